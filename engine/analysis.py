@@ -1,0 +1,151 @@
+"""An evaluation with its thresholds: all that the window shows and a report prints."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from . import words
+from .arrays import Mask
+from .binary.conditions import Conditions
+from .binary.metrics import Counts
+from .binary.ranking import Ranking
+from .binary.rules import choose
+from .binary.thresholds import default_threshold
+from .evaluation import Evaluation, Focus
+from .predictions import Predictions
+from .problems import Problem, Progress, silent
+from .settings import Cut, Settings
+
+_CLEARLY_REVERSED = 0.4
+
+
+@dataclass(frozen=True, eq=False)
+class Analysis:
+    """Cheap to make and to ask: a new threshold touches no row."""
+
+    evaluation: Evaluation
+    settings: Settings
+
+    @property
+    def predictions(self) -> Predictions:
+        return self.evaluation.predictions
+
+    @property
+    def conditions(self) -> Conditions:
+        return self.settings.conditions
+
+    @property
+    def model(self) -> int:
+        return self.settings.model
+
+    @property
+    def name(self) -> str:
+        return self.evaluation.model_names[self.model]
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.evaluation.rankings[self.model]
+
+    @property
+    def threshold(self) -> float:
+        threshold = self.settings.cut.threshold
+        assert threshold is not None, "analyse() settles every threshold"
+        return threshold
+
+    @cached_property
+    def counts(self) -> Counts:
+        return self.ranking.at(self.threshold)
+
+    @property
+    def average_precision(self) -> float:
+        return self.ranking.average_precision_in(self.conditions)
+
+    @property
+    def is_multiclass(self) -> bool:
+        return self.settings.positive is None
+
+    @property
+    def looks_reversed(self) -> bool:
+        return self.ranking.roc_auc < _CLEARLY_REVERSED
+
+    def figure(self, key: str) -> float:
+        return float(self.conditions.figure(key, self.counts))
+
+    def of_model(self, model: int) -> "Analysis":
+        return Analysis(self.evaluation, replace(self.settings, model=model))
+
+    def each_model(self) -> "list[Analysis]":
+        return [self.of_model(model) for model in range(len(self.settings.cuts))]
+
+    def is_right(self, model: int) -> Mask:
+        """For each row. Unlike the rest of this class, it does touch them all."""
+        one, scores = self.of_model(model), self.evaluation.scores(model)
+        flagged = scores >= one.threshold if one.ranking.sign > 0 else scores <= one.threshold
+        return flagged == self.evaluation.is_positive  # type: ignore[no-any-return]
+
+    def can_adopt(self, settings: Settings) -> bool:
+        """Whether these settings need no work beyond what is done already."""
+        return (
+            Focus.of(settings, self.predictions) == self.evaluation.focus
+            and settings.conditions.prevalence == self.conditions.prevalence
+            and all(cut.threshold is not None for cut in settings.cuts)
+        )
+
+    def headline(self) -> str:
+        predictions, rows = self.predictions, len(self.evaluation.is_positive)
+        parts = [predictions.name, words.plural(rows, "row")]
+        if predictions.choices.weight:
+            parts[-1] += f" weighted by {predictions.choices.weight}"
+        if len(predictions.classes) > 2:
+            parts.append(f"{len(predictions.classes):,} classes")
+        return " · ".join([*parts, f"{words.percent(self.counts.prevalence)} positive"])
+
+    def describe_rule(self) -> str:
+        positive, cut = self.evaluation.class_names[0], self.settings.cut
+        if self.ranking.is_hard:
+            return f"Predict {positive} where {self.name} says so."
+        chosen = f", chosen for {cut.rule.describe()}" if cut.rule else ""
+        elsewhere = " on other rows" if cut.rule and not cut.is_tuned_here else ""
+        test = f"{self.name} {self.ranking.operator} {words.exact(self.threshold)}"
+        return f"Predict {positive} when {test}{chosen}{elsewhere}."
+
+
+def analyse(
+    predictions: Predictions,
+    settings: Settings | None = None,
+    previous: Evaluation | None = None,
+    progress: Progress = silent,
+) -> Analysis:
+    """Evaluate, unless `previous` already does, and settle every threshold that is still open."""
+    settings = settings or Settings.initial(predictions)
+    if len(settings.cuts) != len(predictions.models):
+        raise Problem(
+            f"There are thresholds for {words.plural(len(settings.cuts), 'model')}, but "
+            f"{predictions.name} has {len(predictions.models)}."
+        )
+    # Hard predictions have one reading, whatever was asked of the models that have scores.
+    pairs = zip(predictions.models, settings.cuts, strict=True)
+    fixed = (cut if model.predicted is None else Cut(0.5) for model, cut in pairs)
+    settings = replace(settings, cuts=tuple(fixed))
+    evaluation = Evaluation.of(predictions, Focus.of(settings, predictions), previous, progress)
+    cuts = []
+    for name, ranking, cut in zip(
+        evaluation.model_names, evaluation.rankings, settings.cuts, strict=True
+    ):
+        progress("Measuring the curves", None)
+        # These are remembered, so that nobody who draws them has to wait.
+        _ = ranking.roc_auc_variance, ranking.average_precision_in(settings.conditions)
+        try:
+            cuts.append(_settled(cut, ranking, settings.conditions))
+        except Problem as problem:
+            raise Problem(
+                f"{name}: {problem}" if len(settings.cuts) > 1 else str(problem)
+            ) from None
+    return Analysis(evaluation, replace(settings, cuts=tuple(cuts)))
+
+
+def _settled(cut: Cut, ranking: Ranking, conditions: Conditions) -> Cut:
+    if cut.threshold is not None:
+        return cut
+    if cut.rule is None:
+        return replace(cut, threshold=default_threshold(ranking))
+    return replace(cut, threshold=choose(ranking, cut.rule, conditions), is_tuned_here=True)

@@ -1,0 +1,61 @@
+"""The conditions where a model will be used, which may differ from those of its test set."""
+
+import math
+from dataclasses import dataclass
+
+from .. import words
+from ..arrays import Amount, ratio
+from ..problems import Problem
+from .metrics import Counts
+
+
+@dataclass(frozen=True)
+class Conditions:
+    cost_fp: float = 1.0
+    cost_fn: float = 1.0
+    prevalence: float | None = None
+    """The share of positives in the field; `None` takes the file's own."""
+
+    def __post_init__(self) -> None:
+        costs = (self.cost_fp, self.cost_fn)
+        if not all(0 <= cost < math.inf for cost in costs) or not any(costs):
+            raise Problem("Costs must be zero or more, and at least one must be above zero.")
+        if self.prevalence is not None and not 0 < self.prevalence < 1:
+            raise Problem("The prevalence must lie strictly between 0 and 1 (0% and 100%).")
+
+    def apply(self, counts: Counts) -> Counts:
+        """The matrix that as many cases from the field would give."""
+        if self.prevalence is None:
+            return counts
+        positive = ratio(self.prevalence * counts.total, counts.positives)
+        negative = ratio((1 - self.prevalence) * counts.total, counts.negatives)
+        return Counts(
+            counts.tp * positive, counts.fp * negative, counts.fn * positive, counts.tn * negative
+        )
+
+    def figure(self, key: str, counts: Counts) -> Amount:
+        """A metric, or `"cost"` (the mean for one case), of the observed `counts` in the field."""
+        if key in ("recall", "fnr", "specificity", "fpr"):  # within one class, so unaffected
+            return getattr(counts, key)
+        field = self.apply(counts)
+        if key == "cost":
+            return ratio(self.cost_fp * field.fp + self.cost_fn * field.fn, field.total)
+        return getattr(field, key)
+
+    def per_thousand(self, counts: Counts) -> Counts:
+        field = self.apply(counts)
+        scale = ratio(1000, field.total)
+        return Counts(field.tp * scale, field.fp * scale, field.fn * scale, field.tn * scale)
+
+    def describe(self) -> str:
+        """What is in force, or nothing when the file is taken as it is."""
+        parts = []
+        if self.prevalence is not None:
+            parts.append(f"prevalence {100 * self.prevalence:.6g}%")
+        if (self.cost_fp, self.cost_fn) != (1, 1):
+            false_alarm, miss = words.exact(self.cost_fp), words.exact(self.cost_fn)
+            parts.append(f"a false alarm costs {false_alarm}, a miss {miss}")
+        return "; ".join(parts)
+
+
+AS_IN_FILE = Conditions()

@@ -1,0 +1,202 @@
+"""Axes, their scales, and the view that turns values into pixels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .. import words
+from ..arrays import Amount, Floats
+from .shapes import LETTER_WIDTH
+
+Span = tuple[float, float]
+Ticks = list[tuple[float, str]]
+_FAR = 1e7  # pixels; painters misbehave on coordinates much beyond
+
+
+def round_step(least: float) -> float:
+    """The smallest of 1, 2 or 5 times a power of ten that is at least this."""
+    power = 10.0 ** math.floor(math.log10(least))
+    return next(power * times for times in (1, 2, 5, 10) if power * times >= least * (1 - 1e-9))
+
+
+def multiples(step: float, low: float, high: float) -> Floats:
+    """From at or below `low` to at or above `high`, each as a person would type it."""
+    numbers = range(math.floor(low / step), math.ceil(high / step) + 1)
+    return np.array([float(f"{number * step:.15g}") for number in numbers])
+
+
+class Scale:
+    """Linear. A *position* is a value after its scale."""
+
+    def position(self, value: Amount) -> Amount:
+        return value
+
+    def value(self, position: Amount) -> Amount:
+        return position
+
+    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+        gap = 46 if is_level else 30
+        for _ in range(2):  # again, once the length of the labels is known
+            step = round_step((span[1] - span[0]) * gap / max(pixels, gap))
+            values = [at for at in multiples(step, *span).tolist() if span[0] <= at <= span[1]]
+            ticks = [(at, f"{at:,.13g}".replace("-", "−", at < 0)) for at in values]
+            longest = max((len(label) for _, label in ticks), default=0)
+            gap = max(gap, (longest * LETTER_WIDTH + 22) * is_level)
+        return ticks
+
+
+class _Stretched(Scale):
+    """For shares, with room made near 0 and 1."""
+
+    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+        tails = [*(10.0**-power for power in range(1, 16)), 0.2, 0.05, 0.3, 0.4, 0.02]
+        wanted = [0.5, *(float(f"{at:.15g}") for tail in tails for at in (tail, 1 - tail))]
+        ticks: Ticks = []
+        for value in wanted + [at for at, _ in LINEAR.ticks(self._values(span), pixels, is_level)]:
+            at, label = float(self.position(value)), self._label(value)
+            gap = (
+                ((len(label) + 3) * LETTER_WIDTH if is_level else 22) * (span[1] - span[0]) / pixels
+            )
+            if span[0] <= at <= span[1] and all(abs(at - other) > gap for other, _ in ticks):
+                ticks.append((at, label))
+        return ticks
+
+    def _values(self, span: Span) -> Span:
+        low, high = (float(self.value(end)) for end in span)
+        return low, max(high, low + 1e-12)
+
+    def _label(self, value: float) -> str:
+        return f"1 − {1 - value:.0e}" if 0 < 1 - value < 5e-5 else f"{value:.6g}"
+
+
+@dataclass(frozen=True)
+class Logit(_Stretched):
+    limit: float
+    """Where exactly 0 and 1 are put, since they have no logit."""
+
+    def position(self, value: Amount) -> Amount:
+        share = np.clip(value, 0, 1)
+        with np.errstate(divide="ignore"):
+            return np.clip(np.log(share) - np.log1p(-share), -self.limit, self.limit)
+
+    def value(self, position: Amount) -> Amount:
+        share = 1 / (1 + np.exp(-np.clip(position, -700, 700)))
+        return np.where(position > self.limit, 1 + 1e-15, share) * (position > -self.limit)
+
+
+class Probit(_Stretched):
+    _POSITIONS = np.linspace(-6, 6, 2401)
+    _SHARES = np.array([math.erfc(-z / math.sqrt(2)) / 2 for z in _POSITIONS.tolist()])
+
+    def position(self, value: Amount) -> Amount:
+        return np.interp(value, self._SHARES, self._POSITIONS)
+
+    def value(self, position: Amount) -> Amount:
+        return np.interp(position, self._POSITIONS, self._SHARES)
+
+
+@dataclass(frozen=True)
+class Named(Scale):
+    """A name in the middle of each unit."""
+
+    names: Sequence[str]
+
+    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+        low, high = sorted(span)
+        room = pixels / (high - low)
+        letters = max(6, int(room / LETTER_WIDTH)) if is_level else 14
+        longest = min(letters, max(map(len, self.names)))
+        every = math.ceil((longest * LETTER_WIDTH if is_level else 15) / room)
+        first = math.ceil(max(0, low - 0.5) / every) * every
+        shown = range(first, min(len(self.names), math.floor(high - 0.5) + 1), every)
+        return [(at + 0.5, words.shorten(self.names[at], letters)) for at in shown]
+
+
+LINEAR = Scale()
+
+
+@dataclass(frozen=True)
+class Axis:
+    label: str
+    span: Span
+    """The positions shown before any zoom, from the left or from the bottom."""
+    scale: Scale | None = field(default=LINEAR)
+    """`None` has no ticks and does not zoom."""
+    reach: Span = (0, 1)
+    """How far the view may go, in units where `span` runs from 0 to 1."""
+
+    @property
+    def finest(self) -> float:
+        """The narrowest view, in the same units, that floats can still tell apart."""
+        low, high = self.span
+        return max(1e-6, 1e-11 * max(abs(low), abs(high)) / abs(high - low))
+
+    def at(self, unit: float) -> float:
+        return self.span[0] + unit * (self.span[1] - self.span[0])
+
+    def unit(self, position: float) -> float:
+        return (position - self.span[0]) / (self.span[1] - self.span[0])
+
+
+def padded(low: float, high: float, by: float = 0.03) -> Span:
+    return low - by * (high - low), high + by * (high - low)
+
+
+@dataclass(frozen=True)
+class View:
+    """The part of a chart that is on show, and its size in pixels."""
+
+    x_axis: Axis
+    y_axis: Axis
+    width: float
+    height: float
+    x_zoom: Span = (0, 1)
+    y_zoom: Span = (0, 1)
+
+    @property
+    def x_span(self) -> Span:
+        return self.x_axis.at(self.x_zoom[0]), self.x_axis.at(self.x_zoom[1])
+
+    @property
+    def y_span(self) -> Span:
+        return self.y_axis.at(self.y_zoom[0]), self.y_axis.at(self.y_zoom[1])
+
+    def x(self, value: Amount) -> Amount:
+        return _pixels((self.x_axis.scale or LINEAR).position(value), self.x_span, self.width)
+
+    def y(self, value: Amount) -> Amount:
+        position = (self.y_axis.scale or LINEAR).position(value)
+        return self.height - _pixels(position, self.y_span, self.height)
+
+    def x_value(self, pixel: Amount) -> Amount:
+        low, high = self.x_span
+        return (self.x_axis.scale or LINEAR).value(low + pixel / self.width * (high - low))
+
+    def y_value(self, pixel: Amount) -> Amount:
+        low, high = self.y_span
+        return (self.y_axis.scale or LINEAR).value(high - pixel / self.height * (high - low))
+
+    def x_unit(self, pixel: float) -> float:
+        return self.x_zoom[0] + pixel / self.width * (self.x_zoom[1] - self.x_zoom[0])
+
+    def y_unit(self, pixel: float) -> float:
+        return self.y_zoom[1] - pixel / self.height * (self.y_zoom[1] - self.y_zoom[0])
+
+    def x_ticks(self) -> Ticks:
+        """Pixels and labels."""
+        scale = self.x_axis.scale
+        ticks = scale.ticks(self.x_span, self.width, True) if scale else []
+        return [(float(_pixels(at, self.x_span, self.width)), label) for at, label in ticks]
+
+    def y_ticks(self) -> Ticks:
+        scale, height = self.y_axis.scale, self.height
+        ticks = scale.ticks(self.y_span, height, False) if scale else []
+        return [(height - float(_pixels(at, self.y_span, height)), label) for at, label in ticks]
+
+
+def _pixels(position: Amount, span: Span, pixels: float) -> Amount:
+    with np.errstate(over="ignore"):
+        shares = np.subtract(position, span[0]) / (span[1] - span[0])
+        return np.minimum(np.maximum(shares * pixels, -_FAR), _FAR)

@@ -1,0 +1,228 @@
+"""Curves through the thresholds: one metric against another, or metrics against the threshold."""
+
+import copy
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from .. import words
+from ..analysis import Analysis
+from ..arrays import Amount, Floats
+from ..binary.metrics import METRICS, Counts
+from ..binary.thresholds import tidy
+from ..statistics.bootstrap import BAND_GRID, Resampled
+from ..statistics.intervals import Interval, roc_auc_interval
+from .axes import Axis, Probit, View, padded
+from .chart import Chart, ThresholdChart, grid, handle, need_curve, score_axis
+from .palette import line_ink
+from .shapes import Area, Line, Shape
+from .trace import stairs, trace
+
+_UNIT = padded(0, 1, 0.04)
+
+
+@dataclass(frozen=True)
+class Curve:
+    """One metric against another."""
+
+    title: str
+    x: str
+    y: str
+    chance: Callable[[Floats, float], Amount]
+    """A coin toss's y, from x and the prevalence."""
+    is_stepped: bool = False
+    area: Callable[[Analysis, Resampled | None], tuple[str, float, Interval | None]] | None = None
+    band: Callable[[Resampled], Floats] | None = None
+
+
+PR = Curve(
+    "Precision-recall", "recall", "precision", lambda _, prevalence: prevalence, is_stepped=True,
+    area=lambda one, drawn: (
+        "PR-AUC", one.average_precision, drawn.average_precision if drawn else None
+    ),
+    band=lambda drawn: drawn.pr_band,
+)  # fmt: skip
+ROC = Curve(
+    "ROC", "fpr", "recall", lambda x, _: x,
+    area=lambda one, _: ("AUC", one.ranking.roc_auc, roc_auc_interval(one.ranking)),
+    band=lambda drawn: drawn.roc_band,
+)  # fmt: skip
+GAIN = Curve("Cumulative gain", "flagged_share", "recall", lambda x, _: x)
+LIFT = Curve("Lift", "flagged_share", "lift", lambda *_: 1, is_stepped=True)
+DET = Curve("Detection error trade-off", "fpr", "fnr", lambda x, _: 1 - x)
+
+
+def describe_at(analysis: Analysis, threshold: float, keys: tuple[str, ...]) -> str:
+    counts = analysis.ranking.at(threshold)
+    figures = (
+        f"{METRICS[key].name} {METRICS[key].show(analysis.conditions.figure(key, counts))}"
+        for key in keys
+    )
+    cut = f"{analysis.name} {analysis.ranking.operator} {words.exact(threshold)}"
+    return f"{cut}: {', '.join(figures)}"
+
+
+class CurveChart(Chart):
+    def __init__(
+        self,
+        analysis: Analysis,
+        curve: Curve,
+        overlay: bool = False,
+        resampled: Resampled | None = None,
+        with_intervals: bool = True,
+    ) -> None:
+        """With `overlay` it has every model, and otherwise the one on show."""
+        models = analysis.each_model() if overlay else [analysis]
+        self.models = [one for one in models if not one.ranking.why_no_curve]
+        if not self.models:
+            need_curve(analysis.ranking)
+        self.curve, self.resampled, self.title = curve, resampled, curve.title
+        self.prevalence = analysis.figure("prevalence")
+        self.x, self.y = self._axis(curve.x), self._axis(curve.y)
+        self.legend = [
+            (self._caption(one, overlay, with_intervals and not overlay), line_ink(one.model))
+            for one in (self.models if curve.area else ())
+        ]
+        self._traced: dict[int, tuple[View, Floats, Floats, Floats]] = {}
+
+    def _axis(self, key: str) -> Axis:
+        name = METRICS[key].name
+        if self.curve is DET:
+            return Axis(name, (-3.4, 1.8), Probit(), reach=(-0.5, 1.8))
+        return Axis(name, padded(0, 1 / self.prevalence, 0.04) if key == "lift" else _UNIT)
+
+    def _caption(self, one: Analysis, is_named: bool, with_interval: bool) -> str:
+        assert self.curve.area
+        name, area, bounds = self.curve.area(one, self.resampled)
+        caption = f"{words.shorten(one.name, 20) if is_named else name} {words.decimal(area)}"
+        return caption + (" ({:.3f}–{:.3f})".format(*bounds) if bounds and with_interval else "")
+
+    def _place(self, view: View, _thresholds: Amount, counts: Counts) -> tuple[Floats, Floats]:
+        figure = self.models[0].conditions.figure
+        return view.x(figure(self.curve.x, counts)), view.y(figure(self.curve.y, counts))
+
+    def _points(self, view: View, one: Analysis) -> tuple[Floats, Floats, Floats]:
+        if one.model not in self._traced or self._traced[one.model][0] != view:
+            thresholds = trace(one.ranking, partial(self._place, view), view)
+            x, y = self._place(view, thresholds, one.ranking.at(thresholds))
+            if np.isnan(y[0]):  # with nothing flagged there is no precision: begin level
+                y[0] = y[1]
+            self._traced[one.model] = view, thresholds, x, y
+        return self._traced[one.model][1:]
+
+    def backdrop(self, view: View) -> list[Shape]:
+        across = np.linspace(0, 1, 2 if self.curve is not DET else 400)
+        chance = np.broadcast_to(self.curve.chance(across, self.prevalence), across.shape)
+        shapes = [*grid(view), Line(view.x(across), view.y(chance), "faint", 1, is_dashed=True)]
+        if self.resampled and self.curve.band:
+            low, high = self.curve.band(self.resampled)
+            outline = (
+                view.x(np.append(BAND_GRID, BAND_GRID[::-1])),
+                view.y(np.append(low, high[::-1])),
+            )
+            shapes.append(Area(*outline, line_ink(self.models[0].model), 0.2))
+        for one in self.models:
+            _, x, y = self._points(view, one)
+            points = stairs(x, y, rises_first=True) if self.curve.is_stepped else (x, y)
+            shapes.append(Line(*points, line_ink(one.model)))
+        return shapes
+
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        shapes = []
+        for model in (one.model for one in self.models):
+            now = analysis if model == analysis.model else analysis.of_model(model)
+            x, y = self._place(view, None, now.counts)
+            if self.curve is DET:  # its axes never reach 0 or 1
+                x, y = np.clip(x, 0, view.width), np.clip(y, 0, view.height)
+            shapes += handle(float(x), float(y), line_ink(model), 7)
+        return shapes
+
+    def _nearest(self, view: View, x: float, y: float) -> tuple[Analysis, float]:
+        found = []
+        for one in self.models:
+            thresholds, xs, ys = self._points(view, one)
+            distances = np.hypot(xs - x, ys - y)
+            if self.curve.is_stepped or math.isnan(thresholds[0]):
+                distances[0] = np.inf
+            at = int(np.argmin(distances))
+            found.append((distances[at], one, thresholds[at]))
+        _, one, threshold = min(found, key=lambda item: item[0])
+        return one, tidy(one.ranking, threshold)
+
+    def model_at(self, view: View, x: float, y: float) -> Chart:
+        alone = copy.copy(self)
+        alone.models = [self._nearest(view, x, y)[0]]
+        return alone
+
+    def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
+        one, threshold = self._nearest(view, x, y)
+        return one.model, threshold
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        return describe_at(*self._nearest(view, x, y), (self.curve.y, self.curve.x))
+
+
+class ByThreshold(ThresholdChart):
+    title = "By threshold"
+    keys: tuple[str, ...] = ("precision", "recall", "f1")
+
+    def __init__(self, analysis: Analysis, is_logit: bool = False) -> None:
+        need_curve(analysis.ranking)
+        super().__init__(analysis)
+        self.x, self.y = score_axis(analysis, "Threshold", is_logit), Axis("", _UNIT)
+        self.inks = dict(zip(self.keys, ("line3", "line4", "line7"), strict=False))
+        self.legend = [(METRICS[key].name, ink) for key, ink in self.inks.items() if key in METRICS]
+
+    def _place(
+        self, view: View, key: str, thresholds: Amount, counts: Counts
+    ) -> tuple[Floats, Floats]:
+        return view.x(thresholds), view.y(self.analysis.conditions.figure(key, counts))
+
+    def backdrop(self, view: View) -> list[Shape]:
+        shapes, sign = grid(view), self.ranking.sign
+        for key, ink in self.inks.items():
+            place = partial(self._place, view, key)
+            thresholds = trace(self.ranking, place, view)
+            thresholds = np.concatenate(([sign * np.inf], thresholds, [-sign * np.inf]))
+            x, y = place(thresholds, self.ranking.at(thresholds))
+            y[:-1] = np.where(np.isnan(x[:-1]), np.nan, y[:-1])
+            # A matrix holds from its own score down to just above the next one.
+            x, y = stairs(x[~np.isnan(y)], y[~np.isnan(y)], rises_first=False)
+            shapes.append(Line(x, y, ink))
+        return shapes
+
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        shapes = super().marks(view, analysis)
+        for key, ink in self.inks.items():
+            x, y = self._place(view, key, analysis.threshold, analysis.counts)
+            shapes += handle(float(x), float(y), ink, 5)
+        return shapes
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        return describe_at(self.analysis, self.threshold_at(view, x, y)[1], self.keys)
+
+
+class CostChart(ByThreshold):
+    title = "Cost"
+    keys = ("cost",)
+
+    def __init__(self, analysis: Analysis, is_logit: bool = False) -> None:
+        super().__init__(analysis, is_logit)
+        conditions, prevalence = analysis.conditions, analysis.figure("prevalence")
+        # Flagging none or all bound the best cost; the dearer of them would flatten the dip.
+        cheap, dear = sorted(
+            (conditions.cost_fn * prevalence, conditions.cost_fp * (1 - prevalence))
+        )
+        top = min(dear, 2.5 * cheap) or dear
+        self.y = Axis("Cost a case", padded(0, top, 0.04), reach=(0, (cheap + dear) / top))
+        self.inks = {"cost": line_ink(analysis.model)}
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        threshold = self.threshold_at(view, x, y)[1]
+        cost = self.analysis.conditions.figure("cost", self.ranking.at(threshold))
+        return (
+            f"{describe_at(self.analysis, threshold, ('recall', 'fpr'))}, cost {words.brief(cost)}"
+        )

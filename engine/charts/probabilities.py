@@ -1,0 +1,93 @@
+"""Charts that take the scores as probabilities."""
+
+import numpy as np
+
+from .. import words
+from ..analysis import Analysis
+from ..binary.probabilities import brier, calibration, net_benefit
+from ..problems import Problem
+from ..statistics.intervals import wilson
+from .axes import Axis, View, padded
+from .chart import ThresholdChart, grid, handle, need_curve
+from .palette import line_ink
+from .shapes import Dot, Line, Shape
+
+
+class _ProbabilityChart(ThresholdChart):
+    def __init__(self, analysis: Analysis) -> None:
+        need_curve(analysis.ranking)
+        if not analysis.ranking.is_probability:
+            raise Problem(
+                "This needs probabilities of the positive class: scores from 0 to 1, where higher "
+                f"means positive. “{analysis.name}” is not that."
+            )
+        super().__init__(analysis)
+        self.ink = line_ink(analysis.model)
+
+
+class CalibrationChart(_ProbabilityChart):
+    title = "Calibration"
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        self.bins = calibration(self.ranking)
+        as_filed = " in the file" * (analysis.conditions.prevalence is not None)
+        self.x = Axis("Predicted probability", padded(0, 1))
+        self.y = Axis(f"Observed{as_filed}", padded(0, 1))
+        scores = (
+            f"Brier {words.decimal(brier(self.ranking))} · ECE {words.decimal(self.bins.error)}"
+        )
+        self.legend = [(scores, self.ink)]
+
+    def backdrop(self, view: View) -> list[Shape]:
+        ends = np.array([0.0, 1.0])
+        x, y = view.x(self.bins.predicted), view.y(self.bins.observed)
+        shapes = [*grid(view), Line(view.x(ends), view.y(ends), "faint", 1, is_dashed=True)]
+        if self.ranking.is_counted:
+            lows, highs = map(view.y, wilson(self.bins.positives, self.bins.rows))
+            shapes += (
+                Line.between((at, low), (at, high), self.ink, 1)
+                for at, low, high in zip(x, lows, highs, strict=True)
+            )
+        dots = [Dot(*point, self.ink, 4.5) for point in zip(x.tolist(), y.tolist(), strict=True)]
+        return [*shapes, Line(x, y, self.ink, 1.5), *dots]
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        at = np.argmin(abs(view.x(self.bins.predicted) - x))
+        return (
+            f"{words.plural(self.bins.rows[at], 'row')}: {words.percent(self.bins.predicted[at])} "
+            f"predicted, {words.percent(self.bins.observed[at])} observed"
+        )
+
+
+class DecisionChart(_ProbabilityChart):
+    title = "Decision curve"
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        prevalence = analysis.figure("prevalence")
+        self.x = Axis("Threshold probability", padded(0, 1))
+        self.y = Axis("Net benefit", (-0.25 * prevalence, 1.08 * prevalence))
+        self.legend = [("model", self.ink), ("flag all", "line2"), ("flag none", "faint")]
+
+    def backdrop(self, view: View) -> list[Shape]:
+        risks = np.clip(view.x_value(np.arange(0, view.width + 1, 0.5)), 0, 1 - 1e-9)
+        model, everyone = (
+            view.y(net_benefit(self.ranking, risks, self.analysis.conditions, at))
+            for at in (None, -np.inf)
+        )
+        x = view.x(risks)
+        nobody = Line.between((x[0], view.y(0)), (x[-1], view.y(0)), "faint", 1.5)
+        return [*grid(view), nobody, Line(x, everyone, "line2", 1.5), Line(x, model, self.ink)]
+
+    def _benefit(self, risk: float) -> float:
+        is_risk = 0 <= risk < 1
+        return net_benefit(self.ranking, risk, self.analysis.conditions) if is_risk else np.nan
+
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        x, y = view.x(analysis.threshold), view.y(self._benefit(analysis.threshold))
+        return [*super().marks(view, analysis), *handle(x, y, self.ink, 5)]
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        risk = float(view.x_value(x))
+        return f"Flagging from {words.brief(risk)}: net benefit {words.brief(self._benefit(risk))}"

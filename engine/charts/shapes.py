@@ -1,0 +1,83 @@
+"""What a chart is drawn with. Positions are pixels from the top left of the plotting area."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Floats
+
+Rect = tuple[float, float, float, float]
+"""Left, top, width and height."""
+
+LETTER_WIDTH = 7
+"""A generous guess, for keeping texts apart without measuring a font."""
+
+
+@dataclass(frozen=True)
+class Line:
+    x: Floats
+    y: Floats
+    ink: str
+    width: float = 2
+    is_dashed: bool = False
+
+    @staticmethod
+    def between(
+        start: tuple[float, float],
+        end: tuple[float, float],
+        ink: str,
+        width: float,
+        dashed: bool = False,
+    ) -> "Line":
+        x, y = np.array([start, end], float).T
+        return Line(x, y, ink, width, dashed)
+
+
+@dataclass(frozen=True)
+class Area:
+    x: Floats
+    y: Floats
+    ink: str
+    opacity: float
+
+
+@dataclass(frozen=True)
+class Boxes:
+    rects: Sequence[Rect]
+    ink: str
+    opacity: float = 1
+
+
+@dataclass(frozen=True)
+class Dot:
+    x: float
+    y: float
+    ink: str
+    radius: float = 6
+
+
+@dataclass(frozen=True)
+class Text:
+    x: float
+    y: float
+    """Of the middle of the letters."""
+    text: str
+    ink: str = "muted"
+    anchor: Literal["start", "middle", "end"] = "start"
+    is_bold: bool = False
+    has_halo: bool = False
+    """A rim of the paper's colour, so that it can be read over bars."""
+
+
+@dataclass(frozen=True)
+class Raster:
+    rect: Rect
+    levels: NDArray[np.uint8]
+    """Each pixel's opacity in `ink`, from 0 to 255."""
+    ink: str
+
+
+Shape = Line | Area | Boxes | Dot | Text | Raster

@@ -1,0 +1,66 @@
+"""Thinning a curve to within a pixel, in time that depends on pixels and hardly on rows.
+
+Between two cuts, TP and FP each move one way, so the curve stays inside the box of the four
+matrices that their ends make. A stretch is halved until its box is under a pixel or out of view.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..arrays import Floats
+from ..binary.metrics import Counts
+from ..binary.ranking import Ranking
+from .axes import View
+
+Place = Callable[[Floats, Counts], tuple[Floats, Floats]]
+"""From thresholds and their matrices to pixels."""
+
+
+def trace(ranking: Ranking, place: Place, view: View) -> Floats:
+    """The thresholds worth drawing, strictest first, beginning with one that flags nothing."""
+    lowest, highest = ranking.extent
+    kept = [np.unique([lowest, highest])]
+    strict, lenient = np.array([highest]), np.array([lowest])
+    while len(strict):
+        middle = _middle(ranking, strict, lenient)
+        splits = ~np.isnan(middle) & _is_coarse(ranking, strict, lenient, place, view)
+        middle = middle[splits]
+        kept.append(middle)
+        strict, lenient = np.append(strict[splits], middle), np.append(middle, lenient[splits])
+    # Nothing is above infinity, but a binary search puts NaN there.
+    above = np.nextafter(highest, np.inf) if highest < np.inf else np.nan
+    cuts: Floats = np.append(above, np.sort(np.concatenate(kept))[::-1])
+    return ranking.sign * cuts
+
+
+def _middle(ranking: Ranking, strict: Floats, lenient: Floats) -> Floats:
+    """The median score strictly between the two, of the class that has more there; else NaN."""
+    middle, most = np.full(len(strict), np.nan), np.zeros(len(strict), int)
+    for side in ranking.sides:
+        start, stop = side.scores.searchsorted(lenient, "right"), side.scores.searchsorted(strict)
+        more = stop - start > most
+        middle[more], most[more] = side.scores[(start + stop)[more] // 2], (stop - start)[more]
+    return middle
+
+
+def _is_coarse(
+    ranking: Ranking, strict: Floats, lenient: Floats, place: Place, view: View
+) -> Floats:
+    ends = ranking.sign * strict, ranking.sign * lenient
+    counts = [ranking.at(end) for end in ends]
+    corners = [
+        place(end, ranking.counts(own.fn, other.tn))
+        for end, own in zip(ends, counts, strict=True)
+        for other in counts
+    ]
+    low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+    is_outside = ((high < 0) | (low > np.array([[view.width], [view.height]]))).any(axis=0)
+    return np.asarray(~is_outside & ~(high - low <= 1).all(axis=0))
+
+
+def stairs(x: Floats, y: Floats, rises_first: bool) -> tuple[Floats, Floats]:
+    """With a corner wherever two points are over a pixel apart, since nothing lies between."""
+    gaps = np.flatnonzero((abs(np.diff(x)) > 1) | (abs(np.diff(y)) > 1))
+    corner_x, corner_y = (x[gaps], y[gaps + 1]) if rises_first else (x[gaps + 1], y[gaps])
+    return np.insert(x, gaps + 1, corner_x), np.insert(y, gaps + 1, corner_y)

@@ -1,0 +1,1 @@
+"""From a file to `Predictions`: `formats` finds the table, `interpret` what its columns mean."""

@@ -1,0 +1,106 @@
+"""What people and their tools call things. A new convention is one more word here."""
+
+import re
+import unicodedata
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+MNIST_COLUMN = "mnist_index"
+PIXELS_COLUMN = "pixels_28x28"
+
+# Whole column names, compared by `compact`.
+LABEL_NAMES = _words("""
+    label labels y ytrue truey ytest yval yactual true truth truelabel truelabels trueclass actual
+    actuals actuallabel actualclass obs observed target targets class groundtruth gt gold goldlabel
+    outcome reference etiqueta etiquetas clase real clasereal etiquetareal valorreal objetivo verdad
+""")
+INDEX_NAMES = _words("""
+    id ids index idx row rowid rowids rowindex rowname rownames inst unnamed0 key uuid guid muestra
+    sample indice mnistindex
+""")
+GROUPING_NAMES = _words("fold resample split set type usage error iter iteration epoch")
+COUNT_NAMES = _words("count count1 counts n cnt freq frequency conteo frecuencia")
+WEIGHT_NAMES = _words("weight weights sampleweight sampleweights peso pesos")
+CONFIDENCE_NAMES = _words("""
+    predictionscore prediction confidence conf confianza maxprob maxproba topscore top1score
+    top1prob top1conf top1confidence predictionconfidence
+""")
+"""Beside a predicted class, these are likely to be the confidence in that class."""
+
+# Words within a column name, found by `tokens`.
+SCORE_WORDS = _words("""
+    score scores prob probs proba probas probability probabilities p phat logit logits risk margin
+    decision confidence conf output outputs likelihood softmax yprob yproba yscore predprob
+    predproba ypredproba rawprediction predictionscore puntaje puntuacion probabilidad riesgo
+    confianza
+""")
+MODEL_WORDS = _words("""
+    sgd forest rf svm svc nn mlp knn logreg logistic xgb xgboost lgbm lightgbm catboost
+""")
+PREDICTION_WORDS = _words("""
+    pred preds predict predicted prediction predictions ypred yhat hat response predictionlabel
+    prediccion predicho predicha
+""")
+RAW_WORDS = _words("raw rawprediction logit logits")
+"""Scores that a column of probabilities from the same model makes redundant."""
+
+# Cells.
+OPPOSITES = (
+    ("1", "0"), ("1", "-1"), ("true", "false"), ("yes", "no"), ("si", "no"), ("y", "n"),
+    ("t", "f"), ("+", "-"), ("positive", "negative"), ("pos", "neg"), ("positivo", "negativo"),
+    ("verdadero", "falso"), ("sick", "healthy"), ("enfermo", "sano"), ("malignant", "benign"),
+    ("case", "control"), ("disease", "healthy"), ("diseased", "healthy"), ("abnormal", "normal"),
+    ("present", "absent"), ("spam", "ham"), ("fraud", "legit"), ("anomaly", "normal"),
+)  # fmt: skip
+"""Each conventional positive class, with its usual negative."""
+POSITIVE_CLASSES, NEGATIVE_CLASSES = map(frozenset, zip(*OPPOSITES, strict=True))
+NEGATIONS = ("not", "non", "no")
+GAP_OR_CLASS = _words("na none")
+"""Missing, unless it is North America or a grade of severity."""
+MISSING_CLASSES = _words("nan n/a null #n/a <na> ?") | {""}
+MISSING_NUMBERS = MISSING_CLASSES | GAP_OR_CLASS | _words("- . \\n")
+SUMMARY_ROWS = _words("total totals totales grandtotal sum suma mean average promedio")
+COMMENT_MARKS = ("#", "```")
+
+
+def fold(text: str) -> str:
+    """Without letter case or accents."""
+    letters = unicodedata.normalize("NFKD", text.strip().casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def compact(name: str) -> str:
+    """`Y_True`, `y true` and a repeated `y.true (2)` are all `ytrue`."""
+    return re.sub(r" \([0-9]+\)$|[\W_]", "", fold(name))
+
+
+def tokens(name: str) -> set[str]:
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return {*re.findall(r"[^\W\d_]+", fold(parted)), compact(name)}
+
+
+def is_index_name(name: str) -> bool:
+    return compact(name) in INDEX_NAMES or "id" in tokens(name)
+
+
+def is_score_name(name: str) -> bool:
+    words = tokens(name)
+    return (
+        bool(words & (SCORE_WORDS | MODEL_WORDS))
+        and not is_index_name(name)
+        and "pvalue" not in words
+    )
+
+
+def is_prediction_name(name: str) -> bool:
+    return bool(tokens(name) & PREDICTION_WORDS) and not is_index_name(name)
+
+
+def is_conventional(name: str) -> bool:
+    """Whether a cell reads like the name of a column, rather than a title that mentions one."""
+    if len(name) > 60 or len(name.split()) > 3:
+        return False
+    return compact(name) in LABEL_NAMES or is_score_name(name) or is_prediction_name(name)

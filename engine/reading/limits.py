@@ -1,0 +1,48 @@
+"""What Limen refuses to open. Each limit is far above real use, and is checked early."""
+
+from ..problems import Problem
+
+MOST_ROWS = 500_000_000
+MOST_COLUMNS = 20_000
+MOST_CELL_CHARACTERS = 1_000_000
+MOST_CLASSES = 2_000
+MOST_MODELS = 20
+MOST_INFLATION = 200
+"""How many times its own size an archive may unpack to, once past `_SMALL` bytes."""
+_SMALL = 128 << 20
+
+GROUP_IT = "Count the rows with GROUP BY label, score where they are stored, and open the counts."
+
+
+def check_memory(needed: float, name: str) -> None:
+    if needed < _SMALL:
+        return
+    import psutil  # most files are too small to be worth its import
+
+    available = psutil.virtual_memory().available
+    if needed > available:
+        raise Problem(
+            f"{name} needs about {needed / 1e9:,.1f} GB of memory and {available / 1e9:,.1f} GB "
+            f"is free. {GROUP_IT}"
+        )
+
+
+def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> None:
+    if columns > MOST_COLUMNS:
+        raise Problem(f"{name} has {columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
+    if rows > MOST_ROWS:
+        raise Problem(f"{name} has more rows than the limit of {MOST_ROWS:,}. {GROUP_IT}")
+    check_memory(rows * (48 + 16 * columns) + text_bytes, name)
+
+
+def check_unpacked(packed: int, unpacked: int, name: str) -> None:
+    if unpacked > max(_SMALL, MOST_INFLATION * packed):
+        raise Problem(
+            f"{name} unpacks to over {MOST_INFLATION} times its size, which is the limit for an "
+            "archive. If it really is a table of predictions, unpack it first."
+        )
+    check_memory(2 * unpacked, name)
+
+
+def cell_too_long(name: str) -> Problem:
+    return Problem(f"{name} has a cell longer than the limit, {MOST_CELL_CHARACTERS:,} characters.")

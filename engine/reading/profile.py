@@ -1,0 +1,71 @@
+"""What a sample of a column looks like. Roles follow from this and the name, never from AUC."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Floats
+from . import conventions
+from .cells import read_numbers
+from .classes import Classes, class_names
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    cells: pl.Series
+
+    @property
+    def name(self) -> str:
+        return self.cells.name
+
+    @cached_property
+    def key(self) -> str:
+        return conventions.compact(self.name)
+
+    @cached_property
+    def _read(self) -> tuple[Floats, int]:
+        values, junk = read_numbers(self.cells, "comma")
+        return values, 0 if junk is None else int(junk.sum())
+
+    @property
+    def numbers(self) -> Floats:
+        return self._read[0]
+
+    @cached_property
+    def present(self) -> Floats:
+        return self.numbers[~np.isnan(self.numbers)]
+
+    @property
+    def is_numeric(self) -> bool:
+        return len(self.present) >= max(1, self._read[1]) and self.cells.dtype != pl.Boolean
+
+    @property
+    def is_fractional(self) -> bool:
+        return self.is_numeric and bool((self.present != np.floor(self.present)).any())
+
+    @property
+    def is_share(self) -> bool:
+        return self.is_fractional and bool(((self.present >= 0) & (self.present <= 1)).all())
+
+    @property
+    def is_index(self) -> bool:
+        counts_up = len(self.present) > 2 and bool((np.diff(self.present) == 1).all())
+        return conventions.is_index_name(self.name) or (counts_up and self.present[0] in (0, 1))
+
+    @cached_property
+    def classes(self) -> set[str]:
+        if self.is_fractional or self.cells.dtype.is_nested():
+            return set()
+        return set(class_names(self.cells.unique())) - {""}
+
+    @property
+    def is_classlike(self) -> bool:
+        """Few enough different values, for its length, to be classes rather than ids."""
+        return 0 < len(self.classes) <= max(2, 0.6 * len(self.cells))
+
+    def is_drawn_from(self, classes: Classes) -> bool:
+        """Whether this could be a prediction of those classes."""
+        known = sum(classes.place(name) is not None for name in self.classes)
+        return known > 0 and (not self.is_numeric or 2 * known >= len(self.classes))

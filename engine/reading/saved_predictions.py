@@ -1,0 +1,73 @@
+"""What a saved prediction says about the score beside it."""
+
+import numpy as np
+
+from .. import words
+from ..arrays import Floats, Ints, Mask
+from ..binary.ranking import Ranking
+from ..binary.thresholds import default_threshold, tidy
+from ..problems import Question
+from .choices import Choices
+from .conventions import CONFIDENCE_NAMES, compact
+
+
+def is_confidence(name: str, scores: Floats, predicted: Ints, choices: Choices) -> bool:
+    """Whether a two-class score is the confidence in whichever class was predicted.
+
+    A score for one fixed class puts the two predictions on either side of some threshold. A
+    confidence does so only once it has been turned into such a score, and is rarely under half.
+    """
+    if choices.score_of is not None:
+        return choices.score_of == "predicted"
+    known = ~np.isnan(scores) & (predicted >= 0)
+    scores, second = scores[known], predicted[known] == 1
+    if not len(scores) or scores.min() < 0 or scores.max() > 100:
+        return False
+    is_named = compact(name) in CONFIDENCE_NAMES
+    whole = _whole(scores)
+    is_high = scores.min() >= whole / 2
+    fits_plain = _splits(scores, second) or _splits(scores, ~second)
+    fits_confidence = _splits(np.where(second, scores, whole - scores), second)
+    if not is_high and (fits_plain or not is_named):
+        return False
+    if fits_confidence and (is_named or not fits_plain):
+        return True
+    raise Question(
+        "score_of",
+        f"“{name}” may be the probability of the positive class, or the confidence in whichever "
+        "class was predicted.",
+        "Say which with --score-of positive or --score-of predicted.",
+    )
+
+
+def from_confidence(scores: Floats, predicted: Ints) -> dict[int, Floats]:
+    """Each of the two classes' probability."""
+    scores = np.where(predicted < 0, np.nan, scores)
+    rest = np.round(_whole(scores) - scores, 15)  # so that 1 - 0.7 ties with a written 0.3
+    return {place: np.where(predicted == place, scores, rest) for place in (0, 1)}
+
+
+def disagreement(name: str, column: str, scores: Floats, flagged: Mask) -> str | None:
+    """A note, if the saved prediction is not the score cut at the default threshold."""
+    ranking = Ranking.of(flagged, scores)
+    default = default_threshold(ranking)
+    counts = ranking.at(default)
+    if not counts.fp + counts.fn:
+        return None
+    note = (
+        f"“{column}” differs from {name} ≥ {words.exact(default)} "
+        f"on {words.plural(counts.fp + counts.fn, 'row')}"
+    )
+    if not _splits(scores, flagged):
+        return f"{note}, and no threshold reproduces it."
+    lowest = scores[flagged].min() if flagged.any() else np.nextafter(scores.max(), np.inf)
+    return f"{note}; they agree at {name} ≥ {words.exact(tidy(ranking, lowest))}."
+
+
+def _whole(scores: Floats) -> int:
+    return 100 if (scores > 1.001).any() else 1
+
+
+def _splits(scores: Floats, high: Mask) -> bool:
+    """Whether a threshold separates the `high` rows from the rest."""
+    return bool(scores[high].min(initial=np.inf) >= scores[~high].max(initial=-np.inf))

@@ -1,0 +1,143 @@
+"""A file's cells, before anything is known about what they mean."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from .. import words
+from ..arrays import Ints
+from ..problems import Question
+from .conventions import SUMMARY_ROWS, compact, fold
+
+_SAMPLE_ROWS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class Omission:
+    """Rows that are left out for one reason."""
+
+    reason: str
+    lines: Ints
+    values: pl.Series
+    """What was found on each of those lines."""
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    frame: pl.DataFrame
+    lines: Ints
+    """Where each row is in the file, from 1."""
+    unit: str = "row"
+    """What `lines` counts."""
+    malformed: tuple[Omission, ...] = ()
+    """Rows that could not be read, and are left out only on request."""
+    omitted: tuple[Omission, ...] = ()
+    separator: str | None = None
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    """In a workbook, the sheets that hold a table."""
+    rivals: tuple[str, ...] = ()
+    """Those of them that look as much like predictions as any."""
+    path: Path | None = None
+    stamp: tuple[tuple[int, int], ...] = ()
+    """The size and time of the file when it was read."""
+    labels_from: "Table | None" = None
+    """The second file, once its columns have been joined on."""
+
+    @staticmethod
+    def of(frame: pl.DataFrame, name: str) -> "Table":
+        return Table(name, frame, np.arange(1, frame.height + 1, dtype=np.uint32))
+
+    @property
+    def columns(self) -> list[str]:
+        return self.frame.columns
+
+    @cached_property
+    def sample(self) -> pl.DataFrame:
+        """Rows from all over the table, since files are often sorted by class."""
+        if self.frame.height <= _SAMPLE_ROWS:
+            return self.frame
+        spread = np.arange(_SAMPLE_ROWS) * 0.6180339887498949 % 1  # in step with no pattern
+        return self.frame[np.sort(spread * self.frame.height).astype(np.int64)]
+
+    def column(self, name: str, choice: str, option: str) -> str:
+        """The column that a person means, whatever their letter case and punctuation."""
+        if name in self.frame:
+            return name
+        for simplify in (fold, compact):
+            alike = [column for column in self.columns if simplify(column) == simplify(name)]
+            if len(alike) == 1:
+                return alike[0]
+        raise Question(
+            choice,
+            f"{self.name} has no column “{name}”. It has {words.listing(self.columns, 30)}.",
+            f"Give one of them to {option}.",
+        )
+
+    def preview(self, columns: Sequence[str], rows: int = 20) -> list[list[str]]:
+        head = self.frame.head(rows)
+        cells = zip(*(head[name].to_list() for name in columns), strict=True)
+        return [[cell_text(cell) for cell in row] for row in cells]
+
+    def without(self, unwanted: pl.Series) -> "Table":
+        if not unwanted.any():
+            return self
+        wanted = ~unwanted
+        return replace(self, frame=self.frame.filter(wanted), lines=self.lines[wanted.to_numpy()])
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return words.exact(cell)
+    return "" if cell is None else words.shorten(str(cell), 2000)
+
+
+def unique_names(header: Iterable[str]) -> list[str]:
+    names: dict[str, None] = {}
+    seen: Counter[str] = Counter()
+    for number, cell in enumerate(header, 1):
+        name = given = " ".join(cell.split()) or ("index" if number == 1 else f"column {number}")
+        while name in names:
+            seen[given] += 1
+            name = f"{given} ({seen[given] + 1})"
+        names[name] = None
+    return list(names)
+
+
+def tidied(table: Table, header: Sequence[str]) -> Table:
+    """Without empty rows and columns, repeats of the header, or a row of totals."""
+    frame = table.frame
+    unnamed = [name for name, cell in zip(frame.columns, header, strict=True) if not cell.strip()]
+    empty = {name for name in unnamed if frame[name].null_count() == frame.height}
+    frame = pl.DataFrame([column for column in frame if column.name not in empty])
+    table = replace(table, frame=frame)
+    if frame.is_empty():
+        return table
+    if all(column.has_nulls() for column in frame):
+        table = table.without(frame.select(pl.all_horizontal(pl.all().is_null())).to_series())
+    named = [table.frame[name] for name in frame.columns if name not in unnamed]
+    if named and all(column.dtype == pl.String for column in named):
+        repeats = pl.repeat(True, table.frame.height, eager=True)
+        for column in named:
+            repeats &= column.str.strip_chars("\ufeff ").eq_missing(column.name)
+        table = table.without(repeats)
+    return _without_totals(table)
+
+
+def _without_totals(table: Table) -> Table:
+    if table.frame.height < 2:
+        return table
+    last = table.frame.row(-1, named=True)
+    name, cell = next(((name, cell) for name, cell in last.items() if cell is not None), ("", 0))
+    if not isinstance(cell, str) or compact(cell) not in SUMMARY_ROWS:
+        return table
+    if (table.frame[name] == cell).sum() > 1:  # a class called "average"
+        return table
+    totals = Omission("a summary of the rows above", table.lines[-1:], pl.Series([cell]))
+    return replace(table, frame=table.frame[:-1], lines=table.lines[:-1], omitted=(totals,))

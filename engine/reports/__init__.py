@@ -1,0 +1,1 @@
+"""An analysis as JSON, text, HTML and files."""

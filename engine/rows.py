@@ -1,0 +1,203 @@
+"""From a number to the rows behind it. A selection is a rule, so it follows the threshold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from . import words
+from .analysis import Analysis
+from .arrays import Ints
+from .binary.metrics import CELLS, cell_of
+from .problems import Problem
+from .reading.cells import read_numbers
+from .reading.profile import Profile
+from .reading.table import cell_text
+
+
+@dataclass(frozen=True)
+class InCell:
+    cell: str
+
+
+@dataclass(frozen=True)
+class InRange:
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class WhoIsRight:
+    a: int
+    b: int
+    a_is_right: bool
+    b_is_right: bool
+
+
+@dataclass(frozen=True)
+class ClassPair:
+    true: int
+    predicted: int
+
+
+Selection = InCell | InRange | WhoIsRight | ClassPair | None
+"""`None` is every row, in score order."""
+
+
+@dataclass(frozen=True)
+class Sort:
+    column: str
+    descending: bool = False
+
+
+@dataclass(frozen=True)
+class Row:
+    index: int
+    """Among the predictions."""
+    true_class: str
+    outcome: str
+    """Its score, or the class that was predicted."""
+    cell: str
+    mark: str
+    """The cell's name, so that colour is never the only cue."""
+
+
+@dataclass(frozen=True, eq=False)
+class Listing:
+    analysis: Analysis
+    selection: Selection
+    title: str
+    runs: tuple[Ints, ...]
+    """Views of the evaluation's rows, one after another, so that nothing is copied."""
+    line: int | None = None
+    """How many rows come before the threshold, when all are listed in score order."""
+
+    def __len__(self) -> int:
+        return sum(map(len, self.runs))
+
+    def indices(self, start: int = 0, stop: int | None = None) -> Ints:
+        stop = len(self) if stop is None else stop
+        parts = []
+        for run in self.runs:
+            parts.append(run[max(start, 0) : max(stop, 0)])
+            start, stop = start - len(run), stop - len(run)
+        return np.concatenate(parts)
+
+    def rows(self, start: int, stop: int) -> list[Row]:
+        analysis, evaluation = self.analysis, self.analysis.evaluation
+        here = self.indices(start, stop)
+        among, classes = evaluation.in_predictions(here), analysis.predictions.classes
+        truth = analysis.predictions.truth[among].tolist()
+        if isinstance(self.selection, ClassPair):
+            predicted = self.selection.predicted
+            cells = ["tp" if true == predicted else "fn" for true in truth]
+            marks = ["✓" if true == predicted else "✗" for true in truth]
+            outcomes = [f"→ {classes[predicted]}"] * len(here)
+        else:
+            scores, sign = evaluation.scores(analysis.model, here), analysis.ranking.sign
+            flagged = (sign * scores >= sign * analysis.threshold).tolist()
+            cells = list(map(cell_of, evaluation.is_positive[here].tolist(), flagged))
+            marks = [cell.upper() for cell in cells]
+            outcomes = [words.brief(score) for score in scores.tolist()]
+            if analysis.ranking.is_hard:
+                outcomes = [f"→ {evaluation.class_names[not is_flagged]}" for is_flagged in flagged]
+        names = [classes[true] for true in truth]
+        return list(map(Row, among.tolist(), names, outcomes, cells, marks))
+
+    def texts(self, column: str, rows: list[Row]) -> list[str]:
+        cells = self.analysis.predictions.table.frame[column]
+        in_table = self.analysis.predictions.table_rows(np.array([r.index for r in rows], np.int64))
+        assert in_table is not None
+        return [cell_text(cell) for cell in cells.gather(in_table).to_list()]
+
+    def frame(self, start: int = 0, stop: int | None = None) -> pl.DataFrame:
+        """Every column of these rows."""
+        among = self.analysis.evaluation.in_predictions(self.indices(start, stop))
+        in_table = self.analysis.predictions.table_rows(among)
+        assert in_table is not None
+        return self.analysis.predictions.table.frame[in_table]
+
+
+def is_instant(analysis: Analysis, selection: Selection, sort: Sort | None) -> bool:
+    """Whether `list_rows` is quick enough for a drag."""
+    evaluation = analysis.evaluation
+    is_contiguous = sort is None and isinstance(selection, InCell | InRange | None)
+    return evaluation.predictions.is_small or (
+        is_contiguous and evaluation.has_order(analysis.model)
+    )
+
+
+def list_rows(analysis: Analysis, selection: Selection, sort: Sort | None = None) -> Listing:
+    """Unless sorted by a column, the most confident mistakes come first."""
+    listing = _unsorted(analysis, selection)
+    if sort is None:
+        return listing
+    rows, predictions = listing.indices(), analysis.predictions
+    cells = predictions.column(sort.column, analysis.evaluation.in_predictions(rows))
+    if cells.dtype == pl.String and Profile(predictions.table.sample[sort.column]).is_numeric:
+        cells = pl.Series(read_numbers(cells, "comma")[0], nan_to_null=True)
+    try:
+        order = cells.arg_sort(descending=sort.descending, nulls_last=True).to_numpy()
+    except pl.exceptions.PolarsError as error:
+        raise Problem(f"The values in “{sort.column}” have no order.") from error
+    return Listing(analysis, selection, listing.title, (rows[order],))
+
+
+def _unsorted(analysis: Analysis, selection: Selection) -> Listing:
+    evaluation, ranking = analysis.evaluation, analysis.ranking
+    match selection:
+        case None:
+            below = sum(
+                s.scores.searchsorted(ranking.sign * analysis.threshold) for s in ranking.sides
+            )
+            everyone = evaluation.order(analysis.model).everyone
+            line = int(below if ranking.sign > 0 else len(everyone) - below)
+            return Listing(
+                analysis, None, "Rows at the threshold", (everyone[:: ranking.sign],), line
+            )
+        case InCell(cell):
+            title = f"{CELLS[cell].name.capitalize()}, most confident first"
+            return Listing(analysis, selection, title, (_cells(analysis)[cell],))
+        case InRange(low, high):
+            cells = _cells(analysis, *sorted((ranking.sign * low, ranking.sign * high)))
+            title = f"Scores from {words.brief(low)} to {words.brief(high)}, mistakes first"
+            runs = tuple(cells[cell] for cell in ("fp", "fn", "tp", "tn"))
+            return Listing(analysis, selection, title, runs)
+        case WhoIsRight(a, b, a_is_right, b_is_right):
+            members = (analysis.is_right(a) == a_is_right) & (analysis.is_right(b) == b_is_right)
+            rows = np.flatnonzero(members)
+            sureness = abs(
+                np.nan_to_num(evaluation.scores(analysis.model, rows)) / 2 - analysis.threshold / 2
+            )
+            verdicts = (
+                f"{evaluation.model_names[model]} is {'right' if is_right else 'wrong'}"
+                for model, is_right in ((a, a_is_right), (b, b_is_right))
+            )
+            title = f"Where {' and '.join(verdicts)}"
+        case ClassPair(true, predicted):
+            winners = evaluation.confusions[analysis.model].predicted
+            rows = np.flatnonzero((evaluation.truth == true) & (winners == predicted))
+            scores = analysis.predictions.models[analysis.model].by_class.get(predicted)
+            sureness = (
+                -rows.astype(float) if scores is None else scores[evaluation.in_predictions(rows)]
+            )
+            classes = analysis.predictions.classes
+            title = f"True {classes[true]}, predicted {classes[predicted]}"
+    rows = rows[np.argsort(-sureness)]
+    if evaluation.weights is not None:
+        rows = rows[evaluation.weights[rows] > 0]
+    return Listing(analysis, selection, title, (rows,))
+
+
+def _cells(analysis: Analysis, low: float = -np.inf, high: float = np.inf) -> dict[str, Ints]:
+    """Each confusion cell's rows with cuts from `low` to `high`, farthest from the line first."""
+    order, ranking = analysis.evaluation.order(analysis.model), analysis.ranking
+    cells = {}
+    for is_positive, side, rows in zip(
+        (True, False), ranking.sides, (order.positives, order.negatives), strict=True
+    ):
+        start, stop = side.scores.searchsorted(low), side.scores.searchsorted(high, "right")
+        line = min(max(side.scores.searchsorted(ranking.sign * analysis.threshold), start), stop)
+        cells[cell_of(is_positive, False)] = rows[start:line]
+        cells[cell_of(is_positive, True)] = rows[line:stop][::-1]
+    return cells

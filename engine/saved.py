@@ -1,0 +1,188 @@
+"""The `.limen` file: where the data is, how to read it, and what was decided."""
+
+import json
+import math
+import os
+from dataclasses import asdict, dataclass, replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+from .analysis import Analysis, analyse
+from .binary.conditions import Conditions
+from .binary.rules import Rule
+from .files import check_destination, has_changed, sha256_of, stamp_of, write_whole
+from .predictions import Predictions
+from .problems import Problem, Progress, silent
+from .reading.choices import Choices
+from .reading.formats import read_table
+from .reading.interpret import interpret
+from .reports.exports import write_table
+from .settings import Cut, Settings
+from .shipped import DATA
+from .slices import Slice
+
+FORMAT = 1
+SUFFIX = ".limen"
+_MOST_BYTES = 8 << 20
+
+
+@dataclass(frozen=True)
+class Saved:
+    data: Path
+    choices: Choices
+    settings: Settings
+    hashes: tuple[str, ...]
+    """Of the data, and of the labels if they have a file of their own."""
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in (self.data, self.choices.labels_file) if path]
+
+    def relocated(self, missing: Path, found: Path) -> "Saved":
+        if missing == self.data:
+            return replace(self, data=found)
+        return replace(self, choices=replace(self.choices, labels_file=found))
+
+
+def is_analysis(path: Path) -> bool:
+    return path.suffix.lower() == SUFFIX
+
+
+def save(analysis: Analysis, path: Path) -> Predictions:
+    """Data with no lasting file of its own is written beside `path`; the result refers to that."""
+    predictions, settings = analysis.predictions, analysis.settings
+    check_destination(path, predictions.inputs)
+    if _needs_a_copy(predictions):
+        predictions = _with_copy(predictions, path)
+    assert predictions.table.path is not None
+
+    def located(file: Path) -> dict[str, str]:
+        try:
+            relative = Path(os.path.relpath(file.resolve(), path.resolve().parent))
+        except ValueError:  # on another Windows drive
+            relative = file.resolve()
+        return {"path": relative.as_posix(), "sha256": sha256_of(file)}
+
+    columns = asdict(predictions.choices)
+    labels_file = columns.pop("labels_file")
+    del columns["positive"]
+    document = {
+        "format": FORMAT,
+        "data": located(predictions.table.path),
+        "labels": labels_file and located(labels_file),
+        "columns": {key: value for key, value in columns.items() if value},
+        "positive": settings.positive,
+        "models": [
+            {
+                "name": name,
+                "threshold": strict_number(cut.threshold),
+                "lower_is_positive": cut.lower_is_positive,
+                "rule": cut.rule and asdict(cut.rule),
+                "tuned_on_these_rows": cut.is_tuned_here,
+            }
+            for name, cut in zip(analysis.evaluation.model_names, settings.cuts, strict=True)
+        ],
+        "shown_model": settings.model,
+        "conditions": asdict(settings.conditions),
+        "slice": settings.slice
+        and asdict(settings.slice)
+        | {"bounds": settings.slice.bounds and list(map(strict_number, settings.slice.bounds))},
+    }
+    text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    write_whole(path, text.encode(), predictions.inputs)
+    return predictions
+
+
+def strict_number(value: float | None) -> float | str | None:
+    """JSON has no infinity, so that is written as text, which `float` reads back."""
+    return str(value) if value is not None and math.isinf(value) else value
+
+
+def _needs_a_copy(predictions: Predictions) -> bool:
+    tables = filter(None, (predictions.table, predictions.table.labels_from))
+    return any(
+        table.path is None or table.path.parent == DATA or has_changed(table.path, table.stamp)
+        for table in tables
+    )
+
+
+def _with_copy(predictions: Predictions, beside: Path) -> Predictions:
+    # Never over an older copy: the older analysis must stay whole if this save fails.
+    names = (f"{beside.stem}.predictions{f'-{n}' * (n > 1)}.parquet" for n in count(1))
+    path = next(path for name in names if not (path := beside.absolute().with_name(name)).exists())
+    write_table(predictions.table.frame, path)
+    table = replace(predictions.table, path=path, stamp=stamp_of(path), labels_from=None)
+    decimal = predictions.choices.decimal or ("comma" if table.separator == ";" else None)
+    choices = replace(predictions.choices, labels_file=None, id=None, sheet=None, decimal=decimal)
+    made_from = tuple(predictions.inputs)
+    return replace(predictions, table=table, as_read=table, choices=choices, made_from=made_from)
+
+
+def read_saved(path: Path) -> Saved:
+    try:
+        if path.stat().st_size > _MOST_BYTES:
+            raise ValueError("it is far too large")
+        document = json.loads(path.read_bytes())
+        if document["format"] > FORMAT:
+            raise Problem(
+                f"{path.name} was saved by a newer Limen, in format {document['format']}. This one "
+                f"reads up to format {FORMAT}; update Limen to open it."
+            )
+        return _parse(document, path.resolve().parent)
+    except OSError as error:
+        raise Problem(f"{path} cannot be read: {error.strerror}.") from error
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise Problem(f"{path.name} is not a Limen analysis, or is damaged ({error}).") from error
+
+
+def _parse(document: dict[str, Any], folder: Path) -> Saved:
+    files = [entry for entry in (document["data"], document["labels"]) if entry]
+    data, *labels = (Path(os.path.normpath(folder / entry["path"])) for entry in files)
+    columns: dict[str, Any] = {
+        key: tuple(map(str, value)) if isinstance(getattr(Choices, key), tuple) else value
+        for key, value in document["columns"].items()
+    }
+    if not all(isinstance(value, str | bool | tuple) for value in columns.values()):
+        raise TypeError("a column's name is not text")
+    positive = None if document["positive"] is None else str(document["positive"])
+    cuts = tuple(
+        Cut(
+            float(model["threshold"]),
+            bool(model["lower_is_positive"]),
+            model["rule"] and Rule(**model["rule"]),
+            bool(model["tuned_on_these_rows"]),
+        )
+        for model in document["models"]
+    )
+    if any(math.isnan(cut.threshold or 0) for cut in cuts):
+        raise ValueError("a threshold is not a number")
+    part = document["slice"]
+    bounds = part and part["bounds"] and (float(part["bounds"][0]), float(part["bounds"][1]))
+    settings = Settings(
+        positive,
+        cuts,
+        range(len(cuts))[document["shown_model"]],
+        Conditions(**document["conditions"]),
+        part and Slice(str(part["column"]), str(part["value"]), bounds, tuple(part["other_than"])),
+    )
+    choices = Choices(**columns, positive=positive, labels_file=next(iter(labels), None))
+    return Saved(data, choices, settings, tuple(entry["sha256"] for entry in files))
+
+
+def restore(saved: Saved, other_data: Path | None = None, progress: Progress = silent) -> Analysis:
+    """The saved thresholds on the saved data, or on `other_data`. Nothing is tuned again."""
+    table = read_table(other_data or saved.data, saved.choices.sheet, progress)
+    predictions = interpret(table, saved.choices, progress)
+    changed = [
+        f"{path.name} has changed since this analysis was saved. The thresholds are as saved."
+        for path, digest in zip(saved.files, saved.hashes, strict=False)
+        if other_data is None and sha256_of(path) != digest
+    ]
+    settings = saved.settings.for_other_rows() if other_data or changed else saved.settings
+    return analyse(
+        replace(predictions, notes=(*changed, *predictions.notes)),
+        replace(settings, positive=predictions.choices.positive),
+        None,
+        progress,
+    )

@@ -1,0 +1,73 @@
+"""95% intervals that are quick enough to move with a drag."""
+
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from ..arrays import Amount
+from ..binary.conditions import AS_IN_FILE, Conditions
+from ..binary.metrics import METRICS, Counts
+from ..binary.ranking import Ranking
+from .significance import Z
+
+Interval = tuple[float, float]
+
+FEWEST_FOR_DELONG = 8
+"""Rows in the smaller class. With fewer, the interval covers the truth too rarely to show."""
+_DRAWS = 2000
+
+
+def wilson(hits: Amount, tries: Amount) -> tuple[Amount, Amount]:
+    centre = hits + Z**2 / 2
+    reach = Z * (hits * ((tries - hits) / tries) + Z**2 / 4) ** 0.5
+    low, high = (centre - reach) / (tries + Z**2), (centre + reach) / (tries + Z**2)
+    return low * (hits > 0), np.where(hits == tries, 1.0, high)
+
+
+def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> Interval | None:
+    """For a metric of one observed matrix; `None` if it is undefined or weights are fractions."""
+    metric, value = METRICS[key], conditions.figure(key, counts)
+    if math.isnan(value) or not isinstance(counts.total, int):
+        return None
+    if metric.is_rate and (conditions.prevalence is None or metric.bottom in ("tp fn", "fp tn")):
+        low, high = wilson(counts.sum(metric.top), counts.sum(metric.bottom))
+        return float(low), float(high)
+    if metric.bottom in ("tp fp", "fn tn") and 0 < value < 1:
+        return _predictive_value(value, counts, *metric.bottom.split())
+    if not counts.positives or not counts.negatives:
+        return None
+    drawn = np.sort(conditions.figure(key, _plausible_matrices(counts)))
+    tail = _DRAWS // 40
+    return min(float(drawn[tail]), value), max(float(drawn[-1 - tail]), value)
+
+
+def _predictive_value(value: float, counts: Counts, positive: str, negative: str) -> Interval:
+    """At an assumed prevalence the odds are a ratio of two rates, so work on the logit scale."""
+    variance = (
+        1 / counts.sum(positive) - 1 / counts.positives
+        + 1 / counts.sum(negative) - 1 / counts.negatives
+    )  # fmt: skip
+    odds, factor = value / (1 - value), math.exp(Z * math.sqrt(max(variance, 0)))
+    return odds / (odds + factor), odds * factor / (odds * factor + 1)
+
+
+@lru_cache(maxsize=8)
+def _plausible_matrices(counts: Counts) -> Counts:
+    """A seeded, stratified Bayesian bootstrap of the matrix.
+
+    Half a row is added to each cell: plain resampling would take an empty cell as certain.
+    """
+    random = np.random.default_rng(0)
+    tp = counts.positives * random.beta(counts.tp + 0.5, counts.fn + 0.5, _DRAWS)
+    fp = counts.negatives * random.beta(counts.fp + 0.5, counts.tn + 0.5, _DRAWS)
+    return Counts(tp, fp, counts.positives - tp, counts.negatives - fp)
+
+
+def roc_auc_interval(ranking: Ranking) -> Interval | None:
+    """DeLong's."""
+    smaller = min(side.total for side in ranking.sides)
+    if smaller < FEWEST_FOR_DELONG or not ranking.roc_auc_variance > 0:
+        return None
+    reach = Z * math.sqrt(ranking.roc_auc_variance)
+    return max(0.0, ranking.roc_auc - reach), min(1.0, ranking.roc_auc + reach)

@@ -1,0 +1,88 @@
+"""Where images come from: the built-in MNIST, a folder of IDX files, or OpenML."""
+
+import gzip
+import math
+import struct
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..arrays import Ints
+from ..problems import Problem
+from ..reading.limits import check_memory
+from ..shipped import DATA
+
+Pixels = NDArray[np.uint8]
+SIDE = 28
+
+
+@dataclass(frozen=True, eq=False)
+class ImageSet:
+    images: Pixels
+    """Shaped (rows, 28, 28), with the training images first."""
+    labels: Ints
+    training_rows: int
+
+
+@cache
+def mnist() -> ImageSet:
+    with np.load(DATA / "mnist.npz") as archive:
+        return ImageSet(archive["images"], archive["labels"], 60_000)
+
+
+def from_idx(folder: Path) -> ImageSet:
+    """A folder with a training and a test pair of IDX files, gzipped or not."""
+    if not folder.is_dir():
+        raise Problem(f"There is no folder {folder}.")
+    parts = []
+    for split in (("train",), ("t10k", "test")):
+        images, labels = (_read_idx(_find(folder, split, kind)) for kind in ("images", "labels"))
+        if images.shape[1:] != (SIDE, SIDE) or labels.shape != images.shape[:1]:
+            raise Problem(f"The {split[0]} files must hold 28x28 images, each with one label.")
+        parts.append((images, labels))
+    images, labels = (np.concatenate(both) for both in zip(*parts, strict=True))
+    return ImageSet(images, labels, len(parts[0][1]))
+
+
+def _find(folder: Path, split: tuple[str, ...], kind: str) -> Path:
+    for path in sorted(folder.iterdir()):
+        name = path.name.lower()
+        if path.is_file() and kind in name and any(word in name for word in split):
+            return path
+    raise Problem(f"{folder} has no IDX file with “{split[0]}” and “{kind}” in its name.")
+
+
+def _read_idx(path: Path) -> Pixels:
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            magic, dimensions = struct.unpack(">3sB", file.read(4))
+            if magic != b"\0\0\x08":
+                raise ValueError("it does not hold unsigned bytes")
+            shape = struct.unpack(f">{dimensions}I", file.read(4 * dimensions))
+            check_memory(8 * math.prod(shape), path.name)
+            return np.frombuffer(file.read(math.prod(shape)), np.uint8).reshape(shape)
+    except (OSError, EOFError, ValueError, struct.error) as error:
+        raise Problem(f"{path.name} is not a whole IDX file: {error}.") from error
+
+
+def from_openml(name: str) -> ImageSet:
+    """The only use of the network. scikit-learn keeps what it fetched, so once is enough."""
+    from sklearn.datasets import fetch_openml
+
+    try:
+        fetched = fetch_openml(name, version=1, as_frame=False, parser="liac-arff", n_retries=0)
+        pixels, labels = np.asarray(fetched.data), np.asarray(fetched.target).astype(np.int64)
+    except OSError as error:
+        raise Problem(
+            f"OpenML could not be reached for “{name}”; you may be offline. "
+            "The built-in MNIST needs no network."
+        ) from error
+    except (ValueError, TypeError) as error:
+        raise Problem(f"OpenML gave no set of numbered images for “{name}”: {error}") from error
+    if pixels.shape[1:] != (SIDE * SIDE,):
+        raise Problem(f"“{name}” is not a set of 28x28 images.")
+    # OpenML stores no split. These sets keep their test images in the last seventh.
+    return ImageSet(pixels.astype(np.uint8).reshape(-1, SIDE, SIDE), labels, len(labels) * 6 // 7)

@@ -1,0 +1,127 @@
+"""The two recipes, from images to a table of predictions.
+
+`quick` scales pixels to [0, 1], fits on the training images and scores the test images.
+`textbook` is that of Géron's Hands-On Machine Learning (3rd edition, chapter 3): raw pixels, and
+every training image scored out of fold by unshuffled stratified 3-fold.
+"""
+
+import base64
+import warnings
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from ..arrays import Floats, Ints
+from ..problems import Problem, Progress, silent
+from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
+from .datasets import ImageSet, from_idx, from_openml, mnist
+from .processes import run_apart
+
+MODELS = {"sgd": "SGDClassifier", "forest": "RandomForestClassifier"}
+RECIPES = ("quick", "textbook")
+_FOLDS = 3
+_SEED = 42
+
+
+@dataclass(frozen=True)
+class Plan:
+    digit: int | None = 5
+    """The class to detect; `None` tells all classes apart."""
+    models: tuple[str, ...] = ("sgd",)
+    recipe: str = "quick"
+    idx_folder: Path | None = None
+    openml: str | None = None
+
+    @property
+    def is_mnist(self) -> bool:
+        return self.idx_folder is None and self.openml is None
+
+    @property
+    def name(self) -> str:
+        source = self.idx_folder.name if self.idx_folder else self.openml or "mnist"
+        return f"{source}-{'all' if self.digit is None else self.digit}-{self.recipe}"
+
+    @property
+    def detector_classes(self) -> tuple[str, str]:
+        return f"{self.digit}", f"not {self.digit}"
+
+    def images(self) -> ImageSet:
+        if self.idx_folder:
+            return from_idx(self.idx_folder)
+        return from_openml(self.openml) if self.openml else mnist()
+
+
+def train(plan: Plan, progress: Progress = silent) -> pl.DataFrame:
+    """One row for each image scored, in columns that Limen opens with no options."""
+    if plan.is_mnist:
+        table = _describe_rows(plan)
+    else:  # apart, so that a download can be cancelled too
+        [table] = run_apart([partial(_describe_rows, plan)], "Reading the images", progress)
+    folds = range(_FOLDS if plan.recipe == "textbook" else 1)
+    fits = [partial(_fit, plan, model, fold) for model in plan.models for fold in folds]
+    results = iter(run_apart(fits, "Training", progress))
+    for model in plan.models:
+        rows, scores, classes = zip(*(next(results) for _ in folds), strict=True)
+        in_order = np.concatenate(scores)[np.concatenate(rows).argsort()]
+        names = [f"{model}_score_{name}" for name in classes[0]] if plan.digit is None else [model]
+        table = table.hstack(pl.DataFrame(in_order, schema=names, orient="row"))
+    return table
+
+
+def _describe_rows(plan: Plan) -> pl.DataFrame:
+    source = plan.images()
+    classes, sizes = np.unique(source.labels[: source.training_rows], return_counts=True)
+    if plan.digit is not None and plan.digit not in classes:
+        raise Problem(f"No training image is of class {plan.digit}.")
+    if len(classes) < (3 if plan.digit is None else 2) or sizes.min() < _FOLDS:
+        raise Problem(f"There are too few classes, or fewer than {_FOLDS} images of one of them.")
+    split = source.training_rows
+    rows = np.arange(split) if plan.recipe == "textbook" else np.arange(split, len(source.labels))
+    labels = source.labels[rows].astype(np.int64)
+    columns: dict[str, Any] = {MNIST_COLUMN if plan.is_mnist else "index": rows}
+    if plan.digit is None:
+        columns["label"] = labels
+    else:
+        columns["digit" if plan.is_mnist else "category"] = labels
+        columns["label"] = np.where(labels == plan.digit, *plan.detector_classes)
+    if not plan.is_mnist:  # the file carries its own pictures, so it needs nothing else to open
+        columns[PIXELS_COLUMN] = [base64.b64encode(image).decode() for image in source.images[rows]]
+    return pl.DataFrame(columns)
+
+
+def _fit(plan: Plan, model: str, fold: int) -> tuple[Ints, Floats, Ints]:
+    """In a child process: the rows scored, their scores (a column a class) and the classes."""
+    from scipy.sparse import csr_matrix
+    from sklearn.ensemble import RandomForestClassifier
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.linear_model import SGDClassifier
+    from sklearn.model_selection import StratifiedKFold
+    from sklearn.preprocessing import StandardScaler
+
+    warnings.simplefilter("ignore", ConvergenceWarning)  # the recipes fix the estimators' settings
+    source = plan.images()
+    pixels, split = source.images.reshape(len(source.labels), -1), source.training_rows
+    truth = source.labels if plan.digit is None else source.labels == plan.digit
+    if plan.recipe == "quick":
+        fitted, scored = np.arange(split), np.arange(split, len(truth))
+        inputs = csr_matrix(pixels) / 255 if model == "sgd" else pixels / np.float32(255)
+    else:
+        fitted, scored = list(StratifiedKFold(_FOLDS).split(pixels[:split], truth[:split]))[fold]
+        inputs = pixels[:split]
+        if plan.digit is None and model == "sgd":
+            inputs = StandardScaler().fit_transform(inputs.astype(np.float64))
+    if model == "sgd":
+        estimator = SGDClassifier(random_state=_SEED, n_jobs=-1)
+        estimator.fit(inputs[fitted].astype(np.float64), truth[fitted])
+        scores = estimator.decision_function(inputs[scored].astype(np.float64))
+    else:
+        estimator = RandomForestClassifier(random_state=_SEED, n_jobs=-1)
+        estimator.fit(inputs[fitted], truth[fitted])
+        # Threads would add up the trees' votes in a different order each time.
+        scores = estimator.set_params(n_jobs=1).predict_proba(inputs[scored])
+    scores = scores.reshape(len(scored), -1)
+    return scored, scores if plan.digit is None else scores[:, -1:], estimator.classes_

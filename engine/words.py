@@ -1,0 +1,91 @@
+"""Numbers and names as people read them."""
+
+import math
+import re
+from collections.abc import Iterable
+from decimal import Decimal
+
+from .problems import Problem
+
+DASH = "—"
+
+
+def count(value: float) -> str:
+    """A number of rows, or a sum of weights."""
+    if math.isnan(value):
+        return DASH
+    if float(value).is_integer() or abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return f"{value:.1f}" if abs(value) >= 10 else f"{value:.3g}"
+
+
+def percent(share: float) -> str:
+    """One decimal, or more where that would pass for exactly none or exactly all."""
+    if math.isnan(share):
+        return DASH
+    margin = min(abs(share), abs(1 - share))
+    decimals = min(6, math.ceil(-math.log10(margin)) - 1) if 0 < margin < 0.001 else 1
+    return f"{share:.{decimals}%}"
+
+
+def decimal(value: float) -> str:
+    return DASH if math.isnan(value) else f"{value:.3f}"
+
+
+def brief(value: float) -> str:
+    """A score to four figures, for reading rather than copying."""
+    if math.isnan(value):
+        return DASH
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def exact(value: float) -> str:
+    """The shortest text that reads back as the same float."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def as_percentage(share: float) -> str:
+    """For a field in which a person types percentages."""
+    return f"{100 * share:.10g}"
+
+
+def read_number(text: str, what: str, is_percentage: bool = False) -> float:
+    """A typed number, exactly as typed. A comma is a decimal mark unless it could be thousands."""
+    plain = text.strip().replace("−", "-").removesuffix("%" * is_percentage).strip()
+    if not re.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}", plain):
+        plain = plain.replace(",", ".")
+    try:
+        number = float(Decimal(plain).scaleb(-2)) if is_percentage else float(plain)
+    except (ValueError, ArithmeticError):
+        number = math.nan
+    if math.isnan(number):
+        raise Problem(f"The {what} must be a number such as 0.5 or 1200, not “{shorten(text)}”.")
+    return number
+
+
+def p_value(p: float) -> str:
+    if math.isnan(p):
+        return DASH
+    return "p < 0.0001" if p < 1e-4 else f"p = {p:.2g}"
+
+
+def plural(amount: float, noun: str) -> str:
+    return f"{count(amount)} {noun}{'' if amount == 1 else 's'}"
+
+
+def shorten(text: str, most: int = 40) -> str:
+    text = " ".join(text[: 4 * most].split())
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def listing(names: Iterable[object], most: int = 12) -> str:
+    names = list(names)
+    shown = ", ".join(shorten(str(name)) for name in names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+
+
+def natural(name: str) -> tuple[float, list[str], str]:
+    """A sort key that puts numbers in order of size, and `fold2` before `fold10`."""
+    size = float(name) if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", name) else math.inf
+    pieces = re.split(r"([0-9]+)", name.casefold())
+    return size, [piece.zfill(30) if piece.isdigit() else piece for piece in pieces], name

@@ -1,0 +1,51 @@
+"""Limen's entry point: choose between the window and the commands."""
+
+import io
+import multiprocessing
+import os
+import sys
+from pathlib import Path
+
+
+def main() -> int:
+    multiprocessing.freeze_support()  # in the standalone app, a training process starts here too
+    # Installed, `engine` and `gui` sit beside this file rather than on the path.
+    sys.path.insert(0, str(Path(__file__).resolve().parent))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+    from engine import cli
+    from engine.problems import Problem
+    from engine.reports.outline import printable
+
+    try:
+        match sys.argv[1:]:
+            case ["report", *words]:
+                return cli.report(words)
+            case ["train", *words]:
+                return cli.train_command(words)
+            case ["launcher"]:
+                from gui.launcher import install_launcher
+
+                print(install_launcher())
+                return 0
+            case words:
+                request = cli.window_request(words)
+                from gui.app import run
+
+                return run(request)
+    except Problem as problem:
+        print(printable(str(problem)), file=sys.stderr)
+    except MemoryError:
+        print("There is not enough memory for this.", file=sys.stderr)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return 130
+    return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())
