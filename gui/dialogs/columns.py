@@ -1,0 +1,248 @@
+"""The import dialog: a preview of the table, each column's role, and whatever is in doubt."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFormLayout,
+    QLineEdit,
+    QListWidget,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from engine import words
+from engine.opening import Attempt, attempt
+from engine.predictions import Predictions
+from engine.problems import Problem, Question
+from engine.reading.choices import Choices
+
+from .. import theme
+from ..jobs import Jobs
+from ..widgets.basics import Choice, across, button, down, label, quiet_button, without_mnemonic
+from .small import Dialog, file_to_read
+
+_LANE = "columns"
+_MOST_PREVIEWED = 200
+_AUTOMATIC = ("Automatic", None)
+_ANSWERS = {
+    "decimal": (
+        "Decimal mark",
+        [("Point: 1,234 is a thousand", "point"), ("Comma: 1,234 is about one", "comma")],
+    ),
+    "letter_case": ("Cat and cat", [("One class", "merge"), ("Two classes", "keep")]),
+    "score_of": (
+        "Score is for",
+        [("The positive class", "positive"), ("The predicted class", "predicted")],
+    ),
+}
+_TICKS = {"skip_bad_rows": "Leave out bad rows", "keep_na": "NA and None are classes"}
+_RARE = {*_ANSWERS, *_TICKS, "class_order"}
+
+
+class ColumnsDialog(Dialog):
+    def __init__(
+        self,
+        parent: QWidget,
+        jobs: Jobs,
+        first: Attempt,
+        chosen: Callable[[Predictions, bool | None], None],
+        lower_is_positive: bool = False,
+    ) -> None:
+        """`chosen` gets the predictions, and the direction if it was changed here."""
+        super().__init__(parent, f"How to read {first.table.name}", "Open")
+        self.jobs, self.attempt, self.choices, self._chosen = jobs, first, first.choices, chosen
+        self._first_direction = lower_is_positive
+        self.pickers = {
+            key: Choice(name, partial(self._pick, key))
+            for key, name in (
+                ("sheet", "Sheet"), ("label", "True class"), ("positive", "Positive class"),
+                ("predictions", "Hard prediction"), ("weight", "Weight or count"),
+                ("id", "Matched by"), *((key, name) for key, (name, _) in _ANSWERS.items()),
+            )
+        }  # fmt: skip
+        self.scores = QListWidget()
+        self.scores.setAccessibleName("Scores")
+        self.scores.setMinimumHeight(70)
+        self.scores.itemChanged.connect(self._tick_scores)
+        directions = ("Higher means positive", False), ("Lower means positive", True)
+        self.direction = Choice("Direction", lambda _: self._show(self.attempt), directions)
+        self.direction.select(lower_is_positive)
+        self.labels_file = button("", self._pick_labels_file)
+        self.labels_file.setAccessibleName("Labels are in")
+        self.ticks = {key: QCheckBox(text) for key, text in _TICKS.items()}
+        for key, tick in self.ticks.items():
+            tick.clicked.connect(partial(self._pick, key))
+        self.class_order = QLineEdit(placeholderText="cat, dog, bird")
+        self.class_order.setAccessibleName("Class order")
+        self.class_order.textEdited.connect(
+            lambda text: self._pick(
+                "class_order", tuple(filter(None, map(str.strip, text.split(","))))
+            )
+        )
+        self.more = quiet_button("More choices", lambda: self._show(self.attempt), is_toggle=True)
+        self.controls: dict[str, QWidget] = {
+            **self.pickers, **self.ticks, "scores": self.scores, "direction": self.direction,
+            "labels_file": self.labels_file, "class_order": self.class_order,
+        }  # fmt: skip
+        self.form = QFormLayout()
+        order = "sheet label positive scores direction predictions weight labels_file id"
+        for key in (*order.split(), *_ANSWERS, "class_order", *_TICKS):
+            self.form.addRow(label(self.controls[key].accessibleName() or " "), self.controls[key])
+        self.preview = QTableWidget()
+        self.preview.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
+        self.preview.setAccessibleName("The first rows")
+        self.preview.setTabKeyNavigation(False)
+        self.preview.verticalHeader().hide()
+        self.sentence = label(wraps=True)
+        self.sentence.setMinimumHeight(40)
+        side = QWidget()
+        side.setLayout(down(self.form, across(self.more, None)))
+        side.setFixedWidth(350)
+        self.fill(self.sentence, across(side, (self.preview, 1), spacing=14))
+        self.resize(960, 520)
+        self.finished.connect(lambda: jobs.cancel(_LANE))
+        self._show(first)
+
+    def accept(self) -> None:
+        if isinstance(self.attempt.outcome, Predictions):
+            is_changed = self.direction.value != self._first_direction
+            super().accept()
+            self._chosen(self.attempt.outcome, self.direction.value if is_changed else None)
+
+    def _pick(self, key: str, value: Any) -> None:
+        if key == "sheet":
+            self.choices = Choices()
+        elif key in ("label", "labels_file"):
+            self.choices = replace(
+                self.choices,
+                positive=None,
+                label=None,
+                id=None if key != "label" else self.choices.id,
+            )
+        if key in ("label", "weight", "scores", "predictions"):  # a column has one role
+            taken = set(value) if isinstance(value, tuple) else {value}
+            self.choices = self.choices.releasing(taken)
+        self.choices = replace(self.choices, **{key: value})
+        self.go.setEnabled(False)
+        work = partial(attempt, self.attempt.as_read, self.choices)
+        self.jobs.start(_LANE, work, self._show, self._fail, is_announced=False)
+
+    def _tick_scores(self) -> None:
+        items = map(self.scores.item, range(self.scores.count()))
+        self._pick(
+            "scores",
+            tuple(item.text() for item in items if item.checkState() == Qt.CheckState.Checked),
+        )
+
+    def _pick_labels_file(self) -> None:
+        if self.choices.labels_file:
+            self._pick("labels_file", None)
+        elif path := file_to_read(self, "The file with the true labels"):
+            self._pick("labels_file", path)
+
+    def _fail(self, problem: Problem) -> None:
+        self._show(replace(self.attempt, outcome=problem))
+
+    def _show(self, attempt: Attempt) -> None:
+        self.attempt = attempt
+        outcome, roles, table = attempt.outcome, attempt.roles, attempt.table
+        doubt = outcome.choice if isinstance(outcome, Question) else None
+        if isinstance(outcome, Predictions):
+            directions = [self.direction.value] * len(outcome.models)
+            self.sentence.setText(
+                " ".join((outcome.describe(roles.positive, directions) + ".", *outcome.notes))
+            )
+        else:
+            self.sentence.setText(
+                words.shorten(outcome.doubt if isinstance(outcome, Question) else str(outcome), 600)
+            )
+        ink = theme.color("text" if isinstance(outcome, Predictions) else "warning")
+        self.sentence.setStyleSheet(f"color: {ink.name()}")
+        self.go.setEnabled(isinstance(outcome, Predictions))
+        self._offer(attempt)
+        self._preview(attempt)
+        for key, control in self.controls.items():
+            is_relevant = {"sheet": len(table.sheets) > 1, "id": bool(roles.labels_file)}.get(
+                key, True
+            )
+            if key in _RARE:
+                is_relevant = self.more.isChecked() or bool(getattr(self.choices, key))
+            is_marked = key == doubt or (key, doubt) == ("skip_bad_rows", "keep_na")
+            self.form.setRowVisible(control, is_relevant or is_marked)
+            name = self.form.labelForField(control)
+            name.setStyleSheet(
+                f"color: {theme.color('warning').name()}; font-weight: 600" * is_marked
+            )
+            name.setProperty("text", f"{'▸ ' * is_marked}{control.accessibleName()} ")
+        if doubt in self.controls and not self.isVisible():
+            self.controls[doubt].setFocus()
+
+    def _offer(self, attempt: Attempt) -> None:
+        roles, table, none = attempt.roles, attempt.table, ("None", None)
+        columns = [(name, name) for name in table.columns]
+        hard = [("None", ()), *((name, (name,)) for name in table.columns)]
+        if len(roles.predictions) > 1:
+            hard.append((words.listing(roles.predictions), roles.predictions))
+        everyone = (
+            ("All classes", None) if roles.positive is None and self.go.isEnabled() else _AUTOMATIC
+        )
+        options: dict[str, list[Any]] = {
+            "sheet": [_AUTOMATIC, *((name, name) for name in table.sheets)],
+            "label": [_AUTOMATIC, *columns],
+            "positive": [everyone, *((name, name) for name in attempt.classes)],
+            "predictions": hard,
+            "weight": [none, *columns],
+            "id": [_AUTOMATIC, *columns],
+            **{key: [_AUTOMATIC, *answers] for key, (_, answers) in _ANSWERS.items()},
+        }
+        for key, picker in self.pickers.items():
+            picker.offer(options[key])
+            picker.select(getattr(roles, key))
+        for key, tick in self.ticks.items():
+            tick.setChecked(getattr(roles, key))
+        other = roles.labels_file
+        self.labels_file.setText(
+            f"{without_mnemonic(words.shorten(other.name, 24))}  ✕"
+            if other
+            else "This file. Use another…"
+        )
+        self.scores.blockSignals(True)
+        if [self.scores.item(at).text() for at in range(self.scores.count())] != table.columns:
+            self.scores.clear()
+            self.scores.addItems(table.columns)
+        ticked = set(roles.scores)
+        for item in map(self.scores.item, range(self.scores.count())):
+            item.setCheckState(
+                Qt.CheckState.Checked if item.text() in ticked else Qt.CheckState.Unchecked
+            )
+        self.scores.blockSignals(False)
+
+    def _preview(self, attempt: Attempt) -> None:
+        roles = attempt.roles
+        role_of = {roles.id: "id", roles.weight: "weight", roles.label: "true class"}
+        role_of.update((name, "prediction") for name in roles.predictions)
+        role_of.update((name, "score") for name in roles.scores)
+        # Columns with a role come first, so that they are in view however wide the table is.
+        names = sorted(attempt.table.columns, key=lambda name: name not in role_of)[
+            :_MOST_PREVIEWED
+        ]
+        rows = attempt.table.preview(names)
+        self.preview.setColumnCount(len(names))
+        self.preview.setRowCount(len(rows))
+        self.preview.setHorizontalHeaderLabels(
+            [f"{words.shorten(name, 24)}\n{role_of.get(name, 'not used')}" for name in names]
+        )
+        for row, cells in enumerate(rows):
+            for column, text in enumerate(cells):
+                item = QTableWidgetItem(words.shorten(text, 30))
+                has_role = names[column] in role_of
+                item.setBackground(theme.color("accent", 0.1 * has_role))
+                item.setForeground(theme.color("text" if has_role else "muted"))
+                self.preview.setItem(row, column, item)
+        self.preview.resizeColumnsToContents()

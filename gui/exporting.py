@@ -1,0 +1,135 @@
+"""Taking results out of the window, as files or on the clipboard."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QBuffer, QMarginsF, QSize, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QApplication, QWidget
+
+from engine import words
+from engine.charts.svg import SIZE
+from engine.files import write_whole
+from engine.problems import Problem, Progress
+from engine.reports.exports import all_thresholds, as_text, write_table
+from engine.reports.findings import find
+from engine.reports.html import html_report
+from engine.reports.sheets import metrics_sheet
+from engine.rows import Listing, list_rows
+
+from .dialogs.small import file_to_write
+from .store import Store
+
+_PICTURES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
+_TABLES = {".csv": "CSV", ".tsv": "Tab-separated", ".parquet": "Parquet", ".csv.gz": "Gzipped CSV"}
+_MOST_CELLS_COPIED = 2_000_000
+_PNG_SCALE = 4  # 300 dots an inch at a column's width
+
+
+def suggested_name(store: Store, what: str = "") -> str:
+    stem = store.analysis.predictions.name.partition(".")[0]
+    return re.sub(r"[^\w+]+", "-", f"{stem} {what.lower()}").strip("-")
+
+
+def _export(
+    parent: QWidget,
+    store: Store,
+    what: str,
+    kinds: dict[str, str],
+    write: Callable[[Path, list[Path], Progress], None],
+) -> None:
+    path = file_to_write(parent, f"Export {what}", suggested_name(store, what), kinds)
+    if path:
+        work = partial(write, path, store.analysis.predictions.inputs)
+        store.jobs.start(
+            f"write {path}", work, lambda _: store.update(status=f"Wrote {path}"), store.complain
+        )
+
+
+def _export_table(parent: QWidget, store: Store, what: str, table: Callable[[], Any]) -> None:
+    _export(parent, store, what, _TABLES, lambda *rest: write_table(table(), *rest))
+
+
+def export_thresholds(parent: QWidget, store: Store) -> None:
+    _export_table(parent, store, "thresholds", partial(all_thresholds, store.analysis))
+
+
+def export_rows(parent: QWidget, store: Store) -> None:
+    analysis, selection = store.analysis, store.state.selection
+    _export_table(parent, store, "rows", lambda: list_rows(analysis, selection).frame())
+
+
+def export_predictions(parent: QWidget, store: Store) -> None:
+    frame = store.analysis.predictions.table.frame
+    _export_table(parent, store, "predictions", lambda: frame)
+
+
+def export_report(parent: QWidget, store: Store) -> None:
+    analysis, by = store.analysis, store.state.slice_by
+
+    def write(path: Path, inputs: list[Path], progress: Progress) -> None:
+        column = by if by in analysis.predictions.table.columns else None
+        findings = find(analysis, column, bootstrap=True, progress=progress)
+        write_whole(path, html_report(findings).encode(), inputs)
+
+    _export(parent, store, "report", {".html": "Web page"}, write)
+
+
+def export_plot(parent: QWidget, store: Store, title: str, svg: str) -> None:
+    def write(path: Path, inputs: list[Path], _progress: Progress) -> None:
+        write_whole(path, render(svg, path.suffix.lower()), inputs)
+
+    _export(parent, store, title, _PICTURES, write)
+
+
+def render(svg: str, ending: str) -> bytes:
+    if ending == ".svg":
+        return svg.encode()
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if ending == ".png":
+        _as_image(svg).save(buffer, "PNG")  # type: ignore[call-overload]
+    else:
+        page = QPdfWriter(buffer)
+        page.setCreator("Limen")
+        page.setPageSize(QPageSize(QSizeF(*SIZE) * 0.75, QPageSize.Unit.Point))
+        page.setPageMargins(QMarginsF())
+        with QPainter(page) as painter:
+            QSvgRenderer(svg.encode()).render(painter)
+    return bytes(buffer.data().data())
+
+
+def _as_image(svg: str) -> QImage:
+    image = QImage(QSize(*SIZE) * _PNG_SCALE, QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        QSvgRenderer(svg.encode()).render(painter)
+    return image
+
+
+def copy_plot(store: Store, svg: str) -> None:
+    QApplication.clipboard().setImage(_as_image(svg))
+    store.update(status="Copied the plot")
+
+
+def _copied(store: Store, what: str, text: str) -> None:
+    QApplication.clipboard().setText(text)
+    store.update(status=f"Copied {what}")
+
+
+def copy_metrics(store: Store) -> None:
+    sheet = metrics_sheet(store.analysis, with_cells=True)
+    _copied(store, "the metrics", sheet.for_clipboard())
+
+
+def copy_rows(store: Store, listing: Listing, start: int, stop: int) -> None:
+    if (stop - start) * len(listing.analysis.predictions.table.columns) > _MOST_CELLS_COPIED:
+        store.complain(
+            Problem("That is too many rows for the clipboard. Use File > Export > Selected rows.")
+        )
+        return
+    done = partial(_copied, store, words.plural(stop - start, "row"))
+    store.jobs.start("copy", lambda _: as_text(listing.frame(start, stop)), done, store.complain)

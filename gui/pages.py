@@ -1,0 +1,106 @@
+"""The pages: which panes each has, where, and what data it needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
+
+from engine.analysis import Analysis
+from engine.charts.curves import DET, GAIN, LIFT, PR, ROC, CostChart
+from engine.charts.probabilities import CalibrationChart, DecisionChart
+
+from .panes.agreement import AgreementPane
+from .panes.class_matrix import ClassMatrixPane
+from .panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
+from .panes.conditions import ConditionsPane
+from .panes.curves import ByThresholdPane, CurvePane, ProbabilityPane
+from .panes.histogram import HistogramPane
+from .panes.matrix import MatrixPane
+from .panes.metrics import MetricsPane
+from .panes.models import ModelsPane
+from .panes.outlook import OutlookPane
+from .panes.rows import RowsPane
+from .panes.rule import RulePane
+from .panes.slices import SlicesPane
+from .store import Store
+
+Build = Callable[[Store], QWidget]
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str
+    can_show: Callable[[Analysis], bool]
+    build: Build
+
+
+def _split(orientation: Qt.Orientation, *parts: tuple[int, Build]) -> Build:
+    """Each part with its share of the room; a share of 0 is just what the part needs."""
+
+    def build(store: Store) -> QWidget:
+        splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=7)
+        for at, (share, part) in enumerate(parts):
+            splitter.addWidget(part(store))
+            splitter.setStretchFactor(at, bool(share))
+        splitter.setSizes([100 * share or 1 for share, _ in parts])
+        return splitter
+
+    return build
+
+
+_across, _down = (
+    partial(_split, Qt.Orientation.Horizontal),
+    partial(_split, Qt.Orientation.Vertical),
+)
+_pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
+
+# fmt: off
+PAGES = (
+    Page("Overview", lambda _: True, _across(
+        (29, _down((36, MatrixPane), (64, MetricsPane))),
+        (71, _down(
+            (36, HistogramPane),
+            (39, _across((33, _pr), (32, _roc), (35, ByThresholdPane))),
+            (25, RowsPane),
+        )),
+    )),
+    Page("Compare", lambda analysis: len(analysis.settings.cuts) > 1, _down(
+        (49, _across(
+            (33, partial(_pr, overlay=True)), (33, partial(_roc, overlay=True)),
+            (34, AgreementPane),
+        )),
+        (26, ModelsPane),
+        (25, partial(RowsPane, prompt="Click a cell of “Who is right” to see its rows.")),
+    )),
+    Page("Decide", lambda analysis: not analysis.ranking.is_hard, _across(
+        (26, _down((0, RulePane), (0, ConditionsPane), (100, OutlookPane))),
+        (74, _down(
+            (50, _across(
+                (45, HistogramPane),
+                (29, partial(ByThresholdPane, kind=CostChart)),
+                (26, partial(CurvePane, curve=DET)),
+            )),
+            (50, _across(
+                (24, partial(CurvePane, curve=GAIN)),
+                (23, partial(CurvePane, curve=LIFT)),
+                (26, partial(ProbabilityPane, kind=CalibrationChart)),
+                (27, partial(ProbabilityPane, kind=DecisionChart)),
+            )),
+        )),
+    )),
+    Page("Classes", lambda analysis: analysis.predictions.is_multiclass, _down(
+        (75, _across(
+            (46, ClassMatrixPane),
+            (34, _down((0, AveragesPane), (100, PerClassPane))),
+            (20, ConfusedPairsPane),
+        )),
+        (25, partial(RowsPane, prompt="Click a cell of the matrix to see its rows.")),
+    )),
+    Page("Slices", lambda analysis: bool(analysis.predictions.spare_columns), _down(
+        (66, SlicesPane),
+        (34, _across((56, HistogramPane), (22, _pr), (22, _roc))),
+    )),
+)
+# fmt: on

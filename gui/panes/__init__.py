@@ -1,0 +1,1 @@
+"""The panes. Each is one file and one entry in `gui.pages`."""

@@ -1,0 +1,82 @@
+"""Two models row by row: who is right, and whether they really differ."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout
+
+from engine import words
+from engine.analysis import Analysis
+from engine.problems import Problem
+from engine.rows import WhoIsRight
+from engine.statistics.comparison import agreement, auc_differences
+
+from .. import theme
+from ..store import Store
+from ..widgets.basics import Choice, across, down, label
+from ..widgets.cell_button import CellButton
+from ..widgets.pane import Pane
+
+_KINDS = {
+    "both": ("Both right", "tp", True, True),
+    "only_a": ("Only A right", "fn", True, False),
+    "only_b": ("Only B right", "fn", False, True),
+    "neither": ("Neither right", "fp", False, False),
+}
+
+
+class AgreementPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "Who is right")
+        self.a, self.b = (Choice(f"Model {name}", lambda _: self.refresh()) for name in "AB")
+        for choice in (self.a, self.b):
+            choice.setMaximumWidth(130)
+        self.header.addLayout(across(None, "A", self.a, "B", self.b))
+        grid = QGridLayout()
+        grid.setSpacing(3)
+        self.cells, self._has_tested = {}, False
+        for at, (kind, (name, ink, *_)) in enumerate(_KINDS.items()):
+            self.cells[kind] = CellButton(name, ink, partial(self._select, kind))
+            grid.addWidget(self.cells[kind], *divmod(at, 2))
+        self.verdict = label(wraps=True)
+        self.verdict.setFont(theme.font(12))
+        self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.verdict.setFixedHeight(118)
+        self.fill(down(grid, self.verdict))
+
+    def draw(self, analysis: Analysis) -> None:
+        names = analysis.evaluation.model_names
+        was_empty = self.b.count() != len(names)
+        for choice in (self.a, self.b):
+            choice.offer(zip(names, range(len(names)), strict=True))
+        if was_empty or self.a.value == self.b.value:
+            self.a.select(0)
+            self.b.select(1)
+
+    def mark(self, analysis: Analysis) -> None:
+        a, b, evaluation, results = (
+            self.a.value,
+            self.b.value,
+            analysis.evaluation,
+            self.store.results,
+        )
+        if a == b:
+            raise Problem("Pick two different models.")
+        differences = results.get("differences", evaluation, partial(auc_differences, evaluation))
+        inputs = evaluation, analysis.settings.cuts, a, b
+        # The first is done in the background at any size, since it has SciPy to import.
+        at_once = self._has_tested and evaluation.predictions.is_small
+        found = results.get("agreement", inputs, lambda _: agreement(analysis, a, b), at_once)
+        self._has_tested |= found is not None
+        for kind, cell in self.cells.items():
+            figure = words.count(getattr(found, kind)) if found else "…"
+            cell.show_figure(figure, self.store.state.selection == self._selection(kind))
+        names = [words.shorten(evaluation.model_names[model], 24) for model in (a, b)]
+        verdicts = differences and differences[a, b], found
+        self.verdict.setText("\n".join(one.verdict(*names) for one in verdicts if one))
+
+    def _selection(self, kind: str) -> WhoIsRight:
+        return WhoIsRight(self.a.value, self.b.value, *_KINDS[kind][2:])
+
+    def _select(self, kind: str) -> None:
+        self.store.toggle_selection(self._selection(kind))

@@ -1,0 +1,73 @@
+"""The K x K confusion matrix."""
+
+from PySide6.QtCore import QPointF, QStringListModel, Qt
+from PySide6.QtWidgets import QCompleter
+
+from engine.analysis import Analysis
+from engine.charts.chart import Chart
+from engine.charts.matrix import MatrixChart
+from engine.problems import Problem
+from engine.rows import ClassPair
+
+from ..store import Store
+from ..widgets.basics import NORMALISATIONS, Choice, field, quiet_button
+from ..widgets.chart_pane import ChartPane
+
+
+class ClassMatrixPane(ChartPane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "Confusion matrix")
+        self.normalisation = Choice("Show the matrix as", lambda _: self.refresh(), NORMALISATIONS)
+        self.errors_only = quiet_button("Errors only", self.refresh, "Leave out the diagonal", True)
+        self.grouped = quiet_button("Group", self.refresh, "Bring confused classes together", True)
+        self.search = field("Find a class", 110, "Find a class")
+        self.names = QStringListModel(self)
+        completer = QCompleter(self.names, self)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.activated.connect(self.find_class)
+        self.search.setCompleter(completer)
+        self.search.returnPressed.connect(lambda: self.find_class(self.search.text()))
+        self.add_tools(self.errors_only, self.grouped, self.normalisation, self.search)
+        self.plot.clicked.connect(self._select)
+
+    def _chart(self, analysis: Analysis) -> MatrixChart | None:
+        """Built in the background: with a thousand classes it is a million cells."""
+        confusion = analysis.evaluation.confusions[analysis.model]
+        by, errors_only = self.normalisation.value, self.errors_only.isChecked()
+        is_grouped = self.grouped.isChecked()
+        return self.store.results.get(
+            "class matrix",
+            (confusion, by, errors_only, is_grouped),
+            lambda _: MatrixChart(
+                confusion, by, errors_only, confusion.clustered_order if is_grouped else None
+            ),
+            at_once=len(confusion.classes) <= 200 and not is_grouped,
+        )
+
+    def inputs(self, analysis: Analysis) -> object:
+        return self._chart(analysis)
+
+    def chart(self, analysis: Analysis) -> Chart:
+        self.names.setStringList(list(analysis.predictions.classes))
+        chart = self._chart(analysis)
+        if chart is None:
+            raise Problem("Laying out the matrix…")
+        return chart
+
+    def find_class(self, text: str) -> None:
+        """Zoom to the class with that name, or else to the first whose name has it."""
+        names = [name.casefold() for name in self.store.analysis.predictions.classes]
+        text = text.strip().casefold()
+        found = [at for at, name in enumerate(names) if text in name]
+        if not text:
+            self.reset_zoom()
+        elif not found:
+            self.store.complain(Problem(f"No class has “{text}” in its name."))
+        elif isinstance(self.plot.chart, MatrixChart):
+            self.plot.set_zoom(self.plot.chart.around(min(found, key=lambda at: names[at] != text)))
+
+    def _select(self, at: QPointF) -> None:
+        if isinstance(self.plot.chart, MatrixChart):
+            pair = self.plot.chart.pair_at(self.plot.view, at.x(), at.y())
+            self.store.toggle_selection(ClassPair(*pair))

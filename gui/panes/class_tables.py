@@ -1,0 +1,64 @@
+"""Figures for each of many classes, their averages, and the pairs most confused."""
+
+from engine.analysis import Analysis
+from engine.reports import sheets
+from engine.rows import ClassPair
+
+from ..store import Store
+from ..widgets.basics import RIGHT, Caption, down
+from ..widgets.pane import Pane
+from ..widgets.sheet_view import SheetView
+
+
+class PerClassPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "Each class")
+        self.header.addWidget(
+            Caption("click one to open it against the rest", "muted", RIGHT, 11), 1
+        )
+        self.table = SheetView("Figures for each class", row_height=22)
+        self.table.picked.connect(self._open)
+        self.fill(down(self.table))
+
+    def draw(self, analysis: Analysis) -> None:
+        self.table.show_sheet(sheets.classes_sheet(analysis.evaluation.confusions[analysis.model]))
+
+    def _open(self, place: int) -> None:
+        name = self.store.analysis.predictions.classes[place]
+        self.store.edit(lambda settings: settings.with_positive(name))
+        self.store.update(page="Overview", selection=None)
+
+
+class AveragesPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "All classes")
+        self.accuracy = Caption(pixels=12)
+        self.table = SheetView("Averages over the classes", row_height=22)
+        self.table.setMinimumHeight(94)
+        self.fill(down(self.accuracy, (self.table, 1), spacing=2))
+
+    def draw(self, analysis: Analysis) -> None:
+        confusion = analysis.evaluation.confusions[analysis.model]
+        self.accuracy.set_text(sheets.describe_accuracy(confusion))
+        self.table.show_sheet(sheets.averages_sheet(confusion))
+
+
+class ConfusedPairsPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "Most confused")
+        self.table = SheetView("The most confused pairs of classes", row_height=22)
+        self.table.picked.connect(self._select)
+        self.fill(down(self.table))
+
+    def draw(self, analysis: Analysis) -> None:
+        self.table.show_sheet(sheets.pairs_sheet(analysis.evaluation.confusions[analysis.model]))
+
+    def mark(self, analysis: Analysis) -> None:
+        pair = self.store.state.selection
+        self.table.current_key = (
+            (pair.true, pair.predicted) if isinstance(pair, ClassPair) else None
+        )
+        self.table.viewport().update()
+
+    def _select(self, pair: tuple[int, int]) -> None:
+        self.store.toggle_selection(ClassPair(*pair))

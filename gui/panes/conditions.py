@@ -1,0 +1,47 @@
+"""The costs and the prevalence where the model will be used."""
+
+from engine import words
+from engine.analysis import Analysis
+from engine.binary.conditions import Conditions
+
+from ..store import Store
+from ..widgets.basics import across, down, field
+from ..widgets.pane import Pane
+
+
+class ConditionsPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "Conditions of use")
+        self.cost_fp, self.cost_fn = field("Cost of a false alarm", 60), field("Cost of a miss", 60)
+        self.prevalence = field("Prevalence in the field, in percent", 90, "as in file")
+        for edit in (self.cost_fp, self.cost_fn, self.prevalence):
+            edit.editingFinished.connect(self.apply)
+        self.fill(
+            down(
+                across("A false alarm costs", self.cost_fp, "a miss", self.cost_fn, None),
+                across("Prevalence in the field", self.prevalence, "%", None),
+                None,
+            )
+        )
+
+    def inputs(self, analysis: Analysis) -> object:
+        return analysis.conditions
+
+    def draw(self, analysis: Analysis) -> None:
+        conditions = analysis.conditions
+        self.cost_fp.setText(words.exact(conditions.cost_fp))
+        self.cost_fn.setText(words.exact(conditions.cost_fn))
+        share = conditions.prevalence
+        self.prevalence.setText("" if share is None else words.as_percentage(share))
+
+    def apply(self) -> None:
+        edits = self.cost_fp, self.cost_fn, self.prevalence
+        if not any(edit.isModified() for edit in edits):
+            return
+        typed = [edit.text().strip() for edit in edits]
+        self.draw(self.store.analysis)  # the fields show what is in force, even if this is refused
+        with self.store.complaining():
+            cost_fp, cost_fn = (words.read_number(text or "1", "cost") for text in typed[:2])
+            prevalence = words.read_number(typed[2], "prevalence", True) if typed[2] else None
+            conditions = Conditions(cost_fp, cost_fn, prevalence)
+            self.store.edit(lambda settings: settings.with_conditions(conditions))

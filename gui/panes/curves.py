@@ -1,0 +1,53 @@
+"""Panes that are a chart and nothing more."""
+
+from engine.analysis import Analysis
+from engine.charts.chart import Chart
+from engine.charts.curves import ByThreshold, Curve, CurveChart
+from engine.charts.probabilities import CalibrationChart, DecisionChart
+from engine.statistics.bootstrap import Resampled
+
+from ..store import Store
+from ..widgets.chart_pane import ChartPane
+
+
+class CurvePane(ChartPane):
+    """One metric against another, for the model on show or with `overlay` for all."""
+
+    def __init__(self, store: Store, curve: Curve, overlay: bool = False) -> None:
+        super().__init__(store, curve.title)
+        self.curve, self.overlay = curve, overlay
+
+    def _resampled(self, analysis: Analysis) -> Resampled | None:
+        is_wanted = self.store.state.shows_intervals and self.curve.band and not self.overlay
+        return self.store.results.resampled(analysis) if is_wanted else None
+
+    def inputs(self, analysis: Analysis) -> object:
+        has_bands = self._resampled(analysis) is not None
+        return super().inputs(analysis), self.store.state.shows_intervals, has_bands
+
+    def chart(self, analysis: Analysis) -> Chart:
+        shows_intervals = self.store.state.shows_intervals
+        return CurveChart(
+            analysis, self.curve, self.overlay, self._resampled(analysis), shows_intervals
+        )
+
+
+class ByThresholdPane(ChartPane):
+    def __init__(self, store: Store, kind: type[ByThreshold] = ByThreshold) -> None:
+        super().__init__(store, kind.title)
+        self.kind = kind
+
+    def inputs(self, analysis: Analysis) -> object:
+        return super().inputs(analysis), self.store.state.is_logit
+
+    def chart(self, analysis: Analysis) -> Chart:
+        return self.kind(analysis, self.store.state.is_logit)
+
+
+class ProbabilityPane(ChartPane):
+    def __init__(self, store: Store, kind: type[CalibrationChart | DecisionChart]) -> None:
+        super().__init__(store, kind.title)
+        self.kind = kind
+
+    def chart(self, analysis: Analysis) -> Chart:
+        return self.kind(analysis)

@@ -1,0 +1,100 @@
+"""The 2x2 confusion matrix."""
+
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout
+
+from engine import words
+from engine.analysis import Analysis
+from engine.binary.metrics import CELLS, METRICS, cell_of
+from engine.rows import InCell
+
+from ..store import Store
+from ..widgets.basics import CENTRE, NORMALISATIONS, RIGHT, Caption, Choice, tip
+from ..widgets.cell_button import CellButton
+from ..widgets.pane import Pane
+
+
+class MatrixPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "Confusion matrix")
+        self.normalisation = Choice("Show the matrix as", lambda _: self.refresh(), NORMALISATIONS)
+        self.header.addStretch()
+        self.header.addWidget(self.normalisation)
+        self.cells = {
+            key: CellButton(
+                key.upper(), key, partial(store.toggle_selection, InCell(key)), cell.meaning
+            )
+            for key, cell in CELLS.items()
+        }
+        for key, cell in self.cells.items():
+            cell.setToolTip(f"Show the {CELLS[key].name} ({CELLS[key].meaning})")
+        small = partial(Caption, "", pixels=11)
+        self.predicted = [small("text", CENTRE) for _ in range(2)]
+        self.column_totals = [small("muted", CENTRE) for _ in range(2)]
+        self.true = [small("text", RIGHT) for _ in range(2)]
+        self.row_totals = [small("muted", RIGHT) for _ in range(2)]
+        self.total = small("muted", RIGHT)
+        self.grid = QGridLayout()
+        self.grid.setContentsMargins(0, 0, 0, 0)
+        self.grid.setSpacing(0)
+        self.grid.setHorizontalSpacing(3)
+        self.grid.setColumnMinimumWidth(0, 66)
+        for at in (0, 1):
+            self.grid.addWidget(self.predicted[at], 0, at + 1)
+            self.grid.addWidget(self.true[at], 4 * at + 2, 0)
+            self.grid.addWidget(self.row_totals[at], 4 * at + 3, 0)
+            self.grid.addWidget(self.column_totals[at], 9, at + 1)
+            self.grid.setColumnStretch(at + 1, 1)
+            for padding in (1, 4):
+                self.grid.setRowStretch(4 * at + padding, 1)
+        self.grid.addWidget(self.total, 9, 0)
+        self.fill(self.grid)
+
+    @property
+    def _sides(self) -> tuple[bool, bool]:
+        """Whether the first and the second row, or column, is the positive one."""
+        return (False, True) if self.store.state.is_sklearn_layout else (True, False)
+
+    def inputs(self, analysis: Analysis) -> object:
+        return self._sides
+
+    def draw(self, analysis: Analysis) -> None:
+        for row, is_positive in enumerate(self._sides):
+            name = analysis.evaluation.class_names[not is_positive]
+            for caption, text in (
+                (self.true[row], f"True {name}"),
+                (self.predicted[row], f"Predicted {name}"),
+            ):
+                caption.set_text(text)
+                caption.setToolTip(tip(text))
+            for column, is_flagged in enumerate(self._sides):
+                self.grid.addWidget(
+                    self.cells[cell_of(is_positive, is_flagged)], 4 * row + 1, column + 1, 4, 1
+                )
+
+    def mark(self, analysis: Analysis) -> None:
+        counts, by, state = analysis.counts, self.normalisation.value, self.store.state
+        metric = METRICS.get(state.pointed_metric or "")
+        for key, cell in self.cells.items():
+            role = ""
+            if metric:
+                role = (
+                    "numerator"
+                    if key in metric.top
+                    else "denominator"
+                    if key in metric.bottom
+                    else "unused"
+                )
+            figure = (
+                words.count(getattr(counts, key))
+                if by == "counts"
+                else words.percent(counts.share(key, by))
+            )
+            cell.show_figure(figure, state.selection == InCell(key), role)
+        for at, side in enumerate(self._sides):
+            self.row_totals[at].set_text(
+                words.count(counts.positives if side else counts.negatives)
+            )
+            self.column_totals[at].set_text(words.count(counts.sum("tp fp" if side else "fn tn")))
+        self.total.set_text(words.count(counts.total))

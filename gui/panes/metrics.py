@@ -1,0 +1,127 @@
+"""The metrics, each with a bar, its interval and, when pointed at, its formula."""
+
+import math
+
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from engine import words
+from engine.analysis import Analysis
+from engine.binary.metrics import LISTED, METRICS, Metric
+from engine.reports.sheets import Entry, metric_entry
+
+from .. import theme
+from ..store import Store
+from ..widgets.basics import RIGHT, Caption, down, label, tip, write
+from ..widgets.pane import Pane
+
+_POINTING = {
+    QEvent.Type.Enter: True,
+    QEvent.Type.FocusIn: True,
+    QEvent.Type.Leave: False,
+    QEvent.Type.FocusOut: False,
+}
+
+
+class MetricRow(QWidget):
+    def __init__(self, store: Store, metric: Metric) -> None:
+        super().__init__()
+        self.store, self.record = store, metric
+        self.entry, self.aside, self.shows_interval = Entry(""), metric.also, False
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMinimumHeight(18)
+        self.setMaximumHeight(40)
+
+    def show_entry(self, entry: Entry, aside: str, shows_interval: bool) -> None:
+        self.entry, self.aside, self.shows_interval = entry, aside, shows_interval
+        self.setAccessibleName(f"{self.record.name}: {entry}")
+        self.update()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in _POINTING:
+            self.store.update(pointed_metric=self.record.key if _POINTING[event.type()] else None)
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        entry, rect = self.entry, QRectF(self.rect())
+        with QPainter(self) as painter:
+            if self.store.state.pointed_metric == self.record.key:
+                painter.fillRect(rect, theme.color("accent", 0.12))
+            rect.adjust(3, 0, -3, 0)
+            tail = 84 if self.shows_interval else max(50, rect.width() - 285)
+            end = QRectF(rect.right() - tail, 0, tail, rect.height())
+            rect.setRight(end.left() - 8)
+            rect.setRight(
+                rect.right() - write(painter, rect, entry.text, "text", RIGHT, 13, True) - 4
+            )
+            rect.setLeft(rect.left() + write(painter, rect, self.record.name) + 6)
+            if rect.width() > 20:
+                write(
+                    painter, rect.adjusted(0, 1, 0, 0), entry.why or self.aside, "muted", pixels=11
+                )
+            if self.shows_interval:
+                write(painter, end, entry.aside, "muted", RIGHT, 11)
+            elif entry.value is not None and not math.isnan(entry.value):
+                self._paint_bar(painter, end, entry.value)
+
+    def _paint_bar(self, painter: QPainter, rect: QRectF, value: float) -> None:
+        def stretch(low: float, high: float, thickness: float) -> QRectF:
+            low, high = max(low, 0) * rect.width(), max(high, 0) * rect.width()
+            return QRectF(
+                rect.left() + low, rect.center().y() - thickness / 2, high - low, thickness
+            )
+
+        painter.fillRect(stretch(0, 1, 6), theme.color("grid"))
+        painter.fillRect(stretch(0, value, 6), theme.color("accent", 0.55))
+        if self.entry.bounds:
+            painter.fillRect(stretch(*self.entry.bounds, 2), theme.color("text"))
+
+
+class MetricsPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "Metrics")
+        self.size_of_data = Caption("", "muted", RIGHT, 12)
+        self.header.addWidget(self.size_of_data, 1)
+        self.rows = {metric.key: MetricRow(store, metric) for metric in LISTED}
+        self.explained = "precision"
+        self.symbols, self.working = (
+            Caption("", "muted", pixels=11),
+            Caption("", pixels=12, is_bold=True),
+        )
+        self.answers = label("", "muted", wraps=True)
+        self.answers.setFont(theme.font(11))
+        self.answers.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.answers.setFixedHeight(32)
+        layout = down(*((row, 1) for row in self.rows.values()), spacing=0)
+        layout.addSpacing(6)
+        layout.addLayout(down(self.symbols, self.working, self.answers, spacing=0))
+        self.fill(layout)
+
+    def mark(self, analysis: Analysis) -> None:
+        state, prevalence = self.store.state, analysis.conditions.prevalence
+        in_field = analysis.conditions.apply(analysis.counts)
+        assumed = (
+            "" if prevalence is None else f"at {words.as_percentage(prevalence)}% prevalence · "
+        )
+        self.size_of_data.set_text(f"{assumed}N = {words.count(analysis.counts.total)}")
+        for key, row in self.rows.items():
+            is_accuracy = key == "accuracy"
+            aside = (
+                f"larger class {words.percent(in_field.baseline)}"
+                if is_accuracy
+                else row.record.also
+            )
+            row.show_entry(metric_entry(analysis, key), aside, state.shows_intervals)
+        self.explained = state.pointed_metric or self.explained
+        metric, entry = METRICS[self.explained], self.rows[self.explained].entry
+        self.symbols.set_text(f"{metric.name} = {metric.in_symbols()}")
+        self.working.set_text(f"{entry.text} = {metric.in_counts(in_field)}")
+        answer = f"Undefined: {entry.why}." if entry.why else metric.answers
+        if self.explained == "accuracy" and not entry.why:
+            answer += (
+                f" Always answering the larger class scores {words.percent(in_field.baseline)}."
+            )
+        self.answers.setText(answer)
+        row = self.rows[self.explained]
+        row.setToolTip(tip(f"95% interval: {entry.aside}" if entry.aside else ""))

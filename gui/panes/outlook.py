@@ -1,0 +1,32 @@
+"""What the threshold will do, in sentences and in figures with their intervals."""
+
+from PySide6.QtCore import Qt
+
+from engine.analysis import Analysis
+from engine.reports import sheets
+
+from .. import theme
+from ..store import Store
+from ..widgets.basics import down, label
+from ..widgets.pane import Pane
+from ..widgets.sheet_view import SheetView
+
+
+class OutlookPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, "What to expect")
+        self.sentences = label(wraps=True)
+        self.sentences.setFont(theme.font(12))
+        self.sentences.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.table = SheetView("Metrics with their intervals", row_height=21, first_width=130)
+        self.fill(down(self.sentences, (self.table, 1)))
+
+    def mark(self, analysis: Analysis) -> None:
+        optimism = self.store.results.optimism(analysis)
+        sentences = [analysis.describe_rule(), sheets.describe_per_thousand(analysis)]
+        if optimism:
+            sentences.insert(1, sheets.describe_optimism(analysis, optimism))
+        self.sentences.setText("\n".join(sentences))
+        self.table.show_sheet(
+            sheets.outlook_sheet(analysis, self.store.results.resampled(analysis))
+        )

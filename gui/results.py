@@ -1,0 +1,57 @@
+"""Slow results that panes ask for while drawing, and that fill in from the background."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeVar
+
+from engine.analysis import Analysis
+from engine.problems import Problem, Progress, silent
+from engine.reports.findings import optimism_of
+from engine.statistics.bootstrap import Optimism, Resampled, resample
+
+from .jobs import Jobs
+
+T = TypeVar("T")
+
+
+class Results:
+    def __init__(self, jobs: Jobs, arrived: Callable[[], None]) -> None:
+        self._jobs, self._arrived = jobs, arrived
+        self._slots: dict[str, tuple[object, Any]] = {}
+
+    def get(
+        self, name: str, inputs: object, work: Callable[[Progress], T], at_once: bool = False
+    ) -> T | None:
+        """The result for exactly these inputs, or `None` until it is ready. May raise `Problem`."""
+        if name not in self._slots or self._slots[name][0] != inputs:
+            if at_once:
+                self._jobs.cancel(name)
+                self._slots[name] = inputs, work(silent)
+            else:
+                self._slots[name] = inputs, None
+                keep = partial(self._keep, name, inputs)
+                self._jobs.start(name, work, keep, keep, is_announced=False)
+        result: T | None = self._slots[name][1]
+        if isinstance(result, Problem):
+            raise Problem(str(result))
+        return result
+
+    def resampled(self, one: Analysis) -> Resampled | None:
+        work = partial(resample, one.ranking, one.conditions)
+        return self.get(f"bootstrap {one.model}", (one.ranking, one.conditions.prevalence), work)
+
+    def optimism(self, one: Analysis) -> Optimism | None:
+        cut = one.settings.cut
+        if not cut.is_tuned_here:
+            return None
+        inputs = one.ranking, cut.rule, one.conditions
+        return self.get("optimism", inputs, partial(optimism_of, one))
+
+    def clear(self) -> None:
+        for name in self._slots:
+            self._jobs.cancel(name)
+        self._slots.clear()
+
+    def _keep(self, name: str, inputs: object, result: object) -> None:
+        self._slots[name] = inputs, result
+        self._arrived()

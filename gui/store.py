@@ -1,0 +1,171 @@
+"""One frozen state and one signal. Gestures write here; drawing only reads."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from engine.analysis import Analysis, analyse
+from engine.binary.thresholds import step
+from engine.predictions import Predictions
+from engine.problems import Problem
+from engine.rows import InRange, Selection
+from engine.settings import Settings
+
+from .jobs import Jobs
+from .results import Results
+
+_LANE = "analyse"
+
+
+@dataclass(frozen=True)
+class Notice:
+    """A message above the page. A newer one of the same kind takes its place."""
+
+    kind: str
+    text: str
+    action: tuple[str, Callable[[], None]] | None = None
+
+
+@dataclass(frozen=True)
+class State:
+    analysis: Analysis | None = None
+    selection: Selection = None
+    page: str = "Overview"
+    pointed_metric: str | None = None
+    slice_by: str | None = None
+    notices: tuple[Notice, ...] = ()
+    status: str = ""
+    is_sklearn_layout: bool = False
+    shows_intervals: bool = False
+    is_log: bool = False
+    is_logit: bool = False
+
+
+class Store(QObject):
+    changed = Signal()
+    """At most once for each turn of the event loop."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.state = State()
+        self._timer = QTimer(self, singleShot=True, interval=0)
+        self._timer.timeout.connect(self.changed)
+        self.jobs = Jobs(self)
+        self.results = Results(self.jobs, self.update)
+        self._history: list[Settings] = []
+        self._place = 0
+        self._gesture: object = None
+        self._pending: tuple[Settings, int | None] | None = None
+
+    @property
+    def analysis(self) -> Analysis:
+        assert self.state.analysis, "panes and commands are live only once there is data"
+        return self.state.analysis
+
+    @property
+    def is_settled(self) -> bool:
+        return self.jobs.is_idle and not self._timer.isActive()
+
+    def update(self, **changes: Any) -> None:
+        self.state = replace(self.state, **changes)
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def notify(self, notice: Notice) -> None:
+        self.dismiss(notice.kind)
+        self.update(notices=(notice, *self.state.notices))
+
+    def dismiss(self, kind: str) -> None:
+        self.update(notices=tuple(one for one in self.state.notices if one.kind != kind))
+
+    def complain(self, problem: Problem) -> None:
+        self.notify(Notice("problem", str(problem)))
+
+    @contextmanager
+    def complaining(self) -> Iterator[None]:
+        try:
+            yield
+        except Problem as problem:
+            self.complain(problem)
+
+    def show(self, analysis: Analysis, **changes: Any) -> None:
+        """New data, with a new history."""
+        self.jobs.cancel(_LANE)
+        self.results.clear()
+        self._history, self._place, self._gesture = [analysis.settings], 0, None
+        notes = analysis.predictions.notes
+        notices = (Notice("note", " ".join(notes)),) if notes else ()
+        fresh = {"selection": None, "notices": notices, "status": ""}
+        self.update(analysis=analysis, **fresh | changes)
+
+    def rehome(self, predictions: Predictions) -> None:
+        """The same predictions, now that they have a file."""
+        now = self.analysis
+        if predictions is not now.predictions:
+            self.jobs.cancel(_LANE)
+            self.dismiss("changed")
+            self.update(
+                analysis=Analysis(replace(now.evaluation, predictions=predictions), now.settings)
+            )
+
+    def edit(self, change: Callable[[Settings], Settings], gesture: object = None) -> None:
+        """Edits that share a `gesture`, such as those of one drag, are undone together."""
+        wanted = self._pending[0] if self._pending and self.jobs.is_busy(_LANE) else None
+        self._reach(change(wanted or self.analysis.settings), None, gesture)
+
+    def set_threshold(
+        self, threshold: float, model: int | None = None, gesture: object = None
+    ) -> None:
+        self.edit(lambda settings: settings.with_threshold(threshold, model), gesture)
+
+    def step_threshold(self, by: int) -> None:
+        analysis = self.state.analysis
+        if analysis and not analysis.ranking.is_hard:
+            self.set_threshold(step(analysis.ranking, analysis.threshold, by), analysis.model)
+
+    def toggle_selection(self, selection: Selection) -> None:
+        self.update(selection=None if selection == self.state.selection else selection)
+
+    def can_travel(self, by: int) -> bool:
+        return 0 <= self._destination(by) < len(self._history)
+
+    def travel(self, by: int) -> None:
+        """Undo with -1, redo with 1."""
+        if self.can_travel(by):
+            place = self._destination(by)
+            self._reach(self._history[place], place, None)
+
+    def _destination(self, by: int) -> int:
+        if not (self._pending and self.jobs.is_busy(_LANE)):
+            return self._place + by
+        heading = self._pending[1]
+        return (self._place + 1 if heading is None else heading) + by
+
+    def _reach(self, settings: Settings, place: int | None, gesture: object) -> None:
+        now = self.analysis
+        if now.can_adopt(settings):
+            self.jobs.cancel(_LANE)
+            self._adopt(place, gesture, Analysis(now.evaluation, settings))
+        else:
+            self._pending = settings, place
+            work = partial(analyse, now.predictions, settings, now.evaluation)
+            self.jobs.start(_LANE, work, partial(self._adopt, place, gesture), self.complain)
+
+    def _adopt(self, place: int | None, gesture: object, analysis: Analysis) -> None:
+        before, selection = self.analysis, self.state.selection
+        if place is not None:
+            self._place, self._gesture = place, None
+        elif analysis.settings != before.settings:
+            self._place += gesture is None or gesture is not self._gesture
+            self._history[self._place :] = [analysis.settings]
+            self._gesture = gesture
+        if analysis.evaluation is not before.evaluation:
+            self.results.clear()
+        if isinstance(selection, InRange) and analysis.ranking is not before.ranking:
+            selection = None
+        self.dismiss("problem")
+        self.update(analysis=analysis, selection=selection)

@@ -1,0 +1,94 @@
+"""Light and dark, from the engine's palette."""
+
+from functools import cache
+
+from PySide6.QtCore import QSettings, Qt
+from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
+from PySide6.QtWidgets import QApplication
+
+from engine.charts.palette import DARK, LIGHT
+
+THEMES = ("system", "light", "dark")
+_inks = dict(LIGHT)
+
+_ROLES = {
+    "page": "Window AlternateBase",
+    "paper": "Base Button ToolTipBase HighlightedText",
+    "text": "WindowText Text ButtonText ToolTipText",
+    "muted": "PlaceholderText",
+    "accent": "Highlight Link Accent",
+    "border": "Mid Midlight",
+}
+_STYLE = """
+#pane {{ background: {paper}; border: 1px solid {border}; border-radius: 8px }}
+#notice {{ background: {paper}; border: 1px solid {border}; border-left: 4px solid {accent} }}
+#notice[kind="problem"] {{ border-left-color: {fp} }}
+#notice[kind="changed"] {{ border-left-color: {fn} }}
+QLabel[ink="muted"] {{ color: {muted} }}
+QLabel[ink="warning"] {{ color: {warning} }}
+QSplitter::handle {{ background: transparent }}
+QTabBar::tab {{ background: transparent; color: {muted}; padding: 5px 14px; border: none;
+                border-bottom: 2px solid transparent }}
+QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent} }}
+QTabBar::tab:hover, QTabBar::tab:focus {{ color: {accent} }}
+#chip, #quiet {{ border: 1px solid transparent; border-radius: 5px; padding: 1px 7px;
+                 background: transparent; color: {muted} }}
+#chip {{ border-color: {warning}; color: {warning}; border-radius: 9px; padding: 1px 10px }}
+#quiet:hover, #chip:hover {{ background: {grid} }}
+#quiet:checked {{ background: {grid}; color: {accent}; border-color: {border} }}
+#quiet:focus, #chip:focus {{ border-color: {accent} }}
+#quiet:disabled {{ color: {faint} }}
+#quiet::menu-indicator {{ image: none; width: 0 }}
+QTableView {{ border: none; background: {paper} }}
+QHeaderView {{ background: {paper} }}
+QHeaderView::section {{ background: {paper}; color: {muted}; border: none; padding: 3px 6px;
+                        border-bottom: 1px solid {border} }}
+QScrollBar {{ background: transparent; border: none; width: 10px; height: 10px }}
+QScrollBar::handle {{ background: {border}; border-radius: 3px; margin: 2px }}
+QScrollBar::handle:horizontal {{ min-width: 32px }}
+QScrollBar::handle:vertical {{ min-height: 32px }}
+QScrollBar::handle:hover {{ background: {faint} }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
+QStatusBar::item {{ border: none }}
+"""
+
+
+def color(ink: str, opacity: float = 1) -> QColor:
+    made = QColor(_inks[ink])
+    made.setAlphaF(opacity)
+    return made
+
+
+@cache
+def font(pixels: int = 13, is_bold: bool = False) -> QFont:
+    """In pixels, because the charts lay out their texts in pixels. Qt scales both for HiDPI."""
+    made = QFont(QApplication.font())
+    made.setPixelSize(pixels)
+    made.setWeight(QFont.Weight.DemiBold if is_bold else QFont.Weight.Normal)
+    return made
+
+
+def chosen() -> str:
+    return str(QSettings().value("theme", "system"))
+
+
+def choose(theme: str) -> None:
+    QSettings().setValue("theme", theme)
+    apply()
+
+
+def apply() -> None:
+    app = QApplication.instance()
+    assert isinstance(app, QApplication)
+    is_system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    _inks.update(DARK if chosen() == "dark" or (chosen() == "system" and is_system_dark) else LIGHT)
+    palette = QPalette(color("paper"), color("page"))
+    for ink, roles in _ROLES.items():
+        for role in (QPalette.ColorRole[name] for name in roles.split()):
+            palette.setColor(role, color(ink))
+            if ink == "text":
+                palette.setColor(QPalette.ColorGroup.Disabled, role, color("faint"))
+    app.setPalette(palette)
+    app.setFont(font())
+    app.setStyleSheet(_STYLE.format_map(_inks))

@@ -1,0 +1,196 @@
+"""Small controls. Whatever text they are given stays text: none takes it for markup."""
+
+import html
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from engine import words
+
+from .. import theme
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+NORMALISATIONS = (
+    ("Counts", "counts"),
+    ("% of total", "total"),
+    ("% of row", "row"),
+    ("% of column", "column"),
+)
+
+
+def tip(text: str) -> str:
+    """Qt guesses whether a tooltip is HTML, so make it so, and escape it."""
+    return f"<p>{html.escape(text)}</p>" if text else ""
+
+
+def without_mnemonic(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def write(
+    painter: QPainter,
+    rect: QRectF,
+    text: str,
+    ink: str = "text",
+    align: Qt.AlignmentFlag = LEFT,
+    pixels: int = 13,
+    is_bold: bool = False,
+) -> int:
+    """One line, cut short to fit. Returns its width."""
+    painter.setFont(theme.font(pixels, is_bold))
+    painter.setPen(theme.color(ink))
+    metrics = painter.fontMetrics()
+    fitted = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
+    painter.drawText(rect, align | Qt.TextFlag.TextSingleLine, fitted)
+    return metrics.horizontalAdvance(fitted)
+
+
+def label(text: str = "", ink: str = "text", wraps: bool = False) -> QLabel:
+    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
+    made.setProperty("ink", ink)
+    if wraps:
+        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        policy = made.sizePolicy()
+        policy.setHeightForWidth(True)
+        made.setSizePolicy(policy)
+    return made
+
+
+class Caption(QWidget):
+    """One line of text that is cut short to fit, and that can change without a new layout."""
+
+    def __init__(
+        self,
+        text: str = "",
+        ink: str = "text",
+        align: Qt.AlignmentFlag = LEFT,
+        pixels: int = 13,
+        is_bold: bool = False,
+    ) -> None:
+        super().__init__()
+        self.text, self._style = text, (ink, align, pixels, is_bold)
+        self.setAccessibleName(text)
+        self.setMinimumHeight(pixels + 5)
+
+    def set_text(self, text: str) -> None:
+        if text != self.text:
+            self.text = text
+            self.setAccessibleName(text)
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(40, self.minimumHeight())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            write(painter, QRectF(self.rect()), self.text, *self._style)
+
+
+def button(text: str, pressed: Callable[[], object], hint: str = "") -> QPushButton:
+    made = QPushButton(text, autoDefault=False)
+    made.setToolTip(hint)
+    made.clicked.connect(lambda: pressed())
+    return made
+
+
+def quiet_button(
+    text: str, pressed: Callable[[], object], hint: str = "", is_toggle: bool = False
+) -> QToolButton:
+    made = QToolButton()
+    made.setObjectName("quiet")
+    made.setText(text)
+    made.setFont(theme.font(12))
+    made.setCheckable(is_toggle)
+    made.setToolTip(hint)
+    made.setAccessibleName(text if len(text) > 1 else hint)
+    made.clicked.connect(lambda: pressed())
+    return made
+
+
+def field(name: str, width: int, placeholder: str = "") -> QLineEdit:
+    made = QLineEdit(placeholderText=placeholder)
+    made.setAccessibleName(name)
+    made.setFixedWidth(width)
+    return made
+
+
+class Choice(QComboBox):
+    """A drop-down of values that calls back only when a person picks one."""
+
+    def __init__(
+        self,
+        name: str,
+        picked: Callable[[Any], object] = lambda _: None,
+        options: Iterable[tuple[str, Any]] = (),
+    ) -> None:
+        super().__init__()
+        self._options: list[tuple[str, Any]] = []
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.setStyleSheet("combobox-popup: 0")  # a list that scrolls, for a thousand classes
+        self.setMaxVisibleItems(20)
+        self.offer(options)
+        self.activated.connect(lambda _: picked(self.value))
+
+    def offer(self, options: Iterable[tuple[str, Any]]) -> None:
+        if (options := list(options)) != self._options:
+            self._options = options
+            self.clear()
+            self.addItems([words.shorten(text, 34) for text, _ in options])
+
+    @property
+    def value(self) -> Any:
+        return self._options[self.currentIndex()][1] if self.currentIndex() >= 0 else None
+
+    def select(self, value: Any) -> None:
+        if value != self.value:
+            places = (at for at, (_, own) in enumerate(self._options) if own == value)
+            self.setCurrentIndex(next(places, 0))
+
+
+Part = QWidget | QLayout | str | tuple[QWidget, int] | None
+"""Text becomes a label, `None` a stretch, and a pair a widget with its stretch."""
+
+
+def across(*parts: Part, spacing: int = 6) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing)
+
+
+def down(*parts: Part, spacing: int = 6) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing)
+
+
+def _filled(layout: QBoxLayout, parts: Sequence[Part], spacing: int) -> QBoxLayout:
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(spacing)
+    for part in parts:
+        match part:
+            case None:
+                layout.addStretch()
+            case str():
+                layout.addWidget(label(part, "muted"))
+            case QLayout():
+                layout.addLayout(part)
+            case (widget, stretch):
+                layout.addWidget(widget, stretch)
+            case QWidget():
+                layout.addWidget(part)
+    return layout

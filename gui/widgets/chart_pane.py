@@ -1,0 +1,130 @@
+"""A pane around one plot: its legend, zoom button and export menu."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QMenu, QWidget
+
+from engine.analysis import Analysis
+from engine.charts.chart import Chart
+from engine.charts.svg import as_svg
+
+from .. import exporting, theme
+from ..store import Store
+from .basics import down, quiet_button, write
+from .pane import Pane
+from .plot import UNZOOMED, Plot
+
+_SWATCH, _GAP = 14, 10
+
+
+class Legend(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.entries: Sequence[tuple[str, str]] = ()
+        self.setFixedHeight(16)
+
+    def widths(self) -> list[int]:
+        metrics = QFontMetrics(theme.font(11))
+        return [_SWATCH + metrics.horizontalAdvance(text) + _GAP for text, _ in self.entries]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        x = 0
+        with QPainter(self) as painter:
+            for (text, ink), width in zip(self.entries, self.widths(), strict=True):
+                painter.fillRect(QRectF(x, 7, _SWATCH - 4, 3), theme.color(ink))
+                room = QRectF(x + _SWATCH, 0, max(0, self.width() - x - _SWATCH), 16)
+                write(painter, room, text, pixels=11)
+                x += width
+
+
+class ChartPane(Pane):
+    def __init__(self, store: Store, title: str, can_select_range: bool = False) -> None:
+        super().__init__(store, title)
+        self.plot = Plot(f"{title} plot", can_select_range)
+        self.plot.dragged.connect(self._drag)
+        self.plot.zoomed.connect(self._show_reset)
+        self.fill(down(self.plot))
+        self.legend, self._is_legend_below = Legend(), False
+        self.reset = quiet_button("Reset", self.reset_zoom, "Reset the zoom (Home)")
+        self.reset.hide()
+        menu = QMenu(self)
+        self.plot.addActions(
+            [
+                menu.addAction("Copy plot", lambda: exporting.copy_plot(store, self.svg())),
+                menu.addAction("Export plot…", self.export),
+                menu.addAction("Reset zoom", self.reset_zoom),
+            ]
+        )
+        self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.more = quiet_button("⋯", lambda: None, f"Copy or export the {title} plot")
+        self.more.setMenu(menu)
+        self.more.setPopupMode(self.more.ToolButtonPopupMode.InstantPopup)
+        self.header.addSpacing(4)
+        self.header.addWidget(self.legend, 100)
+        self.header.addStretch(1)
+        self.header.addWidget(self.reset)
+        self.header.addWidget(self.more)
+
+    def chart(self, analysis: Analysis) -> Chart:
+        raise NotImplementedError
+
+    def add_tools(self, *tools: QWidget) -> None:
+        for tool in tools:
+            self.header.insertWidget(self.header.indexOf(self.reset), tool)
+
+    def draw(self, analysis: Analysis) -> None:
+        self._show(self.chart(analysis))
+
+    def mark(self, analysis: Analysis) -> None:
+        self.plot.follow(analysis)
+
+    def forget(self) -> None:
+        self._show(None)
+
+    def reset_zoom(self) -> None:
+        self.plot.set_zoom(UNZOOMED)
+
+    def svg(self) -> str:
+        assert self.plot.chart
+        return as_svg(self.plot.chart, self.store.analysis, self.plot.zoom)
+
+    def export(self) -> None:
+        exporting.export_plot(self, self.store, self.title.text(), self.svg())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_legend()
+
+    def _show(self, chart: Chart | None) -> None:
+        self.plot.show_chart(chart)
+        self.more.setEnabled(chart is not None)
+        self.legend.entries = chart.legend if chart else ()
+        self.legend.update()
+        self._place_legend()
+        self._show_reset()
+
+    def _show_reset(self) -> None:
+        self.reset.setVisible(self.plot.chart is not None and self.plot.zoom != UNZOOMED)
+
+    def _place_legend(self) -> None:
+        """Beside the title if it fits there, and otherwise under it."""
+        items = (self.header.itemAt(at) for at in range(self.header.count()))
+        taken = sum(
+            i.sizeHint().width() + 6
+            for i in items
+            if i and i.widget() and i.widget() is not self.legend
+        )
+        is_below = (
+            bool(self.legend.entries) and sum(self.legend.widths()) + taken + 14 > self.width()
+        )
+        if is_below != self._is_legend_below:
+            self._is_legend_below = is_below
+            (self.header if is_below else self.column).removeWidget(self.legend)
+            if is_below:
+                self.column.insertWidget(1, self.legend)
+            else:
+                self.header.insertWidget(2, self.legend, 100)
+
+    def _drag(self, model: int, threshold: float, gesture: object) -> None:
+        self.store.set_threshold(threshold, model, gesture)

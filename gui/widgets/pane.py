@@ -1,0 +1,81 @@
+"""What every pane is."""
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QWidget
+
+from engine.analysis import Analysis
+from engine.evaluation import Evaluation
+from engine.problems import Problem
+
+from .. import theme
+from ..store import Store
+from .basics import CENTRE, across, down, label
+
+
+class Pane(QFrame):
+    """A titled card that follows the store while it is visible.
+
+    `draw` runs when `inputs` change, and `mark` after every change. Any of the three may raise
+    `Problem`, whose message then takes the place of the pane's body.
+    """
+
+    def __init__(self, store: Store, title: str) -> None:
+        super().__init__()
+        self.store = store
+        self.setObjectName("pane")
+        self.setAccessibleName(title)
+        self.title = label(title)
+        self.title.setFont(theme.font(13, is_bold=True))
+        self.header = across(self.title)
+        self.reason = label("", "muted", wraps=True)
+        self.reason.setAlignment(CENTRE)
+        self.body = QWidget()
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self.body)
+        self._stack.addWidget(self.reason)
+        self.column = down(self.header, (self._stack, 1), spacing=3)
+        self.column.setContentsMargins(10, 6, 10, 6)
+        self.setLayout(self.column)
+        self._drawn: tuple[Evaluation, object] | None = None
+        store.changed.connect(self.refresh)
+
+    def fill(self, layout: QLayout) -> None:
+        self.body.setLayout(layout)
+
+    def inputs(self, analysis: Analysis) -> object:
+        """What `draw` depends on, besides the evaluation."""
+        return analysis.model, analysis.conditions
+
+    def draw(self, analysis: Analysis) -> None:
+        """Build what no threshold changes."""
+
+    def mark(self, analysis: Analysis) -> None:
+        """Follow the threshold. This runs in every frame of a drag."""
+
+    def forget(self) -> None:
+        """Let go of the data, so that a hidden pane keeps no old file in memory."""
+
+    def refresh(self) -> None:
+        analysis = self.store.state.analysis
+        if analysis is None:
+            return
+        if not self.isVisible():
+            if self._drawn and self._drawn[0] is not analysis.evaluation:
+                self._drawn = None
+                self.forget()
+            return
+        try:
+            wanted = analysis.evaluation, self.inputs(analysis)
+            if wanted != self._drawn:
+                self.draw(analysis)
+                self._drawn = wanted
+            self.mark(analysis)
+            self._stack.setCurrentWidget(self.body)
+        except Problem as problem:
+            self._drawn = None
+            self.forget()
+            self.reason.setText(str(problem))
+            self._stack.setCurrentWidget(self.reason)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.refresh()

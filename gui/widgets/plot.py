@@ -1,0 +1,208 @@
+"""The one plot widget. pyqtgraph gives the axes, zoom and pan; a `Chart` gives the rest.
+
+Axes and curves are painted once into a pixmap. A frame of a drag copies that and adds only the
+marks, so its cost does not depend on the data.
+"""
+
+import html
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QStatusTipEvent
+from PySide6.QtWidgets import QApplication
+
+from engine import words
+from engine.analysis import Analysis
+from engine.charts.axes import Span, View
+from engine.charts.chart import Chart
+from engine.charts.shapes import Boxes
+
+from .. import theme
+from .painting import paint_shapes
+
+Zoom = tuple[Span, Span]
+UNZOOMED: Zoom = (0, 1), (0, 1)
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    dragged = Signal(int, float, object)
+    """A model, its new threshold, and a token that is the same throughout one drag."""
+    ranged = Signal(float, float)
+    clicked = Signal(QPointF)
+    zoomed = Signal()
+
+    def __init__(self, name: str, can_select_range: bool = False) -> None:
+        self.chart: Chart | None = None
+        super().__init__(background=None, enableMenu=False)
+        self.analysis: Analysis | None = None
+        self.shaded: Span | None = None
+        self.can_select_range = can_select_range
+        self._backdrop: tuple[object, QPixmap] | None = None
+        self._press: QPointF | None = None
+        self._grabbed: Chart | None = None
+        self._gesture = object()
+        self._is_ranging = False
+        self.box = self.getPlotItem().getViewBox()
+        self.box.disableAutoRange()
+        self.box.sigRangeChanged.connect(self.zoomed)
+        self.getPlotItem().hideButtons()
+        self.getPlotItem().layout.setContentsMargins(0, 2, 2, 0)
+        self.setAccessibleName(name)
+        self.setMinimumSize(120, 90)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+
+    def show_chart(self, chart: Chart | None) -> None:
+        before, self.chart, self._backdrop = self.chart, chart, None
+        if chart is None:
+            self.analysis = self._grabbed = None
+            return
+        self.box.setMouseEnabled(x=True, y=chart.y.scale is not None)
+        self.box.setLimits(
+            xMin=chart.x.reach[0], xMax=chart.x.reach[1], minXRange=chart.x.finest,
+            yMin=chart.y.reach[0], yMax=chart.y.reach[1], minYRange=chart.y.finest,
+        )  # fmt: skip
+        if before is None or (before.x.span, before.y.span) != (chart.x.span, chart.y.span):
+            self.set_zoom(UNZOOMED)
+        is_upright = chart.y.scale is None
+        cursor = Qt.CursorShape.SplitHCursor if is_upright else Qt.CursorShape.CrossCursor
+        self.viewport().setCursor(
+            cursor if chart.is_draggable else Qt.CursorShape.PointingHandCursor
+        )
+
+    def follow(self, analysis: Analysis) -> None:
+        self.analysis = analysis
+        self.viewport().update()
+
+    @property
+    def zoom(self) -> Zoom:
+        (left, right), (bottom, top) = self.box.viewRange()
+        return (left, right), (bottom, top)
+
+    def set_zoom(self, zoom: Zoom) -> None:
+        self.box.setRange(xRange=zoom[0], yRange=zoom[1], padding=0)
+
+    @property
+    def area(self) -> QRectF:
+        """Where the chart is, within the widget."""
+        return QRectF(self.box.mapRectToScene(self.box.rect()).toRect())
+
+    @property
+    def view(self) -> View:
+        assert self.chart
+        area = self.area
+        return View(
+            self.chart.x, self.chart.y, max(area.width(), 8), max(area.height(), 8), *self.zoom
+        )
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            if self.chart is None or self.analysis is None:
+                return
+            key = self.size(), self.zoom, self.devicePixelRatioF(), theme.color("paper")
+            if self._backdrop is None or self._backdrop[0] != key:
+                self._backdrop = key, self._paint_backdrop(self.chart)
+            painter.drawPixmap(0, 0, self._backdrop[1])
+            view = self._enter(painter)
+            if self.shaded:
+                low, high = (float(view.x(end)) for end in self.shaded)
+                paint_shapes(painter, [Boxes([(low, 0, high - low, view.height)], "accent", 0.16)])
+            paint_shapes(painter, self.chart.marks(view, self.analysis))
+
+    def _enter(self, painter: QPainter) -> View:
+        painter.setClipRect(self.area)
+        painter.translate(self.area.topLeft())
+        return self.view
+
+    def _paint_backdrop(self, chart: Chart) -> QPixmap:
+        self._lay_out_axes(chart)
+        pixmap = QPixmap(self.size() * self.devicePixelRatioF())
+        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+        pixmap.fill(theme.color("paper"))
+        with QPainter(pixmap) as painter:
+            self.scene().prepareForPaint()
+            self.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
+            paint_shapes(painter, chart.backdrop(self._enter(painter)))
+        return pixmap
+
+    def _lay_out_axes(self, chart: Chart) -> None:
+        item = self.getPlotItem()
+        left, bottom = item.getAxis("left"), item.getAxis("bottom")
+        for axis, text in ((left, chart.y.label), (bottom, chart.x.label)):
+            axis.enableAutoSIPrefix(False)
+            axis.setPen(theme.color("border"))
+            axis.setTextPen(theme.color("muted"))
+            axis.setStyle(tickFont=theme.font(11), tickLength=3, hideOverlappingLabels=14)
+            style = {"color": theme.color("muted").name(), "font-size": "11px"}
+            axis.setLabel(html.escape(words.shorten(text, 50)), **style)
+        left.setVisible(chart.y.scale is not None)
+        bottom.setHeight(33 if chart.y.scale else 20)
+        bottom.label.setVisible(chart.y.scale is not None)
+        item.layout.activate()
+        ticks = self.view.y_ticks()
+        widest = max((self.fontMetrics().horizontalAdvance(text) for _, text in ticks), default=0)
+        left.setWidth(widest + (22 if chart.y.label else 6) if chart.y.scale else 0)
+        item.layout.activate()
+        view = self.view
+        left.setTicks([[(view.y_unit(at), text) for at, text in ticks]])
+        bottom.setTicks([[(view.x_unit(at), text) for at, text in view.x_ticks()]])
+
+    def _inside(self, event: QMouseEvent) -> QPointF:
+        return event.position() - self.area.topLeft()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.chart is None or event.button() == Qt.MouseButton.RightButton:
+            return
+        at, keys = self._inside(event), event.modifiers()
+        is_plain = event.button() == Qt.MouseButton.LeftButton and not (
+            keys & Qt.KeyboardModifier.ControlModifier
+        )
+        self._press = at if is_plain else None
+        if not (is_plain and self.chart.is_draggable):
+            super().mousePressEvent(event)
+        elif self.can_select_range and keys & Qt.KeyboardModifier.ShiftModifier:
+            self._is_ranging = True
+        else:
+            self._grabbed, self._gesture = self.chart.model_at(self.view, at.x(), at.y()), object()
+            self.mouseMoveEvent(event)
+
+    mouseDoubleClickEvent = mousePressEvent
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self.chart is None:
+            return
+        at, view = self._inside(event), self.view
+        if self._grabbed:
+            if wanted := self._grabbed.threshold_at(view, at.x(), at.y()):
+                self.dragged.emit(*wanted, self._gesture)
+        elif self._is_ranging and self._press is not None:
+            self.ranged.emit(*sorted(float(view.x_value(end.x())) for end in (self._press, at)))
+        elif event.buttons():
+            super().mouseMoveEvent(event)
+        else:
+            is_over = self.area.contains(event.position())
+            self._say(self.chart.describe(view, at.x(), at.y()) if is_over else "")
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        press, was_ours = self._press, self._grabbed or self._is_ranging
+        self._press, self._grabbed, self._is_ranging = None, None, False
+        if was_ours or event.button() == Qt.MouseButton.RightButton:
+            return
+        super().mouseReleaseEvent(event)
+        is_still = press is not None and (self._inside(event) - press).manhattanLength() < 5
+        if self.chart and is_still and self.area.contains(event.position()):
+            self.clicked.emit(press)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._say("")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.text() in ("+", "=", "-"):
+            scale = 1.5 if event.text() == "-" else 1 / 1.5
+            self.box.scaleBy(x=scale, y=scale if self.box.mouseEnabled()[1] else None)
+        elif event.key() == Qt.Key.Key_Home:
+            self.set_zoom(UNZOOMED)
+        else:
+            event.ignore()  # the window steps the threshold
+
+    def _say(self, text: str) -> None:
+        QApplication.sendEvent(self.window(), QStatusTipEvent(text))

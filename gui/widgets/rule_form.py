@@ -1,0 +1,62 @@
+"""The controls that spell out a rule for choosing a threshold."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from engine import words
+from engine.binary.rules import AIMS, Rule
+
+from .basics import Choice, across, down, field, label
+
+_USUAL_BOUNDS = {"precision": "90", "recall": "90", "fpr": "5", "flagged": "100"}
+
+
+class RuleForm(QWidget):
+    submitted = Signal()
+
+    def __init__(self, key: str = "f1") -> None:
+        super().__init__()
+        aims = ((aim.title[0].upper() + aim.title[1:], aim.key) for aim in AIMS.values())
+        self.aim = Choice("Rule", self.start_with, aims)
+        self.bound, self.unit = field("Bound", 70), label("", "muted")
+        self.guarantee = QCheckBox("Guarantee it, with confidence")
+        self.guarantee.setToolTip("The bound must hold on new data, not just on these rows")
+        self.confidence = field("Confidence in percent", 46)
+        self.confidence.setText("95")
+        for edit in (self.bound, self.confidence):
+            edit.returnPressed.connect(self.submitted)
+        self.setLayout(
+            down(
+                across((self.aim, 1), self.bound, self.unit),
+                across(self.guarantee, self.confidence, "%", None),
+            )
+        )
+        self.start_with(key)
+
+    def start_with(self, key: str) -> None:
+        self.aim.select(key)
+        self.bound.setText(_USUAL_BOUNDS.get(key, ""))
+        self.unit.setText("rows" if key == "flagged" else "%")
+        for part in (self.bound, self.unit):
+            part.setHidden(not AIMS[key].operator)
+        for control in (self.guarantee, self.confidence):
+            control.setEnabled(AIMS[key].can_guarantee)
+
+    def show_rule(self, rule: Rule) -> None:
+        self.start_with(rule.key)
+        if rule.bound is not None:
+            show = words.exact if rule.key == "flagged" else words.as_percentage
+            self.bound.setText(show(rule.bound))
+        self.guarantee.setChecked(rule.confidence is not None)
+        if rule.confidence is not None:
+            self.confidence.setText(words.as_percentage(rule.confidence))
+
+    def rule(self) -> Rule:
+        """Raises `Problem` if what was typed makes none."""
+        aim = AIMS[self.aim.value]
+        bound = confidence = None
+        if aim.operator:
+            bound = words.read_number(self.bound.text(), "bound", aim.key != "flagged")
+        if aim.can_guarantee and self.guarantee.isChecked():
+            confidence = words.read_number(self.confidence.text(), "confidence", True)
+        return Rule(aim.key, bound, confidence)

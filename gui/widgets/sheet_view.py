@@ -1,0 +1,160 @@
+"""A sortable, copyable view of one of the engine's sheets."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter
+from PySide6.QtWidgets import (
+    QApplication,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from engine.reports.sheets import Entry, Sheet
+
+from .. import theme
+from .basics import LEFT, RIGHT, tip, write
+
+Index = QModelIndex | QPersistentModelIndex
+_ROOT = QModelIndex()
+_EMPTY = Sheet("", (), ())
+
+
+class _Model(QAbstractTableModel):
+    sheet = _EMPTY
+    order: list[int]
+    sorting: tuple[int, bool] | None = None
+
+    def entry(self, index: Index) -> Entry:
+        return self.sheet.rows[self.order[index.row()]][index.column()]
+
+    def rowCount(self, parent: Index = _ROOT) -> int:
+        return len(self.sheet.rows)
+
+    def columnCount(self, parent: Index = _ROOT) -> int:
+        return len(self.sheet.headers)
+
+    def is_numeric(self, column: int) -> bool:
+        return bool(self.sheet.rows) and self.sheet.rows[0][column].value is not None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        if role == Qt.ItemDataRole.ToolTipRole:
+            return tip(str(self.entry(index)))
+        is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
+        return str(self.entry(index)) if is_text else None
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if orientation == Qt.Orientation.Vertical or section >= len(self.sheet.headers):
+            return None
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return RIGHT if self.is_numeric(section) else LEFT
+        is_sorted = self.sorting and self.sorting[0] == section
+        arrow = " ▾" if self.sorting == (section, True) else " ▴" if is_sorted else ""
+        return self.sheet.headers[section] + arrow if role == Qt.ItemDataRole.DisplayRole else None
+
+
+class _Delegate(QStyledItemDelegate):
+    def __init__(self, view: "SheetView") -> None:
+        super().__init__(view)
+        self._view = view
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        view, rect = self._view, QRectF(option.rect)
+        entry, key = view.rows.entry(index), view.key_at(index)
+        is_current = key is not None and key == view.current_key
+        if is_current or (option.state & QStyle.StateFlag.State_Selected and view.hasFocus()):
+            painter.fillRect(rect, theme.color("accent", 0.14 if is_current else 0.07))
+        painter.fillRect(
+            QRectF(rect.left(), rect.bottom() - 1, rect.width(), 1), theme.color("grid")
+        )
+        rect.adjust(6, 0, -6, 0)
+        if view.ink_of and not index.column():
+            painter.fillRect(
+                QRectF(rect.left(), rect.center().y() - 2, 12, 4), theme.color(view.ink_of(key))
+            )
+            rect.adjust(18, 0, 0, 0)
+        align = LEFT if entry.value is None else RIGHT
+        if (aside := entry.aside or entry.why) and rect.height() > 30:
+            write(painter, rect.adjusted(0, 16, 0, -2), aside, "muted", align, pixels=10)
+            rect.adjust(0, 1, 0, -14)
+        write(painter, rect, entry.text, "text", align)
+
+
+class SheetView(QTableView):
+    picked = Signal(object)
+    """The key of the row."""
+
+    def __init__(self, name: str, row_height: int = 23, first_width: int = 0) -> None:
+        super().__init__()
+        self.rows = _Model(self)
+        self.current_key: object = None
+        self.ink_of: Callable[[Any], str] | None = None
+        self._first_width = first_width
+        self.setModel(self.rows)
+        self.setItemDelegate(_Delegate(self))
+        self.setAccessibleName(name)
+        self.setShowGrid(False)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setMinimumHeight(60)
+        self.verticalHeader().hide()
+        self.verticalHeader().setMinimumSectionSize(row_height)
+        self.verticalHeader().setDefaultSectionSize(row_height)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        header.sectionClicked.connect(self.sort_by)
+        self.clicked.connect(self._pick)
+
+    def show_sheet(self, sheet: Sheet = _EMPTY) -> None:
+        rows = self.rows
+        is_reshaped = (sheet.headers, len(sheet.rows)) != (rows.sheet.headers, len(rows.sheet.rows))
+        if is_reshaped:
+            rows.beginResetModel()
+            rows.sorting = rows.sorting if sheet.headers == rows.sheet.headers else None
+        rows.sheet = sheet
+        rows.order = sheet.order(*rows.sorting) if rows.sorting else list(range(len(sheet.rows)))
+        if is_reshaped:
+            rows.endResetModel()
+            if self._first_width and sheet.headers:
+                self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
+                self.setColumnWidth(0, self._first_width)
+        self.viewport().update()
+
+    def sort_by(self, column: int) -> None:
+        """A column of figures starts with the largest, and one of names with the first."""
+        first = column, self.rows.is_numeric(column)
+        self.rows.sorting = (column, not first[1]) if self.rows.sorting == first else first
+        self.show_sheet(self.rows.sheet)
+        self.horizontalHeader().viewport().update()
+
+    def key_at(self, index: Index) -> object:
+        keys = self.rows.sheet.keys
+        return keys[self.rows.order[index.row()]] if keys else None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy) and self.rows.sheet.rows:
+            QApplication.clipboard().setText(self.rows.sheet.for_clipboard(self.rows.order))
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
+            self._pick(self.currentIndex())
+        elif event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            event.ignore()  # the window steps the threshold
+        else:
+            super().keyPressEvent(event)
+
+    def _pick(self, index: QModelIndex) -> None:
+        if index.isValid() and self.rows.sheet.keys:
+            self.picked.emit(self.key_at(index))

@@ -1,0 +1,153 @@
+"""The main window: the toolbar and the bars, around one page at a time."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
+
+from engine.opening import Request
+
+from .bars import Chips, Notices, StatusBar
+from .commands import Menus
+from .documents import Documents
+from .pages import PAGES, Page
+from .store import Store
+from .toolbar import Toolbar
+from .widgets.basics import CENTRE, across, down, label
+from .widgets.chart_pane import ChartPane
+
+_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+
+
+class Window(QMainWindow):
+    def __init__(self) -> None:
+        super().__init__()
+        self.store: Store = Store(self)
+        self.documents: Documents = Documents(self, self.store)
+        # First, so that panes on a page which the new data cannot feed are hidden before they draw.
+        self.store.changed.connect(self._refresh)
+        self.toolbar = Toolbar(
+            self.store,
+            self.documents.browse,
+            self.documents.ask_to_train,
+            self.documents.ask_for_columns,
+        )
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName("Pages")
+        self.tabs.currentChanged.connect(self._turn_page)
+        self.chips, self.notices = Chips(self.store), Notices(self.store)
+        self.stack = QStackedWidget()
+        self.placeholder = label("", "muted")
+        self.placeholder.setAlignment(CENTRE)
+        self.stack.addWidget(self.placeholder)
+        self._built: dict[str, QWidget] = {}
+        layout = down(
+            self.toolbar,
+            across(self.tabs, (self.chips, 1)),
+            self.notices,
+            (self.stack, 1),
+            spacing=5,
+        )
+        layout.setContentsMargins(8, 4, 8, 0)
+        centre = QWidget()
+        centre.setLayout(layout)
+        self.setCentralWidget(centre)
+        self.status = StatusBar(self.store)
+        self.setStatusBar(self.status)
+        self.menus = Menus(self)
+        self.setAcceptDrops(True)
+        self._may_discard = False
+        self._restore_geometry()
+        self._refresh()
+
+    def focus_threshold(self) -> None:
+        self.toolbar.threshold.setFocus()
+        self.toolbar.threshold.selectAll()
+
+    def reset_zoom(self) -> None:
+        for pane in self.findChildren(ChartPane):
+            pane.reset_zoom()
+
+    def _restore_geometry(self) -> None:
+        saved = QSettings().value("geometry")
+        if not (isinstance(saved, QByteArray) and self.restoreGeometry(saved)):
+            room = self.screen().availableSize()
+            self.resize(min(room.width(), 1500), min(room.height() - 30, 920))
+
+    def _refresh(self) -> None:
+        state = self.store.state
+        self.menus.refresh()
+        if state.analysis is None:
+            self.setWindowTitle("Limen")
+            is_opening = self.store.jobs.progress is not None
+            self.placeholder.setText(
+                "" if is_opening else "Open or drop a file of labels and scores, or train a model."
+            )
+            return
+        saved_at = self.documents.saved_at
+        name = saved_at.name if saved_at else state.analysis.predictions.name
+        unsaved = " (not saved)" * self.documents.is_unsaved
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}{unsaved} – Limen")
+        shown = [page for page in PAGES if page.can_show(state.analysis)]
+        current = next((page for page in shown if page.name == state.page), PAGES[0])
+        self.tabs.blockSignals(True)
+        if [self.tabs.tabText(at) for at in range(self.tabs.count())] != [p.name for p in shown]:
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for page in shown:
+                self.tabs.addTab(page.name)
+        self.tabs.setCurrentIndex(shown.index(current))
+        self.tabs.blockSignals(False)
+        self._show_page(current)
+
+    def _show_page(self, page: Page) -> None:
+        """Pages are built when first seen, which keeps them off the way to the first window."""
+        if page.name not in self._built:
+            self._built[page.name] = page.build(self.store)
+            self.stack.addWidget(self._built[page.name])
+        if self.stack.currentWidget() is not self._built[page.name]:
+            self.stack.setCurrentWidget(self._built[page.name])
+            if not self.tabs.hasFocus() or len(self._built) == 1:
+                self.stack.setFocus()  # so that the arrow keys step the threshold at once
+
+    def _turn_page(self, at: int) -> None:
+        self.store.update(page=self.tabs.tabText(at))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _STEPS:
+            is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            self.store.step_threshold(_STEPS[Qt.Key(event.key())] * (100 if is_long else 1))
+        elif event.key() == Qt.Key.Key_Escape and self.store.jobs.progress:
+            self.store.jobs.cancel_announced()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.store.dismiss("problem")
+            self.store.update(selection=None)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # never a move, which deletes the source
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.documents.open(Request(path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.documents.is_unsaved and not self._may_discard:
+            event.ignore()
+            self.documents.unless_unsaved(self.discard_and_close)
+            return
+        QSettings().setValue("geometry", self.saveGeometry())
+        self.hide()
+        self.store.jobs.close()
+
+    def discard_and_close(self) -> None:
+        self._may_discard = True
+        self.close()
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)
