@@ -8,7 +8,7 @@ import numpy as np
 
 from .arrays import Floats, Ints, Weights, ratio
 from .binary.metrics import Counts
-from .binary.ranking import Ranking
+from .binary.ranking import Ranking, Side
 from .predictions import Model
 from .problems import Progress, silent
 
@@ -27,6 +27,7 @@ class Confusion:
     predicted: Ints
     roc_auc: Floats
     """Of each class against the rest."""
+    micro_roc_auc: float
     top_k: dict[int, float]
 
     @staticmethod
@@ -40,19 +41,25 @@ class Confusion:
         size, predicted = len(classes), model.winners()
         cells = np.bincount(truth.astype(np.int64) * size + predicted, weights, size * size)
         matrix = cells.astype(np.int64 if weights is None else weights.dtype).reshape(size, size)
-        roc_auc = np.full(size, np.nan)
         true_scores = np.full(len(truth), -np.inf)
         for place, scores in model.by_class.items():
+            np.copyto(true_scores, scores, where=truth == place)
+        # Pooled, each row is one positive and K - 1 negatives: rank it one class at a time.
+        pooled = Side.of(np.isin(truth, list(model.by_class)), true_scores, weights, 1)
+        roc_auc, outranked, negatives = np.full(size, np.nan), 0.0, 0.0
+        for place, scores in model.by_class.items():
             progress("Ranking each class", place / size)
-            members = truth == place
-            roc_auc[place] = Ranking.of(members, scores, weights).roc_auc
-            np.copyto(true_scores, scores, where=members)
+            ranking = Ranking.of(truth == place, scores, weights)
+            roc_auc[place] = ranking.roc_auc
+            if ranking.negatives.total:
+                outranked += Ranking(pooled, ranking.negatives).roc_auc * ranking.negatives.total
+                negatives += ranking.negatives.total
         ahead = np.where(np.isin(truth, list(model.by_class)), 0, size).astype(np.int16)
         for place, scores in model.by_class.items():  # scikit-learn puts a later, tied class ahead
             ahead += (scores > true_scores) | ((scores == true_scores) & (truth < place))
         ks = [k for k in _TOP if k < len(model.by_class)]
         top_k = {k: float(np.average(ahead < k, weights=weights)) for k in ks if matrix.any()}
-        return Confusion(classes, matrix, predicted, roc_auc, top_k)
+        return Confusion(classes, matrix, predicted, roc_auc, ratio(outranked, negatives), top_k)
 
     @cached_property
     def counts(self) -> Counts:
@@ -71,7 +78,7 @@ class Confusion:
     def average(self, figure: str, kind: str) -> float:
         """A class whose figure is undefined stays out of the average."""
         if kind == "micro":  # pooled, every miss is another class's false alarm
-            return np.nan if figure == "roc_auc" else self.accuracy
+            return self.micro_roc_auc if figure == "roc_auc" else self.accuracy
         values = self.of_each_class(figure)
         shares = ~np.isnan(values) * (self.counts.positives if kind == "weighted" else 1)
         return float(ratio(np.nansum(values * shares), shares.sum()))

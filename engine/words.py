@@ -20,12 +20,15 @@ def count(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """One decimal, or more where that would pass for exactly none or exactly all."""
+    """One decimal; more for a small share, or where one would pass for exactly all."""
     if math.isnan(share):
         return DASH
-    margin = min(abs(share), abs(1 - share))
-    decimals = min(6, math.ceil(-math.log10(margin)) - 1) if 0 < margin < 0.001 else 1
-    return f"{share:.{decimals}%}"
+    decimals = 1
+    if 0 < share < 0.00995:
+        decimals = -1 - math.floor(math.log10(share))
+    elif 0 < 1 - share <= 0.0005:
+        decimals = -2 - math.floor(math.log10(1 - share))
+    return f"{share:.{min(decimals, 8)}%}"
 
 
 def decimal(value: float) -> str:

@@ -92,9 +92,9 @@ PAGES = (
     )),
     Page("Classes", lambda analysis: analysis.predictions.is_multiclass, _down(
         (75, _across(
-            (46, ClassMatrixPane),
+            (44, ClassMatrixPane),
             (34, _down((0, AveragesPane), (100, PerClassPane))),
-            (20, ConfusedPairsPane),
+            (22, ConfusedPairsPane),
         )),
         (25, partial(RowsPane, prompt="Click a cell of the matrix to see its rows.")),
     )),

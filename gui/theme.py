@@ -1,6 +1,7 @@
 """Light and dark, from the engine's palette."""
 
 from functools import cache
+from pathlib import Path
 
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
@@ -50,6 +51,15 @@ QScrollBar::handle:vertical {{ min-height: 32px }}
 QScrollBar::handle:hover {{ background: {faint} }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
+QLineEdit, QListView {{ border: 1px solid {faint}; border-radius: 3px; padding: 2px }}
+QLineEdit:focus {{ border-color: {accent} }}
+QLineEdit:disabled {{ border-color: {border} }}
+QCheckBox::indicator, QListView::indicator {{ width: 13px; height: 13px; border-radius: 3px;
+                                              border: 1px solid {muted}; background: {paper} }}
+QCheckBox::indicator:checked, QListView::indicator:checked {{ background: #1673c1;
+                                                              image: url("{tick}") }}
+QCheckBox::indicator:disabled {{ border-color: {border} }}
+QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0 }}
 QStatusBar::item {{ border: none }}
 """
 
@@ -91,4 +101,4 @@ def apply() -> None:
                 palette.setColor(QPalette.ColorGroup.Disabled, role, color("faint"))
     app.setPalette(palette)
     app.setFont(font())
-    app.setStyleSheet(_STYLE.format_map(_inks))
+    app.setStyleSheet(_STYLE.format(tick=Path(__file__).with_name("tick.svg").as_posix(), **_inks))

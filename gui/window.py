@@ -27,6 +27,7 @@ class Window(QMainWindow):
         self.documents: Documents = Documents(self, self.store)
         # First, so that panes on a page which the new data cannot feed are hidden before they draw.
         self.store.changed.connect(self._refresh)
+        self.store.jobs.changed.connect(self._invite)
         self.toolbar = Toolbar(
             self.store,
             self.documents.browse,
@@ -75,15 +76,17 @@ class Window(QMainWindow):
             room = self.screen().availableSize()
             self.resize(min(room.width(), 1500), min(room.height() - 30, 920))
 
+    def _invite(self) -> None:
+        is_empty = self.store.state.analysis is None and self.store.jobs.progress is None
+        self.placeholder.setText(
+            "Open or drop a file of labels and scores, or train a model." * is_empty
+        )
+
     def _refresh(self) -> None:
         state = self.store.state
         self.menus.refresh()
         if state.analysis is None:
             self.setWindowTitle("Limen")
-            is_opening = self.store.jobs.progress is not None
-            self.placeholder.setText(
-                "" if is_opening else "Open or drop a file of labels and scores, or train a model."
-            )
             return
         saved_at = self.documents.saved_at
         name = saved_at.name if saved_at else state.analysis.predictions.name

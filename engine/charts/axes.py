@@ -37,14 +37,17 @@ class Scale:
         return position
 
     def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
-        gap = 46 if is_level else 30
-        for _ in range(2):  # again, once the length of the labels is known
-            step = round_step((span[1] - span[0]) * gap / max(pixels, gap))
+        step = round_step((span[1] - span[0]) * (42 if is_level else 30) / max(pixels, 42))
+        while True:
             values = [at for at in multiples(step, *span).tolist() if span[0] <= at <= span[1]]
-            ticks = [(at, f"{at:,.13g}".replace("-", "−", at < 0)) for at in values]
-            longest = max((len(label) for _, label in ticks), default=0)
-            gap = max(gap, (longest * LETTER_WIDTH + 22) * is_level)
-        return ticks
+            room = step / (span[1] - span[0]) * pixels
+            for unit, letter in ((1, ""), (1e3, "k"), (1e6, "M")):
+                labels = [f"{at / unit:,.13g}{letter}" if at else "0" for at in values]
+                fits = max(map(len, labels), default=0) * LETTER_WIDTH + 14 <= room
+                if (fits or not is_level or len(values) < 2) and (unit == 1 or step >= unit):
+                    signed = (label.replace("-", "−") for label in labels)
+                    return list(zip(values, signed, strict=True))
+            step = round_step(1.5 * step)
 
 
 class _Stretched(Scale):
@@ -188,12 +191,17 @@ class View:
         """Pixels and labels."""
         scale = self.x_axis.scale
         ticks = scale.ticks(self.x_span, self.width, True) if scale else []
-        return [(float(_pixels(at, self.x_span, self.width)), label) for at, label in ticks]
+        placed = [(float(_pixels(at, self.x_span, self.width)), label) for at, label in ticks]
+        return [(x, label) for x, label in placed if _fits_around(label, x, self.width)]
 
     def y_ticks(self) -> Ticks:
         scale, height = self.y_axis.scale, self.height
         ticks = scale.ticks(self.y_span, height, False) if scale else []
         return [(height - float(_pixels(at, self.y_span, height)), label) for at, label in ticks]
+
+
+def _fits_around(label: str, x: float, width: float) -> bool:
+    return len(label) * LETTER_WIDTH / 2 <= min(x, width - x) + 4
 
 
 def _pixels(position: Amount, span: Span, pixels: float) -> Amount:

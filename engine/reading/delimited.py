@@ -16,6 +16,7 @@ import polars as pl
 from ..arrays import Ints
 from ..problems import Problem, Progress
 from . import limits
+from .conventions import is_conventional
 from .header import SAMPLE_ROWS, Header, Row, find_header, is_comment, is_number, usual_width
 from .table import Omission, Table, tidied, unique_names
 
@@ -135,12 +136,19 @@ def _find_layout(lines: list[str], name: str) -> _Layout:
     )
 
 
-def _plausibility(rows: Sequence[Row]) -> float:
-    """The right separator gives rows of one width, made of whole numbers rather than pieces."""
+def _plausibility(rows: Sequence[Row]) -> tuple[bool, float]:
+    """The right separator shows conventional names, and rows of one width with whole numbers."""
     width, agreeing = usual_width(rows)
+    names = max(
+        (sum(map(is_conventional, row[:200])) for row in rows[:30] if len(row) == width > 1),
+        default=0,
+    )
     cells = [cell for row in rows[-40:] if len(row) == width for cell in row[:40] if cell]
     numbers = sum(is_number(cell) and not cell.endswith(",") for cell in cells)
-    return agreeing * (1 + numbers / max(len(cells), 1))
+    pieces = sum(re.search(r"[;\t|]\s*-?[0-9]+$", cell) is not None for cell in cells)
+    return names > 1 and 2 * agreeing > sum(map(any, rows)), agreeing * (
+        1 + (numbers - 2 * pieces) / max(len(cells), 1)
+    )
 
 
 def _fit_header(header: Header, body: Sequence[Row], may_have_row_names: bool) -> list[str]:

@@ -94,8 +94,9 @@ def _not_text(name: str) -> Problem:
 
 
 def _read_text(text: bytes, name: str, progress: Progress) -> Table:
-    if b"\0" in text:
-        raise _not_text(name)
+    if (zero := text.find(b"\0")) >= 0:
+        line = text.count(b"\n", 0, zero) + 1
+        raise Problem(f"{name} is a binary file, or damaged text: line {line:,} has a NUL byte.")
     if not re.search(rb"[^\s,;]", text):
         raise Problem(f"{name} is empty.")
     if opening := re.match(rb'\s*(\[\s*)?\{\s*"', text):

@@ -148,6 +148,10 @@ class _Reading:
         elif source.score is None:
             columns = {self._place(name): column for name, column in source.by_class.items()}
             by_class = {place: self.scores[column] for place, column in columns.items()}
+            if unscored := [n for at, n in enumerate(self.classes.names) if at not in by_class]:
+                self.notes.append(
+                    f"No column scores {words.listing(unscored)}, so it is never predicted."
+                )
             yield Model(source.name, by_class=by_class, columns=columns if is_binary else {})
         elif saved is None:
             self.roles.check_label_is_no_prediction(source.score)

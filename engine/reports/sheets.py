@@ -219,14 +219,13 @@ def pairs_sheet(confusion: Confusion, most: int = 50) -> Sheet:
     pairs, support = confusion.worst_pairs(most), confusion.counts.positives
     rows = [
         [
-            Entry(confusion.classes[true]),
-            Entry(confusion.classes[predicted]),
+            Entry(f"{confusion.classes[true]} → {confusion.classes[predicted]}"),
             _count(confusion.matrix[true, predicted]),
             _number(confusion.matrix[true, predicted] / support[true], words.percent),
         ]
         for true, predicted in pairs
     ]
-    return Sheet("Most confused", ["True", "Predicted", "Rows", "Of class"], rows, pairs)
+    return Sheet("Most confused", ["True → predicted", "Rows", "Of class"], rows, pairs)
 
 
 def describe_accuracy(confusion: Confusion) -> str:

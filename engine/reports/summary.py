@@ -118,7 +118,6 @@ def _many_classes(name: str, confusion: Confusion) -> Summary:
             f"{kind}_{figure}": confusion.average(figure, kind)
             for kind in AVERAGES
             for figure in CLASS_FIGURES
-            if (kind, figure) != ("micro", "roc_auc")
         },
         **{f"top_{k}_accuracy": share for k, share in confusion.top_k.items()},
         "per_class": [

@@ -36,7 +36,7 @@ class AucDifference:
         method = "paired DeLong" if self.p == self.adjusted_p else "paired DeLong with Holm"
         low, high = self.interval
         evidence = (
-            f"ROC AUC of {a} less {b} is {self.value:+.3g} (95% interval {low:.3g} to {high:.3g}; "
+            f"ROC AUC of {a} minus {b} is {self.value:+.3g} (95% interval {low:.3g} to {high:.3g}; "
             f"{method}, {words.p_value(self.adjusted_p)})."
         )
         if self.adjusted_p < 0.05:

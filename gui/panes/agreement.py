@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QGridLayout
 
 from engine import words
 from engine.analysis import Analysis
+from engine.charts.palette import line_ink
 from engine.problems import Problem
 from engine.rows import WhoIsRight
 from engine.statistics.comparison import agreement, auc_differences
@@ -18,10 +19,10 @@ from ..widgets.cell_button import CellButton
 from ..widgets.pane import Pane
 
 _KINDS = {
-    "both": ("Both right", "tp", True, True),
-    "only_a": ("Only A right", "fn", True, False),
-    "only_b": ("Only B right", "fn", False, True),
-    "neither": ("Neither right", "fp", False, False),
+    "both": ("Both right", True, True),
+    "only_a": ("Only A right", True, False),
+    "only_b": ("Only B right", False, True),
+    "neither": ("Neither right", False, False),
 }
 
 
@@ -35,8 +36,8 @@ class AgreementPane(Pane):
         grid = QGridLayout()
         grid.setSpacing(3)
         self.cells, self._has_tested = {}, False
-        for at, (kind, (name, ink, *_)) in enumerate(_KINDS.items()):
-            self.cells[kind] = CellButton(name, ink, partial(self._select, kind))
+        for at, (kind, (name, *_)) in enumerate(_KINDS.items()):
+            self.cells[kind] = CellButton(name, "faint", partial(self._select, kind))
             grid.addWidget(self.cells[kind], *divmod(at, 2))
         self.verdict = label(wraps=True)
         self.verdict.setFont(theme.font(12))
@@ -67,6 +68,8 @@ class AgreementPane(Pane):
         # The first is done in the background at any size, since it has SciPy to import.
         at_once = self._has_tested and evaluation.predictions.is_small
         found = results.get("agreement", inputs, lambda _: agreement(analysis, a, b), at_once)
+        self.cells["only_a"].ink, self.cells["only_b"].ink = line_ink(a), line_ink(b)
+        self.body.update()
         self._has_tested |= found is not None
         for kind, cell in self.cells.items():
             figure = words.count(getattr(found, kind)) if found else "…"
@@ -76,7 +79,7 @@ class AgreementPane(Pane):
         self.verdict.setText("\n".join(one.verdict(*names) for one in verdicts if one))
 
     def _selection(self, kind: str) -> WhoIsRight:
-        return WhoIsRight(self.a.value, self.b.value, *_KINDS[kind][2:])
+        return WhoIsRight(self.a.value, self.b.value, *_KINDS[kind][1:])
 
     def _select(self, kind: str) -> None:
         self.store.toggle_selection(self._selection(kind))

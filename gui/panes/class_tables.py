@@ -34,7 +34,7 @@ class AveragesPane(Pane):
         super().__init__(store, "All classes")
         self.accuracy = Caption(pixels=12)
         self.table = SheetView("Averages over the classes", row_height=22)
-        self.table.setMinimumHeight(94)
+        self.table.setMinimumHeight(98)
         self.fill(down(self.accuracy, (self.table, 1), spacing=2))
 
     def draw(self, analysis: Analysis) -> None:
@@ -46,7 +46,7 @@ class AveragesPane(Pane):
 class ConfusedPairsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, "Most confused")
-        self.table = SheetView("The most confused pairs of classes", row_height=22)
+        self.table = SheetView("The most confused pairs of classes", row_height=22, figure_width=62)
         self.table.picked.connect(self._select)
         self.fill(down(self.table))
 

@@ -46,7 +46,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.box.disableAutoRange()
         self.box.sigRangeChanged.connect(self.zoomed)
         self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(0, 2, 2, 0)
+        self.getPlotItem().layout.setContentsMargins(0, 2, 3, 2)
         self.setAccessibleName(name)
         self.setMinimumSize(120, 90)
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
@@ -135,7 +135,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             style = {"color": theme.color("muted").name(), "font-size": "11px"}
             axis.setLabel(html.escape(words.shorten(text, 50)), **style)
         left.setVisible(chart.y.scale is not None)
-        bottom.setHeight(33 if chart.y.scale else 20)
+        bottom.setHeight(35 if chart.y.scale else 20)
         bottom.label.setVisible(chart.y.scale is not None)
         item.layout.activate()
         ticks = self.view.y_ticks()

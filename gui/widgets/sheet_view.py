@@ -95,12 +95,15 @@ class SheetView(QTableView):
     picked = Signal(object)
     """The key of the row."""
 
-    def __init__(self, name: str, row_height: int = 23, first_width: int = 0) -> None:
+    def __init__(
+        self, name: str, row_height: int = 23, first_width: int = 0, figure_width: int = 0
+    ) -> None:
+        """Columns share the room, unless the first or all the others are given a width."""
         super().__init__()
         self.rows = _Model(self)
         self.current_key: object = None
         self.ink_of: Callable[[Any], str] | None = None
-        self._first_width = first_width
+        self._widths = first_width, figure_width
         self.setModel(self.rows)
         self.setItemDelegate(_Delegate(self))
         self.setAccessibleName(name)
@@ -129,9 +132,12 @@ class SheetView(QTableView):
         rows.order = sheet.order(*rows.sorting) if rows.sorting else list(range(len(sheet.rows)))
         if is_reshaped:
             rows.endResetModel()
-            if self._first_width and sheet.headers:
-                self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Interactive)
-                self.setColumnWidth(0, self._first_width)
+            for column in range(len(sheet.headers)):
+                if width := self._widths[column > 0]:
+                    self.horizontalHeader().setSectionResizeMode(
+                        column, QHeaderView.ResizeMode.Interactive
+                    )
+                    self.setColumnWidth(column, width)
         self.viewport().update()
 
     def sort_by(self, column: int) -> None:
