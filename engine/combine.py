@@ -73,7 +73,7 @@ def add_models(
         analysis.settings.positive,
         own.choices.weight,
         keep_na=True,
-        decimal=own.choices.decimal or ("comma" if own.table.separator == ";" else None),
+        decimal=own.choices.decimal or own.table.decimal_mark,
         letter_case="keep",
         are_separate_models=True,
     )

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import secrets
 import shutil
 from collections.abc import Iterable, Iterator
@@ -12,13 +13,16 @@ from typing import BinaryIO
 from .problems import Problem
 from .shipped import DATA
 
+_PART = re.compile(r".*\.(parquet|parq|pq)|(part-)?[0-9][^.]*")
+
 
 def parts_of(path: Path) -> list[Path]:
     """A file itself, or the Parquet parts of a folder."""
     if not path.is_dir():
         return [path]
     # Spark keeps unfinished parts in _temporary, and partitions in folders named column=value.
-    parts = sorted(path.glob("*.parquet"))
+    files = (part for part in path.iterdir() if part.is_file())
+    parts = sorted(part for part in files if _PART.fullmatch(part.name))
     for folder in sorted(folder for folder in path.glob("*=*") if folder.is_dir()):
         parts += parts_of(folder)
     return [part for part in parts if not part.name.startswith((".", "_"))]

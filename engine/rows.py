@@ -10,7 +10,7 @@ from .analysis import Analysis
 from .arrays import Ints
 from .binary.metrics import CELLS, cell_of
 from .problems import Problem
-from .reading.cells import read_numbers
+from .reading.cells import guess_numbers
 from .reading.profile import Profile
 from .reading.table import cell_text
 
@@ -135,7 +135,7 @@ def list_rows(analysis: Analysis, selection: Selection, sort: Sort | None = None
     rows, predictions = listing.indices(), analysis.predictions
     cells = predictions.column(sort.column, analysis.evaluation.in_predictions(rows))
     if cells.dtype == pl.String and Profile(predictions.table.sample[sort.column]).is_numeric:
-        cells = pl.Series(read_numbers(cells, "comma")[0], nan_to_null=True)
+        cells = pl.Series(guess_numbers(cells)[0], nan_to_null=True)
     try:
         order = cells.arg_sort(descending=sort.descending, nulls_last=True).to_numpy()
     except pl.exceptions.PolarsError as error:

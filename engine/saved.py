@@ -113,8 +113,7 @@ def _with_copy(predictions: Predictions, beside: Path) -> Predictions:
     path = next(path for name in names if not (path := beside.absolute().with_name(name)).exists())
     write_table(predictions.table.frame, path)
     table = replace(predictions.table, path=path, stamp=stamp_of(path), labels_from=None)
-    decimal = predictions.choices.decimal or ("comma" if table.separator == ";" else None)
-    choices = replace(predictions.choices, labels_file=None, id=None, sheet=None, decimal=decimal)
+    choices = replace(predictions.choices, labels_file=None, id=None, sheet=None)
     made_from = tuple(predictions.inputs)
     return replace(predictions, table=table, as_read=table, choices=choices, made_from=made_from)
 

@@ -12,7 +12,7 @@ from .arrays import Floats, Ints, Mask, pick
 from .binary.ranking import Ranking
 from .predictions import Predictions
 from .problems import Problem, Progress, silent
-from .reading.cells import read_numbers
+from .reading.cells import guess_numbers
 from .reading.profile import Profile
 
 MOST_SLICES = 100
@@ -104,7 +104,7 @@ def rank_slices(
 
 
 def _numbers(cells: pl.Series) -> Floats:
-    return read_numbers(cells, "comma")[0]
+    return guess_numbers(cells)[0]
 
 
 def _texts(cells: pl.Series) -> pl.Series:

@@ -27,10 +27,12 @@ class Conditions:
         """The matrix that as many cases from the field would give."""
         if self.prevalence is None:
             return counts
-        positive = ratio(self.prevalence * counts.total, counts.positives)
-        negative = ratio((1 - self.prevalence) * counts.total, counts.negatives)
+        positives, negatives = self.prevalence * counts.total, (1 - self.prevalence) * counts.total
         return Counts(
-            counts.tp * positive, counts.fp * negative, counts.fn * positive, counts.tn * negative
+            tp=positives * ratio(counts.tp, counts.positives),
+            fp=negatives * ratio(counts.fp, counts.negatives),
+            fn=positives * ratio(counts.fn, counts.positives),
+            tn=negatives * ratio(counts.tn, counts.negatives),
         )
 
     def figure(self, key: str, counts: Counts) -> Amount:

@@ -1,6 +1,7 @@
 """Numbers as people and their tools write them."""
 
 import re
+from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
@@ -8,15 +9,18 @@ import polars as pl
 
 from ..arrays import Floats, Mask
 from ..problems import Question
-from .conventions import MISSING_NUMBERS, is_prediction_name, is_score_name
+from .conventions import LABEL_NAMES, MISSING_NUMBERS, compact, is_prediction_name, is_score_name
 from .limits import MOST_CLASSES
 
 Mark = Literal["point", "comma"]
 
 WRAPPER = r"^(?:tensor|array|np\.\w+|tf\.Tensor|DenseVector)\(((?s:.)*?)(?:,\s*[a-z_]+=.*)?\)$"
 """What PyTorch, numpy, TensorFlow and Spark print around a value."""
-_THOUSANDS = r"^[-+]?[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+(?:[{mark}][0-9]*)?(?:e-2)?$"
-_COMMA_OR_THOUSANDS = r"^[-+]?[1-9][0-9]{0,2},[0-9]{3}(?:e-2)?$"
+_GROUPED = r"^[-+]?[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+(?:[{mark}][0-9]*)?(?:e-2)?$"
+_DECIMAL = r"^[-+]?[0-9{group}]*[{mark}][0-9]+(?:[eE].*|\s*%)?$|^[0-9-]+([{group}][0-9]{{3}}){{2}}"
+_SPACES = " \u00a0\u202f'"
+_EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}(?:e-2)?$"
+"""1,234 or 1.234: about one, or about a thousand."""
 
 
 def read_numbers(cells: pl.Series, mark: Mark | None = None) -> tuple[Floats, Mask | None]:
@@ -30,13 +34,13 @@ def read_numbers(cells: pl.Series, mark: Mark | None = None) -> tuple[Floats, Ma
         return np.full(len(cells), np.nan), cells.is_not_null().to_numpy()
     numbers = cells.cast(pl.Float64, strict=False)
     unread = numbers.is_null() & cells.is_not_null()
-    if not unread.any():
+    # Where the marks are in doubt, cells that did pass for numbers are read again too.
+    is_doubtful = cells.str.contains(",", literal=True).any() or may_be_thousands(cells)
+    if not (unread.any() or is_doubtful):
         return numbers.to_numpy(), None
-    has_commas = cells.str.contains(",", literal=True).any()
-    # Decimal commas change what a point means, so then every cell is read again.
-    rows = (cells.is_not_null() if has_commas else unread).arg_true()
+    rows = (cells.is_not_null() if is_doubtful else unread).arg_true()
     text = _bare(cells.gather(rows))
-    reread = _with_points(text, mark) if has_commas else text
+    reread = _with_points(text, mark) if is_doubtful else text
     numbers = numbers.scatter(rows, reread.cast(pl.Float64, strict=False))
     failed = (numbers.is_null() & cells.is_not_null()).arg_true()
     is_missing = cells.gather(failed).str.strip_chars().str.to_lowercase().is_in(MISSING_NUMBERS)
@@ -45,44 +49,70 @@ def read_numbers(cells: pl.Series, mark: Mark | None = None) -> tuple[Floats, Ma
     return numbers.to_numpy(), junk if junk.any() else None
 
 
+def guess_numbers(cells: pl.Series) -> tuple[Floats, Mask | None]:
+    """Where a question would be out of place, as in sorting: a lone mark is a decimal one."""
+    has_commas = cells.dtype == pl.String and cells.str.contains(",", literal=True).any()
+    return read_numbers(cells, "comma" if has_commas else "point")
+
+
+def may_be_thousands(cells: pl.Series) -> bool:
+    """Whether there are points, and each of them could be a thousands separator."""
+    pointed = cells.filter(cells.str.contains(".", literal=True))
+    grouped = _GROUPED.format(group=".", mark=",")
+    return not pointed.is_empty() and pointed.str.contains(grouped).all()
+
+
+def evident_mark(columns: Iterable[pl.Series]) -> Mark | None:
+    """The decimal mark of most of the numbers that can be read only one way."""
+    points = commas = 0
+    for cells in columns:
+        if cells.dtype.is_float():
+            points += int((cells % 1 > 0).sum())
+        elif cells.dtype == pl.String:
+            plain = cells.filter(~cells.str.contains(_EITHER))
+            points += int(plain.str.contains(_DECIMAL.format(mark=".", group=",")).sum())
+            commas += int(plain.str.contains(_DECIMAL.format(mark=",", group=".")).sum())
+    return None if points == commas else "point" if points > commas else "comma"
+
+
 def _bare(text: pl.Series) -> pl.Series:
     text = text.str.strip_chars().str.replace("−", "-", literal=True)
     if text.str.contains_any(["(", "["]).any():
         text = text.str.replace(WRAPPER, "$1").str.replace(r"^\[+\s*([^,\s\]]*)\s*\]+$", "$1")
     if text.str.ends_with("%").any():  # an exponent, because dividing by 100 would round twice
         text = text.str.replace(r"\s*%$", "e-2")
-    return text
+    return _ungrouped(text, _SPACES, ".,") if text.str.contains_any(list(_SPACES)).any() else text
+
+
+def _ungrouped(text: pl.Series, group: str, mark: str) -> pl.Series:
+    is_grouped = text.str.contains(_GROUPED.format(group=group, mark=mark))
+    return text.str.replace_all(f"[{group}]", "").zip_with(is_grouped, text)
 
 
 def _with_points(text: pl.Series, mark: Mark | None) -> pl.Series:
     """The same numbers, with a decimal point and no thousands separators."""
-    doubtful = text.str.contains(_COMMA_OR_THOUSANDS)
-    for_comma = (text.str.contains(r"^[-+]?[0-9.]*,[0-9]+(?:[eE].*)?$") & ~doubtful).sum()
-    for_point = text.str.contains(r"^[-+]?[0-9,]*\.[0-9]+(?:[eE].*)?$|^[0-9-]+,[0-9]{3},").sum()
-    if for_comma or for_point:
-        plain_point = text.str.contains(r"^[-+]?[1-9][0-9]{0,2}\.[0-9]{3}$").sum()
-        mark = "comma" if int(for_comma) > int(for_point) - int(plain_point) else "point"
-    elif mark is None and doubtful.any():
+    mark = evident_mark([text]) or mark
+    doubtful = text.filter(text.str.contains(_EITHER))
+    # 1.234 is taken at its word, unless whole numbers beside it suggest that it is one too.
+    if mark is None and len(doubtful) and text.str.contains(r",|^-?[0-9]{2,3}$").any():
         raise Question(
             "decimal",
-            f"In column “{text.name}”, the comma in {text.filter(doubtful)[0]} may be a decimal "
-            "mark or a thousands separator.",
+            f"In column “{text.name}”, {doubtful[0]} may have a decimal mark or a thousands "
+            "separator.",
             "Say which the decimal mark is: --decimal comma or --decimal point.",
         )
     group, decimal = (".", ",") if mark == "comma" else (",", ".")
-    grouped = text.str.contains(_THOUSANDS.format(group=group, mark=decimal))
-    text = text.str.replace_all(group, "", literal=True).zip_with(grouped, text)
-    return text.str.replace(",", ".", literal=True) if mark == "comma" else text
+    return _ungrouped(text, group, decimal).str.replace(",", ".", literal=True)
 
 
 def spread_lists(cells: pl.Series) -> list[pl.Series]:
-    """A column of scores in lists becomes `name[0]`, `name[1]`...; any other stays as it is."""
+    """Scores in lists become columns `name[0]`, `name[1]`..., and one-hot labels their places."""
     if isinstance(cells.dtype, pl.Array):
         cells = cells.arr.to_list()
     is_text = cells.dtype == pl.String
     if not is_text and not isinstance(cells.dtype, pl.List):
         return [cells]
-    head = cells.head(100).drop_nulls()
+    head = cells.drop_nulls().head(100)
     if head.is_empty() or (is_text and not re.match(r"\s*([\w.]+\()?\[", head[0])):
         return [cells]
     head = _split(head) if is_text else head
@@ -93,12 +123,22 @@ def spread_lists(cells: pl.Series) -> list[pl.Series]:
     if not is_scores or not isinstance(length, int) or not 0 < length <= MOST_CLASSES:
         return [cells]
     lists = _split(cells) if is_text else cells
+    if compact(cells.name) in LABEL_NAMES and (places := _one_hot(lists)) is not None:
+        return [places]
     fits = (lists.list.len() == length).fill_null(True)
     spread = [lists.list.get(at, null_on_oob=True) for at in range(length)]
     if not fits.all():  # leave a list of another length as text, to be named as a bad row
         whole = cells if is_text else "[" + cells.cast(pl.List(pl.String)).list.join(", ") + ",]"
         spread = [column.cast(pl.String).zip_with(fits, whole) for column in spread]
     return [column.alias(f"{cells.name}[{at}]") for at, column in enumerate(spread)]
+
+
+def _one_hot(lists: pl.Series) -> pl.Series | None:
+    numbers = lists.cast(pl.List(pl.Float64), strict=False)
+    is_one_hot = (numbers.list.count_matches(0) == numbers.list.len() - 1) & (
+        numbers.list.max() == 1
+    )
+    return numbers.list.arg_max() if is_one_hot.all() and (numbers.list.len() > 1).all() else None
 
 
 def _split(text: pl.Series) -> pl.Series:

@@ -23,7 +23,7 @@ class Choices:
     score_of: Literal["positive", "predicted"] | None = None
     """Whose probability a lone score is: the positive class's, or the predicted class's."""
     class_order: tuple[str, ...] = ()
-    """The classes that numbered score columns, or the places in a list, stand for."""
+    """The label that each score column, or each place in a list, stands for."""
     are_separate_models: bool = False
     """A lone prediction is a model of its own, not the one that was saved with the scores."""
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from .. import words
+from ..arrays import Floats
 from ..problems import Question
 from . import conventions
 from .choices import Choices
-from .classes import Classes, class_name, is_numeral, polarity
+from .classes import Classes, class_name, is_numeral
 from .profile import Profile
 
 _EDGE = re.compile(r"(?<=[\W_])|(?=[\W_])|(?<=[^\W\d])(?=\d)|^|$")
@@ -23,6 +24,7 @@ class Family:
     prefix: str
     suffix: str
     members: dict[str, Profile] = field(default_factory=dict)
+    is_by_position: bool = False
 
     @property
     def stem(self) -> str:
@@ -66,6 +68,13 @@ def find_families(columns: Sequence[Profile], classes: Classes, choices: Choices
 def class_in_name(name: str, classes: Classes) -> str | None:
     """The class that a lone column such as `prob_yes` is about."""
     return next((found for _, found, _ in _readings(name, classes)), None)
+
+
+def from_logits(pair: dict[int, Floats]) -> dict[int, Floats]:
+    """One of two logits means nothing alone: softmax ranks rows by their difference."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        margin = np.where(pair[0] == pair[1], 0.0, pair[1] - pair[0])
+    return {0: -margin, 1: margin}
 
 
 def _readings(name: str, classes: Classes) -> Iterator[tuple[str, str, str]]:
@@ -117,10 +126,14 @@ def _confirm(
     is_whole = _sum_to_one(everyone) or (is_list and len(everyone) > 1)
     is_many = len(classes.names) > 2 and family.is_named_as_scores
 
-    if others and len(everyone) >= len(classes.names) and (is_whole or is_many):
+    if is_list and len(everyone) > 2 and not choices.class_order and _are_sorted(everyone):
+        doubt = f"Each list in “{family.name}” is sorted, as a top-k is, so it names no classes."
+        raise _ask_for_order(doubt, classes.names)
+    is_ordered = len(choices.class_order) == len(everyone)
+    if (others or is_ordered) and len(everyone) >= len(classes.names) and (is_whole or is_many):
         by_place = _by_position(family, everyone, classes, choices)
         if by_place:
-            return Family(family.prefix, family.suffix, by_place)
+            return Family(family.prefix, family.suffix, by_place, is_by_position=True)
     if others and members and (is_whole and not _sum_to_one(members)):  # classes never true
         return Family(family.prefix, family.suffix, family.members | others)
     if _sum_to_one(members):
@@ -142,27 +155,49 @@ def _by_position(
     if are_numbered:
         columns = [middles[middle] for middle in sorted(middles, key=int)]
     names: Sequence[str] = classes.names
-    if are_numbered and len(choices.class_order) == len(columns):
+    may_be_by_place = len(columns) == len(names) if are_numbered else not family.members
+    if len(choices.class_order) == len(columns):
         names = [class_name(name) for name in choices.class_order]
-    elif len(family.members) == len(classes.names) or (family.members and not are_numbered):
+    elif not may_be_by_place or len(family.members) == len(names):
         return None
-    elif not are_numbered:  # MLJAR: the labels are places among the named columns
-        names = [str(place) for place in range(len(columns))]
-        if not set(classes.names) <= set(names):
-            return None
-    elif len(columns) != len(names):
-        return None
-    elif {polarity(name) for name in names} == {False, True} and len(names) == 2:
-        names = sorted(names, key=lambda name: bool(polarity(name)))
+    elif len(columns) == 2 and (positive := classes.conventional_positive) is not None:
+        # The second of two numbered columns is the positive one; named ones say which is.
+        theirs = 1 if are_numbered else Classes(tuple(middles)).conventional_positive
+        if theirs is None:
+            names = _by_places(list(middles), names)
+        elif theirs != positive:
+            names = names[::-1]
+    elif not are_numbered:
+        names = _by_places(list(middles), names)
     elif not all(map(is_numeral, names)):
-        raise Question(
-            "class_order",
+        raise _ask_for_order(
             f"The scores {words.listing(column.name for column in columns)} are numbered, but the "
             f"classes have names ({words.listing(names)}), so their order is not known.",
-            "List the classes in the order of the scores, as in "
-            f"--class-order '{','.join(names[:12])}' (scikit-learn's order).",
+            names,
         )
-    return dict(zip(names, columns, strict=True))
+    return dict(zip(names, columns, strict=True)) if names else None
+
+
+def _by_places(middles: list[str], labels: Sequence[str]) -> list[str]:
+    """MLJAR's labels are places among its columns, which it sorts by name. Else empty."""
+    places = [str(place) for place in range(len(middles))]
+    if not set(labels) <= set(places):
+        return []
+    if middles != sorted(middles):
+        doubt = f"The labels are numbers, but the scores are for {words.listing(middles)}."
+        raise _ask_for_order(doubt, places)
+    return places
+
+
+def _ask_for_order(doubt: str, classes: Sequence[str]) -> Question:
+    mend = f"List the label that each score is for, as in --class-order '{','.join(classes[:12])}'."
+    return Question("class_order", doubt, mend)
+
+
+def _are_sorted(columns: Sequence[Profile]) -> bool:
+    in_order = sorted(columns, key=lambda column: words.natural(column.name))
+    scores = np.array([column.numbers for column in in_order])
+    return not (scores[1:] > scores[:-1]).any()
 
 
 def _sum_to_one(columns: Sequence[Profile]) -> bool:

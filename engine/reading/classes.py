@@ -16,16 +16,20 @@ from ..problems import Question
 from . import conventions
 from .cells import WRAPPER
 from .choices import Choices
-from .conventions import NEGATIVE_CLASSES, POSITIVE_CLASSES, compact, fold
+from .conventions import NEGATIVE_CLASSES, NO_WORDS, POSITIVE_CLASSES, YES_WORDS, compact, fold
 from .limits import MOST_CLASSES
 
 _NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]*|,0+)?([eE][-+]?[0-9]{1,2})?")
 
 
+# A list of one, a formula that was made safe for a spreadsheet, and Hugging Face's default names.
+_DRESSING = r"^\[([^,\s]+)\]$|^'([=+@-].*)|^LABEL_([0-9]+)$"
+
+
 def class_name(cell: object) -> str:
     """`1.0`, `tensor(1)` and `1.000e+00` are `1`; a missing class is the empty text."""
     name = re.sub(WRAPPER, r"\1", "" if cell is None else str(cell).strip())
-    name = re.sub(r"^\[([^,\s]+)\]$|^'([=+@-].*)", lambda m: m[1] or m[2], name)
+    name = re.sub(_DRESSING, lambda found: found[found.lastindex or 0], name)
     if _NUMBER.fullmatch(name):
         return f"{Decimal(name.replace(',', '.')).normalize() + 0:f}" if len(name) < 28 else name
     return "" if name.lower() in conventions.MISSING_CLASSES else name
@@ -127,7 +131,7 @@ class Classes:
         return [
             ("exact", name),
             ("folded", fold(name)),
-            ("compact", "" if is_numeral(name) else compact(name)),
+            ("unspaced", "" if is_numeral(name) else re.sub(r"[\s_.]|\b-\b", "", fold(name))),
             ("side", "" if side is None else str(side)),
         ]
 
@@ -152,11 +156,12 @@ class Classes:
         return None
 
 
-def merge_case(names: Collection[str], label: ClassColumn, choices: Choices) -> set[str]:
-    """Without the names that are only another's in a different letter case."""
+def merge_spellings(names: Collection[str], label: ClassColumn, choices: Choices) -> set[str]:
+    """Without the names that are only another's in a different letter case, or another yes."""
+    is_yes_or_no = {fold(name) for name in names} <= YES_WORDS | NO_WORDS
     spellings: dict[str, list[str]] = {}
     for name in sorted(names):
-        spellings.setdefault(fold(name), []).append(name)
+        spellings.setdefault(str(polarity(name)) if is_yes_or_no else fold(name), []).append(name)
     clash = next((same for same in spellings.values() if len(same) > 1), None)
     if clash is None or choices.letter_case == "keep":
         return set(names)
@@ -180,6 +185,8 @@ def gap_names(label: ClassColumn, predicted: Sequence[ClassColumn], choices: Cho
     others = {fold(name) for name in set(label.names) - doubtful - {""}}
     are_codes = all(is_numeral(name) or polarity(name) is not None for name in others)
     is_binary = len(others) == 2 and not any(doubtful & set(c.names) for c in predicted)
+    if "none" in map(fold, doubtful):  # the lowest of three grades, unless the others are opposites
+        is_binary &= Classes.of(others).conventional_positive is not None
     if not (are_codes or is_binary or choices.skip_bad_rows):
         raise Question(
             "keep_na",

@@ -22,8 +22,11 @@ INDEX_NAMES = _words("""
     sample indice mnistindex
 """)
 GROUPING_NAMES = _words("fold resample split set type usage error iter iteration epoch")
-COUNT_NAMES = _words("count count1 counts n cnt freq frequency conteo frecuencia")
+COUNT_NAMES = _words("""
+    count count1 countstar counts n cnt freq frequency numrows nrows rowcount conteo frecuencia
+""")
 WEIGHT_NAMES = _words("weight weights sampleweight sampleweights peso pesos")
+BOOKKEEPING = GROUPING_NAMES | COUNT_NAMES | WEIGHT_NAMES
 CONFIDENCE_NAMES = _words("""
     predictionscore prediction confidence conf confianza maxprob maxproba topscore top1score
     top1prob top1conf top1confidence predictionconfidence
@@ -42,7 +45,7 @@ MODEL_WORDS = _words("""
 """)
 PREDICTION_WORDS = _words("""
     pred preds predict predicted prediction predictions ypred yhat hat response predictionlabel
-    prediccion predicho predicha
+    top1 top1class top1label prediccion predicho predicha
 """)
 RAW_WORDS = _words("raw rawprediction logit logits")
 """Scores that a column of probabilities from the same model makes redundant."""
@@ -58,11 +61,17 @@ OPPOSITES = (
 """Each conventional positive class, with its usual negative."""
 POSITIVE_CLASSES, NEGATIVE_CLASSES = map(frozenset, zip(*OPPOSITES, strict=True))
 NEGATIONS = ("not", "non", "no")
-GAP_OR_CLASS = _words("na none")
-"""Missing, unless it is North America or a grade of severity."""
-MISSING_CLASSES = _words("nan n/a null #n/a <na> ?") | {""}
-MISSING_NUMBERS = MISSING_CLASSES | GAP_OR_CLASS | _words("- . \\n")
-SUMMARY_ROWS = _words("total totals totales grandtotal sum suma mean average promedio")
+YES_WORDS = _words("1 true t yes y si verdadero")
+NO_WORDS = _words("0 false f no n falso")
+"""Spellings of one answer, which a file put together from several may mix."""
+GAP_OR_CLASS = _words("na none ? .")
+"""Missing, unless it is North America, a grade of severity or a part of speech."""
+MISSING_CLASSES = _words("nan n/a null #n/a #n/d #nv #n/v <na> \\n") | {""}
+MISSING_NUMBERS = MISSING_CLASSES | GAP_OR_CLASS | {"-"}
+SUMMARY_ROWS = _words("""
+    total totals totales grandtotal sum suma count mean average promedio median sd std stdev min max
+    accuracy auc rocauc
+""")
 COMMENT_MARKS = ("#", "```")
 
 

@@ -16,6 +16,7 @@ import polars as pl
 from ..arrays import Ints
 from ..problems import Problem, Progress
 from . import limits
+from .cells import may_be_thousands
 from .conventions import is_conventional
 from .header import SAMPLE_ROWS, Header, Row, find_header, is_comment, is_number, usual_width
 from .table import Omission, Table, tidied, unique_names
@@ -26,6 +27,7 @@ _HEAD_BYTES = 4 << 20
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})|NA|")
 _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]{0,14})?(\.[0-9]*)?([eE][-+]?[0-9]+)?|inf)|nan|NaN|NA")
 
+_WEKA = re.compile(rb"inst# +actual +predicted +error")
 csv.field_size_limit(limits.MOST_CELL_CHARACTERS)
 
 
@@ -43,6 +45,8 @@ def read_delimited(text: bytes, name: str, progress: Progress) -> Table:
     """`text` is UTF-8."""
     if b"\r" in text and re.search(rb"\r(?!\n)", text):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if _WEKA.search(text, 0, _HEAD_BYTES // 64):  # its error column is blank but for a +
+        text = re.sub(rb" (\+|error) ", b" ", text)
     head = text[:_HEAD_BYTES].split(b"\n", SAMPLE_ROWS)
     if len(text) > _HEAD_BYTES or len(head) > SAMPLE_ROWS:
         head.pop()
@@ -76,7 +80,6 @@ def read_delimited(text: bytes, name: str, progress: Progress) -> Table:
         np.concatenate(lines),
         unit="line",
         malformed=_describe_ragged(ragged, layout),
-        separator=layout.separator,
     )
     return tidied(table, layout.header)
 
@@ -92,6 +95,8 @@ def _records(lines: Sequence[str], separator: str, name: str) -> Iterator[tuple[
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for row in reader:
+                if _are_whole_rows(lines[at : resumed + reader.line_num], row, separator):
+                    raise csv.Error
                 yield at, [cell.strip() for cell in row]
                 at = resumed + reader.line_num
         except csv.Error:
@@ -100,8 +105,26 @@ def _records(lines: Sequence[str], separator: str, name: str) -> Iterator[tuple[
                 row = next(csv.reader([lines[at]], delimiter=separator, skipinitialspace=True))
             except csv.Error:
                 raise limits.cell_too_long(name) from None
+            if lines[at].count('"') % 2:
+                row = lines[at].split(separator)
             yield at, [cell.strip() for cell in row]
             at += 1
+
+
+def _are_whole_rows(lines: Sequence[str], record: Row, separator: str) -> bool:
+    """Whether a record's lines are each a row, which two stray quotes have joined."""
+    if len(lines) < 2:
+        return False
+    numeric = [at for at, cell in enumerate(record) if is_number(cell.strip())]
+    rows = (line.split(separator) for line in lines if line.strip())
+    return (
+        len(record) > 1
+        and all(
+            len(row) == len(record) and all(is_number(row[at].strip()) for at in numeric)
+            for row in rows
+        )
+        and (bool(numeric) or len(lines) > 2)
+    )
 
 
 def _find_layout(lines: list[str], name: str) -> _Layout:
@@ -129,8 +152,9 @@ def _find_layout(lines: list[str], name: str) -> _Layout:
     body = [row for row in rows[header.first_row :] if any(row) and not is_comment(row)]
     is_quoted = separator != "," or "".join(lines[first_line:][:1]).startswith('"')
     cells = _fit_header(header, body, is_quoted)
-    columns = zip(*(row for row in body if len(row) == len(cells) and row != cells), strict=True)
-    types = [_type_of(column) for column in columns] or [pl.String()] * len(cells)
+    data = (row for row in body if len(row) == len(cells) and set(row) != set(cells))
+    columns = zip(*data, strict=True)
+    types = [_type_of(column, separator) for column in columns] or [pl.String()] * len(cells)
     return _Layout(
         name, separator, cells, dict(zip(unique_names(cells), types, strict=True)), first_line
     )
@@ -165,8 +189,10 @@ def _fit_header(header: Header, body: Sequence[Row], may_have_row_names: bool) -
     return cells
 
 
-def _type_of(cells: Row) -> pl.DataType:
+def _type_of(cells: Row, separator: str) -> pl.DataType:
     if all(cell in ("", "NA") for cell in cells):
+        return pl.String()
+    if separator in ";\t" and may_be_thousands(pl.Series(cells)):
         return pl.String()
     if all(map(_INTEGER.fullmatch, cells)):
         return pl.Int64()
@@ -196,7 +222,7 @@ def _read_quickly(block: bytes, layout: _Layout) -> pl.DataFrame | None:
             has_header=False,
             separator=layout.separator,
             schema=layout.schema,
-            null_values={name: "NA" for name, kind in layout.schema.items() if kind.is_numeric()},
+            null_values={name: "NA" * kind.is_numeric() for name, kind in layout.schema.items()},
         )
     except pl.exceptions.PolarsError:
         return None
@@ -222,15 +248,24 @@ def _read_carefully(
 ) -> tuple[pl.DataFrame, Ints]:
     """The block's whole rows and their line numbers; the others are added to `ragged`."""
     width = len(layout.header)
-    header = [cell for cell in layout.header if cell]
+    header = [cell.lower() for cell in layout.header if cell]
+    numeric = [at for at, kind in enumerate(layout.schema.values()) if kind.is_numeric()]
     named = max(at for at, cell in enumerate(layout.header) if cell) + 1
     rows, numbers = [], []
     lines = [text.lstrip("\ufeff") + "\n" for text in block.decode().split("\n")]
     for at, row in _records(lines, layout.separator, layout.name):
-        if not any(row) or (header[-1] in row and [cell for cell in row if cell] == header):
+        filled = [cell.lower() for cell in row if cell]
+        if (
+            not filled
+            or filled == header
+            or (is_comment(row) and not _is_data(row, width, numeric))
+        ):
             continue
-        if is_comment(row) and (len(row) != width or row[0].startswith("# ") or row[0] == "#"):
-            continue
+        if header[0] in filled and sorted(filled) == sorted(header) and not is_number(header[0]):
+            raise Problem(
+                f"{layout.name}, line {line + at}, repeats the header with its columns in another "
+                "order. Put them in one order."
+            )
         if len(row) == width:
             rows.append(row)
         elif len(row) >= named and not any(row[width:]):
@@ -245,6 +280,13 @@ def _read_carefully(
         for (name, kind), column in zip(layout.schema.items(), cells, strict=True)
     )
     return pl.DataFrame(list(columns)), np.array(numbers, np.uint32)
+
+
+def _is_data(row: Row, width: int, numeric: Sequence[int]) -> bool:
+    """Of a row that starts like a comment: "#12" may be an id, and "# Title" a text."""
+    if len(row) != width:
+        return False
+    return row[0][1:2].isalnum() or (bool(numeric) and all(is_number(row[at]) for at in numeric))
 
 
 def _typed(cells: pl.Series, expected: pl.DataType) -> pl.Series:

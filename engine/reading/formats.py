@@ -13,9 +13,11 @@ from ..problems import Problem, Progress, silent
 from . import limits
 from .cells import spread_lists
 from .delimited import read_delimited
+from .json_lines import read_json
 from .table import Table, unique_names
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1251", "cp932", "gbk"]
+# One code page only: a table has too little prose to tell "sí" from the same bytes in another.
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _CHUNK_BYTES = 8 << 20
 
@@ -48,13 +50,13 @@ def read_pasted(text: str, progress: Progress = silent) -> Table:
 def _read(path: Path, name: str, sheet: str | None, progress: Progress) -> Table:
     progress(f"Reading {name}", None)
     if path.is_dir():
-        return _read_parquet(parts_of(path), name)
+        return _read_parquet(parts_of(path), name, path)
     if not path.is_file():
         raise Problem(f"{path} is not an ordinary file. Save the table to a file and open that.")
     with path.open("rb") as file:
         mark = file.read(4)
     if mark == b"PAR1":
-        return _read_parquet([path], name)
+        return _read_parquet([path], name, path.parent)
     limits.check_memory(2 * path.stat().st_size, name)
     if mark in _WORKBOOK_MARKS:
         from .workbook import read_workbook
@@ -78,19 +80,16 @@ def _unpack(path: Path, progress: Progress) -> bytes:
 
 
 def _as_utf8(data: bytes, name: str) -> bytes:
-    from charset_normalizer import from_bytes
+    import chardet
 
-    text = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if text is None:
-        raise _not_text(name)
-    return str(text).encode()
-
-
-def _not_text(name: str) -> Problem:
-    return Problem(
-        f"{name} is a binary file, or text in an unknown encoding. Limen opens CSV (best saved as "
-        "UTF-8), Excel, Parquet and JSON Lines."
-    )
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+    try:
+        return data.decode(found["encoding"] or "utf-8").encode()
+    except UnicodeError:
+        raise Problem(
+            f"{name} is a binary file, or text in an unknown encoding. Limen opens CSV (best saved "
+            "as UTF-8), Excel, Parquet and JSON Lines."
+        ) from None
 
 
 def _read_text(text: bytes, name: str, progress: Progress) -> Table:
@@ -100,30 +99,21 @@ def _read_text(text: bytes, name: str, progress: Progress) -> Table:
     if not re.search(rb"[^\s,;]", text):
         raise Problem(f"{name} is empty.")
     if opening := re.match(rb'\s*(\[\s*)?\{\s*"', text):
-        limits.check_memory(4 * len(text), name)
-        reader = pl.read_json if opening[1] else pl.read_ndjson
-        return _from_frame(reader(text, infer_schema_length=None), name)
+        return read_json(text, name, bool(opening[1]), progress)
     return read_delimited(text, name, progress)
 
 
-def _read_parquet(parts: list[Path], name: str) -> Table:
+def _read_parquet(parts: list[Path], name: str, folder: Path) -> Table:
     if not parts:
         raise Problem(f"{name} is a folder with no Parquet parts in it.")
-    in_folders = len({part.parent for part in parts}) > 1  # named column=value, as Spark does
+    in_folders = parts[0].parent != folder  # named column=value, as Spark does
     scan = pl.scan_parquet(parts, glob=False, hive_partitioning=in_folders)
     schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
     limits.check_shape(rows, len(schema), name)
     # A few stored bytes can stand for long lists or texts, so weigh some real rows too.
     some = scan.head(100).collect()
     limits.check_memory(2 * some.estimated_size() * rows / max(some.height, 1), name)
-    return _from_frame(scan.collect(), name)
-
-
-def _from_frame(frame: pl.DataFrame, name: str) -> Table:
-    limits.check_shape(0, frame.width, name)
-    columns = [flat for column in frame for flat in _flatten(column)]
-    names = unique_names(column.name for column in columns)
-    return Table.of(pl.DataFrame(dict(zip(names, columns, strict=True))), name)
+    return Table.of(scan.collect(), name)
 
 
 def _flatten(column: pl.Series) -> list[pl.Series]:
@@ -140,8 +130,8 @@ def _flatten(column: pl.Series) -> list[pl.Series]:
 def _finished(table: Table) -> Table:
     if table.frame.is_empty() and not table.malformed:
         raise Problem(f"{table.name} has a header but no rows.")
-    columns = [each for column in table.frame for each in spread_lists(column)]
-    if len(columns) == table.frame.width:
-        return table
+    limits.check_shape(0, table.frame.width, table.name)
+    flat = (part for column in table.frame for part in _flatten(column))
+    columns = [each for column in flat for each in spread_lists(column)]
     names = unique_names(column.name for column in columns)
     return replace(table, frame=pl.DataFrame(dict(zip(names, columns, strict=True))))

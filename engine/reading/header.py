@@ -59,7 +59,7 @@ def find_header(rows: Sequence[Row]) -> Header | None:
     best: Header | None = None
     data_at: int | None = None
     for at, raw in enumerate(rows):
-        row = _uncommented(raw)
+        row = _uncommented(raw, width)
         if _filled(row) < needed:
             continue
         is_wordy = has_words(row) or not numeric
@@ -71,7 +71,8 @@ def find_header(rows: Sequence[Row]) -> Header | None:
         if numeric and is_wordy and data_at is None and not has_numbers(row):
             takes_over = best is None or names >= best.conventional
         elif best is None and data_at is None and not numeric:
-            takes_over = True
+            columns = zip(row, zip(*body, strict=True), strict=False)
+            takes_over = names > 0 or not all(cells.count(cell) > 1 for cell, cells in columns)
         else:  # rows that pass for data lie above, so only a plain header may discard them
             takes_over = names > (best.conventional if best else 0) and (
                 names > 1 or data_at is None or not any(rows[at - 1])
@@ -98,12 +99,12 @@ def _mostly_numbers(cells: Row) -> bool:
     return bool(present) and 2 * sum(map(is_number, present)) >= len(present)
 
 
-def _uncommented(row: Row) -> Row:
-    """numpy writes its header as a comment."""
+def _uncommented(row: Row, width: int) -> Row:
+    """numpy writes its header as a comment, but a first column may also be called #."""
     if not row or not row[0].startswith("#"):
         return row
     first = row[0].lstrip("# ")
-    return [first, *row[1:]] if first else row[1:] if _filled(row) > 2 else row
+    return [first, *row[1:]] if first else row[1:] if len(row) > width else row
 
 
 def _is_numbering(row: Row, body: Sequence[Row]) -> bool:

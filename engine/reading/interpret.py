@@ -1,11 +1,11 @@
 """From a table and a person's choices to `Predictions`, asking wherever there is doubt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -14,19 +14,25 @@ from ..arrays import Floats, Ints, as_weights, pick
 from ..predictions import Model, Predictions
 from ..problems import Problem, Progress, Question, silent
 from .choices import Choices
+from .class_scores import from_logits
 from .classes import (
     ClassColumn,
     Classes,
     class_name,
     counterpart,
     gap_names,
-    merge_case,
+    merge_spellings,
 )
 from .conventions import CONFIDENCE_NAMES, GAP_OR_CLASS, compact, fold
 from .formats import read_table
 from .join import id_column, join_labels
 from .roles import NAME_THE_LABEL, Roles, Source
-from .saved_predictions import disagreement, from_confidence, is_confidence
+from .saved_predictions import (
+    check_lone_score,
+    disagreement,
+    from_confidence,
+    is_confidence,
+)
 from .sieve import Sieve
 from .table import Table
 
@@ -38,12 +44,12 @@ def load(path: str | PathLike[str], **choices: Any) -> Predictions:
 
 
 def interpret(table: Table, choices: Choices, progress: Progress = silent) -> Predictions:
-    if choices.sheet is None and len(table.rivals) > 1:
-        doubt = f"Several sheets hold predictions: {words.listing(table.rivals)}."
-        raise Question("sheet", doubt, "Name one with --sheet.")
+    _check_sheet(table, choices.sheet)
     joined, choices = _with_labels(table, choices, progress)
+    if joined.labels_from:
+        _check_sheet(joined.labels_from, None if table.sheet else choices.sheet)
     progress("Reading the columns", None)
-    return _Reading(joined, replace(choices, sheet=table.sheet), progress).predictions(table)
+    return _Reading(joined, choices, progress).predictions(table)
 
 
 def best_guess(table: Table, choices: Choices) -> tuple[Table, Choices, Sequence[str]]:
@@ -59,10 +65,17 @@ def best_guess(table: Table, choices: Choices) -> tuple[Table, Choices, Sequence
     return table, choices, classes.names
 
 
+def _check_sheet(table: Table, sheet: str | None) -> None:
+    if sheet is None and len(table.rivals) > 1:
+        doubt = f"Several sheets of {table.name} could be meant: {words.listing(table.rivals)}."
+        raise Question("sheet", doubt, "Name one with --sheet; of two workbooks it is the first's.")
+
+
 def _with_labels(table: Table, choices: Choices, progress: Progress) -> tuple[Table, Choices]:
     if choices.labels_file is None:
         return table, choices
-    labels = read_table(Path(choices.labels_file), None, progress)
+    sheet = None if table.sheet else choices.sheet
+    labels = read_table(Path(choices.labels_file), sheet, progress)
     key = id_column(table, labels, choices)
     joined = join_labels(table, labels, key, choices)
     return joined, replace(choices, id=key, labels_file=labels.path)
@@ -72,7 +85,8 @@ def _with_sources(choices: Choices, sources: Sequence[Source]) -> Choices:
     return replace(
         choices,
         scores=tuple(column for source in sources for column in source.columns),
-        predictions=tuple(source.prediction for source in sources if source.prediction),
+        predictions=tuple(dict.fromkeys(s.prediction for s in sources if s.prediction)),
+        class_order=next((tuple(s.by_class) for s in sources if s.is_by_position), ()),
     )
 
 
@@ -120,11 +134,18 @@ class _Reading:
         names = set(self.label.present(self.sieve.kept))
         scored = {name for source in self.sources for name in source.by_class}
         if not names <= scored:  # a score column each settles that "a" and "A" are two classes
-            names = merge_case(names, self.label, self.choices)
+            names = merge_spellings(names, self.label, self.choices)
         true = Classes.of(names)
         for column in hard:
             given = set(column.present(self.sieve.kept))
-            new = {name for name in given if true.place(name) is None}
+            spelt_out = {true.place(name, by_meaning=False) for name in given}
+            # Beside a 0 of its own, -1 is a third answer rather than another word for 0.
+            new = {
+                name
+                for name in given
+                if true.place(name) is None
+                or (name == "-1" and name not in names and {0, 1} <= spelt_out)
+            }
             if new == given and len(names) > 1:
                 raise Question(
                     "predictions",
@@ -138,48 +159,50 @@ class _Reading:
             names.add(counterpart(min(names), self.choices.positive))
         return Classes.of(names)
 
-    def _models(self, source: Source) -> Iterator[Model]:
-        saved = (
-            self.predicted[source.prediction].recoded(self.classes) if source.prediction else None
-        )
-        is_binary = len(self.classes.names) == 2
-        if saved is not None and not source.columns:
-            yield Model(source.name, predicted=saved)
-        elif source.score is None:
-            columns = {self._place(name): column for name, column in source.by_class.items()}
-            by_class = {place: self.scores[column] for place, column in columns.items()}
-            if unscored := [n for at, n in enumerate(self.classes.names) if at not in by_class]:
-                self.notes.append(
-                    f"No column scores {words.listing(unscored)}, so it is never predicted."
-                )
-            yield Model(source.name, by_class=by_class, columns=columns if is_binary else {})
-        elif saved is None:
-            self.roles.check_label_is_no_prediction(source.score)
-            yield Model(source.name, score=self.scores[source.score])
-        elif is_binary and is_confidence(
-            source.score, self.scores[source.score], saved, self.choices
-        ):
-            self.choices = replace(self.choices, score_of="predicted")
-            self.sieve.drop(
-                saved < 0, f"no class in “{source.prediction}”", source.prediction or ""
-            )
-            self.notes.append(
-                f"“{source.score}” is the confidence in the predicted class, and was turned into "
-                "the probability of the positive one."
-            )
-            yield Model(source.name, by_class=from_confidence(self.scores[source.score], saved))
-        elif is_binary or self._is_for_one_class(source.score):
-            self.choices = replace(self.choices, score_of="positive")
-            yield Model(source.name, score=self.scores[source.score])
-        else:
-            self.choices = replace(self.choices, score_of="predicted")
-            self.sieve.drop(
-                saved < 0, f"no class in “{source.prediction}”", source.prediction or ""
-            )
-            self.notes.append(f"“{source.score}” is one score for many classes, so it is not used.")
-            yield Model(source.prediction or "", predicted=saved)
+    def _model(self, source: Source) -> Model:
+        column = source.prediction
+        saved = self.predicted[column].recoded(self.classes) if column else None
+        if source.by_class:
+            return self._by_class(source)
+        if source.score is None:
+            return Model(source.name, predicted=saved)
+        if column is None or saved is None:
+            check_lone_score(self.roles, source.score, self.classes)
+            return Model(source.name, score=self.scores[source.score])
+        if self._is_for_one_class(source.score, saved):
+            self._settle(score_of="positive")
+            return Model(source.name, score=self.scores[source.score])
+        self._settle(score_of="predicted")
+        self.sieve.drop(saved < 0, f"no class in “{column}”", column)
+        note = f"“{source.score}” is the confidence in the predicted class"
+        if len(self.classes.names) > 2:
+            self.notes.append(f"{note}, which ranks no class, so it is not used.")
+            return Model(column, predicted=saved)
+        self.notes.append(f"{note}, and was turned into the probability of the positive one.")
+        return Model(source.name, by_class=from_confidence(self.scores[source.score], saved))
 
-    def _is_for_one_class(self, score: str) -> bool:
+    def _by_class(self, source: Source) -> Model:
+        columns = {self._place(name): column for name, column in source.by_class.items()}
+        by_class = {place: self.scores[column] for place, column in columns.items()}
+        if unscored := [name for at, name in enumerate(self.classes.names) if at not in by_class]:
+            self.notes.append(
+                f"No column scores {words.listing(unscored)}, so it is never predicted."
+            )
+        if len(self.classes.names) > 2:
+            return Model(source.name, by_class=by_class)
+        if len(by_class) == 2 and any((scores < 0).any() for scores in by_class.values()):
+            self.notes.append(f"The score is the difference of {' and '.join(columns.values())}.")
+            by_class = from_logits(by_class)
+        return Model(source.name, by_class=by_class, columns=columns)
+
+    def _settle(self, score_of: Literal["positive", "predicted"]) -> None:
+        """So that other data is read the same way. One answer cannot serve several scores."""
+        if len(self.sources) == 1:
+            self.choices = replace(self.choices, score_of=score_of)
+
+    def _is_for_one_class(self, score: str, saved: Ints) -> bool:
+        if len(self.classes.names) == 2:
+            return not is_confidence(score, self.scores[score], saved, self.choices)
         if self.choices.score_of is not None:
             return self.choices.score_of == "positive"
         return bool(self.choices.scores) and compact(score) not in CONFIDENCE_NAMES
@@ -209,7 +232,7 @@ class _Reading:
         raise Question("positive", doubt, "Name it with --positive.")
 
     def predictions(self, as_read: Table) -> Predictions:
-        models = [model for source in self.sources for model in self._models(source)]
+        models = [self._model(source) for source in self.sources]
         truth = self.label.recoded(self.classes)
         rows = None if self.sieve.kept is None else np.flatnonzero(self.sieve.kept)
         models = [model.on_rows(rows) for model in models]
@@ -228,6 +251,7 @@ class _Reading:
             label=self.label.column,
             positive=None if positive is None else self.classes.names[positive],
             weight=self.roles.weight,
+            sheet=self.table.sheet if len(self.table.sheets) > 1 else self.choices.sheet,
         )
         return Predictions(
             self.table, as_read, settled, rows, self.classes.names, truth, tuple(models), weights,

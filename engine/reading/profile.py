@@ -8,7 +8,7 @@ import polars as pl
 
 from ..arrays import Floats
 from . import conventions
-from .cells import read_numbers
+from .cells import guess_numbers
 from .classes import Classes, class_names
 
 
@@ -26,7 +26,7 @@ class Profile:
 
     @cached_property
     def _read(self) -> tuple[Floats, int]:
-        values, junk = read_numbers(self.cells, "comma")
+        values, junk = guess_numbers(self.cells)
         return values, 0 if junk is None else int(junk.sum())
 
     @property
@@ -51,8 +51,14 @@ class Profile:
 
     @property
     def is_index(self) -> bool:
-        counts_up = len(self.present) > 2 and bool((np.diff(self.present) == 1).all())
-        return conventions.is_index_name(self.name) or (counts_up and self.present[0] in (0, 1))
+        places = np.arange(len(self.present))
+        counts_up = any(np.array_equal(self.present, places + first) for first in (0, 1))
+        return conventions.is_index_name(self.name) or (counts_up and len(places) > 2)
+
+    @property
+    def is_upper_half(self) -> bool:
+        """As the confidence in the likelier of two classes always is."""
+        return self.is_share and bool(self.present.min() >= 0.5 < self.present.max())
 
     @cached_property
     def classes(self) -> set[str]:
@@ -63,7 +69,13 @@ class Profile:
     @property
     def is_classlike(self) -> bool:
         """Few enough different values, for its length, to be classes rather than ids."""
-        return 0 < len(self.classes) <= max(2, 0.6 * len(self.cells))
+        return 0 < len(set(map(conventions.fold, self.classes))) <= max(2, 0.6 * len(self.cells))
+
+    @property
+    def first_seen(self) -> tuple[int, ...]:
+        """Each row's class, numbered as met: equal for columns that differ only in spelling."""
+        numbers: dict[object, int] = {}
+        return tuple(numbers.setdefault(cell, len(numbers)) for cell in self.cells)
 
     def is_drawn_from(self, classes: Classes) -> bool:
         """Whether this could be a prediction of those classes."""

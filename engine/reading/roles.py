@@ -1,7 +1,8 @@
 """Which column is the label, and which are the models."""
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from .. import words
 from ..problems import Question
@@ -9,7 +10,7 @@ from . import conventions
 from .choices import Choices
 from .class_scores import Family, class_in_name, find_families
 from .classes import Classes
-from .conventions import LABEL_NAMES, is_prediction_name, is_score_name
+from .conventions import BOOKKEEPING, LABEL_NAMES, is_prediction_name, is_score_name
 from .limits import MOST_MODELS
 from .profile import Profile
 from .table import Table
@@ -28,6 +29,7 @@ class Source:
     """Beside scores, the prediction that was saved with them."""
     about: str | None = None
     """The class that a lone score's name says it is for."""
+    is_by_position: bool = False
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -58,7 +60,7 @@ class Roles:
             return spread
         return [self.table.column(name, "scores", "--score")]
 
-    def _unclaimed(self) -> list[Profile]:
+    def unclaimed(self) -> list[Profile]:
         claimed = {*self.scores, *self.predictions, self.weight, self.choices.id}
         return [column for name, column in self.profiles.items() if name not in claimed]
 
@@ -67,8 +69,11 @@ class Roles:
             renamed = f"{self.choices.label} (labels)"
             name = renamed if renamed in self.joined else self.choices.label
             return self.table.column(name, "label", "--label")
-        columns = [c for c in self._unclaimed() if c.name in self.joined or not self.joined]
+        columns = [c for c in self.unclaimed() if c.name in self.joined or not self.joined]
         plausible = [c for c in columns if _is_label_name(c.name) and not c.is_fractional]
+        # In a table of any length, a "reference" or a "target" with few repeats is no class.
+        if len(self.table.lines) > 50 and len(plausible) == 1 and not plausible[0].is_classlike:
+            plausible += [column for column in columns if self._could_be_label(column)]
         if not plausible:
             plausible = [column for column in columns if self._could_be_label(column)]
         if len(plausible) == 1:
@@ -80,7 +85,7 @@ class Roles:
         raise Question("label", doubt, NAME_THE_LABEL)
 
     def _could_be_label(self, column: Profile) -> bool:
-        if column.key in _BOOKKEEPING or is_prediction_name(column.name):
+        if column.key in BOOKKEEPING or is_prediction_name(column.name):
             return False
         if column.is_index or not column.is_classlike or is_score_name(column.name):
             return False
@@ -90,7 +95,7 @@ class Roles:
         )  # fmt: skip
 
     def sources(self, classes: Classes) -> list[Source]:
-        free = [c for c in self._unclaimed() if c.name != self.label and c.name not in self.joined]
+        free = [c for c in self.unclaimed() if c.name != self.label and c.name not in self.joined]
         hard = self.predictions
         if not hard and not self.choices.are_separate_models:
             hard = [column.name for column in free if self._is_prediction(column, classes)]
@@ -100,19 +105,40 @@ class Roles:
             scored = []
         else:
             scored = self._found([c for c in free if c.name not in hard], classes, bool(hard))
-        if len(scored) == len(hard) == 1 and not self.choices.are_separate_models:
-            one = scored[0]
-            return [Source(one.name, one.score, one.by_class, hard[0], one.about)]
+        if hard and not self.choices.are_separate_models:
+            scored = [
+                replace(one, prediction=self._saved_with(one, scored, hard)) for one in scored
+            ]
         if not scored or self.predictions:
-            scored += [Source(name, prediction=name) for name in hard]
+            paired = {source.prediction for source in scored}
+            scored += [Source(name, prediction=name) for name in hard if name not in paired]
         if len(scored) > MOST_MODELS:
             doubt = f"There are {len(scored):,} models here, and the limit is {MOST_MODELS}."
             raise Question("scores", doubt, "Name the ones to compare with --score.")
         return scored
 
+    def _saved_with(self, source: Source, scored: list[Source], hard: list[str]) -> str | None:
+        """A confidence means nothing without its prediction, so it must find that among several."""
+        if len(scored) == len(hard) == 1:
+            return hard[0]
+        if source.score is None:
+            return None
+        score = self.profiles[source.score]
+        is_said = self.choices.score_of == "predicted" and (len(scored) == 1 or score.is_upper_half)
+        is_named = _is_plain(score) or not _CONFIDENCE_WORDS.isdisjoint(_name_parts(score.name))
+        if not is_said and not (is_named and score.is_upper_half):
+            return None
+        kinship = {name: len(_name_parts(name) & _name_parts(score.name)) for name in hard}
+        nearest = [name for name in hard if kinship[name] == max(kinship.values())]
+        if len({self.profiles[name].first_seen for name in nearest}) > 1:
+            doubt = f"“{score.name}” may be the confidence in any of {words.listing(nearest)}."
+            raise Question("predictions", doubt, "Name that one with --prediction.")
+        return nearest[0]
+
     def _is_prediction(self, column: Profile, classes: Classes) -> bool:
         """By name, or as the label that was not chosen: PyCaret and Hugging Face write those."""
         is_named = is_prediction_name(column.name) or _is_label_name(column.name)
+        is_named |= f"{column.name} (labels)" == self.label
         is_score = column.is_numeric and conventions.tokens(column.name) & conventions.SCORE_WORDS
         return is_named and not is_score and column.is_drawn_from(classes)
 
@@ -129,17 +155,23 @@ class Roles:
     def _found(self, free: Sequence[Profile], classes: Classes, has_hard: bool) -> list[Source]:
         numeric = [c for c in free if c.is_numeric or (not c.classes and is_score_name(c.name))]
         numeric = [c for c in numeric if not conventions.is_index_name(c.name)]
+        self._ask_about_counts(numeric)
         families = find_families(numeric, classes, self.choices)
+        if any(column.is_fractional and _is_plain(column) for column in numeric):  # not one-hots
+            families = [f for f in families if any(m.is_fractional for m in f.members.values())]
         cooked = [f for f in families if not conventions.tokens(f.stem) & conventions.RAW_WORDS]
         if families:
             in_order = sorted(cooked or families, key=lambda f: _first_place(f, self.table.columns))
             return [_of_family(family) for family in in_order]
-        self._ask_about_counts(numeric)
         named = [c for c in numeric if _is_named_as_score(c, classes)]
         # An age or a credit_score beside the model's own column is a feature, not a rival.
-        named = [c for c in named if c.is_fractional] or named
-        named.sort(key=lambda c: not conventions.tokens(c.name) - {c.key} <= _PLAIN_WORDS)
-        rest = [c for c in numeric if not c.is_index and c.key not in _BOOKKEEPING]
+        named = [c for c in named if c.is_fractional] or [
+            c for c in named if _is_plain(c) or not has_hard
+        ]
+        named.sort(key=lambda c: not _is_plain(c))
+        rest = [c for c in numeric if not c.is_index and c.key not in BOOKKEEPING]
+        if not any(_is_plain(c) or c.is_share for c in named) and any(c.is_share for c in rest):
+            named = []
         if not named and has_hard and not any(column.is_share for column in rest):
             return []
         if named or (len(rest) == 1 and not has_hard and not rest[0].is_drawn_from(classes)):
@@ -166,23 +198,11 @@ class Roles:
 
     def unused_weight(self) -> str | None:
         names = conventions.WEIGHT_NAMES | conventions.COUNT_NAMES
-        unused = (c for c in self._unclaimed() if c.key in names and c.is_numeric)
+        unused = (c for c in self.unclaimed() if c.key in names and c.is_numeric)
         return None if self.weight else next((column.name for column in unused), None)
 
     def is_label_guessed(self) -> bool:
         return self.choices.label is None and not _is_label_name(self.label) and not self.joined
-
-    def check_label_is_no_prediction(self, score: str) -> None:
-        """PyCaret 2 calls its prediction `Label`, and the truth whatever the user called it."""
-        label, values = self.profiles[self.label], self.profiles[score]
-        if self.choices.label or label.key != "label" or not values.is_share:
-            return
-        twins = [
-            c.name for c in self._unclaimed() if c.name != score and c.classes == label.classes
-        ]
-        if len(twins) > 1 and values.present.min() >= 0.5:
-            doubt = f"The true class could be in any of {words.listing(twins)}."
-            raise Question("label", doubt, NAME_THE_LABEL)
 
 
 _PLAIN_WORDS = {
@@ -191,7 +211,17 @@ _PLAIN_WORDS = {
     *conventions.MODEL_WORDS,
     *conventions.PREDICTION_WORDS,
 }
-_BOOKKEEPING = conventions.GROUPING_NAMES | conventions.COUNT_NAMES | conventions.WEIGHT_NAMES
+_CONFIDENCE_WORDS = {"conf", "confidence", "confianza", "top", "max"}
+
+
+def _name_parts(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+|[0-9]+", name.lower()))
+
+
+def _is_plain(column: Profile) -> bool:
+    """Whether its name has nothing in it but words for a model's output."""
+    named = conventions.tokens(column.name)
+    return (named - {column.key} or named) <= _PLAIN_WORDS
 
 
 def _is_label_name(name: str) -> bool:
@@ -207,7 +237,8 @@ def _is_named_as_score(column: Profile, classes: Classes) -> bool:
 
 
 def _of_family(family: Family) -> Source:
-    return Source(family.name, by_class={name: c.name for name, c in family.members.items()})
+    columns = {name: column.name for name, column in family.members.items()}
+    return Source(family.name, by_class=columns, is_by_position=family.is_by_position)
 
 
 def _first_place(family: Family, columns: list[str]) -> int:

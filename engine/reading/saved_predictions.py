@@ -8,7 +8,9 @@ from ..binary.ranking import Ranking
 from ..binary.thresholds import default_threshold, tidy
 from ..problems import Question
 from .choices import Choices
-from .conventions import CONFIDENCE_NAMES, compact
+from .classes import Classes
+from .conventions import BOOKKEEPING, CONFIDENCE_NAMES, compact, is_prediction_name
+from .roles import NAME_THE_LABEL, Roles
 
 
 def is_confidence(name: str, scores: Floats, predicted: Ints, choices: Choices) -> bool:
@@ -38,6 +40,38 @@ def is_confidence(name: str, scores: Floats, predicted: Ints, choices: Choices) 
         "class was predicted.",
         "Say which with --score-of positive or --score-of predicted.",
     )
+
+
+def check_lone_score(roles: Roles, name: str, classes: Classes) -> None:
+    """Ask about a score that has no known prediction beside it, yet looks like a confidence."""
+    choices, score, label = roles.choices, roles.profiles[name], roles.profiles[roles.label]
+    if choices.are_separate_models or choices.score_of == "positive" or not score.is_share:
+        return
+    others = [
+        column
+        for column in roles.unclaimed()
+        if column not in (score, label) and column.key not in BOOKKEEPING and not column.is_index
+    ]
+    twins = [
+        c.name for c in others if len(c.classes) == len(label.classes) and c.is_drawn_from(classes)
+    ]
+    # PyCaret 2 and Hugging Face call their prediction "label", and the truth what the user did.
+    rivals = [twin for twin in twins if not is_prediction_name(twin)]
+    is_suspect = (
+        score.is_upper_half or len(classes.names) > 2 or (label.name, name) == ("Label", "Score")
+    )
+    if choices.label is None and label.key == "label" and rivals == twins != [] and is_suspect:
+        doubt = f"The true class could be in any of {words.listing([label.name, *rivals])}."
+        raise Question("label", doubt, NAME_THE_LABEL)
+    is_said = choices.score_of == "predicted" and len(roles.scores) < 2
+    has_witness = twins or any(is_prediction_name(c.name) and c.is_classlike for c in others)
+    if is_said or (score.is_upper_half and (has_witness or score.key in CONFIDENCE_NAMES)):
+        raise Question(
+            "score_of",
+            f"“{name}” may be the confidence in a predicted class, but no column is known to hold "
+            "that class as the labels spell it.",
+            "Name the column with --prediction, or say --score-of positive.",
+        )
 
 
 def from_confidence(scores: Floats, predicted: Ints) -> dict[int, Floats]:

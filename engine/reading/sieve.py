@@ -49,9 +49,8 @@ class Sieve:
         return values
 
     def _numbers(self, column: str, kind: str) -> Floats:
-        # Files are separated by semicolons because their commas are taken.
-        mark = self.choices.decimal or ("comma" if self.table.separator == ";" else None)
-        values, junk = read_numbers(self.table.frame[column], mark)
+        cells = self.table.frame[column]
+        values, junk = read_numbers(cells, self.choices.decimal or self.table.decimal_mark)
         self.drop(junk, f"text among the {kind} in “{column}”", column, is_bad=True)
         return values
 

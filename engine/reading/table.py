@@ -12,6 +12,7 @@ import polars as pl
 from .. import words
 from ..arrays import Ints
 from ..problems import Question
+from .cells import Mark, evident_mark
 from .conventions import SUMMARY_ROWS, compact, fold
 
 _SAMPLE_ROWS = 2000
@@ -38,7 +39,6 @@ class Table:
     malformed: tuple[Omission, ...] = ()
     """Rows that could not be read, and are left out only on request."""
     omitted: tuple[Omission, ...] = ()
-    separator: str | None = None
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     """In a workbook, the sheets that hold a table."""
@@ -58,6 +58,11 @@ class Table:
     def columns(self) -> list[str]:
         return self.frame.columns
 
+    @property
+    def all_sheets(self) -> tuple[str, ...]:
+        """Those that `Choices.sheet` picks from: its own, or else those of its labels' file."""
+        return self.sheets or (self.labels_from.sheets if self.labels_from else ())
+
     @cached_property
     def sample(self) -> pl.DataFrame:
         """Rows from all over the table, since files are often sorted by class."""
@@ -65,6 +70,10 @@ class Table:
             return self.frame
         spread = np.arange(_SAMPLE_ROWS) * 0.6180339887498949 % 1  # in step with no pattern
         return self.frame[np.sort(spread * self.frame.height).astype(np.int64)]
+
+    @cached_property
+    def decimal_mark(self) -> Mark | None:
+        return evident_mark(self.sample)
 
     def column(self, name: str, choice: str, option: str) -> str:
         """The column that a person means, whatever their letter case and punctuation."""
@@ -111,7 +120,7 @@ def unique_names(header: Iterable[str]) -> list[str]:
 
 
 def tidied(table: Table, header: Sequence[str]) -> Table:
-    """Without empty rows and columns, repeats of the header, or a row of totals."""
+    """Without empty rows and columns, repeats of the header, or rows of totals."""
     frame = table.frame
     unnamed = [name for name, cell in zip(frame.columns, header, strict=True) if not cell.strip()]
     empty = {name for name in unnamed if frame[name].null_count() == frame.height}
@@ -125,19 +134,24 @@ def tidied(table: Table, header: Sequence[str]) -> Table:
     if named and all(column.dtype == pl.String for column in named):
         repeats = pl.repeat(True, table.frame.height, eager=True)
         for column in named:
-            repeats &= column.str.strip_chars("\ufeff ").eq_missing(column.name)
+            repeats &= (
+                column.str.strip_chars("\ufeff ").str.to_lowercase().eq_missing(column.name.lower())
+            )
         table = table.without(repeats)
     return _without_totals(table)
 
 
 def _without_totals(table: Table) -> Table:
-    if table.frame.height < 2:
+    titles: list[str] = []
+    for row in table.frame[1:].tail(len(SUMMARY_ROWS)).reverse().iter_rows(named=True):
+        name, cell = next(((name, cell) for name, cell in row.items() if cell is not None), ("", 0))
+        if not isinstance(cell, str) or compact(cell) not in SUMMARY_ROWS:
+            break
+        if (table.frame[name] == cell).sum() > 1:  # a class may be "average"
+            break
+        titles.insert(0, cell)
+    if not titles:
         return table
-    last = table.frame.row(-1, named=True)
-    name, cell = next(((name, cell) for name, cell in last.items() if cell is not None), ("", 0))
-    if not isinstance(cell, str) or compact(cell) not in SUMMARY_ROWS:
-        return table
-    if (table.frame[name] == cell).sum() > 1:  # a class called "average"
-        return table
-    totals = Omission("a summary of the rows above", table.lines[-1:], pl.Series([cell]))
-    return replace(table, frame=table.frame[:-1], lines=table.lines[:-1], omitted=(totals,))
+    end = -len(titles)
+    totals = Omission("a summary of the rows above", table.lines[end:], pl.Series(titles))
+    return replace(table, frame=table.frame[:end], lines=table.lines[:end], omitted=(totals,))

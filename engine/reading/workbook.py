@@ -25,12 +25,17 @@ def read_workbook(data: bytes, name: str, sheet: str | None, progress: Progress)
         found: dict[str, tuple[Header, pl.DataFrame]] = {}
         for title in book.sheet_names:
             progress(f"Reading sheet {title}", None)
+            if book.load_sheet(title, n_rows=0).visible != "visible" and title != sheet:
+                continue
             cells = _load(book, title, "string")
             head = cells.head(SAMPLE_ROWS).rows()
             if header := find_header([[(cell or "").strip() for cell in row] for row in head]):
                 found[title] = header, cells
         likely = [title for title, (header, _) in found.items() if header.conventional > 1]
-        rivals = likely or [title for title in found if found[title][0].conventional] or list(found)
+        likely = likely or [title for title in found if found[title][0].conventional]
+        # A short summary may have better names than the data that it is about.
+        longest = max((found[title][1].height for title in likely), default=0)
+        rivals = likely + [title for title in found if found[title][1].height > longest]
         if not rivals:
             raise Problem(f"{name} is empty, or has no sheet with a table of two columns or more.")
         matching = (title for title in found if title.casefold() == (sheet or "").casefold())

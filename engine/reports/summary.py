@@ -8,7 +8,7 @@ from typing import Any
 from .. import words
 from ..analysis import Analysis
 from ..binary.conditions import Conditions
-from ..binary.metrics import CELLS, LISTED, Counts
+from ..binary.metrics import CELLS, LISTED, METRICS, Counts
 from ..binary.probabilities import brier, calibration
 from ..binary.ranking import Ranking
 from ..binary.rules import parse_bound
@@ -153,6 +153,8 @@ def unmet(summary: Summary, requirement: str) -> list[str]:
             f"{words.listing(known, 40)}."
         )
     key, comparison, bound = parsed
+    if key in METRICS and bound > 1:
+        raise Problem(f"{key} is never above 1. Write a percentage with its sign, as in 10%.")
     return [
         f"{model['name']} does not meet {requirement}: {key} is "
         f"{'undefined' if model.get(key) is None else words.exact(model[key])}."

@@ -73,7 +73,7 @@ def from_openml(name: str) -> ImageSet:
     from sklearn.datasets import fetch_openml
 
     try:
-        fetched = fetch_openml(name, version=1, as_frame=False, parser="liac-arff", n_retries=0)
+        fetched = fetch_openml(name, version=1, as_frame=False, parser="liac-arff", n_retries=1)
         pixels, labels = np.asarray(fetched.data), np.asarray(fetched.target).astype(np.int64)
     except OSError as error:
         raise Problem(

@@ -25,7 +25,7 @@ class AboutDialog(Dialog):
             f"Judge a classifier and choose its threshold, offline.\n\n{MNIST_CREDIT}\n\n"
             "The textbook recipe is from Aurélien Géron's Hands-On Machine Learning, 3rd edition."
             f"\n\nBuilt with Qt {qVersion()} and PySide6 (LGPL 3), pyqtgraph, NumPy, SciPy, "
-            "scikit-learn, Polars, fastexcel, charset-normalizer and psutil.",
+            "scikit-learn, Polars, fastexcel, chardet and psutil.",
             wraps=True,
         )
         credits.setMinimumWidth(400)

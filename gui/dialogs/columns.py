@@ -117,11 +117,12 @@ class ColumnsDialog(Dialog):
 
     def _pick(self, key: str, value: Any) -> None:
         if key == "sheet":
-            self.choices = Choices()
+            self.choices = Choices(labels_file=self.choices.labels_file)
         elif key in ("label", "labels_file"):
             self.choices = replace(
                 self.choices,
                 positive=None,
+                class_order=(),
                 label=None,
                 id=None if key != "label" else self.choices.id,
             )
@@ -168,7 +169,7 @@ class ColumnsDialog(Dialog):
         self._offer(attempt)
         self._preview(attempt)
         for key, control in self.controls.items():
-            is_relevant = {"sheet": len(table.sheets) > 1, "id": bool(roles.labels_file)}.get(
+            is_relevant = {"sheet": len(table.all_sheets) > 1, "id": bool(roles.labels_file)}.get(
                 key, True
             )
             if key in _RARE:
@@ -193,7 +194,7 @@ class ColumnsDialog(Dialog):
             ("All classes", None) if roles.positive is None and self.go.isEnabled() else _AUTOMATIC
         )
         options: dict[str, list[Any]] = {
-            "sheet": [_AUTOMATIC, *((name, name) for name in table.sheets)],
+            "sheet": [_AUTOMATIC, *((name, name) for name in table.all_sheets)],
             "label": [_AUTOMATIC, *columns],
             "positive": [everyone, *((name, name) for name in attempt.classes)],
             "predictions": hard,
@@ -206,6 +207,8 @@ class ColumnsDialog(Dialog):
             picker.select(getattr(roles, key))
         for key, tick in self.ticks.items():
             tick.setChecked(getattr(roles, key))
+        if not self.class_order.hasFocus():
+            self.class_order.setText(", ".join(roles.class_order))
         other = roles.labels_file
         self.labels_file.setText(
             f"{without_mnemonic(words.shorten(other.name, 24))}  ✕"

@@ -1,0 +1,56 @@
+import json
+import sys
+from types import SimpleNamespace
+
+import polars as pl
+import pytest
+
+import main
+
+
+@pytest.fixture
+def limen(monkeypatch, capsys):
+    """Runs the command line in this process."""
+
+    def run(*words):
+        monkeypatch.setattr(sys, "argv", ["limen", *map(str, words)])
+        monkeypatch.setattr(sys, "path", list(sys.path))
+        status = main.main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=status, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture
+def report(limen):
+    def run(*words):
+        done = limen("report", *words, "--json")
+        assert (done.status, done.err) == (0, "")
+        return json.loads(done.out, parse_constant=pytest.fail)
+
+    return run
+
+
+@pytest.fixture
+def refusal(limen):
+    def run(*words):
+        done = limen("report", *words)
+        assert (done.status, done.out) == (2, "")
+        return done.err
+
+    return run
+
+
+@pytest.fixture
+def saved_as(tmp_path):
+    """Writes text, bytes or a dictionary of columns to a file."""
+
+    def write(content, name="table.csv"):
+        if isinstance(content, dict):
+            content = pl.DataFrame(content).write_csv()
+        path = tmp_path / name
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    return write

@@ -1,0 +1,100 @@
+import csv
+import re
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import polars as pl
+import pytest
+
+from engine import analyse, load
+from engine.reports.exports import all_thresholds, write_table
+from engine.reports.sheets import metrics_sheet
+from tests.oracle import DATA, MARKUP, recount, tied_scores
+
+OUR_TAGS = set(
+    "html head meta title style body h1 h2 p div table caption tr th td small ul li footer "
+    "svg rect g path polyline polygon circle text image".split()
+)
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.text = set(), set(), ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.attributes |= {name for name, _ in attrs}
+
+    def handle_data(self, data):
+        self.text += data
+
+
+def html_of(limen, path, *options):
+    out = path.with_name("report.html")
+    assert limen("report", path, *options, "--html", out).status == 0
+    return out.read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize("name", MARKUP)
+def test_the_html_report_is_whole_offline_and_keeps_text_as_text(name, limen, saved_as):
+    labels, scores = tied_scores(2, 200)
+    columns = {
+        "label": [name if one else "other" for one in labels],
+        f"{name} a": scores,
+        f"{name} b": scores[::-1],
+        f"{name} site": [name, "north"] * 100,
+    }
+    html = html_of(
+        limen, saved_as(columns), "--positive", name, "--by", f"{name} site", "--choose", "f1",
+        "--score", f"{name} a", "--score", f"{name} b",
+    )  # fmt: skip
+    page = Page(html)
+    assert page.tags <= OUR_TAGS and not page.attributes & {"src", "href"}
+    for part in (f"Predict {name} when {name} a ≥", f"True {name}", f"Slices by {name} site"):
+        assert part in page.text
+    assert all(part in page.text for part in ("95% interval", "McNemar", "on new data", "Methods"))
+    plots = [ElementTree.fromstring(svg) for svg in re.findall("<svg.*?</svg>", html, re.S)]
+    assert len(plots) == 10
+    assert f"predicted {name} →" in plots[0].itertext()
+
+
+def test_the_html_report_of_many_classes(limen, saved_as):
+    page = Page(html_of(limen, saved_as({"actual": MARKUP * 2, "predicted": sorted(MARKUP * 2)})))
+    assert page.tags <= OUR_TAGS
+    assert all(page.text.count(name) >= 4 for name in MARKUP)
+
+
+def test_a_files_text_cannot_steer_the_terminal(limen, saved_as):
+    path = saved_as({"actual": ["a\x1b[2J", "b", "c"], "predicted": ["b", "b", "c"]})
+    assert "\x1b" not in limen("report", path).out
+
+
+def test_formulas_stay_text_and_negative_numbers_stay_numbers(tmp_path):
+    texts = ["=1+1", "+A1", "@SUM(A1)", "-2+3", "-0.5", "<=50K"]
+    write_table(pl.DataFrame({"=head": texts, "number": [-1.5] * 6}), tmp_path / "out.csv")
+    rows = list(csv.reader((tmp_path / "out.csv").read_text().splitlines()))
+    assert [row[0] for row in rows] == ["'=head", "'=1+1", "'+A1", "'@SUM(A1)", "'-2+3", *texts[4:]]
+    assert rows[1][1] == "-1.5"
+
+
+@pytest.mark.parametrize("ending", [".csv", ".tsv", ".csv.gz", ".parquet"])
+def test_exported_predictions_open_again_as_they_were(ending, saved_as, report, tmp_path):
+    path = saved_as({"actual": [*MARKUP, "año"] * 2, "predicted": sorted([*MARKUP, "año"] * 2)})
+    write_table(load(path).table.frame, tmp_path / f"out{ending}")
+    assert report(tmp_path / f"out{ending}") == report(path)
+
+
+def test_the_table_of_all_thresholds_equals_a_recount(saved_as):
+    labels, scores = tied_scores(0)
+    table = all_thresholds(analyse(load(saved_as({"label": labels, "score": scores}))))
+    assert sorted(table["threshold"]) == sorted(set(scores))
+    for row in table.iter_rows(named=True):
+        assert row.items() >= recount(labels, scores, row["threshold"]).items()
+
+
+def test_the_metrics_copy_as_a_table():
+    analysis = analyse(load(DATA / "twenty.csv", scores=("a",)))
+    lines = metrics_sheet(analysis).for_clipboard().splitlines()
+    assert "Recall (sensitivity, TPR)\t75.0%\t40.9–92.9%" in lines

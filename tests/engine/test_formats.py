@@ -1,0 +1,125 @@
+"""The same table, however it was saved."""
+
+import csv
+import gzip
+import io
+import random
+
+import numpy as np
+import polars as pl
+import pytest
+import xlsxwriter
+
+from engine import load
+from engine.reading import delimited
+from engine.reading.choices import Choices
+from engine.reading.formats import read_pasted
+from engine.reading.interpret import interpret
+
+SPELLINGS = [("1", "0"), ("1.0", "0.0"), ("True", "False"), ("Yes", "No"), ("sí", "no")]
+NOTES = ["", "plain", "a, b; c", 'said "so"', "two\nlines", "año", "#7", "tab\there"]
+COLUMNS = {"label": [1, 0, 1, 0], "score": [0.1 + 0.2, 1 / 3, 0.9, 1e-17]}
+
+
+def in_a_random_dialect(seed):
+    """A file's bytes, and the labels and scores in it."""
+    dice = random.Random(seed)
+    separator = dice.choice(",;\t| ")
+    mark = dice.choice(".,") if separator in ";\t" else "."
+    rows = dice.choice([3, 8, 40, 700])
+    labels = [True, False, *(dice.random() < 0.4 for _ in range(rows - 2))]
+    scale = 10.0 ** dice.choice([0, 0, -12, 6])
+    scores = [dice.uniform(-1, 1) * scale for _ in labels]
+    yes, no = dice.choice(SPELLINGS)
+    case = dice.choice([str, str.upper, str.title])
+    columns = {
+        case(dice.choice(["label", "y_true", "actual"])): [
+            dice.choice([str, str.upper, str.lower])(yes if one else no) for one in labels
+        ],
+        case(dice.choice(["score", "y_prob"])): [repr(s).replace(".", mark) for s in scores],
+    }
+    has_header = dice.random() < 0.85
+    if has_header and separator != " " and dice.random() < 0.5:
+        columns["remark"] = [dice.choice(NOTES) for _ in labels]
+    names = dice.sample(list(columns), len(columns))
+    padding = " " * (separator != " " and dice.random() < 0.2)
+    table = [[cell + padding for cell in row] for row in zip(*map(columns.get, names), strict=True)]
+    for _ in range(dice.choice([0, 0, 2])):
+        oddities = [[], names * has_header, [""] * len(names) * (separator != " ")]
+        table.insert(dice.randrange(1, len(table) + 1), dice.choice(oddities))
+
+    ending, text = dice.choice(["\n", "\r\n", "\r"]), io.StringIO(newline="")
+    if has_header:
+        above = ["", "", f"sep={separator}\n", "Results of the trial\n\n", "# seed: 7\n# fold 2\n"]
+        text.write(dice.choice(above).replace("\n", ending))
+    quoting = dice.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
+    for row in [names] * has_header + table:
+        csv.writer(line := io.StringIO(), delimiter=separator, quoting=quoting).writerow(row)
+        text.write(line.getvalue().removesuffix("\r\n") + ending)
+    data = text.getvalue().encode(dice.choice(["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
+    return gzip.compress(data) if dice.random() < 0.2 else data, labels, scores
+
+
+def assert_holds(predictions, labels, scores):
+    positive = predictions.classes.index(predictions.choices.positive)
+    assert (predictions.truth == positive).tolist() == list(map(bool, labels))
+    assert predictions.models[0].scores_for(positive).tobytes() == np.array(scores).tobytes()
+    assert predictions.skipped_rows == 0
+
+
+@pytest.mark.parametrize("seed", range(300))
+def test_random_dialects_read_back_bit_for_bit(seed, saved_as, monkeypatch):
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 3000)  # so that oddities fall in later blocks
+    data, labels, scores = in_a_random_dialect(seed)
+    predictions = load(saved_as(data))
+    assert_holds(predictions, labels, scores)
+    assert_holds(interpret(predictions.as_read, predictions.choices), labels, scores)
+
+
+def test_a_column_that_changes_its_kind_far_down_loses_nothing(saved_as):
+    scores = [*map(float, range(1000)), 0.25]
+    text = "label,score\n" + "".join(f"{at % 2},{score:g}\n" for at, score in enumerate(scores))
+    assert_holds(load(saved_as(text)), np.arange(1001) % 2, scores)
+
+
+@pytest.mark.parametrize("name", ["a[1]*.csv", "résumé 数据.CSV", "table.xlsx", "no ending"])
+def test_the_name_of_a_file_does_not_matter(name, saved_as):
+    assert_holds(load(saved_as(COLUMNS, name.replace("*", "#"))), *COLUMNS.values())
+
+
+def test_parquet_as_a_file_and_as_sparks_folder(tmp_path):
+    frame, folder = pl.DataFrame(COLUMNS), tmp_path / "out[1]"
+    frame.write_parquet(tmp_path / "one[a].parquet")
+    assert_holds(load(tmp_path / "one[a].parquet"), *COLUMNS.values())
+    folder.mkdir()
+    (folder / "_SUCCESS").touch()
+    frame[:3].write_parquet(folder / "part-0.parquet")
+    frame[3:].write_parquet(folder / "part-1.parquet")
+    assert_holds(load(folder), *COLUMNS.values())
+
+
+def test_a_pasted_table():
+    table = read_pasted(pl.DataFrame(COLUMNS).write_csv(separator="\t"))
+    assert_holds(interpret(table, Choices()), *COLUMNS.values())
+
+
+def workbook(path, **sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for title, rows in sheets.items():
+            sheet = book.add_worksheet(title)
+            for at, row in enumerate(rows):
+                sheet.write_row(at, 1, row)
+    return path
+
+
+def test_a_workbook_with_a_title_and_a_sheet_of_notes(tmp_path):
+    rows = [["Trial 4"], [], ["Label", "Score"], [True, 1 / 3], [], [False, 0.123456789012345]]
+    path = workbook(tmp_path / "book.xlsx", Notes=[["Made in May"]], Results=rows)
+    assert_holds(load(path), [1, 0], [1 / 3, 0.123456789012345])
+
+
+def test_several_sheets_of_predictions_are_a_question(tmp_path, refusal, report):
+    good, bad = ([["label", "score"], [1, top], [0, 0.5]] for top in (0.9, 0.1))
+    path = workbook(tmp_path / "book.xlsx", Train=good, Test=bad)
+    assert "Train, Test" in refusal(path)
+    assert report(path, "--sheet", "test")["models"][0]["roc_auc"] == 0

@@ -1,0 +1,109 @@
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from engine import analyse, load, summarise
+from engine.opening import Request
+from engine.reading.choices import Choices
+from engine.reading.formats import read_pasted
+from engine.reading.interpret import interpret
+from engine.saved import save
+from engine.slices import slices_of
+from tests.oracle import DATA
+
+
+@pytest.fixture
+def study(tmp_path, monkeypatch):
+    shutil.copytree(DATA, tmp_path / "study")
+    monkeypatch.chdir(tmp_path / "study")
+    return tmp_path / "study"
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "twenty.csv --score a --score b --choose cost --cost-fn 5 --prevalence 0.02",
+        "lower-is-sick.csv --lower-is-positive --threshold 30",
+        "infinite.csv --threshold inf",
+        "submission.csv --labels solution.csv",
+        "counts.csv --weight count --choose recall>=0.7 --guarantee 0.9",
+        "event-level.csv --positive 0",
+        *(f"{name}.csv" for name in ("weka", "column-order", "int-float", "list-cells", "nan")),
+    ],
+)
+def test_reopening_restores_the_same_numbers_wherever_the_folder_goes(words, study, report):
+    before = report(*words.split(), "--save", "kept.limen")
+    moved = shutil.copytree(study, study.with_name("moved"))
+    for path in study.glob("*.csv"):
+        path.unlink()
+    assert report(moved / "kept.limen") == before
+
+
+def test_a_format_1_file_opens_whole():
+    analysis = Request(DATA / "format-1.limen").open()
+    settings, [model] = analysis.settings, summarise(analysis)["models"]
+    assert (settings.positive, settings.slice.describe()) == ("1", "fold = 2")
+    assert vars(settings.conditions) == {"cost_fp": 2, "cost_fn": 5, "prevalence": 0.1}
+    assert (model["rule"], model["threshold"]) == ("recall>=0.9", 0.7)
+    assert (model["tp"], model["fp"], model["fn"], model["tn"]) == (1, 0, 0, 1)
+    assert analysis.predictions.notes == ()
+
+
+def test_a_bin_is_saved_as_its_bounds(saved_as, tmp_path):
+    columns = {"label": [0, 1] * 30, "score": [at / 60 for at in range(60)], "age": range(60)}
+    whole = analyse(load(saved_as(columns)))
+    youngest = slices_of(whole.predictions, "age")[0][0]
+    save(analyse(whole.predictions, whole.settings.with_slice(youngest)), tmp_path / "a.limen")
+    assert Request(tmp_path / "a.limen").open().evaluation.rows.tolist() == list(range(11))
+
+
+def test_predictions_in_memory_are_saved_beside_the_analysis(tmp_path):
+    pasted = analyse(interpret(read_pasted("y;score\nsí;1,250\nno;0,5\nno;\n"), Choices()))
+    for _ in range(2):  # the second must not write over the data of the first
+        save(pasted, tmp_path / "a.limen")
+    assert len(list(tmp_path.glob("a.predictions*.parquet"))) == 2
+    assert summarise(Request(tmp_path / "a.limen").open()) == summarise(pasted)
+
+
+def test_data_that_changed_after_it_was_read_is_saved_as_it_was_read(saved_as, tmp_path):
+    analysis = analyse(load(saved_as("label,score\n1,.9\n0,.2\n")))
+    saved_as("label,score\n1,.1\n0,.25\n")
+    save(replace(analysis), tmp_path / "a.limen")
+    assert Request(tmp_path / "a.limen").open().ranking.roc_auc == 1
+
+
+def test_changed_data_is_announced_and_moved_data_can_be_named(study, report, refusal):
+    report("ties.csv", "--save", "a.limen")
+    (study / "ties.csv").write_text("label,score\n1,.9\n0,.1\n")
+    assert "has changed" in report("a.limen")["notes"][0]
+    (study / "ties.csv").rename("elsewhere.csv")
+    assert "--data" in refusal("a.limen")
+    assert report("a.limen", "--data", "elsewhere.csv")["rows"] == 2
+
+
+def test_the_gate_applies_the_saved_threshold_without_tuning_it_again(study, report, limen):
+    tuned = report("twenty.csv", "--score", "a", "--choose", "recall>=0.9", "--save", "a.limen")
+    (study / "new.csv").write_text("a,y\n.9,1\n.1,1\n.05,0\n")
+    [model] = report("a.limen", "--data", "new.csv")["models"]
+    assert (model["threshold"], model["recall"]) == (tuned["models"][0]["threshold"], 0.5)
+    assert "out_of_bag" not in model
+    assert limen("report", "a.limen", "--data", "new.csv", "--require", "recall>=0.9").status == 1
+    assert limen("report", "a.limen", "--require", "recall>=0.9").status == 0
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"format": 2}, "newer Limen"),
+        ({"models": []}, "damaged"),
+        ({"columns": {"label": 3}}, "damaged"),
+        ({"data": None}, "damaged"),
+        ({"conditions": {"prevalence": "high"}}, "damaged"),
+    ],
+)
+def test_a_newer_or_damaged_analysis_is_refused(change, cause, study, refusal):
+    path = study / "format-1.limen"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    assert cause in refusal(path)

@@ -1,0 +1,75 @@
+"""Whatever goes wrong in a write, the old file stays whole."""
+
+import errno
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from engine import Problem
+from engine.files import write_whole
+from tests.oracle import ROOT
+
+
+@pytest.fixture
+def old(saved_as):
+    return saved_as("old", "out.html")
+
+
+def failing_with(number):
+    def fail(*_):
+        raise OSError(number, os.strerror(number))
+
+    return fail
+
+
+def test_a_write_replaces_the_file_and_leaves_nothing_else(old):
+    write_whole(old, b"new")
+    assert [path.read_text() for path in old.parent.iterdir()] == ["new"]
+
+
+@pytest.mark.parametrize(
+    ("step", "number"),
+    [
+        ((os, "fsync"), errno.ENOSPC),
+        ((Path, "open"), errno.EROFS),
+        ((Path, "replace"), errno.EACCES),
+    ],
+)
+def test_a_failed_write_says_why_and_keeps_the_old_file(step, number, old, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(Problem) as raised:
+        patch.setattr(*step, failing_with(number))
+        write_whole(old, b"new")
+    assert f"{os.strerror(number)}. The old file is unchanged" in str(raised.value)
+    assert [path.read_text() for path in old.parent.iterdir()] == ["old"]
+
+
+def test_a_kill_in_mid_write_keeps_the_old_file(old):
+    script = (
+        "import pathlib, sys; from engine.files import replacing\n"
+        "with replacing(pathlib.Path(sys.argv[1])) as file:\n"
+        "    file.write(b'half' * 9999); print(flush=True); input()"
+    )
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script, old], cwd=ROOT, **pipes) as writer:
+        assert writer.stdout.readline()
+        writer.kill()
+    assert old.read_text() == "old"
+
+
+def test_an_input_is_never_an_output_under_any_name(saved_as, report, refusal, tmp_path):
+    data = saved_as("label,score\n1,.9\n0,.2\n")
+    before = data.read_bytes()
+    os.link(data, tmp_path / "alias.html")
+    report(data, "--save", tmp_path / "a.limen")
+    assert "one of the inputs" in refusal(data, "--html", data)
+    assert "one of the inputs" in refusal(data, "--html", tmp_path / "alias.html")
+    assert "one of the inputs" in refusal(tmp_path / "a.limen", "--html", data)
+    assert data.read_bytes() == before
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with pytest.raises(Problem, match="no folder"):
+        write_whole(tmp_path / "gone" / "out.html", b"")
