@@ -15,7 +15,7 @@ from .predictions import Predictions
 from .problems import Problem, Progress, silent
 from .settings import Cut, Settings
 
-_CLEARLY_REVERSED = 0.4
+CLEARLY_REVERSED = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,8 +64,8 @@ class Analysis:
         return self.settings.positive is None
 
     @property
-    def looks_reversed(self) -> bool:
-        return self.ranking.roc_auc < _CLEARLY_REVERSED
+    def is_tuned_here(self) -> bool:
+        return self.settings.is_tuned_here(self.settings.cut)
 
     def figure(self, key: str) -> float:
         return float(self.conditions.figure(key, self.counts))
@@ -75,6 +75,11 @@ class Analysis:
 
     def each_model(self) -> "list[Analysis]":
         return [self.of_model(model) for model in range(len(self.settings.cuts))]
+
+    def reversed_models(self) -> "list[Analysis]":
+        """Those whose AUC is so far under 0.5 that their direction is probably wrong."""
+        scored = (one for one in self.each_model() if not one.ranking.is_hard)
+        return [one for one in scored if one.ranking.roc_auc < CLEARLY_REVERSED]
 
     def is_right(self, model: int) -> Mask:
         """For each row. Unlike the rest of this class, it does touch them all."""
@@ -104,7 +109,10 @@ class Analysis:
         if self.ranking.is_hard:
             return f"Predict {positive} where {self.name} says so."
         chosen = f", chosen for {cut.rule.describe()}" if cut.rule else ""
-        elsewhere = " on other rows" if cut.rule and not cut.is_tuned_here else ""
+        elsewhere = ""
+        if cut.rule and not self.is_tuned_here:
+            tuned_on = cut.tuned_on.describe() if cut.tuned_on else "all rows"
+            elsewhere = f" on {tuned_on if cut.is_tuned else 'other data'}"
         test = f"{self.name} {self.ranking.operator} {words.exact(self.threshold)}"
         return f"Predict {positive} when {test}{chosen}{elsewhere}."
 
@@ -135,7 +143,7 @@ def analyse(
         # These are remembered, so that nobody who draws them has to wait.
         _ = ranking.roc_auc_variance, ranking.average_precision_in(settings.conditions)
         try:
-            cuts.append(_settled(cut, ranking, settings.conditions))
+            cuts.append(_settled(cut, ranking, settings))
         except Problem as problem:
             raise Problem(
                 f"{name}: {problem}" if len(settings.cuts) > 1 else str(problem)
@@ -143,9 +151,10 @@ def analyse(
     return Analysis(evaluation, replace(settings, cuts=tuple(cuts)))
 
 
-def _settled(cut: Cut, ranking: Ranking, conditions: Conditions) -> Cut:
+def _settled(cut: Cut, ranking: Ranking, settings: Settings) -> Cut:
     if cut.threshold is not None:
         return cut
     if cut.rule is None:
         return replace(cut, threshold=default_threshold(ranking))
-    return replace(cut, threshold=choose(ranking, cut.rule, conditions), is_tuned_here=True)
+    threshold = choose(ranking, cut.rule, settings.conditions)
+    return replace(cut, threshold=threshold, is_tuned=True, tuned_on=settings.slice)

@@ -7,12 +7,12 @@ import polars as pl
 
 from . import words
 from .analysis import Analysis
-from .arrays import Ints
+from .arrays import Ints, Mask
 from .binary.metrics import CELLS, cell_of
 from .problems import Problem
 from .reading.cells import guess_numbers
 from .reading.profile import Profile
-from .reading.table import cell_text
+from .reading.table import cell_text, unique_names
 
 
 @dataclass(frozen=True)
@@ -94,8 +94,7 @@ class Listing:
             marks = ["✓" if true == predicted else "✗" for true in truth]
             outcomes = [f"→ {classes[predicted]}"] * len(here)
         else:
-            scores, sign = evaluation.scores(analysis.model, here), analysis.ranking.sign
-            flagged = (sign * scores >= sign * analysis.threshold).tolist()
+            scores, flagged = evaluation.scores(analysis.model, here), self._flagged(here).tolist()
             cells = list(map(cell_of, evaluation.is_positive[here].tolist(), flagged))
             marks = [cell.upper() for cell in cells]
             outcomes = [words.brief(score) for score in scores.tolist()]
@@ -111,11 +110,22 @@ class Listing:
         return [cell_text(cell) for cell in cells.gather(in_table).to_list()]
 
     def frame(self, start: int = 0, stop: int | None = None) -> pl.DataFrame:
-        """Every column of these rows."""
-        among = self.analysis.evaluation.in_predictions(self.indices(start, stop))
-        in_table = self.analysis.predictions.table_rows(among)
+        """Every column of these rows, and one more that says how each was called."""
+        here, predictions = self.indices(start, stop), self.analysis.predictions
+        in_table = predictions.table_rows(self.analysis.evaluation.in_predictions(here))
         assert in_table is not None
-        return self.analysis.predictions.table.frame[in_table]
+        if self.analysis.is_multiclass or isinstance(self.selection, ClassPair):
+            winners = self.analysis.evaluation.confusions[self.analysis.model].predicted[here]
+            called = pl.Series("called", predictions.classes).gather(winners)
+        else:
+            is_positive, flagged = self.analysis.evaluation.is_positive[here], self._flagged(here)
+            called = pl.Series("cell", ["TN", "FP", "FN", "TP"]).gather(2 * is_positive + flagged)
+        name = unique_names([*predictions.table.columns, called.name])[-1]
+        return predictions.table.frame[in_table].with_columns(called.alias(name))
+
+    def _flagged(self, rows: Ints) -> Mask:
+        analysis, sign = self.analysis, self.analysis.ranking.sign
+        return sign * analysis.evaluation.scores(analysis.model, rows) >= sign * analysis.threshold
 
 
 def is_instant(analysis: Analysis, selection: Selection, sort: Sort | None) -> bool:

@@ -76,25 +76,37 @@ def save(analysis: Analysis, path: Path) -> Predictions:
         "models": [
             {
                 "name": name,
-                "threshold": strict_number(cut.threshold),
+                "threshold": _strict(cut.threshold),
                 "lower_is_positive": cut.lower_is_positive,
                 "rule": cut.rule and asdict(cut.rule),
-                "tuned_on_these_rows": cut.is_tuned_here,
+                "tuned_on_this_data": cut.is_tuned,
+                "tuned_on_slice": _written_slice(cut.tuned_on),
             }
             for name, cut in zip(analysis.evaluation.model_names, settings.cuts, strict=True)
         ],
         "shown_model": settings.model,
         "conditions": asdict(settings.conditions),
-        "slice": settings.slice
-        and asdict(settings.slice)
-        | {"bounds": settings.slice.bounds and list(map(strict_number, settings.slice.bounds))},
+        "slice": _written_slice(settings.slice),
     }
     text = json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
     write_whole(path, text.encode(), predictions.inputs)
     return predictions
 
 
-def strict_number(value: float | None) -> float | str | None:
+def _written_slice(part: Slice | None) -> dict[str, Any] | None:
+    if part is None:
+        return None
+    return asdict(part) | {"bounds": part.bounds and list(map(_strict, part.bounds))}
+
+
+def _read_slice(part: dict[str, Any] | None) -> Slice | None:
+    if part is None:
+        return None
+    bounds = part["bounds"] and (float(part["bounds"][0]), float(part["bounds"][1]))
+    return Slice(str(part["column"]), str(part["value"]), bounds, tuple(part["other_than"]))
+
+
+def _strict(value: float | None) -> float | str | None:
     """JSON has no infinity, so that is written as text, which `float` reads back."""
     return str(value) if value is not None and math.isinf(value) else value
 
@@ -150,20 +162,19 @@ def _parse(document: dict[str, Any], folder: Path) -> Saved:
             float(model["threshold"]),
             bool(model["lower_is_positive"]),
             model["rule"] and Rule(**model["rule"]),
-            bool(model["tuned_on_these_rows"]),
+            bool(model["tuned_on_this_data"]),
+            _read_slice(model["tuned_on_slice"]),
         )
         for model in document["models"]
     )
     if any(math.isnan(cut.threshold or 0) for cut in cuts):
         raise ValueError("a threshold is not a number")
-    part = document["slice"]
-    bounds = part and part["bounds"] and (float(part["bounds"][0]), float(part["bounds"][1]))
     settings = Settings(
         positive,
         cuts,
         range(len(cuts))[document["shown_model"]],
         Conditions(**document["conditions"]),
-        part and Slice(str(part["column"]), str(part["value"]), bounds, tuple(part["other_than"])),
+        _read_slice(document["slice"]),
     )
     choices = Choices(**columns, positive=positive, labels_file=next(iter(labels), None))
     return Saved(data, choices, settings, tuple(entry["sha256"] for entry in files))

@@ -17,8 +17,10 @@ class Cut:
     """`None` is yet to be found: by the rule, or else by default."""
     lower_is_positive: bool = False
     rule: Rule | None = None
-    is_tuned_here: bool = False
-    """The rule ran on the very rows being judged, which flatters it."""
+    is_tuned: bool = False
+    """The rule ran on this very data, which flatters it."""
+    tuned_on: Slice | None = None
+    """The part of the data that it ran on, if not all."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,9 @@ class Settings:
     def cut(self) -> Cut:
         return self.cuts[self.model]
 
+    def is_tuned_here(self, cut: Cut) -> bool:
+        return cut.is_tuned and cut.tuned_on == self.slice
+
     def with_cut(self, cut: Cut, model: int | None = None) -> "Settings":
         at = self.model if model is None else model
         return replace(self, cuts=(*self.cuts[:at], cut, *self.cuts[at + 1 :]))
@@ -51,23 +56,27 @@ class Settings:
         cut = self.cuts[self.model if model is None else model]
         return self.with_cut(Cut(None, cut.lower_is_positive, rule), model)
 
-    def with_direction(self, lower_is_positive: bool) -> "Settings":
-        return self.with_cut(Cut(self.cut.threshold, lower_is_positive))
+    def with_direction(self, lower_is_positive: bool, model: int | None = None) -> "Settings":
+        cut = self.cuts[self.model if model is None else model]
+        return self.with_cut(Cut(cut.threshold, lower_is_positive), model)
 
     def with_positive(self, positive: str) -> "Settings":
-        return replace(self._each_cut(rule=None, is_tuned_here=False), positive=positive)
+        return replace(self.for_other_rows()._each_cut(rule=None), positive=positive)
 
     def with_slice(self, chosen: Slice | None) -> "Settings":
-        return replace(self.for_other_rows(), slice=chosen)
+        return replace(self, slice=chosen)
 
     def with_conditions(self, conditions: Conditions) -> "Settings":
         """Rules that were tuned here run again, since their answer may depend on these."""
-        cuts = (replace(cut, threshold=None) if cut.is_tuned_here else cut for cut in self.cuts)
+        cuts = (
+            replace(cut, threshold=None if self.is_tuned_here(cut) else cut.threshold)
+            for cut in self.cuts
+        )
         return replace(self, cuts=tuple(cuts), conditions=conditions)
 
     def for_other_rows(self) -> "Settings":
         """The same thresholds, not tuned again."""
-        return self._each_cut(is_tuned_here=False)
+        return self._each_cut(is_tuned=False, tuned_on=None)
 
     def _each_cut(self, **changes: Any) -> "Settings":
         return replace(self, cuts=tuple(replace(cut, **changes) for cut in self.cuts))

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from .problems import Problem
@@ -20,19 +20,33 @@ def count(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """One decimal; more for a small share, or where one would pass for exactly all."""
+    """One decimal, or as many as show two digits of the distance from none or from all."""
     if math.isnan(share):
         return DASH
-    decimals = 1
-    if 0 < share < 0.00995:
-        decimals = -1 - math.floor(math.log10(share))
-    elif 0 < 1 - share <= 0.0005:
-        decimals = -2 - math.floor(math.log10(1 - share))
+    distance = min(share, 1 - share)
+    decimals = -1 - math.floor(math.log10(distance)) if 1e-14 < distance < 0.00995 else 1
     return f"{share:.{min(decimals, 8)}%}"
 
 
 def decimal(value: float) -> str:
-    return DASH if math.isnan(value) else f"{value:.3f}"
+    """Three decimals; more where those would pass for exactly 0 or 1."""
+    if math.isnan(value):
+        return DASH
+    distance = min(abs(value), abs(1 - value))
+    decimals = -math.floor(math.log10(distance)) if 1e-14 < distance <= 0.0005 else 3
+    return f"{value:.{min(decimals, 8)}f}"
+
+
+def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> str:
+    """An interval, with as many decimals as tell its ends apart."""
+    if bounds is None:
+        return ""
+    low, high = map(show, bounds)
+    if low == high and bounds[1] - bounds[0] > 1e-9:
+        decimals = -math.floor(math.log10(bounds[1] - bounds[0]))
+        style = f".{decimals - 2}%" if high.endswith("%") else f".{decimals}f"
+        low, high = (format(end, style) for end in bounds)
+    return f"{low.removesuffix('%')}{' to ' if bounds[0] < 0 else '–'}{high}"
 
 
 def brief(value: float) -> str:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWi
 
 from engine import words
 from engine.binary.conditions import AS_IN_FILE
+from engine.settings import Settings
 
 from .dialogs.small import LeftOutDialog
 from .store import Notice, Store
@@ -31,7 +32,7 @@ class Chips(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.store, edit = store, store.edit
-        self.reverse = _chip(lambda: edit(lambda s: s.with_direction(not s.cut.lower_is_positive)))
+        self.reverse = _chip(self._reverse)
         self.left_out = _chip(lambda: LeftOutDialog(self, store.analysis.predictions).open())
         self.conditions = _chip(lambda: edit(lambda settings: settings.with_conditions(AS_IN_FILE)))
         self.slice = _chip(lambda: edit(lambda settings: settings.with_slice(None)))
@@ -47,13 +48,10 @@ class Chips(QWidget):
             return
         skipped, part = analysis.predictions.skipped_rows, analysis.settings.slice
         conditions = analysis.conditions.describe()
+        low = words.shorten(words.listing(one.name for one in analysis.reversed_models()), 30)
         self.rule.set_text(analysis.describe_rule() if analysis.settings.cut.rule else "")
         for chip, text, ending in (
-            (
-                self.reverse,
-                "AUC is well under 0.5" * analysis.looks_reversed,
-                ": reverse the direction",
-            ),
+            (self.reverse, low and f"AUC of {low} is well under 0.5", ": reverse the direction"),
             (self.left_out, words.plural(skipped, "row") if skipped else "", " left out…"),
             (self.conditions, conditions and f"Assuming {conditions}", "  ✕"),
             (self.slice, part and f"Only {part.describe()}", "  ✕"),
@@ -61,6 +59,16 @@ class Chips(QWidget):
             chip.setVisible(bool(text))
             chip.setText(without_mnemonic(words.shorten(text or "", 64)) + ending)
             chip.setToolTip(tip(text or ""))
+
+    def _reverse(self) -> None:
+        backwards = self.store.analysis.reversed_models()
+
+        def turned(settings: Settings) -> Settings:
+            for one in backwards:
+                settings = settings.with_direction(one.ranking.sign > 0, one.model)
+            return settings
+
+        self.store.edit(turned)
 
 
 def _chip(pressed: Callable[[], object]) -> QToolButton:

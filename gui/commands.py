@@ -125,7 +125,7 @@ COMMANDS = (
             starts_group=True),
     Command("&File", "&Columns…", lambda w: w.documents.ask_for_columns(), "Ctrl+K"),
     Command("&File", "Re&load", lambda w: w.documents.reload(), "Ctrl+R",
-            lambda w: _has_data(w) and not w.documents.is_unsaved),
+            lambda w: _has_data(w) and not w.documents.is_only_in_memory),
     Command("&File", "&Save analysis", lambda w: w.documents.save(), _Key.Save, starts_group=True),
     Command("&File", "Save analysis &as…", lambda w: w.documents.save(is_save_as=True),
             "Ctrl+Shift+S"),

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.analysis import Analysis
+from engine.charts.chart import is_piled_up
 from engine.combine import add_models, check_same_images
 from engine.files import has_changed
 from engine.opening import Attempt, Request, attempt, carry_over
@@ -17,7 +18,9 @@ from engine.problems import Problem, Progress, Question
 from engine.reading.choices import Choices
 from engine.reading.formats import read_pasted, read_table
 from engine.reading.table import Table
+from engine.reports.sentences import explain_start
 from engine.saved import SUFFIX, Saved, is_analysis, read_saved, save
+from engine.settings import Settings
 from engine.shipped import EXAMPLES
 from engine.training.recipes import Plan, train
 
@@ -48,6 +51,7 @@ class Documents(QObject):
         super().__init__(window)
         self.window, self.store = window, store
         self.saved_at: Path | None = None
+        self._saved_settings: Settings | None = None
         self._announced: Predictions | None = None
         # Polled, because a watcher loses a file that is replaced rather than rewritten.
         self._watch = QTimer(self, interval=1500)
@@ -117,7 +121,7 @@ class Documents(QObject):
             _remember(path)
             self.store.update(status=f"Saved {path}")
             if self.store.analysis.predictions is analysis.predictions:
-                self.saved_at = path
+                self.saved_at, self._saved_settings = path, analysis.settings
                 self.store.rehome(kept)
                 then()
 
@@ -126,17 +130,26 @@ class Documents(QObject):
         )
 
     @property
-    def is_unsaved(self) -> bool:
+    def is_only_in_memory(self) -> bool:
         analysis = self.store.state.analysis
         return analysis is not None and analysis.predictions.table.path is None
 
+    @property
+    def is_unsaved(self) -> bool:
+        if self.saved_at is None or self._saved_settings is None:
+            return self.is_only_in_memory
+        now = self.store.analysis.settings
+        return now != replace(self._saved_settings, model=now.model)
+
     def unless_unsaved(self, go_on: Callable[[], object]) -> None:
-        """Ask first, if going on would lose predictions that exist only in memory."""
+        """Ask first, if going on would lose predictions, or changes to a saved analysis."""
         if not self.is_unsaved:
             go_on()
             return
         name = self.store.analysis.predictions.name
         text = f"The predictions “{name}” exist only in memory. Save them first?"
+        if self.saved_at:
+            text = f"Save the changes to {self.saved_at.name} first?"
         ask(self.window, text, [("Save…", partial(self.save, then=go_on)), ("Discard", go_on)])
 
     def look_for_changes(self) -> None:
@@ -196,6 +209,7 @@ class Documents(QObject):
         def show(analysis: Analysis) -> None:
             self._show(analysis, by=request.by, remembered=request.file)
             self.saved_at = None if request.other_data else request.file
+            self._saved_settings = analysis.settings
 
         self.store.jobs.start(_LANE, partial(request.restore, saved), show, self.store.complain)
 
@@ -255,7 +269,13 @@ class Documents(QObject):
         if path and not hint:
             _remember(path)
         usual = "Slices" if by else "Classes" if analysis.is_multiclass else "Overview"
-        self.store.show(analysis, page=page or usual, slice_by=by, status=hint)
+        self.store.show(
+            analysis,
+            page=page or usual,
+            slice_by=by,
+            status=hint or explain_start(analysis),
+            is_logit=is_piled_up(analysis.ranking),
+        )
 
 
 def _afresh(request: Request) -> Finish:

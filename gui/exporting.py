@@ -6,13 +6,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSize, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from engine import words
-from engine.charts.svg import SIZE
 from engine.files import write_whole
 from engine.problems import Problem, Progress
 from engine.reports.exports import all_thresholds, as_text, write_table
@@ -94,19 +93,20 @@ def render(svg: str, ending: str) -> bytes:
     if ending == ".png":
         _as_image(svg).save(buffer, "PNG")  # type: ignore[call-overload]
     else:
-        page = QPdfWriter(buffer)
+        page, drawing = QPdfWriter(buffer), QSvgRenderer(svg.encode())
         page.setCreator("Limen")
-        page.setPageSize(QPageSize(QSizeF(*SIZE) * 0.75, QPageSize.Unit.Point))
+        page.setPageSize(QPageSize(QSizeF(drawing.defaultSize()) * 0.75, QPageSize.Unit.Point))
         page.setPageMargins(QMarginsF())
         with QPainter(page) as painter:
-            QSvgRenderer(svg.encode()).render(painter)
+            drawing.render(painter)
     return bytes(buffer.data().data())
 
 
 def _as_image(svg: str) -> QImage:
-    image = QImage(QSize(*SIZE) * _PNG_SCALE, QImage.Format.Format_RGB32)
+    drawing = QSvgRenderer(svg.encode())
+    image = QImage(drawing.defaultSize() * _PNG_SCALE, QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
-        QSvgRenderer(svg.encode()).render(painter)
+        drawing.render(painter)
     return image
 
 

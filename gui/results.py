@@ -41,10 +41,9 @@ class Results:
         return self.get(f"bootstrap {one.model}", (one.ranking, one.conditions.prevalence), work)
 
     def optimism(self, one: Analysis) -> Optimism | None:
-        cut = one.settings.cut
-        if not cut.is_tuned_here:
+        if not one.is_tuned_here:
             return None
-        inputs = one.ranking, cut.rule, one.conditions
+        inputs = one.ranking, one.settings.cut.rule, one.conditions
         return self.get("optimism", inputs, partial(optimism_of, one))
 
     def clear(self) -> None:

@@ -31,7 +31,7 @@ QSplitter::handle {{ background: transparent }}
 QTabBar::tab {{ background: transparent; color: {muted}; padding: 5px 14px; border: none;
                 border-bottom: 2px solid transparent }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent} }}
-QTabBar::tab:hover, QTabBar::tab:focus {{ color: {accent} }}
+QTabBar::tab:hover {{ color: {accent} }}
 #chip, #quiet {{ border: 1px solid transparent; border-radius: 5px; padding: 1px 7px;
                  background: transparent; color: {muted} }}
 #chip {{ border-color: {warning}; color: {warning}; border-radius: 9px; padding: 1px 10px }}
@@ -41,6 +41,7 @@ QTabBar::tab:hover, QTabBar::tab:focus {{ color: {accent} }}
 #quiet:disabled {{ color: {faint} }}
 #quiet::menu-indicator {{ image: none; width: 0 }}
 QTableView {{ border: none; background: {paper} }}
+SheetView {{ selection-background-color: transparent }}
 QHeaderView {{ background: {paper} }}
 QHeaderView::section {{ background: {paper}; color: {muted}; border: none; padding: 3px 6px;
                         border-bottom: 1px solid {border} }}

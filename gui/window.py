@@ -36,6 +36,7 @@ class Window(QMainWindow):
         )
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName("Pages")
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # ← and → are the threshold's; Ctrl+1…
         self.tabs.currentChanged.connect(self._turn_page)
         self.chips, self.notices = Chips(self.store), Notices(self.store)
         self.stack = QStackedWidget()
@@ -111,11 +112,10 @@ class Window(QMainWindow):
             self.stack.addWidget(self._built[page.name])
         if self.stack.currentWidget() is not self._built[page.name]:
             self.stack.setCurrentWidget(self._built[page.name])
-            if not self.tabs.hasFocus() or len(self._built) == 1:
-                self.stack.setFocus()  # so that the arrow keys step the threshold at once
+            self.stack.setFocus()  # so that the arrow keys step the threshold at once
 
     def _turn_page(self, at: int) -> None:
-        self.store.update(page=self.tabs.tabText(at))
+        self.store.update(page=self.tabs.tabText(at), status="")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from .. import words
 from ..arrays import Amount, ratio
 from ..problems import Problem
-from .metrics import Counts
+from .metrics import METRICS, Counts
 
 
 @dataclass(frozen=True)
@@ -35,18 +35,26 @@ class Conditions:
             tn=negatives * ratio(counts.tn, counts.negatives),
         )
 
+    def rescales(self, key: str) -> bool:
+        """Whether the assumed prevalence changes a figure. A rate within one class is safe."""
+        is_within_class = key in METRICS and METRICS[key].bottom in ("tp fn", "fp tn")
+        return self.prevalence is not None and not is_within_class
+
+    def qualify(self, key: str) -> str:
+        """A metric's name, with the prevalence if the figure assumes one."""
+        at = f" at {words.as_percentage(self.prevalence or 0)}%" * self.rescales(key)
+        return METRICS[key].name + at
+
     def figure(self, key: str, counts: Counts) -> Amount:
         """A metric, or `"cost"` (the mean for one case), of the observed `counts` in the field."""
-        if key in ("recall", "fnr", "specificity", "fpr"):  # within one class, so unaffected
-            return getattr(counts, key)
-        field = self.apply(counts)
+        field = self.apply(counts) if self.rescales(key) else counts
         if key == "cost":
             return ratio(self.cost_fp * field.fp + self.cost_fn * field.fn, field.total)
         return getattr(field, key)
 
-    def per_thousand(self, counts: Counts) -> Counts:
+    def among(self, cases: int, counts: Counts) -> Counts:
         field = self.apply(counts)
-        scale = ratio(1000, field.total)
+        scale = ratio(cases, field.total)
         return Counts(field.tp * scale, field.fp * scale, field.fn * scale, field.tn * scale)
 
     def describe(self) -> str:

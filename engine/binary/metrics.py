@@ -105,6 +105,11 @@ class Metric:
     is_listed: bool = True
     """Whether readouts and reports list it. The others serve plots, rules and requirements."""
 
+    def role_of(self, cell: str) -> str:
+        """Where a cell stands in the formula; empty if nowhere."""
+        places = (("numerator", self.top), ("denominator", self.bottom))
+        return " and ".join(name for name, cells in places if cell in cells)
+
     def in_symbols(self) -> str:
         return self.formula.format_map({cell: cell.upper() for cell in CELLS})
 
@@ -139,9 +144,7 @@ def _rate(
 
 
 def _mcc(counts: Counts) -> Amount:
-    tp, fp, fn, tn = (
-        1.0 * getattr(counts, cell) for cell in ("tp", "fp", "fn", "tn")
-    )  # no overflow
+    tp, fn, fp, tn = (1.0 * getattr(counts, cell) for cell in CELLS)  # floats do not overflow
     return ratio(tp * tn - fp * fn, ((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) ** 0.5)
 
 
@@ -173,7 +176,7 @@ METRICS = {metric.key: metric for metric in (
            "there is only one class"),
     Metric("mcc", "MCC", "Matthews",
            "How well do the calls correlate with the truth, from −1 to 1?", _mcc,
-           "({tp}×{tn} − {fp}×{fn}) / √(product of the four totals)",
+           "({tp}×{tn} − {fp}×{fn}) / √∏ totals",
            "a row or a column of the matrix is empty", show=words.decimal),
     _rate("fnr", "Miss rate", "FNR", "fn", "tp fn",
           "Of the real positives, how many were missed?", is_listed=False),

@@ -9,6 +9,7 @@ from ..analysis import Analysis
 from ..binary.ranking import Ranking
 from ..binary.thresholds import tidy
 from ..problems import Problem
+from ..rows import Selection
 from .axes import Axis, Logit, View, padded
 from .shapes import Boxes, Dot, Line, Shape
 
@@ -24,6 +25,8 @@ class Chart:
     legend: Sequence[tuple[str, str]] = ()
     """Texts and their inks."""
     is_draggable = True
+    is_square = False
+    """Whether both axes should be equally long on paper."""
 
     def backdrop(self, view: View) -> list[Shape]:
         """What no threshold changes. It is painted once for each view."""
@@ -31,6 +34,10 @@ class Chart:
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         """What follows the threshold. It is painted in every frame of a drag."""
+        return []
+
+    def highlight(self, view: View, selection: Selection) -> list[Shape]:
+        """What shows the selection, if this chart has a place for it."""
         return []
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float] | None:
@@ -81,6 +88,14 @@ def need_curve(ranking: Ranking) -> None:
         raise Problem(f"No curve: {ranking.why_no_curve}.")
 
 
+def is_piled_up(ranking: Ranking) -> bool:
+    """Whether nine in ten probabilities would share the end bars of a linear axis."""
+    if not ranking.is_probability:
+        return False
+    inside = ranking.at(0.02).flagged - ranking.at(0.98).flagged
+    return bool(ranking.total > 100 and 0 < inside < 0.1 * ranking.total)
+
+
 def score_axis(analysis: Analysis, label: str, is_logit: bool = False) -> Axis:
     """The scores' range, less any few outliers that would flatten the rest."""
     ranking = analysis.ranking
@@ -95,7 +110,7 @@ def score_axis(analysis: Analysis, label: str, is_logit: bool = False) -> Axis:
         return Axis(f"{label} (logit axis)", padded(-limit, limit), Logit(limit))
 
     def spanning(trim: float) -> tuple[float, float]:
-        picks = [(own, int(trim * len(own))) for own in finite if len(own)]
+        picks = [(own, math.ceil(trim * len(own)) * (len(own) > 20)) for own in finite if len(own)]
         ends = [ranking.sign * float(own[at]) for own, cut in picks for at in (cut, -1 - cut)]
         return min(ends, default=0.0), max(ends, default=0.0)
 

@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -22,6 +22,7 @@ from .shapes import Area, Line, Shape
 from .trace import stairs, trace
 
 _UNIT = padded(0, 1, 0.04)
+_ROC_AXES = {"fpr": "FPR (1 − specificity)", "recall": "Recall (sensitivity)"}
 
 
 @dataclass(frozen=True)
@@ -66,39 +67,48 @@ def describe_at(analysis: Analysis, threshold: float, keys: tuple[str, ...]) -> 
 
 
 class CurveChart(Chart):
+    is_square = True
+
     def __init__(
         self,
         analysis: Analysis,
         curve: Curve,
         overlay: bool = False,
-        resampled: Resampled | None = None,
+        resampled: Sequence[Resampled | None] = (),
         with_intervals: bool = True,
     ) -> None:
-        """With `overlay` it has every model, and otherwise the one on show."""
+        """With `overlay` it has every model, and otherwise the one on show.
+
+        `resampled`, if given, has an element for each of those.
+        """
         models = analysis.each_model() if overlay else [analysis]
         self.models = [one for one in models if not one.ranking.why_no_curve]
         if not self.models:
             need_curve(analysis.ranking)
-        self.curve, self.resampled, self.title = curve, resampled, curve.title
+        self.curve, self.title = curve, curve.title
+        self.resampled = {one.model: drawn for one, drawn in zip(models, resampled, strict=False)}
         self.prevalence = analysis.figure("prevalence")
-        self.x, self.y = self._axis(curve.x), self._axis(curve.y)
+        self.x, self.y = (self._axis(analysis, key) for key in (curve.x, curve.y))
         self.legend = [
-            (self._caption(one, overlay, with_intervals and not overlay), line_ink(one.model))
+            (self._caption(one, overlay, with_intervals), line_ink(one.model))
             for one in (self.models if curve.area else ())
         ]
         self._traced: dict[int, tuple[View, Floats, Floats, Floats]] = {}
 
-    def _axis(self, key: str) -> Axis:
-        name = METRICS[key].name
-        if self.curve is DET:
-            return Axis(name, (-3.4, 1.8), Probit(), reach=(-0.5, 1.8))
+    def _axis(self, analysis: Analysis, key: str) -> Axis:
+        name = _ROC_AXES[key] if self.curve is ROC else analysis.conditions.qualify(key)
+        if self.curve is DET:  # down to the rate that a single row makes
+            rows = max(len(analysis.ranking.sides[key == "fpr"].scores), 50)
+            return Axis(name, (float(Probit().position(0.5 / rows)), 1.8), Probit(), (-0.5, 1.8))
         return Axis(name, padded(0, 1 / self.prevalence, 0.04) if key == "lift" else _UNIT)
 
     def _caption(self, one: Analysis, is_named: bool, with_interval: bool) -> str:
         assert self.curve.area
-        name, area, bounds = self.curve.area(one, self.resampled)
-        caption = f"{words.shorten(one.name, 20) if is_named else name} {words.decimal(area)}"
-        return caption + (" ({:.3f}–{:.3f})".format(*bounds) if bounds and with_interval else "")
+        name, area, bounds = self.curve.area(one, self.resampled.get(one.model))
+        caption = f"{words.shorten(one.name, 20)}: " * is_named + f"{name} {words.decimal(area)}"
+        if bounds and with_interval:
+            caption += f" ({words.span(bounds, words.decimal)})"
+        return caption
 
     def _place(self, view: View, _thresholds: Amount, counts: Counts) -> tuple[Floats, Floats]:
         figure = self.models[0].conditions.figure
@@ -117,13 +127,12 @@ class CurveChart(Chart):
         across = np.linspace(0, 1, 2 if self.curve is not DET else 400)
         chance = np.broadcast_to(self.curve.chance(across, self.prevalence), across.shape)
         shapes = [*grid(view), Line(view.x(across), view.y(chance), "faint", 1, is_dashed=True)]
-        if self.resampled and self.curve.band:
-            low, high = self.curve.band(self.resampled)
-            outline = (
-                view.x(np.append(BAND_GRID, BAND_GRID[::-1])),
-                view.y(np.append(low, high[::-1])),
-            )
-            shapes.append(Area(*outline, line_ink(self.models[0].model), 0.2))
+        for model, drawn in self.resampled.items():
+            if drawn and self.curve.band:
+                low, high = self.curve.band(drawn)
+                there_and_back = view.x(np.append(BAND_GRID, BAND_GRID[::-1]))
+                outline = there_and_back, view.y(np.append(low, high[::-1]))
+                shapes.append(Area(*outline, line_ink(model), 0.17))
         for one in self.models:
             _, x, y = self._points(view, one)
             points = stairs(x, y, rises_first=True) if self.curve.is_stepped else (x, y)

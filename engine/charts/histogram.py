@@ -1,5 +1,6 @@
 """Each class's scores in a lane of its own, so that a rare class is as visible as a common one."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ from ..analysis import Analysis
 from ..arrays import Floats, Weights
 from ..binary.metrics import cell_of
 from ..problems import Problem
+from ..rows import InRange, Selection
 from ..statistics.bootstrap import Optimism
 from .axes import LINEAR, Axis, Span, View, multiples, round_step
 from .chart import ThresholdChart, grid, line_x, score_axis
@@ -80,68 +82,81 @@ class Histogram(ThresholdChart):
             shapes.append(Boxes([(low, _HEADER, max(high - low, 2), view.height)], "faint", 0.3))
         return shapes
 
+    def highlight(self, view: View, selection: Selection) -> list[Shape]:
+        if not isinstance(selection, InRange):
+            return []
+        low, high = float(view.x(selection.low)), float(view.x(selection.high))
+        return [Boxes([(low, 0, high - low, view.height)], "accent", 0.16)]
+
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         x, flags_right = line_x(view, analysis.threshold), self.ranking.sign > 0
         shapes: list[Shape] = []
         for lane in (0, 1):
             cells = cell_of(not lane, not flags_right), cell_of(not lane, flags_right)
             counts = [getattr(analysis.counts, cell) for cell in cells]
-            bars = self._bars(view, lane, x, counts[0])
-            shapes += map(Boxes, bars, cells)
+            shapes += map(Boxes, self._bars(view, lane, x, counts[0]), cells)
             labels = [f"{c.upper()} {words.count(n)}" for c, n in zip(cells, counts, strict=True)]
             y = self._lane(view, lane)[0] + _CAPTION / 2
-            shapes += _beside(view, x, y, labels, cells, is_bold=True)
-            shapes += self._captions(view, lane, x)
+            texts, taken = _beside(view, x, y, labels, cells, is_bold=True)
+            shapes += [*texts, *self._captions(view, lane, taken)]
         sides = self.names[::-1] if flags_right else self.names
-        arrows = [f"← predicted {sides[0]}", f"predicted {sides[1]} →"]
-        shapes += _beside(view, x, 9, arrows, ("muted", "muted"), is_bold=False)
+        named = [f"predicted {side}" for side in sides]
+        shapes += _beside(view, x, 9, named, ("muted", "muted"), is_bold=False)[0]
         return [*shapes, Line.between((x, 9), (x, view.height), "text", 2), Dot(x, 9, "text", 7)]
 
     def _bars(self, view: View, lane: int, x: float, on_left: float) -> tuple[list[Rect], ...]:
-        """Those left of the line and those right of it. One with rows on both sides is cut."""
+        """Those left of the line and those right of it."""
         _, _, edges, running = self._bins(view)
         weights = np.diff(running[lane])
         top, floor = self._lane(view, lane)
-        sizes = (
-            np.log1p(weights / (weights[weights > 0].min(initial=1) or 1))
-            if self.is_log
-            else weights
-        )
-        heights = np.maximum(sizes / (sizes.max() or 1) * (floor - top - _CAPTION), 1.5)
+        least = weights[weights > 0].min(initial=1) or 1
+        size = (lambda weight: np.log1p(weight / least)) if self.is_log else np.asarray
+        scale = (floor - top - _CAPTION) / (size(weights.max()) or 1)
+        heights = (size(weights) * scale).tolist()
+
+        def bar(start: float, end: float, height: float) -> Rect:
+            return start, floor - max(height, 1.5), end - start, max(height, 1.5)
+
         left: list[Rect] = []
         right: list[Rect] = []
         pixels, before = edges.round().tolist(), running[lane].tolist()
         slack = 1e-12 * on_left if isinstance(on_left, float) else 0
         for at in np.flatnonzero(weights).tolist():
-            start, end, height = pixels[at], pixels[at + 1] - 1, float(heights[at])
+            start, end = pixels[at], pixels[at + 1] - 1
             if before[at + 1] <= on_left + slack:
-                split = end
-            else:
-                split = start if before[at] >= on_left - slack else min(max(x, start), end)
-            if split > start:
-                left.append((start, floor - height, split - start, height))
-            if split < end:
-                right.append((split, floor - height, end - split, height))
+                left.append(bar(start, end, heights[at]))
+            elif before[at] >= on_left - slack:
+                right.append(bar(start, end, heights[at]))
+            else:  # cut at the line, with no part larger than its rows deserve
+                split = min(max(x, start + 1), end - 1)
+                for bars, low, high, weight in (
+                    (left, start, split, on_left - before[at]),
+                    (right, split, end, before[at + 1] - on_left),
+                ):
+                    dense = min(weight * (end - start) / max(high - low, 1), weights[at])
+                    bars.append(bar(low, high, float(size(dense) * scale)))
         return left, right
 
-    def _captions(self, view: View, lane: int, x: float) -> list[Shape]:
-        """The lane's class and scale, and how much of it is out of view."""
+    def _captions(self, view: View, lane: int, taken: Span) -> list[Shape]:
+        """The lane's class and scale, clear of the pixels `taken`; and what is out of view."""
         running, total = self._bins(view).running[lane], self.ranking.sides[lane].total
         top, floor = self._lane(view, lane)
-        tallest = words.count(np.diff(running).max())
-        name = f"True {self.names[lane]} · tallest bar {tallest}{' · log' * self.is_log}"
-        if (len(name) + 14) * LETTER_WIDTH > max(x, view.width - x):
-            name = f"True {self.names[lane]}"
-        is_left = x > min((len(name) + 14) * LETTER_WIDTH, view.width / 2)
+        name, room = f"True {self.names[lane]}", max(taken[0], view.width - taken[1])
+        scaled = f"{name} · tallest bar {words.count(np.diff(running).max())}"
+        scaled += " · log" * self.is_log
+        name = scaled if len(scaled) * LETTER_WIDTH < room else name
         y = top + _CAPTION / 2
-        shapes: list[Shape] = [
-            Text(4, y, name, "text") if is_left else Text(view.width - 4, y, name, "text", "end")
-        ]
+        shapes: list[Shape] = []
+        if len(name) * LETTER_WIDTH < taken[0]:
+            shapes.append(Text(4, y, name, "text"))
+        elif len(name) * LETTER_WIDTH < room:
+            shapes.append(Text(view.width - 4, y, name, "text", "end"))
+        y = min(y + _CAPTION, floor - 8)
         if running[0] > 1e-12 * total:
-            shapes.append(Text(4, floor - 12, f"← {words.count(running[0])} more", has_halo=True))
+            shapes.append(Text(4, y, f"← {words.count(running[0])} more", has_halo=True))
         if total - running[-1] > 1e-12 * total:
             beyond = f"{words.count(total - running[-1])} more →"
-            shapes.append(Text(view.width - 4, floor - 12, beyond, anchor="end", has_halo=True))
+            shapes.append(Text(view.width - 4, y, beyond, anchor="end", has_halo=True))
         return shapes
 
     def describe(self, view: View, x: float, y: float) -> str:
@@ -157,9 +172,19 @@ class Histogram(ThresholdChart):
 
 def _beside(
     view: View, x: float, y: float, texts: list[str], inks: tuple[str, str], is_bold: bool
-) -> list[Shape]:
-    """A text on each side of the line, where there is room for it."""
-    left, right = (12 + len(text) * LETTER_WIDTH for text in texts)
+) -> tuple[list[Shape], Span]:
+    """A text for each side of the line, and the pixels that they take.
+
+    Near an edge, both go on the side that has room, and an arrow says which is which.
+    """
+    letter = LETTER_WIDTH + is_bold / 2
+    left, right = (12 + len(text) * letter for text in texts)
     before = Text(x - 11, y, texts[0], inks[0], "end", is_bold)
     after = Text(x + 11, y, texts[1], inks[1], "start", is_bold)
-    return [text for text, fits in ((before, x > left), (after, view.width - x > right)) if fits]
+    if x < left:
+        before = replace(before, x=x + 11, text=f"← {texts[0]}", anchor="start")
+        return [before, replace(after, x=x + left + 26)], (x, x + left + right + 15)
+    if view.width - x < right:
+        after = replace(after, x=x - 11, text=f"{texts[1]} →", anchor="end")
+        return [replace(before, x=x - right - 26), after], (x - left - right - 15, x)
+    return [before, after], (x - left, x + right)

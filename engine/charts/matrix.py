@@ -8,9 +8,10 @@ from numpy.typing import NDArray
 
 from .. import words
 from ..multiclass import Confusion, Normalisation
+from ..rows import ClassPair, Selection
 from .axes import Axis, Named, Span, View
 from .chart import Chart
-from .shapes import LETTER_WIDTH, Raster, Shape, Text
+from .shapes import LETTER_WIDTH, Line, Raster, Shape, Text
 
 _MOST_NUMBERS = 900
 
@@ -74,6 +75,13 @@ class MatrixChart(Chart):
             centre = x + (column + 0.5) * cell_width, y + (row + 0.5) * cell_height
             shapes.append(Text(*centre, text, ink, "middle"))
         return shapes
+
+    def highlight(self, view: View, selection: Selection) -> list[Shape]:
+        if not isinstance(selection, ClassPair):
+            return []
+        row, column = self.order.index(selection.true), self.order.index(selection.predicted)
+        x, y = view.x(column + np.array([0, 1, 1, 0, 0])), view.y(row + np.array([0, 0, 1, 1, 0]))
+        return [Line(x, y, "text")]
 
     def pair_at(self, view: View, x: float, y: float) -> tuple[int, int]:
         """The true and the predicted class under a pixel."""

@@ -16,17 +16,21 @@ from .chart import Chart
 from .palette import LIGHT
 from .shapes import LETTER_WIDTH, Area, Boxes, Dot, Line, Raster, Shape, Text
 
-SIZE = 560, 420
+_WIDE, _SQUARE, _HEIGHT = 560, 420, 420
+_DASHES = {"line1": "9 4", "line2": "2 3", "line3": "9 3 2 3", "line4": "5 3", "line5": "14 4"}
+"""So that several lines stay apart when printed in grey."""
 _MOST_VECTOR_CELLS = 2500
 
 
 def as_svg(chart: Chart, analysis: Analysis, zoom: tuple[Span, Span] = ((0, 1), (0, 1))) -> str:
-    width, height = SIZE
+    width = _SQUARE if chart.is_square else _WIDE
     heading, top = _heading(chart, width)
-    labels = [label for _, label in View(chart.x, chart.y, width, height - 90, *zoom).y_ticks()]
+    labels = [label for _, label in View(chart.x, chart.y, width, _HEIGHT - 90, *zoom).y_ticks()]
     left = 20 + 16 * bool(chart.y.label) + LETTER_WIDTH * max(map(len, labels), default=0)
-    view = View(chart.x, chart.y, width - left - 24, height - top - 48, *zoom)
-    w, h = view.width, view.height
+    w = width - left - 24
+    h = w if chart.is_square else _HEIGHT - top - 48
+    view, height = View(chart.x, chart.y, w, h, *zoom), top + h + 48
+    dashes = _DASHES if len(chart.legend) > 1 else {}
     inside = [*chart.backdrop(view), *chart.marks(view, analysis)]
     # Qt's SVG renderer does not clip, so paint the margins over whatever strays into them.
     margins = [
@@ -41,44 +45,48 @@ def as_svg(chart: Chart, analysis: Analysis, zoom: tuple[Span, Span] = ((0, 1), 
         *(Text(-6, y, label, anchor="end") for y, label in view.y_ticks()),
         Text(w / 2, h + 34, chart.x.label[:70], "text", "middle"),
     ]
-    y_label = _elements([Text(0, 0, chart.y.label, "text", "middle")])
+    y_label = _elements([Text(0, 0, chart.y.label, "text", "middle")], {})
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
         f'width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" '
         f'font-family="Helvetica, Arial, sans-serif" font-size="12"><title>{chart.title}</title>'
         f'<rect width="{width}" height="{height}" fill="#fff"/>'
         f'<g transform="translate({left} {top})">'
-        f"{_elements([*inside, Boxes(margins, 'paper'), frame, *ticks])}"
+        f"{_elements([*inside, Boxes(margins, 'paper'), frame, *ticks], dashes)}"
         f'<g transform="translate({14 - left} {h / 2}) rotate(-90)">{y_label}</g></g>'
-        f"{_elements(heading)}</svg>"
+        f"{_elements(heading, dashes)}</svg>"
     )
 
 
 def _heading(chart: Chart, width: float) -> tuple[list[Shape], int]:
     """The title and the legend, wrapped, and the height that they take."""
     shapes: list[Shape] = [Text(10, 16, chart.title, "text", is_bold=True)]
-    x, y = 34 + len(chart.title) * LETTER_WIDTH, 16
+    x, y = width if len(chart.legend) > 1 else 34 + len(chart.title) * LETTER_WIDTH, 16
     for text, ink in chart.legend:
-        needed = 32 + len(text) * LETTER_WIDTH
+        needed = 44 + len(text) * LETTER_WIDTH
         if x + needed > width:
             x, y = 10, y + 17
-        shapes += Line.between((x, y), (x + 14, y), ink, 3), Text(x + 20, y, text, "text")
+        shapes += Line.between((x, y), (x + 26, y), ink, 2), Text(x + 32, y, text, "text")
         x += needed
+    if chart.is_square and chart.is_draggable:
+        y += 17
+        shapes += Dot(23, y, "muted"), Text(42, y, "at the threshold")
+        shapes += Line.between((160, y), (186, y), "faint", 1, True), Text(192, y, "chance")
     return shapes, y + 18
 
 
-def _elements(shapes: list[Shape]) -> str:
-    return "\n".join(element for shape in shapes for element in _element(shape))
+def _elements(shapes: list[Shape], dashes: dict[str, str]) -> str:
+    return "\n".join(element for shape in shapes for element in _element(shape, dashes))
 
 
-def _element(shape: Shape) -> Iterator[str]:
+def _element(shape: Shape, dashes: dict[str, str]) -> Iterator[str]:
     ink = LIGHT[shape.ink]
     match shape:
         case Line(x, y, _, width, is_dashed):
-            dashes = ' stroke-dasharray="5 4"' * is_dashed
+            pattern = "5 4" if is_dashed else dashes.get(shape.ink, "none")
             yield (
                 f'<polyline points="{_points(x, y)}" fill="none" stroke="{ink}" '
-                f'stroke-width="{width}" stroke-linejoin="round"{dashes}/>'
+                f'stroke-width="{width}" stroke-linejoin="round" stroke-dasharray="{pattern}"/>'
             )
         case Area(x, y, _, opacity):
             yield f'<polygon points="{_points(x, y)}" fill="{ink}" fill-opacity="{opacity}"/>'
@@ -106,16 +114,12 @@ def _raster(raster: Raster) -> str:
     rows, columns = raster.levels.shape
     if np.count_nonzero(raster.levels) <= _MOST_VECTOR_CELLS:
         w, h = width / columns, height / rows
-        return _elements(
-            [
-                Boxes(
-                    [(x + column * w, y + row * h, w, h)],
-                    raster.ink,
-                    raster.levels[row, column] / 255,
-                )
-                for row, column in np.argwhere(raster.levels).tolist()
-            ]
-        )
+        cells: list[Shape] = [
+            Boxes([(x + column * w, y + row * h, w, h)], raster.ink, level / 255)
+            for row, column in np.argwhere(raster.levels).tolist()
+            for level in [raster.levels[row, column]]
+        ]
+        return _elements(cells, {})
     times = max(1, 1200 // rows)  # viewers blur an image as they enlarge it
     levels = raster.levels.repeat(times, 0).repeat(times, 1)
     chunks = {

@@ -72,4 +72,5 @@ def all_thresholds(analysis: Analysis) -> pl.DataFrame:
     counts = analysis.ranking.at(thresholds)
     columns = {"threshold": thresholds} | {cell: getattr(counts, cell) for cell in CELLS}
     columns |= {metric.key: analysis.conditions.figure(metric.key, counts) for metric in LISTED}
-    return pl.DataFrame(columns, nan_to_null=True)
+    table, assumed = pl.DataFrame(columns, nan_to_null=True), analysis.conditions.prevalence
+    return table if assumed is None else table.with_columns(assumed_prevalence=pl.lit(assumed))

@@ -39,8 +39,8 @@ class Findings:
         reversals = [
             f"{one.name} has a ROC AUC well under 0.5: its direction may be the other way round "
             "(--lower-is-positive)."
-            for one in self.analysis.each_model()
-            if one.looks_reversed and not self.analysis.is_multiclass
+            for one in self.analysis.reversed_models()
+            if not self.analysis.is_multiclass
         ]
         return [*self.analysis.predictions.notes, *reversals]
 
@@ -69,7 +69,7 @@ def find(
 
 def optimism_of(analysis: Analysis, progress: Progress = silent) -> Optimism | None:
     cut = analysis.settings.cut
-    if cut.rule is None or not cut.is_tuned_here:
+    if cut.rule is None or not analysis.is_tuned_here:
         return None
     return optimism(analysis.ranking, cut.rule, analysis.conditions, progress)
 

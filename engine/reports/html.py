@@ -7,17 +7,16 @@ from html import escape
 
 from ..binary.conditions import AS_IN_FILE
 from ..charts import curves
-from ..charts.chart import Chart
+from ..charts.chart import Chart, is_piled_up
 from ..charts.curves import CurveChart
 from ..charts.histogram import Histogram
 from ..charts.matrix import MatrixChart
 from ..charts.probabilities import CalibrationChart, DecisionChart
 from ..charts.svg import as_svg
 from ..problems import Problem
-from ..statistics.bootstrap import DRAWS, FEWEST_FOR_BOOTSTRAP
-from ..statistics.intervals import FEWEST_FOR_DELONG
 from ..version import __version__
 from .findings import Findings, ModelFindings
+from .methods import methods
 from .outline import Block, Heading, Plots, outline
 from .sheets import Entry, Sheet
 
@@ -38,31 +37,9 @@ li, footer { color: #414b59; font-size: .9rem }
 """
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
-_METHODS = (
-    "A score equal to the threshold is predicted positive, and tied rows move together. "
-    "A dash is a figure that is undefined (0/0); it is left out of averages.",
-    "PR-AUC is average precision, with no interpolation. ROC AUC counts a tie as half.",
-    "Intervals are 95%, for a fixed model and independent rows; fractional weights get none. "
-    "Rates have Wilson's interval, and predictive values at an assumed prevalence a logit one. "
-    "F1, MCC and balanced accuracy have a seeded, stratified Bayesian bootstrap of the matrix.",
-    f"ROC AUC has DeLong's interval, given {FEWEST_FOR_DELONG} rows in each class. PR-AUC and "
-    f"the pointwise bands have a seeded, stratified percentile bootstrap of {DRAWS:,} draws, "
-    f"given {FEWEST_FOR_BOOTSTRAP}.",
-    "AUCs are compared by paired DeLong, with Holm's correction across pairs of models; "
-    "decisions by McNemar's exact test.",
-    "What to expect of a tuned threshold on new data is its mean on the rows left out of each "
-    "resample. A guarantee uses binomial order statistics, or for precision Holm over a grid.",
-)
-_MULTICLASS_METHODS = (
-    "A row's prediction is its top-scoring class. Each class's figures are against the rest.",
-    "A dash is a figure that is undefined (0/0); it is left out of averages. Macro averages weigh "
-    "classes alike, weighted ones by support, and micro ones pool the counts.",
-)
-
 
 def html_report(findings: Findings) -> str:
     title = escape(findings.analysis.predictions.name)
-    methods = _MULTICLASS_METHODS if findings.analysis.is_multiclass else _METHODS
     return "\n".join(
         (
             '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
@@ -71,7 +48,7 @@ def html_report(findings: Findings) -> str:
             f"<title>{title} · Limen</title><style>{_STYLE}</style></head><body><h1>{title}</h1>",
             *(_block(block, findings) for block in outline(findings)),
             "<h2>Methods</h2><ul>",
-            *(f"<li>{escape(method)}</li>" for method in methods),
+            *(f"<li>{escape(method)}</li>" for method in methods(findings)),
             f"</ul><footer>Made with Limen {__version__}.</footer></body></html>\n",
         )
     )
@@ -99,23 +76,27 @@ def _plots(model: ModelFindings | None, findings: Findings) -> str:
     analysis = model.analysis if model else findings.analysis
     charts: list[Callable[[], Chart]]
     if model is None:
+        drawn = [one.resampled for one in findings.models]
         charts = [
-            partial(CurveChart, analysis, one, overlay=True) for one in (curves.PR, curves.ROC)
+            partial(CurveChart, analysis, curve, True, drawn) for curve in (curves.PR, curves.ROC)
         ]
     elif analysis.is_multiclass:
         confusion = analysis.evaluation.confusions[analysis.model]
         charts = [partial(MatrixChart, confusion, "row", errors) for errors in (False, True)]
     else:
+        is_logit = is_piled_up(analysis.ranking)
         charts = [
-            partial(Histogram, analysis, optimism=model.optimism),
-            partial(curves.ByThreshold, analysis),
-            partial(CurveChart, analysis, curves.PR, resampled=model.resampled),
-            partial(CurveChart, analysis, curves.ROC, resampled=model.resampled),
+            partial(Histogram, analysis, False, is_logit, model.optimism),
+            partial(curves.ByThreshold, analysis, is_logit),
+            partial(CurveChart, analysis, curves.PR, resampled=[model.resampled]),
+            partial(CurveChart, analysis, curves.ROC, resampled=[model.resampled]),
         ]
-        charts += [partial(curves.CostChart, analysis)] * (analysis.conditions != AS_IN_FILE)
+        charts += [partial(curves.CostChart, analysis, is_logit)] * (
+            analysis.conditions != AS_IN_FILE
+        )
         charts += [partial(CalibrationChart, analysis), partial(DecisionChart, analysis)]
-    drawn = []
+    drawings = []
     for chart in charts:
         with suppress(Problem):  # the data cannot feed this plot, and the tables say why
-            drawn.append(as_svg(chart(), analysis))
-    return "\n".join(drawn)
+            drawings.append(as_svg(chart(), analysis))
+    return "\n".join(drawings)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from .. import words
 from ..analysis import Analysis
 from ..binary.conditions import AS_IN_FILE
-from . import sheets
+from . import sentences, sheets
 from .findings import Findings, ModelFindings
 from .sheets import Entry, Sheet
 
@@ -59,13 +59,12 @@ def outline(findings: Findings) -> Iterator[Block]:
 
 def _two_classes(model: ModelFindings) -> Iterator[Block]:
     one = model.analysis
-    yield one.describe_rule()
-    if model.optimism:
-        yield sheets.describe_optimism(one, model.optimism)
+    yield from sentences.describe_threshold(one, model.optimism)
     if one.conditions != AS_IN_FILE:
-        yield sheets.describe_per_thousand(one)
+        yield sentences.describe_cases(one)
     yield sheets.matrix_sheet(one)
     yield sheets.metrics_sheet(one, model.resampled)
+    yield from sentences.explain_missing_intervals(one)
     yield Plots(model)
     if model.slices:
         yield sheets.slices_sheet(one, model.slices)
@@ -74,7 +73,7 @@ def _two_classes(model: ModelFindings) -> Iterator[Block]:
 def _many_classes(model: ModelFindings) -> Iterator[Block]:
     one: Analysis = model.analysis
     confusion = one.evaluation.confusions[one.model]
-    yield sheets.describe_accuracy(confusion)
+    yield sentences.describe_accuracy(confusion)
     yield Plots(model)
     if len(confusion.classes) <= _MOST_CLASSES_IN_A_GRID:
         rows = [

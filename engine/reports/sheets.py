@@ -13,7 +13,7 @@ from ..binary.metrics import CELLS, LISTED, METRICS, Counts
 from ..binary.probabilities import brier
 from ..multiclass import AVERAGES, CLASS_FIGURES, Confusion
 from ..reading.table import unique_names
-from ..statistics.bootstrap import Optimism, Resampled
+from ..statistics.bootstrap import Resampled
 from ..statistics.intervals import Interval, interval, roc_auc_interval
 from .exports import as_text
 from .findings import Slices
@@ -58,18 +58,11 @@ class Sheet:
         )
 
 
-def span(bounds: Interval | None, show: Callable[[float], str]) -> str:
-    if bounds is None:
-        return ""
-    low, high = map(show, bounds)
-    return f"{low.removesuffix('%')}{' to ' if bounds[0] < 0 else '–'}{high}"
-
-
 def _number(
     value: float, show: Callable[[float], str], bounds: Interval | None = None, why: str | None = ""
 ) -> Entry:
     reason = why if why and math.isnan(value) else ""
-    return Entry(show(value), value, span(bounds, show), reason, bounds)
+    return Entry(show(value), value, words.span(bounds, show), reason, bounds)
 
 
 def _count(value: float) -> Entry:
@@ -118,7 +111,7 @@ def metrics_sheet(
     if with_cells:
         entries |= {cell.upper(): _count(getattr(analysis.counts, cell)) for cell in CELLS}
     for metric in LISTED:
-        name = f"{metric.name} ({metric.also})" if metric.also else metric.name
+        name = analysis.conditions.qualify(metric.key) + f" ({metric.also})" * bool(metric.also)
         entries[name] = metric_entry(analysis, metric.key)
         if metric.key == "accuracy":
             baseline = analysis.conditions.apply(analysis.counts).baseline
@@ -131,7 +124,7 @@ def metrics_sheet(
 
 def outlook_sheet(analysis: Analysis, resampled: Resampled | None) -> Sheet:
     keys = ("recall", "precision", "specificity", "npv", "f1", "mcc", "accuracy")
-    entries = {METRICS[key].name: metric_entry(analysis, key) for key in keys}
+    entries = {analysis.conditions.qualify(key): metric_entry(analysis, key) for key in keys}
     return _with_intervals(entries | _areas(analysis, resampled))
 
 
@@ -144,7 +137,7 @@ def _with_intervals(entries: dict[str, Entry]) -> Sheet:
 
 
 def models_sheet(analysis: Analysis, resampled: Sequence[Resampled | None] = ()) -> Sheet:
-    keys = ("precision", "recall", "fpr", "f1", "accuracy", "mcc")
+    keys = ("precision", "recall", "specificity", "fpr", "f1", "accuracy", "mcc")
     rows = []
     for one in analysis.each_model():
         cut = f"{one.ranking.operator} {words.exact(one.threshold)}"
@@ -155,7 +148,7 @@ def models_sheet(analysis: Analysis, resampled: Sequence[Resampled | None] = ())
         rows.append(
             [Entry(one.name), *areas.values(), threshold, *(metric_entry(one, k) for k in keys)]
         )
-    headers = ["Model", "PR-AUC", "ROC AUC", "Threshold", *(METRICS[key].name for key in keys)]
+    headers = ["Model", "PR-AUC", "ROC AUC", "Threshold", *map(analysis.conditions.qualify, keys)]
     return Sheet("Models", headers, rows, range(len(rows)))
 
 
@@ -178,7 +171,7 @@ def slices_sheet(analysis: Analysis, slices: Slices) -> Sheet:
         ranked.append((sum(rates) / len(rates) if rates else math.inf, part, row))
     ranked.sort(key=lambda item: item[0])
     column = slices[0][0].column
-    headers = [column, "Size", "Prevalence", "ROC AUC", *(METRICS[key].name for key in keys)]
+    headers = [column, "Size", "Prevalence", "ROC AUC", *map(analysis.conditions.qualify, keys)]
     return Sheet(f"Slices by {column}", headers, [r for *_, r in ranked], [p for _, p, _ in ranked])
 
 
@@ -226,46 +219,3 @@ def pairs_sheet(confusion: Confusion, most: int = 50) -> Sheet:
         for true, predicted in pairs
     ]
     return Sheet("Most confused", ["True → predicted", "Rows", "Of class"], rows, pairs)
-
-
-def describe_accuracy(confusion: Confusion) -> str:
-    tops = (f"top-{k} {words.percent(share)}" for k, share in confusion.top_k.items())
-    return " · ".join((f"Accuracy {words.percent(confusion.accuracy)}", *tops))
-
-
-def describe_per_thousand(analysis: Analysis) -> str:
-    cases = analysis.conditions.per_thousand(analysis.counts)
-    if math.isnan(cases.total):
-        return "Figures for the field need both classes in the file."
-    tp, fp, fn, positives, flagged, cost = map(
-        words.count,
-        (
-            cases.tp,
-            cases.fp,
-            cases.fn,
-            cases.positives,
-            cases.flagged,
-            1000 * analysis.figure("cost"),
-        ),
-    )
-    return (
-        f"Of 1,000 cases, {positives} are positive and {flagged} are flagged: {tp} found, "
-        f"{fn} missed and {fp} false alarms, at a cost of {cost}."
-    )
-
-
-def describe_optimism(analysis: Analysis, optimism: Optimism) -> str:
-    def compared(key: str, expected: float) -> str:
-        name, show = (
-            (METRICS[key].name, METRICS[key].show)
-            if key in METRICS
-            else ("Cost a case", words.brief)
-        )
-        return f"{name} is {show(analysis.figure(key))} here; expect {show(expected)} on new data."
-
-    low, high = map(words.brief, optimism.thresholds)
-    sentences = [compared(key, expected) for key, expected in optimism.expected.items()]
-    sentences.append(f"The cut could have landed from {low} to {high}.")
-    if optimism.unmet:
-        sentences.append(f"In {words.percent(optimism.unmet)} of resamples no cut met the rule.")
-    return " ".join(sentences)

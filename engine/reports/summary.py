@@ -75,7 +75,7 @@ def _model(found: ModelFindings) -> Summary:
         **_figures(ranking, one.counts, one.conditions),
         "baseline_accuracy": one.conditions.apply(one.counts).baseline,
         "cost": one.figure("cost"),
-        "per_1000": asdict(one.conditions.per_thousand(one.counts)),
+        "per_1000": asdict(one.conditions.among(1000, one.counts)),
         "brier": brier(ranking),
         "ece": calibration(ranking).error if ranking.is_probability else None,
     }

@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 
 from .. import words
-from ..analysis import Analysis
+from ..analysis import CLEARLY_REVERSED, Analysis
 from ..arrays import Amount, Floats
 from ..evaluation import Evaluation
 from ..problems import Progress, silent
@@ -24,6 +24,8 @@ class AucDifference:
     p: float = math.nan
     adjusted_p: float = math.nan
     """After Holm's correction across all pairs of models."""
+    is_suspect: bool = False
+    """One of the AUCs is so low that its model may be read the wrong way round."""
 
     def verdict(self, a: str, b: str) -> str:
         if math.isnan(self.value):
@@ -39,6 +41,8 @@ class AucDifference:
             f"ROC AUC of {a} minus {b} is {self.value:+.3g} (95% interval {low:.3g} to {high:.3g}; "
             f"{method}, {words.p_value(self.adjusted_p)})."
         )
+        if self.is_suspect:
+            return f"Check the directions first, since one AUC is well under 0.5: {evidence}"
         if self.adjusted_p < 0.05:
             return f"{a if self.value > 0 else b} ranks better, beyond chance: {evidence}"
         return f"The difference in ranking could be chance: {evidence}"
@@ -93,9 +97,10 @@ def auc_differences(
     found = [_difference(evaluation, a, b, placements[a], placements[b]) for a, b in pairs]
     differences = {}
     for (a, b), one, p in zip(pairs, found, holm(np.array([d.p for d in found])), strict=True):
-        differences[a, b] = replace(one, adjusted_p=float(p))
+        is_suspect = min(evaluation.rankings[m].roc_auc for m in (a, b)) < CLEARLY_REVERSED
+        differences[a, b] = replace(one, adjusted_p=float(p), is_suspect=is_suspect)
         mirrored = one.interval and (-one.interval[1], -one.interval[0])
-        differences[b, a] = AucDifference(-one.value, mirrored, one.p, float(p))
+        differences[b, a] = replace(differences[a, b], value=-one.value, interval=mirrored)
     return differences
 
 

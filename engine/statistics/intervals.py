@@ -1,6 +1,7 @@
 """95% intervals that are quick enough to move with a drag."""
 
 import math
+from dataclasses import astuple
 from functools import lru_cache
 
 import numpy as np
@@ -30,10 +31,11 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
     metric, value = METRICS[key], conditions.figure(key, counts)
     if math.isnan(value) or not isinstance(counts.total, int):
         return None
-    if metric.is_rate and (conditions.prevalence is None or metric.bottom in ("tp fn", "fp tn")):
+    if metric.is_rate and not conditions.rescales(key):
         low, high = wilson(counts.sum(metric.top), counts.sum(metric.bottom))
         return float(low), float(high)
-    if metric.bottom in ("tp fp", "fn tn") and 0 < value < 1:
+    # The logit interval takes an empty cell as certain, and so covers too little.
+    if metric.bottom in ("tp fp", "fn tn") and all(astuple(counts)):
         return _predictive_value(value, counts, *metric.bottom.split())
     if not counts.positives or not counts.negatives:
         return None

@@ -65,7 +65,9 @@ class ClassMatrixPane(ChartPane):
         elif not found:
             self.store.complain(Problem(f"No class has “{text}” in its name."))
         elif isinstance(self.plot.chart, MatrixChart):
-            self.plot.set_zoom(self.plot.chart.around(min(found, key=lambda at: names[at] != text)))
+            place = min(found, key=lambda at: names[at] != text)
+            self.plot.set_zoom(self.plot.chart.around(place))
+            self.store.update(selection=ClassPair(place, place))
 
     def _select(self, at: QPointF) -> None:
         if isinstance(self.plot.chart, MatrixChart):

@@ -1,13 +1,18 @@
 """Figures for each of many classes, their averages, and the pairs most confused."""
 
 from engine.analysis import Analysis
-from engine.reports import sheets
+from engine.reports import sentences, sheets
 from engine.rows import ClassPair
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, down
 from ..widgets.pane import Pane
 from ..widgets.sheet_view import SheetView
+
+_AGAINST_THE_REST = (
+    "Here a threshold on this class's score decides. On the Classes page the top score wins, so "
+    "the figures differ."
+)
 
 
 class PerClassPane(Pane):
@@ -26,7 +31,7 @@ class PerClassPane(Pane):
     def _open(self, place: int) -> None:
         name = self.store.analysis.predictions.classes[place]
         self.store.edit(lambda settings: settings.with_positive(name))
-        self.store.update(page="Overview", selection=None)
+        self.store.update(page="Overview", selection=None, status=_AGAINST_THE_REST)
 
 
 class AveragesPane(Pane):
@@ -39,7 +44,7 @@ class AveragesPane(Pane):
 
     def draw(self, analysis: Analysis) -> None:
         confusion = analysis.evaluation.confusions[analysis.model]
-        self.accuracy.set_text(sheets.describe_accuracy(confusion))
+        self.accuracy.set_text(sentences.describe_accuracy(confusion))
         self.table.show_sheet(sheets.averages_sheet(confusion))
 
 

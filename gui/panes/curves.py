@@ -17,13 +17,14 @@ class CurvePane(ChartPane):
         super().__init__(store, curve.title)
         self.curve, self.overlay = curve, overlay
 
-    def _resampled(self, analysis: Analysis) -> Resampled | None:
-        is_wanted = self.store.state.shows_intervals and self.curve.band and not self.overlay
-        return self.store.results.resampled(analysis) if is_wanted else None
+    def _resampled(self, analysis: Analysis) -> list[Resampled | None]:
+        if not (self.store.state.shows_intervals and self.curve.band):
+            return []
+        models = analysis.each_model() if self.overlay else [analysis]
+        return [self.store.results.resampled(one) for one in models]
 
     def inputs(self, analysis: Analysis) -> object:
-        has_bands = self._resampled(analysis) is not None
-        return super().inputs(analysis), self.store.state.shows_intervals, has_bands
+        return super().inputs(analysis), [drawn is None for drawn in self._resampled(analysis)]
 
     def chart(self, analysis: Analysis) -> Chart:
         shows_intervals = self.store.state.shows_intervals

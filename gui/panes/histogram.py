@@ -35,12 +35,5 @@ class HistogramPane(ChartPane):
         self.logit.setVisible(analysis.ranking.is_probability)
         return Histogram(analysis, state.is_log, state.is_logit, optimism)
 
-    def mark(self, analysis: Analysis) -> None:
-        selection = self.store.state.selection
-        self.plot.shaded = (
-            (selection.low, selection.high) if isinstance(selection, InRange) else None
-        )
-        super().mark(analysis)
-
     def _select(self, low: float, high: float) -> None:
         self.store.update(selection=InRange(low, high))

@@ -77,15 +77,7 @@ class MatrixPane(Pane):
         counts, by, state = analysis.counts, self.normalisation.value, self.store.state
         metric = METRICS.get(state.pointed_metric or "")
         for key, cell in self.cells.items():
-            role = ""
-            if metric:
-                role = (
-                    "numerator"
-                    if key in metric.top
-                    else "denominator"
-                    if key in metric.bottom
-                    else "unused"
-                )
+            role = metric.role_of(key) if metric else None
             figure = (
                 words.count(getattr(counts, key))
                 if by == "counts"

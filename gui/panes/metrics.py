@@ -49,7 +49,7 @@ class MetricRow(QWidget):
             if self.store.state.pointed_metric == self.record.key:
                 painter.fillRect(rect, theme.color("accent", 0.12))
             rect.adjust(3, 0, -3, 0)
-            tail = 84 if self.shows_interval else max(50, rect.width() - 285)
+            tail = 98 if self.shows_interval else max(50, rect.width() - 285)
             end = QRectF(rect.right() - tail, 0, tail, rect.height())
             rect.setRight(end.left() - 8)
             rect.setRight(
@@ -105,23 +105,21 @@ class MetricsPane(Pane):
             "" if prevalence is None else f"at {words.as_percentage(prevalence)}% prevalence · "
         )
         self.size_of_data.set_text(f"{assumed}N = {words.count(analysis.counts.total)}")
+        baseline = words.percent(in_field.baseline)
         for key, row in self.rows.items():
-            is_accuracy = key == "accuracy"
-            aside = (
-                f"larger class {words.percent(in_field.baseline)}"
-                if is_accuracy
-                else row.record.also
-            )
+            aside = f"larger class {baseline}" if key == "accuracy" else row.record.also
             row.show_entry(metric_entry(analysis, key), aside, state.shows_intervals)
         self.explained = state.pointed_metric or self.explained
         metric, entry = METRICS[self.explained], self.rows[self.explained].entry
         self.symbols.set_text(f"{metric.name} = {metric.in_symbols()}")
-        self.working.set_text(f"{entry.text} = {metric.in_counts(in_field)}")
-        answer = f"Undefined: {entry.why}." if entry.why else metric.answers
-        if self.explained == "accuracy" and not entry.why:
-            answer += (
-                f" Always answering the larger class scores {words.percent(in_field.baseline)}."
-            )
-        self.answers.setText(answer)
+        is_rescaled = analysis.conditions.rescales(metric.key)
+        working = metric.in_counts(in_field if is_rescaled else analysis.counts)
+        self.working.set_text(f"{entry.text} = {working}")
+        answer = metric.answers
+        if is_rescaled:
+            answer += " Counts are rescaled to the assumed prevalence."
+        elif self.explained == "accuracy":
+            answer += f" Always answering the larger class scores {baseline}."
+        self.answers.setText(f"Undefined: {entry.why}." if entry.why else answer)
         row = self.rows[self.explained]
         row.setToolTip(tip(f"95% interval: {entry.aside}" if entry.aside else ""))

@@ -2,16 +2,15 @@
 
 from dataclasses import replace
 
-from engine import words
 from engine.analysis import Analysis
-from engine.binary.rules import Rule
 from engine.charts.palette import line_ink
 from engine.reports.sheets import models_sheet
 from engine.settings import Settings
 
 from ..store import Store
-from ..widgets.basics import Choice, across, button, down, field
+from ..widgets.basics import across, button, down
 from ..widgets.pane import Pane
+from ..widgets.rule_form import RuleForm
 from ..widgets.sheet_view import SheetView
 
 
@@ -21,18 +20,9 @@ class ModelsPane(Pane):
         self.table = SheetView("Models", row_height=35, first_width=190)
         self.table.ink_of = line_ink
         self.table.picked.connect(self._show_model)
-        self.aim = Choice(
-            "Set every model to", options=(("recall at least", "recall"), ("FPR at most", "fpr"))
-        )
-        self.bound = field("The same for every model, in percent", 56)
-        self.bound.setText("90")
-        self.aim.activated.connect(
-            lambda: self.bound.setText("90" if self.aim.value == "recall" else "5")
-        )
-        self.bound.returnPressed.connect(self.level)
-        self.header.addLayout(
-            across(None, "Set all to", self.aim, self.bound, "%", button("Set", self.level))
-        )
+        self.form = RuleForm("recall", is_one_line=True)
+        self.form.submitted.connect(self.level)
+        self.header.addLayout(across(None, "Set all to", self.form, button("Set", self.level)))
         self.fill(down(self.table))
 
     def mark(self, analysis: Analysis) -> None:
@@ -41,10 +31,10 @@ class ModelsPane(Pane):
         self.table.show_sheet(models_sheet(analysis, resampled))
 
     def level(self) -> None:
-        """Compare like with like: every model at the same recall, or the same FPR."""
+        """Compare like with like: every model by the same rule, such as the same recall."""
         rankings = self.store.analysis.evaluation.rankings
         with self.store.complaining():
-            rule = Rule(self.aim.value, words.read_number(self.bound.text(), "bound", True))
+            rule = self.form.rule()
 
             def for_all(settings: Settings) -> Settings:
                 for model, ranking in enumerate(rankings):

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 
 from engine.analysis import Analysis
-from engine.reports import sheets
+from engine.reports import sentences, sheets
 
 from .. import theme
 from ..store import Store
@@ -23,10 +23,12 @@ class OutlookPane(Pane):
 
     def mark(self, analysis: Analysis) -> None:
         optimism = self.store.results.optimism(analysis)
-        sentences = [analysis.describe_rule(), sheets.describe_per_thousand(analysis)]
-        if optimism:
-            sentences.insert(1, sheets.describe_optimism(analysis, optimism))
-        self.sentences.setText("\n".join(sentences))
+        said = [
+            *sentences.describe_threshold(analysis, optimism),
+            sentences.describe_cases(analysis),
+            *sentences.explain_missing_intervals(analysis),
+        ]
+        self.sentences.setText("\n".join(said))
         self.table.show_sheet(
             sheets.outlook_sheet(analysis, self.store.results.resampled(analysis))
         )

@@ -13,6 +13,9 @@ class RulePane(Pane):
         super().__init__(store, "Rule")
         self.form = RuleForm()
         self.form.submitted.connect(self.apply)
+        self.form.aim.setPlaceholderText("By hand")
+        self.form.aim.activated.connect(self.apply)
+        self.form.guarantee.clicked.connect(self.apply)
         self.header.addStretch()
         self.header.addWidget(button("Move the threshold", self.apply))
         self.fill(down(self.form, None))
@@ -21,8 +24,7 @@ class RulePane(Pane):
         return analysis.settings.cut.rule
 
     def draw(self, analysis: Analysis) -> None:
-        if analysis.settings.cut.rule:
-            self.form.show_rule(analysis.settings.cut.rule)
+        self.form.show_rule(analysis.settings.cut.rule)
 
     def apply(self) -> None:
         with self.store.complaining():

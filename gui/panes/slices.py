@@ -19,7 +19,7 @@ class SlicesPane(Pane):
         super().__init__(store, "Slices by")
         self.by = Choice("Slice by column", lambda name: store.update(slice_by=name))
         self.header.addWidget(self.by)
-        hint = "Worst first, by balanced accuracy. Click one to narrow every pane to it."
+        hint = "Of all rows, worst balanced accuracy first. Click one to narrow every pane to it."
         self.header.addWidget(Caption(hint, "muted", RIGHT, 11), 1)
         self.table = SheetView("Slices", row_height=35, first_width=200)
         self.table.picked.connect(self._narrow)

@@ -4,8 +4,8 @@ import html
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -27,6 +27,7 @@ from .. import theme
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+_HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 NORMALISATIONS = (
     ("Counts", "counts"),
     ("% of total", "total"),
@@ -125,8 +126,17 @@ def quiet_button(
     return made
 
 
+class _Field(QLineEdit):
+    def event(self, event: QEvent) -> bool:
+        """With no typing of its own to undo, it leaves Undo and Redo to the window."""
+        is_claim = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
+        if is_claim and not self.isModified() and any(map(event.matches, _HISTORY_KEYS)):  # type: ignore[attr-defined]
+            return False
+        return super().event(event)
+
+
 def field(name: str, width: int, placeholder: str = "") -> QLineEdit:
-    made = QLineEdit(placeholderText=placeholder)
+    made = _Field(placeholderText=placeholder)
     made.setAccessibleName(name)
     made.setFixedWidth(width)
     return made

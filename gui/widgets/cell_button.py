@@ -9,14 +9,13 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 from .. import theme
 from .basics import CENTRE, write
 
-_FILL = {"": 0.17, "numerator": 0.5, "denominator": 0.17, "unused": 0.05}
-
 
 class CellButton(QAbstractButton):
     def __init__(self, name: str, ink: str, pressed: Callable[[], None], meaning: str = "") -> None:
         super().__init__()
         self.name, self.ink, self.meaning = name, ink, meaning
-        self.role, self.is_selected = "", False
+        self.role: str | None = None
+        self.is_selected = False
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -25,8 +24,8 @@ class CellButton(QAbstractButton):
         self.figure = ""
         self.clicked.connect(lambda: pressed())
 
-    def show_figure(self, figure: str, is_selected: bool, role: str = "") -> None:
-        """`role` is the cell's part in the metric that is being pointed at."""
+    def show_figure(self, figure: str, is_selected: bool, role: str | None = None) -> None:
+        """`role` is the cell's part in the metric that is being pointed at; empty for none."""
         if (figure, is_selected, role) != (self.figure, self.is_selected, self.role):
             self.figure, self.is_selected, self.role = figure, is_selected, role
             self.setAccessibleName(f"{self.name} {self.meaning}: {figure}")
@@ -39,21 +38,22 @@ class CellButton(QAbstractButton):
         rect = QRectF(self.rect()).adjusted(1, 1, -1, -1)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setBrush(theme.color(self.ink, _FILL[self.role] + 0.08 * self.underMouse()))
+            is_faded = self.role == ""
+            fill = 0.05 if is_faded else 0.45 if "numerator" in (self.role or "") else 0.17
+            painter.setBrush(theme.color(self.ink, fill + 0.08 * self.underMouse()))
             painter.setPen(Qt.PenStyle.NoPen)
-            if self.role in ("numerator", "denominator"):
+            if self.role:
                 painter.setPen(QPen(theme.color("text"), 2))
             elif self.is_selected or self.hasFocus():
                 style = Qt.PenStyle.SolidLine if self.is_selected else Qt.PenStyle.DotLine
                 painter.setPen(QPen(theme.color(self.ink), 2, style))
             painter.drawRoundedRect(rect, 6, 6)
-            is_faded = self.role == "unused"
             size = min(
                 26 if rect.height() > 84 else 20, int(1.45 * rect.width() / len(self.figure or "0"))
             )
-            name = f"{self.name} · {self.role}" if self.role and not is_faded else self.name
-            lines = [(name, "text", 11, True), (self.figure, "text", size, True)]
-            lines += [(self.meaning, "muted", 10, False)] * bool(self.meaning)
+            lines = [(self.name, "text", 11, True), (self.figure, "text", size, True)]
+            if self.meaning:
+                lines += [(self.role or self.meaning, "text" if self.role else "muted", 10, False)]
             y = rect.center().y() - sum(pixels + 5 for _, _, pixels, _ in lines) / 2
             for text, ink, pixels, is_bold in lines:
                 line = QRectF(rect.left() + 1, y, rect.width() - 2, pixels + 5)

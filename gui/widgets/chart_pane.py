@@ -16,27 +16,41 @@ from .basics import down, quiet_button, write
 from .pane import Pane
 from .plot import UNZOOMED, Plot
 
-_SWATCH, _GAP = 14, 10
+_SWATCH, _GAP, _LINE = 14, 10, 16
+_MOST_LINES = 3  # past that, the table of models serves as the legend
 
 
 class Legend(QWidget):
+    """Entries side by side, on as many lines as they need."""
+
     def __init__(self) -> None:
         super().__init__()
         self.entries: Sequence[tuple[str, str]] = ()
-        self.setFixedHeight(16)
+        self.setFixedHeight(_LINE)
 
     def widths(self) -> list[int]:
         metrics = QFontMetrics(theme.font(11))
         return [_SWATCH + metrics.horizontalAdvance(text) + _GAP for text, _ in self.entries]
 
+    def places(self, room: int) -> list[tuple[int, int]]:
+        places, x, y = [], 0, 0
+        for width in self.widths():
+            if x and x + width - _GAP > room:
+                x, y = 0, y + _LINE
+            places.append((x, y))
+            x += width
+        return places
+
+    def fit(self, room: int) -> None:
+        lowest = max((y for _, y in self.places(room)), default=0)
+        self.setFixedHeight(min(lowest + _LINE, _MOST_LINES * _LINE))
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        x = 0
         with QPainter(self) as painter:
-            for (text, ink), width in zip(self.entries, self.widths(), strict=True):
-                painter.fillRect(QRectF(x, 7, _SWATCH - 4, 3), theme.color(ink))
-                room = QRectF(x + _SWATCH, 0, max(0, self.width() - x - _SWATCH), 16)
+            for (text, ink), (x, y) in zip(self.entries, self.places(self.width()), strict=True):
+                painter.fillRect(QRectF(x, y + 7, _SWATCH - 4, 3), theme.color(ink))
+                room = QRectF(x + _SWATCH, y, max(0, self.width() - x - _SWATCH), _LINE)
                 write(painter, room, text, pixels=11)
-                x += width
 
 
 class ChartPane(Pane):
@@ -78,7 +92,7 @@ class ChartPane(Pane):
         self._show(self.chart(analysis))
 
     def mark(self, analysis: Analysis) -> None:
-        self.plot.follow(analysis)
+        self.plot.follow(analysis, self.store.state.selection)
 
     def forget(self) -> None:
         self._show(None)
@@ -118,6 +132,7 @@ class ChartPane(Pane):
         is_below = (
             bool(self.legend.entries) and sum(self.legend.widths()) + taken + 14 > self.width()
         )
+        self.legend.fit(self.width() - 22)
         if is_below != self._is_legend_below:
             self._is_legend_below = is_below
             (self.header if is_below else self.column).removeWidget(self.legend)

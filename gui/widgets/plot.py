@@ -8,20 +8,29 @@ import html
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPixmap, QStatusTipEvent
+from PySide6.QtGui import (
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPixmap,
+    QStatusTipEvent,
+)
 from PySide6.QtWidgets import QApplication
 
 from engine import words
 from engine.analysis import Analysis
 from engine.charts.axes import Span, View
 from engine.charts.chart import Chart
-from engine.charts.shapes import Boxes
+from engine.rows import Selection
 
 from .. import theme
 from .painting import paint_shapes
 
 Zoom = tuple[Span, Span]
 UNZOOMED: Zoom = (0, 1), (0, 1)
+_BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
@@ -35,16 +44,17 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.chart: Chart | None = None
         super().__init__(background=None, enableMenu=False)
         self.analysis: Analysis | None = None
-        self.shaded: Span | None = None
+        self.selection: Selection = None
         self.can_select_range = can_select_range
         self._backdrop: tuple[object, QPixmap] | None = None
         self._press: QPointF | None = None
         self._grabbed: Chart | None = None
         self._gesture = object()
-        self._is_ranging = False
+        self._is_ranging = self._has_ring = False
         self.box = self.getPlotItem().getViewBox()
         self.box.disableAutoRange()
         self.box.sigRangeChanged.connect(self.zoomed)
+        self.zoomed.connect(self.viewport().update)
         self.getPlotItem().hideButtons()
         self.getPlotItem().layout.setContentsMargins(0, 2, 3, 2)
         self.setAccessibleName(name)
@@ -69,8 +79,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             cursor if chart.is_draggable else Qt.CursorShape.PointingHandCursor
         )
 
-    def follow(self, analysis: Analysis) -> None:
-        self.analysis = analysis
+    def follow(self, analysis: Analysis, selection: Selection) -> None:
+        if self.analysis and self.analysis.predictions is not analysis.predictions:
+            self.set_zoom(UNZOOMED)
+        self.analysis, self.selection = analysis, selection
         self.viewport().update()
 
     @property
@@ -102,10 +114,11 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             if self._backdrop is None or self._backdrop[0] != key:
                 self._backdrop = key, self._paint_backdrop(self.chart)
             painter.drawPixmap(0, 0, self._backdrop[1])
+            if self._has_ring:
+                painter.setPen(theme.color("accent"))
+                painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             view = self._enter(painter)
-            if self.shaded:
-                low, high = (float(view.x(end)) for end in self.shaded)
-                paint_shapes(painter, [Boxes([(low, 0, high - low, view.height)], "accent", 0.16)])
+            paint_shapes(painter, self.chart.highlight(view, self.selection))
             paint_shapes(painter, self.chart.marks(view, self.analysis))
 
     def _enter(self, painter: QPainter) -> View:
@@ -140,7 +153,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         item.layout.activate()
         ticks = self.view.y_ticks()
         widest = max((self.fontMetrics().horizontalAdvance(text) for _, text in ticks), default=0)
-        left.setWidth(widest + (22 if chart.y.label else 6) if chart.y.scale else 0)
+        left.setWidth(widest + (25 if chart.y.label else 6) if chart.y.scale else 0)
         item.layout.activate()
         view = self.view
         left.setTicks([[(view.y_unit(at), text) for at, text in ticks]])
@@ -191,6 +204,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         is_still = press is not None and (self._inside(event) - press).manhattanLength() < 5
         if self.chart and is_still and self.area.contains(event.position()):
             self.clicked.emit(press)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._has_ring = event.reason() in _BY_KEYBOARD
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._has_ring = False
+        self.viewport().update()
 
     def leaveEvent(self, event: QEvent) -> None:
         self._say("")

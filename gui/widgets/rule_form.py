@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine import words
 from engine.binary.rules import AIMS, Rule
+from engine.problems import Problem
 
 from .basics import Choice, across, down, field, label
 
@@ -14,7 +15,7 @@ _USUAL_BOUNDS = {"precision": "90", "recall": "90", "fpr": "5", "flagged": "100"
 class RuleForm(QWidget):
     submitted = Signal()
 
-    def __init__(self, key: str = "f1") -> None:
+    def __init__(self, key: str = "f1", is_one_line: bool = False) -> None:
         super().__init__()
         aims = ((aim.title[0].upper() + aim.title[1:], aim.key) for aim in AIMS.values())
         self.aim = Choice("Rule", self.start_with, aims)
@@ -26,7 +27,7 @@ class RuleForm(QWidget):
         for edit in (self.bound, self.confidence):
             edit.returnPressed.connect(self.submitted)
         self.setLayout(
-            down(
+            (across if is_one_line else down)(
                 across((self.aim, 1), self.bound, self.unit),
                 across(self.guarantee, self.confidence, "%", None),
             )
@@ -42,8 +43,11 @@ class RuleForm(QWidget):
         for control in (self.guarantee, self.confidence):
             control.setEnabled(AIMS[key].can_guarantee)
 
-    def show_rule(self, rule: Rule) -> None:
-        self.start_with(rule.key)
+    def show_rule(self, rule: Rule | None) -> None:
+        self.start_with(rule.key if rule else "f1")
+        if rule is None:
+            self.aim.setCurrentIndex(-1)
+            return
         if rule.bound is not None:
             show = words.exact if rule.key == "flagged" else words.as_percentage
             self.bound.setText(show(rule.bound))
@@ -53,6 +57,8 @@ class RuleForm(QWidget):
 
     def rule(self) -> Rule:
         """Raises `Problem` if what was typed makes none."""
+        if self.aim.value is None:
+            raise Problem("Pick a rule first.")
         aim = AIMS[self.aim.value]
         bound = confidence = None
         if aim.operator:

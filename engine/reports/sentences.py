@@ -1,0 +1,75 @@
+"""Results in plain sentences, for the window and the reports alike."""
+
+import math
+
+from .. import words
+from ..analysis import Analysis
+from ..binary.metrics import METRICS
+from ..binary.thresholds import default_threshold
+from ..multiclass import Confusion
+from ..statistics.bootstrap import FEWEST_FOR_BOOTSTRAP, Optimism
+from ..statistics.intervals import FEWEST_FOR_DELONG
+
+
+def describe_accuracy(confusion: Confusion) -> str:
+    tops = (f"top-{k} {words.percent(share)}" for k, share in confusion.top_k.items())
+    return " · ".join((f"Accuracy {words.percent(confusion.accuracy)}", *tops))
+
+
+def describe_cases(analysis: Analysis) -> str:
+    """Of 1,000 cases; of more where that would hold under one positive."""
+    size = 100_000 if analysis.figure("prevalence") < 0.001 else 1000
+    cases = analysis.conditions.among(size, analysis.counts)
+    if math.isnan(cases.total):
+        return "Figures for the field need both classes in the file."
+    positives, flagged = words.count(cases.positives), words.count(cases.flagged)
+    tp, fp, fn = map(words.count, (cases.tp, cases.fp, cases.fn))
+    cost = words.count(size * analysis.figure("cost"))
+    return (
+        f"Of {size:,} cases, {positives} are positive and {flagged} are flagged: {tp} found, "
+        f"{fn} missed and {fp} false alarms, at a cost of {cost}."
+    )
+
+
+def describe_optimism(analysis: Analysis, optimism: Optimism) -> str:
+    def compared(key: str, expected: float) -> str:
+        metric = METRICS.get(key)
+        name, show = (metric.name, metric.show) if metric else ("Cost a case", words.brief)
+        return f"{name} is {show(analysis.figure(key))} here; expect {show(expected)} on new data."
+
+    low, high = map(words.brief, optimism.thresholds)
+    sentences = [compared(key, expected) for key, expected in optimism.expected.items()]
+    sentences.append(f"The cut could have landed from {low} to {high}.")
+    if optimism.unmet:
+        sentences.append(f"In {words.percent(optimism.unmet)} of resamples no cut met the rule.")
+    return " ".join(sentences)
+
+
+def describe_threshold(analysis: Analysis, optimism: Optimism | None) -> list[str]:
+    """The rule, and how far to trust what it chose."""
+    sentences, rule = [analysis.describe_rule()], analysis.settings.cut.rule
+    if optimism:
+        sentences.append(describe_optimism(analysis, optimism))
+    if rule and rule.confidence:
+        sentences.append("The guarantee is one-sided; a two-sided interval may cross its bound.")
+    return sentences
+
+
+def explain_start(analysis: Analysis) -> str:
+    """Why the threshold is where it is, when that is not the familiar 0 or 0.5."""
+    threshold = analysis.threshold
+    is_median = threshold not in (0, 0.5) and threshold == default_threshold(analysis.ranking)
+    return "The threshold starts at the median score. Drag it, or let Choose set it." * is_median
+
+
+def explain_missing_intervals(analysis: Analysis) -> list[str]:
+    ranking = analysis.ranking
+    smaller = min(side.total for side in ranking.sides)
+    if not ranking.is_counted:
+        return ["There are no intervals, because the weights are fractions."]
+    if ranking.why_no_curve or smaller >= FEWEST_FOR_BOOTSTRAP:
+        return []
+    return [
+        f"An interval needs {FEWEST_FOR_DELONG} rows in each class for ROC AUC and "
+        f"{FEWEST_FOR_BOOTSTRAP} for PR-AUC; the smaller class has {smaller}."
+    ]
