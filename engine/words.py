@@ -38,15 +38,15 @@ def decimal(value: float) -> str:
 
 
 def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> str:
-    """An interval, with as many decimals as tell its ends apart."""
+    """An interval, both ends with the same decimals, and enough to tell them apart."""
     if bounds is None:
         return ""
-    low, high = map(show, bounds)
-    if low == high and bounds[1] - bounds[0] > 1e-9:
-        decimals = -math.floor(math.log10(bounds[1] - bounds[0]))
-        style = f".{decimals - 2}%" if high.endswith("%") else f".{decimals}f"
-        low, high = (format(end, style) for end in bounds)
-    return f"{low.removesuffix('%')}{' to ' if bounds[0] < 0 else '–'}{high}"
+    unit = "%" * show(bounds[0]).endswith("%")
+    low, high = (100 * end if unit else end for end in bounds)
+    decimals = max(len(show(end).removesuffix("%").partition(".")[2]) for end in bounds)
+    if high - low > 1e-9:
+        decimals = max(decimals, -math.floor(math.log10(high - low)))
+    return f"{low:.{decimals}f}{' to ' if low < 0 else '–'}{high:.{decimals}f}{unit}"
 
 
 def brief(value: float) -> str:

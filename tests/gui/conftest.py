@@ -1,0 +1,24 @@
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from tests.gui.driver import Driver
+
+
+@pytest.fixture
+def app(qtbot, tmp_path):
+    """`qtbot` fails the test on any exception in a slot and on any Qt warning."""
+    driver = Driver(tmp_path / "settings")
+    yield driver
+    driver.close()
+
+
+@pytest.fixture
+def answer(monkeypatch):
+    """Stands in for the system's file dialogs, which no test can drive."""
+
+    def with_path(path):
+        for dialog in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, dialog, lambda *_: (str(path), ""))
+        return path
+
+    return with_path

@@ -1,0 +1,179 @@
+"""Opening, training, saving and exporting from the window."""
+
+import multiprocessing
+import sys
+
+import polars as pl
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, QStandardPaths, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
+from PySide6.QtWidgets import QApplication
+
+from engine.shipped import EXAMPLES
+from gui.app import ErrorReporter
+from gui.launcher import install_launcher
+
+FOUR = "label,score\n1,.91\n0,.62\n1,.55\n0,.08\n"
+
+
+def press(app, text):
+    next(one for one in app.dialog.buttons() if one.text().replace("&", "") == text).click()
+    app.settle()
+
+
+def paste(app, text):
+    QApplication.clipboard().setText(text)
+    app.command("Paste")
+
+
+@pytest.mark.parametrize(
+    ("content", "named"), [(b"", "empty"), (bytes(range(255)), "binary"), (None, "no file")]
+)
+def test_a_failed_open_says_why_and_leaves_the_data(content, named, app, saved_as, tmp_path):
+    app.open(saved_as(FOUR))
+    before = app.analysis
+    app.open(tmp_path / "gone.csv" if content is None else saved_as(content, "bad.csv"))
+    assert named in app.notices and app.analysis is before
+
+
+def test_a_dropped_file_opens_and_is_remembered(app, saved_as):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(saved_as(FOUR, "R&D.csv"))])
+    how = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    for event in (QDragEnterEvent(QPointF(9, 9), *how), QDropEvent(QPointF(9, 9), *how)):
+        QApplication.sendEvent(app.window, event)
+    app.settle()
+    assert app.window.windowTitle() == "R&D.csv – Limen"
+    app.window.menus.recent.aboutToShow.emit()
+    assert app.window.menus.recent.actions()[0].text().startswith("R&&D.csv")
+
+
+def test_a_doubt_is_asked_in_the_import_dialog(app, saved_as):
+    app.open(saved_as("lesion,score\ncat,.9\ndog,.2\ncat,.7\n"))
+    dialog = app.dialog
+    assert "positive" in dialog.sentence.text() and not dialog.go.isEnabled()
+    app.pick(dialog.pickers["positive"], "cat")
+    assert dialog.sentence.text().startswith("3 rows; positive: lesion = cat (66.7%); score: score")
+    app.click(dialog.go)
+    assert app.analysis.ranking.roc_auc == 1
+
+
+def test_rows_left_out_stay_in_view_with_their_lines(app, saved_as):
+    app.open(saved_as(FOUR + "1,NA\n"))
+    app.click(app.window.chips.left_out)
+    assert [entry.text for entry in app.dialog.table.rows.sheet.rows[0]][:2] == [
+        "6",
+        "no score in “score”",
+    ]
+
+
+def test_a_changed_file_is_offered_and_reloads_with_the_threshold_kept(app, saved_as):
+    app.open(saved_as(FOUR))
+    app.type(app.window.toolbar.threshold, "0.6")
+    saved_as(FOUR + "1,.7\n")
+    app.documents.look_for_changes()
+    assert "changed on disk" in app.notices
+    app.command("Reload")
+    assert (app.analysis.threshold, app.analysis.counts.tp, app.notices) == (0.6, 2, "")
+
+
+def test_pasted_predictions_are_not_lost_without_asking(app, answer, tmp_path):
+    paste(app, FOUR)
+    app.type(app.window.toolbar.threshold, "0.6")
+    app.window.close()
+    press(app, "Cancel")
+    assert app.window.isVisible() and "not saved" in app.window.windowTitle()
+    path = answer(tmp_path / "kept.limen")
+    app.open()
+    press(app, "Save…")
+    assert app.analysis.predictions.name == EXAMPLES[0].path.name
+    app.open(path)
+    assert (app.analysis.threshold, app.analysis.counts.tp, app.analysis.counts.fp) == (0.6, 1, 1)
+    app.press(Qt.Key.Key_Right)
+    app.window.close()
+    assert app.dialog.text() == "Save the changes to kept.limen first?"
+
+
+def test_moved_data_can_be_located(app, answer, saved_as, tmp_path):
+    app.open(data := saved_as(FOUR))
+    path = answer(tmp_path / "a.limen")
+    app.command("Save analysis")
+    answer(data.rename(tmp_path / "moved.csv"))
+    app.open(path)
+    app.store.state.notices[0].action[1]()
+    app.settle()
+    assert (app.analysis.predictions.name, app.notices) == ("moved.csv", "")
+
+
+def test_a_model_is_added_only_from_a_file_with_the_same_rows(app, answer, saved_as):
+    app.open(saved_as(FOUR))
+    answer(saved_as("label,svm\n0,.1\n1,.2\n1,.3\n0,.4\n", "shuffled.csv"))
+    app.command("Add models")
+    assert app.notices and app.analysis.evaluation.model_names == ["score"]
+    answer(saved_as("label,svm\n1,.1\n0,.2\n1,.3\n0,.4\n", "same.csv"))
+    app.command("Add models")
+    assert app.analysis.evaluation.model_names == ["score", "svm"]
+    assert app.store.state.page == "Compare"
+
+
+@pytest.mark.parametrize(
+    ("ending", "start"), [("png", b"\x89PNG"), ("svg", b"<svg"), ("pdf", b"%PDF")]
+)
+def test_a_plot_exports(ending, start, app, answer, saved_as, tmp_path):
+    app.open(saved_as(FOUR))
+    path = answer(tmp_path / f"roc.{ending}")
+    app.pane("ROC").export()
+    app.settle()
+    assert path.read_bytes().startswith(start)
+    assert ending != "png" or QImage(str(path)).width() > 1500
+
+
+def test_exported_rows_say_how_they_were_called_and_never_replace_the_input(
+    app, answer, saved_as, tmp_path
+):
+    app.open(answer(data := saved_as(FOUR)))
+    app.command("Selected rows")
+    assert app.notices and data.read_text() == FOUR
+    path = answer(tmp_path / "rows.csv")
+    app.command("Selected rows")
+    assert pl.read_csv(path)["cell"].to_list() == ["TN", "TP", "FP", "TP"]
+
+
+def test_the_metrics_copy_as_a_table(app, saved_as):
+    app.open(saved_as(FOUR))
+    app.command("Copy the metrics")
+    assert "\nPrecision (PPV)\t66.7%\t" in QApplication.clipboard().text()
+
+
+def test_cancel_stops_training_and_keeps_what_was_open(app, saved_as):
+    app.open(saved_as(FOUR))
+    app.command("Train")
+    app.dialog.accept()
+    app.until(lambda: multiprocessing.active_children() and app.window.status.cancel.isVisible())
+    app.click(app.window.status.cancel)
+    assert not multiprocessing.active_children() and app.analysis.counts.total == 4
+
+
+@pytest.mark.slow
+def test_the_textbook_recipe_from_the_window(app):
+    app.command("Train")
+    app.pick(app.dialog.recipe, "Textbook")
+    app.click(app.dialog.go)
+    counts = app.analysis.counts
+    assert (counts.tp, counts.fp, counts.fn, counts.tn) == (3530, 687, 1891, 53892)
+    assert app.analysis.ranking.roc_auc == pytest.approx(0.9604938554, abs=1e-10)
+
+
+def test_an_unexpected_error_is_shown_and_logged(app, monkeypatch, tmp_path):
+    monkeypatch.setattr(QStandardPaths, "writableLocation", lambda _: str(tmp_path))
+    ErrorReporter(app.window)(KeyError, KeyError("<lost>"), None)
+    app.until(lambda: app.dialog)
+    assert "KeyError: '<lost>'" in (tmp_path / "errors.log").read_text()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere it would change the real desktop")
+def test_the_launcher_opens_csv_and_limen_files(monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    install_launcher()
+    entry = (tmp_path / "applications/limen.desktop").read_text()
+    assert "text/csv" in entry and "application/x-limen" in entry and 'main.py" %f' in entry

@@ -1,0 +1,191 @@
+"""Thousands of seeded actions over the real window, with a recount after each."""
+
+import gc
+import multiprocessing
+import random
+import threading
+import weakref
+
+import numpy as np
+import polars as pl
+import psutil
+import pytest
+from PySide6.QtCore import Qt
+
+from engine.opening import Request
+from engine.reading.choices import Choices
+from engine.training.recipes import Plan
+from gui.pages import PAGES
+from gui.widgets.cell_button import CellButton
+from gui.widgets.chart_pane import ChartPane
+from gui.widgets.sheet_view import SheetView
+from tests.gui.driver import PLAIN, Driver
+from tests.gui.recount import assert_screen
+
+
+def tables(seed):
+    """Ordinary files and degenerate ones, by name."""
+    dice, rows = np.random.default_rng(seed), 240
+    label, site = (dice.random(rows) < 0.3).astype(int), dice.choice(["n", "s", "w"], rows)
+    margin = (dice.normal(size=rows) + label).round(1) * 146_000.123
+    prob = 1 / (1 + np.exp(-dice.normal(size=rows) - 2 * label + 1))
+    classes = dice.choice(["cat", "dog", "owl"], rows)
+    shares = dice.dirichlet([1, 1, 1], rows).T
+    made = {
+        "two models": {"label": label, "a_score": margin, "b_score": prob, "site": site},
+        "counts": {"label": label, "score": prob.round(1), "w": dice.integers(0, 9, rows)},
+        "fractions": {"label": label, "score": prob, "w": dice.random(rows), "site": site},
+        "classes": {"label": classes, "site": site}
+        | dict(zip(["prob_cat", "prob_dog", "prob_owl"], shares, strict=True)),
+        "hard": {"label": classes, "predicted": dice.choice(["cat", "dog"], rows)},
+        "one class": {"label": [0] * 5, "score": prob[:5], "site": site[:5]},
+        "one row": {"label": [1], "score": [0.7]},
+        "constant": {"label": label, "score": [0.25] * rows},
+        "separable": {"label": label, "a_score": label + prob / 2, "b_score": -label + prob / 2},
+        "extreme": {"label": [1, 0, 1, 0, 1], "score": [np.inf, -np.inf, 1e300, 1e-300, -0.5]},
+    }
+    return {name: pl.DataFrame(columns) for name, columns in made.items()}
+
+
+class Walk:
+    """Each method named `do_…` is something that a person may do next."""
+
+    def __init__(self, folder, seed):
+        self.folder, self.dice, self.tables = folder, random.Random(seed), tables(seed)
+        for name, table in self.tables.items():
+            table.write_csv(folder / f"{name}.csv")
+        self.start()
+
+    def start(self):
+        self.app = Driver(self.folder / "settings")
+        self.do_open()
+
+    def step(self):
+        actions = [name for name in dir(self) if name.startswith("do_")]
+        rarity = {"do_drag": 8, "do_page": 5, "do_click": 5, "do_train": 0.2, "do_close": 0.1}
+        [action] = self.dice.choices(actions, [rarity.get(name, 2) for name in actions])
+        getattr(self, action)()
+        self.app.settle()
+        assert_screen(self.app, self.tables[self.app.analysis.predictions.name[:-4]])
+
+    def request(self):
+        name = self.dice.choice([*self.tables, "two models", "two models", "classes"])
+        return Request(
+            self.folder / f"{name}.csv", Choices(weight="w" * ("w" in self.tables[name]) or None)
+        )
+
+    def do_open(self):
+        for _ in range(self.dice.choice([1, 1, 3])):  # only the last may show
+            self.app.documents.open(request := self.request())
+        self.app.settle()
+        assert self.app.analysis.predictions.name == request.path.name
+
+    def do_drag(self):
+        plots = [pane.plot for pane in self.app.panes(ChartPane) if pane.plot.isVisible()]
+        if plots:
+            plot, somewhere = self.dice.choice(plots), self.dice.uniform
+            size = plot.area.width(), plot.area.height()
+            inside = [somewhere(0, side) for side in size]
+            points = ([somewhere(-0.2, 1.2) * side for side in size] for _ in range(2))
+            keys = self.dice.choice([PLAIN] * 4 + [Qt.KeyboardModifier.ShiftModifier])
+            self.app.drag(plot, inside, *points, modifier=keys)
+
+    def do_page(self):
+        self.app.command(self.dice.choice(PAGES).name)
+
+    def do_click(self):
+        widgets = self.app.panes(CellButton) + self.app.panes(SheetView)
+        match self.dice.choice(widgets or [None]):
+            case SheetView() as table if table.rows.rowCount():
+                self.app.click_row(table, self.dice.randrange(min(2, table.rows.rowCount())))
+            case CellButton() as cell:
+                self.app.click(cell)
+
+    def do_switch(self):
+        bar = self.app.window.toolbar
+        choice = self.dice.choice([bar.model, bar.positive, bar.direction])
+        if choice.isEnabled():
+            offered = choice.count() - (choice is bar.model)  # less "Other…", which is a dialog
+            self.app.pick(choice, choice.itemText(self.dice.randrange(offered)))
+
+    def do_key(self):
+        self.app.window.stack.setFocus()
+        self.app.press(self.dice.choice([Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Escape]))
+
+    def do_type(self):
+        if (field := self.app.window.toolbar.threshold).isEnabled():
+            self.app.type(field, self.dice.choice(["0", "0,25", "-1e9", "inf", "half", "1e-300"]))
+
+    def do_choose(self):
+        if (button := self.app.window.toolbar.choose).isEnabled():
+            self.dice.choice(button.menu().actions()).trigger()
+            if self.app.dialog:
+                self.app.dialog.accept()
+
+    def do_assume(self):
+        self.app.command("Decide")
+        for pane in self.app.panes():
+            if hasattr(pane, "cost_fn"):
+                field = self.dice.choice([pane.cost_fn, pane.prevalence])
+                self.app.type(field, self.dice.choice(["", "1", "20", "-3"]))
+
+    def do_command(self):
+        commands = "Undo Undo Undo Redo Reload Intervals Log Logit scikit Reset"
+        self.app.command(self.dice.choice(commands.split()))
+
+    def do_hurry(self):
+        """Several things at once, with no wait for the work that they start."""
+        store, bar = self.app.store, self.app.window.toolbar
+        store.edit(lambda settings: settings.with_positive(bar.positive.itemText(0)))
+        store.step_threshold(1)
+        store.travel(self.dice.choice([-1, 1]))
+        self.dice.choice([self.app.documents.reload, store.jobs.cancel_announced])()
+
+    def do_train(self):
+        self.app.documents.train(Plan(5, ("forest",), "textbook"))
+        self.app.until(multiprocessing.active_children)
+        self.app.store.jobs.cancel_announced()
+
+    def do_close(self):
+        self.app.documents.train(Plan(5, ("sgd",), "textbook"))
+        self.app.until(multiprocessing.active_children)
+        self.app.close()
+        assert_nothing_runs()
+        self.start()
+
+
+def assert_nothing_runs():
+    assert not multiprocessing.active_children()
+    assert [thread.name for thread in threading.enumerate()] == ["MainThread"]
+
+
+@pytest.mark.parametrize(
+    ("seed", "steps"), [(0, 300), pytest.param(1, 5000, marks=pytest.mark.slow)]
+)
+def test_every_number_on_screen_survives_a_recount(seed, steps, qtbot, tmp_path):
+    walk = Walk(tmp_path, seed)
+    try:
+        for _ in range(steps):
+            walk.step()
+        walk.do_close()
+    finally:
+        walk.app.close()
+    assert_nothing_runs()
+
+
+def test_opening_a_hundred_files_leaves_memory_flat(app, tmp_path):
+    dice, rows, opened, used = np.random.default_rng(0), 50_000, [], []
+    for number in range(100):
+        columns = {"label": dice.integers(0, 2, rows), "site": dice.integers(0, 3, rows)}
+        columns |= {name: dice.random(rows) for name in ("a_score", "b_score")}
+        pl.DataFrame(columns).write_parquet(path := tmp_path / f"{number}.parquet")
+        app.open(path)
+        path.unlink()
+        if number < 20:
+            app.command(PAGES[number % len(PAGES)].name)
+        opened.append(weakref.ref(app.analysis.predictions))
+        if number % 33 == 0:
+            gc.collect()
+            used.append(psutil.Process().memory_info().rss)
+    assert [one() is not None for one in opened] == [False] * 99 + [True]
+    assert used[-1] - used[1] < 40e6  # keeping those 66 files would take 200 MB

@@ -1,0 +1,147 @@
+"""One threshold, moved in every way that a person can, on the shipped example."""
+
+import numpy as np
+import polars as pl
+import pytest
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from engine.shipped import EXAMPLES
+from tests.gui.recount import assert_screen
+
+FIVES = pl.read_csv(EXAMPLES[0].path, schema_overrides={"label": pl.String})
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture
+def example(app):
+    app.open()
+    return app
+
+
+def test_it_opens_on_the_textbook_figures(example):
+    cells = example.pane("Confusion matrix").cells
+    shown = {key: cell.figure for key, cell in cells.items()}
+    assert shown == {"tp": "3,530", "fn": "1,891", "fp": "687", "tn": "53,892"}
+    assert example.window.windowTitle() == "mnist-5.csv.gz – Limen"
+
+
+@pytest.mark.parametrize(
+    ("page", "title"), [("Overview", "Scores"), ("Overview", "By threshold"), ("Decide", "Cost")]
+)
+def test_the_line_follows_the_pointer(page, title, example):
+    example.command(page)
+    plot = example.pane(title).plot
+    start, end = plot.view.x(0), round(plot.view.x(-20_000))
+    example.drag(plot, (start, 40), (start - 9, 45), (end, 50))
+    assert plot.view.x(example.analysis.threshold) == pytest.approx(end, abs=1)
+    assert_screen(example, FIVES)
+
+
+@pytest.mark.parametrize(
+    ("title", "x", "y"), [("Precision-recall", "recall", "precision"), ("ROC", "fpr", "recall")]
+)
+def test_the_point_slides_along_a_curve(title, x, y, example):
+    plot, wanted = example.pane(title).plot, example.analysis.ranking.at(-7000)
+    here, there = (
+        (plot.view.x(getattr(counts, x)), plot.view.y(getattr(counts, y)))
+        for counts in (example.analysis.counts, wanted)
+    )
+    example.drag(plot, here, there)
+    assert example.analysis.counts.recall == pytest.approx(wanted.recall, abs=0.015)
+    assert_screen(example, FIVES)
+
+
+def test_a_whole_drag_is_one_undo_even_from_the_threshold_field(example):
+    field = example.window.toolbar.threshold
+    example.type(field, "1234.56789")
+    example.drag(example.pane("Scores").plot, (100, 40), (150, 40), (200, 40))
+    dragged = field.text()
+    field.setFocus()
+    example.press(Qt.Key.Key_Z, CONTROL)
+    assert (field.text(), example.analysis.threshold) == ("1234.56789", 1234.56789)
+    example.command("Redo")
+    assert field.text() == dragged
+
+
+def test_an_arrow_key_passes_one_score(example):
+    flagged = example.analysis.counts.flagged
+    example.press(Qt.Key.Key_Right)
+    assert example.analysis.counts.flagged == flagged - 1
+    example.press(Qt.Key.Key_Left, Qt.KeyboardModifier.ShiftModifier)
+    assert example.analysis.counts.flagged == flagged + 99
+
+
+def test_a_typed_word_is_refused_and_changes_nothing(example):
+    example.type(example.window.toolbar.threshold, "half")
+    assert "must be a number" in example.notices
+    assert example.window.toolbar.threshold.text() == "0"
+
+
+def test_the_wheel_zooms_and_repaints_and_new_data_starts_unzoomed(example):
+    class Paints(QObject):
+        count = 0
+
+        def eventFilter(self, _, event):
+            self.count += event.type() == QEvent.Type.Paint
+            return False
+
+    pane, paints = example.pane("ROC"), Paints()
+    at = pane.plot.area.center()
+    pane.plot.viewport().installEventFilter(paints)
+    QApplication.sendEvent(pane.plot.viewport(), QWheelEvent(
+        at, pane.plot.mapToGlobal(at), QPoint(), QPoint(0, 360), Qt.MouseButton.NoButton,
+        Qt.KeyboardModifier.NoModifier, Qt.ScrollPhase.NoScrollPhase, False,
+    ))  # fmt: skip
+    example.settle()
+    assert paints.count and pane.reset.isVisible() and pane.plot.zoom[0][0] > 0
+    example.command("Twelve digits")
+    assert not pane.reset.isVisible()
+
+
+def test_hovering_says_what_is_under_the_pointer(example):
+    plot = example.pane("ROC").plot
+    QTest.mouseMove(plot.viewport(), plot.area.center().toPoint())
+    assert "Recall" in example.window.status.currentMessage()
+
+
+def test_pointing_at_a_metric_lights_its_cells_and_works_its_formula(example):
+    metrics = example.pane("Metrics")
+    metrics.rows["recall"].setFocus()
+    example.settle()
+    roles = {key: cell.role for key, cell in example.pane("Confusion matrix").cells.items()}
+    assert roles == {"tp": "numerator and denominator", "fn": "denominator", "fp": "", "tn": ""}
+    assert metrics.working.text == "65.1% = 3,530 / (3,530 + 1,891)"
+
+
+def test_a_cell_lists_its_most_confident_mistakes_first(example):
+    example.click(example.pane("Confusion matrix").cells["fp"])
+    worst = FIVES.with_row_index().filter(label="not 5").top_k(5, by="sgd").sort("sgd")["index"]
+    rows = example.pane("Rows")
+    assert [row.index for row in rows.gallery.visible_rows()[:5]] == worst.to_list()[::-1]
+
+
+def test_a_shift_drag_selects_a_range_of_scores(example):
+    example.drag(
+        example.pane("Scores").plot,
+        (500, 40),
+        (560, 40),
+        modifier=Qt.KeyboardModifier.ShiftModifier,
+    )
+    chosen = example.store.state.selection
+    inside = FIVES["sgd"].is_between(chosen.low, chosen.high)
+    assert sorted(example.pane("Rows").listing.indices()) == list(np.flatnonzero(inside))
+    assert inside.any() and example.analysis.threshold == 0
+
+
+@pytest.mark.parametrize(
+    ("threshold", "precision", "recall"),
+    [("-3000", "75.0%", "100.0%"), ("0", "80.0%", "66.7%"), ("2000", "100.0%", "50.0%")],
+)
+def test_the_twelve_digits(threshold, precision, recall, app):
+    app.command("Twelve digits")
+    app.type(app.window.toolbar.threshold, threshold)
+    rows = app.pane("Metrics").rows
+    assert (rows["precision"].entry.text, rows["recall"].entry.text) == (precision, recall)
