@@ -1,10 +1,22 @@
 """Limen's entry point: choose between the window and the commands."""
 
+import gc
 import io
 import multiprocessing
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+
+@contextmanager
+def _importing() -> Iterator[None]:
+    """Modules live to the end, so spare the collector from searching them, now and later."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()
 
 
 def main() -> int:
@@ -15,9 +27,10 @@ def main() -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
 
-    from engine import cli
-    from engine.problems import Problem
-    from engine.reports.outline import printable
+    with _importing():
+        from engine import cli
+        from engine.problems import Problem
+        from engine.reports.outline import printable
 
     try:
         match sys.argv[1:]:
@@ -32,8 +45,8 @@ def main() -> int:
                 return 0
             case words:
                 request = cli.window_request(words)
-                from gui.app import run
-
+                with _importing():
+                    from gui.app import run
                 return run(request)
     except Problem as problem:
         print(printable(str(problem)), file=sys.stderr)

@@ -107,7 +107,7 @@ class Listing:
         cells = self.analysis.predictions.table.frame[column]
         in_table = self.analysis.predictions.table_rows(np.array([r.index for r in rows], np.int64))
         assert in_table is not None
-        return [cell_text(cell) for cell in cells.gather(in_table).to_list()]
+        return [cell_text(cells[row]) for row in in_table.tolist()]
 
     def frame(self, start: int = 0, stop: int | None = None) -> pl.DataFrame:
         """Every column of these rows, and one more that says how each was called."""

@@ -17,6 +17,7 @@ from engine.opening import Request
 from . import theme
 from .dialogs.about import ErrorDialog
 from .launcher import ICON
+from .pages import PAGES
 from .window import Window
 
 
@@ -79,6 +80,7 @@ def run(request: Request) -> int:
     sys.excepthook = ErrorReporter(window)
     window.documents.open(request)
     window.show()
+    window.build(PAGES[0])  # while the file is being read
     status = app.exec()
     collector.timer.stop()
     return status

@@ -105,13 +105,16 @@ class Window(QMainWindow):
         self.tabs.blockSignals(False)
         self._show_page(current)
 
-    def _show_page(self, page: Page) -> None:
-        """Pages are built when first seen, which keeps them off the way to the first window."""
+    def build(self, page: Page) -> QWidget:
+        """Pages are built when first needed, which keeps them off the way to the first window."""
         if page.name not in self._built:
             self._built[page.name] = page.build(self.store)
             self.stack.addWidget(self._built[page.name])
-        if self.stack.currentWidget() is not self._built[page.name]:
-            self.stack.setCurrentWidget(self._built[page.name])
+        return self._built[page.name]
+
+    def _show_page(self, page: Page) -> None:
+        if self.stack.currentWidget() is not self.build(page):
+            self.stack.setCurrentWidget(self.build(page))
             self.stack.setFocus()  # so that the arrow keys step the threshold at once
 
     def _turn_page(self, at: int) -> None:

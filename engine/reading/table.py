@@ -104,6 +104,8 @@ class Table:
 def cell_text(cell: object) -> str:
     if isinstance(cell, float):
         return words.exact(cell)
+    if isinstance(cell, pl.Series):
+        cell = cell.to_list()
     return "" if cell is None else words.shorten(str(cell), 2000)
 
 

@@ -30,7 +30,7 @@ def _uncertainty(findings: Findings) -> Iterator[str]:
     yield (
         "Intervals are 95% and two-sided, for a fixed model and threshold and independent rows. "
         "Rates have Wilson's interval and ROC AUC has DeLong's. F1, MCC and balanced accuracy "
-        "have a seeded, stratified Bayesian bootstrap of the matrix with Jeffreys' prior."
+        "have a seeded Bayesian bootstrap of the matrix with Jeffreys' prior."
     )
     if findings.analysis.conditions.prevalence is not None:
         yield (
@@ -40,7 +40,7 @@ def _uncertainty(findings: Findings) -> Iterator[str]:
     if any(model.resampled for model in findings.models):
         yield (
             "PR-AUC's interval and the pointwise bands on the curves come from a seeded, "
-            f"stratified bootstrap of {DRAWS:,} draws."
+            f"stratified bootstrap of {DRAWS:,} draws, with the class sizes drawn anew too."
         )
     if findings.pairs:
         holm = ", with Holm's correction across the pairs" * (len(findings.pairs) > 1)

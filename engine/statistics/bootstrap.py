@@ -6,7 +6,7 @@ groups are pooled, so a draw costs the same at any size.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -103,9 +103,10 @@ def resample(
         return None
     p, n = ranking.positives.total, ranking.negatives.total
 
-    def summarise(positives: Ints, negatives: Ints) -> tuple[Floats, Floats, Floats]:
+    def summarise(positives: Ints, negatives: Ints, tilt: Amount = 1) -> tuple[Floats, ...]:
         counts = _matrices(positives, negatives)
-        precision = np.where(positives > 0, conditions.figure("precision", counts), 0)
+        tilted = replace(counts, fp=tilt * counts.fp, tn=tilt * counts.tn)
+        precision = np.where(positives > 0, conditions.figure("precision", tilted), 0)
         auc = (positives * (counts.tn + negatives / 2)).sum(-1) / p / n
         areas = np.column_stack((auc, (positives * precision).sum(-1) / p))
         roc = [np.interp(BAND_GRID * n, *curve) for curve in zip(counts.fp, counts.tp, strict=True)]
@@ -113,8 +114,12 @@ def resample(
         pr = [at[tp.searchsorted(reached)] for at, tp in zip(precision, counts.tp, strict=True)]
         return areas, np.array(roc) / p, np.array(pr)
 
-    groups = _Groups(ranking)
-    batches = [summarise(*batch) for batch in groups.draw(draws, progress)]
+    def tilts(size: int) -> Floats:
+        """Another sample would have other class sizes too, and precision depends on those."""
+        return random.gamma(n, 1 / n, (size, 1)) / random.gamma(p, 1 / p, (size, 1))
+
+    groups, random = _Groups(ranking), np.random.default_rng(1)
+    batches = [summarise(*batch, tilts(len(batch[0]))) for batch in groups.draw(draws, progress)]
     areas, roc, pr = (
         np.quantile(np.concatenate(part), (0.025, 0.975), axis=0)
         for part in zip(*batches, strict=True)

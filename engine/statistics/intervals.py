@@ -56,14 +56,12 @@ def _predictive_value(value: float, counts: Counts, positive: str, negative: str
 
 @lru_cache(maxsize=8)
 def _plausible_matrices(counts: Counts) -> Counts:
-    """A seeded, stratified Bayesian bootstrap of the matrix.
+    """A seeded Bayesian bootstrap of the matrix, in which the class sizes vary too.
 
     Half a row is added to each cell: plain resampling would take an empty cell as certain.
     """
-    random = np.random.default_rng(0)
-    tp = counts.positives * random.beta(counts.tp + 0.5, counts.fn + 0.5, _DRAWS)
-    fp = counts.negatives * random.beta(counts.fp + 0.5, counts.tn + 0.5, _DRAWS)
-    return Counts(tp, fp, counts.positives - tp, counts.negatives - fp)
+    shares = np.random.default_rng(0).dirichlet(np.add(astuple(counts), 0.5), _DRAWS)
+    return Counts(*shares.T)
 
 
 def roc_auc_interval(ranking: Ranking) -> Interval | None:

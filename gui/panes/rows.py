@@ -48,9 +48,12 @@ class RowsPane(Pane):
 
     def mark(self, analysis: Analysis) -> None:
         selection, predictions = self.store.state.selection, analysis.predictions
-        pictures = self.store.results.get(
-            "pictures", predictions, lambda _: find_pictures(predictions)
+        found = self.store.results.get(
+            "pictures", predictions, lambda _: [find_pictures(predictions)]
         )
+        if found is None:
+            raise Problem("Finding the rows…")
+        [pictures] = found
         self.gallery.pictures = pictures
         self.as_table.setVisible(pictures is not None)
         self.clear.setVisible(selection is not None)

@@ -58,9 +58,12 @@ def write(
     painter.setFont(theme.font(pixels, is_bold))
     painter.setPen(theme.color(ink))
     metrics = painter.fontMetrics()
-    fitted = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
-    painter.drawText(rect, align | Qt.TextFlag.TextSingleLine, fitted)
-    return metrics.horizontalAdvance(fitted)
+    width = metrics.horizontalAdvance(text)
+    if width > rect.width():
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
+        width = metrics.horizontalAdvance(text)
+    painter.drawText(rect, align | Qt.TextFlag.TextSingleLine, text)
+    return width
 
 
 def label(text: str = "", ink: str = "text", wraps: bool = False) -> QLabel:

@@ -42,13 +42,12 @@ os.environ["XDG_CONFIG_HOME"] = sys.argv.pop()
 
 def watch(app):
     from PySide6.QtCore import QTimer
-    ticks = []
+    from gui.widgets.plot import Plot
+    window, ticks = app.window, []
     def look():
-        if app.window.isVisible():
-            ticks.append(time.perf_counter())
-        if app.window.store.state.analysis and (app.window.store.is_settled or not WAITS):
-            app.processEvents()
-            app.window.repaint()
+        ticks.append(time.perf_counter())
+        painted = [plot._backdrop for plot in window.findChildren(Plot) if plot.isVisible()]
+        if painted and all(painted) and (window.store.is_settled or not WAITS):
             print(max((b - a for a, b in zip(ticks, ticks[1:])), default=0), flush=True)
             os._exit(0)
     timer = QTimer(app, interval=2, timeout=look)
@@ -147,7 +146,7 @@ def drag(folder):
 
 
 def every_point(size):
-    """A frame of four antialiased plots, each with a line that moves over a whole curve."""
+    """A frame of four plots with Limen's pen, each with a line that moves over a whole curve."""
     import pyqtgraph
 
     both = predictions(size)
@@ -158,7 +157,7 @@ def every_point(size):
         [(fpr, recall), (recall, precision), (cuts, precision), (cuts, recall)]
     ):
         plot = window.addPlot(*divmod(at, 2))
-        plot.plot(*curve, antialias=True)
+        plot.plot(*curve, antialias=True, pen={"width": 2})
         lines.append(plot.addLine(x=0.5))
     QTest.qWaitForWindowExposed(window)
 

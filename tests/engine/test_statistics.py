@@ -127,5 +127,5 @@ def test_out_of_bag_takes_the_optimism_out_of_a_tuned_figure():
 
 
 def test_per_thousand_cases_in_the_field():
-    cases = Conditions(prevalence=0.01).per_thousand(Counts(tp=80, fp=10, fn=20, tn=90))
+    cases = Conditions(prevalence=0.01).among(1000, Counts(tp=80, fp=10, fn=20, tn=90))
     assert vars(cases) == approx({"tp": 8, "fp": 99, "fn": 2, "tn": 891})

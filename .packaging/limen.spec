@@ -1,0 +1,65 @@
+"""The standalone app, for Linux, Windows and macOS: `pyinstaller -y .packaging/limen.spec`."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from PyInstaller.utils.hooks import collect_submodules
+
+ROOT = Path(SPECPATH).parent
+sys.path.insert(0, str(ROOT))
+
+from engine.version import __version__
+from gui.launcher import DOCUMENT_TYPES, save_icon
+
+# What our libraries can use if it is there, and Limen never asks them to.
+UNUSED_MODULES = """
+    IPython PIL matplotlib mypy pandas pyarrow pytest rich setuptools tkinter xlsxwriter
+    PySide6.QtDBus PySide6.QtNetwork PySide6.QtTest PySide6.QtUiTools
+""".split()
+UNUSED_FILES = re.compile(
+    r"Qt6?(Network|Pdf|Qml|Quick|VirtualKeyboard|EglFS|EglFs)|/translations/"
+    r"|/plugins/(egldeviceintegrations|generic|networkinformation|tls)/"
+    r"|q(eglfs|linuxfb|minimal|minimalegl|vkkhrdisplay|vnc|gtk3|pdf)\b"
+    r"|^lib(gtk|gdk|atk|atspi|pango|cairo|epoxy|pixman|gio|thai|datrie|fribidi)"  # came with gtk3
+    r"|sklearn/datasets/(data|descr|images|tests)/|\.(pyx|pxd|pyi|tp|h|cpp)$"
+)
+
+icon = Path(workpath) / "limen.png"
+save_icon(icon, 1024)  # PyInstaller converts it, with Pillow, to what each system wants
+
+found = Analysis(
+    [str(ROOT / "main.py")],
+    pathex=[str(ROOT)],
+    datas=[(str(ROOT / "engine/data"), "engine/data"), (str(ROOT / "gui/*.svg"), "gui")],
+    # Polars imports the first by name, and chardet is compiled, which hides its imports.
+    hiddenimports=["_polars_runtime_32", *collect_submodules("chardet")],
+    excludes=UNUSED_MODULES,
+)
+kept = [
+    entry
+    for entry in found.binaries + found.datas
+    if not UNUSED_FILES.search(entry[0].replace("\\", "/"))
+]
+program = EXE(
+    PYZ(found.pure),
+    found.scripts,
+    exclude_binaries=True,
+    name="Limen",
+    console=False,
+    icon=None if sys.platform == "linux" else str(icon),
+)
+folder = COLLECT(program, kept, name="Limen")
+if sys.platform == "linux":  # only these: stripping breaks libraries that a wheel has patched
+    for pattern in ("libpython*", "python*/lib-dynload/*", "_polars*/*.so", "fastexcel/*.so"):
+        subprocess.run(["strip", *Path(folder.name, "_internal").glob(pattern)], check=False)
+if sys.platform == "darwin":
+    BUNDLE(
+        folder,
+        name="Limen.app",
+        icon=str(icon),
+        bundle_identifier="app.limen",
+        version=__version__,
+        info_plist={"CFBundleDocumentTypes": DOCUMENT_TYPES, "NSHighResolutionCapable": True},
+    )
