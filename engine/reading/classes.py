@@ -1,6 +1,7 @@
 """From the many spellings of a class to its one name."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -28,7 +29,8 @@ _DRESSING = r"^\[([^,\s]+)\]$|^'([=+@-].*)|^LABEL_([0-9]+)$"
 
 def class_name(cell: object) -> str:
     """`1.0`, `tensor(1)` and `1.000e+00` are `1`; a missing class is the empty text."""
-    name = re.sub(WRAPPER, r"\1", "" if cell is None else str(cell).strip())
+    name = unicodedata.normalize("NFC", "" if cell is None else str(cell).strip())
+    name = re.sub(WRAPPER, r"\1", name)
     name = re.sub(_DRESSING, lambda found: found[found.lastindex or 0], name)
     if _NUMBER.fullmatch(name):
         return f"{Decimal(name.replace(',', '.')).normalize() + 0:f}" if len(name) < 28 else name

@@ -76,8 +76,8 @@ COMMENT_MARKS = ("#", "```")
 
 
 def fold(text: str) -> str:
-    """Without letter case or accents."""
-    letters = unicodedata.normalize("NFKD", text.strip().casefold())
+    """Without letter case, accents or a closing full stop."""
+    letters = unicodedata.normalize("NFKD", re.sub(r"(?<=\w)\.$", "", text.strip().casefold()))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 

@@ -40,7 +40,8 @@ def _uncertainty(findings: Findings) -> Iterator[str]:
     if any(model.resampled for model in findings.models):
         yield (
             "PR-AUC's interval and the pointwise bands on the curves come from a seeded, "
-            f"stratified bootstrap of {DRAWS:,} draws, with the class sizes drawn anew too."
+            f"stratified bootstrap of {DRAWS:,} draws, with the class sizes drawn anew too. "
+            "The interval is normal on the logit scale, and the bands are percentiles."
         )
     if findings.pairs:
         holm = ", with Holm's correction across the pairs" * (len(findings.pairs) > 1)

@@ -16,7 +16,7 @@ from ..binary.metrics import Counts
 from ..binary.ranking import Ranking
 from ..binary.rules import Rule, best_index
 from ..problems import Progress, silent
-from .intervals import Interval
+from .intervals import Interval, logit_interval
 
 DRAWS = 1000
 FEWEST_FOR_BOOTSTRAP = 20
@@ -24,6 +24,7 @@ FEWEST_FOR_BOOTSTRAP = 20
 BAND_GRID = np.linspace(0, 1, 101)
 _MOST_STEPS = 2000
 _BATCH = 20
+_TAILS = 0.025, 0.975
 
 
 @dataclass(frozen=True)
@@ -108,11 +109,10 @@ def resample(
         tilted = replace(counts, fp=tilt * counts.fp, tn=tilt * counts.tn)
         precision = np.where(positives > 0, conditions.figure("precision", tilted), 0)
         auc = (positives * (counts.tn + negatives / 2)).sum(-1) / p / n
-        areas = np.column_stack((auc, (positives * precision).sum(-1) / p))
         roc = [np.interp(BAND_GRID * n, *curve) for curve in zip(counts.fp, counts.tp, strict=True)]
         reached = np.clip(BAND_GRID * p, 0.5, p)
         pr = [at[tp.searchsorted(reached)] for at, tp in zip(precision, counts.tp, strict=True)]
-        return areas, np.array(roc) / p, np.array(pr)
+        return auc, (positives * precision).sum(-1) / p, np.array(roc) / p, np.array(pr)
 
     def tilts(size: int) -> Floats:
         """Another sample would have other class sizes too, and precision depends on those."""
@@ -120,15 +120,14 @@ def resample(
 
     groups, random = _Groups(ranking), np.random.default_rng(1)
     batches = [summarise(*batch, tilts(len(batch[0]))) for batch in groups.draw(draws, progress)]
-    areas, roc, pr = (
-        np.quantile(np.concatenate(part), (0.025, 0.975), axis=0)
-        for part in zip(*batches, strict=True)
-    )
+    aucs, areas, roc, pr = (np.concatenate(part) for part in zip(*batches, strict=True))
     # Pooling shifts every draw alike, so shift them back; without pooling this is zero.
-    pooled = summarise(groups.positives[None], groups.negatives[None])[0]
-    exact = np.array([ranking.roc_auc, ranking.average_precision_in(conditions)])
-    auc, average_precision = np.clip(areas + exact - pooled, 0, 1).T.tolist()
-    return Resampled(tuple(auc), tuple(average_precision), roc, pr)
+    aucs += ranking.roc_auc - summarise(groups.positives[None], groups.negatives[None])[0]
+    low, high = np.clip(np.quantile(aucs, _TAILS), 0, 1).tolist()
+    # Percentiles would double average precision's upward bias in a small sample.
+    area = ranking.average_precision_in(conditions)
+    bounds = logit_interval(area, float(areas.std()) / (area * (1 - area) or 1))
+    return Resampled((low, high), bounds, np.quantile(roc, _TAILS, 0), np.quantile(pr, _TAILS, 0))
 
 
 def optimism(
@@ -156,7 +155,7 @@ def optimism(
         return None
     (tp, fn), (fp, tn) = np.moveaxis(np.array(missed), 0, -1)
     figures = {key: conditions.figure(key, Counts(tp, fp, fn, tn)) for key in rule.figures}
-    low, high = np.quantile(ranking.sign * np.array(cuts), (0.025, 0.975), method="nearest")
+    low, high = np.quantile(ranking.sign * np.array(cuts), _TAILS, method="nearest")
     return Optimism(
         {key: ratio(np.nansum(each), np.isfinite(each).sum()) for key, each in figures.items()},
         (float(low), float(high)),

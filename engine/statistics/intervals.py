@@ -50,8 +50,13 @@ def _predictive_value(value: float, counts: Counts, positive: str, negative: str
         1 / counts.sum(positive) - 1 / counts.positives
         + 1 / counts.sum(negative) - 1 / counts.negatives
     )  # fmt: skip
-    odds, factor = value / (1 - value), math.exp(Z * math.sqrt(max(variance, 0)))
-    return odds / (odds + factor), odds * factor / (odds * factor + 1)
+    return logit_interval(value, math.sqrt(max(variance, 0)))
+
+
+def logit_interval(share: float, error: float) -> Interval:
+    """`error` is the standard error of the share's logit."""
+    factor = math.exp(min(Z * error, 700))
+    return share / (share + (1 - share) * factor), share / (share + (1 - share) / factor)
 
 
 @lru_cache(maxsize=8)

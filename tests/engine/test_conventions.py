@@ -56,6 +56,10 @@ LOOKALIKES = {
         "label,credit_score,prob\n1,300,.9\n0,700,.2\n1,420,.7\n", {"name": "prob"}),
     "signs tell classes apart": (
         "actual,predicted\nA+,A+\nA-,A+\nA,A\n", {"classes": ["A", "A+", "A-"]}),
+    "two ways to write an accent": (
+        "actual,predicted\n\u00f1u,n\u0303u\nn\u0303u,cat\ndog,dog\ncat,cat\n", {"accuracy": 0.75}),
+    "a closing full stop": (
+        "label,score\nyes,.9\nno.,.2\nyes.,.7\nno,.1\n", {"tp": 2, "tn": 2}),
     "stray quotes join no rows": (
         'text,label,score\n"a,1,.9\nb,0,.2\nc",1,.7\nd,0,.1\n', {"rows": 4}),
     "a text may start like a comment": (

@@ -96,8 +96,7 @@ def test_intervals_are_withheld_where_they_would_mislead():
 def test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded():
     labels, scores = tied_scores(7, 400)
     random = np.random.default_rng(0)
-    classes = np.flatnonzero(labels), np.flatnonzero(~labels)
-    draws = [np.concatenate([random.choice(c, len(c)) for c in classes]) for _ in range(400)]
+    draws = random.integers(0, 400, (400, 400))
     found = resample(evaluate(labels, scores))
     for bounds, area in (
         (found.roc_auc, metrics.roc_auc_score),
