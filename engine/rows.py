@@ -1,6 +1,7 @@
 """From a number to the rows behind it. A selection is a rule, so it follows the threshold."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -74,6 +75,14 @@ class Listing:
 
     def __len__(self) -> int:
         return sum(map(len, self.runs))
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The table's, with the label, the score on show and any id first."""
+        predictions = self.analysis.predictions
+        leading = predictions.choices.label, self.analysis.name
+        ordinary = set(predictions.spare_columns) | set(predictions.choices.scores)
+        return sorted(predictions.table.columns, key=lambda c: c in ordinary and c not in leading)
 
     def indices(self, start: int = 0, stop: int | None = None) -> Ints:
         stop = len(self) if stop is None else stop

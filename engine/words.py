@@ -29,11 +29,11 @@ def percent(share: float) -> str:
 
 
 def decimal(value: float) -> str:
-    """Three decimals; more where those would pass for exactly 0 or 1."""
+    """Three decimals; more for a small value, or where those would pass for exactly 1."""
     if math.isnan(value):
         return DASH
-    distance = min(abs(value), abs(1 - value))
-    decimals = -math.floor(math.log10(distance)) if 1e-14 < distance <= 0.0005 else 3
+    distance = min(abs(value) / 10, abs(1 - value))
+    decimals = -math.floor(math.log10(distance)) if 1e-14 < distance < 0.000995 else 3
     return f"{value:.{min(decimals, 8)}f}"
 
 

@@ -134,7 +134,7 @@ class StatusBar(QStatusBar):
         store.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        self.hint.set_text(self.store.state.status or _HINT)
+        self.hint.set_text(self.store.state.status or self.store.state.hint or _HINT)
 
     def _watch(self) -> None:
         if self.store.jobs.progress is None:

@@ -273,7 +273,8 @@ class Documents(QObject):
             analysis,
             page=page or usual,
             slice_by=by,
-            status=hint or explain_start(analysis),
+            hint=hint,
+            status=explain_start(analysis),
             is_logit=is_piled_up(analysis.ranking),
         )
 

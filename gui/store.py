@@ -38,7 +38,10 @@ class State:
     pointed_metric: str | None = None
     slice_by: str | None = None
     notices: tuple[Notice, ...] = ()
+    hint: str = ""
+    """For the status bar, for as long as the data is open."""
     status: str = ""
+    """Takes the hint's place until the next edit."""
     is_sklearn_layout: bool = False
     shows_intervals: bool = False
     is_log: bool = False
@@ -99,7 +102,7 @@ class Store(QObject):
         self._history, self._place, self._gesture = [analysis.settings], 0, None
         notes = analysis.predictions.notes
         notices = (Notice("note", " ".join(notes)),) if notes else ()
-        fresh = {"selection": None, "notices": notices, "status": ""}
+        fresh = {"selection": None, "notices": notices, "hint": "", "status": ""}
         self.update(analysis=analysis, **fresh | changes)
 
     def rehome(self, predictions: Predictions) -> None:
@@ -115,6 +118,7 @@ class Store(QObject):
     def edit(self, change: Callable[[Settings], Settings], gesture: object = None) -> None:
         """Edits that share a `gesture`, such as those of one drag, are undone together."""
         wanted = self._pending[0] if self._pending and self.jobs.is_busy(_LANE) else None
+        self.update(status="")
         self._reach(change(wanted or self.analysis.settings), None, gesture)
 
     def set_threshold(

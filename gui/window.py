@@ -118,7 +118,7 @@ class Window(QMainWindow):
             self.stack.setFocus()  # so that the arrow keys step the threshold at once
 
     def _turn_page(self, at: int) -> None:
-        self.store.update(page=self.tabs.tabText(at), status="")
+        self.store.update(page=self.tabs.tabText(at))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:

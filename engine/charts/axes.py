@@ -59,10 +59,14 @@ class _Stretched(Scale):
         ticks: Ticks = []
         for value in wanted + [at for at, _ in LINEAR.ticks(self._values(span), pixels, is_level)]:
             at, label = float(self.position(value)), self._label(value)
-            gap = (
-                ((len(label) + 3) * LETTER_WIDTH if is_level else 22) * (span[1] - span[0]) / pixels
+            if self.position(value / 2) == at or self.position((1 + value) / 2) == at:
+                continue  # past the end of the scale
+            is_clear = all(
+                abs(at - other) / (span[1] - span[0]) * pixels
+                > (len(label + text) * LETTER_WIDTH / 2 + 16 if is_level else 22)
+                for other, text in ticks
             )
-            if span[0] <= at <= span[1] and all(abs(at - other) > gap for other, _ in ticks):
+            if span[0] <= at <= span[1] and is_clear:
                 ticks.append((at, label))
         return ticks
 
@@ -76,17 +80,17 @@ class _Stretched(Scale):
 
 @dataclass(frozen=True)
 class Logit(_Stretched):
-    limit: float
+    limits: Span
     """Where exactly 0 and 1 are put, since they have no logit."""
 
     def position(self, value: Amount) -> Amount:
         share = np.clip(value, 0, 1)
         with np.errstate(divide="ignore"):
-            return np.clip(np.log(share) - np.log1p(-share), -self.limit, self.limit)
+            return np.clip(np.log(share) - np.log1p(-share), *self.limits)
 
     def value(self, position: Amount) -> Amount:
         share = 1 / (1 + np.exp(-np.clip(position, -700, 700)))
-        return np.where(position > self.limit, 1 + 1e-15, share) * (position > -self.limit)
+        return np.where(position > self.limits[1], 1 + 1e-15, share) * (position > self.limits[0])
 
 
 class Probit(_Stretched):

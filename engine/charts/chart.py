@@ -105,9 +105,10 @@ def score_axis(analysis: Analysis, label: str, is_logit: bool = False) -> Axis:
     ]
     if is_logit and ranking.is_probability:
         inner = [own[own.searchsorted(0, "right") : own.searchsorted(1)] for own in finite]
-        ends = np.array([0.1, *(own[end] for own in inner if len(own) for end in (0, -1))])
-        limit = 1.08 * float(abs(Logit(36).position(ends)).max())
-        return Axis(f"{label} (logit axis)", padded(-limit, limit), Logit(limit))
+        ends = [0.1, 0.9, *(own[end] for own in inner if len(own) for end in (0, -1))]
+        positions = Logit((-36, 36)).position(np.array(ends))
+        limits = padded(float(positions.min()), float(positions.max()), 0.04)
+        return Axis(f"{label} (logit axis)", padded(*limits), Logit(limits))
 
     def spanning(trim: float) -> tuple[float, float]:
         picks = [(own, math.ceil(trim * len(own)) * (len(own) > 20)) for own in finite if len(own)]

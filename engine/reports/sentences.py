@@ -17,8 +17,8 @@ def describe_accuracy(confusion: Confusion) -> str:
 
 
 def describe_cases(analysis: Analysis) -> str:
-    """Of 1,000 cases; of more where that would hold under one positive."""
-    size = 100_000 if analysis.figure("prevalence") < 0.001 else 1000
+    """Of 1,000 cases; of more where that would hold hardly a positive."""
+    size = 100_000 if analysis.figure("prevalence") < 0.005 else 1000
     cases = analysis.conditions.among(size, analysis.counts)
     if math.isnan(cases.total):
         return "Figures for the field need both classes in the file."

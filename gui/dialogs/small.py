@@ -68,7 +68,7 @@ class RuleDialog(Dialog):
 class SheetDialog(Dialog):
     def __init__(self, parent: QWidget, sheet: Sheet, about: str, first_width: int) -> None:
         super().__init__(parent, sheet.title)
-        self.table = SheetView(sheet.title, first_width=first_width)
+        self.table = SheetView(sheet.title, widths=(first_width,))
         self.table.show_sheet(sheet)
         self.fill(label(about, wraps=True), (self.table, 1))
         self.resize(760, 520)

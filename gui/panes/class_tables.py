@@ -51,7 +51,9 @@ class AveragesPane(Pane):
 class ConfusedPairsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, "Most confused")
-        self.table = SheetView("The most confused pairs of classes", row_height=22, figure_width=62)
+        self.table = SheetView(
+            "The most confused pairs of classes", row_height=22, widths=(0, 62, 62)
+        )
         self.table.picked.connect(self._select)
         self.fill(down(self.table))
 

@@ -17,7 +17,7 @@ from ..widgets.sheet_view import SheetView
 class ModelsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, "Models")
-        self.table = SheetView("Models", row_height=35, first_width=190)
+        self.table = SheetView("Models", row_height=35, widths=(170,))
         self.table.ink_of = line_ink
         self.table.picked.connect(self._show_model)
         self.form = RuleForm("recall", is_one_line=True)

@@ -18,7 +18,7 @@ class OutlookPane(Pane):
         self.sentences = label(wraps=True)
         self.sentences.setFont(theme.font(12))
         self.sentences.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.table = SheetView("Metrics with their intervals", row_height=21, first_width=130)
+        self.table = SheetView("Metrics with their intervals", row_height=21, widths=(0, 76, 128))
         self.fill(down(self.sentences, (self.table, 1)))
 
     def mark(self, analysis: Analysis) -> None:

@@ -21,7 +21,7 @@ class SlicesPane(Pane):
         self.header.addWidget(self.by)
         hint = "Of all rows, worst balanced accuracy first. Click one to narrow every pane to it."
         self.header.addWidget(Caption(hint, "muted", RIGHT, 11), 1)
-        self.table = SheetView("Slices", row_height=35, first_width=200)
+        self.table = SheetView("Slices", row_height=35, widths=(200,))
         self.table.picked.connect(self._narrow)
         self.fill(down(self.table))
 

@@ -103,7 +103,7 @@ class RowTable(_RowView):
         if listing is not self.listing:
             self._selected = None
         super().show_listing(listing)
-        columns = len(listing.analysis.predictions.table.columns) if listing is not None else 0
+        columns = len(listing.columns) if listing is not None else 0
         self.horizontalScrollBar().setRange(0, max(0, columns - self._columns_that_fit))
 
     @property
@@ -113,7 +113,7 @@ class RowTable(_RowView):
     def _columns(self, listing: Listing) -> list[tuple[str, QRectF]]:
         """Those in view, with their headers' places."""
         first = self.horizontalScrollBar().value()
-        names = listing.analysis.predictions.table.columns[first : first + self._columns_that_fit]
+        names = listing.columns[first : first + self._columns_that_fit]
         width = min(2 * self._WIDTH, (self.viewport().width() - self._GUTTER) / len(names))
         return [
             (name, QRectF(self._GUTTER + at * width, 0, width - 12, self._HEIGHT))

@@ -95,15 +95,13 @@ class SheetView(QTableView):
     picked = Signal(object)
     """The key of the row."""
 
-    def __init__(
-        self, name: str, row_height: int = 23, first_width: int = 0, figure_width: int = 0
-    ) -> None:
-        """Columns share the room, unless the first or all the others are given a width."""
+    def __init__(self, name: str, row_height: int = 23, widths: tuple[int, ...] = ()) -> None:
+        """Columns share the room, but for those of the first few that have a width above 0."""
         super().__init__()
         self.rows = _Model(self)
         self.current_key: object = None
         self.ink_of: Callable[[Any], str] | None = None
-        self._widths = first_width, figure_width
+        self._widths = widths
         self.setModel(self.rows)
         self.setItemDelegate(_Delegate(self))
         self.setAccessibleName(name)
@@ -132,8 +130,8 @@ class SheetView(QTableView):
         rows.order = sheet.order(*rows.sorting) if rows.sorting else list(range(len(sheet.rows)))
         if is_reshaped:
             rows.endResetModel()
-            for column in range(len(sheet.headers)):
-                if width := self._widths[column > 0]:
+            for column, width in enumerate(self._widths[: len(sheet.headers)]):
+                if width:
                     self.horizontalHeader().setSectionResizeMode(
                         column, QHeaderView.ResizeMode.Interactive
                     )
