@@ -170,6 +170,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             keys & Qt.KeyboardModifier.ControlModifier
         )
         self._press = at if is_plain else None
+        self._say("")
         if not (is_plain and self.chart.is_draggable):
             super().mousePressEvent(event)
         elif self.can_select_range and keys & Qt.KeyboardModifier.ShiftModifier:
