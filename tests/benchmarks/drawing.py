@@ -7,6 +7,7 @@ from statistics import median
 
 import numpy as np
 import polars as pl
+import pyqtgraph
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -147,8 +148,6 @@ def drag(folder):
 
 def every_point(size):
     """A frame of four plots with Limen's pen, each with a line that moves over a whole curve."""
-    import pyqtgraph
-
     both = predictions(size)
     fpr, recall, cuts = (one[1:] for one in metrics.roc_curve(*both, drop_intermediate=False))
     precision = metrics.precision_recall_curve(*both)[0][-2::-1]
@@ -173,6 +172,7 @@ def every_point(size):
 
 
 def classes(folder):
+    pyqtgraph.setConfigOption("mouseRateLimit", 0)  # or it would skip most of the moves
     rows, random = [], np.random.default_rng(0)
     for size in (10, 1000):
         labels = random.integers(0, size, 50_000)
