@@ -25,7 +25,7 @@ def test_links_lead_to_files_and_headings(page):
         assert target.exists()
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in ["-".join(re.findall(r"\w+", one.lower())) for one in headings]
 
 
 @pytest.mark.parametrize("command", ["report", "train"])

@@ -87,6 +87,7 @@ def openml_cache(tmp_path, monkeypatch):
     return tmp_path / "openml" / "openml.org"
 
 
+@pytest.mark.filterwarnings("ignore:A network error")
 def test_openml_offline_points_to_the_built_in_mnist(openml_cache):
     with pytest.raises(Problem, match=r"offline.*built-in MNIST"):
         from_openml("Fashion-MNIST")
