@@ -19,7 +19,7 @@ from limen.main import main
 
 def look():
     for window in QApplication.topLevelWidgets():
-        if window.windowTitle().startswith("five.limen"):
+        if window.isVisible() and window.windowTitle().startswith("five.limen"):
             print(window.store.analysis.counts.tp)
             window.close()
 
