@@ -5,6 +5,7 @@ import re
 import struct
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
 
 import numpy as np
@@ -31,7 +32,7 @@ def as_svg(chart: Chart, analysis: Analysis, zoom: tuple[Span, Span] = ((0, 1), 
     h = w if chart.is_square else _HEIGHT - top - 48
     view, height = View(chart.x, chart.y, w, h, *zoom), top + h + 48
     dashes = _DASHES if len(chart.legend) > 1 else {}
-    inside = [*chart.backdrop(view), *chart.marks(view, analysis)]
+    inside = [_near(view, shape) for shape in (*chart.backdrop(view), *chart.marks(view, analysis))]
     # Qt's SVG renderer does not clip, so paint the margins over whatever strays into them.
     margins = [
         (-left, -top, width, top),
@@ -56,6 +57,23 @@ def as_svg(chart: Chart, analysis: Analysis, zoom: tuple[Span, Span] = ((0, 1), 
         f'<g transform="translate({14 - left} {h / 2}) rotate(-90)">{y_label}</g></g>'
         f"{_elements(heading, dashes)}</svg>"
     )
+
+
+def _near(view: View, shape: Shape, margin: float = 5) -> Shape:
+    """Cut off at the margins, because Qt leaves out a whole shape that reaches far off the page."""
+    if not isinstance(shape, Line | Area):
+        return shape
+    points = np.column_stack((shape.x, shape.y)).astype(float)
+    if isinstance(shape, Area):
+        points = np.concatenate((points, points[:1]))
+    right, bottom = view.width + margin, view.height + margin
+    for axis, edge in ((0, -margin), (0, right), (1, -margin), (1, bottom)):
+        past = points[:, [axis]] - edge
+        at = np.flatnonzero(past[:-1] * past[1:] < 0)
+        share = past[at] / (past[at] - past[at + 1])
+        points = np.insert(points, at + 1, points[at] + share * (points[at + 1] - points[at]), 0)
+    x, y = np.clip(points, -margin, (right, bottom)).T
+    return replace(shape, x=x, y=y)
 
 
 def _heading(chart: Chart, width: float) -> tuple[list[Shape], int]:

@@ -9,6 +9,7 @@ from PySide6.QtCore import QMimeData, QPointF, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtWidgets import QApplication
 
+from engine.charts.palette import LIGHT
 from engine.shipped import EXAMPLES
 from gui.app import ErrorReporter
 from gui.launcher import install_launcher
@@ -126,6 +127,17 @@ def test_a_plot_exports(ending, start, app, answer, saved_as, tmp_path):
     app.settle()
     assert path.read_bytes().startswith(start)
     assert ending != "png" or QImage(str(path)).width() > 1500
+
+
+def test_a_line_that_runs_far_off_the_plot_is_still_exported(app, answer, saved_as, tmp_path):
+    app.open(saved_as(FOUR))
+    app.command("Decide")
+    path = answer(tmp_path / "decision.png")
+    app.pane("Decision curve").export()
+    app.settle()
+    image = QImage(str(path))
+    across = {image.pixelColor(x, y).name() for x in range(image.width()) for y in range(800, 830)}
+    assert LIGHT["line2"] in across  # "flag all", which plunges without bound
 
 
 def test_exported_rows_say_how_they_were_called_and_never_replace_the_input(
