@@ -113,7 +113,9 @@ class Named(Scale):
     def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
         low, high = sorted(span)
         room = pixels / (high - low)
-        letters = max(6, int(room / LETTER_WIDTH)) if is_level else 14
+        fitting = int(room / LETTER_WIDTH)
+        # Every name, cut short, while that leaves a word; past that, some names in full.
+        letters = fitting if is_level and fitting >= 6 else 14
         longest = min(letters, max(map(len, self.names)))
         every = math.ceil((longest * LETTER_WIDTH if is_level else 15) / room)
         first = math.ceil(max(0, low - 0.5) / every) * every
@@ -201,7 +203,8 @@ class View:
     def y_ticks(self) -> Ticks:
         scale, height = self.y_axis.scale, self.height
         ticks = scale.ticks(self.y_span, height, False) if scale else []
-        return [(height - float(_pixels(at, self.y_span, height)), label) for at, label in ticks]
+        placed = [(height - float(_pixels(at, self.y_span, height)), label) for at, label in ticks]
+        return [(y, label) for y, label in placed if y >= 3]  # any higher, the edge would cut it
 
 
 def _fits_around(label: str, x: float, width: float) -> bool:

@@ -31,7 +31,7 @@ class MetricRow(QWidget):
         self.entry, self.aside, self.shows_interval = Entry(""), metric.also, False
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumHeight(18)
-        self.setMaximumHeight(40)
+        self.setMaximumHeight(56)
 
     def show_entry(self, entry: Entry, aside: str, shows_interval: bool) -> None:
         self.entry, self.aside, self.shows_interval = entry, aside, shows_interval

@@ -92,7 +92,7 @@ class Caption(QWidget):
         super().__init__()
         self.text, self._style = text, (ink, align, pixels, is_bold)
         self.setAccessibleName(text)
-        self.setMinimumHeight(pixels + 5)
+        self.setFixedHeight(pixels + 5)
 
     def set_text(self, text: str) -> None:
         if text != self.text:
