@@ -40,6 +40,10 @@ class _Parser(argparse.ArgumentParser):
         return self.parse_args(joined.split("\0") if words else [])
 
 
+def _share(text: str) -> float:
+    return read_number(text, "share", is_percentage=text.endswith("%"))
+
+
 def _add_file_options(parser: _Parser) -> None:
     add = parser.add_argument_group("what the columns mean").add_argument
     add("--label", metavar="COL", help="the true class")
@@ -64,10 +68,10 @@ def _add_file_options(parser: _Parser) -> None:
     rules = ", ".join(aim.key + (aim.operator and f"{aim.operator}X") for aim in AIMS.values())
     add("--threshold", metavar="T", help="default: 0.5 in [0, 1], 0 across zero, else the median")
     add("--choose", metavar="RULE", help=rules)
-    add("--guarantee", type=float, metavar="C", help="the rule must hold with this confidence")
+    add("--guarantee", type=_share, metavar="C", help="the rule must hold with this confidence")
     add("--cost-fp", type=float, metavar="X", help="the cost of a false alarm")
     add("--cost-fn", type=float, metavar="Y", help="the cost of a miss")
-    add("--prevalence", type=float, metavar="P", help="the share of positives in the field")
+    add("--prevalence", type=_share, metavar="P", help="the share of positives in the field")
     add("--data", type=Path, metavar="FILE", help="apply a saved analysis to this file")
     add("--by", metavar="COL", help="results for each value of a column")
 
@@ -112,7 +116,7 @@ def report(words: Sequence[str]) -> int:
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print JSON instead of text")
     add("--bootstrap", action="store_true", help="add PR-AUC's interval, which takes a moment")
-    add("--html", type=Path, metavar="OUT", help="write a self-contained report")
+    add("--html", type=Path, metavar="OUT.html", help="write a self-contained report")
     add("--save", type=Path, metavar=f"OUT{SUFFIX}", help="save the analysis")
     add("--require", action="append", default=[], metavar="EXPR",
         help="exit with 1 unless, say, recall>=0.9; repeat for several")  # fmt: skip
@@ -123,6 +127,8 @@ def report(words: Sequence[str]) -> int:
     named = [path for path in (options.file, options.data, options.labels_file) if path]
     for path in filter(None, (options.html, options.save)):
         check_destination(path, named)
+    if options.html and options.html.suffix.lower() not in (".html", ".htm"):
+        raise Problem("The name given to --html must end in .html, so that no data is replaced.")
 
     analysis = request.open(progress)
     if analysis.is_multiclass and request.is_about_one_class:
@@ -135,12 +141,7 @@ def report(words: Sequence[str]) -> int:
     if options.html:
         from .reports.html import html_report
 
-        page = html_report(findings).encode()
-        write_whole(
-            options.html,
-            page,
-            [*named, *analysis.predictions.inputs, *filter(None, [options.save])],
-        )
+        write_whole(options.html, html_report(findings).encode(), analysis.predictions.inputs)
     if options.save:
         save(analysis, options.save)
     progress("", None)

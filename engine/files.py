@@ -60,7 +60,9 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
     if not target.parent.is_dir():
         raise Problem(f"{path.name} cannot be written: there is no folder {target.parent}.")
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-        raise Problem(f"{path.name} cannot be replaced: it is read-only, or not an ordinary file.")
+        raise Problem(
+            f"{target.name} cannot be replaced: it is read-only, or not an ordinary file."
+        )
 
 
 @contextmanager

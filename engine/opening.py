@@ -71,7 +71,7 @@ class Request:
             lower = self.lower_is_positive or cut.lower_is_positive
             if self.threshold is not None or self.rule:
                 return Cut(self.threshold, lower, self.rule)
-            return replace(cut, lower_is_positive=lower)
+            return cut if lower == cut.lower_is_positive else Cut(cut.threshold, lower)
 
         are_hard = all(model.predicted is not None for model in predictions.models)
         if are_hard and (self.rule or self.threshold is not None or self.lower_is_positive):
@@ -116,8 +116,7 @@ def carry_over(
 ) -> Analysis:
     """Analyse a new reading of the same file, keeping the decisions that still apply to it."""
     fresh = Settings.initial(predictions)
-    positive = predictions.classes.index(fresh.positive or predictions.classes[0])
-    names = [model.name_for(positive) for model in predictions.models]
+    names = predictions.model_names(fresh.positive)
     known = dict(zip(old.evaluation.model_names, old.settings.for_other_rows().cuts, strict=True))
     cuts = [known.get(name, Cut()) for name in names]
     if lower_is_positive is not None:

@@ -110,6 +110,10 @@ class Predictions:
     def skipped_rows(self) -> int:
         return sum(len(omission.lines) for omission in self.omissions)
 
+    def model_names(self, positive: str | None) -> list[str]:
+        place = self.classes.index(positive or self.classes[0])
+        return [model.name_for(place) for model in self.models]
+
     def column(self, name: str, rows: Ints | None = None) -> pl.Series:
         """A column of the table, on the rows used or on some of those."""
         cells = self.table.frame[name]

@@ -3,11 +3,13 @@
 import json
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+from . import words
 from .analysis import Analysis, analyse
 from .binary.conditions import Conditions
 from .binary.rules import Rule
@@ -32,6 +34,7 @@ class Saved:
     data: Path
     choices: Choices
     settings: Settings
+    model_names: tuple[str, ...]
     hashes: tuple[str, ...]
     """Of the data, and of the labels if they have a file of their own."""
 
@@ -177,7 +180,8 @@ def _parse(document: dict[str, Any], folder: Path) -> Saved:
         _read_slice(document["slice"]),
     )
     choices = Choices(**columns, positive=positive, labels_file=next(iter(labels), None))
-    return Saved(data, choices, settings, tuple(entry["sha256"] for entry in files))
+    names = tuple(str(model["name"]) for model in document["models"])
+    return Saved(data, choices, settings, names, tuple(entry["sha256"] for entry in files))
 
 
 def restore(saved: Saved, other_data: Path | None = None, progress: Progress = silent) -> Analysis:
@@ -190,9 +194,27 @@ def restore(saved: Saved, other_data: Path | None = None, progress: Progress = s
         if other_data is None and sha256_of(path) != digest
     ]
     settings = saved.settings.for_other_rows() if other_data or changed else saved.settings
-    return analyse(
-        replace(predictions, notes=(*changed, *predictions.notes)),
-        replace(settings, positive=predictions.choices.positive),
-        None,
-        progress,
-    )
+    predictions = replace(predictions, notes=(*changed, *predictions.notes))
+    return analyse(predictions, _matched(settings, saved.model_names, predictions), None, progress)
+
+
+def _matched(settings: Settings, names: Sequence[str], predictions: Predictions) -> Settings:
+    """Each threshold with its own model. A rule says nothing of another class or column."""
+    positive = predictions.choices.positive
+    now = predictions.model_names(positive)
+    if positive != settings.positive and positive is not None:
+        settings = settings.with_positive(positive)
+    if now == list(names):
+        return settings
+    models = zip(now, predictions.models, strict=True)
+    known = {name: Cut() for name, model in models if model.predicted is not None}
+    known |= zip(names, settings.cuts, strict=True)
+    if set(now) <= set(known):
+        cuts = tuple(known[name] for name in now)
+    elif len(now) == len(names) and set(now).isdisjoint(names):
+        cuts = tuple(Cut(cut.threshold, cut.lower_is_positive) for cut in settings.cuts)
+    else:
+        raise Problem(
+            f"The analysis has thresholds for {words.listing(names)}, not {words.listing(now)}."
+        )
+    return replace(settings, cuts=cuts, model=0)

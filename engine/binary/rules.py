@@ -67,6 +67,8 @@ class Rule:
         bound = parse_bound(text)
         if not bound or bound[0] not in AIMS or AIMS[bound[0]].operator != bound[1]:
             raise _no_such_rule(text)
+        if bound[0] == "flagged" and ("%" in text or 0 < bound[2] < 1):
+            raise Problem("The bound on flagged is a number of rows, as in 'flagged<=100'.")
         return Rule(bound[0], bound[2], confidence)
 
     def __str__(self) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from ..arrays import Floats, Mask
 from ..problems import Question
@@ -28,6 +29,8 @@ def read_numbers(cells: pl.Series, mark: Mark | None = None) -> tuple[Floats, Ma
 
     `mark` settles whether 1,234 is more or less than two, where the column itself does not.
     """
+    if cells.dtype == pl.Float32:
+        return _widened(cells.to_numpy()), None
     if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
         return cells.cast(pl.Float64).to_numpy(), None
     if cells.dtype != pl.String:
@@ -47,6 +50,15 @@ def read_numbers(cells: pl.Series, mark: Mark | None = None) -> tuple[Floats, Ma
     junk = np.zeros(len(cells), bool)
     junk[failed.filter(~is_missing).to_numpy()] = True
     return numbers.to_numpy(), junk if junk.any() else None
+
+
+def _widened(singles: NDArray[np.float32]) -> Floats:
+    """A forest's 0.7 in 32 bits is under 0.7 in 64, and would fall short of that threshold."""
+    for part in (singles[:100], singles):  # the few, to spare rounding the many in vain
+        rounded = part.astype(float).round(6)
+        if not np.array_equal(rounded.astype(np.float32), part, equal_nan=True):
+            return singles.astype(float)
+    return rounded
 
 
 def guess_numbers(cells: pl.Series) -> tuple[Floats, Mask | None]:
@@ -113,7 +125,7 @@ def spread_lists(cells: pl.Series) -> list[pl.Series]:
     if not is_text and not isinstance(cells.dtype, pl.List):
         return [cells]
     head = cells.drop_nulls().head(100)
-    if head.is_empty() or (is_text and not re.match(r"\s*([\w.]+\()?\[", head[0])):
+    if head.is_empty() or (is_text and not re.match(r"\s*(([\w.]+\()?\[|\(.+,.+\))", head[0])):
         return [cells]
     head = _split(head) if is_text else head
     length = head.list.len().mode().max()
@@ -130,6 +142,8 @@ def spread_lists(cells: pl.Series) -> list[pl.Series]:
     if not fits.all():  # leave a list of another length as text, to be named as a bad row
         whole = cells if is_text else "[" + cells.cast(pl.List(pl.String)).list.join(", ") + ",]"
         spread = [column.cast(pl.String).zip_with(fits, whole) for column in spread]
+    if length == 1:  # a sigmoid's one output
+        return [spread[0].alias(cells.name)]
     return [column.alias(f"{cells.name}[{at}]") for at, column in enumerate(spread)]
 
 
@@ -142,5 +156,5 @@ def _one_hot(lists: pl.Series) -> pl.Series | None:
 
 
 def _split(text: pl.Series) -> pl.Series:
-    inner = text.str.strip_chars().str.replace(WRAPPER, "$1")
+    inner = text.str.strip_chars().str.replace(WRAPPER, "$1").str.replace(r"^\((.*)\)$", "$1")
     return inner.str.extract_all(r"[^\s,;\[\]]+")

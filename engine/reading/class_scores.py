@@ -65,6 +65,13 @@ def find_families(columns: Sequence[Profile], classes: Classes, choices: Choices
     return found
 
 
+def check_not_top_two(families: Sequence[Family], classes: Classes) -> None:
+    """For a table with lists that may say which classes they are: a rare class is sorted too."""
+    for family in families:
+        if family.suffix == "]" and _are_sorted(list(family.members.values())):
+            raise _ask_about_top_k(family, classes)
+
+
 def class_in_name(name: str, classes: Classes) -> str | None:
     """The class that a lone column such as `prob_yes` is about."""
     return next((found for _, found, _ in _readings(name, classes)), None)
@@ -121,14 +128,16 @@ def _confirm(
     }
     if not conventions.compact(family.stem):  # with no prefix, any column would pass for a class
         others = {name: column for name, column in others.items() if column.is_share}
+    elif len(family.members) > 1:  # nor is the logit_max beside logit_0 and logit_1 a class
+        others = {name: c for name, c in others.items() if name not in conventions.SUMMARY_ROWS}
     members, everyone = list(family.members.values()), [*family.members.values(), *others.values()]
     is_list = family.suffix == "]"
     is_whole = _sum_to_one(everyone) or (is_list and len(everyone) > 1)
     is_many = len(classes.names) > 2 and family.is_named_as_scores
 
-    if is_list and len(everyone) > 2 and not choices.class_order and _are_sorted(everyone):
-        doubt = f"Each list in “{family.name}” is sorted, as a top-k is, so it names no classes."
-        raise _ask_for_order(doubt, classes.names)
+    is_ranked = is_list or (is_many and "1" in others | family.members and everyone[0].is_share)
+    if is_ranked and len(everyone) > 2 and not choices.class_order and _are_sorted(everyone):
+        raise _ask_about_top_k(family, classes)
     is_ordered = len(choices.class_order) == len(everyone)
     if (others or is_ordered) and len(everyone) >= len(classes.names) and (is_whole or is_many):
         by_place = _by_position(family, everyone, classes, choices)
@@ -163,8 +172,8 @@ def _by_position(
     elif len(columns) == 2 and (positive := classes.conventional_positive) is not None:
         # The second of two numbered columns is the positive one; named ones say which is.
         theirs = 1 if are_numbered else Classes(tuple(middles)).conventional_positive
-        if theirs is None:
-            names = _by_places(list(middles), names)
+        if theirs is None:  # people who code churn as 1 do not go by the alphabet
+            names = _by_places(list(middles), names, family.prefix.casefold() == "prediction_")
         elif theirs != positive:
             names = names[::-1]
     elif not are_numbered:
@@ -178,12 +187,12 @@ def _by_position(
     return dict(zip(names, columns, strict=True)) if names else None
 
 
-def _by_places(middles: list[str], labels: Sequence[str]) -> list[str]:
+def _by_places(middles: list[str], labels: Sequence[str], may_be_sorted: bool = True) -> list[str]:
     """MLJAR's labels are places among its columns, which it sorts by name. Else empty."""
     places = [str(place) for place in range(len(middles))]
     if not set(labels) <= set(places):
         return []
-    if middles != sorted(middles):
+    if middles != sorted(middles) or not may_be_sorted:
         doubt = f"The labels are numbers, but the scores are for {words.listing(middles)}."
         raise _ask_for_order(doubt, places)
     return places
@@ -192,6 +201,16 @@ def _by_places(middles: list[str], labels: Sequence[str]) -> list[str]:
 def _ask_for_order(doubt: str, classes: Sequence[str]) -> Question:
     mend = f"List the label that each score is for, as in --class-order '{','.join(classes[:12])}'."
     return Question("class_order", doubt, mend)
+
+
+def _ask_about_top_k(family: Family, classes: Classes) -> Question:
+    return Question(
+        "class_order",
+        f"The scores in “{family.name}” fall along every row, as a top-k does, so their places "
+        "may not stand for classes.",
+        "Name a column that holds the top class with --prediction. Only if each place is always "
+        f"the same class, list those, as in --class-order '{','.join(classes.names[:12])}'.",
+    )
 
 
 def _are_sorted(columns: Sequence[Profile]) -> bool:

@@ -190,12 +190,32 @@ def gap_names(label: ClassColumn, predicted: Sequence[ClassColumn], choices: Cho
     if "none" in map(fold, doubtful):  # the lowest of three grades, unless the others are opposites
         is_binary &= Classes.of(others).conventional_positive is not None
     if not (are_codes or is_binary or choices.skip_bad_rows):
-        raise Question(
-            "keep_na",
-            f"“{min(doubtful)}” among the classes may be a class of its own or a gap.",
-            "Keep it as a class with --keep-na, or leave its rows out with --skip-bad-rows.",
-        )
+        raise _ask_about_gap(min(doubtful))
     return doubtful | {""}
+
+
+def unlabelled_names(names: Collection[str], scored: Collection[str], choices: Choices) -> set[str]:
+    """A -1 among labels that otherwise have a score column each."""
+    marks = set(names) - {*scored, ""}
+    if choices.keep_na or not scored or not marks or not marks <= conventions.UNLABELLED:
+        return set()
+    if not choices.skip_bad_rows:
+        raise _ask_about_gap(min(marks))
+    return marks
+
+
+def _ask_about_gap(name: str) -> Question:
+    return Question(
+        "keep_na",
+        f"“{name}” among the classes may be a class of its own or a gap.",
+        "Keep it as a class with --keep-na, or leave its rows out with --skip-bad-rows.",
+    )
+
+
+def is_off_by_one(true: Collection[str], predicted: Collection[str]) -> bool:
+    """As when R's factor codes, from 1, meet predictions numbered from 0."""
+    pairs = {frozenset(true), frozenset(predicted)}
+    return pairs == {frozenset(map(str, range(first, first + len(true)))) for first in (0, 1)}
 
 
 def counterpart(name: str, positive: str | None) -> str:

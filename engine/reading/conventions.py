@@ -16,7 +16,10 @@ LABEL_NAMES = _words("""
     label labels y ytrue truey ytest yval yactual true truth truelabel truelabels trueclass actual
     actuals actuallabel actualclass obs observed target targets class groundtruth gt gold goldlabel
     outcome reference etiqueta etiquetas clase real clasereal etiquetareal valorreal objetivo verdad
+    indexedlabel labelindexed labelindex labelidx
 """)
+OUTCOME_NAMES = _words("fraud isfraud churn churned survived")
+"""The label, where no column has one of the names above."""
 INDEX_NAMES = _words("""
     id ids index idx row rowid rowids rowindex rowname rownames inst unnamed0 key uuid guid muestra
     sample indice mnistindex
@@ -25,6 +28,8 @@ GROUPING_NAMES = _words("fold resample split set type usage error iter iteration
 COUNT_NAMES = _words("""
     count count1 countstar counts n cnt freq frequency numrows nrows rowcount conteo frecuencia
 """)
+GROUP_SIZE_NAMES = _words("size total 0 f0 c2 col2 cases casos")
+"""What pandas and warehouses call a count, and people also call a feature."""
 WEIGHT_NAMES = _words("weight weights sampleweight sampleweights peso pesos")
 BOOKKEEPING = GROUPING_NAMES | COUNT_NAMES | WEIGHT_NAMES
 CONFIDENCE_NAMES = _words("""
@@ -38,15 +43,21 @@ SCORE_WORDS = _words("""
     score scores prob probs proba probas probability probabilities p phat logit logits risk margin
     decision confidence conf output outputs likelihood softmax yprob yproba yscore predprob
     predproba ypredproba rawprediction predictionscore puntaje puntuacion probabilidad riesgo
-    confianza
+    confianza propensity
 """)
+EVERYDAY_WORDS = _words("risk riesgo margin decision output outputs")
+"""Those of them that features have too."""
 MODEL_WORDS = _words("""
-    sgd forest rf svm svc nn mlp knn logreg logistic xgb xgboost lgbm lightgbm catboost
+    sgd forest rf svm svc nn mlp knn logreg logistic xgb xgboost lgbm lightgbm catboost adaboost
+    boosting gbm bayes lda qda glm cnn lstm
 """)
+MODEL_INITIALS = _words("lr dt nb gb")
+"""Models only as a whole name, and with values from 0 to 1."""
 PREDICTION_WORDS = _words("""
     pred preds predict predicted prediction predictions ypred yhat hat response predictionlabel
     top1 top1class top1label prediccion predicho predicha
 """)
+OUTPUT_WORDS = SCORE_WORDS | MODEL_WORDS | PREDICTION_WORDS | {"y"}
 RAW_WORDS = _words("raw rawprediction logit logits")
 """Scores that a column of probabilities from the same model makes redundant."""
 
@@ -66,6 +77,8 @@ NO_WORDS = _words("0 false f no n falso")
 """Spellings of one answer, which a file put together from several may mix."""
 GAP_OR_CLASS = _words("na none ? .")
 """Missing, unless it is North America, a grade of severity or a part of speech."""
+UNLABELLED = _words("-1 -100")
+"""How scikit-learn and PyTorch mark a row with no class."""
 MISSING_CLASSES = _words("nan n/a null #n/a #n/d #nv #n/v <na> \\n") | {""}
 MISSING_NUMBERS = MISSING_CLASSES | GAP_OR_CLASS | {"-"}
 SUMMARY_ROWS = _words("""

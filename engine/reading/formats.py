@@ -117,6 +117,8 @@ def _read_parquet(parts: list[Path], name: str, folder: Path) -> Table:
 
 
 def _flatten(column: pl.Series) -> list[pl.Series]:
+    if isinstance(column.dtype, pl.BaseExtension):  # pandas' periods and intervals
+        return _flatten(column.ext.storage())
     if isinstance(column.dtype, pl.Categorical | pl.Enum):
         return [column.cast(pl.String)]
     if not isinstance(column.dtype, pl.Struct):

@@ -21,19 +21,23 @@ from .classes import (
     class_name,
     counterpart,
     gap_names,
+    is_off_by_one,
     merge_spellings,
+    unlabelled_names,
 )
 from .conventions import CONFIDENCE_NAMES, GAP_OR_CLASS, compact, fold
 from .formats import read_table
 from .join import id_column, join_labels
-from .roles import NAME_THE_LABEL, Roles, Source
+from .roles import NAME_THE_LABEL, Roles
 from .saved_predictions import (
+    ask_whose_score,
     check_lone_score,
     disagreement,
     from_confidence,
     is_confidence,
 )
 from .sieve import Sieve
+from .sources import Source
 from .table import Table
 
 
@@ -121,18 +125,21 @@ class _Reading:
             n for n in self.label.names if self.choices.keep_na or n.lower() not in GAP_OR_CLASS
         ]
         merged = {fold(name): name for name in names if name}
+        if len(merged) == 1:
+            return Classes.of((*merged.values(), counterpart(max(names), self.choices.positive)))
         is_exact = len(merged) > 2 and self.choices.letter_case != "merge"
         return Classes.of(names if is_exact else merged.values())
 
     def _settle_classes(self) -> Classes:
+        scored = {name for source in self.sources for name in source.by_class}
         gaps = gap_names(self.label, list(self.predicted.values()), self.choices)
+        gaps |= unlabelled_names(self.label.names, scored, self.choices)
         hard = [
             self.predicted[s.prediction] for s in self.sources if s.prediction and not s.columns
         ]
         for column in (self.label, *hard):
             self.sieve.drop(column.rows_of(gaps), f"no class in “{column.column}”", column.column)
         names = set(self.label.present(self.sieve.kept))
-        scored = {name for source in self.sources for name in source.by_class}
         if not names <= scored:  # a score column each settles that "a" and "A" are two classes
             names = merge_spellings(names, self.label, self.choices)
         true = Classes.of(names)
@@ -146,11 +153,13 @@ class _Reading:
                 if true.place(name) is None
                 or (name == "-1" and name not in names and {0, 1} <= spelt_out)
             }
-            if new == given and len(names) > 1:
+            is_shifted = is_off_by_one(names, given) and len(column.codes) > 5 * len(names)
+            if (new == given or is_shifted) and len(names) > 1:
+                fault = "are numbered unlike" if is_shifted else "share no class with"
                 raise Question(
                     "predictions",
                     f"The predictions in “{column.column}” ({words.listing(sorted(given), 4)}) "
-                    f"share no class with “{self.label.column}” ({words.listing(true.names, 4)}).",
+                    f"{fault} “{self.label.column}” ({words.listing(true.names, 4)}).",
                     "Give both the same names, or pick columns with --label and --prediction.",
                 )
             names |= new
@@ -205,7 +214,13 @@ class _Reading:
             return not is_confidence(score, self.scores[score], saved, self.choices)
         if self.choices.score_of is not None:
             return self.choices.score_of == "positive"
-        return bool(self.choices.scores) and compact(score) not in CONFIDENCE_NAMES
+        if not self.choices.scores or compact(score) in CONFIDENCE_NAMES:
+            return False
+        # The likeliest of K classes has at least one chance in K.
+        lowest, highest = np.nanmin(self.scores[score]), np.nanmax(self.scores[score])
+        if lowest * len(self.classes.names) > 0.99 and highest <= 1:
+            raise ask_whose_score(score)
+        return True
 
     def _place(self, name: str) -> int:
         place = self.classes.place(class_name(name))
@@ -227,9 +242,11 @@ class _Reading:
         if self.classes.conventional_positive is not None:
             return self.classes.conventional_positive
         doubt = f"Which class of “{self.label.column}” is positive: {words.listing(names)}?"
+        mend = "Name it with --positive."
         if len(names) > 2:
             doubt += f" There are {len(names):,} classes, and not a score for each."
-        raise Question("positive", doubt, "Name it with --positive.")
+            mend += " If the true class is in another column, name that with --label."
+        raise Question("positive", doubt, mend)
 
     def predictions(self, as_read: Table) -> Predictions:
         models = [self._model(source) for source in self.sources]

@@ -51,7 +51,8 @@ def join_labels(table: Table, labels: Table, key: str, choices: Choices) -> Tabl
     if omissions and not choices.skip_bad_rows:
         doubts = (
             f"{words.plural(len(o.lines), 'row')} with {o.reason}: "
-            f"{words.listing(o.values.unique(maintain_order=True).head(6).to_list(), 5)}."
+            f"{words.listing(o.values.unique(maintain_order=True).head(5))}"
+            + ("." if o.values.n_unique() <= 5 else " and more.")
             for o in omissions
         )
         raise Question("skip_bad_rows", " ".join(doubts), "Mend the ids, or use --skip-bad-rows.")

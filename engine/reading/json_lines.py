@@ -1,6 +1,7 @@
-"""JSON Lines, and an array of objects."""
+"""JSON Lines, an array of objects, and an object of columns."""
 
 import json
+import re
 from dataclasses import replace
 from io import BytesIO
 from typing import Any
@@ -8,7 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ..problems import Progress
+from .. import words
+from ..problems import Problem, Progress
 from . import limits
 from .table import Omission, Table
 
@@ -17,10 +19,29 @@ def read_json(text: bytes, name: str, is_array: bool, progress: Progress) -> Tab
     limits.check_memory(4 * len(text), name)
     if is_array:
         return Table.of(pl.read_json(text, infer_schema_length=None), name)
+    if not re.search(rb"\}\s*\{", text) and (frame := _by_columns(text, name)) is not None:
+        return Table.of(frame, name)
     try:
         return Table.of(pl.read_ndjson(text, infer_schema_length=None), name)
     except pl.exceptions.PolarsError:
         return _read_carefully(text, name, progress)
+
+
+def _by_columns(text: bytes, name: str) -> pl.DataFrame | None:
+    """A dictionary of lists, or pandas' dictionary of dictionaries; `None` for anything else."""
+    limits.check_memory(12 * len(text), name)
+    try:
+        columns = json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+    if not all(isinstance(cells, list | dict) for cells in columns.values()):
+        return None
+    keyed = [dict(enumerate(one)) if isinstance(one, list) else one for one in columns.values()]
+    if any(cells.keys() != keyed[0].keys() for cells in keyed):
+        raise Problem(f"The columns of {name} ({words.listing(columns)}) differ in their rows.")
+    limits.check_shape(len(keyed[0]), len(keyed), name)
+    aligned = (_column([cells[row] for row in keyed[0]]) for cells in keyed)
+    return pl.DataFrame(dict(zip(columns, aligned, strict=True)))
 
 
 def _read_carefully(text: bytes, name: str, progress: Progress) -> Table:

@@ -57,8 +57,25 @@ class Profile:
 
     @property
     def is_upper_half(self) -> bool:
-        """As the confidence in the likelier of two classes always is."""
-        return self.is_share and bool(self.present.min() >= 0.5 < self.present.max())
+        """As the confidence in the likelier of two classes always is, out of 1 or of 100."""
+        if not self.is_numeric:
+            return False
+        low, high = self.present.min(), self.present.max()
+        return bool(low >= 0.5 < high if self.is_share else low >= 50 < high <= 100)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether its name has nothing in it but words for a model's output."""
+        named = conventions.tokens(self.name)
+        return (named - {self.key} or named) <= conventions.OUTPUT_WORDS
+
+    @property
+    def lists_classes(self) -> bool:
+        """Whether this could be a list of them, or one place in such a list."""
+        if self.is_numeric:
+            return self.name.endswith("]") and not self.is_fractional
+        is_text = self.cells.dtype == pl.String
+        return self.cells.str.starts_with("[").all() if is_text else self.cells.dtype == pl.List
 
     @cached_property
     def classes(self) -> set[str]:

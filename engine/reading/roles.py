@@ -1,39 +1,23 @@
-"""Which column is the label, and which are the models."""
+"""Which column is the label, and which prediction goes with which score."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
 
 from .. import words
 from ..problems import Question
 from . import conventions
 from .choices import Choices
-from .class_scores import Family, class_in_name, find_families
 from .classes import Classes
-from .conventions import BOOKKEEPING, LABEL_NAMES, is_prediction_name, is_score_name
+from .conventions import BOOKKEEPING, LABEL_NAMES, OUTCOME_NAMES, is_prediction_name, is_score_name
 from .limits import MOST_MODELS
 from .profile import Profile
+from .sources import Source, ask_for_scores, found_sources, given_sources
 from .table import Table
 
 NAME_THE_LABEL = "Name the column of true classes with --label, or its file with --labels and --id."
-
-
-@dataclass(frozen=True)
-class Source:
-    """Where one model's output is: one score, a score for each class, or a hard prediction."""
-
-    name: str
-    score: str | None = None
-    by_class: Mapping[str, str] = field(default_factory=dict)
-    prediction: str | None = None
-    """Beside scores, the prediction that was saved with them."""
-    about: str | None = None
-    """The class that a lone score's name says it is for."""
-    is_by_position: bool = False
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        return (self.score,) if self.score else tuple(self.by_class.values())
 
 
 class Roles:
@@ -71,6 +55,7 @@ class Roles:
             return self.table.column(name, "label", "--label")
         columns = [c for c in self.unclaimed() if c.name in self.joined or not self.joined]
         plausible = [c for c in columns if _is_label_name(c.name) and not c.is_fractional]
+        plausible = plausible or [c for c in columns if c.key in OUTCOME_NAMES and c.is_classlike]
         # In a table of any length, a "reference" or a "target" with few repeats is no class.
         if len(self.table.lines) > 50 and len(plausible) == 1 and not plausible[0].is_classlike:
             plausible += [column for column in columns if self._could_be_label(column)]
@@ -85,7 +70,9 @@ class Roles:
         raise Question("label", doubt, NAME_THE_LABEL)
 
     def _could_be_label(self, column: Profile) -> bool:
-        if column.key in BOOKKEEPING or is_prediction_name(column.name):
+        # mlr3 calls its prediction "response", and a trial its outcome.
+        is_predicted = is_prediction_name(column.name) and column.key != "response"
+        if column.key in BOOKKEEPING or is_predicted:
             return False
         if column.is_index or not column.is_classlike or is_score_name(column.name):
             return False
@@ -100,7 +87,9 @@ class Roles:
         if not hard and not self.choices.are_separate_models:
             hard = [column.name for column in free if self._is_prediction(column, classes)]
         if self.scores:
-            scored = self._given(classes)
+            scored = given_sources(
+                [self.profiles[name] for name in dict.fromkeys(self.scores)], classes, self.choices
+            )
         elif self.predictions:
             scored = []
         else:
@@ -124,9 +113,8 @@ class Roles:
         if source.score is None:
             return None
         score = self.profiles[source.score]
-        is_said = self.choices.score_of == "predicted" and (len(scored) == 1 or score.is_upper_half)
-        is_named = _is_plain(score) or not _CONFIDENCE_WORDS.isdisjoint(_name_parts(score.name))
-        if not is_said and not (is_named and score.is_upper_half):
+        is_said = self.choices.score_of == "predicted" and len(scored) == 1
+        if not is_said and not score.is_upper_half:
             return None
         kinship = {name: len(_name_parts(name) & _name_parts(score.name)) for name in hard}
         nearest = [name for name in hard if kinship[name] == max(kinship.values())]
@@ -142,59 +130,30 @@ class Roles:
         is_score = column.is_numeric and conventions.tokens(column.name) & conventions.SCORE_WORDS
         return is_named and not is_score and column.is_drawn_from(classes)
 
-    def _given(self, classes: Classes) -> list[Source]:
-        columns = [self.profiles[name] for name in dict.fromkeys(self.scores)]
-        families = find_families(columns, classes, self.choices)
-        owner = {m.name: family for family in families for m in family.members.values()}
-        sources = [
-            _of_family(owner[c.name]) if c.name in owner else Source(c.name, c.name)
-            for c in columns
-        ]
-        return list({source.columns: source for source in sources}.values())
-
     def _found(self, free: Sequence[Profile], classes: Classes, has_hard: bool) -> list[Source]:
-        numeric = [c for c in free if c.is_numeric or (not c.classes and is_score_name(c.name))]
-        numeric = [c for c in numeric if not conventions.is_index_name(c.name)]
-        self._ask_about_counts(numeric)
-        families = find_families(numeric, classes, self.choices)
-        if any(column.is_fractional and _is_plain(column) for column in numeric):  # not one-hots
-            families = [f for f in families if any(m.is_fractional for m in f.members.values())]
-        cooked = [f for f in families if not conventions.tokens(f.stem) & conventions.RAW_WORDS]
-        if families:
-            in_order = sorted(cooked or families, key=lambda f: _first_place(f, self.table.columns))
-            return [_of_family(family) for family in in_order]
-        named = [c for c in numeric if _is_named_as_score(c, classes)]
-        # An age or a credit_score beside the model's own column is a feature, not a rival.
-        named = [c for c in named if c.is_fractional] or [
-            c for c in named if _is_plain(c) or not has_hard
-        ]
-        named.sort(key=lambda c: not _is_plain(c))
-        rest = [c for c in numeric if not c.is_index and c.key not in BOOKKEEPING]
-        if not any(_is_plain(c) or c.is_share for c in named) and any(c.is_share for c in rest):
-            named = []
-        if not named and has_hard and not any(column.is_share for column in rest):
-            return []
-        if named or (len(rest) == 1 and not has_hard and not rest[0].is_drawn_from(classes)):
-            return [_lone(column.name, classes) for column in named or rest]
-        wordy = next((column for column in free if is_score_name(column.name)), None)
-        if wordy and not rest:  # let the reading of its cells say what is wrong with them
-            return [Source(wordy.name, wordy.name)]
-        if rest:
-            doubt = f"The score could be in any of {words.listing(c.name for c in rest)}."
-        else:
-            doubt = f"None of {words.listing(self.table.columns)} looks like a score."
-        mend = "Name each model's column with --score, or its hard predictions with --prediction."
-        raise Question("scores", doubt, mend)
+        for column in filter(self._looks_like_counts, free if self.weight is None else ()):
+            raise Question(
+                "weight",
+                f"“{column.name}” looks like the number of cases that each row stands for. "
+                "Make it the weight, or pick the score yourself to ignore it.",
+                f"Use --weight '{column.name}', or --score.",
+            )
+        found = found_sources(free, classes, self.choices, has_hard)
+        if found is None:
+            raise ask_for_scores(f"None of {words.listing(self.table.columns)} looks like a score.")
+        return found
 
-    def _ask_about_counts(self, numeric: Sequence[Profile]) -> None:
-        for column in numeric if self.weight is None else ():
-            if column.key in conventions.COUNT_NAMES and not column.is_fractional:
-                raise Question(
-                    "weight",
-                    f"“{column.name}” looks like the number of cases that each row stands for. "
-                    "Make it the weight, or pick the score yourself to ignore it.",
-                    f"Use --weight '{column.name}', or --score.",
-                )
+    def _looks_like_counts(self, column: Profile) -> bool:
+        is_named = column.key in conventions.COUNT_NAMES | conventions.GROUP_SIZE_NAMES
+        if not (is_named and column.is_numeric) or column.is_fractional:
+            return False
+        keys = [c.cells for c in self.profiles.values() if c is not column and not c.is_index]
+        # After a GROUP BY, values repeat within each of the other columns, but whole rows never.
+        return column.key in conventions.COUNT_NAMES or (
+            len(keys) > 1
+            and all(key.is_duplicated().any() for key in keys)
+            and pl.DataFrame(keys).is_unique().all()
+        )
 
     def unused_weight(self) -> str | None:
         names = conventions.WEIGHT_NAMES | conventions.COUNT_NAMES
@@ -205,45 +164,9 @@ class Roles:
         return self.choices.label is None and not _is_label_name(self.label) and not self.joined
 
 
-_PLAIN_WORDS = {
-    "y",
-    *conventions.SCORE_WORDS,
-    *conventions.MODEL_WORDS,
-    *conventions.PREDICTION_WORDS,
-}
-_CONFIDENCE_WORDS = {"conf", "confidence", "confianza", "top", "max"}
-
-
 def _name_parts(name: str) -> set[str]:
     return set(re.findall(r"[^\W\d_]+|[0-9]+", name.lower()))
 
 
-def _is_plain(column: Profile) -> bool:
-    """Whether its name has nothing in it but words for a model's output."""
-    named = conventions.tokens(column.name)
-    return (named - {column.key} or named) <= _PLAIN_WORDS
-
-
 def _is_label_name(name: str) -> bool:
     return conventions.compact(name.removesuffix(" (labels)")) in LABEL_NAMES
-
-
-def _is_named_as_score(column: Profile, classes: Classes) -> bool:
-    if is_score_name(column.name):
-        return True
-    if is_prediction_name(column.name):
-        return column.is_fractional or len(column.classes) > len(classes.names)
-    return column.is_share and classes.place(column.name, by_meaning=False) is not None
-
-
-def _of_family(family: Family) -> Source:
-    columns = {name: column.name for name, column in family.members.items()}
-    return Source(family.name, by_class=columns, is_by_position=family.is_by_position)
-
-
-def _first_place(family: Family, columns: list[str]) -> int:
-    return columns.index(next(iter(family.members.values())).name)
-
-
-def _lone(name: str, classes: Classes) -> Source:
-    return Source(name, name, about=class_in_name(name, classes))

@@ -34,7 +34,11 @@ def is_confidence(name: str, scores: Floats, predicted: Ints, choices: Choices) 
         return False
     if fits_confidence and (is_named or not fits_plain):
         return True
-    raise Question(
+    raise ask_whose_score(name)
+
+
+def ask_whose_score(name: str) -> Question:
+    return Question(
         "score_of",
         f"“{name}” may be the probability of the positive class, or the confidence in whichever "
         "class was predicted.",
@@ -45,7 +49,8 @@ def is_confidence(name: str, scores: Floats, predicted: Ints, choices: Choices) 
 def check_lone_score(roles: Roles, name: str, classes: Classes) -> None:
     """Ask about a score that has no known prediction beside it, yet looks like a confidence."""
     choices, score, label = roles.choices, roles.profiles[name], roles.profiles[roles.label]
-    if choices.are_separate_models or choices.score_of == "positive" or not score.is_share:
+    could_be = score.is_share or score.is_upper_half
+    if choices.are_separate_models or choices.score_of == "positive" or not could_be:
         return
     others = [
         column
@@ -77,7 +82,9 @@ def check_lone_score(roles: Roles, name: str, classes: Classes) -> None:
 def from_confidence(scores: Floats, predicted: Ints) -> dict[int, Floats]:
     """Each of the two classes' probability."""
     scores = np.where(predicted < 0, np.nan, scores)
-    rest = np.round(_whole(scores) - scores, 15)  # so that 1 - 0.7 ties with a written 0.3
+    if _whole(scores) == 100:
+        scores = np.round(scores / 100, 15)
+    rest = np.round(1 - scores, 15)  # so that 1 - 0.7 ties with a written 0.3
     return {place: np.where(predicted == place, scores, rest) for place in (0, 1)}
 
 

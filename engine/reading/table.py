@@ -1,5 +1,6 @@
 """A file's cells, before anything is known about what they mean."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -152,8 +153,25 @@ def _without_totals(table: Table) -> Table:
         if (table.frame[name] == cell).sum() > 1:  # a class may be "average"
             break
         titles.insert(0, cell)
+    if not titles and _ends_in_sums(table.frame):
+        titles = [", ".join(map(cell_text, table.frame.row(-1)))]
     if not titles:
         return table
     end = -len(titles)
     totals = Omission("a summary of the rows above", table.lines[end:], pl.Series(titles))
     return replace(table, frame=table.frame[:end], lines=table.lines[:end], omitted=(totals,))
+
+
+def _ends_in_sums(frame: pl.DataFrame) -> bool:
+    """For a row of totals with no title, or one in another language."""
+    if frame.height < 10:
+        return False
+    sums = 0
+    for column in frame:
+        if column.dtype.is_numeric() and (last := column[-1]) is not None:
+            above = column[:-1].cast(pl.Float64)
+            if math.isclose(last, above.sum(), rel_tol=1e-4) and (above < last / 2).all():
+                sums += 1
+            elif not math.isclose(last * above.count(), above.sum(), rel_tol=1e-2):  # a mean
+                return False
+    return sums > 0

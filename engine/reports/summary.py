@@ -149,8 +149,10 @@ def unmet(summary: Summary, requirement: str) -> list[str]:
     ]
     if parsed is None or parsed[0] not in known:
         raise Problem(
-            f"“{requirement}” is not a requirement. Write one like 'recall>=0.9', with any of "
+            f"“{requirement}” is not a requirement. Write one like 'accuracy>=0.9', with any of "
             f"{words.listing(known, 40)}."
+            + " For one class against the rest, add --positive."
+            * ("classes" in summary)
         )
     key, comparison, bound = parsed
     if key in METRICS and bound > 1:

@@ -24,6 +24,18 @@ SAME_FOUR_CASES = {
              "1,.45,.55,1\n0,.92,.08,0\n",
     "PyCaret": "age,target,prediction_label,prediction_score\n51,1,1,.91\n47,0,1,.62\n"
                "33,1,1,.55\n29,0,0,.92\n",
+    "confidence out of 100": "actual,pred,conf\n1,1,91\n0,1,62\n1,1,55\n0,0,92\n",
+    "Keras": "label,prob\n1,[0.91]\n0,[0.62]\n1,[0.55]\n0,[0.08]\n",
+    "numpy scalars": "label;probs\n" + "".join(
+        f"{y};[np.float32({1 - p:.2f}), np.float32({p})]\n"
+        for y, p in ((1, .91), (0, .62), (1, .55), (0, .08))),
+    "tuples": 'label,probs\n1,"(.09, .91)"\n0,"(.38, .62)"\n1,"(.45, .55)"\n0,"(.92, .08)"\n',
+    "one-hot features": "target,sex_0,sex_1,churn_prob\n1,1,0,.91\n0,0,1,.62\n1,1,0,.55\n"
+                        "0,1,0,.08\n",
+    "fraud": "country,is_fraud,score\nUS,1,.91\nDE,0,.62\nDE,1,.55\nUS,0,.08\n",
+    "JSON lists": '{"y_true": [1, 0, 1, 0],\n "y_score": [0.91, 0.62, 0.55, 0.08]}',
+    "pandas JSON": '{"label":{"0":1,"1":0,"2":1,"3":0},'
+                   '"score":{"3":0.08,"0":0.91,"1":0.62,"2":0.55}}',
     "MLJAR": "target,prediction\n1,.91\n0,.62\n1,.55\n0,.08\n",
     "Spanish": "Clase real;Puntaje\nsí;0,91\nno;0,62\nSÍ;0,55\nNo;0,08\n",
     "appended": "label,score\n1,.91\n0,.62\nlabel,score\n1,.55\n0,.08\n",
@@ -46,6 +58,18 @@ QUESTIONS = [
     ("label,score,count\n1,.9,5\n0,.2,70\n", "count", ["--weight", "count"]),
     ('label,probs\nowl,"[.1,.2,.7]"\ncat,"[.8,.1,.1]"\ndog,"[.2,.5,.3]"\n', "order",
      ["--class-order", "cat,dog,owl"]),
+    ("label,score,size\n0,.2,70\n0,.9,3\n1,.2,4\n1,.9,50\n", "size", ["--weight", "size"]),
+    ("label,pred_1,prob_1,prob_2,prob_3\n0,2,.5,.3,.2\n1,1,.8,.1,.1\n2,2,.6,.3,.1\n", "top-k",
+     ["--prediction", "pred_1"]),
+    ('label,top1,ids,probs\n0,0,"[0,1]","[.6,.4]"\n1,1,"[1,0]","[.9,.1]"\n', "top-k",
+     ["--prediction", "top1"]),
+    ("y,profit_margin,pd\n1,.1,.9\n0,.3,.2\n", "profit_margin, pd", ["--score", "pd"]),
+    ("y,svm,ours\n1,.1,.9\n0,.3,.2\n", "svm, ours", ["--score", "svm", "--score", "ours"]),
+    ("response,treated,prob\n1,0,.9\n0,1,.2\n", "response, treated", ["--label", "response"]),
+    ("label,indexedLabel,p0,p1\n1,0,.9,.1\n0,1,.2,.8\n", "indexedLabel",
+     ["--label", "indexedLabel"]),
+    ("label,prob_churn,prob_stay\n1,.9,.1\n0,.2,.8\n", "churn, stay", ["--class-order", "1,0"]),
+    ("label,p0,p1\n1,.1,.9\n0,.8,.2\n-1,.5,.5\n", "-1", ["--skip-bad-rows"]),
 ]
 LOOKALIKES = {
     "two logits rank by their difference": (
@@ -67,6 +91,13 @@ LOOKALIKES = {
     "rows of totals": (
         "id,label,score\na,1,.9\nb,0,.2\nc,1,.7\nTotal,2,1.8\nMean,.67,.6\n",
         {"rows": 3, "skipped_rows": 2}),
+    "totals with no title": (
+        "label,score\n" + "1,.9\n0,.1\n" * 6 + "6,.5\n", {"rows": 12, "skipped_rows": 1}),
+    "a size that is a feature": (
+        "label,score,size\n1,.9,30\n0,.2,12\n1,.7,12\n", {"n": 3}),
+    "the largest logit is no class": (
+        "label,logit_0,logit_1,logit_2,logit_max\n0,2.5,0,1,2.5\n1,0,3.5,1,3.5\n2,1,0,1.5,1.5\n",
+        {"classes": ["0", "1", "2"]}),
     "thousands beside a decimal comma": (
         "label;score\n1;1.200,5\n0;950,25\n1;2.000\n0;3,5\n", {"roc_auc": 1}),
 }
@@ -133,6 +164,28 @@ def test_a_file_that_invites_a_believable_wrong_number(source, report, saved_as)
     found = report(saved_as(text))
     figures = found | found["models"][0]
     assert {key: figures[key] for key in expected} == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "models"),
+    [
+        ("lr,rf,gradient_boosting", {"lr", "rf", "gradient_boosting"}),
+        ("rf_p0,rf_p1,svm_score", {"rf_p1", "svm_score"}),
+        ("x0,x1,score", {"x1", "score"}),
+    ],
+)
+def test_no_model_is_passed_over(header, models, report, saved_as):
+    found = report(saved_as(f"label,{header}\n1,.1,.9,.8\n0,.7,.3,.4\n1,.4,.6,.2\n"))
+    assert {model["name"] for model in found["models"]} == models
+
+
+def test_predictions_numbered_from_0_beside_labels_from_1_are_refused(refusal, saved_as):
+    assert "numbered unlike" in refusal(saved_as("y,pred\n" + "1,0\n2,1\n" * 10))
+
+
+def test_a_score_among_many_classes_may_be_a_confidence(refusal, saved_as):
+    path = saved_as("label,pred,score\ncat,cat,.9\ndog,owl,.5\nowl,owl,.6\n")
+    assert "--score-of" in refusal(path, "--score", "score", "--positive", "dog")
 
 
 def test_a_header_repeated_in_another_order_is_refused(refusal, saved_as):

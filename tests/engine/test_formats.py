@@ -123,3 +123,17 @@ def test_several_sheets_of_predictions_are_a_question(tmp_path, refusal, report)
     path = workbook(tmp_path / "book.xlsx", Train=good, Test=bad)
     assert "Train, Test" in refusal(path)
     assert report(path, "--sheet", "test")["models"][0]["roc_auc"] == 0
+
+
+def test_a_short_decimal_in_32_bits_meets_the_same_threshold(report, tmp_path):
+    scores = pl.Series([0.7, 0.7, 0.69], dtype=pl.Float32)
+    pl.DataFrame({"label": [1, 1, 0], "score": scores}).write_parquet(tmp_path / "a.parquet")
+    assert report(tmp_path / "a.parquet", "--threshold", "0.7")["models"][0]["tp"] == 2
+
+
+def test_a_column_of_another_librarys_own_type_can_be_sliced(report, tmp_path):
+    months = pl.Series([600, 600, 601]).ext.to(pl.Extension("pandas.period", pl.Int64))
+    columns = {"label": [1, 0, 1], "score": [0.9, 0.2, 0.4], "month": months}
+    pl.DataFrame(columns).write_parquet(tmp_path / "a.parquet")
+    [model] = report(tmp_path / "a.parquet", "--by", "month")["models"]
+    assert [part["rows"] for part in model["slices"]] == [2, 1]

@@ -107,3 +107,29 @@ def test_a_newer_or_damaged_analysis_is_refused(change, cause, study, refusal):
     path = study / "format-1.limen"
     path.write_text(json.dumps(json.loads(path.read_text()) | change))
     assert cause in refusal(path)
+
+
+def test_a_saved_threshold_stays_with_its_own_model(study, report):
+    saved = report(
+        "twenty.csv", "--score", "a", "--score", "b", "--choose", "f1", "--save", "k.limen"
+    )
+    a, b = saved["models"]
+    assert a["threshold"] != b["threshold"]
+    assert report("k.limen", "--score", "b", "--score", "a")["models"] == [b, a]
+    assert report("k.limen", "--score", "b")["models"] == [b]
+
+
+@pytest.mark.parametrize("change", ["--lower-is-positive", "--positive 0", "--score b"])
+def test_a_saved_guarantee_does_not_outlive_what_it_was_about(change, study, report):
+    words = "twenty.csv --score a --choose recall>=0.5 --guarantee 0.9 --save k.limen"
+    [before] = report(*words.split())["models"]
+    [after] = report("k.limen", *change.split())["models"]
+    assert (after["threshold"], after["guarantee"]) == (before["threshold"], None)
+
+
+def test_two_scores_stay_one_model_on_a_batch_with_one_class(saved_as, report, tmp_path):
+    header = "label,log_prob_0,log_prob_1\n"
+    report(saved_as(header + "1,-2.3,-.1\n0,-.2,-1.7\n"), "--save", tmp_path / "k.limen")
+    batch = saved_as(header + "0,-2.3,-.1\n0,-.2,-1.7\n", "batch.csv")
+    [model] = report(tmp_path / "k.limen", "--data", batch)["models"]
+    assert (model["fp"], model["tn"]) == (1, 1)

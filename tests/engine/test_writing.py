@@ -66,7 +66,9 @@ def test_an_input_is_never_an_output_under_any_name(saved_as, report, refusal, t
     report(data, "--save", tmp_path / "a.limen")
     assert "one of the inputs" in refusal(data, "--html", data)
     assert "one of the inputs" in refusal(data, "--html", tmp_path / "alias.html")
-    assert "one of the inputs" in refusal(tmp_path / "a.limen", "--html", data)
+    assert "one of the inputs" in refusal(tmp_path / "a.limen", "--html", tmp_path / "alias.html")
+    other = saved_as(before, "other.csv")
+    assert "must end in .html" in refusal(tmp_path / "a.limen", "--data", other, "--html", data)
     assert data.read_bytes() == before
 
 
