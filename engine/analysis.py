@@ -112,7 +112,7 @@ class Analysis:
         elsewhere = ""
         if cut.rule and not self.is_tuned_here:
             tuned_on = cut.tuned_on.describe() if cut.tuned_on else "all rows"
-            elsewhere = f" on {tuned_on if cut.is_tuned else 'other data'}"
+            elsewhere = f" on {tuned_on if cut.is_tuned else 'earlier data'}"
         test = f"{self.name} {self.ranking.operator} {words.exact(self.threshold)}"
         return f"Predict {positive} when {test}{chosen}{elsewhere}."
 

@@ -1,5 +1,6 @@
 """Adding another file's models to those already open."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -22,7 +23,7 @@ from .training.recipes import Plan
 def add_models(
     analysis: Analysis,
     other: Predictions,
-    lower_is_positive: bool = False,
+    directions: Sequence[bool] | None = None,
     progress: Progress = silent,
 ) -> Analysis:
     """One table, held in memory, with the models of both. Rows that differ are refused."""
@@ -47,10 +48,10 @@ def add_models(
     scores: dict[str, Cut] = {}
     hard: dict[str, Cut] = {}
     columns: list[pl.Series] = []
-    added = Cut(None, lower_is_positive)
+    added = [Cut(None, is_lower) for is_lower in directions or [False] * len(other.models)]
     for source, rows, cuts, place in (
         (own, None, analysis.settings.cuts, positive),
-        (other, order, [added] * len(other.models), places.index(positive)),
+        (other, order, added, places.index(positive)),
     ):
         for model, cut in zip((m.on_rows(rows) for m in source.models), cuts, strict=True):
             name = _unused(model.name_for(place), source, [*frame.columns, *scores, *hard])

@@ -16,6 +16,8 @@ from .saved import Saved, is_analysis, read_saved, restore
 from .settings import Cut, Settings
 from .shipped import EXAMPLES
 
+Directions = Sequence[bool] | None
+"""For each model, whether lower scores mean positive; `None` if nobody said."""
 _UNSAID = Choices()
 
 
@@ -44,12 +46,13 @@ class Request:
         if is_analysis(self.file):
             return self.restore(read_saved(self.file), progress)
         table = read_table(self.file, self.choices.sheet, progress)
-        return self.analyse(interpret(table, self.choices, progress), progress)
+        return self.analyse(interpret(table, self.choices, progress), None, progress)
 
-    def analyse(self, predictions: Predictions, progress: Progress = silent) -> Analysis:
-        return analyse(
-            predictions, self._applied(Settings.initial(predictions), predictions), None, progress
-        )
+    def analyse(
+        self, predictions: Predictions, directions: Directions = None, progress: Progress = silent
+    ) -> Analysis:
+        settings = self._applied(Settings.initial(predictions), predictions)
+        return analyse(predictions, _facing(settings, directions), None, progress)
 
     def restore(self, saved: Saved, progress: Progress = silent) -> Analysis:
         """Whatever this request says overrides what was saved."""
@@ -71,13 +74,20 @@ class Request:
             lower = self.lower_is_positive or cut.lower_is_positive
             if self.threshold is not None or self.rule:
                 return Cut(self.threshold, lower, self.rule)
-            return cut if lower == cut.lower_is_positive else Cut(cut.threshold, lower)
+            return cut.facing(lower)
 
         are_hard = all(model.predicted is not None for model in predictions.models)
         if are_hard and (self.rule or self.threshold is not None or self.lower_is_positive):
             raise Problem("Hard predictions have no scores, so no threshold and no direction.")
         conditions = replace(settings.conditions, **self.conditions)
-        return replace(settings, cuts=tuple(map(applied, settings.cuts)), conditions=conditions)
+        settings = replace(settings, cuts=tuple(map(applied, settings.cuts)))
+        return settings.with_conditions(conditions, may_tune=False)
+
+
+def _facing(settings: Settings, directions: Directions) -> Settings:
+    for model, is_lower in enumerate(directions or ()):
+        settings = settings.with_direction(is_lower, model)
+    return settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,23 +121,29 @@ def attempt(table: Table, choices: Choices, progress: Progress = silent) -> Atte
 def carry_over(
     old: Analysis,
     predictions: Predictions,
-    lower_is_positive: bool | None,
+    directions: Directions,
     progress: Progress = silent,
 ) -> Analysis:
     """Analyse a new reading of the same file, keeping the decisions that still apply to it."""
     fresh = Settings.initial(predictions)
     names = predictions.model_names(fresh.positive)
-    known = dict(zip(old.evaluation.model_names, old.settings.for_other_rows().cuts, strict=True))
+    before = old.settings
+    if (fresh.positive, predictions.choices.label) != (
+        before.positive,
+        old.predictions.choices.label,
+    ):
+        before = before.without_rules()
+    elif not predictions.has_rows_of(old.predictions):
+        before = before.for_other_rows()
+    known = dict(zip(old.evaluation.model_names, before.cuts, strict=True))
     cuts = [known.get(name, Cut()) for name in names]
-    if lower_is_positive is not None:
-        cuts = [Cut(cut.threshold, lower_is_positive) for cut in cuts]
     settings = replace(
         fresh,
         cuts=tuple(cuts),
         model=names.index(old.name) if old.name in names else 0,
         conditions=old.conditions,
     )
-    whole = analyse(predictions, settings, None, progress)
+    whole = analyse(predictions, _facing(settings, directions), None, progress)
     if old.settings.slice is None:
         return whole
     try:

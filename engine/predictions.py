@@ -114,6 +114,18 @@ class Predictions:
         place = self.classes.index(positive or self.classes[0])
         return [model.name_for(place) for model in self.models]
 
+    def has_rows_of(self, other: "Predictions") -> bool:
+        """Whether both are read from one unchanged table, whatever its scores are taken to be."""
+        is_one_table = self.as_read is other.as_read or (
+            self.table.path is not None
+            and (self.table.path, self.table.stamp) == (other.table.path, other.table.stamp)
+        )
+        return (
+            is_one_table
+            and (self.table.sheet, self.choices.weight) == (other.table.sheet, other.choices.weight)
+            and np.array_equal(self.truth, other.truth)
+        )
+
     def column(self, name: str, rows: Ints | None = None) -> pl.Series:
         """A column of the table, on the rows used or on some of those."""
         cells = self.table.frame[name]

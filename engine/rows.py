@@ -10,6 +10,7 @@ from . import words
 from .analysis import Analysis
 from .arrays import Ints, Mask
 from .binary.metrics import CELLS, cell_of
+from .binary.thresholds import tidy
 from .problems import Problem
 from .reading.cells import guess_numbers
 from .reading.profile import Profile
@@ -91,6 +92,15 @@ class Listing:
             parts.append(run[max(start, 0) : max(stop, 0)])
             start, stop = start - len(run), stop - len(run)
         return np.concatenate(parts)
+
+    def threshold_at(self, line: int) -> float:
+        """The threshold that puts the line there, or as near as ties allow."""
+        analysis, ranking = self.analysis, self.analysis.ranking
+        flagged = min(max(line, 0), len(self)) - (ranking.sign < 0)  # the row beside the line
+        if not 0 <= flagged < len(self):
+            return tidy(ranking, ranking.sign * np.nextafter(ranking.extent[1], np.inf))
+        [score] = analysis.evaluation.scores(analysis.model, self.indices(flagged, flagged + 1))
+        return tidy(ranking, score)
 
     def rows(self, start: int, stop: int) -> list[Row]:
         analysis, evaluation = self.analysis, self.analysis.evaluation

@@ -22,6 +22,11 @@ class Cut:
     tuned_on: Slice | None = None
     """The part of the data that it ran on, if not all."""
 
+    def facing(self, lower_is_positive: bool) -> "Cut":
+        """A rule says nothing of the other direction."""
+        is_same = lower_is_positive == self.lower_is_positive
+        return self if is_same else Cut(self.threshold, lower_is_positive)
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -58,21 +63,30 @@ class Settings:
 
     def with_direction(self, lower_is_positive: bool, model: int | None = None) -> "Settings":
         cut = self.cuts[self.model if model is None else model]
-        return self.with_cut(Cut(cut.threshold, lower_is_positive), model)
+        return self.with_cut(cut.facing(lower_is_positive), model)
 
     def with_positive(self, positive: str) -> "Settings":
-        return replace(self.for_other_rows()._each_cut(rule=None), positive=positive)
+        return replace(self.without_rules(), positive=positive)
+
+    def without_rules(self) -> "Settings":
+        return self.for_other_rows()._each_cut(rule=None)
 
     def with_slice(self, chosen: Slice | None) -> "Settings":
         return replace(self, slice=chosen)
 
-    def with_conditions(self, conditions: Conditions) -> "Settings":
-        """Rules that were tuned here run again, since their answer may depend on these."""
-        cuts = (
-            replace(cut, threshold=None if self.is_tuned_here(cut) else cut.threshold)
-            for cut in self.cuts
-        )
-        return replace(self, cuts=tuple(cuts), conditions=conditions)
+    def with_conditions(self, conditions: Conditions, may_tune: bool = True) -> "Settings":
+        """A rule that they sway runs again if it was tuned here, and is otherwise dropped."""
+
+        def under(cut: Cut) -> Cut:
+            if cut.rule is None or cut.threshold is None:
+                return cut
+            if not cut.rule.is_swayed(self.conditions, conditions):
+                return cut
+            if may_tune and self.is_tuned_here(cut):
+                return replace(cut, threshold=None)
+            return Cut(cut.threshold, cut.lower_is_positive)
+
+        return replace(self, cuts=tuple(map(under, self.cuts)), conditions=conditions)
 
     def for_other_rows(self) -> "Settings":
         """The same thresholds, not tuned again."""

@@ -49,6 +49,17 @@ def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> st
     return f"{low:.{decimals}f}{' to ' if low < 0 else '–'}{high:.{decimals}f}{unit}"
 
 
+def amid(value: float, bounds: tuple[float, float] | None, show: Callable[[float], str]) -> str:
+    """With its interval's decimals, where fewer would seem to put it outside."""
+    text = show(value)
+    if bounds is None or math.isnan(value):
+        return text
+    ends = re.findall(r"-?[0-9.]+", span(bounds, show))
+    if float(ends[0]) <= float(text.removesuffix("%")) <= float(ends[1]):
+        return text
+    return f"{value:.{len(ends[0].partition('.')[2])}{'%' if text.endswith('%') else 'f'}}"
+
+
 def brief(value: float) -> str:
     """A score to four figures, for reading rather than copying."""
     if math.isnan(value):

@@ -50,6 +50,7 @@ class Chips(QWidget):
         conditions = analysis.conditions.describe()
         low = words.shorten(words.listing(one.name for one in analysis.reversed_models()), 30)
         self.rule.set_text(analysis.describe_rule() if analysis.settings.cut.rule else "")
+        self.rule.setToolTip(tip(self.rule.text))
         for chip, text, ending in (
             (self.reverse, low and f"AUC of {low} is well under 0.5", ": reverse the direction"),
             (self.left_out, words.plural(skipped, "row") if skipped else "", " left out…"),

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QLineEdit, QMenu
 
 from engine.opening import Request
 from engine.reports.sheets import Entry, Sheet
@@ -185,6 +185,9 @@ class Menus:
                 action.setChecked(command.is_checked(self._window))
 
     def _run(self, command: Command, _is_checked: bool = False) -> None:
+        typing = self._window.focusWidget()
+        if isinstance(typing, QLineEdit) and typing.isModified():  # a shortcut moves no focus
+            typing.editingFinished.emit()
         command.run(self._window)
 
     def _menu(self, path: str) -> QMenu:

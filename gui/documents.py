@@ -12,7 +12,7 @@ from engine.analysis import Analysis
 from engine.charts.chart import is_piled_up
 from engine.combine import add_models, check_same_images
 from engine.files import has_changed
-from engine.opening import Attempt, Request, attempt, carry_over
+from engine.opening import Attempt, Directions, Request, attempt, carry_over
 from engine.predictions import Predictions
 from engine.problems import Problem, Progress, Question
 from engine.reading.choices import Choices
@@ -24,7 +24,7 @@ from engine.settings import Settings
 from engine.shipped import EXAMPLES
 from engine.training.recipes import Plan, train
 
-from .dialogs.columns import ColumnsDialog
+from .dialogs.columns import ColumnsDialog, Lower
 from .dialogs.small import ask, file_to_read, file_to_write, folder_to_read
 from .dialogs.training import TrainDialog
 from .exporting import suggested_name
@@ -33,8 +33,8 @@ from .store import Notice, Store
 _LANE = "open"
 _MOST_RECENT = 10
 
-Finish = Callable[[Predictions, bool | None, Progress], Analysis]
-"""From predictions, and a direction if the import dialog changed it, to what is shown."""
+Finish = Callable[[Predictions, Directions, Progress], Analysis]
+"""From predictions, and the import dialog's directions if it was shown, to what is shown."""
 
 
 def recent_files() -> list[Path]:
@@ -72,7 +72,7 @@ class Documents(QObject):
     def paste(self) -> None:
         text = QApplication.clipboard().text()
         self.unless_unsaved(
-            partial(self._load, partial(read_pasted, text), Choices(), _afresh(Request()))
+            partial(self._load, partial(read_pasted, text), Choices(), Request().analyse)
         )
 
     def ask_to_train(self) -> None:
@@ -87,7 +87,7 @@ class Documents(QObject):
                 check_same_images(self.store.analysis.predictions, plan)
                 self._load(trained, Choices(), self._adding(), page="Compare")
         else:
-            self.unless_unsaved(partial(self._load, trained, Choices(), _afresh(Request())))
+            self.unless_unsaved(partial(self._load, trained, Choices(), Request().analyse))
 
     def add_from_file(self) -> None:
         if path := file_to_read(self.window, "Add the models of a file with the same rows"):
@@ -97,18 +97,20 @@ class Documents(QObject):
     def reload(self) -> None:
         path, choices = self.store.analysis.predictions.table.path, self._current_choices()
         assert path
-        self._load(
-            partial(read_table, path, choices.sheet), choices, self._keeping(), is_same_file=True
-        )
+        read = partial(read_table, path, choices.sheet)
+        self._load(read, choices, self._keeping(), lower=self._lower_models(), is_same_file=True)
 
     def ask_for_columns(self) -> None:
         analysis = self.store.analysis
         choices = self._current_choices()
         first = Attempt.of(replace(analysis.predictions, choices=choices), choices)
         show = partial(self._show, is_same_file=True)
-        self._ask(first, self._keeping(), show, analysis.settings.cut.lower_is_positive)
+        self._ask(first, self._keeping(), show, self._lower_models())
 
     def save(self, is_save_as: bool = False, then: Callable[[], object] = lambda: None) -> None:
+        if self.store.is_editing:  # save what was last asked for, not what it will replace
+            QTimer.singleShot(50, self, partial(self.save, is_save_as, then))
+            return
         analysis, path = self.store.analysis, None if is_save_as else self.saved_at
         name = suggested_name(self.store)
         path = path or file_to_write(
@@ -168,12 +170,15 @@ class Documents(QObject):
         analysis = self.store.analysis
         return replace(analysis.predictions.choices, positive=analysis.settings.positive)
 
+    def _lower_models(self) -> Lower:
+        return frozenset(m.name for m in self.store.analysis.each_model() if m.ranking.sign < 0)
+
     def _keeping(self) -> Finish:
         return partial(carry_over, self.store.analysis)
 
     def _adding(self) -> Finish:
-        def finish(other: Predictions, is_lower: bool | None, progress: Progress) -> Analysis:
-            return add_models(self.store.analysis, other, bool(is_lower), progress)
+        def finish(other: Predictions, directions: Directions, progress: Progress) -> Analysis:
+            return add_models(self.store.analysis, other, directions, progress)
 
         return finish
 
@@ -187,9 +192,9 @@ class Documents(QObject):
             self._load(
                 read,
                 request.choices,
-                _afresh(request),
+                request.analyse,
                 by=request.by,
-                is_lower=request.lower_is_positive,
+                lower=request.lower_is_positive,
             )
 
     def _restore(self, request: Request, saved: Saved) -> None:
@@ -220,7 +225,7 @@ class Documents(QObject):
         finish: Finish,
         page: str | None = None,
         by: str | None = None,
-        is_lower: bool = False,
+        lower: Lower = False,
         is_same_file: bool = False,
     ) -> None:
         """Read, interpret and finish in one job; the import dialog comes in only on a question."""
@@ -236,21 +241,21 @@ class Documents(QObject):
 
         def done(result: Analysis | Attempt) -> None:
             if isinstance(result, Attempt):
-                self._ask(result, finish, show, is_lower)
+                self._ask(result, finish, show, lower)
             else:
                 show(result)
 
         self.store.jobs.start(_LANE, work, done, self.store.complain)
 
     def _ask(
-        self, first: Attempt, finish: Finish, show: Callable[[Analysis], None], is_lower: bool
+        self, first: Attempt, finish: Finish, show: Callable[[Analysis], None], lower: Lower
     ) -> None:
-        def chosen(predictions: Predictions, lower: bool | None) -> None:
+        def chosen(predictions: Predictions, directions: Directions) -> None:
             self.store.jobs.start(
-                _LANE, partial(finish, predictions, lower), show, self.store.complain
+                _LANE, partial(finish, predictions, directions), show, self.store.complain
             )
 
-        ColumnsDialog(self.window, self.store.jobs, first, chosen, is_lower).open()
+        ColumnsDialog(self.window, self.store.jobs, first, chosen, lower).open()
 
     def _show(
         self,
@@ -277,11 +282,3 @@ class Documents(QObject):
             status=explain_start(analysis),
             is_logit=is_piled_up(analysis.ranking),
         )
-
-
-def _afresh(request: Request) -> Finish:
-    def finish(predictions: Predictions, is_lower: bool | None, progress: Progress) -> Analysis:
-        lower = request.lower_is_positive if is_lower is None else is_lower
-        return replace(request, lower_is_positive=lower).analyse(predictions, progress)
-
-    return finish

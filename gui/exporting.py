@@ -26,7 +26,7 @@ from .store import Store
 _PICTURES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
 _TABLES = {".csv": "CSV", ".tsv": "Tab-separated", ".parquet": "Parquet", ".csv.gz": "Gzipped CSV"}
 _MOST_CELLS_COPIED = 2_000_000
-_PNG_SCALE = 4  # 300 dots an inch at a column's width
+_PNG_SCALE = 4
 
 
 def suggested_name(store: Store, what: str = "") -> str:
@@ -107,6 +107,8 @@ def _as_image(svg: str) -> QImage:
     image = QImage(drawing.defaultSize() * _PNG_SCALE, QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
         drawing.render(painter)
+    image.setDotsPerMeterX(round(96 * _PNG_SCALE / 0.0254))  # as large on a page as the PDF is
+    image.setDotsPerMeterY(image.dotsPerMeterX())
     return image
 
 

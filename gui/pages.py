@@ -67,12 +67,12 @@ PAGES = (
         )),
     )),
     Page("Compare", lambda analysis: len(analysis.settings.cuts) > 1, _down(
-        (49, _across(
+        (48, _across(
             (33, partial(_pr, overlay=True)), (33, partial(_roc, overlay=True)),
             (34, AgreementPane),
         )),
-        (26, ModelsPane),
-        (25, partial(RowsPane, prompt="Click a cell of “Who is right” to see its rows.")),
+        (31, ModelsPane),
+        (21, partial(RowsPane, prompt="Click a cell of “Who is right” to see its rows.")),
     )),
     Page("Decide", lambda analysis: not analysis.ranking.is_hard, _across(
         (26, _down((0, RulePane), (0, ConditionsPane), (100, OutlookPane))),

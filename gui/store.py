@@ -73,6 +73,11 @@ class Store(QObject):
     def is_settled(self) -> bool:
         return self.jobs.is_idle and not self._timer.isActive()
 
+    @property
+    def is_editing(self) -> bool:
+        """Whether an edit is still being worked out in the background."""
+        return self.jobs.is_busy(_LANE)
+
     def update(self, **changes: Any) -> None:
         self.state = replace(self.state, **changes)
         if not self._timer.isActive():
@@ -117,7 +122,7 @@ class Store(QObject):
 
     def edit(self, change: Callable[[Settings], Settings], gesture: object = None) -> None:
         """Edits that share a `gesture`, such as those of one drag, are undone together."""
-        wanted = self._pending[0] if self._pending and self.jobs.is_busy(_LANE) else None
+        wanted = self._pending[0] if self._pending and self.is_editing else None
         self.update(status="")
         self._reach(change(wanted or self.analysis.settings), None, gesture)
 
@@ -144,7 +149,7 @@ class Store(QObject):
             self._reach(self._history[place], place, None)
 
     def _destination(self, by: int) -> int:
-        if not (self._pending and self.jobs.is_busy(_LANE)):
+        if not (self._pending and self.is_editing):
             return self._place + by
         heading = self._pending[1]
         return (self._place + 1 if heading is None else heading) + by

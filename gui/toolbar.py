@@ -38,6 +38,7 @@ class Toolbar(QWidget):
         self.threshold = field("Threshold", 110)
         self.threshold.setToolTip("Type a threshold, or step through the scores with ↑ and ↓")
         self.threshold.editingFinished.connect(self._type_threshold)
+        self.threshold.returnPressed.connect(self.threshold.clearFocus)  # ← and → step again
         self.choose = QPushButton("Choose")
         self.choose.setToolTip("Let a rule choose the threshold")
         menu = QMenu(self.choose)

@@ -17,7 +17,7 @@ from .toolbar import Toolbar
 from .widgets.basics import CENTRE, across, down, label
 from .widgets.chart_pane import ChartPane
 
-_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}
+_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1}
 
 
 class Window(QMainWindow):

@@ -42,8 +42,11 @@ class Conditions:
 
     def qualify(self, key: str) -> str:
         """A metric's name, with the prevalence if the figure assumes one."""
-        at = f" at {words.as_percentage(self.prevalence or 0)}%" * self.rescales(key)
-        return METRICS[key].name + at
+        name = METRICS[key].name
+        return self.at_prevalence(name) if self.rescales(key) else name
+
+    def at_prevalence(self, name: str) -> str:
+        return f"{name} at {words.as_percentage(self.prevalence)}%" if self.prevalence else name
 
     def figure(self, key: str, counts: Counts) -> Amount:
         """A metric, or `"cost"` (the mean for one case), of the observed `counts` in the field."""

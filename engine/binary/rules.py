@@ -84,6 +84,12 @@ class Rule:
             text += f", with {100 * self.confidence:.6g}% confidence"
         return text
 
+    def is_swayed(self, old: Conditions, new: Conditions) -> bool:
+        """Whether its answer may change between these conditions."""
+        if self.key == "cost":
+            return old != new
+        return old.prevalence != new.prevalence and self.key not in ("youden", "recall", "fpr")
+
     @property
     def figures(self) -> tuple[str, ...]:
         """What the rule tunes: its own figure, and the one that it trades against."""

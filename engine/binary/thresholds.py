@@ -20,7 +20,9 @@ def default_threshold(ranking: Ranking) -> float:
         return 0.0
     half = ranking.total / 2
     median = cut_reaching(ranking, half) / 2 + cut_reaching(ranking, np.nextafter(half, np.inf)) / 2
-    return ranking.sign * median
+    low, high = neighbours(ranking, median)
+    rounded = float(f"{median:.15g}")  # 27.3, not 27.299999999999997
+    return ranking.sign * (rounded if low < rounded <= high else median)
 
 
 def cut_reaching(ranking: Ranking, weight: float) -> float:

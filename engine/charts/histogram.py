@@ -183,8 +183,14 @@ def _beside(
     after = Text(x + 11, y, texts[1], inks[1], "start", is_bold)
     if x < left:
         before = replace(before, x=x + 11, text=f"← {texts[0]}", anchor="start")
-        return [before, replace(after, x=x + left + 26)], (x, x + left + right + 15)
+        return [before, replace(after, x=x + left + 26, text=f"{texts[1]} →")], (
+            x,
+            x + left + right + 30,
+        )
     if view.width - x < right:
         after = replace(after, x=x - 11, text=f"{texts[1]} →", anchor="end")
-        return [replace(before, x=x - right - 26), after], (x - left - right - 15, x)
+        return [replace(before, x=x - right - 26, text=f"← {texts[0]}"), after], (
+            x - left - right - 30,
+            x,
+        )
     return [before, after], (x - left, x + right)

@@ -5,6 +5,7 @@ import math
 from .. import words
 from ..analysis import Analysis
 from ..binary.metrics import METRICS
+from ..binary.rules import Rule
 from ..binary.thresholds import default_threshold
 from ..multiclass import Confusion
 from ..statistics.bootstrap import FEWEST_FOR_BOOTSTRAP, Optimism
@@ -50,9 +51,20 @@ def describe_threshold(analysis: Analysis, optimism: Optimism | None) -> list[st
     sentences, rule = [analysis.describe_rule()], analysis.settings.cut.rule
     if optimism:
         sentences.append(describe_optimism(analysis, optimism))
-    if rule and rule.confidence:
+    if rule and (missed := _missed_bound(analysis, rule)):
+        sentences.append(missed)
+    elif rule and rule.confidence:
         sentences.append("The guarantee is one-sided; a two-sided interval may cross its bound.")
     return sentences
+
+
+def _missed_bound(analysis: Analysis, rule: Rule) -> str:
+    """A threshold that was chosen on other rows need not keep to its rule on these."""
+    if rule.bound is None or rule.key not in METRICS or analysis.is_tuned_here:
+        return ""
+    metric, value = METRICS[rule.key], analysis.figure(rule.key)
+    is_missed = value > rule.bound if rule.key == "fpr" else value < rule.bound
+    return f"These rows miss that bound: {metric.name} is {metric.show(value)}." * is_missed
 
 
 def explain_start(analysis: Analysis) -> str:

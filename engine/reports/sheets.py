@@ -52,7 +52,7 @@ class Sheet:
 
     def for_clipboard(self, order: Sequence[int] | None = None) -> str:
         rows = self.rows if order is None else [self.rows[at] for at in order]
-        cells = [[str(entry) for entry in row] for row in rows]
+        cells = [[str(entry) or None for entry in row] for row in rows]
         return as_text(
             pl.DataFrame(cells, dict.fromkeys(unique_names(self.headers), pl.String), orient="row")
         )
@@ -62,7 +62,7 @@ def _number(
     value: float, show: Callable[[float], str], bounds: Interval | None = None, why: str | None = ""
 ) -> Entry:
     reason = why if why and math.isnan(value) else ""
-    return Entry(show(value), value, words.span(bounds, show), reason, bounds)
+    return Entry(words.amid(value, bounds, show), value, words.span(bounds, show), reason, bounds)
 
 
 def _count(value: float) -> Entry:
@@ -83,7 +83,9 @@ def _areas(one: Analysis, resampled: Resampled | None) -> dict[str, Entry]:
     ranking, why = one.ranking, one.ranking.why_no_curve
     bounds = resampled.average_precision if resampled else None
     return {
-        "PR-AUC": _number(one.average_precision, words.decimal, bounds, why),
+        one.conditions.at_prevalence("PR-AUC"): _number(
+            one.average_precision, words.decimal, bounds, why
+        ),
         "ROC AUC": _number(ranking.roc_auc, words.decimal, roc_auc_interval(ranking), why),
     }
 
@@ -109,6 +111,7 @@ def metrics_sheet(
 ) -> Sheet:
     entries = {"N": _count(analysis.counts.total)}
     if with_cells:
+        entries = {"Rule": Entry(analysis.describe_rule()), **entries}
         entries |= {cell.upper(): _count(getattr(analysis.counts, cell)) for cell in CELLS}
     for metric in LISTED:
         name = analysis.conditions.qualify(metric.key) + f" ({metric.also})" * bool(metric.also)
@@ -148,7 +151,7 @@ def models_sheet(analysis: Analysis, resampled: Sequence[Resampled | None] = ())
         rows.append(
             [Entry(one.name), *areas.values(), threshold, *(metric_entry(one, k) for k in keys)]
         )
-    headers = ["Model", "PR-AUC", "ROC AUC", "Threshold", *map(analysis.conditions.qualify, keys)]
+    headers = ["Model", *areas, "Threshold", *map(analysis.conditions.qualify, keys)]
     return Sheet("Models", headers, rows, range(len(rows)))
 
 

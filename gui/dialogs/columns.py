@@ -11,13 +11,11 @@ from PySide6.QtWidgets import (
     QFormLayout,
     QLineEdit,
     QListWidget,
-    QTableWidget,
-    QTableWidgetItem,
     QWidget,
 )
 
 from engine import words
-from engine.opening import Attempt, attempt
+from engine.opening import Attempt, Directions, attempt
 from engine.predictions import Predictions
 from engine.problems import Problem, Question
 from engine.reading.choices import Choices
@@ -25,10 +23,12 @@ from engine.reading.choices import Choices
 from .. import theme
 from ..jobs import Jobs
 from ..widgets.basics import Choice, across, button, down, label, quiet_button, without_mnemonic
+from .preview import Preview
 from .small import Dialog, file_to_read
 
+Lower = bool | frozenset[str]
+"""Whether lower scores mean positive: for all models, for none, or for those named."""
 _LANE = "columns"
-_MOST_PREVIEWED = 200
 _AUTOMATIC = ("Automatic", None)
 _ANSWERS = {
     "decimal": (
@@ -51,13 +51,12 @@ class ColumnsDialog(Dialog):
         parent: QWidget,
         jobs: Jobs,
         first: Attempt,
-        chosen: Callable[[Predictions, bool | None], None],
-        lower_is_positive: bool = False,
+        chosen: Callable[[Predictions, Directions], None],
+        lower: Lower = False,
     ) -> None:
-        """`chosen` gets the predictions, and the direction if it was changed here."""
         super().__init__(parent, f"How to read {first.table.name}", "Open")
         self.jobs, self.attempt, self.choices, self._chosen = jobs, first, first.choices, chosen
-        self._first_direction = lower_is_positive
+        self._lower = lower
         self.pickers = {
             key: Choice(name, partial(self._pick, key))
             for key, name in (
@@ -70,9 +69,7 @@ class ColumnsDialog(Dialog):
         self.scores.setAccessibleName("Scores")
         self.scores.setMinimumHeight(70)
         self.scores.itemChanged.connect(self._tick_scores)
-        directions = ("Higher means positive", False), ("Lower means positive", True)
-        self.direction = Choice("Direction", lambda _: self._show(self.attempt), directions)
-        self.direction.select(lower_is_positive)
+        self.direction = Choice("Direction", self._pick_direction)
         self.labels_file = button("", self._pick_labels_file)
         self.labels_file.setAccessibleName("Labels are in")
         self.ticks = {key: QCheckBox(text) for key, text in _TICKS.items()}
@@ -94,11 +91,7 @@ class ColumnsDialog(Dialog):
         order = "sheet label positive scores direction predictions weight labels_file id"
         for key in (*order.split(), *_ANSWERS, "class_order", *_TICKS):
             self.form.addRow(label(self.controls[key].accessibleName() or " "), self.controls[key])
-        self.preview = QTableWidget()
-        self.preview.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.preview.setAccessibleName("The first rows")
-        self.preview.setTabKeyNavigation(False)
-        self.preview.verticalHeader().hide()
+        self.preview = Preview()
         self.sentence = label(wraps=True)
         self.sentence.setMinimumHeight(40)
         side = QWidget()
@@ -111,9 +104,33 @@ class ColumnsDialog(Dialog):
 
     def accept(self) -> None:
         if isinstance(self.attempt.outcome, Predictions):
-            is_changed = self.direction.value != self._first_direction
             super().accept()
-            self._chosen(self.attempt.outcome, self.direction.value if is_changed else None)
+            self._chosen(self.attempt.outcome, list(self._directions().values()))
+
+    def _directions(self) -> dict[str, bool]:
+        outcome, lower = self.attempt.outcome, self._lower
+        names = list(self.attempt.roles.scores)
+        if isinstance(outcome, Predictions):
+            names = outcome.model_names(outcome.choices.positive)
+        return {name: lower if isinstance(lower, bool) else name in lower for name in names}
+
+    def _pick_direction(self, lower: Lower) -> None:
+        self._lower = lower
+        self._show(self.attempt)
+
+    def _offer_directions(self) -> None:
+        directions = self._directions()
+        lower = frozenset(name for name, is_lower in directions.items() if is_lower)
+        is_mixed = 0 < len(lower) < len(directions)
+        mixes = [frozenset([name]) for name in directions] if len(directions) > 1 else []
+        self.direction.offer(
+            [("Higher means positive", False), ("Lower means positive", True)]
+            + [
+                (f"Lower for {words.listing(sorted(mix))} only", mix)
+                for mix in dict.fromkeys(mixes + [lower] * is_mixed)
+            ]
+        )
+        self.direction.select(lower if is_mixed else bool(lower) or self._lower is True)
 
     def _pick(self, key: str, value: Any) -> None:
         if key == "sheet":
@@ -155,7 +172,7 @@ class ColumnsDialog(Dialog):
         outcome, roles, table = attempt.outcome, attempt.roles, attempt.table
         doubt = outcome.choice if isinstance(outcome, Question) else None
         if isinstance(outcome, Predictions):
-            directions = [self.direction.value] * len(outcome.models)
+            directions = list(self._directions().values())
             self.sentence.setText(
                 " ".join((outcome.describe(roles.positive, directions) + ".", *outcome.notes))
             )
@@ -167,7 +184,8 @@ class ColumnsDialog(Dialog):
         self.sentence.setStyleSheet(f"color: {ink.name()}")
         self.go.setEnabled(isinstance(outcome, Predictions))
         self._offer(attempt)
-        self._preview(attempt)
+        self._offer_directions()
+        self.preview.show_attempt(attempt)
         for key, control in self.controls.items():
             is_relevant = {"sheet": len(table.all_sheets) > 1, "id": bool(roles.labels_file)}.get(
                 key, True
@@ -225,27 +243,3 @@ class ColumnsDialog(Dialog):
                 Qt.CheckState.Checked if item.text() in ticked else Qt.CheckState.Unchecked
             )
         self.scores.blockSignals(False)
-
-    def _preview(self, attempt: Attempt) -> None:
-        roles = attempt.roles
-        role_of = {roles.id: "id", roles.weight: "weight", roles.label: "true class"}
-        role_of.update((name, "prediction") for name in roles.predictions)
-        role_of.update((name, "score") for name in roles.scores)
-        # Columns with a role come first, so that they are in view however wide the table is.
-        names = sorted(attempt.table.columns, key=lambda name: name not in role_of)[
-            :_MOST_PREVIEWED
-        ]
-        rows = attempt.table.preview(names)
-        self.preview.setColumnCount(len(names))
-        self.preview.setRowCount(len(rows))
-        self.preview.setHorizontalHeaderLabels(
-            [f"{words.shorten(name, 24)}\n{role_of.get(name, 'not used')}" for name in names]
-        )
-        for row, cells in enumerate(rows):
-            for column, text in enumerate(cells):
-                item = QTableWidgetItem(words.shorten(text, 30))
-                has_role = names[column] in role_of
-                item.setBackground(theme.color("accent", 0.1 * has_role))
-                item.setForeground(theme.color("text" if has_role else "muted"))
-                self.preview.setItem(row, column, item)
-        self.preview.resizeColumnsToContents()

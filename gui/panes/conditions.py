@@ -5,7 +5,7 @@ from engine.analysis import Analysis
 from engine.binary.conditions import Conditions
 
 from ..store import Store
-from ..widgets.basics import across, down, field
+from ..widgets.basics import RIGHT, Caption, across, down, field
 from ..widgets.pane import Pane
 
 
@@ -16,6 +16,8 @@ class ConditionsPane(Pane):
         self.prevalence = field("Prevalence in the field, in percent", 90, "as in file")
         for edit in (self.cost_fp, self.cost_fn, self.prevalence):
             edit.editingFinished.connect(self.apply)
+        self.refused = Caption("", "warning", RIGHT, 12)
+        self.header.addWidget(self.refused, 1)
         self.fill(
             down(
                 across("A false alarm costs", self.cost_fp, "a miss", self.cost_fn, None),
@@ -29,6 +31,7 @@ class ConditionsPane(Pane):
 
     def draw(self, analysis: Analysis) -> None:
         conditions = analysis.conditions
+        self.refused.set_text("")
         self.cost_fp.setText(words.exact(conditions.cost_fp))
         self.cost_fn.setText(words.exact(conditions.cost_fn))
         share = conditions.prevalence
@@ -39,9 +42,10 @@ class ConditionsPane(Pane):
         if not any(edit.isModified() for edit in edits):
             return
         typed = [edit.text().strip() for edit in edits]
-        self.draw(self.store.analysis)  # the fields show what is in force, even if this is refused
+        self.refused.set_text("not in force")  # what was typed stays, to be mended
         with self.store.complaining():
             cost_fp, cost_fn = (words.read_number(text or "1", "cost") for text in typed[:2])
             prevalence = words.read_number(typed[2], "prevalence", True) if typed[2] else None
             conditions = Conditions(cost_fp, cost_fn, prevalence)
+            self.draw(self.store.analysis)
             self.store.edit(lambda settings: settings.with_conditions(conditions))

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QGridLayout
 
 from engine import words
@@ -9,6 +10,7 @@ from engine.analysis import Analysis
 from engine.binary.metrics import CELLS, METRICS, cell_of
 from engine.rows import InCell
 
+from .. import theme
 from ..store import Store
 from ..widgets.basics import CENTRE, NORMALISATIONS, RIGHT, Caption, Choice, tip
 from ..widgets.cell_button import CellButton
@@ -39,7 +41,6 @@ class MatrixPane(Pane):
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.grid.setSpacing(0)
         self.grid.setHorizontalSpacing(3)
-        self.grid.setColumnMinimumWidth(0, 66)
         for at in (0, 1):
             self.grid.addWidget(self.predicted[at], 0, at + 1)
             self.grid.addWidget(self.true[at], 4 * at + 2, 0)
@@ -60,6 +61,9 @@ class MatrixPane(Pane):
         return self._sides
 
     def draw(self, analysis: Analysis) -> None:
+        measure = QFontMetrics(theme.font(11)).horizontalAdvance
+        widest = max(measure(f"True {name}") for name in analysis.evaluation.class_names)
+        self.grid.setColumnMinimumWidth(0, min(max(66, widest + 2), 96))
         for row, is_positive in enumerate(self._sides):
             name = analysis.evaluation.class_names[not is_positive]
             for caption, text in (

@@ -32,6 +32,7 @@ class RowsPane(Pane):
         self.table.copied.connect(self._copy)
         self.thumbnails = Thumbnails(store.jobs, store.update)
         self.gallery = RowGallery(self.thumbnails.get)
+        self.gallery.dragged.connect(lambda to, gesture: store.set_threshold(to, None, gesture))
         self.views = QStackedWidget()
         self.views.addWidget(self.table)
         self.views.addWidget(self.gallery)

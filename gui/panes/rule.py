@@ -3,7 +3,7 @@
 from engine.analysis import Analysis
 
 from ..store import Store
-from ..widgets.basics import button, down
+from ..widgets.basics import RIGHT, Caption, button, down
 from ..widgets.pane import Pane
 from ..widgets.rule_form import RuleForm
 
@@ -16,7 +16,8 @@ class RulePane(Pane):
         self.form.aim.setPlaceholderText("By hand")
         self.form.aim.activated.connect(self.apply)
         self.form.guarantee.clicked.connect(self.apply)
-        self.header.addStretch()
+        self.refused = Caption("", "warning", RIGHT, 12)
+        self.header.addWidget(self.refused, 1)
         self.header.addWidget(button("Move the threshold", self.apply))
         self.fill(down(self.form, None))
 
@@ -25,6 +26,11 @@ class RulePane(Pane):
 
     def draw(self, analysis: Analysis) -> None:
         self.form.show_rule(analysis.settings.cut.rule)
+
+    def mark(self, analysis: Analysis) -> None:
+        """A rule that could not be met stays in the form, to be mended."""
+        is_refused = not self.store.is_editing and not self.form.shows(analysis.settings.cut.rule)
+        self.refused.set_text("not in force" * is_refused)
 
     def apply(self) -> None:
         with self.store.complaining():

@@ -30,6 +30,8 @@ class _RowView(QAbstractScrollArea):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.listing: Listing | None = None
+        self._gesture: object = None
+        """Set while the line is held, when the rows must stay put under the pointer."""
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumHeight(84)
@@ -47,7 +49,7 @@ class _RowView(QAbstractScrollArea):
         before, self.listing = self.listing, listing
         self._fit()
         if listing is not None and listing.line is not None:
-            if before is None or before.line != listing.line:
+            if before is None or (before.line != listing.line and not self._gesture):
                 self.bar.setValue(listing.line - self.capacity // 2)
         elif before is None or listing is None or before.selection != listing.selection:
             self.bar.setValue(0)
@@ -172,13 +174,17 @@ class RowTable(_RowView):
 
 
 class RowGallery(_RowView):
-    _CAPTION = 30
+    dragged = Signal(float, object)
+    """A threshold, and a token that is the same throughout one drag."""
+
+    _CAPTION, _REACH = 30, 10
 
     def __init__(self, thumbnail: Callable[[Path], QImage | None]) -> None:
         super().__init__("Pictures of the rows")
         self.pictures: Pictures | None = None
         self._thumbnail = thumbnail
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.viewport().setMouseTracking(True)
 
     @property
     def bar(self) -> QScrollBar:
@@ -202,9 +208,7 @@ class RowGallery(_RowView):
         if self.pictures is None:
             return
         side, pitch = self._side, self._pitch
-        left = max(0, (self.viewport().width() - len(listing) * pitch) // 2) * (
-            listing.line is not None
-        )
+        left = self._left(listing)
         top = max(2, (self.viewport().height() - side - self._CAPTION) // 2)
         cells = listing.texts(self.pictures.column, rows)
         caption = self.pictures.caption
@@ -226,6 +230,34 @@ class RowGallery(_RowView):
         if listing.line is not None:
             x = left + (listing.line - self.bar.value()) * pitch
             painter.fillRect(QRectF(x - 1, 0, 2, self.viewport().height()), theme.color("text"))
+
+    def _left(self, listing: Listing) -> int:
+        spare = max(0, self.viewport().width() - len(listing) * self._pitch)
+        return 0 if listing.line is None else spare // 2
+
+    def _gap_at(self, listing: Listing, event: QMouseEvent) -> float:
+        return self.bar.value() + (event.position().x() - self._left(listing)) / self._pitch
+
+    def _is_on_line(self, event: QMouseEvent) -> bool:
+        listing = self.listing
+        if listing is None or listing.line is None or listing.analysis.ranking.is_hard:
+            return False
+        return abs(self._gap_at(listing, event) - listing.line) * self._pitch <= self._REACH
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._gesture = object() if self._is_on_line(event) else None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._gesture and self.listing:
+            if (line := round(self._gap_at(self.listing, event))) != self.listing.line:
+                self.dragged.emit(self.listing.threshold_at(line), self._gesture)
+        elif self._is_on_line(event):
+            self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
+        else:
+            self.viewport().unsetCursor()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._gesture = None
 
     def _paint_picture(self, painter: QPainter, tile: QRectF, cell: str) -> None:
         picture = self.pictures.of(cell) if self.pictures else None

@@ -55,6 +55,12 @@ class RuleForm(QWidget):
         if rule.confidence is not None:
             self.confidence.setText(words.as_percentage(rule.confidence))
 
+    def shows(self, rule: Rule | None) -> bool:
+        try:
+            return self.rule().describe() == (rule and rule.describe())
+        except Problem:
+            return rule is None and self.aim.value is None
+
     def rule(self) -> Rule:
         """Raises `Problem` if what was typed makes none."""
         if self.aim.value is None:

@@ -1,5 +1,6 @@
 """Opening, training, saving and exporting from the window."""
 
+import json
 import multiprocessing
 import sys
 
@@ -7,12 +8,16 @@ import polars as pl
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, QStandardPaths, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from engine.binary.rules import Rule
 from engine.charts.palette import LIGHT
 from engine.shipped import EXAMPLES
 from gui.app import ErrorReporter
+from gui.exporting import copy_plot
 from gui.launcher import install_launcher
+from gui.widgets.chart_pane import ChartPane
 
 FOUR = "label,score\n1,.91\n0,.62\n1,.55\n0,.08\n"
 
@@ -138,6 +143,56 @@ def test_a_line_that_runs_far_off_the_plot_is_still_exported(app, answer, saved_
     image = QImage(str(path))
     across = {image.pixelColor(x, y).name() for x in range(image.width()) for y in range(800, 830)}
     assert LIGHT["line2"] in across  # "flag all", which plunges without bound
+
+
+@pytest.mark.parametrize("page", ["Overview", "Compare", "Decide"])
+def test_every_plot_is_copied_whole_even_when_zoomed(page, app):
+    """Qt warns of each shape that it leaves out, and a warning fails the test."""
+    app.open()
+    app.pick(app.window.toolbar.model, "forest")
+    app.command(page)
+    for pane in app.panes(ChartPane):
+        for zoom in ((0, 1), (0.5, 0.501)):
+            pane.plot.set_zoom((zoom, (0, 1)))
+            copy_plot(app.store, pane.svg())
+            assert QApplication.clipboard().image().width() > 1500
+
+
+def test_each_marker_has_its_own_direction_and_keeps_its_rule(app, saved_as):
+    path = saved_as("y,crp,albumin,age\n1,90,20,7\n0,10,40,5\n1,60,30,3\n0,20,45,9\n")
+    app.open(path, scores=("crp", "albumin"))
+    app.store.edit(lambda settings: settings.with_rule(Rule("youden")))
+    app.settle()
+    app.command("Columns")
+    app.pick(app.dialog.direction, "Lower for albumin only")
+    app.dialog.scores.item(3).setCheckState(Qt.CheckState.Checked)
+    app.settle()
+    assert "crp, age, higher means positive; score: albumin, lower" in app.dialog.sentence.text()
+    app.click(app.dialog.go)
+    assert [one.ranking.operator for one in app.analysis.each_model()] == ["≥", "≤", "≥"]
+    assert app.analysis.describe_rule().endswith("chosen for best Youden's J.")
+
+
+def test_a_bound_that_reloaded_rows_miss_is_said_to_be_missed(app, saved_as):
+    app.open(saved_as(FOUR))
+    app.store.edit(lambda settings: settings.with_rule(Rule("recall", 0.9)))
+    app.command("Decide")
+    saved_as(FOUR + "1,.01\n1,.02\n")
+    app.command("Reload")
+    said = app.pane("What to expect").sentences.text()
+    assert "on earlier data" in said and "miss that bound: Recall is 50.0%" in said
+
+
+def test_saving_takes_in_a_value_that_is_still_being_typed(app, answer, saved_as, tmp_path):
+    app.open(saved_as(FOUR))
+    app.command("Decide")
+    field = app.pane("Conditions of use").prevalence
+    field.setFocus()
+    QTest.keyClicks(field, "7")
+    path = answer(tmp_path / "a.limen")
+    app.command("Save analysis")
+    app.until(path.exists)
+    assert json.loads(path.read_text())["conditions"]["prevalence"] == 0.07
 
 
 def test_exported_rows_say_how_they_were_called_and_never_replace_the_input(

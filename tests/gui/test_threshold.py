@@ -145,3 +145,37 @@ def test_the_twelve_digits(threshold, precision, recall, app):
     app.type(app.window.toolbar.threshold, threshold)
     rows = app.pane("Metrics").rows
     assert (rows["precision"].entry.text, rows["recall"].entry.text) == (precision, recall)
+
+
+@pytest.mark.parametrize("direction", ["≥", "≤"])
+def test_the_line_among_the_digits_can_be_dragged_from_end_to_end(direction, app):
+    app.open(EXAMPLES[2].path)
+    app.pick(app.window.toolbar.direction, direction)
+    gallery = app.pane("Rows").gallery
+    strip, start = gallery.viewport(), gallery.listing.line
+    pitch = gallery._pitch
+    gaps = [QPoint(strip.width() // 2 + (gap - 6) * pitch, 30) for gap in range(13)]
+    QTest.mousePress(strip, Qt.MouseButton.LeftButton, pos=gaps[start])
+    for gap in (4, 9, 0, 12):
+        QTest.mouseMove(strip, gaps[gap])
+        app.settle()
+        assert app.analysis.counts.flagged == (12 - gap if direction == "≥" else gap)
+    QTest.mouseRelease(strip, Qt.MouseButton.LeftButton, pos=gaps[12])
+    app.command("Undo")
+    assert gallery.listing.line == start
+
+
+def test_what_was_refused_stays_in_its_field_and_says_that_it_is_not_in_force(example):
+    example.command("Decide")
+    conditions, rule = example.pane("Conditions of use"), example.pane("Rule")
+    example.type(conditions.cost_fn, "lots")
+    example.type(conditions.prevalence, "2")
+    assert conditions.refused.text and "lots" in example.notices
+    example.type(conditions.cost_fn, "9")
+    assert (
+        example.analysis.conditions.describe() == "prevalence 2%; a false alarm costs 1, a miss 9"
+    )
+    example.pick(rule.form.aim, "Recall at least")
+    assert not conditions.refused.text and not rule.refused.text
+    example.type(rule.form.bound, "200")
+    assert rule.refused.text and example.analysis.settings.cut.rule.bound == 0.9
