@@ -12,7 +12,8 @@ from .. import exporting
 from ..store import Store
 from ..widgets.basics import Caption, down, quiet_button
 from ..widgets.pane import Pane
-from ..widgets.row_views import RowGallery, RowTable
+from ..widgets.row_gallery import RowGallery
+from ..widgets.row_table import RowTable
 from ..widgets.thumbnails import Thumbnails
 
 

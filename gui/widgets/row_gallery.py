@@ -1,0 +1,128 @@
+"""Rows as a strip of pictures, with the threshold among them."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QImage,
+    QMouseEvent,
+    QPainter,
+    QPen,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QScrollBar
+
+from engine import words
+from engine.pictures import Pictures
+from engine.rows import Listing, Row
+from engine.training.datasets import SIDE
+
+from .. import theme
+from .basics import CENTRE, write
+from .row_view import RowView
+
+
+class RowGallery(RowView):
+    dragged = Signal(float, object)
+    """A threshold, and a token that is the same throughout one drag."""
+
+    _CAPTION, _REACH = 30, 10
+
+    def __init__(self, thumbnail: Callable[[Path], QImage | None]) -> None:
+        super().__init__("Pictures of the rows")
+        self.pictures: Pictures | None = None
+        self._thumbnail = thumbnail
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        self.viewport().setMouseTracking(True)
+
+    @property
+    def bar(self) -> QScrollBar:
+        return self.horizontalScrollBar()
+
+    @property
+    def _side(self) -> int:
+        return min(
+            max(self.viewport().height() - self._CAPTION - 8, 28), self.viewport().width() // 14
+        )
+
+    @property
+    def _pitch(self) -> int:
+        return max(self._side, 52) + 8
+
+    @property
+    def capacity(self) -> int:
+        return max(1, self.viewport().width() // self._pitch)
+
+    def paint(self, painter: QPainter, listing: Listing, rows: list[Row]) -> None:
+        if self.pictures is None:
+            return
+        side, pitch = self._side, self._pitch
+        left = self._left(listing)
+        top = max(2, (self.viewport().height() - side - self._CAPTION) // 2)
+        cells = listing.texts(self.pictures.column, rows)
+        caption = self.pictures.caption
+        names = listing.texts(caption, rows) if caption else [row.true_class for row in rows]
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        for at, (row, cell, name) in enumerate(zip(rows, cells, names, strict=True)):
+            tile = QRectF(left + at * pitch + (pitch - side) / 2, top, side, side)
+            painter.setPen(QPen(theme.color(row.cell), 1.5))
+            painter.setBrush(theme.color(row.cell, 0.14))
+            painter.drawRoundedRect(tile, 5, 5)
+            self._paint_picture(painter, tile.adjusted(2, 2, -2, -2), cell)
+            line = QRectF(left + at * pitch, tile.bottom() + 2, pitch, 14)
+            write(
+                painter, line, f"{words.shorten(name, 12)} · {row.mark}", row.cell, CENTRE, 11, True
+            )
+            write(painter, line.translated(0, 13), row.outcome, "muted", CENTRE, 11)
+        if listing.line is not None:
+            x = left + (listing.line - self.bar.value()) * pitch
+            painter.fillRect(QRectF(x - 1, 0, 2, self.viewport().height()), theme.color("text"))
+
+    def _left(self, listing: Listing) -> int:
+        spare = max(0, self.viewport().width() - len(listing) * self._pitch)
+        return 0 if listing.line is None else spare // 2
+
+    def _gap_at(self, listing: Listing, event: QMouseEvent) -> float:
+        return self.bar.value() + (event.position().x() - self._left(listing)) / self._pitch
+
+    def _is_on_line(self, event: QMouseEvent) -> bool:
+        listing = self.listing
+        if listing is None or listing.line is None or listing.analysis.ranking.is_hard:
+            return False
+        return abs(self._gap_at(listing, event) - listing.line) * self._pitch <= self._REACH
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._gesture = object() if self._is_on_line(event) else None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._gesture and self.listing:
+            if (line := round(self._gap_at(self.listing, event))) != self.listing.line:
+                self.dragged.emit(self.listing.threshold_at(line), self._gesture)
+        elif self._is_on_line(event):
+            self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
+        else:
+            self.viewport().unsetCursor()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._gesture = None
+
+    def _paint_picture(self, painter: QPainter, tile: QRectF, cell: str) -> None:
+        picture = self.pictures.of(cell) if self.pictures else None
+        if isinstance(picture, bytes):
+            image = QImage(picture, SIDE, SIDE, SIDE, QImage.Format.Format_Indexed8)
+            ink = theme.color("text").rgb() & 0xFFFFFF
+            image.setColorTable([ink | level << 24 for level in range(256)])
+            painter.drawImage(tile, image)
+        elif picture and (thumbnail := self._thumbnail(picture)) and not thumbnail.isNull():
+            fitted = QRectF(tile)
+            fitted.setSize(
+                thumbnail.size().toSizeF().scaled(tile.size(), Qt.AspectRatioMode.KeepAspectRatio)
+            )
+            fitted.moveCenter(tile.center())
+            painter.drawImage(fitted, thumbnail)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        QApplication.sendEvent(self.bar, event)
