@@ -169,7 +169,7 @@ def _ends_in_sums(frame: pl.DataFrame) -> bool:
     sums = 0
     for column in frame:
         if column.dtype.is_numeric() and (last := column[-1]) is not None:
-            above = column[:-1].cast(pl.Float64)
+            above = column[:-1]
             if math.isclose(last, above.sum(), rel_tol=1e-4) and (above < last / 2).all():
                 sums += 1
             elif not math.isclose(last * above.count(), above.sum(), rel_tol=1e-2):  # a mean
