@@ -1,5 +1,6 @@
 """Slow results that panes ask for while drawing, and that fill in from the background."""
 
+import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
@@ -12,6 +13,13 @@ from engine.statistics.bootstrap import Optimism, Resampled, resample
 from .jobs import Jobs
 
 T = TypeVar("T")
+
+
+def once_still(work: Callable[[], T], progress: Progress) -> T:
+    """In mid-drag the next frame would drop the result, so leave the processor to that frame."""
+    time.sleep(0.04)
+    progress("Counting", None)
+    return work()
 
 
 class Results:

@@ -13,6 +13,7 @@ from engine.rows import WhoIsRight
 from engine.statistics.comparison import agreement, auc_differences
 
 from .. import theme
+from ..results import once_still
 from ..store import Store
 from ..widgets.basics import Choice, across, down, label
 from ..widgets.cell_button import CellButton
@@ -67,7 +68,9 @@ class AgreementPane(Pane):
         inputs = evaluation, analysis.settings.cuts, a, b
         # The first is done in the background at any size, since it has SciPy to import.
         at_once = self._has_tested and evaluation.predictions.is_small
-        found = results.get("agreement", inputs, lambda _: agreement(analysis, a, b), at_once)
+        count = partial(agreement, analysis, a, b)
+        work = (lambda _: count()) if at_once else partial(once_still, count)
+        found = results.get("agreement", inputs, work, at_once)
         self.cells["only_a"].ink, self.cells["only_b"].ink = line_ink(a), line_ink(b)
         self.body.update()
         self._has_tested |= found is not None
