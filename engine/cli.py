@@ -9,7 +9,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .binary.rules import AIMS, Rule
+from .binary.rules import RULE_FORMS, Rule
 from .files import check_destination, write_whole
 from .opening import Request
 from .problems import Problem, Progress, silent
@@ -65,9 +65,8 @@ def _add_file_options(parser: _Parser) -> None:
     add("--class-order", metavar="A,B,C", type=lambda text: text.split(","),
         help="the classes that numbered scores stand for")  # fmt: skip
     add = parser.add_argument_group("the threshold").add_argument
-    rules = ", ".join(aim.key + (aim.operator and f"{aim.operator}X") for aim in AIMS.values())
     add("--threshold", metavar="T", help="default: 0.5 in [0, 1], 0 across zero, else the median")
-    add("--choose", metavar="RULE", help=rules)
+    add("--choose", metavar="RULE", help=RULE_FORMS)
     add("--guarantee", type=_share, metavar="C", help="the rule must hold with this confidence")
     add("--cost-fp", type=float, metavar="X", help="the cost of a false alarm")
     add("--cost-fn", type=float, metavar="Y", help="the cost of a miss")

@@ -25,7 +25,7 @@ class Focus(NamedTuple):
 
     @staticmethod
     def of(settings: Settings, predictions: Predictions) -> "Focus":
-        positive = predictions.classes.index(settings.positive or predictions.classes[0])
+        positive = predictions.place_of(settings.positive)
         return Focus(positive, tuple(c.lower_is_positive for c in settings.cuts), settings.slice)
 
 

@@ -128,10 +128,8 @@ def carry_over(
     fresh = Settings.initial(predictions)
     names = predictions.model_names(fresh.positive)
     before = old.settings
-    if (fresh.positive, predictions.choices.label) != (
-        before.positive,
-        old.predictions.choices.label,
-    ):
+    is_same_label = predictions.choices.label == old.predictions.choices.label
+    if fresh.positive != before.positive or not is_same_label:
         before = before.without_rules()
     elif not predictions.has_rows_of(old.predictions):
         before = before.for_other_rows()

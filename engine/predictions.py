@@ -110,8 +110,12 @@ class Predictions:
     def skipped_rows(self) -> int:
         return sum(len(omission.lines) for omission in self.omissions)
 
+    def place_of(self, positive: str | None) -> int:
+        """Where all classes are judged at once, the two-class views show the first."""
+        return self.classes.index(positive or self.classes[0])
+
     def model_names(self, positive: str | None) -> list[str]:
-        place = self.classes.index(positive or self.classes[0])
+        place = self.place_of(positive)
         return [model.name_for(place) for model in self.models]
 
     def has_rows_of(self, other: "Predictions") -> bool:
@@ -148,7 +152,7 @@ class Predictions:
             parts[0] += f" ({self.skipped_rows:,} left out)"
         if self.choices.weight:
             parts[0] += f", weighted by {self.choices.weight}"
-        place = self.classes.index(positive or self.classes[0])
+        place = self.place_of(positive)
         if positive is None:
             parts.append(f"{len(self.classes):,} classes in {self.choices.label}")
         else:

@@ -212,7 +212,7 @@ def _matched(settings: Settings, names: Sequence[str], predictions: Predictions)
     if set(now) <= set(known):
         cuts = tuple(known[name] for name in now)
     elif len(now) == len(names) and set(now).isdisjoint(names):
-        cuts = tuple(Cut(cut.threshold, cut.lower_is_positive) for cut in settings.cuts)
+        cuts = settings.without_rules().cuts
     else:
         raise Problem(
             f"The analysis has thresholds for {words.listing(names)}, not {words.listing(now)}."

@@ -43,7 +43,7 @@ class Toolbar(QWidget):
         self.choose.setToolTip("Let a rule choose the threshold")
         menu = QMenu(self.choose)
         for aim in AIMS.values():
-            text = aim.title[0].upper() + aim.title[1:] + "…" * bool(aim.operator)
+            text = aim.caption + "…" * bool(aim.operator)
             menu.addAction(text, partial(self._choose, aim))
         self.choose.setMenu(menu)
         for choice in (self.positive, self.model):

@@ -23,6 +23,10 @@ class Aim:
     """Empty for an optimum; otherwise how the bound is written."""
     can_guarantee: bool = False
 
+    @property
+    def caption(self) -> str:
+        return self.title[0].upper() + self.title[1:]
+
 
 AIMS = {
     aim.key: aim
@@ -38,6 +42,7 @@ AIMS = {
         Aim("flagged", "rows flagged at most", "<="),
     )
 }
+RULE_FORMS = ", ".join(aim.key + (aim.operator and f"{aim.operator}X") for aim in AIMS.values())
 _ROUNDING = 1e-13  # figures this close are equal but for the order of their arithmetic
 
 
@@ -107,8 +112,7 @@ def parse_bound(text: str) -> tuple[str, str, float] | None:
 
 
 def _no_such_rule(text: str) -> Problem:
-    known = ", ".join(aim.key + (aim.operator and aim.operator + "X") for aim in AIMS.values())
-    return Problem(f"“{text}” is not a rule. The rules are {known}.")
+    return Problem(f"“{text}” is not a rule. The rules are {RULE_FORMS}.")
 
 
 def choose(ranking: Ranking, rule: Rule | str, conditions: Conditions = AS_IN_FILE) -> float:

@@ -131,7 +131,7 @@ class Roles:
         return is_named and not is_score and column.is_drawn_from(classes)
 
     def _found(self, free: Sequence[Profile], classes: Classes, has_hard: bool) -> list[Source]:
-        for column in filter(self._looks_like_counts, free if self.weight is None else ()):
+        if self.weight is None and (column := next(filter(self._looks_like_counts, free), None)):
             raise Question(
                 "weight",
                 f"“{column.name}” looks like the number of cases that each row stands for. "
@@ -147,9 +147,11 @@ class Roles:
         is_named = column.key in conventions.COUNT_NAMES | conventions.GROUP_SIZE_NAMES
         if not (is_named and column.is_numeric) or column.is_fractional:
             return False
+        if column.key in conventions.COUNT_NAMES:
+            return True
         keys = [c.cells for c in self.profiles.values() if c is not column and not c.is_index]
         # After a GROUP BY, values repeat within each of the other columns, but whole rows never.
-        return column.key in conventions.COUNT_NAMES or (
+        return (
             len(keys) > 1
             and all(key.is_duplicated().any() for key in keys)
             and pl.DataFrame(keys).is_unique().all()

@@ -170,8 +170,9 @@ def _ends_in_sums(frame: pl.DataFrame) -> bool:
     for column in frame:
         if column.dtype.is_numeric() and (last := column[-1]) is not None:
             above = column[:-1]
-            if math.isclose(last, above.sum(), rel_tol=1e-4) and (above < last / 2).all():
+            total = above.sum()
+            if math.isclose(last, total, rel_tol=1e-4) and (above < last / 2).all():
                 sums += 1
-            elif not math.isclose(last * above.count(), above.sum(), rel_tol=1e-2):  # a mean
+            elif not math.isclose(last * above.count(), total, rel_tol=1e-2):  # a mean
                 return False
     return sums > 0

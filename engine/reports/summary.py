@@ -148,11 +148,10 @@ def unmet(summary: Summary, requirement: str) -> list[str]:
         if isinstance(value, int | float | None) and key not in ("rule", "guarantee", "threshold")
     ]
     if parsed is None or parsed[0] not in known:
+        hint = " For one class against the rest, add --positive." if "classes" in summary else ""
         raise Problem(
             f"“{requirement}” is not a requirement. Write one like 'accuracy>=0.9', with any of "
-            f"{words.listing(known, 40)}."
-            + " For one class against the rest, add --positive."
-            * ("classes" in summary)
+            f"{words.listing(known, 40)}.{hint}"
         )
     key, comparison, bound = parsed
     if key in METRICS and bound > 1:

@@ -17,7 +17,7 @@ class RuleForm(QWidget):
 
     def __init__(self, key: str = "f1", is_one_line: bool = False) -> None:
         super().__init__()
-        aims = ((aim.title[0].upper() + aim.title[1:], aim.key) for aim in AIMS.values())
+        aims = ((aim.caption, aim.key) for aim in AIMS.values())
         self.aim = Choice("Rule", self.start_with, aims)
         self.bound, self.unit = field("Bound", 70), label("", "muted")
         self.guarantee = QCheckBox("Guarantee it, with confidence")
