@@ -28,23 +28,23 @@ def main() -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
 
     with _importing():
-        from engine import cli
-        from engine.problems import Problem
+        from engine.base.errors import Problem
+        from engine.cli import commands
         from engine.reports.outline import printable
 
     try:
         match sys.argv[1:]:
             case ["report", *words]:
-                return cli.report(words)
+                return commands.report(words)
             case ["train", *words]:
-                return cli.train_command(words)
+                return commands.train_command(words)
             case ["launcher"]:
                 from gui.launcher import install_launcher
 
                 print(install_launcher())
                 return 0
             case words:
-                request = cli.window_request(words)
+                request = commands.window_request(words)
                 with _importing():
                     from gui.app import run
                 return run(request)

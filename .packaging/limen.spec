@@ -10,7 +10,7 @@ from PyInstaller.utils.hooks import collect_submodules
 ROOT = Path(SPECPATH).parent
 sys.path.insert(0, str(ROOT))
 
-from engine.version import __version__
+from engine.base.version import __version__
 from gui.launcher import DOCUMENT_TYPES, save_icon
 
 # What our libraries can use if it is there, and Limen never asks them to.

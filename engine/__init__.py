@@ -5,16 +5,16 @@
 (0.75, 0.5)
 """
 
-from .analysis import analyse
-from .binary.conditions import Conditions
-from .binary.rules import Rule, choose
-from .evaluation import evaluate
-from .problems import Problem
+from .analysis.analysis import analyse
+from .analysis.evaluation import evaluate
+from .base.errors import Problem
+from .base.version import __version__
+from .decisions.rules import Rule, choose
+from .inference.bootstrap import optimism, resample
+from .inference.intervals import interval, roc_auc_interval
+from .metrics.conditions import Conditions
 from .reading.interpret import load
 from .reports.summary import summarise
-from .statistics.bootstrap import optimism, resample
-from .statistics.intervals import interval, roc_auc_interval
-from .version import __version__
 
 __all__ = [
     "Conditions",

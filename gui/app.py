@@ -12,7 +12,7 @@ from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
 
 from engine import __version__
-from engine.opening import Request
+from engine.documents.opening import Request
 
 from . import theme
 from .dialogs.about import ErrorDialog

@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWidget
 
-from engine import words
-from engine.binary.conditions import AS_IN_FILE
-from engine.settings import Settings
+from engine.analysis.settings import Settings
+from engine.base import display
+from engine.metrics.conditions import AS_IN_FILE
 
 from .dialogs.small import LeftOutDialog
 from .store import Notice, Store
@@ -48,17 +48,17 @@ class Chips(QWidget):
             return
         skipped, part = analysis.predictions.skipped_rows, analysis.settings.slice
         conditions = analysis.conditions.describe()
-        low = words.shorten(words.listing(one.name for one in analysis.reversed_models()), 30)
+        low = display.shorten(display.listing(one.name for one in analysis.reversed_models()), 30)
         self.rule.set_text(analysis.describe_rule() if analysis.settings.cut.rule else "")
         self.rule.setToolTip(tip(self.rule.text))
         for chip, text, ending in (
             (self.reverse, low and f"AUC of {low} is well under 0.5", ": reverse the direction"),
-            (self.left_out, words.plural(skipped, "row") if skipped else "", " left out…"),
+            (self.left_out, display.plural(skipped, "row") if skipped else "", " left out…"),
             (self.conditions, conditions and f"Assuming {conditions}", "  ✕"),
             (self.slice, part and f"Only {part.describe()}", "  ✕"),
         ):
             chip.setVisible(bool(text))
-            chip.setText(without_mnemonic(words.shorten(text or "", 64)) + ending)
+            chip.setText(without_mnemonic(display.shorten(text or "", 64)) + ending)
             chip.setToolTip(tip(text or ""))
 
     def _reverse(self) -> None:
@@ -106,7 +106,7 @@ class Notices(QWidget):
         row.setProperty("kind", notice.kind)
         actions = [button(*notice.action)] if notice.action else []
         close = quiet_button("✕", partial(self.store.dismiss, notice.kind), "Dismiss")
-        layout = across((label(words.shorten(notice.text, 700), wraps=True), 1), *actions, close)
+        layout = across((label(display.shorten(notice.text, 700), wraps=True), 1), *actions, close)
         layout.setContentsMargins(10, 3, 4, 3)
         row.setLayout(layout)
         return row
@@ -147,7 +147,7 @@ class StatusBar(QStatusBar):
     def _show_progress(self) -> None:
         if progress := self.store.jobs.progress:
             doing, share = progress
-            self.doing.setText(words.shorten(doing, 70))
+            self.doing.setText(display.shorten(doing, 70))
             self.bar.setRange(0, 0 if share is None else 100)
             self.bar.setValue(round(100 * (share or 0)))
             self.busy.show()

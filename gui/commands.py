@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QLineEdit, QMenu
 
-from engine.opening import Request
+from engine.base.examples import EXAMPLES
+from engine.documents.opening import Request
 from engine.reports.sheets import Entry, Sheet
-from engine.shipped import EXAMPLES
 
 from . import exporting, theme
 from .dialogs.about import AboutDialog

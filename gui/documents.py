@@ -8,20 +8,21 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.analysis.settings import Settings
+from engine.base.errors import Problem, Question
+from engine.base.examples import EXAMPLES
+from engine.base.files import has_changed
+from engine.base.progress import Progress
 from engine.charts.chart import is_piled_up
-from engine.combine import add_models, check_same_images
-from engine.files import has_changed
-from engine.opening import Attempt, Directions, Request, attempt, carry_over
-from engine.predictions import Predictions
-from engine.problems import Problem, Progress, Question
+from engine.dataset.dataset import Predictions
+from engine.documents.combine import add_models, check_same_images
+from engine.documents.opening import Attempt, Directions, Request, attempt, carry_over
+from engine.documents.saved import SUFFIX, Saved, is_analysis, read_saved, save
 from engine.reading.choices import Choices
-from engine.reading.formats import read_pasted, read_table
+from engine.reading.formats.files import read_pasted, read_table
 from engine.reading.table import Table
 from engine.reports.sentences import explain_start
-from engine.saved import SUFFIX, Saved, is_analysis, read_saved, save
-from engine.settings import Settings
-from engine.shipped import EXAMPLES
 from engine.training.recipes import Plan, train
 
 from .dialogs.columns import ColumnsDialog, Lower

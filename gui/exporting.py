@@ -11,14 +11,15 @@ from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine import words
-from engine.files import write_whole
-from engine.problems import Problem, Progress
+from engine.analysis.rows import Listing, list_rows
+from engine.base import display
+from engine.base.errors import Problem
+from engine.base.files import write_whole
+from engine.base.progress import Progress
 from engine.reports.exports import all_thresholds, as_text, write_table
 from engine.reports.findings import find
 from engine.reports.html import html_report
 from engine.reports.sheets import metrics_sheet
-from engine.rows import Listing, list_rows
 
 from .dialogs.small import file_to_write
 from .store import Store
@@ -133,5 +134,5 @@ def copy_rows(store: Store, listing: Listing, start: int, stop: int) -> None:
             Problem("That is too many rows for the clipboard. Use File > Export > Selected rows.")
         )
         return
-    done = partial(_copied, store, words.plural(stop - start, "row"))
+    done = partial(_copied, store, display.plural(stop - start, "row"))
     store.jobs.start("copy", lambda _: as_text(listing.frame(start, stop)), done, store.complain)

@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.problems import Cancelled, Problem, Progress
+from engine.base.errors import Problem
+from engine.base.progress import Cancelled, Progress
 
 T = TypeVar("T")
 

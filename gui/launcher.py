@@ -12,8 +12,8 @@ from pathlib import Path
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QImageReader
 
-from engine.files import write_whole
-from engine.problems import Problem
+from engine.base.errors import Problem
+from engine.base.files import write_whole
 
 ICON = Path(__file__).resolve().with_name("icon.svg")
 DOCUMENT_TYPES = [

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
 from engine.charts.curves import DET, GAIN, LIFT, PR, ROC, CostChart
 from engine.charts.probabilities import CalibrationChart, DecisionChart
 

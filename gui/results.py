@@ -5,10 +5,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from engine.analysis import Analysis
-from engine.problems import Problem, Progress, silent
+from engine.analysis.analysis import Analysis
+from engine.base.errors import Problem
+from engine.base.progress import Progress, silent
+from engine.inference.bootstrap import Optimism, Resampled, resample
 from engine.reports.findings import optimism_of
-from engine.statistics.bootstrap import Optimism, Resampled, resample
 
 from .jobs import Jobs
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.analysis import Analysis, analyse
-from engine.binary.thresholds import step
-from engine.predictions import Predictions
-from engine.problems import Problem
-from engine.rows import InRange, Selection
-from engine.settings import Settings
+from engine.analysis.analysis import Analysis, analyse
+from engine.analysis.rows import InRange, Selection
+from engine.analysis.settings import Settings
+from engine.base.errors import Problem
+from engine.dataset.dataset import Predictions
+from engine.metrics.thresholds import step
 
 from .jobs import Jobs
 from .results import Results

@@ -8,8 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
-from engine import words
-from engine.binary.rules import AIMS, Aim, Rule
+from engine.base import display
+from engine.decisions.rules import OBJECTIVES, Objective, Rule
 
 from .dialogs.small import RuleDialog
 from .store import Store
@@ -42,9 +42,9 @@ class Toolbar(QWidget):
         self.choose = QPushButton("Choose")
         self.choose.setToolTip("Let a rule choose the threshold")
         menu = QMenu(self.choose)
-        for aim in AIMS.values():
-            text = aim.caption + "…" * bool(aim.operator)
-            menu.addAction(text, partial(self._choose, aim))
+        for objective in OBJECTIVES.values():
+            text = objective.caption + "…" * bool(objective.operator)
+            menu.addAction(text, partial(self._choose, objective))
         self.choose.setMenu(menu)
         for choice in (self.positive, self.model):
             choice.setMinimumWidth(70)
@@ -79,7 +79,9 @@ class Toolbar(QWidget):
             self._shown = predictions, evaluation.focus
             self.summary.set_text(analysis.headline())
             self.summary.setToolTip(tip(analysis.headline()))
-            self.label.setText(without_mnemonic(words.shorten(predictions.choices.label or "", 18)))
+            self.label.setText(
+                without_mnemonic(display.shorten(predictions.choices.label or "", 18))
+            )
             self.positive.offer((name, name) for name in predictions.classes)
             names = evaluation.model_names
             self.model.offer(
@@ -90,7 +92,7 @@ class Toolbar(QWidget):
         self.direction.select(analysis.settings.cut.lower_is_positive)
         for control in (self.direction, self.threshold, self.choose):
             control.setEnabled(not is_hard)
-        text = "" if is_hard else words.exact(analysis.threshold)
+        text = "" if is_hard else display.exact(analysis.threshold)
         if text != self.threshold.text() and not self.threshold.isModified():
             self.threshold.setText(text)
             self.threshold.setCursorPosition(0)
@@ -106,7 +108,7 @@ class Toolbar(QWidget):
         if self.threshold.isModified():
             self.threshold.setModified(False)
             with self.store.complaining():
-                self.store.set_threshold(words.read_number(self.threshold.text(), "threshold"))
+                self.store.set_threshold(display.read_number(self.threshold.text(), "threshold"))
 
     def _pick_positive(self, name: str) -> None:
         self.store.edit(lambda settings: settings.with_positive(name))
@@ -121,11 +123,11 @@ class Toolbar(QWidget):
         else:
             self.store.edit(lambda settings: replace(settings, model=model))
 
-    def _choose(self, aim: Aim) -> None:
+    def _choose(self, objective: Objective) -> None:
         def apply(rule: Rule) -> None:
             self.store.edit(lambda settings: settings.with_rule(rule))
 
-        if aim.operator:
-            RuleDialog(self, aim.key, apply).open()
+        if objective.operator:
+            RuleDialog(self, objective.key, apply).open()
         else:
-            apply(Rule(aim.key))
+            apply(Rule(objective.key))

@@ -6,7 +6,7 @@ from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
-from engine.opening import Request
+from engine.documents.opening import Request
 
 from .bars import Chips, Notices, StatusBar
 from .commands import Menus

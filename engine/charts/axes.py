@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .. import words
-from ..arrays import Amount, Floats
+from ..base import display
+from ..base.arrays import Amount, Floats
 from .shapes import LETTER_WIDTH
 
 Span = tuple[float, float]
@@ -120,7 +120,7 @@ class Named(Scale):
         every = math.ceil((longest * LETTER_WIDTH if is_level else 15) / room)
         first = math.ceil(max(0, low - 0.5) / every) * every
         shown = range(first, min(len(self.names), math.floor(high - 0.5) + 1), every)
-        return [(at + 0.5, words.shorten(self.names[at], letters)) for at in shown]
+        return [(at + 0.5, display.shorten(self.names[at], letters)) for at in shown]
 
 
 LINEAR = Scale()

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..analysis import Analysis
-from ..binary.ranking import Ranking
-from ..binary.thresholds import tidy
-from ..problems import Problem
-from ..rows import Selection
+from ..analysis.analysis import Analysis
+from ..analysis.rows import Selection
+from ..base.errors import Problem
+from ..metrics.ranking import Ranking
+from ..metrics.thresholds import tidy
 from .axes import Axis, Logit, View, padded
 from .shapes import Boxes, Dot, Line, Shape
 

@@ -8,13 +8,13 @@ from functools import partial
 
 import numpy as np
 
-from .. import words
-from ..analysis import Analysis
-from ..arrays import Amount, Floats
-from ..binary.metrics import METRICS, Counts
-from ..binary.thresholds import tidy
-from ..statistics.bootstrap import BAND_GRID, Resampled
-from ..statistics.intervals import Interval, roc_auc_interval
+from ..analysis.analysis import Analysis
+from ..base import display
+from ..base.arrays import Amount, Floats
+from ..inference.bootstrap import BAND_GRID, Resampled
+from ..inference.intervals import Interval, roc_auc_interval
+from ..metrics.counts import METRICS, Counts
+from ..metrics.thresholds import tidy
 from .axes import Axis, Probit, View, padded
 from .chart import Chart, ThresholdChart, grid, handle, need_curve, score_axis
 from .palette import line_ink
@@ -62,7 +62,7 @@ def describe_at(analysis: Analysis, threshold: float, keys: tuple[str, ...]) -> 
         f"{METRICS[key].name} {METRICS[key].show(analysis.conditions.figure(key, counts))}"
         for key in keys
     )
-    cut = f"{analysis.name} {analysis.ranking.operator} {words.exact(threshold)}"
+    cut = f"{analysis.name} {analysis.ranking.operator} {display.exact(threshold)}"
     return f"{cut}: {', '.join(figures)}"
 
 
@@ -105,9 +105,11 @@ class CurveChart(Chart):
     def _caption(self, one: Analysis, is_named: bool, with_interval: bool) -> str:
         assert self.curve.area
         name, area, bounds = self.curve.area(one, self.resampled.get(one.model))
-        caption = f"{words.shorten(one.name, 20)}: " * is_named + f"{name} {words.decimal(area)}"
+        caption = (
+            f"{display.shorten(one.name, 20)}: " * is_named + f"{name} {display.decimal(area)}"
+        )
         if bounds and with_interval:
-            caption += f" ({words.span(bounds, words.decimal)})"
+            caption += f" ({display.span(bounds, display.decimal)})"
         return caption
 
     def _place(self, view: View, _thresholds: Amount, counts: Counts) -> tuple[Floats, Floats]:
@@ -232,6 +234,5 @@ class CostChart(ByThreshold):
     def describe(self, view: View, x: float, y: float) -> str:
         threshold = self.threshold_at(view, x, y)[1]
         cost = self.analysis.conditions.figure("cost", self.ranking.at(threshold))
-        return (
-            f"{describe_at(self.analysis, threshold, ('recall', 'fpr'))}, cost {words.brief(cost)}"
-        )
+        rates = describe_at(self.analysis, threshold, ("recall", "fpr"))
+        return f"{rates}, cost {display.brief(cost)}"

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import words
-from ..analysis import Analysis
-from ..arrays import Floats, Weights
-from ..binary.metrics import cell_of
-from ..problems import Problem
-from ..rows import InRange, Selection
-from ..statistics.bootstrap import Optimism
+from ..analysis.analysis import Analysis
+from ..analysis.rows import InRange, Selection
+from ..base import display
+from ..base.arrays import Floats, Weights
+from ..base.errors import Problem
+from ..inference.bootstrap import Optimism
+from ..metrics.counts import cell_of
 from .axes import LINEAR, Axis, Span, View, multiples, round_step
 from .chart import ThresholdChart, grid, line_x, score_axis
 from .shapes import LETTER_WIDTH, Boxes, Dot, Line, Rect, Shape, Text
@@ -47,7 +47,7 @@ class Histogram(ThresholdChart):
         self.is_log, self.band = is_log, optimism.thresholds if optimism else None
         self.x = score_axis(analysis, analysis.name, is_logit)
         self.y = Axis("", (0, 1), None)
-        self.names = [words.shorten(name, 24) for name in analysis.evaluation.class_names]
+        self.names = [display.shorten(name, 24) for name in analysis.evaluation.class_names]
         self.legend = [("where a tuned cut could have landed", "faint")] if optimism else []
         self._binned: _Bins | None = None
 
@@ -95,7 +95,7 @@ class Histogram(ThresholdChart):
             cells = cell_of(not lane, not flags_right), cell_of(not lane, flags_right)
             counts = [getattr(analysis.counts, cell) for cell in cells]
             shapes += map(Boxes, self._bars(view, lane, x, counts[0]), cells)
-            labels = [f"{c.upper()} {words.count(n)}" for c, n in zip(cells, counts, strict=True)]
+            labels = [f"{c.upper()} {display.count(n)}" for c, n in zip(cells, counts, strict=True)]
             y = self._lane(view, lane)[0] + _CAPTION / 2
             texts, taken = _beside(view, x, y, labels, cells, is_bold=True)
             shapes += [*texts, *self._captions(view, lane, taken)]
@@ -142,7 +142,7 @@ class Histogram(ThresholdChart):
         running, total = self._bins(view).running[lane], self.ranking.sides[lane].total
         top, floor = self._lane(view, lane)
         name, room = f"True {self.names[lane]}", max(taken[0], view.width - taken[1])
-        scaled = f"{name} · tallest bar {words.count(np.diff(running).max())}"
+        scaled = f"{name} · tallest bar {display.count(np.diff(running).max())}"
         scaled += " · log" * self.is_log
         name = scaled if len(scaled) * LETTER_WIDTH < room else name
         y = top + _CAPTION / 2
@@ -153,18 +153,18 @@ class Histogram(ThresholdChart):
             shapes.append(Text(view.width - 4, y, name, "text", "end"))
         y = min(y + _CAPTION, floor - 8)
         if running[0] > 1e-12 * total:
-            shapes.append(Text(4, y, f"← {words.count(running[0])} more", has_halo=True))
+            shapes.append(Text(4, y, f"← {display.count(running[0])} more", has_halo=True))
         if total - running[-1] > 1e-12 * total:
-            beyond = f"{words.count(total - running[-1])} more →"
+            beyond = f"{display.count(total - running[-1])} more →"
             shapes.append(Text(view.width - 4, y, beyond, anchor="end", has_halo=True))
         return shapes
 
     def describe(self, view: View, x: float, y: float) -> str:
         bins = self._bins(view)
         at = min(max(int(bins.pixels.searchsorted(x)), 1), len(bins.pixels) - 1)
-        low, high = map(words.brief, bins.values[at - 1 : at + 1].tolist())
+        low, high = map(display.brief, bins.values[at - 1 : at + 1].tolist())
         amounts = (
-            f"{words.count(weights[at] - weights[at - 1])} true {name}"
+            f"{display.count(weights[at] - weights[at - 1])} true {name}"
             for name, weights in zip(self.names, bins.running, strict=True)
         )
         return f"Scores {low} to {high}: {', '.join(amounts)}"

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from .. import words
-from ..multiclass import Confusion, Normalisation
-from ..rows import ClassPair, Selection
+from ..analysis.rows import ClassPair, Selection
+from ..base import display
+from ..metrics.multiclass import Confusion, Normalisation
 from .axes import Axis, Named, Span, View
 from .chart import Chart
 from .shapes import LETTER_WIDTH, Line, Raster, Shape, Text
@@ -28,7 +28,7 @@ class MatrixChart(Chart):
     ) -> None:
         self.confusion, self.errors_only = confusion, errors_only
         self.order = list(range(len(confusion.classes)) if order is None else order)
-        self.show = words.count if by == "counts" else words.percent
+        self.show = display.count if by == "counts" else display.percent
         self.values = confusion.normalised(by)[np.ix_(self.order, self.order)]
         if errors_only:
             np.fill_diagonal(self.values, 0)
@@ -104,8 +104,8 @@ class MatrixChart(Chart):
     def describe(self, view: View, x: float, y: float) -> str:
         true, predicted = self.pair_at(view, x, y)
         names, rows = self.confusion.classes, self.confusion.matrix[true]
-        share = words.percent(rows[predicted] / rows.sum() if rows.any() else math.nan)
-        amount = words.plural(rows[predicted], "row")
+        share = display.percent(rows[predicted] / rows.sum() if rows.any() else math.nan)
+        amount = display.plural(rows[predicted], "row")
         return f"True {names[true]}, predicted {names[predicted]}: {amount}, {share} of the class"
 
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from .. import words
-from ..analysis import Analysis
-from ..binary.probabilities import brier, calibration, net_benefit
-from ..problems import Problem
-from ..statistics.intervals import wilson
+from ..analysis.analysis import Analysis
+from ..base import display
+from ..base.errors import Problem
+from ..inference.intervals import wilson
+from ..metrics.calibration import brier, calibration, net_benefit
 from .axes import Axis, View, padded
 from .chart import ThresholdChart, grid, handle, need_curve
 from .palette import line_ink
@@ -35,7 +35,7 @@ class CalibrationChart(_ProbabilityChart):
         self.x = Axis("Predicted probability", padded(0, 1))
         self.y = Axis(f"Observed{as_filed}", padded(0, 1))
         scores = (
-            f"Brier {words.decimal(brier(self.ranking))} · ECE {words.decimal(self.bins.error)}"
+            f"Brier {display.decimal(brier(self.ranking))} · ECE {display.decimal(self.bins.error)}"
         )
         self.legend = [(scores, self.ink)]
 
@@ -55,8 +55,9 @@ class CalibrationChart(_ProbabilityChart):
     def describe(self, view: View, x: float, y: float) -> str:
         at = np.argmin(abs(view.x(self.bins.predicted) - x))
         return (
-            f"{words.plural(self.bins.rows[at], 'row')}: {words.percent(self.bins.predicted[at])} "
-            f"predicted, {words.percent(self.bins.observed[at])} observed"
+            f"{display.plural(self.bins.rows[at], 'row')}: "
+            f"{display.percent(self.bins.predicted[at])} "
+            f"predicted, {display.percent(self.bins.observed[at])} observed"
         )
 
 
@@ -90,4 +91,6 @@ class DecisionChart(_ProbabilityChart):
 
     def describe(self, view: View, x: float, y: float) -> str:
         risk = float(view.x_value(x))
-        return f"Flagging from {words.brief(risk)}: net benefit {words.brief(self._benefit(risk))}"
+        return (
+            f"Flagging from {display.brief(risk)}: net benefit {display.brief(self._benefit(risk))}"
+        )

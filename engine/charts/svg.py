@@ -10,8 +10,8 @@ from html import escape
 
 import numpy as np
 
-from ..analysis import Analysis
-from ..arrays import Floats
+from ..analysis.analysis import Analysis
+from ..base.arrays import Floats
 from .axes import Span, View
 from .chart import Chart
 from .palette import LIGHT

@@ -8,9 +8,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ..arrays import Floats
-from ..binary.metrics import Counts
-from ..binary.ranking import Ranking
+from ..base.arrays import Floats
+from ..metrics.counts import Counts
+from ..metrics.ranking import Ranking
 from .axes import View
 
 Place = Callable[[Floats, Counts], tuple[Floats, Floats]]

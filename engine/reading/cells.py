@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..arrays import Floats, Mask
-from ..problems import Question
+from ..base.arrays import Floats, Mask
+from ..base.errors import Question
 from .conventions import LABEL_NAMES, MISSING_NUMBERS, compact, is_prediction_name, is_score_name
 from .limits import MOST_CLASSES
 

@@ -11,9 +11,9 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from .. import words
-from ..arrays import Ints, Mask, pick
-from ..problems import Question
+from ..base import display
+from ..base.arrays import Ints, Mask, pick
+from ..base.errors import Question
 from . import conventions
 from .cells import WRAPPER
 from .choices import Choices
@@ -117,7 +117,7 @@ class Classes:
 
     @staticmethod
     def of(names: Iterable[str]) -> "Classes":
-        return Classes(tuple(sorted(set(names) - {""}, key=words.natural)))
+        return Classes(tuple(sorted(set(names) - {""}, key=display.natural_order)))
 
     @cached_property
     def _spellings(self) -> dict[object, int]:

@@ -9,12 +9,12 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .. import words
-from ..arrays import Floats, Ints, as_weights, pick
-from ..predictions import Model, Predictions
-from ..problems import Problem, Progress, Question, silent
+from ..base import display
+from ..base.arrays import Floats, Ints, as_weights, pick
+from ..base.errors import Problem, Question
+from ..base.progress import Progress, silent
+from ..dataset.dataset import Model, Predictions
 from .choices import Choices
-from .class_scores import from_logits
 from .classes import (
     ClassColumn,
     Classes,
@@ -26,18 +26,19 @@ from .classes import (
     unlabelled_names,
 )
 from .conventions import CONFIDENCE_NAMES, GAP_OR_CLASS, compact, fold
-from .formats import read_table
+from .formats.files import read_table
 from .join import id_column, join_labels
-from .roles import NAME_THE_LABEL, Roles
-from .saved_predictions import (
+from .layouts.class_scores import from_logits
+from .layouts.confidence import (
     ask_whose_score,
     check_lone_score,
     disagreement,
     from_confidence,
     is_confidence,
 )
+from .layouts.labels import NAME_THE_LABEL, Roles
+from .layouts.scores import Source
 from .sieve import Sieve
-from .sources import Source
 from .table import Table
 
 
@@ -71,7 +72,7 @@ def best_guess(table: Table, choices: Choices) -> tuple[Table, Choices, Sequence
 
 def _check_sheet(table: Table, sheet: str | None) -> None:
     if sheet is None and len(table.rivals) > 1:
-        doubt = f"Several sheets of {table.name} could be meant: {words.listing(table.rivals)}."
+        doubt = f"Several sheets of {table.name} could be meant: {display.listing(table.rivals)}."
         raise Question("sheet", doubt, "Name one with --sheet; of two workbooks it is the first's.")
 
 
@@ -158,8 +159,8 @@ class _Reading:
                 fault = "are numbered unlike" if is_shifted else "share no class with"
                 raise Question(
                     "predictions",
-                    f"The predictions in “{column.column}” ({words.listing(sorted(given), 4)}) "
-                    f"{fault} “{self.label.column}” ({words.listing(true.names, 4)}).",
+                    f"The predictions in “{column.column}” ({display.listing(sorted(given), 4)}) "
+                    f"{fault} “{self.label.column}” ({display.listing(true.names, 4)}).",
                     "Give both the same names, or pick columns with --label and --prediction.",
                 )
             names |= new
@@ -195,7 +196,7 @@ class _Reading:
         by_class = {place: self.scores[column] for place, column in columns.items()}
         if unscored := [name for at, name in enumerate(self.classes.names) if at not in by_class]:
             self.notes.append(
-                f"No column scores {words.listing(unscored)}, so it is never predicted."
+                f"No column scores {display.listing(unscored)}, so it is never predicted."
             )
         if len(self.classes.names) > 2:
             return Model(source.name, by_class=by_class)
@@ -228,7 +229,7 @@ class _Reading:
             raise Question(
                 "positive",
                 f"“{self.label.column}” has no class “{name}”, only "
-                f"{words.listing(self.classes.names)}.",
+                f"{display.listing(self.classes.names)}.",
                 "Give one of them to --positive.",
             )
         return place
@@ -241,7 +242,7 @@ class _Reading:
             return None
         if self.classes.conventional_positive is not None:
             return self.classes.conventional_positive
-        doubt = f"Which class of “{self.label.column}” is positive: {words.listing(names)}?"
+        doubt = f"Which class of “{self.label.column}” is positive: {display.listing(names)}?"
         mend = "Name it with --positive."
         if len(names) > 2:
             doubt += f" There are {len(names):,} classes, and not a score for each."
@@ -313,7 +314,8 @@ class _Reading:
             differing = int(pick(model.winners() != saved, known).sum())
             if differing:
                 self.notes.append(
-                    f"“{column}” is not the top-scoring class on {words.plural(differing, 'row')}."
+                    f"“{column}” is not the top-scoring class on "
+                    f"{display.plural(differing, 'row')}."
                 )
             return [Model(column, predicted=saved)] if differing and known is None else []
         if positive is not None and (known is None or known.any()):

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from .. import words
-from ..problems import Question
+from ..base import display
+from ..base.errors import Question
 from .choices import Choices
 from .conventions import compact, is_index_name
 from .table import Omission, Table
@@ -19,7 +19,7 @@ def id_column(table: Table, labels: Table, choices: Choices) -> str:
     # Row numbers say nothing about which rows belong together.
     ids = [name for name in shared if is_index_name(name) and name != "index"]
     if len(ids) != 1:
-        have = f"Both have {words.listing(shared)}." if shared else "They share no column name."
+        have = f"Both have {display.listing(shared)}." if shared else "They share no column name."
         doubt = f"Which column matches the rows of {table.name} and {labels.name}? {have}"
         raise Question("id", doubt, "Name it with --id.")
     return ids[0]
@@ -50,8 +50,8 @@ def join_labels(table: Table, labels: Table, key: str, choices: Choices) -> Tabl
         unusable.append(repeated | unmatched)
     if omissions and not choices.skip_bad_rows:
         doubts = (
-            f"{words.plural(len(o.lines), 'row')} with {o.reason}: "
-            f"{words.listing(o.values.unique(maintain_order=True).head(5))}"
+            f"{display.plural(len(o.lines), 'row')} with {o.reason}: "
+            f"{display.listing(o.values.unique(maintain_order=True).head(5))}"
             + ("." if o.values.n_unique() <= 5 else " and more.")
             for o in omissions
         )

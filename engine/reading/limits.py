@@ -1,6 +1,6 @@
 """What Limen refuses to open. Each limit is far above real use, and is checked early."""
 
-from ..problems import Problem
+from ..base.errors import Problem
 
 MOST_ROWS = 500_000_000
 MOST_COLUMNS = 20_000

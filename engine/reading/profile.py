@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from ..arrays import Floats
+from ..base.arrays import Floats
 from . import conventions
 from .cells import guess_numbers
 from .classes import Classes, class_names

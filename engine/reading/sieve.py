@@ -3,9 +3,9 @@
 import numpy as np
 import polars as pl
 
-from .. import words
-from ..arrays import Floats, Mask
-from ..problems import Problem, Question
+from ..base import display
+from ..base.arrays import Floats, Mask
+from ..base.errors import Problem, Question
 from .cells import read_numbers
 from .choices import Choices
 from .table import Omission, Table, cell_text
@@ -61,7 +61,7 @@ class Sieve:
         raise Question(
             "skip_bad_rows",
             f"{self.table.name}, {self.table.unit} {omission.lines[0]}, has {omission.reason}: "
-            f"“{words.shorten(cell_text(omission.values[0]), 80)}”."
+            f"“{display.shorten(cell_text(omission.values[0]), 80)}”."
             + (f" So {'does' if others == 1 else 'do'} {others:,} more." if others else ""),
             "Mend the file, or leave such rows out with --skip-bad-rows.",
         )

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from .. import words
-from ..arrays import Ints
-from ..problems import Question
+from ..base import display
+from ..base.arrays import Ints
+from ..base.errors import Question
 from .cells import Mark, evident_mark
 from .conventions import SUMMARY_ROWS, compact, fold
 
@@ -86,7 +86,7 @@ class Table:
                 return alike[0]
         raise Question(
             choice,
-            f"{self.name} has no column “{name}”. It has {words.listing(self.columns, 30)}.",
+            f"{self.name} has no column “{name}”. It has {display.listing(self.columns, 30)}.",
             f"Give one of them to {option}.",
         )
 
@@ -104,10 +104,10 @@ class Table:
 
 def cell_text(cell: object) -> str:
     if isinstance(cell, float):
-        return words.exact(cell)
+        return display.exact(cell)
     if isinstance(cell, pl.Series):
         cell = cell.to_list()
-    return "" if cell is None else words.shorten(str(cell), 2000)
+    return "" if cell is None else display.shorten(str(cell), 2000)
 
 
 def unique_names(header: Iterable[str]) -> list[str]:

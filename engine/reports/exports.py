@@ -8,10 +8,11 @@ from pathlib import Path
 
 import polars as pl
 
-from ..analysis import Analysis
-from ..binary.metrics import CELLS, LISTED
-from ..files import replacing
-from ..problems import Problem, Progress, silent
+from ..analysis.analysis import Analysis
+from ..base.errors import Problem
+from ..base.files import replacing
+from ..base.progress import Progress, silent
+from ..metrics.counts import CELLS, LISTED
 from ..reading.table import unique_names
 
 _BATCH_CELLS = 2_000_000

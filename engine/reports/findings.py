@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from ..analysis import Analysis
-from ..binary.ranking import Ranking
-from ..problems import Progress, silent
-from ..slices import Slice, rank_slices, slices_of
-from ..statistics.bootstrap import Optimism, Resampled, optimism, resample
-from ..statistics.comparison import Agreement, AucDifference, agreement, auc_differences
+from ..analysis.analysis import Analysis
+from ..analysis.comparison import Agreement, AucDifference, agreement, auc_differences
+from ..analysis.slices import Slice, rank_slices, slices_of
+from ..base.progress import Progress, silent
+from ..inference.bootstrap import Optimism, Resampled, optimism, resample
+from ..metrics.ranking import Ranking
 
 Slices = list[tuple[Slice, Ranking]]
 

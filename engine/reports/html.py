@@ -5,7 +5,8 @@ from contextlib import suppress
 from functools import partial
 from html import escape
 
-from ..binary.conditions import AS_IN_FILE
+from ..base.errors import Problem
+from ..base.version import __version__
 from ..charts import curves
 from ..charts.chart import Chart, is_piled_up
 from ..charts.curves import CurveChart
@@ -13,8 +14,7 @@ from ..charts.histogram import Histogram
 from ..charts.matrix import MatrixChart
 from ..charts.probabilities import CalibrationChart, DecisionChart
 from ..charts.svg import as_svg
-from ..problems import Problem
-from ..version import __version__
+from ..metrics.conditions import AS_IN_FILE
 from .findings import Findings, ModelFindings
 from .methods import methods
 from .outline import Block, Heading, Plots, outline

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ..statistics.bootstrap import DRAWS
+from ..inference.bootstrap import DRAWS
 from .findings import Findings
 
 

@@ -5,9 +5,9 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .. import words
-from ..analysis import Analysis
-from ..binary.conditions import AS_IN_FILE
+from ..analysis.analysis import Analysis
+from ..base import display
+from ..metrics.conditions import AS_IN_FILE
 from . import sentences, sheets
 from .findings import Findings, ModelFindings
 from .sheets import Entry, Sheet
@@ -38,11 +38,11 @@ def outline(findings: Findings) -> Iterator[Block]:
     )
     for omission in predictions.omissions:
         rows, unit = len(omission.lines), predictions.table.unit
-        lines = words.listing(omission.lines[:5].tolist()) + "…" * (rows > 5)
-        yield f"Left out: {words.plural(rows, 'row')} with {omission.reason} ({unit} {lines})."
+        lines = display.listing(omission.lines[:5].tolist()) + "…" * (rows > 5)
+        yield f"Left out: {display.plural(rows, 'row')} with {omission.reason} ({unit} {lines})."
     if settings.slice:
         rows = len(analysis.evaluation.is_positive)
-        yield f"Only the slice {settings.slice.describe()}: {words.plural(rows, 'row')}."
+        yield f"Only the slice {settings.slice.describe()}: {display.plural(rows, 'row')}."
     if analysis.conditions != AS_IN_FILE:
         yield f"Conditions in force: {analysis.conditions.describe()}."
     yield from findings.notes
@@ -77,7 +77,7 @@ def _many_classes(model: ModelFindings) -> Iterator[Block]:
     yield Plots(model)
     if len(confusion.classes) <= _MOST_CLASSES_IN_A_GRID:
         rows = [
-            [Entry(name), *(Entry(words.count(cell), cell) for cell in cells)]
+            [Entry(name), *(Entry(display.count(cell), cell) for cell in cells)]
             for name, cells in zip(confusion.classes, confusion.matrix.tolist(), strict=True)
         ]
         yield Sheet("Confusion matrix", ["True \\ predicted", *confusion.classes], rows)

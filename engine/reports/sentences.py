@@ -2,19 +2,19 @@
 
 import math
 
-from .. import words
-from ..analysis import Analysis
-from ..binary.metrics import METRICS
-from ..binary.rules import Rule
-from ..binary.thresholds import default_threshold
-from ..multiclass import Confusion
-from ..statistics.bootstrap import FEWEST_FOR_BOOTSTRAP, Optimism
-from ..statistics.intervals import FEWEST_FOR_DELONG
+from ..analysis.analysis import Analysis
+from ..base import display
+from ..decisions.rules import Rule
+from ..inference.bootstrap import FEWEST_FOR_BOOTSTRAP, Optimism
+from ..inference.intervals import FEWEST_FOR_DELONG
+from ..metrics.counts import METRICS
+from ..metrics.multiclass import Confusion
+from ..metrics.thresholds import default_threshold
 
 
 def describe_accuracy(confusion: Confusion) -> str:
-    tops = (f"top-{k} {words.percent(share)}" for k, share in confusion.top_k.items())
-    return " · ".join((f"Accuracy {words.percent(confusion.accuracy)}", *tops))
+    tops = (f"top-{k} {display.percent(share)}" for k, share in confusion.top_k.items())
+    return " · ".join((f"Accuracy {display.percent(confusion.accuracy)}", *tops))
 
 
 def describe_cases(analysis: Analysis) -> str:
@@ -23,9 +23,9 @@ def describe_cases(analysis: Analysis) -> str:
     cases = analysis.conditions.among(size, analysis.counts)
     if math.isnan(cases.total):
         return "Figures for the field need both classes in the file."
-    positives, flagged = words.count(cases.positives), words.count(cases.flagged)
-    tp, fp, fn = map(words.count, (cases.tp, cases.fp, cases.fn))
-    cost = words.count(size * analysis.figure("cost"))
+    positives, flagged = display.count(cases.positives), display.count(cases.flagged)
+    tp, fp, fn = map(display.count, (cases.tp, cases.fp, cases.fn))
+    cost = display.count(size * analysis.figure("cost"))
     return (
         f"Of {size:,} cases, {positives} are positive and {flagged} are flagged: {tp} found, "
         f"{fn} missed and {fp} false alarms, at a cost of {cost}."
@@ -35,14 +35,14 @@ def describe_cases(analysis: Analysis) -> str:
 def describe_optimism(analysis: Analysis, optimism: Optimism) -> str:
     def compared(key: str, expected: float) -> str:
         metric = METRICS.get(key)
-        name, show = (metric.name, metric.show) if metric else ("Cost a case", words.brief)
+        name, show = (metric.name, metric.show) if metric else ("Cost a case", display.brief)
         return f"{name} is {show(analysis.figure(key))} here; expect {show(expected)} on new data."
 
-    low, high = map(words.brief, optimism.thresholds)
+    low, high = map(display.brief, optimism.thresholds)
     sentences = [compared(key, expected) for key, expected in optimism.expected.items()]
     sentences.append(f"The cut could have landed from {low} to {high}.")
     if optimism.unmet:
-        sentences.append(f"In {words.percent(optimism.unmet)} of resamples no cut met the rule.")
+        sentences.append(f"In {display.percent(optimism.unmet)} of resamples no cut met the rule.")
     return " ".join(sentences)
 
 

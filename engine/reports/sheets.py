@@ -7,14 +7,14 @@ from typing import Any
 
 import polars as pl
 
-from .. import words
-from ..analysis import Analysis
-from ..binary.metrics import CELLS, LISTED, METRICS, Counts
-from ..binary.probabilities import brier
-from ..multiclass import AVERAGES, CLASS_FIGURES, Confusion
+from ..analysis.analysis import Analysis
+from ..base import display
+from ..inference.bootstrap import Resampled
+from ..inference.intervals import Interval, interval, roc_auc_interval
+from ..metrics.calibration import brier
+from ..metrics.counts import CELLS, LISTED, METRICS, Counts
+from ..metrics.multiclass import AVERAGES, CLASS_FIGURES, Confusion
 from ..reading.table import unique_names
-from ..statistics.bootstrap import Resampled
-from ..statistics.intervals import Interval, interval, roc_auc_interval
 from .exports import as_text
 from .findings import Slices
 
@@ -47,7 +47,7 @@ class Sheet:
         entries = [row[column] for row in self.rows]
         undefined = {at for at, entry in enumerate(entries) if math.isnan(entry.value or 0)}
         defined = (at for at in range(len(entries)) if at not in undefined)
-        keys = [(entry.value or 0, words.natural(entry.text)) for entry in entries]
+        keys = [(entry.value or 0, display.natural_order(entry.text)) for entry in entries]
         return sorted(defined, key=keys.__getitem__, reverse=descending) + sorted(undefined)
 
     def for_clipboard(self, order: Sequence[int] | None = None) -> str:
@@ -62,11 +62,17 @@ def _number(
     value: float, show: Callable[[float], str], bounds: Interval | None = None, why: str | None = ""
 ) -> Entry:
     reason = why if why and math.isnan(value) else ""
-    return Entry(words.amid(value, bounds, show), value, words.span(bounds, show), reason, bounds)
+    return Entry(
+        display.beside_interval(value, bounds, show),
+        value,
+        display.span(bounds, show),
+        reason,
+        bounds,
+    )
 
 
 def _count(value: float) -> Entry:
-    return _number(value, words.count)
+    return _number(value, display.count)
 
 
 def metric_entry(analysis: Analysis, key: str, counts: Counts | None = None) -> Entry:
@@ -84,9 +90,9 @@ def _areas(one: Analysis, resampled: Resampled | None) -> dict[str, Entry]:
     bounds = resampled.average_precision if resampled else None
     return {
         one.conditions.at_prevalence("PR-AUC"): _number(
-            one.average_precision, words.decimal, bounds, why
+            one.average_precision, display.decimal, bounds, why
         ),
-        "ROC AUC": _number(ranking.roc_auc, words.decimal, roc_auc_interval(ranking), why),
+        "ROC AUC": _number(ranking.roc_auc, display.decimal, roc_auc_interval(ranking), why),
     }
 
 
@@ -95,7 +101,9 @@ def matrix_sheet(analysis: Analysis) -> Sheet:
     counts = analysis.counts
 
     def row(name: str, *cells: str) -> list[Entry]:
-        named = (Entry(f"{cell.upper()} {words.count(getattr(counts, cell))}", 0) for cell in cells)
+        named = (
+            Entry(f"{cell.upper()} {display.count(getattr(counts, cell))}", 0) for cell in cells
+        )
         return [Entry(name), *named, _count(counts.sum(" ".join(cells)))]
 
     totals = [Entry("Total"), *map(_count, (counts.flagged, counts.sum("fn tn"), counts.total))]
@@ -118,10 +126,10 @@ def metrics_sheet(
         entries[name] = metric_entry(analysis, metric.key)
         if metric.key == "accuracy":
             baseline = analysis.conditions.apply(analysis.counts).baseline
-            entries["Always the larger class"] = _number(baseline, words.percent)
+            entries["Always the larger class"] = _number(baseline, display.percent)
     entries |= _areas(analysis, resampled)
     if analysis.ranking.is_probability:
-        entries["Brier score"] = _number(brier(analysis.ranking), words.decimal)
+        entries["Brier score"] = _number(brier(analysis.ranking), display.decimal)
     return _with_intervals(entries)
 
 
@@ -143,9 +151,9 @@ def models_sheet(analysis: Analysis, resampled: Sequence[Resampled | None] = ())
     keys = ("precision", "recall", "specificity", "fpr", "f1", "accuracy", "mcc")
     rows = []
     for one in analysis.each_model():
-        cut = f"{one.ranking.operator} {words.exact(one.threshold)}"
+        cut = f"{one.ranking.operator} {display.exact(one.threshold)}"
         threshold = (
-            Entry(words.DASH, math.nan) if one.ranking.is_hard else Entry(cut, one.threshold)
+            Entry(display.DASH, math.nan) if one.ranking.is_hard else Entry(cut, one.threshold)
         )
         areas = _areas(one, resampled[one.model] if resampled else None)
         rows.append(
@@ -165,9 +173,9 @@ def slices_sheet(analysis: Analysis, slices: Slices) -> Sheet:
         row = [
             Entry(part.value),
             _count(counts.total),
-            _number(counts.prevalence, words.percent),
+            _number(counts.prevalence, display.percent),
             _number(
-                ranking.roc_auc, words.decimal, roc_auc_interval(ranking), ranking.why_no_curve
+                ranking.roc_auc, display.decimal, roc_auc_interval(ranking), ranking.why_no_curve
             ),
             *(metric_entry(analysis, key, counts) for key in keys),
         ]
@@ -208,7 +216,7 @@ def averages_sheet(confusion: Confusion) -> Sheet:
 
 
 def _shown_as(figure: str) -> Callable[[float], str]:
-    return words.decimal if figure == "roc_auc" else words.percent
+    return display.decimal if figure == "roc_auc" else display.percent
 
 
 def pairs_sheet(confusion: Confusion, most: int = 50) -> Sheet:
@@ -217,7 +225,7 @@ def pairs_sheet(confusion: Confusion, most: int = 50) -> Sheet:
         [
             Entry(f"{confusion.classes[true]} → {confusion.classes[predicted]}"),
             _count(confusion.matrix[true, predicted]),
-            _number(confusion.matrix[true, predicted] / support[true], words.percent),
+            _number(confusion.matrix[true, predicted] / support[true], display.percent),
         ]
         for true, predicted in pairs
     ]

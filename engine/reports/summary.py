@@ -5,16 +5,16 @@ import operator
 from dataclasses import asdict
 from typing import Any
 
-from .. import words
-from ..analysis import Analysis
-from ..binary.conditions import Conditions
-from ..binary.metrics import CELLS, LISTED, METRICS, Counts
-from ..binary.probabilities import brier, calibration
-from ..binary.ranking import Ranking
-from ..binary.rules import parse_bound
-from ..multiclass import AVERAGES, CLASS_FIGURES, Confusion
-from ..problems import Problem
-from ..statistics.intervals import interval, roc_auc_interval
+from ..analysis.analysis import Analysis
+from ..base import display
+from ..base.errors import Problem
+from ..decisions.rules import parse_bound
+from ..inference.intervals import interval, roc_auc_interval
+from ..metrics.calibration import brier, calibration
+from ..metrics.conditions import Conditions
+from ..metrics.counts import CELLS, LISTED, METRICS, Counts
+from ..metrics.multiclass import AVERAGES, CLASS_FIGURES, Confusion
+from ..metrics.ranking import Ranking
 from .findings import Findings, ModelFindings, PairFindings, find
 
 Summary = dict[str, Any]
@@ -151,14 +151,14 @@ def unmet(summary: Summary, requirement: str) -> list[str]:
         hint = " For one class against the rest, add --positive." if "classes" in summary else ""
         raise Problem(
             f"“{requirement}” is not a requirement. Write one like 'accuracy>=0.9', with any of "
-            f"{words.listing(known, 40)}.{hint}"
+            f"{display.listing(known, 40)}.{hint}"
         )
     key, comparison, bound = parsed
     if key in METRICS and bound > 1:
         raise Problem(f"{key} is never above 1. Write a percentage with its sign, as in 10%.")
     return [
         f"{model['name']} does not meet {requirement}: {key} is "
-        f"{'undefined' if model.get(key) is None else words.exact(model[key])}."
+        f"{'undefined' if model.get(key) is None else display.exact(model[key])}."
         for model in models
         if model.get(key) is None or not _COMPARE[comparison](model[key], bound)
     ]

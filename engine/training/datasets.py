@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ints
-from ..problems import Problem
+from ..base.arrays import Ints
+from ..base.errors import Problem
+from ..base.examples import DATA
 from ..reading.limits import check_memory
-from ..shipped import DATA
 
 Pixels = NDArray[np.uint8]
 SIDE = 28

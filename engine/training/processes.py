@@ -10,7 +10,8 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
-from ..problems import Problem, Progress
+from ..base.errors import Problem
+from ..base.progress import Progress
 
 T = TypeVar("T")
 

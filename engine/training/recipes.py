@@ -15,8 +15,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from ..arrays import Floats, Ints
-from ..problems import Problem, Progress, silent
+from ..base.arrays import Floats, Ints
+from ..base.errors import Problem
+from ..base.progress import Progress, silent
 from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
 from .datasets import ImageSet, from_idx, from_openml, mnist
 from .processes import run_apart

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, qVersion
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QPlainTextEdit, QWidget
 
 from engine import __version__
-from engine.shipped import MNIST_CREDIT
+from engine.base.examples import MNIST_CREDIT
 
 from .. import theme
 from ..widgets.basics import across, button, down, label

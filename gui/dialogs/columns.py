@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine import words
-from engine.opening import Attempt, Directions, attempt
-from engine.predictions import Predictions
-from engine.problems import Problem, Question
+from engine.base import display
+from engine.base.errors import Problem, Question
+from engine.dataset.dataset import Predictions
+from engine.documents.opening import Attempt, Directions, attempt
 from engine.reading.choices import Choices
 
 from .. import theme
@@ -126,7 +126,7 @@ class ColumnsDialog(Dialog):
         self.direction.offer(
             [("Higher means positive", False), ("Lower means positive", True)]
             + [
-                (f"Lower for {words.listing(sorted(mix))} only", mix)
+                (f"Lower for {display.listing(sorted(mix))} only", mix)
                 for mix in dict.fromkeys(mixes + [lower] * is_mixed)
             ]
         )
@@ -178,7 +178,9 @@ class ColumnsDialog(Dialog):
             )
         else:
             self.sentence.setText(
-                words.shorten(outcome.doubt if isinstance(outcome, Question) else str(outcome), 600)
+                display.shorten(
+                    outcome.doubt if isinstance(outcome, Question) else str(outcome), 600
+                )
             )
         ink = theme.color("text" if isinstance(outcome, Predictions) else "warning")
         self.sentence.setStyleSheet(f"color: {ink.name()}")
@@ -207,7 +209,7 @@ class ColumnsDialog(Dialog):
         columns = [(name, name) for name in table.columns]
         hard = [("None", ()), *((name, (name,)) for name in table.columns)]
         if len(roles.predictions) > 1:
-            hard.append((words.listing(roles.predictions), roles.predictions))
+            hard.append((display.listing(roles.predictions), roles.predictions))
         everyone = (
             ("All classes", None) if roles.positive is None and self.go.isEnabled() else _AUTOMATIC
         )
@@ -229,7 +231,7 @@ class ColumnsDialog(Dialog):
             self.class_order.setText(", ".join(roles.class_order))
         other = roles.labels_file
         self.labels_file.setText(
-            f"{without_mnemonic(words.shorten(other.name, 24))}  ✕"
+            f"{without_mnemonic(display.shorten(other.name, 24))}  ✕"
             if other
             else "This file. Use another…"
         )

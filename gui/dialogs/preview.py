@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
-from engine import words
-from engine.opening import Attempt
+from engine.base import display
+from engine.documents.opening import Attempt
 
 from .. import theme
 
@@ -29,11 +29,11 @@ class Preview(QTableWidget):
         self.setColumnCount(len(names))
         self.setRowCount(len(rows))
         self.setHorizontalHeaderLabels(
-            [f"{words.shorten(name, 24)}\n{role_of.get(name, 'not used')}" for name in names]
+            [f"{display.shorten(name, 24)}\n{role_of.get(name, 'not used')}" for name in names]
         )
         for row, cells in enumerate(rows):
             for column, text in enumerate(cells):
-                item = QTableWidgetItem(words.shorten(text, 30))
+                item = QTableWidgetItem(display.shorten(text, 30))
                 has_role = names[column] in role_of
                 item.setBackground(theme.color("accent", 0.1 * has_role))
                 item.setForeground(theme.color("text" if has_role else "muted"))

@@ -6,10 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import QSettings, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLayout, QMessageBox, QWidget
 
-from engine import words
-from engine.binary.rules import Rule
-from engine.predictions import Predictions
-from engine.problems import Problem
+from engine.base import display
+from engine.base.errors import Problem
+from engine.dataset.dataset import Predictions
+from engine.decisions.rules import Rule
 from engine.reports.sheets import Entry, Sheet
 
 from ..widgets.basics import Part, down, label
@@ -81,7 +81,7 @@ class LeftOutDialog(SheetDialog):
             for line, reason, found in predictions.left_out(_MOST_LISTED)
         ]
         about = "; ".join(
-            f"{words.plural(len(omission.lines), 'row')} with {omission.reason}"
+            f"{display.plural(len(omission.lines), 'row')} with {omission.reason}"
             for omission in predictions.omissions[:8]
         )
         if len(rows) < predictions.skipped_rows:

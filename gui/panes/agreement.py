@@ -5,12 +5,12 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
-from engine import words
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.analysis.comparison import agreement, auc_differences
+from engine.analysis.rows import WhoIsRight
+from engine.base import display
+from engine.base.errors import Problem
 from engine.charts.palette import line_ink
-from engine.problems import Problem
-from engine.rows import WhoIsRight
-from engine.statistics.comparison import agreement, auc_differences
 
 from .. import theme
 from ..results import once_still
@@ -75,9 +75,9 @@ class AgreementPane(Pane):
         self.body.update()
         self._has_tested |= found is not None
         for kind, cell in self.cells.items():
-            figure = words.count(getattr(found, kind)) if found else "…"
+            figure = display.count(getattr(found, kind)) if found else "…"
             cell.show_figure(figure, self.store.state.selection == self._selection(kind))
-        names = [words.shorten(evaluation.model_names[model], 24) for model in (a, b)]
+        names = [display.shorten(evaluation.model_names[model], 24) for model in (a, b)]
         verdicts = differences and differences[a, b], found
         self.verdict.setText("\n".join(one.verdict(*names) for one in verdicts if one))
 

@@ -3,11 +3,11 @@
 from PySide6.QtCore import QPointF, QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.analysis.rows import ClassPair
+from engine.base.errors import Problem
 from engine.charts.chart import Chart
 from engine.charts.matrix import MatrixChart
-from engine.problems import Problem
-from engine.rows import ClassPair
 
 from ..store import Store
 from ..widgets.basics import NORMALISATIONS, Choice, field, quiet_button

@@ -1,8 +1,8 @@
 """Figures for each of many classes, their averages, and the pairs most confused."""
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.analysis.rows import ClassPair
 from engine.reports import sentences, sheets
-from engine.rows import ClassPair
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, down

@@ -1,8 +1,8 @@
 """The costs and the prevalence where the model will be used."""
 
-from engine import words
-from engine.analysis import Analysis
-from engine.binary.conditions import Conditions
+from engine.analysis.analysis import Analysis
+from engine.base import display
+from engine.metrics.conditions import Conditions
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, across, down, field
@@ -32,10 +32,10 @@ class ConditionsPane(Pane):
     def draw(self, analysis: Analysis) -> None:
         conditions = analysis.conditions
         self.refused.set_text("")
-        self.cost_fp.setText(words.exact(conditions.cost_fp))
-        self.cost_fn.setText(words.exact(conditions.cost_fn))
+        self.cost_fp.setText(display.exact(conditions.cost_fp))
+        self.cost_fn.setText(display.exact(conditions.cost_fn))
         share = conditions.prevalence
-        self.prevalence.setText("" if share is None else words.as_percentage(share))
+        self.prevalence.setText("" if share is None else display.as_percentage(share))
 
     def apply(self) -> None:
         edits = self.cost_fp, self.cost_fn, self.prevalence
@@ -44,8 +44,8 @@ class ConditionsPane(Pane):
         typed = [edit.text().strip() for edit in edits]
         self.refused.set_text("not in force")  # what was typed stays, to be mended
         with self.store.complaining():
-            cost_fp, cost_fn = (words.read_number(text or "1", "cost") for text in typed[:2])
-            prevalence = words.read_number(typed[2], "prevalence", True) if typed[2] else None
+            cost_fp, cost_fn = (display.read_number(text or "1", "cost") for text in typed[:2])
+            prevalence = display.read_number(typed[2], "prevalence", True) if typed[2] else None
             conditions = Conditions(cost_fp, cost_fn, prevalence)
             self.draw(self.store.analysis)
             self.store.edit(lambda settings: settings.with_conditions(conditions))

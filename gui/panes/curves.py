@@ -1,10 +1,10 @@
 """Panes that are a chart and nothing more."""
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
 from engine.charts.chart import Chart
 from engine.charts.curves import ByThreshold, Curve, CurveChart
 from engine.charts.probabilities import CalibrationChart, DecisionChart
-from engine.statistics.bootstrap import Resampled
+from engine.inference.bootstrap import Resampled
 
 from ..store import Store
 from ..widgets.chart_pane import ChartPane

@@ -1,9 +1,9 @@
 """The scores, with the threshold to drag."""
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.analysis.rows import InRange
 from engine.charts.chart import Chart
 from engine.charts.histogram import Histogram
-from engine.rows import InRange
 
 from ..store import Store
 from ..widgets.basics import quiet_button

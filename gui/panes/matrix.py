@@ -5,10 +5,10 @@ from functools import partial
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QGridLayout
 
-from engine import words
-from engine.analysis import Analysis
-from engine.binary.metrics import CELLS, METRICS, cell_of
-from engine.rows import InCell
+from engine.analysis.analysis import Analysis
+from engine.analysis.rows import InCell
+from engine.base import display
+from engine.metrics.counts import CELLS, METRICS, cell_of
 
 from .. import theme
 from ..store import Store
@@ -83,14 +83,14 @@ class MatrixPane(Pane):
         for key, cell in self.cells.items():
             role = metric.role_of(key) if metric else None
             figure = (
-                words.count(getattr(counts, key))
+                display.count(getattr(counts, key))
                 if by == "counts"
-                else words.percent(counts.share(key, by))
+                else display.percent(counts.share(key, by))
             )
             cell.show_figure(figure, state.selection == InCell(key), role)
         for at, side in enumerate(self._sides):
             self.row_totals[at].set_text(
-                words.count(counts.positives if side else counts.negatives)
+                display.count(counts.positives if side else counts.negatives)
             )
-            self.column_totals[at].set_text(words.count(counts.sum("tp fp" if side else "fn tn")))
-        self.total.set_text(words.count(counts.total))
+            self.column_totals[at].set_text(display.count(counts.sum("tp fp" if side else "fn tn")))
+        self.total.set_text(display.count(counts.total))

@@ -6,9 +6,9 @@ from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine import words
-from engine.analysis import Analysis
-from engine.binary.metrics import LISTED, METRICS, Metric
+from engine.analysis.analysis import Analysis
+from engine.base import display
+from engine.metrics.counts import LISTED, METRICS, Metric
 from engine.reports.sheets import Entry, metric_entry
 
 from .. import theme
@@ -102,10 +102,10 @@ class MetricsPane(Pane):
         state, prevalence = self.store.state, analysis.conditions.prevalence
         in_field = analysis.conditions.apply(analysis.counts)
         assumed = (
-            "" if prevalence is None else f"at {words.as_percentage(prevalence)}% prevalence · "
+            "" if prevalence is None else f"at {display.as_percentage(prevalence)}% prevalence · "
         )
-        self.size_of_data.set_text(f"{assumed}N = {words.count(analysis.counts.total)}")
-        baseline = words.percent(in_field.baseline)
+        self.size_of_data.set_text(f"{assumed}N = {display.count(analysis.counts.total)}")
+        baseline = display.percent(in_field.baseline)
         for key, row in self.rows.items():
             aside = f"larger class {baseline}" if key == "accuracy" else row.record.also
             row.show_entry(metric_entry(analysis, key), aside, state.shows_intervals)

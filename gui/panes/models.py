@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.analysis.settings import Settings
 from engine.charts.palette import line_ink
 from engine.reports.sheets import models_sheet
-from engine.settings import Settings
 
 from ..store import Store
 from ..widgets.basics import across, button, down

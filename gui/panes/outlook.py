@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
 from engine.reports import sentences, sheets
 
 from .. import theme

@@ -2,11 +2,11 @@
 
 from PySide6.QtWidgets import QStackedWidget
 
-from engine import words
-from engine.analysis import Analysis
-from engine.pictures import find_pictures
-from engine.problems import Problem
-from engine.rows import Listing, Sort, is_instant, list_rows
+from engine.analysis.analysis import Analysis
+from engine.analysis.pictures import find_pictures
+from engine.analysis.rows import Listing, Sort, is_instant, list_rows
+from engine.base import display
+from engine.base.errors import Problem
 
 from .. import exporting
 from ..store import Store
@@ -78,7 +78,7 @@ class RowsPane(Pane):
         elif selection is None:
             self.about.set_text("in score order, at the threshold" if sort is None else "all")
         else:
-            self.about.set_text(f"{listing.title} · {words.plural(len(listing), 'row')}")
+            self.about.set_text(f"{listing.title} · {display.plural(len(listing), 'row')}")
 
     def forget(self) -> None:
         self.about.set_text("")

@@ -1,6 +1,6 @@
 """Choosing the threshold by a rule."""
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, button, down
@@ -13,8 +13,8 @@ class RulePane(Pane):
         super().__init__(store, "Rule")
         self.form = RuleForm()
         self.form.submitted.connect(self.apply)
-        self.form.aim.setPlaceholderText("By hand")
-        self.form.aim.activated.connect(self.apply)
+        self.form.objective.setPlaceholderText("By hand")
+        self.form.objective.activated.connect(self.apply)
         self.form.guarantee.clicked.connect(self.apply)
         self.refused = Caption("", "warning", RIGHT, 12)
         self.header.addWidget(self.refused, 1)

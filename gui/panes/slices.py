@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from engine.analysis import Analysis
-from engine.problems import Problem
+from engine.analysis.analysis import Analysis
+from engine.analysis.slices import Slice, likely_column
+from engine.base.errors import Problem
 from engine.reports.findings import slices_by
 from engine.reports.sheets import slices_sheet
-from engine.slices import Slice, likely_column
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine import words
+from engine.base import display
 
 from .. import theme
 
@@ -167,7 +167,7 @@ class Choice(QComboBox):
         if (options := list(options)) != self._options:
             self._options = options
             self.clear()
-            self.addItems([words.shorten(text, 34) for text, _ in options])
+            self.addItems([display.shorten(text, 34) for text, _ in options])
 
     @property
     def value(self) -> Any:

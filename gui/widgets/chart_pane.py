@@ -6,7 +6,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
 from engine.charts.chart import Chart
 from engine.charts.svg import as_svg
 

@@ -3,9 +3,9 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QWidget
 
-from engine.analysis import Analysis
-from engine.evaluation import Evaluation
-from engine.problems import Problem
+from engine.analysis.analysis import Analysis
+from engine.analysis.evaluation import Evaluation
+from engine.base.errors import Problem
 
 from .. import theme
 from ..store import Store

@@ -19,11 +19,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication
 
-from engine import words
-from engine.analysis import Analysis
+from engine.analysis.analysis import Analysis
+from engine.analysis.rows import Selection
+from engine.base import display
 from engine.charts.axes import Span, View
 from engine.charts.chart import Chart
-from engine.rows import Selection
 
 from .. import theme
 from .painting import paint_shapes
@@ -146,7 +146,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setTextPen(theme.color("muted"))
             axis.setStyle(tickFont=theme.font(11), tickLength=3, hideOverlappingLabels=14)
             style = {"color": theme.color("muted").name(), "font-size": "11px"}
-            axis.setLabel(html.escape(words.shorten(text, 50)), **style)
+            axis.setLabel(html.escape(display.shorten(text, 50)), **style)
         left.setVisible(chart.y.scale is not None)
         bottom.setHeight(35 if chart.y.scale else 20)
         bottom.label.setVisible(chart.y.scale is not None)

@@ -13,9 +13,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QScrollBar
 
-from engine import words
-from engine.pictures import Pictures
-from engine.rows import Listing, Row
+from engine.analysis.pictures import Pictures
+from engine.analysis.rows import Listing, Row
+from engine.base import display
 from engine.training.datasets import SIDE
 
 from .. import theme
@@ -74,7 +74,13 @@ class RowGallery(RowView):
             self._paint_picture(painter, tile.adjusted(2, 2, -2, -2), cell)
             line = QRectF(left + at * pitch, tile.bottom() + 2, pitch, 14)
             write(
-                painter, line, f"{words.shorten(name, 12)} · {row.mark}", row.cell, CENTRE, 11, True
+                painter,
+                line,
+                f"{display.shorten(name, 12)} · {row.mark}",
+                row.cell,
+                CENTRE,
+                11,
+                True,
             )
             write(painter, line.translated(0, 13), row.outcome, "muted", CENTRE, 11)
         if listing.line is not None:

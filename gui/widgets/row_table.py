@@ -9,7 +9,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QScrollBar
 
-from engine.rows import Listing, Row, Sort
+from engine.analysis.rows import Listing, Row, Sort
 
 from .. import theme
 from .basics import LEFT, RIGHT, write

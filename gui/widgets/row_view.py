@@ -8,7 +8,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar
 
-from engine.rows import Listing, Row
+from engine.analysis.rows import Listing, Row
 
 from .. import theme
 from .basics import CENTRE, write

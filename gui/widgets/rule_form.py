@@ -3,9 +3,9 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from engine import words
-from engine.binary.rules import AIMS, Rule
-from engine.problems import Problem
+from engine.base import display
+from engine.base.errors import Problem
+from engine.decisions.rules import OBJECTIVES, Rule
 
 from .basics import Choice, across, down, field, label
 
@@ -17,8 +17,8 @@ class RuleForm(QWidget):
 
     def __init__(self, key: str = "f1", is_one_line: bool = False) -> None:
         super().__init__()
-        aims = ((aim.caption, aim.key) for aim in AIMS.values())
-        self.aim = Choice("Rule", self.start_with, aims)
+        objectives = ((objective.caption, objective.key) for objective in OBJECTIVES.values())
+        self.objective = Choice("Rule", self.start_with, objectives)
         self.bound, self.unit = field("Bound", 70), label("", "muted")
         self.guarantee = QCheckBox("Guarantee it, with confidence")
         self.guarantee.setToolTip("The bound must hold on new data, not just on these rows")
@@ -28,47 +28,47 @@ class RuleForm(QWidget):
             edit.returnPressed.connect(self.submitted)
         self.setLayout(
             (across if is_one_line else down)(
-                across((self.aim, 1), self.bound, self.unit),
+                across((self.objective, 1), self.bound, self.unit),
                 across(self.guarantee, self.confidence, "%", None),
             )
         )
         self.start_with(key)
 
     def start_with(self, key: str) -> None:
-        self.aim.select(key)
+        self.objective.select(key)
         self.bound.setText(_USUAL_BOUNDS.get(key, ""))
         self.unit.setText("rows" if key == "flagged" else "%")
         for part in (self.bound, self.unit):
-            part.setHidden(not AIMS[key].operator)
+            part.setHidden(not OBJECTIVES[key].operator)
         for control in (self.guarantee, self.confidence):
-            control.setEnabled(AIMS[key].can_guarantee)
+            control.setEnabled(OBJECTIVES[key].can_guarantee)
 
     def show_rule(self, rule: Rule | None) -> None:
         self.start_with(rule.key if rule else "f1")
         if rule is None:
-            self.aim.setCurrentIndex(-1)
+            self.objective.setCurrentIndex(-1)
             return
         if rule.bound is not None:
-            show = words.exact if rule.key == "flagged" else words.as_percentage
+            show = display.exact if rule.key == "flagged" else display.as_percentage
             self.bound.setText(show(rule.bound))
         self.guarantee.setChecked(rule.confidence is not None)
         if rule.confidence is not None:
-            self.confidence.setText(words.as_percentage(rule.confidence))
+            self.confidence.setText(display.as_percentage(rule.confidence))
 
     def shows(self, rule: Rule | None) -> bool:
         try:
             return self.rule().describe() == (rule and rule.describe())
         except Problem:
-            return rule is None and self.aim.value is None
+            return rule is None and self.objective.value is None
 
     def rule(self) -> Rule:
         """Raises `Problem` if what was typed makes none."""
-        if self.aim.value is None:
+        if self.objective.value is None:
             raise Problem("Pick a rule first.")
-        aim = AIMS[self.aim.value]
+        objective = OBJECTIVES[self.objective.value]
         bound = confidence = None
-        if aim.operator:
-            bound = words.read_number(self.bound.text(), "bound", aim.key != "flagged")
-        if aim.can_guarantee and self.guarantee.isChecked():
-            confidence = words.read_number(self.confidence.text(), "confidence", True)
-        return Rule(aim.key, bound, confidence)
+        if objective.operator:
+            bound = display.read_number(self.bound.text(), "bound", objective.key != "flagged")
+        if objective.can_guarantee and self.guarantee.isChecked():
+            confidence = display.read_number(self.confidence.text(), "confidence", True)
+        return Rule(objective.key, bound, confidence)

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QImageReader
 
-from engine.problems import Progress
+from engine.base.progress import Progress
 
 from ..jobs import Jobs
 

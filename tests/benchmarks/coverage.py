@@ -24,11 +24,11 @@ from engine import (
     resample,
     roc_auc_interval,
 )
-from engine.binary.metrics import LISTED
+from engine.analysis.comparison import auc_differences
+from engine.metrics.counts import LISTED
 from engine.reading.choices import Choices
 from engine.reading.interpret import interpret
 from engine.reading.table import Table
-from engine.statistics.comparison import auc_differences
 from tests.benchmarks.measuring import print_table
 from tests.oracle import figures
 

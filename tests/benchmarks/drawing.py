@@ -13,7 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from sklearn import metrics
 
-from engine.shipped import EXAMPLES
+from engine.base.examples import EXAMPLES
 from tests.benchmarks.computing import write_csv
 from tests.benchmarks.measuring import (
     best_of,

@@ -5,7 +5,7 @@ import pytest
 from pytest import approx
 
 from engine import analyse, load, summarise
-from engine.shipped import EXAMPLES
+from engine.base.examples import EXAMPLES
 from tests.oracle import DATA, ROOT
 
 TWENTY = DATA / "twenty.csv", "--score", "a"

@@ -11,9 +11,9 @@ import pytest
 import xlsxwriter
 
 from engine import load
-from engine.reading import delimited
 from engine.reading.choices import Choices
-from engine.reading.formats import read_pasted
+from engine.reading.formats import delimited
+from engine.reading.formats.files import read_pasted
 from engine.reading.interpret import interpret
 
 SPELLINGS = [("1", "0"), ("1.0", "0.0"), ("True", "False"), ("Yes", "No"), ("sí", "no")]

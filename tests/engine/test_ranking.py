@@ -7,8 +7,8 @@ from sklearn import metrics
 from sklearn.calibration import calibration_curve
 
 from engine import Conditions, Problem, evaluate
-from engine.binary.metrics import LISTED
-from engine.binary.probabilities import brier, calibration, net_benefit
+from engine.metrics.calibration import brier, calibration, net_benefit
+from engine.metrics.counts import LISTED
 from tests.oracle import DATA, figures, recount, tied_scores
 
 

@@ -4,14 +4,14 @@ from pytest import approx
 from sklearn import metrics
 
 from engine import Problem, analyse, load
-from engine.combine import add_models
-from engine.opening import Request
-from engine.pictures import find_pictures
+from engine.analysis.pictures import find_pictures
+from engine.analysis.rows import ClassPair, InCell, InRange, Sort, WhoIsRight, list_rows
+from engine.analysis.slices import MOST_SLICES, slices_of
+from engine.base.examples import EXAMPLES
+from engine.documents.combine import add_models
+from engine.documents.opening import Request
 from engine.reports.findings import slices_by
 from engine.reports.sheets import slices_sheet
-from engine.rows import ClassPair, InCell, InRange, Sort, WhoIsRight, list_rows
-from engine.shipped import EXAMPLES
-from engine.slices import MOST_SLICES, slices_of
 from engine.training.datasets import mnist
 from tests.oracle import DATA, recount, tied_scores
 

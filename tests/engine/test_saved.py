@@ -5,12 +5,12 @@ from dataclasses import replace
 import pytest
 
 from engine import analyse, load, summarise
-from engine.opening import Request
+from engine.analysis.slices import slices_of
+from engine.documents.opening import Request
+from engine.documents.saved import save
 from engine.reading.choices import Choices
-from engine.reading.formats import read_pasted
+from engine.reading.formats.files import read_pasted
 from engine.reading.interpret import interpret
-from engine.saved import save
-from engine.slices import slices_of
 from tests.oracle import DATA
 
 

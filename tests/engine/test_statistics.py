@@ -5,8 +5,8 @@ from scipy import stats
 from sklearn import metrics
 
 from engine import Conditions, Rule, evaluate, interval, optimism, resample, roc_auc_interval
-from engine.binary.metrics import Counts
-from engine.statistics.significance import holm
+from engine.inference.distributions import holm
+from engine.metrics.counts import Counts
 from tests.oracle import DATA, delong_variance, placements, tied_scores
 
 TWENTY = DATA / "twenty.csv", "--label", "y", "--score", "a", "--score", "b"

@@ -3,10 +3,11 @@ import math
 import numpy as np
 import pytest
 
-from engine import Conditions, Problem, Rule, choose, evaluate, words
-from engine.binary.ranking import Ranking
-from engine.binary.thresholds import default_threshold, step, tidy
-from engine.settings import Cut, Settings
+from engine import Conditions, Problem, Rule, choose, evaluate
+from engine.analysis.settings import Policy, Settings
+from engine.base import display
+from engine.metrics.ranking import Ranking
+from engine.metrics.thresholds import default_threshold, step, tidy
 from tests.oracle import divide, figures, recount, tied_scores
 
 RULES = "f1 youden mcc accuracy cost precision>=0.7 recall>=0.8 fpr<=0.2 flagged<=9".split()
@@ -128,7 +129,7 @@ def test_default_threshold(scores, expected):
 
 @pytest.mark.parametrize(("key", "is_kept"), [("cost", False), ("youden", True)])
 def test_a_rule_tuned_on_other_rows_ends_with_the_conditions_that_it_assumed(key, is_kept):
-    settings = Settings("1", (Cut(0.3, rule=Rule(key)),)).with_conditions(Conditions(1, 5))
+    settings = Settings("1", (Policy(0.3, rule=Rule(key)),)).with_conditions(Conditions(1, 5))
     assert (settings.cut.threshold, settings.cut.rule is not None) == (0.3, is_kept)
 
 
@@ -137,5 +138,5 @@ def test_a_median_threshold_has_no_rounding_dust():
 
 
 def test_a_figure_is_never_shown_outside_its_own_interval():
-    assert words.amid(0.0204, (0.0201, 0.0209), words.percent) == "2.04%"
-    assert words.amid(0.0204, (0.015, 0.027), words.percent) == "2.0%"
+    assert display.beside_interval(0.0204, (0.0201, 0.0209), display.percent) == "2.04%"
+    assert display.beside_interval(0.0204, (0.015, 0.027), display.percent) == "2.0%"

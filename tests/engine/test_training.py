@@ -13,9 +13,9 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import cross_val_predict
 
 from engine import Problem, load
-from engine.pictures import find_pictures
-from engine.problems import Cancelled
-from engine.shipped import EXAMPLES
+from engine.analysis.pictures import find_pictures
+from engine.base.examples import EXAMPLES
+from engine.base.progress import Cancelled
 from engine.training.datasets import from_idx, from_openml, mnist
 from engine.training.recipes import Plan, train
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from engine import Problem
-from engine.files import write_whole
+from engine.base.files import write_whole
 from tests.oracle import ROOT
 
 
@@ -48,7 +48,7 @@ def test_a_failed_write_says_why_and_keeps_the_old_file(step, number, old, monke
 
 def test_a_kill_in_mid_write_keeps_the_old_file(old):
     script = (
-        "import pathlib, sys; from engine.files import replacing\n"
+        "import pathlib, sys; from engine.base.files import replacing\n"
         "with replacing(pathlib.Path(sys.argv[1])) as file:\n"
         "    file.write(b'half' * 9999); print(flush=True); input()"
     )

@@ -7,7 +7,7 @@ from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
-from engine.opening import Request
+from engine.documents.opening import Request
 from engine.reading.choices import Choices
 from gui import theme
 from gui.widgets.pane import Pane

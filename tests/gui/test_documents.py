@@ -11,9 +11,9 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.binary.rules import Rule
+from engine.base.examples import EXAMPLES
 from engine.charts.palette import LIGHT
-from engine.shipped import EXAMPLES
+from engine.decisions.rules import Rule
 from gui.app import ErrorReporter
 from gui.exporting import copy_plot
 from gui.launcher import install_launcher

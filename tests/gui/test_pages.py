@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QWidget
 
-from engine.rows import ClassPair
+from engine.analysis.rows import ClassPair
 from gui.pages import PAGES
 from gui.widgets.chart_pane import ChartPane
 from tests.gui.driver import cells_of
@@ -89,7 +89,7 @@ def test_a_model_that_is_back_to_front_is_named_and_not_called_worse(app, saved_
 def test_a_tuned_cut_remembers_its_rows_through_a_slice(app, saved_as):
     app.open(saved_as(two_models()))
     app.command("Decide")
-    app.pick(app.pane("Rule").form.aim, "Best F1")
+    app.pick(app.pane("Rule").form.objective, "Best F1")
     said = app.pane("What to expect").sentences.text()
     assert "chosen for best F1." in said and "on new data" in said
     app.command("Slices")
@@ -104,7 +104,7 @@ def test_a_guarantee_that_needs_more_rows_says_how_many(app):
     app.command("Twelve digits")
     app.command("Decide")
     form = app.pane("Rule").form
-    app.pick(form.aim, "Recall at least")
+    app.pick(form.objective, "Recall at least")
     app.type(form.bound, "95")
     app.click(
         form.guarantee, form.guarantee.rect().topLeft() + form.guarantee.rect().bottomLeft() / 2

@@ -12,7 +12,7 @@ import psutil
 import pytest
 from PySide6.QtCore import Qt
 
-from engine.opening import Request
+from engine.documents.opening import Request
 from engine.reading.choices import Choices
 from engine.training.recipes import Plan
 from gui.pages import PAGES

@@ -8,7 +8,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.shipped import EXAMPLES
+from engine.base.examples import EXAMPLES
 from tests.gui.recount import assert_screen
 
 FIVES = pl.read_csv(EXAMPLES[0].path, schema_overrides={"label": pl.String})
@@ -175,7 +175,7 @@ def test_what_was_refused_stays_in_its_field_and_says_that_it_is_not_in_force(ex
     assert (
         example.analysis.conditions.describe() == "prevalence 2%; a false alarm costs 1, a miss 9"
     )
-    example.pick(rule.form.aim, "Recall at least")
+    example.pick(rule.form.objective, "Recall at least")
     assert not conditions.refused.text and not rule.refused.text
     example.type(rule.form.bound, "200")
     assert rule.refused.text and example.analysis.settings.cut.rule.bound == 0.9

@@ -1,0 +1,1 @@
+"""A dataset with a person's settings: evaluation, comparison, slices and rows."""

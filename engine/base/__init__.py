@@ -1,0 +1,1 @@
+"""What every layer needs: arrays, errors, progress, translation, number formats and files."""

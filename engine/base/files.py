@@ -1,0 +1,92 @@
+"""Files on disk: telling whether one has changed, and writing one so that nothing is lost."""
+
+import hashlib
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from .errors import Problem
+from .examples import DATA
+
+_PART = re.compile(r".*\.(parquet|parq|pq)|(part-)?[0-9][^.]*")
+
+
+def parts_of(path: Path) -> list[Path]:
+    """A file itself, or the Parquet parts of a folder."""
+    if not path.is_dir():
+        return [path]
+    # Spark keeps unfinished parts in _temporary, and partitions in folders named column=value.
+    files = (part for part in path.iterdir() if part.is_file())
+    parts = sorted(part for part in files if _PART.fullmatch(part.name))
+    for folder in sorted(folder for folder in path.glob("*=*") if folder.is_dir()):
+        parts += parts_of(folder)
+    return [part for part in parts if not part.name.startswith((".", "_"))]
+
+
+def stamp_of(path: Path) -> tuple[tuple[int, int], ...]:
+    return tuple((stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, parts_of(path)))
+
+
+def has_changed(path: Path, stamp: tuple[tuple[int, int], ...]) -> bool:
+    try:
+        return stamp_of(path) != stamp
+    except OSError:
+        return True
+
+
+def sha256_of(path: Path) -> str:
+    digest = hashlib.sha256()
+    for part in parts_of(path):
+        with part.open("rb") as file:
+            hashlib.file_digest(file, lambda: digest)
+    return digest.hexdigest()
+
+
+def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a path that cannot or must not be written, before any long work is done for it."""
+    target = path.resolve()
+    for source in inputs:
+        is_same = target.exists() and source.exists() and target.samefile(source)
+        is_new_part = target.suffix == ".parquet" and target.is_relative_to(source.resolve())
+        if is_same or is_new_part:
+            raise Problem(f"{path.name} is one of the inputs, which are never written to.")
+    if target.parent == DATA and target.exists():
+        raise Problem(f"{path.name} is part of Limen. Choose another folder.")
+    if not target.parent.is_dir():
+        raise Problem(f"{path.name} cannot be written: there is no folder {target.parent}.")
+    if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
+        raise Problem(
+            f"{target.name} cannot be replaced: it is read-only, or not an ordinary file."
+        )
+
+
+@contextmanager
+def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` only once all of it is on the disk."""
+    check_destination(path, inputs)
+    target = path.resolve()
+    draft = target.with_name(f".limen-{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        kept = " The old file is unchanged." if target.exists() else ""
+        raise Problem(f"{path.name} was not written: {error.strerror or error}.{kept}") from error
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_whole(path: Path, content: bytes, inputs: Iterable[Path] = ()) -> None:
+    with replacing(path, inputs) as file:
+        file.write(content)

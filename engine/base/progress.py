@@ -1,0 +1,15 @@
+"""How long work says how far along it is, and learns that it should stop."""
+
+from collections.abc import Callable
+
+
+class Cancelled(Exception):
+    """Raised by a `Progress` callback to stop the work that called it."""
+
+
+Progress = Callable[[str, float | None], None]
+"""Called with what is being done and the share of it that is finished, if known."""
+
+
+def silent(_doing: str, _share: float | None) -> None:
+    """The `Progress` of work that nobody watches."""

@@ -1,0 +1,1 @@
+"""The command line: the only layer that knows the names of options."""

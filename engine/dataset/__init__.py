@@ -1,0 +1,1 @@
+"""A study's rows, models and design. Nothing here knows about files."""

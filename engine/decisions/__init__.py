@@ -1,0 +1,1 @@
+"""Rules that choose a threshold, their guarantees, and what to expect of them."""

@@ -1,0 +1,1 @@
+"""Opening, combining and saving: the only layer that ties a dataset to its files."""

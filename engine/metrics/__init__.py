@@ -1,0 +1,1 @@
+"""Figures from arrays: counts, rankings, calibration and many classes."""

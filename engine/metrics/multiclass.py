@@ -1,0 +1,106 @@
+"""All classes at once: the K x K matrix and what follows from it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints, Weights, ratio
+from ..base.progress import Progress, silent
+from ..dataset.dataset import Model
+from .counts import Counts
+from .ranking import Ranking, SortedScores
+
+CLASS_FIGURES = ("precision", "recall", "f1", "roc_auc")
+AVERAGES = ("macro", "weighted", "micro")
+_TOP = (2, 3, 5)
+
+Normalisation = Literal["counts", "total", "row", "column"]
+
+
+@dataclass(frozen=True, eq=False)
+class Confusion:
+    classes: tuple[str, ...]
+    matrix: Weights
+    """Rows are true classes and columns predicted ones."""
+    predicted: Ints
+    roc_auc: Floats
+    """Of each class against the rest."""
+    micro_roc_auc: float
+    top_k: dict[int, float]
+
+    @staticmethod
+    def of(
+        classes: tuple[str, ...],
+        truth: Ints,
+        model: Model,
+        weights: Weights | None,
+        progress: Progress = silent,
+    ) -> "Confusion":
+        size, predicted = len(classes), model.winners()
+        cells = np.bincount(truth.astype(np.int64) * size + predicted, weights, size * size)
+        matrix = cells.astype(np.int64 if weights is None else weights.dtype).reshape(size, size)
+        true_scores = np.full(len(truth), -np.inf)
+        for place, scores in model.by_class.items():
+            np.copyto(true_scores, scores, where=truth == place)
+        # Pooled, each row is one positive and K - 1 negatives: rank it one class at a time.
+        pooled = SortedScores.of(np.isin(truth, list(model.by_class)), true_scores, weights, 1)
+        roc_auc, outranked, negatives = np.full(size, np.nan), 0.0, 0.0
+        for place, scores in model.by_class.items():
+            progress("Ranking each class", place / size)
+            ranking = Ranking.of(truth == place, scores, weights)
+            roc_auc[place] = ranking.roc_auc
+            if ranking.negatives.total:
+                outranked += Ranking(pooled, ranking.negatives).roc_auc * ranking.negatives.total
+                negatives += ranking.negatives.total
+        ahead = np.where(np.isin(truth, list(model.by_class)), 0, size).astype(np.int16)
+        for place, scores in model.by_class.items():  # scikit-learn puts a later, tied class ahead
+            ahead += (scores > true_scores) | ((scores == true_scores) & (truth < place))
+        ks = [k for k in _TOP if k < len(model.by_class)]
+        top_k = {k: float(np.average(ahead < k, weights=weights)) for k in ks if matrix.any()}
+        return Confusion(classes, matrix, predicted, roc_auc, ratio(outranked, negatives), top_k)
+
+    @cached_property
+    def counts(self) -> Counts:
+        """Each class against the rest, as arrays."""
+        tp = self.matrix.diagonal()
+        fp, fn = self.matrix.sum(axis=0) - tp, self.matrix.sum(axis=1) - tp
+        return Counts(tp, fp, fn, self.matrix.sum() - tp - fp - fn)
+
+    @property
+    def accuracy(self) -> float:
+        return float(ratio(self.matrix.trace(), self.matrix.sum()))
+
+    def of_each_class(self, figure: str) -> Floats:
+        return self.roc_auc if figure == "roc_auc" else np.asarray(getattr(self.counts, figure))
+
+    def average(self, figure: str, kind: str) -> float:
+        """A class whose figure is undefined stays out of the average."""
+        if kind == "micro":  # pooled, every miss is another class's false alarm
+            return self.micro_roc_auc if figure == "roc_auc" else self.accuracy
+        values = self.of_each_class(figure)
+        shares = ~np.isnan(values) * (self.counts.positives if kind == "weighted" else 1)
+        return float(ratio(np.nansum(values * shares), shares.sum()))
+
+    def normalised(self, by: Normalisation) -> Floats:
+        if by == "counts":
+            return self.matrix.astype(float)
+        axis = {"total": None, "row": 1, "column": 0}[by]
+        return np.asarray(ratio(self.matrix, self.matrix.sum(axis=axis, keepdims=True)))
+
+    def worst_pairs(self, most: int) -> list[tuple[int, int]]:
+        """(true, predicted) for the largest cells off the diagonal."""
+        true, predicted = np.nonzero(self.matrix)
+        true, predicted = true[true != predicted], predicted[true != predicted]
+        worst = np.argsort(-self.matrix[true, predicted], kind="stable")[:most]
+        return list(zip(true[worst].tolist(), predicted[worst].tolist(), strict=True))
+
+    @cached_property
+    def clustered_order(self) -> list[int]:
+        """An order of the classes in which those confused with each other are neighbours."""
+        from scipy.cluster.hierarchy import leaves_list, linkage
+
+        shares = np.nan_to_num(self.normalised("row"))
+        distances = (2 - shares - shares.T)[np.triu_indices(len(shares), 1)]
+        return [int(place) for place in leaves_list(linkage(distances, "average"))]

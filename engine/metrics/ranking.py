@@ -1,0 +1,229 @@
+"""The one structure behind every pane: each class's scores, sorted.
+
+Values are sorted, not row indices, which is several times faster. After that a confusion
+matrix is two binary searches. A *threshold* is in the file's own units; a *cut* is a threshold
+times `Ranking.sign`, so that higher always means more positive.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Amount, Floats, Ints, Mask, Weights
+from .conditions import AS_IN_FILE, Conditions
+from .counts import Counts
+
+_BATCH = 1 << 14  # small enough that a batch's temporaries stay in the processor's cache
+_WORTH_A_THREAD = 500_000
+
+
+@dataclass(frozen=True, eq=False)
+class SortedScores:
+    """One class's cuts in ascending order, with their running weight if rows are weighted."""
+
+    scores: Floats
+    running: Weights | None
+
+    @staticmethod
+    def of(members: Mask, scores: Floats, weights: Weights | None, sign: int) -> "SortedScores":
+        if weights is not None:
+            members = members & (weights > 0)
+        own = scores.compress(members)
+        if sign < 0:
+            np.negative(own, out=own)
+        if weights is None:
+            own.sort()
+            return SortedScores(own, None)
+        weights = weights.compress(members)
+        # Float sums depend on their order, and no result may depend on the order of the rows.
+        order = np.lexsort((weights, own)) if weights.dtype.kind == "f" else own.argsort()
+        return SortedScores(own[order], np.append(0, weights[order].cumsum()))
+
+    @cached_property
+    def total(self) -> Amount:
+        return len(self.scores) if self.running is None else self.running[-1].item()
+
+    def weight_before(self, index: Amount) -> Amount:
+        return index if self.running is None else self.running[index]
+
+    def below(self, cut: Amount, side: Literal["left", "right"] = "left") -> Amount:
+        """The weight under `cut`; with `side="right"`, at it too."""
+        return self.weight_before(self.scores.searchsorted(cut, side))
+
+    def nth(self, rank: Amount) -> Amount:
+        """The `rank`-th lowest score, from 1, with counts taken as repeated rows."""
+        index = np.ceil(rank) if self.running is None else self.running.searchsorted(rank)
+        return self.scores[np.clip(index, 1, len(self.scores)).astype(np.int64) - 1]
+
+    def bracket(self, cuts: Floats) -> tuple[Ints, Ints]:
+        """Where each of the ascending `cuts` would go: before its ties, and after them."""
+        before = np.zeros(len(cuts), np.int64)
+        if not len(self.scores):
+            return before, before
+        for start in range(0, len(cuts), _BATCH):  # a batch need only search its own stretch
+            batch = cuts[start : start + _BATCH]
+            low, high = self.scores.searchsorted(batch[[0, -1]])
+            before[start : start + _BATCH] = low + self.scores[low:high].searchsorted(batch)
+        tied = np.flatnonzero(self.scores.take(before, mode="clip") == cuts)
+        if not len(tied):
+            return before, before
+        after = before.copy()
+        after[tied] = self.scores.searchsorted(cuts[tied], "right")
+        return before, after
+
+
+class Steps(NamedTuple):
+    """Each distinct cut that holds a positive, ascending: the only places where recall moves."""
+
+    cuts: Floats
+    positives_below: Weights
+    """Has one more element than `cuts`: the total."""
+    negatives_below: Weights
+    negatives_up_to: Weights
+
+    def batches(self) -> "list[Steps]":
+        cuts, positives, below, up_to = self
+        spans = ((start, start + _BATCH) for start in range(0, len(cuts), _BATCH))
+        return [Steps(cuts[a:b], positives[a : b + 1], below[a:b], up_to[a:b]) for a, b in spans]
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    """How one model orders the positives and the negatives."""
+
+    positives: SortedScores
+    negatives: SortedScores
+    sign: int = 1
+    """-1 when lower scores mean positive."""
+    is_hard: bool = False
+    """The scores are only the 0 and 1 of hard predictions, so there are no curves."""
+    _areas: dict[float | None, float] = field(default_factory=dict, repr=False)
+
+    @staticmethod
+    def of(
+        is_positive: Mask,
+        scores: Floats,
+        weights: Weights | None = None,
+        lower_is_positive: bool = False,
+        is_hard: bool = False,
+    ) -> "Ranking":
+        """All arrays have one element a row, and no score is NaN."""
+        sign = -1 if lower_is_positive else 1
+
+        def side(members: Mask) -> SortedScores:
+            return SortedScores.of(members, scores, weights, sign)
+
+        if len(scores) < _WORTH_A_THREAD:
+            return Ranking(side(is_positive), side(~is_positive), sign, is_hard)
+        with ThreadPoolExecutor(1) as pool:
+            positives = pool.submit(side, is_positive)
+            negatives = side(~is_positive)
+        return Ranking(positives.result(), negatives, sign, is_hard)
+
+    @property
+    def sides(self) -> tuple[SortedScores, SortedScores]:
+        return self.positives, self.negatives
+
+    @property
+    def total(self) -> Amount:
+        return self.positives.total + self.negatives.total
+
+    @property
+    def operator(self) -> str:
+        return "≥" if self.sign > 0 else "≤"
+
+    @property
+    def is_counted(self) -> bool:
+        """Whether weights are whole rows, which every interval and test assumes."""
+        return isinstance(self.total, int)
+
+    @property
+    def why_no_curve(self) -> str | None:
+        if self.is_hard:
+            return "hard predictions have no scores to rank"
+        if not self.positives.total:
+            return "there are no positive rows"
+        return None if self.negatives.total else "there are no negative rows"
+
+    @cached_property
+    def extent(self) -> tuple[float, float]:
+        """The lowest and the highest cut; (0, 0) when there are no rows."""
+        ends = [float(s.scores[end]) for s in self.sides if len(s.scores) for end in (0, -1)]
+        return min(ends, default=0.0), max(ends, default=0.0)
+
+    @property
+    def is_probability(self) -> bool:
+        low, high = self.extent
+        return self.sign > 0 and not self.is_hard and low >= 0 and high <= 1
+
+    def counts(self, fn: Amount, tn: Amount) -> Counts:
+        return Counts(self.positives.total - fn, self.negatives.total - tn, fn, tn)
+
+    def at(self, threshold: Amount) -> Counts:
+        """The confusion matrix at a threshold, or at each of an array of them."""
+        fn, tn = (side.below(self.sign * np.asarray(threshold)) for side in self.sides)
+        return self.counts(fn, tn) if np.ndim(threshold) else self.counts(fn.item(), tn.item())
+
+    def thresholds(self) -> Floats:
+        """Every distinct score, from the strictest threshold to the most lenient."""
+        return self.sign * np.union1d(self.positives.scores, self.negatives.scores)[::-1] + 0.0
+
+    @cached_property
+    def steps(self) -> Steps:
+        cuts = self.positives.scores
+        is_first = np.ones(len(cuts) + 1, bool)
+        np.not_equal(cuts[1:], cuts[:-1], out=is_first[1:-1])
+        starts = np.flatnonzero(is_first)
+        if len(starts) <= len(cuts):
+            cuts = cuts[starts[:-1]]
+        below, up_to = map(self.negatives.weight_before, self.negatives.bracket(cuts))
+        return Steps(cuts, self.positives.weight_before(starts), below, up_to)
+
+    @cached_property
+    def roc_auc(self) -> float:
+        """The chance that a positive outranks a negative, with ties counting half."""
+        if self.why_no_curve:
+            return np.nan
+        twice_outranked = sum(
+            (np.diff(positives) * (below + up_to).astype(float)).sum()
+            for _, positives, below, up_to in self.steps.batches()
+        )
+        return min(1.0, float(twice_outranked) / 2 / self.positives.total / self.negatives.total)
+
+    @property
+    def average_precision(self) -> float:
+        """PR-AUC: precision averaged over the positives, with no interpolation."""
+        return self.average_precision_in(AS_IN_FILE)
+
+    def average_precision_in(self, conditions: Conditions) -> float:
+        if self.why_no_curve:
+            return np.nan
+        if conditions.prevalence not in self._areas:
+            area = sum(
+                (np.diff(fn) * conditions.figure("precision", self.counts(fn[:-1], tn))).sum()
+                for _, fn, tn, _ in self.steps.batches()
+            )
+            self._areas[conditions.prevalence] = min(1.0, float(area) / self.positives.total)
+        return self._areas[conditions.prevalence]
+
+    @cached_property
+    def roc_auc_variance(self) -> float:
+        """DeLong's estimate; NaN unless each class has two whole rows."""
+        p, n, auc = self.positives.total, self.negatives.total, self.roc_auc
+        if self.is_hard or not self.is_counted or min(p, n) < 2:
+            return np.nan
+        # A placement is the share of the other class that a row is on the right side of.
+        positive_spread = negative_spread = 0.0
+        passed = 0
+        for _, positives, below, up_to in self.steps.batches():
+            here, reached = np.diff(positives), 1 - positives[:-1] / p
+            positive_spread += (here * ((below + up_to) / (2 * n) - auc) ** 2).sum()
+            between = below - np.append(passed, up_to[:-1])
+            negative_spread += (between * (reached - auc) ** 2).sum()
+            negative_spread += ((up_to - below) * (reached - here / (2 * p) - auc) ** 2).sum()
+            passed = up_to[-1]
+        negative_spread += (n - passed) * auc**2
+        return float(positive_spread / (p - 1) / p + negative_spread / (n - 1) / n)

@@ -1,0 +1,314 @@
+"""CSV and its relatives.
+
+The text is read in blocks, which gives progress and Cancel. Polars reads each block; one that
+it cannot vouch for, line by line, goes to the slower `csv` module, which can name a bad line.
+"""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from ...base.arrays import Ints
+from ...base.errors import Problem
+from ...base.progress import Progress
+from .. import limits
+from ..cells import may_be_thousands
+from ..conventions import is_conventional
+from ..table import Omission, Table, tidied, unique_names
+from .header import SAMPLE_ROWS, Header, Row, find_header, is_comment, is_number, usual_width
+
+_SEPARATORS = "\t;|, "  # a tie goes to the one less likely to be there by chance
+_BLOCK_BYTES = 8 << 20
+_HEAD_BYTES = 4 << 20
+_INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})|NA|")
+_FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]{0,14})?(\.[0-9]*)?([eE][-+]?[0-9]+)?|inf)|nan|NaN|NA")
+
+_WEKA = re.compile(rb"inst# +actual +predicted +error")
+csv.field_size_limit(limits.MOST_CELL_CHARACTERS)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    name: str
+    separator: str
+    header: list[str]
+    schema: dict[str, pl.DataType]
+    first_line: int
+    """From 0."""
+
+
+def read_delimited(text: bytes, name: str, progress: Progress) -> Table:
+    """`text` is UTF-8."""
+    if b"\r" in text and re.search(rb"\r(?!\n)", text):
+        text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if _WEKA.search(text, 0, _HEAD_BYTES // 64):  # its error column is blank but for a +
+        text = re.sub(rb" (\+|error) ", b" ", text)
+    head = text[:_HEAD_BYTES].split(b"\n", SAMPLE_ROWS)
+    if len(text) > _HEAD_BYTES or len(head) > SAMPLE_ROWS:
+        head.pop()
+    if not head:
+        raise Problem(f"{name} starts with a line longer than the limit, {_HEAD_BYTES >> 20} MB.")
+    layout = _find_layout([line.decode() + "\n" for line in head], name)
+    rows = len(text) * len(head) / sum(len(line) + 1 for line in head)
+    limits.check_shape(rows, len(layout.schema), name)
+
+    start = sum(len(line) + 1 for line in head[: layout.first_line])
+    line = layout.first_line + 1
+    frames = [pl.DataFrame(schema=layout.schema)]
+    lines: list[Ints] = [np.empty(0, np.uint32)]
+    ragged: list[tuple[int, Row]] = []
+    while start < len(text):
+        progress(f"Reading {name}", start / len(text))
+        block = text[start : _block_end(text, start)]
+        frame = _read_quickly(block, layout)
+        if frame is None:
+            frame, numbers = _read_carefully(block, layout, line, ragged)
+            line += block.count(b"\n")
+        else:
+            numbers = np.arange(line, line + frame.height, dtype=np.uint32)
+            line += frame.height
+        frames.append(frame)
+        lines.append(numbers)
+        start += len(block)
+    table = Table(
+        name,
+        pl.concat(frames, how="vertical_relaxed"),
+        np.concatenate(lines),
+        unit="line",
+        malformed=_describe_ragged(ragged, layout),
+    )
+    return tidied(table, layout.header)
+
+
+def _records(lines: Sequence[str], separator: str, name: str) -> Iterator[tuple[int, Row]]:
+    """Each record's stripped cells, with the index of the line on which it starts."""
+    if separator == " ":
+        lines = [line.strip() + "\n" for line in lines]
+    at = 0
+    while at < len(lines):
+        resumed = at
+        rest = (lines[index] for index in range(resumed, len(lines)))
+        reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
+        try:
+            for row in reader:
+                if _are_whole_rows(lines[at : resumed + reader.line_num], row, separator):
+                    raise csv.Error
+                yield at, [cell.strip() for cell in row]
+                at = resumed + reader.line_num
+        except csv.Error:
+            # A stray quote must not swallow the lines after it, so take its line alone.
+            try:
+                row = next(csv.reader([lines[at]], delimiter=separator, skipinitialspace=True))
+            except csv.Error:
+                raise limits.cell_too_long(name) from None
+            if lines[at].count('"') % 2:
+                row = lines[at].split(separator)
+            yield at, [cell.strip() for cell in row]
+            at += 1
+
+
+def _are_whole_rows(lines: Sequence[str], record: Row, separator: str) -> bool:
+    """Whether a record's lines are each a row, which two stray quotes have joined."""
+    if len(lines) < 2:
+        return False
+    numeric = [at for at, cell in enumerate(record) if is_number(cell.strip())]
+    rows = (line.split(separator) for line in lines if line.strip())
+    return (
+        len(record) > 1
+        and all(
+            len(row) == len(record) and all(is_number(row[at].strip()) for at in numeric)
+            for row in rows
+        )
+        and (bool(numeric) or len(lines) > 2)
+    )
+
+
+def _find_layout(lines: list[str], name: str) -> _Layout:
+    declared = re.fullmatch(r'"?sep=([^\s"]|[\t ])"?[,;]*', lines[0].rstrip("\r\n"), re.IGNORECASE)
+    if declared:
+        lines[0] = "\n"
+    readings = {}
+    for separator in declared[1] if declared else _SEPARATORS:
+        try:
+            readings[separator] = list(_records(lines, separator, name))
+        except Problem:  # a wide row is one long cell to the wrong separator
+            continue
+    if not readings:
+        raise limits.cell_too_long(name)
+    separator = max(readings, key=lambda one: _plausibility([row for _, row in readings[one]]))
+    starts, rows = zip(*readings[separator], strict=True)
+    limits.check_shape(0, usual_width(rows)[0], name)
+    header = find_header(rows)
+    if header is None:
+        raise Problem(
+            f"{name} has no table with two columns or more. It needs true labels and scores, "
+            "separated by commas, semicolons, tabs or spaces."
+        )
+    first_line = (*starts, len(lines))[header.first_row]
+    body = [row for row in rows[header.first_row :] if any(row) and not is_comment(row)]
+    is_quoted = separator != "," or "".join(lines[first_line:][:1]).startswith('"')
+    cells = _fit_header(header, body, is_quoted)
+    data = (row for row in body if len(row) == len(cells) and set(row) != set(cells))
+    columns = zip(*data, strict=True)
+    types = [_type_of(column, separator) for column in columns] or [pl.String()] * len(cells)
+    return _Layout(
+        name, separator, cells, dict(zip(unique_names(cells), types, strict=True)), first_line
+    )
+
+
+def _plausibility(rows: Sequence[Row]) -> tuple[bool, float]:
+    """The right separator shows conventional names, and rows of one width with whole numbers."""
+    width, agreeing = usual_width(rows)
+    names = max(
+        (sum(map(is_conventional, row[:200])) for row in rows[:30] if len(row) == width > 1),
+        default=0,
+    )
+    cells = [cell for row in rows[-40:] if len(row) == width for cell in row[:40] if cell]
+    numbers = sum(is_number(cell) and not cell.endswith(",") for cell in cells)
+    pieces = sum(re.search(r"[;\t|]\s*-?[0-9]+$", cell) is not None for cell in cells)
+    return names > 1 and 2 * agreeing > sum(map(any, rows)), agreeing * (
+        1 + (numbers - 2 * pieces) / max(len(cells), 1)
+    )
+
+
+def _fit_header(header: Header, body: Sequence[Row], may_have_row_names: bool) -> list[str]:
+    """Make the header as wide as the rows, where it is plain what the difference means."""
+    cells, (width, agreeing) = list(header.cells), usual_width(body)
+    while agreeing and len(cells) > width and not cells[-1]:
+        cells.pop()
+    wide = [row for row in body if len(row) == width]
+    if len(cells) < width and not any(any(row[len(cells) :]) for row in wide):
+        return cells + [""] * (width - len(cells))
+    # R gives its row names no heading. Unquoted decimal commas look alike, and must not pass.
+    if len(cells) == width - 1 and may_have_row_names and len({r[0] for r in wide}) == len(wide):
+        return ["", *cells]
+    return cells
+
+
+def _type_of(cells: Row, separator: str) -> pl.DataType:
+    if all(cell in ("", "NA") for cell in cells):
+        return pl.String()
+    if separator in ";\t" and may_be_thousands(pl.Series(cells)):
+        return pl.String()
+    if all(map(_INTEGER.fullmatch, cells)):
+        return pl.Int64()
+    return pl.Float64() if all(map(_FLOAT.fullmatch, cells)) else pl.String()
+
+
+def _block_end(text: bytes, start: int) -> int:
+    """A line end near the block size, outside any quoted cell."""
+    first = end = text.find(b"\n", start + _BLOCK_BYTES) + 1 or len(text)
+    if text.find(b'"', start, end) < 0:
+        return end
+    quotes = text.count(b'"', start, end)
+    while quotes % 2 and end < len(text):
+        if end - first > limits.MOST_CELL_CHARACTERS:  # a stray quote, then
+            return first
+        before, end = end, text.find(b"\n", end) + 1 or len(text)
+        quotes += text.count(b'"', before, end)
+    return end
+
+
+def _read_quickly(block: bytes, layout: _Layout) -> pl.DataFrame | None:
+    """The block's rows if each line is exactly one whole row."""
+    separator = layout.separator.encode()
+    try:
+        frame = pl.read_csv(
+            block,
+            has_header=False,
+            separator=layout.separator,
+            schema=layout.schema,
+            null_values={name: "NA" * kind.is_numeric() for name, kind in layout.schema.items()},
+        )
+    except pl.exceptions.PolarsError:
+        return None
+    texts = [column for column in frame if column.dtype == pl.String]
+    if any(column.str.len_bytes().gt(limits.MOST_CELL_CHARACTERS).any() for column in texts):
+        return None
+    if b"#" in block and (block.startswith(b"# ") or b"\n# " in block):
+        return None
+    if b'"' in block:
+        lines = block.count(b"\n") + (not block.endswith(b"\n"))
+        if lines != frame.height or separator + b' "' in block:
+            return None
+    # Polars fills out a short row silently, so count the separators if one may have been.
+    if frame.to_series(frame.width - 1).has_nulls():
+        quoted = sum(c.str.count_matches(layout.separator, literal=True).sum() for c in texts)
+        if separator == b" " or block.count(separator) - quoted != frame.height * (frame.width - 1):
+            return None
+    return frame
+
+
+def _read_carefully(
+    block: bytes, layout: _Layout, line: int, ragged: list[tuple[int, Row]]
+) -> tuple[pl.DataFrame, Ints]:
+    """The block's whole rows and their line numbers; the others are added to `ragged`."""
+    width = len(layout.header)
+    header = [cell.lower() for cell in layout.header if cell]
+    numeric = [at for at, kind in enumerate(layout.schema.values()) if kind.is_numeric()]
+    named = max(at for at, cell in enumerate(layout.header) if cell) + 1
+    rows, numbers = [], []
+    lines = [text.lstrip("\ufeff") + "\n" for text in block.decode().split("\n")]
+    for at, row in _records(lines, layout.separator, layout.name):
+        filled = [cell.lower() for cell in row if cell]
+        if (
+            not filled
+            or filled == header
+            or (is_comment(row) and not _is_data(row, width, numeric))
+        ):
+            continue
+        if header[0] in filled and sorted(filled) == sorted(header) and not is_number(header[0]):
+            raise Problem(
+                f"{layout.name}, line {line + at}, repeats the header with its columns in another "
+                "order. Put them in one order."
+            )
+        if len(row) == width:
+            rows.append(row)
+        elif len(row) >= named and not any(row[width:]):
+            rows.append([*row, *[""] * width][:width])
+        else:
+            ragged.append((line + at, row))
+            continue
+        numbers.append(line + at)
+    cells = zip(*rows, strict=True) if rows else [()] * width
+    columns = (
+        _typed(pl.Series(name, column, pl.String).replace("", None), kind)
+        for (name, kind), column in zip(layout.schema.items(), cells, strict=True)
+    )
+    return pl.DataFrame(list(columns)), np.array(numbers, np.uint32)
+
+
+def _is_data(row: Row, width: int, numeric: Sequence[int]) -> bool:
+    """Of a row that starts like a comment: "#12" may be an id, and "# Title" a text."""
+    if len(row) != width:
+        return False
+    return row[0][1:2].isalnum() or (bool(numeric) and all(is_number(row[at]) for at in numeric))
+
+
+def _typed(cells: pl.Series, expected: pl.DataType) -> pl.Series:
+    if expected.is_numeric():
+        present = cells.replace("NA", None)
+        for kind in (expected, pl.Float64()):
+            numbers = present.cast(kind, strict=False)
+            if numbers.null_count() == present.null_count():
+                return numbers
+    return cells
+
+
+def _describe_ragged(ragged: list[tuple[int, Row]], layout: _Layout) -> tuple[Omission, ...]:
+    by_width: dict[int, list[tuple[int, Row]]] = {}
+    for line, row in ragged:
+        by_width.setdefault(len(row), []).append((line, row))
+    return tuple(
+        Omission(
+            f"{width} field{'s' * (width > 1)} where the table has {len(layout.header)}",
+            np.array([line for line, _ in found]),
+            pl.Series([layout.separator.join(islice(row, 50)) for _, row in found]),
+        )
+        for width, found in by_width.items()
+    )

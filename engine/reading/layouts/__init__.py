@@ -1,0 +1,1 @@
+"""Detectors: each proposes a meaning for some columns, with its evidence."""

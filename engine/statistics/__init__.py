@@ -1,1 +1,0 @@
-"""How sure a figure is: intervals, resampling and tests."""
