@@ -7,7 +7,7 @@ from sklearn import metrics
 from engine import Conditions, Rule, evaluate, interval, optimism, resample, roc_auc_interval
 from engine.inference.distributions import holm
 from engine.metrics.counts import Counts
-from tests.oracle import DATA, delong_variance, placements, tied_scores
+from tests.oracle import DATA, delong_variance, figures, placements, tied_scores
 
 TWENTY = DATA / "twenty.csv", "--label", "y", "--score", "a", "--score", "b"
 
@@ -16,6 +16,16 @@ TWENTY = DATA / "twenty.csv", "--label", "y", "--score", "a", "--score", "b"
 def test_rates_have_wilsons_interval(hits, tries):
     expected = stats.binomtest(hits, tries).proportion_ci(method="wilson")
     assert interval("recall", Counts(hits, 3, tries - hits, 4)) == approx(tuple(expected))
+
+
+@pytest.mark.parametrize("key", ["f1", "mcc", "balanced_accuracy"])
+@pytest.mark.parametrize("cells", [(120, 40, 60, 380), (300, 500, 90, 9000)])
+def test_figures_that_are_no_rate_agree_with_resampling_the_matrix(key, cells):
+    rows = sum(cells)
+    matrices = np.random.default_rng(5).multinomial(rows, np.divide(cells, rows), 2000)
+    drawn = [float(figures(*matrix)[key]) for matrix in matrices.tolist()]
+    expected = np.quantile(drawn, (0.025, 0.975))
+    assert interval(key, Counts(*cells)) == approx(expected, abs=0.06 * np.ptp(expected))
 
 
 def test_delong_gives_the_values_of_proc(report):
@@ -105,6 +115,30 @@ def test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded():
         expected = np.quantile([area(labels[at], scores[at]) for at in draws], (0.025, 0.975))
         assert bounds == approx(expected, abs=0.12 * np.ptp(expected))
     assert resample(evaluate(labels, scores)).average_precision == found.average_precision
+
+
+def recall_at_fpr(labels, scores, fpr):
+    return np.interp(fpr, *metrics.roc_curve(labels, scores)[:2])
+
+
+def precision_at_recall(labels, scores, recall):
+    precisions, recalls, _ = metrics.precision_recall_curve(labels, scores)
+    return [precisions[recalls >= wanted][-1] for wanted in recall]
+
+
+@pytest.mark.parametrize(
+    ("band", "curve"), [("roc_band", recall_at_fpr), ("pr_band", precision_at_recall)]
+)
+def test_each_band_agrees_with_its_curve_on_resampled_rows(band, curve):
+    random = np.random.default_rng(3)
+    labels = random.random(800) < 0.3
+    scores = random.normal(size=800) + labels
+    percents = np.array([20, 40, 60, 80])
+    draws = random.integers(0, 800, (500, 800))
+    curves = [curve(labels[at], scores[at], percents / 100) for at in draws]
+    expected = np.quantile(curves, (0.025, 0.975), axis=0)
+    found = getattr(resample(evaluate(labels, scores)), band)[:, percents]
+    assert (abs(found - expected) <= 0.15 * np.ptp(expected, axis=0)).all()
 
 
 def test_the_pooled_bootstrap_of_many_rows_agrees_with_delong():

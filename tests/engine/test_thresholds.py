@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from engine import Conditions, Problem, Rule, choose, evaluate
 from engine.analysis.settings import Policy, Settings
@@ -75,14 +76,40 @@ def test_a_guarantee_says_how_many_rows_it_needs():
 
 
 def test_guaranteed_precision_passes_a_binomial_test():
-    from scipy.stats import binomtest
-
     labels, scores = tied_scores(2, 3000)
     ranking = evaluate(labels, scores)
     counts = ranking.at(choose(ranking, Rule("precision", 0.7, 0.95)))
     assert binomtest(counts.tp, counts.flagged, 0.7, "greater").pvalue < 0.05
     with pytest.raises(Problem, match="No threshold guarantees"):
         choose(ladder(500), Rule("precision", 0.9, 0.95))
+
+
+def passing_holm(p_values, risk):
+    """The step-down procedure as textbooks give it: the indices of the rejected hypotheses."""
+    rejected = []
+    for index in np.argsort(p_values):
+        if p_values[index] > risk / (len(p_values) - len(rejected)):
+            break
+        rejected.append(index)
+    return rejected
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_guaranteed_precision_allows_for_having_tried_twenty_cuts(seed):
+    random = np.random.default_rng(seed)
+    labels = random.random(400) < 0.5
+    scores = random.normal(size=400) + 1.2 * labels
+    fewest = next(rows for rows in range(400) if 0.7**rows <= 0.05 / 20)
+    sizes = np.geomspace(fewest, 400, 20).round().astype(int)
+    hits = labels[np.argsort(-scores)].cumsum()[sizes - 1]
+    p_values = [binomtest(*cut, 0.7, "greater").pvalue for cut in zip(hits, sizes, strict=True)]
+    passing = passing_holm(p_values, 0.05)
+    ranking, rule = evaluate(labels, scores), Rule("precision", 0.7, 0.95)
+    if passing:
+        assert ranking.at(choose(ranking, rule)).tp == hits[passing].max()
+    else:
+        with pytest.raises(Problem, match="No threshold guarantees"):
+            choose(ranking, rule)
 
 
 @pytest.mark.parametrize("seed", range(20))
