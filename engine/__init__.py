@@ -9,8 +9,9 @@ from .analysis.analysis import analyse
 from .analysis.evaluation import evaluate
 from .base.errors import Problem
 from .base.version import __version__
+from .decisions.optimism import optimism
 from .decisions.rules import Rule, choose
-from .inference.bootstrap import optimism, resample
+from .inference.bootstrap import resample
 from .inference.intervals import interval, roc_auc_interval
 from .metrics.conditions import Conditions
 from .reading.interpret import load

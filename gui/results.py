@@ -8,7 +8,8 @@ from typing import Any, TypeVar
 from engine.analysis.analysis import Analysis
 from engine.base.errors import Problem
 from engine.base.progress import Progress, silent
-from engine.inference.bootstrap import Optimism, Resampled, resample
+from engine.decisions.optimism import Optimism
+from engine.inference.bootstrap import Resampled, resample
 from engine.reports.findings import optimism_of
 
 from .jobs import Jobs

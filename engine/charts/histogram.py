@@ -10,7 +10,7 @@ from ..analysis.rows import InRange, Selection
 from ..base import display
 from ..base.arrays import Floats, Weights
 from ..base.errors import Problem
-from ..inference.bootstrap import Optimism
+from ..decisions.optimism import Optimism
 from ..metrics.counts import cell_of
 from .axes import LINEAR, Axis, Span, View, multiples, round_step
 from .chart import ThresholdChart, grid, line_x, score_axis

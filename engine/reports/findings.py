@@ -6,7 +6,8 @@ from ..analysis.analysis import Analysis
 from ..analysis.comparison import Agreement, AucDifference, agreement, auc_differences
 from ..analysis.slices import Slice, rank_slices, slices_of
 from ..base.progress import Progress, silent
-from ..inference.bootstrap import Optimism, Resampled, optimism, resample
+from ..decisions.optimism import Optimism, optimism
+from ..inference.bootstrap import Resampled, resample
 from ..metrics.ranking import Ranking
 
 Slices = list[tuple[Slice, Ranking]]

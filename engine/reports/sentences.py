@@ -4,8 +4,9 @@ import math
 
 from ..analysis.analysis import Analysis
 from ..base import display
+from ..decisions.optimism import Optimism
 from ..decisions.rules import Rule
-from ..inference.bootstrap import FEWEST_FOR_BOOTSTRAP, Optimism
+from ..inference.bootstrap import FEWEST_FOR_BOOTSTRAP
 from ..inference.intervals import FEWEST_FOR_DELONG
 from ..metrics.counts import METRICS
 from ..metrics.multiclass import Confusion

@@ -1,0 +1,117 @@
+"""What a tuned threshold is worth on new data, estimated out of bag."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints, ratio
+from ..base.progress import Progress, silent
+from ..inference.bootstrap import DRAWS, TAILS, ScoreGroups, can_resample, cumulative_counts
+from ..inference.intervals import Interval
+from ..metrics.conditions import AS_IN_FILE, Conditions
+from ..metrics.counts import Counts
+from ..metrics.ranking import Ranking
+from .rules import Rule, best_index
+
+
+@dataclass(frozen=True)
+class Optimism:
+    """What a rule's tuned figures are worth on rows that it did not see, as `optimism` returns it.
+
+    Attributes
+    ----------
+    expected : dict of str to float
+        The mean out-of-bag value of the rule's own figure and of the one that it trades
+        against, by their keys. A rule that bounds the rows flagged gives only `"recall"`.
+    thresholds : (float, float)
+        Where the middle 95% of the resampled thresholds fell.
+    unmet : float
+        The share of draws in which no threshold met the rule.
+
+    Examples
+    --------
+    >>> from limen.engine import Rule, evaluate, optimism
+    >>> ranking = evaluate([0, 0, 1, 0, 1, 1] * 10, [0.1, 0.3, 0.35, 0.6, 0.8, 0.9] * 10)
+    >>> found = optimism(ranking, Rule("recall", 0.9))
+    >>> list(found.expected), found.thresholds, found.unmet
+    (['recall', 'fpr'], (0.35, 0.35), 0.0)
+    """
+
+    expected: dict[str, float]
+    thresholds: Interval
+    unmet: float
+
+
+def optimism(
+    ranking: Ranking,
+    rule: Rule,
+    conditions: Conditions = AS_IN_FILE,
+    progress: Progress = silent,
+    draws: int = DRAWS,
+) -> Optimism | None:
+    """Estimate how a rule's threshold will do on new data.
+
+    A figure is flattered by the rows that its threshold was tuned on. This runs the rule on each
+    bootstrap resample, and scores its threshold on the rows left out. The draws are seeded.
+
+    Parameters
+    ----------
+    ranking : Ranking
+        The rows that the rule is tuned on, from `evaluate`.
+    rule : Rule
+        How the threshold is chosen.
+    conditions : Conditions, optional
+        The costs and prevalence under which the rule is run and scored.
+    progress : callable, optional
+        Called with a description and the share done. Whatever it raises stops the work.
+    draws : int, default 1000
+        The number of resamples.
+
+    Returns
+    -------
+    Optimism or None
+        `None` for a rule with a guarantee, which already speaks of new data; for hard
+        predictions, fractional weights or a class of under two rows; and if no draw met the rule.
+
+    Examples
+    --------
+    >>> from limen.engine import Rule, choose, evaluate, optimism
+    >>> ranking = evaluate([0, 0, 1, 0, 0, 1, 1, 0, 1, 1], range(10))
+    >>> tuned = ranking.at(choose(ranking, "f1")).f1
+    >>> expected = optimism(ranking, Rule("f1")).expected["f1"]
+    >>> round(tuned, 1), round(expected, 1)
+    (0.8, 0.6)
+    """
+    if not can_resample(ranking, fewest=2) or rule.confidence is not None:
+        return None
+    groups = ScoreGroups(ranking)
+    cuts, out_of_bag = [], []
+    for batch in groups.draw(draws, progress):
+        for positives, negatives in zip(*batch, strict=True):
+            best = best_index(cumulative_counts(positives, negatives), rule, conditions)
+            if best is None:
+                continue
+            tp, fn = _split_after(best, _left_out(groups.positives, positives))
+            fp, tn = _split_after(best, _left_out(groups.negatives, negatives))
+            cuts.append(groups.cuts[best])
+            out_of_bag.append((tp, fp, fn, tn))
+    if not cuts:
+        return None
+    counts = Counts(*np.transpose(out_of_bag))
+    expected = {key: _mean_where_defined(conditions.figure(key, counts)) for key in rule.figures}
+    low, high = np.quantile(ranking.sign * np.array(cuts), TAILS, method="nearest")
+    return Optimism(expected, (float(low), float(high)), unmet=1 - len(cuts) / draws)
+
+
+def _left_out(rows: Ints, drawn: Ints) -> Floats:
+    """How many of each group's rows are expected never to have been drawn."""
+    return np.asarray(rows * (1 - 1 / np.maximum(rows, 1)) ** drawn)
+
+
+def _split_after(group: int, rows: Floats) -> tuple[float, float]:
+    """The rows that this group's cut flags, and the rest."""
+    return rows[: group + 1].sum(), rows[group + 1 :].sum()
+
+
+def _mean_where_defined(values: Floats) -> float:
+    return float(ratio(np.nansum(values), np.isfinite(values).sum()))
