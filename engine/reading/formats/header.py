@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ..conventions import COMMENT_MARKS, MISSING_NUMBERS, is_conventional
@@ -25,6 +25,30 @@ class Header:
     """How many of the names are conventional ones."""
 
 
+@dataclass(frozen=True)
+class _Body:
+    """Rows from far enough down to be data, against which a possible header is judged."""
+
+    rows: Sequence[Row]
+    width: int
+    numeric_columns: Sequence[int]
+
+    def has_numbers(self, row: Row) -> bool:
+        return any(map(is_number, self._in_numeric_columns(row)))
+
+    def has_text_for_numbers(self, row: Row) -> bool:
+        cells = self._in_numeric_columns(row)
+        return any(not is_number(cell) and cell.lower() not in MISSING_NUMBERS for cell in cells)
+
+    def has_only_common_values(self, row: Row) -> bool:
+        """Whether each cell occurs more than once in its column, as a class does."""
+        columns = zip(*self.rows, strict=True)
+        return all(column.count(cell) > 1 for cell, column in zip(row, columns, strict=False))
+
+    def _in_numeric_columns(self, row: Row) -> Iterator[str]:
+        return (row[at] for at in self.numeric_columns if at < len(row))
+
+
 def is_number(cell: str) -> bool:
     return len(cell) < 60 and _NUMBER.fullmatch(cell) is not None
 
@@ -41,49 +65,69 @@ def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
 
 def find_header(rows: Sequence[Row]) -> Header | None:
     """`rows` hold stripped cells. `None` when they make no table of two columns or more."""
-    width, _ = usual_width(rows)
-    full = [row for row in rows if len(row) == width and _filled(row) > 1 and not _is_remark(row)]
-    if not full:
+    body = _sample_body(rows)
+    if body is None:
         return None
-    body = full[len(full) // 2 :][-40:]
-    numeric = [at for at in range(width) if _mostly_numbers([row[at] for row in body])]
-    needed = max(2, min(map(_filled, body)) - 1)
-
-    def has_words(row: Row) -> bool:
-        cells = (row[at] for at in numeric if at < len(row))
-        return any(not is_number(cell) and cell.lower() not in MISSING_NUMBERS for cell in cells)
-
-    def has_numbers(row: Row) -> bool:
-        return any(is_number(row[at]) for at in numeric if at < len(row))
-
     best: Header | None = None
-    data_at: int | None = None
-    for at, raw in enumerate(rows):
-        row = _uncommented(raw, width)
-        if _filled(row) < needed:
-            continue
-        is_wordy = has_words(row) or not numeric
-        names = sum(map(is_conventional, row[:200])) if is_wordy else 0
-        if is_comment(raw) and not (names and len(row) == width):
-            continue
-        if data_at is None and _is_numbering(row, body):
-            return Header(["", *row[1:]] if not row[0] else list(row), at + 1)
-        if numeric and is_wordy and data_at is None and not has_numbers(row):
-            takes_over = best is None or names >= best.conventional
-        elif best is None and data_at is None and not numeric:
-            columns = zip(row, zip(*body, strict=True), strict=False)
-            takes_over = names > 0 or not all(cells.count(cell) > 1 for cell, cells in columns)
-        else:  # rows that pass for data lie above, so only a plain header may discard them
-            takes_over = names > (best.conventional if best else 0) and (
-                names > 1 or data_at is None or not any(rows[at - 1])
-            )
-        if takes_over:
-            best, data_at = Header(list(row), at + 1, names), None
+    data_at: int | None = None  # the first row under `best` that passes for data
+    for row, candidate in _candidates(rows, body):
+        if data_at is None and _is_numbering(row, body.rows):
+            return Header(candidate.cells, candidate.first_row)
+        at = candidate.first_row - 1
+        if data_at is None:
+            is_better = _is_better_header(candidate, best, body)
+        else:
+            is_better = _may_discard_data(candidate, best, follows_blank=not any(rows[at - 1]))
+        if is_better:
+            best, data_at = candidate, None
         elif data_at is None:
             data_at = at
     if best is None:
-        return Header([f"column {number + 1}" for number in range(width)], data_at or 0)
+        return Header([f"column {number + 1}" for number in range(body.width)], data_at or 0)
     return best
+
+
+def _sample_body(rows: Sequence[Row]) -> _Body | None:
+    width, _agreeing = usual_width(rows)
+    full = [row for row in rows if len(row) == width and _filled(row) > 1 and not _is_remark(row)]
+    if not full:
+        return None
+    sample = full[len(full) // 2 :][-40:]
+    numeric = [at for at in range(width) if _mostly_numbers([row[at] for row in sample])]
+    return _Body(sample, width, numeric)
+
+
+def _candidates(rows: Sequence[Row], body: _Body) -> Iterator[tuple[Row, Header]]:
+    """Each row that is full enough to belong to the table, and the header that it would make."""
+    fewest_filled = max(2, min(map(_filled, body.rows)) - 1)
+    for at, raw in enumerate(rows):
+        row = _uncommented(raw, body.width)
+        if _filled(row) < fewest_filled:
+            continue
+        may_be_names = not body.numeric_columns or body.has_text_for_numbers(row)
+        conventional = sum(map(is_conventional, row[:200])) if may_be_names else 0
+        if is_comment(raw) and not (conventional and len(row) == body.width):
+            continue
+        yield row, Header(list(row), at + 1, conventional)
+
+
+def _is_better_header(candidate: Header, best: Header | None, body: _Body) -> bool:
+    """For a row with no data between it and the best header so far."""
+    if body.has_text_for_numbers(candidate.cells) and not body.has_numbers(candidate.cells):
+        return best is None or candidate.conventional >= best.conventional
+    if best is None and not body.numeric_columns:
+        return candidate.conventional > 0 or not body.has_only_common_values(candidate.cells)
+    return _has_more_conventional_names(candidate, best)
+
+
+def _may_discard_data(candidate: Header, best: Header | None, follows_blank: bool) -> bool:
+    """Rows that pass for data lie above this one, so only an unmistakable header will do."""
+    is_unmistakable = candidate.conventional > 1 or follows_blank
+    return is_unmistakable and _has_more_conventional_names(candidate, best)
+
+
+def _has_more_conventional_names(candidate: Header, best: Header | None) -> bool:
+    return candidate.conventional > (best.conventional if best else 0)
 
 
 def _is_remark(row: Row) -> bool:
@@ -104,7 +148,9 @@ def _uncommented(row: Row, width: int) -> Row:
     if not row or not row[0].startswith("#"):
         return row
     first = row[0].lstrip("# ")
-    return [first, *row[1:]] if first else row[1:] if len(row) > width else row
+    if first:
+        return [first, *row[1:]]
+    return row[1:] if len(row) > width else row
 
 
 def _is_numbering(row: Row, body: Sequence[Row]) -> bool:
