@@ -6,8 +6,18 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from .errors import Problem
+from .translation import N_, _, ngettext
 
 DASH = "—"
+_NOT_A_NUMBER = {
+    "threshold": N_("The threshold must be a number such as 0.5 or 1200, not “{text}”."),
+    "share": N_("The share must be a number such as 0.5 or 1200, not “{text}”."),
+    "cost": N_("The cost must be a number such as 0.5 or 1200, not “{text}”."),
+    "prevalence": N_("The prevalence must be a number such as 0.5 or 1200, not “{text}”."),
+    "bound": N_("The bound must be a number such as 0.5 or 1200, not “{text}”."),
+    "confidence": N_("The confidence must be a number such as 0.5 or 1200, not “{text}”."),
+    "number": N_("This must be a number such as 0.5 or 1200, not “{text}”."),
+}
 
 
 def count(value: float) -> str:
@@ -28,6 +38,11 @@ def percent(share: float) -> str:
     return f"{share:.{min(decimals, 8)}%}"
 
 
+def stated_percent(share: float) -> str:
+    """A share that a person chose, with no padding: 95%, not 95.0%."""
+    return f"{100 * share:.6g}%"
+
+
 def decimal(value: float) -> str:
     """Three decimals; more for a small value, or where those would pass for exactly 1."""
     if math.isnan(value):
@@ -41,12 +56,26 @@ def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> st
     """An interval, both ends with the same decimals, and enough to tell them apart."""
     if bounds is None:
         return ""
-    unit = "%" * show(bounds[0]).endswith("%")
+    low, high, unit = _interval_ends(bounds, show)
+    if bounds[0] < 0:  # a dash would read as another minus
+        return _("{low} to {high}", low=low, high=high + unit)
+    return f"{low}–{high}{unit}"
+
+
+def _interval_ends(
+    bounds: tuple[float, float], show: Callable[[float], str]
+) -> tuple[str, str, str]:
+    """The two ends as bare numbers, and their unit: "%" or nothing."""
+    unit = "%" if show(bounds[0]).endswith("%") else ""
     low, high = (100 * end if unit else end for end in bounds)
-    decimals = max(len(show(end).removesuffix("%").partition(".")[2]) for end in bounds)
+    decimals = max(_decimals_in(show(end)) for end in bounds)
     if high - low > 1e-9:
         decimals = max(decimals, -math.floor(math.log10(high - low)))
-    return f"{low:.{decimals}f}{' to ' if low < 0 else '–'}{high:.{decimals}f}{unit}"
+    return f"{low:.{decimals}f}", f"{high:.{decimals}f}", unit
+
+
+def _decimals_in(number: str) -> int:
+    return len(number.removesuffix("%").partition(".")[2])
 
 
 def beside_interval(
@@ -56,10 +85,11 @@ def beside_interval(
     text = show(value)
     if bounds is None or math.isnan(value):
         return text
-    ends = re.findall(r"-?[0-9.]+", span(bounds, show))
-    if float(ends[0]) <= float(text.removesuffix("%")) <= float(ends[1]):
+    low, high, unit = _interval_ends(bounds, show)
+    if float(low) <= float(text.removesuffix("%")) <= float(high):
         return text
-    return f"{value:.{len(ends[0].partition('.')[2])}{'%' if text.endswith('%') else 'f'}}"
+    decimals = _decimals_in(low)
+    return f"{value:.{decimals}%}" if unit else f"{value:.{decimals}f}"
 
 
 def brief(value: float) -> str:
@@ -80,8 +110,13 @@ def as_percentage(share: float) -> str:
 
 
 def read_number(text: str, what: str, is_percentage: bool = False) -> float:
-    """A typed number, exactly as typed. A comma is a decimal mark unless it could be thousands."""
-    plain = text.strip().replace("−", "-").removesuffix("%" * is_percentage).strip()
+    """A typed number, exactly as typed. A comma is a decimal mark unless it could be thousands.
+
+    `what` is a key of `_NOT_A_NUMBER`, and picks the message for a text that is no number.
+    """
+    plain = text.strip().replace("−", "-")
+    if is_percentage:
+        plain = plain.removesuffix("%").strip()
     if not re.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}", plain):
         plain = plain.replace(",", ".")
     try:
@@ -89,7 +124,7 @@ def read_number(text: str, what: str, is_percentage: bool = False) -> float:
     except (ValueError, ArithmeticError):
         number = math.nan
     if math.isnan(number):
-        raise Problem(f"The {what} must be a number such as 0.5 or 1200, not “{shorten(text)}”.")
+        raise Problem(_(_NOT_A_NUMBER[what], text=shorten(text)))
     return number
 
 
@@ -111,7 +146,12 @@ def shorten(text: str, most: int = 40) -> str:
 def listing(names: Iterable[object], most: int = 12) -> str:
     names = list(names)
     shown = ", ".join(shorten(str(name)) for name in names[:most])
-    return shown if len(names) <= most else f"{shown} and {len(names) - most:,} more"
+    rest = len(names) - most
+    if rest <= 0:
+        return shown
+    return ngettext(
+        "{names} and {count} more", "{names} and {count} more", rest, names=shown, count=count(rest)
+    )
 
 
 def natural_order(name: str) -> tuple[float, list[str], str]:

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from .translation import N_
+
 DATA = Path(__file__).resolve().parents[1] / "data"
-MNIST_CREDIT = (
+MNIST_CREDIT = N_(
     "MNIST is by Yann LeCun, Corinna Cortes and Christopher J. C. Burges, from NIST data, "
     "and is commonly distributed under CC BY-SA 3.0."
 )
@@ -12,6 +14,8 @@ MNIST_CREDIT = (
 
 @dataclass(frozen=True)
 class Example:
+    """Pass `title` and `hint` through `_` to show them."""
+
     title: str
     path: Path
     hint: str
@@ -19,18 +23,21 @@ class Example:
 
 EXAMPLES = (
     Example(
-        "Is it a 5? SGD and forest",
+        N_("Is it a 5? SGD and forest"),
         DATA / "mnist-5.csv.gz",
-        "An example: is this handwritten digit a 5? Drag the line, or open your own file.",
+        N_("An example: is this handwritten digit a 5? Drag the line, or open your own file."),
     ),
     Example(
-        "Ten digits",
+        N_("Ten digits"),
         DATA / "mnist-ten.csv.gz",
-        "Click a cell of the matrix to see its digits, or pick a class to open it in the Overview.",
+        N_(
+            "Click a cell of the matrix to see its digits, "
+            "or pick a class to open it in the Overview."
+        ),
     ),
     Example(
-        "Twelve digits in a row",
+        N_("Twelve digits in a row"),
         DATA / "mnist-twelve.csv",
-        "Try thresholds −3000, 0 and 2000: as precision goes up, recall goes down.",
+        N_("Try thresholds −3000, 0 and 2000: as precision goes up, recall goes down."),
     ),
 )

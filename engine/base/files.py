@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from .errors import Problem
 from .examples import DATA
+from .translation import N_, _
 
 _PART = re.compile(r".*\.(parquet|parq|pq)|(part-)?[0-9][^.]*")
 
@@ -54,14 +55,25 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
         is_same = target.exists() and source.exists() and target.samefile(source)
         is_new_part = target.suffix == ".parquet" and target.is_relative_to(source.resolve())
         if is_same or is_new_part:
-            raise Problem(f"{path.name} is one of the inputs, which are never written to.")
+            raise Problem(
+                _("{name} is one of the inputs, which are never written to.", name=path.name)
+            )
     if target.parent == DATA and target.exists():
-        raise Problem(f"{path.name} is part of Limen. Choose another folder.")
+        raise Problem(_("{name} is part of Limen. Choose another folder.", name=path.name))
     if not target.parent.is_dir():
-        raise Problem(f"{path.name} cannot be written: there is no folder {target.parent}.")
+        raise Problem(
+            _(
+                "{name} cannot be written: there is no folder {folder}.",
+                name=path.name,
+                folder=target.parent,
+            )
+        )
     if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
         raise Problem(
-            f"{target.name} cannot be replaced: it is read-only, or not an ordinary file."
+            _(
+                "{name} cannot be replaced: it is read-only, or not an ordinary file.",
+                name=target.name,
+            )
         )
 
 
@@ -80,8 +92,11 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
             os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
-        kept = " The old file is unchanged." if target.exists() else ""
-        raise Problem(f"{path.name} was not written: {error.strerror or error}.{kept}") from error
+        if target.exists():
+            message = N_("{name} was not written: {cause}. The old file is unchanged.")
+        else:
+            message = N_("{name} was not written: {cause}.")
+        raise Problem(_(message, name=path.name, cause=error.strerror or error)) from error
     finally:
         with suppress(OSError):
             draft.unlink()

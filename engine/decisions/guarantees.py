@@ -7,6 +7,7 @@ import numpy as np
 
 from ..base import display
 from ..base.errors import Problem
+from ..base.translation import _, ngettext
 from ..inference.distributions import binomial_cdf, holm
 from ..metrics.conditions import Conditions
 from ..metrics.ranking import Ranking, SortedScores
@@ -19,42 +20,78 @@ def guaranteed_cut(
     ranking: Ranking, key: str, bound: float, confidence: float, conditions: Conditions
 ) -> float:
     if not ranking.is_counted:
-        raise Problem("A guarantee needs whole rows or counts, and these weights are fractions.")
+        raise Problem(_("A guarantee needs whole rows or counts, and these weights are fractions."))
     if not 0 < bound < 1:
-        raise Problem("A guarantee needs a bound strictly between 0% and 100%.")
+        raise Problem(_("A guarantee needs a bound strictly between 0% and 100%."))
     risk = 1 - confidence
     if key == "recall":
-        return float(ranking.positives.nth(_rank(ranking.positives, "positive", 1 - bound, risk)))
+        return _recall_cut(ranking.positives, bound, risk)
     if key == "fpr":
-        rank = _rank(ranking.negatives, "negative", bound, risk)
-        score = ranking.negatives.nth(ranking.negatives.total + 1 - rank)
-        if score == math.inf:
-            raise Problem("Too many negatives score infinity for any threshold to exclude them.")
-        return math.nextafter(score, math.inf)
+        return _fpr_cut(ranking.negatives, bound, risk)
     if conditions.prevalence is not None:
-        raise Problem("Precision can be guaranteed only at the file's own prevalence.")
-    return _precise_cut(ranking, bound, risk)
+        raise Problem(_("Precision can be guaranteed only at the file's own prevalence."))
+    return _precision_cut(ranking, bound, risk)
 
 
-def _rank(side: SortedScores, noun: str, error_rate: float, risk: float) -> int:
-    """The largest k with BinomCDF(k - 1; rows, error_rate) <= risk."""
-    rank = bisect_right(
-        range(side.total), risk, key=lambda errors: binomial_cdf(errors, side.total, error_rate)
-    )
+def _recall_cut(positives: SortedScores, bound: float, risk: float) -> float:
+    rank = _rank(positives.total, 1 - bound, risk)
     if not rank:
-        needed = math.ceil(math.log(risk) / math.log1p(-error_rate))
+        needed = _rows_needed(1 - bound, risk)
         raise Problem(
-            f"That guarantee needs {display.plural(needed, noun)} and you have {side.total:,}."
+            ngettext(
+                "That guarantee needs {needed} positive and you have {rows}.",
+                "That guarantee needs {needed} positives and you have {rows}.",
+                needed,
+                needed=display.count(needed),
+                rows=display.count(positives.total),
+            )
         )
-    return rank
+    return float(positives.nth(rank))
 
 
-def _precise_cut(ranking: Ranking, bound: float, risk: float) -> float:
+def _fpr_cut(negatives: SortedScores, bound: float, risk: float) -> float:
+    rank = _rank(negatives.total, bound, risk)
+    if not rank:
+        needed = _rows_needed(bound, risk)
+        raise Problem(
+            ngettext(
+                "That guarantee needs {needed} negative and you have {rows}.",
+                "That guarantee needs {needed} negatives and you have {rows}.",
+                needed,
+                needed=display.count(needed),
+                rows=display.count(negatives.total),
+            )
+        )
+    score = negatives.nth(negatives.total + 1 - rank)
+    if score == math.inf:
+        raise Problem(_("Too many negatives score infinity for any threshold to exclude them."))
+    return math.nextafter(score, math.inf)
+
+
+def _rank(rows: int, error_rate: float, risk: float) -> int:
+    """The largest k with BinomCDF(k - 1; rows, error_rate) <= risk; 0 if there is none."""
+    return bisect_right(
+        range(rows), risk, key=lambda errors: binomial_cdf(errors, rows, error_rate)
+    )
+
+
+def _rows_needed(error_rate: float, risk: float) -> int:
+    """The fewest rows for which `_rank` is not 0."""
+    return math.ceil(math.log(risk) / math.log1p(-error_rate))
+
+
+def _precision_cut(ranking: Ranking, bound: float, risk: float) -> float:
     """Precision is not monotone, so test a grid that was laid out without the labels."""
     fewest = math.ceil(math.log(risk / _PRECISION_GRID) / math.log(bound))
     if ranking.total < fewest:
         raise Problem(
-            f"That guarantee needs {fewest:,} flagged rows and you have {ranking.total:,} in all."
+            ngettext(
+                "That guarantee needs {needed} flagged row and you have {rows} in all.",
+                "That guarantee needs {needed} flagged rows and you have {rows} in all.",
+                fewest,
+                needed=display.count(fewest),
+                rows=display.count(ranking.total),
+            )
         )
     sizes = np.geomspace(fewest, ranking.total, _PRECISION_GRID).round()
     cuts = np.unique([cut_reaching(ranking, ranking.total + 1 - size) for size in sizes])
@@ -62,8 +99,17 @@ def _precise_cut(ranking: Ranking, bound: float, risk: float) -> float:
     passing = np.flatnonzero(holm(binomial_cdf(counts.fp, counts.flagged, 1 - bound)) <= risk)
     if not len(passing):
         raise Problem(
-            f"No threshold guarantees precision of {display.percent(bound)} with that confidence. "
-            f"The best seen on {fewest:,} or more flagged rows is "
-            f"{display.percent(counts.precision.max())}."
+            ngettext(
+                "No threshold guarantees precision of {bound} with that confidence. "
+                "The best seen on {rows} or more flagged rows is {best}.",
+                "No threshold guarantees precision of {bound} with that confidence. "
+                "The best seen on {rows} or more flagged rows is {best}.",
+                fewest,
+                bound=display.percent(bound),
+                rows=display.count(fewest),
+                best=display.percent(counts.precision.max()),
+            )
         )
-    return float(cuts[passing[counts.tp[passing] == counts.tp[passing[0]]][-1]])
+    # Cuts ascend, so the first to pass has the highest recall. Take the strictest that ties it.
+    highest_recall = passing[counts.tp[passing] == counts.tp[passing[0]]]
+    return float(cuts[highest_recall[-1]])

@@ -8,6 +8,7 @@ import numpy as np
 from ..base import display
 from ..base.arrays import Floats
 from ..base.errors import Problem
+from ..base.translation import N_, _
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import METRICS, Counts
 from ..metrics.ranking import Ranking
@@ -17,33 +18,61 @@ from .guarantees import guaranteed_cut
 
 @dataclass(frozen=True)
 class Objective:
+    """A kind of rule. Its texts are untranslated: pass them through `_` to show them."""
+
     key: str
     title: str
+    """As a menu shows it."""
+    description: str
+    """As a sentence names a rule of this kind, with its `{bound}` if it has one."""
     operator: str = ""
     """Empty for an optimum; otherwise how the bound is written."""
-    can_guarantee: bool = False
+    guaranteed_description: str = ""
+    """The same with a `{confidence}`; empty if the bound cannot be guaranteed."""
+
+    @property
+    def can_guarantee(self) -> bool:
+        return bool(self.guaranteed_description)
 
     @property
     def caption(self) -> str:
-        return self.title[0].upper() + self.title[1:]
+        return _(self.title)
 
 
 OBJECTIVES = {
     objective.key: objective
     for objective in (
-        Objective("f1", "best F1"),
-        Objective("youden", "best Youden's J"),
-        Objective("mcc", "best MCC"),
-        Objective("accuracy", "best accuracy"),
-        Objective("cost", "lowest cost"),
-        Objective("precision", "precision at least", ">=", can_guarantee=True),
-        Objective("recall", "recall at least", ">=", can_guarantee=True),
-        Objective("fpr", "FPR at most", "<=", can_guarantee=True),
-        Objective("flagged", "rows flagged at most", "<="),
+        Objective("f1", N_("Best F1"), N_("best F1")),
+        Objective("youden", N_("Best Youden's J"), N_("best Youden's J")),
+        Objective("mcc", N_("Best MCC"), N_("best MCC")),
+        Objective("accuracy", N_("Best accuracy"), N_("best accuracy")),
+        Objective("cost", N_("Lowest cost"), N_("lowest cost")),
+        Objective(
+            "precision",
+            N_("Precision at least"),
+            N_("precision at least {bound}"),
+            ">=",
+            N_("precision at least {bound}, with {confidence} confidence"),
+        ),
+        Objective(
+            "recall",
+            N_("Recall at least"),
+            N_("recall at least {bound}"),
+            ">=",
+            N_("recall at least {bound}, with {confidence} confidence"),
+        ),
+        Objective(
+            "fpr",
+            N_("FPR at most"),
+            N_("FPR at most {bound}"),
+            "<=",
+            N_("FPR at most {bound}, with {confidence} confidence"),
+        ),
+        Objective("flagged", N_("Rows flagged at most"), N_("rows flagged at most {bound}"), "<="),
     )
 }
 RULE_FORMS = ", ".join(
-    objective.key + (objective.operator and f"{objective.operator}X")
+    f"{objective.key}{objective.operator}X" if objective.operator else objective.key
     for objective in OBJECTIVES.values()
 )
 _ROUNDING = 1e-13  # figures this close are equal but for the order of their arithmetic
@@ -51,46 +80,82 @@ _ROUNDING = 1e-13  # figures this close are equal but for the order of their ari
 
 @dataclass(frozen=True)
 class Rule:
+    """A way to choose a threshold: an optimum, or the best that meets a bound.
+
+    Parameters
+    ----------
+    key : str
+        `"f1"`, `"youden"`, `"mcc"` or `"accuracy"` for the highest value, or `"cost"` for the
+        lowest. With a bound, `"precision"` (at least), `"fpr"` or `"flagged"` (at most) for the
+        highest recall that meets it, or `"recall"` (at least) for the fewest false positives.
+    bound : float, optional
+        A share from 0 to 1, or for `"flagged"` a number of rows. An optimum takes none.
+    confidence : float, optional
+        If given, the bound must hold on new data with this one-sided confidence, strictly
+        between 0 and 1. Only for `"precision"`, `"recall"` and `"fpr"`.
+
+    Raises
+    ------
+    Problem
+        If the key is unknown, or the bound or the confidence is out of range or does not suit it.
+
+    Examples
+    --------
+    >>> from limen.engine import Rule
+    >>> Rule.parse("recall >= 90%")
+    Rule(key='recall', bound=0.9, confidence=None)
+    >>> Rule("fpr", 0.05, confidence=0.95).describe()
+    'FPR at most 5%, with 95% confidence'
+    """
+
     key: str
     bound: float | None = None
     confidence: float | None = None
-    """If set, the bound must hold on new data with this confidence."""
 
     def __post_init__(self) -> None:
         objective = OBJECTIVES.get(self.key)
         if objective is None or bool(objective.operator) != (self.bound is not None):
             raise _no_such_rule(self.key)
         if self.bound is not None and self.key != "flagged" and not 0 <= self.bound <= 1:
-            raise Problem(f"The bound on {self.key} must lie between 0 and 1 (0% and 100%).")
+            raise Problem(
+                _("The bound on {key} must lie between 0 and 1 (0% and 100%).", key=self.key)
+            )
         if self.confidence is not None and not objective.can_guarantee:
-            raise Problem("A guarantee needs a recall, fpr or precision rule.")
+            raise Problem(_("A guarantee needs a recall, fpr or precision rule."))
         if self.confidence is not None and not 0 < self.confidence < 1:
-            raise Problem("The confidence of a guarantee must lie between 0 and 1, as 0.95 does.")
+            raise Problem(
+                _("The confidence of a guarantee must lie between 0 and 1, as 0.95 does.")
+            )
 
     @staticmethod
     def parse(text: str, confidence: float | None = None) -> "Rule":
-        """From `f1`, `recall>=0.9` and the like."""
+        """From `f1`, `recall>=0.9`, `fpr<=5%` and the like. Anything else is a `Problem`."""
         if text.strip().lower() in OBJECTIVES:
             return Rule(text.strip().lower(), None, confidence)
-        bound = parse_bound(text)
-        if not bound or bound[0] not in OBJECTIVES or OBJECTIVES[bound[0]].operator != bound[1]:
+        parsed = parse_bound(text)
+        if parsed is None:
             raise _no_such_rule(text)
-        if bound[0] == "flagged" and ("%" in text or 0 < bound[2] < 1):
-            raise Problem("The bound on flagged is a number of rows, as in 'flagged<=100'.")
-        return Rule(bound[0], bound[2], confidence)
+        key, operator, bound = parsed
+        if key not in OBJECTIVES or OBJECTIVES[key].operator != operator:
+            raise _no_such_rule(text)
+        if key == "flagged" and ("%" in text or 0 < bound < 1):
+            raise Problem(_("The bound on flagged is a number of rows, as in 'flagged<=100'."))
+        return Rule(key, bound, confidence)
 
     def __str__(self) -> str:
         bound = "" if self.bound is None else display.exact(self.bound)
         return f"{self.key}{OBJECTIVES[self.key].operator}{bound}"
 
     def describe(self) -> str:
-        text = OBJECTIVES[self.key].title
-        if self.bound is not None:
-            is_share = self.key != "flagged"
-            text += f" {100 * self.bound:.6g}%" if is_share else f" {display.count(self.bound)}"
-        if self.confidence is not None:
-            text += f", with {100 * self.confidence:.6g}% confidence"
-        return text
+        """The rule in the user's language, such as "recall at least 90%"."""
+        objective = OBJECTIVES[self.key]
+        if self.bound is None:
+            return _(objective.description)
+        show = display.count if self.key == "flagged" else display.stated_percent
+        if self.confidence is None:
+            return _(objective.description, bound=show(self.bound))
+        confidence = display.stated_percent(self.confidence)
+        return _(objective.guaranteed_description, bound=show(self.bound), confidence=confidence)
 
     def is_swayed(self, old: Conditions, new: Conditions) -> bool:
         """Whether its answer may change between these conditions."""
@@ -115,14 +180,47 @@ def parse_bound(text: str) -> tuple[str, str, float] | None:
 
 
 def _no_such_rule(text: str) -> Problem:
-    return Problem(f"“{text}” is not a rule. The rules are {RULE_FORMS}.")
+    return Problem(_("“{text}” is not a rule. The rules are {rules}.", text=text, rules=RULE_FORMS))
 
 
 def choose(ranking: Ranking, rule: Rule | str, conditions: Conditions = AS_IN_FILE) -> float:
-    """The threshold that a rule picks. A bound that no threshold meets is a `Problem`."""
+    """The threshold that a rule picks.
+
+    Every distinct threshold is considered, "flag nothing" included. Ties go to the fewest
+    errors, then to the strictest threshold.
+
+    Parameters
+    ----------
+    ranking : Ranking
+        The rows to tune on, from `evaluate`. A guarantee needs rows that the model never
+        trained on.
+    rule : Rule or str
+        A text is read by `Rule.parse`, as in `"f1"` or `"precision>=0.9"`.
+    conditions : Conditions, optional
+        The costs and prevalence under which the rule is judged.
+
+    Returns
+    -------
+    float
+        The shortest decimal that gives the chosen matrix, in the scores' own units.
+
+    Raises
+    ------
+    Problem
+        If the text is no rule, if the predictions are hard or a class has no rows, if no
+        threshold meets the bound, or if the rows cannot support the guarantee. The message gives
+        the best that can be reached, or the number of rows needed.
+
+    Examples
+    --------
+    >>> from limen.engine import choose, evaluate
+    >>> ranking = evaluate([0, 0, 1, 0, 1, 1], [0.1, 0.3, 0.35, 0.6, 0.8, 0.9])
+    >>> choose(ranking, "f1"), choose(ranking, "precision>=0.9")
+    (0.35, 0.8)
+    """
     rule = Rule.parse(rule) if isinstance(rule, str) else rule
     if ranking.why_no_curve:
-        raise Problem(f"No threshold can be chosen: {ranking.why_no_curve}.")
+        raise Problem(_("No threshold can be chosen. {reason}", reason=ranking.why_no_curve))
     if rule.bound is not None and rule.confidence is not None:
         cut = guaranteed_cut(ranking, rule.key, rule.bound, rule.confidence, conditions)
         return tidy(ranking, ranking.sign * cut)
@@ -149,17 +247,25 @@ def _candidates(ranking: Ranking) -> tuple[Floats, Counts]:
 
 def best_index(counts: Counts, rule: Rule, conditions: Conditions) -> int | None:
     """Which of some matrices, strictest first, the rule picks; `None` if none will do."""
-    if rule.bound is None:
-        merit = conditions.figure(rule.key, counts) * (-1 if rule.key == "cost" else 1)
-    else:
-        margin = _bounded(counts, rule, conditions) - rule.bound
-        meets = (margin if OBJECTIVES[rule.key].operator == ">=" else -margin) >= -_ROUNDING
-        merit = np.where(meets, -counts.fp if rule.key == "recall" else counts.tp, np.nan)
+    merit = _merit(counts, rule, conditions)
     if np.isnan(merit).all():
         return None
     peak = np.nanmax(merit)
-    equals = np.flatnonzero(merit >= peak - _ROUNDING * max(abs(peak), rule.key != "cost"))
-    return int(equals[np.argmin(counts.fp[equals] + counts.fn[equals])])
+    # Costs may be in any unit, however small, so their tolerance is purely relative.
+    scale = abs(peak) if rule.key == "cost" else max(abs(peak), 1)
+    tied = np.flatnonzero(merit >= peak - _ROUNDING * scale)
+    return int(tied[np.argmin(counts.fp[tied] + counts.fn[tied])])
+
+
+def _merit(counts: Counts, rule: Rule, conditions: Conditions) -> Floats:
+    """What the rule maximises, for each matrix; NaN for one that it rules out."""
+    if rule.bound is None:
+        figure = np.asarray(conditions.figure(rule.key, counts))
+        return -figure if rule.key == "cost" else figure
+    margin = _bounded(counts, rule, conditions) - rule.bound
+    is_lower_bound = OBJECTIVES[rule.key].operator == ">="
+    meets_bound = margin >= -_ROUNDING if is_lower_bound else margin <= _ROUNDING
+    return np.where(meets_bound, -counts.fp if rule.key == "recall" else counts.tp, np.nan)
 
 
 def _bounded(counts: Counts, rule: Rule, conditions: Conditions) -> Floats:
@@ -171,13 +277,22 @@ def _why_unmet(
     ranking: Ranking, cuts: Floats, counts: Counts, rule: Rule, conditions: Conditions
 ) -> str:
     if rule.bound is None:
-        return f"There is no {rule.describe()}: at every threshold, {METRICS[rule.key].undefined}."
+        metric = METRICS[rule.key]
+        return _(
+            "{metric} is undefined at every threshold. {reason}",
+            metric=_(metric.name),
+            reason=_(metric.undefined),
+        )
     values = _bounded(counts, rule, conditions)
     reachable = np.nanmax(values) if OBJECTIVES[rule.key].operator == ">=" else np.nanmin(values)
     best = np.flatnonzero(values == reachable)[-1]
     shown = display.count(reachable) if rule.key == "flagged" else display.percent(reachable)
     threshold = display.exact(tidy(ranking, ranking.sign * cuts[best]))
-    return (
-        f"No threshold gives {rule.describe()}. "
-        f"The best that can be reached is {shown}, at score {ranking.operator} {threshold}."
+    return _(
+        "No threshold gives {rule}. "
+        "The best that can be reached is {best}, at score {operator} {threshold}.",
+        rule=rule.describe(),
+        best=shown,
+        operator=ranking.operator,
+        threshold=threshold,
     )

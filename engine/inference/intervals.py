@@ -20,14 +20,47 @@ _DRAWS = 2000
 
 
 def wilson(hits: Amount, tries: Amount) -> tuple[Amount, Amount]:
+    """Wilson's score interval for a rate, exact at 0 and at 1."""
     centre = hits + Z**2 / 2
     reach = Z * (hits * ((tries - hits) / tries) + Z**2 / 4) ** 0.5
     low, high = (centre - reach) / (tries + Z**2), (centre + reach) / (tries + Z**2)
-    return low * (hits > 0), np.where(hits == tries, 1.0, high)
+    return np.where(hits > 0, low, 0.0), np.where(hits == tries, 1.0, high)
 
 
 def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> Interval | None:
-    """For a metric of one observed matrix; `None` if it is undefined or weights are fractions."""
+    """The 95% confidence interval of a metric at one threshold.
+
+    A rate gets Wilson's interval. Precision, FDR and NPV at an assumed prevalence get one that is
+    normal on the logit scale, and any other figure a seeded Bayesian bootstrap of the four cells.
+    Rows are taken as independent, and the threshold as fixed beforehand.
+
+    Parameters
+    ----------
+    key : str
+        A metric of `Counts`, such as `"recall"`, `"precision"`, `"f1"` or `"mcc"`.
+    counts : Counts
+        One observed matrix, from `Ranking.at` with a single threshold.
+    conditions : Conditions, optional
+        The prevalence to assume, if not the data's own.
+
+    Returns
+    -------
+    (float, float) or None
+        The low and the high end. `None` if the metric is undefined, if the weights are
+        fractions, or if it needs the bootstrap and a class has no rows.
+
+    Raises
+    ------
+    KeyError
+        If there is no such metric.
+
+    Examples
+    --------
+    >>> from limen.engine import evaluate, interval
+    >>> counts = evaluate([0, 0, 1, 0, 1, 1], [0.1, 0.3, 0.35, 0.6, 0.8, 0.9]).at(0.5)
+    >>> [round(end, 3) for end in interval("recall", counts)]
+    [0.208, 0.939]
+    """
     metric, value = METRICS[key], conditions.figure(key, counts)
     if math.isnan(value) or not isinstance(counts.total, int):
         return None
@@ -40,7 +73,7 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
     if not counts.positives or not counts.negatives:
         return None
     drawn = np.sort(conditions.figure(key, _plausible_matrices(counts)))
-    tail = _DRAWS // 40
+    tail = _DRAWS // 40  # 2.5% of the draws
     return min(float(drawn[tail]), value), max(float(drawn[-1 - tail]), value)
 
 
@@ -70,7 +103,27 @@ def _plausible_matrices(counts: Counts) -> Counts:
 
 
 def roc_auc_interval(ranking: Ranking) -> Interval | None:
-    """DeLong's."""
+    """DeLong's 95% confidence interval for the ROC AUC.
+
+    Parameters
+    ----------
+    ranking : Ranking
+        From `evaluate`. Its rows are taken as independent.
+
+    Returns
+    -------
+    (float, float) or None
+        The low and the high end, clipped to [0, 1]. `None` for hard predictions or fractional
+        weights, and where it would mislead: a class of under 8 rows, or a variance of zero, as
+        when the classes never overlap.
+
+    Examples
+    --------
+    >>> from limen.engine import evaluate, roc_auc_interval
+    >>> ranking = evaluate([0, 0, 1, 1] * 10, [0.1, 0.6, 0.4, 0.9] * 10)
+    >>> [round(end, 2) for end in roc_auc_interval(ranking)]
+    [0.59, 0.91]
+    """
     smaller = min(side.total for side in ranking.sides)
     if smaller < FEWEST_FOR_DELONG or not ranking.roc_auc_variance > 0:
         return None

@@ -6,22 +6,49 @@ from dataclasses import dataclass
 from ..base import display
 from ..base.arrays import Amount, ratio
 from ..base.errors import Problem
+from ..base.translation import _
 from .counts import METRICS, Counts
 
 
 @dataclass(frozen=True)
 class Conditions:
+    """What errors cost where a model will be used, and how common positives are there.
+
+    Parameters
+    ----------
+    cost_fp, cost_fn : float, default 1.0
+        The cost of one false positive and of one false negative, in any one unit.
+    prevalence : float, optional
+        The share of positives in the field; `None` takes the data's own. The two rows of the
+        matrix are rescaled to it, which changes precision, NPV, accuracy, F1, MCC and cost, but
+        no rate within one class.
+
+    Raises
+    ------
+    Problem
+        If a cost is negative or not finite, if both are zero, or if the prevalence is not
+        strictly between 0 and 1.
+
+    Examples
+    --------
+    >>> from limen.engine import Conditions, choose, evaluate
+    >>> ranking = evaluate([0, 0, 1, 0, 1, 1], [0.1, 0.3, 0.35, 0.6, 0.8, 0.9])
+    >>> choose(ranking, "cost", Conditions(cost_fn=10))
+    0.35
+    >>> round(Conditions(prevalence=0.01).figure("precision", ranking.at(0.5)), 3)
+    0.02
+    """
+
     cost_fp: float = 1.0
     cost_fn: float = 1.0
     prevalence: float | None = None
-    """The share of positives in the field; `None` takes the file's own."""
 
     def __post_init__(self) -> None:
         costs = (self.cost_fp, self.cost_fn)
         if not all(0 <= cost < math.inf for cost in costs) or not any(costs):
-            raise Problem("Costs must be zero or more, and at least one must be above zero.")
+            raise Problem(_("Costs must be zero or more, and at least one must be above zero."))
         if self.prevalence is not None and not 0 < self.prevalence < 1:
-            raise Problem("The prevalence must lie strictly between 0 and 1 (0% and 100%).")
+            raise Problem(_("The prevalence must lie strictly between 0 and 1 (0% and 100%)."))
 
     def apply(self, counts: Counts) -> Counts:
         """The matrix that as many cases from the field would give."""
@@ -42,11 +69,15 @@ class Conditions:
 
     def qualify(self, key: str) -> str:
         """A metric's name, with the prevalence if the figure assumes one."""
-        name = METRICS[key].name
+        name = _(METRICS[key].name)
         return self.at_prevalence(name) if self.rescales(key) else name
 
     def at_prevalence(self, name: str) -> str:
-        return f"{name} at {display.as_percentage(self.prevalence)}%" if self.prevalence else name
+        """A figure's name, already translated, with the assumed prevalence if there is one."""
+        if self.prevalence is None:
+            return name
+        prevalence = f"{display.as_percentage(self.prevalence)}%"
+        return _("{figure} at {prevalence}", figure=name, prevalence=prevalence)
 
     def figure(self, key: str, counts: Counts) -> Amount:
         """A metric, or `"cost"` (the mean for one case), of the observed `counts` in the field."""
@@ -56,19 +87,27 @@ class Conditions:
         return getattr(field, key)
 
     def among(self, cases: int, counts: Counts) -> Counts:
+        """The matrix to expect of this many cases from the field."""
         field = self.apply(counts)
         scale = ratio(cases, field.total)
         return Counts(field.tp * scale, field.fp * scale, field.fn * scale, field.tn * scale)
 
     def describe(self) -> str:
         """What is in force, or nothing when the file is taken as it is."""
-        parts = []
-        if self.prevalence is not None:
-            parts.append(f"prevalence {100 * self.prevalence:.6g}%")
-        if (self.cost_fp, self.cost_fn) != (1, 1):
-            false_alarm, miss = display.exact(self.cost_fp), display.exact(self.cost_fn)
-            parts.append(f"a false alarm costs {false_alarm}, a miss {miss}")
-        return "; ".join(parts)
+        has_costs = (self.cost_fp, self.cost_fn) != (1, 1)
+        costs = {"cost_fp": display.exact(self.cost_fp), "cost_fn": display.exact(self.cost_fn)}
+        if self.prevalence is None:
+            return (
+                _("a false alarm costs {cost_fp}, a miss {cost_fn}", **costs) if has_costs else ""
+            )
+        prevalence = display.stated_percent(self.prevalence)
+        if not has_costs:
+            return _("prevalence {prevalence}", prevalence=prevalence)
+        return _(
+            "prevalence {prevalence}; a false alarm costs {cost_fp}, a miss {cost_fn}",
+            prevalence=prevalence,
+            **costs,
+        )
 
 
 AS_IN_FILE = Conditions()

@@ -9,10 +9,13 @@ from dataclasses import dataclass
 
 from ..base import display
 from ..base.arrays import Amount, ratio
+from ..base.translation import N_, _
 
 
 @dataclass(frozen=True)
 class Cell:
+    """A cell of the matrix. Pass `name` and `meaning` through `_` to show them."""
+
     key: str
     name: str
     meaning: str
@@ -23,10 +26,10 @@ class Cell:
 CELLS = {
     cell.key: cell
     for cell in (
-        Cell("tp", "true positives", "hit", True, True),
-        Cell("fn", "false negatives", "miss · type II error", True, False),
-        Cell("fp", "false positives", "false alarm · type I error", False, True),
-        Cell("tn", "true negatives", "correct rejection", False, False),
+        Cell("tp", N_("True positives"), N_("hit"), True, True),
+        Cell("fn", N_("False negatives"), N_("miss · type II error"), True, False),
+        Cell("fp", N_("False positives"), N_("false alarm · type I error"), False, True),
+        Cell("tn", N_("True negatives"), N_("correct rejection"), False, False),
     )
 }
 
@@ -37,7 +40,30 @@ def cell_of(is_positive: bool, is_flagged: bool) -> str:
 
 @dataclass(frozen=True)
 class Counts:
-    """A confusion matrix. Every metric is an attribute too: `counts.recall`; NaN if undefined."""
+    """A confusion matrix, or one for each of many thresholds, as `Ranking.at` returns it.
+
+    Every metric is an attribute too, of the same shape as the cells, and NaN where it is 0/0:
+    `accuracy`, `recall`, `specificity`, `precision`, `fpr`, `fdr`, `f1`, `npv`,
+    `balanced_accuracy`, `mcc`, `fnr`, `flagged_share`, `prevalence`, `youden` and `lift`.
+
+    Attributes
+    ----------
+    tp, fp, fn, tn : int, float or ndarray of shape (n_thresholds,)
+        True positives, false positives, false negatives and true negatives. They are integers
+        unless the rows have fractional weights.
+    positives, negatives, flagged, total : int, float or ndarray of shape (n_thresholds,)
+        The rows that are truly positive, truly negative, predicted positive, and all of them.
+
+    Examples
+    --------
+    >>> from limen.engine import evaluate
+    >>> ranking = evaluate([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9])
+    >>> counts = ranking.at(0.3)
+    >>> counts, counts.recall, counts.flagged
+    (Counts(tp=2, fp=1, fn=0, tn=1), 1.0, 3)
+    >>> ranking.at(1.0).precision
+    nan
+    """
 
     tp: Amount
     fp: Amount
@@ -88,15 +114,19 @@ class Counts:
 
 @dataclass(frozen=True)
 class Metric:
+    """Pass `name`, `also`, `answers` and `undefined` through `_` to show them."""
+
     key: str
     name: str
     also: str
+    """Its other names, if any."""
     answers: str
+    """The question that it answers."""
     of: Callable[[Counts], Amount]
     formula: str
     """With `{tp}` and so on where the counts go."""
     undefined: str
-    """Why the figure can be 0/0."""
+    """A sentence on why the figure can be 0/0."""
     top: str = "tp tn"
     bottom: str = "tp fn fp tn"
     is_rate: bool = False
@@ -106,25 +136,28 @@ class Metric:
     """Whether readouts and reports list it. The others serve plots, rules and requirements."""
 
     def role_of(self, cell: str) -> str:
-        """Where a cell stands in the formula; empty if nowhere."""
-        places = (("numerator", self.top), ("denominator", self.bottom))
-        return " and ".join(name for name, cells in places if cell in cells)
+        """Where a cell stands in the formula, untranslated; empty if nowhere."""
+        if cell in self.top and cell in self.bottom:
+            return N_("numerator and denominator")
+        if cell in self.top:
+            return N_("numerator")
+        if cell in self.bottom:
+            return N_("denominator")
+        return ""
 
     def in_symbols(self) -> str:
-        return self.formula.format_map({cell: cell.upper() for cell in CELLS})
+        return _(self.formula, **{cell: cell.upper() for cell in CELLS})
 
     def in_counts(self, counts: Counts) -> str:
-        return self.formula.format_map(
-            {cell: display.count(getattr(counts, cell)) for cell in CELLS}
-        )
+        return _(self.formula, **{cell: display.count(getattr(counts, cell)) for cell in CELLS})
 
 
 _EMPTY = {
-    "tp fn": "there are no positive rows",
-    "fp tn": "there are no negative rows",
-    "tp fp": "nothing is predicted positive",
-    "fn tn": "nothing is predicted negative",
-    "tp fn fp tn": "there are no rows",
+    "tp fn": N_("There are no positive rows."),
+    "fp tn": N_("There are no negative rows."),
+    "tp fp": N_("Nothing is predicted positive."),
+    "fn tn": N_("Nothing is predicted negative."),
+    "tp fn fp tn": N_("There are no rows."),
 }
 
 
@@ -150,47 +183,48 @@ def _mcc(counts: Counts) -> Amount:
     return ratio(tp * tn - fp * fn, ((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) ** 0.5)
 
 
+_ONE_CLASS = N_("There is only one class.")
+
 # fmt: off
 METRICS = {metric.key: metric for metric in (
-    _rate("accuracy", "Accuracy", "", "tp tn", "tp fn fp tn",
-          "Of all the rows, how many were called right?"),
-    _rate("recall", "Recall", "sensitivity, TPR", "tp", "tp fn",
-          "Of the real positives, how many were found?"),
-    _rate("specificity", "Specificity", "TNR", "tn", "fp tn",
-          "Of the real negatives, how many were left alone?"),
-    _rate("precision", "Precision", "PPV", "tp", "tp fp",
-          "Of the rows called positive, how many really are?"),
-    _rate("fpr", "FPR", "false positive rate", "fp", "fp tn",
-          "Of the real negatives, how many raised a false alarm?"),
-    _rate("fdr", "FDR", "false discovery rate", "fp", "tp fp",
-          "Of the rows called positive, how many are false alarms?"),
-    Metric("f1", "F1", "",
-           "Are precision and recall both high? This is their harmonic mean.",
+    _rate("accuracy", N_("Accuracy"), "", "tp tn", "tp fn fp tn",
+          N_("Of all the rows, how many were called right?")),
+    _rate("recall", N_("Recall"), N_("sensitivity, TPR"), "tp", "tp fn",
+          N_("Of the real positives, how many were found?")),
+    _rate("specificity", N_("Specificity"), N_("TNR"), "tn", "fp tn",
+          N_("Of the real negatives, how many were left alone?")),
+    _rate("precision", N_("Precision"), N_("PPV"), "tp", "tp fp",
+          N_("Of the rows called positive, how many really are?")),
+    _rate("fpr", N_("FPR"), N_("false positive rate"), "fp", "fp tn",
+          N_("Of the real negatives, how many raised a false alarm?")),
+    _rate("fdr", N_("FDR"), N_("false discovery rate"), "fp", "tp fp",
+          N_("Of the rows called positive, how many are false alarms?")),
+    Metric("f1", N_("F1"), "",
+           N_("Are precision and recall both high? This is their harmonic mean."),
            lambda c: ratio(2 * c.tp, 2 * c.tp + c.fp + c.fn),
            "2×{tp} / (2×{tp} + {fp} + {fn})",
-           "no row is positive or predicted positive", "tp", "tp fp fn"),
-    _rate("npv", "NPV", "", "tn", "fn tn",
-          "Of the rows called negative, how many really are?"),
-    Metric("balanced_accuracy", "Balanced accuracy", "",
-           "What would accuracy be if both classes were the same size?",
+           N_("No row is positive or predicted positive."), "tp", "tp fp fn"),
+    _rate("npv", N_("NPV"), "", "tn", "fn tn",
+          N_("Of the rows called negative, how many really are?")),
+    Metric("balanced_accuracy", N_("Balanced accuracy"), "",
+           N_("What would accuracy be if both classes were the same size?"),
            lambda c: (c.recall + c.specificity) / 2,
-           "({tp} / ({tp} + {fn}) + {tn} / ({fp} + {tn})) / 2",
-           "there is only one class"),
-    Metric("mcc", "MCC", "Matthews",
-           "How well do the calls correlate with the truth, from −1 to 1?", _mcc,
-           "({tp}×{tn} − {fp}×{fn}) / √∏ totals",
-           "a row or a column of the matrix is empty", show=display.decimal),
-    _rate("fnr", "Miss rate", "FNR", "fn", "tp fn",
-          "Of the real positives, how many were missed?", is_listed=False),
-    _rate("flagged_share", "Share flagged", "", "tp fp", "tp fn fp tn",
-          "Of all the rows, how many were called positive?", is_listed=False),
-    _rate("prevalence", "Prevalence", "", "tp fn", "tp fn fp tn",
-          "Of all the rows, how many are really positive?", is_listed=False),
-    Metric("youden", "Youden's J", "", "How far above the ROC diagonal is this point?",
+           "({tp} / ({tp} + {fn}) + {tn} / ({fp} + {tn})) / 2", _ONE_CLASS),
+    Metric("mcc", N_("MCC"), N_("Matthews"),
+           N_("How well do the calls correlate with the truth, from −1 to 1?"), _mcc,
+           N_("({tp}×{tn} − {fp}×{fn}) / √∏ totals"),
+           N_("A row or a column of the matrix is empty."), show=display.decimal),
+    _rate("fnr", N_("Miss rate"), N_("FNR"), "fn", "tp fn",
+          N_("Of the real positives, how many were missed?"), is_listed=False),
+    _rate("flagged_share", N_("Share flagged"), "", "tp fp", "tp fn fp tn",
+          N_("Of all the rows, how many were called positive?"), is_listed=False),
+    _rate("prevalence", N_("Prevalence"), "", "tp fn", "tp fn fp tn",
+          N_("Of all the rows, how many are really positive?"), is_listed=False),
+    Metric("youden", N_("Youden's J"), "", N_("How far above the ROC diagonal is this point?"),
            lambda c: c.recall - c.fpr, "{tp} / ({tp} + {fn}) − {fp} / ({fp} + {tn})",
-           "there is only one class", show=display.decimal, is_listed=False),
-    Metric("lift", "Lift", "", "How many times richer in positives are the flagged rows?",
-           lambda c: ratio(c.precision, c.prevalence), "precision / prevalence",
+           _ONE_CLASS, show=display.decimal, is_listed=False),
+    Metric("lift", N_("Lift"), "", N_("How many times richer in positives are the flagged rows?"),
+           lambda c: ratio(c.precision, c.prevalence), N_("precision / prevalence"),
            _EMPTY["tp fp"], show=display.brief, is_listed=False),
 )}
 # fmt: on

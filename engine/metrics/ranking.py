@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Mask, Weights
+from ..base.translation import _
 from .conditions import AS_IN_FILE, Conditions
 from .counts import Counts
 
@@ -92,14 +93,33 @@ class Steps(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
-    """How one model orders the positives and the negatives."""
+    """How one model orders the positives and the negatives, as `evaluate` returns it.
+
+    The scores are sorted once, so a threshold costs two binary searches at any size. A row is
+    predicted positive when its score is at least the threshold, or at most if lower scores mean
+    positive.
+
+    Attributes
+    ----------
+    positives, negatives : SortedScores
+        Each class's scores. Their `total` is the class's number of rows, or sum of weights.
+    sign : {1, -1}
+        -1 when lower scores mean positive.
+    is_hard : bool
+        Whether the scores are only the 0 and 1 of hard predictions, which have no curves.
+
+    Examples
+    --------
+    >>> from limen.engine import evaluate
+    >>> ranking = evaluate([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9])
+    >>> ranking.positives.total, ranking.roc_auc, ranking.at(0.5).precision
+    (2, 0.75, 0.5)
+    """
 
     positives: SortedScores
     negatives: SortedScores
     sign: int = 1
-    """-1 when lower scores mean positive."""
     is_hard: bool = False
-    """The scores are only the 0 and 1 of hard predictions, so there are no curves."""
     _areas: dict[float | None, float] = field(default_factory=dict, repr=False)
 
     @staticmethod
@@ -142,11 +162,14 @@ class Ranking:
 
     @property
     def why_no_curve(self) -> str | None:
+        """A sentence on why there is no ROC or PR curve, or `None` if there is."""
         if self.is_hard:
-            return "hard predictions have no scores to rank"
+            return _("Hard predictions have no scores to rank.")
         if not self.positives.total:
-            return "there are no positive rows"
-        return None if self.negatives.total else "there are no negative rows"
+            return _("There are no positive rows.")
+        if not self.negatives.total:
+            return _("There are no negative rows.")
+        return None
 
     @cached_property
     def extent(self) -> tuple[float, float]:
@@ -160,15 +183,49 @@ class Ranking:
         return self.sign > 0 and not self.is_hard and low >= 0 and high <= 1
 
     def counts(self, fn: Amount, tn: Amount) -> Counts:
+        """The whole matrix, from the rows of each class that are not flagged."""
         return Counts(self.positives.total - fn, self.negatives.total - tn, fn, tn)
 
     def at(self, threshold: Amount) -> Counts:
-        """The confusion matrix at a threshold, or at each of an array of them."""
+        """The confusion matrix at a threshold, or at each of an array of them.
+
+        Parameters
+        ----------
+        threshold : float or array-like of shape (n_thresholds,)
+            In the scores' own units. A row whose score equals it is predicted positive.
+
+        Returns
+        -------
+        Counts
+            Its cells and metrics are numbers, or arrays of shape (n_thresholds,).
+
+        Examples
+        --------
+        >>> from limen.engine import evaluate
+        >>> ranking = evaluate([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9])
+        >>> ranking.at(0.5)
+        Counts(tp=1, fp=1, fn=1, tn=1)
+        >>> ranking.at([0.4, 0.9]).recall.tolist()
+        [1.0, 0.5]
+        """
         fn, tn = (side.below(self.sign * np.asarray(threshold)) for side in self.sides)
         return self.counts(fn, tn) if np.ndim(threshold) else self.counts(fn.item(), tn.item())
 
     def thresholds(self) -> Floats:
-        """Every distinct score, from the strictest threshold to the most lenient."""
+        """Every distinct score, from the strictest threshold to the most lenient.
+
+        Returns
+        -------
+        ndarray of shape (n_distinct_scores,)
+            Descending, or ascending if lower scores mean positive. Pass it to `at` for a curve.
+            The threshold that flags nothing is not among them.
+
+        Examples
+        --------
+        >>> from limen.engine import evaluate
+        >>> evaluate([0, 0, 1, 1], [0.1, 0.4, 0.4, 0.9]).thresholds().tolist()
+        [0.9, 0.4, 0.1]
+        """
         return self.sign * np.union1d(self.positives.scores, self.negatives.scores)[::-1] + 0.0
 
     @cached_property
@@ -184,27 +241,53 @@ class Ranking:
 
     @cached_property
     def roc_auc(self) -> float:
-        """The chance that a positive outranks a negative, with ties counting half."""
+        """The area under the ROC curve: the chance that a positive outranks a negative.
+
+        Returns
+        -------
+        float
+            Ties count half. NaN for hard predictions, or if either class has no rows.
+
+        Examples
+        --------
+        >>> from limen.engine import evaluate
+        >>> evaluate([0, 0, 1, 1], [0.1, 0.4, 0.4, 0.9]).roc_auc
+        0.875
+        """
         if self.why_no_curve:
             return np.nan
         twice_outranked = sum(
             (np.diff(positives) * (below + up_to).astype(float)).sum()
-            for _, positives, below, up_to in self.steps.batches()
+            for _cuts, positives, below, up_to in self.steps.batches()
         )
         return min(1.0, float(twice_outranked) / 2 / self.positives.total / self.negatives.total)
 
     @property
     def average_precision(self) -> float:
-        """PR-AUC: precision averaged over the positives, with no interpolation."""
+        """PR-AUC: precision averaged over the positives, with no interpolation.
+
+        Returns
+        -------
+        float
+            At the data's own prevalence; `average_precision_in` takes another. NaN for hard
+            predictions, or if either class has no rows.
+
+        Examples
+        --------
+        >>> from limen.engine import evaluate
+        >>> round(evaluate([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]).average_precision, 3)
+        0.833
+        """
         return self.average_precision_in(AS_IN_FILE)
 
     def average_precision_in(self, conditions: Conditions) -> float:
+        """`average_precision` at the prevalence that the conditions assume."""
         if self.why_no_curve:
             return np.nan
         if conditions.prevalence not in self._areas:
             area = sum(
                 (np.diff(fn) * conditions.figure("precision", self.counts(fn[:-1], tn))).sum()
-                for _, fn, tn, _ in self.steps.batches()
+                for _cuts, fn, tn, _up_to in self.steps.batches()
             )
             self._areas[conditions.prevalence] = min(1.0, float(area) / self.positives.total)
         return self._areas[conditions.prevalence]
@@ -218,7 +301,7 @@ class Ranking:
         # A placement is the share of the other class that a row is on the right side of.
         positive_spread = negative_spread = 0.0
         passed = 0
-        for _, positives, below, up_to in self.steps.batches():
+        for _cuts, positives, below, up_to in self.steps.batches():
             here, reached = np.diff(positives), 1 - positives[:-1] / p
             positive_spread += (here * ((below + up_to) / (2 * n) - auc) ** 2).sum()
             between = below - np.append(passed, up_to[:-1])

@@ -1,6 +1,7 @@
 """What Limen refuses to open. Each limit is far above real use, and is checked early."""
 
 from ..base.errors import Problem
+from ..base.translation import N_, _, ngettext
 
 MOST_ROWS = 500_000_000
 MOST_COLUMNS = 20_000
@@ -11,7 +12,9 @@ MOST_INFLATION = 200
 """How many times its own size an archive may unpack to, once past `_SMALL` bytes."""
 _SMALL = 128 << 20
 
-GROUP_IT = "Count the rows with GROUP BY label, score where they are stored, and open the counts."
+_ADVICE = N_(
+    "Count the rows with GROUP BY label, score where they are stored, and open the counts."
+)
 
 
 def check_memory(needed: float, name: str) -> None:
@@ -22,27 +25,58 @@ def check_memory(needed: float, name: str) -> None:
     available = psutil.virtual_memory().available
     if needed > available:
         raise Problem(
-            f"{name} needs about {needed / 1e9:,.1f} GB of memory and {available / 1e9:,.1f} GB "
-            f"is free. {GROUP_IT}"
+            _(
+                "{name} needs about {needed} GB of memory and {free} GB is free. {advice}",
+                name=name,
+                needed=f"{needed / 1e9:,.1f}",
+                free=f"{available / 1e9:,.1f}",
+                advice=_(_ADVICE),
+            )
         )
 
 
 def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> None:
     if columns > MOST_COLUMNS:
-        raise Problem(f"{name} has {columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
+        raise Problem(
+            ngettext(
+                "{name} has {count} column, and the limit is {limit}.",
+                "{name} has {count} columns, and the limit is {limit}.",
+                columns,
+                name=name,
+                count=f"{columns:,}",
+                limit=f"{MOST_COLUMNS:,}",
+            )
+        )
     if rows > MOST_ROWS:
-        raise Problem(f"{name} has more rows than the limit of {MOST_ROWS:,}. {GROUP_IT}")
+        raise Problem(
+            _(
+                "{name} has more rows than the limit of {limit}. {advice}",
+                name=name,
+                limit=f"{MOST_ROWS:,}",
+                advice=_(_ADVICE),
+            )
+        )
     check_memory(rows * (48 + 16 * columns) + text_bytes, name)
 
 
 def check_unpacked(packed: int, unpacked: int, name: str) -> None:
     if unpacked > max(_SMALL, MOST_INFLATION * packed):
         raise Problem(
-            f"{name} unpacks to over {MOST_INFLATION} times its size, which is the limit for an "
-            "archive. If it really is a table of predictions, unpack it first."
+            _(
+                "{name} unpacks to over {limit} times its size, which is the limit for an "
+                "archive. If it really is a table of predictions, unpack it first.",
+                name=name,
+                limit=MOST_INFLATION,
+            )
         )
     check_memory(2 * unpacked, name)
 
 
 def cell_too_long(name: str) -> Problem:
-    return Problem(f"{name} has a cell longer than the limit, {MOST_CELL_CHARACTERS:,} characters.")
+    return Problem(
+        _(
+            "{name} has a cell longer than the limit, {limit} characters.",
+            name=name,
+            limit=f"{MOST_CELL_CHARACTERS:,}",
+        )
+    )

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.examples import DATA
+from ..base.translation import _
 from ..reading.limits import check_memory
 
 Pixels = NDArray[np.uint8]
@@ -36,12 +37,17 @@ def mnist() -> ImageSet:
 def from_idx(folder: Path) -> ImageSet:
     """A folder with a training and a test pair of IDX files, gzipped or not."""
     if not folder.is_dir():
-        raise Problem(f"There is no folder {folder}.")
+        raise Problem(_("There is no folder {folder}.", folder=folder))
     parts = []
     for split in (("train",), ("t10k", "test")):
         images, labels = (_read_idx(_find(folder, split, kind)) for kind in ("images", "labels"))
         if images.shape[1:] != (SIDE, SIDE) or labels.shape != images.shape[:1]:
-            raise Problem(f"The {split[0]} files must hold 28x28 images, each with one label.")
+            raise Problem(
+                _(
+                    "The {prefix} files must hold 28x28 images, each with one label.",
+                    prefix=split[0],
+                )
+            )
         parts.append((images, labels))
     images, labels = (np.concatenate(both) for both in zip(*parts, strict=True))
     return ImageSet(images, labels, len(parts[0][1]))
@@ -52,7 +58,14 @@ def _find(folder: Path, split: tuple[str, ...], kind: str) -> Path:
         name = path.name.lower()
         if path.is_file() and kind in name and any(word in name for word in split):
             return path
-    raise Problem(f"{folder} has no IDX file with “{split[0]}” and “{kind}” in its name.")
+    raise Problem(
+        _(
+            "{folder} has no IDX file with “{prefix}” and “{kind}” in its name.",
+            folder=folder,
+            prefix=split[0],
+            kind=kind,
+        )
+    )
 
 
 def _read_idx(path: Path) -> Pixels:
@@ -60,12 +73,19 @@ def _read_idx(path: Path) -> Pixels:
         with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
             magic, dimensions = struct.unpack(">3sB", file.read(4))
             if magic != b"\0\0\x08":
-                raise ValueError("it does not hold unsigned bytes")
+                raise Problem(
+                    _(
+                        "{name} is not a whole IDX file: it does not hold unsigned bytes.",
+                        name=path.name,
+                    )
+                )
             shape = struct.unpack(f">{dimensions}I", file.read(4 * dimensions))
             check_memory(8 * math.prod(shape), path.name)
             return np.frombuffer(file.read(math.prod(shape)), np.uint8).reshape(shape)
     except (OSError, EOFError, ValueError, struct.error) as error:
-        raise Problem(f"{path.name} is not a whole IDX file: {error}.") from error
+        raise Problem(
+            _("{name} is not a whole IDX file: {cause}.", name=path.name, cause=error)
+        ) from error
 
 
 def from_openml(name: str) -> ImageSet:
@@ -77,12 +97,17 @@ def from_openml(name: str) -> ImageSet:
         pixels, labels = np.asarray(fetched.data), np.asarray(fetched.target).astype(np.int64)
     except OSError as error:
         raise Problem(
-            f"OpenML could not be reached for “{name}”; you may be offline. "
-            "The built-in MNIST needs no network."
+            _(
+                "OpenML could not be reached for “{name}”; you may be offline. "
+                "The built-in MNIST needs no network.",
+                name=name,
+            )
         ) from error
     except (ValueError, TypeError) as error:
-        raise Problem(f"OpenML gave no set of numbered images for “{name}”: {error}") from error
+        raise Problem(
+            _("OpenML gave no set of numbered images for “{name}”: {cause}", name=name, cause=error)
+        ) from error
     if pixels.shape[1:] != (SIDE * SIDE,):
-        raise Problem(f"“{name}” is not a set of 28x28 images.")
+        raise Problem(_("“{name}” is not a set of 28x28 images.", name=name))
     # OpenML stores no split. These sets keep their test images in the last seventh.
     return ImageSet(pixels.astype(np.uint8).reshape(-1, SIDE, SIDE), labels, len(labels) * 6 // 7)

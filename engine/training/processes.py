@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 from ..base.errors import Problem
 from ..base.progress import Progress
+from ..base.translation import _
 
 T = TypeVar("T")
 
@@ -35,16 +36,28 @@ def run_apart(calls: Sequence[Callable[[], T]], doing: str, progress: Progress) 
                 child.start()
                 sender.close()
                 running[receiver] = index, child
-            tally = f"{len(results)} of {len(calls)} done, " if len(calls) > 1 else ""
-            elapsed = time.monotonic() - began
-            progress(f"{doing} ({tally}{elapsed:.0f} s)", len(results) / len(calls) or None)
+            status = _status(doing, len(results), len(calls), time.monotonic() - began)
+            progress(status, len(results) / len(calls) if results else None)
             for ready in wait(list(running), timeout=0.05):
                 results[running[ready][0]] = _receive(ready)
                 _stop(running.pop(ready)[1])
     finally:
-        for _, process in running.values():
+        for _index, process in running.values():
             _stop(process)
     return [results[index] for index in range(len(calls))]
+
+
+def _status(doing: str, done: int, total: int, elapsed: float) -> str:
+    seconds = round(elapsed)
+    if total == 1:
+        return _("{task} ({seconds} s)", task=doing, seconds=seconds)
+    return _(
+        "{task} ({done} of {total} done, {seconds} s)",
+        task=doing,
+        done=done,
+        total=total,
+        seconds=seconds,
+    )
 
 
 def _stop(process: BaseProcess) -> None:
@@ -56,7 +69,7 @@ def _receive(receiver: Any) -> Any:
     try:
         result = receiver.recv()
     except EOFError:
-        raise Problem("Training ended early; the machine may have run out of memory.") from None
+        raise Problem(_("Training ended early; the machine may have run out of memory.")) from None
     if isinstance(result, Exception):
         raise result
     return result

@@ -18,6 +18,7 @@ import polars as pl
 from ..base.arrays import Floats, Ints
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
+from ..base.translation import _
 from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
 from .datasets import ImageSet, from_idx, from_openml, mnist
 from .processes import run_apart
@@ -61,12 +62,12 @@ def train(plan: Plan, progress: Progress = silent) -> pl.DataFrame:
     if plan.is_mnist:
         table = _describe_rows(plan)
     else:  # apart, so that a download can be cancelled too
-        [table] = run_apart([partial(_describe_rows, plan)], "Reading the images", progress)
+        [table] = run_apart([partial(_describe_rows, plan)], _("Reading the images"), progress)
     folds = range(_FOLDS if plan.recipe == "textbook" else 1)
     fits = [partial(_fit, plan, model, fold) for model in plan.models for fold in folds]
-    results = iter(run_apart(fits, "Training", progress))
+    results = iter(run_apart(fits, _("Training"), progress))
     for model in plan.models:
-        rows, scores, classes = zip(*(next(results) for _ in folds), strict=True)
+        rows, scores, classes = zip(*(next(results) for _fold in folds), strict=True)
         in_order = np.concatenate(scores)[np.concatenate(rows).argsort()]
         names = [f"{model}_score_{name}" for name in classes[0]] if plan.digit is None else [model]
         table = table.hstack(pl.DataFrame(in_order, schema=names, orient="row"))
@@ -77,9 +78,14 @@ def _describe_rows(plan: Plan) -> pl.DataFrame:
     source = plan.images()
     classes, sizes = np.unique(source.labels[: source.training_rows], return_counts=True)
     if plan.digit is not None and plan.digit not in classes:
-        raise Problem(f"No training image is of class {plan.digit}.")
+        raise Problem(_("No training image is of class {label}.", label=plan.digit))
     if len(classes) < (3 if plan.digit is None else 2) or sizes.min() < _FOLDS:
-        raise Problem(f"There are too few classes, or fewer than {_FOLDS} images of one of them.")
+        raise Problem(
+            _(
+                "There are too few classes, or fewer than {fewest} images of one of them.",
+                fewest=_FOLDS,
+            )
+        )
     split = source.training_rows
     rows = np.arange(split) if plan.recipe == "textbook" else np.arange(split, len(source.labels))
     labels = source.labels[rows].astype(np.int64)

@@ -1,6 +1,7 @@
 import gzip
 import io
 import random
+import re
 import zipfile
 from types import SimpleNamespace
 
@@ -49,7 +50,7 @@ def test_a_wrong_column_name_lists_the_right_ones(refusal):
 def test_a_single_row_has_dashes_with_reasons(limen, saved_as):
     done = limen("report", saved_as("label,score\n1,0.7\n"))
     assert done.status == 0
-    assert "— (there are no negative rows)" in done.out
+    assert re.search(r"— .*There are no negative rows", done.out)
 
 
 @pytest.mark.parametrize("pack", [gzip.compress, lambda data: zipped("xl/sheet1.xml", data)])

@@ -83,7 +83,7 @@ def test_a_constant_scorer_has_the_prevalence_for_its_average_precision():
 def test_one_class_has_undefined_areas_and_says_why():
     ranking = evaluate([0, 0], [0.2, 0.7])
     assert math.isnan(ranking.roc_auc) and math.isnan(ranking.at(0.5).recall)
-    assert ranking.why_no_curve == "there are no positive rows"
+    assert ranking.why_no_curve == "There are no positive rows."
 
 
 def test_an_assumed_prevalence_is_the_same_as_reweighting_the_classes():

@@ -133,7 +133,7 @@ def test_one_of_a_thousand_classes_can_be_found_by_name(app, saved_as):
 
 def test_hard_predictions_say_why_there_are_no_curves(app, saved_as):
     app.open(saved_as("label,predicted\n1,1\n0,1\n0,0\n"))
-    assert "hard predictions" in app.pane("ROC").reason.text()
+    assert "Hard predictions" in app.pane("ROC").reason.text()
     assert not app.window.toolbar.threshold.isEnabled()
 
 

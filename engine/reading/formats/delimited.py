@@ -16,6 +16,7 @@ import polars as pl
 from ...base.arrays import Ints
 from ...base.errors import Problem
 from ...base.progress import Progress
+from ...base.translation import _, ngettext
 from .. import limits
 from ..cells import may_be_thousands
 from ..conventions import is_conventional
@@ -52,7 +53,13 @@ def read_delimited(text: bytes, name: str, progress: Progress) -> Table:
     if len(text) > _HEAD_BYTES or len(head) > SAMPLE_ROWS:
         head.pop()
     if not head:
-        raise Problem(f"{name} starts with a line longer than the limit, {_HEAD_BYTES >> 20} MB.")
+        raise Problem(
+            _(
+                "{name} starts with a line longer than the limit, {limit} MB.",
+                name=name,
+                limit=_HEAD_BYTES >> 20,
+            )
+        )
     layout = _find_layout([line.decode() + "\n" for line in head], name)
     rows = len(text) * len(head) / sum(len(line) + 1 for line in head)
     limits.check_shape(rows, len(layout.schema), name)
@@ -63,7 +70,7 @@ def read_delimited(text: bytes, name: str, progress: Progress) -> Table:
     lines: list[Ints] = [np.empty(0, np.uint32)]
     ragged: list[tuple[int, Row]] = []
     while start < len(text):
-        progress(f"Reading {name}", start / len(text))
+        progress(_("Reading {name}", name=name), start / len(text))
         block = text[start : _block_end(text, start)]
         frame = _read_quickly(block, layout)
         if frame is None:
@@ -140,19 +147,22 @@ def _find_layout(lines: list[str], name: str) -> _Layout:
             continue
     if not readings:
         raise limits.cell_too_long(name)
-    separator = max(readings, key=lambda one: _plausibility([row for _, row in readings[one]]))
+    separator = max(readings, key=lambda one: _plausibility([row for _start, row in readings[one]]))
     starts, rows = zip(*readings[separator], strict=True)
     limits.check_shape(0, usual_width(rows)[0], name)
     header = find_header(rows)
     if header is None:
         raise Problem(
-            f"{name} has no table with two columns or more. It needs true labels and scores, "
-            "separated by commas, semicolons, tabs or spaces."
+            _(
+                "{name} has no table with two columns or more. It needs true labels and scores, "
+                "separated by commas, semicolons, tabs or spaces.",
+                name=name,
+            )
         )
     first_line = (*starts, len(lines))[header.first_row]
     body = [row for row in rows[header.first_row :] if any(row) and not is_comment(row)]
-    is_quoted = separator != "," or "".join(lines[first_line:][:1]).startswith('"')
-    cells = _fit_header(header, body, is_quoted)
+    starts_with_quote = first_line < len(lines) and lines[first_line].startswith('"')
+    cells = _fit_header(header, body, may_have_row_names=separator != "," or starts_with_quote)
     data = (row for row in body if len(row) == len(cells) and set(row) != set(cells))
     columns = zip(*data, strict=True)
     types = [_type_of(column, separator) for column in columns] or [pl.String()] * len(cells)
@@ -170,10 +180,10 @@ def _plausibility(rows: Sequence[Row]) -> tuple[bool, float]:
     )
     cells = [cell for row in rows[-40:] if len(row) == width for cell in row[:40] if cell]
     numbers = sum(is_number(cell) and not cell.endswith(",") for cell in cells)
-    pieces = sum(re.search(r"[;\t|]\s*-?[0-9]+$", cell) is not None for cell in cells)
-    return names > 1 and 2 * agreeing > sum(map(any, rows)), agreeing * (
-        1 + (numbers - 2 * pieces) / max(len(cells), 1)
-    )
+    unsplit = sum(re.search(r"[;\t|]\s*-?[0-9]+$", cell) is not None for cell in cells)
+    most_rows_agree = 2 * agreeing > sum(map(any, rows))
+    tidiness = 1 + (numbers - 2 * unsplit) / max(len(cells), 1)
+    return names > 1 and most_rows_agree, agreeing * tidiness
 
 
 def _fit_header(header: Header, body: Sequence[Row], may_have_row_names: bool) -> list[str]:
@@ -217,13 +227,14 @@ def _block_end(text: bytes, start: int) -> int:
 def _read_quickly(block: bytes, layout: _Layout) -> pl.DataFrame | None:
     """The block's rows if each line is exactly one whole row."""
     separator = layout.separator.encode()
+    null_values = {name: "NA" if kind.is_numeric() else "" for name, kind in layout.schema.items()}
     try:
         frame = pl.read_csv(
             block,
             has_header=False,
             separator=layout.separator,
             schema=layout.schema,
-            null_values={name: "NA" * kind.is_numeric() for name, kind in layout.schema.items()},
+            null_values=null_values,
         )
     except pl.exceptions.PolarsError:
         return None
@@ -233,7 +244,9 @@ def _read_quickly(block: bytes, layout: _Layout) -> pl.DataFrame | None:
     if b"#" in block and (block.startswith(b"# ") or b"\n# " in block):
         return None
     if b'"' in block:
-        lines = block.count(b"\n") + (not block.endswith(b"\n"))
+        lines = block.count(b"\n")
+        if not block.endswith(b"\n"):
+            lines += 1
         if lines != frame.height or separator + b' "' in block:
             return None
     # Polars fills out a short row silently, so count the separators if one may have been.
@@ -264,8 +277,12 @@ def _read_carefully(
             continue
         if header[0] in filled and sorted(filled) == sorted(header) and not is_number(header[0]):
             raise Problem(
-                f"{layout.name}, line {line + at}, repeats the header with its columns in another "
-                "order. Put them in one order."
+                _(
+                    "{name}, line {line}, repeats the header with its columns in another "
+                    "order. Put them in one order.",
+                    name=layout.name,
+                    line=line + at,
+                )
             )
         if len(row) == width:
             rows.append(row)
@@ -306,9 +323,15 @@ def _describe_ragged(ragged: list[tuple[int, Row]], layout: _Layout) -> tuple[Om
         by_width.setdefault(len(row), []).append((line, row))
     return tuple(
         Omission(
-            f"{width} field{'s' * (width > 1)} where the table has {len(layout.header)}",
-            np.array([line for line, _ in found]),
-            pl.Series([layout.separator.join(islice(row, 50)) for _, row in found]),
+            ngettext(
+                "The row has {count} field where the table has {expected}.",
+                "The row has {count} fields where the table has {expected}.",
+                width,
+                count=width,
+                expected=len(layout.header),
+            ),
+            np.array([line for line, _row in found]),
+            pl.Series([layout.separator.join(islice(row, 50)) for _line, row in found]),
         )
         for width, found in by_width.items()
     )

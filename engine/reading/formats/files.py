@@ -11,6 +11,7 @@ import polars as pl
 from ...base.errors import Problem
 from ...base.files import parts_of, stamp_of
 from ...base.progress import Progress, silent
+from ...base.translation import _
 from .. import limits
 from ..cells import spread_lists
 from ..table import Table, unique_names
@@ -29,31 +30,39 @@ def read_table(path: Path, sheet: str | None = None, progress: Progress = silent
         stamp = stamp_of(path)
         table = _read(path, name, sheet, progress)
     except FileNotFoundError:
-        raise Problem(f"There is no file {path}.") from None
+        raise Problem(_("There is no file {path}.", path=path)) from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise Problem(f"{name} is a damaged or unfinished gzip archive: {error}.") from error
+        raise Problem(
+            _("{name} is a damaged or unfinished gzip archive: {cause}.", name=name, cause=error)
+        ) from error
     except OSError as error:
-        raise Problem(f"{name} cannot be read: {error.strerror or error}.") from error
+        raise Problem(
+            _("{name} cannot be read: {cause}.", name=name, cause=error.strerror or error)
+        ) from error
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         cause = str(error).partition("\n")[0][:200]
-        raise Problem(f"{name} is damaged, or is not a table: {cause}") from error
+        raise Problem(
+            _("{name} is damaged, or is not a table: {cause}", name=name, cause=cause)
+        ) from error
     return replace(_finished(table), path=path, stamp=stamp)
 
 
 def read_pasted(text: str, progress: Progress = silent) -> Table:
-    name = "Pasted table"
+    name = _("Pasted table")
     try:
         return _finished(_read_text(text.encode(errors="replace"), name, progress))
     except pl.exceptions.PolarsError as error:
-        raise Problem("The pasted text is not a table.") from error
+        raise Problem(_("The pasted text is not a table.")) from error
 
 
 def _read(path: Path, name: str, sheet: str | None, progress: Progress) -> Table:
-    progress(f"Reading {name}", None)
+    progress(_("Reading {name}", name=name), None)
     if path.is_dir():
         return _read_parquet(parts_of(path), name, path)
     if not path.is_file():
-        raise Problem(f"{path} is not an ordinary file. Save the table to a file and open that.")
+        raise Problem(
+            _("{path} is not an ordinary file. Save the table to a file and open that.", path=path)
+        )
     with path.open("rb") as file:
         mark = file.read(4)
     if mark == b"PAR1":
@@ -76,7 +85,7 @@ def _unpack(path: Path, progress: Progress) -> bytes:
         while chunk := file.read(_CHUNK_BYTES):
             chunks.append(chunk)
             limits.check_unpacked(packed.tell(), len(chunks) * _CHUNK_BYTES, path.name)
-            progress(f"Unpacking {path.name}", packed.tell() / size)
+            progress(_("Unpacking {name}", name=path.name), packed.tell() / size)
     return b"".join(chunks)
 
 
@@ -88,17 +97,26 @@ def _as_utf8(data: bytes, name: str) -> bytes:
         return data.decode(found["encoding"] or "utf-8").encode()
     except UnicodeError:
         raise Problem(
-            f"{name} is a binary file, or text in an unknown encoding. Limen opens CSV (best saved "
-            "as UTF-8), Excel, Parquet and JSON Lines."
+            _(
+                "{name} is a binary file, or text in an unknown encoding. Limen opens CSV "
+                "(best saved as UTF-8), Excel, Parquet and JSON Lines.",
+                name=name,
+            )
         ) from None
 
 
 def _read_text(text: bytes, name: str, progress: Progress) -> Table:
     if (zero := text.find(b"\0")) >= 0:
         line = text.count(b"\n", 0, zero) + 1
-        raise Problem(f"{name} is a binary file, or damaged text: line {line:,} has a NUL byte.")
+        raise Problem(
+            _(
+                "{name} is a binary file, or damaged text: line {line} has a NUL byte.",
+                name=name,
+                line=f"{line:,}",
+            )
+        )
     if not re.search(rb"[^\s,;]", text):
-        raise Problem(f"{name} is empty.")
+        raise Problem(_("{name} is empty.", name=name))
     if opening := re.match(rb'\s*(\[\s*)?\{\s*"', text):
         return read_json(text, name, bool(opening[1]), progress)
     return read_delimited(text, name, progress)
@@ -106,7 +124,7 @@ def _read_text(text: bytes, name: str, progress: Progress) -> Table:
 
 def _read_parquet(parts: list[Path], name: str, folder: Path) -> Table:
     if not parts:
-        raise Problem(f"{name} is a folder with no Parquet parts in it.")
+        raise Problem(_("{name} is a folder with no Parquet parts in it.", name=name))
     in_folders = parts[0].parent != folder  # named column=value, as Spark does
     scan = pl.scan_parquet(parts, glob=False, hive_partitioning=in_folders)
     schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
@@ -132,7 +150,7 @@ def _flatten(column: pl.Series) -> list[pl.Series]:
 
 def _finished(table: Table) -> Table:
     if table.frame.is_empty() and not table.malformed:
-        raise Problem(f"{table.name} has a header but no rows.")
+        raise Problem(_("{name} has a header but no rows.", name=table.name))
     limits.check_shape(0, table.frame.width, table.name)
     flat = (part for column in table.frame for part in _flatten(column))
     columns = [each for column in flat for each in spread_lists(column)]

@@ -12,6 +12,7 @@ import polars as pl
 from ...base import display
 from ...base.errors import Problem
 from ...base.progress import Progress
+from ...base.translation import _
 from .. import limits
 from ..table import Omission, Table
 
@@ -39,7 +40,13 @@ def _by_columns(text: bytes, name: str) -> pl.DataFrame | None:
         return None
     keyed = [dict(enumerate(one)) if isinstance(one, list) else one for one in columns.values()]
     if any(cells.keys() != keyed[0].keys() for cells in keyed):
-        raise Problem(f"The columns of {name} ({display.listing(columns)}) differ in their rows.")
+        raise Problem(
+            _(
+                "The columns of {name} ({columns}) differ in their rows.",
+                name=name,
+                columns=display.listing(columns),
+            )
+        )
     limits.check_shape(len(keyed[0]), len(keyed), name)
     aligned = (_column([cells[row] for row in keyed[0]]) for cells in keyed)
     return pl.DataFrame(dict(zip(columns, aligned, strict=True)))
@@ -50,9 +57,9 @@ def _read_carefully(text: bytes, name: str, progress: Progress) -> Table:
     limits.check_memory(12 * len(text), name)
     records: dict[int, dict[str, Any]] = {}
     broken: dict[int, str] = {}
-    stream = BytesIO(text)
+    stream, doing = BytesIO(text), _("Reading {name}", name=name)
     for number, line in enumerate(stream, 1):
-        progress(f"Reading {name}", stream.tell() / len(text))
+        progress(doing, stream.tell() / len(text))
         try:
             records[number] = {**json.loads(line)}
         except (ValueError, TypeError, RecursionError):
@@ -65,7 +72,8 @@ def _read_carefully(text: bytes, name: str, progress: Progress) -> Table:
     if not broken:
         return table
     lines, found = np.array(list(broken)), pl.Series(list(broken.values()))
-    return replace(table, malformed=(Omission("no whole JSON object", lines, found),))
+    omission = Omission(_("The line is not a whole JSON object."), lines, found)
+    return replace(table, malformed=(omission,))
 
 
 def _column(cells: list[Any]) -> pl.Series:

@@ -12,6 +12,7 @@ import polars as pl
 from ...base import display
 from ...base.errors import Problem
 from ...base.progress import Progress
+from ...base.translation import _
 from .. import limits
 from ..table import Table, tidied, unique_names
 from .header import SAMPLE_ROWS, Header, find_header
@@ -25,33 +26,45 @@ def read_workbook(data: bytes, name: str, sheet: str | None, progress: Progress)
         book = fastexcel.read_excel(data)
         found: dict[str, tuple[Header, pl.DataFrame]] = {}
         for title in book.sheet_names:
-            progress(f"Reading sheet {title}", None)
+            progress(_("Reading sheet {sheet}", sheet=title), None)
             if book.load_sheet(title, n_rows=0).visible != "visible" and title != sheet:
                 continue
             cells = _load(book, title, "string")
             head = cells.head(SAMPLE_ROWS).rows()
             if header := find_header([[(cell or "").strip() for cell in row] for row in head]):
                 found[title] = header, cells
-        likely = [title for title, (header, _) in found.items() if header.conventional > 1]
+        likely = [title for title, (header, _cells) in found.items() if header.conventional > 1]
         likely = likely or [title for title in found if found[title][0].conventional]
         # A short summary may have better names than the data that it is about.
         longest = max((found[title][1].height for title in likely), default=0)
         rivals = likely + [title for title in found if found[title][1].height > longest]
         if not rivals:
-            raise Problem(f"{name} is empty, or has no sheet with a table of two columns or more.")
+            raise Problem(
+                _(
+                    "{name} is empty, or has no sheet with a table of two columns or more.",
+                    name=name,
+                )
+            )
         matching = (title for title in found if title.casefold() == (sheet or "").casefold())
         title = rivals[0] if sheet is None else next(matching, "")
         if not title:
             raise Problem(
-                f"{name} has no table on a sheet “{sheet}”. Give --sheet one of "
-                f"{display.listing(found)}."
+                _(
+                    "{name} has no table on a sheet “{sheet}”. Choose one of {sheets}.",
+                    name=name,
+                    sheet=sheet,
+                    sheets=display.listing(found),
+                )
             )
         header, cells = found[title]
         numbers = _load(book, title, "float")
     except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
         raise Problem(
-            f"{name} is not a workbook that can be read: it is damaged, has a password, or is "
-            "another kind of archive. Save the table as .xlsx or .csv."
+            _(
+                "{name} is not a workbook that can be read: it is damaged, has a password, or is "
+                "another kind of archive. Save the table as .xlsx or .csv.",
+                name=name,
+            )
         ) from error
     names = [*header.cells, *[""] * cells.width][: cells.width]
     columns = [
@@ -83,5 +96,12 @@ def _check_size(data: bytes, name: str) -> None:
             with archive.open(part) as sheet:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
             if corner:
-                width = sum((letter - 64) * 26**at for at, letter in enumerate(corner[1][::-1]))
-                limits.check_memory(64 * width * int(corner[2]), name)
+                limits.check_memory(64 * _column_number(corner[1]) * int(corner[2]), name)
+
+
+def _column_number(letters: bytes) -> int:
+    """1 for A, 27 for AA."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number
