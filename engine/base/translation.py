@@ -15,6 +15,11 @@ def use(catalogue: gettext.NullTranslations) -> None:
     _catalogue = catalogue
 
 
+def current() -> gettext.NullTranslations:
+    """The catalogue in use."""
+    return _catalogue
+
+
 def _(message: str, /, **blanks: object) -> str:
     """The message in the user's language, with its `{blanks}` filled in."""
     return _catalogue.gettext(message).format(**blanks) if message else ""

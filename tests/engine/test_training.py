@@ -1,3 +1,4 @@
+import gettext
 import gzip
 import hashlib
 import json
@@ -14,6 +15,7 @@ from sklearn.model_selection import cross_val_predict
 
 from engine import Problem, load
 from engine.analysis.pictures import find_pictures
+from engine.base import translation
 from engine.base.examples import EXAMPLES
 from engine.base.progress import Cancelled
 from engine.training.datasets import from_idx, from_openml, mnist
@@ -63,6 +65,16 @@ def test_cancelling_leaves_no_process():
     with pytest.raises(Cancelled):
         train(Plan(recipe="textbook"), cancel)
     assert not multiprocessing.active_children()
+
+
+def test_an_error_from_a_child_process_is_in_the_users_language(tmp_path, monkeypatch):
+    class Spanish(gettext.NullTranslations):
+        def gettext(self, message):
+            return message.replace("There is no folder", "No existe la carpeta")
+
+    monkeypatch.setattr(translation, "_catalogue", Spanish())
+    with pytest.raises(Problem, match=r"No existe la carpeta .*gone"):
+        train(Plan(idx_folder=tmp_path / "gone"))
 
 
 def test_a_missing_or_cut_idx_file_is_named(idx_folder):
