@@ -74,7 +74,7 @@ class ColumnsDialog(Dialog):
         self.labels_file.setAccessibleName("Labels are in")
         self.ticks = {key: QCheckBox(text) for key, text in _TICKS.items()}
         for key, tick in self.ticks.items():
-            tick.clicked.connect(partial(self._pick, key))
+            tick.clicked.connect(partial(self._tick, key))
         self.class_order = QLineEdit(placeholderText="cat, dog, bird")
         self.class_order.setAccessibleName("Class order")
         self.class_order.textEdited.connect(
@@ -150,6 +150,10 @@ class ColumnsDialog(Dialog):
         self.go.setEnabled(False)
         work = partial(attempt, self.attempt.as_read, self.choices)
         self.jobs.start(_LANE, work, self._show, self._fail, is_announced=False)
+
+    def _tick(self, key: str, _is_checked: bool = False) -> None:
+        """Asks the box, because `clicked` passes nothing to a `partial`."""
+        self._pick(key, self.ticks[key].isChecked())
 
     def _tick_scores(self) -> None:
         items = map(self.scores.item, range(self.scores.count()))

@@ -3,9 +3,9 @@
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, QSettings, Qt
+from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QMenuBar, QRadioButton
 
 from engine.documents.opening import Request
 from engine.reading.choices import Choices
@@ -74,11 +74,47 @@ class Driver:
         return next(pane for pane in self.panes() if pane.title.text() == title)
 
     def command(self, text):
-        actions = self.window.menus.actions.values()
-        next(one for one in actions if one.text().replace("&", "").startswith(text)).trigger()
+        """Through the menu bar. A command that is greyed out is left alone."""
+        bar, actions = self.window.menuBar(), self.window.menus.actions.values()
+        action = next(one for one in actions if one.text().replace("&", "").startswith(text))
+        self.until(lambda: True)  # so that the menus know of the last change
+        if action.isEnabled():
+            self.choose(bar, next(path for path in menu_paths(bar) if path[-1] is action))
         self.settle()
 
+    def choose(self, opener, path):
+        """Open the menu bar, or a button's menu, and click along a path of `menu_paths`."""
+        if isinstance(opener, QMenuBar):
+            QTest.mouseClick(opener, LEFT, PLAIN, opener.actionGeometry(path[0]).center())
+            self._follow(path[0].menu(), path[1:])
+        else:
+            # A button may run an event loop for its menu, so the click returns only once it shuts.
+            timer = QTimer(singleShot=True, interval=0)
+            timer.timeout.connect(lambda: self._follow(opener.menu(), path))
+            timer.start()
+            QTest.mouseClick(opener, LEFT)
+            self.until(lambda: not timer.isActive())
+        self.settle()
+
+    def _follow(self, menu, path):
+        """By the items' texts, since a menu may make its items anew as it opens."""
+        try:
+            for text in [action.text() for action in path]:
+                self.until(menu.isVisible, seconds=5)
+                action = next(one for one in menu.actions() if one.text() == text)
+                QTest.mouseClick(menu, LEFT, PLAIN, menu.actionGeometry(action).center())
+                menu = action.menu()
+            if menu:
+                self.until(menu.isVisible, seconds=5)
+            else:
+                assert not QApplication.activePopupWidget(), "the click missed"
+        finally:
+            while popup := QApplication.activePopupWidget():
+                popup.close()
+
     def click(self, widget, at=None):
+        if at is None and isinstance(widget, QCheckBox | QRadioButton):
+            at = QPoint(8, widget.height() // 2)  # its middle may be past the end of its text
         QTest.mouseClick(widget, LEFT, PLAIN, at or widget.rect().center())
         self.settle()
 
@@ -86,9 +122,21 @@ class Driver:
         self.click(table.viewport(), table.visualRect(table.rows.index(row, 0)).center())
 
     def pick(self, choice, text):
-        choice.setCurrentIndex([*map(choice.itemText, range(choice.count()))].index(text))
-        choice.activated.emit(choice.currentIndex())
+        self.pick_at(choice, choice.findText(text, Qt.MatchFlag.MatchFixedString))
+
+    def pick_at(self, choice, at):
+        """Open the drop-down, and click the item in its list."""
+        view, index = choice.view(), choice.model().index(at, 0)
+        assert index.isValid(), "there is no such item"
+        QTest.mouseClick(choice, LEFT)
+        self.until(view.isVisible, seconds=5)
+        view.scrollTo(index)
+        item = view.visualRect(index).center()
+        QTest.mousePress(view.viewport(), LEFT, PLAIN, item)
+        QTest.mouseMove(view.viewport(), item)  # a list just opened ignores a pointer that is still
+        QTest.mouseRelease(view.viewport(), LEFT, PLAIN, item)
         self.settle()
+        assert not QApplication.activePopupWidget(), "the click missed"
 
     def type(self, field, text):
         field.setFocus()
@@ -110,6 +158,15 @@ class Driver:
             QApplication.processEvents()
         QTest.mouseRelease(plot.viewport(), LEFT, modifier, [first, *rest][-1])
         self.settle()
+
+
+def menu_paths(menu):
+    """The actions that lead to each item. A submenu that fills as it opens counts as an item."""
+    for action in menu.actions():
+        if action.menu() and action.menu().actions():
+            yield from ((action, *rest) for rest in menu_paths(action.menu()))
+        elif not action.isSeparator():
+            yield (action,)
 
 
 def cells_of(table):

@@ -23,8 +23,7 @@ FOUR = "label,score\n1,.91\n0,.62\n1,.55\n0,.08\n"
 
 
 def press(app, text):
-    next(one for one in app.dialog.buttons() if one.text().replace("&", "") == text).click()
-    app.settle()
+    app.click(next(one for one in app.dialog.buttons() if one.text().replace("&", "") == text))
 
 
 def paste(app, text):
@@ -62,6 +61,16 @@ def test_a_doubt_is_asked_in_the_import_dialog(app, saved_as):
     assert dialog.sentence.text().startswith("3 rows; positive: lesion = cat (66.7%); score: score")
     app.click(dialog.go)
     assert app.analysis.ranking.roc_auc == 1
+
+
+@pytest.mark.parametrize("key", ["skip_bad_rows", "keep_na"])
+def test_a_tick_in_the_import_dialog_follows_real_clicks(key, app, saved_as):
+    app.open(saved_as(FOUR))
+    app.command("Columns")
+    app.click(app.dialog.more)
+    for expected in (True, False):
+        app.click(app.dialog.ticks[key])
+        assert getattr(app.dialog.choices, key) is expected
 
 
 def test_rows_left_out_stay_in_view_with_their_lines(app, saved_as):

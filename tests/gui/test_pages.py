@@ -106,9 +106,7 @@ def test_a_guarantee_that_needs_more_rows_says_how_many(app):
     form = app.pane("Rule").form
     app.pick(form.objective, "Recall at least")
     app.type(form.bound, "95")
-    app.click(
-        form.guarantee, form.guarantee.rect().topLeft() + form.guarantee.rect().bottomLeft() / 2
-    )
+    app.click(form.guarantee)
     assert "needs 59 positives and you have 6" in app.notices
 
 
