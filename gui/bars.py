@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWi
 
 from engine.analysis.settings import Settings
 from engine.base import display
+from engine.base.translation import N_, _
 from engine.metrics.conditions import AS_IN_FILE
 
-from .dialogs.small import LeftOutDialog
+from .dialogs.sheets import LeftOutDialog
 from .store import Notice, Store
 from .widgets.basics import (
     Caption,
@@ -23,7 +24,9 @@ from .widgets.basics import (
     without_mnemonic,
 )
 
-_HINT = "Drag in a plot to move the threshold · ← → step · wheel zooms · Shift-drag selects scores"
+_HINT = N_(
+    "Drag in a plot to move the threshold · ← → step · wheel zooms · Shift-drag selects scores"
+)
 
 
 class Chips(QWidget):
@@ -105,7 +108,7 @@ class Notices(QWidget):
         row.setObjectName("notice")
         row.setProperty("kind", notice.kind)
         actions = [button(*notice.action)] if notice.action else []
-        close = quiet_button("✕", partial(self.store.dismiss, notice.kind), "Dismiss")
+        close = quiet_button("✕", partial(self.store.dismiss, notice.kind), _("Dismiss"))
         layout = across((label(display.shorten(notice.text, 700), wraps=True), 1), *actions, close)
         layout.setContentsMargins(10, 3, 4, 3)
         row.setLayout(layout)
@@ -119,8 +122,8 @@ class StatusBar(QStatusBar):
         self.hint, self.doing = Caption("", "muted", pixels=12), label()
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedSize(160, 10)
-        self.bar.setAccessibleName("Progress")
-        self.cancel = quiet_button("Cancel", store.jobs.cancel_announced, "Stop this (Esc)")
+        self.bar.setAccessibleName(_("Progress"))
+        self.cancel = quiet_button(_("Cancel"), store.jobs.cancel_announced, _("Stop this (Esc)"))
         self.busy = QWidget()
         self.busy.setLayout(across(self.doing, self.bar, self.cancel))
         self.addWidget(self.hint, 1)
@@ -135,7 +138,7 @@ class StatusBar(QStatusBar):
         store.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        self.hint.set_text(self.store.state.status or self.store.state.hint or _HINT)
+        self.hint.set_text(self.store.state.status or self.store.state.hint or _(_HINT))
 
     def _watch(self) -> None:
         if self.store.jobs.progress is None:

@@ -2,206 +2,171 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
-from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QLineEdit, QMenu
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QWidget
 
-from engine.base.examples import EXAMPLES
+from engine.base.examples import EXAMPLES, Example
+from engine.base.translation import N_, _
 from engine.documents.opening import Request
 from engine.reports.sheets import Entry, Sheet
 
 from . import exporting, theme
 from .dialogs.about import AboutDialog
-from .dialogs.small import SheetDialog
-from .documents import recent_files
+from .dialogs.sheets import SheetDialog
+from .documents import Documents
 from .launcher import install_launcher
-from .pages import PAGES
-from .store import Notice
-from .widgets.basics import without_mnemonic
+from .pages import PAGES, Page
+from .store import Notice, Store
 
-if TYPE_CHECKING:
-    from .window import Window
-
-Test = Callable[["Window"], bool]
-_RECENT = "&File/Open &recent"
+MENUS = {
+    "file": N_("&File"),
+    "file/recent": N_("Open &recent"),
+    "file/export": N_("&Export"),
+    "edit": N_("&Edit"),
+    "view": N_("&View"),
+    "view/theme": N_("&Theme"),
+    "examples": N_("E&xamples"),
+    "help": N_("&Help"),
+}
+"""Titles by key. A submenu's key is its parent's, a slash, and a name of its own."""
 _GESTURES = (
-    ("Step through the scores", "← → (with Shift, 100 at a time)"),
-    ("Move the threshold", "Drag or click in any plot"),
-    ("Select a range of scores", "Shift-drag in the histogram"),
-    ("Zoom", "Wheel, or + and − in a plot; Home resets"),
-    ("Pan", "Ctrl-drag, or drag with the middle button"),
-    ("Copy a table or the selected rows", "Ctrl+C"),
-    ("Cancel work, or clear the selection", "Esc"),
+    (N_("Step through the scores"), N_("← → (with Shift, 100 at a time)")),
+    (N_("Move the threshold"), N_("Drag or click in any plot")),
+    (N_("Select a range of scores"), N_("Shift-drag in the histogram")),
+    (N_("Zoom"), N_("Wheel, or + and − in a plot; Home resets")),
+    (N_("Pan"), N_("Ctrl-drag, or drag with the middle button")),
+    (N_("Copy a table or the selected rows"), N_("Ctrl+C")),
+    (N_("Cancel work, or clear the selection"), N_("Esc")),
 )
 
 
-def _always(_window: "Window") -> bool:
+@dataclass(frozen=True)
+class Context:
+    """What a command may work with."""
+
+    window: QWidget
+    """To be the parent of dialogs, and to be closed."""
+    store: Store
+    documents: Documents
+    focus_threshold: Callable[[], None]
+    reset_zoom: Callable[[], None]
+
+
+def _always(_context: Context) -> bool:
     return True
 
 
-def _has_data(window: "Window") -> bool:
-    return window.store.state.analysis is not None
+def _has_data(context: Context) -> bool:
+    return context.store.state.analysis is not None
 
 
 @dataclass(frozen=True)
 class Command:
     menu: str
-    """Submenus follow a slash."""
+    """A key of `MENUS`."""
     text: str
-    run: Callable[["Window"], object]
+    """Marked with `N_`."""
+    run: Callable[[Context], object]
     keys: str | QKeySequence.StandardKey = ""
-    is_enabled: Test = _has_data
-    is_checked: Test | None = None
+    is_enabled: Callable[[Context], bool] = _has_data
+    is_checked: Callable[[Context], bool] | None = None
     starts_group: bool = False
 
 
 def _toggle(text: str, field: str, keys: str = "", starts_group: bool = False) -> Command:
-    def is_on(window: "Window") -> bool:
-        return bool(getattr(window.store.state, field))
+    def is_on(context: Context) -> bool:
+        return bool(getattr(context.store.state, field))
 
-    def flip(window: "Window") -> None:
-        window.store.update(**{field: not is_on(window)})
+    def flip(context: Context) -> None:
+        context.store.update(**{field: not is_on(context)})
 
-    return Command("&View", text, flip, keys, _has_data, is_on, starts_group)
+    return Command("view", text, flip, keys, _has_data, is_on, starts_group)
 
 
-def _example(number: int) -> Command:
-    example = EXAMPLES[number]
+def _example(example: Example) -> Command:
+    request = Request(example.path)
+    return Command("examples", example.title, lambda c: c.documents.open(request), "", _always)
+
+
+def _page(page: Page, number: int) -> Command:
     return Command(
-        "E&xamples", example.title, lambda w: w.documents.open(Request(example.path)), "", _always
+        "view",
+        page.title,
+        lambda c: c.store.update(page=page.key),
+        f"Ctrl+{number}",
+        lambda c: _has_data(c) and page.can_show(c.store.analysis),
     )
 
 
-def _page(number: int) -> Command:
-    page = PAGES[number]
-    return Command(
-        "&View",
-        page.name,
-        lambda w: w.store.update(page=page.name),
-        f"Ctrl+{number + 1}",
-        lambda w: _has_data(w) and page.can_show(w.store.analysis),
-    )
+def _theme(key: str, title: str) -> Command:
+    def choose(context: Context) -> None:
+        theme.choose(key)
+        context.store.update()
+
+    return Command("view/theme", title, choose, "", _always, lambda _context: theme.chosen() == key)
 
 
-def _theme(name: str) -> Command:
-    def choose(window: "Window") -> None:
-        theme.choose(name)
-        window.store.update()
-
-    return Command(
-        "&View/&Theme", name.capitalize(), choose, "", _always, lambda _: theme.chosen() == name
-    )
-
-
-def _show_shortcuts(window: "Window") -> None:
-    keyed = (
-        (
-            command.text.replace("&", "").rstrip("…"),
-            action.shortcut().toString(QKeySequence.SequenceFormat.NativeText),
-        )
-        for command, action in window.menus.actions.items()
-    )
-    rows = [[Entry(what), Entry(keys)] for what, keys in (*_GESTURES, *keyed) if keys]
-    sheet = Sheet("Shortcuts", ["To", "Use"], rows)
-    SheetDialog(window, sheet, "Tab reaches every control.", 300).open()
+def _show_shortcuts(context: Context) -> None:
+    rows = [[Entry(_(what)), Entry(_(how))] for what, how in _GESTURES]
+    for command in COMMANDS:
+        if keys := QKeySequence(command.keys).toString(QKeySequence.SequenceFormat.NativeText):
+            rows.append([Entry(_(command.text).replace("&", "").rstrip("…")), Entry(keys)])
+    sheet = Sheet(_("Shortcuts"), [_("To"), _("Use")], rows)
+    SheetDialog(context.window, sheet, _("Tab reaches every control."), 300).open()
 
 
-def _add_launcher(window: "Window") -> None:
-    with window.store.complaining():
-        window.store.notify(Notice("note", install_launcher()))
+def _add_launcher(context: Context) -> None:
+    with context.store.complaining():
+        context.store.notify(Notice("note", install_launcher()))
 
 
 _Key = QKeySequence.StandardKey
-_EXPORT = "&File/&Export"
+OPEN = Command("file", N_("&Open…"), lambda c: c.documents.browse(), _Key.Open, _always)
 
 # fmt: off
 COMMANDS = (
-    Command("&File", "&Open…", lambda w: w.documents.browse(), _Key.Open, _always),
-    Command("&File", "Open a Parquet &folder…", lambda w: w.documents.browse_folder(), "", _always),
-    Command("&File", "&Train…", lambda w: w.documents.ask_to_train(), "Ctrl+T", _always),
-    Command("&File", "Add &models from a file…", lambda w: w.documents.add_from_file(),
+    OPEN,
+    Command("file", N_("Open a Parquet &folder…"), lambda c: c.documents.browse_folder(), "",
+            _always),
+    Command("file", N_("&Train…"), lambda c: c.documents.ask_to_train(), "Ctrl+T", _always),
+    Command("file", N_("Add &models from a file…"), lambda c: c.documents.add_from_file(),
             starts_group=True),
-    Command("&File", "&Columns…", lambda w: w.documents.ask_for_columns(), "Ctrl+K"),
-    Command("&File", "Re&load", lambda w: w.documents.reload(), "Ctrl+R",
-            lambda w: _has_data(w) and not w.documents.is_only_in_memory),
-    Command("&File", "&Save analysis", lambda w: w.documents.save(), _Key.Save, starts_group=True),
-    Command("&File", "Save analysis &as…", lambda w: w.documents.save(is_save_as=True),
+    Command("file", N_("&Columns…"), lambda c: c.documents.ask_for_columns(), "Ctrl+K"),
+    Command("file", N_("Re&load"), lambda c: c.documents.reload(), "Ctrl+R",
+            lambda c: _has_data(c) and not c.documents.is_only_in_memory),
+    Command("file", N_("&Save analysis"), lambda c: c.documents.save(), _Key.Save,
+            starts_group=True),
+    Command("file", N_("Save analysis &as…"), lambda c: c.documents.save(is_save_as=True),
             "Ctrl+Shift+S"),
-    Command(_EXPORT, "HTML &report…", lambda w: exporting.export_report(w, w.store), "Ctrl+E"),
-    Command(_EXPORT, "All &thresholds…", lambda w: exporting.export_thresholds(w, w.store)),
-    Command(_EXPORT, "&Selected rows…", lambda w: exporting.export_rows(w, w.store)),
-    Command(_EXPORT, "&Predictions…", lambda w: exporting.export_predictions(w, w.store)),
-    Command("&File", "&Quit", lambda w: w.close(), "Ctrl+Q", _always, starts_group=True),
-    Command("&Edit", "&Undo", lambda w: w.store.travel(-1), _Key.Undo,
-            lambda w: w.store.can_travel(-1)),
-    Command("&Edit", "&Redo", lambda w: w.store.travel(1), _Key.Redo,
-            lambda w: w.store.can_travel(1)),
-    Command("&Edit", "&Copy the metrics", lambda w: exporting.copy_metrics(w.store), "Ctrl+Shift+C",
+    Command("file/export", N_("HTML &report…"),
+            lambda c: exporting.export_report(c.window, c.store), "Ctrl+E"),
+    Command("file/export", N_("All &thresholds…"),
+            lambda c: exporting.export_thresholds(c.window, c.store)),
+    Command("file/export", N_("&Selected rows…"),
+            lambda c: exporting.export_rows(c.window, c.store)),
+    Command("file/export", N_("&Predictions…"),
+            lambda c: exporting.export_predictions(c.window, c.store)),
+    Command("file", N_("&Quit"), lambda c: c.window.close(), "Ctrl+Q", _always, starts_group=True),
+    Command("edit", N_("&Undo"), lambda c: c.store.travel(-1), _Key.Undo,
+            lambda c: c.store.can_travel(-1)),
+    Command("edit", N_("&Redo"), lambda c: c.store.travel(1), _Key.Redo,
+            lambda c: c.store.can_travel(1)),
+    Command("edit", N_("&Copy the metrics"), lambda c: exporting.copy_metrics(c.store),
+            "Ctrl+Shift+C", starts_group=True),
+    Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _always),
+    Command("edit", N_("Type a &threshold"), lambda c: c.focus_threshold(), "Ctrl+L",
             starts_group=True),
-    Command("&Edit", "&Paste a table", lambda w: w.documents.paste(), _Key.Paste, _always),
-    Command("&Edit", "Type a &threshold", lambda w: w.focus_threshold(), "Ctrl+L",
-            starts_group=True),
-    *map(_page, range(len(PAGES))),
-    _toggle("&Intervals and bands", "shows_intervals", "Ctrl+I", starts_group=True),
-    _toggle("scikit-learn's &matrix layout", "is_sklearn_layout"),
-    _toggle("&Log counts", "is_log"),
-    _toggle("Lo&git axis", "is_logit"),
-    Command("&View", "Reset &zoom", lambda w: w.reset_zoom(), "Ctrl+0", starts_group=True),
-    *map(_theme, theme.THEMES),
-    *map(_example, range(len(EXAMPLES))),
-    Command("&Help", "&Shortcuts", _show_shortcuts, "F1", _always),
-    Command("&Help", "Add to the application &menu", _add_launcher, "", _always),
-    Command("&Help", "&About Limen", lambda w: AboutDialog(w).open(), "", _always),
+    *(_page(page, number) for number, page in enumerate(PAGES, start=1)),
+    _toggle(N_("&Intervals and bands"), "shows_intervals", "Ctrl+I", starts_group=True),
+    _toggle(N_("scikit-learn's &matrix layout"), "is_sklearn_layout"),
+    _toggle(N_("&Log counts"), "is_log"),
+    _toggle(N_("Lo&git axis"), "is_logit"),
+    Command("view", N_("Reset &zoom"), lambda c: c.reset_zoom(), "Ctrl+0", starts_group=True),
+    *(_theme(key, title) for key, title in theme.THEMES.items()),
+    *map(_example, EXAMPLES),
+    Command("help", N_("&Shortcuts"), _show_shortcuts, "F1", _always),
+    Command("help", N_("Add to the application &menu"), _add_launcher, "", _always),
+    Command("help", N_("&About Limen"), lambda c: AboutDialog(c.window).open(), "", _always),
 )
 # fmt: on
-
-
-class Menus:
-    def __init__(self, window: "Window") -> None:
-        self._window = window
-        self._menus: dict[str, QMenu] = {}
-        self.actions: dict[Command, QAction] = {}
-        for command in COMMANDS:
-            menu = self._menu(command.menu)
-            if command.starts_group:
-                menu.addSeparator()
-            action = self.actions[command] = menu.addAction(command.text)
-            if isinstance(command.keys, str):
-                action.setShortcut(command.keys)
-            else:
-                action.setShortcuts(command.keys)
-            action.setCheckable(command.is_checked is not None)
-            action.triggered.connect(partial(self._run, command))
-            if len(self.actions) == 1:
-                self.recent = self._menu(_RECENT)
-        self.recent.aboutToShow.connect(self._list_recent)
-
-    def refresh(self) -> None:
-        for command, action in self.actions.items():
-            action.setEnabled(command.is_enabled(self._window))
-            if command.is_checked:
-                action.setChecked(command.is_checked(self._window))
-
-    def _run(self, command: Command, _is_checked: bool = False) -> None:
-        typing = self._window.focusWidget()
-        if isinstance(typing, QLineEdit) and typing.isModified():  # a shortcut moves no focus
-            typing.editingFinished.emit()
-        command.run(self._window)
-
-    def _menu(self, path: str) -> QMenu:
-        if path not in self._menus:
-            above, _, name = path.rpartition("/")
-            self._menus[path] = (self._menu(above) if above else self._window.menuBar()).addMenu(
-                name
-            )
-        return self._menus[path]
-
-    def _list_recent(self) -> None:
-        self.recent.clear()
-        for path in recent_files():
-            open_it = partial(self._window.documents.open, Request(path))
-            self.recent.addAction(without_mnemonic(f"{path.name}  ({path.parent})"), open_it)
-        if self.recent.isEmpty():
-            self.recent.addAction("Nothing yet").setEnabled(False)

@@ -14,6 +14,7 @@ from engine.base.errors import Problem, Question
 from engine.base.examples import EXAMPLES
 from engine.base.files import has_changed
 from engine.base.progress import Progress
+from engine.base.translation import N_, _
 from engine.charts.chart import is_piled_up
 from engine.dataset.dataset import Predictions
 from engine.documents.combine import add_models, check_same_images
@@ -25,8 +26,9 @@ from engine.reading.table import Table
 from engine.reports.sentences import explain_start
 from engine.training.recipes import Plan, train
 
+from .dialogs.base import ask
 from .dialogs.columns import ColumnsDialog, Lower
-from .dialogs.small import ask, file_to_read, file_to_write, folder_to_read
+from .dialogs.files import file_to_read, file_to_write, folder_to_read
 from .dialogs.training import TrainDialog
 from .exporting import suggested_name
 from .store import Notice, Store
@@ -86,14 +88,14 @@ class Documents(QObject):
         if is_added:
             with self.store.complaining():
                 check_same_images(self.store.analysis.predictions, plan)
-                self._load(trained, Choices(), self._adding(), page="Compare")
+                self._load(trained, Choices(), self._adding(), page="compare")
         else:
             self.unless_unsaved(partial(self._load, trained, Choices(), Request().analyse))
 
     def add_from_file(self) -> None:
         if path := file_to_read(self.window, "Add the models of a file with the same rows"):
             choices = Choices(positive=self.store.analysis.settings.positive)
-            self._load(partial(read_table, path, None), choices, self._adding(), page="Compare")
+            self._load(partial(read_table, path, None), choices, self._adding(), page="compare")
 
     def reload(self) -> None:
         path, choices = self.store.analysis.predictions.table.path, self._current_choices()
@@ -115,7 +117,7 @@ class Documents(QObject):
         analysis, path = self.store.analysis, None if is_save_as else self.saved_at
         name = suggested_name(self.store)
         path = path or file_to_write(
-            self.window, "Save the analysis", name, {SUFFIX: "Limen analysis"}
+            self.window, "Save the analysis", name, {SUFFIX: N_("Limen analysis")}
         )
         if path is None:
             return
@@ -129,7 +131,7 @@ class Documents(QObject):
                 then()
 
         self.store.jobs.start(
-            f"write {path}", lambda _: save(analysis, path), saved, self.store.complain
+            f"write {path}", lambda _progress: save(analysis, path), saved, self.store.complain
         )
 
     @property
@@ -274,12 +276,12 @@ class Documents(QObject):
         hint = next((example.hint for example in EXAMPLES if example.path == path), "")
         if path and not hint:
             _remember(path)
-        usual = "Slices" if by else "Classes" if analysis.is_multiclass else "Overview"
+        usual = "slices" if by else "classes" if analysis.is_multiclass else "overview"
         self.store.show(
             analysis,
             page=page or usual,
             slice_by=by,
-            hint=hint,
+            hint=_(hint),
             status=explain_start(analysis),
             is_logit=is_piled_up(analysis.ranking),
         )

@@ -16,16 +16,22 @@ from engine.base import display
 from engine.base.errors import Problem
 from engine.base.files import write_whole
 from engine.base.progress import Progress
+from engine.base.translation import N_, _, ngettext
 from engine.reports.exports import all_thresholds, as_text, write_table
 from engine.reports.findings import find
 from engine.reports.html import html_report
 from engine.reports.sheets import metrics_sheet
 
-from .dialogs.small import file_to_write
+from .dialogs.files import file_to_write
 from .store import Store
 
-_PICTURES = {".png": "PNG image", ".svg": "SVG drawing", ".pdf": "PDF document"}
-_TABLES = {".csv": "CSV", ".tsv": "Tab-separated", ".parquet": "Parquet", ".csv.gz": "Gzipped CSV"}
+_PICTURES = {".png": N_("PNG image"), ".svg": N_("SVG drawing"), ".pdf": N_("PDF document")}
+_TABLES = {
+    ".csv": N_("CSV"),
+    ".tsv": N_("Tab-separated"),
+    ".parquet": N_("Parquet"),
+    ".csv.gz": N_("Gzipped CSV"),
+}
 _MOST_CELLS_COPIED = 2_000_000
 _PNG_SCALE = 4
 
@@ -38,34 +44,49 @@ def suggested_name(store: Store, what: str = "") -> str:
 def _export(
     parent: QWidget,
     store: Store,
+    title: str,
     what: str,
     kinds: dict[str, str],
     write: Callable[[Path, list[Path], Progress], None],
 ) -> None:
-    path = file_to_write(parent, f"Export {what}", suggested_name(store, what), kinds)
-    if path:
-        work = partial(write, path, store.analysis.predictions.inputs)
-        store.jobs.start(
-            f"write {path}", work, lambda _: store.update(status=f"Wrote {path}"), store.complain
-        )
+    """`title` is the dialog's, and `what` ends the file name that it suggests."""
+    path = file_to_write(parent, title, suggested_name(store, what), kinds)
+    if path is None:
+        return
+
+    def written(_nothing: None) -> None:
+        store.update(status=_("Wrote {path}", path=path))
+
+    work = partial(write, path, store.analysis.predictions.inputs)
+    store.jobs.start(f"write {path}", work, written, store.complain)
 
 
-def _export_table(parent: QWidget, store: Store, what: str, table: Callable[[], Any]) -> None:
-    _export(parent, store, what, _TABLES, lambda *rest: write_table(table(), *rest))
+def _export_table(
+    parent: QWidget, store: Store, title: str, what: str, table: Callable[[], Any]
+) -> None:
+    _export(parent, store, title, what, _TABLES, lambda *rest: write_table(table(), *rest))
 
 
 def export_thresholds(parent: QWidget, store: Store) -> None:
-    _export_table(parent, store, "thresholds", partial(all_thresholds, store.analysis))
+    _export_table(
+        parent,
+        store,
+        _("Export thresholds"),
+        _("thresholds"),
+        partial(all_thresholds, store.analysis),
+    )
 
 
 def export_rows(parent: QWidget, store: Store) -> None:
     analysis, selection = store.analysis, store.state.selection
-    _export_table(parent, store, "rows", lambda: list_rows(analysis, selection).frame())
+    _export_table(
+        parent, store, _("Export rows"), _("rows"), lambda: list_rows(analysis, selection).frame()
+    )
 
 
 def export_predictions(parent: QWidget, store: Store) -> None:
     frame = store.analysis.predictions.table.frame
-    _export_table(parent, store, "predictions", lambda: frame)
+    _export_table(parent, store, _("Export predictions"), _("predictions"), lambda: frame)
 
 
 def export_report(parent: QWidget, store: Store) -> None:
@@ -76,14 +97,14 @@ def export_report(parent: QWidget, store: Store) -> None:
         findings = find(analysis, column, bootstrap=True, progress=progress)
         write_whole(path, html_report(findings).encode(), inputs)
 
-    _export(parent, store, "report", {".html": "Web page"}, write)
+    _export(parent, store, _("Export report"), _("report"), {".html": N_("Web page")}, write)
 
 
 def export_plot(parent: QWidget, store: Store, title: str, svg: str) -> None:
     def write(path: Path, inputs: list[Path], _progress: Progress) -> None:
         write_whole(path, render(svg, path.suffix.lower()), inputs)
 
-    _export(parent, store, title, _PICTURES, write)
+    _export(parent, store, _("Export {plot}", plot=title), title, _PICTURES, write)
 
 
 def render(svg: str, ending: str) -> bytes:
@@ -115,24 +136,30 @@ def _as_image(svg: str) -> QImage:
 
 def copy_plot(store: Store, svg: str) -> None:
     QApplication.clipboard().setImage(_as_image(svg))
-    store.update(status="Copied the plot")
+    store.update(status=_("Copied the plot"))
 
 
-def _copied(store: Store, what: str, text: str) -> None:
+def _copied(store: Store, status: str, text: str) -> None:
     QApplication.clipboard().setText(text)
-    store.update(status=f"Copied {what}")
+    store.update(status=status)
 
 
 def copy_metrics(store: Store) -> None:
     sheet = metrics_sheet(store.analysis, with_cells=True)
-    _copied(store, "the metrics", sheet.for_clipboard())
+    _copied(store, _("Copied the metrics"), sheet.for_clipboard())
 
 
 def copy_rows(store: Store, listing: Listing, start: int, stop: int) -> None:
     if (stop - start) * len(listing.analysis.predictions.table.columns) > _MOST_CELLS_COPIED:
         store.complain(
-            Problem("That is too many rows for the clipboard. Use File > Export > Selected rows.")
+            Problem(
+                _("That is too many rows for the clipboard. Use File > Export > Selected rows.")
+            )
         )
         return
-    done = partial(_copied, store, display.plural(stop - start, "row"))
-    store.jobs.start("copy", lambda _: as_text(listing.frame(start, stop)), done, store.complain)
+    rows = stop - start
+    status = ngettext("Copied {n} row", "Copied {n} rows", rows, n=display.count(rows))
+    done = partial(_copied, store, status)
+    store.jobs.start(
+        "copy", lambda _progress: as_text(listing.frame(start, stop)), done, store.complain
+    )

@@ -2,13 +2,14 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
 from engine.base.errors import Problem
 from engine.base.progress import Cancelled, Progress
+from engine.base.translation import _
 
 T = TypeVar("T")
 
@@ -21,7 +22,7 @@ class _Job:
     failed: Callable[[Problem], None]
     is_announced: bool
     is_cancelled: bool = False
-    progress: tuple[str, float | None] = ("Working", None)
+    progress: tuple[str, float | None] = field(default_factory=lambda: (_("Working"), None))
     outcome: Any = None
     thread: threading.Thread | None = None
 
@@ -88,7 +89,7 @@ class Jobs(QObject):
         for lane in list(self._running):
             self.cancel(lane)
         while self._running:
-            _, job = self._running.popitem()
+            _lane, job = self._running.popitem()
             if job.thread:
                 job.thread.join()
 
@@ -110,7 +111,7 @@ class Jobs(QObject):
         except Cancelled:
             job.is_cancelled = True
         except MemoryError:
-            job.outcome = Problem("There is not enough memory for this.")
+            job.outcome = Problem(_("There is not enough memory for this."))
         except BaseException as error:  # raised again on the GUI thread, where it can be shown
             job.outcome = error
         self._finished.emit(job.lane)
@@ -127,7 +128,7 @@ class Jobs(QObject):
         if isinstance(outcome, Problem):
             job.failed(outcome.with_traceback(None))
         elif isinstance(outcome, BaseException):
-            job.failed(Problem("This could not be done because of an unexpected error."))
+            job.failed(Problem(_("This could not be done because of an unexpected error.")))
             raise outcome
         else:
             job.done(outcome)

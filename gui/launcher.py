@@ -14,6 +14,7 @@ from PySide6.QtGui import QImageReader
 
 from engine.base.errors import Problem
 from engine.base.files import write_whole
+from engine.base.translation import _
 
 ICON = Path(__file__).resolve().with_name("icon.svg")
 DOCUMENT_TYPES = [
@@ -46,9 +47,9 @@ def install_launcher() -> str:
     """For this user alone. Returns a sentence that says where it went."""
     install = {"win32": _for_windows, "darwin": _for_macos}.get(sys.platform, _for_linux)
     try:
-        return f"Limen is now in the application menu: {install(_command())}"
+        return _("Limen is now in the application menu: {path}", path=install(_command()))
     except (OSError, subprocess.CalledProcessError) as error:
-        raise Problem(f"The launcher could not be added: {error}") from error
+        raise Problem(_("The launcher could not be added: {error}", error=error)) from error
 
 
 def save_icon(path: Path, pixels: int = 256) -> None:
@@ -85,7 +86,7 @@ def _for_linux(command: list[str]) -> Path:
     lines = {
         "Type": "Application",
         "Name": "Limen",
-        "Comment": "Judge a classifier and choose its threshold",
+        "Comment": _("Judge a classifier and choose its threshold"),
         "Exec": " ".join(f'"{word}"' for word in quoted) + " %f",
         "Icon": icon,
         "Terminal": "false",
@@ -138,7 +139,7 @@ def _for_windows(command: list[str]) -> Path:
 
 def _for_macos(command: list[str]) -> Path:
     if getattr(sys, "frozen", False):
-        raise Problem("Drag Limen.app into the Applications folder to add it to the menu.")
+        raise Problem(_("Drag Limen.app into the Applications folder to add it to the menu."))
     bundle = Path.home() / "Applications/Limen.app"
     script = f'#!/bin/sh\nexec {shlex.join(command)} "$@"\n'
     _write(bundle / "Contents/MacOS/Limen", script.encode()).chmod(0o755)

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.base.translation import N_
 from engine.charts.curves import DET, GAIN, LIFT, PR, ROC, CostChart
 from engine.charts.probabilities import CalibrationChart, DecisionChart
 
@@ -31,7 +32,10 @@ Build = Callable[[Store], QWidget]
 
 @dataclass(frozen=True)
 class Page:
-    name: str
+    key: str
+    """What `State.page` holds."""
+    title: str
+    """Marked with `N_`."""
     can_show: Callable[[Analysis], bool]
     build: Build
 
@@ -43,8 +47,8 @@ def _split(orientation: Qt.Orientation, *parts: tuple[int, Build]) -> Build:
         splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=7)
         for at, (share, part) in enumerate(parts):
             splitter.addWidget(part(store))
-            splitter.setStretchFactor(at, bool(share))
-        splitter.setSizes([100 * share or 1 for share, _ in parts])
+            splitter.setStretchFactor(at, 1 if share else 0)
+        splitter.setSizes([max(100 * share, 1) for share, _part in parts])
         return splitter
 
     return build
@@ -58,7 +62,7 @@ _pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
 
 # fmt: off
 PAGES = (
-    Page("Overview", lambda _: True, _across(
+    Page("overview", N_("Overview"), lambda _analysis: True, _across(
         (29, _down((36, MatrixPane), (64, MetricsPane))),
         (71, _down(
             (36, HistogramPane),
@@ -66,15 +70,15 @@ PAGES = (
             (25, RowsPane),
         )),
     )),
-    Page("Compare", lambda analysis: len(analysis.settings.cuts) > 1, _down(
+    Page("compare", N_("Compare"), lambda analysis: len(analysis.settings.cuts) > 1, _down(
         (48, _across(
             (33, partial(_pr, overlay=True)), (33, partial(_roc, overlay=True)),
             (34, AgreementPane),
         )),
         (31, ModelsPane),
-        (21, partial(RowsPane, prompt="Click a cell of “Who is right” to see its rows.")),
+        (21, partial(RowsPane, prompt=N_("Click a cell of “Who is right” to see its rows."))),
     )),
-    Page("Decide", lambda analysis: not analysis.ranking.is_hard, _across(
+    Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, _across(
         (26, _down((0, RulePane), (0, ConditionsPane), (100, OutlookPane))),
         (74, _down(
             (50, _across(
@@ -90,15 +94,15 @@ PAGES = (
             )),
         )),
     )),
-    Page("Classes", lambda analysis: analysis.predictions.is_multiclass, _down(
+    Page("classes", N_("Classes"), lambda analysis: analysis.predictions.is_multiclass, _down(
         (75, _across(
             (44, ClassMatrixPane),
             (34, _down((0, AveragesPane), (100, PerClassPane))),
             (22, ConfusedPairsPane),
         )),
-        (25, partial(RowsPane, prompt="Click a cell of the matrix to see its rows.")),
+        (25, partial(RowsPane, prompt=N_("Click a cell of the matrix to see its rows."))),
     )),
-    Page("Slices", lambda analysis: bool(analysis.predictions.spare_columns), _down(
+    Page("slices", N_("Slices"), lambda analysis: bool(analysis.predictions.spare_columns), _down(
         (66, SlicesPane),
         (34, _across((56, HistogramPane), (22, _pr), (22, _roc))),
     )),

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from engine.analysis.analysis import Analysis
 from engine.base.errors import Problem
 from engine.base.progress import Progress, silent
+from engine.base.translation import _
 from engine.decisions.optimism import Optimism
 from engine.inference.bootstrap import Resampled, resample
 from engine.reports.findings import optimism_of
@@ -20,7 +21,7 @@ T = TypeVar("T")
 def once_still(work: Callable[[], T], progress: Progress) -> T:
     """In mid-drag the next frame would drop the result, so leave the processor to that frame."""
     time.sleep(0.04)
-    progress("Counting", None)
+    progress(_("Counting"), None)
     return work()
 
 

@@ -34,7 +34,7 @@ class Notice:
 class State:
     analysis: Analysis | None = None
     selection: Selection = None
-    page: str = "Overview"
+    page: str = "overview"
     pointed_metric: str | None = None
     slice_by: str | None = None
     notices: tuple[Notice, ...] = ()
@@ -60,7 +60,7 @@ class Store(QObject):
         self.jobs = Jobs(self)
         self.results = Results(self.jobs, self.update)
         self._history: list[Settings] = []
-        self._place = 0
+        self._history_index = 0
         self._gesture: object = None
         self._pending: tuple[Settings, int | None] | None = None
 
@@ -104,7 +104,7 @@ class Store(QObject):
         """New data, with a new history."""
         self.jobs.cancel(_LANE)
         self.results.clear()
-        self._history, self._place, self._gesture = [analysis.settings], 0, None
+        self._history, self._history_index, self._gesture = [analysis.settings], 0, None
         notes = analysis.predictions.notes
         notices = (Notice("note", " ".join(notes)),) if notes else ()
         fresh = {"selection": None, "notices": notices, "hint": "", "status": ""}
@@ -150,9 +150,9 @@ class Store(QObject):
 
     def _destination(self, by: int) -> int:
         if not (self._pending and self.is_editing):
-            return self._place + by
+            return self._history_index + by
         heading = self._pending[1]
-        return (self._place + 1 if heading is None else heading) + by
+        return (self._history_index + 1 if heading is None else heading) + by
 
     def _reach(self, settings: Settings, place: int | None, gesture: object) -> None:
         now = self.analysis
@@ -167,10 +167,12 @@ class Store(QObject):
     def _adopt(self, place: int | None, gesture: object, analysis: Analysis) -> None:
         before, selection = self.analysis, self.state.selection
         if place is not None:
-            self._place, self._gesture = place, None
+            self._history_index, self._gesture = place, None
         elif analysis.settings != before.settings:
-            self._place += gesture is None or gesture is not self._gesture
-            self._history[self._place :] = [analysis.settings]
+            continues_drag = gesture is not None and gesture is self._gesture
+            if not continues_drag:
+                self._history_index += 1
+            self._history[self._history_index :] = [analysis.settings]
             self._gesture = gesture
         if analysis.evaluation is not before.evaluation:
             self.results.clear()

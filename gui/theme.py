@@ -7,9 +7,10 @@ from PySide6.QtCore import QSettings, Qt
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
+from engine.base.translation import N_
 from engine.charts.palette import DARK, LIGHT
 
-THEMES = ("system", "light", "dark")
+THEMES = {"system": N_("System"), "light": N_("Light"), "dark": N_("Dark")}
 _inks = dict(LIGHT)
 
 _ROLES = {

@@ -9,9 +9,10 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from engine.base import display
+from engine.base.translation import _
 from engine.decisions.rules import OBJECTIVES, Objective, Rule
 
-from .dialogs.small import RuleDialog
+from .dialogs.rule import RuleDialog
 from .store import Store
 from .widgets.basics import Caption, Choice, across, button, field, tip, without_mnemonic
 
@@ -29,21 +30,24 @@ class Toolbar(QWidget):
         super().__init__()
         self.store, self._columns = store, columns
         self.summary = Caption("", "muted")
-        self.label = button("", columns, "The column of true classes. Click to change any column.")
-        self.label.setAccessibleName("Label column")
-        self.positive = Choice("Positive class", self._pick_positive)
-        self.model = Choice("Score column", self._pick_model)
-        self.direction = Choice("Direction", self._pick_direction, (("≥", False), ("≤", True)))
-        self.direction.setToolTip("≥: higher scores mean positive.  ≤: lower scores do.")
-        self.threshold = field("Threshold", 110)
-        self.threshold.setToolTip("Type a threshold, or step through the scores with ↑ and ↓")
+        self.label = button(
+            "", columns, _("The column of true classes. Click to change any column.")
+        )
+        self.label.setAccessibleName(_("Label column"))
+        self.positive = Choice(_("Positive class"), self._pick_positive)
+        self.model = Choice(_("Score column"), self._pick_model)
+        self.direction = Choice(_("Direction"), self._pick_direction, (("≥", False), ("≤", True)))
+        self.direction.setToolTip(_("≥: higher scores mean positive.  ≤: lower scores do."))
+        self.threshold = field(_("Threshold"), 110)
+        self.threshold.setToolTip(_("Type a threshold, or step through the scores with ↑ and ↓"))
         self.threshold.editingFinished.connect(self._type_threshold)
         self.threshold.returnPressed.connect(self.threshold.clearFocus)  # ← and → step again
-        self.choose = QPushButton("Choose")
-        self.choose.setToolTip("Let a rule choose the threshold")
+        self.choose = QPushButton(_("Choose"))
+        self.choose.setToolTip(_("Let a rule choose the threshold"))
         menu = QMenu(self.choose)
         for objective in OBJECTIVES.values():
-            text = objective.caption + "…" * bool(objective.operator)
+            title = _(objective.title)
+            text = _("{command}…", command=title) if objective.operator else title
             menu.addAction(text, partial(self._choose, objective))
         self.choose.setMenu(menu)
         for choice in (self.positive, self.model):
@@ -52,14 +56,14 @@ class Toolbar(QWidget):
         self.controls = QWidget()
         self.controls.setLayout(
             across(
-                "Label", self.label, " Positive", self.positive,
-                " Score", self.model, self.direction, self.threshold, self.choose,
+                _("Label"), self.label, " " + _("Positive"), self.positive,
+                " " + _("Score"), self.model, self.direction, self.threshold, self.choose,
             )
         )  # fmt: skip
         self.controls.setEnabled(False)
         start = (
-            button("Open…", open_file, "Open a file of labels and scores"),
-            button("Train…", train, "Train a model on MNIST"),
+            button(_("Open…"), open_file, _("Open a file of labels and scores")),
+            button(_("Train…"), train, _("Train a model on MNIST")),
         )
         self.setLayout(across(*start, " ", (self.summary, 1), self.controls))
         self._shown: object = None
@@ -70,11 +74,8 @@ class Toolbar(QWidget):
         if analysis is None:
             return
         self.controls.setEnabled(True)
-        predictions, evaluation, is_hard = (
-            analysis.predictions,
-            analysis.evaluation,
-            analysis.ranking.is_hard,
-        )
+        predictions, evaluation = analysis.predictions, analysis.evaluation
+        is_hard = analysis.ranking.is_hard
         if self._shown != (predictions, evaluation.focus):
             self._shown = predictions, evaluation.focus
             self.summary.set_text(analysis.headline())
@@ -85,7 +86,7 @@ class Toolbar(QWidget):
             self.positive.offer((name, name) for name in predictions.classes)
             names = evaluation.model_names
             self.model.offer(
-                [*zip(names, range(len(names)), strict=True), ("Other…", _OTHER_COLUMNS)]
+                [*zip(names, range(len(names)), strict=True), (_("Other…"), _OTHER_COLUMNS)]
             )
         self.positive.select(evaluation.class_names[0])
         self.model.select(analysis.model)

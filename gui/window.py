@@ -6,11 +6,13 @@ from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
+from engine.base.translation import _
 from engine.documents.opening import Request
 
 from .bars import Chips, Notices, StatusBar
-from .commands import Menus
+from .commands import Context
 from .documents import Documents
+from .menus import Menus
 from .pages import PAGES, Page
 from .store import Store
 from .toolbar import Toolbar
@@ -35,7 +37,7 @@ class Window(QMainWindow):
             self.documents.ask_for_columns,
         )
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
-        self.tabs.setAccessibleName("Pages")
+        self.tabs.setAccessibleName(_("Pages"))
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # ← and → are the threshold's; Ctrl+1…
         self.tabs.currentChanged.connect(self._turn_page)
         self.chips, self.notices = Chips(self.store), Notices(self.store)
@@ -57,7 +59,8 @@ class Window(QMainWindow):
         self.setCentralWidget(centre)
         self.status = StatusBar(self.store)
         self.setStatusBar(self.status)
-        self.menus = Menus(self)
+        context = Context(self, self.store, self.documents, self.focus_threshold, self.reset_zoom)
+        self.menus = Menus(self.menuBar(), context)
         self.setAcceptDrops(True)
         self._may_discard = False
         self._restore_geometry()
@@ -79,9 +82,8 @@ class Window(QMainWindow):
 
     def _invite(self) -> None:
         is_empty = self.store.state.analysis is None and self.store.jobs.progress is None
-        self.placeholder.setText(
-            "Open or drop a file of labels and scores, or train a model." * is_empty
-        )
+        invitation = _("Open or drop a file of labels and scores, or train a model.")
+        self.placeholder.setText(invitation if is_empty else "")
 
     def _refresh(self) -> None:
         state = self.store.state
@@ -91,26 +93,29 @@ class Window(QMainWindow):
             return
         saved_at = self.documents.saved_at
         name = saved_at.name if saved_at else state.analysis.predictions.name
-        unsaved = " (not saved)" * self.documents.is_unsaved
-        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}{unsaved} – Limen")
+        name = name.replace("[*]", "[*][*]")  # Qt's placeholder for a mark of changes
+        if self.documents.is_unsaved:
+            self.setWindowTitle(_("{name} (not saved) – Limen", name=name))
+        else:
+            self.setWindowTitle(f"{name} – Limen")
         shown = [page for page in PAGES if page.can_show(state.analysis)]
-        current = next((page for page in shown if page.name == state.page), PAGES[0])
+        current = next((page for page in shown if page.key == state.page), PAGES[0])
         self.tabs.blockSignals(True)
-        if [self.tabs.tabText(at) for at in range(self.tabs.count())] != [p.name for p in shown]:
+        if [self.tabs.tabData(at) for at in range(self.tabs.count())] != [p.key for p in shown]:
             while self.tabs.count():
                 self.tabs.removeTab(0)
             for page in shown:
-                self.tabs.addTab(page.name)
+                self.tabs.setTabData(self.tabs.addTab(_(page.title)), page.key)
         self.tabs.setCurrentIndex(shown.index(current))
         self.tabs.blockSignals(False)
         self._show_page(current)
 
     def build(self, page: Page) -> QWidget:
         """Pages are built when first needed, which keeps them off the way to the first window."""
-        if page.name not in self._built:
-            self._built[page.name] = page.build(self.store)
-            self.stack.addWidget(self._built[page.name])
-        return self._built[page.name]
+        if page.key not in self._built:
+            self._built[page.key] = page.build(self.store)
+            self.stack.addWidget(self._built[page.key])
+        return self._built[page.key]
 
     def _show_page(self, page: Page) -> None:
         if self.stack.currentWidget() is not self.build(page):
@@ -118,7 +123,7 @@ class Window(QMainWindow):
             self.stack.setFocus()  # so that the arrow keys step the threshold at once
 
     def _turn_page(self, at: int) -> None:
-        self.store.update(page=self.tabs.tabText(at))
+        self.store.update(page=self.tabs.tabData(at))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:

@@ -90,7 +90,8 @@ class Logit(_Stretched):
 
     def value(self, position: Amount) -> Amount:
         share = 1 / (1 + np.exp(-np.clip(position, -700, 700)))
-        return np.where(position > self.limits[1], 1 + 1e-15, share) * (position > self.limits[0])
+        share = np.where(position > self.limits[1], 1 + 1e-15, share)
+        return np.where(position > self.limits[0], share, 0.0)[()]
 
 
 class Probit(_Stretched):

@@ -8,6 +8,7 @@ import numpy as np
 from ..analysis.analysis import Analysis
 from ..analysis.rows import Selection
 from ..base.errors import Problem
+from ..base.translation import _
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import tidy
 from .axes import Axis, Logit, View, padded
@@ -20,6 +21,7 @@ class Chart:
     """A constructor raises `Problem` if the data cannot feed the chart."""
 
     title: str
+    """Marked with `N_`, since a pane shows it before there is a chart."""
     x: Axis
     y: Axis
     legend: Sequence[tuple[str, str]] = ()
@@ -78,14 +80,14 @@ def handle(x: float, y: float, ink: str, radius: float = 6) -> list[Shape]:
 
 
 def grid(view: View) -> list[Shape]:
-    upright = [(round(x), 0.0, 1.0, view.height) for x, _ in view.x_ticks()]
-    level = [(0.0, round(y), view.width, 1.0) for y, _ in view.y_ticks()]
+    upright = [(round(x), 0.0, 1.0, view.height) for x, _label in view.x_ticks()]
+    level = [(0.0, round(y), view.width, 1.0) for y, _label in view.y_ticks()]
     return [Boxes([*upright, *level], "grid")]
 
 
 def need_curve(ranking: Ranking) -> None:
     if ranking.why_no_curve:
-        raise Problem(f"No curve: {ranking.why_no_curve}.")
+        raise Problem(ranking.why_no_curve)
 
 
 def is_piled_up(ranking: Ranking) -> bool:
@@ -108,10 +110,11 @@ def score_axis(analysis: Analysis, label: str, is_logit: bool = False) -> Axis:
         ends = [0.1, 0.9, *(own[end] for own in inner if len(own) for end in (0, -1))]
         positions = Logit((-36, 36)).position(np.array(ends))
         limits = padded(float(positions.min()), float(positions.max()), 0.04)
-        return Axis(f"{label} (logit axis)", padded(*limits), Logit(limits))
+        return Axis(_("{label} (logit axis)", label=label), padded(*limits), Logit(limits))
 
     def spanning(trim: float) -> tuple[float, float]:
-        picks = [(own, math.ceil(trim * len(own)) * (len(own) > 20)) for own in finite if len(own)]
+        filled = [own for own in finite if len(own)]
+        picks = [(own, math.ceil(trim * len(own)) if len(own) > 20 else 0) for own in filled]
         ends = [ranking.sign * float(own[at]) for own, cut in picks for at in (cut, -1 - cut)]
         return min(ends, default=0.0), max(ends, default=0.0)
 

@@ -11,6 +11,7 @@ import numpy as np
 from ..analysis.analysis import Analysis
 from ..base import display
 from ..base.arrays import Amount, Floats
+from ..base.translation import N_, _
 from ..inference.bootstrap import BAND_GRID, Resampled
 from ..inference.intervals import Interval, roc_auc_interval
 from ..metrics.counts import METRICS, Counts
@@ -22,7 +23,7 @@ from .shapes import Area, Line, Shape
 from .trace import stairs, trace
 
 _UNIT = padded(0, 1, 0.04)
-_ROC_AXES = {"fpr": "FPR (1 − specificity)", "recall": "Recall (sensitivity)"}
+_ROC_AXES = {"fpr": N_("FPR (1 − specificity)"), "recall": N_("Recall (sensitivity)")}
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Curve:
     """One metric against another."""
 
     title: str
+    """Marked with `N_`, as is the name that `area` gives."""
     x: str
     y: str
     chance: Callable[[Floats, float], Amount]
@@ -40,26 +42,27 @@ class Curve:
 
 
 PR = Curve(
-    "Precision-recall", "recall", "precision", lambda _, prevalence: prevalence, is_stepped=True,
+    N_("Precision-recall"), "recall", "precision", lambda _x, prevalence: prevalence,
+    is_stepped=True,
     area=lambda one, drawn: (
-        "PR-AUC", one.average_precision, drawn.average_precision if drawn else None
+        N_("PR-AUC"), one.average_precision, drawn.average_precision if drawn else None
     ),
     band=lambda drawn: drawn.pr_band,
 )  # fmt: skip
 ROC = Curve(
-    "ROC", "fpr", "recall", lambda x, _: x,
-    area=lambda one, _: ("AUC", one.ranking.roc_auc, roc_auc_interval(one.ranking)),
+    N_("ROC"), "fpr", "recall", lambda x, _prevalence: x,
+    area=lambda one, _drawn: (N_("AUC"), one.ranking.roc_auc, roc_auc_interval(one.ranking)),
     band=lambda drawn: drawn.roc_band,
 )  # fmt: skip
-GAIN = Curve("Cumulative gain", "flagged_share", "recall", lambda x, _: x)
-LIFT = Curve("Lift", "flagged_share", "lift", lambda *_: 1, is_stepped=True)
-DET = Curve("Detection error trade-off", "fpr", "fnr", lambda x, _: 1 - x)
+GAIN = Curve(N_("Cumulative gain"), "flagged_share", "recall", lambda x, _prevalence: x)
+LIFT = Curve(N_("Lift"), "flagged_share", "lift", lambda _x, _prevalence: 1, is_stepped=True)
+DET = Curve(N_("Detection error trade-off"), "fpr", "fnr", lambda x, _prevalence: 1 - x)
 
 
 def describe_at(analysis: Analysis, threshold: float, keys: tuple[str, ...]) -> str:
     counts = analysis.ranking.at(threshold)
     figures = (
-        f"{METRICS[key].name} {METRICS[key].show(analysis.conditions.figure(key, counts))}"
+        f"{_(METRICS[key].name)} {METRICS[key].show(analysis.conditions.figure(key, counts))}"
         for key in keys
     )
     cut = f"{analysis.name} {analysis.ranking.operator} {display.exact(threshold)}"
@@ -96,18 +99,19 @@ class CurveChart(Chart):
         self._traced: dict[int, tuple[View, Floats, Floats, Floats]] = {}
 
     def _axis(self, analysis: Analysis, key: str) -> Axis:
-        name = _ROC_AXES[key] if self.curve is ROC else analysis.conditions.qualify(key)
+        name = _(_ROC_AXES[key]) if self.curve is ROC else analysis.conditions.qualify(key)
         if self.curve is DET:  # down to the rate that a single row makes
-            rows = max(len(analysis.ranking.sides[key == "fpr"].scores), 50)
+            side = analysis.ranking.negatives if key == "fpr" else analysis.ranking.positives
+            rows = max(len(side.scores), 50)
             return Axis(name, (float(Probit().position(0.5 / rows)), 1.8), Probit(), (-0.5, 1.8))
         return Axis(name, padded(0, 1 / self.prevalence, 0.04) if key == "lift" else _UNIT)
 
     def _caption(self, one: Analysis, is_named: bool, with_interval: bool) -> str:
         assert self.curve.area
         name, area, bounds = self.curve.area(one, self.resampled.get(one.model))
-        caption = (
-            f"{display.shorten(one.name, 20)}: " * is_named + f"{name} {display.decimal(area)}"
-        )
+        caption = f"{_(name)} {display.decimal(area)}"
+        if is_named:
+            caption = f"{display.shorten(one.name, 20)}: {caption}"
         if bounds and with_interval:
             caption += f" ({display.span(bounds, display.decimal)})"
         return caption
@@ -136,7 +140,7 @@ class CurveChart(Chart):
                 outline = there_and_back, view.y(np.append(low, high[::-1]))
                 shapes.append(Area(*outline, line_ink(model), 0.17))
         for one in self.models:
-            _, x, y = self._points(view, one)
+            _thresholds, x, y = self._points(view, one)
             points = stairs(x, y, rises_first=True) if self.curve.is_stepped else (x, y)
             shapes.append(Line(*points, line_ink(one.model)))
         return shapes
@@ -160,7 +164,7 @@ class CurveChart(Chart):
                 distances[0] = np.inf
             at = int(np.argmin(distances))
             found.append((distances[at], one, thresholds[at]))
-        _, one, threshold = min(found, key=lambda item: item[0])
+        _distance, one, threshold = min(found, key=lambda item: item[0])
         return one, tidy(one.ranking, threshold)
 
     def model_at(self, view: View, x: float, y: float) -> Chart:
@@ -177,15 +181,17 @@ class CurveChart(Chart):
 
 
 class ByThreshold(ThresholdChart):
-    title = "By threshold"
+    title = N_("By threshold")
     keys: tuple[str, ...] = ("precision", "recall", "f1")
 
     def __init__(self, analysis: Analysis, is_logit: bool = False) -> None:
         need_curve(analysis.ranking)
         super().__init__(analysis)
-        self.x, self.y = score_axis(analysis, "Threshold", is_logit), Axis("", _UNIT)
+        self.x, self.y = score_axis(analysis, _("Threshold"), is_logit), Axis("", _UNIT)
         self.inks = dict(zip(self.keys, ("line3", "line4", "line7"), strict=False))
-        self.legend = [(METRICS[key].name, ink) for key, ink in self.inks.items() if key in METRICS]
+        self.legend = [
+            (_(METRICS[key].name), ink) for key, ink in self.inks.items() if key in METRICS
+        ]
 
     def _place(
         self, view: View, key: str, thresholds: Amount, counts: Counts
@@ -217,7 +223,7 @@ class ByThreshold(ThresholdChart):
 
 
 class CostChart(ByThreshold):
-    title = "Cost"
+    title = N_("Cost")
     keys = ("cost",)
 
     def __init__(self, analysis: Analysis, is_logit: bool = False) -> None:
@@ -228,11 +234,11 @@ class CostChart(ByThreshold):
             (conditions.cost_fn * prevalence, conditions.cost_fp * (1 - prevalence))
         )
         top = min(dear, 2.5 * cheap) or dear
-        self.y = Axis("Cost a case", padded(0, top, 0.04), reach=(0, (cheap + dear) / top))
+        self.y = Axis(_("Cost a case"), padded(0, top, 0.04), reach=(0, (cheap + dear) / top))
         self.inks = {"cost": line_ink(analysis.model)}
 
     def describe(self, view: View, x: float, y: float) -> str:
         threshold = self.threshold_at(view, x, y)[1]
         cost = self.analysis.conditions.figure("cost", self.ranking.at(threshold))
         rates = describe_at(self.analysis, threshold, ("recall", "fpr"))
-        return f"{rates}, cost {display.brief(cost)}"
+        return _("{rates}, cost {cost}", rates=rates, cost=display.brief(cost))

@@ -10,6 +10,7 @@ from ..analysis.rows import InRange, Selection
 from ..base import display
 from ..base.arrays import Floats, Weights
 from ..base.errors import Problem
+from ..base.translation import N_, _, ngettext
 from ..decisions.optimism import Optimism
 from ..metrics.counts import cell_of
 from .axes import LINEAR, Axis, Span, View, multiples, round_step
@@ -29,7 +30,7 @@ class _Bins(NamedTuple):
 
 
 class Histogram(ThresholdChart):
-    title = "Scores"
+    title = N_("Scores")
 
     def __init__(
         self,
@@ -40,15 +41,18 @@ class Histogram(ThresholdChart):
     ) -> None:
         if analysis.ranking.is_hard:
             raise Problem(
-                f"“{analysis.name}” holds hard predictions. With no scores there is no threshold "
-                "to move, and there are no curves."
+                _(
+                    "“{model}” holds hard predictions. With no scores there is no threshold "
+                    "to move, and there are no curves.",
+                    model=analysis.name,
+                )
             )
         super().__init__(analysis)
         self.is_log, self.band = is_log, optimism.thresholds if optimism else None
         self.x = score_axis(analysis, analysis.name, is_logit)
         self.y = Axis("", (0, 1), None)
         self.names = [display.shorten(name, 24) for name in analysis.evaluation.class_names]
-        self.legend = [("where a tuned cut could have landed", "faint")] if optimism else []
+        self.legend = [(_("where a tuned cut could have landed"), "faint")] if optimism else []
         self._binned: _Bins | None = None
 
     def _bins(self, view: View) -> _Bins:
@@ -92,7 +96,8 @@ class Histogram(ThresholdChart):
         x, flags_right = line_x(view, analysis.threshold), self.ranking.sign > 0
         shapes: list[Shape] = []
         for lane in (0, 1):
-            cells = cell_of(not lane, not flags_right), cell_of(not lane, flags_right)
+            is_positive = lane == 0
+            cells = cell_of(is_positive, not flags_right), cell_of(is_positive, flags_right)
             counts = [getattr(analysis.counts, cell) for cell in cells]
             shapes += map(Boxes, self._bars(view, lane, x, counts[0]), cells)
             labels = [f"{c.upper()} {display.count(n)}" for c, n in zip(cells, counts, strict=True)]
@@ -100,13 +105,14 @@ class Histogram(ThresholdChart):
             texts, taken = _beside(view, x, y, labels, cells, is_bold=True)
             shapes += [*texts, *self._captions(view, lane, taken)]
         sides = self.names[::-1] if flags_right else self.names
-        named = [f"predicted {side}" for side in sides]
+        named = [_("predicted {name}", name=side) for side in sides]
         shapes += _beside(view, x, 9, named, ("muted", "muted"), is_bold=False)[0]
         return [*shapes, Line.between((x, 9), (x, view.height), "text", 2), Dot(x, 9, "text", 7)]
 
     def _bars(self, view: View, lane: int, x: float, on_left: float) -> tuple[list[Rect], ...]:
         """Those left of the line and those right of it."""
-        _, _, edges, running = self._bins(view)
+        bins = self._bins(view)
+        edges, running = bins.pixels, bins.running
         weights = np.diff(running[lane])
         top, floor = self._lane(view, lane)
         least = weights[weights > 0].min(initial=1) or 1
@@ -141,9 +147,13 @@ class Histogram(ThresholdChart):
         """The lane's class and scale, clear of the pixels `taken`; and what is out of view."""
         running, total = self._bins(view).running[lane], self.ranking.sides[lane].total
         top, floor = self._lane(view, lane)
-        name, room = f"True {self.names[lane]}", max(taken[0], view.width - taken[1])
-        scaled = f"{name} · tallest bar {display.count(np.diff(running).max())}"
-        scaled += " · log" * self.is_log
+        room = max(taken[0], view.width - taken[1])
+        name = _("True {name}", name=self.names[lane])
+        blanks = {"name": self.names[lane], "n": display.count(np.diff(running).max())}
+        if self.is_log:
+            scaled = _("True {name} · tallest bar {n} · log", **blanks)
+        else:
+            scaled = _("True {name} · tallest bar {n}", **blanks)
         name = scaled if len(scaled) * LETTER_WIDTH < room else name
         y = top + _CAPTION / 2
         shapes: list[Shape] = []
@@ -153,9 +163,11 @@ class Histogram(ThresholdChart):
             shapes.append(Text(view.width - 4, y, name, "text", "end"))
         y = min(y + _CAPTION, floor - 8)
         if running[0] > 1e-12 * total:
-            shapes.append(Text(4, y, f"← {display.count(running[0])} more", has_halo=True))
+            before = ngettext("← {n} more", "← {n} more", running[0], n=display.count(running[0]))
+            shapes.append(Text(4, y, before, has_halo=True))
         if total - running[-1] > 1e-12 * total:
-            beyond = f"{display.count(total - running[-1])} more →"
+            rest = total - running[-1]
+            beyond = ngettext("{n} more →", "{n} more →", rest, n=display.count(rest))
             shapes.append(Text(view.width - 4, y, beyond, anchor="end", has_halo=True))
         return shapes
 
@@ -163,11 +175,16 @@ class Histogram(ThresholdChart):
         bins = self._bins(view)
         at = min(max(int(bins.pixels.searchsorted(x)), 1), len(bins.pixels) - 1)
         low, high = map(display.brief, bins.values[at - 1 : at + 1].tolist())
-        amounts = (
-            f"{display.count(weights[at] - weights[at - 1])} true {name}"
-            for name, weights in zip(self.names, bins.running, strict=True)
+        positives, negatives = (weights[at] - weights[at - 1] for weights in bins.running)
+        return _(
+            "Scores {low} to {high}: {positives} true {positive}, {negatives} true {negative}",
+            low=low,
+            high=high,
+            positives=display.count(positives),
+            positive=self.names[0],
+            negatives=display.count(negatives),
+            negative=self.names[1],
         )
-        return f"Scores {low} to {high}: {', '.join(amounts)}"
 
 
 def _beside(
@@ -177,20 +194,16 @@ def _beside(
 
     Near an edge, both go on the side that has room, and an arrow says which is which.
     """
-    letter = LETTER_WIDTH + is_bold / 2
+    letter = LETTER_WIDTH + 0.5 if is_bold else LETTER_WIDTH
     left, right = (12 + len(text) * letter for text in texts)
     before = Text(x - 11, y, texts[0], inks[0], "end", is_bold)
     after = Text(x + 11, y, texts[1], inks[1], "start", is_bold)
     if x < left:
         before = replace(before, x=x + 11, text=f"← {texts[0]}", anchor="start")
-        return [before, replace(after, x=x + left + 26, text=f"{texts[1]} →")], (
-            x,
-            x + left + right + 30,
-        )
+        after = replace(after, x=x + left + 26, text=f"{texts[1]} →")
+        return [before, after], (x, x + left + right + 30)
     if view.width - x < right:
         after = replace(after, x=x - 11, text=f"{texts[1]} →", anchor="end")
-        return [replace(before, x=x - right - 26, text=f"← {texts[0]}"), after], (
-            x - left - right - 30,
-            x,
-        )
+        before = replace(before, x=x - right - 26, text=f"← {texts[0]}")
+        return [before, after], (x - left - right - 30, x)
     return [before, after], (x - left, x + right)

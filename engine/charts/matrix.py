@@ -8,12 +8,18 @@ from numpy.typing import NDArray
 
 from ..analysis.rows import ClassPair, Selection
 from ..base import display
+from ..base.translation import N_, _, ngettext
 from ..metrics.multiclass import Confusion, Normalisation
 from .axes import Axis, Named, Span, View
 from .chart import Chart
 from .shapes import LETTER_WIDTH, Line, Raster, Shape, Text
 
 _MOST_NUMBERS = 900
+_SHARES = {
+    "total": N_("share of the total"),
+    "row": N_("share of the row"),
+    "column": N_("share of the column"),
+}
 
 
 class MatrixChart(Chart):
@@ -40,12 +46,12 @@ class MatrixChart(Chart):
             self.levels.append(_halved(self.levels[-1]))
         size, names = len(self.order), Named([confusion.classes[place] for place in self.order])
         self.x, self.y = (
-            Axis("Predicted class", (0, size), names),
-            Axis("True class", (size, 0), names),
+            Axis(_("Predicted class"), (0, size), names),
+            Axis(_("True class"), (size, 0), names),
         )
-        self.title = "Errors only" if errors_only else "Confusion matrix"
+        self.title = N_("Errors only") if errors_only else N_("Confusion matrix")
         self.ink = "fp" if errors_only else "tp"
-        self.legend = [] if by == "counts" else [(f"share of the {by}", self.ink)]
+        self.legend = [] if by == "counts" else [(_(_SHARES[by]), self.ink)]
 
     def backdrop(self, view: View) -> list[Shape]:
         size = len(self.order)
@@ -105,8 +111,15 @@ class MatrixChart(Chart):
         true, predicted = self.pair_at(view, x, y)
         names, rows = self.confusion.classes, self.confusion.matrix[true]
         share = display.percent(rows[predicted] / rows.sum() if rows.any() else math.nan)
-        amount = display.plural(rows[predicted], "row")
-        return f"True {names[true]}, predicted {names[predicted]}: {amount}, {share} of the class"
+        return ngettext(
+            "True {true}, predicted {predicted}: {n} row, {share} of the class",
+            "True {true}, predicted {predicted}: {n} rows, {share} of the class",
+            rows[predicted],
+            true=names[true],
+            predicted=names[predicted],
+            n=display.count(rows[predicted]),
+            share=share,
+        )
 
 
 def _halved(levels: NDArray[np.uint8]) -> NDArray[np.uint8]:

@@ -5,6 +5,7 @@ import numpy as np
 from ..analysis.analysis import Analysis
 from ..base import display
 from ..base.errors import Problem
+from ..base.translation import N_, _, ngettext
 from ..inference.intervals import wilson
 from ..metrics.calibration import brier, calibration, net_benefit
 from .axes import Axis, View, padded
@@ -18,24 +19,29 @@ class _ProbabilityChart(ThresholdChart):
         need_curve(analysis.ranking)
         if not analysis.ranking.is_probability:
             raise Problem(
-                "This needs probabilities of the positive class: scores from 0 to 1, where higher "
-                f"means positive. “{analysis.name}” is not that."
+                _(
+                    "This needs probabilities of the positive class: scores from 0 to 1, where "
+                    "higher means positive. “{model}” is not that.",
+                    model=analysis.name,
+                )
             )
         super().__init__(analysis)
         self.ink = line_ink(analysis.model)
 
 
 class CalibrationChart(_ProbabilityChart):
-    title = "Calibration"
+    title = N_("Calibration")
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
         self.bins = calibration(self.ranking)
-        as_filed = " in the file" * (analysis.conditions.prevalence is not None)
-        self.x = Axis("Predicted probability", padded(0, 1))
-        self.y = Axis(f"Observed{as_filed}", padded(0, 1))
-        scores = (
-            f"Brier {display.decimal(brier(self.ranking))} · ECE {display.decimal(self.bins.error)}"
+        is_assumed = analysis.conditions.prevalence is not None
+        self.x = Axis(_("Predicted probability"), padded(0, 1))
+        self.y = Axis(_("Observed in the file") if is_assumed else _("Observed"), padded(0, 1))
+        scores = _(
+            "Brier {brier} · ECE {ece}",
+            brier=display.decimal(brier(self.ranking)),
+            ece=display.decimal(self.bins.error),
         )
         self.legend = [(scores, self.ink)]
 
@@ -54,22 +60,25 @@ class CalibrationChart(_ProbabilityChart):
 
     def describe(self, view: View, x: float, y: float) -> str:
         at = np.argmin(abs(view.x(self.bins.predicted) - x))
-        return (
-            f"{display.plural(self.bins.rows[at], 'row')}: "
-            f"{display.percent(self.bins.predicted[at])} "
-            f"predicted, {display.percent(self.bins.observed[at])} observed"
+        return ngettext(
+            "{n} row: {predicted} predicted, {observed} observed",
+            "{n} rows: {predicted} predicted, {observed} observed",
+            self.bins.rows[at],
+            n=display.count(self.bins.rows[at]),
+            predicted=display.percent(self.bins.predicted[at]),
+            observed=display.percent(self.bins.observed[at]),
         )
 
 
 class DecisionChart(_ProbabilityChart):
-    title = "Decision curve"
+    title = N_("Decision curve")
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
         prevalence = analysis.figure("prevalence")
-        self.x = Axis("Threshold probability", padded(0, 1))
-        self.y = Axis("Net benefit", (-0.25 * prevalence, 1.08 * prevalence))
-        self.legend = [("model", self.ink), ("flag all", "line2"), ("flag none", "faint")]
+        self.x = Axis(_("Threshold probability"), padded(0, 1))
+        self.y = Axis(_("Net benefit"), (-0.25 * prevalence, 1.08 * prevalence))
+        self.legend = [(_("model"), self.ink), (_("flag all"), "line2"), (_("flag none"), "faint")]
 
     def backdrop(self, view: View) -> list[Shape]:
         risks = np.clip(view.x_value(np.arange(0, view.width + 1, 0.5)), 0, 1 - 1e-9)
@@ -91,6 +100,8 @@ class DecisionChart(_ProbabilityChart):
 
     def describe(self, view: View, x: float, y: float) -> str:
         risk = float(view.x_value(x))
-        return (
-            f"Flagging from {display.brief(risk)}: net benefit {display.brief(self._benefit(risk))}"
+        return _(
+            "Flagging from {risk}: net benefit {benefit}",
+            risk=display.brief(risk),
+            benefit=display.brief(self._benefit(risk)),
         )

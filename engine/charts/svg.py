@@ -12,6 +12,7 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..base.arrays import Floats
+from ..base.translation import _
 from .axes import Span, View
 from .chart import Chart
 from .palette import LIGHT
@@ -26,8 +27,8 @@ _MOST_VECTOR_CELLS = 2500
 def as_svg(chart: Chart, analysis: Analysis, zoom: tuple[Span, Span] = ((0, 1), (0, 1))) -> str:
     width = _SQUARE if chart.is_square else _WIDE
     heading, top = _heading(chart, width)
-    labels = [label for _, label in View(chart.x, chart.y, width, _HEIGHT - 90, *zoom).y_ticks()]
-    left = 20 + 16 * bool(chart.y.label) + LETTER_WIDTH * max(map(len, labels), default=0)
+    labels = [label for _y, label in View(chart.x, chart.y, width, _HEIGHT - 90, *zoom).y_ticks()]
+    left = (36 if chart.y.label else 20) + LETTER_WIDTH * max(map(len, labels), default=0)
     w = width - left - 24
     h = w if chart.is_square else _HEIGHT - top - 48
     view, height = View(chart.x, chart.y, w, h, *zoom), top + h + 48
@@ -50,7 +51,8 @@ def as_svg(chart: Chart, analysis: Analysis, zoom: tuple[Span, Span] = ((0, 1), 
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
         f'width="{width}" height="{height}" viewBox="0 0 {width} {height}" role="img" '
-        f'font-family="Helvetica, Arial, sans-serif" font-size="12"><title>{chart.title}</title>'
+        f'font-family="Helvetica, Arial, sans-serif" font-size="12">'
+        f"<title>{escape(_(chart.title))}</title>"
         f'<rect width="{width}" height="{height}" fill="#fff"/>'
         f'<g transform="translate({left} {top})">'
         f"{_elements([*inside, Boxes(margins, 'paper'), frame, *ticks], dashes)}"
@@ -78,8 +80,9 @@ def _near(view: View, shape: Shape, margin: float = 5) -> Shape:
 
 def _heading(chart: Chart, width: float) -> tuple[list[Shape], int]:
     """The title and the legend, wrapped, and the height that they take."""
-    shapes: list[Shape] = [Text(10, 16, chart.title, "text", is_bold=True)]
-    x, y = width if len(chart.legend) > 1 else 34 + len(chart.title) * LETTER_WIDTH, 16
+    title = _(chart.title)
+    shapes: list[Shape] = [Text(10, 16, title, "text", is_bold=True)]
+    x, y = width if len(chart.legend) > 1 else 34 + len(title) * LETTER_WIDTH, 16
     for text, ink in chart.legend:
         needed = 44 + len(text) * LETTER_WIDTH
         if x + needed > width:
@@ -88,8 +91,8 @@ def _heading(chart: Chart, width: float) -> tuple[list[Shape], int]:
         x += needed
     if chart.is_square and chart.is_draggable:
         y += 17
-        shapes += Dot(23, y, "muted"), Text(42, y, "at the threshold")
-        shapes += Line.between((160, y), (186, y), "faint", 1, True), Text(192, y, "chance")
+        shapes += Dot(23, y, "muted"), Text(42, y, _("at the threshold"))
+        shapes += Line.between((160, y), (186, y), "faint", 1, True), Text(192, y, _("chance"))
     return shapes, y + 18
 
 
@@ -100,22 +103,22 @@ def _elements(shapes: list[Shape], dashes: dict[str, str]) -> str:
 def _element(shape: Shape, dashes: dict[str, str]) -> Iterator[str]:
     ink = LIGHT[shape.ink]
     match shape:
-        case Line(x, y, _, width, is_dashed):
+        case Line(x, y, _ink, width, is_dashed):
             pattern = "5 4" if is_dashed else dashes.get(shape.ink, "none")
             yield (
                 f'<polyline points="{_points(x, y)}" fill="none" stroke="{ink}" '
                 f'stroke-width="{width}" stroke-linejoin="round" stroke-dasharray="{pattern}"/>'
             )
-        case Area(x, y, _, opacity):
+        case Area(x, y, _ink, opacity):
             yield f'<polygon points="{_points(x, y)}" fill="{ink}" fill-opacity="{opacity}"/>'
-        case Boxes(rects, _, opacity) if rects:
+        case Boxes(rects, _ink, opacity) if rects:
             path = "".join(f"M{x:.2f} {y:.2f}h{w:.2f}v{h:.2f}h{-w:.2f}z" for x, y, w, h in rects)
             yield f'<path d="{path}" fill="{ink}" fill-opacity="{opacity:.3g}"/>'
-        case Dot(x, y, _, radius):
+        case Dot(x, y, _ink, radius):
             circle = f'cx="{x:.2f}" cy="{y:.2f}" r="{radius - 0.75}"'
             yield f'<circle {circle} fill="{ink}" stroke="#fff" stroke-width="1.5"/>'
-        case Text(x, y, text, _, anchor, is_bold):
-            weight = ' font-weight="bold"' * is_bold
+        case Text(x, y, text, _ink, anchor, is_bold):
+            weight = ' font-weight="bold"' if is_bold else ""
             legal = escape(re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text))
             position = f'x="{x:.1f}" y="{y + 4:.1f}" text-anchor="{anchor}"'
             yield f'<text {position} fill="{ink}"{weight}>{legal}</text>'

@@ -23,8 +23,9 @@ from engine.reading.choices import Choices
 from .. import theme
 from ..jobs import Jobs
 from ..widgets.basics import Choice, across, button, down, label, quiet_button, without_mnemonic
+from .base import Dialog
+from .files import file_to_read
 from .preview import Preview
-from .small import Dialog, file_to_read
 
 Lower = bool | frozenset[str]
 """Whether lower scores mean positive: for all models, for none, or for those named."""

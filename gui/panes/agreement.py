@@ -10,6 +10,7 @@ from engine.analysis.comparison import agreement, auc_differences
 from engine.analysis.rows import WhoIsRight
 from engine.base import display
 from engine.base.errors import Problem
+from engine.base.translation import N_, _
 from engine.charts.palette import line_ink
 
 from .. import theme
@@ -20,25 +21,26 @@ from ..widgets.cell_button import CellButton
 from ..widgets.pane import Pane
 
 _KINDS = {
-    "both": ("Both right", True, True),
-    "only_a": ("Only A right", True, False),
-    "only_b": ("Only B right", False, True),
-    "neither": ("Neither right", False, False),
+    "both": (N_("Both right"), True, True),
+    "only_a": (N_("Only A right"), True, False),
+    "only_b": (N_("Only B right"), False, True),
+    "neither": (N_("Neither right"), False, False),
 }
 
 
 class AgreementPane(Pane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "Who is right")
-        self.a, self.b = (Choice(f"Model {name}", lambda _: self.refresh()) for name in "AB")
+        super().__init__(store, _("Who is right"))
+        self.a = Choice(_("Model A"), lambda _model: self.refresh())
+        self.b = Choice(_("Model B"), lambda _model: self.refresh())
         for choice in (self.a, self.b):
             choice.setMaximumWidth(130)
-        self.header.addLayout(across(None, "A", self.a, "B", self.b))
+        self.header.addLayout(across(None, _("A"), self.a, _("B"), self.b))
         grid = QGridLayout()
         grid.setSpacing(3)
         self.cells, self._has_tested = {}, False
-        for at, (kind, (name, *_)) in enumerate(_KINDS.items()):
-            self.cells[kind] = CellButton(name, "faint", partial(self._select, kind))
+        for at, (kind, (name, *_who)) in enumerate(_KINDS.items()):
+            self.cells[kind] = CellButton(_(name), "faint", partial(self._select, kind))
             grid.addWidget(self.cells[kind], *divmod(at, 2))
         self.verdict = label(wraps=True)
         self.verdict.setFont(theme.font(12))
@@ -56,29 +58,26 @@ class AgreementPane(Pane):
             self.b.select(1)
 
     def mark(self, analysis: Analysis) -> None:
-        a, b, evaluation, results = (
-            self.a.value,
-            self.b.value,
-            analysis.evaluation,
-            self.store.results,
-        )
+        a, b = self.a.value, self.b.value
+        evaluation, results = analysis.evaluation, self.store.results
         if a == b:
-            raise Problem("Pick two different models.")
+            raise Problem(_("Pick two different models."))
         differences = results.get("differences", evaluation, partial(auc_differences, evaluation))
         inputs = evaluation, analysis.settings.cuts, a, b
         # The first is done in the background at any size, since it has SciPy to import.
         at_once = self._has_tested and evaluation.predictions.is_small
         count = partial(agreement, analysis, a, b)
-        work = (lambda _: count()) if at_once else partial(once_still, count)
+        work = (lambda _progress: count()) if at_once else partial(once_still, count)
         found = results.get("agreement", inputs, work, at_once)
         self.cells["only_a"].ink, self.cells["only_b"].ink = line_ink(a), line_ink(b)
         self.body.update()
-        self._has_tested |= found is not None
+        if found is not None:
+            self._has_tested = True
         for kind, cell in self.cells.items():
             figure = display.count(getattr(found, kind)) if found else "…"
             cell.show_figure(figure, self.store.state.selection == self._selection(kind))
         names = [display.shorten(evaluation.model_names[model], 24) for model in (a, b)]
-        verdicts = differences and differences[a, b], found
+        verdicts = (differences[a, b] if differences else None), found
         self.verdict.setText("\n".join(one.verdict(*names) for one in verdicts if one))
 
     def _selection(self, kind: str) -> WhoIsRight:

@@ -6,21 +6,28 @@ from PySide6.QtWidgets import QCompleter
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import ClassPair
 from engine.base.errors import Problem
+from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.matrix import MatrixChart
 
 from ..store import Store
-from ..widgets.basics import NORMALISATIONS, Choice, field, quiet_button
+from ..widgets.basics import NORMALISATIONS, Choice, field, quiet_button, translated
 from ..widgets.chart_pane import ChartPane
 
 
 class ClassMatrixPane(ChartPane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "Confusion matrix")
-        self.normalisation = Choice("Show the matrix as", lambda _: self.refresh(), NORMALISATIONS)
-        self.errors_only = quiet_button("Errors only", self.refresh, "Leave out the diagonal", True)
-        self.grouped = quiet_button("Group", self.refresh, "Bring confused classes together", True)
-        self.search = field("Find a class", 110, "Find a class")
+        super().__init__(store, _("Confusion matrix"))
+        self.normalisation = Choice(
+            _("Show the matrix as"), lambda _by: self.refresh(), translated(NORMALISATIONS)
+        )
+        self.errors_only = quiet_button(
+            _("Errors only"), self.refresh, _("Leave out the diagonal"), True
+        )
+        self.grouped = quiet_button(
+            _("Group"), self.refresh, _("Bring confused classes together"), True
+        )
+        self.search = field(_("Find a class"), 110, _("Find a class"))
         self.names = QStringListModel(self)
         completer = QCompleter(self.names, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
@@ -39,7 +46,7 @@ class ClassMatrixPane(ChartPane):
         return self.store.results.get(
             "class matrix",
             (confusion, by, errors_only, is_grouped),
-            lambda _: MatrixChart(
+            lambda _progress: MatrixChart(
                 confusion, by, errors_only, confusion.clustered_order if is_grouped else None
             ),
             at_once=len(confusion.classes) <= 200 and not is_grouped,
@@ -52,7 +59,7 @@ class ClassMatrixPane(ChartPane):
         self.names.setStringList(list(analysis.predictions.classes))
         chart = self._chart(analysis)
         if chart is None:
-            raise Problem("Laying out the matrix…")
+            raise Problem(_("Laying out the matrix…"))
         return chart
 
     def find_class(self, text: str) -> None:
@@ -63,9 +70,9 @@ class ClassMatrixPane(ChartPane):
         if not text:
             self.reset_zoom()
         elif not found:
-            self.store.complain(Problem(f"No class has “{text}” in its name."))
+            self.store.complain(Problem(_("No class has “{text}” in its name.", text=text)))
         elif isinstance(self.plot.chart, MatrixChart):
-            place = min(found, key=lambda at: names[at] != text)
+            place = names.index(text) if text in names else found[0]
             self.plot.set_zoom(self.plot.chart.around(place))
             self.store.update(selection=ClassPair(place, place))
 

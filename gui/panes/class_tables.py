@@ -2,6 +2,7 @@
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import ClassPair
+from engine.base.translation import N_, _
 from engine.reports import sentences, sheets
 
 from ..store import Store
@@ -9,7 +10,7 @@ from ..widgets.basics import RIGHT, Caption, down
 from ..widgets.pane import Pane
 from ..widgets.sheet_view import SheetView
 
-_AGAINST_THE_REST = (
+_AGAINST_THE_REST = N_(
     "Here a threshold on this class's score decides. On the Classes page the top score wins, so "
     "the figures differ."
 )
@@ -17,11 +18,11 @@ _AGAINST_THE_REST = (
 
 class PerClassPane(Pane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "Each class")
+        super().__init__(store, _("Each class"))
         self.header.addWidget(
-            Caption("click one to open it against the rest", "muted", RIGHT, 11), 1
+            Caption(_("click one to open it against the rest"), "muted", RIGHT, 11), 1
         )
-        self.table = SheetView("Figures for each class", row_height=22)
+        self.table = SheetView(_("Figures for each class"), row_height=22)
         self.table.picked.connect(self._open)
         self.fill(down(self.table))
 
@@ -31,14 +32,14 @@ class PerClassPane(Pane):
     def _open(self, place: int) -> None:
         name = self.store.analysis.predictions.classes[place]
         self.store.edit(lambda settings: settings.with_positive(name))
-        self.store.update(page="Overview", selection=None, status=_AGAINST_THE_REST)
+        self.store.update(page="overview", selection=None, status=_(_AGAINST_THE_REST))
 
 
 class AveragesPane(Pane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "All classes")
+        super().__init__(store, _("All classes"))
         self.accuracy = Caption(pixels=12)
-        self.table = SheetView("Averages over the classes", row_height=22)
+        self.table = SheetView(_("Averages over the classes"), row_height=22)
         self.table.setMinimumHeight(98)
         self.fill(down(self.accuracy, (self.table, 1), spacing=2))
 
@@ -50,9 +51,9 @@ class AveragesPane(Pane):
 
 class ConfusedPairsPane(Pane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "Most confused")
+        super().__init__(store, _("Most confused"))
         self.table = SheetView(
-            "The most confused pairs of classes", row_height=22, widths=(0, 62, 62)
+            _("The most confused pairs of classes"), row_height=22, widths=(0, 62, 62)
         )
         self.table.picked.connect(self._select)
         self.fill(down(self.table))

@@ -2,6 +2,7 @@
 
 from engine.analysis.analysis import Analysis
 from engine.base import display
+from engine.base.translation import _
 from engine.metrics.conditions import Conditions
 
 from ..store import Store
@@ -11,17 +12,18 @@ from ..widgets.pane import Pane
 
 class ConditionsPane(Pane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "Conditions of use")
-        self.cost_fp, self.cost_fn = field("Cost of a false alarm", 60), field("Cost of a miss", 60)
-        self.prevalence = field("Prevalence in the field, in percent", 90, "as in file")
+        super().__init__(store, _("Conditions of use"))
+        self.cost_fp = field(_("Cost of a false alarm"), 60)
+        self.cost_fn = field(_("Cost of a miss"), 60)
+        self.prevalence = field(_("Prevalence in the field, in percent"), 90, _("as in file"))
         for edit in (self.cost_fp, self.cost_fn, self.prevalence):
             edit.editingFinished.connect(self.apply)
         self.refused = Caption("", "warning", RIGHT, 12)
         self.header.addWidget(self.refused, 1)
         self.fill(
             down(
-                across("A false alarm costs", self.cost_fp, "a miss", self.cost_fn, None),
-                across("Prevalence in the field", self.prevalence, "%", None),
+                across(_("A false alarm costs"), self.cost_fp, _("a miss"), self.cost_fn, None),
+                across(_("Prevalence in the field"), self.prevalence, "%", None),
                 None,
             )
         )
@@ -42,7 +44,7 @@ class ConditionsPane(Pane):
         if not any(edit.isModified() for edit in edits):
             return
         typed = [edit.text().strip() for edit in edits]
-        self.refused.set_text("not in force")  # what was typed stays, to be mended
+        self.refused.set_text(_("not in force"))  # what was typed stays, to be mended
         with self.store.complaining():
             cost_fp, cost_fn = (display.read_number(text or "1", "cost") for text in typed[:2])
             prevalence = display.read_number(typed[2], "prevalence", True) if typed[2] else None

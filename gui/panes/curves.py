@@ -1,6 +1,7 @@
 """Panes that are a chart and nothing more."""
 
 from engine.analysis.analysis import Analysis
+from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.curves import ByThreshold, Curve, CurveChart
 from engine.charts.probabilities import CalibrationChart, DecisionChart
@@ -14,7 +15,7 @@ class CurvePane(ChartPane):
     """One metric against another, for the model on show or with `overlay` for all."""
 
     def __init__(self, store: Store, curve: Curve, overlay: bool = False) -> None:
-        super().__init__(store, curve.title)
+        super().__init__(store, _(curve.title))
         self.curve, self.overlay = curve, overlay
 
     def _resampled(self, analysis: Analysis) -> list[Resampled | None]:
@@ -35,7 +36,7 @@ class CurvePane(ChartPane):
 
 class ByThresholdPane(ChartPane):
     def __init__(self, store: Store, kind: type[ByThreshold] = ByThreshold) -> None:
-        super().__init__(store, kind.title)
+        super().__init__(store, _(kind.title))
         self.kind = kind
 
     def inputs(self, analysis: Analysis) -> object:
@@ -47,7 +48,7 @@ class ByThresholdPane(ChartPane):
 
 class ProbabilityPane(ChartPane):
     def __init__(self, store: Store, kind: type[CalibrationChart | DecisionChart]) -> None:
-        super().__init__(store, kind.title)
+        super().__init__(store, _(kind.title))
         self.kind = kind
 
     def chart(self, analysis: Analysis) -> Chart:

@@ -2,6 +2,7 @@
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import InRange
+from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.histogram import Histogram
 
@@ -12,15 +13,15 @@ from ..widgets.chart_pane import ChartPane
 
 class HistogramPane(ChartPane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, Histogram.title, can_select_range=True)
+        super().__init__(store, _(Histogram.title), can_select_range=True)
         self.plot.ranged.connect(self._select)
         self.log = quiet_button(
-            "Log counts", lambda: store.update(is_log=not store.state.is_log),
-            "Keep small bars visible beside tall ones", is_toggle=True,
+            _("Log counts"), lambda: store.update(is_log=not store.state.is_log),
+            _("Keep small bars visible beside tall ones"), is_toggle=True,
         )  # fmt: skip
         self.logit = quiet_button(
-            "Logit axis", lambda: store.update(is_logit=not store.state.is_logit),
-            "Spread out probabilities that pile up at 0 and 1", is_toggle=True,
+            _("Logit axis"), lambda: store.update(is_logit=not store.state.is_logit),
+            _("Spread out probabilities that pile up at 0 and 1"), is_toggle=True,
         )  # fmt: skip
         self.add_tools(self.log, self.logit)
 

@@ -8,34 +8,38 @@ from PySide6.QtWidgets import QGridLayout
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import InCell
 from engine.base import display
+from engine.base.translation import _
 from engine.metrics.counts import CELLS, METRICS, cell_of
 
 from .. import theme
 from ..store import Store
-from ..widgets.basics import CENTRE, NORMALISATIONS, RIGHT, Caption, Choice, tip
+from ..widgets.basics import CENTRE, NORMALISATIONS, RIGHT, Caption, Choice, tip, translated
 from ..widgets.cell_button import CellButton
 from ..widgets.pane import Pane
 
 
 class MatrixPane(Pane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "Confusion matrix")
-        self.normalisation = Choice("Show the matrix as", lambda _: self.refresh(), NORMALISATIONS)
+        super().__init__(store, _("Confusion matrix"))
+        self.normalisation = Choice(
+            _("Show the matrix as"), lambda _by: self.refresh(), translated(NORMALISATIONS)
+        )
         self.header.addStretch()
         self.header.addWidget(self.normalisation)
         self.cells = {
             key: CellButton(
-                key.upper(), key, partial(store.toggle_selection, InCell(key)), cell.meaning
+                key.upper(), key, partial(store.toggle_selection, InCell(key)), _(cell.meaning)
             )
             for key, cell in CELLS.items()
         }
         for key, cell in self.cells.items():
-            cell.setToolTip(f"Show the {CELLS[key].name} ({CELLS[key].meaning})")
+            name, meaning = _(CELLS[key].name), _(CELLS[key].meaning)
+            cell.setToolTip(_("Show the {cell} ({meaning})", cell=name, meaning=meaning))
         small = partial(Caption, "", pixels=11)
-        self.predicted = [small("text", CENTRE) for _ in range(2)]
-        self.column_totals = [small("muted", CENTRE) for _ in range(2)]
-        self.true = [small("text", RIGHT) for _ in range(2)]
-        self.row_totals = [small("muted", RIGHT) for _ in range(2)]
+        self.predicted = [small("text", CENTRE) for _side in range(2)]
+        self.column_totals = [small("muted", CENTRE) for _side in range(2)]
+        self.true = [small("text", RIGHT) for _side in range(2)]
+        self.row_totals = [small("muted", RIGHT) for _side in range(2)]
         self.total = small("muted", RIGHT)
         self.grid = QGridLayout()
         self.grid.setContentsMargins(0, 0, 0, 0)
@@ -62,13 +66,14 @@ class MatrixPane(Pane):
 
     def draw(self, analysis: Analysis) -> None:
         measure = QFontMetrics(theme.font(11)).horizontalAdvance
-        widest = max(measure(f"True {name}") for name in analysis.evaluation.class_names)
+        positive, negative = analysis.evaluation.class_names
+        widest = max(measure(_("True {name}", name=name)) for name in (positive, negative))
         self.grid.setColumnMinimumWidth(0, min(max(66, widest + 2), 96))
         for row, is_positive in enumerate(self._sides):
-            name = analysis.evaluation.class_names[not is_positive]
+            name = positive if is_positive else negative
             for caption, text in (
-                (self.true[row], f"True {name}"),
-                (self.predicted[row], f"Predicted {name}"),
+                (self.true[row], _("True {name}", name=name)),
+                (self.predicted[row], _("Predicted {name}", name=name)),
             ):
                 caption.set_text(text)
                 caption.setToolTip(tip(text))
@@ -87,7 +92,8 @@ class MatrixPane(Pane):
                 if by == "counts"
                 else display.percent(counts.share(key, by))
             )
-            cell.show_figure(figure, state.selection == InCell(key), role)
+            is_numerator = metric is not None and key in metric.top
+            cell.show_figure(figure, state.selection == InCell(key), role, is_numerator)
         for at, side in enumerate(self._sides):
             self.row_totals[at].set_text(
                 display.count(counts.positives if side else counts.negatives)

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base import display
+from engine.base.translation import _
 from engine.metrics.counts import LISTED, METRICS, Metric
 from engine.reports.sheets import Entry, metric_entry
 
@@ -28,14 +29,14 @@ class MetricRow(QWidget):
     def __init__(self, store: Store, metric: Metric) -> None:
         super().__init__()
         self.store, self.record = store, metric
-        self.entry, self.aside, self.shows_interval = Entry(""), metric.also, False
+        self.entry, self.aside, self.shows_interval = Entry(""), _(metric.also), False
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumHeight(18)
         self.setMaximumHeight(56)
 
     def show_entry(self, entry: Entry, aside: str, shows_interval: bool) -> None:
         self.entry, self.aside, self.shows_interval = entry, aside, shows_interval
-        self.setAccessibleName(f"{self.record.name}: {entry}")
+        self.setAccessibleName(_("{metric}: {figure}", metric=_(self.record.name), figure=entry))
         self.update()
 
     def event(self, event: QEvent) -> bool:
@@ -55,7 +56,7 @@ class MetricRow(QWidget):
             rect.setRight(
                 rect.right() - write(painter, rect, entry.text, "text", RIGHT, 13, True) - 4
             )
-            rect.setLeft(rect.left() + write(painter, rect, self.record.name) + 6)
+            rect.setLeft(rect.left() + write(painter, rect, _(self.record.name)) + 6)
             if rect.width() > 20:
                 write(
                     painter, rect.adjusted(0, 1, 0, 0), entry.why or self.aside, "muted", pixels=11
@@ -80,7 +81,7 @@ class MetricRow(QWidget):
 
 class MetricsPane(Pane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "Metrics")
+        super().__init__(store, _("Metrics"))
         self.size_of_data = Caption("", "muted", RIGHT, 12)
         self.header.addWidget(self.size_of_data, 1)
         self.rows = {metric.key: MetricRow(store, metric) for metric in LISTED}
@@ -101,25 +102,32 @@ class MetricsPane(Pane):
     def mark(self, analysis: Analysis) -> None:
         state, prevalence = self.store.state, analysis.conditions.prevalence
         in_field = analysis.conditions.apply(analysis.counts)
-        assumed = (
-            "" if prevalence is None else f"at {display.as_percentage(prevalence)}% prevalence · "
-        )
-        self.size_of_data.set_text(f"{assumed}N = {display.count(analysis.counts.total)}")
+        self.size_of_data.set_text(_describe_size(analysis.counts.total, prevalence))
         baseline = display.percent(in_field.baseline)
         for key, row in self.rows.items():
-            aside = f"larger class {baseline}" if key == "accuracy" else row.record.also
+            if key == "accuracy":
+                aside = _("larger class {share}", share=baseline)
+            else:
+                aside = _(row.record.also)
             row.show_entry(metric_entry(analysis, key), aside, state.shows_intervals)
         self.explained = state.pointed_metric or self.explained
         metric, entry = METRICS[self.explained], self.rows[self.explained].entry
-        self.symbols.set_text(f"{metric.name} = {metric.in_symbols()}")
+        self.symbols.set_text(f"{_(metric.name)} = {metric.in_symbols()}")
         is_rescaled = analysis.conditions.rescales(metric.key)
         working = metric.in_counts(in_field if is_rescaled else analysis.counts)
         self.working.set_text(f"{entry.text} = {working}")
-        answer = metric.answers
+        sentences = [_(metric.answers)]
         if is_rescaled:
-            answer += " Counts are rescaled to the assumed prevalence."
+            sentences.append(_("Counts are rescaled to the assumed prevalence."))
         elif self.explained == "accuracy":
-            answer += f" Always answering the larger class scores {baseline}."
-        self.answers.setText(f"Undefined: {entry.why}." if entry.why else answer)
-        row = self.rows[self.explained]
-        row.setToolTip(tip(f"95% interval: {entry.aside}" if entry.aside else ""))
+            sentences.append(_("Always answering the larger class scores {share}.", share=baseline))
+        self.answers.setText(entry.why or " ".join(sentences))
+        interval = _("95% interval: {interval}", interval=entry.aside) if entry.aside else ""
+        self.rows[self.explained].setToolTip(tip(interval))
+
+
+def _describe_size(total: float, prevalence: float | None) -> str:
+    if prevalence is None:
+        return _("N = {n}", n=display.count(total))
+    percent = display.as_percentage(prevalence)
+    return _("at {percent}% prevalence · N = {n}", percent=percent, n=display.count(total))

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.settings import Settings
+from engine.base.translation import _
 from engine.charts.palette import line_ink
 from engine.reports.sheets import models_sheet
 
@@ -16,13 +17,15 @@ from ..widgets.sheet_view import SheetView
 
 class ModelsPane(Pane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "Models")
-        self.table = SheetView("Models", row_height=35, widths=(170,))
+        super().__init__(store, _("Models"))
+        self.table = SheetView(_("Models"), row_height=35, widths=(170,))
         self.table.ink_of = line_ink
         self.table.picked.connect(self._show_model)
         self.form = RuleForm("recall", is_one_line=True)
         self.form.submitted.connect(self.level)
-        self.header.addLayout(across(None, "Set all to", self.form, button("Set", self.level)))
+        self.header.addLayout(
+            across(None, _("Set all to"), self.form, button(_("Set"), self.level))
+        )
         self.fill(down(self.table))
 
     def mark(self, analysis: Analysis) -> None:
@@ -38,7 +41,8 @@ class ModelsPane(Pane):
 
             def for_all(settings: Settings) -> Settings:
                 for model, ranking in enumerate(rankings):
-                    settings = settings if ranking.is_hard else settings.with_rule(rule, model)
+                    if not ranking.is_hard:
+                        settings = settings.with_rule(rule, model)
                 return settings
 
             self.store.edit(for_all)

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
+from engine.base.translation import _
 from engine.reports import sentences, sheets
 
 from .. import theme
@@ -14,11 +15,13 @@ from ..widgets.sheet_view import SheetView
 
 class OutlookPane(Pane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "What to expect")
+        super().__init__(store, _("What to expect"))
         self.sentences = label(wraps=True)
         self.sentences.setFont(theme.font(12))
         self.sentences.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.table = SheetView("Metrics with their intervals", row_height=21, widths=(0, 76, 128))
+        self.table = SheetView(
+            _("Metrics with their intervals"), row_height=21, widths=(0, 76, 128)
+        )
         self.fill(down(self.sentences, (self.table, 1)))
 
     def mark(self, analysis: Analysis) -> None:

@@ -7,6 +7,7 @@ from engine.analysis.pictures import find_pictures
 from engine.analysis.rows import Listing, Sort, is_instant, list_rows
 from engine.base import display
 from engine.base.errors import Problem
+from engine.base.translation import _, ngettext
 
 from .. import exporting
 from ..store import Store
@@ -19,12 +20,16 @@ from ..widgets.thumbnails import Thumbnails
 
 class RowsPane(Pane):
     def __init__(self, store: Store, prompt: str = "") -> None:
-        """With a `prompt`, it shows that until something is selected."""
-        super().__init__(store, "Rows")
+        """With a `prompt`, marked with `N_`, it shows that until something is selected."""
+        super().__init__(store, _("Rows"))
         self.prompt = prompt
         self.about = Caption("", "muted", pixels=12)
-        self.clear = quiet_button("Clear selection", lambda: store.update(selection=None), "Esc")
-        self.as_table = quiet_button("Table", self.refresh, "Show every column", is_toggle=True)
+        self.clear = quiet_button(
+            _("Clear selection"), lambda: store.update(selection=None), _("Esc")
+        )
+        self.as_table = quiet_button(
+            _("Table"), self.refresh, _("Show every column"), is_toggle=True
+        )
         self.header.addWidget(self.about, 1)
         self.header.addWidget(self.clear)
         self.header.addWidget(self.as_table)
@@ -51,23 +56,23 @@ class RowsPane(Pane):
     def mark(self, analysis: Analysis) -> None:
         selection, predictions = self.store.state.selection, analysis.predictions
         found = self.store.results.get(
-            "pictures", predictions, lambda _: [find_pictures(predictions)]
+            "pictures", predictions, lambda _progress: [find_pictures(predictions)]
         )
         if found is None:
-            raise Problem("Finding the rows…")
+            raise Problem(_("Finding the rows…"))
         [pictures] = found
         self.gallery.pictures = pictures
         self.as_table.setVisible(pictures is not None)
         self.clear.setVisible(selection is not None)
         if self.prompt and selection is None:
-            raise Problem(self.prompt)
+            raise Problem(_(self.prompt))
         is_gallery = pictures is not None and not self.as_table.isChecked()
         shown, hidden = (self.gallery, self.table) if is_gallery else (self.table, self.gallery)
         sort = None if is_gallery else self.table.sort
         listing = self.store.results.get(
             "rows",
             (analysis, selection, sort),
-            lambda _: list_rows(analysis, selection, sort),
+            lambda _progress: list_rows(analysis, selection, sort),
             at_once=is_instant(analysis, selection, sort),
         )
         self.views.setCurrentWidget(shown)
@@ -76,9 +81,11 @@ class RowsPane(Pane):
         if listing is None:
             self.about.set_text("")
         elif selection is None:
-            self.about.set_text("in score order, at the threshold" if sort is None else "all")
+            self.about.set_text(_("in score order, at the threshold") if sort is None else _("all"))
         else:
-            self.about.set_text(f"{listing.title} · {display.plural(len(listing), 'row')}")
+            rows = len(listing)
+            size = ngettext("{n} row", "{n} rows", rows, n=display.count(rows))
+            self.about.set_text(f"{listing.title} · {size}")
 
     def forget(self) -> None:
         self.about.set_text("")
@@ -88,10 +95,12 @@ class RowsPane(Pane):
 
     def _sort(self, column: str) -> None:
         """Ascending, descending, then back to the order of the scores."""
-        cycle = {Sort(column): Sort(column, descending=True), Sort(column, descending=True): None}
-        self.table.sort = (
-            cycle.get(self.table.sort, Sort(column)) if self.table.sort else Sort(column)
-        )
+        if self.table.sort == Sort(column):
+            self.table.sort = Sort(column, descending=True)
+        elif self.table.sort == Sort(column, descending=True):
+            self.table.sort = None
+        else:
+            self.table.sort = Sort(column)
         self.table.show_listing(None)
         self.refresh()
 

@@ -1,6 +1,7 @@
 """Choosing the threshold by a rule."""
 
 from engine.analysis.analysis import Analysis
+from engine.base.translation import _
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, button, down
@@ -10,15 +11,15 @@ from ..widgets.rule_form import RuleForm
 
 class RulePane(Pane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "Rule")
+        super().__init__(store, _("Rule"))
         self.form = RuleForm()
         self.form.submitted.connect(self.apply)
-        self.form.objective.setPlaceholderText("By hand")
+        self.form.objective.setPlaceholderText(_("By hand"))
         self.form.objective.activated.connect(self.apply)
         self.form.guarantee.clicked.connect(self.apply)
         self.refused = Caption("", "warning", RIGHT, 12)
         self.header.addWidget(self.refused, 1)
-        self.header.addWidget(button("Move the threshold", self.apply))
+        self.header.addWidget(button(_("Move the threshold"), self.apply))
         self.fill(down(self.form, None))
 
     def inputs(self, analysis: Analysis) -> object:
@@ -30,7 +31,7 @@ class RulePane(Pane):
     def mark(self, analysis: Analysis) -> None:
         """A rule that could not be met stays in the form, to be mended."""
         is_refused = not self.store.is_editing and not self.form.shows(analysis.settings.cut.rule)
-        self.refused.set_text("not in force" * is_refused)
+        self.refused.set_text(_("not in force") if is_refused else "")
 
     def apply(self) -> None:
         with self.store.complaining():

@@ -1,7 +1,7 @@
 """Small controls. Whatever text they are given stays text: none takes it for markup."""
 
 import html
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.base import display
+from engine.base.translation import N_, _
 
 from .. import theme
 
@@ -28,12 +29,17 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
 _HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
-NORMALISATIONS = (
-    ("Counts", "counts"),
-    ("% of total", "total"),
-    ("% of row", "row"),
-    ("% of column", "column"),
-)
+NORMALISATIONS = {
+    "counts": N_("Counts"),
+    "total": N_("% of total"),
+    "row": N_("% of row"),
+    "column": N_("% of column"),
+}
+
+
+def translated(titles: Mapping[str, str]) -> list[tuple[str, str]]:
+    """Options for a `Choice`, from keys and their `N_` titles."""
+    return [(_(title), key) for key, title in titles.items()]
 
 
 def tip(text: str) -> str:
@@ -151,7 +157,7 @@ class Choice(QComboBox):
     def __init__(
         self,
         name: str,
-        picked: Callable[[Any], object] = lambda _: None,
+        picked: Callable[[Any], object] = lambda _value: None,
         options: Iterable[tuple[str, Any]] = (),
     ) -> None:
         super().__init__()
@@ -161,13 +167,13 @@ class Choice(QComboBox):
         self.setStyleSheet("combobox-popup: 0")  # a list that scrolls, for a thousand classes
         self.setMaxVisibleItems(20)
         self.offer(options)
-        self.activated.connect(lambda _: picked(self.value))
+        self.activated.connect(lambda _index: picked(self.value))
 
     def offer(self, options: Iterable[tuple[str, Any]]) -> None:
         if (options := list(options)) != self._options:
             self._options = options
             self.clear()
-            self.addItems([display.shorten(text, 34) for text, _ in options])
+            self.addItems([display.shorten(text, 34) for text, _value in options])
 
     @property
     def value(self) -> Any:
@@ -175,7 +181,7 @@ class Choice(QComboBox):
 
     def select(self, value: Any) -> None:
         if value != self.value:
-            places = (at for at, (_, own) in enumerate(self._options) if own == value)
+            places = (at for at, (_text, own) in enumerate(self._options) if own == value)
             self.setCurrentIndex(next(places, 0))
 
 

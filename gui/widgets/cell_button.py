@@ -6,6 +6,8 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
+from engine.base.translation import _
+
 from .. import theme
 from .basics import CENTRE, write
 
@@ -15,7 +17,7 @@ class CellButton(QAbstractButton):
         super().__init__()
         self.name, self.ink, self.meaning = name, ink, meaning
         self.role: str | None = None
-        self.is_selected = False
+        self.is_selected = self.is_numerator = False
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
@@ -24,11 +26,16 @@ class CellButton(QAbstractButton):
         self.figure = ""
         self.clicked.connect(lambda: pressed())
 
-    def show_figure(self, figure: str, is_selected: bool, role: str | None = None) -> None:
+    def show_figure(
+        self, figure: str, is_selected: bool, role: str | None = None, is_numerator: bool = False
+    ) -> None:
         """`role` is the cell's part in the metric that is being pointed at; empty for none."""
         if (figure, is_selected, role) != (self.figure, self.is_selected, self.role):
-            self.figure, self.is_selected, self.role = figure, is_selected, role
-            self.setAccessibleName(f"{self.name} {self.meaning}: {figure}")
+            self.figure, self.is_selected = figure, is_selected
+            self.role, self.is_numerator = role, is_numerator
+            self.setAccessibleName(
+                _("{cell} {meaning}: {figure}", cell=self.name, meaning=self.meaning, figure=figure)
+            )
             self.update()
 
     def sizeHint(self) -> QSize:
@@ -39,8 +46,12 @@ class CellButton(QAbstractButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             is_faded = self.role == ""
-            fill = 0.05 if is_faded else 0.45 if "numerator" in (self.role or "") else 0.17
-            painter.setBrush(theme.color(self.ink, fill + 0.08 * self.underMouse()))
+            opacity = 0.45 if self.is_numerator else 0.17
+            if is_faded:
+                opacity = 0.05
+            if self.underMouse():
+                opacity += 0.08
+            painter.setBrush(theme.color(self.ink, opacity))
             painter.setPen(Qt.PenStyle.NoPen)
             if self.role:
                 painter.setPen(QPen(theme.color("text"), 2))
@@ -54,7 +65,7 @@ class CellButton(QAbstractButton):
             lines = [(self.name, "text", 11, True), (self.figure, "text", size, True)]
             if self.meaning:
                 lines += [(self.role or self.meaning, "text" if self.role else "muted", 10, False)]
-            y = rect.center().y() - sum(pixels + 5 for _, _, pixels, _ in lines) / 2
+            y = rect.center().y() - sum(pixels + 5 for _text, _ink, pixels, _is_bold in lines) / 2
             for text, ink, pixels, is_bold in lines:
                 line = QRectF(rect.left() + 1, y, rect.width() - 2, pixels + 5)
                 write(painter, line, text, "faint" if is_faded else ink, CENTRE, pixels, is_bold)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.svg import as_svg
 
@@ -30,7 +31,7 @@ class Legend(QWidget):
 
     def widths(self) -> list[int]:
         metrics = QFontMetrics(theme.font(11))
-        return [_SWATCH + metrics.horizontalAdvance(text) + _GAP for text, _ in self.entries]
+        return [_SWATCH + metrics.horizontalAdvance(text) + _GAP for text, _ink in self.entries]
 
     def places(self, room: int) -> list[tuple[int, int]]:
         places, x, y = [], 0, 0
@@ -42,7 +43,7 @@ class Legend(QWidget):
         return places
 
     def fit(self, room: int) -> None:
-        lowest = max((y for _, y in self.places(room)), default=0)
+        lowest = max((y for _x, y in self.places(room)), default=0)
         self.setFixedHeight(min(lowest + _LINE, _MOST_LINES * _LINE))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -56,23 +57,25 @@ class Legend(QWidget):
 class ChartPane(Pane):
     def __init__(self, store: Store, title: str, can_select_range: bool = False) -> None:
         super().__init__(store, title)
-        self.plot = Plot(f"{title} plot", can_select_range)
+        self.plot = Plot(_("{title} plot", title=title), can_select_range)
         self.plot.dragged.connect(self._drag)
         self.plot.zoomed.connect(self._show_reset)
         self.fill(down(self.plot))
         self.legend, self._is_legend_below = Legend(), False
-        self.reset = quiet_button("Reset", self.reset_zoom, "Reset the zoom (Home)")
+        self.reset = quiet_button(_("Reset"), self.reset_zoom, _("Reset the zoom (Home)"))
         self.reset.hide()
         menu = QMenu(self)
         self.plot.addActions(
             [
-                menu.addAction("Copy plot", lambda: exporting.copy_plot(store, self.svg())),
-                menu.addAction("Export plot…", self.export),
-                menu.addAction("Reset zoom", self.reset_zoom),
+                menu.addAction(_("Copy plot"), lambda: exporting.copy_plot(store, self.svg())),
+                menu.addAction(_("Export plot…"), self.export),
+                menu.addAction(_("Reset zoom"), self.reset_zoom),
             ]
         )
         self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.more = quiet_button("⋯", lambda: None, f"Copy or export the {title} plot")
+        self.more = quiet_button(
+            "⋯", lambda: None, _("Copy or export the {title} plot", title=title)
+        )
         self.more.setMenu(menu)
         self.more.setPopupMode(self.more.ToolButtonPopupMode.InstantPopup)
         self.header.addSpacing(4)

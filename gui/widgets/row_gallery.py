@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication, QScrollBar
 from engine.analysis.pictures import Pictures
 from engine.analysis.rows import Listing, Row
 from engine.base import display
+from engine.base.translation import _
 from engine.training.datasets import SIDE
 
 from .. import theme
@@ -30,7 +31,7 @@ class RowGallery(RowView):
     _CAPTION, _REACH = 30, 10
 
     def __init__(self, thumbnail: Callable[[Path], QImage | None]) -> None:
-        super().__init__("Pictures of the rows")
+        super().__init__(_("Pictures of the rows"))
         self.pictures: Pictures | None = None
         self._thumbnail = thumbnail
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)

@@ -10,6 +10,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QScrollBar
 
 from engine.analysis.rows import Listing, Row, Sort
+from engine.base.translation import _
 
 from .. import theme
 from .basics import LEFT, RIGHT, write
@@ -24,7 +25,7 @@ class RowTable(RowView):
     _HEIGHT, _WIDTH, _GUTTER = 20, 150, 40
 
     def __init__(self) -> None:
-        super().__init__("Rows")
+        super().__init__(_("Rows"))
         self.sort: Sort | None = None
         self._selected: tuple[int, int] | None = None
 
@@ -63,13 +64,13 @@ class RowTable(RowView):
         for at, row in enumerate(rows):
             rect = QRectF(0, (at + 1) * height, width, height - 1)
             is_selected = low <= first + at <= high
-            painter.fillRect(
-                rect, theme.color(*(("accent", 0.3) if is_selected else (row.cell, 0.1)))
-            )
+            fill = theme.color("accent", 0.3) if is_selected else theme.color(row.cell, 0.1)
+            painter.fillRect(rect, fill)
             write(painter, rect.adjusted(6, 0, 0, 0), row.mark, row.cell, LEFT, 11, is_bold=True)
         for name, rect in self._columns(listing):
-            is_sorted = self.sort is not None and self.sort.column == name
-            arrow = (" ▾" if self.sort and self.sort.descending else " ▴") * is_sorted
+            arrow = ""
+            if self.sort and self.sort.column == name:
+                arrow = " ▾" if self.sort.descending else " ▴"
             write(painter, rect, name + arrow, "muted", RIGHT, 12)
             for at, text in enumerate(listing.texts(name, rows)):
                 write(painter, rect.translated(0, (at + 1) * height), text[:80], "text", RIGHT, 12)

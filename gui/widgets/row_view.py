@@ -9,6 +9,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar
 
 from engine.analysis.rows import Listing, Row
+from engine.base.translation import _
 
 from .. import theme
 from .basics import CENTRE, write
@@ -58,7 +59,7 @@ class RowView(QAbstractScrollArea):
             if self.listing is not None and len(self.listing):
                 self.paint(painter, self.listing, self.visible_rows())
             else:
-                text = "Finding the rows…" if self.listing is None else "No rows"
+                text = _("Finding the rows…") if self.listing is None else _("No rows")
                 write(painter, whole, text, "muted", CENTRE)
 
     def paint(self, painter: QPainter, listing: Listing, rows: list[Row]) -> None:

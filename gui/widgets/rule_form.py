@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.base import display
 from engine.base.errors import Problem
+from engine.base.translation import _
 from engine.decisions.rules import OBJECTIVES, Rule
 
 from .basics import Choice, across, down, field, label
@@ -17,17 +18,18 @@ class RuleForm(QWidget):
 
     def __init__(self, key: str = "f1", is_one_line: bool = False) -> None:
         super().__init__()
-        objectives = ((objective.caption, objective.key) for objective in OBJECTIVES.values())
-        self.objective = Choice("Rule", self.start_with, objectives)
-        self.bound, self.unit = field("Bound", 70), label("", "muted")
-        self.guarantee = QCheckBox("Guarantee it, with confidence")
-        self.guarantee.setToolTip("The bound must hold on new data, not just on these rows")
-        self.confidence = field("Confidence in percent", 46)
+        objectives = ((_(objective.title), objective.key) for objective in OBJECTIVES.values())
+        self.objective = Choice(_("Rule"), self.start_with, objectives)
+        self.bound, self.unit = field(_("Bound"), 70), label("", "muted")
+        self.guarantee = QCheckBox(_("Guarantee it, with confidence"))
+        self.guarantee.setToolTip(_("The bound must hold on new data, not just on these rows"))
+        self.confidence = field(_("Confidence in percent"), 46)
         self.confidence.setText("95")
         for edit in (self.bound, self.confidence):
             edit.returnPressed.connect(self.submitted)
+        arrange = across if is_one_line else down
         self.setLayout(
-            (across if is_one_line else down)(
+            arrange(
                 across((self.objective, 1), self.bound, self.unit),
                 across(self.guarantee, self.confidence, "%", None),
             )
@@ -37,7 +39,7 @@ class RuleForm(QWidget):
     def start_with(self, key: str) -> None:
         self.objective.select(key)
         self.bound.setText(_USUAL_BOUNDS.get(key, ""))
-        self.unit.setText("rows" if key == "flagged" else "%")
+        self.unit.setText(_("rows") if key == "flagged" else "%")
         for part in (self.bound, self.unit):
             part.setHidden(not OBJECTIVES[key].operator)
         for control in (self.guarantee, self.confidence):
@@ -57,14 +59,15 @@ class RuleForm(QWidget):
 
     def shows(self, rule: Rule | None) -> bool:
         try:
-            return self.rule().describe() == (rule and rule.describe())
+            typed = self.rule()
         except Problem:
             return rule is None and self.objective.value is None
+        return rule is not None and typed.describe() == rule.describe()
 
     def rule(self) -> Rule:
         """Raises `Problem` if what was typed makes none."""
         if self.objective.value is None:
-            raise Problem("Pick a rule first.")
+            raise Problem(_("Pick a rule first."))
         objective = OBJECTIVES[self.objective.value]
         bound = confidence = None
         if objective.operator:

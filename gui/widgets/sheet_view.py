@@ -140,8 +140,10 @@ class SheetView(QTableView):
 
     def sort_by(self, column: int) -> None:
         """A column of figures starts with the largest, and one of names with the first."""
-        first = column, self.rows.is_numeric(column)
-        self.rows.sorting = (column, not first[1]) if self.rows.sorting == first else first
+        descending = self.rows.is_numeric(column)
+        if self.rows.sorting == (column, descending):
+            descending = not descending
+        self.rows.sorting = column, descending
         self.show_sheet(self.rows.sheet)
         self.horizontalHeader().viewport().update()
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage, QImageReader
 
 from engine.base.progress import Progress
+from engine.base.translation import _
 
 from ..jobs import Jobs
 
@@ -32,8 +33,8 @@ class Thumbnails:
                     self._lane,
                     lambda progress: _read(paths, progress),
                     self._keep,
-                    lambda _: None,
-                    False,
+                    lambda _problem: None,
+                    is_announced=False,
                 )
         return self._kept.get(path)
 
@@ -50,7 +51,7 @@ class Thumbnails:
 def _read(paths: list[Path], progress: Progress) -> dict[Path, QImage]:
     images = {}
     for path in paths:
-        progress("Reading pictures", None)
+        progress(_("Reading pictures"), None)
         reader = QImageReader(str(path))
         reader.setAutoTransform(True)
         if reader.size().isValid():

@@ -142,7 +142,8 @@ class Driver:
         field.setFocus()
         field.selectAll()
         QTest.keyClick(field, Qt.Key.Key_Delete)
-        QTest.keyClicks(field, text + "\r")
+        QTest.keyClicks(field, text)
+        QTest.keyClick(QApplication.activePopupWidget() or field, Qt.Key.Key_Return)  # completions
         self.settle()
 
     def press(self, key, modifier=PLAIN):

@@ -128,7 +128,7 @@ def test_a_model_is_added_only_from_a_file_with_the_same_rows(app, answer, saved
     answer(saved_as("label,svm\n1,.1\n0,.2\n1,.3\n0,.4\n", "same.csv"))
     app.command("Add models")
     assert app.analysis.evaluation.model_names == ["score", "svm"]
-    assert app.store.state.page == "Compare"
+    assert app.store.state.page == "compare"
 
 
 @pytest.mark.parametrize(

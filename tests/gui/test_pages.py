@@ -33,10 +33,10 @@ def two_models(sign=1):
     }
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.key)
 def test_each_pane_draws_fits_and_names_its_controls(page, app, saved_as):
     app.open(saved_as(everything("a")))
-    app.command(page.name)
+    app.command(page.title)
     assert (app.window.width(), app.window.height()) == (1366, 740)
     for pane in app.panes():
         assert pane.body.isVisible() or pane.reason.text().startswith("Click")
@@ -55,7 +55,7 @@ def test_a_name_that_looks_like_markup_stays_text(name, app, saved_as):
     assert f"= {name}".replace("&", "&&") in app.window.chips.slice.text()
     seen = []
     for page in PAGES:
-        app.command(page.name)
+        app.command(page.title)
         for label in app.panes(QLabel):
             assert name not in label.text() or label.textFormat() == Qt.TextFormat.PlainText
         for widget in app.panes(QWidget):
@@ -117,7 +117,7 @@ def test_a_cell_of_the_class_matrix_leads_to_its_digits(app):
     assert app.store.state.selection == ClassPair(4, 9)
     assert {row.true_class for row in app.pane("Rows").gallery.visible_rows()} == {"4"}
     app.click_row(app.pane("Each class").table, 3)
-    assert (app.store.state.page, app.window.toolbar.positive.value) == ("Overview", "3")
+    assert (app.store.state.page, app.window.toolbar.positive.value) == ("overview", "3")
 
 
 def test_one_of_a_thousand_classes_can_be_found_by_name(app, saved_as):
@@ -131,7 +131,7 @@ def test_one_of_a_thousand_classes_can_be_found_by_name(app, saved_as):
 
 def test_hard_predictions_say_why_there_are_no_curves(app, saved_as):
     app.open(saved_as("label,predicted\n1,1\n0,1\n0,0\n"))
-    assert "Hard predictions" in app.pane("ROC").reason.text()
+    assert "Hard predictions" in app.pane("ROC").reason.text().lower()
     assert not app.window.toolbar.threshold.isEnabled()
 
 

@@ -91,7 +91,7 @@ class Walk:
             self.app.drag(plot, inside, *points, modifier=keys)
 
     def do_page(self):
-        self.app.command(self.dice.choice(PAGES).name)
+        self.app.command(self.dice.choice(PAGES).title)
 
     def do_click(self):
         widgets = self.app.panes(CellButton) + self.app.panes(SheetView)
@@ -182,7 +182,7 @@ def test_opening_a_hundred_files_leaves_memory_flat(app, tmp_path):
         app.open(path)
         path.unlink()
         if number < 20:
-            app.command(PAGES[number % len(PAGES)].name)
+            app.command(PAGES[number % len(PAGES)].title)
         opened.append(weakref.ref(app.analysis.predictions))
         if number % 33 == 0:
             gc.collect()

@@ -1,0 +1,41 @@
+"""The dialog that the others are built on, and a plain question."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QMessageBox, QWidget
+
+from ..widgets.basics import Part, down
+
+
+class Dialog(QDialog):
+    def __init__(self, parent: QWidget, title: str, verb: str | None = None) -> None:
+        """With a `verb` it has that button and Cancel; without, only Close."""
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        kinds = QDialogButtonBox.StandardButton
+        self.buttons = QDialogButtonBox(kinds.Cancel if verb else kinds.Close)
+        if verb:
+            self.go = self.buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
+            self.go.setDefault(True)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+
+    def fill(self, *parts: Part) -> QLayout:
+        layout = down(*parts, self.buttons, spacing=10)
+        layout.setContentsMargins(14, 14, 14, 12)
+        self.setLayout(layout)
+        return layout
+
+
+def ask(parent: QWidget, text: str, answers: Sequence[tuple[str, Callable[[], object]]]) -> None:
+    """A question with a button for each answer, the first of them the default, and Cancel."""
+    box = QMessageBox(QMessageBox.Icon.Question, "Limen", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    buttons = {box.addButton(name, box.ButtonRole.AcceptRole): act for name, act in answers}
+    box.setDefaultButton(next(iter(buttons)))
+    box.addButton(box.StandardButton.Cancel)
+    box.finished.connect(lambda: buttons.get(box.clickedButton(), lambda: None)())  # type: ignore[call-overload]
+    box.open()
