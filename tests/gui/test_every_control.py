@@ -249,6 +249,12 @@ def tour(qtbot, monkeypatch, tmp_path):
     theme.choose("system")
 
 
+def paste_a_table(app):
+    """Unsaved data, so that the question about saving is never more than a click away."""
+    QApplication.clipboard().setText(next(iter(FILES.values())))
+    app.command("Paste")
+
+
 def show_an_error(app):
     """The one dialog that no control opens."""
     ErrorDialog(app.window, "details", None).open()
@@ -257,6 +263,7 @@ def show_an_error(app):
 
 def test_every_control_can_be_used(tour, saved_as):
     """`qtbot` fails this on any exception in a slot, and on any Qt warning."""
+    tour.explore(paste_a_table)
     for name, content in FILES.items():
         tour.explore(partial(Driver.open, path=saved_as(content, f"{name}.csv")))
     tour.explore(show_an_error)
