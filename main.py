@@ -30,6 +30,8 @@ def main() -> int:
     with _importing():
         from engine.base.errors import Problem
         from engine.cli import commands
+        from engine.cli.options import with_advice
+        from engine.library.window import FROM_SCRIPT, received
         from engine.reports.outline import printable
 
     try:
@@ -43,13 +45,18 @@ def main() -> int:
 
                 print(install_launcher())
                 return 0
+            case [flag, hand_back] if flag == FROM_SCRIPT:
+                request = received(sys.stdin.buffer)
+                with _importing():
+                    from gui.app import run
+                return run(request, Path(hand_back))
             case words:
                 request = commands.window_request(words)
                 with _importing():
                     from gui.app import run
                 return run(request)
     except Problem as problem:
-        print(printable(str(problem)), file=sys.stderr)
+        print(printable(with_advice(problem)), file=sys.stderr)
     except MemoryError:
         print("There is not enough memory for this.", file=sys.stderr)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough

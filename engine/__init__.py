@@ -1,24 +1,28 @@
 """Limen's engine: every number that the window shows, with no window.
 
+>>> from limen.engine import evaluate
 >>> ranking = evaluate([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9])
 >>> ranking.roc_auc, ranking.at(0.5).precision
 (0.75, 0.5)
 """
 
-from .analysis.analysis import analyse
-from .analysis.evaluation import evaluate
+from .analysis.analysis import Analysis
 from .base.errors import Problem
 from .base.version import __version__
+from .dataset.dataset import Dataset
 from .decisions.optimism import optimism
 from .decisions.rules import Rule, choose
 from .inference.bootstrap import resample
 from .inference.intervals import interval, roc_auc_interval
+from .library.arrays import evaluate
+from .library.studies import analyse, load, summarise
+from .library.window import show
 from .metrics.conditions import Conditions
-from .reading.interpret import load
-from .reports.summary import summarise
 
 __all__ = [
+    "Analysis",
     "Conditions",
+    "Dataset",
     "Problem",
     "Rule",
     "__version__",
@@ -30,5 +34,6 @@ __all__ = [
     "optimism",
     "resample",
     "roc_auc_interval",
+    "show",
     "summarise",
 ]

@@ -64,7 +64,8 @@ class _Application(QApplication):
         return super().event(event)
 
 
-def run(request: Request) -> int:
+def run(request: Request, hand_back: Path | None = None) -> int:
+    """`hand_back` is where a script looks for the analysis once the window has closed."""
     app = _Application(sys.argv[:1])
     app.setOrganizationName("Limen")
     app.setApplicationName("Limen")
@@ -76,11 +77,12 @@ def run(request: Request) -> int:
     # Left to itself, Python's collector could destroy a Qt object on a worker thread.
     collector = GarbageCollector()
     sys.setswitchinterval(0.001)  # so that a busy worker never holds up a frame for long
-    window = app.window = Window()
+    window = app.window = Window(hand_back)
     sys.excepthook = ErrorReporter(window)
     window.documents.open(request)
     window.show()
     window.build(PAGES[0])  # while the file is being read
     status = app.exec()
     collector.timer.stop()
+    window.hand_back()
     return status

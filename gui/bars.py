@@ -1,17 +1,13 @@
-"""The strips around the page: what is in force, notices, and the status of long work."""
+"""The strips around the page: notices, and the status of long work."""
 
-from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QWidget
 
-from engine.analysis.settings import Settings
 from engine.base import display
 from engine.base.translation import N_, _
-from engine.metrics.conditions import AS_IN_FILE
 
-from .dialogs.sheets import LeftOutDialog
 from .store import Notice, Store
 from .widgets.basics import (
     Caption,
@@ -20,67 +16,11 @@ from .widgets.basics import (
     down,
     label,
     quiet_button,
-    tip,
-    without_mnemonic,
 )
 
 _HINT = N_(
     "Drag in a plot to move the threshold · ← → step · wheel zooms · Shift-drag selects scores"
 )
-
-
-class Chips(QWidget):
-    """Whatever makes the numbers other than those of the whole file as it is, with a way back."""
-
-    def __init__(self, store: Store) -> None:
-        super().__init__()
-        self.store, edit = store, store.edit
-        self.reverse = _chip(self._reverse)
-        self.left_out = _chip(lambda: LeftOutDialog(self, store.analysis.predictions).open())
-        self.conditions = _chip(lambda: edit(lambda settings: settings.with_conditions(AS_IN_FILE)))
-        self.slice = _chip(lambda: edit(lambda settings: settings.with_slice(None)))
-        self.rule = Caption("", "muted", pixels=12)
-        self.setLayout(
-            across(" ", (self.rule, 1), self.reverse, self.left_out, self.conditions, self.slice)
-        )
-        store.changed.connect(self._refresh)
-
-    def _refresh(self) -> None:
-        analysis = self.store.state.analysis
-        if analysis is None:
-            return
-        skipped, part = analysis.predictions.skipped_rows, analysis.settings.slice
-        conditions = analysis.conditions.describe()
-        low = display.shorten(display.listing(one.name for one in analysis.reversed_models()), 30)
-        self.rule.set_text(analysis.describe_rule() if analysis.settings.cut.rule else "")
-        self.rule.setToolTip(tip(self.rule.text))
-        for chip, text, ending in (
-            (self.reverse, low and f"AUC of {low} is well under 0.5", ": reverse the direction"),
-            (self.left_out, display.plural(skipped, "row") if skipped else "", " left out…"),
-            (self.conditions, conditions and f"Assuming {conditions}", "  ✕"),
-            (self.slice, part and f"Only {part.describe()}", "  ✕"),
-        ):
-            chip.setVisible(bool(text))
-            chip.setText(without_mnemonic(display.shorten(text or "", 64)) + ending)
-            chip.setToolTip(tip(text or ""))
-
-    def _reverse(self) -> None:
-        backwards = self.store.analysis.reversed_models()
-
-        def turned(settings: Settings) -> Settings:
-            for one in backwards:
-                settings = settings.with_direction(one.ranking.sign > 0, one.model)
-            return settings
-
-        self.store.edit(turned)
-
-
-def _chip(pressed: Callable[[], object]) -> QToolButton:
-    chip = quiet_button("", pressed)
-    chip.setObjectName("chip")
-    chip.setMinimumWidth(60)
-    chip.hide()
-    return chip
 
 
 class Notices(QWidget):

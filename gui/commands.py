@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QWidget
 from engine.base.examples import EXAMPLES, Example
 from engine.base.translation import N_, _
 from engine.documents.opening import Request
-from engine.reports.sheets import Entry, Sheet
+from engine.reports.sheet import Entry, Sheet
 
 from . import exporting, theme
 from .dialogs.about import AboutDialog
+from .dialogs.filter import FilterDialog
 from .dialogs.sheets import SheetDialog
 from .documents import Documents
 from .launcher import install_launcher
@@ -132,9 +133,10 @@ COMMANDS = (
     Command("file", N_("&Train…"), lambda c: c.documents.ask_to_train(), "Ctrl+T", _always),
     Command("file", N_("Add &models from a file…"), lambda c: c.documents.add_from_file(),
             starts_group=True),
+    Command("file", N_("Add test ro&ws from a file…"), lambda c: c.documents.add_test_rows()),
     Command("file", N_("&Columns…"), lambda c: c.documents.ask_for_columns(), "Ctrl+K"),
     Command("file", N_("Re&load"), lambda c: c.documents.reload(), "Ctrl+R",
-            lambda c: _has_data(c) and not c.documents.is_only_in_memory),
+            lambda c: c.documents.can_reload),
     Command("file", N_("&Save analysis"), lambda c: c.documents.save(), _Key.Save,
             starts_group=True),
     Command("file", N_("Save analysis &as…"), lambda c: c.documents.save(is_save_as=True),
@@ -157,6 +159,8 @@ COMMANDS = (
     Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _always),
     Command("edit", N_("Type a &threshold"), lambda c: c.focus_threshold(), "Ctrl+L",
             starts_group=True),
+    Command("edit", N_("&Filter the rows…"), lambda c: FilterDialog(c.window, c.store).open(),
+            "Ctrl+F"),
     *(_page(page, number) for number, page in enumerate(PAGES, start=1)),
     _toggle(N_("&Intervals and bands"), "shows_intervals", "Ctrl+I", starts_group=True),
     _toggle(N_("scikit-learn's &matrix layout"), "is_sklearn_layout"),

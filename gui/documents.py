@@ -8,26 +8,27 @@ from pathlib import Path
 from PySide6.QtCore import QObject, QSettings, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.analysis.analysis import Analysis
-from engine.analysis.settings import Settings
-from engine.base.errors import Problem, Question
+from engine.base.errors import Problem
 from engine.base.examples import EXAMPLES
 from engine.base.files import has_changed
 from engine.base.progress import Progress
 from engine.base.translation import N_, _
 from engine.charts.chart import is_piled_up
-from engine.dataset.dataset import Predictions
-from engine.documents.combine import add_models, check_same_images
-from engine.documents.opening import Attempt, Directions, Request, attempt, carry_over
-from engine.documents.saved import SUFFIX, Saved, is_analysis, read_saved, save
+from engine.documents.opening import Document, Finish, Request, carry_over
+from engine.documents.saved import SUFFIX, Saved, read_saved
+from engine.documents.saving import save
+from engine.documents.sources import Directions, Sources, Unread, Unsettled, read_study
+from engine.documents.study import Study
+from engine.metrics.conditions import AS_IN_FILE
 from engine.reading.choices import Choices
-from engine.reading.formats.files import read_pasted, read_table
+from engine.reading.formats.files import read_frame, read_pasted
+from engine.reading.interpret import Reading
 from engine.reading.table import Table
 from engine.reports.sentences import explain_start
 from engine.training.recipes import Plan, train
 
 from .dialogs.base import ask
-from .dialogs.columns import ColumnsDialog, Lower
+from .dialogs.columns import ColumnsDialog
 from .dialogs.files import file_to_read, file_to_write, folder_to_read
 from .dialogs.training import TrainDialog
 from .exporting import suggested_name
@@ -36,8 +37,8 @@ from .store import Notice, Store
 _LANE = "open"
 _MOST_RECENT = 10
 
-Finish = Callable[[Predictions, Directions, Progress], Analysis]
-"""From predictions, and the import dialog's directions if it was shown, to what is shown."""
+Gather = Callable[[Progress], Sources]
+Show = Callable[[Document], None]
 
 
 def recent_files() -> list[Path]:
@@ -54,234 +55,246 @@ class Documents(QObject):
         super().__init__(window)
         self.window, self.store = window, store
         self.saved_at: Path | None = None
-        self._saved_settings: Settings | None = None
-        self._announced: Predictions | None = None
+        self._kept: Document | None = None
+        """As it was opened or last saved."""
+        self._announced: Study | None = None
         # Polled, because a watcher loses a file that is replaced rather than rewritten.
         self._watch = QTimer(self, interval=1500)
         self._watch.timeout.connect(self.look_for_changes)
         self._watch.start()
 
     def browse(self) -> None:
-        if path := file_to_read(self.window, "Open predictions or an analysis"):
+        if path := file_to_read(self.window, _("Open predictions or an analysis")):
             self.open(Request(path))
 
     def browse_folder(self) -> None:
-        if path := folder_to_read(self.window, "Open a folder of Parquet parts"):
+        if path := folder_to_read(self.window, _("Open a folder of parts")):
             self.open(Request(path))
 
     def open(self, request: Request) -> None:
         self.unless_unsaved(partial(self._open, request))
 
     def paste(self) -> None:
-        text = QApplication.clipboard().text()
-        self.unless_unsaved(
-            partial(self._load, partial(read_pasted, text), Choices(), Request().analyse)
-        )
+        self._open_table(partial(read_pasted, QApplication.clipboard().text()))
 
     def ask_to_train(self) -> None:
         TrainDialog(self.window, self.store.state.analysis is not None, self.train).open()
 
     def train(self, plan: Plan, is_added: bool = False) -> None:
         def trained(progress: Progress) -> Table:
-            return Table.of(train(plan, progress), plan.name)
+            return read_frame(train(plan, progress), plan.name)
 
-        if is_added:
-            with self.store.complaining():
-                check_same_images(self.store.analysis.predictions, plan)
-                self._load(trained, Choices(), self._adding(), page="compare")
-        else:
-            self.unless_unsaved(partial(self._load, trained, Choices(), Request().analyse))
+        if not is_added:
+            self._open_table(trained)
+            return
+        with self.store.complaining():
+            dataset = self.store.analysis.dataset
+            plan.check_can_join(dataset.name, len(dataset), dataset.classes)
+            self._add_models(lambda progress: Unread(trained(progress), Choices()))
 
     def add_from_file(self) -> None:
-        if path := file_to_read(self.window, "Add the models of a file with the same rows"):
-            choices = Choices(positive=self.store.analysis.settings.positive)
-            self._load(partial(read_table, path, None), choices, self._adding(), page="compare")
+        if path := file_to_read(self.window, _("Add the models of a file about the same cases")):
+            self._add_models(lambda _progress: Unread(path))
+
+    def add_test_rows(self) -> None:
+        if path := file_to_read(self.window, _("Add a file of test rows for the same models")):
+            sources = replace(Sources.of(self.store.study), test=Unread(path))
+            self._revise(lambda _progress: sources)
 
     def reload(self) -> None:
-        path, choices = self.store.analysis.predictions.table.path, self._current_choices()
-        assert path
-        read = partial(read_table, path, choices.sheet)
-        self._load(read, choices, self._keeping(), lower=self._lower_models(), is_same_file=True)
+        study = self.store.study
+        main = Unread(study.main.table.path or study.main.as_read, self._as_chosen().choices)
+        self._revise(lambda _progress: Sources.around(main, study, from_disk=True))
 
     def ask_for_columns(self) -> None:
-        analysis = self.store.analysis
-        choices = self._current_choices()
-        first = Attempt.of(replace(analysis.predictions, choices=choices), choices)
-        show = partial(self._show, is_same_file=True)
-        self._ask(first, self._keeping(), show, self._lower_models())
+        study = self.store.study
+
+        def chosen(reading: Reading, directions: Directions) -> None:
+            self._revise(lambda _progress: Sources.around(reading, study), directions)
+
+        first = self._as_chosen()
+        ColumnsDialog(self.window, self.store.jobs, first, None, self._directions(), chosen).open()
 
     def save(self, is_save_as: bool = False, then: Callable[[], object] = lambda: None) -> None:
         if self.store.is_editing:  # save what was last asked for, not what it will replace
             QTimer.singleShot(50, self, partial(self.save, is_save_as, then))
             return
-        analysis, path = self.store.analysis, None if is_save_as else self.saved_at
-        name = suggested_name(self.store)
+        document, kinds = self.store.document, {SUFFIX: N_("Limen analysis")}
+        path = None if is_save_as else self.saved_at
         path = path or file_to_write(
-            self.window, "Save the analysis", name, {SUFFIX: N_("Limen analysis")}
+            self.window, _("Save the analysis"), suggested_name(self.store), kinds
         )
         if path is None:
             return
 
-        def saved(kept: Predictions) -> None:
+        def saved(study: Study) -> None:
             _remember(path)
-            self.store.update(status=f"Saved {path}")
-            if self.store.analysis.predictions is analysis.predictions:
-                self.saved_at, self._saved_settings = path, analysis.settings
-                self.store.rehome(kept)
+            self.store.update(status=_("Saved {path}", path=path))
+            if self.store.study.dataset is study.dataset:
+                self.saved_at, self._kept = path, replace(document, study=study)
+                self.store.dismiss("changed")
+                self.store.update(study=study)
                 then()
 
-        self.store.jobs.start(
-            f"write {path}", lambda _progress: save(analysis, path), saved, self.store.complain
-        )
+        self.store.write(path, lambda _progress: save(document, path), saved)
 
     @property
-    def is_only_in_memory(self) -> bool:
-        analysis = self.store.state.analysis
-        return analysis is not None and analysis.predictions.table.path is None
+    def can_reload(self) -> bool:
+        study = self.store.state.study
+        return study is not None and any(table.path for table in study.tables)
 
     @property
     def is_unsaved(self) -> bool:
-        if self.saved_at is None or self._saved_settings is None:
-            return self.is_only_in_memory
-        now = self.store.analysis.settings
-        return now != replace(self._saved_settings, model=now.model)
+        """Whether there is work that opening the same file again would not bring back."""
+        if self._kept is None:
+            return False
+        study, now, kept = self.store.study, self.store.settings, self._kept.analysis.settings
+        if self.saved_at:
+            return study is not self._kept.study or now != replace(kept, model=now.model)
+        is_combined = len(study.readings) > len(self._kept.study.readings)
+        has_new_rule = any(one.rule and one not in kept.policies for one in now.policies)
+        has_new_conditions = now.conditions not in (kept.conditions, AS_IN_FILE)
+        return study.is_only_in_memory or is_combined or has_new_rule or has_new_conditions
 
     def unless_unsaved(self, go_on: Callable[[], object]) -> None:
-        """Ask first, if going on would lose predictions, or changes to a saved analysis."""
+        """Ask first, if going on would lose work."""
         if not self.is_unsaved:
             go_on()
             return
-        name = self.store.analysis.predictions.name
-        text = f"The predictions “{name}” exist only in memory. Save them first?"
+        name = self.store.analysis.dataset.name
         if self.saved_at:
-            text = f"Save the changes to {self.saved_at.name} first?"
-        ask(self.window, text, [("Save…", partial(self.save, then=go_on)), ("Discard", go_on)])
+            text = _("Save the changes to {name} first?", name=self.saved_at.name)
+        elif self.store.study.is_only_in_memory:
+            text = _("The predictions “{name}” exist only in memory. Save them first?", name=name)
+        else:
+            text = _("Your analysis of {name} was never saved. Save it first?", name=name)
+        answers = (_("Save…"), partial(self.save, then=go_on)), (_("Discard"), go_on)
+        ask(self.window, text, answers)
 
     def look_for_changes(self) -> None:
-        analysis = self.store.state.analysis
-        if analysis is None or analysis.predictions is self._announced:
+        study = self.store.state.study
+        if study is None or study is self._announced:
             return
-        for table in filter(
-            None, (analysis.predictions.table, analysis.predictions.table.labels_from)
-        ):
+        for table in study.tables:
             if table.path and has_changed(table.path, table.stamp):
-                self._announced = analysis.predictions
-                text = f"{table.name} has changed on disk. Reloading keeps columns and threshold."
-                self.store.notify(Notice("changed", text, ("Reload", self.reload)))
+                self._announced = study
+                text = _(
+                    "{name} has changed on disk. Reloading keeps columns and threshold.",
+                    name=table.name,
+                )
+                self.store.notify(Notice("changed", text, (_("Reload"), self.reload)))
 
-    def _current_choices(self) -> Choices:
-        analysis = self.store.analysis
-        return replace(analysis.predictions.choices, positive=analysis.settings.positive)
+    def _as_chosen(self) -> Reading:
+        """The main table, with every role spelt out and the class that is positive now."""
+        main, positive = self.store.study.main, self.store.settings.chosen_positive
+        main = replace(main, schema=replace(main.schema, positive=positive))
+        built = replace(main.dataset, positive=positive)
+        return replace(main, choices=replace(main.settled, positive=positive), built=built)
 
-    def _lower_models(self) -> Lower:
-        return frozenset(m.name for m in self.store.analysis.each_model() if m.ranking.sign < 0)
-
-    def _keeping(self) -> Finish:
-        return partial(carry_over, self.store.analysis)
-
-    def _adding(self) -> Finish:
-        def finish(other: Predictions, directions: Directions, progress: Progress) -> Analysis:
-            return add_models(self.store.analysis, other, directions, progress)
-
-        return finish
+    def _directions(self) -> Directions:
+        samples = self.store.analysis.evaluation.samples
+        return {sample.model.id: sample.lower_is_positive for sample in samples}
 
     def _open(self, request: Request) -> None:
-        path = request.file
-        if is_analysis(path):
-            with self.store.complaining():
-                self._restore(request, read_saved(path))
-        else:
-            read = partial(read_table, path, request.choices.sheet)
-            self._load(
-                read,
-                request.choices,
-                request.analyse,
-                by=request.by,
-                lower=request.lower_is_positive,
-            )
+        with self.store.complaining():
+            self._restore(request, read_saved(request.saved_at) if request.saved_at else None)
 
-    def _restore(self, request: Request, saved: Saved) -> None:
-        missing = next((path for path in saved.files if not path.exists()), None)
-        if missing and not request.other_data:
+    def _restore(self, request: Request, saved: Saved | None) -> None:
+        missing = next((path for path in saved.files if not path.exists()), None) if saved else None
+        if saved and missing and not request.other_data:
 
             def locate() -> None:
-                if found := file_to_read(self.window, f"Where is {missing.name}?"):
-                    self.unless_unsaved(
-                        partial(self._restore, request, saved.relocated(missing, found))
-                    )
+                if found := file_to_read(self.window, _("Where is {name}?", name=missing.name)):
+                    relocated = saved.relocated(missing, found)
+                    self.unless_unsaved(partial(self._restore, request, relocated))
 
-            text = f"{request.file.name} needs {missing}, which is no longer there."
-            self.store.notify(Notice("problem", text, ("Locate…", locate)))
+            text = _("The analysis needs {path}, which is not there.", path=missing)
+            self.store.notify(Notice("problem", text, (_("Locate…"), locate)))
             return
+        sources, finish = request.plan(saved)
+        self._load(lambda _progress: sources, finish, self._replacing(request), {})
 
-        def show(analysis: Analysis) -> None:
-            self._show(analysis, by=request.by, remembered=request.file)
-            self.saved_at = None if request.other_data else request.file
-            self._saved_settings = analysis.settings
+    def _open_table(self, make: Callable[[Progress], Table]) -> None:
+        def gather(progress: Progress) -> Sources:
+            return Sources(Unread(make(progress)))
 
-        self.store.jobs.start(_LANE, partial(request.restore, saved), show, self.store.complain)
+        def load() -> None:
+            request = Request()
+            self._load(gather, request.plan(None)[1], self._replacing(request), {})
 
-    def _load(
-        self,
-        read: Callable[[Progress], Table],
-        choices: Choices,
-        finish: Finish,
-        page: str | None = None,
-        by: str | None = None,
-        lower: Lower = False,
-        is_same_file: bool = False,
-    ) -> None:
-        """Read, interpret and finish in one job; the import dialog comes in only on a question."""
-        show = partial(self._show, page=page, by=by, is_same_file=is_same_file)
+        self.unless_unsaved(load)
 
-        def work(progress: Progress) -> Analysis | Attempt:
-            tried = attempt(read(progress), choices, progress)
-            if isinstance(tried.outcome, Question):
-                return tried
-            if isinstance(tried.outcome, Problem):
-                raise tried.outcome
-            return finish(tried.outcome, None, progress)
+    def _add_models(self, source: Callable[[Progress], Unread]) -> None:
+        study = self.store.study
 
-        def done(result: Analysis | Attempt) -> None:
-            if isinstance(result, Attempt):
-                self._ask(result, finish, show, lower)
+        def gather(progress: Progress) -> Sources:
+            return replace(Sources.of(study), added=(*study.added, source(progress)))
+
+        self._revise(gather, page="compare")
+
+    def _revise(self, gather: Gather, directions: Directions | None = None, page: str = "") -> None:
+        """Read the open study anew, keeping the decisions that still apply."""
+        before, chosen = self.store.document, dict(directions or {})
+
+        def finish(study: Study, said: Directions, progress: Progress) -> Document:
+            chosen.update(said)
+            return carry_over(before, study, chosen, progress)
+
+        def show(document: Document) -> None:
+            if self.store.settings != before.analysis.settings and not self.store.is_editing:
+                self._revise(lambda _progress: Sources.of(document.study), chosen, page)
+                return
+            self._announced, state = None, self.store.state
+            self.store.show(document, page=page or state.page, slice_by=state.slice_by)
+
+        self._load(gather, finish, show, {})
+
+    def _replacing(self, request: Request) -> Show:
+        """Shows another document. Work that was done while it was read is asked about too."""
+        settings = self.store.settings if self._kept else None
+
+        def show(document: Document) -> None:
+            if self._kept and self.store.settings != settings:
+                self.unless_unsaved(partial(self._show_new, document, request))
             else:
-                show(result)
+                self._show_new(document, request)
 
-        self.store.jobs.start(_LANE, work, done, self.store.complain)
+        return show
 
-    def _ask(
-        self, first: Attempt, finish: Finish, show: Callable[[Analysis], None], lower: Lower
-    ) -> None:
-        def chosen(predictions: Predictions, directions: Directions) -> None:
-            self.store.jobs.start(
-                _LANE, partial(finish, predictions, directions), show, self.store.complain
-            )
-
-        ColumnsDialog(self.window, self.store.jobs, first, chosen, lower).open()
-
-    def _show(
-        self,
-        analysis: Analysis,
-        page: str | None = None,
-        by: str | None = None,
-        is_same_file: bool = False,
-        remembered: Path | None = None,
-    ) -> None:
-        self._announced, state = None, self.store.state
-        if is_same_file:
-            self.store.show(analysis, page=state.page, slice_by=state.slice_by)
-            return
-        self.saved_at, path = None, remembered or analysis.predictions.table.path
-        hint = next((example.hint for example in EXAMPLES if example.path == path), "")
+    def _show_new(self, document: Document, request: Request) -> None:
+        self._kept, self._announced = document, None
+        self.saved_at = None if request.other_data else request.saved_at
+        analysis, path = document.analysis, request.saved_at or document.study.main.table.path
+        hint = next((_(example.hint) for example in EXAMPLES if example.path == path), "")
         if path and not hint:
             _remember(path)
-        usual = "slices" if by else "classes" if analysis.is_multiclass else "overview"
+        usual = "classes" if analysis.is_multiclass else "overview"
         self.store.show(
-            analysis,
-            page=page or usual,
-            slice_by=by,
-            hint=_(hint),
+            document,
+            page="slices" if request.by else usual,
+            slice_by=request.by,
+            hint=hint,
             status=explain_start(analysis),
             is_logit=is_piled_up(analysis.ranking),
         )
+
+    def _load(self, gather: Gather, finish: Finish, show: Show, directions: Directions) -> None:
+        """Read and finish in one job. The import dialog comes in for each table in doubt."""
+
+        def work(progress: Progress) -> Document:
+            return finish(read_study(gather(progress), progress), directions, progress)
+
+        def failed(problem: Problem) -> None:
+            if not isinstance(problem, Unsettled):
+                self.store.complain(problem)
+                return
+
+            def chosen(reading: Reading, said: Directions) -> None:
+                named = {problem.model_id(own): is_lower for own, is_lower in said.items()}
+                sources = problem.with_answer(reading)
+                self._load(lambda _progress: sources, finish, show, {**directions, **named})
+
+            jobs, first = self.store.jobs, problem.reading
+            ColumnsDialog(self.window, jobs, first, problem.beside, {}, chosen).open()
+
+        self.store.jobs.start(_LANE, work, show, failed)

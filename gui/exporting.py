@@ -17,10 +17,10 @@ from engine.base.errors import Problem
 from engine.base.files import write_whole
 from engine.base.progress import Progress
 from engine.base.translation import N_, _, ngettext
-from engine.reports.exports import all_thresholds, as_text, write_table
+from engine.reports.exports import all_predictions, all_thresholds, as_text, write_table
 from engine.reports.findings import find
 from engine.reports.html import html_report
-from engine.reports.sheets import metrics_sheet
+from engine.reports.threshold_sheets import metrics_sheet
 
 from .dialogs.files import file_to_write
 from .store import Store
@@ -37,7 +37,7 @@ _PNG_SCALE = 4
 
 
 def suggested_name(store: Store, what: str = "") -> str:
-    stem = store.analysis.predictions.name.partition(".")[0]
+    stem = store.analysis.dataset.name.partition(".")[0]
     return re.sub(r"[^\w+]+", "-", f"{stem} {what.lower()}").strip("-")
 
 
@@ -57,8 +57,8 @@ def _export(
     def written(_nothing: None) -> None:
         store.update(status=_("Wrote {path}", path=path))
 
-    work = partial(write, path, store.analysis.predictions.inputs)
-    store.jobs.start(f"write {path}", work, written, store.complain)
+    work = partial(write, path, store.study.inputs)
+    store.write(path, work, written)
 
 
 def _export_table(
@@ -85,15 +85,15 @@ def export_rows(parent: QWidget, store: Store) -> None:
 
 
 def export_predictions(parent: QWidget, store: Store) -> None:
-    frame = store.analysis.predictions.table.frame
-    _export_table(parent, store, _("Export predictions"), _("predictions"), lambda: frame)
+    table = partial(all_predictions, store.analysis)
+    _export_table(parent, store, _("Export predictions"), _("predictions"), table)
 
 
 def export_report(parent: QWidget, store: Store) -> None:
     analysis, by = store.analysis, store.state.slice_by
 
     def write(path: Path, inputs: list[Path], progress: Progress) -> None:
-        column = by if by in analysis.predictions.table.columns else None
+        column = by if by in analysis.dataset.columns.names else None
         findings = find(analysis, column, bootstrap=True, progress=progress)
         write_whole(path, html_report(findings).encode(), inputs)
 
@@ -150,7 +150,7 @@ def copy_metrics(store: Store) -> None:
 
 
 def copy_rows(store: Store, listing: Listing, start: int, stop: int) -> None:
-    if (stop - start) * len(listing.analysis.predictions.table.columns) > _MOST_CELLS_COPIED:
+    if (stop - start) * len(listing.analysis.dataset.columns.names) > _MOST_CELLS_COPIED:
         store.complain(
             Problem(
                 _("That is too many rows for the clipboard. Use File > Export > Selected rows.")

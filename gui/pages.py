@@ -13,6 +13,7 @@ from engine.charts.curves import DET, GAIN, LIFT, PR, ROC, CostChart
 from engine.charts.probabilities import CalibrationChart, DecisionChart
 
 from .panes.agreement import AgreementPane
+from .panes.by_fold import ByFoldPane
 from .panes.class_matrix import ClassMatrixPane
 from .panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
 from .panes.conditions import ConditionsPane
@@ -22,10 +23,12 @@ from .panes.matrix import MatrixPane
 from .panes.metrics import MetricsPane
 from .panes.models import ModelsPane
 from .panes.outlook import OutlookPane
+from .panes.parts import PartsPane
 from .panes.rows import RowsPane
 from .panes.rule import RulePane
 from .panes.slices import SlicesPane
 from .store import Store
+from .widgets.pane import Pane
 
 Build = Callable[[Store], QWidget]
 
@@ -46,7 +49,9 @@ def _split(orientation: Qt.Orientation, *parts: tuple[int, Build]) -> Build:
     def build(store: Store) -> QWidget:
         splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=7)
         for at, (share, part) in enumerate(parts):
-            splitter.addWidget(part(store))
+            splitter.addWidget(widget := part(store))
+            if isinstance(widget, Pane):
+                widget.refresh()  # so that one which is not wanted is never seen
             splitter.setStretchFactor(at, 1 if share else 0)
         splitter.setSizes([max(100 * share, 1) for share, _part in parts])
         return splitter
@@ -67,16 +72,19 @@ PAGES = (
         (71, _down(
             (36, HistogramPane),
             (39, _across((33, _pr), (32, _roc), (35, ByThresholdPane))),
-            (25, RowsPane),
+            (25, _across((52, PartsPane), (48, RowsPane))),
         )),
     )),
-    Page("compare", N_("Compare"), lambda analysis: len(analysis.settings.cuts) > 1, _down(
+    Page("compare", N_("Compare"), lambda analysis: len(analysis.settings.policies) > 1, _down(
         (48, _across(
             (33, partial(_pr, overlay=True)), (33, partial(_roc, overlay=True)),
             (34, AgreementPane),
         )),
         (31, ModelsPane),
-        (21, partial(RowsPane, prompt=N_("Click a cell of “Who is right” to see its rows."))),
+        (21, _across(
+            (60, ByFoldPane),
+            (40, partial(RowsPane, prompt=N_("Click a cell of “Who is right” to see its rows."))),
+        )),
     )),
     Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, _across(
         (26, _down((0, RulePane), (0, ConditionsPane), (100, OutlookPane))),
@@ -94,15 +102,18 @@ PAGES = (
             )),
         )),
     )),
-    Page("classes", N_("Classes"), lambda analysis: analysis.predictions.is_multiclass, _down(
+    Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _down(
         (75, _across(
             (44, ClassMatrixPane),
             (34, _down((0, AveragesPane), (100, PerClassPane))),
             (22, ConfusedPairsPane),
         )),
-        (25, partial(RowsPane, prompt=N_("Click a cell of the matrix to see its rows."))),
+        (25, _across(
+            (55, partial(PartsPane, of_all_classes=True)),
+            (45, partial(RowsPane, prompt=N_("Click a cell of the matrix to see its rows."))),
+        )),
     )),
-    Page("slices", N_("Slices"), lambda analysis: bool(analysis.predictions.spare_columns), _down(
+    Page("slices", N_("Slices"), lambda analysis: bool(analysis.dataset.columns.spare), _down(
         (66, SlicesPane),
         (34, _across((56, HistogramPane), (22, _pr), (22, _roc))),
     )),

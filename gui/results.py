@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.parts import Part, fold_groups, parts_of, split_groups
 from engine.base.errors import Problem
 from engine.base.progress import Progress, silent
 from engine.base.translation import _
@@ -54,8 +55,21 @@ class Results:
     def optimism(self, one: Analysis) -> Optimism | None:
         if not one.is_tuned_here:
             return None
-        inputs = one.ranking, one.settings.cut.rule, one.conditions
+        inputs = one.ranking, one.settings.policy.rule, one.conditions
         return self.get("optimism", inputs, partial(optimism_of, one))
+
+    def parts(self, one: Analysis, kind: str, of_all_classes: bool = False) -> list[Part] | None:
+        """The model on each of its `"splits"` or `"folds"`."""
+
+        def work(progress: Progress) -> list[Part]:
+            groups = split_groups(one) if kind == "splits" else fold_groups(one)
+            return parts_of(one, groups, of_all_classes, progress)
+
+        name, inputs = (
+            f"{kind} {one.model} {of_all_classes}",
+            (one.sample, one.conditions.prevalence),
+        )
+        return self.get(name, inputs, work, one.dataset.is_small and not of_all_classes)
 
     def clear(self) -> None:
         for name in self._slots:

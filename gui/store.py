@@ -4,21 +4,28 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from engine.analysis.analysis import Analysis, analyse
+from engine.analysis.analysis import Analysis
 from engine.analysis.rows import InRange, Selection
 from engine.analysis.settings import Settings
 from engine.base.errors import Problem
-from engine.dataset.dataset import Predictions
+from engine.base.progress import Progress
+from engine.dataset.subset import Filter, Subset
+from engine.documents.opening import Document
+from engine.documents.study import Study
 from engine.metrics.thresholds import step
 
 from .jobs import Jobs
 from .results import Results
 
+T = TypeVar("T")
 _LANE = "analyse"
+WRITING = "write "
+"""Begins the lane of each file that is being written."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class Notice:
 
 @dataclass(frozen=True)
 class State:
+    study: Study | None = None
     analysis: Analysis | None = None
     selection: Selection = None
     page: str = "overview"
@@ -70,6 +78,19 @@ class Store(QObject):
         return self.state.analysis
 
     @property
+    def study(self) -> Study:
+        assert self.state.study, "there is a study whenever there is an analysis"
+        return self.state.study
+
+    @property
+    def document(self) -> Document:
+        return Document(self.study, self.analysis)
+
+    @property
+    def settings(self) -> Settings:
+        return self.analysis.settings
+
+    @property
     def is_settled(self) -> bool:
         return self.jobs.is_idle and not self._timer.isActive()
 
@@ -100,25 +121,19 @@ class Store(QObject):
         except Problem as problem:
             self.complain(problem)
 
-    def show(self, analysis: Analysis, **changes: Any) -> None:
+    def show(self, document: Document, **changes: Any) -> None:
         """New data, with a new history."""
+        analysis = document.analysis
         self.jobs.cancel(_LANE)
         self.results.clear()
         self._history, self._history_index, self._gesture = [analysis.settings], 0, None
-        notes = analysis.predictions.notes
+        notes = analysis.dataset.notes
         notices = (Notice("note", " ".join(notes)),) if notes else ()
         fresh = {"selection": None, "notices": notices, "hint": "", "status": ""}
-        self.update(analysis=analysis, **fresh | changes)
+        self.update(study=document.study, analysis=analysis, **fresh | changes)
 
-    def rehome(self, predictions: Predictions) -> None:
-        """The same predictions, now that they have a file."""
-        now = self.analysis
-        if predictions is not now.predictions:
-            self.jobs.cancel(_LANE)
-            self.dismiss("changed")
-            self.update(
-                analysis=Analysis(replace(now.evaluation, predictions=predictions), now.settings)
-            )
+    def write(self, path: Path, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
+        self.jobs.start(f"{WRITING}{path}", work, done, self.complain)
 
     def edit(self, change: Callable[[Settings], Settings], gesture: object = None) -> None:
         """Edits that share a `gesture`, such as those of one drag, are undone together."""
@@ -135,6 +150,18 @@ class Store(QObject):
         analysis = self.state.analysis
         if analysis and not analysis.ranking.is_hard:
             self.set_threshold(step(analysis.ranking, analysis.threshold, by), analysis.model)
+
+    def narrow(self, *filters: Filter) -> None:
+        self._edit_subset(lambda subset: subset.narrowed(self.analysis.dataset, *filters))
+
+    def widen(self, *filters: Filter) -> None:
+        self._edit_subset(lambda subset: subset.without(*filters))
+
+    def choose_split(self, name: str | None) -> None:
+        self._edit_subset(lambda subset: subset.in_split(self.analysis.dataset, name))
+
+    def _edit_subset(self, change: Callable[[Subset], Subset]) -> None:
+        self.edit(lambda settings: settings.with_subset(change(settings.subset)))
 
     def toggle_selection(self, selection: Selection) -> None:
         self.update(selection=None if selection == self.state.selection else selection)
@@ -161,7 +188,7 @@ class Store(QObject):
             self._adopt(place, gesture, Analysis(now.evaluation, settings))
         else:
             self._pending = settings, place
-            work = partial(analyse, now.predictions, settings, now.evaluation)
+            work = partial(Analysis.of, now.dataset, settings, now.evaluation)
             self.jobs.start(_LANE, work, partial(self._adopt, place, gesture), self.complain)
 
     def _adopt(self, place: int | None, gesture: object, analysis: Analysis) -> None:

@@ -40,7 +40,7 @@ QTabBar::tab:hover {{ color: {accent} }}
 #quiet:checked {{ background: {grid}; color: {accent}; border-color: {border} }}
 #quiet:focus, #chip:focus {{ border-color: {accent} }}
 #quiet:disabled {{ color: {faint} }}
-#quiet::menu-indicator {{ image: none; width: 0 }}
+#quiet::menu-indicator, #chip::menu-indicator {{ image: none; width: 0 }}
 QTableView {{ border: none; background: {paper} }}
 SheetView {{ selection-background-color: transparent }}
 QHeaderView {{ background: {paper} }}

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 from engine.base import display
 from engine.base.translation import _
 from engine.decisions.rules import OBJECTIVES, Objective, Rule
+from engine.reports.descriptions import headline
 
 from .dialogs.rule import RuleDialog
 from .store import Store
@@ -74,23 +75,21 @@ class Toolbar(QWidget):
         if analysis is None:
             return
         self.controls.setEnabled(True)
-        predictions, evaluation = analysis.predictions, analysis.evaluation
+        dataset, evaluation = analysis.dataset, analysis.evaluation
         is_hard = analysis.ranking.is_hard
-        if self._shown != (predictions, evaluation.focus):
-            self._shown = predictions, evaluation.focus
-            self.summary.set_text(analysis.headline())
-            self.summary.setToolTip(tip(analysis.headline()))
-            self.label.setText(
-                without_mnemonic(display.shorten(predictions.choices.label or "", 18))
-            )
-            self.positive.offer((name, name) for name in predictions.classes)
+        if self._shown != analysis.sample:
+            self._shown = analysis.sample
+            self.summary.set_text(headline(analysis))
+            self.summary.setToolTip(tip(headline(analysis)))
+            self.label.setText(without_mnemonic(display.shorten(dataset.label or "", 18)))
+            self.positive.offer((name, name) for name in dataset.classes)
             names = evaluation.model_names
             self.model.offer(
                 [*zip(names, range(len(names)), strict=True), (_("Other…"), _OTHER_COLUMNS)]
             )
         self.positive.select(evaluation.class_names[0])
         self.model.select(analysis.model)
-        self.direction.select(analysis.settings.cut.lower_is_positive)
+        self.direction.select(analysis.settings.policy.lower_is_positive)
         for control in (self.direction, self.threshold, self.choose):
             control.setEnabled(not is_hard)
         text = "" if is_hard else display.exact(analysis.threshold)

@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
 from engine.base.translation import _
 from engine.documents.opening import Request
+from engine.documents.saving import save
 
-from .bars import Chips, Notices, StatusBar
+from .bars import Notices, StatusBar
+from .chips import Chips
 from .commands import Context
 from .documents import Documents
 from .menus import Menus
@@ -23,8 +25,9 @@ _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.
 
 
 class Window(QMainWindow):
-    def __init__(self) -> None:
+    def __init__(self, hand_back_to: Path | None = None) -> None:
         super().__init__()
+        self._hand_back_to = hand_back_to
         self.store: Store = Store(self)
         self.documents: Documents = Documents(self, self.store)
         # First, so that panes on a page which the new data cannot feed are hidden before they draw.
@@ -40,7 +43,10 @@ class Window(QMainWindow):
         self.tabs.setAccessibleName(_("Pages"))
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # ← and → are the threshold's; Ctrl+1…
         self.tabs.currentChanged.connect(self._turn_page)
-        self.chips, self.notices = Chips(self.store), Notices(self.store)
+        self.chips, self.notices = (
+            Chips(self.store, self.documents.ask_for_columns),
+            Notices(self.store),
+        )
         self.stack = QStackedWidget()
         self.placeholder = label("", "muted")
         self.placeholder.setAlignment(CENTRE)
@@ -92,7 +98,7 @@ class Window(QMainWindow):
             self.setWindowTitle("Limen")
             return
         saved_at = self.documents.saved_at
-        name = saved_at.name if saved_at else state.analysis.predictions.name
+        name = saved_at.name if saved_at else state.analysis.dataset.name
         name = name.replace("[*]", "[*][*]")  # Qt's placeholder for a mark of changes
         if self.documents.is_unsaved:
             self.setWindowTitle(_("{name} (not saved) – Limen", name=name))
@@ -147,13 +153,22 @@ class Window(QMainWindow):
             self.documents.open(Request(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.documents.is_unsaved and not self._may_discard:
+        if self.documents.is_unsaved and not (self._may_discard or self._is_awaited):
             event.ignore()
             self.documents.unless_unsaved(self.discard_and_close)
             return
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()
         self.store.jobs.close()
+
+    @property
+    def _is_awaited(self) -> bool:
+        """Whether the script that opened the window is still there to take its analysis."""
+        return self._hand_back_to is not None and self._hand_back_to.parent.exists()
+
+    def hand_back(self) -> None:
+        if self._hand_back_to and self._is_awaited and self.store.state.analysis:
+            save(self.store.document, self._hand_back_to)
 
     def discard_and_close(self) -> None:
         self._may_discard = True

@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+import engine
 from tests.oracle import ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -12,10 +13,18 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 
 def test_the_librarys_examples_give_what_they_show(monkeypatch):
     monkeypatch.chdir(ROOT)
-    text = (ROOT / "docs/library.md").read_text("utf-8").replace("limen.engine", "engine")
+    text = (ROOT / "docs/library.md").read_text("utf-8")
     examples = doctest.DocTestParser().get_doctest(text, {}, "library", None, 0)
     failed, attempted = doctest.DocTestRunner().run(examples)
     assert attempted and not failed
+
+
+@pytest.mark.parametrize("name", sorted({*engine.__all__} - {"__version__"}))
+def test_each_exported_name_has_an_example_that_runs(name):
+    examples = doctest.DocTestFinder().find(getattr(engine, name), name, globs={})
+    results = [doctest.DocTestRunner().run(example) for example in examples]
+    assert any(result.attempted for result in results)
+    assert not any(result.failed for result in results)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

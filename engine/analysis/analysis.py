@@ -3,32 +3,89 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..base import display
-from ..base.arrays import Mask
+from ..base.arrays import Ints, Mask, pick
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
-from ..dataset.dataset import Predictions
+from ..base.translation import _
+from ..dataset.dataset import Dataset, Task
 from ..decisions.rules import choose
 from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
+from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import default_threshold
-from .evaluation import Evaluation, Focus
+from .evaluation import Evaluation, Sample, Scope
 from .settings import Policy, Settings
 
 CLEARLY_REVERSED = 0.4
+_HARD = Policy(0.5)
+"""Hard predictions are scores of 0 and 1, which have only one reading."""
 
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
-    """Cheap to make and to ask: a new threshold touches no row."""
+    """A dataset with a threshold for each model, on the rows that are being judged.
+
+    Get one from `analyse`, or back from `limen.show`. It speaks for one model at a time, at first
+    the first; `each_model` gives them all. A new threshold touches no row, so it is cheap to make.
+
+    Attributes
+    ----------
+    dataset
+        What is being judged.
+    name
+        The model's.
+    threshold
+        The model's, in the units of its scores.
+    counts
+        Its confusion matrix at that threshold, with every metric.
+    ranking
+        Its sorted scores, with ROC AUC and average precision.
+    confusion
+        With many classes, its K x K matrix and the figures that follow.
+    settings
+        The positive class, every threshold, the conditions and the rows in force.
+
+    Examples
+    --------
+    >>> from limen.engine import analyse, load
+    >>> dataset = load({"label": [0, 0, 1, 1], "score": [0.1, 0.6, 0.4, 0.9]})
+    >>> analysis = analyse(dataset, choose="recall>=1")
+    >>> analysis.threshold, analysis.counts.fp, analysis.ranking.roc_auc
+    (0.4, 1, 0.75)
+    """
 
     evaluation: Evaluation
     settings: Settings
 
+    @staticmethod
+    def of(
+        dataset: Dataset,
+        settings: Settings | None = None,
+        previous: Evaluation | None = None,
+        progress: Progress = silent,
+    ) -> "Analysis":
+        """Evaluate, unless `previous` already does, and settle every threshold that is open."""
+        settings = settings or Settings.initial(dataset)
+        pairs = zip(dataset.models, settings.policies, strict=True)
+        settings = replace(settings, policies=tuple(_HARD if m.is_hard else p for m, p in pairs))
+        evaluation = Evaluation.of(dataset, Scope.of(settings, dataset), previous, progress)
+        policies: list[Policy] = []
+        for sample, policy in zip(evaluation.samples, settings.policies, strict=True):
+            progress(_("Sorting the scores"), len(policies) / len(evaluation.samples))
+            sample.ranking.roc_auc_variance  # noqa: B018  remembered, so that no drawing waits
+            sample.ranking.average_precision_in(settings.conditions)
+            try:
+                policies.append(_settled(policy, sample, settings))
+            except Problem as problem:
+                if len(evaluation.samples) == 1:
+                    raise
+                raise Problem(f"{evaluation.model_names[len(policies)]}: {problem}") from None
+        return Analysis(evaluation, replace(settings, policies=tuple(policies)))
+
     @property
-    def predictions(self) -> Predictions:
-        return self.evaluation.predictions
+    def dataset(self) -> Dataset:
+        return self.evaluation.dataset
 
     @property
     def conditions(self) -> Conditions:
@@ -39,17 +96,25 @@ class Analysis:
         return self.settings.model
 
     @property
+    def sample(self) -> Sample:
+        return self.evaluation.samples[self.model]
+
+    @property
     def name(self) -> str:
-        return self.evaluation.model_names[self.model]
+        return self.sample.model.name_for(self.sample.positive)
 
     @property
     def ranking(self) -> Ranking:
-        return self.evaluation.rankings[self.model]
+        return self.sample.ranking
+
+    @property
+    def confusion(self) -> Confusion:
+        return self.evaluation.confusions[self.model]
 
     @property
     def threshold(self) -> float:
-        threshold = self.settings.cut.threshold
-        assert threshold is not None, "analyse() settles every threshold"
+        threshold = self.settings.policy.threshold
+        assert threshold is not None, "Analysis.of settles every threshold"
         return threshold
 
     @cached_property
@@ -62,11 +127,12 @@ class Analysis:
 
     @property
     def is_multiclass(self) -> bool:
-        return self.settings.positive is None
+        return self.settings.task is Task.MULTICLASS
 
     @property
     def is_tuned_here(self) -> bool:
-        return self.settings.is_tuned_here(self.settings.cut)
+        """Whether the threshold was fitted on the very rows that are being judged."""
+        return self.settings.policy.fitted_on == self.settings.subset
 
     def figure(self, key: str) -> float:
         return float(self.conditions.figure(key, self.counts))
@@ -75,87 +141,42 @@ class Analysis:
         return Analysis(self.evaluation, replace(self.settings, model=model))
 
     def each_model(self) -> "list[Analysis]":
-        return [self.of_model(model) for model in range(len(self.settings.cuts))]
+        return [self.of_model(model) for model in range(len(self.settings.policies))]
 
     def reversed_models(self) -> "list[Analysis]":
         """Those whose AUC is so far under 0.5 that their direction is probably wrong."""
         scored = (one for one in self.each_model() if not one.ranking.is_hard)
         return [one for one in scored if one.ranking.roc_auc < CLEARLY_REVERSED]
 
-    def is_right(self, model: int) -> Mask:
-        """For each row. Unlike the rest of this class, it does touch them all."""
-        one, scores = self.of_model(model), self.evaluation.scores(model)
-        flagged = scores >= one.threshold if one.ranking.sign > 0 else scores <= one.threshold
-        return flagged == self.evaluation.is_positive  # type: ignore[no-any-return]
+    def is_right(self, rows: Ints | None) -> Mask:
+        """For each of those rows of the dataset. Unlike the rest of this class, it touches them."""
+        is_positive = pick(self.dataset.truth, rows) == self.sample.positive
+        is_right: Mask = self.sample.is_flagged(self.threshold, rows) == is_positive
+        return is_right
 
     def can_adopt(self, settings: Settings) -> bool:
         """Whether these settings need no work beyond what is done already."""
         return (
-            Focus.of(settings, self.predictions) == self.evaluation.focus
+            Scope.of(settings, self.dataset) == self.evaluation.scope
             and settings.conditions.prevalence == self.conditions.prevalence
-            and all(cut.threshold is not None for cut in settings.cuts)
+            and all(policy.threshold is not None for policy in settings.policies)
         )
 
-    def headline(self) -> str:
-        predictions, rows = self.predictions, len(self.evaluation.is_positive)
-        parts = [predictions.name, display.plural(rows, "row")]
-        if predictions.choices.weight:
-            parts[-1] += f" weighted by {predictions.choices.weight}"
-        if len(predictions.classes) > 2:
-            parts.append(f"{len(predictions.classes):,} classes")
-        return " · ".join([*parts, f"{display.percent(self.counts.prevalence)} positive"])
 
-    def describe_rule(self) -> str:
-        positive, cut = self.evaluation.class_names[0], self.settings.cut
-        if self.ranking.is_hard:
-            return f"Predict {positive} where {self.name} says so."
-        chosen = f", chosen for {cut.rule.describe()}" if cut.rule else ""
-        elsewhere = ""
-        if cut.rule and not self.is_tuned_here:
-            tuned_on = cut.tuned_on.describe() if cut.tuned_on else "all rows"
-            elsewhere = f" on {tuned_on if cut.is_tuned else 'earlier data'}"
-        test = f"{self.name} {self.ranking.operator} {display.exact(self.threshold)}"
-        return f"Predict {positive} when {test}{chosen}{elsewhere}."
-
-
-def analyse(
-    predictions: Predictions,
-    settings: Settings | None = None,
-    previous: Evaluation | None = None,
-    progress: Progress = silent,
-) -> Analysis:
-    """Evaluate, unless `previous` already does, and settle every threshold that is still open."""
-    settings = settings or Settings.initial(predictions)
-    if len(settings.cuts) != len(predictions.models):
-        raise Problem(
-            f"There are thresholds for {display.plural(len(settings.cuts), 'model')}, but "
-            f"{predictions.name} has {len(predictions.models)}."
-        )
-    # Hard predictions have one reading, whatever was asked of the models that have scores.
-    pairs = zip(predictions.models, settings.cuts, strict=True)
-    fixed = (cut if model.predicted is None else Policy(0.5) for model, cut in pairs)
-    settings = replace(settings, cuts=tuple(fixed))
-    evaluation = Evaluation.of(predictions, Focus.of(settings, predictions), previous, progress)
-    cuts = []
-    for name, ranking, cut in zip(
-        evaluation.model_names, evaluation.rankings, settings.cuts, strict=True
-    ):
-        progress("Measuring the curves", None)
-        # These are remembered, so that nobody who draws them has to wait.
-        _ = ranking.roc_auc_variance, ranking.average_precision_in(settings.conditions)
-        try:
-            cuts.append(_settled(cut, ranking, settings))
-        except Problem as problem:
-            raise Problem(
-                f"{name}: {problem}" if len(settings.cuts) > 1 else str(problem)
-            ) from None
-    return Analysis(evaluation, replace(settings, cuts=tuple(cuts)))
-
-
-def _settled(cut: Policy, ranking: Ranking, settings: Settings) -> Policy:
-    if cut.threshold is not None:
-        return cut
-    if cut.rule is None:
-        return replace(cut, threshold=default_threshold(ranking))
-    threshold = choose(ranking, cut.rule, settings.conditions)
-    return replace(cut, threshold=threshold, is_tuned=True, tuned_on=settings.slice)
+def _settled(policy: Policy, sample: Sample, settings: Settings) -> Policy:
+    if policy.threshold is not None:
+        return policy
+    if policy.rule is None:
+        # From all its rows, so that a filter or a split never moves it.
+        whole = sample if sample.rows is None else sample.on(None)
+        return replace(policy, threshold=default_threshold(whole.ranking))
+    subset = policy.fitted_on or settings.subset.for_tuning(sample.dataset)
+    tuning = sample if subset == settings.subset else sample.on(subset.rows(sample.dataset))
+    try:
+        threshold = choose(tuning.ranking, policy.rule, settings.conditions)
+    except Problem as problem:
+        if tuning is sample:
+            raise
+        text = _("The rule is fitted on {subset}.", subset=subset.describe() or _("all rows"))
+        raise Problem(f"{text} {problem}") from None
+    return replace(policy, threshold=threshold, fitted_on=subset)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 
-from ..dataset.dataset import Predictions
+from ..dataset.columns import Columns
 from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
 from ..training.datasets import SIDE, mnist
 
@@ -28,10 +28,10 @@ class Pictures:
     """A column that says what is pictured, where the label says only what it is not."""
 
 
-def find_pictures(predictions: Predictions) -> Pictures | None:
-    table = predictions.table
-    caption = next((name for name in ("digit", "category") if name in table.frame), None)
-    if MNIST_COLUMN in table.frame:
+def find_pictures(columns: Columns, folder: Path) -> Pictures | None:
+    """Paths in a column are taken from `folder`."""
+    caption = next((name for name in ("digit", "category") if name in columns.names), None)
+    if MNIST_COLUMN in columns.names:
         images = mnist().images
 
         def digit(cell: str) -> Picture:
@@ -39,15 +39,14 @@ def find_pictures(predictions: Predictions) -> Pictures | None:
             return images[int(cell)].tobytes() if is_known else None
 
         return Pictures(MNIST_COLUMN, digit, caption)
-    if PIXELS_COLUMN in table.frame:
+    if PIXELS_COLUMN in columns.names:
         return Pictures(PIXELS_COLUMN, _decode, caption)
-    folder = table.path.parent if table.path else Path.cwd()
 
     def local(cell: str) -> Path | None:
         path = cell.strip().replace("\\", "/")
         return None if path.startswith("//") or "://" in path else folder / path  # never a host
 
-    for cells in (column.drop_nulls() for column in table.sample if column.dtype == pl.String):
+    for cells in (column.drop_nulls() for column in columns.sample if column.dtype == pl.String):
         paths = map(local, cells.filter(cells.str.contains(_IMAGE_PATH)).head(20))
         with suppress(OSError):
             if any(path and path.is_file() for path in paths):

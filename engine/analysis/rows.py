@@ -7,14 +7,29 @@ import numpy as np
 import polars as pl
 
 from ..base import display
-from ..base.arrays import Ints, Mask
+from ..base.arrays import Floats, Ints, pick
 from ..base.errors import Problem
-from ..metrics.counts import CELLS, cell_of
+from ..base.numerals import guess_numbers
+from ..base.spelling import unused_name
+from ..base.translation import N_, _
+from ..metrics.counts import cell_of
 from ..metrics.thresholds import tidy
-from ..reading.cells import guess_numbers
-from ..reading.profile import Profile
-from ..reading.table import cell_text, unique_names
 from .analysis import Analysis
+from .comparison import shared_rows
+from .slices import holds_numbers
+
+_CELL_TITLES = {
+    "tp": N_("True positives, most confident first"),
+    "fn": N_("False negatives, most confident first"),
+    "fp": N_("False positives, most confident first"),
+    "tn": N_("True negatives, most confident first"),
+}
+_PAIR_TITLES = {
+    (True, True): N_("Where {a} is right and {b} is right"),
+    (True, False): N_("Where {a} is right and {b} is wrong"),
+    (False, True): N_("Where {a} is wrong and {b} is right"),
+    (False, False): N_("Where {a} is wrong and {b} is wrong"),
+}
 
 
 @dataclass(frozen=True)
@@ -55,7 +70,7 @@ class Sort:
 @dataclass(frozen=True)
 class Row:
     index: int
-    """Among the predictions."""
+    """In the dataset."""
     true_class: str
     outcome: str
     """Its score, or the class that was predicted."""
@@ -70,7 +85,7 @@ class Listing:
     selection: Selection
     title: str
     runs: tuple[Ints, ...]
-    """Views of the evaluation's rows, one after another, so that nothing is copied."""
+    """Views of rows of the dataset, one after another, so that nothing is copied."""
     line: int | None = None
     """How many rows come before the threshold, when all are listed in score order."""
 
@@ -79,11 +94,10 @@ class Listing:
 
     @cached_property
     def columns(self) -> list[str]:
-        """The table's, with the label, the score on show and any id first."""
-        predictions = self.analysis.predictions
-        leading = predictions.choices.label, self.analysis.name
-        ordinary = set(predictions.spare_columns) | set(predictions.choices.scores)
-        return sorted(predictions.table.columns, key=lambda c: c in ordinary and c not in leading)
+        """The dataset's, with the label, the score on show and any id first."""
+        columns = self.analysis.dataset.columns
+        leading = columns.bookkeeping | {self.analysis.name}
+        return sorted(columns.names, key=lambda name: name not in leading)
 
     def indices(self, start: int = 0, stop: int | None = None) -> Ints:
         stop = len(self) if stop is None else stop
@@ -95,65 +109,55 @@ class Listing:
 
     def threshold_at(self, line: int) -> float:
         """The threshold that puts the line there, or as near as ties allow."""
-        analysis, ranking = self.analysis, self.analysis.ranking
-        flagged = min(max(line, 0), len(self)) - (ranking.sign < 0)  # the row beside the line
-        if not 0 <= flagged < len(self):
+        ranking = self.analysis.ranking
+        line = min(max(line, 0), len(self))
+        last_flagged = line if ranking.sign > 0 else line - 1
+        if not 0 <= last_flagged < len(self):
             return tidy(ranking, ranking.sign * np.nextafter(ranking.extent[1], np.inf))
-        [score] = analysis.evaluation.scores(analysis.model, self.indices(flagged, flagged + 1))
+        [score] = _scores(self.analysis, self.indices(last_flagged, last_flagged + 1))
         return tidy(ranking, score)
 
     def rows(self, start: int, stop: int) -> list[Row]:
-        analysis, evaluation = self.analysis, self.analysis.evaluation
-        here = self.indices(start, stop)
-        among, classes = evaluation.in_predictions(here), analysis.predictions.classes
-        truth = analysis.predictions.truth[among].tolist()
+        analysis, sample, rows = self.analysis, self.analysis.sample, self.indices(start, stop)
+        classes, truth = analysis.dataset.classes, analysis.dataset.truth[rows].tolist()
         if isinstance(self.selection, ClassPair):
             predicted = self.selection.predicted
             cells = ["tp" if true == predicted else "fn" for true in truth]
             marks = ["✓" if true == predicted else "✗" for true in truth]
-            outcomes = [f"→ {classes[predicted]}"] * len(here)
+            outcomes = [f"→ {classes[predicted]}"] * len(rows)
         else:
-            scores, flagged = evaluation.scores(analysis.model, here), self._flagged(here).tolist()
-            cells = list(map(cell_of, evaluation.is_positive[here].tolist(), flagged))
+            flagged = sample.is_flagged(analysis.threshold, rows).tolist()
+            cells = list(map(cell_of, (true == sample.positive for true in truth), flagged))
             marks = [cell.upper() for cell in cells]
-            outcomes = [display.brief(score) for score in scores.tolist()]
-            if analysis.ranking.is_hard:
-                outcomes = [f"→ {evaluation.class_names[not is_flagged]}" for is_flagged in flagged]
+            if sample.model.is_hard:
+                positive, negative = analysis.evaluation.class_names
+                outcomes = [f"→ {positive if is_flagged else negative}" for is_flagged in flagged]
+            else:
+                outcomes = [display.brief(score) for score in _scores(analysis, rows).tolist()]
         names = [classes[true] for true in truth]
-        return list(map(Row, among.tolist(), names, outcomes, cells, marks))
+        return list(map(Row, rows.tolist(), names, outcomes, cells, marks))
 
     def texts(self, column: str, rows: list[Row]) -> list[str]:
-        cells = self.analysis.predictions.table.frame[column]
-        in_table = self.analysis.predictions.table_rows(np.array([r.index for r in rows], np.int64))
-        assert in_table is not None
-        return [cell_text(cells[row]) for row in in_table.tolist()]
+        return self.analysis.dataset.columns.texts(column, [row.index for row in rows])
 
     def frame(self, start: int = 0, stop: int | None = None) -> pl.DataFrame:
         """Every column of these rows, and one more that says how each was called."""
-        here, predictions = self.indices(start, stop), self.analysis.predictions
-        in_table = predictions.table_rows(self.analysis.evaluation.in_predictions(here))
-        assert in_table is not None
-        if self.analysis.is_multiclass or isinstance(self.selection, ClassPair):
-            winners = self.analysis.evaluation.confusions[self.analysis.model].predicted[here]
-            called = pl.Series("called", predictions.classes).gather(winners)
+        analysis, dataset, rows = self.analysis, self.analysis.dataset, self.indices(start, stop)
+        if analysis.is_multiclass or isinstance(self.selection, ClassPair):
+            winners = analysis.sample.model.on_rows(rows).winners()
+            called = pl.Series("called", dataset.classes).gather(winners)
         else:
-            is_positive, flagged = self.analysis.evaluation.is_positive[here], self._flagged(here)
+            is_positive = dataset.truth[rows] == analysis.sample.positive
+            flagged = analysis.sample.is_flagged(analysis.threshold, rows)
             called = pl.Series("cell", ["TN", "FP", "FN", "TP"]).gather(2 * is_positive + flagged)
-        name = unique_names([*predictions.table.columns, called.name])[-1]
-        return predictions.table.frame[in_table].with_columns(called.alias(name))
-
-    def _flagged(self, rows: Ints) -> Mask:
-        analysis, sign = self.analysis, self.analysis.ranking.sign
-        return sign * analysis.evaluation.scores(analysis.model, rows) >= sign * analysis.threshold
+        name = unused_name(called.name, dataset.columns.names)
+        return dataset.columns.take(rows).hstack([called.alias(name)])
 
 
 def is_instant(analysis: Analysis, selection: Selection, sort: Sort | None) -> bool:
     """Whether `list_rows` is quick enough for a drag."""
-    evaluation = analysis.evaluation
     is_contiguous = sort is None and isinstance(selection, InCell | InRange | None)
-    return evaluation.predictions.is_small or (
-        is_contiguous and evaluation.has_order(analysis.model)
-    )
+    return analysis.dataset.is_small or (is_contiguous and analysis.sample.has_order)
 
 
 def list_rows(analysis: Analysis, selection: Selection, sort: Sort | None = None) -> Listing:
@@ -161,66 +165,79 @@ def list_rows(analysis: Analysis, selection: Selection, sort: Sort | None = None
     listing = _unsorted(analysis, selection)
     if sort is None:
         return listing
-    rows, predictions = listing.indices(), analysis.predictions
-    cells = predictions.column(sort.column, analysis.evaluation.in_predictions(rows))
-    if cells.dtype == pl.String and Profile(predictions.table.sample[sort.column]).is_numeric:
+    rows, columns = listing.indices(), analysis.dataset.columns
+    cells = columns.cells(sort.column, rows)
+    if cells.dtype == pl.String and holds_numbers(columns, sort.column):
         cells = pl.Series(guess_numbers(cells)[0], nan_to_null=True)
     try:
         order = cells.arg_sort(descending=sort.descending, nulls_last=True).to_numpy()
     except pl.exceptions.PolarsError as error:
-        raise Problem(f"The values in “{sort.column}” have no order.") from error
-    return Listing(analysis, selection, listing.title, (rows[order],))
+        raise Problem(_("The values in “{column}” have no order.", column=sort.column)) from error
+    return Listing(listing.analysis, selection, listing.title, (rows[order],))
 
 
 def _unsorted(analysis: Analysis, selection: Selection) -> Listing:
-    evaluation, ranking = analysis.evaluation, analysis.ranking
+    ranking = analysis.ranking
     match selection:
         case None:
-            below = sum(
-                s.scores.searchsorted(ranking.sign * analysis.threshold) for s in ranking.sides
-            )
-            everyone = evaluation.order(analysis.model).everyone
-            line = int(below if ranking.sign > 0 else len(everyone) - below)
-            return Listing(
-                analysis, None, "Rows at the threshold", (everyone[:: ranking.sign],), line
-            )
+            cut, everyone = ranking.sign * analysis.threshold, analysis.sample.order.everyone
+            below = int(sum(side.scores.searchsorted(cut) for side in ranking.sides))
+            line = below if ranking.sign > 0 else len(everyone) - below
+            title = _("Rows at the threshold")
+            return Listing(analysis, None, title, (everyone[:: ranking.sign],), line)
         case InCell(cell):
-            title = f"{CELLS[cell].name.capitalize()}, most confident first"
-            return Listing(analysis, selection, title, (_cells(analysis)[cell],))
+            return Listing(analysis, selection, _(_CELL_TITLES[cell]), (_cells(analysis)[cell],))
         case InRange(low, high):
             cells = _cells(analysis, *sorted((ranking.sign * low, ranking.sign * high)))
-            title = f"Scores from {display.brief(low)} to {display.brief(high)}, mistakes first"
+            ends = {"low": display.brief(low), "high": display.brief(high)}
+            title = _("Scores from {low} to {high}, mistakes first", **ends)
             runs = tuple(cells[cell] for cell in ("fp", "fn", "tp", "tn"))
             return Listing(analysis, selection, title, runs)
-        case WhoIsRight(a, b, a_is_right, b_is_right):
-            members = (analysis.is_right(a) == a_is_right) & (analysis.is_right(b) == b_is_right)
-            rows = np.flatnonzero(members)
-            sureness = abs(
-                np.nan_to_num(evaluation.scores(analysis.model, rows)) / 2 - analysis.threshold / 2
-            )
-            verdicts = (
-                f"{evaluation.model_names[model]} is {'right' if is_right else 'wrong'}"
-                for model, is_right in ((a, a_is_right), (b, b_is_right))
-            )
-            title = f"Where {' and '.join(verdicts)}"
-        case ClassPair(true, predicted):
-            winners = evaluation.confusions[analysis.model].predicted
-            rows = np.flatnonzero((evaluation.truth == true) & (winners == predicted))
-            scores = analysis.predictions.models[analysis.model].by_class.get(predicted)
-            sureness = (
-                -rows.astype(float) if scores is None else scores[evaluation.in_predictions(rows)]
-            )
-            classes = analysis.predictions.classes
-            title = f"True {classes[true]}, predicted {classes[predicted]}"
-    rows = rows[np.argsort(-sureness)]
-    if evaluation.weights is not None:
-        rows = rows[evaluation.weights[rows] > 0]
-    return Listing(analysis, selection, title, (rows,))
+        case WhoIsRight():
+            return _who_is_right(analysis, selection)
+        case ClassPair():
+            return _class_pair(analysis, selection)
+
+
+def _who_is_right(analysis: Analysis, selection: WhoIsRight) -> Listing:
+    a, b = analysis.of_model(selection.a), analysis.of_model(selection.b)
+    shared = shared_rows(analysis.evaluation, a.model, b.model)
+    as_asked = selection.a_is_right, selection.b_is_right
+    members = (a.is_right(shared) == as_asked[0]) & (b.is_right(shared) == as_asked[1])
+    rows = np.flatnonzero(members) if shared is None else shared[members]
+    shown = b if analysis.model == b.model else a  # a third model need not cover these rows
+    sureness = abs(np.nan_to_num(_scores(shown, rows)) / 2 - shown.threshold / 2)
+    title = _(_PAIR_TITLES[as_asked], a=a.name, b=b.name)
+    return _surest_first(shown, selection, title, rows, sureness)
+
+
+def _class_pair(analysis: Analysis, pair: ClassPair) -> Listing:
+    dataset, own = analysis.dataset, analysis.sample.rows
+    is_true = pick(dataset.truth, own) == pair.true
+    members = is_true & (analysis.confusion.predicted == pair.predicted)
+    rows = np.flatnonzero(members) if own is None else own[members]
+    scores = analysis.sample.model.by_class.get(pair.predicted)
+    sureness = -rows.astype(float) if scores is None else scores[rows]
+    names = {"true": dataset.classes[pair.true], "predicted": dataset.classes[pair.predicted]}
+    title = _("True {true}, predicted {predicted}", **names)
+    return _surest_first(analysis, pair, title, rows, sureness)
+
+
+def _surest_first(
+    analysis: Analysis, selection: Selection, title: str, rows: Ints, sureness: Floats
+) -> Listing:
+    rows, weights = rows[np.argsort(-sureness)], analysis.dataset.sampling.weights
+    counted = rows if weights is None else rows[weights[rows] > 0]
+    return Listing(analysis, selection, title, (counted,))
+
+
+def _scores(analysis: Analysis, rows: Ints) -> Floats:
+    return analysis.sample.model.scores_for(analysis.sample.positive, rows)
 
 
 def _cells(analysis: Analysis, low: float = -np.inf, high: float = np.inf) -> dict[str, Ints]:
     """Each confusion cell's rows with cuts from `low` to `high`, farthest from the line first."""
-    order, ranking = analysis.evaluation.order(analysis.model), analysis.ranking
+    order, ranking = analysis.sample.order, analysis.ranking
     cells = {}
     for is_positive, side, rows in zip(
         (True, False), ranking.sides, (order.positives, order.negatives), strict=True

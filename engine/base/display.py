@@ -134,10 +134,6 @@ def p_value(p: float) -> str:
     return "p < 0.0001" if p < 1e-4 else f"p = {p:.2g}"
 
 
-def plural(amount: float, noun: str) -> str:
-    return f"{count(amount)} {noun}{'' if amount == 1 else 's'}"
-
-
 def shorten(text: str, most: int = 40) -> str:
     text = " ".join(text[: 4 * most].split())
     return text if len(text) <= most else text[: most - 1] + "…"

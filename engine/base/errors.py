@@ -2,17 +2,14 @@
 
 
 class Problem(Exception):
-    """The input or the request cannot be used. The message names the cause and the mend."""
+    """The input or the request cannot be used. Its text names the cause, and is fit to show.
 
-
-class Question(Problem):
-    """The file can be read in more than one way, and only its owner knows which.
-
-    `choice` is the field of `Choices` that answers it. The window shows `doubt` beside that
-    control; the command line adds `mend`, which names the option.
+    Examples
+    --------
+    >>> from limen.engine import Problem, evaluate
+    >>> try:
+    ...     evaluate([0, 1], [0.2, float("nan")])
+    ... except Problem as problem:
+    ...     print(problem)
+    Some labels or scores are NaN. Leave those rows out first.
     """
-
-    def __init__(self, choice: str, doubt: str, mend: str) -> None:
-        super().__init__(f"{doubt} {mend}")
-        self.choice = choice
-        self.doubt = doubt

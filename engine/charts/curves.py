@@ -9,12 +9,14 @@ from functools import partial
 import numpy as np
 
 from ..analysis.analysis import Analysis
+from ..analysis.parts import Part
 from ..base import display
 from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _
 from ..inference.bootstrap import BAND_GRID, Resampled
 from ..inference.intervals import Interval, roc_auc_interval
 from ..metrics.counts import METRICS, Counts
+from ..metrics.ranking import Ranking
 from ..metrics.thresholds import tidy
 from .axes import Axis, Probit, View, padded
 from .chart import Chart, ThresholdChart, grid, handle, need_curve, score_axis
@@ -22,6 +24,8 @@ from .palette import line_ink
 from .shapes import Area, Line, Shape
 from .trace import stairs, trace
 
+_MOST_FOLDS = 25
+_FOLD_INK = "faint"
 _UNIT = padded(0, 1, 0.04)
 _ROC_AXES = {"fpr": N_("FPR (1 − specificity)"), "recall": N_("Recall (sensitivity)")}
 
@@ -79,10 +83,11 @@ class CurveChart(Chart):
         overlay: bool = False,
         resampled: Sequence[Resampled | None] = (),
         with_intervals: bool = True,
+        folds: Sequence[Part] = (),
     ) -> None:
         """With `overlay` it has every model, and otherwise the one on show.
 
-        `resampled`, if given, has an element for each of those.
+        `resampled`, if given, has an element for each of those. `folds` are drawn thinly behind.
         """
         models = analysis.each_model() if overlay else [analysis]
         self.models = [one for one in models if not one.ranking.why_no_curve]
@@ -96,6 +101,9 @@ class CurveChart(Chart):
             (self._caption(one, overlay, with_intervals), line_ink(one.model))
             for one in (self.models if curve.area else ())
         ]
+        self.folds = [fold.ranking for fold in folds[:_MOST_FOLDS] if not fold.ranking.why_no_curve]
+        if self.folds:
+            self.legend.append((_("folds"), _FOLD_INK))
         self._traced: dict[int, tuple[View, Floats, Floats, Floats]] = {}
 
     def _axis(self, analysis: Analysis, key: str) -> Axis:
@@ -122,12 +130,19 @@ class CurveChart(Chart):
 
     def _points(self, view: View, one: Analysis) -> tuple[Floats, Floats, Floats]:
         if one.model not in self._traced or self._traced[one.model][0] != view:
-            thresholds = trace(one.ranking, partial(self._place, view), view)
-            x, y = self._place(view, thresholds, one.ranking.at(thresholds))
-            if np.isnan(y[0]):  # with nothing flagged there is no precision: begin level
-                y[0] = y[1]
-            self._traced[one.model] = view, thresholds, x, y
+            self._traced[one.model] = view, *self._trace(view, one.ranking)
         return self._traced[one.model][1:]
+
+    def _trace(self, view: View, ranking: Ranking) -> tuple[Floats, Floats, Floats]:
+        thresholds = trace(ranking, partial(self._place, view), view)
+        x, y = self._place(view, thresholds, ranking.at(thresholds))
+        if np.isnan(y[0]):  # with nothing flagged there is no precision: begin level
+            y[0] = y[1]
+        return thresholds, x, y
+
+    def _line(self, x: Floats, y: Floats, ink: str, width: float) -> Line:
+        points = stairs(x, y, rises_first=True) if self.curve.is_stepped else (x, y)
+        return Line(*points, ink, width)
 
     def backdrop(self, view: View) -> list[Shape]:
         across = np.linspace(0, 1, 2 if self.curve is not DET else 400)
@@ -139,10 +154,10 @@ class CurveChart(Chart):
                 there_and_back = view.x(np.append(BAND_GRID, BAND_GRID[::-1]))
                 outline = there_and_back, view.y(np.append(low, high[::-1]))
                 shapes.append(Area(*outline, line_ink(model), 0.17))
+        for ranking in self.folds:
+            shapes.append(self._line(*self._trace(view, ranking)[1:], _FOLD_INK, 1))
         for one in self.models:
-            _thresholds, x, y = self._points(view, one)
-            points = stairs(x, y, rises_first=True) if self.curve.is_stepped else (x, y)
-            shapes.append(Line(*points, line_ink(one.model)))
+            shapes.append(self._line(*self._points(view, one)[1:], line_ink(one.model), 2))
         return shapes
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:

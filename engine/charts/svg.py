@@ -3,6 +3,7 @@
 import base64
 import re
 import struct
+import textwrap
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,7 +27,7 @@ _MOST_VECTOR_CELLS = 2500
 
 def as_svg(chart: Chart, analysis: Analysis, zoom: tuple[Span, Span] = ((0, 1), (0, 1))) -> str:
     width = _SQUARE if chart.is_square else _WIDE
-    heading, top = _heading(chart, width)
+    heading, top = _heading(chart, analysis.settings.subset.describe(), width)
     labels = [label for _y, label in View(chart.x, chart.y, width, _HEIGHT - 90, *zoom).y_ticks()]
     left = (36 if chart.y.label else 20) + LETTER_WIDTH * max(map(len, labels), default=0)
     w = width - left - 24
@@ -78,8 +79,8 @@ def _near(view: View, shape: Shape, margin: float = 5) -> Shape:
     return replace(shape, x=x, y=y)
 
 
-def _heading(chart: Chart, width: float) -> tuple[list[Shape], int]:
-    """The title and the legend, wrapped, and the height that they take."""
+def _heading(chart: Chart, subset: str, width: float) -> tuple[list[Shape], int]:
+    """The title, the legend and the rows in force, wrapped, and the height that they take."""
     title = _(chart.title)
     shapes: list[Shape] = [Text(10, 16, title, "text", is_bold=True)]
     x, y = width if len(chart.legend) > 1 else 34 + len(title) * LETTER_WIDTH, 16
@@ -93,6 +94,10 @@ def _heading(chart: Chart, width: float) -> tuple[list[Shape], int]:
         y += 17
         shapes += Dot(23, y, "muted"), Text(42, y, _("at the threshold"))
         shapes += Line.between((160, y), (186, y), "faint", 1, True), Text(192, y, _("chance"))
+    only = subset and _("Only {subset}", subset=subset)
+    for line in textwrap.wrap(only, int(width - 20) // LETTER_WIDTH):
+        y += 17
+        shapes.append(Text(10, y, line))
     return shapes, y + 18
 
 

@@ -1,171 +1,147 @@
-"""A table once its meaning is known: true classes, models and weights, row by row."""
+"""A study: true classes, models and design, however they were come by."""
 
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from pathlib import Path
+from enum import StrEnum
+from functools import cached_property, reduce
 
 import numpy as np
 import polars as pl
 
-from ..base import display
-from ..base.arrays import Floats, Ints, Weights, pick
-from ..reading.choices import Choices
-from ..reading.conventions import is_index_name
-from ..reading.table import Omission, Table, cell_text
+from ..base.arrays import Ints, Mask, Weights, pick
+from .columns import Columns
+from .grouping import Grouping, Split
+from .model import Model
+
+_SMALL = 100_000
+
+
+class Task(StrEnum):
+    BINARY = "binary"
+    """One class against the rest, by a threshold."""
+    MULTICLASS = "multiclass"
+    """All classes at once, by the top score."""
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
-    """Has exactly one of `score`, `by_class` and `predicted`. Classes are given by their place."""
+class Omission:
+    """Rows that lack something, all for one reason. A row may be in several."""
 
-    name: str
-    score: Floats | None = None
-    by_class: Mapping[int, Floats] = field(default_factory=dict)
-    predicted: Ints | None = None
-    columns: Mapping[int, str] = field(default_factory=dict)
-    """With two classes the model goes by the name of the positive one's column."""
+    reason: str
+    lines: Ints
+    """Where they are in their table, from 1."""
+    values: pl.Series
+    """What was found on each of those lines."""
+    column: str | None = None
 
-    def name_for(self, positive: int) -> str:
-        return self.columns.get(positive, self.name)
 
-    def scores_for(self, positive: int) -> Floats:
-        if self.score is not None:
-            return self.score
-        if self.predicted is not None:
-            return np.equal(self.predicted, positive).astype(np.float64)
-        if positive in self.by_class:
-            return self.by_class[positive]
-        return np.full_like(next(iter(self.by_class.values())), -np.inf)  # a class it never learnt
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """How the rows were drawn. With neither weights nor clusters, each is one independent case."""
 
-    def winners(self) -> Ints:
-        """The class predicted for each row. A tie goes to the first class."""
-        if self.predicted is not None:
-            return self.predicted
-        first, *others = sorted(self.by_class)
-        best = self.by_class[first].copy()
-        winners = np.full(len(best), first, np.int16)
-        for place in others:
-            winners[self.by_class[place] > best] = place
-            np.maximum(best, self.by_class[place], out=best)
-        return winners
+    weights: Weights | None = None
+    weight_column: str | None = None
+    clusters: Ints | None = None
+    """For each row, a number that it shares with the rows that it belongs with."""
+    cluster_column: str | None = None
 
-    def on_rows(self, rows: Ints | None) -> "Model":
+    def on_rows(self, rows: Ints | None) -> "Sampling":
         return replace(
             self,
-            score=None if self.score is None else pick(self.score, rows),
-            by_class={place: pick(scores, rows) for place, scores in self.by_class.items()},
-            predicted=None if self.predicted is None else pick(self.predicted, rows),
+            weights=None if self.weights is None else pick(self.weights, rows),
+            clusters=None if self.clusters is None else pick(self.clusters, rows),
         )
+
+    @cached_property
+    def cluster_count(self) -> int | None:
+        return None if self.clusters is None else int(np.count_nonzero(np.bincount(self.clusters)))
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
-    table: Table
-    as_read: Table
-    """`table` before labels from a second file were joined on."""
-    choices: Choices
-    """With every role filled in, so that they read the same file the same way again."""
-    rows: Ints | None
-    """Which rows of the table are used; `None` for all. The arrays below cover only those."""
+class Dataset:
+    """A study: what is true of each case, what each model said of it, and how it was sampled.
+
+    Get one from `load`, and pass it to `analyse` or `summarise`. A file, a data frame, training
+    and a saved analysis all make the same thing.
+
+    Attributes
+    ----------
+    name
+        What to call it in a report.
+    label
+        The name of the true class; `None` for predictions that come without one.
+    classes
+        Their names, in natural order.
+    truth
+        Each row's place in `classes`, shape (rows,).
+    positive
+        The class that is judged against the rest; `None` to judge all at once.
+    models
+        Each has an element for every row, but need not cover them all.
+    columns
+        Every column of the rows, for slices and filters.
+    sampling
+        Weights and clusters.
+    split
+        Training, validation and test rows, if they are told apart.
+    folds
+        Those of cross-validation, if any.
+    omissions
+        What is missing, by column and reason.
+    dropped_rows
+        How many rows were unfit to be among these at all.
+    notes
+        What a reader should know about how the data was understood.
+
+    Examples
+    --------
+    >>> from limen.engine import load
+    >>> dataset = load({"label": ["no", "yes", "no"], "score": [0.1, 0.8, 0.4]})
+    >>> len(dataset), dataset.classes, dataset.positive, dataset.models[0].name
+    (3, ('no', 'yes'), 'yes', 'score')
+    """
+
+    name: str
+    label: str | None
     classes: tuple[str, ...]
     truth: Ints
+    positive: str | None
     models: tuple[Model, ...]
-    weights: Weights | None
-    omissions: tuple[Omission, ...]
-    notes: tuple[str, ...]
-    made_from: tuple[Path, ...] = ()
-    """The files whose models were put together in memory to make this."""
+    columns: Columns
+    sampling: Sampling = field(default_factory=Sampling)
+    split: Split | None = None
+    folds: Grouping | None = None
+    omissions: tuple[Omission, ...] = ()
+    dropped_rows: int = 0
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.truth)
 
     @property
-    def name(self) -> str:
-        return self.table.name
-
-    @property
-    def is_multiclass(self) -> bool:
+    def has_many_classes(self) -> bool:
+        """Whether there are over two, and every model can choose among them."""
         return len(self.classes) > 2 and all(model.score is None for model in self.models)
 
     @property
     def is_small(self) -> bool:
         """Whether a pass over every row fits within a frame."""
-        return len(self.truth) <= 100_000
-
-    @property
-    def inputs(self) -> list[Path]:
-        """The files that this came from, which are never written to."""
-        return [
-            path for path in (self.table.path, self.choices.labels_file, *self.made_from) if path
-        ]
+        return len(self) <= _SMALL
 
     @cached_property
-    def spare_columns(self) -> list[str]:
-        """Those that are neither the label, a model, the weight nor an id."""
-        choices = self.choices
-        roles = {choices.label, choices.weight, *choices.scores, *choices.predictions}
-        return [
-            name for name in self.table.columns if name not in roles and not is_index_name(name)
-        ]
+    def covered(self) -> Mask | None:
+        """The rows on which some model has an answer; `None` for all."""
+        masks = [model.covered for model in self.models if model.covered is not None]
+        if len(masks) < len(self.models):
+            return None
+        covered: Mask = reduce(np.logical_or, masks)
+        return None if covered.all() else covered
 
     @cached_property
     def skipped_rows(self) -> int:
-        return sum(len(omission.lines) for omission in self.omissions)
-
-    def place_of(self, positive: str | None) -> int:
-        """Where all classes are judged at once, the two-class views show the first."""
-        return self.classes.index(positive or self.classes[0])
+        """How many rows are in no model's figures, whatever the filters."""
+        unscored = 0 if self.covered is None else len(self) - np.count_nonzero(self.covered)
+        return self.dropped_rows + int(unscored)
 
     def model_names(self, positive: str | None) -> list[str]:
-        place = self.place_of(positive)
+        place = self.classes.index(positive) if positive else 0
         return [model.name_for(place) for model in self.models]
-
-    def has_rows_of(self, other: "Predictions") -> bool:
-        """Whether both are read from one unchanged table, whatever its scores are taken to be."""
-        is_one_table = self.as_read is other.as_read or (
-            self.table.path is not None
-            and (self.table.path, self.table.stamp) == (other.table.path, other.table.stamp)
-        )
-        return (
-            is_one_table
-            and (self.table.sheet, self.choices.weight) == (other.table.sheet, other.choices.weight)
-            and np.array_equal(self.truth, other.truth)
-        )
-
-    def column(self, name: str, rows: Ints | None = None) -> pl.Series:
-        """A column of the table, on the rows used or on some of those."""
-        cells = self.table.frame[name]
-        in_table = self.table_rows(rows)
-        return cells if in_table is None else cells.gather(in_table)
-
-    def table_rows(self, rows: Ints | None) -> Ints | None:
-        return rows if self.rows is None else pick(self.rows, rows)
-
-    def left_out(self, most_each: int) -> Iterator[tuple[int, str, str]]:
-        """Line, reason and what was found there."""
-        for omission in self.omissions:
-            for line, value in zip(omission.lines[:most_each], omission.values, strict=False):
-                yield int(line), omission.reason, cell_text(value)
-
-    def describe(self, positive: str | None, lower_is_positive: Sequence[bool]) -> str:
-        """How the file is being read, in one sentence. There is a direction for each model."""
-        parts = [display.plural(len(self.truth), "row")]
-        if self.skipped_rows:
-            parts[0] += f" ({self.skipped_rows:,} left out)"
-        if self.choices.weight:
-            parts[0] += f", weighted by {self.choices.weight}"
-        place = self.place_of(positive)
-        if positive is None:
-            parts.append(f"{len(self.classes):,} classes in {self.choices.label}")
-        else:
-            weights = self.weights
-            members = self.truth == place
-            share = members.mean() if weights is None else weights[members].sum() / weights.sum()
-            parts.append(f"positive: {self.choices.label} = {positive} ({display.percent(share)})")
-        kinds: dict[str, list[str]] = {}
-        for model, lower in zip(self.models, lower_is_positive, strict=True):
-            direction = f"score: {{}}, {'lower' if lower else 'higher'} means positive"
-            kind = "a score for each class: {}" if positive is None else direction
-            kind = kind if model.predicted is None else "hard predictions: {}"
-            kinds.setdefault(kind, []).append(model.name_for(place))
-        return "; ".join(
-            parts + [kind.format(display.listing(names)) for kind, names in kinds.items()]
-        )

@@ -1,151 +1,159 @@
 """From "open this, like so" to an analysis, in the same steps for window and command line."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from ..analysis.analysis import Analysis, analyse
+import numpy as np
+
+from ..analysis.analysis import Analysis
+from ..analysis.overrides import Overrides
 from ..analysis.settings import Policy, Settings
+from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.examples import EXAMPLES
 from ..base.progress import Progress, silent
-from ..dataset.dataset import Predictions
-from ..decisions.rules import Rule
+from ..base.translation import _
+from ..dataset.dataset import Dataset
+from ..dataset.subset import Subset
 from ..reading.choices import Choices
-from ..reading.formats.files import read_table
-from ..reading.interpret import best_guess, interpret
+from ..reading.doubts import question
 from ..reading.table import Table
-from .saved import Saved, is_analysis, read_saved, restore
+from .restoring import restored_settings
+from .saved import Saved, is_analysis, read_saved
+from .sources import Directions, Sources, Unread, read_study
+from .study import Study
 
-Directions = Sequence[bool] | None
-"""For each model, whether lower scores mean positive; `None` if nobody said."""
-_UNSAID = Choices()
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    """What is open: an analysis, and the tables behind it."""
+
+    study: Study
+    analysis: Analysis
+
+
+Finish = Callable[[Study, Directions, Progress], Document]
+"""What is done with a study once all its tables are read."""
 
 
 @dataclass(frozen=True)
 class Request:
-    path: Path | None = None
+    source: Path | Table | None = None
     """Predictions or a saved analysis; `None` for the first example."""
-    choices: Choices = _UNSAID
-    lower_is_positive: bool = False
-    threshold: float | None = None
-    rule: Rule | None = None
-    conditions: Mapping[str, float] = field(default_factory=dict)
+    choices: Choices = field(default_factory=Choices)
+    overrides: Overrides = field(default_factory=Overrides)
+    added: tuple[Path, ...] = ()
+    test: Path | None = None
     other_data: Path | None = None
     by: str | None = None
 
     @property
-    def file(self) -> Path:
-        return self.path or EXAMPLES[0].path
+    def saved_at(self) -> Path | None:
+        return self.source if isinstance(self.source, Path) and is_analysis(self.source) else None
 
-    @property
-    def is_about_one_class(self) -> bool:
-        has_cut = self.threshold is not None or self.rule or self.lower_is_positive
-        return bool(has_cut or self.conditions or self.by)
+    def open(self, progress: Progress = silent) -> Document:
+        sources, finish = self.plan(read_saved(self.saved_at) if self.saved_at else None)
+        return finish(read_study(sources, progress), {}, progress)
 
-    def open(self, progress: Progress = silent) -> Analysis:
-        if is_analysis(self.file):
-            return self.restore(read_saved(self.file), progress)
-        table = read_table(self.file, self.choices.sheet, progress)
-        return self.analyse(interpret(table, self.choices, progress), None, progress)
+    def plan(self, saved: Saved | None) -> tuple[Sources, Finish]:
+        """What to read, and what to do then. Whatever this request says overrides what was
+        saved."""
 
-    def analyse(
-        self, predictions: Predictions, directions: Directions = None, progress: Progress = silent
-    ) -> Analysis:
-        settings = self._applied(Settings.initial(predictions), predictions)
-        return analyse(predictions, _facing(settings, directions), None, progress)
+        def finish(study: Study, directions: Directions, progress: Progress) -> Document:
+            settings = Settings.initial(study.dataset)
+            if saved:
+                study, settings = restored_settings(saved, study, self.other_data is not None)
+            settings = self.overrides.applied(settings, study.dataset)
+            settings = _facing(settings, study.dataset, directions)
+            return Document(study, Analysis.of(study.dataset, settings, None, progress))
 
-    def restore(self, saved: Saved, progress: Progress = silent) -> Analysis:
-        """Whatever this request says overrides what was saved."""
-        for path in saved.files[self.other_data is not None :]:
-            if not path.exists() and not (self.choices.labels_file and path != saved.data):
-                option = "--data" if path == saved.data else "--labels"
-                raise Problem(
-                    f"The analysis needs {path}, which is not there. Name it with {option}."
+        test = Unread(self.test) if self.test else None
+        added = tuple(map(Unread, self.added))
+        if saved is None:
+            main = Unread(self.source or EXAMPLES[0].path, self.choices)
+            return Sources(main, test, added), finish
+        return self._in_place_of(saved, test, added), finish
+
+    def _in_place_of(self, saved: Saved, test: Unread | None, added: tuple[Unread, ...]) -> Sources:
+        choices = saved.main.choices.overridden(self.choices)
+        main = Unread(self.other_data or saved.main.path, choices, self.other_data is not None)
+        own_added = tuple(Unread(one.path, one.choices) for one in saved.added)
+        if self.other_data is None:
+            own_test = Unread(saved.test.path, saved.test.choices) if saved.test else None
+            test, added = test or own_test, (*own_added, *added)
+        elif len(added) < len(own_added):
+            text = _("The analysis has models from other files too, which new data needs anew.")
+            raise question(text, "add")
+        for path, answer in ((main.table, "data"), (choices.labels_file, "labels_file")):
+            if isinstance(path, Path) and not path.exists() and path in saved.files:
+                raise question(
+                    _("The analysis needs {path}, which is not there.", path=path), answer
                 )
-        said = {key: value for key, value in asdict(self.choices).items() if value}
-        restored = restore(
-            replace(saved, choices=replace(saved.choices, **said)), self.other_data, progress
-        )
-        settings = self._applied(restored.settings, restored.predictions)
-        return analyse(restored.predictions, settings, restored.evaluation, progress)
-
-    def _applied(self, settings: Settings, predictions: Predictions) -> Settings:
-        def applied(cut: Policy) -> Policy:
-            lower = self.lower_is_positive or cut.lower_is_positive
-            if self.threshold is not None or self.rule:
-                return Policy(self.threshold, lower, self.rule)
-            return cut.facing(lower)
-
-        are_hard = all(model.predicted is not None for model in predictions.models)
-        if are_hard and (self.rule or self.threshold is not None or self.lower_is_positive):
-            raise Problem("Hard predictions have no scores, so no threshold and no direction.")
-        conditions = replace(settings.conditions, **self.conditions)
-        settings = replace(settings, cuts=tuple(map(applied, settings.cuts)))
-        return settings.with_conditions(conditions, may_tune=False)
+        return Sources(main, test, added)
 
 
-def _facing(settings: Settings, directions: Directions) -> Settings:
-    for model, is_lower in enumerate(directions or ()):
-        settings = settings.with_direction(is_lower, model)
+def _facing(settings: Settings, dataset: Dataset, directions: Directions) -> Settings:
+    for place, model in enumerate(dataset.models):
+        if model.id in directions:
+            settings = settings.with_direction(directions[model.id], place)
     return settings
 
 
-@dataclass(frozen=True, eq=False)
-class Attempt:
-    """One way to read a table and what came of it, for a person to look over."""
-
-    as_read: Table
-    choices: Choices
-    outcome: Predictions | Problem
-    table: Table
-    """With the labels joined on, if that could be done."""
-    roles: Choices
-    """`choices`, filled in as far as possible."""
-    classes: Sequence[str]
-
-    @staticmethod
-    def of(predictions: Predictions, choices: Choices) -> "Attempt":
-        read = predictions
-        return Attempt(read.as_read, choices, read, read.table, read.choices, read.classes)
-
-
-def attempt(table: Table, choices: Choices, progress: Progress = silent) -> Attempt:
-    if table.path and table.sheet and choices.sheet not in (None, table.sheet):
-        table = read_table(table.path, choices.sheet, progress)
-    try:
-        return Attempt.of(interpret(table, choices, progress), choices)
-    except Problem as problem:
-        return Attempt(table, choices, problem.with_traceback(None), *best_guess(table, choices))
-
-
 def carry_over(
-    old: Analysis,
-    predictions: Predictions,
-    directions: Directions,
-    progress: Progress = silent,
-) -> Analysis:
-    """Analyse a new reading of the same file, keeping the decisions that still apply to it."""
-    fresh = Settings.initial(predictions)
-    names = predictions.model_names(fresh.positive)
-    before = old.settings
-    is_same_label = predictions.choices.label == old.predictions.choices.label
-    if fresh.positive != before.positive or not is_same_label:
-        before = before.without_rules()
-    elif not predictions.has_rows_of(old.predictions):
-        before = before.for_other_rows()
-    known = dict(zip(old.evaluation.model_names, before.cuts, strict=True))
-    cuts = [known.get(name, Policy()) for name in names]
+    old: Document, study: Study, directions: Directions, progress: Progress = silent
+) -> Document:
+    """Analyse a new reading of the same study, keeping the decisions that still apply to it."""
+    dataset, before, was = study.dataset, old.analysis.settings, old.study.dataset
+    fresh = Settings.initial(dataset)
+    if study.main is old.study.main:  # the class may have been changed since it was read
+        fresh = replace(fresh, task=before.task, positive=before.positive)
+    is_same_target = (fresh.positive, dataset.label) == (before.positive, was.label)
+    known = {
+        model.id: _refitted(policy, old.study, study) if is_same_target else policy.without_rule()
+        for model, policy in zip(was.models, before.policies, strict=True)
+    }
+    ids, shown = [model.id for model in dataset.models], was.models[before.model].id
     settings = replace(
         fresh,
-        cuts=tuple(cuts),
-        model=names.index(old.name) if old.name in names else 0,
-        conditions=old.conditions,
+        policies=tuple(known.get(one, Policy()) for one in ids),
+        model=ids.index(shown) if shown in ids else 0,
+        conditions=before.conditions,
     )
-    whole = analyse(predictions, _facing(settings, directions), None, progress)
-    if old.settings.slice is None:
-        return whole
+    settings = _facing(settings, dataset, directions)
+    is_same_split = dataset.split and was.split and dataset.split.names == was.split.names
+    subset = before.subset
+    if not is_same_split:
+        subset = fresh.subset.narrowed(dataset, *subset.filters)
     try:
-        return analyse(predictions, whole.settings.with_slice(old.settings.slice), None, progress)
-    except Problem:  # the slice has no rows any more
-        return whole
+        analysis = Analysis.of(dataset, settings.with_subset(subset), None, progress)
+    except Problem:  # the filters leave no rows any more, or their column is gone
+        analysis = Analysis.of(dataset, settings, None, progress)
+    return Document(replace(study, copied_from=old.study.copied_from), analysis)
+
+
+def _refitted(policy: Policy, old: Study, new: Study) -> Policy:
+    """With the rows that it was fitted on as the new study names them, if it still has them."""
+    before, after = old.main.as_read, new.main.as_read
+    is_same_table = before is after or (
+        before.path is not None
+        and (before.path, before.stamp, before.sheet) == (after.path, after.stamp, after.sheet)
+    )
+    weights = [one.dataset.sampling.weight_column for one in (old, new)]
+    if policy.fitted_on is None or not is_same_table or weights[0] != weights[1]:
+        return policy.for_other_rows()
+    split, filters = new.dataset.split, policy.fitted_on.filters
+    fitted = _rows_and_truth(policy.fitted_on, old.dataset)
+    for name in (None, *(split.names if split else ())):
+        candidate = Subset(name, filters)
+        if np.array_equal(_rows_and_truth(candidate, new.dataset), fitted):
+            return replace(policy, fitted_on=candidate)
+    return policy.for_other_rows()
+
+
+def _rows_and_truth(subset: Subset, dataset: Dataset) -> Ints:
+    if any(one.column not in dataset.columns.names for one in subset.filters):
+        return np.zeros((2, 0), int)
+    rows = subset.rows(dataset)
+    rows = np.arange(len(dataset)) if rows is None else rows
+    return np.stack((rows, dataset.truth[rows]))

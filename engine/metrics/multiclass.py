@@ -1,5 +1,6 @@
 """All classes at once: the K x K matrix and what follows from it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
@@ -8,7 +9,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, Weights, ratio
 from ..base.progress import Progress, silent
-from ..dataset.dataset import Model
+from ..base.translation import _
 from .counts import Counts
 from .ranking import Ranking, SortedScores
 
@@ -34,30 +35,32 @@ class Confusion:
     def of(
         classes: tuple[str, ...],
         truth: Ints,
-        model: Model,
+        predicted: Ints,
+        by_class: Mapping[int, Floats],
         weights: Weights | None,
         progress: Progress = silent,
     ) -> "Confusion":
-        size, predicted = len(classes), model.winners()
+        """Classes are given by their place. `by_class` is empty for hard predictions."""
+        size = len(classes)
         cells = np.bincount(truth.astype(np.int64) * size + predicted, weights, size * size)
         matrix = cells.astype(np.int64 if weights is None else weights.dtype).reshape(size, size)
         true_scores = np.full(len(truth), -np.inf)
-        for place, scores in model.by_class.items():
+        for place, scores in by_class.items():
             np.copyto(true_scores, scores, where=truth == place)
         # Pooled, each row is one positive and K - 1 negatives: rank it one class at a time.
-        pooled = SortedScores.of(np.isin(truth, list(model.by_class)), true_scores, weights, 1)
+        pooled = SortedScores.of(np.isin(truth, list(by_class)), true_scores, weights, 1)
         roc_auc, outranked, negatives = np.full(size, np.nan), 0.0, 0.0
-        for place, scores in model.by_class.items():
-            progress("Ranking each class", place / size)
+        for place, scores in by_class.items():
+            progress(_("Ranking each class"), place / size)
             ranking = Ranking.of(truth == place, scores, weights)
             roc_auc[place] = ranking.roc_auc
             if ranking.negatives.total:
                 outranked += Ranking(pooled, ranking.negatives).roc_auc * ranking.negatives.total
                 negatives += ranking.negatives.total
-        ahead = np.where(np.isin(truth, list(model.by_class)), 0, size).astype(np.int16)
-        for place, scores in model.by_class.items():  # scikit-learn puts a later, tied class ahead
+        ahead = np.where(np.isin(truth, list(by_class)), 0, size).astype(np.int16)
+        for place, scores in by_class.items():  # scikit-learn puts a later, tied class ahead
             ahead += (scores > true_scores) | ((scores == true_scores) & (truth < place))
-        ks = [k for k in _TOP if k < len(model.by_class)]
+        ks = [k for k in _TOP if k < len(by_class)]
         top_k = {k: float(np.average(ahead < k, weights=weights)) for k in ks if matrix.any()}
         return Confusion(classes, matrix, predicted, roc_auc, ratio(outranked, negatives), top_k)
 
@@ -80,8 +83,17 @@ class Confusion:
         if kind == "micro":  # pooled, every miss is another class's false alarm
             return self.micro_roc_auc if figure == "roc_auc" else self.accuracy
         values = self.of_each_class(figure)
-        shares = ~np.isnan(values) * (self.counts.positives if kind == "weighted" else 1)
+        shares = np.where(np.isnan(values), 0, self.counts.positives if kind == "weighted" else 1)
         return float(ratio(np.nansum(values * shares), shares.sum()))
+
+    def figures(self) -> dict[str, float]:
+        """Accuracy, and each average of each figure, as `macro_f1` and so on."""
+        averages = {
+            f"{kind}_{figure}": self.average(figure, kind)
+            for kind in AVERAGES
+            for figure in CLASS_FIGURES
+        }
+        return {"accuracy": self.accuracy, **averages}
 
     def normalised(self, by: Normalisation) -> Floats:
         if by == "counts":

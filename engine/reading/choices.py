@@ -1,9 +1,14 @@
-"""What a person says about a file. Whatever is left unsaid is found by convention, or asked."""
+"""What a person says about a table. Whatever is left unsaid is found by convention, or asked."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
+
+SINGLE_COLUMNS = ("label", "weight", "count", "split_column", "fold", "cluster")
+SEVERAL_COLUMNS = ("scores", "predictions", "model_columns")
+"""The fields that give columns a role. A column has only one."""
+DESIGN_COLUMNS = ("model_columns", "split_column", "fold", "cluster")
 
 
 @dataclass(frozen=True)
@@ -13,8 +18,22 @@ class Choices:
     predictions: tuple[str, ...] = ()
     positive: str | None = None
     weight: str | None = None
+    count: str | None = None
+    """How many identical, independent cases each row stands for."""
     labels_file: Path | None = None
     id: str | None = None
+    """Matches rows to their labels, or to the same case under another model."""
+
+    model_columns: tuple[str, ...] = ()
+    """Each value, or each combination of values, is a model."""
+    split_column: str | None = None
+    fold: str | None = None
+    cluster: str | None = None
+    pool: bool = False
+    """Look for no models in rows, splits, folds or clusters beyond those named."""
+    shared_rows: bool = False
+    """Judge every model only on the rows that all of them scored."""
+
     sheet: str | None = None
     skip_bad_rows: bool = False
     keep_na: bool = False
@@ -27,12 +46,53 @@ class Choices:
     are_separate_models: bool = False
     """A lone prediction is a model of its own, not the one that was saved with the scores."""
 
+    @property
+    def said(self) -> dict[str, Any]:
+        """The fields that are not left to be found."""
+        return {one.name: value for one in fields(self) if (value := getattr(self, one.name))}
+
+    @property
+    def columns(self) -> set[str]:
+        """All that have been given a role."""
+        single = {getattr(self, field) for field in SINGLE_COLUMNS} - {None}
+        return single.union(*(getattr(self, field) for field in SEVERAL_COLUMNS))
+
     def releasing(self, columns: Collection[str | None]) -> "Choices":
         """With these columns freed of their roles, to be given another."""
-        return replace(
-            self,
-            label=None if self.label in columns else self.label,
-            weight=None if self.weight in columns else self.weight,
-            scores=tuple(name for name in self.scores if name not in columns),
-            predictions=tuple(name for name in self.predictions if name not in columns),
-        )
+        freed: dict[str, Any] = {
+            field: None for field in SINGLE_COLUMNS if getattr(self, field) in columns
+        }
+        for field in SEVERAL_COLUMNS:
+            freed[field] = tuple(name for name in getattr(self, field) if name not in columns)
+        return replace(self, **freed)
+
+    def without_design(self) -> "Choices":
+        """For another table of the same kind, whose rows may be arranged otherwise."""
+        return replace(self, model_columns=(), split_column=None, fold=None, cluster=None)
+
+    def overridden(self, newer: "Choices") -> "Choices":
+        """With whatever `newer` says in place of what these say."""
+        older = self.without_design() if newer.pool else self
+        if newer.weight or newer.count:
+            older = replace(older, weight=None, count=None)
+        return replace(older, **newer.said)
+
+    def revised(self, field: str, value: Any, found: "Choices") -> "Choices":
+        """With one field changed, and without what that outdates. `found` is what they led to."""
+        older = self
+        if field == "sheet":
+            older = Choices(labels_file=self.labels_file)
+        elif field == "labels_file":
+            older = replace(self, label=None, positive=None, class_order=(), id=None)
+        elif field == "label":
+            older = replace(self, positive=None, class_order=())
+        elif field in ("weight", "count"):
+            older = replace(self, weight=None, count=None)
+        elif field == "pool":
+            older = self.without_design()
+        elif field in DESIGN_COLUMNS and not value:  # or it would only be found again
+            design = {name: getattr(found, name) for name in DESIGN_COLUMNS}
+            older = replace(self, pool=True, **design)
+        if field in SINGLE_COLUMNS + SEVERAL_COLUMNS:
+            older = older.releasing(value if isinstance(value, tuple) else [value])
+        return replace(older, **{field: value})

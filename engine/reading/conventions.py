@@ -1,7 +1,8 @@
 """What people and their tools call things. A new convention is one more word here."""
 
 import re
-import unicodedata
+
+from ..base.spelling import compact, fold
 
 
 def _words(text: str) -> frozenset[str]:
@@ -24,7 +25,26 @@ INDEX_NAMES = _words("""
     id ids index idx row rowid rowids rowindex rowname rownames inst unnamed0 key uuid guid muestra
     sample indice mnistindex
 """)
-GROUPING_NAMES = _words("fold resample split set type usage error iter iteration epoch")
+ROW_NUMBER_NAMES = _words("index idx row rowindex rowname rownames inst unnamed0 indice")
+"""Those of them that often start again from 0 where tables were put end to end."""
+MODEL_COLUMN_NAMES = _words("""
+    model models modelname modelid modeltype method classifier clf algorithm algo learner learnerid
+    estimator wflowid config modelo metodo clasificador algoritmo
+""")
+TASK_NAMES = _words("task taskid taskname dataset datasetname endpoint tarea")
+SPLIT_NAMES = _words("""
+    split splits datasplit set subset partition dataset data phase stage particion conjunto
+""")
+FOLD_NAMES = _words("""
+    fold folds kfold cvfold foldid foldidx foldindex foldno foldnum foldnumber outerfold testfold
+    foldassignment cv resample pliegue
+""")
+REPEAT_NAMES = _words("repeat rep repetition repeticion")
+"""Rounds of repeated cross-validation, in each of which every case appears."""
+GROUPING_NAMES = (
+    _words("split set type usage error iter iteration epoch")
+    | FOLD_NAMES | REPEAT_NAMES | MODEL_COLUMN_NAMES
+)  # fmt: skip
 COUNT_NAMES = _words("""
     count count1 countstar counts n cnt freq frequency numrows nrows rowcount conteo frecuencia
 """)
@@ -58,6 +78,12 @@ PREDICTION_WORDS = _words("""
     top1 top1class top1label prediccion predicho predicha
 """)
 OUTPUT_WORDS = SCORE_WORDS | MODEL_WORDS | PREDICTION_WORDS | {"y"}
+PERSON_WORDS = _words("""
+    patient subject participant person customer client user account speaker household mrn pid
+    patientid subjectid userid customerid subjid usubjid paciente sujeto cliente usuario
+""")
+"""Whoever has several rows. With `NUMBERING_WORDS` or alone, they name an id."""
+NUMBERING_WORDS = _words("id ids no nr num number code key uuid name numero codigo")
 RAW_WORDS = _words("raw rawprediction logit logits")
 """Scores that a column of probabilities from the same model makes redundant."""
 
@@ -71,32 +97,24 @@ OPPOSITES = (
 )  # fmt: skip
 """Each conventional positive class, with its usual negative."""
 POSITIVE_CLASSES, NEGATIVE_CLASSES = map(frozenset, zip(*OPPOSITES, strict=True))
+SPLIT_WORDS = {
+    "training": _words("train training trn fit derivation entrenamiento"),
+    "validation": _words("""
+        val valid validate validation dev tune tuning calib calibration validacion
+    """),
+    "test": _words("test testing tst holdout heldout oot prueba"),
+}
 NEGATIONS = ("not", "non", "no")
 YES_WORDS = _words("1 true t yes y si verdadero")
 NO_WORDS = _words("0 false f no n falso")
 """Spellings of one answer, which a file put together from several may mix."""
-GAP_OR_CLASS = _words("na none ? .")
-"""Missing, unless it is North America, a grade of severity or a part of speech."""
 UNLABELLED = _words("-1 -100")
 """How scikit-learn and PyTorch mark a row with no class."""
-MISSING_CLASSES = _words("nan n/a null #n/a #n/d #nv #n/v <na> \\n") | {""}
-MISSING_NUMBERS = MISSING_CLASSES | GAP_OR_CLASS | {"-"}
 SUMMARY_ROWS = _words("""
     total totals totales grandtotal sum suma count mean average promedio median sd std stdev min max
     accuracy auc rocauc
 """)
 COMMENT_MARKS = ("#", "```")
-
-
-def fold(text: str) -> str:
-    """Without letter case, accents or a closing full stop."""
-    letters = unicodedata.normalize("NFKD", re.sub(r"(?<=\w)\.$", "", text.strip().casefold()))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
-
-
-def compact(name: str) -> str:
-    """`Y_True`, `y true` and a repeated `y.true (2)` are all `ytrue`."""
-    return re.sub(r" \([0-9]+\)$|[\W_]", "", fold(name))
 
 
 def tokens(name: str) -> set[str]:
@@ -106,6 +124,12 @@ def tokens(name: str) -> set[str]:
 
 def is_index_name(name: str) -> bool:
     return compact(name) in INDEX_NAMES or "id" in tokens(name)
+
+
+def is_person_name(name: str) -> bool:
+    """`patient`, `Subject ID` or `customer_no`, but not `patient_age`."""
+    words = tokens(name) - {compact(name)} or {compact(name)}
+    return bool(words & PERSON_WORDS) and words <= PERSON_WORDS | NUMBERING_WORDS
 
 
 def is_score_name(name: str) -> bool:

@@ -1,78 +1,173 @@
-"""True labels from a second file, matched by id."""
+"""Matching the rows of two tables: to bring in true labels, or another table's models."""
 
 from dataclasses import replace
 
+import numpy as np
 import polars as pl
 
 from ..base import display
-from ..base.errors import Question
+from ..base.arrays import Ints
+from ..base.errors import Problem
+from ..base.spelling import compact, find_name, unused_name
+from ..base.translation import _
+from ..dataset.dataset import Dataset, Omission
 from .choices import Choices
-from .conventions import compact, is_index_name
-from .table import Omission, Table
+from .conventions import MODEL_COLUMN_NAMES, ROW_NUMBER_NAMES, is_index_name, is_person_name
+from .doubts import SKIP_BAD_ROWS, Doubt, question
+from .table import Table
 
 
 def id_column(table: Table, labels: Table, choices: Choices) -> str:
     if choices.id is not None:
-        return table.column(choices.id, "id", "--id")
+        return table.find(choices.id, "id")
     theirs = {compact(name) for name in labels.columns}
     shared = [name for name in table.columns if compact(name) in theirs]
     # Row numbers say nothing about which rows belong together.
     ids = [name for name in shared if is_index_name(name) and name != "index"]
-    if len(ids) != 1:
-        have = f"Both have {display.listing(shared)}." if shared else "They share no column name."
-        doubt = f"Which column matches the rows of {table.name} and {labels.name}? {have}"
-        raise Question("id", doubt, "Name it with --id.")
-    return ids[0]
-
-
-def join_labels(table: Table, labels: Table, key: str, choices: Choices) -> Table:
-    """`table` with the columns of `labels` beside it. A row with no single match is a bad row."""
-    their_key = labels.column(key, "id", "--id")
-    ours, theirs = table.frame[key], labels.frame[their_key]
-    if not (ours.dtype.is_integer() and ours.dtype == theirs.dtype):
-        ours, theirs = (
-            ids.cast(pl.String).str.strip_chars().str.replace(r"^(\d+)\.0$", "$1")
-            for ids in (ours, theirs)
+    if len(ids) == 1:
+        return ids[0]
+    blanks = {"one": table.name, "other": labels.name, "columns": display.listing(shared)}
+    if shared:
+        text = _(
+            "Which column matches the rows of {one} and {other}? Both have {columns}.", **blanks
         )
+    else:
+        text = _("{one} and {other} share no column by which to match their rows.", **blanks)
+    raise question(text, "id")
+
+
+def join_labels(
+    table: Table, labels: Table, key: str, choices: Choices
+) -> tuple[Table, list[Doubt]]:
+    """`table` with the columns of `labels` beside it. A row with no single match is a bad row."""
+    their_key = labels.find(key, "id")
+    ours, theirs = _comparable(table.frame[key], labels.frame[their_key])
+    repeated = _repeated(table, ours, choices), theirs.is_duplicated() & theirs.is_not_null()
     omissions, unusable = [], []
-    for one, ids, other, other_ids in (
-        (table, ours, labels, theirs),
-        (labels, theirs, table, ours),
+    for one, ids, is_repeated, other, other_ids in (
+        (table, ours, repeated[0], labels, theirs),
+        (labels, theirs, repeated[1], table, ours),
     ):
-        repeated = ids.is_duplicated() & ids.is_not_null()
-        unmatched = ~ids.is_in(other_ids.implode()).fill_null(False) & ~repeated
+        unmatched = ~ids.is_in(other_ids.implode()).fill_null(False) & ~is_repeated
         for rows, reason in (
-            (repeated, f"a duplicate id in {one.name}"),
-            (unmatched, f"an id of {one.name} that is not in {other.name}"),
+            (is_repeated, _("The id is a duplicate in {name}.", name=one.name)),
+            (
+                unmatched,
+                _("The id is in {one} but not in {other}.", one=one.name, other=other.name),
+            ),
         ):
             if rows.any():
                 omissions.append(Omission(reason, one.lines[rows.to_numpy()], ids.filter(rows)))
-        unusable.append(repeated | unmatched)
-    if omissions and not choices.skip_bad_rows:
-        doubts = (
-            f"{display.plural(len(o.lines), 'row')} with {o.reason}: "
-            f"{display.listing(o.values.unique(maintain_order=True).head(5))}"
-            + ("." if o.values.n_unique() <= 5 else " and more.")
-            for o in omissions
-        )
-        raise Question("skip_bad_rows", " ".join(doubts), "Mend the ids, or use --skip-bad-rows.")
+        unusable.append(is_repeated | unmatched)
+    doubts = [] if choices.skip_bad_rows else list(map(_ask_about_ids, omissions))
 
     places = pl.DataFrame({"id": theirs}).with_row_index("at").filter(~unusable[1])
     at = pl.DataFrame({"id": ours}).join(places, on="id", how="left", maintain_order="left")["at"]
     orphans = at.is_null() & ~unusable[0]  # their label's id is duplicated
     if orphans.any():
-        reason = f"more than one label in {labels.name}"
+        reason = _("The id has more than one label in {name}.", name=labels.name)
         omissions.append(Omission(reason, table.lines[orphans.to_numpy()], ours.filter(orphans)))
-    extra = pl.DataFrame(
-        column.alias(f"{column.name} (labels)" if column.name in table.frame else column.name)
-        for column in labels.frame
-        if column.name != their_key
-    )
+    frame, own_names = table.frame, {}
+    for cells in labels.frame:
+        if cells.name != their_key:
+            name = f"{cells.name} (labels)" if cells.name in table.frame else cells.name
+            own_names[name := unused_name(name, frame.columns)] = cells.name
+            frame = frame.hstack([cells.gather(at).alias(name)])
     joined = replace(
         table,
-        frame=table.frame.hstack([column.gather(at) for column in extra]),
+        frame=frame,
         malformed=table.malformed + labels.malformed,
         omitted=(*table.omitted, *omissions),
-        labels_from=replace(labels, frame=extra.clear()),
+        labels_from=replace(labels, frame=labels.frame.clear()),
+        joined_by=key,
+        joined=own_names,
     )
-    return joined.without(unusable[0] | orphans)
+    return joined.without(unusable[0] | orphans), doubts
+
+
+def _repeated(table: Table, ids: pl.Series, choices: Choices) -> pl.Series:
+    """The rows whose id comes again for no known reason, such as another model or another visit."""
+    if choices.cluster or (is_person_name(ids.name) and not choices.pool):
+        return pl.repeat(False, len(ids), eager=True)
+    reasons = [table.find(name, "model_columns") for name in choices.model_columns]
+    if not reasons and not choices.pool:
+        reasons = [name for name in table.columns if compact(name) in MODEL_COLUMN_NAMES]
+    keys = pl.DataFrame([ids, *(table.frame[name] for name in reasons if name != ids.name)])
+    return keys.is_duplicated() & ids.is_not_null()
+
+
+def _ask_about_ids(omission: Omission) -> Doubt:
+    text = _(
+        "{reason} Rows: {count}, with the ids {ids}.",
+        reason=omission.reason,
+        count=display.count(len(omission.lines)),
+        ids=display.listing(omission.values.unique(maintain_order=True).head(1000), 5),
+    )
+    return Doubt(text, (SKIP_BAD_ROWS,))
+
+
+def _comparable(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Series]:
+    if ours.dtype.is_integer() and ours.dtype == theirs.dtype:
+        return ours, theirs
+
+    def as_text(ids: pl.Series) -> pl.Series:
+        return ids.cast(pl.String).str.strip_chars().str.replace(r"^(\d+)\.0$", "$1")
+
+    return as_text(ours), as_text(theirs)
+
+
+def matching_rows(own: Dataset, other: Dataset, key: str | None) -> Ints:
+    """Where each of our rows is in `other`, or -1: by id if both have one, or else by order."""
+    names = [key] if key else [name for name in own.columns.names if _is_id(name)]
+    pairs = [
+        _comparable(own.columns.cells(here), other.columns.cells(there))
+        for name in names
+        if (here := find_name(name, own.columns.names))
+        if (there := find_name(name, other.columns.names))
+    ]
+    # A row's number counts only where nothing else names it.
+    pairs = [pair for pair in pairs if compact(pair[0].name) not in ROW_NUMBER_NAMES] or pairs
+    if not pairs:
+        return _by_order(own, other)
+    if all(ours.equals(theirs) for ours, theirs in pairs):
+        return np.arange(len(own))
+    ours, theirs = (
+        pl.DataFrame({str(at): pair[side] for at, pair in enumerate(pairs)}) for side in (0, 1)
+    )
+    if ours.drop_nulls().is_duplicated().any() or theirs.drop_nulls().is_duplicated().any():
+        raise Problem(
+            _(
+                "The rows of {name} cannot be matched: {ids} repeats, and in another order.",
+                name=other.name,
+                ids=display.listing(pair[0].name for pair in pairs),
+            )
+        )
+    places = ours.join(theirs.with_row_index("at"), ours.columns, "left", maintain_order="left")
+    return places["at"].cast(pl.Int64).fill_null(-1).to_numpy()
+
+
+def _is_id(name: str) -> bool:
+    return is_index_name(name) or is_person_name(name)
+
+
+def _by_order(own: Dataset, other: Dataset) -> Ints:
+    """By their places in the tables as read, which rows with no label still hold."""
+    lengths = own.columns.frame.height, other.columns.frame.height
+    if lengths[0] != lengths[1]:
+        if len(own) == len(other) and other.label:  # whose agreement will vouch for the order
+            return np.arange(len(own))
+        raise Problem(
+            _(
+                "{other} has {theirs} rows and {own} has {ours}, with no id in both to match "
+                "them by.",
+                other=other.name,
+                theirs=display.count(lengths[1]),
+                own=own.name,
+                ours=display.count(lengths[0]),
+            )
+        )
+    places = np.full(lengths[1], -1)
+    places[slice(None) if other.columns.rows is None else other.columns.rows] = np.arange(
+        len(other)
+    )
+    return places if own.columns.rows is None else places[own.columns.rows]

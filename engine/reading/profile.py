@@ -7,8 +7,9 @@ import numpy as np
 import polars as pl
 
 from ..base.arrays import Floats
+from ..base.numerals import guess_numbers
+from ..base.spelling import compact, fold
 from . import conventions
-from .cells import guess_numbers
 from .classes import Classes, class_names
 
 
@@ -22,7 +23,7 @@ class Profile:
 
     @cached_property
     def key(self) -> str:
-        return conventions.compact(self.name)
+        return compact(self.name)
 
     @cached_property
     def _read(self) -> tuple[Floats, int]:
@@ -83,10 +84,16 @@ class Profile:
             return set()
         return set(class_names(self.cells.unique())) - {""}
 
-    @property
+    @cached_property
     def is_classlike(self) -> bool:
         """Few enough different values, for its length, to be classes rather than ids."""
-        return 0 < len(set(map(conventions.fold, self.classes))) <= max(2, 0.6 * len(self.cells))
+        return 0 < len(set(map(fold, self.classes))) <= max(2, 0.6 * len(self.cells))
+
+    def has_few_values(self, most: int) -> bool:
+        """Whether it could part the rows into at most so many groups."""
+        kind = self.cells.dtype
+        is_plain = kind.is_numeric() or kind in (pl.String, pl.Boolean, pl.Date)
+        return is_plain and self.cells.n_unique() <= most
 
     @property
     def first_seen(self) -> tuple[int, ...]:

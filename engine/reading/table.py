@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -12,21 +12,13 @@ import polars as pl
 
 from ..base import display
 from ..base.arrays import Ints
-from ..base.errors import Question
-from .cells import Mark, evident_mark
-from .conventions import SUMMARY_ROWS, compact, fold
-
-_SAMPLE_ROWS = 2000
-
-
-@dataclass(frozen=True, eq=False)
-class Omission:
-    """Rows that are left out for one reason."""
-
-    reason: str
-    lines: Ints
-    values: pl.Series
-    """What was found on each of those lines."""
+from ..base.numerals import Mark, evident_mark
+from ..base.spelling import compact, find_name
+from ..base.translation import _
+from ..dataset.columns import cell_text, sample_of
+from ..dataset.dataset import Omission
+from .conventions import SUMMARY_ROWS
+from .doubts import question
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +35,16 @@ class Table:
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     """In a workbook, the sheets that hold a table."""
-    rivals: tuple[str, ...] = ()
+    likely_sheets: tuple[str, ...] = ()
     """Those of them that look as much like predictions as any."""
     path: Path | None = None
     stamp: tuple[tuple[int, int], ...] = ()
     """The size and time of the file when it was read."""
     labels_from: "Table | None" = None
     """The second file, once its columns have been joined on."""
+    joined_by: str | None = None
+    joined: Mapping[str, str] = field(default_factory=dict)
+    """Those columns, each with the name that it had there."""
 
     @staticmethod
     def of(frame: pl.DataFrame, name: str) -> "Table":
@@ -66,29 +61,37 @@ class Table:
 
     @cached_property
     def sample(self) -> pl.DataFrame:
-        """Rows from all over the table, since files are often sorted by class."""
-        if self.frame.height <= _SAMPLE_ROWS:
-            return self.frame
-        spread = np.arange(_SAMPLE_ROWS) * 0.6180339887498949 % 1  # in step with no pattern
-        return self.frame[np.sort(spread * self.frame.height).astype(np.int64)]
+        return sample_of(self.frame)
 
     @cached_property
     def decimal_mark(self) -> Mark | None:
         return evident_mark(self.sample)
 
-    def column(self, name: str, choice: str, option: str) -> str:
-        """The column that a person means, whatever their letter case and punctuation."""
+    @cached_property
+    def renamed(self) -> dict[str, str]:
+        """Those of the joined columns whose own names were taken."""
+        return {name: own for name, own in self.joined.items() if name != own}
+
+    def find(self, name: str, field: str) -> str:
+        """The column that a person means by their choice of `field`."""
+        found = find_name(name, self.columns)
+        if found is None:
+            text = _(
+                "{name} has no column “{column}”. It has {columns}.",
+                name=self.name,
+                column=name,
+                columns=display.listing(self.columns, 30),
+            )
+            raise question(text, field)
+        return found
+
+    def find_all(self, name: str, field: str) -> list[str]:
+        """Like `find`, but the name of a list stands for all the columns that it was spread
+        over."""
         if name in self.frame:
-            return name
-        for simplify in (fold, compact):
-            alike = [column for column in self.columns if simplify(column) == simplify(name)]
-            if len(alike) == 1:
-                return alike[0]
-        raise Question(
-            choice,
-            f"{self.name} has no column “{name}”. It has {display.listing(self.columns, 30)}.",
-            f"Give one of them to {option}.",
-        )
+            return [name]
+        spread = [one for one in self.columns if one.casefold().startswith(f"{name.casefold()}[")]
+        return spread or [self.find(name, field)]
 
     def preview(self, columns: Sequence[str], rows: int = 20) -> list[list[str]]:
         head = self.frame.head(rows)
@@ -100,14 +103,6 @@ class Table:
             return self
         wanted = ~unwanted
         return replace(self, frame=self.frame.filter(wanted), lines=self.lines[wanted.to_numpy()])
-
-
-def cell_text(cell: object) -> str:
-    if isinstance(cell, float):
-        return display.exact(cell)
-    if isinstance(cell, pl.Series):
-        cell = cell.to_list()
-    return "" if cell is None else display.shorten(str(cell), 2000)
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -158,7 +153,7 @@ def _without_totals(table: Table) -> Table:
     if not titles:
         return table
     end = -len(titles)
-    totals = Omission("a summary of the rows above", table.lines[end:], pl.Series(titles))
+    totals = Omission(_("The row sums up those above."), table.lines[end:], pl.Series(titles))
     return replace(table, frame=table.frame[:end], lines=table.lines[:end], omitted=(totals,))
 
 

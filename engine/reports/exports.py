@@ -12,6 +12,8 @@ from ..analysis.analysis import Analysis
 from ..base.errors import Problem
 from ..base.files import replacing
 from ..base.progress import Progress, silent
+from ..base.translation import _
+from ..dataset.subset import ALL_ROWS
 from ..metrics.counts import CELLS, LISTED
 from ..reading.table import unique_names
 
@@ -22,7 +24,11 @@ _NUMBER = r"^\s*[-+]?([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?\s*%?\s*$"
 
 def check_table_name(path: Path) -> None:
     if path.suffix.lower() in (".xlsx", ".xls", ".json", ".jsonl", ".limen"):
-        raise Problem(f"Tables are written as .csv, .tsv, .csv.gz or .parquet, not {path.suffix}.")
+        text = _(
+            "Tables are written as .csv, .tsv, .csv.gz or .parquet, not {ending}.",
+            ending=path.suffix,
+        )
+        raise Problem(text)
 
 
 def write_table(
@@ -40,7 +46,7 @@ def write_table(
         with gzip.GzipFile("", "wb", 6, file, mtime=0) if is_packed else nullcontext(file) as out:
             rows = max(1, _BATCH_CELLS // frame.width)
             for start in range(0, max(frame.height, 1), rows):
-                progress(f"Writing {path.name}", start / max(frame.height, 1))
+                progress(_("Writing {name}", name=path.name), start / max(frame.height, 1))
                 separator = "\t" if ".tsv" in endings else ","
                 text = as_text(frame.slice(start, rows), separator, has_header=not start)
                 # Without the mark, Excel takes accents for the local code page.
@@ -68,10 +74,20 @@ def _defused(cells: pl.Series) -> pl.Series:
 def all_thresholds(analysis: Analysis) -> pl.DataFrame:
     """The matrix and the metrics at every distinct score."""
     if analysis.ranking.is_hard:
-        raise Problem("Hard predictions have no thresholds.")
+        raise Problem(_("Hard predictions have no thresholds."))
     thresholds = analysis.ranking.thresholds()
     counts = analysis.ranking.at(thresholds)
     columns = {"threshold": thresholds} | {cell: getattr(counts, cell) for cell in CELLS}
     columns |= {metric.key: analysis.conditions.figure(metric.key, counts) for metric in LISTED}
-    table, assumed = pl.DataFrame(columns, nan_to_null=True), analysis.conditions.prevalence
-    return table if assumed is None else table.with_columns(assumed_prevalence=pl.lit(assumed))
+    table = pl.DataFrame(columns, nan_to_null=True)
+    if analysis.conditions.prevalence is not None:
+        table = table.with_columns(assumed_prevalence=pl.lit(analysis.conditions.prevalence))
+    if analysis.settings.subset != ALL_ROWS:
+        table = table.with_columns(rows=pl.lit(analysis.settings.subset.describe()))
+    return table
+
+
+def all_predictions(analysis: Analysis) -> pl.DataFrame:
+    """The table as read; or only the rows being judged, if a split or a filter is in force."""
+    columns, subset = analysis.dataset.columns, analysis.settings.subset
+    return columns.frame if subset == ALL_ROWS else columns.take(subset.rows(analysis.dataset))

@@ -6,6 +6,7 @@ from functools import partial
 from html import escape
 
 from ..base.errors import Problem
+from ..base.translation import _
 from ..base.version import __version__
 from ..charts import curves
 from ..charts.chart import Chart, is_piled_up
@@ -18,7 +19,7 @@ from ..metrics.conditions import AS_IN_FILE
 from .findings import Findings, ModelFindings
 from .methods import methods
 from .outline import Block, Heading, Plots, outline
-from .sheets import Entry, Sheet
+from .sheet import Entry, Sheet
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 980px;
@@ -39,7 +40,8 @@ _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
 def html_report(findings: Findings) -> str:
-    title = escape(findings.analysis.predictions.name)
+    title = escape(findings.analysis.dataset.name)
+    credit = _("Made with Limen {version}.", version=__version__)
     return "\n".join(
         (
             '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
@@ -47,9 +49,9 @@ def html_report(findings: Findings) -> str:
             '<meta name="viewport" content="width=device-width">',
             f"<title>{title} · Limen</title><style>{_STYLE}</style></head><body><h1>{title}</h1>",
             *(_block(block, findings) for block in outline(findings)),
-            "<h2>Methods</h2><ul>",
+            f"<h2>{escape(_('Methods'))}</h2><ul>",
             *(f"<li>{escape(method)}</li>" for method in methods(findings)),
-            f"</ul><footer>Made with Limen {__version__}.</footer></body></html>\n",
+            f"</ul><footer>{escape(credit)}</footer></body></html>\n",
         )
     )
 
@@ -81,19 +83,20 @@ def _plots(model: ModelFindings | None, findings: Findings) -> str:
             partial(CurveChart, analysis, curve, True, drawn) for curve in (curves.PR, curves.ROC)
         ]
     elif analysis.is_multiclass:
-        confusion = analysis.evaluation.confusions[analysis.model]
+        confusion = analysis.confusion
         charts = [partial(MatrixChart, confusion, "row", errors) for errors in (False, True)]
     else:
         is_logit = is_piled_up(analysis.ranking)
         charts = [
             partial(Histogram, analysis, False, is_logit, model.optimism),
             partial(curves.ByThreshold, analysis, is_logit),
-            partial(CurveChart, analysis, curves.PR, resampled=[model.resampled]),
-            partial(CurveChart, analysis, curves.ROC, resampled=[model.resampled]),
+            *(
+                partial(CurveChart, analysis, curve, resampled=[model.resampled], folds=model.folds)
+                for curve in (curves.PR, curves.ROC)
+            ),
         ]
-        charts += [partial(curves.CostChart, analysis, is_logit)] * (
-            analysis.conditions != AS_IN_FILE
-        )
+        if analysis.conditions != AS_IN_FILE:
+            charts.append(partial(curves.CostChart, analysis, is_logit))
         charts += [partial(CalibrationChart, analysis), partial(DecisionChart, analysis)]
     drawings = []
     for chart in charts:

@@ -5,14 +5,14 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..analysis.analysis import Analysis
-from ..base import display
+from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE
-from . import sentences, sheets
+from . import class_sheets, descriptions, part_sheets, sentences, threshold_sheets, verdicts
 from .findings import Findings, ModelFindings
-from .sheets import Entry, Sheet
+from .sheet import Sheet
 
 _MOST_CLASSES_IN_A_GRID = 20
+_MOST_OMISSIONS = 40
 
 
 @dataclass(frozen=True)
@@ -32,70 +32,87 @@ Block = Heading | Sheet | Plots | str
 
 def outline(findings: Findings) -> Iterator[Block]:
     analysis = findings.analysis
-    predictions, settings = analysis.predictions, analysis.settings
-    yield (
-        predictions.describe(settings.positive, [c.lower_is_positive for c in settings.cuts]) + "."
-    )
-    for omission in predictions.omissions:
-        rows, unit = len(omission.lines), predictions.table.unit
-        lines = display.listing(omission.lines[:5].tolist()) + "…" * (rows > 5)
-        yield f"Left out: {display.plural(rows, 'row')} with {omission.reason} ({unit} {lines})."
-    if settings.slice:
-        rows = len(analysis.evaluation.is_positive)
-        yield f"Only the slice {settings.slice.describe()}: {display.plural(rows, 'row')}."
+    dataset, settings = analysis.dataset, analysis.settings
+    directions = [policy.lower_is_positive for policy in settings.policies]
+    yield " ".join(descriptions.describe_dataset(dataset, settings.chosen_positive, directions))
+    yield from map(descriptions.describe_omission, dataset.omissions[:_MOST_OMISSIONS])
+    yield from descriptions.describe_subset(analysis)
     if analysis.conditions != AS_IN_FILE:
-        yield f"Conditions in force: {analysis.conditions.describe()}."
+        yield _("Conditions in force: {conditions}.", conditions=analysis.conditions.describe())
     yield from findings.notes
     for model in findings.models:
         yield Heading(model.analysis.name)
+        yield from descriptions.describe_own_rows(model.analysis)
         yield from _many_classes(model) if analysis.is_multiclass else _two_classes(model)
-    if findings.pairs:
-        yield Heading("Comparison")
-        yield sheets.models_sheet(analysis, [model.resampled for model in findings.models])
-        yield Plots(None)
-    for pair in findings.pairs:
-        yield f"{pair.difference.verdict(pair.a, pair.b)} {pair.agreement.verdict(pair.a, pair.b)}"
+        yield from _parts(model, findings.by)
+    if len(findings.models) > 1:
+        yield from _comparison(findings)
 
 
 def _two_classes(model: ModelFindings) -> Iterator[Block]:
     one = model.analysis
-    yield from sentences.describe_threshold(one, model.optimism)
+    yield from sentences.describe_threshold(one, model.optimism, model.splits)
     if one.conditions != AS_IN_FILE:
         yield sentences.describe_cases(one)
-    yield sheets.matrix_sheet(one)
-    yield sheets.metrics_sheet(one, model.resampled)
+    yield threshold_sheets.matrix_sheet(one)
+    yield threshold_sheets.metrics_sheet(one, model.resampled)
     yield from sentences.explain_missing_intervals(one)
     yield Plots(model)
-    if model.slices:
-        yield sheets.slices_sheet(one, model.slices)
 
 
 def _many_classes(model: ModelFindings) -> Iterator[Block]:
-    one: Analysis = model.analysis
-    confusion = one.evaluation.confusions[one.model]
-    yield sentences.describe_accuracy(confusion)
+    one = model.analysis
+    yield sentences.describe_accuracy(one.confusion)
     yield Plots(model)
-    if len(confusion.classes) <= _MOST_CLASSES_IN_A_GRID:
-        rows = [
-            [Entry(name), *(Entry(display.count(cell), cell) for cell in cells)]
-            for name, cells in zip(confusion.classes, confusion.matrix.tolist(), strict=True)
+    if len(one.dataset.classes) <= _MOST_CLASSES_IN_A_GRID:
+        yield class_sheets.matrix_sheet(one)
+    yield class_sheets.averages_sheet(one)
+    yield class_sheets.pairs_sheet(one, 10)
+    yield class_sheets.classes_sheet(one)
+
+
+def _parts(model: ModelFindings, by: str | None) -> Iterator[Block]:
+    if model.splits:
+        yield part_sheets.splits_sheet(model.analysis, model.splits, with_intervals=True)
+    if model.folds:
+        yield part_sheets.folds_sheet(model.analysis, model.folds)
+    if by and model.slices:
+        yield part_sheets.slices_sheet(model.analysis, by, model.slices)
+
+
+def _comparison(findings: Findings) -> Iterator[Block]:
+    analysis, folds = findings.analysis, [model.folds for model in findings.models]
+    if findings.pairs or any(folds):
+        yield Heading(_("Comparison"))
+    if findings.pairs:
+        yield threshold_sheets.models_sheet(analysis, [one.resampled for one in findings.models])
+    if any(folds):
+        key = "accuracy" if analysis.is_multiclass else "roc_auc"
+        yield part_sheets.models_by_fold_sheet(analysis, folds, key)
+    if findings.pairs:
+        yield Plots(None)
+    for pair in findings.pairs:
+        said = [
+            verdicts.on_ranking(pair.difference, pair.a, pair.b),
+            verdicts.on_decisions(pair.agreement, pair.a, pair.b),
+            *verdicts.on_shared_rows(pair.agreement.rows, analysis.evaluation.row_count),
         ]
-        yield Sheet("Confusion matrix", ["True \\ predicted", *confusion.classes], rows)
-    yield sheets.averages_sheet(confusion)
-    yield sheets.pairs_sheet(confusion, 10)
-    yield sheets.classes_sheet(confusion)
+        yield " ".join(said)
 
 
 def text_report(findings: Findings) -> str:
-    parts = [findings.analysis.predictions.name]
+    parts, follows_sheet = [findings.analysis.dataset.name], False
     for block in outline(findings):
         match block:
             case Heading(text):
                 parts.append(f"\n{text}\n{'=' * len(text)}")
             case Sheet():
-                parts.append(f"\n{_grid(block)}")
+                parts.append(f"\n{block.title}\n{_grid(block)}")
             case str():
-                parts.append(textwrap.fill(block, 100))
+                parts.append(("\n" if follows_sheet else "") + textwrap.fill(block, 100))
+            case Plots():
+                continue
+        follows_sheet = isinstance(block, Sheet)
     return printable("\n".join(parts))
 
 
@@ -111,4 +128,4 @@ def _grid(sheet: Sheet) -> str:
         "  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]).rstrip()
         for row in rows
     )
-    return "\n".join(lines) + "\n" * (sheet.title == "Models")
+    return "\n".join(lines)

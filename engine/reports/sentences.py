@@ -1,9 +1,12 @@
 """Results in plain sentences, for the window and the reports alike."""
 
 import math
+from collections.abc import Sequence
 
 from ..analysis.analysis import Analysis
+from ..analysis.parts import Part
 from ..base import display
+from ..base.translation import _
 from ..decisions.optimism import Optimism
 from ..decisions.rules import Rule
 from ..inference.bootstrap import FEWEST_FOR_BOOTSTRAP
@@ -11,11 +14,15 @@ from ..inference.intervals import FEWEST_FOR_DELONG
 from ..metrics.counts import METRICS
 from ..metrics.multiclass import Confusion
 from ..metrics.thresholds import default_threshold
+from .figures import name_of, shown_as
 
 
 def describe_accuracy(confusion: Confusion) -> str:
-    tops = (f"top-{k} {display.percent(share)}" for k, share in confusion.top_k.items())
-    return " · ".join((f"Accuracy {display.percent(confusion.accuracy)}", *tops))
+    tops = (
+        _("top-{k} {share}", k=k, share=display.percent(share))
+        for k, share in confusion.top_k.items()
+    )
+    return " · ".join((_("Accuracy {share}", share=display.percent(confusion.accuracy)), *tops))
 
 
 def describe_cases(analysis: Analysis) -> str:
@@ -23,66 +30,128 @@ def describe_cases(analysis: Analysis) -> str:
     size = 100_000 if analysis.figure("prevalence") < 0.005 else 1000
     cases = analysis.conditions.among(size, analysis.counts)
     if math.isnan(cases.total):
-        return "Figures for the field need both classes in the file."
-    positives, flagged = display.count(cases.positives), display.count(cases.flagged)
-    tp, fp, fn = map(display.count, (cases.tp, cases.fp, cases.fn))
-    cost = display.count(size * analysis.figure("cost"))
-    return (
-        f"Of {size:,} cases, {positives} are positive and {flagged} are flagged: {tp} found, "
-        f"{fn} missed and {fp} false alarms, at a cost of {cost}."
+        return _("Figures for the field need both classes in the file.")
+    amounts = {key: getattr(cases, key) for key in ("positives", "flagged", "tp", "fp", "fn")}
+    amounts |= {"size": size, "cost": size * analysis.figure("cost")}
+    return _(
+        "Of {size} cases, {positives} are positive and {flagged} are flagged: {tp} found, {fn} "
+        "missed and {fp} false alarms, at a cost of {cost}.",
+        **{key: display.count(amount) for key, amount in amounts.items()},
     )
 
 
-def describe_optimism(analysis: Analysis, optimism: Optimism) -> str:
-    def compared(key: str, expected: float) -> str:
-        metric = METRICS.get(key)
-        name, show = (metric.name, metric.show) if metric else ("Cost a case", display.brief)
-        return f"{name} is {show(analysis.figure(key))} here; expect {show(expected)} on new data."
+def describe_rule(analysis: Analysis) -> str:
+    policy = analysis.settings.policy
+    blanks = {
+        "positive": analysis.evaluation.class_names[0],
+        "model": analysis.name,
+        "test": f"{analysis.name} {analysis.ranking.operator} {display.exact(analysis.threshold)}",
+    }
+    if analysis.ranking.is_hard:
+        return _("Predict {positive} where {model} says so.", **blanks)
+    if policy.rule is None:
+        return _("Predict {positive} when {test}.", **blanks)
+    blanks["rule"] = policy.rule.describe()
+    if analysis.is_tuned_here:
+        return _("Predict {positive} when {test}, chosen for {rule}.", **blanks)
+    if policy.fitted_on is None:
+        return _("Predict {positive} when {test}, chosen for {rule} on earlier data.", **blanks)
+    if rows := policy.fitted_on.describe():
+        return _(
+            "Predict {positive} when {test}, chosen for {rule} on {rows}.", rows=rows, **blanks
+        )
+    return _("Predict {positive} when {test}, chosen for {rule} on all rows.", **blanks)
 
+
+def describe_optimism(analysis: Analysis, optimism: Optimism) -> str:
+    sentences = [
+        _(
+            "{figure} is {here} here; expect {expected} on new data.",
+            figure=name_of(key),
+            here=shown_as(key)(analysis.figure(key)),
+            expected=shown_as(key)(expected),
+        )
+        for key, expected in optimism.expected.items()
+    ]
     low, high = map(display.brief, optimism.thresholds)
-    sentences = [compared(key, expected) for key, expected in optimism.expected.items()]
-    sentences.append(f"The cut could have landed from {low} to {high}.")
+    sentences.append(_("The cut could have landed from {low} to {high}.", low=low, high=high))
     if optimism.unmet:
-        sentences.append(f"In {display.percent(optimism.unmet)} of resamples no cut met the rule.")
+        share = display.percent(optimism.unmet)
+        sentences.append(_("In {share} of resamples no cut met the rule.", share=share))
     return " ".join(sentences)
 
 
-def describe_threshold(analysis: Analysis, optimism: Optimism | None) -> list[str]:
+def describe_threshold(
+    analysis: Analysis, optimism: Optimism | None, splits: Sequence[Part] = ()
+) -> list[str]:
     """The rule, and how far to trust what it chose."""
-    sentences, rule = [analysis.describe_rule()], analysis.settings.cut.rule
+    sentences, rule = [describe_rule(analysis)], analysis.settings.policy.rule
+    if rule is None:
+        return sentences
     if optimism:
         sentences.append(describe_optimism(analysis, optimism))
-    if rule and (missed := _missed_bound(analysis, rule)):
-        sentences.append(missed)
-    elif rule and rule.confidence:
-        sentences.append("The guarantee is one-sided; a two-sided interval may cross its bound.")
+    sentences += _beside_tuning_rows(analysis, rule, splits)
+    if _misses_bound(analysis, rule):
+        value = shown_as(rule.key)(analysis.figure(rule.key))
+        sentences.append(
+            _(
+                "These rows miss that bound: {figure} is {value}.",
+                figure=name_of(rule.key),
+                value=value,
+            )
+        )
+    elif rule.confidence:
+        sentences.append(_("The guarantee is one-sided; a two-sided interval may cross its bound."))
     return sentences
 
 
-def _missed_bound(analysis: Analysis, rule: Rule) -> str:
+def _beside_tuning_rows(analysis: Analysis, rule: Rule, splits: Sequence[Part]) -> list[str]:
+    fitted_on, subset = analysis.settings.policy.fitted_on, analysis.settings.subset
+    if fitted_on is None or fitted_on.filters != subset.filters or analysis.is_tuned_here:
+        return []
+    return [
+        _(
+            "{figure} is {there} on {split}, and {here} here.",
+            figure=name_of(key),
+            there=shown_as(key)(value),
+            split=part.name,
+            here=shown_as(key)(analysis.figure(key)),
+        )
+        for part in splits
+        if part.name == fitted_on.split
+        for key, value in part.figures(analysis, rule.figures).items()
+    ]
+
+
+def _misses_bound(analysis: Analysis, rule: Rule) -> bool:
     """A threshold that was chosen on other rows need not keep to its rule on these."""
     if rule.bound is None or rule.key not in METRICS or analysis.is_tuned_here:
-        return ""
-    metric, value = METRICS[rule.key], analysis.figure(rule.key)
-    is_missed = value > rule.bound if rule.key == "fpr" else value < rule.bound
-    return f"These rows miss that bound: {metric.name} is {metric.show(value)}." * is_missed
+        return False
+    value = analysis.figure(rule.key)
+    return value > rule.bound if rule.key == "fpr" else value < rule.bound
 
 
 def explain_start(analysis: Analysis) -> str:
     """Why the threshold is where it is, when that is not the familiar 0 or 0.5."""
     threshold = analysis.threshold
-    is_median = threshold not in (0, 0.5) and threshold == default_threshold(analysis.ranking)
-    return "The threshold starts at the median score. Drag it, or let Choose set it." * is_median
+    if threshold in (0, 0.5) or threshold != default_threshold(analysis.ranking):
+        return ""
+    return _("The threshold starts at the median score. Drag it, or let Choose set it.")
 
 
 def explain_missing_intervals(analysis: Analysis) -> list[str]:
     ranking = analysis.ranking
     smaller = min(side.total for side in ranking.sides)
     if not ranking.is_counted:
-        return ["There are no intervals, because the weights are fractions."]
+        return [_("There are no intervals, because the weights are fractions.")]
     if ranking.why_no_curve or smaller >= FEWEST_FOR_BOOTSTRAP:
         return []
     return [
-        f"An interval needs {FEWEST_FOR_DELONG} rows in each class for ROC AUC and "
-        f"{FEWEST_FOR_BOOTSTRAP} for PR-AUC; the smaller class has {smaller}."
+        _(
+            "An interval needs {roc} rows in each class for ROC AUC and {pr} for PR-AUC; the "
+            "smaller class has {smaller}.",
+            roc=FEWEST_FOR_DELONG,
+            pr=FEWEST_FOR_BOOTSTRAP,
+            smaller=smaller,
+        )
     ]

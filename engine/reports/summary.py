@@ -1,56 +1,56 @@
 """A report as plain data, ready for strict JSON."""
 
 import math
-import operator
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 from ..analysis.analysis import Analysis
-from ..base import display
-from ..base.errors import Problem
-from ..decisions.rules import parse_bound
+from ..analysis.parts import BINARY_FIGURES, Part, mean_and_deviation
 from ..inference.intervals import interval, roc_auc_interval
 from ..metrics.calibration import brier, calibration
-from ..metrics.conditions import Conditions
-from ..metrics.counts import CELLS, LISTED, METRICS, Counts
-from ..metrics.multiclass import AVERAGES, CLASS_FIGURES, Confusion
+from ..metrics.counts import CELLS, LISTED
+from ..metrics.multiclass import CLASS_FIGURES
 from ..metrics.ranking import Ranking
-from .findings import Findings, ModelFindings, PairFindings, find
+from .findings import Findings, ModelFindings, PairFindings
 
 Summary = dict[str, Any]
-_COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
-
-
-def summarise(analysis: Analysis, by: str | None = None, bootstrap: bool = False) -> Summary:
-    """What `limen report --json` prints."""
-    return summary_of(find(analysis, by, bootstrap))
 
 
 def summary_of(findings: Findings) -> Summary:
     analysis = findings.analysis
-    predictions, evaluation = analysis.predictions, analysis.evaluation
+    dataset, subset = analysis.dataset, analysis.settings.subset
+    filters = [one.describe() for one in subset.filters]
     summary: Summary = {
-        "task": "multiclass" if analysis.is_multiclass else "binary",
-        "rows": len(evaluation.is_positive),
-        "skipped_rows": predictions.skipped_rows,
-        "label": predictions.choices.label,
-        "weight": predictions.choices.weight,
-        "slice": analysis.settings.slice and analysis.settings.slice.describe(),
+        "task": analysis.settings.task.value,
+        "rows": analysis.evaluation.row_count,
+        "skipped_rows": dataset.skipped_rows,
+        "missing": [
+            {"column": one.column, "rows": len(one.lines), "reason": one.reason}
+            for one in dataset.omissions
+        ],
+        "label": dataset.label,
+        "weight": dataset.sampling.weight_column,
+        "cluster": dataset.sampling.cluster_column,
+        "clusters": analysis.evaluation.cluster_count,
+        "split": subset.split,
+        "slice": ", ".join(filters) or None,
         "notes": findings.notes,
     }
     if analysis.is_multiclass:
-        summary["classes"] = predictions.classes
-        summary["models"] = list(map(_many_classes, evaluation.model_names, evaluation.confusions))
+        summary["classes"] = dataset.classes
+        summary["models"] = [_many_classes(one.analysis) | _parts(one) for one in findings.models]
     else:
         summary["positive"] = analysis.settings.positive
         summary["conditions"] = asdict(analysis.conditions)
-        summary["models"] = [_model(model) for model in findings.models]
+        summary["models"] = [_two_classes(one) | _parts(one) for one in findings.models]
         summary["comparisons"] = [_pair(pair) for pair in findings.pairs]
     strict: Summary = _strict(summary)
     return strict
 
 
-def _figures(ranking: Ranking, counts: Counts, conditions: Conditions) -> Summary:
+def _figures(ranking: Ranking, analysis: Analysis) -> Summary:
+    counts, conditions = ranking.at(analysis.threshold), analysis.conditions
     return {
         "n": counts.total,
         "prevalence": counts.prevalence,
@@ -63,16 +63,16 @@ def _figures(ranking: Ranking, counts: Counts, conditions: Conditions) -> Summar
     }
 
 
-def _model(found: ModelFindings) -> Summary:
+def _two_classes(found: ModelFindings) -> Summary:
     one = found.analysis
-    ranking, cut = one.ranking, one.settings.cut
+    ranking, policy = one.ranking, one.settings.policy
     model: Summary = {
         "name": one.name,
         "threshold": None if ranking.is_hard else one.threshold,
-        "operator": "<=" if cut.lower_is_positive else ">=",
-        "rule": cut.rule and str(cut.rule),
-        "guarantee": cut.rule and cut.rule.confidence,
-        **_figures(ranking, one.counts, one.conditions),
+        "operator": "<=" if policy.lower_is_positive else ">=",
+        "rule": policy.rule and str(policy.rule),
+        "guarantee": policy.rule and policy.rule.confidence,
+        **_figures(ranking, one),
         "baseline_accuracy": one.conditions.apply(one.counts).baseline,
         "cost": one.figure("cost"),
         "per_1000": asdict(one.conditions.among(1000, one.counts)),
@@ -86,13 +86,50 @@ def _model(found: ModelFindings) -> Summary:
             "thresholds": found.optimism.thresholds,
             "unmet": found.optimism.unmet,
         }
-    if found.slices:
-        model["slices"] = [
-            {"value": part.value, "rows": sum(len(side.scores) for side in own.sides)}
-            | _figures(own, own.at(one.threshold), one.conditions)
-            for part, own in found.slices
-        ]
     return model
+
+
+def _many_classes(analysis: Analysis) -> Summary:
+    confusion = analysis.confusion
+    columns = {figure: confusion.of_each_class(figure).tolist() for figure in CLASS_FIGURES}
+    columns["support"] = confusion.counts.positives.tolist()
+    return {
+        "name": analysis.name,
+        "n": confusion.matrix.sum(),
+        "matrix": confusion.matrix,
+        **confusion.figures(),
+        **{f"top_{k}_accuracy": share for k, share in confusion.top_k.items()},
+        "per_class": [
+            {"class": name} | {figure: values[place] for figure, values in columns.items()}
+            for place, name in enumerate(confusion.classes)
+        ],
+    }
+
+
+def _parts(found: ModelFindings) -> Summary:
+    one = found.analysis
+    kinds = {"splits": found.splits, "folds": found.folds, "slices": found.slices}
+    summary: Summary = {
+        kind: [_part(part, one) for part in parts] for kind, parts in kinds.items() if parts
+    }
+    return summary | _over_folds(found.folds, one)
+
+
+def _part(part: Part, analysis: Analysis) -> Summary:
+    figures = part.class_figures or _figures(part.ranking, analysis)
+    return {"value": part.name, "rows": part.row_count, "n": part.ranking.total, **figures}
+
+
+def _over_folds(folds: Sequence[Part], analysis: Analysis) -> Summary:
+    if not folds:
+        return {}
+    keys = list(folds[0].class_figures or BINARY_FIGURES)
+    figures = [fold.figures(analysis, keys) for fold in folds]
+    spreads = {key: mean_and_deviation(own[key] for own in figures) for key in keys}
+    return {
+        "fold_mean": {key: spread[0] for key, spread in spreads.items()},
+        "fold_sd": {key: spread[1] for key, spread in spreads.items()},
+    }
 
 
 def _pair(pair: PairFindings) -> Summary:
@@ -107,26 +144,6 @@ def _pair(pair: PairFindings) -> Summary:
     }
 
 
-def _many_classes(name: str, confusion: Confusion) -> Summary:
-    columns = {figure: confusion.of_each_class(figure).tolist() for figure in CLASS_FIGURES}
-    columns["support"] = confusion.counts.positives.tolist()
-    return {
-        "name": name,
-        "matrix": confusion.matrix,
-        "accuracy": confusion.accuracy,
-        **{
-            f"{kind}_{figure}": confusion.average(figure, kind)
-            for kind in AVERAGES
-            for figure in CLASS_FIGURES
-        },
-        **{f"top_{k}_accuracy": share for k, share in confusion.top_k.items()},
-        "per_class": [
-            {"class": name} | {figure: values[place] for figure, values in columns.items()}
-            for place, name in enumerate(confusion.classes)
-        ],
-    }
-
-
 def _strict(value: Any) -> Any:
     """JSON has no NaN, which becomes null, and no infinity, which becomes text."""
     if isinstance(value, dict):
@@ -136,29 +153,3 @@ def _strict(value: Any) -> Any:
     if isinstance(value, float):
         return None if math.isnan(value) else str(value) if math.isinf(value) else float(value)
     return value.tolist() if hasattr(value, "tolist") else value
-
-
-def unmet(summary: Summary, requirement: str) -> list[str]:
-    """A sentence for each model that fails a bound such as `recall>=0.9`. Undefined fails."""
-    parsed = parse_bound(requirement)
-    models = summary["models"]
-    known = [
-        key
-        for key, value in models[0].items()
-        if isinstance(value, int | float | None) and key not in ("rule", "guarantee", "threshold")
-    ]
-    if parsed is None or parsed[0] not in known:
-        hint = " For one class against the rest, add --positive." if "classes" in summary else ""
-        raise Problem(
-            f"“{requirement}” is not a requirement. Write one like 'accuracy>=0.9', with any of "
-            f"{display.listing(known, 40)}.{hint}"
-        )
-    key, comparison, bound = parsed
-    if key in METRICS and bound > 1:
-        raise Problem(f"{key} is never above 1. Write a percentage with its sign, as in 10%.")
-    return [
-        f"{model['name']} does not meet {requirement}: {key} is "
-        f"{'undefined' if model.get(key) is None else display.exact(model[key])}."
-        for model in models
-        if model.get(key) is None or not _COMPARE[comparison](model[key], bound)
-    ]

@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from ..base import display
 from ..base.arrays import Floats, Ints
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
@@ -50,6 +51,22 @@ class Plan:
     @property
     def detector_classes(self) -> tuple[str, str]:
         return f"{self.digit}", f"not {self.digit}"
+
+    def check_can_join(self, name: str, rows: int, classes: tuple[str, ...]) -> None:
+        """Refuse before the training, rather than after it, a model that could not be added."""
+        own_rows = {"quick": 10_000, "textbook": 60_000}[self.recipe]
+        own_classes = tuple("0123456789") if self.digit is None else self.detector_classes
+        if self.is_mnist and (rows, classes) != (own_rows, own_classes):
+            text = _(
+                "This task and recipe score {own_rows} images as {own_classes}, so they cannot be "
+                "compared with {name}, which has {rows} of {classes}.",
+                own_rows=display.count(own_rows),
+                own_classes=display.listing(own_classes),
+                name=name,
+                rows=display.count(rows),
+                classes=display.listing(classes),
+            )
+            raise Problem(text)
 
     def images(self) -> ImageSet:
         if self.idx_folder:

@@ -3,39 +3,52 @@
 from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
 from engine.base import display
-from engine.documents.opening import Attempt
+from engine.base.translation import N_, _
+from engine.reading.interpret import Reading
 
 from .. import theme
 
 _MOST_COLUMNS = 200
+_ROLES = {
+    "id": N_("id"),
+    "cluster": N_("cluster"),
+    "fold": N_("fold"),
+    "split_column": N_("split"),
+    "model_columns": N_("model"),
+    "weight": N_("weight"),
+    "count": N_("count"),
+    "label": N_("true class"),
+    "predictions": N_("prediction"),
+    "scores": N_("score"),
+}
 
 
 class Preview(QTableWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-        self.setAccessibleName("The first rows")
+        self.setAccessibleName(_("The first rows"))
         self.setTabKeyNavigation(False)
         self.verticalHeader().hide()
 
-    def show_attempt(self, attempt: Attempt) -> None:
-        roles = attempt.roles
-        role_of = {roles.id: "id", roles.weight: "weight", roles.label: "true class"}
-        role_of.update((name, "prediction") for name in roles.predictions)
-        role_of.update((name, "score") for name in roles.scores)
+    def show_reading(self, reading: Reading) -> None:
+        roles, role_of = reading.settled, dict[str, str]()
+        for field, role in _ROLES.items():
+            value = getattr(roles, field) or ()
+            role_of |= dict.fromkeys([value] if isinstance(value, str) else value, _(role))
         # Columns with a role come first, so that they are in view however wide the table is.
-        names = sorted(attempt.table.columns, key=lambda name: name not in role_of)[:_MOST_COLUMNS]
-        rows = attempt.table.preview(names)
+        names = sorted(reading.table.columns, key=lambda name: name not in role_of)[:_MOST_COLUMNS]
+        rows = reading.table.preview(names)
         self.setColumnCount(len(names))
         self.setRowCount(len(rows))
         self.setHorizontalHeaderLabels(
-            [f"{display.shorten(name, 24)}\n{role_of.get(name, 'not used')}" for name in names]
+            [f"{display.shorten(name, 24)}\n{role_of.get(name, _('not used'))}" for name in names]
         )
         for row, cells in enumerate(rows):
             for column, text in enumerate(cells):
                 item = QTableWidgetItem(display.shorten(text, 30))
                 has_role = names[column] in role_of
-                item.setBackground(theme.color("accent", 0.1 * has_role))
+                item.setBackground(theme.color("accent", 0.1 if has_role else 0))
                 item.setForeground(theme.color("text" if has_role else "muted"))
                 self.setItem(row, column, item)
         self.resizeColumnsToContents()

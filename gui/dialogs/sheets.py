@@ -3,14 +3,18 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.base import display
-from engine.dataset.dataset import Predictions
-from engine.reports.sheets import Entry, Sheet
+from engine.base.translation import _
+from engine.dataset.columns import cell_text
+from engine.dataset.dataset import Dataset
+from engine.reports.descriptions import describe_omission
+from engine.reports.sheet import Entry, Sheet
 
 from ..widgets.basics import label
 from ..widgets.sheet_view import SheetView
 from .base import Dialog
 
 _MOST_LISTED = 2000
+_MOST_REASONS = 25
 
 
 class SheetDialog(Dialog):
@@ -23,16 +27,16 @@ class SheetDialog(Dialog):
 
 
 class LeftOutDialog(SheetDialog):
-    def __init__(self, parent: QWidget, predictions: Predictions) -> None:
+    def __init__(self, parent: QWidget, dataset: Dataset) -> None:
         rows = [
-            [Entry(f"{line:,}", line), Entry(reason), Entry(found)]
-            for line, reason, found in predictions.left_out(_MOST_LISTED)
+            [Entry(display.count(line), line), Entry(omission.reason), Entry(cell_text(found))]
+            for omission in dataset.omissions[:_MOST_REASONS]
+            for line, found in zip(
+                omission.lines[:_MOST_LISTED].tolist(), omission.values, strict=False
+            )
         ]
-        about = "; ".join(
-            f"{display.plural(len(omission.lines), 'row')} with {omission.reason}"
-            for omission in predictions.omissions[:8]
-        )
-        if len(rows) < predictions.skipped_rows:
-            about += f". The first {_MOST_LISTED:,} of each kind are listed"
-        headers = [predictions.table.unit.capitalize(), "Left out for", "Found"]
-        super().__init__(parent, Sheet("Rows left out", headers, rows), f"{about}.", 90)
+        about = [describe_omission(omission) for omission in dataset.omissions[:8]]
+        if len(rows) < sum(len(omission.lines) for omission in dataset.omissions):
+            about.append(_("Only the first of them are listed."))
+        sheet = Sheet(_("What is missing"), [_("Line or row"), _("Why"), _("Found")], rows)
+        super().__init__(parent, sheet, "\n".join(about), 90)

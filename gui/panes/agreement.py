@@ -12,6 +12,7 @@ from engine.base import display
 from engine.base.errors import Problem
 from engine.base.translation import N_, _
 from engine.charts.palette import line_ink
+from engine.reports import verdicts
 
 from .. import theme
 from ..results import once_still
@@ -63,9 +64,9 @@ class AgreementPane(Pane):
         if a == b:
             raise Problem(_("Pick two different models."))
         differences = results.get("differences", evaluation, partial(auc_differences, evaluation))
-        inputs = evaluation, analysis.settings.cuts, a, b
+        inputs = evaluation, analysis.settings.policies, a, b
         # The first is done in the background at any size, since it has SciPy to import.
-        at_once = self._has_tested and evaluation.predictions.is_small
+        at_once = self._has_tested and evaluation.dataset.is_small
         count = partial(agreement, analysis, a, b)
         work = (lambda _progress: count()) if at_once else partial(once_still, count)
         found = results.get("agreement", inputs, work, at_once)
@@ -77,8 +78,13 @@ class AgreementPane(Pane):
             figure = display.count(getattr(found, kind)) if found else "…"
             cell.show_figure(figure, self.store.state.selection == self._selection(kind))
         names = [display.shorten(evaluation.model_names[model], 24) for model in (a, b)]
-        verdicts = (differences[a, b] if differences else None), found
-        self.verdict.setText("\n".join(one.verdict(*names) for one in verdicts if one))
+        said = [verdicts.on_ranking(differences[a, b], *names)] if differences else []
+        if found:
+            said.append(verdicts.on_decisions(found, *names))
+            said[-1] = " ".join(
+                [said[-1], *verdicts.on_shared_rows(found.rows, evaluation.row_count)]
+            )
+        self.verdict.setText("\n".join(said))
 
     def _selection(self, kind: str) -> WhoIsRight:
         return WhoIsRight(self.a.value, self.b.value, *_KINDS[kind][1:])

@@ -40,7 +40,7 @@ class ClassMatrixPane(ChartPane):
 
     def _chart(self, analysis: Analysis) -> MatrixChart | None:
         """Built in the background: with a thousand classes it is a million cells."""
-        confusion = analysis.evaluation.confusions[analysis.model]
+        confusion = analysis.confusion
         by, errors_only = self.normalisation.value, self.errors_only.isChecked()
         is_grouped = self.grouped.isChecked()
         return self.store.results.get(
@@ -56,7 +56,7 @@ class ClassMatrixPane(ChartPane):
         return self._chart(analysis)
 
     def chart(self, analysis: Analysis) -> Chart:
-        self.names.setStringList(list(analysis.predictions.classes))
+        self.names.setStringList(list(analysis.dataset.classes))
         chart = self._chart(analysis)
         if chart is None:
             raise Problem(_("Laying out the matrix…"))
@@ -64,7 +64,7 @@ class ClassMatrixPane(ChartPane):
 
     def find_class(self, text: str) -> None:
         """Zoom to the class with that name, or else to the first whose name has it."""
-        names = [name.casefold() for name in self.store.analysis.predictions.classes]
+        names = [name.casefold() for name in self.store.analysis.dataset.classes]
         text = text.strip().casefold()
         found = [at for at, name in enumerate(names) if text in name]
         if not text:

@@ -3,7 +3,7 @@
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import ClassPair
 from engine.base.translation import N_, _
-from engine.reports import sentences, sheets
+from engine.reports import class_sheets, sentences
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, down
@@ -27,10 +27,10 @@ class PerClassPane(Pane):
         self.fill(down(self.table))
 
     def draw(self, analysis: Analysis) -> None:
-        self.table.show_sheet(sheets.classes_sheet(analysis.evaluation.confusions[analysis.model]))
+        self.table.show_sheet(class_sheets.classes_sheet(analysis))
 
     def _open(self, place: int) -> None:
-        name = self.store.analysis.predictions.classes[place]
+        name = self.store.analysis.dataset.classes[place]
         self.store.edit(lambda settings: settings.with_positive(name))
         self.store.update(page="overview", selection=None, status=_(_AGAINST_THE_REST))
 
@@ -44,9 +44,8 @@ class AveragesPane(Pane):
         self.fill(down(self.accuracy, (self.table, 1), spacing=2))
 
     def draw(self, analysis: Analysis) -> None:
-        confusion = analysis.evaluation.confusions[analysis.model]
-        self.accuracy.set_text(sentences.describe_accuracy(confusion))
-        self.table.show_sheet(sheets.averages_sheet(confusion))
+        self.accuracy.set_text(sentences.describe_accuracy(analysis.confusion))
+        self.table.show_sheet(class_sheets.averages_sheet(analysis))
 
 
 class ConfusedPairsPane(Pane):
@@ -59,7 +58,7 @@ class ConfusedPairsPane(Pane):
         self.fill(down(self.table))
 
     def draw(self, analysis: Analysis) -> None:
-        self.table.show_sheet(sheets.pairs_sheet(analysis.evaluation.confusions[analysis.model]))
+        self.table.show_sheet(class_sheets.pairs_sheet(analysis))
 
     def mark(self, analysis: Analysis) -> None:
         pair = self.store.state.selection

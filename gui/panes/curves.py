@@ -1,6 +1,7 @@
 """Panes that are a chart and nothing more."""
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.parts import Part
 from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.curves import ByThreshold, Curve, CurveChart
@@ -24,13 +25,24 @@ class CurvePane(ChartPane):
         models = analysis.each_model() if self.overlay else [analysis]
         return [self.store.results.resampled(one) for one in models]
 
+    def _folds(self, analysis: Analysis) -> list[Part]:
+        if self.overlay or not self.curve.area or analysis.dataset.folds is None:
+            return []
+        return self.store.results.parts(analysis, "folds") or []
+
     def inputs(self, analysis: Analysis) -> object:
-        return super().inputs(analysis), [drawn is None for drawn in self._resampled(analysis)]
+        awaited = [drawn is None for drawn in self._resampled(analysis)]
+        return super().inputs(analysis), awaited, len(self._folds(analysis))
 
     def chart(self, analysis: Analysis) -> Chart:
         shows_intervals = self.store.state.shows_intervals
         return CurveChart(
-            analysis, self.curve, self.overlay, self._resampled(analysis), shows_intervals
+            analysis,
+            self.curve,
+            self.overlay,
+            self._resampled(analysis),
+            shows_intervals,
+            self._folds(analysis),
         )
 
 

@@ -10,7 +10,8 @@ from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
 from engine.metrics.counts import LISTED, METRICS, Metric
-from engine.reports.sheets import Entry, metric_entry
+from engine.reports.sheet import Entry
+from engine.reports.threshold_sheets import metric_entry
 
 from .. import theme
 from ..store import Store

@@ -6,7 +6,7 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.settings import Settings
 from engine.base.translation import _
 from engine.charts.palette import line_ink
-from engine.reports.sheets import models_sheet
+from engine.reports.threshold_sheets import models_sheet
 
 from ..store import Store
 from ..widgets.basics import across, button, down
@@ -35,14 +35,14 @@ class ModelsPane(Pane):
 
     def level(self) -> None:
         """Compare like with like: every model by the same rule, such as the same recall."""
-        rankings = self.store.analysis.evaluation.rankings
+        models = self.store.analysis.dataset.models
         with self.store.complaining():
             rule = self.form.rule()
 
             def for_all(settings: Settings) -> Settings:
-                for model, ranking in enumerate(rankings):
-                    if not ranking.is_hard:
-                        settings = settings.with_rule(rule, model)
+                for place, model in enumerate(models):
+                    if not model.is_hard:
+                        settings = settings.with_rule(rule, place)
                 return settings
 
             self.store.edit(for_all)

@@ -4,7 +4,8 @@ from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
-from engine.reports import sentences, sheets
+from engine.reports import sentences
+from engine.reports.threshold_sheets import outlook_sheet
 
 from .. import theme
 from ..store import Store
@@ -26,12 +27,11 @@ class OutlookPane(Pane):
 
     def mark(self, analysis: Analysis) -> None:
         optimism = self.store.results.optimism(analysis)
+        splits = self.store.results.parts(analysis, "splits") if analysis.dataset.split else ()
         said = [
-            *sentences.describe_threshold(analysis, optimism),
+            *sentences.describe_threshold(analysis, optimism, splits or ()),
             sentences.describe_cases(analysis),
             *sentences.explain_missing_intervals(analysis),
         ]
         self.sentences.setText("\n".join(said))
-        self.table.show_sheet(
-            sheets.outlook_sheet(analysis, self.store.results.resampled(analysis))
-        )
+        self.table.show_sheet(outlook_sheet(analysis, self.store.results.resampled(analysis)))

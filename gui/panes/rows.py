@@ -50,13 +50,14 @@ class RowsPane(Pane):
 
     def draw(self, analysis: Analysis) -> None:
         self.thumbnails.clear()
-        if self.table.sort and self.table.sort.column not in analysis.predictions.table.columns:
+        if self.table.sort and self.table.sort.column not in analysis.dataset.columns.names:
             self.table.sort = None
 
     def mark(self, analysis: Analysis) -> None:
-        selection, predictions = self.store.state.selection, analysis.predictions
+        selection, dataset = self.store.state.selection, analysis.dataset
+        folder = self.store.study.folder
         found = self.store.results.get(
-            "pictures", predictions, lambda _progress: [find_pictures(predictions)]
+            "pictures", dataset, lambda _progress: [find_pictures(dataset.columns, folder)]
         )
         if found is None:
             raise Problem(_("Finding the rows…"))

@@ -23,14 +23,16 @@ class RulePane(Pane):
         self.fill(down(self.form, None))
 
     def inputs(self, analysis: Analysis) -> object:
-        return analysis.settings.cut.rule
+        return analysis.settings.policy.rule
 
     def draw(self, analysis: Analysis) -> None:
-        self.form.show_rule(analysis.settings.cut.rule)
+        self.form.show_rule(analysis.settings.policy.rule)
 
     def mark(self, analysis: Analysis) -> None:
         """A rule that could not be met stays in the form, to be mended."""
-        is_refused = not self.store.is_editing and not self.form.shows(analysis.settings.cut.rule)
+        is_refused = not self.store.is_editing and not self.form.shows(
+            analysis.settings.policy.rule
+        )
         self.refused.set_text(_("not in force") if is_refused else "")
 
     def apply(self) -> None:

@@ -1,12 +1,13 @@
-"""The same threshold on each group of rows."""
-
-from functools import partial
+"""The same threshold on each group of the rows being judged."""
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.slices import Slice, likely_column
+from engine.analysis.parts import Part, parts_of
+from engine.analysis.slices import likely_column, slice_groups
 from engine.base.errors import Problem
-from engine.reports.findings import slices_by
-from engine.reports.sheets import slices_sheet
+from engine.base.progress import Progress
+from engine.base.translation import _
+from engine.dataset.subset import Filter
+from engine.reports.part_sheets import slices_sheet
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down
@@ -16,12 +17,12 @@ from ..widgets.sheet_view import SheetView
 
 class SlicesPane(Pane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, "Slices by")
-        self.by = Choice("Slice by column", lambda name: store.update(slice_by=name))
+        super().__init__(store, _("Slices by"))
+        self.by = Choice(_("Slice by column"), lambda name: store.update(slice_by=name))
         self.header.addWidget(self.by)
-        hint = "Of all rows, worst balanced accuracy first. Click one to narrow every pane to it."
+        hint = _("Worst balanced accuracy first. Click one to narrow every pane to it.")
         self.header.addWidget(Caption(hint, "muted", RIGHT, 11), 1)
-        self.table = SheetView("Slices", row_height=35, widths=(200,))
+        self.table = SheetView(_("Slices"), row_height=35, widths=(200,))
         self.table.picked.connect(self._narrow)
         self.fill(down(self.table))
 
@@ -29,23 +30,31 @@ class SlicesPane(Pane):
         return self.store.state.slice_by
 
     def draw(self, analysis: Analysis) -> None:
-        columns, narrowed = analysis.predictions.table.columns, analysis.settings.slice
-        wanted = self.store.state.slice_by or (narrowed and narrowed.column)
+        columns, wanted = analysis.dataset.columns.names, self.store.state.slice_by
         self.by.offer((name, name) for name in columns)
-        self.by.select(wanted if wanted in columns else likely_column(analysis.predictions))
+        self.by.select(wanted if wanted in columns else likely_column(analysis.dataset))
 
     def mark(self, analysis: Analysis) -> None:
-        work = partial(slices_by, analysis, self.by.value)
-        inputs = analysis.ranking, self.by.value
-        slices = self.store.results.get("slices", inputs, work, analysis.predictions.is_small)
-        if slices is None:
-            raise Problem("Slicing…")
-        self.table.current_key = analysis.settings.slice
-        self.table.show_sheet(slices_sheet(analysis, slices))
+        column, of_all_classes = self.by.value, analysis.is_multiclass
 
-    def _narrow(self, part: Slice) -> None:
+        def work(progress: Progress) -> list[Part]:
+            return parts_of(analysis, slice_groups(analysis, column), of_all_classes, progress)
+
+        inputs = analysis.sample, column, of_all_classes
+        at_once = analysis.dataset.is_small and not of_all_classes
+        slices = self.store.results.get("slices", inputs, work, at_once)
+        if slices is None:
+            raise Problem(_("Slicing…"))
+        self.table.current_key = next((p.filters for p in slices if self._hold(p.filters)), None)
+        self.table.show_sheet(slices_sheet(analysis, column, slices))
+
+    def _hold(self, filters: tuple[Filter, ...]) -> bool:
+        return set(filters) <= set(self.store.settings.subset.filters)
+
+    def _narrow(self, filters: tuple[Filter, ...]) -> None:
         """A second click widens again."""
-        self.store.update(slice_by=part.column)
-        self.store.edit(
-            lambda settings: settings.with_slice(None if settings.slice == part else part)
-        )
+        self.store.update(slice_by=self.by.value)
+        if self._hold(filters):
+            self.store.widen(*filters)
+        else:
+            self.store.narrow(*filters)

@@ -37,10 +37,15 @@ class Pane(QFrame):
         self.column.setContentsMargins(10, 6, 10, 6)
         self.setLayout(self.column)
         self._drawn: tuple[Evaluation, object] | None = None
+        self._is_withdrawn = False
         store.changed.connect(self.refresh)
 
     def fill(self, layout: QLayout) -> None:
         self.body.setLayout(layout)
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        """A pane that the data cannot feed gives up its room."""
+        return True
 
     def inputs(self, analysis: Analysis) -> object:
         """What `draw` depends on, besides the evaluation."""
@@ -59,6 +64,9 @@ class Pane(QFrame):
         analysis = self.store.state.analysis
         if analysis is None:
             return
+        if self._is_withdrawn == self.is_wanted(analysis):
+            self._is_withdrawn = not self._is_withdrawn
+            self.setHidden(self._is_withdrawn)
         if not self.isVisible():
             if self._drawn and self._drawn[0] is not analysis.evaluation:
                 self._drawn = None

@@ -80,7 +80,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         )
 
     def follow(self, analysis: Analysis, selection: Selection) -> None:
-        if self.analysis and self.analysis.predictions is not analysis.predictions:
+        if self.analysis and self.analysis.dataset is not analysis.dataset:
             self.set_zoom(UNZOOMED)
         self.analysis, self.selection = analysis, selection
         self.viewport().update()

@@ -21,7 +21,7 @@ from PySide6.QtWidgets import (
     QTableView,
 )
 
-from engine.reports.sheets import Entry, Sheet
+from engine.reports.sheet import Entry, Sheet
 
 from .. import theme
 from .basics import LEFT, RIGHT, tip, write

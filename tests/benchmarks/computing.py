@@ -45,7 +45,7 @@ def curves(_folder):
     def with_curves(labels, scores):
         """All that the window does for new data, down to the points of both curves."""
         table = Table.of(pl.DataFrame({"label": labels, "score": scores}), "benchmark")
-        analysis = analyse(interpret(table, Choices()))
+        analysis = analyse(interpret(table, Choices()).dataset)
         for chart in (CurveChart(analysis, curve) for curve in (PR, ROC)):
             chart.backdrop(View(chart.x, chart.y, 1000, 1000))
         return analysis.ranking.roc_auc, analysis.average_precision

@@ -8,7 +8,7 @@ import pytest
 
 from engine import analyse, load
 from engine.reports.exports import all_thresholds, write_table
-from engine.reports.sheets import metrics_sheet
+from engine.reports.threshold_sheets import metrics_sheet
 from tests.oracle import DATA, MARKUP, recount, tied_scores
 
 OUR_TAGS = set(
@@ -82,7 +82,7 @@ def test_formulas_stay_text_and_negative_numbers_stay_numbers(tmp_path):
 @pytest.mark.parametrize("ending", [".csv", ".tsv", ".csv.gz", ".parquet"])
 def test_exported_predictions_open_again_as_they_were(ending, saved_as, report, tmp_path):
     path = saved_as({"actual": [*MARKUP, "año"] * 2, "predicted": sorted([*MARKUP, "año"] * 2)})
-    write_table(load(path).table.frame, tmp_path / f"out{ending}")
+    write_table(load(path).columns.frame, tmp_path / f"out{ending}")
     assert report(tmp_path / f"out{ending}") == report(path)
 
 

@@ -13,7 +13,7 @@ import xlsxwriter
 from engine import load
 from engine.reading.choices import Choices
 from engine.reading.formats import delimited
-from engine.reading.formats.files import read_pasted
+from engine.reading.formats.files import read_pasted, read_table
 from engine.reading.interpret import interpret
 
 SPELLINGS = [("1", "0"), ("1.0", "0.0"), ("True", "False"), ("Yes", "No"), ("sí", "no")]
@@ -60,20 +60,20 @@ def in_a_random_dialect(seed):
     return gzip.compress(data) if dice.random() < 0.2 else data, labels, scores
 
 
-def assert_holds(predictions, labels, scores):
-    positive = predictions.classes.index(predictions.choices.positive)
-    assert (predictions.truth == positive).tolist() == list(map(bool, labels))
-    assert predictions.models[0].scores_for(positive).tobytes() == np.array(scores).tobytes()
-    assert predictions.skipped_rows == 0
+def assert_holds(dataset, labels, scores):
+    positive = dataset.classes.index(dataset.positive)
+    assert (dataset.truth == positive).tolist() == list(map(bool, labels))
+    assert dataset.models[0].scores_for(positive).tobytes() == np.array(scores).tobytes()
+    assert dataset.skipped_rows == 0
 
 
 @pytest.mark.parametrize("seed", range(300))
 def test_random_dialects_read_back_bit_for_bit(seed, saved_as, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 3000)  # so that oddities fall in later blocks
     data, labels, scores = in_a_random_dialect(seed)
-    predictions = load(saved_as(data))
-    assert_holds(predictions, labels, scores)
-    assert_holds(interpret(predictions.as_read, predictions.choices), labels, scores)
+    reading = interpret(read_table(saved_as(data)), Choices())
+    assert_holds(reading.dataset, labels, scores)
+    assert_holds(interpret(reading.as_read, reading.settled).dataset, labels, scores)
 
 
 def test_a_column_that_changes_its_kind_far_down_loses_nothing(saved_as):
@@ -100,7 +100,7 @@ def test_parquet_as_a_file_and_as_sparks_folder(tmp_path):
 
 def test_a_pasted_table():
     table = read_pasted(pl.DataFrame(COLUMNS).write_csv(separator="\t"))
-    assert_holds(interpret(table, Choices()), *COLUMNS.values())
+    assert_holds(interpret(table, Choices()).dataset, *COLUMNS.values())
 
 
 def workbook(path, **sheets):

@@ -3,15 +3,15 @@ import pytest
 from pytest import approx
 from sklearn import metrics
 
-from engine import Problem, analyse, load
+from engine import analyse, load
+from engine.analysis.parts import parts_of
 from engine.analysis.pictures import find_pictures
 from engine.analysis.rows import ClassPair, InCell, InRange, Sort, WhoIsRight, list_rows
-from engine.analysis.slices import MOST_SLICES, slices_of
+from engine.analysis.slices import MOST_SLICES, slice_groups
 from engine.base.examples import EXAMPLES
-from engine.documents.combine import add_models
+from engine.dataset.subset import Subset
 from engine.documents.opening import Request
-from engine.reports.findings import slices_by
-from engine.reports.sheets import slices_sheet
+from engine.reports.part_sheets import slices_sheet
 from engine.training.datasets import mnist
 from tests.oracle import DATA, recount, tied_scores
 
@@ -53,17 +53,22 @@ def test_rows_sort_by_any_column_and_know_where_the_line_is(saved_as):
 
 
 def test_a_cell_of_many_classes_leads_to_its_digits():
-    analysis = Request(EXAMPLES[1].path).open()
-    listing, pictures = list_rows(analysis, ClassPair(4, 9)), find_pictures(analysis.predictions)
+    analysis = Request(EXAMPLES[1].path).open().analysis
+    listing, pictures = (
+        list_rows(analysis, ClassPair(4, 9)),
+        find_pictures(analysis.dataset.columns, DATA),
+    )
     indices = listing.frame()["mnist_index"]
-    assert len(indices) == analysis.evaluation.confusions[0].matrix[4, 9] > 0
+    assert len(indices) == analysis.confusion.matrix[4, 9] > 0
     assert set(mnist().labels[indices]) == {4}
     assert pictures.of(str(indices[0])) == mnist().images[indices[0]].tobytes()
 
 
 def test_pictures_are_local_files_and_never_another_hosts(saved_as):
     image = saved_as(b"", "a.png")
-    pictures = find_pictures(load(saved_as("file,label,score\na.png,1,.9\nb.png,0,.1\n")))
+    pictures = find_pictures(
+        load(saved_as("file,label,score\na.png,1,.9\nb.png,0,.1\n")).columns, image.parent
+    )
     assert pictures.of("a.png") == image
     assert pictures.of(r"\\host\share\a.png") is pictures.of("https://host/a.png") is None
 
@@ -82,7 +87,9 @@ def test_each_slice_equals_a_recount_of_its_rows(report, saved_as):
 
 def test_slices_are_listed_worst_first_and_undefined_stays_undefined():
     analysis = analyse(load(DATA / "one-class-fold.csv"))
-    sheet = slices_sheet(analysis, slices_by(analysis, "fold"))
+    sheet = slices_sheet(
+        analysis, "fold", parts_of(analysis, slice_groups(analysis, "fold"), False)
+    )
     assert [(row[0].text, row[3].text) for row in sheet.rows] == [
         ("3", "—"), ("1", "1.000"), ("2", "1.000")
     ]  # fmt: skip
@@ -96,30 +103,10 @@ def test_slices_are_listed_worst_first_and_undefined_stays_undefined():
     ],
 )
 def test_every_row_is_in_exactly_one_slice(values, count, saved_as):
-    predictions = load(saved_as({"label": [0, 1] * 250, "score": [0.5] * 500, "x": values}))
-    slices = slices_of(predictions, "x")
+    dataset = load(saved_as({"label": [0, 1] * 250, "score": [0.5] * 500, "x": values}))
+    slices = slice_groups(analyse(dataset), "x")
     assert len(slices) == count
-    assert sorted(np.concatenate([rows for _, rows in slices])) == list(range(500))
-    assert all(one.rows(predictions).tolist() == rows.tolist() for one, rows in slices)
-
-
-def test_models_from_another_file_are_matched_by_id(saved_as):
-    first = analyse(load(saved_as("id,label,score\n1,1,.9\n2,0,.2\n3,1,.1\n")))
-    other = load(saved_as("id,label,score\n3,1,.7\n1,1,.8\n2,0,.3\n", "other.csv"))
-    both = add_models(first, other)
-    assert both.evaluation.model_names == ["score", "score other"]
-    assert both.evaluation.scores(1).tolist() == [0.8, 0.3, 0.7]
-
-
-@pytest.mark.parametrize(
-    ("rows", "cause"),
-    [
-        ("1,1,.9\n2,0,.2", "it has 2"),
-        ("1,1,.9\n2,1,.2\n3,0,.1", "truth"),
-        ("1,1,.9\n2,0,.2\n4,1,.1", "id"),
-    ],
-)
-def test_models_of_other_rows_are_refused(rows, cause, saved_as):
-    first = analyse(load(saved_as("id,label,score\n1,1,.9\n2,0,.2\n3,1,.1\n")))
-    with pytest.raises(Problem, match=f"not about the same rows.*{cause}"):
-        add_models(first, load(saved_as(f"id,label,score\n{rows}\n", "other.csv")))
+    assert sorted(np.concatenate([one.rows for one in slices])) == list(range(500))
+    assert all(
+        Subset(None, one.filters).rows(dataset).tolist() == one.rows.tolist() for one in slices
+    )

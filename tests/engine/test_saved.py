@@ -4,13 +4,12 @@ from dataclasses import replace
 
 import pytest
 
-from engine import analyse, load, summarise
-from engine.analysis.slices import slices_of
+from engine import Analysis, summarise
+from engine.analysis.slices import slice_groups
+from engine.dataset.subset import Subset
 from engine.documents.opening import Request
-from engine.documents.saved import save
-from engine.reading.choices import Choices
+from engine.documents.saving import save
 from engine.reading.formats.files import read_pasted
-from engine.reading.interpret import interpret
 from tests.oracle import DATA
 
 
@@ -42,36 +41,61 @@ def test_reopening_restores_the_same_numbers_wherever_the_folder_goes(words, stu
 
 
 def test_a_format_1_file_opens_whole():
-    analysis = Request(DATA / "format-1.limen").open()
+    analysis = Request(DATA / "format-1.limen").open().analysis
     settings, [model] = analysis.settings, summarise(analysis)["models"]
-    assert (settings.positive, settings.slice.describe()) == ("1", "fold = 2")
+    assert (settings.positive, settings.subset.describe()) == ("1", "fold = 2")
     assert vars(settings.conditions) == {"cost_fp": 2, "cost_fn": 5, "prevalence": 0.1}
     assert (model["rule"], model["threshold"]) == ("recall>=0.9", 0.7)
     assert (model["tp"], model["fp"], model["fn"], model["tn"]) == (1, 0, 0, 1)
-    assert analysis.predictions.notes == ()
+    assert settings.policy.fitted_on == Subset() and analysis.dataset.notes == ()
+
+
+AS_RELEASED = json.loads((DATA / "format-1/as-released.json").read_text())
+
+
+@pytest.mark.parametrize("name", AS_RELEASED)
+def test_format_1_gives_the_figures_of_the_release_that_saved_it(name, study, report):
+    """The second time round, it has been saved again in today's format."""
+    wanted = AS_RELEASED[name]
+    for words in ((f"format-1/{name}.limen", "--save", "again.limen"), ("again.limen",)):
+        found = report(*words)
+        assert (found["rows"], found["skipped_rows"]) == (wanted["rows"], wanted["skipped_rows"])
+        for model, released in zip(found["models"], wanted["models"], strict=True):
+            assert {key: model[key] for key in released} == released
+
+
+def test_a_format_2_file_opens_whole(report):
+    found = report(DATA / "format-2/study.limen")
+    assert (found["split"], found["slice"], found["notes"]) == ("test", "age ≥ 40", [])
+    assert [(one["name"], one["threshold"], one["rule"]) for one in found["models"]] == [
+        ("first", 0.4, "f1"),
+        ("second", 0.6, "f1"),
+    ]
+    assert [(one["tp"], one["fp"], one["n"]) for one in found["models"]] == [(1, 1, 3), (1, 0, 2)]
 
 
 def test_a_bin_is_saved_as_its_bounds(saved_as, tmp_path):
     columns = {"label": [0, 1] * 30, "score": [at / 60 for at in range(60)], "age": range(60)}
-    whole = analyse(load(saved_as(columns)))
-    youngest = slices_of(whole.predictions, "age")[0][0]
-    save(analyse(whole.predictions, whole.settings.with_slice(youngest)), tmp_path / "a.limen")
-    assert Request(tmp_path / "a.limen").open().evaluation.rows.tolist() == list(range(11))
+    whole = Request(saved_as(columns)).open()
+    youngest = Subset(None, slice_groups(whole.analysis, "age")[0].filters)
+    narrowed = Analysis.of(whole.study.dataset, whole.analysis.settings.with_subset(youngest))
+    save(replace(whole, analysis=narrowed), tmp_path / "a.limen")
+    assert Request(tmp_path / "a.limen").open().analysis.evaluation.rows.tolist() == list(range(11))
 
 
 def test_predictions_in_memory_are_saved_beside_the_analysis(tmp_path):
-    pasted = analyse(interpret(read_pasted("y;score\nsí;1,250\nno;0,5\nno;\n"), Choices()))
+    pasted = Request(read_pasted("y;score\nsí;1,250\nno;0,5\nno;\n")).open()
     for _ in range(2):  # the second must not write over the data of the first
         save(pasted, tmp_path / "a.limen")
     assert len(list(tmp_path.glob("a.predictions*.parquet"))) == 2
-    assert summarise(Request(tmp_path / "a.limen").open()) == summarise(pasted)
+    assert summarise(Request(tmp_path / "a.limen").open().analysis) == summarise(pasted.analysis)
 
 
 def test_data_that_changed_after_it_was_read_is_saved_as_it_was_read(saved_as, tmp_path):
-    analysis = analyse(load(saved_as("label,score\n1,.9\n0,.2\n")))
+    document = Request(saved_as("label,score\n1,.9\n0,.2\n")).open()
     saved_as("label,score\n1,.1\n0,.25\n")
-    save(replace(analysis), tmp_path / "a.limen")
-    assert Request(tmp_path / "a.limen").open().ranking.roc_auc == 1
+    save(document, tmp_path / "a.limen")
+    assert Request(tmp_path / "a.limen").open().analysis.ranking.roc_auc == 1
 
 
 def test_changed_data_is_announced_and_moved_data_can_be_named(study, report, refusal):
@@ -96,7 +120,7 @@ def test_the_gate_applies_the_saved_threshold_without_tuning_it_again(study, rep
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"format": 2}, "newer Limen"),
+        ({"format": 3}, "newer Limen"),
         ({"models": []}, "damaged"),
         ({"columns": {"label": 3}}, "damaged"),
         ({"data": None}, "damaged"),

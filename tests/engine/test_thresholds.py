@@ -7,6 +7,7 @@ from scipy.stats import binomtest
 from engine import Conditions, Problem, Rule, choose, evaluate
 from engine.analysis.settings import Policy, Settings
 from engine.base import display
+from engine.dataset.dataset import Task
 from engine.metrics.ranking import Ranking
 from engine.metrics.thresholds import default_threshold, step, tidy
 from tests.oracle import divide, figures, recount, tied_scores
@@ -156,8 +157,10 @@ def test_default_threshold(scores, expected):
 
 @pytest.mark.parametrize(("key", "is_kept"), [("cost", False), ("youden", True)])
 def test_a_rule_tuned_on_other_rows_ends_with_the_conditions_that_it_assumed(key, is_kept):
-    settings = Settings("1", (Policy(0.3, rule=Rule(key)),)).with_conditions(Conditions(1, 5))
-    assert (settings.cut.threshold, settings.cut.rule is not None) == (0.3, is_kept)
+    settings = Settings(Task.BINARY, "1", (Policy(0.3, rule=Rule(key)),)).with_conditions(
+        Conditions(1, 5)
+    )
+    assert (settings.policy.threshold, settings.policy.rule is not None) == (0.3, is_kept)
 
 
 def test_a_median_threshold_has_no_rounding_dust():

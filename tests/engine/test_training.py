@@ -52,9 +52,9 @@ def test_a_trained_file_needs_no_options_and_carries_its_pictures(idx_folder, li
     found = report(out)
     assert (found["rows"], found["classes"]) == (100, list("0123456789"))
     assert found["models"][0]["accuracy"] > 0.6
-    predictions = load(out)
-    pictures = find_pictures(predictions)
-    assert pictures.of(predictions.column(pictures.column)[0]) == IMAGES[600].tobytes()
+    columns = load(out).columns
+    pictures = find_pictures(columns, idx_folder)
+    assert pictures.of(columns.cells(pictures.column)[0]) == IMAGES[600].tobytes()
 
 
 def test_cancelling_leaves_no_process():

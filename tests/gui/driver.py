@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QMenuBar, QRadioButton
+from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QMenuBar, QMessageBox, QRadioButton
 
 from engine.documents.opening import Request
 from engine.reading.choices import Choices
@@ -61,6 +61,12 @@ class Driver:
     def open(self, path=None, **choices):
         self.documents.open(Request(path and Path(path), Choices(**choices)))
         self.settle()
+
+    def discard(self):
+        """If asked whether to save first."""
+        if isinstance(self.dialog, QMessageBox):
+            [button] = (one for one in self.dialog.buttons() if one.text() == "Discard")
+            QTest.mouseClick(button, LEFT)
 
     def close(self):
         self.window.discard_and_close()
@@ -128,7 +134,7 @@ class Driver:
         """Open the drop-down, and click the item in its list."""
         view, index = choice.view(), choice.model().index(at, 0)
         assert index.isValid(), "there is no such item"
-        QTest.mouseClick(choice, LEFT)
+        QTest.mouseClick(choice, LEFT, PLAIN, QPoint(choice.width() - 8, choice.height() // 2))
         self.until(view.isVisible, seconds=5)
         view.scrollTo(index)
         item = view.visualRect(index).center()

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from engine.base.examples import EXAMPLES
 from engine.charts.palette import LIGHT
 from engine.decisions.rules import Rule
+from engine.reports.sentences import describe_rule
 from gui.app import ErrorReporter
 from gui.exporting import copy_plot
 from gui.launcher import install_launcher
@@ -56,9 +57,9 @@ def test_a_dropped_file_opens_and_is_remembered(app, saved_as):
 def test_a_doubt_is_asked_in_the_import_dialog(app, saved_as):
     app.open(saved_as("lesion,score\ncat,.9\ndog,.2\ncat,.7\n"))
     dialog = app.dialog
-    assert "positive" in dialog.sentence.text() and not dialog.go.isEnabled()
-    app.pick(dialog.pickers["positive"], "cat")
-    assert dialog.sentence.text().startswith("3 rows; positive: lesion = cat (66.7%); score: score")
+    assert "positive" in dialog.doubts.texts[0] and not dialog.go.isEnabled()
+    app.pick(dialog.form.pickers["positive"], "cat")
+    assert dialog.sentence.text().startswith("3 rows. Positive: lesion = cat (66.7%). Score: score")
     app.click(dialog.go)
     assert app.analysis.ranking.roc_auc == 1
 
@@ -67,9 +68,9 @@ def test_a_doubt_is_asked_in_the_import_dialog(app, saved_as):
 def test_a_tick_in_the_import_dialog_follows_real_clicks(key, app, saved_as):
     app.open(saved_as(FOUR))
     app.command("Columns")
-    app.click(app.dialog.more)
+    app.click(app.dialog.form.more)
     for expected in (True, False):
-        app.click(app.dialog.ticks[key])
+        app.click(app.dialog.form.ticks[key])
         assert getattr(app.dialog.choices, key) is expected
 
 
@@ -78,7 +79,7 @@ def test_rows_left_out_stay_in_view_with_their_lines(app, saved_as):
     app.click(app.window.chips.left_out)
     assert [entry.text for entry in app.dialog.table.rows.sheet.rows[0]][:2] == [
         "6",
-        "no score in “score”",
+        "There is no score in “score”.",
     ]
 
 
@@ -101,7 +102,7 @@ def test_pasted_predictions_are_not_lost_without_asking(app, answer, tmp_path):
     path = answer(tmp_path / "kept.limen")
     app.open()
     press(app, "Save…")
-    assert app.analysis.predictions.name == EXAMPLES[0].path.name
+    assert app.analysis.dataset.name == EXAMPLES[0].path.name
     app.open(path)
     assert (app.analysis.threshold, app.analysis.counts.tp, app.analysis.counts.fp) == (0.6, 1, 1)
     app.press(Qt.Key.Key_Right)
@@ -117,7 +118,7 @@ def test_moved_data_can_be_located(app, answer, saved_as, tmp_path):
     app.open(path)
     app.store.state.notices[0].action[1]()
     app.settle()
-    assert (app.analysis.predictions.name, app.notices) == ("moved.csv", "")
+    assert (app.analysis.dataset.name, app.notices) == ("moved.csv", "")
 
 
 def test_a_model_is_added_only_from_a_file_with_the_same_rows(app, answer, saved_as):
@@ -127,7 +128,7 @@ def test_a_model_is_added_only_from_a_file_with_the_same_rows(app, answer, saved
     assert app.notices and app.analysis.evaluation.model_names == ["score"]
     answer(saved_as("label,svm\n1,.1\n0,.2\n1,.3\n0,.4\n", "same.csv"))
     app.command("Add models")
-    assert app.analysis.evaluation.model_names == ["score", "svm"]
+    assert app.analysis.evaluation.model_names == ["table", "svm"]
     assert app.store.state.page == "compare"
 
 
@@ -173,13 +174,16 @@ def test_each_marker_has_its_own_direction_and_keeps_its_rule(app, saved_as):
     app.store.edit(lambda settings: settings.with_rule(Rule("youden")))
     app.settle()
     app.command("Columns")
-    app.pick(app.dialog.direction, "Lower for albumin only")
-    app.dialog.scores.item(3).setCheckState(Qt.CheckState.Checked)
+    app.pick(app.dialog.form.direction, "Lower for albumin only")
+    app.dialog.form.scores.item(3).setCheckState(Qt.CheckState.Checked)
     app.settle()
-    assert "crp, age, higher means positive; score: albumin, lower" in app.dialog.sentence.text()
+    assert (
+        "crp, age, where higher means positive. Score: albumin, where lower"
+        in app.dialog.sentence.text()
+    )
     app.click(app.dialog.go)
     assert [one.ranking.operator for one in app.analysis.each_model()] == ["≥", "≤", "≥"]
-    assert app.analysis.describe_rule().endswith("chosen for best Youden's J.")
+    assert describe_rule(app.analysis).endswith("chosen for best Youden's J.")
 
 
 def test_a_bound_that_reloaded_rows_miss_is_said_to_be_missed(app, saved_as):

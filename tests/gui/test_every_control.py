@@ -50,6 +50,13 @@ FILES = {
     + "1,NA,NA,n\n",
     "three classes": "label,prob_cat,prob_dog,prob_owl\n"
     + "cat,.6,.3,.1\ndog,.2,.7,.1\nowl,.1,.2,.7\ncat,.3,.5,.2\ndog,.1,.4,.5\nowl,.2,.2,.6\n",
+    "stacked models in splits and folds, with clusters": "patient,model,split,fold,label,score\n"
+    + "".join(
+        f"{n // 8},{model},{['valid', 'test'][n % 2]},{n // 2 % 2},{n // 8 % 2},{n * k % 9 / 9}\n"
+        for model, k in (("svm", 3), ("knn", 5))
+        for n in range(48)
+    ),
+    "doubts with ready answers": "id,visit,label,score\n1,1,1,.9\n1,2,1,.8\n2,1,0,.3\n2,2,0,bad\n",
     "a doubt": "lesion,score\ncat,.9\ndog,.2\ncat,.7\n",
 }
 MOST_ITEMS = 12

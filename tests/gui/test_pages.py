@@ -52,7 +52,7 @@ def test_a_name_that_looks_like_markup_stays_text(name, app, saved_as):
     app.command("Slices")
     table = app.pane("Slices by").table
     app.click_row(table, [row[f"{name} site"] for row in cells_of(table)].index(name))
-    assert f"= {name}".replace("&", "&&") in app.window.chips.slice.text()
+    assert f"= {name}".replace("&", "&&") in next(iter(app.window.chips.filters.values())).text()
     seen = []
     for page in PAGES:
         app.command(page.title)
@@ -82,7 +82,7 @@ def test_a_model_that_is_back_to_front_is_named_and_not_called_worse(app, saved_
     chip = app.window.chips.reverse
     assert "b_score" in chip.text() and "better" not in app.pane("Who is right").verdict.text()
     app.click(chip)
-    assert [cut.lower_is_positive for cut in app.analysis.settings.cuts] == [False, True]
+    assert [cut.lower_is_positive for cut in app.analysis.settings.policies] == [False, True]
     assert not chip.isVisible()
 
 
@@ -95,7 +95,7 @@ def test_a_tuned_cut_remembers_its_rows_through_a_slice(app, saved_as):
     app.command("Slices")
     app.click_row(app.pane("Slices by").table, 0)
     assert "on all rows" in app.window.chips.rule.text
-    app.click(app.window.chips.slice)
+    app.click(*app.window.chips.filters.values())
     app.command("Decide")
     assert app.pane("What to expect").sentences.text() == said
 
@@ -131,7 +131,7 @@ def test_one_of_a_thousand_classes_can_be_found_by_name(app, saved_as):
 
 def test_hard_predictions_say_why_there_are_no_curves(app, saved_as):
     app.open(saved_as("label,predicted\n1,1\n0,1\n0,0\n"))
-    assert "Hard predictions" in app.pane("ROC").reason.text().lower()
+    assert "Hard predictions" in app.pane("ROC").reason.text()
     assert not app.window.toolbar.threshold.isEnabled()
 
 

@@ -66,7 +66,7 @@ class Walk:
         [action] = self.dice.choices(actions, [rarity.get(name, 2) for name in actions])
         getattr(self, action)()
         self.app.settle()
-        assert_screen(self.app, self.tables[self.app.analysis.predictions.name[:-4]])
+        assert_screen(self.app, self.tables[self.app.analysis.dataset.name[:-4]])
 
     def request(self):
         name = self.dice.choice([*self.tables, "two models", "two models", "classes"])
@@ -77,8 +77,9 @@ class Walk:
     def do_open(self):
         for _ in range(self.dice.choice([1, 1, 3])):  # only the last may show
             self.app.documents.open(request := self.request())
+            self.app.discard()
         self.app.settle()
-        assert self.app.analysis.predictions.name == request.path.name
+        assert self.app.analysis.dataset.name == request.source.name
 
     def do_drag(self):
         plots = [pane.plot for pane in self.app.panes(ChartPane) if pane.plot.isVisible()]
@@ -143,11 +144,13 @@ class Walk:
 
     def do_train(self):
         self.app.documents.train(Plan(5, ("forest",), "textbook"))
+        self.app.discard()
         self.app.until(multiprocessing.active_children)
         self.app.store.jobs.cancel_announced()
 
     def do_close(self):
         self.app.documents.train(Plan(5, ("sgd",), "textbook"))
+        self.app.discard()
         self.app.until(multiprocessing.active_children)
         self.app.close()
         assert_nothing_runs()
@@ -183,7 +186,7 @@ def test_opening_a_hundred_files_leaves_memory_flat(app, tmp_path):
         path.unlink()
         if number < 20:
             app.command(PAGES[number % len(PAGES)].title)
-        opened.append(weakref.ref(app.analysis.predictions))
+        opened.append(weakref.ref(app.analysis.dataset))
         if number % 33 == 0:
             gc.collect()
             used.append(psutil.Process().memory_info().rss)

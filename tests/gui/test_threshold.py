@@ -178,4 +178,4 @@ def test_what_was_refused_stays_in_its_field_and_says_that_it_is_not_in_force(ex
     example.pick(rule.form.objective, "Recall at least")
     assert not conditions.refused.text and not rule.refused.text
     example.type(rule.form.bound, "200")
-    assert rule.refused.text and example.analysis.settings.cut.rule.bound == 0.9
+    assert rule.refused.text and example.analysis.settings.policy.rule.bound == 0.9

@@ -15,12 +15,13 @@ import polars as pl
 
 from ...base.arrays import Ints
 from ...base.errors import Problem
+from ...base.numerals import may_be_thousands
 from ...base.progress import Progress
 from ...base.translation import _, ngettext
+from ...dataset.dataset import Omission
 from .. import limits
-from ..cells import may_be_thousands
 from ..conventions import is_conventional
-from ..table import Omission, Table, tidied, unique_names
+from ..table import Table, tidied, unique_names
 from .header import SAMPLE_ROWS, Header, Row, find_header, is_comment, is_number, usual_width
 
 _SEPARATORS = "\t;|, "  # a tie goes to the one less likely to be there by chance

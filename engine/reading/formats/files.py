@@ -13,7 +13,7 @@ from ...base.files import parts_of, stamp_of
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from .. import limits
-from ..cells import spread_lists
+from ..lists import spread_lists
 from ..table import Table, unique_names
 from .delimited import read_delimited
 from .json_lines import read_json
@@ -53,6 +53,10 @@ def read_pasted(text: str, progress: Progress = silent) -> Table:
         return _finished(_read_text(text.encode(errors="replace"), name, progress))
     except pl.exceptions.PolarsError as error:
         raise Problem(_("The pasted text is not a table.")) from error
+
+
+def read_frame(frame: pl.DataFrame, name: str) -> Table:
+    return _finished(Table.of(frame, name))
 
 
 def _read(path: Path, name: str, sheet: str | None, progress: Progress) -> Table:

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..conventions import COMMENT_MARKS, MISSING_NUMBERS, is_conventional
+from ...base.spelling import MISSING_NUMBERS
+from ..conventions import COMMENT_MARKS, is_conventional
 
 Row = Sequence[str]
 

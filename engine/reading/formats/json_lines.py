@@ -13,8 +13,9 @@ from ...base import display
 from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.translation import _
+from ...dataset.dataset import Omission
 from .. import limits
-from ..table import Omission, Table
+from ..table import Table
 
 
 def read_json(text: bytes, name: str, is_array: bool, progress: Progress) -> Table:

@@ -72,7 +72,9 @@ def read_workbook(data: bytes, name: str, sheet: str | None, progress: Progress)
         for text, number, column in zip(cells, numbers, unique_names(names), strict=True)
     ]
     table = Table(name, pl.DataFrame(columns), np.arange(header.first_row, cells.height) + 1)
-    return replace(tidied(table, names), sheet=title, sheets=tuple(found), rivals=tuple(rivals))
+    return replace(
+        tidied(table, names), sheet=title, sheets=tuple(found), likely_sheets=tuple(rivals)
+    )
 
 
 def _load(book: fastexcel.ExcelReader, title: str, kind: fastexcel.DType) -> pl.DataFrame:

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...base import display
-from ...base.arrays import Floats
-from ...base.errors import Question
+from ...base.spelling import compact
+from ...base.translation import _
 from .. import conventions
 from ..choices import Choices
 from ..classes import Classes, class_name, is_numeral
+from ..doubts import Answer, Question, question
 from ..profile import Profile
 
 _EDGE = re.compile(r"(?<=[\W_])|(?=[\W_])|(?<=[^\W\d])(?=\d)|^|$")
@@ -36,12 +37,19 @@ class Family:
         return name.strip(" ._-:[]()") or "scores"
 
     @property
+    def is_bare(self) -> bool:
+        """Whether its columns are named by the classes alone."""
+        return not compact(self.stem)
+
+    @property
+    def is_list(self) -> bool:
+        return self.suffix == "]"
+
+    @property
     def is_named_as_scores(self) -> bool:
-        bare = not conventions.compact(self.stem)
+        stem = self.stem
         return (
-            bare
-            or conventions.is_score_name(self.stem)
-            or conventions.is_prediction_name(self.stem)
+            self.is_bare or conventions.is_score_name(stem) or conventions.is_prediction_name(stem)
         )
 
     def middle(self, column: Profile) -> str | None:
@@ -68,20 +76,13 @@ def find_families(columns: Sequence[Profile], classes: Classes, choices: Choices
 def check_not_top_two(families: Sequence[Family], classes: Classes) -> None:
     """For a table with lists that may say which classes they are: a rare class is sorted too."""
     for family in families:
-        if family.suffix == "]" and _are_sorted(list(family.members.values())):
+        if family.is_list and _are_sorted(list(family.members.values())):
             raise _ask_about_top_k(family, classes)
 
 
 def class_in_name(name: str, classes: Classes) -> str | None:
     """The class that a lone column such as `prob_yes` is about."""
-    return next((found for _, found, _ in _readings(name, classes)), None)
-
-
-def from_logits(pair: dict[int, Floats]) -> dict[int, Floats]:
-    """One of two logits means nothing alone: softmax ranks rows by their difference."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        margin = np.where(pair[0] == pair[1], 0.0, pair[1] - pair[0])
-    return {0: -margin, 1: margin}
+    return next((reading[1] for reading in _readings(name, classes)), None)
 
 
 def _readings(name: str, classes: Classes) -> Iterator[tuple[str, str, str]]:
@@ -120,39 +121,51 @@ def _candidates(columns: Sequence[Profile], classes: Classes) -> list[Family]:
 def _confirm(
     family: Family, columns: Sequence[Profile], classes: Classes, choices: Choices
 ) -> Family | None:
+    """The family with all its columns matched to classes, if it is one model's scores."""
+    others = _namesakes(family, columns)
+    members, everyone = list(family.members.values()), [*family.members.values(), *others.values()]
+    is_whole = _sum_to_one(everyone) or (family.is_list and len(everyone) > 1)
+    is_many = len(classes.names) > 2 and family.is_named_as_scores
+
+    counts_from_one = is_many and "1" in others | family.members and everyone[0].is_share
+    may_be_top_k = (family.is_list or counts_from_one) and len(everyone) > 2
+    if may_be_top_k and not choices.class_order and _are_sorted(everyone):
+        raise _ask_about_top_k(family, classes)
+    needs_order = others or len(choices.class_order) == len(everyone)
+    is_enough = len(everyone) >= len(classes.names) and (is_whole or is_many)
+    if needs_order and is_enough and (found := _by_position(family, everyone, classes, choices)):
+        return replace(family, members=found, is_by_position=True)
+    if others and members and is_whole and not _sum_to_one(members):  # classes that are never true
+        return replace(family, members=family.members | others)
+    return _by_names_alone(family, others, classes)
+
+
+def _namesakes(family: Family, columns: Sequence[Profile]) -> dict[str, Profile]:
+    """The columns named like the family's, by what stands where a known class would."""
     named = {member.name for member in family.members.values()}
     others = {
         middle: column
         for column in columns
         if column.name not in named and (middle := family.middle(column))
     }
-    if not conventions.compact(family.stem):  # with no prefix, any column would pass for a class
-        others = {name: column for name, column in others.items() if column.is_share}
-    elif len(family.members) > 1:  # nor is the logit_max beside logit_0 and logit_1 a class
-        others = {name: c for name, c in others.items() if name not in conventions.SUMMARY_ROWS}
-    members, everyone = list(family.members.values()), [*family.members.values(), *others.values()]
-    is_list = family.suffix == "]"
-    is_whole = _sum_to_one(everyone) or (is_list and len(everyone) > 1)
-    is_many = len(classes.names) > 2 and family.is_named_as_scores
+    if family.is_bare:  # any column would pass for a class
+        return {name: column for name, column in others.items() if column.is_share}
+    if len(family.members) > 1:  # nor is the logit_max beside logit_0 and logit_1 a class
+        return {name: c for name, c in others.items() if name not in conventions.SUMMARY_ROWS}
+    return others
 
-    is_ranked = is_list or (is_many and "1" in others | family.members and everyone[0].is_share)
-    if is_ranked and len(everyone) > 2 and not choices.class_order and _are_sorted(everyone):
-        raise _ask_about_top_k(family, classes)
-    is_ordered = len(choices.class_order) == len(everyone)
-    if (others or is_ordered) and len(everyone) >= len(classes.names) and (is_whole or is_many):
-        by_place = _by_position(family, everyone, classes, choices)
-        if by_place:
-            return Family(family.prefix, family.suffix, by_place, is_by_position=True)
-    if others and members and (is_whole and not _sum_to_one(members)):  # classes never true
-        return Family(family.prefix, family.suffix, family.members | others)
+
+def _by_names_alone(family: Family, others: dict[str, Profile], classes: Classes) -> Family | None:
+    members = list(family.members.values())
     if _sum_to_one(members):
         return family
-    if is_many and len(members) > len(classes.names) / 2:
-        unseen = others if conventions.compact(family.stem) else {}
-        return Family(family.prefix, family.suffix, family.members | unseen)
+    if not family.is_named_as_scores:
+        return None
+    if len(classes.names) > 2 and len(members) > len(classes.names) / 2:
+        return family if family.is_bare else replace(family, members=family.members | others)
     # Two logits move against each other; two models called score_0 and score_1 move together.
-    is_pair = len(members) == len(classes.names) == 2 and family.is_named_as_scores
-    return family if is_pair and (is_list or _are_opposed(*members)) else None
+    is_pair = len(members) == len(classes.names) == 2
+    return family if is_pair and (family.is_list or _are_opposed(*members)) else None
 
 
 def _by_position(
@@ -179,12 +192,13 @@ def _by_position(
     elif not are_numbered:
         names = _by_places(list(middles), names)
     elif not all(map(is_numeral, names)):
-        raise _ask_for_order(
-            f"The scores {display.listing(column.name for column in columns)} "
-            f"are numbered, but the "
-            f"classes have names ({display.listing(names)}), so their order is not known.",
-            names,
+        text = _(
+            "The scores {columns} are numbered, but the classes have names ({classes}), so their "
+            "order is not known.",
+            columns=display.listing(column.name for column in columns),
+            classes=display.listing(names),
         )
+        raise question(text, Answer("class_order", tuple(names)))
     return dict(zip(names, columns, strict=True)) if names else None
 
 
@@ -194,24 +208,22 @@ def _by_places(middles: list[str], labels: Sequence[str], may_be_sorted: bool = 
     if not set(labels) <= set(places):
         return []
     if middles != sorted(middles) or not may_be_sorted:
-        doubt = f"The labels are numbers, but the scores are for {display.listing(middles)}."
-        raise _ask_for_order(doubt, places)
+        text = _(
+            "The labels are numbers, but the scores are for {names}.",
+            names=display.listing(middles),
+        )
+        raise question(text, Answer("class_order", tuple(places)))
     return places
 
 
-def _ask_for_order(doubt: str, classes: Sequence[str]) -> Question:
-    mend = f"List the label that each score is for, as in --class-order '{','.join(classes[:12])}'."
-    return Question("class_order", doubt, mend)
-
-
 def _ask_about_top_k(family: Family, classes: Classes) -> Question:
-    return Question(
-        "class_order",
-        f"The scores in “{family.name}” fall along every row, as a top-k does, so their places "
-        "may not stand for classes.",
-        "Name a column that holds the top class with --prediction. Only if each place is always "
-        f"the same class, list those, as in --class-order '{','.join(classes.names[:12])}'.",
+    text = _(
+        "The scores in “{name}” fall along every row, as a top-k does, so their places may not "
+        "stand for classes. Use the column of the top class, or list the classes only if each "
+        "place is always the same one.",
+        name=family.name,
     )
+    return question(text, "predictions", Answer("class_order", classes.names))
 
 
 def _are_sorted(columns: Sequence[Profile]) -> bool:

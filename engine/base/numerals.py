@@ -1,6 +1,5 @@
 """Numbers as people and their tools write them."""
 
-import re
 from collections.abc import Iterable
 from typing import Literal
 
@@ -8,10 +7,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from ..base.arrays import Floats, Mask
-from ..base.errors import Question
-from .conventions import LABEL_NAMES, MISSING_NUMBERS, compact, is_prediction_name, is_score_name
-from .limits import MOST_CLASSES
+from .arrays import Floats, Mask
+from .errors import Problem
+from .spelling import MISSING_NUMBERS
+from .translation import _
 
 Mark = Literal["point", "comma"]
 
@@ -22,6 +21,10 @@ _DECIMAL = r"^[-+]?[0-9{group}]*[{mark}][0-9]+(?:[eE].*|\s*%)?$|^[0-9-]+([{group
 _SPACES = " \u00a0\u202f'"
 _EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}(?:e-2)?$"
 """1,234 or 1.234: about one, or about a thousand."""
+
+
+class DoubtfulMark(Problem):
+    """Nothing in a column says whether its 1,234 is about one or about a thousand."""
 
 
 def read_numbers(cells: pl.Series, mark: Mark | None = None) -> tuple[Floats, Mask | None]:
@@ -107,54 +110,12 @@ def _with_points(text: pl.Series, mark: Mark | None) -> pl.Series:
     doubtful = text.filter(text.str.contains(_EITHER))
     # 1.234 is taken at its word, unless whole numbers beside it suggest that it is one too.
     if mark is None and len(doubtful) and text.str.contains(r",|^-?[0-9]{2,3}$").any():
-        raise Question(
-            "decimal",
-            f"In column “{text.name}”, {doubtful[0]} may have a decimal mark or a thousands "
-            "separator.",
-            "Say which the decimal mark is: --decimal comma or --decimal point.",
+        raise DoubtfulMark(
+            _(
+                "In column “{column}”, {number} may have a decimal mark or a thousands separator.",
+                column=text.name,
+                number=doubtful[0],
+            )
         )
     group, decimal = (".", ",") if mark == "comma" else (",", ".")
     return _ungrouped(text, group, decimal).str.replace(",", ".", literal=True)
-
-
-def spread_lists(cells: pl.Series) -> list[pl.Series]:
-    """Scores in lists become columns `name[0]`, `name[1]`..., and one-hot labels their places."""
-    if isinstance(cells.dtype, pl.Array):
-        cells = cells.arr.to_list()
-    is_text = cells.dtype == pl.String
-    if not is_text and not isinstance(cells.dtype, pl.List):
-        return [cells]
-    head = cells.drop_nulls().head(100)
-    if head.is_empty() or (is_text and not re.match(r"\s*(([\w.]+\()?\[|\(.+,.+\))", head[0])):
-        return [cells]
-    head = _split(head) if is_text else head
-    length = head.list.len().mode().max()
-    first, junk = read_numbers(head[0], "point")
-    is_named = is_score_name(cells.name) or is_prediction_name(cells.name)
-    is_scores = junk is None and (is_named or abs(first.sum() - 1) < 0.01)
-    if not is_scores or not isinstance(length, int) or not 0 < length <= MOST_CLASSES:
-        return [cells]
-    lists = _split(cells) if is_text else cells
-    if compact(cells.name) in LABEL_NAMES and (places := _one_hot(lists)) is not None:
-        return [places]
-    fits = (lists.list.len() == length).fill_null(True)
-    spread = [lists.list.get(at, null_on_oob=True) for at in range(length)]
-    if not fits.all():  # leave a list of another length as text, to be named as a bad row
-        whole = cells if is_text else "[" + cells.cast(pl.List(pl.String)).list.join(", ") + ",]"
-        spread = [column.cast(pl.String).zip_with(fits, whole) for column in spread]
-    if length == 1:  # a sigmoid's one output
-        return [spread[0].alias(cells.name)]
-    return [column.alias(f"{cells.name}[{at}]") for at, column in enumerate(spread)]
-
-
-def _one_hot(lists: pl.Series) -> pl.Series | None:
-    numbers = lists.cast(pl.List(pl.Float64), strict=False)
-    is_one_hot = (numbers.list.count_matches(0) == numbers.list.len() - 1) & (
-        numbers.list.max() == 1
-    )
-    return numbers.list.arg_max() if is_one_hot.all() and (numbers.list.len() > 1).all() else None
-
-
-def _split(text: pl.Series) -> pl.Series:
-    inner = text.str.strip_chars().str.replace(WRAPPER, "$1").str.replace(r"^\((.*)\)$", "$1")
-    return inner.str.extract_all(r"[^\s,;\[\]]+")

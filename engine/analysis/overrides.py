@@ -1,0 +1,60 @@
+"""What a command line or a script says about thresholds and rows, before there is a dataset."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from ..base import display
+from ..base.errors import Problem
+from ..base.spelling import find_name
+from ..base.translation import _
+from ..dataset.dataset import Dataset
+from ..dataset.subset import Filter, Subset
+from ..decisions.rules import Rule
+from .settings import Policy, Settings
+
+
+@dataclass(frozen=True)
+class Overrides:
+    """Whatever is left unsaid stays as the settings have it."""
+
+    lower_is_positive: bool = False
+    threshold: float | None = None
+    rule: Rule | None = None
+    conditions: Mapping[str, float] = field(default_factory=dict)
+    where: tuple[str, ...] = ()
+    split: str | None = None
+
+    @property
+    def moves_threshold(self) -> bool:
+        return self.threshold is not None or self.rule is not None or self.lower_is_positive
+
+    def applied(self, settings: Settings, dataset: Dataset) -> Settings:
+        if self.moves_threshold and all(model.is_hard for model in dataset.models):
+            raise Problem(_("Hard predictions have no scores, so no threshold and no direction."))
+        conditions = replace(settings.conditions, **self.conditions)
+        settings = replace(
+            settings,
+            policies=tuple(map(self._policy, settings.policies)),
+            subset=self._subset(settings.subset, dataset),
+        )
+        return settings.with_conditions(conditions, may_tune=False)
+
+    def _policy(self, policy: Policy) -> Policy:
+        is_lower = self.lower_is_positive or policy.lower_is_positive
+        if self.threshold is not None or self.rule:
+            return Policy(self.threshold, is_lower, self.rule)
+        return policy.facing(is_lower)
+
+    def _subset(self, subset: Subset, dataset: Dataset) -> Subset:
+        if self.split is not None:
+            if dataset.split is None:
+                raise Problem(_("{name} has no splits.", name=dataset.name))
+            name = find_name(self.split, dataset.split.names)
+            if name is None:
+                names = display.listing(dataset.split.names)
+                raise Problem(
+                    _("There is no split “{name}”, only {names}.", name=self.split, names=names)
+                )
+            subset = subset.in_split(dataset, name)
+        filters = (Filter.parse(text, dataset.columns) for text in self.where)
+        return subset.narrowed(dataset, *filters)

@@ -1,0 +1,90 @@
+"""One model on each of several groups of rows: its splits, its folds or its slices."""
+
+import math
+import statistics
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..base.arrays import Ints
+from ..base.progress import Progress, silent
+from ..base.translation import _
+from ..dataset.subset import Filter
+from ..metrics.counts import LISTED
+from ..metrics.ranking import Ranking
+from .analysis import Analysis
+
+BINARY_FIGURES = ("roc_auc", "average_precision", *(metric.key for metric in LISTED))
+
+
+class Group(NamedTuple):
+    name: str
+    rows: Ints
+    filters: tuple[Filter, ...] = ()
+    """What picks a slice's rows from among those being judged."""
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    name: str
+    filters: tuple[Filter, ...]
+    row_count: int
+    ranking: Ranking
+    class_figures: Mapping[str, float] | None
+    """Accuracy and the averages, where all classes are judged at once."""
+
+    def figures(self, analysis: Analysis, keys: Iterable[str]) -> dict[str, float]:
+        """At the analysis's threshold, and under its conditions."""
+        if self.class_figures is not None:
+            return {key: self.class_figures[key] for key in keys}
+        ranking, conditions = self.ranking, analysis.conditions
+        areas = {
+            "roc_auc": ranking.roc_auc,
+            "average_precision": ranking.average_precision_in(conditions),
+        }
+        counts = ranking.at(analysis.threshold)
+        return {key: areas[key] if key in areas else conditions.figure(key, counts) for key in keys}
+
+
+def parts_of(
+    analysis: Analysis, groups: Sequence[Group], of_all_classes: bool, progress: Progress = silent
+) -> list[Part]:
+    """For the groups in which the model on show has a row."""
+    parts = []
+    for done, group in enumerate(groups):
+        progress(_("Judging each group of rows"), done / len(groups))
+        sample = analysis.sample.on(group.rows)
+        if len(sample):
+            figures = sample.confusion().figures() if of_all_classes else None
+            sample.ranking.roc_auc_variance  # noqa: B018  remembered, so that no drawing waits
+            sample.ranking.average_precision_in(analysis.conditions)
+            parts.append(Part(group.name, group.filters, len(sample), sample.ranking, figures))
+    return parts
+
+
+def split_groups(analysis: Analysis) -> list[Group]:
+    """Every split under the filters in force, whichever of them is being judged."""
+    dataset, split = analysis.dataset, analysis.dataset.split
+    if split is None:
+        return []
+    rows = analysis.settings.subset.in_split(dataset, None).rows(dataset)
+    rows_of = dict(zip(split.groups.names, split.groups.divide(rows), strict=False))
+    return [Group(name, rows_of[name]) for name in split.names]
+
+
+def fold_groups(analysis: Analysis) -> list[Group]:
+    folds = analysis.dataset.folds
+    if folds is None:
+        return []
+    groups = map(Group, folds.names, folds.divide(analysis.evaluation.rows))
+    filled = [group for group in groups if len(group.rows)]
+    return filled if len(filled) > 1 else []  # test rows beside cross-validated ones have no folds
+
+
+def mean_and_deviation(values: Iterable[float]) -> tuple[float, float]:
+    """Over the folds in which the figure is defined. The deviation is the sample's."""
+    defined = [float(value) for value in values if not math.isnan(value)]
+    mean = statistics.fmean(defined) if defined else math.nan
+    if len(defined) < 2:
+        return mean, math.nan
+    return mean, math.sqrt(sum((value - mean) ** 2 for value in defined) / (len(defined) - 1))

@@ -1,0 +1,181 @@
+"""The options that the window and `report` share, and the advice that names them."""
+
+import argparse
+import re
+import shlex
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import Any, NoReturn
+
+from ..analysis.overrides import Overrides
+from ..base.display import read_number
+from ..base.errors import Problem
+from ..base.translation import N_, _
+from ..decisions.rules import RULE_FORMS, Rule
+from ..documents.opening import Request
+from ..documents.saved import SUFFIX, is_analysis
+from ..reading.choices import Choices
+from ..reading.doubts import Answer, Question
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        cause = message[:1].upper() + message[1:]
+        raise Problem(_("{cause}. See {command} --help.", cause=cause, command=self.prog))
+
+    def read(self, words: Sequence[str]) -> argparse.Namespace:
+        # argparse would take the -1e-3 in "--threshold -1e-3" for an option.
+        joined = re.sub(r"(--threshold|--class-order)\0(?=-[^-])", r"\1=", "\0".join(words))
+        return self.parse_args(joined.split("\0") if words else [])
+
+
+class Once(argparse.Action):
+    """Refuses a second value, which argparse would put in place of the first without a word."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, found: argparse.Namespace, value: Any, *flag: Any
+    ) -> None:
+        if getattr(found, self.dest) not in (None, value):
+            parser.error(_("{option} can be given only once", option=self.option_strings[0]))
+        setattr(found, self.dest, value)
+
+
+@dataclass(frozen=True)
+class Option:
+    flag: str
+    field: str
+    value: str
+    """How it is shown; empty for a switch, and with bars for a choice."""
+    help: str
+    read: Callable[[str], object] = str
+    repeats: bool = False
+
+    def add_to(self, group: argparse._ActionsContainer) -> None:
+        how: dict[str, Any] = {"action": "store_true"}
+        if self.value:
+            how = {"action": "append" if self.repeats else Once, "type": self.read}
+            how |= (
+                {"choices": self.value.split("|")} if "|" in self.value else {"metavar": self.value}
+            )
+        group.add_argument(self.flag, dest=self.field, help=_(self.help, rules=RULE_FORMS), **how)
+
+    def written(self, value: object) -> str:
+        """As it would be typed; with its placeholder if there is no value."""
+        if value is None or value is True:
+            return f"{self.flag} {self.value}".strip()
+        if not isinstance(value, tuple):
+            return f"{self.flag} {shlex.quote(str(value))}"
+        if self.repeats:
+            return " ".join(map(self.written, value))
+        return self.written(",".join(value[:12]) + (",…" if len(value) > 12 else ""))
+
+
+def _share(text: str) -> float:
+    return read_number(text, "share", is_percentage=text.endswith("%"))
+
+
+# fmt: off
+_GROUPS = {
+    N_("what the columns mean"): (
+        Option("--label", "label", "COL", N_("the true class")),
+        Option("--score", "scores", "COL", N_("a model's score"), repeats=True),
+        Option("--prediction", "predictions", "COL", N_("a model's hard prediction"), repeats=True),
+        Option("--positive", "positive", "CLASS", N_("the positive class")),
+        Option("--lower-is-positive", "lower_is_positive", "", N_("lower scores mean positive")),
+        Option("--weight", "weight", "COL", N_("row weights")),
+        Option("--count", "count", "COL", N_("how many cases each row stands for")),
+    ),
+    N_("what the rows are"): (
+        Option("--model-column", "model_columns", "COL", N_("each value is a model"), repeats=True),
+        Option("--split-column", "split_column", "COL", N_("training, validation and test rows")),
+        Option("--fold", "fold", "COL", N_("cross-validation folds")),
+        Option("--cluster", "cluster", "COL", N_("rows that belong together")),
+        Option("--pool", "pool", "", N_("all rows are one independent sample")),
+        Option("--where", "where", "EXPR", N_("only rows with, say, age>=65"), repeats=True),
+        Option("--split", "split", "NAME", N_("the split to judge, if not the test rows")),
+        Option("--shared-rows", "shared_rows", "", N_("only rows that every model scored")),
+    ),
+    N_("other files"): (
+        Option("--labels", "labels_file", "FILE", N_("true labels in a second file"), Path),
+        Option("--add", "add", "FILE", N_("more models for the same rows"), Path, repeats=True),
+        Option("--test", "test", "FILE", N_("test rows for the same models"), Path),
+        Option("--id", "id", "COL", N_("the column that names a case")),
+        Option("--data", "data", "FILE", N_("the data to apply a saved analysis to"), Path),
+    ),
+    N_("answers to questions about a file"): (
+        Option("--sheet", "sheet", "NAME", N_("the sheet of a workbook")),
+        Option("--skip-bad-rows", "skip_bad_rows", "", N_("leave such rows out, and count them")),
+        Option("--keep-na", "keep_na", "", N_("NA, None and the like are classes")),
+        Option("--decimal", "decimal", "point|comma", N_("the decimal mark")),
+        Option("--letter-case", "letter_case", "merge|keep", N_("whether Cat and cat are one")),
+        Option("--score-of", "score_of", "positive|predicted", N_("the class that a score is for")),
+        Option("--class-order", "class_order", "A,B,C", N_("the label that each score is for"),
+               lambda text: text.split(",")),
+    ),
+    N_("the threshold"): (
+        Option("--threshold", "threshold", "T",
+               N_("default: 0.5 in [0, 1], 0 across zero, else the median")),
+        Option("--choose", "choose", "RULE", N_("one of {rules}")),
+        Option("--guarantee", "guarantee", "C", N_("the rule holds with this confidence"), _share),
+        Option("--cost-fp", "cost_fp", "X", N_("the cost of a false alarm"), float),
+        Option("--cost-fn", "cost_fn", "Y", N_("the cost of a miss"), float),
+        Option("--prevalence", "prevalence", "P", N_("the positives' share in the field"), _share),
+        Option("--by", "by", "COL", N_("results for each value of a column")),
+    ),
+}
+# fmt: on
+_BY_FIELD = {option.field: option for group in _GROUPS.values() for option in group}
+
+
+def add_file_options(parser: Parser) -> None:
+    for title, options in _GROUPS.items():
+        group = parser.add_argument_group(_(title))
+        for option in options:
+            option.add_to(group)
+
+
+def request_of(options: argparse.Namespace) -> Request:
+    given: dict[str, Any] = {
+        field.name: tuple(value) if isinstance(value, list) else value
+        for field in fields(Choices)
+        if (value := getattr(options, field.name, None))
+    }
+    if options.choose and options.threshold:
+        raise Problem(_("Give either --threshold or --choose, not both."))
+    if options.guarantee is not None and not options.choose:
+        raise Problem(_("--guarantee needs a rule, such as --choose 'recall>=0.95'."))
+    if options.data and not (options.file and is_analysis(options.file)):
+        text = _("--data applies a saved analysis, so FILE must be a {ending} file.", ending=SUFFIX)
+        raise Problem(text)
+    conditions = {key: getattr(options, key) for key in ("cost_fp", "cost_fn", "prevalence")}
+    overrides = Overrides(
+        options.lower_is_positive,
+        None if options.threshold is None else read_number(options.threshold, "threshold"),
+        Rule.parse(options.choose, options.guarantee) if options.choose else None,
+        {key: value for key, value in conditions.items() if value is not None},
+        tuple(options.where or ()),
+        options.split,
+    )
+    added = tuple(options.add or ())
+    return Request(
+        options.file, Choices(**given), overrides, added, options.test, options.data, options.by
+    )
+
+
+def with_advice(problem: Problem) -> str:
+    """Its text, and for each doubt the options that answer it."""
+    if not isinstance(problem, Question):
+        return str(problem)
+    return "\n".join(f"{doubt.text} {_advice(doubt.answers)}" for doubt in problem.doubts)
+
+
+def _advice(answers: Sequence[Answer]) -> str:
+    ways: dict[Option, list[str]] = {}
+    for answer in answers:
+        option = _BY_FIELD[answer.field]
+        ways.setdefault(option, []).append(option.written(answer.value))
+    listed = [f"{' | '.join(written)} ({_(option.help)})" for option, written in ways.items()]
+    if len(answers) == 1:
+        return _("Answer with {option}.", option=listed[0])
+    return _("Answer with one of: {options}.", options="; ".join(listed))

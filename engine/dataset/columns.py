@@ -1,0 +1,96 @@
+"""Every column of a dataset's rows, for listing, slicing and filtering them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ..base import display
+from ..base.arrays import Ints, pick
+from ..base.errors import Problem
+from ..base.spelling import find_name, unused_name
+from ..base.translation import _
+
+_SAMPLE_ROWS = 2000
+
+
+def sample_of(frame: pl.DataFrame) -> pl.DataFrame:
+    """Rows from all over the table, since files are often sorted by class."""
+    if frame.height <= _SAMPLE_ROWS:
+        return frame
+    spread = np.arange(_SAMPLE_ROWS) * 0.6180339887498949 % 1  # in step with no pattern
+    return frame[np.sort(spread * frame.height).astype(np.int64)]
+
+
+def cell_text(cell: object) -> str:
+    if isinstance(cell, float):
+        return display.exact(cell)
+    if isinstance(cell, pl.Series):
+        cell = cell.to_list()
+    return "" if cell is None else display.shorten(str(cell), 2000)
+
+
+@dataclass(frozen=True, eq=False)
+class Columns:
+    frame: pl.DataFrame
+    rows: Ints | None = None
+    """Where the dataset's rows are in the frame, so that it need not be copied; `None` for all."""
+    outputs: frozenset[str] = frozenset()
+    """Those that hold what a model said."""
+    bookkeeping: frozenset[str] = frozenset()
+    """The label, the weight and the ids."""
+    match_case: bool = False
+    """Whether `Cat` and `cat` are two values."""
+
+    @property
+    def names(self) -> list[str]:
+        return self.frame.columns
+
+    @cached_property
+    def spare(self) -> list[str]:
+        """Those that describe a case, and so are worth slicing by."""
+        taken = self.outputs | self.bookkeeping
+        return [name for name in self.names if name not in taken]
+
+    @cached_property
+    def sample(self) -> pl.DataFrame:
+        return sample_of(self.frame)
+
+    def find(self, name: str) -> str:
+        found = find_name(name, self.names)
+        if found is None:
+            raise Problem(
+                _(
+                    "There is no column “{column}”. The columns are {columns}.",
+                    column=name,
+                    columns=display.listing(self.names, 30),
+                )
+            )
+        return found
+
+    def cells(self, name: str, rows: Ints | None = None) -> pl.Series:
+        places = self._places(rows)
+        return self.frame[name] if places is None else self.frame[name].gather(places)
+
+    def texts(self, name: str, rows: list[int]) -> list[str]:
+        """A few cells as they are shown. Indexing is quicker for those than gathering."""
+        cells = self.frame[name]
+        places = rows if self.rows is None else self.rows[rows].tolist()
+        return [cell_text(cells[place]) for place in places]
+
+    def take(self, rows: Ints | None = None) -> pl.DataFrame:
+        places = self._places(rows)
+        return self.frame if places is None else self.frame[places]
+
+    def with_outputs(self, outputs: list[pl.Series]) -> "Columns":
+        """With more of what models said, each under its own name if that is free."""
+        frame, added = self.take(), set()
+        for cells in outputs:
+            name = unused_name(cells.name, frame.columns)
+            frame = frame.hstack([cells.alias(name)])
+            added.add(name)
+        return replace(self, frame=frame, rows=None, outputs=self.outputs | added)
+
+    def _places(self, rows: Ints | None) -> Ints | None:
+        return rows if self.rows is None else pick(self.rows, rows)

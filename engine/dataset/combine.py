@@ -1,0 +1,225 @@
+"""One dataset from another's rows or models."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from ..base import display
+from ..base.arrays import Ints, as_weights
+from ..base.errors import Problem
+from ..base.translation import _
+from .dataset import Dataset, Omission, Sampling
+from .grouping import Grouping, Role, Split
+from .model import NO_CLASS, Model
+
+
+def on_rows(dataset: Dataset, rows: Ints) -> Dataset:
+    columns, split, folds = dataset.columns, dataset.split, dataset.folds
+    return replace(
+        dataset,
+        truth=dataset.truth[rows],
+        models=tuple(model.on_rows(rows) for model in dataset.models),
+        columns=replace(columns, rows=rows if columns.rows is None else columns.rows[rows]),
+        sampling=dataset.sampling.on_rows(rows),
+        split=None if split is None else replace(split, groups=split.groups.on_rows(rows)),
+        folds=None if folds is None else folds.on_rows(rows),
+    )
+
+
+def on_shared_rows(dataset: Dataset) -> Dataset:
+    """With every model covering only the rows that all of them do."""
+    masks = [model.covered for model in dataset.models if model.covered is not None]
+    if not masks or len(dataset.models) == 1:
+        return dataset
+    shared = np.logical_and.reduce(masks)
+    if not shared.any():
+        raise Problem(_("No row of {name} was scored by every model.", name=dataset.name))
+    rows = np.where(shared, np.arange(len(dataset)), -1)
+    return replace(dataset, models=tuple(model.on_rows(rows) for model in dataset.models))
+
+
+def with_classes(dataset: Dataset, classes: tuple[str, ...]) -> Dataset:
+    """With more classes, among which its own have other places."""
+    if classes == dataset.classes:
+        return dataset
+    places = [classes.index(name) for name in dataset.classes]
+    recode = np.array([*places, NO_CLASS], np.int16)
+    models = (
+        replace(
+            model,
+            by_class={places[old]: scores for old, scores in model.by_class.items()},
+            predicted=None if model.predicted is None else recode[model.predicted],
+            names_by_class={places[old]: name for old, name in model.names_by_class.items()},
+        )
+        for model in dataset.models
+    )
+    return replace(dataset, classes=classes, truth=recode[dataset.truth], models=tuple(models))
+
+
+def with_models(dataset: Dataset, models: Sequence[Model]) -> Dataset:
+    """With more models of its rows and classes, each also as columns to list and export."""
+    outputs = [cells for model in models for cells in _as_columns(model, dataset)]
+    return replace(
+        dataset, models=(*dataset.models, *models), columns=dataset.columns.with_outputs(outputs)
+    )
+
+
+def _as_columns(model: Model, dataset: Dataset) -> list[pl.Series]:
+    if model.predicted is not None:
+        names = pl.Series(model.name, [*dataset.classes, None])
+        return [names.gather(model.predicted)]
+    if model.score is not None:
+        return [pl.Series(model.name, model.score, nan_to_null=True)]
+    return [
+        pl.Series(f"{model.name}_score_{dataset.classes[place]}", scores, nan_to_null=True)
+        for place, scores in model.by_class.items()
+    ]
+
+
+def unstacked(dataset: Dataset, models: Grouping, cases: Ints) -> Dataset:
+    """From a row for each case and model to a row for each case.
+
+    `cases` has a number for each row, shared by the rows that are about one case.
+    """
+    firsts, case_of_row = np.unique(cases, return_index=True, return_inverse=True)[1:]
+    found = []
+    for name, rows in zip(models.names, models.divide(None), strict=False):
+        row_of_case = np.full(len(firsts), -1)
+        row_of_case[case_of_row[rows]] = rows
+        for model in dataset.models if len(rows) else ():
+            own_name = name if len(dataset.models) == 1 else f"{name} {model.name}"
+            named = replace(model, id=own_name, name=own_name, names_by_class={})
+            found.append(named.on_rows(row_of_case))
+    # What differs among the rows of one case is about a model, and has no place on the case's row.
+    frame = dataset.columns.take()
+    first_of_row = firsts[case_of_row]
+    about_cases = [
+        cells
+        for cells in frame
+        if cells.name == dataset.label
+        or (cells.name not in dataset.columns.outputs and cells.equals(cells.gather(first_of_row)))
+    ]
+    columns = replace(dataset.columns, frame=pl.DataFrame(about_cases), rows=None)
+    bare = replace(dataset, models=(), columns=replace(columns, outputs=frozenset()))
+    return with_models(on_rows(bare, firsts), found)
+
+
+def with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:
+    """Its own rows for tuning, and then those of `test`, which has the same classes."""
+    if dataset.split and "test" in dataset.split.roles.values():
+        raise Problem(_("{name} has test rows of its own already.", name=dataset.name))
+    theirs = {model.id: model for model in test.models}
+    if len(dataset.models) == len(test.models) == 1:
+        theirs = {dataset.models[0].id: test.models[0]}
+    if missing := [model.name for model in dataset.models if model.id not in theirs]:
+        raise Problem(
+            _(
+                "{name} lacks these models: {models}.",
+                name=test.name,
+                models=display.listing(missing),
+            )
+        )
+    frames = _alike(dataset.columns.take(), test.columns.take())
+    columns = replace(
+        dataset.columns,
+        frame=pl.concat(frames, how="diagonal_relaxed"),
+        rows=None,
+        outputs=dataset.columns.outputs | test.columns.outputs,
+        bookkeeping=dataset.columns.bookkeeping | test.columns.bookkeeping,
+    )
+    return replace(
+        dataset,
+        truth=np.concatenate((dataset.truth, test.truth)),
+        models=tuple(_continued(model, theirs[model.id], test.name) for model in dataset.models),
+        columns=columns,
+        sampling=_sampled_together(dataset, test),
+        split=_split_with_test(dataset, len(test)),
+        folds=_folds_together(dataset, test),
+        omissions=dataset.omissions + omissions_from(test),
+        dropped_rows=dataset.dropped_rows + test.dropped_rows,
+        notes=tuple(dict.fromkeys(dataset.notes + test.notes)),
+    )
+
+
+def omissions_from(other: Dataset) -> tuple[Omission, ...]:
+    """Its omissions, saying whose they are, to stand among another dataset's."""
+    return tuple(replace(one, reason=f"{other.name}: {one.reason}") for one in other.omissions)
+
+
+def _alike(first: pl.DataFrame, second: pl.DataFrame) -> list[pl.DataFrame]:
+    """Less any column of lists that the two hold differently, which cannot be put end to end."""
+    clashing = [
+        name
+        for name, kind in second.schema.items()
+        if name in first and first.schema[name] != kind
+        if kind.is_nested() or first.schema[name].is_nested()
+    ]
+    return [first, pl.DataFrame(cells for cells in second if cells.name not in clashing)]
+
+
+def _continued(first: Model, second: Model, source: str) -> Model:
+    if first.is_hard != second.is_hard or first.by_class.keys() != second.by_class.keys():
+        raise Problem(
+            _(
+                "{name} has another kind of output for {model}: it needs the same score columns.",
+                name=source,
+                model=first.name,
+            )
+        )
+
+    def joined(ours: NDArray[Any] | None, theirs: NDArray[Any] | None) -> NDArray[Any] | None:
+        return None if ours is None or theirs is None else np.concatenate((ours, theirs))
+
+    return replace(
+        first,
+        score=joined(first.score, second.score),
+        by_class={
+            place: np.concatenate((scores, second.by_class[place]))
+            for place, scores in first.by_class.items()
+        },
+        predicted=joined(first.predicted, second.predicted),
+    )
+
+
+def _sampled_together(*datasets: Dataset) -> Sampling:
+    samplings = [dataset.sampling for dataset in datasets]
+    weight_column = next((one.weight_column for one in samplings if one.weight_column), None)
+    cluster_column = next((one.cluster_column for one in samplings if one.cluster_column), None)
+    weights, clusters, first_unused = [], [], 0
+    for dataset, sampling in zip(datasets, samplings, strict=True):
+        weights.append(np.ones(len(dataset)) if sampling.weights is None else sampling.weights)
+        own = np.arange(len(dataset)) if sampling.clusters is None else sampling.clusters
+        clusters.append(own + first_unused)
+        first_unused += int(own.max()) + 1
+    return Sampling(
+        as_weights(np.concatenate(weights, dtype=float)) if weight_column else None,
+        weight_column,
+        np.concatenate(clusters) if cluster_column else None,
+        cluster_column,
+    )
+
+
+def _split_with_test(dataset: Dataset, test_rows: int) -> Split:
+    validation: dict[str, Role] = {"validation": "validation"}
+    own = dataset.split or Split(
+        Grouping(None, ("validation",), np.zeros(len(dataset), np.int16)), validation
+    )
+    names = own.groups.names
+    codes = np.append(own.groups.codes, np.full(test_rows, len(names), np.int16))
+    return Split(Grouping(own.groups.column, (*names, "test"), codes), own.roles | {"test": "test"})
+
+
+def _folds_together(*datasets: Dataset) -> Grouping | None:
+    known = [dataset.folds for dataset in datasets if dataset.folds]
+    if not known:
+        return None
+    names = sorted({name for folds in known for name in folds.names}, key=display.natural_order)
+    codes = []
+    for dataset in datasets:
+        folds = dataset.folds or Grouping(None, (), np.zeros(len(dataset), np.int16))
+        codes.append(np.array([*map(names.index, folds.names), len(names)], np.int16)[folds.codes])
+    return Grouping(known[0].column, tuple(names), np.concatenate(codes))

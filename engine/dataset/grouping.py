@@ -1,0 +1,110 @@
+"""A column as groups of rows: its splits, folds, models or slices."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from ..base import display
+from ..base.arrays import Ints, pick
+from ..base.errors import Problem
+from ..base.translation import _
+
+MISSING = "(missing)"
+"""The name of the group whose cells are empty. It is a value in saved files, so never
+translated."""
+
+Role = Literal["training", "validation", "test"]
+
+
+def as_texts(cells: pl.Series) -> pl.Series:
+    """Each cell as the name of its group."""
+    if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object, pl.Duration):
+        raise Problem(
+            _(
+                "“{column}” holds {kind} values, which make no groups.",
+                column=cells.name,
+                kind=cells.dtype,
+            )
+        )
+    if cells.dtype.is_float():
+        cells = cells.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
+    return cells.cast(pl.String).str.strip_chars().replace("", None).fill_null(MISSING)
+
+
+def as_keys(texts: pl.Series, match_case: bool) -> pl.Series:
+    """Equal for the texts that name one group."""
+    return texts if match_case else texts.str.normalize("NFC").str.to_lowercase()
+
+
+@dataclass(frozen=True, eq=False)
+class Grouping:
+    column: str | None
+    """`None` where the groups come from separate tables."""
+    names: tuple[str, ...]
+    """In natural order."""
+    codes: Ints
+    """Each row's place in `names`; one past the last for a row in none of them."""
+
+    @staticmethod
+    def of(cells: pl.Series, most: int, match_case: bool = False) -> "Grouping":
+        """The commonest `most` values, each under its commonest spelling."""
+        tally = cells.alias("cell").value_counts()
+        texts = as_texts(tally["cell"].alias(cells.name))
+        tally = tally.with_columns(name=texts, key=as_keys(texts, match_case))
+        commonest_first = "count", "name"
+        groups = (
+            tally.sort(commonest_first, descending=[True, False])
+            .group_by("key")
+            .agg(pl.col("name").first(), pl.col("count").sum())
+            .top_k(most, by=commonest_first, reverse=[False, True])
+        )
+        key_of = dict(groups.select("name", "key").iter_rows())
+        names = sorted(key_of, key=display.natural_order)
+        places = {key_of[name]: place for place, name in enumerate(names)}
+        code_of_value = tally["key"].replace_strict(places, default=len(names))
+        codes = cells.replace_strict(tally["cell"], code_of_value, return_dtype=pl.Int16)
+        return Grouping(cells.name, tuple(names), codes.to_numpy())
+
+    @cached_property
+    def is_complete(self) -> bool:
+        """Whether every row is in a named group."""
+        return bool(self.codes.max(initial=0) < len(self.names))
+
+    def on_rows(self, rows: Ints | None) -> "Grouping":
+        return replace(self, codes=pick(self.codes, rows))
+
+    def divide(self, rows: Ints | None) -> list[Ints]:
+        """Those of `rows` in each named group, and last those in none."""
+        codes = pick(self.codes, rows)
+        order = codes.argsort(kind="stable")
+        ends = np.bincount(codes, minlength=len(self.names) + 1).cumsum()
+        return np.split(order if rows is None else rows[order], ends[:-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Which rows a model was fitted on, and which were kept to tune and to judge it."""
+
+    groups: Grouping
+    roles: dict[str, Role]
+    """By name, in the order in which they are used. A group may have none."""
+
+    @property
+    def names(self) -> list[str]:
+        return [*self.roles, *(name for name in self.groups.names if name not in self.roles)]
+
+    @property
+    def headline(self) -> str:
+        """The rows whose figures lead: the test rows, or else those of validation."""
+        return self._first("test") or self._first("validation") or self.names[0]
+
+    @property
+    def for_tuning(self) -> str | None:
+        """The rows that a rule is fitted on. Training rows would flatter it, so never those."""
+        return self._first("validation") or self._first("test")
+
+    def _first(self, role: Role) -> str | None:
+        return next((name for name, own in self.roles.items() if own == role), None)

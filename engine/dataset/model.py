@@ -1,0 +1,94 @@
+"""One classifier's output on the rows of a dataset."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..base.arrays import Floats, Ints, Mask, pick
+
+NO_CLASS = -1
+"""Stands where the place of a class would, for a row that has none."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Has exactly one of `score`, `by_class` and `predicted`, with an element for each row.
+
+    Classes are given by their place in `Dataset.classes`. On a row that the model does not
+    cover, a score is NaN and a prediction is `NO_CLASS`.
+    """
+
+    id: str
+    """Stays the same whichever class is positive and whatever other models are beside it."""
+    name: str
+    score: Floats | None = None
+    by_class: Mapping[int, Floats] = field(default_factory=dict)
+    predicted: Ints | None = None
+    names_by_class: Mapping[int, str] = field(default_factory=dict)
+    """With two classes, a model may go by the name of the positive one's column."""
+
+    @property
+    def is_hard(self) -> bool:
+        return self.predicted is not None
+
+    @cached_property
+    def covered(self) -> Mask | None:
+        """The rows on which it has an answer; `None` for all."""
+        if self.predicted is not None:
+            missing = self.predicted == NO_CLASS
+        elif self.score is not None:
+            missing = np.isnan(self.score)
+        else:
+            first, *others = self.by_class.values()
+            missing = np.isnan(first)
+            for scores in others:
+                missing |= np.isnan(scores)
+        return ~missing if missing.any() else None
+
+    def name_for(self, positive: int) -> str:
+        return self.names_by_class.get(positive, self.name)
+
+    def scores_for(self, positive: int, rows: Ints | None = None) -> Floats:
+        """How much each row, or each of `rows`, looks like that class."""
+        if self.score is not None:
+            return pick(self.score, rows)
+        if self.predicted is not None:
+            return np.asarray(pick(self.predicted, rows) == positive, np.float64)
+        if positive in self.by_class:
+            return pick(self.by_class[positive], rows)
+        any_scores = pick(next(iter(self.by_class.values())), rows)
+        return np.full_like(any_scores, -np.inf)  # a class that it never learnt
+
+    def winners(self) -> Ints:
+        """The class predicted for each row. A tie goes to the first class."""
+        if self.predicted is not None:
+            return self.predicted
+        first, *others = sorted(self.by_class)
+        best = self.by_class[first].copy()
+        winners = np.full(len(best), first, np.int16)
+        for place in others:
+            winners[self.by_class[place] > best] = place
+            np.maximum(best, self.by_class[place], out=best)
+        return winners
+
+    def on_rows(self, rows: Ints | None) -> "Model":
+        """With only these rows. A row numbered -1 is a new one that it does not cover."""
+        if rows is None:
+            return self
+        is_new = rows < 0
+
+        def take(values: NDArray[Any], missing: float) -> NDArray[Any]:
+            taken = values[rows]
+            taken[is_new] = missing
+            return taken
+
+        return replace(
+            self,
+            score=None if self.score is None else take(self.score, np.nan),
+            by_class={place: take(scores, np.nan) for place, scores in self.by_class.items()},
+            predicted=None if self.predicted is None else take(self.predicted, NO_CLASS),
+        )

@@ -1,0 +1,148 @@
+"""Which rows are judged. These are rules, not lists, so they can be saved and used on new data."""
+
+import operator
+import re
+from dataclasses import dataclass, replace
+from functools import reduce
+from typing import Literal, cast
+
+import numpy as np
+import polars as pl
+
+from ..base import display
+from ..base.arrays import Ints, Mask
+from ..base.errors import Problem
+from ..base.numerals import guess_numbers
+from ..base.spelling import find_name
+from ..base.translation import _
+from .columns import Columns
+from .dataset import Dataset
+from .grouping import MISSING, as_keys, as_texts
+
+Operator = Literal["=", "!=", "<", "<=", ">", ">=", "no number"]
+
+SYMBOLS: dict[Operator, str] = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
+_ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_DATE = r"^[0-9]{4}-[0-9]{2}(-[0-9]{2}.*)?$"
+
+
+@dataclass(frozen=True)
+class Filter:
+    """A condition on one column."""
+
+    column: str
+    operator: Operator
+    values: tuple[str, ...] = ()
+    """For `=` any of these, and for `!=` none. The others compare with one number or date."""
+    match_case: bool = False
+
+    @staticmethod
+    def parse(text: str, columns: Columns) -> "Filter":
+        """From `site=north`, `age>=65` and the like. A column's name may hold such signs too."""
+        plain = text.replace("≥", ">=").replace("≤", "<=").replace("≠", "!=")
+        signs = list(re.finditer(r"[<>!=]=|[<>=]", plain))
+        if not signs:
+            raise Problem(
+                _("“{text}” is not a filter. Write one like site=north or age>=65.", text=text)
+            )
+        # "age>" passes for "age" when punctuation is ignored, so the exact name goes first.
+        exact = (sign for sign in signs if plain[: sign.start()].strip() in columns.names)
+        sign = next(exact, signs[0])
+        column = columns.find(plain[: sign.start()].strip())
+        written = cast(Operator, sign[0].replace("==", "="))
+        return Filter.of(column, written, plain[sign.end() :])
+
+    @staticmethod
+    def of(column: str, operator: Operator, typed: str) -> "Filter":
+        """With a value as a person types it."""
+        value = typed.strip()
+        if operator in _ORDERS and not re.match(_DATE, value):
+            value = display.exact(display.read_number(value, "number"))
+        return Filter(column, operator, (value or MISSING,))
+
+    def describe(self) -> str:
+        if self.operator == "no number":
+            return f"{self.column} = {MISSING}"
+        return f"{self.column} {SYMBOLS[self.operator]} {display.listing(self.values, 4)}"
+
+    def members(self, columns: Columns) -> Mask:
+        cells = columns.cells(columns.find(self.column))
+        if self.operator in ("=", "!="):
+            is_among = self._is_among(cells, self.match_case or columns.match_case)
+            return is_among if self.operator == "=" else ~is_among
+        if self.operator == "no number":
+            return np.isnan(guess_numbers(cells)[0])
+        compare, [limit] = _ORDERS[self.operator], self.values
+        if re.match(_DATE, limit):  # such dates sort as text, and a day holds all of its hours
+            texts = as_texts(cells).str.replace("T", " ")
+            start = texts.str.slice(0, len(limit))
+            is_met = texts.str.contains(_DATE) & compare(start, limit.replace("T", " "))
+            return np.asarray(is_met.to_numpy())
+        return np.asarray(compare(guess_numbers(cells)[0], float(limit)))
+
+    def _is_among(self, cells: pl.Series, match_case: bool) -> Mask:
+        distinct, wanted = cells.unique(), pl.Series(self.values, dtype=pl.String)
+        keys = as_keys(as_texts(distinct), match_case)
+        is_wanted = keys.is_in(as_keys(wanted, match_case).implode())
+        if cells.dtype.is_numeric():  # so that 0.10 finds 0.1
+            numbers = pl.Series(guess_numbers(wanted)[0], nan_to_null=True)
+            is_wanted |= distinct.cast(pl.Float64).is_in(numbers.implode()).fill_null(False)
+        return cells.is_in(distinct.filter(is_wanted).implode(), nulls_equal=True).to_numpy()
+
+
+@dataclass(frozen=True)
+class Subset:
+    """The rows of one split, or of all, that meet every filter."""
+
+    split: str | None = None
+    filters: tuple[Filter, ...] = ()
+
+    @staticmethod
+    def headline(dataset: Dataset) -> "Subset":
+        return Subset(dataset.split.headline if dataset.split else None)
+
+    def narrowed(self, dataset: Dataset, *filters: Filter) -> "Subset":
+        """With more filters. One on the split's own column replaces the choice of split."""
+        subset, split = self, dataset.split
+        for one in filters:
+            if split and one.column == split.groups.column:
+                is_single = one.operator == "=" and len(one.values) == 1
+                chosen = find_name(one.values[0], split.names) if is_single else None
+                subset = replace(subset, split=chosen)
+                if chosen:
+                    continue
+            if one not in subset.filters:
+                subset = replace(subset, filters=(*subset.filters, one))
+        return subset
+
+    def without(self, *filters: Filter) -> "Subset":
+        return replace(self, filters=tuple(one for one in self.filters if one not in filters))
+
+    def in_split(self, dataset: Dataset, name: str | None) -> "Subset":
+        """The same kind of rows in another split, or with `None` in all of them."""
+        column = dataset.split.groups.column if dataset.split else None
+        return Subset(name, tuple(one for one in self.filters if one.column != column))
+
+    def for_tuning(self, dataset: Dataset) -> "Subset":
+        """The rows on which a rule is fitted while these are judged."""
+        if dataset.split is None:
+            return self
+        if dataset.split.for_tuning is None:
+            raise Problem(_("A rule is never fitted on training rows, and there are no others."))
+        return self.in_split(dataset, dataset.split.for_tuning)
+
+    def rows(self, dataset: Dataset) -> Ints | None:
+        """In ascending order; `None` for all."""
+        masks = [one.members(dataset.columns) for one in self.filters]
+        if self.split is not None and dataset.split:
+            groups = dataset.split.groups
+            masks.append(groups.codes == groups.names.index(self.split))
+        return np.flatnonzero(reduce(np.logical_and, masks)) if masks else None
+
+    def describe(self) -> str:
+        """Its conditions as a list; empty for all rows."""
+        split = [] if self.split is None else [_("split = {name}", name=self.split)]
+        return ", ".join(split + [one.describe() for one in self.filters])
+
+
+ALL_ROWS = Subset()

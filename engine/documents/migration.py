@@ -1,0 +1,52 @@
+"""Older `.limen` documents, rewritten as today's so that they give the figures that they gave."""
+
+import math
+from typing import Any
+
+Json = dict[str, Any]
+
+
+def from_format_1(old: Json) -> Json:
+    """Format 1 pooled all rows, judged models on the rows they shared, and counted by weights."""
+    choices = {**old["columns"], "positive": old["positive"], "pool": True, "shared_rows": True}
+    choices["count"] = choices.pop("weight", None)
+    labels = old["labels"] or {}
+    choices["labels_file"] = labels.get("path")
+    return {
+        "format": 2,
+        "main": {**old["data"], "choices": choices, "labels_sha256": labels.get("sha256")},
+        "models": [_model(model) for model in old["models"]],
+        "shown_model": old["shown_model"],
+        "conditions": old["conditions"],
+        "subset": _subset(old["slice"]),
+    }
+
+
+def _model(old: Json) -> Json:
+    is_tuned = {True: True, False: False}[old["tuned_on_this_data"]]
+    kept = {key: old[key] for key in ("name", "threshold", "lower_is_positive", "rule")}
+    return kept | {"fitted_on": _subset(old["tuned_on_slice"]) if is_tuned else None}
+
+
+def _subset(old: Json | None) -> Json:
+    """A slice was one value, all values but some, a bin, or the cells that fell in no bin."""
+    if old is None:
+        return {}
+    column = {"column": old["column"], "match_case": True}
+    if old["other_than"]:
+        return {"filters": [column | {"operator": "!=", "values": old["other_than"]}]}
+    if not old["bounds"]:
+        return {"filters": [column | {"operator": "=", "values": [old["value"]]}]}
+    low, high = map(float, old["bounds"])
+    if low > high:
+        return {"filters": [column | {"operator": "no number"}]}
+    limits = {}
+    if low > -math.inf or high == math.inf:
+        limits[">="] = low
+    if high < math.inf:
+        limits["<"] = high
+    filters = (
+        column | {"operator": operator, "values": [repr(limit).removesuffix(".0")]}
+        for operator, limit in limits.items()
+    )
+    return {"filters": list(filters)}

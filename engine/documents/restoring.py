@@ -1,0 +1,96 @@
+"""Putting saved decisions back on their data, or on new data. Nothing is tuned again."""
+
+from dataclasses import replace
+
+from ..analysis.settings import Policy, Settings
+from ..base import display
+from ..base.errors import Problem
+from ..base.files import sha256_of
+from ..base.translation import _
+from ..dataset.dataset import Dataset
+from ..dataset.subset import Subset
+from .saved import Saved, SavedModel
+from .study import Study
+
+
+def restored_settings(saved: Saved, study: Study, is_other_data: bool) -> tuple[Study, Settings]:
+    """The study comes back with a note for each file that has changed."""
+    changed = [
+        _(
+            "{name} has changed since this analysis was saved. The thresholds are as saved.",
+            name=path.name,
+        )
+        for path, digest in saved.files.items()
+        if not is_other_data and path in study.inputs and sha256_of(path) != digest
+    ]
+    dataset = _with_saved_names(study.dataset, saved, is_other_data)
+    dataset = replace(dataset, notes=(*changed, *dataset.notes))
+    policies = _policies(saved.models, dataset)
+    if dataset.positive not in (saved.main.choices.positive, None):
+        policies = [policy.without_rule() for policy in policies]
+    elif is_other_data or changed:
+        policies = [policy.for_other_rows() for policy in policies]
+    else:
+        policies = [_on_same_rows(policy, saved, study) for policy in policies]
+    subset = saved.subset
+    if is_other_data or not _has_split(dataset, subset) or (study.test and not saved.test):
+        subset = Subset.headline(dataset).narrowed(dataset, *subset.filters)
+    settings = replace(
+        Settings.initial(dataset),
+        policies=tuple(policies),
+        model=saved.shown_model if len(policies) == len(saved.models) else 0,
+        conditions=saved.conditions,
+        subset=subset,
+    )
+    return replace(study, dataset=dataset), settings
+
+
+def _with_saved_names(dataset: Dataset, saved: Saved, is_other_data: bool) -> Dataset:
+    """A model that took its file's name keeps it when the analysis refers to a copy."""
+    if is_other_data or not saved.added:
+        return dataset
+    names = {model.id: model.name for model in saved.models}
+    models = (
+        model if model.names_by_class else replace(model, name=names.get(model.id, model.name))
+        for model in dataset.models
+    )
+    return replace(dataset, models=tuple(models))
+
+
+def _policies(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[Policy]:
+    """Each threshold with its own model. A rule says nothing of another column."""
+    by_id = {model.id: model.policy for model in saved}
+    by_name = {model.name: model.policy for model in saved}
+    names = dataset.model_names(dataset.positive)
+    found = [
+        by_id.get(model.id) or by_name.get(name)
+        for model, name in zip(dataset.models, names, strict=True)
+    ]
+    if not any(found) and len(found) == len(saved):
+        return [model.policy.without_rule() for model in saved]
+    is_each_kept = sum(policy is not None for policy in found) == len(saved)
+    needing = (
+        policy for policy, model in zip(found, dataset.models, strict=True) if not model.is_hard
+    )
+    if is_each_kept or all(needing):
+        return [policy or Policy() for policy in found]
+    text = _(
+        "The analysis has thresholds for {saved}, not {found}.",
+        saved=display.listing(by_name),
+        found=display.listing(names),
+    )
+    raise Problem(text)
+
+
+def _on_same_rows(policy: Policy, saved: Saved, study: Study) -> Policy:
+    """With the rows that it was fitted on as the study now names them."""
+    fitted_on = policy.fitted_on
+    if fitted_on is None:
+        return policy
+    if study.test and not saved.test and not study.main.dataset.split:
+        return replace(policy, fitted_on=fitted_on.for_tuning(study.dataset))
+    return policy if _has_split(study.dataset, fitted_on) else policy.for_other_rows()
+
+
+def _has_split(dataset: Dataset, subset: Subset) -> bool:
+    return subset.split is None or bool(dataset.split and subset.split in dataset.split.names)

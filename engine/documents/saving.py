@@ -1,0 +1,67 @@
+"""Writing an analysis, with a copy of any table that has no lasting file of its own."""
+
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from ..base.examples import DATA
+from ..base.files import check_destination, has_changed, sha256_of, stamp_of, write_whole
+from ..reading.interpret import Reading
+from ..reports.exports import write_table
+from .opening import Document
+from .saved import FORMAT, Saved, SavedModel, SavedTable
+from .study import Study
+
+
+def save(document: Document, path: Path) -> Study:
+    """The study that is returned refers to any copies that were made."""
+    study, analysis, settings = document.study, document.analysis, document.analysis.settings
+    check_destination(path, study.inputs)
+    study = replace(
+        study,
+        main=_on_disk(study.main, path),
+        test=study.test and _on_disk(study.test, path),
+        added=tuple(_on_disk(reading, path) for reading in study.added),
+        copied_from=tuple(dict.fromkeys(study.inputs)),
+    )
+    main = _saved_table(study.main)
+    saved = Saved(
+        FORMAT,
+        replace(main, choices=replace(main.choices, positive=settings.chosen_positive)),
+        tuple(
+            SavedModel.of(one.name, one.sample.model.id, one.settings.policy)
+            for one in analysis.each_model()
+        ),
+        _saved_table(study.test) if study.test else None,
+        tuple(map(_saved_table, study.added)),
+        settings.model,
+        settings.conditions,
+        settings.subset,
+    )
+    write_whole(path, saved.encoded(path.resolve().parent), study.inputs)
+    return study
+
+
+def _saved_table(reading: Reading) -> SavedTable:
+    path, choices = reading.table.path, reading.settled
+    assert path is not None
+    labels = choices.labels_file
+    return SavedTable(path, sha256_of(path), choices, sha256_of(labels) if labels else None)
+
+
+def _on_disk(reading: Reading, beside: Path) -> Reading:
+    is_lasting = all(
+        table.path and table.path.parent != DATA and not has_changed(table.path, table.stamp)
+        for table in filter(None, (reading.table, reading.table.labels_from))
+    )
+    if is_lasting:
+        return reading
+    # Never over an older copy: the older analysis must stay whole if this save fails.
+    names = (f"{beside.stem}.predictions{'' if n == 1 else f'-{n}'}.parquet" for n in count(1))
+    path = next(path for name in names if not (path := beside.absolute().with_name(name)).exists())
+    write_table(reading.table.frame, path)
+    table = replace(
+        reading.table, path=path, stamp=stamp_of(path), labels_from=None, joined={}, sheets=()
+    )
+    choices = replace(reading.settled, labels_file=None, sheet=None)
+    return replace(reading, as_read=table, table=table, choices=choices)

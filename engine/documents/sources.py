@@ -1,0 +1,159 @@
+"""Reading a study's tables in turn, stopping at the first about which there is a doubt."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..base.progress import Progress, silent
+from ..base.spelling import find_name
+from ..reading.choices import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, Choices
+from ..reading.doubts import Question
+from ..reading.formats.files import read_table
+from ..reading.interpret import Reading, interpret
+from ..reading.schema import Schema
+from ..reading.table import Table
+from .study import Study, added_id
+
+Directions = Mapping[str, bool]
+"""By model id, whether lower scores mean positive."""
+
+
+@dataclass(frozen=True, eq=False)
+class Unread:
+    table: Table | Path
+    choices: Choices | None = None
+    """`None` takes after the main table's."""
+    may_lack_design: bool = False
+    """For new data under old choices, which need not have the old splits, folds or clusters."""
+
+
+Source = Unread | Reading
+
+
+@dataclass(frozen=True, eq=False)
+class Sources:
+    main: Source
+    test: Source | None = None
+    added: tuple[Source, ...] = ()
+
+    @staticmethod
+    def of(study: Study) -> "Sources":
+        return Sources(study.main, study.test, study.added)
+
+    @staticmethod
+    def around(main: Source, study: Study, from_disk: bool = False) -> "Sources":
+        """The study's other tables, to be read again beside a new reading of its main one."""
+
+        def again(reading: Reading) -> Unread:
+            path = reading.table.path
+            return Unread(path if from_disk and path else reading.as_read, reading.settled)
+
+        return Sources(main, study.test and again(study.test), tuple(map(again, study.added)))
+
+
+class Unsettled(Question):
+    """One of the tables raised doubts. The window answers them, and goes on from there."""
+
+    def __init__(
+        self,
+        reading: Reading,
+        beside: Schema | None,
+        with_answer: Callable[[Reading], Sources],
+        model_id: Callable[[str], str] = str,
+    ) -> None:
+        super().__init__(*reading.schema.doubts)
+        self.reading, self.beside, self.with_answer = reading, beside, with_answer
+        self.model_id = model_id
+        """From a model's id in this table to its id in the study."""
+
+
+def read_study(sources: Sources, progress: Progress = silent) -> Study:
+    """May raise `Unsettled`."""
+    added = [_loaded(source, progress) for source in sources.added]
+    main = _read_main(_loaded(sources.main, progress), added, progress)
+    done = Sources(main, sources.test, tuple(added))
+    if main.built is None:
+        raise Unsettled(main, None, lambda answer: replace(done, main=answer))
+    test = None
+    if sources.test:
+        like_main = replace(main.settled, split_column=None)
+        test = _read_beside(_loaded(sources.test, progress), main, like_main, progress)
+        if test.built is None:
+            raise Unsettled(test, main.schema, lambda answer: replace(done, test=answer))
+    # An added table brings models, not a design or weights.
+    said = replace(main.choices.without_design(), label=main.schema.label, weight=None, count=None)
+    if isinstance(sources.main, Unread) and sources.main.choices:
+        named = sources.main.choices
+        said = replace(said, scores=named.scores, predictions=named.predictions)
+    else:
+        said = replace(said, scores=(), predictions=(), score_of=None, class_order=())
+    readings: list[Reading] = []
+    for source in added:
+        readings.append(_read_beside(source, main, said, progress))
+        if readings[-1].built is None:
+            raise _unsettled_addition(replace(done, test=test), main, readings)
+    return Study.of(main, test, readings)
+
+
+def _unsettled_addition(sources: Sources, main: Reading, readings: list[Reading]) -> Unsettled:
+    *settled, doubtful = readings
+
+    def with_answer(answer: Reading) -> Sources:
+        return replace(sources, added=(*settled, answer, *sources.added[len(readings) :]))
+
+    return Unsettled(doubtful, main.schema, with_answer, lambda own: added_id(len(settled), own))
+
+
+def _loaded(source: Source, progress: Progress) -> Source:
+    if isinstance(source, Reading) or isinstance(source.table, Table):
+        return source
+    return replace(
+        source, table=read_table(source.table, (source.choices or Choices()).sheet, progress)
+    )
+
+
+def _read_main(source: Source, added: list[Source], progress: Progress) -> Reading:
+    if isinstance(source, Reading):
+        return source
+    assert isinstance(source.table, Table)
+    choices = source.choices or Choices()
+    if source.may_lack_design:
+        choices = _present_in(source.table, choices, DESIGN_COLUMNS)
+    # A model's column that was named once for all the tables need be in only one of them.
+    elsewhere = [one.table for one in added if isinstance(one, Unread) and one.choices is None]
+    theirs = {
+        name
+        for name in (*choices.scores, *choices.predictions)
+        if not _has(source.table, name)
+        if any(isinstance(table, Table) and _has(table, name) for table in elsewhere)
+    }
+    return interpret(source.table, choices.releasing(theirs), progress)
+
+
+def _read_beside(source: Source, main: Reading, inherited: Choices, progress: Progress) -> Reading:
+    if isinstance(source, Reading):
+        return source
+    assert isinstance(source.table, Table)
+    choices = source.choices
+    if choices is None:
+        choices = replace(inherited, labels_file=None, sheet=None, shared_rows=False)
+        choices = _present_in(source.table, choices, (*SINGLE_COLUMNS, *SEVERAL_COLUMNS, "id"))
+    choices = replace(choices, positive=main.schema.positive)
+    return interpret(source.table, choices, progress, main.schema)
+
+
+def _present_in(table: Table, choices: Choices, fields: tuple[str, ...]) -> Choices:
+    """Without the columns, in those fields, that the table lacks."""
+    kept: dict[str, Any] = {}
+    for field in fields:
+        value = getattr(choices, field)
+        if isinstance(value, tuple):
+            kept[field] = tuple(name for name in value if _has(table, name))
+        elif value and not _has(table, value):
+            kept[field] = None
+    return replace(choices, **kept)
+
+
+def _has(table: Table, name: str) -> bool:
+    return any(find_name(one, table.columns) for one in (name, f"{name}[0]"))

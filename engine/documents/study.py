@@ -1,0 +1,167 @@
+"""A dataset with the tables that it was made from."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from ..base import display
+from ..base.errors import Problem
+from ..base.spelling import compact, unused_name
+from ..base.translation import _, ngettext
+from ..dataset import combine
+from ..dataset.dataset import Dataset
+from ..dataset.model import Model
+from ..reading.classes import Classes
+from ..reading.conventions import PREDICTION_WORDS, SCORE_WORDS, tokens
+from ..reading.interpret import Reading
+from ..reading.join import matching_rows
+from ..reading.limits import MOST_MODELS
+from ..reading.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    main: Reading
+    test: Reading | None
+    """More rows for the same models, which lead while those of `main` serve for tuning."""
+    added: tuple[Reading, ...]
+    """More models for the same rows."""
+    dataset: Dataset
+    copied_from: tuple[Path, ...] = ()
+    """Files whose tables were saved as copies. They are still not to be written to."""
+
+    @staticmethod
+    def of(main: Reading, test: Reading | None = None, added: Sequence[Reading] = ()) -> "Study":
+        others = [one.dataset for one in (test, *added) if one]
+        classes = Classes.of({name for one in (main.dataset, *others) for name in one.classes})
+        dataset = main.dataset
+        if others:
+            dataset = combine.with_classes(dataset, classes.names)
+        if test:
+            dataset = _with_test_rows(dataset, combine.with_classes(test.dataset, classes.names))
+        if added:
+            name_of = _file_namer([one.table for one in (main, *added)])
+            dataset = replace(dataset, models=_named(dataset.models, name_of(main.table)))
+            for number, reading in enumerate(added):
+                other = combine.with_classes(reading.dataset, classes.names)
+                key = reading.choices.id
+                dataset = _with_models(dataset, other, key, number, name_of(reading.table))
+        if main.choices.shared_rows:
+            dataset = combine.on_shared_rows(dataset)
+        return Study(main, test, tuple(added), dataset)
+
+    @property
+    def readings(self) -> list[Reading]:
+        return [one for one in (self.main, self.test, *self.added) if one]
+
+    @property
+    def tables(self) -> list[Table]:
+        """Those of labels too."""
+        pairs = ((one.table, one.table.labels_from) for one in self.readings)
+        return [table for pair in pairs for table in pair if table]
+
+    @property
+    def inputs(self) -> list[Path]:
+        """The files that this came from, which are never written to."""
+        return [*(table.path for table in self.tables if table.path), *self.copied_from]
+
+    @property
+    def is_only_in_memory(self) -> bool:
+        return any(table.path is None for table in self.tables)
+
+    @property
+    def folder(self) -> Path:
+        """Where the paths in its cells start from."""
+        return self.main.table.path.parent if self.main.table.path else Path.cwd()
+
+
+def added_id(number: int, own_id: str) -> str:
+    """What a model of an added table goes by, so that two tables can each have a `score`."""
+    return f"{number + 2}:{own_id}"
+
+
+def _with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:
+    if test.label is None:
+        raise Problem(_("{name} has no true labels, which test rows need.", name=test.name))
+    if test.split:
+        text = _("{name} has splits of its own. Open it by itself to use them.", name=test.name)
+        raise Problem(text)
+    return combine.with_test_rows(dataset, test)
+
+
+def _with_models(
+    dataset: Dataset, other: Dataset, key: str | None, number: int, file_name: str
+) -> Dataset:
+    if dataset.has_many_classes and not other.has_many_classes:
+        text = _(
+            "{name} has one score, and these {count} classes need one each.",
+            name=other.name,
+            count=len(dataset.classes),
+        )
+        raise Problem(text)
+    if len(dataset.models) + len(other.models) > MOST_MODELS:
+        raise Problem(_("That would be more models than the limit, {limit}.", limit=MOST_MODELS))
+    rows = matching_rows(dataset, other, key)
+    is_matched = rows >= 0
+    if not is_matched.any():
+        raise Problem(_("{name} is not about the same rows: no id matches.", name=other.name))
+    differing = np.count_nonzero(other.truth[rows[is_matched]] != dataset.truth[is_matched])
+    if other.label and differing:
+        text = ngettext(
+            "{name} is not about the same rows: its truth differs on {count} row.",
+            "{name} is not about the same rows: its truth differs on {count} rows.",
+            int(differing),
+            name=other.name,
+            count=display.count(int(differing)),
+        )
+        raise Problem(text)
+    taken, models = dataset.model_names(dataset.positive), []
+    for model in _named(other.models, file_name):
+        name = model.name_for(dataset.classes.index(dataset.positive or dataset.classes[0]))
+        if name in taken:
+            model = _renamed(model, unused_name(f"{name} {file_name}".strip(), taken))
+        models.append(replace(model, id=added_id(number, model.id)).on_rows(rows))
+    notes = [*dataset.notes, *other.notes]
+    if unmatched := len(other) - int(np.count_nonzero(is_matched)):
+        notes.append(
+            ngettext(
+                "{count} row of {name} matches none here, and is not used.",
+                "{count} rows of {name} match none here, and are not used.",
+                unmatched,
+                count=display.count(unmatched),
+                name=other.name,
+            )
+        )
+    return replace(
+        combine.with_models(dataset, models),
+        omissions=dataset.omissions + combine.omissions_from(other),
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def _file_namer(tables: Sequence[Table]) -> Callable[[Table], str]:
+    """Each table's name without its ending; its folder's, where runs wrote files of one name."""
+    stems = [table.name.partition(".")[0] for table in tables]
+
+    def name_of(table: Table) -> str:
+        stem = table.name.partition(".")[0]
+        return table.path.parent.name if table.path and stems.count(stem) > 1 else stem
+
+    return name_of
+
+
+def _named(models: Sequence[Model], file_name: str) -> tuple[Model, ...]:
+    """A table's only model, if it is called no more than `score` or `p1`, takes the table's
+    name."""
+    if len(models) > 1:
+        return tuple(models)
+    [model] = models
+    words = tokens(model.name) - {compact(model.name)} or {compact(model.name)}
+    is_plain = words <= SCORE_WORDS | PREDICTION_WORDS | {"y"}
+    return (_renamed(model, file_name) if is_plain and file_name else model,)
+
+
+def _renamed(model: Model, name: str) -> Model:
+    return replace(model, name=name, names_by_class={})

@@ -1,0 +1,1 @@
+"""The functions that a script calls. Their names are exported by `limen.engine`."""

@@ -1,0 +1,173 @@
+"""One model from two arrays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, overload
+
+import numpy as np
+import polars as pl
+from numpy.typing import ArrayLike
+
+from ..analysis.analysis import Analysis
+from ..base.arrays import Floats, Mask, as_weights
+from ..base.errors import Problem
+from ..base.translation import _
+from ..dataset.columns import Columns
+from ..dataset.dataset import Dataset, Sampling
+from ..dataset.model import Model
+from ..metrics.ranking import Ranking
+from ..reading.choices import Choices
+from ..reading.classes import Classes, class_name
+from ..reading.formats.files import read_frame
+from ..reading.interpret import interpret
+from .frames import labelled_scores
+
+
+@dataclass(frozen=True, eq=False)
+class _NamedRanking(Ranking):
+    positive: str = "1"
+
+
+@overload
+def evaluate(
+    labels: ArrayLike,
+    scores: Sequence[float],
+    *,
+    positive: Any = None,
+    weights: ArrayLike | None = None,
+    lower_is_positive: bool = False,
+) -> Ranking: ...
+@overload
+def evaluate(
+    labels: ArrayLike,
+    scores: ArrayLike,
+    *,
+    positive: Any = None,
+    weights: ArrayLike | None = None,
+    lower_is_positive: bool = False,
+) -> Any: ...
+def evaluate(
+    labels: ArrayLike,
+    scores: ArrayLike,
+    *,
+    positive: Any = None,
+    weights: ArrayLike | None = None,
+    lower_is_positive: bool = False,
+) -> Ranking | Analysis:
+    """Judge one model from its scores and the true labels.
+
+    The scores are sorted once. After that a threshold costs two binary searches.
+
+    Parameters
+    ----------
+    labels
+        The true classes, shape (rows,).
+    scores
+        Shape (rows,); or (rows, classes) as `predict_proba` returns, with the columns in
+        the sorted order of the classes. None may be NaN.
+    positive
+        The positive class. It may be left out where convention settles it: 1, True,
+        "yes" and the like.
+    weights
+        Shape (rows,), each finite and zero or more.
+    lower_is_positive
+        Whether a row is flagged at or under a threshold, not at or over it.
+
+    Returns
+    -------
+    A `Ranking`, with `roc_auc`, `average_precision` and `at(threshold)`. For a matrix of over
+    two classes and no `positive`, an `Analysis`, whose `confusion` has the figures of them
+    all. `summarise` takes either.
+
+    Raises
+    ------
+    Problem
+        If the arrays do not fit together, or the positive class is not known.
+
+    Examples
+    --------
+    >>> from limen.engine import evaluate
+    >>> evaluate(["no", "no", "yes", "yes"], [0.1, 0.6, 0.4, 0.9]).roc_auc
+    0.75
+    >>> probabilities = [[0.8, 0.1, 0.1], [0.2, 0.5, 0.3], [0.1, 0.6, 0.3], [0.1, 0.2, 0.7]]
+    >>> evaluate(["cat", "dog", "owl", "owl"], probabilities).confusion.accuracy
+    0.75
+    """
+    truth = np.asarray(labels)
+    try:
+        values = np.asarray(scores, np.float64)
+        counted = None if weights is None else np.asarray(weights, np.float64)
+    except (TypeError, ValueError) as error:
+        raise Problem(_("Scores and weights must be numbers: {cause}.", cause=error)) from error
+    _check(truth, values, counted)
+    if values.ndim == 2 and values.shape[1] > 1:
+        dataset = _from_matrix(truth, values, counted, positive)
+        if dataset.positive is None:
+            return Analysis.of(dataset)
+        name, place = dataset.positive, dataset.classes.index(dataset.positive)
+        is_positive, values = dataset.truth == place, dataset.models[0].scores_for(place)
+    else:
+        name, is_positive = _positives(truth, positive)
+    row_weights = None if counted is None else as_weights(counted)
+    ranked = Ranking.of(is_positive, values.reshape(-1), row_weights, lower_is_positive)
+    return _NamedRanking(*ranked.sides, ranked.sign, positive=name)
+
+
+def _check(truth: Any, scores: Floats, weights: Floats | None) -> None:
+    shapes = {array.shape for array in (truth, weights) if array is not None}
+    shapes.add(scores.shape[:1] if scores.ndim == 2 else scores.shape)
+    if len(shapes) > 1 or truth.ndim != 1 or not scores.size:
+        text = _(
+            "The arrays must be flat, filled and equally long, not {shapes}.", shapes=sorted(shapes)
+        )
+        raise Problem(text)
+    if np.isnan(scores.min()) or (truth.dtype.kind == "f" and np.isnan(truth.min())):
+        raise Problem(_("Some labels or scores are NaN. Leave those rows out first."))
+    if weights is not None and not ((weights >= 0) & (weights < np.inf)).all():
+        raise Problem(_("Weights must be finite, and zero or more."))
+
+
+def _from_matrix(truth: Any, scores: Floats, weights: Floats | None, positive: Any) -> Dataset:
+    frame, said = labelled_scores(truth, scores)
+    if weights is not None:
+        frame, said = frame.with_columns(weight=weights), said | {"weight": "weight"}
+    name = None if positive is None else class_name(positive)
+    choices = Choices(**said, positive=name, keep_na=True, letter_case="keep")
+    reading = interpret(read_frame(frame, _("arrays")), choices)
+    if any(doubt.field == "positive" for doubt in reading.schema.doubts) and positive is None:
+        raise _ask_for_positive()
+    if reading.dataset.dropped_rows:
+        raise Problem(_("Some labels or scores are NaN. Leave those rows out first."))
+    return reading.dataset
+
+
+def _positives(truth: Any, positive: Any) -> tuple[str, Mask]:
+    if positive is None and truth.dtype.kind in "biu" and truth.min() >= 0 and truth.max() <= 1:
+        return class_name(truth.dtype.type(1)), np.asarray(truth, bool)
+    if positive is None:
+        values = {class_name(value): value for value in set(truth.tolist())}
+        classes = Classes.of(values)
+        if classes.conventional_positive is None or "" in values:
+            raise _ask_for_positive()
+        positive = values[classes.names[classes.conventional_positive]]
+    is_positive: Mask = truth == positive
+    if not is_positive.any() and (truth != truth[0]).any():
+        raise Problem(_("No label equals the positive class, {name}.", name=repr(positive)))
+    return class_name(positive), is_positive
+
+
+def _ask_for_positive() -> Problem:
+    return Problem(_("Say which of the labels is the positive class, with positive=."))
+
+
+def as_dataset(ranking: Ranking) -> Dataset:
+    """A ranking holds every score and weight, so the rows can be had back, if in another order."""
+    positive = ranking.positive if isinstance(ranking, _NamedRanking) else "1"
+    scores = ranking.sign * np.concatenate([side.scores for side in ranking.sides])
+    truth = np.repeat(np.array([0, 1], np.int8), [len(side.scores) for side in ranking.sides])
+    sampling = Sampling()
+    if running := [side.running for side in ranking.sides if side.running is not None]:
+        sampling = Sampling(np.concatenate(list(map(np.diff, running))), "weight")
+    classes, model = (positive, f"not {positive}"), Model("score", "score", score=scores)
+    columns = Columns(pl.DataFrame({"score": scores}))
+    return Dataset(_("arrays"), "label", classes, truth, positive, (model,), columns, sampling)

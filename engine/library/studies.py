@@ -1,0 +1,199 @@
+"""From a file or a frame to the report that `limen report --json` prints."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from ..analysis.analysis import Analysis
+from ..analysis.overrides import Overrides
+from ..analysis.settings import Settings
+from ..base.errors import Problem
+from ..base.translation import _
+from ..dataset.dataset import Dataset
+from ..decisions.rules import Rule
+from ..documents.sources import Sources, Unread, read_study
+from ..metrics.conditions import AS_IN_FILE, Conditions
+from ..metrics.ranking import Ranking
+from ..reading.choices import SEVERAL_COLUMNS, Choices
+from ..reading.classes import class_name
+from ..reading.doubts import Doubt, Question
+from ..reports.findings import find
+from ..reports.summary import summary_of
+from .arrays import as_dataset
+from .frames import Data, as_source
+
+
+def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: Any) -> Dataset:
+    """Read a study from a file or a data frame, as the window would.
+
+    The columns' meaning and the study's design (stacked models, splits, folds and clusters) are
+    found by convention. Where there is doubt nothing is guessed: the error names the keyword that
+    settles it.
+
+    Parameters
+    ----------
+    path
+        That of a file or folder; or a pandas or Polars frame, or a mapping of names to
+        columns, in its place.
+    add
+        More files or frames with models for the same rows, matched by id or else by order.
+        They need no labels, and may lack some rows.
+    test
+        A file or frame of test rows for the same models.
+    **choices
+        `label`, `scores`, `predictions`, `positive`, `weight`, `count`,
+        `model_columns`, `split_column`, `fold`, `cluster`, `pool`, `shared_rows` and the other
+        fields of `Choices`. Each is the command line's option of that name.
+
+    Returns
+    -------
+    A `Dataset`, for `analyse` or `summarise`.
+
+    Raises
+    ------
+    Problem
+        If the data cannot be read, or can be read in more than one way.
+
+    Examples
+    --------
+    >>> from limen.engine import load
+    >>> dataset = load({
+    ...     "id": [1, 2, 1, 2], "model": ["svm", "svm", "knn", "knn"],
+    ...     "label": [1, 0, 1, 0], "score": [0.9, 0.2, 0.6, 0.7],
+    ... })
+    >>> len(dataset), [model.name for model in dataset.models]
+    (2, ['knn', 'svm'])
+    """
+    others = [add] if not isinstance(add, list | tuple) else add
+    sources = Sources(
+        Unread(as_source(path, _("data")), as_choices(choices)),
+        None if test is None else Unread(as_source(test, _("test data"))),
+        tuple(
+            Unread(as_source(one, _("data {number}", number=number)))
+            for number, one in enumerate(others, 2)
+        ),
+    )
+    try:
+        return read_study(sources).dataset
+    except Question as asked:
+        raise Question(*map(_with_keywords, asked.doubts)) from None
+
+
+def as_choices(keywords: dict[str, Any]) -> Choices:
+    """Forgives one name for several, a list for a tuple, 1 for "1" and text for a path."""
+    said = {key: value for key, value in keywords.items() if value is not None}
+    for key in {*SEVERAL_COLUMNS, "class_order"} & said.keys():
+        said[key] = _several(said[key])
+    if "positive" in said:
+        said["positive"] = class_name(said["positive"]) or str(said["positive"])
+    if "labels_file" in said:
+        said["labels_file"] = Path(said["labels_file"])
+    return Choices(**said)
+
+
+def _several(names: str | Iterable[object]) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(map(str, names))
+
+
+def _with_keywords(doubt: Doubt) -> Doubt:
+    ways = (f"{one.field}={'…' if one.value is None else repr(one.value)}" for one in doubt.answers)
+    advice = _("Answer with {option}.", option=" | ".join(ways))
+    return replace(doubt, text=f"{doubt.text} {advice}")
+
+
+def analyse(
+    dataset: Dataset,
+    *,
+    threshold: float | None = None,
+    choose: Rule | str | None = None,
+    lower_is_positive: bool = False,
+    conditions: Conditions = AS_IN_FILE,
+    where: str | Iterable[str] = (),
+    split: str | None = None,
+) -> Analysis:
+    """Give each model of a dataset a threshold, and judge it there.
+
+    With splits, the test rows are judged, and a rule is fitted on the validation rows.
+
+    Parameters
+    ----------
+    dataset
+        From `load`.
+    threshold
+        For every model. By default 0.5 for scores in [0, 1], 0 for scores that straddle
+        zero, and otherwise their median.
+    choose
+        A rule that picks each model's threshold instead, such as `"f1"`, `"recall>=0.9"`
+        or a `Rule`.
+    lower_is_positive
+        Whether a row is flagged at or under the threshold.
+    conditions
+        The costs of errors, and the prevalence in the field.
+    where
+        Filters such as `"site=north"` or `"age>=65"`. A row must meet them all.
+    split
+        The split to judge, in place of the test rows.
+
+    Returns
+    -------
+    An `Analysis`, to read figures from or to pass to `summarise`.
+
+    Raises
+    ------
+    Problem
+        If no row meets the filters, or no threshold meets the rule.
+
+    Examples
+    --------
+    >>> from limen.engine import analyse, load
+    >>> dataset = load({
+    ...     "split": ["valid"] * 3 + ["test"] * 3,
+    ...     "label": [0, 1, 1, 0, 1, 1], "score": [0.1, 0.3, 0.8, 0.2, 0.25, 0.9],
+    ... })
+    >>> analysis = analyse(dataset, choose="f1")
+    >>> analysis.threshold, analysis.counts.recall
+    (0.3, 0.5)
+    """
+    if threshold is not None and choose is not None:
+        raise Problem(_("Give either a threshold or a rule to choose it by, not both."))
+    rule = Rule.parse(choose) if isinstance(choose, str) else choose
+    said = Overrides(lower_is_positive, threshold, rule, asdict(conditions), _several(where), split)
+    return Analysis.of(dataset, said.applied(Settings.initial(dataset), dataset))
+
+
+def summarise(
+    analysis: Analysis | Dataset | Ranking, by: str | None = None, bootstrap: bool = False
+) -> dict[str, Any]:
+    """Every figure, interval and comparison, as plain data.
+
+    Parameters
+    ----------
+    analysis
+        From `analyse`; or what `load` or `evaluate` returns, at its default threshold.
+    by
+        A column, for the figures of each of its values too.
+    bootstrap
+        Whether to add PR-AUC's interval, which takes a moment.
+
+    Returns
+    -------
+    What `limen report --json` prints. An undefined figure is `None`.
+
+    Raises
+    ------
+    Problem
+        If there is no column `by`.
+
+    Examples
+    --------
+    >>> from limen.engine import evaluate, summarise
+    >>> [model] = summarise(evaluate([0, 0, 1, 1], [0.1, 0.6, 0.4, 0.9]))["models"]
+    >>> model["threshold"], model["tp"], model["fp"], model["roc_auc"]
+    (0.5, 1, 1, 0.75)
+    """
+    if isinstance(analysis, Ranking):
+        analysis = analyse(as_dataset(analysis), lower_is_positive=analysis.sign < 0)
+    elif isinstance(analysis, Dataset):
+        analysis = analyse(analysis)
+    return summary_of(find(analysis, by, bootstrap))

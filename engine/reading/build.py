@@ -1,0 +1,252 @@
+"""From a schema with no doubts to a `Dataset`. Nothing here guesses or asks."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ..base import display
+from ..base.arrays import Floats, Ints, Mask, as_weights, pick
+from ..base.errors import Problem
+from ..base.translation import _, ngettext
+from ..dataset import combine
+from ..dataset.columns import Columns
+from ..dataset.dataset import Dataset, Omission, Sampling
+from ..dataset.model import NO_CLASS, Model
+from ..metrics.ranking import Ranking
+from ..metrics.thresholds import default_threshold, tidy
+from . import conventions
+from .choices import Choices
+from .classes import Classes
+from .layouts.confidence import from_confidence, is_separated
+from .layouts.repeats import cluster_codes
+from .parsed import ParsedTable
+from .resolve import bad_rows
+from .schema import ModelColumns, Schema
+
+
+def build(parsed: ParsedTable, schema: Schema, choices: Choices) -> Dataset:
+    return _Builder(parsed, schema, choices).dataset()
+
+
+class _Builder:
+    """Every array here has an element for each row of the table, until `dataset` picks some."""
+
+    def __init__(self, parsed: ParsedTable, schema: Schema, choices: Choices) -> None:
+        self.parsed, self.table, self.schema, self.choices = parsed, parsed.table, schema, choices
+        self.classes = Classes(schema.classes)
+        self.notes: list[str] = []
+
+    def dataset(self) -> Dataset:
+        schema, table = self.schema, self.table
+        models = [self._model(columns) for columns in schema.models]
+        models += self._compare_with_saved(schema.models[0], models[0])
+        unusable = np.zeros(table.frame.height, bool)
+        truth: Ints = np.full(table.frame.height, NO_CLASS, np.int8)
+        if schema.label:
+            truth = self._places(schema.label)
+            unusable |= truth == NO_CLASS
+        if schema.weight:
+            unusable |= self.parsed.unusable_weights(schema.weight)
+        rows = np.flatnonzero(~unusable) if unusable.any() else None
+        unread = sum(len(one.lines) for one in (*table.malformed, *table.omitted))
+        dataset = Dataset(
+            table.name, schema.label, schema.classes, truth, schema.positive, tuple(models),
+            self._columns(), split=schema.split, folds=schema.folds,
+            omissions=(*table.malformed, *table.omitted, *self._omissions()),
+            dropped_rows=unread + int(np.count_nonzero(unusable)),
+        )  # fmt: skip
+        if rows is not None:
+            dataset = combine.on_rows(dataset, rows)
+        dataset = self._unstacked(replace(dataset, sampling=self._sampling(rows)), rows)
+        return replace(dataset, notes=tuple(self.notes))
+
+    def _places(self, column: str) -> Ints:
+        return self.parsed.classes(column).recoded(self.classes, self.schema.gaps)
+
+    def _model(self, columns: ModelColumns) -> Model:
+        name = columns.name
+        if columns.by_class:
+            return self._by_class(columns)
+        if columns.score and not columns.is_confidence:
+            return Model(name, name, score=self.parsed.numbers(columns.score))
+        assert columns.prediction, "a model has scores or predictions, and a confidence both"
+        predicted = self._places(columns.prediction)
+        if columns.score is None:
+            return Model(name, name, predicted=predicted)
+        confidences = self.parsed.numbers(columns.score)
+        if len(self.classes.names) > 2:
+            self.notes.append(
+                _(
+                    "“{score}” is the confidence in the predicted class, which ranks no class, so "
+                    "it is not used.",
+                    score=columns.score,
+                )
+            )
+            predicted = np.where(np.isnan(confidences), NO_CLASS, predicted)
+            return Model(columns.prediction, columns.prediction, predicted=predicted)
+        self.notes.append(
+            _(
+                "“{score}” is the confidence in the predicted class, and was turned into the "
+                "probability of the positive one.",
+                score=columns.score,
+            )
+        )
+        return Model(name, name, by_class=from_confidence(confidences, predicted))
+
+    def _by_class(self, columns: ModelColumns) -> Model:
+        names = {self.classes.index(name): column for name, column in columns.by_class.items()}
+        by_class = {place: self.parsed.numbers(column) for place, column in names.items()}
+        if unscored := [name for at, name in enumerate(self.classes.names) if at not in by_class]:
+            self.notes.append(
+                _(
+                    "No column scores these classes, so they are never predicted: {classes}.",
+                    classes=display.listing(unscored),
+                )
+            )
+        if len(self.classes.names) > 2:
+            return Model(columns.name, columns.name, by_class=by_class)
+        if len(by_class) == 2 and any((scores < 0).any() for scores in by_class.values()):
+            self.notes.append(
+                _("The score is the difference of {one} and {other}.", one=names[0], other=names[1])
+            )
+            by_class = _from_logits(by_class)
+        return Model(columns.name, columns.name, by_class=by_class, names_by_class=names)
+
+    def _compare_with_saved(self, columns: ModelColumns, model: Model) -> list[Model]:
+        """Note where a saved prediction departs from its scores; it may be a model of its own."""
+        if columns.prediction is None or model.is_hard:
+            return []
+        saved = self._places(columns.prediction)
+        known = saved != NO_CLASS if model.covered is None else (saved != NO_CLASS) & model.covered
+        if model.by_class and len(self.classes.names) > 2:
+            differing = int(np.count_nonzero((model.winners() != saved) & known))
+            if not differing:
+                return []
+            self.notes.append(
+                ngettext(
+                    "“{column}” is not the top-scoring class on {count} row.",
+                    "“{column}” is not the top-scoring class on {count} rows.",
+                    differing,
+                    column=columns.prediction,
+                    count=display.count(differing),
+                )
+            )
+            is_whole = (pick(saved, model.covered) != NO_CLASS).all()
+            rival = Model(columns.prediction, columns.prediction, predicted=saved)
+            return [rival] if is_whole else []
+        if self.schema.positive is not None and known.any():
+            place = self.classes.index(self.schema.positive)
+            scores, flagged = model.scores_for(place)[known], saved[known] == place
+            self.notes += _departure(model.name_for(place), columns.prediction, scores, flagged)
+        return []
+
+    def _omissions(self) -> Iterator[Omission]:
+        schema, parsed = self.schema, self.parsed
+        classed = [schema.label] if schema.label else []
+        for model in schema.models:
+            for column in model.scores:
+                yield from bad_rows.text_among_scores(parsed, column)
+                yield from bad_rows.missing_scores(parsed, column)
+            if model.prediction and (model.is_confidence or not model.scores):
+                classed.append(model.prediction)
+        for column in dict.fromkeys(classed):
+            reason = _("There is no class in “{column}”.", column=column)
+            missing = parsed.classes(column).rows_of(schema.gaps)
+            if column != schema.label:
+                missing = self._places(column) == NO_CLASS
+            yield from bad_rows.omission(self.table, missing, column, reason)
+        if schema.weight:
+            yield from bad_rows.bad_weights(parsed, schema.weight)
+
+    def _columns(self) -> Columns:
+        schema = self.schema
+        outputs = {name for model in schema.models for name in (*model.scores, model.prediction)}
+        ids = filter(conventions.is_index_name, self.table.columns)
+        bookkeeping = {schema.label, schema.weight, schema.cluster, *ids}
+        return Columns(
+            self.table.frame,
+            outputs=frozenset(filter(None, outputs)),
+            bookkeeping=frozenset(filter(None, bookkeeping)),
+            match_case=self.choices.letter_case == "keep",
+        )
+
+    def _sampling(self, rows: Ints | None) -> Sampling:
+        weight, cluster = self.schema.weight, self.schema.cluster
+        weights = as_weights(pick(self.parsed.numbers(weight), rows)) if weight else None
+        if weights is not None and not weights.any():
+            raise Problem(_("Every weight in “{column}” is zero, so no rows count.", column=weight))
+        names = conventions.WEIGHT_NAMES | conventions.COUNT_NAMES
+        for column in self.parsed.profiles.values() if weight is None else ():
+            if (
+                column.key in names
+                and column.is_numeric
+                and column.name not in self.choices.columns
+            ):
+                self.notes.append(
+                    _(
+                        "“{column}” is not used as a weight: every row counts once.",
+                        column=column.name,
+                    )
+                )
+                break
+        clusters = pick(cluster_codes(self.table.frame[cluster]), rows) if cluster else None
+        return Sampling(weights, weight, clusters, cluster)
+
+    def _unstacked(self, dataset: Dataset, rows: Ints | None) -> Dataset:
+        stack = self.schema.stack
+        if stack is None:
+            return dataset
+        if stack.cases is None and len(stack.models.names) > 1:
+            self.notes.append(
+                _(
+                    "The rows of the models in {columns} match neither by id nor by order, so each "
+                    "is judged on its own rows and none is tested against another.",
+                    columns=display.listing(stack.columns),
+                )
+            )
+        cases = np.arange(len(dataset)) if stack.cases is None else pick(stack.cases, rows)
+        return combine.unstacked(dataset, stack.models.on_rows(rows), cases)
+
+
+def _from_logits(pair: dict[int, Floats]) -> dict[int, Floats]:
+    """One of two logits means nothing alone: softmax ranks rows by their difference."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        margin = np.where(pair[0] == pair[1], 0.0, pair[1] - pair[0])
+    return {0: -margin, 1: margin}
+
+
+def _departure(name: str, column: str, scores: Floats, flagged: Mask) -> Iterator[str]:
+    """A note, if the saved prediction is not the score cut at the default threshold."""
+    ranking = Ranking.of(flagged, scores)
+    default = default_threshold(ranking)
+    counts = ranking.at(default)
+    differing = counts.fp + counts.fn
+    if not differing:
+        return
+    blanks = {
+        "column": column,
+        "score": name,
+        "default": display.exact(default),
+        "count": display.count(differing),
+    }
+    if not is_separated(scores, flagged):
+        yield ngettext(
+            "“{column}” differs from {score} ≥ {default} on {count} row, and no threshold "
+            "reproduces it.",
+            "“{column}” differs from {score} ≥ {default} on {count} rows, and no threshold "
+            "reproduces it.",
+            differing,
+            **blanks,
+        )
+        return
+    lowest = scores[flagged].min() if flagged.any() else np.nextafter(scores.max(), np.inf)
+    yield ngettext(
+        "“{column}” differs from {score} ≥ {default} on {count} row; they agree at {score} ≥ "
+        "{cut}.",
+        "“{column}” differs from {score} ≥ {default} on {count} rows; they agree at {score} ≥ "
+        "{cut}.",
+        differing,
+        cut=display.exact(tidy(ranking, lowest)),
+        **blanks,
+    )

@@ -1,0 +1,43 @@
+"""What only a table's owner can settle."""
+
+from dataclasses import dataclass
+
+from ..base.errors import Problem
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One way to settle a doubt. The window offers a control for it, the command line an option."""
+
+    field: str
+    """Of `Choices`."""
+    value: str | bool | tuple[str, ...] | None = None
+    """`None` where it is for the person to say."""
+
+
+@dataclass(frozen=True)
+class Doubt:
+    text: str
+    answers: tuple[Answer, ...]
+
+    @property
+    def field(self) -> str:
+        return self.answers[0].field
+
+
+class Question(Problem):
+    """The table can be read in more than one way. `doubts` holds all that are open."""
+
+    def __init__(self, *doubts: Doubt) -> None:
+        super().__init__(" ".join(doubt.text for doubt in doubts))
+        self.doubts = doubts
+
+
+def question(text: str, *answers: Answer | str) -> Question:
+    """With one doubt. A field's name stands for an answer that the person must fill in."""
+    offered = (Answer(one) if isinstance(one, str) else one for one in answers)
+    return Question(Doubt(text, tuple(offered)))
+
+
+SKIP_BAD_ROWS = Answer("skip_bad_rows", True)
+POOL = Answer("pool", True)

@@ -1,0 +1,79 @@
+"""Columns that part the rows into splits or folds."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+import polars as pl
+
+from ...base.spelling import compact
+from ...dataset.grouping import Grouping, Role, Split
+from .. import conventions
+from ..classes import polarity
+from ..profile import Profile
+from ..table import Table
+from .proposal import Evidence, Proposal
+
+MOST_SPLITS = 12
+MOST_FOLDS = 100
+_ROLES: tuple[Role, ...] = ("training", "validation", "test")
+_FOLD_VALUE = r"(?i)^(fold|resample|bootstrap)[ _-]?[0-9]+"
+
+
+def propose_splits(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
+    for column in columns:
+        if not column.has_few_values(2 * MOST_SPLITS):
+            continue
+        if not any(_role_of(value, column.name) for value in column.classes):
+            continue
+        split = read_split(table.frame[column.name])
+        roles, is_named = set(split.roles.values()), column.key in conventions.SPLIT_NAMES
+        # "dev" and "test" beside "prod" are servers, and "train" beside "bus" is a vehicle.
+        is_plain = "training" in roles or len(split.roles) == len(split.groups.names)
+        if len(roles) > 1 and split.groups.is_complete and (is_named or is_plain):
+            yield Proposal(column.name, Evidence.NAME if is_named else Evidence.VALUES)
+
+
+def read_split(cells: pl.Series) -> Split:
+    groups = Grouping.of(cells, MOST_SPLITS)
+    known = {name: role for name in groups.names if (role := _role_of(name, cells.name))}
+    # Of "test" and "test_external", the plain one leads.
+    in_order = sorted(known, key=lambda name: (_ROLES.index(known[name]), len(name)))
+    return Split(groups, {name: known[name] for name in in_order})
+
+
+def find_unread_split(columns: Sequence[Profile]) -> str | None:
+    """A column called split whose values, such as 0, 1 and 2, do not say which is which."""
+    for column in columns:
+        is_named = column.key in ("split", "datasplit", "partition")
+        if is_named and column.has_few_values(MOST_FOLDS) and len(column.classes) > 1:
+            return column.name
+    return None
+
+
+def propose_folds(columns: Sequence[Profile]) -> Iterator[Proposal[str]]:
+    for column in columns:
+        if not column.has_few_values(MOST_FOLDS) or column.is_fractional:
+            continue
+        if column.key in conventions.FOLD_NAMES and column.cells.n_unique() > 1:
+            yield Proposal(column.name, Evidence.HINT if column.key == "cv" else Evidence.NAME)
+        elif column.cells.dtype == pl.String and len(column.classes) > 1 and _name_folds(column):
+            yield Proposal(column.name, Evidence.VALUES)
+
+
+def _name_folds(column: Profile) -> bool:
+    return all(re.match(_FOLD_VALUE, value) for value in column.classes)
+
+
+def _role_of(value: str, column: str) -> Role | None:
+    flag = re.fullmatch(r"(?:is|in)(.+)", compact(column))
+    if flag and polarity(value) is not None and (role := _role_in(flag[1])):  # is_test
+        return role if polarity(value) else "test" if role == "training" else "training"
+    return _role_in(value)
+
+
+def _role_in(text: str) -> Role | None:
+    words = conventions.tokens(text)
+    found = [role for role, known in conventions.SPLIT_WORDS.items() if words & known]
+    # A "train_val" set was trained on.
+    return cast(Role, found[0]) if found else None

@@ -1,0 +1,53 @@
+"""Cells that hold a list: a score for each class, or a one-hot label."""
+
+import re
+
+import polars as pl
+
+from ..base.numerals import WRAPPER, read_numbers
+from ..base.spelling import compact
+from .conventions import LABEL_NAMES, is_prediction_name, is_score_name
+from .limits import MOST_CLASSES
+
+
+def spread_lists(cells: pl.Series) -> list[pl.Series]:
+    """Scores in lists become columns `name[0]`, `name[1]`..., and one-hot labels their places."""
+    if isinstance(cells.dtype, pl.Array):
+        cells = cells.arr.to_list()
+    is_text = cells.dtype == pl.String
+    if not is_text and not isinstance(cells.dtype, pl.List):
+        return [cells]
+    head = cells.drop_nulls().head(100)
+    if head.is_empty() or (is_text and not re.match(r"\s*(([\w.]+\()?\[|\(.+,.+\))", head[0])):
+        return [cells]
+    head = _split(head) if is_text else head
+    length = head.list.len().mode().max()
+    first, junk = read_numbers(head[0], "point")
+    is_named = is_score_name(cells.name) or is_prediction_name(cells.name)
+    is_scores = junk is None and (is_named or abs(first.sum() - 1) < 0.01)
+    if not is_scores or not isinstance(length, int) or not 0 < length <= MOST_CLASSES:
+        return [cells]
+    lists = _split(cells) if is_text else cells
+    if compact(cells.name) in LABEL_NAMES and (places := _one_hot(lists)) is not None:
+        return [places]
+    fits = (lists.list.len() == length).fill_null(True)
+    spread = [lists.list.get(at, null_on_oob=True) for at in range(length)]
+    if not fits.all():  # leave a list of another length as text, to be named as a bad row
+        whole = cells if is_text else "[" + cells.cast(pl.List(pl.String)).list.join(", ") + ",]"
+        spread = [column.cast(pl.String).zip_with(fits, whole) for column in spread]
+    if length == 1:  # a sigmoid's one output
+        return [spread[0].alias(cells.name)]
+    return [column.alias(f"{cells.name}[{at}]") for at, column in enumerate(spread)]
+
+
+def _one_hot(lists: pl.Series) -> pl.Series | None:
+    numbers = lists.cast(pl.List(pl.Float64), strict=False)
+    is_one_hot = (numbers.list.count_matches(0) == numbers.list.len() - 1) & (
+        numbers.list.max() == 1
+    )
+    return numbers.list.arg_max() if is_one_hot.all() and (numbers.list.len() > 1).all() else None
+
+
+def _split(text: pl.Series) -> pl.Series:
+    inner = text.str.strip_chars().str.replace(WRAPPER, "$1").str.replace(r"^\((.*)\)$", "$1")
+    return inner.str.extract_all(r"[^\s,;\[\]]+")

@@ -1,0 +1,61 @@
+"""Rows that lack something. A missing value goes unasked, but a bad one only on request."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import polars as pl
+
+from ...base import display
+from ...base.arrays import Mask
+from ...base.translation import _, ngettext
+from ...dataset.columns import cell_text
+from ...dataset.dataset import Omission
+from ..doubts import SKIP_BAD_ROWS, Doubt
+from ..parsed import ParsedTable
+from ..table import Table
+
+
+def omission(table: Table, rows: Mask | None, column: str, reason: str) -> Iterator[Omission]:
+    """One, or none if there are no such rows."""
+    if rows is not None and rows.any():
+        cells = table.frame[column].filter(pl.Series(rows))
+        yield Omission(reason, table.lines[rows], cells, column)
+
+
+def text_among_scores(parsed: ParsedTable, column: str) -> Iterator[Omission]:
+    reason = _("There is text among the scores in “{column}”.", column=column)
+    return omission(parsed.table, parsed.text_among_numbers(column), column, reason)
+
+
+def missing_scores(parsed: ParsedTable, column: str) -> Iterator[Omission]:
+    missing, text = np.isnan(parsed.numbers(column)), parsed.text_among_numbers(column)
+    reason = _("There is no score in “{column}”.", column=column)
+    return omission(parsed.table, missing if text is None else missing & ~text, column, reason)
+
+
+def bad_weights(parsed: ParsedTable, column: str) -> Iterator[Omission]:
+    reason = _("The weight in “{column}” is missing, negative or not a number.", column=column)
+    return omission(parsed.table, parsed.unusable_weights(column), column, reason)
+
+
+def ask_to_skip(bad: Omission, table: Table) -> Doubt:
+    blanks = {
+        "name": table.name,
+        "line": bad.lines[0],
+        "reason": bad.reason,
+        "found": display.shorten(cell_text(bad.values[0]), 80),
+    }
+    if table.unit == "line":
+        sentences = [_("{name}, line {line}: {reason} It has “{found}”.", **blanks)]
+    else:
+        sentences = [_("{name}, row {line}: {reason} It has “{found}”.", **blanks)]
+    if others := len(bad.lines) - 1:
+        sentences.append(
+            ngettext(
+                "{count} more row is like it.",
+                "{count} more rows are like it.",
+                others,
+                count=display.count(others),
+            )
+        )
+    return Doubt(" ".join(sentences), (SKIP_BAD_ROWS,))

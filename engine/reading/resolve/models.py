@@ -1,0 +1,152 @@
+"""Which of the proposed columns are models, and which prediction goes with which score."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...base import display
+from ...base.translation import _
+from ..choices import Choices
+from ..classes import Classes
+from ..conventions import MODEL_WORDS, is_score_name, tokens
+from ..doubts import Question, question
+from ..layouts import scores
+from ..layouts.proposal import Evidence, Proposal
+from ..limits import MOST_MODELS
+from ..parsed import ParsedTable
+from ..profile import Profile
+from ..schema import ModelColumns
+
+Proposals = Sequence[Proposal[ModelColumns]]
+
+
+def settle_models(
+    parsed: ParsedTable,
+    free: Sequence[Profile],
+    classes: Classes,
+    label: str | None,
+    choices: Choices,
+) -> tuple[ModelColumns, ...]:
+    """`free` are the columns that have no role yet."""
+    hard = list(choices.predictions)
+    if not hard and not choices.are_separate_models:
+        hard = scores.find_predictions(free, classes, parsed.table, label)
+    if choices.scores:
+        models = scores.as_given([parsed.profiles[c] for c in choices.scores], classes, choices)
+    elif choices.predictions:
+        models = []
+    else:
+        free = [column for column in free if column.name not in hard]
+        models = _weigh(free, classes, choices, has_hard=bool(hard))
+    if hard and not choices.are_separate_models:
+        models = [
+            replace(model, prediction=_saved_with(model, models, hard, parsed, choices))
+            for model in models
+        ]
+    if not models or choices.predictions:
+        paired = {model.prediction for model in models}
+        models += [ModelColumns(name, prediction=name) for name in hard if name not in paired]
+    if not models:
+        columns = display.listing(parsed.table.columns)
+        raise _ask_for_scores(_("None of {columns} looks like a score.", columns=columns))
+    if len(models) > MOST_MODELS:
+        text = _(
+            "There are {count} models here, and the limit is {limit}.",
+            count=display.count(len(models)),
+            limit=MOST_MODELS,
+        )
+        raise question(text, "scores")
+    return tuple(models)
+
+
+def _weigh(
+    free: Sequence[Profile], classes: Classes, choices: Choices, has_hard: bool
+) -> list[ModelColumns]:
+    profiles = {column.name: column for column in free}
+    families = list(scores.propose_class_scores(free, classes, choices))
+    lone = list(scores.propose_lone_scores(free, classes))
+    if not families:
+        return _weigh_lone(lone, profiles, classes, has_hard)
+    models = [family.meaning for family in families]
+    if len(classes.names) == 2:
+        models += _beside_families(lone, families, profiles)
+    return sorted(models, key=lambda model: list(profiles).index(model.scores[0]))
+
+
+def _beside_families(
+    lone: Proposals, families: Proposals, profiles: dict[str, Profile]
+) -> list[ModelColumns]:
+    """A "confidence" beside a score for each class is theirs, but an "svm_score" is a rival."""
+    taken = {column for family in families for column in family.meaning.scores}
+    may_be_features = all(family.evidence == Evidence.VALUES for family in families)
+
+    def is_rival(column: Profile) -> bool:
+        if column.is_fractional and tokens(column.name) & MODEL_WORDS:
+            return True
+        return may_be_features and column.is_plain and column.is_share and not column.is_upper_half
+
+    models = (proposal.meaning for proposal in lone)
+    return [one for one in models if one.name not in taken and is_rival(profiles[one.name])]
+
+
+def _weigh_lone(
+    lone: Proposals, profiles: dict[str, Profile], classes: Classes, has_hard: bool
+) -> list[ModelColumns]:
+    """Empty if the hard predictions are all there is, or if nothing could be a score."""
+
+    def column_of(proposal: Proposal[ModelColumns]) -> Profile:
+        return profiles[proposal.meaning.name]
+
+    named = [one for one in lone if one.evidence > Evidence.VALUES]
+    # An age or a credit_score beside the model's own column is a feature, not a rival.
+    fractional = [one for one in named if column_of(one).is_fractional]
+    named = fractional or [one for one in named if column_of(one).is_plain or not has_hard]
+    named.sort(key=lambda one: not column_of(one).is_plain)
+    is_sure = any(one.evidence == Evidence.NAME for one in named)
+    has_other_shares = any(column_of(one).is_share for one in lone if one not in named)
+    if named and (is_sure or not has_other_shares):
+        return [one.meaning for one in named]
+    if has_hard and not any(column_of(one).is_share for one in lone):
+        return []
+    if len(lone) == 1 and not has_hard and not column_of(lone[0]).is_drawn_from(classes):
+        return [lone[0].meaning]
+    if lone:
+        columns = display.listing(one.meaning.name for one in lone)
+        raise _ask_for_scores(_("The score could be in any of {columns}.", columns=columns))
+    # Let the reading of its cells say what is wrong with them.
+    return [ModelColumns(name, name) for name in profiles if is_score_name(name)][:1]
+
+
+def _saved_with(
+    model: ModelColumns,
+    models: Sequence[ModelColumns],
+    hard: Sequence[str],
+    parsed: ParsedTable,
+    choices: Choices,
+) -> str | None:
+    """A confidence means nothing without its prediction, so it must find that among several."""
+    if len(models) == len(hard) == 1:
+        return hard[0]
+    if model.score is None:
+        return None
+    is_said = choices.score_of == "predicted" and len(models) == 1
+    if not is_said and not parsed.profiles[model.score].is_upper_half:
+        return None
+    kinship = {name: len(_name_parts(name) & _name_parts(model.score)) for name in hard}
+    nearest = [name for name in hard if kinship[name] == max(kinship.values())]
+    if len({parsed.profiles[name].first_seen for name in nearest}) > 1:
+        text = _(
+            "“{score}” may be the confidence in any of {columns}.",
+            score=model.score,
+            columns=display.listing(nearest),
+        )
+        raise question(text, "predictions")
+    return nearest[0]
+
+
+def _name_parts(name: str) -> set[str]:
+    return set(re.findall(r"[^\W\d_]+|[0-9]+", name.lower()))
+
+
+def _ask_for_scores(text: str) -> Question:
+    return question(text, "scores", "predictions")

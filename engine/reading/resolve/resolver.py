@@ -1,0 +1,298 @@
+"""One pass over a table that settles what it can, and gathers every doubt that is open."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import reduce
+from typing import Any
+
+import numpy as np
+
+from ...base import display
+from ...base.arrays import Mask
+from ...base.errors import Problem
+from ...base.progress import Progress
+from ...base.translation import _
+from ...dataset.dataset import Omission
+from ...dataset.model import Model
+from ..choices import SEVERAL_COLUMNS, SINGLE_COLUMNS, Choices
+from ..classes import Classes
+from ..doubts import Answer, Doubt, Question, question
+from ..layouts import confidence
+from ..layouts.counts import find_counts
+from ..layouts.labels import is_label_name, propose_labels
+from ..layouts.proposal import Evidence, strongest
+from ..layouts.repeats import Repeats
+from ..parsed import ParsedTable
+from ..profile import Profile
+from ..schema import ModelColumns, Schema
+from . import bad_rows, classes, design
+from .models import settle_models
+
+
+def resolve(
+    parsed: ParsedTable, choices: Choices, progress: Progress, beside: Schema | None = None
+) -> Schema:
+    """`beside` is the schema of a table that this one is to join, whose classes it takes."""
+    return _Resolver(parsed, choices, progress, beside).run()
+
+
+class _Resolver:
+    """Each step adds to the draft, or raises a `Question`. A step waits for those that it needs."""
+
+    def __init__(
+        self, parsed: ParsedTable, choices: Choices, progress: Progress, beside: Schema | None
+    ) -> None:
+        self.parsed, self.table = parsed, parsed.table
+        self.choices, self.progress, self.beside = choices, progress, beside
+        self.draft = Schema()
+
+    def run(self) -> Schema:
+        self._ask_to_skip(self.table.malformed)
+        if self.table.frame.is_empty():
+            if not self.draft.doubts:
+                raise Problem(_("{name} has no rows left to use.", name=self.table.name))
+            return self.draft
+        if not self._take(self._match_names):
+            return self.draft
+        has_partitions = self._take(self._find_split) & self._take(self._find_folds)
+        has_label = self._take(self._find_label)
+        self._take(self._find_weight)
+        has_scores = has_label and self._take(self._find_models) and self._take(self._read_scores)
+        has_classes = has_scores and self._take(self._find_classes)
+        if has_classes and self._take(self._find_confidences):
+            self._take(self._check_label)
+            self._take(self._find_positive)
+        if has_label and has_partitions:
+            self._take(self._find_repeats)
+        return self.draft
+
+    def _take(self, step: Callable[[], None]) -> bool:
+        """Whether the step raised no doubt."""
+        try:
+            step()
+        except Question as asked:
+            self._doubt(*asked.doubts)
+            return False
+        return True
+
+    def _settle(self, **found: Any) -> None:
+        self.draft = replace(self.draft, **found)
+
+    def _doubt(self, *doubts: Doubt) -> None:
+        self._settle(doubts=(*self.draft.doubts, *doubts))
+
+    def _ask_to_skip(self, omissions: Iterable[Omission]) -> None:
+        if not self.choices.skip_bad_rows:
+            self._doubt(*(bad_rows.ask_to_skip(one, self.table) for one in omissions))
+
+    def _free(self) -> list[Profile]:
+        """The columns that have no role yet."""
+        draft = self.draft
+        taken = self.choices.columns | {draft.label, draft.weight}
+        taken |= {one.column for one in (draft.folds, draft.split and draft.split.groups) if one}
+        taken |= {name for model in draft.models for name in model.scores}
+        return [column for name, column in self.parsed.profiles.items() if name not in taken]
+
+    def _match_names(self) -> None:
+        """Spell the columns that a person named as the table does."""
+        table, said = self.table, self.choices
+        names: dict[str, Any] = {
+            field: table.find(name, field)
+            for field in (*SINGLE_COLUMNS, "id")
+            if (name := getattr(said, field))
+        }
+        for field in SEVERAL_COLUMNS:
+            found = (one for name in getattr(said, field) for one in table.find_all(name, field))
+            names[field] = tuple(dict.fromkeys(found))
+        if said.label:  # of two columns with that name, the labels' file has the label
+            joined = (name for name, own in table.renamed.items() if own == names["label"])
+            names["label"] = next(joined, names["label"])
+        self.choices = replace(said, **names)
+        if said.label and names["label"] in replace(self.choices, label=None).columns:
+            text = _("“{column}” cannot be the label and have another role.", column=said.label)
+            raise question(text, "label")
+        if said.weight and said.count:
+            raise question(_("Rows can have weights or counts, but not both."), "weight", "count")
+
+    def _find_split(self) -> None:
+        columns = [one for one in self._free() if not is_label_name(one.name, self.table)]
+        self._settle(split=design.settle_split(self.table, columns, self.choices))
+
+    def _find_folds(self) -> None:
+        self._settle(folds=design.settle_folds(self.table, self._free(), self.choices))
+
+    def _find_label(self) -> None:
+        found = [self.choices.label] if self.choices.label else self._possible_labels()
+        if len(found) > 1:
+            text = _("The true class could be in any of {columns}.", columns=display.listing(found))
+            raise question(text, "label")
+        if found:
+            label = self.parsed.classes(found[0], "label")
+            self._settle(label=found[0], classes=classes.likely_classes(label, self.choices).names)
+        elif self.beside is None:
+            columns = display.listing(self.table.columns)
+            text = _("None of {columns} looks like the true class.", columns=columns)
+            raise question(text, "label", "labels_file")
+        if self.beside:
+            self._settle(classes=self._among_known(set(self.draft.classes)).names)
+
+    def _possible_labels(self) -> list[str]:
+        joined = self.table.joined
+        columns = [c for c in self._free() if c.name in joined or not joined]
+        columns = [column for column in columns if column.name != self.choices.id]
+        proposals = propose_labels(columns, self.table)
+        if self.beside is None:
+            return strongest(proposals)
+        # Such a table need have no labels, so a column must do more than look like them.
+        alike = [one.meaning for one in proposals if one.meaning == self.beside.label]
+        return alike[:1] or strongest(one for one in proposals if one.evidence > Evidence.VALUES)
+
+    def _among_known(self, names: set[str]) -> Classes:
+        """The other table's classes as it spells them, and any others of these."""
+        known = Classes(self.beside.classes if self.beside else ())
+        return Classes.of({*known.names, *(name for name in names if known.place(name) is None)})
+
+    def _find_weight(self) -> None:
+        said = self.choices
+        if weight := said.weight or said.count:
+            self._settle(weight=weight)
+            self._ask_to_skip(bad_rows.bad_weights(self.parsed, weight))
+        elif not (said.scores or said.predictions or self.beside):
+            free = [column for column in self._free() if column.name not in self.table.joined]
+            if counts := find_counts(free, self.parsed.profiles.values()):
+                self._settle(weight=counts)
+                text = _(
+                    "“{column}” looks like the number of cases that each row stands for. To "
+                    "ignore it, pick the score yourself.",
+                    column=counts,
+                )
+                raise question(text, Answer("count", counts), "scores")
+
+    def _find_models(self) -> None:
+        taken = {*self.table.joined, self.choices.id}
+        free = [column for column in self._free() if column.name not in taken]
+        draft = self.draft
+        self._settle(
+            models=settle_models(
+                self.parsed, free, Classes(draft.classes), draft.label, self.choices
+            )
+        )
+
+    def _read_scores(self) -> None:
+        columns = [column for model in self.draft.models for column in model.scores]
+        bad: list[Omission] = []
+        for done, column in enumerate(columns):
+            self.progress(_("Reading the scores"), done / len(columns))
+            bad += bad_rows.text_among_scores(self.parsed, column)
+        self._ask_to_skip(bad[:3])  # one bad line has text in each of a thousand classes' scores
+
+    def _find_classes(self) -> None:
+        parsed, models = self.parsed, self.draft.models
+        scored = {name for model in models for name in model.by_class}
+        predicted = [parsed.classes(model.prediction) for model in models if model.prediction]
+        hard = [parsed.classes(m.prediction) for m in models if m.prediction and not m.scores]
+        names: set[str] = set()
+        self._settle(gaps=frozenset({""}))
+        if self.draft.label:
+            label = parsed.classes(self.draft.label)
+            self._settle(gaps=classes.settle_gaps(label, predicted, scored, self.choices))
+        usable = self._usable_rows()
+        if self.draft.label:
+            names = classes.true_classes(label, usable, scored, self.choices)
+        true = self._among_known(names)
+        names = set(true.names)
+        for column in hard:
+            given = set(column.present(usable)) - self.draft.gaps
+            names |= classes.only_predicted(column, given, true)
+        names |= {name for name in scored if true.place(name, bool(self.beside)) is None}
+        self._settle(classes=classes.at_least_two(names, self.choices.positive).names)
+
+    def _usable_rows(self) -> Mask | None:
+        """Those with a label, a weight and some model's answer; `None` for all."""
+        parsed, draft = self.parsed, self.draft
+
+        def unanswered(model: ModelColumns) -> Mask:
+            if model.prediction and not model.scores:
+                return parsed.classes(model.prediction).rows_of(draft.gaps)
+            return reduce(np.logical_or, (np.isnan(parsed.numbers(c)) for c in model.scores))
+
+        combine = np.logical_or if self.choices.shared_rows else np.logical_and
+        unusable = reduce(combine, map(unanswered, draft.models))
+        if draft.label:
+            unusable = unusable | parsed.classes(draft.label).rows_of(draft.gaps)
+        if draft.weight:
+            unusable = unusable | parsed.unusable_weights(draft.weight)
+        if unusable.all():
+            raise Problem(
+                _(
+                    "{name} has no rows left to use: none has both a label and a usable score.",
+                    name=self.table.name,
+                )
+            )
+        return ~unusable if unusable.any() else None
+
+    def _find_confidences(self) -> None:
+        self._settle(models=tuple(map(self._with_confidence, self.draft.models)))
+
+    def _with_confidence(self, model: ModelColumns) -> ModelColumns:
+        parsed, known, label = self.parsed, Classes(self.draft.classes), self.draft.label
+        if model.score is None:
+            return model
+        if model.prediction is None:
+            if label:
+                columns = parsed.profiles[model.score], parsed.profiles[label]
+                confidence.check_lone_score(*columns, self._free(), known, self.choices)
+            return model
+        scores, saved = parsed.numbers(model.score), parsed.classes(model.prediction).recoded(known)
+        found = confidence.is_confidence(model.score, scores, saved, known, self.choices)
+        return replace(model, is_confidence=found)
+
+    def _check_label(self) -> None:
+        """KNIME gives its prediction the target's name, which would score a perfect AUC."""
+        name, known = self.draft.label, Classes(self.draft.classes)
+        if not name or self.choices.label or self.table.joined or is_label_name(name, self.table):
+            return
+        truth = self.parsed.classes(name).recoded(known)
+        for model in self.draft.models:
+            if model.by_class:
+                by_class = {
+                    known.index(one): self.parsed.numbers(column)
+                    for one, column in model.by_class.items()
+                }
+                predicted = Model("", "", by_class=by_class).winners()
+            elif model.prediction and (model.is_confidence or not model.score):
+                predicted = self.parsed.classes(model.prediction).recoded(known)
+            else:
+                continue
+            if np.array_equal(predicted, truth):
+                text = _(
+                    "“{column}” equals the model's prediction on every row, so it may not be the "
+                    "true class.",
+                    column=name,
+                )
+                raise question(text, "label", "labels_file")
+
+    def _find_positive(self) -> None:
+        draft, known = self.draft, Classes(self.draft.classes)
+        has_lone_score = any(model.score and not model.is_confidence for model in draft.models)
+        positive = classes.settle_positive(known, draft.label, has_lone_score, self.choices)
+        self._settle(positive=positive)
+        if positive and len(draft.models) == 1:
+            classes.check_score_is_for(positive, known, draft.models[0])
+
+    def _find_repeats(self) -> None:
+        draft, none = self.draft, np.zeros(self.table.frame.height, np.int8)
+        predictions = {model.prediction for model in draft.models}
+        repeats = Repeats(
+            self.table,
+            [column for column in self._free() if column.name not in predictions],
+            self.parsed.classes(draft.label).recoded(Classes(draft.classes))
+            if draft.label
+            else none,
+            draft.split.groups.codes if draft.split else none,
+            draft.folds.codes if draft.folds else none,
+            draft.weight,
+            self.choices.id or self.choices.cluster,
+        )
+        self._settle(stack=design.settle_stack(repeats, self.choices))
+        self._settle(cluster=design.settle_cluster(repeats, self.draft.stack, self.choices))

@@ -1,0 +1,57 @@
+"""What a table's columns mean, as far as that is settled."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from ..base.arrays import Ints
+from ..dataset.grouping import Grouping, Split
+from .doubts import Doubt
+
+
+@dataclass(frozen=True)
+class ModelColumns:
+    """Where one model's output is: one score, a score for each class, or a hard prediction."""
+
+    name: str
+    score: str | None = None
+    by_class: Mapping[str, str] = field(default_factory=dict)
+    prediction: str | None = None
+    """Beside scores, the prediction that was saved with them."""
+    about: str | None = None
+    """The class that a lone score's name says it is for."""
+    is_by_position: bool = False
+    """The scores were matched to classes by their order, not by their names."""
+    is_confidence: bool = False
+    """The lone score is the confidence in `prediction`, whichever class that is."""
+
+    @property
+    def scores(self) -> tuple[str, ...]:
+        return (self.score,) if self.score else tuple(self.by_class.values())
+
+
+@dataclass(frozen=True, eq=False)
+class Stack:
+    """Models that lie in rows, one under another."""
+
+    columns: tuple[str, ...]
+    models: Grouping
+    cases: Ints | None
+    """For each row, a number shared by the rows about one case; `None` if they cannot be paired."""
+
+
+@dataclass(frozen=True, eq=False)
+class Schema:
+    """With no `doubts` it is all that `build` needs. Otherwise it is a draft, to be shown."""
+
+    label: str | None = None
+    classes: tuple[str, ...] = ()
+    gaps: frozenset[str] = frozenset()
+    """The names that mean "no class given"."""
+    positive: str | None = None
+    models: tuple[ModelColumns, ...] = ()
+    weight: str | None = None
+    stack: Stack | None = None
+    split: Split | None = None
+    folds: Grouping | None = None
+    cluster: str | None = None
+    doubts: tuple[Doubt, ...] = ()

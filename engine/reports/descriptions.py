@@ -1,0 +1,158 @@
+"""What is being judged, in plain sentences."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ..analysis.analysis import Analysis
+from ..base import display
+from ..base.translation import N_, _, ngettext
+from ..dataset.dataset import Dataset, Omission
+
+_OUTPUTS = {
+    "hard": N_("Hard predictions: {models}."),
+    "classes": N_("A score for each class: {models}."),
+    "higher": N_("Score: {models}, where higher means positive."),
+    "lower": N_("Score: {models}, where lower means positive."),
+}
+
+
+def row_count(rows: float) -> str:
+    return ngettext("{count} row", "{count} rows", rows, count=display.count(rows))
+
+
+def headline(analysis: Analysis) -> str:
+    """A few labels, for a toolbar."""
+    dataset, evaluation = analysis.dataset, analysis.evaluation
+    labels = [dataset.name, row_count(len(analysis.sample))]
+    if evaluation.cluster_count:
+        clusters = {"count": display.count(evaluation.cluster_count)}
+        labels.append(_("{count} clusters", **clusters))
+    if dataset.sampling.weight_column:
+        labels.append(_("weighted by {column}", column=dataset.sampling.weight_column))
+    if len(dataset.classes) > 2:
+        labels.append(_("{count} classes", count=display.count(len(dataset.classes))))
+    labels.append(_("{share} positive", share=display.percent(analysis.counts.prevalence)))
+    return " · ".join(labels)
+
+
+def describe_dataset(
+    dataset: Dataset, positive: str | None, lower_is_positive: Sequence[bool]
+) -> list[str]:
+    """How the data is being read. There is a direction for each model."""
+    kinds: dict[str, list[str]] = {}
+    names = dataset.model_names(positive)
+    for model, name, is_lower in zip(dataset.models, names, lower_is_positive, strict=True):
+        direction = "lower" if is_lower else "higher"
+        kind = "hard" if model.is_hard else "classes" if positive is None else direction
+        kinds.setdefault(kind, []).append(name)
+    return [
+        *_describe_size(dataset),
+        *_describe_truth(dataset, positive),
+        *(_(_OUTPUTS[kind], models=display.listing(own)) for kind, own in kinds.items()),
+        *_describe_design(dataset),
+    ]
+
+
+def _describe_size(dataset: Dataset) -> Iterator[str]:
+    rows = len(dataset) + dataset.dropped_rows - dataset.skipped_rows
+    if dataset.skipped_rows:
+        yield ngettext(
+            "{count} row, and {skipped} left out.",
+            "{count} rows, and {skipped} left out.",
+            rows,
+            count=display.count(rows),
+            skipped=display.count(dataset.skipped_rows),
+        )
+    else:
+        yield ngettext("{count} row.", "{count} rows.", rows, count=display.count(rows))
+    if dataset.sampling.weight_column:
+        yield _("Rows are weighted by {column}.", column=dataset.sampling.weight_column)
+
+
+def _describe_truth(dataset: Dataset, positive: str | None) -> Iterator[str]:
+    if dataset.label is None:
+        return
+    if positive is None:
+        count = display.count(len(dataset.classes))
+        yield _("There are {count} classes in {label}.", count=count, label=dataset.label)
+        return
+    weights, is_positive = (
+        dataset.sampling.weights,
+        dataset.truth == dataset.classes.index(positive),
+    )
+    if dataset.covered is not None:
+        weights = dataset.covered if weights is None else weights * dataset.covered
+    has_rows = weights is None or weights.any()
+    share = float(np.average(is_positive, weights=weights)) if has_rows else np.nan
+    yield _(
+        "Positive: {label} = {positive} ({share}).",
+        label=dataset.label,
+        positive=positive,
+        share=display.percent(share),
+    )
+
+
+def _describe_design(dataset: Dataset) -> Iterator[str]:
+    if dataset.split:
+        yield _("Splits: {names}.", names=display.listing(dataset.split.names))
+    if dataset.folds:
+        count = len(dataset.folds.names)
+        yield ngettext(
+            "There is {count} fold in {column}.",
+            "There are {count} folds in {column}.",
+            count,
+            count=count,
+            column=dataset.folds.column,
+        )
+    if clusters := dataset.sampling.cluster_count:
+        yield ngettext(
+            "Rows with the same {column} belong together, in {count} cluster.",
+            "Rows with the same {column} belong together, in {count} clusters.",
+            clusters,
+            column=dataset.sampling.cluster_column,
+            count=display.count(clusters),
+        )
+
+
+def describe_omission(omission: Omission) -> str:
+    rows = len(omission.lines)
+    return ngettext(
+        "{reason} That is {count} row: number {lines}.",
+        "{reason} That is {count} rows: numbers {lines}.",
+        rows,
+        reason=omission.reason,
+        count=display.count(rows),
+        lines=display.listing(omission.lines[:5].tolist()) + ("…" if rows > 5 else ""),
+    )
+
+
+def describe_subset(analysis: Analysis) -> list[str]:
+    """Nothing where all rows are judged."""
+    subset, rows = analysis.settings.subset.describe(), analysis.evaluation.row_count
+    if not subset:
+        return []
+    return [
+        ngettext(
+            "Every figure is for {subset} only: {count} row.",
+            "Every figure is for {subset} only: {count} rows.",
+            rows,
+            subset=subset,
+            count=display.count(rows),
+        )
+    ]
+
+
+def describe_own_rows(analysis: Analysis) -> list[str]:
+    """Nothing where the model covers every row that is being judged."""
+    own, rows = len(analysis.sample), analysis.evaluation.row_count
+    if own == rows:
+        return []
+    return [
+        _(
+            "{model} scored {own} of the {count} rows, and is judged on those.",
+            model=analysis.name,
+            own=display.count(own),
+            count=display.count(rows),
+        )
+    ]

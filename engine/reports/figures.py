@@ -1,0 +1,34 @@
+"""What each figure is called and how it is written, by its key."""
+
+from collections.abc import Callable
+
+from ..base import display
+from ..base.translation import N_, _
+from ..metrics.conditions import AS_IN_FILE, Conditions
+from ..metrics.counts import METRICS
+
+_NAMES = {
+    "roc_auc": N_("ROC AUC"),
+    "average_precision": N_("PR-AUC"),
+    "cost": N_("Cost a case"),
+    "macro_precision": N_("Macro precision"),
+    "macro_recall": N_("Macro recall"),
+    "macro_f1": N_("Macro F1"),
+    "macro_roc_auc": N_("Macro ROC AUC"),
+}
+
+
+def name_of(key: str, conditions: Conditions = AS_IN_FILE) -> str:
+    """With the assumed prevalence, if the figure depends on it."""
+    if key in METRICS:
+        return conditions.qualify(key)
+    name = _(_NAMES[key])
+    return conditions.at_prevalence(name) if key == "average_precision" else name
+
+
+def shown_as(key: str) -> Callable[[float], str]:
+    if key in METRICS:
+        return METRICS[key].show
+    if key.endswith(("roc_auc", "average_precision")):
+        return display.decimal
+    return display.brief if key == "cost" else display.percent

@@ -1,0 +1,68 @@
+"""A small table of results, as the window, the text report and the HTML report all show it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import polars as pl
+
+from ..base import display
+from ..inference.intervals import Interval
+from ..reading.table import unique_names
+from .exports import as_text
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    value: float | None = None
+    """What to sort by; `None` for text."""
+    aside: str = ""
+    """An interval, shown smaller."""
+    why: str = ""
+    """The reason for a dash."""
+    bounds: Interval | None = None
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.aside or self.why})" if self.aside or self.why else self.text
+
+
+@dataclass(frozen=True)
+class Sheet:
+    title: str
+    headers: Sequence[str]
+    rows: Sequence[Sequence[Entry]]
+    keys: Sequence[Any] = field(default=())
+    """What each row is about: a model, a class, a slice."""
+    footnote: str = ""
+    """The rows that it is for, to go wherever it is copied."""
+
+    def order(self, column: int, descending: bool) -> list[int]:
+        """The rows by one column, with undefined figures last either way."""
+        entries = [row[column] for row in self.rows]
+        undefined = {at for at, entry in enumerate(entries) if math.isnan(entry.value or 0)}
+        defined = (at for at in range(len(entries)) if at not in undefined)
+        keys = [(entry.value or 0, display.natural_order(entry.text)) for entry in entries]
+        return sorted(defined, key=keys.__getitem__, reverse=descending) + sorted(undefined)
+
+    def for_clipboard(self, order: Sequence[int] | None = None) -> str:
+        rows = self.rows if order is None else [self.rows[at] for at in order]
+        cells = [[str(entry) or None for entry in row] for row in rows]
+        if self.footnote:
+            cells.append([self.footnote, *[None] * (len(self.headers) - 1)])
+        return as_text(
+            pl.DataFrame(cells, dict.fromkeys(unique_names(self.headers), pl.String), orient="row")
+        )
+
+
+def figure_entry(
+    value: float, show: Callable[[float], str], bounds: Interval | None = None, why: str | None = ""
+) -> Entry:
+    reason = why if why and math.isnan(value) else ""
+    text = display.beside_interval(value, bounds, show)
+    return Entry(text, value, display.span(bounds, show), reason, bounds)
+
+
+def count_entry(value: float) -> Entry:
+    return figure_entry(value, display.count)

@@ -1,0 +1,124 @@
+"""Tables of what a threshold does."""
+
+import math
+from collections.abc import Sequence
+
+from ..analysis.analysis import Analysis
+from ..base import display
+from ..base.translation import _
+from ..inference.bootstrap import Resampled
+from ..inference.intervals import interval, roc_auc_interval
+from ..metrics.calibration import brier
+from ..metrics.conditions import Conditions
+from ..metrics.counts import CELLS, LISTED, METRICS, Counts
+from ..metrics.ranking import Ranking
+from .figures import name_of
+from .sentences import describe_rule
+from .sheet import Entry, Sheet, count_entry, figure_entry
+
+
+def footnote(analysis: Analysis) -> str:
+    subset = analysis.settings.subset.describe()
+    return subset and _("Only {subset}", subset=subset)
+
+
+def metric_entry(analysis: Analysis, key: str, counts: Counts | None = None) -> Entry:
+    metric, counts, conditions = METRICS[key], counts or analysis.counts, analysis.conditions
+    why = _(metric.undefined)
+    if conditions.prevalence is not None and not (counts.positives and counts.negatives):
+        why = _("There is only one class.")
+    value, bounds = conditions.figure(key, counts), interval(key, counts, conditions)
+    return figure_entry(value, metric.show, bounds, why)
+
+
+def area_entries(
+    ranking: Ranking, conditions: Conditions, resampled: Resampled | None = None
+) -> dict[str, Entry]:
+    why, bounds = ranking.why_no_curve, resampled.average_precision if resampled else None
+    area = ranking.average_precision_in(conditions)
+    return {
+        "average_precision": figure_entry(area, display.decimal, bounds, why),
+        "roc_auc": figure_entry(ranking.roc_auc, display.decimal, roc_auc_interval(ranking), why),
+    }
+
+
+def matrix_sheet(analysis: Analysis) -> Sheet:
+    names, counts = analysis.evaluation.class_names, analysis.counts
+
+    def row(name: str, *cells: str) -> list[Entry]:
+        texts = (f"{cell.upper()} {display.count(getattr(counts, cell))}" for cell in cells)
+        total = count_entry(counts.sum(" ".join(cells)))
+        return [Entry(_("True {name}", name=name)), *(Entry(text, 0) for text in texts), total]
+
+    totals = map(count_entry, (counts.flagged, counts.sum("fn tn"), counts.total))
+    return Sheet(
+        _("Confusion matrix"),
+        ["", *(_("Predicted {name}", name=name) for name in names), _("Total")],
+        [row(names[0], "tp", "fn"), row(names[1], "fp", "tn"), [Entry(_("Total")), *totals]],
+    )
+
+
+def metrics_sheet(
+    analysis: Analysis, resampled: Resampled | None = None, with_cells: bool = False
+) -> Sheet:
+    conditions, entries = analysis.conditions, {"N": count_entry(analysis.counts.total)}
+    if with_cells:
+        entries = {_("Rule"): Entry(describe_rule(analysis)), **entries}
+        entries |= {cell.upper(): count_entry(getattr(analysis.counts, cell)) for cell in CELLS}
+    for metric in LISTED:
+        name = name_of(metric.key, conditions)
+        name = f"{name} ({_(metric.also)})" if metric.also else name
+        entries[name] = metric_entry(analysis, metric.key)
+        if metric.key == "accuracy":
+            baseline = conditions.apply(analysis.counts).baseline
+            entries[_("Always the larger class")] = figure_entry(baseline, display.percent)
+    areas = area_entries(analysis.ranking, conditions, resampled)
+    entries |= {name_of(key, conditions): entry for key, entry in areas.items()}
+    if analysis.ranking.is_probability:
+        entries[_("Brier score")] = figure_entry(brier(analysis.ranking), display.decimal)
+    return _with_intervals(analysis, entries)
+
+
+def outlook_sheet(analysis: Analysis, resampled: Resampled | None) -> Sheet:
+    keys = ("recall", "precision", "specificity", "npv", "f1", "mcc", "accuracy")
+    entries = {key: metric_entry(analysis, key) for key in keys}
+    entries |= area_entries(analysis.ranking, analysis.conditions, resampled)
+    named = {name_of(key, analysis.conditions): entry for key, entry in entries.items()}
+    return _with_intervals(analysis, named)
+
+
+def _with_intervals(analysis: Analysis, entries: dict[str, Entry]) -> Sheet:
+    rows = [
+        [Entry(name), Entry(entry.text, entry.value, why=entry.why), Entry(entry.aside, 0)]
+        for name, entry in entries.items()
+    ]
+    headers = [_("Metric"), _("Value"), _("95% interval")]
+    return Sheet(_("Metrics"), headers, rows, footnote=footnote(analysis))
+
+
+def models_sheet(analysis: Analysis, resampled: Sequence[Resampled | None] = ()) -> Sheet:
+    """With each model's own size, if they differ."""
+    keys = ("precision", "recall", "specificity", "fpr", "f1", "accuracy", "mcc")
+    conditions, evaluation = analysis.conditions, analysis.evaluation
+    has_gaps = any(len(sample) < evaluation.row_count for sample in evaluation.samples)
+    rows = []
+    for one in analysis.each_model():
+        threshold = Entry(f"{one.ranking.operator} {display.exact(one.threshold)}", one.threshold)
+        areas = area_entries(one.ranking, conditions, resampled[one.model] if resampled else None)
+        rows.append(
+            [
+                Entry(one.name),
+                *([count_entry(one.counts.total)] if has_gaps else []),
+                *areas.values(),
+                Entry(display.DASH, math.nan) if one.ranking.is_hard else threshold,
+                *(metric_entry(one, key) for key in keys),
+            ]
+        )
+    headers = [
+        _("Model"),
+        *([_("Size")] if has_gaps else []),
+        *(name_of(key, conditions) for key in areas),
+        _("Threshold"),
+        *(name_of(key, conditions) for key in keys),
+    ]
+    return Sheet(_("Models"), headers, rows, range(len(rows)), footnote(analysis))

@@ -1,0 +1,76 @@
+"""Every open doubt about a table, each with a button for the answers that need no typing."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+
+from engine.base import display
+from engine.base.errors import Problem
+from engine.base.translation import N_, _
+from engine.reading.doubts import Answer, Doubt
+
+from ..widgets.basics import across, button, down, label, without_mnemonic
+from .roles import ANSWERS, TICKS
+
+_MOST_SHOWN = 5
+_WITH_A_VALUE = {
+    "model_columns": N_("They are models"),
+    "cluster": N_("Repeated measurements"),
+    "fold": N_("They are folds"),
+    "count": N_("It is a count"),
+    "class_order": N_("The order is {value}"),
+    "positive": N_("{value} is positive"),
+    "scores": N_("Use {value}"),
+    "label": N_("{value} is the truth"),
+}
+
+
+class DoubtList(QWidget):
+    def __init__(self, pick: Callable[[str, Any], None]) -> None:
+        super().__init__()
+        self._pick, self._rows = pick, list[QWidget]()
+        self.texts: list[str] = []
+        self._column = down(spacing=4)
+        self.setLayout(self._column)
+
+    def show_doubts(self, doubts: Sequence[Doubt]) -> None:
+        self._clear()
+        for doubt in doubts[:_MOST_SHOWN]:
+            ready = (answer for answer in doubt.answers if answer.value is not None)
+            self._add(doubt.text, [self._button(answer) for answer in ready])
+        self.setVisible(bool(doubts))
+
+    def show_problem(self, problem: Problem) -> None:
+        self._clear()
+        self._add(str(problem), [])
+        self.show()
+
+    def _button(self, answer: Answer) -> QPushButton:
+        field, value = answer.field, answer.value
+        if field in TICKS:
+            text = _(TICKS[field])
+        elif field in ANSWERS:
+            text = _(ANSWERS[field][1][str(value)])
+        else:
+            shown = display.listing(value) if isinstance(value, tuple) else str(value)
+            text = _(_WITH_A_VALUE[field], value=display.shorten(shown, 24))
+        return button(without_mnemonic(text), partial(self._pick, field, value))
+
+    def _add(self, text: str, buttons: Sequence[QPushButton]) -> None:
+        row = QFrame()
+        row.setObjectName("notice")
+        row.setProperty("kind", "changed")
+        layout = across((label(display.shorten(text, 500), wraps=True), 1), *buttons)
+        layout.setContentsMargins(10, 5, 6, 5)
+        row.setLayout(layout)
+        self._column.addWidget(row)
+        self._rows.append(row)
+        self.texts.append(text)
+
+    def _clear(self) -> None:
+        for row in self._rows:
+            row.hide()
+            row.deleteLater()
+        self._rows, self.texts = [], []

@@ -1,0 +1,211 @@
+"""The controls of the import dialog: one for each thing that a person can say about a table."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QListWidget, QWidget
+
+from engine.base import display
+from engine.base.translation import N_, _
+from engine.documents.sources import Directions
+from engine.reading.choices import Choices
+from engine.reading.interpret import Reading
+
+from .. import theme
+from ..widgets.basics import Choice, across, button, down, label, quiet_button, without_mnemonic
+from .files import file_to_read
+
+ANSWERS = {
+    "decimal": (
+        N_("Decimal mark"),
+        {"point": N_("Point: 1,234 is a thousand"), "comma": N_("Comma: 1,234 is about one")},
+    ),
+    "letter_case": (N_("Cat and cat"), {"merge": N_("One class"), "keep": N_("Two classes")}),
+    "score_of": (
+        N_("Score is for"),
+        {"positive": N_("The positive class"), "predicted": N_("The predicted class")},
+    ),
+}
+TICKS = {
+    "pool": N_("All one sample"),
+    "shared_rows": N_("Only rows that every model scored"),
+    "skip_bad_rows": N_("Leave out bad rows"),
+    "keep_na": N_("NA and None are classes"),
+}
+_PICKERS = {
+    "sheet": N_("Sheet"),
+    "label": N_("True class"),
+    "positive": N_("Positive class"),
+    "predictions": N_("Hard prediction"),
+    "weight": N_("Weight"),
+    "count": N_("Count"),
+    "model_columns": N_("Models in rows"),
+    "split_column": N_("Split"),
+    "fold": N_("Fold"),
+    "cluster": N_("Cluster"),
+    "id": N_("Matched by"),
+}
+_USUAL = (
+    "label positive scores direction predictions weight model_columns split_column fold cluster "
+    "labels_file"
+).split()
+_RARE = ["count", "id", *ANSWERS, "class_order", *TICKS]
+"""Shown when asked for, in use, or in doubt."""
+
+
+class RoleForm(QWidget):
+    def __init__(
+        self, pick: Callable[[str, Any], None], turned: Callable[[], None], directions: Directions
+    ) -> None:
+        """`pick` gets a field of `Choices` and its value; `turned` follows a change of
+        direction."""
+        super().__init__()
+        self._pick, self._turned = pick, turned
+        self.directions = dict(directions)
+        """Only those that were given, here or before."""
+        self._reading: Reading | None = None
+        names = _PICKERS | {field: answer[0] for field, answer in ANSWERS.items()}
+        self.pickers = {
+            field: Choice(_(name), partial(pick, field)) for field, name in names.items()
+        }
+        self.scores = QListWidget()
+        self.scores.setAccessibleName(_("Scores"))
+        self.scores.setMinimumHeight(70)
+        self.scores.itemChanged.connect(self._tick_scores)
+        self.direction = Choice(_("Direction"), self._pick_direction)
+        self.labels_file = button("", partial(self._pick_file, "labels_file"))
+        self.labels_file.setAccessibleName(_("Labels are in"))
+        self.ticks = {field: self._check_box(field) for field in TICKS}
+        self.class_order = QLineEdit(placeholderText=_("cat, dog, bird"))
+        self.class_order.setAccessibleName(_("Class order"))
+        self.class_order.textEdited.connect(self._type_class_order)
+        self.more = quiet_button(_("More choices"), self._reveal, is_toggle=True)
+        self.controls: dict[str, QWidget] = {
+            **self.pickers, **self.ticks, "scores": self.scores, "direction": self.direction,
+            "labels_file": self.labels_file, "class_order": self.class_order,
+        }  # fmt: skip
+        self._rows = QFormLayout()
+        for field in ("sheet", *_USUAL, *_RARE):
+            self._rows.addRow(label(" "), self.controls[field])
+        for picker in (*self.pickers.values(), self.direction):
+            picker.setMinimumWidth(120)
+        self.setLayout(down(self._rows, across(self.more, None)))
+
+    def show_reading(self, reading: Reading) -> None:
+        self._reading, said = reading, reading.choices
+        roles = replace(reading.settled, weight=said.weight, count=said.count)
+        self._offer(reading, roles)
+        self._offer_scores(reading.table.columns, set(roles.scores))
+        self._offer_directions()
+        for field, tick in self.ticks.items():
+            tick.setChecked(getattr(roles, field))
+        if not self.class_order.hasFocus():
+            self.class_order.setText(", ".join(roles.class_order))
+        if roles.labels_file:
+            name = without_mnemonic(display.shorten(roles.labels_file.name, 24))
+            self.labels_file.setText(f"{name}  ✕")
+        else:
+            self.labels_file.setText(_("This file. Use another…"))
+        self._reveal()
+
+    def _check_box(self, field: str) -> QCheckBox:
+        box = QCheckBox(_(TICKS[field]))
+        box.clicked.connect(lambda: self._pick(field, box.isChecked()))
+        return box
+
+    def _reveal(self) -> None:
+        assert self._reading
+        said, doubts = self._reading.choices, self._reading.schema.doubts
+        marked = {answer.field for doubt in doubts for answer in doubt.answers}
+        for field, control in self.controls.items():
+            is_shown = field in marked or field in _USUAL
+            if field == "sheet":
+                is_shown = len(self._reading.table.all_sheets) > 1
+            elif field in _RARE:
+                is_in_use = getattr(said, field) or (field == "id" and said.labels_file)
+                is_shown |= self.more.isChecked() or bool(is_in_use)
+            self._rows.setRowVisible(control, is_shown)
+            name, warning = self._rows.labelForField(control), theme.color("warning").name()
+            is_marked = any(doubt.field == field for doubt in doubts)
+            name.setStyleSheet(f"color: {warning}; font-weight: 600" if is_marked else "")
+            name.setProperty("text", f"{'▸ ' if is_marked else ''}{control.accessibleName()} ")
+
+    def _offer(self, reading: Reading, roles: Choices) -> None:
+        automatic, none = (_("Automatic"), None), (_("None"), None)
+        columns = [(name, name) for name in reading.table.columns]
+        is_of_all_classes = reading.built is not None and roles.positive is None
+        options: dict[str, list[Any]] = {
+            "sheet": [automatic, *((name, name) for name in reading.table.all_sheets)],
+            "label": [automatic, *columns],
+            "id": [automatic, *columns],
+            "positive": [
+                (_("All classes"), None) if is_of_all_classes else automatic,
+                *((name, name) for name in reading.schema.classes),
+            ],
+        }
+        for field in ("predictions", "model_columns"):
+            several = dict.fromkeys(
+                [*((name,) for name in reading.table.columns), getattr(roles, field)]
+            )
+            options[field] = [
+                (none[0], ()),
+                *((display.listing(one), one) for one in several if one),
+            ]
+        for field, (_name, answers) in ANSWERS.items():
+            options[field] = [automatic, *((_(text), value) for value, text in answers.items())]
+        for field, picker in self.pickers.items():
+            picker.offer(options.get(field, [none, *columns]))
+            picker.select(getattr(roles, field))
+
+    def _offer_scores(self, columns: list[str], ticked: set[str]) -> None:
+        self.scores.blockSignals(True)
+        if [self.scores.item(at).text() for at in range(self.scores.count())] != columns:
+            self.scores.clear()
+            self.scores.addItems(columns)
+        states = Qt.CheckState
+        for item in map(self.scores.item, range(self.scores.count())):
+            item.setCheckState(states.Checked if item.text() in ticked else states.Unchecked)
+        self.scores.blockSignals(False)
+
+    def _model_names(self) -> dict[str, str]:
+        """By id."""
+        assert self._reading
+        dataset = self._reading.built
+        if dataset is None:
+            return {model.name: model.name for model in self._reading.schema.models}
+        ids = (model.id for model in dataset.models)
+        return dict(zip(ids, dataset.model_names(dataset.positive), strict=True))
+
+    def _offer_directions(self) -> None:
+        """Each option is the set of models for which lower means positive."""
+        names = self._model_names()
+        everyone = frozenset(names)
+        lower = frozenset(one for one in names if self.directions.get(one))
+        options = {everyone: _("Lower means positive"), frozenset(): _("Higher means positive")}
+        for some in [*(frozenset([one]) for one in names), lower]:
+            listed = display.listing(name for one, name in names.items() if one in some)
+            options.setdefault(some, _("Lower for {models} only", models=listed))
+        in_order = sorted(options, key=lambda some: (bool(some), some != everyone))
+        self.direction.offer((options[some], some) for some in in_order)
+        self.direction.select(lower)
+
+    def _pick_direction(self, lower: frozenset[str]) -> None:
+        self.directions |= {one: one in lower for one in self._model_names()}
+        self._turned()
+
+    def _tick_scores(self) -> None:
+        items = map(self.scores.item, range(self.scores.count()))
+        ticked = (item.text() for item in items if item.checkState() == Qt.CheckState.Checked)
+        self._pick("scores", tuple(ticked))
+
+    def _type_class_order(self, text: str) -> None:
+        self._pick("class_order", tuple(filter(None, map(str.strip, text.split(",")))))
+
+    def _pick_file(self, field: str) -> None:
+        if self._reading and getattr(self._reading.choices, field):
+            self._pick(field, None)
+        elif path := file_to_read(self, _("The file with the true labels")):
+            self._pick(field, path)

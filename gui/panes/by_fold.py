@@ -1,0 +1,42 @@
+"""One figure of every model in every fold."""
+
+from dataclasses import replace
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.parts import BINARY_FIGURES
+from engine.base.errors import Problem
+from engine.base.translation import _
+from engine.charts.palette import line_ink
+from engine.reports.figures import name_of
+from engine.reports.part_sheets import models_by_fold_sheet
+
+from ..store import Store
+from ..widgets.basics import Choice, across, down
+from ..widgets.pane import Pane
+from ..widgets.sheet_view import SheetView
+
+
+class ByFoldPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("By fold"))
+        figures = ((name_of(key), key) for key in BINARY_FIGURES)
+        self.figure = Choice(_("Figure"), lambda _key: self.refresh(), figures)
+        self.header.addLayout(across(self.figure, None))
+        self.table = SheetView(_("Models by fold"), row_height=21, widths=(130,))
+        self.table.horizontalHeader().setMinimumSectionSize(56)
+        self.table.ink_of = line_ink
+        self.table.picked.connect(lambda model: store.edit(lambda now: replace(now, model=model)))
+        self.fill(down(self.table))
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return analysis.dataset.folds is not None
+
+    def mark(self, analysis: Analysis) -> None:
+        found = [self.store.results.parts(one, "folds") for one in analysis.each_model()]
+        folds = [own for own in found if own is not None]
+        if len(folds) < len(found):
+            raise Problem(_("Counting…"))
+        if not any(folds):
+            raise Problem(_("These rows have no folds."))
+        self.table.current_key = analysis.model
+        self.table.show_sheet(models_by_fold_sheet(analysis, folds, self.figure.value))
