@@ -1,14 +1,16 @@
 """Limen beside its peers, in one run. Answers must agree; times are reported, never asserted.
 
-python -m tests.benchmarks [PART ...]
+python -m tests.benchmarks [PART ...] [--against COMMIT]
 """
 
 import argparse
 import compileall
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import computing, drawing
+from tests.benchmarks.against import against
 from tests.oracle import ROOT
 
 PARTS = {
@@ -23,8 +25,11 @@ PARTS = {
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; default: all but huge")
+parser.add_argument("--against", metavar="COMMIT", help="compare with that commit instead")
+options = parser.parse_args()
 for package in ("engine", "gui"):  # as an install does, and as the peers are
     compileall.compile_dir(ROOT / package, quiet=1)
-for part in parser.parse_args().parts or list(PARTS)[:-1]:
+chosen = [PARTS[part] for part in options.parts or list(PARTS)[:-1]]
+for run in [partial(against, options.against)] if options.against else chosen:
     with tempfile.TemporaryDirectory() as folder:
-        PARTS[part](Path(folder))
+        run(Path(folder))
