@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -48,16 +49,18 @@ def as_series(cells: Any) -> pl.Series:
         return cells
     is_missing = np.asarray(cells.isna()) if hasattr(cells, "isna") else None
     values = np.asarray(cells, object if isinstance(cells, list | tuple) else None)
+    if values.dtype.kind in "mM" and np.datetime_data(values.dtype)[0] in ("h", "m", "s"):
+        values = values.astype(f"{values.dtype.kind}8[ms]")  # the coarsest that Polars takes
     if values.dtype != object:
         return pl.Series(values.astype(np.float32) if values.dtype == np.float16 else values.copy())
     if is_missing is not None:
         values = values.copy()
         values[is_missing] = None
     plain = list(map(_plain, values.tolist()))
-    try:
-        return pl.Series(plain, strict=True)
-    except (TypeError, OverflowError, pl.exceptions.PolarsError):  # cells of several kinds
-        return pl.Series([None if cell is None else str(cell) for cell in plain], dtype=pl.String)
+    with suppress(TypeError, OverflowError, pl.exceptions.PolarsError):  # cells of several kinds
+        if (series := pl.Series(plain, strict=True)).dtype != pl.Object:
+            return series
+    return pl.Series([None if cell is None else str(cell) for cell in plain], dtype=pl.String)
 
 
 def _plain(cell: Any) -> Any:
