@@ -1,5 +1,6 @@
 """A column as groups of rows: its splits, folds, models or slices."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -67,6 +68,16 @@ class Grouping:
         code_of_value = tally["key"].replace_strict(places, default=len(names))
         codes = cells.replace_strict(tally["cell"], code_of_value, return_dtype=pl.Int16)
         return Grouping(cells.name, tuple(names), codes.to_numpy())
+
+    @staticmethod
+    def crossing(columns: Sequence[pl.Series], most: int) -> "Grouping":
+        """Each combination of the columns' values, under the last column's name."""
+        groupings = [Grouping.of(cells, most) for cells in columns]
+        if len(groupings) == 1:
+            return groupings[0]
+        names = (pl.Series([*one.names, "…"]).gather(one.codes) for one in groupings)
+        crossed = pl.select(pl.concat_str(*names, separator=", ")).to_series()
+        return Grouping.of(crossed.alias(columns[-1].name), most)
 
     @cached_property
     def is_complete(self) -> bool:

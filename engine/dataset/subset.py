@@ -24,6 +24,8 @@ Operator = Literal["=", "!=", "<", "<=", ">", ">=", "no number"]
 SYMBOLS: dict[Operator, str] = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _DATE = r"^[0-9]{4}-[0-9]{2}(-[0-9]{2}.*)?$"
+_PERIOD = r"[0-9]{4}-[0-9]{2}(-[0-9]{2})?"
+"""A month holds its days, and a day its hours."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +89,8 @@ class Filter:
         if cells.dtype.is_numeric():  # so that 0.10 finds 0.1
             numbers = pl.Series(guess_numbers(wanted)[0], nan_to_null=True)
             is_wanted |= distinct.cast(pl.Float64).is_in(numbers.implode()).fill_null(False)
+        for period in (value for value in self.values if re.fullmatch(_PERIOD, value)):
+            is_wanted |= keys.str.contains(f"(?i)^{period}[-T ][0-9]")
         return cells.is_in(distinct.filter(is_wanted).implode(), nulls_equal=True).to_numpy()
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ..base import display
+from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.spelling import compact, unused_name
 from ..base.translation import _, ngettext
@@ -44,10 +45,11 @@ class Study:
         if added:
             name_of = _file_namer([one.table for one in (main, *added)])
             dataset = replace(dataset, models=_named(dataset.models, name_of(main.table)))
+            as_read = dataset  # which still knows the places of rows that have no label
             for number, reading in enumerate(added):
                 other = combine.with_classes(reading.dataset, classes.names)
-                key = reading.choices.id
-                dataset = _with_models(dataset, other, key, number, name_of(reading.table))
+                rows = matching_rows(as_read, other, reading.choices.id)
+                dataset = _with_models(dataset, other, rows, number, name_of(reading.table))
         if main.choices.shared_rows:
             dataset = combine.on_shared_rows(dataset)
         return Study(main, test, tuple(added), dataset)
@@ -92,7 +94,7 @@ def _with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:
 
 
 def _with_models(
-    dataset: Dataset, other: Dataset, key: str | None, number: int, file_name: str
+    dataset: Dataset, other: Dataset, rows: Ints, number: int, file_name: str
 ) -> Dataset:
     if dataset.has_many_classes and not other.has_many_classes:
         text = _(
@@ -103,7 +105,6 @@ def _with_models(
         raise Problem(text)
     if len(dataset.models) + len(other.models) > MOST_MODELS:
         raise Problem(_("That would be more models than the limit, {limit}.", limit=MOST_MODELS))
-    rows = matching_rows(dataset, other, key)
     is_matched = rows >= 0
     if not is_matched.any():
         raise Problem(_("{name} is not about the same rows: no id matches.", name=other.name))

@@ -19,6 +19,7 @@ from . import conventions
 from .choices import Choices
 from .classes import Classes
 from .layouts.confidence import from_confidence, is_separated
+from .layouts.pairing import agree
 from .layouts.repeats import cluster_codes
 from .parsed import ParsedTable
 from .resolve import bad_rows
@@ -35,7 +36,7 @@ class _Builder:
     def __init__(self, parsed: ParsedTable, schema: Schema, choices: Choices) -> None:
         self.parsed, self.table, self.schema, self.choices = parsed, parsed.table, schema, choices
         self.classes = Classes(schema.classes)
-        self.notes: list[str] = []
+        self.notes = list(schema.notes)
 
     def dataset(self) -> Dataset:
         schema, table = self.schema, self.table
@@ -206,6 +207,9 @@ class _Builder:
                 )
             )
         cases = np.arange(len(dataset)) if stack.cases is None else pick(stack.cases, rows)
+        if dataset.folds and not agree(dataset.folds.codes, cases):
+            self.notes.append(_("The models have different folds, so none are shown."))
+            dataset = replace(dataset, folds=None)
         return combine.unstacked(dataset, stack.models.on_rows(rows), cases)
 
 

@@ -13,7 +13,7 @@ from ..base.translation import _
 from ..dataset.dataset import Dataset, Omission
 from .choices import Choices
 from .conventions import MODEL_COLUMN_NAMES, ROW_NUMBER_NAMES, is_index_name, is_person_name
-from .doubts import SKIP_BAD_ROWS, Doubt, question
+from .doubts import SKIP_BAD_ROWS, Answer, Doubt, question
 from .table import Table
 
 
@@ -60,6 +60,10 @@ def join_labels(
                 omissions.append(Omission(reason, one.lines[rows.to_numpy()], ids.filter(rows)))
         unusable.append(is_repeated | unmatched)
     doubts = [] if choices.skip_bad_rows else list(map(_ask_about_ids, omissions))
+    if doubts and repeated[0].any():
+        reasons = Answer("model_columns"), Answer("cluster", key)
+        skip = () if repeated[0].all() else doubts[0].answers
+        doubts[0] = replace(doubts[0], answers=(*skip, *reasons))
 
     places = pl.DataFrame({"id": theirs}).with_row_index("at").filter(~unusable[1])
     at = pl.DataFrame({"id": ours}).join(places, on="id", how="left", maintain_order="left")["at"]

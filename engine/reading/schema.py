@@ -54,4 +54,5 @@ class Schema:
     split: Split | None = None
     folds: Grouping | None = None
     cluster: str | None = None
+    notes: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()

@@ -12,6 +12,7 @@ from ..choices import Choices
 from ..conventions import MODEL_COLUMN_NAMES, TASK_NAMES
 from ..doubts import POOL, Answer, question
 from ..layouts import partitions
+from ..layouts.pairing import agree, numbered
 from ..layouts.proposal import strongest
 from ..layouts.repeats import Repeats, models_in, names_models
 from ..limits import MOST_MODELS
@@ -47,6 +48,9 @@ def settle_split(table: Table, columns: Sequence[Profile], choices: Choices) -> 
             column=unread,
         )
         raise question(text, Answer("fold", unread), POOL)
+    if flag := partitions.find_bare_flag(columns):
+        text = _("“{column}” may part the training rows from the test rows.", column=flag)
+        raise question(text, Answer("split_column", flag), POOL)
     return None
 
 
@@ -67,6 +71,10 @@ def settle_folds(table: Table, columns: Sequence[Profile], choices: Choices) -> 
             limit=partitions.MOST_FOLDS,
         )
         raise question(text, "fold")
+    if not choices.pool and (rounds := partitions.find_rounds(columns)):
+        crossed = [table.frame[rounds], table.frame[found[0]]]
+        each_round = Grouping.crossing(crossed, partitions.MOST_FOLDS)
+        folds = each_round if each_round.is_complete and rounds != found[0] else folds
     # Left out one at a time, a row is no sample to judge by.
     is_one_by_one = 2 * len(folds.names) > len(folds.codes) and not choices.fold
     return folds if folds.is_complete and not is_one_by_one else None
@@ -74,59 +82,100 @@ def settle_folds(table: Table, columns: Sequence[Profile], choices: Choices) -> 
 
 def settle_stack(repeats: Repeats, choices: Choices) -> Stack | None:
     if choices.model_columns:
-        return _stack(repeats, choices.model_columns)
+        models = _models(repeats, choices.model_columns)
+        _check_count(models, choices.model_columns)
+        return Stack(choices.model_columns, models, repeats.match(models.codes).cases)
     if choices.pool:
         return None
     candidates = repeats.model_columns()
-    tasks = _tasks(repeats)
     together = [candidates] if len(candidates) > 1 else []
     for columns in [*together, *([one] for one in candidates)]:
         names = tuple(one.name for one in columns)
-        models = models_in([repeats.table.frame[name] for name in names])
+        models = _models(repeats, names)
+        match = repeats.match(models.codes)
         is_named_twice = all(c.key in MODEL_COLUMN_NAMES and names_models(c) for c in columns)
-        if is_named_twice or repeats.pair(models.codes) is not None:
-            if tasks:
-                raise _ask_about_tasks(tasks, names)
-            return _stack(repeats, names)
-        if len(columns) == 1 and models.is_complete and repeats.lie_in_blocks(models.codes):
+        if is_named_twice or match.is_convincing:
+            _check_count(models, names)
+            return Stack(names, models, match.cases)
+    for column in candidates:
+        models = _models(repeats, (column.name,))
+        if models.is_complete and repeats.look_stacked(models.codes, _codes(repeats, None)):
             text = _(
                 "Each value of “{column}” may be a model, with rows of its own, or only a "
                 "property of the cases.",
-                column=names[0],
+                column=column.name,
             )
-            raise question(text, Answer("model_columns", names), POOL)
-    if tasks:
-        raise _ask_about_tasks(tasks, ())
+            raise question(text, *_as_models(repeats, None, (column.name,)), POOL)
     return None
+
+
+def check_tasks(repeats: Repeats, stack: Stack | None, choices: Choices) -> None:
+    for column in () if choices.pool else repeats.columns:
+        if column.key not in TASK_NAMES or not column.has_few_values(100):
+            continue
+        tasks, models = numbered(repeats.table.frame[column.name]), _codes(repeats, stack)
+        is_within_models = not agree(tasks, models)
+        if is_within_models and repeats.look_stacked(tasks, models):
+            text = _(
+                "“{column}” may stack several tasks, whose rows should be judged apart. Is each a "
+                "model of its own, or is this all one sample?",
+                column=column.name,
+            )
+            raise question(text, *_as_models(repeats, stack, (column.name,)), POOL)
 
 
 def settle_cluster(repeats: Repeats, stack: Stack | None, choices: Choices) -> str | None:
     if choices.cluster or choices.pool:
         return choices.cluster
-    models: Ints = stack.models.codes if stack else np.zeros(len(repeats.truth), np.int16)
-    unexplained = repeats.unexplained(models)
+    unexplained = repeats.unexplained(_codes(repeats, stack))
     if unexplained is None:
-        return repeats.cluster(models)
+        return repeats.cluster(_codes(repeats, stack))
     repeated, columns = unexplained
-    as_models = Answer("model_columns", (*(stack.columns if stack else ()), *columns))
+    as_models = _as_models(repeats, stack, columns)
     if repeated is None:
         text = _(
             "The same labels repeat for each value of {columns}. Are those models, or is this "
             "all one sample?",
             columns=display.listing(columns),
         )
-        raise question(text, as_models, POOL)
+        raise question(text, *as_models, POOL)
     text = _(
         "Each “{id}” has a row for each value of {columns}. Are those models, repeated "
         "measurements of one case, or is this all one sample?",
         id=repeated,
         columns=display.listing(columns),
     )
-    raise question(text, as_models, Answer("cluster", repeated), POOL)
+    raise question(text, *as_models, Answer("cluster", repeated), POOL)
 
 
-def _stack(repeats: Repeats, columns: tuple[str, ...]) -> Stack:
-    models = models_in([repeats.table.frame[name] for name in columns])
+def note_restarts(repeats: Repeats, stack: Stack | None) -> tuple[str, ...]:
+    index = repeats.restarting_index(_codes(repeats, stack))
+    if index is None:
+        return ()
+    text = _(
+        "“{column}” starts again, as if several tables were put end to end. No column tells them "
+        "apart, so they are judged as one sample.",
+        column=index,
+    )
+    return (text,)
+
+
+def _models(repeats: Repeats, columns: tuple[str, ...]) -> Grouping:
+    return models_in([repeats.table.frame[name] for name in columns])
+
+
+def _codes(repeats: Repeats, stack: Stack | None) -> Ints:
+    return stack.models.codes if stack else np.zeros(len(repeats.truth), np.int16)
+
+
+def _as_models(repeats: Repeats, stack: Stack | None, columns: tuple[str, ...]) -> list[Answer]:
+    """The answer that makes models of these columns too, unless there would be too many."""
+    columns = (*(stack.columns if stack else ()), *columns)
+    fits = len(_models(repeats, columns).names) <= MOST_MODELS
+    return [Answer("model_columns", columns)] if fits else []
+
+
+def _check_count(models: Grouping, columns: tuple[str, ...]) -> None:
     if len(models.names) > MOST_MODELS:
         text = _(
             "{columns} would make more than {limit} models, which is the limit. To judge one of "
@@ -135,21 +184,3 @@ def _stack(repeats: Repeats, columns: tuple[str, ...]) -> Stack:
             limit=MOST_MODELS,
         )
         raise question(text, "model_columns", POOL)
-    return Stack(columns, models, repeats.pair(models.codes))
-
-
-def _tasks(repeats: Repeats) -> list[str]:
-    return [
-        column.name
-        for column in repeats.columns
-        if column.key in TASK_NAMES and column.has_few_values(100) and len(column.classes) > 1
-    ]
-
-
-def _ask_about_tasks(tasks: Sequence[str], model_columns: tuple[str, ...]) -> Exception:
-    text = _(
-        "“{column}” may stack several tasks, whose rows should be judged apart. Is each a model "
-        "of its own, or is this all one sample?",
-        column=tasks[0],
-    )
-    return question(text, Answer("model_columns", (*model_columns, tasks[0])), POOL)

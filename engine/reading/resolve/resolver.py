@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ...base import display
-from ...base.arrays import Mask
+from ...base.arrays import Ints, Mask
 from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.translation import _
@@ -281,18 +281,26 @@ class _Resolver:
             classes.check_score_is_for(positive, known, draft.models[0])
 
     def _find_repeats(self) -> None:
+        if self.choices.pool and not self.choices.model_columns:
+            self._settle(cluster=self.choices.cluster)
+            return
         draft, none = self.draft, np.zeros(self.table.frame.height, np.int8)
         predictions = {model.prediction for model in draft.models}
+        truth: Ints = none
+        if draft.label:
+            truth = self.parsed.classes(draft.label).recoded(Classes(draft.classes), draft.gaps)
         repeats = Repeats(
             self.table,
             [column for column in self._free() if column.name not in predictions],
-            self.parsed.classes(draft.label).recoded(Classes(draft.classes))
-            if draft.label
-            else none,
+            truth,
             draft.split.groups.codes if draft.split else none,
             draft.folds.codes if draft.folds else none,
             draft.weight,
-            self.choices.id or self.choices.cluster,
+            tuple(filter(None, (self.choices.id, self.choices.cluster))),
         )
-        self._settle(stack=design.settle_stack(repeats, self.choices))
-        self._settle(cluster=design.settle_cluster(repeats, self.draft.stack, self.choices))
+        stack = design.settle_stack(repeats, self.choices)
+        self._settle(stack=stack)
+        design.check_tasks(repeats, stack, self.choices)
+        self._settle(cluster=design.settle_cluster(repeats, stack, self.choices))
+        if not (self.choices.pool or self.draft.cluster):
+            self._settle(notes=design.note_restarts(repeats, stack))

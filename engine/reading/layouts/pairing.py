@@ -1,0 +1,117 @@
+"""Which rows of stacked models are about the same case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ...base.arrays import Ints
+from ...dataset.model import NO_CLASS
+
+NEARLY_ALL = 0.8
+
+
+def numbered(*keys: pl.Series | Ints) -> Ints:
+    """For each row, a number that is shared by the rows that agree on every key.
+
+    The numbers count from 0, in the order in which they first appear.
+    """
+    codes = _small_codes(keys[0])
+    for key in keys[1:]:
+        if isinstance(key, pl.Series) or key.any():
+            key = _small_codes(key)
+            codes = _small_codes(codes * count(key) + key)
+    return _as_first_met(codes)
+
+
+def count(codes: Ints) -> int:
+    return int(codes.max()) + 1
+
+
+def agree(values: Ints, groups: Ints) -> bool:
+    """Whether all the rows of a group have one value."""
+    of_group = np.empty(groups.max(initial=0) + 1, values.dtype)
+    of_group[groups] = values
+    return np.array_equal(of_group[groups], values)
+
+
+def _small_codes(key: pl.Series | Ints) -> Ints:
+    """From 0 to a few times the number of rows, so that they can index an array."""
+    cells = pl.Series(key)
+    if cells.dtype.is_integer() and not cells.has_nulls():
+        values = cells.to_numpy()
+        if values.min() >= 0 and values.max() < 4 * len(values):
+            return values.astype(np.int64)
+    first_row = pl.col("row").first().over("key")
+    firsts = cells.to_frame("key").with_row_index("row").select(first_row).to_series()
+    return firsts.to_numpy().astype(np.int64)
+
+
+def _as_first_met(codes: Ints) -> Ints:
+    rows = np.arange(len(codes))
+    first_rows = np.full(count(codes), len(codes))
+    np.minimum.at(first_rows, codes, rows)
+    firsts = first_rows[codes]
+    return np.asarray((firsts == rows).cumsum()[firsts] - 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairing:
+    """Each way of pairing gives a number for each row's case, or `None` if it does not fit."""
+
+    models: Ints
+    truth: Ints
+    weights: pl.Series | None
+
+    def by_key(self, keys: Ints) -> Ints | None:
+        """No model may have a key twice."""
+        is_unique = count(numbered(keys, self.models)) == len(keys)
+        return keys if is_unique and self._fits(keys) else None
+
+    def by_order(self, groups: Ints) -> Ints | None:
+        """Within each group, the first rows of all the models are one case, and so on."""
+        own = numbered(groups, self.models)
+        if not agree(np.bincount(own)[own], groups):  # a missing row puts the rest out of step
+            return None
+        turns = pl.DataFrame({"own": own}).select(pl.int_range(pl.len()).over("own")).to_series()
+        cases = numbered(groups, turns)
+        return cases if self._fits(cases) else None
+
+    def by_second_key(self, groups: Ints, columns: Sequence[pl.Series]) -> Ints | None:
+        """By a column that tells a group's cases apart, as a visit does a patient's."""
+        for cells in columns:
+            cases = self.by_key(numbered(groups, cells))
+            if cases is not None and self.is_full(cases):
+                return cases
+        return None
+
+    def is_full(self, cases: Ints) -> bool:
+        """Whether nearly every case has a row for every model."""
+        return len(cases) >= NEARLY_ALL * count(cases) * count(self.models)
+
+    def is_balanced(self, groups: Ints) -> bool:
+        """Whether most groups have as many rows under each model, as a feature's seldom do."""
+        own = numbered(groups, self.models)
+        is_even = np.bincount(own)[own] * count(self.models) == np.bincount(groups)[groups]
+        return bool(is_even.mean() > 2 / 3)
+
+    def overlap(self, cases: Ints) -> float:
+        """Of the rows outside the largest model, the share that add no new case."""
+        others = len(cases) - np.bincount(self.models).max()
+        return float((len(cases) - count(cases)) / max(others, 1))
+
+    def is_in_step(self, cases: Ints) -> bool:
+        """Whether the models list the cases that they all have in one order."""
+        is_shared = np.bincount(cases)[cases] == count(self.models)
+        first, *others = (
+            cases[is_shared & (self.models == model)] for model in range(count(self.models))
+        )
+        return all(np.array_equal(first, other) for other in others)
+
+    def _fits(self, cases: Ints) -> bool:
+        """Whether some case has two rows, and each has one label and one weight."""
+        known = self.truth != NO_CLASS
+        if count(cases) == len(cases) or not agree(self.truth[known], cases[known]):
+            return False
+        return self.weights is None or agree(numbered(self.weights), cases)
