@@ -1,5 +1,6 @@
 """Matching the rows of two tables: to bring in true labels, or another table's models."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..base.errors import Problem
 from ..base.spelling import compact, find_name, unused_name
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Omission
+from ..dataset.grouping import Grouping
 from .choices import Choices
 from .conventions import MODEL_COLUMN_NAMES, ROW_NUMBER_NAMES, is_index_name, is_person_name
 from .doubts import SKIP_BAD_ROWS, Answer, Doubt, question
@@ -129,25 +131,40 @@ def matching_rows(own: Dataset, other: Dataset, key: str | None) -> Ints:
         if (here := find_name(name, own.columns.names))
         if (there := find_name(name, other.columns.names))
     ]
-    # A row's number counts only where nothing else names it.
-    pairs = [pair for pair in pairs if compact(pair[0].name) not in ROW_NUMBER_NAMES] or pairs
     if not pairs:
         return _by_order(own, other)
-    if all(ours.equals(theirs) for ours, theirs in pairs):
+    # A row's number, split and fold count only where nothing else names it.
+    named = [pair for pair in pairs if compact(pair[0].name) not in ROW_NUMBER_NAMES] or pairs
+    parts = list(_shared_parts(own, other))
+    if all(ours.equals(theirs) for ours, theirs in named + parts):
         return np.arange(len(own))
-    ours, theirs = (
-        pl.DataFrame({str(at): pair[side] for at, pair in enumerate(pairs)}) for side in (0, 1)
-    )
-    if ours.drop_nulls().is_duplicated().any() or theirs.drop_nulls().is_duplicated().any():
-        raise Problem(
-            _(
-                "The rows of {name} cannot be matched: {ids} repeats, and in another order.",
-                name=other.name,
-                ids=display.listing(pair[0].name for pair in pairs),
-            )
+    for keys in named, named + parts, pairs + parts:
+        ours, theirs = (
+            pl.DataFrame({str(at): pair[side] for at, pair in enumerate(keys)}) for side in (0, 1)
         )
-    places = ours.join(theirs.with_row_index("at"), ours.columns, "left", maintain_order="left")
-    return places["at"].cast(pl.Int64).fill_null(-1).to_numpy()
+        if not any(one.drop_nulls().is_duplicated().any() for one in (ours, theirs)):
+            numbered = theirs.with_row_index("at")
+            places = ours.join(numbered, ours.columns, "left", maintain_order="left")["at"]
+            return places.cast(pl.Int64).fill_null(-1).to_numpy()
+    raise Problem(
+        _(
+            "The rows of {name} cannot be matched: {ids} repeats, and in another order.",
+            name=other.name,
+            ids=display.listing(pair[0].name for pair in named),
+        )
+    )
+
+
+def _shared_parts(own: Dataset, other: Dataset) -> Iterator[tuple[pl.Series, pl.Series]]:
+    """Each row's split and fold by name, where both have them."""
+
+    def names(groups: Grouping) -> pl.Series:
+        return pl.Series([*groups.names, None]).gather(groups.codes)
+
+    if own.split and other.split:
+        yield names(own.split.groups), names(other.split.groups)
+    if own.folds and other.folds:
+        yield names(own.folds), names(other.folds)
 
 
 def _is_id(name: str) -> bool:

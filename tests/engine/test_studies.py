@@ -449,6 +449,23 @@ def test_an_added_file_needs_no_labels_and_may_lack_rows(study, file):
     assert_paired(found, IDS[20:])
 
 
+@pytest.mark.parametrize(
+    "design",
+    [
+        {"id": IDS % 60, "fold": IDS // 60},
+        {"id": [f"Fold{fold}" for fold in FOLDS], ".row": IDS},
+    ],
+)
+def test_an_added_file_is_matched_by_more_where_its_id_repeats(design, study, file):
+    other = file(shuffled(table(STRONG, **design).drop("label")), "new.csv")
+    assert_paired(study(file(table(**design)), "--add", other))
+
+
+def test_a_feature_that_cycles_in_a_file_with_no_labels_is_no_model(study, file):
+    other = file(table(STRONG, site=IDS % 3).drop("label"), "new.csv")
+    assert_paired(study(file(table()), "--add", other))
+
+
 def test_files_added_by_order_keep_step_past_a_row_with_no_label(study, file):
     main = file(table().with_columns(label=pl.when(pl.Series(IDS != 3)).then("label")), "a.csv")
     b, c = (file(table(STRONG, site=SITES).drop("label"), name) for name in ("b.csv", "c.csv"))

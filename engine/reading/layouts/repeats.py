@@ -227,7 +227,9 @@ class Repeats:
         is_irregular = len(switches) >= _FEWEST_SWITCHES and len(set(np.diff(switches))) > 2
         # A pivot to long form goes through the values in turn, even if sorted by label.
         takes_turns = np.array_equal(variants, np.arange(len(variants)) % count(variants))
-        if not (is_irregular or (takes_turns and len(labels) >= _FEWEST_CLUSTERS)):
+        if not (
+            is_irregular or (takes_turns and len(switches) and len(labels) >= _FEWEST_CLUSTERS)
+        ):
             return False
         return self._pairing(variants).by_order(numbered(self.split, self.fold)) is not None
 
