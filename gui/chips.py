@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.settings import Settings
@@ -17,32 +18,65 @@ from .dialogs.filter import FilterDialog
 from .dialogs.sheets import LeftOutDialog
 from .store import Store
 from .widgets.basics import Caption, across, quiet_button, tip, without_mnemonic
+from .widgets.flow import Flow
 
 _REMOVE = "  ✕"
+_ROOM_FOR_RULE = 500
+"""Kept even with no rule, since a drag ends a rule and must not move the page."""
 
 
 class Chips(QWidget):
+    """Beside the tabs while they fit there whole, and otherwise in `overflow`, under the tabs."""
+
     def __init__(self, store: Store, ask_for_columns: Callable[[], None]) -> None:
         super().__init__()
         self.store = store
         self.rule = Caption("", "muted", pixels=12)
-        self.reverse = _chip(self._reverse)
-        self.left_out = _chip(lambda: LeftOutDialog(self, store.analysis.dataset).open())
-        self.conditions = _chip(lambda: store.edit(lambda now: now.with_conditions(AS_IN_FILE)))
-        self.cluster = _chip(ask_for_columns)
-        self.split = _chip(lambda: None)
+        self._flow = Flow()
+        self.reverse = self._chip(self._reverse)
+        self.left_out = self._chip(lambda: LeftOutDialog(self, store.analysis.dataset).open())
+        self.conditions = self._chip(
+            lambda: store.edit(lambda now: now.with_conditions(AS_IN_FILE))
+        )
+        self.cluster = self._chip(ask_for_columns)
+        self.split = self._chip(lambda: None)
         self.split.setMenu(QMenu(self.split))
         self.split.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.filters: dict[Filter, QToolButton] = {}
-        self._filter_row = across()
         self.add_filter = quiet_button(
             _("Filter…"), lambda: FilterDialog(self, store).open(), _("Judge only some of the rows")
         )
         self.add_filter.hide()
-        chips = self.reverse, self.left_out, self.conditions, self.cluster, self.split
-        self.setLayout(across(" ", (self.rule, 1), *chips, self._filter_row, self.add_filter))
+        self._beside, self._below = across(self._flow), across()
+        self.setLayout(across(" ", (self.rule, 1), self._beside, self.add_filter))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.overflow = QWidget()
+        self.overflow.setLayout(self._below)
+        self.overflow.hide()
         self._shown: object = None
         store.changed.connect(self._refresh)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def _chip(self, pressed: Callable[[], object]) -> QToolButton:
+        chip = quiet_button("", pressed)
+        chip.setObjectName("chip")
+        chip.setParent(self._flow)
+        chip.hide()
+        return chip
+
+    def _arrange(self) -> None:
+        chips = self.reverse, self.left_out, self.conditions, self.cluster, self.split
+        self._flow.arrange([*chips, *self.filters.values()])
+        needed = self._flow.width_of_one_line
+        fits = not needed or needed + _ROOM_FOR_RULE <= self.width()
+        home = self._beside if fits else self._below
+        if home.indexOf(self._flow) < 0:
+            home.addWidget(self._flow)
+            self._flow.show()
+        self._flow.setMinimumWidth(needed if fits else 0)
+        self.overflow.setVisible(not fits)
 
     def _refresh(self) -> None:
         analysis = self.store.state.analysis
@@ -56,6 +90,7 @@ class Chips(QWidget):
             self._show_warnings(analysis)
             self._show_design(analysis)
             self._show_filters(analysis.settings.subset.filters)
+            self._arrange()
 
     def _show_warnings(self, analysis: Analysis) -> None:
         low = display.shorten(display.listing(one.name for one in analysis.reversed_models()), 30)
@@ -91,8 +126,7 @@ class Chips(QWidget):
             self.filters[gone].hide()
             self.filters.pop(gone).deleteLater()
         for new in (one for one in filters if one not in self.filters):
-            self.filters[new] = _chip(partial(self.store.widen, new))
-            self._filter_row.addWidget(self.filters[new])
+            self.filters[new] = self._chip(partial(self.store.widen, new))
             _show(self.filters[new], new.describe(), _REMOVE)
 
     def _reverse(self) -> None:
@@ -106,15 +140,8 @@ class Chips(QWidget):
         self.store.edit(turned)
 
 
-def _chip(pressed: Callable[[], object]) -> QToolButton:
-    chip = quiet_button("", pressed)
-    chip.setObjectName("chip")
-    chip.setMinimumWidth(40)
-    chip.hide()
-    return chip
-
-
 def _show(chip: QToolButton, text: str, ending: str = "") -> None:
     chip.setVisible(bool(text))
     chip.setText(without_mnemonic(display.shorten(text, 76)) + ending)
     chip.setToolTip(tip(text))
+    chip.setAccessibleName(text)

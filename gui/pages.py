@@ -72,7 +72,7 @@ PAGES = (
         (71, _down(
             (36, HistogramPane),
             (39, _across((33, _pr), (32, _roc), (35, ByThresholdPane))),
-            (25, _across((52, PartsPane), (48, RowsPane))),
+            (25, _across((56, PartsPane), (44, RowsPane))),
         )),
     )),
     Page("compare", N_("Compare"), lambda analysis: len(analysis.settings.policies) > 1, _down(
@@ -82,8 +82,8 @@ PAGES = (
         )),
         (31, ModelsPane),
         (21, _across(
-            (60, ByFoldPane),
-            (40, partial(RowsPane, prompt=N_("Click a cell of “Who is right” to see its rows."))),
+            (64, ByFoldPane),
+            (36, partial(RowsPane, prompt=N_("Click a cell of “Who is right” to see its rows."))),
         )),
     )),
     Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, _across(

@@ -55,6 +55,7 @@ class Window(QMainWindow):
         layout = down(
             self.toolbar,
             across(self.tabs, (self.chips, 1)),
+            self.chips.overflow,
             self.notices,
             (self.stack, 1),
             spacing=5,

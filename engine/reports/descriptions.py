@@ -24,7 +24,13 @@ def row_count(rows: float) -> str:
 def headline(analysis: Analysis) -> str:
     """A few labels, for a toolbar."""
     dataset, evaluation = analysis.dataset, analysis.evaluation
-    labels = [dataset.name, row_count(len(analysis.sample))]
+    own, rows = len(analysis.sample), evaluation.row_count
+    labels = [dataset.name, row_count(rows)]
+    if own < rows:
+        counts = {"own": display.count(own), "count": display.count(rows)}
+        labels[1] = ngettext(
+            "{own} of {count} row scored", "{own} of {count} rows scored", rows, **counts
+        )
     if evaluation.cluster_count:
         clusters = {"count": display.count(evaluation.cluster_count)}
         labels.append(_("{count} clusters", **clusters))
@@ -32,7 +38,8 @@ def headline(analysis: Analysis) -> str:
         labels.append(_("weighted by {column}", column=dataset.sampling.weight_column))
     if len(dataset.classes) > 2:
         labels.append(_("{count} classes", count=display.count(len(dataset.classes))))
-    labels.append(_("{share} positive", share=display.percent(analysis.counts.prevalence)))
+    if own:
+        labels.append(_("{share} positive", share=display.percent(analysis.counts.prevalence)))
     return " · ".join(labels)
 
 
@@ -99,8 +106,8 @@ def _describe_design(dataset: Dataset) -> Iterator[str]:
     if dataset.folds:
         count = len(dataset.folds.names)
         yield ngettext(
-            "There is {count} fold in {column}.",
-            "There are {count} folds in {column}.",
+            "There is {count} fold in “{column}”.",
+            "There are {count} folds in “{column}”.",
             count,
             count=count,
             column=dataset.folds.column,

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.parts import Part, mean_and_deviation
@@ -39,7 +40,7 @@ def folds_sheet(analysis: Analysis, folds: Sequence[Part]) -> Sheet:
     for column, key in enumerate(keys, 2):
         mean, deviation = mean_and_deviation(_value(row[column]) for row in rows)
         means.append(figure_entry(mean, shown_as(key)))
-        deviations.append(figure_entry(deviation, shown_as(key)))
+        deviations.append(_deviation_entry(deviation, key))
     headers = [_("Fold"), *_headers(analysis, folds, keys)]
     return Sheet(_("Folds"), headers, [means, deviations, *rows], footnote=footnote(analysis))
 
@@ -50,8 +51,10 @@ def models_by_fold_sheet(analysis: Analysis, folds: Sequence[Sequence[Part]], ke
     rows = []
     for one, own in zip(analysis.each_model(), folds, strict=True):
         values = {part.name: part.figures(one, [key])[key] for part in own}
-        figures = *mean_and_deviation(values.values()), *(values.get(n, math.nan) for n in names)
-        rows.append([Entry(one.name), *(figure_entry(value, shown_as(key)) for value in figures)])
+        mean, deviation = mean_and_deviation(values.values())
+        summary = figure_entry(mean, shown_as(key)), _deviation_entry(deviation, key)
+        each = (figure_entry(values.get(name, math.nan), shown_as(key)) for name in names)
+        rows.append([Entry(one.name), *summary, *each])
     return Sheet(
         _("{figure} by fold", figure=name_of(key, analysis.conditions)),
         [_("Model"), _("Mean"), _("SD"), *names],
@@ -106,6 +109,15 @@ def _row(analysis: Analysis, part: Part, keys: Sequence[str], with_intervals: bo
     return start + [
         metric_entry(analysis, key, counts) if key in METRICS else areas[key] for key in keys
     ]
+
+
+def _deviation_entry(deviation: float, key: str) -> Entry:
+    """With the decimals of the figures around it, where a small figure would get more."""
+    entry = figure_entry(deviation, shown_as(key))
+    if math.isnan(deviation):
+        return entry
+    is_percent = entry.text.endswith("%")
+    return replace(entry, text=f"{deviation:.1%}" if is_percent else f"{deviation:.3f}")
 
 
 def _value(entry: Entry) -> float:

@@ -27,6 +27,8 @@ def describe_accuracy(confusion: Confusion) -> str:
 
 def describe_cases(analysis: Analysis) -> str:
     """Of 1,000 cases; of more where that would hold hardly a positive."""
+    if not len(analysis.sample):
+        return _("{model} scored none of these rows.", model=analysis.name)
     size = 100_000 if analysis.figure("prevalence") < 0.005 else 1000
     cases = analysis.conditions.among(size, analysis.counts)
     if math.isnan(cases.total):

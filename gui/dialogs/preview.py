@@ -42,7 +42,7 @@ class Preview(QTableWidget):
         self.setColumnCount(len(names))
         self.setRowCount(len(rows))
         self.setHorizontalHeaderLabels(
-            [f"{display.shorten(name, 24)}\n{role_of.get(name, _('not used'))}" for name in names]
+            [f"{display.shorten(name, 24)}\n({role_of.get(name, _('no role'))})" for name in names]
         )
         for row, cells in enumerate(rows):
             for column, text in enumerate(cells):

@@ -46,7 +46,7 @@ class AgreementPane(Pane):
         self.verdict = label(wraps=True)
         self.verdict.setFont(theme.font(12))
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.verdict.setFixedHeight(118)
+        self.verdict.setFixedHeight(132)
         self.fill(down(grid, self.verdict))
 
     def draw(self, analysis: Analysis) -> None:
@@ -81,9 +81,9 @@ class AgreementPane(Pane):
         said = [verdicts.on_ranking(differences[a, b], *names)] if differences else []
         if found:
             said.append(verdicts.on_decisions(found, *names))
-            said[-1] = " ".join(
-                [said[-1], *verdicts.on_shared_rows(found.rows, evaluation.row_count)]
-            )
+            said += verdicts.on_shared_rows(found.rows, evaluation.row_count)
+        if found and not found.rows:
+            said = [_("The two models share none of these rows, so they cannot be compared.")]
         self.verdict.setText("\n".join(said))
 
     def _selection(self, kind: str) -> WhoIsRight:

@@ -22,8 +22,7 @@ class ByFoldPane(Pane):
         figures = ((name_of(key), key) for key in BINARY_FIGURES)
         self.figure = Choice(_("Figure"), lambda _key: self.refresh(), figures)
         self.header.addLayout(across(self.figure, None))
-        self.table = SheetView(_("Models by fold"), row_height=21, widths=(130,))
-        self.table.horizontalHeader().setMinimumSectionSize(56)
+        self.table = SheetView(_("Models by fold"), row_height=21)
         self.table.ink_of = line_ink
         self.table.picked.connect(lambda model: store.edit(lambda now: replace(now, model=model)))
         self.fill(down(self.table))
@@ -37,6 +36,6 @@ class ByFoldPane(Pane):
         if len(folds) < len(found):
             raise Problem(_("Counting…"))
         if not any(folds):
-            raise Problem(_("These rows have no folds."))
+            raise Problem(_("These rows span fewer than two folds."))
         self.table.current_key = analysis.model
         self.table.show_sheet(models_by_fold_sheet(analysis, folds, self.figure.value))

@@ -7,7 +7,7 @@ from engine.reports.part_sheets import folds_sheet, splits_sheet
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down
-from ..widgets.pane import Pane
+from ..widgets.pane import Pane, require_rows
 from ..widgets.sheet_view import SheetView
 
 
@@ -39,11 +39,15 @@ class PartsPane(Pane):
         kind = self.kind.value
         parts = self.store.results.parts(analysis, kind, self.of_all_classes)
         if not parts:
-            raise Problem(_("Counting…") if parts is None else _("These rows have no folds."))
+            self.about.set_text("")
+            if parts is None:
+                raise Problem(_("Counting…"))
+            require_rows(analysis)
+            raise Problem(_("These rows span fewer than two folds."))
         if kind == "splits":
             self.about.set_text(_("Click one to judge it."))
             self.table.current_key = analysis.settings.subset.split
             self.table.show_sheet(splits_sheet(analysis, parts))
         else:
-            self.about.set_text(_("The other panes pool them."))
+            self.about.set_text(_("Every other figure pools the folds."))
             self.table.show_sheet(folds_sheet(analysis, parts))

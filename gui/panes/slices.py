@@ -11,7 +11,7 @@ from engine.reports.part_sheets import slices_sheet
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down
-from ..widgets.pane import Pane
+from ..widgets.pane import Pane, require_rows
 from ..widgets.sheet_view import SheetView
 
 
@@ -45,6 +45,8 @@ class SlicesPane(Pane):
         slices = self.store.results.get("slices", inputs, work, at_once)
         if slices is None:
             raise Problem(_("Slicing…"))
+        if not slices:
+            require_rows(analysis)
         self.table.current_key = next((p.filters for p in slices if self._hold(p.filters)), None)
         self.table.show_sheet(slices_sheet(analysis, column, slices))
 

@@ -14,7 +14,7 @@ from engine.charts.svg import as_svg
 from .. import exporting, theme
 from ..store import Store
 from .basics import down, quiet_button, write
-from .pane import Pane
+from .pane import Pane, require_rows
 from .plot import UNZOOMED, Plot
 
 _SWATCH, _GAP, _LINE = 14, 10, 16
@@ -55,6 +55,9 @@ class Legend(QWidget):
 
 
 class ChartPane(Pane):
+    overlay = False
+    """Whether it draws every model, and not only the one on show."""
+
     def __init__(self, store: Store, title: str, can_select_range: bool = False) -> None:
         super().__init__(store, title)
         self.plot = Plot(_("{title} plot", title=title), can_select_range)
@@ -92,6 +95,8 @@ class ChartPane(Pane):
             self.header.insertWidget(self.header.indexOf(self.reset), tool)
 
     def draw(self, analysis: Analysis) -> None:
+        if not self.overlay:
+            require_rows(analysis)
         self._show(self.chart(analysis))
 
     def mark(self, analysis: Analysis) -> None:
@@ -133,7 +138,7 @@ class ChartPane(Pane):
             if i and i.widget() and i.widget() is not self.legend
         )
         is_below = (
-            bool(self.legend.entries) and sum(self.legend.widths()) + taken + 14 > self.width()
+            bool(self.legend.entries) and sum(self.legend.widths()) + taken + 22 > self.width()
         )
         self.legend.fit(self.width() - 22)
         if is_below != self._is_legend_below:

@@ -6,10 +6,17 @@ from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QWidget
 from engine.analysis.analysis import Analysis
 from engine.analysis.evaluation import Evaluation
 from engine.base.errors import Problem
+from engine.base.translation import _
 
 from .. import theme
 from ..store import Store
 from .basics import CENTRE, across, down, label
+
+
+def require_rows(analysis: Analysis) -> None:
+    """For a pane about the model on show, which a filter may have left with nothing."""
+    if not len(analysis.sample):
+        raise Problem(_("{model} scored none of these rows.", model=analysis.name))
 
 
 class Pane(QFrame):

@@ -11,10 +11,9 @@ from PySide6.QtCore import (
     Qt,
     Signal,
 )
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
-    QHeaderView,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -29,6 +28,9 @@ from .basics import LEFT, RIGHT, tip, write
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
 _EMPTY = Sheet("", (), ())
+_PADDING, _SWATCH = 13, 18
+_WIDEST_NEED = 150
+_ROWS_MEASURED = 30
 
 
 class _Model(QAbstractTableModel):
@@ -83,7 +85,7 @@ class _Delegate(QStyledItemDelegate):
             painter.fillRect(
                 QRectF(rect.left(), rect.center().y() - 2, 12, 4), theme.color(view.ink_of(key))
             )
-            rect.adjust(18, 0, 0, 0)
+            rect.adjust(_SWATCH, 0, 0, 0)
         align = LEFT if entry.value is None else RIGHT
         if (aside := entry.aside or entry.why) and rect.height() > 30:
             write(painter, rect.adjusted(0, 16, 0, -2), aside, "muted", align, pixels=10)
@@ -96,12 +98,15 @@ class SheetView(QTableView):
     """The key of the row."""
 
     def __init__(self, name: str, row_height: int = 23, widths: tuple[int, ...] = ()) -> None:
-        """Columns share the room, but for those of the first few that have a width above 0."""
+        """Columns share the room, but for those of the first few that have a width above 0.
+        None gets less than its text needs; the table scrolls instead."""
         super().__init__()
         self.rows = _Model(self)
         self.current_key: object = None
         self.ink_of: Callable[[Any], str] | None = None
         self._widths = widths
+        self._needs: list[int] = []
+        self._names: set[str] = set()
         self.setModel(self.rows)
         self.setItemDelegate(_Delegate(self))
         self.setAccessibleName(name)
@@ -116,7 +121,7 @@ class SheetView(QTableView):
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setTextElideMode(Qt.TextElideMode.ElideRight)
-        header.setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         header.sectionClicked.connect(self.sort_by)
         self.clicked.connect(self._pick)
 
@@ -130,13 +135,39 @@ class SheetView(QTableView):
         rows.order = sheet.order(*rows.sorting) if rows.sorting else list(range(len(sheet.rows)))
         if is_reshaped:
             rows.endResetModel()
-            for column, width in enumerate(self._widths[: len(sheet.headers)]):
-                if width:
-                    self.horizontalHeader().setSectionResizeMode(
-                        column, QHeaderView.ResizeMode.Interactive
-                    )
-                    self.setColumnWidth(column, width)
+        names = {row[0].text for row in sheet.rows}
+        if is_reshaped or names != self._names:  # not in a drag, where only the figures change
+            self._names = names
+            self._needs = [self._need(column) for column in range(len(sheet.headers))]
+            self._share_room()
         self.viewport().update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_room()
+
+    def _need(self, column: int) -> int:
+        sheet, metrics = self.rows.sheet, QFontMetrics(theme.font(13))
+        texts = [row[column].text for row in sheet.rows[:_ROWS_MEASURED]]
+        widest = max(map(metrics.horizontalAdvance, texts), default=0)
+        if self.ink_of and column == 0:
+            widest += _SWATCH
+        heading = self.horizontalHeader().sectionSizeHint(column)
+        return max(heading, min(widest + _PADDING, _WIDEST_NEED))
+
+    def _share_room(self) -> None:
+        """Equally, after the columns that need more than an equal share have had theirs."""
+        widths = {at: max(w, self._needs[at]) for at, w in self._fixed_widths().items()}
+        sharing = [at for at in range(len(self._needs)) if at not in widths]
+        sharing.sort(key=self._needs.__getitem__, reverse=True)
+        for served, column in enumerate(sharing):
+            room = self.viewport().width() - sum(widths.values())
+            widths[column] = max(self._needs[column], room // (len(sharing) - served))
+        for column, width in widths.items():
+            self.setColumnWidth(column, width)
+
+    def _fixed_widths(self) -> dict[int, int]:
+        return {at: width for at, width in enumerate(self._widths[: len(self._needs)]) if width}
 
     def sort_by(self, column: int) -> None:
         """A column of figures starts with the largest, and one of names with the first."""
