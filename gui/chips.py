@@ -144,4 +144,3 @@ def _show(chip: QToolButton, text: str, ending: str = "") -> None:
     chip.setVisible(bool(text))
     chip.setText(without_mnemonic(display.shorten(text, 76)) + ending)
     chip.setToolTip(tip(text))
-    chip.setAccessibleName(text)

@@ -123,14 +123,23 @@ def _describe_design(dataset: Dataset) -> Iterator[str]:
 
 
 def describe_omission(omission: Omission) -> str:
-    rows = len(omission.lines)
+    rows, first = len(omission.lines), display.listing(omission.lines[:5].tolist())
+    if rows > 5:
+        return ngettext(
+            "{reason} That is {count} row, starting with {lines}.",
+            "{reason} That is {count} rows, starting with numbers {lines}.",
+            rows,
+            reason=omission.reason,
+            count=display.count(rows),
+            lines=first,
+        )
     return ngettext(
         "{reason} That is {count} row: number {lines}.",
         "{reason} That is {count} rows: numbers {lines}.",
         rows,
         reason=omission.reason,
         count=display.count(rows),
-        lines=display.listing(omission.lines[:5].tolist()) + ("…" if rows > 5 else ""),
+        lines=first,
     )
 
 

@@ -51,9 +51,7 @@ class AveragesPane(Pane):
 class ConfusedPairsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Most confused"))
-        self.table = SheetView(
-            _("The most confused pairs of classes"), row_height=22, widths=(0, 62, 62)
-        )
+        self.table = SheetView(_("The most confused pairs of classes"), row_height=22)
         self.table.picked.connect(self._select)
         self.fill(down(self.table))
 

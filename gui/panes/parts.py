@@ -49,5 +49,5 @@ class PartsPane(Pane):
             self.table.current_key = analysis.settings.subset.split
             self.table.show_sheet(splits_sheet(analysis, parts))
         else:
-            self.about.set_text(_("Every other figure pools the folds."))
+            self.about.set_text(_("Elsewhere the folds are pooled."))
             self.table.show_sheet(folds_sheet(analysis, parts))

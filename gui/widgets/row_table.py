@@ -46,7 +46,8 @@ class RowTable(RowView):
 
     @property
     def _columns_that_fit(self) -> int:
-        return max(1, (self.viewport().width() - self._GUTTER) // self._WIDTH)
+        """Three even in a narrow pane, so that an id and the label leave room for the score."""
+        return max(3, (self.viewport().width() - self._GUTTER) // self._WIDTH)
 
     def _columns(self, listing: Listing) -> list[tuple[str, QRectF]]:
         """Those in view, with their headers' places."""
