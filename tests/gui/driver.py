@@ -125,6 +125,7 @@ class Driver:
         self.settle()
 
     def click_row(self, table, row):
+        table.scrollTo(table.rows.index(row, 0))
         self.click(table.viewport(), table.visualRect(table.rows.index(row, 0)).center())
 
     def pick(self, choice, text):
@@ -143,6 +144,19 @@ class Driver:
         QTest.mouseRelease(view.viewport(), LEFT, PLAIN, item)
         self.settle()
         assert not QApplication.activePopupWidget(), "the click missed"
+
+    def add_filter(self, column, symbol, value):
+        self.click(self.window.chips.add_filter)
+        dialog = self.dialog
+        self.pick(dialog.column, column)
+        self.pick(dialog.operator, symbol)
+        dialog.value.lineEdit().selectAll()
+        QTest.keyClicks(dialog.value, value)
+        self.click(dialog.go)
+
+    def choose_split(self, text):
+        chip = self.window.chips.split
+        self.choose(chip, [next(one for one in chip.menu().actions() if one.text() == text)])
 
     def type(self, field, text):
         field.setFocus()

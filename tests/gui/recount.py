@@ -1,18 +1,26 @@
 """Every figure on screen against a brute-force count of the file, for what the controls show."""
 
 import math
+import operator
 import re
+import statistics
 import warnings
+from collections import Counter
 
 import numpy as np
 import polars as pl
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+from engine.analysis.rows import ClassPair, InCell, InRange, WhoIsRight
 from engine.charts.shapes import Text
 from tests.gui.driver import cells_of
 from tests.oracle import divide, figures, recount
 
 _COLUMNS = {"Precision", "Recall", "Specificity", "FPR", "F1", "Accuracy", "MCC", "NPV"}
+_COLUMNS |= {"FDR", "Balanced accuracy"}
+_SIGNS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge}
+_SIGNS |= {"=": operator.eq, "≠": operator.ne}
+_PLACE = "place in the file"
 
 
 def assert_shows(text, value):
@@ -27,11 +35,13 @@ def assert_shows(text, value):
 
 
 class Truth:
-    """One model on some rows of the file."""
+    """One model on those of some rows of the file that it scored."""
 
     def __init__(self, app, table, model, threshold, is_lower):
         positive = app.window.toolbar.positive.value
         column = model if model in table else f"{model}_{positive}"
+        self.table = table = table.drop_nulls(column)
+        self.model, self.places = model, table[_PLACE].to_numpy()
         self.labels = (table["label"].cast(pl.String) == positive).to_numpy()
         self.is_hard = threshold is None
         if self.is_hard:
@@ -68,90 +78,269 @@ class Truth:
         with warnings.catch_warnings(action="ignore"):
             return score(self.labels, ranks, sample_weight=weights)
 
-    def assert_row(self, row):
-        for header, text in row.items():
-            name = header.partition(" at ")[0]
-            if name in _COLUMNS:
-                assert_shows(text, self.figure(name.lower()))
-            elif name in ("PR-AUC", "ROC AUC"):
-                assert_shows(text, self.area(name))
+    def under(self, header):
+        """The figure that belongs in a column with that heading; `None` if it holds none."""
+        name = header.partition(" at ")[0]
+        if name in _COLUMNS:
+            return self.figure(name.lower().replace(" ", "_"))
+        if name in ("PR-AUC", "ROC AUC"):
+            return self.area(name)
+        total = self.weights.sum()
+        if name == "Prevalence":
+            return divide(self.weights[self.labels].sum().item(), total.item())
+        return total if name == "Size" else None
 
 
-def assert_screen(app, whole):
-    """`whole` is the file. It has `label`, and may have weights `w` and a column `site`."""
-    bar, table = app.window.toolbar, whole
-    for chip in app.window.chips.filters.values():
-        table = table.filter(site=re.fullmatch(r"site = (.*)  ✕", chip.text())[1])
-    threshold = float(bar.threshold.text()) if bar.threshold.isEnabled() else None
-    controls = bar.model.currentText(), threshold, bar.direction.currentText() == "≤"
-    truth = Truth(app, table, *controls)
-    for pane in (pane for pane in app.panes() if pane.body.isVisible()):
+class ClassTruth:
+    """All classes at once, where the top score wins."""
+
+    def __init__(self, truth, names):
+        table, model = truth.table, truth.model
+        self.names, self.places, self.labels = names, truth.places, table["label"].to_numpy()
+        self.scores = {} if model in table else {n: table[f"{model}_{n}"].to_numpy() for n in names}
+        if self.scores:
+            self.predicted = np.array(names)[np.argmax(list(self.scores.values()), axis=0)]
+        else:
+            self.predicted = table[model].to_numpy()
+
+    def of_class(self, name, header):
+        is_true = self.labels == name
+        if header == "Support":
+            return is_true.sum()
+        if header != "ROC AUC":
+            return figures(**recount(is_true, self.predicted == name, 0.5)).get(header.lower())
+        is_ranked = self.scores and 0 < is_true.sum() < len(is_true)
+        return roc_auc_score(is_true, self.scores[name]) if is_ranked else math.nan
+
+    def average(self, kind, header):
+        values = {name: self.of_class(name, header) for name in self.names}
+        if kind != "Micro":
+            return _mean(map(values.get, self.names if kind == "Macro" else self.labels))
+        if header != "ROC AUC":
+            return self.under("Accuracy")
+        if not (self.scores and len(self.labels)):
+            return math.nan
+        is_true = np.concatenate([self.labels == name for name in self.names])
+        return roc_auc_score(is_true, np.concatenate(list(self.scores.values())))
+
+    def under(self, header):
+        if header.startswith("Macro "):
+            return self.average(*header.split(" ", 1))
+        hits = int((self.labels == self.predicted).sum())
+        return {"Size": len(self.labels), "Accuracy": divide(hits, len(self.labels))}.get(header)
+
+
+def _defined(values):
+    return [float(value) for value in values if not math.isnan(value)]
+
+
+def _mean(values):
+    return statistics.mean(_defined(values) or [math.nan])
+
+
+def _deviation(values):
+    defined = _defined(values)
+    return statistics.stdev(defined) if len(defined) > 1 else math.nan
+
+
+def _assert_row(truth, row):
+    """Every cell but the first, which names the row."""
+    for header, text in list(row.items())[1:]:
+        if header != "Threshold":
+            assert_shows(text, truth.under(header))
+
+
+def _where(table, column, sign, value):
+    if table[column].dtype.is_numeric():
+        return table.filter(_SIGNS[sign](pl.col(column), float(value)))
+    return table.filter(_SIGNS[sign](pl.col(column), value))
+
+
+def _slice(table, column, name):
+    """By its name in the table of slices: a value, or a range."""
+    if between := re.fullmatch(r"(\S+) to < (\S+)", name):
+        return _where(_where(table, column, "≥", between[1]), column, "<", between[2])
+    sign, _, value = name.rpartition(" ")
+    return _where(table, column, sign or "=", value)
+
+
+class Screen:
+    """What the controls and the chips say is being judged, and a check for each kind of pane."""
+
+    def __init__(self, app, whole):
+        self.app, bar, chips = app, app.window.toolbar, app.window.chips
+        self.classes = sorted(whole["label"].unique())
+        self.filtered = whole.with_row_index(_PLACE)
+        for chip in chips.filters.values():
+            assert chip.isVisible() and chip.width() >= chip.sizeHint().width()
+            self.filtered = _where(self.filtered, *chip.text().split()[:3])
+        assert chips.split.isVisible() == ("split" in whole)
+        split = chips.split.isVisible() and re.match(r"Split: (\w+)", chips.split.text())
+        self.table = self.filtered.filter(split=split[1]) if split else self.filtered
+        threshold = float(bar.threshold.text()) if bar.threshold.isEnabled() else None
+        self.controls = bar.model.currentText(), threshold, bar.direction.currentText() == "≤"
+        self.truth = self.on(self.table)
+
+    def on(self, table, of_all_classes=False):
+        truth = Truth(self.app, table, *self.controls)
+        return ClassTruth(truth, self.classes) if of_all_classes else truth
+
+    def of_model(self, name, table):
+        """At the threshold in the table of models."""
+        [row] = (one for one in cells_of(self.app.pane("Models").table) if one["Model"] == name)
+        sign, _, threshold = row["Threshold"].partition(" ")
+        return Truth(self.app, table, name, float(threshold) if threshold else None, sign == "≤")
+
+    def groups(self, table, column, of_all_classes):
+        """Those in which the model on show scored a row."""
+        parts = table.partition_by(column, as_dict=True)
+        truths = {str(name): self.on(part, of_all_classes) for (name,), part in parts.items()}
+        return {name: truth for name, truth in truths.items() if len(truth.places)}
+
+    def check(self, pane):
         match type(pane).__name__:
             case "MatrixPane":
-                for cell, count in truth.counts.items():
+                for cell, count in self.truth.counts.items():
                     assert_shows(pane.cells[cell].figure, count)
-                assert_shows(pane.total.text, truth.weights.sum())
+                assert_shows(pane.total.text, self.truth.weights.sum())
             case "MetricsPane":
                 for key, row in pane.rows.items():
-                    assert_shows(row.entry.text, truth.figure(key))
+                    assert_shows(row.entry.text, self.truth.figure(key))
             case "HistogramPane":
                 marks = pane.plot.chart.marks(pane.plot.view, pane.plot.analysis)
                 texts = " ".join(shape.text for shape in marks if isinstance(shape, Text))
-                for cell, count in truth.counts.items():
+                for cell, count in self.truth.counts.items():
                     assert_shows(re.search(rf"{cell.upper()} ([\d,.]+)", texts)[1], count)
-            case "CurvePane" if pane.legend.entries and not pane.overlay:
-                name, text = pane.legend.entries[0][0].split()[:2]
-                assert_shows(text, truth.area(name))
+            case "CurvePane":
+                self._check_legend(pane)
             case "OutlookPane":
-                truth.assert_row({row["Metric"]: row["Value"] for row in cells_of(pane.table)})
+                for row in cells_of(pane.table):
+                    assert_shows(row["Value"], self.truth.under(row["Metric"]))
             case "ModelsPane":
                 for row in cells_of(pane.table):
-                    _of_row(app, table, row).assert_row(row)
+                    _assert_row(self.of_model(row["Model"], self.table), row)
             case "AgreementPane":
-                _assert_agreement(app, table, pane)
-            case "SlicesPane" if pane.by.value == "site" and not app.analysis.is_multiclass:
-                for row in cells_of(pane.table):
-                    part = Truth(app, table.filter(site=row["site"]), *controls)
-                    part.assert_row(row)
-                    assert_shows(row["Size"], part.weights.sum())
-            case "PerClassPane":
-                _assert_classes(table, bar.model.currentText(), cells_of(pane.table))
+                self._check_agreement(pane)
+            case "PartsPane":
+                self._check_parts(pane)
+            case "ByFoldPane":
+                self._check_by_fold(pane)
+            case "SlicesPane":
+                self._check_slices(pane)
+            case "PerClassPane" | "AveragesPane" | "ConfusedPairsPane":
+                self._check_classes(cells_of(pane.table))
+            case "ClassMatrixPane":
+                self._check_class_matrix(pane.plot)
             case "RowsPane":
-                _assert_rows(truth, pane)
+                self._check_rows(pane)
+
+    def _check_legend(self, pane):
+        for text, _ink in pane.legend.entries:
+            if found := re.match(r"(?:(\S+): )?(PR-AUC|AUC) (\S+)", text):
+                truth = self.of_model(found[1], self.table) if found[1] else self.truth
+                assert_shows(found[3], truth.area(found[2]))
+
+    def _who_is_right(self, names):
+        a, b = (self.of_model(name, self.table) for name in names)
+        shared = a.table.filter(pl.col(_PLACE).is_in(b.places.tolist()))
+        a, b = (self.of_model(name, shared) for name in names)
+        return a, a.flagged == a.labels, b.flagged == b.labels
+
+    def _check_agreement(self, pane):
+        shared, a, b = self._who_is_right([pane.a.currentText(), pane.b.currentText()])
+        kinds = {"both": a & b, "only_a": a & ~b, "only_b": ~a & b, "neither": ~a & ~b}
+        for kind, members in kinds.items():
+            assert_shows(pane.cells[kind].figure, shared.weights[members].sum())
+
+    def _check_parts(self, pane):
+        rows = cells_of(pane.table)
+        if "Split" in rows[0]:
+            heading, parts = "Split", self.groups(self.filtered, "split", pane.of_all_classes)
+        else:
+            heading, parts = "Fold", self.groups(self.table, "fold", pane.of_all_classes)
+            mean, deviation, *rows = rows
+            for header in list(mean)[2:]:
+                values = [part.under(header) for part in parts.values()]
+                assert_shows(mean[header], _mean(values))
+                assert_shows(deviation[header], _deviation(values))
+        assert sorted(row[heading] for row in rows) == sorted(parts)
+        for row in rows:
+            _assert_row(parts[row[heading]], row)
+
+    def _check_by_fold(self, pane):
+        folds = self.table.partition_by("fold", as_dict=True)
+        for row in cells_of(pane.table):
+            truths = {str(n): self.of_model(row["Model"], fold) for (n,), fold in folds.items()}
+            values = {name: one.under(pane.figure.currentText()) for name, one in truths.items()}
+            assert_shows(row["Mean"], _mean(values.values()))
+            assert_shows(row["SD"], _deviation(values.values()))
+            for name, value in values.items():
+                assert_shows(row.get(name, "—"), value)
+
+    def _check_slices(self, pane):
+        column, covered = pane.by.currentText(), []
+        table = self.filtered if column == "split" else self.table
+        for row in cells_of(pane.table):
+            part = self.on(_slice(table, column, row[column]), "Macro F1" in row)
+            _assert_row(part, row)
+            covered += part.places.tolist()
+        assert sorted(covered) == self.on(table).places.tolist()
+
+    def _check_classes(self, rows):
+        truth = self.on(self.table, of_all_classes=True)
+        for row in rows:
+            (heading, name), *cells = row.items()
+            if heading == "Class":
+                for header, text in cells:
+                    assert_shows(text, truth.of_class(name, header))
+            elif heading == "Average":
+                for header, text in cells:
+                    assert_shows(text, truth.average(name, header))
+            else:
+                true, predicted = name.split(" → ")
+                called = truth.predicted[truth.labels == true] == predicted
+                assert_shows(row["Rows"], called.sum())
+                assert_shows(row["Of class"], called.mean())
+
+    def _check_class_matrix(self, plot):
+        """Row by row, as it is read. An empty cell has no number."""
+        truth, shapes = self.on(self.table, of_all_classes=True), plot.chart.backdrop(plot.view)
+        texts = sorted((one.y, one.x, one.text) for one in shapes if isinstance(one, Text))
+        tally = Counter(zip(truth.labels, truth.predicted, strict=True))
+        assert [text for _y, _x, text in texts] == [f"{tally[pair]:,}" for pair in sorted(tally)]
+
+    def _check_rows(self, pane):
+        truth, listed = self.truth, pane.listing.indices().tolist()
+        match pane.store.state.selection:
+            case None:
+                wanted = truth.weights > 0
+                before_line = truth.flagged if self.controls[2] else ~truth.flagged
+                above = truth.places[wanted & before_line].tolist()
+                assert sorted(listed[: pane.listing.line]) == above
+            case InCell(cell):
+                is_positive, is_flagged = cell in ("tp", "fn"), cell in ("tp", "fp")
+                wanted = (truth.labels == is_positive) & (truth.flagged == is_flagged)
+            case InRange(low, high):
+                wanted = (truth.scores >= low) & (truth.scores <= high)
+            case ClassPair(true, predicted):
+                called = self.on(self.table, of_all_classes=True)
+                wanted = called.labels == self.classes[true]
+                wanted &= called.predicted == self.classes[predicted]
+            case WhoIsRight(a, b, a_is_right, b_is_right):
+                if self.app.store.state.page != "compare":  # no other shows both thresholds
+                    return
+                names = [self.app.window.toolbar.model.itemText(model) for model in (a, b)]
+                truth, right_a, right_b = self._who_is_right(names)
+                wanted = (right_a == a_is_right) & (right_b == b_is_right)
+        assert sorted(listed) == truth.places[wanted & (truth.weights > 0)].tolist()
 
 
-def _of_row(app, table, row):
-    operator, _, threshold = row["Threshold"].partition(" ")
-    return Truth(app, table, row["Model"], float(threshold) if threshold else None, operator == "≤")
-
-
-def _assert_agreement(app, table, pane):
-    rows = {row["Model"]: row for row in cells_of(app.pane("Models").table)}
-    models = [_of_row(app, table, rows[choice.currentText()]) for choice in (pane.a, pane.b)]
-    a, b = (model.flagged == model.labels for model in models)
-    kinds = {"both": a & b, "only_a": a & ~b, "only_b": ~a & b, "neither": ~a & ~b}
-    for kind, members in kinds.items():
-        assert_shows(pane.cells[kind].figure, models[0].weights[members].sum())
-
-
-def _assert_classes(table, model, rows):
-    names = np.array([row["Class"] for row in rows])
-    if model in table:
-        predicted = table[model].to_numpy()
-    else:
-        predicted = names[table[[f"{model}_{name}" for name in names]].to_numpy().argmax(axis=1)]
-    for name, row in zip(names, rows, strict=True):
-        is_true, is_called = table["label"].to_numpy() == name, predicted == name
-        hits = int((is_true & is_called).sum())
-        assert_shows(row["Recall"], divide(hits, int(is_true.sum())))
-        assert_shows(row["Precision"], divide(hits, int(is_called.sum())))
-
-
-def _assert_rows(truth, pane):
-    cell = getattr(pane.store.state.selection, "cell", None)
-    if cell:
-        wanted = (truth.labels == (cell in ("tp", "fn"))) & (truth.flagged == (cell[1] == "p"))
-        assert len(pane.listing) == np.count_nonzero(wanted & (truth.weights > 0))
-    elif pane.store.state.selection is None:
-        before_line = [row.cell[1] for row in pane.listing.rows(0, pane.listing.line)]
-        assert len(set(before_line)) <= 1 and len(pane.listing) == np.count_nonzero(truth.weights)
+def assert_screen(app, whole):
+    """`whole` has a row for each case and a column for each model, empty where it gave no score.
+    It has `label`, and may have weights `w`, a `split` and a `fold`."""
+    screen = Screen(app, whole)
+    rows = re.search(r" · ([\d,]+) (row|of)", app.window.toolbar.summary.text)[1]
+    assert_shows(rows, len(screen.truth.places))
+    for pane in app.panes():
+        if pane.body.isVisible():
+            screen.check(pane)

@@ -16,6 +16,9 @@ from engine.documents.opening import Request
 from engine.reading.choices import Choices
 from engine.training.recipes import Plan
 from gui.pages import PAGES
+from gui.panes.by_fold import ByFoldPane
+from gui.panes.parts import PartsPane
+from gui.panes.slices import SlicesPane
 from gui.widgets.cell_button import CellButton
 from gui.widgets.chart_pane import ChartPane
 from gui.widgets.sheet_view import SheetView
@@ -31,12 +34,27 @@ def tables(seed):
     prob = 1 / (1 + np.exp(-dice.normal(size=rows) - 2 * label + 1))
     classes = dice.choice(["cat", "dog", "owl"], rows)
     shares = dice.dirichlet([1, 1, 1], rows).T
+    age, fold = dice.integers(18, 90, rows), dice.integers(1, 5, rows)
+    split = dice.choice(["train", "val", "test"], rows)
+    about = {"site": site, "age": age}
+    by_class = dict(zip(["prob_cat", "prob_dog", "prob_owl"], shares, strict=True))
+    two = {"label": label, "a_score": margin, "b_score": prob}
+    gaps = {
+        "a_score": pl.Series(margin).scatter(range(0, rows, 7), None),
+        "b_score": pl.Series(prob).scatter(np.flatnonzero(site == "n"), None),
+    }
     made = {
+        "splits": two | about | {"split": split},
+        "folds": two | about | {"fold": fold},
+        "gaps": two | gaps | about | {"split": split, "fold": fold},
+        "stacked": {"id": range(rows), **two, "b_score": gaps["b_score"], **about, "fold": fold},
+        "weighted folds": two | about | {"fold": fold, "w": dice.integers(0, 5, rows)},
+        "class folds": {"label": classes, "fold": fold} | by_class | about,
+        "class splits": {"label": classes, "split": split} | by_class | about,
         "two models": {"label": label, "a_score": margin, "b_score": prob, "site": site},
         "counts": {"label": label, "score": prob.round(1), "w": dice.integers(0, 9, rows)},
         "fractions": {"label": label, "score": prob, "w": dice.random(rows), "site": site},
-        "classes": {"label": classes, "site": site}
-        | dict(zip(["prob_cat", "prob_dog", "prob_owl"], shares, strict=True)),
+        "classes": {"label": classes, "site": site} | by_class,
         "hard": {"label": classes, "predicted": dice.choice(["cat", "dog"], rows)},
         "one class": {"label": [0] * 5, "score": prob[:5], "site": site[:5]},
         "one row": {"label": [1], "score": [0.7]},
@@ -47,13 +65,22 @@ def tables(seed):
     return {name: pl.DataFrame(columns) for name, columns in made.items()}
 
 
+def stacked(table):
+    """With a row for each model's score of each case."""
+    models = ["a_score", "b_score"]
+    others = [name for name in table.columns if name not in models]
+    return table.unpivot(
+        models, index=others, variable_name="model", value_name="score"
+    ).drop_nulls()
+
+
 class Walk:
     """Each method named `do_…` is something that a person may do next."""
 
     def __init__(self, folder, seed):
         self.folder, self.dice, self.tables = folder, random.Random(seed), tables(seed)
         for name, table in self.tables.items():
-            table.write_csv(folder / f"{name}.csv")
+            (stacked(table) if name == "stacked" else table).write_csv(folder / f"{name}.csv")
         self.start()
 
     def start(self):
@@ -63,13 +90,18 @@ class Walk:
     def step(self):
         actions = [name for name in dir(self) if name.startswith("do_")]
         rarity = {"do_drag": 8, "do_page": 5, "do_click": 5, "do_train": 0.2, "do_close": 0.1}
+        rarity |= {"do_filter": 4, "do_pick": 4, "do_slice": 3, "do_open": 3}
         [action] = self.dice.choices(actions, [rarity.get(name, 2) for name in actions])
         getattr(self, action)()
+        self.check()
+
+    def check(self):
         self.app.settle()
         assert_screen(self.app, self.tables[self.app.analysis.dataset.name[:-4]])
 
     def request(self):
-        name = self.dice.choice([*self.tables, "two models", "two models", "classes"])
+        richest = ["gaps", "stacked", "folds", "splits", "class folds"]
+        name = self.dice.choice([*self.tables, *richest * 3])
         return Request(
             self.folder / f"{name}.csv", Choices(weight="w" * ("w" in self.tables[name]) or None)
         )
@@ -98,7 +130,7 @@ class Walk:
         widgets = self.app.panes(CellButton) + self.app.panes(SheetView)
         match self.dice.choice(widgets or [None]):
             case SheetView() as table if table.rows.rowCount():
-                self.app.click_row(table, self.dice.randrange(min(2, table.rows.rowCount())))
+                self.app.click_row(table, self.dice.randrange(min(3, table.rows.rowCount())))
             case CellButton() as cell:
                 self.app.click(cell)
 
@@ -108,6 +140,43 @@ class Walk:
         if choice.isEnabled():
             offered = choice.count() - (choice is bar.model)  # less "Other…", which is a dialog
             self.app.pick(choice, choice.itemText(self.dice.randrange(offered)))
+
+    def do_filter(self):
+        columns, dice = self.app.analysis.dataset.columns.names, self.dice
+        filters = [
+            ("site", dice.choice("=≠"), dice.choice("nnswx")),
+            ("age", dice.choice("<≤>≥≠"), dice.choice(["30", "45.5", "60", "88"])),
+            ("fold", dice.choice("≠≤="), dice.choice("123")),
+        ]
+        if possible := [one for one in filters if one[0] in columns]:
+            self.app.add_filter(*dice.choice(possible))
+
+    def do_remove_filter(self):
+        if chips := list(self.app.window.chips.filters.values()):
+            self.app.click(self.dice.choice(chips))
+
+    def do_split(self):
+        if (chip := self.app.window.chips.split).isVisible():
+            self.app.choose_split(self.dice.choice(chip.menu().actions()).text())
+
+    def do_slice(self):
+        self.app.command("Slices")
+        for pane in self.app.panes(SlicesPane):
+            offered = map(pane.by.itemText, range(pane.by.count()))
+            columns = [name for name in offered if name in ("site", "age", "fold", "split")]
+            self.app.pick(pane.by, self.dice.choice(columns))
+            self.check()
+            if pane.table.isVisible() and self.dice.random() < 0.5:
+                self.app.click_row(pane.table, self.dice.randrange(pane.table.rows.rowCount()))
+
+    def do_pick(self):
+        """Splits or folds, or the figure that is shown by fold."""
+        for page in self.dice.choice([["Overview"], ["Compare", "Classes"], ["Compare"]]):
+            self.app.command(page)
+        choices = [pane.kind for pane in self.app.panes(PartsPane)]
+        choices += [pane.figure for pane in self.app.panes(ByFoldPane)]
+        for choice in (one for one in choices if one.isVisible()):
+            self.app.pick_at(choice, self.dice.randrange(choice.count()))
 
     def do_key(self):
         self.app.window.stack.setFocus()
