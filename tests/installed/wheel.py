@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import limen
 import polars as pl
 from limen.engine import evaluate
 from sklearn.metrics import roc_auc_score
@@ -38,6 +39,9 @@ def run(*words):
     return subprocess.check_output(words, text=True, timeout=600, env=os.environ | home)
 
 
+assert callable(limen.show)
+assert Path(limen.__file__).with_name("py.typed").is_file()
+assert Path(limen.__file__).is_relative_to(sys.prefix), "this is not the installed copy"
 run(LIMEN, "train", "--out", "five.csv")
 outputs = "--json", "--html", "five.html", "--save", "five.limen"
 [model] = json.loads(run(LIMEN, "report", "five.csv", "--choose", "f1", *outputs))["models"]

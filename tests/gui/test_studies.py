@@ -1,0 +1,232 @@
+"""Splits, folds, filters and added files, used with real clicks."""
+
+import numpy as np
+import polars as pl
+import pytest
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from gui.widgets.sheet_view import SheetView
+from tests.gui.driver import cells_of
+from tests.gui.recount import assert_screen
+from tests.oracle import figures, recount
+
+
+def cases(rows, seed=0):
+    dice = np.random.default_rng(seed)
+    label = dice.integers(0, 2, rows)
+    score = 1 / (1 + np.exp(1 - 2 * label - dice.normal(size=rows)))
+    about = {"site": dice.choice(["north", "south"], rows), "age": dice.integers(18, 90, rows)}
+    return pl.DataFrame(
+        {"id": np.arange(rows) + 1000 * seed, "label": label, "score": score} | about
+    )
+
+
+STUDY = cases(600).with_columns(split=pl.Series(["train", "val", "test"] * 200))
+VALIDATION, TEST = cases(200, 1), cases(150, 2)
+CHALLENGER = VALIDATION.select("id", score=1 - (1 - pl.col("score")) ** 2).reverse().head(160)
+
+
+@pytest.fixture
+def file_of(saved_as):
+    return lambda table, name="study.csv": saved_as(table.write_csv(), name)
+
+
+@pytest.fixture
+def study(app, file_of):
+    app.open(file_of(STUDY))
+    return app
+
+
+def tune_for_f1(app):
+    button = app.window.toolbar.choose
+    app.choose(button, [next(one for one in button.menu().actions() if "F1" in one.text())])
+
+
+def f1_at(table, threshold):
+    labels, scores = table["label"].to_numpy() == 1, table["score"].to_numpy()
+    return figures(**recount(labels, scores, threshold))["f1"]
+
+
+def is_best_for_f1(table, threshold):
+    return f1_at(table, threshold) == max(f1_at(table, score) for score in table["score"])
+
+
+def answer_with(app, text):
+    buttons = app.dialog.doubts.findChildren(QPushButton)
+    app.click(next(one for one in buttons if one.isVisible() and one.text() == text))
+
+
+def test_the_test_rows_lead_and_the_chip_or_the_table_shows_others(study):
+    chip, table = study.window.chips.split, study.pane("Splits").table
+    assert chip.text().startswith("Split: test")
+    assert [row["Split"] for row in cells_of(table)] == ["train", "val", "test"]
+    assert_screen(study, STUDY)
+    study.click_row(table, 0)
+    assert chip.text().startswith("Split: train")
+    assert_screen(study, STUDY)
+    study.choose_split("All, pooled")
+    assert chip.text().startswith("Splits pooled") and study.analysis.counts.total == 600
+    assert_screen(study, STUDY)
+
+
+def test_a_rule_is_tuned_on_validation_while_test_is_shown(study):
+    tune_for_f1(study)
+    assert is_best_for_f1(STUDY.filter(split="val"), study.analysis.threshold)
+    assert not is_best_for_f1(STUDY.filter(split="test"), study.analysis.threshold)
+    assert study.window.chips.split.text().startswith("Split: test")
+    assert study.window.chips.rule.text.endswith("on split = val.")
+    assert_screen(study, STUDY)
+
+
+def test_added_test_rows_keep_a_tuned_threshold_and_say_where_it_was_tuned(app, answer, file_of):
+    app.open(file_of(VALIDATION))
+    tune_for_f1(app)
+    tuned = app.analysis.threshold
+    answer(file_of(TEST, "test.csv"))
+    app.command("Add test rows")
+    assert (app.analysis.threshold, app.analysis.counts.total) == (tuned, 150)
+    assert app.window.chips.rule.text.endswith("on split = validation.")
+    parts = (
+        VALIDATION.with_columns(split=pl.lit("validation")),
+        TEST.with_columns(split=pl.lit("test")),
+    )
+    assert_screen(app, pl.concat(parts))
+
+
+def test_a_file_with_no_labels_and_fewer_rows_adds_its_model(app, answer, file_of):
+    app.open(file_of(VALIDATION, "champion.csv"))
+    answer(file_of(CHALLENGER, "challenger.csv"))
+    app.command("Add models")
+    sizes = {row["Model"]: row["Size"] for row in cells_of(app.pane("Models").table)}
+    assert sizes == {"champion": "200", "challenger": "160"}
+    assert "the 160 rows that both scored" in app.pane("Who is right").verdict.text()
+    both = VALIDATION.rename({"score": "champion"}).join(
+        CHALLENGER.rename({"score": "challenger"}), "id", "left", maintain_order="left"
+    )
+    assert_screen(app, both)
+
+
+def test_all_doubts_show_at_once_and_their_buttons_answer_them(app, file_of):
+    table = cases(60).select("id", "label", pl.col("score").cast(pl.String), split=pl.col("id") % 3)
+    table = pl.concat([table.with_columns(cp=cp) for cp in (0.01, 0.05)])
+    table[7, "score"] = "oops"
+    app.open(file_of(table))
+    dialog = app.dialog
+    # What repeats an id can be asked only once it is known which rows are apart.
+    for left, text in ((2, "They are folds"), (2, "They are models"), (1, "Leave out bad rows")):
+        assert len(dialog.doubts.texts) == left and not dialog.go.isEnabled(), dialog.doubts.texts
+        answer_with(app, text)
+    app.click(dialog.go)
+    assert [len(sample) for sample in app.analysis.evaluation.samples] == [59, 60]
+    assert [row["Fold"] for row in cells_of(app.pane("Folds").table)][2:] == ["0", "1", "2"]
+
+
+def test_none_for_a_detected_split_pools_its_rows(study):
+    study.command("Columns")
+    picker = study.dialog.form.pickers["split_column"]
+    assert picker.currentText() == "split"
+    study.pick(picker, "None")
+    assert picker.currentText() == "None"
+    study.click(study.dialog.go)
+    assert study.analysis.counts.total == 600 and not study.window.chips.split.isVisible()
+
+
+def test_filters_hold_in_every_export(study, answer, tmp_path):
+    study.add_filter("site", "=", "north")
+    study.add_filter("age", "≥", "40")
+    kept = STUDY.filter(pl.col("age") >= 40, split="test", site="north")
+    named = "split = test, site = north, age ≥ 40"
+
+    def exported(command, name):
+        path = answer(tmp_path / name)
+        study.command(command)
+        return path
+
+    for command in ("Selected rows", "Predictions"):
+        assert pl.read_csv(exported(command, "out.csv"))["id"].sort().equals(kept["id"])
+    thresholds = pl.read_csv(exported("All thresholds", "out.csv"))
+    assert set(thresholds["rows"]) == {named}
+    assert set(thresholds.select("tp", "fp", "fn", "tn").sum_horizontal()) == {len(kept)}
+    report = exported("HTML report", "out.html").read_text(encoding="utf-8")
+    assert f"{named} only: {len(kept)} rows" in report
+    for title in ("Scores", "Precision-recall", "ROC", "By threshold"):
+        assert named in study.pane(title).svg()
+    study.command("Copy the metrics")
+    copied = QApplication.clipboard().text()
+    assert named in copied and f"N\t{len(kept)}" in copied
+
+
+@pytest.mark.parametrize("columns", [("good", "poor"), ("poor", "good")])
+def test_both_verdicts_name_the_better_model(columns, app, file_of):
+    table = cases(400).select("label", good="score", poor=cases(400, 1)["score"])
+    app.open(file_of(table.select("label", *columns)), scores=columns)
+    app.command("Compare")
+    verdict = app.pane("Who is right").verdict.text()
+    assert "good ranks better" in verdict and "good is right more often" in verdict
+
+
+def test_a_study_of_three_files_is_saved_reopened_and_reloaded(app, answer, file_of, tmp_path):
+    app.open(file_of(VALIDATION, "champion.csv"))
+    tune_for_f1(app)
+    answer(file_of(TEST, "test.csv"))
+    app.command("Add test rows")
+    other = pl.concat([CHALLENGER, TEST.select("id", "score").head(100)])
+    answer(file_of(other, "challenger.csv"))
+    app.command("Add models")
+    app.add_filter("age", "<", "70")
+
+    def shown():
+        app.command("Compare")
+        chips = app.window.chips
+        texts = [one.text() for one in (chips.split, *chips.filters.values())]
+        return chips.rule.text, texts, cells_of(app.pane("Models").table)
+
+    before = shown()
+    assert len(before[2]) == 2
+    saved = answer(tmp_path / "study.limen")
+    app.command("Save analysis")
+    app.open(file_of(STUDY))
+    app.open(saved)
+    assert shown() == before
+
+    file_of(TEST.head(120), "test.csv")
+    file_of(other.head(160 + 50), "challenger.csv")
+    app.command("Reload")
+    _rule, chips, models = shown()
+    assert chips == before[1]
+    assert [row["Threshold"] for row in models] == [row["Threshold"] for row in before[2]]
+    sizes = [(TEST.head(rows)["age"] < 70).sum() for rows in (120, 50)]
+    assert [int(row["Size"]) for row in models] == sizes
+
+
+def test_many_chips_stay_whole_and_give_their_line_back(study):
+    chips, size = study.window.chips, study.window.size()
+    for age in range(20, 32):
+        study.add_filter("age", "≠", str(age))
+    shown = [chips.split, *chips.filters.values()]
+    assert len(shown) == 13 and study.window.width() == size.width()
+    for chip in shown:
+        assert chip.width() >= chip.sizeHint().width()
+        assert chip.parentWidget().rect().contains(chip.geometry())
+        assert sum(chip.geometry().intersects(other.geometry()) for other in shown) == 1
+    for chip in shown[1:]:
+        study.click(chip)
+    assert chips.split.isVisible() and not chips.overflow.isVisible()
+
+
+def test_no_heading_of_a_table_is_cut_short(study):
+    [table] = study.panes(SheetView)
+    header = table.horizontalHeader()
+    assert all(header.sectionSize(at) >= header.sectionSizeHint(at) for at in range(header.count()))
+
+
+def test_a_model_with_no_rows_in_the_filter_says_so(app, file_of):
+    gappy = pl.when(pl.col("site") == "south").then("score")
+    app.open(file_of(VALIDATION.select("label", "site", a_score="score", b_score=gappy)))
+    app.add_filter("site", "=", "north")
+    app.pick(app.window.toolbar.model, "b_score")
+    assert "0 of " in app.window.toolbar.summary.text
+    assert app.pane("ROC").reason.text() == "b_score scored none of these rows."
+    app.command("Compare")
+    assert "share none of these rows" in app.pane("Who is right").verdict.text()
+    assert app.pane("ROC").body.isVisible()
