@@ -104,9 +104,9 @@ PAGES = (
     )),
     Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _down(
         (75, _across(
-            (44, ClassMatrixPane),
+            (42, ClassMatrixPane),
             (34, _down((0, AveragesPane), (100, PerClassPane))),
-            (22, ConfusedPairsPane),
+            (24, ConfusedPairsPane),
         )),
         (25, _across(
             (55, partial(PartsPane, of_all_classes=True)),

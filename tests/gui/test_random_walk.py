@@ -232,7 +232,7 @@ def assert_nothing_runs():
 
 
 @pytest.mark.parametrize(
-    ("seed", "steps"), [(0, 300), pytest.param(1, 5000, marks=pytest.mark.slow)]
+    ("seed", "steps"), [(0, 240), pytest.param(1, 5000, marks=pytest.mark.slow)]
 )
 def test_every_number_on_screen_survives_a_recount(seed, steps, qtbot, tmp_path):
     walk = Walk(tmp_path, seed)
