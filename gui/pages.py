@@ -105,8 +105,8 @@ PAGES = (
     Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _down(
         (75, _across(
             (42, ClassMatrixPane),
-            (34, _down((0, AveragesPane), (100, PerClassPane))),
-            (24, ConfusedPairsPane),
+            (35, _down((0, AveragesPane), (100, PerClassPane))),
+            (23, ConfusedPairsPane),
         )),
         (25, _across(
             (55, partial(PartsPane, of_all_classes=True)),
