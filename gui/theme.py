@@ -67,7 +67,13 @@ QStatusBar::item {{ border: none }}
 
 
 def color(ink: str, opacity: float = 1) -> QColor:
-    made = QColor(_inks[ink])
+    """Shared between callers, so it must not be changed."""
+    return _color(_inks[ink], opacity)
+
+
+@cache
+def _color(name: str, opacity: float) -> QColor:
+    made = QColor(name)
     made.setAlphaF(opacity)
     return made
 

@@ -18,7 +18,6 @@ from ..reports.exports import check_table_name, write_table
 from ..reports.findings import find
 from ..reports.outline import printable, text_report
 from ..reports.summary import summary_of
-from ..training.recipes import MODELS, RECIPES, Plan, train
 from .gate import unmet
 from .options import Once, Option, Parser, add_file_options, request_of
 
@@ -88,6 +87,8 @@ def _check_outputs(html: Path | None, saved: Path | None, request: Request) -> N
 
 
 def train_command(words: Sequence[str]) -> int:
+    from ..training.recipes import MODELS, RECIPES, Plan, train  # a report need not wait for it
+
     parser = Parser("limen train", description=_("Train on MNIST and write the predictions."))
     add = parser.add_argument
     add("--digit", action=Once, choices=[*"0123456789", "all"], help=_("default: 5"))

@@ -165,6 +165,8 @@ class Ranking:
         """A sentence on why there is no ROC or PR curve, or `None` if there is."""
         if self.is_hard:
             return _("Hard predictions have no scores to rank.")
+        if not self.total:
+            return _("There are no rows.")
         if not self.positives.total:
             return _("There are no positive rows.")
         if not self.negatives.total:

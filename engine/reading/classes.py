@@ -70,7 +70,9 @@ class ClassColumn:
             raise question(_("“{column}” holds lists, not classes.", column=cells.name), field)
         values = cells.head(20 * MOST_CLASSES).unique()  # an id gives itself away at once
         if len(values) <= 2 * MOST_CLASSES:
-            values = cells.unique().sort(nulls_last=True)
+            values = (values if _has_no_others(cells, values) else cells.unique()).sort(
+                nulls_last=True
+            )
         names = class_names(values.head(2 * MOST_CLASSES + 1))
         if len(values) > len(names) or len(set(names) - {""}) > MOST_CLASSES:
             text = _(
@@ -107,6 +109,13 @@ class ClassColumn:
         if places == list(range(len(places))):
             return self.codes
         return np.array([NO_CLASS if at is None else at for at in places], np.int16)[self.codes]
+
+
+def _has_no_others(cells: pl.Series, values: pl.Series) -> bool:
+    """Whether whole numbers leave no room for more, which is quicker to see than to list them."""
+    if not cells.dtype.is_integer() or cells.has_nulls() or cells.is_empty():
+        return False
+    return bool(cells.max() - cells.min() + 1 == len(values))  # type: ignore[operator]
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..base import display
+from ..base.arrays import Ints, pick
 from ..base.translation import N_, _, ngettext
 from ..dataset.dataset import Dataset, Omission
 
@@ -44,9 +45,15 @@ def headline(analysis: Analysis) -> str:
 
 
 def describe_dataset(
-    dataset: Dataset, positive: str | None, lower_is_positive: Sequence[bool]
+    dataset: Dataset,
+    positive: str | None,
+    lower_is_positive: Sequence[bool],
+    rows: Ints | None = None,
 ) -> list[str]:
-    """How the data is being read. There is a direction for each model."""
+    """How the data is being read. There is a direction for each model.
+
+    The share of positives is that among `rows`, so that it agrees with the figures.
+    """
     kinds: dict[str, list[str]] = {}
     names = dataset.model_names(positive)
     for model, name, is_lower in zip(dataset.models, names, lower_is_positive, strict=True):
@@ -55,7 +62,7 @@ def describe_dataset(
         kinds.setdefault(kind, []).append(name)
     return [
         *_describe_size(dataset),
-        *_describe_truth(dataset, positive),
+        *_describe_truth(dataset, positive, rows),
         *(_(_OUTPUTS[kind], models=display.listing(own)) for kind, own in kinds.items()),
         *_describe_design(dataset),
     ]
@@ -77,7 +84,7 @@ def _describe_size(dataset: Dataset) -> Iterator[str]:
         yield _("Rows are weighted by {column}.", column=dataset.sampling.weight_column)
 
 
-def _describe_truth(dataset: Dataset, positive: str | None) -> Iterator[str]:
+def _describe_truth(dataset: Dataset, positive: str | None, rows: Ints | None) -> Iterator[str]:
     if dataset.label is None:
         return
     if positive is None:
@@ -90,6 +97,7 @@ def _describe_truth(dataset: Dataset, positive: str | None) -> Iterator[str]:
     )
     if dataset.covered is not None:
         weights = dataset.covered if weights is None else weights * dataset.covered
+    is_positive, weights = pick(is_positive, rows), None if weights is None else pick(weights, rows)
     has_rows = weights is None or weights.any()
     share = float(np.average(is_positive, weights=weights)) if has_rows else np.nan
     yield _(

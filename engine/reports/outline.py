@@ -34,7 +34,8 @@ def outline(findings: Findings) -> Iterator[Block]:
     analysis = findings.analysis
     dataset, settings = analysis.dataset, analysis.settings
     directions = [policy.lower_is_positive for policy in settings.policies]
-    yield " ".join(descriptions.describe_dataset(dataset, settings.chosen_positive, directions))
+    positive, rows = settings.chosen_positive, analysis.evaluation.rows
+    yield " ".join(descriptions.describe_dataset(dataset, positive, directions, rows))
     yield from map(descriptions.describe_omission, dataset.omissions[:_MOST_OMISSIONS])
     yield from descriptions.describe_subset(analysis)
     if analysis.conditions != AS_IN_FILE:

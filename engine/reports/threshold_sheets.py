@@ -25,7 +25,9 @@ def footnote(analysis: Analysis) -> str:
 def metric_entry(analysis: Analysis, key: str, counts: Counts | None = None) -> Entry:
     metric, counts, conditions = METRICS[key], counts or analysis.counts, analysis.conditions
     why = _(metric.undefined)
-    if conditions.prevalence is not None and not (counts.positives and counts.negatives):
+    if not counts.total:
+        why = _("There are no rows.")
+    elif conditions.prevalence is not None and not (counts.positives and counts.negatives):
         why = _("There is only one class.")
     value, bounds = conditions.figure(key, counts), interval(key, counts, conditions)
     return figure_entry(value, metric.show, bounds, why)

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
@@ -68,8 +69,14 @@ def write(
     if width > rect.width():
         text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
         width = metrics.horizontalAdvance(text)
-    painter.drawText(rect, align | Qt.TextFlag.TextSingleLine, text)
+    painter.drawText(rect, _on_one_line(align), text)
     return width
+
+
+@cache
+def _on_one_line(align: Qt.AlignmentFlag) -> int:
+    """Combining Qt's flags is slow enough to show in a drag."""
+    return int(align | Qt.TextFlag.TextSingleLine)
 
 
 def label(text: str = "", ink: str = "text", wraps: bool = False) -> QLabel:

@@ -33,7 +33,7 @@ def paint_shapes(painter: QPainter, shapes: Iterable[Shape]) -> None:
                 painter.setBrush(theme.color(shape.ink, opacity))
                 painter.drawPolygon(pg.functions.arrayToQPolygonF(x, y))
             case Boxes(rects, _, opacity):
-                ink.setAlphaF(opacity)
+                ink = theme.color(shape.ink, opacity)
                 for rect in rects:
                     painter.fillRect(QRectF(*rect), ink)
             case Dot(x, y, _, radius):

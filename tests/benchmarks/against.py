@@ -6,7 +6,6 @@ import subprocess
 import sys
 import tarfile
 from functools import partial
-from statistics import median
 
 from tests.benchmarks.computing import write_csv
 from tests.benchmarks.measuring import best_of, duration, print_table, times, whole_process
@@ -48,10 +47,10 @@ def against(commit, folder):
         rows.append([f"`limen report`, {size:,} rows", *map(min, zip(*turns, strict=True))])
     command = [sys.executable, "-c", DRAG, folder]
     turns = [
-        [json.loads(subprocess.check_output(command, cwd=root)) for root in roots] for _ in range(3)
+        [json.loads(subprocess.check_output(command, cwd=root)) for root in roots] for _ in range(4)
     ]
     for at, page in enumerate(PAGES):
-        frames = (median(turn[side][at] for turn in turns) for side in (0, 1))
+        frames = (min(turn[side][at] for turn in turns) for side in (0, 1))
         rows.append([f"A frame of a drag on {page}, 10,000,000 rows", *frames])
     print_table(
         ["Work", "Now", commit, "Ratio"],

@@ -45,6 +45,9 @@ def propose_splits(columns: Sequence[Profile], table: Table) -> Iterator[Proposa
 def read_split(cells: pl.Series) -> Split:
     groups = Grouping.of(cells, MOST_SPLITS)
     known = {name: role for name in groups.names if (role := _role_of(name, cells.name))}
+    if known and all(polarity(name) is not None for name in groups.names):  # is_test's 0 and 1
+        roles = pl.Series(cells.name, [known.get(name) for name in groups.names])
+        return read_split(roles.gather(groups.codes))
     # Of "test" and "test_external", the plain one leads.
     in_order = sorted(known, key=lambda name: (_ROLES.index(known[name]), len(name)))
     return Split(groups, {name: known[name] for name in in_order})

@@ -125,7 +125,7 @@ class _Resolver:
         found = [self.choices.label] if self.choices.label else self._possible_labels()
         if len(found) > 1:
             text = _("The true class could be in any of {columns}.", columns=display.listing(found))
-            raise question(text, "label")
+            raise question(text, *(Answer("label", name) for name in found[:3]), "label")
         if found:
             label = self.parsed.classes(found[0], "label")
             self._settle(label=found[0], classes=classes.likely_classes(label, self.choices).names)
