@@ -78,7 +78,7 @@ def _check_outputs(html: Path | None, saved: Path | None, request: Request) -> N
     """Before any long work is done for them."""
     if saved and not is_analysis(saved):
         raise Problem(_("The name given to --save must end in {ending}.", ending=SUFFIX))
-    others = request.other_data, request.choices.labels_file, request.test, *request.added
+    others = request.other_data, request.choices.second_file, request.test, *request.added
     inputs = [path for path in (request.source, *others) if isinstance(path, Path)]
     for path in filter(None, (html, saved)):
         check_destination(path, inputs)

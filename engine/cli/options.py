@@ -83,6 +83,8 @@ _GROUPS = {
         Option("--prediction", "predictions", "COL", N_("a model's hard prediction"), repeats=True),
         Option("--positive", "positive", "CLASS", N_("the positive class")),
         Option("--lower-is-positive", "lower_is_positive", "", N_("lower scores mean positive")),
+        Option("--scale", "scales", "SCALE",
+               N_("probability, percent, logit or raw; or COL=raw for one model"), repeats=True),
         Option("--weight", "weight", "COL", N_("row weights")),
         Option("--count", "count", "COL", N_("how many cases each row stands for")),
     ),
@@ -98,6 +100,7 @@ _GROUPS = {
     ),
     N_("other files"): (
         Option("--labels", "labels_file", "FILE", N_("true labels in a second file"), Path),
+        Option("--negatives", "negatives_file", "FILE", N_("the negatives' scores"), Path),
         Option("--add", "add", "FILE", N_("more models for the same rows"), Path, repeats=True),
         Option("--test", "test", "FILE", N_("test rows for the same models"), Path),
         Option("--id", "id", "COL", N_("the column that names a case")),
@@ -105,6 +108,8 @@ _GROUPS = {
     ),
     N_("answers to questions about a file"): (
         Option("--sheet", "sheet", "NAME", N_("the sheet of a workbook")),
+        Option("--separator", "separator", "C", N_("what parts the cells of a line")),
+        Option("--encoding", "encoding", "NAME", N_("the text's encoding, such as cp1251")),
         Option("--skip-bad-rows", "skip_bad_rows", "", N_("leave such rows out, and count them")),
         Option("--keep-na", "keep_na", "", N_("NA, None and the like are classes")),
         Option("--decimal", "decimal", "point|comma", N_("the decimal mark")),

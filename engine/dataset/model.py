@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.arrays import Floats, Ints, Mask, pick
+from ..metrics.scales import ScoreScale
 
 NO_CLASS = -1
 """Stands where the place of a class would, for a row that has none."""
@@ -30,6 +31,7 @@ class Model:
     predicted: Ints | None = None
     names_by_class: Mapping[int, str] = field(default_factory=dict)
     """With two classes, a model may go by the name of the positive one's column."""
+    scale: ScoreScale = ScoreScale.RAW
 
     @property
     def is_hard(self) -> bool:

@@ -10,11 +10,12 @@ def from_format_1(old: Json) -> Json:
     """Format 1 pooled all rows, judged models on the rows they shared, and counted by weights."""
     choices = {**old["columns"], "positive": old["positive"], "pool": True, "shared_rows": True}
     choices["count"] = choices.pop("weight", None)
+    choices["scales"] = ["range"]
     labels = old["labels"] or {}
     choices["labels_file"] = labels.get("path")
     return {
         "format": 2,
-        "main": {**old["data"], "choices": choices, "labels_sha256": labels.get("sha256")},
+        "main": {**old["data"], "choices": choices, "second_sha256": labels.get("sha256")},
         "models": [_model(model) for model in old["models"]],
         "shown_model": old["shown_model"],
         "conditions": old["conditions"],

@@ -30,12 +30,13 @@ class SavedTable:
     path: Path
     sha256: str
     choices: Choices
-    labels_sha256: str | None = None
+    second_sha256: str | None = None
+    """Of the labels' file, or the negatives'."""
 
     @property
     def hashes(self) -> dict[Path, str | None]:
-        labels = self.choices.labels_file
-        return {self.path: self.sha256} | ({labels: self.labels_sha256} if labels else {})
+        second = self.choices.second_file
+        return {self.path: self.sha256} | ({second: self.second_sha256} if second else {})
 
 
 @dataclass(frozen=True)
@@ -100,8 +101,12 @@ class Saved:
 
     def _with_paths(self, change: Callable[[Path], Path]) -> "Saved":
         def moved(table: SavedTable) -> SavedTable:
-            labels = table.choices.labels_file
-            choices = replace(table.choices, labels_file=labels and change(labels))
+            labels, negatives = table.choices.labels_file, table.choices.negatives_file
+            choices = replace(
+                table.choices,
+                labels_file=labels and change(labels),
+                negatives_file=negatives and change(negatives),
+            )
             return replace(table, path=change(table.path), choices=choices)
 
         test, added = self.test and moved(self.test), tuple(map(moved, self.added))

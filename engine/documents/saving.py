@@ -45,8 +45,8 @@ def save(document: Document, path: Path) -> Study:
 def _saved_table(reading: Reading) -> SavedTable:
     path, choices = reading.table.path, reading.settled
     assert path is not None
-    labels = choices.labels_file
-    return SavedTable(path, sha256_of(path), choices, sha256_of(labels) if labels else None)
+    second = choices.second_file
+    return SavedTable(path, sha256_of(path), choices, sha256_of(second) if second else None)
 
 
 def _on_disk(reading: Reading, beside: Path) -> Reading:
@@ -63,5 +63,5 @@ def _on_disk(reading: Reading, beside: Path) -> Reading:
     table = replace(
         reading.table, path=path, stamp=stamp_of(path), labels_from=None, joined={}, sheets=()
     )
-    choices = replace(reading.settled, labels_file=None, sheet=None)
+    choices = replace(reading.settled, labels_file=None, negatives_file=None, sheet=None)
     return replace(reading, as_read=table, table=table, choices=choices)

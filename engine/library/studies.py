@@ -83,12 +83,12 @@ def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: 
 def as_choices(keywords: dict[str, Any]) -> Choices:
     """Forgives one name for several, a list for a tuple, 1 for "1" and text for a path."""
     said = {key: value for key, value in keywords.items() if value is not None}
-    for key in {*SEVERAL_COLUMNS, "class_order"} & said.keys():
+    for key in {*SEVERAL_COLUMNS, "class_order", "scales"} & said.keys():
         said[key] = _several(said[key])
     if "positive" in said:
         said["positive"] = class_name(said["positive"]) or str(said["positive"])
-    if "labels_file" in said:
-        said["labels_file"] = Path(said["labels_file"])
+    for key in {"labels_file", "negatives_file"} & said.keys():
+        said[key] = Path(said[key])
     return Choices(**said)
 
 

@@ -23,6 +23,7 @@ from .layouts.pairing import agree
 from .layouts.repeats import cluster_codes
 from .parsed import ParsedTable
 from .resolve import bad_rows
+from .scales import scaled
 from .schema import ModelColumns, Schema
 
 
@@ -40,7 +41,7 @@ class _Builder:
 
     def dataset(self) -> Dataset:
         schema, table = self.schema, self.table
-        models = [self._model(columns) for columns in schema.models]
+        models = [self._scaled(columns) for columns in schema.models]
         models += self._compare_with_saved(schema.models[0], models[0])
         unusable = np.zeros(table.frame.height, bool)
         truth: Ints = np.full(table.frame.height, NO_CLASS, np.int8)
@@ -64,6 +65,12 @@ class _Builder:
 
     def _places(self, column: str) -> Ints:
         return self.parsed.classes(column).recoded(self.classes, self.schema.gaps)
+
+    def _scaled(self, columns: ModelColumns) -> Model:
+        said = self.choices.scale_for(columns.name)
+        model, notes = scaled(self._model(columns), columns.scores, said)
+        self.notes += notes
+        return model
 
     def _model(self, columns: ModelColumns) -> Model:
         name = columns.name
@@ -107,11 +114,6 @@ class _Builder:
             )
         if len(self.classes.names) > 2:
             return Model(columns.name, columns.name, by_class=by_class)
-        if len(by_class) == 2 and any((scores < 0).any() for scores in by_class.values()):
-            self.notes.append(
-                _("The score is the difference of {one} and {other}.", one=names[0], other=names[1])
-            )
-            by_class = _from_logits(by_class)
         return Model(columns.name, columns.name, by_class=by_class, names_by_class=names)
 
     def _compare_with_saved(self, columns: ModelColumns, model: Model) -> list[Model]:
@@ -211,13 +213,6 @@ class _Builder:
             self.notes.append(_("The models have different folds, so none are shown."))
             dataset = replace(dataset, folds=None)
         return combine.unstacked(dataset, stack.models.on_rows(rows), cases)
-
-
-def _from_logits(pair: dict[int, Floats]) -> dict[int, Floats]:
-    """One of two logits means nothing alone: softmax ranks rows by their difference."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        margin = np.where(pair[0] == pair[1], 0.0, pair[1] - pair[0])
-    return {0: -margin, 1: margin}
 
 
 def _departure(name: str, column: str, scores: Floats, flagged: Mask) -> Iterator[str]:

@@ -5,9 +5,15 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
+from ..base.errors import Problem
+from ..base.spelling import find_name
+from ..base.translation import _
+
 SINGLE_COLUMNS = ("label", "weight", "count", "split_column", "fold", "cluster")
 SEVERAL_COLUMNS = ("scores", "predictions", "model_columns")
 """The fields that give columns a role. A column has only one."""
+SCALES = ("probability", "percent", "logit", "raw", "range")
+"""The last goes by the range alone: a probability within [0, 1], and otherwise raw."""
 DESIGN_COLUMNS = ("model_columns", "split_column", "fold", "cluster")
 
 
@@ -21,6 +27,8 @@ class Choices:
     count: str | None = None
     """How many identical, independent cases each row stands for."""
     labels_file: Path | None = None
+    negatives_file: Path | None = None
+    """The table holds the positives' scores, and this file the negatives'."""
     id: str | None = None
     """Matches rows to their labels, or to the same case under another model."""
 
@@ -34,7 +42,12 @@ class Choices:
     shared_rows: bool = False
     """Judge every model only on the rows that all of them scored."""
 
+    scales: tuple[str, ...] = ()
+    """One of `SCALES` for every model, or `model=scale` for one."""
+
     sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
     skip_bad_rows: bool = False
     keep_na: bool = False
     decimal: Literal["point", "comma"] | None = None
@@ -45,6 +58,24 @@ class Choices:
     """The label that each score column, or each place in a list, stands for."""
     are_separate_models: bool = False
     """A lone prediction is a model of its own, not the one that was saved with the scores."""
+
+    def __post_init__(self) -> None:
+        for entry in self.scales:
+            if entry.rpartition("=")[2] not in SCALES:
+                text = _(
+                    "“{text}” is not a scale. The scales are {scales}.",
+                    text=entry,
+                    scales=", ".join(SCALES),
+                )
+                raise Problem(text)
+
+    @property
+    def second_file(self) -> Path | None:
+        return self.labels_file or self.negatives_file
+
+    def scale_for(self, model: str) -> str | None:
+        said = {name: scale for name, sign, scale in (one.rpartition("=") for one in self.scales)}
+        return said.get(find_name(model, said) or "")
 
     @property
     def said(self) -> dict[str, Any]:

@@ -1,0 +1,128 @@
+"""Each model's scale, from its columns' names and values together."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ..base import display
+from ..base.arrays import Floats
+from ..base.errors import Problem
+from ..base.translation import _
+from ..dataset.model import Model
+from ..metrics.scales import ScoreScale
+from .conventions import tokens
+
+_UNIT = re.compile(
+    r"(?<![a-z])([pnuµμmk]?(g|mol|eq|i?u)|cells|copies)\s?(/|_|per)\s?[uµμmd]?l(?![a-z])"
+    r"|[(\[]\s*([nuµμmck]?(m|g|l|s|v)[23²³]?|mmhg|°?[cf]|min|h|bpm|iu|od|years?|usd|eur|[$€£]"
+    r"|[^\W\d]{1,5}/\w{1,5})\s*[)\]]",
+    re.IGNORECASE,
+)
+_PERCENT_WORDS = {"percent", "percentage", "pct", "porcentaje"}
+_CHANCE_WORDS = {"prob", "probs", "proba", "probability", "probabilidad", "chance"}
+_LOGIT_WORDS = {"logit", "logits", "logodds"}
+
+
+def scaled(model: Model, columns: Iterable[str], said: str | None) -> tuple[Model, list[str]]:
+    """The model with its scale, and any note on what was done to its scores.
+
+    `said` is a scale, or `"range"` to go by the scores' range alone.
+    """
+    names = list(columns)
+    if model.is_hard:
+        return model, []
+    arrays = [model.score] if model.score is not None else list(model.by_class.values())
+    low = min(np.fmin.reduce(scores, initial=np.inf) for scores in arrays)
+    high = max(np.fmax.reduce(scores, initial=-np.inf) for scores in arrays)
+    if len(model.by_class) == 2 and (low < 0 or said == "logit") and len(names) == 2:
+        note = _("The score is the difference of {one} and {other}.", one=names[0], other=names[1])
+        scale = ScoreScale.RAW if said in ("raw", "range") else _of_pair(names, arrays, said)
+        return replace(model, by_class=_margins(model), scale=scale), [note]
+    if said == "range":
+        return replace(model, scale=_by_range(low, high)), []
+    scale = ScoreScale(said) if said else _found(names, arrays, low, high)
+    if scale is ScoreScale.LOGIT and len(model.by_class) > 2:
+        note = _(
+            "The scores of {model} are logits, and were turned into probabilities by softmax.",
+            model=model.name,
+        )
+        return replace(model, by_class=_softmax(model), scale=ScoreScale.PROBABILITY), [note]
+    if not _fits(scale, low, high):
+        text = _(
+            "The scores of {model} run from {low} to {high}, which is outside that scale.",
+            model=model.name,
+            low=display.brief(low),
+            high=display.brief(high),
+        )
+        raise Problem(text)
+    return replace(model, scale=scale), []
+
+
+def _fits(scale: ScoreScale, low: float, high: float) -> bool:
+    top = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}.get(scale)
+    return top is None or (low >= 0 and high <= top)
+
+
+def _by_range(low: float, high: float) -> ScoreScale:
+    return ScoreScale.PROBABILITY if low >= 0 and high <= 1 else ScoreScale.RAW
+
+
+def _found(names: list[str], arrays: list[Floats], low: float, high: float) -> ScoreScale:
+    name = names[0]
+    words = tokens(name)
+    if len(arrays) == 1 and _UNIT.search(name):
+        return ScoreScale.RAW
+    is_within_unit = low >= 0 and high <= 1
+    # A "logit" is a model's name too, when its scores are all probabilities.
+    if words & _LOGIT_WORDS and not is_within_unit:
+        return ScoreScale.LOGIT
+    if low >= 0 and 1 < high <= 100:
+        sums_to_100 = len(arrays) > 1 and np.nanmedian(abs(_sample_sums(arrays) - 100)) < 1
+        if "%" in name or words & _PERCENT_WORDS or sums_to_100:
+            return ScoreScale.PERCENT
+        if words & _CHANCE_WORDS and high > 2:
+            return ScoreScale.PERCENT
+    # Log-probabilities are logits too. Other signed scores may be one-against-rest margins.
+    if len(arrays) > 2 and high <= 0 and _are_log_shares(arrays):
+        return ScoreScale.LOGIT
+    if len(arrays) > 2 and low < 0 and words & {"output", "outputs", "raw", "rawprediction"}:
+        return ScoreScale.LOGIT
+    return _by_range(low, high)
+
+
+def _of_pair(names: list[str], arrays: list[Floats], said: str | None) -> ScoreScale:
+    is_logit = said == "logit" or tokens(names[0]) & _LOGIT_WORDS or _are_log_shares(arrays)
+    return ScoreScale.LOGIT if is_logit else ScoreScale.RAW
+
+
+def _sample_sums(arrays: Iterable[Floats]) -> Floats:
+    return np.asarray(np.sum([scores[:: len(scores) // 500 + 1] for scores in arrays], axis=0))
+
+
+def _are_log_shares(arrays: list[Floats]) -> bool:
+    some = [scores[:: len(scores) // 500 + 1] for scores in arrays]
+    sums = _sample_sums(np.exp(np.minimum(scores, 1)) for scores in some)
+    return bool(np.mean(abs(sums - 1) < 0.01) > 0.5)
+
+
+def _margins(model: Model) -> dict[int, Floats]:
+    """One of two logits means nothing alone: softmax ranks rows by their difference."""
+    (first, one), (second, other) = sorted(model.by_class.items())
+    with np.errstate(invalid="ignore", over="ignore"):
+        margin = np.where(one == other, 0.0, other - one)
+    return {first: -margin, second: margin}
+
+
+def _softmax(model: Model) -> dict[int, Floats]:
+    top = np.full_like(next(iter(model.by_class.values())), -np.inf)
+    for scores in model.by_class.values():
+        np.maximum(top, scores, out=top)
+    with np.errstate(invalid="ignore", over="ignore"):
+        powers = {
+            place: np.exp(np.where(scores == top, 0, scores - top))
+            for place, scores in model.by_class.items()
+        }
+    total = sum(powers.values())
+    return {place: np.divide(power, total, out=power) for place, power in powers.items()}
