@@ -13,6 +13,7 @@ from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
+from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
 from .evaluation import Evaluation, Sample, Scope
 from .settings import Policy, Settings
@@ -168,7 +169,8 @@ def _settled(policy: Policy, sample: Sample, settings: Settings) -> Policy:
         return policy
     if policy.rule is None:
         # From all its rows, so that a filter or a split never moves it.
-        whole = sample if sample.rows is None else sample.on(None)
+        is_by_scale = sample.model.scale is not ScoreScale.RAW
+        whole = sample if sample.rows is None or is_by_scale else sample.on(None)
         return replace(policy, threshold=default_threshold(whole.ranking))
     subset = policy.fitted_on or settings.subset.for_tuning(sample.dataset)
     tuning = sample if subset == settings.subset else sample.on(subset.rows(sample.dataset))

@@ -80,8 +80,15 @@ class Sample:
 
     @cached_property
     def ranking(self) -> Ranking:
-        weights, is_hard = self.sampling.weights, self.model.is_hard
-        return Ranking.of(self.is_positive, self.scores, weights, self.lower_is_positive, is_hard)
+        weights, model = self.sampling.weights, self.model
+        return Ranking.of(
+            self.is_positive,
+            self.scores,
+            weights,
+            self.lower_is_positive,
+            model.is_hard,
+            model.scale,
+        )
 
     def confusion(self, progress: Progress = silent) -> Confusion:
         model, truth = self.model.on_rows(self.rows), pick(self.dataset.truth, self.rows)

@@ -24,6 +24,8 @@ def count(value: float) -> str:
     """A number of rows, or a sum of weights."""
     if math.isnan(value):
         return DASH
+    if abs(value) >= 1e18:
+        return f"{value:.3g}"
     if float(value).is_integer() or abs(value) >= 1000:
         return f"{value:,.0f}"
     return f"{value:.1f}" if abs(value) >= 10 else f"{value:.3g}"

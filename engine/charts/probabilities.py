@@ -8,8 +8,9 @@ from ..base.errors import Problem
 from ..base.translation import N_, _, ngettext
 from ..inference.intervals import wilson
 from ..metrics.calibration import brier, calibration, net_benefit
+from ..metrics.thresholds import tidy
 from .axes import Axis, View, padded
-from .chart import ThresholdChart, grid, handle, need_curve
+from .chart import ThresholdChart, grid, handle, line_x, need_curve
 from .palette import line_ink
 from .shapes import Dot, Line, Shape
 
@@ -17,16 +18,29 @@ from .shapes import Dot, Line, Shape
 class _ProbabilityChart(ThresholdChart):
     def __init__(self, analysis: Analysis) -> None:
         need_curve(analysis.ranking)
-        if not analysis.ranking.is_probability:
+        if analysis.ranking.as_probabilities is None:
             raise Problem(
                 _(
-                    "This needs probabilities of the positive class: scores from 0 to 1, where "
-                    "higher means positive. “{model}” is not that.",
+                    "This needs probabilities of the positive class, where higher means positive. "
+                    "If “{model}” is that, set its scale in File > Columns.",
                     model=analysis.name,
                 )
             )
         super().__init__(analysis)
         self.ink = line_ink(analysis.model)
+        self.ranking = analysis.ranking.as_probabilities
+        self.scale = analysis.sample.model.scale
+
+    def _probability(self, analysis: Analysis) -> float:
+        return float(self.scale.to_probability(analysis.threshold))
+
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        x = line_x(view, self._probability(analysis))
+        return [Line.between((x, 0), (x, view.height), "text", 1.5)]
+
+    def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
+        model, probability = super().threshold_at(view, x, y)
+        return model, tidy(self.analysis.ranking, self.scale.from_probability(probability))
 
 
 class CalibrationChart(_ProbabilityChart):
@@ -95,7 +109,8 @@ class DecisionChart(_ProbabilityChart):
         return net_benefit(self.ranking, risk, self.analysis.conditions) if is_risk else np.nan
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        x, y = view.x(analysis.threshold), view.y(self._benefit(analysis.threshold))
+        risk = self._probability(analysis)
+        x, y = view.x(risk), view.y(self._benefit(risk))
         return [*super().marks(view, analysis), *handle(x, y, self.ink, 5)]
 
     def describe(self, view: View, x: float, y: float) -> str:

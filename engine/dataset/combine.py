@@ -162,10 +162,14 @@ def _alike(first: pl.DataFrame, second: pl.DataFrame) -> list[pl.DataFrame]:
 
 
 def _continued(first: Model, second: Model, source: str) -> Model:
-    if first.is_hard != second.is_hard or first.by_class.keys() != second.by_class.keys():
+    if (first.is_hard, first.scale) != (
+        second.is_hard,
+        second.scale,
+    ) or first.by_class.keys() != second.by_class.keys():
         raise Problem(
             _(
-                "{name} has another kind of output for {model}: it needs the same score columns.",
+                "{name} has another kind of output for {model}: it needs the same columns and "
+                "scale.",
                 name=source,
                 model=first.name,
             )

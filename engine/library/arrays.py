@@ -20,6 +20,7 @@ from ..reading.choices import Choices
 from ..reading.classes import Classes, class_name
 from ..reading.formats.files import read_frame
 from ..reading.interpret import interpret
+from ..reading.scales import scaled
 from .frames import labelled_scores
 
 
@@ -169,5 +170,6 @@ def as_dataset(ranking: Ranking) -> Dataset:
     if running := [side.running for side in ranking.sides if side.running is not None]:
         sampling = Sampling(np.concatenate(list(map(np.diff, running))), "weight")
     classes, model = (positive, f"not {positive}"), Model("score", "score", score=scores)
+    model = scaled(model, ["score"], "range")[0]
     columns = Columns(pl.DataFrame({"score": scores}))
     return Dataset(_("arrays"), "label", classes, truth, positive, (model,), columns, sampling)

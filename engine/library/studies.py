@@ -121,7 +121,7 @@ def analyse(
     dataset
         From `load`.
     threshold
-        For every model. By default 0.5 for scores in [0, 1], 0 for scores that straddle
+        For every model. By default even odds for probabilities, 0 for scores that straddle
         zero, and otherwise their median.
     choose
         A rule that picks each model's threshold instead, such as `"f1"`, `"recall>=0.9"`

@@ -31,7 +31,7 @@ class Calibration:
 
 
 def calibration(ranking: Ranking, bins: int = 10) -> Calibration:
-    """Equal bins, closed on the right."""
+    """Of probabilities, in equal bins that are closed on the right."""
     weights, sums = [], []
     for side in ranking.sides:
         inner = side.scores.searchsorted(np.linspace(0, 1, bins + 1)[1:-1], "right")
@@ -46,9 +46,10 @@ def calibration(ranking: Ranking, bins: int = 10) -> Calibration:
 
 def brier(ranking: Ranking) -> float:
     """The mean squared gap between score and outcome."""
-    if not ranking.is_probability:
+    probabilities = ranking.as_probabilities
+    if probabilities is None:
         return np.nan
-    gaps = (1 - ranking.positives.scores, ranking.negatives.scores)
+    gaps = (1 - probabilities.positives.scores, probabilities.negatives.scores)
     squares = (
         np.einsum("i,i", _weighted(side, gap), gap)
         for side, gap in zip(ranking.sides, gaps, strict=True)

@@ -179,7 +179,9 @@ def _rate(
 
 
 def _mcc(counts: Counts) -> Amount:
-    tp, fn, fp, tn = (1.0 * getattr(counts, cell) for cell in CELLS)  # floats do not overflow
+    tp, fn, fp, tn = (
+        ratio(getattr(counts, cell), counts.total) for cell in CELLS
+    )  # shares cannot overflow
     return ratio(tp * tn - fp * fn, ((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)) ** 0.5)
 
 

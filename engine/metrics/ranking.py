@@ -5,8 +5,9 @@ matrix is two binary searches. A *threshold* is in the file's own units; a *cut*
 times `Ranking.sign`, so that higher always means more positive.
 """
 
+import math
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -16,6 +17,7 @@ from ..base.arrays import Amount, Floats, Ints, Mask, Weights
 from ..base.translation import _
 from .conditions import AS_IN_FILE, Conditions
 from .counts import Counts
+from .scales import ScoreScale
 
 _BATCH = 1 << 14  # small enough that a batch's temporaries stay in the processor's cache
 _WORTH_A_THREAD = 500_000
@@ -107,6 +109,8 @@ class Ranking:
         -1 when lower scores mean positive.
     is_hard : bool
         Whether the scores are only the 0 and 1 of hard predictions, which have no curves.
+    scale : ScoreScale or None
+        What the scores are; `None` to go by their range.
 
     Examples
     --------
@@ -120,6 +124,7 @@ class Ranking:
     negatives: SortedScores
     sign: int = 1
     is_hard: bool = False
+    scale: ScoreScale | None = None
     _areas: dict[float | None, float] = field(default_factory=dict, repr=False)
 
     @staticmethod
@@ -129,6 +134,7 @@ class Ranking:
         weights: Weights | None = None,
         lower_is_positive: bool = False,
         is_hard: bool = False,
+        scale: ScoreScale | None = None,
     ) -> "Ranking":
         """All arrays have one element a row, and no score is NaN."""
         sign = -1 if lower_is_positive else 1
@@ -137,11 +143,11 @@ class Ranking:
             return SortedScores.of(members, scores, weights, sign)
 
         if len(scores) < _WORTH_A_THREAD:
-            return Ranking(side(is_positive), side(~is_positive), sign, is_hard)
+            return Ranking(side(is_positive), side(~is_positive), sign, is_hard, scale)
         with ThreadPoolExecutor(1) as pool:
             positives = pool.submit(side, is_positive)
             negatives = side(~is_positive)
-        return Ranking(positives.result(), negatives, sign, is_hard)
+        return Ranking(positives.result(), negatives, sign, is_hard, scale)
 
     @property
     def sides(self) -> tuple[SortedScores, SortedScores]:
@@ -181,8 +187,20 @@ class Ranking:
 
     @property
     def is_probability(self) -> bool:
+        """Whether the scores are, as they stand, probabilities of the positive class."""
         low, high = self.extent
-        return self.sign > 0 and not self.is_hard and low >= 0 and high <= 1
+        is_scaled_so = self.scale in (ScoreScale.PROBABILITY, None) and not self.is_hard
+        return is_scaled_so and self.sign > 0 and low >= 0 and high <= 1
+
+    @cached_property
+    def as_probabilities(self) -> "Ranking | None":
+        """With percentages or logits turned into probabilities; `None` for scores that are none."""
+        scale = self.scale
+        if scale not in (ScoreScale.PERCENT, ScoreScale.LOGIT) or self.sign < 0:
+            return replace(self) if self.is_probability else None
+        sides = [replace(side, scores=scale.to_probability(side.scores)) for side in self.sides]
+        converted = Ranking(sides[0], sides[1], scale=ScoreScale.PROBABILITY)
+        return converted if converted.is_probability else None
 
     def counts(self, fn: Amount, tn: Amount) -> Counts:
         """The whole matrix, from the rows of each class that are not flagged."""
@@ -258,11 +276,15 @@ class Ranking:
         """
         if self.why_no_curve:
             return np.nan
+        # A power of two rounds nothing, and keeps a product of tiny weights from vanishing.
+        unit = 2.0 ** -math.frexp(self.negatives.total)[1]
         twice_outranked = sum(
-            (np.diff(positives) * (below + up_to).astype(float)).sum()
+            (np.diff(positives) * ((below + up_to) * unit)).sum()
             for _cuts, positives, below, up_to in self.steps.batches()
         )
-        return min(1.0, float(twice_outranked) / 2 / self.positives.total / self.negatives.total)
+        return min(
+            1.0, float(twice_outranked) / 2 / self.positives.total / (self.negatives.total * unit)
+        )
 
     @property
     def average_precision(self) -> float:

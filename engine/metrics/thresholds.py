@@ -7,14 +7,17 @@ from decimal import Context, Decimal, localcontext
 import numpy as np
 
 from .ranking import Ranking
+from .scales import ScoreScale
 
 _LARGEST = float(np.finfo(float).max)
 
 
 def default_threshold(ranking: Ranking) -> float:
-    """0.5 for scores in [0, 1], 0 for scores that straddle zero, otherwise their median."""
+    """Even odds for a probability in any spelling, 0 for scores across zero, else their median."""
+    if ranking.scale not in (None, ScoreScale.RAW):
+        return float(ranking.scale.from_probability(0.5))
     low, high = sorted(ranking.sign * end for end in ranking.extent)
-    if low >= 0 and high <= 1:
+    if ranking.scale is None and low >= 0 and high <= 1:
         return 0.5
     if low < 0 < high:
         return 0.0

@@ -9,7 +9,14 @@ from ..base import display
 from ..base.arrays import Ints, pick
 from ..base.translation import N_, _, ngettext
 from ..dataset.dataset import Dataset, Omission
+from ..metrics.scales import ScoreScale
 
+SCALE_NAMES = {
+    ScoreScale.PROBABILITY: N_("probability"),
+    ScoreScale.PERCENT: N_("percent"),
+    ScoreScale.LOGIT: N_("logit"),
+    ScoreScale.RAW: N_("raw"),
+}
 _OUTPUTS = {
     "hard": N_("Hard predictions: {models}."),
     "classes": N_("A score for each class: {models}."),
@@ -64,6 +71,7 @@ def describe_dataset(
         *_describe_size(dataset),
         *_describe_truth(dataset, positive, rows),
         *(_(_OUTPUTS[kind], models=display.listing(own)) for kind, own in kinds.items()),
+        *_describe_scales(dataset, names),
         *_describe_design(dataset),
     ]
 
@@ -106,6 +114,19 @@ def _describe_truth(dataset: Dataset, positive: str | None, rows: Ints | None) -
         positive=positive,
         share=display.percent(share),
     )
+
+
+def _describe_scales(dataset: Dataset, names: Sequence[str]) -> Iterator[str]:
+    scored = [
+        (m.scale, name) for m, name in zip(dataset.models, names, strict=True) if not m.is_hard
+    ]
+    scales = list(dict.fromkeys(scale for scale, name in scored))
+    if len(scales) == 1:
+        yield _("Scale: {scale}.", scale=_(SCALE_NAMES[scales[0]]))
+        return
+    for scale in scales:
+        models = display.listing(name for own, name in scored if own is scale)
+        yield _("Scale of {models}: {scale}.", models=models, scale=_(SCALE_NAMES[scale]))
 
 
 def _describe_design(dataset: Dataset) -> Iterator[str]:

@@ -13,6 +13,7 @@ from ..inference.bootstrap import FEWEST_FOR_BOOTSTRAP
 from ..inference.intervals import FEWEST_FOR_DELONG
 from ..metrics.counts import METRICS
 from ..metrics.multiclass import Confusion
+from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
 from .figures import name_of, shown_as
 
@@ -134,9 +135,13 @@ def _misses_bound(analysis: Analysis, rule: Rule) -> bool:
 
 
 def explain_start(analysis: Analysis) -> str:
-    """Why the threshold is where it is, when that is not the familiar 0 or 0.5."""
+    """Why the threshold is where it is, when that is neither 0 nor even odds."""
     threshold = analysis.threshold
-    if threshold in (0, 0.5) or threshold != default_threshold(analysis.ranking):
+    if (
+        threshold == 0
+        or analysis.ranking.scale is not ScoreScale.RAW
+        or threshold != default_threshold(analysis.ranking)
+    ):
         return ""
     return _("The threshold starts at the median score. Drag it, or let Choose set it.")
 

@@ -69,6 +69,7 @@ def _two_classes(found: ModelFindings) -> Summary:
     model: Summary = {
         "name": one.name,
         "threshold": None if ranking.is_hard else one.threshold,
+        "scale": None if ranking.is_hard else ranking.scale,
         "operator": "<=" if policy.lower_is_positive else ">=",
         "rule": policy.rule and str(policy.rule),
         "guarantee": policy.rule and policy.rule.confidence,
@@ -77,7 +78,7 @@ def _two_classes(found: ModelFindings) -> Summary:
         "cost": one.figure("cost"),
         "per_1000": asdict(one.conditions.among(1000, one.counts)),
         "brier": brier(ranking),
-        "ece": calibration(ranking).error if ranking.is_probability else None,
+        "ece": calibration(shares).error if (shares := ranking.as_probabilities) else None,
     }
     if found.resampled:
         model["intervals"]["average_precision"] = found.resampled.average_precision

@@ -76,7 +76,7 @@ def metrics_sheet(
             entries[_("Always the larger class")] = figure_entry(baseline, display.percent)
     areas = area_entries(analysis.ranking, conditions, resampled)
     entries |= {name_of(key, conditions): entry for key, entry in areas.items()}
-    if analysis.ranking.is_probability:
+    if analysis.ranking.as_probabilities:
         entries[_("Brier score")] = figure_entry(brier(analysis.ranking), display.decimal)
     return _with_intervals(analysis, entries)
 

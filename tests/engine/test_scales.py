@@ -1,0 +1,89 @@
+"""What a score is decides its threshold and its calibration, never its ranking."""
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy.special import expit, log_softmax, softmax
+from sklearn import metrics
+
+from engine import analyse, evaluate, load
+from engine.charts.axes import View
+from engine.charts.probabilities import DecisionChart
+
+RANDOM = np.random.default_rng(0)
+LABELS = (RANDOM.random(200) < 0.4).astype(int)
+LOGITS = RANDOM.normal(size=200) + 2 * LABELS - 1
+SHARES = expit(LOGITS)
+BRIER = metrics.brier_score_loss(LABELS, SHARES)
+
+
+@pytest.mark.parametrize(
+    ("name", "scores", "threshold"),
+    [
+        ("score", SHARES, 0.5),
+        ("Risk (%)", 100 * SHARES, 50),
+        ("churn_probability", 100 * SHARES, 50),
+        ("logit", LOGITS, 0),
+        ("log_odds", LOGITS, 0),
+        ("logit", SHARES, 0.5),  # a model's name
+    ],
+)
+def test_a_probability_in_any_spelling_gives_one_result(name, scores, threshold, report, saved_as):
+    [model] = report(saved_as({"label": LABELS, name: scores}), "--score", name)["models"]
+    assert (model["threshold"], model["tp"]) == (threshold, (SHARES[LABELS == 1] >= 0.5).sum())
+    assert model["brier"] == approx(BRIER) and model["ece"] > 0
+
+
+@pytest.mark.parametrize(
+    "name", ["Troponin (ng/mL)", "crp_mg_l", "PSA ng/ml", "Thickness [mm]", "lactate (mmol/L)"]
+)
+def test_a_measurement_under_1_is_no_probability(name, report, saved_as):
+    [model] = report(saved_as({"label": LABELS, name: SHARES / 2}), "--score", name)["models"]
+    assert (model["brier"], model["tp"] + model["fp"]) == (None, 100)
+
+
+def test_a_scale_is_stated_and_can_be_changed_for_one_model(report, refusal, limen, saved_as):
+    path = saved_as({"label": LABELS, "a_score": SHARES, "b_score": 100 * SHARES})
+    assert "Scale of b_score: raw." in " ".join(limen("report", path).out.split())
+    changed = "--scale", "raw", "--scale", "b_score=percent", "--save", path.with_suffix(".limen")
+    for found in (report(path, *changed), report(path.with_suffix(".limen"))):
+        assert [model["brier"] for model in found["models"]] == [None, approx(BRIER)]
+    assert "outside that scale" in refusal(path, "--scale", "probability")
+    assert "not a scale" in refusal(path, "--scale", "odds")
+
+
+@pytest.mark.parametrize(("prefix", "spell"), [("logit", np.asarray), ("logp_score", log_softmax)])
+def test_many_logits_rank_as_their_softmax(prefix, spell, report, saved_as):
+    truth = np.arange(200) % 3
+    logits = RANDOM.normal(size=(200, 3)) + np.eye(3)[truth] + RANDOM.normal(0, 5, (200, 1))
+    written = np.array([spell(row) for row in logits])
+    path = saved_as({"label": truth} | {f"{prefix}_{at}": written[:, at] for at in range(3)})
+    expected = metrics.roc_auc_score(truth, softmax(logits, axis=1), multi_class="ovr")
+    assert report(path)["models"][0]["macro_roc_auc"] == approx(expected)
+
+
+def test_a_drag_on_the_decision_curve_of_percentages_sets_a_percentage():
+    analysis = analyse(load({"label": LABELS, "risk_pct": 100 * SHARES}))
+    chart = DecisionChart(analysis)
+    view = View(chart.x, chart.y, 1000, 300)
+    threshold = chart.threshold_at(view, float(view.x(0.3)), 10)[1]
+    assert analysis.ranking.at(threshold).flagged == (SHARES >= 0.3).sum()
+
+
+@pytest.mark.parametrize("size", [1e80, 1e-200])
+def test_the_size_of_the_weights_changes_no_figure(size, report, saved_as):
+    weights = RANDOM.random(200) + 0.1
+    found = [
+        report(saved_as({"label": LABELS, "score": SHARES, "w": weights * factor}), "--weight", "w",
+               "--choose", "mcc", "--html", saved_as("", "a.html"))["models"][0]
+        for factor in (1, size)
+    ]  # fmt: skip
+    for key in ("threshold", "roc_auc", "average_precision", "mcc", "f1", "brier", "ece"):
+        assert found[1][key] == approx(found[0][key]), key
+    assert evaluate(LABELS, SHARES, weights=weights * size).roc_auc == approx(found[0]["roc_auc"])
+
+
+def test_a_column_of_denormals_can_be_sliced(report, saved_as):
+    path = saved_as({"label": LABELS, "score": SHARES, "x": np.arange(200) * 5e-324})
+    [model] = report(path, "--score", "score", "--by", "x")["models"]
+    assert [part["rows"] for part in model["slices"]] == approx([40] * 5, abs=2)
