@@ -15,22 +15,41 @@ from .examples import DATA
 from .translation import N_, _
 
 _PART = re.compile(r".*\.(parquet|parq|pq)|(part-)?[0-9][^.]*")
+_TEXT_PART = re.compile(r"(part-.*|[0-9]+\.part)\.(csv|tsv|json)(\.gz)?")
+
+
+def readable(name: str) -> str:
+    """A file's name as text that can be shown, though its bytes may not be UTF-8."""
+    return re.sub("[\ud800-\udfff]", "\ufffd", name)
 
 
 def parts_of(path: Path) -> list[Path]:
-    """A file itself, or the Parquet parts of a folder."""
+    """A file itself, or the parts of a folder: Parquet, or else text."""
     if not path.is_dir():
         return [path]
+    return _parts_named(path, _PART) or _parts_named(path, _TEXT_PART)
+
+
+def _parts_named(path: Path, pattern: re.Pattern[str]) -> list[Path]:
     # Spark keeps unfinished parts in _temporary, and partitions in folders named column=value.
     files = (part for part in path.iterdir() if part.is_file())
-    parts = sorted(part for part in files if _PART.fullmatch(part.name))
+    parts = sorted(part for part in files if pattern.fullmatch(part.name))
     for folder in sorted(folder for folder in path.glob("*=*") if folder.is_dir()):
-        parts += parts_of(folder)
+        parts += _parts_named(folder, pattern)
     return [part for part in parts if not part.name.startswith((".", "_"))]
 
 
+def delta_log_of(path: Path) -> list[Path]:
+    """The commits of a Delta table, in order. They say which of its parts count."""
+    return sorted(one for one in path.glob("_delta_log/*.json") if one.stem.isdigit())
+
+
+def _contents_of(path: Path) -> list[Path]:
+    return parts_of(path) + delta_log_of(path) if path.is_dir() else [path]
+
+
 def stamp_of(path: Path) -> tuple[tuple[int, int], ...]:
-    return tuple((stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, parts_of(path)))
+    return tuple((stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, _contents_of(path)))
 
 
 def has_changed(path: Path, stamp: tuple[tuple[int, int], ...]) -> bool:
@@ -42,7 +61,7 @@ def has_changed(path: Path, stamp: tuple[tuple[int, int], ...]) -> bool:
 
 def sha256_of(path: Path) -> str:
     digest = hashlib.sha256()
-    for part in parts_of(path):
+    for part in _contents_of(path):
         with part.open("rb") as file:
             hashlib.file_digest(file, lambda: digest)
     return digest.hexdigest()
@@ -53,7 +72,8 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
     target = path.resolve()
     for source in inputs:
         is_same = target.exists() and source.exists() and target.samefile(source)
-        is_new_part = target.suffix == ".parquet" and target.is_relative_to(source.resolve())
+        is_part = target.suffix == ".parquet" or _TEXT_PART.fullmatch(target.name)
+        is_new_part = is_part and target.is_relative_to(source.resolve())
         if is_same or is_new_part:
             raise Problem(
                 _("{name} is one of the inputs, which are never written to.", name=path.name)

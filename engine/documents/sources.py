@@ -10,7 +10,7 @@ from ..base.spelling import find_name
 from ..reading.choices import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, Choices
 from ..reading.doubts import Question
 from ..reading.formats.files import read_table
-from ..reading.interpret import Reading, interpret
+from ..reading.interpret import Reading, dialect_of, interpret
 from ..reading.schema import Schema
 from ..reading.table import Table
 from .study import Study, added_id
@@ -70,15 +70,16 @@ class Unsettled(Question):
 
 def read_study(sources: Sources, progress: Progress = silent) -> Study:
     """May raise `Unsettled`."""
-    added = [_loaded(source, progress) for source in sources.added]
-    main = _read_main(_loaded(sources.main, progress), added, progress)
+    given = sources.main.choices or Choices()
+    added = [_loaded(source, given, progress) for source in sources.added]
+    main = _read_main(_loaded(sources.main, given, progress), added, progress)
     done = Sources(main, sources.test, tuple(added))
     if main.built is None:
         raise Unsettled(main, None, lambda answer: replace(done, main=answer))
     test = None
     if sources.test:
         like_main = replace(main.settled, split_column=None)
-        test = _read_beside(_loaded(sources.test, progress), main, like_main, progress)
+        test = _read_beside(_loaded(sources.test, given, progress), main, like_main, progress)
         if test.built is None:
             raise Unsettled(test, main.schema, lambda answer: replace(done, test=answer))
     # An added table brings models, not a design or weights.
@@ -105,11 +106,13 @@ def _unsettled_addition(sources: Sources, main: Reading, readings: list[Reading]
     return Unsettled(doubtful, main.schema, with_answer, lambda own: added_id(len(settled), own))
 
 
-def _loaded(source: Source, progress: Progress) -> Source:
+def _loaded(source: Source, main: Choices, progress: Progress) -> Source:
+    """A table with no choices of its own is written as the main one is."""
     if isinstance(source, Reading) or isinstance(source.table, Table):
         return source
+    choices = source.choices or replace(main, sheet=None)
     return replace(
-        source, table=read_table(source.table, (source.choices or Choices()).sheet, progress)
+        source, table=read_table(source.table, choices.sheet, progress, dialect_of(choices))
     )
 
 
@@ -137,7 +140,9 @@ def _read_beside(source: Source, main: Reading, inherited: Choices, progress: Pr
     assert isinstance(source.table, Table)
     choices = source.choices
     if choices is None:
-        choices = replace(inherited, labels_file=None, sheet=None, shared_rows=False)
+        choices = replace(
+            inherited, labels_file=None, negatives_file=None, sheet=None, shared_rows=False
+        )
         choices = _present_in(source.table, choices, (*SINGLE_COLUMNS, *SEVERAL_COLUMNS, "id"))
     choices = replace(choices, positive=main.schema.positive)
     return interpret(source.table, choices, progress, main.schema)

@@ -5,17 +5,19 @@ from typing import Any
 
 from ..base import display
 from ..base.progress import Progress, silent
+from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from .build import build
 from .choices import Choices
 from .doubts import Doubt, Question, question
 from .formats.files import read_table
+from .groups import GROUP_COLUMN, side_by_side, with_negatives
 from .join import id_column, join_labels
 from .parsed import ParsedTable
 from .resolve.resolver import resolve
 from .schema import Schema
-from .table import Table
+from .table import Dialect, Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +43,7 @@ class Reading:
         """The choices with all that was found filled in, to read such a table the same way."""
         schema, models, table = self.schema, self.schema.models, self.table
         weights = self.built.sampling.weights if self.built else None
+        second_file = "negatives_file" if self.choices.negatives_file else "labels_file"
         found: dict[str, Any] = {
             "label": schema.label,
             "scores": tuple(column for model in models for column in model.scores),
@@ -51,7 +54,7 @@ class Reading:
             "split_column": schema.split and schema.split.groups.column,
             "fold": schema.folds and schema.folds.column,
             "cluster": schema.cluster,
-            "labels_file": table.labels_from and table.labels_from.path,
+            second_file: table.labels_from and table.labels_from.path,
             "id": table.joined_by,
             "sheet": table.sheet if len(table.sheets) > 1 else None,
         }
@@ -70,25 +73,59 @@ def interpret(
     """Detect, resolve and build. `beside` is the schema of a table that this one is to join."""
     if table.path and table.sheet and choices.sheet not in (None, table.sheet):
         table = read_table(table.path, choices.sheet, progress)
-    joined, doubts = table, list[Doubt]()
+    joined, doubts, implied, dialect = table, list[Doubt](), choices, dialect_of(choices)
     try:
+        if table.path and table.dialect not in (None, dialect):
+            joined = table = read_table(table.path, None, progress, dialect)
         _check_sheet(table, choices.sheet)
-        if choices.labels_file:
+        if choices.labels_file and choices.negatives_file:
+            text = _("A file of negatives gives the labels, so there can be no file of labels.")
+            raise question(text, "labels_file", "negatives_file")
+        if choices.second_file:
             sheet = None if table.sheet else choices.sheet
-            labels = read_table(choices.labels_file, sheet, progress)
-            joined = replace(table, labels_from=labels)
-            _check_sheet(labels, sheet)
-            joined, doubts = join_labels(table, labels, id_column(table, labels, choices), choices)
+            second = read_table(choices.second_file, sheet, progress, dialect)
+            joined = replace(table, labels_from=second)
+            _check_sheet(second, sheet)
+            if choices.negatives_file:
+                joined = with_negatives(table, second)
+            else:
+                key = id_column(table, second, choices)
+                joined, doubts = join_labels(table, second, key, choices)
+        elif _may_be_groups(table, choices, beside) and (groups := side_by_side(table)):
+            joined, implied = groups[0], replace(choices, positive=choices.positive or groups[1])
+        elif beside is None:
+            _check_width(table)
     except Question as asked:  # until it is known which table is meant, nothing else can be
         return Reading(table, joined, choices, Schema(doubts=asked.doubts))
     progress(_("Reading the columns"), None)
     parsed = ParsedTable(joined, choices.decimal)
     if doubts and joined.frame.is_empty():
         return Reading(table, joined, choices, Schema(doubts=tuple(doubts)))
-    schema = resolve(parsed, replace(choices, id=joined.joined_by or choices.id), progress, beside)
+    schema = resolve(parsed, replace(implied, id=joined.joined_by or choices.id), progress, beside)
     schema = replace(schema, doubts=(*doubts, *schema.doubts))
-    built = None if schema.doubts else build(parsed, schema, choices)
+    built = None if schema.doubts else build(parsed, schema, implied)
     return Reading(table, joined, choices, schema, built)
+
+
+def dialect_of(choices: Choices) -> Dialect:
+    return Dialect(choices.separator or None, choices.encoding or None)
+
+
+def _may_be_groups(table: Table, choices: Choices, beside: Schema | None) -> bool:
+    """Not once one of its columns has been given a role."""
+    is_alike = beside is None or beside.label == GROUP_COLUMN
+    return is_alike and not any(find_name(name, table.columns) for name in choices.columns)
+
+
+def _check_width(table: Table) -> None:
+    if table.frame.width == 1:
+        text = _(
+            "{name} has no table with two columns or more. It needs true labels and scores, "
+            "or a second file with the labels or with the negatives' scores.",
+            name=table.name,
+        )
+        answers = ["labels_file", "negatives_file"]
+        raise question(text, *answers, *(["separator"] if table.dialect else []))
 
 
 def _check_sheet(table: Table, sheet: str | None) -> None:

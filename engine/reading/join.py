@@ -16,10 +16,11 @@ from ..dataset.grouping import Grouping
 from .choices import Choices
 from .conventions import MODEL_COLUMN_NAMES, ROW_NUMBER_NAMES, is_index_name, is_person_name
 from .doubts import SKIP_BAD_ROWS, Answer, Doubt, question
-from .table import Table
+from .table import UNNAMED, Table
 
 
-def id_column(table: Table, labels: Table, choices: Choices) -> str:
+def id_column(table: Table, labels: Table, choices: Choices) -> str | None:
+    """`None` where neither table has one, so that their rows match by order."""
     if choices.id is not None:
         return table.find(choices.id, "id")
     theirs = {compact(name) for name in labels.columns}
@@ -28,6 +29,8 @@ def id_column(table: Table, labels: Table, choices: Choices) -> str:
     ids = [name for name in shared if is_index_name(name) and name != "index"]
     if len(ids) == 1:
         return ids[0]
+    if not _may_have_ids(table, labels, shared):
+        return None
     blanks = {"one": table.name, "other": labels.name, "columns": display.listing(shared)}
     if shared:
         text = _(
@@ -38,10 +41,76 @@ def id_column(table: Table, labels: Table, choices: Choices) -> str:
     raise question(text, "id")
 
 
+def _may_have_ids(table: Table, labels: Table, shared: list[str]) -> bool:
+    """By a name, or by values that are all different and could put the rows in another order."""
+    for name in (*table.columns, *labels.columns):
+        if _is_id(name) and compact(name) not in ROW_NUMBER_NAMES:
+            return True
+    for name in shared:
+        ours = table.frame[name]
+        theirs = next(cells for cells in labels.frame if compact(cells.name) == compact(name))
+        if name != UNNAMED and _is_distinct(theirs):
+            ours, theirs = _comparable(ours, theirs)
+            if not ours.equals(theirs):
+                return True
+    return all(
+        any(
+            cells.dtype == pl.String and cells.name not in shared and _is_distinct(cells)
+            for cells in one.frame
+        )
+        for one in (table, labels)
+    )
+
+
+def _is_distinct(cells: pl.Series) -> bool:
+    return not cells.dtype.is_nested() and cells.n_unique() == len(cells)
+
+
+def _join_by_order(table: Table, labels: Table) -> Table:
+    blanks = {"own": table.name, "other": labels.name}
+    if table.frame.height != labels.frame.height:
+        text = _(
+            "{other} has {theirs} rows and {own} has {ours}, with no id in both to match them by.",
+            theirs=display.count(labels.frame.height),
+            ours=display.count(table.frame.height),
+            **blanks,
+        )
+        raise question(text, "labels_file")
+    steps = np.diff(table.lines), np.diff(labels.lines)
+    have_other_gaps = all((one > 1).any() for one in steps) and not np.array_equal(*steps)
+    if table.malformed or labels.malformed or have_other_gaps:
+        text = _(
+            "{own} and {other} have no id, and empty or bad rows put their order in doubt.",
+            **blanks,
+        )
+        raise question(text, "labels_file")
+    columns = labels.frame.get_columns()
+    if labels.columns == [UNNAMED]:
+        columns = [columns[0].alias("label")]
+    return _with_columns(table, labels, columns)
+
+
+def _with_columns(table: Table, labels: Table, columns: list[pl.Series]) -> Table:
+    frame, own_names = table.frame, {}
+    for cells in columns:
+        name = f"{cells.name} (labels)" if cells.name in table.frame else cells.name
+        own_names[name := unused_name(name, frame.columns)] = cells.name
+        frame = frame.hstack([cells.alias(name)])
+    return replace(
+        table,
+        frame=frame,
+        malformed=table.malformed + labels.malformed,
+        labels_from=replace(labels, frame=labels.frame.clear()),
+        joined=own_names,
+    )
+
+
 def join_labels(
-    table: Table, labels: Table, key: str, choices: Choices
+    table: Table, labels: Table, key: str | None, choices: Choices
 ) -> tuple[Table, list[Doubt]]:
     """`table` with the columns of `labels` beside it. A row with no single match is a bad row."""
+    if key is None:
+        return _join_by_order(table, labels), []
     their_key = labels.find(key, "id")
     ours, theirs = _comparable(table.frame[key], labels.frame[their_key])
     repeated = _repeated(table, ours, choices), theirs.is_duplicated() & theirs.is_not_null()
@@ -73,20 +142,9 @@ def join_labels(
     if orphans.any():
         reason = _("The id has more than one label in {name}.", name=labels.name)
         omissions.append(Omission(reason, table.lines[orphans.to_numpy()], ours.filter(orphans)))
-    frame, own_names = table.frame, {}
-    for cells in labels.frame:
-        if cells.name != their_key:
-            name = f"{cells.name} (labels)" if cells.name in table.frame else cells.name
-            own_names[name := unused_name(name, frame.columns)] = cells.name
-            frame = frame.hstack([cells.gather(at).alias(name)])
+    columns = [cells.gather(at) for cells in labels.frame if cells.name != their_key]
     joined = replace(
-        table,
-        frame=frame,
-        malformed=table.malformed + labels.malformed,
-        omitted=(*table.omitted, *omissions),
-        labels_from=replace(labels, frame=labels.frame.clear()),
-        joined_by=key,
-        joined=own_names,
+        _with_columns(table, labels, columns), omitted=(*table.omitted, *omissions), joined_by=key
     )
     return joined.without(unusable[0] | orphans), doubts
 

@@ -11,6 +11,7 @@ MOST_MODELS = 20
 MOST_INFLATION = 200
 """How many times its own size an archive may unpack to, once past `_SMALL` bytes."""
 _SMALL = 128 << 20
+_MOST_BLANKS = 10_000_000
 
 _ADVICE = N_(
     "Count the rows with GROUP BY label, score where they are stored, and open the counts."
@@ -57,6 +58,24 @@ def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> No
             )
         )
     check_memory(rows * (48 + 16 * columns) + text_bytes, name)
+
+
+def is_too_sparse(rows: int, columns: int, filled: int) -> bool:
+    """Whether a few values would take the memory of a huge table, since blanks take as much."""
+    return rows * columns > max(_MOST_BLANKS, 20 * filled)
+
+
+def check_density(rows: int, columns: int, filled: int, name: str) -> None:
+    if is_too_sparse(rows, columns, filled):
+        raise Problem(
+            _(
+                "{name} has about {columns} different keys over {rows} rows, and each would be a "
+                "column that is almost empty. Save it with only the keys that its rows share.",
+                name=name,
+                columns=f"{columns:,}",
+                rows=f"{rows:,}",
+            )
+        )
 
 
 def check_unpacked(packed: int, unpacked: int, name: str) -> None:

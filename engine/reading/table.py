@@ -21,6 +21,18 @@ from .conventions import SUMMARY_ROWS
 from .doubts import question
 
 
+@dataclass(frozen=True)
+class Dialect:
+    """What a person says of a text file. The rest is guessed."""
+
+    separator: str | None = None
+    encoding: str | None = None
+
+
+GUESSED = Dialect()
+UNNAMED = "column 1"
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
@@ -37,11 +49,13 @@ class Table:
     """In a workbook, the sheets that hold a table."""
     likely_sheets: tuple[str, ...] = ()
     """Those of them that look as much like predictions as any."""
+    dialect: Dialect | None = None
+    """What it was read with, if it is text."""
     path: Path | None = None
     stamp: tuple[tuple[int, int], ...] = ()
     """The size and time of the file when it was read."""
     labels_from: "Table | None" = None
-    """The second file, once its columns have been joined on."""
+    """The second file, of labels or of negatives, once it has been joined on."""
     joined_by: str | None = None
     joined: Mapping[str, str] = field(default_factory=dict)
     """Those columns, each with the name that it had there."""
@@ -110,11 +124,19 @@ def unique_names(header: Iterable[str]) -> list[str]:
     seen: Counter[str] = Counter()
     for number, cell in enumerate(header, 1):
         name = given = " ".join(cell.split()) or ("index" if number == 1 else f"column {number}")
+        if name.startswith("^") and name.endswith("$"):  # which Polars would take for a pattern
+            name += " "
         while name in names:
             seen[given] += 1
             name = f"{given} ({seen[given] + 1})"
         names[name] = None
     return list(names)
+
+
+def name_for_values(cells: pl.Series) -> str:
+    """For a lone column that has no name. Whole numbers and words could be anything."""
+    is_score = cells.dtype.is_float() and (cells.drop_nans() % 1 > 0).any()
+    return "score" if is_score else UNNAMED
 
 
 def tidied(table: Table, header: Sequence[str]) -> Table:

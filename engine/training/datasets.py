@@ -3,6 +3,7 @@
 import gzip
 import math
 import struct
+import zlib
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -10,6 +11,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.examples import DATA
@@ -54,10 +56,22 @@ def from_idx(folder: Path) -> ImageSet:
 
 
 def _find(folder: Path, split: tuple[str, ...], kind: str) -> Path:
+    found: dict[str, Path] = {}  # a file may lie beside the archive that it came from
     for path in sorted(folder.iterdir()):
         name = path.name.lower()
         if path.is_file() and kind in name and any(word in name for word in split):
-            return path
+            found.setdefault(name.removesuffix(".gz").replace(".", "-"), path)
+    paths = [path for name, path in found.items() if not name.startswith("-")]  # nor hidden ones
+    if len(paths) > 1:
+        raise Problem(
+            _(
+                "{folder} has several sets of IDX files: {files}. Give each a folder of its own.",
+                folder=folder,
+                files=display.listing(path.name for path in paths),
+            )
+        )
+    if paths:
+        return paths[0]
     raise Problem(
         _(
             "{folder} has no IDX file with “{prefix}” and “{kind}” in its name.",
@@ -81,8 +95,9 @@ def _read_idx(path: Path) -> Pixels:
                 )
             shape = struct.unpack(f">{dimensions}I", file.read(4 * dimensions))
             check_memory(8 * math.prod(shape), path.name)
-            return np.frombuffer(file.read(math.prod(shape)), np.uint8).reshape(shape)
-    except (OSError, EOFError, ValueError, struct.error) as error:
+            # One byte more reaches the end of an archive, where its checksum is tested.
+            return np.frombuffer(file.read(math.prod(shape) + 1), np.uint8).reshape(shape)
+    except (OSError, EOFError, ValueError, OverflowError, struct.error, zlib.error) as error:
         raise Problem(
             _("{name} is not a whole IDX file: {cause}.", name=path.name, cause=error)
         ) from error

@@ -9,7 +9,7 @@ from engine.base.translation import _
 
 _DATA_FILES = (
     "*.csv *.tsv *.txt *.dat *.gz *.xlsx *.xlsm *.xls *.ods *.parquet *.jsonl *.ndjson *.json "
-    "*.limen"
+    "*.zip *.feather *.arrow *.npy *.npz *.arff *.limen"
 )
 
 

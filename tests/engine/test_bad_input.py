@@ -24,7 +24,7 @@ UNUSABLE = {
     "binary file": random.Random(0).randbytes(4000),
     "two columns": b"score\n0.1\n0.2\n",
     "gzip": gzip.compress(b"label,score\n" + b"1,0.5\n" * 999)[:40],
-    "not a workbook": zipped("letter.txt", "Dear all"),
+    "not a workbook": zipped("[Content_Types].xml", "Dear all"),
     "damaged": b"PAR1 and then nothing of the kind",
     "no rows left": b"label,score\n1,nan\n0,\n",
     "20,000": b",".join(b"c%d" % at for at in range(20_001)) + b"\n" + b"1," * 20_000 + b"1\n",

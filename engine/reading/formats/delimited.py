@@ -22,9 +22,10 @@ from ...dataset.dataset import Omission
 from .. import limits
 from ..conventions import is_conventional
 from ..table import Table, tidied, unique_names
+from .dialect import SEPARATORS, first_records, is_well_quoted, with_doubled_quotes
 from .header import SAMPLE_ROWS, Header, Row, find_header, is_comment, is_number, usual_width
+from .one_column import is_one_column, read_one_column
 
-_SEPARATORS = "\t;|, "  # a tie goes to the one less likely to be there by chance
 _BLOCK_BYTES = 8 << 20
 _HEAD_BYTES = 4 << 20
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})|NA|")
@@ -44,16 +45,17 @@ class _Layout:
     """From 0."""
 
 
-def read_delimited(text: bytes, name: str, progress: Progress) -> Table:
+def read_delimited(
+    text: bytes, name: str, progress: Progress, separator: str | None = None
+) -> Table:
     """`text` is UTF-8."""
     if b"\r" in text and re.search(rb"\r(?!\n)", text):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if _WEKA.search(text, 0, _HEAD_BYTES // 64):  # its error column is blank but for a +
         text = re.sub(rb" (\+|error) ", b" ", text)
-    head = text[:_HEAD_BYTES].split(b"\n", SAMPLE_ROWS)
-    if len(text) > _HEAD_BYTES or len(head) > SAMPLE_ROWS:
-        head.pop()
-    if not head:
+    text = with_doubled_quotes(text, separator or SEPARATORS)
+    end, records = first_records(text, separator or SEPARATORS, SAMPLE_ROWS, _HEAD_BYTES)
+    if not records:
         raise Problem(
             _(
                 "{name} starts with a line longer than the limit, {limit} MB.",
@@ -61,8 +63,11 @@ def read_delimited(text: bytes, name: str, progress: Progress) -> Table:
                 limit=_HEAD_BYTES >> 20,
             )
         )
-    layout = _find_layout([line.decode() + "\n" for line in head], name)
-    rows = len(text) * len(head) / sum(len(line) + 1 for line in head)
+    head = text[:end].removesuffix(b"\n").split(b"\n")
+    layout = _find_layout([line.decode() + "\n" for line in head], name, separator)
+    if layout is None:
+        return read_one_column(text, name)
+    rows = len(text) * records / end
     limits.check_shape(rows, len(layout.schema), name)
 
     start = sum(len(line) + 1 for line in head[: layout.first_line])
@@ -73,13 +78,13 @@ def read_delimited(text: bytes, name: str, progress: Progress) -> Table:
     while start < len(text):
         progress(_("Reading {name}", name=name), start / len(text))
         block = text[start : _block_end(text, start)]
-        frame = _read_quickly(block, layout)
-        if frame is None:
+        if quick := _read_quickly(block, layout):
+            frame, offsets = quick
+            numbers: Ints = (offsets[:-1] + line).astype(np.uint32, copy=False)
+            line += int(offsets[-1])
+        else:
             frame, numbers = _read_carefully(block, layout, line, ragged)
             line += block.count(b"\n")
-        else:
-            numbers = np.arange(line, line + frame.height, dtype=np.uint32)
-            line += frame.height
         frames.append(frame)
         lines.append(numbers)
         start += len(block)
@@ -96,7 +101,7 @@ def read_delimited(text: bytes, name: str, progress: Progress) -> Table:
 def _records(lines: Sequence[str], separator: str, name: str) -> Iterator[tuple[int, Row]]:
     """Each record's stripped cells, with the index of the line on which it starts."""
     if separator == " ":
-        lines = [line.strip() + "\n" for line in lines]
+        lines = list(_unpadded(lines))
     at = 0
     while at < len(lines):
         resumed = at
@@ -120,6 +125,16 @@ def _records(lines: Sequence[str], separator: str, name: str) -> Iterator[tuple[
             at += 1
 
 
+def _unpadded(lines: Sequence[str]) -> Iterator[str]:
+    """Without the spaces around each row. Those within a quoted cell are part of it."""
+    trusts_quotes, is_in_cell = is_well_quoted("".join(lines).encode(), " "), False
+    for line in lines:
+        rest = line if is_in_cell else line.lstrip()
+        if trusts_quotes and line.count('"') % 2:
+            is_in_cell = not is_in_cell
+        yield rest if is_in_cell else rest.rstrip() + "\n"
+
+
 def _are_whole_rows(lines: Sequence[str], record: Row, separator: str) -> bool:
     """Whether a record's lines are each a row, which two stray quotes have joined."""
     if len(lines) < 2:
@@ -136,30 +151,25 @@ def _are_whole_rows(lines: Sequence[str], record: Row, separator: str) -> bool:
     )
 
 
-def _find_layout(lines: list[str], name: str) -> _Layout:
+def _find_layout(lines: list[str], name: str, chosen: str | None) -> _Layout | None:
+    """`None` where there is only one column."""
     declared = re.fullmatch(r'"?sep=([^\s"]|[\t ])"?[,;]*', lines[0].rstrip("\r\n"), re.IGNORECASE)
     if declared:
         lines[0] = "\n"
     readings = {}
-    for separator in declared[1] if declared else _SEPARATORS:
+    for separator in chosen or (declared[1] if declared else SEPARATORS):
         try:
             readings[separator] = list(_records(lines, separator, name))
         except Problem:  # a wide row is one long cell to the wrong separator
             continue
     if not readings:
         raise limits.cell_too_long(name)
-    separator = max(readings, key=lambda one: _plausibility([row for _start, row in readings[one]]))
+    separator = max(readings, key=lambda one: _plausibility(readings[one], len(lines)))
     starts, rows = zip(*readings[separator], strict=True)
     limits.check_shape(0, usual_width(rows)[0], name)
     header = find_header(rows)
-    if header is None:
-        raise Problem(
-            _(
-                "{name} has no table with two columns or more. It needs true labels and scores, "
-                "separated by commas, semicolons, tabs or spaces.",
-                name=name,
-            )
-        )
+    if header is None or (not chosen and is_one_column(rows, separator)):
+        return None
     first_line = (*starts, len(lines))[header.first_row]
     body = [row for row in rows[header.first_row :] if any(row) and not is_comment(row)]
     starts_with_quote = first_line < len(lines) and lines[first_line].startswith('"')
@@ -172,9 +182,13 @@ def _find_layout(lines: list[str], name: str) -> _Layout:
     )
 
 
-def _plausibility(rows: Sequence[Row]) -> tuple[bool, float]:
+def _plausibility(records: Sequence[tuple[int, Row]], lines: int) -> tuple[bool, float]:
     """The right separator shows conventional names, and rows of one width with whole numbers."""
+    starts, rows = zip(*records, strict=True)
     width, agreeing = usual_width(rows)
+    # Under a wrong separator each line of a quoted text is a row, so lines are what is counted.
+    spans = zip(rows, np.diff([*starts, lines]).tolist(), strict=True)
+    further_lines = sum(span - 1 for row, span in spans if len(row) == width > 1)
     names = max(
         (sum(map(is_conventional, row[:200])) for row in rows[:30] if len(row) == width > 1),
         default=0,
@@ -184,7 +198,7 @@ def _plausibility(rows: Sequence[Row]) -> tuple[bool, float]:
     unsplit = sum(re.search(r"[;\t|]\s*-?[0-9]+$", cell) is not None for cell in cells)
     most_rows_agree = 2 * agreeing > sum(map(any, rows))
     tidiness = 1 + (numbers - 2 * unsplit) / max(len(cells), 1)
-    return names > 1 and most_rows_agree, agreeing * tidiness
+    return names > 1 and most_rows_agree, (agreeing + further_lines) * tidiness
 
 
 def _fit_header(header: Header, body: Sequence[Row], may_have_row_names: bool) -> list[str]:
@@ -225,8 +239,8 @@ def _block_end(text: bytes, start: int) -> int:
     return end
 
 
-def _read_quickly(block: bytes, layout: _Layout) -> pl.DataFrame | None:
-    """The block's rows if each line is exactly one whole row."""
+def _read_quickly(block: bytes, layout: _Layout) -> tuple[pl.DataFrame, Ints] | None:
+    """The block's rows if all are whole, with the line on which each starts, and one past them."""
     separator = layout.separator.encode()
     null_values = {name: "NA" if kind.is_numeric() else "" for name, kind in layout.schema.items()}
     try:
@@ -242,20 +256,46 @@ def _read_quickly(block: bytes, layout: _Layout) -> pl.DataFrame | None:
     texts = [column for column in frame if column.dtype == pl.String]
     if any(column.str.len_bytes().gt(limits.MOST_CELL_CHARACTERS).any() for column in texts):
         return None
-    if b"#" in block and (block.startswith(b"# ") or b"\n# " in block):
+    offsets = _row_starts(block, frame, layout)
+    if offsets is None:
         return None
-    if b'"' in block:
-        lines = block.count(b"\n")
-        if not block.endswith(b"\n"):
-            lines += 1
-        if lines != frame.height or separator + b' "' in block:
-            return None
     # Polars fills out a short row silently, so count the separators if one may have been.
     if frame.to_series(frame.width - 1).has_nulls():
         quoted = sum(c.str.count_matches(layout.separator, literal=True).sum() for c in texts)
         if separator == b" " or block.count(separator) - quoted != frame.height * (frame.width - 1):
             return None
-    return frame
+    return frame, offsets
+
+
+def _row_starts(block: bytes, frame: pl.DataFrame, layout: _Layout) -> Ints | None:
+    """`None` where Polars may have taken a comment for a row, or misread a quote."""
+    if b'"' in block:
+        if block.count(b"\n", 0, -1) + 1 != frame.height:
+            return _starts_of_long_rows(block, frame, layout)
+        if layout.separator.encode() + b' "' in block:
+            return None
+    if b"#" in block and (block.startswith(b"# ") or b"\n# " in block):
+        return None
+    return np.arange(frame.height + 1, dtype=np.uint32)
+
+
+def _starts_of_long_rows(block: bytes, frame: pl.DataFrame, layout: _Layout) -> Ints | None:
+    """For cells of several lines. `None` if stray quotes may have made them of several rows."""
+    if not is_well_quoted(block, layout.separator):
+        return None
+    spans = np.ones(frame.height, np.int64)
+    for column in frame:
+        if column.dtype == pl.String:
+            spans += column.str.count_matches("\n", literal=True).fill_null(0).to_numpy()
+    offsets = np.concatenate([[0], np.cumsum(spans)])
+    codes = np.frombuffer(block, np.uint8)
+    edges = np.concatenate([[0], np.flatnonzero(codes[:-1] == ord("\n")) + 1, [len(block)]])
+    if offsets[-1] != len(edges) - 1 or (codes[edges[offsets[:-1]]] == ord("#")).any():
+        return None
+    separators = np.diff(np.searchsorted(np.flatnonzero(codes == ord(layout.separator)), edges))
+    could_be_row = (separators == frame.width - 1) | (np.diff(edges) <= len(b"\r\n"))
+    could_be_rows = np.logical_and.reduceat(could_be_row, offsets[:-1])
+    return None if (could_be_rows & (spans > 1)).any() else offsets
 
 
 def _read_carefully(

@@ -1,40 +1,43 @@
 """From a path or pasted text to a `Table`. The format is told by content, not by extension."""
 
-import gzip
 import re
-import zlib
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
 
 from ...base.errors import Problem
-from ...base.files import parts_of, stamp_of
+from ...base.files import readable, stamp_of
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from .. import limits
+from ..conventions import is_conventional
 from ..lists import spread_lists
-from ..table import Table, unique_names
+from ..table import GUESSED, Dialect, Table, unique_names
+from .columnar import FEATHER_MARK, PARQUET_MARK, read_columnar, without_offset
 from .delimited import read_delimited
-from .json_lines import read_json
+from .dialect import as_utf8, check_encoding, separator_named
+from .header import is_number
+from .json_lines import read_json, read_json_rows
 
-# One code page only: a table has too little prose to tell "sí" from the same bytes in another.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
-_WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_CHUNK_BYTES = 8 << 20
+_COLUMNAR_MARKS = PARQUET_MARK, FEATHER_MARK
+_GZIP_MARK, _ZIP_MARK = b"\x1f\x8b", b"PK\x03\x04"
+_OLD_WORKBOOK_MARK, _NUMPY_MARK = b"\xd0\xcf\x11\xe0", b"\x93NUMPY"
+_WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
+_ARFF = re.compile(rb"(?:\s++|%[^\n]*+)*+@relation\s", re.IGNORECASE)
 
 
-def read_table(path: Path, sheet: str | None = None, progress: Progress = silent) -> Table:
-    path, name = path.absolute(), path.absolute().name
+def read_table(
+    path: Path, sheet: str | None = None, progress: Progress = silent, dialect: Dialect = GUESSED
+) -> Table:
+    path, name = path.absolute(), readable(path.absolute().name)
+    separator_named(dialect.separator)
+    check_encoding(dialect.encoding)
     try:
         stamp = stamp_of(path)
-        table = _read(path, name, sheet, progress)
+        table = _finished(_Reader(name, sheet, dialect, progress).of_path(path))
     except FileNotFoundError:
-        raise Problem(_("There is no file {path}.", path=path)) from None
-    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-        raise Problem(
-            _("{name} is a damaged or unfinished gzip archive: {cause}.", name=name, cause=error)
-        ) from error
+        raise Problem(_("There is no file {path}.", path=readable(str(path)))) from None
     except OSError as error:
         raise Problem(
             _("{name} cannot be read: {cause}.", name=name, cause=error.strerror or error)
@@ -44,13 +47,13 @@ def read_table(path: Path, sheet: str | None = None, progress: Progress = silent
         raise Problem(
             _("{name} is damaged, or is not a table: {cause}", name=name, cause=cause)
         ) from error
-    return replace(_finished(table), path=path, stamp=stamp)
+    return replace(table, path=path, stamp=stamp)
 
 
 def read_pasted(text: str, progress: Progress = silent) -> Table:
     name = _("Pasted table")
     try:
-        return _finished(_read_text(text.encode(errors="replace"), name, progress))
+        return _finished(_read_text(text.encode(errors="replace"), name, None, progress))
     except pl.exceptions.PolarsError as error:
         raise Problem(_("The pasted text is not a table.")) from error
 
@@ -59,57 +62,97 @@ def read_frame(frame: pl.DataFrame, name: str) -> Table:
     return _finished(Table.of(frame, name))
 
 
-def _read(path: Path, name: str, sheet: str | None, progress: Progress) -> Table:
-    progress(_("Reading {name}", name=name), None)
-    if path.is_dir():
-        return _read_parquet(parts_of(path), name, path)
-    if not path.is_file():
-        raise Problem(
-            _("{path} is not an ordinary file. Save the table to a file and open that.", path=path)
-        )
-    with path.open("rb") as file:
-        mark = file.read(4)
-    if mark == b"PAR1":
-        return _read_parquet([path], name, path.parent)
-    limits.check_memory(2 * path.stat().st_size, name)
-    if mark in _WORKBOOK_MARKS:
-        from .workbook import read_workbook
+@dataclass(frozen=True)
+class _Reader:
+    """The rarer formats are imported when they are met."""
 
-        return read_workbook(path.read_bytes(), name, sheet, progress)
-    data = _unpack(path, progress) if mark.startswith(b"\x1f\x8b") else path.read_bytes()
-    if not data.isascii() or b"\0" in data:  # plain ASCII is UTF-8 already, and may be gigabytes
-        data = _as_utf8(data, name)
-    return _read_text(data, name, progress)
+    name: str
+    sheet: str | None
+    dialect: Dialect
+    progress: Progress
 
+    def of_path(self, path: Path) -> Table:
+        self.progress(_("Reading {name}", name=self.name), None)
+        if path.is_dir():
+            from .folders import read_folder
 
-def _unpack(path: Path, progress: Progress) -> bytes:
-    chunks: list[bytes] = []
-    size = path.stat().st_size
-    with path.open("rb") as packed, gzip.open(packed) as file:
-        while chunk := file.read(_CHUNK_BYTES):
-            chunks.append(chunk)
-            limits.check_unpacked(packed.tell(), len(chunks) * _CHUNK_BYTES, path.name)
-            progress(_("Unpacking {name}", name=path.name), packed.tell() / size)
-    return b"".join(chunks)
-
-
-def _as_utf8(data: bytes, name: str) -> bytes:
-    import chardet
-
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
-    try:
-        return data.decode(found["encoding"] or "utf-8").encode()
-    except UnicodeError:
-        raise Problem(
-            _(
-                "{name} is a binary file, or text in an unknown encoding. Limen opens CSV "
-                "(best saved as UTF-8), Excel, Parquet and JSON Lines.",
-                name=name,
+            return read_folder(path, self.name, self._of_parts)
+        if not path.is_file():
+            raise Problem(
+                _(
+                    "{path} is not an ordinary file. Save the table to a file and open that.",
+                    path=readable(str(path)),
+                )
             )
-        ) from None
+        return self._of_parts([path])
+
+    def _of_parts(self, parts: list[Path]) -> Table:
+        with parts[0].open("rb") as file:
+            mark = file.read(8)
+        if mark.startswith(_COLUMNAR_MARKS):
+            return Table.of(read_columnar(parts, mark, self.name), self.name)
+        limits.check_memory(2 * sum(part.stat().st_size for part in parts), self.name)
+        contents = [self._content(part) for part in parts]
+        if len(contents) > 1:
+            return self._of_text(_end_to_end(contents))
+        if contents[0].startswith(_ZIP_MARK):
+            return self._of_zip(contents[0])
+        return self._of_bytes(contents.pop())
+
+    def _content(self, path: Path) -> bytes:
+        data = path.read_bytes()
+        if not data.startswith(_GZIP_MARK):
+            return data
+        from .archives import gunzipped
+
+        return gunzipped(data, self.name, self.progress)
+
+    def _of_zip(self, data: bytes, is_nested: bool = False) -> Table:
+        from .archives import only_table, unzipped
+
+        files = unzipped(data, self.name)
+        if _WORKBOOK_PARTS & files.keys():
+            from .workbook import read_workbook
+
+            return read_workbook(data, files, self.name, self.sheet, self.progress)
+        if files and all(path.endswith(".npy") for path in files):
+            from .arrays import read_arrays
+
+            return read_arrays({path[:-4]: one for path, one in files.items()}, self.name)
+        inner = only_table(files, self.name)
+        if inner.startswith(_ZIP_MARK) and not is_nested:
+            return self._of_zip(inner, is_nested=True)
+        return self._of_bytes(inner)
+
+    def _of_bytes(self, data: bytes) -> Table:
+        if data.startswith(_COLUMNAR_MARKS):
+            return Table.of(read_columnar(data, data[:8], self.name), self.name)
+        if data.startswith(_OLD_WORKBOOK_MARK):
+            from .workbook import read_workbook
+
+            return read_workbook(data, {}, self.name, self.sheet, self.progress)
+        if data.startswith(_NUMPY_MARK):
+            from .arrays import read_arrays
+
+            return read_arrays({"": data}, self.name)
+        return self._of_text(data)
+
+    def _of_text(self, data: bytes) -> Table:
+        data = as_utf8(data, self.name, self.dialect.encoding)
+        table = _read_text(data, self.name, separator_named(self.dialect.separator), self.progress)
+        return replace(table, dialect=self.dialect)
 
 
-def _read_text(text: bytes, name: str, progress: Progress) -> Table:
+def _end_to_end(parts: list[bytes]) -> bytes:
+    """Repeats of a header that is plainly one are cut here, which spares the slower reading."""
+    header = parts[0][: parts[0].find(b"\n") + 1]
+    cells = re.split(r'[\s,;|"]+', header.decode(errors="replace"))
+    if sum(map(is_conventional, cells)) > 1 and not any(map(is_number, cells)):
+        parts = [parts[0], *(part.removeprefix(header) for part in parts[1:])]
+    return b"".join(part if part.endswith(b"\n") else part + b"\n" for part in parts if part)
+
+
+def _read_text(text: bytes, name: str, separator: str | None, progress: Progress) -> Table:
     if (zero := text.find(b"\0")) >= 0:
         line = text.count(b"\n", 0, zero) + 1
         raise Problem(
@@ -123,20 +166,13 @@ def _read_text(text: bytes, name: str, progress: Progress) -> Table:
         raise Problem(_("{name} is empty.", name=name))
     if opening := re.match(rb'\s*(\[\s*)?\{\s*"', text):
         return read_json(text, name, bool(opening[1]), progress)
-    return read_delimited(text, name, progress)
+    if re.match(rb"\s*\[\s*\[", text) and (table := read_json_rows(text, name)):
+        return table
+    if _ARFF.match(text):
+        from .weka import read_arff
 
-
-def _read_parquet(parts: list[Path], name: str, folder: Path) -> Table:
-    if not parts:
-        raise Problem(_("{name} is a folder with no Parquet parts in it.", name=name))
-    in_folders = parts[0].parent != folder  # named column=value, as Spark does
-    scan = pl.scan_parquet(parts, glob=False, hive_partitioning=in_folders)
-    schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
-    limits.check_shape(rows, len(schema), name)
-    # A few stored bytes can stand for long lists or texts, so weigh some real rows too.
-    some = scan.head(100).collect()
-    limits.check_memory(2 * some.estimated_size() * rows / max(some.height, 1), name)
-    return Table.of(scan.collect(), name)
+        return read_arff(text, name)
+    return read_delimited(text, name, progress, separator)
 
 
 def _flatten(column: pl.Series) -> list[pl.Series]:
@@ -145,7 +181,7 @@ def _flatten(column: pl.Series) -> list[pl.Series]:
     if isinstance(column.dtype, pl.Categorical | pl.Enum):
         return [column.cast(pl.String)]
     if not isinstance(column.dtype, pl.Struct):
-        return [column]
+        return [without_offset(column)]
     fields = column.struct.unnest()
     if fields.columns == ["type", "size", "indices", "values"]:  # a Spark vector
         return [fields["values"].alias(column.name)]
@@ -156,7 +192,8 @@ def _finished(table: Table) -> Table:
     if table.frame.is_empty() and not table.malformed:
         raise Problem(_("{name} has a header but no rows.", name=table.name))
     limits.check_shape(0, table.frame.width, table.name)
-    flat = (part for column in table.frame for part in _flatten(column))
+    named = map(pl.Series.alias, table.frame, unique_names(table.columns))
+    flat = (part for column in named for part in _flatten(column))
     columns = [each for column in flat for each in spread_lists(column)]
     names = unique_names(column.name for column in columns)
     return replace(table, frame=pl.DataFrame(dict(zip(names, columns, strict=True))))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...base.spelling import MISSING_NUMBERS
-from ..conventions import COMMENT_MARKS, is_conventional
+from ..conventions import COMMENT_MARKS, is_conventional, is_score_name
 
 Row = Sequence[str]
 
@@ -69,6 +69,45 @@ def find_header(rows: Sequence[Row]) -> Header | None:
     body = _sample_body(rows)
     if body is None:
         return None
+    header = _best_header(rows, body)
+    for lower in (header.first_row, header.first_row - 1):
+        if 0 < lower < len(rows) and _is_second_row(rows[lower - 1], rows[lower], body):
+            cells = _stacked(rows[lower - 1], rows[lower])
+            return Header(cells, lower + 1, sum(map(is_conventional, cells[:200])))
+    return header
+
+
+def _is_second_row(upper: Row, lower: Row, body: _Body) -> bool:
+    """Whether headings that span columns stand over names, and others span both rows."""
+    if not len(upper) == len(lower) == body.width or _filled(upper) < 2 or is_comment(upper):
+        return False
+    if body.has_numbers(upper) or body.has_numbers(lower) or not body.has_text_for_numbers(lower):
+        return False
+    pairs = list(zip(upper, lower, strict=True))
+    spans_columns = any(below and not above for above, below in pairs[1:])
+    spans_rows = any(above and below in ("", above) for above, below in pairs)
+    names = list(filter(None, lower))
+    if len(set(names)) < len(names):
+        return spans_columns
+    return spans_columns and spans_rows and sum(map(is_conventional, names[:200])) < 2
+
+
+def _stacked(upper: Row, lower: Row) -> list[str]:
+    """A heading goes before a name that repeats, or where it says what the column is."""
+    counts, names, heading = Counter(lower), [], ""
+    for above, below in zip(upper, lower, strict=True):
+        heading = above or heading
+        if below in ("", above):
+            names.append(above)
+            heading = ""
+        elif counts[below] > 1 or (is_score_name(heading) and not is_conventional(below)):
+            names.append(f"{heading} {below}".strip())
+        else:
+            names.append(below)
+    return names
+
+
+def _best_header(rows: Sequence[Row], body: _Body) -> Header:
     best: Header | None = None
     data_at: int | None = None  # the first row under `best` that passes for data
     for row, candidate in _candidates(rows, body):
@@ -94,7 +133,7 @@ def _sample_body(rows: Sequence[Row]) -> _Body | None:
     if not full:
         return None
     sample = full[len(full) // 2 :][-40:]
-    numeric = [at for at in range(width) if _mostly_numbers([row[at] for row in sample])]
+    numeric = [at for at in range(width) if mostly_numbers([row[at] for row in sample])]
     return _Body(sample, width, numeric)
 
 
@@ -139,7 +178,7 @@ def _filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
-def _mostly_numbers(cells: Row) -> bool:
+def mostly_numbers(cells: Row) -> bool:
     present = [cell for cell in cells if cell.lower() not in MISSING_NUMBERS]
     return bool(present) and 2 * sum(map(is_number, present)) >= len(present)
 

@@ -1,7 +1,8 @@
-"""JSON Lines, an array of objects, and an object of columns."""
+"""JSON Lines, an array of objects, and the layouts that pandas writes."""
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from io import BytesIO
 from typing import Any
@@ -15,28 +16,121 @@ from ...base.progress import Progress
 from ...base.translation import _
 from ...dataset.dataset import Omission
 from .. import limits
-from ..table import Table
+from ..conventions import is_conventional
+from ..table import Table, unique_names
+
+_KEY = re.compile(rb'[{,]\s*+"([^"]*+)"\s*+:')
+_WINDOWS, _WINDOW_BYTES = 8, 1 << 18
 
 
 def read_json(text: bytes, name: str, is_array: bool, progress: Progress) -> Table:
     limits.check_memory(4 * len(text), name)
     if is_array:
-        return Table.of(pl.read_json(text, infer_schema_length=None), name)
-    if not re.search(rb"\}\s*\{", text) and (frame := _by_columns(text, name)) is not None:
+        _check_keys(text, text.count(b"{"), name)
+        try:
+            return Table.of(pl.read_json(text, infer_schema_length=None), name)
+        except pl.exceptions.PolarsError:
+            records = _parsed(text, name)  # Python's NaN is no JSON
+            if not _are_all(records, dict):
+                raise
+            return Table.of(_of_records(records, name), name)
+    if not re.search(rb"\}\s*\{", text) and (frame := _of_object(text, name)) is not None:
         return Table.of(frame, name)
+    _check_keys(text, text.count(b"\n") + 1, name)
     try:
         return Table.of(pl.read_ndjson(text, infer_schema_length=None), name)
     except pl.exceptions.PolarsError:
         return _read_carefully(text, name, progress)
 
 
-def _by_columns(text: bytes, name: str) -> pl.DataFrame | None:
-    """A dictionary of lists, or pandas' dictionary of dictionaries; `None` for anything else."""
+def read_json_rows(text: bytes, name: str) -> Table | None:
+    """An array of arrays; `None` for anything else."""
+    rows = _parsed(text, name)
+    if not _are_all(rows, list):
+        return None
+    names = [f"column {at + 1}" for at in range(len(rows[0]))]
+    return Table.of(_of_rows(names, rows, name), name)
+
+
+def _check_keys(text: bytes, rows: int, name: str) -> None:
+    """Every key will be a column. Those of a long text are counted in samples from all over it."""
+    step = max(_WINDOW_BYTES, len(text) // _WINDOWS)
+    starts = range(0, len(text), step)
+    keys = [key for at in starts for key in _KEY.findall(text, at, at + _WINDOW_BYTES)]
+    limits.check_density(rows, len(set(keys)), len(keys) * step // _WINDOW_BYTES, name)
+
+
+def _parsed(text: bytes, name: str) -> Any:
     limits.check_memory(12 * len(text), name)
     try:
-        columns = json.loads(text)
+        return json.loads(text)
     except (ValueError, RecursionError):
         return None
+
+
+def _are_all(items: Any, kind: type) -> bool:
+    return isinstance(items, list) and bool(items) and all(isinstance(one, kind) for one in items)
+
+
+def _of_object(text: bytes, name: str) -> pl.DataFrame | None:
+    """pandas' orients split, table, index and columns; `None` for anything else."""
+    whole = _parsed(text, name)
+    if not isinstance(whole, dict):
+        return None
+    if isinstance(whole.get("columns"), list) and _are_all(whole.get("data"), list):
+        frame = _of_rows(list(map(str, whole["columns"])), whole["data"], name)
+        index = whole.get("index")
+        if isinstance(index, list) and len(index) == frame.height and "index" not in frame:
+            return frame.hstack([_column(index).alias("index")])
+        return frame
+    if "schema" in whole and _are_all(whole.get("data"), dict):
+        return _of_records(whole["data"], name)
+    if _are_all(list(whole.values()), dict) and _is_keyed_by_row(whole):
+        return _of_records([{"index": key, **row} for key, row in whole.items()], name)
+    return _by_columns(whole, name)
+
+
+def _is_keyed_by_row(whole: dict[str, Any]) -> bool:
+    """Columns have conventional names, or else are not numbered, or else are the fewer."""
+
+    def as_columns(keys: list[str]) -> tuple[bool, bool, int]:
+        return any(map(is_conventional, keys[:200])), not all(map(str.isdigit, keys)), -len(keys)
+
+    return as_columns(list(next(iter(whole.values())))) > as_columns(list(whole))
+
+
+def _of_rows(names: list[str], rows: list[list[Any]], name: str) -> pl.DataFrame:
+    if any(len(row) != len(names) for row in rows):
+        raise Problem(_("The rows of {name} differ in length.", name=name))
+    limits.check_shape(len(rows), len(names), name)
+    return _frame(names, (_column(list(cells)) for cells in zip(*rows, strict=True)))
+
+
+def _of_records(records: list[dict[str, Any]], name: str) -> pl.DataFrame:
+    rows = list(map(_unnested, records))
+    keys = dict.fromkeys(key for row in rows for key in row)
+    limits.check_density(len(rows), len(keys), sum(map(len, rows)), name)
+    limits.check_shape(len(rows), len(keys), name)
+    return _frame(keys, (_column([row.get(key) for row in rows]) for key in keys))
+
+
+def _unnested(record: dict[str, Any]) -> dict[str, Any]:
+    flat, pending = {}, list(reversed(record.items()))
+    while pending:
+        key, cell = pending.pop()
+        if isinstance(cell, dict):
+            pending += [(f"{key}.{inner}", value) for inner, value in reversed(cell.items())]
+        else:
+            flat[key] = cell
+    return flat
+
+
+def _frame(keys: Iterable[str], columns: Iterable[pl.Series]) -> pl.DataFrame:
+    return pl.DataFrame(dict(zip(unique_names(map(_encodable, keys)), columns, strict=True)))
+
+
+def _by_columns(columns: dict[str, Any], name: str) -> pl.DataFrame | None:
+    """A dictionary of lists or of dictionaries; `None` for anything else."""
     if not all(isinstance(cells, list | dict) for cells in columns.values()):
         return None
     keyed = [dict(enumerate(one)) if isinstance(one, list) else one for one in columns.values()]
@@ -50,7 +144,7 @@ def _by_columns(text: bytes, name: str) -> pl.DataFrame | None:
         )
     limits.check_shape(len(keyed[0]), len(keyed), name)
     aligned = (_column([cells[row] for row in keyed[0]]) for cells in keyed)
-    return pl.DataFrame(dict(zip(columns, aligned, strict=True)))
+    return _frame(columns, aligned)
 
 
 def _read_carefully(text: bytes, name: str, progress: Progress) -> Table:
@@ -66,9 +160,7 @@ def _read_carefully(text: bytes, name: str, progress: Progress) -> Table:
         except (ValueError, TypeError, RecursionError):
             if line.strip():
                 broken[number] = line.decode().strip()
-    keys = dict.fromkeys(key for record in records.values() for key in record)
-    limits.check_shape(len(records), len(keys), name)
-    frame = pl.DataFrame({key: _column([row.get(key) for row in records.values()]) for key in keys})
+    frame = _of_records(list(records.values()), name)
     table = Table(name, frame, np.array(list(records), np.uint32), unit="line")
     if not broken:
         return table
@@ -80,4 +172,9 @@ def _read_carefully(text: bytes, name: str, progress: Progress) -> Table:
 def _column(cells: list[Any]) -> pl.Series:
     """As text, like a CSV's, since one column may mix kinds."""
     texts = [cell if isinstance(cell, str | None) else json.dumps(cell) for cell in cells]
-    return pl.Series(texts, dtype=pl.String)
+    return pl.Series([text and _encodable(text) for text in texts], dtype=pl.String)
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half of a surrogate pair, which is no character."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -1,38 +1,51 @@
 """Excel and OpenDocument workbooks."""
 
-import re
-import zipfile
 from dataclasses import replace
-from io import BytesIO
+from xml.etree.ElementTree import ParseError
 
 import fastexcel
 import numpy as np
 import polars as pl
 
 from ...base import display
+from ...base.arrays import Ints
 from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.translation import _
 from .. import limits
-from ..table import Table, tidied, unique_names
-from .header import SAMPLE_ROWS, Header, find_header
+from ..conventions import is_conventional
+from ..table import UNNAMED, Table, tidied, unique_names
+from .header import SAMPLE_ROWS, Header, find_header, is_number, mostly_numbers
+from .sheet_xml import SheetXml, sheets_of, with_errors_as_text
 
 
-def read_workbook(data: bytes, name: str, sheet: str | None, progress: Progress) -> Table:
-    """The sheet named, or else the first that holds a table; `Table.sheets` has its rivals."""
+def read_workbook(
+    data: bytes, files: dict[str, bytes], name: str, sheet: str | None, progress: Progress
+) -> Table:
+    """The sheet named, or else the first that holds a table; `Table.sheets` has its rivals.
+
+    `files` are those within `data`, if it is a zip archive.
+    """
     try:
-        if zipfile.is_zipfile(BytesIO(data)):
-            _check_size(data, name)
-        book = fastexcel.read_excel(data)
+        sources = sheets_of(files)
+        book = fastexcel.read_excel(with_errors_as_text(data, files))
         found: dict[str, tuple[Header, pl.DataFrame]] = {}
         for title in book.sheet_names:
             progress(_("Reading sheet {sheet}", sheet=title), None)
+            source = sources.get(title, SheetXml())
+            if problem := _too_spread_out(source, title, name):
+                if sheet is None or sheet.casefold() == title.casefold():
+                    raise problem
+                continue
             if book.load_sheet(title, n_rows=0).visible != "visible" and title != sheet:
                 continue
-            cells = _load(book, title, "string")
+            cells = _load(book, title, "string", source)
             head = cells.head(SAMPLE_ROWS).rows()
-            if header := find_header([[(cell or "").strip() for cell in row] for row in head]):
+            rows = [[(cell or "").strip() for cell in row] for row in head]
+            if header := find_header(rows) or _lone_header(rows):
                 found[title] = header, cells
+        if any(cells.width > 1 for _header, cells in found.values()):  # then the rest are notes
+            found = {title: one for title, one in found.items() if one[1].width > 1}
         likely = [title for title, (header, _cells) in found.items() if header.conventional > 1]
         likely = likely or [title for title in found if found[title][0].conventional]
         # A short summary may have better names than the data that it is about.
@@ -57,8 +70,9 @@ def read_workbook(data: bytes, name: str, sheet: str | None, progress: Progress)
                 )
             )
         header, cells = found[title]
-        numbers = _load(book, title, "float")
-    except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
+        source = sources.get(title, SheetXml())
+        numbers = _load(book, title, "float", source)
+    except (fastexcel.FastExcelError, ParseError, LookupError, ValueError) as error:
         raise Problem(
             _(
                 "{name} is not a workbook that can be read: it is damaged, has a password, or is "
@@ -72,13 +86,38 @@ def read_workbook(data: bytes, name: str, sheet: str | None, progress: Progress)
         for text, number, column in zip(cells, numbers, unique_names(names), strict=True)
     ]
     table = Table(name, pl.DataFrame(columns), np.arange(header.first_row, cells.height) + 1)
-    return replace(
-        tidied(table, names), sheet=title, sheets=tuple(found), likely_sheets=tuple(rivals)
-    )
+    if cells.width > 1:  # a lone column keeps its blanks, to be matched by order
+        table = tidied(table, names)
+    _check_calculated(source, table, header.first_row)
+    return replace(table, sheet=title, sheets=tuple(found), likely_sheets=tuple(rivals))
 
 
-def _load(book: fastexcel.ExcelReader, title: str, kind: fastexcel.DType) -> pl.DataFrame:
-    return book.load_sheet(title, header_row=None, skip_rows=0, dtypes=kind).to_polars()
+def _lone_header(rows: list[list[str]]) -> Header | None:
+    """Of a sheet with one column, under a conventional name or of numbers alone."""
+    cells = [row[0] for row in rows if len(row) == 1]
+    top = next((at for at, cell in enumerate(cells) if cell), None)
+    if top is None:
+        return None
+    if is_number(cells[top]):
+        return Header([UNNAMED], top)
+    is_named = is_conventional(cells[top]) and cells.count(cells[top]) == 1
+    return Header([cells[top]], top + 1) if is_named or mostly_numbers(cells[top + 1 :]) else None
+
+
+def _load(
+    book: fastexcel.ExcelReader, title: str, kind: fastexcel.DType, source: SheetXml
+) -> pl.DataFrame:
+    """A cell that is merged down several rows gives its value to each."""
+    sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes=kind)
+    frame = sheet.to_polars()
+    names = {column.absolute_index: column.name for column in sheet.selected_columns}
+    origins: dict[str, Ints] = {}
+    for column, top, bottom in source.merged_down():
+        if column in names:
+            if names[column] not in origins:
+                origins[names[column]] = np.arange(frame.height)
+            origins[names[column]][top : bottom + 1] = top
+    return frame.with_columns(frame[name].gather(rows) for name, rows in origins.items())
 
 
 def _exact(text: pl.Series, numbers: pl.Series) -> pl.Series:
@@ -89,21 +128,34 @@ def _exact(text: pl.Series, numbers: pl.Series) -> pl.Series:
     return numbers.cast(pl.String).str.strip_suffix(".0").zip_with(is_number, text)
 
 
-def _check_size(data: bytes, name: str) -> None:
-    with zipfile.ZipFile(BytesIO(data)) as archive:
-        parts = archive.infolist()
-        limits.check_unpacked(len(data), sum(part.file_size for part in parts), name)
-        # A sheet is read as a full grid, however few of its cells are used.
-        for part in (part for part in parts if "worksheets/" in part.filename):
-            with archive.open(part) as sheet:
-                corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', sheet.read(4096))
-            if corner:
-                limits.check_memory(64 * _column_number(corner[1]) * int(corner[2]), name)
+def _too_spread_out(source: SheetXml, title: str, name: str) -> Problem | None:
+    """A sheet is read as a full grid, however few of its cells are used."""
+    rows, columns, filled = source.extent()
+    if not limits.is_too_sparse(rows, columns, filled):
+        limits.check_memory(64 * rows * columns, name)
+        return None
+    return Problem(
+        _(
+            "Sheet “{sheet}” of {name} is almost empty, yet has cells as far as row {row} and "
+            "column {column}. Delete the stray cells beyond its table.",
+            sheet=title,
+            name=name,
+            row=display.count(rows),
+            column=display.count(columns),
+        )
+    )
 
 
-def _column_number(letters: bytes) -> int:
-    """1 for A, 27 for AA."""
-    number = 0
-    for letter in letters:
-        number = 26 * number + letter - ord("A") + 1
-    return number
+def _check_calculated(source: SheetXml, table: Table, first_row: int) -> None:
+    """Titles and rows of totals are not read, so their formulas do not matter."""
+    totals = {int(line) for omission in table.omitted for line in omission.lines}
+    for column, row in source.uncalculated():
+        if row > first_row and row not in totals:
+            raise Problem(
+                _(
+                    "{name} has formulas that were never calculated, the first in cell {cell}. "
+                    "Open it in a spreadsheet program, recalculate it and save it.",
+                    name=table.name,
+                    cell=f"{column}{row}",
+                )
+            )

@@ -1,0 +1,79 @@
+"""gzip and zip."""
+
+import gzip
+import lzma
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import PurePosixPath
+
+from ...base import display
+from ...base.errors import Problem
+from ...base.progress import Progress
+from ...base.translation import _
+from .. import limits
+
+_CHUNK_BYTES = 8 << 20
+_TABLE_ENDINGS = ".csv .tsv .json .jsonl .ndjson .arff .parquet .feather .xlsx .npy".split()
+
+
+def gunzipped(data: bytes, name: str, progress: Progress) -> bytes:
+    chunks: list[bytes] = []
+    try:
+        with gzip.open(packed := BytesIO(data)) as file:
+            while chunk := file.read(_CHUNK_BYTES):
+                chunks.append(chunk)
+                limits.check_unpacked(packed.tell(), len(chunks) * _CHUNK_BYTES, name)
+                progress(_("Unpacking {name}", name=name), packed.tell() / len(data))
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise Problem(
+            _("{name} is a damaged or unfinished gzip archive: {cause}.", name=name, cause=error)
+        ) from error
+    return b"".join(chunks)
+
+
+def unzipped(data: bytes, name: str) -> dict[str, bytes]:
+    """Each file by its path, but for those that macOS adds."""
+    with _refusing_damage(name), zipfile.ZipFile(BytesIO(data)) as archive:
+        parts = archive.infolist()
+        limits.check_unpacked(len(data), sum(part.file_size for part in parts), name)
+        files = {}
+        for part in parts:
+            if not part.is_dir() and not part.filename.startswith("__MACOSX/"):
+                with archive.open(part) as file:  # no further than the size that was checked
+                    files[part.filename] = file.read(part.file_size)
+        return files
+
+
+def only_table(files: dict[str, bytes], name: str) -> bytes:
+    shown = [path for path in files if not PurePosixPath(path).name.startswith(".")]
+    tables = [path for path in shown if PurePosixPath(path).suffix.lower() in _TABLE_ENDINGS]
+    tables = tables or shown
+    if not tables:
+        raise Problem(_("{name} is empty.", name=name))
+    if len(tables) > 1:
+        raise Problem(
+            _(
+                "{name} holds several files: {files}. Unpack it, and open the one that you mean.",
+                name=name,
+                files=display.listing(tables),
+            )
+        )
+    return files[tables[0]]
+
+
+@contextmanager
+def _refusing_damage(name: str) -> Iterator[None]:
+    unpacking = zipfile.BadZipFile, zlib.error, lzma.LZMAError
+    try:
+        yield
+    except (*unpacking, EOFError, OSError, RuntimeError, ValueError, IndexError) as error:
+        raise Problem(
+            _(
+                "{name} is not a workbook or an archive that can be read: it is damaged, or has a "
+                "password.",
+                name=name,
+            )
+        ) from error

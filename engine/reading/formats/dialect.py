@@ -1,0 +1,99 @@
+"""How text is encoded and quoted, and what a person says of that."""
+
+import codecs
+import re
+
+from ...base.errors import Problem
+from ...base.translation import _
+from ..doubts import question
+
+SEPARATORS = "\t;|, "  # a tie goes to the one less likely to be there by chance
+# Each code page more is another way to misread a table's few words: with KOI8-R, "SÍ" is Russian.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1250 cp1251".split()
+_NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+
+_DOUBLED = rb'"(?:[^"]++|"")*+"'
+_ESCAPED = rb'"(?:[^"\\]++|\\[\s\S])*+"'
+
+
+def separator_named(name: str | None) -> str | None:
+    if not name:
+        return None
+    separator = _NAMED_SEPARATORS.get(name.lower(), name)
+    if len(separator) > 1 or not separator.isascii() or separator in '"\r\n\0':
+        text = _(
+            "“{text}” cannot be a separator. Give one ASCII character, or the word “tab”.",
+            text=name,
+        )
+        raise question(text, "separator")
+    return separator
+
+
+def check_encoding(name: str | None) -> None:
+    try:
+        b"a".decode(name or "utf-8", "ignore")
+    except (LookupError, ValueError):
+        text = _(
+            "“{text}” is not a known encoding. Some are utf-8, cp1252, cp1251 and shift_jis.",
+            text=name,
+        )
+        raise question(text, "encoding") from None
+
+
+def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
+    if encoding:
+        try:
+            return data.decode(encoding).encode().removeprefix(codecs.BOM_UTF8)
+        except UnicodeError:
+            text = _("{name} is not text in the encoding {encoding}.", name=name, encoding=encoding)
+            raise question(text, "encoding") from None
+    if data.isascii() and b"\0" not in data:  # UTF-8 already, and it may be gigabytes
+        return data
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+    try:
+        return data.decode(found["encoding"] or "utf-8").encode()
+    except UnicodeError:
+        raise Problem(
+            _(
+                "{name} is a binary file, or text in an unknown encoding. Limen opens CSV "
+                "(best saved as UTF-8), Excel, Parquet, Feather, NumPy, ARFF and JSON.",
+                name=name,
+            )
+        ) from None
+
+
+def first_records(text: bytes, separators: str, most: int, most_bytes: int) -> tuple[int, int]:
+    """Where the first records end, and how many they are. A quoted cell may hold line breaks."""
+    record = re.compile(rb'(?:[^"\n]++|%s|")*+\n?' % _quoted_cell(_DOUBLED, separators))
+    end = count = 0
+    while count < most and end < len(text):
+        found = record.match(text, end, end + 2 * most_bytes)
+        if found is None or found.end() > most_bytes:
+            break
+        end, count = found.end(), count + 1
+    return end, count
+
+
+def is_well_quoted(text: bytes, separators: str, quoting: bytes = _DOUBLED) -> bool:
+    """Whether every quote belongs to a cell that is quoted from end to end."""
+    return bool(re.fullmatch(rb'(?:[^"]++|%s)*+' % _quoted_cell(quoting, separators), text))
+
+
+def with_doubled_quotes(text: bytes, separators: str) -> bytes:
+    """Spark and R put a backslash before a quote in a cell, where the standard doubles it."""
+    if b"\\" not in text or b'\\"' not in text:  # one byte is far quicker to look for
+        return text
+    if is_well_quoted(text, separators) or not is_well_quoted(text, separators, _ESCAPED):
+        return text
+
+    def standard(cell: re.Match[bytes]) -> bytes:
+        return b"\\".join(part.replace(b'\\"', b'""') for part in cell[0].split(b"\\\\"))
+
+    return re.sub(_ESCAPED, standard, text)
+
+
+def _quoted_cell(quoting: bytes, separators: str) -> bytes:
+    edges = re.escape(separators.encode()) + rb"\r\n"
+    return rb"(?<![^%s])%s(?![^%s])" % (edges, quoting, edges)

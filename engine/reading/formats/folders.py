@@ -1,0 +1,93 @@
+"""A table in parts, as Spark, Hive and Delta Lake write one."""
+
+import json
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from urllib.parse import unquote
+
+import polars as pl
+
+from ...base.errors import Problem
+from ...base.files import delta_log_of, parts_of, readable
+from ...base.translation import _
+from ..table import Table, unique_names
+from .one_column import as_numbers_if_all
+
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+
+
+def read_folder(folder: Path, name: str, read_parts: Callable[[list[Path]], Table]) -> Table:
+    """Folders below this one that are named column=value give their rows that column."""
+    is_delta = (folder / "_delta_log").is_dir()
+    by_folder: dict[Path, list[Path]] = {}
+    for part in _live_parts(folder, name) if is_delta else parts_of(folder):
+        if part.stat().st_size:
+            by_folder.setdefault(part.parent.relative_to(folder), []).append(part)
+    if not by_folder:
+        raise Problem(
+            _("{name} is a folder with no Parquet parts in it, and no CSV parts.", name=name)
+        )
+    tables = {place: read_parts(parts) for place, parts in by_folder.items()}
+    first = next(iter(tables.values()))
+    if list(tables) == [Path()]:
+        return first
+    frames, added = [], set[str]()
+    for place, table in tables.items():
+        if set(table.columns) != set(first.columns):
+            raise Problem(_("The parts of {name} differ in their columns.", name=name))
+        keys = {key: value for key, value in _partition(place) if key not in table.frame}
+        added |= keys.keys()
+        cells = {key: pl.lit(value, pl.String) for key, value in keys.items()}
+        frames.append(table.frame.with_columns(**cells))
+    frame = pl.concat(frames, how="diagonal_relaxed")
+    frame = frame.with_columns(as_numbers_if_all(frame[key]) for key in added)
+    return replace(
+        Table.of(frame, name),
+        malformed=tuple(one for table in tables.values() for one in table.malformed),
+        omitted=tuple(one for table in tables.values() for one in table.omitted),
+        dialect=first.dialect,
+    )
+
+
+def _partition(place: Path) -> Iterator[tuple[str, str | None]]:
+    for step in place.parts:
+        key, sign, value = readable(step).partition("=")
+        if sign:
+            yield unique_names([unquote(key)])[0], None if value == _NO_VALUE else unquote(value)
+
+
+def _live_parts(folder: Path, name: str) -> list[Path]:
+    """Those that a Delta table's log has added and not removed since."""
+    commits = delta_log_of(folder)
+    unreadable = Problem(
+        _(
+            "{name} is a Delta table whose log is damaged or shortened, or uses deletion vectors, "
+            "mapped columns or files elsewhere. Write its rows to plain Parquet and open that.",
+            name=name,
+        )
+    )
+    if not commits or [one.stem for one in commits] != [f"{n:020}" for n in range(len(commits))]:
+        raise unreadable
+    live: dict[str, bool] = {}  # whether each can be read as it stands
+    try:
+        for line in (line for one in commits for line in one.read_bytes().splitlines() if line):
+            action = json.loads(line)
+            settings = (action.get("metaData") or {}).get("configuration") or {}
+            if settings.get("delta.columnMapping.mode", "none") != "none":
+                raise unreadable
+            if added := action.get("add"):
+                if added.get("deletionVector"):
+                    raise unreadable
+                is_placed = all(
+                    f"{key}=" in added["path"] for key in added.get("partitionValues") or ()
+                )
+                live[unquote(added["path"])] = is_placed
+            elif removed := action.get("remove"):
+                live.pop(unquote(removed["path"]), None)
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+        raise unreadable from error
+    parts = [part for part in parts_of(folder) if live.get(part.relative_to(folder).as_posix())]
+    if len(parts) != len(live):
+        raise unreadable
+    return parts

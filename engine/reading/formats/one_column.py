@@ -1,0 +1,55 @@
+"""Text with one value on each line: labels or scores that go with another file."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from ...base.spelling import MISSING_NUMBERS
+from .. import limits
+from ..table import Table, name_for_values, unique_names
+from .header import SAMPLE_ROWS, Row, is_number, mostly_numbers
+
+
+def is_one_column(rows: Sequence[Row], separator: str) -> bool:
+    """Whether a guessed separator parts only the words of some values, as in "not spam"."""
+    filled = [row for row in rows if any(row) and not row[0].startswith("#")]
+    late = filled[len(filled) // 2 :]
+    whole = sum(len(row) == 1 for row in late)
+    if separator != " " or whole < 2:
+        return False
+    return not any(is_number(cell) for row in late if len(row) > 1 for cell in row)
+
+
+def read_one_column(text: bytes, name: str) -> Table:
+    """Blank lines among the values are kept, since rows may be matched by their order."""
+    limits.check_shape(text.count(b"\n"), 1, name, 4 * len(text))
+    cells = pl.Series([text.rstrip().decode()]).str.split("\n").explode().str.strip_chars()
+    if cells.str.len_chars().gt(limits.MOST_CELL_CHARACTERS).any():
+        raise limits.cell_too_long(name)
+    is_kept = ~cells.str.contains(r"^#(\s|$)") & (cells != "").cum_max()
+    lines = np.flatnonzero(is_kept.to_numpy()) + 1
+    cells = cells.filter(is_kept).str.replace(r'^"(.*)"$', "$1")
+    cells = cells.str.replace_all('""', '"', literal=True)
+    title = None
+    if len(cells) and _is_title(cells[0], cells[1:]):
+        title, cells, lines = cells[0], cells[1:], lines[1:]
+    cells = cells.replace("", None)
+    if not cells.str.contains(r"^-?0[0-9]|^-?[1-9][0-9]{0,2}\.[0-9]{3}$").any():
+        cells = as_numbers_if_all(cells)
+    column = unique_names([title or name_for_values(cells)])[0]
+    return Table(name, cells.to_frame(column), lines, unit="line")
+
+
+def as_numbers_if_all(cells: pl.Series) -> pl.Series:
+    for kind in (pl.Int64, pl.Float64):
+        numbers = cells.cast(kind, strict=False)
+        if numbers.null_count() == cells.null_count():
+            return numbers
+    return cells
+
+
+def _is_title(first: str, rest: pl.Series) -> bool:
+    if is_number(first) or first.lower() in MISSING_NUMBERS or first.startswith(("[", "<", ">")):
+        return False
+    return mostly_numbers(rest.head(SAMPLE_ROWS).to_list()) or not (rest == first).any()

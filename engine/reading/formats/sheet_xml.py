@@ -1,0 +1,97 @@
+"""What an .xlsx file says of its cells that fastexcel does not pass on."""
+
+import posixpath
+import re
+import zipfile
+from dataclasses import dataclass
+from io import BytesIO
+from xml.etree import ElementTree
+
+_CELL = rb'<(?:\w+:)?c\b[^<>]*?\br="([A-Z]{1,3})(\d{1,7})"'
+_FILLED = _CELL + rb"[^<>]*(?<!/)>"
+_FORMULA = (
+    rb"(<(?:\w+:)?c\b[^<>]*(?<!/)>)\s*<(?:\w+:)?f\b[^<>]*(?:/>|>[^<]*</[^<>]*>)"
+    rb"\s*(?:<(?:\w+:)?v>([^<]*))?"
+)
+_MERGE = rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"'
+
+
+@dataclass(frozen=True)
+class SheetXml:
+    xml: bytes = b""
+    awaits_calculation: bool = False
+    """The workbook asks to be calculated when opened, as those written by a program do."""
+
+    def extent(self) -> tuple[int, int, int]:
+        """The last row and column that hold a value, from 1, and how many cells do."""
+        rows = cells = 0
+        letters = set[bytes]()
+        for start in range(0, len(self.xml), step := 1 << 22):
+            found = re.findall(_FILLED, self.xml[start : start + step + 200])
+            if found:
+                columns, numbers = zip(*found, strict=True)
+                letters.update(columns)
+                rows, cells = max(rows, *map(int, set(numbers))), cells + len(found)
+        return rows, max(map(_column_number, letters), default=0), cells
+
+    def merged_down(self) -> list[tuple[int, int, int]]:
+        """The column, first row and last row of each cell that spans rows, from 0."""
+        return [
+            (_column_number(letters) - 1, int(top) - 1, int(bottom) - 1)
+            for letters, top, bottom in re.findall(_MERGE, self.xml)
+            if int(bottom) > int(top) > 0
+        ]
+
+    def uncalculated(self) -> list[tuple[str, int]]:
+        """The column and row of each formula with no result, or with a writer's 0 for one."""
+        if not re.search(rb"[<:]f[ >/]", self.xml):
+            return []
+        by_column: dict[str, dict[int, bytes | None]] = {}
+        for tag, value in re.findall(_FORMULA, self.xml):
+            if cell := re.match(_CELL, tag):
+                result = value if value or b't="str"' in tag else None
+                by_column.setdefault(cell[1].decode(), {})[int(cell[2])] = result
+        found: list[tuple[str, int]] = []
+        for column, results in by_column.items():
+            are_stand_ins = self.awaits_calculation and set(results.values()) == {b"0"}
+            found += [(column, row) for row, one in results.items() if one is None or are_stand_ins]
+        return found
+
+
+def sheets_of(files: dict[str, bytes]) -> dict[str, SheetXml]:
+    """By title. None for another kind of workbook."""
+    book, links = files.get("xl/workbook.xml"), files.get("xl/_rels/workbook.xml.rels")
+    if not book or not links:
+        return {}
+    paths = {
+        link.get("Id"): posixpath.normpath(posixpath.join("/xl", link.get("Target", "")))[1:]
+        for link in ElementTree.fromstring(links)
+    }
+    awaits = re.search(rb'fullCalcOnLoad="(1|true)"', book) is not None
+    return {
+        sheet.get("name", ""): SheetXml(files.get(paths.get(link, ""), b""), awaits)
+        for sheet in ElementTree.fromstring(book).iterfind(".//{*}sheet")
+        for key, link in sheet.items()
+        if key.endswith("}id")
+    }
+
+
+def with_errors_as_text(data: bytes, files: dict[str, bytes]) -> bytes:
+    """fastexcel takes an error for a blank, and fails at the newer ones, such as #SPILL!."""
+    marked = {path for path in files if "worksheets/" in path and b' t="e"' in files[path]}
+    if not marked:
+        return data
+    with zipfile.ZipFile(buffer := BytesIO(), "w") as archive:
+        for path, content in files.items():
+            if path in marked:
+                content = re.sub(rb' t="e"(?=[^<>]*>)', b' t="str"', content)
+            archive.writestr(path, content)
+    return buffer.getvalue()
+
+
+def _column_number(letters: bytes) -> int:
+    """1 for A, 27 for AA."""
+    number = 0
+    for letter in letters:
+        number = 26 * number + letter - ord("A") + 1
+    return number

@@ -1,0 +1,34 @@
+"""Weka's ARFF."""
+
+import re
+
+import arff
+import polars as pl
+
+from ...base import display
+from ...base.errors import Problem
+from ...base.translation import _
+from .. import limits
+from ..table import Table, unique_names
+
+
+def read_arff(text: bytes, name: str) -> Table:
+    # A sparse file stands for every one of its zeros, each of which is a Python object here.
+    attributes = len(re.findall(rb"(?i)@attribute", text))
+    limits.check_shape(text.count(b"\n"), attributes, name, 12 * len(text))
+    limits.check_density(text.count(b"\n"), attributes, text.count(b","), name)
+    # The library knows no dates, which serve as well as text.
+    plain = re.sub(rb"(?im)^(@attribute\s+('[^'\n]*'|\S+)\s+)date\b.*$", rb"\1string", text)
+    try:
+        document = arff.loads(plain.decode())
+    except (arff.ArffException, ValueError, LookupError, TypeError, OverflowError) as error:
+        line = display.count(max(getattr(error, "line", 1), 1))
+        raise Problem(
+            _("{name} is not valid ARFF, from line {line} or later.", name=name, line=line)
+        ) from error
+    names = unique_names(title for title, _kind in document["attributes"])
+    columns = (
+        pl.Series(column, [row[at] for row in document["data"]], strict=False)
+        for at, column in enumerate(names)
+    )
+    return Table.of(pl.DataFrame(list(columns)), name)

@@ -1,0 +1,118 @@
+"""Values that are kept apart by class, in two files or two columns, put under one label."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from ..base import display
+from ..base.numerals import guess_numbers
+from ..base.spelling import fold, unused_name
+from ..base.translation import _
+from .conventions import (
+    NEGATIONS,
+    NEGATIVE_CLASSES,
+    POSITIVE_CLASSES,
+    is_conventional,
+    is_index_name,
+)
+from .doubts import Answer, question
+from .table import Table
+
+GROUP_COLUMN = "group"
+
+
+def with_negatives(table: Table, negatives: Table) -> Table:
+    """`table` holds the positives. The label that is added is its one joined column."""
+    for one in (table, negatives):
+        _check_not_split_at_decimal_commas(one)
+    theirs = negatives.frame
+    if table.frame.width == theirs.width == 1:
+        theirs = theirs.to_series().to_frame(table.columns[0])
+    if set(theirs.columns) != set(table.columns):
+        text = _(
+            "{one} has the columns {ours} and {other} has {theirs}. They must be the same.",
+            one=table.name,
+            ours=display.listing(table.columns),
+            other=negatives.name,
+            theirs=display.listing(theirs.columns),
+        )
+        raise question(text, "negatives_file")
+    label = unused_name(GROUP_COLUMN, table.columns)
+    frames = (
+        frame.with_columns(pl.lit(group).alias(label))
+        for frame, group in ((table.frame, "positive"), (theirs, "negative"))
+    )
+    return replace(
+        table,
+        name=f"{table.name} + {negatives.name}",
+        frame=pl.concat(frames, how="diagonal_relaxed"),
+        lines=np.concatenate([table.lines, negatives.lines]),
+        malformed=table.malformed + negatives.malformed,
+        omitted=table.omitted + negatives.omitted,
+        labels_from=replace(negatives, frame=negatives.frame.clear()),
+        joined={label: label},
+    )
+
+
+def _check_not_split_at_decimal_commas(table: Table) -> None:
+    if table.dialect and not table.dialect.separator and table.columns == ["column 1", "column 2"]:
+        digits = (cells.cast(pl.String).str.contains(r"^-?[0-9]+$") for cells in table.frame)
+        if all(cells.all() for cells in digits):
+            text = _(
+                "{name} may have two columns, or one with decimal commas. For one, give a "
+                "separator that it does not use.",
+                name=table.name,
+            )
+            raise question(text, Answer("separator", "tab"), "separator")
+
+
+def side_by_side(table: Table) -> tuple[Table, str | None] | None:
+    """Where each of two columns is a group's values: their rows, and the positive if it is plain.
+
+    Either their names are opposite classes, or one column ends before the other.
+    """
+    if table.frame.width != 2 or any(map(is_conventional, table.columns)):
+        return None
+    if any(is_index_name(name) or name.startswith("column ") for name in table.columns):
+        return None
+    columns = table.frame.get_columns()
+    numbers = [guess_numbers(cells)[0] for cells in columns]
+    for cells, values in zip(columns, numbers, strict=True):
+        present = values[~np.isnan(values)]
+        if 2 * len(present) <= cells.count() or len(np.unique(present)) < 3:  # then it is a label
+            return None
+    if all(((one >= 0) & (one <= 1)).all() for one in numbers) and np.allclose(
+        numbers[0] + numbers[1], 1, atol=0.011
+    ):
+        return None  # a probability for each class
+    positive = _positive_of(*table.columns)
+    ends_early = any(c.has_nulls() and not c.head(c.count()).has_nulls() for c in columns)
+    are_measured = all((one[np.isfinite(one)] % 1).any() for one in numbers)
+    if not positive and not (ends_early and are_measured):
+        return None
+    frames = (
+        cells.drop_nulls().to_frame("value").with_columns(pl.lit(cells.name).alias(GROUP_COLUMN))
+        for cells in columns
+    )
+    stacked = replace(
+        table,
+        frame=pl.concat(frames, how="vertical_relaxed"),
+        lines=np.concatenate([table.lines[cells.is_not_null().to_numpy()] for cells in columns]),
+        joined={GROUP_COLUMN: GROUP_COLUMN},
+    )
+    return stacked, positive
+
+
+def _positive_of(first: str, second: str) -> str | None:
+    def forms(name: str) -> set[str]:
+        word = fold(name.partition("(")[0])
+        return {word, word.removesuffix("s"), word.removesuffix("es")} if len(word) > 1 else set()
+
+    for one, other in ((first, second), (second, first)):
+        is_negated = any(
+            fold(other) == f"{no}{gap}{fold(one)}" for no in NEGATIONS for gap in " -_"
+        )
+        if is_negated or (forms(one) & POSITIVE_CLASSES and forms(other) & NEGATIVE_CLASSES):
+            return one
+    return None
