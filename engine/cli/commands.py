@@ -32,6 +32,7 @@ _OUTPUTS = (
     Option("--html", "html", "OUT.html", N_("write a self-contained report"), Path),
     Option("--save", "save", f"OUT{SUFFIX}", N_("save the analysis"), Path),
     Option("--require", "require", "EXPR", N_("exit with 1 unless, say, recall>=0.9"), str, True),
+    Option("--require-each", "require_each", "EXPR", N_("the same in every slice"), str, True),
 )
 
 
@@ -53,14 +54,19 @@ def report(words: Sequence[str]) -> int:
     options = parser.read(words)
     request, progress = request_of(options), _terminal_progress()
     _check_outputs(options.html, options.save, request)
+    overall, in_each = options.require or (), options.require_each or ()
+    if in_each and not request.by:
+        raise Problem(_("--require-each needs slices: add --by and a column."))
+    if sys.stdout is None:
+        raise Problem(_("The report cannot be printed: standard output is closed."))
 
     document = request.open(progress)
     analysis, overrides = document.analysis, request.overrides
     if analysis.is_multiclass and (overrides.moves_threshold or overrides.conditions):
         raise Problem(_("A threshold, a rule and conditions are about one class: add --positive."))
     findings = find(analysis, request.by, options.bootstrap or bool(options.html), progress)
-    summary = summary_of(findings) if options.json or options.require else {}
-    failures = [failure for bound in options.require or () for failure in unmet(summary, bound)]
+    summary = summary_of(findings) if options.json or overall or in_each else {}
+    failures = unmet(document, summary, overall, in_each)
     if options.html:
         from ..reports.html import html_report
 
@@ -69,7 +75,8 @@ def report(words: Sequence[str]) -> int:
         save(document, options.save)
     progress("", None)
     print(json.dumps(summary, allow_nan=False) if options.json else text_report(findings))
-    for failure in failures:
+    sys.stdout.flush()  # a report that cannot be delivered is an error, whatever it says
+    for failure in failures if sys.stderr else ():
         print(printable(failure), file=sys.stderr)
     return 1 if failures else 0
 

@@ -1,51 +1,162 @@
 """Requirements that decide the exit status."""
 
+import math
 import operator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
 
+from ..analysis.slices import MOST_SLICES
 from ..base import display
 from ..base.errors import Problem
 from ..base.translation import _
 from ..decisions.rules import parse_bound
-from ..metrics.counts import METRICS
+from ..documents.left_out import LeftOut, left_out
+from ..documents.opening import Document
 from ..reports.summary import Summary
 
 _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+_SKIPPED = "skipped_rows"
+_MOST_LEFT_OUT = 0.01
+"""Of any true class, unless a requirement says how many rows may be."""
+_NOT_FIGURES = "rule", "guarantee", "threshold"
+_RANGES = {
+    (0, 1): "*accuracy *precision *recall *f1 *roc_auc specificity npv fpr fdr fnr prevalence "
+    "flagged_share brier ece",
+    (-1, 1): "mcc youden *kappa",
+    (0, math.inf): "n rows tp fp fn tn cost lift skipped_rows",
+}
+"""The values that a figure can take, by patterns of keys. One that is not here can take any."""
 
 
-def unmet(summary: Summary, requirement: str) -> list[str]:
-    """A sentence for each model that fails a bound such as `recall>=0.9`. Undefined fails."""
-    parsed = parse_bound(requirement)
-    models = summary["models"]
-    known = [
-        key
-        for key, value in models[0].items()
-        if isinstance(value, int | float | None) and key not in ("rule", "guarantee", "threshold")
-    ]
-    if parsed is None or parsed[0] not in known:
-        sentences = [
-            _(
-                "“{text}” is not a requirement. Write one like 'accuracy>=0.9', with any of "
-                "{keys}.",
-                text=requirement,
-                keys=display.listing(known, 40),
-            )
-        ]
-        if "classes" in summary:
-            sentences.append(_("For one class against the rest, add --positive."))
+@dataclass(frozen=True)
+class Requirement:
+    text: str
+    key: str
+    comparison: str
+    bound: float
+
+    @staticmethod
+    def parse(text: str, known: Sequence[str], has_many_classes: bool) -> "Requirement":
+        parsed = parse_bound(text)
+        if parsed is None or parsed[0] not in known:
+            sentences = [
+                _(
+                    "“{text}” is not a requirement. Write one like 'accuracy>=0.9', with any of "
+                    "{keys}.",
+                    text=text,
+                    keys=display.listing(known, 40),
+                )
+            ]
+            if has_many_classes:
+                sentences.append(_("For one class against the rest, add --positive."))
+            raise Problem(" ".join(sentences))
+        requirement = Requirement(text, *parsed)
+        requirement._check_decides()
+        return requirement
+
+    def is_met_by(self, value: float | str | None) -> bool:
+        """An undefined figure meets nothing, and an infinite one comes as text."""
+        return value is not None and bool(_COMPARE[self.comparison](float(value), self.bound))
+
+    def _check_decides(self) -> None:
+        """Refuse a bound that every value of the figure meets, or none."""
+        low, high = _range_of(self.key)
+        if self.is_met_by(low) != self.is_met_by(high):
+            return
+        blanks = {"text": self.text, "key": self.key, "low": low, "high": high}
+        if self.is_met_by(low):
+            sentences = [_("“{text}” cannot fail.", **blanks)]
+        else:
+            sentences = [_("“{text}” cannot be met.", **blanks)]
+        if high < math.inf:
+            sentences.append(_("{key} is never below {low} and never above {high}.", **blanks))
+        elif low > -math.inf:
+            sentences.append(_("{key} is never below {low}.", **blanks))
+        if high < self.bound <= 100:
+            sentences.append(_("Write a percentage with its sign, as in 10%."))
         raise Problem(" ".join(sentences))
-    key, comparison, bound = parsed
-    if key in METRICS and bound > 1:
-        raise Problem(
-            _("{key} is never above 1. Write a percentage with its sign, as in 10%.", key=key)
-        )
-    return [
-        _(
+
+
+def unmet(
+    document: Document, summary: Summary, overall: Sequence[str], in_each: Sequence[str]
+) -> list[str]:
+    """A sentence for each failure of a bound such as `recall>=0.9`, overall or in a slice."""
+    if not overall and not in_each:
+        return []
+    models, has_many_classes = summary["models"], "classes" in summary
+    known = [*_figures_in(models[:1]), _SKIPPED]
+    required = [Requirement.parse(text, known, has_many_classes) for text in overall]
+    known = _figures_in([part for model in models for part in model.get("slices", ())])
+    of_slices = [Requirement.parse(text, known, has_many_classes) for text in in_each]
+    has_allowance = any(one.key == _SKIPPED and "<" in one.comparison for one in required)
+    failures: list[str] = []
+    for model, lost in zip(models, left_out(document.study, document.analysis), strict=True):
+        figures = model | {_SKIPPED: lost.rows}
+        for one in required:
+            failures += _unmet_overall(one, figures)
+        for one in of_slices:
+            failures += _unmet_in_slices(one, model)
+        if lost.share > _MOST_LEFT_OUT and not has_allowance:
+            failures.append(_too_much_left_out(lost))
+    return failures
+
+
+def _range_of(key: str) -> tuple[float, float]:
+    for ends, patterns in _RANGES.items():
+        if any(fnmatchcase(key, pattern) for pattern in patterns.split()):
+            return ends
+    return -math.inf, math.inf
+
+
+def _figures_in(records: Sequence[Summary]) -> list[str]:
+    keys = (
+        key
+        for record in records
+        for key, value in record.items()
+        if isinstance(value, int | float | None) and key not in _NOT_FIGURES
+    )
+    return list(dict.fromkeys(keys))
+
+
+def _unmet_overall(requirement: Requirement, model: Summary) -> Iterator[str]:
+    value = model.get(requirement.key)
+    if not requirement.is_met_by(value):
+        yield _(
             "{model} does not meet {requirement}: {key} is {value}.",
             model=model["name"],
-            requirement=requirement,
-            key=key,
-            value=_("undefined") if model.get(key) is None else display.exact(model[key]),
+            requirement=requirement.text,
+            key=requirement.key,
+            value=_("undefined") if value is None else display.exact(float(value)),
         )
-        for model in models
-        if model.get(key) is None or not _COMPARE[comparison](model[key], bound)
-    ]
+
+
+def _unmet_in_slices(requirement: Requirement, model: Summary) -> Iterator[str]:
+    key, slices = requirement.key, model.get("slices", ())
+    if len(slices) >= MOST_SLICES:  # the rarest values are pooled, where a bad one could hide
+        text = _("--require-each needs a column of under {limit} values.", limit=MOST_SLICES)
+        raise Problem(text)
+    blanks = {"model": model["name"], "requirement": requirement.text, "key": key}
+    defined = [part for part in slices if part.get(key) is not None]
+    if not defined:
+        yield _("{model} does not meet {requirement}: {key} is undefined in every slice.", **blanks)
+    for part in defined:
+        if not requirement.is_met_by(part[key]):
+            yield _(
+                "{model} does not meet {requirement} in the slice “{slice}”: {key} is {value}.",
+                slice=part["value"],
+                value=display.exact(float(part[key])),
+                **blanks,
+            )
+
+
+def _too_much_left_out(lost: LeftOut) -> str:
+    return _(
+        "{model} meets no requirement, because up to {share} of the true class “{name}” was left "
+        "out, for want of a score or as bad rows. To allow that, add --require "
+        "'skipped_rows<={rows}'.",
+        model=lost.model,
+        share=display.percent(lost.share),
+        name=lost.worst_class,
+        rows=lost.rows,
+    )

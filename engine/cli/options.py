@@ -180,7 +180,10 @@ def _advice(answers: Sequence[Answer]) -> str:
     for answer in answers:
         option = _BY_FIELD[answer.field]
         ways.setdefault(option, []).append(option.written(answer.value))
-    listed = [f"{' | '.join(written)} ({_(option.help)})" for option, written in ways.items()]
+    listed = [
+        f"{' | '.join(written)} ({_(option.help, rules=RULE_FORMS)})"
+        for option, written in ways.items()
+    ]
     if len(answers) == 1:
         return _("Answer with {option}.", option=listed[0])
     return _("Answer with one of: {options}.", options="; ".join(listed))

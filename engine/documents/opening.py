@@ -12,6 +12,7 @@ from ..analysis.settings import Policy, Settings
 from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.examples import EXAMPLES
+from ..base.files import sha256_of
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset
@@ -19,7 +20,9 @@ from ..dataset.subset import Subset
 from ..reading.choices import Choices
 from ..reading.doubts import question
 from ..reading.table import Table
-from .restoring import restored_settings
+from .mismatches import against_dataset, against_saved
+from .new_labels import with_labels_settled
+from .restoring import changed_files, restored_settings
 from .saved import Saved, is_analysis, read_saved
 from .sources import Directions, Sources, Unread, read_study
 from .study import Study
@@ -31,8 +34,12 @@ class Document:
 
     study: Study
     analysis: Analysis
+    mismatches: tuple[str, ...] = ()
+    """A sentence for each model whose scores seem to be on another scale than its threshold."""
 
 
+Gather = Callable[[Progress], Sources]
+"""Says which tables to read. It may have to look into one, so it can be slow."""
 Finish = Callable[[Study, Directions, Progress], Document]
 """What is done with a study once all its tables are read."""
 
@@ -53,44 +60,82 @@ class Request:
         return self.source if isinstance(self.source, Path) and is_analysis(self.source) else None
 
     def open(self, progress: Progress = silent) -> Document:
-        sources, finish = self.plan(read_saved(self.saved_at) if self.saved_at else None)
-        return finish(read_study(sources, progress), {}, progress)
+        """A threshold that does not suit its scores is refused here; the window only warns."""
+        gather, finish = self.plan(read_saved(self.saved_at) if self.saved_at else None)
+        document = finish(read_study(gather(progress), progress), {}, progress)
+        if document.mismatches:
+            # A rule would be fitted on the main table, and meet the same test rows again.
+            answers = ("threshold",) if self.test else ("threshold", "choose")
+            raise question(" ".join(document.mismatches), *answers)
+        return document
 
-    def plan(self, saved: Saved | None) -> tuple[Sources, Finish]:
+    def plan(self, saved: Saved | None) -> tuple[Gather, Finish]:
         """What to read, and what to do then. Whatever this request says overrides what was
         saved."""
 
         def finish(study: Study, directions: Directions, progress: Progress) -> Document:
-            settings = Settings.initial(study.dataset)
+            settings, mismatches = Settings.initial(study.dataset), list[str]()
             if saved:
-                study, settings = restored_settings(saved, study, self.other_data is not None)
+                is_other = self.other_data is not None
+                changed = [] if is_other else changed_files(saved, study)
+                study, settings = restored_settings(saved, study, is_other, changed)
+                if self.overrides.threshold is None and self.overrides.rule is None:
+                    is_new = is_other or bool(changed)
+                    mismatches += against_saved(saved, study.dataset, is_new, progress)
+            if self.test and self.overrides.threshold is None:
+                mismatches += _against_test_rows(study, settings)
             settings = self.overrides.applied(settings, study.dataset)
             settings = _facing(settings, study.dataset, directions)
-            return Document(study, Analysis.of(study.dataset, settings, None, progress))
+            analysis = Analysis.of(study.dataset, settings, None, progress)
+            return Document(study, analysis, tuple(mismatches))
 
-        test = Unread(self.test) if self.test else None
-        added = tuple(map(Unread, self.added))
-        if saved is None:
-            main = Unread(self.source or EXAMPLES[0].path, self.choices)
-            return Sources(main, test, added), finish
-        return self._in_place_of(saved, test, added), finish
+        def gather(progress: Progress) -> Sources:
+            test = Unread(self.test) if self.test else None
+            added = tuple(map(Unread, self.added))
+            if saved is None:
+                return Sources(Unread(self.source or EXAMPLES[0].path, self.choices), test, added)
+            return self._in_place_of(saved, test, added, progress)
 
-    def _in_place_of(self, saved: Saved, test: Unread | None, added: tuple[Unread, ...]) -> Sources:
-        choices = saved.main.choices.overridden(self.choices)
-        main = Unread(self.other_data or saved.main.path, choices, self.other_data is not None)
+        return gather, finish
+
+    def _in_place_of(
+        self, saved: Saved, test: Unread | None, added: tuple[Unread, ...], progress: Progress
+    ) -> Sources:
+        choices, path = saved.main.choices.overridden(self.choices), saved.main.path
+        main = Unread(self.other_data or path, choices, self.other_data is not None)
         own_added = tuple(Unread(one.path, one.choices) for one in saved.added)
         if self.other_data is None:
+            _check_is_there(path, saved, "data")
             own_test = Unread(saved.test.path, saved.test.choices) if saved.test else None
             test, added = test or own_test, (*own_added, *added)
         elif len(added) < len(own_added):
             text = _("The analysis has models from other files too, which new data needs anew.")
             raise question(text, "add")
-        for path, answer in ((main.table, "data"), (choices.labels_file, "labels_file")):
-            if isinstance(path, Path) and not path.exists() and path in saved.files:
-                raise question(
-                    _("The analysis needs {path}, which is not there.", path=path), answer
-                )
+        elif choices.negatives_file and not self.choices.negatives_file:
+            text = _("The analysis has its negatives in a second file, which new data needs anew.")
+            raise question(text, "negatives_file")
+        if saved.main.choices.labels_file and (self.other_data or _is_rewritten(saved)):
+            main = with_labels_settled(main, self.choices, progress)
+        _check_is_there((main.choices or choices).labels_file, saved, "labels_file")
         return Sources(main, test, added)
+
+
+def _check_is_there(path: Path | None, saved: Saved, answer: str) -> None:
+    if path and path in saved.missing_files:
+        raise question(_("The analysis needs {path}, which is not there.", path=path), answer)
+
+
+def _is_rewritten(saved: Saved) -> bool:
+    try:
+        return sha256_of(saved.main.path) != saved.main.sha256
+    except OSError:  # reading it will say why
+        return False
+
+
+def _against_test_rows(study: Study, settings: Settings) -> list[str]:
+    if study.test is None:
+        return []
+    return list(against_dataset(study.main.dataset, study.test.dataset, settings.chosen_positive))
 
 
 def _facing(settings: Settings, dataset: Dataset, directions: Directions) -> Settings:
@@ -101,12 +146,20 @@ def _facing(settings: Settings, dataset: Dataset, directions: Directions) -> Set
 
 
 def carry_over(
-    old: Document, study: Study, directions: Directions, progress: Progress = silent
+    old: Document,
+    study: Study,
+    directions: Directions,
+    progress: Progress = silent,
+    keeps_class: bool = False,
 ) -> Document:
-    """Analyse a new reading of the same study, keeping the decisions that still apply to it."""
+    """Analyse a new reading of the same study, keeping the decisions that still apply to it.
+
+    With `keeps_class`, the positive class is the old analysis's and not the new reading's.
+    """
     dataset, before, was = study.dataset, old.analysis.settings, old.study.dataset
     fresh = Settings.initial(dataset)
-    if study.main is old.study.main:  # the class may have been changed since it was read
+    # The class may have been changed since the table was read.
+    if study.main is old.study.main or (keeps_class and dataset.classes == was.classes):
         fresh = replace(fresh, task=before.task, positive=before.positive)
     is_same_target = (fresh.positive, dataset.label) == (before.positive, was.label)
     known = {
@@ -129,7 +182,10 @@ def carry_over(
         analysis = Analysis.of(dataset, settings.with_subset(subset), None, progress)
     except Problem:  # the filters leave no rows any more, or their column is gone
         analysis = Analysis.of(dataset, settings, None, progress)
-    return Document(replace(study, copied_from=old.study.copied_from), analysis)
+    mismatches = list(against_dataset(was, dataset, settings.chosen_positive))
+    if study.test is not old.study.test:
+        mismatches = mismatches or _against_test_rows(study, settings)
+    return Document(replace(study, copied_from=old.study.copied_from), analysis, tuple(mismatches))
 
 
 def _refitted(policy: Policy, old: Study, new: Study) -> Policy:

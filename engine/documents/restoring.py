@@ -1,6 +1,8 @@
 """Putting saved decisions back on their data, or on new data. Nothing is tuned again."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from ..analysis.settings import Policy, Settings
 from ..base import display
@@ -13,19 +15,27 @@ from .saved import Saved, SavedModel
 from .study import Study
 
 
-def restored_settings(saved: Saved, study: Study, is_other_data: bool) -> tuple[Study, Settings]:
+def changed_files(saved: Saved, study: Study) -> list[Path]:
+    files = saved.files.items()
+    return [path for path, digest in files if path in study.inputs and sha256_of(path) != digest]
+
+
+def restored_settings(
+    saved: Saved, study: Study, is_other_data: bool, changed: Sequence[Path]
+) -> tuple[Study, Settings]:
     """The study comes back with a note for each file that has changed."""
-    changed = [
+    notes = [
         _(
             "{name} has changed since this analysis was saved. The thresholds are as saved.",
             name=path.name,
         )
-        for path, digest in saved.files.items()
-        if not is_other_data and path in study.inputs and sha256_of(path) != digest
+        for path in changed
     ]
     dataset = _with_saved_names(study.dataset, saved, is_other_data)
-    dataset = replace(dataset, notes=(*changed, *dataset.notes))
+    dataset = replace(dataset, notes=(*notes, *dataset.notes))
     policies = _policies(saved.models, dataset)
+    if not (is_other_data or changed) and study.main.choices == saved.main.choices:
+        _check_splits(saved, dataset)
     if dataset.positive not in (saved.main.choices.positive, None):
         policies = [policy.without_rule() for policy in policies]
     elif is_other_data or changed:
@@ -57,17 +67,23 @@ def _with_saved_names(dataset: Dataset, saved: Saved, is_other_data: bool) -> Da
     return replace(dataset, models=tuple(models))
 
 
+def saved_for_each(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedModel | None]:
+    """What was saved for each of the dataset's models; in order, if none has its old name."""
+    found = _namesakes(saved, dataset)
+    return list(saved) if not any(found) and len(found) == len(saved) else found
+
+
+def _namesakes(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedModel | None]:
+    by_id, by_name = {one.id: one for one in saved}, {one.name: one for one in saved}
+    pairs = zip(dataset.models, dataset.model_names(dataset.positive), strict=True)
+    return [by_id.get(model.id) or by_name.get(name) for model, name in pairs]
+
+
 def _policies(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[Policy]:
     """Each threshold with its own model. A rule says nothing of another column."""
-    by_id = {model.id: model.policy for model in saved}
-    by_name = {model.name: model.policy for model in saved}
-    names = dataset.model_names(dataset.positive)
-    found = [
-        by_id.get(model.id) or by_name.get(name)
-        for model, name in zip(dataset.models, names, strict=True)
-    ]
-    if not any(found) and len(found) == len(saved):
-        return [model.policy.without_rule() for model in saved]
+    found = [one.policy if one else None for one in saved_for_each(saved, dataset)]
+    if not any(_namesakes(saved, dataset)):
+        found = [policy and policy.without_rule() for policy in found]
     is_each_kept = sum(policy is not None for policy in found) == len(saved)
     needing = (
         policy for policy, model in zip(found, dataset.models, strict=True) if not model.is_hard
@@ -76,8 +92,8 @@ def _policies(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[Policy]:
         return [policy or Policy() for policy in found]
     text = _(
         "The analysis has thresholds for {saved}, not {found}.",
-        saved=display.listing(by_name),
-        found=display.listing(names),
+        saved=display.listing(one.name for one in saved),
+        found=display.listing(dataset.model_names(dataset.positive)),
     )
     raise Problem(text)
 
@@ -90,6 +106,18 @@ def _on_same_rows(policy: Policy, saved: Saved, study: Study) -> Policy:
     if study.test and not saved.test and not study.main.dataset.split:
         return replace(policy, fitted_on=fitted_on.for_tuning(study.dataset))
     return policy if _has_split(study.dataset, fitted_on) else policy.for_other_rows()
+
+
+def _check_splits(saved: Saved, dataset: Dataset) -> None:
+    """On the very data that was saved, a split that is not there can only be a slip."""
+    for subset in filter(None, (saved.subset, *(model.fitted_on for model in saved.models))):
+        if not _has_split(dataset, subset):
+            text = _(
+                "The analysis refers to a split “{split}”, which {name} does not have.",
+                split=subset.split,
+                name=dataset.name,
+            )
+            raise Problem(text)
 
 
 def _has_split(dataset: Dataset, subset: Subset) -> bool:

@@ -4,6 +4,7 @@ import json
 import math
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
@@ -11,15 +12,17 @@ from typing import Literal
 from ..analysis.settings import Policy
 from ..base.errors import Problem
 from ..base.translation import _
-from ..dataset.subset import ALL_ROWS, Subset
+from ..dataset.subset import ALL_ROWS, Filter, Subset
 from ..decisions.rules import Rule
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..reading.choices import Choices
 from .migration import from_format_1
+from .score_ranges import ScoreRange
 
 FORMAT = 2
 SUFFIX = ".limen"
 _MOST_BYTES = 8 << 20
+_DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
 
 Infinity = Literal["inf", "-inf"]
 """JSON has none, so it is written as text."""
@@ -47,14 +50,16 @@ class SavedModel:
     lower_is_positive: bool = False
     rule: Rule | None = None
     fitted_on: Subset | None = None
+    scores: ScoreRange | None = None
+    """Where they lay when this was saved, to tell when new ones are on another scale."""
 
     @staticmethod
-    def of(name: str, id: str, policy: Policy) -> "SavedModel":
+    def of(name: str, id: str, policy: Policy, scores: ScoreRange | None) -> "SavedModel":
         assert policy.threshold is not None
         infinities: dict[float, Infinity] = {math.inf: "inf", -math.inf: "-inf"}
         written = infinities.get(policy.threshold, float(policy.threshold))
         return SavedModel(
-            name, written, id, policy.lower_is_positive, policy.rule, policy.fitted_on
+            name, written, id, policy.lower_is_positive, policy.rule, policy.fitted_on, scores
         )
 
     @property
@@ -80,6 +85,11 @@ class Saved:
         """Each with its SHA-256 when this was saved."""
         tables = filter(None, (self.main, self.test, *self.added))
         return {path: digest for table in tables for path, digest in table.hashes.items()}
+
+    @property
+    def missing_files(self) -> list[Path]:
+        # `Path.exists` raises on a name that is too long, or in a folder that is closed to us.
+        return [path for path in self.files if not os.path.exists(path)]  # noqa: PTH110
 
     def relocated(self, missing: Path, found: Path) -> "Saved":
         return self._with_paths(lambda path: found if path == missing else path)
@@ -125,16 +135,20 @@ def read_saved(path: Path) -> Saved:
         if path.stat().st_size > _MOST_BYTES:
             raise ValueError(_("it is far too large"))
         document = json.loads(path.read_bytes())
+        json.dumps(document, ensure_ascii=False).encode()  # half a surrogate pair is no text
         _check_format(document["format"], path)
         if document["format"] == 1:
             document = from_format_1(document)
-        saved = msgspec.convert(document, Saved, dec_hook=lambda kind, value: kind(value))
+        try:
+            saved = msgspec.convert(document, Saved, dec_hook=lambda kind, value: kind(value))
+        except Problem as problem:  # from a rule, a scale or the conditions
+            raise ValueError(str(problem).removesuffix(".")) from problem
         _check_values(saved)
     except OSError as error:
         raise Problem(
             _("{path} cannot be read: {cause}.", path=path, cause=error.strerror)
         ) from error
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except _DAMAGE as error:
         text = _(
             "{name} is not a Limen analysis, or is damaged ({cause}).", name=path.name, cause=error
         )
@@ -143,7 +157,9 @@ def read_saved(path: Path) -> Saved:
     return saved._with_paths(lambda relative: Path(os.path.normpath(folder / relative)))
 
 
-def _check_format(number: int, path: Path) -> None:
+def _check_format(number: object, path: Path) -> None:
+    if type(number) is not int or number < 1:
+        raise ValueError(_("its format is not a whole number from 1"))
     if number > FORMAT:
         text = _(
             "{name} was saved by a newer Limen, in format {number}. This one reads up to format "
@@ -162,3 +178,25 @@ def _check_values(saved: Saved) -> None:
         raise ValueError(_("a threshold is not a number"))
     if any("\0" in str(path) for path in saved.files):
         raise ValueError(_("a path holds a NUL"))
+    ids = [model.id for model in saved.models if model.id is not None]
+    if len(set(ids)) < len(ids):
+        raise ValueError(_("two models have one id"))
+    subsets = filter(None, (saved.subset, *(model.fitted_on for model in saved.models)))
+    for one in (one for subset in subsets for one in subset.filters):
+        if not _is_sound(one):
+            raise ValueError(_("the filter on “{column}” has wrong values", column=one.column))
+
+
+def _is_sound(one: Filter) -> bool:
+    if one.operator == "no number":
+        return not one.values
+    if one.operator in ("=", "!="):
+        return bool(one.values)
+    if len(one.values) != 1:
+        return False
+    try:
+        return not math.isnan(float(one.values[0]))
+    except ValueError:  # a date is kept as it was typed
+        with suppress(Problem):
+            return Filter.of(one.column, one.operator, one.values[0]).values == one.values
+        return False

@@ -10,6 +10,7 @@ from ..reading.interpret import Reading
 from ..reports.exports import write_table
 from .opening import Document
 from .saved import FORMAT, Saved, SavedModel, SavedTable
+from .score_ranges import range_of
 from .study import Study
 
 
@@ -29,7 +30,12 @@ def save(document: Document, path: Path) -> Study:
         FORMAT,
         replace(main, choices=replace(main.choices, positive=settings.chosen_positive)),
         tuple(
-            SavedModel.of(one.name, one.sample.model.id, one.settings.policy)
+            SavedModel.of(
+                one.name,
+                one.sample.model.id,
+                one.settings.policy,
+                range_of(one.sample.model, analysis.dataset, settings.chosen_positive),
+            )
             for one in analysis.each_model()
         ),
         _saved_table(study.test) if study.test else None,

@@ -1,6 +1,6 @@
 """A dataset with the tables that it was made from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -52,6 +52,8 @@ class Study:
                 dataset = _with_models(dataset, other, rows, number, name_of(reading.table))
         if main.choices.shared_rows:
             dataset = combine.on_shared_rows(dataset)
+        if sources := [note for one in (main, test) if one for note in _label_source(one)]:
+            dataset = replace(dataset, notes=tuple(dict.fromkeys((*sources, *dataset.notes))))
         return Study(main, test, tuple(added), dataset)
 
     @property
@@ -82,6 +84,12 @@ class Study:
 def added_id(number: int, own_id: str) -> str:
     """What a model of an added table goes by, so that two tables can each have a `score`."""
     return f"{number + 2}:{own_id}"
+
+
+def _label_source(reading: Reading) -> Iterator[str]:
+    table = reading.table
+    if table.labels_from and reading.schema.label in table.joined:
+        yield _("The true labels are from {name}.", name=table.labels_from.name)
 
 
 def _with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:

@@ -57,7 +57,7 @@ def test_requirements_decide_the_exit_status(limen):
     assert limen("report", *TWENTY, "--require", "recall>=0.75").status == 0
     failed = limen("report", *TWENTY, "--require", "recall>=0.75", "--require", "fpr<10%")
     assert (failed.status, failed.err) == (1, "a does not meet fpr<10%: fpr is 0.25.\n")
-    assert limen("report", DATA / "one-class.csv", "--require", "recall>=0").status == 1
+    assert limen("report", DATA / "one-class.csv", "--require", "recall>0").status == 1
 
 
 def test_the_five_detector_has_the_published_figures(report):

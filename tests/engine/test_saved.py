@@ -157,3 +157,53 @@ def test_two_scores_stay_one_model_on_a_batch_with_one_class(saved_as, report, t
     batch = saved_as(header + "0,-2.3,-.1\n0,-.2,-1.7\n", "batch.csv")
     [model] = report(tmp_path / "k.limen", "--data", batch)["models"]
     assert (model["fp"], model["tn"]) == (1, 1)
+
+
+@pytest.mark.parametrize("name", ["format-1.limen", "format-2/study.limen"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"lower_is_positive": "false"},
+        {"lower_is_positive": 0},
+        {"threshold": "0.5"},
+        {"threshold": True},
+        {"threshold": 10**400},
+        {"name": "\ud800"},
+        {"rule": {"key": "recall", "bound": 5}},
+    ],
+)
+def test_a_model_edited_by_hand_is_checked(name, change, study, refusal):
+    document = json.loads((study / name).read_text())
+    document["models"][0] |= change
+    (study / name).write_text(json.dumps(document))
+    assert "damaged" in refusal(name)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        *(
+            (
+                {"subset": {"filters": [{"column": "age", "operator": sign, "values": values}]}},
+                "damaged",
+            )
+            for sign, values in [
+                (">=", []),
+                (">=", ["old"]),
+                ("<", ["1", "2"]),
+                ("<", ["nan"]),
+                (">=", [40]),
+                ("=", []),
+                ("~", ["4"]),
+            ]
+        ),
+        ({"subset": {"split": "tset"}}, "split “tset”"),
+        ({"format": True}, "damaged"),
+        ({"format": 0}, "damaged"),
+        ({"shown_model": 2}, "damaged"),
+    ],
+)
+def test_rows_edited_by_hand_are_checked(change, cause, study, refusal):
+    path = study / "format-2/study.limen"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    assert cause in refusal(path)

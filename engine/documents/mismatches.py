@@ -1,0 +1,59 @@
+"""The scale check, for each way in which a threshold comes to meet other scores."""
+
+from collections.abc import Iterator
+
+from ..base.errors import Problem
+from ..base.files import sha256_of
+from ..base.progress import Progress
+from ..dataset.dataset import Dataset
+from .restoring import saved_for_each
+from .saved import Saved, SavedModel
+from .score_ranges import ScoreRange, range_of, scale_mismatch
+from .sources import Sources, Unread, read_study
+
+
+def against_saved(
+    saved: Saved, dataset: Dataset, is_new_data: bool, progress: Progress
+) -> Iterator[str]:
+    """A sentence for each model whose scores do not suit its saved threshold."""
+    if dataset.positive is None:
+        return
+    recovered: dict[str, ScoreRange | None] = {}
+    if is_new_data and not any(one.scores for one in saved.models):
+        recovered = _from_first_data(saved, progress)
+    for model, own in zip(dataset.models, saved_for_each(saved.models, dataset), strict=True):
+        if own is None or not (is_new_data or _is_other_column(own, model.id)):
+            continue
+        earlier = own.scores or recovered.get(own.name)
+        if text := scale_mismatch(earlier, own.policy.threshold, model, dataset, dataset.positive):
+            yield text
+
+
+def against_dataset(earlier: Dataset, dataset: Dataset, positive: str | None) -> Iterator[str]:
+    """The same for thresholds that were chosen on a dataset which is at hand."""
+    if positive not in earlier.classes or positive not in dataset.classes:
+        return
+    known = {model.id: model for model in earlier.models}
+    for model in dataset.models:
+        if (old := known.get(model.id)) and old is not model:
+            scores = range_of(old, earlier, positive)
+            if text := scale_mismatch(scores, None, model, dataset, positive):
+                yield text
+
+
+def _is_other_column(saved: SavedModel, model_id: str) -> bool:
+    return saved.id is not None and saved.id != model_id
+
+
+def _from_first_data(saved: Saved, progress: Progress) -> dict[str, ScoreRange | None]:
+    """By name. A file that stores no ranges may still have its data beside it, unchanged."""
+    try:
+        if sha256_of(saved.main.path) != saved.main.sha256:
+            return {}
+        added = tuple(Unread(one.path, one.choices) for one in saved.added)
+        sources = Sources(Unread(saved.main.path, saved.main.choices), None, added)
+        dataset = read_study(sources, progress).dataset
+    except (OSError, Problem):
+        return {}
+    pairs = zip(saved_for_each(saved.models, dataset), dataset.models, strict=True)
+    return {own.name: range_of(model, dataset, dataset.positive) for own, model in pairs if own}

@@ -1,0 +1,69 @@
+"""Where the truth comes from when an analysis with a labels' file meets new predictions."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from ..base.progress import Progress
+from ..base.spelling import compact, find_name
+from ..base.translation import _
+from ..reading.choices import Choices
+from ..reading.conventions import LABEL_NAMES, OUTCOME_NAMES
+from ..reading.doubts import Answer, Doubt, Question
+from ..reading.interpret import Reading
+from ..reading.table import Table
+from .sources import Sources, Unread, Unsettled, read_study
+
+
+class WhichLabels(Question):
+    """The new table has a column of labels, and the analysis a file of them."""
+
+    def __init__(self, table: Table, column: str, labels_file: Path) -> None:
+        text = _(
+            "{name} has labels of its own in “{column}”, but the analysis took its labels from "
+            "{file}. Which are the true ones?",
+            name=table.name,
+            column=column,
+            file=labels_file.name,
+        )
+        answers = Answer("label", column), Answer("labels_file", str(labels_file))
+        super().__init__(Doubt(text, answers))
+        self.column, self.labels_file = column, labels_file
+
+
+def with_labels_settled(new: Unread, said: Choices, progress: Progress) -> Unread:
+    """`new` has the saved choices, overridden by those `said` now. May raise `WhichLabels`."""
+    choices = new.choices
+    if choices is None or choices.labels_file is None or (said.label and said.labels_file):
+        return new
+    alone = replace(choices, labels_file=None)
+    table = _reading(replace(new, choices=replace(alone, label=None)), progress).as_read
+    if said.label:
+        is_own = find_name(said.label, table.columns) is not None
+        return replace(new, table=table, choices=alone if is_own else choices)
+    new = replace(new, table=table)
+    if not said.labels_file:
+        if column := _own_labels(table, choices):
+            raise WhichLabels(table, column, choices.labels_file)
+    elif choices.label and (namesake := find_name(choices.label, table.columns)):
+        # The saved name would now mean the table's own column, not the file's.
+        joined = _reading(new, progress).table.joined
+        theirs = (name for name, own in joined.items() if compact(own) == compact(namesake))
+        return replace(new, choices=replace(choices, label=next(theirs, None)))
+    return new
+
+
+def _reading(source: Unread, progress: Progress) -> Reading:
+    try:
+        return read_study(Sources(source), progress).main
+    except Unsettled as unsettled:
+        return unsettled.reading
+
+
+def _own_labels(table: Table, choices: Choices) -> str | None:
+    outputs = {compact(name) for name in (*choices.scores, *choices.predictions)}
+    filled = [cells.name for cells in table.frame if cells.null_count() < len(cells)]
+    for names in ({compact(choices.label or "")}, LABEL_NAMES, OUTCOME_NAMES):
+        for name in filled:
+            if compact(name) in names and compact(name) not in outputs:
+                return name
+    return None
