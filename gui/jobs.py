@@ -76,6 +76,10 @@ class Jobs(QObject):
         return any(job.lane == lane for job in self._live())
 
     @property
+    def busy_lanes(self) -> list[str]:
+        return list(dict.fromkeys(job.lane for job in self._live()))
+
+    @property
     def is_idle(self) -> bool:
         return not self._running
 

@@ -9,7 +9,7 @@ from engine.base.translation import _
 from engine.documents.opening import Request
 
 from .commands import COMMANDS, MENUS, OPEN, Command, Context
-from .documents import recent_files
+from .keeping import recent_files
 from .widgets.basics import without_mnemonic
 
 

@@ -24,8 +24,10 @@ from .results import Results
 
 T = TypeVar("T")
 _LANE = "analyse"
-WRITING = "write "
+_WRITING = "write "
 """Begins the lane of each file that is being written."""
+REVISING = "revise"
+"""The lane in which the open study is read anew."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,12 @@ class Store(QObject):
         self._history_index = 0
         self._gesture: object = None
         self._pending: tuple[Settings, int | None] | None = None
+        self._awaited: list[tuple[Callable[[], bool], Callable[[], object]]] = []
+        # Queued, so that a job that has ended has delivered its result by then.
+        self._review = QTimer(self, singleShot=True, interval=0)
+        self._review.timeout.connect(self._do_what_is_due)
+        self.jobs.changed.connect(self._review.start)
+        self.failed_writes = 0
 
     @property
     def analysis(self) -> Analysis:
@@ -92,12 +100,38 @@ class Store(QObject):
 
     @property
     def is_settled(self) -> bool:
-        return self.jobs.is_idle and not self._timer.isActive()
+        return self.jobs.is_idle and not (self._timer.isActive() or self._review.isActive())
+
+    @property
+    def wanted(self) -> Settings:
+        """The settings as last asked for, which may still be being worked out."""
+        return self._pending[0] if self._pending and self.is_editing else self.settings
+
+    @property
+    def is_revising(self) -> bool:
+        return self.jobs.is_busy(REVISING)
+
+    @property
+    def being_written(self) -> list[Path]:
+        lanes = (lane for lane in self.jobs.busy_lanes if lane.startswith(_WRITING))
+        return [Path(lane.removeprefix(_WRITING)) for lane in lanes]
 
     @property
     def is_editing(self) -> bool:
         """Whether an edit is still being worked out in the background."""
         return self.jobs.is_busy(_LANE)
+
+    def once(self, is_ready: Callable[[], bool], act: Callable[[], object]) -> None:
+        """Act now if ready, or else as soon as the end of some job makes it so."""
+        if is_ready():
+            act()
+        else:
+            self._awaited.append((is_ready, act))
+
+    def _do_what_is_due(self) -> None:
+        awaited, self._awaited = self._awaited, []
+        for is_ready, act in awaited:
+            self.once(is_ready, act)
 
     def update(self, **changes: Any) -> None:
         self.state = replace(self.state, **changes)
@@ -128,18 +162,23 @@ class Store(QObject):
         self.results.clear()
         self._history, self._history_index, self._gesture = [analysis.settings], 0, None
         notes = analysis.dataset.notes
-        notices = (Notice("note", " ".join(notes)),) if notes else ()
+        notices: tuple[Notice, ...] = (Notice("note", " ".join(notes)),) if notes else ()
+        if document.mismatches:
+            notices = (Notice("scale", " ".join(document.mismatches)), *notices)
         fresh = {"selection": None, "notices": notices, "hint": "", "status": ""}
         self.update(study=document.study, analysis=analysis, **fresh | changes)
 
     def write(self, path: Path, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
-        self.jobs.start(f"{WRITING}{path}", work, done, self.complain)
+        def failed(problem: Problem) -> None:
+            self.failed_writes += 1
+            self.complain(problem)
+
+        self.jobs.start(f"{_WRITING}{path}", work, done, failed)
 
     def edit(self, change: Callable[[Settings], Settings], gesture: object = None) -> None:
         """Edits that share a `gesture`, such as those of one drag, are undone together."""
-        wanted = self._pending[0] if self._pending and self.is_editing else None
         self.update(status="")
-        self._reach(change(wanted or self.analysis.settings), None, gesture)
+        self._reach(change(self.wanted), None, gesture)
 
     def set_threshold(
         self, threshold: float, model: int | None = None, gesture: object = None

@@ -98,10 +98,10 @@ class Window(QMainWindow):
         if state.analysis is None:
             self.setWindowTitle("Limen")
             return
-        saved_at = self.documents.saved_at
+        saved_at = self.documents.keeper.saved_at
         name = saved_at.name if saved_at else state.analysis.dataset.name
         name = name.replace("[*]", "[*][*]")  # Qt's placeholder for a mark of changes
-        if self.documents.is_unsaved:
+        if self.documents.keeper.is_unsaved:
             self.setWindowTitle(_("{name} (not saved) – Limen", name=name))
         else:
             self.setWindowTitle(f"{name} – Limen")
@@ -154,13 +154,33 @@ class Window(QMainWindow):
             self.documents.open(Request(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.documents.is_unsaved and not (self._may_discard or self._is_awaited):
+        if not self._may_discard and self._has_work_to_lose:
             event.ignore()
-            self.documents.unless_unsaved(self.discard_and_close)
+            self._ask_before_closing()
             return
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()
         self.store.jobs.close()
+
+    @property
+    def _has_work_to_lose(self) -> bool:
+        if self.store.being_written:
+            return True
+        return self.store.is_editing if self._is_awaited else self.documents.keeper.is_unsaved
+
+    def _ask_before_closing(self) -> None:
+        keeper, store = self.documents.keeper, self.store
+
+        def close_once_kept() -> None:
+            if self._is_awaited:
+                store.once(lambda: not store.is_editing, self.discard_and_close)
+            else:
+                keeper.unless_unsaved(self.discard_and_close)
+
+        if store.being_written:
+            keeper.ask_to_wait(self.close, close_once_kept)
+        else:
+            close_once_kept()
 
     @property
     def _is_awaited(self) -> bool:

@@ -1,0 +1,209 @@
+"""No work is dropped without a question. A job is held at an event to make each race."""
+
+import json
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from engine.analysis.analysis import Analysis
+from engine.base.errors import Problem
+from engine.decisions.rules import Rule
+from engine.documents.opening import Request
+from gui import documents, exporting, keeping
+
+FOUR = "label,score,other\n1,.91,.2\n0,.62,.3\n1,.55,.9\n0,.08,.1\n"
+
+
+@pytest.fixture
+def hold(app, monkeypatch):
+    """Makes the next call of a function wait until the event that is returned is set."""
+    events = []
+
+    def at(owner, name, error=None):
+        real, event = getattr(owner, name), threading.Event()
+        calls = iter([True])
+
+        def held(*arguments):
+            if next(calls, False):
+                assert event.wait(30)
+            if error:
+                raise error
+            return real(*arguments)
+
+        monkeypatch.setattr(owner, name, held)
+        events.append(event)
+        return event
+
+    yield at
+    for event in events:
+        event.set()
+
+
+@pytest.fixture
+def opened(app, saved_as):
+    app.open(saved_as(FOUR), scores=("score",))
+
+
+@pytest.fixture
+def analysis_file(app, opened, answer, tmp_path):
+    path = answer(tmp_path / "a.limen")
+    app.command("Save analysis")
+    return path
+
+
+def press(app, text):
+    """Without waiting for jobs, since one may be held."""
+    button = next(one for one in app.dialog.buttons() if one.text().replace("&", "") == text)
+    QTest.mouseClick(button, Qt.MouseButton.LeftButton)
+    app.until(lambda: True)
+
+
+def type_threshold(app, text):
+    field = app.window.toolbar.threshold
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+
+
+def choose_f1(app):
+    app.store.edit(lambda settings: settings.with_rule(Rule("f1")))
+
+
+@pytest.mark.parametrize("is_still_read", [False, True])
+def test_changed_columns_are_asked_about_and_saved(is_still_read, app, analysis_file, hold):
+    app.command("Columns")
+    scores = app.dialog.form.scores
+    scores.item(scores.count() - 1).setCheckState(Qt.CheckState.Checked)
+    app.settle()
+    reading = hold(documents, "read_study")
+    QTest.mouseClick(app.dialog.go, Qt.MouseButton.LeftButton)
+    if not is_still_read:
+        reading.set()
+        app.settle()
+    app.window.close()
+    press(app, "Save…")
+    reading.set()
+    app.until(app.window.isHidden, 10)
+    assert len(json.loads(analysis_file.read_text())["models"]) == 2
+
+
+def test_costs_that_were_never_saved_are_asked_about(app, opened):
+    app.command("Decide")
+    app.type(app.pane("Conditions of use").cost_fn, "5")
+    app.open()
+    assert "never saved" in app.dialog.text()
+    press(app, "Cancel")
+    assert app.analysis.conditions.cost_fn == 5
+
+
+@pytest.mark.parametrize("is_still_fitted", [False, True])
+def test_a_rule_that_was_never_saved_is_asked_about(is_still_fitted, app, opened, hold):
+    fitting = hold(Analysis, "of")
+    choose_f1(app)
+    if not is_still_fitted:
+        fitting.set()
+        app.settle()
+    app.window.close()
+    assert app.window.isVisible() and "never saved" in app.dialog.text()
+
+
+def test_looking_around_asks_nothing(app, opened):
+    app.type(app.window.toolbar.threshold, "0.6")
+    assert app.window.close()
+
+
+@pytest.mark.parametrize("error", [None, Problem("The disk is full.")])
+def test_quitting_waits_for_an_export(error, app, opened, hold, answer, tmp_path):
+    path, writing = answer(tmp_path / "rows.csv"), hold(exporting, "write_table", error)
+    exporting.export_rows(app.window, app.store)
+    app.window.close()
+    assert app.dialog.text().startswith("rows.csv is still being written")
+    press(app, "Wait, then quit")
+    assert app.window.isVisible()
+    writing.set()
+    app.settle()
+    if error:
+        assert app.window.isVisible() and "disk is full" in app.notices
+    else:
+        assert app.window.isHidden() and path.exists()
+
+
+def test_quitting_waits_for_a_save_and_asks_about_later_edits(app, analysis_file, hold):
+    type_threshold(app, "0.6")
+    writing = hold(keeping, "save")
+    QTest.keyClick(app.window, Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
+    app.until(lambda: app.store.being_written, 10)
+    type_threshold(app, "0.7")
+    app.window.close()
+    press(app, "Wait, then quit")
+    writing.set()
+    app.settle()
+    assert json.loads(analysis_file.read_text())["models"][0]["threshold"] == 0.6
+    assert app.dialog.text() == "Save the changes to a.limen first?"
+
+
+def test_an_edit_made_while_another_file_loads_is_asked_about(app, analysis_file, hold, saved_as):
+    reading = hold(documents, "read_study")
+    app.documents.open(Request(saved_as("label,score\n1,.9\n0,.1\n", "next.csv")))
+    type_threshold(app, "0.6")
+    reading.set()
+    app.settle()
+    press(app, "Save…")
+    app.settle()
+    assert json.loads(analysis_file.read_text())["models"][0]["threshold"] == 0.6
+    assert app.analysis.dataset.name == "next.csv"
+
+
+@pytest.mark.parametrize("action", ["reload", "add_from_file"])
+@pytest.mark.parametrize("edit", ["threshold", "class", "slow rule"])
+def test_an_edit_made_while_the_study_is_read_is_kept(
+    action, edit, app, opened, hold, answer, saved_as
+):
+    answer(saved_as("label,svm\n1,.1\n0,.2\n1,.3\n0,.4\n", "more.csv"))
+    before, reading = app.store.study, hold(documents, "read_study")
+    getattr(app.documents, action)()
+    if edit == "threshold":
+        type_threshold(app, "0.6")
+    elif edit == "class":
+        app.store.edit(lambda settings: settings.with_positive("0"))
+    else:
+        fitting = hold(Analysis, "of")
+        choose_f1(app)
+        reading.set()
+        app.until(lambda: not app.store.is_revising, 10)
+        fitting.set()
+    reading.set()
+    app.settle()
+    settings = app.store.settings
+    kept = {
+        "threshold": settings.policy.threshold == 0.6,
+        "class": settings.positive == "0",
+        "slow rule": settings.policy.rule == Rule("f1"),
+    }
+    assert kept[edit] and app.store.study is not before
+
+
+def test_scores_on_another_scale_get_a_notice(app, analysis_file, saved_as):
+    saved_as(FOUR.replace(",.", ","))
+    app.command("Reload")
+    assert "another scale" in app.notices
+    app.open(analysis_file)
+    press(app, "Discard")
+    app.settle()
+    assert "another scale" in app.notices and "has changed" in app.notices
+
+
+@pytest.mark.parametrize(("button", "area"), [("Use “label”", 0), ("Use labels.csv", 1)])
+def test_the_window_asks_which_labels_are_true(button, area, app, saved_as, answer, tmp_path):
+    labels = saved_as("id,label\n1,1\n2,0\n", "labels.csv")
+    app.open(saved_as("id,score\n1,.9\n2,.1\n"), labels_file=labels)
+    path = answer(tmp_path / "a.limen")
+    app.command("Save analysis")
+    saved_as("id,label,score\n1,0,.9\n2,1,.1\n")
+    app.open(path)
+    press(app, button)
+    app.settle()
+    assert app.analysis.ranking.roc_auc == area
