@@ -102,7 +102,7 @@ def _labels_without_rows(reading: Reading) -> pl.DataFrame:
     table, source = reading.table, reading.table.labels_from
     if not (source and source.path and table.joined_by and table.omitted):
         return pl.DataFrame()
-    labels = read_table(source.path, source.sheet)
+    labels = read_table(source.path, source.sheet, dialect=source.dialect)
     ids, joined_ids = (
         as_texts(cells).str.replace(r"^(\d+)\.0$", "$1")
         for cells in (

@@ -107,7 +107,9 @@ class Saved:
         document = msgspec.to_builtins(self._with_paths(relative), enc_hook=Path.as_posix)
         for table in filter(None, (document["main"], document["test"], *document["added"])):
             table["choices"] = {key: value for key, value in table["choices"].items() if value}
-        return (json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode()
+        return (json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode(
+            errors="backslashreplace"
+        )
 
     def _with_paths(self, change: Callable[[Path], Path]) -> "Saved":
         def moved(table: SavedTable) -> SavedTable:

@@ -137,3 +137,20 @@ def test_a_column_of_another_librarys_own_type_can_be_sliced(report, tmp_path):
     pl.DataFrame(columns).write_parquet(tmp_path / "a.parquet")
     [model] = report(tmp_path / "a.parquet", "--by", "month")["models"]
     assert [part["rows"] for part in model["slices"]] == [2, 1]
+
+
+@pytest.mark.parametrize("rows", [6, 200])
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", "niño adulto"),
+        ("cp1252", "año Paysandú Peña Ñandú"),
+        ("cp1252", "malade guéri élève"),
+        ("cp1250", "chory Łódź Kraków Gdańsk"),
+        ("cp1250", "nemocný Plzeň Přerov"),
+    ],
+)
+def test_a_few_words_are_enough_to_tell_the_code_page(encoding, words, rows, saved_as):
+    cells = (words.split() * rows)[:rows]
+    text = "label,score,site\n" + "".join(f"{at % 2},.{at},{one}\n" for at, one in enumerate(cells))
+    assert load(saved_as(text.encode(encoding))).columns.cells("site").to_list() == cells

@@ -8,6 +8,8 @@ from ...base.translation import _
 from ..doubts import question
 
 SEPARATORS = "\t;|, "  # a tie goes to the one less likely to be there by chance
+_HEAD_STARTS: dict[str | None, float] = {"Windows-1252": 1.5}
+"""A few words fit "niño" and "nińo" about alike, and Western text is by far the commoner."""
 # Each code page more is another way to misread a table's few words: with KOI8-R, "SÍ" is Russian.
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1250 cp1251".split()
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -51,7 +53,8 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
         return data
     import chardet
 
-    found = chardet.detect(data, max_bytes=len(data), include_encodings=_ENCODINGS)
+    guesses = chardet.detect_all(data, True, max_bytes=len(data), include_encodings=_ENCODINGS)
+    found = max(guesses, key=lambda one: one["confidence"] * _HEAD_STARTS.get(one["encoding"], 1))
     try:
         return data.decode(found["encoding"] or "utf-8").encode()
     except UnicodeError:
