@@ -18,6 +18,7 @@ WRAPPER = r"^(?:tensor|array|np\.\w+|tf\.Tensor|DenseVector)\(((?s:.)*?)(?:,\s*[
 """What PyTorch, numpy, TensorFlow and Spark print around a value."""
 _GROUPED = r"^[-+]?[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+(?:[{mark}][0-9]*)?(?:e-2)?$"
 _DECIMAL = r"^[-+]?[0-9{group}]*[{mark}][0-9]+(?:[eE].*|\s*%)?$|^[0-9-]+([{group}][0-9]{{3}}){{2}}"
+_LIMIT = r"^\s*(?:[<>]=?|[≤≥⩽⩾])\s*([-+−]?[.,]?[0-9])"
 _SPACES = " \u00a0\u202f'"
 _EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}(?:e-2)?$"
 """1,234 or 1.234: about one, or about a thousand."""
@@ -53,6 +54,18 @@ def read_numbers(cells: pl.Series, mark: Mark | None = None) -> tuple[Floats, Ma
     junk = np.zeros(len(cells), bool)
     junk[failed.filter(~is_missing).to_numpy()] = True
     return numbers.to_numpy(), junk if junk.any() else None
+
+
+def without_limits(cells: pl.Series) -> tuple[pl.Series, Floats] | None:
+    """A laboratory's `<0.01` as `0.01`, with -1 for under, 1 for over and 0 for any other cell.
+
+    `None` if there is no such cell.
+    """
+    if cells.dtype != pl.String or not (is_limit := cells.str.contains(_LIMIT)).any():
+        return None
+    is_under = cells.str.contains(r"^\s*[<≤⩽]").fill_null(False).to_numpy()
+    sides = np.where(is_under, -1.0, 1.0) * is_limit.fill_null(False).to_numpy()
+    return cells.str.replace(_LIMIT, "$1"), sides
 
 
 def _widened(singles: NDArray[np.float32]) -> Floats:

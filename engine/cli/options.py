@@ -68,7 +68,7 @@ class Option:
             return f"{self.flag} {shlex.quote(str(value))}"
         if self.repeats:
             return " ".join(map(self.written, value))
-        return self.written(",".join(value[:12]) + (",…" if len(value) > 12 else ""))
+        return self.written(",".join(value[:100]) + (",…" if len(value) > 100 else ""))
 
 
 def _share(text: str) -> float:
@@ -117,6 +117,12 @@ _GROUPS = {
         Option("--score-of", "score_of", "positive|predicted", N_("the class that a score is for")),
         Option("--class-order", "class_order", "A,B,C", N_("the label that each score is for"),
                lambda text: text.split(",")),
+        Option("--trust-names", "trust_names", "", N_("each score is for the class it names")),
+        Option("--minus-one", "minus_one", "negative|positive", N_("what a predicted -1 means")),
+        Option("--minus-100", "minus_100", "gap|class", N_("what a label of -100 is")),
+        Option("--limits", "limits", "rank|text", N_("what a score such as <0.01 is")),
+        Option("--abstentions", "abstentions", "wrong|skip",
+               N_("predictions of no class, beside a confidence")),
     ),
     N_("the threshold"): (
         Option("--threshold", "threshold", "T",

@@ -5,12 +5,21 @@ from typing import Any
 
 Json = dict[str, Any]
 
+_READ_AS_IN_FORMAT_1: Json = {
+    "scales": ["range"],
+    "trust_names": True,
+    "minus_one": "negative",
+    "minus_100": "class",
+    "limits": "text",
+    "abstentions": "skip",
+}
+
 
 def from_format_1(old: Json) -> Json:
     """Format 1 pooled all rows, judged models on the rows they shared, and counted by weights."""
     choices = {**old["columns"], "positive": old["positive"], "pool": True, "shared_rows": True}
     choices["count"] = choices.pop("weight", None)
-    choices["scales"] = ["range"]
+    choices |= _READ_AS_IN_FORMAT_1
     labels = old["labels"] or {}
     choices["labels_file"] = labels.get("path")
     return {

@@ -18,11 +18,12 @@ from ..metrics.thresholds import default_threshold, tidy
 from . import conventions
 from .choices import Choices
 from .classes import Classes
-from .layouts.confidence import from_confidence, is_separated
+from .layouts.confidence import from_confidence, is_separated, unused_note
 from .layouts.pairing import agree
 from .layouts.repeats import cluster_codes
 from .parsed import ParsedTable
 from .resolve import bad_rows
+from .resolve.models import nearest_names
 from .scales import scaled
 from .schema import ModelColumns, Schema
 
@@ -42,7 +43,12 @@ class _Builder:
     def dataset(self) -> Dataset:
         schema, table = self.schema, self.table
         models = [self._scaled(columns) for columns in schema.models]
-        models += self._compare_with_saved(schema.models[0], models[0])
+        self._note_limits()
+        self._note_other_predictions(models)
+        rivals = [
+            self._compare_with_saved(*pair) for pair in zip(schema.models, models, strict=True)
+        ]
+        models += rivals[0]
         unusable = np.zeros(table.frame.height, bool)
         truth: Ints = np.full(table.frame.height, NO_CLASS, np.int8)
         if schema.label:
@@ -64,7 +70,41 @@ class _Builder:
         return replace(dataset, notes=tuple(self.notes))
 
     def _places(self, column: str) -> Ints:
-        return self.parsed.classes(column).recoded(self.classes, self.schema.gaps)
+        meanings = next((m.meanings for m in self.schema.models if m.prediction == column), {})
+        return self.parsed.classes(column).renamed(meanings).recoded(self.classes, self.schema.gaps)
+
+    def _note_limits(self) -> None:
+        for column, count in self.parsed.beyond_limits.items():
+            self.notes.append(
+                ngettext(
+                    "{count} value in “{column}” is given as under or over a limit, and ranks just "
+                    "beyond it.",
+                    "{count} values in “{column}” are given as under or over a limit, and rank "
+                    "just beyond it.",
+                    count,
+                    column=column,
+                    count=display.count(count),
+                )
+            )
+
+    def _note_other_predictions(self, models: list[Model]) -> None:
+        """Each is compared with the model that it is named after, or else could have come from."""
+        scored = {model.name: model for model in models if not model.is_hard}
+        if not scored or self.schema.positive is None:
+            return
+        place = self.classes.index(self.schema.positive)
+        for column in self.schema.other_predictions:
+            saved = self._places(column)
+            found = []
+            for model in (scored[name] for name in nearest_names(column, list(scored))):
+                scores = model.scores_for(place)
+                known = (saved != NO_CLASS) & ~np.isnan(scores)
+                if known.any():
+                    scores, flagged = scores[known], saved[known] == place
+                    notes = list(_departure(model.name_for(place), column, scores, flagged))
+                    found.append((bool(notes), not is_separated(scores, flagged), notes))
+            if found:
+                self.notes += min(found)[-1]
 
     def _scaled(self, columns: ModelColumns) -> Model:
         said = self.choices.scale_for(columns.name)
@@ -84,13 +124,7 @@ class _Builder:
             return Model(name, name, predicted=predicted)
         confidences = self.parsed.numbers(columns.score)
         if len(self.classes.names) > 2:
-            self.notes.append(
-                _(
-                    "“{score}” is the confidence in the predicted class, which ranks no class, so "
-                    "it is not used.",
-                    score=columns.score,
-                )
-            )
+            self.notes.append(unused_note(columns.score))
             predicted = np.where(np.isnan(confidences), NO_CLASS, predicted)
             return Model(columns.prediction, columns.prediction, predicted=predicted)
         self.notes.append(
@@ -167,6 +201,8 @@ class _Builder:
         outputs = {name for model in schema.models for name in (*model.scores, model.prediction)}
         ids = filter(conventions.is_index_name, self.table.columns)
         bookkeeping = {schema.label, schema.weight, schema.cluster, *ids}
+        if (one_hot := self.parsed.one_hot) and one_hot.classes.name == schema.label:
+            bookkeeping.update(one_hot.columns)
         return Columns(
             self.table.frame,
             outputs=frozenset(filter(None, outputs)),

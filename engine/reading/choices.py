@@ -56,6 +56,16 @@ class Choices:
     """Whose probability a lone score is: the positive class's, or the predicted class's."""
     class_order: tuple[str, ...] = ()
     """The label that each score column, or each place in a list, stands for."""
+    trust_names: bool = False
+    """Score columns are for the classes that they seem to name, however odd the result."""
+    minus_one: Literal["negative", "positive"] | None = None
+    """The class that a predicted -1 stands for, where the labels have no -1."""
+    minus_100: Literal["gap", "class"] | None = None
+    """What a label of -100 is, where no score for each class tells."""
+    limits: Literal["rank", "text"] | None = None
+    """Whether a score such as `<0.01` ranks just beyond its limit, or is bad text."""
+    abstentions: Literal["wrong", "skip"] | None = None
+    """What becomes of a prediction that is no true class, where a confidence is beside it."""
     are_separate_models: bool = False
     """A lone prediction is a model of its own, not the one that was saved with the scores."""
 
@@ -112,9 +122,12 @@ class Choices:
         """With one field changed, and without what that outdates. `found` is what they led to."""
         older = self
         if field == "sheet":
-            older = Choices(labels_file=self.labels_file)
-        elif field == "labels_file":
+            older = Choices(labels_file=self.labels_file, negatives_file=self.negatives_file)
+        elif field in ("separator", "encoding"):  # the columns may have other names now
+            older = replace(self.releasing(self.columns), positive=None, class_order=(), id=None)
+        elif field in ("labels_file", "negatives_file"):
             older = replace(self, label=None, positive=None, class_order=(), id=None)
+            older = replace(older, labels_file=None, negatives_file=None)
         elif field == "label":
             older = replace(self, positive=None, class_order=())
         elif field in ("weight", "count"):

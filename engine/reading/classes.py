@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -87,6 +87,9 @@ class ClassColumn:
         else:
             codes = cells.replace_strict(values, range(len(values)), return_dtype=pl.Int16)
         return ClassColumn(cells.name, names, codes.to_numpy())
+
+    def renamed(self, meanings: Mapping[str, str]) -> "ClassColumn":
+        return ClassColumn(self.column, [meanings.get(one, one) for one in self.names], self.codes)
 
     def rows_of(self, names: Collection[str]) -> Mask:
         wanted = np.array([name in names for name in self.names])

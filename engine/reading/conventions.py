@@ -21,6 +21,12 @@ LABEL_NAMES = _words("""
 """)
 OUTCOME_NAMES = _words("fraud isfraud churn churned survived")
 """The label, where no column has one of the names above."""
+TRUTH_WORDS = _words("true real actual expected correct gold gt groundtruth observed target")
+CLASS_WORDS = _words("label labels class category y outcome target")
+"""One of each makes a name for the label, such as `real_label`."""
+_TRUTH_NAMES = {"expected", "esperado"}.union(
+    *((truth + kind, kind + truth) for truth in TRUTH_WORDS for kind in CLASS_WORDS)
+)
 INDEX_NAMES = _words("""
     id ids index idx row rowid rowids rowindex rowname rownames inst unnamed0 key uuid guid muestra
     sample indice mnistindex
@@ -84,6 +90,8 @@ PERSON_WORDS = _words("""
 """)
 """Whoever has several rows. With `NUMBERING_WORDS` or alone, they name an id."""
 NUMBERING_WORDS = _words("id ids no nr num number code key uuid name numero codigo")
+NEUTRAL_STEMS = _words("class classes clase label column col model")
+"""Before a class, these say no more than a single letter does, where `topic` names a feature."""
 RAW_WORDS = _words("raw rawprediction logit logits")
 """Scores that a column of probabilities from the same model makes redundant."""
 
@@ -122,22 +130,31 @@ def tokens(name: str) -> set[str]:
     return {*re.findall(r"[^\W\d_]+", fold(parted)), compact(name)}
 
 
+def words(name: str) -> set[str]:
+    """`tokens`, without the whole name where it has several words."""
+    return tokens(name) - {compact(name)} or {compact(name)}
+
+
+def is_truth_name(name: str) -> bool:
+    """Unlike one of `LABEL_NAMES`, no tool gives such a name to its prediction."""
+    return compact(name) in _TRUTH_NAMES
+
+
 def is_index_name(name: str) -> bool:
     return compact(name) in INDEX_NAMES or "id" in tokens(name)
 
 
 def is_person_name(name: str) -> bool:
     """`patient`, `Subject ID` or `customer_no`, but not `patient_age`."""
-    words = tokens(name) - {compact(name)} or {compact(name)}
-    return bool(words & PERSON_WORDS) and words <= PERSON_WORDS | NUMBERING_WORDS
+    return bool(words(name) & PERSON_WORDS) and words(name) <= PERSON_WORDS | NUMBERING_WORDS
 
 
 def is_score_name(name: str) -> bool:
-    words = tokens(name)
+    found = tokens(name)
     return (
-        bool(words & (SCORE_WORDS | MODEL_WORDS))
+        bool(found & (SCORE_WORDS | MODEL_WORDS))
         and not is_index_name(name)
-        and "pvalue" not in words
+        and "pvalue" not in found
     )
 
 

@@ -1,9 +1,14 @@
 """A table's columns as numbers or classes, each parsed once for resolving and building alike."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from ..base.arrays import Floats, Mask
-from ..base.numerals import DoubtfulMark, Mark, read_numbers
+from ..base.numerals import DoubtfulMark, Mark, read_numbers, without_limits
 from .classes import ClassColumn
 from .doubts import Answer, question
+from .layouts.one_hot import find_one_hot_truth
 from .profile import Profile
 from .table import Table
 
@@ -12,7 +17,17 @@ _LARGEST_WEIGHT = 1e100
 
 class ParsedTable:
     def __init__(self, table: Table, mark: Mark | None) -> None:
+        self.one_hot = find_one_hot_truth(table)
+        if self.one_hot:
+            name = self.one_hot.classes.name
+            joined = {**table.joined, name: name} if table.joined else {}
+            frame = table.frame.with_columns(self.one_hot.classes)
+            table = replace(table, frame=frame, joined=joined)
         self.table, self._mark = table, mark
+        self.ranks_limits = True
+        """Whether `<0.01` is a number. To be set before any are read."""
+        self.beyond_limits: dict[str, int] = {}
+        """For each column that has been read, how many such cells it has."""
         self.profiles = {cells.name: Profile(cells) for cells in table.sample}
         self._numbers: dict[str, tuple[Floats, Mask | None]] = {}
         self._classes: dict[str, ClassColumn] = {}
@@ -37,9 +52,21 @@ class ParsedTable:
     def _parse(self, column: str) -> tuple[Floats, Mask | None]:
         if column not in self._numbers:
             try:
-                mark = self._mark or self.table.decimal_mark
-                self._numbers[column] = read_numbers(self.table.frame[column], mark)
+                self._numbers[column] = self._read(column)
             except DoubtfulMark as doubt:
                 answers = Answer("decimal", "comma"), Answer("decimal", "point")
                 raise question(str(doubt), *answers) from None
         return self._numbers[column]
+
+    def _read(self, column: str) -> tuple[Floats, Mask | None]:
+        cells, mark = self.table.frame[column], self._mark or self.table.decimal_mark
+        values, junk = read_numbers(cells, mark)
+        limits = without_limits(cells) if junk is not None and self.ranks_limits else None
+        if limits is None:
+            return values, junk
+        bare, sides = limits
+        values, junk = read_numbers(bare, mark)
+        is_beyond = (sides != 0) & ~np.isnan(values)
+        self.beyond_limits[column] = int(is_beyond.sum())
+        beyond = np.nextafter(values, np.copysign(np.inf, sides))
+        return np.where(is_beyond, beyond, values), junk

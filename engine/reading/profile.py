@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from ..base.arrays import Floats
-from ..base.numerals import guess_numbers
+from ..base.numerals import guess_numbers, without_limits
 from ..base.spelling import compact, fold
 from . import conventions
 from .classes import Classes, class_names
@@ -28,6 +28,10 @@ class Profile:
     @cached_property
     def _read(self) -> tuple[Floats, int]:
         values, junk = guess_numbers(self.cells)
+        # With no plain number among them, "<5" and ">5" are classes.
+        is_mixed = junk is not None and not np.isnan(values).all()
+        if is_mixed and (bare := without_limits(self.cells)):
+            values, junk = guess_numbers(bare[0])
         return values, 0 if junk is None else int(junk.sum())
 
     @property
@@ -67,8 +71,7 @@ class Profile:
     @property
     def is_plain(self) -> bool:
         """Whether its name has nothing in it but words for a model's output."""
-        named = conventions.tokens(self.name)
-        return (named - {self.key} or named) <= conventions.OUTPUT_WORDS
+        return conventions.words(self.name) <= conventions.OUTPUT_WORDS
 
     @property
     def lists_classes(self) -> bool:

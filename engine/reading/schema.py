@@ -23,6 +23,8 @@ class ModelColumns:
     """The scores were matched to classes by their order, not by their names."""
     is_confidence: bool = False
     """The lone score is the confidence in `prediction`, whichever class that is."""
+    meanings: Mapping[str, str] = field(default_factory=dict)
+    """The class that a name in `prediction` stands for, where its spelling does not tell."""
 
     @property
     def scores(self) -> tuple[str, ...]:
@@ -49,6 +51,8 @@ class Schema:
     """The names that mean "no class given"."""
     positive: str | None = None
     models: tuple[ModelColumns, ...] = ()
+    other_predictions: tuple[str, ...] = ()
+    """Saved beside several models' scores, and part of none of them."""
     weight: str | None = None
     stack: Stack | None = None
     split: Split | None = None

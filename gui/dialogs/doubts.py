@@ -22,9 +22,10 @@ _WITH_A_VALUE = {
     "count": N_("It is a count"),
     "class_order": N_("The order is {value}"),
     "positive": N_("{value} is positive"),
-    "scores": N_("Use {value}"),
     "label": N_("{value} is the truth"),
+    "split_column": N_("It is the split"),
 }
+_ANY_VALUE = N_("Use {value}")
 
 
 class DoubtList(QWidget):
@@ -52,10 +53,10 @@ class DoubtList(QWidget):
         if field in TICKS:
             text = _(TICKS[field])
         elif field in ANSWERS:
-            text = _(ANSWERS[field][1][str(value)])
+            text = _(ANSWERS[field][1].get(str(value), str(value)))
         else:
             shown = display.listing(value) if isinstance(value, tuple) else str(value)
-            text = _(_WITH_A_VALUE[field], value=display.shorten(shown, 24))
+            text = _(_WITH_A_VALUE.get(field, _ANY_VALUE), value=display.shorten(shown, 24))
         return button(without_mnemonic(text), partial(self._pick, field, value))
 
     def _add(self, text: str, buttons: Sequence[QPushButton]) -> None:

@@ -28,12 +28,74 @@ ANSWERS = {
         N_("Score is for"),
         {"positive": N_("The positive class"), "predicted": N_("The predicted class")},
     ),
+    "minus_one": (
+        N_("A predicted -1"),
+        {"negative": N_("-1 is negative"), "positive": N_("-1 is positive")},
+    ),
+    "minus_100": (
+        N_("A label of -100"),
+        {"gap": N_("-100 is no label"), "class": N_("-100 is a class")},
+    ),
+    "limits": (
+        N_("Values like <0.01"),
+        {"rank": N_("Rank beyond the limit"), "text": N_("Are bad rows")},
+    ),
+    "abstentions": (
+        N_("Abstentions"),
+        {"wrong": N_("Count as wrong"), "skip": N_("Leave out, given a confidence")},
+    ),
+    "separator": (
+        N_("Separator"),
+        {",": N_("Comma"), ";": N_("Semicolon"), "\t": N_("Tab"), "|": N_("Bar"), " ": N_("Space")},
+    ),
+    "encoding": (
+        N_("Encoding"),
+        {
+            "utf-8": N_("UTF-8"),
+            "utf-16": N_("UTF-16"),
+            "cp1252": N_("Western (cp1252)"),
+            "cp1250": N_("Central European (cp1250)"),
+            "iso8859-2": N_("Central European (ISO 8859-2)"),
+            "cp1251": N_("Cyrillic (cp1251)"),
+            "koi8-r": N_("Cyrillic (KOI8-R)"),
+            "cp1253": N_("Greek (cp1253)"),
+            "cp1254": N_("Turkish (cp1254)"),
+            "cp1255": N_("Hebrew (cp1255)"),
+            "cp1256": N_("Arabic (cp1256)"),
+            "cp1257": N_("Baltic (cp1257)"),
+            "cp932": N_("Japanese (Shift JIS)"),
+            "gb18030": N_("Chinese (GB 18030)"),
+            "big5": N_("Chinese (Big5)"),
+            "cp949": N_("Korean (cp949)"),
+            "mac-roman": N_("Western (Mac Roman)"),
+        },
+    ),
 }
+_SCALES = {
+    "probability": N_("Probability"),
+    "percent": N_("Percentage"),
+    "logit": N_("Logit"),
+    "raw": N_("Raw score"),
+}
+_FILES = {
+    "labels_file": (
+        N_("Labels are in"),
+        N_("This file. Use another…"),
+        N_("The file with the true labels"),
+    ),
+    "negatives_file": (
+        N_("Negatives are in"),
+        N_("This file. Use another…"),
+        N_("The file with the negatives' scores"),
+    ),
+}
+"""The name of each one's row, its button with no file, and the title of its dialog."""
 TICKS = {
     "pool": N_("All one sample"),
     "shared_rows": N_("Only rows that every model scored"),
     "skip_bad_rows": N_("Leave out bad rows"),
     "keep_na": N_("NA and None are classes"),
+    "trust_names": N_("Scores are for the classes they name"),
 }
 _PICKERS = {
     "sheet": N_("Sheet"),
@@ -49,10 +111,10 @@ _PICKERS = {
     "id": N_("Matched by"),
 }
 _USUAL = (
-    "label positive scores direction predictions weight model_columns split_column fold cluster "
-    "labels_file"
+    "label positive scores direction scales predictions weight model_columns split_column fold "
+    "cluster labels_file"
 ).split()
-_RARE = ["count", "id", *ANSWERS, "class_order", *TICKS]
+_RARE = ["negatives_file", "count", "id", *ANSWERS, "class_order", *TICKS]
 """Shown when asked for, in use, or in doubt."""
 
 
@@ -76,8 +138,11 @@ class RoleForm(QWidget):
         self.scores.setMinimumHeight(70)
         self.scores.itemChanged.connect(self._tick_scores)
         self.direction = Choice(_("Direction"), self._pick_direction)
-        self.labels_file = button("", partial(self._pick_file, "labels_file"))
-        self.labels_file.setAccessibleName(_("Labels are in"))
+        self.scale = Choice(_("Scale"), partial(pick, "scales"))
+        self.files = {field: button("", partial(self._pick_file, field)) for field in _FILES}
+        for field, control in self.files.items():
+            control.setAccessibleName(_(_FILES[field][0]))
+        self.labels_file = self.files["labels_file"]
         self.ticks = {field: self._check_box(field) for field in TICKS}
         self.class_order = QLineEdit(placeholderText=_("cat, dog, bird"))
         self.class_order.setAccessibleName(_("Class order"))
@@ -85,12 +150,12 @@ class RoleForm(QWidget):
         self.more = quiet_button(_("More choices"), self._reveal, is_toggle=True)
         self.controls: dict[str, QWidget] = {
             **self.pickers, **self.ticks, "scores": self.scores, "direction": self.direction,
-            "labels_file": self.labels_file, "class_order": self.class_order,
+            **self.files, "scales": self.scale, "class_order": self.class_order,
         }  # fmt: skip
         self._rows = QFormLayout()
         for field in ("sheet", *_USUAL, *_RARE):
             self._rows.addRow(label(" "), self.controls[field])
-        for picker in (*self.pickers.values(), self.direction):
+        for picker in (*self.pickers.values(), self.direction, self.scale):
             picker.setMinimumWidth(120)
         self.setLayout(down(self._rows, across(self.more, None)))
 
@@ -100,15 +165,16 @@ class RoleForm(QWidget):
         self._offer(reading, roles)
         self._offer_scores(reading.table.columns, set(roles.scores))
         self._offer_directions()
+        self._offer_scales(reading)
         for field, tick in self.ticks.items():
             tick.setChecked(getattr(roles, field))
         if not self.class_order.hasFocus():
             self.class_order.setText(", ".join(roles.class_order))
-        if roles.labels_file:
-            name = without_mnemonic(display.shorten(roles.labels_file.name, 24))
-            self.labels_file.setText(f"{name}  ✕")
-        else:
-            self.labels_file.setText(_("This file. Use another…"))
+        for field, control in self.files.items():
+            if path := getattr(roles, field):
+                control.setText(f"{without_mnemonic(display.shorten(path.name, 24))}  ✕")
+            else:
+                control.setText(_(_FILES[field][1]))
         self._reveal()
 
     def _check_box(self, field: str) -> QCheckBox:
@@ -156,6 +222,10 @@ class RoleForm(QWidget):
             ]
         for field, (_name, answers) in ANSWERS.items():
             options[field] = [automatic, *((_(text), value) for value, text in answers.items())]
+            if (said := getattr(roles, field)) and said not in answers:
+                options[field].append((said, said))
+        if roles.label and roles.label not in reading.table.columns:  # spread over several
+            options["label"].append((roles.label, roles.label))
         for field, picker in self.pickers.items():
             picker.offer(options.get(field, [none, *columns]))
             picker.select(getattr(roles, field))
@@ -192,6 +262,27 @@ class RoleForm(QWidget):
         self.direction.offer((options[some], some) for some in in_order)
         self.direction.select(lower)
 
+    def _offer_scales(self, reading: Reading) -> None:
+        """Each option is a whole value of `Choices.scales`."""
+        said = reading.choices.scales
+        models = reading.built.models if reading.built else ()
+        found = dict.fromkeys(_(_SCALES[model.scale]) for model in models if not model.is_hard)
+        options: dict[tuple[str, ...], str] = {(): _("Automatic")}
+        if found and not said:
+            options[()] = _("{scales} (found)", scales=display.listing(found))
+        options |= {(scale,): _(text) for scale, text in _SCALES.items()}
+        names = [model.name for model in reading.schema.models if model.scores]
+        for name in names if len(names) > 1 else ():
+            others = tuple(one for one in said if one.rpartition("=")[0] != name)
+            for scale, text in _SCALES.items():
+                entry = f"{name}={scale}"
+                entries = said if entry in said else (*others, entry)
+                options[entries] = _("{scale} for {model}", scale=_(text), model=name)
+        if said not in options or len(said) > 1:
+            options[said] = display.listing(found or said)
+        self.scale.offer((text, entries) for entries, text in options.items())
+        self.scale.select(said)
+
     def _pick_direction(self, lower: frozenset[str]) -> None:
         self.directions |= {one: one in lower for one in self._model_names()}
         self._turned()
@@ -207,5 +298,5 @@ class RoleForm(QWidget):
     def _pick_file(self, field: str) -> None:
         if self._reading and getattr(self._reading.choices, field):
             self._pick(field, None)
-        elif path := file_to_read(self, _("The file with the true labels")):
+        elif path := file_to_read(self, _(_FILES[field][2])):
             self._pick(field, path)

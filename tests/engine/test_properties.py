@@ -8,6 +8,7 @@ from engine import load, summarise
 from engine.reading.doubts import Question
 from engine.reading.formats.files import read_table
 from tests.engine.test_conventions import LOOKALIKES, SAME_FOUR_CASES
+from tests.engine.test_meanings import ASKED, PLAIN
 from tests.engine.test_studies import STACKS, TOOLS
 from tests.oracle import DATA
 
@@ -18,6 +19,7 @@ FIXTURES = {
     **{name: text for name, (text, _) in LOOKALIKES.items()},
     **{f"stacked {name}": frame for name, frame in STACKS.items() if "visit" not in frame},
     **{f"written by {name}": pl.concat(frames) for name, (frames, *_) in TOOLS.items()},
+    **{name: pl.DataFrame(columns) for name, (columns, *_) in (PLAIN | ASKED).items()},
 }
 ANSWERS = {
     "counts.csv": {"count": "count"},
@@ -26,15 +28,20 @@ ANSWERS = {
     "solution.csv": None,
     "submission.csv": None,
     "studies/tuning-grid.csv": {"model_columns": "cp"},
+    **{name: answer for name, (_, answer, _) in ASKED.items()},
 }
 """For those that are a question as they stand; `None` for one half of a pair of files."""
 KNOWN_BY_SHAPE = {
     "lower-is-sick.csv": {"label": "sick", "scores": "ferritin"},
     "numpy": {"label": "column 1", "scores": "column 2"},
-    "KNIME": {"label": "sick"},
     # Beside hard predictions alone, any share could be their score.
     "int-float.csv": {"predictions": "prediction"},
     "studies/classes-by-site.csv": {"predictions": "pred"},
+    **{
+        name: {"predictions": tuple(c for c in columns if c not in ("y", "expected", "smoker"))}
+        for name, (columns, _) in PLAIN.items()
+        if "under models' names" in name
+    },
     "signs tell classes apart": {"predictions": "predicted"},
     "two ways to write an accent": {"predictions": "predicted"},
 }

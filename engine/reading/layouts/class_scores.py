@@ -52,6 +52,13 @@ class Family:
             self.is_bare or conventions.is_score_name(stem) or conventions.is_prediction_name(stem)
         )
 
+    @property
+    def may_be_features(self) -> bool:
+        """Whether its name is for something else, as `topic_0` and `share_food` are."""
+        stem = compact(self.stem)
+        is_neutral = len(stem) < 2 or stem in conventions.NEUTRAL_STEMS
+        return not (self.is_named_as_scores or is_neutral)
+
     def middle(self, column: Profile) -> str | None:
         """What stands where the class would, in a column named like these."""
         pattern = f"{re.escape(self.prefix)}(.+){re.escape(self.suffix)}"
@@ -59,13 +66,20 @@ class Family:
         return class_name(found[1]) if found else None
 
 
-def find_families(columns: Sequence[Profile], classes: Classes, choices: Choices) -> list[Family]:
-    """Each set of numeric `columns` that is one model's scores for the classes."""
+def find_families(
+    columns: Sequence[Profile], classes: Classes, choices: Choices, is_strict: bool = False
+) -> list[Family]:
+    """Each set of numeric `columns` that is one model's scores for the classes.
+
+    With `is_strict`, those that are not named as scores must name exactly the classes.
+    """
     found = []
     taken: set[str] = set()
     for family in _candidates(columns, classes):
         free = [column for column in columns if column.name not in taken]
         if not taken.isdisjoint(member.name for member in family.members.values()):
+            continue
+        if is_strict and not family.is_named_as_scores and not _is_exact(family, classes):
             continue
         if whole := _confirm(family, free, classes, choices):
             found.append(whole)
@@ -140,6 +154,10 @@ def _confirm(
     return _by_names_alone(family, others, classes)
 
 
+def _is_exact(family: Family, classes: Classes) -> bool:
+    return len(family.members) == len(classes.names) and _sum_to_one(list(family.members.values()))
+
+
 def _namesakes(family: Family, columns: Sequence[Profile]) -> dict[str, Profile]:
     """The columns named like the family's, by what stands where a known class would."""
     named = {member.name for member in family.members.values()}
@@ -176,6 +194,9 @@ def _by_position(
     are_numbered = all(map(str.isdigit, middles))
     if are_numbered:
         columns = [middles[middle] for middle in sorted(middles, key=int)]
+    elif all(map(is_numeral, middles)) and not choices.trust_names:
+        columns = [middles[middle] for middle in sorted(middles, key=float)]
+        middles = {family.middle(column) or "": column for column in columns}
     names: Sequence[str] = classes.names
     may_be_by_place = len(columns) == len(names) if are_numbered else not family.members
     if len(choices.class_order) == len(columns):

@@ -89,6 +89,14 @@ def check_lone_score(
         raise question(text, Answer("score_of", "positive"), "predictions")
 
 
+def unused_note(score: str) -> str:
+    return _(
+        "“{score}” is the confidence in the predicted class, which ranks no class, so it is not "
+        "used.",
+        score=score,
+    )
+
+
 def from_confidence(scores: Floats, predicted: Ints) -> dict[int, Floats]:
     """Each of the two classes' probability."""
     scores = np.where(predicted < 0, np.nan, scores)

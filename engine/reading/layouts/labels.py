@@ -1,14 +1,24 @@
 """Which column holds the true class. A new convention is one more function in `_DETECTORS`."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from ...base.spelling import compact
+from .. import conventions
 from ..conventions import BOOKKEEPING, LABEL_NAMES, OUTCOME_NAMES, is_prediction_name, is_score_name
 from ..profile import Profile
 from ..table import Table
 from .proposal import Evidence, Proposal
 
 _FEWEST_TO_EXPECT_REPEATS = 50
+_TARGET_IN_BRACKETS = re.compile(
+    r"(?i)(?:p|prob|probability) ?\((.+?) ?=.+\).*|(?:prediction|predicted) ?\((.+)\)"
+)
+_FORETELLING = (
+    (conventions.SCORE_WORDS | conventions.PREDICTION_WORDS)
+    - conventions.EVERYDAY_WORDS
+    - {"score", "scores", "puntaje", "puntuacion", "response"}
+)
 
 
 def propose_labels(columns: Sequence[Profile], table: Table) -> list[Proposal[str]]:
@@ -20,7 +30,12 @@ def is_label_name(name: str, table: Table) -> bool:
 
 
 def _named_as_label(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
-    named = [c for c in columns if is_label_name(c.name, table) and not c.is_fractional]
+    named = [
+        column
+        for column in columns
+        if is_label_name(column.name, table) or conventions.is_truth_name(column.name)
+        if not column.is_fractional
+    ]
     # In a table of any length, a "reference" or a "target" with few repeats is no class.
     is_long = table.frame.height > _FEWEST_TO_EXPECT_REPEATS
     is_doubtful = is_long and len(named) == 1 and not named[0].is_classlike
@@ -32,6 +47,38 @@ def _named_as_outcome(columns: Sequence[Profile], _table: Table) -> Iterator[Pro
     for column in columns:
         if column.key in OUTCOME_NAMES and column.is_classlike:
             yield Proposal(column.name, Evidence.HINT)
+
+
+def _named_by_outputs(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
+    """KNIME's `P (default=1)` and RapidMiner's `prediction(default)` spell out their target."""
+    found = (_TARGET_IN_BRACKETS.fullmatch(name) for name in table.columns)
+    targets = {compact(one[1] or one[2]) for one in found if one}
+    for column in columns:
+        if column.key in targets and column.is_classlike:
+            yield Proposal(column.name, Evidence.REFERENCE)
+
+
+def _sharing_a_subject(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
+    """`target_churn` or `churn`, beside `churn_proba`. Several such are one-hot, or many tasks."""
+    outputs = [conventions.words(name) for name in table.columns if _is_output(name)]
+    subjects = [words - conventions.OUTPUT_WORDS for words in outputs]
+    foretold = [words - conventions.OUTPUT_WORDS for words in outputs if words & _FORETELLING]
+    found = []
+    for column in columns:
+        words = conventions.words(column.name)
+        subject = words - conventions.TRUTH_WORDS - conventions.CLASS_WORDS
+        if not subject or subject not in subjects or _is_output(column.name):
+            continue
+        if column.is_classlike and column.key not in BOOKKEEPING and len(column.classes) > 1:
+            # A `smoker_score` may be a feature, just as `smoker` is.
+            is_sure = subject != words or subject in foretold
+            found.append(Proposal(column.name, Evidence.NAME if is_sure else Evidence.VALUES))
+    if len(found) == 1:
+        yield found[0]
+
+
+def _is_output(name: str) -> bool:
+    return is_score_name(name) or is_prediction_name(name)
 
 
 def _holding_classes(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
@@ -48,4 +95,10 @@ def _holding_classes(columns: Sequence[Profile], table: Table) -> Iterator[Propo
             yield Proposal(column.name, Evidence.VALUES)
 
 
-_DETECTORS = (_named_as_label, _named_as_outcome, _holding_classes)
+_DETECTORS = (
+    _named_as_label,
+    _named_as_outcome,
+    _named_by_outputs,
+    _sharing_a_subject,
+    _holding_classes,
+)

@@ -11,6 +11,7 @@ from ..schema import ModelColumns
 from ..table import Table
 from .class_scores import Family, check_not_top_two, class_in_name, find_families
 from .labels import is_label_name
+from .one_hot import one_hot_among
 from .proposal import Evidence, Proposal
 
 
@@ -34,7 +35,7 @@ def propose_class_scores(
     # One-hot features and labels add up to 1 just as probabilities do.
     families = [
         family
-        for family in find_families(numeric, classes, choices)
+        for family in find_families(numeric, classes, choices, bool(sure_scores(numeric, classes)))
         if any(member.is_fractional for member in family.members.values())
         or (family.is_named_as_scores and not has_plain_score)
     ]
@@ -42,8 +43,27 @@ def propose_class_scores(
         check_not_top_two(families, classes)
     cooked = [f for f in families if not conventions.tokens(f.stem) & conventions.RAW_WORDS]
     for family in cooked or families:
-        evidence = Evidence.NAME if family.is_named_as_scores else Evidence.VALUES
+        evidence = Evidence.NAME if family.is_named_as_scores else Evidence.HINT
+        if family.may_be_features and not family.is_list:
+            evidence = Evidence.VALUES
         yield Proposal(_of_family(family), evidence)
+
+
+def sure_scores(columns: Sequence[Profile], classes: Classes) -> list[str]:
+    """Those that are surely a model's own score, and no mere confidence in other columns' class."""
+    return [
+        column.name
+        for column in columns
+        if column.is_fractional and _is_surely_a_score(column) and is_score_name(column.name)
+        if len(classes.names) == 2 and not column.is_upper_half
+        if column.key not in conventions.CONFIDENCE_NAMES - {"prediction"}
+    ]
+
+
+def is_everyday(column: Profile) -> bool:
+    """Whether its only claim to be a score is a word that features have too: `merchant_risk`."""
+    telling = conventions.tokens(column.name) & (conventions.OUTPUT_WORDS | {"model", "modelo"})
+    return bool(telling) and telling <= conventions.EVERYDAY_WORDS
 
 
 def propose_lone_scores(
@@ -71,7 +91,11 @@ def find_predictions(
         is_score = column.is_numeric and conventions.tokens(column.name) & SCORE_WORDS
         return is_named and not is_score and column.is_drawn_from(classes)
 
-    return [column.name for column in columns if is_prediction(column)]
+    found = [column for column in columns if is_prediction(column)]
+    if any(is_prediction_name(column.name) for column in found):  # so a `Class` is a feature
+        found = [c for c in found if c.key == "label" or not is_label_name(c.name, table)]
+    spread = one_hot_among(found)
+    return [column.name for column in found if column.name not in spread]
 
 
 def _numeric(columns: Sequence[Profile]) -> list[Profile]:

@@ -12,10 +12,14 @@ from ..classes import ClassColumn, Classes, class_name, is_numeral, polarity
 from ..doubts import SKIP_BAD_ROWS, Answer, Question, question
 from ..schema import ModelColumns
 
+_IGNORED = "-100"
+
 
 def likely_classes(label: ClassColumn, choices: Choices) -> Classes:
     """Enough to recognise columns by, before any question about the classes is asked."""
     names = [n for n in label.names if choices.keep_na or n.lower() not in GAP_OR_CLASS]
+    if not _keeps_minus_100(choices) and len(set(names) - {""}) > 1:
+        names = [name for name in names if name != _IGNORED]
     merged = {fold(name): name for name in names if name}
     if len(merged) == 1:
         return Classes.of((*merged.values(), _counterpart(max(names), choices.positive)))
@@ -30,13 +34,29 @@ def settle_gaps(
     if choices.keep_na:
         return frozenset({""})
     doubtful = {n for c in (label, *predicted) for n in c.names if n.lower() in GAP_OR_CLASS}
+    if doubtful and set(label.names) <= doubtful | {""}:  # leaving them out would leave no rows
+        text = _("“{column}” holds only “{name}”.", column=label.column, name=min(doubtful))
+        raise question(text, "label", Answer("keep_na", True))
     if doubtful and not choices.skip_bad_rows and not _are_plainly_gaps(doubtful, label, predicted):
         raise _ask_about_gap(min(doubtful))
     unscored = set(label.names) - {*scored, ""}
     marks = unscored if scored and unscored <= conventions.UNLABELLED else set()
-    if marks and not choices.skip_bad_rows:
+    is_answered = marks == {_IGNORED} and choices.minus_100 == "gap"
+    if marks and not choices.skip_bad_rows and not is_answered:
         raise _ask_about_gap(min(marks))
+    if _IGNORED in label.names and not scored and not _keeps_minus_100(choices):
+        if choices.minus_100 is None and not choices.skip_bad_rows:
+            text = _(
+                "-100 in “{column}” may mark rows to ignore, as in PyTorch, or be a class.",
+                column=label.column,
+            )
+            raise question(text, Answer("minus_100", "gap"), Answer("minus_100", "class"))
+        marks = {_IGNORED}
     return frozenset(doubtful | marks | {""})
+
+
+def _keeps_minus_100(choices: Choices) -> bool:
+    return choices.keep_na or choices.minus_100 == "class"
 
 
 def _are_plainly_gaps(

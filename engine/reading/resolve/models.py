@@ -7,11 +7,12 @@ from dataclasses import replace
 from ...base import display
 from ...base.translation import _
 from ..choices import Choices
-from ..classes import Classes
+from ..classes import Classes, is_numeral
 from ..conventions import MODEL_WORDS, is_score_name, tokens
-from ..doubts import Question, question
+from ..doubts import Answer, Question, question
 from ..layouts import scores
 from ..layouts.proposal import Evidence, Proposal
+from ..layouts.votes import propose_votes
 from ..limits import MOST_MODELS
 from ..parsed import ParsedTable
 from ..profile import Profile
@@ -26,8 +27,8 @@ def settle_models(
     classes: Classes,
     label: str | None,
     choices: Choices,
-) -> tuple[ModelColumns, ...]:
-    """`free` are the columns that have no role yet."""
+) -> tuple[tuple[ModelColumns, ...], tuple[str, ...]]:
+    """The models, and the predictions that are part of none. `free` have no role yet."""
     hard = list(choices.predictions)
     if not hard and not choices.are_separate_models:
         hard = scores.find_predictions(free, classes, parsed.table, label)
@@ -36,6 +37,7 @@ def settle_models(
     elif choices.predictions:
         models = []
     else:
+        hard += _votes([column for column in free if column.name not in hard], classes)
         free = [column for column in free if column.name not in hard]
         models = _weigh(free, classes, choices, has_hard=bool(hard))
     if hard and not choices.are_separate_models:
@@ -56,7 +58,21 @@ def settle_models(
             limit=MOST_MODELS,
         )
         raise question(text, "scores")
-    return tuple(models)
+    used = {model.prediction for model in models}
+    return tuple(models), tuple(name for name in hard if name not in used)
+
+
+def _votes(free: Sequence[Profile], classes: Classes) -> list[str]:
+    """The hard predictions under models' names, unless there are scores to judge."""
+    if any(c.is_fractional and is_score_name(c.name) and not scores.is_everyday(c) for c in free):
+        return []
+    votes = list(propose_votes(free, classes))
+    sure = tuple(one.meaning for one in votes if one.evidence > Evidence.VALUES)
+    if len(sure) < len(votes):
+        everyone = tuple(one.meaning for one in votes)
+        text = _("The predictions could be in any of {columns}.", columns=display.listing(everyone))
+        raise question(text, Answer("predictions", everyone), Answer("predictions", sure))
+    return list(sure)
 
 
 def _weigh(
@@ -67,10 +83,31 @@ def _weigh(
     lone = list(scores.propose_lone_scores(free, classes))
     if not families:
         return _weigh_lone(lone, profiles, classes, has_hard)
+    for family in families:
+        _check_not_features(family, free, classes, choices)
     models = [family.meaning for family in families]
     if len(classes.names) == 2:
         models += _beside_families(lone, families, profiles)
     return sorted(models, key=lambda model: list(profiles).index(model.scores[0]))
+
+
+def _check_not_features(
+    family: Proposal[ModelColumns], free: Sequence[Profile], classes: Classes, choices: Choices
+) -> None:
+    """Shares of a whole add up to 1 too, and may be numbered just as the classes are."""
+    model = family.meaning
+    if family.evidence > Evidence.VALUES or choices.class_order:
+        return
+    others = [name for name in scores.sure_scores(free, classes) if name not in model.scores]
+    is_exact = not model.is_by_position and set(model.by_class) == set(classes.names)
+    if is_exact and not (others and all(map(is_numeral, classes.names))):
+        return
+    text = _(
+        "{columns} add up as the probabilities of the classes would, but may be features.",
+        columns=display.listing(model.scores),
+    )
+    answers = [Answer("scores", tuple(others))] if others else []
+    raise question(text, *answers, Answer("scores", (*others, *model.scores)), "predictions")
 
 
 def _beside_families(
@@ -78,7 +115,7 @@ def _beside_families(
 ) -> list[ModelColumns]:
     """A "confidence" beside a score for each class is theirs, but an "svm_score" is a rival."""
     taken = {column for family in families for column in family.meaning.scores}
-    may_be_features = all(family.evidence == Evidence.VALUES for family in families)
+    may_be_features = all(family.evidence < Evidence.NAME for family in families)
 
     def is_rival(column: Profile) -> bool:
         if column.is_fractional and tokens(column.name) & MODEL_WORDS:
@@ -101,6 +138,9 @@ def _weigh_lone(
     # An age or a credit_score beside the model's own column is a feature, not a rival.
     fractional = [one for one in named if column_of(one).is_fractional]
     named = fractional or [one for one in named if column_of(one).is_plain or not has_hard]
+    sure = [column_of(one) for one in named if one.evidence == Evidence.NAME]
+    if not all(map(scores.is_everyday, sure)):
+        named = [n for n in named if column_of(n).is_plain or not scores.is_everyday(column_of(n))]
     named.sort(key=lambda one: not column_of(one).is_plain)
     is_sure = any(one.evidence == Evidence.NAME for one in named)
     has_other_shares = any(column_of(one).is_share for one in lone if one not in named)
@@ -132,8 +172,7 @@ def _saved_with(
     is_said = choices.score_of == "predicted" and len(models) == 1
     if not is_said and not parsed.profiles[model.score].is_upper_half:
         return None
-    kinship = {name: len(_name_parts(name) & _name_parts(model.score)) for name in hard}
-    nearest = [name for name in hard if kinship[name] == max(kinship.values())]
+    nearest = nearest_names(model.score, hard)
     if len({parsed.profiles[name].first_seen for name in nearest}) > 1:
         text = _(
             "“{score}” may be the confidence in any of {columns}.",
@@ -142,6 +181,12 @@ def _saved_with(
         )
         raise question(text, "predictions")
     return nearest[0]
+
+
+def nearest_names(name: str, others: Sequence[str]) -> list[str]:
+    """Those that share the most words with it."""
+    kinship = {other: len(_name_parts(other) & _name_parts(name)) for other in others}
+    return [other for other in others if kinship[other] == max(kinship.values())]
 
 
 def _name_parts(name: str) -> set[str]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,9 @@ from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.translation import _
 from ...dataset.dataset import Omission
-from ...dataset.model import Model
 from ..choices import SEVERAL_COLUMNS, SINGLE_COLUMNS, Choices
 from ..classes import Classes
+from ..conventions import FOLD_NAMES, SPLIT_NAMES, is_prediction_name, is_score_name
 from ..doubts import Answer, Doubt, Question, question
 from ..layouts import confidence
 from ..layouts.counts import find_counts
@@ -25,7 +25,7 @@ from ..layouts.repeats import Repeats
 from ..parsed import ParsedTable
 from ..profile import Profile
 from ..schema import ModelColumns, Schema
-from . import bad_rows, classes, design
+from . import bad_rows, classes, design, matching, truth
 from .models import settle_models
 
 
@@ -45,25 +45,29 @@ class _Resolver:
         self.parsed, self.table = parsed, parsed.table
         self.choices, self.progress, self.beside = choices, progress, beside
         self.draft = Schema()
+        parsed.ranks_limits = choices.limits != "text"
 
     def run(self) -> Schema:
-        self._ask_to_skip(self.table.malformed)
         if self.table.frame.is_empty():
-            if not self.draft.doubts:
+            if not self.table.malformed:
                 raise Problem(_("{name} has no rows left to use.", name=self.table.name))
+            self._doubt(bad_rows.ask_to_skip(self.table.malformed[0], self.table, "separator"))
             return self.draft
+        self._ask_to_skip(self.table.malformed)
         if not self._take(self._match_names):
             return self.draft
         has_partitions = self._take(self._find_split) & self._take(self._find_folds)
         has_label = self._take(self._find_label)
         self._take(self._find_weight)
         has_scores = has_label and self._take(self._find_models) and self._take(self._read_scores)
-        has_classes = has_scores and self._take(self._find_classes)
+        is_matched = has_scores and self._take(self._check_numbering)
+        has_classes = is_matched and self._take(self._find_classes)
         if has_classes and self._take(self._find_confidences):
-            self._take(self._check_label)
+            if self._take(self._check_label):
+                self._take(self._check_above_chance)
             self._take(self._find_positive)
-        if has_label and has_partitions:
-            self._take(self._find_repeats)
+        if has_label:
+            self._take(partial(self._find_repeats, has_partitions))
         return self.draft
 
     def _take(self, step: Callable[[], None]) -> bool:
@@ -91,6 +95,9 @@ class _Resolver:
         taken = self.choices.columns | {draft.label, draft.weight}
         taken |= {one.column for one in (draft.folds, draft.split and draft.split.groups) if one}
         taken |= {name for model in draft.models for name in model.scores}
+        if (one_hot := self.parsed.one_hot) and draft.label:
+            is_label = draft.label == one_hot.classes.name
+            taken |= set(one_hot.columns if is_label else [one_hot.classes.name])
         return [column for name, column in self.parsed.profiles.items() if name not in taken]
 
     def _match_names(self) -> None:
@@ -123,6 +130,8 @@ class _Resolver:
 
     def _find_label(self) -> None:
         found = [self.choices.label] if self.choices.label else self._possible_labels()
+        if len(found) > 1 and all(truth.are_twins(self.parsed, found[0], c) for c in found[1:]):
+            found = [max(found, key=lambda name: (len(name), name))]
         if len(found) > 1:
             text = _("The true class could be in any of {columns}.", columns=display.listing(found))
             raise question(text, *(Answer("label", name) for name in found[:3]), "label")
@@ -156,7 +165,12 @@ class _Resolver:
         said = self.choices
         if weight := said.weight or said.count:
             self._settle(weight=weight)
-            self._ask_to_skip(bad_rows.bad_weights(self.parsed, weight))
+            bad = list(bad_rows.bad_weights(self.parsed, weight))
+            if bad and len(bad[0].lines) == self.table.frame.height:
+                self._settle(weight=None)
+                field = "weight" if said.weight else "count"
+                raise Question(bad_rows.ask_to_skip(bad[0], self.table, field))
+            self._ask_to_skip(bad)
         elif not (said.scores or said.predictions or self.beside):
             free = [column for column in self._free() if column.name not in self.table.joined]
             if counts := find_counts(free, self.parsed.profiles.values()):
@@ -171,12 +185,19 @@ class _Resolver:
     def _find_models(self) -> None:
         taken = {*self.table.joined, self.choices.id}
         free = [column for column in self._free() if column.name not in taken]
-        draft = self.draft
-        self._settle(
-            models=settle_models(
-                self.parsed, free, Classes(draft.classes), draft.label, self.choices
-            )
-        )
+        known, label = Classes(self.draft.classes), self.draft.label
+        rest = [column for column in free if not self._repeats_label(column)]
+        if any(is_score_name(one.name) or is_prediction_name(one.name) for one in rest):
+            free = rest
+        models, others = settle_models(self.parsed, free, known, label, self.choices)
+        self._settle(models=models, other_predictions=others)
+
+    def _repeats_label(self, column: Profile) -> bool:
+        """Whether it is the truth once more, and so no prediction."""
+        label = self.draft.label
+        if label is None or not is_label_name(column.name, self.table):
+            return False
+        return truth.are_twins(self.parsed, label, column.name)
 
     def _read_scores(self) -> None:
         columns = [column for model in self.draft.models for column in model.scores]
@@ -184,13 +205,14 @@ class _Resolver:
         for done, column in enumerate(columns):
             self.progress(_("Reading the scores"), done / len(columns))
             bad += bad_rows.text_among_scores(self.parsed, column)
+        if bad and all(np.isnan(self.parsed.numbers(c)).all() for c in columns):
+            raise Question(bad_rows.ask_to_skip(bad[0], self.table, "scores", "predictions"))
         self._ask_to_skip(bad[:3])  # one bad line has text in each of a thousand classes' scores
 
     def _find_classes(self) -> None:
         parsed, models = self.parsed, self.draft.models
         scored = {name for model in models for name in model.by_class}
         predicted = [parsed.classes(model.prediction) for model in models if model.prediction]
-        hard = [parsed.classes(m.prediction) for m in models if m.prediction and not m.scores]
         names: set[str] = set()
         self._settle(gaps=frozenset({""}))
         if self.draft.label:
@@ -201,11 +223,23 @@ class _Resolver:
             names = classes.true_classes(label, usable, scored, self.choices)
         true = self._among_known(names)
         names = set(true.names)
-        for column in hard:
-            given = set(column.present(usable)) - self.draft.gaps
-            names |= classes.only_predicted(column, given, true)
+        models = tuple(model if model.scores else self._with_signs(model, true) for model in models)
+        self._settle(models=models)
+        for model in models:
+            if not model.scores:
+                names |= self._only_predicted(model, usable, true)
         names |= {name for name in scored if true.place(name, bool(self.beside)) is None}
         self._settle(classes=classes.at_least_two(names, self.choices.positive).names)
+
+    def _with_signs(self, model: ModelColumns, true: Classes) -> ModelColumns:
+        assert model.prediction
+        column = self.parsed.classes(model.prediction)
+        return replace(model, meanings=matching.settle_signs(column, true, self.choices))
+
+    def _only_predicted(self, model: ModelColumns, rows: Mask | None, true: Classes) -> set[str]:
+        assert model.prediction
+        column = self.parsed.classes(model.prediction).renamed(model.meanings)
+        return classes.only_predicted(column, set(column.present(rows)) - self.draft.gaps, true)
 
     def _usable_rows(self) -> Mask | None:
         """Those with a label, a weight and some model's answer; `None` for all."""
@@ -233,6 +267,26 @@ class _Resolver:
 
     def _find_confidences(self) -> None:
         self._settle(models=tuple(map(self._with_confidence, self.draft.models)))
+        known = Classes(self.draft.classes)
+        models = tuple(self._without_idle_confidence(one, known) for one in self.draft.models)
+        have_changed = [one.score for one in models] != [one.score for one in self.draft.models]
+        self._settle(models=models)
+        if have_changed:
+            self._find_classes()
+
+    def _without_idle_confidence(self, model: ModelColumns, known: Classes) -> ModelColumns:
+        """Among more than two answers it ranks nothing, and must not decide which rows count."""
+        if not (model.is_confidence and model.prediction):
+            return model
+        if len(known.names) == 2:
+            model = self._with_signs(model, known)
+        if self.choices.abstentions == "skip":
+            return model
+        if len(known.names) == 2 and not self._only_predicted(model, None, known):
+            return model
+        assert model.score and model.prediction
+        self._settle(notes=(*self.draft.notes, confidence.unused_note(model.score)))
+        return ModelColumns(model.prediction, prediction=model.prediction)
 
     def _with_confidence(self, model: ModelColumns) -> ModelColumns:
         parsed, known, label = self.parsed, Classes(self.draft.classes), self.draft.label
@@ -248,29 +302,19 @@ class _Resolver:
         return replace(model, is_confidence=found)
 
     def _check_label(self) -> None:
-        """KNIME gives its prediction the target's name, which would score a perfect AUC."""
-        name, known = self.draft.label, Classes(self.draft.classes)
-        if not name or self.choices.label or self.table.joined or is_label_name(name, self.table):
-            return
-        truth = self.parsed.classes(name).recoded(known)
-        for model in self.draft.models:
-            if model.by_class:
-                by_class = {
-                    known.index(one): self.parsed.numbers(column)
-                    for one, column in model.by_class.items()
-                }
-                predicted = Model("", "", by_class=by_class).winners()
-            elif model.prediction and (model.is_confidence or not model.score):
-                predicted = self.parsed.classes(model.prediction).recoded(known)
-            else:
-                continue
-            if np.array_equal(predicted, truth):
-                text = _(
-                    "“{column}” equals the model's prediction on every row, so it may not be the "
-                    "true class.",
-                    column=name,
-                )
-                raise question(text, "label", "labels_file")
+        if self.draft.label and not (self.choices.label or self.table.joined):
+            truth.check_label(self.parsed, self.draft, self._free())
+
+    def _check_numbering(self) -> None:
+        for model in self.draft.models if self.draft.label else ():
+            matching.check_numbering(model, Classes(self.draft.classes), self.choices)
+
+    def _check_above_chance(self) -> None:
+        draft, known = self.draft, Classes(self.draft.classes)
+        if draft.label and any(model.by_class for model in draft.models):
+            places = self.parsed.classes(draft.label).recoded(known, draft.gaps)
+            for model in draft.models:
+                matching.check_above_chance(model, self.parsed, places, known, self.choices)
 
     def _find_positive(self) -> None:
         draft, known = self.draft, Classes(self.draft.classes)
@@ -280,19 +324,22 @@ class _Resolver:
         if positive and len(draft.models) == 1:
             classes.check_score_is_for(positive, known, draft.models[0])
 
-    def _find_repeats(self) -> None:
+    def _find_repeats(self, has_partitions: bool) -> None:
         if self.choices.pool and not self.choices.model_columns:
             self._settle(cluster=self.choices.cluster)
             return
         draft, none = self.draft, np.zeros(self.table.frame.height, np.int8)
-        predictions = {model.prediction for model in draft.models}
-        truth: Ints = none
+        taken: set[object] = {model.prediction for model in draft.models}
+        if not has_partitions:  # a column that is in doubt already is not asked about twice
+            taken |= {answer.value for doubt in draft.doubts for answer in doubt.answers}
+            taken |= {one.name for one in self._free() if one.key in SPLIT_NAMES | FOLD_NAMES}
+        places: Ints = none
         if draft.label:
-            truth = self.parsed.classes(draft.label).recoded(Classes(draft.classes), draft.gaps)
+            places = self.parsed.classes(draft.label).recoded(Classes(draft.classes), draft.gaps)
         repeats = Repeats(
             self.table,
-            [column for column in self._free() if column.name not in predictions],
-            truth,
+            [column for column in self._free() if column.name not in taken],
+            places,
             draft.split.groups.codes if draft.split else none,
             draft.folds.codes if draft.folds else none,
             draft.weight,
@@ -303,4 +350,4 @@ class _Resolver:
         design.check_tasks(repeats, stack, self.choices)
         self._settle(cluster=design.settle_cluster(repeats, stack, self.choices))
         if not (self.choices.pool or self.draft.cluster):
-            self._settle(notes=design.note_restarts(repeats, stack))
+            self._settle(notes=(*draft.notes, *design.note_restarts(repeats, stack)))

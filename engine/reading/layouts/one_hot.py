@@ -1,0 +1,102 @@
+"""Classes spread over columns of 0 and 1, with one 1 to a row: `true_cat, true_dog`."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ...base.numerals import guess_numbers
+from ...base.spelling import compact
+from ..conventions import LABEL_NAMES, OUTCOME_NAMES, is_score_name, is_truth_name
+from ..profile import Profile
+from ..table import Table
+
+_FEWEST_ROWS = 8
+"""With fewer, two models may disagree on every row by chance."""
+
+
+@dataclass(frozen=True, eq=False)
+class OneHot:
+    classes: pl.Series
+    """Each row's class, under a name such as `true_*`."""
+    columns: tuple[str, ...]
+
+
+def find_one_hot_truth(table: Table) -> OneHot | None:
+    """Only where no single column is named as the label; beside one, these are features."""
+    names = list(table.joined or table.columns)
+    if any(compact(name) in LABEL_NAMES | OUTCOME_NAMES or is_truth_name(name) for name in names):
+        return None
+    groups: dict[str, dict[str, str]] = {}
+    for name in names:
+        for pattern, middle in _label_patterns(name):
+            groups.setdefault(pattern, {})[middle] = name
+    found = [
+        OneHot(classes.alias(pattern), tuple(members.values()))
+        for pattern, members in groups.items()
+        if pattern not in table.columns and not _may_be_a_feature(pattern, members, table)
+        if _are_one_hot([Profile(table.sample[name]) for name in members.values()])
+        if (classes := _classes(table, members)) is not None
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def one_hot_among(columns: Sequence[Profile]) -> set[str]:
+    """Those that are named alike and share out one 1, as a single tree's probabilities do."""
+    groups: dict[str, list[Profile]] = {}
+    for column in columns:
+        groups.setdefault(re.sub(r"-?[^\W_]+\W?$", "", column.name), []).append(column)
+    return {
+        column.name
+        for group in groups.values()
+        if (len(group) > 2 or len(group[0].cells) >= _FEWEST_ROWS) and _are_one_hot(group)
+        for column in group
+    }
+
+
+def _label_patterns(name: str) -> Iterator[tuple[str, str]]:
+    """Each way to read a name as a label's name and a class, with a star for the class."""
+    if (parts := re.fullmatch(r"(.+?)(\[?)([0-9]+)(\]?)", name)) and _is_label(parts[1]):
+        yield f"{parts[1]}{parts[2]}*{parts[4]}", parts[3]
+        return
+    cuts = [found.start() for found in re.finditer(r"[_ .=:]", name[:200])]
+    for at in reversed(cuts):
+        if _is_label(name[:at]):
+            yield f"{name[: at + 1]}*", name[at + 1 :]
+            return
+    for at in cuts:
+        if _is_label(name[at + 1 :]):
+            yield f"*{name[at:]}", name[:at]
+            return
+
+
+def _is_label(stem: str) -> bool:
+    return compact(stem) in LABEL_NAMES or is_truth_name(stem)
+
+
+def _may_be_a_feature(pattern: str, classes: Collection[str], table: Table) -> bool:
+    """A `class` may be a cabin's, unless the scores are for the same classes."""
+    if compact(pattern) not in ("class", "clase", "reference"):
+        return False
+    scores = [compact(name) for name in table.columns if is_score_name(name)]
+    return not all(any(compact(one) in score for score in scores) for one in classes)
+
+
+def _are_one_hot(columns: Sequence[Profile]) -> bool:
+    if len(columns) < 2 or not all(np.isin(column.present, (0, 1)).all() for column in columns):
+        return False
+    ones = np.sum([column.numbers == 1 for column in columns], axis=0)
+    return bool(ones.max(initial=0) == 1 and ones.mean() > 0.9)
+
+
+def _classes(table: Table, members: dict[str, str]) -> pl.Series | None:
+    """`None` if some row has two classes. A row with none has no label."""
+    places = np.full(table.frame.height, len(members))
+    for place, column in enumerate(members.values()):
+        is_on = guess_numbers(table.frame[column])[0] == 1
+        if (places[is_on] < place).any():
+            return None
+        places[is_on] = place
+    return pl.Series([*members, None], dtype=pl.String).gather(places)
