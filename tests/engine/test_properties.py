@@ -26,11 +26,13 @@ ANSWERS = {
     "extreme.csv": {"scores": "tiny"},
     "twenty.csv": {"scores": ("a", "b")},
     "solution.csv": None,
+    "a tree's scores": None,
     "submission.csv": None,
     "studies/tuning-grid.csv": {"model_columns": "cp"},
     **{name: answer for name, (_, answer, _) in ASKED.items()},
 }
-"""For those that are a question as they stand; `None` for one half of a pair of files."""
+"""For those that are a question as they stand; `None` for one half of a pair of files, and for
+labels that are places among the columns, whose order then matters."""
 KNOWN_BY_SHAPE = {
     "lower-is-sick.csv": {"label": "sick", "scores": "ferritin"},
     "numpy": {"label": "column 1", "scores": "column 2"},

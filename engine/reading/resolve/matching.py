@@ -73,7 +73,7 @@ def check_above_chance(
 def _is_far_below_chance(truth: Ints, predicted: Ints) -> bool:
     rows, classes = len(truth), int(max(truth.max(), predicted.max())) + 1
     true_shares = np.bincount(truth, minlength=classes) / rows
-    chance = true_shares @ np.bincount(predicted, minlength=classes) / rows
+    chance = float(true_shares @ np.bincount(predicted, minlength=classes)) / rows
     accuracy, error = np.mean(truth == predicted), np.sqrt(max(chance * (1 - chance), 0) / rows)
     return bool(accuracy < 0.6 * chance and accuracy < chance - _STANDARD_ERRORS * error)
 
