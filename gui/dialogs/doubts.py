@@ -25,7 +25,6 @@ _WITH_A_VALUE = {
     "label": N_("{value} is the truth"),
     "split_column": N_("It is the split"),
 }
-_ANY_VALUE = N_("Use {value}")
 
 
 class DoubtList(QWidget):
@@ -52,11 +51,14 @@ class DoubtList(QWidget):
         field, value = answer.field, answer.value
         if field in TICKS:
             text = _(TICKS[field])
-        elif field in ANSWERS:
-            text = _(ANSWERS[field][1].get(str(value), str(value)))
+        elif field in ANSWERS and value in ANSWERS[field][1]:
+            text = _(ANSWERS[field][1][str(value)])
         else:
             shown = display.listing(value) if isinstance(value, tuple) else str(value)
-            text = _(_WITH_A_VALUE.get(field, _ANY_VALUE), value=display.shorten(shown, 24))
+            shown = display.shorten(shown, 24)
+            text = _("Use {value}", value=shown)
+            if field in _WITH_A_VALUE:
+                text = _(_WITH_A_VALUE[field], value=shown)
         return button(without_mnemonic(text), partial(self._pick, field, value))
 
     def _add(self, text: str, buttons: Sequence[QPushButton]) -> None:
