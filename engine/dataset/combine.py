@@ -162,14 +162,18 @@ def _alike(first: pl.DataFrame, second: pl.DataFrame) -> list[pl.DataFrame]:
 
 
 def _continued(first: Model, second: Model, source: str) -> Model:
-    if (first.is_hard, first.scale) != (
-        second.is_hard,
-        second.scale,
-    ) or first.by_class.keys() != second.by_class.keys():
+    if first.is_hard != second.is_hard or first.by_class.keys() != second.by_class.keys():
         raise Problem(
             _(
-                "{name} has another kind of output for {model}: it needs the same columns and "
-                "scale.",
+                "{name} has another kind of output for {model}: it needs the same columns.",
+                name=source,
+                model=first.name,
+            )
+        )
+    if first.scale != second.scale:
+        raise Problem(
+            _(
+                "{name} has {model} on another scale. If the two are one, say which scale that is.",
                 name=source,
                 model=first.name,
             )
