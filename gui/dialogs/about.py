@@ -31,7 +31,7 @@ class AboutDialog(Dialog):
             ),
             _(
                 "Built with Qt {version} and PySide6 (LGPL 3), pyqtgraph, NumPy, SciPy, "
-                "scikit-learn, Polars, fastexcel, chardet, msgspec and psutil.",
+                "scikit-learn, Polars, fastexcel, chardet, liac-arff, msgspec and psutil.",
                 version=qVersion(),
             ),
         )
