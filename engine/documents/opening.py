@@ -166,6 +166,8 @@ def carry_over(
         model.id: _refitted(policy, old.study, study) if is_same_target else policy.without_rule()
         for model, policy in zip(was.models, before.policies, strict=True)
     }
+    for one in _rescaled_at_default(old, study, progress):
+        known[one] = replace(known[one], threshold=None)
     ids, shown = [model.id for model in dataset.models], was.models[before.model].id
     settings = replace(
         fresh,
@@ -186,6 +188,23 @@ def carry_over(
     if study.test is not old.study.test:
         mismatches = mismatches or _against_test_rows(study, settings)
     return Document(replace(study, copied_from=old.study.copied_from), analysis, tuple(mismatches))
+
+
+def _rescaled_at_default(old: Document, study: Study, progress: Progress) -> list[str]:
+    """The ids of models that were told another scale, and whose threshold nobody had moved."""
+    if study.main.choices.scales == old.study.main.choices.scales:
+        return []
+    was, before = old.study.dataset, old.analysis.settings
+    unset = tuple(Policy(None, policy.lower_is_positive) for policy in before.policies)
+    start = Analysis.of(was, replace(before, policies=unset), old.analysis.evaluation, progress)
+    scales = {model.id: model.scale for model in study.dataset.models}
+    return [
+        model.id
+        for model, now, first in zip(
+            was.models, before.policies, start.settings.policies, strict=True
+        )
+        if now == first and scales.get(model.id, model.scale) != model.scale
+    ]
 
 
 def _refitted(policy: Policy, old: Study, new: Study) -> Policy:

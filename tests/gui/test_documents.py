@@ -74,6 +74,45 @@ def test_a_tick_in_the_import_dialog_follows_real_clicks(key, app, saved_as):
         assert getattr(app.dialog.choices, key) is expected
 
 
+def read_with(app, picker, text):
+    """Make one choice in File > Columns, and accept it."""
+    app.command("Columns")
+    control = app.dialog.form.controls[picker]
+    if not control.isVisible():
+        app.click(app.dialog.form.more)
+    app.pick(control, text)
+    app.click(app.dialog.go)
+    assert app.dialog is None
+
+
+def test_the_separator_picked_in_the_import_dialog_splits_the_rows(app, saved_as):
+    """With commas, the first two columns are a table; with bars, the last two."""
+    rows = ["1,.9,a|0|.9", "0,.2,b|1|.2", "1,.7,c|0|.7", "0,.4,d|1|.4"]
+    app.open(saved_as("\n".join(["label,score,x|label|score", *rows, ""])))
+    for separator, roc_auc in [("Bar", 0), ("Comma", 1)]:
+        read_with(app, "separator", separator)
+        assert app.analysis.ranking.roc_auc == roc_auc
+
+
+def test_the_encoding_picked_in_the_import_dialog_decodes_the_text(app, tmp_path):
+    path = tmp_path / "few words.csv"
+    path.write_bytes(FOUR.replace("score", "score niño").encode("cp1252"))
+    app.open(path)
+    assert app.analysis.dataset.models[0].name == "score niño"
+    read_with(app, "encoding", "Central European (cp1250)")
+    assert app.analysis.dataset.models[0].name == "score nińo"
+
+
+def test_the_scale_picked_in_the_import_dialog_moves_the_default_threshold(app, saved_as):
+    app.open(saved_as("label,score\n1,91\n0,42\n1,35\n0,8\n"))
+    assert (app.analysis.ranking.scale, app.analysis.threshold) == ("raw", 38.5)
+    read_with(app, "scales", "Percentage")
+    assert (app.analysis.ranking.scale, app.analysis.threshold) == ("percent", 50)
+    app.type(app.window.toolbar.threshold, "40")
+    read_with(app, "scales", "Raw score")
+    assert (app.analysis.ranking.scale, app.analysis.threshold) == ("raw", 40)
+
+
 def test_rows_left_out_stay_in_view_with_their_lines(app, saved_as):
     app.open(saved_as(FOUR + "1,NA\n"))
     app.click(app.window.chips.left_out)
