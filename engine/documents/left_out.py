@@ -17,6 +17,7 @@ from ..reading.classes import ClassColumn, Classes
 from ..reading.formats.files import read_table
 from ..reading.interpret import Reading
 from ..reading.parsed import ParsedTable
+from ..reading.table import GUESSED
 from .study import Study
 
 
@@ -102,7 +103,7 @@ def _labels_without_rows(reading: Reading) -> pl.DataFrame:
     table, source = reading.table, reading.table.labels_from
     if not (source and source.path and table.joined_by and table.omitted):
         return pl.DataFrame()
-    labels = read_table(source.path, source.sheet, dialect=source.dialect)
+    labels = read_table(source.path, source.sheet, dialect=source.dialect or GUESSED)
     ids, joined_ids = (
         as_texts(cells).str.replace(r"^(\d+)\.0$", "$1")
         for cells in (
