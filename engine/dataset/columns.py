@@ -42,6 +42,8 @@ class Columns:
     """The label, the weight and the ids."""
     match_case: bool = False
     """Whether `Cat` and `cat` are two values."""
+    unkept: frozenset[str] = frozenset()
+    """Those of a stacked file that are gone, because they differ among the models of a case."""
 
     @property
     def names(self) -> list[str]:
@@ -59,6 +61,13 @@ class Columns:
 
     def find(self, name: str) -> str:
         found = find_name(name, self.names)
+        if found is None and (gone := find_name(name, self.unkept)):
+            text = _(
+                "“{column}” has different values for the models of one case, so it is not kept. "
+                "To slice or filter by it, give each case one value.",
+                column=gone,
+            )
+            raise Problem(text)
         if found is None:
             raise Problem(
                 _(

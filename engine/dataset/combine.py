@@ -103,7 +103,9 @@ def unstacked(dataset: Dataset, models: Grouping, cases: Ints) -> Dataset:
         if cells.name == dataset.label
         or (cells.name not in dataset.columns.outputs and cells.equals(cells.gather(first_of_row)))
     ]
-    columns = replace(dataset.columns, frame=pl.DataFrame(about_cases), rows=None)
+    kept = pl.DataFrame(about_cases)
+    unkept = frozenset(frame.columns) - {*kept.columns, *dataset.columns.outputs, models.column}
+    columns = replace(dataset.columns, frame=kept, rows=None, unkept=unkept)
     bare = replace(dataset, models=(), columns=replace(columns, outputs=frozenset()))
     return with_models(on_rows(bare, firsts), found)
 

@@ -17,6 +17,9 @@ MISSING = "(missing)"
 """The name of the group whose cells are empty. It is a value in saved files, so never
 translated."""
 
+_NARROWED = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
+"""Full-width ASCII. NFKC would narrow it too, but would also make 102 of 10²."""
+
 Role = Literal["training", "validation", "test"]
 
 
@@ -37,7 +40,9 @@ def as_texts(cells: pl.Series) -> pl.Series:
 
 def as_keys(texts: pl.Series, match_case: bool) -> pl.Series:
     """Equal for the texts that name one group."""
-    return texts if match_case else texts.str.normalize("NFC").str.to_lowercase()
+    if match_case:
+        return texts
+    return texts.str.replace_many(_NARROWED).str.normalize("NFC").str.to_lowercase()
 
 
 @dataclass(frozen=True, eq=False)
