@@ -112,8 +112,7 @@ def test_all_doubts_show_at_once_and_their_buttons_answer_them(app, file_of):
     table[7, "score"] = "oops"
     app.open(file_of(table))
     dialog = app.dialog
-    # What repeats an id can be asked only once it is known which rows are apart.
-    for left, text in ((2, "They are folds"), (2, "They are models"), (1, "Leave out bad rows")):
+    for left, text in ((3, "They are folds"), (2, "They are models"), (1, "Leave out bad rows")):
         assert len(dialog.doubts.texts) == left and not dialog.go.isEnabled(), dialog.doubts.texts
         answer_with(app, text)
     app.click(dialog.go)
