@@ -12,8 +12,9 @@ from .base.version import __version__
 from .dataset.dataset import Dataset
 from .decisions.optimism import optimism
 from .decisions.rules import Rule, choose
+from .inference.areas import roc_auc_interval
 from .inference.bootstrap import resample
-from .inference.intervals import interval, roc_auc_interval
+from .inference.intervals import interval
 from .library.arrays import evaluate
 from .library.studies import analyse, load, summarise
 from .library.window import show

@@ -145,7 +145,8 @@ def _copied(store: Store, status: str, text: str) -> None:
 
 
 def copy_metrics(store: Store) -> None:
-    sheet = metrics_sheet(store.analysis, with_cells=True)
+    intervals = store.results.intervals(store.analysis)
+    sheet = metrics_sheet(store.analysis, intervals, with_cells=True)
     _copied(store, _("Copied the metrics"), sheet.for_clipboard())
 
 

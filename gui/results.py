@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.parts import Part, fold_groups, parts_of, split_groups
+from engine.analysis.uncertainty import Intervals, are_instant, optimism_of
 from engine.base.errors import Problem
 from engine.base.progress import Progress, silent
 from engine.base.translation import _
 from engine.decisions.optimism import Optimism
 from engine.inference.bootstrap import Resampled, resample
-from engine.reports.findings import optimism_of
 
 from .jobs import Jobs
 
@@ -53,10 +53,25 @@ class Results:
         return self.get(f"bootstrap {one.model}", (one.ranking, one.conditions.prevalence), work)
 
     def optimism(self, one: Analysis) -> Optimism | None:
-        if not one.is_tuned_here:
+        return (self._optimism(one) or [None])[0]
+
+    def intervals(self, one: Analysis) -> Intervals | None:
+        """`None` until those of exactly this threshold are ready, so that none is ever stale."""
+        found = self._optimism(one)
+        if found is None:
             return None
+        work = partial(Intervals.of, one, found[0])
+        if are_instant(one):
+            return work()
+        inputs = one.sample, one.threshold, one.conditions, found[0] is None
+        return self.get(f"intervals {one.model}", inputs, partial(once_still, work))
+
+    def _optimism(self, one: Analysis) -> list[Optimism | None] | None:
+        """In a list, to tell there being none from its not being ready."""
+        if not one.is_tuned_here:
+            return [None]
         inputs = one.ranking, one.settings.policy.rule, one.conditions
-        return self.get("optimism", inputs, partial(optimism_of, one))
+        return self.get(f"optimism {one.model}", inputs, lambda step: [optimism_of(one, step)])
 
     def parts(self, one: Analysis, kind: str, of_all_classes: bool = False) -> list[Part] | None:
         """The model on each of its `"splits"` or `"folds"`."""

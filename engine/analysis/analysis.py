@@ -76,6 +76,8 @@ class Analysis:
             progress(_("Sorting the scores"), len(policies) / len(evaluation.samples))
             sample.ranking.roc_auc_variance  # noqa: B018  remembered, so that no drawing waits
             sample.ranking.average_precision_in(settings.conditions)
+            if settings.partial_fpr is not None:
+                sample.ranking.partial_roc_auc(settings.partial_fpr)
             try:
                 policies.append(_settled(policy, sample, settings))
             except Problem as problem:
@@ -160,6 +162,7 @@ class Analysis:
         return (
             Scope.of(settings, self.dataset) == self.evaluation.scope
             and settings.conditions.prevalence == self.conditions.prevalence
+            and settings.partial_fpr == self.settings.partial_fpr
             and all(policy.threshold is not None for policy in settings.policies)
         )
 

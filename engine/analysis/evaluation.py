@@ -15,6 +15,7 @@ from ..dataset.model import Model
 from ..dataset.subset import Subset
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
+from ..metrics.survey import Survey
 from .settings import Settings
 
 
@@ -80,14 +81,23 @@ class Sample:
 
     @cached_property
     def ranking(self) -> Ranking:
-        weights, model = self.sampling.weights, self.model
+        model, sampling = self.model, self.sampling
         return Ranking.of(
-            self.is_positive,
-            self.scores,
-            weights,
-            self.lower_is_positive,
-            model.is_hard,
-            model.scale,
+            self.is_positive, self.scores, sampling.weights, self.lower_is_positive,
+            model.is_hard, model.scale, sampling.shared_clusters,
+        )  # fmt: skip
+
+    def as_survey(self) -> Survey:
+        """Its rows, however they were drawn, for whatever must tell them apart."""
+        cuts, sampling = -self.scores if self.lower_is_positive else self.scores, self.sampling
+        return Survey(self.is_positive, cuts, sampling.weights, sampling.shared_clusters)
+
+    def hits(self) -> Ranking:
+        """Every row as a positive that scores 1 if its top class is true: recall is accuracy."""
+        is_right = self.model.on_rows(self.rows).winners() == pick(self.dataset.truth, self.rows)
+        weights, clusters = self.sampling.weights, self.sampling.shared_clusters
+        return Ranking.of(
+            np.ones(len(self), bool), is_right.astype(float), weights, False, True, None, clusters
         )
 
     def confusion(self, progress: Progress = silent) -> Confusion:
@@ -106,12 +116,6 @@ class Sample:
         scores = self.model.scores_for(self.positive, rows)
         return scores <= threshold if self.lower_is_positive else scores >= threshold
 
-    def by_score(self) -> Ints:
-        """Places among its own rows, from the lowest cut to the highest."""
-        order = self.scores.argsort().astype(np.int32)[:: self.ranking.sign]
-        weights = self.sampling.weights
-        return order if weights is None else order[weights[order] > 0]
-
     @property
     def has_order(self) -> bool:
         return bool(self._order)
@@ -120,7 +124,9 @@ class Sample:
     def order(self) -> Order:
         """Slow the first time: only a list of rows needs to tell them apart."""
         if not self._order:
-            places = self.by_score()
+            places = self.scores.argsort().astype(np.int32)[:: self.ranking.sign]
+            if (weights := self.sampling.weights) is not None:
+                places = places[weights[places] > 0]
             is_positive = self.is_positive[places]
             everyone = places if self.rows is None else self.rows[places]
             self._order.append(Order(everyone, everyone[is_positive], everyone[~is_positive]))

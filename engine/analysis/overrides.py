@@ -23,6 +23,7 @@ class Overrides:
     conditions: Mapping[str, float] = field(default_factory=dict)
     where: tuple[str, ...] = ()
     split: str | None = None
+    partial_fpr: float | None = None
 
     @property
     def moves_threshold(self) -> bool:
@@ -36,6 +37,7 @@ class Overrides:
             settings,
             policies=tuple(map(self._policy, settings.policies)),
             subset=self._subset(settings.subset, dataset),
+            partial_fpr=settings.partial_fpr if self.partial_fpr is None else self.partial_fpr,
         )
         return settings.with_conditions(conditions, may_tune=False)
 

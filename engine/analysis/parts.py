@@ -1,7 +1,5 @@
 """One model on each of several groups of rows: its splits, its folds or its slices."""
 
-import math
-import statistics
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,6 +8,7 @@ from ..base.arrays import Ints
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.subset import Filter
+from ..metrics.conditions import Conditions
 from ..metrics.counts import LISTED
 from ..metrics.ranking import Ranking
 from .analysis import Analysis
@@ -32,12 +31,20 @@ class Part:
     ranking: Ranking
     class_figures: Mapping[str, float] | None
     """Accuracy and the averages, where all classes are judged at once."""
+    hits: Ranking | None = None
+    """Which rows are called right, in that case."""
+
+    def conditions(self, analysis: Analysis) -> Conditions:
+        """Splits and folds each stand for the whole field, but a slice has its own prevalence."""
+        if not self.filters or analysis.conditions.prevalence is None:
+            return analysis.conditions
+        return analysis.conditions.within(self.ranking.at(analysis.threshold), analysis.counts)
 
     def figures(self, analysis: Analysis, keys: Iterable[str]) -> dict[str, float]:
         """At the analysis's threshold, and under its conditions."""
         if self.class_figures is not None:
             return {key: self.class_figures[key] for key in keys}
-        ranking, conditions = self.ranking, analysis.conditions
+        ranking, conditions = self.ranking, self.conditions(analysis)
         areas = {
             "roc_auc": ranking.roc_auc,
             "average_precision": ranking.average_precision_in(conditions),
@@ -57,8 +64,10 @@ def parts_of(
         if len(sample):
             figures = sample.confusion().figures() if of_all_classes else None
             sample.ranking.roc_auc_variance  # noqa: B018  remembered, so that no drawing waits
-            sample.ranking.average_precision_in(analysis.conditions)
-            parts.append(Part(group.name, group.filters, len(sample), sample.ranking, figures))
+            hits = sample.hits() if of_all_classes else None
+            part = Part(group.name, group.filters, len(sample), sample.ranking, figures, hits)
+            sample.ranking.average_precision_in(part.conditions(analysis))
+            parts.append(part)
     return parts
 
 
@@ -79,12 +88,3 @@ def fold_groups(analysis: Analysis) -> list[Group]:
     groups = map(Group, folds.names, folds.divide(analysis.evaluation.rows))
     filled = [group for group in groups if len(group.rows)]
     return filled if len(filled) > 1 else []  # test rows beside cross-validated ones have no folds
-
-
-def mean_and_deviation(values: Iterable[float]) -> tuple[float, float]:
-    """Over the folds in which the figure is defined. The deviation is the sample's."""
-    defined = [float(value) for value in values if not math.isnan(value)]
-    mean = statistics.fmean(defined) if defined else math.nan
-    if len(defined) < 2:
-        return mean, math.nan
-    return mean, math.sqrt(sum((value - mean) ** 2 for value in defined) / (len(defined) - 1))

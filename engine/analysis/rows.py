@@ -49,6 +49,8 @@ class WhoIsRight:
     b: int
     a_is_right: bool
     b_is_right: bool
+    is_positive: bool | None = None
+    """Only the rows of that true class; `None` for both."""
 
 
 @dataclass(frozen=True)
@@ -204,6 +206,8 @@ def _who_is_right(analysis: Analysis, selection: WhoIsRight) -> Listing:
     shared = shared_rows(analysis.evaluation, a.model, b.model)
     as_asked = selection.a_is_right, selection.b_is_right
     members = (a.is_right(shared) == as_asked[0]) & (b.is_right(shared) == as_asked[1])
+    if selection.is_positive is not None:
+        members &= (pick(a.dataset.truth, shared) == a.sample.positive) == selection.is_positive
     rows = np.flatnonzero(members) if shared is None else shared[members]
     shown = b if analysis.model == b.model else a  # a third model need not cover these rows
     sureness = abs(np.nan_to_num(_scores(shown, rows)) / 2 - shown.threshold / 2)

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from ..base.errors import Problem
+from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import ALL_ROWS, Subset
 from ..decisions.rules import Rule
@@ -42,6 +44,12 @@ class Settings:
     model: int = 0
     conditions: Conditions = AS_IN_FILE
     subset: Subset = ALL_ROWS
+    partial_fpr: float | None = None
+    """If set, the area under the ROC curve up to this FPR is given too."""
+
+    def __post_init__(self) -> None:
+        if self.partial_fpr is not None and not 0 < self.partial_fpr <= 1:
+            raise Problem(_("The FPR of a partial AUC must be above 0 and at most 1 (100%)."))
 
     @staticmethod
     def initial(dataset: Dataset) -> "Settings":

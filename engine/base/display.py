@@ -54,6 +54,15 @@ def decimal(value: float) -> str:
     return f"{value:.{min(decimals, 8)}f}"
 
 
+def times(ratio: float) -> str:
+    """A likelihood or odds ratio."""
+    if math.isnan(ratio):
+        return DASH
+    if math.isinf(ratio):
+        return "∞"
+    return f"{ratio:.{0 if ratio >= 100 else 1 if ratio >= 10 else 3 if 0 < ratio < 0.1 else 2}f}"
+
+
 def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> str:
     """An interval, both ends with the same decimals, and enough to tell them apart."""
     if bounds is None:
@@ -70,6 +79,8 @@ def _interval_ends(
     """The two ends as bare numbers, and their unit: "%" or nothing."""
     unit = "%" if show(bounds[0]).endswith("%") else ""
     low, high = (100 * end if unit else end for end in bounds)
+    if show is times:  # its ends can be orders of magnitude apart
+        return show(low), show(high), unit
     decimals = max(_decimals_in(show(end)) for end in bounds)
     if high - low > 1e-9:
         decimals = max(decimals, -math.floor(math.log10(high - low)))
@@ -85,7 +96,7 @@ def beside_interval(
 ) -> str:
     """With its interval's decimals, where fewer would seem to put it outside."""
     text = show(value)
-    if bounds is None or math.isnan(value):
+    if bounds is None or show is times or math.isnan(value):
         return text
     low, high, unit = _interval_ends(bounds, show)
     if float(low) <= float(text.removesuffix("%")) <= float(high):

@@ -13,8 +13,9 @@ from ..analysis.parts import Part
 from ..base import display
 from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _
+from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import BAND_GRID, Resampled
-from ..inference.intervals import Interval, roc_auc_interval
+from ..inference.rates import Interval
 from ..metrics.counts import METRICS, Counts
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import tidy

@@ -6,7 +6,7 @@ from ..analysis.analysis import Analysis
 from ..base import display
 from ..base.errors import Problem
 from ..base.translation import N_, _, ngettext
-from ..inference.intervals import wilson
+from ..inference.rates import wilson
 from ..metrics.calibration import brier, calibration, net_benefit
 from ..metrics.thresholds import tidy
 from .axes import Axis, View, padded
@@ -63,7 +63,7 @@ class CalibrationChart(_ProbabilityChart):
         ends = np.array([0.0, 1.0])
         x, y = view.x(self.bins.predicted), view.y(self.bins.observed)
         shapes = [*grid(view), Line(view.x(ends), view.y(ends), "faint", 1, is_dashed=True)]
-        if self.ranking.is_counted:
+        if self.ranking.survey is None:  # whose bins would each need an effective size
             lows, highs = map(view.y, wilson(self.bins.positives, self.bins.rows))
             shapes += (
                 Line.between((at, low), (at, high), self.ink, 1)

@@ -13,20 +13,20 @@ from ..base.translation import _
 from ..decisions.rules import parse_bound
 from ..documents.left_out import LeftOut, left_out
 from ..documents.opening import Document
+from ..metrics.counts import METRICS
 from ..reports.summary import Summary
 
 _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _SKIPPED = "skipped_rows"
 _MOST_LEFT_OUT = 0.01
 """Of any true class, unless a requirement says how many rows may be."""
-_NOT_FIGURES = "rule", "guarantee", "threshold"
+_NOT_FIGURES = "rule", "guarantee", "threshold", "scale", "worse"
 _RANGES = {
-    (0, 1): "*accuracy *precision *recall *f1 *roc_auc specificity npv fpr fdr fnr prevalence "
-    "flagged_share brier ece",
-    (-1, 1): "mcc youden *kappa",
-    (0, math.inf): "n rows tp fp fn tn cost lift skipped_rows",
+    (0, 1): "*accuracy *precision *recall *f1 *roc_auc partial_auc* prevalence brier ece p",
+    (-1, 1): "*kappa",
+    (0, math.inf): "n rows tp fp fn tn skipped_rows",
 }
-"""The values that a figure can take, by patterns of keys. One that is not here can take any."""
+"""The values that a figure other than a `Metric` can take, by patterns of keys."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,8 @@ def unmet(
 
 
 def _range_of(key: str) -> tuple[float, float]:
+    if key in METRICS:
+        return METRICS[key].range
     for ends, patterns in _RANGES.items():
         if any(fnmatchcase(key, pattern) for pattern in patterns.split()):
             return ends
@@ -114,7 +116,7 @@ def _figures_in(records: Sequence[Summary]) -> list[str]:
         key
         for record in records
         for key, value in record.items()
-        if isinstance(value, int | float | None) and key not in _NOT_FIGURES
+        if (isinstance(value, int | float | None) or key in METRICS) and key not in _NOT_FIGURES
     )
     return list(dict.fromkeys(keys))
 

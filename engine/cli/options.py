@@ -132,6 +132,7 @@ _GROUPS = {
         Option("--cost-fp", "cost_fp", "X", N_("the cost of a false alarm"), float),
         Option("--cost-fn", "cost_fn", "Y", N_("the cost of a miss"), float),
         Option("--prevalence", "prevalence", "P", N_("the positives' share in the field"), _share),
+        Option("--partial-fpr", "partial_fpr", "X", N_("add the ROC AUC up to this FPR"), _share),
         Option("--by", "by", "COL", N_("results for each value of a column")),
     ),
 }
@@ -167,6 +168,7 @@ def request_of(options: argparse.Namespace) -> Request:
         {key: value for key, value in conditions.items() if value is not None},
         tuple(options.where or ()),
         options.split,
+        options.partial_fpr,
     )
     added = tuple(options.add or ())
     return Request(

@@ -9,7 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..base import display
-from ..base.arrays import Ints, as_weights
+from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.translation import _
 from .dataset import Dataset, Omission, Sampling
@@ -205,8 +205,11 @@ def _sampled_together(*datasets: Dataset) -> Sampling:
         own = np.arange(len(dataset)) if sampling.clusters is None else sampling.clusters
         clusters.append(own + first_unused)
         first_unused += int(own.max()) + 1
+    are_counts = all(one.weights is None or one.is_counted for one in samplings)
     return Sampling(
-        as_weights(np.concatenate(weights, dtype=float)) if weight_column else None,
+        np.concatenate(weights).astype(np.int64 if are_counts else float)
+        if weight_column
+        else None,
         weight_column,
         np.concatenate(clusters) if cluster_column else None,
         cluster_column,

@@ -44,7 +44,26 @@ class Sampling:
     """For each row, a number that it shares with the rows that it belongs with."""
     cluster_column: str | None = None
 
+    @property
+    def is_counted(self) -> bool:
+        """Whether the weights are counts of identical, independent cases."""
+        return self.weights is not None and self.weights.dtype.kind == "i"
+
+    @cached_property
+    def shared_clusters(self) -> Ints | None:
+        """`clusters`, unless each of these rows is a case that is alone in its own."""
+        is_alone = self.clusters is not None and self.cluster_count == len(self.clusters)
+        return None if is_alone and not self.is_counted else self.clusters
+
+    @property
+    def is_survey(self) -> bool:
+        """Whether rows belong together or have sampling weights, and so are not all alike."""
+        has_weights = self.weights is not None and not self.is_counted
+        return has_weights or self.shared_clusters is not None
+
     def on_rows(self, rows: Ints | None) -> "Sampling":
+        if rows is None:
+            return self
         return replace(
             self,
             weights=None if self.weights is None else pick(self.weights, rows),

@@ -9,7 +9,9 @@ from ..base import display
 from ..base.errors import Problem
 from ..base.translation import _, ngettext
 from ..inference.distributions import binomial_cdf, holm
+from ..inference.rates import Rate
 from ..metrics.conditions import Conditions
+from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking, SortedScores
 from ..metrics.thresholds import cut_reaching
 
@@ -19,11 +21,11 @@ _PRECISION_GRID = 20
 def guaranteed_cut(
     ranking: Ranking, key: str, bound: float, confidence: float, conditions: Conditions
 ) -> float:
-    if not ranking.is_counted:
-        raise Problem(_("A guarantee needs whole rows or counts, and these weights are fractions."))
     if not 0 < bound < 1:
         raise Problem(_("A guarantee needs a bound strictly between 0% and 100%."))
     risk = 1 - confidence
+    if ranking.survey and key != "precision":
+        return _survey_cut(ranking, key, bound, risk)
     if key == "recall":
         return _recall_cut(ranking.positives, bound, risk)
     if key == "fpr":
@@ -68,6 +70,41 @@ def _fpr_cut(negatives: SortedScores, bound: float, risk: float) -> float:
     return math.nextafter(score, math.inf)
 
 
+def _survey_cut(ranking: Ranking, key: str, bound: float, risk: float) -> float:
+    """The boldest cut that passes a one-sided exact test at the survey's effective size."""
+    positives, negatives = ranking.class_sizes
+    if key == "recall":
+        errors, cells, error_rate, cases = "fn", "tp fn", 1 - bound, positives
+        cuts = np.unique(ranking.positives.scores)
+    else:
+        errors, cells, error_rate, cases = "fp", "fp tn", bound, negatives
+        cuts = np.nextafter(np.unique(ranking.negatives.scores)[::-1], np.inf)
+
+    def p_value(cut: float) -> float:
+        return _survey_p(ranking.at(ranking.sign * cut), errors, cells, error_rate)
+
+    passing = bisect_right(cuts, risk, key=p_value)
+    if not passing:
+        raise Problem(
+            _(
+                "That guarantee needs {needed} independent cases of the class. With their clusters "
+                "and weights, yours are worth {cases}.",
+                needed=display.count(_rows_needed(error_rate, risk)),
+                cases=display.count(math.floor(cases)),
+            )
+        )
+    return float(cuts[passing - 1])
+
+
+def _survey_p(counts: Counts, errors: str, cells: str, error_rate: float) -> float:
+    """The size is held to Kish's count: a heavy cluster that happens to be right proves little."""
+    if not counts.sum(cells):
+        return 1.0
+    rate = Rate.of(counts, errors, cells)
+    size = min(rate.size, rate.clusters)
+    return float(binomial_cdf(rate.value * size, size, error_rate)) if rate.is_known else 1.0
+
+
 def _rank(rows: int, error_rate: float, risk: float) -> int:
     """The largest k with BinomCDF(k - 1; rows, error_rate) <= risk; 0 if there is none."""
     return bisect_right(
@@ -83,20 +120,26 @@ def _rows_needed(error_rate: float, risk: float) -> int:
 def _precision_cut(ranking: Ranking, bound: float, risk: float) -> float:
     """Precision is not monotone, so test a grid that was laid out without the labels."""
     fewest = math.ceil(math.log(risk / _PRECISION_GRID) / math.log(bound))
-    if ranking.total < fewest:
+    rows = ranking if ranking.survey is None else _unweighted(ranking)
+    if rows.total < fewest:
         raise Problem(
             ngettext(
                 "That guarantee needs {needed} flagged row and you have {rows} in all.",
                 "That guarantee needs {needed} flagged rows and you have {rows} in all.",
                 fewest,
                 needed=display.count(fewest),
-                rows=display.count(ranking.total),
+                rows=display.count(rows.total),
             )
         )
-    sizes = np.geomspace(fewest, ranking.total, _PRECISION_GRID).round()
-    cuts = np.unique([cut_reaching(ranking, ranking.total + 1 - size) for size in sizes])
+    sizes = np.geomspace(fewest, rows.total, _PRECISION_GRID).round()
+    cuts = np.unique([cut_reaching(rows, rows.total + 1 - size) for size in sizes])
     counts = ranking.at(ranking.sign * cuts)
-    passing = np.flatnonzero(holm(binomial_cdf(counts.fp, counts.flagged, 1 - bound)) <= risk)
+    if ranking.survey is None:
+        p_values = binomial_cdf(counts.fp, counts.flagged, 1 - bound)
+    else:
+        matrices = (ranking.at(ranking.sign * cut) for cut in cuts.tolist())
+        p_values = np.array([_survey_p(one, "fp", "tp fp", 1 - bound) for one in matrices])
+    passing = np.flatnonzero(holm(p_values) <= risk)
     if not len(passing):
         raise Problem(
             ngettext(
@@ -113,3 +156,8 @@ def _precision_cut(ranking: Ranking, bound: float, risk: float) -> float:
     # Cuts ascend, so the first to pass has the highest recall. Take the strictest that ties it.
     highest_recall = passing[counts.tp[passing] == counts.tp[passing[0]]]
     return float(cuts[highest_recall[-1]])
+
+
+def _unweighted(ranking: Ranking) -> Ranking:
+    positives, negatives = (SortedScores(side.scores, None) for side in ranking.sides)
+    return Ranking(positives, negatives, ranking.sign)

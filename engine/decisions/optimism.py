@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, ratio
+from ..base.arrays import Floats, ratio
 from ..base.progress import Progress, silent
-from ..inference.bootstrap import DRAWS, TAILS, ScoreGroups, can_resample, cumulative_counts
-from ..inference.intervals import Interval
+from ..inference.rates import Interval
+from ..inference.resampling import DRAWS, TAILS, can_resample, draw, group_cuts
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
@@ -27,6 +27,8 @@ class Optimism:
         Where the middle 95% of the resampled thresholds fell.
     unmet : float
         The share of draws in which no threshold met the rule.
+    out_of_bag : Counts
+        The mean matrix of the rows that were left out.
 
     Examples
     --------
@@ -40,6 +42,7 @@ class Optimism:
     expected: dict[str, float]
     thresholds: Interval
     unmet: float
+    out_of_bag: Counts
 
 
 def optimism(
@@ -84,33 +87,20 @@ def optimism(
     """
     if not can_resample(ranking, fewest=2) or rule.confidence is not None:
         return None
-    groups = ScoreGroups(ranking)
-    cuts, out_of_bag = [], []
-    for batch in groups.draw(draws, progress):
-        for positives, negatives in zip(*batch, strict=True):
-            best = best_index(cumulative_counts(positives, negatives), rule, conditions)
-            if best is None:
-                continue
-            tp, fn = _split_after(best, _left_out(groups.positives, positives))
-            fp, tn = _split_after(best, _left_out(groups.negatives, negatives))
-            cuts.append(groups.cuts[best])
-            out_of_bag.append((tp, fp, fn, tn))
-    if not cuts:
+    cuts, chosen, out_of_bag = group_cuts(ranking), [], []
+    for drawn, left_out in draw(ranking, cuts, draws, progress):
+        for own, rest in zip(drawn.each(), left_out.each(), strict=True):
+            best = best_index(own.matrices(), rule, conditions)
+            if best is not None:
+                chosen.append(cuts[best])
+                out_of_bag.append([cells[best] for cells in vars(rest.matrices()).values()])
+    if not chosen:
         return None
     counts = Counts(*np.transpose(out_of_bag))
     expected = {key: _mean_where_defined(conditions.figure(key, counts)) for key in rule.figures}
-    low, high = np.quantile(ranking.sign * np.array(cuts), TAILS, method="nearest")
-    return Optimism(expected, (float(low), float(high)), unmet=1 - len(cuts) / draws)
-
-
-def _left_out(rows: Ints, drawn: Ints) -> Floats:
-    """How many of each group's rows are expected never to have been drawn."""
-    return np.asarray(rows * (1 - 1 / np.maximum(rows, 1)) ** drawn)
-
-
-def _split_after(group: int, rows: Floats) -> tuple[float, float]:
-    """The rows that this group's cut flags, and the rest."""
-    return rows[: group + 1].sum(), rows[group + 1 :].sum()
+    low, high = np.quantile(ranking.sign * np.array(chosen), TAILS, method="nearest").tolist()
+    together = Counts(*np.mean(out_of_bag, axis=0).tolist())
+    return Optimism(expected, (low, high), 1 - len(chosen) / draws, together)
 
 
 def _mean_where_defined(values: Floats) -> float:

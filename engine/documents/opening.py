@@ -174,6 +174,7 @@ def carry_over(
         policies=tuple(known.get(one, Policy()) for one in ids),
         model=ids.index(shown) if shown in ids else 0,
         conditions=before.conditions,
+        partial_fpr=before.partial_fpr,
     )
     settings = _facing(settings, dataset, directions)
     is_same_split = dataset.split and was.split and dataset.split.names == was.split.names

@@ -51,6 +51,7 @@ def restored_settings(
         model=saved.shown_model if len(policies) == len(saved.models) else 0,
         conditions=saved.conditions,
         subset=subset,
+        partial_fpr=saved.partial_fpr,
     )
     return replace(study, dataset=dataset), settings
 

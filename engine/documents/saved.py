@@ -79,6 +79,7 @@ class Saved:
     shown_model: int = 0
     conditions: Conditions = AS_IN_FILE
     subset: Subset = ALL_ROWS
+    partial_fpr: float | None = None
 
     @property
     def files(self) -> dict[Path, str | None]:

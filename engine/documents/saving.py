@@ -43,6 +43,7 @@ def save(document: Document, path: Path) -> Study:
         settings.model,
         settings.conditions,
         settings.subset,
+        settings.partial_fpr,
     )
     write_whole(path, saved.encoded(path.resolve().parent), study.inputs)
     return study

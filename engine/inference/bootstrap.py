@@ -1,31 +1,23 @@
-"""A seeded, stratified bootstrap that resamples counts over the sorted scores.
+"""Intervals and bands for the curves, from bootstrap draws."""
 
-Rows between two neighbouring positives are interchangeable, so a draw is one multinomial over
-such groups, and nothing is sorted again. Past `_MOST_STEPS` distinct positives, neighbouring
-groups are pooled, so a draw costs the same at any size.
-"""
-
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Amount, Floats, Ints
+from ..base.arrays import Amount, Floats, ratio
 from ..base.progress import Progress, silent
-from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE, Conditions
-from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
-from .intervals import Interval, logit_interval
+from ..metrics.survey import Survey
+from .areas import area_interval
+from .distributions import student_t, two_sided_p
+from .paired import Difference, area_difference
+from .rates import Interval, wilson
+from .resampling import DRAWS, TAILS, Groups, UnitTable, can_resample, draw, group_cuts, observed
 
-DRAWS = 1000
-FEWEST_FOR_BOOTSTRAP = 20
-"""Rows in the smaller class. With fewer, the intervals cover the truth too rarely to show."""
-TAILS = 0.025, 0.975
-"""The quantiles that bound a 95% interval."""
 BAND_GRID = np.linspace(0, 1, 101)
-_MOST_STEPS = 2000
-_BATCH = 20
+_FEWEST_BEYOND = 3.7
+"""Cases expected past a point of a curve. With fewer, over 2.5% of samples hold none at all."""
 
 
 @dataclass(frozen=True)
@@ -56,52 +48,6 @@ class Resampled:
     pr_band: Floats
 
 
-class ScoreGroups:
-    """Each class's rows between one cut and the next, strictest first."""
-
-    def __init__(self, ranking: Ranking) -> None:
-        steps = ranking.steps.cuts[::-1]
-        if len(steps) > _MOST_STEPS:
-            # Finer at both ends, where one row moves precision or a strict rule the most.
-            ends = np.geomspace(1, len(steps), _MOST_STEPS // 8).astype(int)
-            even = np.linspace(0, len(steps) - 1, 3 * _MOST_STEPS // 4).astype(int)
-            steps = steps[np.unique(np.concatenate((ends - 1, even, len(steps) - ends)))]
-        above = np.nextafter(steps, np.inf)
-        lowest, highest = ranking.extent
-        self.cuts = np.append(
-            np.nextafter(highest, np.inf), np.append(np.column_stack((above, steps)), lowest)
-        )
-        counts = ranking.at(ranking.sign * self.cuts)
-        self.positives: Ints = np.diff(counts.tp, prepend=0)
-        self.negatives: Ints = np.diff(counts.fp, prepend=0)
-
-    def draw(self, draws: int, progress: Progress) -> Iterator[tuple[Ints, Ints]]:
-        """Batches of resampled groups, one draw to a row."""
-        random = np.random.default_rng(0)
-
-        def redraw(rows: Ints, size: int) -> Ints:
-            held, total = np.flatnonzero(rows), rows.sum()
-            drawn = np.zeros((size, len(rows)), np.int64)
-            drawn[:, held] = random.multinomial(total, rows[held] / total, size)
-            return drawn
-
-        for done in range(0, draws, _BATCH):
-            progress(_("Resampling"), done / draws)
-            size = min(_BATCH, draws - done)
-            yield redraw(self.positives, size), redraw(self.negatives, size)
-
-
-def cumulative_counts(positives: Amount, negatives: Amount) -> Counts:
-    """The matrix at each cut, from the sizes of the groups along the last axis."""
-    tp, fp = positives.cumsum(-1), negatives.cumsum(-1)
-    return Counts(tp, fp, tp[..., -1:] - tp, fp[..., -1:] - fp)
-
-
-def can_resample(ranking: Ranking, fewest: int = FEWEST_FOR_BOOTSTRAP) -> bool:
-    smaller = min(side.total for side in ranking.sides)
-    return ranking.is_counted and not ranking.is_hard and smaller >= fewest
-
-
 def resample(
     ranking: Ranking,
     conditions: Conditions = AS_IN_FILE,
@@ -110,7 +56,7 @@ def resample(
 ) -> Resampled | None:
     """Bootstrap the ROC and precision-recall curves and their areas.
 
-    The draws are seeded, so results repeat. Rows are taken as independent.
+    The draws are seeded, so results repeat. Clusters are drawn whole.
 
     Parameters
     ----------
@@ -126,8 +72,8 @@ def resample(
     Returns
     -------
     Resampled or None
-        `None` for hard predictions or fractional weights, and where resampling would mislead:
-        a class of under 20 rows, or classes that never overlap.
+        `None` for hard predictions, and where resampling would mislead:
+        a class of under 20 cases, or classes that never overlap.
 
     Examples
     --------
@@ -139,32 +85,117 @@ def resample(
     """
     if not can_resample(ranking) or ranking.roc_auc in (0, 1):
         return None
-    p, n = ranking.positives.total, ranking.negatives.total
-
-    def summarise(positives: Ints, negatives: Ints, odds_factor: Amount = 1) -> tuple[Floats, ...]:
-        """Each draw's ROC AUC, average precision, ROC curve and PR curve."""
-        counts = cumulative_counts(positives, negatives)
-        rescaled = replace(counts, fp=odds_factor * counts.fp, tn=odds_factor * counts.tn)
-        precision = np.where(positives > 0, conditions.figure("precision", rescaled), 0)
-        auc = (positives * (counts.tn + negatives / 2)).sum(-1) / p / n
-        roc = [np.interp(BAND_GRID * n, *curve) for curve in zip(counts.fp, counts.tp, strict=True)]
-        reached = np.clip(BAND_GRID * p, 0.5, p)
-        pr = [at[tp.searchsorted(reached)] for at, tp in zip(precision, counts.tp, strict=True)]
-        return auc, (positives * precision).sum(-1) / p, np.array(roc) / p, np.array(pr)
-
-    def odds_factors(size: int) -> Floats:
-        """Another sample would have other class sizes too, and precision depends on those."""
-        return random.gamma(n, 1 / n, (size, 1)) / random.gamma(p, 1 / p, (size, 1))
-
-    groups, random = ScoreGroups(ranking), np.random.default_rng(1)
-    batches = [
-        summarise(*batch, odds_factors(len(batch[0]))) for batch in groups.draw(draws, progress)
-    ]
+    cuts, random = group_cuts(ranking), np.random.default_rng(1)
+    batches = []
+    for drawn, _left_out in draw(ranking, cuts, draws, progress):
+        if ranking.survey is None:  # precision depends on the class sizes, which vary too
+            p, n = ranking.class_sizes
+            size = len(drawn.positives), 1
+            odds = random.gamma(n, 1 / n, size) / random.gamma(p, 1 / p, size)
+            drawn = drawn._replace(negatives=odds * drawn.negatives)
+        batches.append(_curves(drawn, conditions))
     aucs, areas, roc, pr = (np.concatenate(part) for part in zip(*batches, strict=True))
+    seen = Groups(*(weights[None] for weights in observed(ranking, cuts)))
+    [seen_auc], _area, [seen_roc], [seen_pr] = _curves(seen, conditions)
     # Pooling shifts every draw alike, so shift them back; without pooling this is zero.
-    aucs += ranking.roc_auc - summarise(groups.positives[None], groups.negatives[None])[0]
-    low, high = np.clip(np.quantile(aucs, TAILS), 0, 1).tolist()
-    # Percentiles would double average precision's upward bias in a small sample.
+    low, high = np.clip(np.nanquantile(aucs, TAILS) + ranking.roc_auc - seen_auc, 0, 1).tolist()
     area = ranking.average_precision_in(conditions)
-    bounds = logit_interval(area, float(areas.std()) / (area * (1 - area) or 1))
-    return Resampled((low, high), bounds, np.quantile(roc, TAILS, 0), np.quantile(pr, TAILS, 0))
+    return Resampled(
+        (low, high),
+        area_interval(area, float(np.nanvar(areas)), ranking.class_sizes[0]),
+        _roc_band(np.nanquantile(roc, TAILS, 0), seen_roc, ranking),
+        _pr_band(np.nanquantile(pr, TAILS, 0), seen_pr, ranking, conditions),
+    )
+
+
+def average_precision_difference(
+    a: tuple[Ranking, Survey],
+    b: tuple[Ranking, Survey],
+    conditions: Conditions,
+    progress: Progress = silent,
+    draws: int = DRAWS,
+) -> Difference:
+    """Of two models, each with the same rows, which are resampled for both at once."""
+    rankings = a[0], b[0]
+    areas = [ranking.average_precision_in(conditions) for ranking in rankings]
+    if not all(map(can_resample, rankings)):
+        return Difference(areas[0] - areas[1])
+    table = UnitTable([(rows, group_cuts(ranking)) for ranking, rows in (a, b)])
+    batches = [
+        [
+            _average_precisions(drawn, _precisions(drawn, conditions))
+            for drawn in table.groups(times)
+        ]
+        for times in table.multiples(draws, progress)
+    ]
+    of_a, of_b = np.concatenate(batches, axis=1)
+    variances = [float(np.nanvar(drawn)) for drawn in (of_a, of_b, of_a - of_b)]
+    if not variances[2]:
+        return Difference(areas[0] - areas[1])
+    ends = [
+        area_interval(*pair, a[0].class_sizes[0]) for pair in zip(areas, variances, strict=False)
+    ]
+    bounds = area_difference(areas[0], ends[0], areas[1], ends[1], *variances)
+    value = areas[0] - areas[1]
+    return Difference(value, bounds, two_sided_p(value / variances[2] ** 0.5))
+
+
+def _precisions(drawn: Groups, conditions: Conditions) -> Floats:
+    return np.where(drawn.positives > 0, conditions.figure("precision", drawn.matrices()), 0)
+
+
+def _average_precisions(drawn: Groups, precisions: Floats) -> Floats:
+    return np.asarray(ratio((drawn.positives * precisions).sum(-1), drawn.positives.sum(-1)))
+
+
+def _curves(drawn: Groups, conditions: Conditions) -> tuple[Floats, ...]:
+    """Each draw's ROC AUC, average precision, ROC curve and PR curve."""
+    counts, precisions = drawn.matrices(), _precisions(drawn, conditions)
+    recalls, fprs = counts.recall, counts.fpr
+    aucs = (np.diff(recalls) * (1 - (fprs[:, 1:] + fprs[:, :-1]) / 2)).sum(-1)
+    roc = [np.interp(BAND_GRID, *curve) for curve in zip(fprs, recalls, strict=True)]
+    reached = np.clip(BAND_GRID, 1e-9, 1) - 1e-12
+    pr = [
+        own.take(recall.searchsorted(reached), mode="clip")
+        for own, recall in zip(precisions, recalls, strict=True)
+    ]
+    return aucs, _average_precisions(drawn, precisions), np.array(roc), np.array(pr)
+
+
+def _roc_band(percentiles: Floats, recalls: Floats, ranking: Ranking) -> Floats:
+    """No draw holds a score beyond those seen, so the percentiles alone are too narrow."""
+    positives, negatives = ranking.class_sizes
+    low, high = _widened(
+        percentiles, *wilson(recalls * positives, positives, student_t(positives - 1))
+    )
+    low[BAND_GRID * negatives < _FEWEST_BEYOND] = 0
+    high[(1 - BAND_GRID) * negatives < _FEWEST_BEYOND] = 1
+    return np.array([low, high])
+
+
+def _pr_band(
+    percentiles: Floats, precisions: Floats, ranking: Ranking, conditions: Conditions
+) -> Floats:
+    positives, negatives = ranking.class_sizes
+    prevalence = conditions.prevalence or ranking.positives.total / ranking.total
+    # Wilson's interval is for the cases as they were drawn, whose odds differ by this factor.
+    factor = prevalence / (1 - prevalence) * negatives / positives
+    hits = np.maximum(BAND_GRID * positives, 1)
+    flagged = hits * (1 + factor * (1 - precisions) / precisions)
+    ends = wilson(hits, flagged, student_t(positives - 1))
+    low, high = _widened(percentiles, *(_with_odds(end, factor) for end in ends))
+    is_early = BAND_GRID * positives < _FEWEST_BEYOND
+    is_late = (1 - BAND_GRID) * positives < _FEWEST_BEYOND
+    high[is_early] = 1
+    low[is_late] = np.minimum(low, _with_odds(wilson(positives, positives + negatives)[0], factor))[
+        is_late
+    ]
+    return np.array([low, high])
+
+
+def _with_odds(shares: Amount, factor: float) -> Amount:
+    return factor * shares / (factor * shares + 1 - shares)
+
+
+def _widened(percentiles: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    return np.minimum(percentiles[0], low), np.maximum(percentiles[1], high)

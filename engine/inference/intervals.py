@@ -1,43 +1,37 @@
-"""95% intervals that are quick enough to move with a drag."""
+"""95% intervals for the metrics of one confusion matrix."""
 
 import math
-from dataclasses import astuple
 from functools import lru_cache
 
 import numpy as np
 
-from ..base.arrays import Amount
+from ..base.arrays import Floats
 from ..metrics.conditions import AS_IN_FILE, Conditions
-from ..metrics.counts import METRICS, Counts
-from ..metrics.ranking import Ranking
+from ..metrics.counts import METRICS, Counts, Method
+from ..metrics.survey import CELL_ORDER, SurveyCounts, in_cells
 from .distributions import Z
+from .rates import Interval, Rate, combined
 
-Interval = tuple[float, float]
-
-FEWEST_FOR_DELONG = 8
-"""Rows in the smaller class. With fewer, the interval covers the truth too rarely to show."""
 _DRAWS = 2000
+_POSITIVES, _NEGATIVES, _ALL = "tp fn", "fp tn", "tp fn fp tn"
+_PRIORS = 0.25, 0.75
+"""The part of one imagined case that is added to each class's hits, for the low and the high end.
 
-
-def wilson(hits: Amount, tries: Amount) -> tuple[Amount, Amount]:
-    """Wilson's score interval for a rate, exact at 0 and at 1."""
-    centre = hits + Z**2 / 2
-    reach = Z * (hits * ((tries - hits) / tries) + Z**2 / 4) ** 0.5
-    low, high = (centre - reach) / (tries + Z**2), (centre + reach) / (tries + Z**2)
-    return np.where(hits > 0, low, 0.0), np.where(hits == tries, 1.0, high)
+Jeffreys' half on either side covers too little with ten cases in a class.
+"""
 
 
 def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> Interval | None:
-    """The 95% confidence interval of a metric at one threshold.
+    """The 95% confidence interval of a metric at a threshold that was fixed beforehand.
 
-    A rate gets Wilson's interval. Precision, FDR and NPV at an assumed prevalence get one that is
-    normal on the logit scale, and any other figure a seeded Bayesian bootstrap of the four cells.
-    Rows are taken as independent, and the threshold as fixed beforehand.
+    A rate gets Wilson's interval. Likelihood ratios, the odds ratio and predictive values at an
+    assumed prevalence combine those of two rates by MOVER. Any other figure gets a seeded Bayesian
+    bootstrap. Clusters and sampling weights are allowed for through an effective sample size.
 
     Parameters
     ----------
     key : str
-        A metric of `Counts`, such as `"recall"`, `"precision"`, `"f1"` or `"mcc"`.
+        A metric of `Counts`, such as `"recall"`, `"precision"`, `"f1"` or `"lr_positive"`.
     counts : Counts
         One observed matrix, from `Ranking.at` with a single threshold.
     conditions : Conditions, optional
@@ -46,8 +40,8 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
     Returns
     -------
     (float, float) or None
-        The low and the high end. `None` if the metric is undefined, if the weights are
-        fractions, or if it needs the bootstrap and a class has no rows.
+        The low and the high end. `None` if the metric is undefined, if it needs both classes and
+        one has no rows, or if fewer than three clusters carry the weight.
 
     Raises
     ------
@@ -62,70 +56,134 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
     [0.208, 0.939]
     """
     metric, value = METRICS[key], conditions.figure(key, counts)
-    if math.isnan(value) or not isinstance(counts.total, int):
+    if math.isnan(value):
         return None
     if metric.is_rate and not conditions.rescales(key):
-        low, high = wilson(counts.sum(metric.top), counts.sum(metric.bottom))
-        return float(low), float(high)
-    # The logit interval takes an empty cell as certain, and so covers too little.
-    if metric.bottom in ("tp fp", "fn tn") and all(astuple(counts)):
-        return _predictive_value(value, counts, *metric.bottom.split())
-    if not counts.positives or not counts.negatives:
+        rate = Rate.of(counts, metric.top, metric.bottom)
+        return rate.interval() if rate.is_known else None
+    if not (counts.positives and counts.negatives):
         return None
-    drawn = np.sort(conditions.figure(key, _plausible_matrices(counts)))
-    tail = _DRAWS // 40  # 2.5% of the draws
-    return min(float(drawn[tail]), value), max(float(drawn[-1 - tail]), value)
-
-
-def _predictive_value(value: float, counts: Counts, positive: str, negative: str) -> Interval:
-    """At an assumed prevalence the odds are a ratio of two rates, so work on the logit scale."""
-    variance = (
-        1 / counts.sum(positive) - 1 / counts.positives
-        + 1 / counts.sum(negative) - 1 / counts.negatives
-    )  # fmt: skip
-    return logit_interval(value, math.sqrt(max(variance, 0)))
-
-
-def logit_interval(share: float, error: float) -> Interval:
-    """`error` is the standard error of the share's logit."""
-    factor = math.exp(min(Z * error, 700))
-    return share / (share + (1 - share) * factor), share / (share + (1 - share) / factor)
-
-
-@lru_cache(maxsize=8)
-def _plausible_matrices(counts: Counts) -> Counts:
-    """A seeded Bayesian bootstrap of the matrix, in which the class sizes vary too.
-
-    Half a row is added to each cell: plain resampling would take an empty cell as certain.
-    """
-    shares = np.random.default_rng(0).dirichlet(np.add(astuple(counts), 0.5), _DRAWS)
-    return Counts(*shares.T)
-
-
-def roc_auc_interval(ranking: Ranking) -> Interval | None:
-    """DeLong's 95% confidence interval for the ROC AUC.
-
-    Parameters
-    ----------
-    ranking : Ranking
-        From `evaluate`. Its rows are taken as independent.
-
-    Returns
-    -------
-    (float, float) or None
-        The low and the high end, clipped to [0, 1]. `None` for hard predictions or fractional
-        weights, and where it would mislead: a class of under 8 rows, or a variance of zero, as
-        when the classes never overlap.
-
-    Examples
-    --------
-    >>> from limen.engine import evaluate, roc_auc_interval
-    >>> ranking = evaluate([0, 0, 1, 1] * 10, [0.1, 0.6, 0.4, 0.9] * 10)
-    >>> [round(end, 2) for end in roc_auc_interval(ranking)]
-    [0.59, 0.91]
-    """
-    smaller = min(side.total for side in ranking.sides)
-    if smaller < FEWEST_FOR_DELONG or not ranking.roc_auc_variance > 0:
+    recall, specificity = _class_rates(counts)
+    if not (recall.is_known and specificity.is_known):
         return None
-    reach = Z * math.sqrt(ranking.roc_auc_variance)
-    return max(0.0, ranking.roc_auc - reach), min(1.0, ranking.roc_auc + reach)
+    if metric.method is Method.RATIO:
+        return _ratio(counts, metric.top, metric.bottom)
+    if metric.method is Method.ODDS_RATIO:
+        return _odds_ratio(counts)
+    if metric.bottom in ("tp fp", "fn tn") and conditions.prevalence is not None:
+        return _predictive_value(counts, metric.top, metric.bottom, conditions.prevalence)
+    return _from_draws(key, value, counts, conditions)
+
+
+def _class_rates(counts: Counts) -> tuple[Rate, Rate]:
+    return Rate.of(counts, "tp", _POSITIVES), Rate.of(counts, "tn", _NEGATIVES)
+
+
+def _correlation(counts: Counts, of_positives: str, of_negatives: str) -> float:
+    """Between a rate of each class, which clusters that hold both classes bring about."""
+    if not isinstance(counts, SurveyCounts) or counts.survey.clusters is None:
+        return 0.0
+    one = in_cells(of_positives) - Rate.of(counts, of_positives, _POSITIVES).value * in_cells(
+        _POSITIVES
+    )
+    other = in_cells(of_negatives) - Rate.of(counts, of_negatives, _NEGATIVES).value * in_cells(
+        _NEGATIVES
+    )
+    products = counts.spread.products
+    scale = math.sqrt(max(float((one @ products @ one) * (other @ products @ other)), 0))
+    return float(one @ products @ other) / scale if scale > 1e-30 else 0.0
+
+
+def _ratio(counts: Counts, of_positives: str, of_negatives: str) -> Interval:
+    """Donner and Zou's, from the two rates' own intervals."""
+    top = Rate.of(counts, of_positives, _POSITIVES)
+    bottom = Rate.of(counts, of_negatives, _NEGATIVES)
+    (top_low, top_high), (bottom_low, bottom_high) = (
+        top.careful_interval(),
+        bottom.careful_interval(),
+    )
+    # Rates that move together would narrow it, which few clusters cannot be trusted to show.
+    correlation = min(_correlation(counts, of_positives, of_negatives), 0)
+    low = _ratio_end(top.value, top_low, bottom.value, bottom_high, correlation)
+    inverse = _ratio_end(bottom.value, bottom_low, top.value, top_high, correlation)
+    return low, 1 / inverse if inverse else math.inf
+
+
+def _ratio_end(top: float, top_low: float, bottom: float, bottom_high: float, r: float) -> float:
+    """The lowest R at which the interval of `top - R * bottom` still reaches zero."""
+    below, above = top - top_low, bottom_high - bottom
+    square, linear, constant = (
+        bottom**2 - above**2,
+        top * bottom - r * below * above,
+        top**2 - below**2,
+    )
+    root = math.sqrt(max(linear**2 - square * constant, 0))
+    return constant / (linear + root) if constant > 0 else 0.0
+
+
+def _odds_ratio(counts: Counts) -> Interval:
+    """The sum of two logits, by MOVER. With an empty cell, the product of the rates' own ends."""
+    rates = _class_rates(counts)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shares = np.array([[one.value, *one.careful_interval()] for one in rates])
+        values, lows, highs = (np.log(shares) - np.log1p(-shares)).T
+        if not np.isfinite(values).all():
+            return float(np.exp(lows.sum())), float(np.exp(highs.sum()))
+    correlation = max(_correlation(counts, "tp", "tn"), 0)
+    low, high = combined(values.sum(), list(values - lows), list(highs - values), correlation)
+    return math.exp(low), math.exp(high)
+
+
+def _predictive_value(counts: Counts, top: str, bottom: str, prevalence: float) -> Interval:
+    """The odds after a call are those before it times its likelihood ratio."""
+    of_positives, of_negatives = bottom.split()
+    before = prevalence / (1 - prevalence)
+    low, high = (1 - 1 / (1 + before * one) for one in _ratio(counts, of_positives, of_negatives))
+    return (low, high) if top == of_positives else (1 - high, 1 - low)
+
+
+def _from_draws(key: str, value: float, counts: Counts, conditions: Conditions) -> Interval:
+    rates = *_class_rates(counts), Rate.of(counts, _POSITIVES, _ALL)
+    drawn = np.sort(conditions.figure(key, _plausible_matrices(*rates)), axis=1)
+    tail = _DRAWS // 40
+    low, high = min(drawn[:, tail].min(), value), max(drawn[:, -1 - tail].max(), value)
+    if isinstance(counts, SurveyCounts):
+        stretch = max(one.critical for one in rates) / Z * _dependence(key, counts, conditions)
+        low, high = value - stretch * (value - low), value + stretch * (high - value)
+    least, most = METRICS[key].range
+    return max(float(low), least), min(float(high), most)
+
+
+@lru_cache(maxsize=32)
+def _plausible_matrices(recall: Rate, specificity: Rate, prevalence: Rate) -> Counts:
+    """A seeded Bayesian bootstrap of the three rates, with a row of draws for each prior."""
+    random = np.random.default_rng(0)
+
+    def draw(rate: Rate, priors: tuple[float, ...]) -> Floats:
+        added = np.array(priors)[:, None]
+        misses = rate.size - rate.hits
+        return random.beta(rate.hits + added, misses + 1 - added, (len(priors), _DRAWS))
+
+    found, cleared = draw(recall, _PRIORS), draw(specificity, _PRIORS)
+    share = draw(prevalence, (0.5,))
+    return Counts(
+        share * found, (1 - share) * (1 - cleared), share * (1 - found), (1 - share) * cleared
+    )
+
+
+def _dependence(key: str, counts: SurveyCounts, conditions: Conditions) -> float:
+    """How much wider the interval must be because the three rates were drawn as if unrelated."""
+    spread, totals = counts.spread, counts.spread.totals
+    step = 1e-7 * totals.sum()
+    nudged = Counts(**dict(zip(CELL_ORDER, totals[:, None] + step * np.eye(4, 5), strict=True)))
+    figures = conditions.figure(key, nudged)
+    pulls = (figures[:-1] - figures[-1]) / step
+    between = np.zeros(len(CELL_ORDER))
+    apart = 0.0
+    for cells in map(in_cells, (_POSITIVES, _NEGATIVES)):
+        mean = (pulls * cells) @ totals / (cells @ totals)
+        apart += spread.variance((pulls - mean) * cells)
+        between += mean * cells
+    apart += spread.variance(between)
+    together = spread.variance(pulls)
+    return math.sqrt(together / apart) if together > apart > 0 else 1.0

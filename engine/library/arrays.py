@@ -1,7 +1,7 @@
 """One model from two arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, overload
 
 import numpy as np
@@ -20,8 +20,9 @@ from ..reading.choices import Choices
 from ..reading.classes import Classes, class_name
 from ..reading.formats.files import read_frame
 from ..reading.interpret import interpret
+from ..reading.layouts.repeats import cluster_codes
 from ..reading.scales import scaled
-from .frames import labelled_scores
+from .frames import as_series, labelled_scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,8 @@ def evaluate(
     *,
     positive: Any = None,
     weights: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
+    clusters: ArrayLike | None = None,
     lower_is_positive: bool = False,
 ) -> Ranking: ...
 @overload
@@ -45,6 +48,8 @@ def evaluate(
     *,
     positive: Any = None,
     weights: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
+    clusters: ArrayLike | None = None,
     lower_is_positive: bool = False,
 ) -> Any: ...
 def evaluate(
@@ -53,6 +58,8 @@ def evaluate(
     *,
     positive: Any = None,
     weights: ArrayLike | None = None,
+    counts: ArrayLike | None = None,
+    clusters: ArrayLike | None = None,
     lower_is_positive: bool = False,
 ) -> Ranking | Analysis:
     """Judge one model from its scores and the true labels.
@@ -70,7 +77,11 @@ def evaluate(
         The positive class. It may be left out where convention settles it: 1, True,
         "yes" and the like.
     weights
-        Shape (rows,), each finite and zero or more.
+        Sampling or importance weights, shape (rows,), each finite and zero or more.
+    counts
+        In place of weights: how many identical, independent cases each row stands for.
+    clusters
+        Shape (rows,). Rows with the same value belong together, as a patient's do.
     lower_is_positive
         Whether a row is flagged at or under a threshold, not at or over it.
 
@@ -94,28 +105,44 @@ def evaluate(
     >>> evaluate(["cat", "dog", "owl", "owl"], probabilities).confusion.accuracy
     0.75
     """
-    truth = np.asarray(labels)
+    if weights is not None and counts is not None:
+        raise Problem(_("Rows can have weights or counts, but not both."))
+    truth, amounts = np.asarray(labels), weights if counts is None else counts
     try:
         values = np.asarray(scores, np.float64)
-        counted = None if weights is None else np.asarray(weights, np.float64)
+        counted = None if amounts is None else np.array(amounts, np.float64)
     except (TypeError, ValueError) as error:
         raise Problem(_("Scores and weights must be numbers: {cause}.", cause=error)) from error
-    _check(truth, values, counted)
+    ids = None if clusters is None else as_series(clusters)
+    _check(truth, values, counted, ids)
+    row_weights = counted if counted is None or counts is None else as_weights(counted)
+    codes = None if ids is None else cluster_codes(ids)
+    sampling = Sampling(
+        row_weights,
+        None if amounts is None else "weight",
+        codes,
+        None if ids is None else "cluster",
+    )
     if values.ndim == 2 and values.shape[1] > 1:
-        dataset = _from_matrix(truth, values, counted, positive)
+        dataset = replace(_from_matrix(truth, values, positive), sampling=sampling)
         if dataset.positive is None:
             return Analysis.of(dataset)
         name, place = dataset.positive, dataset.classes.index(dataset.positive)
         is_positive, values = dataset.truth == place, dataset.models[0].scores_for(place)
     else:
         name, is_positive = _positives(truth, positive)
-    row_weights = None if counted is None else as_weights(counted)
-    ranked = Ranking.of(is_positive, values.reshape(-1), row_weights, lower_is_positive)
-    return _NamedRanking(*ranked.sides, ranked.sign, positive=name)
+    ranked = Ranking.of(
+        is_positive,
+        values.reshape(-1),
+        row_weights,
+        lower_is_positive,
+        clusters=sampling.shared_clusters,
+    )
+    return _NamedRanking(*ranked.sides, ranked.sign, survey=ranked.survey, positive=name)
 
 
-def _check(truth: Any, scores: Floats, weights: Floats | None) -> None:
-    shapes = {array.shape for array in (truth, weights) if array is not None}
+def _check(truth: Any, scores: Floats, weights: Floats | None, ids: pl.Series | None) -> None:
+    shapes = {array.shape for array in (truth, weights, ids) if array is not None}
     shapes.add(scores.shape[:1] if scores.ndim == 2 else scores.shape)
     if len(shapes) > 1 or truth.ndim != 1 or not scores.size:
         text = _(
@@ -128,10 +155,8 @@ def _check(truth: Any, scores: Floats, weights: Floats | None) -> None:
         raise Problem(_("Weights must be finite, and zero or more."))
 
 
-def _from_matrix(truth: Any, scores: Floats, weights: Floats | None, positive: Any) -> Dataset:
+def _from_matrix(truth: Any, scores: Floats, positive: Any) -> Dataset:
     frame, said = labelled_scores(truth, scores)
-    if weights is not None:
-        frame, said = frame.with_columns(weight=weights), said | {"weight": "weight"}
     name = None if positive is None else class_name(positive)
     choices = Choices(**said, positive=name, keep_na=True, letter_case="keep")
     reading = interpret(read_frame(frame, _("arrays")), choices)
@@ -167,7 +192,15 @@ def as_dataset(ranking: Ranking) -> Dataset:
     scores = ranking.sign * np.concatenate([side.scores for side in ranking.sides])
     truth = np.repeat(np.array([0, 1], np.int8), [len(side.scores) for side in ranking.sides])
     sampling = Sampling()
-    if running := [side.running for side in ranking.sides if side.running is not None]:
+    if survey := ranking.survey:
+        scores, truth = ranking.sign * survey.cuts, (~survey.is_positive).astype(np.int8)
+        sampling = Sampling(
+            survey.weights,
+            None if survey.weights is None else "weight",
+            survey.clusters,
+            None if survey.clusters is None else "cluster",
+        )
+    elif running := [side.running for side in ranking.sides if side.running is not None]:
         sampling = Sampling(np.concatenate(list(map(np.diff, running))), "weight")
     classes, model = (positive, f"not {positive}"), Model("score", "score", score=scores)
     model = scaled(model, ["score"], "range")[0]

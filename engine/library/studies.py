@@ -111,6 +111,7 @@ def analyse(
     conditions: Conditions = AS_IN_FILE,
     where: str | Iterable[str] = (),
     split: str | None = None,
+    partial_fpr: float | None = None,
 ) -> Analysis:
     """Give each model of a dataset a threshold, and judge it there.
 
@@ -134,6 +135,8 @@ def analyse(
         Filters such as `"site=north"` or `"age>=65"`. A row must meet them all.
     split
         The split to judge, in place of the test rows.
+    partial_fpr
+        Adds the area under the ROC curve up to this FPR.
 
     Returns
     -------
@@ -158,7 +161,9 @@ def analyse(
     if threshold is not None and choose is not None:
         raise Problem(_("Give either a threshold or a rule to choose it by, not both."))
     rule = Rule.parse(choose) if isinstance(choose, str) else choose
-    said = Overrides(lower_is_positive, threshold, rule, asdict(conditions), _several(where), split)
+    said = Overrides(
+        lower_is_positive, threshold, rule, asdict(conditions), _several(where), split, partial_fpr
+    )
     return Analysis.of(dataset, said.applied(Settings.initial(dataset), dataset))
 
 

@@ -1,7 +1,7 @@
 """The conditions where a model will be used, which may differ from those of its test set."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..base import display
 from ..base.arrays import Amount, ratio
@@ -64,8 +64,18 @@ class Conditions:
 
     def rescales(self, key: str) -> bool:
         """Whether the assumed prevalence changes a figure. A rate within one class is safe."""
-        is_within_class = key in METRICS and METRICS[key].bottom in ("tp fn", "fp tn")
-        return self.prevalence is not None and not is_within_class
+        return self.prevalence is not None and not (
+            key in METRICS and METRICS[key].is_within_classes
+        )
+
+    def within(self, part: Counts, whole: Counts) -> "Conditions":
+        """For a part of the rows, whose classes are reweighted just as the whole's are."""
+        if self.prevalence is None:
+            return self
+        positives = self.prevalence * ratio(part.positives, whole.positives)
+        negatives = (1 - self.prevalence) * ratio(part.negatives, whole.negatives)
+        share = ratio(positives, positives + negatives)
+        return replace(self, prevalence=share if 0 < share < 1 else None)  # one class: as it is
 
     def qualify(self, key: str) -> str:
         """A metric's name, with the prevalence if the figure assumes one."""

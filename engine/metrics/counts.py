@@ -6,6 +6,10 @@ and the search for an optimum. A new metric is one more record in `METRICS`.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from enum import Enum, auto
+from math import inf
+
+import numpy as np
 
 from ..base import display
 from ..base.arrays import Amount, ratio
@@ -112,6 +116,16 @@ class Counts:
         return float(ratio(getattr(self, cell), whole))
 
 
+class Method(Enum):
+    """How a metric's interval is made."""
+
+    RATE = auto()
+    RATIO = auto()
+    """Of the positives' rate in the cell `top` to the negatives' in the cell `bottom`."""
+    ODDS_RATIO = auto()
+    DRAWS = auto()
+
+
 @dataclass(frozen=True)
 class Metric:
     """Pass `name`, `also`, `answers` and `undefined` through `_` to show them."""
@@ -129,11 +143,19 @@ class Metric:
     """A sentence on why the figure can be 0/0."""
     top: str = "tp tn"
     bottom: str = "tp fn fp tn"
-    is_rate: bool = False
-    """Whether it is simply `top` out of `bottom`."""
+    method: Method = Method.DRAWS
     show: Callable[[float], str] = display.percent
     is_listed: bool = True
-    """Whether readouts and reports list it. The others serve plots, rules and requirements."""
+    """Whether reports give it. The others serve plots, rules and requirements."""
+    range: tuple[float, float] = (0, 1)
+    is_higher_better: bool = True
+    is_within_classes: bool = False
+    """Whether it is made of recall and specificity alone, so that no prevalence changes it."""
+
+    @property
+    def is_rate(self) -> bool:
+        """Whether it is simply `top` out of `bottom`."""
+        return self.method is Method.RATE
 
     def role_of(self, cell: str) -> str:
         """Where a cell stands in the formula, untranslated; empty if nowhere."""
@@ -173,9 +195,17 @@ def _rate(
 
     formula = f"{written(top)} / {written(bottom)}"
     return Metric(
-        key, name, also, answers, of, formula, _EMPTY[bottom], top, bottom, True,
-        is_listed=is_listed,
+        key, name, also, answers, of, formula, _EMPTY[bottom], top, bottom, Method.RATE,
+        is_listed=is_listed, is_higher_better=top not in ("fp", "fn"),
+        is_within_classes=bottom in ("tp fn", "fp tn"),
     )  # fmt: skip
+
+
+def _quotient(top: Amount, bottom: Amount) -> Amount:
+    """Infinite where only the bottom is 0."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        quotient = np.divide(top, bottom)
+    return quotient if np.ndim(quotient) else float(quotient)
 
 
 def _mcc(counts: Counts) -> Amount:
@@ -215,20 +245,40 @@ METRICS = {metric.key: metric for metric in (
     Metric("mcc", N_("MCC"), N_("Matthews"),
            N_("How well do the calls correlate with the truth, from −1 to 1?"), _mcc,
            N_("({tp}×{tn} − {fp}×{fn}) / √∏ totals"),
-           N_("A row or a column of the matrix is empty."), show=display.decimal),
+           N_("A row or a column of the matrix is empty."), show=display.decimal, range=(-1, 1)),
+    Metric("lr_positive", N_("LR+"), N_("positive likelihood ratio"),
+           N_("How many times likelier is a positive call for a positive than for a negative?"),
+           lambda c: _quotient(c.recall, c.fpr), "({tp} / ({tp} + {fn})) / ({fp} / ({fp} + {tn}))",
+           N_("Nothing is predicted positive, or there is only one class."), "tp", "fp",
+           Method.RATIO, display.times, range=(0, inf), is_within_classes=True),
+    Metric("lr_negative", N_("LR−"), N_("negative likelihood ratio"),
+           N_("How many times likelier is a negative call for a positive than for a negative?"),
+           lambda c: _quotient(c.fnr, c.specificity),
+           "({fn} / ({tp} + {fn})) / ({tn} / ({fp} + {tn}))",
+           N_("Nothing is predicted negative, or there is only one class."), "fn", "tn",
+           Method.RATIO, display.times, range=(0, inf), is_higher_better=False,
+           is_within_classes=True),
+    Metric("odds_ratio", N_("Odds ratio"), N_("diagnostic"),
+           N_("How many times higher are the odds of a positive call for a positive?"),
+           lambda c: _quotient(c.recall * c.specificity, c.fnr * c.fpr),
+           "({tp}×{tn}) / ({fp}×{fn})", N_("A row or a column of the matrix is empty."),
+           "tp tn", "fp fn", Method.ODDS_RATIO, display.times, range=(0, inf),
+           is_within_classes=True),
     _rate("fnr", N_("Miss rate"), N_("FNR"), "fn", "tp fn",
           N_("Of the real positives, how many were missed?"), is_listed=False),
     _rate("flagged_share", N_("Share flagged"), "", "tp fp", "tp fn fp tn",
-          N_("Of all the rows, how many were called positive?"), is_listed=False),
+          N_("Of all the rows, how many were called positive?")),
     _rate("prevalence", N_("Prevalence"), "", "tp fn", "tp fn fp tn",
           N_("Of all the rows, how many are really positive?"), is_listed=False),
     Metric("youden", N_("Youden's J"), "", N_("How far above the ROC diagonal is this point?"),
            lambda c: c.recall - c.fpr, "{tp} / ({tp} + {fn}) − {fp} / ({fp} + {tn})",
-           _ONE_CLASS, show=display.decimal, is_listed=False),
+           _ONE_CLASS, show=display.decimal, is_listed=False, range=(-1, 1)),
     Metric("lift", N_("Lift"), "", N_("How many times richer in positives are the flagged rows?"),
            lambda c: ratio(c.precision, c.prevalence), N_("precision / prevalence"),
-           _EMPTY["tp fp"], show=display.brief, is_listed=False),
+           _EMPTY["tp fp"], show=display.brief, is_listed=False, range=(0, inf)),
 )}
 # fmt: on
 
 LISTED = tuple(metric for metric in METRICS.values() if metric.is_listed)
+USUAL = tuple(metric.key for metric in LISTED)[:10]
+"""The metrics that a table shows until others are picked."""

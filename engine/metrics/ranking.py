@@ -18,6 +18,7 @@ from ..base.translation import _
 from .conditions import AS_IN_FILE, Conditions
 from .counts import Counts
 from .scales import ScoreScale
+from .survey import Survey, SurveyCounts
 
 _BATCH = 1 << 14  # small enough that a batch's temporaries stay in the processor's cache
 _WORTH_A_THREAD = 500_000
@@ -111,6 +112,8 @@ class Ranking:
         Whether the scores are only the 0 and 1 of hard predictions, which have no curves.
     scale : ScoreScale or None
         What the scores are; `None` to go by their range.
+    survey : Survey or None
+        The rows themselves, if they are clustered or have sampling weights.
 
     Examples
     --------
@@ -125,7 +128,9 @@ class Ranking:
     sign: int = 1
     is_hard: bool = False
     scale: ScoreScale | None = None
-    _areas: dict[float | None, float] = field(default_factory=dict, repr=False)
+    survey: Survey | None = None
+    _areas: dict[float | None, float] = field(default_factory=dict, init=False, repr=False)
+    _partial_areas: dict[float, float] = field(default_factory=dict, init=False, repr=False)
 
     @staticmethod
     def of(
@@ -135,19 +140,22 @@ class Ranking:
         lower_is_positive: bool = False,
         is_hard: bool = False,
         scale: ScoreScale | None = None,
+        clusters: Ints | None = None,
     ) -> "Ranking":
         """All arrays have one element a row, and no score is NaN."""
-        sign = -1 if lower_is_positive else 1
+        sign, survey = -1 if lower_is_positive else 1, None
+        if clusters is not None or (weights is not None and weights.dtype.kind == "f"):
+            survey = Survey(is_positive, sign * scores, weights, clusters)
 
         def side(members: Mask) -> SortedScores:
             return SortedScores.of(members, scores, weights, sign)
 
         if len(scores) < _WORTH_A_THREAD:
-            return Ranking(side(is_positive), side(~is_positive), sign, is_hard, scale)
+            return Ranking(side(is_positive), side(~is_positive), sign, is_hard, scale, survey)
         with ThreadPoolExecutor(1) as pool:
             positives = pool.submit(side, is_positive)
             negatives = side(~is_positive)
-        return Ranking(positives.result(), negatives, sign, is_hard, scale)
+        return Ranking(positives.result(), negatives, sign, is_hard, scale, survey)
 
     @property
     def sides(self) -> tuple[SortedScores, SortedScores]:
@@ -161,10 +169,13 @@ class Ranking:
     def operator(self) -> str:
         return "≥" if self.sign > 0 else "≤"
 
-    @property
-    def is_counted(self) -> bool:
-        """Whether weights are whole rows, which every interval and test assumes."""
-        return isinstance(self.total, int)
+    @cached_property
+    def class_sizes(self) -> tuple[float, float]:
+        """How many independent positives and negatives there are; in a survey, by Kish's count."""
+        if self.survey is None:
+            return self.positives.total, self.negatives.total
+        positives, negatives = map(self.survey.of_classes.kish, np.eye(2))
+        return positives, negatives
 
     @property
     def why_no_curve(self) -> str | None:
@@ -199,7 +210,8 @@ class Ranking:
         if scale not in (ScoreScale.PERCENT, ScoreScale.LOGIT) or self.sign < 0:
             return replace(self) if self.is_probability else None
         sides = [replace(side, scores=scale.to_probability(side.scores)) for side in self.sides]
-        converted = Ranking(sides[0], sides[1], scale=ScoreScale.PROBABILITY)
+        survey = self.survey and replace(self.survey, cuts=scale.to_probability(self.survey.cuts))
+        converted = Ranking(sides[0], sides[1], scale=ScoreScale.PROBABILITY, survey=survey)
         return converted if converted.is_probability else None
 
     def counts(self, fn: Amount, tn: Amount) -> Counts:
@@ -229,7 +241,12 @@ class Ranking:
         [1.0, 0.5]
         """
         fn, tn = (side.below(self.sign * np.asarray(threshold)) for side in self.sides)
-        return self.counts(fn, tn) if np.ndim(threshold) else self.counts(fn.item(), tn.item())
+        if np.ndim(threshold):
+            return self.counts(fn, tn)
+        counts = self.counts(fn.item(), tn.item())
+        if self.survey is None:
+            return counts
+        return SurveyCounts(**vars(counts), survey=self.survey, cut=self.sign * threshold)
 
     def thresholds(self) -> Floats:
         """Every distinct score, from the strictest threshold to the most lenient.
@@ -316,16 +333,52 @@ class Ranking:
             self._areas[conditions.prevalence] = min(1.0, float(area) / self.positives.total)
         return self._areas[conditions.prevalence]
 
-    @cached_property
-    def roc_auc_variance(self) -> float:
-        """DeLong's estimate; NaN unless each class has two whole rows."""
-        p, n, auc = self.positives.total, self.negatives.total, self.roc_auc
-        if self.is_hard or not self.is_counted or min(p, n) < 2:
+    def partial_roc_auc(self, most_fpr: float) -> float:
+        """The area under the ROC curve from an FPR of 0 up to this one."""
+        if self.why_no_curve:
             return np.nan
-        # A placement is the share of the other class that a row is on the right side of.
+        if most_fpr not in self._partial_areas:
+            self._partial_areas[most_fpr] = self._area_up_to(most_fpr)
+        return self._partial_areas[most_fpr]
+
+    def _area_up_to(self, most_fpr: float) -> float:
+        # A positive adds its weight from the FPR at which it is flagged; evenly, across a tie.
+        total, area = self.negatives.total, 0.0
+        for steps in self.steps.batches():
+            start, end = 1 - steps.negatives_up_to / total, 1 - steps.negatives_below / total
+            inside = np.clip(most_fpr, start, end) - start
+            across_tie = inside**2 / 2 / np.where(end > start, end - start, 1)
+            area += np.diff(steps.positives_below) @ (across_tie + np.maximum(most_fpr - end, 0))
+        return float(area / self.positives.total)
+
+    def placements(self, is_positive: Mask, cuts: Floats) -> Floats:
+        """For each row, the share of the other class that it is on the right side of."""
+        found, order = np.empty(len(cuts)), cuts.argsort()
+        in_order = is_positive[order]
+        for rows, other in ((order[in_order], self.negatives), (order[~in_order], self.positives)):
+            below, up_to = map(other.weight_before, other.bracket(cuts[rows]))
+            share = (below + up_to) / (2 * other.total)
+            found[rows] = share if other is self.negatives else 1 - share
+        return found
+
+    @property
+    def roc_auc_variance(self) -> float:
+        """DeLong's estimate, or in a survey Obuchowski's; NaN unless each class has two rows."""
+        return sum(self.roc_auc_variances)
+
+    @cached_property
+    def roc_auc_variances(self) -> tuple[float, float]:
+        """The positives' part of that variance, and the negatives'."""
+        if self.is_hard or min(self.class_sizes) <= 1:
+            return np.nan, np.nan
+        if self.survey:
+            gaps = self.placements(self.survey.is_positive, self.survey.cuts) - self.roc_auc
+            return self.survey.variances_of_means(gaps)
+        p, n, auc = self.positives.total, self.negatives.total, self.roc_auc
         positive_spread = negative_spread = 0.0
         passed = 0
-        for _cuts, positives, below, up_to in self.steps.batches():
+        for steps in self.steps.batches():
+            positives, below, up_to = steps[1:]
             here, reached = np.diff(positives), 1 - positives[:-1] / p
             positive_spread += (here * ((below + up_to) / (2 * n) - auc) ** 2).sum()
             between = below - np.append(passed, up_to[:-1])
@@ -333,4 +386,4 @@ class Ranking:
             negative_spread += ((up_to - below) * (reached - here / (2 * p) - auc) ** 2).sum()
             passed = up_to[-1]
         negative_spread += (n - passed) * auc**2
-        return float(positive_spread / (p - 1) / p + negative_spread / (n - 1) / n)
+        return float(positive_spread / (p - 1) / p), float(negative_spread / (n - 1) / n)

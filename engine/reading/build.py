@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..base import display
-from ..base.arrays import Floats, Ints, Mask, as_weights, pick
+from ..base.arrays import Floats, Ints, Mask, Weights, as_weights, pick
 from ..base.errors import Problem
 from ..base.translation import _, ngettext
 from ..dataset import combine
@@ -210,9 +210,15 @@ class _Builder:
             match_case=self.choices.letter_case == "keep",
         )
 
+    def _weights(self, column: str, rows: Ints | None) -> Weights:
+        """Only counts act as repeated rows: an amount in cents is whole too, but is no count."""
+        values = pick(self.parsed.numbers(column), rows)
+        is_named_so = self.parsed.profiles[column].key in conventions.COUNT_NAMES
+        return as_weights(values) if self.choices.count or is_named_so else values
+
     def _sampling(self, rows: Ints | None) -> Sampling:
         weight, cluster = self.schema.weight, self.schema.cluster
-        weights = as_weights(pick(self.parsed.numbers(weight), rows)) if weight else None
+        weights = self._weights(weight, rows) if weight else None
         if weights is not None and not weights.any():
             raise Problem(_("Every weight in “{column}” is zero, so no rows count.", column=weight))
         names = conventions.WEIGHT_NAMES | conventions.COUNT_NAMES

@@ -3,32 +3,55 @@
 from dataclasses import dataclass
 
 from ..analysis.analysis import Analysis
-from ..analysis.comparison import agreement, auc_differences
+from ..analysis.comparison import (
+    DecisionComparison,
+    RankingComparison,
+    compare_average_precisions,
+    compare_decisions,
+    compare_rankings,
+)
 from ..analysis.parts import Part, fold_groups, parts_of, split_groups
 from ..analysis.slices import slice_groups
+from ..analysis.uncertainty import Intervals, JudgedSlice, judge_slices, optimism_of
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from ..decisions.optimism import Optimism, optimism
+from ..decisions.optimism import Optimism
 from ..inference.bootstrap import Resampled, resample
-from ..inference.paired import Agreement, AucDifference
+from ..inference.paired import Difference
 
 
 @dataclass(frozen=True)
 class ModelFindings:
     analysis: Analysis
+    intervals: Intervals
     resampled: Resampled | None
-    optimism: Optimism | None
     splits: list[Part]
     folds: list[Part]
-    slices: list[Part]
+    slices: list[JudgedSlice]
+
+    @property
+    def optimism(self) -> Optimism | None:
+        return self.intervals.optimism
 
 
 @dataclass(frozen=True)
 class PairFindings:
     a: str
     b: str
-    difference: AucDifference
-    agreement: Agreement
+    ranking: RankingComparison
+    decisions: DecisionComparison
+    average_precision: Difference | None
+
+    @property
+    def differences(self) -> dict[str, Difference]:
+        """By the key of the figure."""
+        found = {
+            "roc_auc": self.ranking.roc_auc,
+            "average_precision": self.average_precision,
+            "recall": self.decisions.recall,
+            "specificity": self.decisions.specificity,
+        }
+        return {key: difference for key, difference in found.items() if difference}
 
 
 @dataclass(frozen=True)
@@ -57,32 +80,31 @@ def find(
     by = by and analysis.dataset.columns.find(by)
     slices = slice_groups(analysis, by) if by else []
     groupings = split_groups(analysis), fold_groups(analysis), slices
-    models = [
-        ModelFindings(
-            one,
-            resample(one.ranking, one.conditions, progress) if bootstrap else None,
-            optimism_of(one, progress),
-            *(parts_of(one, groups, analysis.is_multiclass, progress) for groups in groupings),
+    models = []
+    for one in analysis.each_model():
+        splits, folds, own_slices = (
+            parts_of(one, groups, analysis.is_multiclass, progress) for groups in groupings
         )
-        for one in analysis.each_model()
-    ]
-    evaluation, names = analysis.evaluation, analysis.evaluation.model_names
-    differences = {} if analysis.is_multiclass else auc_differences(evaluation, progress)
-    pairs = [
-        PairFindings(
-            names[a],
-            names[b],
-            difference,
-            agreement(analysis, a, b),
-        )
-        for (a, b), difference in differences.items()
-        if a < b
-    ]
+        intervals = Intervals.of(one, optimism_of(one, progress))
+        resampled = resample(one.ranking, one.conditions, progress) if bootstrap else None
+        judged = judge_slices(one, own_slices)
+        models.append(ModelFindings(one, intervals, resampled, splits, folds, judged))
+    pairs = [] if analysis.is_multiclass else _pairs(analysis, bootstrap, progress)
     return Findings(analysis, models, pairs, by)
 
 
-def optimism_of(analysis: Analysis, progress: Progress = silent) -> Optimism | None:
-    rule = analysis.settings.policy.rule
-    if rule is None or not analysis.is_tuned_here:
-        return None
-    return optimism(analysis.ranking, rule, analysis.conditions, progress)
+def _pairs(analysis: Analysis, bootstrap: bool, progress: Progress) -> list[PairFindings]:
+    evaluation, names = analysis.evaluation, analysis.evaluation.model_names
+    return [
+        PairFindings(
+            names[a],
+            names[b],
+            ranking,
+            compare_decisions(analysis, a, b, progress),
+            compare_average_precisions(evaluation, a, b, analysis.conditions, progress)
+            if bootstrap
+            else None,
+        )
+        for (a, b), ranking in compare_rankings(evaluation, progress).items()
+        if a < b
+    ]

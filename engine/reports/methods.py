@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from ..base import display
 from ..base.translation import _
-from ..inference.bootstrap import DRAWS
+from ..inference.resampling import DRAWS
 from .findings import Findings
 
 
@@ -31,8 +31,7 @@ def methods(findings: Findings) -> Iterator[str]:
             "Figures that depend on prevalence are rescaled to the assumed one. The matrix, the "
             "histogram and calibration are as in the file."
         )
-    if findings.analysis.ranking.is_counted:
-        yield from _uncertainty(findings)
+    yield from _uncertainty(findings)
 
 
 def _uncertainty(findings: Findings) -> Iterator[str]:

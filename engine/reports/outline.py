@@ -56,7 +56,7 @@ def _two_classes(model: ModelFindings) -> Iterator[Block]:
     if one.conditions != AS_IN_FILE:
         yield sentences.describe_cases(one)
     yield threshold_sheets.matrix_sheet(one)
-    yield threshold_sheets.metrics_sheet(one, model.resampled)
+    yield threshold_sheets.metrics_sheet(one, model.intervals, model.resampled)
     yield from sentences.explain_missing_intervals(one)
     yield Plots(model)
 
@@ -86,7 +86,9 @@ def _comparison(findings: Findings) -> Iterator[Block]:
     if findings.pairs or any(folds):
         yield Heading(_("Comparison"))
     if findings.pairs:
-        yield threshold_sheets.models_sheet(analysis, [one.resampled for one in findings.models])
+        intervals = [one.intervals for one in findings.models]
+        resampled = [one.resampled for one in findings.models]
+        yield threshold_sheets.models_sheet(analysis, intervals, resampled)
     if any(folds):
         key = "accuracy" if analysis.is_multiclass else "roc_auc"
         yield part_sheets.models_by_fold_sheet(analysis, folds, key)
@@ -94,10 +96,11 @@ def _comparison(findings: Findings) -> Iterator[Block]:
         yield Plots(None)
     for pair in findings.pairs:
         said = [
-            verdicts.on_ranking(pair.difference, pair.a, pair.b),
-            verdicts.on_decisions(pair.agreement, pair.a, pair.b),
-            *verdicts.on_shared_rows(pair.agreement.rows, analysis.evaluation.row_count),
+            verdicts.on_ranking(pair.ranking, pair.a, pair.b),
+            verdicts.on_decisions(pair.decisions, pair.a, pair.b),
+            *verdicts.on_shared_rows(pair.decisions.rows, analysis.evaluation.row_count),
         ]
+        yield verdicts.differences_sheet(analysis, pair.a, pair.b, pair.differences)
         yield " ".join(said)
 
 

@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 from ..analysis.analysis import Analysis
-from ..analysis.parts import Part, mean_and_deviation
+from ..analysis.parts import Part
+from ..analysis.uncertainty import Intervals, JudgedSlice, intervals_in
 from ..base import display
 from ..base.translation import _
+from ..inference.folds import OverFolds
 from ..metrics.conditions import AS_IN_FILE
 from ..metrics.counts import METRICS
 from .figures import name_of, shown_as
@@ -21,7 +22,10 @@ _OF_A_SLICE = ("roc_auc", "recall", "precision", "fpr", "accuracy")
 
 def splits_sheet(analysis: Analysis, splits: Sequence[Part], with_intervals: bool = False) -> Sheet:
     keys = _keys(splits, _OF_ONE_CLASS)
-    rows = [_row(analysis, part, keys, with_intervals) for part in splits]
+    rows = [
+        _row(analysis, part, keys, intervals_in(analysis, part) if with_intervals else None)
+        for part in splits
+    ]
     filtered = analysis.settings.subset.in_split(analysis.dataset, None).describe()
     return Sheet(
         _("Splits"),
@@ -35,12 +39,12 @@ def splits_sheet(analysis: Analysis, splits: Sequence[Part], with_intervals: boo
 def folds_sheet(analysis: Analysis, folds: Sequence[Part]) -> Sheet:
     """The mean and the standard deviation first, and then each fold."""
     keys = _keys(folds, _OF_ONE_CLASS)
-    rows = [_row(analysis, part, keys, with_intervals=False) for part in folds]
+    rows = [_row(analysis, part, keys, None) for part in folds]
     means, deviations = [Entry(_("Mean")), Entry("", 0)], [Entry(_("SD")), Entry("", 0)]
     for column, key in enumerate(keys, 2):
-        mean, deviation = mean_and_deviation(_value(row[column]) for row in rows)
-        means.append(figure_entry(mean, shown_as(key)))
-        deviations.append(_deviation_entry(deviation, key))
+        over = OverFolds.of(_value(row[column]) for row in rows)
+        means.append(figure_entry(over.mean, shown_as(key)))
+        deviations.append(figure_entry(over.deviation, shown_as(key)))
     headers = [_("Fold"), *_headers(analysis, folds, keys)]
     return Sheet(_("Folds"), headers, [means, deviations, *rows], footnote=footnote(analysis))
 
@@ -51,8 +55,11 @@ def models_by_fold_sheet(analysis: Analysis, folds: Sequence[Sequence[Part]], ke
     rows = []
     for one, own in zip(analysis.each_model(), folds, strict=True):
         values = {part.name: part.figures(one, [key])[key] for part in own}
-        mean, deviation = mean_and_deviation(values.values())
-        summary = figure_entry(mean, shown_as(key)), _deviation_entry(deviation, key)
+        over = OverFolds.of(values.values())
+        summary = (
+            figure_entry(over.mean, shown_as(key)),
+            figure_entry(over.deviation, shown_as(key)),
+        )
         each = (figure_entry(values.get(name, math.nan), shown_as(key)) for name in names)
         rows.append([Entry(one.name), *summary, *each])
     return Sheet(
@@ -64,30 +71,33 @@ def models_by_fold_sheet(analysis: Analysis, folds: Sequence[Sequence[Part]], ke
     )
 
 
-def slices_sheet(analysis: Analysis, column: str, slices: Sequence[Part]) -> Sheet:
-    """Worst first."""
-    keys = _keys(slices, _OF_A_SLICE)
-    ranked = sorted(slices, key=lambda part: _merit(analysis, part))
-    headers = [column, *_headers(analysis, slices, keys)]
-    rows = [_row(analysis, part, keys, with_intervals=True) for part in ranked]
+def slices_sheet(
+    analysis: Analysis, column: str, slices: Sequence[JudgedSlice] | Sequence[Part]
+) -> Sheet:
+    """In the order given. Slices that are not judged yet have no intervals and no verdict."""
+    parts = [one if isinstance(one, Part) else one.part for one in slices]
+    keys = _keys(parts, _OF_A_SLICE)
+    headers = [column, *_headers(analysis, parts, keys), _("Errors")]
+    rows = []
+    for one, part in zip(slices, parts, strict=True):
+        judged = one if isinstance(one, JudgedSlice) else None
+        intervals = judged.intervals if judged else None
+        rows.append([*_row(analysis, part, keys, intervals), _verdict(judged)])
     if keys == _OF_A_SLICE:
         headers.insert(2, _("Prevalence"))
-        for row, part in zip(rows, ranked, strict=True):
+        for row, part in zip(rows, parts, strict=True):
             share = part.ranking.at(analysis.threshold).prevalence
             row.insert(2, figure_entry(share, display.percent))
     title = _("Slices by {column}", column=column)
-    return Sheet(title, headers, rows, [part.filters for part in ranked], footnote(analysis))
+    return Sheet(title, headers, rows, [part.filters for part in parts], footnote(analysis))
 
 
-def _merit(analysis: Analysis, part: Part) -> float:
-    """Balanced accuracy; a slice with one class goes by the rate that it has."""
-    if part.class_figures:
-        rates = [part.class_figures["macro_recall"]]
-    else:
-        counts = part.ranking.at(analysis.threshold)
-        rates = [counts.recall, counts.specificity]
-    mean = mean_and_deviation(rates)[0]
-    return math.inf if math.isnan(mean) else mean
+def _verdict(judged: JudgedSlice | None) -> Entry:
+    if judged is None:
+        return Entry("", math.nan)
+    if judged.is_worse:
+        return Entry(_("▲ More than chance"), 1 - judged.p, display.p_value(judged.p))
+    return Entry(_("As expected"), 1 - judged.p)
 
 
 def _keys(parts: Sequence[Part], of_one_class: tuple[str, ...]) -> tuple[str, ...]:
@@ -99,25 +109,19 @@ def _headers(analysis: Analysis, parts: Sequence[Part], keys: Sequence[str]) -> 
     return [_("Size"), *(name_of(key, conditions) for key in keys)]
 
 
-def _row(analysis: Analysis, part: Part, keys: Sequence[str], with_intervals: bool) -> list[Entry]:
+def _row(
+    analysis: Analysis, part: Part, keys: Sequence[str], intervals: Intervals | None
+) -> list[Entry]:
     start = [Entry(part.name), count_entry(part.ranking.total)]
-    if part.class_figures or not with_intervals:
+    if part.class_figures or intervals is None:
         figures = part.figures(analysis, keys)
         return start + [figure_entry(value, shown_as(key)) for key, value in figures.items()]
-    counts = part.ranking.at(analysis.threshold)
-    areas = area_entries(part.ranking, analysis.conditions)
+    counts, conditions = intervals.counts, intervals.conditions
+    areas = area_entries(part.ranking, conditions)
     return start + [
-        metric_entry(analysis, key, counts) if key in METRICS else areas[key] for key in keys
+        metric_entry(key, counts, conditions, intervals) if key in METRICS else areas[key]
+        for key in keys
     ]
-
-
-def _deviation_entry(deviation: float, key: str) -> Entry:
-    """With the decimals of the figures around it, where a small figure would get more."""
-    entry = figure_entry(deviation, shown_as(key))
-    if math.isnan(deviation):
-        return entry
-    is_percent = entry.text.endswith("%")
-    return replace(entry, text=f"{deviation:.1%}" if is_percent else f"{deviation:.3f}")
 
 
 def _value(entry: Entry) -> float:

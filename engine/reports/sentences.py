@@ -9,8 +9,8 @@ from ..base import display
 from ..base.translation import _
 from ..decisions.optimism import Optimism
 from ..decisions.rules import Rule
-from ..inference.bootstrap import FEWEST_FOR_BOOTSTRAP
-from ..inference.intervals import FEWEST_FOR_DELONG
+from ..inference.rates import FEWEST_CLUSTERS
+from ..inference.resampling import FEWEST_FOR_BOOTSTRAP
 from ..metrics.counts import METRICS
 from ..metrics.multiclass import Confusion
 from ..metrics.scales import ScoreScale
@@ -148,17 +148,22 @@ def explain_start(analysis: Analysis) -> str:
 
 def explain_missing_intervals(analysis: Analysis) -> list[str]:
     ranking = analysis.ranking
-    smaller = min(side.total for side in ranking.sides)
-    if not ranking.is_counted:
-        return [_("There are no intervals, because the weights are fractions.")]
-    if ranking.why_no_curve or smaller >= FEWEST_FOR_BOOTSTRAP:
+    smaller = min(ranking.class_sizes)
+    if ranking.why_no_curve or smaller >= FEWEST_FOR_BOOTSTRAP - 1e-9:
         return []
-    return [
-        _(
+    limits = {"roc": FEWEST_CLUSTERS, "pr": FEWEST_FOR_BOOTSTRAP}
+    if ranking.survey:
+        text = _(
+            "An interval needs {roc} independent cases in a class, and {pr} for PR-AUC. With its "
+            "clusters and weights, the smaller class is worth {smaller}.",
+            smaller=display.count(round(smaller, 1)),
+            **limits,
+        )
+    else:
+        text = _(
             "An interval needs {roc} rows in each class for ROC AUC and {pr} for PR-AUC; the "
             "smaller class has {smaller}.",
-            roc=FEWEST_FOR_DELONG,
-            pr=FEWEST_FOR_BOOTSTRAP,
             smaller=smaller,
+            **limits,
         )
-    ]
+    return [text]

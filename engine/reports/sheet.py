@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from ..base import display
-from ..inference.intervals import Interval
+from ..inference.rates import Interval
 from ..reading.table import unique_names
 from .exports import as_text
 

@@ -6,8 +6,10 @@ from dataclasses import asdict
 from typing import Any
 
 from ..analysis.analysis import Analysis
-from ..analysis.parts import BINARY_FIGURES, Part, mean_and_deviation
-from ..inference.intervals import interval, roc_auc_interval
+from ..analysis.parts import BINARY_FIGURES, Part
+from ..analysis.uncertainty import Intervals, intervals_in
+from ..inference.areas import delong_interval, roc_auc_interval, standardised
+from ..inference.folds import OverFolds
 from ..metrics.calibration import brier, calibration
 from ..metrics.counts import CELLS, LISTED
 from ..metrics.multiclass import CLASS_FIGURES
@@ -49,8 +51,8 @@ def summary_of(findings: Findings) -> Summary:
     return strict
 
 
-def _figures(ranking: Ranking, analysis: Analysis) -> Summary:
-    counts, conditions = ranking.at(analysis.threshold), analysis.conditions
+def _figures(ranking: Ranking, intervals: Intervals, partial_fpr: float | None) -> Summary:
+    counts, conditions = intervals.counts, intervals.conditions
     return {
         "n": counts.total,
         "prevalence": counts.prevalence,
@@ -58,9 +60,17 @@ def _figures(ranking: Ranking, analysis: Analysis) -> Summary:
         **{metric.key: conditions.figure(metric.key, counts) for metric in LISTED},
         "roc_auc": ranking.roc_auc,
         "average_precision": ranking.average_precision_in(conditions),
-        "intervals": {metric.key: interval(metric.key, counts, conditions) for metric in LISTED}
-        | {"roc_auc": roc_auc_interval(ranking)},
+        **_partial_auc(ranking, partial_fpr),
+        "intervals": {metric.key: intervals.around(metric.key) for metric in LISTED}
+        | {"roc_auc": roc_auc_interval(ranking), "roc_auc_delong": delong_interval(ranking)},
     }
+
+
+def _partial_auc(ranking: Ranking, most_fpr: float | None) -> Summary:
+    if most_fpr is None:
+        return {}
+    area = ranking.partial_roc_auc(most_fpr)
+    return {"partial_auc": area, "partial_auc_standardised": standardised(area, most_fpr)}
 
 
 def _two_classes(found: ModelFindings) -> Summary:
@@ -73,7 +83,7 @@ def _two_classes(found: ModelFindings) -> Summary:
         "operator": "<=" if policy.lower_is_positive else ">=",
         "rule": policy.rule and str(policy.rule),
         "guarantee": policy.rule and policy.rule.confidence,
-        **_figures(ranking, one),
+        **_figures(ranking, found.intervals, one.settings.partial_fpr),
         "baseline_accuracy": one.conditions.apply(one.counts).baseline,
         "cost": one.figure("cost"),
         "per_1000": asdict(one.conditions.among(1000, one.counts)),
@@ -109,15 +119,19 @@ def _many_classes(analysis: Analysis) -> Summary:
 
 def _parts(found: ModelFindings) -> Summary:
     one = found.analysis
-    kinds = {"splits": found.splits, "folds": found.folds, "slices": found.slices}
-    summary: Summary = {
-        kind: [_part(part, one) for part in parts] for kind, parts in kinds.items() if parts
+    kinds = {
+        "splits": [_part(part, intervals_in(one, part), one) for part in found.splits],
+        "folds": [_part(part, intervals_in(one, part), one) for part in found.folds],
+        "slices": [
+            _part(judged.part, judged.intervals, one) | {"p": judged.p, "worse": judged.is_worse}
+            for judged in sorted(found.slices, key=lambda judged: judged.place)
+        ],
     }
-    return summary | _over_folds(found.folds, one)
+    return {kind: parts for kind, parts in kinds.items() if parts} | _over_folds(found.folds, one)
 
 
-def _part(part: Part, analysis: Analysis) -> Summary:
-    figures = part.class_figures or _figures(part.ranking, analysis)
+def _part(part: Part, intervals: Intervals, analysis: Analysis) -> Summary:
+    figures = part.class_figures or _figures(part.ranking, intervals, analysis.settings.partial_fpr)
     return {"value": part.name, "rows": part.row_count, "n": part.ranking.total, **figures}
 
 
@@ -126,22 +140,30 @@ def _over_folds(folds: Sequence[Part], analysis: Analysis) -> Summary:
         return {}
     keys = list(folds[0].class_figures or BINARY_FIGURES)
     figures = [fold.figures(analysis, keys) for fold in folds]
-    spreads = {key: mean_and_deviation(own[key] for own in figures) for key in keys}
+    spreads = {key: OverFolds.of(own[key] for own in figures) for key in keys}
     return {
-        "fold_mean": {key: spread[0] for key, spread in spreads.items()},
-        "fold_sd": {key: spread[1] for key, spread in spreads.items()},
+        "fold_mean": {key: spread.mean for key, spread in spreads.items()},
+        "fold_sd": {key: spread.deviation for key, spread in spreads.items()},
     }
 
 
 def _pair(pair: PairFindings) -> Summary:
-    return {
-        "a": pair.a,
-        "b": pair.b,
-        "roc_auc_difference": pair.difference.value,
-        "roc_auc_difference_interval": pair.difference.interval,
-        "delong_p": pair.difference.p,
-        "delong_p_holm": pair.difference.adjusted_p,
-        **asdict(pair.agreement),
+    decisions, delong = pair.decisions, pair.ranking.delong
+    summary: Summary = {"a": pair.a, "b": pair.b, "rows": decisions.rows}
+    for key, difference in pair.differences.items():
+        summary |= {
+            f"{key}_difference": difference.value,
+            f"{key}_difference_interval": difference.interval,
+            f"{key}_difference_p": difference.reported_p,
+        }
+    return summary | {
+        "delong_interval": delong and delong.interval,
+        "delong_p": delong and delong.p,
+        "delong_p_holm": pair.ranking.delong_p_holm,
+        **(decisions.positives + decisions.negatives)._asdict(),
+        "positives": decisions.positives._asdict(),
+        "negatives": decisions.negatives._asdict(),
+        "mcnemar_p": decisions.mcnemar_p,
     }
 
 

@@ -1,13 +1,14 @@
 """Tables of what a threshold does."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..analysis.analysis import Analysis
+from ..analysis.uncertainty import Intervals
 from ..base import display
 from ..base.translation import _
+from ..inference.areas import roc_auc_interval, standardised
 from ..inference.bootstrap import Resampled
-from ..inference.intervals import interval, roc_auc_interval
 from ..metrics.calibration import brier
 from ..metrics.conditions import Conditions
 from ..metrics.counts import CELLS, LISTED, METRICS, Counts
@@ -22,15 +23,23 @@ def footnote(analysis: Analysis) -> str:
     return subset and _("Only {subset}", subset=subset)
 
 
-def metric_entry(analysis: Analysis, key: str, counts: Counts | None = None) -> Entry:
-    metric, counts, conditions = METRICS[key], counts or analysis.counts, analysis.conditions
-    why = _(metric.undefined)
+def metric_entry(
+    key: str, counts: Counts, conditions: Conditions, intervals: Intervals | None
+) -> Entry:
+    """`intervals` is `None` while they are being worked out."""
+    metric, why = METRICS[key], _(METRICS[key].undefined)
     if not counts.total:
         why = _("There are no rows.")
     elif conditions.prevalence is not None and not (counts.positives and counts.negatives):
         why = _("There is only one class.")
-    value, bounds = conditions.figure(key, counts), interval(key, counts, conditions)
-    return figure_entry(value, metric.show, bounds, why)
+    bounds = intervals.around(key) if intervals else None
+    return figure_entry(conditions.figure(key, counts), metric.show, bounds, why)
+
+
+def _entries(
+    analysis: Analysis, keys: Iterable[str], intervals: Intervals | None
+) -> dict[str, Entry]:
+    return {key: metric_entry(key, analysis.counts, analysis.conditions, intervals) for key in keys}
 
 
 def area_entries(
@@ -42,6 +51,20 @@ def area_entries(
         "average_precision": figure_entry(area, display.decimal, bounds, why),
         "roc_auc": figure_entry(ranking.roc_auc, display.decimal, roc_auc_interval(ranking), why),
     }
+
+
+def partial_auc_entries(analysis: Analysis) -> dict[str, Entry]:
+    """By name; none unless they were asked for."""
+    most, ranking = analysis.settings.partial_fpr, analysis.ranking
+    if most is None:
+        return {}
+    area, fpr = ranking.partial_roc_auc(most), display.stated_percent(most)
+    values = {
+        _("Partial AUC to FPR {fpr}", fpr=fpr): area,
+        _("The same, standardised"): standardised(area, most),
+    }
+    why = ranking.why_no_curve
+    return {name: figure_entry(value, display.decimal, why=why) for name, value in values.items()}
 
 
 def matrix_sheet(analysis: Analysis) -> Sheet:
@@ -61,7 +84,10 @@ def matrix_sheet(analysis: Analysis) -> Sheet:
 
 
 def metrics_sheet(
-    analysis: Analysis, resampled: Resampled | None = None, with_cells: bool = False
+    analysis: Analysis,
+    intervals: Intervals | None,
+    resampled: Resampled | None = None,
+    with_cells: bool = False,
 ) -> Sheet:
     conditions, entries = analysis.conditions, {"N": count_entry(analysis.counts.total)}
     if with_cells:
@@ -70,20 +96,23 @@ def metrics_sheet(
     for metric in LISTED:
         name = name_of(metric.key, conditions)
         name = f"{name} ({_(metric.also)})" if metric.also else name
-        entries[name] = metric_entry(analysis, metric.key)
+        entries[name] = metric_entry(metric.key, analysis.counts, conditions, intervals)
         if metric.key == "accuracy":
             baseline = conditions.apply(analysis.counts).baseline
             entries[_("Always the larger class")] = figure_entry(baseline, display.percent)
     areas = area_entries(analysis.ranking, conditions, resampled)
     entries |= {name_of(key, conditions): entry for key, entry in areas.items()}
+    entries |= partial_auc_entries(analysis)
     if analysis.ranking.as_probabilities:
         entries[_("Brier score")] = figure_entry(brier(analysis.ranking), display.decimal)
     return _with_intervals(analysis, entries)
 
 
-def outlook_sheet(analysis: Analysis, resampled: Resampled | None) -> Sheet:
+def outlook_sheet(
+    analysis: Analysis, intervals: Intervals | None, resampled: Resampled | None
+) -> Sheet:
     keys = ("recall", "precision", "specificity", "npv", "f1", "mcc", "accuracy")
-    entries = {key: metric_entry(analysis, key) for key in keys}
+    entries = _entries(analysis, keys, intervals)
     entries |= area_entries(analysis.ranking, analysis.conditions, resampled)
     named = {name_of(key, analysis.conditions): entry for key, entry in entries.items()}
     return _with_intervals(analysis, named)
@@ -98,7 +127,11 @@ def _with_intervals(analysis: Analysis, entries: dict[str, Entry]) -> Sheet:
     return Sheet(_("Metrics"), headers, rows, footnote=footnote(analysis))
 
 
-def models_sheet(analysis: Analysis, resampled: Sequence[Resampled | None] = ()) -> Sheet:
+def models_sheet(
+    analysis: Analysis,
+    intervals: Sequence[Intervals | None],
+    resampled: Sequence[Resampled | None] = (),
+) -> Sheet:
     """With each model's own size, if they differ."""
     keys = ("precision", "recall", "specificity", "fpr", "f1", "accuracy", "mcc")
     conditions, evaluation = analysis.conditions, analysis.evaluation
@@ -113,7 +146,7 @@ def models_sheet(analysis: Analysis, resampled: Sequence[Resampled | None] = ())
                 *([count_entry(one.counts.total)] if has_gaps else []),
                 *areas.values(),
                 Entry(display.DASH, math.nan) if one.ranking.is_hard else threshold,
-                *(metric_entry(one, key) for key in keys),
+                *_entries(one, keys, intervals[one.model]).values(),
             ]
         )
     headers = [

@@ -1,11 +1,18 @@
-"""Which of two models is better, in plain sentences."""
+"""Which of two models is better, in plain sentences and as a table of differences."""
 
 import math
+from collections.abc import Callable, Mapping
 
+from ..analysis.analysis import Analysis
+from ..analysis.comparison import Cuts, DecisionComparison, RankingComparison
 from ..base import display
 from ..base.translation import _, ngettext
-from ..inference.intervals import FEWEST_FOR_DELONG
-from ..inference.paired import Agreement, AucDifference
+from ..inference.areas import FEWEST_FOR_DELONG
+from ..inference.paired import Difference
+from ..inference.resampling import FEWEST_FOR_BOOTSTRAP
+from .figures import name_of, shown_as
+from .sheet import Entry, Sheet
+from .threshold_sheets import footnote
 
 
 def on_shared_rows(shared: int, judged: int) -> list[str]:
@@ -22,50 +29,94 @@ def on_shared_rows(shared: int, judged: int) -> list[str]:
     ]
 
 
-def on_ranking(difference: AucDifference, a: str, b: str) -> str:
+def on_ranking(comparison: RankingComparison, a: str, b: str) -> str:
+    difference = comparison.roc_auc
     if math.isnan(difference.value):
         return _("ROC AUC cannot be compared: it is undefined for at least one of the models.")
     if difference.interval is None:
         return _(
-            "The ROC AUCs differ by {gap}. There is no test: it needs {fewest} whole rows in each "
-            "class and two rankings that differ.",
-            gap=f"{abs(difference.value):.3f}",
+            "The ROC AUCs are not tested: that needs {fewest} cases in each class, and two "
+            "rankings "
+            "that differ.",
             fewest=FEWEST_FOR_DELONG,
         )
-    if difference.is_suspect:
-        verdict = _("Check the directions first, since one AUC is well under 0.5.")
-    elif difference.winner:
-        verdict = _(
-            "{model} ranks better, beyond chance.", model={"a": a, "b": b}[difference.winner]
-        )
-    else:
-        verdict = _("The difference in ranking could be chance.")
-    is_adjusted = difference.p != difference.adjusted_p
-    evidence = _(
-        "ROC AUC of {a} minus {b} is {gap} (95% interval {low} to {high}; {method}, {p}).",
-        a=a,
-        b=b,
-        gap=f"{difference.value:+.3g}",
-        low=f"{difference.interval[0]:.3g}",
-        high=f"{difference.interval[1]:.3g}",
-        method=_("paired DeLong with Holm") if is_adjusted else _("paired DeLong"),
-        p=display.p_value(difference.adjusted_p),
-    )
-    return f"{verdict} {evidence}"
+    if comparison.is_suspect:
+        return _("Check the directions first, since one AUC is well under 0.5.")
+    if comparison.winner:
+        return _("{model} ranks better, beyond chance.", model={"a": a, "b": b}[comparison.winner])
+    return _("The difference in ranking could be chance.")
 
 
-def on_decisions(agreement: Agreement, a: str, b: str) -> str:
-    if not agreement.rows:
-        return _("The decisions cannot be tested, because the models share no row.")
-    if math.isnan(agreement.mcnemar_p):
-        return _("The decisions cannot be tested, because the weights are fractions.")
-    p = display.p_value(agreement.mcnemar_p)
-    if agreement.winner:
+def on_decisions(comparison: DecisionComparison, a: str, b: str) -> str:
+    """Of each true class apart, so that no model is praised for flagging next to nothing."""
+    recall, specificity, names = comparison.recall, comparison.specificity, {"a": a, "b": b}
+    if recall.interval is None and specificity.interval is None:
+        return _why_untested(comparison)
+    if recall.winner and recall.winner == specificity.winner:
         return _(
-            "At these thresholds {model} is right more often, beyond chance (exact McNemar, {p}).",
-            model={"a": a, "b": b}[agreement.winner],
-            p=p,
+            "At these thresholds {model} finds more positives and raises fewer false alarms, both "
+            "beyond chance.",
+            model=names[recall.winner],
         )
-    return _(
-        "At these thresholds the difference in errors could be chance (exact McNemar, {p}).", p=p
-    )
+    if recall.winner and specificity.winner:
+        return _(
+            "These thresholds trade one error for the other: {bold} finds more positives, and "
+            "{careful} raises fewer false alarms, both beyond chance.",
+            bold=names[recall.winner],
+            careful=names[specificity.winner],
+        )
+    if recall.winner:
+        model = names[recall.winner]
+        return _("At these thresholds {model} finds more positives, beyond chance.", model=model)
+    if specificity.winner:
+        model = names[specificity.winner]
+        return _(
+            "At these thresholds {model} raises fewer false alarms, beyond chance.", model=model
+        )
+    return _("At these thresholds the differences in errors could be chance.")
+
+
+def _why_untested(comparison: DecisionComparison) -> str:
+    if not comparison.rows:
+        return _("The decisions are not tested, because the models share no row.")
+    if comparison.cuts is Cuts.TUNED_ON_SOME:
+        return _(
+            "The decisions are not tested, because a threshold was tuned on rows that only overlap "
+            "these. Choose it again here, or type it."
+        )
+    if comparison.cuts is Cuts.TUNED_HERE:
+        return _(
+            "The decisions are not tested: at tuned thresholds that needs {fewest} cases in each "
+            "class, and a rule that most resamples can meet.",
+            fewest=FEWEST_FOR_BOOTSTRAP,
+        )
+    return _("The decisions are not tested, because there are too few clusters.")
+
+
+def differences_sheet(
+    analysis: Analysis, a: str, b: str, differences: Mapping[str, Difference]
+) -> Sheet:
+    """`differences` are by the key of the figure."""
+    rows = []
+    for key, difference in differences.items():
+        show, bounds = _signed(key), difference.interval
+        span = _("{low} to {high}", low=show(bounds[0]), high=show(bounds[1])) if bounds else ""
+        p = difference.reported_p
+        rows.append(
+            [
+                Entry(name_of(key, analysis.conditions)),
+                Entry(show(difference.value), difference.value),
+                Entry(span, 0, bounds=bounds),
+                Entry(display.p_value(p).removeprefix("p").strip("= "), p),
+            ]
+        )
+    headers = [_("Figure"), _("Difference"), _("95% interval"), "p"]
+    return Sheet(_("{a} minus {b}", a=a, b=b), headers, rows, footnote=footnote(analysis))
+
+
+def _signed(key: str) -> Callable[[float], str]:
+    def show(value: float) -> str:
+        sign = "+" if value > 0 else "−" if value < 0 else ""
+        return sign + shown_as(key)(abs(value))
+
+    return show

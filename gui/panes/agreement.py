@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.comparison import agreement, auc_differences
+from engine.analysis.comparison import Cuts, compare_decisions, compare_rankings, how_cut
 from engine.analysis.rows import WhoIsRight
 from engine.base import display
 from engine.base.errors import Problem
@@ -63,11 +63,15 @@ class AgreementPane(Pane):
         evaluation, results = analysis.evaluation, self.store.results
         if a == b:
             raise Problem(_("Pick two different models."))
-        differences = results.get("differences", evaluation, partial(auc_differences, evaluation))
-        inputs = evaluation, analysis.settings.policies, a, b
+        differences = results.get("differences", evaluation, partial(compare_rankings, evaluation))
+        inputs = evaluation, analysis.settings.policies, analysis.conditions, a, b
         # The first is done in the background at any size, since it has SciPy to import.
-        at_once = self._has_tested and evaluation.dataset.is_small
-        count = partial(agreement, analysis, a, b)
+        at_once = (
+            self._has_tested
+            and evaluation.dataset.is_small
+            and how_cut(analysis, a, b) is Cuts.FIXED
+        )
+        count = partial(compare_decisions, analysis, a, b)
         work = (lambda _progress: count()) if at_once else partial(once_still, count)
         found = results.get("agreement", inputs, work, at_once)
         self.cells["only_a"].ink, self.cells["only_b"].ink = line_ink(a), line_ink(b)
@@ -75,7 +79,9 @@ class AgreementPane(Pane):
         if found is not None:
             self._has_tested = True
         for kind, cell in self.cells.items():
-            figure = display.count(getattr(found, kind)) if found else "…"
+            figure = (
+                display.count(getattr(found.positives + found.negatives, kind)) if found else "…"
+            )
             cell.show_figure(figure, self.store.state.selection == self._selection(kind))
         names = [display.shorten(evaluation.model_names[model], 24) for model in (a, b)]
         said = [verdicts.on_ranking(differences[a, b], *names)] if differences else []

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
-from engine.metrics.counts import LISTED, METRICS, Metric
+from engine.metrics.counts import METRICS, USUAL, Metric
 from engine.reports.sheet import Entry
 from engine.reports.threshold_sheets import metric_entry
 
@@ -85,7 +85,9 @@ class MetricsPane(Pane):
         super().__init__(store, _("Metrics"))
         self.size_of_data = Caption("", "muted", RIGHT, 12)
         self.header.addWidget(self.size_of_data, 1)
-        self.rows = {metric.key: MetricRow(store, metric) for metric in LISTED}
+        self.rows = {
+            metric.key: MetricRow(store, metric) for metric in map(METRICS.__getitem__, USUAL)
+        }
         self.explained = "precision"
         self.symbols, self.working = (
             Caption("", "muted", pixels=11),
@@ -105,12 +107,17 @@ class MetricsPane(Pane):
         in_field = analysis.conditions.apply(analysis.counts)
         self.size_of_data.set_text(_describe_size(analysis.counts.total, prevalence))
         baseline = display.percent(in_field.baseline)
+        intervals = self.store.results.intervals(analysis)
         for key, row in self.rows.items():
             if key == "accuracy":
                 aside = _("larger class {share}", share=baseline)
             else:
                 aside = _(row.record.also)
-            row.show_entry(metric_entry(analysis, key), aside, state.shows_intervals)
+            row.show_entry(
+                metric_entry(key, analysis.counts, analysis.conditions, intervals),
+                aside,
+                state.shows_intervals,
+            )
         self.explained = state.pointed_metric or self.explained
         metric, entry = METRICS[self.explained], self.rows[self.explained].entry
         self.symbols.set_text(f"{_(metric.name)} = {metric.in_symbols()}")

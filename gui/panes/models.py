@@ -30,8 +30,9 @@ class ModelsPane(Pane):
 
     def mark(self, analysis: Analysis) -> None:
         resampled = [self.store.results.resampled(one) for one in analysis.each_model()]
+        intervals = [self.store.results.intervals(one) for one in analysis.each_model()]
         self.table.current_key = analysis.model
-        self.table.show_sheet(models_sheet(analysis, resampled))
+        self.table.show_sheet(models_sheet(analysis, intervals, resampled))
 
     def level(self) -> None:
         """Compare like with like: every model by the same rule, such as the same recall."""

@@ -34,4 +34,10 @@ class OutlookPane(Pane):
             *sentences.explain_missing_intervals(analysis),
         ]
         self.sentences.setText("\n".join(said))
-        self.table.show_sheet(outlook_sheet(analysis, self.store.results.resampled(analysis)))
+        self.table.show_sheet(
+            outlook_sheet(
+                analysis,
+                self.store.results.intervals(analysis),
+                self.store.results.resampled(analysis),
+            )
+        )

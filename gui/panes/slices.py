@@ -1,14 +1,18 @@
 """The same threshold on each group of the rows being judged."""
 
+from functools import partial
+
 from engine.analysis.analysis import Analysis
 from engine.analysis.parts import Part, parts_of
 from engine.analysis.slices import likely_column, slice_groups
+from engine.analysis.uncertainty import are_instant, judge_slices
 from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.dataset.subset import Filter
 from engine.reports.part_sheets import slices_sheet
 
+from ..results import once_still
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down
 from ..widgets.pane import Pane, require_rows
@@ -20,11 +24,12 @@ class SlicesPane(Pane):
         super().__init__(store, _("Slices by"))
         self.by = Choice(_("Slice by column"), lambda name: store.update(slice_by=name))
         self.header.addWidget(self.by)
-        hint = _("Worst balanced accuracy first. Click one to narrow every pane to it.")
+        hint = _("The strongest evidence of failure first. Click one to narrow every pane to it.")
         self.header.addWidget(Caption(hint, "muted", RIGHT, 11), 1)
         self.table = SheetView(_("Slices"), row_height=35, widths=(200,))
         self.table.picked.connect(self._narrow)
         self.fill(down(self.table))
+        self._order: list[str] = []
 
     def inputs(self, analysis: Analysis) -> object:
         return self.store.state.slice_by
@@ -40,7 +45,7 @@ class SlicesPane(Pane):
         def work(progress: Progress) -> list[Part]:
             return parts_of(analysis, slice_groups(analysis, column), of_all_classes, progress)
 
-        inputs = analysis.sample, column, of_all_classes
+        inputs = analysis.sample, column, of_all_classes, analysis.conditions.prevalence
         at_once = analysis.dataset.is_small and not of_all_classes
         slices = self.store.results.get("slices", inputs, work, at_once)
         if slices is None:
@@ -48,7 +53,19 @@ class SlicesPane(Pane):
         if not slices:
             require_rows(analysis)
         self.table.current_key = next((p.filters for p in slices if self._hold(p.filters)), None)
-        self.table.show_sheet(slices_sheet(analysis, column, slices))
+        judge, is_quick = partial(judge_slices, analysis, slices), are_instant(analysis)
+        judged = self.store.results.get(
+            "judged slices",
+            (inputs, analysis.threshold, analysis.conditions),
+            (lambda _progress: judge()) if is_quick else partial(once_still, judge),
+            is_quick and not of_all_classes,
+        )
+        if judged:
+            self._order = [one.part.name for one in judged]
+        # Until they are judged anew they keep their places, so that the rows do not jump.
+        places = {name: place for place, name in enumerate(self._order)}
+        waiting = sorted(slices, key=lambda part: places.get(part.name, 0))
+        self.table.show_sheet(slices_sheet(analysis, column, judged or waiting))
 
     def _hold(self, filters: tuple[Filter, ...]) -> bool:
         return set(filters) <= set(self.store.settings.subset.filters)

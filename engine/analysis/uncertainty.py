@@ -1,0 +1,105 @@
+"""How sure the figures at one threshold are, given how the rows were drawn and the cut chosen."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..base.progress import Progress, silent
+from ..decisions.optimism import Optimism, optimism
+from ..inference.distributions import holm
+from ..inference.intervals import interval
+from ..inference.paired import SIGNIFICANCE
+from ..inference.rates import Interval
+from ..inference.slices import excess_errors
+from ..metrics.conditions import Conditions
+from ..metrics.counts import METRICS, Counts
+from ..metrics.survey import SurveyCounts
+from .analysis import Analysis
+from .parts import Part
+
+_OUT_OF_BAG_SHARE = 0.632
+"""Of the gap between a tuned figure and its out-of-bag value, the part that is optimism."""
+_FEW_ROWS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class Intervals:
+    """Those of one matrix. Making this may touch every row; asking it never does."""
+
+    counts: Counts
+    conditions: Conditions
+    optimism: Optimism | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.counts, SurveyCounts):
+            self.counts.spread  # noqa: B018  remembered
+
+    @staticmethod
+    def of(analysis: Analysis, optimism: Optimism | None = None) -> "Intervals":
+        """`optimism` is that of the analysis, if its threshold was tuned on these rows."""
+        return Intervals(analysis.counts, analysis.conditions, optimism)
+
+    def around(self, key: str) -> Interval | None:
+        bounds = interval(key, self.counts, self.conditions)
+        if bounds is None or self.optimism is None:
+            return bounds
+        metric, value = METRICS[key], self.conditions.figure(key, self.counts)
+        expected = self.conditions.figure(key, self.optimism.out_of_bag)
+        if metric.range[1] == math.inf:  # a ratio is stretched by a ratio
+            factor = (expected / value) ** _OUT_OF_BAG_SHARE if 0 < value < math.inf else 1
+            moved = [end * factor if 0 < factor < math.inf else end for end in bounds]
+        else:
+            shift = _OUT_OF_BAG_SHARE * np.nan_to_num(expected - value)
+            moved = np.clip(np.add(bounds, shift), *metric.range).tolist()
+        return min(bounds[0], moved[0]), max(bounds[1], moved[1])
+
+
+def are_instant(analysis: Analysis) -> bool:
+    """Whether `Intervals` are quick enough for a drag."""
+    return analysis.ranking.survey is None or len(analysis.sample) <= _FEW_ROWS
+
+
+def optimism_of(analysis: Analysis, progress: Progress = silent) -> Optimism | None:
+    rule = analysis.settings.policy.rule
+    if rule is None or not analysis.is_tuned_here:
+        return None
+    return optimism(analysis.ranking, rule, analysis.conditions, progress)
+
+
+@dataclass(frozen=True, eq=False)
+class JudgedSlice:
+    part: Part
+    place: int
+    """In the column's own order."""
+    intervals: Intervals
+    p: float
+    """One-sided, that it holds this many errors by chance."""
+    is_worse: bool
+    """Beyond chance, after Holm's correction over all the slices."""
+
+
+def judge_slices(analysis: Analysis, slices: Sequence[Part]) -> list[JudgedSlice]:
+    """With the strongest evidence of failure first."""
+    found = [intervals_in(analysis, part) for part in slices]
+    if analysis.is_multiclass:
+        whole = analysis.sample.hits().at(0.5)
+        evidence = [excess_errors(part.hits.at(0.5), whole) for part in slices if part.hits]
+    else:
+        evidence = [excess_errors(one.counts, analysis.counts) for one in found]
+    adjusted = holm(np.array([p for p, z in evidence])).tolist()
+    order = sorted(range(len(slices)), key=lambda at: (evidence[at][0], -evidence[at][1]))
+    return [
+        JudgedSlice(slices[at], at, found[at], evidence[at][0], adjusted[at] < SIGNIFICANCE)
+        for at in order
+    ]
+
+
+def intervals_in(analysis: Analysis, part: Part) -> Intervals:
+    """The split that the threshold was tuned on has its optimism allowed for, which is slow."""
+    policy, conditions = analysis.settings.policy, part.conditions(analysis)
+    fitted_on, found = policy.fitted_on, None
+    if policy.rule and fitted_on and not part.filters and part.name == fitted_on.split:
+        found = optimism(part.ranking, policy.rule, conditions)
+    return Intervals(part.ranking.at(analysis.threshold), conditions, found)

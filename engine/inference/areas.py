@@ -1,0 +1,69 @@
+"""95% intervals for the areas under the curves."""
+
+import math
+
+from ..metrics.ranking import Ranking
+from .distributions import Z, student_t
+from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, wilson
+
+FEWEST_FOR_DELONG = 8
+"""Cases in the smaller class, for plain DeLong and the paired test."""
+
+
+def roc_auc_interval(ranking: Ranking) -> Interval | None:
+    """The 95% confidence interval of the ROC AUC.
+
+    It puts DeLong's variance into Wilson's interval, through an effective sample size. So it holds
+    in small samples and near 1, where DeLong's own does not, and meets that one in large samples.
+    Clusters and sampling weights are allowed for.
+
+    Parameters
+    ----------
+    ranking : Ranking
+        From `evaluate`.
+
+    Returns
+    -------
+    (float, float) or None
+        The low and the high end. `None` for hard predictions, or a class of under three cases.
+
+    Examples
+    --------
+    >>> from limen.engine import evaluate, roc_auc_interval
+    >>> ranking = evaluate([0, 0, 1, 1] * 10, [0.1, 0.6, 0.4, 0.9] * 10)
+    >>> [round(end, 2) for end in roc_auc_interval(ranking)]
+    [0.56, 0.88]
+    """
+    sizes, auc = ranking.class_sizes, ranking.roc_auc
+    if math.isnan(ranking.roc_auc_variance) or min(sizes) < FEWEST_CLUSTERS - 1e-9:
+        return None
+    # Each class's part of one over the effective size, with half a case added as for a rate.
+    parts = [
+        (size * variance + 0.25 / size) / (size * auc * (1 - auc) + 0.5)
+        for size, variance in zip(sizes, ranking.roc_auc_variances, strict=True)
+    ]
+    freedom = sum(parts) ** 2 / sum(
+        part**2 / (size - 1) for part, size in zip(parts, sizes, strict=True)
+    )
+    low, high = wilson(auc / sum(parts), 1 / sum(parts), student_t(freedom))
+    return float(low), float(high)
+
+
+def delong_interval(ranking: Ranking) -> Interval | None:
+    """The plain one, as other tools give it. It is too narrow in small samples and near 1."""
+    if min(ranking.class_sizes) < FEWEST_FOR_DELONG or not ranking.roc_auc_variance > 0:
+        return None
+    reach = Z * math.sqrt(ranking.roc_auc_variance)
+    return max(0.0, ranking.roc_auc - reach), min(1.0, ranking.roc_auc + reach)
+
+
+def area_interval(area: float, variance: float, positives: float) -> Interval:
+    """Of a mean over the positives, such as average precision, from its bootstrap variance."""
+    size = effective_size(area * (1 - area), variance, positives)
+    return Rate(area, size, positives).interval()
+
+
+def standardised(partial_auc: float, most_fpr: float) -> float:
+    """McClish's: 0.5 for a coin toss and 1 for a perfect model, whatever the range of FPR."""
+    chance = most_fpr**2 / 2
+    return (1 + (partial_auc - chance) / (most_fpr - chance)) / 2
