@@ -121,8 +121,8 @@ _GROUPS = {
         Option("--minus-one", "minus_one", "negative|positive", N_("what a predicted -1 means")),
         Option("--minus-100", "minus_100", "gap|class", N_("what a label of -100 is")),
         Option("--limits", "limits", "rank|text", N_("what a score such as <0.01 is")),
-        Option("--abstentions", "abstentions", "wrong|skip",
-               N_("predictions of no class, beside a confidence")),
+        Option("--abstentions", "abstentions", "keep|skip",
+               N_("predictions that are no true class")),
     ),
     N_("the threshold"): (
         Option("--threshold", "threshold", "T",

@@ -11,7 +11,6 @@ _READ_AS_IN_FORMAT_1: Json = {
     "minus_one": "negative",
     "minus_100": "class",
     "limits": "text",
-    "abstentions": "skip",
 }
 
 
@@ -20,6 +19,8 @@ def from_format_1(old: Json) -> Json:
     choices = {**old["columns"], "positive": old["positive"], "pool": True, "shared_rows": True}
     choices["count"] = choices.pop("weight", None)
     choices |= _READ_AS_IN_FORMAT_1
+    if choices.get("score_of") == "predicted":  # only beside a confidence were they left out
+        choices["abstentions"] = "skip"
     labels = old["labels"] or {}
     choices["labels_file"] = labels.get("path")
     return {

@@ -64,8 +64,8 @@ class Choices:
     """What a label of -100 is, where no score for each class tells."""
     limits: Literal["rank", "text"] | None = None
     """Whether a score such as `<0.01` ranks just beyond its limit, or is bad text."""
-    abstentions: Literal["wrong", "skip"] | None = None
-    """What becomes of a prediction that is no true class, where a confidence is beside it."""
+    abstentions: Literal["keep", "skip"] | None = None
+    """What becomes of a prediction that is no true class, such as "indeterminate" or "abstain"."""
     are_separate_models: bool = False
     """A lone prediction is a model of its own, not the one that was saved with the scores."""
 

@@ -53,6 +53,8 @@ class Schema:
     models: tuple[ModelColumns, ...] = ()
     other_predictions: tuple[str, ...] = ()
     """Saved beside several models' scores, and part of none of them."""
+    has_third_outcome: bool = False
+    """A test of two true classes also answers something like "indeterminate"."""
     weight: str | None = None
     stack: Stack | None = None
     split: Split | None = None

@@ -42,7 +42,7 @@ ANSWERS = {
     ),
     "abstentions": (
         N_("Abstentions"),
-        {"wrong": N_("Count as wrong"), "skip": N_("Leave out, given a confidence")},
+        {"keep": N_("Keep “indeterminate”"), "skip": N_("Leave out “indeterminate”")},
     ),
     "separator": (
         N_("Separator"),
@@ -192,7 +192,8 @@ class RoleForm(QWidget):
                 is_shown = len(self._reading.table.all_sheets) > 1
             elif field in _RARE:
                 is_in_use = getattr(said, field) or (field == "id" and said.labels_file)
-                is_shown |= self.more.isChecked() or bool(is_in_use)
+                is_offered = field == "abstentions" and self._reading.schema.has_third_outcome
+                is_shown |= self.more.isChecked() or bool(is_in_use) or is_offered
             self._rows.setRowVisible(control, is_shown)
             name, warning = self._rows.labelForField(control), theme.color("warning").name()
             is_marked = any(doubt.field == field for doubt in doubts)

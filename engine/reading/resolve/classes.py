@@ -134,6 +134,15 @@ def only_predicted(column: ClassColumn, given: set[str], true: Classes) -> set[s
     return new
 
 
+def third_outcome_note(column: str, names: Collection[str]) -> str:
+    return _(
+        "“{column}” has a third outcome ({names}). It is kept, and counts as negative where one "
+        "class is judged against the rest. It can be left out instead, as an abstention.",
+        column=column,
+        names=display.listing(sorted(names), 4),
+    )
+
+
 def _is_off_by_one(true: Collection[str], predicted: Collection[str]) -> bool:
     """As when R's factor codes, from 1, meet predictions numbered from 0."""
     pairs = {frozenset(true), frozenset(predicted)}

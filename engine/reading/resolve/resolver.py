@@ -223,11 +223,13 @@ class _Resolver:
             names = classes.true_classes(label, usable, scored, self.choices)
         true = self._among_known(names)
         names = set(true.names)
-        models = tuple(model if model.scores else self._with_signs(model, true) for model in models)
-        self._settle(models=models)
+        settled = []
         for model in models:
             if not model.scores:
-                names |= self._only_predicted(model, usable, true)
+                model, others = self._with_meanings(self._with_signs(model, true), usable, true)
+                names |= others
+            settled.append(model)
+        self._settle(models=tuple(settled))
         names |= {name for name in scored if true.place(name, bool(self.beside)) is None}
         self._settle(classes=classes.at_least_two(names, self.choices.positive).names)
 
@@ -235,6 +237,23 @@ class _Resolver:
         assert model.prediction
         column = self.parsed.classes(model.prediction)
         return replace(model, meanings=matching.settle_signs(column, true, self.choices))
+
+    def _with_meanings(
+        self, model: ModelColumns, rows: Mask | None, true: Classes
+    ) -> tuple[ModelColumns, set[str]]:
+        """Also gives the predictions that are never true and stay as classes of their own."""
+        assert model.prediction
+        others = self._only_predicted(model, rows, true)
+        # Among three classes, nothing else would tell that "positive" stands for "yes".
+        places = {name: true.place(name) for name in self.parsed.classes(model.prediction).names}
+        meanings = {name: true.names[at] for name, at in places.items() if at is not None}
+        is_skipped = self.choices.abstentions == "skip" and self.draft.label is not None
+        meanings |= {**model.meanings, **{name: "" if is_skipped else name for name in others}}
+        if others and len(true.names) == 2 and self.choices.abstentions is None:
+            note = classes.third_outcome_note(model.name, others)
+            notes = tuple(dict.fromkeys((*self.draft.notes, note)))
+            self._settle(notes=notes, has_third_outcome=True)
+        return replace(model, meanings=meanings), set() if is_skipped else others
 
     def _only_predicted(self, model: ModelColumns, rows: Mask | None, true: Classes) -> set[str]:
         assert model.prediction
