@@ -37,6 +37,12 @@ def divide(top, bottom):
     return Fraction(top) / Fraction(bottom) if bottom else math.nan
 
 
+def ratio(top, bottom):
+    if math.isnan(top) or math.isnan(bottom):
+        return math.nan
+    return math.inf if top and not bottom else divide(top, bottom)
+
+
 def figures(tp, fp, fn, tn):
     """Exact fractions, but for MCC. NaN where undefined."""
     recall, specificity = divide(tp, tp + fn), divide(tn, tn + fp)
@@ -52,6 +58,10 @@ def figures(tp, fp, fn, tn):
         "npv": divide(tn, tn + fn),
         "balanced_accuracy": (recall + specificity) / 2,
         "mcc": divide(tp * tn - fp * fn, math.sqrt(totals)),
+        "lr_positive": ratio(recall, 1 - specificity),
+        "lr_negative": ratio(1 - recall, specificity),
+        "odds_ratio": ratio(tp * tn, fp * fn),
+        "flagged_share": divide(tp + fp, tp + fp + fn + tn),
     }
 
 

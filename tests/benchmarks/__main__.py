@@ -19,6 +19,7 @@ PARTS = {
     "bootstrap": computing.bootstrap,
     "launch": drawing.launch,
     "drag": drawing.drag,
+    "clusters": drawing.clusters,
     "classes": drawing.classes,
     "huge": computing.huge,
 }

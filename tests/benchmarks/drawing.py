@@ -93,12 +93,12 @@ def launch(folder):
     )
 
 
-def opened(folder, columns):
+def opened(folder, columns, **choices):
     if not QApplication.instance():
         QApplication([])
     pl.DataFrame(columns).write_parquet(path := folder / "scores.parquet")
     app = Driver(folder)
-    app.open(path)
+    app.open(path, **choices)
     return app
 
 
@@ -143,6 +143,28 @@ def drag(folder):
     print_table(
         ["Overview, 1,000,000 rows", "pyqtgraph with every point", "Ratio"],
         [[duration(ours), duration(theirs), times(theirs, ours)]],
+    )
+
+
+def clusters(folder):
+    size, pages, frames = 1_000_000, ("Overview", "Compare", "Decide", "Slices"), {}
+    labels, scores = predictions(size)
+    rows = np.arange(size, dtype=np.int32)
+    columns = {"label": labels, "a_score": scores, "b_score": (scores + scores[::-1]) / 2}
+    columns |= {"site": rows % 5, "patient_id": rows // 10}
+    for cluster in (None, "patient_id") * 2:  # by turns, since the machine's speed drifts
+        app = opened(folder, columns, pool=True, cluster=cluster)
+        for page in pages:
+            app.command(page)
+            plot = app.pane("ROC" if page == "Compare" else "Scores").plot
+            across = np.linspace(0.2, 0.8, 40) * plot.area.width()
+            seconds = frame_time(app, plot, [(x, 30) for x in across])
+            frames[page, cluster] = min(seconds, frames.get((page, cluster), seconds))
+        app.close()
+    pairs = {page: (frames[page, None], frames[page, "patient_id"]) for page in pages}
+    print_table(
+        ["A frame of a drag, 1,000,000 rows", "Independent", "In 100,000 clusters", "Ratio"],
+        [[page, *map(duration, pair), times(*pair[::-1])] for page, pair in pairs.items()],
     )
 
 

@@ -15,7 +15,7 @@ def test_the_text_report_has_the_rule_the_matrix_and_the_metrics(limen):
     lines = [" ".join(line.split()) for line in limen("report", *TWENTY).out.splitlines()]
     assert "Predict 1 when a ≥ 0.5." in lines
     assert "True 1 TP 6 FN 2 8" in lines
-    assert "ROC AUC 0.818 0.628–1.000" in lines
+    assert "ROC AUC 0.818 0.529–0.947" in lines
 
 
 def test_the_library_gives_what_the_command_line_prints(report):

@@ -8,7 +8,7 @@ from sklearn.calibration import calibration_curve
 
 from engine import Conditions, Problem, evaluate
 from engine.metrics.calibration import brier, calibration, net_benefit
-from engine.metrics.counts import LISTED
+from engine.metrics.counts import CELLS, LISTED
 from tests.oracle import DATA, figures, recount, tied_scores
 
 
@@ -72,7 +72,7 @@ def test_no_result_depends_on_the_order_of_the_rows():
     one = evaluate(labels, scores, weights=weights)
     other = evaluate(labels[order], scores[order], weights=weights[order])
     assert (one.roc_auc, one.average_precision) == (other.roc_auc, other.average_precision)
-    assert one.at(0) == other.at(0)
+    assert all(getattr(one.at(0), cell) == getattr(other.at(0), cell) for cell in CELLS)
 
 
 def test_a_constant_scorer_has_the_prevalence_for_its_average_precision():

@@ -8,6 +8,7 @@ from engine.analysis.parts import parts_of
 from engine.analysis.pictures import find_pictures
 from engine.analysis.rows import ClassPair, InCell, InRange, Sort, WhoIsRight, list_rows
 from engine.analysis.slices import MOST_SLICES, slice_groups
+from engine.analysis.uncertainty import judge_slices
 from engine.base.examples import EXAMPLES
 from engine.dataset.subset import Subset
 from engine.documents.opening import Request
@@ -87,9 +88,8 @@ def test_each_slice_equals_a_recount_of_its_rows(report, saved_as):
 
 def test_slices_are_listed_worst_first_and_undefined_stays_undefined():
     analysis = analyse(load(DATA / "one-class-fold.csv"))
-    sheet = slices_sheet(
-        analysis, "fold", parts_of(analysis, slice_groups(analysis, "fold"), False)
-    )
+    slices = parts_of(analysis, slice_groups(analysis, "fold"), False)
+    sheet = slices_sheet(analysis, "fold", judge_slices(analysis, slices))
     assert [(row[0].text, row[3].text) for row in sheet.rows] == [
         ("3", "—"), ("1", "1.000"), ("2", "1.000")
     ]  # fmt: skip

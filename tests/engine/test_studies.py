@@ -63,12 +63,19 @@ def cells(model):
 
 
 def assert_paired(found, rows=IDS):
-    """DeLong's interval is right only if each row met its own partner."""
+    """DeLong's interval and who is right hold only if each row met its own partner."""
     [pair] = found["comparisons"]
     weak, strong = (placements(LABELS[rows] == 1, one[rows]) for one in (WEAK, STRONG))
     error = delong_variance(weak[0] - strong[0], weak[1] - strong[1]) ** 0.5
-    low, high = pair["roc_auc_difference_interval"]
-    assert (pair["rows"], (high - low) / 2) == (len(LABELS[rows]), approx(1.959964 * error))
+    low, high = pair["delong_interval"]
+    assert pair["rows"] == len(LABELS[rows])
+    if found["cluster"] is None:
+        assert (high - low) / 2 == approx(1.959964 * error)
+    a, b = (
+        (scores[rows] >= model["threshold"]) == LABELS[rows]
+        for scores, model in zip((WEAK, STRONG), found["models"], strict=True)
+    )
+    assert sorted((pair["only_a"], pair["only_b"])) == sorted((sum(a & ~b), sum(b & ~a)))
 
 
 def assert_best_f1(model, fitted, judged, score=WEAK):
@@ -510,9 +517,9 @@ def test_both_verdicts_name_the_better_model(names, winner, limen, file):
     frame = pl.DataFrame({"label": LABELS, "good": STRONG, "poor": WEAK})
     [pair] = find(analyse(load(frame, scores=names))).pairs
     assert (pair.a, pair.b) == names
-    assert pair.difference.winner == pair.agreement.winner == winner
-    assert verdicts.on_ranking(pair.difference, *names).startswith("good ranks better")
-    assert "good is right more often" in verdicts.on_decisions(pair.agreement, *names)
+    assert pair.ranking.winner == pair.decisions.specificity.winner == winner
+    assert verdicts.on_ranking(pair.ranking, *names).startswith("good ranks better")
+    assert "good finds more positives" in verdicts.on_decisions(pair.decisions, *names)
     printed = limen("report", file(frame), "--score", names[0], "--score", names[1]).out
     text = " ".join(printed.split())
-    assert "good ranks better" in text and "good is right more often" in text
+    assert "good ranks better" in text and "good finds more positives" in text
