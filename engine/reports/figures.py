@@ -1,11 +1,11 @@
 """What each figure is called and how it is written, by its key."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ..base import display
 from ..base.translation import N_, _
 from ..metrics.conditions import AS_IN_FILE, Conditions
-from ..metrics.counts import METRICS
+from ..metrics.counts import METRICS, USUAL
 
 _NAMES = {
     "roc_auc": N_("ROC AUC"),
@@ -24,6 +24,26 @@ def name_of(key: str, conditions: Conditions = AS_IN_FILE) -> str:
         return conditions.qualify(key)
     name = _(_NAMES[key])
     return conditions.at_prevalence(name) if key == "average_precision" else name
+
+
+def other_names(key: str) -> str:
+    """Those of a metric, if it has any."""
+    metric = METRICS[key]
+    if key == "precision" and _(metric.also) == _(metric.name):  # in clinical words
+        return _("positive predictive value")
+    return _(metric.also)
+
+
+def full_name(key: str, conditions: Conditions = AS_IN_FILE) -> str:
+    name, others = name_of(key, conditions), other_names(key)
+    return f"{name} ({others})" if others else name
+
+
+def keys_to_show(own: Sequence[str], picked: Sequence[str]) -> tuple[str, ...]:
+    """A table's `own` figures; or, once others are picked, its areas and those."""
+    if tuple(picked) == USUAL:
+        return tuple(own)
+    return *(key for key in own if key not in METRICS), *picked
 
 
 def shown_as(key: str) -> Callable[[float], str]:

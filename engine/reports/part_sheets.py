@@ -10,8 +10,8 @@ from ..base import display
 from ..base.translation import _
 from ..inference.folds import OverFolds
 from ..metrics.conditions import AS_IN_FILE
-from ..metrics.counts import METRICS
-from .figures import name_of, shown_as
+from ..metrics.counts import METRICS, USUAL
+from .figures import keys_to_show, name_of, shown_as
 from .sheet import Entry, Sheet, count_entry, figure_entry
 from .threshold_sheets import area_entries, footnote, metric_entry
 
@@ -20,8 +20,13 @@ _OF_ONE_CLASS = ("roc_auc", "average_precision", "recall", "precision", "f1")
 _OF_A_SLICE = ("roc_auc", "recall", "precision", "fpr", "accuracy")
 
 
-def splits_sheet(analysis: Analysis, splits: Sequence[Part], with_intervals: bool = False) -> Sheet:
-    keys = _keys(splits, _OF_ONE_CLASS)
+def splits_sheet(
+    analysis: Analysis,
+    splits: Sequence[Part],
+    with_intervals: bool = False,
+    picked: Sequence[str] = USUAL,
+) -> Sheet:
+    keys = _keys(splits, keys_to_show(_OF_ONE_CLASS, picked))
     rows = [
         _row(analysis, part, keys, intervals_in(analysis, part) if with_intervals else None)
         for part in splits
@@ -36,9 +41,9 @@ def splits_sheet(analysis: Analysis, splits: Sequence[Part], with_intervals: boo
     )
 
 
-def folds_sheet(analysis: Analysis, folds: Sequence[Part]) -> Sheet:
+def folds_sheet(analysis: Analysis, folds: Sequence[Part], picked: Sequence[str] = USUAL) -> Sheet:
     """The mean and the standard deviation first, and then each fold."""
-    keys = _keys(folds, _OF_ONE_CLASS)
+    keys = _keys(folds, keys_to_show(_OF_ONE_CLASS, picked))
     rows = [_row(analysis, part, keys, None) for part in folds]
     means, deviations = [Entry(_("Mean")), Entry("", 0)], [Entry(_("SD")), Entry("", 0)]
     for column, key in enumerate(keys, 2):
@@ -72,18 +77,21 @@ def models_by_fold_sheet(analysis: Analysis, folds: Sequence[Sequence[Part]], ke
 
 
 def slices_sheet(
-    analysis: Analysis, column: str, slices: Sequence[JudgedSlice] | Sequence[Part]
+    analysis: Analysis,
+    column: str,
+    slices: Sequence[JudgedSlice] | Sequence[Part],
+    picked: Sequence[str] = USUAL,
 ) -> Sheet:
     """In the order given. Slices that are not judged yet have no intervals and no verdict."""
     parts = [one if isinstance(one, Part) else one.part for one in slices]
-    keys = _keys(parts, _OF_A_SLICE)
+    keys = _keys(parts, keys_to_show(_OF_A_SLICE, picked))
     headers = [column, *_headers(analysis, parts, keys), _("Errors")]
     rows = []
     for one, part in zip(slices, parts, strict=True):
         judged = one if isinstance(one, JudgedSlice) else None
         intervals = judged.intervals if judged else None
         rows.append([*_row(analysis, part, keys, intervals), _verdict(judged)])
-    if keys == _OF_A_SLICE:
+    if keys != _OF_ALL_CLASSES:
         headers.insert(2, _("Prevalence"))
         for row, part in zip(rows, parts, strict=True):
             share = part.ranking.at(analysis.threshold).prevalence

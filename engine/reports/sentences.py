@@ -34,7 +34,8 @@ def describe_cases(analysis: Analysis) -> str:
     cases = analysis.conditions.among(size, analysis.counts)
     if math.isnan(cases.total):
         return _("Figures for the field need both classes in the file.")
-    amounts = {key: getattr(cases, key) for key in ("positives", "flagged", "tp", "fp", "fn")}
+    positives, tp, fp = (round(getattr(cases, key)) for key in ("positives", "tp", "fp"))
+    amounts = {"positives": positives, "flagged": tp + fp, "tp": tp, "fp": fp, "fn": positives - tp}
     amounts |= {"size": size, "cost": size * analysis.figure("cost")}
     return _(
         "Of {size} cases, {positives} are positive and {flagged} are flagged: {tp} found, {fn} "

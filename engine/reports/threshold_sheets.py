@@ -11,11 +11,14 @@ from ..inference.areas import roc_auc_interval, standardised
 from ..inference.bootstrap import Resampled
 from ..metrics.calibration import brier
 from ..metrics.conditions import Conditions
-from ..metrics.counts import CELLS, LISTED, METRICS, Counts
+from ..metrics.counts import CELLS, LISTED, METRICS, USUAL, Counts
 from ..metrics.ranking import Ranking
-from .figures import name_of
+from .figures import full_name, keys_to_show, name_of
 from .sentences import describe_rule
 from .sheet import Entry, Sheet, count_entry, figure_entry
+
+_OF_THE_OUTLOOK = ("recall", "precision", "specificity", "npv", "f1", "mcc", "accuracy")
+_OF_EACH_MODEL = ("precision", "recall", "specificity", "fpr", "f1", "accuracy", "mcc")
 
 
 def footnote(analysis: Analysis) -> str:
@@ -55,13 +58,16 @@ def area_entries(
 
 def partial_auc_entries(analysis: Analysis) -> dict[str, Entry]:
     """By name; none unless they were asked for."""
-    most, ranking = analysis.settings.partial_fpr, analysis.ranking
+    return partial_areas(analysis.ranking, analysis.settings.partial_fpr)
+
+
+def partial_areas(ranking: Ranking, most: float | None) -> dict[str, Entry]:
     if most is None:
         return {}
     area, fpr = ranking.partial_roc_auc(most), display.stated_percent(most)
     values = {
         _("Partial AUC to FPR {fpr}", fpr=fpr): area,
-        _("The same, standardised"): standardised(area, most),
+        _("Standardised partial AUC"): standardised(area, most),
     }
     why = ranking.why_no_curve
     return {name: figure_entry(value, display.decimal, why=why) for name, value in values.items()}
@@ -94,8 +100,7 @@ def metrics_sheet(
         entries = {_("Rule"): Entry(describe_rule(analysis)), **entries}
         entries |= {cell.upper(): count_entry(getattr(analysis.counts, cell)) for cell in CELLS}
     for metric in LISTED:
-        name = name_of(metric.key, conditions)
-        name = f"{name} ({_(metric.also)})" if metric.also else name
+        name = full_name(metric.key, conditions)
         entries[name] = metric_entry(metric.key, analysis.counts, conditions, intervals)
         if metric.key == "accuracy":
             baseline = conditions.apply(analysis.counts).baseline
@@ -109,13 +114,16 @@ def metrics_sheet(
 
 
 def outlook_sheet(
-    analysis: Analysis, intervals: Intervals | None, resampled: Resampled | None
+    analysis: Analysis,
+    intervals: Intervals | None,
+    resampled: Resampled | None,
+    picked: Sequence[str] = USUAL,
 ) -> Sheet:
-    keys = ("recall", "precision", "specificity", "npv", "f1", "mcc", "accuracy")
+    keys = keys_to_show(_OF_THE_OUTLOOK, picked)
     entries = _entries(analysis, keys, intervals)
     entries |= area_entries(analysis.ranking, analysis.conditions, resampled)
     named = {name_of(key, analysis.conditions): entry for key, entry in entries.items()}
-    return _with_intervals(analysis, named)
+    return _with_intervals(analysis, named | partial_auc_entries(analysis))
 
 
 def _with_intervals(analysis: Analysis, entries: dict[str, Entry]) -> Sheet:
@@ -131,9 +139,10 @@ def models_sheet(
     analysis: Analysis,
     intervals: Sequence[Intervals | None],
     resampled: Sequence[Resampled | None] = (),
+    picked: Sequence[str] = USUAL,
 ) -> Sheet:
     """With each model's own size, if they differ."""
-    keys = ("precision", "recall", "specificity", "fpr", "f1", "accuracy", "mcc")
+    keys = keys_to_show(_OF_EACH_MODEL, picked)
     conditions, evaluation = analysis.conditions, analysis.evaluation
     has_gaps = any(len(sample) < evaluation.row_count for sample in evaluation.samples)
     rows = []

@@ -31,6 +31,8 @@ _EMPTY = Sheet("", (), ())
 _PADDING, _SWATCH = 13, 18
 _WIDEST_NEED = 150
 _ROWS_MEASURED = 30
+_AN_INTERVAL = "88.8–100.0%"
+"""Tall rows keep room for one, since it may arrive after the columns are laid out."""
 
 
 class _Model(QAbstractTableModel):
@@ -152,6 +154,8 @@ class SheetView(QTableView):
         widest = max(map(metrics.horizontalAdvance, texts), default=0)
         if self.ink_of and column == 0:
             widest += _SWATCH
+        if self.verticalHeader().defaultSectionSize() > 30 and self.rows.is_numeric(column):
+            widest = max(widest, QFontMetrics(theme.font(10)).horizontalAdvance(_AN_INTERVAL))
         heading = self.horizontalHeader().sectionSizeHint(column)
         return max(heading, min(widest + _PADDING, _WIDEST_NEED))
 
