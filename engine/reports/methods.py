@@ -1,9 +1,15 @@
-"""The methods that a report used, in words that could go into a paper."""
+"""The methods that were used, in words that could go into a paper.
+
+The report and the paper's table share these sentences.
+"""
 
 from collections.abc import Iterator
 
+from ..analysis.analysis import Analysis
+from ..analysis.comparison import Cuts
 from ..base import display
 from ..base.translation import _
+from ..inference.areas import FEWEST_FOR_DELONG
 from ..inference.resampling import DRAWS
 from .findings import Findings
 
@@ -28,45 +34,148 @@ def methods(findings: Findings) -> Iterator[str]:
     yield _("PR-AUC is average precision, with no interpolation. ROC AUC counts a tie as half.")
     if findings.analysis.conditions.prevalence is not None:
         yield _(
-            "Figures that depend on prevalence are rescaled to the assumed one. The matrix, the "
-            "histogram and calibration are as in the file."
+            "Figures that depend on prevalence are rescaled to the assumed one. The matrix and the "
+            "histogram are as in the file."
         )
     yield from _uncertainty(findings)
+    yield from _comparisons(findings)
+
+
+def on_rates(analysis: Analysis) -> Iterator[str]:
+    yield _(
+        "Intervals are 95% and two-sided. Proportions have Wilson's score interval, and likelihood "
+        "ratios combine those of two proportions by MOVER (Donner and Zou), with an exact bound "
+        "where a cell holds three or fewer."
+    )
+    if (prevalence := analysis.conditions.prevalence) is not None:
+        yield _(
+            "Predictive values are for an assumed prevalence of {prevalence}, with intervals from "
+            "those of the likelihood ratios.",
+            prevalence=display.stated_percent(prevalence),
+        )
+
+
+def on_auc(is_plain_delong: bool = False) -> str:
+    if is_plain_delong:
+        return _(
+            "The AUC has DeLong's interval, which needs {fewest} cases in each class and tends to "
+            "be too narrow in small samples and near 1.",
+            fewest=FEWEST_FOR_DELONG,
+        )
+    return _(
+        "The AUC's interval is Wilson's at the effective sample size that DeLong's variance "
+        "implies, with Student's t. This small-sample adjustment is Limen's own and unpublished."
+    )
+
+
+def on_partial_auc(analysis: Analysis) -> Iterator[str]:
+    if analysis.settings.partial_fpr is not None:
+        yield _("The partial AUC is standardised by McClish's formula, and has no interval.")
+
+
+def on_sampling(analysis: Analysis) -> Iterator[str]:
+    sampling = analysis.dataset.sampling
+    if sampling.is_counted:
+        yield _(
+            "Each row stands for the number of cases in “{column}”.", column=sampling.weight_column
+        )
+    elif sampling.weights is not None:
+        yield _("Estimates use the sampling weights in “{column}”.", column=sampling.weight_column)
+    if sampling.shared_clusters is not None:
+        yield _(
+            "Rows with the same “{column}” were treated as one cluster, and the variance of an AUC "
+            "is Obuchowski's extension of DeLong's.",
+            column=sampling.cluster_column,
+        )
+    if sampling.is_survey:
+        yield _(
+            "Intervals allow for this design: those of proportions use an effective sample size "
+            "from the linearised variance, with Student's t."
+        )
+    else:
+        yield _("Cases were taken to be independent.")
+
+
+def on_tuning() -> str:
+    return _(
+        "Where a threshold was chosen on the same data, estimates at it are optimistic. Their "
+        "intervals are widened by 0.632 of the gap to the out-of-bag value, over {draws} bootstrap "
+        "resamples in which the threshold was chosen again.",
+        draws=display.count(DRAWS),
+    )
+
+
+def on_guarantees(analysis: Analysis) -> Iterator[str]:
+    rules = (policy.rule for policy in analysis.settings.policies)
+    keys = {rule.key for rule in rules if rule and rule.confidence}
+    if keys - {"precision"} and analysis.dataset.sampling.is_survey:
+        yield _(
+            "A guarantee on recall or FPR is a one-sided exact test at the effective sample size."
+        )
+    elif keys - {"precision"}:
+        yield _("A guarantee on recall or FPR cuts at a binomial order statistic.")
+    if "precision" in keys:
+        yield _(
+            "A guarantee on precision keeps the thresholds, from a grid laid out without the "
+            "labels, that pass Holm's procedure."
+        )
 
 
 def _uncertainty(findings: Findings) -> Iterator[str]:
+    analysis = findings.analysis
+    yield from on_rates(analysis)
     yield _(
-        "Intervals are 95% and two-sided, for a fixed model and threshold and independent rows. "
-        "Rates have Wilson's interval and ROC AUC has DeLong's. F1, MCC and balanced accuracy "
-        "have a seeded Bayesian bootstrap of the matrix with Jeffreys' prior."
+        "The odds ratio's interval is by MOVER on the two logits. F1, MCC, balanced accuracy and "
+        "any other figure at an assumed prevalence have a seeded Bayesian bootstrap of the matrix."
     )
-    if findings.analysis.conditions.prevalence is not None:
-        yield _(
-            "At the assumed prevalence, predictive values have a logit interval. Accuracy has "
-            "the Bayesian bootstrap, and so do they if a cell of the matrix is empty."
-        )
+    if not all(one.ranking.is_hard for one in analysis.each_model()):
+        yield on_auc()
+        yield from on_partial_auc(analysis)
+    yield from on_sampling(analysis)
     if any(model.resampled for model in findings.models):
         yield _(
-            "PR-AUC's interval and the pointwise bands on the curves come from a seeded, "
-            "stratified bootstrap of {draws} draws, with the class sizes drawn anew too. "
-            "The interval is normal on the logit scale, and the bands are percentiles.",
+            "PR-AUC's interval is Wilson's at the effective sample size that its variance over "
+            "{draws} seeded bootstrap resamples implies. The bands on the curves are pointwise "
+            "percentiles, widened to at least Wilson's interval. Any clusters are drawn whole.",
             draws=display.count(DRAWS),
         )
-    if findings.pairs:
-        yield _(
-            "Two models are compared on the rows that both scored: ROC AUCs by paired DeLong, and "
-            "decisions by McNemar's exact test."
-        )
-    if len(findings.pairs) > 1:
-        yield _("DeLong's p-values have Holm's correction across the pairs.")
     if any(model.optimism for model in findings.models):
+        yield on_tuning()
+    yield from on_guarantees(analysis)
+    if any(model.slices for model in findings.models):
         yield _(
-            "To estimate a tuned threshold on new data, its rule runs on {draws} resamples and "
-            "each cut is scored on the rows left out.",
-            draws=display.count(DRAWS),
+            "A slice is marked when its errors exceed chance, given its own positives and "
+            "negatives, by a one-sided hypergeometric test with Holm's correction."
         )
-    if any(one.rule and one.rule.confidence for one in findings.analysis.settings.policies):
+
+
+def _comparisons(findings: Findings) -> Iterator[str]:
+    pairs = findings.pairs
+    if not pairs:
+        return
+    yield _(
+        "Two models are compared on the rows that both scored. ROC AUCs have DeLong's paired test, "
+        "and a difference of areas has an interval by MOVER from each area's own."
+    )
+    if findings.analysis.dataset.sampling.is_survey:
         yield _(
-            "A guarantee on recall or FPR cuts at a binomial order statistic. One on precision "
-            "keeps the cuts, from a grid laid out without the labels, that pass Holm's procedure."
+            "Differences in recall and in specificity have Bonett and Price's interval and a t "
+            "test, at the effective sample size, with Holm's correction over the two."
+        )
+    else:
+        yield _(
+            "Differences in recall and in specificity have Bonett and Price's interval and "
+            "McNemar's exact test within the class, with Holm's correction over the two."
+        )
+    if any(pair.decisions.cuts is Cuts.TUNED_HERE for pair in pairs):
+        yield _(
+            "At tuned thresholds a difference must also hold in a joint bootstrap that chooses "
+            "them again in each resample."
+        )
+    if any(pair.ranking.is_over_folds for pair in pairs):
+        yield _("A difference must also hold over the folds, by Nadeau and Bengio's t test.")
+    if len(pairs) > 1:
+        yield _(
+            "Across the pairs, p-values have Holm's correction for ROC AUC, and Bonferroni's for "
+            "recall and specificity."
         )

@@ -1,0 +1,183 @@
+"""The table of a diagnostic accuracy study, with its methods.
+
+Figures run down and markers across, a few to a table, so that it fits a portrait page.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ..analysis.analysis import Analysis
+from ..analysis.evaluation import Sample
+from ..analysis.parts import Group, parts_of
+from ..analysis.slices import slice_groups
+from ..analysis.uncertainty import Intervals, intervals_in, optimism_of
+from ..base import display, translation
+from ..base.errors import Problem
+from ..base.progress import Progress, silent
+from ..base.translation import _
+from ..base.vocabulary import Vocabulary
+from ..inference.areas import delong_interval, roc_auc_interval
+from ..metrics.counts import CELLS, METRICS
+from .figures import name_of
+from .paper_methods import methods_paragraph
+from .sheet import Entry, Sheet, count_entry, figure_entry
+from .threshold_sheets import metric_entry, partial_areas
+from .wording import clinical_words
+
+MOST_SUBGROUPS = 24
+_MOST_COLUMNS = 4
+_FIGURES = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
+
+
+@dataclass(frozen=True)
+class Paper:
+    sheets: Sequence[Sheet]
+    legend: str
+    """What the abbreviations and the dashes mean."""
+    methods: str
+
+
+@dataclass(frozen=True)
+class _Column:
+    """One marker on all the rows, or on a subgroup."""
+
+    heading: str
+    entries: dict[str, Entry]
+    """By the name of the row."""
+
+
+def paper_table(
+    analysis: Analysis,
+    by: str | None = None,
+    is_plain_delong: bool = False,
+    progress: Progress = silent,
+) -> Paper:
+    """Slow. It always says sensitivity and cut-off, but patients only under clinical words."""
+    is_clinical = translation.vocabulary().is_clinical
+    words = clinical_words(analysis.dataset) if is_clinical else Vocabulary(is_clinical=True)
+    with translation.speaking(words):
+        groups = _subgroups(analysis, by) if by else []
+        markers, overall, is_widened = analysis.each_model(), [], False
+        for one in markers:
+            progress(_("Working out the table"), one.model / len(markers))
+            intervals = Intervals.of(one, optimism_of(one, progress))
+            is_widened |= intervals.optimism is not None
+            overall.append(_Column(one.name, _entries(one, one.sample, intervals, is_plain_delong)))
+        sheets = list(_sheets(_title(analysis), overall))
+        # A marker's own values make no subgroups in which to judge it.
+        for one in (one for one in markers if by and one.name != by):
+            title = _("Diagnostic accuracy of {model}, by {column}", model=one.name, column=by)
+            sheets += _sheets(title, list(_by_subgroup(one, groups, is_plain_delong, progress)))
+        methods = methods_paragraph(analysis, by, is_plain_delong, is_widened)
+        return Paper(sheets, " ".join(_legend(sheets)), methods)
+
+
+def _title(analysis: Analysis) -> str:
+    blanks = {"label": analysis.dataset.label, "positive": analysis.evaluation.class_names[0]}
+    if subset := analysis.settings.subset.describe():
+        return _("Diagnostic accuracy for {label} = {positive} ({subset})", subset=subset, **blanks)
+    return _("Diagnostic accuracy for {label} = {positive}", **blanks)
+
+
+def _subgroups(analysis: Analysis, by: str) -> list[Group]:
+    groups = slice_groups(analysis, by)
+    if len(groups) > MOST_SUBGROUPS:
+        raise Problem(
+            _(
+                "“{column}” makes more than {most} subgroups, which is too many for a table.",
+                column=by,
+                most=MOST_SUBGROUPS,
+            )
+        )
+    return [group._replace(name=f"{by}: {group.name}") for group in groups]
+
+
+def _by_subgroup(
+    analysis: Analysis, groups: Sequence[Group], is_plain_delong: bool, progress: Progress
+) -> Iterator[_Column]:
+    for group in groups:
+        for part in parts_of(analysis, [group], False, progress):  # none, if it scored no row
+            sample, intervals = analysis.sample.on(group.rows), intervals_in(analysis, part)
+            yield _Column(part.name, _entries(analysis, sample, intervals, is_plain_delong))
+
+
+def _entries(
+    analysis: Analysis, sample: Sample, intervals: Intervals, is_plain_delong: bool
+) -> dict[str, Entry]:
+    ranking, counts = sample.ranking, intervals.counts
+    entries = _sizes(sample)
+    cut_off = f"{ranking.operator} {display.exact(analysis.threshold)}"
+    entries[_("Cut-off")] = Entry(_("Yes/no test") if ranking.is_hard else cut_off)
+    for cell in CELLS.values():
+        name = _(cell.name)
+        name = _("{cell}, weighted", cell=name) if _is_weighted(sample) else name
+        entries[name] = count_entry(getattr(counts, cell.key))
+    bounds = delong_interval(ranking) if is_plain_delong else roc_auc_interval(ranking)
+    entries[_("AUC (95% CI)")] = _estimate(figure_entry(ranking.roc_auc, display.decimal, bounds))
+    areas = partial_areas(ranking, analysis.settings.partial_fpr)
+    entries |= {name: replace(entry, why="") for name, entry in areas.items()}
+    for key in _FIGURES:
+        name = name_of(key, analysis.conditions)
+        if METRICS[key].is_rate:
+            name = _("{figure}, % (95% CI)", figure=name)
+        else:
+            name = _("{figure} (95% CI)", figure=name)
+        entries[name] = _estimate(metric_entry(key, counts, intervals.conditions, intervals))
+    return entries
+
+
+def _is_weighted(sample: Sample) -> bool:
+    return sample.sampling.weights is not None and not sample.sampling.is_counted
+
+
+def _sizes(sample: Sample) -> dict[str, Entry]:
+    """Of those who were seen, whatever their sampling weights."""
+    size, events = sample.ranking.total, sample.ranking.positives.total
+    if _is_weighted(sample):
+        size, events = len(sample), int(sample.is_positive.sum())
+    share = display.percent(events / size).removesuffix("%") if size else ""
+    are_patients = translation.vocabulary().are_cases_patients
+    entries = {_("Patients, n") if are_patients else _("Observations, n"): count_entry(size)}
+    sampling = sample.dataset.sampling
+    if sampling.shared_clusters is not None:
+        name = _("Clusters ({column}), n", column=sampling.cluster_column)
+        entries[name] = count_entry(sample.sampling.cluster_count or 0)
+    return entries | {_("Events, n (%)"): Entry(display.count(events), events, share)}
+
+
+def _estimate(entry: Entry) -> Entry:
+    """Its unit is in the name of its row, and the reason for a dash is in the legend."""
+    is_withheld = entry.bounds is None and entry.text != display.DASH
+    aside = display.DASH if is_withheld else entry.aside.removesuffix("%")
+    if entry.bounds and entry.text.endswith("%") and entry.bounds[1] - entry.bounds[0] > 0.01:
+        low, high = (
+            100 * end for end in entry.bounds
+        )  # one decimal throughout, where that will do
+        return replace(entry, text=f"{100 * (entry.value or 0):.1f}", aside=f"{low:.1f}–{high:.1f}")
+    return replace(entry, text=entry.text.removesuffix("%"), aside=aside, why="")
+
+
+def _sheets(title: str, columns: Sequence[_Column]) -> Iterator[Sheet]:
+    """As few as hold the columns, about equally wide."""
+    count = math.ceil(len(columns) / _MOST_COLUMNS)
+    for at in range(count):
+        start, end = (math.ceil(len(columns) * edge / count) for edge in (at, at + 1))
+        own = columns[start:end]
+        yield Sheet(
+            _("{title} (continued)", title=title) if at else title,
+            ["", *(column.heading for column in own)],
+            [[Entry(name), *(column.entries[name] for column in own)] for name in own[0].entries],
+        )
+
+
+def _legend(sheets: Sequence[Sheet]) -> Iterator[str]:
+    yield _(
+        "AUC, area under the ROC curve; CI, confidence interval; LR+ and LR−, positive and "
+        "negative likelihood ratio; NPV and PPV, negative and positive predictive value."
+    )
+    entries = [entry for sheet in sheets for row in sheet.rows for entry in row]
+    if any(entry.text == display.DASH for entry in entries):
+        yield _("A dash marks a figure that is undefined.")
+    if any(entry.aside == display.DASH for entry in entries):
+        yield _("A dash in brackets marks an interval that the data cannot support.")
