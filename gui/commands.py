@@ -11,9 +11,11 @@ from engine.base.translation import N_, _
 from engine.documents.opening import Request
 from engine.reports.sheet import Entry, Sheet
 
-from . import exporting, theme
+from . import exporting, preferences, theme
 from .dialogs.about import AboutDialog
 from .dialogs.filter import FilterDialog
+from .dialogs.metrics import MetricsDialog
+from .dialogs.paper import PaperDialog
 from .dialogs.sheets import SheetDialog
 from .documents import Documents
 from .launcher import install_launcher
@@ -108,6 +110,12 @@ def _theme(key: str, title: str) -> Command:
     return Command("view/theme", title, choose, "", _always, lambda _context: theme.chosen() == key)
 
 
+def _switch_words(context: Context) -> None:
+    is_clinical = not context.store.state.is_clinical
+    preferences.keep_is_clinical(is_clinical)
+    context.store.update(is_clinical=is_clinical, hint="", status="")  # those are in the old words
+
+
 def _show_shortcuts(context: Context) -> None:
     rows = [[Entry(_(what)), Entry(_(how))] for what, how in _GESTURES]
     for command in COMMANDS:
@@ -143,6 +151,8 @@ COMMANDS = (
             "Ctrl+Shift+S"),
     Command("file/export", N_("HTML &report…"),
             lambda c: exporting.export_report(c.window, c.store), "Ctrl+E"),
+    Command("file/export", N_("Table &for a paper…"),
+            lambda c: PaperDialog(c.window, c.store).open(), "Ctrl+Shift+T"),
     Command("file/export", N_("All &thresholds…"),
             lambda c: exporting.export_thresholds(c.window, c.store)),
     Command("file/export", N_("&Selected rows…"),
@@ -166,6 +176,10 @@ COMMANDS = (
     _toggle(N_("scikit-learn's &matrix layout"), "is_sklearn_layout"),
     _toggle(N_("&Log counts"), "is_log"),
     _toggle(N_("Lo&git axis"), "is_logit"),
+    Command("view", N_("M&etrics to show…"), lambda c: MetricsDialog(c.window, c.store).open(),
+            starts_group=True),
+    Command("view", N_("Clinical &words"), _switch_words, "", _always,
+            lambda c: c.store.state.is_clinical),
     Command("view", N_("Reset &zoom"), lambda c: c.reset_zoom(), "Ctrl+0", starts_group=True),
     *(_theme(key, title) for key, title in theme.THEMES.items()),
     *map(_example, EXAMPLES),

@@ -30,6 +30,12 @@ class Menus:
             if command.is_checked:
                 action.setChecked(command.is_checked(self._context))
 
+    def reword(self) -> None:
+        for key, menu in self._menus.items():
+            menu.setTitle(_(MENUS[key]))
+        for command, action in self.actions.items():
+            action.setText(_(command.text))
+
     def _add(self, command: Command) -> QAction:
         menu = self._menu(command.menu)
         if command.starts_group:

@@ -17,8 +17,10 @@ from engine.base.progress import Progress
 from engine.dataset.subset import Filter, Subset
 from engine.documents.opening import Document
 from engine.documents.study import Study
+from engine.metrics.counts import USUAL
 from engine.metrics.thresholds import step
 
+from . import preferences
 from .jobs import Jobs
 from .results import Results
 
@@ -56,6 +58,9 @@ class State:
     shows_intervals: bool = False
     is_log: bool = False
     is_logit: bool = False
+    is_clinical: bool = False
+    metrics: tuple[str, ...] = USUAL
+    """The keys of those that the tables show."""
 
 
 class Store(QObject):
@@ -64,7 +69,7 @@ class Store(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.state = State()
+        self.state = State(is_clinical=preferences.is_clinical(), metrics=preferences.metrics())
         self._timer = QTimer(self, singleShot=True, interval=0)
         self._timer.timeout.connect(self.changed)
         self.jobs = Jobs(self)

@@ -6,9 +6,12 @@ from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
+from engine.base import translation
 from engine.base.translation import _
+from engine.base.vocabulary import GENERAL, Vocabulary
 from engine.documents.opening import Request
 from engine.documents.saving import save
+from engine.reports.wording import clinical_words
 
 from .bars import Notices, StatusBar
 from .chips import Chips
@@ -33,6 +36,19 @@ class Window(QMainWindow):
         # First, so that panes on a page which the new data cannot feed are hidden before they draw.
         self.store.changed.connect(self._refresh)
         self.store.jobs.changed.connect(self._invite)
+        self._words = self._wanted_words()
+        translation.use_vocabulary(self._words)
+        self._build_centre()
+        self.status = StatusBar(self.store)
+        self.setStatusBar(self.status)
+        context = Context(self, self.store, self.documents, self.focus_threshold, self.reset_zoom)
+        self.menus = Menus(self.menuBar(), context)
+        self.setAcceptDrops(True)
+        self._may_discard = False
+        self._restore_geometry()
+        self._refresh()
+
+    def _build_centre(self) -> None:
         self.toolbar = Toolbar(
             self.store,
             self.documents.browse,
@@ -63,15 +79,24 @@ class Window(QMainWindow):
         layout.setContentsMargins(8, 4, 8, 0)
         centre = QWidget()
         centre.setLayout(layout)
-        self.setCentralWidget(centre)
-        self.status = StatusBar(self.store)
-        self.setStatusBar(self.status)
-        context = Context(self, self.store, self.documents, self.focus_threshold, self.reset_zoom)
-        self.menus = Menus(self.menuBar(), context)
-        self.setAcceptDrops(True)
-        self._may_discard = False
-        self._restore_geometry()
-        self._refresh()
+        self.setCentralWidget(centre)  # Qt deletes the one before
+        centre.show()
+
+    def _wanted_words(self) -> Vocabulary:
+        state = self.store.state
+        if not state.is_clinical:
+            return GENERAL
+        return clinical_words(state.analysis.dataset if state.analysis else None)
+
+    def _reword(self) -> None:
+        """Controls get their texts as they are made, so they are made anew."""
+        self._words = self._wanted_words()
+        translation.use_vocabulary(self._words)
+        self.store.results.clear()
+        self.menus.reword()
+        self._build_centre()
+        self._invite()
+        self.store.update()
 
     def focus_threshold(self) -> None:
         self.toolbar.threshold.setFocus()
@@ -94,6 +119,8 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         state = self.store.state
+        if self._words != self._wanted_words():
+            self._reword()
         self.menus.refresh()
         if state.analysis is None:
             self.setWindowTitle("Limen")

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
-from engine.metrics.counts import METRICS, USUAL, Metric
+from engine.metrics.counts import LISTED, METRICS, Metric
+from engine.reports.figures import other_names
 from engine.reports.sheet import Entry
 from engine.reports.threshold_sheets import metric_entry
 
@@ -30,7 +31,7 @@ class MetricRow(QWidget):
     def __init__(self, store: Store, metric: Metric) -> None:
         super().__init__()
         self.store, self.record = store, metric
-        self.entry, self.aside, self.shows_interval = Entry(""), _(metric.also), False
+        self.entry, self.aside, self.shows_interval = Entry(""), "", False
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumHeight(18)
         self.setMaximumHeight(56)
@@ -51,7 +52,10 @@ class MetricRow(QWidget):
             if self.store.state.pointed_metric == self.record.key:
                 painter.fillRect(rect, theme.color("accent", 0.12))
             rect.adjust(3, 0, -3, 0)
+            has_bar = not self.shows_interval and self.record.range[1] < math.inf
             tail = 98 if self.shows_interval else max(50, rect.width() - 285)
+            if not has_bar and not self.shows_interval:  # a ratio, whose interval stands in for it
+                tail = max(tail, 64)
             end = QRectF(rect.right() - tail, 0, tail, rect.height())
             rect.setRight(end.left() - 8)
             rect.setRight(
@@ -62,7 +66,7 @@ class MetricRow(QWidget):
                 write(
                     painter, rect.adjusted(0, 1, 0, 0), entry.why or self.aside, "muted", pixels=11
                 )
-            if self.shows_interval:
+            if not has_bar:
                 write(painter, end, entry.aside, "muted", RIGHT, 11)
             elif entry.value is not None and not math.isnan(entry.value):
                 self._paint_bar(painter, end, entry.value)
@@ -85,9 +89,9 @@ class MetricsPane(Pane):
         super().__init__(store, _("Metrics"))
         self.size_of_data = Caption("", "muted", RIGHT, 12)
         self.header.addWidget(self.size_of_data, 1)
-        self.rows = {
-            metric.key: MetricRow(store, metric) for metric in map(METRICS.__getitem__, USUAL)
-        }
+        self._all_rows = {metric.key: MetricRow(store, metric) for metric in LISTED}
+        self.rows: dict[str, MetricRow] = {}
+        """Those on show."""
         self.explained = "precision"
         self.symbols, self.working = (
             Caption("", "muted", pixels=11),
@@ -97,10 +101,18 @@ class MetricsPane(Pane):
         self.answers.setFont(theme.font(11))
         self.answers.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.answers.setFixedHeight(32)
-        layout = down(*((row, 1) for row in self.rows.values()), spacing=0)
+        layout = down(*((row, 1) for row in self._all_rows.values()), spacing=0)
         layout.addSpacing(6)
         layout.addLayout(down(self.symbols, self.working, self.answers, spacing=0))
         self.fill(layout)
+
+    def inputs(self, analysis: Analysis) -> object:
+        return self.store.state.metrics
+
+    def draw(self, analysis: Analysis) -> None:
+        self.rows = {key: self._all_rows[key] for key in self.store.state.metrics}
+        for key, row in self._all_rows.items():
+            row.setVisible(key in self.rows)
 
     def mark(self, analysis: Analysis) -> None:
         state, prevalence = self.store.state, analysis.conditions.prevalence
@@ -112,13 +124,15 @@ class MetricsPane(Pane):
             if key == "accuracy":
                 aside = _("larger class {share}", share=baseline)
             else:
-                aside = _(row.record.also)
+                aside = other_names(key)
             row.show_entry(
                 metric_entry(key, analysis.counts, analysis.conditions, intervals),
                 aside,
                 state.shows_intervals,
             )
         self.explained = state.pointed_metric or self.explained
+        if self.explained not in self.rows:
+            self.explained = next(iter(self.rows))
         metric, entry = METRICS[self.explained], self.rows[self.explained].entry
         self.symbols.set_text(f"{_(metric.name)} = {metric.in_symbols()}")
         is_rescaled = analysis.conditions.rescales(metric.key)

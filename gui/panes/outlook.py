@@ -21,7 +21,7 @@ class OutlookPane(Pane):
         self.sentences.setFont(theme.font(12))
         self.sentences.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.table = SheetView(
-            _("Metrics with their intervals"), row_height=21, widths=(0, 76, 128)
+            _("Metrics with their intervals"), row_height=21, widths=(0, 56, 108)
         )
         self.fill(down(self.sentences, (self.table, 1)))
 
@@ -39,5 +39,6 @@ class OutlookPane(Pane):
                 analysis,
                 self.store.results.intervals(analysis),
                 self.store.results.resampled(analysis),
+                self.store.state.metrics,
             )
         )

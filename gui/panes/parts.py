@@ -47,7 +47,7 @@ class PartsPane(Pane):
         if kind == "splits":
             self.about.set_text(_("Click one to judge it."))
             self.table.current_key = analysis.settings.subset.split
-            self.table.show_sheet(splits_sheet(analysis, parts))
+            self.table.show_sheet(splits_sheet(analysis, parts, picked=self.store.state.metrics))
         else:
             self.about.set_text(_("Elsewhere the folds are pooled."))
-            self.table.show_sheet(folds_sheet(analysis, parts))
+            self.table.show_sheet(folds_sheet(analysis, parts, self.store.state.metrics))

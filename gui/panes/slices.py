@@ -65,7 +65,9 @@ class SlicesPane(Pane):
         # Until they are judged anew they keep their places, so that the rows do not jump.
         places = {name: place for place, name in enumerate(self._order)}
         waiting = sorted(slices, key=lambda part: places.get(part.name, 0))
-        self.table.show_sheet(slices_sheet(analysis, column, judged or waiting))
+        self.table.show_sheet(
+            slices_sheet(analysis, column, judged or waiting, self.store.state.metrics)
+        )
 
     def _hold(self, filters: tuple[Filter, ...]) -> bool:
         return set(filters) <= set(self.store.settings.subset.filters)

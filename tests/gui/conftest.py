@@ -1,6 +1,8 @@
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
+from engine.base import translation
+from engine.base.vocabulary import GENERAL
 from tests.gui.driver import Driver
 
 
@@ -10,6 +12,7 @@ def app(qtbot, tmp_path):
     driver = Driver(tmp_path / "settings")
     yield driver
     driver.close()
+    translation.use_vocabulary(GENERAL)
 
 
 @pytest.fixture

@@ -200,6 +200,8 @@ class Tour:
         print(*control, sep=" | ")  # pytest shows the trail if the test fails
         QApplication.clipboard().setText(FILES["three classes"])
         self.offered[control]()
+        if self.app.store.state.is_clinical:  # or every control would be back under a new name
+            self.app.command("Clinical words")
         self.used.add(control)
         self._trail.append(control)
         self._look((*self.routes[control], control))

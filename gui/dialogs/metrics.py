@@ -1,0 +1,63 @@
+"""Picking the metrics that the tables show, and the limit of the partial AUC."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+
+from engine.base import display
+from engine.base.errors import Problem
+from engine.base.translation import _
+from engine.metrics.counts import LISTED, USUAL
+from engine.reports.figures import full_name
+
+from .. import preferences
+from ..store import Store
+from ..widgets.basics import across, button, field, label, tip
+from .base import Dialog
+
+
+class MetricsDialog(Dialog):
+    def __init__(self, parent: QWidget, store: Store) -> None:
+        super().__init__(parent, _("Metrics to show"), _("Show these"))
+        self.store = store
+        self.ticks = {metric.key: QCheckBox(full_name(metric.key)) for metric in LISTED}
+        grid, height = QGridLayout(), (len(LISTED) + 1) // 2
+        grid.setHorizontalSpacing(24)
+        for at, metric in enumerate(LISTED):
+            self.ticks[metric.key].setToolTip(tip(_(metric.answers)))
+            grid.addWidget(self.ticks[metric.key], at % height, at // height)
+        self._tick(store.state.metrics)
+        self.usual = button(_("The usual ones"), lambda: self._tick(USUAL))
+        self.partial_fpr = field(_("FPR limit of the partial AUC, in percent"), 70, _("none"))
+        if (limit := store.wanted.partial_fpr) is not None:
+            self.partial_fpr.setText(display.as_percentage(limit))
+        self.problem = label("", "warning", wraps=True)
+        about = _("With the usual ones, narrow tables show a few. Any other pick is shown in full.")
+        self.fill(
+            grid,
+            across(self.usual, None),
+            label(about, "muted", wraps=True),
+            across(_("Partial AUC up to an FPR of"), self.partial_fpr, "%", None),
+            label(_("The partial AUC is shown on the Decide page and in exports."), "muted"),
+            self.problem,
+        )
+
+    def accept(self) -> None:
+        keys = tuple(key for key, tick in self.ticks.items() if tick.isChecked())
+        typed = self.partial_fpr.text().strip()
+        try:
+            if not keys:
+                raise Problem(_("Pick at least one metric."))
+            limit = display.read_number(typed, "share", is_percentage=True) if typed else None
+            if limit != self.store.wanted.partial_fpr:
+                self.store.edit(lambda settings: replace(settings, partial_fpr=limit))
+        except Problem as problem:
+            self.problem.setText(str(problem))
+            return
+        preferences.keep_metrics(keys)
+        self.store.update(metrics=keys)
+        super().accept()
+
+    def _tick(self, keys: tuple[str, ...]) -> None:
+        for key, tick in self.ticks.items():
+            tick.setChecked(key in keys)

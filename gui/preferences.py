@@ -1,0 +1,23 @@
+"""The words and the metrics that a person prefers, kept between runs."""
+
+from PySide6.QtCore import QSettings
+
+from engine.metrics.counts import LISTED, USUAL
+
+
+def is_clinical() -> bool:
+    return str(QSettings().value("words")) == "clinical"
+
+
+def keep_is_clinical(is_on: bool) -> None:
+    QSettings().setValue("words", "clinical" if is_on else "general")
+
+
+def metrics() -> tuple[str, ...]:
+    """Less any that another version of Limen kept and this one does not know."""
+    kept = str(QSettings().value("metrics", "")).split()
+    return tuple(metric.key for metric in LISTED if metric.key in kept) or USUAL
+
+
+def keep_metrics(keys: tuple[str, ...]) -> None:
+    QSettings().setValue("metrics", " ".join(keys))

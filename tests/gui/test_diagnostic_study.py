@@ -1,0 +1,170 @@
+"""The paper's table, clinical words and the pick of metrics, by real clicks."""
+
+import csv
+import io
+import re
+
+import numpy as np
+import pytest
+from PySide6.QtWidgets import QApplication, QLabel
+from scipy.stats import binomtest
+from sklearn.metrics import confusion_matrix, roc_auc_score
+
+from gui.panes.metrics import MetricsPane
+from gui.panes.outlook import OutlookPane
+from gui.panes.slices import SlicesPane
+from tests.gui.driver import Driver, cells_of
+
+DICE = np.random.default_rng(3)
+TRUTH = (DICE.random(120) < 0.4).astype(int)
+LEVEL = (20 + 4 * TRUTH + 3 * DICE.normal(size=120)).round(1)
+SITE = DICE.choice(["north", "south"], 120)
+STUDY = {"label": TRUTH, "level": LEVEL, "site": SITE}
+
+
+@pytest.fixture
+def study(app, saved_as):
+    def open_it(more=None, **choices):
+        app.open(saved_as(STUDY | (more or {})), **{"scores": ("level",)} | choices)
+        return app
+
+    return open_it
+
+
+def copied(app):
+    """The tables as {column: {row: text}}, and the methods paragraph."""
+    app.click(app.dialog.copy)
+    lines = list(csv.reader(io.StringIO(QApplication.clipboard().text()), delimiter="\t"))
+    columns, headers = {}, []
+    for name, *cells in lines:
+        if not name:
+            headers = cells
+        for header, cell in zip(headers, cells, strict=False):
+            if name and cell:
+                columns.setdefault(header, {})[name] = cell
+    return columns, lines[-1][0]
+
+
+def numbers(text):
+    return [float(one) for one in re.findall(r"[\d.]+", text)]
+
+
+def assert_column(column, truth, level, cut):
+    tn, fp, fn, tp = confusion_matrix(truth, level >= cut).ravel()
+    assert numbers(column["Observations, n"]) == [len(truth)]
+    assert numbers(column["Events, n (%)"])[0] == truth.sum()
+    cells = ("True positives", "False negatives", "False positives", "True negatives")
+    assert [int(column[name]) for name in cells] == [tp, fn, fp, tn]
+    assert numbers(column["AUC (95% CI)"])[0] == round(roc_auc_score(truth, level), 3)
+    rates = {"Sensitivity": (tp, fn), "Specificity": (tn, fp), "PPV": (tp, fp), "NPV": (tn, fn)}
+    for name, (hits, misses) in rates.items():
+        test = binomtest(int(hits), int(hits + misses))
+        expected = 100 * np.array([test.statistic, *test.proportion_ci(method="wilson")])
+        assert numbers(column[f"{name}, % (95% CI)"]) == pytest.approx(expected, abs=0.051)
+    ratio = tp / (tp + fn) / (fp / (fp + tn))
+    assert numbers(column["LR+ (95% CI)"])[0] == pytest.approx(ratio, rel=0.01)
+
+
+def test_the_table_overall_and_by_subgroup(study):
+    app = study()
+    app.type(app.window.toolbar.threshold, "22")
+    app.command("Table for a paper")
+    app.pick(app.dialog.by, "site")
+    columns, methods = copied(app)
+    assert_column(columns["level"], TRUTH, LEVEL, 22)
+    for site in ("north", "south"):
+        assert_column(columns[f"site: {site}"], TRUTH[site == SITE], LEVEL[site == SITE], 22)
+    assert "set by the analyst" in methods and "none was left out" in methods
+    assert QApplication.clipboard().mimeData().html().count("<table") == 2
+
+
+def test_plain_delong(study):
+    app = study()
+    app.command("Table for a paper")
+    app.pick(app.dialog.interval, "Plain DeLong")
+    columns, methods = copied(app)
+    wins = (np.sign(LEVEL[TRUTH == 1, None] - LEVEL[TRUTH == 0]) + 1) / 2
+    variance = sum(means.var(ddof=1) / len(means) for means in (wins.mean(0), wins.mean(1)))
+    expected = wins.mean() + 1.96 * variance**0.5 * np.array([0, -1, 1])
+    assert numbers(columns["level"]["AUC (95% CI)"]) == pytest.approx(expected, abs=0.0006)
+    assert "has DeLong's interval" in methods and "median" in methods
+
+
+def test_the_methods_name_the_design_and_count_what_was_left_out(study):
+    level = [None] * 3 + LEVEL[3:].tolist()
+    more = {"level": level, "person": np.arange(120) // 3, "w": DICE.uniform(0.5, 2, 120)}
+    app = study(more, cluster="person", weight="w", skip_bad_rows=True)
+    app.command("Clinical words")
+    app.add_filter("site", "=", "north")
+    app.command("Decide")
+    app.type(app.pane("Conditions of use").prevalence, "5")
+    app.pick(app.pane("Rule").form.objective, "Best Youden's J")
+    app.command("Table for a paper")
+    columns, methods = copied(app)
+    kept = SITE[3:] == "north"
+    assert columns["level"]["Observations, n"] == str(kept.sum())
+    assert columns["level"]["Clusters (person), n"] == str(len(set(more["person"][3:][kept])))
+    assert {"PPV at 5%, % (95% CI)", "True positives, weighted"} <= set(columns["level"])
+    said = "3 were left out", f"north, which left out {(~kept).sum()}", "“person”", "“w”", "of 5%"
+    assert all(words in methods for words in (*said, "chosen on these data, for best Youden's J"))
+    assert "patient" not in (QApplication.clipboard().text() + app.window.toolbar.summary.text)
+
+
+def test_a_yes_no_test_with_a_hostile_name_is_saved_as_text(study, answer, tmp_path):
+    name = "=1+<b>1"
+    app = study({name: (LEVEL >= 22).astype(int)}, scores=(), predictions=(name,))
+    app.command("Table for a paper")
+    columns, methods = copied(app)
+    assert columns[f"'{name}"]["Cut-off"] == "Yes/no test" and "yes or no" in methods
+    assert int(columns[f"'{name}"]["True positives"]) == TRUTH[LEVEL >= 22].sum()
+    path = answer(tmp_path / "table.html")
+    app.click(app.dialog.save)
+    assert ">\N{WORD JOINER}=1+&lt;b&gt;1<" in path.read_text("utf-8")
+
+
+def test_too_many_subgroups_leave_nothing_stale_to_copy(study):
+    app = study({"ward": [f"w{n % 40}" for n in range(120)]})
+    app.command("Table for a paper")
+    app.pick(app.dialog.by, "ward")
+    assert "too many" in app.dialog.status.text() and not app.dialog.copy.isEnabled()
+
+
+def test_clinical_words_reach_the_window_and_are_remembered(study, tmp_path):
+    app = study({"recall model": LEVEL}, scores=("recall model",))
+    app.command("Clinical words")
+    assert "120 patients" in app.window.toolbar.summary.text
+    assert app.window.toolbar.model.currentText() == "recall model"
+    for page in ("Overview", "Decide", "Subgroups"):
+        app.command(page)
+        texts = [one.text() for one in app.window.findChildren(QLabel) if one.isVisible()]
+        own_words = " ".join(texts).replace("recall model", "")
+        assert not re.search("(?i)recall|precision|threshold|model", own_words)
+    app.command("Copy the metrics")
+    assert "Sensitivity (TPR)" in QApplication.clipboard().text()
+    later = Driver(tmp_path / "settings")
+    assert later.window.toolbar.threshold.accessibleName() == "Cut-off"
+    later.close()
+    app.command("Clinical words")
+    assert "120 rows" in app.window.toolbar.summary.text
+
+
+def test_picked_metrics_and_the_partial_auc(study, tmp_path):
+    app = study()
+    app.command("Metrics to show")
+    for key in ("precision", "lr_positive"):
+        app.click(app.dialog.ticks[key])
+    app.type(app.dialog.partial_fpr, "200")
+    assert "at most" in app.dialog.problem.text()
+    app.type(app.dialog.partial_fpr, "20")
+    [metrics] = app.panes(MetricsPane)
+    shown = set(metrics.rows)
+    assert "lr_positive" in shown and "precision" not in shown
+    app.command("Decide")
+    values = {row["Metric"]: row["Value"] for row in cells_of(app.panes(OutlookPane)[0].table)}
+    assert values["Standardised partial AUC"] == f"{roc_auc_score(TRUTH, LEVEL, max_fpr=0.2):.3f}"
+    app.command("Slices")
+    headers = cells_of(app.panes(SlicesPane)[0].table)[0]
+    assert "LR+" in headers and "Precision" not in headers
+    later = Driver(tmp_path / "settings")
+    assert set(later.store.state.metrics) == shown
+    later.close()
