@@ -118,6 +118,8 @@ _GROUPS = {
         Option("--class-order", "class_order", "A,B,C", N_("the label that each score is for"),
                lambda text: text.split(",")),
         Option("--trust-names", "trust_names", "", N_("each score is for the class it names")),
+        Option("--separate-prediction", "are_separate_models", "",
+               N_("the prediction is a model of its own, not the score's")),
         Option("--minus-one", "minus_one", "negative|positive", N_("what a predicted -1 means")),
         Option("--minus-100", "minus_100", "gap|class", N_("what a label of -100 is")),
         Option("--limits", "limits", "rank|text", N_("what a score such as <0.01 is")),

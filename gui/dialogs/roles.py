@@ -96,6 +96,7 @@ TICKS = {
     "skip_bad_rows": N_("Leave out bad rows"),
     "keep_na": N_("NA and None are classes"),
     "trust_names": N_("Scores are for the classes they name"),
+    "are_separate_models": N_("The prediction is a test of its own"),
 }
 _PICKERS = {
     "sheet": N_("Sheet"),
@@ -193,6 +194,9 @@ class RoleForm(QWidget):
             elif field in _RARE:
                 is_in_use = getattr(said, field) or (field == "id" and said.labels_file)
                 is_offered = field == "abstentions" and self._reading.schema.has_third_outcome
+                is_offered |= field == "are_separate_models" and bool(
+                    said.scores and said.predictions
+                )
                 is_shown |= self.more.isChecked() or bool(is_in_use) or is_offered
             self._rows.setRowVisible(control, is_shown)
             name, warning = self._rows.labelForField(control), theme.color("warning").name()
