@@ -11,6 +11,8 @@ from ..base.arrays import Amount, Floats
 from .shapes import LETTER_WIDTH
 
 Span = tuple[float, float]
+Zoom = tuple[Span, Span]
+UNZOOMED: Zoom = (0, 1), (0, 1)
 Ticks = list[tuple[float, str]]
 _FAR = 1e7  # pixels; painters misbehave on coordinates much beyond
 

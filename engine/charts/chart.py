@@ -29,6 +29,15 @@ class Chart:
     is_draggable = True
     is_square = False
     """Whether both axes should be equally long on paper."""
+    remarks: Sequence[str] = ()
+    """Sentences for a figure's caption."""
+
+    @property
+    def unmarked_legend(self) -> Sequence[tuple[str, str]]:
+        return self.legend
+
+    def models_drawn(self, analysis: Analysis) -> list[Analysis]:
+        return [analysis]
 
     def backdrop(self, view: View) -> list[Shape]:
         """What no threshold changes. It is painted once for each view."""
@@ -36,6 +45,10 @@ class Chart:
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         """What follows the threshold. It is painted in every frame of a drag."""
+        return []
+
+    def unmarked(self, view: View) -> list[Shape]:
+        """What takes the place of `marks` in a figure that shows no threshold."""
         return []
 
     def highlight(self, view: View, selection: Selection) -> list[Shape]:

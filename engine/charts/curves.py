@@ -94,7 +94,7 @@ class CurveChart(Chart):
         self.models = [one for one in models if not one.ranking.why_no_curve]
         if not self.models:
             need_curve(analysis.ranking)
-        self.curve, self.title = curve, curve.title
+        self.curve, self.title, self.overlay = curve, curve.title, overlay
         self.resampled = {one.model: drawn for one, drawn in zip(models, resampled, strict=False)}
         self.prevalence = analysis.figure("prevalence")
         self.x, self.y = (self._axis(analysis, key) for key in (curve.x, curve.y))
@@ -106,6 +106,21 @@ class CurveChart(Chart):
         if self.folds:
             self.legend.append((_("folds"), _FOLD_INK))
         self._traced: dict[int, tuple[View, Floats, Floats, Floats]] = {}
+
+    def models_drawn(self, analysis: Analysis) -> list[Analysis]:
+        return [analysis.of_model(one.model) for one in self.models]
+
+    def restyled(
+        self, legend: Sequence[str], bands: dict[int, Resampled | None], remarks: Sequence[str]
+    ) -> "CurveChart":
+        """A copy that another thread may draw, with a text in the legend for each model."""
+        other = copy.copy(self)
+        inks = (line_ink(one.model) for one in self.models)
+        other.legend = list(zip(legend, inks, strict=False))
+        if self.folds:
+            other.legend.append((_("folds"), _FOLD_INK))
+        other.resampled, other.remarks, other._traced = bands, remarks, {}
+        return other
 
     def _axis(self, analysis: Analysis, key: str) -> Axis:
         name = _(_ROC_AXES[key]) if self.curve is ROC else analysis.conditions.qualify(key)

@@ -1,5 +1,6 @@
 """Each class's scores in a lane of its own, so that a rare class is as visible as a common one."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -80,11 +81,13 @@ class Histogram(ThresholdChart):
 
     def backdrop(self, view: View) -> list[Shape]:
         floors = [(0.0, self._lane(view, lane)[1], view.width, 1.0) for lane in (0, 1)]
-        shapes = [*grid(view), Boxes(floors, "border")]
-        if self.band:
-            low, high = (line_x(view, end) for end in self.band)
-            shapes.append(Boxes([(low, _HEADER, max(high - low, 2), view.height)], "faint", 0.3))
-        return shapes
+        return [*grid(view), Boxes(floors, "border")]
+
+    def _band(self, view: View) -> list[Shape]:
+        if not self.band:
+            return []
+        low, high = (line_x(view, end) for end in self.band)
+        return [Boxes([(low, _HEADER, max(high - low, 2), view.height)], "faint", 0.3)]
 
     def highlight(self, view: View, selection: Selection) -> list[Shape]:
         if not isinstance(selection, InRange):
@@ -94,7 +97,7 @@ class Histogram(ThresholdChart):
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         x, flags_right = line_x(view, analysis.threshold), self.ranking.sign > 0
-        shapes: list[Shape] = []
+        shapes = self._band(view)
         for lane in (0, 1):
             is_positive = lane == 0
             cells = cell_of(is_positive, not flags_right), cell_of(is_positive, flags_right)
@@ -108,6 +111,17 @@ class Histogram(ThresholdChart):
         named = [_("predicted {name}", name=side) for side in sides]
         shapes += _beside(view, x, 9, named, ("muted", "muted"), is_bold=False)[0]
         return [*shapes, Line.between((x, 9), (x, view.height), "text", 2), Dot(x, 9, "text", 7)]
+
+    @property
+    def unmarked_legend(self) -> Sequence[tuple[str, str]]:
+        return ()
+
+    def unmarked(self, view: View) -> list[Shape]:
+        shapes: list[Shape] = []
+        for lane, ink in enumerate(("tp", "tn")):
+            bars, _none = self._bars(view, lane, view.width, self.ranking.sides[lane].total)
+            shapes += [Boxes(bars, ink), *self._captions(view, lane, (view.width, view.width))]
+        return shapes
 
     def _bars(self, view: View, lane: int, x: float, on_left: float) -> tuple[list[Rect], ...]:
         """Those left of the line and those right of it."""

@@ -92,7 +92,12 @@ class DecisionChart(_ProbabilityChart):
         prevalence = analysis.figure("prevalence")
         self.x = Axis(_("Threshold probability"), padded(0, 1))
         self.y = Axis(_("Net benefit"), (-0.25 * prevalence, 1.08 * prevalence))
-        self.legend = [(_("model"), self.ink), (_("flag all"), "line2"), (_("flag none"), "faint")]
+        self.all_ink = "line7" if self.ink == "line2" else "line2"
+        self.legend = [
+            (_("model"), self.ink),
+            (_("flag all"), self.all_ink),
+            (_("flag none"), "faint"),
+        ]
 
     def backdrop(self, view: View) -> list[Shape]:
         risks = np.clip(view.x_value(np.arange(0, view.width + 1, 0.5)), 0, 1 - 1e-9)
@@ -102,7 +107,7 @@ class DecisionChart(_ProbabilityChart):
         )
         x = view.x(risks)
         nobody = Line.between((x[0], view.y(0)), (x[-1], view.y(0)), "faint", 1.5)
-        return [*grid(view), nobody, Line(x, everyone, "line2", 1.5), Line(x, model, self.ink)]
+        return [*grid(view), nobody, Line(x, everyone, self.all_ink, 1.5), Line(x, model, self.ink)]
 
     def _benefit(self, risk: float) -> float:
         is_risk = 0 <= risk < 1

@@ -70,6 +70,13 @@ class Text:
     is_bold: bool = False
     has_halo: bool = False
     """A rim of the paper's colour, so that it can be read over bars."""
+    scale: float = 1
+    is_upright: bool = False
+    """Reading upwards. This and `scale` are for the margins of a page, so only SVG heeds them."""
+
+    def start(self, width: float) -> float:
+        """Its left end, if it is that wide."""
+        return self.x - {"start": 0, "middle": width / 2, "end": width}[self.anchor]
 
 
 @dataclass(frozen=True)

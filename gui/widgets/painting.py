@@ -52,7 +52,7 @@ def paint_shapes(painter: QPainter, shapes: Iterable[Shape]) -> None:
 def _paint_text(painter: QPainter, shape: Text) -> None:
     painter.setFont(theme.font(12 if shape.is_bold else 11, shape.is_bold))
     width = painter.fontMetrics().horizontalAdvance(shape.text)
-    x = shape.x - {"start": 0, "middle": width / 2, "end": width}[shape.anchor]
+    x = shape.start(width)
     if shape.has_halo:
         painter.fillRect(QRectF(x - 2, shape.y - 7, width + 4, 14), theme.color("paper", 0.85))
     painter.setPen(theme.color(shape.ink))

@@ -22,14 +22,12 @@ from PySide6.QtWidgets import QApplication
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import Selection
 from engine.base import display
-from engine.charts.axes import Span, View
+from engine.charts.axes import UNZOOMED, View, Zoom
 from engine.charts.chart import Chart
 
 from .. import theme
 from .painting import paint_shapes
 
-Zoom = tuple[Span, Span]
-UNZOOMED: Zoom = (0, 1), (0, 1)
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
 
 

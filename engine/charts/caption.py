@@ -1,0 +1,84 @@
+"""The small print of a figure: which model it shows, on which rows."""
+
+from ..analysis.analysis import Analysis
+from ..base import display
+from ..base.translation import _, ngettext
+from .chart import Chart
+from .lettering import abridge
+
+_MOST_LETTERS = 80
+"""Of several models' names, which the legend gives too."""
+
+
+def caption(chart: Chart, analysis: Analysis, shows_marks: bool) -> list[str]:
+    """Its paragraphs. Filters and assumptions have their own, so that they are not overlooked."""
+    models = chart.models_drawn(analysis)
+    about = [*_subject(chart, models), *_design(analysis), *chart.remarks]
+    if shows_marks and chart.is_draggable:
+        about.append(_thresholds(models))
+    in_force = []
+    if subset := analysis.settings.subset.describe():
+        in_force.append(_("Only {subset}.", subset=subset))
+    if conditions := analysis.conditions.describe():
+        in_force.append(_("Assuming {conditions}.", conditions=conditions))
+    return [" ".join(sentences) for sentences in (about, in_force) if sentences]
+
+
+def _subject(chart: Chart, models: list[Analysis]) -> list[str]:
+    first = models[0]
+    names = [abridge(one.name if chart.is_draggable else one.sample.model.name) for one in models]
+    source = abridge(first.dataset.name)
+    totals = {(len(one.sample), *(side.total for side in one.ranking.sides)) for one in models}
+    if len(totals) > 1:
+        each = ", ".join(
+            f"{name} {display.count(len(one.sample))}"
+            for name, one in zip(names, models, strict=True)
+        )
+        positive = abridge(first.evaluation.class_names[0])
+        return [
+            _("Rows of {source} for each model: {counts}.", source=source, counts=each),
+            _("The positive class is {name}.", name=positive),
+        ]
+    rows, named = len(first.sample), ", ".join(names)
+    if len(models) > 1 and len(named) > _MOST_LETTERS:
+        named = ngettext(
+            "The {n} model in the legend",
+            "The {n} models in the legend",
+            len(models),
+            n=len(models),
+        )
+    subject = ngettext(
+        "{models} on {n} row of {source}.",
+        "{models} on {n} rows of {source}.",
+        rows,
+        models=named,
+        n=display.count(rows),
+        source=source,
+    )
+    return [subject, _classes(first)] if chart.is_draggable else [subject]
+
+
+def _classes(analysis: Analysis) -> str:
+    positive, negative = map(abridge, analysis.evaluation.class_names)
+    p, n = (display.count(side.total) for side in analysis.ranking.sides)
+    blanks = {"p": p, "n": n, "positive": positive, "negative": negative}
+    if analysis.dataset.sampling.weights is None:
+        return _("{p} positive ({positive}), {n} negative ({negative}).", **blanks)
+    return _("Weighted, {p} positive ({positive}) and {n} negative ({negative}).", **blanks)
+
+
+def _design(analysis: Analysis) -> list[str]:
+    sentences = []
+    if column := analysis.dataset.sampling.cluster_column:
+        sentences.append(_("Clustered by {column}.", column=abridge(column)))
+    if skipped := analysis.dataset.skipped_rows:
+        n = display.count(skipped)
+        sentences.append(ngettext("{n} row left out.", "{n} rows left out.", skipped, n=n))
+    return sentences
+
+
+def _thresholds(models: list[Analysis]) -> str:
+    cuts = ", ".join(
+        f"{one.ranking.operator}\N{NO-BREAK SPACE}{display.exact(one.threshold)}" for one in models
+    )
+    return ngettext("Threshold: {cuts}.", "Thresholds, in order: {cuts}.", len(models), cuts=cuts)

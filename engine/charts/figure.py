@@ -1,0 +1,168 @@
+"""A chart as a figure for a paper: what can be chosen about it, and the drawing that results."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..analysis.analysis import Analysis
+from ..base import display
+from ..base.progress import Progress, silent
+from ..base.translation import N_, _
+from ..inference.areas import delong_interval, roc_auc_interval
+from ..inference.bootstrap import Resampled, resample
+from ..inference.rates import Interval
+from .axes import UNZOOMED, Zoom
+from .chart import Chart
+from .curves import ROC, CurveChart
+from .layout import Content, lay_out
+from .lettering import TEXT_SIZE, abridge
+from .svg import DASHES, page_as_svg
+
+ONE_COLUMN, TWO_COLUMNS = 85, 175
+"""In millimetres."""
+MM_AN_INCH = 25.4
+TEXT_POINTS = 8
+"""Whatever the size of the figure."""
+_MM_A_PIXEL = TEXT_POINTS / TEXT_SIZE / 72 * MM_AN_INCH
+CLINICAL_ROC_AXES = N_("1 − Specificity"), N_("Sensitivity")
+
+IntervalMethod = Literal["none", "usual", "delong"]
+
+
+@dataclass(frozen=True)
+class Options:
+    width_mm: float = ONE_COLUMN
+    height_mm: float | None = None
+    """`None` follows from the width and the texts."""
+    dpi: int = 600
+    content: Content = field(default_factory=Content)
+    interval: IntervalMethod = "usual"
+    """Of the area in the legend."""
+    has_bands: bool = False
+
+
+@dataclass(frozen=True)
+class Drawing:
+    svg: str
+    width_mm: float
+    height_mm: float
+    shortfalls: list[str]
+    """Sentences on what was asked for and could not be given."""
+
+    def pixels(self, dpi: int) -> tuple[int, int]:
+        return round(self.width_mm / MM_AN_INCH * dpi), round(self.height_mm / MM_AN_INCH * dpi)
+
+
+class Figure:
+    """It leaves the chart that it is given alone, so it may be drawn in the background."""
+
+    def __init__(self, chart: Chart, analysis: Analysis, zoom: Zoom = UNZOOMED) -> None:
+        self.chart, self.analysis, self.zoom = chart, analysis, zoom
+        curve = chart.curve if isinstance(chart, CurveChart) else None
+        self.is_roc = curve is ROC
+        self.has_area = bool(curve and curve.area)
+        known = chart.resampled if isinstance(chart, CurveChart) else {}
+        self._resampled: dict[int, Resampled | None] = {
+            model: drawn for model, drawn in known.items() if drawn
+        }
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        """What must be the same for a title that was typed for one figure to suit another."""
+        models = (one.name for one in self.chart.models_drawn(self.analysis))
+        rows = self.analysis.settings.subset.describe()
+        return self.analysis.dataset.name, rows, self.analysis.settings.positive, *models
+
+    def usual_options(self, shows_intervals: bool = False) -> Options:
+        return Options(
+            ONE_COLUMN if self.chart.is_square else TWO_COLUMNS,
+            interval="usual" if self.is_roc or shows_intervals else "none",
+            has_bands=shows_intervals,
+        )
+
+    def draw(self, options: Options, progress: Progress = silent) -> Drawing:
+        """Slow the first time that it needs the bootstrap."""
+        chart, shortfalls = copy.copy(self.chart), list[str]()
+        if isinstance(chart, CurveChart):
+            chart, shortfalls = self._curves(chart, options, progress)
+        progress(_("Drawing the figure"), None)
+        width = options.width_mm / _MM_A_PIXEL
+        height = options.height_mm / _MM_A_PIXEL if options.height_mm else None
+        page = lay_out(chart, self.analysis, options.content, width, height, self.zoom)
+        if height and page.height > height + 1:
+            shortfalls.append(_("The figure is higher than you asked, to make room for its text."))
+        if page.cuts_off_text:
+            shortfalls.append(_("Some labels in the plot are cut off. Make the figure wider."))
+        if len(chart.models_drawn(self.analysis)) > len(DASHES):
+            shortfalls.append(_("With over {n} models, some curves look alike.", n=len(DASHES)))
+        svg = page_as_svg(page, chart, _MM_A_PIXEL)
+        return Drawing(svg, options.width_mm, page.height * _MM_A_PIXEL, shortfalls)
+
+    def _curves(
+        self, chart: CurveChart, options: Options, progress: Progress
+    ) -> tuple[CurveChart, list[str]]:
+        if not chart.curve.area:
+            named = [abridge(one.name) for one in chart.models] if chart.overlay else []
+            return chart.restyled(named, {}, ()), []
+        legend, remarks, shortfalls = [], [], []
+        intervals = {one.model: self._interval(one, options, progress) for one in chart.models}
+        for one in chart.models:
+            name, area, _bounds = chart.curve.area(one, None)
+            text = _area_text(_(name), area, intervals[one.model])
+            legend.append(f"{abridge(one.name)}: {text}" if chart.overlay else text)
+        if any(intervals.values()):
+            remarks.append(self._method(options))
+        if options.interval != "none" and (names := _lacking(chart, intervals)):
+            shortfalls.append(
+                _(
+                    "The data are too few, or too well separated, for this interval of {models}.",
+                    models=names,
+                )
+            )
+        bands = {}
+        if options.has_bands:
+            bands = {one.model: self._resample(one, progress) for one in chart.models}
+            if any(bands.values()):
+                remarks.append(_("Bands are pointwise 95% intervals."))
+            if names := _lacking(chart, bands):
+                shortfalls.append(
+                    _(
+                        "The data are too few, or too well separated, for a band around {models}.",
+                        models=names,
+                    )
+                )
+        return chart.restyled(legend, bands, remarks), shortfalls
+
+    def _interval(self, one: Analysis, options: Options, progress: Progress) -> Interval | None:
+        if options.interval == "none":
+            return None
+        if self.is_roc:
+            method = delong_interval if options.interval == "delong" else roc_auc_interval
+            return method(one.ranking)
+        drawn = self._resample(one, progress)
+        return drawn.average_precision if drawn else None
+
+    def _method(self, options: Options) -> str:
+        if not self.is_roc:
+            return _("CI from the bootstrap.")
+        if options.interval == "delong":
+            return _("CI by DeLong's method.")
+        return _("CI by Wilson's method with DeLong's variance.")
+
+    def _resample(self, one: Analysis, progress: Progress) -> Resampled | None:
+        if one.model not in self._resampled:
+            self._resampled[one.model] = resample(one.ranking, one.conditions, progress)
+        return self._resampled[one.model]
+
+
+def _area_text(name: str, area: float, bounds: Interval | None) -> str:
+    """It is never broken between lines."""
+    text = f"{name} {display.decimal(area)}"
+    if bounds:
+        text = _("{area} (95% CI {span})", area=text, span=display.span(bounds, display.decimal))
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def _lacking(chart: CurveChart, found: Mapping[int, object]) -> str:
+    return display.listing((one.name for one in chart.models if not found[one.model]), 3)

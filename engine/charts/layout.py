@@ -1,0 +1,214 @@
+"""A chart on a page, with its title, axes, legend and caption. Lengths are the shapes' pixels."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..analysis.analysis import Analysis
+from ..base.translation import _
+from .axes import UNZOOMED, View, Zoom
+from .caption import caption
+from .chart import Chart
+from .legend import LEADING, Entry, in_corner, in_rows
+from .lettering import TEXT_SIZE, abridge, text_width, wrap
+from .shapes import Area, Boxes, Dot, Line, Shape, Text
+
+_SMALL = 7 / 8
+_SMALL_LEADING = 13
+_EDGE = 6
+_RIGHT = 10
+_TICK = 4
+_UNDER_TICKS = 23
+_LEAST_PLOT = 120
+_BOLD = 1.1  # how much wider bold letters are
+_LARGEST_DOT = 5.5
+
+
+@dataclass(frozen=True)
+class Content:
+    """What a page says. A text that is `None` is the chart's own, and an empty one is left out."""
+
+    title: str | None = None
+    x_label: str | None = None
+    y_label: str | None = None
+    shows_marks: bool = True
+    has_caption: bool = True
+
+    def texts(self, chart: Chart) -> tuple[str, str, str]:
+        """The title, and the labels of x and y."""
+        return (
+            _(chart.title) if self.title is None else self.title,
+            abridge(chart.x.label) if self.x_label is None else self.x_label,
+            chart.y.label if self.y_label is None else self.y_label,
+        )
+
+
+@dataclass(frozen=True)
+class Page:
+    width: float
+    height: float
+    left: float
+    top: float
+    """Of the plotting area, from whose corner the shapes are placed."""
+    view: View
+    plotted: list[Shape]
+    around: list[Shape]
+    """Painted over whatever of `plotted` strays outside the plotting area."""
+    title: str
+    caption: str
+
+    @property
+    def cuts_off_text(self) -> bool:
+        """Whether a text within the plot reaches past its sides."""
+        for text in (shape for shape in self.plotted if isinstance(shape, Text)):
+            width = text_width(text.text)
+            start = text.start(width)
+            if start < -1 or start + width > self.view.width + 1:
+                return True
+        return False
+
+
+def lay_out(
+    chart: Chart,
+    analysis: Analysis,
+    content: Content,
+    width: float,
+    height: float | None = None,
+    zoom: Zoom = UNZOOMED,
+) -> Page:
+    """With no `height`, or one that leaves the plot no room, it is as high as it needs to be."""
+    return _Layout(chart, analysis, content, width, height, zoom).page()
+
+
+class _Layout:
+    def __init__(
+        self,
+        chart: Chart,
+        analysis: Analysis,
+        content: Content,
+        width: float,
+        height: float | None,
+        zoom: Zoom,
+    ) -> None:
+        self.chart, self.analysis, self.shows_marks = chart, analysis, content.shows_marks
+        self.width, self.height, self.zoom = width, height, zoom
+        self.room = width - 2 * _EDGE
+        self.title, self.x_label, self.y_label = content.texts(chart)
+        self.title_lines = wrap(self.title, self.room, TEXT_SIZE * _BOLD)
+        self.top = _EDGE + LEADING * len(self.title_lines) + 4
+        self.caption = caption(chart, analysis, self.shows_marks) if content.has_caption else []
+        legend = chart.legend if self.shows_marks else chart.unmarked_legend
+        self.entries = [Entry(text, ink) for text, ink in legend]
+        self.keys = [Entry(_("chance"), "faint", is_guide=True)] if chart.is_square else []
+        if chart.is_square and self.shows_marks:
+            self.keys.append(Entry(_("at the threshold"), "muted", is_dot=True))
+
+    def page(self) -> Page:
+        if self.entries and self.chart.is_square:
+            page = self._page([])
+            if legend := in_corner(self.entries, page.view, page.plotted):
+                return replace(page, around=[*page.around, *legend])
+        return self._page(self.entries)
+
+    def _page(self, below: list[Entry]) -> Page:
+        view, left = self._fit(below)
+        foot, foot_height = self._foot(below, left, view)
+        height = max(self.height or 0, self.top + view.height + foot_height)
+        marks = (
+            self.chart.marks(view, self.analysis) if self.shows_marks else self.chart.unmarked(view)
+        )
+        plotted = [_for_paper(view, shape) for shape in (*self.chart.backdrop(view), *marks)]
+        # Qt's SVG renderer does not clip, so paint the margins over whatever strays into them.
+        margins = [
+            (-left, -self.top, self.width, self.top),
+            (-left, view.height, self.width, height - self.top - view.height),
+            (-left, -1, left, view.height + 2),
+            (view.width, -1, self.width - left - view.width, view.height + 2),
+        ]
+        title = (
+            Text(_EDGE - left, _EDGE - self.top + (at + 0.5) * LEADING, line, "text", is_bold=True)
+            for at, line in enumerate(self.title_lines)
+        )
+        around = [Boxes(margins, "paper"), *title, *self._axes(view), *foot]
+        title_text, small_print = self.title or _(self.chart.title), " ".join(self.caption)
+        return Page(
+            self.width, height, left, self.top, view, plotted, around, title_text, small_print
+        )
+
+    def _fit(self, below: list[Entry]) -> tuple[View, float]:
+        """The plotting area and its left edge. Its size and its labels depend on each other."""
+        view = View(self.chart.x, self.chart.y, self.room, self.room, *self.zoom)
+        margin = 0.0
+        for _round in range(4):
+            labels = LEADING * len(wrap(self.y_label, view.height))
+            margin = max(margin, _EDGE + labels + _tick_room(view))
+            widest = width = max(self.width - margin - _RIGHT, _LEAST_PLOT / 2)
+            if self.height is None:
+                height = width if self.chart.is_square else max(0.56 * width, 220)
+            else:
+                foot = self._foot(below, margin, view)[1]
+                height = max(self.height - self.top - foot, _LEAST_PLOT)
+            if self.chart.is_square:
+                width = height = min(width, height)
+            view = replace(view, width=width, height=height)
+        return view, margin + (widest - width) / 2
+
+    def _axes(self, view: View) -> list[Shape]:
+        w, h = view.width, view.height
+        shapes: list[Shape] = [Line(np.array([0, 0, w]), np.array([0, h, h]), "text", 1)]
+        for x, label in view.x_ticks():
+            tick = Line.between((x, h), (x, h + _TICK), "text", 1)
+            shapes += tick, Text(x, h + 13, label, "text", "middle")
+        for y, label in view.y_ticks():
+            tick = Line.between((-_TICK, y), (0, y), "text", 1)
+            shapes += tick, Text(-_TICK - 3, y, label, "text", "end")
+        for at, line in enumerate(reversed(wrap(self.y_label, h))):
+            x = -_tick_room(view) - (at + 0.5) * LEADING
+            shapes.append(Text(x, h / 2, line, "text", "middle", is_upright=True))
+        return shapes
+
+    def _foot(self, below: list[Entry], left: float, view: View) -> tuple[list[Shape], float]:
+        """All that is under the ticks, and the height from the x axis to the end of the page."""
+        shapes: list[Shape] = []
+        y = view.height + _UNDER_TICKS
+        for line in wrap(self.x_label, view.width):
+            shapes.append(Text(view.width / 2, y + LEADING / 2, line, "text", "middle"))
+            y += LEADING
+        y += 6 if below or self.keys else 0
+        for entries in filter(None, (below, self.keys)):
+            rows, height = in_rows(entries, _EDGE - left, y, self.room)
+            shapes += rows
+            y += height
+        y += 4 if self.caption else 0
+        for paragraph in self.caption:
+            for line in wrap(paragraph, self.room, TEXT_SIZE * _SMALL):
+                shapes.append(Text(_EDGE - left, y + _SMALL_LEADING / 2, line, scale=_SMALL))
+                y += _SMALL_LEADING
+        return shapes, y + _EDGE - view.height
+
+
+def _tick_room(view: View) -> float:
+    return _TICK + 9 + max((text_width(label) for _y, label in view.y_ticks()), default=0)
+
+
+def _for_paper(view: View, shape: Shape) -> Shape:
+    if isinstance(shape, Dot):  # there is nothing to grab
+        return replace(shape, radius=min(shape.radius, _LARGEST_DOT))
+    return _near(view, shape)
+
+
+def _near(view: View, shape: Shape, margin: float = 5) -> Shape:
+    """Cut off at the margins, because Qt leaves out a whole shape that reaches far off the page."""
+    if not isinstance(shape, Line | Area):
+        return shape
+    points = np.column_stack((shape.x, shape.y)).astype(float)
+    if isinstance(shape, Area):
+        points = np.concatenate((points, points[:1]))
+    right, bottom = view.width + margin, view.height + margin
+    for axis, edge in ((0, -margin), (0, right), (1, -margin), (1, bottom)):
+        past = points[:, [axis]] - edge
+        at = np.flatnonzero(past[:-1] * past[1:] < 0)
+        share = past[at] / (past[at] - past[at + 1])
+        points = np.insert(points, at + 1, points[at] + share * (points[at + 1] - points[at]), 0)
+    x, y = np.clip(points, -margin, (right, bottom)).T
+    return replace(shape, x=x, y=y)

@@ -1,0 +1,56 @@
+"""How wide a text is on paper, with no font at hand: a figure is set in Helvetica or Arial."""
+
+import unicodedata
+
+TEXT_SIZE = 12
+_ASCII = (
+    "278 278 355 556 556 889 667 191 333 333 389 584 278 333 278 278 556 556 556 556 556 556 556 "
+    "556 556 556 278 278 584 584 584 556 1015 667 667 722 722 667 611 778 722 278 500 667 556 833 "
+    "722 778 667 778 722 667 611 722 667 944 667 667 611 278 278 278 469 556 333 556 556 500 556 "
+    "556 278 556 556 222 222 500 222 833 556 556 556 556 333 500 278 556 500 722 500 500 500 334 "
+    "260 334 584"
+)
+"""Thousandths of the size, from the space on."""
+_WIDTHS = {chr(32 + at): int(width) / 1000 for at, width in enumerate(_ASCII.split())}
+_WIDTHS |= {"–": 0.556, "−": 0.584, "\N{NO-BREAK SPACE}": 0.278, "…": 1}
+_SLACK = 1.03
+
+
+def text_width(text: str, size: float = TEXT_SIZE) -> float:
+    return sum(map(_letter_width, text)) * size * _SLACK
+
+
+def _letter_width(letter: str) -> float:
+    if letter in _WIDTHS:
+        return _WIDTHS[letter]
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 1
+    return 0.85 if letter.isupper() else 0.7
+
+
+def wrap(text: str, room: float, size: float = TEXT_SIZE) -> list[str]:
+    """Lines that each fit. A word is broken only if it is longer than a line."""
+    lines: list[str] = []
+    for word in filter(None, text.replace("\n", " ").split(" ")):
+        if lines and text_width(f"{lines[-1]} {word}", size) <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines += _broken(word, room, size)
+    return lines
+
+
+def _broken(word: str, room: float, size: float) -> list[str]:
+    pieces = [""]
+    for letter in word:
+        piece = pieces[-1]
+        if piece and text_width(piece + letter, size) > room:
+            joint = max(map(piece.rfind, "_-/")) + 1
+            cut = joint if joint > len(piece) / 2 else len(piece)
+            pieces[-1:] = piece[:cut], piece[cut:]
+        pieces[-1] += letter
+    return pieces
+
+
+def abridge(name: str, most: int = 90) -> str:
+    """Without its middle, since the names of related models often differ only at the end."""
+    return name if len(name) <= most else f"{name[: most // 2]}…{name[-(most // 2) :]}"
