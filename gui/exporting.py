@@ -6,9 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSizeF
-from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
-from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.analysis.rows import Listing, list_rows
@@ -17,11 +15,13 @@ from engine.base.errors import Problem
 from engine.base.files import write_whole
 from engine.base.progress import Progress
 from engine.base.translation import N_, _, ngettext
+from engine.charts.figure import Figure, Options
 from engine.reports.exports import all_predictions, all_thresholds, as_text, write_table
 from engine.reports.findings import find
 from engine.reports.html import html_report
 from engine.reports.threshold_sheets import metrics_sheet
 
+from .dialogs.figure_files import as_image, render
 from .dialogs.files import file_to_write
 from .store import Store
 
@@ -33,7 +33,6 @@ _TABLES = {
     ".csv.gz": N_("Gzipped CSV"),
 }
 _MOST_CELLS_COPIED = 2_000_000
-_PNG_SCALE = 4
 
 
 def suggested_name(store: Store, what: str = "") -> str:
@@ -48,17 +47,18 @@ def _export(
     what: str,
     kinds: dict[str, str],
     write: Callable[[Path, list[Path], Progress], None],
-) -> None:
-    """`title` is the dialog's, and `what` ends the file name that it suggests."""
+) -> bool:
+    """Whether a file was chosen. `title` is the dialog's, and `what` ends the name it suggests."""
     path = file_to_write(parent, title, suggested_name(store, what), kinds)
     if path is None:
-        return
+        return False
 
     def written(_nothing: None) -> None:
         store.update(status=_("Wrote {path}", path=path))
 
     work = partial(write, path, store.study.inputs)
     store.write(path, work, written)
+    return True
 
 
 def _export_table(
@@ -100,43 +100,26 @@ def export_report(parent: QWidget, store: Store) -> None:
     _export(parent, store, _("Export report"), _("report"), {".html": N_("Web page")}, write)
 
 
-def export_plot(parent: QWidget, store: Store, title: str, svg: str) -> None:
-    def write(path: Path, inputs: list[Path], _progress: Progress) -> None:
-        write_whole(path, render(svg, path.suffix.lower()), inputs)
+def export_figure(parent: QWidget, store: Store, figure: Figure, options: Options) -> bool:
+    """Whether a file was chosen."""
 
-    _export(parent, store, _("Export {plot}", plot=title), title, _PICTURES, write)
+    def write(path: Path, inputs: list[Path], progress: Progress) -> None:
+        drawing = figure.draw(options, progress)
+        write_whole(path, render(drawing, path.suffix.lower(), options.dpi), inputs)
 
-
-def render(svg: str, ending: str) -> bytes:
-    if ending == ".svg":
-        return svg.encode()
-    buffer = QBuffer()
-    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    if ending == ".png":
-        _as_image(svg).save(buffer, "PNG")  # type: ignore[call-overload]
-    else:
-        page, drawing = QPdfWriter(buffer), QSvgRenderer(svg.encode())
-        page.setCreator("Limen")
-        page.setPageSize(QPageSize(QSizeF(drawing.defaultSize()) * 0.75, QPageSize.Unit.Point))
-        page.setPageMargins(QMarginsF())
-        with QPainter(page) as painter:
-            drawing.render(painter)
-    return bytes(buffer.data().data())
+    title = _(figure.chart.title)
+    return _export(parent, store, _("Export {plot}", plot=title), title, _PICTURES, write)
 
 
-def _as_image(svg: str) -> QImage:
-    drawing = QSvgRenderer(svg.encode())
-    image = QImage(drawing.defaultSize() * _PNG_SCALE, QImage.Format.Format_RGB32)
-    with QPainter(image) as painter:
-        drawing.render(painter)
-    image.setDotsPerMeterX(round(96 * _PNG_SCALE / 0.0254))  # as large on a page as the PDF is
-    image.setDotsPerMeterY(image.dotsPerMeterX())
-    return image
+def copy_figure(store: Store, figure: Figure, options: Options) -> None:
+    def work(progress: Progress) -> QImage:
+        return as_image(figure.draw(options, progress), options.dpi)
 
+    def done(image: QImage) -> None:
+        QApplication.clipboard().setImage(image)
+        store.update(status=_("Copied the plot"))
 
-def copy_plot(store: Store, svg: str) -> None:
-    QApplication.clipboard().setImage(_as_image(svg))
-    store.update(status=_("Copied the plot"))
+    store.jobs.start("copy", work, done, store.complain)
 
 
 def _copied(store: Store, status: str, text: str) -> None:

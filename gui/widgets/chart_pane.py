@@ -1,6 +1,7 @@
 """A pane around one plot: its legend, zoom button and export menu."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
@@ -8,14 +9,16 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
+from engine.charts.axes import UNZOOMED
 from engine.charts.chart import Chart
-from engine.charts.svg import as_svg
+from engine.charts.figure import Figure, Options
 
 from .. import exporting, theme
+from ..dialogs.figure import FigureDialog
 from ..store import Store
 from .basics import down, quiet_button, write
 from .pane import Pane, require_rows
-from .plot import UNZOOMED, Plot
+from .plot import Plot
 
 _SWATCH, _GAP, _LINE = 14, 10, 16
 _MOST_LINES = 3  # past that, the table of models serves as the legend
@@ -67,10 +70,11 @@ class ChartPane(Pane):
         self.legend, self._is_legend_below = Legend(), False
         self.reset = quiet_button(_("Reset"), self.reset_zoom, _("Reset the zoom (Home)"))
         self.reset.hide()
+        self._chosen: dict[tuple[str, ...], Options] = {}
         menu = QMenu(self)
         self.plot.addActions(
             [
-                menu.addAction(_("Copy plot"), lambda: exporting.copy_plot(store, self.svg())),
+                menu.addAction(_("Copy plot"), self.copy),
                 menu.addAction(_("Export plot…"), self.export),
                 menu.addAction(_("Reset zoom"), self.reset_zoom),
             ]
@@ -108,12 +112,29 @@ class ChartPane(Pane):
     def reset_zoom(self) -> None:
         self.plot.set_zoom(UNZOOMED)
 
-    def svg(self) -> str:
+    def figure(self) -> Figure:
         assert self.plot.chart
-        return as_svg(self.plot.chart, self.store.analysis, self.plot.zoom)
+        return Figure(self.plot.chart, self.store.analysis, self.plot.zoom)
+
+    def svg(self) -> str:
+        """The figure that `copy` gives."""
+        figure = self.figure()
+        return figure.draw(self._options(figure)).svg
+
+    def copy(self) -> None:
+        figure = self.figure()
+        exporting.copy_figure(self.store, figure, self._options(figure))
 
     def export(self) -> None:
-        exporting.export_plot(self, self.store, self.title.text(), self.svg())
+        figure = self.figure()
+        dialog = FigureDialog(self, self.store, figure, self._options(figure))
+        dialog.chosen.connect(partial(self._chosen.__setitem__, figure.subject))
+        dialog.open()
+
+    def _options(self, figure: Figure) -> Options:
+        """As they were last chosen for this file and model, or else like the plot on show."""
+        usual = figure.usual_options(self.store.state.shows_intervals)
+        return self._chosen.get(figure.subject, usual)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_legend()

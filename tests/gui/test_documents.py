@@ -16,7 +16,6 @@ from engine.charts.palette import LIGHT
 from engine.decisions.rules import Rule
 from engine.reports.sentences import describe_rule
 from gui.app import ErrorReporter
-from gui.exporting import copy_plot
 from gui.launcher import install_launcher
 from gui.widgets.chart_pane import ChartPane
 
@@ -178,7 +177,7 @@ def test_a_plot_exports(ending, start, app, answer, saved_as, tmp_path):
     app.open(saved_as(FOUR))
     path = answer(tmp_path / f"roc.{ending}")
     app.pane("ROC").export()
-    app.settle()
+    app.click(app.dialog.save)
     assert path.read_bytes().startswith(start)
     assert ending != "png" or QImage(str(path)).width() > 1500
 
@@ -188,7 +187,7 @@ def test_a_line_that_runs_far_off_the_plot_is_still_exported(app, answer, saved_
     app.command("Decide")
     path = answer(tmp_path / "decision.png")
     app.pane("Decision curve").export()
-    app.settle()
+    app.click(app.dialog.save)
     image = QImage(str(path))
     across = {image.pixelColor(x, y).name() for x in range(image.width()) for y in range(800, 830)}
     assert LIGHT["line2"] in across  # "flag all", which plunges without bound
@@ -203,7 +202,8 @@ def test_every_plot_is_copied_whole_even_when_zoomed(page, app):
     for pane in app.panes(ChartPane):
         for zoom in ((0, 1), (0.5, 0.501)):
             pane.plot.set_zoom((zoom, (0, 1)))
-            copy_plot(app.store, pane.svg())
+            pane.copy()
+            app.settle()
             assert QApplication.clipboard().image().width() > 1500
 
 

@@ -1,0 +1,61 @@
+"""A figure's drawing as an image, or as the bytes of a file. Any thread may ask."""
+
+from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt
+from PySide6.QtGui import (
+    QFont,
+    QFontInfo,
+    QFontMetricsF,
+    QImage,
+    QImageWriter,
+    QPageSize,
+    QPainter,
+    QPdfWriter,
+)
+from PySide6.QtSvg import QSvgRenderer
+
+from engine.charts.figure import MM_AN_INCH, Drawing
+from engine.charts.lettering import TEXT_SIZE, text_width
+from engine.charts.svg import with_font
+
+_SAMPLE = "Sensitivity on 113 rows: AUC 0.824 (95% CI)"
+_MEASURED_AT = 100
+
+
+def render(drawing: Drawing, ending: str, dpi: int) -> bytes:
+    if ending == ".svg":
+        return drawing.svg.encode()
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    if ending == ".png":
+        QImageWriter(buffer, b"png").write(as_image(drawing, dpi))
+    else:
+        page, size = QPdfWriter(buffer), QSizeF(drawing.width_mm, drawing.height_mm)
+        page.setCreator("Limen")
+        exactly = QPageSize.SizeMatchPolicy.ExactMatch
+        page.setPageSize(QPageSize(size, QPageSize.Unit.Millimeter, "", exactly))
+        page.setPageMargins(QMarginsF())
+        with QPainter(page) as painter:
+            _renderer(drawing).render(painter)
+    return bytes(buffer.data().data())
+
+
+def as_image(drawing: Drawing, dpi: int) -> QImage:
+    """It records its resolution, so that it is as large on a page as was asked."""
+    image = QImage(*drawing.pixels(dpi), QImage.Format.Format_RGB32)
+    image.fill(Qt.GlobalColor.white)
+    with QPainter(image) as painter:
+        _renderer(drawing).render(painter)
+    image.setDotsPerMeterX(round(dpi / MM_AN_INCH * 1000))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    return image
+
+
+def _renderer(drawing: Drawing) -> QSvgRenderer:
+    """With no font as narrow as Arial, the text is made smaller, so that it still fits."""
+    font = QFont(["Arial", "Helvetica", "Liberation Sans", "Nimbus Sans"])
+    font.setPixelSize(_MEASURED_AT)
+    fitting = text_width(_SAMPLE, _MEASURED_AT) / (
+        QFontMetricsF(font).horizontalAdvance(_SAMPLE) or 1
+    )
+    size = max(1, int(TEXT_SIZE * min(1, fitting)))
+    return QSvgRenderer(with_font(drawing.svg, QFontInfo(font).family(), size).encode())
