@@ -55,7 +55,6 @@ class Page:
     around: list[Shape]
     """Painted over whatever of `plotted` strays outside the plotting area."""
     title: str
-    caption: str
 
     @property
     def cuts_off_text(self) -> bool:
@@ -130,10 +129,8 @@ class _Layout:
             for at, line in enumerate(self.title_lines)
         )
         around = [Boxes(margins, "paper"), *title, *self._axes(view), *foot]
-        title_text, small_print = self.title or _(self.chart.title), " ".join(self.caption)
-        return Page(
-            self.width, height, left, self.top, view, plotted, around, title_text, small_print
-        )
+        name = self.title or _(self.chart.title)
+        return Page(self.width, height, left, self.top, view, plotted, around, name)
 
     def _fit(self, below: list[Entry]) -> tuple[View, float]:
         """The plotting area and its left edge. Its size and its labels depend on each other."""
@@ -194,6 +191,10 @@ def _tick_room(view: View) -> float:
 def _for_paper(view: View, shape: Shape) -> Shape:
     if isinstance(shape, Dot):  # there is nothing to grab
         return replace(shape, radius=min(shape.radius, _LARGEST_DOT))
+    if isinstance(shape, Boxes) and shape.ink == "grid":  # on the ticks, not the screen's pixels
+        upright = [(x - 0.5, 0.0, 1.0, view.height) for x, _label in view.x_ticks()]
+        level = [(0.0, y - 0.5, view.width, 1.0) for y, _label in view.y_ticks()]
+        return Boxes([*upright, *level], "grid")
     return _near(view, shape)
 
 

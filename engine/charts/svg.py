@@ -40,7 +40,7 @@ def page_as_svg(page: Page, chart: Chart, mm_a_pixel: float | None = None) -> st
         f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
         f'{size} viewBox="0 0 {page.width:.2f} {page.height:.2f}" role="img" '
         f"{_FONT}>"
-        f"<title>{_as_text(page.title)}</title><desc>{_as_text(page.caption)}</desc>"
+        f"<title>{_as_text(page.title)}</title>"
         f'<rect width="{page.width:.2f}" height="{page.height:.2f}" fill="#fff"/>'
         f'<g transform="translate({page.left:.2f} {page.top:.2f})">'
         f"{_elements([*page.plotted, *page.around], dashes)}</g></svg>"

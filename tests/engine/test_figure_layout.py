@@ -93,4 +93,4 @@ def test_scores_keep_their_bars_without_the_threshold():
     page = lay_out(Histogram(analysis), analysis, Content(shows_marks=False), 744)
     bars = [one for one in page.plotted if isinstance(one, Boxes) and one.ink in ("tp", "tn")]
     assert [len(one.rects) > 10 for one in bars] == [True, True]
-    assert "Threshold" not in page.caption
+    assert not any("Threshold" in one.text for one in page.around if isinstance(one, Text))
