@@ -128,9 +128,13 @@ def _copied(store: Store, status: str, text: str) -> None:
 
 
 def copy_metrics(store: Store) -> None:
-    intervals = store.results.intervals(store.analysis)
-    sheet = metrics_sheet(store.analysis, intervals, with_cells=True)
-    _copied(store, _("Copied the metrics"), sheet.for_clipboard())
+    def copy() -> None:
+        sheet = metrics_sheet(
+            store.analysis, store.results.intervals(store.analysis), with_cells=True
+        )
+        _copied(store, _("Copied the metrics"), sheet.for_clipboard())
+
+    store.once(lambda: store.results.intervals(store.analysis) is not None, copy)
 
 
 def copy_rows(store: Store, listing: Listing, start: int, stop: int) -> None:
