@@ -49,6 +49,8 @@ class State:
     page: str = "overview"
     pointed_metric: str | None = None
     slice_by: str | None = None
+    picked_row: int | None = None
+    """The digit that is being looked at, by its row in the dataset."""
     notices: tuple[Notice, ...] = ()
     hint: str = ""
     """For the status bar, for as long as the data is open."""
@@ -58,6 +60,7 @@ class State:
     shows_intervals: bool = False
     is_log: bool = False
     is_logit: bool = False
+    shows_f1_curves: bool = False
     is_clinical: bool = False
     metrics: tuple[str, ...] = USUAL
     """The keys of those that the tables show."""
@@ -170,7 +173,13 @@ class Store(QObject):
         notices: tuple[Notice, ...] = (Notice("note", " ".join(notes)),) if notes else ()
         if document.mismatches:
             notices = (Notice("scale", " ".join(document.mismatches)), *notices)
-        fresh = {"selection": None, "notices": notices, "hint": "", "status": ""}
+        fresh = {
+            "selection": None,
+            "picked_row": None,
+            "notices": notices,
+            "hint": "",
+            "status": "",
+        }
         self.update(study=document.study, analysis=analysis, **fresh | changes)
 
     def write(self, path: Path, work: Callable[[Progress], T], done: Callable[[T], None]) -> None:
