@@ -11,7 +11,7 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Sampling
-from ..dataset.model import Model
+from ..dataset.model import NO_CLASS, Model
 from ..dataset.subset import Subset
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
@@ -173,6 +173,15 @@ class Evaluation:
         else:
             confusions = ()
         return Evaluation(dataset, scope, rows, samples, confusions)
+
+    def winners(self, model: int, rows: Ints | None) -> Ints:
+        """With many classes, the one that a model predicts for each of some of its own rows."""
+        own, predicted = self.samples[model].rows, self.confusions[model].predicted
+        if own is None:
+            return pick(predicted, rows)
+        everywhere = np.full(len(self.dataset), NO_CLASS, predicted.dtype)
+        everywhere[own] = predicted
+        return pick(everywhere, rows)
 
     @property
     def row_count(self) -> int:

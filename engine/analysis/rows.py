@@ -1,7 +1,7 @@
 """From a number to the rows behind it. A selection is a rule, so it follows the threshold."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import polars as pl
@@ -51,6 +51,8 @@ class WhoIsRight:
     b_is_right: bool
     is_positive: bool | None = None
     """Only the rows of that true class; `None` for both."""
+    of_all_classes: bool = False
+    """Whether to be right is to give the true class the top score, whatever the thresholds."""
 
 
 @dataclass(frozen=True)
@@ -122,11 +124,12 @@ class Listing:
     def rows(self, start: int, stop: int) -> list[Row]:
         analysis, sample, rows = self.analysis, self.analysis.sample, self.indices(start, stop)
         classes, truth = analysis.dataset.classes, analysis.dataset.truth[rows].tolist()
-        if isinstance(self.selection, ClassPair):
-            predicted = self.selection.predicted
-            cells = ["tp" if true == predicted else "fn" for true in truth]
-            marks = ["✓" if true == predicted else "✗" for true in truth]
-            outcomes = [f"→ {classes[predicted]}"] * len(rows)
+        if _is_of_all_classes(self.selection):
+            winners = sample.model.on_rows(rows).winners()
+            are_right = (winners == truth).tolist()
+            cells = ["tp" if is_right else "fn" for is_right in are_right]
+            marks = ["✓" if is_right else "✗" for is_right in are_right]
+            outcomes = [f"→ {classes[winner]}" for winner in winners.tolist()]
         else:
             flagged = sample.is_flagged(analysis.threshold, rows).tolist()
             cells = list(map(cell_of, (true == sample.positive for true in truth), flagged))
@@ -145,7 +148,7 @@ class Listing:
     def frame(self, start: int = 0, stop: int | None = None) -> pl.DataFrame:
         """Every column of these rows, and one more that says how each was called."""
         analysis, dataset, rows = self.analysis, self.analysis.dataset, self.indices(start, stop)
-        if analysis.is_multiclass or isinstance(self.selection, ClassPair):
+        if analysis.is_multiclass or _is_of_all_classes(self.selection):
             winners = analysis.sample.model.on_rows(rows).winners()
             called = pl.Series("called", dataset.classes).gather(winners)
         else:
@@ -178,6 +181,12 @@ def list_rows(analysis: Analysis, selection: Selection, sort: Sort | None = None
     return Listing(listing.analysis, selection, listing.title, (rows[order],))
 
 
+def _is_of_all_classes(selection: Selection) -> bool:
+    if isinstance(selection, WhoIsRight):
+        return selection.of_all_classes
+    return isinstance(selection, ClassPair)
+
+
 def _unsorted(analysis: Analysis, selection: Selection) -> Listing:
     ranking = analysis.ranking
     match selection:
@@ -205,13 +214,26 @@ def _who_is_right(analysis: Analysis, selection: WhoIsRight) -> Listing:
     a, b = analysis.of_model(selection.a), analysis.of_model(selection.b)
     shared = shared_rows(analysis.evaluation, a.model, b.model)
     as_asked = selection.a_is_right, selection.b_is_right
-    members = (a.is_right(shared) == as_asked[0]) & (b.is_right(shared) == as_asked[1])
+    truth = pick(a.dataset.truth, shared)
+    of_a, of_b = (
+        one.evaluation.winners(one.model, shared) == truth
+        if selection.of_all_classes
+        else one.is_right(shared)
+        for one in (a, b)
+    )
+    members = (of_a == as_asked[0]) & (of_b == as_asked[1])
     if selection.is_positive is not None:
-        members &= (pick(a.dataset.truth, shared) == a.sample.positive) == selection.is_positive
+        members &= (truth == a.sample.positive) == selection.is_positive
     rows = np.flatnonzero(members) if shared is None else shared[members]
     shown = b if analysis.model == b.model else a  # a third model need not cover these rows
-    sureness = abs(np.nan_to_num(_scores(shown, rows)) / 2 - shown.threshold / 2)
+    if selection.of_all_classes:
+        sureness = _top_scores(shown, rows)
+    else:
+        sureness = abs(np.nan_to_num(_scores(shown, rows)) / 2 - shown.threshold / 2)
     title = _(_PAIR_TITLES[as_asked], a=a.name, b=b.name)
+    if selection.is_positive is not None:
+        name = analysis.evaluation.class_names[0 if selection.is_positive else 1]
+        title = " · ".join((_("True {name}", name=name), title))
     return _surest_first(shown, selection, title, rows, sureness)
 
 
@@ -237,6 +259,14 @@ def _surest_first(
 
 def _scores(analysis: Analysis, rows: Ints) -> Floats:
     return analysis.sample.model.scores_for(analysis.sample.positive, rows)
+
+
+def _top_scores(analysis: Analysis, rows: Ints) -> Floats:
+    """Hard predictions have none, and keep the order of the file."""
+    by_class = analysis.sample.model.by_class.values()
+    if not by_class:
+        return -rows.astype(float)
+    return reduce(np.maximum, (scores[rows] for scores in by_class))
 
 
 def _cells(analysis: Analysis, low: float = -np.inf, high: float = np.inf) -> dict[str, Ints]:

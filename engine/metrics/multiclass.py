@@ -71,29 +71,62 @@ class Confusion:
         fp, fn = self.matrix.sum(axis=0) - tp, self.matrix.sum(axis=1) - tp
         return Counts(tp, fp, fn, self.matrix.sum() - tp - fp - fn)
 
-    @property
+    @cached_property
     def accuracy(self) -> float:
         return float(ratio(self.matrix.trace(), self.matrix.sum()))
 
     def of_each_class(self, figure: str) -> Floats:
         return self.roc_auc if figure == "roc_auc" else np.asarray(getattr(self.counts, figure))
 
+    def terms(self, figure: str, kind: str) -> tuple[Floats, Floats]:
+        """Each class's value in a macro or weighted average, and its share of that average.
+
+        A class that is true somewhere and never predicted has precision 0, or ignoring it would
+        pay. Any other class whose figure is undefined has no share.
+        """
+        values, support = self.of_each_class(figure), self.counts.positives
+        if figure == "precision":
+            values = np.where(support > 0, np.nan_to_num(values), values)
+        shares = np.where(np.isnan(values), 0, support if kind == "weighted" else 1)
+        return np.nan_to_num(values), ratio(shares, shares.sum())
+
     def average(self, figure: str, kind: str) -> float:
-        """A class whose figure is undefined stays out of the average."""
         if kind == "micro":  # pooled, every miss is another class's false alarm
             return self.micro_roc_auc if figure == "roc_auc" else self.accuracy
-        values = self.of_each_class(figure)
-        shares = np.where(np.isnan(values), 0, self.counts.positives if kind == "weighted" else 1)
-        return float(ratio(np.nansum(values * shares), shares.sum()))
+        values, shares = self.terms(figure, kind)
+        return float(ratio((values * shares).sum(), shares.sum()))
+
+    @cached_property
+    def margins(self) -> tuple[Floats, Floats]:
+        """The share of the rows that is truly of each class, and the share predicted to be."""
+        true, predicted = self.matrix.sum(axis=1), self.matrix.sum(axis=0)
+        return ratio(true, true.sum()), ratio(predicted, predicted.sum())
+
+    @property
+    def chance(self) -> float:
+        """The accuracy of guessing each class as often as the model predicts it."""
+        true, predicted = self.margins
+        return float(true @ predicted)
+
+    @property
+    def kappa(self) -> float:
+        """Cohen's, unweighted."""
+        return float(ratio(self.accuracy - self.chance, 1 - self.chance))
+
+    @property
+    def mcc(self) -> float:
+        """Gorodkin's, for any number of classes."""
+        true, predicted = (float(shares @ (1 - shares)) for shares in self.margins)
+        return float(np.clip(ratio(self.accuracy - self.chance, (true * predicted) ** 0.5), -1, 1))
 
     def figures(self) -> dict[str, float]:
-        """Accuracy, and each average of each figure, as `macro_f1` and so on."""
+        """Accuracy, kappa, MCC, and each average of each figure, as `macro_f1` and so on."""
         averages = {
             f"{kind}_{figure}": self.average(figure, kind)
             for kind in AVERAGES
             for figure in CLASS_FIGURES
         }
-        return {"accuracy": self.accuracy, **averages}
+        return {"accuracy": self.accuracy, "kappa": self.kappa, "mcc": self.mcc, **averages}
 
     def normalised(self, by: Normalisation) -> Floats:
         if by == "counts":

@@ -1,8 +1,20 @@
 """Tables of all classes at once."""
 
+import math
+from collections.abc import Sequence
+from itertools import zip_longest
+
 from ..analysis.analysis import Analysis
 from ..base import display
 from ..base.translation import N_, _
+from ..inference.class_intervals import (
+    FEWEST_FOR_AGREEMENT,
+    FEWEST_IN_A_TERM,
+    MOST_UNKNOWN,
+    ClassIntervals,
+)
+from ..inference.paired import WhoIsRight
+from ..inference.rates import FEWEST_CLUSTERS
 from ..metrics.multiclass import AVERAGES, CLASS_FIGURES
 from .figures import name_of, shown_as
 from .sheet import Entry, Sheet, count_entry, figure_entry
@@ -14,6 +26,8 @@ _UNDEFINED = {
     "f1": N_("never true or predicted"),
     "roc_auc": N_("no ranking"),
 }
+MACRO_FIGURES = tuple(f"macro_{key}" for key in CLASS_FIGURES)
+_OVERALL = ("accuracy", "kappa", "mcc")
 _AVERAGES = {"macro": N_("Macro"), "weighted": N_("Weighted"), "micro": N_("Micro")}
 
 
@@ -26,12 +40,15 @@ def matrix_sheet(analysis: Analysis) -> Sheet:
     return Sheet(_("Confusion matrix"), [_("True \\ predicted"), *classes], rows)
 
 
-def classes_sheet(analysis: Analysis) -> Sheet:
-    confusion = analysis.confusion
+def classes_sheet(analysis: Analysis, intervals: ClassIntervals | None = None) -> Sheet:
+    """Here and below, `intervals` is `None` while they are being worked out."""
+    confusion, bounds = analysis.confusion, intervals.of_each_class if intervals else {}
     columns = [
         [
-            figure_entry(value, shown_as(key), why=_(_UNDEFINED[key]))
-            for value in confusion.of_each_class(key).tolist()
+            figure_entry(value, shown_as(key), own, _(_UNDEFINED[key]))
+            for value, own in zip_longest(
+                confusion.of_each_class(key).tolist(), bounds.get(key, ())
+            )
         ]
         for key in CLASS_FIGURES
     ]
@@ -42,17 +59,101 @@ def classes_sheet(analysis: Analysis) -> Sheet:
     return Sheet(title, headers, rows, range(len(rows)), footnote(analysis))
 
 
-def averages_sheet(analysis: Analysis) -> Sheet:
-    average = analysis.confusion.average
+def averages_sheet(analysis: Analysis, intervals: ClassIntervals | None = None) -> Sheet:
+    entries = _entries(analysis, intervals)
     rows = [
-        [
-            Entry(_(_AVERAGES[kind])),
-            *(figure_entry(average(key, kind), shown_as(key)) for key in CLASS_FIGURES),
-        ]
+        [Entry(_(_AVERAGES[kind])), *(entries[f"{kind}_{key}"] for key in CLASS_FIGURES)]
         for kind in AVERAGES
     ]
     headers = [_("Average"), *map(name_of, CLASS_FIGURES)]
     return Sheet(_("Averages"), headers, rows, footnote=footnote(analysis))
+
+
+def overall_sheet(analysis: Analysis, intervals: ClassIntervals | None) -> Sheet:
+    entries = _entries(analysis, intervals)
+    headers, row = [_name_of(key) for key in _OVERALL], [entries[key] for key in _OVERALL]
+    return Sheet(_("All classes"), headers, [row], footnote=footnote(analysis))
+
+
+def models_sheet(analysis: Analysis, intervals: Sequence[ClassIntervals | None]) -> Sheet:
+    """With each model's own size, if they differ."""
+    evaluation, keys = analysis.evaluation, (*_OVERALL, *MACRO_FIGURES)
+    has_gaps = any(len(sample) < evaluation.row_count for sample in evaluation.samples)
+    rows = []
+    for one, own in zip(analysis.each_model(), intervals, strict=True):
+        entries = _entries(one, own)
+        size = [count_entry(one.confusion.counts.positives.sum())] if has_gaps else []
+        rows.append([Entry(one.name), *size, *(entries[key] for key in keys)])
+    headers = [_("Model"), *([_("Size")] if has_gaps else []), *map(_name_of, keys)]
+    return Sheet(_("Models"), headers, rows, range(len(rows)), footnote(analysis))
+
+
+def who_is_right_sheet(analysis: Analysis, a: str, b: str, counts: WhoIsRight) -> Sheet:
+    headers = [_("Both"), _("Only {model}", model=a), _("Only {model}", model=b), _("Neither")]
+    row = [count_entry(count) for count in counts]
+    return Sheet(_("Who is right"), headers, [row], footnote=footnote(analysis))
+
+
+def describe_top_k(analysis: Analysis) -> str:
+    return " · ".join(
+        _("top-{k} {share}", k=k, share=display.percent(share))
+        for k, share in analysis.confusion.top_k.items()
+    )
+
+
+def explain_missing_intervals(analysis: Analysis, intervals: ClassIntervals) -> list[str]:
+    """A sentence for each kind of figure that is defined and has had its interval withheld."""
+    confusion, said = analysis.confusion, []
+    figures = confusion.figures()
+    missing = {
+        key for key, own in intervals.overall.items() if not own and not math.isnan(figures[key])
+    }
+    if "accuracy" in missing:
+        text = _("An interval needs {fewest} clusters of like weight.", fewest=FEWEST_CLUSTERS)
+        return [text]
+    if missing & {"kappa", "mcc"}:
+        said.append(
+            _(
+                "Kappa and MCC need {fewest} independent cases outside the largest class for an "
+                "interval.",
+                fewest=FEWEST_FOR_AGREEMENT,
+            )
+        )
+    if missing - {"kappa", "mcc"}:
+        said.append(
+            _(
+                "An average has no interval if over {share} of it rests on classes with under "
+                "{fewest} independent cases.",
+                share=display.stated_percent(MOST_UNKNOWN),
+                fewest=FEWEST_IN_A_TERM,
+            )
+        )
+    if any(
+        not own and not math.isnan(value)
+        for key, bounds in intervals.of_each_class.items()
+        for own, value in zip(bounds, confusion.of_each_class(key).tolist(), strict=True)
+    ):
+        said.append(
+            _(
+                "A class needs {fewest} clusters of like weight for an interval.",
+                fewest=FEWEST_CLUSTERS,
+            )
+        )
+    return said
+
+
+def _name_of(key: str) -> str:
+    return _("Cohen's kappa") if key == "kappa" else name_of(key)
+
+
+def _entries(analysis: Analysis, intervals: ClassIntervals | None) -> dict[str, Entry]:
+    bounds = intervals.overall if intervals else {}
+    return {
+        key: figure_entry(
+            value, display.decimal if key == "kappa" else shown_as(key), bounds.get(key)
+        )
+        for key, value in analysis.confusion.figures().items()
+    }
 
 
 def pairs_sheet(analysis: Analysis, most: int = 50) -> Sheet:

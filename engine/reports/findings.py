@@ -1,7 +1,9 @@
 """An analysis together with the slower results that a report may include."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..analysis.all_classes import AccuracyComparison, compare_accuracies, intervals_of_classes
 from ..analysis.analysis import Analysis
 from ..analysis.comparison import (
     DecisionComparison,
@@ -17,6 +19,7 @@ from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..decisions.optimism import Optimism
 from ..inference.bootstrap import Resampled, resample
+from ..inference.class_intervals import ClassIntervals
 from ..inference.paired import Difference
 
 
@@ -28,6 +31,8 @@ class ModelFindings:
     splits: list[Part]
     folds: list[Part]
     slices: list[JudgedSlice]
+    class_intervals: ClassIntervals | None = None
+    """Where all classes are judged at once."""
 
     @property
     def optimism(self) -> Optimism | None:
@@ -55,11 +60,20 @@ class PairFindings:
 
 
 @dataclass(frozen=True)
+class ClassPairFindings:
+    a: str
+    b: str
+    comparison: AccuracyComparison
+
+
+@dataclass(frozen=True)
 class Findings:
     analysis: Analysis
     models: list[ModelFindings]
     pairs: list[PairFindings]
     by: str | None
+    class_pairs: Sequence[ClassPairFindings] = ()
+    """In place of `pairs`, where all classes are judged at once."""
 
     @property
     def notes(self) -> list[str]:
@@ -88,9 +102,19 @@ def find(
         intervals = Intervals.of(one, optimism_of(one, progress))
         resampled = resample(one.ranking, one.conditions, progress) if bootstrap else None
         judged = judge_slices(one, own_slices)
-        models.append(ModelFindings(one, intervals, resampled, splits, folds, judged))
-    pairs = [] if analysis.is_multiclass else _pairs(analysis, bootstrap, progress)
-    return Findings(analysis, models, pairs, by)
+        of_classes = intervals_of_classes(one, progress) if analysis.is_multiclass else None
+        models.append(ModelFindings(one, intervals, resampled, splits, folds, judged, of_classes))
+    if analysis.is_multiclass:
+        return Findings(analysis, models, [], by, _class_pairs(analysis, progress))
+    return Findings(analysis, models, _pairs(analysis, bootstrap, progress), by)
+
+
+def _class_pairs(analysis: Analysis, progress: Progress) -> list[ClassPairFindings]:
+    names, found = (
+        analysis.evaluation.model_names,
+        compare_accuracies(analysis.evaluation, progress),
+    )
+    return [ClassPairFindings(names[a], names[b], one) for (a, b), one in found.items() if a < b]
 
 
 def _pairs(analysis: Analysis, bootstrap: bool, progress: Progress) -> list[PairFindings]:

@@ -16,6 +16,7 @@ from ..charts.matrix import MatrixChart
 from ..charts.probabilities import CalibrationChart, DecisionChart
 from ..charts.svg import as_svg
 from ..metrics.conditions import AS_IN_FILE
+from .class_methods import class_methods
 from .findings import Findings, ModelFindings
 from .methods import methods
 from .outline import Block, Heading, Plots, outline
@@ -50,10 +51,14 @@ def html_report(findings: Findings) -> str:
             f"<title>{title} · Limen</title><style>{_STYLE}</style></head><body><h1>{title}</h1>",
             *(_block(block, findings) for block in outline(findings)),
             f"<h2>{escape(_('Methods'))}</h2><ul>",
-            *(f"<li>{escape(method)}</li>" for method in methods(findings)),
+            *(f"<li>{escape(method)}</li>" for method in _methods(findings)),
             f"</ul><footer>{escape(credit)}</footer></body></html>\n",
         )
     )
+
+
+def _methods(findings: Findings) -> list[str]:
+    return [*methods(findings), *class_methods(findings)]
 
 
 def _block(block: Block, findings: Findings) -> str:

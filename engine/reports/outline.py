@@ -47,7 +47,8 @@ def outline(findings: Findings) -> Iterator[Block]:
         yield from _many_classes(model) if analysis.is_multiclass else _two_classes(model)
         yield from _parts(model, findings.by)
     if len(findings.models) > 1:
-        yield from _comparison(findings)
+        yield Heading(_("Comparison"))
+        yield from (_class_comparison if analysis.is_multiclass else _comparison)(findings)
 
 
 def _two_classes(model: ModelFindings) -> Iterator[Block]:
@@ -62,14 +63,17 @@ def _two_classes(model: ModelFindings) -> Iterator[Block]:
 
 
 def _many_classes(model: ModelFindings) -> Iterator[Block]:
-    one = model.analysis
+    one, intervals = model.analysis, model.class_intervals
     yield sentences.describe_accuracy(one.confusion)
     yield Plots(model)
     if len(one.dataset.classes) <= _MOST_CLASSES_IN_A_GRID:
         yield class_sheets.matrix_sheet(one)
-    yield class_sheets.averages_sheet(one)
+    yield class_sheets.overall_sheet(one, intervals)
+    yield class_sheets.averages_sheet(one, intervals)
     yield class_sheets.pairs_sheet(one, 10)
-    yield class_sheets.classes_sheet(one)
+    yield class_sheets.classes_sheet(one, intervals)
+    if intervals:
+        yield from class_sheets.explain_missing_intervals(one, intervals)
 
 
 def _parts(model: ModelFindings, by: str | None) -> Iterator[Block]:
@@ -83,17 +87,12 @@ def _parts(model: ModelFindings, by: str | None) -> Iterator[Block]:
 
 def _comparison(findings: Findings) -> Iterator[Block]:
     analysis, folds = findings.analysis, [model.folds for model in findings.models]
-    if findings.pairs or any(folds):
-        yield Heading(_("Comparison"))
-    if findings.pairs:
-        intervals = [one.intervals for one in findings.models]
-        resampled = [one.resampled for one in findings.models]
-        yield threshold_sheets.models_sheet(analysis, intervals, resampled)
+    intervals = [one.intervals for one in findings.models]
+    resampled = [one.resampled for one in findings.models]
+    yield threshold_sheets.models_sheet(analysis, intervals, resampled)
     if any(folds):
-        key = "accuracy" if analysis.is_multiclass else "roc_auc"
-        yield part_sheets.models_by_fold_sheet(analysis, folds, key)
-    if findings.pairs:
-        yield Plots(None)
+        yield part_sheets.models_by_fold_sheet(analysis, folds, "roc_auc")
+    yield Plots(None)
     for pair in findings.pairs:
         said = [
             verdicts.on_ranking(pair.ranking, pair.a, pair.b),
@@ -102,6 +101,19 @@ def _comparison(findings: Findings) -> Iterator[Block]:
         ]
         yield verdicts.differences_sheet(analysis, pair.a, pair.b, pair.differences)
         yield " ".join(said)
+
+
+def _class_comparison(findings: Findings) -> Iterator[Block]:
+    analysis, folds = findings.analysis, [model.folds for model in findings.models]
+    yield class_sheets.models_sheet(analysis, [one.class_intervals for one in findings.models])
+    if any(folds):
+        yield part_sheets.models_by_fold_sheet(analysis, folds, "accuracy")
+    for pair in findings.class_pairs:
+        found = pair.comparison
+        yield class_sheets.who_is_right_sheet(analysis, pair.a, pair.b, found.counts)
+        yield verdicts.differences_sheet(analysis, pair.a, pair.b, {"accuracy": found.accuracy})
+        shared = verdicts.on_shared_rows(found.rows, analysis.evaluation.row_count)
+        yield " ".join([verdicts.on_accuracy(found, pair.a, pair.b), *shared])
 
 
 def text_report(findings: Findings) -> str:

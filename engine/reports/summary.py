@@ -10,11 +10,13 @@ from ..analysis.parts import BINARY_FIGURES, Part
 from ..analysis.uncertainty import Intervals, intervals_in
 from ..inference.areas import delong_interval, roc_auc_interval, standardised
 from ..inference.folds import OverFolds
+from ..inference.intervals import interval
+from ..inference.paired import Difference
 from ..metrics.calibration import brier, calibration
 from ..metrics.counts import CELLS, LISTED
 from ..metrics.multiclass import CLASS_FIGURES
 from ..metrics.ranking import Ranking
-from .findings import Findings, ModelFindings, PairFindings
+from .findings import ClassPairFindings, Findings, ModelFindings, PairFindings
 
 Summary = dict[str, Any]
 
@@ -41,7 +43,8 @@ def summary_of(findings: Findings) -> Summary:
     }
     if analysis.is_multiclass:
         summary["classes"] = dataset.classes
-        summary["models"] = [_many_classes(one.analysis) | _parts(one) for one in findings.models]
+        summary["models"] = [_many_classes(one) | _parts(one) for one in findings.models]
+        summary["comparisons"] = [_class_pair(pair) for pair in findings.class_pairs]
     else:
         summary["positive"] = analysis.settings.positive
         summary["conditions"] = asdict(analysis.conditions)
@@ -100,7 +103,9 @@ def _two_classes(found: ModelFindings) -> Summary:
     return model
 
 
-def _many_classes(analysis: Analysis) -> Summary:
+def _many_classes(found: ModelFindings) -> Summary:
+    analysis, intervals = found.analysis, found.class_intervals
+    assert intervals, "`find` works them out for many classes"
     confusion = analysis.confusion
     columns = {figure: confusion.of_each_class(figure).tolist() for figure in CLASS_FIGURES}
     columns["support"] = confusion.counts.positives.tolist()
@@ -110,8 +115,13 @@ def _many_classes(analysis: Analysis) -> Summary:
         "matrix": confusion.matrix,
         **confusion.figures(),
         **{f"top_{k}_accuracy": share for k, share in confusion.top_k.items()},
+        "intervals": dict(intervals.overall),
         "per_class": [
-            {"class": name} | {figure: values[place] for figure, values in columns.items()}
+            {
+                "class": name,
+                **{figure: values[place] for figure, values in columns.items()},
+                "intervals": {key: own[place] for key, own in intervals.of_each_class.items()},
+            }
             for place, name in enumerate(confusion.classes)
         ],
     }
@@ -131,7 +141,11 @@ def _parts(found: ModelFindings) -> Summary:
 
 
 def _part(part: Part, intervals: Intervals, analysis: Analysis) -> Summary:
-    figures = part.class_figures or _figures(part.ranking, intervals, analysis.settings.partial_fpr)
+    if part.class_figures and part.hits:
+        accuracy = interval("recall", part.hits.at(0.5))
+        figures: Summary = {**part.class_figures, "intervals": {"accuracy": accuracy}}
+    else:
+        figures = _figures(part.ranking, intervals, analysis.settings.partial_fpr)
     return {"value": part.name, "rows": part.row_count, "n": part.ranking.total, **figures}
 
 
@@ -151,11 +165,7 @@ def _pair(pair: PairFindings) -> Summary:
     decisions, delong = pair.decisions, pair.ranking.delong
     summary: Summary = {"a": pair.a, "b": pair.b, "rows": decisions.rows}
     for key, difference in pair.differences.items():
-        summary |= {
-            f"{key}_difference": difference.value,
-            f"{key}_difference_interval": difference.interval,
-            f"{key}_difference_p": difference.reported_p,
-        }
+        summary |= _difference(key, difference)
     return summary | {
         "delong_interval": delong and delong.interval,
         "delong_p": delong and delong.p,
@@ -164,6 +174,26 @@ def _pair(pair: PairFindings) -> Summary:
         "positives": decisions.positives._asdict(),
         "negatives": decisions.negatives._asdict(),
         "mcnemar_p": decisions.mcnemar_p,
+    }
+
+
+def _class_pair(pair: ClassPairFindings) -> Summary:
+    found = pair.comparison
+    return {
+        "a": pair.a,
+        "b": pair.b,
+        "rows": found.rows,
+        **_difference("accuracy", found.accuracy),
+        **found.counts._asdict(),
+        "mcnemar_p": found.mcnemar_p,
+    }
+
+
+def _difference(key: str, difference: Difference) -> Summary:
+    return {
+        f"{key}_difference": difference.value,
+        f"{key}_difference_interval": difference.interval,
+        f"{key}_difference_p": difference.reported_p,
     }
 
 

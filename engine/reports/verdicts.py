@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 
+from ..analysis.all_classes import AccuracyComparison
 from ..analysis.analysis import Analysis
 from ..analysis.comparison import Cuts, DecisionComparison, RankingComparison
 from ..base import display
@@ -10,6 +11,7 @@ from ..base.translation import _, ngettext
 from ..inference.areas import FEWEST_FOR_DELONG
 from ..inference.paired import Difference
 from ..inference.resampling import FEWEST_FOR_BOOTSTRAP
+from ..metrics.conditions import AS_IN_FILE
 from .figures import name_of, shown_as
 from .sheet import Entry, Sheet
 from .threshold_sheets import footnote
@@ -93,18 +95,39 @@ def _why_untested(comparison: DecisionComparison) -> str:
     return _("The decisions are not tested, because there are too few clusters.")
 
 
+def on_accuracy(comparison: AccuracyComparison, a: str, b: str) -> str:
+    difference = comparison.accuracy
+    if math.isnan(difference.value):
+        return _("The accuracies are not tested, because the models share no row.")
+    if difference.interval is None:
+        return _("The accuracies are not tested, because there are too few clusters.")
+    if difference.winner:
+        model = {"a": a, "b": b}[difference.winner]
+        return _("{model} is right more often, beyond chance.", model=model)
+    return _("The difference in accuracy could be chance.")
+
+
 def differences_sheet(
-    analysis: Analysis, a: str, b: str, differences: Mapping[str, Difference]
+    analysis: Analysis, a: str, b: str, differences: Mapping[str, Difference | None]
 ) -> Sheet:
-    """`differences` are by the key of the figure."""
+    """`differences` are by the key of the figure; `None` is one that is being worked out."""
     rows = []
+    conditions = AS_IN_FILE if analysis.is_multiclass else analysis.conditions
     for key, difference in differences.items():
+        name = Entry(name_of(key, conditions))
+        if difference is None:
+            rows.append([name, Entry("…", math.nan), Entry("", 0), Entry("", math.nan)])
+            continue
         show, bounds = _signed(key), difference.interval
-        span = _("{low} to {high}", low=show(bounds[0]), high=show(bounds[1])) if bounds else ""
+        span = (
+            _("{low} to {high}", low=show(bounds[0]), high=show(bounds[1]))
+            if bounds
+            else display.DASH
+        )
         p = difference.reported_p
         rows.append(
             [
-                Entry(name_of(key, analysis.conditions)),
+                name,
                 Entry(show(difference.value), difference.value),
                 Entry(span, 0, bounds=bounds),
                 Entry(display.p_value(p).removeprefix("p").strip("= "), p),

@@ -28,6 +28,10 @@ def test_every_figure_agrees_with_scikit_learn(seed, report, saved_as):
 
     assert found["matrix"] == approx(metrics.confusion_matrix(**hard))
     assert found["accuracy"] == approx(metrics.accuracy_score(**hard))
+    assert found["kappa"] == approx(
+        metrics.cohen_kappa_score(truth, hard["y_pred"], sample_weight=weights)
+    )
+    assert found["mcc"] == approx(metrics.matthews_corrcoef(**hard))
     for k in (2, 3, 5):
         assert found[f"top_{k}_accuracy"] == approx(metrics.top_k_accuracy_score(**soft, k=k))
     for average in ("macro", "weighted", "micro", None):
@@ -61,6 +65,9 @@ def test_a_class_never_true_or_never_predicted_keeps_its_place(report, saved_as)
     assert [one["precision"] for one in model["per_class"]] == [0.5, None, 1, 0]
     assert [one["recall"] for one in model["per_class"]] == [1, 0, 0.5, None]
     assert model["macro_recall"] == 0.5
+    for average in ("macro", "weighted"):
+        expected = metrics.precision_score([*"abcc"], [*"aadc"], average=average, zero_division=0)
+        assert model[f"{average}_precision"] == approx(expected)
     assert model["macro_roc_auc"] is None
 
 

@@ -1,0 +1,102 @@
+"""All classes at once: how sure a model's figures are, and which of two is more accurate."""
+
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from ..base.arrays import Ints, Weights, pick, ratio
+from ..base.progress import Progress, silent
+from ..base.translation import _
+from ..dataset.dataset import Sampling
+from ..inference.class_cells import ClassCells
+from ..inference.class_intervals import ClassIntervals, accuracy_difference, class_intervals
+from ..inference.distributions import holm
+from ..inference.folds import OverFolds
+from ..inference.paired import Difference, WhoIsRight, who_is_right_codes
+from ..metrics.survey import Survey
+from .analysis import Analysis
+from .comparison import shared_rows
+from .evaluation import Evaluation
+
+_QUICK_CLASSES = 30
+
+
+@dataclass(frozen=True)
+class AccuracyComparison:
+    """Two models on the rows that both of them cover, each predicting its top class."""
+
+    rows: int
+    counts: WhoIsRight
+    accuracy: Difference
+    is_over_folds: bool
+    mcnemar_p: float
+    """Void in a survey."""
+
+    def mirrored(self) -> "AccuracyComparison":
+        counts = self.counts._replace(only_a=self.counts.only_b, only_b=self.counts.only_a)
+        return replace(self, counts=counts, accuracy=self.accuracy.mirrored())
+
+
+def intervals_of_classes(analysis: Analysis, progress: Progress = silent) -> ClassIntervals:
+    sample, confusion = analysis.sample, analysis.confusion
+    if sample.sampling.is_survey:
+        truth = pick(analysis.dataset.truth, sample.rows)
+        survey = _survey(sample.sampling, len(sample))
+        cells = ClassCells.of_survey(len(confusion.classes), truth, confusion.predicted, survey)
+    else:
+        cells = ClassCells.of_counts(confusion.matrix)
+    return class_intervals(confusion, cells, progress)
+
+
+def are_quick(analysis: Analysis) -> bool:
+    """Whether `intervals_of_classes` fits within a frame."""
+    is_few = len(analysis.dataset.classes) <= _QUICK_CLASSES
+    return is_few and not analysis.sample.sampling.is_survey
+
+
+def compare_accuracies(
+    evaluation: Evaluation, progress: Progress = silent
+) -> dict[tuple[int, int], AccuracyComparison]:
+    """For every ordered pair of models, with Holm's correction across the pairs."""
+    pairs = list(combinations(range(len(evaluation.samples)), 2))
+    found: list[AccuracyComparison] = []
+    for a, b in pairs:
+        progress(_("Comparing models"), len(found) / len(pairs))
+        found.append(_compare(evaluation, a, b))
+    adjusted = holm(np.array([one.accuracy.p for one in found])).tolist()
+    comparisons = {}
+    for (a, b), one, p in zip(pairs, found, adjusted, strict=True):
+        comparisons[a, b] = replace(one, accuracy=replace(one.accuracy, adjusted_p=p))
+        comparisons[b, a] = comparisons[a, b].mirrored()
+    return comparisons
+
+
+def _compare(evaluation: Evaluation, a: int, b: int) -> AccuracyComparison:
+    dataset, rows = evaluation.dataset, shared_rows(evaluation, a, b)
+    truth, sampling = pick(dataset.truth, rows), dataset.sampling.on_rows(rows)
+    codes = who_is_right_codes(*(evaluation.winners(model, rows) == truth for model in (a, b)))
+    counts = _tally(codes, sampling.weights, None)
+    if not sum(counts):
+        return AccuracyComparison(len(codes), counts, Difference(np.nan), False, np.nan)
+    survey = _survey(sampling, len(codes)) if sampling.is_survey else None
+    difference = accuracy_difference(counts, codes, survey)
+    places = dataset.folds.on_rows(rows).divide(None)[:-1] if dataset.folds else []
+    folds = (_tally(codes, sampling.weights, own) for own in places)
+    over = OverFolds.of(ratio(fold.only_a - fold.only_b, sum(fold)) for fold in folds)
+    if over.interval:  # each fold's model had its own luck in training
+        difference = difference.no_surer_than(over.interval, over.p)
+    mcnemar_p = np.nan if survey else counts.mcnemar_p
+    return AccuracyComparison(len(codes), counts, difference, bool(over.interval), mcnemar_p)
+
+
+def _tally(codes: Ints, weights: Weights | None, places: Ints | None) -> WhoIsRight:
+    if weights is None:
+        return WhoIsRight(*np.bincount(pick(codes, places), minlength=4).tolist())
+    cells = np.bincount(pick(codes, places), pick(weights, places), 4)
+    return WhoIsRight(*cells.astype(weights.dtype).tolist())
+
+
+def _survey(sampling: Sampling, size: int) -> Survey:
+    """Only for its clusters and weights: here no class is positive and nothing is cut."""
+    return Survey(np.ones(size, bool), np.zeros(size), sampling.weights, sampling.shared_clusters)

@@ -1,0 +1,115 @@
+"""How the hits, false alarms and misses of many classes would vary from sample to sample."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints, Weights
+from ..metrics.survey import Spread, Survey
+
+TP, FP, FN = np.eye(3)
+"""What marks each of a class's cells. No figure of many classes needs its true negatives."""
+
+
+@dataclass(frozen=True, eq=False)
+class ClassCells:
+    """The arrays have an element for each filled cell of the matrix; with clusters, each row."""
+
+    class_count: int
+    true: Ints
+    predicted: Ints
+    weights: Floats
+    squares: Floats
+    """The sum of the squares of its cases' weights."""
+    cases: Floats
+    units: Ints | None
+    """Its cluster."""
+    unit_count: int
+    is_survey: bool
+
+    @staticmethod
+    def of_counts(matrix: Weights) -> "ClassCells":
+        """Of cases that are independent and alike."""
+        true, predicted = np.nonzero(matrix)
+        counts = matrix[true, predicted].astype(float)
+        total = int(counts.sum())
+        return ClassCells(len(matrix), true, predicted, counts, counts, counts, None, total, False)
+
+    @staticmethod
+    def of_survey(size: int, true: Ints, predicted: Ints, survey: Survey) -> "ClassCells":
+        (units, count), shares, cases = survey.units, survey.shares, survey.cases
+        if survey.clusters is not None:
+            return ClassCells(size, true, predicted, shares, shares**2, cases, units, count, True)
+        cells = true.astype(np.int64) * size + predicted
+        filled = np.flatnonzero(np.bincount(cells))
+        weights, squares, cases = (
+            np.bincount(cells, amounts)[filled].astype(float)
+            for amounts in (shares, shares**2, cases)
+        )
+        true, predicted = np.divmod(filled, size)
+        return ClassCells(size, true, predicted, weights, squares, cases, None, count, True)
+
+    @cached_property
+    def totals(self) -> Floats:
+        """A row for each class, of its TP, FP and FN."""
+        return self._of_each_class(self.weights)
+
+    @cached_property
+    def spreads(self) -> list[Spread]:
+        """Of each class's TP, FP and FN."""
+        if self.units is None:
+            products = self._of_each_class(self.squares)[:, :, None] * np.eye(3)
+        else:
+            products = self._products_in(self.units)
+        each = zip(self.totals, products, self._of_each_class(self.cases), strict=True)
+        return [Spread(*own, self.unit_count) for own in each]
+
+    @cached_property
+    def right_and_wrong(self) -> Spread:
+        is_wrong = (self.true != self.predicted).astype(np.int8)
+        totals, squares, cases = (
+            np.bincount(is_wrong, amounts, 2).astype(float)
+            for amounts in (self.weights, self.squares, self.cases)
+        )
+        if self.units is None:
+            return Spread(totals, np.diag(squares), cases, self.unit_count)
+        by_unit = np.bincount(2 * self.units + is_wrong, self.weights, 2 * self.unit_count)
+        pairs = by_unit.reshape(-1, 2).astype(float)
+        return Spread(totals, pairs.T @ pairs, cases, self.unit_count)
+
+    @cached_property
+    def weight_of_a_hit(self) -> float:
+        """On average, against that of a mistake."""
+        totals, cases = self.right_and_wrong.totals, self.right_and_wrong.rows
+        return float(totals[0] / cases[0] * cases[1] / totals[1]) if totals.all() else 1.0
+
+    def variance(self, pulls: Floats) -> float:
+        """Of a figure that each unit of weight in each class's TP, FP and FN pulls by so much."""
+        of_tp, of_fp, of_fn = pulls.T
+        is_right = self.true == self.predicted
+        own = np.where(is_right, of_tp[self.true], of_fn[self.true] + of_fp[self.predicted])
+        own -= own @ self.weights / self.weights.sum()
+        if self.units is None:
+            squares = own**2 @ self.squares
+        else:
+            squares = (np.bincount(self.units, own * self.weights) ** 2).sum()
+        return float(squares) * self.unit_count / (self.unit_count - 1)
+
+    def _of_each_class(self, amounts: Floats) -> Floats:
+        right = amounts * (self.true == self.predicted)
+        cells = (self.true, right), (self.predicted, amounts - right), (self.true, amounts - right)
+        return np.column_stack([np.bincount(*cell, self.class_count) for cell in cells])
+
+    def _products_in(self, units: Ints) -> Floats:
+        """Only where a cluster meets a class, since most of a thousand never meet most."""
+        size, is_wrong = self.class_count, self.true != self.predicted
+        # Every row is a TP or an FN of its true class, and a wrong one an FP of another too.
+        meetings = np.append(units * size + self.true, (units * size + self.predicted)[is_wrong])
+        cells = np.append(2 * is_wrong, np.ones(is_wrong.sum(), int))
+        weights = np.append(self.weights, self.weights[is_wrong])
+        met, places = np.unique(meetings, return_inverse=True)
+        totals = np.bincount(3 * places + cells, weights, 3 * len(met)).reshape(-1, 3).T
+        classes = met % size
+        products = [np.bincount(classes, one * other, size) for one in totals for other in totals]
+        return np.column_stack(products).reshape(size, 3, 3).astype(float)

@@ -1,0 +1,189 @@
+"""95% intervals for all classes at once: accuracy, each class, the averages, kappa and MCC."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints
+from ..base.progress import Progress, silent
+from ..base.translation import _
+from ..metrics.multiclass import Confusion
+from ..metrics.survey import Spread, Survey
+from .class_cells import FN, FP, TP, ClassCells
+from .distributions import Z
+from .paired import Difference, WhoIsRight, rate_difference
+from .rates import Interval, Rate, effective_size
+
+FEWEST_IN_A_TERM = 3
+"""A class with fewer independent cases counts in an average as anything from 0 to 1."""
+MOST_UNKNOWN = 0.25
+"""If such classes make up more of an average than this, it has no interval."""
+FEWEST_FOR_AGREEMENT = 10
+"""Independent cases outside the largest class, for an interval of kappa or MCC."""
+
+_BOTTOMS = {"precision": TP + FP, "recall": TP + FN, "f1": TP + FP + FN}
+"""Each is TP out of these cells. For F1 that gives Jaccard's index J, and F1 = 2J / (1 + J)."""
+
+
+@dataclass(frozen=True, eq=False)
+class ClassIntervals:
+    """`None` is an interval that is withheld, or of a figure that is undefined."""
+
+    overall: Mapping[str, Interval | None]
+    """By the keys of `Confusion.figures`, but for the ROC AUCs."""
+    of_each_class: Mapping[str, Sequence[Interval | None]]
+    """By figure, and then by the class's place."""
+
+
+class _Term(NamedTuple):
+    """What one class's figure brings to the doubt of an average."""
+
+    pulls: Floats
+    below: float
+    above: float
+    """The squares of how far its own interval reaches, beyond those of a normal interval."""
+    bias: float
+    with_support: float
+    """Its covariance with the weight that is truly of the class."""
+
+
+def class_intervals(
+    confusion: Confusion, cells: ClassCells, progress: Progress = silent
+) -> ClassIntervals:
+    accuracy = _rate(cells, cells.right_and_wrong, np.array([1.0, 0.0]), np.ones(2))
+    overall = {"accuracy": accuracy.interval() if accuracy else None}
+    for key in ("kappa", "mcc"):
+        overall[key] = _agreement(key, confusion, cells, accuracy) if accuracy else None
+    of_each_class = {}
+    for done, figure in enumerate(_BOTTOMS):
+        progress(_("Working out intervals"), done / len(_BOTTOMS))
+        found = [_of_one_class(figure, cells, spread) for spread in cells.spreads]
+        of_each_class[figure], terms = zip(*found, strict=True)
+        for kind in ("macro", "weighted"):
+            overall[f"{kind}_{figure}"] = (
+                _average(figure, kind, confusion, cells, terms, accuracy) if accuracy else None
+            )
+        overall[f"micro_{figure}"] = overall["accuracy"]
+    overall["weighted_recall"] = overall["accuracy"]  # which it equals
+    return ClassIntervals(overall, of_each_class)
+
+
+def accuracy_difference(counts: WhoIsRight, codes: Ints, survey: Survey | None) -> Difference:
+    """`codes` are each row's place in `counts`, and `survey` is of those rows if they are one."""
+    if survey is None:
+        return rate_difference(counts)
+    spread = survey.spread(codes, len(counts))
+    is_weighted = survey.weights is not None and survey.weights.dtype.kind == "f"
+    if is_weighted and spread.rows[1:3].min() < FEWEST_IN_A_TERM:
+        # Too few to show what such rows weigh: count only as many cases as the heaviest would make.
+        spread = replace(spread, rows=spread.totals)
+    return rate_difference(counts, spread)
+
+
+def _rate(cells: ClassCells, spread: Spread, top: Floats, bottom: Floats) -> Rate | None:
+    whole = float(bottom @ spread.totals)
+    if not whole:
+        return None
+    if not cells.is_survey:
+        return Rate(float(top @ spread.totals) / whole, whole)
+    rate = Rate.in_survey(spread, top, bottom)
+    return rate if rate.is_known else None
+
+
+def _f1(jaccard: float) -> float:
+    return 2 * jaccard / (1 + jaccard)
+
+
+def _of_one_class(
+    figure: str, cells: ClassCells, spread: Spread
+) -> tuple[Interval | None, _Term | None]:
+    """Its own interval, and its part in an average."""
+    rate = _rate(cells, spread, TP, _BOTTOMS[figure])
+    if rate is None:
+        return None, None
+    if cells.is_survey and min(rate.value, 1 - rate.value) < 1e-12:
+        # It has no hit or no mistake to show what those weigh, so the other classes must.
+        odds = cells.weight_of_a_hit ** (1 if rate.value < 0.5 else -1)
+        rate = replace(rate, size=rate.size / max(odds, 1))
+    low, high = rate.careful_interval()
+    is_enough = min(rate.size, rate.clusters) >= FEWEST_IN_A_TERM - 1e-9
+    term = _term(figure, rate, low, high, spread) if is_enough else None
+    if figure == "f1":
+        return (_f1(low), _f1(high)), term
+    return (low, high) if cells.is_survey else rate.interval(), term
+
+
+def _term(figure: str, rate: Rate, low: float, high: float, spread: Spread) -> _Term:
+    bottom, value = _BOTTOMS[figure], rate.value
+    whole, draws = float(bottom @ spread.totals), min(rate.clusters, float(bottom @ spread.rows))
+    correction = draws / (draws - 1)
+    pulls = (TP - value * bottom) / whole
+    # A ratio is biased where its heavier clusters fare differently, which no average cancels.
+    bias = -correction * float(pulls @ spread.products @ bottom) / whole
+    pulls = pulls * math.sqrt(correction)
+    variance = spread.variance(pulls)
+    if figure == "f1":
+        slope = 2 / (1 + value) ** 2
+        bias = slope * (bias - variance / (1 + value))
+        pulls, variance = slope * pulls, slope**2 * variance
+        value, low, high = _f1(value), _f1(low), _f1(high)
+    below, above = (max((end - value) ** 2 - Z**2 * variance, 0) for end in (low, high))
+    with_support = math.sqrt(correction) * float(pulls @ spread.products @ (TP + FN))
+    return _Term(pulls, below, above, bias, with_support)
+
+
+def _average(
+    figure: str,
+    kind: str,
+    confusion: Confusion,
+    cells: ClassCells,
+    terms: Sequence[_Term | None],
+    accuracy: Rate,
+) -> Interval | None:
+    """The delta method, widened by whatever each class's own interval adds to a normal one."""
+    values, shares = confusion.terms(figure, kind)
+    unknown = shares * np.array([term is None for term in terms])
+    if unknown.sum() > MOST_UNKNOWN + 1e-9:
+        return None
+    value, nothing = confusion.average(figure, kind), _Term(np.zeros(3), 0, 0, 0, 0)
+    columns = zip(*(term or nothing for term in terms), strict=True)
+    pulls, below, above, biases, with_support = map(np.array, columns)
+    pulls, bias = pulls * shares[:, None], float(shares @ biases)
+    if kind == "weighted":  # the shares vary too, and a lucky class gains in both
+        bias += with_support.sum() / cells.weights.sum()
+        pulls += np.outer(values - value, TP + FN) / cells.weights.sum()
+    normal = accuracy.critical**2 * cells.variance(pulls)
+    bias *= 2  # small classes show only part of theirs
+    low = value - math.sqrt(normal + shares**2 @ below) - max(bias, 0) - unknown @ values
+    high = value + math.sqrt(normal + shares**2 @ above) - min(bias, 0) + unknown @ (1 - values)
+    return max(float(low), 0.0), min(float(high), 1.0)
+
+
+def _agreement(
+    key: str, confusion: Confusion, cells: ClassCells, accuracy: Rate
+) -> Interval | None:
+    """Kappa and MCC are (accuracy − chance) / scale, so they borrow the accuracy's interval.
+
+    Its size is cut wherever the delta method finds that they vary more than that allows for.
+    """
+    value, (true, predicted) = getattr(confusion, key), confusion.margins
+    if math.isnan(value) or accuracy.size * (1 - true.max()) < FEWEST_FOR_AGREEMENT - 1e-9:
+        return None
+    on_chance = np.outer(predicted, TP + FN) + np.outer(true, TP + FP)
+    if key == "kappa":
+        scale, on_scale = 1 - confusion.chance, -on_chance
+    else:
+        of_true, of_predicted = (float(shares @ (1 - shares)) for shares in (true, predicted))
+        scale = math.sqrt(of_true * of_predicted)
+        on_scale = -scale * (
+            np.outer(true / of_true, TP + FN) + np.outer(predicted / of_predicted, TP + FP)
+        )
+    variance = cells.variance((TP - on_chance - value * on_scale) / cells.weights.sum())
+    draws, share = min(accuracy.clusters, cells.unit_count), accuracy.value
+    size = min(effective_size(share * (1 - share), variance, draws), accuracy.size)
+    ends = replace(accuracy, size=size).careful_interval()
+    low, high = (value + (end - share) / scale for end in ends)
+    return max(low, -1.0), min(high, 1.0)
