@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import N_
@@ -14,6 +14,7 @@ from engine.charts.probabilities import CalibrationChart, DecisionChart
 
 from .panes.agreement import AgreementPane
 from .panes.by_fold import ByFoldPane
+from .panes.class_comparison import ClassAgreementPane, ClassModelsPane
 from .panes.class_matrix import ClassMatrixPane
 from .panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
 from .panes.conditions import ConditionsPane
@@ -43,6 +44,32 @@ class Page:
     build: Build
 
 
+class _ByTask(QStackedWidget):
+    """One of two layouts, each built when it is first needed."""
+
+    def __init__(self, store: Store, of_one_class: Build, of_all_classes: Build) -> None:
+        super().__init__()
+        self._store, self._builds = store, (of_one_class, of_all_classes)
+        self._built: dict[bool, QWidget] = {}
+        store.changed.connect(self._follow)  # ahead of its panes, so that the wrong ones never draw
+        self._follow()
+
+    def setVisible(self, visible: bool) -> None:
+        if visible:  # the window turns to a page before that hears of a change
+            self._follow()
+        super().setVisible(visible)
+
+    def _follow(self) -> None:
+        analysis = self._store.state.analysis
+        if analysis is None or len(analysis.settings.policies) < 2:
+            return
+        is_of_all = analysis.is_multiclass
+        if is_of_all not in self._built:
+            self._built[is_of_all] = self._builds[is_of_all](self._store)
+            self.addWidget(self._built[is_of_all])
+        self.setCurrentWidget(self._built[is_of_all])
+
+
 def _split(orientation: Qt.Orientation, *parts: tuple[int, Build]) -> Build:
     """Each part with its share of the room; a share of 0 is just what the part needs."""
 
@@ -64,6 +91,7 @@ _across, _down = (
     partial(_split, Qt.Orientation.Vertical),
 )
 _pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
+_pair_rows = partial(RowsPane, prompt=N_("Click a cell of “Who is right” to see its rows."))
 
 # fmt: off
 PAGES = (
@@ -75,16 +103,21 @@ PAGES = (
             (25, _across((56, PartsPane), (44, RowsPane))),
         )),
     )),
-    Page("compare", N_("Compare"), lambda analysis: len(analysis.settings.policies) > 1, _down(
-        (48, _across(
-            (33, partial(_pr, overlay=True)), (33, partial(_roc, overlay=True)),
-            (34, AgreementPane),
-        )),
-        (31, ModelsPane),
-        (21, _across(
-            (64, ByFoldPane),
-            (36, partial(RowsPane, prompt=N_("Click a cell of “Who is right” to see its rows."))),
-        )),
+    Page("compare", N_("Compare"), lambda analysis: len(analysis.settings.policies) > 1, partial(
+        _ByTask,
+        of_one_class=_down(
+            (48, _across(
+                (23, partial(_pr, overlay=True)), (23, partial(_roc, overlay=True)),
+                (54, AgreementPane),
+            )),
+            (30, ModelsPane),
+            (22, _across((64, ByFoldPane), (36, _pair_rows))),
+        ),
+        of_all_classes=_down(
+            (36, ClassModelsPane),
+            (0, ClassAgreementPane),
+            (40, _across((55, partial(ByFoldPane, of_all_classes=True)), (45, _pair_rows))),
+        ),
     )),
     Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, _across(
         (26, _down((0, RulePane), (0, ConditionsPane), (100, OutlookPane))),
@@ -104,9 +137,11 @@ PAGES = (
     )),
     Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _down(
         (75, _across(
-            (42, ClassMatrixPane),
-            (35, _down((0, AveragesPane), (100, PerClassPane))),
-            (23, ConfusedPairsPane),
+            (45, ClassMatrixPane),
+            (55, _down(
+                (0, _across((59, AveragesPane), (41, ConfusedPairsPane))),
+                (100, PerClassPane),
+            )),
         )),
         (25, _across(
             (55, partial(PartsPane, of_all_classes=True)),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from engine.analysis.all_classes import are_quick, intervals_of_classes
 from engine.analysis.analysis import Analysis
 from engine.analysis.parts import Part, fold_groups, parts_of, split_groups
 from engine.analysis.uncertainty import Intervals, are_instant, optimism_of
@@ -13,6 +14,7 @@ from engine.base.progress import Progress, silent
 from engine.base.translation import _
 from engine.decisions.optimism import Optimism
 from engine.inference.bootstrap import Resampled, resample
+from engine.inference.class_intervals import ClassIntervals
 
 from .jobs import Jobs
 
@@ -65,6 +67,10 @@ class Results:
             return work()
         inputs = one.sample, one.threshold, one.conditions, found[0] is None
         return self.get(f"intervals {one.model}", inputs, partial(once_still, work))
+
+    def class_intervals(self, one: Analysis) -> ClassIntervals | None:
+        work = partial(intervals_of_classes, one)
+        return self.get(f"class intervals {one.model}", one.confusion, work, are_quick(one))
 
     def _optimism(self, one: Analysis) -> list[Optimism | None] | None:
         """In a list, to tell there being none from its not being ready."""

@@ -1,99 +1,90 @@
-"""Two models row by row: who is right, and whether they really differ."""
+"""Two models row by row: who is right in each true class, and whether they really differ."""
 
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout
-
 from engine.analysis.analysis import Analysis
-from engine.analysis.comparison import Cuts, compare_decisions, compare_rankings, how_cut
-from engine.analysis.rows import WhoIsRight
-from engine.base import display
-from engine.base.errors import Problem
-from engine.base.translation import N_, _
-from engine.charts.palette import line_ink
+from engine.analysis.comparison import (
+    Cuts,
+    DecisionComparison,
+    compare_average_precisions,
+    compare_decisions,
+    compare_rankings,
+    how_cut,
+)
+from engine.base.progress import Progress
+from engine.base.translation import _
 from engine.reports import verdicts
 
-from .. import theme
 from ..results import once_still
 from ..store import Store
-from ..widgets.basics import Choice, across, down, label
-from ..widgets.cell_button import CellButton
-from ..widgets.pane import Pane
+from ..widgets.basics import Caption, across, down
+from ..widgets.pair_pane import PairPane
 
-_KINDS = {
-    "both": (N_("Both right"), True, True),
-    "only_a": (N_("Only A right"), True, False),
-    "only_b": (N_("Only B right"), False, True),
-    "neither": (N_("Neither right"), False, False),
-}
+_TABLE_HEIGHT, _VERDICT_HEIGHT = 118, 84
 
 
-class AgreementPane(Pane):
+class AgreementPane(PairPane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, _("Who is right"))
-        self.a = Choice(_("Model A"), lambda _model: self.refresh())
-        self.b = Choice(_("Model B"), lambda _model: self.refresh())
-        for choice in (self.a, self.b):
-            choice.setMaximumWidth(130)
-        self.header.addLayout(across(None, _("A"), self.a, _("B"), self.b))
-        grid = QGridLayout()
-        grid.setSpacing(3)
-        self.cells, self._has_tested = {}, False
-        for at, (kind, (name, *_who)) in enumerate(_KINDS.items()):
-            self.cells[kind] = CellButton(_(name), "faint", partial(self._select, kind))
-            grid.addWidget(self.cells[kind], *divmod(at, 2))
-        self.verdict = label(wraps=True)
-        self.verdict.setFont(theme.font(12))
-        self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.verdict.setFixedHeight(132)
-        self.fill(down(grid, self.verdict))
+        super().__init__(store)
+        self._has_tested = False
+        self.classes = Caption("", "muted", pixels=12), Caption("", "muted", pixels=12)
+        counts = down(
+            self.classes[0], self.row_of_cells(True),
+            self.classes[1], self.row_of_cells(False),
+            spacing=2,
+        )  # fmt: skip
+        self.table.setMinimumHeight(_TABLE_HEIGHT)
+        about_p = _("Each p but PR-AUC's allows for the other tests that were made.")
+        differences = down((self.table, 1), Caption(about_p, "muted", pixels=11), spacing=2)
+        top = across(counts, differences, spacing=10)
+        top.setStretch(1, 1)
+        self.verdict.setFixedHeight(_VERDICT_HEIGHT)  # so that nothing moves in a drag
+        self.fill(down(top, self.verdict))
 
     def draw(self, analysis: Analysis) -> None:
-        names = analysis.evaluation.model_names
-        was_empty = self.b.count() != len(names)
-        for choice in (self.a, self.b):
-            choice.offer(zip(names, range(len(names)), strict=True))
-        if was_empty or self.a.value == self.b.value:
-            self.a.select(0)
-            self.b.select(1)
+        super().draw(analysis)
+        for caption, name in zip(self.classes, analysis.evaluation.class_names, strict=True):
+            caption.set_text(_("True {name}", name=name))
 
     def mark(self, analysis: Analysis) -> None:
-        a, b = self.a.value, self.b.value
-        evaluation, results = analysis.evaluation, self.store.results
-        if a == b:
-            raise Problem(_("Pick two different models."))
-        differences = results.get("differences", evaluation, partial(compare_rankings, evaluation))
-        inputs = evaluation, analysis.settings.policies, analysis.conditions, a, b
-        # The first is done in the background at any size, since it has SciPy to import.
-        at_once = (
-            self._has_tested
-            and evaluation.dataset.is_small
-            and how_cut(analysis, a, b) is Cuts.FIXED
+        (a, b), names = self.pair(), self.names(analysis)
+        evaluation, conditions, results = (
+            analysis.evaluation,
+            analysis.conditions,
+            self.store.results,
         )
-        count = partial(compare_decisions, analysis, a, b)
-        work = (lambda _progress: count()) if at_once else partial(once_still, count)
-        found = results.get("agreement", inputs, work, at_once)
-        self.cells["only_a"].ink, self.cells["only_b"].ink = line_ink(a), line_ink(b)
-        self.body.update()
-        if found is not None:
-            self._has_tested = True
-        for kind, cell in self.cells.items():
-            figure = (
-                display.count(getattr(found.positives + found.negatives, kind)) if found else "…"
-            )
-            cell.show_figure(figure, self.store.state.selection == self._selection(kind))
-        names = [display.shorten(evaluation.model_names[model], 24) for model in (a, b)]
-        said = [verdicts.on_ranking(differences[a, b], *names)] if differences else []
+        rankings = results.get("differences", evaluation, partial(compare_rankings, evaluation))
+        found = self._decisions(analysis, a, b)
+        average_precision = results.get(
+            "PR-AUC difference",
+            (evaluation, conditions.prevalence, a, b),
+            partial(compare_average_precisions, evaluation, a, b, conditions),
+        )
+        self.show_counts(True, found.positives if found else None)
+        self.show_counts(False, found.negatives if found else None)
+        differences = {
+            "roc_auc": rankings[a, b].roc_auc if rankings else None,
+            "average_precision": average_precision,
+            "recall": found.recall if found else None,
+            "specificity": found.specificity if found else None,
+        }
+        self.show_differences(analysis, differences)
+        said = [verdicts.on_ranking(rankings[a, b], *names)] if rankings else []
         if found:
             said.append(verdicts.on_decisions(found, *names))
-            said += verdicts.on_shared_rows(found.rows, evaluation.row_count)
-        if found and not found.rows:
-            said = [_("The two models share none of these rows, so they cannot be compared.")]
-        self.verdict.setText("\n".join(said))
+        self.show_verdict(analysis, said, found.rows if found else None)
 
-    def _selection(self, kind: str) -> WhoIsRight:
-        return WhoIsRight(self.a.value, self.b.value, *_KINDS[kind][1:])
+    def _decisions(self, analysis: Analysis, a: int, b: int) -> DecisionComparison | None:
+        # The first is done in the background at any size, since it has SciPy to import.
+        at_once = (
+            self._has_tested and analysis.dataset.is_small and how_cut(analysis, a, b) is Cuts.FIXED
+        )
 
-    def _select(self, kind: str) -> None:
-        self.store.toggle_selection(self._selection(kind))
+        def work(progress: Progress) -> DecisionComparison:
+            compare = partial(compare_decisions, analysis, a, b, progress)
+            return compare() if at_once else once_still(compare, progress)
+
+        inputs = analysis.evaluation, analysis.settings.policies, analysis.conditions, a, b
+        found = self.store.results.get("agreement", inputs, work, at_once)
+        self._has_tested |= found is not None
+        return found

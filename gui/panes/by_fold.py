@@ -7,6 +7,7 @@ from engine.analysis.parts import BINARY_FIGURES
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.palette import line_ink
+from engine.reports.class_sheets import MACRO_FIGURES
 from engine.reports.figures import name_of
 from engine.reports.part_sheets import models_by_fold_sheet
 
@@ -17,9 +18,11 @@ from ..widgets.sheet_view import SheetView
 
 
 class ByFoldPane(Pane):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, of_all_classes: bool = False) -> None:
         super().__init__(store, _("By fold"))
-        figures = ((name_of(key), key) for key in BINARY_FIGURES)
+        self.of_all_classes = of_all_classes
+        keys = ("accuracy", "mcc", *MACRO_FIGURES) if of_all_classes else BINARY_FIGURES
+        figures = ((name_of(key), key) for key in keys)
         self.figure = Choice(_("Figure"), lambda _key: self.refresh(), figures)
         self.header.addLayout(across(self.figure, None))
         self.table = SheetView(_("Models by fold"), row_height=21)
@@ -31,7 +34,10 @@ class ByFoldPane(Pane):
         return analysis.dataset.folds is not None
 
     def mark(self, analysis: Analysis) -> None:
-        found = [self.store.results.parts(one, "folds") for one in analysis.each_model()]
+        found = [
+            self.store.results.parts(one, "folds", self.of_all_classes)
+            for one in analysis.each_model()
+        ]
         folds = [own for own in found if own is not None]
         if len(folds) < len(found):
             raise Problem(_("Counting…"))

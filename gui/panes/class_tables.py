@@ -3,31 +3,47 @@
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import ClassPair
 from engine.base.translation import N_, _
-from engine.reports import class_sheets, sentences
+from engine.reports import class_sheets
 
+from .. import theme
 from ..store import Store
-from ..widgets.basics import RIGHT, Caption, down
+from ..widgets.basics import RIGHT, Caption, down, label
 from ..widgets.pane import Pane
 from ..widgets.sheet_view import SheetView
 
+_HEADING, _WITH_INTERVAL = 28, 32
+"""Heights of a table's rows."""
+_AVERAGE_WIDTHS = (0, 84, 84, 84)
+"""An interval needs more room than its figure."""
 _AGAINST_THE_REST = N_(
     "Here a threshold on this class's score decides. On the Classes page the top score wins, so "
     "the figures differ."
 )
 
 
-class PerClassPane(Pane):
+class _WithIntervals(Pane):
+    def inputs(self, analysis: Analysis) -> object:
+        return analysis.model, self.store.results.class_intervals(analysis)
+
+
+class PerClassPane(_WithIntervals):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Each class"))
         self.header.addWidget(
             Caption(_("click one to open it against the rest"), "muted", RIGHT, 11), 1
         )
-        self.table = SheetView(_("Figures for each class"), row_height=22)
+        self.table = SheetView(_("Figures for each class"), _WITH_INTERVAL)
         self.table.picked.connect(self._open)
-        self.fill(down(self.table))
+        self.withheld = label("", "muted", wraps=True)
+        self.withheld.setFont(theme.font(11))
+        self.fill(down((self.table, 1), self.withheld, spacing=2))
 
     def draw(self, analysis: Analysis) -> None:
-        self.table.show_sheet(class_sheets.classes_sheet(analysis))
+        intervals = self.store.results.class_intervals(analysis)
+        self.table.show_sheet(class_sheets.classes_sheet(analysis, intervals))
+        said = class_sheets.explain_missing_intervals(analysis, intervals) if intervals else []
+        self.withheld.setText(" ".join(said))
+        self.withheld.setVisible(bool(said))
 
     def _open(self, place: int) -> None:
         name = self.store.analysis.dataset.classes[place]
@@ -35,17 +51,22 @@ class PerClassPane(Pane):
         self.store.update(page="overview", selection=None, status=_(_AGAINST_THE_REST))
 
 
-class AveragesPane(Pane):
+class AveragesPane(_WithIntervals):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("All classes"))
-        self.accuracy = Caption(pixels=12)
-        self.table = SheetView(_("Averages over the classes"), row_height=22)
-        self.table.setMinimumHeight(98)
-        self.fill(down(self.accuracy, (self.table, 1), spacing=2))
+        self.top_k = Caption("", "muted", RIGHT, 12)
+        self.header.addWidget(self.top_k, 1)
+        self.overall = SheetView(_("Figures of all classes"), _WITH_INTERVAL)
+        self.table = SheetView(_("Averages over the classes"), _WITH_INTERVAL, _AVERAGE_WIDTHS)
+        self.overall.setFixedHeight(_HEADING + _WITH_INTERVAL)
+        self.table.setFixedHeight(_HEADING + 3 * _WITH_INTERVAL)
+        self.fill(down(self.overall, self.table, None, spacing=2))
 
     def draw(self, analysis: Analysis) -> None:
-        self.accuracy.set_text(sentences.describe_accuracy(analysis.confusion))
-        self.table.show_sheet(class_sheets.averages_sheet(analysis))
+        intervals = self.store.results.class_intervals(analysis)
+        self.overall.show_sheet(class_sheets.overall_sheet(analysis, intervals))
+        self.table.show_sheet(class_sheets.averages_sheet(analysis, intervals))
+        self.top_k.set_text(class_sheets.describe_top_k(analysis))
 
 
 class ConfusedPairsPane(Pane):

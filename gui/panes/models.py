@@ -6,10 +6,11 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.settings import Settings
 from engine.base.translation import _
 from engine.charts.palette import line_ink
+from engine.dataset.dataset import Task
 from engine.reports.threshold_sheets import models_sheet
 
 from ..store import Store
-from ..widgets.basics import across, button, down
+from ..widgets.basics import across, button, down, quiet_button
 from ..widgets.pane import Pane
 from ..widgets.rule_form import RuleForm
 from ..widgets.sheet_view import SheetView
@@ -23,10 +24,18 @@ class ModelsPane(Pane):
         self.table.picked.connect(self._show_model)
         self.form = RuleForm("recall", is_one_line=True)
         self.form.submitted.connect(self.level)
+        self.all_classes = quiet_button(
+            _("All classes"),
+            lambda: store.edit(lambda settings: replace(settings, task=Task.MULTICLASS)),
+            _("Compare the models on all classes at once"),
+        )
         self.header.addLayout(
-            across(None, _("Set all to"), self.form, button(_("Set"), self.level))
+            across(self.all_classes, None, _("Set all to"), self.form, button(_("Set"), self.level))
         )
         self.fill(down(self.table))
+
+    def draw(self, analysis: Analysis) -> None:
+        self.all_classes.setVisible(analysis.dataset.has_many_classes)
 
     def mark(self, analysis: Analysis) -> None:
         resampled = [self.store.results.resampled(one) for one in analysis.each_model()]

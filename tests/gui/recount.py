@@ -9,7 +9,12 @@ from collections import Counter
 
 import numpy as np
 import polars as pl
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import (
+    average_precision_score,
+    cohen_kappa_score,
+    matthews_corrcoef,
+    roc_auc_score,
+)
 
 from engine.analysis.rows import ClassPair, InCell, InRange, WhoIsRight
 from engine.charts.shapes import Text
@@ -53,6 +58,7 @@ class Truth:
         self.counts = recount(self.labels, self.scores, threshold, self.weights, is_lower)
         self.ranked = -self.scores if is_lower else self.scores
         self.flagged = self.ranked >= (-threshold if is_lower else threshold)
+        self.is_right = self.flagged == self.labels
         assumed = re.search(r"prevalence ([\d.]+)%", app.window.chips.conditions.text())
         self.prevalence = assumed and float(assumed[1]) / 100
 
@@ -102,6 +108,7 @@ class ClassTruth:
             self.predicted = np.array(names)[np.argmax(list(self.scores.values()), axis=0)]
         else:
             self.predicted = table[model].to_numpy()
+        self.weights, self.is_right = truth.weights, self.predicted == self.labels
 
     def of_class(self, name, header):
         is_true = self.labels == name
@@ -114,6 +121,8 @@ class ClassTruth:
 
     def average(self, kind, header):
         values = {name: self.of_class(name, header) for name in self.names}
+        if header == "Precision":
+            values |= dict.fromkeys(set(self.labels) - set(self.predicted), 0)
         if kind != "Micro":
             return _mean(map(values.get, self.names if kind == "Macro" else self.labels))
         if header != "ROC AUC":
@@ -126,6 +135,13 @@ class ClassTruth:
     def under(self, header):
         if header.startswith("Macro "):
             return self.average(*header.split(" ", 1))
+        if header in ("Cohen's kappa", "MCC"):
+            kinds = len(set(self.labels)), len(set(self.predicted))
+            if not len(self.labels) or (header == "MCC" and 1 in kinds):
+                return math.nan
+            with warnings.catch_warnings(action="ignore"):
+                score = matthews_corrcoef if header == "MCC" else cohen_kappa_score
+                return score(self.labels, self.predicted)
         hits = int((self.labels == self.predicted).sum())
         return {"Size": len(self.labels), "Accuracy": divide(hits, len(self.labels))}.get(header)
 
@@ -185,8 +201,10 @@ class Screen:
         truth = Truth(self.app, table, *self.controls)
         return ClassTruth(truth, self.classes) if of_all_classes else truth
 
-    def of_model(self, name, table):
+    def of_model(self, name, table, of_all_classes=False):
         """At the threshold in the table of models."""
+        if of_all_classes:
+            return ClassTruth(Truth(self.app, table, name, None, False), self.classes)
         [row] = (one for one in cells_of(self.app.pane("Models").table) if one["Model"] == name)
         sign, _, threshold = row["Threshold"].partition(" ")
         return Truth(self.app, table, name, float(threshold) if threshold else None, sign == "≤")
@@ -219,7 +237,10 @@ class Screen:
             case "ModelsPane":
                 for row in cells_of(pane.table):
                     _assert_row(self.of_model(row["Model"], self.table), row)
-            case "AgreementPane":
+            case "ClassModelsPane":
+                for row in cells_of(pane.table):
+                    _assert_row(self.of_model(row["Model"], self.table, True), row)
+            case "AgreementPane" | "ClassAgreementPane":
                 self._check_agreement(pane)
             case "PartsPane":
                 self._check_parts(pane)
@@ -227,7 +248,11 @@ class Screen:
                 self._check_by_fold(pane)
             case "SlicesPane":
                 self._check_slices(pane)
-            case "PerClassPane" | "AveragesPane" | "ConfusedPairsPane":
+            case "AveragesPane":
+                self._check_classes(cells_of(pane.table))
+                for header, text in cells_of(pane.overall)[0].items():
+                    assert_shows(text, self.on(self.table, of_all_classes=True).under(header))
+            case "PerClassPane" | "ConfusedPairsPane":
                 self._check_classes(cells_of(pane.table))
             case "ClassMatrixPane":
                 self._check_class_matrix(pane.plot)
@@ -240,17 +265,22 @@ class Screen:
                 truth = self.of_model(found[1], self.table) if found[1] else self.truth
                 assert_shows(found[3], truth.area(found[2]))
 
-    def _who_is_right(self, names):
-        a, b = (self.of_model(name, self.table) for name in names)
-        shared = a.table.filter(pl.col(_PLACE).is_in(b.places.tolist()))
-        a, b = (self.of_model(name, shared) for name in names)
-        return a, a.flagged == a.labels, b.flagged == b.labels
+    def _on_shared_rows(self, names, of_all_classes):
+        a, b = (self.of_model(name, self.table, of_all_classes).places for name in names)
+        shared = self.table.filter(pl.col(_PLACE).is_in(np.intersect1d(a, b).tolist()))
+        return [self.of_model(name, shared, of_all_classes) for name in names]
 
     def _check_agreement(self, pane):
-        shared, a, b = self._who_is_right([pane.a.currentText(), pane.b.currentText()])
+        names = pane.a.currentText(), pane.b.currentText()
+        of_a, of_b = self._on_shared_rows(names, (None, "both") in pane.cells)
+        a, b = of_a.is_right, of_b.is_right
         kinds = {"both": a & b, "only_a": a & ~b, "only_b": ~a & b, "neither": ~a & ~b}
-        for kind, members in kinds.items():
-            assert_shows(pane.cells[kind].figure, shared.weights[members].sum())
+        for (is_positive, kind), cell in pane.cells.items():
+            members = kinds[kind] & (is_positive is None or of_a.labels == is_positive)
+            assert_shows(cell.figure, of_a.weights[members].sum())
+        for row in cells_of(pane.table):
+            gap = of_a.under(row["Figure"]) - of_b.under(row["Figure"])
+            assert_shows(row["A − B"].replace("−", "-"), gap)
 
     def _check_parts(self, pane):
         rows = cells_of(pane.table)
@@ -270,7 +300,10 @@ class Screen:
     def _check_by_fold(self, pane):
         folds = self.table.partition_by("fold", as_dict=True)
         for row in cells_of(pane.table):
-            truths = {str(n): self.of_model(row["Model"], fold) for (n,), fold in folds.items()}
+            truths = {
+                str(n): self.of_model(row["Model"], fold, pane.of_all_classes)
+                for (n,), fold in folds.items()
+            }
             values = {name: one.under(pane.figure.currentText()) for name, one in truths.items()}
             assert_shows(row["Mean"], _mean(values.values()))
             assert_shows(row["SD"], _deviation(values.values()))
@@ -326,12 +359,14 @@ class Screen:
                 called = self.on(self.table, of_all_classes=True)
                 wanted = called.labels == self.classes[true]
                 wanted &= called.predicted == self.classes[predicted]
-            case WhoIsRight(a, b, a_is_right, b_is_right):
-                if self.app.store.state.page != "compare":  # no other shows both thresholds
+            case WhoIsRight(a, b, a_is_right, b_is_right, is_positive, of_all_classes):
+                shows_cuts = self.app.store.state.page == "compare"  # no other shows both
+                if not of_all_classes and (self.app.analysis.is_multiclass or not shows_cuts):
                     return
                 names = [self.app.window.toolbar.model.itemText(model) for model in (a, b)]
-                truth, right_a, right_b = self._who_is_right(names)
-                wanted = (right_a == a_is_right) & (right_b == b_is_right)
+                truth, other = self._on_shared_rows(names, of_all_classes)
+                wanted = (truth.is_right == a_is_right) & (other.is_right == b_is_right)
+                wanted &= is_positive is None or truth.labels == is_positive
         assert sorted(listed) == truth.places[wanted & (truth.weights > 0)].tolist()
 
 
