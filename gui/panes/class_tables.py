@@ -13,7 +13,7 @@ from ..widgets.sheet_view import SheetView
 
 _HEADING, _WITH_INTERVAL = 28, 32
 """Heights of a table's rows."""
-_AVERAGE_WIDTHS = (0, 84, 84, 84)
+_AVERAGE_WIDTHS = (0, 81, 81, 81)
 """An interval needs more room than its figure."""
 _AGAINST_THE_REST = N_(
     "Here a threshold on this class's score decides. On the Classes page the top score wins, so "

@@ -23,6 +23,11 @@ from tests.oracle import divide, figures, recount
 
 _COLUMNS = {"Precision", "Recall", "Specificity", "FPR", "F1", "Accuracy", "MCC", "NPV"}
 _COLUMNS |= {"FDR", "Balanced accuracy"}
+_QUOTIENTS = {
+    "LR+": lambda recall, fpr: (recall, fpr),
+    "LR−": lambda recall, fpr: (1 - recall, 1 - fpr),
+    "Odds ratio": lambda recall, fpr: (recall * (1 - fpr), (1 - recall) * fpr),
+}
 _SIGNS = {"<": operator.lt, "≤": operator.le, ">": operator.gt, "≥": operator.ge}
 _SIGNS |= {"=": operator.eq, "≠": operator.ne}
 _PLACE = "place in the file"
@@ -32,6 +37,9 @@ def assert_shows(text, value):
     """To the last digit that is shown."""
     if math.isnan(value):
         assert text == "—"
+        return
+    if math.isinf(value):
+        assert text == "∞"
         return
     digits = text.replace(",", "").removesuffix("%")
     scale = 100 if text.endswith("%") else 1
@@ -89,6 +97,14 @@ class Truth:
         name = header.partition(" at ")[0]
         if name in _COLUMNS:
             return self.figure(name.lower().replace(" ", "_"))
+        if name in _QUOTIENTS:
+            top, bottom = _QUOTIENTS[name](self.figure("recall"), self.figure("fpr"))
+            return math.inf if top > 0 and bottom == 0 else top / bottom if bottom else math.nan
+        if name == "Share flagged":
+            if self.prevalence:
+                recall, fpr = self.figure("recall"), self.figure("fpr")
+                return self.prevalence * recall + (1 - self.prevalence) * fpr
+            return divide(self.weights[self.flagged].sum().item(), self.weights.sum().item())
         if name in ("PR-AUC", "ROC AUC"):
             return self.area(name)
         total = self.weights.sum()
@@ -156,13 +172,13 @@ def _mean(values):
 
 def _deviation(values):
     defined = _defined(values)
-    return statistics.stdev(defined) if len(defined) > 1 else math.nan
+    return statistics.stdev(defined) if len(defined) > 1 and math.inf not in defined else math.nan
 
 
 def _assert_row(truth, row):
     """Every cell but the first, which names the row."""
     for header, text in list(row.items())[1:]:
-        if header != "Threshold":
+        if header not in ("Threshold", "Errors"):
             assert_shows(text, truth.under(header))
 
 
