@@ -21,7 +21,7 @@ FEWEST_IN_A_TERM = 3
 """A class with fewer independent cases counts in an average as anything from 0 to 1."""
 MOST_UNKNOWN = 0.25
 """If such classes make up more of an average than this, it has no interval."""
-FEWEST_FOR_AGREEMENT = 10
+FEWEST_FOR_AGREEMENT = 20
 """Independent cases outside the largest class, for an interval of kappa or MCC."""
 
 _BOTTOMS = {"precision": TP + FP, "recall": TP + FN, "f1": TP + FP + FN}
