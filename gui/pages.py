@@ -25,6 +25,7 @@ from .panes.metrics import MetricsPane
 from .panes.models import ModelsPane
 from .panes.outlook import OutlookPane
 from .panes.parts import PartsPane
+from .panes.prevalences import PrevalencesPane
 from .panes.rows import RowsPane
 from .panes.rule import RulePane
 from .panes.slices import SlicesPane
@@ -151,6 +152,10 @@ PAGES = (
     Page("slices", N_("Slices"), lambda analysis: bool(analysis.dataset.columns.spare), _down(
         (66, SlicesPane),
         (34, _across((56, HistogramPane), (22, _pr), (22, _roc))),
+    )),
+    Page("use", N_("In use"), lambda one: one.ranking.is_hard and not one.is_multiclass, _across(
+        (30, _down((0, ConditionsPane), (100, OutlookPane))),
+        (70, PrevalencesPane),
     )),
 )
 # fmt: on

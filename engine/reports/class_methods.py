@@ -9,7 +9,10 @@ from .findings import Findings
 def class_methods(findings: Findings) -> Iterator[str]:
     if not findings.analysis.is_multiclass:
         return
-    yield _("A class that is true somewhere and never predicted has precision 0 in an average.")
+    yield _(
+        "A class that is true somewhere and never predicted has precision 0 in an average. Any "
+        "other undefined figure is left out of it."
+    )
     yield _(
         "Intervals are 95% and two-sided, for a fixed model. Accuracy and each class's recall and "
         "precision have Wilson's interval, and its F1 that of Jaccard's index, transformed. "

@@ -15,7 +15,7 @@ from .findings import Findings
 
 
 def methods(findings: Findings) -> Iterator[str]:
-    yield _("A dash is a figure that is undefined (0/0). It is left out of averages.")
+    yield _("A dash is a figure that is undefined (0/0).")
     if any(model.folds for model in findings.models):
         yield _(
             "The leading figures pool the folds' rows. The mean and the standard deviation are "

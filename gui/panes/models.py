@@ -41,7 +41,9 @@ class ModelsPane(Pane):
         resampled = [self.store.results.resampled(one) for one in analysis.each_model()]
         intervals = [self.store.results.intervals(one) for one in analysis.each_model()]
         self.table.current_key = analysis.model
-        self.table.show_sheet(models_sheet(analysis, intervals, resampled))
+        self.table.show_sheet(
+            models_sheet(analysis, intervals, resampled, self.store.state.metrics)
+        )
 
     def level(self) -> None:
         """Compare like with like: every model by the same rule, such as the same recall."""
