@@ -25,7 +25,7 @@ from ..inference.paired import (
     rate_difference,
     who_is_right_codes,
 )
-from ..inference.resampling import FEWEST_FOR_BOOTSTRAP
+from ..inference.resampling import DRAWS, FEWEST_FOR_BOOTSTRAP
 from ..metrics.conditions import Conditions
 from ..metrics.ranking import Ranking
 from .analysis import CLEARLY_REVERSED, Analysis
@@ -109,11 +109,11 @@ def compare_rankings(
 
 
 def compare_average_precisions(
-    evaluation: Evaluation, a: int, b: int, conditions: Conditions, progress: Progress = silent
+    evaluation: Evaluation, a: int, b: int, conditions: Conditions, progress: Progress = silent, draws: int = DRAWS
 ) -> Difference:
     of_a, of_b = _on_shared_rows(evaluation, a, b)
     first, second = ((one.ranking, one.as_survey()) for one in (of_a, of_b))
-    difference = average_precision_difference(first, second, conditions, progress)
+    difference = average_precision_difference(first, second, conditions, progress, draws)
     if folds := list(zip(_fold_rankings(of_a), _fold_rankings(of_b), strict=True)):
         area = Ranking.average_precision_in
         return _over_folds(
@@ -141,7 +141,7 @@ def how_cut(analysis: Analysis, a: int, b: int) -> Cuts:
 
 
 def compare_decisions(
-    analysis: Analysis, a: int, b: int, progress: Progress = silent
+    analysis: Analysis, a: int, b: int, progress: Progress = silent, draws: int = DRAWS
 ) -> DecisionComparison:
     """The classes are tested apart: all rows at once would say only who is right on the larger."""
     samples, cuts = _on_shared_rows(analysis.evaluation, a, b), how_cut(analysis, a, b)
@@ -156,7 +156,7 @@ def compare_decisions(
         for own, cells in zip(counts, (slice(4), slice(4, 8)), strict=True)
     ]
     if cuts is not Cuts.FIXED:
-        gaps = _retuned(analysis, (a, b), samples, progress) if cuts is Cuts.TUNED_HERE else None
+        gaps = _retuned(analysis, (a, b), samples, progress, draws) if cuts is Cuts.TUNED_HERE else None
         gaps = gaps or [(None, math.nan)] * 2
         differences = [one.no_surer_than(*gap) for one, gap in zip(differences, gaps, strict=True)]
     folds = [_tally(codes, samples[0], places) for places in _fold_places(samples[0])]
@@ -236,7 +236,7 @@ def _gap(counts: WhoIsRight) -> float:
 
 
 def _retuned(
-    analysis: Analysis, models: tuple[int, int], samples: tuple[Sample, Sample], progress: Progress
+    analysis: Analysis, models: tuple[int, int], samples: tuple[Sample, Sample], progress: Progress, draws: int
 ) -> list[tuple[tuple[float, float] | None, float]] | None:
     if min(samples[0].ranking.class_sizes) < FEWEST_FOR_BOOTSTRAP - 1e-9:
         return None
@@ -249,4 +249,4 @@ def _retuned(
         )
         for one, sample in zip(map(analysis.of_model, models), samples, strict=True)
     )
-    return retuned_gaps(a, b, analysis.conditions, progress)
+    return retuned_gaps(a, b, analysis.conditions, progress, draws)

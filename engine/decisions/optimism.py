@@ -11,7 +11,7 @@ from ..inference.resampling import DRAWS, TAILS, can_resample, draw, group_cuts
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
-from .rules import Rule, best_index
+from .rules import Rule, best_indices
 
 
 @dataclass(frozen=True)
@@ -89,11 +89,9 @@ def optimism(
         return None
     cuts, chosen, out_of_bag = group_cuts(ranking), [], []
     for drawn, left_out in draw(ranking, cuts, draws, progress):
-        for own, rest in zip(drawn.each(), left_out.each(), strict=True):
-            best = best_index(own.matrices(), rule, conditions)
-            if best is not None:
-                chosen.append(cuts[best])
-                out_of_bag.append([cells[best] for cells in vars(rest.matrices()).values()])
+        best, is_met = best_indices(drawn.matrices(), rule, conditions)
+        chosen += cuts[best[is_met]].tolist()
+        out_of_bag += np.transpose([*vars(left_out.matrices_at(best)).values()])[is_met].tolist()
     if not chosen:
         return None
     counts = Counts(*np.transpose(out_of_bag))

@@ -1,6 +1,5 @@
 """Comparing two models whose cuts were tuned on the very rows that judge them."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from ..inference.resampling import DRAWS, TAILS, Groups, UnitTable, group_cuts
 from ..metrics.conditions import Conditions
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
-from .rules import Rule, best_index
+from .rules import Rule, best_indices
 
 
 class Contender(NamedTuple):
@@ -37,7 +36,7 @@ def retuned_gaps(
     gaps = []
     for times in table.multiples(draws, progress):
         of_a, of_b = (
-            np.array([_rates(drawn, rule, conditions) for drawn in groups.each()])
+            _rates(groups, rule, conditions)
             for groups, rule in zip(table.groups(times), rules, strict=True)
         )
         gaps.append(of_a - of_b)
@@ -61,10 +60,13 @@ def _without_guarantee(one: Contender) -> Rule | None:
     return Rule(one.rule.key, float(getattr(one.ranking.at(one.threshold), one.rule.key)))
 
 
-def _rates(drawn: Groups, rule: Rule | None, conditions: Conditions) -> Sequence[float]:
-    counts = drawn.matrices()
-    best = best_index(counts, rule, conditions) if rule else 0
-    return (np.nan, np.nan) if best is None else (counts.recall[best], counts.specificity[best])
+def _rates(drawn: Groups, rule: Rule | None, conditions: Conditions) -> Floats:
+    """Each draw's recall and specificity; NaN where the rule finds no cut."""
+    best, is_met = np.zeros(len(drawn.positives), np.int64), True
+    if rule:
+        best, is_met = best_indices(drawn.matrices(), rule, conditions)
+    counts = drawn.matrices_at(best)
+    return np.where(is_met, [counts.recall, counts.specificity], np.nan).T
 
 
 def _from_draws(seen: float, gaps: Floats) -> tuple[Interval | None, float]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..base import display
-from ..base.arrays import Floats
+from ..base.arrays import Amount, Floats, Ints
 from ..base.errors import Problem
 from ..base.translation import N_, _
 from ..metrics.conditions import AS_IN_FILE, Conditions
@@ -247,14 +247,18 @@ def _candidates(ranking: Ranking) -> tuple[Floats, Counts]:
 
 def best_index(counts: Counts, rule: Rule, conditions: Conditions) -> int | None:
     """Which of some matrices, strictest first, the rule picks; `None` if none will do."""
+    best, is_met = best_indices(counts, rule, conditions)
+    return int(best) if is_met else None
+
+
+def best_indices(counts: Counts, rule: Rule, conditions: Conditions) -> tuple[Ints, Amount]:
+    """The same along the last axis, for many draws at once, and whether any matrix would do."""
     merit = _merit(counts, rule, conditions)
-    if np.isnan(merit).all():
-        return None
-    peak = np.nanmax(merit)
+    peak = np.fmax.reduce(merit, axis=-1, keepdims=True)
     # Costs may be in any unit, however small, so their tolerance is purely relative.
-    scale = abs(peak) if rule.key == "cost" else max(abs(peak), 1)
-    tied = np.flatnonzero(merit >= peak - _ROUNDING * scale)
-    return int(tied[np.argmin(counts.fp[tied] + counts.fn[tied])])
+    scale = abs(peak) if rule.key == "cost" else np.maximum(abs(peak), 1)
+    is_tied = merit >= peak - _ROUNDING * scale
+    return np.where(is_tied, counts.fp + counts.fn, np.inf).argmin(-1), is_tied.any(-1)
 
 
 def _merit(counts: Counts, rule: Rule, conditions: Conditions) -> Floats:

@@ -1,7 +1,7 @@
 """The few distributions that the tests need."""
 
 import math
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -15,6 +15,7 @@ def two_sided_p(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
 
 
+@lru_cache(maxsize=256)
 def student_t(freedom: float) -> float:
     """The 97.5% point. It is worked out here because SciPy takes longer to load than a report."""
     if freedom > 1e12:

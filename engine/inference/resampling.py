@@ -38,8 +38,10 @@ class Groups(NamedTuple):
         tp, fp = self.positives.cumsum(-1), self.negatives.cumsum(-1)
         return Counts(tp, fp, tp[..., -1:] - tp, fp[..., -1:] - fp)
 
-    def each(self) -> "Iterator[Groups]":
-        return map(Groups, self.positives, self.negatives)
+    def matrices_at(self, groups: Ints) -> Counts:
+        """For each draw, the one at the cut of its own group among those."""
+        draws = np.arange(len(groups))
+        return Counts(*(cells[draws, groups] for cells in vars(self.matrices()).values()))
 
 
 def can_resample(ranking: Ranking, fewest: int = FEWEST_FOR_BOOTSTRAP) -> bool:

@@ -1,0 +1,198 @@
+"""Each trial draws one sample, asks the engine as the product does, and notes what came true."""
+
+import numpy as np
+
+from engine import Conditions, Problem, Rule, analyse, choose, optimism, resample, roc_auc_interval
+from engine.analysis.comparison import (
+    compare_average_precisions,
+    compare_decisions,
+    compare_rankings,
+)
+from engine.analysis.parts import Part
+from engine.analysis.uncertainty import Intervals, judge_slices
+from engine.dataset.grouping import Grouping
+from engine.metrics.conditions import AS_IN_FILE
+from tests.benchmarks.coverage.designs import Rows
+
+DRAWS = 200
+"""A fifth of the product's, to save time."""
+FIELD = Conditions(prevalence=0.01)
+FIGURES = {
+    "Recall, specificity": ("recall", "specificity"),
+    "Accuracy, share flagged": ("accuracy", "flagged_share"),
+    "Precision, NPV": ("precision", "npv"),
+    "F1, MCC, balanced accuracy": ("f1", "mcc", "balanced_accuracy"),
+    "LR+, LR−": ("lr_positive", "lr_negative"),
+    "Odds ratio": ("odds_ratio",),
+}
+IN_FIELD = {
+    "Precision, NPV at 1% prevalence": ("precision", "npv"),
+    "Accuracy, F1, MCC at 1% prevalence": ("accuracy", "f1", "mcc"),
+}
+TUNED = {
+    "youden": ("recall", "specificity", "balanced_accuracy", "lr_positive", "odds_ratio"),
+    "f1": ("f1", "precision", "recall"),
+    "recall>=0.9": ("recall", "specificity", "lr_negative"),
+}
+
+
+def _dataset(design, random, other=None):
+    """`None` for a sample that lacks a class."""
+    rows = design.draw(random)
+    if rows.labels.all() or not rows.labels.any():
+        return None
+    models = filter(None, (design.model, other))
+    return rows.dataset(
+        *(one.scores(rows.labels, own) for one, own in zip(models, rows.noise, strict=False))
+    )
+
+
+def _threshold(design, random):
+    """It varies, since a count's coverage jumps up and down between rates that are close."""
+    return design.model.threshold_near(random.uniform(0.7, 0.95))
+
+
+def fixed(design, random, tally):
+    if not (dataset := _dataset(design, random)):
+        return
+    threshold = _threshold(design, random)
+    analysis = analyse(dataset, threshold=threshold)
+    tally.interval("ROC AUC", "", roc_auc_interval(analysis.ranking), design.model.roc_auc)
+    for groups, conditions in ((FIGURES, AS_IN_FILE), (IN_FIELD, FIELD)):
+        truth = design.model.figures(threshold, conditions.prevalence or design.prevalence)
+        intervals = Intervals(analysis.counts, conditions)
+        for name, keys in groups.items():
+            for key in keys:
+                tally.interval(name, key, intervals.around(key), truth[key])
+
+
+def curves(design, random, tally):
+    if not (dataset := _dataset(design, random)):
+        return
+    ranking, model = analyse(dataset).ranking, design.model
+    for conditions, suffix in ((AS_IN_FILE, ""), (FIELD, " at 1% prevalence")):
+        prevalence = conditions.prevalence or design.prevalence
+        found = resample(ranking, conditions, draws=DRAWS)
+        area = model.average_precision(prevalence)
+        tally.interval(f"PR-AUC{suffix}", "", found and found.average_precision, area)
+        for at in (5, 25, 50, 80, 95):
+            truth = model.precision_at(at / 100, prevalence)
+            tally.interval(f"PR band{suffix}", f"recall {at}%", found and found.pr_band[:, at], truth)
+    for at in (1, 5, 20, 50, 90):
+        truth = model.recall_at(at / 100)
+        tally.interval("ROC band", f"FPR {at}%", found and found.roc_band[:, at], truth)
+
+
+def tuned(design, random, tally):
+    if not (dataset := _dataset(design, random)):
+        return
+    for rule, keys in TUNED.items():
+        analysis = analyse(dataset, choose=rule)
+        intervals = Intervals.of(analysis, optimism(analysis.ranking, Rule.parse(rule), draws=DRAWS))
+        truth = design.model.figures(analysis.threshold, design.prevalence)
+        for key in keys:
+            name = "A ratio" if key in ("lr_positive", "lr_negative", "odds_ratio") else "A figure"
+            bounds = intervals.around(key)
+            tally.interval(f"{name} at its tuned cut", f"{key} at {rule}", bounds, truth[key])
+
+
+def _rate_gaps(analysis, a, b):
+    (a_recall, a_fpr), (b_recall, b_fpr) = (
+        model.rates(one.threshold) for model, one in zip((a, b), analysis.each_model(), strict=True)
+    )
+    return {"recall": a_recall - b_recall, "specificity": b_fpr - a_fpr}
+
+
+def differences(design, random, tally):
+    a, b = design.model, design.weaker
+    if not (dataset := _dataset(design, random, b)):
+        return
+    analysis = analyse(dataset, threshold=_threshold(design, random))
+    found = compare_rankings(analysis.evaluation)[0, 1].roc_auc
+    tally.interval("Difference in ROC AUC", "", found.interval, a.roc_auc - b.roc_auc)
+    decisions = compare_decisions(analysis, 0, 1)
+    for key, gap in _rate_gaps(analysis, a, b).items():
+        bounds = getattr(decisions, key).interval
+        tally.interval("Difference in recall, specificity", key, bounds, gap)
+    found = compare_average_precisions(analysis.evaluation, 0, 1, AS_IN_FILE, draws=DRAWS)
+    gap = a.average_precision(design.prevalence) - b.average_precision(design.prevalence)
+    tally.interval("Difference in PR-AUC", "", found.interval, gap)
+
+
+def winners(design, random, tally):
+    """The two models are equally good."""
+    if not (dataset := _dataset(design, random, design.model)):
+        return
+    _note_winners(analyse(dataset, threshold=_threshold(design, random)), tally, "")
+    rule = ("recall>=0.9", "youden")[random.integers(2)]
+    analysis = analyse(dataset, choose=rule)
+    found = compare_decisions(analysis, 0, 1, draws=DRAWS)
+    tally.claim("A winner at tuned cuts", "", found.recall.winner or found.specificity.winner)
+    for key, gap in _rate_gaps(analysis, design.model, design.model).items():
+        tally.interval("Difference at tuned cuts", key, getattr(found, key).interval, gap)
+
+
+def _note_winners(analysis, tally, name):
+    areas = {
+        "ROC AUC": compare_rankings(analysis.evaluation)[0, 1].roc_auc,
+        "PR-AUC": compare_average_precisions(analysis.evaluation, 0, 1, AS_IN_FILE, draws=DRAWS),
+    }
+    found = compare_decisions(analysis, 0, 1)
+    for key, difference in areas.items():
+        # As the table shows it: an interval that leaves out zero, with a small p.
+        is_clear = difference.interval and np.prod(difference.interval) > 0 and difference.p < 0.05
+        tally.claim(name or f"A winner in {key}", key, is_clear)
+    winner = found.recall.winner or found.specificity.winner
+    tally.claim(name or "A winner at fixed cuts", "decisions", winner)
+    return areas | {"recall": found.recall, "specificity": found.specificity}
+
+
+def folds(design, random, tally):
+    """Two nearest-mean classifiers, each on 20 features of its own that are equally good."""
+    size, count = round(design.positives / design.prevalence), 5
+    labels, codes = random.random(size) < design.prevalence, np.arange(size) % count
+    scores = np.empty((2, size))
+    for own in scores:
+        features = random.normal(size=(size, 20)) + labels[:, None] * design.model.shift / 20**0.5
+        for fold in range(count):
+            high, low = (features[(codes != fold) & side].mean(0) for side in (labels, ~labels))
+            own[codes == fold] = (features[codes == fold] - (high + low) / 2) @ (high - low)
+    grouping = Grouping("fold", tuple(map(str, range(count))), codes)
+    analysis = analyse(Rows(labels, scores).dataset(*scores, folds=grouping), threshold=0)
+    for key, difference in _note_winners(analysis, tally, "A winner over folds").items():
+        tally.interval("Difference over folds", key, difference.interval, 0)
+
+
+def guarantees(design, random, tally):
+    if not (dataset := _dataset(design, random)):
+        return
+    ranking, model = analyse(dataset).ranking, design.model
+    within_reach = float(model.precision_at(0.8, design.prevalence).clip(0.01, 0.9))
+    for key, bound in (("recall", 0.7), ("recall", 0.9), ("fpr", 0.1), ("precision", within_reach)):
+        try:
+            threshold = choose(ranking, Rule(key, bound, confidence=0.95))
+            value = model.figures(threshold, design.prevalence)[key]
+            has_failed = value > bound if key == "fpr" else value < bound
+        except Problem:
+            has_failed = False
+        name = "FPR" if key == "fpr" else key
+        tally.claim(f"A failed guarantee of {name}", f"{bound:.0%}", has_failed)
+
+
+def slices(design, random, tally):
+    """Rows, or whole clusters, fall into 2, 5 or 20 slices by chance."""
+    if not (dataset := _dataset(design, random)):
+        return
+    analysis, count = analyse(dataset, threshold=_threshold(design, random)), random.choice([2, 5, 20])
+    codes = random.integers(count, size=len(dataset))
+    if dataset.sampling.clusters is not None:
+        codes = codes[dataset.sampling.clusters]
+    samples = (analysis.sample.on(np.flatnonzero(codes == code)) for code in np.unique(codes))
+    parts = [Part("", (), len(one), one.ranking, None) for one in samples]
+    tally.claim("A worse slice", "", any(one.is_worse for one in judge_slices(analysis, parts)))
+
+
+TRIALS = {
+    trial.__name__: trial
+    for trial in (fixed, curves, tuned, differences, winners, folds, guarantees, slices)
+}
