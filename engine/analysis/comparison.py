@@ -109,7 +109,12 @@ def compare_rankings(
 
 
 def compare_average_precisions(
-    evaluation: Evaluation, a: int, b: int, conditions: Conditions, progress: Progress = silent, draws: int = DRAWS
+    evaluation: Evaluation,
+    a: int,
+    b: int,
+    conditions: Conditions,
+    progress: Progress = silent,
+    draws: int = DRAWS,
 ) -> Difference:
     of_a, of_b = _on_shared_rows(evaluation, a, b)
     first, second = ((one.ranking, one.as_survey()) for one in (of_a, of_b))
@@ -156,7 +161,11 @@ def compare_decisions(
         for own, cells in zip(counts, (slice(4), slice(4, 8)), strict=True)
     ]
     if cuts is not Cuts.FIXED:
-        gaps = _retuned(analysis, (a, b), samples, progress, draws) if cuts is Cuts.TUNED_HERE else None
+        gaps = (
+            _retuned(analysis, (a, b), samples, progress, draws)
+            if cuts is Cuts.TUNED_HERE
+            else None
+        )
         gaps = gaps or [(None, math.nan)] * 2
         differences = [one.no_surer_than(*gap) for one, gap in zip(differences, gaps, strict=True)]
     folds = [_tally(codes, samples[0], places) for places in _fold_places(samples[0])]
@@ -236,7 +245,11 @@ def _gap(counts: WhoIsRight) -> float:
 
 
 def _retuned(
-    analysis: Analysis, models: tuple[int, int], samples: tuple[Sample, Sample], progress: Progress, draws: int
+    analysis: Analysis,
+    models: tuple[int, int],
+    samples: tuple[Sample, Sample],
+    progress: Progress,
+    draws: int,
 ) -> list[tuple[tuple[float, float] | None, float]] | None:
     if min(samples[0].ranking.class_sizes) < FEWEST_FOR_BOOTSTRAP - 1e-9:
         return None

@@ -9,7 +9,7 @@ import numpy as np
 from ..base.progress import Progress, silent
 from ..decisions.optimism import Optimism, optimism
 from ..inference.distributions import holm
-from ..inference.intervals import interval
+from ..inference.intervals import interval, interval_in_slice
 from ..inference.paired import SIGNIFICANCE
 from ..inference.rates import Interval
 from ..inference.slices import excess_errors
@@ -31,6 +31,7 @@ class Intervals:
     counts: Counts
     conditions: Conditions
     optimism: Optimism | None = None
+    is_slice: bool = False
 
     def __post_init__(self) -> None:
         if isinstance(self.counts, SurveyCounts):
@@ -42,7 +43,9 @@ class Intervals:
         return Intervals(analysis.counts, analysis.conditions, optimism)
 
     def around(self, key: str) -> Interval | None:
-        bounds = interval(key, self.counts, self.conditions)
+        bounds = (interval_in_slice if self.is_slice else interval)(
+            key, self.counts, self.conditions
+        )
         if bounds is None or self.optimism is None:
             return bounds
         metric, value = METRICS[key], self.conditions.figure(key, self.counts)
@@ -102,4 +105,4 @@ def intervals_in(analysis: Analysis, part: Part) -> Intervals:
     fitted_on, found = policy.fitted_on, None
     if policy.rule and fitted_on and not part.filters and part.name == fitted_on.split:
         found = optimism(part.ranking, policy.rule, conditions)
-    return Intervals(part.ranking.at(analysis.threshold), conditions, found)
+    return Intervals(part.ranking.at(analysis.threshold), conditions, found, bool(part.filters))

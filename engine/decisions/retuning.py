@@ -62,9 +62,8 @@ def _without_guarantee(one: Contender) -> Rule | None:
 
 def _rates(drawn: Groups, rule: Rule | None, conditions: Conditions) -> Floats:
     """Each draw's recall and specificity; NaN where the rule finds no cut."""
-    best, is_met = np.zeros(len(drawn.positives), np.int64), True
-    if rule:
-        best, is_met = best_indices(drawn.matrices(), rule, conditions)
+    stays_put = np.zeros(len(drawn.positives), np.int64), True
+    best, is_met = best_indices(drawn.matrices(), rule, conditions) if rule else stays_put
     counts = drawn.matrices_at(best)
     return np.where(is_met, [counts.recall, counts.specificity], np.nan).T
 

@@ -2,12 +2,22 @@
 
 import math
 
+import numpy as np
+
 from ..metrics.ranking import Ranking
 from .distributions import Z, student_t
 from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, wilson
 
 FEWEST_FOR_DELONG = 8
 """Cases in the smaller class, for plain DeLong and the paired test."""
+
+
+def cautious_sizes(ranking: Ranking) -> tuple[float, float]:
+    """Of the positives and the negatives; in a survey, as if all were as heavy as the heaviest."""
+    if ranking.survey is None:
+        return ranking.class_sizes
+    positives, negatives = map(ranking.survey.of_classes.cautious_count, np.eye(2))
+    return positives, negatives
 
 
 def roc_auc_interval(ranking: Ranking) -> Interval | None:
@@ -40,7 +50,7 @@ def roc_auc_interval(ranking: Ranking) -> Interval | None:
     # Each class's part of one over the effective size, with half a case added as for a rate.
     parts = [
         (size * variance + 0.25 / size) / (size * auc * (1 - auc) + 0.5)
-        for size, variance in zip(sizes, ranking.roc_auc_variances, strict=True)
+        for size, variance in zip(cautious_sizes(ranking), ranking.roc_auc_variances, strict=True)
     ]
     freedom = sum(parts) ** 2 / sum(
         part**2 / (size - 1) for part, size in zip(parts, sizes, strict=True)
@@ -57,10 +67,10 @@ def delong_interval(ranking: Ranking) -> Interval | None:
     return max(0.0, ranking.roc_auc - reach), min(1.0, ranking.roc_auc + reach)
 
 
-def area_interval(area: float, variance: float, positives: float) -> Interval:
+def area_interval(area: float, variance: float, ranking: Ranking) -> Interval:
     """Of a mean over the positives, such as average precision, from its bootstrap variance."""
-    size = effective_size(area * (1 - area), variance, positives)
-    return Rate(area, size, positives).interval()
+    size = effective_size(area * (1 - area), variance, cautious_sizes(ranking)[0])
+    return Rate(area, size, ranking.class_sizes[0]).interval()
 
 
 def standardised(partial_auc: float, most_fpr: float) -> float:

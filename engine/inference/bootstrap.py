@@ -1,5 +1,6 @@
 """Intervals and bands for the curves, from bootstrap draws."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ from ..base.progress import Progress, silent
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
-from .areas import area_interval
+from .areas import area_interval, cautious_sizes
 from .distributions import student_t, two_sided_p
 from .paired import Difference, area_difference
 from .rates import Interval, wilson
@@ -18,6 +19,7 @@ from .resampling import DRAWS, TAILS, Groups, UnitTable, can_resample, draw, gro
 BAND_GRID = np.linspace(0, 1, 101)
 _FEWEST_BEYOND = 3.7
 """Cases expected past a point of a curve. With fewer, over 2.5% of samples hold none at all."""
+_UNSEEN_NEGATIVES = 2
 
 
 @dataclass(frozen=True)
@@ -99,12 +101,11 @@ def resample(
     [seen_auc], _area, [seen_roc], [seen_pr] = _curves(seen, conditions)
     # Pooling shifts every draw alike, so shift them back; without pooling this is zero.
     low, high = np.clip(np.nanquantile(aucs, TAILS) + ranking.roc_auc - seen_auc, 0, 1).tolist()
-    area = ranking.average_precision_in(conditions)
     return Resampled(
         (low, high),
-        area_interval(area, float(np.nanvar(areas)), ranking.class_sizes[0]),
-        _roc_band(np.nanquantile(roc, TAILS, 0), seen_roc, ranking),
-        _pr_band(np.nanquantile(pr, TAILS, 0), seen_pr, ranking, conditions),
+        _average_precision_interval(ranking, float(np.nanvar(areas)), conditions),
+        _roc_band(_percentiles(roc), seen_roc, ranking),
+        _pr_band(_percentiles(pr), seen_pr, ranking, conditions),
     )
 
 
@@ -133,11 +134,35 @@ def average_precision_difference(
     if not variances[2]:
         return Difference(areas[0] - areas[1])
     ends = [
-        area_interval(*pair, a[0].class_sizes[0]) for pair in zip(areas, variances, strict=False)
+        _average_precision_interval(*pair, conditions)
+        for pair in zip(rankings, variances, strict=False)
     ]
     bounds = area_difference(areas[0], ends[0], areas[1], ends[1], *variances)
     value = areas[0] - areas[1]
     return Difference(value, bounds, two_sided_p(value / variances[2] ** 0.5))
+
+
+def _average_precision_interval(
+    ranking: Ranking, variance: float, conditions: Conditions
+) -> Interval:
+    """No draw holds a false alarm above those seen, which matters where one outweighs a hit.
+
+    That is so at a low assumed prevalence, and where negatives were sampled more thinly. The low
+    end then also allows for such negatives at the very top, by the weight they have in excess.
+    """
+    area = ranking.average_precision_in(conditions)
+    low, high = area_interval(area, variance, ranking)
+    positives, negatives = cautious_sizes(ranking)
+    prevalence = conditions.prevalence or ranking.positives.total / ranking.total
+    excess = max(1 / negatives - prevalence / (1 - prevalence) / positives, 0)
+    seen = observed(ranking, group_cuts(ranking))
+    unseen = np.zeros(len(seen.negatives))
+    unseen[0] = _UNSEEN_NEGATIVES * excess * ranking.negatives.total
+    as_seen, with_unseen = (
+        float(_average_precisions(one, _precisions(one, conditions)))
+        for one in (seen, seen._replace(negatives=seen.negatives + unseen))
+    )
+    return max(area - math.hypot(area - low, as_seen - with_unseen), 0), high
 
 
 def _precisions(drawn: Groups, conditions: Conditions) -> Floats:
@@ -162,11 +187,16 @@ def _curves(drawn: Groups, conditions: Conditions) -> tuple[Floats, ...]:
     return aucs, _average_precisions(drawn, precisions), np.array(roc), np.array(pr)
 
 
+def _percentiles(curves: Floats) -> Floats:
+    """Without the draws that lack a class, as one of whole clusters may."""
+    return np.quantile(curves[~np.isnan(curves).any(axis=1)], TAILS, axis=0)
+
+
 def _roc_band(percentiles: Floats, recalls: Floats, ranking: Ranking) -> Floats:
     """No draw holds a score beyond those seen, so the percentiles alone are too narrow."""
-    positives, negatives = ranking.class_sizes
+    positives, negatives = cautious_sizes(ranking)
     low, high = _widened(
-        percentiles, *wilson(recalls * positives, positives, student_t(positives - 1))
+        percentiles, *wilson(recalls * positives, positives, student_t(ranking.class_sizes[0] - 1))
     )
     low[BAND_GRID * negatives < _FEWEST_BEYOND] = 0
     high[(1 - BAND_GRID) * negatives < _FEWEST_BEYOND] = 1
@@ -176,13 +206,13 @@ def _roc_band(percentiles: Floats, recalls: Floats, ranking: Ranking) -> Floats:
 def _pr_band(
     percentiles: Floats, precisions: Floats, ranking: Ranking, conditions: Conditions
 ) -> Floats:
-    positives, negatives = ranking.class_sizes
+    positives, negatives = cautious_sizes(ranking)
     prevalence = conditions.prevalence or ranking.positives.total / ranking.total
     # Wilson's interval is for the cases as they were drawn, whose odds differ by this factor.
     factor = prevalence / (1 - prevalence) * negatives / positives
     hits = np.maximum(BAND_GRID * positives, 1)
     flagged = hits * (1 + factor * (1 - precisions) / precisions)
-    ends = wilson(hits, flagged, student_t(positives - 1))
+    ends = wilson(hits, flagged, student_t(ranking.class_sizes[0] - 1))
     low, high = _widened(percentiles, *(_with_odds(end, factor) for end in ends))
     is_early = BAND_GRID * positives < _FEWEST_BEYOND
     is_late = (1 - BAND_GRID) * positives < _FEWEST_BEYOND

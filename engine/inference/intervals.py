@@ -75,6 +75,21 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
     return _from_draws(key, value, counts, conditions)
 
 
+def interval_in_slice(key: str, counts: Counts, conditions: Conditions) -> Interval | None:
+    """Under an assumed prevalence a slice's own is still an estimate, whose doubt is added."""
+    bounds, assumed = interval(key, counts, conditions), conditions.prevalence
+    if bounds is None or assumed is None or not conditions.rescales(key):
+        return bounds
+    seen, value = Rate.of(counts, _POSITIVES, _ALL), conditions.figure(key, counts)
+    factor = assumed / (1 - assumed) * counts.negatives / counts.positives
+    ends = np.array(seen.careful_interval())
+    shares = (factor * ends / (factor * ends + 1 - ends)).clip(1e-12, 1 - 1e-12).tolist()
+    moved = [value, *(Conditions(prevalence=share).figure(key, counts) for share in shares)]
+    below, above = [value - bounds[0], value - min(moved)], [bounds[1] - value, max(moved) - value]
+    (low, high), (least, most) = combined(value, below, above), METRICS[key].range
+    return max(low, least), min(high, most)
+
+
 def _class_rates(counts: Counts) -> tuple[Rate, Rate]:
     return Rate.of(counts, "tp", _POSITIVES), Rate.of(counts, "tn", _NEGATIVES)
 

@@ -87,8 +87,9 @@ def rate_difference(counts: WhoIsRight, spread: Spread | None = None) -> Differe
         if clusters < FEWEST_CLUSTERS - 1e-9:
             return Difference(value)
         variance = spread.variance((np.array([0, 1, -1, 0]) - value) / spread.totals.sum())
+        cautious = spread.cautious_count(np.ones(4))
         size = min(
-            effective_size(only_a + only_b - value**2, variance, clusters), spread.rows.sum()
+            effective_size(only_a + only_b - value**2, variance, cautious), spread.rows.sum()
         )
     only_a, only_b = ((share * size + 1) / (size + 2) for share in (only_a, only_b))
     error = math.sqrt((only_a + only_b - (only_a - only_b) ** 2) / (size + 2))

@@ -46,7 +46,7 @@ class Rate:
         value = min(float(top @ spread.totals) / whole, 1.0)
         clusters = spread.kish(bottom)
         variance = spread.variance((top - value * bottom) / whole)
-        size = effective_size(value * (1 - value), variance, clusters)
+        size = effective_size(value * (1 - value), variance, spread.cautious_count(bottom))
         return Rate(value, min(size, float(bottom @ spread.rows)), clusters)
 
     @property

@@ -135,7 +135,7 @@ class UnitTable:
     def groups(self, times: Amount) -> list[Groups]:
         """For each model."""
         return [
-            Groups(*np.split(times @ table + fixed, 2, axis=-1))
+            Groups(*np.split(times.astype(float) @ table + fixed, 2, axis=-1))
             for table, fixed in zip(self._tables, self._totals, strict=True)
         ]
 

@@ -25,6 +25,8 @@ class Spread:
     rows: Floats
     """How many cases each cell holds, whatever they weigh."""
     clusters: int
+    heaviest: Floats | None = None
+    """For each cell, the weight of its heaviest row, if rows have weights."""
 
     def variance(self, pulls: Floats) -> float:
         """Of a figure that each unit of weight in a cell pulls by so much."""
@@ -34,14 +36,23 @@ class Spread:
         return self.clusters / (self.clusters - 1) * squares
 
     def of_cells(self, cells: slice) -> "Spread":
-        return Spread(
-            self.totals[cells], self.products[cells, cells], self.rows[cells], self.clusters
-        )
+        heaviest = None if self.heaviest is None else self.heaviest[cells]
+        products = self.products[cells, cells]
+        return Spread(self.totals[cells], products, self.rows[cells], self.clusters, heaviest)
 
     def kish(self, cells: Floats) -> float:
         """How many equal clusters the weight in those cells (marked by 1) is worth."""
         squares = float(cells @ self.products @ cells)
         return float(cells @ self.totals) ** 2 / squares if squares else 0.0
+
+    def cautious_count(self, cells: Floats) -> float:
+        """How many of its heaviest row that weight is worth; never more than Kish's count.
+
+        Where the errors are the heavy rows, a sample that happens to lack them looks both better
+        and surer than it is. So a case that was not seen is imagined as heavy as any that was.
+        """
+        heaviest = 0.0 if self.heaviest is None else float((cells * self.heaviest).max())
+        return min(self.kish(cells), float(cells @ self.totals) / heaviest if heaviest else np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,8 +96,14 @@ class Survey:
             by_unit = np.bincount(places, self.shares, max(unit_count, 1) * cell_count)
             by_unit = by_unit.reshape(-1, cell_count)
             products = np.einsum("ua,ub->ab", by_unit, by_unit)
+        heaviest = None
+        if self.weights is not None:
+            heaviest = np.zeros(cell_count)
+            np.maximum.at(heaviest, cells, self.shares)
         rows = np.bincount(cells, self.cases, cell_count)
-        return Spread(totals.astype(float), products.astype(float), rows.astype(float), unit_count)
+        return Spread(
+            totals.astype(float), products.astype(float), rows.astype(float), unit_count, heaviest
+        )
 
     def spread_at(self, cut: float) -> Spread:
         """Of the confusion matrix, in `CELL_ORDER`."""

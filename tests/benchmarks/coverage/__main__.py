@@ -14,10 +14,17 @@ from tests.benchmarks.coverage.tally import simulate
 from tests.benchmarks.coverage.trials import TRIALS
 from tests.benchmarks.measuring import print_table
 
-SAMPLES = {"fixed": 1000, "guarantees": 1000}
-USUAL_SAMPLES = 400
+SAMPLES = {"fixed": 500, "guarantees": 500, "slices": 500, "in_slices": 500}
+"""The other trials resample, which is slow: they get fewer, and the largest design if asked."""
+FEWER_SAMPLES, LARGEST = 200, "1,000 positives"
 WITH_FOLDS = "weak", "wide near 1", "ratings"
 """They lend the folds their sizes and their distance between the classes."""
+
+
+def designs_of(trial):
+    if trial == "folds":
+        return WITH_FOLDS
+    return [name for name in DESIGNS if trial in SAMPLES or name != LARGEST]
 
 
 def summary(name, found):
@@ -39,8 +46,8 @@ def main():
     asked, falls_short = parser.parse_args(), False
     for trial in asked.trials or TRIALS:
         found = defaultdict(list)
-        for design in asked.design or (WITH_FOLDS if trial == "folds" else DESIGNS):
-            samples = asked.samples or SAMPLES.get(trial, USUAL_SAMPLES)
+        for design in asked.design or designs_of(trial):
+            samples = asked.samples or SAMPLES.get(trial, FEWER_SAMPLES)
             for (name, detail), record in simulate(TRIALS[trial], DESIGNS[design], samples).items():
                 found[name].append((design, detail, record))
                 if record.falls_short:

@@ -9,8 +9,9 @@ from engine.analysis.comparison import (
     compare_rankings,
 )
 from engine.analysis.parts import Part
-from engine.analysis.uncertainty import Intervals, judge_slices
+from engine.analysis.uncertainty import Intervals, intervals_in, judge_slices
 from engine.dataset.grouping import Grouping
+from engine.dataset.subset import Filter
 from engine.metrics.conditions import AS_IN_FILE
 from tests.benchmarks.coverage.designs import Rows
 
@@ -77,7 +78,9 @@ def curves(design, random, tally):
         tally.interval(f"PR-AUC{suffix}", "", found and found.average_precision, area)
         for at in (5, 25, 50, 80, 95):
             truth = model.precision_at(at / 100, prevalence)
-            tally.interval(f"PR band{suffix}", f"recall {at}%", found and found.pr_band[:, at], truth)
+            tally.interval(
+                f"PR band{suffix}", f"recall {at}%", found and found.pr_band[:, at], truth
+            )
     for at in (1, 5, 20, 50, 90):
         truth = model.recall_at(at / 100)
         tally.interval("ROC band", f"FPR {at}%", found and found.roc_band[:, at], truth)
@@ -88,7 +91,9 @@ def tuned(design, random, tally):
         return
     for rule, keys in TUNED.items():
         analysis = analyse(dataset, choose=rule)
-        intervals = Intervals.of(analysis, optimism(analysis.ranking, Rule.parse(rule), draws=DRAWS))
+        intervals = Intervals.of(
+            analysis, optimism(analysis.ranking, Rule.parse(rule), draws=DRAWS)
+        )
         truth = design.model.figures(analysis.threshold, design.prevalence)
         for key in keys:
             name = "A ratio" if key in ("lr_positive", "lr_negative", "odds_ratio") else "A figure"
@@ -183,7 +188,10 @@ def slices(design, random, tally):
     """Rows, or whole clusters, fall into 2, 5 or 20 slices by chance."""
     if not (dataset := _dataset(design, random)):
         return
-    analysis, count = analyse(dataset, threshold=_threshold(design, random)), random.choice([2, 5, 20])
+    analysis, count = (
+        analyse(dataset, threshold=_threshold(design, random)),
+        random.choice([2, 5, 20]),
+    )
     codes = random.integers(count, size=len(dataset))
     if dataset.sampling.clusters is not None:
         codes = codes[dataset.sampling.clusters]
@@ -192,7 +200,26 @@ def slices(design, random, tally):
     tally.claim("A worse slice", "", any(one.is_worse for one in judge_slices(analysis, parts)))
 
 
+def in_slices(design, random, tally):
+    """The figures of a third of the rows, under an assumed prevalence."""
+    if not (dataset := _dataset(design, random)):
+        return
+    threshold, clusters = _threshold(design, random), dataset.sampling.clusters
+    analysis = analyse(dataset, threshold=threshold, conditions=FIELD)
+    is_in = random.random(len(dataset)) < 1 / 3
+    rows = np.flatnonzero(is_in if clusters is None else is_in[clusters])
+    part = Part(
+        "", (Filter("site", "=", ("a",)),), len(rows), analysis.sample.on(rows).ranking, None
+    )
+    intervals, truth = intervals_in(analysis, part), design.model.figures(threshold, 0.01)
+    if intervals.counts.positives and intervals.counts.negatives:
+        for key in ("precision", "npv", "f1"):
+            tally.interval(
+                "A slice's figure at 1% prevalence", key, intervals.around(key), truth[key]
+            )
+
+
 TRIALS = {
     trial.__name__: trial
-    for trial in (fixed, curves, tuned, differences, winners, folds, guarantees, slices)
+    for trial in (fixed, curves, tuned, differences, winners, folds, guarantees, slices, in_slices)
 }
