@@ -11,7 +11,7 @@ from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
 from .areas import area_interval, cautious_sizes
-from .distributions import student_t, two_sided_p
+from .distributions import student_p, student_t
 from .paired import Difference, area_difference
 from .rates import Interval, wilson
 from .resampling import DRAWS, TAILS, Groups, UnitTable, can_resample, draw, group_cuts, observed
@@ -139,7 +139,9 @@ def average_precision_difference(
     ]
     bounds = area_difference(areas[0], ends[0], areas[1], ends[1], *variances)
     value = areas[0] - areas[1]
-    return Difference(value, bounds, two_sided_p(value / variances[2] ** 0.5))
+    cases = min(rankings[0].class_sizes)  # resamples of few cases vary a little less than samples
+    error = math.sqrt(variances[2] * cases / (cases - 1))
+    return Difference(value, bounds, student_p(value / error, cases - 1))
 
 
 def _average_precision_interval(

@@ -4,7 +4,7 @@ Each cluster (or each row, if there are none) is one draw. How much a figure wou
 to sample follows from how its cells' totals vary among those draws.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -67,7 +67,8 @@ class Survey:
 
     @cached_property
     def shares(self) -> Floats:
-        """The weights, scaled so that their squares can neither overflow nor vanish."""
+        """The weights, scaled to at most 1, so that their squares can neither overflow nor
+        vanish."""
         if self.weights is None:
             return np.ones(len(self.cuts))
         return np.asarray(self.weights / (self.weights.max(initial=0) or 1), float)
@@ -107,12 +108,26 @@ class Survey:
 
     def spread_at(self, cut: float) -> Spread:
         """Of the confusion matrix, in `CELL_ORDER`."""
-        return self.spread(2 * (self.cuts < cut) + ~self.is_positive, len(CELL_ORDER))
+        found = self.spread(2 * (self.cuts < cut) + ~self.is_positive, len(CELL_ORDER))
+        if found.heaviest is None:
+            return found
+        # A few positives may hold no heavy row, while the negatives show that low scores are heavy.
+        # So a cell is taken to weigh at least what the other three cells' mean weights imply.
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            tp, fp, fn, tn = found.totals / found.rows
+            implied = np.array([fn * (fp / tn), tn * (tp / fn), tp * (tn / fp), fp * (fn / tp)])
+        return replace(found, heaviest=np.fmax(found.heaviest, implied.clip(max=1)))
 
     @cached_property
     def of_classes(self) -> Spread:
         """Of the positives and the negatives."""
-        return self.spread((~self.is_positive).astype(np.int64), 2)
+        found = self.spread((~self.is_positive).astype(np.int64), 2)
+        positives = self.cuts[self.is_positive & (self.shares > 0)]
+        if found.heaviest is None or not len(positives):
+            return found
+        # Cut among the lower positives, to see whether the weights depend on the score.
+        by_cell = self.spread_at(float(np.quantile(positives, 0.25, method="lower"))).heaviest
+        return replace(found, heaviest=np.reshape(np.asarray(by_cell), (2, 2)).max(axis=0))
 
     def variances_of_means(self, gaps: Floats) -> tuple[float, float]:
         """Each class's part in the variance of the sum of the two classes' means of something.

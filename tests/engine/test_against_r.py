@@ -1,4 +1,4 @@
-"""Values from R 4.2.2 with pROC 1.18.0 and survey 4.1.1, as tests/data/clinics.R prints them."""
+"""Values from R 4.2.2 with pROC 1.18.0 and survey 4.1.1, as tests/data/r/clinics.R prints them."""
 
 import numpy as np
 import polars as pl
@@ -12,7 +12,7 @@ from engine.inference.areas import delong_interval, standardised
 from engine.metrics.survey import in_cells
 from tests.oracle import DATA
 
-CLINICS, CUT = DATA / "clinics.csv", 0.65
+CLINICS, CUT = DATA / "r/clinics.csv", 0.65
 DESIGNS = {
     "clusters": {"cluster": "clinic"},
     "weights": {"weight": "w"},

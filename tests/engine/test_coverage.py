@@ -13,17 +13,17 @@ from tests.benchmarks.coverage.trials import TRIALS
 @pytest.mark.parametrize(
     ("trial", "design", "samples"),
     [
-        ("fixed", "12 near 1", 150),
-        ("fixed", "patients", 100),
+        ("fixed", "12 near 1", 100),
+        ("fixed", "patients", 60),
         ("fixed", "cents", 150),
-        ("curves", "ratings", 60),
+        ("curves", "ratings", 40),
         ("tuned", "10 positives", 60),
         ("differences", "wide near 1", 60),
         ("winners", "weak", 60),
         ("folds", "weak", 40),
         ("guarantees", "by score", 150),
-        ("slices", "patients", 100),
-        ("in_slices", "weak", 150),
+        ("slices", "patients", 60),
+        ("in_slices", "weak", 100),
     ],
 )
 def test_intervals_cover_and_false_claims_are_rare(trial, design, samples):

@@ -105,6 +105,7 @@ DESIGNS = {
         Design("fractional", Population(0.95, 1.5), 60, 0.3, "fractional"),
         Design("by class", Population(0.85), 100, 0.02, "by class"),
         Design("by score", Population(0.85), 100, 0.1, "by score"),
+        Design("few by score", Population(0.85), 35, 0.1, "by score"),
         Design("cents", Population(0.85), 200, 0.3, "cents"),
     )
 }
