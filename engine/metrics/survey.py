@@ -4,7 +4,7 @@ Each cluster (or each row, if there are none) is one draw. How much a figure wou
 to sample follows from how its cells' totals vary among those draws.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -25,6 +25,8 @@ class Spread:
     rows: Floats
     """How many cases each cell holds, whatever they weigh."""
     clusters: int
+    heaviest: Floats | None = None
+    """For each cell, the weight of its heaviest row, if rows have weights."""
 
     def variance(self, pulls: Floats) -> float:
         """Of a figure that each unit of weight in a cell pulls by so much."""
@@ -34,14 +36,23 @@ class Spread:
         return self.clusters / (self.clusters - 1) * squares
 
     def of_cells(self, cells: slice) -> "Spread":
-        return Spread(
-            self.totals[cells], self.products[cells, cells], self.rows[cells], self.clusters
-        )
+        heaviest = None if self.heaviest is None else self.heaviest[cells]
+        products = self.products[cells, cells]
+        return Spread(self.totals[cells], products, self.rows[cells], self.clusters, heaviest)
 
     def kish(self, cells: Floats) -> float:
         """How many equal clusters the weight in those cells (marked by 1) is worth."""
         squares = float(cells @ self.products @ cells)
         return float(cells @ self.totals) ** 2 / squares if squares else 0.0
+
+    def cautious_count(self, cells: Floats) -> float:
+        """How many of its heaviest row that weight is worth; never more than Kish's count.
+
+        Where the errors are the heavy rows, a sample that happens to lack them looks both better
+        and surer than it is. So a case that was not seen is imagined as heavy as any that was.
+        """
+        heaviest = 0.0 if self.heaviest is None else float((cells * self.heaviest).max())
+        return min(self.kish(cells), float(cells @ self.totals) / heaviest if heaviest else np.inf)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +67,8 @@ class Survey:
 
     @cached_property
     def shares(self) -> Floats:
-        """The weights, scaled so that their squares can neither overflow nor vanish."""
+        """The weights, scaled to at most 1, so that their squares can neither overflow nor
+        vanish."""
         if self.weights is None:
             return np.ones(len(self.cuts))
         return np.asarray(self.weights / (self.weights.max(initial=0) or 1), float)
@@ -85,17 +97,37 @@ class Survey:
             by_unit = np.bincount(places, self.shares, max(unit_count, 1) * cell_count)
             by_unit = by_unit.reshape(-1, cell_count)
             products = np.einsum("ua,ub->ab", by_unit, by_unit)
+        heaviest = None
+        if self.weights is not None:
+            heaviest = np.zeros(cell_count)
+            np.maximum.at(heaviest, cells, self.shares)
         rows = np.bincount(cells, self.cases, cell_count)
-        return Spread(totals.astype(float), products.astype(float), rows.astype(float), unit_count)
+        return Spread(
+            totals.astype(float), products.astype(float), rows.astype(float), unit_count, heaviest
+        )
 
     def spread_at(self, cut: float) -> Spread:
         """Of the confusion matrix, in `CELL_ORDER`."""
-        return self.spread(2 * (self.cuts < cut) + ~self.is_positive, len(CELL_ORDER))
+        found = self.spread(2 * (self.cuts < cut) + ~self.is_positive, len(CELL_ORDER))
+        if found.heaviest is None:
+            return found
+        # A few positives may hold no heavy row, while the negatives show that low scores are heavy.
+        # So a cell is taken to weigh at least what the other three cells' mean weights imply.
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            tp, fp, fn, tn = found.totals / found.rows
+            implied = np.array([fn * (fp / tn), tn * (tp / fn), tp * (tn / fp), fp * (fn / tp)])
+        return replace(found, heaviest=np.fmax(found.heaviest, implied.clip(max=1)))
 
     @cached_property
     def of_classes(self) -> Spread:
         """Of the positives and the negatives."""
-        return self.spread((~self.is_positive).astype(np.int64), 2)
+        found = self.spread((~self.is_positive).astype(np.int64), 2)
+        positives = self.cuts[self.is_positive & (self.shares > 0)]
+        if found.heaviest is None or not len(positives):
+            return found
+        # Cut among the lower positives, to see whether the weights depend on the score.
+        by_cell = self.spread_at(float(np.quantile(positives, 0.25, method="lower"))).heaviest
+        return replace(found, heaviest=np.reshape(np.asarray(by_cell), (2, 2)).max(axis=0))
 
     def variances_of_means(self, gaps: Floats) -> tuple[float, float]:
         """Each class's part in the variance of the sum of the two classes' means of something.
