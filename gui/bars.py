@@ -1,14 +1,16 @@
 """The strips around the page: notices, and the status of long work."""
 
+from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QWidget
 
 from engine.base import display
 from engine.base.translation import N_, _
 
-from .store import Notice, Store
+from .store import Notice, State, Store
 from .widgets.basics import (
     Caption,
     across,
@@ -55,6 +57,30 @@ class Notices(QWidget):
         return row
 
 
+def is_first_launch() -> bool:
+    return not QSettings().contains("welcomed")
+
+
+class Welcome(QFrame):
+    """The two ways to begin. Once it has been seen, no later launch shows it."""
+
+    def __init__(
+        self, learn: Callable[[], None], open_file: Callable[[], None], dismiss: Callable[[], None]
+    ) -> None:
+        super().__init__()
+        self.setObjectName("notice")
+        text = _("New to judging classifiers? The lesson takes you through it, step by step.")
+        self.learn = button(_("Start the lesson"), learn)
+        self.open_file = button(_("Open a file…"), open_file)
+        self.dismiss = quiet_button("✕", dismiss, _("Dismiss"))
+        layout = across((label(text, wraps=True), 1), self.learn, self.open_file, self.dismiss)
+        layout.setContentsMargins(10, 3, 4, 3)
+        self.setLayout(layout)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        QSettings().setValue("welcomed", True)
+
+
 class StatusBar(QStatusBar):
     def __init__(self, store: Store) -> None:
         super().__init__(sizeGripEnabled=False)
@@ -75,10 +101,9 @@ class StatusBar(QStatusBar):
         self._ticks = QTimer(self, interval=100)
         self._ticks.timeout.connect(self._show_progress)
         store.jobs.changed.connect(self._watch)
-        store.changed.connect(self._refresh)
 
-    def _refresh(self) -> None:
-        self.hint.set_text(self.store.state.status or self.store.state.hint or _(_HINT))
+    def show_hint(self, state: State) -> None:
+        self.hint.set_text(state.status or state.hint or _(_HINT))
 
     def _watch(self) -> None:
         if self.store.jobs.progress is None:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 from engine.base.examples import EXAMPLES, Example
 from engine.base.translation import N_, _
 from engine.documents.opening import Request
+from engine.reading.choices import Choices
 from engine.reports.sheet import Entry, Sheet
 
 from . import exporting, preferences, theme
@@ -19,6 +20,7 @@ from .dialogs.paper import PaperDialog
 from .dialogs.sheets import SheetDialog
 from .documents import Documents
 from .launcher import install_launcher
+from .lesson.course import Course
 from .pages import PAGES, Page
 from .store import Notice, Store
 
@@ -30,6 +32,7 @@ MENUS = {
     "view": N_("&View"),
     "view/theme": N_("&Theme"),
     "examples": N_("E&xamples"),
+    "learn": N_("&Learn"),
     "help": N_("&Help"),
 }
 """Titles by key. A submenu's key is its parent's, a slash, and a name of its own."""
@@ -54,6 +57,12 @@ class Context:
     documents: Documents
     focus_threshold: Callable[[], None]
     reset_zoom: Callable[[], None]
+    course: Course
+
+    @property
+    def shown(self) -> Store:
+        """The store whose panes are on screen."""
+        return self.course.store if self.course.is_open else self.store
 
 
 def _always(_context: Context) -> bool:
@@ -61,7 +70,16 @@ def _always(_context: Context) -> bool:
 
 
 def _has_data(context: Context) -> bool:
-    return context.store.state.analysis is not None
+    """Not during the lesson, when a command would change work that is out of sight."""
+    return _is_at_work(context) and context.store.state.analysis is not None
+
+
+def _is_at_work(context: Context) -> bool:
+    return not context.course.is_open
+
+
+def _shows_data(context: Context) -> bool:
+    return context.shown.state.analysis is not None
 
 
 @dataclass(frozen=True)
@@ -79,16 +97,16 @@ class Command:
 
 def _toggle(text: str, field: str, keys: str = "", starts_group: bool = False) -> Command:
     def is_on(context: Context) -> bool:
-        return bool(getattr(context.store.state, field))
+        return bool(getattr(context.shown.state, field))
 
     def flip(context: Context) -> None:
-        context.store.update(**{field: not is_on(context)})
+        context.shown.update(**{field: not is_on(context)})
 
-    return Command("view", text, flip, keys, _has_data, is_on, starts_group)
+    return Command("view", text, flip, keys, _shows_data, is_on, starts_group)
 
 
 def _example(example: Example) -> Command:
-    request = Request(example.path)
+    request = Request(example.path, Choices(positive=example.positive))
     return Command("examples", example.title, lambda c: c.documents.open(request), "", _always)
 
 
@@ -106,6 +124,7 @@ def _theme(key: str, title: str) -> Command:
     def choose(context: Context) -> None:
         theme.choose(key)
         context.store.update()
+        context.course.store.update()
 
     return Command("view/theme", title, choose, "", _always, lambda _context: theme.chosen() == key)
 
@@ -126,25 +145,30 @@ def _show_shortcuts(context: Context) -> None:
 
 
 def _add_launcher(context: Context) -> None:
-    with context.store.complaining():
-        context.store.notify(Notice("note", install_launcher()))
+    with context.shown.complaining():
+        context.shown.notify(Notice("note", install_launcher()))
 
 
 _Key = QKeySequence.StandardKey
 OPEN = Command("file", N_("&Open…"), lambda c: c.documents.browse(), _Key.Open, _always)
+LEARN = Command(
+    "learn", N_("&Lesson"), lambda c: c.course.toggle(), "F2", _always, lambda c: c.course.is_open
+)
 
 # fmt: off
 COMMANDS = (
+    Command("file", N_("&New from counts…"), lambda c: c.documents.ask_for_counts(), "Ctrl+N",
+            _always),
     OPEN,
     Command("file", N_("Open a Parquet &folder…"), lambda c: c.documents.browse_folder(), "",
             _always),
-    Command("file", N_("&Train…"), lambda c: c.documents.ask_to_train(), "Ctrl+T", _always),
+    Command("file", N_("&Train…"), lambda c: c.documents.ask_to_train(), "Ctrl+T", _is_at_work),
     Command("file", N_("Add &models from a file…"), lambda c: c.documents.add_from_file(),
             starts_group=True),
     Command("file", N_("Add test ro&ws from a file…"), lambda c: c.documents.add_test_rows()),
     Command("file", N_("&Columns…"), lambda c: c.documents.ask_for_columns(), "Ctrl+K"),
     Command("file", N_("Re&load"), lambda c: c.documents.reload(), "Ctrl+R",
-            lambda c: c.documents.can_reload),
+            lambda c: _has_data(c) and c.documents.can_reload),
     Command("file", N_("&Save analysis"), lambda c: c.documents.save(), _Key.Save,
             starts_group=True),
     Command("file", N_("Save analysis &as…"), lambda c: c.documents.save(is_save_as=True),
@@ -160,13 +184,13 @@ COMMANDS = (
     Command("file/export", N_("&Predictions…"),
             lambda c: exporting.export_predictions(c.window, c.store)),
     Command("file", N_("&Quit"), lambda c: c.window.close(), "Ctrl+Q", _always, starts_group=True),
-    Command("edit", N_("&Undo"), lambda c: c.store.travel(-1), _Key.Undo,
-            lambda c: c.store.can_travel(-1)),
-    Command("edit", N_("&Redo"), lambda c: c.store.travel(1), _Key.Redo,
-            lambda c: c.store.can_travel(1)),
+    Command("edit", N_("&Undo"), lambda c: c.shown.travel(-1), _Key.Undo,
+            lambda c: c.shown.can_travel(-1)),
+    Command("edit", N_("&Redo"), lambda c: c.shown.travel(1), _Key.Redo,
+            lambda c: c.shown.can_travel(1)),
     Command("edit", N_("&Copy the metrics"), lambda c: exporting.copy_metrics(c.store),
             "Ctrl+Shift+C", starts_group=True),
-    Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _always),
+    Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _is_at_work),
     Command("edit", N_("Type a &threshold"), lambda c: c.focus_threshold(), "Ctrl+L",
             starts_group=True),
     Command("edit", N_("&Filter the rows…"), lambda c: FilterDialog(c.window, c.store).open(),
@@ -178,11 +202,17 @@ COMMANDS = (
     _toggle(N_("Lo&git axis"), "is_logit"),
     Command("view", N_("M&etrics to show…"), lambda c: MetricsDialog(c.window, c.store).open(),
             starts_group=True),
-    Command("view", N_("Clinical &words"), _switch_words, "", _always,
+    Command("view", N_("Clinical &words"), _switch_words, "", _is_at_work,
             lambda c: c.store.state.is_clinical),
-    Command("view", N_("Reset &zoom"), lambda c: c.reset_zoom(), "Ctrl+0", starts_group=True),
+    Command("view", N_("Reset &zoom"), lambda c: c.reset_zoom(), "Ctrl+0", _shows_data,
+            starts_group=True),
     *(_theme(key, title) for key, title in theme.THEMES.items()),
     *map(_example, EXAMPLES),
+    LEARN,
+    Command("learn", N_("&Next step"), lambda c: c.course.turn(1), "PgDown",
+            lambda c: c.course.can_turn(1), starts_group=True),
+    Command("learn", N_("&Previous step"), lambda c: c.course.turn(-1), "PgUp",
+            lambda c: c.course.can_turn(-1)),
     Command("help", N_("&Shortcuts"), _show_shortcuts, "F1", _always),
     Command("help", N_("Add to the application &menu"), _add_launcher, "", _always),
     Command("help", N_("&About Limen"), lambda c: AboutDialog(c.window).open(), "", _always),

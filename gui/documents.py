@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.base.errors import Problem
@@ -19,6 +19,8 @@ from engine.documents.opening import Document, Finish, Gather, Request, carry_ov
 from engine.documents.saved import Saved, read_saved
 from engine.documents.sources import Directions, Sources, Unread, Unsettled, read_study
 from engine.documents.study import Study
+from engine.documents.typed_counts import counts_table
+from engine.metrics.counts import Counts
 from engine.reading.choices import Choices
 from engine.reading.formats.files import read_frame, read_pasted
 from engine.reading.interpret import Reading
@@ -28,6 +30,7 @@ from engine.training.recipes import Plan, train
 
 from .dialogs.base import ask
 from .dialogs.columns import ColumnsDialog
+from .dialogs.counts import CountsDialog
 from .dialogs.files import file_to_read, folder_to_read
 from .dialogs.training import TrainDialog
 from .keeping import Keeper, remember
@@ -39,6 +42,9 @@ Show = Callable[[Document], None]
 
 
 class Documents(QObject):
+    opening = Signal()
+    """Someone has asked for other data, which the example at start-up is not."""
+
     def __init__(self, window: QWidget, store: Store) -> None:
         super().__init__(window)
         self.window, self.store = window, store
@@ -63,7 +69,14 @@ class Documents(QObject):
         self.keeper.unless_unsaved(partial(self._open, request))
 
     def paste(self) -> None:
-        self._open_table(partial(read_pasted, QApplication.clipboard().text()))
+        text = QApplication.clipboard().text()
+        self._open_table(lambda progress: Unread(read_pasted(text, progress)))
+
+    def ask_for_counts(self) -> None:
+        def typed(counts: Counts) -> None:
+            self._open_table(lambda _progress: counts_table(counts))
+
+        CountsDialog(self.window, typed).open()
 
     def ask_to_train(self) -> None:
         TrainDialog(self.window, self.store.state.analysis is not None, self.train).open()
@@ -73,7 +86,7 @@ class Documents(QObject):
             return read_frame(train(plan, progress), plan.name)
 
         if not is_added:
-            self._open_table(trained)
+            self._open_table(lambda progress: Unread(trained(progress)))
             return
         with self.store.complaining():
             dataset = self.store.analysis.dataset
@@ -136,6 +149,8 @@ class Documents(QObject):
         return {sample.model.id: sample.lower_is_positive for sample in samples}
 
     def _open(self, request: Request) -> None:
+        if request.source is not None:
+            self.opening.emit()
         with self.store.complaining():
             self._restore(request, read_saved(request.saved_at) if request.saved_at else None)
 
@@ -169,11 +184,12 @@ class Documents(QObject):
         show = self._replacing(request)
         self._load(gather, finish, show, {}, ask_which=ask_which)
 
-    def _open_table(self, make: Callable[[Progress], Table]) -> None:
+    def _open_table(self, make: Callable[[Progress], Unread]) -> None:
         def gather(progress: Progress) -> Sources:
-            return Sources(Unread(make(progress)))
+            return Sources(make(progress))
 
         def load() -> None:
+            self.opening.emit()
             request = Request()
             self._load(gather, request.plan(None)[1], self._replacing(request), {})
 

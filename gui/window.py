@@ -13,10 +13,12 @@ from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.reports.wording import clinical_words
 
-from .bars import Notices, StatusBar
+from .bars import Notices, StatusBar, Welcome, is_first_launch
 from .chips import Chips
 from .commands import Context
 from .documents import Documents
+from .lesson.course import Course
+from .lesson.view import LessonView
 from .menus import Menus
 from .pages import PAGES, Page
 from .store import Store
@@ -33,6 +35,12 @@ class Window(QMainWindow):
         self._hand_back_to = hand_back_to
         self.store: Store = Store(self)
         self.documents: Documents = Documents(self, self.store)
+        self.course: Course = Course(self)
+        self.course.moved.connect(self._refresh)
+        self.course.store.changed.connect(self._refresh_bars)
+        self.documents.opening.connect(self.course.leave)
+        self.documents.opening.connect(self._end_welcome)
+        self._is_welcoming = is_first_launch()
         # First, so that panes on a page which the new data cannot feed are hidden before they draw.
         self.store.changed.connect(self._refresh)
         self.store.jobs.changed.connect(self._invite)
@@ -41,7 +49,7 @@ class Window(QMainWindow):
         self._build_centre()
         self.status = StatusBar(self.store)
         self.setStatusBar(self.status)
-        context = Context(self, self.store, self.documents, self.focus_threshold, self.reset_zoom)
+        context = Context(self, self.store, self.documents, self.focus_threshold, self.reset_zoom, self.course)
         self.menus = Menus(self.menuBar(), context)
         self.setAcceptDrops(True)
         self._may_discard = False
@@ -68,23 +76,54 @@ class Window(QMainWindow):
         self.placeholder.setAlignment(CENTRE)
         self.stack.addWidget(self.placeholder)
         self._built: dict[str, QWidget] = {}
+        self.welcome = Welcome(self.course.enter, self.documents.browse, self._end_welcome)
         layout = down(
             self.toolbar,
             across(self.tabs, (self.chips, 1)),
             self.chips.overflow,
+            self.welcome,
             self.notices,
             (self.stack, 1),
             spacing=5,
         )
         layout.setContentsMargins(8, 4, 8, 0)
+        self.work = QWidget()
+        self.work.setLayout(layout)
+        self.welcome.setVisible(self._is_welcoming)
+        self.lesson: LessonView | None = None
+        self._centre = down(self.work)
         centre = QWidget()
-        centre.setLayout(layout)
+        centre.setLayout(self._centre)
         self.setCentralWidget(centre)  # Qt deletes the one before
         centre.show()
 
+    def _end_welcome(self) -> None:
+        self._is_welcoming = False
+        self.welcome.hide()
+
+    def _show_lesson_or_work(self) -> None:
+        """The work is only hidden, so it comes back exactly as it was left."""
+        if self.course.is_open and self.lesson is None:
+            self._end_welcome()
+            self.work.hide()
+            self.lesson = LessonView(self.course)
+            self._centre.addWidget(self.lesson)
+            self.lesson.setFocus()
+        elif not self.course.is_open and self.lesson is not None:
+            self.lesson.hide()
+            self.lesson.deleteLater()
+            self.lesson = None
+            self.work.show()
+            self.stack.setFocus()
+
+    @property
+    def shown(self) -> Store:
+        """The store whose panes are on screen."""
+        return self.course.store if self.course.is_open else self.store
+
     def _wanted_words(self) -> Vocabulary:
         state = self.store.state
-        if not state.is_clinical:
+        if self.course.is_open or not state.is_clinical:  # the lesson teaches the general words
             return GENERAL
         return clinical_words(state.analysis.dataset if state.analysis else None)
 
@@ -96,6 +135,8 @@ class Window(QMainWindow):
         self.menus.reword()
         self._build_centre()
         self._invite()
+        self.course.reword()
+        self._show_lesson_or_work()
         self.store.update()
 
     def focus_threshold(self) -> None:
@@ -103,7 +144,7 @@ class Window(QMainWindow):
         self.toolbar.threshold.selectAll()
 
     def reset_zoom(self) -> None:
-        for pane in self.findChildren(ChartPane):
+        for pane in (self.lesson or self.work).findChildren(ChartPane):
             pane.reset_zoom()
 
     def _restore_geometry(self) -> None:
@@ -117,11 +158,16 @@ class Window(QMainWindow):
         invitation = _("Open or drop a file of labels and scores, or train a model.")
         self.placeholder.setText(invitation if is_empty else "")
 
+    def _refresh_bars(self) -> None:
+        self.menus.refresh()
+        self.status.show_hint(self.shown.state)
+
     def _refresh(self) -> None:
         state = self.store.state
         if self._words != self._wanted_words():
             self._reword()
-        self.menus.refresh()
+        self._show_lesson_or_work()
+        self._refresh_bars()
         if state.analysis is None:
             self.setWindowTitle("Limen")
             return
@@ -162,12 +208,12 @@ class Window(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:
             is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            self.store.step_threshold(_STEPS[Qt.Key(event.key())] * (100 if is_long else 1))
+            self.shown.step_threshold(_STEPS[Qt.Key(event.key())] * (100 if is_long else 1))
         elif event.key() == Qt.Key.Key_Escape and self.store.jobs.progress:
             self.store.jobs.cancel_announced()
         elif event.key() == Qt.Key.Key_Escape:
-            self.store.dismiss("problem")
-            self.store.update(selection=None)
+            self.shown.dismiss("problem")
+            self.shown.update(selection=None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()):
@@ -188,6 +234,7 @@ class Window(QMainWindow):
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()
         self.store.jobs.close()
+        self.course.store.jobs.close()
 
     @property
     def _has_work_to_lose(self) -> bool:

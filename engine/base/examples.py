@@ -19,25 +19,34 @@ class Example:
     title: str
     path: Path
     hint: str
+    positive: str | None = None
+    """If the names of its classes do not say."""
 
 
-EXAMPLES = (
-    Example(
-        N_("Is it a 5? SGD and forest"),
-        DATA / "mnist-5.csv.gz",
-        N_("An example: is this handwritten digit a 5? Drag the line, or open your own file."),
-    ),
-    Example(
-        N_("Ten digits"),
-        DATA / "mnist-ten.csv.gz",
-        N_(
-            "Click a cell of the matrix to see its digits, "
-            "or pick a class to open it in the Overview."
-        ),
-    ),
-    Example(
-        N_("Twelve digits in a row"),
-        DATA / "mnist-twelve.csv",
-        N_("Try thresholds −3000, 0 and 2000: as precision goes up, recall goes down."),
-    ),
+FIVES = Example(
+    N_("Is it a 5? SGD and forest"),
+    DATA / "mnist-5.csv.gz",
+    N_("An example: is this handwritten digit a 5? Drag the line, or open your own file."),
 )
+TEN_DIGITS = Example(
+    N_("Ten digits"),
+    DATA / "mnist-ten.csv.gz",
+    N_("Click a cell of the matrix to see its digits, or pick a class to open it in the Overview."),
+)
+TWELVE_DIGITS = Example(
+    N_("Twelve digits in a row"),
+    DATA / "mnist-twelve.csv",
+    N_("Try thresholds −3000, 0 and 2000: as precision goes up, recall goes down."),
+)
+DISEASE = Example(
+    N_("A disease test (made up)"),
+    DATA / "stories" / "made-up-disease.csv",
+    N_("Made-up data. The costly error is a miss: a sick person is sent home."),
+)
+LOGIN = Example(
+    N_("A system login (made up)"),
+    DATA / "stories" / "made-up-login.csv",
+    N_("Made-up data. The costly error is a false positive: an impostor is let in."),
+    positive="genuine",
+)
+EXAMPLES = (FIVES, TEN_DIGITS, TWELVE_DIGITS, DISEASE, LOGIN)

@@ -17,12 +17,14 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
 class Driver:
-    def __init__(self, settings_folder):
+    def __init__(self, settings_folder, is_first_launch=False):
         QApplication.setOrganizationName("Limen tests")
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(
             QSettings.defaultFormat(), QSettings.Scope.UserScope, str(settings_folder)
         )
+        if not is_first_launch:
+            QSettings().setValue("welcomed", True)
         if not QApplication.instance().styleSheet():
             QApplication.setStyle("Fusion")
             theme.apply()
@@ -56,7 +58,7 @@ class Driver:
 
     def settle(self):
         for _ in range(2):  # painting the last change may ask for more work
-            self.until(lambda: self.store.is_settled)
+            self.until(lambda: self.store.is_settled and self.window.course.store.is_settled)
 
     def open(self, path=None, **choices):
         self.documents.open(Request(path and Path(path), Choices(**choices)))
@@ -81,8 +83,11 @@ class Driver:
 
     def command(self, text):
         """Through the menu bar. A command that is greyed out is left alone."""
-        bar, actions = self.window.menuBar(), self.window.menus.actions.values()
-        action = next(one for one in actions if one.text().replace("&", "").startswith(text))
+        actions = self.window.menus.actions.values()
+        self.trigger(next(one for one in actions if one.text().replace("&", "").startswith(text)))
+
+    def trigger(self, action):
+        bar = self.window.menuBar()
         self.until(lambda: True)  # so that the menus know of the last change
         if action.isEnabled():
             self.choose(bar, next(path for path in menu_paths(bar) if path[-1] is action))

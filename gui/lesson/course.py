@@ -1,0 +1,86 @@
+"""Where a person is in the lesson. It outlives the widgets, which a new language replaces."""
+
+from PySide6.QtCore import QObject, Signal
+
+from engine.base.translation import _
+from engine.documents.lesson_data import Material
+from engine.documents.opening import Document
+
+from ..store import State, Store
+from .step import Step
+from .steps import STEPS
+
+_LANE = "lesson"
+
+
+class Course(QObject):
+    moved = Signal()
+    """It was entered or left, went to another step, or got that step's data."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.store = Store(self)
+        """Its own, so that nothing done in the lesson reaches a person's work."""
+        self.is_open = False
+        self.is_ready = False
+        """Whether the store holds this step's data."""
+        self.place = 0
+        self.done: set[str] = set()
+        self._documents: dict[tuple[Material, tuple[str, ...]], Document] = {}
+        self._class_names: tuple[str, ...] = ()
+
+    @property
+    def step(self) -> Step:
+        return STEPS[self.place]
+
+    def enter(self) -> None:
+        self.is_open = True
+        self.go_to(self.place)
+
+    def leave(self) -> None:
+        if self.is_open:
+            self.is_open = False
+            self.store.jobs.cancel(_LANE)
+            self.moved.emit()
+
+    def toggle(self) -> None:
+        if self.is_open:
+            self.leave()
+        else:
+            self.enter()
+
+    def can_turn(self, by: int) -> bool:
+        return self.is_open and 0 <= self.place + by < len(STEPS)
+
+    def turn(self, by: int) -> None:
+        if self.can_turn(by):
+            self.go_to(self.place + by)
+
+    def go_to(self, place: int) -> None:
+        """Each step starts afresh, so that its text is true of what it shows."""
+        self.place, self.is_ready = place, False
+        material = self.step.material
+        self._class_names = material.class_names
+        key = material, self._class_names
+
+        def opened(document: Document) -> None:
+            self._documents[key] = document
+            self.store.state = State()
+            self.store.show(document, hint=_(material.about), notices=(), **self.step.state)
+            self.is_ready = True
+            self.moved.emit()
+
+        self.store.jobs.cancel(_LANE)
+        if key in self._documents:
+            opened(self._documents[key])
+        else:
+            self.store.jobs.start(_LANE, material.open, opened, self.store.complain)
+            self.moved.emit()
+
+    def reword(self) -> None:
+        if not self.is_open:
+            return
+        self.store.results.clear()
+        self.store.update(hint=_(self.step.material.about))
+        if self._class_names != self.step.material.class_names:
+            self.go_to(self.place)

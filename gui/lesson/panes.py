@@ -1,0 +1,72 @@
+"""Panes that are pared down to what one step needs."""
+
+from dataclasses import replace
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.pictures import find_pictures
+from engine.analysis.rows import list_rows
+from engine.base import display
+from engine.base.translation import _
+from engine.charts.palette import line_ink
+from engine.reports.sheet import Entry, Sheet, figure_entry
+
+from ..panes.class_matrix import ClassMatrixPane
+from ..store import Store
+from ..widgets.basics import down
+from ..widgets.pane import Pane
+from ..widgets.row_gallery import RowGallery
+from ..widgets.sheet_view import SheetView
+
+
+class _WholeGallery(RowGallery):
+    """All its rows at once, however narrow it is."""
+
+    @property
+    def _pitch(self) -> int:
+        return max(1, self.viewport().width() // max(1, len(self.listing or ())))
+
+
+class LineUpPane(Pane):
+    """A handful of digits, with the threshold among them."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Digits in order of score"))
+        self.gallery = _WholeGallery(lambda _path: None)
+        self.gallery.dragged.connect(lambda to, gesture: store.set_threshold(to, None, gesture))
+        self.fill(down(self.gallery))
+
+    def draw(self, analysis: Analysis) -> None:
+        self.gallery.pictures = find_pictures(analysis.dataset.columns, self.store.study.folder)
+
+    def mark(self, analysis: Analysis) -> None:
+        self.gallery.show_listing(list_rows(analysis, None, None))
+
+
+class AreasPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Models"))
+        self.table = SheetView(_("Models"))
+        self.table.ink_of = line_ink
+        self.table.picked.connect(lambda model: store.edit(lambda now: replace(now, model=model)))
+        self.fill(down(self.table))
+
+    def draw(self, analysis: Analysis) -> None:
+        rows = [
+            [
+                Entry(one.name),
+                figure_entry(one.average_precision, display.decimal),
+                figure_entry(one.ranking.roc_auc, display.decimal),
+            ]
+            for one in analysis.each_model()
+        ]
+        headers = _("Model"), _("PR-AUC"), _("ROC AUC")
+        self.table.current_key = analysis.model
+        self.table.show_sheet(Sheet(_("Models"), headers, rows, range(len(rows))))
+
+
+def class_matrix(store: Store) -> ClassMatrixPane:
+    """Ten classes need no grouping and no search."""
+    pane = ClassMatrixPane(store)
+    pane.grouped.hide()
+    pane.search.hide()
+    return pane

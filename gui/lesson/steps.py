@@ -1,0 +1,200 @@
+"""The steps of the lesson, in order."""
+
+from functools import partial
+
+from engine.base.translation import N_
+from engine.charts.curves import PR, ROC
+from engine.documents import lesson_data as data
+
+from ..panes.curves import ByThresholdPane, CurvePane
+from ..panes.histogram import HistogramPane
+from ..panes.matrix import MatrixPane
+from ..panes.metrics import MetricsPane
+from ..panes.rows import RowsPane
+from . import tasks
+from .panes import AreasPane, LineUpPane, class_matrix
+from .stage import above, beside
+from .step import Step
+
+_pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
+_selected_rows = partial(RowsPane, prompt=N_("Click a cell of the matrix to see its rows."))
+_scores_and_matrix = above((55, HistogramPane), (45, MatrixPane))
+
+STEPS = (
+    Step(
+        "outcomes",
+        N_("Four outcomes"),
+        N_(
+            "A test calls each person sick (positive) or healthy (negative), and is either right "
+            "(true) or wrong (false). That makes four outcomes, which the confusion matrix counts. "
+            "Its rows are the truth, and its columns are what the test said."
+        ),
+        N_("Click the cell of the sick people whom the test called healthy."),
+        N_("These are the false negatives, or misses."),
+        data.DISEASE,
+        MatrixPane,
+        tasks.selects("fn"),
+    ),
+    Step(
+        "disease",
+        N_("Detecting a disease"),
+        N_(
+            "The test gives each person a confidence score, and calls them sick from a threshold "
+            "upwards. A false alarm costs a second test. A miss sends a sick person home, which "
+            "is far worse."
+        ),
+        N_("Drag the line to the left until nobody sick is missed: FN is 0."),
+        N_("The price is more false alarms."),
+        data.DISEASE,
+        _scores_and_matrix,
+        tasks.reaches("recall", 1),
+    ),
+    Step(
+        "login",
+        N_("A system login"),
+        N_(
+            "A login lets in whoever it takes for the genuine user, so here positive means “let "
+            "in”. After a miss, the user just tries again. A false positive lets in an impostor, "
+            "so the costly error is now the opposite one."
+        ),
+        N_("Drag the line to the right until no impostor gets in: FP is 0."),
+        N_("The best threshold depends on what each error costs."),
+        data.LOGIN,
+        _scores_and_matrix,
+        tasks.reaches("specificity", 1),
+    ),
+    Step(
+        "formulas",
+        N_("The formulas"),
+        N_(
+            "Each of these metrics divides some cells of the matrix by others. Point at one to see "
+            "its formula, and its cells light up. For a table of your own, use File > New from "
+            "counts."
+        ),
+        N_("The test found 17 of the 21 sick people. Point at the metric that says so."),
+        N_("Recall, or sensitivity, is TP / (TP + FN)."),
+        data.WORKED_TABLE,
+        beside((48, MatrixPane), (52, MetricsPane)),
+        tasks.points_at("recall"),
+        state={"metrics": ("accuracy", "precision", "recall", "specificity", "fpr", "fdr")},
+    ),
+    # DIGITS
+    Step(
+        "matrix",
+        N_("Is it a 5?"),
+        N_(
+            "A linear classifier, trained by stochastic gradient descent (SGD), says whether each "
+            "digit is a 5. Its accuracy looks high. But only 9% of the digits are 5s, so always "
+            "saying “not 5” would be right 91% of the time."
+        ),
+        N_("Click the cell of the digits that it wrongly took for a 5."),
+        N_("Precision counts these errors, and recall counts the 5s that it missed."),
+        data.FIVES,
+        above((62, MatrixPane), (38, _selected_rows)),
+        tasks.selects("fp"),
+        ("accuracy",),
+    ),
+    # HYPERPLANE
+    Step(
+        "twelve",
+        N_("Precision or recall"),
+        N_(
+            "Here are twelve digits in order of score, and those to the right of the line are "
+            "called 5s. Precision is the share of those that really are 5s. Recall is the share "
+            "of all six 5s that are to the right."
+        ),
+        N_("Drag the line between the digits until precision is 100%."),
+        N_("Recall is then half at best. That is the precision/recall trade-off."),
+        data.TWELVE_DIGITS,
+        above((42, LineUpPane), (58, MatrixPane)),
+        tasks.reaches("precision", 1),
+        ("precision", "recall"),
+    ),
+    Step(
+        "thresholds",
+        N_("Every threshold"),
+        N_(
+            "This is the same trade-off on all 60,000 digits. As the threshold rises, recall can "
+            "only fall. Precision tends to rise, though it may dip on the way."
+        ),
+        N_("Drag the line until precision passes 90%."),
+        N_("When someone promises a precision, ask at what recall."),
+        data.FIVES,
+        ByThresholdPane,
+        tasks.reaches("precision", 0.9),
+        ("precision", "recall"),
+    ),
+    # HARMONIC
+    Step(
+        "pr",
+        N_("The PR curve"),
+        N_(
+            "Each threshold gives one precision and one recall, and so one point of this curve. "
+            "A perfect classifier would reach the top right corner. Along each faint curve, F1 "
+            "stays the same."
+        ),
+        N_("Drag the point along the curve until recall passes 90%."),
+        N_("Finding the last 5s costs a great deal of precision."),
+        data.FIVES,
+        _pr,
+        tasks.reaches("recall", 0.9),
+        ("precision", "recall", "f1"),
+        {"shows_f1_curves": True},
+    ),
+    Step(
+        "roc",
+        N_("The ROC curve"),
+        N_(
+            "The ROC curve sets recall against the false positive rate (FPR): the share of the "
+            "other digits that are taken for a 5. Guessing follows the diagonal. The area under "
+            "the curve (AUC) is 0.5 for guessing and 1 for a perfect classifier."
+        ),
+        N_("Drag the point up the curve until recall passes 95%."),
+        N_("With few positives, ROC can look good while precision is poor."),
+        data.FIVES,
+        _roc,
+        tasks.reaches("recall", 0.95),
+        ("recall", "fpr", "precision"),
+    ),
+    Step(
+        "compare",
+        N_("Two algorithms"),
+        N_(
+            "A random forest has scored the same digits. To compare two algorithms without "
+            "choosing a threshold, compare the areas under their PR curves (PR-AUC). The larger "
+            "area is the better one."
+        ),
+        N_("In the table, click the model with the larger PR-AUC."),
+        N_("The forest finds more of the 5s at the same precision."),
+        data.FIVES,
+        above((73, partial(_pr, overlay=True)), (27, AreasPane)),
+        tasks.shows_the_best_model,
+    ),
+    Step(
+        "classes",
+        N_("Ten classes"),
+        N_(
+            "To tell all ten digits apart, the matrix needs ten rows and ten columns. The diagonal "
+            "counts the right answers. Every other cell is one digit taken for another."
+        ),
+        N_("Click a cell off the diagonal to see its digits."),
+        N_("The row is what they are, and the column is what they were taken for."),
+        data.TEN_DIGITS,
+        above((70, class_matrix), (30, _selected_rows)),
+        tasks.selects_a_confusion,
+    ),
+    Step(
+        "normalised",
+        N_("Normalising the matrix"),
+        N_(
+            "Counts mislead when some classes are larger than others. Dividing by the total gives "
+            "each cell's share of all the digits. Dividing each row by its own sum puts the "
+            "classes on an equal footing."
+        ),
+        N_("Above the matrix, change “Counts” to “% of total”, and then to “% of row”."),
+        N_("The diagonal is now each digit's recall. That is the end of the lesson."),
+        data.TEN_DIGITS,
+        class_matrix,
+        tasks.normalises_by_row,
+    ),
+)

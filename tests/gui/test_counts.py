@@ -1,0 +1,109 @@
+"""A 2x2 that is typed or pasted."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QMessageBox
+
+from engine.base.errors import Problem
+from engine.documents.typed_counts import read_four_counts
+
+
+def cells(app):
+    counts = app.analysis.counts
+    return counts.tp, counts.fn, counts.fp, counts.tn
+
+
+def fill_in(app, *texts):
+    app.command("New from counts")
+    dialog = app.dialog
+    for edit, text in zip(dialog.fields, texts, strict=True):
+        QTest.keyClicks(edit, text)
+    return dialog
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "3530\t4\r\n1\t20\r\n",
+        "3,530\t4\n1\t20",
+        "3.530;4\n1;20",
+        "3 530\t4\n1\t20",
+        "3530,4\n1,20",
+        "3530 4 1 20",
+        "[[3530    4]\n [   1   20]]",
+        "array([[3530, 4],\n       [1, 20]])",
+        "\tTest +\tTest -\tTotal\nSick\t3530\t4\t3534\nWell\t1\t20\t21\nTotal\t3531\t24\t3555",
+        "| | yes | no |\n|---|---|---|\n| yes | 3530 | 4 |\n| no | 1 | 20 |",
+    ],
+)
+def test_a_pasted_table_is_read_row_by_row(text):
+    assert read_four_counts(text) == [3530, 4, 1, 20]
+
+
+@pytest.mark.parametrize(
+    "text", ["", "a b", "1 2 3", "1 2\n3 -4", "1 2\n3 4.5", "1 2 9\n3 4 7", "1 2\n3 4\n5 6"]
+)
+def test_anything_else_is_refused(text):
+    with pytest.raises(Problem):
+        read_four_counts(text)
+
+
+@pytest.mark.parametrize("typed", [(17, 4, 1, 20), (5, 0, 0, 5), (0, 3, 0, 9), (3, 0, 10**11, 0)])
+def test_typed_counts_are_opened_saved_and_opened_again(app, answer, tmp_path, typed):
+    app.click(fill_in(app, *map(str, typed)).go)
+    assert (cells(app), app.notices) == (typed, "")
+    assert app.analysis.ranking.is_hard
+    assert app.documents.keeper.is_unsaved
+    path = answer(tmp_path / "test.limen")
+    app.command("Save analysis")
+    app.command("A disease test")
+    app.open(path)
+    assert cells(app) == typed
+
+
+@pytest.mark.parametrize(
+    ("layout", "expected"), [(0, (17, 4, 1, 20)), (1, (17, 1, 4, 20)), (2, (20, 1, 4, 17))]
+)
+def test_the_layout_says_which_pasted_count_is_which(app, layout, expected):
+    QApplication.clipboard().setText("17\t4\n1\t20")
+    dialog = fill_in(app, "", "", "", "")
+    QTest.keyClick(dialog.fields[0], Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    app.pick_at(dialog.arrangement, layout)
+    app.click(dialog.go)
+    assert cells(app) == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "fault"),
+    [
+        (("1", "2", "3", ""), "all four"),
+        (("1", "2", "3", "2.5"), "not a count"),
+        (("0", "0", "3", "4"), "one real positive"),
+        (("1", "2", "3", "9" * 30), "too large"),
+    ],
+)
+def test_a_fault_is_said_in_place(app, typed, fault):
+    dialog = fill_in(app, *typed)
+    app.click(dialog.go)
+    assert fault in dialog.fault.text()
+    assert app.store.state.analysis is None
+
+
+def test_new_counts_ask_before_replacing_unsaved_ones(app):
+    app.click(fill_in(app, *"1234").go)
+    app.click(fill_in(app, *"5678").go)
+    assert isinstance(app.dialog, QMessageBox)
+    assert cells(app) == (1, 2, 3, 4)
+
+
+@pytest.mark.parametrize(
+    ("title", "positive", "sizes"),
+    [("A disease test", "sick", (40, 160)), ("A system login", "genuine", (150, 50))],
+)
+def test_the_stories_open_without_a_question_and_say_they_are_made_up(app, title, positive, sizes):
+    app.command(title)
+    assert app.analysis.settings.positive == positive
+    assert (app.analysis.counts.positives, app.analysis.counts.negatives) == sizes
+    assert "made-up" in app.window.windowTitle()
+    assert "Made-up" in app.store.state.hint
