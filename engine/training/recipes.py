@@ -10,7 +10,7 @@ import warnings
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -22,6 +22,7 @@ from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
 from .datasets import ImageSet, from_idx, from_openml, mnist
+from .hyperplanes import remember
 from .processes import run_apart
 
 MODELS = {"sgd": "SGDClassifier", "forest": "RandomForestClassifier"}
@@ -84,7 +85,9 @@ def train(plan: Plan, progress: Progress = silent) -> pl.DataFrame:
     fits = [partial(_fit, plan, model, fold) for model in plan.models for fold in folds]
     results = iter(run_apart(fits, _("Training"), progress))
     for model in plan.models:
-        rows, scores, classes = zip(*(next(results) for _fold in folds), strict=True)
+        rows, scores, classes, planes = zip(*(next(results) for _fold in folds), strict=True)
+        if model == "sgd":
+            remember(np.stack(planes, axis=1))
         in_order = np.concatenate(scores)[np.concatenate(rows).argsort()]
         names = [f"{model}_score_{name}" for name in classes[0]] if plan.digit is None else [model]
         table = table.hstack(pl.DataFrame(in_order, schema=names, orient="row"))
@@ -117,8 +120,17 @@ def _describe_rows(plan: Plan) -> pl.DataFrame:
     return pl.DataFrame(columns)
 
 
-def _fit(plan: Plan, model: str, fold: int) -> tuple[Ints, Floats, Ints]:
-    """In a child process: the rows scored, their scores (a column a class) and the classes."""
+class _Fit(NamedTuple):
+    rows: Ints
+    scores: Floats
+    """Of those rows, with a column for each class that is detected."""
+    classes: Ints
+    planes: Floats | None
+    """A linear model's weights for raw pixels and then its bias, a row for each such class."""
+
+
+def _fit(plan: Plan, model: str, fold: int) -> _Fit:
+    """In a child process."""
     from scipy.sparse import csr_matrix
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.exceptions import ConvergenceWarning
@@ -130,22 +142,29 @@ def _fit(plan: Plan, model: str, fold: int) -> tuple[Ints, Floats, Ints]:
     source = plan.images()
     pixels, split = source.images.reshape(len(source.labels), -1), source.training_rows
     truth = source.labels if plan.digit is None else source.labels == plan.digit
+    centre, unit = np.zeros(pixels.shape[1]), np.ones(pixels.shape[1])
+    planes = None
     if plan.recipe == "quick":
+        unit *= 255
         fitted, scored = np.arange(split), np.arange(split, len(truth))
         inputs = csr_matrix(pixels) / 255 if model == "sgd" else pixels / np.float32(255)
     else:
         fitted, scored = list(StratifiedKFold(_FOLDS).split(pixels[:split], truth[:split]))[fold]
         inputs = pixels[:split]
         if plan.digit is None and model == "sgd":
-            inputs = StandardScaler().fit_transform(inputs.astype(np.float64))
+            scaler = StandardScaler()
+            inputs = scaler.fit_transform(inputs.astype(np.float64))
+            centre, unit = scaler.mean_, scaler.scale_
     if model == "sgd":
         estimator = SGDClassifier(random_state=_SEED, n_jobs=-1)
         estimator.fit(inputs[fitted].astype(np.float64), truth[fitted])
         scores = estimator.decision_function(inputs[scored].astype(np.float64))
+        weights = estimator.coef_ / unit
+        planes = np.column_stack((weights, estimator.intercept_ - weights @ centre))
     else:
         estimator = RandomForestClassifier(random_state=_SEED, n_jobs=-1)
         estimator.fit(inputs[fitted], truth[fitted])
         # Threads would add up the trees' votes in a different order each time.
         scores = estimator.set_params(n_jobs=1).predict_proba(inputs[scored])
     scores = scores.reshape(len(scored), -1)
-    return scored, scores if plan.digit is None else scores[:, -1:], estimator.classes_
+    return _Fit(scored, scores if plan.digit is None else scores[:, -1:], estimator.classes_, planes)

@@ -1,0 +1,55 @@
+"""An image times the weights, as three pictures."""
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from engine.analysis.hyperplane import Breakdown, SignedImage
+from engine.base.translation import _
+
+from .. import theme
+from .basics import CENTRE, write
+from .digit_views import paint_levels
+
+RAISING, LOWERING = "accent", "warning"
+_SIGN, _CAPTION = 34, 18
+
+
+class ProductView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._tiles: list[tuple[str, list[tuple[bytes, str]]]] = []
+        """Each one's caption, and its layers with their inks."""
+        self.setAccessibleName(_("The image, the weights and their product"))
+        self.setMinimumSize(180, 56)
+
+    def show_breakdown(self, breakdown: Breakdown, folds: int) -> None:
+        weights, products = (
+            list(zip(SignedImage.of(values), (RAISING, LOWERING), strict=True))
+            for values in (breakdown.weights, breakdown.products)
+        )
+        of_fold = _("Weights of fold {fold}", fold=breakdown.fold + 1)
+        self._tiles = [
+            (_("Pixels"), [(breakdown.image, "text")]),
+            (of_fold if folds > 1 else _("Weights"), weights),
+            (_("Products"), products),
+        ]
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        side = min(self.height() - _CAPTION - 1, (self.width() - 3 * _SIGN) // 3)
+        pitch = min(self.width() // 3, max(side + _SIGN, 150))
+        left = (self.width() - 2 * pitch - side) // 2
+        top = (self.height() - _CAPTION - side) // 2
+        with QPainter(self) as painter:
+            for at, (caption, layers) in enumerate(self._tiles):
+                tile = QRectF(left + at * pitch, top, side, side)
+                for levels, ink in layers:
+                    paint_levels(painter, tile, levels, ink)
+                painter.setPen(theme.color("border"))
+                painter.drawRect(tile)
+                under = QRectF(tile.center().x() - pitch / 2, tile.bottom(), pitch, _CAPTION)
+                write(painter, under, caption, "muted", CENTRE, 12)
+                if at < 2:
+                    between = QRectF(tile.right(), top, pitch - side, side)
+                    write(painter, between, "×="[at], "text", CENTRE, 20)
