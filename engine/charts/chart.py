@@ -3,18 +3,13 @@
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
 from ..analysis.analysis import Analysis
 from ..analysis.rows import Selection
 from ..base.errors import Problem
-from ..base.translation import _
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import tidy
-from .axes import Axis, Logit, View, padded
+from .axes import Axis, Ticks, View
 from .shapes import Boxes, Dot, Line, Shape
-
-_HUGE = 1e300  # leaves room to pad and subtract
 
 
 class Chart:
@@ -38,6 +33,10 @@ class Chart:
 
     def models_drawn(self, analysis: Analysis) -> list[Analysis]:
         return [analysis]
+
+    def turned_ticks(self, view: View) -> Ticks:
+        """Labels that read upwards, in place of those of the x axis, where more fit that way."""
+        return []
 
     def backdrop(self, view: View) -> list[Shape]:
         """What no threshold changes. It is painted once for each view."""
@@ -109,38 +108,3 @@ def is_piled_up(ranking: Ranking) -> bool:
         return False
     inside = ranking.at(0.02).flagged - ranking.at(0.98).flagged
     return bool(ranking.total > 100 and 0 < inside < 0.1 * ranking.total)
-
-
-def score_axis(analysis: Analysis, label: str, is_logit: bool = False) -> Axis:
-    """The scores' range, less any few outliers that would flatten the rest."""
-    ranking = analysis.ranking
-    finite = [
-        side.scores[side.scores.searchsorted(-_HUGE) : side.scores.searchsorted(_HUGE)]
-        for side in ranking.sides
-    ]
-    if is_logit and ranking.is_probability:
-        inner = [own[own.searchsorted(0, "right") : own.searchsorted(1)] for own in finite]
-        ends = [0.1, 0.9, *(own[end] for own in inner if len(own) for end in (0, -1))]
-        positions = Logit((-36, 36)).position(np.array(ends))
-        limits = padded(float(positions.min()), float(positions.max()), 0.04)
-        return Axis(_("{label} (logit axis)", label=label), padded(*limits), Logit(limits))
-
-    def spanning(trim: float) -> tuple[float, float]:
-        filled = [own for own in finite if len(own)]
-        picks = [(own, math.ceil(trim * len(own)) if len(own) > 20 else 0) for own in filled]
-        ends = [ranking.sign * float(own[at]) for own, cut in picks for at in (cut, -1 - cut)]
-        return min(ends, default=0.0), max(ends, default=0.0)
-
-    least, most = low, high = spanning(0)
-    core_low, core_high = spanning(0.02)
-    if core_high > core_low:
-        fence = core_high - core_low
-        low = low if low > core_low - fence else core_low - fence / 2
-        high = high if high < core_high + fence else core_high + fence / 2
-    if least >= 0 and most <= 1 and (high - low > 0.3 or most == least):
-        low, high = 0, 1
-    if high - low <= max(abs(high) * 1e-9, 1e-290):
-        low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
-    axis = Axis(label, padded(low, high))
-    reach = max(-1e6, min(0, axis.unit(least) * 1.03)), min(1e6, max(1, axis.unit(most) * 1.03))
-    return Axis(label, axis.span, reach=reach)

@@ -20,11 +20,14 @@ from ..metrics.counts import METRICS, Counts
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import tidy
 from .axes import Axis, Probit, View, padded
-from .chart import Chart, ThresholdChart, grid, handle, need_curve, score_axis
+from .chart import Chart, ThresholdChart, grid, handle, need_curve
 from .palette import line_ink
-from .shapes import Area, Line, Shape
+from .score_axes import Spacing, score_axis
+from .shapes import Area, Line, Shape, Text
 from .trace import stairs, trace
 
+METRIC_INKS = {"precision": "line3", "recall": "line4", "f1": "line7"}
+_F1_LEVELS = 0.2, 0.4, 0.6, 0.8
 _MOST_FOLDS = 25
 _FOLD_INK = "faint"
 _UNIT = padded(0, 1, 0.04)
@@ -74,6 +77,21 @@ def describe_at(analysis: Analysis, threshold: float, keys: tuple[str, ...]) -> 
     return f"{cut}: {', '.join(figures)}"
 
 
+def _f1_curves(view: View) -> list[Shape]:
+    """Along each, precision and recall have the same harmonic mean."""
+    shapes: list[Shape] = []
+    for f1 in _F1_LEVELS:
+        least = f1 / (2 - f1)  # what either must be when the other is 1
+        # The reciprocals have a constant sum. Both halves are drawn from the bend outwards.
+        longer = np.geomspace(f1, 1, 60)
+        shorter = 1 / (2 / f1 - 1 / longer)
+        recall, precision = np.append(shorter[::-1], longer), np.append(longer[::-1], shorter)
+        shapes.append(Line(view.x(recall), view.y(precision), "faint", 1))
+        label = _("F1 {share}", share=display.stated_percent(f1))
+        shapes.append(Text(float(view.x(1)), float(view.y(least)), label, anchor="end", has_halo=True))
+    return shapes
+
+
 class CurveChart(Chart):
     is_square = True
 
@@ -85,6 +103,7 @@ class CurveChart(Chart):
         resampled: Sequence[Resampled | None] = (),
         with_intervals: bool = True,
         folds: Sequence[Part] = (),
+        with_f1_curves: bool = False,
     ) -> None:
         """With `overlay` it has every model, and otherwise the one on show.
 
@@ -96,6 +115,7 @@ class CurveChart(Chart):
             need_curve(analysis.ranking)
         self.curve, self.title, self.overlay = curve, curve.title, overlay
         self.resampled = {one.model: drawn for one, drawn in zip(models, resampled, strict=False)}
+        self.has_f1_curves = with_f1_curves and curve is PR
         self.prevalence = analysis.figure("prevalence")
         self.x, self.y = (self._axis(analysis, key) for key in (curve.x, curve.y))
         self.legend = [
@@ -164,6 +184,8 @@ class CurveChart(Chart):
         across = np.linspace(0, 1, 2 if self.curve is not DET else 400)
         chance = np.broadcast_to(self.curve.chance(across, self.prevalence), across.shape)
         shapes = [*grid(view), Line(view.x(across), view.y(chance), "faint", 1, is_dashed=True)]
+        if self.has_f1_curves:
+            shapes += _f1_curves(view)
         for model, drawn in self.resampled.items():
             if drawn and self.curve.band:
                 low, high = self.curve.band(drawn)
@@ -215,11 +237,11 @@ class ByThreshold(ThresholdChart):
     title = N_("By threshold")
     keys: tuple[str, ...] = ("precision", "recall", "f1")
 
-    def __init__(self, analysis: Analysis, is_logit: bool = False) -> None:
+    def __init__(self, analysis: Analysis, spacing: Spacing | None = None) -> None:
         need_curve(analysis.ranking)
         super().__init__(analysis)
-        self.x, self.y = score_axis(analysis, _("Threshold"), is_logit), Axis("", _UNIT)
-        self.inks = dict(zip(self.keys, ("line3", "line4", "line7"), strict=False))
+        self.x, self.y = score_axis(self.ranking, _("Threshold"), spacing), Axis("", _UNIT)
+        self.inks = {key: METRIC_INKS[key] for key in self.keys if key in METRIC_INKS}
         self.legend = [
             (_(METRICS[key].name), ink) for key, ink in self.inks.items() if key in METRICS
         ]
@@ -257,15 +279,15 @@ class CostChart(ByThreshold):
     title = N_("Cost")
     keys = ("cost",)
 
-    def __init__(self, analysis: Analysis, is_logit: bool = False) -> None:
-        super().__init__(analysis, is_logit)
+    def __init__(self, analysis: Analysis, spacing: Spacing | None = None) -> None:
+        super().__init__(analysis, spacing)
         conditions, prevalence = analysis.conditions, analysis.figure("prevalence")
         # Flagging none or all bound the best cost; the dearer of them would flatten the dip.
         cheap, dear = sorted(
             (conditions.cost_fn * prevalence, conditions.cost_fp * (1 - prevalence))
         )
         top = min(dear, 2.5 * cheap) or dear
-        self.y = Axis(_("Cost a case"), padded(0, top, 0.04), reach=(0, (cheap + dear) / top))
+        self.y = Axis(_("Average cost of a case"), padded(0, top, 0.04), reach=(0, (cheap + dear) / top))
         self.inks = {"cost": line_ink(analysis.model)}
 
     def describe(self, view: View, x: float, y: float) -> str:

@@ -17,7 +17,8 @@ from .chart import Chart
 from .curves import ROC, CurveChart
 from .layout import Content, lay_out
 from .lettering import TEXT_SIZE, abridge
-from .svg import DASHES, page_as_svg
+from .palette import DASHES
+from .svg import page_as_svg
 
 ONE_COLUMN, TWO_COLUMNS = 85, 175
 """In millimetres."""

@@ -15,7 +15,9 @@ from ..base.translation import N_, _, ngettext
 from ..decisions.optimism import Optimism
 from ..metrics.counts import cell_of
 from .axes import LINEAR, Axis, Span, View, multiples, round_step
-from .chart import ThresholdChart, grid, line_x, score_axis
+from .chart import ThresholdChart, grid, line_x
+from .lettering import text_width
+from .score_axes import Spacing, score_axis
 from .shapes import LETTER_WIDTH, Boxes, Dot, Line, Rect, Shape, Text
 
 _HEADER = 20  # pixels above the lanes, for the two predictions
@@ -37,7 +39,7 @@ class Histogram(ThresholdChart):
         self,
         analysis: Analysis,
         is_log: bool = False,
-        is_logit: bool = False,
+        spacing: Spacing | None = None,
         optimism: Optimism | None = None,
     ) -> None:
         if analysis.ranking.is_hard:
@@ -50,10 +52,11 @@ class Histogram(ThresholdChart):
             )
         super().__init__(analysis)
         self.is_log, self.band = is_log, optimism.thresholds if optimism else None
-        self.x = score_axis(analysis, analysis.name, is_logit)
+        self.x = score_axis(self.ranking, _("Score ({model})", model=analysis.name), spacing)
         self.y = Axis("", (0, 1), None)
         self.names = [display.shorten(name, 24) for name in analysis.evaluation.class_names]
         self.legend = [(_("where a tuned cut could have landed"), "faint")] if optimism else []
+        self.remarks = [_("Bar heights are on a log scale.")] if is_log else []
         self._binned: _Bins | None = None
 
     def _bins(self, view: View) -> _Bins:
@@ -105,11 +108,11 @@ class Histogram(ThresholdChart):
             shapes += map(Boxes, self._bars(view, lane, x, counts[0]), cells)
             labels = [f"{c.upper()} {display.count(n)}" for c, n in zip(cells, counts, strict=True)]
             y = self._lane(view, lane)[0] + _CAPTION / 2
-            texts, taken = _beside(view, x, y, labels, cells, is_bold=True)
+            texts, taken = _beside(view, x, y, labels, cells)
             shapes += [*texts, *self._captions(view, lane, taken)]
         sides = self.names[::-1] if flags_right else self.names
         named = [_("predicted {name}", name=side) for side in sides]
-        shapes += _beside(view, x, 9, named, ("muted", "muted"), is_bold=False)[0]
+        shapes += _on_own_sides(view, x, named)
         return [*shapes, Line.between((x, 9), (x, view.height), "text", 2), Dot(x, 9, "text", 7)]
 
     @property
@@ -158,17 +161,19 @@ class Histogram(ThresholdChart):
         return left, right
 
     def _captions(self, view: View, lane: int, taken: Span) -> list[Shape]:
-        """The lane's class and scale, clear of the pixels `taken`; and what is out of view."""
+        """The lane's class and size, clear of the pixels `taken`; and what is out of view."""
         running, total = self._bins(view).running[lane], self.ranking.sides[lane].total
         top, floor = self._lane(view, lane)
         room = max(taken[0], view.width - taken[1])
-        name = _("True {name}", name=self.names[lane])
-        blanks = {"name": self.names[lane], "n": display.count(np.diff(running).max())}
-        if self.is_log:
-            scaled = _("True {name} · tallest bar {n} · log", **blanks)
-        else:
-            scaled = _("True {name} · tallest bar {n}", **blanks)
-        name = scaled if len(scaled) * LETTER_WIDTH < room else name
+        name = _("Actual {name}", name=self.names[lane])
+        sized = ngettext(
+            "Actual {name} · {n} row",
+            "Actual {name} · {n} rows",
+            total,
+            name=self.names[lane],
+            n=display.count(total),
+        )
+        name = sized if len(sized) * LETTER_WIDTH < room else name
         y = top + _CAPTION / 2
         shapes: list[Shape] = []
         if len(name) * LETTER_WIDTH < taken[0]:
@@ -177,11 +182,11 @@ class Histogram(ThresholdChart):
             shapes.append(Text(view.width - 4, y, name, "text", "end"))
         y = min(y + _CAPTION, floor - 8)
         if running[0] > 1e-12 * total:
-            before = ngettext("← {n} more", "← {n} more", running[0], n=display.count(running[0]))
+            before = ngettext("← {n} row out of view", "← {n} rows out of view", running[0], n=display.count(running[0]))
             shapes.append(Text(4, y, before, has_halo=True))
         if total - running[-1] > 1e-12 * total:
             rest = total - running[-1]
-            beyond = ngettext("{n} more →", "{n} more →", rest, n=display.count(rest))
+            beyond = ngettext("{n} row out of view →", "{n} rows out of view →", rest, n=display.count(rest))
             shapes.append(Text(view.width - 4, y, beyond, anchor="end", has_halo=True))
         return shapes
 
@@ -191,7 +196,7 @@ class Histogram(ThresholdChart):
         low, high = map(display.brief, bins.values[at - 1 : at + 1].tolist())
         positives, negatives = (weights[at] - weights[at - 1] for weights in bins.running)
         return _(
-            "Scores {low} to {high}: {positives} true {positive}, {negatives} true {negative}",
+            "Scores {low} to {high}: {positives} actual {positive}, {negatives} actual {negative}",
             low=low,
             high=high,
             positives=display.count(positives),
@@ -201,17 +206,25 @@ class Histogram(ThresholdChart):
         )
 
 
+def _on_own_sides(view: View, x: float, texts: list[str]) -> list[Shape]:
+    """A text for each side of the line. One that has no room on its own side is left out."""
+    sides = (
+        (Text(x - 11, 9, texts[0], anchor="end"), x),
+        (Text(x + 11, 9, texts[1]), view.width - x),
+    )
+    return [text for text, room in sides if 12 + text_width(text.text) <= room]
+
+
 def _beside(
-    view: View, x: float, y: float, texts: list[str], inks: tuple[str, str], is_bold: bool
+    view: View, x: float, y: float, texts: list[str], inks: tuple[str, str]
 ) -> tuple[list[Shape], Span]:
-    """A text for each side of the line, and the pixels that they take.
+    """A count for each side of the line, and the pixels that they take.
 
     Near an edge, both go on the side that has room, and an arrow says which is which.
     """
-    letter = LETTER_WIDTH + 0.5 if is_bold else LETTER_WIDTH
-    left, right = (12 + len(text) * letter for text in texts)
-    before = Text(x - 11, y, texts[0], inks[0], "end", is_bold)
-    after = Text(x + 11, y, texts[1], inks[1], "start", is_bold)
+    left, right = (12 + len(text) * (LETTER_WIDTH + 0.5) for text in texts)
+    before = Text(x - 11, y, texts[0], inks[0], "end", is_bold=True)
+    after = Text(x + 11, y, texts[1], inks[1], "start", is_bold=True)
     if x < left:
         before = replace(before, x=x + 11, text=f"← {texts[0]}", anchor="start")
         after = replace(after, x=x + left + 26, text=f"{texts[1]} →")

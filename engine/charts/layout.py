@@ -153,9 +153,13 @@ class _Layout:
     def _axes(self, view: View) -> list[Shape]:
         w, h = view.width, view.height
         shapes: list[Shape] = [Line(np.array([0, 0, w]), np.array([0, h, h]), "text", 1)]
-        for x, label in view.x_ticks():
-            tick = Line.between((x, h), (x, h + _TICK), "text", 1)
-            shapes += tick, Text(x, h + 13, label, "text", "middle")
+        turned = self.chart.turned_ticks(view)
+        for x, label in turned or view.x_ticks():
+            shapes.append(Line.between((x, h), (x, h + _TICK), "text", 1))
+            if turned:
+                shapes.append(Text(x, h + _TICK + 3, label, "text", "end", is_upright=True))
+            else:
+                shapes.append(Text(x, h + 13, label, "text", "middle"))
         for y, label in view.y_ticks():
             tick = Line.between((-_TICK, y), (0, y), "text", 1)
             shapes += tick, Text(-_TICK - 3, y, label, "text", "end")
@@ -167,7 +171,8 @@ class _Layout:
     def _foot(self, below: list[Entry], left: float, view: View) -> tuple[list[Shape], float]:
         """All that is under the ticks, and the height from the x axis to the end of the page."""
         shapes: list[Shape] = []
-        y = view.height + _UNDER_TICKS
+        turned = (_TICK + 7 + text_width(label) for _x, label in self.chart.turned_ticks(view))
+        y = view.height + max(turned, default=_UNDER_TICKS)
         for line in wrap(self.x_label, view.width):
             shapes.append(Text(view.width / 2, y + LEADING / 2, line, "text", "middle"))
             y += LEADING

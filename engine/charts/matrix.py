@@ -10,11 +10,12 @@ from ..analysis.rows import ClassPair, Selection
 from ..base import display
 from ..base.translation import N_, _, ngettext
 from ..metrics.multiclass import Confusion, Normalisation
-from .axes import Axis, Named, Span, View
+from .axes import Axis, Named, Span, Ticks, View
 from .chart import Chart
 from .shapes import LETTER_WIDTH, Line, Raster, Shape, Text
 
 _MOST_NUMBERS = 900
+_TIGHTER = 1.25  # turned names may stand this much closer than the names of rows
 _SHARES = {
     "total": N_("share of the total"),
     "row": N_("share of the row"),
@@ -52,6 +53,14 @@ class MatrixChart(Chart):
         self.title = N_("Errors only") if errors_only else N_("Confusion matrix")
         self.ink = "fp" if errors_only else "tp"
         self.legend = [] if by == "counts" else [(_(_SHARES[by]), self.ink)]
+
+    def turned_ticks(self, view: View) -> Ticks:
+        assert self.x.scale
+        # Turned, the names of the columns need the room that those of the rows do.
+        ticks = self.x.scale.ticks(view.x_span, view.width * _TIGHTER, is_level=False)
+        if len(ticks) <= len(self.x.scale.ticks(view.x_span, view.width, is_level=True)):
+            return []
+        return [(float(view.x(at)), name) for at, name in ticks]
 
     def backdrop(self, view: View) -> list[Shape]:
         size = len(self.order)

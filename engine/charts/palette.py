@@ -1,6 +1,12 @@
-"""Named inks for light and dark. The four cells' colours stay apart for colour-blind eyes."""
+"""Named inks for light and dark. Cells and lines stay apart for colour-blind eyes."""
+
+from collections.abc import Iterable
 
 Palette = dict[str, str]
+Dashes = dict[str, tuple[int, ...]]
+"""For an ink, the pixels drawn and skipped in turn."""
+
+DASHES = (), (8, 4), (2, 3), (9, 3, 2, 3), (4, 3), (17, 4), (8, 3, 2, 3, 2, 3), (2, 7)
 
 _INKS = {
     "page": ("#f1f3f6", "#14171c"),
@@ -12,21 +18,27 @@ _INKS = {
     "grid": ("#edf0f4", "#282e38"),
     "accent": ("#1668b8", "#62aef5"),
     "warning": ("#9a5b00", "#f0b34e"),
-    "tp": ("#1673c1", "#54a6f0"),
+    "tp": ("#1669c4", "#4a9cf5"),
     "fn": ("#c97a00", "#f2b23e"),
-    "fp": ("#c2336b", "#f0709f"),
-    "tn": ("#718091", "#8593a3"),
-    "line0": ("#4b45c4", "#a29cff"),
-    "line1": ("#0a8f6c", "#3fd0a4"),
-    "line2": ("#c4571a", "#ff9760"),
-    "line3": ("#9c3fb0", "#df8ff0"),
-    "line4": ("#0f87a3", "#55cbe6"),
-    "line5": ("#857400", "#d6c54a"),
-    "line6": ("#7a5238", "#c79c7e"),
-    "line7": ("#3c4654", "#c5ceda"),
+    "fp": ("#9c1848", "#e0527a"),
+    "tn": ("#848ea0", "#c0c8d0"),
+    "line0": ("#4038b8", "#8f89ff"),
+    "line1": ("#129f80", "#3fcfb2"),
+    "line2": ("#b3420a", "#f08040"),
+    "line3": ("#be6cdf", "#b860a6"),
+    "line4": ("#0c5c70", "#70c8ff"),
+    "line5": ("#af8f00", "#f0e050"),
+    "line6": ("#6a3020", "#a07f60"),
+    "line7": ("#20262e", "#f0f3f5"),
 }
 LIGHT: Palette = {ink: light for ink, (light, _) in _INKS.items()}
 DARK: Palette = {ink: dark for ink, (_, dark) in _INKS.items()}
+
+
+def dashes_of(legend: Iterable[tuple[str, str]]) -> Dashes:
+    """A pattern for each line of a legend, so that colour is not all that tells them apart."""
+    inks = dict.fromkeys(ink for _text, ink in legend if ink.startswith("line"))
+    return dict(zip(inks, DASHES, strict=False))
 
 
 def line_ink(number: int) -> str:

@@ -71,8 +71,9 @@ class Text:
     has_halo: bool = False
     """A rim of the paper's colour, so that it can be read over bars."""
     scale: float = 1
+    """For the margins of a page, so only SVG heeds it."""
     is_upright: bool = False
-    """Reading upwards. This and `scale` are for the margins of a page, so only SVG heeds them."""
+    """Reading upwards."""
 
     def start(self, width: float) -> float:
         """Its left end, if it is that wide."""

@@ -15,12 +15,10 @@ from .axes import UNZOOMED, Zoom
 from .chart import Chart
 from .layout import Content, Page, lay_out
 from .lettering import TEXT_SIZE, text_width
-from .palette import LIGHT
+from .palette import LIGHT, Dashes, dashes_of
 from .shapes import Area, Boxes, Dot, Line, Raster, Shape, Text
 
 _WIDE, _SQUARE = 560, 420
-DASHES = ("none", "8 4", "2 3", "9 3 2 3", "4 3", "17 4", "8 3 2 3 2 3", "2 7")
-"""So that several lines stay apart when printed in grey."""
 _MOST_VECTOR_CELLS = 2500
 _FONT = f'font-family="Helvetica, Arial, sans-serif" font-size="{TEXT_SIZE}"'
 
@@ -33,8 +31,7 @@ def as_svg(chart: Chart, analysis: Analysis, zoom: Zoom = UNZOOMED) -> str:
 
 def page_as_svg(page: Page, chart: Chart, mm_a_pixel: float | None = None) -> str:
     scale, unit = (mm_a_pixel, "mm") if mm_a_pixel else (1, "")
-    inks = dict.fromkeys(ink for _text, ink in chart.legend if ink.startswith("line"))
-    dashes = dict(zip(inks, DASHES, strict=False))
+    dashes = dashes_of(chart.legend)
     size = f'width="{page.width * scale:.5g}{unit}" height="{page.height * scale:.5g}{unit}"'
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
@@ -56,15 +53,15 @@ def _as_text(text: str) -> str:
     return escape(re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text))
 
 
-def _elements(shapes: list[Shape], dashes: dict[str, str]) -> str:
+def _elements(shapes: list[Shape], dashes: Dashes) -> str:
     return "\n".join(element for shape in shapes for element in _element(shape, dashes))
 
 
-def _element(shape: Shape, dashes: dict[str, str]) -> Iterator[str]:
+def _element(shape: Shape, dashes: Dashes) -> Iterator[str]:
     ink = LIGHT[shape.ink]
     match shape:
         case Line(x, y, _ink, width, is_dashed):
-            pattern = "5 4" if is_dashed else dashes.get(shape.ink, "none")
+            pattern = "5 4" if is_dashed else " ".join(map(str, dashes.get(shape.ink, ()))) or "none"
             yield (
                 f'<polyline points="{_points(x, y)}" fill="none" stroke="{ink}" '
                 f'stroke-width="{width}" stroke-linejoin="round" stroke-dasharray="{pattern}"/>'

@@ -1,10 +1,12 @@
 """Panes that are a chart and nothing more."""
 
+from PySide6.QtGui import QAction
+
 from engine.analysis.analysis import Analysis
 from engine.analysis.parts import Part
 from engine.base.translation import _
 from engine.charts.chart import Chart
-from engine.charts.curves import ByThreshold, Curve, CurveChart
+from engine.charts.curves import PR, ByThreshold, Curve, CurveChart
 from engine.charts.probabilities import CalibrationChart, DecisionChart
 from engine.inference.bootstrap import Resampled
 
@@ -18,6 +20,11 @@ class CurvePane(ChartPane):
     def __init__(self, store: Store, curve: Curve, overlay: bool = False) -> None:
         super().__init__(store, _(curve.title))
         self.curve, self.overlay = curve, overlay
+        self.f1_curves = QAction(_("Curves of equal F1"), self, checkable=True)
+        self.f1_curves.triggered.connect(lambda is_on: store.update(shows_f1_curves=is_on))
+        if curve is PR:
+            self.more.menu().addAction(self.f1_curves)
+            self.plot.addAction(self.f1_curves)
 
     def _resampled(self, analysis: Analysis) -> list[Resampled | None]:
         if not (self.store.state.shows_intervals and self.curve.band):
@@ -32,10 +39,12 @@ class CurvePane(ChartPane):
 
     def inputs(self, analysis: Analysis) -> object:
         awaited = [drawn is None for drawn in self._resampled(analysis)]
-        return super().inputs(analysis), awaited, len(self._folds(analysis))
+        has_f1_curves = self.curve is PR and self.store.state.shows_f1_curves
+        return super().inputs(analysis), awaited, len(self._folds(analysis)), has_f1_curves
 
     def chart(self, analysis: Analysis) -> Chart:
         shows_intervals = self.store.state.shows_intervals
+        self.f1_curves.setChecked(self.store.state.shows_f1_curves)
         return CurveChart(
             analysis,
             self.curve,
@@ -43,6 +52,7 @@ class CurvePane(ChartPane):
             self._resampled(analysis),
             shows_intervals,
             self._folds(analysis),
+            self.store.state.shows_f1_curves,
         )
 
 
@@ -52,10 +62,10 @@ class ByThresholdPane(ChartPane):
         self.kind = kind
 
     def inputs(self, analysis: Analysis) -> object:
-        return super().inputs(analysis), self.store.state.is_logit
+        return super().inputs(analysis), self.store.state.spacing
 
     def chart(self, analysis: Analysis) -> Chart:
-        return self.kind(analysis, self.store.state.is_logit)
+        return self.kind(analysis, self.store.state.spacing)
 
 
 class ProbabilityPane(ChartPane):

@@ -5,9 +5,10 @@ from engine.analysis.rows import InRange
 from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.histogram import Histogram
+from engine.charts.score_axes import SPACING_NAMES, choose_spacing, spacings
 
 from ..store import Store
-from ..widgets.basics import quiet_button
+from ..widgets.basics import Choice, quiet_button
 from ..widgets.chart_pane import ChartPane
 
 
@@ -19,22 +20,20 @@ class HistogramPane(ChartPane):
             _("Log counts"), lambda: store.update(is_log=not store.state.is_log),
             _("Keep small bars visible beside tall ones"), is_toggle=True,
         )  # fmt: skip
-        self.logit = quiet_button(
-            _("Logit axis"), lambda: store.update(is_logit=not store.state.is_logit),
-            _("Spread out probabilities that pile up at 0 and 1"), is_toggle=True,
-        )  # fmt: skip
-        self.add_tools(self.log, self.logit)
+        self.spacing = Choice(_("Axis of the scores"), lambda chosen: store.update(spacing=chosen))
+        self.spacing.setToolTip(_("Spread out scores that are crowded together"))
+        self.add_tools(self.log, self.spacing)
 
     def inputs(self, analysis: Analysis) -> object:
         state = self.store.state
-        return analysis.model, state.is_log, state.is_logit, self.store.results.optimism(analysis)
+        return analysis.model, state.is_log, state.spacing, self.store.results.optimism(analysis)
 
     def chart(self, analysis: Analysis) -> Chart:
         state, optimism = self.store.state, self.store.results.optimism(analysis)
         self.log.setChecked(state.is_log)
-        self.logit.setChecked(state.is_logit)
-        self.logit.setVisible(analysis.ranking.is_probability)
-        return Histogram(analysis, state.is_log, state.is_logit, optimism)
+        self.spacing.offer((_(SPACING_NAMES[one]), one) for one in spacings(analysis.ranking))
+        self.spacing.select(choose_spacing(analysis.ranking, state.spacing))
+        return Histogram(analysis, state.is_log, state.spacing, optimism)
 
     def _select(self, low: float, high: float) -> None:
         self.store.update(selection=InRange(low, high))

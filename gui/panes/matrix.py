@@ -67,12 +67,12 @@ class MatrixPane(Pane):
     def draw(self, analysis: Analysis) -> None:
         measure = QFontMetrics(theme.font(11)).horizontalAdvance
         positive, negative = analysis.evaluation.class_names
-        widest = max(measure(_("True {name}", name=name)) for name in (positive, negative))
+        widest = max(measure(_("Actual {name}", name=name)) for name in (positive, negative))
         self.grid.setColumnMinimumWidth(0, min(max(66, widest + 2), 96))
         for row, is_positive in enumerate(self._sides):
             name = positive if is_positive else negative
             for caption, text in (
-                (self.true[row], _("True {name}", name=name)),
+                (self.true[row], _("Actual {name}", name=name)),
                 (self.predicted[row], _("Predicted {name}", name=name)),
             ):
                 caption.set_text(text)

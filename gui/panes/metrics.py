@@ -11,6 +11,7 @@ from engine.base import display
 from engine.base.translation import _
 from engine.metrics.counts import LISTED, METRICS, Metric
 from engine.reports.figures import other_names
+from engine.reports.harmonic import HarmonicMean
 from engine.reports.sheet import Entry
 from engine.reports.threshold_sheets import metric_entry
 
@@ -134,9 +135,13 @@ class MetricsPane(Pane):
         if self.explained not in self.rows:
             self.explained = next(iter(self.rows))
         metric, entry = METRICS[self.explained], self.rows[self.explained].entry
-        self.symbols.set_text(f"{_(metric.name)} = {metric.in_symbols()}")
         is_rescaled = analysis.conditions.rescales(metric.key)
-        working = metric.in_counts(in_field if is_rescaled else analysis.counts)
+        if metric.key == "f1" and (mean := HarmonicMean.of(analysis)).is_defined:
+            symbols, working = mean.in_symbols(), mean.in_figures()
+        else:
+            symbols = metric.in_symbols()
+            working = metric.in_counts(in_field if is_rescaled else analysis.counts)
+        self.symbols.set_text(f"{_(metric.name)} = {symbols}")
         self.working.set_text(f"{entry.text} = {working}")
         sentences = [_(metric.answers)]
         if is_rescaled:

@@ -19,7 +19,7 @@ class RulePane(Pane):
         self.form.guarantee.clicked.connect(self.apply)
         self.refused = Caption("", "warning", RIGHT, 12)
         self.header.addWidget(self.refused, 1)
-        self.header.addWidget(button(_("Move the threshold"), self.apply))
+        self.header.addWidget(button(_("Apply the rule"), self.apply))
         self.fill(down(self.form, None))
 
     def inputs(self, analysis: Analysis) -> object:

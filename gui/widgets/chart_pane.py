@@ -12,15 +12,18 @@ from engine.base.translation import _
 from engine.charts.axes import UNZOOMED
 from engine.charts.chart import Chart
 from engine.charts.figure import Figure, Options
+from engine.charts.palette import dashes_of
+from engine.charts.shapes import Line
 
 from .. import exporting, theme
 from ..dialogs.figure import FigureDialog
 from ..store import Store
 from .basics import down, quiet_button, write
+from .painting import paint_shapes
 from .pane import Pane, require_rows
 from .plot import Plot
 
-_SWATCH, _GAP, _LINE = 14, 10, 16
+_SWATCH, _GAP, _LINE = 24, 8, 16
 _MOST_LINES = 3  # past that, the table of models serves as the legend
 
 
@@ -50,9 +53,11 @@ class Legend(QWidget):
         self.setFixedHeight(min(lowest + _LINE, _MOST_LINES * _LINE))
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        dashes = dashes_of(self.entries)
         with QPainter(self) as painter:
             for (text, ink), (x, y) in zip(self.entries, self.places(self.width()), strict=True):
-                painter.fillRect(QRectF(x, y + 7, _SWATCH - 4, 3), theme.color(ink))
+                swatch = Line.between((x + 1, y + 8), (x + _SWATCH - 4, y + 8), ink, 2)
+                paint_shapes(painter, [swatch], dashes)
                 room = QRectF(x + _SWATCH, y, max(0, self.width() - x - _SWATCH), _LINE)
                 write(painter, room, text, pixels=11)
 

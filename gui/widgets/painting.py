@@ -1,11 +1,14 @@
 """The engine's shapes, on a QPainter."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPen
 
+from engine.charts.palette import Dashes
 from engine.charts.shapes import Area, Boxes, Dot, Line, Raster, Shape, Text
 
 from .. import theme
@@ -14,20 +17,13 @@ _SMOOTH = QPainter.RenderHint.Antialiasing
 _PIECE = 64  # points; the time that Qt takes to stroke a path grows faster than its length
 
 
-def paint_shapes(painter: QPainter, shapes: Iterable[Shape]) -> None:
+def paint_shapes(painter: QPainter, shapes: Iterable[Shape], dashes: Dashes | None = None) -> None:
     for shape in shapes:
         ink = theme.color(shape.ink)
         painter.setRenderHint(_SMOOTH, not isinstance(shape, Boxes | Raster))
         match shape:
-            case Line(x, y, _, width, is_dashed):
-                pen = QPen(ink, width, Qt.PenStyle.DashLine if is_dashed else Qt.PenStyle.SolidLine)
-                pen.setCapStyle(Qt.PenCapStyle.RoundCap)
-                pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-                painter.setPen(pen)
-                piece = len(x) if is_dashed else _PIECE
-                for start in range(0, len(x) - 1, piece):
-                    part = slice(start, start + piece + 1)
-                    painter.drawPolyline(pg.functions.arrayToQPolygonF(x[part], y[part]))
+            case Line():
+                _paint_line(painter, shape, dashes.get(shape.ink, ()) if dashes else ())
             case Area(x, y, _, opacity):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme.color(shape.ink, opacity))
@@ -49,9 +45,35 @@ def paint_shapes(painter: QPainter, shapes: Iterable[Shape]) -> None:
                 painter.drawImage(QRectF(*rect), image)
 
 
+def _paint_line(painter: QPainter, line: Line, dashes: tuple[int, ...]) -> None:
+    x, y = line.x, line.y
+    pen = QPen(theme.color(line.ink), line.width)
+    pen.setCapStyle(Qt.PenCapStyle.FlatCap if dashes else Qt.PenCapStyle.RoundCap)
+    pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    if line.is_dashed:
+        pen.setStyle(Qt.PenStyle.DashLine)
+    elif dashes:
+        pen.setDashPattern([pixels / line.width for pixels in dashes])
+    piece = len(x) if line.is_dashed else _PIECE
+    for start in range(0, len(x) - 1, piece):
+        part = slice(start, start + piece + 1)
+        painter.setPen(pen)
+        painter.drawPolyline(pg.functions.arrayToQPolygonF(x[part], y[part]))
+        if dashes:  # the next piece takes up the pattern where this one left it
+            length = np.nansum(np.hypot(np.diff(x[part]), np.diff(y[part])))
+            pen.setDashOffset(pen.dashOffset() + length % sum(dashes) / line.width)
+
+
 def _paint_text(painter: QPainter, shape: Text) -> None:
     painter.setFont(theme.font(12 if shape.is_bold else 11, shape.is_bold))
     width = painter.fontMetrics().horizontalAdvance(shape.text)
+    if shape.is_upright:
+        painter.save()
+        painter.translate(shape.x, shape.y)
+        painter.rotate(-90)
+        _paint_text(painter, replace(shape, x=0, y=0, is_upright=False))
+        painter.restore()
+        return
     x = shape.start(width)
     if shape.has_halo:
         painter.fillRect(QRectF(x - 2, shape.y - 7, width + 4, 14), theme.color("paper", 0.85))

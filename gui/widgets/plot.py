@@ -21,9 +21,11 @@ from PySide6.QtWidgets import QApplication
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import Selection
-from engine.base import display
-from engine.charts.axes import UNZOOMED, View, Zoom
+from engine.charts.axes import UNZOOMED, Ticks, View, Zoom
 from engine.charts.chart import Chart
+from engine.charts.lettering import abridge
+from engine.charts.palette import dashes_of
+from engine.charts.shapes import Text
 
 from .. import theme
 from .painting import paint_shapes
@@ -132,7 +134,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         with QPainter(pixmap) as painter:
             self.scene().prepareForPaint()
             self.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
-            paint_shapes(painter, chart.backdrop(self._enter(painter)))
+            view = self._enter(painter)
+            paint_shapes(painter, chart.backdrop(view), dashes_of(chart.legend))
+            painter.setClipping(False)
+            names = (
+                Text(x, view.height + 6, name, anchor="end", is_upright=True)
+                for x, name in chart.turned_ticks(view)
+            )
+            paint_shapes(painter, names)
         return pixmap
 
     def _lay_out_axes(self, chart: Chart) -> None:
@@ -144,18 +153,23 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setTextPen(theme.color("muted"))
             axis.setStyle(tickFont=theme.font(11), tickLength=3, hideOverlappingLabels=14)
             style = {"color": theme.color("muted").name(), "font-size": "11px"}
-            axis.setLabel(html.escape(display.shorten(text, 50)), **style)
+            axis.setLabel(html.escape(abridge(text, 60)), **style)
         left.setVisible(chart.y.scale is not None)
-        bottom.setHeight(35 if chart.y.scale else 20)
-        bottom.label.setVisible(chart.y.scale is not None)
+        bottom.setHeight(35)
         item.layout.activate()
-        ticks = self.view.y_ticks()
-        widest = max((self.fontMetrics().horizontalAdvance(text) for _, text in ticks), default=0)
+        widest = self._widest(self.view.y_ticks())
         left.setWidth(widest + (25 if chart.y.label else 6) if chart.y.scale else 0)
         item.layout.activate()
+        if turned := chart.turned_ticks(self.view):
+            bottom.setHeight(self._widest(turned) + 20)
+            item.layout.activate()
         view = self.view
-        left.setTicks([[(view.y_unit(at), text) for at, text in ticks]])
-        bottom.setTicks([[(view.x_unit(at), text) for at, text in view.x_ticks()]])
+        across = [(at, "") for at, _name in turned] or view.x_ticks()
+        left.setTicks([[(view.y_unit(at), text) for at, text in view.y_ticks()]])
+        bottom.setTicks([[(view.x_unit(at), text) for at, text in across]])
+
+    def _widest(self, ticks: Ticks) -> int:
+        return max((self.fontMetrics().horizontalAdvance(text) for _, text in ticks), default=0)
 
     def _inside(self, event: QMouseEvent) -> QPointF:
         return event.position() - self.area.topLeft()

@@ -1,4 +1,5 @@
 import math
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
@@ -11,13 +12,15 @@ from engine.charts import curves
 from engine.charts.axes import View
 from engine.charts.histogram import Histogram
 from engine.charts.probabilities import CalibrationChart, DecisionChart
+from engine.charts.score_axes import Spacing
 from engine.charts.shapes import Boxes, Line
 from engine.charts.svg import as_svg
 
 CURVES = curves.PR, curves.ROC, curves.GAIN, curves.LIFT, curves.DET
 CHARTS = [
     Histogram,
-    lambda analysis: Histogram(analysis, is_log=True, is_logit=True),
+    *(partial(Histogram, is_log=True, spacing=spacing) for spacing in Spacing),
+    *(partial(curves.ByThreshold, spacing=spacing) for spacing in Spacing),
     curves.ByThreshold,
     curves.CostChart,
     CalibrationChart,

@@ -1,0 +1,226 @@
+"""The axis of the scores: linear, log, logit or by rank, and which of them shows the data."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+
+import numpy as np
+
+from ..base import display
+from ..base.arrays import Amount, Floats
+from ..base.translation import N_, _
+from ..metrics.ranking import Ranking
+from .axes import LINEAR, Axis, Logit, Scale, Span, Ticks, padded
+from .chart import is_piled_up
+from .shapes import LETTER_WIDTH
+
+_HUGE = 1e300  # leaves room to pad and subtract
+_KNOTS = 1000  # of each class, on a rank axis
+_FEW_ROWS = 20
+# The share of the axis that the middle half of a class takes up:
+_ROOMY, _CRAMPED = 0.12, 0.025
+
+
+class Spacing(StrEnum):
+    LINEAR = "linear"
+    LOG = "log"
+    LOGIT = "logit"
+    RANK = "rank"
+
+
+SPACING_NAMES = {
+    Spacing.LINEAR: N_("Linear axis"),
+    Spacing.LOG: N_("Log axis"),
+    Spacing.LOGIT: N_("Logit axis"),
+    Spacing.RANK: N_("Rank axis"),
+}
+
+
+@dataclass(frozen=True)
+class Log(Scale):
+    floor: float
+    """Where 0 is put, since it has no logarithm."""
+
+    def position(self, value: Amount) -> Amount:
+        with np.errstate(divide="ignore"):
+            return np.maximum(np.log10(np.maximum(value, 0)), self.floor)
+
+    def value(self, position: Amount) -> Amount:
+        return np.where(position > self.floor, 10.0 ** np.minimum(position, 308), 0.0)[()]
+
+    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+        powers = range(math.floor(max(span[0], self.floor)), min(math.ceil(span[1]), 307) + 1)
+        values = [0.0, *(float(f"{times}e{power}") for times in (1, 5, 2) for power in powers)]
+        wanted = [(value, display.brief(value)) for value in values]
+        low, high = (float(self.value(end)) for end in span)
+        if span[1] - span[0] < 1 and high - low > 1e-290:  # too close in for round multiples
+            wanted = LINEAR.ticks((low, high), pixels, is_level)
+        shown = (tick for tick in wanted if tick[0] == 0 or self.position(tick[0]) > self.floor)
+        return _kept_apart(self, shown, span, pixels)
+
+
+@dataclass(frozen=True, eq=False)
+class Rank(Scale):
+    """Equal widths hold equal numbers of rows. The ticks are still scores."""
+
+    scores: Floats
+    shares: Floats
+    """Of the rows under each of `scores`, with half of those tied at it."""
+
+    def position(self, value: Amount) -> Amount:
+        # Between scores that floats can barely tell apart, the slope overflows.
+        return np.clip(np.interp(value, self.scores, self.shares), self.shares[0], self.shares[-1])
+
+    def value(self, position: Amount) -> Amount:
+        return np.interp(position, self.shares, self.scores)
+
+    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+        places = np.linspace(*span, max(int(pixels / 70), 2) + 2)[1:-1].tolist()
+        slack = 15 / pixels * (span[1] - span[0])
+        return _kept_apart(self, (self._round(at, slack) for at in places), span, pixels)
+
+    def _round(self, position: float, slack: float) -> tuple[float, str]:
+        """The shortest number that is about there, and its label."""
+        for digits in range(1, 16):
+            value = float(f"{self.value(position):.{digits}g}")
+            if abs(self.position(value) - position) <= slack:
+                break
+        return value, display.brief(value) if digits <= 4 else display.exact(value)
+
+
+def _kept_apart(
+    scale: Scale, wanted: Iterable[tuple[float, str]], span: Span, pixels: float
+) -> Ticks:
+    """Each value's tick, if it is in view and clear of those before it."""
+    ticks: Ticks = []
+    for value, label in wanted:
+        at = float(scale.position(value))
+        is_clear = all(
+            abs(at - other) / (span[1] - span[0]) * pixels
+            > len(label + text) * LETTER_WIDTH / 2 + 16
+            for other, text in ticks
+        )
+        if span[0] <= at <= span[1] and is_clear:
+            ticks.append((at, label.replace("-", "−")))
+    return ticks
+
+
+def spacings(ranking: Ranking) -> list[Spacing]:
+    """Those that these scores can be drawn on."""
+    low, high = _range(ranking)
+    is_possible = {
+        Spacing.LINEAR: True,
+        Spacing.LOG: 0 <= low < high,
+        Spacing.LOGIT: ranking.is_probability,
+        Spacing.RANK: low < high,
+    }
+    return [spacing for spacing in Spacing if is_possible[spacing]]
+
+
+def choose_spacing(ranking: Ranking, wanted: Spacing | None = None) -> Spacing:
+    """The one `wanted` if the scores allow it, or else the plainest that shows both classes."""
+    possible = spacings(ranking)
+    if wanted and wanted in possible:
+        return wanted
+    if is_piled_up(ranking):
+        return Spacing.LOGIT
+    linear = _room(ranking, Spacing.LINEAR)
+    curved = Spacing.LOGIT if ranking.is_probability else Spacing.LOG
+    # People know their way around 0 to 1, so probabilities leave it only when they must.
+    if curved in possible and linear < (_CRAMPED if ranking.is_probability else _ROOMY):
+        if _room(ranking, curved) > max(1.5 * linear, _CRAMPED):
+            return curved
+    return Spacing.RANK if linear < _CRAMPED and Spacing.RANK in possible else Spacing.LINEAR
+
+
+def _room(ranking: Ranking, spacing: Spacing) -> float:
+    """The share of the axis that the middle half of the narrower class takes up."""
+    axis, shares = _AXES[spacing](ranking, ""), [1.0]
+    for own in _finite(ranking):
+        if len(own) > _FEW_ROWS:
+            quartiles = ranking.sign * own[[len(own) // 4, 3 * len(own) // 4]]
+            first, third = map(axis.unit, (axis.scale or LINEAR).position(quartiles).tolist())
+            if first != third:  # no axis spreads ties
+                shares.append(abs(third - first))
+    return min(shares)
+
+
+def score_axis(ranking: Ranking, label: str, wanted: Spacing | None = None) -> Axis:
+    return _AXES[choose_spacing(ranking, wanted)](ranking, label)
+
+
+def _finite(ranking: Ranking) -> list[Floats]:
+    """Each class's cuts, ascending, if it has any."""
+    sides = (side.scores for side in ranking.sides)
+    finite = (own[own.searchsorted(-_HUGE) : own.searchsorted(_HUGE)] for own in sides)
+    return [own for own in finite if len(own)]
+
+
+def _range(ranking: Ranking, trim: float = 0) -> Span:
+    """Of the scores, less the share `trim` at each end of each class."""
+    picks = [
+        (own, math.ceil(trim * len(own)) if len(own) > _FEW_ROWS else 0) for own in _finite(ranking)
+    ]
+    ends = [ranking.sign * float(own[at]) for own, cut in picks for at in (cut, -1 - cut)]
+    return min(ends, default=0.0), max(ends, default=0.0)
+
+
+def _linear_axis(ranking: Ranking, label: str) -> Axis:
+    """The scores' range, less any few outliers that would flatten the rest."""
+    least, most = low, high = _range(ranking)
+    core_low, core_high = _range(ranking, 0.02)
+    if core_high > core_low:
+        fence = core_high - core_low
+        low = low if low > core_low - fence else core_low - fence / 2
+        high = high if high < core_high + fence else core_high + fence / 2
+    if least >= 0 and most <= 1 and (high - low > 0.3 or most == least):
+        low, high = 0, 1
+    if high - low <= max(abs(high) * 1e-9, 1e-290):
+        low, high = low - (abs(low) or 1) / 2, high + (abs(high) or 1) / 2
+    axis = Axis(label, padded(low, high))
+    reach = max(-1e6, min(0, axis.unit(least) * 1.03)), min(1e6, max(1, axis.unit(most) * 1.03))
+    return Axis(label, axis.span, reach=reach)
+
+
+def _log_axis(ranking: Ranking, label: str) -> Axis:
+    above_zero = (
+        own[own.searchsorted(0, "right") :] if ranking.sign > 0 else own[: own.searchsorted(0)]
+        for own in _finite(ranking)
+    )
+    ends = [math.log10(abs(own[end])) for own in above_zero if len(own) for end in (0, -1)]
+    low, high = min(ends), max(ends)
+    if high - low < 1e-9:
+        low, high = low - 0.5, high + 0.5
+    floor = low - 0.08 * (high - low)
+    span = padded(floor if _range(ranking)[0] == 0 else low, high)
+    return Axis(_("{label}, log axis", label=label), span, Log(floor))
+
+
+def _logit_axis(ranking: Ranking, label: str) -> Axis:
+    inner = [own[own.searchsorted(0, "right") : own.searchsorted(1)] for own in _finite(ranking)]
+    ends = [0.1, 0.9, *(own[end] for own in inner if len(own) for end in (0, -1))]
+    positions = Logit((-36, 36)).position(np.array(ends))
+    limits = padded(float(positions.min()), float(positions.max()), 0.04)
+    return Axis(_("{label}, logit axis", label=label), padded(*limits), Logit(limits))
+
+
+def _rank_axis(ranking: Ranking, label: str) -> Axis:
+    picks = (own[np.linspace(0, len(own) - 1, _KNOTS).round().astype(int)] for own in _finite(ranking))
+    cuts = np.unique(np.concatenate(list(picks)))
+    twice_under = sum(side.below(cuts) + side.below(cuts, "right") for side in ranking.sides)
+    shares = twice_under / (2 * ranking.total)
+    # One more knot at each end, so that a drag can pass the last score.
+    span, step = padded(0, 1), (cuts[-1] - cuts[0]) / _KNOTS
+    before, beyond = np.nextafter([cuts[0] - step, cuts[-1] + step], [-np.inf, np.inf])
+    cuts, shares = np.r_[before, cuts, beyond], np.r_[span[0], shares, span[1]]
+    scale = Rank(cuts, shares) if ranking.sign > 0 else Rank(-cuts[::-1], 1 - shares[::-1])
+    return Axis(_("{label}, spaced by rank", label=label), span, scale)
+
+
+_AXES = {
+    Spacing.LINEAR: _linear_axis,
+    Spacing.LOG: _log_axis,
+    Spacing.LOGIT: _logit_axis,
+    Spacing.RANK: _rank_axis,
+}

@@ -1,0 +1,76 @@
+"""F1 as a harmonic mean, the tabs of plots, and the names of many classes."""
+
+from statistics import harmonic_mean
+
+import numpy as np
+import pytest
+
+from engine.charts.shapes import Line
+from gui.panes.harmonic import HarmonicPane
+from gui.panes.plot_tabs import PlotTabs
+from gui.widgets.pane import Pane
+
+
+@pytest.fixture
+def alone(app, qtbot):
+    def show(kind):
+        widget = kind(app.store)
+        qtbot.addWidget(widget)
+        widget.resize(700, 400)
+        widget.show()
+        app.settle()
+        return widget
+
+    return show
+
+
+def test_pointing_at_f1_works_it_from_precision_and_recall(app):
+    app.command("Twelve digits")
+    metrics = app.pane("Metrics")
+    metrics.rows["f1"].setFocus()
+    app.settle()
+    assert metrics.working.text == "72.7% = 2 × 80.0% × 66.7% / (80.0% + 66.7%)"
+
+
+def test_the_harmonic_pane_follows_the_threshold(app, alone):
+    app.command("Twelve digits")
+    pane = alone(HarmonicPane)
+    app.type(app.window.toolbar.threshold, "2000")
+    assert [one.text for one in pane.figures.values()] == ["100.0%", "50.0%", "75.0%", "66.7%"]
+    app.type(app.window.toolbar.threshold, "1e9")
+    assert "0 / 0" in pane.working.text
+
+
+def test_f1_is_the_same_all_along_each_of_its_curves(app):
+    app.command("Twelve digits")
+    pane = app.pane("Precision-recall")
+    app.choose(pane.more, [pane.f1_curves])
+    view = pane.plot.view
+    lines = [one for one in pane.plot.chart.backdrop(view) if isinstance(one, Line)]
+    guides = [line for line in lines if line.ink == "faint" and not line.is_dashed]
+    for line, f1 in zip(guides, (0.2, 0.4, 0.6, 0.8), strict=True):
+        points = zip(view.x_value(line.x), view.y_value(line.y), strict=True)
+        assert np.allclose([harmonic_mean(point) for point in points], f1)
+    assert "F1 80%" in pane.svg()
+
+
+def test_tabs_show_one_plot_and_offer_calibration_only_for_probabilities(app, alone, saved_as):
+    def shown():
+        return [one.title.text() for one in plots.findChildren(Pane) if one.isVisible()]
+
+    app.open(saved_as("label,score\n1,.9\n1,.3\n0,.7\n0,.1\n"))
+    plots = alone(PlotTabs)
+    app.click(plots.tabs, plots.tabs.tabRect(4).center())
+    assert shown() == ["Calibration"]
+    app.open(saved_as("label,score\n1,9\n1,3\n0,7\n0,-1\n"))
+    assert shown() == ["Cost"]
+    assert [plots.tabs.isTabVisible(at) for at in range(6)] == [True] * 4 + [False] * 2
+
+
+def test_each_of_nineteen_columns_is_named(app, saved_as):
+    names = [f"category {letter}" for letter in "abcdefghijklmnopqrs"]
+    app.open(saved_as({"label": names * 3, "prediction": names * 2 + names[::-1]}))
+    app.command("Classes")
+    [pane] = (one for one in app.panes() if type(one).__name__ == "ClassMatrixPane")
+    assert [name for _x, name in pane.plot.chart.turned_ticks(pane.plot.view)] == names
+    assert all(pane.svg().count(f">{name}<") == 2 for name in names)
