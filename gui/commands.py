@@ -199,7 +199,6 @@ COMMANDS = (
     _toggle(N_("&Intervals and bands"), "shows_intervals", "Ctrl+I", starts_group=True),
     _toggle(N_("scikit-learn's &matrix layout"), "is_sklearn_layout"),
     _toggle(N_("&Log counts"), "is_log"),
-    _toggle(N_("Lo&git axis"), "is_logit"),
     Command("view", N_("M&etrics to show…"), lambda c: MetricsDialog(c.window, c.store).open(),
             starts_group=True),
     Command("view", N_("Clinical &words"), _switch_words, "", _is_at_work,

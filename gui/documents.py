@@ -13,7 +13,6 @@ from engine.base.examples import EXAMPLES
 from engine.base.files import has_changed
 from engine.base.progress import Progress
 from engine.base.translation import _
-from engine.charts.chart import is_piled_up
 from engine.documents.new_labels import WhichLabels
 from engine.documents.opening import Document, Finish, Gather, Request, carry_over
 from engine.documents.saved import Saved, read_saved
@@ -255,7 +254,7 @@ class Documents(QObject):
             slice_by=request.by,
             hint=hint,
             status=explain_start(analysis),
-            is_logit=is_piled_up(analysis.ranking),
+            spacing=None,
         )
 
     def _load(

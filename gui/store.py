@@ -14,6 +14,7 @@ from engine.analysis.rows import InRange, Selection
 from engine.analysis.settings import Settings
 from engine.base.errors import Problem
 from engine.base.progress import Progress
+from engine.charts.score_axes import Spacing
 from engine.dataset.subset import Filter, Subset
 from engine.documents.opening import Document
 from engine.documents.study import Study
@@ -59,7 +60,8 @@ class State:
     is_sklearn_layout: bool = False
     shows_intervals: bool = False
     is_log: bool = False
-    is_logit: bool = False
+    spacing: Spacing | None = None
+    """Of the axis of the scores; `None` for whichever shows them best."""
     shows_f1_curves: bool = False
     is_clinical: bool = False
     metrics: tuple[str, ...] = USUAL

@@ -168,6 +168,9 @@ class Window(QMainWindow):
             self._reword()
         self._show_lesson_or_work()
         self._refresh_bars()
+        if self.course.is_open:
+            self.setWindowTitle(_("Lesson – Limen"))
+            return
         if state.analysis is None:
             self.setWindowTitle("Limen")
             return

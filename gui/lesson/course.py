@@ -56,7 +56,7 @@ class Course(QObject):
         if self.can_turn(by):
             self.go_to(self.place + by)
 
-    def go_to(self, place: int) -> None:
+    def go_to(self, place: int, threshold: float | None = None) -> None:
         """Each step starts afresh, so that its text is true of what it shows."""
         self.place, self.is_ready = place, False
         material = self.step.material
@@ -67,6 +67,8 @@ class Course(QObject):
             self._documents[key] = document
             self.store.state = State()
             self.store.show(document, hint=_(material.about), notices=(), **self.step.state)
+            if threshold is not None:
+                self.store.set_threshold(threshold)
             self.is_ready = True
             self.moved.emit()
 
@@ -83,4 +85,4 @@ class Course(QObject):
         self.store.results.clear()
         self.store.update(hint=_(self.step.material.about))
         if self._class_names != self.step.material.class_names:
-            self.go_to(self.place)
+            self.go_to(self.place, self.store.analysis.threshold if self.is_ready else None)

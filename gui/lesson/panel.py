@@ -60,6 +60,7 @@ class Panel(QFrame):
         )
         layout.setContentsMargins(12, 6, 12, 10)
         self.setLayout(layout)
+        self.page.verticalScrollBar().rangeChanged.connect(self._reveal_moral)
         self._ticked: set[str] | None = None
 
     def show_step(self) -> None:
@@ -101,6 +102,11 @@ class Panel(QFrame):
             plain.setFont(theme.font(pixels))
         for bold in (self.steps, self.task):
             bold.setFont(theme.font(pixels, is_bold=True))
+
+    def _reveal_moral(self, _least: int, most: int) -> None:
+        """Where the text only just fits, the news that the task is done would be out of sight."""
+        if self.moral.isVisible():
+            self.page.verticalScrollBar().setValue(most)
 
     def _go_on(self) -> None:
         if self.course.can_turn(1):

@@ -7,18 +7,23 @@ from engine.charts.curves import PR, ROC
 from engine.documents import lesson_data as data
 
 from ..panes.curves import ByThresholdPane, CurvePane
+from ..panes.digits import DigitGridPane, DigitNumbersPane
+from ..panes.harmonic import HarmonicPane
 from ..panes.histogram import HistogramPane
+from ..panes.hyperplane import HyperplanePane, WeightsPane
 from ..panes.matrix import MatrixPane
 from ..panes.metrics import MetricsPane
 from ..panes.rows import RowsPane
 from . import tasks
 from .panes import AreasPane, LineUpPane, class_matrix
-from .stage import above, beside
+from .stage import above
 from .step import Step
 
 _pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
 _selected_rows = partial(RowsPane, prompt=N_("Click a cell of the matrix to see its rows."))
 _scores_and_matrix = above((55, HistogramPane), (45, MatrixPane))
+_ON_A_ZERO = {"picked_row": 1}
+"""The first digit is a 5, which would give the task away."""
 
 STEPS = (
     Step(
@@ -74,11 +79,38 @@ STEPS = (
         N_("The test found 17 of the 21 sick people. Point at the metric that says so."),
         N_("Recall, or sensitivity, is TP / (TP + FN)."),
         data.WORKED_TABLE,
-        beside((48, MatrixPane), (52, MetricsPane)),
+        above((44, MatrixPane), (56, MetricsPane)),
         tasks.points_at("recall"),
         state={"metrics": ("accuracy", "precision", "recall", "specificity", "fpr", "fdr")},
     ),
-    # DIGITS
+    Step(
+        "digits",
+        N_("Handwritten digits"),
+        N_(
+            "MNIST is 70,000 handwritten digits, each labelled with the digit that it shows. "
+            "These 60,000 are for training a classifier. The other 10,000 are kept apart, to test "
+            "it on digits that it has never seen."
+        ),
+        N_("Find a 5, and click it."),
+        N_("A classifier must learn to do the same from examples."),
+        data.FIVES,
+        DigitGridPane,
+        tasks.picks_a_five,
+        state=_ON_A_ZERO,
+    ),
+    Step(
+        "numbers",
+        N_("784 numbers"),
+        N_(
+            "A classifier sees no shapes. Each image is 28 × 28 pixels, and each pixel is a number "
+            "from 0 (blank) to 255 (ink). So a digit is a list of 784 numbers, called its features."
+        ),
+        N_("Click another digit, and watch the numbers change."),
+        N_("Each digit is one point in a space of 784 dimensions."),
+        data.FIVES,
+        above((18, DigitGridPane), (82, DigitNumbersPane)),
+        tasks.picks_another_digit,
+    ),
     Step(
         "matrix",
         N_("Is it a 5?"),
@@ -94,7 +126,36 @@ STEPS = (
         tasks.selects("fp"),
         ("accuracy",),
     ),
-    # HYPERPLANE
+    Step(
+        "weights",
+        N_("From pixels to a score"),
+        N_(
+            "The classifier has learnt one weight for each pixel. It multiplies each pixel by its "
+            "weight, adds up the 784 products, and adds a constant, the bias. The result is the "
+            "digit's score, and from 0 upwards it says “5”."
+        ),
+        N_("Click digits until you find one whose score is above 0."),
+        N_("Its ink falls mostly where the weights raise the score."),
+        data.FIVES,
+        above((30, DigitGridPane), (70, WeightsPane)),
+        tasks.picks_a_flagged_digit,
+        state=_ON_A_ZERO,
+    ),
+    Step(
+        "hyperplane",
+        N_("The hyperplane"),
+        N_(
+            "The points that score exactly the threshold form a flat boundary, a hyperplane. Here "
+            "it is seen edge on, as a line. A digit's score is proportional to its distance from "
+            "the hyperplane at 0, and the sign says on which side it lies."
+        ),
+        N_("Drag the line to the left until recall passes 80%."),
+        N_("Moving the threshold slides the hyperplane, and never turns it."),
+        data.FIVES,
+        HyperplanePane,
+        tasks.reaches("recall", 0.8),
+        ("precision", "recall"),
+    ),
     Step(
         "twelve",
         N_("Precision or recall"),
@@ -124,7 +185,19 @@ STEPS = (
         tasks.reaches("precision", 0.9),
         ("precision", "recall"),
     ),
-    # HARMONIC
+    Step(
+        "f1",
+        N_("F1, a harmonic mean"),
+        N_(
+            "F1 joins precision and recall in one figure, their harmonic mean. An ordinary mean "
+            "lets a high figure make up for a low one. The harmonic mean does not."
+        ),
+        N_("Drag the line far to the left, until recall passes 99%."),
+        N_("The ordinary mean stays above 50%, while F1 falls with precision."),
+        data.FIVES,
+        above((54, ByThresholdPane), (46, HarmonicPane)),
+        tasks.reaches("recall", 0.99),
+    ),
     Step(
         "pr",
         N_("The PR curve"),

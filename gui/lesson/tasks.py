@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from engine.analysis.hyperplane import cell_of_row
 from engine.analysis.rows import ClassPair, InCell
 
 from ..panes.class_matrix import ClassMatrixPane
@@ -22,13 +23,19 @@ def reaches(metric: str, least: float) -> Task:
     return lambda scene: scene.analysis.figure(metric) >= least
 
 
-def picks_a_digit(scene: Scene) -> bool:
-    return scene.state.picked_row is not None
+def picks_another_digit(scene: Scene) -> bool:
+    """Than the first, which shows until one is picked."""
+    return scene.state.picked_row not in (None, 0)
+
+
+def picks_a_flagged_digit(scene: Scene) -> bool:
+    row = scene.state.picked_row
+    return row is not None and cell_of_row(scene.analysis, row) in ("tp", "fp")
 
 
 def picks_a_five(scene: Scene) -> bool:
-    row, analysis = scene.state.picked_row, scene.analysis
-    return row is not None and bool(analysis.dataset.truth[row] == analysis.sample.positive)
+    row = scene.state.picked_row
+    return row is not None and cell_of_row(scene.analysis, row) in ("tp", "fn")
 
 
 def shows_the_best_model(scene: Scene) -> bool:
