@@ -49,7 +49,9 @@ class Window(QMainWindow):
         self._build_centre()
         self.status = StatusBar(self.store)
         self.setStatusBar(self.status)
-        context = Context(self, self.store, self.documents, self.focus_threshold, self.reset_zoom, self.course)
+        context = Context(
+            self, self.store, self.documents, self.focus_threshold, self.reset_zoom, self.course
+        )
         self.menus = Menus(self.menuBar(), context)
         self.setAcceptDrops(True)
         self._may_discard = False

@@ -46,6 +46,9 @@ LOGIN = Material(
     examples.LOGIN, N_("Made-up data: 200 attempts to log in."), (N_("genuine"), N_("impostor"))
 )
 WORKED_TABLE = Material((17, 1, 4, 20), N_("Made-up data: 42 people take a test."), _PATIENTS)
-FIVES = Material(examples.FIVES, N_("MNIST: 60,000 digits in three folds, each scored after training on the other two."))
+FIVES = Material(
+    examples.FIVES,
+    N_("MNIST: 60,000 digits in three folds, each scored after training on the other two."),
+)
 TWELVE_DIGITS = Material(examples.TWELVE_DIGITS, N_("MNIST: twelve digits, in order of score."))
 TEN_DIGITS = Material(examples.TEN_DIGITS, N_("MNIST: the 10,000 test digits."))

@@ -31,7 +31,9 @@ class Panel(QFrame):
         self.position = label("", "muted")
         self.leave = quiet_button(_("Leave the lesson"), course.leave, _("Back to your own work"))
         self.steps = Choice(_("Step"), course.go_to)
-        self.steps.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.steps.setSizeAdjustPolicy(
+            Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
         self.text, self.task, self.moral = (label(wraps=True) for _part in range(3))
         self.figures = [Caption(pixels=15, is_bold=True) for _figure in range(_MOST_WATCHED)]
         self.back = button(_("Back"), partial(course.turn, -1))

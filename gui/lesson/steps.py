@@ -16,7 +16,7 @@ from ..panes.metrics import MetricsPane
 from ..panes.rows import RowsPane
 from . import tasks
 from .panes import AreasPane, LineUpPane, class_matrix
-from .stage import above
+from .stage import above, beside
 from .step import Step
 
 _pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
@@ -79,7 +79,7 @@ STEPS = (
         N_("The test found 17 of the 21 sick people. Point at the metric that says so."),
         N_("Recall, or sensitivity, is TP / (TP + FN)."),
         data.WORKED_TABLE,
-        above((44, MatrixPane), (56, MetricsPane)),
+        beside((55, MatrixPane), (45, MetricsPane)),
         tasks.points_at("recall"),
         state={"metrics": ("accuracy", "precision", "recall", "specificity", "fpr", "fdr")},
     ),
