@@ -105,9 +105,11 @@ def slide_hyperplane(app):
 
 
 def point_at_recall(app):
+    """And away again, since the pointer would stay there for the tests that follow."""
     row = the(app, MetricsPane).rows["recall"]
-    QTest.mouseMove(app.window.windowHandle(), row.mapTo(app.window, row.rect().center()))
-    app.settle()
+    for at in (row.mapTo(app.window, row.rect().center()), QPoint(600, 2)):
+        QTest.mouseMove(app.window.windowHandle(), at)
+        app.settle()
 
 
 def drag_between_digits(app):
