@@ -1,6 +1,8 @@
 """A linear model's score taken apart: pixels times weights, plus a bias."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -28,7 +30,9 @@ class SignedImage(NamedTuple):
 
     @staticmethod
     def of(values: Floats) -> "SignedImage":
-        levels = np.rint(255 * values / (np.abs(values).max() or 1))
+        sizes = np.abs(values[values != 0])
+        full = np.quantile(sizes, 0.95) if len(sizes) else 1  # a few huge ones would pale the rest
+        levels = np.rint(255 * np.clip(values / full, -1, 1))
         raising, lowering = (np.maximum(side, 0).astype(np.uint8) for side in (levels, -levels))
         return SignedImage(raising.tobytes(), lowering.tobytes())
 
@@ -66,19 +70,31 @@ class Points(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
+class Fold:
+    """One fit's hyperplane seen edge on, with some of the images that it scored."""
+
+    length: float
+    """Of its weights. A score over this is a signed distance."""
+    centre: Floats
+    upward: Floats
+    """A unit vector along the hyperplane: the one in which the images differ most."""
+    rows: Ints
+
+
+@dataclass(frozen=True, eq=False)
 class Hyperplane:
+    """A model's, or with cross-validation one for each fold."""
+
     digits: Digits
     sample: Sample
     planes: Hyperplanes
-    upward: Floats
-    """A unit vector along the hyperplane: the one in which the images differ most."""
-    centre: Floats
+    folds: tuple[Fold, ...]
 
     @staticmethod
-    def of(analysis: Analysis, digits: Digits) -> "Hyperplane":
-        sample, rows = analysis.sample, _spread(digits.rows, _MOST_POINTS)
-        pixels = digits.pixels(rows.tolist())
-        planes = _planes_behind(pixels, sample.model.scores_for(sample.positive, rows))
+    def of(analysis: Analysis, digits: Digits, tables: Iterable[Path] = ()) -> "Hyperplane":
+        """Weights may have been saved beside the files that the `tables` were read from."""
+        sample = analysis.sample
+        planes = _planes_behind(sample, digits, hyperplanes.known(tables))
         if planes is None:
             text = _(
                 "Limen has no weights that give the scores of {model}. A forest has no "
@@ -87,30 +103,21 @@ class Hyperplane:
                 model=analysis.name,
             )
             raise Problem(text)
-        centre = pixels.mean(axis=0)
-        upward = _widest_direction(pixels - centre, planes[:, :-1].mean(axis=0))
-        return Hyperplane(digits, sample, planes, upward, centre)
+        rows = _spread(digits.rows, _MOST_POINTS * len(planes))
+        pixels = digits.pixels(rows.tolist())
+        is_own = _gives_scores(planes, pixels, sample.model.scores_for(sample.positive, rows))
+        folds = (
+            _fold(plane[:-1], rows[own], pixels[own])
+            for plane, own in zip(planes, is_own.T, strict=True)
+        )
+        return Hyperplane(digits, sample, planes, tuple(folds))
 
-    @property
-    def folds(self) -> int:
-        return len(self.planes)
-
-    @property
-    def length(self) -> float:
-        """Of the weights: a score over this is a distance.
-
-        Folds share the mean of theirs, or one threshold would be a line for each of them.
-        """
-        return float(np.linalg.norm(self.planes[:, :-1], axis=1).mean()) or 1.0
-
-    def points(self, rows: Ints | None = None) -> Points:
-        """Those rows, or by default as many as a scatter has room for."""
-        rows = _spread(self.digits.rows, _MOST_POINTS) if rows is None else rows
+    def points(self, fold: Fold, rows: Ints) -> Points:
         sample = self.sample
         return Points(
             rows,
             sample.model.scores_for(sample.positive, rows),
-            (self.digits.pixels(rows.tolist()) - self.centre) @ self.upward,
+            (self.digits.pixels(rows.tolist()) - fold.centre) @ fold.upward,
             sample.dataset.truth[rows] == sample.positive,
         )
 
@@ -131,13 +138,6 @@ def cell_of_row(analysis: Analysis, row: int) -> str:
     return cell_of(bool(analysis.dataset.truth[row] == sample.positive), bool(is_flagged))
 
 
-def planes_of(analysis: Analysis, digits: Digits, positive: int) -> Hyperplanes | None:
-    """Those behind the model's scores for any one class."""
-    rows = _spread(digits.rows, _PROBES)
-    scores = analysis.sample.model.scores_for(positive, rows)
-    return _planes_behind(digits.pixels(rows.tolist()), scores)
-
-
 def _spread(rows: Ints, most: int) -> Ints:
     """The same random few each time."""
     if len(rows) <= most:
@@ -145,12 +145,21 @@ def _spread(rows: Ints, most: int) -> Ints:
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
-def _planes_behind(pixels: Pixels, scores: Floats) -> Hyperplanes | None:
-    probes = _spread(np.arange(len(scores)), _PROBES)
-    for planes in hyperplanes.known():
-        if _gives_scores(planes, pixels[probes], scores[probes]).any(axis=1).all():
+def _planes_behind(
+    sample: Sample, digits: Digits, candidates: Sequence[Hyperplanes]
+) -> Hyperplanes | None:
+    rows = _spread(digits.rows, _PROBES)
+    pixels, scores = digits.pixels(rows.tolist()), sample.model.scores_for(sample.positive, rows)
+    for planes in candidates:
+        if _gives_scores(planes, pixels, scores).any(axis=1).all():
             return planes
     return None
+
+
+def _fold(weights: Floats, rows: Ints, pixels: Pixels) -> Fold:
+    length = float(np.linalg.norm(weights)) or 1.0
+    centre = pixels.sum(axis=0) / max(len(rows), 1)
+    return Fold(length, centre, _widest_direction(pixels - centre, weights / length), rows)
 
 
 def _gives_scores(planes: Hyperplanes, pixels: Pixels, scores: Floats) -> Mask:
@@ -160,8 +169,7 @@ def _gives_scores(planes: Hyperplanes, pixels: Pixels, scores: Floats) -> Mask:
 
 
 def _widest_direction(centred: Floats, normal: Floats) -> Floats:
-    """The first principal component at right angles to `normal`, by power iteration."""
-    normal = normal / (np.linalg.norm(normal) or 1)
+    """The first principal component at right angles to a unit `normal`, by power iteration."""
     direction: Floats = np.ones(len(normal))
     for _step in range(20):
         direction = centred.T @ (centred @ direction)

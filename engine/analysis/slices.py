@@ -29,8 +29,19 @@ def likely_column(dataset: Dataset) -> str:
     columns, split = dataset.columns, dataset.split
     spare = columns.spare[:50] or columns.names
     shown_anyway = {one.column for one in (dataset.folds, split and split.groups) if one}
-    spare.sort(key=lambda name: name in shown_anyway)
+    spare.sort(key=lambda name: (name in shown_anyway, _tells_the_class(dataset, name)))
     return next((name for name in spare if Profile(columns.sample[name]).is_classlike), spare[0])
+
+
+def _tells_the_class(dataset: Dataset, name: str) -> bool:
+    """Whether each value has rows of only one class, which leaves most of its figures undefined."""
+    sample, label = dataset.columns.sample, dataset.label
+    if label is None or label not in sample or sample[name].dtype.is_nested():
+        return False
+    if sample[label].dtype.is_nested():
+        return False
+    pairs = pl.DataFrame({"value": sample[name], "label": sample[label]})
+    return pairs.n_unique() == sample[name].n_unique()
 
 
 def holds_numbers(columns: Columns, name: str) -> bool:

@@ -1,5 +1,7 @@
 """The images seen along the hyperplane, from where it is a line."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..analysis.analysis import Analysis
@@ -20,34 +22,42 @@ class Scatter(ThresholdChart):
 
     title = N_("The hyperplane")
 
-    def __init__(self, analysis: Analysis, hyperplane: Hyperplane) -> None:
+    def __init__(self, analysis: Analysis, hyperplane: Hyperplane, fold: int) -> None:
+        """Of one fold, since each has a hyperplane of its own."""
         super().__init__(analysis)
-        self.hyperplane, self.points = hyperplane, hyperplane.points()
-        self.length = hyperplane.length
+        self.hyperplane, self.fold = hyperplane, hyperplane.folds[fold]
+        self.points, self.length = hyperplane.points(self.fold, self.fold.rows), self.fold.length
         self.picked: Points | None = None
         distances, heights = self.points.scores / self.length, self.points.heights
-        across = padded(min(distances.min(), -1), max(distances.max(), 1), 0.06)
-        low, high = padded(min(heights.min(), -1), max(heights.max(), 1), 0.06)
+        across = padded(distances.min(initial=-1), distances.max(initial=1), 0.06)
+        low, high = padded(heights.min(initial=-1), heights.max(initial=1), 0.06)
         self.x = Axis(_("Signed distance: score ÷ length of the weights"), across)
         self.y = Axis(_("Along the hyperplane"), (low, high + (high - low) / 12))
         self.names = [display.shorten(name, 24) for name in analysis.evaluation.class_names]
         self.legend = [(cell.upper(), cell) for cell in ("tp", "fn", "fp", "tn")]
-        self.remarks = self._remarks()
+        self.remarks = self._remarks(fold)
         self._placed: tuple[View, list[list[Rect]]] | None = None
 
-    def _remarks(self) -> list[str]:
+    def _remarks(self, fold: int) -> list[str]:
         shown, total = len(self.points.rows), len(self.hyperplane.digits.rows)
-        remarks = [_("A cross is a true {name}.", name=self.names[0])]
-        if shown < total:
-            counts = {"shown": display.count(shown), "total": display.count(total)}
-            remarks.append(_("{shown} of the {total} images are drawn.", **counts))
-        if self.hyperplane.folds > 1:
-            remarks.append(_("The length is the mean of {n} folds.", n=self.hyperplane.folds))
+        folds = len(self.hyperplane.folds)
+        counts = {"shown": display.count(shown), "total": display.count(total)}
+        remarks = [_("Crosses are truly “{name}”.", name=self.names[0])]
+        if folds > 1:
+            text = _(
+                "Drawn: {shown} of {total} images, from fold {fold} of {folds}.",
+                fold=fold + 1,
+                folds=folds,
+                **counts,
+            )
+            remarks.append(text)
+        elif shown < total:
+            remarks.append(_("Drawn: {shown} of {total} images.", **counts))
         return remarks
 
     def pick(self, row: int) -> None:
         if self.picked is None or self.picked.rows[0] != row:
-            self.picked = self.hyperplane.points(np.array([row]))
+            self.picked = self.hyperplane.points(self.fold, np.array([row]))
 
     def _boxes(self, view: View, which: Mask, ink: str) -> Boxes:
         if self._placed is None or self._placed[0] != view:
@@ -61,7 +71,7 @@ class Scatter(ThresholdChart):
     def backdrop(self, view: View) -> list[Shape]:
         """Every image as if it were judged rightly. A frame paints over the few that are not."""
         is_positive = self.points.is_positive
-        negatives = self._boxes(view, ~is_positive, "tn")
+        negatives = replace(self._boxes(view, ~is_positive, "tn"), opacity=0.45)
         return [*grid(view), negatives, self._boxes(view, is_positive, "tp")]
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
@@ -107,7 +117,7 @@ class Scatter(ThresholdChart):
     def _nearest(self, view: View, x: float, y: float) -> int | None:
         points = self.points
         gaps = np.hypot(view.x(points.scores / self.length) - x, view.y(points.heights) - y)
-        return int(gaps.argmin()) if gaps.min() <= _POINT_REACH else None
+        return int(gaps.argmin()) if gaps.min(initial=np.inf) <= _POINT_REACH else None
 
     def row_at(self, view: View, x: float, y: float) -> int | None:
         at = self._nearest(view, x, y)
@@ -128,4 +138,4 @@ class Scatter(ThresholdChart):
 def _marker(x: float, y: float, is_positive: bool) -> list[Rect]:
     if is_positive:
         return [(x - 4, y - 1, 8, 2), (x - 1, y - 4, 2, 8)]
-    return [(x - 1, y - 1, 3, 3)]
+    return [(x - 2, y - 2, 4, 4)]

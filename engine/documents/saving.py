@@ -8,6 +8,7 @@ from ..base.examples import DATA
 from ..base.files import check_destination, has_changed, sha256_of, stamp_of, write_whole
 from ..reading.interpret import Reading
 from ..reports.exports import write_table
+from ..training import hyperplanes
 from .opening import Document
 from .saved import FORMAT, Saved, SavedModel, SavedTable
 from .score_ranges import range_of
@@ -67,6 +68,7 @@ def _on_disk(reading: Reading, beside: Path) -> Reading:
     names = (f"{beside.stem}.predictions{'' if n == 1 else f'-{n}'}.parquet" for n in count(1))
     path = next(path for name in names if not (path := beside.absolute().with_name(name)).exists())
     write_table(reading.table.frame, path)
+    hyperplanes.save_beside(path, reading.table.name)
     table = replace(
         reading.table, path=path, stamp=stamp_of(path), labels_from=None, joined={}, sheets=()
     )

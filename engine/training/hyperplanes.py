@@ -4,34 +4,56 @@ A table of predictions has no place for them, and needs none. Weights belong to 
 scores they reproduce, whatever it has been named, filtered or joined to since.
 """
 
+import io
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
 from ..base.arrays import Floats
 from ..base.examples import DATA
+from ..base.files import write_whole
+from .datasets import SIDE
 
 SHIPPED = DATA / "hyperplanes.npz"
+_SUFFIX = ".weights.npy"
 
 Hyperplanes = Floats
-"""One detector's, shaped (folds, 785): a weight for each grey level from 0 to 255, then the bias."""
+"""One detector's, shaped (folds, 785): a weight for each raw pixel, then the bias."""
 
-_fitted: list[Hyperplanes] = []
+_fitted: dict[str, list[Hyperplanes]] = {}
+"""By the name of the table that the training made."""
 
 
-def remember(detectors: Iterable[Hyperplanes]) -> None:
+def remember(table: str, detectors: Iterable[Hyperplanes]) -> None:
+    own = _fitted.setdefault(table, [])
     for planes in detectors:
-        if not any(np.array_equal(planes, other) for other in _fitted):
-            _fitted.append(planes)
+        if not any(np.array_equal(planes, other) for other in own):
+            own.append(planes)
 
 
-def fitted() -> list[Hyperplanes]:
-    return list(_fitted)
+def known(tables: Iterable[Path] = ()) -> list[Hyperplanes]:
+    """With any that were saved beside those files."""
+    fitted = [planes for own in list(_fitted.values()) for planes in own]
+    return [*fitted, *_shipped(), *(planes for table in tables for planes in _saved_beside(table))]
 
 
-def known() -> list[Hyperplanes]:
-    return [*_shipped(), *_fitted]
+def save_beside(path: Path, table: str) -> None:
+    """The weights behind the table of that name, if it was trained here and has any."""
+    if detectors := _fitted.get(table):
+        np.save(content := io.BytesIO(), np.stack(detectors))
+        write_whole(path.with_suffix(_SUFFIX), content.getvalue())
+
+
+def _saved_beside(path: Path) -> list[Hyperplanes]:
+    """A file that is missing or damaged costs only the view of the hyperplane."""
+    with suppress(OSError, ValueError):
+        saved = np.lib.format.open_memmap(path.with_suffix(_SUFFIX), mode="r")
+        if saved.dtype == np.float64 and saved.ndim == 3 and saved.shape[2] == SIDE * SIDE + 1:
+            return list(np.array(saved))
+    return []
 
 
 @cache

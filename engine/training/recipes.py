@@ -7,7 +7,7 @@ every training image scored out of fold by unshuffled stratified 3-fold.
 
 import base64
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
+from . import strokes
 from .datasets import ImageSet, from_idx, from_openml, mnist
 from .hyperplanes import remember
 from .processes import run_apart
@@ -29,6 +30,7 @@ MODELS = {"sgd": "SGDClassifier", "forest": "RandomForestClassifier"}
 RECIPES = ("quick", "textbook")
 _FOLDS = 3
 _SEED = 42
+_TRAINING_ROWS, _TEST_ROWS = 60_000, 10_000
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,12 @@ class Plan:
     recipe: str = "quick"
     idx_folder: Path | None = None
     openml: str | None = None
+    is_quick_in_folds: bool = False
+    """Whether `quick` scores the images that `textbook` does, so that the two can be compared."""
+
+    @property
+    def is_in_folds(self) -> bool:
+        return self.recipe == "textbook" or self.is_quick_in_folds
 
     @property
     def is_mnist(self) -> bool:
@@ -47,22 +55,32 @@ class Plan:
     @property
     def name(self) -> str:
         source = self.idx_folder.name if self.idx_folder else self.openml or "mnist"
-        return f"{source}-{'all' if self.digit is None else self.digit}-{self.recipe}"
+        recipe = f"{self.recipe}-folds" if self.is_quick_in_folds else self.recipe
+        return f"{source}-{'all' if self.digit is None else self.digit}-{recipe}"
 
     @property
     def detector_classes(self) -> tuple[str, str]:
         return f"{self.digit}", f"not {self.digit}"
 
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Those that it tells apart in MNIST."""
+        return tuple("0123456789") if self.digit is None else self.detector_classes
+
+    def for_rows(self, rows: int) -> "Plan":
+        """Scoring the same images as a table of so many rows, if the recipe can."""
+        needs_folds = self.is_mnist and self.recipe == "quick" and rows == _TRAINING_ROWS
+        return replace(self, is_quick_in_folds=needs_folds)
+
     def check_can_join(self, name: str, rows: int, classes: tuple[str, ...]) -> None:
         """Refuse before the training, rather than after it, a model that could not be added."""
-        own_rows = {"quick": 10_000, "textbook": 60_000}[self.recipe]
-        own_classes = tuple("0123456789") if self.digit is None else self.detector_classes
-        if self.is_mnist and (rows, classes) != (own_rows, own_classes):
+        own_rows = _TRAINING_ROWS if self.is_in_folds else _TEST_ROWS
+        if self.is_mnist and (rows, classes) != (own_rows, self.classes):
             text = _(
                 "This task and recipe score {own_rows} images as {own_classes}, so they cannot be "
                 "compared with {name}, which has {rows} of {classes}.",
                 own_rows=display.count(own_rows),
-                own_classes=display.listing(own_classes),
+                own_classes=display.listing(self.classes),
                 name=name,
                 rows=display.count(rows),
                 classes=display.listing(classes),
@@ -81,13 +99,13 @@ def train(plan: Plan, progress: Progress = silent) -> pl.DataFrame:
         table = _describe_rows(plan)
     else:  # apart, so that a download can be cancelled too
         [table] = run_apart([partial(_describe_rows, plan)], _("Reading the images"), progress)
-    folds = range(_FOLDS if plan.recipe == "textbook" else 1)
+    folds = range(_FOLDS if plan.is_in_folds else 1)
     fits = [partial(_fit, plan, model, fold) for model in plan.models for fold in folds]
     results = iter(run_apart(fits, _("Training"), progress))
     for model in plan.models:
         rows, scores, classes, planes = zip(*(next(results) for _fold in folds), strict=True)
         if model == "sgd":
-            remember(np.stack(planes, axis=1))
+            remember(plan.name, np.stack(planes, axis=1))
         in_order = np.concatenate(scores)[np.concatenate(rows).argsort()]
         names = [f"{model}_score_{name}" for name in classes[0]] if plan.digit is None else [model]
         table = table.hstack(pl.DataFrame(in_order, schema=names, orient="row"))
@@ -107,7 +125,7 @@ def _describe_rows(plan: Plan) -> pl.DataFrame:
             )
         )
     split = source.training_rows
-    rows = np.arange(split) if plan.recipe == "textbook" else np.arange(split, len(source.labels))
+    rows = np.arange(split) if plan.is_in_folds else np.arange(split, len(source.labels))
     labels = source.labels[rows].astype(np.int64)
     columns: dict[str, Any] = {MNIST_COLUMN if plan.is_mnist else "index": rows}
     if plan.digit is None:
@@ -115,7 +133,10 @@ def _describe_rows(plan: Plan) -> pl.DataFrame:
     else:
         columns["digit" if plan.is_mnist else "category"] = labels
         columns["label"] = np.where(labels == plan.digit, *plan.detector_classes)
-    if not plan.is_mnist:  # the file carries its own pictures, so it needs nothing else to open
+    if plan.is_mnist:
+        images = source.images[rows]
+        columns |= {"ink": strokes.ink(images), "slant": strokes.slant(images)}
+    else:  # the file carries its own pictures, so it needs nothing else to open
         columns[PIXELS_COLUMN] = [base64.b64encode(image).decode() for image in source.images[rows]]
     return pl.DataFrame(columns)
 
@@ -144,12 +165,14 @@ def _fit(plan: Plan, model: str, fold: int) -> _Fit:
     truth = source.labels if plan.digit is None else source.labels == plan.digit
     centre, unit = np.zeros(pixels.shape[1]), np.ones(pixels.shape[1])
     planes = None
+    if plan.is_in_folds:
+        fitted, scored = list(StratifiedKFold(_FOLDS).split(pixels[:split], truth[:split]))[fold]
+    else:
+        fitted, scored = np.arange(split), np.arange(split, len(truth))
     if plan.recipe == "quick":
         unit *= 255
-        fitted, scored = np.arange(split), np.arange(split, len(truth))
         inputs = csr_matrix(pixels) / 255 if model == "sgd" else pixels / np.float32(255)
     else:
-        fitted, scored = list(StratifiedKFold(_FOLDS).split(pixels[:split], truth[:split]))[fold]
         inputs = pixels[:split]
         if plan.digit is None and model == "sgd":
             scaler = StandardScaler()

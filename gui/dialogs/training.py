@@ -6,6 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QWidget
 
 from engine.base.translation import N_, _
+from engine.dataset.dataset import Dataset
 from engine.training.recipes import MODELS, Plan
 
 from ..widgets.basics import Choice, across, button, label, translated
@@ -20,6 +21,9 @@ _ABOUT_RECIPES = {
         "minute for one digit, and many minutes for SGD on all ten."
     ),
 }
+_ABOUT_FOLDS = N_(
+    "Scores the same images as the open models, out of fold, from pixels scaled to 0–1."
+)
 _SOURCES = {
     "mnist": N_("Built-in MNIST"),
     "idx": N_("A folder of IDX files"),
@@ -29,11 +33,15 @@ _SOURCES = {
 
 class TrainDialog(Dialog):
     def __init__(
-        self, parent: QWidget, can_add: bool, chosen: Callable[[Plan, bool], None]
+        self,
+        parent: QWidget,
+        can_add: bool,
+        chosen: Callable[[Plan, bool], None],
+        dataset: Dataset | None = None,
     ) -> None:
-        """`chosen` gets the plan, and whether its models join those that are open."""
+        """`chosen` gets the plan, and whether its models join those of the open `dataset`."""
         super().__init__(parent, _("Train a classifier"), _("Train"))
-        self._chosen = chosen
+        self._chosen, self._dataset = chosen, dataset
         self.source = Choice(_("Images"), self._refresh, translated(_SOURCES))
         self.place = QLineEdit()
         self.place.setAccessibleName(_("Where the images are"))
@@ -47,8 +55,9 @@ class TrainDialog(Dialog):
         self.about = label("", "muted", wraps=True)
         self.about.setMinimumHeight(56)
         self.add = QCheckBox(_("Add to the open models, to compare them"))
-        self.add.setToolTip(_("They must be about the same images: the same task and recipe"))
+        self.add.setToolTip(_("They must be about the same images, with the same task"))
         self.add.setEnabled(can_add)
+        self.add.toggled.connect(self._match_task)
         self.form = QFormLayout()
         self.form.addRow(_("Images"), self.source)
         self.form.addRow("", across(self.place, self.browse))
@@ -64,6 +73,10 @@ class TrainDialog(Dialog):
         self._refresh()
 
     def accept(self) -> None:
+        super().accept()
+        self._chosen(self._plan(), self.add.isChecked())
+
+    def _plan(self) -> Plan:
         source, place = self.source.value, self.place.text().strip()
         plan = Plan(
             self.digit.value,
@@ -72,8 +85,16 @@ class TrainDialog(Dialog):
             Path(place).expanduser() if source == "idx" else None,
             place if source == "openml" else None,
         )
-        super().accept()
-        self._chosen(plan, self.add.isChecked())
+        if self._dataset is not None and self.add.isChecked():
+            return plan.for_rows(len(self._dataset))
+        return plan
+
+    def _match_task(self, is_added: bool) -> None:
+        if is_added and self._dataset is not None:
+            for digit in (*range(10), None):
+                if Plan(digit).classes == self._dataset.classes:
+                    self.digit.select(digit)
+        self._refresh()
 
     def _refresh(self, _changed: object = None) -> None:
         source = self.source.value
@@ -82,7 +103,8 @@ class TrainDialog(Dialog):
         self.place.setPlaceholderText(
             _("mnist_784 or Fashion-MNIST") if source == "openml" else _("Folder")
         )
-        self.about.setText(_(_ABOUT_RECIPES[self.recipe.value]))
+        about = _ABOUT_FOLDS if self._plan().is_quick_in_folds else _ABOUT_RECIPES[self.recipe.value]
+        self.about.setText(_(about))
         has_images = source == "mnist" or bool(self.place.text().strip())
         self.go.setEnabled(has_images and any(box.isChecked() for box in self.models.values()))
 

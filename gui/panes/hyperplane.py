@@ -24,8 +24,9 @@ _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick
 
 def _hyperplane_of(store: Store, analysis: Analysis) -> Hyperplane:
     digits = digits_of(store, analysis)
+    study = store.study
     found = store.results.get(
-        "hyperplane", digits, lambda _progress: Hyperplane.of(analysis, digits)
+        "hyperplane", digits, lambda _progress: Hyperplane.of(analysis, digits, study.inputs)
     )
     if found is None:
         raise Problem(_("Reading the images…"))
@@ -39,8 +40,16 @@ class HyperplanePane(ChartPane):
         self.column.addWidget(self.about)
         self.plot.viewport().installEventFilter(self)
 
+    def _fold(self, analysis: Analysis) -> int:
+        """The one that scored the picked image."""
+        hyperplane = _hyperplane_of(self.store, analysis)
+        return hyperplane.breakdown(hyperplane.digits.shown(self.store.state.picked_row)).fold
+
+    def inputs(self, analysis: Analysis) -> object:
+        return analysis.model, self._fold(analysis)
+
     def chart(self, analysis: Analysis) -> Chart:
-        chart = Scatter(analysis, _hyperplane_of(self.store, analysis))
+        chart = Scatter(analysis, _hyperplane_of(self.store, analysis), self._fold(analysis))
         self.about.set_text(" ".join(chart.remarks))
         return chart
 
@@ -91,7 +100,7 @@ class WeightsPane(Pane):
         hyperplane = _hyperplane_of(self.store, analysis)
         self._row = hyperplane.digits.shown(self.store.state.picked_row)
         breakdown = hyperplane.breakdown(self._row)
-        self.pictures.show_breakdown(breakdown, hyperplane.folds)
+        self.pictures.show_breakdown(breakdown, len(hyperplane.folds))
         total, bias, score = map(display.exact, breakdown.rounded())
         self.sum.set_text(
             _(

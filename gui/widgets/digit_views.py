@@ -11,7 +11,7 @@ from engine.training.datasets import SIDE
 from .. import theme
 from .basics import CENTRE
 
-_PITCH = 40
+_PITCH = 36
 
 
 def paint_levels(painter: QPainter, tile: QRectF, levels: bytes, ink: str = "text") -> None:
