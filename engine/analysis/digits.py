@@ -13,7 +13,6 @@ from ..dataset.dataset import Dataset
 from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
 from ..training.datasets import SIDE, Pixels
 from .analysis import Analysis
-from .evaluation import Sample
 from .pictures import Pictures, find_pictures
 
 PIXELS = SIDE * SIDE
@@ -38,7 +37,7 @@ class Digits:
     @staticmethod
     def of(analysis: Analysis) -> "Digits":
         """Slow the first time, when MNIST is read."""
-        sample: Sample = analysis.sample
+        sample = analysis.sample
         dataset = sample.dataset
         pictures = find_pictures(dataset.columns, Path()) if has_digits(analysis) else None
         if pictures is None:

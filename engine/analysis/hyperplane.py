@@ -57,9 +57,8 @@ class Breakdown:
 
     def rounded(self) -> tuple[float, float, float]:
         """The total, the bias and the score, such that the first two still add up to the third."""
-        decimals = 1 if max(abs(self.total), abs(self.bias)) >= 100 else 3
-        bias, score = round(self.bias, decimals), round(self.score, decimals)
-        return round(score - bias, decimals), bias, score
+        bias, score = round(self.bias, 3), round(self.score, 3)
+        return round(score - bias, 3), bias, score
 
 
 class Points(NamedTuple):

@@ -1,7 +1,7 @@
 """The weights of linear models: those of the examples, and those fitted since Limen started.
 
-A table of predictions has no place for them, and needs none. Weights belong to the model whose
-scores they reproduce, whatever it has been named, filtered or joined to since.
+A table of predictions has no place for them, so a saved one has them beside it. Weights belong
+to the model whose scores they reproduce, whatever it has been named, filtered or joined to.
 """
 
 import io
@@ -21,7 +21,7 @@ SHIPPED = DATA / "hyperplanes.npz"
 _SUFFIX = ".weights.npy"
 
 Hyperplanes = Floats
-"""One detector's, shaped (folds, 785): a weight for each raw pixel, then the bias."""
+"""One detector's, shaped (folds, 785): each raw pixel's weight, then the bias."""
 
 _fitted: dict[str, list[Hyperplanes]] = {}
 """By the name of the table that the training made."""

@@ -190,4 +190,6 @@ def _fit(plan: Plan, model: str, fold: int) -> _Fit:
         # Threads would add up the trees' votes in a different order each time.
         scores = estimator.set_params(n_jobs=1).predict_proba(inputs[scored])
     scores = scores.reshape(len(scored), -1)
-    return _Fit(scored, scores if plan.digit is None else scores[:, -1:], estimator.classes_, planes)
+    return _Fit(
+        scored, scores if plan.digit is None else scores[:, -1:], estimator.classes_, planes
+    )

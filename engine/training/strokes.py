@@ -1,4 +1,4 @@
-"""How an image was written, in words to slice by. Words, so that no reader takes one for a score."""
+"""How an image was written, to slice by. In words, so that neither is taken for a score."""
 
 import numpy as np
 from numpy.typing import NDArray

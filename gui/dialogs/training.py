@@ -103,7 +103,9 @@ class TrainDialog(Dialog):
         self.place.setPlaceholderText(
             _("mnist_784 or Fashion-MNIST") if source == "openml" else _("Folder")
         )
-        about = _ABOUT_FOLDS if self._plan().is_quick_in_folds else _ABOUT_RECIPES[self.recipe.value]
+        about = (
+            _ABOUT_FOLDS if self._plan().is_quick_in_folds else _ABOUT_RECIPES[self.recipe.value]
+        )
         self.about.setText(_(about))
         has_images = source == "mnist" or bool(self.place.text().strip())
         self.go.setEnabled(has_images and any(box.isChecked() for box in self.models.values()))

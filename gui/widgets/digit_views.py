@@ -137,5 +137,7 @@ class NumberGrid(QWidget):
                 line, column = divmod(at, SIDE)
                 cell = QRect(left + column * width, top + line * height, width, height)
                 painter.fillRect(cell, theme.color("text", level / 255))
-                painter.setPen(theme.color("paper" if level > 135 else "text" if level else "faint"))
+                painter.setPen(
+                    theme.color("paper" if level > 135 else "text" if level else "faint")
+                )
                 painter.drawText(cell, CENTRE, str(level))
