@@ -69,4 +69,4 @@ class Digits:
         """What is pictured."""
         if self.pictures.caption:
             return self.dataset.columns.texts(self.pictures.caption, [row])[0]
-        return self.dataset.classes[self.dataset.truth[row]]
+        return self.dataset.classes[int(self.dataset.truth[row])]

@@ -62,9 +62,9 @@ class Scatter(ThresholdChart):
     def _boxes(self, view: View, which: Mask, ink: str) -> Boxes:
         if self._placed is None or self._placed[0] != view:
             points = self.points
-            x, y = np.round(view.x(points.scores / self.length)), np.round(view.y(points.heights))
-            each = zip(x.tolist(), y.tolist(), points.is_positive.tolist(), strict=True)
-            self._placed = view, [_marker(*point) for point in each]
+            places = np.column_stack((view.x(points.scores / self.length), view.y(points.heights)))
+            each = zip(places.round().tolist(), points.is_positive.tolist(), strict=True)
+            self._placed = view, [_marker(x, y, is_positive) for (x, y), is_positive in each]
         markers = self._placed[1]
         return Boxes([box for at in np.flatnonzero(which).tolist() for box in markers[at]], ink)
 
