@@ -11,7 +11,7 @@ from engine.training.datasets import SIDE
 from .. import theme
 from .basics import CENTRE
 
-_PITCH = 40
+_PITCH = 36
 
 
 def paint_levels(painter: QPainter, tile: QRectF, levels: bytes, ink: str = "text") -> None:
@@ -137,5 +137,7 @@ class NumberGrid(QWidget):
                 line, column = divmod(at, SIDE)
                 cell = QRect(left + column * width, top + line * height, width, height)
                 painter.fillRect(cell, theme.color("text", level / 255))
-                painter.setPen(theme.color("paper" if level > 135 else "text" if level else "faint"))
+                painter.setPen(
+                    theme.color("paper" if level > 135 else "text" if level else "faint")
+                )
                 painter.drawText(cell, CENTRE, str(level))
