@@ -81,14 +81,15 @@ def _f1_curves(view: View) -> list[Shape]:
     """Along each, precision and recall have the same harmonic mean."""
     shapes: list[Shape] = []
     for f1 in _F1_LEVELS:
-        least = f1 / (2 - f1)  # what either must be when the other is 1
         # The reciprocals have a constant sum. Both halves are drawn from the bend outwards.
         longer = np.geomspace(f1, 1, 60)
         shorter = 1 / (2 / f1 - 1 / longer)
         recall, precision = np.append(shorter[::-1], longer), np.append(longer[::-1], shorter)
         shapes.append(Line(view.x(recall), view.y(precision), "faint", 1))
         label = _("F1 {share}", share=display.stated_percent(f1))
-        shapes.append(Text(float(view.x(1)), float(view.y(least)), label, anchor="end", has_halo=True))
+        shapes.append(
+            Text(float(view.x(f1)), float(view.y(f1)), label, anchor="middle", has_halo=True)
+        )
     return shapes
 
 
@@ -287,7 +288,9 @@ class CostChart(ByThreshold):
             (conditions.cost_fn * prevalence, conditions.cost_fp * (1 - prevalence))
         )
         top = min(dear, 2.5 * cheap) or dear
-        self.y = Axis(_("Average cost of a case"), padded(0, top, 0.04), reach=(0, (cheap + dear) / top))
+        self.y = Axis(
+            _("Average cost of a case"), padded(0, top, 0.04), reach=(0, (cheap + dear) / top)
+        )
         self.inks = {"cost": line_ink(analysis.model)}
 
     def describe(self, view: View, x: float, y: float) -> str:

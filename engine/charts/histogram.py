@@ -52,7 +52,9 @@ class Histogram(ThresholdChart):
             )
         super().__init__(analysis)
         self.is_log, self.band = is_log, optimism.thresholds if optimism else None
-        self.x = score_axis(self.ranking, _("Score ({model})", model=analysis.name), spacing)
+        names_itself = "score" in analysis.name.casefold()
+        label = analysis.name if names_itself else _("Score ({model})", model=analysis.name)
+        self.x = score_axis(self.ranking, label, spacing)
         self.y = Axis("", (0, 1), None)
         self.names = [display.shorten(name, 24) for name in analysis.evaluation.class_names]
         self.legend = [(_("where a tuned cut could have landed"), "faint")] if optimism else []
@@ -182,11 +184,18 @@ class Histogram(ThresholdChart):
             shapes.append(Text(view.width - 4, y, name, "text", "end"))
         y = min(y + _CAPTION, floor - 8)
         if running[0] > 1e-12 * total:
-            before = ngettext("← {n} row out of view", "← {n} rows out of view", running[0], n=display.count(running[0]))
+            before = ngettext(
+                "← {n} row out of view",
+                "← {n} rows out of view",
+                running[0],
+                n=display.count(running[0]),
+            )
             shapes.append(Text(4, y, before, has_halo=True))
         if total - running[-1] > 1e-12 * total:
             rest = total - running[-1]
-            beyond = ngettext("{n} row out of view →", "{n} rows out of view →", rest, n=display.count(rest))
+            beyond = ngettext(
+                "{n} row out of view →", "{n} rows out of view →", rest, n=display.count(rest)
+            )
             shapes.append(Text(view.width - 4, y, beyond, anchor="end", has_halo=True))
         return shapes
 

@@ -51,7 +51,8 @@ class Log(Scale):
 
     def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
         powers = range(math.floor(max(span[0], self.floor)), min(math.ceil(span[1]), 307) + 1)
-        values = [0.0, *(float(f"{times}e{power}") for times in (1, 5, 2) for power in powers)]
+        multiples = (1, 5, 2) if pixels / (span[1] - span[0]) > 150 else (1,)
+        values = [0.0, *(float(f"{times}e{power}") for times in multiples for power in powers)]
         wanted = [(value, display.brief(value)) for value in values]
         low, high = (float(self.value(end)) for end in span)
         if span[1] - span[0] < 1 and high - low > 1e-290:  # too close in for round multiples
@@ -206,7 +207,9 @@ def _logit_axis(ranking: Ranking, label: str) -> Axis:
 
 
 def _rank_axis(ranking: Ranking, label: str) -> Axis:
-    picks = (own[np.linspace(0, len(own) - 1, _KNOTS).round().astype(int)] for own in _finite(ranking))
+    picks = (
+        own[np.linspace(0, len(own) - 1, _KNOTS).round().astype(int)] for own in _finite(ranking)
+    )
     cuts = np.unique(np.concatenate(list(picks)))
     twice_under = sum(side.below(cuts) + side.below(cuts, "right") for side in ranking.sides)
     shares = twice_under / (2 * ranking.total)

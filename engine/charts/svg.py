@@ -61,7 +61,9 @@ def _element(shape: Shape, dashes: Dashes) -> Iterator[str]:
     ink = LIGHT[shape.ink]
     match shape:
         case Line(x, y, _ink, width, is_dashed):
-            pattern = "5 4" if is_dashed else " ".join(map(str, dashes.get(shape.ink, ()))) or "none"
+            pattern = (
+                "5 4" if is_dashed else " ".join(map(str, dashes.get(shape.ink, ()))) or "none"
+            )
             yield (
                 f'<polyline points="{_points(x, y)}" fill="none" stroke="{ink}" '
                 f'stroke-width="{width}" stroke-linejoin="round" stroke-dasharray="{pattern}"/>'

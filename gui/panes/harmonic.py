@@ -1,4 +1,4 @@
-"""F1 beside the ordinary mean, to show that it stays near the lower of precision and recall."""
+"""F1 beside the ordinary mean, to show that it leans towards the lower of precision and recall."""
 
 import math
 
@@ -55,7 +55,10 @@ class HarmonicPane(Pane):
         grid.setColumnMinimumWidth(1, 60)
         grid.setColumnStretch(2, 1)
         self.symbols, self.working = Caption("", "muted"), Caption("", is_bold=True)
-        moral = label(_("F1 stays near the lower of the two: it is high only when both are."), wraps=True)
+        moral = label(
+            _("F1 leans towards the lower of the two, so it is high only when both are."),
+            wraps=True,
+        )
         self.fill(down(None, self.symbols, self.working, grid, moral, None))
 
     def mark(self, analysis: Analysis) -> None:

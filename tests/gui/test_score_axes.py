@@ -70,7 +70,8 @@ def test_drag_range_zoom_and_export(axis, direction, app, saved_as):
     assert pane.reset.isVisible() and len(ticks) >= 3
     for x, label in ticks:
         assert plot.view.x(float(label)) == pytest.approx(x, abs=1)
-    assert plot.chart.x.label in pane.svg() and f">{ticks[0][1]}<" in pane.svg()
+    svg = pane.svg()
+    assert f">{plot.chart.x.label}<" in svg and any(f">{label}<" in svg for _x, label in ticks)
 
 
 def test_a_prediction_is_named_only_on_its_own_side(app, saved_as):
