@@ -129,9 +129,9 @@ def choose_spacing(ranking: Ranking, wanted: Spacing | None = None) -> Spacing:
     linear = _room(ranking, Spacing.LINEAR)
     curved = Spacing.LOGIT if ranking.is_probability else Spacing.LOG
     # People know their way around 0 to 1, so probabilities leave it only when they must.
-    if curved in possible and linear < (_CRAMPED if ranking.is_probability else _ROOMY):
-        if _room(ranking, curved) > max(1.5 * linear, _CRAMPED):
-            return curved
+    is_crowded = linear < (_CRAMPED if ranking.is_probability else _ROOMY)
+    if is_crowded and curved in possible and _room(ranking, curved) > max(1.5 * linear, _CRAMPED):
+        return curved
     return Spacing.RANK if linear < _CRAMPED and Spacing.RANK in possible else Spacing.LINEAR
 
 
