@@ -14,9 +14,11 @@ from engine.dataset.subset import Filter
 from engine.metrics.conditions import AS_IN_FILE
 from engine.reports.sentences import describe_rule
 
+from . import theme
 from .dialogs.filter import FilterDialog
 from .dialogs.sheets import LeftOutDialog
 from .store import Store
+from .toolbar import is_about_all_classes
 from .widgets.basics import Caption, across, quiet_button, tip, without_mnemonic
 from .widgets.flow import Flow
 
@@ -70,7 +72,7 @@ class Chips(QWidget):
         chips = self.reverse, self.left_out, self.conditions, self.cluster, self.split
         self._flow.arrange([*chips, *self.filters.values()])
         needed = self._flow.width_of_one_line
-        fits = not needed or needed + _ROOM_FOR_RULE <= self.width()
+        fits = not needed or needed + theme.scaled(_ROOM_FOR_RULE) <= self.width()
         home = self._beside if fits else self._below
         if home.indexOf(self._flow) < 0:
             home.addWidget(self._flow)
@@ -82,7 +84,8 @@ class Chips(QWidget):
         analysis = self.store.state.analysis
         if analysis is None:
             return
-        self.rule.set_text(describe_rule(analysis) if analysis.settings.policy.rule else "")
+        has_rule = analysis.settings.policy.rule and not is_about_all_classes(self.store)
+        self.rule.set_text(describe_rule(analysis) if has_rule else "")
         self.rule.setToolTip(tip(self.rule.text))
         if self._shown != (analysis.evaluation, analysis.conditions):
             self._shown = analysis.evaluation, analysis.conditions

@@ -1,4 +1,4 @@
-"""Light and dark, from the engine's palette."""
+"""Light and dark, from the engine's palette, and the size of text."""
 
 from functools import cache
 from pathlib import Path
@@ -11,7 +11,10 @@ from engine.base.translation import N_
 from engine.charts.palette import DARK, LIGHT
 
 THEMES = {"system": N_("System"), "light": N_("Light"), "dark": N_("Dark")}
+TEXT_SIZES = (85, 100, 115, 130, 150, 175, 200)
+"""In percent."""
 _inks = dict(LIGHT)
+_text_size = 100
 
 _ROLES = {
     "page": "Window AlternateBase",
@@ -36,6 +39,7 @@ QTabBar::tab:hover {{ color: {accent} }}
 #chip, #quiet {{ border: 1px solid transparent; border-radius: 5px; padding: 1px 7px;
                  background: transparent; color: {muted} }}
 #chip {{ border-color: {warning}; color: {warning}; border-radius: 9px; padding: 1px 10px }}
+#quiet[narrow="true"] {{ padding: 1px 0 }}
 #quiet:hover, #chip:hover {{ background: {grid} }}
 #quiet:checked {{ background: {grid}; color: {accent}; border-color: {border} }}
 #quiet:focus, #chip:focus {{ border-color: {accent} }}
@@ -50,13 +54,14 @@ QScrollBar {{ background: transparent; border: none; width: 10px; height: 10px }
 QScrollBar::handle {{ background: {border}; border-radius: 3px; margin: 2px }}
 QScrollBar::handle:horizontal {{ min-width: 32px }}
 QScrollBar::handle:vertical {{ min-height: 32px }}
+#page_bar::handle {{ background: {faint} }}
 QScrollBar::handle:hover {{ background: {faint} }}
 QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0 }}
 QScrollBar::add-page, QScrollBar::sub-page {{ background: none }}
 QLineEdit, QListView {{ border: 1px solid {faint}; border-radius: 3px; padding: 2px }}
 QLineEdit:focus {{ border-color: {accent} }}
 QLineEdit:disabled {{ border-color: {border} }}
-QCheckBox::indicator, QListView::indicator {{ width: 13px; height: 13px; border-radius: 3px;
+QCheckBox::indicator, QListView::indicator {{ width: {box}px; height: {box}px; border-radius: 3px;
                                               border: 1px solid {muted}; background: {paper} }}
 QCheckBox::indicator:checked, QListView::indicator:checked {{ background: #1673c1;
                                                               image: url("{tick}") }}
@@ -78,9 +83,27 @@ def _color(name: str, opacity: float) -> QColor:
     return made
 
 
-@cache
+def text_size() -> int:
+    return _text_size
+
+
+def magnification() -> float:
+    return _text_size / 100
+
+
+def scaled(pixels: int) -> int:
+    """A length that holds text, and so grows with it."""
+    return round(pixels * _text_size / 100)
+
+
 def font(pixels: int = 13, is_bold: bool = False) -> QFont:
-    """In pixels, because the charts lay out their texts in pixels. Qt scales both for HiDPI."""
+    """In pixels at the usual size of text. Qt scales it further for HiDPI."""
+    return unscaled_font(scaled(pixels), is_bold)
+
+
+@cache
+def unscaled_font(pixels: int, is_bold: bool = False) -> QFont:
+    """For a painter that is itself magnified, as a chart's is."""
     made = QFont(QApplication.font())
     made.setPixelSize(pixels)
     made.setWeight(QFont.Weight.DemiBold if is_bold else QFont.Weight.Normal)
@@ -96,7 +119,19 @@ def choose(theme: str) -> None:
     apply()
 
 
+def choose_text_size(percent: int) -> None:
+    QSettings().setValue("text_size", percent)
+    apply()
+
+
+def _kept_text_size() -> int:
+    kept = str(QSettings().value("text_size"))
+    return next((size for size in TEXT_SIZES if str(size) == kept), 100)
+
+
 def apply() -> None:
+    global _text_size
+    _text_size = _kept_text_size()
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     is_system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -109,4 +144,7 @@ def apply() -> None:
                 palette.setColor(QPalette.ColorGroup.Disabled, role, color("faint"))
     app.setPalette(palette)
     app.setFont(font())
-    app.setStyleSheet(_STYLE.format(tick=Path(__file__).with_name("tick.svg").as_posix(), **_inks))
+    tick = Path(__file__).with_name("tick.svg").as_posix()
+    # Some systems give menus and tips fonts of their own, which only the style overrides.
+    sizes = f"QMenuBar, QMenu, QToolTip, QHeaderView {{ font-size: {scaled(13)}px }}"
+    app.setStyleSheet(_STYLE.format(tick=tick, box=scaled(13), **_inks) + sizes)

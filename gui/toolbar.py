@@ -5,19 +5,26 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from engine.base import display
 from engine.base.translation import _
 from engine.decisions.rules import OBJECTIVES, Objective, Rule
 from engine.reports.descriptions import headline
 
+from . import theme
 from .dialogs.rule import RuleDialog
 from .store import Store
-from .widgets.basics import Caption, Choice, across, button, field, tip, without_mnemonic
+from .widgets.basics import Caption, Choice, across, button, field, label, tip
 
 _OTHER_COLUMNS = -1
+_ROOM_FOR_SUMMARY = 140
+
+
+def is_about_all_classes(store: Store) -> bool:
+    """Whether the page on show has no use for a positive class or a threshold."""
+    return store.state.page == "classes" and store.analysis.dataset.has_many_classes
 
 
 class Toolbar(QWidget):
@@ -31,15 +38,14 @@ class Toolbar(QWidget):
         super().__init__()
         self.store, self._columns = store, columns
         self.summary = Caption("", "muted")
-        self.label = button(
-            "", columns, _("The column of true classes. Click to change any column.")
-        )
-        self.label.setAccessibleName(_("Label column"))
+        self.label = button(_("Columns…"), columns)
         self.positive = Choice(_("Positive class"), self._pick_positive)
         self.model = Choice(_("Score column"), self._pick_model)
+        self.model.setToolTip(_("The model whose scores are being judged"))
+        self.positive.setToolTip(_("The class that is being looked for"))
         self.direction = Choice(_("Direction"), self._pick_direction, (("≥", False), ("≤", True)))
         self.direction.setToolTip(_("≥: higher scores mean positive.  ≤: lower scores do."))
-        self.threshold = field(_("Threshold"), 110)
+        self.threshold = field(_("Threshold"), 96)
         self.threshold.setToolTip(_("Type a threshold, or step through the scores with ↑ and ↓"))
         self.threshold.editingFinished.connect(self._type_threshold)
         self.threshold.returnPressed.connect(self.threshold.clearFocus)  # ← and → step again
@@ -52,23 +58,45 @@ class Toolbar(QWidget):
             menu.addAction(text, partial(self._choose, objective))
         self.choose.setMenu(menu)
         for choice in (self.positive, self.model):
-            choice.setMinimumWidth(70)
-            choice.setMaximumWidth(170)
-        self.controls = QWidget()
-        self.controls.setLayout(
+            choice.setMinimumWidth(theme.scaled(60))
+            choice.setMaximumWidth(theme.scaled(170))
+        names = _("Model"), _("Positive class"), _("Threshold")
+        of_model, of_positive, of_threshold = (label(" " + name, "muted") for name in names)
+        self._of_one_class = QWidget()
+        self._of_one_class.setLayout(
             across(
-                _("Label"), self.label, " " + _("Positive"), self.positive,
-                " " + _("Score"), self.model, self.direction, self.threshold, self.choose,
+                of_positive, self.positive,
+                of_threshold, self.direction, self.threshold, self.choose,
             )
         )  # fmt: skip
-        self.controls.setEnabled(False)
-        start = (
-            button(_("Open…"), open_file, _("Open a file of labels and scores")),
-            button(_("Train…"), train, _("Train a model on MNIST")),
-        )
-        self.setLayout(across(*start, " ", (self.summary, 1), self.controls))
+        self.controls = QWidget()
+        self.controls.setLayout(across(of_model, self.model, self._of_one_class))
+        for control in (self.controls, self.label):
+            control.setEnabled(False)
+        opener = button(_("Open…"), open_file, _("Open a file of labels and scores"))
+        trainer = button(_("Train…"), train, _("Train a model on MNIST"))
+        self.setLayout(across(opener, trainer, self.label, " ", (self.summary, 1), self.controls))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._spare = self.label, trainer, opener, of_threshold, of_model, of_positive
+        """What a narrow window does without, in order. The File menu has the buttons too."""
         self._shown: object = None
         store.changed.connect(self._refresh)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._shed()
+
+    def _shed(self) -> None:
+        def room(widget: QWidget) -> int:
+            if self._of_one_class.isHidden() and self._of_one_class.isAncestorOf(widget):
+                return 0
+            return min(widget.sizeHint().width(), widget.maximumWidth()) + 6
+
+        kept = self.model, self.positive, self.direction, self.threshold, self.choose
+        needed = sum(map(room, (*kept, *self._spare))) + theme.scaled(_ROOM_FOR_SUMMARY)
+        for widget in self._spare:
+            widget.setVisible(needed <= self.width())
+            if needed > self.width():
+                needed -= room(widget)
 
     def _refresh(self) -> None:
         analysis = self.store.state.analysis
@@ -77,16 +105,27 @@ class Toolbar(QWidget):
         self.controls.setEnabled(True)
         dataset, evaluation = analysis.dataset, analysis.evaluation
         is_hard = analysis.ranking.is_hard
-        if self._shown != analysis.sample:
-            self._shown = analysis.sample
-            self.summary.set_text(headline(analysis))
-            self.summary.setToolTip(tip(headline(analysis)))
-            self.label.setText(without_mnemonic(display.shorten(dataset.label or "", 18)))
+        is_of_all = is_about_all_classes(self.store)
+        if self._shown != (analysis.sample, is_of_all):
+            self._shown = analysis.sample, is_of_all
+            self._of_one_class.setHidden(is_of_all)
+            summary = headline(analysis)
+            if is_of_all and len(analysis.sample):
+                summary = summary.rpartition(" · ")[0]  # it ends with the share that is positive
+            self.summary.set_text(summary)
+            self.summary.setToolTip(tip(summary))
+            hint = _(
+                "The true classes are in “{column}”. Click to change any column.",
+                column=dataset.label or "",
+            )
+            self.label.setToolTip(tip(hint) if dataset.label else "")
+            self.label.setEnabled(True)
             self.positive.offer((name, name) for name in dataset.classes)
             names = evaluation.model_names
             self.model.offer(
                 [*zip(names, range(len(names)), strict=True), (_("Other…"), _OTHER_COLUMNS)]
             )
+            self._shed()
         self.positive.select(evaluation.class_names[0])
         self.model.select(analysis.model)
         self.direction.select(analysis.settings.policy.lower_is_positive)

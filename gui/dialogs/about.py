@@ -36,7 +36,7 @@ class AboutDialog(Dialog):
             ),
         )
         credits = label("\n\n".join(paragraphs), wraps=True)
-        credits.setMinimumWidth(400)
+        credits.setMinimumWidth(theme.scaled(400))
         self.fill(across(icon, down(name, credits), spacing=16))
 
 

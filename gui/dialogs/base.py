@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QMessageBox, QWidget
 
+from .. import theme
 from ..widgets.basics import Part, down
+from ..widgets.scrolling import Scrolling
+
+_FRAME = QSize(16, 40)
+"""Room for the border and the title bar that the system adds."""
 
 
 class Dialog(QDialog):
@@ -27,6 +32,30 @@ class Dialog(QDialog):
         layout.setContentsMargins(14, 14, 14, 12)
         self.setLayout(layout)
         return layout
+
+    def open(self) -> None:
+        self._fit_screen()
+        super().open()
+
+    def _fit_screen(self) -> None:
+        """Grow with the text, but never past the screen: what cannot fit scrolls."""
+        room = self.screen().availableSize() - _FRAME
+        if parent := self.parentWidget():
+            room = room.expandedTo(parent.window().size() - _FRAME)  # it may span two screens
+        is_sized = self.testAttribute(Qt.WidgetAttribute.WA_Resized)
+        wanted = self.size() * theme.magnification() if is_sized else self.sizeHint()
+        least, layout = self.minimumSizeHint(), self.layout()
+        must_scroll = least.boundedTo(room) != least
+        if must_scroll and layout:
+            layout.removeWidget(self.buttons)
+            layout.setContentsMargins(0, 0, 0, 0)
+            content = QWidget()
+            content.setLayout(layout)
+            self.setMinimumSize(0, 0)
+            self.fill((Scrolling(content), 1))
+            wanted = wanted.expandedTo(least) + _FRAME
+        if is_sized or must_scroll:
+            self.resize(wanted.boundedTo(room))
 
 
 def ask(parent: QWidget, text: str, answers: Sequence[tuple[str, Callable[[], object]]]) -> None:

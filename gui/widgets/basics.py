@@ -105,7 +105,7 @@ class Caption(QWidget):
         super().__init__()
         self.text, self._style = text, (ink, align, pixels, is_bold)
         self.setAccessibleName(text)
-        self.setFixedHeight(pixels + 5)
+        self.setFixedHeight(theme.scaled(pixels + 5))
 
     def set_text(self, text: str) -> None:
         if text != self.text:
@@ -154,7 +154,7 @@ class _Field(QLineEdit):
 def field(name: str, width: int, placeholder: str = "") -> QLineEdit:
     made = _Field(placeholderText=placeholder)
     made.setAccessibleName(name)
-    made.setFixedWidth(width)
+    made.setFixedWidth(theme.scaled(width))
     return made
 
 

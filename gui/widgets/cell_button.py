@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from engine.base.translation import _
@@ -22,7 +22,7 @@ class CellButton(QAbstractButton):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(70, 58 if meaning else 44)
+        self.setMinimumSize(theme.scaled(70), theme.scaled(58 if meaning else 44))
         self.figure = ""
         self.clicked.connect(lambda: pressed())
 
@@ -59,14 +59,26 @@ class CellButton(QAbstractButton):
                 style = Qt.PenStyle.SolidLine if self.is_selected else Qt.PenStyle.DotLine
                 painter.setPen(QPen(theme.color(self.ink), 2, style))
             painter.drawRoundedRect(rect, 6, 6)
+            scale = theme.magnification()
+            width, height = rect.width() / scale, rect.height() / scale
+            growth = max(1, min(width / 220, height / 130))  # when the pane fills the window
             size = min(
-                26 if rect.height() > 84 else 20, int(1.45 * rect.width() / len(self.figure or "0"))
+                round(growth * (26 if height > 84 else 20)),
+                int(1.45 * width / len(self.figure or "0")),
             )
-            lines = [(self.name, "text", 11, True), (self.figure, "text", size, True)]
+            lines = [
+                (self.name, "text", round(11 * growth), True),
+                (self.figure, "text", size, True),
+            ]
             if self.meaning:
-                lines += [(self.role or self.meaning, "text" if self.role else "muted", 10, False)]
-            y = rect.center().y() - sum(pixels + 5 for _text, _ink, pixels, _is_bold in lines) / 2
-            for text, ink, pixels, is_bold in lines:
-                line = QRectF(rect.left() + 1, y, rect.width() - 2, pixels + 5)
+                ink = "text" if self.role else "muted"
+                meaning = self.meaning
+                if QFontMetrics(theme.font(10)).horizontalAdvance(meaning) > rect.width() - 2:
+                    meaning = meaning.partition(" · ")[0]  # one whole name, not one and a half
+                lines += [(self.role or meaning, ink, round(10 * growth), False)]
+            pitches = [theme.scaled(round(line[2] + 5 * growth)) for line in lines]
+            y = rect.center().y() - sum(pitches) / 2
+            for (text, ink, pixels, is_bold), pitch in zip(lines, pitches, strict=True):
+                line = QRectF(rect.left() + 1, y, rect.width() - 2, pitch)
                 write(painter, line, text, "faint" if is_faded else ink, CENTRE, pixels, is_bold)
-                y += pixels + 5
+                y += pitch

@@ -1,6 +1,7 @@
 """What every pane is."""
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QMouseEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QWidget
 
 from engine.analysis.analysis import Analysis
@@ -10,7 +11,8 @@ from engine.base.translation import _
 
 from .. import theme
 from ..store import Store
-from .basics import CENTRE, across, down, label
+from .basics import CENTRE, across, down, label, quiet_button
+from .filling import Filling, withdraw
 
 
 def require_rows(analysis: Analysis) -> None:
@@ -40,7 +42,16 @@ class Pane(QFrame):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.body)
         self._stack.addWidget(self.reason)
-        self.column = down(self.header, (self._stack, 1), spacing=3)
+        self._filling: Filling | None = None
+        self.enlarge = quiet_button("", self.toggle_filling)
+        self.enlarge.setProperty("narrow", True)
+        self.enlarge.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._escape = QShortcut(Qt.Key.Key_Escape, self)
+        self._escape.activated.connect(self.toggle_filling)
+        self._show_filling()
+        top = across(self.header, self.enlarge, spacing=2)
+        top.setStretch(0, 1)
+        self.column = down(top, (self._stack, 1), spacing=3)
         self.column.setContentsMargins(10, 6, 10, 6)
         self.setLayout(self.column)
         self._drawn: tuple[Evaluation, object] | None = None
@@ -49,6 +60,26 @@ class Pane(QFrame):
 
     def fill(self, layout: QLayout) -> None:
         self.body.setLayout(layout)
+
+    @property
+    def fills_window(self) -> bool:
+        return self._filling is not None
+
+    def toggle_filling(self) -> None:
+        """Take all the room of the page, or give it back."""
+        filling, self._filling = self._filling, None
+        if filling:
+            filling.end()
+        else:
+            self._filling = Filling(self)
+        self._show_filling()
+
+    def _show_filling(self) -> None:
+        hint = _("Show the other panes again") if self.fills_window else _("Fill the window")
+        self.enlarge.setText(_("Back (Esc)") if self.fills_window else "⤢")
+        self.enlarge.setToolTip(hint)
+        self.enlarge.setAccessibleName(hint)
+        self._escape.setEnabled(self.fills_window)
 
     def is_wanted(self, analysis: Analysis) -> bool:
         """A pane that the data cannot feed gives up its room."""
@@ -73,7 +104,7 @@ class Pane(QFrame):
             return
         if self._is_withdrawn == self.is_wanted(analysis):
             self._is_withdrawn = not self._is_withdrawn
-            self.setHidden(self._is_withdrawn)
+            withdraw(self, self._is_withdrawn)
         if not self.isVisible():
             if self._drawn and self._drawn[0] is not analysis.evaluation:
                 self._drawn = None
@@ -94,3 +125,12 @@ class Pane(QFrame):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.fills_window and not event.spontaneous():  # not when the window is minimised
+            self.toggle_filling()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        is_on_header = event.position().y() <= self.header.geometry().bottom()
+        if is_on_header and event.button() == Qt.MouseButton.LeftButton:
+            self.toggle_filling()

@@ -22,10 +22,9 @@ class RowTable(RowView):
     copied = Signal(int, int)
     """The first of the selected rows and the one after the last."""
 
-    _HEIGHT, _WIDTH, _GUTTER = 20, 150, 40
-
     def __init__(self) -> None:
         super().__init__(_("Rows"))
+        self._pitch, self._column_width, self._gutter = map(theme.scaled, (20, 150, 40))
         self.sort: Sort | None = None
         self._selected: tuple[int, int] | None = None
 
@@ -35,7 +34,7 @@ class RowTable(RowView):
 
     @property
     def capacity(self) -> int:
-        return max(1, self.viewport().height() // self._HEIGHT - 1)
+        return max(1, self.viewport().height() // self._pitch - 1)
 
     def show_listing(self, listing: Listing | None) -> None:
         if listing is not self.listing:
@@ -47,20 +46,20 @@ class RowTable(RowView):
     @property
     def _columns_that_fit(self) -> int:
         """Three even in a narrow pane, so that an id and the label leave room for the score."""
-        return max(3, (self.viewport().width() - self._GUTTER) // self._WIDTH)
+        return max(3, (self.viewport().width() - self._gutter) // self._column_width)
 
     def _columns(self, listing: Listing) -> list[tuple[str, QRectF]]:
         """Those in view, with their headers' places."""
         first = self.horizontalScrollBar().value()
         names = listing.columns[first : first + self._columns_that_fit]
-        width = min(2 * self._WIDTH, (self.viewport().width() - self._GUTTER) / len(names))
+        width = min(2 * self._column_width, (self.viewport().width() - self._gutter) / len(names))
         return [
-            (name, QRectF(self._GUTTER + at * width, 0, width - 12, self._HEIGHT))
+            (name, QRectF(self._gutter + at * width, 0, width - 12, self._pitch))
             for at, name in enumerate(names)
         ]
 
     def paint(self, painter: QPainter, listing: Listing, rows: list[Row]) -> None:
-        height, width, first = self._HEIGHT, self.viewport().width(), self.bar.value()
+        height, width, first = self._pitch, self.viewport().width(), self.bar.value()
         low, high = sorted(self._selected or (-1, -1))
         for at, row in enumerate(rows):
             rect = QRectF(0, (at + 1) * height, width, height - 1)
@@ -82,7 +81,7 @@ class RowTable(RowView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.listing is None:
             return
-        if event.position().y() < self._HEIGHT:
+        if event.position().y() < self._pitch:
             for name, rect in self._columns(self.listing):
                 if rect.contains(event.position()):
                     self.sorted_by.emit(name)
@@ -90,11 +89,11 @@ class RowTable(RowView):
             self._select(event, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._selected and event.position().y() >= self._HEIGHT:
+        if self._selected and event.position().y() >= self._pitch:
             self._select(event, extends=True)
 
     def _select(self, event: QMouseEvent, extends: bool) -> None:
-        row = self.bar.value() + int(event.position().y()) // self._HEIGHT - 1
+        row = self.bar.value() + int(event.position().y()) // self._pitch - 1
         self._selected = self._selected[0] if extends and self._selected else row, row
         self.viewport().update()
 

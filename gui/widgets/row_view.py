@@ -23,7 +23,7 @@ class RowView(QAbstractScrollArea):
         """Set while the line is held, when the rows must stay put under the pointer."""
         self.setAccessibleName(name)
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setMinimumHeight(84)
+        self.setMinimumHeight(theme.scaled(84))
 
     @property
     def bar(self) -> QScrollBar:

@@ -89,9 +89,10 @@ class _Delegate(QStyledItemDelegate):
             )
             rect.adjust(_SWATCH, 0, 0, 0)
         align = LEFT if entry.value is None else RIGHT
-        if (aside := entry.aside or entry.why) and rect.height() > 30:
-            write(painter, rect.adjusted(0, 16, 0, -2), aside, "muted", align, pixels=10)
-            rect.adjust(0, 1, 0, -14)
+        if (aside := entry.aside or entry.why) and rect.height() > theme.scaled(30):
+            below = rect.adjusted(0, theme.scaled(16), 0, -2)
+            write(painter, below, aside, "muted", align, pixels=10)
+            rect.adjust(0, 1, 0, -theme.scaled(14))
         write(painter, rect, entry.text, "text", align)
 
 
@@ -106,7 +107,8 @@ class SheetView(QTableView):
         self.rows = _Model(self)
         self.current_key: object = None
         self.ink_of: Callable[[Any], str] | None = None
-        self._widths = widths
+        self._widths = tuple(map(theme.scaled, widths))
+        self._is_tall = row_height > 30
         self._needs: list[int] = []
         self._names: set[str] = set()
         self.setModel(self.rows)
@@ -116,10 +118,10 @@ class SheetView(QTableView):
         self.setTabKeyNavigation(False)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
-        self.setMinimumHeight(60)
+        self.setMinimumHeight(theme.scaled(32 + 2 * row_height))
         self.verticalHeader().hide()
-        self.verticalHeader().setMinimumSectionSize(row_height)
-        self.verticalHeader().setDefaultSectionSize(row_height)
+        self.verticalHeader().setMinimumSectionSize(theme.scaled(row_height))
+        self.verticalHeader().setDefaultSectionSize(theme.scaled(row_height))
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setTextElideMode(Qt.TextElideMode.ElideRight)
@@ -154,10 +156,10 @@ class SheetView(QTableView):
         widest = max(map(metrics.horizontalAdvance, texts), default=0)
         if self.ink_of and column == 0:
             widest += _SWATCH
-        if self.verticalHeader().defaultSectionSize() > 30 and self.rows.is_numeric(column):
+        if self._is_tall and self.rows.is_numeric(column):
             widest = max(widest, QFontMetrics(theme.font(10)).horizontalAdvance(_AN_INTERVAL))
         heading = self.horizontalHeader().sectionSizeHint(column)
-        return max(heading, min(widest + _PADDING, _WIDEST_NEED))
+        return max(heading, min(widest + _PADDING, theme.scaled(_WIDEST_NEED)))
 
     def _share_room(self) -> None:
         """Equally, after the columns that need more than an equal share have had theirs."""
