@@ -1,0 +1,178 @@
+"""The pages under docs/, read from the disk. Nothing is ever fetched."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import (
+    QImage,
+    QResizeEvent,
+    QTextBlock,
+    QTextCharFormat,
+    QTextCursor,
+    QTextDocument,
+    QTextTable,
+)
+from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QTextBrowser, QWidget
+
+from engine.base.translation import N_, _
+
+from .. import theme
+from ..widgets.basics import across, button, label
+from .base import Dialog
+
+DOCS = Path(__file__).resolve().parents[2] / "docs"
+_FIRST = ("tour", "lesson", "files", "studies", "diagnostic-study", "methods")
+"""What a person at the window needs most. The other pages follow by name."""
+_IN_ENGLISH = N_("The manual is in English.")
+
+
+def pages() -> list[Path]:
+    def place(page: Path) -> tuple[int, str]:
+        return _FIRST.index(page.stem) if page.stem in _FIRST else len(_FIRST), page.stem
+
+    return sorted(DOCS.glob("*.md"), key=place)
+
+
+def _title(page: Path) -> str:
+    return page.read_text(encoding="utf-8").partition("\n")[0].lstrip("# ")
+
+
+def _anchor(heading: str) -> str:
+    """As GitHub makes it, since the same links must work there."""
+    return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+
+
+def _is_in_manual(link: str) -> bool:
+    name = link.partition("#")[0]
+    return not name or name in (page.name for page in pages())
+
+
+class PageView(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__(openLinks=False)
+        self.setAccessibleName(_("Page of the manual"))
+        self.document().setDocumentMargin(theme.scaled(14))
+
+    def show_page(self, page: Path) -> None:
+        self.setMarkdown(page.read_text(encoding="utf-8"))
+        self._space_out()
+        self._mend_links()
+        self._fit_images()
+
+    def scroll_to(self, anchor: str) -> None:
+        for block in self._blocks():
+            if block.blockFormat().headingLevel() and _anchor(block.text()) == anchor:
+                top = self.document().documentLayout().blockBoundingRect(block).top()
+                self.document().size()  # finishes the layout, and so the scroll bar's range
+                self.verticalScrollBar().setValue(round(top))
+                return
+
+    def loadResource(self, kind: int, name: QUrl | str) -> object:
+        path = (DOCS / QUrl(name).path()).resolve()
+        is_image = kind == QTextDocument.ResourceType.ImageResource.value
+        return QImage(str(path)) if is_image and path.is_relative_to(DOCS) else QImage()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit_images()
+
+    def _blocks(self) -> Iterator[QTextBlock]:
+        block = self.document().begin()
+        while block.isValid():
+            yield block
+            block = block.next()
+
+    def _runs(self) -> list[tuple[QTextCursor, QTextCharFormat]]:
+        """Each stretch of text in one format, selected."""
+        runs = []
+        for block in self._blocks():
+            for run in block.textFormats():
+                cursor = QTextCursor(block)
+                cursor.setPosition(block.position() + run.start)
+                cursor.setPosition(cursor.position() + run.length, cursor.MoveMode.KeepAnchor)
+                runs.append((cursor, QTextCharFormat(run.format)))
+        return runs
+
+    def _space_out(self) -> None:
+        for block in self._blocks():
+            shape = block.blockFormat()
+            shape.setNonBreakableLines(False)  # a long line of code would widen the whole page
+            if shape.headingLevel():
+                shape.setTopMargin(theme.scaled(16))
+                shape.setBottomMargin(theme.scaled(6))
+            elif shape.bottomMargin():
+                shape.setBottomMargin(theme.scaled(9))
+            QTextCursor(block).setBlockFormat(shape)
+        for table in self.document().rootFrame().childFrames():
+            if isinstance(table, QTextTable):
+                grid = table.format()
+                grid.setCellPadding(theme.scaled(4))
+                grid.setBorderBrush(theme.color("border"))
+                table.setFormat(grid)
+
+    def _mend_links(self) -> None:
+        """A link to the source code or the web would lead nowhere, so it becomes plain text."""
+        for cursor, style in self._runs():
+            if style.isAnchor() and not _is_in_manual(style.anchorHref()):
+                cursor.setCharFormat(QTextCharFormat())
+
+    def _fit_images(self) -> None:
+        room = max(1, self.viewport().width() - 2 * round(self.document().documentMargin()) - 2)
+        ratio, kind = self.devicePixelRatioF(), QTextDocument.ResourceType.ImageResource
+        for cursor, style in self._runs():
+            if not style.isImageFormat():
+                continue
+            picture = style.toImageFormat()
+            image = self.loadResource(kind.value, picture.name())
+            if isinstance(image, QImage) and not image.isNull():
+                # Scaled here, because the document's own scaling makes small print unreadable.
+                width, smooth = min(room, image.width()), Qt.TransformationMode.SmoothTransformation
+                image = image.scaledToWidth(round(width * ratio), smooth)
+                self.document().addResource(kind.value, QUrl(picture.name()), image)
+                picture.setWidth(width)
+                cursor.setCharFormat(picture)
+
+
+class ManualDialog(Dialog):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent, _("Manual"))
+        self._pages = pages()
+        self._trail: list[tuple[int, int]] = []
+        """The page and the scroll position that each followed link was left from."""
+        self.contents, self.view = QListWidget(), PageView()
+        self.contents.setAccessibleName(_("Contents"))
+        self.contents.addItems([_title(page) for page in self._pages])
+        self.contents.setFixedWidth(theme.scaled(180))
+        self.contents.setWordWrap(True)
+        self.contents.setSpacing(2)
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.currentRowChanged.connect(lambda at: self.view.show_page(self._pages[at]))
+        self.view.anchorClicked.connect(self._follow)
+        self.back = button(_("Back"), self._go_back)
+        self.back.setEnabled(False)
+        self.buttons.addButton(self.back, QDialogButtonBox.ButtonRole.ResetRole)
+        is_translated = _(_IN_ENGLISH) != _IN_ENGLISH
+        notes = [label(_(_IN_ENGLISH), "muted")] if is_translated else []
+        self.fill(*notes, across(self.contents, (self.view, 1), spacing=10))
+        self.resize(980, 680)
+        if self._pages:
+            self.contents.setCurrentRow(0)
+        else:
+            self.view.setPlainText(_("The manual is missing from this copy of Limen."))
+
+    def _follow(self, link: QUrl) -> None:
+        self._trail.append((self.contents.currentRow(), self.view.verticalScrollBar().value()))
+        self.back.setEnabled(True)
+        if DOCS / link.path() in self._pages:
+            self.contents.setCurrentRow(self._pages.index(DOCS / link.path()))
+        self.view.scroll_to(link.fragment())
+
+    def _go_back(self) -> None:
+        page, position = self._trail.pop()
+        self.back.setEnabled(bool(self._trail))
+        self.contents.setCurrentRow(page)
+        self.view.document().size()  # finishes the layout, and so the scroll bar's range
+        self.view.verticalScrollBar().setValue(position)
