@@ -53,4 +53,7 @@ def set_text_size(window: QWidget, store: Store, percent: int = 100) -> None:
             if pane.isVisible() and pane.accessibleName() in alone and not pane.fills_window:
                 pane.toggle_filling()
 
-    QTimer.singleShot(0, window, fill_again)  # once the new panes are on show
+    # The store tells of a change a moment later, and the new panes come on show after that.
+    store.changed.connect(
+        lambda: QTimer.singleShot(0, window, fill_again), Qt.ConnectionType.SingleShotConnection
+    )
