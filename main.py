@@ -55,9 +55,10 @@ def main() -> int:
 def _run() -> int:
     with _importing():
         from engine.cli import commands
+        from engine.cli.language import adopt_language
         from engine.library.window import FROM_SCRIPT, received
 
-    match sys.argv[1:]:
+    match adopt_language(sys.argv[1:]):
         case ["report", *words]:
             return commands.report(words)
         case ["train", *words]:

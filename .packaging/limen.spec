@@ -19,7 +19,7 @@ UNUSED_MODULES = """
     PySide6.QtDBus PySide6.QtNetwork PySide6.QtTest PySide6.QtUiTools
 """.split()
 UNUSED_FILES = re.compile(
-    r"Qt6?(Network|Pdf|Qml|Quick|VirtualKeyboard|EglFS|EglFs)|/translations/"
+    r"Qt6?(Network|Pdf|Qml|Quick|VirtualKeyboard|EglFS|EglFs)|/translations/(?!qtbase_es)"
     r"|/plugins/(egldeviceintegrations|generic|networkinformation|tls)/"
     r"|q(eglfs|linuxfb|minimal|minimalegl|vkkhrdisplay|vnc|gtk3|pdf)\b"
     r"|^lib(gtk|gdk|atk|atspi|pango|cairo|epoxy|pixman|gio|thai|datrie|fribidi)"  # came with gtk3
@@ -32,7 +32,11 @@ save_icon(icon, 1024)  # PyInstaller converts it, with Pillow, to what each syst
 found = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
-    datas=[(str(ROOT / "engine/data"), "engine/data"), (str(ROOT / "gui/*.svg"), "gui")],
+    datas=[
+        (str(ROOT / "engine/data"), "engine/data"),
+        (str(ROOT / "engine/locale"), "engine/locale"),
+        (str(ROOT / "gui/*.svg"), "gui"),
+    ],
     # Polars imports the first by name, and chardet is compiled, which hides its imports.
     hiddenimports=["_polars_runtime_32", *collect_submodules("chardet")],
     excludes=UNUSED_MODULES,

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication
 from engine import __version__
 from engine.documents.opening import Request
 
-from . import theme
+from . import language, theme
 from .dialogs.about import ErrorDialog
 from .launcher import ICON
 from .pages import PAGES
@@ -72,6 +72,7 @@ def run(request: Request, hand_back: Path | None = None) -> int:
     app.setDesktopFileName("limen")
     app.setWindowIcon(QIcon(str(ICON)))
     app.setStyle("Fusion")
+    language.translate_qt()
     theme.apply()
     app.styleHints().colorSchemeChanged.connect(theme.apply)
     # Left to itself, Python's collector could destroy a Qt object on a worker thread.

@@ -7,8 +7,18 @@ import polars as pl
 import pytest
 
 import main
+from engine.base import translation
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ["LANGUAGE"] = "en"
+
+
+@pytest.fixture(autouse=True)
+def _in_english(monkeypatch, tmp_path_factory):
+    """Whatever this machine's user, or the test before, has chosen."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("settings")))
+    yield
+    translation.use_language("en")
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Numbers and names as people read them."""
+"""Numbers and names as people read them, with the marks of their language."""
 
 import math
 import re
@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from decimal import Decimal
 
 from .errors import Problem
-from .translation import N_, _, ngettext
+from .translation import N_, _, in_english, language, ngettext
 
 DASH = "—"
 _NOT_A_NUMBER = {
@@ -18,6 +18,13 @@ _NOT_A_NUMBER = {
     "confidence": N_("The confidence must be a number such as 0.5 or 1200, not “{text}”."),
     "number": N_("This must be a number such as 0.5 or 1200, not “{text}”."),
 }
+_SPANISH_MARKS = str.maketrans({".": ",", ",": "\N{NO-BREAK SPACE}"})
+"""A space parts the thousands, since either mark is a decimal one in some country."""
+
+
+def localised(number: str) -> str:
+    """A number as Python formats it, with the marks of the language in use."""
+    return number.translate(_SPANISH_MARKS) if language() == "es" else number
 
 
 def count(value: float) -> str:
@@ -25,10 +32,10 @@ def count(value: float) -> str:
     if math.isnan(value):
         return DASH
     if abs(value) >= 1e18:
-        return f"{value:.3g}"
+        return localised(f"{value:.3g}")
     if float(value).is_integer() or abs(value) >= 1000:
-        return f"{value:,.0f}"
-    return f"{value:.1f}" if abs(value) >= 10 else f"{value:.3g}"
+        return localised(f"{value:,.0f}")
+    return localised(f"{value:.1f}" if abs(value) >= 10 else f"{value:.3g}")
 
 
 def percent(share: float) -> str:
@@ -37,12 +44,12 @@ def percent(share: float) -> str:
         return DASH
     distance = min(share, 1 - share)
     decimals = -1 - math.floor(math.log10(distance)) if 1e-14 < distance < 0.00995 else 1
-    return f"{share:.{min(decimals, 8)}%}"
+    return localised(f"{share:.{min(decimals, 8)}%}")
 
 
 def stated_percent(share: float) -> str:
     """A share that a person chose, with no padding: 95%, not 95.0%."""
-    return f"{100 * share:.6g}%"
+    return localised(f"{100 * share:.6g}%")
 
 
 def decimal(value: float) -> str:
@@ -51,7 +58,7 @@ def decimal(value: float) -> str:
         return DASH
     distance = min(abs(value) / 10, abs(1 - value))
     decimals = -math.floor(math.log10(distance)) if 1e-14 < distance < 0.000995 else 3
-    return f"{value:.{min(decimals, 8)}f}"
+    return localised(f"{value:.{min(decimals, 8)}f}")
 
 
 def times(ratio: float) -> str:
@@ -60,14 +67,16 @@ def times(ratio: float) -> str:
         return DASH
     if math.isinf(ratio):
         return "∞"
-    return f"{ratio:.{0 if ratio >= 100 else 1 if ratio >= 10 else 3 if 0 < ratio < 0.1 else 2}f}"
+    return localised(f"{ratio:.{0 if ratio >= 100 else 1 if ratio >= 10 else 3 if 0 < ratio < 0.1 else 2}f}")
 
 
 def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> str:
     """An interval, both ends with the same decimals, and enough to tell them apart."""
     if bounds is None:
         return ""
-    low, high, unit = _interval_ends(bounds, show)
+    with in_english():
+        low, high, unit = _interval_ends(bounds, show)
+    low, high = localised(low), localised(high)
     if bounds[0] < 0:  # a dash would read as another minus
         return _("{low} to {high}", low=low, high=high + unit)
     return f"{low}–{high}{unit}"
@@ -98,45 +107,57 @@ def beside_interval(
     text = show(value)
     if bounds is None or show is times or math.isnan(value):
         return text
-    low, high, unit = _interval_ends(bounds, show)
-    if float(low) <= float(text.removesuffix("%")) <= float(high):
-        return text
+    with in_english():
+        low, high, unit = _interval_ends(bounds, show)
+        if float(low) <= float(show(value).removesuffix("%")) <= float(high):
+            return text
     decimals = _decimals_in(low)
-    return f"{value:.{decimals}%}" if unit else f"{value:.{decimals}f}"
+    return localised(f"{value:.{decimals}%}" if unit else f"{value:.{decimals}f}")
 
 
 def brief(value: float) -> str:
     """A score to four figures, for reading rather than copying."""
     if math.isnan(value):
         return DASH
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}"
+    return localised(f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}")
 
 
 def exact(value: float) -> str:
-    """The shortest text that reads back as the same float."""
+    """The shortest text that reads back as the same float, in any language: for data."""
     return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def in_full(value: float) -> str:
+    """Every digit, for a person to read or edit."""
+    return localised(exact(value))
 
 
 def as_percentage(share: float) -> str:
     """For a field in which a person types percentages."""
-    return f"{100 * share:.10g}"
+    return localised(f"{100 * share:.10g}")
 
 
-def read_number(text: str, what: str, is_percentage: bool = False) -> float:
-    """A typed number, exactly as typed. A comma is a decimal mark unless it could be thousands.
+def read_number(text: str, what: str, is_percentage: bool = False, is_option: bool = False) -> float:
+    """A typed number, exactly as typed. Either mark is a decimal one, unless it could be thousands.
+
+    That is 1,234 in English and 1.234 in Spanish. An option is read as in English, so that a
+    script means the same on every machine.
 
     `what` is a key of `_NOT_A_NUMBER`, and picks the message for a text that is no number.
     """
     plain = text.strip().replace("−", "-")
     if is_percentage:
         plain = plain.removesuffix("%").strip()
-    if not re.fullmatch(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}", plain):
-        plain = plain.replace(",", ".")
+    if re.fullmatch(r"[-+]?[1-9][0-9]{0,2}(\s[0-9]{3})+([.,][0-9]*)?", plain):
+        plain = "".join(plain.split())
+    thousands = "." if language() == "es" and not is_option else ","
+    is_doubtful = re.fullmatch(rf"[-+]?[1-9][0-9]{{0,2}}[{thousands}][0-9]{{3}}", plain)
+    plain = plain.replace(",", ".")
     try:
         number = float(Decimal(plain).scaleb(-2)) if is_percentage else float(plain)
     except (ValueError, ArithmeticError):
         number = math.nan
-    if math.isnan(number):
+    if is_doubtful or math.isnan(number):
         raise Problem(_(_NOT_A_NUMBER[what], text=shorten(text)))
     return number
 
@@ -144,7 +165,7 @@ def read_number(text: str, what: str, is_percentage: bool = False) -> float:
 def p_value(p: float) -> str:
     if math.isnan(p):
         return DASH
-    return "p < 0.0001" if p < 1e-4 else f"p = {p:.2g}"
+    return localised("p < 0.0001" if p < 1e-4 else f"p = {p:.2g}")
 
 
 def shorten(text: str, most: int = 40) -> str:

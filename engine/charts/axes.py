@@ -47,7 +47,7 @@ class Scale:
                 labels = [f"{at / unit:,.13g}{letter}" if at else "0" for at in values]
                 fits = max(map(len, labels), default=0) * LETTER_WIDTH + 14 <= room
                 if (fits or not is_level or len(values) < 2) and (unit == 1 or step >= unit):
-                    signed = (label.replace("-", "−") for label in labels)
+                    signed = (display.localised(label).replace("-", "−") for label in labels)
                     return list(zip(values, signed, strict=True))
             step = round_step(1.5 * step)
 
@@ -77,7 +77,8 @@ class _Stretched(Scale):
         return low, max(high, low + 1e-12)
 
     def _label(self, value: float) -> str:
-        return f"1 − {1 - value:.0e}" if 0 < 1 - value < 5e-5 else f"{value:.6g}"
+        label = f"1 − {1 - value:.0e}" if 0 < 1 - value < 5e-5 else f"{value:.6g}"
+        return display.localised(label)
 
 
 @dataclass(frozen=True)

@@ -3,19 +3,20 @@
 import json
 import sys
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from ..base import display
 from ..base.errors import Problem
 from ..base.files import check_destination, write_whole
 from ..base.progress import Progress, silent
-from ..base.translation import N_, _
+from ..base.translation import N_, _, in_english, language
 from ..base.version import __version__
-from ..documents.opening import Request
+from ..documents.opening import Document, Request
 from ..documents.saved import SUFFIX, is_analysis
 from ..documents.saving import save
 from ..reports.exports import check_table_name, write_table
-from ..reports.findings import find
+from ..reports.findings import Findings, find
 from ..reports.outline import printable, text_report
 from ..reports.summary import summary_of
 from .gate import unmet
@@ -60,16 +61,25 @@ def report(words: Sequence[str]) -> int:
     if sys.stdout is None:
         raise Problem(_("The report cannot be printed: standard output is closed."))
 
-    document = request.open(progress)
-    analysis, overrides = document.analysis, request.overrides
-    if analysis.is_multiclass and (overrides.moves_threshold or overrides.conditions):
-        raise Problem(_("A threshold, a rule and conditions are about one class: add --positive."))
-    findings = find(analysis, request.by, options.bootstrap or bool(options.html), progress)
-    summary = summary_of(findings) if options.json or overall or in_each else {}
+    def work_out() -> tuple[Document, Findings]:
+        document = request.open(progress)
+        analysis, overrides = document.analysis, request.overrides
+        if analysis.is_multiclass and (overrides.moves_threshold or overrides.conditions):
+            text = _("A threshold, a rule and conditions are about one class: add --positive.")
+            raise Problem(text)
+        is_resampled = options.bootstrap or bool(options.html)
+        return document, find(analysis, request.by, is_resampled, progress)
+
+    # Notes and names are worded as the file is read, and JSON's must not follow the language.
+    with in_english() if options.json else nullcontext():
+        document, findings = work_out()
+        summary = summary_of(findings) if options.json or overall or in_each else {}
     failures = unmet(document, summary, overall, in_each)
     if options.html:
         from ..reports.html import html_report
 
+        if options.json and language() != "en":
+            findings = work_out()[1]
         write_whole(options.html, html_report(findings).encode(), document.study.inputs)
     if options.save:
         save(document, options.save)

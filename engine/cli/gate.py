@@ -129,7 +129,7 @@ def _unmet_overall(requirement: Requirement, model: Summary) -> Iterator[str]:
             model=model["name"],
             requirement=requirement.text,
             key=requirement.key,
-            value=_("undefined") if value is None else display.exact(float(value)),
+            value=_("undefined") if value is None else display.in_full(float(value)),
         )
 
 
@@ -147,7 +147,7 @@ def _unmet_in_slices(requirement: Requirement, model: Summary) -> Iterator[str]:
             yield _(
                 "{model} does not meet {requirement} in the slice “{slice}”: {key} is {value}.",
                 slice=part["value"],
-                value=display.exact(float(part[key])),
+                value=display.in_full(float(part[key])),
                 **blanks,
             )
 

@@ -11,6 +11,7 @@ from typing import Any, NoReturn
 from ..analysis.overrides import Overrides
 from ..base.display import read_number
 from ..base.errors import Problem
+from ..base.languages import LANGUAGES
 from ..base.translation import N_, _
 from ..decisions.rules import RULE_FORMS, Rule
 from ..documents.opening import Request
@@ -25,6 +26,8 @@ class Parser(argparse.ArgumentParser):
         raise Problem(_("{cause}. See {command} --help.", cause=cause, command=self.prog))
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
+        # For the help, and to refuse any other: `adopt_language` has taken the one that counts.
+        self.add_argument("--lang", choices=list(LANGUAGES), help=_("the language of the text"))
         # argparse would take the -1e-3 in "--threshold -1e-3" for an option.
         joined = re.sub(r"(--threshold|--class-order)\0(?=-[^-])", r"\1=", "\0".join(words))
         return self.parse_args(joined.split("\0") if words else [])
@@ -72,7 +75,7 @@ class Option:
 
 
 def _share(text: str) -> float:
-    return read_number(text, "share", is_percentage=text.endswith("%"))
+    return read_number(text, "share", is_percentage=text.endswith("%"), is_option=True)
 
 
 # fmt: off
@@ -165,7 +168,7 @@ def request_of(options: argparse.Namespace) -> Request:
     conditions = {key: getattr(options, key) for key in ("cost_fp", "cost_fn", "prevalence")}
     overrides = Overrides(
         options.lower_is_positive,
-        None if options.threshold is None else read_number(options.threshold, "threshold"),
+        None if options.threshold is None else read_number(options.threshold, "threshold", is_option=True),
         Rule.parse(options.choose, options.guarantee) if options.choose else None,
         {key: value for key, value in conditions.items() if value is not None},
         tuple(options.where or ()),

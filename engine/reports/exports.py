@@ -12,7 +12,7 @@ from ..analysis.analysis import Analysis
 from ..base.errors import Problem
 from ..base.files import replacing
 from ..base.progress import Progress, silent
-from ..base.translation import _
+from ..base.translation import _, in_english
 from ..dataset.subset import ALL_ROWS
 from ..metrics.counts import CELLS, LISTED
 from ..reading.table import unique_names
@@ -83,7 +83,8 @@ def all_thresholds(analysis: Analysis) -> pl.DataFrame:
     if analysis.conditions.prevalence is not None:
         table = table.with_columns(assumed_prevalence=pl.lit(analysis.conditions.prevalence))
     if analysis.settings.subset != ALL_ROWS:
-        table = table.with_columns(rows=pl.lit(analysis.settings.subset.describe()))
+        with in_english():
+            table = table.with_columns(rows=pl.lit(analysis.settings.subset.describe()))
     return table
 
 

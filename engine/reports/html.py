@@ -6,7 +6,7 @@ from functools import partial
 from html import escape
 
 from ..base.errors import Problem
-from ..base.translation import _
+from ..base.translation import _, language
 from ..base.version import __version__
 from ..charts import curves
 from ..charts.chart import Chart, is_piled_up
@@ -44,7 +44,7 @@ def html_report(findings: Findings) -> str:
     credit = _("Made with Limen {version}.", version=__version__)
     return "\n".join(
         (
-            '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">',
+            f'<!doctype html>\n<html lang="{language()}"><head><meta charset="utf-8">',
             f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
             '<meta name="viewport" content="width=device-width">',
             f"<title>{title} · Limen</title><style>{_STYLE}</style></head><body><h1>{title}</h1>",
