@@ -1,0 +1,47 @@
+"""The window in Spanish."""
+
+import re
+
+import pytest
+from PySide6.QtWidgets import QDialogButtonBox, QMenu
+
+from engine.base import languages
+from engine.reports.exports import all_predictions, all_thresholds, as_text
+from gui import language
+from tests.gui.driver import Driver
+
+
+@pytest.fixture
+def spanish(qtbot, tmp_path):
+    language.choose("es")
+    driver = Driver(tmp_path / "settings")
+    yield driver
+    driver.close()
+    language.choose("en")
+
+
+def test_the_choice_is_remembered_and_reaches_qts_own_buttons(spanish):
+    assert languages.preferred() == "es"
+    box = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    assert box.buttons()[0].text() == "Cancelar"
+
+
+def test_no_menu_repeats_a_mnemonic(spanish):
+    bar = spanish.window.menuBar()
+    for menu in (bar, *bar.findChildren(QMenu)):
+        texts = [action.text() for action in menu.actions()]
+        letters = re.findall(r"&(\w)", " ".join(texts).lower())
+        assert len(letters) == len(set(letters)), texts
+
+
+def test_a_comma_is_typed_and_exported_data_stays_the_same(spanish, saved_as):
+    spanish.open(saved_as("label,score,split\n1,0.9,test\n0,0.2,test\n1,0.7,train\n0,0.1,train\n"))
+    spanish.type(spanish.window.toolbar.threshold, "0,625")
+    assert spanish.analysis.threshold == 0.625
+
+    def exported():
+        return [as_text(table(spanish.analysis)) for table in (all_thresholds, all_predictions)]
+
+    in_spanish = exported()
+    language.choose("en")
+    assert in_spanish == exported()
