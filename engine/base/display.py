@@ -67,7 +67,9 @@ def times(ratio: float) -> str:
         return DASH
     if math.isinf(ratio):
         return "∞"
-    return localised(f"{ratio:.{0 if ratio >= 100 else 1 if ratio >= 10 else 3 if 0 < ratio < 0.1 else 2}f}")
+    return localised(
+        f"{ratio:.{0 if ratio >= 100 else 1 if ratio >= 10 else 3 if 0 < ratio < 0.1 else 2}f}"
+    )
 
 
 def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> str:
@@ -137,7 +139,9 @@ def as_percentage(share: float) -> str:
     return localised(f"{100 * share:.10g}")
 
 
-def read_number(text: str, what: str, is_percentage: bool = False, is_option: bool = False) -> float:
+def read_number(
+    text: str, what: str, is_percentage: bool = False, is_option: bool = False
+) -> float:
     """A typed number, exactly as typed. Either mark is a decimal one, unless it could be thousands.
 
     That is 1,234 in English and 1.234 in Spanish. An option is read as in English, so that a

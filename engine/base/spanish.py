@@ -25,8 +25,16 @@ _FEMININE_NOUNS |= set(_OBSERVATIONS.values())
 _STEMS = """tod mism cuánt poc otr positiv negativ marcad empatad predich evaluad excluid
     seleccionad clasificad compartid""".split()
 _FEMININE = {
-    **{"el": "la", "los": "las", "un": "una", "del": "de la", "al": "a la"},
-    **{"este": "esta", "estos": "estas", "esos": "esas", "ningún": "ninguna", "algunos": "algunas"},
+    "el": "la",
+    "los": "las",
+    "un": "una",
+    "del": "de la",
+    "al": "a la",
+    "este": "esta",
+    "estos": "estas",
+    "esos": "esas",
+    "ningún": "ninguna",
+    "algunos": "algunas",
     **{f"{stem}o{s}": f"{stem}a{s}" for stem in _STEMS for s in ("", "s")},
 }
 _MASCULINE = {feminine: masculine for masculine, feminine in _FEMININE.items()}

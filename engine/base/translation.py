@@ -91,7 +91,10 @@ def ngettext(singular: str, plural: str, amount: float, /, **blanks: object) -> 
     """Like `_`, in the form that suits the amount. A fraction takes the plural."""
     whole = int(amount) if float(amount).is_integer() else 2
     text = current().ngettext(singular, plural, whole)
-    forms, reworded = (singular, plural), (vocabulary().reword(singular), vocabulary().reword(plural))
+    forms, reworded = (
+        (singular, plural),
+        (vocabulary().reword(singular), vocabulary().reword(plural)),
+    )
     if reworded != forms:
         found = current().ngettext(*reworded, whole)
         text = _reworded(text, found, forms[whole != 1], reworded[whole != 1])

@@ -168,7 +168,9 @@ def request_of(options: argparse.Namespace) -> Request:
     conditions = {key: getattr(options, key) for key in ("cost_fp", "cost_fn", "prevalence")}
     overrides = Overrides(
         options.lower_is_positive,
-        None if options.threshold is None else read_number(options.threshold, "threshold", is_option=True),
+        None
+        if options.threshold is None
+        else read_number(options.threshold, "threshold", is_option=True),
         Rule.parse(options.choose, options.guarantee) if options.choose else None,
         {key: value for key, value in conditions.items() if value is not None},
         tuple(options.where or ()),

@@ -60,7 +60,7 @@ def test_numbers_are_shown_with_decimal_commas():
     translation.use_language("es")
     assert display.count(3530) == "3\u00a0530"
     assert display.span((0.8, 0.9512), display.percent) == "80,0–95,1%"
-    assert display.beside_interval(0.99512, (0.9951, 0.9952), display.decimal) == "0,9951"
+    assert display.beside_interval(0.99534, (0.9951, 0.9957), display.decimal) == "0,9953"
     assert (display.in_full(0.25), display.exact(0.25)) == ("0,25", "0.25")
     assert display.p_value(1e-9) == "p < 0,0001"
     assert [label for _at, label in LINEAR.ticks((0, 1), 100, True)] == ["0", "0,5", "1"]
