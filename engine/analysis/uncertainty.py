@@ -17,6 +17,7 @@ from ..metrics.conditions import Conditions
 from ..metrics.counts import METRICS, Counts
 from ..metrics.survey import SurveyCounts
 from .analysis import Analysis
+from .evaluation import Sample
 from .parts import Part
 
 _OUT_OF_BAG_SHARE = 0.632
@@ -86,17 +87,35 @@ class JudgedSlice:
 def judge_slices(analysis: Analysis, slices: Sequence[Part]) -> list[JudgedSlice]:
     """With the strongest evidence of failure first."""
     found = [intervals_in(analysis, part) for part in slices]
+    sample = _holding(analysis, slices)
     if analysis.is_multiclass:
-        whole = analysis.sample.hits().at(0.5)
+        whole = sample.hits().at(0.5)
         evidence = [excess_errors(part.hits.at(0.5), whole) for part in slices if part.hits]
     else:
-        evidence = [excess_errors(one.counts, analysis.counts) for one in found]
+        whole = (
+            analysis.counts if sample is analysis.sample else sample.ranking.at(analysis.threshold)
+        )
+        evidence = [excess_errors(one.counts, whole) for one in found]
     adjusted = holm(np.array([p for p, z in evidence])).tolist()
     order = sorted(range(len(slices)), key=lambda at: (evidence[at][0], -evidence[at][1]))
     return [
         JudgedSlice(slices[at], at, found[at], evidence[at][0], adjusted[at] < SIGNIFICANCE)
         for at in order
     ]
+
+
+def _holding(analysis: Analysis, slices: Sequence[Part]) -> Sample:
+    """The rows that the slices divide. Slices by the split reach beyond the one being judged."""
+    if sum(part.row_count for part in slices) <= len(analysis.sample):
+        return analysis.sample
+    dataset = analysis.dataset
+    return analysis.sample.on(analysis.settings.subset.in_split(dataset, None).rows(dataset))
+
+
+def are_slices_instant(analysis: Analysis, slices: Sequence[Part]) -> bool:
+    """Whether `judge_slices` is quick enough for a drag."""
+    are_within = sum(part.row_count for part in slices) <= len(analysis.sample)
+    return are_instant(analysis) and (are_within or len(analysis.dataset) <= _FEW_ROWS)
 
 
 def intervals_in(analysis: Analysis, part: Part) -> Intervals:

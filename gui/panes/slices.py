@@ -5,7 +5,7 @@ from functools import partial
 from engine.analysis.analysis import Analysis
 from engine.analysis.parts import Part, parts_of
 from engine.analysis.slices import likely_column, slice_groups
-from engine.analysis.uncertainty import are_instant, judge_slices
+from engine.analysis.uncertainty import are_slices_instant, judge_slices
 from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
@@ -53,7 +53,10 @@ class SlicesPane(Pane):
         if not slices:
             require_rows(analysis)
         self.table.current_key = next((p.filters for p in slices if self._hold(p.filters)), None)
-        judge, is_quick = partial(judge_slices, analysis, slices), are_instant(analysis)
+        judge, is_quick = (
+            partial(judge_slices, analysis, slices),
+            are_slices_instant(analysis, slices),
+        )
         judged = self.store.results.get(
             "judged slices",
             (inputs, analysis.threshold, analysis.conditions),

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 from sklearn import metrics
 
-from engine import analyse, load
+from engine import analyse, load, summarise
 from engine.analysis.parts import parts_of
 from engine.analysis.pictures import find_pictures
 from engine.analysis.rows import ClassPair, InCell, InRange, Sort, WhoIsRight, list_rows
@@ -110,3 +110,13 @@ def test_every_row_is_in_exactly_one_slice(values, count, saved_as):
     assert all(
         Subset(None, one.filters).rows(dataset).tolist() == one.rows.tolist() for one in slices
     )
+
+
+def test_slices_by_the_split_are_judged_against_all_the_splits():
+    labels = np.arange(400) % 2
+    is_test = np.arange(400) >= 300
+    is_wrong = is_test & (np.arange(400) % 4 < 2)
+    scores = np.where(labels ^ is_wrong, 0.8, 0.2)
+    frame = {"label": labels, "score": scores, "split": np.where(is_test, "test", "train")}
+    [model] = summarise(analyse(load(frame)), by="split")["models"]
+    assert {one["value"]: one["worse"] for one in model["slices"]} == {"test": True, "train": False}
