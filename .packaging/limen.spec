@@ -33,6 +33,7 @@ found = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
     datas=[
+        (str(ROOT / "docs"), "docs"),
         (str(ROOT / "engine/data"), "engine/data"),
         (str(ROOT / "engine/locale"), "engine/locale"),
         (str(ROOT / "gui/*.svg"), "gui"),

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QWidget
 from engine.base import display
 from engine.base.translation import N_, _
 
+from . import theme
 from .store import Notice, State, Store
 from .widgets.basics import (
     Caption,
@@ -95,7 +96,7 @@ class StatusBar(QStatusBar):
         self.addWidget(self.hint, 1)
         self.addPermanentWidget(self.busy)
         self.busy.hide()
-        self.setFixedHeight(26)
+        self.setFixedHeight(theme.scaled(26))
         self.setContentsMargins(6, 0, 6, 0)
         # Polled, so that work shorter than a tick never makes the bar flash.
         self._ticks = QTimer(self, interval=100)

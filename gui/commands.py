@@ -12,15 +12,18 @@ from engine.documents.opening import Request
 from engine.reading.choices import Choices
 from engine.reports.sheet import Entry, Sheet
 
-from . import exporting, preferences, theme
+from . import exporting, preferences, projector, theme
 from .dialogs.about import AboutDialog
 from .dialogs.filter import FilterDialog
+from .dialogs.glossary import GlossaryDialog
+from .dialogs.manual import ManualDialog
 from .dialogs.metrics import MetricsDialog
 from .dialogs.paper import PaperDialog
 from .dialogs.sheets import SheetDialog
 from .documents import Documents
 from .launcher import install_launcher
 from .lesson.course import Course
+from .language import LANGUAGES, choose, chosen
 from .pages import PAGES, Page
 from .store import Notice, Store
 
@@ -31,6 +34,7 @@ MENUS = {
     "edit": N_("&Edit"),
     "view": N_("&View"),
     "view/theme": N_("&Theme"),
+    "view/language": N_("L&anguage"),
     "examples": N_("E&xamples"),
     "learn": N_("&Learn"),
     "help": N_("&Help"),
@@ -120,6 +124,14 @@ def _page(page: Page, number: int) -> Command:
     )
 
 
+def _language(code: str) -> Command:
+    def run(context: Context) -> None:
+        choose(code)
+        context.store.update()
+
+    return Command("view/language", LANGUAGES[code], run, "", _always, lambda _c: chosen() == code)
+
+
 def _theme(key: str, title: str) -> Command:
     def choose(context: Context) -> None:
         theme.choose(key)
@@ -205,13 +217,28 @@ COMMANDS = (
             lambda c: c.store.state.is_clinical),
     Command("view", N_("Reset &zoom"), lambda c: c.reset_zoom(), "Ctrl+0", _shows_data,
             starts_group=True),
+    Command("view", N_("Fill the window with a &pane"), lambda c: projector.toggle_pane(c.window),
+            "Ctrl+Shift+F", _shows_data, starts_group=True),
+    Command("view", N_("&Full screen"), lambda c: projector.toggle_full_screen(c.window), "F11",
+            _always, lambda c: c.window.isFullScreen()),
+    Command("view", N_("L&arger text"),
+            lambda c: projector.step_text(c.window, c.store, 1), _Key.ZoomIn,
+            lambda _c: projector.can_step_text(1)),
+    Command("view", N_("&Smaller text"),
+            lambda c: projector.step_text(c.window, c.store, -1), _Key.ZoomOut,
+            lambda _c: projector.can_step_text(-1)),
+    Command("view", N_("&Usual text size"),
+            lambda c: projector.set_text_size(c.window, c.store), "", _always),
     *(_theme(key, title) for key, title in theme.THEMES.items()),
+    *map(_language, LANGUAGES),
     *map(_example, EXAMPLES),
     LEARN,
     Command("learn", N_("&Next step"), lambda c: c.course.turn(1), "PgDown",
             lambda c: c.course.can_turn(1), starts_group=True),
     Command("learn", N_("&Previous step"), lambda c: c.course.turn(-1), "PgUp",
             lambda c: c.course.can_turn(-1)),
+    Command("help", N_("Ma&nual"), lambda c: ManualDialog(c.window).open(), "", _always),
+    Command("help", N_("&Glossary"), lambda c: GlossaryDialog(c.window).open(), "", _always),
     Command("help", N_("&Shortcuts"), _show_shortcuts, "F1", _always),
     Command("help", N_("Add to the application &menu"), _add_launcher, "", _always),
     Command("help", N_("&About Limen"), lambda c: AboutDialog(c.window).open(), "", _always),

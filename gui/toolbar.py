@@ -131,7 +131,7 @@ class Toolbar(QWidget):
         self.direction.select(analysis.settings.policy.lower_is_positive)
         for control in (self.direction, self.threshold, self.choose):
             control.setEnabled(not is_hard)
-        text = "" if is_hard else display.exact(analysis.threshold)
+        text = "" if is_hard else display.in_full(analysis.threshold)
         if text != self.threshold.text() and not self.threshold.isModified():
             self.threshold.setText(text)
             self.threshold.setCursorPosition(0)

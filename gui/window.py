@@ -13,6 +13,7 @@ from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.reports.wording import clinical_words
 
+from . import theme
 from .bars import Notices, StatusBar, Welcome, is_first_launch
 from .chips import Chips
 from .commands import Context
@@ -25,6 +26,7 @@ from .store import Store
 from .toolbar import Toolbar
 from .widgets.basics import CENTRE, across, down, label
 from .widgets.chart_pane import ChartPane
+from .widgets.scrolling import Scrolling
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1}
 
@@ -44,11 +46,9 @@ class Window(QMainWindow):
         # First, so that panes on a page which the new data cannot feed are hidden before they draw.
         self.store.changed.connect(self._refresh)
         self.store.jobs.changed.connect(self._invite)
-        self._words = self._wanted_words()
+        self._words, self._language = self._wanted_words(), translation.language()
         translation.use_vocabulary(self._words)
         self._build_centre()
-        self.status = StatusBar(self.store)
-        self.setStatusBar(self.status)
         context = Context(
             self, self.store, self.documents, self.focus_threshold, self.reset_zoom, self.course
         )
@@ -59,6 +59,9 @@ class Window(QMainWindow):
         self._refresh()
 
     def _build_centre(self) -> None:
+        self._text_size = theme.text_size()
+        self.status = StatusBar(self.store)
+        self.setStatusBar(self.status)
         self.toolbar = Toolbar(
             self.store,
             self.documents.browse,
@@ -131,7 +134,7 @@ class Window(QMainWindow):
 
     def _reword(self) -> None:
         """Controls get their texts as they are made, so they are made anew."""
-        self._words = self._wanted_words()
+        self._words, self._language = self._wanted_words(), translation.language()
         translation.use_vocabulary(self._words)
         self.store.results.clear()
         self.menus.reword()
@@ -166,7 +169,7 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         state = self.store.state
-        if self._words != self._wanted_words():
+        if self._words != self._wanted_words() or self._text_size != theme.text_size():
             self._reword()
         self._show_lesson_or_work()
         self._refresh_bars()
@@ -198,7 +201,7 @@ class Window(QMainWindow):
     def build(self, page: Page) -> QWidget:
         """Pages are built when first needed, which keeps them off the way to the first window."""
         if page.key not in self._built:
-            self._built[page.key] = page.build(self.store)
+            self._built[page.key] = Scrolling(page.build(self.store))
             self.stack.addWidget(self._built[page.key])
         return self._built[page.key]
 

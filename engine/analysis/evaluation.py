@@ -201,6 +201,6 @@ class Evaluation:
     def class_names(self) -> tuple[str, str]:
         """The positive class and the negative one."""
         classes, place = self.dataset.classes, self.scope.positive
-        if len(classes) == 2:
+        if len(classes) == 2 and classes[1 - place] != f"not {classes[place]}":
             return classes[place], classes[1 - place]
         return classes[place], _("not {name}", name=classes[place])

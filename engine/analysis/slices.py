@@ -93,6 +93,7 @@ def _bins(column: str, values: Floats, weights: Weights | None) -> list[Group]:
     for low, high in pairwise([-math.inf, *_edges(values, weights), math.inf]):
         start, end = display.exact(low), display.exact(high)
         from_low, under_high = Filter(column, ">=", (start,)), Filter(column, "<", (end,))
+        start, end = display.in_full(low), display.in_full(high)
         rows: Ints = np.flatnonzero((values >= low) & ((values < high) | (high == math.inf)))
         if high == math.inf:
             groups.append(Group(f"≥ {start}", rows, (from_low,)))

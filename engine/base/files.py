@@ -78,7 +78,7 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
             raise Problem(
                 _("{name} is one of the inputs, which are never written to.", name=path.name)
             )
-    if target.parent == DATA and target.exists():
+    if target.is_relative_to(DATA) and target.exists():
         raise Problem(_("{name} is part of Limen. Choose another folder.", name=path.name))
     if not target.parent.is_dir():
         raise Problem(

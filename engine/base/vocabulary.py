@@ -46,7 +46,7 @@ _ROWS_BEING_JUDGED = re.compile(
     | rows\ (called|flagged|that\ both|in\ each\ class|at\ the|where)
     | (on|of)\ all\ (the\ )?rows | (filter|finding|some\ of)\ the\ rows | see\ its\ rows
     | no\ row\ is\ positive | there\ are\ no\ rows
-    | (of|of\ the|only:)\ \{count\}\ rows? | \{n\}\ rows?[:,]
+    | (of|of\ the|only:)\ \{count\}\ rows? | \{n\}\ rows?([:,]|\ out\ of\ view)
     | ^(\{\w+\}\ |no\ |all\ )?rows?$""",
     re.IGNORECASE | re.VERBOSE,
 )

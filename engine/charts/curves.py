@@ -73,7 +73,7 @@ def describe_at(analysis: Analysis, threshold: float, keys: tuple[str, ...]) -> 
         f"{_(METRICS[key].name)} {METRICS[key].show(analysis.conditions.figure(key, counts))}"
         for key in keys
     )
-    cut = f"{analysis.name} {analysis.ranking.operator} {display.exact(threshold)}"
+    cut = f"{analysis.name} {analysis.ranking.operator} {display.in_full(threshold)}"
     return f"{cut}: {', '.join(figures)}"
 
 

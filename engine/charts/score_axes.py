@@ -87,7 +87,7 @@ class Rank(Scale):
             value = float(f"{self.value(position):.{digits}g}")
             if abs(self.position(value) - position) <= slack:
                 break
-        return value, display.brief(value) if digits <= 4 else display.exact(value)
+        return value, display.brief(value) if digits <= 4 else display.in_full(value)
 
 
 def _kept_apart(

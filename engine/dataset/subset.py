@@ -52,20 +52,23 @@ class Filter:
         sign = next(exact, signs[0])
         column = columns.find(plain[: sign.start()].strip())
         written = cast(Operator, sign[0].replace("==", "="))
-        return Filter.of(column, written, plain[sign.end() :])
+        return Filter.of(column, written, plain[sign.end() :], is_option=True)
 
     @staticmethod
-    def of(column: str, operator: Operator, typed: str) -> "Filter":
+    def of(column: str, operator: Operator, typed: str, is_option: bool = False) -> "Filter":
         """With a value as a person types it."""
         value = typed.strip()
         if operator in _ORDERS and not re.match(_DATE, value):
-            value = display.exact(display.read_number(value, "number"))
+            value = display.exact(display.read_number(value, "number", is_option=is_option))
         return Filter(column, operator, (value or MISSING,))
 
     def describe(self) -> str:
         if self.operator == "no number":
             return f"{self.column} = {MISSING}"
-        return f"{self.column} {SYMBOLS[self.operator]} {display.listing(self.values, 4)}"
+        values = display.listing(self.values, 4)
+        if self.operator in _ORDERS and not re.match(_DATE, values):
+            values = display.localised(values)
+        return f"{self.column} {SYMBOLS[self.operator]} {values}"
 
     def members(self, columns: Columns) -> Mask:
         cells = columns.cells(columns.find(self.column))

@@ -291,7 +291,7 @@ def _why_unmet(
     reachable = np.nanmax(values) if OBJECTIVES[rule.key].operator == ">=" else np.nanmin(values)
     best = np.flatnonzero(values == reachable)[-1]
     shown = display.count(reachable) if rule.key == "flagged" else display.percent(reachable)
-    threshold = display.exact(tidy(ranking, ranking.sign * cuts[best]))
+    threshold = display.in_full(tidy(ranking, ranking.sign * cuts[best]))
     return _(
         "No threshold gives {rule}. "
         "The best that can be reached is {best}, at score {operator} {threshold}.",

@@ -105,7 +105,7 @@ class Conditions:
     def describe(self) -> str:
         """What is in force, or nothing when the file is taken as it is."""
         has_costs = (self.cost_fp, self.cost_fn) != (1, 1)
-        costs = {"cost_fp": display.exact(self.cost_fp), "cost_fn": display.exact(self.cost_fn)}
+        costs = {"cost_fp": display.in_full(self.cost_fp), "cost_fn": display.in_full(self.cost_fn)}
         if self.prevalence is None:
             return (
                 _("a false alarm costs {cost_fp}, a miss {cost_fn}", **costs) if has_costs else ""

@@ -268,7 +268,7 @@ def _departure(name: str, column: str, scores: Floats, flagged: Mask) -> Iterato
     blanks = {
         "column": column,
         "score": name,
-        "default": display.exact(default),
+        "default": display.in_full(default),
         "count": display.count(differing),
     }
     if not is_separated(scores, flagged):
@@ -288,6 +288,6 @@ def _departure(name: str, column: str, scores: Floats, flagged: Mask) -> Iterato
         "“{column}” differs from {score} ≥ {default} on {count} rows; they agree at {score} ≥ "
         "{cut}.",
         differing,
-        cut=display.exact(tidy(ranking, lowest)),
+        cut=display.in_full(tidy(ranking, lowest)),
         **blanks,
     )

@@ -1,5 +1,6 @@
 """What Limen refuses to open. Each limit is far above real use, and is checked early."""
 
+from ..base.display import localised
 from ..base.errors import Problem
 from ..base.translation import N_, _, ngettext
 
@@ -29,8 +30,8 @@ def check_memory(needed: float, name: str) -> None:
             _(
                 "{name} needs about {needed} GB of memory and {free} GB is free. {advice}",
                 name=name,
-                needed=f"{needed / 1e9:,.1f}",
-                free=f"{available / 1e9:,.1f}",
+                needed=localised(f"{needed / 1e9:,.1f}"),
+                free=localised(f"{available / 1e9:,.1f}"),
                 advice=_(_ADVICE),
             )
         )
@@ -44,8 +45,8 @@ def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> No
                 "{name} has {count} columns, and the limit is {limit}.",
                 columns,
                 name=name,
-                count=f"{columns:,}",
-                limit=f"{MOST_COLUMNS:,}",
+                count=localised(f"{columns:,}"),
+                limit=localised(f"{MOST_COLUMNS:,}"),
             )
         )
     if rows > MOST_ROWS:
@@ -53,7 +54,7 @@ def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> No
             _(
                 "{name} has more rows than the limit of {limit}. {advice}",
                 name=name,
-                limit=f"{MOST_ROWS:,}",
+                limit=localised(f"{MOST_ROWS:,}"),
                 advice=_(_ADVICE),
             )
         )
@@ -72,8 +73,8 @@ def check_density(rows: int, columns: int, filled: int, name: str) -> None:
                 "{name} has about {columns} different keys over {rows} rows, and each would be a "
                 "column that is almost empty. Save it with only the keys that its rows share.",
                 name=name,
-                columns=f"{columns:,}",
-                rows=f"{rows:,}",
+                columns=localised(f"{columns:,}"),
+                rows=localised(f"{rows:,}"),
             )
         )
 
@@ -96,6 +97,6 @@ def cell_too_long(name: str) -> Problem:
         _(
             "{name} has a cell longer than the limit, {limit} characters.",
             name=name,
-            limit=f"{MOST_CELL_CHARACTERS:,}",
+            limit=localised(f"{MOST_CELL_CHARACTERS:,}"),
         )
     )

@@ -10,7 +10,7 @@ from ..metrics.counts import METRICS, USUAL
 _NAMES = {
     "roc_auc": N_("ROC AUC"),
     "average_precision": N_("PR-AUC"),
-    "cost": N_("Cost a case"),
+    "cost": N_("Average cost of a case"),
     "macro_precision": N_("Macro precision"),
     "macro_recall": N_("Macro recall"),
     "macro_f1": N_("Macro F1"),

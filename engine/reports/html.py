@@ -9,7 +9,7 @@ from ..base.errors import Problem
 from ..base.translation import _, language
 from ..base.version import __version__
 from ..charts import curves
-from ..charts.chart import Chart, is_piled_up
+from ..charts.chart import Chart
 from ..charts.curves import CurveChart
 from ..charts.histogram import Histogram
 from ..charts.matrix import MatrixChart
@@ -91,17 +91,16 @@ def _plots(model: ModelFindings | None, findings: Findings) -> str:
         confusion = analysis.confusion
         charts = [partial(MatrixChart, confusion, "row", errors) for errors in (False, True)]
     else:
-        is_logit = is_piled_up(analysis.ranking)
         charts = [
-            partial(Histogram, analysis, False, is_logit, model.optimism),
-            partial(curves.ByThreshold, analysis, is_logit),
+            partial(Histogram, analysis, optimism=model.optimism),
+            partial(curves.ByThreshold, analysis),
             *(
                 partial(CurveChart, analysis, curve, resampled=[model.resampled], folds=model.folds)
                 for curve in (curves.PR, curves.ROC)
             ),
         ]
         if analysis.conditions != AS_IN_FILE:
-            charts.append(partial(curves.CostChart, analysis, is_logit))
+            charts.append(partial(curves.CostChart, analysis))
         charts += [partial(CalibrationChart, analysis), partial(DecisionChart, analysis)]
     drawings = []
     for chart in charts:

@@ -107,7 +107,7 @@ def _entries(
 ) -> dict[str, Entry]:
     ranking, counts = sample.ranking, intervals.counts
     entries = _sizes(sample)
-    cut_off = f"{ranking.operator} {display.exact(analysis.threshold)}"
+    cut_off = f"{ranking.operator} {display.in_full(analysis.threshold)}"
     entries[_("Cut-off")] = Entry(_("Yes/no test") if ranking.is_hard else cut_off)
     for cell in CELLS.values():
         name = _(cell.name)
@@ -154,7 +154,8 @@ def _estimate(entry: Entry) -> Entry:
         low, high = (
             100 * end for end in entry.bounds
         )  # one decimal throughout, where that will do
-        return replace(entry, text=f"{100 * (entry.value or 0):.1f}", aside=f"{low:.1f}–{high:.1f}")
+        text, aside = f"{100 * (entry.value or 0):.1f}", f"{low:.1f}–{high:.1f}"
+        return replace(entry, text=display.localised(text), aside=display.localised(aside))
     return replace(entry, text=entry.text.removesuffix("%"), aside=aside, why="")
 
 

@@ -92,8 +92,8 @@ def _how_chosen(analysis: Analysis, models: str) -> str:
     if policy.rule.key == "cost":
         blanks["rule"] = _(
             "lowest cost (a false alarm costing {cost_fp} and a miss {cost_fn})",
-            cost_fp=display.exact(analysis.conditions.cost_fp),
-            cost_fn=display.exact(analysis.conditions.cost_fn),
+            cost_fp=display.in_full(analysis.conditions.cost_fp),
+            cost_fn=display.in_full(analysis.conditions.cost_fn),
         )
     if analysis.is_tuned_here:
         return _("For {models}, the threshold was chosen on these data, for {rule}.", **blanks)

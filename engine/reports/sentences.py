@@ -49,7 +49,7 @@ def describe_rule(analysis: Analysis) -> str:
     blanks = {
         "positive": analysis.evaluation.class_names[0],
         "model": analysis.name,
-        "test": f"{analysis.name} {analysis.ranking.operator} {display.exact(analysis.threshold)}",
+        "test": f"{analysis.name} {analysis.ranking.operator} {display.in_full(analysis.threshold)}",
     }
     if analysis.ranking.is_hard:
         return _("Predict {positive} where {model} says so.", **blanks)

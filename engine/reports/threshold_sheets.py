@@ -79,7 +79,7 @@ def matrix_sheet(analysis: Analysis) -> Sheet:
     def row(name: str, *cells: str) -> list[Entry]:
         texts = (f"{cell.upper()} {display.count(getattr(counts, cell))}" for cell in cells)
         total = count_entry(counts.sum(" ".join(cells)))
-        return [Entry(_("True {name}", name=name)), *(Entry(text, 0) for text in texts), total]
+        return [Entry(_("Actual {name}", name=name)), *(Entry(text, 0) for text in texts), total]
 
     totals = map(count_entry, (counts.flagged, counts.sum("fn tn"), counts.total))
     return Sheet(
@@ -147,7 +147,7 @@ def models_sheet(
     has_gaps = any(len(sample) < evaluation.row_count for sample in evaluation.samples)
     rows = []
     for one in analysis.each_model():
-        threshold = Entry(f"{one.ranking.operator} {display.exact(one.threshold)}", one.threshold)
+        threshold = Entry(f"{one.ranking.operator} {display.in_full(one.threshold)}", one.threshold)
         areas = area_entries(one.ranking, conditions, resampled[one.model] if resampled else None)
         rows.append(
             [

@@ -15,6 +15,7 @@ from engine.reading.interpret import Reading, interpret
 from engine.reading.schema import Schema
 from engine.reports.descriptions import describe_dataset
 
+from .. import theme
 from ..jobs import Jobs
 from ..widgets.basics import across, label
 from .base import Dialog
@@ -45,7 +46,7 @@ class ColumnsDialog(Dialog):
         side = QScrollArea(widgetResizable=True)
         side.setFrameShape(QFrame.Shape.NoFrame)
         side.setWidget(self.form)
-        side.setFixedWidth(380)
+        side.setFixedWidth(theme.scaled(380))
         self.preview = Preview()
         body = QWidget()
         body.setLayout(across(side, (self.preview, 1), spacing=14))

@@ -15,7 +15,7 @@ from .base import Dialog
 
 class RuleDialog(Dialog):
     def __init__(self, parent: QWidget, key: str, chosen: Callable[[Rule], None]) -> None:
-        super().__init__(parent, _("Choose the threshold"), _("Move the threshold"))
+        super().__init__(parent, _("Choose the threshold"), _("Apply the rule"))
         self.form = RuleForm(key)
         self.fault = label("", "warning", wraps=True)
         self._chosen = chosen

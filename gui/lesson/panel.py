@@ -26,8 +26,8 @@ class Panel(QFrame):
         self.course = course
         self.setObjectName("pane")
         self.setAccessibleName(_("Lesson"))
-        self.setMinimumWidth(290)
-        self.setMaximumWidth(420)
+        self.setMinimumWidth(theme.scaled(290))
+        self.setMaximumWidth(theme.scaled(420))
         self.position = label("", "muted")
         self.leave = quiet_button(_("Leave the lesson"), course.leave, _("Back to your own work"))
         self.steps = Choice(_("Step"), course.go_to)

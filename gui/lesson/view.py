@@ -7,6 +7,7 @@ from engine.base.translation import _
 
 from ..bars import Notices
 from ..widgets.basics import CENTRE, Choice, across, down, label
+from ..widgets.scrolling import Scrolling
 from .course import Course
 from .panel import Panel
 from .step import Scene
@@ -37,7 +38,7 @@ class LessonView(QWidget):
         self.stage.deleteLater()
         self._column.removeWidget(self.stage)
         if course.is_ready:
-            self.stage = course.step.build(course.store)
+            self.stage = Scrolling(course.step.build(course.store))
         else:
             self.stage = waiting = label(_("Opening the example…"), "muted")
             waiting.setAlignment(CENTRE)

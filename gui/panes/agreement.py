@@ -15,6 +15,7 @@ from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.reports import verdicts
 
+from .. import theme
 from ..results import once_still
 from ..store import Store
 from ..widgets.basics import Caption, across, down
@@ -33,18 +34,18 @@ class AgreementPane(PairPane):
             self.classes[1], self.row_of_cells(False),
             spacing=2,
         )  # fmt: skip
-        self.table.setMinimumHeight(_TABLE_HEIGHT)
+        self.table.setMinimumHeight(theme.scaled(_TABLE_HEIGHT))
         about_p = _("Each p but PR-AUC's allows for the other tests that were made.")
         differences = down((self.table, 1), Caption(about_p, "muted", pixels=11), spacing=2)
         top = across(counts, differences, spacing=10)
         top.setStretch(1, 1)
-        self.verdict.setFixedHeight(_VERDICT_HEIGHT)  # so that nothing moves in a drag
+        self.verdict.setFixedHeight(theme.scaled(_VERDICT_HEIGHT))  # so that nothing moves in a drag
         self.fill(down(top, self.verdict))
 
     def draw(self, analysis: Analysis) -> None:
         super().draw(analysis)
         for caption, name in zip(self.classes, analysis.evaluation.class_names, strict=True):
-            caption.set_text(_("True {name}", name=name))
+            caption.set_text(_("Actual {name}", name=name))
 
     def mark(self, analysis: Analysis) -> None:
         (a, b), names = self.pair(), self.names(analysis)

@@ -6,6 +6,7 @@ from engine.base.translation import N_, _
 from engine.reports import class_sheets
 
 from .. import theme
+from .. import theme
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, down, label
 from ..widgets.pane import Pane
@@ -58,8 +59,8 @@ class AveragesPane(_WithIntervals):
         self.header.addWidget(self.top_k, 1)
         self.overall = SheetView(_("Figures of all classes"), _WITH_INTERVAL)
         self.table = SheetView(_("Averages over the classes"), _WITH_INTERVAL, _AVERAGE_WIDTHS)
-        self.overall.setFixedHeight(_HEADING + _WITH_INTERVAL)
-        self.table.setFixedHeight(_HEADING + 3 * _WITH_INTERVAL)
+        self.overall.setFixedHeight(theme.scaled(_HEADING + _WITH_INTERVAL))
+        self.table.setFixedHeight(theme.scaled(_HEADING + 3 * _WITH_INTERVAL))
         self.fill(down(self.overall, self.table, None, spacing=2))
 
     def draw(self, analysis: Analysis) -> None:

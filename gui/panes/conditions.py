@@ -34,8 +34,8 @@ class ConditionsPane(Pane):
     def draw(self, analysis: Analysis) -> None:
         conditions = analysis.conditions
         self.refused.set_text("")
-        self.cost_fp.setText(display.exact(conditions.cost_fp))
-        self.cost_fn.setText(display.exact(conditions.cost_fn))
+        self.cost_fp.setText(display.in_full(conditions.cost_fp))
+        self.cost_fn.setText(display.in_full(conditions.cost_fn))
         share = conditions.prevalence
         self.prevalence.setText("" if share is None else display.as_percentage(share))
 

@@ -52,7 +52,7 @@ class HarmonicPane(Pane):
             grid.addWidget(label(name), row, 0)
             grid.addWidget(self.figures[key], row, 1)
             grid.addWidget(self.bars[key], row, 2)
-        grid.setColumnMinimumWidth(1, 60)
+        grid.setColumnMinimumWidth(1, theme.scaled(60))
         grid.setColumnStretch(2, 1)
         self.symbols, self.working = Caption("", "muted"), Caption("", is_bold=True)
         moral = label(

@@ -68,7 +68,7 @@ class MatrixPane(Pane):
         measure = QFontMetrics(theme.font(11)).horizontalAdvance
         positive, negative = analysis.evaluation.class_names
         widest = max(measure(_("Actual {name}", name=name)) for name in (positive, negative))
-        self.grid.setColumnMinimumWidth(0, min(max(66, widest + 2), 96))
+        self.grid.setColumnMinimumWidth(0, min(max(66, widest + 2), theme.scaled(96)))
         for row, is_positive in enumerate(self._sides):
             name = positive if is_positive else negative
             for caption, text in (

@@ -34,8 +34,8 @@ class MetricRow(QWidget):
         self.store, self.record = store, metric
         self.entry, self.aside, self.shows_interval = Entry(""), "", False
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.setMinimumHeight(18)
-        self.setMaximumHeight(56)
+        self.setMinimumHeight(theme.scaled(18))
+        self.setMaximumHeight(theme.scaled(56))
 
     def show_entry(self, entry: Entry, aside: str, shows_interval: bool) -> None:
         self.entry, self.aside, self.shows_interval = entry, aside, shows_interval
@@ -54,9 +54,10 @@ class MetricRow(QWidget):
                 painter.fillRect(rect, theme.color("accent", 0.12))
             rect.adjust(3, 0, -3, 0)
             has_bar = not self.shows_interval and self.record.range[1] < math.inf
-            tail = 98 if self.shows_interval else max(50, rect.width() - 285)
+            spare = max(50, rect.width() - theme.scaled(285))
+            tail = theme.scaled(98) if self.shows_interval else spare
             if not has_bar and not self.shows_interval:  # a ratio, whose interval stands in for it
-                tail = max(tail, 64)
+                tail = max(tail, theme.scaled(64))
             end = QRectF(rect.right() - tail, 0, tail, rect.height())
             rect.setRight(end.left() - 8)
             rect.setRight(
@@ -101,7 +102,7 @@ class MetricsPane(Pane):
         self.answers = label("", "muted", wraps=True)
         self.answers.setFont(theme.font(11))
         self.answers.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.answers.setFixedHeight(32)
+        self.answers.setFixedHeight(theme.scaled(32))
         layout = down(*((row, 1) for row in self._all_rows.values()), spacing=0)
         layout.addSpacing(6)
         layout.addLayout(down(self.symbols, self.working, self.answers, spacing=0))

@@ -33,7 +33,7 @@ class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.entries: Sequence[tuple[str, str]] = ()
-        self.setFixedHeight(_LINE)
+        self.setFixedHeight(theme.scaled(_LINE))
 
     def widths(self) -> list[int]:
         metrics = QFontMetrics(theme.font(11))
@@ -43,22 +43,25 @@ class Legend(QWidget):
         places, x, y = [], 0, 0
         for width in self.widths():
             if x and x + width - _GAP > room:
-                x, y = 0, y + _LINE
+                x, y = 0, y + theme.scaled(_LINE)
             places.append((x, y))
             x += width
         return places
 
     def fit(self, room: int) -> None:
         lowest = max((y for _x, y in self.places(room)), default=0)
-        self.setFixedHeight(min(lowest + _LINE, _MOST_LINES * _LINE))
+        self.setFixedHeight(min(lowest + theme.scaled(_LINE), _MOST_LINES * theme.scaled(_LINE)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         dashes = dashes_of(self.entries)
         with QPainter(self) as painter:
             for (text, ink), (x, y) in zip(self.entries, self.places(self.width()), strict=True):
-                swatch = Line.between((x + 1, y + 8), (x + _SWATCH - 4, y + 8), ink, 2)
+                middle = y + theme.scaled(8)
+                swatch = Line.between((x + 1, middle), (x + _SWATCH - 4, middle), ink, 2)
                 paint_shapes(painter, [swatch], dashes)
-                room = QRectF(x + _SWATCH, y, max(0, self.width() - x - _SWATCH), _LINE)
+                room = QRectF(
+                    x + _SWATCH, y, max(0, self.width() - x - _SWATCH), theme.scaled(_LINE)
+                )
                 write(painter, room, text, pixels=11)
 
 
@@ -158,7 +161,7 @@ class ChartPane(Pane):
     def _place_legend(self) -> None:
         """Beside the title if it fits there, and otherwise under it."""
         items = (self.header.itemAt(at) for at in range(self.header.count()))
-        taken = sum(
+        taken = self.enlarge.sizeHint().width() + sum(
             i.sizeHint().width() + 6
             for i in items
             if i and i.widget() and i.widget() is not self.legend

@@ -132,7 +132,7 @@ class NumberGrid(QWidget):
         height = min(height, width)
         left, top = (self.width() - SIDE * width) // 2, (self.height() - SIDE * height) // 2
         with QPainter(self) as painter:
-            painter.setFont(theme.font(min(height - 2, round(width / 2.15))))
+            painter.setFont(theme.unscaled_font(min(height - 2, round(width / 2.15))))
             for at, level in enumerate(self.image):
                 line, column = divmod(at, SIDE)
                 cell = QRect(left + column * width, top + line * height, width, height)

@@ -65,7 +65,7 @@ def _paint_line(painter: QPainter, line: Line, dashes: tuple[int, ...]) -> None:
 
 
 def _paint_text(painter: QPainter, shape: Text) -> None:
-    painter.setFont(theme.font(12 if shape.is_bold else 11, shape.is_bold))
+    painter.setFont(theme.unscaled_font(12 if shape.is_bold else 11, shape.is_bold))
     width = painter.fontMetrics().horizontalAdvance(shape.text)
     if shape.is_upright:
         painter.save()

@@ -58,7 +58,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.getPlotItem().hideButtons()
         self.getPlotItem().layout.setContentsMargins(0, 2, 3, 2)
         self.setAccessibleName(name)
-        self.setMinimumSize(120, 90)
+        self.setMinimumSize(theme.scaled(120), theme.scaled(90))
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
 
     def show_chart(self, chart: Chart | None) -> None:
@@ -101,7 +101,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     @property
     def view(self) -> View:
         assert self.chart
-        area = self.area
+        area = self.area.size() / theme.magnification()  # a chart is magnified whole
         return View(
             self.chart.x, self.chart.y, max(area.width(), 8), max(area.height(), 8), *self.zoom
         )
@@ -124,6 +124,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def _enter(self, painter: QPainter) -> View:
         painter.setClipRect(self.area)
         painter.translate(self.area.topLeft())
+        painter.scale(theme.magnification(), theme.magnification())
         return self.view
 
     def _paint_backdrop(self, chart: Chart) -> QPixmap:
@@ -152,16 +153,16 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setPen(theme.color("border"))
             axis.setTextPen(theme.color("muted"))
             axis.setStyle(tickFont=theme.font(11), tickLength=3, hideOverlappingLabels=14)
-            style = {"color": theme.color("muted").name(), "font-size": "11px"}
+            style = {"color": theme.color("muted").name(), "font-size": f"{theme.scaled(11)}px"}
             axis.setLabel(html.escape(abridge(text, 60)), **style)
         left.setVisible(chart.y.scale is not None)
-        bottom.setHeight(35)
+        bottom.setHeight(theme.scaled(35))
         item.layout.activate()
         widest = self._widest(self.view.y_ticks())
-        left.setWidth(widest + (25 if chart.y.label else 6) if chart.y.scale else 0)
+        left.setWidth(widest + theme.scaled(25 if chart.y.label else 6) if chart.y.scale else 0)
         item.layout.activate()
         if turned := chart.turned_ticks(self.view):
-            bottom.setHeight(self._widest(turned) + 20)
+            bottom.setHeight(self._widest(turned) + theme.scaled(20))
             item.layout.activate()
         view = self.view
         across = [(at, "") for at, _name in turned] or view.x_ticks()
@@ -172,7 +173,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         return max((self.fontMetrics().horizontalAdvance(text) for _, text in ticks), default=0)
 
     def _inside(self, event: QMouseEvent) -> QPointF:
-        return event.position() - self.area.topLeft()
+        return (event.position() - self.area.topLeft()) / theme.magnification()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.chart is None or event.button() == Qt.MouseButton.RightButton:

@@ -37,10 +37,10 @@ class ProductView(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        side = min(self.height() - _CAPTION - 1, (self.width() - 3 * _SIGN) // 3)
-        pitch = min(self.width() // 3, max(side + _SIGN, 150))
+        side = min(self.height() - theme.scaled(_CAPTION) - 1, (self.width() - 3 * _SIGN) // 3)
+        pitch = min(self.width() // 3, max(side + _SIGN, theme.scaled(150)))
         left = (self.width() - 2 * pitch - side) // 2
-        top = (self.height() - _CAPTION - side) // 2
+        top = (self.height() - theme.scaled(_CAPTION) - side) // 2
         with QPainter(self) as painter:
             for at, (caption, layers) in enumerate(self._tiles):
                 tile = QRectF(left + at * pitch, top, side, side)
@@ -48,7 +48,9 @@ class ProductView(QWidget):
                     paint_levels(painter, tile, levels, ink)
                 painter.setPen(theme.color("border"))
                 painter.drawRect(tile)
-                under = QRectF(tile.center().x() - pitch / 2, tile.bottom(), pitch, _CAPTION)
+                under = QRectF(
+                    tile.center().x() - pitch / 2, tile.bottom(), pitch, theme.scaled(_CAPTION)
+                )
                 write(painter, under, caption, "muted", CENTRE, 12)
                 if at < 2:
                     between = QRectF(tile.right(), top, pitch - side, side)

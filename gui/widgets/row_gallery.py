@@ -44,12 +44,13 @@ class RowGallery(RowView):
     @property
     def _side(self) -> int:
         return min(
-            max(self.viewport().height() - self._CAPTION - 8, 28), self.viewport().width() // 14
+            max(self.viewport().height() - theme.scaled(self._CAPTION) - 8, 28),
+            self.viewport().width() // 14,
         )
 
     @property
     def _pitch(self) -> int:
-        return max(self._side, 52) + 8
+        return max(self._side, theme.scaled(52)) + 8
 
     @property
     def capacity(self) -> int:
@@ -60,7 +61,7 @@ class RowGallery(RowView):
             return
         side, pitch = self._side, self._pitch
         left = self._left(listing)
-        top = max(2, (self.viewport().height() - side - self._CAPTION) // 2)
+        top = max(2, (self.viewport().height() - side - theme.scaled(self._CAPTION)) // 2)
         cells = listing.texts(self.pictures.column, rows)
         caption = self.pictures.caption
         names = listing.texts(caption, rows) if caption else [row.true_class for row in rows]
@@ -73,7 +74,7 @@ class RowGallery(RowView):
             painter.setBrush(theme.color(row.cell, 0.14))
             painter.drawRoundedRect(tile, 5, 5)
             self._paint_picture(painter, tile.adjusted(2, 2, -2, -2), cell)
-            line = QRectF(left + at * pitch, tile.bottom() + 2, pitch, 14)
+            line = QRectF(left + at * pitch, tile.bottom() + 2, pitch, theme.scaled(14))
             write(
                 painter,
                 line,
@@ -83,7 +84,7 @@ class RowGallery(RowView):
                 11,
                 True,
             )
-            write(painter, line.translated(0, 13), row.outcome, "muted", CENTRE, 11)
+            write(painter, line.translated(0, theme.scaled(13)), row.outcome, "muted", CENTRE, 11)
         if listing.line is not None:
             x = left + (listing.line - self.bar.value()) * pitch
             painter.fillRect(QRectF(x - 1, 0, 2, self.viewport().height()), theme.color("text"))

@@ -51,7 +51,7 @@ class RuleForm(QWidget):
             self.objective.setCurrentIndex(-1)
             return
         if rule.bound is not None:
-            show = display.exact if rule.key == "flagged" else display.as_percentage
+            show = display.in_full if rule.key == "flagged" else display.as_percentage
             self.bound.setText(show(rule.bound))
         self.guarantee.setChecked(rule.confidence is not None)
         if rule.confidence is not None:

@@ -53,7 +53,7 @@ def test_the_html_report_is_whole_offline_and_keeps_text_as_text(name, limen, sa
     )  # fmt: skip
     page = Page(html)
     assert page.tags <= OUR_TAGS and not page.attributes & {"src", "href"}
-    for part in (f"Predict {name} when {name} a ≥", f"True {name}", f"Slices by {name} site"):
+    for part in (f"Predict {name} when {name} a ≥", f"Actual {name}", f"Slices by {name} site"):
         assert part in page.text
     assert all(part in page.text for part in ("95% interval", "McNemar", "on new data", "Methods"))
     plots = [ElementTree.fromstring(svg) for svg in re.findall("<svg.*?</svg>", html, re.S)]

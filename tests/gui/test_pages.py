@@ -65,7 +65,7 @@ def test_a_name_that_looks_like_markup_stays_text(name, app, saved_as):
         for pane in app.panes(ChartPane):
             axes = (pane.plot.getAxis(side) for side in ("left", "bottom"))
             seen += [text for axis in axes for _, text in axis._tickLevels[0]]
-    assert {f"True {name}", f"tip Predicted {name}", name} <= set(seen)
+    assert {f"Actual {name}", f"tip Predicted {name}", name} <= set(seen)
 
 
 def test_all_models_can_be_set_to_one_recall(app, saved_as):

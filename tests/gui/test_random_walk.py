@@ -200,7 +200,7 @@ class Walk:
                 self.app.type(field, self.dice.choice(["", "1", "20", "-3"]))
 
     def do_command(self):
-        commands = "Undo Undo Undo Redo Reload Intervals Log Logit scikit Reset"
+        commands = "Undo Undo Undo Redo Reload Intervals Log scikit Reset"
         self.app.command(self.dice.choice(commands.split()))
 
     def do_hurry(self):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from ...base.display import localised
 from ...base.errors import Problem
 from ...base.files import readable, stamp_of
 from ...base.progress import Progress, silent
@@ -159,7 +160,7 @@ def _read_text(text: bytes, name: str, separator: str | None, progress: Progress
             _(
                 "{name} is a binary file, or damaged text: line {line} has a NUL byte.",
                 name=name,
-                line=f"{line:,}",
+                line=localised(f"{line:,}"),
             )
         )
     if not re.search(rb"[^\s,;]", text):
