@@ -21,9 +21,9 @@ from .dialogs.metrics import MetricsDialog
 from .dialogs.paper import PaperDialog
 from .dialogs.sheets import SheetDialog
 from .documents import Documents
+from .language import LANGUAGES, choose, chosen
 from .launcher import install_launcher
 from .lesson.course import Course
-from .language import LANGUAGES, choose, chosen
 from .pages import PAGES, Page
 from .store import Notice, Store
 

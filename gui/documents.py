@@ -78,7 +78,9 @@ class Documents(QObject):
         CountsDialog(self.window, typed).open()
 
     def ask_to_train(self) -> None:
-        TrainDialog(self.window, self.store.state.analysis is not None, self.train).open()
+        analysis = self.store.state.analysis
+        dataset = analysis.dataset if analysis else None
+        TrainDialog(self.window, analysis is not None, self.train, dataset).open()
 
     def train(self, plan: Plan, is_added: bool = False) -> None:
         def trained(progress: Progress) -> Table:

@@ -8,9 +8,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.digits import has_digits
 from engine.base.translation import N_
-from engine.charts.curves import DET, GAIN, LIFT, PR, ROC, CostChart
-from engine.charts.probabilities import CalibrationChart, DecisionChart
+from engine.charts.curves import PR, ROC
 
 from .panes.agreement import AgreementPane
 from .panes.by_fold import ByFoldPane
@@ -18,13 +18,16 @@ from .panes.class_comparison import ClassAgreementPane, ClassModelsPane
 from .panes.class_matrix import ClassMatrixPane
 from .panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
 from .panes.conditions import ConditionsPane
-from .panes.curves import ByThresholdPane, CurvePane, ProbabilityPane
+from .panes.curves import ByThresholdPane, CurvePane
+from .panes.digits import DigitGridPane, DigitNumbersPane
 from .panes.histogram import HistogramPane
+from .panes.hyperplane import HyperplanePane, WeightsPane
 from .panes.matrix import MatrixPane
 from .panes.metrics import MetricsPane
 from .panes.models import ModelsPane
 from .panes.outlook import OutlookPane
 from .panes.parts import PartsPane
+from .panes.plot_tabs import PlotTabs
 from .panes.prevalences import PrevalencesPane
 from .panes.rows import RowsPane
 from .panes.rule import RulePane
@@ -92,7 +95,7 @@ _across, _down = (
     partial(_split, Qt.Orientation.Vertical),
 )
 _pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
-_pair_rows = partial(RowsPane, prompt=N_("Click a cell of “Who is right” to see its rows."))
+_picked_rows = partial(RowsPane, needs_selection=True)
 
 # fmt: off
 PAGES = (
@@ -112,29 +115,17 @@ PAGES = (
                 (54, AgreementPane),
             )),
             (30, ModelsPane),
-            (22, _across((64, ByFoldPane), (36, _pair_rows))),
+            (22, _across((64, ByFoldPane), (36, _picked_rows))),
         ),
         of_all_classes=_down(
             (36, ClassModelsPane),
             (0, ClassAgreementPane),
-            (40, _across((55, partial(ByFoldPane, of_all_classes=True)), (45, _pair_rows))),
+            (40, _across((55, partial(ByFoldPane, of_all_classes=True)), (45, _picked_rows))),
         ),
     )),
     Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, _across(
-        (26, _down((0, RulePane), (0, ConditionsPane), (100, OutlookPane))),
-        (74, _down(
-            (50, _across(
-                (45, HistogramPane),
-                (29, partial(ByThresholdPane, kind=CostChart)),
-                (26, partial(CurvePane, curve=DET)),
-            )),
-            (50, _across(
-                (24, partial(CurvePane, curve=GAIN)),
-                (23, partial(CurvePane, curve=LIFT)),
-                (26, partial(ProbabilityPane, kind=CalibrationChart)),
-                (27, partial(ProbabilityPane, kind=DecisionChart)),
-            )),
-        )),
+        (30, _down((0, RulePane), (0, ConditionsPane), (100, OutlookPane))),
+        (70, _down((42, HistogramPane), (58, PlotTabs))),
     )),
     Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _down(
         (75, _across(
@@ -146,16 +137,20 @@ PAGES = (
         )),
         (25, _across(
             (55, partial(PartsPane, of_all_classes=True)),
-            (45, partial(RowsPane, prompt=N_("Click a cell of the matrix to see its rows."))),
+            (45, _picked_rows),
         )),
     )),
     Page("slices", N_("Slices"), lambda analysis: bool(analysis.dataset.columns.spare), _down(
-        (66, SlicesPane),
-        (34, _across((56, HistogramPane), (22, _pr), (22, _roc))),
+        (62, SlicesPane),
+        (38, _across((50, HistogramPane), (25, _pr), (25, _roc))),
     )),
     Page("use", N_("In use"), lambda one: one.ranking.is_hard and not one.is_multiclass, _across(
         (30, _down((0, ConditionsPane), (100, OutlookPane))),
         (70, PrevalencesPane),
+    )),
+    Page("digits", N_("Digits"), has_digits, _across(
+        (55, _down((60, HyperplanePane), (40, WeightsPane))),
+        (45, _down((30, DigitGridPane), (70, DigitNumbersPane))),
     )),
 )
 # fmt: on

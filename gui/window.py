@@ -46,7 +46,7 @@ class Window(QMainWindow):
         # First, so that panes on a page which the new data cannot feed are hidden before they draw.
         self.store.changed.connect(self._refresh)
         self.store.jobs.changed.connect(self._invite)
-        self._words, self._language = self._wanted_words(), translation.language()
+        self._words = self._wanted_words()
         translation.use_vocabulary(self._words)
         self._build_centre()
         context = Context(
@@ -59,7 +59,7 @@ class Window(QMainWindow):
         self._refresh()
 
     def _build_centre(self) -> None:
-        self._text_size = theme.text_size()
+        self._built_for = translation.language(), theme.text_size()
         self.status = StatusBar(self.store)
         self.setStatusBar(self.status)
         self.toolbar = Toolbar(
@@ -134,7 +134,7 @@ class Window(QMainWindow):
 
     def _reword(self) -> None:
         """Controls get their texts as they are made, so they are made anew."""
-        self._words, self._language = self._wanted_words(), translation.language()
+        self._words = self._wanted_words()
         translation.use_vocabulary(self._words)
         self.store.results.clear()
         self.menus.reword()
@@ -169,7 +169,8 @@ class Window(QMainWindow):
 
     def _refresh(self) -> None:
         state = self.store.state
-        if self._words != self._wanted_words() or self._text_size != theme.text_size():
+        is_outdated = self._built_for != (translation.language(), theme.text_size())
+        if is_outdated or self._words != self._wanted_words():
             self._reword()
         self._show_lesson_or_work()
         self._refresh_bars()

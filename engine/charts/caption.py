@@ -79,6 +79,7 @@ def _design(analysis: Analysis) -> list[str]:
 
 def _thresholds(models: list[Analysis]) -> str:
     cuts = ", ".join(
-        f"{one.ranking.operator}\N{NO-BREAK SPACE}{display.in_full(one.threshold)}" for one in models
+        f"{one.ranking.operator}\N{NO-BREAK SPACE}{display.in_full(one.threshold)}"
+        for one in models
     )
     return ngettext("Threshold: {cuts}.", "Thresholds, in order: {cuts}.", len(models), cuts=cuts)

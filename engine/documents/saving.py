@@ -59,7 +59,9 @@ def _saved_table(reading: Reading) -> SavedTable:
 
 def _on_disk(reading: Reading, beside: Path) -> Reading:
     is_lasting = all(
-        table.path and not table.path.is_relative_to(DATA) and not has_changed(table.path, table.stamp)
+        table.path
+        and not table.path.is_relative_to(DATA)
+        and not has_changed(table.path, table.stamp)
         for table in filter(None, (reading.table, reading.table.labels_from))
     )
     if is_lasting:

@@ -39,7 +39,9 @@ class AgreementPane(PairPane):
         differences = down((self.table, 1), Caption(about_p, "muted", pixels=11), spacing=2)
         top = across(counts, differences, spacing=10)
         top.setStretch(1, 1)
-        self.verdict.setFixedHeight(theme.scaled(_VERDICT_HEIGHT))  # so that nothing moves in a drag
+        self.verdict.setFixedHeight(
+            theme.scaled(_VERDICT_HEIGHT)
+        )  # so that nothing moves in a drag
         self.fill(down(top, self.verdict))
 
     def draw(self, analysis: Analysis) -> None:

@@ -9,6 +9,7 @@ from engine.base.translation import _
 from engine.charts.palette import line_ink
 from engine.reports import class_sheets, verdicts
 
+from .. import theme
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, across, down
 from ..widgets.pair_pane import PairPane
@@ -35,8 +36,8 @@ class ClassModelsPane(Pane):
 class ClassAgreementPane(PairPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.table.setFixedHeight(60)
-        self.verdict.setFixedHeight(36)
+        self.table.setFixedHeight(theme.scaled(60))
+        self.verdict.setFixedHeight(theme.scaled(36))
         top = across(self.row_of_cells(None), self.table, spacing=14)
         top.setStretch(0, 1)
         top.setStretch(1, 1)

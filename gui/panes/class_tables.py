@@ -6,7 +6,6 @@ from engine.base.translation import N_, _
 from engine.reports import class_sheets
 
 from .. import theme
-from .. import theme
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, down, label
 from ..widgets.pane import Pane

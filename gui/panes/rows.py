@@ -19,10 +19,9 @@ from ..widgets.thumbnails import Thumbnails
 
 
 class RowsPane(Pane):
-    def __init__(self, store: Store, prompt: str = "") -> None:
-        """With a `prompt`, marked with `N_`, it shows that until something is selected."""
+    def __init__(self, store: Store, needs_selection: bool = False) -> None:
         super().__init__(store, _("Rows"))
-        self.prompt = prompt
+        self.needs_selection = needs_selection
         self.about = Caption("", "muted", pixels=12)
         self.clear = quiet_button(
             _("Clear selection"), lambda: store.update(selection=None), _("Esc")
@@ -48,6 +47,9 @@ class RowsPane(Pane):
     def listing(self) -> Listing | None:
         return (self.table if self.views.currentWidget() is self.table else self.gallery).listing
 
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return not self.needs_selection or self.store.state.selection is not None
+
     def draw(self, analysis: Analysis) -> None:
         self.thumbnails.clear()
         if self.table.sort and self.table.sort.column not in analysis.dataset.columns.names:
@@ -65,8 +67,6 @@ class RowsPane(Pane):
         self.gallery.pictures = pictures
         self.as_table.setVisible(pictures is not None)
         self.clear.setVisible(selection is not None)
-        if self.prompt and selection is None:
-            raise Problem(_(self.prompt))
         is_gallery = pictures is not None and not self.as_table.isChecked()
         shown, hidden = (self.gallery, self.table) if is_gallery else (self.table, self.gallery)
         sort = None if is_gallery else self.table.sort

@@ -9,7 +9,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import computing, drawing
+from tests.benchmarks import computing, drawing, hyperplane
 from tests.benchmarks.against import against
 from tests.oracle import ROOT
 
@@ -20,6 +20,7 @@ PARTS = {
     "launch": drawing.launch,
     "drag": drawing.drag,
     "clusters": drawing.clusters,
+    "hyperplane": hyperplane.drag,
     "classes": drawing.classes,
     "huge": computing.huge,
 }

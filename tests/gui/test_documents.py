@@ -17,6 +17,7 @@ from engine.decisions.rules import Rule
 from engine.reports.sentences import describe_rule
 from gui.app import ErrorReporter
 from gui.launcher import install_launcher
+from gui.panes.plot_tabs import PlotTabs
 from gui.widgets.chart_pane import ChartPane
 
 FOUR = "label,score\n1,.91\n0,.62\n1,.55\n0,.08\n"
@@ -185,6 +186,8 @@ def test_a_plot_exports(ending, start, app, answer, saved_as, tmp_path):
 def test_a_line_that_runs_far_off_the_plot_is_still_exported(app, answer, saved_as, tmp_path):
     app.open(saved_as(FOUR))
     app.command("Decide")
+    tabs = app.window.findChild(PlotTabs).tabs
+    app.click(tabs, tabs.tabRect(5).center())
     path = answer(tmp_path / "decision.png")
     app.pane("Decision curve").export()
     app.click(app.dialog.save)

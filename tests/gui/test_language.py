@@ -45,3 +45,12 @@ def test_a_comma_is_typed_and_exported_data_stays_the_same(spanish, saved_as):
     in_spanish = exported()
     language.choose("en")
     assert in_spanish == exported()
+
+
+def test_the_menu_changes_the_language(app):
+    app.open()
+    for name, page, negative in (("Español", "Resumen", "no 5"), ("English", "Overview", "not 5")):
+        next(one for one in app.window.menus.actions.values() if one.text() == name).trigger()
+        app.settle()
+        assert app.window.tabs.tabText(0) == page
+        assert app.analysis.evaluation.class_names[1] == negative

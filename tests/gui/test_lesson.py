@@ -1,7 +1,5 @@
 """The lesson, walked with real events. Controls are found by object, never by their text."""
 
-import gettext
-
 import polars as pl
 import pytest
 from PySide6.QtCore import QPoint, QSize, Qt
@@ -11,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from engine.base import translation
 from engine.base.examples import DISEASE, FIVES, LOGIN
 from gui.commands import LEARN
+from gui.language import LANGUAGES, choose
 from gui.lesson.panes import AreasPane, LineUpPane
 from gui.lesson.steps import STEPS
 from gui.panes.class_matrix import ClassMatrixPane
@@ -26,26 +25,15 @@ DIGITS = pl.read_csv(FIVES.path, schema_overrides={"label": pl.String})
 KEYS = [step.key for step in STEPS]
 
 
-class Marked(gettext.NullTranslations):
-    """A language in which every message differs from the English."""
-
-    def gettext(self, message):
-        return f"{message}~"
-
-
-LANGUAGES = {"English": gettext.NullTranslations, "marked": Marked}
-"""What makes each one's catalogue."""
-
-
 @pytest.fixture
 def speak(app):
-    def switch(language):
-        translation.use(LANGUAGES[language]())
-        app.window._reword()
+    def switch(code):
+        choose(code)
+        app.store.update()
         app.settle()
 
     yield switch
-    translation.use(gettext.NullTranslations())
+    choose("en")
 
 
 def learn(app, key=None):
