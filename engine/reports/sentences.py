@@ -45,11 +45,11 @@ def describe_cases(analysis: Analysis) -> str:
 
 
 def describe_rule(analysis: Analysis) -> str:
-    policy = analysis.settings.policy
+    policy, threshold = analysis.settings.policy, display.in_full(analysis.threshold)
     blanks = {
         "positive": analysis.evaluation.class_names[0],
         "model": analysis.name,
-        "test": f"{analysis.name} {analysis.ranking.operator} {display.in_full(analysis.threshold)}",
+        "test": f"{analysis.name} {analysis.ranking.operator} {threshold}",
     }
     if analysis.ranking.is_hard:
         return _("Predict {positive} where {model} says so.", **blanks)

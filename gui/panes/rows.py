@@ -19,9 +19,10 @@ from ..widgets.thumbnails import Thumbnails
 
 
 class RowsPane(Pane):
-    def __init__(self, store: Store, needs_selection: bool = False) -> None:
+    def __init__(self, store: Store, prompt: str = "", needs_selection: bool = False) -> None:
+        """Until something is selected it may show a `prompt`, marked with `N_`, or give way."""
         super().__init__(store, _("Rows"))
-        self.needs_selection = needs_selection
+        self.prompt, self.needs_selection = prompt, needs_selection
         self.about = Caption("", "muted", pixels=12)
         self.clear = quiet_button(
             _("Clear selection"), lambda: store.update(selection=None), _("Esc")
@@ -67,6 +68,8 @@ class RowsPane(Pane):
         self.gallery.pictures = pictures
         self.as_table.setVisible(pictures is not None)
         self.clear.setVisible(selection is not None)
+        if self.prompt and selection is None:
+            raise Problem(_(self.prompt))
         is_gallery = pictures is not None and not self.as_table.isChecked()
         shown, hidden = (self.gallery, self.table) if is_gallery else (self.table, self.gallery)
         sort = None if is_gallery else self.table.sort

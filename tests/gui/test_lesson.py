@@ -211,9 +211,9 @@ def test_a_new_language_keeps_the_step_and_what_was_done(app, speak, key):
     learn(app, key)
     ANSWERS[key](app)
     before = counts(app)
-    speak("marked")
+    speak("es")
     panel = app.window.lesson.panel
-    assert panel.task.text() == f"{STEPS[KEYS.index(key)].task}~"
+    assert panel.task.text() == translation._(task := STEPS[KEYS.index(key)].task) != task
     assert panel.moral.isVisible()
     assert counts(app) == before
     assert all(pane.body.isVisible() for pane in app.panes())
