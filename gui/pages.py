@@ -110,11 +110,11 @@ PAGES = (
     Page("compare", N_("Compare"), lambda analysis: len(analysis.settings.policies) > 1, partial(
         _ByTask,
         of_one_class=_down(
-            (48, _across(
+            (45, _across(
                 (23, partial(_pr, overlay=True)), (23, partial(_roc, overlay=True)),
                 (54, AgreementPane),
             )),
-            (30, ModelsPane),
+            (33, ModelsPane),
             (22, _across((64, ByFoldPane), (36, _picked_rows))),
         ),
         of_all_classes=_down(
@@ -131,7 +131,7 @@ PAGES = (
         (75, _across(
             (45, ClassMatrixPane),
             (55, _down(
-                (0, _across((59, AveragesPane), (41, ConfusedPairsPane))),
+                (0, _across((61, AveragesPane), (39, ConfusedPairsPane))),
                 (100, PerClassPane),
             )),
         )),
@@ -141,8 +141,8 @@ PAGES = (
         )),
     )),
     Page("slices", N_("Slices"), lambda analysis: bool(analysis.dataset.columns.spare), _down(
-        (62, SlicesPane),
-        (38, _across((50, HistogramPane), (25, _pr), (25, _roc))),
+        (52, SlicesPane),
+        (48, _across((50, HistogramPane), (25, _pr), (25, _roc))),
     )),
     Page("use", N_("In use"), lambda one: one.ranking.is_hard and not one.is_multiclass, _across(
         (30, _down((0, ConditionsPane), (100, OutlookPane))),

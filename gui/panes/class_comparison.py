@@ -36,7 +36,7 @@ class ClassModelsPane(Pane):
 class ClassAgreementPane(PairPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
-        self.table.setFixedHeight(theme.scaled(60))
+        self.table.fix_height(60)
         self.verdict.setFixedHeight(theme.scaled(36))
         top = across(self.row_of_cells(None), self.table, spacing=14)
         top.setStretch(0, 1)

@@ -58,8 +58,8 @@ class AveragesPane(_WithIntervals):
         self.header.addWidget(self.top_k, 1)
         self.overall = SheetView(_("Figures of all classes"), _WITH_INTERVAL)
         self.table = SheetView(_("Averages over the classes"), _WITH_INTERVAL, _AVERAGE_WIDTHS)
-        self.overall.setFixedHeight(theme.scaled(_HEADING + _WITH_INTERVAL))
-        self.table.setFixedHeight(theme.scaled(_HEADING + 3 * _WITH_INTERVAL))
+        self.overall.fix_height(_HEADING + _WITH_INTERVAL)
+        self.table.fix_height(_HEADING + 3 * _WITH_INTERVAL)
         self.fill(down(self.overall, self.table, None, spacing=2))
 
     def draw(self, analysis: Analysis) -> None:

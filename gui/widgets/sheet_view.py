@@ -146,6 +146,17 @@ class SheetView(QTableView):
             self._share_room()
         self.viewport().update()
 
+    def fix_height(self, height: int) -> None:
+        """For a set number of rows. A scroll bar adds to it, so that it never covers the last."""
+        bar = self.horizontalScrollBar()
+
+        def fit() -> None:
+            extra = bar.sizeHint().height() if bar.maximum() else 0
+            self.setFixedHeight(theme.scaled(height) + extra)
+
+        bar.rangeChanged.connect(fit)
+        fit()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_room()
@@ -158,7 +169,9 @@ class SheetView(QTableView):
             widest += _SWATCH
         if self._is_tall and self.rows.is_numeric(column):
             widest = max(widest, QFontMetrics(theme.font(10)).horizontalAdvance(_AN_INTERVAL))
-        heading = self.horizontalHeader().sectionSizeHint(column)
+        # Qt's own hint is wider than the heading needs, enough to make narrow tables scroll.
+        title = self.rows.headerData(column, Qt.Orientation.Horizontal)
+        heading = self.horizontalHeader().fontMetrics().horizontalAdvance(title) + _PADDING + 2
         return max(heading, min(widest + _PADDING, theme.scaled(_WIDEST_NEED)))
 
     def _share_room(self) -> None:
@@ -181,6 +194,7 @@ class SheetView(QTableView):
         if self.rows.sorting == (column, descending):
             descending = not descending
         self.rows.sorting = column, descending
+        self._names = set()  # to measure again, since the arrow needs room
         self.show_sheet(self.rows.sheet)
         self.horizontalHeader().viewport().update()
 
