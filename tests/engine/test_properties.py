@@ -68,7 +68,8 @@ def unrelated(rows):
 def figures(frame, answers):
     found = summarise(load(frame, **answers))
     design = [found[key] for key in ("rows", "split", "cluster", "clusters")]
-    pairs = {frozenset((p["a"], p["b"])): p["delong_p"] for p in found.get("comparisons", ())}
+    test = "mcnemar_p" if "classes" in found else "delong_p"
+    pairs = {frozenset((pair["a"], pair["b"])): pair[test] for pair in found["comparisons"]}
     return design, pairs, {model["name"]: model for model in found["models"]}
 
 
