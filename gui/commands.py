@@ -221,7 +221,7 @@ COMMANDS = (
             "Ctrl+Shift+F", _shows_data, starts_group=True),
     Command("view", N_("&Full screen"), lambda c: projector.toggle_full_screen(c.window), "F11",
             _always, lambda c: c.window.isFullScreen()),
-    Command("view", N_("L&arger text"),
+    Command("view", N_("La&rger text"),
             lambda c: projector.step_text(c.window, c.store, 1), _Key.ZoomIn,
             lambda _c: projector.can_step_text(1)),
     Command("view", N_("&Smaller text"),

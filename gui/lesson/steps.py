@@ -135,7 +135,7 @@ STEPS = (
             "digit's score, and from 0 upwards it says “5”."
         ),
         N_("Click digits until you find one whose score is above 0."),
-        N_("Its ink falls mostly where the weights raise the score."),
+        N_("What raises its score outweighs what lowers it."),
         data.FIVES,
         above((30, DigitGridPane), (70, WeightsPane)),
         tasks.picks_a_flagged_digit,

@@ -63,15 +63,22 @@ class MetricRow(QWidget):
             rect.setRight(
                 rect.right() - write(painter, rect, entry.text, "text", RIGHT, 13, True) - 4
             )
-            rect.setLeft(rect.left() + write(painter, rect, _(self.record.name)) + 6)
-            if rect.width() > 20:
-                write(
-                    painter, rect.adjusted(0, 1, 0, 0), entry.why or self.aside, "muted", pixels=11
-                )
+            self._paint_names(painter, rect)
             if not has_bar:
                 write(painter, end, entry.aside, "muted", RIGHT, 11)
             elif entry.value is not None and not math.isnan(entry.value):
                 self._paint_bar(painter, end, entry.value)
+
+    def _paint_names(self, painter: QPainter, rect: QRectF) -> None:
+        """The other names go beside the name or, if a tall row is too narrow, under it."""
+        aside = self.entry.why or self.aside
+        left = rect.left() + write(painter, rect, _(self.record.name)) + 6
+        place = QRectF(left, 1, rect.right() - left, rect.height() - 1)
+        if self.height() >= theme.scaled(44) and self.width() < theme.scaled(360):
+            top = rect.center().y() + theme.scaled(8)
+            place = QRectF(rect.left(), top, self.width() - 6, theme.scaled(14))
+        if place.width() > 20:
+            write(painter, place, aside, "muted", pixels=11)
 
     def _paint_bar(self, painter: QPainter, rect: QRectF, value: float) -> None:
         def stretch(low: float, high: float, thickness: float) -> QRectF:

@@ -26,7 +26,11 @@ def test_the_choice_is_remembered_and_reaches_qts_own_buttons(spanish):
     assert box.buttons()[0].text() == "Cancelar"
 
 
-def test_no_menu_repeats_a_mnemonic(spanish):
+@pytest.mark.parametrize("code", language.LANGUAGES)
+def test_no_menu_repeats_a_mnemonic(spanish, code):
+    language.choose(code)
+    spanish.store.update()
+    spanish.settle()
     bar = spanish.window.menuBar()
     for menu in (bar, *bar.findChildren(QMenu)):
         texts = [action.text() for action in menu.actions()]
