@@ -1,20 +1,22 @@
 """One large plot, chosen by tabs."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSplitter, QStackedWidget, QTabBar
 
 from engine.base.translation import _
 from engine.charts.curves import DET, GAIN, LIFT, CostChart
 from engine.charts.probabilities import CalibrationChart, DecisionChart
 
 from ..store import Store
-from ..widgets.basics import down
 from .curves import ByThresholdPane, CurvePane, ProbabilityPane
 
 
-class PlotTabs(QWidget):
+class PlotTabs(QSplitter):
+    """A splitter that cannot be dragged, so that a plot which fills the window hides the tabs."""
+
     def __init__(self, store: Store) -> None:
-        super().__init__()
+        super().__init__(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=3)
         self.store = store
         self.tabs = QTabBar(drawBase=False, expanding=False)
         self.tabs.setAccessibleName(_("Plot to show"))
@@ -30,7 +32,10 @@ class PlotTabs(QWidget):
             self.tabs.addTab(name)
             self.panes.addWidget(pane)
         self.tabs.currentChanged.connect(self.panes.setCurrentIndex)
-        self.setLayout(down(self.tabs, (self.panes, 1), spacing=3))
+        self.addWidget(self.tabs)
+        self.addWidget(self.panes)
+        self.setStretchFactor(1, 1)
+        self.handle(1).setEnabled(False)
         store.changed.connect(self._offer_tabs)
 
     def _offer_tabs(self) -> None:
@@ -46,4 +51,5 @@ class PlotTabs(QWidget):
                 self.tabs.setTabVisible(at, is_offered)
 
     def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
         self._offer_tabs()
