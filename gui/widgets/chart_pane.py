@@ -24,7 +24,7 @@ from .pane import Pane, require_rows
 from .plot import Plot
 
 _SWATCH, _GAP, _LINE = 24, 8, 16
-_MOST_LINES = 3  # past that, the table of models serves as the legend
+_MOST_LINES = 4  # past that, the table of models serves as the legend
 
 
 class Legend(QWidget):

@@ -68,7 +68,7 @@ def test_compare_goes_from_all_classes_to_one_and_back(app, tmp_path):
     open_to_compare(app, tmp_path, table := many_classes())
     assert "svm is right more often" in app.pane("Who is right").verdict.text()
     app.pick(app.window.toolbar.positive, "cat")
-    assert app.pane("Who is right").classes[1].text == "True not cat"
+    assert app.pane("Who is right").classes[1].text == "Actual not cat"
     assert_screen(app, table)
     app.click(app.pane("Models").all_classes)
     assert "Cohen's kappa" in cells_of(app.pane("Models").table)[0]

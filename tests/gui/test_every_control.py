@@ -35,7 +35,7 @@ from PySide6.QtWidgets import (
 
 import gui
 from engine.base.errors import Problem
-from gui import theme
+from gui import language, theme
 from gui.dialogs.about import ErrorDialog
 from gui.pages import PAGES
 from gui.widgets.pane import Pane
@@ -203,6 +203,11 @@ class Tour:
         self.offered[control]()
         if self.app.store.state.is_clinical:  # or every control would be back under a new name
             self.app.command("Clinical words")
+        if language.chosen() != "en" or theme.text_size() != 100:  # likewise
+            language.choose("en")
+            theme.choose_text_size(100)
+            self.app.store.update()
+            self.app.settle()
         if self.app.window.course.is_open:  # test_lesson.py walks it
             self.app.click(self.app.window.lesson.panel.leave)
         self.used.add(control)
