@@ -125,7 +125,7 @@ PAGES = (
     )),
     Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, _across(
         (30, _down((0, RulePane), (0, ConditionsPane), (100, OutlookPane))),
-        (70, _down((42, HistogramPane), (58, PlotTabs))),
+        (70, _down((48, HistogramPane), (52, PlotTabs))),
     )),
     Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _down(
         (75, _across(

@@ -21,7 +21,7 @@ from ..store import Store
 from ..widgets.basics import Caption, across, down
 from ..widgets.pair_pane import PairPane
 
-_TABLE_HEIGHT, _VERDICT_HEIGHT = 118, 84
+_TABLE_WIDTH, _TABLE_HEIGHT, _VERDICT_HEIGHT = 170, 118, 84
 
 
 class AgreementPane(PairPane):
@@ -34,7 +34,7 @@ class AgreementPane(PairPane):
             self.classes[1], self.row_of_cells(False),
             spacing=2,
         )  # fmt: skip
-        self.table.setMinimumHeight(theme.scaled(_TABLE_HEIGHT))
+        self.table.setMinimumSize(theme.scaled(_TABLE_WIDTH), theme.scaled(_TABLE_HEIGHT))
         about_p = _("Each p but PR-AUC's allows for the other tests that were made.")
         differences = down((self.table, 1), Caption(about_p, "muted", pixels=11), spacing=2)
         top = across(counts, differences, spacing=10)

@@ -11,7 +11,7 @@ from engine.charts.chart import Chart
 from engine.charts.matrix import MatrixChart
 
 from ..store import Store
-from ..widgets.basics import NORMALISATIONS, Choice, field, quiet_button, translated
+from ..widgets.basics import NORMALISATIONS, Choice, across, field, quiet_button, translated
 from ..widgets.chart_pane import ChartPane
 
 
@@ -27,7 +27,7 @@ class ClassMatrixPane(ChartPane):
         self.grouped = quiet_button(
             _("Group"), self.refresh, _("Bring confused classes together"), True
         )
-        self.search = field(_("Find a class"), 110, _("Find a class"))
+        self.search = field(_("Find a class"), 130, _("Find a class"))
         self.names = QStringListModel(self)
         completer = QCompleter(self.names, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
@@ -35,7 +35,8 @@ class ClassMatrixPane(ChartPane):
         completer.activated.connect(self.find_class)
         self.search.setCompleter(completer)
         self.search.returnPressed.connect(lambda: self.find_class(self.search.text()))
-        self.add_tools(self.errors_only, self.grouped, self.normalisation, self.search)
+        self.add_tools(self.normalisation)
+        self.column.insertLayout(1, across(self.errors_only, self.grouped, None, self.search))
         self.plot.clicked.connect(self._select)
 
     def _chart(self, analysis: Analysis) -> MatrixChart | None:

@@ -26,7 +26,7 @@ class SlicesPane(Pane):
         self.header.addWidget(self.by)
         hint = _("The strongest evidence of failure first. Click one to narrow every pane to it.")
         self.header.addWidget(Caption(hint, "muted", RIGHT, 11), 1)
-        self.table = SheetView(_("Slices"), row_height=35, widths=(200,))
+        self.table = SheetView(_("Slices"), row_height=35, widths=(150,))
         self.table.picked.connect(self._narrow)
         self.fill(down(self.table))
         self._order: list[str] = []

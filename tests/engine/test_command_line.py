@@ -14,7 +14,7 @@ TWENTY = DATA / "twenty.csv", "--score", "a"
 def test_the_text_report_has_the_rule_the_matrix_and_the_metrics(limen):
     lines = [" ".join(line.split()) for line in limen("report", *TWENTY).out.splitlines()]
     assert "Predict 1 when a ≥ 0.5." in lines
-    assert "True 1 TP 6 FN 2 8" in lines
+    assert "Actual 1 TP 6 FN 2 8" in lines
     assert "ROC AUC 0.818 0.529–0.947" in lines
 
 
