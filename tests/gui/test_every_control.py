@@ -56,7 +56,7 @@ FILES = {
         for model, k in (("svm", 3), ("knn", 5))
         for n in range(48)
     ),
-    "a yes/no test": "label,prediction\n1,1\n1,0\n0,0\n0,0\n0,1\n1,1\n",
+    "a test with no scores": "label,prediction\n1,1\n1,0\n0,0\n0,0\n0,1\n1,1\n",
     "doubts with ready answers": "id,visit,label,score\n1,1,1,.9\n1,2,1,.8\n2,1,0,.3\n2,2,0,bad\n",
     "a doubt": "lesion,score\ncat,.9\ndog,.2\ncat,.7\n",
 }
