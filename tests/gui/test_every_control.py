@@ -35,6 +35,7 @@ from PySide6.QtWidgets import (
 
 import gui
 from engine.base.errors import Problem
+from engine.base.examples import TWELVE_DIGITS
 from gui import language, theme
 from gui.dialogs.about import ErrorDialog
 from gui.pages import PAGES
@@ -283,6 +284,7 @@ def test_every_control_can_be_used(tour, saved_as):
     tour.explore(paste_a_table)
     for name, content in FILES.items():
         tour.explore(partial(Driver.open, path=saved_as(content, f"{name}.csv")))
+    tour.explore(partial(Driver.open, path=TWELVE_DIGITS.path))
     tour.explore(show_an_error)
 
     assert tour.lost - tour.used == set()
