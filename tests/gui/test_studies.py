@@ -3,7 +3,8 @@
 import numpy as np
 import polars as pl
 import pytest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtCore import QRect
+from PySide6.QtWidgets import QApplication, QPushButton, QStyle, QStyleOptionHeader
 
 from gui.widgets.sheet_view import SheetView
 from tests.gui.driver import cells_of
@@ -216,7 +217,12 @@ def test_many_chips_stay_whole_and_give_their_line_back(study):
 def test_no_heading_of_a_table_is_cut_short(study):
     [table] = study.panes(SheetView)
     header = table.horizontalHeader()
-    assert all(header.sectionSize(at) >= header.sectionSizeHint(at) for at in range(header.count()))
+    option = QStyleOptionHeader()
+    header.initStyleOption(option)
+    for at, heading in enumerate(table.rows.sheet.headers):
+        option.rect = QRect(0, 0, header.sectionSize(at), header.height())
+        room = header.style().subElementRect(QStyle.SubElement.SE_HeaderLabel, option, header)
+        assert header.fontMetrics().horizontalAdvance(heading) <= room.width(), heading
 
 
 def test_a_model_with_no_rows_in_the_filter_says_so(app, file_of):
