@@ -104,9 +104,14 @@ def judge_slices(analysis: Analysis, slices: Sequence[Part]) -> list[JudgedSlice
     ]
 
 
+def _lie_within(analysis: Analysis, slices: Sequence[Part]) -> bool:
+    """Slices by the split do not: they reach beyond the one being judged."""
+    return sum(part.row_count for part in slices) <= len(analysis.sample)
+
+
 def _holding(analysis: Analysis, slices: Sequence[Part]) -> Sample:
-    """The rows that the slices divide. Slices by the split reach beyond the one being judged."""
-    if sum(part.row_count for part in slices) <= len(analysis.sample):
+    """The rows that the slices divide."""
+    if _lie_within(analysis, slices):
         return analysis.sample
     dataset = analysis.dataset
     return analysis.sample.on(analysis.settings.subset.in_split(dataset, None).rows(dataset))
@@ -114,8 +119,8 @@ def _holding(analysis: Analysis, slices: Sequence[Part]) -> Sample:
 
 def are_slices_instant(analysis: Analysis, slices: Sequence[Part]) -> bool:
     """Whether `judge_slices` is quick enough for a drag."""
-    are_within = sum(part.row_count for part in slices) <= len(analysis.sample)
-    return are_instant(analysis) and (are_within or len(analysis.dataset) <= _FEW_ROWS)
+    is_small = len(analysis.dataset) <= _FEW_ROWS
+    return are_instant(analysis) and (is_small or _lie_within(analysis, slices))
 
 
 def intervals_in(analysis: Analysis, part: Part) -> Intervals:
