@@ -27,11 +27,11 @@ from .panes.metrics import MetricsPane
 from .panes.models import ModelsPane
 from .panes.outlook import OutlookPane
 from .panes.parts import PartsPane
-from .panes.plot_tabs import PlotTabs
 from .panes.prevalences import PrevalencesPane
 from .panes.rows import RowsPane
 from .panes.rule import RulePane
 from .panes.slices import SlicesPane
+from .plot_tabs import PlotTabs
 from .store import Store
 from .widgets.pane import Pane
 

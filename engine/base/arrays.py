@@ -32,3 +32,7 @@ def as_weights(values: Floats) -> Weights:
 def pick(values: NDArray[Any], rows: Ints | Mask | None) -> NDArray[Any]:
     """The values of some rows; `None` stands for all of them and copies nothing."""
     return values if rows is None else values[rows]
+
+
+def path_length(x: Floats, y: Floats) -> float:
+    return float(np.nansum(np.hypot(np.diff(x), np.diff(y))))

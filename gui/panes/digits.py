@@ -3,22 +3,14 @@
 from PySide6.QtWidgets import QFrame, QScrollArea
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.digits import Digits
 from engine.base import display
-from engine.base.errors import Problem
 from engine.base.translation import _, ngettext
 
+from ..images import digits_of
 from ..store import Store
 from ..widgets.basics import Caption, down
 from ..widgets.digit_views import DigitGrid, NumberGrid
 from ..widgets.pane import Pane
-
-
-def digits_of(store: Store, analysis: Analysis) -> Digits:
-    digits = store.results.get("digits", analysis.sample, lambda _progress: Digits.of(analysis))
-    if digits is None:
-        raise Problem(_("Reading the images…"))
-    return digits
 
 
 class DigitGridPane(Pane):

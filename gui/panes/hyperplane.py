@@ -11,13 +11,13 @@ from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.hyperplane import Scatter
 
+from ..images import digits_of
 from ..store import Store
 from ..widgets.basics import CENTRE, Caption, down
 from ..widgets.chart_pane import ChartPane, Legend
 from ..widgets.pane import Pane
 from ..widgets.plot import Plot
 from ..widgets.product_view import LOWERING, RAISING, ProductView
-from .digits import digits_of
 
 _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPen
 
+from engine.base.arrays import path_length
 from engine.charts.palette import Dashes
 from engine.charts.shapes import Area, Boxes, Dot, Line, Raster, Shape, Text
 
@@ -60,7 +60,7 @@ def _paint_line(painter: QPainter, line: Line, dashes: tuple[int, ...]) -> None:
         painter.setPen(pen)
         painter.drawPolyline(pg.functions.arrayToQPolygonF(x[part], y[part]))
         if dashes:  # the next piece takes up the pattern where this one left it
-            length = np.nansum(np.hypot(np.diff(x[part]), np.diff(y[part])))
+            length = path_length(x[part], y[part])
             pen.setDashOffset(pen.dashOffset() + length % sum(dashes) / line.width)
 
 

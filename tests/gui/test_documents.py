@@ -17,7 +17,7 @@ from engine.decisions.rules import Rule
 from engine.reports.sentences import describe_rule
 from gui.app import ErrorReporter
 from gui.launcher import install_launcher
-from gui.panes.plot_tabs import PlotTabs
+from gui.plot_tabs import PlotTabs
 from gui.widgets.chart_pane import ChartPane
 
 FOUR = "label,score\n1,.91\n0,.62\n1,.55\n0,.08\n"

@@ -7,7 +7,7 @@ import pytest
 
 from engine.charts.shapes import Line
 from gui.panes.harmonic import HarmonicPane
-from gui.panes.plot_tabs import PlotTabs
+from gui.plot_tabs import PlotTabs
 from gui.widgets.pane import Pane
 
 

@@ -8,8 +8,8 @@ from engine.base.translation import _
 from engine.charts.curves import DET, GAIN, LIFT, CostChart
 from engine.charts.probabilities import CalibrationChart, DecisionChart
 
-from ..store import Store
-from .curves import ByThresholdPane, CurvePane, ProbabilityPane
+from .panes.curves import ByThresholdPane, CurvePane, ProbabilityPane
+from .store import Store
 
 
 class PlotTabs(QSplitter):
