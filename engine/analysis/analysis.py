@@ -8,15 +8,14 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
-from ..decisions.rules import choose
 from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
-from ..metrics.scales import ScoreScale
-from ..metrics.thresholds import default_threshold
 from .evaluation import Evaluation, Sample, Scope
-from .settings import Policy, Settings
+from .policy import Policy
+from .settings import Settings
+from .tuning import with_threshold
 
 CLEARLY_REVERSED = 0.4
 _HARD = Policy(0.5)
@@ -79,7 +78,7 @@ class Analysis:
             if settings.partial_fpr is not None:
                 sample.ranking.partial_roc_auc(settings.partial_fpr)
             try:
-                policies.append(_settled(policy, sample, settings))
+                policies.append(with_threshold(policy, sample, settings))
             except Problem as problem:
                 if len(evaluation.samples) == 1:
                     raise
@@ -163,25 +162,5 @@ class Analysis:
             Scope.of(settings, self.dataset) == self.evaluation.scope
             and settings.conditions.prevalence == self.conditions.prevalence
             and settings.partial_fpr == self.settings.partial_fpr
-            and all(policy.threshold is not None for policy in settings.policies)
+            and all(policy.is_settled for policy in settings.policies)
         )
-
-
-def _settled(policy: Policy, sample: Sample, settings: Settings) -> Policy:
-    if policy.threshold is not None:
-        return policy
-    if policy.rule is None:
-        # From all its rows, so that a filter or a split never moves it.
-        is_by_scale = sample.model.scale is not ScoreScale.RAW
-        whole = sample if sample.rows is None or is_by_scale else sample.on(None)
-        return replace(policy, threshold=default_threshold(whole.ranking))
-    subset = policy.fitted_on or settings.subset.for_tuning(sample.dataset)
-    tuning = sample if subset == settings.subset else sample.on(subset.rows(sample.dataset))
-    try:
-        threshold = choose(tuning.ranking, policy.rule, settings.conditions)
-    except Problem as problem:
-        if tuning is sample:
-            raise
-        text = _("The rule is fitted on {subset}.", subset=subset.describe() or _("all rows"))
-        raise Problem(f"{text} {problem}") from None
-    return replace(policy, threshold=threshold, fitted_on=subset)

@@ -10,7 +10,8 @@ from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter, Subset
 from ..decisions.rules import Rule
-from .settings import Policy, Settings
+from .policy import Policy
+from .settings import Settings
 
 
 @dataclass(frozen=True)
@@ -42,10 +43,10 @@ class Overrides:
         return settings.with_conditions(conditions, may_tune=False)
 
     def _policy(self, policy: Policy) -> Policy:
-        is_lower = self.lower_is_positive or policy.lower_is_positive
+        policy = policy.facing(self.lower_is_positive or policy.lower_is_positive)
         if self.threshold is not None or self.rule:
-            return Policy(self.threshold, is_lower, self.rule)
-        return policy.facing(is_lower)
+            policy = policy.at(self.threshold, self.rule)
+        return policy
 
     def _subset(self, subset: Subset, dataset: Dataset) -> Subset:
         if self.split is not None:

@@ -8,30 +8,7 @@ from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import ALL_ROWS, Subset
 from ..decisions.rules import Rule
 from ..metrics.conditions import AS_IN_FILE, Conditions
-
-
-@dataclass(frozen=True)
-class Policy:
-    """How one model's scores become decisions."""
-
-    threshold: float | None = None
-    """`None` is yet to be found: by the rule, or else by default."""
-    lower_is_positive: bool = False
-    rule: Rule | None = None
-    fitted_on: Subset | None = None
-    """The rows that the rule ran on, which it flatters; `None` if they are not in this dataset."""
-
-    def facing(self, lower_is_positive: bool) -> "Policy":
-        """A rule says nothing of the other direction."""
-        is_same = lower_is_positive == self.lower_is_positive
-        return self if is_same else Policy(self.threshold, lower_is_positive)
-
-    def without_rule(self) -> "Policy":
-        return Policy(self.threshold, self.lower_is_positive)
-
-    def for_other_rows(self) -> "Policy":
-        """The same threshold, not fitted again."""
-        return replace(self, fitted_on=None)
+from .policy import Policy
 
 
 @dataclass(frozen=True)
@@ -74,17 +51,17 @@ class Settings:
         return replace(self, policies=(*self.policies[:at], policy, *self.policies[at + 1 :]))
 
     def with_threshold(self, threshold: float, model: int | None = None) -> "Settings":
-        return self.with_policy(Policy(threshold, self._of(model).lower_is_positive), model)
+        return self.with_policy(self._of(model).at(threshold), model)
 
     def with_rule(self, rule: Rule, model: int | None = None) -> "Settings":
-        return self.with_policy(Policy(None, self._of(model).lower_is_positive, rule), model)
+        return self.with_policy(self._of(model).at(None, rule), model)
 
     def with_direction(self, lower_is_positive: bool, model: int | None = None) -> "Settings":
         return self.with_policy(self._of(model).facing(lower_is_positive), model)
 
     def with_positive(self, positive: str) -> "Settings":
         """A rule says nothing of another class."""
-        policies = tuple(policy.without_rule() for policy in self.policies)
+        policies = tuple(policy.for_other_scores() for policy in self.policies)
         return replace(self, task=Task.BINARY, positive=positive, policies=policies)
 
     def with_subset(self, subset: Subset) -> "Settings":
@@ -100,7 +77,7 @@ class Settings:
                 return policy
             if may_tune and policy.fitted_on is not None:
                 return replace(policy, threshold=None)
-            return policy.without_rule()
+            return policy.at(policy.threshold)
 
         return replace(self, policies=tuple(map(under, self.policies)), conditions=conditions)
 

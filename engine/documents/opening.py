@@ -8,7 +8,8 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..analysis.overrides import Overrides
-from ..analysis.settings import Policy, Settings
+from ..analysis.policy import Policy
+from ..analysis.settings import Settings
 from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.examples import EXAMPLES
@@ -163,7 +164,9 @@ def carry_over(
         fresh = replace(fresh, task=before.task, positive=before.positive)
     is_same_target = (fresh.positive, dataset.label) == (before.positive, was.label)
     known = {
-        model.id: _refitted(policy, old.study, study) if is_same_target else policy.without_rule()
+        model.id: _refitted(policy, old.study, study)
+        if is_same_target
+        else policy.for_other_scores()
         for model, policy in zip(was.models, before.policies, strict=True)
     }
     for one in _rescaled_at_default(old, study, progress):

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..analysis.settings import Policy, Settings
+from ..analysis.policy import Policy
+from ..analysis.settings import Settings
 from ..base import display
 from ..base.errors import Problem
 from ..base.files import sha256_of
@@ -37,7 +38,7 @@ def restored_settings(
     if not (is_other_data or changed) and study.main.choices == saved.main.choices:
         _check_splits(saved, dataset)
     if dataset.positive not in (saved.main.choices.positive, None):
-        policies = [policy.without_rule() for policy in policies]
+        policies = [policy.for_other_scores() for policy in policies]
     elif is_other_data or changed:
         policies = [policy.for_other_rows() for policy in policies]
     else:
@@ -84,7 +85,7 @@ def _policies(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[Policy]:
     """Each threshold with its own model. A rule says nothing of another column."""
     found = [one.policy if one else None for one in saved_for_each(saved, dataset)]
     if not any(_namesakes(saved, dataset)):
-        found = [policy and policy.without_rule() for policy in found]
+        found = [policy and policy.for_other_scores() for policy in found]
     is_each_kept = sum(policy is not None for policy in found) == len(saved)
     needing = (
         policy for policy, model in zip(found, dataset.models, strict=True) if not model.is_hard

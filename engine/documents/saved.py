@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from ..analysis.settings import Policy
+from ..analysis.policy import Policy
 from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.subset import ALL_ROWS, Filter, Subset

@@ -5,7 +5,8 @@ import pytest
 from scipy.stats import binomtest
 
 from engine import Conditions, Problem, Rule, choose, evaluate
-from engine.analysis.settings import Policy, Settings
+from engine.analysis.policy import Policy
+from engine.analysis.settings import Settings
 from engine.base import display
 from engine.dataset.dataset import Task
 from engine.metrics.ranking import Ranking

@@ -1,0 +1,73 @@
+"""How one model's scores become decisions and probabilities."""
+
+from dataclasses import dataclass, replace
+
+from ..dataset.subset import Subset
+from ..decisions.rules import Rule
+from ..metrics.calibrators import Calibrator, Method
+
+
+@dataclass(frozen=True)
+class RuleOut:
+    """A second, more lenient threshold. A case that does not reach it is cleared."""
+
+    threshold: float | None = None
+    """`None` is yet to be found by the rule."""
+    rule: Rule | None = None
+    fitted_on: Subset | None = None
+
+
+@dataclass(frozen=True)
+class Recalibration:
+    method: Method
+    calibrator: Calibrator | None = None
+    """`None` is yet to be fitted."""
+    fitted_on: Subset | None = None
+    """`None` if those rows are not in this dataset."""
+
+
+@dataclass(frozen=True)
+class Policy:
+    threshold: float | None = None
+    """A case that reaches it is flagged. `None` is yet to be found: by the rule, or by default."""
+    lower_is_positive: bool = False
+    rule: Rule | None = None
+    fitted_on: Subset | None = None
+    """The rows that the rule ran on, which it flatters; `None` if they are not in this dataset."""
+    rule_out: RuleOut | None = None
+    """With it, a case between the two thresholds goes to review."""
+    recalibration: Recalibration | None = None
+    """It gives probabilities, and leaves the scores, their order and the thresholds alone."""
+    least_confidence: float | None = None
+    """With all classes at once, a case whose top class has less goes to review."""
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether nothing is left to find or fit."""
+        return not (
+            self.threshold is None
+            or (self.rule_out and self.rule_out.threshold is None)
+            or (self.recalibration and self.recalibration.calibrator is None)
+        )
+
+    def at(self, threshold: float | None, rule: Rule | None = None) -> "Policy":
+        """With that threshold, or that rule to find one, and the rest as it is."""
+        return replace(self, threshold=threshold, rule=rule, fitted_on=None)
+
+    def facing(self, lower_is_positive: bool) -> "Policy":
+        """A rule, a band and a calibrator say nothing of the other direction."""
+        is_same = lower_is_positive == self.lower_is_positive
+        return self if is_same else Policy(self.threshold, lower_is_positive)
+
+    def for_other_scores(self) -> "Policy":
+        """For another class or column, of which nothing that was fitted says anything."""
+        return Policy(self.threshold, self.lower_is_positive)
+
+    def for_other_rows(self) -> "Policy":
+        """The same thresholds and calibrator, not fitted again."""
+        return replace(
+            self,
+            fitted_on=None,
+            rule_out=self.rule_out and replace(self.rule_out, fitted_on=None),
+            recalibration=self.recalibration and replace(self.recalibration, fitted_on=None),
+        )

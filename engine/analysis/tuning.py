@@ -1,0 +1,37 @@
+"""Finding the thresholds that a policy leaves open."""
+
+from dataclasses import replace
+
+from ..base.errors import Problem
+from ..base.translation import _
+from ..dataset.subset import Subset
+from ..decisions.rules import Rule, choose
+from ..metrics.scales import ScoreScale
+from ..metrics.thresholds import default_threshold
+from .evaluation import Sample
+from .policy import Policy
+from .settings import Settings
+
+
+def with_threshold(policy: Policy, sample: Sample, settings: Settings) -> Policy:
+    if policy.threshold is not None:
+        return policy
+    if policy.rule is None:
+        # From all its rows, so that a filter or a split never moves it.
+        is_by_scale = sample.model.scale is not ScoreScale.RAW
+        whole = sample if sample.rows is None or is_by_scale else sample.on(None)
+        return replace(policy, threshold=default_threshold(whole.ranking))
+    subset = policy.fitted_on or settings.subset.for_tuning(sample.dataset)
+    return replace(policy, threshold=tuned(policy.rule, sample, subset, settings), fitted_on=subset)
+
+
+def tuned(rule: Rule, sample: Sample, subset: Subset, settings: Settings) -> float:
+    """The threshold that the rule picks on that subset, which need not be the sample's."""
+    tuning = sample if subset == settings.subset else sample.on(subset.rows(sample.dataset))
+    try:
+        return choose(tuning.ranking, rule, settings.conditions)
+    except Problem as problem:
+        if tuning is sample:
+            raise
+        text = _("The rule is fitted on {subset}.", subset=subset.describe() or _("all rows"))
+        raise Problem(f"{text} {problem}") from None
