@@ -14,6 +14,7 @@ from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
 from .evaluation import Evaluation, Sample, Scope
 from .policy import Policy
+from .recalibration import with_calibrator
 from .settings import Settings
 from .tuning import with_threshold
 
@@ -65,7 +66,7 @@ class Analysis:
         previous: Evaluation | None = None,
         progress: Progress = silent,
     ) -> "Analysis":
-        """Evaluate, unless `previous` already does, and settle every threshold that is open."""
+        """Evaluate, unless `previous` already does, and settle whatever is left open."""
         settings = settings or Settings.initial(dataset)
         pairs = zip(dataset.models, settings.policies, strict=True)
         settings = replace(settings, policies=tuple(_HARD if m.is_hard else p for m, p in pairs))
@@ -78,7 +79,8 @@ class Analysis:
             if settings.partial_fpr is not None:
                 sample.ranking.partial_roc_auc(settings.partial_fpr)
             try:
-                policies.append(with_threshold(policy, sample, settings))
+                tuned = with_threshold(policy, sample, settings)
+                policies.append(with_calibrator(tuned, sample, settings, progress))
             except Problem as problem:
                 if len(evaluation.samples) == 1:
                     raise

@@ -7,8 +7,9 @@ from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import ALL_ROWS, Subset
 from ..decisions.rules import Rule
+from ..metrics.calibrators import Method
 from ..metrics.conditions import AS_IN_FILE, Conditions
-from .policy import Policy
+from .policy import Policy, Recalibration
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,11 @@ class Settings:
     def with_rule(self, rule: Rule, model: int | None = None) -> "Settings":
         return self.with_policy(self._of(model).at(None, rule), model)
 
+    def with_recalibration(self, method: Method | None, model: int | None = None) -> "Settings":
+        """To be fitted afresh; with `None`, the scores as they are."""
+        recalibration = Recalibration(method) if method else None
+        return self.with_policy(replace(self._of(model), recalibration=recalibration), model)
+
     def with_direction(self, lower_is_positive: bool, model: int | None = None) -> "Settings":
         return self.with_policy(self._of(model).facing(lower_is_positive), model)
 
@@ -79,7 +85,20 @@ class Settings:
                 return replace(policy, threshold=None)
             return policy.at(policy.threshold)
 
-        return replace(self, policies=tuple(map(under, self.policies)), conditions=conditions)
+        policies = (_for_prevalence(under(one), conditions.prevalence) for one in self.policies)
+        return replace(self, policies=tuple(policies), conditions=conditions)
 
     def _of(self, model: int | None) -> Policy:
         return self.policy if model is None else self.policies[model]
+
+
+def _for_prevalence(policy: Policy, prevalence: float | None) -> Policy:
+    """A calibrator is fitted again on its own rows. One from other data stays as it came."""
+    old = policy.recalibration
+    if old is None or old.calibrator is None or old.fitted_on is None:
+        return policy
+    if old.method == "temperature" or old.calibrator.prevalence == prevalence:
+        return policy
+    if old.method == "shift" and prevalence is None:
+        return replace(policy, recalibration=None)
+    return replace(policy, recalibration=replace(old, calibrator=None))

@@ -1,7 +1,7 @@
 """A fitted map from scores to probabilities, small enough to be saved and copied."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -9,8 +9,11 @@ from ..base.arrays import Floats
 from .scales import ScoreScale
 
 Method = Literal["platt", "isotonic", "temperature", "shift"]
+METHODS: tuple[Method, ...] = get_args(Method)
 EDGE = 1e-15
 """How near 0 or 1 a probability is taken to be, at most, so that its logit is finite."""
+_HUGE = 1e290
+"""Stands in for an infinite score, and still leaves room to multiply."""
 
 
 @dataclass(frozen=True)
@@ -26,19 +29,30 @@ class Calibrator:
     """Ascending scores."""
     heights: tuple[float, ...] = ()
     """The probability at each knot."""
+    prevalence: float | None = None
+    """The assumed one that it was fitted for, which its numbers already allow for."""
 
     def probabilities(self, scores: Floats) -> Floats:
         if self.knots:
             return np.interp(scores, self.knots, self.heights)
-        logits = self.slope * margins(scores, self.scale) + self.intercept
-        return np.asarray(ScoreScale.LOGIT.to_probability(logits))
+        # A flat line is flat at infinity too.
+        along = margins(scores, self.scale) if self.slope else np.sign(scores)
+        with np.errstate(over="ignore", invalid="ignore"):
+            return np.asarray(ScoreScale.LOGIT.to_probability(self.slope * along + self.intercept))
 
     def class_probabilities(self, scores: Floats) -> Floats:
         """From shape (rows, classes) to the same."""
-        if self.scale in (ScoreScale.PROBABILITY, ScoreScale.PERCENT):
-            scores = np.log(np.maximum(self.scale.to_probability(scores), EDGE))
-        powers = np.exp(self.slope * (scores - scores.max(1, keepdims=True)))
+        with np.errstate(over="ignore"):
+            powers = np.exp(self.slope * gaps_to_top(scores, self.scale))
         return np.asarray(powers / powers.sum(1, keepdims=True))
+
+
+def gaps_to_top(scores: Floats, scale: ScoreScale) -> Floats:
+    """Each class's logit less the highest in its row: finite, and never above 0."""
+    if scale in (ScoreScale.PROBABILITY, ScoreScale.PERCENT):
+        scores = np.log(np.maximum(scale.to_probability(scores), EDGE))
+    scores = np.clip(scores, -_HUGE, _HUGE)
+    return np.asarray(scores - scores.max(1, keepdims=True))
 
 
 def margins(scores: Floats, scale: ScoreScale) -> Floats:
