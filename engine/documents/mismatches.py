@@ -7,7 +7,8 @@ from ..base.files import sha256_of
 from ..base.progress import Progress
 from ..dataset.dataset import Dataset
 from .restoring import saved_for_each
-from .saved import Saved, SavedModel
+from .saved import Saved
+from .saved_models import SavedModel
 from .score_ranges import ScoreRange, range_of, scale_mismatch
 from .sources import Sources, Unread, read_study
 

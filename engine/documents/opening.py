@@ -25,6 +25,7 @@ from .mismatches import against_dataset, against_saved
 from .new_labels import with_labels_settled
 from .restoring import changed_files, restored_settings
 from .saved import Saved, is_analysis, read_saved
+from .saved_models import with_rows_renamed
 from .sources import Directions, Sources, Unread, read_study
 from .study import Study
 
@@ -219,15 +220,19 @@ def _refitted(policy: Policy, old: Study, new: Study) -> Policy:
         and (before.path, before.stamp, before.sheet) == (after.path, after.stamp, after.sheet)
     )
     weights = [one.dataset.sampling.weight_column for one in (old, new)]
-    if policy.fitted_on is None or not is_same_table or weights[0] != weights[1]:
+    if not is_same_table or weights[0] != weights[1]:
         return policy.for_other_rows()
-    split, filters = new.dataset.split, policy.fitted_on.filters
-    fitted = _rows_and_truth(policy.fitted_on, old.dataset)
-    for name in (None, *(split.names if split else ())):
-        candidate = Subset(name, filters)
-        if np.array_equal(_rows_and_truth(candidate, new.dataset), fitted):
-            return replace(policy, fitted_on=candidate)
-    return policy.for_other_rows()
+    split = new.dataset.split
+
+    def renamed(fitted_on: Subset) -> Subset | None:
+        fitted = _rows_and_truth(fitted_on, old.dataset)
+        for name in (None, *(split.names if split else ())):
+            candidate = Subset(name, fitted_on.filters)
+            if np.array_equal(_rows_and_truth(candidate, new.dataset), fitted):
+                return candidate
+        return None
+
+    return with_rows_renamed(policy, renamed)
 
 
 def _rows_and_truth(subset: Subset, dataset: Dataset) -> Ints:

@@ -12,7 +12,8 @@ from ..base.files import sha256_of
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Subset
-from .saved import Saved, SavedModel
+from .saved import Saved
+from .saved_models import SavedModel, with_rows_renamed
 from .study import Study
 
 
@@ -102,17 +103,18 @@ def _policies(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[Policy]:
 
 def _on_same_rows(policy: Policy, saved: Saved, study: Study) -> Policy:
     """With the rows that it was fitted on as the study now names them."""
-    fitted_on = policy.fitted_on
-    if fitted_on is None:
-        return policy
-    if study.test and not saved.test and not study.main.dataset.split:
-        return replace(policy, fitted_on=fitted_on.for_tuning(study.dataset))
-    return policy if _has_split(study.dataset, fitted_on) else policy.for_other_rows()
+
+    def renamed(fitted_on: Subset) -> Subset | None:
+        if study.test and not saved.test and not study.main.dataset.split:
+            return fitted_on.for_tuning(study.dataset)
+        return fitted_on if _has_split(study.dataset, fitted_on) else None
+
+    return with_rows_renamed(policy, renamed)
 
 
 def _check_splits(saved: Saved, dataset: Dataset) -> None:
     """On the very data that was saved, a split that is not there can only be a slip."""
-    for subset in filter(None, (saved.subset, *(model.fitted_on for model in saved.models))):
+    for subset in saved.subsets:
         if not _has_split(dataset, subset):
             text = _(
                 "The analysis refers to a split “{split}”, which {name} does not have.",

@@ -7,25 +7,19 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
 
-from ..analysis.policy import Policy
 from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.subset import ALL_ROWS, Filter, Subset
-from ..decisions.rules import Rule
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..reading.choices import Choices
 from .migration import from_format_1
-from .score_ranges import ScoreRange
+from .saved_models import SavedModel
 
 FORMAT = 2
 SUFFIX = ".limen"
 _MOST_BYTES = 8 << 20
 _DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
-
-Infinity = Literal["inf", "-inf"]
-"""JSON has none, so it is written as text."""
 
 
 @dataclass(frozen=True)
@@ -40,31 +34,6 @@ class SavedTable:
     def hashes(self) -> dict[Path, str | None]:
         second = self.choices.second_file
         return {self.path: self.sha256} | ({second: self.second_sha256} if second else {})
-
-
-@dataclass(frozen=True)
-class SavedModel:
-    name: str
-    threshold: float | Infinity
-    id: str | None = None
-    lower_is_positive: bool = False
-    rule: Rule | None = None
-    fitted_on: Subset | None = None
-    scores: ScoreRange | None = None
-    """Where they lay when this was saved, to tell when new ones are on another scale."""
-
-    @staticmethod
-    def of(name: str, id: str, policy: Policy, scores: ScoreRange | None) -> "SavedModel":
-        assert policy.threshold is not None
-        infinities: dict[float, Infinity] = {math.inf: "inf", -math.inf: "-inf"}
-        written = infinities.get(policy.threshold, float(policy.threshold))
-        return SavedModel(
-            name, written, id, policy.lower_is_positive, policy.rule, policy.fitted_on, scores
-        )
-
-    @property
-    def policy(self) -> Policy:
-        return Policy(float(self.threshold), self.lower_is_positive, self.rule, self.fitted_on)
 
 
 @dataclass(frozen=True)
@@ -88,6 +57,11 @@ class Saved:
         return {path: digest for table in tables for path, digest in table.hashes.items()}
 
     @property
+    def subsets(self) -> list[Subset]:
+        """The rows on show, and all those that something was fitted on."""
+        return [self.subset, *(one for model in self.models for one in model.subsets)]
+
+    @property
     def missing_files(self) -> list[Path]:
         # `Path.exists` raises on a name that is too long, or in a folder that is closed to us.
         return [path for path in self.files if not os.path.exists(path)]  # noqa: PTH110
@@ -105,7 +79,7 @@ class Saved:
             except ValueError:  # on another Windows drive
                 return path.resolve()
 
-        document = msgspec.to_builtins(self._with_paths(relative), enc_hook=Path.as_posix)
+        document = msgspec.to_builtins(self._with_paths(relative), enc_hook=_plain)
         for table in filter(None, (document["main"], document["test"], *document["added"])):
             table["choices"] = {key: value for key, value in table["choices"].items() if value}
         return (json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode(
@@ -124,6 +98,11 @@ class Saved:
 
         test, added = self.test and moved(self.test), tuple(map(moved, self.added))
         return replace(self, main=moved(self.main), test=test, added=added)
+
+
+def _plain(value: Path | float) -> str | float:
+    """A fit may leave NumPy's numbers behind."""
+    return value.as_posix() if isinstance(value, Path) else float(value)
 
 
 def is_analysis(path: Path) -> bool:
@@ -177,15 +156,14 @@ def _check_format(number: object, path: Path) -> None:
 def _check_values(saved: Saved) -> None:
     if not 0 <= saved.shown_model < len(saved.models):
         raise ValueError(_("the model on show is not among its models"))
-    if any(math.isnan(float(model.threshold)) for model in saved.models):
-        raise ValueError(_("a threshold is not a number"))
+    for model in saved.models:
+        model.check()
     if any("\0" in str(path) for path in saved.files):
         raise ValueError(_("a path holds a NUL"))
     ids = [model.id for model in saved.models if model.id is not None]
     if len(set(ids)) < len(ids):
         raise ValueError(_("two models have one id"))
-    subsets = filter(None, (saved.subset, *(model.fitted_on for model in saved.models)))
-    for one in (one for subset in subsets for one in subset.filters):
+    for one in (one for subset in saved.subsets for one in subset.filters):
         if not _is_sound(one):
             raise ValueError(_("the filter on “{column}” has wrong values", column=one.column))
 

@@ -10,7 +10,8 @@ from ..reading.interpret import Reading
 from ..reports.exports import write_table
 from ..training import hyperplanes
 from .opening import Document
-from .saved import FORMAT, Saved, SavedModel, SavedTable
+from .saved import FORMAT, Saved, SavedTable
+from .saved_models import SavedModel
 from .score_ranges import range_of
 from .study import Study
 

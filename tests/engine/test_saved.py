@@ -5,10 +5,14 @@ from dataclasses import replace
 import pytest
 
 from engine import Analysis, summarise
+from engine.analysis.policy import Policy, Recalibration, RuleOut
 from engine.analysis.slices import slice_groups
 from engine.dataset.subset import Subset
-from engine.documents.opening import Request
+from engine.decisions.rules import Rule
+from engine.documents.opening import Request, carry_over
 from engine.documents.saving import save
+from engine.metrics.calibrators import Calibrator
+from engine.metrics.scales import ScoreScale
 from engine.reading.formats.files import read_pasted
 from tests.oracle import DATA
 
@@ -177,6 +181,54 @@ def test_a_model_edited_by_hand_is_checked(name, change, study, refusal):
     document["models"][0] |= change
     (study / name).write_text(json.dumps(document))
     assert "damaged" in refusal(name)
+
+
+def test_a_band_and_a_calibrator_are_kept_with_the_rows_that_they_were_fitted_on(
+    saved_as, tmp_path
+):
+    columns = {"label": [0, 1] * 4, "score": [0.1, 0.6, 0.4, 0.9] * 2}
+    data = saved_as(columns | {"split": ["validation"] * 4 + ["test"] * 4})
+    opened, rows = Request(data).open(), Subset("validation")
+    steps = Calibrator(ScoreScale.PROBABILITY, knots=(0.1, 0.9), heights=(0.0, 1 / 3))
+    policy = Policy(
+        0.7,
+        rule_out=RuleOut(float("-inf"), Rule("recall", 0.9), rows),
+        recalibration=Recalibration("isotonic", steps, rows),
+        least_confidence=0.6,
+    )
+    settings = opened.analysis.settings.with_policy(policy)
+    document = replace(opened, analysis=Analysis(opened.analysis.evaluation, settings))
+    save(document, tmp_path / "a.limen")
+    assert Request(tmp_path / "a.limen").open().analysis.settings.policy == policy
+    assert carry_over(document, Request(data).open().study, {}).analysis.settings.policy == policy
+    other = saved_as(columns, "other.csv")
+    for elsewhere in (
+        Request(tmp_path / "a.limen", other_data=other).open(),
+        carry_over(document, Request(other).open().study, {}),
+    ):
+        assert elsewhere.analysis.settings.policy == policy.for_other_rows()
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"rule_out": {"threshold": float("nan")}},
+        {"rule_out": {}},
+        {"least_confidence": "high"},
+        {"recalibration": {"method": "magic"}},
+        *(
+            {"recalibration": {"method": "isotonic", "calibrator": {"scale": "raw", **wrong}}}
+            for wrong in (
+                {"slope": float("inf")},
+                {"knots": [1, 2], "heights": [0.5]},
+                {"knots": [2, 1], "heights": [0, 1]},
+                {"knots": [1, 2], "heights": [0, 2]},
+            )
+        ),
+    ],
+)
+def test_a_band_or_a_calibrator_edited_by_hand_is_checked(change, study, refusal):
+    test_a_model_edited_by_hand_is_checked("format-2/study.limen", change, study, refusal)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,114 @@
+"""What a `.limen` file holds about one model."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Literal
+
+from ..analysis.policy import Policy, Recalibration, RuleOut
+from ..base.translation import _
+from ..dataset.subset import Subset
+from ..decisions.rules import Rule
+from ..metrics.calibrators import Calibrator
+from .score_ranges import ScoreRange
+
+Infinity = Literal["inf", "-inf"]
+"""JSON has none, so it is written as text."""
+_INFINITIES: dict[float, Infinity] = {math.inf: "inf", -math.inf: "-inf"}
+
+
+@dataclass(frozen=True)
+class SavedRuleOut:
+    threshold: float | Infinity
+    rule: Rule | None = None
+    fitted_on: Subset | None = None
+
+
+@dataclass(frozen=True)
+class SavedModel:
+    name: str
+    threshold: float | Infinity
+    id: str | None = None
+    lower_is_positive: bool = False
+    rule: Rule | None = None
+    fitted_on: Subset | None = None
+    scores: ScoreRange | None = None
+    """Where they lay when this was saved, to tell when new ones are on another scale."""
+    rule_out: SavedRuleOut | None = None
+    recalibration: Recalibration | None = None
+    least_confidence: float | Infinity | None = None
+
+    @staticmethod
+    def of(name: str, id: str, policy: Policy, scores: ScoreRange | None) -> "SavedModel":
+        out, least = policy.rule_out, policy.least_confidence
+        return SavedModel(
+            name,
+            _written(policy.threshold),
+            id,
+            policy.lower_is_positive,
+            policy.rule,
+            policy.fitted_on,
+            scores,
+            SavedRuleOut(_written(out.threshold), out.rule, out.fitted_on) if out else None,
+            policy.recalibration,
+            None if least is None else _written(least),
+        )
+
+    @property
+    def policy(self) -> Policy:
+        out, least = self.rule_out, self.least_confidence
+        return Policy(
+            float(self.threshold),
+            self.lower_is_positive,
+            self.rule,
+            self.fitted_on,
+            RuleOut(float(out.threshold), out.rule, out.fitted_on) if out else None,
+            self.recalibration,
+            None if least is None else float(least),
+        )
+
+    @property
+    def subsets(self) -> list[Subset]:
+        """The rows that its thresholds and its calibrator were fitted on."""
+        parts = self, self.rule_out, self.recalibration
+        return [part.fitted_on for part in parts if part and part.fitted_on]
+
+    def check(self) -> None:
+        """Raises `ValueError` for what its types allow but no analysis could have saved."""
+        limits = self.threshold, self.rule_out and self.rule_out.threshold, self.least_confidence
+        if any(isinstance(limit, float) and math.isnan(limit) for limit in limits):
+            raise ValueError(_("a threshold is not a number"))
+        calibrator = self.recalibration.calibrator if self.recalibration else None
+        if calibrator and not _is_sound(calibrator):
+            raise ValueError(_("a calibrator is impossible"))
+
+
+def with_rows_renamed(policy: Policy, renamed: Callable[[Subset], Subset | None]) -> Policy:
+    """`renamed` gives what some rows are called now, or `None` if they are gone."""
+
+    def now(subset: Subset | None) -> Subset | None:
+        return None if subset is None else renamed(subset)
+
+    out, mended = policy.rule_out, policy.recalibration
+    return replace(
+        policy,
+        fitted_on=now(policy.fitted_on),
+        rule_out=out and replace(out, fitted_on=now(out.fitted_on)),
+        recalibration=mended and replace(mended, fitted_on=now(mended.fitted_on)),
+    )
+
+
+def _written(threshold: float | None) -> float | Infinity:
+    assert threshold is not None, "an analysis has settled every threshold"
+    return _INFINITIES.get(threshold, float(threshold))
+
+
+def _is_sound(calibrator: Calibrator) -> bool:
+    knots, heights = calibrator.knots, calibrator.heights
+    return (
+        all(map(math.isfinite, (calibrator.slope, calibrator.intercept, *knots)))
+        and len(knots) == len(heights)
+        and all(low <= high for low, high in pairwise(knots))
+        and all(0 <= height <= 1 for height in heights)
+    )
