@@ -102,7 +102,9 @@ def why_not(method: Method, sample: Sample, settings: Settings) -> str | None:
     """A sentence on why these scores cannot be recalibrated so, or `None`. It touches no row."""
     if sample.model.is_hard:
         return _("Hard predictions have no scores to recalibrate.")
-    if settings.task is Task.MULTICLASS and method != "temperature":
+    if not _suits_task(method, sample, settings):
+        if method == "temperature":
+            return _("With many classes, temperature is for all at once, with no positive class.")
         return _(
             "All classes at once are recalibrated by temperature. For another method, choose a "
             "positive class."
@@ -119,13 +121,26 @@ def why_not(method: Method, sample: Sample, settings: Settings) -> str | None:
     return None
 
 
+def _suits_task(method: Method, sample: Sample, settings: Settings) -> bool:
+    if settings.task is Task.MULTICLASS:
+        return method == "temperature"
+    return method != "temperature" or not sample.dataset.has_many_classes
+
+
 def with_calibrator(
     policy: Policy, sample: Sample, settings: Settings, progress: Progress = silent
 ) -> Policy:
     """With its calibrator fitted, if one is wanted and is not there yet."""
     wanted = policy.recalibration
-    if wanted is None or wanted.calibrator is not None:
+    if wanted is None:
         return policy
+    if wanted.calibrator is not None:
+        # The same rows may have been read anew, for another task or on another scale.
+        is_rescaled = wanted.fitted_on is not None and wanted.calibrator.scale != sample.model.scale
+        if not is_rescaled and _suits_task(wanted.method, sample, settings):
+            return policy
+        if why_not(wanted.method, sample, settings):
+            return replace(policy, recalibration=None)
     if reason := why_not(wanted.method, sample, settings):
         raise Problem(reason)
     progress(_("Recalibrating"), None)
@@ -153,7 +168,8 @@ def _require_enough(rows: _Rows, subset: Subset) -> None:
             members = members & (weights > 0)
         if clusters is not None:
             return bool(members.any() and np.ptp(clusters[members]))
-        return bool((pick(weights, members) if sampling.is_counted else members).sum() >= 2)  # type: ignore[arg-type]
+        cases = weights[members] if weights is not None and sampling.is_counted else members
+        return bool(cases.sum() >= 2)
 
     where = subset.describe() or _("all rows")
     if rows.of_all_classes:
@@ -172,9 +188,7 @@ def _require_enough(rows: _Rows, subset: Subset) -> None:
 def in_force(analysis: "Analysis") -> Recalibration | None:
     """That of the model on show. One class's calibrator says nothing of all classes at once."""
     found = analysis.settings.policy.recalibration
-    if found and analysis.is_multiclass and found.method != "temperature":
-        return None
-    return found
+    return found if found and _suits_task(found.method, analysis.sample, analysis.settings) else None
 
 
 def recalibrated(analysis: "Analysis", progress: Progress = silent) -> Ranking | None:

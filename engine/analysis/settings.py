@@ -70,11 +70,21 @@ class Settings:
         policies = tuple(policy.for_other_scores() for policy in self.policies)
         return replace(self, task=Task.BINARY, positive=positive, policies=policies)
 
+    def with_all_classes(self) -> "Settings":
+        """One class's calibrator says nothing of all of them at once."""
+        if self.task is Task.MULTICLASS:
+            return self
+        policies = tuple(replace(policy, recalibration=None) for policy in self.policies)
+        return replace(self, task=Task.MULTICLASS, policies=policies)
+
     def with_subset(self, subset: Subset) -> "Settings":
         return replace(self, subset=subset)
 
     def with_conditions(self, conditions: Conditions, may_tune: bool = True) -> "Settings":
-        """A rule that they sway runs again on its own rows, or is dropped if those are gone."""
+        """A rule that they sway runs again on its own rows, or is dropped if those are gone.
+
+        `may_tune` is about thresholds; a calibrator follows the prevalence on its own rows.
+        """
 
         def under(policy: Policy) -> Policy:
             if policy.rule is None or policy.threshold is None:

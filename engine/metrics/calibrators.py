@@ -6,6 +6,8 @@ from typing import Literal, get_args
 import numpy as np
 
 from ..base.arrays import Floats
+from ..base.errors import Problem
+from ..base.translation import _
 from .scales import ScoreScale
 
 Method = Literal["platt", "isotonic", "temperature", "shift"]
@@ -32,6 +34,10 @@ class Calibrator:
     prevalence: float | None = None
     """The assumed one that it was fitted for, which its numbers already allow for."""
 
+    def __post_init__(self) -> None:
+        if self.prevalence is not None and not 0 < self.prevalence < 1:
+            raise Problem(_("The prevalence must lie strictly between 0 and 1 (0% and 100%)."))
+
     def probabilities(self, scores: Floats) -> Floats:
         if self.knots:
             return np.interp(scores, self.knots, self.heights)
@@ -45,6 +51,18 @@ class Calibrator:
         with np.errstate(over="ignore"):
             powers = np.exp(self.slope * gaps_to_top(scores, self.scale))
         return np.asarray(powers / powers.sum(1, keepdims=True))
+
+
+def method_named(name: str) -> Method:
+    for method in METHODS:
+        if method == name:
+            return method
+    text = _(
+        "“{name}” is no way to recalibrate. Use one of: {methods}.",
+        name=name,
+        methods=", ".join(METHODS),
+    )
+    raise Problem(text)
 
 
 def gaps_to_top(scores: Floats, scale: ScoreScale) -> Floats:

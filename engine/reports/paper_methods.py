@@ -3,19 +3,21 @@
 from collections.abc import Iterator
 
 from ..analysis.analysis import Analysis
+from ..analysis.recalibration import in_force, may_flatter
 from ..base import display
 from ..base.translation import _, ngettext
 from ..base.version import __version__
 from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
 from . import methods
+from .recalibration import describe_probabilities_at_thresholds, method_name, describe_prevalence_fitted_for
 
 
 def methods_paragraph(
     analysis: Analysis, by: str | None, is_plain_delong: bool, is_widened: bool
 ) -> str:
     """`is_widened` is whether some interval allows for the tuning of its threshold."""
-    sentences = [*_who_was_counted(analysis), *_thresholds(analysis)]
+    sentences = [*_who_was_counted(analysis), *_thresholds(analysis), *_calibrators(analysis)]
     sentences += methods.on_guarantees(analysis)
     sentences += methods.on_rates(analysis)
     if not all(one.ranking.is_hard for one in analysis.each_model()):
@@ -118,6 +120,34 @@ def _without_rule(analysis: Analysis, models: str) -> str:
     if sample.model.scale is ScoreScale.RAW and analysis.threshold != 0:
         return _("For {models}, the threshold was the median of all results.", models=models)
     return _("For {models}, the threshold was the default for its scale, untuned.", models=models)
+
+
+def _calibrators(analysis: Analysis) -> Iterator[str]:
+    models = [one for one in analysis.each_model() if in_force(one)]
+    for one in models:
+        yield from _how_recalibrated(one)
+        yield from describe_probabilities_at_thresholds(one)
+    if any(map(may_flatter, models)):
+        yield _("Recalibrated probabilities were judged out of fold on the rows used to fit them.")
+    if models:
+        yield _("Thresholds and AUCs are those of the original scores.")
+
+
+def _how_recalibrated(analysis: Analysis) -> Iterator[str]:
+    found = in_force(analysis)
+    assert found and found.calibrator
+    blanks = {"model": analysis.name, "method": method_name(found.method)}
+    if found.fitted_on is None:
+        yield _("For {model}, probabilities came from {method}, fitted on earlier data.", **blanks)
+    elif subset := found.fitted_on.describe():
+        yield _(
+            "For {model}, probabilities came from {method}, fitted on {subset}.",
+            subset=subset,
+            **blanks,
+        )
+    else:
+        yield _("For {model}, probabilities came from {method}, fitted on all rows.", **blanks)
+    yield from describe_prevalence_fitted_for(analysis, found.calibrator.prevalence)
 
 
 def _subgroups(analysis: Analysis, by: str) -> Iterator[str]:

@@ -5,7 +5,7 @@ from engine.analysis.recalibration import in_force, why_not
 from engine.base.translation import _
 from engine.metrics.calibrators import METHODS, Method
 from engine.metrics.scales import ScoreScale
-from engine.reports.recalibration import METHOD_NAMES, describe_recalibration
+from engine.reports.recalibration import describe_probabilities_at_thresholds, describe_recalibration, method_title
 
 from ..store import Store
 from ..widgets.basics import Choice, across, button, down, label
@@ -28,13 +28,14 @@ class RecalibratePane(Pane):
         method = found.method if found else None
         offered = [one for one in METHODS if one == method or _suits(one, analysis)]
         self.method.offer(
-            [(_("No recalibration"), None), *((_(METHOD_NAMES[one]), one) for one in offered)]
+            [(_("No recalibration"), None), *((method_title(one), one) for one in offered)]
         )
         if not self.store.is_editing:  # a method that was refused does not stay on show
             self.method.select(method)
         self.make.setVisible(is_raw and not found)
         if found:
-            text = " ".join(describe_recalibration(analysis))
+            at_thresholds = describe_probabilities_at_thresholds(analysis)
+            text = " ".join((*describe_recalibration(analysis), *at_thresholds))
         elif is_raw:
             text = _("These scores rank the rows, but are not probabilities.")
         else:
