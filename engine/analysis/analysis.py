@@ -8,13 +8,14 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
+from ..metrics.calibrators import Calibrator
 from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
 from .evaluation import Evaluation, Sample, Scope
 from .policy import Policy
-from .recalibration import with_calibrator
+from .recalibration import in_force, with_calibrator
 from .settings import Settings
 from .tuning import with_threshold
 
@@ -44,6 +45,9 @@ class Analysis:
         Its sorted scores, with ROC AUC and average precision.
     confusion
         With many classes, its K x K matrix and the figures that follow.
+    calibrator
+        The model's, or `None`. Its `probabilities(scores)` are those of new scores; with many
+        classes, `class_probabilities(scores)` takes and gives shape (rows, classes).
     settings
         The positive class, every threshold, the conditions and the rows in force.
 
@@ -120,6 +124,11 @@ class Analysis:
         threshold = self.settings.policy.threshold
         assert threshold is not None, "Analysis.of settles every threshold"
         return threshold
+
+    @property
+    def calibrator(self) -> Calibrator | None:
+        recalibration = in_force(self)
+        return recalibration.calibrator if recalibration else None
 
     @cached_property
     def counts(self) -> Counts:

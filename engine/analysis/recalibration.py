@@ -4,6 +4,7 @@ A row that the calibrator was fitted on gets its probability from a fit that lef
 Any other row gets it from the calibrator itself, as a new row would.
 """
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -56,13 +57,13 @@ class _Rows:
         dataset, known = self.sample.dataset, sorted(self.sample.model.by_class)
         columns = np.full(len(dataset.classes), -1, np.int16)
         columns[known] = np.arange(len(known))
-        return columns[pick(dataset.truth, self.sample.rows)]
+        return np.asarray(columns[pick(dataset.truth, self.sample.rows)])
 
     def dealt(self) -> Dealt:
         scores = self.scores
         if self.of_all_classes:  # any number will do that tells unlike rows apart
             gaps = gaps_to_top(scores, self.sample.model.scale)
-            scores = sum(gaps[:, at] * np.sqrt(2 + at) for at in range(gaps.shape[1]))
+            scores = np.einsum("ij,j->i", gaps, np.sqrt(2 + np.arange(gaps.shape[1])))
         return deal(self.sample, self.classes, scores)
 
     def fit(
@@ -87,15 +88,14 @@ class _Rows:
     def _temperature(
         self, scores: Floats, classes: Ints | Mask, weights: Weights | None, progress: Progress
     ) -> Calibrator:
-        scale, sign = self.sample.model.scale, 1
+        scale = self.sample.model.scale
         if self.of_all_classes:
             gaps = gaps_to_top(scores, scale)
         else:
-            sign = -1 if self.sample.lower_is_positive else 1
-            pairs = np.column_stack((np.zeros(len(scores)), sign * margins(scores, scale)))
+            pairs = np.column_stack((np.zeros(len(scores)), margins(scores, scale)))
             gaps = gaps_to_top(pairs, ScoreScale.LOGIT)
         slope = inverse_temperature(gaps, classes.astype(np.int16), weights, progress)
-        return Calibrator(scale, sign * slope)
+        return Calibrator(scale, slope)
 
 
 def why_not(method: Method, sample: Sample, settings: Settings) -> str | None:
@@ -109,6 +109,8 @@ def why_not(method: Method, sample: Sample, settings: Settings) -> str | None:
             "All classes at once are recalibrated by temperature. For another method, choose a "
             "positive class."
         )
+    if method == "temperature" and sample.lower_is_positive:
+        return _("Temperature needs scores for which higher means positive.")
     if method != "shift":
         return None
     if sample.model.scale is ScoreScale.RAW or sample.lower_is_positive:
@@ -174,7 +176,9 @@ def _require_enough(rows: _Rows, subset: Subset) -> None:
     where = subset.describe() or _("all rows")
     if rows.of_all_classes:
         if not has_two_draws(rows.classes >= 0):
-            text = _("There are too few independent cases to recalibrate on ({subset}).", subset=where)
+            text = _(
+                "There are too few independent cases to recalibrate on ({subset}).", subset=where
+            )
             raise Problem(text)
     elif not (has_two_draws(rows.sample.is_positive) and has_two_draws(~rows.sample.is_positive)):
         text = _(
@@ -188,7 +192,18 @@ def _require_enough(rows: _Rows, subset: Subset) -> None:
 def in_force(analysis: "Analysis") -> Recalibration | None:
     """That of the model on show. One class's calibrator says nothing of all classes at once."""
     found = analysis.settings.policy.recalibration
-    return found if found and _suits_task(found.method, analysis.sample, analysis.settings) else None
+    return (
+        found if found and _suits_task(found.method, analysis.sample, analysis.settings) else None
+    )
+
+
+def probability_at(analysis: "Analysis", threshold: float | None) -> float | None:
+    """What the calibrator makes of that score. With all classes, one score does not settle it."""
+    if analysis.calibrator is None or analysis.is_multiclass:
+        return None
+    if threshold is None or not math.isfinite(threshold):
+        return None
+    return float(analysis.calibrator.probabilities(threshold))
 
 
 def recalibrated(analysis: "Analysis", progress: Progress = silent) -> Ranking | None:
@@ -218,7 +233,7 @@ def recalibrated_classes(analysis: "Analysis", progress: Progress = silent) -> F
     sample = analysis.sample
     rows, weights = _Rows(sample, True), sample.sampling.weights
     found = np.zeros((len(sample), len(analysis.dataset.classes)))
-    known = sorted(sample.model.by_class)
+    known = np.array(sorted(sample.model.by_class))
     for part, fit in _fair_fits(analysis, rows, progress):
         shares = fit.class_probabilities(rows.scores[part.places])
         if weights is not None and part.weights is not None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats
+from ..base.arrays import Floats, Mask
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from .calibrators import Calibrator, margins
@@ -16,7 +16,9 @@ from .scales import ScoreScale
 _BATCH = 1 << 15
 _ENOUGH_FOR_A_START = 50_000
 _MOST_STEPS = 100
-_MOST_LEVELS = 500
+_FAR_OUT = 5
+"""From the middle of the margins, in times the range that holds most of them."""
+_MOST_LEVELS = 1000
 """Of an isotonic fit. Ten million single cases give fewer; only large counts give more."""
 _AS_ZERO = 1e-290
 """Between knots that are nearer to zero than this, a line's slope would overflow."""
@@ -31,6 +33,18 @@ class _Side(NamedTuple):
     as_positive: float
     as_negative: float
     """How much the whole class counts for each."""
+
+    def part(self, members: Mask) -> "list[_Side]":
+        """Those rows, or nothing if they have no weight."""
+        if members.all():
+            return [self]
+        weights = None if self.weights is None else self.weights[members]
+        share = float(members.sum() if weights is None else weights.sum()) / len(members)
+        if not share:
+            return []
+        weights = None if weights is None else weights / weights.mean()
+        shares = share * self.as_positive, share * self.as_negative
+        return [_Side(self.along[members], weights, *shares)]
 
     def thinned(self) -> "_Side":
         every = slice(None, None, 1 + len(self.along) // _ENOUGH_FOR_A_START)
@@ -52,41 +66,68 @@ def platt(
 
     An infinite margin says nothing of a slope, and is left out.
     """
-    scale, (positive_case, negative_case) = _scale(ranking), _case_weights(ranking, prevalence)
-    positives, negatives = ranking.class_sizes
-    targets = (positives + 1) / (positives + 2), 1 / (negatives + 2)
-    sides = []
-    for side, cases, target in zip(ranking.sides, ranking.class_sizes, targets, strict=True):
-        along = margins(ranking.sign * side.scores, scale)
-        is_finite = np.isfinite(along)
-        weights = np.ones(len(along)) if side.running is None else np.diff(side.running)
-        if kept := float(weights.sum(where=is_finite)) / side.total * cases:
-            own = None if side.running is None else weights[is_finite] / weights[is_finite].mean()
-            shares = kept * target * positive_case, kept * (1 - target) * negative_case
-            sides.append(_Side(along[is_finite], own, *shares))
-    odds = positives * positive_case / (negatives * negative_case)
-    flat = Calibrator(scale, 0.0, math.log(odds), prevalence=prevalence)
+    sides = _sides(ranking, prevalence)
+    positives, negatives = np.multiply(ranking.class_sizes, _case_weights(ranking, prevalence))
+    flat = Calibrator(_scale(ranking), 0.0, math.log(positives / negatives), prevalence=prevalence)
     if len(sides) < 2:
         return flat
     centre, width = _middle_and_width(sides)
     if not width:
         return flat
-    sides = [side._replace(along=(side.along / 2 - centre / 2) / width) for side in sides]
+    with np.errstate(over="ignore"):
+        sides = [
+            side._replace(along=np.clip((side.along / 2 - centre / 2) / width, -1e100, 1e100))
+            for side in sides
+        ]
+    tame, wild = _set_apart(sides, ranking.sign)
     line = np.array([0.0, flat.intercept])
-    if len(sides[0].along) + len(sides[1].along) > 4 * _ENOUGH_FOR_A_START:
-        line = _best_line([side.thinned() for side in sides], line, progress)
-    steepness, height = _best_line(sides, line, progress).tolist()
+    if wild or sum(len(side.along) for side in tame) > 4 * _ENOUGH_FOR_A_START:
+        line = _best_line([side.thinned() for side in tame], line, progress)
+    steepness, height = _best_line(tame + wild, line, progress).tolist()
     slope = steepness / 2 / width
     if not math.isfinite(slope):
         return flat
     return replace(flat, slope=slope, intercept=height - slope * centre)
 
 
+def _sides(ranking: Ranking, prevalence: float | None) -> list[_Side]:
+    """The positives and the negatives, if they have any finite margin."""
+    positive_case, negative_case = _case_weights(ranking, prevalence)
+    positives, negatives = ranking.class_sizes
+    targets = (positives + 1) / (positives + 2), 1 / (negatives + 2)
+    sides = []
+    for side, cases, target in zip(ranking.sides, ranking.class_sizes, targets, strict=True):
+        along = margins(ranking.sign * side.scores, _scale(ranking))
+        weights = None if side.running is None else np.diff(side.running) / side.total * len(along)
+        shares = cases * target * positive_case, cases * (1 - target) * negative_case
+        sides += _Side(along, weights, *shares).part(np.isfinite(along))
+    return sides
+
+
 def _middle_and_width(sides: list[_Side]) -> tuple[float, float]:
-    """So that the fit is the same in any unit. The width is half the range, and never overflows."""
-    ends = [float(side.along[end]) for side in sides for end in (0, -1)]
+    """So that the fit is the same in any unit. The width is half the range of most margins."""
     middle = sum(float(side.along[len(side.along) // 2]) / 2 for side in sides)
-    return middle, max(ends) / 2 - min(ends) / 2
+    for tail in (0.05, 0):
+        skipped = [(side.along, int(tail * len(side.along))) for side in sides]
+        ends = [float(along[end]) for along, rows in skipped for end in (rows, -1 - rows)]
+        if width := max(ends) / 2 - min(ends) / 2:
+            break
+    return middle, width
+
+
+def _set_apart(sides: list[_Side], sign: int) -> tuple[list[_Side], list[_Side]]:
+    """Margins far out on their own class's side, such as a code of -9999, count for it alone.
+
+    Platt's targets would have such a row be a little wrong, and at that distance one would be
+    enough to flatten the line.
+    """
+    positives, negatives = sides
+    is_high, is_low = sign * positives.along > _FAR_OUT, sign * negatives.along < -_FAR_OUT
+    return (
+        positives.part(~is_high) + negatives.part(~is_low),
+        [side._replace(as_negative=0) for side in positives.part(is_high)]
+        + [side._replace(as_positive=0) for side in negatives.part(is_low)],
+    )
 
 
 def _best_line(sides: list[_Side], line: Floats, progress: Progress) -> Floats:
@@ -123,7 +164,14 @@ def _loss(sides: list[_Side], line: Floats) -> tuple[float, Floats, Floats]:
             softplus = np.maximum(logits, 0) + np.log1p(np.exp(-abs(logits)))
             gap = weight * (np.exp(logits - softplus) - target)
             bend = weight * np.exp(logits - 2 * softplus)
-            terms = weight * (softplus - target * logits), gap * x, gap, bend * x * x, bend * x, bend
+            terms = (
+                weight * (softplus - target * logits),
+                gap * x,
+                gap,
+                bend * x * x,
+                bend * x,
+                bend,
+            )
             sums += [term.sum() for term in terms]
     return float(sums[0]), sums[1:3], sums[[3, 4, 4, 5]].reshape(2, 2)
 
@@ -142,8 +190,8 @@ def isotonic(ranking: Ranking, prevalence: float | None = None) -> Calibrator:
     negatives = negatives / ranking.negatives.total * negative_cases
     is_pure = (positives == 0) | (negatives == 0)
     odds = (positives + is_pure / 2) / (negatives + is_pure / 2)
-    if len(odds) > 1:
-        odds[0], odds[-1] = min(odds[:2]), max(odds[-2:])
+    if is_pure[0]:
+        odds[0] = min(odds[:2])
     positive_case, negative_case = _case_weights(ranking, prevalence)
     odds = np.maximum.accumulate(odds) * (positive_case / negative_case)
     cuts, first = np.unique(np.column_stack((lows, highs)), return_index=True)

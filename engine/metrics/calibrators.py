@@ -1,9 +1,12 @@
 """A fitted map from scores to probabilities, small enough to be saved and copied."""
 
+import math
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Literal, get_args
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats
 from ..base.errors import Problem
@@ -34,23 +37,37 @@ class Calibrator:
     prevalence: float | None = None
     """The assumed one that it was fitted for, which its numbers already allow for."""
 
-    def __post_init__(self) -> None:
-        if self.prevalence is not None and not 0 < self.prevalence < 1:
-            raise Problem(_("The prevalence must lie strictly between 0 and 1 (0% and 100%)."))
-
-    def probabilities(self, scores: Floats) -> Floats:
+    def probabilities(self, scores: ArrayLike) -> Floats:
+        """Of the positive class, one for each score. A missing score stays NaN."""
+        scores = np.asarray(scores, np.float64)
         if self.knots:
-            return np.interp(scores, self.knots, self.heights)
+            found = np.interp(scores, self.knots, self.heights)
+            return np.where(np.isnan(scores), np.nan, found)  # one knot alone would hide it
         # A flat line is flat at infinity too.
         along = margins(scores, self.scale) if self.slope else np.sign(scores)
         with np.errstate(over="ignore", invalid="ignore"):
             return np.asarray(ScoreScale.LOGIT.to_probability(self.slope * along + self.intercept))
 
-    def class_probabilities(self, scores: Floats) -> Floats:
+    def class_probabilities(self, scores: ArrayLike) -> Floats:
         """From shape (rows, classes) to the same."""
         with np.errstate(over="ignore"):
-            powers = np.exp(self.slope * gaps_to_top(scores, self.scale))
+            powers = np.exp(self.slope * gaps_to_top(np.asarray(scores, np.float64), self.scale))
         return np.asarray(powers / powers.sum(1, keepdims=True))
+
+
+def is_sound(calibrator: Calibrator, method: Method) -> bool:
+    """Whether that method could have fitted it, for one that was read from a file."""
+    knots, heights, prevalence = calibrator.knots, calibrator.heights, calibrator.prevalence
+    return (
+        all(map(math.isfinite, (calibrator.slope, calibrator.intercept, *knots)))
+        and bool(knots) == (method == "isotonic")
+        and len(knots) == len(heights)
+        and all(low < high for low, high in pairwise(knots))
+        and all(0 <= height <= 1 for height in heights)
+        and sorted(heights) in (list(heights), list(reversed(heights)))
+        and (prevalence is None or 0 < prevalence < 1)
+        and (method != "temperature" or calibrator.slope > 0)
+    )
 
 
 def method_named(name: str) -> Method:

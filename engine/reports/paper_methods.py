@@ -10,7 +10,11 @@ from ..base.version import __version__
 from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
 from . import methods
-from .recalibration import describe_probabilities_at_thresholds, method_name, describe_prevalence_fitted_for
+from .recalibration import (
+    describe_prevalence_fitted_for,
+    describe_probabilities_at_thresholds,
+    method_name,
+)
 
 
 def methods_paragraph(

@@ -1,13 +1,10 @@
 """What a calibrator was fitted on and what it makes of a threshold, in sentences and as data."""
 
-import math
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
-
 from ..analysis.analysis import Analysis
-from ..analysis.recalibration import in_force, may_flatter
+from ..analysis.recalibration import in_force, may_flatter, probability_at
 from ..base import display
 from ..base.translation import N_, _
 from ..metrics.calibrators import Method
@@ -43,7 +40,7 @@ def describe_recalibration(analysis: Analysis) -> list[str]:
         fitted = _("Recalibrated by {method}, fitted on all rows.", method=method)
     sentences = [fitted]
     if found.method == "temperature":
-        value = display.brief(1 / abs(found.calibrator.slope))
+        value = display.brief(1 / found.calibrator.slope)
         sentences.append(_("The temperature is {value}.", value=value))
     sentences += describe_prevalence_fitted_for(analysis, found.calibrator.prevalence)
     if may_flatter(analysis):
@@ -57,16 +54,6 @@ def describe_prevalence_fitted_for(analysis: Analysis, fitted_for: float | None)
         yield _("The probabilities are for a prevalence of {share}.", share=share)
     if analysis.conditions.prevalence not in (None, fitted_for):
         yield _("The calibrator was not fitted for the prevalence that is assumed here.")
-
-
-def probability_at(analysis: Analysis, threshold: float | None) -> float | None:
-    """What the calibrator makes of that score. With all classes, one score does not settle it."""
-    found = in_force(analysis)
-    if found is None or found.calibrator is None or analysis.is_multiclass:
-        return None
-    if threshold is None or not math.isfinite(threshold):
-        return None
-    return float(found.calibrator.probabilities(np.array([threshold]))[0])
 
 
 def describe_probabilities_at_thresholds(analysis: Analysis) -> list[str]:
@@ -107,5 +94,5 @@ def recalibration_summary(analysis: Analysis) -> dict[str, Any] | None:
     if calibrator.knots:
         return summary | {"knots": calibrator.knots, "heights": calibrator.heights}
     if found.method == "temperature":
-        summary["temperature"] = 1 / abs(calibrator.slope)
+        summary["temperature"] = 1 / calibrator.slope
     return summary | {"slope": calibrator.slope, "intercept": calibrator.intercept}

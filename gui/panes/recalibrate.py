@@ -5,7 +5,11 @@ from engine.analysis.recalibration import in_force, why_not
 from engine.base.translation import _
 from engine.metrics.calibrators import METHODS, Method
 from engine.metrics.scales import ScoreScale
-from engine.reports.recalibration import describe_probabilities_at_thresholds, describe_recalibration, method_title
+from engine.reports.recalibration import (
+    describe_probabilities_at_thresholds,
+    describe_recalibration,
+    method_title,
+)
 
 from ..store import Store
 from ..widgets.basics import Choice, across, button, down, label
