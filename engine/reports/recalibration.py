@@ -39,12 +39,12 @@ def describe_recalibration(analysis: Analysis) -> list[str]:
     else:
         fitted = _("Recalibrated by {method}, fitted on all rows.", method=method)
     sentences = [fitted]
+    if may_flatter(analysis):
+        sentences.append(_("Those rows are judged out of fold."))
     if found.method == "temperature":
         value = display.brief(1 / found.calibrator.slope)
         sentences.append(_("The temperature is {value}.", value=value))
     sentences += describe_prevalence_fitted_for(analysis, found.calibrator.prevalence)
-    if may_flatter(analysis):
-        sentences.append(_("Those rows are judged out of fold."))
     return sentences
 
 

@@ -1,5 +1,8 @@
 """Mending a model's probabilities, or making them from its raw scores."""
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+
 from engine.analysis.analysis import Analysis
 from engine.analysis.recalibration import in_force, why_not
 from engine.base.translation import _
@@ -12,7 +15,7 @@ from engine.reports.recalibration import (
 )
 
 from ..store import Store
-from ..widgets.basics import Choice, across, button, down, label
+from ..widgets.basics import CENTRE, LEFT, Choice, across, button, down, label
 from ..widgets.pane import Pane
 
 
@@ -22,7 +25,10 @@ class RecalibratePane(Pane):
         self.method = Choice(_("Method of recalibration"), self.choose)
         self.make = button(_("Make probabilities"), self.make_probabilities)
         self.account = label("", "muted", wraps=True)
-        self.fill(down(across(self.method, self.make, None), self.account, None))
+        self._controls = across(self.make, self.method)
+        self._lines = down(self._controls, self.account)
+        self.fill(self._lines)
+        self._show_as_offer(False)
 
     def is_wanted(self, analysis: Analysis) -> bool:
         return not analysis.sample.model.is_hard
@@ -36,7 +42,9 @@ class RecalibratePane(Pane):
         )
         if not self.store.is_editing:  # a method that was refused does not stay on show
             self.method.select(method)
-        self.make.setVisible(is_raw and not found)
+        is_offer = is_raw and not found
+        if self.make.isHidden() == is_offer:
+            self._show_as_offer(is_offer)
         if found:
             at_thresholds = describe_probabilities_at_thresholds(analysis)
             text = " ".join((*describe_recalibration(analysis), *at_thresholds))
@@ -45,6 +53,27 @@ class RecalibratePane(Pane):
         else:
             text = _("It mends the probabilities, and leaves the ranking and thresholds alone.")
         self.account.setText(text)
+        self._make_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """A splitter does not ask how tall wrapped text is."""
+        needed = self.account.fontMetrics().boundingRect(
+            self.body.rect(), Qt.TextFlag.TextWordWrap, self.account.text()
+        )
+        self.account.setFixedHeight(needed.height())
+
+    def _show_as_offer(self, is_offer: bool) -> None:
+        """With no probabilities to show, the pane has the page to itself, and speaks from its
+        middle."""
+        self.make.setVisible(is_offer)
+        self._lines.setAlignment(
+            Qt.AlignmentFlag.AlignVCenter if is_offer else Qt.AlignmentFlag.AlignTop
+        )
+        self._controls.setAlignment(CENTRE if is_offer else LEFT)
+        self.account.setAlignment(CENTRE if is_offer else LEFT)
 
     def choose(self, method: Method | None) -> None:
         self.store.edit(lambda settings: settings.with_recalibration(method))
