@@ -10,7 +10,8 @@ from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter, Subset
 from ..decisions.rules import Rule
-from .policy import Policy
+from ..metrics.calibrators import Method
+from .policy import Policy, Recalibration
 from .settings import Settings
 
 
@@ -25,6 +26,7 @@ class Overrides:
     where: tuple[str, ...] = ()
     split: str | None = None
     partial_fpr: float | None = None
+    calibrate: Method | None = None
 
     @property
     def moves_threshold(self) -> bool:
@@ -33,6 +35,8 @@ class Overrides:
     def applied(self, settings: Settings, dataset: Dataset) -> Settings:
         if self.moves_threshold and all(model.is_hard for model in dataset.models):
             raise Problem(_("Hard predictions have no scores, so no threshold and no direction."))
+        if self.calibrate and all(model.is_hard for model in dataset.models):
+            raise Problem(_("Hard predictions have no scores to recalibrate."))
         conditions = replace(settings.conditions, **self.conditions)
         settings = replace(
             settings,
@@ -46,6 +50,8 @@ class Overrides:
         policy = policy.facing(self.lower_is_positive or policy.lower_is_positive)
         if self.threshold is not None or self.rule:
             policy = policy.at(self.threshold, self.rule)
+        if self.calibrate:
+            policy = replace(policy, recalibration=Recalibration(self.calibrate))
         return policy
 
     def _subset(self, subset: Subset, dataset: Dataset) -> Subset:

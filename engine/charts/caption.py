@@ -1,6 +1,7 @@
 """The small print of a figure: which model it shows, on which rows."""
 
 from ..analysis.analysis import Analysis
+from ..analysis.recalibration import probability_at
 from ..base import display
 from ..base.translation import _, ngettext
 from .chart import Chart
@@ -16,6 +17,7 @@ def caption(chart: Chart, analysis: Analysis, shows_marks: bool) -> list[str]:
     about = [*_subject(chart, models), *_design(analysis), *chart.remarks]
     if shows_marks and chart.is_draggable:
         about.append(_thresholds(models))
+        about += _probabilities(models)
     in_force = []
     if subset := analysis.settings.subset.describe():
         in_force.append(_("Only {subset}.", subset=subset))
@@ -83,3 +85,15 @@ def _thresholds(models: list[Analysis]) -> str:
         for one in models
     )
     return ngettext("Threshold: {cuts}.", "Thresholds, in order: {cuts}.", len(models), cuts=cuts)
+
+
+def _probabilities(models: list[Analysis]) -> list[str]:
+    return [
+        _(
+            "Recalibrated, the threshold of {model} stands for a probability of {share}.",
+            model=abridge(one.name),
+            share=display.percent(share),
+        )
+        for one in models
+        if (share := probability_at(one, one.threshold)) is not None
+    ]

@@ -137,6 +137,8 @@ _GROUPS = {
         Option("--cost-fp", "cost_fp", "X", N_("the cost of a false alarm"), float),
         Option("--cost-fn", "cost_fn", "Y", N_("the cost of a miss"), float),
         Option("--prevalence", "prevalence", "P", N_("the positives' share in the field"), _share),
+        Option("--calibrate", "calibrate", "platt|isotonic|temperature|shift",
+               N_("recalibrate the scores, or make probabilities of them")),
         Option("--partial-fpr", "partial_fpr", "X", N_("add the ROC AUC up to this FPR"), _share),
         Option("--by", "by", "COL", N_("results for each value of a column")),
     ),
@@ -176,6 +178,7 @@ def request_of(options: argparse.Namespace) -> Request:
         tuple(options.where or ()),
         options.split,
         options.partial_fpr,
+        calibrate=options.calibrate,
     )
     added = tuple(options.add or ())
     return Request(

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Literal
 
 from ..analysis.policy import Policy, Recalibration, RuleOut
 from ..base.translation import _
 from ..dataset.subset import Subset
 from ..decisions.rules import Rule
-from ..metrics.calibrators import Calibrator
+from ..metrics.calibrators import is_sound
 from .score_ranges import ScoreRange
 
 Infinity = Literal["inf", "-inf"]
@@ -80,7 +79,9 @@ class SavedModel:
         if any(isinstance(limit, float) and math.isnan(limit) for limit in limits):
             raise ValueError(_("a threshold is not a number"))
         calibrator = self.recalibration.calibrator if self.recalibration else None
-        if calibrator and not _is_sound(calibrator):
+        if self.recalibration and not (
+            calibrator and is_sound(calibrator, self.recalibration.method)
+        ):
             raise ValueError(_("a calibrator is impossible"))
 
 
@@ -102,13 +103,3 @@ def with_rows_renamed(policy: Policy, renamed: Callable[[Subset], Subset | None]
 def _written(threshold: float | None) -> float | Infinity:
     assert threshold is not None, "an analysis has settled every threshold"
     return _INFINITIES.get(threshold, float(threshold))
-
-
-def _is_sound(calibrator: Calibrator) -> bool:
-    knots, heights = calibrator.knots, calibrator.heights
-    return (
-        all(map(math.isfinite, (calibrator.slope, calibrator.intercept, *knots)))
-        and len(knots) == len(heights)
-        and all(low <= high for low, high in pairwise(knots))
-        and all(0 <= height <= 1 for height in heights)
-    )

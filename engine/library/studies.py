@@ -13,6 +13,7 @@ from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..decisions.rules import Rule
 from ..documents.sources import Sources, Unread, read_study
+from ..metrics.calibrators import Method, method_named
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
 from ..reading.choices import SEVERAL_COLUMNS, Choices
@@ -112,6 +113,7 @@ def analyse(
     where: str | Iterable[str] = (),
     split: str | None = None,
     partial_fpr: float | None = None,
+    calibrate: Method | None = None,
 ) -> Analysis:
     """Give each model of a dataset a threshold, and judge it there.
 
@@ -137,6 +139,11 @@ def analyse(
         The split to judge, in place of the test rows.
     partial_fpr
         Adds the area under the ROC curve up to this FPR.
+    calibrate
+        `"platt"` or `"isotonic"`, which take any score; `"temperature"`, for many classes; or
+        `"shift"`, from the rows' prevalence to that of `conditions`. It is fitted on the
+        validation rows, or else judged out of fold. Thresholds and ranking figures stay the
+        score's own; `Analysis.calibrator` gives the probabilities of new scores.
 
     Returns
     -------
@@ -145,7 +152,8 @@ def analyse(
     Raises
     ------
     Problem
-        If no row meets the filters, or no threshold meets the rule.
+        If no row meets the filters, no threshold meets the rule, or the scores cannot be
+        recalibrated that way.
 
     Examples
     --------
@@ -164,6 +172,8 @@ def analyse(
     said = Overrides(
         lower_is_positive, threshold, rule, asdict(conditions), _several(where), split, partial_fpr
     )
+    if calibrate is not None:
+        said = replace(said, calibrate=method_named(calibrate))
     return Analysis.of(dataset, said.applied(Settings.initial(dataset), dataset))
 
 

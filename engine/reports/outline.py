@@ -9,6 +9,7 @@ from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE
 from . import class_sheets, descriptions, part_sheets, sentences, threshold_sheets, verdicts
 from .findings import Findings, ModelFindings
+from .recalibration import describe_recalibration
 from .sheet import Sheet
 
 _MOST_CLASSES_IN_A_GRID = 20
@@ -44,6 +45,8 @@ def outline(findings: Findings) -> Iterator[Block]:
     for model in findings.models:
         yield Heading(model.analysis.name)
         yield from descriptions.describe_own_rows(model.analysis)
+        if recalibration := describe_recalibration(model.analysis):
+            yield " ".join(recalibration)
         yield from _many_classes(model) if analysis.is_multiclass else _two_classes(model)
         yield from _parts(model, findings.by)
     if len(findings.models) > 1:

@@ -16,6 +16,7 @@ from ..metrics.multiclass import Confusion
 from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
 from .figures import name_of, shown_as
+from .recalibration import describe_probabilities_at_thresholds
 
 
 def describe_accuracy(confusion: Confusion) -> str:
@@ -90,6 +91,7 @@ def describe_threshold(
 ) -> list[str]:
     """The rule, and how far to trust what it chose."""
     sentences, rule = [describe_rule(analysis)], analysis.settings.policy.rule
+    sentences += describe_probabilities_at_thresholds(analysis)
     if rule is None:
         return sentences
     if optimism:

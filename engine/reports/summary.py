@@ -17,6 +17,7 @@ from ..metrics.counts import CELLS, LISTED
 from ..metrics.multiclass import CLASS_FIGURES
 from ..metrics.ranking import Ranking
 from .findings import ClassPairFindings, Findings, ModelFindings, PairFindings
+from .recalibration import recalibration_summary
 
 Summary = dict[str, Any]
 
@@ -86,6 +87,7 @@ def _two_classes(found: ModelFindings) -> Summary:
         "operator": "<=" if policy.lower_is_positive else ">=",
         "rule": policy.rule and str(policy.rule),
         "guarantee": policy.rule and policy.rule.confidence,
+        "recalibration": recalibration_summary(one),
         **_figures(ranking, found.intervals, one.settings.partial_fpr),
         "baseline_accuracy": one.conditions.apply(one.counts).baseline,
         "cost": one.figure("cost"),
@@ -113,6 +115,7 @@ def _many_classes(found: ModelFindings) -> Summary:
         "name": analysis.name,
         "n": confusion.matrix.sum(),
         "matrix": confusion.matrix,
+        "recalibration": recalibration_summary(analysis),
         **confusion.figures(),
         **{f"top_{k}_accuracy": share for k, share in confusion.top_k.items()},
         "intervals": dict(intervals.overall),

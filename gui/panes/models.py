@@ -6,7 +6,6 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.settings import Settings
 from engine.base.translation import _
 from engine.charts.palette import line_ink
-from engine.dataset.dataset import Task
 from engine.reports.threshold_sheets import models_sheet
 
 from ..store import Store
@@ -26,7 +25,7 @@ class ModelsPane(Pane):
         self.form.submitted.connect(self.level)
         self.all_classes = quiet_button(
             _("All classes"),
-            lambda: store.edit(lambda settings: replace(settings, task=Task.MULTICLASS)),
+            lambda: store.edit(lambda settings: settings.with_all_classes()),
             _("Compare the models on all classes at once"),
         )
         self.header.addLayout(
