@@ -262,4 +262,8 @@ def _retuned(
         )
         for one, sample in zip(map(analysis.of_model, models), samples, strict=True)
     )
-    return retuned_gaps(a, b, analysis.conditions, progress, draws)
+    needs_costs = any(one.rule and one.rule.aim == "cost" for one in (a, b))
+    costed = samples[0].costed_rows(analysis.conditions) if needs_costs else None
+    return retuned_gaps(
+        a, b, analysis.conditions, progress, draws, costed.costs if costed else None
+    )

@@ -10,9 +10,12 @@ from ..base.arrays import Floats, Ints, Mask, pick
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
+from ..dataset.costs import costs_in, why_no_costs
 from ..dataset.dataset import Dataset, Sampling
 from ..dataset.model import NO_CLASS, Model
 from ..dataset.subset import Subset
+from ..metrics.conditions import Conditions
+from ..metrics.costs import CostedRows, RowCosts, RunningCost
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
@@ -58,6 +61,7 @@ class Sample:
     rows: Ints | None
     """Of the dataset; `None` for all. The arrays below have an element for each of these."""
     _order: list[Order] = field(default_factory=list, repr=False)
+    _running_costs: dict[tuple[str, bool], RunningCost] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.dataset if self.rows is None else self.rows)
@@ -91,6 +95,53 @@ class Sample:
         """Its rows, however they were drawn, for whatever must tell them apart."""
         cuts, sampling = -self.scores if self.lower_is_positive else self.scores, self.sampling
         return Survey(self.is_positive, cuts, sampling.weights, sampling.shared_clusters)
+
+    def row_costs(self, conditions: Conditions) -> RowCosts:
+        """Slow the first time for a column. Raises `Problem` if a row that needs a cost lacks
+        it."""
+        false_alarms, misses = conditions.cost_columns
+        return RowCosts(self._running_cost(false_alarms, False), self._running_cost(misses, True))
+
+    def costed_rows(self, conditions: Conditions) -> CostedRows | None:
+        """`None` where the costs are numbers, and so the rows of a class are all alike."""
+        if not any(conditions.cost_columns):
+            return None
+        costs = np.zeros(len(self))
+        for is_positive, cost in ((False, conditions.cost_fp), (True, conditions.cost_fn)):
+            places = self._places_of(is_positive)
+            costs[places] = (
+                self._costs(cost, places, is_positive) if isinstance(cost, str) else cost
+            )
+        return CostedRows(self.as_survey(), costs)
+
+    def _running_cost(self, column: str | None, is_positive: bool) -> RunningCost | None:
+        if column is not None and (column, is_positive) not in self._running_costs:
+            places, weights, ranking = (
+                self._places_of(is_positive),
+                self.sampling.weights,
+                self.ranking,
+            )
+            costs = self._costs(column, places, is_positive)
+            self._running_costs[column, is_positive] = RunningCost.of(
+                ranking.sign * self.scores[places],
+                costs if weights is None else costs * weights[places],
+                (ranking.positives if is_positive else ranking.negatives).running,
+                is_positive,
+            )
+        return None if column is None else self._running_costs[column, is_positive]
+
+    def _places_of(self, is_positive: bool) -> Ints:
+        """Those of its own rows that the ranking holds for one class."""
+        members, weights = self.is_positive == is_positive, self.sampling.weights
+        return np.flatnonzero(members if weights is None else members & (weights > 0))
+
+    def _costs(self, column: str, places: Ints, is_positive: bool) -> Floats:
+        dataset, rows = self.dataset, places if self.rows is None else self.rows[places]
+        costs = costs_in(dataset.columns, column)[rows]
+        if len(lacking := rows[np.isnan(costs)]):
+            name = class_names(dataset, self.positive)[0 if is_positive else 1]
+            raise Problem(why_no_costs(dataset.columns, column, lacking, name))
+        return costs
 
     def hits(self) -> Ranking:
         """Every row as a positive that scores 1 if its top class is true: recall is accuracy."""
@@ -199,8 +250,12 @@ class Evaluation:
 
     @property
     def class_names(self) -> tuple[str, str]:
-        """The positive class and the negative one."""
-        classes, place = self.dataset.classes, self.scope.positive
-        if len(classes) == 2 and classes[1 - place] != f"not {classes[place]}":
-            return classes[place], classes[1 - place]
-        return classes[place], _("not {name}", name=classes[place])
+        return class_names(self.dataset, self.scope.positive)
+
+
+def class_names(dataset: Dataset, positive: int) -> tuple[str, str]:
+    """The positive class and the negative one."""
+    classes = dataset.classes
+    if len(classes) == 2 and classes[1 - positive] != f"not {classes[positive]}":
+        return classes[positive], classes[1 - positive]
+    return classes[positive], _("not {name}", name=classes[positive])

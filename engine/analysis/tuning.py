@@ -6,6 +6,7 @@ from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.subset import Subset
 from ..decisions.rules import Rule, choose
+from ..metrics.costs import NO_ROW_COSTS
 from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
 from .evaluation import Sample
@@ -29,7 +30,8 @@ def tuned(rule: Rule, sample: Sample, subset: Subset, settings: Settings) -> flo
     """The threshold that the rule picks on that subset, which need not be the sample's."""
     tuning = sample if subset == settings.subset else sample.on(subset.rows(sample.dataset))
     try:
-        return choose(tuning.ranking, rule, settings.conditions)
+        row_costs = tuning.row_costs(settings.conditions) if rule.aim == "cost" else NO_ROW_COSTS
+        return choose(tuning.ranking, rule, settings.conditions, row_costs)
     except Problem as problem:
         if tuning is sample:
             raise

@@ -8,6 +8,7 @@ import numpy as np
 
 from ..base.progress import Progress, silent
 from ..decisions.optimism import Optimism, optimism
+from ..decisions.rules import Rule
 from ..inference.distributions import holm
 from ..inference.intervals import interval, interval_in_slice
 from ..inference.paired import SIGNIFICANCE
@@ -69,7 +70,14 @@ def optimism_of(analysis: Analysis, progress: Progress = silent) -> Optimism | N
     rule = analysis.settings.policy.rule
     if rule is None or not analysis.is_tuned_here:
         return None
-    return optimism(analysis.ranking, rule, analysis.conditions, progress)
+    return _optimism(analysis.sample, rule, analysis.conditions, progress)
+
+
+def _optimism(
+    sample: Sample, rule: Rule, conditions: Conditions, progress: Progress = silent
+) -> Optimism | None:
+    costed = sample.costed_rows(conditions) if rule.aim == "cost" else None
+    return optimism(sample.ranking, rule, conditions, progress, costed=costed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,5 +136,11 @@ def intervals_in(analysis: Analysis, part: Part) -> Intervals:
     policy, conditions = analysis.settings.policy, part.conditions(analysis)
     fitted_on, found = policy.fitted_on, None
     if policy.rule and fitted_on and not part.filters and part.name == fitted_on.split:
-        found = optimism(part.ranking, policy.rule, conditions)
+        if policy.rule.aim != "cost" or not any(conditions.cost_columns):
+            found = optimism(part.ranking, policy.rule, conditions)
+        elif part.row_costs:
+            rows = analysis.settings.subset.in_split(analysis.dataset, part.name).rows(
+                analysis.dataset
+            )
+            found = _optimism(analysis.sample.on(rows), policy.rule, conditions)
     return Intervals(part.ranking.at(analysis.threshold), conditions, found, bool(part.filters))

@@ -274,27 +274,3 @@ class ByThreshold(ThresholdChart):
 
     def describe(self, view: View, x: float, y: float) -> str:
         return describe_at(self.analysis, self.threshold_at(view, x, y)[1], self.keys)
-
-
-class CostChart(ByThreshold):
-    title = N_("Cost")
-    keys = ("cost",)
-
-    def __init__(self, analysis: Analysis, spacing: Spacing | None = None) -> None:
-        super().__init__(analysis, spacing)
-        conditions, prevalence = analysis.conditions, analysis.figure("prevalence")
-        # Flagging none or all bound the best cost; the dearer of them would flatten the dip.
-        cheap, dear = sorted(
-            (conditions.cost_fn * prevalence, conditions.cost_fp * (1 - prevalence))
-        )
-        top = min(dear, 2.5 * cheap) or dear
-        self.y = Axis(
-            _("Average cost of a case"), padded(0, top, 0.04), reach=(0, (cheap + dear) / top)
-        )
-        self.inks = {"cost": line_ink(analysis.model)}
-
-    def describe(self, view: View, x: float, y: float) -> str:
-        threshold = self.threshold_at(view, x, y)[1]
-        cost = self.analysis.conditions.figure("cost", self.ranking.at(threshold))
-        rates = describe_at(self.analysis, threshold, ("recall", "fpr"))
-        return _("{rates}, cost {cost}", rates=rates, cost=display.brief(cost))

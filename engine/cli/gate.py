@@ -10,7 +10,7 @@ from ..analysis.slices import MOST_SLICES
 from ..base import display
 from ..base.errors import Problem
 from ..base.translation import _
-from ..decisions.rules import parse_bound
+from ..decisions.objectives import parse_bound
 from ..documents.left_out import LeftOut, left_out
 from ..documents.opening import Document
 from ..metrics.counts import METRICS
@@ -24,7 +24,7 @@ _NOT_FIGURES = "rule", "guarantee", "threshold", "scale", "worse"
 _RANGES = {
     (0, 1): "*accuracy *precision *recall *f1 *roc_auc partial_auc* prevalence brier ece p",
     (-1, 1): "*kappa",
-    (0, math.inf): "n rows tp fp fn tn skipped_rows",
+    (0, math.inf): "n rows tp fp fn tn skipped_rows cost total_cost*",
 }
 """The values that a figure other than a `Metric` can take, by patterns of keys."""
 

@@ -1,38 +1,88 @@
-"""Cuts whose recall, FPR or precision holds on new data with a stated confidence."""
+"""Cuts whose bounds hold on new data with a stated confidence.
+
+Each bound gives a set of cuts that are all safe at once, so an aim may pick any of them. Several
+bounds share the risk equally (Bonferroni), so that they hold together.
+"""
 
 import math
 from bisect import bisect_right
+from collections.abc import Sequence
 
 import numpy as np
 
 from ..base import display
+from ..base.arrays import Floats, Mask
 from ..base.errors import Problem
 from ..base.translation import _, ngettext
 from ..inference.distributions import binomial_cdf, holm
 from ..inference.rates import Rate
 from ..metrics.conditions import Conditions
-from ..metrics.counts import Counts
+from ..metrics.counts import METRICS, Counts
 from ..metrics.ranking import Ranking, SortedScores
 from ..metrics.thresholds import cut_reaching
+from .objectives import Bound
+from .search import Options, candidates
 
-_PRECISION_GRID = 20
+_GRID = 20
+_ERRORS = {
+    "precision": "fp",
+    "npv": "fn",
+    "recall": "fn",
+    "specificity": "fp",
+    "fpr": "fp",
+}
+"""The cells that count against each bound."""
+_PREDICTIVE = "precision", "npv"
+"""These do not move one way with the cut, so they are tested on a grid."""
 
 
-def guaranteed_cut(
-    ranking: Ranking, key: str, bound: float, confidence: float, conditions: Conditions
-) -> float:
-    if not 0 < bound < 1:
-        raise Problem(_("A guarantee needs a bound strictly between 0% and 100%."))
-    risk = 1 - confidence
-    if ranking.survey and key != "precision":
-        return _survey_cut(ranking, key, bound, risk)
-    if key == "recall":
-        return _recall_cut(ranking.positives, bound, risk)
-    if key == "fpr":
-        return _fpr_cut(ranking.negatives, bound, risk)
-    if conditions.prevalence is not None:
-        raise Problem(_("Precision can be guaranteed only at the file's own prevalence."))
-    return _precision_cut(ranking, bound, risk)
+def guaranteed_options(
+    ranking: Ranking,
+    bounds: Sequence[Bound],
+    confidence: float,
+    conditions: Conditions,
+    is_aimed: bool,
+) -> Options:
+    for bound in bounds:
+        if not 0 < bound.value < 1:
+            raise Problem(_("A guarantee needs a bound strictly between 0% and 100%."))
+        if conditions.rescales(bound.key):
+            text = _(
+                "{figure} can be guaranteed only at the file's own prevalence.",
+                figure=_(METRICS[bound.key].name),
+            )
+            raise Problem(text)
+    risk = (1 - confidence) / len(bounds)
+    limits = {one: _boldest_cut(ranking, one, risk) for one in bounds if one.key not in _PREDICTIVE}
+    if grids := [_grid(ranking, one, risk) for one in bounds if one not in limits]:
+        cuts = np.concatenate(grids)
+    else:
+        cuts = np.array(list(limits.values()))
+        if is_aimed or len(bounds) > 1:
+            cuts = np.append(cuts, candidates(ranking)[0])
+    cuts = np.unique(cuts)[::-1]
+    counts = ranking.at(ranking.sign * cuts)
+
+    def is_safe(bound: Bound) -> Mask:
+        if bound not in limits:
+            return _passing(ranking, cuts, counts, bound, risk)
+        return cuts <= limits[bound] if bound.key == "recall" else cuts >= limits[bound]
+
+    return Options(cuts, counts, {bound: is_safe(bound) for bound in bounds})
+
+
+def _error_rate(bound: Bound) -> float:
+    return 1 - bound.value if bound.is_lower else bound.value
+
+
+def _boldest_cut(ranking: Ranking, bound: Bound, risk: float) -> float:
+    if ranking.survey:
+        return _survey_cut(ranking, bound, risk)
+    if bound.key == "recall":
+        return _recall_cut(ranking.positives, bound.value, risk)
+    if bound.key == "flagged_share":
+        return _share_cut(ranking, bound.value, risk)
+    return _fpr_cut(ranking.negatives, _error_rate(bound), risk)
 
 
 def _recall_cut(positives: SortedScores, bound: float, risk: float) -> float:
@@ -70,18 +120,41 @@ def _fpr_cut(negatives: SortedScores, bound: float, risk: float) -> float:
     return math.nextafter(score, math.inf)
 
 
-def _survey_cut(ranking: Ranking, key: str, bound: float, risk: float) -> float:
+def _share_cut(ranking: Ranking, bound: float, risk: float) -> float:
+    rank = _rank(ranking.total, bound, risk)
+    if not rank:
+        raise _too_few_rows(_rows_needed(bound, risk), ranking.total)
+    score = cut_reaching(ranking, ranking.total + 1 - rank)
+    if score == math.inf:
+        raise Problem(_("Too many rows score infinity for any threshold to exclude them."))
+    return math.nextafter(score, math.inf)
+
+
+def _too_few_rows(needed: int, rows: int) -> Problem:
+    text = ngettext(
+        "That guarantee needs {needed} row and you have {rows}.",
+        "That guarantee needs {needed} rows and you have {rows}.",
+        needed,
+        needed=display.count(needed),
+        rows=display.count(rows),
+    )
+    return Problem(text)
+
+
+def _survey_cut(ranking: Ranking, bound: Bound, risk: float) -> float:
     """The boldest cut that passes a one-sided exact test at the survey's effective size."""
+    if bound.key == "flagged_share":
+        raise Problem(
+            _("The share flagged cannot be guaranteed with clusters or sampling weights.")
+        )
     positives, negatives = ranking.class_sizes
-    if key == "recall":
-        errors, cells, error_rate, cases = "fn", "tp fn", 1 - bound, positives
-        cuts = np.unique(ranking.positives.scores)
+    if bound.key == "recall":
+        cases, cuts = positives, np.unique(ranking.positives.scores)
     else:
-        errors, cells, error_rate, cases = "fp", "fp tn", bound, negatives
-        cuts = np.nextafter(np.unique(ranking.negatives.scores)[::-1], np.inf)
+        cases, cuts = negatives, np.nextafter(np.unique(ranking.negatives.scores)[::-1], np.inf)
 
     def p_value(cut: float) -> float:
-        return _survey_p(ranking.at(ranking.sign * cut), errors, cells, error_rate)
+        return _survey_p(ranking.at(ranking.sign * cut), bound)
 
     passing = bisect_right(cuts, risk, key=p_value)
     if not passing:
@@ -89,18 +162,19 @@ def _survey_cut(ranking: Ranking, key: str, bound: float, risk: float) -> float:
             _(
                 "That guarantee needs {needed} independent cases of the class. With their clusters "
                 "and weights, yours are worth {cases}.",
-                needed=display.count(_rows_needed(error_rate, risk)),
+                needed=display.count(_rows_needed(_error_rate(bound), risk)),
                 cases=display.count(math.floor(cases)),
             )
         )
     return float(cuts[passing - 1])
 
 
-def _survey_p(counts: Counts, errors: str, cells: str, error_rate: float) -> float:
+def _survey_p(counts: Counts, bound: Bound) -> float:
     """The size is held to Kish's count: a heavy cluster that happens to be right proves little."""
+    cells, error_rate = METRICS[bound.key].bottom, _error_rate(bound)
     if not counts.sum(cells):
         return 1.0
-    rate = Rate.of(counts, errors, cells)
+    rate = Rate.of(counts, _ERRORS[bound.key], cells)
     size = min(rate.size, rate.clusters)
     return float(binomial_cdf(rate.value * size, size, error_rate)) if rate.is_known else 1.0
 
@@ -117,45 +191,37 @@ def _rows_needed(error_rate: float, risk: float) -> int:
     return math.ceil(math.log(risk) / math.log1p(-error_rate))
 
 
-def _precision_cut(ranking: Ranking, bound: float, risk: float) -> float:
-    """Precision is not monotone, so test a grid that was laid out without the labels."""
-    fewest = math.ceil(math.log(risk / _PRECISION_GRID) / math.log(bound))
+def _grid(ranking: Ranking, bound: Bound, risk: float) -> Floats:
+    """Cuts laid out without the labels, by how many rows they flag, or for NPV leave alone."""
+    fewest = math.ceil(math.log(risk / _GRID) / math.log(bound.value))
     rows = ranking if ranking.survey is None else _unweighted(ranking)
     if rows.total < fewest:
-        raise Problem(
-            ngettext(
-                "That guarantee needs {needed} flagged row and you have {rows} in all.",
-                "That guarantee needs {needed} flagged rows and you have {rows} in all.",
-                fewest,
-                needed=display.count(fewest),
-                rows=display.count(rows.total),
-            )
-        )
-    sizes = np.geomspace(fewest, rows.total, _PRECISION_GRID).round()
-    cuts = np.unique([cut_reaching(rows, rows.total + 1 - size) for size in sizes])
-    counts = ranking.at(ranking.sign * cuts)
+        raise _too_few_rows(fewest, rows.total)
+    sizes = np.geomspace(fewest, rows.total, _GRID).round()
+    if bound.key == "npv":
+        return np.nextafter([cut_reaching(rows, size) for size in sizes], np.inf)
+    return np.array([cut_reaching(rows, rows.total + 1 - size) for size in sizes])
+
+
+def _passing(ranking: Ranking, cuts: Floats, counts: Counts, bound: Bound, risk: float) -> Mask:
+    """The cuts at which a predictive value passes Holm's procedure."""
+    metric = METRICS[bound.key]
     if ranking.survey is None:
-        p_values = binomial_cdf(counts.fp, counts.flagged, 1 - bound)
+        errors, tries = counts.sum(_ERRORS[bound.key]), counts.sum(metric.bottom)
+        p_values = binomial_cdf(errors, tries, _error_rate(bound))
     else:
         matrices = (ranking.at(ranking.sign * cut) for cut in cuts.tolist())
-        p_values = np.array([_survey_p(one, "fp", "tp fp", 1 - bound) for one in matrices])
-    passing = np.flatnonzero(holm(p_values) <= risk)
-    if not len(passing):
-        raise Problem(
-            ngettext(
-                "No threshold guarantees precision of {bound} with that confidence. "
-                "The best seen on {rows} or more flagged rows is {best}.",
-                "No threshold guarantees precision of {bound} with that confidence. "
-                "The best seen on {rows} or more flagged rows is {best}.",
-                fewest,
-                bound=display.percent(bound),
-                rows=display.count(fewest),
-                best=display.percent(counts.precision.max()),
-            )
+        p_values = np.array([_survey_p(one, bound) for one in matrices])
+    passing: Mask = holm(p_values) <= risk
+    if not passing.any():
+        text = _(
+            "No threshold guarantees {bound} with that confidence. The best seen among the "
+            "thresholds that were tested is {best}.",
+            bound=bound.describe(),
+            best=display.percent(np.fmax.reduce(metric.of(counts))),
         )
-    # Cuts ascend, so the first to pass has the highest recall. Take the strictest that ties it.
-    highest_recall = passing[counts.tp[passing] == counts.tp[passing[0]]]
-    return float(cuts[highest_recall[-1]])
+        raise Problem(text)
+    return passing
 
 
 def _unweighted(ranking: Ranking) -> Ranking:

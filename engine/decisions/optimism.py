@@ -7,11 +7,13 @@ import numpy as np
 from ..base.arrays import Floats, ratio
 from ..base.progress import Progress, silent
 from ..inference.rates import Interval
-from ..inference.resampling import DRAWS, TAILS, can_resample, draw, group_cuts
+from ..inference.resampling import DRAWS, TAILS, can_resample, group_cuts
 from ..metrics.conditions import AS_IN_FILE, Conditions
+from ..metrics.costs import CostedRows
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
-from .rules import Rule, best_indices
+from .redrawing import in_and_out_of_bag, without_guarantee
+from .rules import Rule
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Optimism:
     Attributes
     ----------
     expected : dict of str to float
-        The mean out-of-bag value of the rule's own figure and of the one that it trades
-        against, by their keys. A rule that bounds the rows flagged gives only `"recall"`.
+        The mean out-of-bag value of the rule's aim and of each figure that it bounds or trades
+        against, by their keys. A number of rows flagged is not among them.
     thresholds : (float, float)
         Where the middle 95% of the resampled thresholds fell.
     unmet : float
@@ -51,6 +53,7 @@ def optimism(
     conditions: Conditions = AS_IN_FILE,
     progress: Progress = silent,
     draws: int = DRAWS,
+    costed: CostedRows | None = None,
 ) -> Optimism | None:
     """Estimate how a rule's threshold will do on new data.
 
@@ -69,11 +72,13 @@ def optimism(
         Called with a description and the share done. Whatever it raises stops the work.
     draws : int, default 1000
         The number of resamples.
+    costed : CostedRows, optional
+        The rows with their costs, which `analyse` passes where a cost is a column.
 
     Returns
     -------
     Optimism or None
-        `None` for a rule with a guarantee, which already speaks of new data; for hard
+        `None` for a guarantee with no aim, which already speaks of new data; for hard
         predictions, fractional weights or a class of under two rows; and if no draw met the rule.
 
     Examples
@@ -85,17 +90,20 @@ def optimism(
     >>> round(tuned, 1), round(expected, 1)
     (0.8, 0.6)
     """
-    if not can_resample(ranking, fewest=2) or rule.confidence is not None:
+    if not can_resample(ranking, fewest=2) or (rule.confidence is not None and not rule.aim):
         return None
-    cuts, chosen, out_of_bag = group_cuts(ranking), [], []
-    for drawn, left_out in draw(ranking, cuts, draws, progress):
-        best, is_met = best_indices(drawn.matrices(), rule, conditions)
+    rule, cuts, chosen, out_of_bag = without_guarantee(ranking, rule), group_cuts(ranking), [], []
+    figures: dict[str, list[Floats]] = {key: [] for key in rule.figures}
+    for drawn, left_out in in_and_out_of_bag(ranking, costed, cuts, draws, progress):
+        best, is_met = drawn.best(rule, conditions)
+        counts, losses = left_out.at(best)
         chosen += cuts[best[is_met]].tolist()
-        out_of_bag += np.transpose([*vars(left_out.matrices_at(best)).values()])[is_met].tolist()
+        out_of_bag += np.transpose([*vars(counts).values()])[is_met].tolist()
+        for key, values in figures.items():
+            values.append(conditions.figure(key, counts, losses)[is_met])
     if not chosen:
         return None
-    counts = Counts(*np.transpose(out_of_bag))
-    expected = {key: _mean_where_defined(conditions.figure(key, counts)) for key in rule.figures}
+    expected = {key: _mean_where_defined(np.concatenate(own)) for key, own in figures.items()}
     low, high = np.quantile(ranking.sign * np.array(chosen), TAILS, method="nearest").tolist()
     together = Counts(*np.mean(out_of_bag, axis=0).tolist())
     return Optimism(expected, (low, high), 1 - len(chosen) / draws, together)

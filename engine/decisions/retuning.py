@@ -8,11 +8,12 @@ from ..base.arrays import Floats
 from ..base.progress import Progress
 from ..inference.distributions import Z, two_sided_p
 from ..inference.rates import Interval
-from ..inference.resampling import DRAWS, TAILS, Groups, UnitTable, group_cuts
+from ..inference.resampling import DRAWS, TAILS, UnitTable, group_cuts
 from ..metrics.conditions import Conditions
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
-from .rules import Rule, best_indices
+from .redrawing import Drawn, without_guarantee
+from .rules import Rule
 
 
 class Contender(NamedTuple):
@@ -24,21 +25,25 @@ class Contender(NamedTuple):
 
 
 def retuned_gaps(
-    a: Contender, b: Contender, conditions: Conditions, progress: Progress, draws: int = DRAWS
+    a: Contender,
+    b: Contender,
+    conditions: Conditions,
+    progress: Progress,
+    draws: int = DRAWS,
+    costs: Floats | None = None,
 ) -> list[tuple[Interval | None, float]]:
     """An interval and a p for the gap in recall, and then for that in specificity.
 
     The rows are resampled for both models at once, and each rule runs again on every draw.
+    `costs` are the rows' own, if a rule needs them.
     """
     cuts = [_cuts(one) for one in (a, b)]
-    table = UnitTable([(a.rows, cuts[0]), (b.rows, cuts[1])])
-    rules = [_without_guarantee(one) for one in (a, b)]
+    table = UnitTable([(a.rows, cuts[0]), (b.rows, cuts[1])], costs)
+    rules = [one.rule and without_guarantee(one.ranking, one.rule) for one in (a, b)]
     gaps = []
     for times in table.multiples(draws, progress):
-        of_a, of_b = (
-            _rates(groups, rule, conditions)
-            for groups, rule in zip(table.groups(times), rules, strict=True)
-        )
+        groups = table.groups(times)  # each model's cases, and then any money
+        of_a, of_b = (_rates(Drawn(*groups[at::2]), rules[at], conditions) for at in (0, 1))
         gaps.append(of_a - of_b)
     counts = [one.ranking.at(one.threshold) for one in (a, b)]
     seen = counts[0].recall - counts[1].recall, counts[0].specificity - counts[1].specificity
@@ -53,18 +58,11 @@ def _cuts(one: Contender) -> Floats:
     )
 
 
-def _without_guarantee(one: Contender) -> Rule | None:
-    """A guaranteed cut moves from sample to sample as a plain one at the same rate would."""
-    if one.rule is None or one.rule.confidence is None:
-        return one.rule
-    return Rule(one.rule.key, float(getattr(one.ranking.at(one.threshold), one.rule.key)))
-
-
-def _rates(drawn: Groups, rule: Rule | None, conditions: Conditions) -> Floats:
+def _rates(drawn: Drawn, rule: Rule | None, conditions: Conditions) -> Floats:
     """Each draw's recall and specificity; NaN where the rule finds no cut."""
-    stays_put = np.zeros(len(drawn.positives), np.int64), True
-    best, is_met = best_indices(drawn.matrices(), rule, conditions) if rule else stays_put
-    counts = drawn.matrices_at(best)
+    stays_put = np.zeros(len(drawn.cases.positives), np.int64), True
+    best, is_met = drawn.best(rule, conditions) if rule else stays_put
+    counts = drawn.cases.matrices_at(best)
     return np.where(is_met, [counts.recall, counts.specificity], np.nan).T
 
 

@@ -1,103 +1,64 @@
-"""Rules that choose a threshold."""
+"""Rules that choose a threshold: one aim, under any number of bounds."""
 
-import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
 
 import numpy as np
 
 from ..base import display
-from ..base.arrays import Amount, Floats, Ints
+from ..base.arrays import Amount, Ints
 from ..base.errors import Problem
-from ..base.translation import N_, _
+from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE, Conditions
-from ..metrics.counts import METRICS, Counts
+from ..metrics.costs import NO_LOSSES, NO_ROW_COSTS, Losses, RowCosts
+from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import tidy
-from .guarantees import guaranteed_cut
-
-
-@dataclass(frozen=True)
-class Objective:
-    """A kind of rule. Its texts are untranslated: pass them through `_` to show them."""
-
-    key: str
-    title: str
-    """As a menu shows it."""
-    description: str
-    """As a sentence names a rule of this kind, with its `{bound}` if it has one."""
-    operator: str = ""
-    """Empty for an optimum; otherwise how the bound is written."""
-    guaranteed_description: str = ""
-    """The same with a `{confidence}`; empty if the bound cannot be guaranteed."""
-
-    @property
-    def can_guarantee(self) -> bool:
-        return bool(self.guaranteed_description)
-
-    @property
-    def caption(self) -> str:
-        return _(self.title)
-
-
-OBJECTIVES = {
-    objective.key: objective
-    for objective in (
-        Objective("f1", N_("Best F1"), N_("best F1")),
-        Objective("youden", N_("Best Youden's J"), N_("best Youden's J")),
-        Objective("mcc", N_("Best MCC"), N_("best MCC")),
-        Objective("accuracy", N_("Best accuracy"), N_("best accuracy")),
-        Objective("cost", N_("Lowest cost"), N_("lowest cost")),
-        Objective(
-            "precision",
-            N_("Precision at least"),
-            N_("precision at least {bound}"),
-            ">=",
-            N_("precision at least {bound}, with {confidence} confidence"),
-        ),
-        Objective(
-            "recall",
-            N_("Recall at least"),
-            N_("recall at least {bound}"),
-            ">=",
-            N_("recall at least {bound}, with {confidence} confidence"),
-        ),
-        Objective(
-            "fpr",
-            N_("FPR at most"),
-            N_("FPR at most {bound}"),
-            "<=",
-            N_("FPR at most {bound}, with {confidence} confidence"),
-        ),
-        Objective("flagged", N_("Rows flagged at most"), N_("rows flagged at most {bound}"), "<="),
-    )
-}
-RULE_FORMS = ", ".join(
-    f"{objective.key}{objective.operator}X" if objective.operator else objective.key
-    for objective in OBJECTIVES.values()
+from .conflicts import why_unmet
+from .guarantees import guaranteed_options
+from .objectives import (
+    OBJECTIVES,
+    RULE_FORMS,
+    Bound,
+    Objective,
+    describe_bounds,
+    no_such_rule,
 )
-_ROUNDING = 1e-13  # figures this close are equal but for the order of their arithmetic
+from .search import best_allowed, plain_options
+
+__all__ = ["OBJECTIVES", "RULE_FORMS", "Objective", "Rule", "best_indices", "choose"]
+
+_SAME_AT_ANY_PREVALENCE = {"youden", "recall", "specificity", "fpr"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Rule:
-    """A way to choose a threshold: an optimum, or the best that meets a bound.
+    """A way to choose a threshold: the best by one aim, among those that meet every bound.
+
+    Bounds with no aim take the highest recall that meets them; or the fewest false positives, if
+    they are only on recall and NPV. `Rule.parse` is the easy way to make a rule of several parts.
 
     Parameters
     ----------
     key : str
-        `"f1"`, `"youden"`, `"mcc"` or `"accuracy"` for the highest value, or `"cost"` for the
-        lowest. With a bound, `"precision"` (at least), `"fpr"` or `"flagged"` (at most) for the
-        highest recall that meets it, or `"recall"` (at least) for the fewest false positives.
+        An aim: `"f1"`, `"youden"`, `"mcc"` or `"accuracy"` for the highest value, or `"cost"` for
+        the lowest. Or what is bounded: `"precision"`, `"recall"`, `"specificity"` or `"npv"` (at
+        least), or `"fpr"`, `"flagged_share"` or `"flagged"` (at most).
     bound : float, optional
-        A share from 0 to 1, or for `"flagged"` a number of rows. An optimum takes none.
+        A share from 0 to 1, or for `"flagged"` a number of rows. An aim takes none.
     confidence : float, optional
-        If given, the bound must hold on new data with this one-sided confidence, strictly
-        between 0 and 1. Only for `"precision"`, `"recall"` and `"fpr"`.
+        If given, all the bounds must hold together on new data with this one-sided confidence,
+        strictly between 0 and 1. Not for a bound on `"flagged"`.
+    also : tuple of Bound, optional
+        Further bounds, each on a figure of its own.
 
     Raises
     ------
     Problem
-        If the key is unknown, or the bound or the confidence is out of range or does not suit it.
+        If the key is unknown, if a figure is bounded twice, or if a bound or the confidence is
+        out of range or does not suit the rule.
 
     Examples
     --------
@@ -106,84 +67,133 @@ class Rule:
     Rule(key='recall', bound=0.9, confidence=None)
     >>> Rule("fpr", 0.05, confidence=0.95).describe()
     'FPR at most 5%, with 95% confidence'
+    >>> Rule.parse("flagged<=2%, cost").describe()
+    'lowest cost with at most 2% flagged'
     """
 
     key: str
     bound: float | None = None
     confidence: float | None = None
+    also: tuple[Bound, ...] = ()
 
     def __post_init__(self) -> None:
         objective = OBJECTIVES.get(self.key)
         if objective is None or bool(objective.operator) != (self.bound is not None):
-            raise _no_such_rule(self.key)
-        if self.bound is not None and self.key != "flagged" and not 0 <= self.bound <= 1:
-            raise Problem(
-                _("The bound on {key} must lie between 0 and 1 (0% and 100%).", key=self.key)
-            )
-        if self.confidence is not None and not objective.can_guarantee:
-            raise Problem(_("A guarantee needs a recall, fpr or precision rule."))
-        if self.confidence is not None and not 0 < self.confidence < 1:
+            raise no_such_rule(self.key)
+        bounds = self.bounds
+        for one, other in pairwise(bounds):
+            if one.key == other.key:
+                text = _(
+                    "A rule bounds each figure once, but this has {bounds}.",
+                    bounds=describe_bounds((one, other)),
+                )
+                raise Problem(text)
+        if self.confidence is None:
+            return
+        if not bounds:
+            raise Problem(_("A guarantee needs a bound, such as recall at least 90%."))
+        if not all(OBJECTIVES[bound.key].can_guarantee for bound in bounds):
+            raise Problem(_("A number of rows cannot be guaranteed. Bound the share flagged."))
+        if not 0 < self.confidence < 1:
             raise Problem(
                 _("The confidence of a guarantee must lie between 0 and 1, as 0.95 does.")
             )
 
     @staticmethod
-    def parse(text: str, confidence: float | None = None) -> "Rule":
-        """From `f1`, `recall>=0.9`, `fpr<=5%` and the like. Anything else is a `Problem`."""
-        if text.strip().lower() in OBJECTIVES:
-            return Rule(text.strip().lower(), None, confidence)
-        parsed = parse_bound(text)
-        if parsed is None:
-            raise _no_such_rule(text)
-        key, operator, bound = parsed
-        if key not in OBJECTIVES or OBJECTIVES[key].operator != operator:
-            raise _no_such_rule(text)
-        if key == "flagged" and ("%" in text or 0 < bound < 1):
-            raise Problem(_("The bound on flagged is a number of rows, as in 'flagged<=100'."))
-        return Rule(key, bound, confidence)
+    def of(parts: Iterable[str | Bound], confidence: float | None = None) -> "Rule":
+        """From bounds and at most one aim's key. Their order makes no difference."""
+        parts = list(dict.fromkeys(parts))
+        aims = [part for part in parts if isinstance(part, str)]
+        bounds = _in_order(part for part in parts if isinstance(part, Bound))
+        if len(aims) > 1:
+            text = _(
+                "A rule has one aim, but this has {aims}. Keep one, with any bounds.",
+                aims=display.listing(aims),
+            )
+            raise Problem(text)
+        if aims:
+            return Rule(aims[0], None, confidence, bounds)
+        if not bounds:
+            raise no_such_rule("")
+        return Rule(bounds[0].key, bounds[0].value, confidence, bounds[1:])
+
+    @staticmethod
+    def parse(text: str | Iterable[str], confidence: float | None = None) -> "Rule":
+        """From `f1`, `recall>=0.9`, `fpr<=5%` and the like. Anything else is a `Problem`.
+
+        Several parts come as a list, or with commas between them: `cost, flagged<=2%`.
+        """
+        parts: list[str | Bound] = []
+        for written in [text] if isinstance(text, str) else text:
+            for piece in written.lower().split(","):
+                part = piece.strip() if piece.strip() in OBJECTIVES else Bound.parse(piece)
+                if part is None or (isinstance(part, str) and OBJECTIVES[part].operator):
+                    raise no_such_rule(written)
+                parts.append(part)
+        return Rule.of(parts, confidence)
+
+    def __repr__(self) -> str:
+        also = f", also={self.also!r}" if self.also else ""
+        return f"Rule(key={self.key!r}, bound={self.bound!r}, confidence={self.confidence!r}{also})"
 
     def __str__(self) -> str:
-        bound = "" if self.bound is None else display.exact(self.bound)
-        return f"{self.key}{OBJECTIVES[self.key].operator}{bound}"
+        return ", ".join(str(part) for part in (self.aim, *self.bounds) if part)
 
-    def describe(self) -> str:
-        """The rule in the user's language, such as "recall at least 90%"."""
-        objective = OBJECTIVES[self.key]
-        if self.bound is None:
-            return _(objective.description)
-        show = display.count if self.key == "flagged" else display.stated_percent
-        if self.confidence is None:
-            return _(objective.description, bound=show(self.bound))
-        confidence = display.stated_percent(self.confidence)
-        return _(objective.guaranteed_description, bound=show(self.bound), confidence=confidence)
+    @property
+    def aim(self) -> str | None:
+        return self.key if self.bound is None else None
 
-    def is_swayed(self, old: Conditions, new: Conditions) -> bool:
-        """Whether its answer may change between these conditions."""
-        if self.key == "cost":
-            return old != new
-        return old.prevalence != new.prevalence and self.key not in ("youden", "recall", "fpr")
+    @property
+    def bounds(self) -> tuple[Bound, ...]:
+        first = () if self.bound is None else (Bound(self.key, self.bound),)
+        return _in_order((*first, *self.also))
+
+    @property
+    def goal(self) -> str:
+        """The figure that it makes the best of: its aim, or the one that its bounds hold back."""
+        asks_for_flags = all(OBJECTIVES[bound.key].asks_for_flags for bound in self.bounds)
+        return self.aim or ("fpr" if asks_for_flags else "recall")
 
     @property
     def figures(self) -> tuple[str, ...]:
-        """What the rule tunes: its own figure, and the one that it trades against."""
-        traded = {"precision": ("recall",), "recall": ("fpr",), "fpr": ("recall",)}
-        return ("recall",) if self.key == "flagged" else (self.key, *traded.get(self.key, ()))
+        """What the rule tunes: its aim, what it bounds, and what those trade against."""
+        keys = self.aim, *(bound.key for bound in self.bounds), self.goal
+        return tuple(dict.fromkeys(key for key in keys if key and key != "flagged"))
+
+    def describe(self, aim: str = "") -> str:
+        """The rule in the user's language, such as "recall at least 90%".
+
+        `aim` takes the place of the usual words for its aim.
+        """
+        if self.aim is None:
+            text = describe_bounds(self.bounds)
+        else:
+            text = aim or _(OBJECTIVES[self.aim].description)
+            if self.also:
+                text = _("{aim} with {bounds}", aim=text, bounds=describe_bounds(self.bounds))
+        if self.confidence is None:
+            return text
+        confidence = display.stated_percent(self.confidence)
+        return _("{rule}, with {confidence} confidence", rule=text, confidence=confidence)
+
+    def is_swayed(self, old: Conditions, new: Conditions) -> bool:
+        """Whether its answer may change between these conditions."""
+        if self.aim == "cost":
+            return old != new
+        keys = {self.key, *(bound.key for bound in self.also)}
+        return old.prevalence != new.prevalence and not keys <= _SAME_AT_ANY_PREVALENCE
 
 
-def parse_bound(text: str) -> tuple[str, str, float] | None:
-    """`"recall >= 90%"` as `("recall", ">=", 0.9)`."""
-    plain = text.lower().replace("≥", ">=").replace("≤", "<=").replace(" ", "")
-    found = re.fullmatch(r"(\w+)([<>]=?)(-?[0-9]*\.?[0-9]+)(%|e[-+]?[0-9]+)?", plain)
-    if not found:
-        return None
-    return found[1], found[2], float(found[3] + (found[4] or "").replace("%", "e-2"))
+def _in_order(bounds: Iterable[Bound]) -> tuple[Bound, ...]:
+    return tuple(sorted(bounds, key=lambda bound: list(OBJECTIVES).index(bound.key)))
 
 
-def _no_such_rule(text: str) -> Problem:
-    return Problem(_("“{text}” is not a rule. The rules are {rules}.", text=text, rules=RULE_FORMS))
-
-
-def choose(ranking: Ranking, rule: Rule | str, conditions: Conditions = AS_IN_FILE) -> float:
+def choose(
+    ranking: Ranking,
+    rule: Rule | str,
+    conditions: Conditions = AS_IN_FILE,
+    row_costs: RowCosts = NO_ROW_COSTS,
+) -> float:
     """The threshold that a rule picks.
 
     Every distinct threshold is considered, "flag nothing" included. Ties go to the fewest
@@ -195,9 +205,11 @@ def choose(ranking: Ranking, rule: Rule | str, conditions: Conditions = AS_IN_FI
         The rows to tune on, from `evaluate`. A guarantee needs rows that the model never
         trained on.
     rule : Rule or str
-        A text is read by `Rule.parse`, as in `"f1"` or `"precision>=0.9"`.
+        A text is read by `Rule.parse`, as in `"f1"`, `"precision>=0.9"` or `"cost, flagged<=2%"`.
     conditions : Conditions, optional
         The costs and prevalence under which the rule is judged.
+    row_costs : RowCosts, optional
+        The sums that `analyse` passes where a cost is a column.
 
     Returns
     -------
@@ -208,7 +220,7 @@ def choose(ranking: Ranking, rule: Rule | str, conditions: Conditions = AS_IN_FI
     ------
     Problem
         If the text is no rule, if the predictions are hard or a class has no rows, if no
-        threshold meets the bound, or if the rows cannot support the guarantee. The message gives
+        threshold meets the bounds, or if the rows cannot support the guarantee. The message gives
         the best that can be reached, or the number of rows needed.
 
     Examples
@@ -217,86 +229,29 @@ def choose(ranking: Ranking, rule: Rule | str, conditions: Conditions = AS_IN_FI
     >>> ranking = evaluate([0, 0, 1, 0, 1, 1], [0.1, 0.3, 0.35, 0.6, 0.8, 0.9])
     >>> choose(ranking, "f1"), choose(ranking, "precision>=0.9")
     (0.35, 0.8)
+    >>> choose(ranking, "f1, flagged<=50%")
+    0.8
     """
     rule = Rule.parse(rule) if isinstance(rule, str) else rule
     if ranking.why_no_curve:
         raise Problem(_("No threshold can be chosen. {reason}", reason=ranking.why_no_curve))
-    if rule.bound is not None and rule.confidence is not None:
-        cut = guaranteed_cut(ranking, rule.key, rule.bound, rule.confidence, conditions)
-        return tidy(ranking, ranking.sign * cut)
-    cuts, counts = _candidates(ranking)
-    best = best_index(counts, rule, conditions)
-    if best is None:
-        raise Problem(_why_unmet(ranking, cuts, counts, rule, conditions))
-    return tidy(ranking, ranking.sign * cuts[best])
+    if rule.confidence is None:
+        options = plain_options(ranking, rule.bounds, conditions)
+    else:
+        is_aimed = rule.aim is not None
+        options = guaranteed_options(ranking, rule.bounds, rule.confidence, conditions, is_aimed)
+    allowed = options.meeting(rule.bounds)
+    losses = row_costs.losses(options.counts) if rule.aim == "cost" else NO_LOSSES
+    best, is_met = best_allowed(options.counts, rule.goal, allowed, conditions, losses)
+    if not is_met:
+        raise Problem(why_unmet(ranking, options, rule.goal, conditions, rule.confidence))
+    return tidy(ranking, ranking.sign * float(options.cuts[best]))
 
 
-def _candidates(ranking: Ranking) -> tuple[Floats, Counts]:
-    """The cuts that can win, strictest first.
-
-    Lowering a cut past negatives alone improves nothing, so these are the cuts at a positive,
-    plus the top score and "nothing flagged" (which a score of +inf rules out).
-    """
-    top, steps = ranking.extent[1], ranking.steps
-    strictest = np.array([np.nextafter(top, np.inf), top])
-    fn, tn = (side.below(strictest) for side in ranking.sides)
-    return np.append(strictest, steps.cuts[::-1]), ranking.counts(
-        np.append(fn, steps.positives_below[-2::-1]), np.append(tn, steps.negatives_below[::-1])
-    )
-
-
-def best_index(counts: Counts, rule: Rule, conditions: Conditions) -> int | None:
-    """Which of some matrices, strictest first, the rule picks; `None` if none will do."""
-    best, is_met = best_indices(counts, rule, conditions)
-    return int(best) if is_met else None
-
-
-def best_indices(counts: Counts, rule: Rule, conditions: Conditions) -> tuple[Ints, Amount]:
-    """The same along the last axis, for many draws at once, and whether any matrix would do."""
-    merit = _merit(counts, rule, conditions)
-    peak = np.fmax.reduce(merit, axis=-1, keepdims=True)
-    # Costs may be in any unit, however small, so their tolerance is purely relative.
-    scale = abs(peak) if rule.key == "cost" else np.maximum(abs(peak), 1)
-    is_tied = merit >= peak - _ROUNDING * scale
-    return np.where(is_tied, counts.fp + counts.fn, np.inf).argmin(-1), is_tied.any(-1)
-
-
-def _merit(counts: Counts, rule: Rule, conditions: Conditions) -> Floats:
-    """What the rule maximises, for each matrix; NaN for one that it rules out."""
-    if rule.bound is None:
-        figure = np.asarray(conditions.figure(rule.key, counts))
-        return -figure if rule.key == "cost" else figure
-    margin = _bounded(counts, rule, conditions) - rule.bound
-    is_lower_bound = OBJECTIVES[rule.key].operator == ">="
-    meets_bound = margin >= -_ROUNDING if is_lower_bound else margin <= _ROUNDING
-    return np.where(meets_bound, -counts.fp if rule.key == "recall" else counts.tp, np.nan)
-
-
-def _bounded(counts: Counts, rule: Rule, conditions: Conditions) -> Floats:
-    values = counts.flagged if rule.key == "flagged" else conditions.figure(rule.key, counts)
-    return np.asarray(values, float)
-
-
-def _why_unmet(
-    ranking: Ranking, cuts: Floats, counts: Counts, rule: Rule, conditions: Conditions
-) -> str:
-    if rule.bound is None:
-        metric = METRICS[rule.key]
-        return _(
-            "{metric} is undefined at every threshold. {reason}",
-            metric=_(metric.name),
-            reason=_(metric.undefined),
-        )
-    values = _bounded(counts, rule, conditions)
-    reachable = np.nanmax(values) if OBJECTIVES[rule.key].operator == ">=" else np.nanmin(values)
-    best = np.flatnonzero(values == reachable)[-1]
-    shown = display.count(reachable) if rule.key == "flagged" else display.percent(reachable)
-    threshold = display.in_full(tidy(ranking, ranking.sign * cuts[best]))
-    return _(
-        "No threshold gives {rule}. "
-        "The best that can be reached is {best}, at score {operator} {threshold}.",
-        rule=rule.describe(),
-        best=shown,
-        operator=ranking.operator,
-        threshold=threshold,
-    )
+def best_indices(
+    counts: Counts, rule: Rule, conditions: Conditions, losses: Losses = NO_LOSSES
+) -> tuple[Ints, Amount]:
+    """Which matrix along the last axis a plain rule picks, for many draws, and whether any does."""
+    are_met = (bound.is_met(counts, conditions) for bound in rule.bounds)
+    allowed = reduce(np.logical_and, are_met, np.array(True))
+    return best_allowed(counts, rule.goal, allowed, conditions, losses)

@@ -7,6 +7,7 @@ from ..base import display
 from ..base.arrays import Amount, ratio
 from ..base.errors import Problem
 from ..base.translation import _
+from .costs import NO_LOSSES, Losses
 from .counts import METRICS, Counts
 
 
@@ -16,8 +17,10 @@ class Conditions:
 
     Parameters
     ----------
-    cost_fp, cost_fn : float, default 1.0
-        The cost of one false positive and of one false negative, in any one unit.
+    cost_fp, cost_fn : float or str, default 1.0
+        The cost of one false positive and of one false negative, in any one unit. A text names
+        the column that holds each row's own cost, such as the amount of a missed fraud. Only
+        `analyse` takes that, since it needs a dataset.
     prevalence : float, optional
         The share of positives in the field; `None` takes the data's own. The two rows of the
         matrix are rescaled to it, which changes precision, NPV, accuracy, F1, MCC and cost, but
@@ -39,16 +42,28 @@ class Conditions:
     0.02
     """
 
-    cost_fp: float = 1.0
-    cost_fn: float = 1.0
+    cost_fp: float | str = 1.0
+    cost_fn: float | str = 1.0
     prevalence: float | None = None
 
     def __post_init__(self) -> None:
         costs = (self.cost_fp, self.cost_fn)
-        if not all(0 <= cost < math.inf for cost in costs) or not any(costs):
+        is_sound = all(cost if isinstance(cost, str) else 0 <= cost < math.inf for cost in costs)
+        if not is_sound or not any(costs):
             raise Problem(_("Costs must be zero or more, and at least one must be above zero."))
         if self.prevalence is not None and not 0 < self.prevalence < 1:
             raise Problem(_("The prevalence must lie strictly between 0 and 1 (0% and 100%)."))
+
+    @property
+    def has_costs(self) -> bool:
+        """Whether any were given, so that a total says more than the number of errors."""
+        return (self.cost_fp, self.cost_fn) != (1, 1)
+
+    @property
+    def cost_columns(self) -> tuple[str | None, str | None]:
+        """That of a false alarm and that of a miss; `None` for a cost that is a number."""
+        fp, fn = (cost if isinstance(cost, str) else None for cost in (self.cost_fp, self.cost_fn))
+        return fp, fn
 
     def apply(self, counts: Counts) -> Counts:
         """The matrix that as many cases from the field would give."""
@@ -89,12 +104,29 @@ class Conditions:
         prevalence = f"{display.as_percentage(self.prevalence)}%"
         return _("{figure} at {prevalence}", figure=name, prevalence=prevalence)
 
-    def figure(self, key: str, counts: Counts) -> Amount:
+    def figure(self, key: str, counts: Counts, losses: Losses = NO_LOSSES) -> Amount:
         """A metric, or `"cost"` (the mean for one case), of the observed `counts` in the field."""
-        field = self.apply(counts) if self.rescales(key) else counts
         if key == "cost":
-            return ratio(self.cost_fp * field.fp + self.cost_fn * field.fn, field.total)
-        return getattr(field, key)
+            return ratio(self.total_cost(counts, losses), counts.total)
+        return getattr(self.apply(counts) if self.rescales(key) else counts, key)
+
+    def total_cost(
+        self, counts: Counts, losses: Losses = NO_LOSSES, whole: Counts | None = None
+    ) -> Amount:
+        """What the errors cost, over as many cases from the field as `counts` holds.
+
+        `losses` are needed where a cost is a column. If `counts` is a slice of `whole`, its
+        classes are reweighted as the whole's are, so that the slices' totals add up.
+        """
+        fp, fn = (
+            _loss(self.cost_fp, counts.fp, losses.fp),
+            _loss(self.cost_fn, counts.fn, losses.fn),
+        )
+        if self.prevalence is None:
+            return fp + fn
+        whole = whole or counts
+        of_negative, of_positive = ratio(fp, whole.negatives), ratio(fn, whole.positives)
+        return whole.total * ((1 - self.prevalence) * of_negative + self.prevalence * of_positive)
 
     def among(self, cases: int, counts: Counts) -> Counts:
         """The matrix to expect of this many cases from the field."""
@@ -104,14 +136,12 @@ class Conditions:
 
     def describe(self) -> str:
         """What is in force, or nothing when the file is taken as it is."""
-        has_costs = (self.cost_fp, self.cost_fn) != (1, 1)
-        costs = {"cost_fp": display.in_full(self.cost_fp), "cost_fn": display.in_full(self.cost_fn)}
+        costs = {"cost_fp": describe_cost(self.cost_fp), "cost_fn": describe_cost(self.cost_fn)}
         if self.prevalence is None:
-            return (
-                _("a false alarm costs {cost_fp}, a miss {cost_fn}", **costs) if has_costs else ""
-            )
+            text = _("a false alarm costs {cost_fp}, a miss {cost_fn}", **costs)
+            return text if self.has_costs else ""
         prevalence = display.stated_percent(self.prevalence)
-        if not has_costs:
+        if not self.has_costs:
             return _("prevalence {prevalence}", prevalence=prevalence)
         return _(
             "prevalence {prevalence}; a false alarm costs {cost_fp}, a miss {cost_fn}",
@@ -121,3 +151,22 @@ class Conditions:
 
 
 AS_IN_FILE = Conditions()
+
+
+def describe_cost(cost: float | str) -> str:
+    """To follow "a miss costs"."""
+    if isinstance(cost, str):
+        return _("its “{column}”", column=display.shorten(cost))
+    return display.in_full(cost)
+
+
+def _loss(cost: float | str, errors: Amount, summed: Amount) -> Amount:
+    if not isinstance(cost, str):
+        return float(cost) * errors
+    if summed is None:
+        text = _(
+            "The costs in “{column}” need the dataset that holds them: use load and analyse.",
+            column=cost,
+        )
+        raise Problem(text)
+    return summed

@@ -11,6 +11,7 @@ _NAMES = {
     "roc_auc": N_("ROC AUC"),
     "average_precision": N_("PR-AUC"),
     "cost": N_("Average cost of a case"),
+    "total_cost": N_("Total cost"),
     "macro_precision": N_("Macro precision"),
     "macro_recall": N_("Macro recall"),
     "macro_f1": N_("Macro F1"),
@@ -23,7 +24,7 @@ def name_of(key: str, conditions: Conditions = AS_IN_FILE) -> str:
     if key in METRICS:
         return conditions.qualify(key)
     name = _(_NAMES[key])
-    return conditions.at_prevalence(name) if key == "average_precision" else name
+    return conditions.at_prevalence(name) if key in ("average_precision", "total_cost") else name
 
 
 def other_names(key: str) -> str:
@@ -51,4 +52,4 @@ def shown_as(key: str) -> Callable[[float], str]:
         return METRICS[key].show
     if key.endswith(("roc_auc", "average_precision")):
         return display.decimal
-    return display.brief if key == "cost" else display.percent
+    return {"cost": display.brief, "total_cost": display.count}.get(key, display.percent)

@@ -19,6 +19,7 @@ def prevalences_sheet(analysis: Analysis, intervals: Intervals | None) -> Sheet:
     own = analysis.counts.prevalence
     assumed = {*_PREVALENCES} - {own} | {analysis.conditions.prevalence, None}
     prevalences = sorted(assumed, key=lambda share: (share or own, share is None))
+    losses = analysis.sample.row_costs(analysis.conditions).losses(analysis.counts)
     rows = []
     for share in prevalences:
         conditions = replace(analysis.conditions, prevalence=share)
@@ -28,7 +29,7 @@ def prevalences_sheet(analysis: Analysis, intervals: Intervals | None) -> Sheet:
         else:
             name = display.stated_percent(share)
         figures = (metric_entry(key, analysis.counts, conditions, there) for key in _KEYS)
-        cost = count_entry(round(1000 * conditions.figure("cost", analysis.counts), 1))
+        cost = count_entry(round(1000 * conditions.figure("cost", analysis.counts, losses), 1))
         rows.append([Entry(name, share or own), *figures, cost])
     headers = [_("Prevalence"), *map(name_of, _KEYS), _("Cost per 1,000")]
     return Sheet(

@@ -16,6 +16,7 @@ from ..metrics.multiclass import Confusion
 from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
 from .figures import name_of, shown_as
+from .money import describe_total
 
 
 def describe_accuracy(confusion: Confusion) -> str:
@@ -67,16 +68,20 @@ def describe_rule(analysis: Analysis) -> str:
     return _("Predict {positive} when {test}, chosen for {rule} on all rows.", **blanks)
 
 
+def _here_and_expected(analysis: Analysis, key: str, expected: float) -> str:
+    if key == "cost":
+        total = display.count(expected * analysis.counts.total)
+        return _("On as many new cases, expect a cost of {cost}.", cost=total)
+    return _(
+        "{figure} is {here} here; expect {expected} on new data.",
+        figure=name_of(key),
+        here=shown_as(key)(analysis.figure(key)),
+        expected=shown_as(key)(expected),
+    )
+
+
 def describe_optimism(analysis: Analysis, optimism: Optimism) -> str:
-    sentences = [
-        _(
-            "{figure} is {here} here; expect {expected} on new data.",
-            figure=name_of(key),
-            here=shown_as(key)(analysis.figure(key)),
-            expected=shown_as(key)(expected),
-        )
-        for key, expected in optimism.expected.items()
-    ]
+    sentences = [_here_and_expected(analysis, *pair) for pair in optimism.expected.items()]
     low, high = map(display.brief, optimism.thresholds)
     sentences.append(_("The cut could have landed from {low} to {high}.", low=low, high=high))
     if optimism.unmet:
@@ -88,23 +93,26 @@ def describe_optimism(analysis: Analysis, optimism: Optimism) -> str:
 def describe_threshold(
     analysis: Analysis, optimism: Optimism | None, splits: Sequence[Part] = ()
 ) -> list[str]:
-    """The rule, and how far to trust what it chose."""
-    sentences, rule = [describe_rule(analysis)], analysis.settings.policy.rule
+    """The rule, what it costs, and how far to trust what it chose."""
+    sentences, rule = (
+        [describe_rule(analysis), *describe_total(analysis)],
+        analysis.settings.policy.rule,
+    )
     if rule is None:
         return sentences
     if optimism:
         sentences.append(describe_optimism(analysis, optimism))
     sentences += _beside_tuning_rows(analysis, rule, splits)
-    if _misses_bound(analysis, rule):
-        value = shown_as(rule.key)(analysis.figure(rule.key))
-        sentences.append(
-            _(
-                "These rows miss that bound: {figure} is {value}.",
-                figure=name_of(rule.key),
-                value=value,
-            )
+    missed = _missed_bounds(analysis, rule)
+    sentences += (
+        _(
+            "These rows miss that bound: {figure} is {value}.",
+            figure=name_of(key),
+            value=shown_as(key)(analysis.figure(key)),
         )
-    elif rule.confidence:
+        for key in missed
+    )
+    if rule.confidence and not missed:
         sentences.append(_("The guarantee is one-sided; a two-sided interval may cross its bound."))
     return sentences
 
@@ -127,12 +135,16 @@ def _beside_tuning_rows(analysis: Analysis, rule: Rule, splits: Sequence[Part]) 
     ]
 
 
-def _misses_bound(analysis: Analysis, rule: Rule) -> bool:
+def _missed_bounds(analysis: Analysis, rule: Rule) -> list[str]:
     """A threshold that was chosen on other rows need not keep to its rule on these."""
-    if rule.bound is None or rule.key not in METRICS or analysis.is_tuned_here:
-        return False
-    value = analysis.figure(rule.key)
-    return value > rule.bound if rule.key == "fpr" else value < rule.bound
+    if analysis.is_tuned_here:
+        return []
+    return [
+        bound.key
+        for bound in rule.bounds
+        if bound.key in METRICS and not math.isnan(analysis.figure(bound.key))
+        if not bound.is_met(analysis.counts, analysis.conditions)
+    ]
 
 
 def explain_start(analysis: Analysis) -> str:

@@ -3,26 +3,29 @@
 from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
+from engine.dataset.costs import cost_candidates, find_cost_column
 from engine.metrics.conditions import Conditions
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, across, down, field
+from ..widgets.cost_field import CostField
 from ..widgets.pane import Pane
 
 
 class ConditionsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Conditions of use"))
-        self.cost_fp = field(_("Cost of a false alarm"), 60)
-        self.cost_fn = field(_("Cost of a miss"), 60)
+        self.cost_fp = CostField(_("Cost of a false alarm"))
+        self.cost_fn = CostField(_("Cost of a miss"))
         self.prevalence = field(_("Prevalence in the field, in percent"), 90, _("as in file"))
-        for edit in (self.cost_fp, self.cost_fn, self.prevalence):
-            edit.editingFinished.connect(self.apply)
+        for cost in (self.cost_fp, self.cost_fn):
+            cost.submitted.connect(self.apply)
+        self.prevalence.editingFinished.connect(self.apply)
         self.refused = Caption("", "warning", RIGHT, 12)
         self.header.addWidget(self.refused, 1)
         self.fill(
             down(
-                across(_("A false alarm costs"), self.cost_fp, _("a miss"), self.cost_fn, None),
+                across(_("A false alarm costs"), (self.cost_fp, 1), _("a miss"), (self.cost_fn, 1)),
                 across(_("Prevalence in the field"), self.prevalence, "%", None),
                 None,
             )
@@ -34,20 +37,22 @@ class ConditionsPane(Pane):
     def draw(self, analysis: Analysis) -> None:
         conditions = analysis.conditions
         self.refused.set_text("")
-        self.cost_fp.setText(display.in_full(conditions.cost_fp))
-        self.cost_fn.setText(display.in_full(conditions.cost_fn))
+        columns = cost_candidates(analysis.dataset.columns)
+        self.cost_fp.show_cost(conditions.cost_fp, columns)
+        self.cost_fn.show_cost(conditions.cost_fn, columns)
         share = conditions.prevalence
         self.prevalence.setText("" if share is None else display.as_percentage(share))
 
     def apply(self) -> None:
-        edits = self.cost_fp, self.cost_fn, self.prevalence
+        edits = self.cost_fp.edit, self.cost_fn.edit, self.prevalence
         if not any(edit.isModified() for edit in edits):
             return
-        typed = [edit.text().strip() for edit in edits]
+        typed = self.prevalence.text().strip()
         self.refused.set_text(_("not in force"))  # what was typed stays, to be mended
         with self.store.complaining():
-            cost_fp, cost_fn = (display.read_number(text or "1", "cost") for text in typed[:2])
-            prevalence = display.read_number(typed[2], "prevalence", True) if typed[2] else None
-            conditions = Conditions(cost_fp, cost_fn, prevalence)
+            prevalence = display.read_number(typed, "prevalence", True) if typed else None
+            conditions = Conditions(self.cost_fp.cost(), self.cost_fn.cost(), prevalence)
+            for column in filter(None, conditions.cost_columns):
+                find_cost_column(self.store.analysis.dataset.columns, column)
             self.draw(self.store.analysis)
             self.store.edit(lambda settings: settings.with_conditions(conditions))

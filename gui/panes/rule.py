@@ -5,15 +5,17 @@ from engine.base.translation import _
 
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, button, down
-from ..widgets.pane import Pane
+from ..widgets.form_pane import FormPane
 from ..widgets.rule_form import RuleForm
 
 
-class RulePane(Pane):
+class RulePane(FormPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Rule"))
         self.form = RuleForm()
         self.form.submitted.connect(self.apply)
+        self.form.bound_removed.connect(self.apply)
+        self.form.edited.connect(self.refresh)
         self.form.objective.setPlaceholderText(_("By hand"))
         self.form.objective.activated.connect(self.apply)
         self.form.guarantee.clicked.connect(self.apply)

@@ -1,40 +1,41 @@
 """The controls that spell out a rule for choosing a threshold."""
 
+from collections.abc import Iterable
+from functools import partial
+from itertools import pairwise
+
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from engine.base import display
 from engine.base.errors import Problem
 from engine.base.translation import _
-from engine.decisions.rules import OBJECTIVES, Rule
+from engine.decisions.objectives import OBJECTIVES, Bound
+from engine.decisions.rules import Rule
 
-from .basics import Choice, across, down, field, label
+from .basics import Choice, across, down, field, label, quiet_button
 
-_USUAL_BOUNDS = {"precision": "90", "recall": "90", "fpr": "5", "flagged": "100"}
+_USUAL_BOUNDS = {
+    "precision": "90",
+    "recall": "90",
+    "specificity": "90",
+    "npv": "99",
+    "fpr": "5",
+    "flagged_share": "10",
+    "flagged": "100",
+}
+_BOUNDED = [key for key, objective in OBJECTIVES.items() if objective.operator]
 
 
-class RuleForm(QWidget):
-    submitted = Signal()
+class _Line(QWidget):
+    """One part of a rule: an aim, or a bound with its value."""
 
-    def __init__(self, key: str = "f1", is_one_line: bool = False) -> None:
+    def __init__(self, name: str, keys: Iterable[str]) -> None:
         super().__init__()
-        objectives = ((_(objective.title), objective.key) for objective in OBJECTIVES.values())
-        self.objective = Choice(_("Rule"), self.start_with, objectives)
-        self.bound, self.unit = field(_("Bound"), 70), label("", "muted")
-        self.guarantee = QCheckBox(_("Guarantee it, with confidence"))
-        self.guarantee.setToolTip(_("The bound must hold on new data, not just on these rows"))
-        self.confidence = field(_("Confidence in percent"), 46)
-        self.confidence.setText("95")
-        for edit in (self.bound, self.confidence):
-            edit.returnPressed.connect(self.submitted)
-        arrange = across if is_one_line else down
-        self.setLayout(
-            arrange(
-                across((self.objective, 1), self.bound, self.unit),
-                across(self.guarantee, self.confidence, "%", None),
-            )
-        )
-        self.start_with(key)
+        self.objective = Choice(name, self.start_with, ((_(OBJECTIVES[k].title), k) for k in keys))
+        self.bound, self.unit = field(_("Bound"), 56), label("", "muted")
+        self.row = across((self.objective, 1), self.bound, self.unit)
+        self.setLayout(self.row)
 
     def start_with(self, key: str) -> None:
         self.objective.select(key)
@@ -42,17 +43,76 @@ class RuleForm(QWidget):
         self.unit.setText(_("rows") if key == "flagged" else "%")
         for part in (self.bound, self.unit):
             part.setHidden(not OBJECTIVES[key].operator)
-        for control in (self.guarantee, self.confidence):
-            control.setEnabled(OBJECTIVES[key].can_guarantee)
+
+    def show_part(self, part: str | Bound) -> None:
+        self.start_with(part if isinstance(part, str) else part.key)
+        if isinstance(part, Bound):
+            show = display.in_full if part.key == "flagged" else display.as_percentage
+            self.bound.setText(show(part.value))
+
+    def part(self) -> str | Bound:
+        key: str | None = self.objective.value
+        if key is None:
+            raise Problem(_("Pick a rule first."))
+        if not OBJECTIVES[key].operator:
+            return key
+        return Bound(key, display.read_number(self.bound.text(), "bound", key != "flagged"))
+
+
+class _FurtherBound(_Line):
+    def __init__(self) -> None:
+        super().__init__(_("Further bound"), _BOUNDED)
+        self.remove = quiet_button("✕", lambda: None, _("Remove this bound"))
+        self.row.insertWidget(0, label(_("and"), "muted"))
+        self.row.addWidget(self.remove)
+
+
+class RuleForm(QWidget):
+    submitted = Signal()
+    """Enter was pressed."""
+    edited = Signal()
+    """A bound was added or changed for another, and waits for its value."""
+    bound_removed = Signal()
+
+    def __init__(self, key: str = "f1", is_one_line: bool = False) -> None:
+        """On one line, it has no room to offer further bounds."""
+        super().__init__()
+        self._first = _Line(_("Rule"), OBJECTIVES)
+        self.objective, self.bound = self._first.objective, self._first.bound
+        self.further: list[_FurtherBound] = []
+        self.guarantee = QCheckBox(_("Guarantee it, with confidence"))
+        self.guarantee.setToolTip(_("The bound must hold on new data, not just on these rows"))
+        self.confidence = field(_("Confidence in percent"), 46)
+        self.confidence.setText("95")
+        self.confidence.returnPressed.connect(self.submitted)
+        self.add = quiet_button(_("+ Bound"), lambda: None, _("Add a bound that must also be met"))
+        self.add.setMenu(QMenu(self.add))
+        self.add.setPopupMode(self.add.ToolButtonPopupMode.InstantPopup)
+        self._offers = {
+            key: self.add.menu().addAction(
+                _(OBJECTIVES[key].title), partial(self._add_and_edit, key)
+            )
+            for key in _BOUNDED
+        }
+        self._first.row.addWidget(self.add)
+        self.add.setVisible(not is_one_line)
+        self._lines = (across if is_one_line else down)(
+            self._first, across(self.guarantee, self.confidence, "%", None)
+        )
+        self.setLayout(self._lines)
+        self._connect(self._first)
+        self.start_with(key)
+
+    def start_with(self, key: str) -> None:
+        self._show_parts([key])
 
     def show_rule(self, rule: Rule | None) -> None:
-        self.start_with(rule.key if rule else "f1")
         if rule is None:
+            self.start_with("f1")
             self.objective.setCurrentIndex(-1)
             return
-        if rule.bound is not None:
-            show = display.in_full if rule.key == "flagged" else display.as_percentage
-            self.bound.setText(show(rule.bound))
+        if not self.shows(rule):  # or else the lines stay in the order that they were added in
+            self._show_parts([*filter(None, [rule.aim]), *rule.bounds])
         self.guarantee.setChecked(rule.confidence is not None)
         if rule.confidence is not None:
             self.confidence.setText(display.as_percentage(rule.confidence))
@@ -66,12 +126,65 @@ class RuleForm(QWidget):
 
     def rule(self) -> Rule:
         """Raises `Problem` if what was typed makes none."""
-        if self.objective.value is None:
-            raise Problem(_("Pick a rule first."))
-        objective = OBJECTIVES[self.objective.value]
-        bound = confidence = None
-        if objective.operator:
-            bound = display.read_number(self.bound.text(), "bound", objective.key != "flagged")
-        if objective.can_guarantee and self.guarantee.isChecked():
+        parts, confidence = [line.part() for line in (self._first, *self.further)], None
+        if self._has_bound_to_guarantee() and self.guarantee.isChecked():
             confidence = display.read_number(self.confidence.text(), "confidence", True)
-        return Rule(objective.key, bound, confidence)
+        return Rule.of(parts, confidence)
+
+    def _keys(self) -> list[str]:
+        return [key for line in (self._first, *self.further) if (key := line.objective.value)]
+
+    def _has_bound_to_guarantee(self) -> bool:
+        return any(OBJECTIVES[key].can_guarantee for key in self._keys())
+
+    def _offer(self) -> None:
+        for control in (self.guarantee, self.confidence):
+            control.setEnabled(self._has_bound_to_guarantee())
+        for key, action in self._offers.items():
+            action.setEnabled(key not in self._keys())
+
+    def _connect(self, line: _Line) -> None:
+        line.bound.returnPressed.connect(self.submitted)
+        line.objective.activated.connect(self._offer)
+
+    def _show_parts(self, parts: list[str | Bound]) -> None:
+        while len(self.further) >= len(parts):
+            self._drop(self.further[-1])
+        while len(self.further) < len(parts) - 1:
+            self._add_line()
+        for line, part in zip((self._first, *self.further), parts, strict=True):
+            line.show_part(part)
+        self._offer()
+
+    def _add_line(self) -> _FurtherBound:
+        line, last = _FurtherBound(), self.further[-1].remove if self.further else self.add
+        line.remove.clicked.connect(lambda: self._remove(line))
+        line.objective.activated.connect(self.edited)
+        self._connect(line)
+        self.further.append(line)
+        self._lines.insertWidget(len(self.further), line)
+        for before, after in pairwise((last, line.objective, line.bound, line.remove)):
+            self.setTabOrder(before, after)
+        return line
+
+    def _add_and_edit(self, key: str) -> None:
+        """Its usual value is only a suggestion, so nothing is submitted yet."""
+        line = self._first if self.objective.value is None else self._add_line()
+        line.start_with(key)
+        self._offer()
+        line.show()
+        line.bound.setFocus()
+        line.bound.selectAll()
+        self.edited.emit()
+
+    def _remove(self, line: _FurtherBound) -> None:
+        self._drop(line)
+        self._offer()
+        self.objective.setFocus()
+        self.bound_removed.emit()
+
+    def _drop(self, line: _FurtherBound) -> None:
+        self.further.remove(line)
+        self._lines.removeWidget(line)
+        line.hide()
+        line.deleteLater()

@@ -1,0 +1,50 @@
+"""What a threshold costs in all, and what doing without the model would."""
+
+from typing import NamedTuple
+
+from ..decisions.rules import Rule, choose
+from ..metrics.conditions import Conditions
+from ..metrics.costs import RowCosts
+from ..metrics.counts import Counts
+from ..metrics.ranking import Ranking
+from .evaluation import Sample
+
+
+class Totals(NamedTuple):
+    at_threshold: float
+    flagging_nothing: float
+    flagging_everything: float
+
+
+def total_cost(
+    sample: Sample, threshold: float, conditions: Conditions, whole: Counts | None = None
+) -> float:
+    """What the errors on a sample's rows cost. Only the first call for a column touches them.
+
+    Under an assumed prevalence it is the cost of as many cases from the field. For a slice, pass
+    the matrix of the `whole` that it is cut from, so that the slices add up to it.
+    """
+    counts = sample.ranking.at(threshold)
+    return total_of(counts, sample.row_costs(conditions), conditions, whole)
+
+
+def total_of(
+    counts: Counts, row_costs: RowCosts, conditions: Conditions, whole: Counts | None = None
+) -> float:
+    total = conditions.total_cost(counts, row_costs.losses(counts), whole)
+    return float(f"{total:.13g}")  # so that cents which add up to a bound do not pass it by 1e-12
+
+
+def totals(sample: Sample, threshold: float, conditions: Conditions) -> Totals:
+    ranking, row_costs = sample.ranking, sample.row_costs(conditions)
+    matrices = ranking.at(threshold), _flagging_nothing(ranking), ranking.counts(0, 0)
+    return Totals(*(total_of(counts, row_costs, conditions) for counts in matrices))
+
+
+def _flagging_nothing(ranking: Ranking) -> Counts:
+    return ranking.counts(ranking.positives.total, ranking.negatives.total)
+
+
+def cheapest_threshold(sample: Sample, conditions: Conditions) -> float:
+    """On these very rows, under no bound. It visits every positive."""
+    return choose(sample.ranking, Rule("cost"), conditions, sample.row_costs(conditions))

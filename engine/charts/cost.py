@@ -1,0 +1,119 @@
+"""The total cost against the threshold, beside flagging nothing and flagging everything."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..analysis.analysis import Analysis
+from ..analysis.money import cheapest_threshold, total_cost, totals
+from ..base import display
+from ..base.arrays import Amount, Floats
+from ..base.translation import N_, _
+from ..metrics.counts import Counts
+from .axes import LINEAR, Axis, View, padded
+from .chart import ThresholdChart, handle
+from .curves import ByThreshold, describe_at
+from .palette import line_ink
+from .score_axes import Spacing, score_axis, spacings
+from .shapes import LETTER_WIDTH, Area, Line, Shape, Text
+
+_FARTHEST = 2
+"""In widths of the axis. To stretch it further for the minimum would flatten the rest."""
+
+
+class CostChart(ByThreshold):
+    title = N_("Cost")
+    keys = ("cost",)
+
+    def __init__(
+        self, analysis: Analysis, spacing: Spacing | None = None, cheapest: float | None = None
+    ) -> None:
+        """`cheapest` is the `cheapest_threshold`, if that was found beforehand."""
+        super().__init__(analysis, spacing)
+        sample, conditions = analysis.sample, analysis.conditions
+        self.row_costs = sample.row_costs(conditions)
+        self.cheapest = cheapest_threshold(sample, conditions) if cheapest is None else cheapest
+        self.totals = totals(sample, self.cheapest, conditions)
+        is_far = abs(self._unit(self.x) - 0.5) > _FARTHEST
+        if is_far and spacing is None and Spacing.RANK in spacings(self.ranking):
+            self.x = score_axis(self.ranking, _("Threshold"), Spacing.RANK)
+        self.x = self._holding_cheapest(self.x)
+        # Flagging none or all bound the best cost; the dearer of them would flatten the dip.
+        lowest, (cheap, dear) = self.totals.at_threshold, sorted(self.totals[1:])
+        top = max(min(dear, 3 * cheap) or dear, lowest) or 1
+        reach = 0, max((cheap + dear) / top, 1)
+        self.y = Axis(
+            conditions.at_prevalence(_("Total cost")), (-0.12 * top, 1.1 * top), reach=reach
+        )
+        self.inks = {"cost": line_ink(analysis.model)}
+
+    def _unit(self, axis: Axis) -> float:
+        """Where the minimum is, from 0 to 1 if in view. Infinity is drawn at the edge."""
+        unit = axis.unit(float((axis.scale or LINEAR).position(self.cheapest)))
+        return unit if abs(unit) < 1e6 else float(unit > 0)
+
+    def _holding_cheapest(self, axis: Axis) -> Axis:
+        unit = self._unit(axis)
+        if 0 <= unit <= 1:
+            return axis
+        wider = replace(axis, span=padded(axis.at(min(unit, 0)), axis.at(max(unit, 1))))
+        low, high = (wider.unit(axis.at(end)) for end in axis.reach)
+        return replace(wider, reach=(min(low, 0), max(high, 1)))
+
+    def _place(
+        self, view: View, key: str, thresholds: Amount, counts: Counts
+    ) -> tuple[Floats, Floats]:
+        total = self.analysis.conditions.total_cost(counts, self.row_costs.losses(counts))
+        return view.x(thresholds), view.y(total)
+
+    def backdrop(self, view: View) -> list[Shape]:
+        _lowest, nothing, everything = self.totals
+        of_nothing = _("Flagging nothing: {cost}", cost=display.count(nothing))
+        of_everything = _("Flagging everything: {cost}", cost=display.count(everything))
+        # Each label is at the end where the curve is on its line, and so never crosses it.
+        nothing_is_right = self.ranking.sign > 0
+        return [
+            *super().backdrop(view),
+            *_level(view, nothing, of_nothing, nothing_is_right),
+            *_level(view, everything, of_everything, not nothing_is_right),
+            *self._minimum(view),
+        ]
+
+    def _minimum(self, view: View) -> list[Shape]:
+        """A pointer from below, where the curve never is."""
+        x, y = float(view.x(self.cheapest)), float(view.y(self.totals.at_threshold))
+        x = min(max(x, 1), view.width - 1) if view.x_zoom == (0, 1) else x
+        if not 0 <= x <= view.width:
+            return []
+        text = _(
+            "Lowest: {cost}, at {threshold}",
+            cost=display.count(self.totals.at_threshold),
+            threshold=display.in_full(self.cheapest),
+        )
+        fits_right = x + 10 + len(text) * LETTER_WIDTH < view.width
+        pointer = Area(x + np.array([0, 6, -6]), y + np.array([6, 16, 16]), "text", 1)
+        if fits_right:
+            return [pointer, Text(x + 10, y + 13, text, "text", "start", has_halo=True)]
+        return [pointer, Text(x - 10, y + 13, text, "text", "end", has_halo=True)]
+
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        x, y = self._place(view, "cost", analysis.threshold, analysis.counts)
+        dot = handle(float(x), max(float(y), 0), self.inks["cost"], 5)
+        return [*ThresholdChart.marks(self, view, analysis), *dot]
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        threshold = self.threshold_at(view, x, y)[1]
+        cost = total_cost(self.analysis.sample, threshold, self.analysis.conditions)
+        rates = describe_at(self.analysis, threshold, ("recall", "fpr"))
+        return _("{rates}, cost {cost}", rates=rates, cost=display.count(cost))
+
+
+def _level(view: View, cost: float, text: str, is_right: bool) -> list[Shape]:
+    """A dashed line with its label; or only the label and an arrow, if it is above the view."""
+    y, shapes = float(view.y(cost)), list[Shape]()
+    if y < 0:
+        text = f"↑ {text}"
+    else:
+        shapes.append(Line.between((0, y), (view.width, y), "faint", 1, dashed=True))
+    x, height = view.width - 6 if is_right else 6, max(y - 9, 9)
+    return [*shapes, Text(x, height, text, anchor="end" if is_right else "start", has_halo=True)]

@@ -1,0 +1,61 @@
+"""A cost: a number that is typed, or a column that is picked."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox
+
+from engine.base import display
+from engine.base.translation import _
+
+from .. import theme
+from .basics import field
+
+_WIDEST = 16_777_215  # Qt's "no limit"
+
+
+class CostField(QComboBox):
+    submitted = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(_("Type a number, or pick the column that holds each row's own cost"))
+        self.edit = field(name, 0)
+        self.edit.setMaximumWidth(_WIDEST)
+        self.setLineEdit(self.edit)
+        self.setCompleter(None)  # type: ignore[arg-type]  # it would turn 2 into "2024 amount"
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumWidth(theme.scaled(70))
+        self._costs: list[float | str] = []
+        self.edit.editingFinished.connect(self.submitted)
+        self.activated.connect(self._pick)
+
+    def show_cost(self, cost: float | str, columns: Sequence[str]) -> None:
+        """The list has a number, to come back to, and then the columns."""
+        number = 1.0 if isinstance(cost, str) else cost
+        costs = list(dict.fromkeys([number, *columns, cost]))
+        if costs != self._costs:
+            self._costs = costs
+            self.clear()
+            self.addItems([one if isinstance(one, str) else display.in_full(one) for one in costs])
+            self.view().setMinimumWidth(
+                min(self.view().sizeHintForColumn(0) + 24, theme.scaled(320))
+            )
+        self.setCurrentIndex(costs.index(cost))
+        self.edit.setText(self.itemText(self.currentIndex()))
+        self.edit.setCursorPosition(0)
+
+    def cost(self) -> float | str:
+        """Raises `Problem` for what begins like a number and is none."""
+        text = self.edit.text()
+        if text == self.itemText(self.currentIndex()) and self.currentIndex() >= 0:
+            return self._costs[self.currentIndex()]
+        text = text.strip() or "1"
+        is_name = text in self._costs or text[0].isalpha()
+        return text if is_name else display.read_number(text, "cost")
+
+    def _pick(self) -> None:
+        self.edit.setModified(True)
+        self.submitted.emit()
