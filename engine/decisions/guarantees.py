@@ -197,9 +197,10 @@ def _grid(ranking: Ranking, bound: Bound, risk: float) -> Floats:
     rows = ranking if ranking.survey is None else _unweighted(ranking)
     if rows.total < fewest:
         raise _too_few_rows(fewest, rows.total)
-    sizes = np.geomspace(fewest, rows.total, _GRID).round()
-    if bound.key == "npv":
+    if bound.key == "npv":  # evenly, since a useful cut clears many rows, where it flags few
+        sizes = np.linspace(fewest, rows.total, _GRID).round()
         return np.nextafter([cut_reaching(rows, size) for size in sizes], np.inf)
+    sizes = np.geomspace(fewest, rows.total, _GRID).round()
     return np.array([cut_reaching(rows, rows.total + 1 - size) for size in sizes])
 
 

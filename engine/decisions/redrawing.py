@@ -15,8 +15,11 @@ from ..metrics.conditions import Conditions
 from ..metrics.costs import NO_LOSSES, CostedRows, Losses
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
+from ..metrics.survey import Survey
 from .objectives import Bound
 from .rules import Rule, best_indices, choose
+
+_MOST_REPEATED = 2_000_000
 
 
 class Drawn(NamedTuple):
@@ -48,12 +51,25 @@ def in_and_out_of_bag(
         for drawn, left_out in draw(ranking, cuts, draws, progress):
             yield Drawn(drawn), Drawn(left_out)
         return
+    costed = _as_single_cases(costed)
     table = UnitTable([(costed.rows, cuts)], costed.costs)
+    # Part of a counted row is in every draw, and of that part the usual 1/e is out of bag.
+    never_drawn = np.zeros_like(next(table.multiples(1, progress)))
+    steady: Floats = np.array(table.groups(never_drawn))
     for times in table.multiples(draws, progress):
-        # Part of a counted row is in every draw, and of that part the usual 1/e is out of bag.
-        steady: Floats = np.array(table.groups(np.zeros_like(times[:1])))
         out_of_bag = np.array(table.groups(times == 0)) - (1 - 1 / math.e) * steady
         yield Drawn(*table.groups(times)), Drawn(*(Groups(*sides) for sides in out_of_bag))
+
+
+def _as_single_cases(costed: CostedRows) -> CostedRows:
+    """Counted rows, repeated. Too many to repeat are drawn with the right mean and variance."""
+    rows, counts = costed.rows, costed.rows.weights
+    if counts is None or counts.dtype.kind != "i" or rows.clusters is not None:
+        return costed
+    if counts.sum() > _MOST_REPEATED:
+        return costed
+    cases = Survey(rows.is_positive.repeat(counts), rows.cuts.repeat(counts), None, None)
+    return CostedRows(cases, costed.costs.repeat(counts))
 
 
 def without_guarantee(ranking: Ranking, rule: Rule) -> Rule:

@@ -16,7 +16,6 @@ from ..metrics.multiclass import Confusion
 from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
 from .figures import name_of, shown_as
-from .money import describe_total
 
 
 def describe_accuracy(confusion: Confusion) -> str:
@@ -93,11 +92,8 @@ def describe_optimism(analysis: Analysis, optimism: Optimism) -> str:
 def describe_threshold(
     analysis: Analysis, optimism: Optimism | None, splits: Sequence[Part] = ()
 ) -> list[str]:
-    """The rule, what it costs, and how far to trust what it chose."""
-    sentences, rule = (
-        [describe_rule(analysis), *describe_total(analysis)],
-        analysis.settings.policy.rule,
-    )
+    """The rule, and how far to trust what it chose."""
+    sentences, rule = [describe_rule(analysis)], analysis.settings.policy.rule
     if rule is None:
         return sentences
     if optimism:

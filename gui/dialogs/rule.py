@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.base.errors import Problem
@@ -20,8 +21,12 @@ class RuleDialog(Dialog):
         self.fault = label("", "warning", wraps=True)
         self._chosen = chosen
         self.fill(self.form, self.fault)
+        self.form.bound_removed.connect(self._shrink)
         self.form.bound.setFocus()
         self.form.bound.selectAll()
+
+    def _shrink(self) -> None:
+        QTimer.singleShot(0, self, lambda: self.resize(self.width(), self.sizeHint().height()))
 
     def accept(self) -> None:
         try:

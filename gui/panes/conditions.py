@@ -1,15 +1,25 @@
 """The costs and the prevalence where the model will be used."""
 
+from PySide6.QtWidgets import QLayout
+
 from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
 from engine.dataset.costs import cost_candidates, find_cost_column
-from engine.metrics.conditions import Conditions
+from engine.metrics.conditions import AS_IN_FILE, Conditions
 
+from .. import theme
 from ..store import Store
-from ..widgets.basics import RIGHT, Caption, across, down, field
+from ..widgets.basics import RIGHT, Caption, across, down, field, label
 from ..widgets.cost_field import CostField
 from ..widgets.pane import Pane
+
+
+def _titled(title: str, controls: QLayout) -> QLayout:
+    """With the title above, which leaves a field the width for a column's name."""
+    heading = label(title, "muted")
+    heading.setFont(theme.font(12))
+    return down(heading, controls, spacing=2)
 
 
 class ConditionsPane(Pane):
@@ -21,12 +31,18 @@ class ConditionsPane(Pane):
         for cost in (self.cost_fp, self.cost_fn):
             cost.submitted.connect(self.apply)
         self.prevalence.editingFinished.connect(self.apply)
+        self._columns: list[str] = []
+        self._shown = AS_IN_FILE
         self.refused = Caption("", "warning", RIGHT, 12)
         self.header.addWidget(self.refused, 1)
         self.fill(
             down(
-                across(_("A false alarm costs"), (self.cost_fp, 1), _("a miss"), (self.cost_fn, 1)),
-                across(_("Prevalence in the field"), self.prevalence, "%", None),
+                across(
+                    _titled(_("False alarm cost"), across(self.cost_fp)),
+                    _titled(_("Miss cost"), across(self.cost_fn)),
+                    _titled(_("Field prevalence"), across(self.prevalence, "%")),
+                    spacing=10,
+                ),
                 None,
             )
         )
@@ -35,11 +51,19 @@ class ConditionsPane(Pane):
         return analysis.conditions
 
     def draw(self, analysis: Analysis) -> None:
-        conditions = analysis.conditions
+        self._columns = cost_candidates(analysis.dataset.columns)
+        self._show(self.store.wanted.conditions)
+
+    def mark(self, analysis: Analysis) -> None:
+        """A column takes a while to add up, and may turn out to have gaps."""
+        if self._shown != self.store.wanted.conditions:
+            self._show(self.store.wanted.conditions)
+
+    def _show(self, conditions: Conditions) -> None:
+        self._shown = conditions
         self.refused.set_text("")
-        columns = cost_candidates(analysis.dataset.columns)
-        self.cost_fp.show_cost(conditions.cost_fp, columns)
-        self.cost_fn.show_cost(conditions.cost_fn, columns)
+        self.cost_fp.show_cost(conditions.cost_fp, self._columns)
+        self.cost_fn.show_cost(conditions.cost_fn, self._columns)
         share = conditions.prevalence
         self.prevalence.setText("" if share is None else display.as_percentage(share))
 
@@ -54,5 +78,5 @@ class ConditionsPane(Pane):
             conditions = Conditions(self.cost_fp.cost(), self.cost_fn.cost(), prevalence)
             for column in filter(None, conditions.cost_columns):
                 find_cost_column(self.store.analysis.dataset.columns, column)
-            self.draw(self.store.analysis)
+            self._show(conditions)
             self.store.edit(lambda settings: settings.with_conditions(conditions))

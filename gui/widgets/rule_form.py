@@ -96,9 +96,9 @@ class RuleForm(QWidget):
         }
         self._first.row.addWidget(self.add)
         self.add.setVisible(not is_one_line)
-        self._lines = (across if is_one_line else down)(
-            self._first, across(self.guarantee, self.confidence, "%", None)
-        )
+        self._is_one_line, self._assurance = is_one_line, QWidget()
+        self._assurance.setLayout(across(self.guarantee, self.confidence, "%", None))
+        self._lines = (across if is_one_line else down)(self._first, self._assurance)
         self.setLayout(self._lines)
         self._connect(self._first)
         self.start_with(key)
@@ -140,6 +140,8 @@ class RuleForm(QWidget):
     def _offer(self) -> None:
         for control in (self.guarantee, self.confidence):
             control.setEnabled(self._has_bound_to_guarantee())
+        # On one line it stays, so that the controls beside it do not jump.
+        self._assurance.setVisible(self._is_one_line or self._has_bound_to_guarantee())
         for key, action in self._offers.items():
             action.setEnabled(key not in self._keys())
 

@@ -1,0 +1,82 @@
+"""Row costs and bounds on the Decide page."""
+
+import numpy as np
+import pytest
+
+from engine.analysis.evaluation import Sample
+from engine.dataset import dataset
+from tests.engine.test_row_costs import by_hand, payments
+
+ROWS = payments(1, 120) | {"fee": np.full(120, 15)}
+
+
+def lowest(most_flagged=1.0):
+    flags = (ROWS["score"] >= cut for cut in (*ROWS["score"], np.inf))
+    return min(by_hand(ROWS, flagged) for flagged in flags if flagged.mean() <= most_flagged)
+
+
+@pytest.fixture
+def shop(app, saved_as):
+    gaps = [None, *ROWS["amount"][1:].tolist()]
+    app.open(saved_as({key: own.tolist() for key, own in ROWS.items()} | {"[gaps]": gaps}))
+    app.command("Decide")
+    conditions = app.pane("Conditions of use")
+    app.pick(conditions.cost_fn, "amount")
+    app.type(conditions.cost_fp.edit, "15")
+    return app
+
+
+def add_bound(app, form, title):
+    app.choose(form.add, [next(one for one in form.add.menu().actions() if one.text() == title)])
+
+
+def test_a_bound_is_added_to_an_aim_undone_and_removed(shop):
+    pane, total = shop.pane("Rule"), shop.pane("What to expect").total
+    form = pane.form
+    shop.pick(form.objective, "Lowest cost")
+    height = pane.height()
+    assert total.text().startswith(f"Total cost is {lowest():,.0f}"[:16])
+    assert shop.analysis.figure("cost") * 120 == pytest.approx(lowest())
+    add_bound(shop, form, "Share flagged at most")
+    assert pane.refused.text == "not in force"
+    shop.type(form.further[0].bound, "20")
+    assert shop.analysis.figure("cost") * 120 == pytest.approx(lowest(0.2)) != lowest()
+    assert not pane.refused.text and pane.height() > height
+    shop.command("Undo")
+    assert not form.further
+    shop.command("Redo")
+    assert form.further[0].bound.text() == "20"
+    shop.click(form.further[0].remove)
+    assert str(shop.analysis.settings.policy.rule) == "cost" and pane.height() == height
+
+
+def test_bounds_in_conflict_stay_in_the_form_to_be_mended(shop):
+    pane = shop.pane("Rule")
+    add_bound(shop, pane.form, "Recall at least")
+    add_bound(shop, pane.form, "Precision at least")
+    shop.type(pane.form.further[0].bound, "99")
+    assert "Precision can reach" in shop.notices and pane.refused.text
+    shop.type(pane.form.further[0].bound, "30")
+    assert str(shop.analysis.settings.policy.rule) == "precision>=0.3, recall>=0.9"
+    assert pane.form.objective.value == "recall" and not shop.notices
+
+
+def test_only_amounts_are_offered_and_a_column_with_gaps_is_refused(shop):
+    field = shop.pane("Conditions of use").cost_fp
+    assert [field.itemText(at) for at in range(field.count())] == ["15", "amount", "fee", "[gaps]"]
+    shop.pick(field, "[gaps]")
+    assert "blank in 1 row" in shop.notices
+    assert shop.analysis.conditions.cost_fp == 15 and field.currentText() == "15"
+    shop.pick(shop.pane("Conditions of use").cost_fn, "1")
+    assert shop.analysis.conditions.cost_fn == 1
+
+
+def test_a_drag_follows_the_total_and_touches_no_row(shop, monkeypatch):
+    monkeypatch.setattr(dataset, "_SMALL", 0)  # so that the minimum is found in the background
+    shop.type(shop.pane("Conditions of use").cost_fp.edit, "fee")
+    plot = shop.pane("Cost").plot
+    assert plot.chart.totals.at_threshold == pytest.approx(lowest())
+    monkeypatch.setattr(Sample, "_places_of", None)
+    shop.drag(plot, (300, 50), (500, 50))
+    total = by_hand(ROWS, ROWS["score"] >= shop.analysis.threshold)
+    assert f"Total cost is {total:,.0f}"[:17] in shop.pane("What to expect").total.text()
