@@ -10,7 +10,7 @@ from ..base import display
 from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _
 from ..metrics.counts import Counts
-from .axes import LINEAR, Axis, View, padded
+from .axes import LINEAR, Axis, Scale, Span, Ticks, View, padded
 from .chart import ThresholdChart, handle
 from .curves import ByThreshold, describe_at
 from .palette import line_ink
@@ -19,6 +19,13 @@ from .shapes import LETTER_WIDTH, Area, Line, Shape, Text
 
 _FARTHEST = 2
 """In widths of the axis. To stretch it further for the minimum would flatten the rest."""
+
+
+class _FromZero(Scale):
+    """The room under zero is for the minimum's label, and no cost is there."""
+
+    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+        return [tick for tick in super().ticks(span, pixels, is_level) if tick[0] >= 0]
 
 
 class CostChart(ByThreshold):
@@ -43,7 +50,7 @@ class CostChart(ByThreshold):
         top = max(min(dear, 3 * cheap) or dear, lowest) or 1
         reach = 0, max((cheap + dear) / top, 1)
         self.y = Axis(
-            conditions.at_prevalence(_("Total cost")), (-0.12 * top, 1.1 * top), reach=reach
+            conditions.at_prevalence(_("Total cost")), (-0.12 * top, 1.1 * top), _FromZero(), reach
         )
         self.inks = {"cost": line_ink(analysis.model)}
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QComboBox, QSizePolicy
 
 from engine.base import display
 from engine.base.translation import _
@@ -27,7 +27,8 @@ class CostField(QComboBox):
         self.setCompleter(None)  # type: ignore[arg-type]  # it would turn 2 into "2024 amount"
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumWidth(theme.scaled(70))
+        self.setMinimumWidth(theme.scaled(100))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self._costs: list[float | str] = []
         self.edit.editingFinished.connect(self.submitted)
         self.activated.connect(self._pick)
