@@ -88,7 +88,7 @@ class Results:
 
         name, inputs = (
             f"{kind} {one.model} {of_all_classes}",
-            (one.sample, one.conditions.prevalence),
+            (one.sample, one.conditions.prevalence, one.conditions.cost_columns),
         )
         return self.get(name, inputs, work, one.dataset.is_small and not of_all_classes)
 

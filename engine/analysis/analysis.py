@@ -82,6 +82,7 @@ class Analysis:
             sample.ranking.average_precision_in(settings.conditions)
             if settings.partial_fpr is not None:
                 sample.ranking.partial_roc_auc(settings.partial_fpr)
+            sample.row_costs(settings.conditions)
             try:
                 tuned = with_threshold(policy, sample, settings)
                 policies.append(with_calibrator(tuned, sample, settings, progress))
@@ -148,7 +149,8 @@ class Analysis:
         return self.settings.policy.fitted_on == self.settings.subset
 
     def figure(self, key: str) -> float:
-        return float(self.conditions.figure(key, self.counts))
+        losses = self.sample.row_costs(self.conditions).losses(self.counts)
+        return float(self.conditions.figure(key, self.counts, losses))
 
     def of_model(self, model: int) -> "Analysis":
         return Analysis(self.evaluation, replace(self.settings, model=model))
@@ -172,6 +174,7 @@ class Analysis:
         return (
             Scope.of(settings, self.dataset) == self.evaluation.scope
             and settings.conditions.prevalence == self.conditions.prevalence
+            and settings.conditions.cost_columns == self.conditions.cost_columns
             and settings.partial_fpr == self.settings.partial_fpr
             and all(policy.is_settled for policy in settings.policies)
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ..base import display
 from ..base.errors import Problem
@@ -22,7 +23,7 @@ class Overrides:
     lower_is_positive: bool = False
     threshold: float | None = None
     rule: Rule | None = None
-    conditions: Mapping[str, float] = field(default_factory=dict)
+    conditions: Mapping[str, Any] = field(default_factory=dict)
     where: tuple[str, ...] = ()
     split: str | None = None
     partial_fpr: float | None = None

@@ -1,17 +1,21 @@
 """One model on each of several groups of rows: its splits, its folds or its slices."""
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..base.arrays import Ints
+from ..base.arrays import Ints, ratio
+from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.subset import Filter
 from ..metrics.conditions import Conditions
+from ..metrics.costs import NO_ROW_COSTS, RowCosts
 from ..metrics.counts import LISTED
 from ..metrics.ranking import Ranking
 from .analysis import Analysis
+from .money import total_of
 
 BINARY_FIGURES = ("roc_auc", "average_precision", *(metric.key for metric in LISTED))
 
@@ -33,6 +37,16 @@ class Part:
     """Accuracy and the averages, where all classes are judged at once."""
     hits: Ranking | None = None
     """Which rows are called right, in that case."""
+    row_costs: RowCosts | None = NO_ROW_COSTS
+    """`None` if one of its rows lacks its cost, as training rows may."""
+
+    def total_cost(self, analysis: Analysis) -> float:
+        if self.row_costs is None:
+            return math.nan
+        whole = analysis.counts if self.filters else None
+        return total_of(
+            self.ranking.at(analysis.threshold), self.row_costs, analysis.conditions, whole
+        )
 
     def conditions(self, analysis: Analysis) -> Conditions:
         """Splits and folds each stand for the whole field, but a slice has its own prevalence."""
@@ -46,6 +60,7 @@ class Part:
             return {key: self.class_figures[key] for key in keys}
         ranking, conditions = self.ranking, self.conditions(analysis)
         areas = {
+            "cost": ratio(self.total_cost(analysis), ranking.total),
             "roc_auc": ranking.roc_auc,
             "average_precision": ranking.average_precision_in(conditions),
         }
@@ -65,7 +80,13 @@ def parts_of(
             figures = sample.confusion().figures() if of_all_classes else None
             sample.ranking.roc_auc_variance  # noqa: B018  remembered, so that no drawing waits
             hits = sample.hits() if of_all_classes else None
-            part = Part(group.name, group.filters, len(sample), sample.ranking, figures, hits)
+            try:
+                costs = sample.row_costs(analysis.conditions)
+            except Problem:
+                costs = None
+            part = Part(
+                group.name, group.filters, len(sample), sample.ranking, figures, hits, costs
+            )
             sample.ranking.average_precision_in(part.conditions(analysis))
             parts.append(part)
     return parts

@@ -61,7 +61,8 @@ class Option:
             how |= (
                 {"choices": self.value.split("|")} if "|" in self.value else {"metavar": self.value}
             )
-        group.add_argument(self.flag, dest=self.field, help=_(self.help, rules=RULE_FORMS), **how)
+        text = _(self.help, rules=RULE_FORMS).replace("%", "%%")  # argparse formats it
+        group.add_argument(self.flag, dest=self.field, help=text, **how)
 
     def written(self, value: object) -> str:
         """As it would be typed; with its placeholder if there is no value."""
@@ -76,6 +77,13 @@ class Option:
 
 def _share(text: str) -> float:
     return read_number(text, "share", is_percentage=text.endswith("%"), is_option=True)
+
+
+def _cost(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
 
 
 # fmt: off
@@ -132,10 +140,10 @@ _GROUPS = {
     N_("the threshold"): (
         Option("--threshold", "threshold", "T",
                N_("default: 0.5 in [0, 1], 0 across zero, else the median")),
-        Option("--choose", "choose", "RULE", N_("one of {rules}")),
+        Option("--choose", "choose", "RULE", N_("one aim and any bounds: {rules}"), repeats=True),
         Option("--guarantee", "guarantee", "C", N_("the rule holds with this confidence"), _share),
-        Option("--cost-fp", "cost_fp", "X", N_("the cost of a false alarm"), float),
-        Option("--cost-fn", "cost_fn", "Y", N_("the cost of a miss"), float),
+        Option("--cost-fp", "cost_fp", "X", N_("the cost of a false alarm, or its column"), _cost),
+        Option("--cost-fn", "cost_fn", "Y", N_("the cost of a miss, or its column"), _cost),
         Option("--prevalence", "prevalence", "P", N_("the positives' share in the field"), _share),
         Option("--calibrate", "calibrate", "platt|isotonic|temperature|shift",
                N_("recalibrate the scores, or make probabilities of them")),

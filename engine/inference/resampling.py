@@ -6,6 +6,7 @@ past `_MOST_UNITS` clusters those are merged at random, so a draw costs the same
 """
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -102,10 +103,13 @@ def _batch_sizes(draws: int, progress: Progress) -> Iterator[int]:
 class UnitTable:
     """Each cluster's weight in each group of one or more models, for drawing whole clusters.
 
-    The surveys differ only in their scores. Where they have no clusters, each row is one.
+    The surveys differ only in their scores. Where they have no clusters, each row is one. With
+    each row's `costs`, the models come a second time, in money.
     """
 
-    def __init__(self, models: Sequence[tuple[Survey, Floats]]) -> None:
+    def __init__(
+        self, models: Sequence[tuple[Survey, Floats]], costs: Floats | None = None
+    ) -> None:
         rows = models[0][0]
         self._sizes = [len(cuts) for survey, cuts in models]
         places = [
@@ -113,7 +117,8 @@ class UnitTable:
             + np.where(rows.is_positive, 0, len(cuts))
             for survey, cuts in models
         ]
-        units, self._count = _merged_units(rows, places)
+        worths: list[Amount] = [1] if costs is None else [1, costs]
+        units, self._count = _merged_units(rows, [*worths[1:], *places])
         weights = rows.shares if rows.weights is None else rows.weights.astype(float)
         # A row that counts c independent cases varies as √c of them moving together would.
         is_counted = (
@@ -121,10 +126,10 @@ class UnitTable:
         )
         moving = np.sqrt(weights) if is_counted else weights
         self._tables, self._totals = [], []
-        for own, size in zip(places, self._sizes, strict=True):
-            table = np.bincount(units * 2 * size + own, moving, self._count * 2 * size)
+        for worth, (own, size) in product(worths, zip(places, self._sizes, strict=True)):
+            table = np.bincount(units * 2 * size + own, moving * worth, self._count * 2 * size)
             self._tables.append(table.reshape(self._count, -1))
-            self._totals.append(np.bincount(own, weights - moving, 2 * size))
+            self._totals.append(np.bincount(own, (weights - moving) * worth, 2 * size))
 
     def multiples(self, draws: int, progress: Progress) -> Iterator[Ints]:
         """Batches that say how many times each draw holds each unit."""

@@ -107,7 +107,7 @@ def analyse(
     dataset: Dataset,
     *,
     threshold: float | None = None,
-    choose: Rule | str | None = None,
+    choose: Rule | str | Sequence[str] | None = None,
     lower_is_positive: bool = False,
     conditions: Conditions = AS_IN_FILE,
     where: str | Iterable[str] = (),
@@ -128,11 +128,11 @@ def analyse(
         zero, and otherwise their median.
     choose
         A rule that picks each model's threshold instead, such as `"f1"`, `"recall>=0.9"`
-        or a `Rule`.
+        or a `Rule`. A list, such as `["cost", "flagged<=2%"]`, is one aim under bounds.
     lower_is_positive
         Whether a row is flagged at or under the threshold.
     conditions
-        The costs of errors, and the prevalence in the field.
+        The costs of errors, each a number or a column, and the prevalence in the field.
     where
         Filters such as `"site=north"` or `"age>=65"`. A row must meet them all.
     split
@@ -168,7 +168,7 @@ def analyse(
     """
     if threshold is not None and choose is not None:
         raise Problem(_("Give either a threshold or a rule to choose it by, not both."))
-    rule = Rule.parse(choose) if isinstance(choose, str) else choose
+    rule = choose if isinstance(choose, Rule | None) else Rule.parse(choose)
     said = Overrides(
         lower_is_positive, threshold, rule, asdict(conditions), _several(where), split, partial_fpr
     )

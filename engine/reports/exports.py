@@ -79,6 +79,9 @@ def all_thresholds(analysis: Analysis) -> pl.DataFrame:
     counts = analysis.ranking.at(thresholds)
     columns = {"threshold": thresholds} | {cell: getattr(counts, cell) for cell in CELLS}
     columns |= {metric.key: analysis.conditions.figure(metric.key, counts) for metric in LISTED}
+    if analysis.conditions.has_costs:
+        losses = analysis.sample.row_costs(analysis.conditions).losses(counts)
+        columns["total_cost"] = analysis.conditions.total_cost(counts, losses)
     table = pl.DataFrame(columns, nan_to_null=True)
     if analysis.conditions.prevalence is not None:
         table = table.with_columns(assumed_prevalence=pl.lit(analysis.conditions.prevalence))

@@ -10,6 +10,7 @@ from ..base.translation import _, language
 from ..base.version import __version__
 from ..charts import curves
 from ..charts.chart import Chart
+from ..charts.cost import CostChart
 from ..charts.curves import CurveChart
 from ..charts.histogram import Histogram
 from ..charts.matrix import MatrixChart
@@ -19,6 +20,7 @@ from ..metrics.conditions import AS_IN_FILE
 from .class_methods import class_methods
 from .findings import Findings, ModelFindings
 from .methods import methods
+from .money import is_about_money
 from .outline import Block, Heading, Plots, outline
 from .sheet import Entry, Sheet
 
@@ -99,8 +101,8 @@ def _plots(model: ModelFindings | None, findings: Findings) -> str:
                 for curve in (curves.PR, curves.ROC)
             ),
         ]
-        if analysis.conditions != AS_IN_FILE:
-            charts.append(partial(curves.CostChart, analysis))
+        if analysis.conditions != AS_IN_FILE or is_about_money(analysis):
+            charts.append(partial(CostChart, analysis))
         charts += [partial(CalibrationChart, analysis), partial(DecisionChart, analysis)]
     drawings = []
     for chart in charts:

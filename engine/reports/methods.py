@@ -12,6 +12,7 @@ from ..base.translation import _
 from ..inference.areas import FEWEST_FOR_DELONG
 from ..inference.resampling import DRAWS
 from .findings import Findings
+from .rule_methods import on_costs, on_guarantees
 
 
 def methods(findings: Findings) -> Iterator[str]:
@@ -37,6 +38,7 @@ def methods(findings: Findings) -> Iterator[str]:
             "Figures that depend on prevalence are rescaled to the assumed one. The matrix and the "
             "histogram are as in the file."
         )
+    yield from on_costs(findings.analysis)
     yield from _uncertainty(findings)
     yield from _comparisons(findings)
 
@@ -103,22 +105,6 @@ def on_tuning() -> str:
         "resamples in which the threshold was chosen again.",
         draws=display.count(DRAWS),
     )
-
-
-def on_guarantees(analysis: Analysis) -> Iterator[str]:
-    rules = (policy.rule for policy in analysis.settings.policies)
-    keys = {rule.key for rule in rules if rule and rule.confidence}
-    if keys - {"precision"} and analysis.dataset.sampling.is_survey:
-        yield _(
-            "A guarantee on recall or FPR is a one-sided exact test at the effective sample size."
-        )
-    elif keys - {"precision"}:
-        yield _("A guarantee on recall or FPR cuts at a binomial order statistic.")
-    if "precision" in keys:
-        yield _(
-            "A guarantee on precision keeps the thresholds, from a grid laid out without the "
-            "labels, that pass Holm's procedure."
-        )
 
 
 def _uncertainty(findings: Findings) -> Iterator[str]:

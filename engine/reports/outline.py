@@ -10,6 +10,7 @@ from ..metrics.conditions import AS_IN_FILE
 from . import class_sheets, descriptions, part_sheets, sentences, threshold_sheets, verdicts
 from .findings import Findings, ModelFindings
 from .recalibration import describe_recalibration
+from .money import describe_total
 from .sheet import Sheet
 
 _MOST_CLASSES_IN_A_GRID = 20
@@ -56,6 +57,7 @@ def outline(findings: Findings) -> Iterator[Block]:
 
 def _two_classes(model: ModelFindings) -> Iterator[Block]:
     one = model.analysis
+    yield from describe_total(one)
     yield from sentences.describe_threshold(one, model.optimism, model.splits)
     if one.conditions != AS_IN_FILE:
         yield sentences.describe_cases(one)

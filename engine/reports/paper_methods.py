@@ -7,6 +7,7 @@ from ..analysis.recalibration import in_force, may_flatter
 from ..base import display
 from ..base.translation import _, ngettext
 from ..base.version import __version__
+from ..metrics.conditions import describe_cost
 from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
 from . import methods
@@ -15,6 +16,7 @@ from .recalibration import (
     describe_probabilities_at_thresholds,
     method_name,
 )
+from .rule_methods import on_guarantees
 
 
 def methods_paragraph(
@@ -22,7 +24,7 @@ def methods_paragraph(
 ) -> str:
     """`is_widened` is whether some interval allows for the tuning of its threshold."""
     sentences = [*_who_was_counted(analysis), *_thresholds(analysis), *_calibrators(analysis)]
-    sentences += methods.on_guarantees(analysis)
+    sentences += on_guarantees(analysis)
     sentences += methods.on_rates(analysis)
     if not all(one.ranking.is_hard for one in analysis.each_model()):
         sentences += [methods.on_auc(is_plain_delong), *methods.on_partial_auc(analysis)]
@@ -96,11 +98,12 @@ def _how_chosen(analysis: Analysis, models: str) -> str:
         return _without_rule(analysis, models)
     blanks = {"models": models, "rule": policy.rule.describe()}
     if policy.rule.key == "cost":
-        blanks["rule"] = _(
+        aim = _(
             "lowest cost (a false alarm costing {cost_fp} and a miss {cost_fn})",
-            cost_fp=display.in_full(analysis.conditions.cost_fp),
-            cost_fn=display.in_full(analysis.conditions.cost_fn),
+            cost_fp=describe_cost(analysis.conditions.cost_fp),
+            cost_fn=describe_cost(analysis.conditions.cost_fn),
         )
+        blanks["rule"] = policy.rule.describe(aim)
     if analysis.is_tuned_here:
         return _("For {models}, the threshold was chosen on these data, for {rule}.", **blanks)
     if policy.fitted_on is None:

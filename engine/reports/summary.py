@@ -18,6 +18,7 @@ from ..metrics.multiclass import CLASS_FIGURES
 from ..metrics.ranking import Ranking
 from .findings import ClassPairFindings, Findings, ModelFindings, PairFindings
 from .recalibration import recalibration_summary
+from .money import cost_figures
 
 Summary = dict[str, Any]
 
@@ -91,6 +92,7 @@ def _two_classes(found: ModelFindings) -> Summary:
         **_figures(ranking, found.intervals, one.settings.partial_fpr),
         "baseline_accuracy": one.conditions.apply(one.counts).baseline,
         "cost": one.figure("cost"),
+        **cost_figures(one),
         "per_1000": asdict(one.conditions.among(1000, one.counts)),
         "brier": brier(ranking),
         "ece": calibration(shares).error if (shares := ranking.as_probabilities) else None,
@@ -149,6 +151,7 @@ def _part(part: Part, intervals: Intervals, analysis: Analysis) -> Summary:
         figures: Summary = {**part.class_figures, "intervals": {"accuracy": accuracy}}
     else:
         figures = _figures(part.ranking, intervals, analysis.settings.partial_fpr)
+        figures["total_cost"] = part.total_cost(analysis)
     return {"value": part.name, "rows": part.row_count, "n": part.ranking.total, **figures}
 
 

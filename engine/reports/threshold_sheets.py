@@ -14,6 +14,7 @@ from ..metrics.conditions import Conditions
 from ..metrics.counts import CELLS, LISTED, METRICS, USUAL, Counts
 from ..metrics.ranking import Ranking
 from .figures import full_name, keys_to_show, name_of
+from .money import is_about_money, totals_of
 from .sentences import describe_rule
 from .sheet import Entry, Sheet, count_entry, figure_entry
 
@@ -145,7 +146,7 @@ def models_sheet(
     keys = keys_to_show(_OF_EACH_MODEL, picked)
     conditions, evaluation = analysis.conditions, analysis.evaluation
     has_gaps = any(len(sample) < evaluation.row_count for sample in evaluation.samples)
-    rows = []
+    has_costs, rows = is_about_money(analysis), []
     for one in analysis.each_model():
         threshold = Entry(f"{one.ranking.operator} {display.in_full(one.threshold)}", one.threshold)
         areas = area_entries(one.ranking, conditions, resampled[one.model] if resampled else None)
@@ -155,6 +156,7 @@ def models_sheet(
                 *([count_entry(one.counts.total)] if has_gaps else []),
                 *areas.values(),
                 Entry(display.DASH, math.nan) if one.ranking.is_hard else threshold,
+                *([count_entry(totals_of(one).at_threshold)] if has_costs else []),
                 *_entries(one, keys, intervals[one.model]).values(),
             ]
         )
@@ -163,6 +165,7 @@ def models_sheet(
         *([_("Size")] if has_gaps else []),
         *(name_of(key, conditions) for key in areas),
         _("Threshold"),
+        *([name_of("total_cost", conditions)] if has_costs else []),
         *(name_of(key, conditions) for key in keys),
     ]
     return Sheet(_("Models"), headers, rows, range(len(rows)), footnote(analysis))

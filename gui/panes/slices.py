@@ -45,7 +45,8 @@ class SlicesPane(Pane):
         def work(progress: Progress) -> list[Part]:
             return parts_of(analysis, slice_groups(analysis, column), of_all_classes, progress)
 
-        inputs = analysis.sample, column, of_all_classes, analysis.conditions.prevalence
+        assumed = analysis.conditions.prevalence, analysis.conditions.cost_columns
+        inputs = analysis.sample, column, of_all_classes, assumed
         at_once = analysis.dataset.is_small and not of_all_classes
         slices = self.store.results.get("slices", inputs, work, at_once)
         if slices is None:

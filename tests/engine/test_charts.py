@@ -10,6 +10,7 @@ from sklearn import metrics
 from engine import Problem, analyse, load
 from engine.charts import curves
 from engine.charts.axes import View
+from engine.charts.cost import CostChart
 from engine.charts.histogram import Histogram
 from engine.charts.probabilities import CalibrationChart, DecisionChart
 from engine.charts.score_axes import Spacing
@@ -22,7 +23,7 @@ CHARTS = [
     *(partial(Histogram, is_log=True, spacing=spacing) for spacing in Spacing),
     *(partial(curves.ByThreshold, spacing=spacing) for spacing in Spacing),
     curves.ByThreshold,
-    curves.CostChart,
+    CostChart,
     CalibrationChart,
     DecisionChart,
     *(lambda analysis, curve=curve: curves.CurveChart(analysis, curve) for curve in CURVES),

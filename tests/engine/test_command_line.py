@@ -39,7 +39,7 @@ def test_a_negative_threshold_is_not_taken_for_an_option(report):
         ("--threshold high", "must be a number"),
         ("--threshold 1 --choose f1", "not both"),
         ("--guarantee 0.95", "needs a rule"),
-        ("--choose f1 --guarantee 0.95", "recall, fpr or precision"),
+        ("--choose f1 --guarantee 0.95", "needs a bound"),
         ("--prevalence 5", "between 0 and 1"),
         ("--cost-fp -1", "zero or more"),
         ("--require speed>=1", "not a requirement"),

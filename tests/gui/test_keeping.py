@@ -92,7 +92,7 @@ def test_changed_columns_are_asked_about_and_saved(is_still_read, app, analysis_
 
 def test_costs_that_were_never_saved_are_asked_about(app, opened):
     app.command("Decide")
-    app.type(app.pane("Conditions of use").cost_fn, "5")
+    app.type(app.pane("Conditions of use").cost_fn.edit, "5")
     app.open()
     assert "never saved" in app.dialog.text()
     press(app, "Cancel")

@@ -54,17 +54,15 @@ def test_f1_is_the_same_all_along_each_of_its_curves(app):
     assert "F1 80%" in pane.svg()
 
 
-def test_tabs_show_one_plot_and_offer_calibration_only_for_probabilities(app, alone, saved_as):
+def test_tabs_show_one_plot(app, alone, saved_as):
     def shown():
         return [one.title.text() for one in plots.findChildren(Pane) if one.isVisible()]
 
     app.open(saved_as("label,score\n1,.9\n1,.3\n0,.7\n0,.1\n"))
     plots = alone(PlotTabs)
-    app.click(plots.tabs, plots.tabs.tabRect(4).center())
-    assert shown() == ["Calibration"]
-    app.open(saved_as("label,score\n1,9\n1,3\n0,7\n0,-1\n"))
     assert shown() == ["Cost"]
-    assert [plots.tabs.isTabVisible(at) for at in range(6)] == [True] * 4 + [False] * 2
+    app.click(plots.tabs, plots.tabs.tabRect(3).center())
+    assert shown() == ["Lift"]
 
 
 def test_each_of_nineteen_columns_is_named(app, saved_as):

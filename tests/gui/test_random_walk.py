@@ -196,7 +196,7 @@ class Walk:
         self.app.command("Decide")
         for pane in self.app.panes():
             if hasattr(pane, "cost_fn"):
-                field = self.dice.choice([pane.cost_fn, pane.prevalence])
+                field = self.dice.choice([pane.cost_fn.edit, pane.prevalence])
                 self.app.type(field, self.dice.choice(["", "1", "20", "-3"]))
 
     def do_command(self):

@@ -168,10 +168,10 @@ def test_the_line_among_the_digits_can_be_dragged_from_end_to_end(direction, app
 def test_what_was_refused_stays_in_its_field_and_says_that_it_is_not_in_force(example):
     example.command("Decide")
     conditions, rule = example.pane("Conditions of use"), example.pane("Rule")
-    example.type(conditions.cost_fn, "lots")
+    example.type(conditions.cost_fn.edit, "lots")
     example.type(conditions.prevalence, "2")
     assert conditions.refused.text and "lots" in example.notices
-    example.type(conditions.cost_fn, "9")
+    example.type(conditions.cost_fn.edit, "9")
     assert (
         example.analysis.conditions.describe() == "prevalence 2%; a false alarm costs 1, a miss 9"
     )

@@ -39,7 +39,7 @@ def test_a_yes_no_test_takes_a_prevalence_and_costs(app, study):
     rare = next(at for at, row in enumerate(cells_of(table)) if row["Prevalence"] == "1%")
     assert cells_of(table)[rare]["Precision"].startswith(f"{0.009 / (0.009 + 0.099):.1%}")
     app.click_row(table, rare)
-    app.type(app.panes(ConditionsPane)[0].cost_fn, "20")
+    app.type(app.panes(ConditionsPane)[0].cost_fn.edit, "20")
     assert "at a cost of 119." in app.pane("What to expect").sentences.text()  # 99 + 20 × 1
 
 
