@@ -10,10 +10,14 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.rows import InRange, Selection
+from engine.analysis.band import check_order, moved, with_rule_out
+from engine.analysis.policy import Policy
+from engine.analysis.rows import InCell, InRange, Selection
 from engine.analysis.settings import Settings
+from engine.base import display
 from engine.base.errors import Problem
 from engine.base.progress import Progress
+from engine.base.translation import _
 from engine.charts.score_axes import Spacing
 from engine.dataset.subset import Filter, Subset
 from engine.documents.opening import Document
@@ -82,6 +86,8 @@ class Store(QObject):
         self._history: list[Settings] = []
         self._history_index = 0
         self._gesture: object = None
+        self._rule_lost: tuple[object, str] = None, ""
+        """The last gesture that discarded a rule, and what was said of it."""
         self._pending: tuple[Settings, int | None] | None = None
         self._awaited: list[tuple[Callable[[], bool], Callable[[], object]]] = []
         # Queued, so that a job that has ended has delivered its result by then.
@@ -197,14 +203,41 @@ class Store(QObject):
         self._reach(change(self.wanted), None, gesture)
 
     def set_threshold(
-        self, threshold: float, model: int | None = None, gesture: object = None
+        self,
+        threshold: float,
+        model: int | None = None,
+        gesture: object = None,
+        is_rule_out: bool = False,
     ) -> None:
-        self.edit(lambda settings: settings.with_threshold(threshold, model), gesture)
+        """Move a threshold by hand. Of two, each stops at the other."""
+        before = self.wanted.policy if model is None else self.wanted.policies[model]
+        after = moved(before, threshold, is_rule_out)
+        self.edit(lambda settings: settings.with_policy(after, model), gesture)
+        if lost := _say_rule_is_lost(before, after):
+            self._rule_lost = gesture, lost
+        elif gesture is not None and gesture is self._rule_lost[0]:
+            lost = self._rule_lost[1]
+        have_met = after.rule_out and after.rule_out.threshold == after.threshold
+        met = _("The two thresholds meet, and cannot cross.") if have_met else ""
+        self.update(status=f"{lost} {met}".strip())
 
-    def step_threshold(self, by: int) -> None:
+    def type_threshold(self, text: str, is_rule_out: bool = False) -> None:
+        """What is typed is taken exactly, or else refused."""
+        with self.complaining():
+            typed, before = display.read_number(text, "threshold"), self.wanted
+            after = with_rule_out(before, typed) if is_rule_out else before.with_threshold(typed)
+            check_order(after.policy)
+            self.edit(lambda _settings: after)
+            self.update(status=_say_rule_is_lost(before.policy, after.policy))
+
+    def step_threshold(self, by: int, is_rule_out: bool = False) -> None:
+        """With one threshold, that is stepped whichever is asked for."""
         analysis = self.state.analysis
-        if analysis and not analysis.ranking.is_hard:
-            self.set_threshold(step(analysis.ranking, analysis.threshold, by), analysis.model)
+        if analysis is None or analysis.ranking.is_hard:
+            return
+        band = analysis.band if is_rule_out else None
+        to = step(analysis.ranking, band.rule_out if band else analysis.threshold, by)
+        self.set_threshold(to, analysis.model, is_rule_out=band is not None)
 
     def narrow(self, *filters: Filter) -> None:
         self._edit_subset(lambda subset: subset.narrowed(self.analysis.dataset, *filters))
@@ -228,6 +261,7 @@ class Store(QObject):
         """Undo with -1, redo with 1."""
         if self.can_travel(by):
             place = self._destination(by)
+            self.update(status="")
             self._reach(self._history[place], place, None)
 
     def _destination(self, by: int) -> int:
@@ -260,5 +294,19 @@ class Store(QObject):
             self.results.clear()
         if isinstance(selection, InRange) and analysis.ranking is not before.ranking:
             selection = None
+        if isinstance(selection, InCell) and not selection.is_in_matrix(analysis):
+            selection = None
         self.dismiss("problem")
         self.update(analysis=analysis, selection=selection)
+
+
+def _say_rule_is_lost(before: Policy, after: Policy) -> str:
+    """Nothing, if none was."""
+    rules = [(one.rule, one.rule_out.rule if one.rule_out else None) for one in (before, after)]
+    for old, new in zip(*rules, strict=True):
+        if old and not new:
+            return _(
+                "The threshold is now set by hand. Edit > Undo brings back the rule: {rule}.",
+                rule=old.describe(),
+            )
+    return ""

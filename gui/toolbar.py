@@ -146,8 +146,7 @@ class Toolbar(QWidget):
     def _type_threshold(self) -> None:
         if self.threshold.isModified():
             self.threshold.setModified(False)
-            with self.store.complaining():
-                self.store.set_threshold(display.read_number(self.threshold.text(), "threshold"))
+            self.store.type_threshold(self.threshold.text())
 
     def _pick_positive(self, name: str) -> None:
         self.store.edit(lambda settings: settings.with_positive(name))

@@ -12,7 +12,8 @@ from ..base.errors import Problem
 from ..base.numerals import guess_numbers
 from ..base.spelling import unused_name
 from ..base.translation import N_, _
-from ..metrics.counts import cell_of
+from ..decisions.bands import BAND_CELLS, ZONES, either
+from ..metrics.counts import CELLS, cell_of
 from ..metrics.thresholds import tidy
 from .analysis import Analysis
 from .comparison import shared_rows
@@ -23,6 +24,18 @@ _CELL_TITLES = {
     "fn": N_("False negatives, most confident first"),
     "fp": N_("False positives, most confident first"),
     "tn": N_("True negatives, most confident first"),
+}
+_BAND_TITLES = {
+    "review_positives": (N_("Positives to review, most positive first"),) * 2,
+    "review_negatives": (N_("Negatives to review, most positive first"),) * 2,
+    "cleared_positives": (
+        N_("Cleared positives, most confident first"),
+        N_("Positives ruled out, most confident first"),
+    ),
+    "cleared_negatives": (
+        N_("Cleared negatives, most confident first"),
+        N_("Negatives ruled out, most confident first"),
+    ),
 }
 _PAIR_TITLES = {
     (True, True): N_("Where {a} is right and {b} is right"),
@@ -35,6 +48,10 @@ _PAIR_TITLES = {
 @dataclass(frozen=True)
 class InCell:
     cell: str
+    """One of `CELLS` or of `BAND_CELLS`."""
+
+    def is_in_matrix(self, analysis: Analysis) -> bool:
+        return self.cell in (BAND_CELLS if analysis.band else CELLS)
 
 
 @dataclass(frozen=True)
@@ -134,6 +151,9 @@ class Listing:
             flagged = sample.is_flagged(analysis.threshold, rows).tolist()
             cells = list(map(cell_of, (true == sample.positive for true in truth), flagged))
             marks = [cell.upper() for cell in cells]
+            if analysis.band:
+                for at in np.flatnonzero(_zones(analysis, rows) == ZONES.index("review")):
+                    cells[at], marks[at] = "review", "?"
             if sample.model.is_hard:
                 positive, negative = analysis.evaluation.class_names
                 outcomes = [f"→ {positive if is_flagged else negative}" for is_flagged in flagged]
@@ -146,17 +166,19 @@ class Listing:
         return self.analysis.dataset.columns.texts(column, [row.index for row in rows])
 
     def frame(self, start: int = 0, stop: int | None = None) -> pl.DataFrame:
-        """Every column of these rows, and one more that says how each was called."""
+        """Every column of these rows, one more that says how each was called, and any zone."""
         analysis, dataset, rows = self.analysis, self.analysis.dataset, self.indices(start, stop)
         if analysis.is_multiclass or _is_of_all_classes(self.selection):
             winners = analysis.sample.model.on_rows(rows).winners()
-            called = pl.Series("called", dataset.classes).gather(winners)
+            added = [pl.Series("called", dataset.classes).gather(winners)]
         else:
             is_positive = dataset.truth[rows] == analysis.sample.positive
             flagged = analysis.sample.is_flagged(analysis.threshold, rows)
-            called = pl.Series("cell", ["TN", "FP", "FN", "TP"]).gather(2 * is_positive + flagged)
-        name = unused_name(called.name, dataset.columns.names)
-        return dataset.columns.take(rows).hstack([called.alias(name)])
+            added = [pl.Series("cell", ["TN", "FP", "FN", "TP"]).gather(2 * is_positive + flagged)]
+            if analysis.band:
+                added.append(pl.Series("zone", ZONES).gather(_zones(analysis, rows)))
+        named = [one.alias(unused_name(one.name, dataset.columns.names)) for one in added]
+        return dataset.columns.take(rows).hstack(named)
 
 
 def is_instant(analysis: Analysis, selection: Selection, sort: Sort | None) -> bool:
@@ -196,6 +218,9 @@ def _unsorted(analysis: Analysis, selection: Selection) -> Listing:
             line = below if ranking.sign > 0 else len(everyone) - below
             title = _("Rows at the threshold")
             return Listing(analysis, None, title, (everyone[:: ranking.sign],), line)
+        case InCell(cell) if cell in _BAND_TITLES:
+            title = _(either(*_BAND_TITLES[cell]))
+            return Listing(analysis, selection, title, (_band_cell(analysis, cell),))
         case InCell(cell):
             return Listing(analysis, selection, _(_CELL_TITLES[cell]), (_cells(analysis)[cell],))
         case InRange(low, high):
@@ -267,6 +292,23 @@ def _top_scores(analysis: Analysis, rows: Ints) -> Floats:
     if not by_class:
         return -rows.astype(float)
     return reduce(np.maximum, (scores[rows] for scores in by_class))
+
+
+def _zones(analysis: Analysis, rows: Ints) -> Ints:
+    """Each row's place in `ZONES`, which is how many of the two thresholds it reaches."""
+    band, is_flagged = analysis.band, analysis.sample.is_flagged
+    assert band
+    return is_flagged(band.rule_out, rows).astype(np.int64) + is_flagged(band.rule_in, rows)
+
+
+def _band_cell(analysis: Analysis, key: str) -> Ints:
+    """The rows that are not flagged begin with the cleared, and end with those to review."""
+    cell, ranking = BAND_CELLS[key], analysis.ranking
+    unflagged = _cells(analysis)[cell.part_of]
+    side = ranking.positives if cell.is_positive else ranking.negatives
+    rule_out = analysis.band.rule_out if analysis.band else analysis.threshold
+    line = side.scores.searchsorted(ranking.sign * rule_out)
+    return unflagged[:line] if cell.zone == "cleared" else unflagged[line:][::-1]
 
 
 def _cells(analysis: Analysis, low: float = -np.inf, high: float = np.inf) -> dict[str, Ints]:

@@ -15,7 +15,7 @@ def caption(chart: Chart, analysis: Analysis, shows_marks: bool) -> list[str]:
     models = chart.models_drawn(analysis)
     about = [*_subject(chart, models), *_design(analysis), *chart.remarks]
     if shows_marks and chart.is_draggable:
-        about.append(_thresholds(models))
+        about += [_thresholds(models), *(_band(one, len(models)) for one in models if one.band)]
     in_force = []
     if subset := analysis.settings.subset.describe():
         in_force.append(_("Only {subset}.", subset=subset))
@@ -75,6 +75,14 @@ def _design(analysis: Analysis) -> list[str]:
         n = display.count(skipped)
         sentences.append(ngettext("{n} row left out.", "{n} rows left out.", skipped, n=n))
     return sentences
+
+
+def _band(analysis: Analysis, models: int) -> str:
+    assert analysis.band
+    ends = {"low": display.in_full(analysis.band.low), "high": display.in_full(analysis.band.high)}
+    if models == 1:
+        return _("Review from {low} to {high}.", **ends)
+    return _("Review from {low} to {high} for {model}.", model=abridge(analysis.name), **ends)
 
 
 def _thresholds(models: list[Analysis]) -> str:

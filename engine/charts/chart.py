@@ -11,6 +11,9 @@ from ..metrics.thresholds import tidy
 from .axes import Axis, Ticks, View
 from .shapes import Boxes, Dot, Line, Shape
 
+HANDLE_REACH = 8
+"""The pixels within which a press is on a handle."""
+
 
 class Chart:
     """A constructor raises `Problem` if the data cannot feed the chart."""
@@ -62,6 +65,22 @@ class Chart:
         """The chart that a drag beginning at this pixel should keep asking."""
         return self
 
+    def is_on_handle(self, view: View, analysis: Analysis, x: float, y: float) -> bool:
+        """Whether a pixel is on one of the dots or upright lines among the marks."""
+
+        def distance(shape: Shape) -> float:
+            if isinstance(shape, Dot):
+                return math.hypot(shape.x - x, shape.y - y)
+            if isinstance(shape, Line) and shape.x.min() == shape.x.max():
+                return abs(float(shape.x[0]) - x)
+            return math.inf
+
+        return any(distance(shape) <= HANDLE_REACH for shape in self.marks(view, analysis))
+
+    def drags_rule_out(self, view: View, analysis: Analysis, start: float, x: float) -> bool:
+        """Whether a drag that set off from `start` towards `x` is of the rule-out threshold."""
+        return False
+
     def describe(self, view: View, x: float, y: float) -> str:
         """The values under the pointer."""
         return ""
@@ -75,7 +94,7 @@ class ThresholdChart(Chart):
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         x = line_x(view, analysis.threshold)
-        return [Line.between((x, 0), (x, view.height), "text", 1.5)]
+        return [*band_shade(view, analysis), Line.between((x, 0), (x, view.height), "text", 1.5)]
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
         value = float(view.x_value(min(max(x, 0), view.width)))
@@ -85,6 +104,14 @@ class ThresholdChart(Chart):
 def line_x(view: View, threshold: float) -> float:
     """A threshold beyond the view is drawn at its edge, where it can still be grabbed."""
     return min(max(float(view.x(threshold)), 1), view.width - 1)
+
+
+def band_shade(view: View, analysis: Analysis) -> list[Shape]:
+    """Over the scores that go to review, on an axis of scores."""
+    if analysis.band is None:
+        return []
+    low, high = line_x(view, analysis.band.low), line_x(view, analysis.band.high)
+    return [Boxes([(low, 0, high - low, view.height)], "review", 0.12)]
 
 
 def handle(x: float, y: float, ink: str, radius: float = 6) -> list[Shape]:

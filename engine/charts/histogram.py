@@ -1,7 +1,8 @@
 """Each class's scores in a lane of its own, so that a rare class is as visible as a common one."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,11 +13,12 @@ from ..base import display
 from ..base.arrays import Floats, Weights
 from ..base.errors import Problem
 from ..base.translation import N_, _, ngettext
+from ..decisions.bands import BAND_CELLS, ZONES, Band, band_cell_of, zone_name
 from ..decisions.optimism import Optimism
 from ..metrics.counts import cell_of
 from .axes import LINEAR, Axis, Span, View, multiples, round_step
-from .chart import ThresholdChart, grid, line_x
-from .lettering import text_width
+from .chart import HANDLE_REACH, ThresholdChart, band_shade, grid, line_x
+from .line_labels import beside, on_own_sides, zone_labels
 from .score_axes import Spacing, score_axis
 from .shapes import LETTER_WIDTH, Boxes, Dot, Line, Rect, Shape, Text
 
@@ -51,7 +53,7 @@ class Histogram(ThresholdChart):
                 )
             )
         super().__init__(analysis)
-        self.is_log, self.band = is_log, optimism.thresholds if optimism else None
+        self.is_log, self.landings = is_log, optimism.thresholds if optimism else None
         names_itself = "score" in analysis.name.casefold()
         label = analysis.name if names_itself else _("Score ({model})", model=analysis.name)
         self.x = score_axis(self.ranking, label, spacing)
@@ -88,10 +90,10 @@ class Histogram(ThresholdChart):
         floors = [(0.0, self._lane(view, lane)[1], view.width, 1.0) for lane in (0, 1)]
         return [*grid(view), Boxes(floors, "border")]
 
-    def _band(self, view: View) -> list[Shape]:
-        if not self.band:
+    def _landings(self, view: View) -> list[Shape]:
+        if not self.landings:
             return []
-        low, high = (line_x(view, end) for end in self.band)
+        low, high = (line_x(view, end) for end in self.landings)
         return [Boxes([(low, _HEADER, max(high - low, 2), view.height)], "faint", 0.3)]
 
     def highlight(self, view: View, selection: Selection) -> list[Shape]:
@@ -101,21 +103,56 @@ class Histogram(ThresholdChart):
         return [Boxes([(low, 0, high - low, view.height)], "accent", 0.16)]
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        if analysis.band:
+            under = [*self._landings(view), *band_shade(view, analysis)]
+            return [*under, *self._zones(view, analysis.band)]
         x, flags_right = line_x(view, analysis.threshold), self.ranking.sign > 0
-        shapes = self._band(view)
+        shapes = self._landings(view)
         for lane in (0, 1):
             is_positive = lane == 0
             cells = cell_of(is_positive, not flags_right), cell_of(is_positive, flags_right)
             counts = [getattr(analysis.counts, cell) for cell in cells]
-            shapes += map(Boxes, self._bars(view, lane, x, counts[0]), cells)
+            shapes += map(Boxes, self._bars(view, lane, [(x, counts[0])]), cells)
             labels = [f"{c.upper()} {display.count(n)}" for c, n in zip(cells, counts, strict=True)]
             y = self._lane(view, lane)[0] + _CAPTION / 2
-            texts, taken = _beside(view, x, y, labels, cells)
+            texts, taken = beside(view, x, y, labels, cells)
             shapes += [*texts, *self._captions(view, lane, taken)]
         sides = self.names[::-1] if flags_right else self.names
         named = [_("predicted {name}", name=side) for side in sides]
-        shapes += _on_own_sides(view, x, named)
-        return [*shapes, Line.between((x, 9), (x, view.height), "text", 2), Dot(x, 9, "text", 7)]
+        shapes += on_own_sides(view, x, named)
+        return [*shapes, *_handle(view, x)]
+
+    def _zones(self, view: View, band: Band) -> list[Shape]:
+        lines = line_x(view, band.low), line_x(view, band.high)
+        zones = ZONES[:: self.ranking.sign]
+        shapes: list[Shape] = []
+        labels: list[Shape] = []
+        for lane in (0, 1):
+            cells = [band_cell_of(lane == 0, zone) for zone in zones]
+            counts, inks = list(map(band.count, cells)), [BAND_CELLS[cell].ink for cell in cells]
+            borders = [(lines[0], counts[0]), (lines[1], counts[0] + counts[1])]
+            shapes += map(Boxes, self._bars(view, lane, borders), inks)
+            y = self._lane(view, lane)[0] + _CAPTION / 2
+            texts = [
+                Text(0, y, display.count(count), ink, is_bold=True)
+                for count, ink in zip(counts, inks, strict=True)
+            ]
+            placed, taken = zone_labels(view, lines, texts)
+            labels += [*placed, *self._captions(view, lane, taken)]
+        names = [Text(0, 9, zone_name(zone)) for zone in zones]
+        labels += zone_labels(view, lines, names, is_optional=True)[0]
+        return [*shapes, *_handle(view, lines[0]), *_handle(view, lines[1]), *labels]
+
+    def drags_rule_out(self, view: View, analysis: Analysis, start: float, x: float) -> bool:
+        """The nearer line is taken; of two that lie together, the one that is free to go there."""
+        if analysis.band is None:
+            return False
+        low, high = line_x(view, analysis.band.low), line_x(view, analysis.band.high)
+        if high - low <= HANDLE_REACH / 2 and abs(start - low) <= HANDLE_REACH:
+            is_leftward = x < start
+        else:
+            is_leftward = start < (low + high) / 2
+        return is_leftward == (self.ranking.sign > 0)
 
     @property
     def unmarked_legend(self) -> Sequence[tuple[str, str]]:
@@ -124,12 +161,14 @@ class Histogram(ThresholdChart):
     def unmarked(self, view: View) -> list[Shape]:
         shapes: list[Shape] = []
         for lane, ink in enumerate(("tp", "tn")):
-            bars, _none = self._bars(view, lane, view.width, self.ranking.sides[lane].total)
+            [bars] = self._bars(view, lane, [])
             shapes += [Boxes(bars, ink), *self._captions(view, lane, (view.width, view.width))]
         return shapes
 
-    def _bars(self, view: View, lane: int, x: float, on_left: float) -> tuple[list[Rect], ...]:
-        """Those left of the line and those right of it."""
+    def _bars(
+        self, view: View, lane: int, lines: Sequence[tuple[float, float]]
+    ) -> list[list[Rect]]:
+        """Those before, between and after some lines, each a pixel and the weight to its left."""
         bins = self._bins(view)
         edges, running = bins.pixels, bins.running
         weights = np.diff(running[lane])
@@ -142,25 +181,26 @@ class Histogram(ThresholdChart):
         def bar(start: float, end: float, height: float) -> Rect:
             return start, floor - max(height, 1.5), end - start, max(height, 1.5)
 
-        left: list[Rect] = []
-        right: list[Rect] = []
+        parts: list[list[Rect]] = [[] for _part in range(len(lines) + 1)]
         pixels, before = edges.round().tolist(), running[lane].tolist()
-        slack = 1e-12 * on_left if isinstance(on_left, float) else 0
+        # Sums of sampling weights differ by their rounding.
+        slack = 1e-12 * lines[-1][1] if lines and isinstance(lines[-1][1], float) else 0
+        on_left = [weight for _x, weight in lines]
         for at in np.flatnonzero(weights).tolist():
             start, end = pixels[at], pixels[at + 1] - 1
-            if before[at + 1] <= on_left + slack:
-                left.append(bar(start, end, heights[at]))
-            elif before[at] >= on_left - slack:
-                right.append(bar(start, end, heights[at]))
-            else:  # cut at the line, with no part larger than its rows deserve
-                split = min(max(x, start + 1), end - 1)
-                for bars, low, high, weight in (
-                    (left, start, split, on_left - before[at]),
-                    (right, split, end, before[at + 1] - on_left),
-                ):
-                    dense = min(weight * (end - start) / max(high - low, 1), weights[at])
-                    bars.append(bar(low, high, float(size(dense) * scale)))
-        return left, right
+            last = bisect_left(on_left, before[at + 1] - slack)
+            first = min(bisect_right(on_left, before[at] + slack), last)
+            if first == last:
+                parts[first].append(bar(start, end, heights[at]))
+                continue
+            # Cut at the lines, with no part larger than its rows deserve.
+            cuts = [(min(max(x, start + 1), end - 1), weight) for x, weight in lines[first:last]]
+            borders = [(start, before[at]), *cuts, (end, before[at + 1])]
+            for part, ((low, under), (high, up_to)) in enumerate(pairwise(borders), first):
+                if up_to > under:
+                    dense = min((up_to - under) * (end - start) / max(high - low, 1), weights[at])
+                    parts[part].append(bar(low, high, float(size(dense) * scale)))
+        return parts
 
     def _captions(self, view: View, lane: int, taken: Span) -> list[Shape]:
         """The lane's class and size, clear of the pixels `taken`; and what is out of view."""
@@ -215,31 +255,5 @@ class Histogram(ThresholdChart):
         )
 
 
-def _on_own_sides(view: View, x: float, texts: list[str]) -> list[Shape]:
-    """A text for each side of the line. One that has no room on its own side is left out."""
-    sides = (
-        (Text(x - 11, 9, texts[0], anchor="end"), x),
-        (Text(x + 11, 9, texts[1]), view.width - x),
-    )
-    return [text for text, room in sides if 12 + text_width(text.text) <= room]
-
-
-def _beside(
-    view: View, x: float, y: float, texts: list[str], inks: tuple[str, str]
-) -> tuple[list[Shape], Span]:
-    """A count for each side of the line, and the pixels that they take.
-
-    Near an edge, both go on the side that has room, and an arrow says which is which.
-    """
-    left, right = (12 + len(text) * (LETTER_WIDTH + 0.5) for text in texts)
-    before = Text(x - 11, y, texts[0], inks[0], "end", is_bold=True)
-    after = Text(x + 11, y, texts[1], inks[1], "start", is_bold=True)
-    if x < left:
-        before = replace(before, x=x + 11, text=f"← {texts[0]}", anchor="start")
-        after = replace(after, x=x + left + 26, text=f"{texts[1]} →")
-        return [before, after], (x, x + left + right + 30)
-    if view.width - x < right:
-        after = replace(after, x=x - 11, text=f"{texts[1]} →", anchor="end")
-        before = replace(before, x=x - right - 26, text=f"← {texts[0]}")
-        return [before, after], (x - left - right - 30, x)
-    return [before, after], (x - left, x + right)
+def _handle(view: View, x: float) -> list[Shape]:
+    return [Line.between((x, 9), (x, view.height), "text", 2), Dot(x, 9, "text", 7)]

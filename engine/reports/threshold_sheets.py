@@ -5,14 +5,17 @@ from collections.abc import Iterable, Sequence
 
 from ..analysis.analysis import Analysis
 from ..analysis.uncertainty import Intervals
+from ..analysis.zones import zone_figure
 from ..base import display
 from ..base.translation import _
+from ..decisions.bands import ZONES, zone_name
 from ..inference.areas import roc_auc_interval, standardised
 from ..inference.bootstrap import Resampled
 from ..metrics.calibration import brier
 from ..metrics.conditions import Conditions
 from ..metrics.counts import CELLS, LISTED, METRICS, USUAL, Counts
 from ..metrics.ranking import Ranking
+from .band import band_matrix_sheet, describe_rule_out
 from .figures import full_name, keys_to_show, name_of
 from .sentences import describe_rule
 from .sheet import Entry, Sheet, count_entry, figure_entry
@@ -74,6 +77,8 @@ def partial_areas(ranking: Ranking, most: float | None) -> dict[str, Entry]:
 
 
 def matrix_sheet(analysis: Analysis) -> Sheet:
+    if analysis.band:
+        return band_matrix_sheet(analysis, analysis.band)
     names, counts = analysis.evaluation.class_names, analysis.counts
 
     def row(name: str, *cells: str) -> list[Entry]:
@@ -97,8 +102,11 @@ def metrics_sheet(
 ) -> Sheet:
     conditions, entries = analysis.conditions, {"N": count_entry(analysis.counts.total)}
     if with_cells:
-        entries = {_("Rule"): Entry(describe_rule(analysis)), **entries}
+        rule = " ".join([describe_rule(analysis), *describe_rule_out(analysis)])
+        entries = {_("Rule"): Entry(rule), **entries}
         entries |= {cell.upper(): count_entry(getattr(analysis.counts, cell)) for cell in CELLS}
+        if band := analysis.band:
+            entries |= {zone_name(zone): count_entry(band.zone(zone).total) for zone in ZONES}
     for metric in LISTED:
         name = full_name(metric.key, conditions)
         entries[name] = metric_entry(metric.key, analysis.counts, conditions, intervals)
@@ -135,6 +143,11 @@ def _with_intervals(analysis: Analysis, entries: dict[str, Entry]) -> Sheet:
     return Sheet(_("Metrics"), headers, rows, footnote=footnote(analysis))
 
 
+def _share_in_review(analysis: Analysis) -> Entry:
+    share = zone_figure(analysis, "review", "share") if analysis.band else math.nan
+    return figure_entry(share, display.percent)
+
+
 def models_sheet(
     analysis: Analysis,
     intervals: Sequence[Intervals | None],
@@ -145,6 +158,7 @@ def models_sheet(
     keys = keys_to_show(_OF_EACH_MODEL, picked)
     conditions, evaluation = analysis.conditions, analysis.evaluation
     has_gaps = any(len(sample) < evaluation.row_count for sample in evaluation.samples)
+    has_bands = any(policy.rule_out for policy in analysis.settings.policies)
     rows = []
     for one in analysis.each_model():
         threshold = Entry(f"{one.ranking.operator} {display.in_full(one.threshold)}", one.threshold)
@@ -155,6 +169,7 @@ def models_sheet(
                 *([count_entry(one.counts.total)] if has_gaps else []),
                 *areas.values(),
                 Entry(display.DASH, math.nan) if one.ranking.is_hard else threshold,
+                *([_share_in_review(one)] if has_bands else []),
                 *_entries(one, keys, intervals[one.model]).values(),
             ]
         )
@@ -163,6 +178,7 @@ def models_sheet(
         *([_("Size")] if has_gaps else []),
         *(name_of(key, conditions) for key in areas),
         _("Threshold"),
+        *([conditions.at_prevalence(zone_name("review"))] if has_bands else []),
         *(name_of(key, conditions) for key in keys),
     ]
     return Sheet(_("Models"), headers, rows, range(len(rows)), footnote(analysis))

@@ -1,4 +1,4 @@
-"""The 2x2 confusion matrix."""
+"""The 2x2 confusion matrix, which two thresholds give a third column."""
 
 from functools import partial
 
@@ -8,14 +8,24 @@ from PySide6.QtWidgets import QGridLayout
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import InCell
 from engine.base import display
-from engine.base.translation import _
-from engine.metrics.counts import CELLS, METRICS, cell_of
+from engine.base.translation import N_, _
+from engine.decisions.bands import BAND_CELLS, ZONES, band_cell_of, zone_name
+from engine.metrics.counts import CELLS, METRICS
 
 from .. import theme
 from ..store import Store
 from ..widgets.basics import CENTRE, NORMALISATIONS, RIGHT, Caption, Choice, tip, translated
 from ..widgets.cell_button import CellButton
 from ..widgets.pane import Pane
+
+_SIDES = {"flagged": True, "cleared": False}
+"""The zones that the two-by-two matrix has columns for, and whether each predicts positive."""
+_MEANINGS = {
+    "review_positives": N_("positive"),
+    "review_negatives": N_("negative"),
+    "cleared_positives": CELLS["fn"].meaning,
+    "cleared_negatives": CELLS["tn"].meaning,
+}
 
 
 class MatrixPane(Pane):
@@ -26,18 +36,12 @@ class MatrixPane(Pane):
         )
         self.header.addStretch()
         self.header.addWidget(self.normalisation)
-        self.cells = {
-            key: CellButton(
-                key.upper(), key, partial(store.toggle_selection, InCell(key)), _(cell.meaning)
-            )
-            for key, cell in CELLS.items()
-        }
-        for key, cell in self.cells.items():
-            name, meaning = _(CELLS[key].name), _(CELLS[key].meaning)
-            cell.setToolTip(_("Show the {cell} ({meaning})", cell=name, meaning=meaning))
+        self._buttons = {key: self._button(key) for key in CELLS | BAND_CELLS}
+        self.cells = {key: self._buttons[key] for key in CELLS}
+        """Those on show."""
         small = partial(Caption, "", pixels=11)
-        self.predicted = [small("text", CENTRE) for _side in range(2)]
-        self.column_totals = [small("muted", CENTRE) for _side in range(2)]
+        self.predicted = [small("text", CENTRE) for _zone in ZONES]
+        self.column_totals = [small("muted", CENTRE) for _zone in ZONES]
         self.true = [small("text", RIGHT) for _side in range(2)]
         self.row_totals = [small("muted", RIGHT) for _side in range(2)]
         self.total = small("muted", RIGHT)
@@ -45,58 +49,97 @@ class MatrixPane(Pane):
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.grid.setSpacing(0)
         self.grid.setHorizontalSpacing(3)
-        for at in (0, 1):
+        for at in range(len(ZONES)):
             self.grid.addWidget(self.predicted[at], 0, at + 1)
+            self.grid.addWidget(self.column_totals[at], 9, at + 1)
+        for at in (0, 1):
             self.grid.addWidget(self.true[at], 4 * at + 2, 0)
             self.grid.addWidget(self.row_totals[at], 4 * at + 3, 0)
-            self.grid.addWidget(self.column_totals[at], 9, at + 1)
-            self.grid.setColumnStretch(at + 1, 1)
             for padding in (1, 4):
                 self.grid.setRowStretch(4 * at + padding, 1)
         self.grid.addWidget(self.total, 9, 0)
         self.fill(self.grid)
 
+    def _button(self, key: str) -> CellButton:
+        pressed = partial(self.store.toggle_selection, InCell(key))
+        if key in CELLS:
+            name, meaning = _(CELLS[key].name), _(CELLS[key].meaning)
+            made = CellButton(key.upper(), key, pressed, meaning)
+            made.setToolTip(_("Show the {cell} ({meaning})", cell=name, meaning=meaning))
+        else:
+            cell = BAND_CELLS[key]
+            meaning = _(_MEANINGS[key]).partition(" · ")[0]
+            made = CellButton(zone_name(cell.zone), cell.ink, pressed, meaning)
+            made.setToolTip(
+                _("Show these rows, which are part of {cell}", cell=cell.part_of.upper())
+            )
+        made.setParent(self.body)
+        made.hide()
+        return made
+
     @property
     def _sides(self) -> tuple[bool, bool]:
-        """Whether the first and the second row, or column, is the positive one."""
+        """Whether the first and the second row is the positive one."""
         return (False, True) if self.store.state.is_sklearn_layout else (True, False)
 
+    def _columns(self, analysis: Analysis) -> list[str]:
+        zones = [zone for zone in ZONES if analysis.band or zone in _SIDES]
+        return zones if self.store.state.is_sklearn_layout else zones[::-1]
+
     def inputs(self, analysis: Analysis) -> object:
-        return self._sides
+        return self._columns(analysis)
 
     def draw(self, analysis: Analysis) -> None:
         measure = QFontMetrics(theme.font(11)).horizontalAdvance
-        positive, negative = analysis.evaluation.class_names
-        widest = max(measure(_("Actual {name}", name=name)) for name in (positive, negative))
+        names = dict(zip((True, False), analysis.evaluation.class_names, strict=True))
+        widest = max(measure(_("Actual {name}", name=name)) for name in names.values())
         self.grid.setColumnMinimumWidth(0, min(max(66, widest + 2), theme.scaled(96)))
-        for row, is_positive in enumerate(self._sides):
-            name = positive if is_positive else negative
-            for caption, text in (
-                (self.true[row], _("Actual {name}", name=name)),
-                (self.predicted[row], _("Predicted {name}", name=name)),
-            ):
-                caption.set_text(text)
-                caption.setToolTip(tip(text))
-            for column, is_flagged in enumerate(self._sides):
-                self.grid.addWidget(
-                    self.cells[cell_of(is_positive, is_flagged)], 4 * row + 1, column + 1, 4, 1
-                )
+        for caption, is_positive in zip(self.true, self._sides, strict=True):
+            _head(caption, _("Actual {name}", name=names[is_positive]))
+        columns, self.cells = self._columns(analysis), {}
+        for at, zone in enumerate(columns):
+            heading = (
+                zone_name(zone)
+                if analysis.band
+                else _("Predicted {name}", name=names[_SIDES[zone]])
+            )
+            _head(self.predicted[at], heading)
+            for row, is_positive in enumerate(self._sides):
+                key = band_cell_of(is_positive, zone)
+                key = key if analysis.band else BAND_CELLS[key].part_of
+                self.cells[key] = self._buttons[key]
+                self.grid.addWidget(self.cells[key], 4 * row + 1, at + 1, 4, 1)
+        for key, button in self._buttons.items():
+            button.setVisible(key in self.cells)
+        for at in range(len(ZONES)):
+            is_used = at < len(columns)
+            self.grid.setColumnStretch(at + 1, int(is_used))
+            self.predicted[at].setVisible(is_used)
+            self.column_totals[at].setVisible(is_used)
 
     def mark(self, analysis: Analysis) -> None:
-        counts, by, state = analysis.counts, self.normalisation.value, self.store.state
+        counts, band = analysis.counts, analysis.band
+        by, state = self.normalisation.value, self.store.state
         metric = METRICS.get(state.pointed_metric or "")
         for key, cell in self.cells.items():
-            role = metric.role_of(key) if metric else None
-            figure = (
-                display.count(getattr(counts, key))
-                if by == "counts"
-                else display.percent(counts.share(key, by))
-            )
-            is_numerator = metric is not None and key in metric.top
+            whole = BAND_CELLS[key].part_of if band else key
+            role = metric.role_of(whole) if metric else None
+            if by == "counts":
+                figure = display.count(band.count(key) if band else getattr(counts, key))
+            else:
+                figure = display.percent((band or counts).share(key, by))
+            is_numerator = metric is not None and whole in metric.top
             cell.show_figure(figure, state.selection == InCell(key), role, is_numerator)
-        for at, side in enumerate(self._sides):
-            self.row_totals[at].set_text(
-                display.count(counts.positives if side else counts.negatives)
+        for caption, is_positive in zip(self.row_totals, self._sides, strict=True):
+            caption.set_text(display.count(counts.positives if is_positive else counts.negatives))
+        for caption, zone in zip(self.column_totals, self._columns(analysis), strict=False):
+            total = (
+                band.zone(zone).total if band else counts.sum("tp fp" if _SIDES[zone] else "fn tn")
             )
-            self.column_totals[at].set_text(display.count(counts.sum("tp fp" if side else "fn tn")))
+            caption.set_text(display.count(total))
         self.total.set_text(display.count(counts.total))
+
+
+def _head(caption: Caption, text: str) -> None:
+    caption.set_text(text)
+    caption.setToolTip(tip(text))

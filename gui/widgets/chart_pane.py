@@ -73,6 +73,8 @@ class ChartPane(Pane):
         super().__init__(store, title)
         self.plot = Plot(_("{title} plot", title=title), can_select_range)
         self.plot.dragged.connect(self._drag)
+        self.plot.rule_out_dragged.connect(self._drag_rule_out)
+        self.plot.click_ignored.connect(self._explain_click)
         self.plot.zoomed.connect(self._show_reset)
         self.fill(down(self.plot))
         self.legend, self._is_legend_below = Legend(), False
@@ -180,3 +182,13 @@ class ChartPane(Pane):
 
     def _drag(self, model: int, threshold: float, gesture: object) -> None:
         self.store.set_threshold(threshold, model, gesture)
+
+    def _drag_rule_out(self, model: int, threshold: float, gesture: object) -> None:
+        self.store.set_threshold(threshold, model, gesture, is_rule_out=True)
+
+    def _explain_click(self, has_rule: bool) -> None:
+        if has_rule:
+            status = _("A click leaves the rule in force. Drag to set the threshold by hand.")
+        else:
+            status = _("Drag either line in the histogram. Alt+← and Alt+→ step the rule-out line.")
+        self.store.update(status=status)

@@ -5,6 +5,7 @@ marks, so its cost does not depend on the data.
 """
 
 import html
+from dataclasses import dataclass, field
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
@@ -22,7 +23,7 @@ from PySide6.QtWidgets import QApplication
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import Selection
 from engine.charts.axes import UNZOOMED, Ticks, View, Zoom
-from engine.charts.chart import Chart
+from engine.charts.chart import Chart, ThresholdChart
 from engine.charts.lettering import abridge
 from engine.charts.palette import dashes_of
 from engine.charts.shapes import Text
@@ -31,11 +32,30 @@ from .. import theme
 from .painting import paint_shapes
 
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
+_NUDGE = 2
+"""The pixels that a handle must be moved, since few clicks are perfectly still."""
+
+
+@dataclass(eq=False)
+class _Drag:
+    """One press in a chart, until its release."""
+
+    chart: Chart
+    start: QPointF
+    slack: float
+    """How far the pointer must go before anything moves."""
+    has_rule: bool
+    gesture: object = field(default_factory=object)
+    has_begun: bool = False
+    is_of_rule_out: bool = False
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     dragged = Signal(int, float, object)
     """A model, its new threshold, and a token that is the same throughout one drag."""
+    rule_out_dragged = Signal(int, float, object)
+    click_ignored = Signal(bool)
+    """Whether that was for the sake of a rule, and not just of there being two thresholds."""
     ranged = Signal(float, float)
     clicked = Signal(QPointF)
     zoomed = Signal()
@@ -48,8 +68,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.can_select_range = can_select_range
         self._backdrop: tuple[object, QPixmap] | None = None
         self._press: QPointF | None = None
-        self._grabbed: Chart | None = None
-        self._gesture = object()
+        self._grabbed: _Drag | None = None
         self._is_ranging = self._has_ring = False
         self.box = self.getPlotItem().getViewBox()
         self.box.disableAutoRange()
@@ -188,19 +207,45 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             super().mousePressEvent(event)
         elif self.can_select_range and keys & Qt.KeyboardModifier.ShiftModifier:
             self._is_ranging = True
-        else:
-            self._grabbed, self._gesture = self.chart.model_at(self.view, at.x(), at.y()), object()
+        elif self.analysis:
+            self._grabbed = self._grab(self.chart, self.analysis, at)
             self.mouseMoveEvent(event)
 
     mouseDoubleClickEvent = mousePressEvent
+
+    def _grab(self, whole: Chart, analysis: Analysis, at: QPointF) -> _Drag:
+        """A click moves a lone threshold that was set by hand. Anything more takes a drag."""
+        view, x, y = self.view, at.x(), at.y()
+        chart = whole.model_at(view, x, y)
+        wanted = chart.threshold_at(view, x, y)
+        policy = analysis.settings.policies[wanted[0] if wanted else analysis.model]
+        slack = 0
+        if policy.rule or policy.rule_out:
+            is_on_handle = chart.is_on_handle(view, analysis, x, y)
+            slack = _NUDGE if is_on_handle else QApplication.startDragDistance()
+        return _Drag(
+            chart, at, slack, bool(policy.rule or (policy.rule_out and policy.rule_out.rule))
+        )
+
+    def _drag_to(self, drag: _Drag, analysis: Analysis, at: QPointF) -> None:
+        view, way = self.view, at - drag.start
+        if not drag.has_begun:
+            is_sideways_only = isinstance(drag.chart, ThresholdChart)
+            if (abs(way.x()) if is_sideways_only else way.manhattanLength()) < drag.slack:
+                return
+            drag.has_begun = True
+            drag.is_of_rule_out = drag.chart.drags_rule_out(view, analysis, drag.start.x(), at.x())
+        if wanted := drag.chart.threshold_at(view, at.x(), at.y()):
+            (self.rule_out_dragged if drag.is_of_rule_out else self.dragged).emit(
+                *wanted, drag.gesture
+            )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.chart is None:
             return
         at, view = self._inside(event), self.view
-        if self._grabbed:
-            if wanted := self._grabbed.threshold_at(view, at.x(), at.y()):
-                self.dragged.emit(*wanted, self._gesture)
+        if self._grabbed and self.analysis:
+            self._drag_to(self._grabbed, self.analysis, at)
         elif self._is_ranging and self._press is not None:
             self.ranged.emit(*sorted(float(view.x_value(end.x())) for end in (self._press, at)))
         elif event.buttons():
@@ -211,6 +256,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         press, was_ours = self._press, self._grabbed or self._is_ranging
+        if self._grabbed and not self._grabbed.has_begun:
+            self.click_ignored.emit(self._grabbed.has_rule)
         self._press, self._grabbed, self._is_ranging = None, None, False
         if was_ours or event.button() == Qt.MouseButton.RightButton:
             return

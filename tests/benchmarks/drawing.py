@@ -13,7 +13,9 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from sklearn import metrics
 
+from engine.analysis.band import with_rule_out
 from engine.base.examples import EXAMPLES
+from engine.metrics.conditions import Conditions
 from tests.benchmarks.computing import write_csv
 from tests.benchmarks.measuring import (
     best_of,
@@ -144,6 +146,35 @@ def drag(folder):
         ["Overview, 1,000,000 rows", "pyqtgraph with every point", "Ratio"],
         [[duration(ours), duration(theirs), times(theirs, ours)]],
     )
+
+
+def band(folder):
+    sizes, ends, frames = (1000, 10_000_000), {"Rule-out": 0.25, "Rule-in": 0.75}, {}
+    for size in sizes * 2:  # by turns, since the machine's speed drifts
+        labels, scores = predictions(size)
+        amounts = np.random.default_rng(0).lognormal(4, 1, size)
+        app = opened(folder, {"label": labels, "score": scores, "amount": amounts})
+        app.store.edit(partial(with_money_and_band, ends=ends))
+        app.settle()
+        app.command("Decide")
+        plot = app.pane("Scores").plot
+        for name, start in ends.items():
+            before = app.analysis.band
+            across = plot.view.x(np.linspace(start - 0.03, start + 0.2, 40))
+            seconds = frame_time(app, plot, [(x, 30) for x in across])
+            frames[name, size] = min(seconds, frames.get((name, size), seconds))
+            assert app.analysis.band != before
+        app.close()
+    pairs = {name: [frames[name, size] for size in sizes] for name in ends}
+    print_table(
+        ["A frame on Decide, with row costs and a band", *(f"{n:,} rows" for n in sizes), "Ratio"],
+        [[name, *map(duration, pair), times(*pair[::-1])] for name, pair in pairs.items()],
+    )
+
+
+def with_money_and_band(settings, ends):
+    settings = settings.with_conditions(Conditions(cost_fp=15, cost_fn="amount"))
+    return with_rule_out(settings.with_threshold(ends["Rule-in"]), ends["Rule-out"])
 
 
 def clusters(folder):

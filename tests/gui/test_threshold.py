@@ -179,3 +179,29 @@ def test_what_was_refused_stays_in_its_field_and_says_that_it_is_not_in_force(ex
     assert not conditions.refused.text and not rule.refused.text
     example.type(rule.form.bound, "200")
     assert rule.refused.text and example.analysis.settings.policy.rule.bound == 0.9
+
+
+@pytest.mark.parametrize("title", ["Scores", "ROC"])
+def test_a_stray_click_leaves_a_rule_and_a_drag_says_how_to_get_it_back(title, example):
+    choose, plot = example.window.toolbar.choose, example.pane(title).plot
+    example.choose(choose, [choose.menu().actions()[0]])
+    tuned, hint = example.analysis.settings, example.window.status.hint
+    example.drag(plot, (150, 40), (153, 42))
+    assert example.analysis.settings == tuned and "leaves the rule" in hint.text
+    example.drag(plot, (150, 40), (165, 40), (180, 40))
+    assert example.analysis.settings.policy.rule is None
+    assert "Undo brings back the rule: best F1" in hint.text
+    example.command("Undo")
+    assert example.analysis.settings == tuned and "Undo" not in hint.text
+
+
+def test_the_handle_of_a_tuned_threshold_can_be_nudged_but_a_click_on_it_does_nothing(example):
+    choose, plot = example.window.toolbar.choose, example.pane("Scores").plot
+    example.choose(choose, [choose.menu().actions()[0]])
+    x = float(plot.view.x(example.analysis.threshold))
+    example.drag(plot, (x + 3, 40))
+    assert example.analysis.settings.policy.rule
+    example.drag(plot, (x, 40), (x + 3, 40))
+    assert plot.view.x(example.analysis.threshold) == pytest.approx(x + 3, abs=1)
+    example.drag(plot, (x + 60, 40))  # with no rule, a click is enough
+    assert plot.view.x(example.analysis.threshold) == pytest.approx(x + 60, abs=1)

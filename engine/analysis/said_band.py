@@ -1,0 +1,50 @@
+"""Two thresholds as a command line or a script gives them."""
+
+import math
+import re
+from dataclasses import replace
+
+from ..base import display
+from ..base.errors import Problem
+from ..base.translation import _
+from ..decisions.rules import OBJECTIVES, Rule
+from .band import Said
+from .overrides import Overrides
+
+
+def with_band(
+    said: Overrides,
+    rule_out: Said | str | None,
+    rule_in: Said | str | None,
+    confidence: float | None = None,
+    is_saved: bool = False,
+) -> Overrides:
+    """Each rule that can take the guarantee gets it. A saved analysis may have a band already."""
+    if rule_out is None and rule_in is None:
+        return said
+    if rule_out is None and not is_saved:
+        raise Problem(_("A rule-in threshold needs a rule-out threshold too."))
+    if rule_in is not None and (said.threshold is not None or said.rule):
+        raise Problem(_("The rule-in threshold is the one that flags, so give it only once."))
+    lenient, strict = _read(rule_out, confidence), _read(rule_in, confidence)
+    if isinstance(strict, Rule):
+        said = replace(said, rule=strict)
+    elif strict is not None:
+        said = replace(said, threshold=strict)
+    is_guaranteed = any(isinstance(end, Rule) and end.confidence for end in (lenient, said.rule))
+    if confidence is not None and not is_guaranteed:
+        raise Problem(_("Neither threshold has a rule that can be guaranteed."))
+    return replace(said, rule_out=lenient)
+
+
+def _read(end: Said | str | None, confidence: float | None) -> Said | None:
+    if end is None or isinstance(end, Rule):
+        return end
+    if not isinstance(end, str):
+        if math.isnan(end):
+            raise Problem(_("A threshold must be a number or a rule."))
+        return float(end)
+    if re.fullmatch(r"\s*[-+−]?([0-9.,].*|inf|infinity)", end, re.IGNORECASE):
+        return display.read_number(end, "threshold", is_option=True)
+    rule = Rule.parse(end)
+    return replace(rule, confidence=confidence) if OBJECTIVES[rule.key].can_guarantee else rule

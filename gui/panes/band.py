@@ -1,0 +1,166 @@
+"""Two thresholds: the controls that set them, and what they do."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.band import with_rule_out
+from engine.analysis.uncertainty import are_instant, optimism_of
+from engine.analysis.zones import ZoneIntervals, at_rule_out
+from engine.base import display
+from engine.base.translation import N_, _
+from engine.decisions.bands import either, first_rule_out
+from engine.decisions.rules import Rule
+from engine.reports.band import band_title, clearing_operator, describe_zones, zones_sheet
+from engine.reports.threshold_sheets import footnote
+
+from .. import theme
+from ..dialogs.rule import RuleDialog
+from ..results import once_still
+from ..store import Store
+from ..widgets.basics import Caption, down, field, label, quiet_button, tip
+from ..widgets.pane import Pane, require_rows
+from ..widgets.sheet_view import SheetView
+
+_CLEAR = N_("Clear if {operator}"), N_("Rule out if {operator}")
+_FLAG = N_("Flag if {operator}"), N_("Rule in if {operator}")
+_STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
+
+
+class _End:
+    """The controls of one of the two thresholds."""
+
+    def __init__(self, store: Store, is_rule_out: bool) -> None:
+        self.store, self.is_rule_out = store, is_rule_out
+        name = _("Rule-out threshold") if is_rule_out else _("Rule-in threshold")
+        self.test = label("", "muted")
+        self.field = field(name, 76)
+        self.field.setToolTip(_("Type a threshold, or step through the scores with ↑ and ↓"))
+        self.field.editingFinished.connect(self.apply_typed)
+        self.about = Caption("", "muted", pixels=12)
+        hint = _("Let a rule choose the threshold")
+        self.choose = quiet_button(_("Rule…"), self._ask_for_rule, hint)
+        self.choose.setAccessibleName(f"{name}: {hint}")
+        self._rule: Rule | None = None
+
+    def show(self, test: str, one: Analysis) -> None:
+        self.test.setText(test)
+        text = display.in_full(one.threshold)
+        if text != self.field.text() and not self.field.isModified():
+            self.field.setText(text)
+            self.field.setCursorPosition(0)
+        self._rule = one.settings.policy.rule
+        self.about.set_text(self._rule.describe() if self._rule else _("By hand"))
+        self.about.setToolTip(tip(self.about.text))
+
+    def apply_typed(self) -> None:
+        if self.field.isModified():
+            self.field.setModified(False)
+            self.store.type_threshold(self.field.text(), self.is_rule_out)
+
+    def _ask_for_rule(self) -> None:
+        usual = "recall" if self.is_rule_out else "precision"
+        dialog = RuleDialog(self.choose, usual, self._apply_rule)
+        dialog.setWindowTitle(self.field.accessibleName())
+        if self._rule:
+            dialog.form.show_rule(self._rule)
+        dialog.open()
+
+    def _apply_rule(self, rule: Rule) -> None:
+        if self.is_rule_out:
+            self.store.edit(lambda settings: with_rule_out(settings, rule))
+        else:
+            self.store.edit(lambda settings: settings.with_rule(rule))
+
+
+class BandPane(Pane):
+    """Only its header shows until it is turned on."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Two thresholds"))
+        self.switch = QCheckBox(_("Review between them"))
+        self.switch.setToolTip(_("Add a second, more lenient threshold"))
+        self.switch.clicked.connect(self._switch)
+        self.header.addStretch()
+        self.header.addWidget(self.switch)
+        self.enlarge.hide()
+        self.rule_out, self.rule_in = _End(store, True), _End(store, False)
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(3)
+        grid.setColumnStretch(2, 1)
+        for row, end in enumerate((self.rule_out, self.rule_in)):
+            for column, widget in enumerate((end.test, end.field, end.about, end.choose)):
+                grid.addWidget(widget, row, column)
+        self.fill(grid)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
+
+    def toggle_filling(self) -> None:
+        """It has nothing more to show."""
+
+    def mark(self, analysis: Analysis) -> None:
+        is_on = analysis.band is not None
+        self.switch.setChecked(is_on)
+        self._stack.setVisible(is_on)
+        if is_on:
+            operators = clearing_operator(analysis.ranking), analysis.ranking.operator
+            self.rule_out.show(_(either(*_CLEAR), operator=operators[0]), at_rule_out(analysis))
+            self.rule_in.show(_(either(*_FLAG), operator=operators[1]), analysis)
+
+    def _switch(self) -> None:
+        analysis = self.store.analysis
+        is_on = self.switch.isChecked()
+        start = first_rule_out(analysis.ranking, analysis.threshold) if is_on else None
+        self.store.edit(lambda settings: with_rule_out(settings, start))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        typed_in = [end for end in (self.rule_out, self.rule_in) if end.field.hasFocus()]
+        if typed_in and event.key() in _STEPS:
+            typed_in[0].apply_typed()
+            self.store.step_threshold(_STEPS[Qt.Key(event.key())], typed_in[0].is_rule_out)
+        else:
+            event.ignore()
+
+
+class ZonesPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, band_title())
+        self.sentences = label(wraps=True)
+        self.sentences.setFont(theme.font(12))
+        self.sentences.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.table = SheetView(_("Shares with their intervals"), row_height=34)
+        self.fill(down(self.sentences, (self.table, 1)))
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return analysis.band is not None
+
+    def mark(self, analysis: Analysis) -> None:
+        require_rows(analysis)
+        self.sentences.setText(" ".join(describe_zones(analysis)))
+        self.table.show_sheet(zones_sheet(analysis, self._intervals(analysis), footnote(analysis)))
+
+    def _intervals(self, analysis: Analysis) -> ZoneIntervals | None:
+        """`None` until those of exactly these thresholds are ready, so that none is ever stale."""
+        results, lenient = self.store.results, at_rule_out(analysis)
+        of_rule_out = results.get(
+            "optimism of rule-out",
+            (
+                lenient.ranking,
+                lenient.settings.policy.rule,
+                lenient.is_tuned_here,
+                lenient.conditions,
+            ),
+            lambda progress: [optimism_of(lenient, progress)],
+            at_once=not lenient.is_tuned_here,
+        )
+        of_rule_in = results.intervals(analysis)
+        if of_rule_out is None or of_rule_in is None:
+            return None
+        work = partial(ZoneIntervals.of, analysis, of_rule_out[0], of_rule_in.optimism)
+        if are_instant(analysis):
+            return work()
+        inputs = of_rule_in, lenient.threshold, of_rule_out[0] is None
+        return results.get("zone intervals", inputs, partial(once_still, work))
