@@ -7,7 +7,8 @@ from dataclasses import replace
 from ..base import display
 from ..base.errors import Problem
 from ..base.translation import _
-from ..decisions.rules import OBJECTIVES, Rule
+from ..decisions.objectives import OBJECTIVES
+from ..decisions.rules import Rule
 from .band import Said
 from .overrides import Overrides
 
@@ -47,4 +48,5 @@ def _read(end: Said | str | None, confidence: float | None) -> Said | None:
     if re.fullmatch(r"\s*[-+−]?([0-9.,].*|inf|infinity)", end, re.IGNORECASE):
         return display.read_number(end, "threshold", is_option=True)
     rule = Rule.parse(end)
-    return replace(rule, confidence=confidence) if OBJECTIVES[rule.key].can_guarantee else rule
+    can_guarantee = any(OBJECTIVES[bound.key].can_guarantee for bound in rule.bounds)
+    return replace(rule, confidence=confidence) if can_guarantee else rule

@@ -155,10 +155,10 @@ def models_sheet(
     picked: Sequence[str] = USUAL,
 ) -> Sheet:
     """With each model's own size, if they differ."""
+    has_bands = any(policy.rule_out for policy in analysis.settings.policies)
     keys = keys_to_show(_OF_EACH_MODEL, picked)
     conditions, evaluation = analysis.conditions, analysis.evaluation
     has_gaps = any(len(sample) < evaluation.row_count for sample in evaluation.samples)
-    has_bands = any(policy.rule_out for policy in analysis.settings.policies)
     rows = []
     for one in analysis.each_model():
         threshold = Entry(f"{one.ranking.operator} {display.in_full(one.threshold)}", one.threshold)
@@ -169,8 +169,8 @@ def models_sheet(
                 *([count_entry(one.counts.total)] if has_gaps else []),
                 *areas.values(),
                 Entry(display.DASH, math.nan) if one.ranking.is_hard else threshold,
-                *([_share_in_review(one)] if has_bands else []),
                 *_entries(one, keys, intervals[one.model]).values(),
+                *([_share_in_review(one)] if has_bands else []),
             ]
         )
     headers = [
@@ -178,7 +178,7 @@ def models_sheet(
         *([_("Size")] if has_gaps else []),
         *(name_of(key, conditions) for key in areas),
         _("Threshold"),
-        *([conditions.at_prevalence(zone_name("review"))] if has_bands else []),
         *(name_of(key, conditions) for key in keys),
+        *([conditions.at_prevalence(zone_name("review"))] if has_bands else []),
     ]
     return Sheet(_("Models"), headers, rows, range(len(rows)), footnote(analysis))
