@@ -14,7 +14,7 @@ from .sheet import Entry, Sheet, count_entry, figure_entry
 
 _FIGURE_NAMES = {
     "share": N_("Share of all"),
-    "prevalence": N_("Positive among them"),
+    "prevalence": N_("Positive rate"),
     "share_of_positives": N_("Share of positives"),
     "share_of_negatives": N_("Share of negatives"),
 }
@@ -122,11 +122,8 @@ def paper_zones_sheet(analysis: Analysis, intervals: ZoneIntervals) -> Sheet:
     band, shares = analysis.band, zones_sheet(analysis, intervals)
     assert band
     lenient, strict = display.in_full(band.rule_out), display.in_full(band.rule_in)
-    scores = (
-        f"{clearing_operator(analysis.ranking)} {lenient}",
-        _("{low} to {high}", low=display.in_full(band.low), high=display.in_full(band.high)),
-        f"{analysis.ranking.operator} {strict}",
-    )
+    short, reaches = clearing_operator(analysis.ranking), analysis.ranking.operator
+    scores = f"{short} {lenient}", f"{reaches} {lenient}; {short} {strict}", f"{reaches} {strict}"
     counts = [
         [name, *zones[::-1]] for name, *zones, _total in band_matrix_sheet(analysis, band).rows
     ]

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.band import with_rule_out
@@ -22,6 +22,7 @@ from ..dialogs.rule import RuleDialog
 from ..results import once_still
 from ..store import Store
 from ..widgets.basics import Caption, down, field, label, quiet_button, tip
+from ..widgets.form_pane import FormPane
 from ..widgets.pane import Pane, require_rows
 from ..widgets.sheet_view import SheetView
 
@@ -76,7 +77,7 @@ class _End:
             self.store.edit(lambda settings: settings.with_rule(rule))
 
 
-class BandPane(Pane):
+class BandPane(FormPane):
     """Only its header shows until it is turned on."""
 
     def __init__(self, store: Store) -> None:
@@ -86,20 +87,17 @@ class BandPane(Pane):
         self.switch.clicked.connect(self._switch)
         self.header.addStretch()
         self.header.addWidget(self.switch)
-        self.enlarge.hide()
+        self.column.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.rule_out, self.rule_in = _End(store, True), _End(store, False)
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
+        grid.setHorizontalSpacing(6)
         grid.setVerticalSpacing(3)
         grid.setColumnStretch(2, 1)
         for row, end in enumerate((self.rule_out, self.rule_in)):
             for column, widget in enumerate((end.test, end.field, end.about, end.choose)):
                 grid.addWidget(widget, row, column)
-        self.fill(grid)
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
-
-    def toggle_filling(self) -> None:
-        """It has nothing more to show."""
+        self.fill(down(grid, None, spacing=0))
 
     def mark(self, analysis: Analysis) -> None:
         is_on = analysis.band is not None
