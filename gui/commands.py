@@ -42,7 +42,8 @@ MENUS = {
 """Titles by key. A submenu's key is its parent's, a slash, and a name of its own."""
 _GESTURES = (
     (N_("Step through the scores"), N_("← → (with Shift, 100 at a time)")),
-    (N_("Move the threshold"), N_("Drag or click in any plot")),
+    (N_("Step the rule-out threshold"), N_("Alt+← Alt+→")),
+    (N_("Move the threshold"), N_("Drag in any plot; or click, unless a rule set it")),
     (N_("Select a range of scores"), N_("Shift-drag in the histogram")),
     (N_("Zoom"), N_("Wheel, or + and − in a plot; Home resets")),
     (N_("Pan"), N_("Ctrl-drag, or drag with the middle button")),

@@ -13,6 +13,7 @@ from engine.base.translation import N_
 from engine.charts.curves import PR, ROC
 
 from .panes.agreement import AgreementPane
+from .panes.band import BandPane, ZonesPane
 from .panes.by_fold import ByFoldPane
 from .panes.class_comparison import ClassAgreementPane, ClassModelsPane
 from .panes.class_matrix import ClassMatrixPane
@@ -124,8 +125,8 @@ PAGES = (
         ),
     )),
     Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, _across(
-        (30, _down((0, RulePane), (0, ConditionsPane), (100, OutlookPane))),
-        (70, _down((48, HistogramPane), (52, PlotTabs))),
+        (30, _down((0, RulePane), (0, BandPane), (0, ConditionsPane), (100, OutlookPane))),
+        (70, _down((48, _across((52, HistogramPane), (48, ZonesPane))), (52, PlotTabs))),
     )),
     Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _down(
         (75, _across(

@@ -217,7 +217,9 @@ class Window(QMainWindow):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:
             is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            self.shown.step_threshold(_STEPS[Qt.Key(event.key())] * (100 if is_long else 1))
+            is_rule_out = bool(event.modifiers() & Qt.KeyboardModifier.AltModifier)
+            by = _STEPS[Qt.Key(event.key())] * (100 if is_long else 1)
+            self.shown.step_threshold(by, is_rule_out)
         elif event.key() == Qt.Key.Key_Escape and self.store.jobs.progress:
             self.store.jobs.cancel_announced()
         elif event.key() == Qt.Key.Key_Escape:

@@ -8,6 +8,7 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
+from ..decisions.bands import Band
 from ..metrics.calibrators import Calibrator
 from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
@@ -41,6 +42,8 @@ class Analysis:
         The model's, in the units of its scores.
     counts
         Its confusion matrix at that threshold, with every metric.
+    band
+        With two thresholds, what is cleared, sent to review and flagged; otherwise `None`.
     ranking
         Its sorted scores, with ROC AUC and average precision.
     confusion
@@ -134,6 +137,14 @@ class Analysis:
     @cached_property
     def counts(self) -> Counts:
         return self.ranking.at(self.threshold)
+
+    @cached_property
+    def band(self) -> Band | None:
+        out = self.settings.policy.rule_out
+        if out is None:
+            return None
+        assert out.threshold is not None, "Analysis.of settles every threshold"
+        return Band.of(self.ranking, out.threshold, self.threshold)
 
     @property
     def average_precision(self) -> float:

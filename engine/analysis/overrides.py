@@ -12,6 +12,7 @@ from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter, Subset
 from ..decisions.rules import Rule
 from ..metrics.calibrators import Method
+from .band import Said, as_rule_out
 from .policy import Policy, Recalibration
 from .settings import Settings
 
@@ -28,10 +29,12 @@ class Overrides:
     split: str | None = None
     partial_fpr: float | None = None
     calibrate: Method | None = None
+    rule_out: Said | None = None
 
     @property
     def moves_threshold(self) -> bool:
-        return self.threshold is not None or self.rule is not None or self.lower_is_positive
+        said = self.threshold, self.rule, self.rule_out
+        return any(one is not None for one in said) or self.lower_is_positive
 
     def applied(self, settings: Settings, dataset: Dataset) -> Settings:
         if self.moves_threshold and all(model.is_hard for model in dataset.models):
@@ -53,6 +56,8 @@ class Overrides:
             policy = policy.at(self.threshold, self.rule)
         if self.calibrate:
             policy = replace(policy, recalibration=Recalibration(self.calibrate))
+        if self.rule_out is not None:
+            policy = replace(policy, rule_out=as_rule_out(self.rule_out))
         return policy
 
     def _subset(self, subset: Subset, dataset: Dataset) -> Subset:

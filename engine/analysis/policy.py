@@ -15,6 +15,8 @@ class RuleOut:
     """`None` is yet to be found by the rule."""
     rule: Rule | None = None
     fitted_on: Subset | None = None
+    has_given_way: bool = False
+    """Whether its rule would put it past the other threshold, where it stopped instead."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,26 @@ class Policy:
         return not (
             self.threshold is None
             or (self.rule_out and self.rule_out.threshold is None)
+            or self.is_crossed
             or (self.recalibration and self.recalibration.calibrator is None)
         )
 
+    @property
+    def is_crossed(self) -> bool:
+        """Whether the rule-out threshold is the stricter. No `Analysis` has such a policy."""
+        lenient, strict = self.rule_out.threshold if self.rule_out else None, self.threshold
+        if lenient is None or strict is None:
+            return False
+        return lenient < strict if self.lower_is_positive else lenient > strict
+
     def at(self, threshold: float | None, rule: Rule | None = None) -> "Policy":
         """With that threshold, or that rule to find one, and the rest as it is."""
-        return replace(self, threshold=threshold, rule=rule, fitted_on=None)
+        out = self.rule_out
+        if out and out.has_given_way and threshold not in (None, self.threshold):
+            out = RuleOut(
+                out.threshold
+            )  # it stays behind, which is not where its rule would put it
+        return replace(self, threshold=threshold, rule=rule, fitted_on=None, rule_out=out)
 
     def facing(self, lower_is_positive: bool) -> "Policy":
         """A rule, a band and a calibrator say nothing of the other direction."""

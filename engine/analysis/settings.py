@@ -9,7 +9,7 @@ from ..dataset.subset import ALL_ROWS, Subset
 from ..decisions.rules import Rule
 from ..metrics.calibrators import Method
 from ..metrics.conditions import AS_IN_FILE, Conditions
-from .policy import Policy, Recalibration
+from .policy import Policy, Recalibration, RuleOut
 
 
 @dataclass(frozen=True)
@@ -87,6 +87,12 @@ class Settings:
         """
 
         def under(policy: Policy) -> Policy:
+            out = policy.rule_out
+            is_tuned = out and out.threshold is not None
+            if out and is_tuned and out.rule and out.rule.is_swayed(self.conditions, conditions):
+                can_tune = may_tune and out.fitted_on is not None
+                out = replace(out, threshold=None) if can_tune else RuleOut(out.threshold)
+                policy = replace(policy, rule_out=out)
             if policy.rule is None or policy.threshold is None:
                 return policy
             if not policy.rule.is_swayed(self.conditions, conditions):

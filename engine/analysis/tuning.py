@@ -9,12 +9,30 @@ from ..decisions.rules import Rule, choose
 from ..metrics.costs import NO_ROW_COSTS
 from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
+from .band import uncrossed
 from .evaluation import Sample
-from .policy import Policy
+from .policy import Policy, RuleOut
 from .settings import Settings
 
 
 def with_threshold(policy: Policy, sample: Sample, settings: Settings) -> Policy:
+    return uncrossed(_with_rule_in(_with_rule_out(policy, sample, settings), sample, settings))
+
+
+def _with_rule_out(policy: Policy, sample: Sample, settings: Settings) -> Policy:
+    out = policy.rule_out
+    if out is None or out.rule is None:
+        return policy
+    may_return = out.has_given_way and policy.threshold is None and out.fitted_on is not None
+    if out.threshold is not None and not may_return:
+        is_left_behind = out.has_given_way and policy.threshold is None
+        return replace(policy, rule_out=RuleOut(out.threshold)) if is_left_behind else policy
+    subset = out.fitted_on or settings.subset.for_tuning(sample.dataset)
+    found = RuleOut(tuned(out.rule, sample, subset, settings), out.rule, subset)
+    return replace(policy, rule_out=found)
+
+
+def _with_rule_in(policy: Policy, sample: Sample, settings: Settings) -> Policy:
     if policy.threshold is not None:
         return policy
     if policy.rule is None:

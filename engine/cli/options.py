@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from ..analysis.overrides import Overrides
+from ..analysis.said_band import with_band
 from ..base.display import read_number
 from ..base.errors import Problem
 from ..base.languages import LANGUAGES
@@ -29,7 +30,9 @@ class Parser(argparse.ArgumentParser):
         # For the help, and to refuse any other: `adopt_language` has taken the one that counts.
         self.add_argument("--lang", choices=list(LANGUAGES), help=_("the language of the text"))
         # argparse would take the -1e-3 in "--threshold -1e-3" for an option.
-        joined = re.sub(r"(--threshold|--class-order)\0(?=-[^-])", r"\1=", "\0".join(words))
+        joined = re.sub(
+            r"(--threshold|--rule-out|--rule-in|--class-order)\0(?=-[^-])", r"\1=", "\0".join(words)
+        )
         return self.parse_args(joined.split("\0") if words else [])
 
 
@@ -141,6 +144,8 @@ _GROUPS = {
         Option("--threshold", "threshold", "T",
                N_("default: 0.5 in [0, 1], 0 across zero, else the median")),
         Option("--choose", "choose", "RULE", N_("one aim and any bounds: {rules}"), repeats=True),
+        Option("--rule-out", "rule_out", "X", N_("a number or a rule: clear what is short of it")),
+        Option("--rule-in", "rule_in", "X", N_("the same, to flag; what lies between is reviewed")),
         Option("--guarantee", "guarantee", "C", N_("the rule holds with this confidence"), _share),
         Option("--cost-fp", "cost_fp", "X", N_("the cost of a false alarm, or its column"), _cost),
         Option("--cost-fn", "cost_fn", "Y", N_("the cost of a miss, or its column"), _cost),
@@ -170,7 +175,9 @@ def request_of(options: argparse.Namespace) -> Request:
     }
     if options.choose and options.threshold:
         raise Problem(_("Give either --threshold or --choose, not both."))
-    if options.guarantee is not None and not options.choose:
+    if options.guarantee is not None and not (
+        options.choose or options.rule_out or options.rule_in
+    ):
         raise Problem(_("--guarantee needs a rule, such as --choose 'recall>=0.95'."))
     if options.data and not (options.file and is_analysis(options.file)):
         text = _("--data applies a saved analysis, so FILE must be a {ending} file.", ending=SUFFIX)
@@ -188,6 +195,8 @@ def request_of(options: argparse.Namespace) -> Request:
         options.partial_fpr,
         calibrate=options.calibrate,
     )
+    is_saved = bool(options.file and is_analysis(options.file))
+    overrides = with_band(overrides, options.rule_out, options.rule_in, options.guarantee, is_saved)
     added = tuple(options.add or ())
     return Request(
         options.file, Choices(**given), overrides, added, options.test, options.data, options.by

@@ -22,6 +22,7 @@ class SavedRuleOut:
     threshold: float | Infinity
     rule: Rule | None = None
     fitted_on: Subset | None = None
+    has_given_way: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class SavedModel:
             policy.rule,
             policy.fitted_on,
             scores,
-            SavedRuleOut(_written(out.threshold), out.rule, out.fitted_on) if out else None,
+            SavedRuleOut(_written(out.threshold), out.rule, out.fitted_on, out.has_given_way)
+            if out
+            else None,
             policy.recalibration,
             None if least is None else _written(least),
         )
@@ -62,7 +65,9 @@ class SavedModel:
             self.lower_is_positive,
             self.rule,
             self.fitted_on,
-            RuleOut(float(out.threshold), out.rule, out.fitted_on) if out else None,
+            RuleOut(float(out.threshold), out.rule, out.fitted_on, out.has_given_way)
+            if out
+            else None,
             self.recalibration,
             None if least is None else float(least),
         )

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..analysis.analysis import Analysis
 from ..analysis.overrides import Overrides
+from ..analysis.said_band import with_band
 from ..analysis.settings import Settings
 from ..base.errors import Problem
 from ..base.translation import _
@@ -114,6 +115,8 @@ def analyse(
     split: str | None = None,
     partial_fpr: float | None = None,
     calibrate: Method | None = None,
+    rule_out: float | Rule | str | None = None,
+    rule_in: float | Rule | str | None = None,
 ) -> Analysis:
     """Give each model of a dataset a threshold, and judge it there.
 
@@ -144,6 +147,11 @@ def analyse(
         `"shift"`, from the rows' prevalence to that of `conditions`. It is fitted on the
         validation rows, or else judged out of fold. Thresholds and ranking figures stay the
         score's own; `Analysis.calibrator` gives the probabilities of new scores.
+    rule_out, rule_in
+        Two thresholds, each a number or a rule. A case that does not reach the first is cleared,
+        one that reaches the second is flagged, and the rest go to review: see `Analysis.band`.
+        `rule_in` takes the place of `threshold` or `choose`. If a rule makes them overlap,
+        `rule_out` gives way.
 
     Returns
     -------
@@ -152,8 +160,8 @@ def analyse(
     Raises
     ------
     Problem
-        If no row meets the filters, no threshold meets the rule, or the scores cannot be
-        recalibrated that way.
+        If no row meets the filters, no threshold meets the rule, two thresholds cross, or the
+        scores cannot be recalibrated that way.
 
     Examples
     --------
@@ -174,6 +182,7 @@ def analyse(
     )
     if calibrate is not None:
         said = replace(said, calibrate=method_named(calibrate))
+    said = with_band(said, rule_out, rule_in)
     return Analysis.of(dataset, said.applied(Settings.initial(dataset), dataset))
 
 

@@ -15,6 +15,7 @@ from ..analysis.comparison import (
 from ..analysis.parts import Part, fold_groups, parts_of, split_groups
 from ..analysis.slices import slice_groups
 from ..analysis.uncertainty import Intervals, JudgedSlice, judge_slices, optimism_of
+from ..analysis.zones import ZoneIntervals, zone_intervals
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..decisions.optimism import Optimism
@@ -33,6 +34,8 @@ class ModelFindings:
     slices: list[JudgedSlice]
     class_intervals: ClassIntervals | None = None
     """Where all classes are judged at once."""
+    zones: ZoneIntervals | None = None
+    """Where there are two thresholds."""
 
     @property
     def optimism(self) -> Optimism | None:
@@ -103,7 +106,10 @@ def find(
         resampled = resample(one.ranking, one.conditions, progress) if bootstrap else None
         judged = judge_slices(one, own_slices)
         of_classes = intervals_of_classes(one, progress) if analysis.is_multiclass else None
-        models.append(ModelFindings(one, intervals, resampled, splits, folds, judged, of_classes))
+        zones = zone_intervals(one, intervals.optimism, progress)
+        models.append(
+            ModelFindings(one, intervals, resampled, splits, folds, judged, of_classes, zones=zones)
+        )
     if analysis.is_multiclass:
         return Findings(analysis, models, [], by, _class_pairs(analysis, progress))
     return Findings(analysis, models, _pairs(analysis, bootstrap, progress), by)

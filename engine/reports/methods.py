@@ -11,6 +11,7 @@ from ..base import display
 from ..base.translation import _
 from ..inference.areas import FEWEST_FOR_DELONG
 from ..inference.resampling import DRAWS
+from .band import band_methods
 from .findings import Findings
 from .rule_methods import on_costs, on_guarantees
 
@@ -39,6 +40,7 @@ def methods(findings: Findings) -> Iterator[str]:
             "histogram are as in the file."
         )
     yield from on_costs(findings.analysis)
+    yield from band_methods(findings.analysis)
     yield from _uncertainty(findings)
     yield from _comparisons(findings)
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE
-from . import class_sheets, descriptions, part_sheets, sentences, threshold_sheets, verdicts
+from . import band, class_sheets, descriptions, part_sheets, sentences, threshold_sheets, verdicts
 from .findings import Findings, ModelFindings
-from .recalibration import describe_recalibration
 from .money import describe_total
+from .recalibration import describe_recalibration
 from .sheet import Sheet
 
 _MOST_CLASSES_IN_A_GRID = 20
@@ -59,8 +59,11 @@ def _two_classes(model: ModelFindings) -> Iterator[Block]:
     one = model.analysis
     yield from describe_total(one)
     yield from sentences.describe_threshold(one, model.optimism, model.splits)
-    if one.conditions != AS_IN_FILE:
+    if one.conditions != AS_IN_FILE and not one.band:
         yield sentences.describe_cases(one)
+    if one.band:
+        yield " ".join(band.describe_zones(one))
+        yield band.zones_sheet(one, model.zones)
     yield threshold_sheets.matrix_sheet(one)
     yield threshold_sheets.metrics_sheet(one, model.intervals, model.resampled)
     yield from sentences.explain_missing_intervals(one)

@@ -12,6 +12,7 @@ from ..analysis.evaluation import Sample
 from ..analysis.parts import Group, parts_of
 from ..analysis.slices import slice_groups
 from ..analysis.uncertainty import Intervals, intervals_in, optimism_of
+from ..analysis.zones import zone_intervals
 from ..base import display, translation
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
@@ -19,6 +20,7 @@ from ..base.translation import _
 from ..base.vocabulary import Vocabulary
 from ..inference.areas import delong_interval, roc_auc_interval
 from ..metrics.counts import CELLS, METRICS
+from .band import paper_zones_sheet
 from .figures import name_of
 from .paper_methods import methods_paragraph
 from .sheet import Entry, Sheet, count_entry, figure_entry
@@ -65,6 +67,9 @@ def paper_table(
             is_widened |= intervals.optimism is not None
             overall.append(_Column(one.name, _entries(one, one.sample, intervals, is_plain_delong)))
         sheets = list(_sheets(_title(analysis), overall))
+        for one in (one for one in markers if one.band):
+            if zones := zone_intervals(one, optimism_of(one, progress), progress):
+                sheets.append(paper_zones_sheet(one, zones))
         # A marker's own values make no subgroups in which to judge it.
         for one in (one for one in markers if by and one.name != by):
             title = _("Diagnostic accuracy of {model}, by {column}", model=one.name, column=by)

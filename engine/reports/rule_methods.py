@@ -7,7 +7,8 @@ from ..base.translation import _
 
 
 def on_guarantees(analysis: Analysis) -> Iterator[str]:
-    rules = (policy.rule for policy in analysis.settings.policies)
+    policies = analysis.settings.policies
+    rules = [end.rule for policy in policies for end in (policy, policy.rule_out) if end]
     guaranteed = [rule.bounds for rule in rules if rule and rule.confidence]
     keys = {bound.key for bounds in guaranteed for bound in bounds}
     has_rates = bool(keys & {"recall", "specificity", "fpr"})

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ..analysis.analysis import Analysis
 from ..analysis.parts import Part
+from ..analysis.zones import at_rule_out
 from ..base import display
 from ..base.translation import _
 from ..decisions.optimism import Optimism
@@ -15,6 +16,7 @@ from ..metrics.counts import METRICS
 from ..metrics.multiclass import Confusion
 from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
+from .band import describe_rule_out, explain_other_figures
 from .figures import name_of, shown_as
 from .recalibration import describe_probabilities_at_thresholds
 
@@ -94,8 +96,19 @@ def describe_threshold(
     analysis: Analysis, optimism: Optimism | None, splits: Sequence[Part] = ()
 ) -> list[str]:
     """The rule, and how far to trust what it chose."""
-    sentences, rule = [describe_rule(analysis)], analysis.settings.policy.rule
-    sentences += describe_probabilities_at_thresholds(analysis)
+    trust = _describe_trust(analysis, optimism, splits)
+    sentences = [describe_rule(analysis), *describe_probabilities_at_thresholds(analysis), *trust]
+    if analysis.band:
+        own = (one for one in _describe_trust(at_rule_out(analysis), None, ()) if one not in trust)
+        sentences.append(" ".join([*describe_rule_out(analysis), *own, explain_other_figures()]))
+    return sentences
+
+
+def _describe_trust(
+    analysis: Analysis, optimism: Optimism | None, splits: Sequence[Part]
+) -> list[str]:
+    sentences: list[str] = []
+    rule = analysis.settings.policy.rule
     if rule is None:
         return sentences
     if optimism:

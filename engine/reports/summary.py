@@ -8,6 +8,7 @@ from typing import Any
 from ..analysis.analysis import Analysis
 from ..analysis.parts import BINARY_FIGURES, Part
 from ..analysis.uncertainty import Intervals, intervals_in
+from ..decisions.bands import Band
 from ..inference.areas import delong_interval, roc_auc_interval, standardised
 from ..inference.folds import OverFolds
 from ..inference.intervals import interval
@@ -16,9 +17,10 @@ from ..metrics.calibration import brier, calibration
 from ..metrics.counts import CELLS, LISTED
 from ..metrics.multiclass import CLASS_FIGURES
 from ..metrics.ranking import Ranking
+from .band import band_counts, band_summary
 from .findings import ClassPairFindings, Findings, ModelFindings, PairFindings
-from .recalibration import recalibration_summary
 from .money import cost_figures
+from .recalibration import recalibration_summary
 
 Summary = dict[str, Any]
 
@@ -97,6 +99,8 @@ def _two_classes(found: ModelFindings) -> Summary:
         "brier": brier(ranking),
         "ece": calibration(shares).error if (shares := ranking.as_probabilities) else None,
     }
+    if found.zones:
+        model["band"] = band_summary(one, found.zones)
     if found.resampled:
         model["intervals"]["average_precision"] = found.resampled.average_precision
     if found.optimism:
@@ -152,6 +156,8 @@ def _part(part: Part, intervals: Intervals, analysis: Analysis) -> Summary:
     else:
         figures = _figures(part.ranking, intervals, analysis.settings.partial_fpr)
         figures["total_cost"] = part.total_cost(analysis)
+        if band := analysis.band:
+            figures["band"] = band_counts(Band.of(part.ranking, band.rule_out, band.rule_in))
     return {"value": part.name, "rows": part.row_count, "n": part.ranking.total, **figures}
 
 

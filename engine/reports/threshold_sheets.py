@@ -5,14 +5,17 @@ from collections.abc import Iterable, Sequence
 
 from ..analysis.analysis import Analysis
 from ..analysis.uncertainty import Intervals
+from ..analysis.zones import zone_figure
 from ..base import display
 from ..base.translation import _
+from ..decisions.bands import ZONES, zone_name
 from ..inference.areas import roc_auc_interval, standardised
 from ..inference.bootstrap import Resampled
 from ..metrics.calibration import brier
 from ..metrics.conditions import Conditions
 from ..metrics.counts import CELLS, LISTED, METRICS, USUAL, Counts
 from ..metrics.ranking import Ranking
+from .band import band_matrix_sheet, describe_rule_out
 from .figures import full_name, keys_to_show, name_of
 from .money import is_about_money, totals_of
 from .sentences import describe_rule
@@ -75,6 +78,8 @@ def partial_areas(ranking: Ranking, most: float | None) -> dict[str, Entry]:
 
 
 def matrix_sheet(analysis: Analysis) -> Sheet:
+    if analysis.band:
+        return band_matrix_sheet(analysis, analysis.band)
     names, counts = analysis.evaluation.class_names, analysis.counts
 
     def row(name: str, *cells: str) -> list[Entry]:
@@ -98,8 +103,11 @@ def metrics_sheet(
 ) -> Sheet:
     conditions, entries = analysis.conditions, {"N": count_entry(analysis.counts.total)}
     if with_cells:
-        entries = {_("Rule"): Entry(describe_rule(analysis)), **entries}
+        rule = " ".join([describe_rule(analysis), *describe_rule_out(analysis)])
+        entries = {_("Rule"): Entry(rule), **entries}
         entries |= {cell.upper(): count_entry(getattr(analysis.counts, cell)) for cell in CELLS}
+        if band := analysis.band:
+            entries |= {zone_name(zone): count_entry(band.zone(zone).total) for zone in ZONES}
     for metric in LISTED:
         name = full_name(metric.key, conditions)
         entries[name] = metric_entry(metric.key, analysis.counts, conditions, intervals)
@@ -136,6 +144,11 @@ def _with_intervals(analysis: Analysis, entries: dict[str, Entry]) -> Sheet:
     return Sheet(_("Metrics"), headers, rows, footnote=footnote(analysis))
 
 
+def _share_in_review(analysis: Analysis) -> Entry:
+    share = zone_figure(analysis, "review", "share") if analysis.band else math.nan
+    return figure_entry(share, display.percent)
+
+
 def models_sheet(
     analysis: Analysis,
     intervals: Sequence[Intervals | None],
@@ -143,6 +156,7 @@ def models_sheet(
     picked: Sequence[str] = USUAL,
 ) -> Sheet:
     """With each model's own size, if they differ."""
+    has_bands = any(policy.rule_out for policy in analysis.settings.policies)
     keys = keys_to_show(_OF_EACH_MODEL, picked)
     conditions, evaluation = analysis.conditions, analysis.evaluation
     has_gaps = any(len(sample) < evaluation.row_count for sample in evaluation.samples)
@@ -158,6 +172,7 @@ def models_sheet(
                 Entry(display.DASH, math.nan) if one.ranking.is_hard else threshold,
                 *([count_entry(totals_of(one).at_threshold)] if has_costs else []),
                 *_entries(one, keys, intervals[one.model]).values(),
+                *([_share_in_review(one)] if has_bands else []),
             ]
         )
     headers = [
@@ -167,5 +182,6 @@ def models_sheet(
         _("Threshold"),
         *([name_of("total_cost", conditions)] if has_costs else []),
         *(name_of(key, conditions) for key in keys),
+        *([conditions.at_prevalence(zone_name("review"))] if has_bands else []),
     ]
     return Sheet(_("Models"), headers, rows, range(len(rows)), footnote(analysis))

@@ -41,7 +41,7 @@ class OutlookPane(Pane):
         splits = self.store.results.parts(analysis, "splits") if analysis.dataset.split else ()
         said = [
             *sentences.describe_threshold(analysis, optimism, splits or ()),
-            sentences.describe_cases(analysis),
+            *([] if analysis.band else [sentences.describe_cases(analysis)]),
             *sentences.explain_missing_intervals(analysis),
         ]
         self.total.setText(" ".join(describe_total(analysis)))

@@ -19,6 +19,7 @@ PARTS = {
     "bootstrap": computing.bootstrap,
     "launch": drawing.launch,
     "drag": drawing.drag,
+    "band": drawing.band,
     "clusters": drawing.clusters,
     "hyperplane": hyperplane.drag,
     "classes": drawing.classes,

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QWi
 
 from engine.analysis.rows import ClassPair
 from gui.pages import PAGES
+from gui.panes.band import BandPane
 from gui.widgets.chart_pane import ChartPane
 from tests.gui.driver import cells_of
 from tests.oracle import MARKUP, tied_scores
@@ -39,7 +40,8 @@ def test_each_pane_draws_fits_and_names_its_controls(page, app, saved_as):
     app.command(page.title)
     assert (app.window.width(), app.window.height()) == (1366, 740)
     for pane in app.panes():
-        assert pane.body.isVisible() or pane.reason.text().startswith("Click")
+        is_off = isinstance(pane, BandPane) and not pane.switch.isChecked()
+        assert is_off or pane.body.isVisible() or pane.reason.text().startswith("Click")
         assert pane.width() >= pane.minimumSizeHint().width()
     for control in app.panes(QComboBox) + app.panes(QLineEdit) + app.panes(QAbstractButton):
         assert control.accessibleName() or control.text()
