@@ -44,6 +44,7 @@ class _Builder:
         schema, table = self.schema, self.table
         models = [self._scaled(columns) for columns in schema.models]
         self._note_limits()
+        self._note_uncalculated()
         self._note_other_predictions(models)
         rivals = [
             self._compare_with_saved(*pair) for pair in zip(schema.models, models, strict=True)
@@ -84,6 +85,17 @@ class _Builder:
                     count,
                     column=column,
                     count=display.count(count),
+                )
+            )
+
+    def _note_uncalculated(self) -> None:
+        for column, first in self.table.uncalculated.items():
+            self.notes.append(
+                _(
+                    "“{column}” is left out: it has formulas that were never calculated, the "
+                    "first in cell {cell}.",
+                    column=column,
+                    cell=first.cell,
                 )
             )
 
@@ -204,7 +216,7 @@ class _Builder:
         if (one_hot := self.parsed.one_hot) and one_hot.classes.name == schema.label:
             bookkeeping.update(one_hot.columns)
         return Columns(
-            self.table.frame,
+            self.table.frame.drop(*self.table.uncalculated),
             outputs=frozenset(filter(None, outputs)),
             bookkeeping=frozenset(filter(None, bookkeeping)),
             match_case=self.choices.letter_case == "keep",

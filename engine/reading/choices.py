@@ -10,7 +10,7 @@ from ..base.spelling import find_name
 from ..base.translation import _
 
 SINGLE_COLUMNS = ("label", "weight", "count", "split_column", "fold", "cluster")
-SEVERAL_COLUMNS = ("scores", "predictions", "model_columns")
+SEVERAL_COLUMNS = ("scores", "predictions", "model_columns", "features")
 """The fields that give columns a role. A column has only one."""
 SCALES = ("probability", "percent", "logit", "raw", "range")
 """The last goes by the range alone: a probability within [0, 1], and otherwise raw."""
@@ -37,6 +37,8 @@ class Choices:
     split_column: str | None = None
     fold: str | None = None
     cluster: str | None = None
+    features: tuple[str, ...] = ()
+    """Columns that only describe the cases, whatever their names or values suggest."""
     pool: bool = False
     """Look for no models in rows, splits, folds or clusters beyond those named."""
     shared_rows: bool = False

@@ -11,6 +11,8 @@ def _words(text: str) -> frozenset[str]:
 
 MNIST_COLUMN = "mnist_index"
 PIXELS_COLUMN = "pixels_28x28"
+PART_COLUMN = "table_part"
+"""Names the column that tables put end to end lack, for a person to say that they are models."""
 
 # Whole column names, compared by `compact`.
 LABEL_NAMES = _words("""
@@ -37,6 +39,10 @@ MODEL_COLUMN_NAMES = _words("""
     model models modelname modelid modeltype method classifier clf algorithm algo learner learnerid
     estimator wflowid config modelo metodo clasificador algoritmo
 """)
+EVERYDAY_MODEL_NAMES = _words("""
+    model models modelname modelid modeltype modelo method metodo config
+""")
+"""Those of them that a car, a payment or a machine has too."""
 TASK_NAMES = _words("task taskid taskname dataset datasetname endpoint tarea")
 SPLIT_NAMES = _words("""
     split splits datasplit set subset partition dataset data phase stage particion conjunto
@@ -77,6 +83,8 @@ MODEL_WORDS = _words("""
     sgd forest rf svm svc nn mlp knn logreg logistic xgb xgboost lgbm lightgbm catboost adaboost
     boosting gbm bayes lda qda glm cnn lstm
 """)
+RIVAL_WORDS = _words("baseline champion challenger ours ensemble bert gpt resnet vit")
+"""With `MODEL_WORDS`, these are models where they are the values of a column such as `method`."""
 MODEL_INITIALS = _words("lr dt nb gb")
 """Models only as a whole name, and with values from 0 to 1."""
 PREDICTION_WORDS = _words("""
@@ -112,6 +120,11 @@ SPLIT_WORDS = {
     """),
     "test": _words("test testing tst holdout heldout oot prueba"),
 }
+EVERYDAY_SPLIT_WORDS = _words("fit dev tune tuning calib calibration")
+"""Those of them that alone name no flag of a split."""
+FLAG_OPENINGS = ("is", "in", "for", "split", "set", "es", "en")
+FLAG_ENDINGS = ("set", "split", "mask", "row", "rows", "data")
+"""Around one of `SPLIT_WORDS`, these make it a flag of that split: `is_test`, `train_mask`."""
 NEGATIONS = ("not", "non", "no")
 YES_WORDS = _words("1 true t yes y si verdadero")
 NO_WORDS = _words("0 false f no n falso")

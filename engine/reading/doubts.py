@@ -39,5 +39,10 @@ def question(text: str, *answers: Answer | str) -> Question:
     return Question(Doubt(text, tuple(offered)))
 
 
+def as_feature(column: str, others: tuple[str, ...]) -> Answer:
+    """Unlike `POOL`, it leaves the search for models, splits, folds and clusters on."""
+    return Answer("features", (*others, column))
+
+
 SKIP_BAD_ROWS = Answer("skip_bad_rows", True)
 POOL = Answer("pool", True)

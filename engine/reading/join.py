@@ -14,7 +14,13 @@ from ..base.translation import _
 from ..dataset.dataset import Dataset, Omission
 from ..dataset.grouping import Grouping
 from .choices import Choices
-from .conventions import MODEL_COLUMN_NAMES, ROW_NUMBER_NAMES, is_index_name, is_person_name
+from .conventions import (
+    MODEL_COLUMN_NAMES,
+    PART_COLUMN,
+    ROW_NUMBER_NAMES,
+    is_index_name,
+    is_person_name,
+)
 from .doubts import SKIP_BAD_ROWS, Answer, Doubt, question
 from .table import UNNAMED, Table
 
@@ -96,12 +102,18 @@ def _with_columns(table: Table, labels: Table, columns: list[pl.Series]) -> Tabl
         name = f"{cells.name} (labels)" if cells.name in table.frame else cells.name
         own_names[name := unused_name(name, frame.columns)] = cells.name
         frame = frame.hstack([cells.alias(name)])
+    uncalculated = {
+        name: labels.uncalculated[own]
+        for name, own in own_names.items()
+        if own in labels.uncalculated
+    }
     return replace(
         table,
         frame=frame,
         malformed=table.malformed + labels.malformed,
         labels_from=replace(labels, frame=labels.frame.clear()),
         joined=own_names,
+        uncalculated={**table.uncalculated, **uncalculated},
     )
 
 
@@ -112,6 +124,8 @@ def join_labels(
     if key is None:
         return _join_by_order(table, labels), []
     their_key = labels.find(key, "id")
+    table.check_calculated([key], "id")
+    labels.check_calculated([their_key], "id")
     ours, theirs = _comparable(table.frame[key], labels.frame[their_key])
     repeated = _repeated(table, ours, choices), theirs.is_duplicated() & theirs.is_not_null()
     omissions, unusable = [], []
@@ -153,7 +167,8 @@ def _repeated(table: Table, ids: pl.Series, choices: Choices) -> pl.Series:
     """The rows whose id comes again for no known reason, such as another model or another visit."""
     if choices.cluster or (is_person_name(ids.name) and not choices.pool):
         return pl.repeat(False, len(ids), eager=True)
-    reasons = [table.find(name, "model_columns") for name in choices.model_columns]
+    named = [name for name in choices.model_columns if name != PART_COLUMN or name in table.frame]
+    reasons = [table.find(name, "model_columns") for name in named]
     if not reasons and not choices.pool:
         reasons = [name for name in table.columns if compact(name) in MODEL_COLUMN_NAMES]
     keys = pl.DataFrame([ids, *(table.frame[name] for name in reasons if name != ids.name)])

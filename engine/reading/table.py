@@ -33,6 +33,22 @@ GUESSED = Dialect()
 UNNAMED = "column 1"
 
 
+@dataclass(frozen=True)
+class Uncalculated:
+    """The first formula of a column that has no result."""
+
+    file: str
+    cell: str
+
+    def refusal(self) -> str:
+        return _(
+            "{name} has formulas that were never calculated, the first in cell {cell}. "
+            "Open it in a spreadsheet program, recalculate it and save it.",
+            name=self.file,
+            cell=self.cell,
+        )
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
@@ -49,6 +65,8 @@ class Table:
     """In a workbook, the sheets that hold a table."""
     likely_sheets: tuple[str, ...] = ()
     """Those of them that look as much like predictions as any."""
+    uncalculated: Mapping[str, Uncalculated] = field(default_factory=dict)
+    """A workbook's columns with such formulas. They are blank in `frame`, and have no role."""
     dialect: Dialect | None = None
     """What it was read with, if it is text."""
     path: Path | None = None
@@ -106,6 +124,12 @@ class Table:
             return [name]
         spread = [one for one in self.columns if one.casefold().startswith(f"{name.casefold()}[")]
         return spread or [self.find(name, field)]
+
+    def check_calculated(self, columns: Iterable[str], field: str) -> None:
+        """`field` is the choice that would use them."""
+        for column in columns:
+            if column in self.uncalculated:
+                raise question(self.uncalculated[column].refusal(), field)
 
     def preview(self, columns: Sequence[str], rows: int = 20) -> list[list[str]]:
         head = self.frame.head(rows)

@@ -24,6 +24,7 @@ _WITH_A_VALUE = {
     "positive": N_("{value} is positive"),
     "label": N_("{value} is the truth"),
     "split_column": N_("It is the split"),
+    "features": N_("Only a feature"),
 }
 
 

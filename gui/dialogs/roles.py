@@ -110,12 +110,13 @@ _PICKERS = {
     "fold": N_("Fold"),
     "cluster": N_("Cluster"),
     "id": N_("Matched by"),
+    "features": N_("Only a feature"),
 }
 _USUAL = (
     "label positive scores direction scales predictions weight model_columns split_column fold "
     "cluster labels_file"
 ).split()
-_RARE = ["negatives_file", "count", "id", *ANSWERS, "class_order", *TICKS]
+_RARE = ["negatives_file", "count", "id", "features", *ANSWERS, "class_order", *TICKS]
 """Shown when asked for, in use, or in doubt."""
 
 
@@ -217,7 +218,7 @@ class RoleForm(QWidget):
                 *((name, name) for name in reading.schema.classes),
             ],
         }
-        for field in ("predictions", "model_columns"):
+        for field in ("predictions", "model_columns", "features"):
             several = dict.fromkeys(
                 [*((name,) for name in reading.table.columns), getattr(roles, field)]
             )

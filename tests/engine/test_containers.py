@@ -80,6 +80,60 @@ def test_formulas_need_their_results(workbook, refusal, report):
     assert auc(report(workbook([*ROWS, ["Total", "=SUM(C3:C6)"]]))) == 0.75
 
 
+def with_formulas(name, formula="=1+1", rows=ROWS):
+    return [[*rows[0], name], *([*row, formula] for row in rows[1:])]
+
+
+@pytest.mark.parametrize("is_blank", [False, True])
+@pytest.mark.parametrize("name", ["error", "correct", "predicted", "bmi", "risk_band", "row", None])
+def test_formulas_that_no_figure_needs_are_left_out(name, is_blank, workbook, report, tmp_path):
+    path = workbook([*with_formulas(name), [None, None, "=1+1"]])
+    if is_blank:
+        rewrite(path, b"</f><v>0</v>", b"</f><v />")
+    found = report(path, "--save", tmp_path / "a.limen")
+    assert (found["rows"], found["skipped_rows"], auc(found)) == (4, 0, 0.75)
+    assert ["never calculated, the first in cell D3" in note for note in found["notes"]] == [True]
+    assert report(tmp_path / "a.limen") == found
+
+
+def test_a_writers_zeros_are_never_used(workbook, refusal):
+    path = workbook(with_formulas("bmi"))
+    for option in "--weight", "--score", "--label", "--cluster", "--model-column":
+        assert "never calculated, the first in cell D3" in refusal(path, option, "bmi")
+    for words in ("--by", "bmi"), ("--where", "bmi<30"):
+        assert "no column “bmi”" in refusal(path, *words)
+
+
+@pytest.mark.parametrize("name", ["svm_score", "truth", "split", "is_test", "patient_id", "count"])
+def test_formulas_that_may_have_a_role_raise_a_question(name, workbook, refusal, report):
+    path = workbook(with_formulas(name))
+    message = refusal(path)
+    assert "never calculated" in message and f"--feature {name}" in message
+    assert auc(report(path, "--feature", name)) == 0.75
+
+
+@pytest.mark.parametrize(
+    ("header", "name"),
+    [
+        (["label", "age"], "marker"),
+        (["label", "credit_score"], "pred"),
+        (["smoker", "score"], "ill"),
+    ],
+)
+def test_no_other_column_stands_in_for_one_of_formulas(header, name, workbook, refusal):
+    rows = [header, *zip(LABELS, [61, 47, 35, 52], strict=True)]
+    assert "never calculated" in refusal(workbook(with_formulas(name, rows=rows)))
+
+
+def test_formulas_in_a_file_of_labels(workbook, saved_as, refusal, report):
+    scores = saved_as({"id": range(4), "score": SCORES})
+    rows = [["id", "label"], *enumerate(LABELS)]
+    assert auc(report(scores, "--labels", workbook(with_formulas("bmi", rows=rows)))) == 0.75
+    rows[0] = ["id", "smoker"]
+    message = refusal(scores, "--labels", workbook(with_formulas("ill", rows=rows)))
+    assert "book.xlsx has formulas that were never calculated" in message
+
+
 def test_merged_labels_under_a_header_of_two_rows(workbook, report):
     def merge(sheet):
         for cells, value in {

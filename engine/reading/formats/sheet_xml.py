@@ -42,8 +42,11 @@ class SheetXml:
             if int(bottom) > int(top) > 0
         ]
 
-    def uncalculated(self) -> list[tuple[str, int]]:
-        """The column and row of each formula with no result, or with a writer's 0 for one."""
+    def uncalculated(self) -> list[tuple[int, int, str]]:
+        """The column, row and name of each formula with no result, or with a writer's 0 for one.
+
+        Columns count from 0, and rows from 1.
+        """
         if not re.search(rb"[<:]f[ >/]", self.xml):
             return []
         by_column: dict[str, dict[int, bytes | None]] = {}
@@ -51,10 +54,12 @@ class SheetXml:
             if cell := re.match(_CELL, tag):
                 result = value if value or b't="str"' in tag else None
                 by_column.setdefault(cell[1].decode(), {})[int(cell[2])] = result
-        found: list[tuple[str, int]] = []
-        for column, results in by_column.items():
+        found: list[tuple[int, int, str]] = []
+        for letters, results in by_column.items():
             are_stand_ins = self.awaits_calculation and set(results.values()) == {b"0"}
-            found += [(column, row) for row, one in results.items() if one is None or are_stand_ins]
+            column = _column_number(letters.encode()) - 1
+            rows = (row for row, one in results.items() if one is None or are_stand_ins)
+            found += [(column, row, f"{letters}{row}") for row in rows]
         return found
 
 

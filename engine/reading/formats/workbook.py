@@ -14,7 +14,7 @@ from ...base.progress import Progress
 from ...base.translation import _
 from .. import limits
 from ..conventions import is_conventional
-from ..table import UNNAMED, Table, tidied, unique_names
+from ..table import UNNAMED, Table, Uncalculated, tidied, unique_names
 from .header import SAMPLE_ROWS, Header, find_header, is_number, mostly_numbers
 from .sheet_xml import SheetXml, sheets_of, with_errors_as_text
 
@@ -72,6 +72,7 @@ def read_workbook(
         header, cells = found[title]
         source = sources.get(title, SheetXml())
         numbers = _load(book, title, "float", source)
+        loaded = book.load_sheet(title, header_row=None, skip_rows=0, n_rows=0).selected_columns
     except (fastexcel.FastExcelError, ParseError, LookupError, ValueError) as error:
         raise Problem(
             _(
@@ -88,7 +89,9 @@ def read_workbook(
     table = Table(name, pl.DataFrame(columns), np.arange(header.first_row, cells.height) + 1)
     if cells.width > 1:  # a lone column keeps its blanks, to be matched by order
         table = tidied(table, names)
-    _check_calculated(source, table, header.first_row)
+    places = (column.absolute_index for column in loaded)
+    named = dict(zip(places, unique_names(names), strict=True))
+    table = _with_uncalculated_blank(table, source, named, header.first_row)
     return replace(table, sheet=title, sheets=tuple(found), likely_sheets=tuple(rivals))
 
 
@@ -146,16 +149,26 @@ def _too_spread_out(source: SheetXml, title: str, name: str) -> Problem | None:
     )
 
 
-def _check_calculated(source: SheetXml, table: Table, first_row: int) -> None:
-    """Titles and rows of totals are not read, so their formulas do not matter."""
+def _with_uncalculated_blank(
+    table: Table, source: SheetXml, names: dict[int, str], first_row: int
+) -> Table:
+    """Titles and rows of totals are not read, so their formulas do not matter.
+
+    `names` are those of the table's columns, by their places in the sheet.
+    """
     totals = {int(line) for omission in table.omitted for line in omission.lines}
-    for column, row in source.uncalculated():
+    found: dict[str, Uncalculated] = {}
+    for column, row, cell in source.uncalculated():
         if row > first_row and row not in totals:
-            raise Problem(
-                _(
-                    "{name} has formulas that were never calculated, the first in cell {cell}. "
-                    "Open it in a spreadsheet program, recalculate it and save it.",
-                    name=table.name,
-                    cell=f"{column}{row}",
-                )
-            )
+            name = names.get(column, f"column {column - min(names) + 1}")
+            found.setdefault(name, Uncalculated(table.name, cell))
+    if not found:
+        return table
+    if found.keys() >= set(table.columns):
+        raise Problem(next(iter(found.values())).refusal())
+    frame = table.frame.with_columns(pl.lit(None, pl.String).alias(name) for name in found)
+    table = replace(table, frame=frame, uncalculated=found)
+    if frame.width - len(found) == 1:
+        return table
+    # Formulas are often filled down past the last row.
+    return table.without(frame.select(pl.all_horizontal(pl.all().is_null())).to_series())

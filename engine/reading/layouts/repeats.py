@@ -16,6 +16,8 @@ from ..conventions import MODEL_INITIALS, MODEL_WORDS, is_index_name, is_person_
 from ..limits import MOST_MODELS
 from ..profile import Profile
 from ..table import Table
+from . import interleaving
+from .end_to_end import is_irregular
 from .pairing import NEARLY_ALL, Pairing, agree, count, numbered
 
 _MOST_VARIANTS = 1000
@@ -24,8 +26,7 @@ _FEWEST_CLUSTERS = 20
 """With fewer, an id that is no person's, such as a site's, names categories rather than cases."""
 _FEWEST_PEOPLE = 5
 """With fewer, a `customer` or an `account` is a kind of one."""
-_FEWEST_SWITCHES = 12
-"""Between classes, down the rows, for two equal runs of labels to be no coincidence."""
+_COLUMNS_TO_LOOK_AT = 8
 
 
 def cluster_codes(ids: pl.Series) -> Ints:
@@ -73,7 +74,7 @@ class Repeats:
         """The columns that name cases and name some twice, with the finest first."""
         found = {
             name: codes
-            for name, codes in self._repeating_ids.items()
+            for name, codes in self.repeating_ids.items()
             if name in self.given_ids
             or (_names_cases(name, count(codes), len(codes)) and not self._restarts(name, codes))
         }
@@ -109,6 +110,28 @@ class Repeats:
             return True
         return any(map(self._pairing(values).is_balanced, self.ids.values()))
 
+    def may_match_by_luck(self, column: Profile, models: Ints) -> bool:
+        """The labels of a few payments by card may well be those of as many in cash."""
+        is_everyday = column.key in conventions.EVERYDAY_MODEL_NAMES and not names_models(column)
+        are_few = len(models) < _FEWEST_CLUSTERS * count(models)
+        return is_everyday and are_few and not (self.ids or column.key.startswith("model"))
+
+    def look_mixed(self, column: Profile, models: Ints) -> bool:
+        """Whether its values may be models whose rows are interleaved or shuffled."""
+        words = set().union(*map(tokens, column.classes))
+        if column.key not in conventions.EVERYDAY_MODEL_NAMES:
+            return True
+        if words & (MODEL_WORDS | conventions.RIVAL_WORDS) or interleaving.take_turns(models):
+            return True
+        if not interleaving.have_like_sizes(models):
+            return False
+        verdicts = {
+            interleaving.share_evenly(models, numbered(self._cells(other.name), self.truth))
+            for other in self._describing(column)
+        }
+        # Where no column can tell, a `model` is likelier a classifier than a car.
+        return True in verdicts or (False not in verdicts and column.key.startswith("model"))
+
     def unexplained(self, models: Ints) -> tuple[str | None, tuple[str, ...]] | None:
         """An id, or `None` for the labels, that repeats once for each value of some columns."""
         variants = [
@@ -132,16 +155,15 @@ class Repeats:
                 return name
         return None
 
-    def restarting_index(self, models: Ints) -> str | None:
-        """One that starts again where no model, split or fold does."""
-        for name, codes in self._repeating_ids.items():
-            is_index = compact(name) in conventions.INDEX_NAMES and _counts_up(self._cells(name))
-            if is_index and count(numbered(codes, models, self.split, self.fold)) < len(codes):
-                return name
-        return None
+    def is_row_number(self, name: str) -> bool:
+        is_named = compact(name) in conventions.ROW_NUMBER_NAMES
+        return is_named or (
+            compact(name) in conventions.INDEX_NAMES and _counts_up(self._cells(name))
+        )
 
     @cached_property
-    def _repeating_ids(self) -> dict[str, Ints]:
+    def repeating_ids(self) -> dict[str, Ints]:
+        """Like `ids`, but with those that only number rows or name categories."""
         names = {c.name for c in self.columns if is_index_name(c.name) or is_person_name(c.name)}
         columns = map(self._cells, sorted(names.union(self.given_ids)))
         return {
@@ -155,6 +177,17 @@ class Repeats:
         """The columns with a few values, each of them on several rows."""
         most = min(_MOST_VARIANTS, len(self.truth) // 2)
         return [c for c in self.columns if c.has_few_values(most) and c.cells.n_unique() > 1]
+
+    def _describing(self, besides: Profile) -> list[Profile]:
+        """The columns that best tell one case from another."""
+        columns = [
+            column
+            for column in self.columns
+            if column is not besides and column.has_few_values(len(column.cells))
+            if column.key not in conventions.ROW_NUMBER_NAMES
+        ]
+        columns.sort(key=lambda column: (-column.cells.n_unique(), column.name))
+        return columns[:_COLUMNS_TO_LOOK_AT]
 
     def _cells(self, name: str) -> pl.Series:
         return self.table.frame[name]
@@ -223,13 +256,10 @@ class Repeats:
         if count(variants) == count(models):  # it only names them
             return False
         labels = self.truth[variants == 0]
-        switches = np.flatnonzero(np.diff(labels))
-        is_irregular = len(switches) >= _FEWEST_SWITCHES and len(set(np.diff(switches))) > 2
         # A pivot to long form goes through the values in turn, even if sorted by label.
         takes_turns = np.array_equal(variants, np.arange(len(variants)) % count(variants))
-        if not (
-            is_irregular or (takes_turns and len(switches) and len(labels) >= _FEWEST_CLUSTERS)
-        ):
+        is_pivot = takes_turns and len(labels) >= _FEWEST_CLUSTERS and labels.min() < labels.max()
+        if not (is_pivot or is_irregular(labels)):
             return False
         return self._pairing(variants).by_order(numbered(self.split, self.fold)) is not None
 

@@ -16,6 +16,16 @@ def find_split(draft: Draft) -> None:
     draft.settle(split=design.settle_split(draft.table, columns, draft.choices))
 
 
+def check_flags(draft: Draft) -> None:
+    """It waits for the models, since a `test` may be the label or the prediction."""
+    schema = draft.schema
+    is_in_doubt = any(doubt.field in ("split_column", "fold") for doubt in schema.doubts)
+    if not (schema.split or is_in_doubt or draft.choices.pool):
+        predictions = {model.prediction for model in schema.models}
+        columns = [column for column in draft.free() if column.name not in predictions]
+        design.check_flags(draft.table, columns, draft.choices)
+
+
 def find_folds(draft: Draft) -> None:
     draft.settle(folds=design.settle_folds(draft.table, draft.free(), draft.choices))
 
@@ -44,6 +54,8 @@ def find_repeats(draft: Draft, has_partitions: bool) -> None:
     stack = design.settle_stack(repeats, draft.choices)
     draft.settle(stack=stack)
     design.check_tasks(repeats, stack, draft.choices)
-    draft.settle(cluster=design.settle_cluster(repeats, stack, draft.choices))
-    if not (draft.choices.pool or draft.schema.cluster):
-        draft.settle(notes=(*schema.notes, *design.note_restarts(repeats, stack)))
+    cluster = design.settle_cluster(repeats, stack, draft.choices)
+    outputs = [name for one in schema.models for name in (*one.scores, one.prediction) if name]
+    if schema.label and outputs and has_partitions:
+        design.check_parts(repeats, stack, outputs, draft.choices)
+    draft.settle(cluster=cluster)

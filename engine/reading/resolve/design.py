@@ -9,8 +9,8 @@ from ...base.arrays import Ints
 from ...base.translation import _
 from ...dataset.grouping import Grouping, Split
 from ..choices import Choices
-from ..conventions import MODEL_COLUMN_NAMES, TASK_NAMES
-from ..doubts import POOL, Answer, question
+from ..conventions import MODEL_COLUMN_NAMES, PART_COLUMN, TASK_NAMES
+from ..doubts import POOL, Answer, Question, as_feature, question
 from ..layouts import partitions
 from ..layouts.pairing import agree, numbered
 from ..layouts.proposal import strongest
@@ -19,11 +19,12 @@ from ..limits import MOST_MODELS
 from ..profile import Profile
 from ..schema import Stack
 from ..table import Table
+from . import parts
 
 
 def settle_split(table: Table, columns: Sequence[Profile], choices: Choices) -> Split | None:
     if choices.split_column:
-        split = partitions.read_split(table.frame[choices.split_column])
+        split = partitions.read_split(choices.split_column, columns, table)
         if not split.roles or not split.groups.is_complete:
             text = _(
                 "The values of “{column}” ({values}) do not read as train, validation and test. "
@@ -40,7 +41,7 @@ def settle_split(table: Table, columns: Sequence[Profile], choices: Choices) -> 
         text = _("The split could be in any of {columns}.", columns=display.listing(found))
         raise question(text, "split_column", POOL)
     if found:
-        return partitions.read_split(table.frame[found[0]])
+        return partitions.read_split(found[0], columns, table)
     if unread := partitions.find_unread_split(columns):
         text = _(
             "The values of “{column}” do not say which rows are for training and which for "
@@ -48,10 +49,19 @@ def settle_split(table: Table, columns: Sequence[Profile], choices: Choices) -> 
             column=unread,
         )
         raise question(text, Answer("fold", unread), POOL)
-    if flag := partitions.find_bare_flag(columns):
-        text = _("“{column}” may part the training rows from the test rows.", column=flag)
-        raise question(text, Answer("split_column", flag), POOL)
     return None
+
+
+def check_flags(table: Table, columns: Sequence[Profile], choices: Choices) -> None:
+    """For a table with no split. A flag that could be nothing else would have been taken."""
+    for flag in partitions.varying_flags(columns, table):
+        text = _(
+            "“{column}” may part the training rows from the test rows, or only describe the "
+            "cases, as the result of a test does.",
+            column=flag.column,
+        )
+        as_split = Answer("split_column", flag.column)
+        raise question(text, as_split, as_feature(flag.column, choices.features), POOL)
 
 
 def settle_folds(table: Table, columns: Sequence[Profile], choices: Choices) -> Grouping | None:
@@ -95,18 +105,28 @@ def settle_stack(repeats: Repeats, choices: Choices) -> Stack | None:
         match = repeats.match(models.codes)
         is_named_twice = all(c.key in MODEL_COLUMN_NAMES and names_models(c) for c in columns)
         if is_named_twice or match.is_convincing:
+            if len(columns) == 1 and repeats.may_match_by_luck(columns[0], models.codes):
+                raise _ask_if_models(repeats, names[0], choices)
             _check_count(models, names)
             return Stack(names, models, match.cases)
     for column in candidates:
         models = _models(repeats, (column.name,))
-        if models.is_complete and repeats.look_stacked(models.codes, _codes(repeats, None)):
-            text = _(
-                "Each value of “{column}” may be a model, with rows of its own, or only a "
-                "property of the cases.",
-                column=column.name,
-            )
-            raise question(text, *_as_models(repeats, None, (column.name,)), POOL)
+        if not models.is_complete or len(models.names) < 2:
+            continue
+        is_in_blocks = repeats.look_stacked(models.codes, _codes(repeats, None))
+        if is_in_blocks or repeats.look_mixed(column, models.codes):
+            raise _ask_if_models(repeats, column.name, choices)
     return None
+
+
+def _ask_if_models(repeats: Repeats, column: str, choices: Choices) -> Question:
+    text = _(
+        "Each value of “{column}” may be a model, with rows of its own, or only a property of the "
+        "cases.",
+        column=column,
+    )
+    as_models = _as_models(repeats, None, (column,))
+    return question(text, *as_models, as_feature(column, choices.features), POOL)
 
 
 def check_tasks(repeats: Repeats, stack: Stack | None, choices: Choices) -> None:
@@ -148,20 +168,20 @@ def settle_cluster(repeats: Repeats, stack: Stack | None, choices: Choices) -> s
     raise question(text, *as_models, Answer("cluster", repeated), POOL)
 
 
-def note_restarts(repeats: Repeats, stack: Stack | None) -> tuple[str, ...]:
-    index = repeats.restarting_index(_codes(repeats, stack))
-    if index is None:
-        return ()
-    text = _(
-        "“{column}” starts again, as if several tables were put end to end. No column tells them "
-        "apart, so they are judged as one sample.",
-        column=index,
-    )
-    return (text,)
+def check_parts(
+    repeats: Repeats, stack: Stack | None, outputs: Sequence[str], choices: Choices
+) -> None:
+    if not (choices.cluster or choices.pool or PART_COLUMN in choices.model_columns):
+        parts.check_parts(repeats, stack, _codes(repeats, stack), outputs, choices)
 
 
 def _models(repeats: Repeats, columns: tuple[str, ...]) -> Grouping:
-    return models_in([repeats.table.frame[name] for name in columns])
+    frame = repeats.table.frame
+    cells = [frame[name] for name in columns if name in frame]
+    if len(cells) < len(columns):
+        known = models_in(cells).codes if cells else _codes(repeats, None)
+        cells.append(parts.part_names(repeats, known))
+    return models_in(cells)
 
 
 def _codes(repeats: Repeats, stack: Stack | None) -> Ints:

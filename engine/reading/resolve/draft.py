@@ -39,7 +39,7 @@ class Draft:
     def free(self) -> list[Profile]:
         """The columns that have no role yet."""
         schema = self.schema
-        taken = self.choices.columns | {schema.label, schema.weight}
+        taken = self.choices.columns | {schema.label, schema.weight, *self.table.uncalculated}
         taken |= {one.column for one in (schema.folds, schema.split and schema.split.groups) if one}
         taken |= {name for model in schema.models for name in model.scores}
         if (one_hot := self.parsed.one_hot) and schema.label:

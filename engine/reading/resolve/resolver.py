@@ -8,7 +8,7 @@ from ...base.translation import _
 from ..choices import Choices
 from ..parsed import ParsedTable
 from ..schema import Schema
-from . import arrangement, bad_rows, meanings, roles
+from . import arrangement, bad_rows, meanings, roles, uncalculated
 from .draft import Draft
 
 
@@ -24,6 +24,8 @@ def resolve(
     draft.ask_to_skip(table.malformed)
     if draft.take(roles.match_names):
         _take_steps(draft)
+        # They come first, since other doubts may be due to them.
+        draft.settle(doubts=(*uncalculated.doubts(draft), *draft.schema.doubts))
     return draft.schema
 
 
@@ -40,5 +42,7 @@ def _take_steps(draft: Draft) -> None:
         if take(roles.check_label):
             take(meanings.check_above_chance)
         take(meanings.find_positive)
+    if has_scores:
+        has_partitions &= take(arrangement.check_flags)
     if has_label:
         take(partial(arrangement.find_repeats, has_partitions=has_partitions))

@@ -10,12 +10,13 @@ from ...base.translation import _
 from ...dataset.dataset import Omission
 from ..choices import SEVERAL_COLUMNS, SINGLE_COLUMNS
 from ..classes import Classes
-from ..conventions import is_prediction_name, is_score_name
+from ..conventions import PART_COLUMN, is_prediction_name, is_score_name
 from ..doubts import Answer, Question, question
 from ..layouts.counts import find_counts
 from ..layouts.labels import is_label_name, propose_labels
 from ..layouts.proposal import Evidence, strongest
 from ..profile import Profile
+from ..table import Table
 from . import bad_rows, classes, truth
 from .draft import Draft
 from .models import settle_models
@@ -30,17 +31,25 @@ def match_names(draft: Draft) -> None:
         if (name := getattr(said, field))
     }
     for field in SEVERAL_COLUMNS:
-        found = (one for name in getattr(said, field) for one in table.find_all(name, field))
+        found = (one for name in getattr(said, field) for one in _find_all(table, name, field))
         names[field] = tuple(dict.fromkeys(found))
     if said.label:  # of two columns with that name, the labels' file has the label
         joined = (name for name, own in table.renamed.items() if own == names["label"])
         names["label"] = next(joined, names["label"])
     draft.choices = replace(said, **names)
+    for field, named in names.items():
+        if field != "features":
+            table.check_calculated([named] if isinstance(named, str) else named, field)
     if said.label and names["label"] in replace(draft.choices, label=None).columns:
         text = _("“{column}” cannot be the label and have another role.", column=said.label)
         raise question(text, "label")
     if said.weight and said.count:
         raise question(_("Rows can have weights or counts, but not both."), "weight", "count")
+
+
+def _find_all(table: Table, name: str, field: str) -> list[str]:
+    is_part = field == "model_columns" and name == PART_COLUMN
+    return [name] if is_part else table.find_all(name, field)
 
 
 def find_label(draft: Draft) -> None:

@@ -1,0 +1,126 @@
+"""Tables that were put end to end, with no column to say which row is from which.
+
+Each way of finding them gives the number of each row's table, from 0, or `None`.
+"""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from ...base.arrays import Ints
+from ..limits import MOST_MODELS
+from .pairing import NEARLY_ALL, count
+
+_MOST_PARTS = 1000
+_CHANCE = 0.001
+"""How often shuffled labels may repeat by luck."""
+_FEWEST_LABELS = 8
+_FEWEST_IDS = 12
+_FEWEST_NUMBERED_ROWS = 3
+_FIRST_LOOK = 1000
+_FEWEST_SWITCHES = 12
+"""Between classes, down the rows, for two equal runs of labels to be no coincidence."""
+
+
+def is_irregular(labels: Ints) -> bool:
+    """Unlike those of a table that is sorted, or whose classes come in turn."""
+    switches = np.flatnonzero(np.diff(labels))
+    return len(switches) >= _FEWEST_SWITCHES and len(np.unique(np.diff(switches))) > 2
+
+
+def by_labels(truth: Ints, groups: Ints | None) -> Ints | None:
+    """Where the labels of every group, such as a fold, come several times over in one order."""
+    order = None if groups is None else groups.argsort(kind="stable")
+    sizes = np.array([len(truth)]) if groups is None else np.bincount(groups)
+    sizes = sizes[sizes > 0]
+    runs = np.split(truth if order is None else truth[order], sizes.cumsum()[:-1])
+    times = _times_repeated(runs)
+    if times == 1 or not _is_telling([run[: len(run) // times] for run in runs], times):
+        return None
+    parts = np.concatenate([np.arange(times).repeat(size // times) for size in sizes])
+    return parts if order is None else parts[order.argsort()]
+
+
+def by_row_numbers(cells: pl.Series) -> Ints | None:
+    """Where a number rises, and then starts again. Rows that were filtered out leave gaps."""
+    if not cells.dtype.is_numeric() or cells.has_nulls():
+        return None
+    numbers = cells.to_numpy()
+    starts = np.append(0, np.flatnonzero(numbers[1:] <= numbers[:-1]) + 1)
+    sizes = np.diff(starts, append=len(numbers))
+    if np.count_nonzero(sizes >= _FEWEST_NUMBERED_ROWS) < 2:
+        return None
+    # Many short runs count something within a case, or are in no order at all.
+    if sizes.mean() < min(len(sizes), MOST_MODELS):
+        return None
+    # A row that is merely doubled, or out of place, does not go back to the start.
+    if (numbers[starts[1:]] > numbers[starts[:-1] + sizes[:-1] // 2]).any():
+        return None
+    return np.arange(len(sizes)).repeat(sizes)
+
+
+def by_ids(ids: Ints) -> Ints | None:
+    """Where nearly every id comes once, in any order, before they all come again."""
+    fewest, start, sizes = max(_FEWEST_IDS, NEARLY_ALL * count(ids)), 0, list[int]()
+    while start < len(ids):
+        is_first = pl.Series(ids[start : start + count(ids)]).is_first_distinct().to_numpy()
+        size = len(is_first) if is_first.all() else int(is_first.argmin())
+        if size < fewest or len(sizes) == _MOST_PARTS:
+            return None
+        sizes.append(size)
+        start += size
+    return np.arange(len(sizes)).repeat(sizes) if len(sizes) > 1 else None
+
+
+def have_sure_ends(parts: Ints, ids: Ints) -> bool:
+    """An id that ends one part and is absent from the next could as well begin that one."""
+    tables = np.split(ids, np.flatnonzero(np.diff(parts)) + 1)
+    return all(one[-1] in following for one, following in pairwise(tables))
+
+
+def are_copies(cells: pl.Series, parts: Ints) -> bool:
+    """Whether every part has the same values in the same order."""
+    sizes = np.bincount(parts)
+    if sizes.min() < sizes.max():
+        return False
+    in_order = cells.gather(parts.argsort(kind="stable"))
+    return in_order[sizes[0] :].equals(in_order[: -sizes[0]])
+
+
+def _times_repeated(runs: Sequence[Ints]) -> int:
+    """The most that holds for all of them."""
+    # It divides the count of any class, which rules out nearly every number at once.
+    common = math.gcd(*map(len, runs), int(np.count_nonzero(runs[0] == runs[0][0])))
+    for times in range(min(common, _MOST_PARTS), 1, -1):
+        if common % times == 0 and all(_has_period(run, len(run) // times) for run in runs):
+            return times
+    return 1
+
+
+def _has_period(labels: Ints, period: int) -> bool:
+    earlier, later = labels[:-period], labels[period:]
+    looks = slice(None, None, len(later) // _FIRST_LOOK | 1), slice(None)  # it may be sorted
+    return all(np.array_equal(earlier[rows], later[rows]) for rows in looks)
+
+
+def _is_telling(firsts: Sequence[Ints], times: int) -> bool:
+    """Whether labels that come so many times are due to neither a sampling design nor luck."""
+    tallies = [np.unique(labels, return_counts=True)[1] for labels in firsts]
+    # Classes in turn, or each case followed by its controls.
+    if all(np.count_nonzero(tally > 1) < 2 for tally in tallies):
+        return False
+    longest = max(firsts, key=len)
+    if len(longest) < _FEWEST_LABELS:
+        return False
+    if times > min(len(longest), MOST_MODELS) and not is_irregular(longest):  # balanced batches
+        return False
+    luck = sum(_log_orders(tally) - _log_orders(times * tally) for tally in tallies)
+    return luck < math.log(_CHANCE)
+
+
+def _log_orders(tally: Ints) -> float:
+    """Of the number of orders in which classes of these sizes can come."""
+    return math.lgamma(tally.sum() + 1) - sum(math.lgamma(size + 1) for size in tally)
