@@ -1,0 +1,17 @@
+"""The questions about barely marked models and splits, answered with real clicks."""
+
+import polars as pl
+
+from tests.engine.study_tables import IS_TEST, ROWS, STRONG, WEAK, table
+from tests.gui.test_studies import answer_with
+
+
+def test_a_test_is_only_a_feature_and_the_parts_are_models(app, saved_as):
+    frame = pl.concat(table(score, test=IS_TEST) for score in (WEAK, STRONG))
+    app.open(saved_as(frame.write_csv()))
+    answer_with(app, "Only a feature")
+    assert app.dialog.form.pickers["features"].currentText() == "test"
+    answer_with(app, "They are models")
+    assert app.dialog.form.pickers["model_columns"].currentText() == "table_part"
+    app.click(app.dialog.go)
+    assert [len(sample) for sample in app.analysis.evaluation.samples] == [ROWS, ROWS]
