@@ -107,6 +107,7 @@ _GROUPS = {
         Option("--split-column", "split_column", "COL", N_("training, validation and test rows")),
         Option("--fold", "fold", "COL", N_("cross-validation folds")),
         Option("--cluster", "cluster", "COL", N_("rows that belong together")),
+        Option("--feature", "features", "COL", N_("only describes the cases"), repeats=True),
         Option("--pool", "pool", "", N_("all rows are one independent sample")),
         Option("--where", "where", "EXPR", N_("only rows with, say, age>=65"), repeats=True),
         Option("--split", "split", "NAME", N_("the split to judge, if not the test rows")),

@@ -8,6 +8,7 @@ from typing import Any
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..reading.choices import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, Choices
+from ..reading.conventions import PART_COLUMN
 from ..reading.doubts import Question
 from ..reading.formats.files import read_table
 from ..reading.interpret import Reading, dialect_of, interpret
@@ -122,7 +123,7 @@ def _read_main(source: Source, added: list[Source], progress: Progress) -> Readi
     assert isinstance(source.table, Table)
     choices = source.choices or Choices()
     if source.may_lack_design:
-        choices = _present_in(source.table, choices, DESIGN_COLUMNS)
+        choices = _present_in(source.table, choices, (*DESIGN_COLUMNS, "features"))
     # A model's column that was named once for all the tables need be in only one of them.
     elsewhere = [one.table for one in added if isinstance(one, Unread) and one.choices is None]
     theirs = {
@@ -161,4 +162,5 @@ def _present_in(table: Table, choices: Choices, fields: tuple[str, ...]) -> Choi
 
 
 def _has(table: Table, name: str) -> bool:
-    return any(find_name(one, table.columns) for one in (name, f"{name}[0]"))
+    is_there = any(find_name(one, table.columns) for one in (name, f"{name}[0]"))
+    return is_there or name == PART_COLUMN
