@@ -1,13 +1,18 @@
 """Figures that make sense only when scores are probabilities."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from ..base.arrays import Amount, Floats, Weights, ratio
-from .conditions import Conditions
+from ..base.arrays import Amount, Floats, Ints, Weights, ratio
+from .conditions import AS_IN_FILE, Conditions
 from .ranking import Ranking, SortedScores
+
+BINS = 10
+LEAST_CHANCE = float(np.finfo(float).eps)
+"""What the log loss takes a probability of 0 for, as scikit-learn does."""
+_BATCH = 1 << 15  # small enough that a batch's temporaries stay in the processor's cache
 
 
 @dataclass(frozen=True)
@@ -15,46 +20,83 @@ class Calibration:
     """One element for each bin that holds a row."""
 
     predicted: Floats
+    observed: Floats
+    shares: Floats
+    """Of all the cases. Like the two above, they follow an assumed prevalence."""
     positives: Weights
     rows: Weights
-
-    @property
-    def observed(self) -> Floats:
-        return np.asarray(self.positives / self.rows)
+    """These two are as in the file."""
 
     @property
     def error(self) -> float:
         """ECE: the gap between predicted and observed, averaged over the rows."""
-        return float(
-            ratio((self.rows * abs(self.observed - self.predicted)).sum(), self.rows.sum())
-        )
+        return float(ratio(self.shares @ abs(self.observed - self.predicted), self.shares.sum()))
 
 
-def calibration(ranking: Ranking, bins: int = 10) -> Calibration:
+def class_factors(ranking: Ranking, conditions: Conditions) -> tuple[float, float]:
+    """What turns the weight of positives, and that of negatives, into a share of all cases."""
+    prevalence = conditions.prevalence
+    if prevalence is None:
+        return ratio(1, ranking.total), ratio(1, ranking.total)
+    positives, negatives = (side.total for side in ranking.sides)
+    return ratio(prevalence, positives), ratio(1 - prevalence, negatives)
+
+
+def calibration(
+    ranking: Ranking, bins: int = BINS, conditions: Conditions = AS_IN_FILE
+) -> Calibration:
     """Of probabilities, in equal bins that are closed on the right."""
-    weights, sums = [], []
-    for side in ranking.sides:
-        inner = side.scores.searchsorted(np.linspace(0, 1, bins + 1)[1:-1], "right")
-        edges = np.concatenate(([0], inner, [len(side.scores)]))
-        weighted = _weighted(side, side.scores)
-        weights.append(np.diff(side.weight_before(edges)))
-        sums.append(np.array([weighted[start:end].sum() for start, end in pairwise(edges)]))
-    rows = weights[0] + weights[1]
-    used = rows > 0
-    return Calibration((sums[0] + sums[1])[used] / rows[used], weights[0][used], rows[used])
+    inner = np.linspace(0, 1, bins + 1)[1:-1]
+    weights, sums = np.zeros((2, bins)), np.zeros((2, bins))
+    for at, side in enumerate(ranking.sides):
+        weights[at], sums[at] = totals_between(side, edges_after(side, inner))
+    factors, rows = np.array(class_factors(ranking, conditions)), weights.sum(0)
+    weights, sums = weights[:, rows > 0], sums[:, rows > 0]
+    shares = factors @ weights
+    observed = factors[0] * weights[0] / shares
+    return Calibration(factors @ sums / shares, observed, shares, weights[0], weights.sum(0))
 
 
-def brier(ranking: Ranking) -> float:
+def edges_after(side: SortedScores, cuts: Floats) -> Ints:
+    """Places among the scores: their start, just after each of the ascending cuts, their end."""
+    return np.concatenate(([0], side.scores.searchsorted(cuts, "right"), [len(side.scores)]))
+
+
+def totals_between(side: SortedScores, edges: Ints) -> tuple[Weights, Floats]:
+    """From each of those places to the next, the weight and the weighted sum of the scores."""
+    weighted = side.scores if side.running is None else side.scores * np.diff(side.running)
+    sums, is_used = np.zeros(len(edges) - 1), np.diff(edges) > 0
+    sums[is_used] = np.add.reduceat(weighted, edges[:-1][is_used])
+    return np.diff(side.weight_before(edges)), sums
+
+
+def squared_loss(chances: Floats) -> Floats:
+    """From the probability that each case's own class was given."""
+    return np.square(1 - chances)
+
+
+def logarithmic_loss(chances: Floats) -> Floats:
+    return -np.log(np.maximum(chances, LEAST_CHANCE))
+
+
+def brier(ranking: Ranking, conditions: Conditions = AS_IN_FILE) -> float:
     """The mean squared gap between score and outcome."""
+    return mean_loss(ranking, squared_loss, conditions)
+
+
+def mean_loss(ranking: Ranking, loss: Callable[[Floats], Floats], conditions: Conditions) -> float:
     probabilities = ranking.as_probabilities
     if probabilities is None:
         return np.nan
-    gaps = (1 - probabilities.positives.scores, probabilities.negatives.scores)
-    squares = (
-        np.einsum("i,i", _weighted(side, gap), gap)
-        for side, gap in zip(ranking.sides, gaps, strict=True)
-    )
-    return float(ratio(sum(squares), ranking.total))
+    totals = np.zeros(2)
+    for at, side in enumerate(probabilities.sides):
+        for start in range(0, len(side.scores), _BATCH):
+            scores = side.scores[start : start + _BATCH]
+            losses = loss(scores if side is probabilities.positives else 1 - scores)
+            if side.running is not None:
+                losses *= np.diff(side.running[start : start + _BATCH + 1])
+            totals[at] += losses.sum()
+    return float(totals @ class_factors(ranking, conditions))
 
 
 def net_benefit(
@@ -66,7 +108,3 @@ def net_benefit(
     """
     field = conditions.apply(ranking.at(risk if at is None else at))
     return ratio(field.tp - field.fp * ratio(risk, 1 - risk), field.total)
-
-
-def _weighted(side: SortedScores, values: Floats) -> Floats:
-    return values if side.running is None else values * np.diff(side.running)
