@@ -29,6 +29,7 @@ FEWEST_CASES = 15
 """In each class; in a survey, by Kish's count of its clusters."""
 LEAST_OVERLAP = 3
 """The sum of r (1 − r) over the cases, with r from the curve: about the errors of a best cut."""
+_NEXT_TO_NOTHING = 1e-100
 
 
 class Withheld(Enum):
@@ -92,7 +93,10 @@ def assess(
 ) -> Reliability:
     """Of probabilities. There must be rows, and for an assumed prevalence both classes."""
     progress(_("Checking the probabilities"), 0)
-    curve, bins = reliability_curve(ranking, conditions), calibration(ranking, conditions=conditions)
+    curve, bins = (
+        reliability_curve(ranking, conditions),
+        calibration(ranking, conditions=conditions),
+    )
     cases = Cases.grouped(ranking, conditions)
     lines = {"intercept": fit_line(cases, False), "slope": fit_line(cases, True)}
     progress(_("Checking the probabilities"), 0.2)
@@ -122,15 +126,17 @@ def assess(
 def _why_withheld(ranking: Ranking, curve: ReliabilityCurve, noise: Noise) -> Withheld | None:
     if min(ranking.class_sizes) < FEWEST_CASES - 1e-9:
         return Withheld.FEW_CLUSTERS if ranking.survey else Withheld.FEW_CASES
+    return Withheld.LITTLE_OVERLAP if _overlap(curve, noise) < LEAST_OVERLAP else None
+
+
+def _overlap(curve: ReliabilityCurve, noise: Noise) -> float:
     positives = curve.shares * curve.observed / noise.of_positive
     negatives = curve.shares * (1 - curve.observed) / noise.of_negative
-    overlap = (positives * (negatives / (positives + negatives))).sum() / noise.design_effect
-    return Withheld.LITTLE_OVERLAP if overlap < LEAST_OVERLAP else None
+    return float((positives * (negatives / (positives + negatives))).sum() / noise.design_effect)
 
 
-def critical_value(ranking: Ranking) -> float:
-    """Student's t for the smaller class, with the correction of a variance from so few."""
-    size = min(ranking.class_sizes)
+def critical_value(size: float) -> float:
+    """Student's t for so many cases or clusters, with the correction of a variance from so few."""
     return student_t(size - 1) * math.sqrt(size / (size - 1))
 
 
@@ -153,41 +159,58 @@ def _gamma_quantile(mean: float, variance: float, z: float) -> float:
 def _intervals(
     found: Reliability, rows: Cases, lines: dict[str, Line | None], progress: Progress
 ) -> dict[str, Interval]:
-    figures, critical = found.figures, critical_value(found.ranking)
-    intervals: dict[str, Interval] = {}
-
-    def reach(influence: Floats) -> float:
-        progress(_("Checking the probabilities"), 0.3 + 0.08 * len(intervals))
-        return critical * math.sqrt(rows.spread(influence)[0])
-
-    if found.predicted > 1e-100:
-        stretch = math.exp(
-            reach(rows.is_positive / found.observed - rows.probabilities / found.predicted)
-        )
-        value = figures["observed_to_expected"]
-        intervals["observed_to_expected"] = value / stretch, value * stretch
+    figures, size = found.figures, min(found.ranking.class_sizes)
+    critical, intervals = critical_value(size), dict[str, Interval]()
+    if found.predicted > _NEXT_TO_NOTHING:
+        intervals["observed_to_expected"] = _ratio_interval(found, rows, critical)
+    # A line rests on the cases where the classes overlap, which may be far fewer than either.
+    of_lines = critical_value(min(size, 2 * _overlap(found.curve, found.noise)))
     for key, line in lines.items():
+        progress(_("Checking the probabilities"), 0.3 + 0.1 * len(intervals))
         if line:
-            half = reach(line.influence(rows))
+            half = of_lines * math.sqrt(rows.spread(line.influence(rows))[0])
             intervals[key] = line.value - half, line.value + half
-    squares = squared_loss(rows.chances)
-    for key, losses in (("log_loss", logarithmic_loss(rows.chances)), ("brier", squares)):
-        intervals[key] = loss_interval(figures[key], losses, rows, critical)
-    intervals["brier"] = intervals["brier"][0], min(intervals["brier"][1], 1.0)
+    progress(_("Checking the probabilities"), 0.6)
+    losses = logarithmic_loss(rows.chances)
+    intervals["log_loss"] = loss_interval(figures["log_loss"], losses, rows, critical)
+    low, high = loss_interval(figures["brier"], squared_loss(rows.chances), rows, critical)
+    progress(_("Checking the probabilities"), 0.8)
+    return intervals | {"brier": (low, min(high, 1.0))} | _of_parts(found, rows, critical)
 
-    # The curve is fitted to these very rows, which adds to both of the parts that it gives.
-    curve, overfit = found.curve, 2 * found.noise.overfit(found.curve)
+
+def _ratio_interval(found: Reliability, rows: Cases, critical: float) -> Interval:
+    observed, predicted = found.observed, found.predicted
+    if rows.has_fixed_prevalence:  # only the mean probability varies, and that is skewed
+        low, high = loss_interval(predicted, rows.probabilities, rows, critical)
+        return observed / min(high, 1.0), observed / max(low, _NEXT_TO_NOTHING)
+    variance, _worst = rows.spread(rows.is_positive / observed - rows.probabilities / predicted)
+    stretch = math.exp(critical * math.sqrt(variance))
+    return observed / predicted / stretch, observed / predicted * stretch
+
+
+def _of_parts(found: Reliability, rows: Cases, critical: float) -> dict[str, Interval]:
+    """The curve is fitted to these very rows, which adds to both of the parts that it gives.
+
+    So their lower ends allow for that, and for one more error like the curve's worst.
+    """
+    figures, curve, intervals = found.figures, found.curve, dict[str, Interval]()
     left = (rows.is_positive - curve.observed[curve.run_of(rows.probabilities)]) ** 2
-    of_prevalence = (rows.is_positive - found.observed) ** 2
+    worst = rows.spread(left)[1]
+    if rows.has_fixed_prevalence:  # the heavier class may by luck have no error at all
+        of_positive = found.noise.of_positive * (1 - curve.observed[0]) ** 2
+        worst += max(of_positive, found.noise.of_negative * curve.observed[-1] ** 2)
+    excess = 2 * found.noise.overfit(curve) + float(worst)
     for key, losses, most in (
-        ("miscalibration", squares, 1.0),
-        ("discrimination", of_prevalence, 0.25),
+        ("miscalibration", squared_loss(rows.chances), 1.0),
+        ("discrimination", (rows.is_positive - found.observed) ** 2, 0.25),
     ):
-        half = reach(losses - left)
-        intervals[key] = max(figures[key] - overfit - half, 0.0), min(figures[key] + half, most)
+        half = critical * math.sqrt(rows.spread(losses - left)[0])
+        intervals[key] = max(figures[key] - excess - half, 0.0), min(figures[key] + half, most)
     if not rows.has_fixed_prevalence:
-        half = reach(rows.is_positive * 1.0) / figures["uncertainty"]
-        intervals["uncertainty"] = _uncertainty_interval(found.observed, half)
+        half = critical * math.sqrt(rows.spread(rows.is_positive.astype(float))[0])
+        intervals["uncertainty"] = _uncertainty_interval(
+            found.observed, half / figures["uncertainty"]
+        )
     return intervals
 
 

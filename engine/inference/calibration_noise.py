@@ -105,4 +105,6 @@ def _cells(cases: Cases) -> tuple[Floats, Floats]:
     by_rank = probabilities[np.minimum(shares.cumsum().searchsorted(even), len(order) - 1)]
     cells = np.union1d(even, by_rank).searchsorted(probabilities)
     totals, sums = np.bincount(cells, shares), np.bincount(cells, shares * probabilities)
-    return np.clip(sums[totals > 0] / totals[totals > 0], 0, 1), np.asarray(totals[totals > 0], float)
+    return np.clip(sums[totals > 0] / totals[totals > 0], 0, 1), np.asarray(
+        totals[totals > 0], float
+    )

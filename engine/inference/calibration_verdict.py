@@ -1,4 +1,5 @@
-"""Whether probabilities can be believed. A fault must be beyond chance, and large enough to matter."""
+"""Whether probabilities can be believed. A fault must be beyond chance, and large enough to
+matter."""
 
 import math
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ class CalibrationVerdict:
     is_uneven: bool = False
     """Whether the curve departs from the diagonal, in whatever way."""
     is_reversed: bool = False
+    is_inexact: bool = False
+    """Whether any departure is beyond chance, however slight."""
     is_precise: bool = False
     """Whether the intervals are narrow enough for the lack of a fault to mean something."""
 
@@ -42,7 +45,9 @@ def verdict_on(found: Reliability) -> CalibrationVerdict | None:
     def side(key: str, ideal: float) -> int:
         if key not in intervals:
             return 0
-        low, high = (figures[key] + _OF_THREE_TESTS * (end - figures[key]) for end in intervals[key])
+        low, high = (
+            figures[key] + _OF_THREE_TESTS * (end - figures[key]) for end in intervals[key]
+        )
         return 1 if low > ideal else -1 if high < ideal else 0
 
     odds = found.observed * (1 - found.predicted), found.predicted * (1 - found.observed)
@@ -53,6 +58,9 @@ def verdict_on(found: Reliability) -> CalibrationVerdict | None:
         level=-side("observed_to_expected", 1) if is_level_off else 0,
         spread=-side("slope", 1) if is_spread_off else 0,
         is_uneven=is_bent and side("miscalibration", 0) > 0,
+        is_inexact=any(
+            (side("observed_to_expected", 1), side("slope", 1), side("miscalibration", 0))
+        ),
         is_reversed=side("slope", 0) < 0,
         is_precise=_lies_in(intervals.get("slope"), 1 / _MODERATE, _MODERATE)
         and _lies_in(intervals.get("intercept"), -math.log(_MODERATE), math.log(_MODERATE)),

@@ -76,4 +76,4 @@ def _heights(coefficients: Floats, logits: Floats) -> Floats:
 
 
 def _logistic(heights: Floats) -> Floats:
-    return 1 / (1 + np.exp(-np.maximum(heights, -700)))
+    return np.asarray(1 / (1 + np.exp(-np.maximum(heights, -700))))

@@ -99,5 +99,7 @@ def _groups(side: SortedScores) -> tuple[Floats, Floats]:
     edges = np.unique(edges_after(side, np.concatenate(([0], grid, [np.nextafter(1, 0)]))))
     weights, sums = totals_between(side, edges)
     # Rounding must not take a mean out of its group, nor a weight too small to count undo it.
-    means = np.fmin(np.fmax(ratio(sums, weights), side.scores[edges[:-1]]), side.scores[edges[1:] - 1])
+    means = np.fmin(
+        np.fmax(ratio(sums, weights), side.scores[edges[:-1]]), side.scores[edges[1:] - 1]
+    )
     return means, weights * 1.0

@@ -16,6 +16,7 @@ from ..charts.matrix import MatrixChart
 from ..charts.probabilities import CalibrationChart, DecisionChart
 from ..charts.svg import as_svg
 from ..metrics.conditions import AS_IN_FILE
+from .calibration import calibration_methods
 from .class_methods import class_methods
 from .findings import Findings, ModelFindings
 from .methods import methods
@@ -58,7 +59,9 @@ def html_report(findings: Findings) -> str:
 
 
 def _methods(findings: Findings) -> list[str]:
-    return [*methods(findings), *class_methods(findings)]
+    has_calibration = any(model.calibrations for model in findings.models)
+    of_calibration = calibration_methods() if has_calibration else ()
+    return [*methods(findings), *class_methods(findings), *of_calibration]
 
 
 def _block(block: Block, findings: Findings) -> str:
@@ -101,9 +104,29 @@ def _plots(model: ModelFindings | None, findings: Findings) -> str:
         ]
         if analysis.conditions != AS_IN_FILE:
             charts.append(partial(curves.CostChart, analysis))
-        charts += [partial(CalibrationChart, analysis), partial(DecisionChart, analysis)]
+    charts += _of_probabilities(model, findings)
     drawings = []
     for chart in charts:
         with suppress(Problem):  # the data cannot feed this plot, and the tables say why
             drawings.append(as_svg(chart(), analysis))
     return "\n".join(drawings)
+
+
+def _of_probabilities(model: ModelFindings | None, findings: Findings) -> list[Callable[[], Chart]]:
+    """Of that model, or with `None` the decision curve of all that have probabilities."""
+    found = {
+        one.analysis.model: one.calibrations
+        for one in ([model] if model else findings.models)
+        if one.calibrations and (model or not one.analysis.ranking.why_no_curve)
+    }
+    if not found:
+        return []
+    first = findings.analysis.of_model(min(found))
+    charts: list[Callable[[], Chart]] = []
+    if model:
+        own = found[first.model]
+        charts.append(partial(CalibrationChart, first, own, own.now.band()))
+    if not first.is_multiclass:
+        rankings = {at: one.now.ranking for at, one in found.items()}
+        charts.append(partial(DecisionChart, first, rankings))
+    return charts

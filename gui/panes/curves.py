@@ -7,7 +7,6 @@ from engine.analysis.parts import Part
 from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.curves import PR, ByThreshold, Curve, CurveChart
-from engine.charts.probabilities import CalibrationChart, DecisionChart
 from engine.inference.bootstrap import Resampled
 
 from ..store import Store
@@ -66,12 +65,3 @@ class ByThresholdPane(ChartPane):
 
     def chart(self, analysis: Analysis) -> Chart:
         return self.kind(analysis, self.store.state.spacing)
-
-
-class ProbabilityPane(ChartPane):
-    def __init__(self, store: Store, kind: type[CalibrationChart | DecisionChart]) -> None:
-        super().__init__(store, _(kind.title))
-        self.kind = kind
-
-    def chart(self, analysis: Analysis) -> Chart:
-        return self.kind(analysis)
