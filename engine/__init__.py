@@ -16,6 +16,7 @@ from .inference.areas import roc_auc_interval
 from .inference.bootstrap import resample
 from .inference.intervals import interval
 from .library.arrays import evaluate
+from .library.calibration import reliability
 from .library.studies import analyse, load, summarise
 from .library.window import show
 from .metrics.conditions import Conditions
@@ -33,6 +34,7 @@ __all__ = [
     "interval",
     "load",
     "optimism",
+    "reliability",
     "resample",
     "roc_auc_interval",
     "show",

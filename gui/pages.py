@@ -15,6 +15,7 @@ from engine.charts.curves import PR, ROC
 from .panes.agreement import AgreementPane
 from .panes.band import BandPane, ZonesPane
 from .panes.by_fold import ByFoldPane
+from .panes.calibration import CalibrationFiguresPane, DecisionCurvePane, ReliabilityPane
 from .panes.class_comparison import ClassAgreementPane, ClassModelsPane
 from .panes.class_matrix import ClassMatrixPane
 from .panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
@@ -29,6 +30,7 @@ from .panes.models import ModelsPane
 from .panes.outlook import OutlookPane
 from .panes.parts import PartsPane
 from .panes.prevalences import PrevalencesPane
+from .panes.recalibrate import RecalibratePane
 from .panes.rows import RowsPane
 from .panes.rule import RulePane
 from .panes.slices import SlicesPane
@@ -127,6 +129,11 @@ PAGES = (
     Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, _across(
         (30, _down((0, RulePane), (0, BandPane), (0, ConditionsPane), (100, OutlookPane))),
         (70, _down((48, _across((52, HistogramPane), (48, ZonesPane))), (52, PlotTabs))),
+    )),
+    Page("calibrate", N_("Calibrate"), lambda analysis: not analysis.ranking.is_hard, _across(
+        (30, _down((75, CalibrationFiguresPane), (25, RecalibratePane))),
+        (35, ReliabilityPane),
+        (35, DecisionCurvePane),
     )),
     Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _down(
         (75, _across(

@@ -24,6 +24,8 @@ _ROOM_FOR_SUMMARY = 140
 
 def is_about_all_classes(store: Store) -> bool:
     """Whether the page on show has no use for a positive class or a threshold."""
+    if store.state.page == "calibrate":
+        return store.analysis.is_multiclass and not store.analysis.ranking.is_hard
     return store.state.page == "classes" and store.analysis.dataset.has_many_classes
 
 

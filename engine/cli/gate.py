@@ -20,11 +20,12 @@ _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operato
 _SKIPPED = "skipped_rows"
 _MOST_LEFT_OUT = 0.01
 """Of any true class, unless a requirement says how many rows may be."""
-_NOT_FIGURES = "rule", "guarantee", "threshold", "scale", "worse"
+_NOT_FIGURES = "rule", "guarantee", "threshold", "scale", "worse", "calibration", "withheld"
 _RANGES = {
-    (0, 1): "*accuracy *precision *recall *f1 *roc_auc partial_auc* prevalence brier ece p",
+    (0, 1): "*accuracy *precision *recall *f1 *roc_auc partial_auc* prevalence brier ece* p "
+    "miscalibration predicted observed",
     (-1, 1): "*kappa",
-    (0, math.inf): "n rows tp fp fn tn skipped_rows cost total_cost*",
+    (0, math.inf): "n rows tp fp fn tn skipped_rows cost total_cost* log_loss observed_to_expected",
 }
 """The values that a figure other than a `Metric` can take, by patterns of keys."""
 
@@ -84,7 +85,8 @@ def unmet(
     """A sentence for each failure of a bound such as `recall>=0.9`, overall or in a slice."""
     if not overall and not in_each:
         return []
-    models, has_many_classes = summary["models"], "classes" in summary
+    models = [(model.get("calibration") or {}) | model for model in summary["models"]]
+    has_many_classes = "classes" in summary
     known = [*_figures_in(models[:1]), _SKIPPED]
     required = [Requirement.parse(text, known, has_many_classes) for text in overall]
     known = _figures_in([part for model in models for part in model.get("slices", ())])

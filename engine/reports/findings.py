@@ -13,6 +13,7 @@ from ..analysis.comparison import (
     compare_rankings,
 )
 from ..analysis.parts import Part, fold_groups, parts_of, split_groups
+from ..analysis.probabilities import Calibrations, calibrations_of
 from ..analysis.slices import slice_groups
 from ..analysis.uncertainty import Intervals, JudgedSlice, judge_slices, optimism_of
 from ..analysis.zones import ZoneIntervals, zone_intervals
@@ -36,6 +37,7 @@ class ModelFindings:
     """Where all classes are judged at once."""
     zones: ZoneIntervals | None = None
     """Where there are two thresholds."""
+    calibrations: Calibrations | None = None
 
     @property
     def optimism(self) -> Optimism | None:
@@ -106,10 +108,13 @@ def find(
         resampled = resample(one.ranking, one.conditions, progress) if bootstrap else None
         judged = judge_slices(one, own_slices)
         of_classes = intervals_of_classes(one, progress) if analysis.is_multiclass else None
-        zones = zone_intervals(one, intervals.optimism, progress)
         models.append(
-            ModelFindings(one, intervals, resampled, splits, folds, judged, of_classes, zones=zones)
-        )
+            ModelFindings(
+                one, intervals, resampled, splits, folds, judged, of_classes,
+                zones=zone_intervals(one, intervals.optimism, progress),
+                calibrations=calibrations_of(one, progress),
+            )
+        )  # fmt: skip
     if analysis.is_multiclass:
         return Findings(analysis, models, [], by, _class_pairs(analysis, progress))
     return Findings(analysis, models, _pairs(analysis, bootstrap, progress), by)

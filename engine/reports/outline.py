@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE
 from . import band, class_sheets, descriptions, part_sheets, sentences, threshold_sheets, verdicts
+from .calibration import calibration_blocks
 from .findings import Findings, ModelFindings
 from .money import describe_total
 from .recalibration import describe_recalibration
@@ -49,6 +50,7 @@ def outline(findings: Findings) -> Iterator[Block]:
         if recalibration := describe_recalibration(model.analysis):
             yield " ".join(recalibration)
         yield from _many_classes(model) if analysis.is_multiclass else _two_classes(model)
+        yield from calibration_blocks(model.analysis, model.calibrations)
         yield from _parts(model, findings.by)
     if len(findings.models) > 1:
         yield Heading(_("Comparison"))

@@ -13,11 +13,11 @@ from ..inference.areas import delong_interval, roc_auc_interval, standardised
 from ..inference.folds import OverFolds
 from ..inference.intervals import interval
 from ..inference.paired import Difference
-from ..metrics.calibration import brier, calibration
 from ..metrics.counts import CELLS, LISTED
 from ..metrics.multiclass import CLASS_FIGURES
 from ..metrics.ranking import Ranking
 from .band import band_counts, band_summary
+from .calibration import calibration_summary
 from .findings import ClassPairFindings, Findings, ModelFindings, PairFindings
 from .money import cost_figures
 from .recalibration import recalibration_summary
@@ -96,8 +96,7 @@ def _two_classes(found: ModelFindings) -> Summary:
         "cost": one.figure("cost"),
         **cost_figures(one),
         "per_1000": asdict(one.conditions.among(1000, one.counts)),
-        "brier": brier(ranking),
-        "ece": calibration(shares).error if (shares := ranking.as_probabilities) else None,
+        **calibration_summary(one, found.calibrations),
     }
     if found.zones:
         model["band"] = band_summary(one, found.zones)
@@ -125,6 +124,7 @@ def _many_classes(found: ModelFindings) -> Summary:
         **confusion.figures(),
         **{f"top_{k}_accuracy": share for k, share in confusion.top_k.items()},
         "intervals": dict(intervals.overall),
+        **calibration_summary(analysis, found.calibrations),
         "per_class": [
             {
                 "class": name,

@@ -117,8 +117,9 @@ def metrics_sheet(
     areas = area_entries(analysis.ranking, conditions, resampled)
     entries |= {name_of(key, conditions): entry for key, entry in areas.items()}
     entries |= partial_auc_entries(analysis)
-    if analysis.ranking.as_probabilities:
-        entries[_("Brier score")] = figure_entry(brier(analysis.ranking), display.decimal)
+    if with_cells and analysis.ranking.as_probabilities and not analysis.calibrator:
+        value = brier(analysis.ranking, conditions)  # a report has it under Calibration
+        entries[conditions.at_prevalence(_("Brier score"))] = figure_entry(value, display.decimal)
     return _with_intervals(analysis, entries)
 
 

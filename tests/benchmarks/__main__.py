@@ -9,7 +9,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import computing, drawing, hyperplane
+from tests.benchmarks import computing, drawing, hyperplane, reliability
 from tests.benchmarks.against import against
 from tests.oracle import ROOT
 
@@ -17,6 +17,7 @@ PARTS = {
     "curves": computing.curves,
     "files": computing.files,
     "bootstrap": computing.bootstrap,
+    "reliability": reliability.curve,
     "launch": drawing.launch,
     "drag": drawing.drag,
     "band": drawing.band,
