@@ -1,5 +1,6 @@
 """The system's file dialogs, which start in the folder that was last used."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import QSettings
@@ -26,12 +27,23 @@ def file_to_write(parent: QWidget, title: str, name: str, kinds: dict[str, str])
     """`kinds` are endings and their `N_` names. The ending picked is added where it lacks."""
     filters = {f"{_(kind)} (*{ending})": ending for ending, kind in kinds.items()}
     suggested = str(Path(_folder()) / (name + next(iter(kinds))))
-    chosen, picked = QFileDialog.getSaveFileName(parent, title, suggested, ";;".join(filters))
-    if chosen and not chosen.lower().endswith(tuple(kinds)):
-        chosen += filters.get(picked, next(iter(kinds)))
-        if Path(chosen).exists():  # the dialog asked about the name without its ending
-            return file_to_write(parent, title, str(Path(chosen).with_suffix("")), kinds)
-    return _remember(chosen)
+    while True:
+        chosen, picked = QFileDialog.getSaveFileName(parent, title, suggested, ";;".join(filters))
+        ending = filters.get(picked, next(iter(kinds)))
+        suggested = chosen and _with_ending(chosen, ending, tuple(kinds))
+        # The dialog has asked only about replacing the name that it gave.
+        if suggested == chosen or not Path(suggested).exists():
+            return _remember(suggested)
+
+
+def _with_ending(name: str, ending: str, known: tuple[str, ...]) -> str:
+    """For an ending of two parts, such as .csv.gz, a dialog may put only the last, or both
+    twice."""
+    first, last = Path(f"name{ending}").suffixes[0], Path(f"name{ending}").suffix
+    if first != last and name.lower().endswith((first, last)):
+        stem = re.sub(f"(?i)({re.escape(first)}|{re.escape(last)})+$", "", name)
+        return name if name.lower() == (stem + ending).lower() else stem + ending
+    return name if name.lower().endswith(known) else name + ending
 
 
 def _folder() -> str:
