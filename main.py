@@ -61,6 +61,8 @@ def _run() -> int:
     match adopt_language(sys.argv[1:]):
         case ["report", *words]:
             return commands.report(words)
+        case ["apply", *words]:
+            return commands.apply(words)
         case ["train", *words]:
             return commands.train_command(words)
         case ["launcher"]:

@@ -16,6 +16,7 @@ from .inference.areas import roc_auc_interval
 from .inference.bootstrap import resample
 from .inference.intervals import interval
 from .library.arrays import evaluate
+from .library.shipping import apply, as_python, as_sql
 from .library.studies import analyse, load, summarise
 from .library.window import show
 from .metrics.conditions import Conditions
@@ -28,6 +29,9 @@ __all__ = [
     "Rule",
     "__version__",
     "analyse",
+    "apply",
+    "as_python",
+    "as_sql",
     "choose",
     "evaluate",
     "interval",

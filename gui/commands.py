@@ -12,7 +12,7 @@ from engine.documents.opening import Request
 from engine.reading.choices import Choices
 from engine.reports.sheet import Entry, Sheet
 
-from . import exporting, preferences, projector, theme
+from . import exporting, preferences, projector, shipping, theme
 from .dialogs.about import AboutDialog
 from .dialogs.filter import FilterDialog
 from .dialogs.glossary import GlossaryDialog
@@ -185,6 +185,8 @@ COMMANDS = (
             starts_group=True),
     Command("file", N_("Save analysis &as…"), lambda c: c.documents.save(is_save_as=True),
             "Ctrl+Shift+S"),
+    Command("file", N_("Appl&y to new rows…"),
+            lambda c: shipping.apply_to_new_rows(c.window, c.store)),
     Command("file/export", N_("HTML &report…"),
             lambda c: exporting.export_report(c.window, c.store), "Ctrl+E"),
     Command("file/export", N_("Table &for a paper…"),
@@ -202,6 +204,10 @@ COMMANDS = (
             lambda c: c.shown.can_travel(1)),
     Command("edit", N_("&Copy the metrics"), lambda c: exporting.copy_metrics(c.store),
             "Ctrl+Shift+C", starts_group=True),
+    Command("edit", N_("Copy as &SQL"), lambda c: shipping.copy_sql(c.store)),
+    Command("edit", N_("Copy as SQL for Spark, &BigQuery or MySQL"),
+            lambda c: shipping.copy_sql(c.store, has_backticks=True)),
+    Command("edit", N_("Copy as P&ython"), lambda c: shipping.copy_python(c.store)),
     Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _is_at_work),
     Command("edit", N_("Type a &threshold"), lambda c: c.focus_threshold(), "Ctrl+L",
             starts_group=True),

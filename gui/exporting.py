@@ -26,7 +26,7 @@ from .dialogs.files import file_to_write
 from .store import Store
 
 _PICTURES = {".png": N_("PNG image"), ".svg": N_("SVG drawing"), ".pdf": N_("PDF document")}
-_TABLES = {
+TABLES = {
     ".csv": N_("CSV"),
     ".tsv": N_("Tab-separated"),
     ".parquet": N_("Parquet"),
@@ -64,7 +64,7 @@ def _export(
 def _export_table(
     parent: QWidget, store: Store, title: str, what: str, table: Callable[[], Any]
 ) -> None:
-    _export(parent, store, title, what, _TABLES, lambda *rest: write_table(table(), *rest))
+    _export(parent, store, title, what, TABLES, lambda *rest: write_table(table(), *rest))
 
 
 def export_thresholds(parent: QWidget, store: Store) -> None:
@@ -85,7 +85,11 @@ def export_rows(parent: QWidget, store: Store) -> None:
 
 
 def export_predictions(parent: QWidget, store: Store) -> None:
-    table = partial(all_predictions, store.analysis)
+    study, analysis = store.study, store.analysis
+
+    def table() -> Any:
+        return all_predictions(analysis, study.source_of(analysis.model))
+
     _export_table(parent, store, _("Export predictions"), _("predictions"), table)
 
 

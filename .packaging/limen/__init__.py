@@ -1,6 +1,7 @@
 """Judge a classifier and choose its threshold.
 
-`limen.show` opens the window from a script or a notebook; `limen.engine` has the numbers.
+`limen.show` opens the window from a script or a notebook; `limen.apply` decides new rows by a saved
+analysis; `limen.engine` has the numbers.
 """
 
 from pathlib import Path
@@ -13,9 +14,10 @@ if not Path(__file__).with_name("engine").is_dir():
 
 if TYPE_CHECKING:
     from .engine import __version__ as __version__
+    from .engine import apply as apply
     from .engine import show as show
 
-__all__ = ["__version__", "show"]
+__all__ = ["__version__", "apply", "show"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,4 +1,4 @@
-"""`limen`, `limen report` and `limen train`."""
+"""`limen`, `limen report`, `limen apply` and `limen train`."""
 
 import json
 import sys
@@ -25,6 +25,7 @@ from .options import Once, Option, Parser, add_file_options, request_of
 _USAGE = N_("""
   limen [FILE] [options]        open the window
   limen report FILE [options]   print the numbers; needs no display
+  limen apply A.limen NEW ...   decide new rows, or print the rule as SQL or Python
   limen train --out FILE        train on MNIST and write the predictions
   limen launcher                add Limen to the desktop's application menu""")
 _OUTPUTS = (
@@ -101,6 +102,12 @@ def _check_outputs(html: Path | None, saved: Path | None, request: Request) -> N
         check_destination(path, inputs)
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise Problem(_("The name given to --html must end in .html, so that no data is replaced."))
+
+
+def apply(words: Sequence[str]) -> int:
+    from .applying import apply_command  # a report need not wait for it
+
+    return apply_command(words, _terminal_progress())
 
 
 def train_command(words: Sequence[str]) -> int:

@@ -9,7 +9,7 @@ from ..dataset.dataset import Dataset
 from .restoring import saved_for_each
 from .saved import Saved
 from .saved_models import SavedModel
-from .score_ranges import ScoreRange, range_of, scale_mismatch
+from .score_ranges import ScoreRange, range_of, scale_mismatch, top_mismatch
 from .sources import Sources, Unread, read_study
 
 
@@ -18,6 +18,7 @@ def against_saved(
 ) -> Iterator[str]:
     """A sentence for each model whose scores do not suit its saved threshold."""
     if dataset.positive is None:
+        yield from _against_top_scores(saved, dataset) if is_new_data else ()
         return
     recovered: dict[str, ScoreRange | None] = {}
     if is_new_data and not any(one.scores for one in saved.models):
@@ -27,6 +28,14 @@ def against_saved(
             continue
         earlier = own.scores or recovered.get(own.name)
         if text := scale_mismatch(earlier, own.policy.threshold, model, dataset, dataset.positive):
+            yield text
+
+
+def _against_top_scores(saved: Saved, dataset: Dataset) -> Iterator[str]:
+    """Which class is on top is the same on any scale, but how sure it is is not."""
+    for model, own in zip(dataset.models, saved_for_each(saved.models, dataset), strict=True):
+        minds_scale = own and (own.least_confidence is not None or own.recalibration)
+        if own and minds_scale and (text := top_mismatch(own.top_scores, model, dataset)):
             yield text
 
 

@@ -81,9 +81,11 @@ class Request:
                 is_other = self.other_data is not None
                 changed = [] if is_other else changed_files(saved, study)
                 study, settings = restored_settings(saved, study, is_other, changed)
+                found = against_saved(saved, study.dataset, is_other or bool(changed), progress)
                 if self.overrides.threshold is None and self.overrides.rule is None:
-                    is_new = is_other or bool(changed)
-                    mismatches += against_saved(saved, study.dataset, is_new, progress)
+                    mismatches += found
+                elif any(one.rule_out or one.recalibration for one in settings.policies):
+                    study, settings = _without_old_scale(study, settings, list(found))
             if self.test and self.overrides.threshold is None:
                 mismatches += _against_test_rows(study, settings)
             settings = self.overrides.applied(settings, study.dataset)
@@ -120,6 +122,18 @@ class Request:
             main = with_labels_settled(main, self.choices, progress)
         _check_is_there((main.choices or choices).labels_file, saved, "labels_file")
         return Sources(main, test, added)
+
+
+def _without_old_scale(
+    study: Study, settings: Settings, mismatches: list[str]
+) -> tuple[Study, Settings]:
+    """A new threshold answers for itself, but not for a band or a calibrator on another scale."""
+    if not mismatches:
+        return study, settings
+    note = " ".join((*mismatches, _("The saved review band and calibrator are not used.")))
+    dataset = replace(study.dataset, notes=(note, *study.dataset.notes))
+    policies = tuple(policy.for_other_scores() for policy in settings.policies)
+    return replace(study, dataset=dataset), replace(settings, policies=policies)
 
 
 def _check_is_there(path: Path | None, saved: Saved, answer: str) -> None:

@@ -49,6 +49,9 @@ class Saved:
     conditions: Conditions = AS_IN_FILE
     subset: Subset = ALL_ROWS
     partial_fpr: float | None = None
+    classes: tuple[str, ...] = ()
+    taken_names: tuple[str, ...] = ()
+    """The data's columns that are called as those which a decision adds."""
 
     @property
     def files(self) -> dict[Path, str | None]:
@@ -157,7 +160,7 @@ def _check_values(saved: Saved) -> None:
     if not 0 <= saved.shown_model < len(saved.models):
         raise ValueError(_("the model on show is not among its models"))
     for model in saved.models:
-        model.check()
+        model.check(saved.classes, saved.main.choices.positive)
     if any("\0" in str(path) for path in saved.files):
         raise ValueError(_("a path holds a NUL"))
     ids = [model.id for model in saved.models if model.id is not None]

@@ -11,6 +11,7 @@ from ..base.translation import _
 from ..dataset.subset import Subset
 from ..decisions.rules import Rule
 from ..metrics.calibrators import Calibrator
+from ..reading.score_source import ScoreSource
 from .score_ranges import ScoreRange
 
 Infinity = Literal["inf", "-inf"]
@@ -38,6 +39,10 @@ class SavedModel:
     rule_out: SavedRuleOut | None = None
     recalibration: Recalibration | None = None
     least_confidence: float | Infinity | None = None
+    top_scores: ScoreRange | None = None
+    """As `scores`, with all classes at once."""
+    source: ScoreSource | None = None
+    """Where its output is in a table. Without it, deciding new rows needs the old ones."""
 
     @staticmethod
     def of(name: str, id: str, policy: Policy, scores: ScoreRange | None) -> "SavedModel":
@@ -74,7 +79,7 @@ class SavedModel:
         parts = self, self.rule_out, self.recalibration
         return [part.fitted_on for part in parts if part and part.fitted_on]
 
-    def check(self) -> None:
+    def check(self, classes: tuple[str, ...], positive: str | None) -> None:
         """Raises `ValueError` for what its types allow but no analysis could have saved."""
         limits = self.threshold, self.rule_out and self.rule_out.threshold, self.least_confidence
         if any(isinstance(limit, float) and math.isnan(limit) for limit in limits):
@@ -82,6 +87,19 @@ class SavedModel:
         calibrator = self.recalibration.calibrator if self.recalibration else None
         if calibrator and not _is_sound(calibrator):
             raise ValueError(_("a calibrator is impossible"))
+        if self.source:
+            self.source.check(classes)
+            self._check_suits(self.source, classes, positive)
+
+    def _check_suits(
+        self, source: ScoreSource, classes: tuple[str, ...], positive: str | None
+    ) -> None:
+        is_hard = source.is_hard(classes)
+        can_choose = is_hard or bool(source.scored)
+        has_task = can_choose if positive is None else positive in classes
+        needs_scores = self.rule_out or self.recalibration or self.least_confidence is not None
+        if not has_task or (is_hard and needs_scores) or len(set(classes)) < max(len(classes), 2):
+            raise ValueError(_("a model's columns do not fit its classes"))
 
 
 def with_rows_renamed(policy: Policy, renamed: Callable[[Subset], Subset | None]) -> Policy:

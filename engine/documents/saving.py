@@ -4,6 +4,8 @@ from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
+from ..analysis.analysis import Analysis
+from ..analysis.decider import DECISION, PROBABILITY
 from ..base.examples import DATA
 from ..base.files import check_destination, has_changed, sha256_of, stamp_of, write_whole
 from ..reading.interpret import Reading
@@ -12,7 +14,7 @@ from ..training import hyperplanes
 from .opening import Document
 from .saved import FORMAT, Saved, SavedTable
 from .saved_models import SavedModel
-from .score_ranges import range_of
+from .score_ranges import range_of, top_range_of
 from .study import Study
 
 
@@ -31,24 +33,35 @@ def save(document: Document, path: Path) -> Study:
     saved = Saved(
         FORMAT,
         replace(main, choices=replace(main.choices, positive=settings.chosen_positive)),
-        tuple(
-            SavedModel.of(
-                one.name,
-                one.sample.model.id,
-                one.settings.policy,
-                range_of(one.sample.model, analysis.dataset, settings.chosen_positive),
-            )
-            for one in analysis.each_model()
-        ),
+        tuple(saved_model(study, one) for one in analysis.each_model()),
         _saved_table(study.test) if study.test else None,
         tuple(map(_saved_table, study.added)),
         settings.model,
         settings.conditions,
         settings.subset,
         settings.partial_fpr,
+        analysis.dataset.classes,
+        taken_names(study),
     )
     write_whole(path, saved.encoded(path.resolve().parent), study.inputs)
     return study
+
+
+def saved_model(study: Study, analysis: Analysis) -> SavedModel:
+    """The one on show."""
+    model, dataset, settings = analysis.sample.model, analysis.dataset, analysis.settings
+    scores = range_of(model, dataset, settings.chosen_positive)
+    return replace(
+        SavedModel.of(analysis.name, model.id, settings.policy, scores),
+        top_scores=top_range_of(model, dataset) if analysis.is_multiclass else None,
+        source=study.source_of(analysis.model),
+    )
+
+
+def taken_names(study: Study) -> tuple[str, ...]:
+    names = (name for reading in study.readings for name in reading.table.headings.values())
+    ours = (name for name in names if name.casefold().startswith((DECISION, PROBABILITY, "limen_")))
+    return tuple(dict.fromkeys(ours))
 
 
 def _saved_table(reading: Reading) -> SavedTable:

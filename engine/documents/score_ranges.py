@@ -5,10 +5,11 @@ figures to show, so each test here asks for more than they could explain.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..analysis.decider import top_scores
 from ..base import display
 from ..base.arrays import Floats
 from ..base.translation import _
@@ -107,6 +108,23 @@ def scale_mismatch(
         earlier_high=display.brief(earlier.high),
         **blanks,
     )
+
+
+def top_range_of(model: Model, dataset: Dataset) -> ScoreRange | None:
+    """Of each row's top score, which is what a least confidence is about."""
+    return None if model.is_hard else range_of(*_by_top_score(model, dataset))
+
+
+def top_mismatch(earlier: ScoreRange | None, model: Model, dataset: Dataset) -> str | None:
+    if earlier is None or not model.by_class:
+        return None
+    return scale_mismatch(earlier, None, *_by_top_score(model, dataset))
+
+
+def _by_top_score(model: Model, dataset: Dataset) -> tuple[Model, Dataset, str]:
+    """With every row taken for one class, since a top score is no one class's."""
+    top = Model(model.id, model.name, top_scores(model), scale=model.scale)
+    return top, replace(dataset, truth=np.zeros(len(dataset), np.int8)), dataset.classes[0]
 
 
 def _finite_scores(model: Model, dataset: Dataset, positive: str) -> tuple[Floats, Floats, Floats]:

@@ -19,6 +19,7 @@ from ..reading.conventions import PREDICTION_WORDS, SCORE_WORDS, tokens
 from ..reading.interpret import Reading
 from ..reading.join import matching_rows
 from ..reading.limits import MOST_MODELS
+from ..reading.score_source import ScoreSource, source_of
 from ..reading.table import Table
 
 
@@ -55,6 +56,11 @@ class Study:
         if sources := [note for one in (main, test) if one for note in _label_source(one)]:
             dataset = replace(dataset, notes=tuple(dict.fromkeys((*sources, *dataset.notes))))
         return Study(main, test, tuple(added), dataset)
+
+    def source_of(self, model: int) -> ScoreSource:
+        """Where the model at that place in the dataset has its output, in its own table."""
+        owners = [(one, own) for one in (self.main, *self.added) for own in one.dataset.models]
+        return source_of(*owners[model])
 
     @property
     def readings(self) -> list[Reading]:

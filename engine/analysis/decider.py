@@ -1,0 +1,144 @@
+"""From one model's scores to a decision for each row. It needs no labels and no dataset."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import polars as pl
+
+from ..base.arrays import Floats, Ints, Mask
+from ..base.spelling import unused_name
+from ..dataset.model import NO_CLASS, Model
+from ..metrics.calibrators import Calibrator
+from .analysis import Analysis
+from .policy import Policy
+
+DECISION, PROBABILITY = "decision", "probability"
+"""The columns that are added. Programs read them and their values, so none is translated."""
+FLAGGED, CLEARED = 0, 1
+"""Their places among the outcomes, with one class against the rest."""
+_BATCH_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    outcomes: tuple[str, ...]
+    places: Ints
+    """Each row's among the outcomes, or `NO_CLASS` if it has no score."""
+    probabilities: Floats | None
+
+    def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The frame of those rows, with more columns under names that it has not used."""
+        taken = frame.columns
+        names = pl.Series(free_name(DECISION, taken), [*self.outcomes, None], pl.String)
+        added = [names.gather(self.places)]
+        if self.probabilities is not None:
+            name = free_name(PROBABILITY, taken)
+            added.append(pl.Series(name, self.probabilities, nan_to_null=True))
+        return frame.hstack(added)
+
+    def tally(self) -> dict[str, int]:
+        counts = np.bincount(self.places[self.places != NO_CLASS], minlength=len(self.outcomes))
+        return dict(zip(self.outcomes, counts.tolist(), strict=True))
+
+
+@dataclass(frozen=True)
+class Decider:
+    classes: tuple[str, ...]
+    positive: int | None
+    """Its place in `classes`; `None` for all classes at once, where the top score wins."""
+    threshold: float = 0.5
+    lower_is_positive: bool = False
+    rule_out: float | None = None
+    """A row that reaches this, but not the threshold, goes to review."""
+    least_confidence: float | None = None
+    """A row whose top score is under this goes to review."""
+    calibrator: Calibrator | None = None
+
+    @staticmethod
+    def of(classes: tuple[str, ...], positive: str | None, policy: Policy) -> "Decider":
+        """With only those parts of the policy that bear on the task."""
+        fit = policy.recalibration
+        calibrator = fit.calibrator if fit else None
+        if positive is None:
+            is_of_all = fit is not None and fit.method == "temperature"
+            return Decider(
+                classes,
+                None,
+                least_confidence=policy.least_confidence,
+                calibrator=calibrator if is_of_all else None,
+            )
+        assert policy.threshold is not None, "an analysis has settled every threshold"
+        return Decider(
+            classes,
+            classes.index(positive),
+            policy.threshold,
+            policy.lower_is_positive,
+            policy.rule_out.threshold if policy.rule_out else None,
+            calibrator=calibrator,
+        )
+
+    @staticmethod
+    def shown_in(analysis: Analysis) -> "Decider":
+        settings = analysis.settings
+        return Decider.of(analysis.dataset.classes, settings.chosen_positive, settings.policy)
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """What a row may be called. The word for review, if any row can go there, is last."""
+        names = self.classes
+        if self.positive is not None:
+            flagged = names[self.positive]
+            names = flagged, names[1 - self.positive] if len(names) == 2 else f"not {flagged}"
+        if self.rule_out is None and self.least_confidence is None:
+            return names
+        return *names, free_name("review", self.classes)
+
+    def decide(self, model: Model) -> Decisions:
+        """`model` has the classes of this decider, and any rows."""
+        if self.positive is None:
+            places, probabilities = self._by_top_score(model)
+        else:
+            places, probabilities = self._by_threshold(model.scores_for(self.positive))
+        if model.covered is not None:
+            places = np.where(model.covered, places, NO_CLASS)
+            if probabilities is not None:
+                probabilities = np.where(model.covered, probabilities, np.nan)
+        return Decisions(self.outcomes, places, probabilities)
+
+    def _by_threshold(self, scores: Floats) -> tuple[Ints, Floats | None]:
+        def reaching(limit: float) -> Mask:
+            return scores <= limit if self.lower_is_positive else scores >= limit
+
+        places = np.full(len(scores), CLEARED, np.int16)
+        if self.rule_out is not None:
+            places[reaching(self.rule_out)] = len(self.outcomes) - 1
+        places[reaching(self.threshold)] = FLAGGED
+        with np.errstate(invalid="ignore"):  # a row with no score
+            return places, self.calibrator.probabilities(scores) if self.calibrator else None
+
+    def _by_top_score(self, model: Model) -> tuple[Ints, Floats | None]:
+        places = model.winners().astype(np.int16)
+        if self.least_confidence is not None:
+            places[top_scores(model) < self.least_confidence] = len(self.outcomes) - 1
+        if self.calibrator is None:
+            return places, None
+        probabilities, step = np.empty(len(places)), _BATCH_CELLS // len(model.by_class)
+        for start in range(0, len(places), step):
+            rows = slice(start, start + step)
+            scores = np.column_stack([one[rows] for one in model.by_class.values()])
+            with np.errstate(invalid="ignore"):
+                shares = self.calibrator.class_probabilities(scores)
+            probabilities[rows] = shares[np.arange(len(scores)), scores.argmax(1)]
+        return places, probabilities
+
+
+def top_scores(model: Model) -> Floats:
+    return reduce(np.maximum, model.by_class.values())
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    """The name itself, or else one that marks it as Limen's. SQL ignores letter case."""
+    folded = {one.strip().casefold() for one in taken}
+    return name if name not in folded else unused_name(f"limen_{name}", folded)

@@ -1,0 +1,81 @@
+"""`limen apply`."""
+
+import argparse
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ..base.errors import Problem
+from ..base.progress import Progress
+from ..base.translation import N_, _
+from ..documents.saved import SUFFIX
+from ..documents.shipping import OtherScale, Shipment, WhichModel
+from ..reading.choices import Choices
+from ..reports.outline import printable
+from .options import Option, Parser, option_for
+
+_USAGE = f"""
+  limen apply A{SUFFIX} NEW --out OUT [options]
+  limen apply A{SUFFIX} --sql [--backticks]
+  limen apply A{SUFFIX} --python"""
+_OPTIONS = (
+    Option("--out", "out", "OUT", N_(".csv, .tsv, .csv.gz or .parquet"), Path),
+    Option("--model", "model", "NAME", N_("which model, if the analysis has several")),
+    Option("--trust-scale", "trust_scale", "", N_("go on though the scale seems to differ")),
+    Option("--sql", "sql", "", N_("print the rule as standard SQL")),
+    Option("--backticks", "backticks", "", N_("make that SQL for Spark, BigQuery or MySQL")),
+    Option("--python", "python", "", N_("print the rule as Python")),
+)
+_ABOUT_NEW = "scores", "predictions", "sheet", "separator", "encoding", "decimal", "skip_bad_rows"
+
+
+def apply_command(words: Sequence[str], progress: Progress) -> int:
+    options = _options(words)
+    try:
+        shipment = Shipment.read(options.analysis, options.model, progress)
+    except WhichModel as problem:
+        raise Problem(f"{problem} {_('Answer with {option}.', option='--model NAME')}") from None
+    if options.new is None:
+        progress("", None)
+        print(
+            shipment.as_python() if options.python else shipment.as_sql(options.backticks), end=""
+        )
+        return 0
+    said: dict[str, Any] = {
+        field: tuple(value) if isinstance(value, list) else value
+        for field in _ABOUT_NEW
+        if (value := getattr(options, field))
+    }
+    try:
+        applied = shipment.write(
+            options.new, options.out, Choices(**said), options.trust_scale, progress
+        )
+    except OtherScale as problem:
+        advice = _("To go on regardless, add {option}.", option="--trust-scale")
+        raise Problem(f"{problem} {advice}") from None
+    progress("", None)
+    print(printable(applied.summary(options.out)))
+    return 0
+
+
+def _options(words: Sequence[str]) -> argparse.Namespace:
+    description = _("Decide new rows by a saved analysis, or print its rule.")
+    parser = Parser("limen apply", _USAGE, description)
+    parser.add_argument("analysis", type=Path, metavar=f"A{SUFFIX}", help=_("a saved analysis"))
+    # Not `nargs="?"`, which argparse would leave empty if an option came before it.
+    new = parser.add_argument("new", type=Path, metavar="NEW", help=_("rows, which need no labels"))
+    new.required = False
+    for option in _OPTIONS:
+        option.add_to(parser)
+    about_new = parser.add_argument_group(_("answers to questions about a file"))
+    for field in _ABOUT_NEW:
+        option_for(field).add_to(about_new)
+    options = parser.read(words)
+    prints = options.sql + options.python
+    is_about_rows = any(getattr(options, key) for key in ("new", "out", "trust_scale", *_ABOUT_NEW))
+    is_whole = not is_about_rows if prints else options.new and options.out
+    if prints > 1 or not is_whole:
+        parser.error(_("give either NEW and --out, or --sql, or --python"))
+    if options.backticks and not options.sql:
+        parser.error(_("--backticks needs --sql"))
+    return options

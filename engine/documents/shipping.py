@@ -1,0 +1,280 @@
+"""One model's decision, taken from an analysis to rows that have no labels."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from ..analysis.decider import Decider, Decisions
+from ..base import display
+from ..base.arrays import Ints
+from ..base.errors import Problem
+from ..base.files import check_destination
+from ..base.progress import Progress, silent
+from ..base.spelling import find_name
+from ..base.translation import _, ngettext
+from ..dataset.columns import Columns
+from ..dataset.dataset import Dataset
+from ..dataset.model import NO_CLASS
+from ..reading.choices import Choices
+from ..reading.classes import ClassColumn, Classes
+from ..reading.doubts import Question
+from ..reading.new_rows import NewRows, Output, read_new_rows, read_output
+from ..reading.resolve.bad_rows import ask_to_skip
+from ..reading.score_source import ScoreSource
+from ..reading.table import Table
+from ..reports.exports import check_table_name, write_as_read
+from .opening import Document, Request
+from .saved import SUFFIX, is_analysis, read_saved
+from .saved_models import SavedModel
+from .saving import saved_model, taken_names
+from .score_ranges import scale_mismatch, top_mismatch
+
+NOTHING_SAID = Choices()
+
+
+class WhichModel(Problem):
+    """Whoever asked adds how a model is named there."""
+
+
+class OtherScale(Problem):
+    """Whoever asked adds how to go on regardless."""
+
+
+@dataclass(frozen=True, eq=False)
+class Applied:
+    rows: Table
+    """As they were written."""
+    decisions: Decisions
+    of_others: int
+    """How many rows are other models'."""
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        """Every row, under the file's own headings, with its decision."""
+        frame, headings = self.rows.frame.clone(), self.rows.headings
+        names = [headings.get(name, name) for name in frame.columns]
+        if len(set(names)) == len(names):
+            frame.columns = names
+        return self.decisions.beside(frame)
+
+    @property
+    def is_text(self) -> bool:
+        """Whether its file knew no types, so that numbers too are text here."""
+        return self.rows.unit == "line" or bool(self.rows.sheet or self.rows.dialect)
+
+    def summary(self, path: Path) -> str:
+        count, tally = self.rows.frame.height, self.decisions.tally()
+        found = [
+            _("{count} “{name}”", count=display.count(rows), name=name)
+            for name, rows in tally.items()
+            if rows
+        ]
+        sentences = [
+            ngettext(
+                "Wrote {count} row to {path}.",
+                "Wrote {count} rows to {path}.",
+                count,
+                count=display.count(count),
+                path=path,
+            )
+        ]
+        if found:
+            column = self.frame.columns[self.rows.frame.width]
+            text = _(
+                "The column “{column}” has {counts}.", column=column, counts=display.listing(found)
+            )
+            sentences.append(text)
+        return " ".join((*sentences, *self.caveats()))
+
+    def caveats(self) -> Iterator[str]:
+        if unscored := int(np.count_nonzero(self.decisions.places == NO_CLASS)) - self.of_others:
+            yield ngettext(
+                "{count} row has no score, and so no decision.",
+                "{count} rows have no score, and so no decision.",
+                unscored,
+                count=display.count(unscored),
+            )
+        if self.of_others:
+            yield ngettext(
+                "{count} row is another model's, and has no decision.",
+                "{count} rows are other models', and have no decision.",
+                self.of_others,
+                count=display.count(self.of_others),
+            )
+        if unread := sum(len(one.lines) for one in self.rows.malformed):
+            yield ngettext(
+                "{count} line could not be read, and is left out.",
+                "{count} lines could not be read, and are left out.",
+                unread,
+                count=display.count(unread),
+            )
+        width = self.rows.frame.width
+        for name in self.frame.columns[width:]:
+            if name.startswith("limen_"):
+                yield _("The usual name was taken, so a new column is “{column}”.", column=name)
+
+
+@dataclass(frozen=True)
+class Shipment:
+    """All that is needed to decide new rows, with the data that it came from gone."""
+
+    model: SavedModel
+    decider: Decider
+    choices: Choices
+    """How that data was read."""
+    taken: tuple[str, ...]
+    """Its columns that are called as the ones that a decision adds."""
+    inputs: tuple[Path, ...]
+    """The analysis's files, which are never written to."""
+
+    @staticmethod
+    def of(document: Document) -> "Shipment":
+        """For the model on show."""
+        study, analysis = document.study, document.analysis
+        return Shipment(
+            saved_model(study, analysis),
+            Decider.shown_in(analysis),
+            study.main.settled,
+            taken_names(study),
+            tuple(study.inputs),
+        )
+
+    @staticmethod
+    def read(path: Path, model: str | None = None, progress: Progress = silent) -> "Shipment":
+        """May raise `WhichModel`."""
+        if not is_analysis(path):
+            text = _(
+                "{name} is not a saved analysis, whose name ends in {ending}.",
+                name=path.name,
+                ending=SUFFIX,
+            )
+            raise Problem(text)
+        saved = read_saved(path)
+        place, inputs = _place_of(model, saved.models), (path, *saved.files)
+        own, choices = saved.models[place], saved.main.choices
+        if own.source:
+            decider = Decider.of(saved.classes, choices.positive, own.policy)
+            return Shipment(own, decider, choices, saved.taken_names, inputs)
+        if missing := saved.missing_files:
+            text = _(
+                "{name} was saved by an older Limen, and needs its data, {path}, which is not "
+                "there. Put that back, or open the analysis on other labelled rows and save it "
+                "again; then it needs no data.",
+                name=path.name,
+                path=missing[0],
+            )
+            raise Problem(text)
+        document = Request(path).open(progress)
+        names = document.analysis.evaluation.model_names
+        shown = document.analysis.of_model(names.index(own.name) if own.name in names else place)
+        return replace(Shipment.of(replace(document, analysis=shown)), inputs=inputs)
+
+    @property
+    def source(self) -> ScoreSource:
+        assert self.model.source, "a shipment is made only from a model that has one"
+        return self.model.source
+
+    def as_sql(self, has_backticks: bool = False) -> str:
+        from ..reports.rule_code import as_sql  # no launch need wait for it
+
+        return as_sql(self.model.name, self.decider, self.source, self.taken, has_backticks)
+
+    def as_python(self) -> str:
+        from ..reports.rule_code import as_python
+
+        return as_python(self.model.name, self.decider, self.source)
+
+    def apply(
+        self,
+        new: Path | Table,
+        said: Choices = NOTHING_SAID,
+        trusts_scale: bool = False,
+        progress: Progress = silent,
+    ) -> Applied:
+        """May raise a `Question` about the rows, or `OtherScale`."""
+        if isinstance(new, Path):
+            rows = read_new_rows(new, self.source, said, self.choices, progress)
+        else:
+            rows = NewRows.of(new)
+        table = rows.table
+        if table.malformed and not said.skip_bad_rows:
+            raise Question(ask_to_skip(table.malformed[0], table))
+        progress(_("Reading the columns"), None)
+        skips = said.skip_bad_rows or self.choices.skip_bad_rows
+        said = replace(said, skip_bad_rows=skips)
+        output = read_output(table, self.source, self.decider.classes, said)
+        if output.of_others == table.frame.height:
+            text = _("No row of {name} is from {model}.", name=table.name, model=self.model.name)
+            raise Problem(text)
+        progress(_("Deciding"), None)
+        if not trusts_scale and (mismatch := self._mismatch(table, output)):
+            raise OtherScale(mismatch)
+        return Applied(rows.as_written, self.decider.decide(output.model), output.of_others)
+
+    def write(
+        self,
+        new: Path | Table,
+        out: Path,
+        said: Choices = NOTHING_SAID,
+        trusts_scale: bool = False,
+        progress: Progress = silent,
+    ) -> Applied:
+        inputs = (*self.inputs, new) if isinstance(new, Path) else self.inputs
+        check_destination(out, inputs)
+        check_table_name(out)
+        applied = self.apply(new, said, trusts_scale, progress)
+        width = applied.rows.frame.width
+        write_as_read(applied.frame, width, applied.is_text, out, inputs, progress)
+        return applied
+
+    def _mismatch(self, table: Table, output: Output) -> str | None:
+        decider, own = self.decider, self.model
+        model = replace(output.model, name=own.name)
+        is_by_order_alone = decider.least_confidence is None and decider.calibrator is None
+        if decider.positive is None and is_by_order_alone:
+            return None
+        if output.logits_are_shares:
+            return _(
+                "The scores of {model} add up to 1 as probabilities do, but the analysis was made "
+                "on logits.",
+                model=own.name,
+            )
+        dataset = Dataset(
+            table.name, None, decider.classes, self._truth(table), None, (model,),
+            Columns(table.frame),
+        )  # fmt: skip
+        if decider.positive is None:
+            return top_mismatch(own.top_scores, model, dataset)
+        positive = decider.classes[decider.positive]
+        return scale_mismatch(own.scores, decider.threshold, model, dataset, positive)
+
+    def _truth(self, table: Table) -> Ints:
+        """Labels are not needed, but where there are some they sharpen the check of scale."""
+        if self.choices.label and (name := find_name(self.choices.label, table.columns)):
+            with suppress(Problem):
+                labels = ClassColumn.of(table.frame[name], "label")
+                return labels.recoded(Classes(self.decider.classes))
+        return np.full(table.frame.height, NO_CLASS, np.int8)
+
+
+def _place_of(name: str | None, models: tuple[SavedModel, ...]) -> int:
+    names = [one.name for one in models]
+    if name is None:
+        if len(names) == 1:
+            return 0
+        raise WhichModel(
+            _("The analysis has several models: {names}.", names=display.listing(names, 20))
+        )
+    found = find_name(name, names)
+    if found is None:
+        text = _(
+            "The analysis has no model “{name}”, only {names}.",
+            name=name,
+            names=display.listing(names, 20),
+        )
+        raise WhichModel(text)
+    return names.index(found)

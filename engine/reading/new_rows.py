@@ -1,0 +1,225 @@
+"""Reading a model's output from rows that have no labels, by a `ScoreSource`. Nothing is
+guessed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from ..base import display
+from ..base.arrays import Floats, Ints, Mask
+from ..base.errors import Problem
+from ..base.numerals import guess_numbers
+from ..base.progress import Progress, silent
+from ..base.spelling import find_name
+from ..base.translation import _
+from ..dataset.dataset import Omission
+from ..dataset.grouping import MISSING, as_keys, as_texts
+from ..dataset.model import NO_CLASS, Model
+from .choices import Choices
+from .classes import Classes, class_names
+from .doubts import Answer, Question, question
+from .formats.files import read_frame, read_table
+from .layouts.confidence import from_confidence
+from .parsed import ParsedTable
+from .resolve import bad_rows
+from .scales import scaled
+from .score_source import SINGLE_DECIMALS, Column, ScoreSource, StackKey
+from .table import UNNAMED, Dialect, Table
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    as_written: Table
+    """To be written out again."""
+    table: Table
+    """The same rows, with lists and structs spread over columns."""
+
+    @staticmethod
+    def of(as_written: Table) -> "NewRows":
+        if as_written.frame.is_empty() and as_written.malformed:
+            raise Question(bad_rows.ask_to_skip(as_written.malformed[0], as_written, "separator"))
+        spread = read_frame(as_written.frame, as_written.name).frame
+        return NewRows(as_written, replace(as_written, frame=spread))
+
+
+@dataclass(frozen=True, eq=False)
+class Output:
+    model: Model
+    of_others: int
+    """How many rows are those of other models in a stack. The model covers none of them."""
+    logits_are_shares: bool
+    """Whether what should be logits adds up to 1 on every row."""
+
+
+def read_new_rows(
+    path: Path, source: ScoreSource, said: Choices, usual: Choices, progress: Progress = silent
+) -> NewRows:
+    """Text is tried as the `usual` data was written, and then as it seems to be."""
+    expected = (*said.scores, *said.predictions) or tuple(one.name for one in source.columns)
+    dialects = dict.fromkeys(
+        Dialect(said.separator or separator, said.encoding or encoding, True, expected)
+        for separator, encoding in ((usual.separator, usual.encoding), (None, None))
+    )
+    failures: list[Problem] = []
+    for dialect in dialects:
+        try:
+            table = read_table(path, said.sheet, progress, dialect)
+            if said.sheet is None and len(table.likely_sheets) > 1:
+                table = read_table(path, _sheet(table, usual.sheet), progress, dialect)
+            rows = NewRows.of(table)
+            _found(source, rows.table, said)
+        except Question as asked:
+            failures.append(asked)
+        else:
+            return rows
+    raise failures[0]
+
+
+def _sheet(table: Table, usual: str | None) -> str:
+    if usual is not None and usual in table.sheets:
+        return usual
+    text = _(
+        "Several sheets of {name} could be meant: {sheets}.",
+        name=table.name,
+        sheets=display.listing(table.likely_sheets),
+    )
+    raise question(text, *(Answer("sheet", one) for one in table.likely_sheets))
+
+
+def read_output(
+    table: Table, source: ScoreSource, classes: tuple[str, ...], said: Choices
+) -> Output:
+    """A cell that is neither a score nor missing is refused, unless bad rows are to be skipped."""
+    names, prediction = _found(source, table, said)
+    parsed = ParsedTable(table, said.decimal or table.decimal_mark or source.decimal)
+    parsed.ranks_limits = source.ranks_limits
+    is_own = _own_rows(table, source.stack)
+    scores, bad = [], list[Omission]()
+    for name, column in zip(names, source.scores, strict=True):
+        scores.append(_numbers(parsed, name, column))
+        if (is_text := parsed.text_among_numbers(name)) is not None:
+            reason = _("There is text among the scores in “{column}”.", column=name)
+            bad += bad_rows.omission(table, is_text & is_own, name, reason)
+    if not is_own.all():
+        scores = [np.where(is_own, one, np.nan) for one in scores]
+    if prediction:
+        predicted, is_unknown = _predicted(parsed, prediction, source, Classes(classes))
+        reason = _("“{column}” has a class that the analysis does not know.", column=prediction)
+        bad += bad_rows.omission(table, is_unknown & is_own, prediction, reason)
+        model = _of_prediction(np.where(is_own, predicted, NO_CLASS), scores, source, classes)
+    else:
+        model = _of_scores(scores, source, classes)
+    if bad and not said.skip_bad_rows:
+        raise Question(bad_rows.ask_to_skip(bad[0], table))
+    are_shares = source.conversion is not None and _are_shares(scores)
+    return Output(model, int(np.count_nonzero(~is_own)), are_shares)
+
+
+def _found(source: ScoreSource, table: Table, said: Choices) -> tuple[list[str], str | None]:
+    """The table's columns of scores, in the source's order, and its column of predictions."""
+    if table.columns == [UNNAMED] and len(source.columns) == 1:
+        return ([], UNNAMED) if source.prediction else ([UNNAMED], None)
+    names = [one for name in said.scores for one in table.find_all(name, "scores")]
+    if names and len(names) != len(source.scores):
+        text = _(
+            "This model reads {columns}. Name one column for each, in that order.",
+            columns=display.listing(one.name for one in source.columns),
+        )
+        raise question(text, "scores")
+    names = names or [table.find(one.name, "scores") for one in source.scores]
+    _check_lists(source.scores, names, table)
+    if source.prediction is None:
+        return names, None
+    return names, table.find(next(iter(said.predictions), source.prediction.name), "predictions")
+
+
+def _check_lists(columns: Sequence[Column], names: Sequence[str], table: Table) -> None:
+    """A longer list is another model's, and its places may stand for other classes."""
+    if len(columns) < 2 or any(one.place is None for one in columns):
+        return
+    stem = names[0].rpartition("[")[0]
+    was_whole = max(one.place or 0 for one in columns) == len(columns) - 1
+    if stem and was_whole and f"{stem}[{len(columns)}]" in table.columns:
+        text = _(
+            "The lists in “{column}” are longer than those of the analysis, which had {count} "
+            "scores each.",
+            column=stem,
+            count=display.count(len(columns)),
+        )
+        raise Problem(text)
+
+
+def _numbers(parsed: ParsedTable, name: str, column: Column) -> Floats:
+    """32 bits are widened as the analysis's were, whatever the other rows of this batch hold."""
+    cells = parsed.table.frame[name]
+    if cells.dtype != pl.Float32 or column.holds in ("numbers", "text"):
+        return parsed.numbers(name)
+    singles = cells.to_numpy()
+    exact = singles.astype(float)
+    if column.holds == "32 bits":
+        return exact
+    rounded = exact.round(SINGLE_DECIMALS)
+    return np.where(rounded.astype(np.float32) == singles, rounded, exact)
+
+
+def _own_rows(table: Table, stack: Sequence[StackKey]) -> Mask:
+    """A table that does not say whose its rows are holds only this model's."""
+    is_own = np.ones(table.frame.height, bool)
+    for key in stack:
+        if name := find_name(key.column.name, table.columns):
+            is_own &= _is_among(table.frame[name], key)
+    return is_own
+
+
+def _is_among(cells: pl.Series, key: StackKey) -> Mask:
+    distinct = cells.unique()
+    texts = [MISSING if cell is None else str(cell) for cell in key.cells]
+    wanted = as_keys(as_texts(pl.Series(texts)), False)
+    is_wanted = as_keys(as_texts(distinct), False).is_in(wanted.implode())
+    if numbers := [cell for cell in key.cells if isinstance(cell, int | float)]:  # 0.10 is 0.1
+        read = guess_numbers(distinct)[0]
+        is_wanted |= pl.Series(np.isin(read, numbers))
+    return cells.is_in(distinct.filter(is_wanted).implode(), nulls_equal=True).to_numpy()
+
+
+def _predicted(
+    parsed: ParsedTable, name: str, source: ScoreSource, classes: Classes
+) -> tuple[Ints, Mask]:
+    """Each row's place among the classes, and which rows name something else."""
+    seen = class_names(one.cell for one in source.spellings)
+    meanings = {own: one.meaning or "" for own, one in zip(seen, source.spellings, strict=True)}
+    column = parsed.classes(name).renamed(meanings)
+    places = column.recoded(classes, {""})
+    return places, (places == NO_CLASS) & ~column.rows_of({"", "NA"})
+
+
+def _of_prediction(
+    predicted: Ints, scores: list[Floats], source: ScoreSource, classes: tuple[str, ...]
+) -> Model:
+    if not source.is_hard(classes):
+        return Model("", "", by_class=from_confidence(scores[0], predicted))
+    if scores:
+        predicted = np.where(np.isnan(scores[0]), NO_CLASS, predicted)
+    return Model("", "", predicted=predicted)
+
+
+def _of_scores(scores: list[Floats], source: ScoreSource, classes: tuple[str, ...]) -> Model:
+    if not source.scored:
+        return Model("", "", score=scores[0])
+    model = Model(
+        "", "", by_class=dict(zip(map(classes.index, source.scored), scores, strict=True))
+    )
+    if source.conversion is None:
+        return model
+    return scaled(model, (one.name for one in source.scores), "logit")[0]
+
+
+def _are_shares(scores: list[Floats]) -> bool:
+    if any((one < 0).any() or (one > 1).any() for one in scores):
+        return False
+    sums = np.sum(scores, axis=0)
+    sums = sums[~np.isnan(sums)]
+    return bool(len(sums) and (abs(sums - 1) < 0.011).all())

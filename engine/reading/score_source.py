@@ -1,0 +1,193 @@
+"""Where one model's output is in a table, in a form that outlasts the table.
+
+Reading by convention leans on the labels and on having many rows. This writes down what it found,
+so that new rows can be read the same way though they have no labels, or are only one.
+"""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import polars as pl
+
+from ..base.numerals import Mark, guess_numbers
+from ..base.translation import _
+from ..dataset.model import Conversion, Model
+from .classes import Classes, class_names
+from .interpret import Reading
+from .schema import ModelColumns
+from .table import Table
+
+Cell = str | bool | int | float
+SINGLE_DECIMALS = 6
+"""32-bit scores that all have no more decimals than this are read as those decimals."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    """As Limen calls it."""
+    path: tuple[str, ...]
+    """As its table does: a heading, and then any fields of a struct."""
+    place: int | None = None
+    """Within a list, from 0."""
+    holds: Literal["numbers", "text", "32 bits", "rounded 32 bits"] = "numbers"
+
+    @staticmethod
+    def of(name: str, table: Table) -> "Column":
+        cells, (path, place) = table.frame[name], _origin(name, table)
+        if cells.dtype != pl.Float32:
+            return Column(name, path, place, "text" if cells.dtype == pl.String else "numbers")
+        singles = cells.to_numpy()
+        rounded = singles.astype(float).round(SINGLE_DECIMALS).astype(np.float32)
+        is_rounded = np.array_equal(rounded, singles, equal_nan=True)
+        return Column(name, path, place, "rounded 32 bits" if is_rounded else "32 bits")
+
+
+@dataclass(frozen=True)
+class Spelling:
+    cell: Cell
+    meaning: str | None
+    """A class; `None` if the cell says that there is no prediction."""
+
+
+@dataclass(frozen=True)
+class StackKey:
+    """A column that tells whose a row is, and what it holds on this model's rows."""
+
+    column: Column
+    cells: tuple[Cell | None, ...]
+
+
+@dataclass(frozen=True)
+class ScoreSource:
+    scores: tuple[Column, ...] = ()
+    """One, or one for each of `scored`. Beside a `prediction`, the confidence in it."""
+    scored: tuple[str, ...] = ()
+    """Classes."""
+    conversion: Conversion | None = None
+    prediction: Column | None = None
+    spellings: tuple[Spelling, ...] = ()
+    is_percent_confidence: bool = False
+    stack: tuple[StackKey, ...] = ()
+    decimal: Mark | None = None
+    ranks_limits: bool = True
+    """Whether `<0.01` is a score."""
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return (*self.scores, self.prediction) if self.prediction else self.scores
+
+    def is_hard(self, classes: tuple[str, ...]) -> bool:
+        """A confidence ranks two classes, but no more."""
+        return self.prediction is not None and (not self.scores or len(classes) > 2)
+
+    def check(self, classes: tuple[str, ...]) -> None:
+        """Raises `ValueError` if no table could have been read so."""
+        meant = {*self.scored, *(one.meaning for one in self.spellings)} - {None}
+        columns = *self.columns, *(key.column for key in self.stack)
+        count = len(self.scored)
+        if self.prediction:
+            is_whole = len(self.scores) <= 1 and not count
+        else:
+            is_whole = len(self.scores) == max(len(set(self.scored)), count, 1)
+        suits = {None: True, "margin": count == 2, "softmax": count > 2}[self.conversion]
+        are_placed = all(one.path and (one.place or 0) >= 0 for one in columns)
+        are_keyed = all(key.cells for key in self.stack)
+        if not (is_whole and suits and are_placed and are_keyed and meant <= set(classes)):
+            raise ValueError(_("a model's columns do not fit its classes"))
+
+
+def source_of(reading: Reading, model: Model) -> ScoreSource:
+    """For one of the models of the reading's own dataset."""
+    table, classes = reading.table, Classes(reading.schema.classes)
+    columns, group = _columns_of(reading, model)
+    is_predicted = model.is_hard or columns.is_confidence
+    prediction = columns.prediction if is_predicted else None
+    is_percent = False
+    if columns.is_confidence and columns.score:
+        is_percent = bool((guess_numbers(table.frame[columns.score])[0] > 1.001).any())
+    return ScoreSource(
+        tuple(Column.of(name, table) for name in columns.scores),
+        tuple(classes.names[classes.index(name)] for name in columns.by_class),
+        model.conversion,
+        Column.of(prediction, table) if prediction else None,
+        _spellings(reading, columns) if prediction else (),
+        is_percent,
+        () if group is None else _stack_keys(reading, group),
+        reading.choices.decimal or table.decimal_mark,
+        reading.choices.limits != "text",
+    )
+
+
+def _columns_of(reading: Reading, model: Model) -> tuple[ModelColumns, int | None]:
+    """With the model's group of rows, if models are stacked."""
+    schema = reading.schema
+    by_id = {one.name: one for one in schema.models}
+    for one in schema.models:
+        if one.is_confidence and one.prediction and len(schema.classes) > 2:
+            by_id[one.prediction] = by_id.pop(one.name)
+        elif one.prediction:  # it may have turned out to be a model of its own
+            by_id.setdefault(one.prediction, ModelColumns(one.prediction, None, {}, one.prediction))
+    if schema.stack is None:
+        return by_id[model.id], None
+    groups = schema.stack.models.names
+    if model.id in groups:
+        return schema.models[0], groups.index(model.id)
+    return next(
+        (columns, group)
+        for group, name in enumerate(groups)
+        for own, columns in by_id.items()
+        if model.id == f"{name} {own}"
+    )
+
+
+def _spellings(reading: Reading, columns: ModelColumns) -> tuple[Spelling, ...]:
+    assert columns.prediction
+    schema, classes = reading.schema, Classes(reading.schema.classes)
+    meanings = next((m.meanings for m in schema.models if m.prediction == columns.prediction), {})
+    cells = reading.table.frame[columns.prediction].drop_nulls().unique().sort()
+    spellings = []
+    for cell, own in zip(map(_plain, cells), class_names(cells), strict=True):
+        name = meanings.get(own, own)
+        place = None if name in schema.gaps else classes.place(name)
+        if cell is not None:
+            spellings.append(Spelling(cell, None if place is None else classes.names[place]))
+    return tuple(spellings)
+
+
+def _stack_keys(reading: Reading, group: int) -> tuple[StackKey, ...]:
+    stack, table = reading.schema.stack, reading.table
+    assert stack
+    is_own = pl.Series(stack.models.codes == group)
+    return tuple(
+        StackKey(
+            Column.of(name, table),
+            tuple(map(_plain, table.frame[name].filter(is_own).unique().sort())),
+        )
+        for name in stack.columns
+    )
+
+
+def _plain(cell: object) -> Cell | None:
+    """As JSON can hold it."""
+    if isinstance(cell, float) and not np.isfinite(cell):
+        return None if np.isnan(cell) else str(cell)
+    return cell if cell is None or isinstance(cell, Cell) else str(cell)
+
+
+def _origin(name: str, table: Table) -> tuple[tuple[str, ...], int | None]:
+    """Undoes what reading did to a name: tidying its spaces, and spreading lists and structs."""
+    whole, place = name, None
+    if name not in table.kinds and (spread := re.fullmatch(r"(.*)\[([0-9]+)\]", name)):
+        whole, place = spread[1], int(spread[2])
+    owners = (one for one in table.kinds if whole == one or whole.startswith(f"{one}."))
+    owner = max(owners, key=len, default=None)
+    if owner is None:  # from a file of labels
+        return (name,), None
+    if whole == name == owner and table.kinds[owner].is_nested():  # a list of one
+        place = 0
+    heading = table.headings[owner]
+    is_usable = heading and list(table.headings.values()).count(heading) == 1
+    return (heading if is_usable else owner, *whole[len(owner) :].split(".")[1:]), place

@@ -1,0 +1,281 @@
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+import xlsxwriter
+
+from engine import Analysis, Problem, apply
+from engine.analysis.policy import Recalibration, RuleOut
+from engine.documents.opening import Request
+from engine.documents.saving import save
+from engine.metrics.calibrators import Calibrator
+from engine.metrics.scales import ScoreScale
+from engine.reading.choices import Choices
+from engine.reports.exports import all_predictions, write_table
+from tests.oracle import DATA
+from tests.shipping import as_text
+
+PLAIN = "label,score\n1,.9\n0,.1\n1,.6\n0,.4\n"
+THREE = "label,p_a,p_b,p_c\na,.6,.3,.1\nb,.2,.7,.1\nc,.1,.2,.7\n"
+HALVED = Recalibration("platt", Calibrator(ScoreScale.PROBABILITY, 0.5))
+
+
+@pytest.fixture
+def keep(saved_as, tmp_path):
+    """Saves an analysis with those parts of a policy, and deletes its data."""
+
+    def run(table, choices=None, **policy):
+        data = saved_as(table, "old.csv")
+        document = Request(data, choices or Choices()).open()
+        settings = document.analysis.settings
+        settings = settings.with_policy(replace(settings.policy, **policy))
+        analysis = Analysis.of(document.study.dataset, settings)
+        save(replace(document, analysis=analysis), tmp_path / "a.limen")
+        data.unlink()
+        return tmp_path / "a.limen"
+
+    return run
+
+
+@pytest.fixture
+def run(limen, saved_as, tmp_path):
+    def applied(kept, new, *words):
+        out = tmp_path / "out.csv"
+        out.unlink(missing_ok=True)
+        new = saved_as(new, "new.csv") if isinstance(new, str) else new
+        done = limen("apply", kept, new, "--out", out, *words)
+        assert out.exists() == (done.status == 0) and done.status in (0, 2)
+        done.text = out.read_text(encoding="utf-8") if out.exists() else None
+        return done
+
+    return applied
+
+
+@pytest.mark.parametrize("ending", ["", "\n"])
+def test_every_row_comes_out_in_order_with_its_own_cells(ending, keep, run):
+    rows = [f"{n},x,0.50" for n in range(1, 400)]
+    rows += ["007,NA,0.10", ",,", "# 8,+34 600,NA", '1e3,"a, b ",1', "Total,@me,0.3"]
+    decided = [*["1"] * 399, "0", "", "", "1", "review"]
+    done = run(
+        keep(PLAIN, rule_out=RuleOut(0.3)), "id,note,score\n" + "\n".join(rows) + "\n" + ending
+    )
+    assert done.text.splitlines()[1:] == list(map(",".join, zip(rows, decided, strict=True)))
+    assert "400 “1”, 1 “0”, 1 “review”. 2 rows have no score" in done.out
+
+
+@pytest.mark.parametrize(
+    ("new", "wanted"),
+    [
+        ("score\n0.50\n", "score,decision\n0.50,1\n"),
+        ("0.2\n\n0.7\n", "column 1,decision\n0.2,0\n,\n0.7,1\n"),
+        ("id;Score\n01;0,7\n", 'id,Score,decision\n01,"0,7",1\n'),
+        ("score\n0,7\n0,2\n", 'score,decision\n"0,7",1\n"0,2",0\n'),
+        (",score\n0,70%\n", '"",score,decision\n0,70%,1\n'),
+        ("^i.*$,score\n1,.7\n", "^i.*$,score,decision\n1,.7,1\n"),
+        ('{"id": "007", "score": 0.7}\n', "id,score,decision\n007,0.7,1\n"),
+    ],
+)
+def test_a_row_or_two_in_any_convention(new, wanted, keep, run):
+    assert run(keep(PLAIN), new).text == wanted
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        *(f"{name}.csv" for name in ("weka", "column-order", "int-float", "list-cells", "nan")),
+        *(f"{name}.csv" for name in ("confidence", "excel-spanish", "h2o", "percent", "infinite")),
+        *(f"{name}.csv" for name in ("tensor-cells", "hard-as-score", "one-class")),
+        "event-level.csv --positive 0",
+        "lower-is-sick.csv --lower-is-positive --threshold 30",
+        "submission.csv --labels solution.csv",
+    ],
+)
+def test_the_decisions_add_up_to_the_reports_matrix(words, report, tmp_path, monkeypatch):
+    monkeypatch.chdir(DATA)
+    found = report(*words.split(), "--save", tmp_path / "a.limen")
+    for model in found["models"]:
+        decisions = apply(tmp_path / "a.limen", words.split()[0], model=model["name"])["decision"]
+        assert decisions.count() == model["n"]
+        if "tp" in model:
+            assert (decisions == found["positive"]).sum() == model["tp"] + model["fp"]
+
+
+def test_parquet_keeps_its_types_and_text_gets_some(keep, limen, saved_as, tmp_path):
+    kept = keep('label,probs\n1,"[.1, .9]"\n0,"[.8, .2]"\n')
+    new = pl.DataFrame({"probs": [[0.3, 0.7], None], "who": [{"a": 1}, {"a": 2}]})
+    new = new.with_columns(kind=pl.lit("x", pl.Categorical))
+    new.write_parquet(tmp_path / "new.parquet")
+    out = tmp_path / "out.parquet"
+    assert limen("apply", kept, tmp_path / "new.parquet", "--out", out).status == 0
+    assert pl.read_parquet(out).equals(new.with_columns(decision=pl.Series(["1", None])))
+    limen("apply", keep(PLAIN), saved_as("id,n,score\n007,3,.50\n"), "--out", out)
+    assert pl.read_parquet(out).row(0) == ("007", 3, 0.5, "1")
+
+
+def test_a_workbook_keeps_its_text_and_a_time_its_offset(keep, run, tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "new.xlsx") as book:
+        sheet = book.add_worksheet()
+        for at, row in enumerate([("id", "n", "score"), ("007", 12, 0.4999999999999999)]):
+            sheet.write_row(at, 0, row)
+    kept = keep(PLAIN)
+    assert run(kept, tmp_path / "new.xlsx").text.endswith("\n007,12,0.4999999999999999,0\n")
+    assert "T00:15:00+05:30," in run(kept, DATA / "offset.parquet").text
+
+
+def test_a_longer_list_is_refused(keep):
+    kept = keep('label,probs\n1,"[.1, .9]"\n0,"[.8, .2]"\n')
+    with pytest.raises(Problem, match="longer"):
+        apply(kept, {"probs": [[0.1, 0.2, 0.7]]})
+
+
+def test_names_that_are_taken_are_not_confused(keep, run):
+    table = "label,probability\nreview,.9\nfine,.1\n"
+    kept = keep(table, Choices(positive="review"), rule_out=RuleOut(0.2), recalibration=HALVED)
+    done = run(kept, "Decision,probability\nx,.9\ny,.2\n")
+    header, first, second = (line.split(",") for line in done.text.splitlines())
+    assert header == ["Decision", "probability", "limen_decision", "limen_probability"]
+    assert (first[2], second[2]) == ("review", "limen_review")
+    assert [float(first[3]), float(second[3])] == pytest.approx([0.75, 1 / 3])
+    assert "limen_probability" in done.out
+
+
+def test_a_class_stays_itself_unless_it_would_run_in_a_spreadsheet(keep, run):
+    kept = keep("label,score\n+,.9\n=A1(),.1\n", Choices(positive="+"))
+    assert run(kept, "score\n.9\n.1\n").text == "score,decision\n.9,+\n.1,'=A1()\n"
+
+
+@pytest.mark.parametrize(
+    ("table", "policy", "new"),
+    [
+        (PLAIN, {}, "score\n90\n"),
+        (PLAIN, {}, "score\n-2\n.3\n"),
+        (THREE, {"least_confidence": 0.65}, "p_a,p_b,p_c\n60,30,10\n"),
+        ("label,logit_0,logit_1\n1,-2,3\n0,1,-1\n", {}, "logit_0,logit_1\n.2,.8\n"),
+    ],
+)
+def test_another_scale_is_refused_unless_it_is_trusted(table, policy, new, keep, run):
+    kept = keep(table, **policy)
+    assert "--trust-scale" in run(kept, new).err
+    assert run(kept, new, "--trust-scale").status == 0
+
+
+def test_the_gate_minds_the_scale_of_a_least_confidence(keep, saved_as, refusal, report):
+    percent = saved_as("label,p_a,p_b,p_c\na,60,30,10\nb,20,70,10\nc,10,20,70\n")
+    assert "another scale" in refusal(keep(THREE, least_confidence=0.65), "--data", percent)
+    assert report(keep(THREE), "--data", percent)["rows"] == 3
+
+
+def test_a_new_threshold_does_not_carry_a_calibrator_to_another_scale(keep, saved_as, report):
+    kept, again = keep(PLAIN, recalibration=HALVED), saved_as("", "b.limen")
+    percent = saved_as("label,score\n1,90\n0,10\n")
+    found = report(kept, "--data", percent, "--threshold", "50", "--save", again)
+    assert "not used" in found["notes"][0]
+    assert "probability" not in apply(again, percent)
+
+
+@pytest.mark.parametrize(
+    ("table", "new", "option", "wanted"),
+    [
+        (PLAIN, "id,p\n1,.9\n", "--score p", "id,p,decision\n1,.9,1\n"),
+        (
+            PLAIN,
+            "id,score\n1,.9\n2,oops\n",
+            "--skip-bad-rows",
+            "id,score,decision\n1,.9,1\n2,oops,\n",
+        ),
+        (
+            PLAIN,
+            "id,score\n1,.9\n2,.1,3\n3,.1\n",
+            "--skip-bad-rows",
+            "id,score,decision\n1,.9,1\n3,.1,0\n",
+        ),
+        (
+            "label,pred\ncat,dog\ndog,dog\nowl,cat\n",
+            "id,pred\n1,Owl\n2,emu\n",
+            "--skip-bad-rows",
+            "id,pred,decision\n1,Owl,owl\n2,emu,\n",
+        ),
+        (
+            "label,a_score,b_score\n1,.9,.8\n0,.1,.2\n",
+            "b_score\n.9\n",
+            "--model b_score",
+            "b_score,decision\n.9,1\n",
+        ),
+    ],
+)
+def test_a_refusal_names_the_option_that_answers_it(table, new, option, wanted, keep, run):
+    kept = keep(table)
+    assert option.split()[0] in run(kept, new).err
+    assert run(kept, new, *option.split()).text == wanted
+
+
+def test_a_model_from_an_added_file_reads_its_own_column(saved_as, report, run, tmp_path):
+    other = saved_as("score\n.2\n.3\n.7\n.1\n", "svm.csv")
+    report(saved_as(PLAIN), "--add", other, "--threshold", "0.25", "--save", tmp_path / "a.limen")
+    assert run(tmp_path / "a.limen", "score\n.3\n", "--model", "svm").text.endswith(".3,1\n")
+
+
+def test_no_input_is_written_to(saved_as, report, limen, tmp_path):
+    old, new = saved_as(PLAIN), saved_as("score\n.9\n", "new.csv")
+    report(old, "--save", tmp_path / "a.limen")
+    for path in (old, new, tmp_path / "a.limen"):
+        before = path.read_bytes()
+        assert "never written to" in limen("apply", tmp_path / "a.limen", new, "--out", path).err
+        assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    "words",
+    ["", "new.csv", "--out o.csv", "--sql --python", "new.csv --sql", "--python --backticks"],
+)
+def test_half_a_command_is_refused(words, keep, limen):
+    done = limen("apply", keep(PLAIN), *words.split())
+    assert (done.status, done.out) == (2, "") and "--help" in done.err
+
+
+def test_a_format_1_file_leans_on_its_data(run, tmp_path):
+    study = shutil.copytree(DATA, tmp_path / "study")
+    kept = study / "format-1.limen"
+    document = json.loads(kept.read_text())
+    [column] = document["columns"]["scores"]
+    assert run(kept, f"{column}\n.7\n.69\n").text == f"{column},decision\n.7,1\n.69,0\n"
+    (study / document["data"]["path"]).unlink()
+    assert "save it again" in run(kept, f"{column}\n.7\n").err
+
+
+@pytest.mark.parametrize(
+    "change", [{"scores": []}, {"scored": ["7"]}, {"conversion": "softmax"}, {"stack": [{}]}]
+)
+def test_columns_edited_by_hand_are_checked(change, keep, run):
+    kept = keep(PLAIN)
+    document = json.loads(kept.read_text())
+    document["models"][0]["source"] |= change
+    kept.write_text(json.dumps(document))
+    assert "damaged" in run(kept, "score\n.9\n").err
+
+
+def test_a_pandas_frame_comes_back_as_one(keep):
+    frame = pd.DataFrame({"score": [0.9, np.nan, 0.1]}, index=pd.Index([7, 7, 3], name="id"))
+    found = apply(keep(PLAIN, recalibration=HALVED), frame)
+    assert list(frame) == ["score"] and found.index.equals(frame.index)
+    assert found["decision"].fillna("").tolist() == ["1", "", "0"]
+    assert found["probability"].tolist() == pytest.approx([0.75, np.nan, 0.25], nan_ok=True)
+
+
+def test_exported_predictions_carry_the_decision_and_open_again(keep, saved_as, report, tmp_path):
+    kept = keep(PLAIN, rule_out=RuleOut(0.3), recalibration=HALVED)
+    data, out = saved_as(PLAIN + ",.8\n"), tmp_path / "out.csv"
+    document = Request(kept, other_data=data).open()
+    write_table(all_predictions(document.analysis, document.study.source_of(0)), out)
+    assert as_text(out)["decision"].to_list() == ["1", "0", "1", "review", "1"]
+    assert report(out)["models"][0] == report(data)["models"][0]
+
+
+def test_an_exported_decision_is_not_taken_for_a_score(report, tmp_path):
+    analysis = Request(DATA / "int-float.csv").open().analysis
+    write_table(all_predictions(analysis), tmp_path / "out.csv")
+    assert report(tmp_path / "out.csv")["models"] == report(DATA / "int-float.csv")["models"]

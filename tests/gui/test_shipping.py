@@ -1,0 +1,73 @@
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
+
+from engine.analysis.policy import RuleOut
+from gui.dialogs.files import file_to_write
+from gui.exporting import TABLES
+from tests.shipping import as_text, in_python, in_sqlite
+
+
+@pytest.fixture
+def apply_to(app, monkeypatch, tmp_path):
+    def run(new):
+        monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(new), ""))
+        monkeypatch.setattr(
+            QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "o.csv"), "")
+        )
+        app.command("Apply to new rows")
+        return tmp_path / "o.csv"
+
+    return run
+
+
+def click(app, parent, text):
+    app.click(next(one for one in parent.findChildren(QPushButton) if one.text() == text))
+
+
+def test_the_window_and_all_that_it_hands_over_decide_alike(app, apply_to, answer, saved_as):
+    random, flagged, name = np.random.default_rng(0), 'it\'s "bad"', 'my "score"\\'
+    frame = pl.DataFrame(
+        {"label": random.choice([flagged, "fine"], 200), name: random.random(200).round(1)}
+    )
+    app.open(saved_as(frame.to_dict()), positive=flagged, scores=(name,))
+    app.store.edit(
+        lambda now: now.with_policy(replace(now.policy, threshold=0.7, rule_out=RuleOut(0.3)))
+    )
+    wanted = [flagged if one >= 0.7 else "review" if one >= 0.3 else "fine" for one in frame[name]]
+    assert app.analysis.counts.tp + app.analysis.counts.fp == wanted.count(flagged)
+
+    out = apply_to(saved_as(frame.drop("label").with_row_index().to_dict(), "new.csv"))
+    assert as_text(out)["decision"].to_list() == wanted
+    assert f"{wanted.count('review')} “review”" in app.notices
+    app.command("Copy as SQL")
+    assert [row["decision"] for row in in_sqlite(QApplication.clipboard().text(), frame)] == wanted
+    app.command("Copy as SQL for Spark")
+    assert f"`{name}`" in QApplication.clipboard().text()
+    app.command("Copy as Python")
+    assert in_python(QApplication.clipboard().text(), frame) == wanted
+    exported = answer(out.with_name("exported.csv"))
+    app.command("Predictions")
+    assert as_text(exported)["decision"].to_list() == wanted
+
+
+def test_a_doubt_about_new_rows_is_answered_in_place(app, apply_to, saved_as):
+    app.open(saved_as("label,score\n1,.9\n0,.1\n"))
+    out = apply_to(saved_as("id,score\n1,90\n2,oops\n", "new.csv"))
+    click(app, app.dialog, "Skip such rows")
+    assert "another scale" in app.notices and not out.exists()
+    click(app, app.window, "Apply anyway")
+    assert as_text(out)["decision"].to_list() == ["1", None]
+    assert "another scale" not in app.notices and "1 row has no score" in app.notices
+
+
+@pytest.mark.parametrize(
+    "given", ["rows", "rows.gz", "rows.csv", "rows.csv.gz", "rows.gz.csv.gz", "rows.csv.csv.gz"]
+)
+def test_gzipped_csv_gets_its_ending_once(given, app, monkeypatch, tmp_path):
+    chosen = str(tmp_path / given), "Gzipped CSV (*.csv.gz)"
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: chosen)
+    assert file_to_write(app.window, "", "rows", TABLES) == tmp_path / "rows.csv.gz"
