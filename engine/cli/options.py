@@ -161,6 +161,10 @@ _GROUPS = {
 _BY_FIELD = {option.field: option for group in _GROUPS.values() for option in group}
 
 
+def option_for(field: str) -> Option:
+    return _BY_FIELD[field]
+
+
 def add_file_options(parser: Parser) -> None:
     for title, options in _GROUPS.items():
         group = parser.add_argument_group(_(title))

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,9 @@ from ..metrics.scales import ScoreScale
 
 NO_CLASS = -1
 """Stands where the place of a class would, for a row that has none."""
+
+Conversion = Literal["margin", "softmax"]
+"""How logits became scores: the difference of two, or the softmax of more."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +35,7 @@ class Model:
     names_by_class: Mapping[int, str] = field(default_factory=dict)
     """With two classes, a model may go by the name of the positive one's column."""
     scale: ScoreScale = ScoreScale.RAW
+    conversion: Conversion | None = None
 
     @property
     def is_hard(self) -> bool:

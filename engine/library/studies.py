@@ -79,7 +79,7 @@ def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: 
     try:
         return read_study(sources).dataset
     except Question as asked:
-        raise Question(*map(_with_keywords, asked.doubts)) from None
+        raise Question(*map(with_keywords, asked.doubts)) from None
 
 
 def as_choices(keywords: dict[str, Any]) -> Choices:
@@ -98,7 +98,7 @@ def _several(names: str | Iterable[object]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
-def _with_keywords(doubt: Doubt) -> Doubt:
+def with_keywords(doubt: Doubt) -> Doubt:
     ways = (f"{one.field}={'…' if one.value is None else repr(one.value)}" for one in doubt.answers)
     advice = _("Answer with {option}.", option=" | ".join(ways))
     return replace(doubt, text=f"{doubt.text} {advice}")

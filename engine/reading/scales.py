@@ -39,7 +39,7 @@ def scaled(model: Model, columns: Iterable[str], said: str | None) -> tuple[Mode
     if len(model.by_class) == 2 and (low < 0 or said == "logit") and len(names) == 2:
         note = _("The score is the difference of {one} and {other}.", one=names[0], other=names[1])
         scale = ScoreScale.RAW if said in ("raw", "range") else _of_pair(names, arrays, said)
-        return replace(model, by_class=_margins(model), scale=scale), [note]
+        return replace(model, by_class=_margins(model), scale=scale, conversion="margin"), [note]
     if said == "range":
         return replace(model, scale=_by_range(low, high)), []
     scale = ScoreScale(said) if said else _found(names, arrays, low, high)
@@ -48,7 +48,8 @@ def scaled(model: Model, columns: Iterable[str], said: str | None) -> tuple[Mode
             "The scores of {model} are logits, and were turned into probabilities by softmax.",
             model=model.name,
         )
-        return replace(model, by_class=_softmax(model), scale=ScoreScale.PROBABILITY), [note]
+        model = replace(model, by_class=_softmax(model), conversion="softmax")
+        return replace(model, scale=ScoreScale.PROBABILITY), [note]
     if not _fits(scale, low, high):
         text = _(
             "The scores of {model} run from {low} to {high}, which is outside that scale.",

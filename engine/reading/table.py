@@ -27,6 +27,10 @@ class Dialect:
 
     separator: str | None = None
     encoding: str | None = None
+    is_verbatim: bool = False
+    """For rows that are to be written out again: cells stay as the file has them."""
+    expected: tuple[str, ...] = ()
+    """Names that the header is known to hold."""
 
 
 GUESSED = Dialect()
@@ -77,6 +81,10 @@ class Table:
     joined_by: str | None = None
     joined: Mapping[str, str] = field(default_factory=dict)
     """Those columns, each with the name that it had there."""
+    headings: Mapping[str, str] = field(default_factory=dict)
+    """The file's own columns, each with its name as the file spells it."""
+    kinds: Mapping[str, pl.DataType] = field(default_factory=dict)
+    """What those held, before lists and structs were spread over several columns."""
 
     @staticmethod
     def of(frame: pl.DataFrame, name: str) -> "Table":
@@ -163,16 +171,17 @@ def name_for_values(cells: pl.Series) -> str:
     return "score" if is_score else UNNAMED
 
 
-def tidied(table: Table, header: Sequence[str]) -> Table:
-    """Without empty rows and columns, repeats of the header, or rows of totals."""
+def tidied(table: Table, header: Sequence[str], is_verbatim: bool = False) -> Table:
+    """Without repeats of the header; nor, unless verbatim, empty rows and columns, or totals."""
     frame = table.frame
     unnamed = [name for name, cell in zip(frame.columns, header, strict=True) if not cell.strip()]
     empty = {name for name in unnamed if frame[name].null_count() == frame.height}
-    frame = pl.DataFrame([column for column in frame if column.name not in empty])
-    table = replace(table, frame=frame)
+    headings = dict(zip(frame.columns, header, strict=True))
+    frame = pl.DataFrame([column for column in frame if is_verbatim or column.name not in empty])
+    table = replace(table, frame=frame, headings=headings)
     if frame.is_empty():
         return table
-    if all(column.has_nulls() for column in frame):
+    if not is_verbatim and all(column.has_nulls() for column in frame):
         table = table.without(frame.select(pl.all_horizontal(pl.all().is_null())).to_series())
     named = [table.frame[name] for name in frame.columns if name not in unnamed]
     if named and all(column.dtype == pl.String for column in named):
@@ -182,7 +191,7 @@ def tidied(table: Table, header: Sequence[str]) -> Table:
                 column.str.strip_chars("\ufeff ").str.to_lowercase().eq_missing(column.name.lower())
             )
         table = table.without(repeats)
-    return _without_totals(table)
+    return table if is_verbatim else _without_totals(table)
 
 
 def _without_totals(table: Table) -> Table:

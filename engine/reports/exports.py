@@ -56,14 +56,15 @@ def write_as_read(
     inputs: Iterable[Path],
     progress: Progress = silent,
 ) -> None:
-    """For a program to read. The first `own` columns are a file's, and are left as they are.
-
-    With `is_text` that file had no types, so Parquet is given some.
+    """For a program to read. The first `own` columns are a file's, and are left as they are,
+    but for text that a spreadsheet would run. With `is_text` that file had no types, so Parquet is given some.
     """
 
     def encoded(rows: pl.DataFrame, separator: str, is_first: bool) -> bytes:
-        columns = list(map(_as_cells, rows))
-        columns[own:] = (_defused(cells, _COMMAND) for cells in columns[own:])
+        names = _defused(pl.Series(rows.columns), _COMMAND)
+        columns = [
+            _defused(cells, _COMMAND).alias(name) for cells, name in zip(rows, names, strict=True)
+        ]
         text = _side_by_side(columns).write_csv(separator=separator, include_header=is_first)
         return text.encode()
 

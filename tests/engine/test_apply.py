@@ -146,6 +146,8 @@ def test_names_that_are_taken_are_not_confused(keep, run):
 def test_a_class_stays_itself_unless_it_would_run_in_a_spreadsheet(keep, run):
     kept = keep("label,score\n+,.9\n=A1(),.1\n", Choices(positive="+"))
     assert run(kept, "score\n.9\n.1\n").text == "score,decision\n.9,+\n.1,'=A1()\n"
+    written = run(kept, "=B1,score\n=A1(),.9\n-ve,.9\n").text
+    assert written == "'=B1,score,decision\n'=A1(),.9,+\n-ve,.9,+\n"
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ it cannot vouch for, line by line, goes to the slower `csv` module, which can na
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -17,7 +18,7 @@ from ...base.progress import Progress
 from ...base.translation import _, ngettext
 from ...dataset.dataset import Omission
 from .. import limits
-from ..table import Table, tidied
+from ..table import GUESSED, Dialect, Table, tidied
 from .dialect import SEPARATORS, first_records, is_well_quoted, with_doubled_quotes
 from .header import SAMPLE_ROWS, Row, is_comment, is_number
 from .one_column import read_one_column
@@ -29,7 +30,11 @@ _WEKA = re.compile(rb"inst# +actual +predicted +error")
 
 
 def read_delimited(
-    text: bytes, name: str, progress: Progress, separator: str | None = None
+    text: bytes,
+    name: str,
+    progress: Progress,
+    separator: str | None = None,
+    dialect: Dialect = GUESSED,
 ) -> Table:
     """`text` is UTF-8."""
     if b"\r" in text and re.search(rb"\r(?!\n)", text):
@@ -47,9 +52,12 @@ def read_delimited(
             )
         )
     head = text[:end].removesuffix(b"\n").split(b"\n")
-    layout = find_layout([line.decode() + "\n" for line in head], name, separator)
+    layout = find_layout([line.decode() + "\n" for line in head], name, separator, dialect.expected)
+    is_verbatim = dialect.is_verbatim
     if layout is None:
-        return read_one_column(text, name)
+        return read_one_column(text, name, is_verbatim)
+    if is_verbatim:
+        layout = replace(layout, schema=dict.fromkeys(layout.schema, pl.String()), is_verbatim=True)
     rows = len(text) * records / end
     limits.check_shape(rows, len(layout.schema), name)
 
@@ -78,7 +86,7 @@ def read_delimited(
         unit="line",
         malformed=_describe_ragged(ragged, layout),
     )
-    return tidied(table, layout.header)
+    return tidied(table, layout.header, is_verbatim)
 
 
 def _block_end(text: bytes, start: int) -> int:
@@ -164,15 +172,17 @@ def _read_carefully(
     named = max(at for at, cell in enumerate(layout.header) if cell) + 1
     rows, numbers = [], []
     lines = [text.lstrip("\ufeff") + "\n" for text in block.decode().split("\n")]
-    for at, row in records_of(lines, layout.separator, layout.name):
+    for at, row in records_of(lines, layout.separator, layout.name, layout.is_verbatim):
         filled = [cell.lower() for cell in row if cell]
-        if (
-            not filled
+        is_kept = layout.is_verbatim and len(row) == width
+        if not is_kept and (
+            not any(map(str.strip, filled))
             or filled == header
             or (is_comment(row) and not _is_data(row, width, numeric))
         ):
             continue
-        if header[0] in filled and sorted(filled) == sorted(header) and not is_number(header[0]):
+        is_shuffled = header[0] in filled and filled != header and sorted(filled) == sorted(header)
+        if is_shuffled and not is_number(header[0]):
             raise Problem(
                 _(
                     "{name}, line {line}, repeats the header with its columns in another "

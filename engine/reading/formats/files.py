@@ -36,7 +36,8 @@ def read_table(
     check_encoding(dialect.encoding)
     try:
         stamp = stamp_of(path)
-        table = _finished(_Reader(name, sheet, dialect, progress).of_path(path))
+        table = _Reader(name, sheet, dialect, progress).of_path(path)
+        table = table if dialect.is_verbatim else _finished(table)
     except FileNotFoundError:
         raise Problem(_("There is no file {path}.", path=readable(str(path)))) from None
     except OSError as error:
@@ -115,7 +116,9 @@ class _Reader:
         if _WORKBOOK_PARTS & files.keys():
             from .workbook import read_workbook
 
-            return read_workbook(data, files, self.name, self.sheet, self.progress)
+            return read_workbook(
+                data, files, self.name, self.sheet, self.progress, self.dialect.is_verbatim
+            )
         if files and all(path.endswith(".npy") for path in files):
             from .arrays import read_arrays
 
@@ -131,7 +134,9 @@ class _Reader:
         if data.startswith(_OLD_WORKBOOK_MARK):
             from .workbook import read_workbook
 
-            return read_workbook(data, {}, self.name, self.sheet, self.progress)
+            return read_workbook(
+                data, {}, self.name, self.sheet, self.progress, self.dialect.is_verbatim
+            )
         if data.startswith(_NUMPY_MARK):
             from .arrays import read_arrays
 
@@ -140,7 +145,8 @@ class _Reader:
 
     def _of_text(self, data: bytes) -> Table:
         data = as_utf8(data, self.name, self.dialect.encoding)
-        table = _read_text(data, self.name, separator_named(self.dialect.separator), self.progress)
+        separator = separator_named(self.dialect.separator)
+        table = _read_text(data, self.name, separator, self.progress, self.dialect)
         return replace(table, dialect=self.dialect)
 
 
@@ -153,7 +159,9 @@ def _end_to_end(parts: list[bytes]) -> bytes:
     return b"".join(part if part.endswith(b"\n") else part + b"\n" for part in parts if part)
 
 
-def _read_text(text: bytes, name: str, separator: str | None, progress: Progress) -> Table:
+def _read_text(
+    text: bytes, name: str, separator: str | None, progress: Progress, dialect: Dialect = GUESSED
+) -> Table:
     if (zero := text.find(b"\0")) >= 0:
         line = text.count(b"\n", 0, zero) + 1
         raise Problem(
@@ -173,7 +181,7 @@ def _read_text(text: bytes, name: str, separator: str | None, progress: Progress
         from .weka import read_arff
 
         return read_arff(text, name)
-    return read_delimited(text, name, progress, separator)
+    return read_delimited(text, name, progress, separator, dialect)
 
 
 def _flatten(column: pl.Series) -> list[pl.Series]:
@@ -193,7 +201,10 @@ def _finished(table: Table) -> Table:
     if table.frame.is_empty() and not table.malformed:
         raise Problem(_("{name} has a header but no rows.", name=table.name))
     limits.check_shape(0, table.frame.width, table.name)
-    named = map(pl.Series.alias, table.frame, unique_names(table.columns))
+    own = dict(zip(unique_names(table.columns), table.frame, strict=True))
+    headings = {name: table.headings.get(cells.name, cells.name) for name, cells in own.items()}
+    table = replace(table, headings=headings, kinds={name: own[name].dtype for name in own})
+    named = map(pl.Series.alias, table.frame, own)
     flat = (part for column in named for part in _flatten(column))
     columns = [each for column in flat for each in spread_lists(column)]
     names = unique_names(column.name for column in columns)

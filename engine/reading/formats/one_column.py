@@ -21,7 +21,7 @@ def is_one_column(rows: Sequence[Row], separator: str) -> bool:
     return not any(is_number(cell) for row in late if len(row) > 1 for cell in row)
 
 
-def read_one_column(text: bytes, name: str) -> Table:
+def read_one_column(text: bytes, name: str, is_verbatim: bool = False) -> Table:
     """Blank lines among the values are kept, since rows may be matched by their order."""
     limits.check_shape(text.count(b"\n"), 1, name, 4 * len(text))
     cells = pl.Series([text.rstrip().decode()]).str.split("\n").explode().str.strip_chars()
@@ -35,7 +35,7 @@ def read_one_column(text: bytes, name: str) -> Table:
     if len(cells) and _is_title(cells[0], cells[1:]):
         title, cells, lines = cells[0], cells[1:], lines[1:]
     cells = cells.replace("", None)
-    if not cells.str.contains(r"^-?0[0-9]|^-?[1-9][0-9]{0,2}\.[0-9]{3}$").any():
+    if not is_verbatim and not cells.str.contains(r"^-?0[0-9]|^-?[1-9][0-9]{0,2}\.[0-9]{3}$").any():
         cells = as_numbers_if_all(cells)
     column = unique_names([title or name_for_values(cells)])[0]
     return Table(name, cells.to_frame(column), lines, unit="line")

@@ -15,6 +15,7 @@ from ..conventions import is_conventional
 from ..table import unique_names
 from .dialect import SEPARATORS, is_well_quoted
 from .header import Header, Row, find_header, is_comment, is_number, usual_width
+from .known_header import find_known_header
 from .one_column import is_one_column
 
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})|NA|")
@@ -31,9 +32,12 @@ class Layout:
     schema: dict[str, pl.DataType]
     first_line: int
     """From 0."""
+    is_verbatim: bool = False
 
 
-def records_of(lines: Sequence[str], separator: str, name: str) -> Iterator[tuple[int, Row]]:
+def records_of(
+    lines: Sequence[str], separator: str, name: str, keeps_spaces: bool = False
+) -> Iterator[tuple[int, Row]]:
     """Each record's stripped cells, with the index of the line on which it starts."""
     if separator == " ":
         lines = list(_unpadded(lines))
@@ -46,7 +50,7 @@ def records_of(lines: Sequence[str], separator: str, name: str) -> Iterator[tupl
             for row in reader:
                 if _are_whole_rows(lines[at : resumed + reader.line_num], row, separator):
                     raise csv.Error
-                yield at, [cell.strip() for cell in row]
+                yield at, row if keeps_spaces else [cell.strip() for cell in row]
                 at = resumed + reader.line_num
         except csv.Error:
             # A stray quote must not swallow the lines after it, so take its line alone.
@@ -86,7 +90,9 @@ def _are_whole_rows(lines: Sequence[str], record: Row, separator: str) -> bool:
     )
 
 
-def find_layout(lines: list[str], name: str, chosen: str | None) -> Layout | None:
+def find_layout(
+    lines: list[str], name: str, chosen: str | None, expected: Sequence[str] = ()
+) -> Layout | None:
     """`None` where there is only one column."""
     declared = re.fullmatch(r'"?sep=([^\s"]|[\t ])"?[,;]*', lines[0].rstrip("\r\n"), re.IGNORECASE)
     if declared:
@@ -100,10 +106,13 @@ def find_layout(lines: list[str], name: str, chosen: str | None) -> Layout | Non
     if not readings:
         raise limits.cell_too_long(name)
     separator = max(readings, key=lambda one: _plausibility(readings[one], len(lines)))
+    separator, known = find_known_header(readings, expected) or (separator, None)
     starts, rows = zip(*readings[separator], strict=True)
     limits.check_shape(0, usual_width(rows)[0], name)
-    header = find_header(rows)
-    if header is None or (not chosen and is_one_column(rows, separator)):
+    header = known or find_header(rows)
+    if header is None or (known and len(known.cells) == 1):
+        return None
+    if not (known or chosen) and is_one_column(rows, separator):
         return None
     first_line = (*starts, len(lines))[header.first_row]
     body = [row for row in rows[header.first_row :] if any(row) and not is_comment(row)]

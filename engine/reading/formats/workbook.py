@@ -20,7 +20,12 @@ from .sheet_xml import SheetXml, sheets_of, with_errors_as_text
 
 
 def read_workbook(
-    data: bytes, files: dict[str, bytes], name: str, sheet: str | None, progress: Progress
+    data: bytes,
+    files: dict[str, bytes],
+    name: str,
+    sheet: str | None,
+    progress: Progress,
+    is_verbatim: bool = False,
 ) -> Table:
     """The sheet named, or else the first that holds a table; `Table.sheets` has its rivals.
 
@@ -82,16 +87,19 @@ def read_workbook(
             )
         ) from error
     names = [*header.cells, *[""] * cells.width][: cells.width]
+    read = _as_written if is_verbatim else _exact
     columns = [
-        _exact(text[header.first_row :], number[header.first_row :]).alias(column)
+        read(text[header.first_row :], number[header.first_row :]).alias(column)
         for text, number, column in zip(cells, numbers, unique_names(names), strict=True)
     ]
     table = Table(name, pl.DataFrame(columns), np.arange(header.first_row, cells.height) + 1)
     if cells.width > 1:  # a lone column keeps its blanks, to be matched by order
-        table = tidied(table, names)
+        table = tidied(table, names, is_verbatim)
     places = (column.absolute_index for column in loaded)
     named = dict(zip(places, unique_names(names), strict=True))
     table = _with_uncalculated_blank(table, source, named, header.first_row)
+    if is_verbatim and table.uncalculated:  # a blank would be passed on as the cell's value
+        raise Problem(next(iter(table.uncalculated.values())).refusal())
     return replace(table, sheet=title, sheets=tuple(found), likely_sheets=tuple(rivals))
 
 
@@ -129,6 +137,12 @@ def _exact(text: pl.Series, numbers: pl.Series) -> pl.Series:
     if (is_number | text.is_null()).all():
         return numbers
     return numbers.cast(pl.String).str.strip_suffix(".0").zip_with(is_number, text)
+
+
+def _as_written(text: pl.Series, numbers: pl.Series) -> pl.Series:
+    """As text, so that 007 stays so; but in full where that reading has rounded a number."""
+    is_rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
+    return numbers.cast(pl.String).zip_with(is_rounded, text)
 
 
 def _too_spread_out(source: SheetXml, title: str, name: str) -> Problem | None:

@@ -37,8 +37,11 @@ def settle_models(
     elif choices.predictions:
         models = []
     else:
-        hard += _votes([column for column in free if column.name not in hard], classes)
-        free = [column for column in free if column.name not in hard]
+        # Beside hard predictions, the decision that Limen exports with them is no score.
+        decided = [c.name for c in free if c.key == "decision" and c.is_drawn_from(classes)]
+        hard += _votes([c for c in free if c.name not in (*hard, *decided)], classes)
+        taken = (*hard, *decided) if hard else ()
+        free = [column for column in free if column.name not in taken]
         models = _weigh(free, classes, choices, has_hard=bool(hard))
     if hard and not choices.are_separate_models:
         models = [
