@@ -56,8 +56,9 @@ def write_as_read(
     inputs: Iterable[Path],
     progress: Progress = silent,
 ) -> None:
-    """For a program to read. The first `own` columns are a file's, and are left as they are,
-    but for text that a spreadsheet would run. With `is_text` that file had no types, so Parquet is given some.
+    """For a program to read: no cell changes, but for text that a spreadsheet would run.
+
+    The first `own` columns are a file's. With `is_text` it had no types, so Parquet is given some.
     """
 
     def encoded(rows: pl.DataFrame, separator: str, is_first: bool) -> bytes:
