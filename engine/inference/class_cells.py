@@ -1,7 +1,9 @@
 """How the hits, false alarms and misses of many classes would vary from sample to sample."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,6 +12,15 @@ from ..metrics.survey import Spread, Survey
 
 TP, FP, FN = np.eye(3)
 """What marks each of a class's cells. No figure of many classes needs its true negatives."""
+
+_Gather = Callable[[Ints, Floats, int], Any]
+
+
+def _largest(places: Ints, amounts: Floats, size: int) -> Floats:
+    """Like `np.bincount`, with the largest of each place's amounts instead of their sum."""
+    found = np.zeros(size)
+    np.maximum.at(found, places, amounts)
+    return found
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +38,8 @@ class ClassCells:
     """Its cluster."""
     unit_count: int
     is_survey: bool
+    heaviest: Floats | None = None
+    """The weight of its heaviest row, if rows have weights."""
 
     @staticmethod
     def of_counts(matrix: Weights) -> "ClassCells":
@@ -40,15 +53,21 @@ class ClassCells:
     def of_survey(size: int, true: Ints, predicted: Ints, survey: Survey) -> "ClassCells":
         (units, count), shares, cases = survey.units, survey.shares, survey.cases
         if survey.clusters is not None:
-            return ClassCells(size, true, predicted, shares, shares**2, cases, units, count, True)
+            own = None if survey.weights is None else shares
+            return ClassCells(
+                size, true, predicted, shares, shares**2, cases, units, count, True, own
+            )
         cells = true.astype(np.int64) * size + predicted
         filled = np.flatnonzero(np.bincount(cells))
         weights, squares, cases = (
             np.bincount(cells, amounts)[filled].astype(float)
             for amounts in (shares, shares**2, cases)
         )
+        heaviest = _largest(cells, shares, size * size)[filled]
         true, predicted = np.divmod(filled, size)
-        return ClassCells(size, true, predicted, weights, squares, cases, None, count, True)
+        return ClassCells(
+            size, true, predicted, weights, squares, cases, None, count, True, heaviest
+        )
 
     @cached_property
     def totals(self) -> Floats:
@@ -62,8 +81,12 @@ class ClassCells:
             products = self._of_each_class(self.squares)[:, :, None] * np.eye(3)
         else:
             products = self._products_in(self.units)
-        each = zip(self.totals, products, self._of_each_class(self.cases), strict=True)
-        return [Spread(*own, self.unit_count) for own in each]
+        cases = self._of_each_class(self.cases)
+        heaviest = self._heaviest_of_each_class(cases)
+        return [
+            Spread(*own, self.unit_count, None if heaviest is None else heaviest[place])
+            for place, own in enumerate(zip(self.totals, products, cases, strict=True))
+        ]
 
     @cached_property
     def right_and_wrong(self) -> Spread:
@@ -72,11 +95,12 @@ class ClassCells:
             np.bincount(is_wrong, amounts, 2).astype(float)
             for amounts in (self.weights, self.squares, self.cases)
         )
+        heaviest = None if self.heaviest is None else _largest(is_wrong, self.heaviest, 2)
         if self.units is None:
-            return Spread(totals, np.diag(squares), cases, self.unit_count)
+            return Spread(totals, np.diag(squares), cases, self.unit_count, heaviest)
         by_unit = np.bincount(2 * self.units + is_wrong, self.weights, 2 * self.unit_count)
         pairs = by_unit.reshape(-1, 2).astype(float)
-        return Spread(totals, pairs.T @ pairs, cases, self.unit_count)
+        return Spread(totals, pairs.T @ pairs, cases, self.unit_count, heaviest)
 
     @cached_property
     def weight_of_a_hit(self) -> float:
@@ -96,10 +120,23 @@ class ClassCells:
             squares = (np.bincount(self.units, own * self.weights) ** 2).sum()
         return float(squares) * self.unit_count / (self.unit_count - 1)
 
-    def _of_each_class(self, amounts: Floats) -> Floats:
+    def _of_each_class(self, amounts: Floats, gather: _Gather = np.bincount) -> Floats:
         right = amounts * (self.true == self.predicted)
         cells = (self.true, right), (self.predicted, amounts - right), (self.true, amounts - right)
-        return np.column_stack([np.bincount(*cell, self.class_count) for cell in cells])
+        return np.column_stack([gather(*cell, self.class_count) for cell in cells])
+
+    def _heaviest_of_each_class(self, cases: Floats) -> Floats | None:
+        """As `Survey.spread_at` has it: at least what the other three cells' mean weights imply."""
+        if self.heaviest is None:
+            return None
+        with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
+            tp, fp, fn = (self.totals / cases).T
+            tn = (self.weights.sum() - self.totals.sum(axis=1)) / (
+                self.cases.sum() - cases.sum(axis=1)
+            )
+            implied = np.column_stack([fn * (fp / tn), tn * (tp / fn), tp * (tn / fp)])
+        seen = self._of_each_class(self.heaviest, _largest)
+        return np.asarray(np.fmax(seen, implied.clip(max=1)))
 
     def _products_in(self, units: Ints) -> Floats:
         """Only where a cluster meets a class, since most of a thousand never meet most."""

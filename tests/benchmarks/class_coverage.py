@@ -1,9 +1,11 @@
 """How often each interval of many classes holds the truth, and how often equals get a winner.
 
-    python -m tests.benchmarks.class_coverage [samples]
+    python -m tests.benchmarks.class_coverage [samples [design ...]]
 
 Rows are drawn from a known K x K table. A cluster is easy or hard as a whole, and mostly of one
-class; a weighted sample keeps a wrong row four times as often as a right one.
+class; a weighted sample keeps a wrong row four times as often as a right one. Three more designs
+sample by the score: they keep one in ten of the sure rows, of the unsure ones, or of those that
+are predicted to be of the first class.
 """
 
 import sys
@@ -29,7 +31,9 @@ SIZES = {"even": (30, 300), "rare": (60, 200, 1000), "long tail": (100, 600), "m
 RECALLS = {"poor": (0.7, 0.15), "good": (0.9, 0.7), "near perfect": (0.99, 0.95)}
 """Of the first class and of the last."""
 DESIGNS = ("independent", "clusters", "weights")
-CLUSTER_SIZE, OVERSAMPLING = 5, 4
+BY_SCORE = ("sure", "unsure", "first")
+CLUSTER_SIZE, OVERSAMPLING, THINNING = 5, 4, 10
+SURE_IF_RIGHT, SURE_IF_WRONG = 0.9, 0.3
 
 
 class Setting(NamedTuple):
@@ -40,7 +44,10 @@ class Setting(NamedTuple):
 
 
 SETTINGS = [
-    Setting(shares, *rest) for shares in SHARES for rest in product(SIZES[shares], RECALLS, DESIGNS)
+    Setting(shares, *rest)
+    for designs in (DESIGNS, BY_SCORE)
+    for shares in SHARES
+    for rest in product(SIZES[shares], RECALLS, designs)
 ]
 
 
@@ -68,6 +75,13 @@ def true_figures(table):
     return overall | {f"weighted_{key}": each[key] @ true for key in ("precision", "f1")}, each
 
 
+def thinned_shares(design, size):
+    """For each cell, the share of its rows that are kept only once in `THINNING` times."""
+    sure = np.where(np.eye(size), SURE_IF_RIGHT, SURE_IF_WRONG)
+    first = np.tile(np.eye(size)[0], (size, 1))
+    return {"sure": sure, "unsure": 1 - sure, "first": first}.get(design, np.zeros((size, size)))
+
+
 def draw(setting, table, dice):
     """True classes, two equal models' predictions, and the survey that the rows come from."""
     size, rows = len(table), setting.rows
@@ -83,10 +97,15 @@ def draw(setting, table, dice):
         ends = (table / table.sum(axis=1, keepdims=True)).cumsum(axis=1)
         return (luck()[:, None] > ends[true, :-1]).sum(axis=1)
 
-    kept = table * np.where(np.eye(size), 1, OVERSAMPLING if is_weighted else 1)
+    thinned = thinned_shares(setting.design, size)
+    left = 1 - thinned + thinned / THINNING
+    kept = table * left * np.where(np.eye(size), 1, OVERSAMPLING if is_weighted else 1)
     true = (kept.sum(axis=1).cumsum() / kept.sum())[:-1].searchsorted(luck())
     a, b = predictions(kept), predictions(table)
     weights = np.where(a == true, float(OVERSAMPLING), 1.0) if is_weighted else None
+    if setting.design in BY_SCORE:
+        is_heavy = dice.random(rows) < (thinned / THINNING / left)[true, a]
+        weights = np.where(is_heavy, float(THINNING), 1.0)
     return (
         true,
         a,
@@ -125,13 +144,15 @@ def simulate(setting, samples, seed=0):
     return {key: np.array(shown) for key, shown in found.items()}
 
 
-def main(samples=600):
-    results = defaultdict(list)
-    for seed, setting in enumerate(SETTINGS):
+def main(samples=600, *designs):
+    samples, results = int(samples), defaultdict(list)
+    chosen = [one for one in SETTINGS if one.design in (designs or DESIGNS + BY_SCORE)]
+    for setting in chosen:
+        seed = SETTINGS.index(setting)
         for key, shown in simulate(setting, samples, seed).items():
             if len(shown) >= samples / 4:  # with fewer, a share says little
                 results[key].append((shown[:, 0].mean(), np.median(shown[:, 1]), setting))
-    print(f"{len(SETTINGS)} settings of {samples} samples")
+    print(f"{len(chosen)} settings of {samples} samples")
     for key, found in results.items():
         coverages, widths, _settings = zip(*found, strict=True)
         print(
@@ -144,4 +165,4 @@ def main(samples=600):
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

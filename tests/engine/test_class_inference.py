@@ -64,6 +64,7 @@ def test_each_class_varies_as_it_does_against_the_rest(has_clusters):
         alone = Survey(true == place, 1.0 * (predicted == place), *design).spread_at(0.5)
         assert spread.products == approx(alone.products[:3, :3])
         assert spread.totals == approx(alone.totals[:3])
+        assert spread.heaviest == approx(alone.heaviest[:3])
 
 
 def test_copies_in_a_cluster_add_nothing_and_counts_do(report, saved_as):
@@ -125,6 +126,7 @@ def test_a_lead_in_one_fold_is_no_win(report, saved_as):
         Setting("rare", 200, "good", "clusters"),
         Setting("rare", 60, "poor", "independent"),
         Setting("even", 30, "poor", "weights"),
+        Setting("even", 300, "near perfect", "unsure"),
     ],
     ids=str,
 )
