@@ -1,13 +1,16 @@
 """Figures for each of many classes, their averages, and the pairs most confused."""
 
+from dataclasses import replace
+
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import ClassPair
 from engine.base.translation import N_, _
+from engine.dataset.dataset import Task
 from engine.reports import class_sheets
 
 from .. import theme
 from ..store import Store
-from ..widgets.basics import RIGHT, Caption, down, label
+from ..widgets.basics import RIGHT, Caption, down, label, quiet_button
 from ..widgets.pane import Pane
 from ..widgets.sheet_view import SheetView
 
@@ -32,6 +35,10 @@ class PerClassPane(_WithIntervals):
         self.header.addWidget(
             Caption(_("click one to open it against the rest"), "muted", RIGHT, 11), 1
         )
+        self.abstain = quiet_button(
+            _("Abstain…"), self._decide, _("Leave the least sure cases to a person")
+        )
+        self.header.addWidget(self.abstain)
         self.table = SheetView(_("Figures for each class"), _WITH_INTERVAL)
         self.table.picked.connect(self._open)
         self.withheld = label("", "muted", wraps=True)
@@ -44,6 +51,11 @@ class PerClassPane(_WithIntervals):
         said = class_sheets.explain_missing_intervals(analysis, intervals) if intervals else []
         self.withheld.setText(" ".join(said))
         self.withheld.setVisible(bool(said))
+        self.abstain.setVisible(not analysis.ranking.is_hard)
+
+    def _decide(self) -> None:
+        self.store.edit(lambda settings: replace(settings, task=Task.MULTICLASS))
+        self.store.update(page="decide", selection=None)
 
     def _open(self, place: int) -> None:
         name = self.store.analysis.dataset.classes[place]

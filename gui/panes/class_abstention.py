@@ -1,0 +1,224 @@
+"""The Decide page while all classes are judged at once: abstaining under a confidence."""
+
+from functools import partial
+
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent
+
+from engine.analysis.abstention import is_matrix_instant, least_of
+from engine.analysis.analysis import Analysis
+from engine.analysis.confidence import check_on_scale
+from engine.base import display
+from engine.base.errors import Problem
+from engine.base.translation import N_, _
+from engine.charts.abstention import CoverageChart, KeptMatrixChart
+from engine.charts.chart import Chart
+from engine.charts.figure import Figure
+from engine.decisions.confidence_rules import ConfidenceRule
+from engine.reports import class_abstention
+
+from .. import theme
+from ..abstaining import abstain_under, abstention_of, sorted_confidences, step_confidence
+from ..results import once_still
+from ..store import Store
+from ..widgets.basics import (
+    NORMALISATIONS,
+    Caption,
+    Choice,
+    across,
+    button,
+    down,
+    field,
+    label,
+    quiet_button,
+    translated,
+)
+from ..widgets.chart_pane import ChartPane
+from ..widgets.pane import Pane
+from ..widgets.sheet_view import SheetView
+
+_AIMS = {"error": N_("Error at most"), "coverage": N_("Coverage at least")}
+_USUAL_BOUNDS = {"error": "5", "coverage": "90"}
+_STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
+_STRAY = 4
+"""The pixels that a press must travel before it ends a rule."""
+_HEADING, _WITH_INTERVAL = 28, 32
+"""Heights of the table's rows."""
+
+
+class AbstainPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Abstain"))
+        self.least = field(_("Least confidence"), 110, _("none"))
+        self.least.setToolTip(
+            _("A case is kept if its top class scores at least this. Step with ↑ and ↓")
+        )
+        self.least.editingFinished.connect(self._type)
+        self.least.returnPressed.connect(self.least.clearFocus)  # ← and → step again
+        self.keep_all = button(_("Keep all"), lambda: abstain_under(store, None))
+        self.aim = Choice(_("Rule"), self._start_with, translated(_AIMS))
+        self.bound = field(_("Bound"), 56)
+        self.bound.returnPressed.connect(self._find)
+        self.find_it = button(_("Find"), self._find, _("Find the confidence that gives this"))
+        self._start_with("error")
+        self.fill(
+            down(
+                across(_("Under a confidence of"), None, self.least, self.keep_all),
+                label(_("Or find the confidence that gives"), "muted"),
+                across((self.aim, 1), self.bound, "%", self.find_it),
+                None,
+            )
+        )
+
+    def inputs(self, analysis: Analysis) -> object:
+        return analysis.model, analysis.settings.policy.confidence_rule
+
+    def draw(self, analysis: Analysis) -> None:
+        if rule := analysis.settings.policy.confidence_rule:
+            self.aim.select(rule.key)
+            self.bound.setText(display.as_percentage(rule.bound))
+
+    def mark(self, analysis: Analysis) -> None:
+        least = analysis.settings.policy.least_confidence
+        self.keep_all.setEnabled(least is not None)
+        text = "" if least is None else display.in_full(least)
+        if text != self.least.text() and not self.least.isModified():
+            self.least.setText(text)
+            self.least.setCursorPosition(0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.least.hasFocus() and event.key() in _STEPS:
+            self._type()
+            step_confidence(self.store, _STEPS[Qt.Key(event.key())])
+        else:
+            event.ignore()
+
+    def _type(self) -> None:
+        if not self.least.isModified():
+            return
+        self.least.setModified(False)
+        with self.store.complaining():
+            least = None
+            if text := self.least.text().strip():
+                least = display.read_number(text, "confidence")
+                check_on_scale(least, self.store.analysis.sample.model)
+            abstain_under(self.store, least)
+
+    def _start_with(self, key: str) -> None:
+        self.bound.setText(_USUAL_BOUNDS[key])
+
+    def _find(self) -> None:
+        with self.store.complaining():
+            bound = display.read_number(self.bound.text(), "bound", is_percentage=True)
+            abstain_under(self.store, ConfidenceRule(self.aim.value, bound))
+
+
+class KeptPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("What to expect"))
+        self.lead, self.remarks = label(wraps=True), label("", "muted", wraps=True)
+        self.lead.setFont(theme.font(14))
+        self.remarks.setFont(theme.font(12))
+        self.table = SheetView(_("What is kept and what is not"), row_height=_WITH_INTERVAL)
+        self.table.fix_height(_HEADING + 3 * _WITH_INTERVAL)
+        self.table.picked.connect(store.toggle_selection)
+        sides = across(down(self.lead, self.remarks, None), down(self.table, None), spacing=16)
+        sides.setStretch(0, 55)
+        sides.setStretch(1, 45)
+        self.fill(sides)
+
+    def mark(self, analysis: Analysis) -> None:
+        found = abstention_of(self.store, analysis)
+        remarks = list(class_abstention.qualify_abstention(analysis, found))
+        if analysis.settings.policy.least_confidence is None:
+            remarks.append(_("Drag the point on the curve to abstain on the least sure cases."))
+        self.lead.setText(class_abstention.describe_abstention(analysis, found))
+        self.remarks.setText(" ".join(remarks))
+        self.table.current_key = self.store.state.selection
+        self.table.show_sheet(class_abstention.abstention_sheet(analysis, found))
+
+
+class CoveragePane(ChartPane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _(CoverageChart.title))
+        self._pressed: tuple[object, float] = None, 0
+        """The last drag, and the pixel at which it began."""
+
+    def inputs(self, analysis: Analysis) -> object:
+        return sorted_confidences(self.store, analysis)
+
+    def chart(self, analysis: Analysis) -> Chart:
+        return CoverageChart(analysis, sorted_confidences(self.store, analysis))
+
+    def figure(self) -> Figure:
+        chart, analysis = self.plot.chart, self.store.analysis
+        assert isinstance(chart, CoverageChart)
+        return Figure(chart.as_figure(analysis), analysis, self.plot.zoom)
+
+    def _drag(self, model: int, threshold: float, gesture: object) -> None:
+        assert isinstance(self.plot.chart, CoverageChart)
+        x, _y = self.plot.chart.point_at(self.plot.view, threshold)
+        if gesture is not self._pressed[0]:
+            self._pressed = gesture, x
+        if self.store.settings.policy.confidence_rule and abs(x - self._pressed[1]) < _STRAY:
+            status = _("A click leaves the rule in force. Drag to set the confidence by hand.")
+            self.store.update(status=status)
+        else:
+            abstain_under(self.store, threshold, gesture)
+
+
+class KeptMatrixPane(ChartPane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Matrix of what is kept"))
+        self.counting = Caption("", "warning", pixels=12)
+        self.normalisation = Choice(
+            _("Show the matrix as"), lambda _by: self.refresh(), translated(NORMALISATIONS)
+        )
+        self.errors_only = quiet_button(
+            _("Errors only"), self.refresh, _("Leave out the diagonal"), True
+        )
+        self.header.insertWidget(1, self.counting, 1000)
+        self.add_tools(self.errors_only, self.normalisation)
+        self.plot.clicked.connect(self._select)
+        self._last: tuple[object, KeptMatrixChart] | None = None
+
+    def _chart(self, analysis: Analysis) -> KeptMatrixChart:
+        """A large one is counted when the drag pauses. Until then the last stays, marked so."""
+        confidences = sorted_confidences(self.store, analysis)
+        style = self.normalisation.value, self.errors_only.isChecked()
+        work = partial(KeptMatrixChart, analysis, confidences, *style)
+        is_instant = is_matrix_instant(confidences)
+        chart = self.store.results.get(
+            "kept matrix",
+            (confidences, least_of(analysis), style),
+            (lambda _progress: work()) if is_instant else partial(once_still, work),
+            is_instant,
+        )
+        self.counting.set_text("" if chart else _("being counted…"))
+        if chart:
+            self._last = confidences, chart
+        if self._last is None or self._last[0] is not confidences:
+            raise Problem(_("Laying out the matrix…"))
+        return self._last[1]
+
+    def inputs(self, analysis: Analysis) -> object:
+        return analysis.model, self._chart(analysis).legend
+
+    def chart(self, analysis: Analysis) -> Chart:
+        return self._chart(analysis)
+
+    def mark(self, analysis: Analysis) -> None:
+        """Its axes stay the same, so the plot need not lay them out again."""
+        chart, plot = self._chart(analysis), self.plot
+        is_same = chart is plot.chart and plot.selection == self.store.state.selection
+        plot.chart = chart
+        if not (is_same and plot.analysis and plot.analysis.evaluation is analysis.evaluation):
+            super().mark(analysis)
+
+    def forget(self) -> None:
+        self._last = None
+        super().forget()
+
+    def _select(self, at: QPointF) -> None:
+        if isinstance(chart := self.plot.chart, KeptMatrixChart):
+            self.store.toggle_selection(chart.selection_at(self.plot.view, at.x(), at.y()))
