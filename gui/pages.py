@@ -16,6 +16,7 @@ from .panes.agreement import AgreementPane
 from .panes.band import BandPane, ZonesPane
 from .panes.by_fold import ByFoldPane
 from .panes.calibration import CalibrationFiguresPane, DecisionCurvePane, ReliabilityPane
+from .panes.class_abstention import AbstainPane, CoveragePane, KeptMatrixPane, KeptPane
 from .panes.class_comparison import ClassAgreementPane, ClassModelsPane
 from .panes.class_matrix import ClassMatrixPane
 from .panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
@@ -54,8 +55,11 @@ class Page:
 class _ByTask(QStackedWidget):
     """One of two layouts, each built when it is first needed."""
 
-    def __init__(self, store: Store, of_one_class: Build, of_all_classes: Build) -> None:
+    def __init__(
+        self, store: Store, of_one_class: Build, of_all_classes: Build, fewest_models: int = 2
+    ) -> None:
         super().__init__()
+        self._fewest_models = fewest_models
         self._store, self._builds = store, (of_one_class, of_all_classes)
         self._built: dict[bool, QWidget] = {}
         store.changed.connect(self._follow)  # ahead of its panes, so that the wrong ones never draw
@@ -68,7 +72,7 @@ class _ByTask(QStackedWidget):
 
     def _follow(self) -> None:
         analysis = self._store.state.analysis
-        if analysis is None or len(analysis.settings.policies) < 2:
+        if analysis is None or len(analysis.settings.policies) < self._fewest_models:
             return
         is_of_all = analysis.is_multiclass
         if is_of_all not in self._built:
@@ -126,9 +130,18 @@ PAGES = (
             (40, _across((55, partial(ByFoldPane, of_all_classes=True)), (45, _picked_rows))),
         ),
     )),
-    Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, _across(
-        (30, _down((0, RulePane), (0, BandPane), (0, ConditionsPane), (100, OutlookPane))),
-        (70, _down((48, _across((52, HistogramPane), (48, ZonesPane))), (52, PlotTabs))),
+    Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, partial(
+        _ByTask,
+        fewest_models=1,
+        of_one_class=_across(
+            (30, _down((0, RulePane), (0, BandPane), (0, ConditionsPane), (100, OutlookPane))),
+            (70, _down((48, _across((52, HistogramPane), (48, ZonesPane))), (52, PlotTabs))),
+        ),
+        of_all_classes=_down(
+            (0, _across((0, AbstainPane), (100, KeptPane))),
+            (68, _across((48, CoveragePane), (52, KeptMatrixPane))),
+            (32, _picked_rows),
+        ),
     )),
     Page("calibrate", N_("Calibrate"), lambda analysis: not analysis.ranking.is_hard, _across(
         (30, _down((75, CalibrationFiguresPane), (25, RecalibratePane))),

@@ -14,6 +14,7 @@ from engine.decisions.rules import OBJECTIVES, Objective, Rule
 from engine.reports.descriptions import headline
 
 from . import theme
+from .abstaining import shows_abstention
 from .dialogs.rule import RuleDialog
 from .store import Store
 from .widgets.basics import Caption, Choice, across, button, field, label, tip
@@ -26,7 +27,8 @@ def is_about_all_classes(store: Store) -> bool:
     """Whether the page on show has no use for a positive class or a threshold."""
     if store.state.page == "calibrate":
         return store.analysis.is_multiclass and not store.analysis.ranking.is_hard
-    return store.state.page == "classes" and store.analysis.dataset.has_many_classes
+    is_on_classes = store.state.page == "classes" and store.analysis.dataset.has_many_classes
+    return is_on_classes or shows_abstention(store)
 
 
 class Toolbar(QWidget):

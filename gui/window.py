@@ -14,6 +14,7 @@ from engine.documents.saving import save
 from engine.reports.wording import clinical_words
 
 from . import theme
+from .abstaining import shows_abstention, step_confidence
 from .bars import Notices, StatusBar, Welcome, is_first_launch
 from .chips import Chips
 from .commands import Context
@@ -22,6 +23,7 @@ from .lesson.course import Course
 from .lesson.view import LessonView
 from .menus import Menus
 from .pages import PAGES, Page
+from .panes.class_abstention import AbstainPane
 from .store import Store
 from .toolbar import Toolbar
 from .widgets.basics import CENTRE, across, down, label
@@ -145,8 +147,10 @@ class Window(QMainWindow):
         self.store.update()
 
     def focus_threshold(self) -> None:
-        self.toolbar.threshold.setFocus()
-        self.toolbar.threshold.selectAll()
+        pane = self.work.findChild(AbstainPane) if shows_abstention(self.store) else None
+        field = pane.least if pane else self.toolbar.threshold
+        field.setFocus()
+        field.selectAll()
 
     def reset_zoom(self) -> None:
         for pane in (self.lesson or self.work).findChildren(ChartPane):
@@ -215,7 +219,10 @@ class Window(QMainWindow):
         self.store.update(page=self.tabs.tabData(at))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _STEPS:
+        if event.key() in _STEPS and shows_abstention(self.shown):
+            is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            step_confidence(self.shown, _STEPS[Qt.Key(event.key())] * (100 if is_long else 1))
+        elif event.key() in _STEPS:
             is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             is_rule_out = bool(event.modifiers() & Qt.KeyboardModifier.AltModifier)
             by = _STEPS[Qt.Key(event.key())] * (100 if is_long else 1)

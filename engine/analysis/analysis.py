@@ -14,6 +14,7 @@ from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
+from .confidence import with_confidence
 from .evaluation import Evaluation, Sample, Scope
 from .policy import Policy
 from .recalibration import in_force, with_calibrator
@@ -87,8 +88,9 @@ class Analysis:
                 sample.ranking.partial_roc_auc(settings.partial_fpr)
             sample.row_costs(settings.conditions)
             try:
-                tuned = with_threshold(policy, sample, settings)
-                policies.append(with_calibrator(tuned, sample, settings, progress))
+                policy = with_confidence(policy, sample, settings)
+                policy = with_threshold(policy, sample, settings)
+                policies.append(with_calibrator(policy, sample, settings, progress))
             except Problem as problem:
                 if len(evaluation.samples) == 1:
                     raise

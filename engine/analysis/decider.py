@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 import polars as pl
@@ -12,6 +11,7 @@ from ..base.spelling import unused_name
 from ..dataset.model import NO_CLASS, Model
 from ..metrics.calibrators import Calibrator
 from .analysis import Analysis
+from .confidence import top_scores
 from .policy import Policy
 
 DECISION, PROBABILITY = "decision", "probability"
@@ -121,7 +121,7 @@ class Decider:
     def _by_top_score(self, model: Model) -> tuple[Ints, Floats | None]:
         places = model.winners().astype(np.int16)
         if self.least_confidence is not None:
-            places[top_scores(model) < self.least_confidence] = len(self.outcomes) - 1
+            places[top_scores(model, None) < self.least_confidence] = len(self.outcomes) - 1
         if self.calibrator is None:
             return places, None
         probabilities, step = np.empty(len(places)), _BATCH_CELLS // len(model.by_class)
@@ -132,10 +132,6 @@ class Decider:
                 shares = self.calibrator.class_probabilities(scores)
             probabilities[rows] = shares[np.arange(len(scores)), scores.argmax(1)]
         return places, probabilities
-
-
-def top_scores(model: Model) -> Floats:
-    return reduce(np.maximum, model.by_class.values())
 
 
 def free_name(name: str, taken: Collection[str]) -> str:

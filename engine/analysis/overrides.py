@@ -10,9 +10,11 @@ from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter, Subset
+from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
 from ..metrics.calibrators import Method
 from .band import Said, as_rule_out
+from .confidence import with_abstention
 from .policy import Policy, Recalibration
 from .settings import Settings
 
@@ -30,6 +32,7 @@ class Overrides:
     partial_fpr: float | None = None
     calibrate: Method | None = None
     rule_out: Said | None = None
+    abstain_under: float | ConfidenceRule | None = None
 
     @property
     def moves_threshold(self) -> bool:
@@ -48,6 +51,8 @@ class Overrides:
             subset=self._subset(settings.subset, dataset),
             partial_fpr=settings.partial_fpr if self.partial_fpr is None else self.partial_fpr,
         )
+        if self.abstain_under is not None:
+            settings = with_abstention(settings, dataset.models, self.abstain_under)
         return settings.with_conditions(conditions, may_tune=False)
 
     def _policy(self, policy: Policy) -> Policy:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from ..base.arrays import Ints, ratio
@@ -10,11 +10,14 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.subset import Filter
+from ..metrics.abstention import Confidences
 from ..metrics.conditions import Conditions
 from ..metrics.costs import NO_ROW_COSTS, RowCosts
 from ..metrics.counts import LISTED
 from ..metrics.ranking import Ranking
+from .abstention import is_abstaining
 from .analysis import Analysis
+from .confidence import confidences_of
 from .money import total_of
 
 BINARY_FIGURES = ("roc_auc", "average_precision", *(metric.key for metric in LISTED))
@@ -47,6 +50,9 @@ class Part:
         return total_of(
             self.ranking.at(analysis.threshold), self.row_costs, analysis.conditions, whole
         )
+
+    confidences: Confidences | None = None
+    """In that case too, if the model abstains."""
 
     def conditions(self, analysis: Analysis) -> Conditions:
         """Splits and folds each stand for the whole field, but a slice has its own prevalence."""
@@ -88,6 +94,8 @@ def parts_of(
                 group.name, group.filters, len(sample), sample.ranking, figures, hits, costs
             )
             sample.ranking.average_precision_in(part.conditions(analysis))
+            if of_all_classes and is_abstaining(analysis):
+                part = replace(part, confidences=confidences_of(sample))
             parts.append(part)
     return parts
 

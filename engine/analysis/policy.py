@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from ..dataset.subset import Subset
+from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
 from ..metrics.calibrators import Calibrator, Method
 
@@ -42,6 +43,9 @@ class Policy:
     """It gives probabilities, and leaves the scores, their order and the thresholds alone."""
     least_confidence: float | None = None
     """With all classes at once, a case whose top class has less goes to review."""
+    confidence_rule: ConfidenceRule | None = None
+    """What found `least_confidence`; or is yet to, while that is `None`."""
+    confidence_fitted_on: Subset | None = None
 
     @property
     def is_settled(self) -> bool:
@@ -51,6 +55,7 @@ class Policy:
             or (self.rule_out and self.rule_out.threshold is None)
             or self.is_crossed
             or (self.recalibration and self.recalibration.calibrator is None)
+            or (self.confidence_rule and self.least_confidence is None)
         )
 
     @property
@@ -65,15 +70,23 @@ class Policy:
         """With that threshold, or that rule to find one, and the rest as it is."""
         out = self.rule_out
         if out and out.has_given_way and threshold not in (None, self.threshold):
-            out = RuleOut(
-                out.threshold
-            )  # it stays behind, which is not where its rule would put it
+            out = RuleOut(out.threshold)  # left behind, which is not where its rule would put it
         return replace(self, threshold=threshold, rule=rule, fitted_on=None, rule_out=out)
 
     def facing(self, lower_is_positive: bool) -> "Policy":
         """A rule, a band and a calibrator say nothing of the other direction."""
         is_same = lower_is_positive == self.lower_is_positive
-        return self if is_same else Policy(self.threshold, lower_is_positive)
+        return self if is_same else self.for_other_class(lower_is_positive)
+
+    def for_other_class(self, lower_is_positive: bool) -> "Policy":
+        """Abstaining is about the top class, whichever is positive and whichever way it faces."""
+        return Policy(
+            self.threshold,
+            lower_is_positive,
+            least_confidence=self.least_confidence,
+            confidence_rule=self.confidence_rule,
+            confidence_fitted_on=self.confidence_fitted_on,
+        )
 
     def for_other_scores(self) -> "Policy":
         """For another class or column, of which nothing that was fitted says anything."""
@@ -84,6 +97,7 @@ class Policy:
         return replace(
             self,
             fitted_on=None,
+            confidence_fitted_on=None,
             rule_out=self.rule_out and replace(self.rule_out, fitted_on=None),
             recalibration=self.recalibration and replace(self.recalibration, fitted_on=None),
         )

@@ -1,7 +1,7 @@
 """From a number to the rows behind it. A selection is a rule, so it follows the threshold."""
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -15,8 +15,10 @@ from ..base.translation import N_, _
 from ..decisions.bands import BAND_CELLS, ZONES, either
 from ..metrics.counts import CELLS, cell_of
 from ..metrics.thresholds import tidy
+from .abstention import ByConfidence
 from .analysis import Analysis
 from .comparison import shared_rows
+from .confidence import top_scores
 from .slices import holds_numbers
 
 _CELL_TITLES = {
@@ -78,7 +80,7 @@ class ClassPair:
     predicted: int
 
 
-Selection = InCell | InRange | WhoIsRight | ClassPair | None
+Selection = InCell | InRange | WhoIsRight | ClassPair | ByConfidence | None
 """`None` is every row, in score order."""
 
 
@@ -183,6 +185,8 @@ class Listing:
 
 def is_instant(analysis: Analysis, selection: Selection, sort: Sort | None) -> bool:
     """Whether `list_rows` is quick enough for a drag."""
+    if isinstance(selection, ByConfidence):
+        return selection.is_instant(analysis)
     is_contiguous = sort is None and isinstance(selection, InCell | InRange | None)
     return analysis.dataset.is_small or (is_contiguous and analysis.sample.has_order)
 
@@ -206,7 +210,7 @@ def list_rows(analysis: Analysis, selection: Selection, sort: Sort | None = None
 def _is_of_all_classes(selection: Selection) -> bool:
     if isinstance(selection, WhoIsRight):
         return selection.of_all_classes
-    return isinstance(selection, ClassPair)
+    return isinstance(selection, ClassPair | ByConfidence)
 
 
 def _unsorted(analysis: Analysis, selection: Selection) -> Listing:
@@ -233,6 +237,9 @@ def _unsorted(analysis: Analysis, selection: Selection) -> Listing:
             return _who_is_right(analysis, selection)
         case ClassPair():
             return _class_pair(analysis, selection)
+        case ByConfidence():
+            rows, title = selection.rows(analysis), selection.title(analysis.dataset.classes)
+            return _surest_first(analysis, selection, title, rows, _top_scores(analysis, rows))
 
 
 def _who_is_right(analysis: Analysis, selection: WhoIsRight) -> Listing:
@@ -288,10 +295,8 @@ def _scores(analysis: Analysis, rows: Ints) -> Floats:
 
 def _top_scores(analysis: Analysis, rows: Ints) -> Floats:
     """Hard predictions have none, and keep the order of the file."""
-    by_class = analysis.sample.model.by_class.values()
-    if not by_class:
-        return -rows.astype(float)
-    return reduce(np.maximum, (scores[rows] for scores in by_class))
+    model = analysis.sample.model
+    return top_scores(model, rows) if model.by_class else -rows.astype(float)
 
 
 def _zones(analysis: Analysis, rows: Ints) -> Ints:

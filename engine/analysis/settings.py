@@ -67,7 +67,7 @@ class Settings:
 
     def with_positive(self, positive: str) -> "Settings":
         """A rule says nothing of another class."""
-        policies = tuple(policy.for_other_scores() for policy in self.policies)
+        policies = tuple(one.for_other_class(one.lower_is_positive) for one in self.policies)
         return replace(self, task=Task.BINARY, positive=positive, policies=policies)
 
     def with_all_classes(self) -> "Settings":

@@ -23,9 +23,10 @@ _MOST_LEFT_OUT = 0.01
 _NOT_FIGURES = "rule", "guarantee", "threshold", "scale", "worse", "calibration", "withheld"
 _RANGES = {
     (0, 1): "*accuracy *precision *recall *f1 *roc_auc partial_auc* prevalence brier ece* p "
-    "miscalibration predicted observed",
+    "miscalibration predicted observed coverage error",
     (-1, 1): "*kappa",
-    (0, math.inf): "n rows tp fp fn tn skipped_rows cost total_cost* log_loss observed_to_expected",
+    (0, math.inf): "n rows tp fp fn tn skipped_rows cost total_cost* log_loss "
+    "observed_to_expected kept abstained",
 }
 """The values that a figure other than a `Metric` can take, by patterns of keys."""
 
@@ -85,9 +86,8 @@ def unmet(
     """A sentence for each failure of a bound such as `recall>=0.9`, overall or in a slice."""
     if not overall and not in_each:
         return []
-    models = [(model.get("calibration") or {}) | model for model in summary["models"]]
-    has_many_classes = "classes" in summary
-    known = [*_figures_in(models[:1]), _SKIPPED]
+    models, has_many_classes = list(map(_flattened, summary["models"])), "classes" in summary
+    known = [*_figures_in(models if has_many_classes else models[:1]), _SKIPPED]
     required = [Requirement.parse(text, known, has_many_classes) for text in overall]
     known = _figures_in([part for model in models for part in model.get("slices", ())])
     of_slices = [Requirement.parse(text, known, has_many_classes) for text in in_each]
@@ -102,6 +102,14 @@ def unmet(
         if lost.share > _MOST_LEFT_OUT and not has_allowance:
             failures.append(_too_much_left_out(lost))
     return failures
+
+
+def _flattened(record: Summary) -> Summary:
+    """With the figures of calibration and abstention among its others, and so for each slice."""
+    own = record.get("abstention", {})
+    figures = {key: own[key] for key in ("coverage", "error", "kept", "abstained") if own}
+    figures |= record.get("calibration") or {}
+    return figures | record | {"slices": list(map(_flattened, record.get("slices", ())))}
 
 
 def _range_of(key: str) -> tuple[float, float]:

@@ -14,6 +14,7 @@ from ..base.display import read_number
 from ..base.errors import Problem
 from ..base.languages import LANGUAGES
 from ..base.translation import N_, _
+from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import RULE_FORMS, Rule
 from ..documents.opening import Request
 from ..documents.saved import SUFFIX, is_analysis
@@ -31,7 +32,9 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--lang", choices=list(LANGUAGES), help=_("the language of the text"))
         # argparse would take the -1e-3 in "--threshold -1e-3" for an option.
         joined = re.sub(
-            r"(--threshold|--rule-out|--rule-in|--class-order)\0(?=-[^-])", r"\1=", "\0".join(words)
+            r"(--threshold|--rule-out|--rule-in|--class-order|--abstain-under)\0(?=-[^-])",
+            r"\1=",
+            "\0".join(words),
         )
         return self.parse_args(joined.split("\0") if words else [])
 
@@ -154,6 +157,8 @@ _GROUPS = {
         Option("--calibrate", "calibrate", "platt|isotonic|temperature|shift",
                N_("recalibrate the scores, or make probabilities of them")),
         Option("--partial-fpr", "partial_fpr", "X", N_("add the ROC AUC up to this FPR"), _share),
+        Option("--abstain-under", "abstain_under", "X",
+               N_("with many classes: a confidence, 'error<=X' or 'coverage>=X'"), read_abstention),
         Option("--by", "by", "COL", N_("results for each value of a column")),
     ),
 }
@@ -199,6 +204,7 @@ def request_of(options: argparse.Namespace) -> Request:
         options.split,
         options.partial_fpr,
         calibrate=options.calibrate,
+        abstain_under=options.abstain_under,
     )
     is_saved = bool(options.file and is_analysis(options.file))
     overrides = with_band(overrides, options.rule_out, options.rule_in, options.guarantee, is_saved)

@@ -11,7 +11,7 @@ from ..base.translation import _
 from ..metrics.abstention import coverage_of, error_of
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import tidy
-from .rules import parse_bound
+from .objectives import parse_bound
 
 _ROUNDING = 1e-12
 """Sums of weights may miss a bound by this much, and still meet it."""

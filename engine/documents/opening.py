@@ -68,6 +68,8 @@ class Request:
         if document.mismatches:
             # A rule would be fitted on the main table, and meet the same test rows again.
             answers = ("threshold",) if self.test else ("threshold", "choose")
+            if document.analysis.is_multiclass:
+                answers = ("abstain_under",)
             raise question(" ".join(document.mismatches), *answers)
         return document
 
@@ -82,7 +84,10 @@ class Request:
                 changed = [] if is_other else changed_files(saved, study)
                 study, settings = restored_settings(saved, study, is_other, changed)
                 found = against_saved(saved, study.dataset, is_other or bool(changed), progress)
-                if self.overrides.threshold is None and self.overrides.rule is None:
+                said = self.overrides
+                is_for_all = settings.chosen_positive is None
+                anew = (said.abstain_under,) if is_for_all else (said.threshold, said.rule)
+                if all(one is None for one in anew):
                     mismatches += found
                 elif any(one.rule_out or one.recalibration for one in settings.policies):
                     study, settings = _without_old_scale(study, settings, list(found))

@@ -8,6 +8,7 @@ from typing import Literal
 from ..analysis.policy import Policy, Recalibration, RuleOut
 from ..base.translation import _
 from ..dataset.subset import Subset
+from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
 from ..metrics.calibrators import is_sound
 from ..reading.score_source import ScoreSource
@@ -43,6 +44,8 @@ class SavedModel:
     """As `scores`, with all classes at once."""
     source: ScoreSource | None = None
     """Where its output is in a table. Without it, deciding new rows needs the old ones."""
+    confidence_rule: ConfidenceRule | None = None
+    confidence_fitted_on: Subset | None = None
 
     @staticmethod
     def of(name: str, id: str, policy: Policy, scores: ScoreRange | None) -> "SavedModel":
@@ -60,6 +63,8 @@ class SavedModel:
             else None,
             policy.recalibration,
             None if least is None else _written(least),
+            confidence_rule=policy.confidence_rule,
+            confidence_fitted_on=policy.confidence_fitted_on,
         )
 
     @property
@@ -75,13 +80,16 @@ class SavedModel:
             else None,
             self.recalibration,
             None if least is None else float(least),
+            confidence_rule=self.confidence_rule,
+            confidence_fitted_on=self.confidence_fitted_on,
         )
 
     @property
     def subsets(self) -> list[Subset]:
         """The rows that its thresholds and its calibrator were fitted on."""
         parts = self, self.rule_out, self.recalibration
-        return [part.fitted_on for part in parts if part and part.fitted_on]
+        subsets = *(part.fitted_on for part in parts if part), self.confidence_fitted_on
+        return [subset for subset in subsets if subset]
 
     def check(self, classes: tuple[str, ...], positive: str | None) -> None:
         """Raises `ValueError` for what its types allow but no analysis could have saved."""
@@ -118,6 +126,7 @@ def with_rows_renamed(policy: Policy, renamed: Callable[[Subset], Subset | None]
     return replace(
         policy,
         fitted_on=now(policy.fitted_on),
+        confidence_fitted_on=now(policy.confidence_fitted_on),
         rule_out=out and replace(out, fitted_on=now(out.fitted_on)),
         recalibration=mended and replace(mended, fitted_on=now(mended.fitted_on)),
     )

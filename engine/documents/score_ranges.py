@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..analysis.decider import top_scores
+from ..analysis.confidence import top_scores
 from ..base import display
 from ..base.arrays import Floats
 from ..base.translation import _
@@ -123,7 +123,7 @@ def top_mismatch(earlier: ScoreRange | None, model: Model, dataset: Dataset) -> 
 
 def _by_top_score(model: Model, dataset: Dataset) -> tuple[Model, Dataset, str]:
     """With every row taken for one class, since a top score is no one class's."""
-    top = Model(model.id, model.name, top_scores(model), scale=model.scale)
+    top = Model(model.id, model.name, top_scores(model, None), scale=model.scale)
     return top, replace(dataset, truth=np.zeros(len(dataset), np.int8)), dataset.classes[0]
 
 

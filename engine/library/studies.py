@@ -12,6 +12,7 @@ from ..analysis.settings import Settings
 from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.dataset import Dataset
+from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import Rule
 from ..documents.sources import Sources, Unread, read_study
 from ..metrics.calibrators import Method, method_named
@@ -117,6 +118,7 @@ def analyse(
     calibrate: Method | None = None,
     rule_out: float | Rule | str | None = None,
     rule_in: float | Rule | str | None = None,
+    abstain_under: float | str | None = None,
 ) -> Analysis:
     """Give each model of a dataset a threshold, and judge it there.
 
@@ -152,6 +154,10 @@ def analyse(
         one that reaches the second is flagged, and the rest go to review: see `Analysis.band`.
         `rule_in` takes the place of `threshold` or `choose`. If a rule makes them overlap,
         `rule_out` gives way.
+    abstain_under
+        With many classes, a case is kept only if its top class scores at least this. Or a rule
+        that finds each model's confidence: `"error<=0.02"` or `"coverage>=0.9"`. `summarise`
+        then gives the model an `abstention`; its other figures stay those of all rows.
 
     Returns
     -------
@@ -183,6 +189,8 @@ def analyse(
     if calibrate is not None:
         said = replace(said, calibrate=method_named(calibrate))
     said = with_band(said, rule_out, rule_in)
+    if abstain_under is not None:
+        said = replace(said, abstain_under=read_abstention(str(abstain_under)))
     return Analysis.of(dataset, said.applied(Settings.initial(dataset), dataset))
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..analysis.abstention import confidences_in, is_abstaining
 from ..analysis.all_classes import AccuracyComparison, compare_accuracies, intervals_of_classes
 from ..analysis.analysis import Analysis
 from ..analysis.comparison import (
@@ -23,6 +24,7 @@ from ..decisions.optimism import Optimism
 from ..inference.bootstrap import Resampled, resample
 from ..inference.class_intervals import ClassIntervals
 from ..inference.paired import Difference
+from ..metrics.abstention import Confidences
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,8 @@ class ModelFindings:
     zones: ZoneIntervals | None = None
     """Where there are two thresholds."""
     calibrations: Calibrations | None = None
+    confidences: Confidences | None = None
+    """Where the model abstains."""
 
     @property
     def optimism(self) -> Optimism | None:
@@ -113,6 +117,7 @@ def find(
                 one, intervals, resampled, splits, folds, judged, of_classes,
                 zones=zone_intervals(one, intervals.optimism, progress),
                 calibrations=calibrations_of(one, progress),
+                confidences=confidences_in(one) if is_abstaining(one) else None,
             )
         )  # fmt: skip
     if analysis.is_multiclass:

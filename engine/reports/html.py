@@ -9,6 +9,7 @@ from ..base.errors import Problem
 from ..base.translation import _, language
 from ..base.version import __version__
 from ..charts import curves
+from ..charts.abstention import CoverageChart, KeptMatrixChart
 from ..charts.chart import Chart
 from ..charts.cost import CostChart
 from ..charts.curves import CurveChart
@@ -70,8 +71,8 @@ def _block(block: Block, findings: Findings) -> str:
     match block:
         case Heading(text):
             return f"<h2>{escape(text)}</h2>"
-        case Plots(model):
-            return f"<div>{_plots(model, findings)}</div>"
+        case Plots(model, of_abstention):
+            return f"<div>{_plots(model, findings, of_abstention)}</div>"
         case Sheet():
             head = "".join(f"<th>{escape(header)}</th>" for header in block.headers)
             rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
@@ -84,13 +85,18 @@ def _cell(entry: Entry) -> str:
     return f"<td>{escape(entry.text)}{f'<small>{escape(aside)}</small>' if aside else ''}</td>"
 
 
-def _plots(model: ModelFindings | None, findings: Findings) -> str:
+def _plots(model: ModelFindings | None, findings: Findings, of_abstention: bool) -> str:
     analysis = model.analysis if model else findings.analysis
     charts: list[Callable[[], Chart]]
     if model is None:
         drawn = [one.resampled for one in findings.models]
         charts = [
             partial(CurveChart, analysis, curve, True, drawn) for curve in (curves.PR, curves.ROC)
+        ]
+    elif of_abstention and (confidences := model.confidences):
+        charts = [
+            lambda: CoverageChart(analysis, confidences).as_figure(analysis),
+            partial(KeptMatrixChart, analysis, confidences, "row"),
         ]
     elif analysis.is_multiclass:
         confusion = analysis.confusion

@@ -5,9 +5,19 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from ..analysis.abstention import Abstention, least_of
 from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE
-from . import band, class_sheets, descriptions, part_sheets, sentences, threshold_sheets, verdicts
+from . import (
+    band,
+    class_abstention,
+    class_sheets,
+    descriptions,
+    part_sheets,
+    sentences,
+    threshold_sheets,
+    verdicts,
+)
 from .calibration import calibration_blocks
 from .findings import Findings, ModelFindings
 from .money import describe_total
@@ -28,6 +38,7 @@ class Plots:
     """Where a report that can draw puts one model's plots, or with `None` the overlaid ones."""
 
     model: ModelFindings | None
+    of_abstention: bool = False
 
 
 Block = Heading | Sheet | Plots | str
@@ -52,6 +63,7 @@ def outline(findings: Findings) -> Iterator[Block]:
         yield from _many_classes(model) if analysis.is_multiclass else _two_classes(model)
         yield from calibration_blocks(model.analysis, model.calibrations)
         yield from _parts(model, findings.by)
+        yield from _abstention(model, findings.by)
     if len(findings.models) > 1:
         yield Heading(_("Comparison"))
         yield from (_class_comparison if analysis.is_multiclass else _comparison)(findings)
@@ -84,6 +96,23 @@ def _many_classes(model: ModelFindings) -> Iterator[Block]:
     yield class_sheets.classes_sheet(one, intervals)
     if intervals:
         yield from class_sheets.explain_missing_intervals(one, intervals)
+
+
+def _abstention(model: ModelFindings, by: str | None) -> Iterator[Block]:
+    if model.confidences is None:
+        return
+    one, least = model.analysis, least_of(model.analysis)
+    found = Abstention.of(model.confidences, least)
+    lead = class_abstention.describe_abstention(one, found)
+    yield " ".join([lead, *class_abstention.qualify_abstention(one, found)])
+    yield class_abstention.abstention_sheet(one, found)
+    if len(one.dataset.classes) <= _MOST_CLASSES_IN_A_GRID:
+        yield class_abstention.kept_matrix_sheet(one, model.confidences.matrix_at(least))
+    slices = [judged.part for judged in model.slices]
+    for heading, parts in ((_("Split"), model.splits), (_("Fold"), model.folds), (by, slices)):
+        if heading and parts:
+            yield class_abstention.abstention_by_part_sheet(one, heading, parts)
+    yield Plots(model, of_abstention=True)
 
 
 def _parts(model: ModelFindings, by: str | None) -> Iterator[Block]:

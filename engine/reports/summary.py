@@ -18,6 +18,7 @@ from ..metrics.multiclass import CLASS_FIGURES
 from ..metrics.ranking import Ranking
 from .band import band_counts, band_summary
 from .calibration import calibration_summary
+from .class_abstention import abstention_summary, part_abstention_summary
 from .findings import ClassPairFindings, Findings, ModelFindings, PairFindings
 from .money import cost_figures
 from .recalibration import recalibration_summary
@@ -125,6 +126,7 @@ def _many_classes(found: ModelFindings) -> Summary:
         **{f"top_{k}_accuracy": share for k, share in confusion.top_k.items()},
         "intervals": dict(intervals.overall),
         **calibration_summary(analysis, found.calibrations),
+        **abstention_summary(analysis, found.confidences),
         "per_class": [
             {
                 "class": name,
@@ -153,6 +155,7 @@ def _part(part: Part, intervals: Intervals, analysis: Analysis) -> Summary:
     if part.class_figures and part.hits:
         accuracy = interval("recall", part.hits.at(0.5))
         figures: Summary = {**part.class_figures, "intervals": {"accuracy": accuracy}}
+        figures |= part_abstention_summary(analysis, part)
     else:
         figures = _figures(part.ranking, intervals, analysis.settings.partial_fpr)
         figures["total_cost"] = part.total_cost(analysis)

@@ -16,6 +16,7 @@ from sklearn.metrics import (
     roc_auc_score,
 )
 
+from engine.analysis.abstention import ByConfidence
 from engine.analysis.rows import ClassPair, InCell, InRange, WhoIsRight
 from engine.charts.shapes import Text
 from tests.gui.driver import cells_of
@@ -272,6 +273,12 @@ class Screen:
                 self._check_classes(cells_of(pane.table))
             case "ClassMatrixPane":
                 self._check_class_matrix(pane.plot)
+            case "KeptPane":
+                called, kept = self._kept()
+                for row, own in zip(cells_of(pane.table), (kept, ~kept, kept | True), strict=True):
+                    assert_shows(row["Size"], size := called.weights[own].sum())
+                    wrong = called.weights[own & ~called.is_right].sum()
+                    assert_shows(row["Error"], divide(wrong, size))
             case "RowsPane":
                 self._check_rows(pane)
 
@@ -358,6 +365,13 @@ class Screen:
         tally = Counter(zip(truth.labels, truth.predicted, strict=True))
         assert [text for _y, _x, text in texts] == [f"{tally[pair]:,}" for pair in sorted(tally)]
 
+    def _kept(self):
+        called = self.on(self.table, of_all_classes=True)
+        least = self.app.analysis.settings.policy.least_confidence
+        if least is None:
+            return called, np.ones(len(called.places), bool)
+        return called, np.max(list(called.scores.values()), axis=0) >= least
+
     def _check_rows(self, pane):
         truth, listed = self.truth, pane.listing.indices().tolist()
         match pane.store.state.selection:
@@ -375,6 +389,11 @@ class Screen:
                 called = self.on(self.table, of_all_classes=True)
                 wanted = called.labels == self.classes[true]
                 wanted &= called.predicted == self.classes[predicted]
+            case ByConfidence(is_kept, true, predicted):
+                called, kept = self._kept()
+                wanted = (kept == is_kept) | (is_kept is None)
+                wanted &= true is None or called.labels == self.classes[true]
+                wanted &= predicted is None or called.predicted == self.classes[predicted]
             case WhoIsRight(a, b, a_is_right, b_is_right, is_positive, of_all_classes):
                 shows_cuts = self.app.store.state.page == "compare"  # no other shows both
                 if not of_all_classes and (self.app.analysis.is_multiclass or not shows_cuts):
