@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from ..base.arrays import Ints, Mask, pick
+from ..base.arrays import Ints, Mask
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
@@ -157,6 +157,11 @@ class Analysis:
         return self.settings.task is Task.MULTICLASS
 
     @property
+    def is_multilabel(self) -> bool:
+        """Whether all labels are judged at once. One of them alone is a two-class task."""
+        return self.settings.task is Task.MULTILABEL
+
+    @property
     def is_tuned_here(self) -> bool:
         """Whether the threshold was fitted on the very rows that are being judged."""
         return self.settings.policy.fitted_on == self.settings.subset
@@ -178,7 +183,7 @@ class Analysis:
 
     def is_right(self, rows: Ints | None) -> Mask:
         """For each of those rows of the dataset. Unlike the rest of this class, it touches them."""
-        is_positive = pick(self.dataset.truth, rows) == self.sample.positive
+        is_positive = self.dataset.is_of(self.sample.positive, rows)
         is_right: Mask = self.sample.is_flagged(self.threshold, rows) == is_positive
         return is_right
 

@@ -68,7 +68,7 @@ class Sample:
 
     def on(self, rows: Ints | None) -> "Sample":
         """The same model and class on those of some other rows that it covers."""
-        covered = within(rows, self.model.covered)
+        covered = within(within(rows, self.model.covered), self.dataset.known(self.positive))
         return Sample(self.dataset, self.model, self.positive, self.lower_is_positive, covered)
 
     @property
@@ -77,7 +77,7 @@ class Sample:
 
     @cached_property
     def is_positive(self) -> Mask:
-        return np.asarray(pick(self.dataset.truth, self.rows) == self.positive)
+        return self.dataset.is_of(self.positive, self.rows)
 
     @cached_property
     def sampling(self) -> Sampling:
@@ -214,7 +214,7 @@ class Evaluation:
                 )
             )
         samples = tuple(
-            Sample(dataset, model, scope.positive, is_lower, within(rows, model.covered))
+            Sample(dataset, model, scope.positive, is_lower, None).on(rows)
             for model, is_lower in zip(dataset.models, scope.lower_is_positive, strict=True)
         )
         if previous and (previous.dataset, previous.scope.subset) == (dataset, scope.subset):

@@ -1,6 +1,7 @@
 """Everything that a person decides after a file is read. Small and frozen, so undo is a list."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 from ..base.errors import Problem
 from ..base.translation import _
@@ -24,6 +25,8 @@ class Settings:
     subset: Subset = ALL_ROWS
     partial_fpr: float | None = None
     """If set, the area under the ROC curve up to this FPR is given too."""
+    others: Mapping[str, tuple[Policy, ...]] = field(default_factory=dict)
+    """The policies of the classes or labels that are not on show, by name."""
 
     def __post_init__(self) -> None:
         if self.partial_fpr is not None and not 0 < self.partial_fpr <= 1:
@@ -31,8 +34,9 @@ class Settings:
 
     @staticmethod
     def initial(dataset: Dataset) -> "Settings":
+        whole = Task.MULTILABEL if dataset.is_multilabel else Task.MULTICLASS
         return Settings(
-            Task.MULTICLASS if dataset.positive is None else Task.BINARY,
+            whole if dataset.positive is None else Task.BINARY,
             dataset.positive or dataset.classes[0],
             (Policy(),) * len(dataset.models),
             subset=Subset.headline(dataset),
@@ -46,6 +50,16 @@ class Settings:
     def chosen_positive(self) -> str | None:
         """`None` while all classes are judged at once."""
         return self.positive if self.task is Task.BINARY else None
+
+    def policies_of(self, name: str) -> tuple[Policy, ...]:
+        """Those of a class or label, one for each model."""
+        if name == self.positive:
+            return self.policies
+        return self.others.get(name, (Policy(),) * len(self.policies))
+
+    def with_policies_of(self, changed: Mapping[str, tuple[Policy, ...]]) -> "Settings":
+        others = {**self.others, **changed}
+        return replace(self, policies=others.pop(self.positive, self.policies), others=others)
 
     def with_policy(self, policy: Policy, model: int | None = None) -> "Settings":
         at = self.model if model is None else model

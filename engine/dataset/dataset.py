@@ -10,7 +10,7 @@ import polars as pl
 from ..base.arrays import Ints, Mask, Weights, pick
 from .columns import Columns
 from .grouping import Grouping, Split
-from .model import Model
+from .model import NO_CLASS, Model
 
 _SMALL = 100_000
 
@@ -20,6 +20,8 @@ class Task(StrEnum):
     """One class against the rest, by a threshold."""
     MULTICLASS = "multiclass"
     """All classes at once, by the top score."""
+    MULTILABEL = "multilabel"
+    """All labels at once, each by its own threshold. A row may have any number of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,9 +91,10 @@ class Dataset:
     label
         The name of the true class; `None` for predictions that come without one.
     classes
-        Their names, in natural order.
+        Their names, in natural order; or those of the labels, if a row can have several.
     truth
-        Each row's place in `classes`, shape (rows,).
+        Each row's place in `classes`, shape (rows,). With several labels to a row, shape
+        (rows, labels): 1 where it has one, 0 where not, and -1 where that is not known.
     positive
         The class that is judged against the rest; `None` to judge all at once.
     models
@@ -137,8 +140,27 @@ class Dataset:
         return len(self.truth)
 
     @property
+    def is_multilabel(self) -> bool:
+        return self.truth.ndim == 2
+
+    def is_of(self, place: int, rows: Ints | None = None) -> Mask:
+        """Whether each row, or each of `rows`, truly has that class or label."""
+        if self.is_multilabel:
+            return np.asarray(pick(self.truth[:, place], rows) == 1)
+        return np.asarray(pick(self.truth, rows) == place)
+
+    def known(self, place: int) -> Mask | None:
+        """The rows of which that is known; `None` for all."""
+        if not self.is_multilabel:
+            return None
+        is_known: Mask = self.truth[:, place] != NO_CLASS
+        return None if is_known.all() else is_known
+
+    @property
     def has_many_classes(self) -> bool:
         """Whether there are over two, and every model can choose among them."""
+        if self.is_multilabel:
+            return False
         return len(self.classes) > 2 and all(model.score is None for model in self.models)
 
     @property

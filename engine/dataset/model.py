@@ -23,7 +23,8 @@ class Model:
     """Has exactly one of `score`, `by_class` and `predicted`, with an element for each row.
 
     Classes are given by their place in `Dataset.classes`. On a row that the model does not
-    cover, a score is NaN and a prediction is `NO_CLASS`.
+    cover, a score is NaN and a prediction is `NO_CLASS`. With several labels to a row,
+    `predicted` has shape (rows, labels), like `Dataset.truth`.
     """
 
     id: str
@@ -46,6 +47,7 @@ class Model:
         """The rows on which it has an answer; `None` for all."""
         if self.predicted is not None:
             missing = self.predicted == NO_CLASS
+            missing = missing.any(1) if missing.ndim == 2 else missing
         elif self.score is not None:
             missing = np.isnan(self.score)
         else:
@@ -62,6 +64,8 @@ class Model:
         """How much each row, or each of `rows`, looks like that class."""
         if self.score is not None:
             return pick(self.score, rows)
+        if self.predicted is not None and self.predicted.ndim == 2:
+            return np.asarray(pick(self.predicted[:, positive], rows), np.float64)
         if self.predicted is not None:
             return np.asarray(pick(self.predicted, rows) == positive, np.float64)
         if positive in self.by_class:
