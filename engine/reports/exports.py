@@ -148,10 +148,11 @@ def _defused(cells: pl.Series, formula: str = _FORMULA) -> pl.Series:
     cells = _as_cells(cells)
     if cells.dtype != pl.String:
         return cells
-    is_formula = cells.str.contains(formula) & ~cells.str.contains(_NUMBER)
+    texts = cells.alias("")  # Polars takes a name such as ^a.*$ for a pattern
+    is_formula = texts.str.contains(formula) & ~texts.str.contains(_NUMBER)
     if not is_formula.any():
         return cells
-    return ("'" + cells).zip_with(is_formula.fill_null(False), cells).alias(cells.name)
+    return ("'" + texts).zip_with(is_formula.fill_null(False), texts).alias(cells.name)
 
 
 def all_thresholds(analysis: Analysis) -> pl.DataFrame:

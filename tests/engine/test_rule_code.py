@@ -136,7 +136,7 @@ def random_policy(random, analysis):
         strict,
         is_lower,
         rule_out=RuleOut(lenient),
-        recalibration=Recalibration("platt", calibrator),
+        recalibration=Recalibration("isotonic" if calibrator.knots else "platt", calibrator),
     )
 
 
