@@ -21,6 +21,7 @@ from .classes import Classes
 from .layouts.confidence import from_confidence, is_separated, unused_note
 from .layouts.pairing import agree
 from .layouts.repeats import cluster_codes
+from .multilabel import models as multilabel
 from .parsed import ParsedTable
 from .resolve import bad_rows
 from .resolve.models import nearest_names
@@ -42,19 +43,8 @@ class _Builder:
 
     def dataset(self) -> Dataset:
         schema, table = self.schema, self.table
-        models = [self._scaled(columns) for columns in schema.models]
-        self._note_limits()
-        self._note_uncalculated()
-        self._note_other_predictions(models)
-        rivals = [
-            self._compare_with_saved(*pair) for pair in zip(schema.models, models, strict=True)
-        ]
-        models += rivals[0]
-        unusable = np.zeros(table.frame.height, bool)
-        truth: Ints = np.full(table.frame.height, NO_CLASS, np.int8)
-        if schema.label:
-            truth = self._places(schema.label)
-            unusable |= truth == NO_CLASS
+        models = self._models_of_labels() if schema.is_multilabel else self._models()
+        truth, unusable = self._truth()
         if schema.weight:
             unusable |= self.parsed.unusable_weights(schema.weight)
         rows = np.flatnonzero(~unusable) if unusable.any() else None
@@ -69,6 +59,39 @@ class _Builder:
             dataset = combine.on_rows(dataset, rows)
         dataset = self._unstacked(replace(dataset, sampling=self._sampling(rows)), rows)
         return replace(dataset, notes=tuple(self.notes))
+
+    def _models(self) -> list[Model]:
+        models = [self._scaled(columns) for columns in self.schema.models]
+        self._note_limits()
+        self._note_uncalculated()
+        self._note_other_predictions(models)
+        pairs = zip(self.schema.models, models, strict=True)
+        rivals = [self._compare_with_saved(*pair) for pair in pairs]
+        return models + rivals[0]
+
+    def _models_of_labels(self) -> list[Model]:
+        schema, models = self.schema, []
+        if schema.truth:
+            self.notes += (*schema.truth.notes, *multilabel.unknown_note(schema.truth))
+        for block, columns in zip(schema.outputs, schema.models, strict=True):
+            scale = self.choices.scale_for(columns.name)
+            model, notes = multilabel.model_of(block, columns.name, schema.classes, scale)
+            models.append(model)
+            self.notes += notes
+        self._note_limits()
+        self._note_uncalculated()
+        return models
+
+    def _truth(self) -> tuple[Ints, Mask]:
+        """With the rows that should have one and do not."""
+        schema, height = self.schema, self.table.frame.height
+        if block := schema.truth:
+            return block.flags(schema.classes, 0 if block.is_open else NO_CLASS), block.blank.copy()
+        if schema.label:
+            truth = self._places(schema.label)
+            return truth, truth == NO_CLASS
+        shape = (height, len(schema.classes)) if schema.is_multilabel else (height,)
+        return np.full(shape, NO_CLASS, np.int8, order="F"), np.zeros(height, bool)
 
     def _places(self, column: str) -> Ints:
         meanings = next((m.meanings for m in self.schema.models if m.prediction == column), {})
@@ -191,6 +214,15 @@ class _Builder:
         return []
 
     def _omissions(self) -> Iterator[Omission]:
+        schema = self.schema
+        if schema.is_multilabel:
+            yield from multilabel.omissions(self.table, schema.truth, schema.outputs)
+        else:
+            yield from self._missing_classes_and_scores()
+        if schema.weight:
+            yield from bad_rows.bad_weights(self.parsed, schema.weight)
+
+    def _missing_classes_and_scores(self) -> Iterator[Omission]:
         schema, parsed = self.schema, self.parsed
         classed = [schema.label] if schema.label else []
         for model in schema.models:
@@ -205,8 +237,6 @@ class _Builder:
             if column != schema.label:
                 missing = self._places(column) == NO_CLASS
             yield from bad_rows.omission(self.table, missing, column, reason)
-        if schema.weight:
-            yield from bad_rows.bad_weights(parsed, schema.weight)
 
     def _columns(self) -> Columns:
         schema = self.schema
@@ -215,6 +245,9 @@ class _Builder:
         bookkeeping = {schema.label, schema.weight, schema.cluster, *ids}
         if (one_hot := self.parsed.one_hot) and one_hot.classes.name == schema.label:
             bookkeeping.update(one_hot.columns)
+        if schema.truth:
+            bookkeeping.update(schema.truth.columns)
+        outputs |= schema.block_columns - bookkeeping
         return Columns(
             self.table.frame.drop(*self.table.uncalculated),
             outputs=frozenset(filter(None, outputs)),

@@ -20,6 +20,7 @@ DESIGN_COLUMNS = ("model_columns", "split_column", "fold", "cluster")
 @dataclass(frozen=True)
 class Choices:
     label: str | None = None
+    """A column; or, where each class or label has its own, a pattern such as `*_true`."""
     scores: tuple[str, ...] = ()
     predictions: tuple[str, ...] = ()
     positive: str | None = None
@@ -70,6 +71,8 @@ class Choices:
     """What becomes of a prediction that is no true class, such as "indeterminate" or "abstain"."""
     are_separate_models: bool = False
     """A lone prediction is a model of its own, not the one that was saved with the scores."""
+    labels_per_row: Literal["one", "several"] | None = None
+    """Whether a row is of one class, or has any number of labels."""
 
     def __post_init__(self) -> None:
         for entry in self.scales:
@@ -132,6 +135,8 @@ class Choices:
             older = replace(older, labels_file=None, negatives_file=None)
         elif field == "label":
             older = replace(self, positive=None, class_order=())
+        elif field == "labels_per_row":
+            older = replace(self, label=None, scores=(), predictions=(), positive=None)
         elif field in ("weight", "count"):
             older = replace(self, weight=None, count=None)
         elif field == "pool":

@@ -58,13 +58,30 @@ class Reading:
             "id": table.joined_by,
             "sheet": table.sheet if len(table.sheets) > 1 else None,
         }
+        if schema.is_multilabel:
+            found |= _settled_labels(schema)
         # One answer cannot serve several scores.
-        if self.built and len(models) == 1 and models[0].score and models[0].prediction:
+        elif self.built and len(models) == 1 and models[0].score and models[0].prediction:
             found["score_of"] = "predicted" if models[0].is_confidence else "positive"
         settled = replace(self.choices, **{key: value for key, value in found.items() if value})
         if weights is not None and weights.dtype.kind == "i":
             return replace(settled, weight=None, count=schema.weight)
         return settled
+
+
+def _settled_labels(schema: Schema) -> dict[str, Any]:
+    """A list or a mapping goes by its name, since another table may spread it otherwise."""
+
+    def named(is_hard: bool) -> tuple[str, ...]:
+        blocks = (one for one in schema.outputs if one.is_hard == is_hard)
+        return tuple(name for one in blocks for name in one.names_to_say)
+
+    return {
+        "labels_per_row": "several",
+        "scores": named(is_hard=False),
+        "predictions": named(is_hard=True),
+        "class_order": schema.label_order,
+    }
 
 
 def interpret(

@@ -8,6 +8,7 @@ MOST_ROWS = 500_000_000
 MOST_COLUMNS = 20_000
 MOST_CELL_CHARACTERS = 1_000_000
 MOST_CLASSES = 2_000
+MOST_LABELS = 2_000
 MOST_MODELS = 20
 MOST_INFLATION = 200
 """How many times its own size an archive may unpack to, once past `_SMALL` bytes."""
@@ -59,6 +60,18 @@ def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> No
             )
         )
     check_memory(rows * (48 + 16 * columns) + text_bytes, name)
+
+
+def check_labels(count: int, name: str) -> None:
+    if count > MOST_LABELS:
+        raise Problem(
+            _(
+                "“{name}” has more than {limit} labels, which is the limit. Keep the commonest, or "
+                "judge them in several files.",
+                name=name,
+                limit=localised(f"{MOST_LABELS:,}"),
+            )
+        )
 
 
 def is_too_sparse(rows: int, columns: int, filled: int) -> bool:

@@ -22,7 +22,8 @@ def spread_lists(cells: pl.Series) -> list[pl.Series]:
         return [cells]
     head = _split(head) if is_text else head
     length = head.list.len().mode().max()
-    first, junk = read_numbers(head[0], "point")
+    # An empty list would pass for numbers, whatever the others hold.
+    first, junk = read_numbers(head[int((head.list.len() > 0).arg_max() or 0)], "point")
     is_named = is_score_name(cells.name) or is_prediction_name(cells.name)
     is_scores = junk is None and (is_named or abs(first.sum() - 1) < 0.01)
     if not is_scores or not isinstance(length, int) or not 0 < length <= MOST_CLASSES:

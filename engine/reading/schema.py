@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ..base.arrays import Ints
 from ..dataset.grouping import Grouping, Split
 from .doubts import Doubt
+from .multilabel.block import Block
 
 
 @dataclass(frozen=True)
@@ -62,3 +63,16 @@ class Schema:
     cluster: str | None = None
     notes: tuple[str, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+
+    is_multilabel: bool = False
+    """Then `classes` are the labels, and `models` have only their names and first columns."""
+    truth: Block | None = None
+    outputs: tuple[Block, ...] = ()
+    """One for each of `models`."""
+    label_order: tuple[str, ...] = ()
+    """The label that each place in a list stands for, unless they go by their numbers."""
+
+    @property
+    def block_columns(self) -> set[str]:
+        blocks = filter(None, (self.truth, *self.outputs))
+        return {name for one in blocks for name in (*one.columns, one.names_from) if name}

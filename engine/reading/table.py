@@ -133,6 +133,10 @@ class Table:
         spread = [one for one in self.columns if one.casefold().startswith(f"{name.casefold()}[")]
         return spread or [self.find(name, field)]
 
+    def is_mapping(self, name: str) -> bool:
+        """Whether columns such as `name.toxic` were the keys of one cell."""
+        return isinstance(self.kinds.get(name), pl.Struct)
+
     def check_calculated(self, columns: Iterable[str], field: str) -> None:
         """`field` is the choice that would use them."""
         for column in columns:

@@ -40,7 +40,9 @@ def find_repeats(draft: Draft, has_partitions: bool) -> None:
         taken |= {answer.value for doubt in schema.doubts for answer in doubt.answers}
         taken |= {one.name for one in draft.free() if one.key in SPLIT_NAMES | FOLD_NAMES}
     places: Ints = none
-    if schema.label:
+    if schema.truth:
+        places = schema.truth.combinations()
+    elif schema.label:
         places = draft.parsed.classes(schema.label).recoded(Classes(schema.classes), schema.gaps)
     repeats = Repeats(
         draft.table,

@@ -42,6 +42,7 @@ class Draft:
         taken = self.choices.columns | {schema.label, schema.weight, *self.table.uncalculated}
         taken |= {one.column for one in (schema.folds, schema.split and schema.split.groups) if one}
         taken |= {name for model in schema.models for name in model.scores}
+        taken |= schema.block_columns
         if (one_hot := self.parsed.one_hot) and schema.label:
             is_label = schema.label == one_hot.classes.name
             taken |= set(one_hot.columns if is_label else [one_hot.classes.name])

@@ -92,7 +92,7 @@ def find_weight(draft: Draft) -> None:
             field = "weight" if said.weight else "count"
             raise Question(bad_rows.ask_to_skip(bad[0], draft.table, field))
         draft.ask_to_skip(bad)
-    elif not (said.scores or said.predictions or draft.beside):
+    elif not (said.scores or said.predictions or draft.beside or draft.schema.is_multilabel):
         free = [column for column in draft.free() if column.name not in draft.table.joined]
         if counts := find_counts(free, draft.parsed.profiles.values()):
             draft.settle(weight=counts)

@@ -1,0 +1,1 @@
+"""Tables in which a row may have any number of labels."""

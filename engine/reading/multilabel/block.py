@@ -1,0 +1,78 @@
+"""What some columns say of every label: the truth, or one model's output."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ...base.arrays import Floats, Ints, Mask
+from ...dataset.dataset import Omission
+from ...dataset.model import NO_CLASS
+
+Form = Literal["columns", "vector", "names", "mapping", "paired"]
+"""A column for each label; a list with a place for each; a list of those that apply; names with
+their values in one cell; or a list of names, and beside it a list of their scores."""
+
+
+def label_key(name: str) -> str:
+    """`Identity hate` is `identity_hate`, but `C++` is not `C#`."""
+    return re.sub(r"(?<=\w)[\s_.-]+(?=\w)", " ", name.casefold())
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    name: str
+    """A column or a list, or a pattern with a star for the label, such as `*_true`."""
+    form: Form
+    columns: tuple[str, ...]
+    """Those of the table that it was read from. In the form "columns", one for each value."""
+    values: Mapping[str, NDArray[Any]]
+    """By label, for each row: a score, or else 1, 0 or `NO_CLASS`."""
+    is_hard: bool
+    blank: Mask
+    """The rows about which it says nothing at all."""
+    bad: tuple[Omission, ...] = ()
+    notes: tuple[str, ...] = ()
+    is_by_position: bool = False
+    separator: str | None = None
+    """What parts the names, in text such as `a|b`."""
+    names_from: str | None = None
+    """In the form "paired", the list of names."""
+    is_sparse: bool = False
+    """A row may leave out the scores of its unlikely labels."""
+
+    @property
+    def is_open(self) -> bool:
+        """Whether a label that it never mentions is one that no row has."""
+        return self.form in ("names", "mapping", "paired")
+
+    @property
+    def names_to_say(self) -> tuple[str, ...]:
+        """What a person would give as its scores or predictions."""
+        if self.form == "columns" and not (self.is_sparse or self.is_by_position):
+            return self.columns
+        return (self.name.removesuffix(".*"),)
+
+    def flags(self, labels: tuple[str, ...], absent: int = 0) -> Ints:
+        """Shape (rows, labels), with each label's rows together in memory."""
+        matrix = np.empty((len(self.blank), len(labels)), np.int8, order="F")
+        unmentioned = np.where(self.blank, NO_CLASS, absent)
+        for place, label in enumerate(labels):
+            matrix[:, place] = self.values.get(label, unmentioned)
+        return matrix
+
+    def combinations(self) -> Ints:
+        """For each row, a number that it shares with those that have just the same labels."""
+        # A hash: two sets that collided would only look alike to the pairing.
+        mixed = np.zeros(len(self.blank), np.uint64)
+        for flags in self.values.values():
+            mixed *= np.uint64(0x9E3779B97F4A7C15)
+            mixed += flags.view(np.uint8)
+        return np.where(self.blank, NO_CLASS, np.unique(mixed, return_inverse=True)[1])
+
+    def scores(self, labels: tuple[str, ...]) -> dict[int, Floats]:
+        """By place, for those of `labels` that it scores."""
+        return {at: self.values[one] for at, one in enumerate(labels) if one in self.values}

@@ -1,0 +1,184 @@
+"""Cells that hold several things, however they are written, as one run of items."""
+
+import ast
+import re
+import warnings
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from ...base.arrays import Floats, Ints, Mask
+from ...base.numerals import WRAPPER, guess_numbers
+from ...base.spelling import MISSING_CLASSES, compact
+from ..classes import class_name
+
+SEPARATORS = ("|", ";", ",")
+_OPENING = r"^\s*(?:[\w.]+\()?[\[{]|^\s*\(.*,.*\)\s*$|^\s*(?:set)?\(\)\s*$"
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+_NUMBER = r"(?:[\w.]+\()?[-+.\w]+\)?"
+_ENTRY = rf"""({_QUOTED}|[^\s,:{{}}"'][^,:{{}}]*)\s*:\s*({_NUMBER})"""
+_RECORD = (
+    rf"""["'](?:label|name|tag|class)["']\s*:\s*({_QUOTED}|[0-9]+)\s*,\s*"""
+    rf"""["'](?:score|prob|probability|confidence|value)["']\s*:\s*({_NUMBER})"""
+)
+_NAME_FIELDS = {"label", "name", "tag", "class", "key"}
+_NO_LABELS = ["none", "-"]
+
+
+@dataclass(frozen=True, eq=False)
+class Listed:
+    lengths: Ints
+    """How many of `items` are each row's."""
+    items: pl.Series
+    is_blank: Mask
+    is_broken: Mask
+    """Rows whose text is no whole list, though the others' is. They have no items."""
+    values: pl.Series | None = None
+    """In a mapping, what each item has."""
+    separator: str | None = None
+    """In text with no brackets."""
+
+    @cached_property
+    def rows(self) -> Ints:
+        """Whose each item is."""
+        return np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths)
+
+    @cached_property
+    def width(self) -> int:
+        """The commonest length."""
+        return int(np.bincount(self.lengths[~self.is_blank], minlength=1).argmax())
+
+    @property
+    def is_even(self) -> bool:
+        """Whether nearly all the lists are equally long."""
+        lengths = self.lengths[~self.is_blank]
+        return self.width > 1 and np.count_nonzero(lengths != self.width) <= len(lengths) / 10
+
+    @cached_property
+    def numbers(self) -> Floats | None:
+        """`None` if the items are mostly words."""
+        values, junk = guess_numbers(self.items)
+        return None if junk is not None and junk.mean() > 0.5 else values
+
+    @property
+    def is_fractional(self) -> bool:
+        numbers = self.numbers
+        return numbers is not None and bool((numbers[np.isfinite(numbers)] % 1).any())
+
+    @property
+    def repeats(self) -> bool:
+        """Whether many rows have an item twice, as the tags of a sentence's words do."""
+        frame = pl.DataFrame({"row": self.rows, "item": self.items})
+        return frame.height - frame.n_unique() > max(1, frame.height / 10)
+
+    @property
+    def recombines(self) -> bool:
+        """Whether names come in any number and place, unlike the steps of `animal|cat`."""
+        places = np.arange(len(self.items)) - (np.cumsum(self.lengths) - self.lengths)[self.rows]
+        placed = pl.DataFrame({"item": self.items, "place": places}).n_unique()
+        return len(np.unique(self.lengths)) > 1 and placed > self.items.n_unique()
+
+
+def item_name(item: object) -> str:
+    """Without the quotes and escapes of JSON or Python."""
+    text = re.sub(WRAPPER, r"\1", str(item).strip()) if item is not None else ""
+    if re.fullmatch(_QUOTED, text):
+        quoted, text = text, text[1:-1]
+        with suppress(SyntaxError, ValueError), warnings.catch_warnings(action="ignore"):
+            if "\\" in text:
+                halves = ast.literal_eval(quoted.replace("\\/", "/"))
+                text = halves.encode("utf-16", "surrogatepass").decode("utf-16")
+    return class_name(text)
+
+
+def is_bracketed(cells: pl.Series) -> bool:
+    """Whether they are lists or mappings, or the text of such."""
+    if cells.dtype != pl.String:
+        return isinstance(cells.dtype, pl.List | pl.Array)
+    filled = cells.drop_nulls()
+    return 2 * int(filled.str.contains(_OPENING).sum()) > len(filled)
+
+
+def separator_in(cells: pl.Series, among: Sequence[str] = SEPARATORS) -> str | None:
+    if cells.dtype != pl.String:
+        return None
+    return next((one for one in among if cells.str.contains(one, literal=True).any()), None)
+
+
+def listed(columns: Sequence[pl.Series], separator: str | None = None) -> Listed:
+    """Of one column, or of the several that a list was spread over."""
+    cells = columns[0]
+    if len(columns) > 1:
+        return _of_lists(_gathered(columns))
+    if isinstance(cells.dtype, pl.List | pl.Array):
+        return _of_lists(cells.arr.to_list() if isinstance(cells.dtype, pl.Array) else cells)
+    text = cells.cast(pl.String).str.strip_chars()
+    if is_bracketed(text):
+        return _of_bracketed(text)
+    if text.str.contains(r"^\[.*,\]$").any():  # lists of one were unpacked, and the others not
+        return _of_lists(_split(text))
+    return _of_parted(text, separator or separator_in(text) or SEPARATORS[0])
+
+
+def _of_lists(lists: pl.Series, is_broken: Mask | None = None) -> Listed:
+    lengths = lists.list.len().fill_null(0).to_numpy().astype(np.int64)
+    items, values = lists.filter(pl.Series(lengths > 0)).explode(), None
+    if isinstance(items.dtype, pl.Struct):
+        fields = items.struct.unnest()
+        names = [one for one in fields if compact(one.name) in _NAME_FIELDS]
+        if names:
+            others = (one for one in fields if one.name != names[0].name)
+            items, values = names[0], next((one for one in others if one.dtype.is_float()), None)
+    if items.dtype.is_nested() or isinstance(items.dtype, pl.Categorical | pl.Enum):
+        items = pl.Series(map(str, items.to_list()), dtype=pl.String)
+    broken = np.zeros(len(lists), bool) if is_broken is None else is_broken
+    return Listed(lengths, items, lists.is_null().to_numpy(), broken, values)
+
+
+def _gathered(columns: Sequence[pl.Series]) -> pl.Series:
+    """A list of another length was left whole, as text, in each of the columns."""
+    frame, first = pl.DataFrame(columns), columns[0]
+    is_blank = pl.all_horizontal(pl.all().is_null())
+    lists = frame.select(pl.when(~is_blank).then(pl.concat_list(pl.all()))).to_series()
+    if first.dtype == pl.String and (is_whole := first.str.contains(_OPENING)).any():
+        return _split(first).zip_with(is_whole.fill_null(False), lists)
+    return lists
+
+
+def _split(text: pl.Series) -> pl.Series:
+    inner = text.str.replace(WRAPPER, "$1").str.replace(r"^(?:set)?\(((?s:.)*)\)$", "$1")
+    has_commas = inner.str.contains(",", literal=True).any()
+    bare = r"""[^\s,;\[\]{}][^,;\[\]{}]*""" if has_commas else r"[^\s;\[\]{}]+"
+    return inner.str.extract_all(f"{_QUOTED}|{bare}")
+
+
+def _of_bracketed(text: pl.Series) -> Listed:
+    is_whole = text.str.contains(_OPENING) & text.str.contains(r"[\])}]$")
+    is_whole &= ~text.str.contains(r"[\s,]\.\.\.[\s,]")  # NumPy prints only the ends of a long one
+    is_broken = (~is_whole & ~_is_missing(text)).fill_null(False).to_numpy()
+    text = text.set(~is_whole.fill_null(False), None)
+    for entry, opening in (_RECORD, r"^\[\s*\{"), (_ENTRY, rf"^\{{\s*{_ENTRY}"):
+        if text.str.contains(opening).any():
+            found = _of_lists(text.str.extract_all(entry), is_broken)
+            names, values = found.items.str.extract_groups(entry).struct.unnest()
+            return Listed(found.lengths, names, found.is_blank, is_broken, values)
+    found = _of_lists(_split(text), is_broken)
+    return Listed(found.lengths, found.items.str.strip_chars(), found.is_blank, is_broken)
+
+
+def _of_parted(text: pl.Series, separator: str) -> Listed:
+    """An empty cell has no labels: such text has no other way to say so."""
+    text = text.fill_null("")
+    is_blank = _is_missing(text) & (text != "")
+    text = text.set(is_blank | text.str.to_lowercase().is_in(_NO_LABELS), "")
+    found = _of_lists(text.str.extract_all(rf"[^\s{separator}][^{separator}]*"))
+    items = found.items.str.strip_chars()
+    return Listed(found.lengths, items, is_blank.to_numpy(), found.is_broken, None, separator)
+
+
+def _is_missing(text: pl.Series) -> pl.Series:
+    return text.str.to_lowercase().is_in([*MISSING_CLASSES, "na"])

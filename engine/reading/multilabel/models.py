@@ -1,0 +1,80 @@
+"""From a model's `Block` to its `Model`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...base import display
+from ...base.arrays import Floats
+from ...base.translation import _
+from ...dataset.dataset import Omission
+from ...dataset.model import NO_CLASS, Model
+from ..resolve import bad_rows
+from ..scales import scaled
+from ..table import Table
+from .block import Block
+
+
+def model_of(
+    block: Block, name: str, labels: tuple[str, ...], scale: str | None
+) -> tuple[Model, list[str]]:
+    """With its notes. The labels do not compete, so the scores of each stay as they are."""
+    notes = list(block.notes)
+    unscored = [label for label in labels if label not in block.values]
+    if unscored and not block.is_open:
+        text = _(
+            "{model} says nothing of these labels, so it never predicts them: {labels}.",
+            model=name,
+            labels=display.listing(unscored),
+        )
+        notes.append(text)
+    if block.is_hard:
+        return Model(name, name, predicted=block.flags(labels)), notes
+    scores = block.scores(labels)
+    ends = [(np.fmin.reduce(one), np.fmax.reduce(one)) for one in scores.values()]
+    ranged = scaled(Model(name, name, score=np.array(ends).reshape(-1)), [name], scale)[0]
+    if block.is_sparse and any((np.isnan(one) & ~block.blank).any() for one in scores.values()):
+        text = _(
+            "A label that a row of “{column}” leaves out has the lowest score.",
+            column=block.name.removesuffix(".*"),
+        )
+        notes.append(text)
+    is_signed = any(low < 0 for low, high in ends) or ranged.scale == "logit"
+    by_class = completed(block, labels, -np.inf if is_signed else 0.0)
+    return replace(ranged, score=None, by_class=by_class), notes
+
+
+def completed(block: Block, labels: tuple[str, ...], lowest: float) -> dict[int, Floats]:
+    """Scores for every label, with `lowest` for those that are left out."""
+    scores, unscored = block.scores(labels), np.where(block.blank, np.nan, lowest)
+    if block.is_sparse:
+        scores = {at: np.where(np.isnan(one), unscored, one) for at, one in scores.items()}
+    return {place: scores.get(place, unscored) for place in range(len(labels))}
+
+
+def omissions(table: Table, truth: Block | None, outputs: tuple[Block, ...]) -> Iterator[Omission]:
+    if truth:
+        yield from truth.bad
+        reason = _("There are no true labels in “{column}”.", column=truth.name)
+        yield from bad_rows.omission(table, truth.blank, truth.columns[0], reason)
+    for block in outputs:
+        yield from block.bad
+        missing, first = block.blank.copy(), block.columns[0]
+        for values in () if block.is_sparse else block.values.values():
+            missing |= values == NO_CLASS if block.is_hard else np.isnan(values)
+        reason = _("“{column}” lacks an answer for some or all labels.", column=block.name)
+        yield from bad_rows.omission(table, missing, first, reason)
+
+
+def unknown_note(truth: Block) -> Iterator[str]:
+    """Unlike a row with no labels at all, such a row still counts for the others."""
+    partly = [
+        label for label, flags in truth.values.items() if ((flags == NO_CLASS) & ~truth.blank).any()
+    ]
+    if partly:
+        yield _(
+            "The truth of these labels is not known on every row, and each is judged where it "
+            "is: {labels}.",
+            labels=display.listing(partly),
+        )

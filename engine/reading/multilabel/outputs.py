@@ -1,0 +1,215 @@
+"""Which columns hold what models said of the labels."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from ...base import display
+from ...base.spelling import find_name
+from ...base.translation import _
+from .. import conventions
+from ..conventions import is_prediction_name, is_score_name
+from ..doubts import question
+from . import families
+from .block import Form, label_key
+from .families import BARE, Family
+from .listed import item_name
+from .survey import Survey
+
+Role = Literal["scores", "predictions"]
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str
+    form: Form
+    is_hard: bool
+    members: Family = field(default_factory=dict)
+    names_from: str | None = None
+
+
+def said_roles(survey: Survey) -> dict[str, Role]:
+    """The columns and lists that a person named, one by one or with a star."""
+    whole_of = {column: name for name, columns in survey.wholes.items() for column in columns}
+    roles: dict[str, Role] = {}
+    role: Role
+    for role in ("scores", "predictions"):
+        for name in getattr(survey.choices, role):
+            roles |= dict.fromkeys(_meant(survey, name, role, whole_of), role)
+    return roles
+
+
+def _meant(survey: Survey, name: str, role: Role, whole_of: dict[str, str]) -> Iterable[str]:
+    if name in survey.wholes or name in whole_of:
+        return [whole_of.get(name, name)]
+    if found := find_name(name.removesuffix("[*]"), survey.wholes):
+        return [found]
+    names = {one: one for one in survey.wholes if not survey.is_joined(one)}
+    if family := families.matching(name if "*" in name else f"{name}.*", names):
+        return family.values()
+    column = survey.table.find(name, role)
+    return [whole_of[column]] if column in whole_of else []
+
+
+def _is_named(pattern: str) -> bool:
+    name = pattern.replace("*", " ")
+    return is_score_name(name) or is_prediction_name(name)
+
+
+class Outputs:
+    """`labels` are those of the truth; `taken` are its columns."""
+
+    def __init__(self, survey: Survey, labels: Iterable[str], own: Family, taken: set[str]) -> None:
+        self.survey, self.own, self.roles = survey, own, said_roles(survey)
+        self.labels = families.spellings(labels)
+        self.free = [
+            name
+            for name in self.roles or survey.wholes
+            if name not in taken and not survey.is_joined(name)
+        ]
+
+    def find(self, is_open: bool) -> list[Output]:
+        """With `is_open` the truth lists names, so a model may know of other labels."""
+        lists = [name for name in self.free if self.survey.is_list(name)]
+        in_lists = set(lists)
+        flat = [name for name in self.free if name not in in_lists]
+        found = list(self._families(flat, is_open))
+        in_families = {column for one in found for column in one.members.values()}
+        found += self._lists(lists, [name for name in flat if name not in in_families])
+        return found if self.roles else _likeliest(found)
+
+    def _families(self, columns: list[str], is_open: bool) -> Iterator[Output]:
+        survey = self.survey
+        found = families.output_families(
+            columns, self.labels, lambda label, column: self.own.get(label) != column
+        )
+        used = {column for family in found.values() for column in family.values()}
+        for pattern, family in found.items():
+            if is_open and pattern != BARE and _is_named(pattern):
+                rest = {one: one for one in columns if one not in used}
+                family = families.matching(pattern, rest) | family
+            elif not (self.roles or _is_named(pattern) or self._may_be_scores(pattern, family)):
+                continue
+            said = self.roles.get(next(iter(family.values())))
+            flags = sum(map(survey.is_flag, list(family.values())[:50]))
+            is_hard = flags > 0.9 * min(len(family), 50)
+            if said:
+                is_hard = said == "predictions"
+            elif is_hard and is_score_name(pattern) and not is_prediction_name(pattern):
+                is_hard = not survey.parsed.profiles[next(iter(family.values()))].is_numeric
+            yield Output(pattern, "columns", is_hard, family)
+
+    def _may_be_scores(self, pattern: str, family: Family) -> bool:
+        """Under a model's own name, such as `bert_toxic`, or under the labels' alone."""
+        some = [self.survey.parsed.profiles[column] for column in list(family.values())[:50]]
+        if pattern == BARE:
+            return bool(self.survey.table.joined) or any(one.is_fractional for one in some)
+        is_rival = bool(conventions.words(pattern) & conventions.RIVAL_WORDS)
+        return is_rival or 2 * sum(one.is_share for one in some) > len(some)
+
+    def _lists(self, lists: list[str], flat: list[str]) -> Iterator[Output]:
+        survey = self.survey
+        content = {name: survey.content(name) for name in lists}
+        for name in flat:
+            is_offered = name in self.roles or is_prediction_name(name)
+            if is_offered and not survey.parsed.profiles[name].is_fractional:
+                if self._names_labels(name):
+                    content[name] = "names"
+        for name, kind in content.items():
+            is_said = self.roles.get(name)
+            if kind == "flags":
+                is_hard = is_said == "predictions" if is_said else True
+                if is_said or _is_named(name):
+                    yield Output(name, "vector", is_hard)
+            elif kind == "mapping" and (is_said or self._names_labels(name)):
+                yield Output(name, "mapping", False)
+            elif kind == "scores" or is_said == "scores" and kind is None:
+                names_from = self._naming(name)
+                if names_from or is_said or _is_named(name) or self._are_shares(name):
+                    yield Output(name, "paired" if names_from else "vector", False, {}, names_from)
+            elif kind == "names":
+                is_empty = survey.sample(name).items.is_empty()
+                if is_said or (self._names_labels(name) and not is_empty) or _is_named(name):
+                    yield Output(name, "names", True)
+        for name in flat:  # scores whose lists were mostly of one, and so were unpacked
+            if (name in self.roles or is_score_name(name)) and name not in content:
+                if survey.sample(name).is_fractional and (names_from := self._naming(name)):
+                    yield Output(name, "paired", False, {}, names_from)
+
+    def _names_labels(self, name: str) -> bool:
+        items = self.survey.sample(name).items.unique(maintain_order=True).head(100)
+        if items.is_empty():
+            return self.survey.is_list(name) or name in self.roles
+        known = sum(label_key(item_name(item)) in self.labels for item in items)
+        return known >= min(len(items), len(set(self.labels.values()))) / 2 and known > 0
+
+    def _are_shares(self, name: str) -> bool:
+        sample = self.survey.sample(name)
+        if sample.numbers is None or sample.width != len(set(self.labels.values())):
+            return False
+        return not ((sample.numbers < 0) | (sample.numbers > 1)).any()
+
+    def _naming(self, scores: str) -> str | None:
+        """The list that names what these scores are for, row by row."""
+        survey, found = self.survey, []
+        lengths = None
+        for name in survey.wholes:
+            is_free = name not in self.own.values() and not survey.is_joined(name)
+            if name == scores or not is_free:
+                continue
+            if survey.is_list(name):
+                if survey.content(name) != "names":
+                    continue
+            elif not is_prediction_name(name) or survey.parsed.profiles[name].is_fractional:
+                continue
+            if self._names_labels(name):
+                lengths = survey.whole(scores).lengths if lengths is None else lengths
+                if lengths.max() > 1 and np.mean(survey.whole(name).lengths == lengths) > 0.9:
+                    found.append(name)
+        words = conventions.words(scores)
+        return max(found, key=lambda name: len(conventions.words(name) & words), default=None)
+
+
+def _likeliest(found: Sequence[Output]) -> list[Output]:
+    """Names that say "score" outrank others, and scores the predictions that were cut from them."""
+    naming = {one.names_from for one in found}
+    found = [one for one in found if one.name not in naming]
+    scored = [one for one in found if not one.is_hard]
+    is_rival = {
+        one.name: bool(conventions.words(one.name) & conventions.RIVAL_WORDS) for one in found
+    }
+    for kind in scored, found:
+        if named := [one for one in kind if _is_named(one.name) or is_rival[one.name]]:
+            return _without_raw(named)
+        if kind is scored and kind and not any(_is_named(one.name) for one in found):
+            return scored
+    return list(found)
+
+
+def _without_raw(found: list[Output]) -> list[Output]:
+    """Logits beside the probabilities that they became."""
+
+    def owner(one: Output) -> set[str]:
+        return conventions.words(one.name) - conventions.SCORE_WORDS - conventions.RAW_WORDS
+
+    raw = [one for one in found if conventions.words(one.name) & conventions.RAW_WORDS]
+    owners = [owner(one) for one in found if one not in raw]
+    return [one for one in found if one not in raw or owner(one) not in owners]
+
+
+def check_all_used(survey: Survey, found: Sequence[Output]) -> None:
+    used = {name for one in found for name in (one.name, one.names_from, *one.members.values())}
+    roles = said_roles(survey)
+    if unused := [name for name in roles if name not in used]:
+        text = _(
+            "It is not clear which labels {columns} are for. Name a model's columns alike, with "
+            "the label in each name, and give at least two.",
+            columns=display.listing(unused),
+        )
+        raise question(text, roles[unused[0]])
+
+
+def only(output: Output, labels: set[str]) -> Output:
+    return replace(output, members={k: v for k, v in output.members.items() if k in labels})

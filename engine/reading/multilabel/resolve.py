@@ -1,0 +1,266 @@
+"""The steps that settle a table whose rows may have several labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ...base import display
+from ...base.spelling import find_name, unused_name
+from ...base.translation import _
+from .. import limits
+from ..classes import Classes, is_numeral
+from ..doubts import Answer, Question, question
+from ..resolve.draft import Draft
+from ..schema import ModelColumns
+from . import cells, families
+from .block import Block
+from .families import BARE
+from .outputs import Output, Outputs, check_all_used, only
+from .survey import Speller, Survey
+from .truth import Truth, find_truths, has_one_to_a_row
+
+
+def find_labels(draft: Draft, is_last_resort: bool = False) -> None:
+    """Settles `is_multilabel`; and if so the labels, the truth and the models."""
+    if draft.beside and draft.beside.is_multilabel:
+        draft.choices = replace(draft.choices, labels_per_row="several")
+    is_said = draft.choices.labels_per_row == "several"
+    draft.settle(is_multilabel=is_said)
+    try:
+        _Finder(draft, is_said).find(is_last_resort)
+    except Question:
+        draft.settle(is_multilabel=True)
+        raise
+
+
+class _Finder:
+    def __init__(self, draft: Draft, is_said: bool) -> None:
+        self.draft, self.is_said, self.choices = draft, is_said, draft.choices
+        self.table, self.survey = draft.table, Survey(draft.parsed, draft.choices)
+        self.known = draft.beside.classes if draft.beside else ()
+        self.spell = Speller(self.known, draft.choices.letter_case == "keep")
+        self.order = draft.choices.class_order
+        if not self.order and draft.beside:
+            self.order = draft.beside.label_order
+        self.notes: list[str] = []
+
+    def find(self, is_last_resort: bool) -> None:
+        truths = find_truths(self.survey, is_last_resort)
+        found = [one for one in map(self._with_outputs, truths) if one]
+        if found:
+            self._settle(*max(found, key=lambda one: len(one[0].values)))
+        elif self.known and self.is_said and not self.choices.label:
+            if not (outputs := Outputs(self.survey, self.known, {}, set()).find(False)):
+                raise self._ask_for_scores()
+            self._settle(None, outputs)
+        elif self.is_said or (self.choices.label and truths):
+            if any(one.name != BARE for one in truths if one.members or one.form != "columns"):
+                raise self._ask_for_scores()
+            text = _(
+                "None of {columns} looks like the true labels. They can be a list in one column, "
+                "or a column of yes and no for each label, named like *_true.",
+                columns=display.listing(self.table.columns),
+            )
+            raise question(text, "label", "labels_file", Answer("labels_per_row", "one"))
+
+    def _ask_for_scores(self) -> Question:
+        text = _(
+            "None of {columns} looks like a model's scores or predictions for these labels.",
+            columns=display.listing(self.table.columns),
+        )
+        return question(text, "scores", "predictions")
+
+    def _with_outputs(self, truth: Truth) -> tuple[Block, list[Output]] | None:
+        if truth.form == "columns":
+            return self._in_columns(truth)
+        survey, columns = self.survey, self.survey.wholes[truth.name]
+        listed = survey.whole(truth.name, truth.separator)
+        if truth.form == "vector":
+            places = self._places(listed.width, truth.name)
+            block = cells.vectors(self.table, truth.name, columns, listed, places, True)
+        else:
+            block = cells.names(self.table, truth.name, columns, listed, self.spell)
+            block = self._by_order(block)
+        finder = Outputs(survey, [*self.known, *block.values], {"": truth.name}, {truth.name})
+        outputs = finder.find(block.is_open)
+        if not outputs and truth.form == "vector":
+            raise self._ask_for_scores()
+        return (block, outputs) if outputs else None
+
+    def _in_columns(self, truth: Truth) -> tuple[Block, list[Output]] | None:
+        survey, members = self.survey, truth.members
+        if self.known:
+            members = {self.spell(label): column for label, column in members.items()}
+        is_apart = truth.name != BARE or self.table.joined
+        taken = {one for one in members.values() if is_apart and survey.is_flag(one)}
+        if is_apart and len(taken) < 2:
+            return None
+        outputs = Outputs(survey, members, members, taken).find(False)
+        if not is_apart:
+            outputs = [one for one in outputs if one.members]
+        named = {label for one in outputs for label in one.members}
+        is_all = not all(one.members for one in outputs)
+        kept = {
+            label: column
+            for label, column in members.items()
+            if (is_all or label in named) and survey.is_flag(column)
+        }
+        if self.known and not is_all:  # an added model may lack some
+            kept |= {k: v for k, v in members.items() if k in self.known and v in taken}
+        if len(kept) < 2 or not outputs:
+            return None
+        if not self.is_said and has_one_to_a_row(survey, kept) and self._add_up(outputs):
+            return None
+        block = cells.flag_columns(self.table, truth.name, kept)
+        left = [v for k, v in members.items() if k not in kept and (k in named or v in taken)]
+        if left:
+            note = _(
+                "These columns are not among the labels, for they have no scores, or more than "
+                "yes and no: {columns}.",
+                columns=display.listing(left),
+            )
+            block = replace(block, notes=(*block.notes, note))
+        outputs = [only(one, set(kept)) for one in outputs]
+        return block, [one for one in outputs if one.members or one.form != "columns"]
+
+    def _add_up(self, outputs: Sequence[Output]) -> bool:
+        """Whether the first model shares one unit among them, as among classes."""
+        profiles = [self.draft.parsed.profiles[one] for one in outputs[0].members.values()]
+        return bool(np.mean(abs(sum(one.numbers for one in profiles) - 1) < 0.02) > 0.9)
+
+    def _places(self, width: int, column: str) -> tuple[str, ...]:
+        limits.check_labels(width, column)
+        if not self.order:
+            return tuple(map(str, range(width)))
+        if len(set(self.order)) != width or len(self.order) != width:
+            text = _(
+                "The lists in “{column}” have {count} places, which need as many different names.",
+                column=column,
+                count=display.count(width),
+            )
+            raise question(text, "class_order")
+        return self.order
+
+    def _by_order(self, block: Block) -> Block:
+        """Lists of numbers name their labels by place."""
+        places = {str(at): label for at, label in enumerate(self.order)}
+        if not places or block.values.keys() <= set(self.order):
+            return block
+        if not block.values.keys() <= places.keys():
+            return block
+        values = {places[at]: flags for at, flags in block.values.items()}
+        return replace(block, values=values, is_by_position=True)
+
+    def _order_for(self, truth: Block | None, width: int, column: str) -> tuple[str, ...]:
+        """Which label each place of a model's lists is for."""
+        labels = tuple(truth.values) if truth else self.known
+        if truth and truth.form == "vector":
+            return labels
+        if self.order and (len(self.order) != width or set(labels) & set(self.order)):
+            return self._places(width, column)
+        if all(map(is_numeral, labels)) and set(labels) <= set(map(str, range(width))):
+            return tuple(map(str, range(width)))
+        if truth and truth.form == "columns" and len(labels) == width:
+            note = _(
+                "The lists in “{column}” are taken to be in the order of the columns: {labels}.",
+                column=column,
+                labels=display.listing(labels),
+            )
+            self.notes.append(note)
+            return labels
+        text = _(
+            "The lists in “{column}” have {count} places, and do not say which label each is for.",
+            column=column,
+            count=display.count(width),
+        )
+        likely = [Answer("class_order", tuple(sorted(labels)))] if len(labels) == width else []
+        raise question(text, *likely, "class_order")
+
+    def _read(self, output: Output, truth: Block | None) -> Block:
+        survey, table, name = self.survey, self.table, output.name
+        if output.form == "columns":
+            members = {self.spell(label): column for label, column in output.members.items()}
+            if output.is_hard:
+                return cells.flag_columns(table, name, members)
+            block = cells.score_columns(self.draft.parsed, name, members, self.draft.progress)
+            is_mapping = name.endswith(".*") and table.is_mapping(name[:-2])
+            return replace(block, is_sparse=is_mapping and not block.bad)
+        columns, separator = survey.wholes[name], truth.separator if truth else None
+        if output.form == "vector" and not output.is_hard and len(columns) > 1:
+            places = self._order_for(truth, len(columns), name)
+            if len(places) == len(columns):
+                members = dict(zip(places, columns, strict=True))
+                block = cells.score_columns(self.draft.parsed, name, members, self.draft.progress)
+                return replace(block, is_by_position=True)
+        listed = survey.whole(name, separator if output.form == "names" else None)
+        if output.form == "vector":
+            places = self._order_for(truth, listed.width, name)
+            if len(places) != listed.width:
+                assert truth
+                text = _(
+                    "The lists in “{one}” and “{other}” differ in length.",
+                    one=truth.name,
+                    other=name,
+                )
+                raise question(text, "predictions" if output.is_hard else "scores")
+            return cells.vectors(table, name, columns, listed, places, output.is_hard)
+        if output.form == "names":
+            return self._by_order(cells.names(table, name, columns, listed, self.spell))
+        if output.names_from is None:
+            return self._by_order(cells.mapping(table, name, columns, listed, self.spell))
+        named = survey.whole(output.names_from, separator)
+        block = cells.paired(table, name, columns, listed, output.names_from, named, self.spell)
+        return self._by_order(block)
+
+    def _settle(self, truth: Block | None, outputs: list[Output]) -> None:
+        draft = self.draft
+        draft.settle(is_multilabel=True, label=truth and truth.name, truth=truth)
+        self.spell.learn(truth.values if truth else ())
+        check_all_used(self.survey, outputs)
+        if len(outputs) > limits.MOST_MODELS:
+            text = _(
+                "There are {count} models here, and the limit is {limit}.",
+                count=display.count(len(outputs)),
+                limit=limits.MOST_MODELS,
+            )
+            raise question(text, "scores")
+        blocks = tuple(self._read(output, truth) for output in outputs)
+        labels = {*self.known, *(truth.values if truth else ())}
+        if truth is None or truth.is_open:
+            labels.update(label for block in blocks for label in block.values)
+        limits.check_labels(len(labels), self.table.name)
+        models: dict[str, ModelColumns] = {}
+        for block in blocks:
+            name = unused_name(families.model_name(block.name), models)
+            first = block.columns[0]
+            models[name] = ModelColumns(name, **{"prediction" if block.is_hard else "score": first})
+        draft.settle(
+            classes=Classes.of(labels).names,
+            outputs=blocks,
+            models=tuple(models.values()),
+            notes=tuple(dict.fromkeys(self.notes)),
+            label_order=self.order or self._implied_order(blocks),
+        )
+        draft.ask_to_skip([one for block in (truth, *blocks) if block for one in block.bad][:3])
+        if len(labels) < 2:
+            text = _("{name} has fewer than two labels.", name=self.table.name)
+            raise question(text, "label", Answer("labels_per_row", "one"))
+        self._settle_positive()
+
+    def _implied_order(self, blocks: Sequence[Block]) -> tuple[str, ...]:
+        order = next((tuple(one.values) for one in blocks if one.is_by_position), ())
+        return () if all(map(is_numeral, order)) else order
+
+    def _settle_positive(self) -> None:
+        said, labels = self.choices.positive, self.draft.schema.classes
+        if said is None:
+            return
+        if (found := find_name(said, labels)) is None:
+            text = _(
+                "There is no label “{name}”. The labels are {labels}.",
+                name=said,
+                labels=display.listing(labels, 30),
+            )
+            raise question(text, "positive")
+        self.draft.settle(positive=found)

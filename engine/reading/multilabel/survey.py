@@ -1,0 +1,110 @@
+"""What a sample of a table shows of its lists, for the truth and the models to be found by."""
+
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Literal
+
+import polars as pl
+
+from ...base.spelling import find_name
+from ..choices import Choices
+from ..parsed import ParsedTable
+from ..table import Table
+from .block import label_key
+from .cells import are_flags
+from .listed import Listed, is_bracketed, listed
+
+Content = Literal["flags", "scores", "names", "mapping"]
+_PLACE = re.compile(r"(.+)\[[0-9]+\]")
+_SAMPLE_ITEMS = 50_000
+
+
+def wholes(table: Table) -> dict[str, tuple[str, ...]]:
+    """Each column as its file has it, with the several that a list was spread over."""
+    found: dict[str, list[str]] = {}
+    for column in table.columns:
+        spread = _PLACE.fullmatch(table.joined.get(column, column))
+        name = spread[1] if spread else column
+        if spread and column in table.renamed:
+            name = f"{name} (labels)"
+        found.setdefault(name, []).append(column)
+    return {name: tuple(columns) for name, columns in found.items()}
+
+
+class Speller:
+    """Gives each label the spelling in which it was first met."""
+
+    def __init__(self, known: Iterable[str], keeps_case: bool) -> None:
+        self._keeps_case, self._known = keeps_case, set[str]()
+        self._by_key: dict[str, str] = {}
+        self.learn(known)
+
+    def learn(self, labels: Iterable[str]) -> None:
+        for label in labels:
+            self._known.add(label)
+            self._by_key.setdefault(label_key(label), label)
+
+    def __call__(self, label: str) -> str:
+        if self._keeps_case or label in self._known:
+            return label
+        return self._by_key.setdefault(label_key(label), label)
+
+
+class Survey:
+    def __init__(self, parsed: ParsedTable, choices: Choices) -> None:
+        self.parsed, self.table, self.choices = parsed, parsed.table, choices
+        self._samples: dict[tuple[str, str | None], Listed] = {}
+        self._flags: dict[str, bool] = {}
+
+    @cached_property
+    def wholes(self) -> dict[str, tuple[str, ...]]:
+        """Less those that a person has given another role."""
+        said, one_hot = self.choices, self.parsed.one_hot
+        roles = said.releasing([said.label, *said.scores, *said.predictions]).columns
+        found = wholes(self.table)
+        taken = {find_name(name, found) for name in (*roles, said.id) if name}
+        taken |= {*self.table.uncalculated, one_hot.classes.name if one_hot else None}
+        return {name: columns for name, columns in found.items() if name not in taken}
+
+    def own_name(self, name: str) -> str:
+        """As its own file has it."""
+        first = self.wholes[name][0]
+        return name.removesuffix(" (labels)") if first in self.table.renamed else name
+
+    def is_joined(self, name: str) -> bool:
+        return self.wholes[name][0] in self.table.joined
+
+    def cells(self, column: str) -> pl.Series:
+        return self.parsed.profiles[column].cells
+
+    def is_list(self, name: str) -> bool:
+        columns = self.wholes[name]
+        return len(columns) > 1 or is_bracketed(self.cells(columns[0]))
+
+    def is_flag(self, column: str) -> bool:
+        if column not in self._flags:
+            self._flags[column] = are_flags(self.cells(column))
+        return self._flags[column]
+
+    def sample(self, name: str, separator: str | None = None) -> Listed:
+        if (name, separator) not in self._samples:
+            columns = [self.cells(column) for column in self.wholes[name]]
+            step = len(columns) * len(columns[0]) // _SAMPLE_ITEMS + 1
+            some = [cells.gather_every(step) for cells in columns]
+            self._samples[name, separator] = listed(some, separator)
+        return self._samples[name, separator]
+
+    def whole(self, name: str, separator: str | None = None) -> Listed:
+        return listed([self.table.frame[column] for column in self.wholes[name]], separator)
+
+    def content(self, name: str) -> Content | None:
+        """Of a list. `None` for a sequence, which has the same thing again and again."""
+        sample = self.sample(name)
+        if sample.values is not None:
+            return "mapping"
+        if sample.is_even and are_flags(sample.items):
+            return "flags"
+        if sample.is_fractional:
+            return "scores"
+        return None if sample.repeats else "names"
