@@ -94,12 +94,12 @@ class Columns:
 
     def with_outputs(self, outputs: list[pl.Series]) -> "Columns":
         """With more of what models said, each under its own name if that is free."""
-        frame, added = self.take(), set()
+        taken, added = set(self.names), {}
         for cells in outputs:
-            name = unused_name(cells.name, frame.columns)
-            frame = frame.hstack([cells.alias(name)])
-            added.add(name)
-        return replace(self, frame=frame, rows=None, outputs=self.outputs | added)
+            taken.add(name := unused_name(cells.name, taken))
+            added[name] = cells.alias(name)
+        frame = self.take().hstack(list(added.values()))
+        return replace(self, frame=frame, rows=None, outputs=self.outputs.union(added))
 
     def _places(self, rows: Ints | None) -> Ints | None:
         return rows if self.rows is None else pick(self.rows, rows)

@@ -9,9 +9,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from ..base import display
-from ..base.arrays import Ints
+from ..base.arrays import Floats, Ints
 from ..base.errors import Problem
 from ..base.translation import _
+from ..metrics.scales import ScoreScale
 from .dataset import Dataset, Omission, Sampling
 from .grouping import Grouping, Role, Split
 from .model import NO_CLASS, Model
@@ -21,7 +22,7 @@ def on_rows(dataset: Dataset, rows: Ints) -> Dataset:
     columns, split, folds = dataset.columns, dataset.split, dataset.folds
     return replace(
         dataset,
-        truth=dataset.truth[rows],
+        truth=np.asfortranarray(dataset.truth[rows]),
         models=tuple(model.on_rows(rows) for model in dataset.models),
         columns=replace(columns, rows=rows if columns.rows is None else columns.rows[rows]),
         sampling=dataset.sampling.on_rows(rows),
@@ -60,6 +61,39 @@ def with_classes(dataset: Dataset, classes: tuple[str, ...]) -> Dataset:
     return replace(dataset, classes=classes, truth=recode[dataset.truth], models=tuple(models))
 
 
+def with_labels(dataset: Dataset, labels: tuple[str, ...], is_absent: bool) -> Dataset:
+    """With more labels, which its models never predict.
+
+    `is_absent` says that no row has them; otherwise it is not known which do.
+    """
+    if labels == dataset.classes:
+        return dataset
+    old = {name: place for place, name in enumerate(dataset.classes)}
+
+    def widened(flags: Ints, filling: int) -> Ints:
+        wider = np.full((len(flags), len(labels)), filling, np.int8, order="F")
+        wider[:, [labels.index(name) for name in old]] = flags
+        wider[(flags == NO_CLASS).all(1)] = NO_CLASS
+        return wider
+
+    def scored(model: Model) -> dict[int, Floats]:
+        is_share = model.scale in (ScoreScale.PROBABILITY, ScoreScale.PERCENT)
+        covered = np.ones(len(dataset), bool) if model.covered is None else model.covered
+        lowest = np.where(covered, 0.0 if is_share else -np.inf, np.nan)
+        return {
+            at: model.by_class[old[one]] if one in old else lowest for at, one in enumerate(labels)
+        }
+
+    models = (
+        replace(model, by_class=scored(model))
+        if model.predicted is None
+        else replace(model, predicted=widened(model.predicted, 0))
+        for model in dataset.models
+    )
+    truth = widened(dataset.truth, 0 if is_absent else NO_CLASS)
+    return replace(dataset, classes=labels, truth=truth, models=tuple(models))
+
+
 def with_models(dataset: Dataset, models: Sequence[Model]) -> Dataset:
     """With more models of its rows and classes, each also as columns to list and export."""
     outputs = [cells for model in models for cells in _as_columns(model, dataset)]
@@ -69,6 +103,11 @@ def with_models(dataset: Dataset, models: Sequence[Model]) -> Dataset:
 
 
 def _as_columns(model: Model, dataset: Dataset) -> list[pl.Series]:
+    if model.predicted is not None and dataset.is_multilabel:
+        return [
+            pl.Series(f"{model.name}_{label}", flags).replace(NO_CLASS, None)
+            for label, flags in zip(dataset.classes, model.predicted.T, strict=True)
+        ]
     if model.predicted is not None:
         names = pl.Series(model.name, [*dataset.classes, None])
         return [names.gather(model.predicted)]
@@ -135,7 +174,7 @@ def with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:
     )
     return replace(
         dataset,
-        truth=np.concatenate((dataset.truth, test.truth)),
+        truth=np.asfortranarray(np.concatenate((dataset.truth, test.truth))),
         models=tuple(_continued(model, theirs[model.id], test.name) for model in dataset.models),
         columns=columns,
         sampling=_sampled_together(dataset, test),
@@ -154,11 +193,12 @@ def omissions_from(other: Dataset) -> tuple[Omission, ...]:
 
 def _alike(first: pl.DataFrame, second: pl.DataFrame) -> list[pl.DataFrame]:
     """Less any column of lists that the two hold differently, which cannot be put end to end."""
+    kinds = first.schema
     clashing = [
         name
         for name, kind in second.schema.items()
-        if name in first and first.schema[name] != kind
-        if kind.is_nested() or first.schema[name].is_nested()
+        if kinds.get(name, kind) != kind
+        if kind.is_nested() or kinds[name].is_nested()
     ]
     return [first, pl.DataFrame(cells for cells in second if cells.name not in clashing)]
 
@@ -182,7 +222,9 @@ def _continued(first: Model, second: Model, source: str) -> Model:
         )
 
     def joined(ours: NDArray[Any] | None, theirs: NDArray[Any] | None) -> NDArray[Any] | None:
-        return None if ours is None or theirs is None else np.concatenate((ours, theirs))
+        if ours is None or theirs is None:
+            return None
+        return np.asfortranarray(np.concatenate((ours, theirs)))
 
     return replace(
         first,

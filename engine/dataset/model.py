@@ -92,7 +92,7 @@ class Model:
         is_new = rows < 0
 
         def take(values: NDArray[Any], missing: float) -> NDArray[Any]:
-            taken = values[rows]
+            taken = np.asfortranarray(values[rows])
             taken[is_new] = missing
             return taken
 

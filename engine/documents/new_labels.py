@@ -10,8 +10,10 @@ from ..reading.choices import Choices
 from ..reading.conventions import LABEL_NAMES, OUTCOME_NAMES
 from ..reading.doubts import Answer, Doubt, Question
 from ..reading.interpret import Reading
+from ..reading.multilabel.families import BARE
+from ..reading.multilabel.truth import spread_truths
 from ..reading.table import Table
-from .sources import Sources, Unread, Unsettled, read_study
+from .sources import Sources, Unread, Unsettled, has_column, read_study
 
 
 class WhichLabels(Question):
@@ -38,7 +40,7 @@ def with_labels_settled(new: Unread, said: Choices, progress: Progress) -> Unrea
     alone = replace(choices, labels_file=None)
     table = _reading(replace(new, choices=replace(alone, label=None)), progress).as_read
     if said.label:
-        is_own = find_name(said.label, table.columns) is not None
+        is_own = said.label != BARE and has_column(table, said.label)
         return replace(new, table=table, choices=alone if is_own else choices)
     new = replace(new, table=table)
     if not said.labels_file:
@@ -66,4 +68,4 @@ def _own_labels(table: Table, choices: Choices) -> str | None:
         for name in filled:
             if compact(name) in names and compact(name) not in outputs:
                 return name
-    return None
+    return next(iter(spread_truths(table)), None) if choices.labels_per_row == "several" else None

@@ -12,6 +12,7 @@ from ..reading.conventions import PART_COLUMN
 from ..reading.doubts import Question
 from ..reading.formats.files import read_table
 from ..reading.interpret import Reading, dialect_of, interpret
+from ..reading.multilabel.families import BARE, matching
 from ..reading.schema import Schema
 from ..reading.table import Table
 from .study import Study, added_id
@@ -129,8 +130,8 @@ def _read_main(source: Source, added: list[Source], progress: Progress) -> Readi
     theirs = {
         name
         for name in (*choices.scores, *choices.predictions)
-        if not _has(source.table, name)
-        if any(isinstance(table, Table) and _has(table, name) for table in elsewhere)
+        if not has_column(source.table, name)
+        if any(isinstance(table, Table) and has_column(table, name) for table in elsewhere)
     }
     return interpret(source.table, choices.releasing(theirs), progress)
 
@@ -145,6 +146,8 @@ def _read_beside(source: Source, main: Reading, inherited: Choices, progress: Pr
             inherited, labels_file=None, negatives_file=None, sheet=None, shared_rows=False
         )
         choices = _present_in(source.table, choices, (*SINGLE_COLUMNS, *SEVERAL_COLUMNS, "id"))
+        if choices.label == BARE:  # such names may as well be those of this table's scores
+            choices = replace(choices, label=None)
     choices = replace(choices, positive=main.schema.positive)
     return interpret(source.table, choices, progress, main.schema)
 
@@ -155,12 +158,16 @@ def _present_in(table: Table, choices: Choices, fields: tuple[str, ...]) -> Choi
     for field in fields:
         value = getattr(choices, field)
         if isinstance(value, tuple):
-            kept[field] = tuple(name for name in value if _has(table, name))
-        elif value and not _has(table, value):
+            kept[field] = tuple(name for name in value if has_column(table, name))
+        elif value and not has_column(table, value):
             kept[field] = None
     return replace(choices, **kept)
 
 
-def _has(table: Table, name: str) -> bool:
-    is_there = any(find_name(one, table.columns) for one in (name, f"{name}[0]"))
-    return is_there or name == PART_COLUMN
+def has_column(table: Table, name: str) -> bool:
+    """Or several that go by that name: a list's, a mapping's or a pattern's."""
+    if name in table.names or name == PART_COLUMN:
+        return True
+    if matching(name if "*" in name else f"{name}.*", {one: one for one in table.names}):
+        return True
+    return any(find_name(one, table.names) for one in (name, f"{name}[0]"))

@@ -13,12 +13,12 @@ from ..base.spelling import compact, unused_name
 from ..base.translation import _, ngettext
 from ..dataset import combine
 from ..dataset.dataset import Dataset
-from ..dataset.model import Model
+from ..dataset.model import NO_CLASS, Model
 from ..reading.classes import Classes
 from ..reading.conventions import PREDICTION_WORDS, SCORE_WORDS, tokens
 from ..reading.interpret import Reading
 from ..reading.join import matching_rows
-from ..reading.limits import MOST_MODELS
+from ..reading.limits import MOST_MODELS, check_labels
 from ..reading.score_source import ScoreSource, source_of
 from ..reading.table import Table
 
@@ -40,15 +40,16 @@ class Study:
         classes = Classes.of({name for one in (main.dataset, *others) for name in one.classes})
         dataset = main.dataset
         if others:
-            dataset = combine.with_classes(dataset, classes.names)
+            dataset = _widened(main, classes.names)
         if test:
-            dataset = _with_test_rows(dataset, combine.with_classes(test.dataset, classes.names))
+            _check_same_labels(main, test)
+            dataset = _with_test_rows(dataset, _widened(test, classes.names))
         if added:
             name_of = _file_namer([one.table for one in (main, *added)])
             dataset = replace(dataset, models=_named(dataset.models, name_of(main.table)))
             as_read = dataset  # which still knows the places of rows that have no label
             for number, reading in enumerate(added):
-                other = combine.with_classes(reading.dataset, classes.names)
+                other = _widened(reading, classes.names)
                 rows = matching_rows(as_read, other, reading.choices.id)
                 dataset = _with_models(dataset, other, rows, number, name_of(reading.table))
         if main.choices.shared_rows:
@@ -92,9 +93,33 @@ def added_id(number: int, own_id: str) -> str:
     return f"{number + 2}:{own_id}"
 
 
+def _widened(reading: Reading, classes: tuple[str, ...]) -> Dataset:
+    if not reading.dataset.is_multilabel:
+        return combine.with_classes(reading.dataset, classes)
+    check_labels(len(classes), reading.table.name)
+    truth = reading.schema.truth
+    return combine.with_labels(reading.dataset, classes, truth is not None and truth.is_open)
+
+
+def _check_same_labels(main: Reading, test: Reading) -> None:
+    """A list may happen never to name a label, but a missing column is a mistake."""
+    for one, other in (main, test), (test, main):
+        ours, theirs = one.schema.truth, other.schema.truth
+        if ours is None or theirs is None or ours.is_open:
+            continue
+        if missing := [name for name in theirs.values if name not in ours.values]:
+            text = _(
+                "{name} lacks these labels: {labels}.",
+                name=one.table.name,
+                labels=display.listing(missing),
+            )
+            raise Problem(text)
+
+
 def _label_source(reading: Reading) -> Iterator[str]:
     table = reading.table
-    if table.labels_from and reading.schema.label in table.joined:
+    label = reading.schema.truth.columns[0] if reading.schema.truth else reading.schema.label
+    if table.labels_from and label in table.joined:
         yield _("The true labels are from {name}.", name=table.labels_from.name)
 
 
@@ -122,7 +147,11 @@ def _with_models(
     is_matched = rows >= 0
     if not is_matched.any():
         raise Problem(_("{name} is not about the same rows: no id matches.", name=other.name))
-    differing = np.count_nonzero(other.truth[rows[is_matched]] != dataset.truth[is_matched])
+    theirs, ours = other.truth[rows[is_matched]], dataset.truth[is_matched]
+    differs = theirs != ours
+    if dataset.is_multilabel:
+        differs = (differs & (theirs != NO_CLASS) & (ours != NO_CLASS)).any(1)
+    differing = np.count_nonzero(differs)
     if other.label and differing:
         text = ngettext(
             "{name} is not about the same rows: its truth differs on {count} row.",

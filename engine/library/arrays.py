@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from ..analysis.analysis import Analysis
+from ..analysis.settings import Settings
 from ..base.arrays import Floats, Mask, as_weights
 from ..base.errors import Problem
 from ..base.translation import _
@@ -22,7 +23,7 @@ from ..reading.formats.files import read_frame
 from ..reading.interpret import interpret
 from ..reading.layouts.repeats import cluster_codes
 from ..reading.scales import scaled
-from .frames import as_series, labelled_scores
+from .frames import as_frame, as_series, has_several_labels, labelled_scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,10 +70,12 @@ def evaluate(
     Parameters
     ----------
     labels
-        The true classes, shape (rows,).
+        The true classes, shape (rows,). If a row can have several labels: 0 and 1 in shape
+        (rows, labels), with NaN where it is not known, or lists of names.
     scores
         Shape (rows,); or (rows, classes) as `predict_proba` returns, with the columns in
-        the sorted order of the classes. None may be NaN.
+        the sorted order of the classes. None may be NaN. With several labels to a row, shape
+        (rows, labels), or lists of the predicted names.
     positive
         The positive class. It may be left out where convention settles it: 1, True,
         "yes" and the like.
@@ -89,7 +92,7 @@ def evaluate(
     -------
     A `Ranking`, with `roc_auc`, `average_precision` and `at(threshold)`. For a matrix of over
     two classes and no `positive`, an `Analysis`, whose `confusion` has the figures of them
-    all. `summarise` takes either.
+    all; and an `Analysis` for several labels to a row. `summarise` takes either.
 
     Raises
     ------
@@ -107,6 +110,11 @@ def evaluate(
     """
     if weights is not None and counts is not None:
         raise Problem(_("Rows can have weights or counts, but not both."))
+    if has_several_labels(labels):
+        said = {"weight": weights, "count": counts, "cluster": clusters}
+        dataset = _with_several_labels(labels, scores, positive, said)
+        settings = Settings.initial(dataset)
+        return Analysis.of(dataset, settings.with_direction(True) if lower_is_positive else None)
     truth, amounts = np.asarray(labels), weights if counts is None else counts
     try:
         values = np.asarray(scores, np.float64)
@@ -165,6 +173,18 @@ def _from_matrix(truth: Any, scores: Floats, positive: Any) -> Dataset:
     if reading.dataset.dropped_rows:
         raise Problem(_("Some labels or scores are NaN. Leave those rows out first."))
     return reading.dataset
+
+
+def _with_several_labels(
+    labels: Any, scores: Any, positive: Any, sampling: dict[str, Any]
+) -> Dataset:
+    frame, said = labelled_scores(labels, scores)
+    given = {field: cells for field, cells in sampling.items() if cells is not None}
+    frame = as_frame({cells.name: cells for cells in frame} | given)
+    name = None if positive is None else class_name(positive)
+    said |= {field: field for field in given}
+    choices = Choices(**said, positive=name, pool=True)
+    return interpret(read_frame(frame, _("arrays")), choices).dataset
 
 
 def _positives(truth: Any, positive: Any) -> tuple[str, Mask]:

@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import polars as pl
 
 from ..analysis.analysis import Analysis
@@ -20,7 +21,7 @@ from ..documents.opening import Request
 from ..documents.saved import SUFFIX
 from ..reading.choices import Choices
 from ..reading.formats.files import read_frame
-from .frames import Data, as_frame, labelled_scores
+from .frames import Data, as_frame, is_table, labelled_scores
 from .studies import as_choices
 
 FROM_SCRIPT = "--from-script"
@@ -82,10 +83,13 @@ def show(data: Data, scores: Any = None, **choices: Any) -> Shown:
     ----------
     data
         A pandas or Polars frame, a mapping of names to columns, or a path. With `scores`,
-        the true labels, shape (rows,).
+        the true labels, shape (rows,). If a row can have several: 0 and 1 in shape
+        (rows, labels), as an array or a frame whose columns name them, or lists of names.
     scores
         Shape (rows,), or (rows, classes) as `predict_proba` returns; or a mapping of
-        models' names to either. Beside a frame, the names of its score columns.
+        models' names to either. Beside a frame, the names of its score columns. With several
+        labels to a row, shape (rows, labels), where integers are hard predictions, or lists
+        of names. `class_order` names the columns of an array.
     **choices
         As for `load`. The window asks about anything that is still in doubt.
 
@@ -111,7 +115,7 @@ def show(data: Data, scores: Any = None, **choices: Any) -> Shown:
     path, frame = None, pl.DataFrame()
     if isinstance(data, str | PathLike):
         path, choices = Path(data).absolute(), choices | {"scores": scores}
-    elif scores is None or isinstance(data, Mapping) or hasattr(data, "columns"):
+    elif scores is None or (is_table(data) and _are_names(scores)):
         frame, choices = as_frame(data), choices | {"scores": scores}
     else:
         frame, said = labelled_scores(data, scores)
@@ -119,6 +123,13 @@ def show(data: Data, scores: Any = None, **choices: Any) -> Shown:
     heading = msgspec.json.encode((path, as_choices(choices)), enc_hook=str)
     frame.write_ipc_stream(buffer := BytesIO())
     return Shown(heading + b"\n" + buffer.getvalue())
+
+
+def _are_names(scores: Any) -> bool:
+    """Rather than the scores themselves, beside a frame of true labels."""
+    if isinstance(scores, Mapping) or hasattr(scores, "columns"):
+        return False
+    return all(np.ndim(one) == 0 for one in scores)
 
 
 def received(stream: IO[bytes]) -> Request:

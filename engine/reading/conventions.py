@@ -26,7 +26,9 @@ OUTCOME_NAMES = _words("fraud isfraud churn churned survived")
 TRUTH_WORDS = _words("true real actual expected correct gold gt groundtruth observed target")
 CLASS_WORDS = _words("label labels class category y outcome target")
 """One of each makes a name for the label, such as `real_label`."""
-TAG_WORDS = _words("tags topics genres categories classes codes emotions intents findings etiquetas")
+TAG_WORDS = _words(
+    "tags topics genres categories classes codes emotions intents findings etiquetas"
+)
 """What labels are called where a row has several."""
 _TRUTH_NAMES = {"expected", "esperado"}.union(
     *((truth + kind, kind + truth) for truth in TRUTH_WORDS for kind in CLASS_WORDS)

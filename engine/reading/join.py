@@ -52,9 +52,9 @@ def _may_have_ids(table: Table, labels: Table, shared: list[str]) -> bool:
     for name in (*table.columns, *labels.columns):
         if _is_id(name) and compact(name) not in ROW_NUMBER_NAMES:
             return True
+    namesakes = {compact(cells.name): cells for cells in reversed(labels.frame.get_columns())}
     for name in shared:
-        ours = table.frame[name]
-        theirs = next(cells for cells in labels.frame if compact(cells.name) == compact(name))
+        ours, theirs = table.frame[name], namesakes[compact(name)]
         if name != UNNAMED and _is_distinct(theirs):
             ours, theirs = _comparable(ours, theirs)
             if not ours.equals(theirs):
@@ -69,7 +69,9 @@ def _may_have_ids(table: Table, labels: Table, shared: list[str]) -> bool:
 
 
 def _is_distinct(cells: pl.Series) -> bool:
-    return not cells.dtype.is_nested() and cells.n_unique() == len(cells)
+    if cells.dtype.is_nested():
+        return False
+    return all(some.n_unique() == len(some) for some in (cells.head(100), cells))
 
 
 def _join_by_order(table: Table, labels: Table) -> Table:
@@ -97,11 +99,12 @@ def _join_by_order(table: Table, labels: Table) -> Table:
 
 
 def _with_columns(table: Table, labels: Table, columns: list[pl.Series]) -> Table:
-    frame, own_names = table.frame, {}
+    taken, own_names = set(table.names), {}
     for cells in columns:
-        name = f"{cells.name} (labels)" if cells.name in table.frame else cells.name
-        own_names[name := unused_name(name, frame.columns)] = cells.name
-        frame = frame.hstack([cells.alias(name)])
+        name = f"{cells.name} (labels)" if cells.name in table.names else cells.name
+        taken.add(name := unused_name(name, taken))
+        own_names[name] = cells.name
+    frame = table.frame.hstack(list(map(pl.Series.alias, columns, own_names)))
     uncalculated = {
         name: labels.uncalculated[own]
         for name, own in own_names.items()

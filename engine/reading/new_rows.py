@@ -23,10 +23,11 @@ from .classes import Classes, class_names
 from .doubts import Answer, Question, question
 from .formats.files import read_frame, read_table
 from .layouts.confidence import from_confidence
+from .multilabel.new_rows import locate, read_labels
 from .parsed import ParsedTable
 from .resolve import bad_rows
 from .scales import scaled
-from .score_source import SINGLE_DECIMALS, Column, ScoreSource, StackKey
+from .score_source import Column, ScoreSource, StackKey
 from .table import UNNAMED, Dialect, Table
 
 
@@ -59,8 +60,9 @@ def read_new_rows(
 ) -> NewRows:
     """Text is tried as the `usual` data was written, and then as it seems to be."""
     expected = (*said.scores, *said.predictions) or tuple(one.name for one in source.columns)
+    holds_lists = source.label_form not in (None, "columns")
     dialects = dict.fromkeys(
-        Dialect(said.separator or separator, said.encoding or encoding, True, expected)
+        Dialect(said.separator or separator, said.encoding or encoding, True, expected, holds_lists)
         for separator, encoding in ((usual.separator, usual.encoding), (None, None))
     )
     failures: list[Problem] = []
@@ -70,7 +72,7 @@ def read_new_rows(
             if said.sheet is None and len(table.likely_sheets) > 1:
                 table = read_table(path, _sheet(table, usual.sheet), progress, dialect)
             rows = NewRows.of(table)
-            _found(source, rows.table, said)
+            (locate if source.label_form else _found)(source, rows.table, said)
         except Question as asked:
             failures.append(asked)
         else:
@@ -93,10 +95,15 @@ def read_output(
     table: Table, source: ScoreSource, classes: tuple[str, ...], said: Choices
 ) -> Output:
     """A cell that is neither a score nor missing is refused, unless bad rows are to be skipped."""
-    names, prediction = _found(source, table, said)
     parsed = ParsedTable(table, said.decimal or table.decimal_mark or source.decimal)
     parsed.ranks_limits = source.ranks_limits
     is_own = _own_rows(table, source.stack)
+    if source.label_form:
+        model, bad = read_labels(parsed, source, classes, said, is_own)
+        if bad and not said.skip_bad_rows:
+            raise Question(bad_rows.ask_to_skip(bad[0], table))
+        return Output(model, int(np.count_nonzero(~is_own)), False)
+    names, prediction = _found(source, table, said)
     scores, bad = [], list[Omission]()
     for name, column in zip(names, source.scores, strict=True):
         scores.append(_numbers(parsed, name, column))
@@ -153,16 +160,8 @@ def _check_lists(columns: Sequence[Column], names: Sequence[str], table: Table) 
 
 
 def _numbers(parsed: ParsedTable, name: str, column: Column) -> Floats:
-    """32 bits are widened as the analysis's were, whatever the other rows of this batch hold."""
-    cells = parsed.table.frame[name]
-    if cells.dtype != pl.Float32 or column.holds in ("numbers", "text"):
-        return parsed.numbers(name)
-    singles = cells.to_numpy()
-    exact = singles.astype(float)
-    if column.holds == "32 bits":
-        return exact
-    rounded = exact.round(SINGLE_DECIMALS)
-    return np.where(rounded.astype(np.float32) == singles, rounded, exact)
+    widened = column.widened(parsed.table.frame[name])
+    return parsed.numbers(name) if widened is None else widened
 
 
 def _own_rows(table: Table, stack: Sequence[StackKey]) -> Mask:

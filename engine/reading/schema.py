@@ -65,7 +65,7 @@ class Schema:
     doubts: tuple[Doubt, ...] = ()
 
     is_multilabel: bool = False
-    """Then `classes` are the labels, and `models` have only their names and first columns."""
+    """Then `classes` are the labels, and `models` have only a name and any first score."""
     truth: Block | None = None
     outputs: tuple[Block, ...] = ()
     """One for each of `models`."""
@@ -75,4 +75,5 @@ class Schema:
     @property
     def block_columns(self) -> set[str]:
         blocks = filter(None, (self.truth, *self.outputs))
-        return {name for one in blocks for name in (*one.columns, one.names_from) if name}
+        named = {name for one in blocks for name in (*one.columns, one.names_from) if name}
+        return named.union(self.other_predictions if self.is_multilabel else ())

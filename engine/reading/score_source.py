@@ -5,21 +5,26 @@ so that new rows can be read the same way though they have no labels, or are onl
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 import polars as pl
 
+from ..base.arrays import Floats
 from ..base.numerals import Mark, guess_numbers
 from ..base.translation import _
 from ..dataset.model import Conversion, Model
 from .classes import Classes, class_names
 from .interpret import Reading
+from .multilabel.block import Block, Form
+from .multilabel.listed import SEPARATORS, listed
+from .multilabel.models import is_signed
 from .schema import ModelColumns
 from .table import Table
 
 Cell = str | bool | int | float
+Holding = Literal["numbers", "text", "32 bits", "rounded 32 bits"]
 SINGLE_DECIMALS = 6
 """32-bit scores that all have no more decimals than this are read as those decimals."""
 
@@ -32,17 +37,30 @@ class Column:
     """As its table does: a heading, and then any fields of a struct."""
     place: int | None = None
     """Within a list, from 0."""
-    holds: Literal["numbers", "text", "32 bits", "rounded 32 bits"] = "numbers"
+    holds: Holding = "numbers"
 
     @staticmethod
     def of(name: str, table: Table) -> "Column":
-        cells, (path, place) = table.frame[name], _origin(name, table)
-        if cells.dtype != pl.Float32:
-            return Column(name, path, place, "text" if cells.dtype == pl.String else "numbers")
+        return Column(name, *_origin(name, table), _holding(table.frame[name]))
+
+    def widened(self, cells: pl.Series) -> Floats | None:
+        """32 bits as the analysis widened them, whatever the other rows of this batch hold."""
+        if cells.dtype != pl.Float32 or self.holds in ("numbers", "text"):
+            return None
         singles = cells.to_numpy()
-        rounded = singles.astype(float).round(SINGLE_DECIMALS).astype(np.float32)
-        is_rounded = np.array_equal(rounded, singles, equal_nan=True)
-        return Column(name, path, place, "rounded 32 bits" if is_rounded else "32 bits")
+        exact = singles.astype(float)
+        if self.holds == "32 bits":
+            return exact
+        rounded = exact.round(SINGLE_DECIMALS)
+        return np.where(rounded.astype(np.float32) == singles, rounded, exact)
+
+
+def _holding(cells: pl.Series) -> Holding:
+    if cells.dtype != pl.Float32:
+        return "text" if cells.dtype == pl.String else "numbers"
+    singles = cells.to_numpy()
+    rounded = singles.astype(float).round(SINGLE_DECIMALS).astype(np.float32)
+    return "rounded 32 bits" if np.array_equal(rounded, singles, equal_nan=True) else "32 bits"
 
 
 @dataclass(frozen=True)
@@ -75,12 +93,29 @@ class ScoreSource:
     ranks_limits: bool = True
     """Whether `<0.01` is a score."""
 
+    label_form: Form | None = None
+    """How it is written, if a row can have several labels.
+
+    Columns and vectors have one of `scores` for each of `scored`. A mapping is the one of `scores`,
+    and a list of names the `prediction`; "paired" has both. In those, `scored` is the label that
+    each number stands for, if the names are numbers.
+    """
+    are_flags: bool = False
+    """It says yes or no of each label."""
+    blank_is_no: bool = False
+    is_signed: bool = False
+    """A label that is left out scores minus infinity, not 0."""
+    separator: str | None = None
+    """What parts the names, in text such as `a|b`."""
+
     @property
     def columns(self) -> tuple[Column, ...]:
         return (*self.scores, self.prediction) if self.prediction else self.scores
 
     def is_hard(self, classes: tuple[str, ...]) -> bool:
         """A confidence ranks two classes, but no more."""
+        if self.label_form:
+            return self.are_flags
         return self.prediction is not None and (not self.scores or len(classes) > 2)
 
     def check(self, classes: tuple[str, ...]) -> None:
@@ -88,7 +123,9 @@ class ScoreSource:
         meant = {*self.scored, *(one.meaning for one in self.spellings)} - {None}
         columns = *self.columns, *(key.column for key in self.stack)
         count = len(self.scored)
-        if self.prediction:
+        if self.label_form:
+            is_whole = self._fits_its_form() and self.separator in (None, *SEPARATORS, " ")
+        elif self.prediction:
             is_whole = len(self.scores) <= 1 and not count
         else:
             is_whole = len(self.scores) == max(len(set(self.scored)), count, 1)
@@ -98,34 +135,81 @@ class ScoreSource:
         if not (is_whole and suits and are_placed and are_keyed and meant <= set(classes)):
             raise ValueError(_("a model's columns do not fit its classes"))
 
+    def _fits_its_form(self) -> bool:
+        shape = len(self.scores), self.prediction is not None, self.are_flags
+        if self.label_form in ("columns", "vector"):
+            return shape[:2] == (len(set(self.scored)), False) and shape[0] == len(self.scored) > 0
+        shapes = {
+            "names": (0, True, True),
+            "mapping": (1, False, False),
+            "paired": (1, True, False),
+        }
+        return shape == shapes[str(self.label_form)]
+
 
 def source_of(reading: Reading, model: Model) -> ScoreSource:
     """For one of the models of the reading's own dataset."""
     table, classes = reading.table, Classes(reading.schema.classes)
     columns, group = _columns_of(reading, model)
+    usual = ScoreSource(
+        stack=() if group is None else _stack_keys(reading, group),
+        decimal=reading.choices.decimal or table.decimal_mark,
+        ranks_limits=reading.choices.limits != "text",
+    )
+    if reading.schema.is_multilabel:
+        block = reading.schema.outputs[reading.schema.models.index(columns)]
+        return _of_labels(replace(usual, is_signed=is_signed(model)), block, reading)
     is_predicted = model.is_hard or columns.is_confidence
     prediction = columns.prediction if is_predicted else None
     is_percent = False
     if columns.is_confidence and columns.score:
         is_percent = bool((guess_numbers(table.frame[columns.score])[0] > 1.001).any())
-    return ScoreSource(
-        tuple(Column.of(name, table) for name in columns.scores),
-        tuple(classes.names[classes.index(name)] for name in columns.by_class),
-        model.conversion,
-        Column.of(prediction, table) if prediction else None,
-        _spellings(reading, columns) if prediction else (),
-        is_percent,
-        () if group is None else _stack_keys(reading, group),
-        reading.choices.decimal or table.decimal_mark,
-        reading.choices.limits != "text",
+    return replace(
+        usual,
+        scores=tuple(Column.of(name, table) for name in columns.scores),
+        scored=tuple(classes.names[classes.index(name)] for name in columns.by_class),
+        conversion=model.conversion,
+        prediction=Column.of(prediction, table) if prediction else None,
+        spellings=_spellings(reading, columns) if prediction else (),
+        is_percent_confidence=is_percent,
     )
+
+
+def _of_labels(usual: ScoreSource, block: Block, reading: Reading) -> ScoreSource:
+    table, labels = reading.table, tuple(block.values)
+    source = replace(
+        usual,
+        label_form=block.form,
+        are_flags=block.is_hard,
+        blank_is_no=block.blank_is_no,
+        separator=block.separator,
+    )
+    if block.form == "columns" and not block.is_sparse:
+        columns = tuple(Column.of(name, table) for name in block.columns)
+        form: Form = "vector" if block.is_by_position else "columns"
+        return replace(source, label_form=form, scores=columns, scored=labels)
+    name, numbers = block.name.removesuffix(".*"), table.frame[block.columns[0]]
+    if numbers.dtype.is_nested() and not block.is_hard:
+        cells = listed([numbers])
+        numbers = cells.items if cells.values is None else cells.values
+    whole = Column(name, _origin(name, table)[0], None, _holding(numbers))
+    if block.form == "vector":
+        places = (replace(whole, name=f"{name}[{at}]", place=at) for at in range(len(labels)))
+        return replace(source, scores=tuple(places), scored=labels)
+    source = replace(source, scored=reading.schema.label_order if block.is_by_position else ())
+    if block.is_hard:
+        return replace(source, prediction=whole)
+    if block.names_from is None:
+        return replace(source, label_form="mapping", scores=(whole,))
+    names = Column(block.names_from, _origin(block.names_from, table)[0])
+    return replace(source, scores=(whole,), prediction=names)
 
 
 def _columns_of(reading: Reading, model: Model) -> tuple[ModelColumns, int | None]:
     """With the model's group of rows, if models are stacked."""
     schema = reading.schema
     by_id = {one.name: one for one in schema.models}
-    for one in schema.models:
+    for one in () if schema.is_multilabel else schema.models:
         if one.is_confidence and one.prediction and len(schema.classes) > 2:
             by_id[one.prediction] = by_id.pop(one.name)
         elif one.prediction:  # it may have turned out to be a model of its own
@@ -183,7 +267,7 @@ def _origin(name: str, table: Table) -> tuple[tuple[str, ...], int | None]:
     if name not in table.kinds and (spread := re.fullmatch(r"(.*)\[([0-9]+)\]", name)):
         whole, place = spread[1], int(spread[2])
     owners = (one for one in table.kinds if whole == one or whole.startswith(f"{one}."))
-    owner = max(owners, key=len, default=None)
+    owner = whole if whole in table.kinds else max(owners, key=len, default=None)
     if owner is None:  # from a file of labels
         return (name,), None
     if whole == name == owner and table.kinds[owner].is_nested():  # a list of one

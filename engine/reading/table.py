@@ -31,6 +31,8 @@ class Dialect:
     """For rows that are to be written out again: cells stay as the file has them."""
     expected: tuple[str, ...] = ()
     """Names that the header is known to hold."""
+    holds_lists: bool = False
+    """Its cells are known to be lists, so one line of JSON Lines is a row and not columns."""
 
 
 GUESSED = Dialect()
@@ -94,6 +96,11 @@ class Table:
     def columns(self) -> list[str]:
         return self.frame.columns
 
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """`columns`, to look many up in."""
+        return frozenset(self.columns)
+
     @property
     def all_sheets(self) -> tuple[str, ...]:
         """Those that `Choices.sheet` picks from: its own, or else those of its labels' file."""
@@ -132,10 +139,6 @@ class Table:
             return [name]
         spread = [one for one in self.columns if one.casefold().startswith(f"{name.casefold()}[")]
         return spread or [self.find(name, field)]
-
-    def is_mapping(self, name: str) -> bool:
-        """Whether columns such as `name.toxic` were the keys of one cell."""
-        return isinstance(self.kinds.get(name), pl.Struct)
 
     def check_calculated(self, columns: Iterable[str], field: str) -> None:
         """`field` is the choice that would use them."""

@@ -23,6 +23,21 @@ _ROLES = {
 }
 
 
+def columns_by_role(reading: Reading) -> dict[str, tuple[str, ...]]:
+    """By field of `Choices`, with the table's own columns in place of a pattern or a list."""
+    roles, schema = reading.settled, reading.schema
+    values = {field: getattr(roles, field) or () for field in _ROLES}
+    found = {field: (one,) if isinstance(one, str) else one for field, one in values.items()}
+    if schema.truth:
+        found["label"] = schema.truth.columns
+    if schema.outputs:
+        for field, is_hard in ("scores", False), ("predictions", True):
+            blocks = (block for block in schema.outputs if block.is_hard == is_hard)
+            found[field] = tuple(column for block in blocks for column in block.columns)
+        found["predictions"] += tuple(one.names_from for one in schema.outputs if one.names_from)
+    return found
+
+
 class Preview(QTableWidget):
     def __init__(self) -> None:
         super().__init__()
@@ -32,10 +47,10 @@ class Preview(QTableWidget):
         self.verticalHeader().hide()
 
     def show_reading(self, reading: Reading) -> None:
-        roles, role_of = reading.settled, dict[str, str]()
-        for field, role in _ROLES.items():
-            value = getattr(roles, field) or ()
-            role_of |= dict.fromkeys([value] if isinstance(value, str) else value, _(role))
+        role_of = dict[str, str]()
+        for field, columns in columns_by_role(reading).items():
+            is_flags = field == "label" and reading.schema.is_multilabel
+            role_of |= dict.fromkeys(columns, _("truth") if is_flags else _(_ROLES[field]))
         # Columns with a role come first, so that they are in view however wide the table is.
         names = sorted(reading.table.columns, key=lambda name: name not in role_of)[:_MOST_COLUMNS]
         rows = reading.table.preview(names)

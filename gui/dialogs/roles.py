@@ -13,15 +13,22 @@ from engine.base.translation import N_, _
 from engine.documents.sources import Directions
 from engine.reading.choices import Choices
 from engine.reading.interpret import Reading
+from engine.reading.multilabel.families import BARE
+from engine.reading.multilabel.truth import spread_truths
 
 from .. import theme
 from ..widgets.basics import Choice, across, button, down, label, quiet_button, without_mnemonic
 from .files import file_to_read
+from .preview import columns_by_role
 
 ANSWERS = {
     "decimal": (
         N_("Decimal mark"),
         {"point": N_("Point: 1,234 is a thousand"), "comma": N_("Comma: 1,234 is about one")},
+    ),
+    "labels_per_row": (
+        N_("Labels to a row"),
+        {"one": N_("One class"), "several": N_("Any number of labels")},
     ),
     "letter_case": (N_("Cat and cat"), {"merge": N_("One class"), "keep": N_("Two classes")}),
     "score_of": (
@@ -112,6 +119,12 @@ _PICKERS = {
     "id": N_("Matched by"),
     "features": N_("Only a feature"),
 }
+_BY_TASK = {
+    "label": (_PICKERS["label"], N_("True labels")),
+    "positive": (_PICKERS["positive"], N_("Label on show")),
+    "class_order": (N_("Class order"), N_("Label order")),
+}
+"""What a control is called where a row is of one class, and where it has several labels."""
 _USUAL = (
     "label positive scores direction scales predictions weight model_columns split_column fold "
     "cluster labels_file"
@@ -165,7 +178,8 @@ class RoleForm(QWidget):
         self._reading, said = reading, reading.choices
         roles = replace(reading.settled, weight=said.weight, count=said.count)
         self._offer(reading, roles)
-        self._offer_scores(reading.table.columns, set(roles.scores))
+        self._offer_scores(reading.table.columns, set(columns_by_role(reading)["scores"]))
+        self._name_controls(reading.schema.is_multilabel)
         self._offer_directions()
         self._offer_scales(reading)
         for field, tick in self.ticks.items():
@@ -178,6 +192,10 @@ class RoleForm(QWidget):
             else:
                 control.setText(_(_FILES[field][1]))
         self._reveal()
+
+    def _name_controls(self, is_multilabel: bool) -> None:
+        for field, (of_classes, of_labels) in _BY_TASK.items():
+            self.controls[field].setAccessibleName(_(of_labels if is_multilabel else of_classes))
 
     def _check_box(self, field: str) -> QCheckBox:
         box = QCheckBox(_(TICKS[field]))
@@ -198,6 +216,11 @@ class RoleForm(QWidget):
                 is_offered |= field == "are_separate_models" and bool(
                     said.scores and said.predictions
                 )
+                schema = self._reading.schema
+                is_offered |= field == "labels_per_row" and schema.is_multilabel
+                is_offered |= field == "class_order" and any(
+                    block.is_by_position for block in schema.outputs
+                )
                 is_shown |= self.more.isChecked() or bool(is_in_use) or is_offered
             self._rows.setRowVisible(control, is_shown)
             name, warning = self._rows.labelForField(control), theme.color("warning").name()
@@ -209,12 +232,13 @@ class RoleForm(QWidget):
         automatic, none = (_("Automatic"), None), (_("None"), None)
         columns = [(name, name) for name in reading.table.columns]
         is_of_all_classes = reading.built is not None and roles.positive is None
+        whole = _("All labels") if reading.schema.is_multilabel else _("All classes")
         options: dict[str, list[Any]] = {
             "sheet": [automatic, *((name, name) for name in reading.table.all_sheets)],
             "label": [automatic, *columns],
             "id": [automatic, *columns],
             "positive": [
-                (_("All classes"), None) if is_of_all_classes else automatic,
+                (whole, None) if is_of_all_classes else automatic,
                 *((name, name) for name in reading.schema.classes),
             ],
         }
@@ -230,8 +254,12 @@ class RoleForm(QWidget):
             options[field] = [automatic, *((_(text), value) for value, text in answers.items())]
             if (said := getattr(roles, field)) and said not in answers:
                 options[field].append((said, said))
-        if roles.label and roles.label not in reading.table.columns:  # spread over several
-            options["label"].append((roles.label, roles.label))
+        spread = dict.fromkeys(filter(None, (roles.label, *spread_truths(reading.table))))
+        options["label"][1:1] = [
+            (_("Columns named as the labels") if name == BARE else name, name)
+            for name in spread
+            if name not in reading.table.names
+        ]
         for field, picker in self.pickers.items():
             picker.offer(options.get(field, [none, *columns]))
             picker.select(getattr(roles, field))

@@ -174,7 +174,8 @@ def _read_text(
     if not re.search(rb"[^\s,;]", text):
         raise Problem(_("{name} is empty.", name=name))
     if opening := re.match(rb'\s*(\[\s*)?\{\s*"', text):
-        return read_json(text, name, bool(opening[1]), progress)
+        is_rows = dialect.holds_lists and name.lower().endswith((".jsonl", ".ndjson"))
+        return read_json(text, name, bool(opening[1]), progress, is_rows)
     if re.match(rb"\s*\[\s*\[", text) and (table := read_json_rows(text, name)):
         return table
     if _ARFF.match(text):

@@ -23,7 +23,8 @@ _KEY = re.compile(rb'[{,]\s*+"([^"]*+)"\s*+:')
 _WINDOWS, _WINDOW_BYTES = 8, 1 << 18
 
 
-def read_json(text: bytes, name: str, is_array: bool, progress: Progress) -> Table:
+def read_json(text: bytes, name: str, is_array: bool, progress: Progress, is_rows: bool) -> Table:
+    """`is_rows` says that even a lone object is a row."""
     limits.check_memory(4 * len(text), name)
     if is_array:
         _check_keys(text, text.count(b"{"), name)
@@ -34,7 +35,8 @@ def read_json(text: bytes, name: str, is_array: bool, progress: Progress) -> Tab
             if not _are_all(records, dict):
                 raise
             return Table.of(_of_records(records, name), name)
-    if not re.search(rb"\}\s*\{", text) and (frame := _of_object(text, name)) is not None:
+    may_be_columns = not is_rows and not re.search(rb"\}\s*\{", text)
+    if may_be_columns and (frame := _of_object(text, name)) is not None:
         return Table.of(frame, name)
     _check_keys(text, text.count(b"\n") + 1, name)
     try:

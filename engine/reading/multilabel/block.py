@@ -41,6 +41,7 @@ class Block:
     """What parts the names, in text such as `a|b`."""
     names_from: str | None = None
     """In the form "paired", the list of names."""
+    blank_is_no: bool = False
     is_sparse: bool = False
     """A row may leave out the scores of its unlikely labels."""
 
@@ -55,6 +56,14 @@ class Block:
         if self.form == "columns" and not (self.is_sparse or self.is_by_position):
             return self.columns
         return (self.name.removesuffix(".*"),)
+
+    @property
+    def has_many_gaps(self) -> bool:
+        """Whether rows that have only some of the scores are too common to be slips."""
+        partial = np.zeros(len(self.blank), bool)
+        for scores in self.values.values():
+            partial |= np.isnan(scores)
+        return bool(np.mean(partial & ~self.blank) > 0.05)
 
     def flags(self, labels: tuple[str, ...], absent: int = 0) -> Ints:
         """Shape (rows, labels), with each label's rows together in memory."""

@@ -27,7 +27,7 @@ from .listed import Listed, item_name
 _MINUS_ONE, _BAD = 2, 3
 """What a flag may be until its whole block is known, besides 1, 0 and `NO_CLASS`."""
 _MEANINGS = {
-    **dict.fromkeys((*YES_WORDS, "positive", "pos", "present", "+"), 1),
+    **dict.fromkeys((*YES_WORDS, "positive", "pos", "present", "+", "x", "✓"), 1),
     **dict.fromkeys((*NO_WORDS, "negative", "neg", "absent"), 0),
     **dict.fromkeys((*GAP_OR_CLASS, "", "-100"), NO_CLASS),
     "-1": _MINUS_ONE,
@@ -80,19 +80,39 @@ def _not_flags(table: Table, rows: Mask, column: str) -> list[Omission]:
     return list(bad_rows.omission(table, rows, column, reason))
 
 
-def flag_columns(table: Table, name: str, columns: Mapping[str, str]) -> Block:
+def flag_columns(
+    table: Table, name: str, columns: Mapping[str, str], blank_is_no: bool | None = None
+) -> Block:
+    """Unless it is said, a blank is "no" where no cell says so in any other way."""
     limits.check_labels(len(columns), name)
     codes = [_codes(table.frame[column]) for column in columns.values()]
     bad: list[Omission] = []
     for column, one in zip(columns.values(), codes, strict=True):
         if len(bad) < _SIMILAR_OMISSIONS and one.max() == _BAD:
             bad += _not_flags(table, one == _BAD, column)
+    if blank_is_no is None:
+        blank_is_no = not any(((one == 0) | (one == _MINUS_ONE)).any() for one in codes)
+        blank_is_no &= any((one == NO_CLASS).any() for one in codes)
+    if blank_is_no:
+        codes = [np.maximum(one, 0) for one in codes]
     flags, notes = _settled(codes, name)
+    if blank_is_no:
+        notes = (_("“{column}” only ever says yes, so a blank is taken for no.", column=name),)
     blank = np.ones(table.frame.height, bool)
     for one in flags:
         blank &= one == NO_CLASS
     values = dict(zip(columns, flags, strict=True))
-    return Block(name, "columns", tuple(columns.values()), values, True, blank, tuple(bad), notes)
+    return Block(
+        name,
+        "columns",
+        tuple(columns.values()),
+        values,
+        True,
+        blank,
+        tuple(bad),
+        notes,
+        blank_is_no=blank_is_no,
+    )
 
 
 def score_columns(
@@ -108,6 +128,11 @@ def score_columns(
         if len(bad) < _SIMILAR_OMISSIONS and parsed.text_among_numbers(column) is not None:
             bad += bad_rows.text_among_scores(parsed, column)
     return Block(name, "columns", tuple(columns.values()), values, False, blank, tuple(bad))
+
+
+def as_keys(block: Block) -> Block:
+    """For columns that were the keys of a mapping, which need not have them all, or any."""
+    return block if block.bad else replace(block, is_sparse=True, blank=np.zeros_like(block.blank))
 
 
 def _broken(table: Table, cells: Listed, column: str) -> list[Omission]:
@@ -159,7 +184,7 @@ def vectors(
         matrix[:] = flat.reshape(-1, len(labels)).T
     else:
         matrix[:, fits] = flat[fits[cells.rows]].reshape(-1, len(labels)).T
-    blank = (matrix == NO_CLASS if is_hard else np.isnan(matrix)).all(0)
+    blank = np.asarray((matrix == NO_CLASS if is_hard else np.isnan(matrix)).all(0))
     values = dict(zip(labels, matrix, strict=True))
     return Block(
         name, "vector", columns, values, is_hard, blank, tuple(bad), notes, is_by_position=True

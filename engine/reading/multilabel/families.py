@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 
+from ...base.spelling import compact
 from .. import conventions
 from ..conventions import CLASS_WORDS, LABEL_NAMES, TAG_WORDS, TRUTH_WORDS
 from .block import label_key
@@ -15,6 +16,7 @@ BARE = "*"
 _GAP = r"[\s_.=:/()\[\]-]"
 _JOINT = r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=[0-9])"
 _STARTS, _ENDS = re.compile(rf"^|(?<={_GAP})|{_JOINT}"), re.compile(rf"$|(?={_GAP})|{_JOINT}")
+_DIGIT = re.compile("[0-9]")
 _MOST_CUTS = 6
 """From either end of a name. Those further in are within the label."""
 _OF_TRUTH = TRUTH_WORDS | CLASS_WORDS | LABEL_NAMES | TAG_WORDS | {"ground"}
@@ -41,11 +43,11 @@ def truth_families(names: Mapping[str, str]) -> dict[str, Family]:
         starts, ends = _cuts(name)
         for at in starts[1:]:
             before = name[:at]
-            if name[at:] and before[-1] not in "[(":
-                if names_truth(before) or conventions.words(before) in ({"is"}, {"has"}):
-                    found.setdefault(f"{before}*", {})[name[at:]] = column
+            is_prefix = name[at:] and before[-1] not in "[(" and not _DIGIT.search(before)
+            if is_prefix and (names_truth(before) or compact(before) in ("is", "has")):
+                found.setdefault(f"{before}*", {})[name[at:]] = column
         for at in ends[:-1]:
-            if at and names_truth(name[at:]):
+            if at and not _DIGIT.search(name, at) and names_truth(name[at:]):
                 found.setdefault(f"*{name[at:]}", {})[name[:at]] = column
     return {pattern: family for pattern, family in found.items() if len(family) > 1}
 

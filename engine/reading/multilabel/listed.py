@@ -56,7 +56,7 @@ class Listed:
     def is_even(self) -> bool:
         """Whether nearly all the lists are equally long."""
         lengths = self.lengths[~self.is_blank]
-        return self.width > 1 and np.count_nonzero(lengths != self.width) <= len(lengths) / 10
+        return self.width > 1 and int(np.count_nonzero(lengths != self.width)) <= len(lengths) / 10
 
     @cached_property
     def numbers(self) -> Floats | None:
@@ -100,7 +100,13 @@ def is_bracketed(cells: pl.Series) -> bool:
     if cells.dtype != pl.String:
         return isinstance(cells.dtype, pl.List | pl.Array)
     filled = cells.drop_nulls()
-    return 2 * int(filled.str.contains(_OPENING).sum()) > len(filled)
+    lists = int(filled.str.contains(_OPENING).sum())
+    return lists > 0 and 2 * (lists + int(_is_number(filled).sum())) > len(filled)
+
+
+def _is_number(text: pl.Series) -> pl.Series:
+    """Where most lists have one number, those were unpacked and the others were not."""
+    return text.cast(pl.Float64, strict=False).is_not_nan().fill_null(False)
 
 
 def separator_in(cells: pl.Series, among: Sequence[str] = SEPARATORS) -> str | None:
@@ -119,8 +125,6 @@ def listed(columns: Sequence[pl.Series], separator: str | None = None) -> Listed
     text = cells.cast(pl.String).str.strip_chars()
     if is_bracketed(text):
         return _of_bracketed(text)
-    if text.str.contains(r"^\[.*,\]$").any():  # lists of one were unpacked, and the others not
-        return _of_lists(_split(text))
     return _of_parted(text, separator or separator_in(text) or SEPARATORS[0])
 
 
@@ -159,6 +163,7 @@ def _split(text: pl.Series) -> pl.Series:
 def _of_bracketed(text: pl.Series) -> Listed:
     is_whole = text.str.contains(_OPENING) & text.str.contains(r"[\])}]$")
     is_whole &= ~text.str.contains(r"[\s,]\.\.\.[\s,]")  # NumPy prints only the ends of a long one
+    is_whole |= _is_number(text)
     is_broken = (~is_whole & ~_is_missing(text)).fill_null(False).to_numpy()
     text = text.set(~is_whole.fill_null(False), None)
     for entry, opening in (_RECORD, r"^\[\s*\{"), (_ENTRY, rf"^\{{\s*{_ENTRY}"):

@@ -10,6 +10,7 @@ from ...base.arrays import Floats
 from ...base.translation import _
 from ...dataset.dataset import Omission
 from ...dataset.model import NO_CLASS, Model
+from ...metrics.scales import ScoreScale
 from ..resolve import bad_rows
 from ..scales import scaled
 from ..table import Table
@@ -40,9 +41,13 @@ def model_of(
             column=block.name.removesuffix(".*"),
         )
         notes.append(text)
-    is_signed = any(low < 0 for low, high in ends) or ranged.scale == "logit"
-    by_class = completed(block, labels, -np.inf if is_signed else 0.0)
+    by_class = completed(block, labels, -np.inf if is_signed(ranged) else 0.0)
     return replace(ranged, score=None, by_class=by_class), notes
+
+
+def is_signed(model: Model) -> bool:
+    """Whether its scale goes on below zero."""
+    return model.scale not in (ScoreScale.PROBABILITY, ScoreScale.PERCENT)
 
 
 def completed(block: Block, labels: tuple[str, ...], lowest: float) -> dict[int, Floats]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from ...base import display
+from ...base.arrays import Ints
 from ...base.spelling import find_name
 from ...base.translation import _
 from .. import conventions
@@ -58,11 +60,16 @@ def _is_named(pattern: str) -> bool:
     return is_score_name(name) or is_prediction_name(name)
 
 
+def _is_rival(pattern: str) -> bool:
+    return bool(conventions.words(pattern) & conventions.RIVAL_WORDS)
+
+
 class Outputs:
     """`labels` are those of the truth; `taken` are its columns."""
 
     def __init__(self, survey: Survey, labels: Iterable[str], own: Family, taken: set[str]) -> None:
         self.survey, self.own, self.roles = survey, own, said_roles(survey)
+        self.taken = taken
         self.labels = families.spellings(labels)
         self.free = [
             name
@@ -72,13 +79,28 @@ class Outputs:
 
     def find(self, is_open: bool) -> list[Output]:
         """With `is_open` the truth lists names, so a model may know of other labels."""
-        lists = [name for name in self.free if self.survey.is_list(name)]
+        found = self._among(self.free, is_open)
+        if self.roles:
+            return found
+        likeliest = _likeliest(found)
+        scored = [one for one in likeliest if not one.is_hard]
+        return likeliest if self.survey.choices.are_separate_models else scored or likeliest
+
+    def aside(self, found: Sequence[Output]) -> list[Output]:
+        """Hard predictions that were saved with the scores, and are not judged."""
+        used = self.taken | _names_in(found)
+        rest = [name for name in self.survey.wholes if name not in used]
+        rest = [one for one in rest if is_prediction_name(one) and not self.survey.is_joined(one)]
+        return [one for one in self._among(rest, is_open=False) if one.is_hard]
+
+    def _among(self, names: list[str], is_open: bool) -> list[Output]:
+        lists = [name for name in names if self.survey.is_list(name)]
         in_lists = set(lists)
-        flat = [name for name in self.free if name not in in_lists]
+        flat = [name for name in names if name not in in_lists]
         found = list(self._families(flat, is_open))
         in_families = {column for one in found for column in one.members.values()}
         found += self._lists(lists, [name for name in flat if name not in in_families])
-        return found if self.roles else _likeliest(found)
+        return found
 
     def _families(self, columns: list[str], is_open: bool) -> Iterator[Output]:
         survey = self.survey
@@ -105,18 +127,18 @@ class Outputs:
         """Under a model's own name, such as `bert_toxic`, or under the labels' alone."""
         some = [self.survey.parsed.profiles[column] for column in list(family.values())[:50]]
         if pattern == BARE:
-            return bool(self.survey.table.joined) or any(one.is_fractional for one in some)
-        is_rival = bool(conventions.words(pattern) & conventions.RIVAL_WORDS)
-        return is_rival or 2 * sum(one.is_share for one in some) > len(some)
+            has_truth_elsewhere = bool(self.survey.table.joined) or not self.own
+            return has_truth_elsewhere or any(one.is_fractional for one in some)
+        return _is_rival(pattern) or 2 * sum(one.is_share for one in some) > len(some)
 
     def _lists(self, lists: list[str], flat: list[str]) -> Iterator[Output]:
         survey = self.survey
         content = {name: survey.content(name) for name in lists}
         for name in flat:
             is_offered = name in self.roles or is_prediction_name(name)
-            if is_offered and not survey.parsed.profiles[name].is_fractional:
-                if self._names_labels(name):
-                    content[name] = "names"
+            is_offered = is_offered and not survey.parsed.profiles[name].is_fractional
+            if is_offered and self._names_labels(name):
+                content[name] = "names"
         for name, kind in content.items():
             is_said = self.roles.get(name)
             if kind == "flags":
@@ -125,7 +147,7 @@ class Outputs:
                     yield Output(name, "vector", is_hard)
             elif kind == "mapping" and (is_said or self._names_labels(name)):
                 yield Output(name, "mapping", False)
-            elif kind == "scores" or is_said == "scores" and kind is None:
+            elif kind == "scores" or (is_said == "scores" and kind is None):
                 names_from = self._naming(name)
                 if names_from or is_said or _is_named(name) or self._are_shares(name):
                     yield Output(name, "paired" if names_from else "vector", False, {}, names_from)
@@ -133,10 +155,6 @@ class Outputs:
                 is_empty = survey.sample(name).items.is_empty()
                 if is_said or (self._names_labels(name) and not is_empty) or _is_named(name):
                     yield Output(name, "names", True)
-        for name in flat:  # scores whose lists were mostly of one, and so were unpacked
-            if (name in self.roles or is_score_name(name)) and name not in content:
-                if survey.sample(name).is_fractional and (names_from := self._naming(name)):
-                    yield Output(name, "paired", False, {}, names_from)
 
     def _names_labels(self, name: str) -> bool:
         items = self.survey.sample(name).items.unique(maintain_order=True).head(100)
@@ -151,41 +169,38 @@ class Outputs:
             return False
         return not ((sample.numbers < 0) | (sample.numbers > 1)).any()
 
-    def _naming(self, scores: str) -> str | None:
-        """The list that names what these scores are for, row by row."""
-        survey, found = self.survey, []
-        lengths = None
+    @cached_property
+    def _lengths_of_names(self) -> dict[str, Ints]:
+        """For each list that may name what a list of scores is for."""
+        survey, found = self.survey, {}
         for name in survey.wholes:
-            is_free = name not in self.own.values() and not survey.is_joined(name)
-            if name == scores or not is_free:
+            if name in self.taken or survey.is_joined(name):
                 continue
             if survey.is_list(name):
-                if survey.content(name) != "names":
-                    continue
-            elif not is_prediction_name(name) or survey.parsed.profiles[name].is_fractional:
-                continue
-            if self._names_labels(name):
-                lengths = survey.whole(scores).lengths if lengths is None else lengths
-                if lengths.max() > 1 and np.mean(survey.whole(name).lengths == lengths) > 0.9:
-                    found.append(name)
-        words = conventions.words(scores)
+                may_name = survey.content(name) == "names"
+            else:
+                may_name = is_prediction_name(name) and not survey.parsed.profiles[name].is_numeric
+            if may_name and self._names_labels(name):
+                found[name] = survey.whole(name).lengths
+        return found
+
+    def _naming(self, scores: str) -> str | None:
+        """The list that names what these scores are for, row by row."""
+        if not self._lengths_of_names:
+            return None
+        own, words = self.survey.whole(scores).lengths, conventions.words(scores)
+        found = [name for name, one in self._lengths_of_names.items() if np.mean(one == own) > 0.9]
         return max(found, key=lambda name: len(conventions.words(name) & words), default=None)
 
 
 def _likeliest(found: Sequence[Output]) -> list[Output]:
-    """Names that say "score" outrank others, and scores the predictions that were cut from them."""
+    """Those that are named as a model's output, if any are."""
     naming = {one.names_from for one in found}
     found = [one for one in found if one.name not in naming]
-    scored = [one for one in found if not one.is_hard]
-    is_rival = {
-        one.name: bool(conventions.words(one.name) & conventions.RIVAL_WORDS) for one in found
-    }
-    for kind in scored, found:
-        if named := [one for one in kind if _is_named(one.name) or is_rival[one.name]]:
-            return _without_raw(named)
-        if kind is scored and kind and not any(_is_named(one.name) for one in found):
-            return scored
-    return list(found)
+    named = [one for one in found if _is_named(one.name) or _is_rival(one.name)]
+    if all(one.is_hard for one in named):  # `bert_toxic` may still be what they were cut from
+        return [one for one in found if one in named or not (one.is_hard and named)]
+    return _without_raw(named)
 
 
 def _without_raw(found: list[Output]) -> list[Output]:
@@ -199,9 +214,12 @@ def _without_raw(found: list[Output]) -> list[Output]:
     return [one for one in found if one not in raw or owner(one) not in owners]
 
 
+def _names_in(found: Sequence[Output]) -> set[str | None]:
+    return {name for one in found for name in (one.name, one.names_from, *one.members.values())}
+
+
 def check_all_used(survey: Survey, found: Sequence[Output]) -> None:
-    used = {name for one in found for name in (one.name, one.names_from, *one.members.values())}
-    roles = said_roles(survey)
+    used, roles = _names_in(found), said_roles(survey)
     if unused := [name for name in roles if name not in used]:
         text = _(
             "It is not clear which labels {columns} are for. Name a model's columns alike, with "

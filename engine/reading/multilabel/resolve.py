@@ -47,9 +47,8 @@ class _Finder:
 
     def find(self, is_last_resort: bool) -> None:
         truths = find_truths(self.survey, is_last_resort)
-        found = [one for one in map(self._with_outputs, truths) if one]
-        if found:
-            self._settle(*max(found, key=lambda one: len(one[0].values)))
+        if found := self._with_most_labels(truths):
+            self._settle(*found)
         elif self.known and self.is_said and not self.choices.label:
             if not (outputs := Outputs(self.survey, self.known, {}, set()).find(False)):
                 raise self._ask_for_scores()
@@ -63,6 +62,16 @@ class _Finder:
                 columns=display.listing(self.table.columns),
             )
             raise question(text, "label", "labels_file", Answer("labels_per_row", "one"))
+
+    def _with_most_labels(self, truths: Sequence[Truth]) -> tuple[Block, list[Output]] | None:
+        best, most = None, 0
+        for truth in truths:
+            # A label with a bare name needs two columns: its own, and its scores'.
+            room = len(truth.members) // (2 if truth.name == BARE and not self.table.joined else 1)
+            found = self._with_outputs(truth) if best is None or room > most else None
+            if found and (best is None or len(found[0].values) > most):
+                best, most = found, len(found[0].values)
+        return best
 
     def _ask_for_scores(self) -> Question:
         text = _(
@@ -110,6 +119,8 @@ class _Finder:
             kept |= {k: v for k, v in members.items() if k in self.known and v in taken}
         if len(kept) < 2 or not outputs:
             return None
+        if not any(self.table.frame[column].count() for column in kept.values()):
+            return None
         if not self.is_said and has_one_to_a_row(survey, kept) and self._add_up(outputs):
             return None
         block = cells.flag_columns(self.table, truth.name, kept)
@@ -127,7 +138,8 @@ class _Finder:
     def _add_up(self, outputs: Sequence[Output]) -> bool:
         """Whether the first model shares one unit among them, as among classes."""
         profiles = [self.draft.parsed.profiles[one] for one in outputs[0].members.values()]
-        return bool(np.mean(abs(sum(one.numbers for one in profiles) - 1) < 0.02) > 0.9)
+        sums = np.sum([one.numbers for one in profiles], axis=0)
+        return bool(np.mean(abs(sums - 1) < 0.02) > 0.9)
 
     def _places(self, width: int, column: str) -> tuple[str, ...]:
         limits.check_labels(width, column)
@@ -157,11 +169,13 @@ class _Finder:
         labels = tuple(truth.values) if truth else self.known
         if truth and truth.form == "vector":
             return labels
-        if self.order and (len(self.order) != width or set(labels) & set(self.order)):
+        is_as_columns = truth is not None and truth.form == "columns" and len(labels) == width
+        is_said = self.order and not (is_as_columns and self.order == labels)
+        if is_said and (len(self.order) != width or set(labels) & set(self.order)):
             return self._places(width, column)
         if all(map(is_numeral, labels)) and set(labels) <= set(map(str, range(width))):
             return tuple(map(str, range(width)))
-        if truth and truth.form == "columns" and len(labels) == width:
+        if is_as_columns:
             note = _(
                 "The lists in “{column}” are taken to be in the order of the columns: {labels}.",
                 column=column,
@@ -184,8 +198,7 @@ class _Finder:
             if output.is_hard:
                 return cells.flag_columns(table, name, members)
             block = cells.score_columns(self.draft.parsed, name, members, self.draft.progress)
-            is_mapping = name.endswith(".*") and table.is_mapping(name[:-2])
-            return replace(block, is_sparse=is_mapping and not block.bad)
+            return cells.as_keys(block) if name.endswith(".*") and block.has_many_gaps else block
         columns, separator = survey.wholes[name], truth.separator if truth else None
         if output.form == "vector" and not output.is_hard and len(columns) > 1:
             places = self._order_for(truth, len(columns), name)
@@ -233,9 +246,10 @@ class _Finder:
         models: dict[str, ModelColumns] = {}
         for block in blocks:
             name = unused_name(families.model_name(block.name), models)
-            first = block.columns[0]
-            models[name] = ModelColumns(name, **{"prediction" if block.is_hard else "score": first})
+            models[name] = ModelColumns(name, None if block.is_hard else block.columns[0])
+        aside = self._aside(truth, labels, outputs)
         draft.settle(
+            other_predictions=aside,
             classes=Classes.of(labels).names,
             outputs=blocks,
             models=tuple(models.values()),
@@ -247,6 +261,21 @@ class _Finder:
             text = _("{name} has fewer than two labels.", name=self.table.name)
             raise question(text, "label", Answer("labels_per_row", "one"))
         self._settle_positive()
+
+    def _aside(
+        self, truth: Block | None, labels: set[str], outputs: list[Output]
+    ) -> tuple[str, ...]:
+        taken = {truth.name, *truth.columns} if truth else set()
+        found = Outputs(self.survey, labels, {}, taken).aside(outputs)
+        if found:
+            note = _(
+                "The hard predictions in {columns} are not judged. To judge them too, name them "
+                "as predictions.",
+                columns=display.listing(one.name for one in found),
+            )
+            self.notes.append(note)
+        names = (name for one in found for name in one.members.values() or [one.name])
+        return tuple(column for name in names for column in self.survey.wholes[name])
 
     def _implied_order(self, blocks: Sequence[Block]) -> tuple[str, ...]:
         order = next((tuple(one.values) for one in blocks if one.is_by_position), ())

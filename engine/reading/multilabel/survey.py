@@ -13,7 +13,7 @@ from ..parsed import ParsedTable
 from ..table import Table
 from .block import label_key
 from .cells import are_flags
-from .listed import Listed, is_bracketed, listed
+from .listed import Listed, is_bracketed, listed, separator_in
 
 Content = Literal["flags", "scores", "names", "mapping"]
 _PLACE = re.compile(r"(.+)\[[0-9]+\]")
@@ -81,6 +81,9 @@ class Survey:
     def is_list(self, name: str) -> bool:
         columns = self.wholes[name]
         return len(columns) > 1 or is_bracketed(self.cells(columns[0]))
+
+    def may_list(self, name: str) -> bool:
+        return self.is_list(name) or separator_in(self.cells(name)) is not None
 
     def is_flag(self, column: str) -> bool:
         if column not in self._flags:

@@ -9,13 +9,14 @@ import numpy as np
 from ...base import display
 from ...base.spelling import compact, find_name
 from ...base.translation import _
-from .. import conventions, limits
+from .. import conventions
 from ..conventions import LABEL_NAMES, OUTCOME_NAMES, TAG_WORDS, TRUTH_WORDS
 from ..doubts import Answer, question
+from ..table import Table
 from . import families
 from .families import BARE, Family
 from .listed import SEPARATORS, separator_in
-from .survey import Survey
+from .survey import Survey, wholes
 
 
 @dataclass(frozen=True)
@@ -38,11 +39,15 @@ def find_truths(survey: Survey, is_last_resort: bool) -> list[Truth]:
     if said.label:
         return _as_said(survey, said.label, own, is_said)
     named = [name for name, text in own.items() if _may_be_truth(text)]
+    named = [one for one in named if families.names_truth(own[one]) or survey.may_list(one)]
     lists = [one for name in named if (one := _listed(survey, name, is_said))]
+    # Only where it was said can a column that never lists two labels be such a list.
+    lone = [one for one in lists if not (one.separator or survey.is_list(one.name))]
+    lists = [one for one in lists if one.separator or survey.is_list(one.name)]
     in_lists = {one.name for one in lists}
-    if not is_said and any(_is_lone_label(own[one]) for one in own if one not in in_lists):
-        if not is_last_resort:
-            return []
+    has_lone_label = any(_is_lone_label(own[one]) for one in own if one not in in_lists)
+    if has_lone_label and not (is_said or is_last_resort):
+        return []
     if lists:
         return [_plainest(lists)]
     if survey.parsed.one_hot and not is_said:
@@ -51,17 +56,22 @@ def find_truths(survey: Survey, is_last_resort: bool) -> list[Truth]:
     found = families.truth_families(flat)
     patterns = sorted(found, key=lambda one: (-len(one), one))
     truths = [Truth(one, "columns", found[one]) for one in patterns]
-    for truth in truths:
-        if len(truth.members) > limits.MOST_LABELS:
-            if all(map(survey.is_flag, list(truth.members.values())[:20])):
-                limits.check_labels(len(truth.members), truth.name)
     if is_said or is_last_resort or survey.table.joined:
         if survey.table.joined and len(own) == 1:
             return list(filter(None, [_listed(survey, next(iter(own)), is_said)]))
         truths.append(Truth(BARE, "columns", {text: name for name, text in flat.items()}))
-    if is_said or is_last_resort:
-        truths += _by_subject(survey, own, is_said)
+    by_subject = _by_subject(survey, own, is_said)
+    truths += (one for one in by_subject if is_said or is_last_resort or survey.is_list(one.name))
+    truths += (one for one in lone if families.names_truth(own[one.name]))
     return truths
+
+
+def spread_truths(table: Table) -> list[str]:
+    """Names for several columns at once, to offer as the truth."""
+    found = wholes(table)
+    flat = {name: name for name, columns in found.items() if len(columns) == 1}
+    lists = [name for name in found if name not in flat and _may_be_truth(name)]
+    return [*families.truth_families(flat), *lists]
 
 
 def _as_said(survey: Survey, label: str, own: dict[str, str], is_said: bool) -> list[Truth]:
@@ -72,7 +82,8 @@ def _as_said(survey: Survey, label: str, own: dict[str, str], is_said: bool) -> 
         return [Truth(label, "columns", families.matching(label, own))]
     theirs = {text: name for name, text in own.items()}
     name = theirs.get(find_name(label, theirs) or "") or find_name(label, survey.wholes)
-    return list(filter(None, [name and _listed(survey, name, is_said)]))
+    found = _listed(survey, name, is_said) if name else None
+    return [found] if found else []
 
 
 def _is_lone_label(name: str) -> bool:
@@ -135,7 +146,7 @@ def _by_subject(survey: Survey, own: dict[str, str], is_said: bool) -> Iterator[
     """`diagnoses`, beside `predicted_diagnoses`."""
     outputs = (name for name in survey.wholes if conventions.is_prediction_name(name))
     subjects = {frozenset(conventions.words(one) - conventions.OUTPUT_WORDS) for one in outputs}
-    for name, text in own.items():
+    for name, text in own.items() if subjects else ():
         is_subject = frozenset(conventions.words(text)) in subjects
         if is_subject and (truth := _listed(survey, name, is_said and not survey.is_flag(name))):
             yield truth

@@ -1,0 +1,136 @@
+"""Reading a multi-label model's output from new rows, by its `ScoreSource`."""
+
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from ...base import display
+from ...base.arrays import Floats, Mask
+from ...base.numerals import read_numbers
+from ...base.spelling import find_name
+from ...base.translation import _
+from ...dataset.dataset import Omission
+from ...dataset.model import NO_CLASS, Model
+from ..choices import Choices
+from ..doubts import question
+from ..parsed import ParsedTable
+from ..resolve import bad_rows
+from ..score_source import Column, ScoreSource
+from ..table import Table
+from . import cells, families
+from .block import Block
+from .listed import Listed, listed
+from .models import completed
+from .survey import Speller, wholes
+
+
+def locate(source: ScoreSource, table: Table, said: Choices) -> dict[str, tuple[str, ...]]:
+    """The table's columns, by label or by list, in the source's order. May raise a `Question`."""
+    field = "predictions" if source.are_flags else "scores"
+    given = (*said.scores, *said.predictions)
+    if source.label_form == "columns":
+        return {label: (one,) for label, one in _by_label(source, table, given, field).items()}
+    names = [one.name for one in source.columns]
+    if source.label_form == "vector":
+        names = [names[0].rpartition("[")[0]]
+    names[: len(given)] = given[: len(names)]
+    known, found = wholes(table), {}
+    for name in names:
+        keys = families.matching(f"{name}.*", {one: one for one in known})
+        if own := find_name(name, known):
+            found[own] = known[own]
+        elif keys and source.label_form in ("mapping", "names"):
+            found[f"{name}.*"] = tuple(keys.values())
+        else:
+            table.find(name, field)
+    return found
+
+
+def _by_label(
+    source: ScoreSource, table: Table, given: tuple[str, ...], field: str
+) -> dict[str, str]:
+    names = [one.name for one in source.scores]
+    if len(given) == 1 and "*" in given[0]:
+        names = [given[0].replace("*", label, 1) for label in source.scored]
+    elif len(given) == len(names):
+        names = list(given)
+    elif given:
+        text = _(
+            "This model reads {columns}. Name one column for each, in that order.",
+            columns=display.listing(names),
+        )
+        raise question(text, field)
+    found = (name if name in table.names else table.find(name, field) for name in names)
+    return dict(zip(source.scored, found, strict=True))
+
+
+def read_labels(
+    parsed: ParsedTable, source: ScoreSource, labels: tuple[str, ...], said: Choices, is_own: Mask
+) -> tuple[Model, list[Omission]]:
+    """The model on the rows that are its own, and what is wrong with any."""
+    block = _block(parsed, source, Speller(labels, keeps_case=False), said)
+    if source.scored and block.is_open:  # the names are places
+        places = {str(at): label for at, label in enumerate(source.scored)}
+        block = replace(block, values={places.get(k, k): v for k, v in block.values.items()})
+    bad, known = list(block.bad), set(labels)
+    if others := [one for label, one in block.values.items() if label not in known]:
+        is_named = [one == 1 if block.is_hard else ~np.isnan(one) for one in others]
+        reason = _("“{column}” has a label that the analysis does not know.", column=block.name)
+        rows = np.any(is_named, axis=0) & is_own
+        bad += bad_rows.omission(parsed.table, rows, block.columns[0], reason)
+        is_own = is_own & ~rows
+    if block.is_hard:
+        model = Model("", "", predicted=block.flags(labels))
+    else:
+        lowest = -np.inf if source.is_signed else 0.0
+        model = Model("", "", by_class=completed(block, labels, lowest))
+    own_rows = None if is_own.all() else np.where(is_own, np.arange(len(is_own)), NO_CLASS)
+    return model.on_rows(own_rows), bad
+
+
+def _block(parsed: ParsedTable, source: ScoreSource, spell: Speller, said: Choices) -> Block:
+    table, found = parsed.table, locate(source, parsed.table, said)
+    (name, columns), *others = found.items()
+    if source.label_form == "columns":
+        members = {label: own[0] for label, own in found.items()}
+        return _of_columns(parsed, source, columns[0], members)
+    if name.endswith(".*"):
+        members = {spell(column[len(name) - 1 :]): column for column in columns}
+        block = replace(_of_columns(parsed, source, name, members), form="mapping")
+        return block if block.is_hard else cells.as_keys(block)
+    if source.label_form == "vector" and len(columns) == len(source.scored):
+        return _of_columns(parsed, source, name, dict(zip(source.scored, columns, strict=True)))
+
+    def whole(own: tuple[str, ...], separator: str | None = None) -> Listed:
+        return listed([table.frame[column] for column in own], separator)
+
+    numbers = partial(_numbers, source.columns[0])
+    if source.label_form == "vector":
+        is_hard = source.are_flags
+        return cells.vectors(table, name, columns, whole(columns), source.scored, is_hard, numbers)
+    if source.label_form == "names":
+        return cells.names(table, name, columns, whole(columns, source.separator), spell)
+    if source.label_form == "mapping":
+        return cells.mapping(table, name, columns, whole(columns), spell, numbers)
+    names_from, named = others[0][0], whole(others[0][1], source.separator)
+    return cells.paired(table, name, columns, whole(columns), names_from, named, spell, numbers)
+
+
+def _of_columns(
+    parsed: ParsedTable, source: ScoreSource, name: str, members: dict[str, str]
+) -> Block:
+    if source.are_flags:
+        return cells.flag_columns(parsed.table, name, members, source.blank_is_no)
+    block = cells.score_columns(parsed, name, members)
+    own, values = dict(zip(source.scored, source.scores, strict=False)), dict(block.values)
+    for label, column in members.items():
+        if (scores := parsed.table.frame[column]).dtype == pl.Float32:
+            values[label] = _numbers(own.get(label, source.scores[0]), scores)[0]
+    return replace(block, values=values)
+
+
+def _numbers(column: Column, scores: pl.Series) -> tuple[Floats, Mask | None]:
+    widened = column.widened(scores)
+    return read_numbers(scores, "point") if widened is None else (widened, None)
