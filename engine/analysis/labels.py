@@ -1,0 +1,106 @@
+"""All labels at once, each at its own threshold. Everything here touches rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..base.arrays import Ints, Mask, pick, ratio
+from ..base.progress import Progress, silent
+from ..base.translation import _
+from ..dataset.model import NO_CLASS
+from ..metrics.counts import Counts
+from ..metrics.multilabel import AREAS, LabelFigures
+from ..metrics.ranking import Ranking, SortedScores
+from .analysis import Analysis
+from .evaluation import Sample, within
+from .policy import Policy
+from .tuning import with_threshold
+
+
+def label_policies(analysis: Analysis) -> list[Policy]:
+    """The current model's, one for each label."""
+    found = []
+    for place, name in enumerate(analysis.dataset.classes):
+        policy = analysis.settings.policies_of(name)[analysis.model]
+        if analysis.sample.model.is_hard:
+            policy = Policy(0.5)
+        elif policy.threshold is None:
+            sample = _sample(analysis, place, policy).on(analysis.evaluation.rows)
+            policy = with_threshold(policy, sample, analysis.settings)
+        found.append(policy)
+    return found
+
+
+def _sample(analysis: Analysis, place: int, policy: Policy) -> Sample:
+    return Sample(analysis.dataset, analysis.sample.model, place, policy.lower_is_positive, None)
+
+
+def is_right(analysis: Analysis, rows: Ints | None) -> Mask:
+    """Whether each of those rows of the dataset (`None` for all) has every known label right."""
+    dataset = analysis.dataset
+    right = np.ones(len(dataset if rows is None else rows), bool)
+    for place, policy in enumerate(label_policies(analysis)):
+        assert policy.threshold is not None
+        truth = pick(dataset.truth[:, place], rows)
+        is_flagged = _sample(analysis, place, policy).is_flagged(policy.threshold, rows)
+        right &= (is_flagged == truth) | (truth == NO_CLASS)
+    return right
+
+
+def judged_rows(analysis: Analysis, rows: Ints | None) -> Ints | None:
+    """Those of the rows that the model covers, and of which some label is known."""
+    dataset = analysis.dataset
+    rows = within(rows, analysis.sample.model.covered)
+    if dataset.known(0) is None:
+        return rows
+    return within(rows, np.asarray((dataset.truth != NO_CLASS).any(axis=1)))
+
+
+def figures_on(analysis: Analysis, rows: Ints | None) -> dict[str, float]:
+    """The averages, `subset_accuracy` and `hamming_loss` on any rows of the dataset."""
+    return label_figures_on(analysis, rows).figures()
+
+
+def label_figures_on(
+    analysis: Analysis, rows: Ints | None, progress: Progress = silent
+) -> LabelFigures:
+    """`rows` are of the dataset, and `None` is all. Those that the model lacks are left out."""
+    policies = label_policies(analysis)
+    rankings = []
+    for place, policy in enumerate(policies):
+        progress(_("Ranking each label"), place / len(policies))
+        rankings.append(_sample(analysis, place, policy).on(rows).ranking)
+    return _figures(analysis, rankings, judged_rows(analysis, rows))
+
+
+def _figures(analysis: Analysis, rankings: Sequence[Ranking], rows: Ints | None) -> LabelFigures:
+    pairs = zip(rankings, label_policies(analysis), strict=True)
+    each = [ranking.at(policy.threshold) for ranking, policy in pairs]
+    counts = Counts(*map(np.array, zip(*((c.tp, c.fp, c.fn, c.tn) for c in each), strict=True)))
+    areas = {key: np.array([getattr(ranking, key) for ranking in rankings]) for key in AREAS}
+    pooled = _pooled(rankings)
+    pooled_areas = {key: getattr(pooled, key) if pooled else np.nan for key in AREAS}
+    right, weights = is_right(analysis, rows), analysis.dataset.sampling.on_rows(rows).weights
+    if weights is None:
+        subset_accuracy = ratio(np.count_nonzero(right), len(right))
+    else:
+        subset_accuracy = ratio(weights[right].sum(), weights.sum())
+    return LabelFigures(analysis.dataset.classes, counts, areas, pooled_areas, subset_accuracy)
+
+
+def _pooled(rankings: Sequence[Ranking]) -> Ranking | None:
+    """Every label of every row in one order; `None` if their scores cannot share one."""
+    if rankings[0].is_hard or len({ranking.sign for ranking in rankings}) > 1:
+        return None
+    positives, negatives = zip(*(ranking.sides for ranking in rankings), strict=True)
+    return Ranking(_merged(positives), _merged(negatives))
+
+
+def _merged(sides: Sequence[SortedScores]) -> SortedScores:
+    scores = np.concatenate([side.scores for side in sides])
+    if sides[0].running is None:
+        scores.sort()
+        return SortedScores(scores, None)
+    weights = np.concatenate([np.diff(side.running) for side in sides if side.running is not None])
+    order = scores.argsort(kind="stable")
+    return SortedScores(scores[order], np.append(0, weights[order].cumsum()))
