@@ -1,10 +1,11 @@
 """All labels at once, each at its own threshold. Everything here touches rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ..base.arrays import Ints, Mask, pick, ratio
+from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.model import NO_CLASS
@@ -61,34 +62,86 @@ def figures_on(analysis: Analysis, rows: Ints | None) -> dict[str, float]:
     return label_figures_on(analysis, rows).figures()
 
 
+def label_figures(analysis: Analysis, progress: Progress = silent) -> LabelFigures:
+    """The figures of all labels at once, for one model on the rows that are being judged.
+
+    Parameters
+    ----------
+    analysis
+        From `analyse`, of a dataset with several labels to a row.
+    progress
+        Called with a description and the share done. Whatever it raises stops the work.
+
+    Returns
+    -------
+    A `LabelFigures`, at the data's own prevalences. `summarise` gives the intervals too.
+
+    Raises
+    ------
+    Problem
+        If a row of the dataset has only one class.
+
+    Examples
+    --------
+    >>> from limen.engine import analyse, label_figures, load
+    >>> dataset = load({
+    ...     "cat": [1, 0, 1, 0], "cat_score": [0.9, 0.2, 0.4, 0.1],
+    ...     "dog": [1, 1, 0, 0], "dog_score": [0.8, 0.7, 0.3, 0.1],
+    ... })
+    >>> found = label_figures(analyse(dataset))
+    >>> found.subset_accuracy, found.hamming_loss, found.average("recall", "macro")
+    (0.75, 0.125, 0.75)
+    """
+    if not analysis.dataset.is_multilabel:
+        raise Problem(_("{name} does not have several labels to a row.", name=analysis.dataset.name))
+    rankings = [one.ranking for one in each_label(analysis, progress)]
+    return figures_of(analysis, rankings, judged_rows(analysis, analysis.evaluation.rows))
+
+
+def each_label(analysis: Analysis, progress: Progress = silent) -> list[Analysis]:
+    """Each as a two-class task of the current model, with its scores sorted."""
+    found: list[Analysis] = []
+    for name in analysis.dataset.classes:
+        progress(_("Ranking each label"), len(found) / len(analysis.dataset.classes))
+        found.append(analysis.of_label(name))
+        found[-1].ranking.roc_auc  # noqa: B018  remembered
+    return found
+
+
 def label_figures_on(
     analysis: Analysis, rows: Ints | None, progress: Progress = silent
 ) -> LabelFigures:
     """`rows` are of the dataset, and `None` is all. Those that the model lacks are left out."""
+    rankings = [sample.ranking for sample in samples_on(analysis, rows, progress)]
+    return figures_of(analysis, rankings, judged_rows(analysis, rows))
+
+
+def samples_on(
+    analysis: Analysis, rows: Ints | None, progress: Progress = silent
+) -> Iterator[Sample]:
     policies = label_policies(analysis)
-    rankings = []
     for place, policy in enumerate(policies):
         progress(_("Ranking each label"), place / len(policies))
-        rankings.append(_sample(analysis, place, policy).on(rows).ranking)
-    return _figures(analysis, rankings, judged_rows(analysis, rows))
+        yield _sample(analysis, place, policy).on(rows)
 
 
-def _figures(analysis: Analysis, rankings: Sequence[Ranking], rows: Ints | None) -> LabelFigures:
+def figures_of(analysis: Analysis, rankings: Sequence[Ranking], rows: Ints | None) -> LabelFigures:
     pairs = zip(rankings, label_policies(analysis), strict=True)
     each = [ranking.at(policy.threshold) for ranking, policy in pairs]
     counts = Counts(*map(np.array, zip(*((c.tp, c.fp, c.fn, c.tn) for c in each), strict=True)))
     areas = {key: np.array([getattr(ranking, key) for ranking in rankings]) for key in AREAS}
-    pooled = _pooled(rankings)
+    pooled = pooled_ranking(rankings)
     pooled_areas = {key: getattr(pooled, key) if pooled else np.nan for key in AREAS}
     right, weights = is_right(analysis, rows), analysis.dataset.sampling.on_rows(rows).weights
     if weights is None:
         subset_accuracy = ratio(np.count_nonzero(right), len(right))
     else:
         subset_accuracy = ratio(weights[right].sum(), weights.sum())
-    return LabelFigures(analysis.dataset.classes, counts, areas, pooled_areas, subset_accuracy)
+    names = analysis.dataset.classes
+    return LabelFigures(names, len(right), counts, areas, pooled_areas, subset_accuracy)
 
 
-def _pooled(rankings: Sequence[Ranking]) -> Ranking | None:
+def pooled_ranking(rankings: Sequence[Ranking]) -> Ranking | None:
     """Every label of every row in one order; `None` if their scores cannot share one."""
     if rankings[0].is_hard or len({ranking.sign for ranking in rankings}) > 1:
         return None

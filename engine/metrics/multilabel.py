@@ -23,6 +23,8 @@ class LabelFigures:
     ----------
     names
         Of the labels. Every array has an element for each.
+    rows
+        How many were judged.
     counts
         Each label's confusion matrix, on the rows where that label is known.
     areas
@@ -34,6 +36,7 @@ class LabelFigures:
     """
 
     names: tuple[str, ...]
+    rows: int
     counts: Counts
     areas: Mapping[str, Floats]
     pooled_areas: Mapping[str, float]

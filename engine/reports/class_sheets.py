@@ -28,7 +28,7 @@ _UNDEFINED = {
 }
 MACRO_FIGURES = tuple(f"macro_{key}" for key in CLASS_FIGURES)
 _OVERALL = ("accuracy", "kappa", "mcc")
-_AVERAGES = {"macro": N_("Macro"), "weighted": N_("Weighted"), "micro": N_("Micro")}
+AVERAGE_NAMES = {"macro": N_("Macro"), "weighted": N_("Weighted"), "micro": N_("Micro")}
 
 
 def matrix_sheet(analysis: Analysis) -> Sheet:
@@ -62,7 +62,7 @@ def classes_sheet(analysis: Analysis, intervals: ClassIntervals | None = None) -
 def averages_sheet(analysis: Analysis, intervals: ClassIntervals | None = None) -> Sheet:
     entries = _entries(analysis, intervals)
     rows = [
-        [Entry(_(_AVERAGES[kind])), *(entries[f"{kind}_{key}"] for key in CLASS_FIGURES)]
+        [Entry(_(AVERAGE_NAMES[kind])), *(entries[f"{kind}_{key}"] for key in CLASS_FIGURES)]
         for kind in AVERAGES
     ]
     headers = [_("Average"), *map(name_of, CLASS_FIGURES)]

@@ -1,0 +1,142 @@
+"""Tables of all labels at once. `found` is `None` while the intervals are being worked out."""
+
+import math
+from collections.abc import Sequence
+
+from ..analysis.analysis import Analysis
+from ..analysis.label_uncertainty import LabelUncertainty
+from ..analysis.labels import each_label
+from ..base import display
+from ..base.progress import Progress, silent
+from ..base.translation import _
+from ..inference.areas import roc_auc_interval
+from ..metrics.counts import USUAL
+from ..metrics.multilabel import AREAS, LABEL_AVERAGES, RATES, LabelFigures
+from .class_sheets import AVERAGE_NAMES
+from .figures import keys_to_show, name_of, shown_as
+from .money import is_about_money, totals_of
+from .sheet import Entry, Sheet, count_entry, figure_entry
+from .threshold_sheets import footnote, metric_entry, partial_auc_entries
+from .verdicts import signed
+
+WHOLE = ("subset_accuracy", "hamming_loss")
+_OF_EACH_MODEL = (
+    "micro_f1",
+    "macro_f1",
+    "weighted_f1",
+    "macro_precision",
+    "macro_recall",
+    "macro_roc_auc",
+    "macro_average_precision",
+    *WHOLE,
+)
+
+
+def threshold_entry(one: Analysis) -> Entry:
+    """Of one label or class, with its rule under it. Opening it gives every digit."""
+    rule = one.settings.policy.rule
+    text = f"{one.ranking.operator} {display.brief(one.threshold)}"
+    return Entry(text, one.threshold, rule.describe() if rule else "")
+
+
+def labels_sheet(
+    analysis: Analysis,
+    found: LabelUncertainty | None,
+    picked: Sequence[str] = USUAL,
+    progress: Progress = silent,
+) -> Sheet:
+    """Slow with many labels. Each line is what that label shows when it is opened."""
+    labels, rates, rows = each_label(analysis, progress), keys_to_show(RATES, picked), []
+    is_hard, conditions = analysis.sample.model.is_hard, analysis.conditions
+    has_costs = any(map(is_about_money, labels))
+    for place, one in enumerate(labels):
+        progress(_("Working out the table"), place / len(labels))
+        entries = {_("Label"): Entry(one.settings.positive)}
+        entries[_("Support")] = count_entry(one.counts.positives)
+        if not is_hard:
+            entries[_("Threshold")] = threshold_entry(one)
+        for key in rates:
+            own = found.each[place] if found else None
+            entries[name_of(key, conditions)] = metric_entry(key, one.counts, conditions, own)
+        if not is_hard:
+            entries |= _areas(one, found, place) | partial_auc_entries(one)
+        if has_costs:
+            entries[name_of("total_cost", conditions)] = count_entry(totals_of(one).at_threshold)
+        rows.append(list(entries.values()))
+    return Sheet(_("Each label"), list(entries), rows, range(len(rows)), footnote(analysis))
+
+
+def _areas(one: Analysis, found: LabelUncertainty | None, place: int) -> dict[str, Entry]:
+    ranking, why = one.ranking, one.ranking.why_no_curve
+    of_roc = roc_auc_interval(ranking) if found else None
+    of_pr = found.average_precisions[place] if found else None
+    return {
+        name_of("roc_auc"): figure_entry(ranking.roc_auc, display.decimal, of_roc, why),
+        name_of("average_precision", one.conditions): figure_entry(
+            one.average_precision, display.decimal, of_pr, why
+        ),
+    }
+
+
+def averages_sheet(
+    analysis: Analysis, figures: LabelFigures, found: LabelUncertainty | None
+) -> Sheet:
+    entries = _entries(figures, found)
+    keys = RATES if analysis.sample.model.is_hard else (*RATES, *AREAS)
+    rows = [
+        [Entry(_(AVERAGE_NAMES[kind])), *(entries[f"{kind}_{key}"] for key in keys)]
+        for kind in LABEL_AVERAGES
+    ]
+    headers = [_("Average"), *map(name_of, keys)]
+    return Sheet(_("Averages"), headers, rows, footnote=footnote(analysis))
+
+
+def overall_sheet(
+    analysis: Analysis, figures: LabelFigures, found: LabelUncertainty | None
+) -> Sheet:
+    entries = _entries(figures, found)
+    headers, row = [name_of(key) for key in WHOLE], [entries[key] for key in WHOLE]
+    return Sheet(_("All labels"), headers, [row], footnote=footnote(analysis))
+
+
+def models_sheet(
+    analysis: Analysis,
+    figures: Sequence[LabelFigures],
+    found: Sequence[LabelUncertainty | None],
+) -> Sheet:
+    """With each model's own number of rows, if they differ."""
+    are_hard = all(model.is_hard for model in analysis.dataset.models)
+    keys = [key for key in _OF_EACH_MODEL if not (are_hard and key.endswith(AREAS))]
+    has_gaps = len({own.rows for own in figures}) > 1
+    rows = []
+    for name, own, intervals in zip(analysis.evaluation.model_names, figures, found, strict=True):
+        entries, size = _entries(own, intervals), [count_entry(own.rows)] if has_gaps else []
+        rows.append([Entry(name), *size, *(entries[key] for key in keys)])
+    headers = [_("Model"), *([_("Rows")] if has_gaps else []), *map(name_of, keys)]
+    return Sheet(_("Models"), headers, rows, range(len(rows)), footnote(analysis))
+
+
+def pair_sheet(analysis: Analysis, names: Sequence[str], figures: Sequence[LabelFigures]) -> Sheet:
+    """Two models' F1 and ROC AUC on each label, each on its own rows."""
+    columns = {_("Label"): [Entry(name) for name in figures[0].names]}
+    headers = [_("Label")]
+    for key in ("f1", "roc_auc"):
+        a, b = (own.of_each(key) for own in figures)
+        if key == "roc_auc" and all(map(math.isnan, a - b)):
+            continue
+        show = shown_as(key)
+        for at, (name, values) in enumerate(zip(names, (a, b), strict=True)):
+            columns[f"{key} {at}"] = [figure_entry(value, show) for value in values.tolist()]
+            headers.append(_("{figure} of {model}", figure=name_of(key), model=name))
+        columns[key] = [Entry(signed(key)(gap), gap) for gap in (a - b).tolist()]
+        headers.append(_("Difference"))
+    rows = list(zip(*columns.values(), strict=True))
+    return Sheet(_("Label by label"), headers, rows, range(len(rows)), footnote(analysis))
+
+
+def _entries(figures: LabelFigures, found: LabelUncertainty | None) -> dict[str, Entry]:
+    bounds = found.overall if found else {}
+    return {
+        key: figure_entry(value, shown_as(key), bounds.get(key))
+        for key, value in figures.figures().items()
+    }
