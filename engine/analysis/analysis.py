@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from ..base import display
 from ..base.arrays import Ints, Mask
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
@@ -14,16 +15,13 @@ from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
-from .confidence import with_confidence
 from .evaluation import Evaluation, Sample, Scope
 from .policy import Policy
-from .recalibration import in_force, with_calibrator
+from .recalibration import in_force
 from .settings import Settings
-from .tuning import with_threshold
+from .settling import HARD, settle, settled
 
 CLEARLY_REVERSED = 0.4
-_HARD = Policy(0.5)
-"""Hard predictions are scores of 0 and 1, which have only one reading."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,26 +74,10 @@ class Analysis:
     ) -> "Analysis":
         """Evaluate, unless `previous` already does, and settle whatever is left open."""
         settings = settings or Settings.initial(dataset)
-        pairs = zip(dataset.models, settings.policies, strict=True)
-        settings = replace(settings, policies=tuple(_HARD if m.is_hard else p for m, p in pairs))
+        if any(model.is_hard for model in dataset.models):
+            settings = _without_direction_where_hard(settings, dataset)
         evaluation = Evaluation.of(dataset, Scope.of(settings, dataset), previous, progress)
-        policies: list[Policy] = []
-        for sample, policy in zip(evaluation.samples, settings.policies, strict=True):
-            progress(_("Sorting the scores"), len(policies) / len(evaluation.samples))
-            sample.ranking.roc_auc_variance  # noqa: B018  remembered, so that no drawing waits
-            sample.ranking.average_precision_in(settings.conditions)
-            if settings.partial_fpr is not None:
-                sample.ranking.partial_roc_auc(settings.partial_fpr)
-            sample.row_costs(settings.conditions)
-            try:
-                policy = with_confidence(policy, sample, settings)
-                policy = with_threshold(policy, sample, settings)
-                policies.append(with_calibrator(policy, sample, settings, progress))
-            except Problem as problem:
-                if len(evaluation.samples) == 1:
-                    raise
-                raise Problem(f"{evaluation.model_names[len(policies)]}: {problem}") from None
-        return Analysis(evaluation, replace(settings, policies=tuple(policies)))
+        return Analysis(evaluation, settled(evaluation, settings, progress))
 
     @property
     def dataset(self) -> Dataset:
@@ -176,6 +158,46 @@ class Analysis:
     def each_model(self) -> "list[Analysis]":
         return [self.of_model(model) for model in range(len(self.settings.policies))]
 
+    def of_label(self, name: str) -> "Analysis":
+        """One label, or one of many classes, as a two-class analysis with its own threshold.
+
+        Parameters
+        ----------
+        name : str
+            One of `dataset.classes`.
+
+        Returns
+        -------
+        Analysis
+            On the same rows, less those of which that label is not known. Nothing is sorted twice.
+
+        Raises
+        ------
+        Problem
+            If there is no such label.
+        """
+        if name not in self.dataset.classes:
+            names = display.listing(self.dataset.classes)
+            raise Problem(_("There is no label “{name}”, only {names}.", name=name, names=names))
+        settings = self.settings.with_positive(name)
+        if not settings.targets:
+            is_same = name == self.settings.positive
+            return self if is_same else Analysis.of(self.dataset, settings, self.evaluation)
+        evaluation = self.evaluation.of_target(self.dataset.classes.index(name))
+        if not all(policy.is_settled for policy in settings.policies):  # a class not yet looked at
+            pairs = zip(settings.policies, evaluation.samples, strict=True)
+            policies = tuple(settle(policy, sample, settings) for policy, sample in pairs)
+            settings = replace(settings, policies=policies)
+        return Analysis(evaluation, settings)
+
+    @property
+    def unmet(self) -> dict[str, str]:
+        """The labels on which a rule or a calibrator for all could not run, each with why."""
+        policies = (
+            (one, self.settings.policies_of(one)[self.model]) for one in self.settings.targets
+        )
+        return {name: policy.unmet.reason for name, policy in policies if policy.unmet}
+
     def reversed_models(self) -> "list[Analysis]":
         """Those whose AUC is so far under 0.5 that their direction is probably wrong."""
         scored = (one for one in self.each_model() if not one.ranking.is_hard)
@@ -195,4 +217,14 @@ class Analysis:
             and settings.conditions.cost_columns == self.conditions.cost_columns
             and settings.partial_fpr == self.settings.partial_fpr
             and all(policy.is_settled for policy in settings.policies)
+            and all(policy.is_settled for own in settings.others.values() for policy in own)
         )
+
+
+def _without_direction_where_hard(settings: Settings, dataset: Dataset) -> Settings:
+    def own(policies: tuple[Policy, ...]) -> tuple[Policy, ...]:
+        pairs = zip(dataset.models, policies, strict=True)
+        return tuple(HARD if model.is_hard else policy for model, policy in pairs)
+
+    others = {name: own(policies) for name, policies in settings.others.items()}
+    return replace(settings, policies=own(settings.policies), others=others)

@@ -11,7 +11,7 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.costs import costs_in, why_no_costs
-from ..dataset.dataset import Dataset, Sampling
+from ..dataset.dataset import Dataset, Sampling, Task
 from ..dataset.model import NO_CLASS, Model
 from ..dataset.subset import Subset
 from ..metrics.conditions import Conditions
@@ -26,13 +26,22 @@ class Scope(NamedTuple):
     """The part of `Settings` whose change calls for a new evaluation."""
 
     positive: int
-    lower_is_positive: tuple[bool, ...]
+    lower_is_positive: frozenset[tuple[int, int]]
+    """The places of each model and class or label for which lower scores mean positive."""
     subset: Subset
+    is_of_all_labels: bool = False
 
     @staticmethod
     def of(settings: Settings, dataset: Dataset) -> "Scope":
-        directions = tuple(policy.lower_is_positive for policy in settings.policies)
-        return Scope(dataset.classes.index(settings.positive), directions, settings.subset)
+        lower = frozenset(
+            (model, place)
+            for place, name in enumerate(dataset.classes)
+            if name == settings.positive or name in settings.others
+            for model, policy in enumerate(settings.policies_of(name))
+            if policy.lower_is_positive
+        )
+        positive = dataset.classes.index(settings.positive)
+        return Scope(positive, lower, settings.subset, settings.task is Task.MULTILABEL)
 
 
 class Order(NamedTuple):
@@ -60,6 +69,7 @@ class Sample:
     lower_is_positive: bool
     rows: Ints | None
     """Of the dataset; `None` for all. The arrays below have an element for each of these."""
+    _sampling: Sampling | None = field(default=None, repr=False)
     _order: list[Order] = field(default_factory=list, repr=False)
     _running_costs: dict[tuple[str, bool], RunningCost] = field(default_factory=dict, repr=False)
 
@@ -81,7 +91,7 @@ class Sample:
 
     @cached_property
     def sampling(self) -> Sampling:
-        return self.dataset.sampling.on_rows(self.rows)
+        return self._sampling or self.dataset.sampling.on_rows(self.rows)
 
     @cached_property
     def ranking(self) -> Ranking:
@@ -184,16 +194,54 @@ class Sample:
         return self._order[0]
 
 
+class _Samples:
+    """Those of one subset, each made once, for all the evaluations that look at it."""
+
+    def __init__(self, dataset: Dataset, subset: Subset) -> None:
+        self.dataset = dataset
+        self.rows = within(subset.rows(dataset), dataset.covered)
+        self._of_models = [within(self.rows, model.covered) for model in dataset.models]
+        self._samplings: dict[int, Sampling] = {}
+        self._known: dict[int, Ints | None] = {}
+        self._made: dict[tuple[int, int, bool], Sample] = {}
+
+    def known(self, place: int) -> Ints | None:
+        """The rows of which it is known whether they have that class or label."""
+        if place not in self._known:
+            self._known[place] = within(self.rows, self.dataset.known(place))
+        return self._known[place]
+
+    def of(self, model: int, place: int, scope: Scope) -> Sample:
+        key = model, place, (model, place) in scope.lower_is_positive
+        if key not in self._made:
+            self._made.setdefault(key, self._make(*key))  # another thread may have been first
+        return self._made[key]
+
+    def _make(self, model: int, place: int, is_lower: bool) -> Sample:
+        dataset, own = self.dataset, self.dataset.models[model]
+        if (known := self.known(place)) is not self.rows:
+            return Sample(dataset, own, place, is_lower, within(known, own.covered))
+        # Labels that are known everywhere share their rows, weights and clusters.
+        rows = self._of_models[model]
+        if model not in self._samplings:
+            self._samplings[model] = dataset.sampling.on_rows(rows)
+        return Sample(dataset, own, place, is_lower, rows, self._samplings[model])
+
+
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     dataset: Dataset
     scope: Scope
     rows: Ints | None
-    """Those of the subset that some model covers; `None` for all."""
+    """Those of the subset that some model covers; `None` for all.
+
+    While one label of several is judged, only those of which it is known.
+    """
     samples: tuple[Sample, ...]
     """One for each model, on its own rows among those."""
     confusions: tuple[Confusion, ...]
     """One for each model, if there are many classes."""
+    _all: _Samples = field(repr=False)
 
     @staticmethod
     def of(
@@ -204,8 +252,10 @@ class Evaluation:
     ) -> "Evaluation":
         if previous and (previous.dataset, previous.scope) == (dataset, scope):
             return previous
-        rows = within(scope.subset.rows(dataset), dataset.covered)
-        if rows is not None and not len(rows):
+        if previous and (previous.dataset, previous.scope.subset) != (dataset, scope.subset):
+            previous = None
+        made = previous._all if previous else _Samples(dataset, scope.subset)
+        if made.rows is not None and not len(made.rows):
             raise Problem(
                 _(
                     "No row of {name} with a score meets {subset}.",
@@ -213,17 +263,24 @@ class Evaluation:
                     subset=scope.subset.describe(),
                 )
             )
-        samples = tuple(
-            Sample(dataset, model, scope.positive, is_lower, None).on(rows)
-            for model, is_lower in zip(dataset.models, scope.lower_is_positive, strict=True)
-        )
-        if previous and (previous.dataset, previous.scope.subset) == (dataset, scope.subset):
+        samples = tuple(made.of(at, scope.positive, scope) for at in range(len(dataset.models)))
+        if previous:
             confusions = previous.confusions
         elif dataset.has_many_classes:
             confusions = tuple(sample.confusion(progress) for sample in samples)
         else:
             confusions = ()
-        return Evaluation(dataset, scope, rows, samples, confusions)
+        rows = made.rows if scope.is_of_all_labels else made.known(scope.positive)
+        return Evaluation(dataset, scope, rows, samples, confusions, made)
+
+    def sample_of(self, model: int, place: int) -> Sample:
+        """Any class or label against the rest. It is remembered, and so is sorted only once."""
+        return self._all.of(model, place, self.scope)
+
+    def of_target(self, place: int) -> "Evaluation":
+        """The same rows, with that class or label alone on show."""
+        scope = self.scope._replace(positive=place, is_of_all_labels=False)
+        return Evaluation.of(self.dataset, scope, self)
 
     def winners(self, model: int, rows: Ints | None) -> Ints:
         """With many classes, the one that a model predicts for each of some of its own rows."""
@@ -256,6 +313,10 @@ class Evaluation:
 def class_names(dataset: Dataset, positive: int) -> tuple[str, str]:
     """The positive class and the negative one."""
     classes = dataset.classes
-    if len(classes) == 2 and classes[1 - positive] != f"not {classes[positive]}":
+    if (
+        len(classes) == 2
+        and not dataset.is_multilabel
+        and classes[1 - positive] != f"not {classes[positive]}"
+    ):
         return classes[positive], classes[1 - positive]
     return classes[positive], _("not {name}", name=classes[positive])

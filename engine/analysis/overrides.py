@@ -8,7 +8,7 @@ from ..base import display
 from ..base.errors import Problem
 from ..base.spelling import find_name
 from ..base.translation import _
-from ..dataset.dataset import Dataset
+from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import Filter, Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
@@ -21,7 +21,10 @@ from .settings import Settings
 
 @dataclass(frozen=True)
 class Overrides:
-    """Whatever is left unsaid stays as the settings have it."""
+    """Whatever is left unsaid stays as the settings have it.
+
+    While all labels are judged at once, what is said holds for each of them.
+    """
 
     lower_is_positive: bool = False
     threshold: float | None = None
@@ -45,15 +48,22 @@ class Overrides:
         if self.calibrate and all(model.is_hard for model in dataset.models):
             raise Problem(_("Hard predictions have no scores to recalibrate."))
         conditions = replace(settings.conditions, **self.conditions)
+        if settings.task is not Task.MULTILABEL:
+            settings = replace(settings, policies=tuple(map(self._policy, settings.policies)))
+        elif self.moves_threshold or self.calibrate:
+            settings = settings.with_each_policy(lambda policy, _model: self._of_label(policy))
         settings = replace(
             settings,
-            policies=tuple(map(self._policy, settings.policies)),
             subset=self._subset(settings.subset, dataset),
             partial_fpr=settings.partial_fpr if self.partial_fpr is None else self.partial_fpr,
         )
         if self.abstain_under is not None:
             settings = with_abstention(settings, dataset.models, self.abstain_under)
         return settings.with_conditions(conditions, may_tune=False)
+
+    def _of_label(self, policy: Policy) -> Policy:
+        is_fitted = self.rule or self.calibrate or isinstance(self.rule_out, Rule)
+        return self._policy(policy).or_else(policy) if is_fitted else self._policy(policy)
 
     def _policy(self, policy: Policy) -> Policy:
         policy = policy.facing(self.lower_is_positive or policy.lower_is_positive)

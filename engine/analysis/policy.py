@@ -1,6 +1,8 @@
 """How one model's scores become decisions and probabilities."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from ..dataset.subset import Subset
 from ..decisions.confidence_rules import ConfidenceRule
@@ -30,6 +32,16 @@ class Recalibration:
 
 
 @dataclass(frozen=True)
+class Unmet:
+    """What was asked of many labels at once, and could not be done for this one."""
+
+    reason: str
+    rule: Rule | None = None
+    """`None` if it was a calibrator or a rule-out threshold that could not be found."""
+    fitted_on: Subset | None = None
+
+
+@dataclass(frozen=True)
 class Policy:
     threshold: float | None = None
     """A case that reaches it is flagged. `None` is yet to be found: by the rule, or by default."""
@@ -46,6 +58,11 @@ class Policy:
     confidence_rule: ConfidenceRule | None = None
     """What found `least_confidence`; or is yet to, while that is `None`."""
     confidence_fitted_on: Subset | None = None
+    set_aside: Recalibration | None = None
+    """With many classes: the temperature while one is judged, and its calibrator while all are."""
+    fallback: "Policy | None" = None
+    """What to keep if what is open cannot be found. Without it, that is an error."""
+    unmet: Unmet | None = None
 
     @property
     def is_settled(self) -> bool:
@@ -53,6 +70,7 @@ class Policy:
         return not (
             self.threshold is None
             or (self.rule_out and self.rule_out.threshold is None)
+            or self.fallback
             or self.is_crossed
             or (self.recalibration and self.recalibration.calibrator is None)
             or (self.confidence_rule and self.least_confidence is None)
@@ -71,7 +89,12 @@ class Policy:
         out = self.rule_out
         if out and out.has_given_way and threshold not in (None, self.threshold):
             out = RuleOut(out.threshold)  # left behind, which is not where its rule would put it
-        return replace(self, threshold=threshold, rule=rule, fitted_on=None, rule_out=out)
+        found = replace(self, threshold=threshold, rule=rule, fitted_on=None, rule_out=out)
+        return replace(found, fallback=None, unmet=None) if self.fallback or self.unmet else found
+
+    def or_else(self, earlier: "Policy") -> "Policy":
+        """For one label among many, which must not fail the rest."""
+        return self if self.is_settled else replace(self, fallback=earlier.fallback or earlier)
 
     def facing(self, lower_is_positive: bool) -> "Policy":
         """A rule, a band and a calibrator say nothing of the other direction."""
@@ -79,14 +102,21 @@ class Policy:
         return self if is_same else self.for_other_class(lower_is_positive)
 
     def for_other_class(self, lower_is_positive: bool) -> "Policy":
-        """Abstaining is about the top class, whichever is positive and whichever way it faces."""
-        return Policy(
-            self.threshold,
-            lower_is_positive,
-            least_confidence=self.least_confidence,
-            confidence_rule=self.confidence_rule,
-            confidence_fitted_on=self.confidence_fitted_on,
+        return Policy(self.threshold, lower_is_positive).sharing(self)
+
+    def sharing(self, other: "Policy") -> "Policy":
+        """With what the other says of all classes at once, whichever of them is positive."""
+        return replace(
+            self,
+            least_confidence=other.least_confidence,
+            confidence_rule=other.confidence_rule,
+            confidence_fitted_on=other.confidence_fitted_on,
+            set_aside=other.set_aside,
         )
+
+    def for_other_task(self) -> "Policy":
+        """From one class to all at once, or back. Each has a calibrator of its own."""
+        return replace(self, recalibration=self.set_aside, set_aside=self.recalibration)
 
     def for_other_scores(self) -> "Policy":
         """For another class or column, of which nothing that was fitted says anything."""
@@ -94,10 +124,22 @@ class Policy:
 
     def for_other_rows(self) -> "Policy":
         """The same thresholds and calibrator, not fitted again."""
+        return self.with_rows_renamed(lambda _subset: None)
+
+    def with_rows_renamed(self, renamed: Callable[[Subset], Subset | None]) -> "Policy":
+        """`renamed` gives what some rows are called now, or `None` if they are gone."""
+
+        def now(part: _Fitted) -> _Fitted:
+            return replace(part, fitted_on=part.fitted_on and renamed(part.fitted_on))
+
         return replace(
-            self,
-            fitted_on=None,
-            confidence_fitted_on=None,
-            rule_out=self.rule_out and replace(self.rule_out, fitted_on=None),
-            recalibration=self.recalibration and replace(self.recalibration, fitted_on=None),
+            now(self),
+            confidence_fitted_on=self.confidence_fitted_on and renamed(self.confidence_fitted_on),
+            rule_out=self.rule_out and now(self.rule_out),
+            recalibration=self.recalibration and now(self.recalibration),
+            set_aside=self.set_aside and now(self.set_aside),
+            unmet=self.unmet and now(self.unmet),
         )
+
+
+_Fitted = TypeVar("_Fitted", Policy, RuleOut, Recalibration, Unmet)

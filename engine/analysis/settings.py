@@ -1,6 +1,6 @@
 """Everything that a person decides after a file is read. Small and frozen, so undo is a list."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 from ..base.errors import Problem
@@ -25,8 +25,12 @@ class Settings:
     subset: Subset = ALL_ROWS
     partial_fpr: float | None = None
     """If set, the area under the ROC curve up to this FPR is given too."""
-    others: Mapping[str, tuple[Policy, ...]] = field(default_factory=dict)
+    others: Mapping[str, tuple[Policy, ...]] = field(default_factory=dict, hash=False)
     """The policies of the classes or labels that are not on show, by name."""
+    targets: tuple[str, ...] = ()
+    """The classes or labels that each keep their own policies. Two classes share theirs."""
+    whole: Task = Task.MULTICLASS
+    """The task of judging them all at once."""
 
     def __post_init__(self) -> None:
         if self.partial_fpr is not None and not 0 < self.partial_fpr <= 1:
@@ -40,6 +44,8 @@ class Settings:
             dataset.positive or dataset.classes[0],
             (Policy(),) * len(dataset.models),
             subset=Subset.headline(dataset),
+            targets=dataset.classes if dataset.is_multilabel or dataset.has_many_classes else (),
+            whole=whole,
         )
 
     @property
@@ -61,6 +67,14 @@ class Settings:
         others = {**self.others, **changed}
         return replace(self, policies=others.pop(self.positive, self.policies), others=others)
 
+    def with_each_policy(self, change: Callable[[Policy, int], Policy]) -> "Settings":
+        """For every class or label. `change` is also given the place of the policy's model."""
+        changed = {
+            name: tuple(change(policy, at) for at, policy in enumerate(self.policies_of(name)))
+            for name in self.targets or (self.positive,)
+        }
+        return self.with_policies_of(changed)
+
     def with_policy(self, policy: Policy, model: int | None = None) -> "Settings":
         at = self.model if model is None else model
         return replace(self, policies=(*self.policies[:at], policy, *self.policies[at + 1 :]))
@@ -71,25 +85,53 @@ class Settings:
     def with_rule(self, rule: Rule, model: int | None = None) -> "Settings":
         return self.with_policy(self._of(model).at(None, rule), model)
 
+    def with_threshold_for_all(self, threshold: float, model: int | None = None) -> "Settings":
+        """For every class or label of one model, by default the one on show."""
+        return self._for_all(lambda policy: policy.at(threshold), model)
+
+    def with_rule_for_all(self, rule: Rule, model: int | None = None) -> "Settings":
+        """Likewise. One on which the rule cannot run keeps its threshold: see `Analysis.unmet`."""
+        return self._for_all(lambda policy: policy.at(None, rule).or_else(policy), model)
+
+    def _for_all(self, change: Callable[[Policy], Policy], model: int | None) -> "Settings":
+        own = self.model if model is None else model
+        return self.with_each_policy(lambda policy, at: change(policy) if at == own else policy)
+
     def with_recalibration(self, method: Method | None, model: int | None = None) -> "Settings":
         """To be fitted afresh; with `None`, the scores as they are."""
         recalibration = Recalibration(method) if method else None
         return self.with_policy(replace(self._of(model), recalibration=recalibration), model)
 
     def with_direction(self, lower_is_positive: bool, model: int | None = None) -> "Settings":
+        """While all labels are judged at once, for them all."""
+        if self.task is Task.MULTILABEL:
+            return self._for_all(lambda policy: policy.facing(lower_is_positive), model)
         return self.with_policy(self._of(model).facing(lower_is_positive), model)
 
     def with_positive(self, positive: str) -> "Settings":
-        """A rule says nothing of another class."""
-        policies = tuple(one.for_other_class(one.lower_is_positive) for one in self.policies)
-        return replace(self, task=Task.BINARY, positive=positive, policies=policies)
+        """It gets back its own policies. Of two classes, a rule says nothing of the other."""
+        if not self.targets:
+            policies = tuple(one.for_other_class(one.lower_is_positive) for one in self.policies)
+            return replace(self, task=Task.BINARY, positive=positive, policies=policies)
+        old = self.policies
+        if self.task is Task.MULTICLASS:
+            old = tuple(policy.for_other_task() for policy in old)
+        if positive == self.positive:
+            return replace(self, task=Task.BINARY, policies=old)
+        new, kept = self.policies_of(positive), old
+        if self.whole is Task.MULTICLASS:
+            new = tuple(map(Policy.sharing, new, old))
+            kept = tuple(policy.sharing(Policy()) for policy in old)
+        others = {**self.others, self.positive: kept}
+        others.pop(positive, None)
+        return replace(self, task=Task.BINARY, positive=positive, policies=new, others=others)
 
     def with_all_classes(self) -> "Settings":
-        """One class's calibrator says nothing of all of them at once."""
-        if self.task is Task.MULTICLASS:
-            return self
-        policies = tuple(replace(policy, recalibration=None) for policy in self.policies)
-        return replace(self, task=Task.MULTICLASS, policies=policies)
+        """Or all labels. One class's calibrator says nothing of all classes at once."""
+        if self.task is self.whole or self.whole is Task.MULTILABEL:
+            return replace(self, task=self.whole)
+        policies = tuple(policy.for_other_task() for policy in self.policies)
+        return replace(self, task=self.whole, policies=policies)
 
     def with_subset(self, subset: Subset) -> "Settings":
         return replace(self, subset=subset)
@@ -100,26 +142,44 @@ class Settings:
         `may_tune` is about thresholds; a calibrator follows the prevalence on its own rows.
         """
 
-        def under(policy: Policy) -> Policy:
-            out = policy.rule_out
-            is_tuned = out and out.threshold is not None
-            if out and is_tuned and out.rule and out.rule.is_swayed(self.conditions, conditions):
-                can_tune = may_tune and out.fitted_on is not None
-                out = replace(out, threshold=None) if can_tune else RuleOut(out.threshold)
-                policy = replace(policy, rule_out=out)
-            if policy.rule is None or policy.threshold is None:
-                return policy
-            if not policy.rule.is_swayed(self.conditions, conditions):
-                return policy
-            if may_tune and policy.fitted_on is not None:
-                return replace(policy, threshold=None)
-            return policy.at(policy.threshold)
+        def under(policy: Policy, may_fail: bool) -> Policy:
+            new = _retuning(policy, self.conditions, conditions, may_tune)
+            new = _for_prevalence(new, conditions.prevalence)
+            if may_fail or policy.unmet:
+                return new.or_else(_retuning(policy, self.conditions, conditions, False))
+            return new
 
-        policies = (_for_prevalence(under(one), conditions.prevalence) for one in self.policies)
-        return replace(self, policies=tuple(policies), conditions=conditions)
+        if conditions == self.conditions:
+            return self
+        is_of_labels = self.whole is Task.MULTILABEL
+        return replace(
+            self,
+            policies=tuple(under(one, is_of_labels) for one in self.policies),
+            others={
+                name: tuple(under(one, True) for one in own) for name, own in self.others.items()
+            },
+            conditions=conditions,
+        )
 
     def _of(self, model: int | None) -> Policy:
         return self.policy if model is None else self.policies[model]
+
+
+def _retuning(policy: Policy, old: Conditions, new: Conditions, may_tune: bool) -> Policy:
+    """With each threshold whose rule is swayed left open, or else set by hand where it is."""
+    out = policy.rule_out
+    if out and out.threshold is not None and out.rule and out.rule.is_swayed(old, new):
+        can_tune = may_tune and out.fitted_on is not None
+        out = replace(out, threshold=None) if can_tune else RuleOut(out.threshold)
+        policy = replace(policy, rule_out=out)
+    unmet = policy.unmet
+    if may_tune and unmet and unmet.rule and unmet.fitted_on and unmet.rule.is_swayed(old, new):
+        return replace(policy.at(None, unmet.rule), fitted_on=unmet.fitted_on)
+    if policy.rule is None or policy.threshold is None or not policy.rule.is_swayed(old, new):
+        return policy
+    if may_tune and policy.fitted_on is not None:
+        return replace(policy, threshold=None)
+    return policy.at(policy.threshold)
 
 
 def _for_prevalence(policy: Policy, prevalence: float | None) -> Policy:

@@ -36,9 +36,10 @@ def _with_rule_in(policy: Policy, sample: Sample, settings: Settings) -> Policy:
     if policy.threshold is not None:
         return policy
     if policy.rule is None:
+        if sample.model.scale is not ScoreScale.RAW:  # which needs no sorting
+            return replace(policy, threshold=float(sample.model.scale.from_probability(0.5)))
         # From all its rows, so that a filter or a split never moves it.
-        is_by_scale = sample.model.scale is not ScoreScale.RAW
-        whole = sample if sample.rows is None or is_by_scale else sample.on(None)
+        whole = sample if sample.rows is None else sample.on(None)
         return replace(policy, threshold=default_threshold(whole.ranking))
     subset = policy.fitted_on or settings.subset.for_tuning(sample.dataset)
     return replace(policy, threshold=tuned(policy.rule, sample, subset, settings), fitted_on=subset)

@@ -25,7 +25,6 @@ from .mismatches import against_dataset, against_saved
 from .new_labels import with_labels_settled
 from .restoring import changed_files, restored_settings
 from .saved import Saved, is_analysis, read_saved
-from .saved_models import with_rows_renamed
 from .sources import Directions, Sources, Unread, read_study
 from .study import Study
 
@@ -251,7 +250,7 @@ def _refitted(policy: Policy, old: Study, new: Study) -> Policy:
                 return candidate
         return None
 
-    return with_rows_renamed(policy, renamed)
+    return policy.with_rows_renamed(renamed)
 
 
 def _rows_and_truth(subset: Subset, dataset: Dataset) -> Ints:

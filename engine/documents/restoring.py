@@ -13,7 +13,7 @@ from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Subset
 from .saved import Saved
-from .saved_models import SavedModel, with_rows_renamed
+from .saved_models import SavedModel
 from .study import Study
 
 
@@ -109,7 +109,7 @@ def _on_same_rows(policy: Policy, saved: Saved, study: Study) -> Policy:
             return fitted_on.for_tuning(study.dataset)
         return fitted_on if _has_split(study.dataset, fitted_on) else None
 
-    return with_rows_renamed(policy, renamed)
+    return policy.with_rows_renamed(renamed)
 
 
 def _check_splits(saved: Saved, dataset: Dataset) -> None:

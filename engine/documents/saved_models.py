@@ -1,8 +1,7 @@
 """What a `.limen` file holds about one model."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
 from ..analysis.policy import Policy, Recalibration, RuleOut
@@ -114,22 +113,6 @@ class SavedModel:
         needs_scores = self.rule_out or self.recalibration or self.least_confidence is not None
         if not has_task or (is_hard and needs_scores) or len(set(classes)) < max(len(classes), 2):
             raise ValueError(_("a model's columns do not fit its classes"))
-
-
-def with_rows_renamed(policy: Policy, renamed: Callable[[Subset], Subset | None]) -> Policy:
-    """`renamed` gives what some rows are called now, or `None` if they are gone."""
-
-    def now(subset: Subset | None) -> Subset | None:
-        return None if subset is None else renamed(subset)
-
-    out, mended = policy.rule_out, policy.recalibration
-    return replace(
-        policy,
-        fitted_on=now(policy.fitted_on),
-        confidence_fitted_on=now(policy.confidence_fitted_on),
-        rule_out=out and replace(out, fitted_on=now(out.fitted_on)),
-        recalibration=mended and replace(mended, fitted_on=now(mended.fitted_on)),
-    )
 
 
 def _written(threshold: float | None) -> float | Infinity:
