@@ -13,6 +13,7 @@ from engine.base.examples import EXAMPLES
 from engine.base.files import has_changed
 from engine.base.progress import Progress
 from engine.base.translation import _
+from engine.dataset.dataset import Task
 from engine.documents.new_labels import WhichLabels
 from engine.documents.opening import Document, Finish, Gather, Request, carry_over
 from engine.documents.saved import Saved, read_saved
@@ -36,6 +37,7 @@ from .keeping import Keeper, remember
 from .store import REVISING, Notice, Store
 
 _LANE = "open"
+_FIRST_PAGES = {Task.BINARY: "overview", Task.MULTICLASS: "classes", Task.MULTILABEL: "labels"}
 
 Show = Callable[[Document], None]
 
@@ -249,13 +251,13 @@ class Documents(QObject):
         hint = next((_(example.hint) for example in EXAMPLES if example.path == path), "")
         if path and not hint:
             remember(path)
-        usual = "classes" if analysis.is_multiclass else "overview"
+        usual = _FIRST_PAGES[analysis.settings.task]
         self.store.show(
             document,
             page="slices" if request.by else usual,
             slice_by=request.by,
             hint=hint,
-            status=explain_start(analysis),
+            status="" if analysis.is_multilabel else explain_start(analysis),
             spacing=None,
         )
 

@@ -5,6 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from engine.analysis.label_comparison import LabelComparison, compare_labels
+from engine.analysis.label_uncertainty import LabelUncertainty, uncertainty_of_labels
+from engine.analysis.labels import label_figures, label_policies
+from engine.metrics.multilabel import LabelFigures
+from engine.reports.label_sheets import labels_sheet
+from engine.reports.sheet import Sheet
 from engine.analysis.all_classes import are_quick, intervals_of_classes
 from engine.analysis.analysis import Analysis
 from engine.analysis.parts import Part, fold_groups, parts_of, split_groups
@@ -28,13 +36,27 @@ def once_still(work: Callable[[], T], progress: Progress) -> T:
     return work()
 
 
-class Results:
+def label_inputs(one: Analysis) -> object:
+    """What a model's figures on all labels depend on."""
+    return one.evaluation, one.model, label_policies(one), one.conditions, one.settings.partial_fpr
+
+
+class Results(QObject):
+    stopped_changed = Signal(bool)
+    """Whether some work was cancelled, and so will not arrive until `resume`."""
+
     def __init__(self, jobs: Jobs, arrived: Callable[[], None]) -> None:
+        super().__init__(jobs)
         self._jobs, self._arrived = jobs, arrived
+        self._awaited: set[str] = set()
+        # Queued, so that a job that has ended has delivered its result by then.
+        self._review = QTimer(self, singleShot=True, interval=0)
+        self._review.timeout.connect(lambda: self.stopped_changed.emit(bool(self._stopped())))
+        jobs.changed.connect(self._review.start)
         self._slots: dict[str, tuple[object, Any]] = {}
 
     def get(
-        self, name: str, inputs: object, work: Callable[[Progress], T], at_once: bool = False
+        self, name: str, inputs: object, work: Callable[[Progress], T], at_once: bool = False, is_announced: bool = False
     ) -> T | None:
         """The result for exactly these inputs, or `None` until it is ready. May raise `Problem`."""
         if name not in self._slots or self._slots[name][0] != inputs:
@@ -44,7 +66,9 @@ class Results:
             else:
                 self._slots[name] = inputs, None
                 keep = partial(self._keep, name, inputs)
-                self._jobs.start(name, work, keep, keep, is_announced=False)
+                self._jobs.start(name, work, keep, keep, is_announced)
+                if is_announced:
+                    self._awaited.add(name)
         result: T | None = self._slots[name][1]
         if isinstance(result, Problem):
             raise Problem(str(result))
@@ -72,6 +96,46 @@ class Results:
         work = partial(intervals_of_classes, one)
         return self.get(f"class intervals {one.model}", one.confusion, work, are_quick(one))
 
+    def label_figures(self, one: Analysis) -> LabelFigures | None:
+        return self._of_labels("figures", one, None, partial(label_figures, one))
+
+    def label_uncertainty(self, one: Analysis) -> LabelUncertainty | None:
+        figures = self.label_figures(one)
+        if figures is None:
+            return None
+        return self._of_labels("intervals", one, None, partial(uncertainty_of_labels, one, figures))
+
+    def labels_sheet(self, one: Analysis, picked: tuple[str, ...]) -> Sheet | None:
+        """Without its intervals, until those are ready."""
+        plain = self._of_labels("table", one, picked, partial(labels_sheet, one, None, picked))
+        if plain is None or (found := self.label_uncertainty(one)) is None:
+            return plain
+        work = partial(labels_sheet, one, found, picked)
+        return self._of_labels("whole table", one, picked, work) or plain
+
+    def label_comparisons(
+        self, analysis: Analysis
+    ) -> dict[tuple[int, int], LabelComparison] | None:
+        inputs = [label_inputs(one) for one in analysis.each_model()]
+        work = partial(compare_labels, analysis)
+        return self.get("label comparisons", inputs, work, is_announced=True)
+
+    def _of_labels(
+        self, kind: str, one: Analysis, also: object, work: Callable[[Progress], T]
+    ) -> T | None:
+        name, inputs = f"label {kind} {one.model}", (label_inputs(one), also)
+        return self.get(name, inputs, work, is_announced=True)
+
+    def _stopped(self) -> list[str]:
+        return [name for name in self._awaited if not self._jobs.is_busy(name)]
+
+    def resume(self) -> None:
+        for name in self._stopped():
+            self._awaited.remove(name)
+            del self._slots[name]
+        self._review.start()
+        self._arrived()
+
     def _optimism(self, one: Analysis) -> list[Optimism | None] | None:
         """In a list, to tell there being none from its not being ready."""
         if not one.is_tuned_here:
@@ -96,7 +160,9 @@ class Results:
         for name in self._slots:
             self._jobs.cancel(name)
         self._slots.clear()
+        self._awaited.clear()
 
     def _keep(self, name: str, inputs: object, result: object) -> None:
         self._slots[name] = inputs, result
+        self._awaited.discard(name)
         self._arrived()

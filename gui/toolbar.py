@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
+from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
 from engine.decisions.rules import OBJECTIVES, Objective, Rule
@@ -16,6 +17,7 @@ from engine.reports.descriptions import headline
 from . import theme
 from .abstaining import shows_abstention
 from .dialogs.rule import RuleDialog
+from .labels import choose_for_all, show_all_labels
 from .store import Store
 from .widgets.basics import Caption, Choice, across, button, field, label, tip
 
@@ -25,6 +27,8 @@ _ROOM_FOR_SUMMARY = 140
 
 def is_about_all_classes(store: Store) -> bool:
     """Whether the page on show has no use for a positive class or a threshold."""
+    if store.analysis.is_multilabel:
+        return True
     if store.state.page == "calibrate":
         return store.analysis.is_multiclass and not store.analysis.ranking.is_hard
     is_on_classes = store.state.page == "classes" and store.analysis.dataset.has_many_classes
@@ -55,17 +59,21 @@ class Toolbar(QWidget):
         self.threshold.returnPressed.connect(self.threshold.clearFocus)  # ← and → step again
         self.choose = QPushButton(_("Choose"))
         self.choose.setToolTip(_("Let a rule choose the threshold"))
-        menu = QMenu(self.choose)
-        for objective in OBJECTIVES.values():
-            title = _(objective.title)
-            text = _("{command}…", command=title) if objective.operator else title
-            menu.addAction(text, partial(self._choose, objective))
-        self.choose.setMenu(menu)
+        self._offer_rules(self.choose, self._apply)
+        self.choose_for_all = QPushButton(_("Choose every threshold"))
+        self.choose_for_all.setToolTip(_("Let one rule choose a threshold for each label"))
+        self._offer_rules(self.choose_for_all, partial(choose_for_all, store))
+        self.all_labels = button(
+            _("← All labels"), partial(show_all_labels, store), _("Judge all labels at once")
+        )
+        self.choose_for_all.hide()
+        self.all_labels.hide()
         for choice in (self.positive, self.model):
             choice.setMinimumWidth(theme.scaled(60))
             choice.setMaximumWidth(theme.scaled(170))
         names = _("Model"), _("Positive class"), _("Threshold")
         of_model, of_positive, of_threshold = (label(" " + name, "muted") for name in names)
+        self._of_positive = of_positive
         self._of_one_class = QWidget()
         self._of_one_class.setLayout(
             across(
@@ -74,7 +82,7 @@ class Toolbar(QWidget):
             )
         )  # fmt: skip
         self.controls = QWidget()
-        self.controls.setLayout(across(of_model, self.model, self._of_one_class))
+        self.controls.setLayout(across(self.all_labels, of_model, self.model, self._of_one_class, self.choose_for_all))
         for control in (self.controls, self.label):
             control.setEnabled(False)
         opener = button(_("Open…"), open_file, _("Open a file of labels and scores"))
@@ -86,6 +94,14 @@ class Toolbar(QWidget):
         self._shown: object = None
         store.changed.connect(self._refresh)
 
+    def _offer_rules(self, opener: QPushButton, apply: Callable[[Rule], None]) -> None:
+        menu = QMenu(opener)
+        for objective in OBJECTIVES.values():
+            title = _(objective.title)
+            text = _("{command}…", command=title) if objective.operator else title
+            menu.addAction(text, partial(self._choose, objective, apply))
+        opener.setMenu(menu)
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._shed()
 
@@ -96,7 +112,8 @@ class Toolbar(QWidget):
             return min(widget.sizeHint().width(), widget.maximumWidth()) + 6
 
         kept = self.model, self.positive, self.direction, self.threshold, self.choose
-        needed = sum(map(room, (*kept, *self._spare))) + theme.scaled(_ROOM_FOR_SUMMARY)
+        of_labels = (one for one in (self.all_labels, self.choose_for_all) if not one.isHidden())
+        needed = sum(map(room, (*kept, *of_labels, *self._spare))) + theme.scaled(_ROOM_FOR_SUMMARY)
         for widget in self._spare:
             widget.setVisible(needed <= self.width())
             if needed > self.width():
@@ -113,9 +130,8 @@ class Toolbar(QWidget):
         if self._shown != (analysis.sample, is_of_all):
             self._shown = analysis.sample, is_of_all
             self._of_one_class.setHidden(is_of_all)
-            summary = headline(analysis)
-            if is_of_all and len(analysis.sample):
-                summary = summary.rpartition(" · ")[0]  # it ends with the share that is positive
+            self._show_label_controls(analysis)
+            summary = headline(analysis, is_of_all)
             self.summary.set_text(summary)
             self.summary.setToolTip(tip(summary))
             hint = _(
@@ -139,6 +155,15 @@ class Toolbar(QWidget):
         if text != self.threshold.text() and not self.threshold.isModified():
             self.threshold.setText(text)
             self.threshold.setCursorPosition(0)
+
+    def _show_label_controls(self, analysis: Analysis) -> None:
+        dataset = analysis.dataset
+        has_scores = not all(model.is_hard for model in dataset.models)
+        self.choose_for_all.setVisible(analysis.is_multilabel and has_scores)
+        self.all_labels.setVisible(dataset.is_multilabel and not analysis.is_multilabel)
+        name = _("Label") if dataset.is_multilabel else _("Positive class")
+        self._of_positive.setText(" " + name)
+        self.positive.setAccessibleName(name)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.threshold.hasFocus() and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
@@ -165,10 +190,10 @@ class Toolbar(QWidget):
         else:
             self.store.edit(lambda settings: replace(settings, model=model))
 
-    def _choose(self, objective: Objective) -> None:
-        def apply(rule: Rule) -> None:
-            self.store.edit(lambda settings: settings.with_rule(rule))
+    def _apply(self, rule: Rule) -> None:
+        self.store.edit(lambda settings: settings.with_rule(rule))
 
+    def _choose(self, objective: Objective, apply: Callable[[Rule], None]) -> None:
         if objective.operator:
             RuleDialog(self, objective.key, apply).open()
         else:

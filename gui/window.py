@@ -1,5 +1,6 @@
 """The main window: the toolbar and the bars, around one page at a time."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
@@ -19,6 +20,7 @@ from .bars import Notices, StatusBar, Welcome, is_first_launch
 from .chips import Chips
 from .commands import Context
 from .documents import Documents
+from .labels import turn_to
 from .lesson.course import Course
 from .lesson.view import LessonView
 from .menus import Menus
@@ -169,7 +171,10 @@ class Window(QMainWindow):
 
     def _refresh_bars(self) -> None:
         self.menus.refresh()
-        self.status.show_hint(self.shown.state)
+        state = self.shown.state
+        if state.analysis and state.analysis.is_multilabel and not state.hint:
+            state = replace(state, hint=_("Open a label to see its matrix, curves and rows"))
+        self.status.show_hint(state)
 
     def _refresh(self) -> None:
         state = self.store.state
@@ -192,7 +197,8 @@ class Window(QMainWindow):
         else:
             self.setWindowTitle(f"{name} – Limen")
         shown = [page for page in PAGES if page.can_show(state.analysis)]
-        current = next((page for page in shown if page.key == state.page), PAGES[0])
+        shown.sort(key=lambda page: page.key != "labels")  # the way back to them all comes first
+        current = _current_page(shown, state.page, state.analysis.is_multilabel)
         self.tabs.blockSignals(True)
         if [self.tabs.tabData(at) for at in range(self.tabs.count())] != [p.key for p in shown]:
             while self.tabs.count():
@@ -216,9 +222,12 @@ class Window(QMainWindow):
             self.stack.setFocus()  # so that the arrow keys step the threshold at once
 
     def _turn_page(self, at: int) -> None:
-        self.store.update(page=self.tabs.tabData(at))
+        turn_to(self.store, self.tabs.tabData(at))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        analysis = self.shown.state.analysis
+        if event.key() in _STEPS and analysis and analysis.is_multilabel:
+            return  # no one threshold is on show
         if event.key() in _STEPS and shows_abstention(self.shown):
             is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             step_confidence(self.shown, _STEPS[Qt.Key(event.key())] * (100 if is_long else 1))
@@ -286,6 +295,12 @@ class Window(QMainWindow):
     def discard_and_close(self) -> None:
         self._may_discard = True
         self.close()
+
+
+def _current_page(offered: list[Page], wanted: str, is_of_all_labels: bool) -> Page:
+    """The Labels page follows the task, which an undo may change."""
+    pages = [page for page in offered if page.key != "labels" or is_of_all_labels]
+    return next((page for page in pages if page.key == wanted), pages[0])
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

@@ -7,7 +7,6 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, ratio
 from ..base.progress import Progress, silent
-from ..base.translation import _
 from ..decisions.optimism import Optimism, optimism
 from ..inference.label_intervals import LabelIntervals, label_intervals
 from ..inference.label_pulls import Draws, LabelRows
@@ -17,7 +16,7 @@ from ..metrics.counts import Counts
 from ..metrics.multilabel import LabelFigures
 from .analysis import Analysis
 from .evaluation import Sample
-from .labels import each_label, is_right, judged_rows, label_policies, pooled_ranking
+from .labels import each_label, is_right, judged_rows, label_policies, label_samples, pooled_ranking
 from .uncertainty import Intervals
 
 _ALL_DRAWS, _FEWEST_DRAWS = 10 * DRAWS, 20
@@ -37,11 +36,10 @@ class LabelUncertainty:
 def uncertainty_of_labels(
     analysis: Analysis, figures: LabelFigures, progress: Progress = silent
 ) -> LabelUncertainty:
-    labels = each_label(analysis, progress)
     rows = judged_rows(analysis, analysis.evaluation.rows)
-    samples = [one.sample for one in labels]
+    samples = label_samples(analysis)
     found, _pulls = intervals_on(analysis, figures, samples, rows, progress)
-    each = list(_each(labels, progress))
+    each = list(_each(analysis, progress))
     expected = _out_of_bag(figures, [one.optimism for one in each])
     overall = dict(found.overall)
     for key, value in figures.figures().items() if expected else ():
@@ -49,7 +47,7 @@ def uncertainty_of_labels(
             shift = float(np.nan_to_num(expected[key] - value))
             overall[key] = max(bounds[0] + min(shift, 0), 0), min(bounds[1] + max(shift, 0), 1)
     is_as_in_file = analysis.conditions.prevalence is None
-    areas = found.average_precisions if is_as_in_file else [None] * len(labels)
+    areas = found.average_precisions if is_as_in_file else [None] * len(samples)
     return LabelUncertainty(overall, each, areas, expected)
 
 
@@ -83,14 +81,17 @@ def intervals_on(
     return label_intervals(figures, label_rows(), pooled, is_right(analysis, rows), draws, progress)
 
 
+def count_tuned_here(analysis: Analysis) -> int:
+    return sum(one.fitted_on == analysis.settings.subset for one in label_policies(analysis))
+
+
 def resamples_for_each(tuned: int) -> int:
     return min(DRAWS, max(_ALL_DRAWS // max(tuned, 1), _FEWEST_DRAWS))
 
 
-def _each(labels: Sequence[Analysis], progress: Progress) -> Iterator[Intervals]:
-    draws = resamples_for_each(sum(one.is_tuned_here for one in labels))
-    for done, one in enumerate(labels):
-        progress(_("Checking each label's threshold"), done / len(labels))
+def _each(analysis: Analysis, progress: Progress) -> Iterator[Intervals]:
+    draws = resamples_for_each(count_tuned_here(analysis))
+    for one in each_label(analysis, progress):
         rule, found = one.settings.policy.rule, None
         if rule and one.is_tuned_here:
             costed = one.sample.costed_rows(one.conditions) if rule.aim == "cost" else None

@@ -15,21 +15,12 @@ from ..metrics.ranking import Ranking, SortedScores
 from .analysis import Analysis
 from .evaluation import Sample, within
 from .policy import Policy
-from .tuning import with_threshold
 
 
 def label_policies(analysis: Analysis) -> list[Policy]:
     """The current model's, one for each label."""
-    found = []
-    for place, name in enumerate(analysis.dataset.classes):
-        policy = analysis.settings.policies_of(name)[analysis.model]
-        if analysis.sample.model.is_hard:
-            policy = Policy(0.5)
-        elif policy.threshold is None:
-            sample = _sample(analysis, place, policy).on(analysis.evaluation.rows)
-            policy = with_threshold(policy, sample, analysis.settings)
-        found.append(policy)
-    return found
+    settings = analysis.settings
+    return [settings.policies_of(name)[analysis.model] for name in analysis.dataset.classes]
 
 
 def _sample(analysis: Analysis, place: int, policy: Policy) -> Sample:
@@ -94,18 +85,25 @@ def label_figures(analysis: Analysis, progress: Progress = silent) -> LabelFigur
     """
     if not analysis.dataset.is_multilabel:
         raise Problem(_("{name} does not have several labels to a row.", name=analysis.dataset.name))
-    rankings = [one.ranking for one in each_label(analysis, progress)]
+    if not analysis.is_multilabel:
+        settings = analysis.settings.with_all_classes()
+        analysis = Analysis.of(analysis.dataset, settings, analysis.evaluation, progress)
+    progress(_("Judging each label"), None)
+    rankings = [sample.ranking for sample in label_samples(analysis)]
     return figures_of(analysis, rankings, judged_rows(analysis, analysis.evaluation.rows))
 
 
-def each_label(analysis: Analysis, progress: Progress = silent) -> list[Analysis]:
-    """Each as a two-class task of the current model, with its scores sorted."""
-    found: list[Analysis] = []
-    for name in analysis.dataset.classes:
-        progress(_("Ranking each label"), len(found) / len(analysis.dataset.classes))
-        found.append(analysis.of_label(name))
-        found[-1].ranking.roc_auc  # noqa: B018  remembered
-    return found
+def each_label(analysis: Analysis, progress: Progress = silent) -> Iterator[Analysis]:
+    """Each as a two-class task of the current model."""
+    for done, name in enumerate(analysis.dataset.classes):
+        progress(_("Judging each label"), done / len(analysis.dataset.classes))
+        yield analysis.of_label(name)
+
+
+def label_samples(analysis: Analysis) -> list[Sample]:
+    """The current model's, on the rows that are being judged."""
+    places = range(len(analysis.dataset.classes))
+    return [analysis.evaluation.sample_of(analysis.model, place) for place in places]
 
 
 def label_figures_on(
@@ -121,7 +119,7 @@ def samples_on(
 ) -> Iterator[Sample]:
     policies = label_policies(analysis)
     for place, policy in enumerate(policies):
-        progress(_("Ranking each label"), place / len(policies))
+        progress(_("Judging each label"), place / len(policies))
         yield _sample(analysis, place, policy).on(rows)
 
 
@@ -133,12 +131,10 @@ def figures_of(analysis: Analysis, rankings: Sequence[Ranking], rows: Ints | Non
     pooled = pooled_ranking(rankings)
     pooled_areas = {key: getattr(pooled, key) if pooled else np.nan for key in AREAS}
     right, weights = is_right(analysis, rows), analysis.dataset.sampling.on_rows(rows).weights
-    if weights is None:
-        subset_accuracy = ratio(np.count_nonzero(right), len(right))
-    else:
-        subset_accuracy = ratio(weights[right].sum(), weights.sum())
+    total = len(right) if weights is None else weights.sum().item()
+    hits = np.count_nonzero(right) if weights is None else weights[right].sum()
     names = analysis.dataset.classes
-    return LabelFigures(names, len(right), counts, areas, pooled_areas, subset_accuracy)
+    return LabelFigures(names, len(right), total, counts, areas, pooled_areas, ratio(hits, total))
 
 
 def pooled_ranking(rankings: Sequence[Ranking]) -> Ranking | None:

@@ -77,8 +77,7 @@ def label_intervals(
         for figure, terms in sums.terms.items():
             key = f"{kind}_{figure}"
             overall[key] = _average(figures, figure, kind, terms, pulls[key], draws)
-    total = draws.rows if draws.weights is None else draws.weights.sum()
-    pulls["subset_accuracy"] = (is_right - figures.subset_accuracy) / total
+    pulls["subset_accuracy"] = (is_right - figures.subset_accuracy) / figures.total
     own = [term.bounds for term in sums.terms["average_precision"]]
     return LabelIntervals({key: overall[key] for key in values}, own), pulls
 

@@ -122,6 +122,9 @@ def analyse(
 ) -> Analysis:
     """Give each model of a dataset a threshold, and judge it there.
 
+    With several labels to a row, each label gets a threshold of its own, and whatever is asked
+    here holds for them all: see `label_figures` and `Analysis.of_label`.
+
     With splits, the test rows are judged, and a rule is fitted on the validation rows.
 
     Parameters
@@ -210,7 +213,8 @@ def summarise(
 
     Returns
     -------
-    What `limen report --json` prints. An undefined figure is `None`.
+    What `limen report --json` prints. An undefined figure is `None`. With several labels to a row,
+    a model has the averages, and under `per_label` a two-class model's keys for each label.
 
     Raises
     ------

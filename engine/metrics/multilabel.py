@@ -25,6 +25,8 @@ class LabelFigures:
         Of the labels. Every array has an element for each.
     rows
         How many were judged.
+    total
+        The same, or the sum of their weights.
     counts
         Each label's confusion matrix, on the rows where that label is known.
     areas
@@ -37,6 +39,7 @@ class LabelFigures:
 
     names: tuple[str, ...]
     rows: int
+    total: float
     counts: Counts
     areas: Mapping[str, Floats]
     pooled_areas: Mapping[str, float]

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from ..analysis.analysis import Analysis
+from ..analysis.labels import label_policies
+from ..analysis.policy import Policy
 from ..base import display
 from ..base.translation import N_, _
 from ..inference.class_intervals import (
@@ -16,6 +18,8 @@ from ..inference.class_intervals import (
 from ..inference.paired import WhoIsRight
 from ..inference.rates import FEWEST_CLUSTERS
 from ..metrics.multiclass import AVERAGES, CLASS_FIGURES
+from ..metrics.scales import ScoreScale
+from ..metrics.thresholds import default_threshold
 from .figures import name_of, shown_as
 from .sheet import Entry, Sheet, count_entry, figure_entry
 from .threshold_sheets import footnote
@@ -55,8 +59,40 @@ def classes_sheet(analysis: Analysis, intervals: ClassIntervals | None = None) -
     supports = map(count_entry, confusion.counts.positives.tolist())
     rows = list(zip(map(Entry, confusion.classes), *columns, supports, strict=True))
     headers = [_("Class"), *map(name_of, CLASS_FIGURES), _("Support")]
+    if any(own := own_thresholds(analysis)):
+        unset = Entry("", math.nan)
+        entries = (threshold_entry(policy) if policy else unset for policy in own)
+        rows = [(*row, entry) for row, entry in zip(rows, entries, strict=True)]
+        headers.append(_("Own threshold"))
     title = _("Each class against the rest")
     return Sheet(title, headers, rows, range(len(rows)), footnote(analysis))
+
+
+def own_thresholds(analysis: Analysis) -> list[Policy | None]:
+    """For each class, its policy if a person or a rule has set its threshold."""
+    model = analysis.sample.model
+
+    def is_set(place: int, policy: Policy) -> bool:
+        if policy.threshold is None or model.is_hard:
+            return False
+        if policy.rule or policy.lower_is_positive:
+            return True
+        if model.scale is not ScoreScale.RAW:
+            return policy.threshold != float(model.scale.from_probability(0.5))
+        sample = analysis.evaluation.sample_of(analysis.model, place)
+        whole = sample if sample.rows is None else sample.on(None)
+        return policy.threshold != default_threshold(whole.ranking)
+
+    policies = enumerate(label_policies(analysis))
+    return [policy if is_set(place, policy) else None for place, policy in policies]
+
+
+def threshold_entry(policy: Policy, with_rule: bool = True) -> Entry:
+    """Of one class or label. Opening that gives every digit."""
+    assert policy.threshold is not None
+    text = f"{'≤' if policy.lower_is_positive else '≥'} {display.brief(policy.threshold)}"
+    rule = policy.rule.describe() if policy.rule and with_rule else ""
+    return Entry(text, policy.threshold, rule)
 
 
 def averages_sheet(analysis: Analysis, intervals: ClassIntervals | None = None) -> Sheet:
@@ -99,6 +135,11 @@ def describe_top_k(analysis: Analysis) -> str:
         _("top-{k} {share}", k=k, share=display.percent(share))
         for k, share in analysis.confusion.top_k.items()
     )
+
+
+def explain_own_thresholds(analysis: Analysis) -> list[str]:
+    text = _("A class's own threshold holds when it is opened. Here the top score wins.")
+    return [text] if any(own_thresholds(analysis)) else []
 
 
 def explain_missing_intervals(analysis: Analysis, intervals: ClassIntervals) -> list[str]:

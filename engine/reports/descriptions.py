@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ..analysis.analysis import Analysis
+from ..analysis.evaluation import within
 from ..base import display
 from ..base.arrays import Ints, pick
 from ..base.translation import N_, _, ngettext
@@ -20,6 +21,7 @@ SCALE_NAMES = {
 _OUTPUTS = {
     "hard": N_("Hard predictions: {models}."),
     "classes": N_("A score for each class: {models}."),
+    "labels": N_("A score for each label: {models}."),
     "higher": N_("Score: {models}, where higher means positive."),
     "lower": N_("Score: {models}, where lower means positive."),
 }
@@ -29,10 +31,10 @@ def row_count(rows: float) -> str:
     return ngettext("{count} row", "{count} rows", rows, count=display.count(rows))
 
 
-def headline(analysis: Analysis) -> str:
-    """A few labels, for a toolbar."""
+def headline(analysis: Analysis, is_of_all: bool = False) -> str:
+    """A few labels, for a toolbar. With `is_of_all`, no class is the positive one."""
     dataset, evaluation = analysis.dataset, analysis.evaluation
-    own, rows = len(analysis.sample), evaluation.row_count
+    own, rows = rows_scored(analysis), evaluation.row_count
     labels = [dataset.name, row_count(rows)]
     if own < rows:
         counts = {"own": display.count(own), "count": display.count(rows)}
@@ -44,11 +46,20 @@ def headline(analysis: Analysis) -> str:
         labels.append(_("{count} clusters", **clusters))
     if dataset.sampling.weight_column:
         labels.append(_("weighted by {column}", column=dataset.sampling.weight_column))
-    if len(dataset.classes) > 2:
+    if analysis.is_multilabel:
+        labels.append(_("{count} labels", count=display.count(len(dataset.classes))))
+    elif len(dataset.classes) > 2 and not dataset.is_multilabel:
         labels.append(_("{count} classes", count=display.count(len(dataset.classes))))
-    if own:
+    if own and not is_of_all:
         labels.append(_("{share} positive", share=display.percent(analysis.counts.prevalence)))
     return " · ".join(labels)
+
+
+def rows_scored(analysis: Analysis) -> int:
+    if not analysis.is_multilabel:
+        return len(analysis.sample)
+    rows = within(analysis.evaluation.rows, analysis.sample.model.covered)
+    return len(analysis.dataset if rows is None else rows)
 
 
 def describe_dataset(
@@ -62,10 +73,10 @@ def describe_dataset(
     The share of positives is that among `rows`, so that it agrees with the figures.
     """
     kinds: dict[str, list[str]] = {}
-    names = dataset.model_names(positive)
+    names, whole = dataset.model_names(positive), "labels" if dataset.is_multilabel else "classes"
     for model, name, is_lower in zip(dataset.models, names, lower_is_positive, strict=True):
         direction = "lower" if is_lower else "higher"
-        kind = "hard" if model.is_hard else "classes" if positive is None else direction
+        kind = "hard" if model.is_hard else whole if positive is None else direction
         kinds.setdefault(kind, []).append(name)
     return [
         *_describe_size(dataset),
@@ -93,21 +104,28 @@ def _describe_size(dataset: Dataset) -> Iterator[str]:
 
 
 def _describe_truth(dataset: Dataset, positive: str | None, rows: Ints | None) -> Iterator[str]:
-    if dataset.label is None:
+    if dataset.label is None and not dataset.is_multilabel:
+        return
+    count = display.count(len(dataset.classes))
+    if positive is None and dataset.is_multilabel:
+        names = display.listing((display.shorten(name) for name in dataset.classes), 6)
+        yield _("A row can have any of {count} labels: {names}.", count=count, names=names)
         return
     if positive is None:
-        count = display.count(len(dataset.classes))
         yield _("There are {count} classes in {label}.", count=count, label=dataset.label)
         return
-    weights, is_positive = (
-        dataset.sampling.weights,
-        dataset.truth == dataset.classes.index(positive),
-    )
+    place = dataset.classes.index(positive)
+    weights, is_positive = dataset.sampling.weights, dataset.is_of(place)
+    rows = within(rows, dataset.known(place))
     if dataset.covered is not None:
         weights = dataset.covered if weights is None else weights * dataset.covered
     is_positive, weights = pick(is_positive, rows), None if weights is None else pick(weights, rows)
     has_rows = weights is None or weights.any()
     share = float(np.average(is_positive, weights=weights)) if has_rows else np.nan
+    if dataset.is_multilabel:
+        blanks = {"count": count, "label": positive, "share": display.percent(share)}
+        yield _("Of the {count} labels, only “{label}” is judged ({share}).", **blanks)
+        return
     yield _(
         "Positive: {label} = {positive} ({share}).",
         label=dataset.label,
@@ -188,9 +206,27 @@ def describe_subset(analysis: Analysis) -> list[str]:
     ]
 
 
+def describe_unknown(analysis: Analysis) -> list[str]:
+    """Nothing unless one label of several is judged, and is not known of every row."""
+    dataset = analysis.dataset
+    known = None if analysis.is_multilabel else dataset.known(analysis.sample.positive)
+    if known is None:
+        return []
+    rows = within(analysis.settings.subset.rows(dataset), dataset.covered)
+    unknown = int(np.count_nonzero(~pick(known, rows)))
+    text = ngettext(
+        "“{label}” is not known for {count} row, which is left out.",
+        "“{label}” is not known for {count} rows, which are left out.",
+        unknown,
+        label=analysis.settings.positive,
+        count=display.count(unknown),
+    )
+    return [text] if unknown else []
+
+
 def describe_own_rows(analysis: Analysis) -> list[str]:
     """Nothing where the model covers every row that is being judged."""
-    own, rows = len(analysis.sample), analysis.evaluation.row_count
+    own, rows = rows_scored(analysis), analysis.evaluation.row_count
     if own == rows:
         return []
     return [

@@ -25,6 +25,7 @@ from ..inference.bootstrap import Resampled, resample
 from ..inference.class_intervals import ClassIntervals
 from ..inference.paired import Difference
 from ..metrics.abstention import Confidences
+from .label_findings import LabelFindings, LabelPairFindings, find_label_pairs, find_labels
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,8 @@ class ModelFindings:
     calibrations: Calibrations | None = None
     confidences: Confidences | None = None
     """Where the model abstains."""
+    labels: LabelFindings | None = None
+    """Where all labels are judged at once."""
 
     @property
     def optimism(self) -> Optimism | None:
@@ -83,9 +86,13 @@ class Findings:
     by: str | None
     class_pairs: Sequence[ClassPairFindings] = ()
     """In place of `pairs`, where all classes are judged at once."""
+    label_pairs: Sequence[LabelPairFindings] = ()
+    """Likewise for all labels."""
 
     @property
     def notes(self) -> list[str]:
+        if self.analysis.is_multilabel:
+            return list(self.analysis.dataset.notes)
         reversals = [
             _(
                 "{model} has a ROC AUC well under 0.5: its direction may be the other way round.",
@@ -103,14 +110,18 @@ def find(
     by = by and analysis.dataset.columns.find(by)
     slices = slice_groups(analysis, by) if by else []
     groupings = split_groups(analysis), fold_groups(analysis), slices
-    models = []
+    models, is_of_all = [], analysis.is_multiclass or analysis.is_multilabel
     for one in analysis.each_model():
         splits, folds, own_slices = (
-            parts_of(one, groups, analysis.is_multiclass, progress) for groups in groupings
+            parts_of(one, groups, is_of_all, progress) for groups in groupings
         )
+        judged = judge_slices(one, own_slices)
+        if analysis.is_multilabel:
+            plain, labels = Intervals.of(one), find_labels(one, progress)
+            models.append(ModelFindings(one, plain, None, splits, folds, judged, labels=labels))
+            continue
         intervals = Intervals.of(one, optimism_of(one, progress))
         resampled = resample(one.ranking, one.conditions, progress) if bootstrap else None
-        judged = judge_slices(one, own_slices)
         of_classes = intervals_of_classes(one, progress) if analysis.is_multiclass else None
         models.append(
             ModelFindings(
@@ -120,6 +131,8 @@ def find(
                 confidences=confidences_in(one) if is_abstaining(one) else None,
             )
         )  # fmt: skip
+    if analysis.is_multilabel:
+        return Findings(analysis, models, [], by, (), find_label_pairs(analysis, progress))
     if analysis.is_multiclass:
         return Findings(analysis, models, [], by, _class_pairs(analysis, progress))
     return Findings(analysis, models, _pairs(analysis, bootstrap, progress), by)

@@ -8,7 +8,7 @@ import numpy as np
 from ..analysis.analysis import Analysis
 from ..analysis.analysis import CLEARLY_REVERSED
 from ..analysis.label_comparison import OF_DECISIONS, OF_RANKING, LabelComparison
-from ..analysis.label_uncertainty import LabelUncertainty, resamples_for_each
+from ..analysis.label_uncertainty import LabelUncertainty, count_tuned_here, resamples_for_each
 from ..analysis.labels import label_policies
 from ..base import display
 from ..base.translation import _, ngettext
@@ -65,13 +65,21 @@ def qualify_labels(
     analysis: Analysis, figures: LabelFigures, found: LabelUncertainty | None
 ) -> Iterator[str]:
     """Whatever keeps the figures from being taken at face value."""
+    if unmet := analysis.unmet:
+        name, reason = next(iter(unmet.items()))
+        yield _(
+            "What was asked of all labels could not be done for {labels}. For “{label}”: {reason}",
+            labels=_few(list(unmet)),
+            label=display.shorten(name),
+            reason=reason,
+        )
     if found and found.expected:
         yield _(
             "Thresholds tuned on these rows flatter them: expect a macro F1 of {expected} on new "
             "data.",
             expected=display.percent(found.expected["macro_f1"]),
         )
-    elif found and _tuned_here(analysis):
+    elif found and count_tuned_here(analysis):
         yield _("Thresholds tuned on these rows flatter them, and the intervals do not allow for it.")
     if analysis.conditions.prevalence is not None:
         yield _(
@@ -102,10 +110,6 @@ def describe_reversals(figures: LabelFigures) -> Iterator[str]:
 
 def _few(names: list[str]) -> str:
     return display.listing((display.shorten(name, 24) for name in names), 4)
-
-
-def _tuned_here(analysis: Analysis) -> int:
-    return sum(one.fitted_on == analysis.settings.subset for one in label_policies(analysis))
 
 
 def _explain_missing_intervals(figures: LabelFigures, found: LabelUncertainty) -> Iterator[str]:
@@ -173,7 +177,7 @@ def label_methods(analysis: Analysis) -> Iterator[str]:
         "for small samples, with a row's labels kept together. Those of single labels are not "
         "adjusted for multiplicity."
     )
-    if tuned := max(map(_tuned_here, analysis.each_model())):
+    if tuned := max(map(count_tuned_here, analysis.each_model())):
         yield _(
             "Where a threshold was chosen on the same data, estimates at it are optimistic. It was "
             "chosen again in {draws} bootstrap resamples, unless rows have sampling weights. A "

@@ -5,19 +5,19 @@ from collections.abc import Sequence
 
 from ..analysis.analysis import Analysis
 from ..analysis.label_uncertainty import LabelUncertainty
-from ..analysis.labels import each_label
+from ..analysis.labels import each_label, label_policies
 from ..base import display
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..inference.areas import roc_auc_interval
 from ..metrics.counts import USUAL
 from ..metrics.multilabel import AREAS, LABEL_AVERAGES, RATES, LabelFigures
-from .class_sheets import AVERAGE_NAMES
+from . import verdicts
+from .class_sheets import AVERAGE_NAMES, threshold_entry
 from .figures import keys_to_show, name_of, shown_as
-from .money import is_about_money, totals_of
+from .money import totals_of
 from .sheet import Entry, Sheet, count_entry, figure_entry
 from .threshold_sheets import footnote, metric_entry, partial_auc_entries
-from .verdicts import signed
 
 WHOLE = ("subset_accuracy", "hamming_loss")
 _OF_EACH_MODEL = (
@@ -32,13 +32,6 @@ _OF_EACH_MODEL = (
 )
 
 
-def threshold_entry(one: Analysis) -> Entry:
-    """Of one label or class, with its rule under it. Opening it gives every digit."""
-    rule = one.settings.policy.rule
-    text = f"{one.ranking.operator} {display.brief(one.threshold)}"
-    return Entry(text, one.threshold, rule.describe() if rule else "")
-
-
 def labels_sheet(
     analysis: Analysis,
     found: LabelUncertainty | None,
@@ -46,15 +39,15 @@ def labels_sheet(
     progress: Progress = silent,
 ) -> Sheet:
     """Slow with many labels. Each line is what that label shows when it is opened."""
-    labels, rates, rows = each_label(analysis, progress), keys_to_show(RATES, picked), []
+    rates, rows = keys_to_show(RATES, picked), []
     is_hard, conditions = analysis.sample.model.is_hard, analysis.conditions
-    has_costs = any(map(is_about_money, labels))
-    for place, one in enumerate(labels):
-        progress(_("Working out the table"), place / len(labels))
+    are_rules_mixed = len({policy.rule for policy in label_policies(analysis)}) > 1
+    has_costs = conditions.has_costs
+    for place, one in enumerate(each_label(analysis, progress)):
         entries = {_("Label"): Entry(one.settings.positive)}
         entries[_("Support")] = count_entry(one.counts.positives)
         if not is_hard:
-            entries[_("Threshold")] = threshold_entry(one)
+            entries[_("Threshold")] = threshold_entry(one.settings.policy, are_rules_mixed)
         for key in rates:
             own = found.each[place] if found else None
             entries[name_of(key, conditions)] = metric_entry(key, one.counts, conditions, own)
@@ -118,19 +111,18 @@ def models_sheet(
 
 def pair_sheet(analysis: Analysis, names: Sequence[str], figures: Sequence[LabelFigures]) -> Sheet:
     """Two models' F1 and ROC AUC on each label, each on its own rows."""
-    columns = {_("Label"): [Entry(name) for name in figures[0].names]}
-    headers = [_("Label")]
+    headers, columns = [_("Label")], [[Entry(name) for name in figures[0].names]]
     for key in ("f1", "roc_auc"):
         a, b = (own.of_each(key) for own in figures)
         if key == "roc_auc" and all(map(math.isnan, a - b)):
             continue
         show = shown_as(key)
-        for at, (name, values) in enumerate(zip(names, (a, b), strict=True)):
-            columns[f"{key} {at}"] = [figure_entry(value, show) for value in values.tolist()]
+        for name, values in zip(names, (a, b), strict=True):
+            columns.append([figure_entry(value, show) for value in values.tolist()])
             headers.append(_("{figure} of {model}", figure=name_of(key), model=name))
-        columns[key] = [Entry(signed(key)(gap), gap) for gap in (a - b).tolist()]
+        columns.append([Entry(verdicts.signed(key)(gap), gap) for gap in (a - b).tolist()])
         headers.append(_("Difference"))
-    rows = list(zip(*columns.values(), strict=True))
+    rows = list(zip(*columns, strict=True))
     return Sheet(_("Label by label"), headers, rows, range(len(rows)), footnote(analysis))
 
 

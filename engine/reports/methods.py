@@ -13,6 +13,7 @@ from ..inference.areas import FEWEST_FOR_DELONG
 from ..inference.resampling import DRAWS
 from .band import band_methods
 from .findings import Findings
+from .label_sentences import comparison_methods, label_methods
 from .rule_methods import on_costs, on_guarantees
 
 
@@ -34,6 +35,9 @@ def methods(findings: Findings) -> Iterator[str]:
         return
     yield _("A score equal to the threshold is predicted positive, and tied rows move together.")
     yield _("PR-AUC is average precision, with no interpolation. ROC AUC counts a tie as half.")
+    if findings.analysis.is_multilabel:
+        yield from _all_labels(findings)
+        return
     if findings.analysis.conditions.prevalence is not None:
         yield _(
             "Figures that depend on prevalence are rescaled to the assumed one. The matrix and the "
@@ -43,6 +47,18 @@ def methods(findings: Findings) -> Iterator[str]:
     yield from band_methods(findings.analysis)
     yield from _uncertainty(findings)
     yield from _comparisons(findings)
+
+
+def _all_labels(findings: Findings) -> Iterator[str]:
+    analysis = findings.analysis
+    yield from label_methods(analysis)
+    yield from on_rates(analysis)
+    if not all(model.is_hard for model in analysis.dataset.models):
+        yield on_auc()
+        yield from on_partial_auc(analysis)
+    yield from on_sampling(analysis)
+    if pairs := findings.label_pairs:
+        yield from comparison_methods(any(pair.comparison.is_over_folds for pair in pairs))
 
 
 def on_rates(analysis: Analysis) -> Iterator[str]:

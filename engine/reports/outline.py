@@ -13,6 +13,7 @@ from . import (
     class_abstention,
     class_sheets,
     descriptions,
+    label_sheets,
     part_sheets,
     sentences,
     threshold_sheets,
@@ -20,6 +21,7 @@ from . import (
 )
 from .calibration import calibration_blocks
 from .findings import Findings, ModelFindings
+from .label_findings import label_blocks, label_pair_blocks
 from .money import describe_total
 from .recalibration import describe_recalibration
 from .sheet import Sheet
@@ -52,12 +54,17 @@ def outline(findings: Findings) -> Iterator[Block]:
     yield " ".join(descriptions.describe_dataset(dataset, positive, directions, rows))
     yield from map(descriptions.describe_omission, dataset.omissions[:_MOST_OMISSIONS])
     yield from descriptions.describe_subset(analysis)
+    yield from descriptions.describe_unknown(analysis)
     if analysis.conditions != AS_IN_FILE:
         yield _("Conditions in force: {conditions}.", conditions=analysis.conditions.describe())
     yield from findings.notes
     for model in findings.models:
         yield Heading(model.analysis.name)
         yield from descriptions.describe_own_rows(model.analysis)
+        if model.labels:
+            yield from label_blocks(model.analysis, model.labels)
+            yield from _parts(model, findings.by)
+            continue
         if recalibration := describe_recalibration(model.analysis):
             yield " ".join(recalibration)
         yield from _many_classes(model) if analysis.is_multiclass else _two_classes(model)
@@ -66,7 +73,10 @@ def outline(findings: Findings) -> Iterator[Block]:
         yield from _abstention(model, findings.by)
     if len(findings.models) > 1:
         yield Heading(_("Comparison"))
-        yield from (_class_comparison if analysis.is_multiclass else _comparison)(findings)
+        if analysis.is_multilabel:
+            yield from _label_comparison(findings)
+        else:
+            yield from (_class_comparison if analysis.is_multiclass else _comparison)(findings)
 
 
 def _two_classes(model: ModelFindings) -> Iterator[Block]:
@@ -94,6 +104,7 @@ def _many_classes(model: ModelFindings) -> Iterator[Block]:
     yield class_sheets.averages_sheet(one, intervals)
     yield class_sheets.pairs_sheet(one, 10)
     yield class_sheets.classes_sheet(one, intervals)
+    yield from class_sheets.explain_own_thresholds(one)
     if intervals:
         yield from class_sheets.explain_missing_intervals(one, intervals)
 
@@ -153,6 +164,17 @@ def _class_comparison(findings: Findings) -> Iterator[Block]:
         yield verdicts.differences_sheet(analysis, pair.a, pair.b, {"accuracy": found.accuracy})
         shared = verdicts.on_shared_rows(found.rows, analysis.evaluation.row_count)
         yield " ".join([verdicts.on_accuracy(found, pair.a, pair.b), *shared])
+
+
+def _label_comparison(findings: Findings) -> Iterator[Block]:
+    analysis, folds = findings.analysis, [model.folds for model in findings.models]
+    found = [model.labels for model in findings.models if model.labels]
+    figures = [one.figures for one in found]
+    yield label_sheets.models_sheet(analysis, figures, [one.uncertainty for one in found])
+    if any(folds):
+        yield part_sheets.models_by_fold_sheet(analysis, folds, "macro_f1")
+    for pair in findings.label_pairs:
+        yield from label_pair_blocks(analysis, pair, figures)
 
 
 def text_report(findings: Findings) -> str:

@@ -22,6 +22,7 @@ from ..inference.areas import delong_interval, roc_auc_interval
 from ..metrics.counts import CELLS, METRICS
 from .band import paper_zones_sheet
 from .figures import name_of
+from .label_paper import label_paper
 from .paper_methods import methods_paragraph
 from .sheet import Entry, Sheet, count_entry, figure_entry
 from .threshold_sheets import metric_entry, partial_areas
@@ -60,6 +61,9 @@ def paper_table(
     words = clinical_words(analysis.dataset) if is_clinical else Vocabulary(is_clinical=True)
     with translation.speaking(words):
         groups = _subgroups(analysis, by) if by else []
+        if analysis.is_multilabel:
+            tables, said = label_paper(analysis, by, groups, is_plain_delong, progress)
+            return Paper(tables, " ".join(_legend(tables)), said)
         markers, overall, is_widened = analysis.each_model(), [], False
         for one in markers:
             progress(_("Working out the table"), one.model / len(markers))
@@ -80,6 +84,8 @@ def paper_table(
 
 def _title(analysis: Analysis) -> str:
     blanks = {"label": analysis.dataset.label, "positive": analysis.evaluation.class_names[0]}
+    if analysis.dataset.is_multilabel:
+        blanks["label"] = _("label")
     if subset := analysis.settings.subset.describe():
         return _("Diagnostic accuracy for {label} = {positive} ({subset})", subset=subset, **blanks)
     return _("Diagnostic accuracy for {label} = {positive}", **blanks)

@@ -11,6 +11,7 @@ from ..metrics.conditions import describe_cost
 from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
 from . import methods
+from .descriptions import describe_unknown, rows_scored
 from .recalibration import (
     describe_prevalence_fitted_for,
     describe_probabilities_at_thresholds,
@@ -40,15 +41,20 @@ def methods_paragraph(
 
 
 def _who_was_counted(analysis: Analysis) -> Iterator[str]:
-    dataset, judged = analysis.dataset, analysis.evaluation.row_count
     positive, negative = analysis.evaluation.class_names
     yield _(
         "The reference standard was “{label}”, with {positive} as the event and {negative} as its "
         "absence.",
-        label=dataset.label,
+        label=positive if analysis.dataset.is_multilabel else analysis.dataset.label,
         positive=positive,
         negative=negative,
     )
+    yield from who_was_left_out(analysis)
+    yield from describe_unknown(analysis)
+
+
+def who_was_left_out(analysis: Analysis) -> Iterator[str]:
+    dataset, judged = analysis.dataset, analysis.evaluation.row_count
     rows, skipped = len(dataset) + dataset.dropped_rows, dataset.skipped_rows
     if skipped:
         yield ngettext(
@@ -71,7 +77,7 @@ def _who_was_counted(analysis: Analysis) -> Iterator[str]:
             kept=display.count(judged),
         )
     for one in analysis.each_model():
-        if missing := judged - len(one.sample):
+        if missing := judged - rows_scored(one):
             yield ngettext(
                 "For {model}, {count} more row had no result and was left out.",
                 "For {model}, {count} more rows had no result and were left out.",

@@ -6,6 +6,9 @@ from dataclasses import asdict
 from typing import Any
 
 from ..analysis.analysis import Analysis
+from ..analysis.labels import each_label
+from ..analysis.probabilities import calibrations_of
+from ..analysis.zones import zone_intervals
 from ..analysis.parts import BINARY_FIGURES, Part
 from ..analysis.uncertainty import Intervals, intervals_in
 from ..decisions.bands import Band
@@ -19,7 +22,9 @@ from ..metrics.ranking import Ranking
 from .band import band_counts, band_summary
 from .calibration import calibration_summary
 from .class_abstention import abstention_summary, part_abstention_summary
+from .class_sheets import own_thresholds
 from .findings import ClassPairFindings, Findings, ModelFindings, PairFindings
+from .label_findings import LabelPairFindings
 from .money import cost_figures
 from .recalibration import recalibration_summary
 
@@ -50,6 +55,11 @@ def summary_of(findings: Findings) -> Summary:
         summary["classes"] = dataset.classes
         summary["models"] = [_many_classes(one) | _parts(one) for one in findings.models]
         summary["comparisons"] = [_class_pair(pair) for pair in findings.class_pairs]
+    elif analysis.is_multilabel:
+        summary["labels"] = dataset.classes
+        summary["conditions"] = asdict(analysis.conditions)
+        summary["models"] = [_all_labels(one) | _parts(one) for one in findings.models]
+        summary["comparisons"] = [_label_pair(analysis, pair) for pair in findings.label_pairs]
     else:
         summary["positive"] = analysis.settings.positive
         summary["conditions"] = asdict(analysis.conditions)
@@ -116,6 +126,7 @@ def _many_classes(found: ModelFindings) -> Summary:
     assert intervals, "`find` works them out for many classes"
     confusion = analysis.confusion
     columns = {figure: confusion.of_each_class(figure).tolist() for figure in CLASS_FIGURES}
+    policies = own_thresholds(analysis)
     columns["support"] = confusion.counts.positives.tolist()
     return {
         "name": analysis.name,
@@ -131,10 +142,38 @@ def _many_classes(found: ModelFindings) -> Summary:
             {
                 "class": name,
                 **{figure: values[place] for figure, values in columns.items()},
+                **({"threshold": policy.threshold} if (policy := policies[place]) else {}),
                 "intervals": {key: own[place] for key, own in intervals.of_each_class.items()},
             }
             for place, name in enumerate(confusion.classes)
         ],
+    }
+
+
+def _all_labels(found: ModelFindings) -> Summary:
+    analysis, labels = found.analysis, found.labels
+    assert labels, "`find` works them out for all labels"
+    uncertainty, per_label = labels.uncertainty, []
+    for place, one in enumerate(each_label(analysis)):
+        intervals = uncertainty.each[place]
+        own = _two_classes(
+            ModelFindings(
+                one, intervals, None, [], [], [],
+                zones=zone_intervals(one, intervals.optimism),
+                calibrations=calibrations_of(one),
+            )
+        )  # fmt: skip
+        own["intervals"]["average_precision"] = uncertainty.average_precisions[place]
+        unmet = one.settings.policy.unmet
+        about = {"name": one.settings.positive, "support": one.counts.positives}
+        per_label.append(own | about | {"unmet": unmet and unmet.reason})
+    return {
+        "name": analysis.name,
+        "n": labels.figures.total,
+        **labels.figures.figures(),
+        "intervals": uncertainty.overall,
+        **({"out_of_bag": uncertainty.expected} if uncertainty.expected else {}),
+        "per_label": per_label,
     }
 
 
@@ -202,6 +241,14 @@ def _class_pair(pair: ClassPairFindings) -> Summary:
         **found.counts._asdict(),
         "mcnemar_p": found.mcnemar_p,
     }
+
+
+def _label_pair(analysis: Analysis, pair: LabelPairFindings) -> Summary:
+    names, found = analysis.evaluation.model_names, pair.comparison
+    summary: Summary = {"a": names[pair.a], "b": names[pair.b], "rows": found.rows}
+    for key, difference in found.differences.items():
+        summary |= _difference(key, difference)
+    return summary
 
 
 def _difference(key: str, difference: Difference) -> Summary:

@@ -1,11 +1,9 @@
 """Figures for each of many classes, their averages, and the pairs most confused."""
 
-from dataclasses import replace
-
 from engine.analysis.analysis import Analysis
+from engine.analysis.labels import label_policies
 from engine.analysis.rows import ClassPair
 from engine.base.translation import N_, _
-from engine.dataset.dataset import Task
 from engine.reports import class_sheets
 
 from .. import theme
@@ -45,16 +43,20 @@ class PerClassPane(_WithIntervals):
         self.withheld.setFont(theme.font(11))
         self.fill(down((self.table, 1), self.withheld, spacing=2))
 
+    def inputs(self, analysis: Analysis) -> object:
+        return super().inputs(analysis), label_policies(analysis)
+
     def draw(self, analysis: Analysis) -> None:
         intervals = self.store.results.class_intervals(analysis)
         self.table.show_sheet(class_sheets.classes_sheet(analysis, intervals))
         said = class_sheets.explain_missing_intervals(analysis, intervals) if intervals else []
+        said += class_sheets.explain_own_thresholds(analysis)
         self.withheld.setText(" ".join(said))
         self.withheld.setVisible(bool(said))
         self.abstain.setVisible(not analysis.ranking.is_hard)
 
     def _decide(self) -> None:
-        self.store.edit(lambda settings: replace(settings, task=Task.MULTICLASS))
+        self.store.edit(lambda settings: settings.with_all_classes())
         self.store.update(page="decide", selection=None)
 
     def _open(self, place: int) -> None:

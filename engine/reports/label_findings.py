@@ -1,0 +1,67 @@
+"""What a report holds of all labels at once, and the order in which a readable one says it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..analysis.analysis import Analysis
+from ..analysis.label_comparison import LabelComparison, compare_labels
+from ..analysis.label_uncertainty import LabelUncertainty, uncertainty_of_labels
+from ..analysis.labels import label_figures
+from ..base.progress import Progress
+from ..metrics.multilabel import LabelFigures
+from . import label_sentences, label_sheets, verdicts
+from .sheet import Sheet
+
+
+@dataclass(frozen=True)
+class LabelFindings:
+    figures: LabelFigures
+    uncertainty: LabelUncertainty
+
+
+@dataclass(frozen=True)
+class LabelPairFindings:
+    a: int
+    b: int
+    comparison: LabelComparison
+
+
+def find_labels(analysis: Analysis, progress: Progress) -> LabelFindings:
+    figures = label_figures(analysis, progress)
+    return LabelFindings(figures, uncertainty_of_labels(analysis, figures, progress))
+
+
+def find_label_pairs(analysis: Analysis, progress: Progress) -> list[LabelPairFindings]:
+    found = compare_labels(analysis, progress)
+    return [LabelPairFindings(a, b, one) for (a, b), one in found.items() if a < b]
+
+
+def label_blocks(analysis: Analysis, found: LabelFindings) -> Iterator[Sheet | str]:
+    figures, uncertainty = found.figures, found.uncertainty
+    yield label_sentences.describe_labels(figures)
+    yield label_sentences.describe_thresholds(analysis)
+    yield from label_sentences.qualify_labels(analysis, figures, uncertainty)
+    yield label_sheets.averages_sheet(analysis, figures, uncertainty)
+    yield label_sheets.overall_sheet(analysis, figures, uncertainty)
+    yield label_sheets.labels_sheet(analysis, uncertainty)
+
+
+def label_pair_blocks(
+    analysis: Analysis, pair: LabelPairFindings, figures: list[LabelFigures]
+) -> Iterator[Sheet | str]:
+    a, b = (analysis.evaluation.model_names[at] for at in (pair.a, pair.b))
+    found = pair.comparison
+    yield verdicts.differences_sheet(analysis, a, b, found.differences)
+    shared = verdicts.on_shared_rows(found.rows, max(own.rows for own in figures))
+    yield " ".join([*label_sentences.on_labels(found, a, b), *(shared if found.rows else ())])
+    yield label_sheets.pair_sheet(analysis, (a, b), (figures[pair.a], figures[pair.b]))
+
+
+def labels_for_clipboard(analysis: Analysis, progress: Progress) -> str:
+    found = find_labels(analysis, progress)
+    sheets = (
+        label_sheets.labels_sheet(analysis, found.uncertainty, progress=progress),
+        label_sheets.averages_sheet(analysis, found.figures, found.uncertainty),
+        label_sheets.overall_sheet(analysis, found.figures, found.uncertainty),
+    )
+    return "\n".join(sheet.for_clipboard() for sheet in sheets)

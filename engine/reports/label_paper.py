@@ -1,0 +1,105 @@
+"""The paper's table for all labels at once. Labels run down, since there may be hundreds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from ..analysis.analysis import Analysis
+from ..analysis.label_uncertainty import intervals_on
+from ..analysis.labels import each_label, figures_of, judged_rows, samples_on
+from ..analysis.parts import Group
+from ..base import display
+from ..base.progress import Progress
+from ..base.translation import _
+from ..base.version import __version__
+from ..inference.areas import delong_interval, roc_auc_interval
+from . import label_sentences, label_sheets, methods
+from .figures import name_of, shown_as
+from .label_findings import LabelFindings, find_labels
+from .paper_methods import who_was_left_out
+from .sheet import Entry, Sheet, count_entry, figure_entry
+from .threshold_sheets import metric_entry
+
+_RATES = ("recall", "specificity", "precision", "f1")
+_OF_SUBGROUPS = ("micro_f1", "macro_f1", "macro_roc_auc", *label_sheets.WHOLE)
+_LABELS_TO_A_TABLE = 25
+
+
+def label_paper(
+    analysis: Analysis,
+    by: str | None,
+    groups: Sequence[Group],
+    is_plain_delong: bool,
+    progress: Progress,
+) -> tuple[list[Sheet], str]:
+    """Its tables and its methods."""
+    sheets, said = [], list(who_was_left_out(analysis))
+    for one in analysis.each_model():
+        found = find_labels(one, progress)
+        sheets += _of_each_label(one, found, is_plain_delong, progress)
+        for sheet in (label_sheets.averages_sheet, label_sheets.overall_sheet):
+            own = sheet(one, found.figures, found.uncertainty)
+            sheets.append(replace(own, title=_title(one, own.title)))
+        if by:
+            sheets.append(_of_subgroups(one, groups, progress))
+        about = [label_sentences.describe_thresholds(one)]
+        about += label_sentences.qualify_labels(one, found.figures, found.uncertainty)
+        said.append(_("{model}: {text}", model=one.name, text=" ".join(about)))
+    said += [*label_sentences.label_methods(analysis), *methods.on_rates(analysis)]
+    if not all(model.is_hard for model in analysis.dataset.models):
+        said.append(methods.on_auc(is_plain_delong))
+    said += methods.on_sampling(analysis)
+    if analysis.dataset.folds:
+        said.append(_("The folds of cross-validation were pooled."))
+    if by:
+        said.append(
+            _(
+                "Subgroups of “{column}” use the overall threshold, taken as fixed, and their "
+                "intervals are not adjusted for multiplicity.",
+                column=by,
+            )
+        )
+    said.append(_("The analysis was made with Limen {version}.", version=__version__))
+    return sheets, " ".join(said)
+
+
+def _title(analysis: Analysis, table: str) -> str:
+    blanks = {"table": table, "model": analysis.name}
+    if subset := analysis.settings.subset.describe():
+        return _("{table}, for {model} ({subset}), with 95% CI", subset=subset, **blanks)
+    return _("{table}, for {model}, with 95% CI", **blanks)
+
+
+def _of_each_label(
+    analysis: Analysis, found: LabelFindings, is_plain_delong: bool, progress: Progress
+) -> Iterator[Sheet]:
+    rows, conditions = [], analysis.conditions
+    for one, intervals in zip(each_label(analysis, progress), found.uncertainty.each, strict=True):
+        ranking, sample = one.ranking, one.sample
+        events = ranking.positives.total if sample.sampling.is_counted else sample.is_positive.sum()
+        entries = {_("Label"): Entry(one.settings.positive), _("Events, n"): count_entry(events)}
+        if not ranking.is_hard:
+            entries[_("Cut-off")] = Entry(f"{ranking.operator} {display.in_full(one.threshold)}")
+            bounds = delong_interval(ranking) if is_plain_delong else roc_auc_interval(ranking)
+            entries[_("AUC")] = figure_entry(ranking.roc_auc, display.decimal, bounds)
+        for key in _RATES:
+            entry = metric_entry(key, one.counts, conditions, intervals)
+            entries[name_of(key, conditions)] = replace(entry, why="")
+        rows.append(list(entries.values()))
+    title = _title(analysis, _("Each label"))
+    for start in range(0, len(rows), _LABELS_TO_A_TABLE):
+        own = _("{title} (continued)", title=title) if start else title
+        yield Sheet(own, list(entries), rows[start : start + _LABELS_TO_A_TABLE])
+
+
+def _of_subgroups(analysis: Analysis, groups: Sequence[Group], progress: Progress) -> Sheet:
+    lines = []
+    for group in groups:
+        rows = judged_rows(analysis, group.rows)
+        samples = list(samples_on(analysis, rows, progress))
+        figures = figures_of(analysis, [sample.ranking for sample in samples], rows)
+        bounds = intervals_on(analysis, figures, samples, rows, progress)[0].overall
+        values = figures.figures()
+        entries = [figure_entry(values[key], shown_as(key), bounds[key]) for key in _OF_SUBGROUPS]
+        lines.append([Entry(group.name), count_entry(figures.rows), *entries])
+    headers = ["", _("Rows"), *map(name_of, _OF_SUBGROUPS)]
+    return Sheet(_title(analysis, _("Subgroups")), headers, lines)

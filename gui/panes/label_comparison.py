@@ -1,0 +1,71 @@
+"""Several models on all labels at once: their figures, and which of two is better."""
+
+from dataclasses import replace
+from functools import partial
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.label_comparison import COMPARED
+from engine.base.translation import _
+from engine.charts.palette import line_ink
+from engine.reports import label_sentences, label_sheets
+
+from .. import theme
+from ..labels import open_label
+from ..store import Store
+from ..widgets.basics import RIGHT, Caption, across, down
+from ..widgets.pair_pane import PairPane
+from ..widgets.pane import Pane
+from ..widgets.sheet_view import SheetView
+from .labels import figures_or_wait, offer_to_resume
+
+
+class LabelModelsPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Models"))
+        about = _("on all labels at once, with 95% intervals")
+        self.header.addWidget(Caption(about, "muted", RIGHT, 11), 1)
+        offer_to_resume(self)
+        self.table = SheetView(_("Models on all labels"), row_height=35, widths=(170,))
+        self.table.ink_of = line_ink
+        self.table.picked.connect(lambda model: store.edit(lambda now: replace(now, model=model)))
+        self.fill(down(self.table))
+
+    def mark(self, analysis: Analysis) -> None:
+        models = analysis.each_model()
+        figures = [figures_or_wait(self.store, one) for one in models]
+        found = [self.store.results.label_uncertainty(one) for one in models]
+        self.table.current_key = analysis.model
+        self.table.show_sheet(label_sheets.models_sheet(analysis, figures, found))
+
+
+class LabelPairPane(PairPane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.title.setText(_("Which is better"))
+        self.setAccessibleName(self.title.text())
+        self.verdict.setFont(theme.font(14))
+        self.table.fix_height(28 + 22 * len(COMPARED))
+        self.each = SheetView(_("Two models, label by label"))
+        self.each.picked.connect(partial(open_label, store, page="compare"))
+        self._shown: object = None
+        hint = Caption(_("Click a label to compare the models on it alone."), "muted", pixels=12)
+        left = down(self.verdict, self.table, None, spacing=8)
+        both = across(left, down(hint, (self.each, 1), spacing=2), spacing=20)
+        both.setStretch(0, 38)
+        both.setStretch(1, 62)
+        self.fill(both)
+
+    def forget(self) -> None:
+        self._shown = None
+
+    def mark(self, analysis: Analysis) -> None:
+        pair, names = self.pair(), self.names(analysis)
+        figures = [figures_or_wait(self.store, analysis.of_model(model)) for model in pair]
+        if figures != self._shown:
+            self._shown = figures
+            self.each.show_sheet(label_sheets.pair_sheet(analysis, (_("A"), _("B")), figures))
+        comparisons = self.store.results.label_comparisons(analysis)
+        found = comparisons[pair] if comparisons else None
+        self.show_differences(analysis, found.differences if found else dict.fromkeys(COMPARED))
+        said = label_sentences.on_labels(found, *names) if found else []
+        self.show_verdict(analysis, said, found.rows if found else None)

@@ -1,0 +1,96 @@
+"""All labels at once: the answer, the averages, and a line for each label."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+
+from engine.analysis.analysis import Analysis
+from engine.base.errors import Problem
+from engine.base.translation import _
+from engine.metrics.multilabel import LabelFigures
+from engine.reports import label_sentences, label_sheets
+
+from .. import theme
+from ..labels import open_label
+from ..results import label_inputs
+from ..store import Store
+from ..widgets.basics import RIGHT, Caption, down, label, quiet_button
+from ..widgets.pane import Pane
+from ..widgets.sheet_view import SheetView
+
+_HEADING, _WITH_INTERVAL = 28, 32
+"""Heights of a table's rows."""
+
+
+def figures_or_wait(store: Store, analysis: Analysis) -> LabelFigures:
+    """Raises `Problem`, for a pane to show, until they are ready."""
+    figures = store.results.label_figures(analysis)
+    if figures is None:
+        raise Problem(_("Counting…"))
+    return figures
+
+
+def offer_to_resume(pane: Pane) -> None:
+    """A button in its header, which is seen only after Cancel."""
+    results = pane.store.results
+    resume = quiet_button(_("Stopped: resume"), results.resume, _("Work out what is missing"))
+    pane.header.addWidget(resume)
+    resume.hide()
+    results.stopped_changed.connect(resume.setVisible)
+
+
+class AllLabelsPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("All labels"))
+        self.header.addWidget(Caption(_("with 95% intervals"), "muted", RIGHT, 11), 1)
+        offer_to_resume(self)
+        self.lead = label(wraps=True)
+        self.lead.setFont(theme.font(15))
+        self.remarks = label("", "muted", wraps=True)
+        self.remarks.setFont(theme.font(12))
+        self.remarks.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.averages = SheetView(_("Averages over the labels"), _WITH_INTERVAL)
+        self.overall = SheetView(_("Figures of all labels"), _WITH_INTERVAL)
+        self.averages.fix_height(_HEADING + 3 * _WITH_INTERVAL)
+        self.overall.fix_height(_HEADING + _WITH_INTERVAL)
+        self.fill(
+            down(self.lead, self.remarks, self.averages, self.overall, None, spacing=8)
+        )
+
+    def inputs(self, analysis: Analysis) -> object:
+        figures = figures_or_wait(self.store, analysis)
+        return figures, self.store.results.label_uncertainty(analysis)
+
+    def draw(self, analysis: Analysis) -> None:
+        figures = figures_or_wait(self.store, analysis)
+        found = self.store.results.label_uncertainty(analysis)
+        self.lead.setText(label_sentences.describe_labels(figures))
+        remarks = list(label_sentences.qualify_labels(analysis, figures, found))
+        self.remarks.setText(" ".join(remarks))
+        self.remarks.setVisible(bool(remarks))
+        self.averages.show_sheet(label_sheets.averages_sheet(analysis, figures, found))
+        self.overall.show_sheet(label_sheets.overall_sheet(analysis, figures, found))
+
+
+class EachLabelPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Each label"))
+        self.header.addWidget(Caption(_("click one to open it"), "muted", RIGHT, 11), 1)
+        self.thresholds = label("", "muted", wraps=True)
+        self.thresholds.setFont(theme.font(12))
+        self.table = SheetView(_("Figures for each label"), _WITH_INTERVAL)
+        self.table.picked.connect(partial(open_label, store))
+        self.fill(down(self.thresholds, (self.table, 1), spacing=2))
+
+    def inputs(self, analysis: Analysis) -> object:
+        return label_inputs(analysis)
+
+    def draw(self, analysis: Analysis) -> None:
+        self.thresholds.setText(label_sentences.describe_thresholds(analysis))
+
+    def mark(self, analysis: Analysis) -> None:
+        sheet = self.store.results.labels_sheet(analysis, self.store.state.metrics)
+        if sheet is None:
+            raise Problem(_("Counting…"))
+        if sheet is not self.table.rows.sheet:
+            self.table.show_sheet(sheet)
