@@ -14,11 +14,11 @@ from ..metrics.counts import Counts
 from ..metrics.multilabel import AREAS, LABEL_FIGURES, RATES, LabelFigures
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Spread, in_cells
-from .areas import area_difference, area_interval, roc_auc_interval
+from .areas import area_interval, roc_auc_interval
 from .class_intervals import FEWEST_IN_A_TERM, MOST_UNKNOWN
 from .distributions import Z, student_p, student_t
 from .label_pulls import BOTTOMS, AreaPulls, Draws, LabelRows, own_share_of_precision, rate_pulls
-from .paired import Difference
+from .paired import Difference, area_difference
 from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size
 
 _OUT_OF = {"precision": "tp fp", "recall": "tp fn", "f1": "tp fp fn"}
