@@ -117,7 +117,7 @@ def find(
         )
         judged = judge_slices(one, own_slices)
         if analysis.is_multilabel:
-            plain, labels = Intervals.of(one), find_labels(one, progress)
+            plain, labels = Intervals.of(one), find_labels(one, progress, bootstrap)
             models.append(ModelFindings(one, plain, None, splits, folds, judged, labels=labels))
             continue
         intervals = Intervals.of(one, optimism_of(one, progress))

@@ -12,11 +12,15 @@ from ..metrics.multilabel import LabelFigures
 from . import label_sentences, label_sheets, verdicts
 from .sheet import Sheet
 
+_MOST_CALIBRATED = 50
+
 
 @dataclass(frozen=True)
 class LabelFindings:
     figures: LabelFigures
     uncertainty: LabelUncertainty
+    wants_calibration: bool
+    """Whether the JSON assesses each label's probabilities, which costs more than all the rest."""
 
 
 @dataclass(frozen=True)
@@ -26,9 +30,9 @@ class LabelPairFindings:
     comparison: LabelComparison
 
 
-def find_labels(analysis: Analysis, progress: Progress) -> LabelFindings:
+def find_labels(analysis: Analysis, progress: Progress, is_thorough: bool = False) -> LabelFindings:
     figures = label_figures(analysis, progress)
-    return LabelFindings(figures, uncertainty_of_labels(analysis, figures, progress))
+    return LabelFindings(figures, uncertainty_of_labels(analysis, figures, progress), is_thorough or len(figures.names) <= _MOST_CALIBRATED)
 
 
 def find_label_pairs(analysis: Analysis, progress: Progress) -> list[LabelPairFindings]:

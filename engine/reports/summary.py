@@ -160,9 +160,11 @@ def _all_labels(found: ModelFindings) -> Summary:
             ModelFindings(
                 one, intervals, None, [], [], [],
                 zones=zone_intervals(one, intervals.optimism),
-                calibrations=calibrations_of(one),
+                calibrations=calibrations_of(one) if labels.wants_calibration else None,
             )
         )  # fmt: skip
+        if not labels.wants_calibration:  # null would say that there are no probabilities
+            own = {key: own[key] for key in own if key not in ("brier", "ece", "calibration")}
         own["intervals"]["average_precision"] = uncertainty.average_precisions[place]
         unmet = one.settings.policy.unmet
         about = {"name": one.settings.positive, "support": one.counts.positives}
