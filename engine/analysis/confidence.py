@@ -14,7 +14,7 @@ from ..decisions.confidence_rules import ConfidenceRule
 from ..metrics.abstention import Confidences
 from ..metrics.scales import ScoreScale
 from .evaluation import Sample
-from .policy import Policy
+from .policy import Abstaining, Policy
 from .settings import Settings
 
 _TOPS = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}
@@ -45,10 +45,9 @@ def confidences_of(sample: Sample, predicted: Ints | None = None) -> Confidences
 
 def abstaining(policy: Policy, wanted: float | ConfidenceRule | None) -> Policy:
     """Under that confidence, or the one that the rule is yet to find; with `None`, never."""
-    policy = replace(policy, least_confidence=None, confidence_rule=None, confidence_fitted_on=None)
     if isinstance(wanted, ConfidenceRule):
-        return replace(policy, confidence_rule=wanted)
-    return replace(policy, least_confidence=wanted)
+        return replace(policy, abstaining=Abstaining(None, wanted))
+    return replace(policy, abstaining=None if wanted is None else Abstaining(wanted))
 
 
 def check_on_scale(least: float, model: Model) -> None:
@@ -95,4 +94,4 @@ def with_confidence(policy: Policy, sample: Sample, settings: Settings) -> Polic
             raise
         text = _("The rule is fitted on {subset}.", subset=subset.describe() or _("all rows"))
         raise Problem(f"{text} {problem}") from None
-    return replace(policy, least_confidence=least, confidence_fitted_on=subset)
+    return replace(policy, abstaining=Abstaining(least, rule, subset))

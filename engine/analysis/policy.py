@@ -32,6 +32,16 @@ class Recalibration:
 
 
 @dataclass(frozen=True)
+class Abstaining:
+    """With all classes at once, a case whose top class has less confidence goes to review."""
+
+    least: float | None = None
+    """`None` is yet to be found by the rule."""
+    rule: ConfidenceRule | None = None
+    fitted_on: Subset | None = None
+
+
+@dataclass(frozen=True)
 class Unmet:
     """What was asked of many labels at once, and could not be done for this one."""
 
@@ -53,16 +63,20 @@ class Policy:
     """With it, a case between the two thresholds goes to review."""
     recalibration: Recalibration | None = None
     """It gives probabilities, and leaves the scores, their order and the thresholds alone."""
-    least_confidence: float | None = None
-    """With all classes at once, a case whose top class has less goes to review."""
-    confidence_rule: ConfidenceRule | None = None
-    """What found `least_confidence`; or is yet to, while that is `None`."""
-    confidence_fitted_on: Subset | None = None
+    abstaining: Abstaining | None = None
     set_aside: Recalibration | None = None
     """With many classes: the temperature while one is judged, and its calibrator while all are."""
     fallback: "Policy | None" = None
     """What to keep if what is open cannot be found. Without it, that is an error."""
     unmet: Unmet | None = None
+
+    @property
+    def least_confidence(self) -> float | None:
+        return self.abstaining.least if self.abstaining else None
+
+    @property
+    def confidence_rule(self) -> ConfidenceRule | None:
+        return self.abstaining.rule if self.abstaining else None
 
     @property
     def is_settled(self) -> bool:
@@ -73,7 +87,7 @@ class Policy:
             or self.fallback
             or self.is_crossed
             or (self.recalibration and self.recalibration.calibrator is None)
-            or (self.confidence_rule and self.least_confidence is None)
+            or (self.abstaining and self.abstaining.least is None)
         )
 
     @property
@@ -106,13 +120,7 @@ class Policy:
 
     def sharing(self, other: "Policy") -> "Policy":
         """With what the other says of all classes at once, whichever of them is positive."""
-        return replace(
-            self,
-            least_confidence=other.least_confidence,
-            confidence_rule=other.confidence_rule,
-            confidence_fitted_on=other.confidence_fitted_on,
-            set_aside=other.set_aside,
-        )
+        return replace(self, abstaining=other.abstaining, set_aside=other.set_aside)
 
     def for_other_task(self) -> "Policy":
         """From one class to all at once, or back. Each has a calibrator of its own."""
@@ -134,7 +142,7 @@ class Policy:
 
         return replace(
             now(self),
-            confidence_fitted_on=self.confidence_fitted_on and renamed(self.confidence_fitted_on),
+            abstaining=self.abstaining and now(self.abstaining),
             rule_out=self.rule_out and now(self.rule_out),
             recalibration=self.recalibration and now(self.recalibration),
             set_aside=self.set_aside and now(self.set_aside),
@@ -142,4 +150,4 @@ class Policy:
         )
 
 
-_Fitted = TypeVar("_Fitted", Policy, RuleOut, Recalibration, Unmet)
+_Fitted = TypeVar("_Fitted", Policy, RuleOut, Recalibration, Abstaining, Unmet)

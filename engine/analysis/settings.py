@@ -63,6 +63,11 @@ class Settings:
             return self.policies
         return self.others.get(name, (Policy(),) * len(self.policies))
 
+    @property
+    def by_target(self) -> dict[str, tuple[Policy, ...]]:
+        """The policies of the class or label on show, and of every other that has any."""
+        return {self.positive: self.policies, **self.others}
+
     def with_policies_of(self, changed: Mapping[str, tuple[Policy, ...]]) -> "Settings":
         others = {**self.others, **changed}
         return replace(self, policies=others.pop(self.positive, self.policies), others=others)
@@ -132,6 +137,20 @@ class Settings:
             return replace(self, task=self.whole)
         policies = tuple(policy.for_other_task() for policy in self.policies)
         return replace(self, task=self.whole, policies=policies)
+
+    def taking_over(
+        self, task: Task, positive: str, policies: Mapping[str, tuple[Policy, ...]]
+    ) -> "Settings":
+        """With the policies that classes or labels had under another task and positive one."""
+        others = {name: own for name, own in policies.items() if name != positive}
+        then = replace(
+            self, task=task, positive=positive, policies=policies[positive], others=others
+        )
+        is_kept = self.task is not Task.BINARY and positive in self.targets
+        now = then.with_positive(positive if is_kept else self.positive)
+        now = now if self.task is Task.BINARY else now.with_all_classes()
+        targets = set(self.targets)
+        return replace(now, others={name: own for name, own in now.others.items() if name in targets})
 
     def with_subset(self, subset: Subset) -> "Settings":
         return replace(self, subset=subset)

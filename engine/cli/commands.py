@@ -35,6 +35,9 @@ _OUTPUTS = (
     Option("--save", "save", f"OUT{SUFFIX}", N_("save the analysis"), Path),
     Option("--require", "require", "EXPR", N_("exit with 1 unless, say, recall>=0.9"), str, True),
     Option("--require-each", "require_each", "EXPR", N_("the same in every slice"), str, True),
+    Option(
+        "--require-each-label", "of_labels", "EXPR", N_("the same for each label or class"), str, True
+    ),
 )
 
 
@@ -57,6 +60,7 @@ def report(words: Sequence[str]) -> int:
     request, progress = request_of(options), _terminal_progress()
     _check_outputs(options.html, options.save, request)
     overall, in_each = options.require or (), options.require_each or ()
+    of_labels = options.of_labels or ()
     if in_each and not request.by:
         raise Problem(_("--require-each needs slices: add --by and a column."))
     if sys.stdout is None:
@@ -71,11 +75,12 @@ def report(words: Sequence[str]) -> int:
         is_resampled = options.bootstrap or bool(options.html)
         return document, find(analysis, request.by, is_resampled, progress)
 
+    is_gated = overall or in_each or of_labels
     # Notes and names are worded as the file is read, and JSON's must not follow the language.
     with in_english() if options.json else nullcontext():
         document, findings = work_out()
-        summary = summary_of(findings) if options.json or overall or in_each else {}
-    failures = unmet(document, summary, overall, in_each)
+        summary = summary_of(findings) if options.json or is_gated else {}
+    failures = unmet(document, summary, overall, in_each, of_labels)
     if options.html:
         from ..reports.html import html_report
 

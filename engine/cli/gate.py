@@ -23,10 +23,10 @@ _MOST_LEFT_OUT = 0.01
 _NOT_FIGURES = "rule", "guarantee", "threshold", "scale", "worse", "calibration", "withheld"
 _RANGES = {
     (0, 1): "*accuracy *precision *recall *f1 *roc_auc partial_auc* prevalence brier ece* p "
-    "miscalibration predicted observed coverage error",
+    "miscalibration predicted observed coverage error hamming_loss",
     (-1, 1): "*kappa",
     (0, math.inf): "n rows tp fp fn tn skipped_rows cost total_cost* log_loss "
-    "observed_to_expected kept abstained",
+    "observed_to_expected kept abstained support",
 }
 """The values that a figure other than a `Metric` can take, by patterns of keys."""
 
@@ -81,16 +81,24 @@ class Requirement:
 
 
 def unmet(
-    document: Document, summary: Summary, overall: Sequence[str], in_each: Sequence[str]
+    document: Document,
+    summary: Summary,
+    overall: Sequence[str],
+    in_each: Sequence[str],
+    of_each_label: Sequence[str] = (),
 ) -> list[str]:
-    """A sentence for each failure of a bound such as `recall>=0.9`, overall or in a slice."""
-    if not overall and not in_each:
+    """A sentence for each failure of a bound such as `recall>=0.9`, wherever it must hold."""
+    if not (overall or in_each or of_each_label):
         return []
-    models, has_many_classes = list(map(_flattened, summary["models"])), "classes" in summary
+    models, has_many_classes = list(map(_flattened, summary["models"])), "positive" not in summary
     known = [*_figures_in(models if has_many_classes else models[:1]), _SKIPPED]
     required = [Requirement.parse(text, known, has_many_classes) for text in overall]
     known = _figures_in([part for model in models for part in model.get("slices", ())])
     of_slices = [Requirement.parse(text, known, has_many_classes) for text in in_each]
+    known = _figures_in([label for model in models for label in _labels_of(model)])
+    if of_each_label and not known:
+        raise Problem(_("--require-each-label needs all labels or classes, and no --positive."))
+    of_labels = [Requirement.parse(text, known, False) for text in of_each_label]
     has_allowance = any(one.key == _SKIPPED and "<" in one.comparison for one in required)
     failures: list[str] = []
     for model, lost in zip(models, left_out(document.study, document.analysis), strict=True):
@@ -99,6 +107,8 @@ def unmet(
             failures += _unmet_overall(one, figures)
         for one in of_slices:
             failures += _unmet_in_slices(one, model)
+        for one in of_labels:
+            failures += _unmet_by_labels(one, model)
         if lost.share > _MOST_LEFT_OUT and not has_allowance:
             failures.append(_too_much_left_out(lost))
     return failures
@@ -160,6 +170,32 @@ def _unmet_in_slices(requirement: Requirement, model: Summary) -> Iterator[str]:
                 value=display.in_full(float(part[key])),
                 **blanks,
             )
+
+
+def _labels_of(model: Summary) -> list[Summary]:
+    """Or its classes, in the same form."""
+    classes = ({"name": one["class"]} | one for one in model.get("per_class", ()))
+    return list(map(_flattened, model.get("per_label") or classes))
+
+
+def _unmet_by_labels(requirement: Requirement, model: Summary) -> Iterator[str]:
+    """A figure may be undefined only for a label that no row has, and not for all of them."""
+    key, labels = requirement.key, _labels_of(model)
+    judged = [one for one in labels if one.get(key) is not None or _support_of(one)]
+    for label in judged or labels:
+        if not requirement.is_met_by(value := label.get(key)):
+            yield _(
+                "{model} does not meet {requirement} for “{label}”: {key} is {value}.",
+                model=model["name"],
+                requirement=requirement.text,
+                label=label["name"],
+                key=key,
+                value=_("undefined") if value is None else display.in_full(float(value)),
+            )
+
+
+def _support_of(label: Summary) -> float:
+    return float(label["support"] if "support" in label else label["tp"] + label["fn"])
 
 
 def _too_much_left_out(lost: LeftOut) -> str:

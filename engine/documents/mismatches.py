@@ -9,7 +9,7 @@ from ..dataset.dataset import Dataset
 from .restoring import saved_for_each
 from .saved import Saved
 from .saved_models import SavedModel
-from .score_ranges import ScoreRange, range_of, scale_mismatch, top_mismatch
+from .score_ranges import ScoreRange, labels_mismatch, range_of, scale_mismatch, top_mismatch
 from .sources import Sources, Unread, read_study
 
 
@@ -17,6 +17,9 @@ def against_saved(
     saved: Saved, dataset: Dataset, is_new_data: bool, progress: Progress
 ) -> Iterator[str]:
     """A sentence for each model whose scores do not suit its saved threshold."""
+    if dataset.is_multilabel and saved.target:
+        yield from _against_labels(saved, saved.target, dataset, is_new_data)
+        return
     if dataset.positive is None:
         yield from _against_top_scores(saved, dataset) if is_new_data else ()
         return
@@ -26,9 +29,21 @@ def against_saved(
     for model, own in zip(dataset.models, saved_for_each(saved.models, dataset), strict=True):
         if own is None or not (is_new_data or _is_other_column(own, model.id)):
             continue
+        if saved.target and dataset.has_many_classes:
+            own = own.by_target(saved.target).get(dataset.positive)
+            if own is None:  # nothing was saved for this class
+                continue
         earlier = own.scores or recovered.get(own.name)
         if text := scale_mismatch(earlier, own.policy.threshold, model, dataset, dataset.positive):
             yield text
+
+
+def _against_labels(saved: Saved, shown: str, dataset: Dataset, is_new_data: bool) -> Iterator[str]:
+    for model, own in zip(dataset.models, saved_for_each(saved.models, dataset), strict=True):
+        if own and (is_new_data or _is_other_column(own, model.id)):
+            earlier = {name: one.scores for name, one in own.by_target(shown).items()}
+            if text := labels_mismatch(earlier, model, dataset):
+                yield text
 
 
 def _against_top_scores(saved: Saved, dataset: Dataset) -> Iterator[str]:
@@ -41,14 +56,21 @@ def _against_top_scores(saved: Saved, dataset: Dataset) -> Iterator[str]:
 
 def against_dataset(earlier: Dataset, dataset: Dataset, positive: str | None) -> Iterator[str]:
     """The same for thresholds that were chosen on a dataset which is at hand."""
-    if positive not in earlier.classes or positive not in dataset.classes:
+    are_labels = earlier.is_multilabel and dataset.is_multilabel
+    if not are_labels and (positive not in earlier.classes or positive not in dataset.classes):
         return
     known = {model.id: model for model in earlier.models}
     for model in dataset.models:
-        if (old := known.get(model.id)) and old is not model:
-            scores = range_of(old, earlier, positive)
-            if text := scale_mismatch(scores, None, model, dataset, positive):
-                yield text
+        old = known.get(model.id)
+        if old is None or old is model:
+            continue
+        if are_labels:
+            ranges = {name: range_of(old, earlier, name) for name in earlier.classes}
+            text = labels_mismatch(ranges, model, dataset)
+        else:
+            text = scale_mismatch(range_of(old, earlier, positive), None, model, dataset, positive)
+        if text:
+            yield text
 
 
 def _is_other_column(saved: SavedModel, model_id: str) -> bool:

@@ -4,23 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
-
 from ..analysis.analysis import Analysis
 from ..analysis.overrides import Overrides
-from ..analysis.policy import Policy
 from ..analysis.settings import Settings
-from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.examples import EXAMPLES
 from ..base.files import sha256_of
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from ..dataset.dataset import Dataset
-from ..dataset.subset import Subset
+from ..dataset.dataset import Dataset, Task
 from ..reading.choices import Choices
 from ..reading.doubts import question
 from ..reading.table import Table
+from .carrying import with_old_policies
 from .mismatches import against_dataset, against_saved
 from .new_labels import with_labels_settled
 from .restoring import changed_files, restored_settings
@@ -84,11 +80,11 @@ class Request:
                 study, settings = restored_settings(saved, study, is_other, changed)
                 found = against_saved(saved, study.dataset, is_other or bool(changed), progress)
                 said = self.overrides
-                is_for_all = settings.chosen_positive is None
+                is_for_all = settings.task is Task.MULTICLASS
                 anew = (said.abstain_under,) if is_for_all else (said.threshold, said.rule)
                 if all(one is None for one in anew):
                     mismatches += found
-                elif any(one.rule_out or one.recalibration for one in settings.policies):
+                elif _has_band_or_calibrator(settings):
                     study, settings = _without_old_scale(study, settings, list(found))
             if self.test and self.overrides.threshold is None:
                 mismatches += _against_test_rows(study, settings)
@@ -128,6 +124,11 @@ class Request:
         return Sources(main, test, added)
 
 
+def _has_band_or_calibrator(settings: Settings) -> bool:
+    policies = (one for own in settings.by_target.values() for one in own)
+    return any(one.rule_out or one.recalibration for one in policies)
+
+
 def _without_old_scale(
     study: Study, settings: Settings, mismatches: list[str]
 ) -> tuple[Study, Settings]:
@@ -136,8 +137,8 @@ def _without_old_scale(
         return study, settings
     note = " ".join((*mismatches, _("The saved review band and calibrator are not used.")))
     dataset = replace(study.dataset, notes=(note, *study.dataset.notes))
-    policies = tuple(policy.for_other_scores() for policy in settings.policies)
-    return replace(study, dataset=dataset), replace(settings, policies=policies)
+    settings = settings.with_each_policy(lambda policy, _model: policy.for_other_scores())
+    return replace(study, dataset=dataset), settings
 
 
 def _check_is_there(path: Path | None, saved: Saved, answer: str) -> None:
@@ -160,7 +161,8 @@ def _against_test_rows(study: Study, settings: Settings) -> list[str]:
 
 def _facing(settings: Settings, dataset: Dataset, directions: Directions) -> Settings:
     for place, model in enumerate(dataset.models):
-        if model.id in directions:
+        is_lower = settings.policies[place].lower_is_positive
+        if directions.get(model.id, is_lower) != is_lower:  # else each label keeps its own
             settings = settings.with_direction(directions[model.id], place)
     return settings
 
@@ -181,19 +183,10 @@ def carry_over(
     # The class may have been changed since the table was read.
     if study.main is old.study.main or (keeps_class and dataset.classes == was.classes):
         fresh = replace(fresh, task=before.task, positive=before.positive)
-    is_same_target = (fresh.positive, dataset.label) == (before.positive, was.label)
-    known = {
-        model.id: _refitted(policy, old.study, study)
-        if is_same_target
-        else policy.for_other_scores()
-        for model, policy in zip(was.models, before.policies, strict=True)
-    }
-    for one in _rescaled_at_default(old, study, progress):
-        known[one] = replace(known[one], threshold=None)
+    settings = with_old_policies(fresh, old.study, old.analysis, study, progress)
     ids, shown = [model.id for model in dataset.models], was.models[before.model].id
     settings = replace(
-        fresh,
-        policies=tuple(known.get(one, Policy()) for one in ids),
+        settings,
         model=ids.index(shown) if shown in ids else 0,
         conditions=before.conditions,
         partial_fpr=before.partial_fpr,
@@ -213,49 +206,3 @@ def carry_over(
     return Document(replace(study, copied_from=old.study.copied_from), analysis, tuple(mismatches))
 
 
-def _rescaled_at_default(old: Document, study: Study, progress: Progress) -> list[str]:
-    """The ids of models that were told another scale, and whose threshold nobody had moved."""
-    if study.main.choices.scales == old.study.main.choices.scales:
-        return []
-    was, before = old.study.dataset, old.analysis.settings
-    unset = tuple(Policy(None, policy.lower_is_positive) for policy in before.policies)
-    start = Analysis.of(was, replace(before, policies=unset), old.analysis.evaluation, progress)
-    scales = {model.id: model.scale for model in study.dataset.models}
-    return [
-        model.id
-        for model, now, first in zip(
-            was.models, before.policies, start.settings.policies, strict=True
-        )
-        if now == first and scales.get(model.id, model.scale) != model.scale
-    ]
-
-
-def _refitted(policy: Policy, old: Study, new: Study) -> Policy:
-    """With the rows that it was fitted on as the new study names them, if it still has them."""
-    before, after = old.main.as_read, new.main.as_read
-    is_same_table = before is after or (
-        before.path is not None
-        and (before.path, before.stamp, before.sheet) == (after.path, after.stamp, after.sheet)
-    )
-    weights = [one.dataset.sampling.weight_column for one in (old, new)]
-    if not is_same_table or weights[0] != weights[1]:
-        return policy.for_other_rows()
-    split = new.dataset.split
-
-    def renamed(fitted_on: Subset) -> Subset | None:
-        fitted = _rows_and_truth(fitted_on, old.dataset)
-        for name in (None, *(split.names if split else ())):
-            candidate = Subset(name, fitted_on.filters)
-            if np.array_equal(_rows_and_truth(candidate, new.dataset), fitted):
-                return candidate
-        return None
-
-    return policy.with_rows_renamed(renamed)
-
-
-def _rows_and_truth(subset: Subset, dataset: Dataset) -> Ints:
-    if any(one.column not in dataset.columns.names for one in subset.filters):
-        return np.zeros((2, 0), int)
-    rows = subset.rows(dataset)
-    rows = np.arange(len(dataset)) if rows is None else rows
-    return np.stack((rows, dataset.truth[rows]))

@@ -1,6 +1,6 @@
 """Putting saved decisions back on their data, or on new data. Nothing is tuned again."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from ..base import display
 from ..base.errors import Problem
 from ..base.files import sha256_of
 from ..base.translation import _
-from ..dataset.dataset import Dataset
+from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import Subset
 from .saved import Saved
 from .saved_models import SavedModel
@@ -34,28 +34,63 @@ def restored_settings(
         for path in changed
     ]
     dataset = _with_saved_names(study.dataset, saved, is_other_data)
+    notes += _about_labels(saved, dataset)
     dataset = replace(dataset, notes=(*notes, *dataset.notes))
-    policies = _policies(saved.models, dataset)
+    found, is_renamed = _matched(saved.models, dataset), not any(_namesakes(saved.models, dataset))
     if not (is_other_data or changed) and study.main.choices == saved.main.choices:
         _check_splits(saved, dataset)
-    if dataset.positive not in (saved.main.choices.positive, None):
-        policies = [policy.for_other_scores() for policy in policies]
-    elif is_other_data or changed:
-        policies = [policy.for_other_rows() for policy in policies]
+    settings = Settings.initial(dataset)
+    target = saved.target if settings.targets else None
+    is_other_class = target is None and dataset.positive not in (saved.main.choices.positive, None)
+
+    def restored(own: SavedModel | None) -> Policy:
+        if own is None:
+            return Policy()
+        if is_renamed or is_other_class:  # a rule says nothing of another column or class
+            return own.policy.for_other_scores()
+        if is_other_data or changed:
+            return own.policy.for_other_rows()
+        return _on_same_rows(own.policy, saved, study)
+
+    if target is None:
+        settings = replace(settings, policies=tuple(map(restored, found)))
     else:
-        policies = [_on_same_rows(policy, saved, study) for policy in policies]
+        of_models = [one.by_target(target) if one else {} for one in found]
+        names = dict.fromkeys((target, *(name for own in of_models for name in own)))
+        policies = {name: tuple(restored(own.get(name)) for own in of_models) for name in names}
+        task = settings.whole if saved.main.choices.positive is None else Task.BINARY
+        settings = settings.taking_over(task, target, policies)
     subset = saved.subset
     if is_other_data or not _has_split(dataset, subset) or (study.test and not saved.test):
         subset = Subset.headline(dataset).narrowed(dataset, *subset.filters)
     settings = replace(
-        Settings.initial(dataset),
-        policies=tuple(policies),
-        model=saved.shown_model if len(policies) == len(saved.models) else 0,
+        settings,
+        model=saved.shown_model if len(found) == len(saved.models) else 0,
         conditions=saved.conditions,
         subset=subset,
         partial_fpr=saved.partial_fpr,
     )
     return replace(study, dataset=dataset), settings
+
+
+def _about_labels(saved: Saved, dataset: Dataset) -> Iterator[str]:
+    """An average over fewer labels is another figure, so none that had scores may go missing."""
+    if not saved.is_multilabel:
+        return
+    now = set(dataset.classes if dataset.is_multilabel else ())
+    gone = [name for name in saved.classes if name not in now]
+    if gone and not (now and all(model.is_hard for model in dataset.models)):
+        text = _(
+            "The analysis has thresholds for labels that {name} lacks: {labels}.",
+            name=dataset.name,
+            labels=display.listing(gone),
+        )
+        raise Problem(text)
+    if new := [name for name in dataset.classes if name not in saved.classes]:
+        yield _(
+            "These labels are not in the saved analysis, and have the default threshold: {labels}.",
+            labels=display.listing(new),
+        )
 
 
 def _with_saved_names(dataset: Dataset, saved: Saved, is_other_data: bool) -> Dataset:
@@ -82,17 +117,13 @@ def _namesakes(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedMod
     return [by_id.get(model.id) or by_name.get(name) for model, name in pairs]
 
 
-def _policies(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[Policy]:
-    """Each threshold with its own model. A rule says nothing of another column."""
-    found = [one.policy if one else None for one in saved_for_each(saved, dataset)]
-    if not any(_namesakes(saved, dataset)):
-        found = [policy and policy.for_other_scores() for policy in found]
-    is_each_kept = sum(policy is not None for policy in found) == len(saved)
-    needing = (
-        policy for policy, model in zip(found, dataset.models, strict=True) if not model.is_hard
-    )
+def _matched(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedModel | None]:
+    """Each threshold with its own model."""
+    found = saved_for_each(saved, dataset)
+    is_each_kept = sum(one is not None for one in found) == len(saved)
+    needing = (one for one, model in zip(found, dataset.models, strict=True) if not model.is_hard)
     if is_each_kept or all(needing):
-        return [policy or Policy() for policy in found]
+        return found
     text = _(
         "The analysis has thresholds for {saved}, not {found}.",
         saved=display.listing(one.name for one in saved),

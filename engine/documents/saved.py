@@ -18,7 +18,8 @@ from .saved_models import SavedModel
 
 FORMAT = 2
 SUFFIX = ".limen"
-_MOST_BYTES = 8 << 20
+_MOST_BYTES = 256 << 20
+"""Room for a calibrator for each of a thousand labels, in each of several models."""
 _DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
 
 
@@ -52,6 +53,9 @@ class Saved:
     classes: tuple[str, ...] = ()
     taken_names: tuple[str, ...] = ()
     """The data's columns that are called as those which a decision adds."""
+    target: str | None = None
+    """The class or label on show, if each has policies of its own."""
+    is_multilabel: bool = False
 
     @property
     def files(self) -> dict[Path, str | None]:
@@ -85,6 +89,11 @@ class Saved:
         document = msgspec.to_builtins(self._with_paths(relative), enc_hook=_plain)
         for table in filter(None, (document["main"], document["test"], *document["added"])):
             table["choices"] = {key: value for key, value in table["choices"].items() if value}
+        for model in document["models"]:  # a thousand labels need not each list what they lack
+            model["others"] = [
+                {key: value for key, value in other.items() if value not in (None, (), [])}
+                for other in model["others"]
+            ]
         return (json.dumps(document, indent=2, ensure_ascii=False, allow_nan=False) + "\n").encode(
             errors="backslashreplace"
         )
@@ -161,6 +170,7 @@ def _check_values(saved: Saved) -> None:
         raise ValueError(_("the model on show is not among its models"))
     for model in saved.models:
         model.check(saved.classes, saved.main.choices.positive)
+        _check_targets(saved, model)
     if any("\0" in str(path) for path in saved.files):
         raise ValueError(_("a path holds a NUL"))
     ids = [model.id for model in saved.models if model.id is not None]
@@ -169,6 +179,15 @@ def _check_values(saved: Saved) -> None:
     for one in (one for subset in saved.subsets for one in subset.filters):
         if not _is_sound(one):
             raise ValueError(_("the filter on “{column}” has wrong values", column=one.column))
+
+
+def _check_targets(saved: Saved, model: SavedModel) -> None:
+    if saved.target is None and not (model.others or saved.is_multilabel):
+        return
+    names = [saved.target, *(one.name for one in model.others)]
+    are_known = len(set(names)) == len(names) and set(names) <= set(saved.classes)
+    if not are_known or (saved.is_multilabel and len(names) < len(saved.classes)):
+        raise ValueError(_("its thresholds do not match its classes or labels"))
 
 
 def _is_sound(one: Filter) -> bool:

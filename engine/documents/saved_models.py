@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Literal
 
-from ..analysis.policy import Policy, Recalibration, RuleOut
+from ..analysis.policy import Abstaining, Policy, Recalibration, RuleOut, Unmet
 from ..base.translation import _
 from ..dataset.subset import Subset
 from ..decisions.confidence_rules import ConfidenceRule
@@ -45,9 +45,13 @@ class SavedModel:
     """Where its output is in a table. Without it, deciding new rows needs the old ones."""
     confidence_rule: ConfidenceRule | None = None
     confidence_fitted_on: Subset | None = None
+    set_aside: Recalibration | None = None
+    unmet: Unmet | None = None
+    others: "tuple[SavedModel, ...]" = ()
+    """The policies of its other classes or labels, each under the name of its own."""
 
     @staticmethod
-    def of(name: str, id: str, policy: Policy, scores: ScoreRange | None) -> "SavedModel":
+    def of(name: str, id: str | None, policy: Policy, scores: ScoreRange | None) -> "SavedModel":
         out, least = policy.rule_out, policy.least_confidence
         return SavedModel(
             name,
@@ -63,12 +67,17 @@ class SavedModel:
             policy.recalibration,
             None if least is None else _written(least),
             confidence_rule=policy.confidence_rule,
-            confidence_fitted_on=policy.confidence_fitted_on,
+            confidence_fitted_on=policy.abstaining.fitted_on if policy.abstaining else None,
+            set_aside=policy.set_aside,
+            unmet=policy.unmet,
         )
 
     @property
     def policy(self) -> Policy:
-        out, least = self.rule_out, self.least_confidence
+        out, least, abstaining = self.rule_out, self.least_confidence, None
+        if least is not None or self.confidence_rule:
+            found = None if least is None else float(least)
+            abstaining = Abstaining(found, self.confidence_rule, self.confidence_fitted_on)
         return Policy(
             float(self.threshold),
             self.lower_is_positive,
@@ -78,28 +87,32 @@ class SavedModel:
             if out
             else None,
             self.recalibration,
-            None if least is None else float(least),
-            confidence_rule=self.confidence_rule,
-            confidence_fitted_on=self.confidence_fitted_on,
+            abstaining,
+            self.set_aside,
+            unmet=self.unmet,
         )
+
+    def by_target(self, shown: str) -> "dict[str, SavedModel]":
+        """What was saved for each class or label. Its own policy is that of the one on show."""
+        return {shown: self} | {one.name: one for one in self.others}
 
     @property
     def subsets(self) -> list[Subset]:
         """The rows that its thresholds and its calibrator were fitted on."""
-        parts = self, self.rule_out, self.recalibration
+        parts = self, self.rule_out, self.recalibration, self.set_aside, self.unmet
         subsets = *(part.fitted_on for part in parts if part), self.confidence_fitted_on
-        return [subset for subset in subsets if subset]
+        return [*filter(None, subsets), *(one for other in self.others for one in other.subsets)]
 
     def check(self, classes: tuple[str, ...], positive: str | None) -> None:
         """Raises `ValueError` for what its types allow but no analysis could have saved."""
         limits = self.threshold, self.rule_out and self.rule_out.threshold, self.least_confidence
         if any(isinstance(limit, float) and math.isnan(limit) for limit in limits):
             raise ValueError(_("a threshold is not a number"))
-        calibrator = self.recalibration.calibrator if self.recalibration else None
-        if self.recalibration and not (
-            calibrator and is_sound(calibrator, self.recalibration.method)
-        ):
-            raise ValueError(_("a calibrator is impossible"))
+        for fit in filter(None, (self.recalibration, self.set_aside)):
+            if not (fit.calibrator and is_sound(fit.calibrator, fit.method)):
+                raise ValueError(_("a calibrator is impossible"))
+        for other in self.others:
+            other.check(classes, positive)
         if self.source:
             self.source.check(classes)
             self._check_suits(self.source, classes, positive)

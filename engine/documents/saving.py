@@ -42,6 +42,8 @@ def save(document: Document, path: Path) -> Study:
         settings.partial_fpr,
         analysis.dataset.classes,
         taken_names(study),
+        settings.positive if settings.targets else None,
+        analysis.dataset.is_multilabel,
     )
     write_whole(path, saved.encoded(path.resolve().parent), study.inputs)
     return study
@@ -50,11 +52,18 @@ def save(document: Document, path: Path) -> Study:
 def saved_model(study: Study, analysis: Analysis) -> SavedModel:
     """The one on show."""
     model, dataset, settings = analysis.sample.model, analysis.dataset, analysis.settings
-    scores = range_of(model, dataset, settings.chosen_positive)
+    scores = range_of(model, dataset, settings.positive)
+    policies = ((name, settings.others.get(name)) for name in dataset.classes)
+    others = tuple(
+        SavedModel.of(name, None, own[analysis.model], range_of(model, dataset, name))
+        for name, own in policies
+        if own
+    )
     return replace(
         SavedModel.of(analysis.name, model.id, settings.policy, scores),
         top_scores=top_range_of(model, dataset) if analysis.is_multiclass else None,
         source=study.source_of(analysis.model),
+        others=others,
     )
 
 

@@ -5,6 +5,7 @@ figures to show, so each test here asks for more than they could explain.
 """
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -110,6 +111,21 @@ def scale_mismatch(
     )
 
 
+def labels_mismatch(
+    earlier: Mapping[str, ScoreRange | None], model: Model, dataset: Dataset
+) -> str | None:
+    """One sentence for all the labels whose scores are on another scale."""
+    shared = (name for name in dataset.classes if name in earlier)
+    texts = {name: scale_mismatch(earlier[name], None, model, dataset, name) for name in shared}
+    found = [name for name, text in texts.items() if text]
+    if not found:
+        return None
+    first = _("Label “{name}”: {problem}", name=found[0], problem=texts[found[0]])
+    if len(found) == 1:
+        return first
+    return f"{first} {_('The same goes for {labels}.', labels=display.listing(found[1:]))}"
+
+
 def top_range_of(model: Model, dataset: Dataset) -> ScoreRange | None:
     """Of each row's top score, which is what a least confidence is about."""
     return None if model.is_hard else range_of(*_by_top_score(model, dataset))
@@ -132,6 +148,9 @@ def _finite_scores(model: Model, dataset: Dataset, positive: str) -> tuple[Float
     place = dataset.classes.index(positive)
     scores = model.scores_for(place)
     is_finite = np.isfinite(scores)
+    if dataset.is_multilabel:
+        scores, has_it = scores[is_finite], dataset.truth[:, place][is_finite]
+        return scores, scores[has_it == 1], scores[has_it == 0]
     scores, truth = scores[is_finite], dataset.truth[is_finite]
     return scores, scores[truth == place], scores[(truth != place) & (truth != NO_CLASS)]
 

@@ -9,7 +9,7 @@ import pytest
 import xlsxwriter
 
 from engine import Analysis, Problem, apply
-from engine.analysis.policy import Recalibration, RuleOut
+from engine.analysis.policy import Abstaining, Recalibration, RuleOut
 from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.metrics.calibrators import Calibrator
@@ -155,7 +155,7 @@ def test_a_class_stays_itself_unless_it_would_run_in_a_spreadsheet(keep, run):
     [
         (PLAIN, {}, "score\n90\n"),
         (PLAIN, {}, "score\n-2\n.3\n"),
-        (THREE, {"least_confidence": 0.65}, "p_a,p_b,p_c\n60,30,10\n"),
+        (THREE, {"abstaining": Abstaining(0.65)}, "p_a,p_b,p_c\n60,30,10\n"),
         ("label,logit_0,logit_1\n1,-2,3\n0,1,-1\n", {}, "logit_0,logit_1\n.2,.8\n"),
     ],
 )
@@ -167,7 +167,7 @@ def test_another_scale_is_refused_unless_it_is_trusted(table, policy, new, keep,
 
 def test_the_gate_minds_the_scale_of_a_least_confidence(keep, saved_as, refusal, report):
     percent = saved_as("label,p_a,p_b,p_c\na,60,30,10\nb,20,70,10\nc,10,20,70\n")
-    assert "another scale" in refusal(keep(THREE, least_confidence=0.65), "--data", percent)
+    assert "another scale" in refusal(keep(THREE, abstaining=Abstaining(0.65)), "--data", percent)
     assert report(keep(THREE), "--data", percent)["rows"] == 3
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from engine import Analysis, summarise
-from engine.analysis.policy import Policy, Recalibration, RuleOut
+from engine.analysis.policy import Abstaining, Policy, Recalibration, RuleOut
 from engine.analysis.slices import slice_groups
 from engine.dataset.subset import Subset
 from engine.decisions.rules import Rule
@@ -194,7 +194,7 @@ def test_a_band_and_a_calibrator_are_kept_with_the_rows_that_they_were_fitted_on
         0.7,
         rule_out=RuleOut(float("-inf"), Rule("recall", 0.9), rows),
         recalibration=Recalibration("isotonic", steps, rows),
-        least_confidence=0.6,
+        abstaining=Abstaining(0.6),
     )
     settings = opened.analysis.settings.with_policy(policy)
     document = replace(opened, analysis=Analysis(opened.analysis.evaluation, settings))
