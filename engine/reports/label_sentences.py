@@ -25,10 +25,10 @@ def describe_labels(figures: LabelFigures) -> str:
     share, f1 = display.percent(figures.subset_accuracy), figures.of_each("f1")
     f1 = np.where(figures.counts.positives > 0, f1, np.nan)
     if np.isnan(f1).all() or np.nanmin(f1) == np.nanmax(f1):
-        return _("Every label is right in {share} of the rows.", share=share)
+        return _("{share} of the rows have every label right.", share=share)
     weakest = int(np.nanargmin(f1))
     return _(
-        "Every label is right in {share} of the rows; F1 averages {mean} over the labels, and is "
+        "{share} of the rows have every label right; F1 averages {mean} over the labels, and is "
         "lowest for “{label}”, at {least}.",
         share=share,
         mean=display.percent(figures.average("f1", "macro")),

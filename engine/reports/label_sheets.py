@@ -12,7 +12,6 @@ from ..base.translation import _
 from ..inference.areas import roc_auc_interval
 from ..metrics.counts import USUAL
 from ..metrics.multilabel import AREAS, LABEL_AVERAGES, RATES, LabelFigures
-from . import verdicts
 from .class_sheets import AVERAGE_NAMES, threshold_entry
 from .figures import keys_to_show, name_of, shown_as
 from .money import totals_of
@@ -120,10 +119,18 @@ def pair_sheet(analysis: Analysis, names: Sequence[str], figures: Sequence[Label
         for name, values in zip(names, (a, b), strict=True):
             columns.append([figure_entry(value, show) for value in values.tolist()])
             headers.append(_("{figure} of {model}", figure=name_of(key), model=name))
-        columns.append([Entry(verdicts.signed(key)(gap), gap) for gap in (a - b).tolist()])
+        columns.append([_gap_entry(gap, key) for gap in (a - b).tolist()])
         headers.append(_("Difference"))
     rows = list(zip(*columns, strict=True))
     return Sheet(_("Label by label"), headers, rows, range(len(rows)), footnote(analysis))
+
+
+def _gap_entry(gap: float, key: str) -> Entry:
+    """With the same decimals all the way down the column."""
+    if math.isnan(gap):
+        return Entry(display.DASH, gap)
+    text = f"{gap:+.3f}" if key in AREAS else f"{gap:+.1%}"
+    return Entry(display.localised(text).replace("-", "−"), gap)
 
 
 def _entries(figures: LabelFigures, found: LabelUncertainty | None) -> dict[str, Entry]:

@@ -18,6 +18,8 @@ from ..widgets.pane import Pane
 from ..widgets.sheet_view import SheetView
 from .labels import figures_or_wait, offer_to_resume
 
+_MOST_MODELS_IN_VIEW = 6
+
 
 class LabelModelsPane(Pane):
     def __init__(self, store: Store) -> None:
@@ -29,6 +31,10 @@ class LabelModelsPane(Pane):
         self.table.ink_of = line_ink
         self.table.picked.connect(lambda model: store.edit(lambda now: replace(now, model=model)))
         self.fill(down(self.table))
+
+    def draw(self, analysis: Analysis) -> None:
+        lines = min(len(analysis.dataset.models), _MOST_MODELS_IN_VIEW)
+        self.table.setMinimumHeight(theme.scaled(44 + 35 * lines))
 
     def mark(self, analysis: Analysis) -> None:
         models = analysis.each_model()

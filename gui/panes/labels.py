@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 
 from engine.analysis.analysis import Analysis
 from engine.base.errors import Problem
@@ -70,6 +71,18 @@ class AllLabelsPane(Pane):
         self.remarks.setVisible(bool(remarks))
         self.averages.show_sheet(label_sheets.averages_sheet(analysis, figures, found))
         self.overall.show_sheet(label_sheets.overall_sheet(analysis, figures, found))
+        self._make_room()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._make_room()
+
+    def _make_room(self) -> None:
+        """A splitter does not ask how high wrapped text is."""
+        margins = self.column.contentsMargins()
+        width = self.width() - margins.left() - margins.right() - 2 * self.frameWidth()
+        for text in (self.lead, self.remarks):
+            text.setMinimumHeight(0)
+            text.setMinimumHeight(max(text.heightForWidth(width), 0))
 
 
 class EachLabelPane(Pane):
