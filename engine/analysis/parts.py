@@ -2,22 +2,32 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
+
+import numpy as np
 
 from ..base.arrays import Ints, ratio
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
+from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter
+from ..inference.areas import roc_auc_interval
+from ..inference.intervals import interval
+from ..inference.rates import Interval
 from ..metrics.abstention import Confidences
 from ..metrics.conditions import Conditions
 from ..metrics.costs import NO_ROW_COSTS, RowCosts
 from ..metrics.counts import LISTED
 from ..metrics.ranking import Ranking
+from . import labels
 from .abstention import is_abstaining
+from .all_classes import intervals_of_classes
 from .analysis import Analysis
 from .confidence import confidences_of
+from .evaluation import Evaluation, Sample
 from .money import total_of
 
 BINARY_FIGURES = ("roc_auc", "average_precision", *(metric.key for metric in LISTED))
@@ -37,11 +47,24 @@ class Part:
     row_count: int
     ranking: Ranking
     class_figures: Mapping[str, float] | None
-    """Accuracy and the averages, where all classes are judged at once."""
+    """Accuracy and the averages, where all classes or labels are judged at once."""
     hits: Ranking | None = None
     """Which rows are called right, in that case."""
     row_costs: RowCosts | None = NO_ROW_COSTS
     """`None` if one of its rows lacks its cost, as training rows may."""
+    confidences: Confidences | None = None
+    """Where all classes are judged at once, if the model abstains."""
+    class_intervals: Mapping[str, Interval | None] = field(default_factory=dict)
+    """Those of `class_figures` that were worked out."""
+
+    @property
+    def size(self) -> float:
+        """Its rows, or their weight."""
+        return (self.hits or self.ranking).total
+
+    @cached_property
+    def roc_auc_interval(self) -> Interval | None:
+        return roc_auc_interval(self.ranking)
 
     def total_cost(self, analysis: Analysis) -> float:
         if self.row_costs is None:
@@ -50,9 +73,6 @@ class Part:
         return total_of(
             self.ranking.at(analysis.threshold), self.row_costs, analysis.conditions, whole
         )
-
-    confidences: Confidences | None = None
-    """In that case too, if the model abstains."""
 
     def conditions(self, analysis: Analysis) -> Conditions:
         """Splits and folds each stand for the whole field, but a slice has its own prevalence."""
@@ -81,23 +101,91 @@ def parts_of(
     parts = []
     for done, group in enumerate(groups):
         progress(_("Judging each group of rows"), done / len(groups))
-        sample = analysis.sample.on(group.rows)
-        if len(sample):
-            figures = sample.confusion().figures() if of_all_classes else None
-            sample.ranking.roc_auc_variance  # noqa: B018  remembered, so that no drawing waits
-            hits = sample.hits() if of_all_classes else None
-            try:
-                costs = sample.row_costs(analysis.conditions)
-            except Problem:
-                costs = None
-            part = Part(
-                group.name, group.filters, len(sample), sample.ranking, figures, hits, costs
-            )
-            sample.ranking.average_precision_in(part.conditions(analysis))
-            if of_all_classes and is_abstaining(analysis):
-                part = replace(part, confidences=confidences_of(sample))
+        if analysis.is_multilabel:
+            part = _of_all_labels(analysis, group.name, group.filters, group.rows)
+        else:
+            sample, is_slice = analysis.sample.on(group.rows), bool(group.filters)
+            part = _part(analysis, group.name, group.filters, sample) if len(sample) else None
+            if part and of_all_classes:
+                part = _with_all_classes(analysis, part, sample, has_every_interval=is_slice)
+        if part:
             parts.append(part)
     return parts
+
+
+def whole_of(analysis: Analysis, slices: Sequence[Part]) -> Part:
+    """The rows that the slices divide, of which there must be some."""
+    sample, rows = analysis.sample, analysis.evaluation.rows
+    if not lie_within(analysis, slices):
+        rows = analysis.settings.subset.in_split(analysis.dataset, None).rows(analysis.dataset)
+        sample = sample.on(rows)
+    if analysis.is_multilabel:
+        part = _of_all_labels(analysis, _("Overall"), (), rows)
+        assert part
+        return part
+    part = _part(analysis, _("Overall"), (), sample)
+    return _with_all_classes(analysis, part, sample, True) if analysis.is_multiclass else part
+
+
+def is_split_column(dataset: Dataset, column: str) -> bool:
+    return dataset.split is not None and column == dataset.split.groups.column
+
+
+def lie_within(analysis: Analysis, slices: Sequence[Part] | Sequence[Group]) -> bool:
+    """Slices by the split do not: they reach beyond the one being judged."""
+    filters = slices[0].filters if slices else ()
+    return not any(is_split_column(analysis.dataset, one.column) for one in filters)
+
+
+def _part(analysis: Analysis, name: str, filters: tuple[Filter, ...], sample: Sample) -> Part:
+    sample.ranking.roc_auc_variance  # noqa: B018  remembered, so that no drawing waits
+    try:
+        costs = sample.row_costs(analysis.conditions)
+    except Problem:
+        costs = None
+    part = Part(name, filters, len(sample), sample.ranking, None, row_costs=costs)
+    sample.ranking.average_precision_in(part.conditions(analysis))
+    return part
+
+
+def _with_all_classes(
+    analysis: Analysis, part: Part, sample: Sample, has_every_interval: bool
+) -> Part:
+    """The averages' intervals take time in step with the classes, so only slices get them."""
+    confusion = analysis.confusion if sample is analysis.sample else sample.confusion()
+    hits = sample.hits()
+    intervals = {"accuracy": interval("recall", hits.at(0.5))}
+    if has_every_interval:
+        scope = analysis.evaluation.scope
+        alone = Evaluation(analysis.dataset, scope, sample.rows, (sample,), (confusion,))
+        intervals |= intervals_of_classes(Analysis(alone, analysis.of_model(0).settings)).overall
+    return replace(
+        part,
+        class_figures=confusion.figures(),
+        class_intervals=intervals,
+        hits=hits,
+        confidences=confidences_of(sample) if is_abstaining(analysis) else None,
+    )
+
+
+def _of_all_labels(
+    analysis: Analysis, name: str, filters: tuple[Filter, ...], rows: Ints | None
+) -> Part | None:
+    """A row is a hit if all of its labels are right."""
+    rows = labels.judged_rows(analysis, rows)
+    is_right = labels.is_right(analysis, rows)
+    if not len(is_right):
+        return None
+    sampling = analysis.dataset.sampling.on_rows(rows)
+    hits = Ranking.of(
+        np.ones(len(is_right), bool), is_right.astype(float), sampling.weights, False, True, None,
+        sampling.shared_clusters,
+    )  # fmt: skip
+    return Part(
+        name, filters, len(is_right), analysis.sample.on(rows).ranking,
+        labels.figures_on(analysis, rows), hits, None,
+        class_intervals={"subset_accuracy": interval("recall", hits.at(0.5))},
+    )  # fmt: skip
 
 
 def split_groups(analysis: Analysis) -> list[Group]:

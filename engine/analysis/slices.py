@@ -1,6 +1,8 @@
 """The rows being judged, in groups by the value of a column."""
 
 import math
+import re
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -8,29 +10,55 @@ import polars as pl
 
 from ..base import display
 from ..base.arrays import Floats, Ints, Weights, pick
+from ..base.errors import Problem
 from ..base.numerals import guess_numbers
 from ..base.translation import _
 from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset
+from ..dataset.dates import DoubtfulDates, dates_in, holds_dates
 from ..dataset.grouping import MISSING, Grouping
+from ..dataset.periods import Every, Period, period_numbers, usual_every
 from ..dataset.subset import Filter
 from ..reading.profile import Profile
 from .analysis import Analysis
-from .parts import Group, split_groups
+from .parts import Group, is_split_column, split_groups
 
 MOST_SLICES = 100
 _MOST_UNBINNED = 20
 _BINS = 5
 _OTHER = "(other)"
+MOST_PERIODS = 1100
+"""Three years of days."""
+_NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
+_RANGE = re.compile(
+    rf"(?P<under><|≤|under |[(\[]-inf,)?[=>≥(\[ ]*(?:over )?(?P<first>{_NUMBER})"
+    rf"(?:\+| ?(?:-|–|to|a|,) ?(?:{_NUMBER}|inf)[)\]]?)?",
+    re.IGNORECASE,
+)
+"""A number or a range that is written as text: `<18`, `18-64`, `65+`, `(0.5, 1.0]`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Slicing:
+    column: str
+    groups: list[Group]
+    is_ordered: bool = False
+    """Whether they are numbers, ranges or periods, whose own order says something."""
+    every: Every | None = None
+    periods: dict[str, Period] = field(default_factory=dict)
+    """By the name of the group."""
+    note: str = ""
 
 
 def likely_column(dataset: Dataset) -> str:
-    """A spare column of categories if there is one, to slice by until told otherwise."""
+    """A spare column of categories, or else of dates, to slice by until told otherwise."""
     columns, split = dataset.columns, dataset.split
     spare = columns.spare[:50] or columns.names
     shown_anyway = {one.column for one in (dataset.folds, split and split.groups) if one}
     spare.sort(key=lambda name: (name in shown_anyway, _tells_the_class(dataset, name)))
-    return next((name for name in spare if Profile(columns.sample[name]).is_classlike), spare[0])
+    categories = (name for name in spare if Profile(columns.sample[name]).is_classlike)
+    dates = (name for name in spare if holds_dates(columns, name))
+    return next(categories, None) or next(dates, spare[0])
 
 
 def _tells_the_class(dataset: Dataset, name: str) -> bool:
@@ -48,6 +76,10 @@ def holds_numbers(columns: Columns, name: str) -> bool:
     return Profile(columns.sample[name]).is_numeric
 
 
+def goes_by_time(dataset: Dataset, name: str) -> bool:
+    return holds_dates(dataset.columns, name) and not is_split_column(dataset, name)
+
+
 def common_values(columns: Columns, name: str) -> tuple[str, ...]:
     """Some of a column's values, to offer in a filter."""
     if columns.sample[name].dtype.is_nested():
@@ -55,14 +87,41 @@ def common_values(columns: Columns, name: str) -> tuple[str, ...]:
     return Grouping.of(columns.sample[name], MOST_SLICES, columns.match_case).names
 
 
-def slice_groups(analysis: Analysis, column: str) -> list[Group]:
-    """In natural order. A numeric column of many values is cut into fifths."""
+def slice_groups(analysis: Analysis, column: str, every: Every | None = None) -> list[Group]:
+    return slicing_of(analysis, column, every).groups
+
+
+def slicing_of(analysis: Analysis, column: str, every: Every | None = None) -> Slicing:
+    """In natural order. A numeric column of many values is cut into fifths, and one of dates into
+    periods, which unless `every` is given suit its span."""
+    dataset, columns = analysis.dataset, analysis.dataset.columns
+    column = columns.find(column)
+    if goes_by_time(dataset, column):
+        try:
+            return _by_period(analysis, column, every)
+        except DoubtfulDates as doubt:
+            if every or columns.cells(column).n_unique() >= MOST_SLICES:
+                raise
+            return Slicing(column, _by_value(analysis, column), note=str(doubt))
+    if every:
+        raise Problem(
+            _("“{column}” does not hold dates such as 2026-01-31, so it has no periods.", column=column)
+        )
+    if is_split_column(dataset, column):
+        splits = split_groups(analysis)
+        return Slicing(
+            column, [one._replace(filters=(Filter(column, "=", (one.name,)),)) for one in splits]
+        )
+    groups = _by_value(analysis, column)
+    if holds_numbers(columns, column):
+        return Slicing(column, groups, is_ordered=True)
+    ranges = _as_ranges(groups)
+    return Slicing(column, ranges or groups, is_ordered=bool(ranges))
+
+
+def _by_value(analysis: Analysis, column: str) -> list[Group]:
     dataset, rows = analysis.dataset, analysis.evaluation.rows
     columns, weights = dataset.columns, dataset.sampling.weights
-    column = columns.find(column)
-    if dataset.split and column == dataset.split.groups.column:
-        splits = split_groups(analysis)
-        return [one._replace(filters=(Filter(column, "=", (one.name,)),)) for one in splits]
     cells, profile = columns.cells(column, rows), Profile(columns.sample[column])
     most = 2 * _BINS if profile.is_fractional else _MOST_UNBINNED
     if profile.is_numeric and cells.n_unique() > most:
@@ -72,6 +131,50 @@ def slice_groups(analysis: Analysis, column: str) -> list[Group]:
         groups = _categories(cells, columns.match_case)
     filled = (group for group in groups if len(group.rows))
     return [one._replace(rows=one.rows if rows is None else rows[one.rows]) for one in filled]
+
+
+def _as_ranges(groups: list[Group]) -> list[Group]:
+    """From the lowest to the highest; nothing unless every name reads as a range."""
+    places = {MISSING: (math.inf, True), _OTHER: (math.inf, False)}
+    for name in (group.name for group in groups if group.name not in places):
+        if not (match := _RANGE.fullmatch(name)):
+            return []
+        places[name] = float(match["first"]), not match["under"]
+    return sorted(groups, key=lambda group: places[group.name])
+
+
+def _by_period(analysis: Analysis, column: str, every: Every | None) -> Slicing:
+    """A period with no row has no group."""
+    dates, rows = dates_in(analysis.dataset.columns, column), analysis.evaluation.rows
+    rows = np.arange(len(analysis.dataset)) if rows is None else rows
+    is_dated = dates.is_known[rows]
+    dated, days = rows[is_dated], dates.days[rows[is_dated]]
+    chosen = every or usual_every(int(np.ptp(days)) if len(days) else 0)
+    if not dates.has_days and chosen in ("day", "week"):
+        if every:
+            raise Problem(_("“{column}” holds months, so it has no days or weeks.", column=column))
+        chosen = "month"
+    numbers = period_numbers(days, chosen)
+    order = numbers.argsort(kind="stable")
+    distinct, starts = np.unique(numbers[order], return_index=True)
+    if len(distinct) > MOST_PERIODS:
+        raise Problem(
+            _(
+                "“{column}” makes {count} periods, and the most is {most}. Choose longer ones, or "
+                "filter the dates.",
+                column=column,
+                count=display.count(len(distinct)),
+                most=display.count(MOST_PERIODS),
+            )
+        )
+    periods = {one.name: one for one in (Period(chosen, number) for number in distinct.tolist())}
+    groups = [
+        Group(name, own, (Filter(column, "=", (name,)),))
+        for name, own in zip(periods, np.split(dated[order], starts)[1:], strict=True)
+    ]
+    if not is_dated.all():
+        groups.append(Group(MISSING, rows[~is_dated], (Filter(column, "no number"),)))
+    return Slicing(column, groups, True, chosen, periods)
 
 
 def _categories(cells: pl.Series, match_case: bool) -> list[Group]:

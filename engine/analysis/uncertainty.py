@@ -19,7 +19,7 @@ from ..metrics.counts import METRICS, Counts
 from ..metrics.survey import SurveyCounts
 from .analysis import Analysis
 from .evaluation import Sample
-from .parts import Part
+from .parts import Part, lie_within, whole_of
 
 _OUT_OF_BAG_SHARE = 0.632
 """Of the gap between a tuned figure and its out-of-bag value, the part that is optimism."""
@@ -92,18 +92,21 @@ class JudgedSlice:
     """Beyond chance, after Holm's correction over all the slices."""
 
 
-def judge_slices(analysis: Analysis, slices: Sequence[Part]) -> list[JudgedSlice]:
-    """With the strongest evidence of failure first."""
+def judge_slices(
+    analysis: Analysis, slices: Sequence[Part], whole: Part | None = None
+) -> list[JudgedSlice]:
+    """With the strongest evidence of failure first. `whole` is their `whole_of`, if at hand."""
+    if not slices:
+        return []
     found = [intervals_in(analysis, part) for part in slices]
-    sample = _holding(analysis, slices)
-    if analysis.is_multiclass:
-        whole = sample.hits().at(0.5)
-        evidence = [excess_errors(part.hits.at(0.5), whole) for part in slices if part.hits]
+    whole = whole or whole_of(analysis, slices)
+    if whole.hits:
+        overall = whole.hits.at(0.5)
+        evidence = [excess_errors(part.hits.at(0.5), overall) for part in slices if part.hits]
     else:
-        whole = (
-            analysis.counts if sample is analysis.sample else sample.ranking.at(analysis.threshold)
-        )
-        evidence = [excess_errors(one.counts, whole) for one in found]
+        is_on_show = whole.ranking is analysis.ranking
+        overall = analysis.counts if is_on_show else whole.ranking.at(analysis.threshold)
+        evidence = [excess_errors(one.counts, overall) for one in found]
     adjusted = holm(np.array([p for p, z in evidence])).tolist()
     order = sorted(range(len(slices)), key=lambda at: (evidence[at][0], -evidence[at][1]))
     return [
@@ -112,23 +115,10 @@ def judge_slices(analysis: Analysis, slices: Sequence[Part]) -> list[JudgedSlice
     ]
 
 
-def _lie_within(analysis: Analysis, slices: Sequence[Part]) -> bool:
-    """Slices by the split do not: they reach beyond the one being judged."""
-    return sum(part.row_count for part in slices) <= len(analysis.sample)
-
-
-def _holding(analysis: Analysis, slices: Sequence[Part]) -> Sample:
-    """The rows that the slices divide."""
-    if _lie_within(analysis, slices):
-        return analysis.sample
-    dataset = analysis.dataset
-    return analysis.sample.on(analysis.settings.subset.in_split(dataset, None).rows(dataset))
-
-
 def are_slices_instant(analysis: Analysis, slices: Sequence[Part]) -> bool:
     """Whether `judge_slices` is quick enough for a drag."""
     is_small = len(analysis.dataset) <= _FEW_ROWS
-    return are_instant(analysis) and (is_small or _lie_within(analysis, slices))
+    return are_instant(analysis) and (is_small or lie_within(analysis, slices))
 
 
 def intervals_in(analysis: Analysis, part: Part) -> Intervals:

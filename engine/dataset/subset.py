@@ -17,13 +17,15 @@ from ..base.spelling import find_name
 from ..base.translation import _
 from .columns import Columns
 from .dataset import Dataset
+from .dates import dates_in, holds_dates
 from .grouping import MISSING, as_keys, as_texts
+from .periods import Period, period_numbers
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "no number"]
 
 SYMBOLS: dict[Operator, str] = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_DATE = r"^[0-9]{4}-[0-9]{2}(-[0-9]{2}.*)?$"
+_DATE = r"^[0-9]{4}-([0-9]{2}(-[0-9]{2}.*)?|[Ww][0-9]{2}|[Qq][1-4])$"
 _PERIOD = r"[0-9]{4}-[0-9]{2}(-[0-9]{2})?"
 """A month holds its days, and a day its hours."""
 
@@ -35,7 +37,9 @@ class Filter:
     column: str
     operator: Operator
     values: tuple[str, ...] = ()
-    """For `=` any of these, and for `!=` none. The others compare with one number or date."""
+    """For `=` any of these, and for `!=` none. The others compare with one number or date.
+
+    On a column of dates, a value may be a period, and "no number" stands for no date."""
     match_case: bool = False
 
     @staticmethod
@@ -71,7 +75,10 @@ class Filter:
         return f"{self.column} {SYMBOLS[self.operator]} {values}"
 
     def members(self, columns: Columns) -> Mask:
-        cells = columns.cells(columns.find(self.column))
+        column = columns.find(self.column)
+        if (by_date := self._by_date(columns, column)) is not None:
+            return by_date
+        cells = columns.cells(column)
         if self.operator in ("=", "!="):
             is_among = self._is_among(cells, self.match_case or columns.match_case)
             return is_among if self.operator == "=" else ~is_among
@@ -84,6 +91,20 @@ class Filter:
             is_met = texts.str.contains(_DATE) & compare(start, limit.replace("T", " "))
             return np.asarray(is_met.to_numpy())
         return np.asarray(compare(guess_numbers(cells)[0], float(limit)))
+
+    def _by_date(self, columns: Columns, column: str) -> Mask | None:
+        """`None` unless the column holds dates, and every value is a period."""
+        periods = [period for value in self.values if (period := Period.named(value))]
+        if len(periods) < len(self.values) or not holds_dates(columns, column):
+            return None
+        dates = dates_in(columns, column)
+        if self.operator == "no number":
+            return ~dates.is_known
+        compare, is_met = _ORDERS.get(self.operator, operator.eq), np.zeros_like(dates.is_known)
+        for period in periods:
+            is_met |= compare(period_numbers(dates.days, period.every), period.number)
+        is_met &= dates.is_known
+        return ~is_met if self.operator == "!=" else is_met
 
     def _is_among(self, cells: pl.Series, match_case: bool) -> Mask:
         distinct, wanted = cells.unique(), pl.Series(self.values, dtype=pl.String)

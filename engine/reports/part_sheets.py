@@ -1,11 +1,11 @@
-"""Tables with a row for each split, fold or slice."""
+"""Tables with a row for each split or fold."""
 
 import math
 from collections.abc import Sequence
 
 from ..analysis.analysis import Analysis
 from ..analysis.parts import Part
-from ..analysis.uncertainty import Intervals, JudgedSlice, intervals_in
+from ..analysis.uncertainty import Intervals, intervals_in
 from ..base import display
 from ..base.translation import _
 from ..inference.folds import OverFolds
@@ -15,9 +15,9 @@ from .figures import keys_to_show, name_of, shown_as
 from .sheet import Entry, Sheet, count_entry, figure_entry
 from .threshold_sheets import area_entries, footnote, metric_entry
 
-_OF_ALL_CLASSES = ("accuracy", "macro_precision", "macro_recall", "macro_f1", "macro_roc_auc")
+OF_ALL_LABELS = ("micro_f1", "macro_f1", "subset_accuracy", "hamming_loss", "macro_roc_auc")
+OF_ALL_CLASSES = ("accuracy", "macro_precision", "macro_recall", "macro_f1", "macro_roc_auc")
 _OF_ONE_CLASS = ("roc_auc", "average_precision", "recall", "precision", "f1")
-_OF_A_SLICE = ("roc_auc", "recall", "precision", "fpr", "accuracy")
 
 
 def splits_sheet(
@@ -76,40 +76,11 @@ def models_by_fold_sheet(analysis: Analysis, folds: Sequence[Sequence[Part]], ke
     )
 
 
-def slices_sheet(
-    analysis: Analysis,
-    column: str,
-    slices: Sequence[JudgedSlice] | Sequence[Part],
-    picked: Sequence[str] = USUAL,
-) -> Sheet:
-    """In the order given. Slices that are not judged yet have no intervals and no verdict."""
-    parts = [one if isinstance(one, Part) else one.part for one in slices]
-    keys = _keys(parts, keys_to_show(_OF_A_SLICE, picked))
-    headers = [column, *_headers(analysis, parts, keys), _("Errors")]
-    rows = []
-    for one, part in zip(slices, parts, strict=True):
-        judged = one if isinstance(one, JudgedSlice) else None
-        intervals = judged.intervals if judged else None
-        rows.append([*_row(analysis, part, keys, intervals), _verdict(judged)])
-    if keys != _OF_ALL_CLASSES:
-        headers.insert(2, _("Prevalence"))
-        for row, part in zip(rows, parts, strict=True):
-            share = part.ranking.at(analysis.threshold).prevalence
-            row.insert(2, figure_entry(share, display.percent))
-    title = _("Slices by {column}", column=column)
-    return Sheet(title, headers, rows, [part.filters for part in parts], footnote(analysis))
-
-
-def _verdict(judged: JudgedSlice | None) -> Entry:
-    if judged is None:
-        return Entry("", math.nan)
-    if judged.is_worse:
-        return Entry(_("▲ More than chance"), 1 - judged.p, display.p_value(judged.p))
-    return Entry(_("As expected"), 1 - judged.p)
-
-
 def _keys(parts: Sequence[Part], of_one_class: tuple[str, ...]) -> tuple[str, ...]:
-    return _OF_ALL_CLASSES if parts and parts[0].class_figures else of_one_class
+    figures = parts[0].class_figures if parts else None
+    if not figures:
+        return of_one_class
+    return OF_ALL_LABELS if "subset_accuracy" in figures else OF_ALL_CLASSES
 
 
 def _headers(analysis: Analysis, parts: Sequence[Part], keys: Sequence[str]) -> list[str]:
@@ -120,10 +91,11 @@ def _headers(analysis: Analysis, parts: Sequence[Part], keys: Sequence[str]) -> 
 def _row(
     analysis: Analysis, part: Part, keys: Sequence[str], intervals: Intervals | None
 ) -> list[Entry]:
-    start = [Entry(part.name), count_entry(part.ranking.total)]
+    start = [Entry(part.name), count_entry(part.size)]
     if part.class_figures or intervals is None:
         figures = part.figures(analysis, keys)
-        return start + [figure_entry(value, shown_as(key)) for key, value in figures.items()]
+        bounds = part.class_intervals if intervals else {}
+        return start + [figure_entry(figures[key], shown_as(key), bounds.get(key)) for key in keys]
     counts, conditions = intervals.counts, intervals.conditions
     areas = area_entries(part.ranking, conditions)
     return start + [

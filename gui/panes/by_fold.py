@@ -9,7 +9,7 @@ from engine.base.translation import _
 from engine.charts.palette import line_ink
 from engine.reports.class_sheets import MACRO_FIGURES
 from engine.reports.figures import name_of
-from engine.reports.part_sheets import models_by_fold_sheet
+from engine.reports.part_sheets import OF_ALL_LABELS, models_by_fold_sheet
 
 from ..store import Store
 from ..widgets.basics import Choice, across, down
@@ -21,9 +21,7 @@ class ByFoldPane(Pane):
     def __init__(self, store: Store, of_all_classes: bool = False) -> None:
         super().__init__(store, _("By fold"))
         self.of_all_classes = of_all_classes
-        keys = ("accuracy", "mcc", *MACRO_FIGURES) if of_all_classes else BINARY_FIGURES
-        figures = ((name_of(key), key) for key in keys)
-        self.figure = Choice(_("Figure"), lambda _key: self.refresh(), figures)
+        self.figure = Choice(_("Figure"), lambda _key: self.refresh())
         self.header.addLayout(across(self.figure, None))
         self.table = SheetView(_("Models by fold"), row_height=21)
         self.table.ink_of = line_ink
@@ -32,6 +30,14 @@ class ByFoldPane(Pane):
 
     def is_wanted(self, analysis: Analysis) -> bool:
         return analysis.dataset.folds is not None
+
+    def inputs(self, analysis: Analysis) -> object:
+        return analysis.is_multilabel
+
+    def draw(self, analysis: Analysis) -> None:
+        keys = ("accuracy", "mcc", *MACRO_FIGURES) if self.of_all_classes else BINARY_FIGURES
+        shown = OF_ALL_LABELS if analysis.is_multilabel else keys
+        self.figure.offer((name_of(key), key) for key in shown)
 
     def mark(self, analysis: Analysis) -> None:
         found = [

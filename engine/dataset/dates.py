@@ -1,0 +1,134 @@
+"""A column as days of the calendar. A time counts on the day that its own clock showed."""
+
+import re
+from dataclasses import dataclass
+from datetime import date
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import polars as pl
+
+from ..base.arrays import Ints, Mask
+from ..base.errors import Problem
+from ..base.translation import _
+from .columns import Columns
+from .periods import EPOCH
+
+_NO_DAY = -(2**31)
+_CALENDAR = (date.min - EPOCH).days, (date.max - EPOCH).days
+_LEAST_SHARE = 0.9
+"""Of the cells that are filled. The rest, such as "unknown", count as missing."""
+_MONTH_NAMES = (
+    "jan ene", "feb", "mar", "apr abr", "may", "jun", "jul", "aug ago", "sep", "oct", "nov",
+    "dec dic",
+)  # fmt: skip
+_MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_WORD = f"(?:{'|'.join(_MONTHS)})[a-z]*[.]?"
+_YEAR_FIRST = "[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}"
+_YEAR_LAST = "[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}"
+_IN_WORDS = f"(?:[0-9]{{1,2}}[- ]{_WORD}|{_WORD} [0-9]{{1,2}}),?[- ][0-9]{{4}}"
+_MONTH_ONLY = "[0-9]{4}-(?:0[1-9]|1[0-2])"
+_DATE = rf"(?i)^\s*({_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS}|{_MONTH_ONLY})(?:\s*$|,?[T ]\s*[0-9])"
+
+
+class DoubtfulDates(Problem):
+    """Nothing tells whether the day or the month comes first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dates:
+    days: Ints
+    """For each row of the dataset; meaningless where it has no date."""
+    is_known: Mask
+    has_days: bool = True
+    """Unless only months are written, which stand here as their first days."""
+
+
+_READ: WeakKeyDictionary[Columns, dict[str, Dates]] = WeakKeyDictionary()
+"""Text is slow to read, and every filter and model asks for the same column."""
+
+
+def holds_dates(columns: Columns, name: str) -> bool:
+    """By a sample of its cells, so it is quick."""
+    cells = columns.sample[name]
+    if cells.dtype in (pl.Date, pl.Datetime):
+        return True
+    if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
+        return False
+    texts = cells.cast(pl.String).str.strip_chars().replace("", None).drop_nulls()
+    return len(texts) > 0 and texts.str.contains(_DATE).sum() >= _LEAST_SHARE * len(texts)
+
+
+def dates_in(columns: Columns, name: str) -> Dates:
+    """Of a column that `holds_dates`. Raises `DoubtfulDates` rather than guess."""
+    known = _READ.setdefault(columns, {})
+    if name not in known:
+        cells, has_days = columns.cells(name), True
+        if cells.dtype.is_temporal():
+            numbers = cells.dt.date().cast(pl.Int64)
+        else:
+            numbers, has_days = _from_text(cells)
+        days = numbers.fill_null(_NO_DAY).to_numpy()
+        known[name] = Dates(days, (days >= _CALENDAR[0]) & (days <= _CALENDAR[1]), has_days)
+    return known[name]
+
+
+def _from_text(cells: pl.Series) -> tuple[pl.Series, bool]:
+    written = cells.cast(pl.String).str.extract(_DATE)
+    distinct: list[str] = written.drop_nulls().unique().sort().to_list()
+    is_day_first = _is_day_first(cells.name, distinct)
+    days = pl.Series([_day_of(text, is_day_first) for text in distinct], dtype=pl.Int64)
+    numbers = written.replace_strict(pl.Series(distinct, dtype=pl.String), days, default=None)
+    return numbers.cast(pl.Int64), not all(re.fullmatch(_MONTH_ONLY, text) for text in distinct)
+
+
+def _numbers_in(text: str) -> list[int]:
+    return [int(digits) for digits in re.findall("[0-9]+", text)]
+
+
+def _is_day_first(column: str, texts: list[str]) -> bool:
+    """Told by the dates that can be read in only one way."""
+    year_last = [text for text in texts if re.fullmatch(_YEAR_LAST, text)]
+    readings = {text: (_day_of(text, True), _day_of(text, False)) for text in year_last}
+    differing = {text: both for text, both in readings.items() if both[0] != both[1]}
+    day_first = [text for text, both in differing.items() if both[1] is None]
+    month_first = [text for text, both in differing.items() if both[0] is None]
+    if day_first and month_first:
+        raise DoubtfulDates(
+            _(
+                "“{column}” has the day first in {one} and the month first in {other}. To go by "
+                "time, write its dates year first, as in 2026-01-31.",
+                column=column,
+                one=day_first[0],
+                other=month_first[0],
+            )
+        )
+    if differing and not day_first and not month_first:
+        raise DoubtfulDates(
+            _(
+                "In “{column}”, nothing tells whether {date} has the day or the month first. To "
+                "go by time, write its dates year first, as in 2026-01-31.",
+                column=column,
+                date=next(iter(differing)),
+            )
+        )
+    return bool(day_first)
+
+
+def _day_of(text: str, is_day_first: bool) -> int | None:
+    """`None` if the calendar has no such day."""
+    numbers = _numbers_in(text)
+    if word := re.search("[a-z]{3}", text.casefold()):
+        month, (day, year) = _MONTHS.get(word[0], 0), numbers
+    elif len(numbers) == 2:
+        (year, month), day = numbers, 1
+    elif re.fullmatch(_YEAR_FIRST, text):
+        year, month, day = numbers
+    elif is_day_first:
+        day, month, year = numbers
+    else:
+        month, day, year = numbers
+    try:
+        return (date(year, month, day) - EPOCH).days
+    except ValueError:
+        return None
