@@ -23,6 +23,10 @@ class LabelFigures:
     ----------
     names
         Of the labels. Every array has an element for each.
+    rows
+        How many were judged.
+    total
+        The same, or the sum of their weights.
     counts
         Each label's confusion matrix, on the rows where that label is known.
     areas
@@ -34,6 +38,8 @@ class LabelFigures:
     """
 
     names: tuple[str, ...]
+    rows: int
+    total: float
     counts: Counts
     areas: Mapping[str, Floats]
     pooled_areas: Mapping[str, float]
