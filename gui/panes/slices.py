@@ -1,85 +1,131 @@
-"""The same threshold on each group of the rows being judged."""
+"""The same threshold on each group of the rows being judged: a table, and a plot of one figure."""
 
-from functools import partial
+from PySide6.QtCore import QPointF
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.parts import Part, parts_of
-from engine.analysis.slices import likely_column, slice_groups
-from engine.analysis.uncertainty import are_slices_instant, judge_slices
-from engine.base.errors import Problem
-from engine.base.progress import Progress
-from engine.base.translation import _
+from engine.analysis.slice_table import figure_to_plot, plotted_figures
+from engine.base.translation import N_, _
+from engine.charts.chart import Chart
+from engine.charts.slices import ForestChart, SliceChart
 from engine.dataset.subset import Filter
-from engine.reports.part_sheets import slices_sheet
+from engine.reports.figures import name_of
+from engine.reports.slice_plots import slice_chart
+from engine.reports.slice_sheets import slices_sheet
 
-from ..results import once_still
+from .. import slicing
 from ..store import Store
-from ..widgets.basics import RIGHT, Caption, Choice, down
-from ..widgets.pane import Pane, require_rows
+from ..widgets.basics import RIGHT, Caption, Choice, down, tip, translated
+from ..widgets.chart_pane import ChartPane
+from ..widgets.fitted_pane import FittedPane
 from ..widgets.sheet_view import SheetView
 
+_PERIODS = {
+    "day": N_("By day"),
+    "week": N_("By week"),
+    "month": N_("By month"),
+    "quarter": N_("By quarter"),
+    "year": N_("By year"),
+}
 
-class SlicesPane(Pane):
+
+class SlicesPane(FittedPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Slices by"))
-        self.by = Choice(_("Slice by column"), lambda name: store.update(slice_by=name))
+        self._feed = slicing.SliceFeed(store)
+        self.by = Choice(
+            _("Slice by column"), lambda name: store.update(slice_by=name, slice_every=None)
+        )
+        self.every = Choice(
+            _("Length of a period"), lambda every: store.update(slice_every=every), translated(_PERIODS)
+        )
+        self.hint = Caption("", "muted", RIGHT, 11)
         self.header.addWidget(self.by)
-        hint = _("The strongest evidence of failure first. Click one to narrow every pane to it.")
-        self.header.addWidget(Caption(hint, "muted", RIGHT, 11), 1)
-        self.table = SheetView(_("Slices"), row_height=35, widths=(150,))
+        self.header.addWidget(self.every)
+        self.header.addWidget(self.hint, 1)
+        self.table = SheetView(_("Slices"), row_height=35, widths=(110,))
+        self.table.pinned_rows = 1
         self.table.picked.connect(self._narrow)
         self.fill(down(self.table))
-        self._order: list[str] = []
 
     def inputs(self, analysis: Analysis) -> object:
         return self.store.state.slice_by
 
     def draw(self, analysis: Analysis) -> None:
-        columns, wanted = analysis.dataset.columns.names, self.store.state.slice_by
-        self.by.offer((name, name) for name in columns)
-        self.by.select(wanted if wanted in columns else likely_column(analysis.dataset))
+        self.by.offer((name, name) for name in analysis.dataset.columns.names)
+        self.by.select(slicing.column_of(self.store))
+        self.every.setVisible(slicing.is_by_time(self.store))
 
     def mark(self, analysis: Analysis) -> None:
-        column, of_all_classes = self.by.value, analysis.is_multiclass
+        if chosen := self.store.state.slice_every:
+            self.every.select(chosen)  # even if it makes too many
+        table = self._feed.table()
+        self.every.setVisible(table.slicing.every is not None)
+        self.every.select(table.slicing.every)
+        if table.slicing.is_ordered:
+            hint = _("Click a slice to narrow every pane to it.")
+        else:
+            hint = _("The strongest evidence of failure first. Click one to narrow every pane to it.")
+        self._say(table.slicing.note or hint)
+        in_force = (one.filters for one in table.parts if slicing.is_in_force(self.store, one.filters))
+        self.table.current_key = next(in_force, None) if analysis.settings.subset.filters else None
+        self.table.show_sheet(slices_sheet(table, self.store.state.metrics))
+        self.fit_to(self.table)
 
-        def work(progress: Progress) -> list[Part]:
-            return parts_of(analysis, slice_groups(analysis, column), of_all_classes, progress)
+    def forget(self) -> None:
+        self._feed.forget()
+        self._say("")
+        self.table.show_sheet()
 
-        assumed = analysis.conditions.prevalence, analysis.conditions.cost_columns
-        inputs = analysis.sample, column, of_all_classes, assumed
-        at_once = analysis.dataset.is_small and not of_all_classes
-        slices = self.store.results.get("slices", inputs, work, at_once)
-        if slices is None:
-            raise Problem(_("Slicing…"))
-        if not slices:
-            require_rows(analysis)
-        self.table.current_key = next((p.filters for p in slices if self._hold(p.filters)), None)
-        judge, is_quick = (
-            partial(judge_slices, analysis, slices),
-            are_slices_instant(analysis, slices),
-        )
-        judged = self.store.results.get(
-            "judged slices",
-            (inputs, analysis.threshold, analysis.conditions),
-            (lambda _progress: judge()) if is_quick else partial(once_still, judge),
-            is_quick and not of_all_classes,
-        )
-        if judged:
-            self._order = [one.part.name for one in judged]
-        # Until they are judged anew they keep their places, so that the rows do not jump.
-        places = {name: place for place, name in enumerate(self._order)}
-        waiting = sorted(slices, key=lambda part: places.get(part.name, 0))
-        self.table.show_sheet(
-            slices_sheet(analysis, column, judged or waiting, self.store.state.metrics)
-        )
-
-    def _hold(self, filters: tuple[Filter, ...]) -> bool:
-        return set(filters) <= set(self.store.settings.subset.filters)
+    def _say(self, hint: str) -> None:
+        if hint != self.hint.text:
+            self.hint.set_text(hint)
+            self.hint.setToolTip(tip(hint))
 
     def _narrow(self, filters: tuple[Filter, ...]) -> None:
-        """A second click widens again."""
-        self.store.update(slice_by=self.by.value)
-        if self._hold(filters):
-            self.store.widen(*filters)
+        with self.store.complaining():
+            slicing.toggle_slice(self.store, slicing.slicing_now(self.store), filters)
+
+
+class SlicePlotPane(ChartPane):
+    """A forest plot, or for dates a line over time."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _(ForestChart.title))
+        self._feed = slicing.SliceFeed(store)
+        self.plotted = Choice(_("Figure to plot"), lambda key: store.update(slice_figure=key))
+        self.add_tools(self.plotted)
+        self.plot.clicked.connect(self._narrow)
+
+    def inputs(self, analysis: Analysis) -> object:
+        return plotted_figures(analysis)
+
+    def draw(self, analysis: Analysis) -> None:
+        self.plotted.offer((name_of(key), key) for key in plotted_figures(analysis))
+
+    def chart(self, analysis: Analysis) -> Chart:
+        key, before = figure_to_plot(analysis, self.store.state.slice_figure), self.plot.chart
+        self.plotted.select(key)
+        table, kept = self._feed.table(), None
+        if isinstance(before, SliceChart) and not self._feed.is_still:
+            is_alike = before.figure.key == key and before.table.whole is table.whole
+            kept = before.ends if is_alike else None
+        return slice_chart(table, key, kept)
+
+    def mark(self, analysis: Analysis) -> None:
+        """While the axes stay the same, the plot need not lay them out again."""
+        chart, before = self.chart(analysis), self.plot.chart
+        if before and (before.x, before.y, before.legend) == (chart.x, chart.y, chart.legend):
+            self.plot.chart = chart
         else:
-            self.store.narrow(*filters)
+            self.title.setText(_(chart.title))
+            self._show(chart)
+        super().mark(analysis)
+
+    def forget(self) -> None:
+        self._feed.forget()
+        super().forget()
+
+    def _narrow(self, at: QPointF) -> None:
+        chart = self.plot.chart
+        if isinstance(chart, SliceChart) and (part := chart.part_at(self.plot.view, at.x(), at.y())):
+            slicing.toggle_slice(self.store, chart.table.slicing, part.filters)

@@ -31,6 +31,8 @@ _EMPTY = Sheet("", (), ())
 _PADDING, _SWATCH = 13, 18
 _WIDEST_NEED = 150
 _ROWS_MEASURED = 30
+_ROWS_WATCHED = 12
+"""A change in their names has the columns measured again."""
 _AN_INTERVAL = "88.8–100.0%"
 """Tall rows keep room for one, since it may arrive after the columns are laid out."""
 
@@ -77,6 +79,7 @@ class _Delegate(QStyledItemDelegate):
         view, rect = self._view, QRectF(option.rect)
         entry, key = view.rows.entry(index), view.key_at(index)
         is_current = key is not None and key == view.current_key
+        is_current |= (key, index.column()) == view.followed_link
         if is_current or (option.state & QStyle.StateFlag.State_Selected and view.hasFocus()):
             painter.fillRect(rect, theme.color("accent", 0.14 if is_current else 0.07))
         painter.fillRect(
@@ -93,12 +96,16 @@ class _Delegate(QStyledItemDelegate):
             below = rect.adjusted(0, theme.scaled(16), 0, -2)
             write(painter, below, aside, "muted", align, pixels=10)
             rect.adjust(0, 1, 0, -theme.scaled(14))
-        write(painter, rect, entry.text, "text", align)
+        is_pinned = index.row() < view.pinned_rows and not index.column()
+        ink = "accent" if index.column() in view.link_columns else "text"
+        write(painter, rect, entry.text, ink, align, is_bold=is_pinned)
 
 
 class SheetView(QTableView):
     picked = Signal(object)
     """The key of the row."""
+    followed = Signal(object, int)
+    """The key of the row, and which of the `link_columns` was clicked."""
 
     def __init__(self, name: str, row_height: int = 23, widths: tuple[int, ...] = ()) -> None:
         """Columns share the room, but for those of the first few that have a width above 0.
@@ -107,10 +114,15 @@ class SheetView(QTableView):
         self.rows = _Model(self)
         self.current_key: object = None
         self.ink_of: Callable[[Any], str] | None = None
+        self.pinned_rows = 0
+        """So many stay on top however it is sorted, such as a total."""
+        self.link_columns: tuple[int, ...] = ()
+        """Those whose cells lead somewhere of their own."""
+        self.followed_link: tuple[object, int] | None = None
         self._widths = tuple(map(theme.scaled, widths))
         self._is_tall = row_height > 30
         self._needs: list[int] = []
-        self._names: set[str] = set()
+        self._names: set[str] | None = None
         self.setModel(self.rows)
         self.setItemDelegate(_Delegate(self))
         self.setAccessibleName(name)
@@ -136,15 +148,31 @@ class SheetView(QTableView):
             rows.beginResetModel()
             rows.sorting = rows.sorting if sheet.headers == rows.sheet.headers else None
         rows.sheet = sheet
-        rows.order = sheet.order(*rows.sorting) if rows.sorting else list(range(len(sheet.rows)))
+        rows.order = list(range(len(sheet.rows)))
+        if rows.sorting:
+            others = (at for at in sheet.order(*rows.sorting) if at >= self.pinned_rows)
+            rows.order[self.pinned_rows :] = others
         if is_reshaped:
             rows.endResetModel()
-        names = {row[0].text for row in sheet.rows}
+        names = {row[0].text for row in sheet.rows[:_ROWS_WATCHED]}
         if is_reshaped or names != self._names:  # not in a drag, where only the figures change
             self._names = names
             self._needs = [self._need(column) for column in range(len(sheet.headers))]
             self._share_room()
         self.viewport().update()
+
+    def follow_link(self, link: tuple[object, int] | None) -> None:
+        """Mark a cell, by its row's key and its column."""
+        if link != self.followed_link:
+            self.followed_link = link
+            self.viewport().update()
+
+    @property
+    def full_height(self) -> int:
+        """What it takes to show every row."""
+        bar, rows = self.horizontalScrollBar(), self.verticalHeader().length()
+        extra = bar.sizeHint().height() if bar.maximum() else 0
+        return max(self.horizontalHeader().sizeHint().height() + rows + extra, self.minimumHeight())
 
     def fix_height(self, height: int) -> None:
         """For a set number of rows. A scroll bar adds to it, so that it never covers the last."""
@@ -194,7 +222,7 @@ class SheetView(QTableView):
         if self.rows.sorting == (column, descending):
             descending = not descending
         self.rows.sorting = column, descending
-        self._names = set()  # to measure again, since the arrow needs room
+        self._names = None  # to measure again, since the arrow needs room
         self.show_sheet(self.rows.sheet)
         self.horizontalHeader().viewport().update()
 
@@ -206,12 +234,24 @@ class SheetView(QTableView):
         if event.matches(QKeySequence.StandardKey.Copy) and self.rows.sheet.rows:
             QApplication.clipboard().setText(self.rows.sheet.for_clipboard(self.rows.order))
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
-            self._pick(self.currentIndex())
+            self._press(self.currentIndex())
         elif event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             event.ignore()  # the window steps the threshold
         else:
             super().keyPressEvent(event)
 
+    def _press(self, index: QModelIndex) -> None:
+        """The arrows step the threshold, so Enter goes through a row's links and then leaves them."""
+        if self.link_columns and index.isValid():
+            key, columns = self.key_at(index), self.link_columns
+            at = next((at for at, own in enumerate(columns) if (key, own) == self.followed_link), -1)
+            index = index.siblingAtColumn(columns[min(at + 1, len(columns) - 1)])
+        self._pick(index)
+
     def _pick(self, index: QModelIndex) -> None:
-        if index.isValid() and self.rows.sheet.keys:
+        if not (index.isValid() and self.rows.sheet.keys):
+            return
+        if index.column() in self.link_columns:
+            self.followed.emit(self.key_at(index), index.column())
+        else:
             self.picked.emit(self.key_at(index))
