@@ -1,6 +1,7 @@
 """Whether a model errs in a slice more than chance allows, given its errors overall."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -8,6 +9,9 @@ from ..base.arrays import Floats
 from ..metrics.counts import Counts
 from ..metrics.survey import SurveyCounts
 from .rates import Rate
+
+Draw = tuple[float, int, int, int]
+"""One class's errors and cases in the slice, and its errors and cases overall."""
 
 _WIDEST_EXACT = 100
 """In standard deviations of the count of errors. Past that, the normal curve is as good."""
@@ -24,6 +28,11 @@ def excess_errors(part: Counts, whole: Counts) -> tuple[float, float]:
         for errors, cells in (("fn", "tp fn"), ("fp", "fp tn"))
         if part.sum(cells)
     ]
+    return excess_in_classes(draws)
+
+
+def excess_in_classes(draws: Sequence[Draw]) -> tuple[float, float]:
+    """The p and the z of `excess_errors`, for any number of classes."""
     seen = math.floor(sum(draw[0] for draw in draws) + 1e-9)
     moments = [_moments(*draw[1:]) for draw in draws]
     mean, variance = (sum(one[at] for one in moments) for at in (0, 1))
@@ -39,8 +48,7 @@ def excess_errors(part: Counts, whole: Counts) -> tuple[float, float]:
     return min(1.0, float(chances[max(seen - least, 0) :].sum())), z
 
 
-def _in_cases(part: Counts, whole: Counts, errors: str, cells: str) -> tuple[float, int, int, int]:
-    """One class's errors and cases in the slice, and its errors and cases overall."""
+def _in_cases(part: Counts, whole: Counts, errors: str, cells: str) -> Draw:
     if not isinstance(whole, SurveyCounts):
         return part.sum(errors), part.sum(cells), whole.sum(errors), whole.sum(cells)
     own, overall = Rate.of(part, errors, cells), Rate.of(whole, errors, cells)
