@@ -10,7 +10,6 @@ from ..base.arrays import Floats, Ints, Mask
 from ..base.spelling import unused_name
 from ..dataset.model import NO_CLASS, Model
 from ..metrics.calibrators import Calibrator
-from .analysis import Analysis
 from .confidence import top_scores
 from .policy import Policy
 
@@ -28,11 +27,17 @@ class Decisions:
     """Each row's among the outcomes, or `NO_CLASS` if it has no score."""
     probabilities: Floats | None
 
+    @property
+    def undecided(self) -> int:
+        return int(np.count_nonzero(self.places == NO_CLASS))
+
+    def named(self, column: str) -> pl.Series:
+        return pl.Series(column, [*self.outcomes, None], pl.String).gather(self.places)
+
     def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The frame of those rows, with more columns under names that it has not used."""
         taken = frame.columns
-        names = pl.Series(free_name(DECISION, taken), [*self.outcomes, None], pl.String)
-        added = [names.gather(self.places)]
+        added = [self.named(free_name(DECISION, taken))]
         if self.probabilities is not None:
             name = free_name(PROBABILITY, taken)
             added.append(pl.Series(name, self.probabilities, nan_to_null=True))
@@ -79,11 +84,6 @@ class Decider:
             calibrator=calibrator,
         )
 
-    @staticmethod
-    def shown_in(analysis: Analysis) -> "Decider":
-        settings = analysis.settings
-        return Decider.of(analysis.dataset.classes, settings.chosen_positive, settings.policy)
-
     @property
     def outcomes(self) -> tuple[str, ...]:
         """What a row may be called. The word for review, if any row can go there, is last."""
@@ -98,13 +98,20 @@ class Decider:
     def decide(self, model: Model) -> Decisions:
         """`model` has the classes of this decider, and any rows."""
         if self.positive is None:
-            places, probabilities = self._by_top_score(model)
-        else:
-            places, probabilities = self._by_threshold(model.scores_for(self.positive))
-        if model.covered is not None:
-            places = np.where(model.covered, places, NO_CLASS)
+            return self._where_covered(*self._by_top_score(model), model.covered)
+        return self.decide_scores(model.scores_for(self.positive), model.covered)
+
+    def decide_scores(self, scores: Floats, covered: Mask | None) -> Decisions:
+        """From those of the positive class."""
+        return self._where_covered(*self._by_threshold(scores), covered)
+
+    def _where_covered(
+        self, places: Ints, probabilities: Floats | None, covered: Mask | None
+    ) -> Decisions:
+        if covered is not None:
+            places = np.where(covered, places, NO_CLASS)
             if probabilities is not None:
-                probabilities = np.where(model.covered, probabilities, np.nan)
+                probabilities = np.where(covered, probabilities, np.nan)
         return Decisions(self.outcomes, places, probabilities)
 
     def _by_threshold(self, scores: Floats) -> tuple[Ints, Floats | None]:

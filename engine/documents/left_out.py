@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 from ..analysis.analysis import Analysis
-from ..base.arrays import Ints, Mask, pick
+from ..analysis.evaluation import class_names
+from ..base.arrays import Floats, Ints, Mask, Weights, pick
 from ..base.spelling import find_name
 from ..dataset.columns import Columns
 from ..dataset.grouping import as_texts
-from ..dataset.model import NO_CLASS
+from ..dataset.model import NO_CLASS, Model
 from ..dataset.subset import Filter, Subset
 from ..reading.classes import ClassColumn, Classes
 from ..reading.formats.files import read_table
@@ -36,36 +37,81 @@ class LeftOut:
 def left_out(study: Study, analysis: Analysis) -> list[LeftOut]:
     """A line that could not be read may be of any class, so it counts against each."""
     dataset, subset = analysis.dataset, analysis.settings.subset
+    if dataset.is_multilabel:
+        return _of_labels(study, analysis)
     rows, size = subset.rows(dataset), len(dataset.classes)
     dropped, unread = np.zeros(size), 0
     for reading in _in_force(study, subset):
         unread += sum(len(one.lines) for one in reading.table.malformed)
         for places in _dropped_classes(reading, subset, Classes(dataset.classes)):
             dropped += np.bincount(places[places != NO_CLASS], minlength=size)
-    truth, weights = pick(dataset.truth, rows), dataset.sampling.weights
-    is_present = np.bincount(truth, minlength=size) + dropped > 0
-    dropped += unread * is_present
-    stack, found = study.main.schema.stack, []
+    truth, found = pick(dataset.truth, rows), []
+    dropped += unread * (np.bincount(truth, minlength=size) + dropped > 0)
     for name, model in zip(analysis.evaluation.model_names, dataset.models, strict=True):
-        is_judged = _among(model.covered, rows, len(truth))
-        is_missing = ~is_judged
-        if stack and stack.cases is None:  # another model's rows were never this one's to score
-            is_missing = ~_among(dataset.covered, rows, len(truth))
-        shares = np.zeros(size)
-        for own in (None,) if weights is None else (None, pick(weights, rows)):
-            missing, judged = (
-                np.bincount(truth, mask if own is None else mask * own, size)
-                for mask in (is_missing, is_judged)
-            )
-            lost = missing + dropped if own is None else missing
-            shares = np.maximum(shares, lost / np.where(lost > 0, lost + judged, 1))
-        count, worst = dataset.dropped_rows + int(is_missing.sum()), int(shares.argmax())
-        found.append(LeftOut(name, count, dataset.classes[worst], float(shares[worst])))
+        coverage = _Coverage.of(study, model, rows)
+        shares = coverage.shares_missing(truth, dropped)
+        worst = int(shares.argmax())
+        found.append(LeftOut(name, coverage.count, dataset.classes[worst], float(shares[worst])))
     return found
 
 
-def _among(covered: Mask | None, rows: Ints | None, length: int) -> Mask:
-    return np.ones(length, bool) if covered is None else pick(covered, rows)
+def _of_labels(study: Study, analysis: Analysis) -> list[LeftOut]:
+    """The rows that have a label are one class, and those that do not another.
+
+    A row that never reached the dataset may have had any label, so it counts against each.
+    """
+    dataset, subset = analysis.dataset, analysis.settings.subset
+    rows, unread = subset.rows(dataset), 0
+    for reading in _in_force(study, subset):
+        unread += sum(len(one.lines) for one in reading.table.malformed)
+        unread += sum(int(is_wanted.sum()) for _frame, is_wanted in _dropped(reading, subset))
+    judged = range(len(dataset.classes)) if analysis.is_multilabel else [analysis.sample.positive]
+    found = []
+    for name, model in zip(analysis.evaluation.model_names, dataset.models, strict=True):
+        coverage, worst = _Coverage.of(study, model, rows), (0.0, "")
+        for place in judged if unread or coverage.is_missing.any() else ():
+            sides = (1 - pick(dataset.truth[:, place], rows)).astype(np.intp)  # yes, no, not known
+            is_present = np.bincount(sides, minlength=3) > 0
+            shares = coverage.shares_missing(sides, unread * is_present * 1.0).tolist()
+            worst = max(worst, *zip(shares, class_names(dataset, place), strict=False))
+        found.append(LeftOut(name, coverage.count, worst[1], worst[0]))
+    return found
+
+
+@dataclass(frozen=True, eq=False)
+class _Coverage:
+    """Of one model, with an element for each of the rows in force."""
+
+    is_judged: Mask
+    is_missing: Mask
+    weights: Weights | None
+    count: int
+    """Of the rows that it lacks, with those that never became rows."""
+
+    @staticmethod
+    def of(study: Study, model: Model, rows: Ints | None) -> "_Coverage":
+        dataset, stack = study.dataset, study.main.schema.stack
+
+        def among(covered: Mask | None) -> Mask:
+            return pick(np.ones(len(dataset), bool) if covered is None else covered, rows)
+
+        # Another model's rows were never this one's to score.
+        is_missing = ~among(dataset.covered if stack and stack.cases is None else model.covered)
+        weights = dataset.sampling.on_rows(rows).weights
+        count = dataset.dropped_rows + int(is_missing.sum())
+        return _Coverage(among(model.covered), is_missing, weights, count)
+
+    def shares_missing(self, classes: Ints, dropped: Floats) -> Floats:
+        """Of each class, by rows or by weight, whichever is more."""
+        shares = np.zeros(len(dropped))
+        for own in (None,) if self.weights is None else (None, self.weights):
+            missing, judged = (
+                np.bincount(classes, mask if own is None else mask * own, len(dropped))
+                for mask in (self.is_missing, self.is_judged)
+            )
+            lost = missing + dropped if own is None else missing
+            shares = np.maximum(shares, lost / np.where(lost > 0, lost + judged, 1))
+        return shares
 
 
 def _in_force(study: Study, subset: Subset) -> list[Reading]:
@@ -77,6 +123,15 @@ def _in_force(study: Study, subset: Subset) -> list[Reading]:
 
 def _dropped_classes(reading: Reading, subset: Subset, classes: Classes) -> Iterator[Ints]:
     """The true class of each labelled row that never reached the dataset."""
+    schema = reading.schema
+    for frame, is_wanted in _dropped(reading, subset):
+        if schema.label in frame.columns:
+            labels = ClassColumn.of(frame[str(schema.label)], "label")
+            yield labels.recoded(classes, schema.gaps)[is_wanted]
+
+
+def _dropped(reading: Reading, subset: Subset) -> Iterator[tuple[pl.DataFrame, Mask]]:
+    """The rows that never reached the dataset, and which of them are in the subset."""
     schema, table, filters = reading.schema, reading.table, list(subset.filters)
     if schema.label is None:
         return
@@ -87,15 +142,14 @@ def _dropped_classes(reading: Reading, subset: Subset, classes: Classes) -> Iter
         is_bad = ParsedTable(table, reading.choices.decimal).unusable_weights(schema.weight)
         frames.append(table.frame.filter(is_bad))
     for frame in frames:
-        if frame.is_empty() or schema.label not in frame:
+        if frame.is_empty():
             continue
-        places = ClassColumn.of(frame[schema.label], "label").recoded(classes, schema.gaps)
         columns = Columns(frame, match_case=reading.dataset.columns.match_case)
         is_wanted = np.ones(frame.height, bool)
         for one in filters:  # a row is not excused by a column that it lacks
             if find_name(one.column, frame.columns):
                 is_wanted &= one.members(columns)
-        yield places[is_wanted]
+        yield frame, is_wanted
 
 
 def _labels_without_rows(reading: Reading) -> pl.DataFrame:

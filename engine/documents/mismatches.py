@@ -17,8 +17,8 @@ def against_saved(
     saved: Saved, dataset: Dataset, is_new_data: bool, progress: Progress
 ) -> Iterator[str]:
     """A sentence for each model whose scores do not suit its saved threshold."""
-    if dataset.is_multilabel and saved.target:
-        yield from _against_labels(saved, saved.target, dataset, is_new_data)
+    if saved.is_multilabel:
+        yield from _against_labels(saved, dataset, is_new_data)
         return
     if dataset.positive is None:
         yield from _against_top_scores(saved, dataset) if is_new_data else ()
@@ -38,11 +38,10 @@ def against_saved(
             yield text
 
 
-def _against_labels(saved: Saved, shown: str, dataset: Dataset, is_new_data: bool) -> Iterator[str]:
+def _against_labels(saved: Saved, dataset: Dataset, is_new_data: bool) -> Iterator[str]:
     for model, own in zip(dataset.models, saved_for_each(saved.models, dataset), strict=True):
         if own and (is_new_data or _is_other_column(own, model.id)):
-            earlier = {name: one.scores for name, one in own.by_target(shown).items()}
-            if text := labels_mismatch(earlier, model, dataset):
+            if text := labels_mismatch(own.ranges(saved.classes), model, dataset):
                 yield text
 
 

@@ -182,6 +182,8 @@ def _check_values(saved: Saved) -> None:
 
 
 def _check_targets(saved: Saved, model: SavedModel) -> None:
+    if model.source and bool(model.source.label_form) != saved.is_multilabel:
+        raise ValueError(_("a model's columns do not fit its classes"))
     if saved.target is None and not (model.others or saved.is_multilabel):
         return
     names = [saved.target, *(one.name for one in model.others)]

@@ -96,6 +96,10 @@ class SavedModel:
         """What was saved for each class or label. Its own policy is that of the one on show."""
         return {shown: self} | {one.name: one for one in self.others}
 
+    def ranges(self, labels: tuple[str, ...]) -> dict[str, ScoreRange | None]:
+        """Where the scores of each of all its labels lay. Its own are of the one not in `others`."""
+        return dict.fromkeys(labels, self.scores) | {one.name: one.scores for one in self.others}
+
     @property
     def subsets(self) -> list[Subset]:
         """The rows that its thresholds and its calibrator were fitted on."""
@@ -121,10 +125,12 @@ class SavedModel:
         self, source: ScoreSource, classes: tuple[str, ...], positive: str | None
     ) -> None:
         is_hard = source.is_hard(classes)
-        can_choose = is_hard or bool(source.scored)
+        can_choose = is_hard or bool(source.scored or source.label_form)
         has_task = can_choose if positive is None else positive in classes
-        needs_scores = self.rule_out or self.recalibration or self.least_confidence is not None
-        if not has_task or (is_hard and needs_scores) or len(set(classes)) < max(len(classes), 2):
+        parts = (one.rule_out or one.recalibration for one in (self, *self.others))
+        needs_scores = any(parts) or self.least_confidence is not None
+        fewest = 1 if source.label_form else 2
+        if not has_task or (is_hard and needs_scores) or len(set(classes)) < max(len(classes), fewest):
             raise ValueError(_("a model's columns do not fit its classes"))
 
 

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from ..analysis.decider import Decider, Decisions
+from ..analysis.label_decider import LabelDecider, LabelDecisions, decider_in
 from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
@@ -28,10 +30,10 @@ from ..reading.score_source import ScoreSource
 from ..reading.table import Table
 from ..reports.exports import check_table_name, write_as_read
 from .opening import Document, Request
-from .saved import SUFFIX, is_analysis, read_saved
+from .saved import SUFFIX, Saved, is_analysis, read_saved
 from .saved_models import SavedModel
 from .saving import saved_model, taken_names
-from .score_ranges import scale_mismatch, top_mismatch
+from .score_ranges import labels_mismatch, scale_mismatch, top_mismatch
 
 NOTHING_SAID = Choices()
 
@@ -48,11 +50,11 @@ class OtherScale(Problem):
 class Applied:
     rows: Table
     """As they were written."""
-    decisions: Decisions
+    decisions: Decisions | LabelDecisions
     of_others: int
     """How many rows are other models'."""
 
-    @property
+    @cached_property
     def frame(self) -> pl.DataFrame:
         """Every row, under the file's own headings, with its decision."""
         frame, headings = self.rows.frame.clone(), self.rows.headings
@@ -91,7 +93,7 @@ class Applied:
         return " ".join((*sentences, *self.caveats()))
 
     def caveats(self) -> Iterator[str]:
-        if unscored := int(np.count_nonzero(self.decisions.places == NO_CLASS)) - self.of_others:
+        if unscored := self.decisions.undecided - self.of_others:
             yield ngettext(
                 "{count} row has no score, and so no decision.",
                 "{count} rows have no score, and so no decision.",
@@ -113,9 +115,9 @@ class Applied:
                 count=display.count(unread),
             )
         width = self.rows.frame.width
-        for name in self.frame.columns[width:]:
-            if name.startswith("limen_"):
-                yield _("The usual name was taken, so a new column is “{column}”.", column=name)
+        renamed = [name for name in self.frame.columns[width:] if name.startswith("limen_")]
+        for name in renamed[:2]:  # a thousand labels' would all say the same
+            yield _("The usual name was taken, so a new column is “{column}”.", column=name)
 
 
 @dataclass(frozen=True)
@@ -123,7 +125,7 @@ class Shipment:
     """All that is needed to decide new rows, with the data that it came from gone."""
 
     model: SavedModel
-    decider: Decider
+    decider: Decider | LabelDecider
     choices: Choices
     """How that data was read."""
     taken: tuple[str, ...]
@@ -137,7 +139,7 @@ class Shipment:
         study, analysis = document.study, document.analysis
         return Shipment(
             saved_model(study, analysis),
-            Decider.shown_in(analysis),
+            decider_in(analysis),
             study.main.settled,
             taken_names(study),
             tuple(study.inputs),
@@ -157,8 +159,7 @@ class Shipment:
         place, inputs = _place_of(model, saved.models), (path, *saved.files)
         own, choices = saved.models[place], saved.main.choices
         if own.source:
-            decider = Decider.of(saved.classes, choices.positive, own.policy)
-            return Shipment(own, decider, choices, saved.taken_names, inputs)
+            return Shipment(own, _decider_of(saved, own), choices, saved.taken_names, inputs)
         if missing := saved.missing_files:
             text = _(
                 "{name} was saved by an older Limen, and needs its data, {path}, which is not "
@@ -179,13 +180,19 @@ class Shipment:
         return self.model.source
 
     def as_sql(self, has_backticks: bool = False) -> str:
-        from ..reports.rule_code import as_sql  # no launch need wait for it
+        from ..reports.label_code import labels_as_sql  # no launch need wait for them
+        from ..reports.rule_code import as_sql
 
-        return as_sql(self.model.name, self.decider, self.source, self.taken, has_backticks)
+        if isinstance(decider := self.decider, LabelDecider):
+            return labels_as_sql(self.model.name, decider, self.source, self.taken, has_backticks)
+        return as_sql(self.model.name, decider, self.source, self.taken, has_backticks)
 
     def as_python(self) -> str:
+        from ..reports.label_code import labels_as_python
         from ..reports.rule_code import as_python
 
+        if isinstance(self.decider, LabelDecider):
+            return labels_as_python(self.model.name, self.decider, self.source)
         return as_python(self.model.name, self.decider, self.source)
 
     def apply(
@@ -234,6 +241,11 @@ class Shipment:
     def _mismatch(self, table: Table, output: Output) -> str | None:
         decider, own = self.decider, self.model
         model = replace(output.model, name=own.name)
+        if isinstance(decider, LabelDecider):
+            labels, columns = decider.classes, Columns(table.frame)
+            unknown = np.broadcast_to(np.int8(NO_CLASS), (table.frame.height, len(labels)))
+            dataset = Dataset(table.name, None, labels, unknown, None, (model,), columns)
+            return labels_mismatch(own.ranges(labels), model, dataset)
         is_by_order_alone = decider.least_confidence is None and decider.calibrator is None
         if decider.positive is None and is_by_order_alone:
             return None
@@ -259,6 +271,13 @@ class Shipment:
                 labels = ClassColumn.of(table.frame[name], "label")
                 return labels.recoded(Classes(self.decider.classes))
         return np.full(table.frame.height, NO_CLASS, np.int8)
+
+
+def _decider_of(saved: Saved, model: SavedModel) -> Decider | LabelDecider:
+    if not (saved.is_multilabel and saved.target is not None):
+        return Decider.of(saved.classes, saved.main.choices.positive, model.policy)
+    own = model.by_target(saved.target)
+    return LabelDecider.of(saved.classes, (own[label].policy for label in saved.classes))
 
 
 def _place_of(name: str | None, models: tuple[SavedModel, ...]) -> int:

@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from ..analysis.analysis import Analysis
-from ..analysis.decider import Decider, free_name
+from ..analysis.decider import free_name
+from ..analysis.label_decider import decider_in
 from ..base.errors import Problem
 from ..base.files import replacing
 from ..base.progress import Progress, silent
@@ -181,11 +182,7 @@ def all_predictions(analysis: Analysis, source: ScoreSource | None = None) -> pl
     Each row has the decision of the model on show. One that was left out for want of a label has
     it only by the model's `source`.
     """
-    dataset, subset, decider = (
-        analysis.dataset,
-        analysis.settings.subset,
-        Decider.shown_in(analysis),
-    )
+    dataset, subset, decider = analysis.dataset, analysis.settings.subset, decider_in(analysis)
     columns, model = dataset.columns, analysis.sample.model
     frame = columns.frame
     if subset != ALL_ROWS:

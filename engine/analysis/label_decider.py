@@ -1,0 +1,114 @@
+"""From one model's scores to a decision on each label of each row."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from ..dataset.model import NO_CLASS, Model
+from .analysis import Analysis
+from .decider import DECISION, FLAGGED, PROBABILITY, Decider, Decisions
+from .policy import Policy
+
+
+class Added(NamedTuple):
+    """The names of the columns that are added."""
+
+    listing: str
+    decisions: list[str]
+    probabilities: list[str]
+    """One for each label, like `decisions`, but used only by those that have a calibrator."""
+
+    @staticmethod
+    def of(labels: Sequence[str], taken: Collection[str]) -> "Added":
+        folded = {name.strip().casefold() for name in taken}
+
+        def free(name: str) -> str:
+            own, number = name, 0
+            while own.casefold() in folded:  # SQL ignores letter case
+                number += 1
+                own = f"limen_{name}" if number == 1 else f"limen_{name}_{number}"
+            folded.add(own.casefold())
+            return own
+
+        return Added(
+            free(DECISION),
+            [free(f"{DECISION}_{label}") for label in labels],
+            [free(f"{PROBABILITY}_{label}") for label in labels],
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class LabelDecisions:
+    labels: tuple[str, ...]
+    of_each: tuple[Decisions, ...]
+
+    @property
+    def undecided(self) -> int:
+        """A row has a decision on every label, or on none."""
+        return self.of_each[0].undecided
+
+    def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """The frame of those rows, with the labels that each is given and a column for each."""
+        names = Added.of(self.labels, frame.columns)
+        decisions = map(Decisions.named, self.of_each, names.decisions)
+        probabilities = (
+            pl.Series(name, one.probabilities, nan_to_null=True)
+            for name, one in zip(names.probabilities, self.of_each, strict=True)
+            if one.probabilities is not None
+        )
+        return frame.hstack([self._listing().alias(names.listing), *decisions, *probabilities])
+
+    def tally(self) -> dict[str, int]:
+        """How many rows are given each label."""
+        flagged = (int(np.count_nonzero(one.places == FLAGGED)) for one in self.of_each)
+        return dict(zip(self.labels, flagged, strict=True))
+
+    def _listing(self) -> pl.Series:
+        places = self.of_each[0].places
+        rows = [np.flatnonzero(one.places == FLAGGED) for one in self.of_each]
+        labels = np.repeat(np.arange(len(rows)), list(map(len, rows)))
+        given = pl.DataFrame(
+            {"row": np.concatenate(rows), "label": pl.Series(self.labels).gather(labels)}
+        )
+        joined = given.group_by("row").agg(pl.col("label").str.join(separator_of(self.labels)))
+        listing = pl.Series(["", None], dtype=pl.String).gather((places == NO_CLASS).astype(int))
+        joined = joined.sort("row")
+        return listing.scatter(joined["row"], joined["label"]) if len(joined) else listing
+
+
+@dataclass(frozen=True)
+class LabelDecider:
+    classes: tuple[str, ...]
+    """The labels."""
+    of_each: tuple[Decider, ...]
+    """Each of two classes: the label, and not it."""
+
+    @staticmethod
+    def of(labels: tuple[str, ...], policies: Iterable[Policy]) -> "LabelDecider":
+        pairs = zip(labels, policies, strict=True)
+        deciders = (Decider.of((name, f"not {name}"), name, policy) for name, policy in pairs)
+        return LabelDecider(labels, tuple(deciders))
+
+    def decide(self, model: Model) -> LabelDecisions:
+        """`model` has the labels of this decider, and any rows."""
+        decisions = (
+            decider.decide_scores(model.scores_for(place), model.covered)
+            for place, decider in enumerate(self.of_each)
+        )
+        return LabelDecisions(self.classes, tuple(decisions))
+
+
+def decider_in(analysis: Analysis) -> Decider | LabelDecider:
+    """That of the model on show. It decides every label, though only one may be open."""
+    labels, settings = analysis.dataset.classes, analysis.settings
+    if not analysis.dataset.is_multilabel:
+        return Decider.of(labels, settings.chosen_positive, settings.policy)
+    return LabelDecider.of(labels, (settings.policies_of(name)[analysis.model] for name in labels))
+
+
+def separator_of(labels: Sequence[str]) -> str:
+    """What parts the names in a row's list: one that none of them holds, if there is any."""
+    return next((one for one in "|;," if not any(one in label for label in labels)), "|")
