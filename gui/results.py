@@ -7,14 +7,11 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from engine.analysis.all_classes import are_quick, intervals_of_classes
+from engine.analysis.analysis import Analysis
 from engine.analysis.label_comparison import LabelComparison, compare_labels
 from engine.analysis.label_uncertainty import LabelUncertainty, uncertainty_of_labels
 from engine.analysis.labels import label_figures, label_policies
-from engine.metrics.multilabel import LabelFigures
-from engine.reports.label_sheets import labels_sheet
-from engine.reports.sheet import Sheet
-from engine.analysis.all_classes import are_quick, intervals_of_classes
-from engine.analysis.analysis import Analysis
 from engine.analysis.parts import Part, fold_groups, parts_of, split_groups
 from engine.analysis.uncertainty import Intervals, are_instant, optimism_of
 from engine.base.errors import Problem
@@ -23,6 +20,9 @@ from engine.base.translation import _
 from engine.decisions.optimism import Optimism
 from engine.inference.bootstrap import Resampled, resample
 from engine.inference.class_intervals import ClassIntervals
+from engine.metrics.multilabel import LabelFigures
+from engine.reports.label_sheets import labels_sheet
+from engine.reports.sheet import Sheet
 
 from .jobs import Jobs
 
@@ -56,7 +56,12 @@ class Results(QObject):
         self._slots: dict[str, tuple[object, Any]] = {}
 
     def get(
-        self, name: str, inputs: object, work: Callable[[Progress], T], at_once: bool = False, is_announced: bool = False
+        self,
+        name: str,
+        inputs: object,
+        work: Callable[[Progress], T],
+        at_once: bool = False,
+        is_announced: bool = False,
     ) -> T | None:
         """The result for exactly these inputs, or `None` until it is ready. May raise `Problem`."""
         if name not in self._slots or self._slots[name][0] != inputs:
@@ -154,6 +159,8 @@ class Results(QObject):
             f"{kind} {one.model} {of_all_classes}",
             (one.sample, one.conditions.prevalence, one.conditions.cost_columns),
         )
+        if one.is_multilabel:
+            return self._of_labels(kind, one, None, work)
         return self.get(name, inputs, work, one.dataset.is_small and not of_all_classes)
 
     def clear(self) -> None:

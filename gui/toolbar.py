@@ -82,7 +82,9 @@ class Toolbar(QWidget):
             )
         )  # fmt: skip
         self.controls = QWidget()
-        self.controls.setLayout(across(self.all_labels, of_model, self.model, self._of_one_class, self.choose_for_all))
+        self.controls.setLayout(
+            across(self.all_labels, of_model, self.model, self._of_one_class, self.choose_for_all)
+        )
         for control in (self.controls, self.label):
             control.setEnabled(False)
         opener = button(_("Open…"), open_file, _("Open a file of labels and scores"))

@@ -84,7 +84,9 @@ def label_figures(analysis: Analysis, progress: Progress = silent) -> LabelFigur
     (0.75, 0.125, 0.75)
     """
     if not analysis.dataset.is_multilabel:
-        raise Problem(_("{name} does not have several labels to a row.", name=analysis.dataset.name))
+        raise Problem(
+            _("{name} does not have several labels to a row.", name=analysis.dataset.name)
+        )
     if not analysis.is_multilabel:
         settings = analysis.settings.with_all_classes()
         analysis = Analysis.of(analysis.dataset, settings, analysis.evaluation, progress)

@@ -97,7 +97,9 @@ class _Sums:
             for kind in ("macro", "weighted")
         )
         # The weighted shares vary too: one more positive draws the average towards its label.
-        gaps = [figures.terms(f, "weighted")[0] - figures.average(f, "weighted") for f in self.terms]
+        gaps = [
+            figures.terms(f, "weighted")[0] - figures.average(f, "weighted") for f in self.terms
+        ]
         shares_of_one = ratio(self._weighted_shares, figures.counts.positives)
         self._by_support = np.nan_to_num(np.array(gaps) * shares_of_one)
 

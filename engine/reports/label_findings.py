@@ -32,7 +32,9 @@ class LabelPairFindings:
 
 def find_labels(analysis: Analysis, progress: Progress, is_thorough: bool = False) -> LabelFindings:
     figures = label_figures(analysis, progress)
-    return LabelFindings(figures, uncertainty_of_labels(analysis, figures, progress), is_thorough or len(figures.names) <= _MOST_CALIBRATED)
+    uncertainty = uncertainty_of_labels(analysis, figures, progress)
+    wants_calibration = is_thorough or len(figures.names) <= _MOST_CALIBRATED
+    return LabelFindings(figures, uncertainty, wants_calibration)
 
 
 def find_label_pairs(analysis: Analysis, progress: Progress) -> list[LabelPairFindings]:

@@ -32,7 +32,8 @@ def label_paper(
     progress: Progress,
 ) -> tuple[list[Sheet], str]:
     """Its tables and its methods."""
-    sheets, said = [], list(who_was_left_out(analysis))
+    sheets: list[Sheet] = []
+    said = list(who_was_left_out(analysis))
     for one in analysis.each_model():
         found = find_labels(one, progress)
         sheets += _of_each_label(one, found, is_plain_delong, progress)

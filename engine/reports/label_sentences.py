@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..analysis.analysis import Analysis
-from ..analysis.analysis import CLEARLY_REVERSED
+from ..analysis.analysis import CLEARLY_REVERSED, Analysis
 from ..analysis.label_comparison import OF_DECISIONS, OF_RANKING, LabelComparison
 from ..analysis.label_uncertainty import LabelUncertainty, count_tuned_here, resamples_for_each
 from ..analysis.labels import label_policies
@@ -80,7 +79,9 @@ def qualify_labels(
             expected=display.percent(found.expected["macro_f1"]),
         )
     elif found and count_tuned_here(analysis):
-        yield _("Thresholds tuned on these rows flatter them, and the intervals do not allow for it.")
+        yield _(
+            "Thresholds tuned on these rows flatter them, and the intervals do not allow for it."
+        )
     if analysis.conditions.prevalence is not None:
         yield _(
             "The assumed prevalence holds for each label's own figures. Those of all labels at "

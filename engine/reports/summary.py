@@ -7,10 +7,10 @@ from typing import Any
 
 from ..analysis.analysis import Analysis
 from ..analysis.labels import each_label
-from ..analysis.probabilities import calibrations_of
-from ..analysis.zones import zone_intervals
 from ..analysis.parts import BINARY_FIGURES, Part
+from ..analysis.probabilities import calibrations_of
 from ..analysis.uncertainty import Intervals, intervals_in
+from ..analysis.zones import zone_intervals
 from ..decisions.bands import Band
 from ..inference.areas import delong_interval, roc_auc_interval, standardised
 from ..inference.folds import OverFolds

@@ -54,9 +54,7 @@ class AllLabelsPane(Pane):
         self.overall = SheetView(_("Figures of all labels"), _WITH_INTERVAL)
         self.averages.fix_height(_HEADING + 3 * _WITH_INTERVAL)
         self.overall.fix_height(_HEADING + _WITH_INTERVAL)
-        self.fill(
-            down(self.lead, self.remarks, self.averages, self.overall, None, spacing=8)
-        )
+        self.fill(down(self.lead, self.remarks, self.averages, self.overall, None, spacing=8))
 
     def inputs(self, analysis: Analysis) -> object:
         figures = figures_or_wait(self.store, analysis)

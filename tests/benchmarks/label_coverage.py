@@ -1,6 +1,6 @@
 """How often the intervals of all labels at once hold the truth, and equal models are told apart.
 
-    python -m tests.benchmarks.label_coverage [samples]
+python -m tests.benchmarks.label_coverage [samples]
 """
 
 import sys

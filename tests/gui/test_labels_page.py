@@ -1,0 +1,98 @@
+"""Several labels to a row, in the window."""
+
+import threading
+
+import numpy as np
+import polars as pl
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QToolButton
+from sklearn.metrics import f1_score
+
+from engine.analysis.labels import label_figures
+from tests.engine.test_labels import columns_of, drawn
+from tests.gui.driver import cells_of
+
+TRUTH, SCORES = drawn(rows=120, labels=3)
+
+
+@pytest.fixture
+def tags(tmp_path):
+    def written(**models):
+        pl.DataFrame(columns_of(TRUTH, **models)).write_csv(tmp_path / "tags.csv")
+        return tmp_path / "tags.csv"
+
+    return written
+
+
+def tabs(app):
+    bar = app.window.tabs
+    return [bar.tabText(at) for at in range(bar.count())]
+
+
+def column(app, name):
+    return [row[name] for row in cells_of(app.pane("Each label").table)]
+
+
+def test_a_label_opens_and_keeps_its_own_threshold(app, tags):
+    app.open(tags(score=SCORES))
+    toolbar = app.window.toolbar
+    assert tabs(app)[0] == "Labels" and "Overview" not in tabs(app)
+    assert not toolbar.threshold.isVisible()
+    before = app.store.settings
+    app.press(Qt.Key.Key_Right)
+    assert app.store.settings == before
+    app.click_row(app.pane("Each label").table, 1)
+    assert app.pane("Confusion matrix") and toolbar.positive.currentText() == "tag1"
+    app.type(toolbar.threshold, "0.7")
+    app.click(toolbar.all_labels)
+    assert [float(text[2:]) for text in column(app, "Threshold")] == [0.5, 0.7, 0.5]
+    expected = f1_score(TRUTH, np.greater_equal(SCORES, [0.5, 0.7, 0.5]), average=None)
+    assert column(app, "F1") == [f"{f1:.1%}" for f1 in expected]
+    app.command("Undo")
+    assert app.pane("Confusion matrix") and app.analysis.threshold == 0.7
+    app.click(app.window.tabs, app.window.tabs.tabRect(0).center())
+    assert app.analysis.is_multilabel and app.pane("Each label")
+
+
+def test_one_action_chooses_for_every_label_and_model(app, tags):
+    app.open(tags(good_score=SCORES, poor_score=drawn(rows=120, labels=3, skill=0.2)[1]))
+    app.command("Compare")
+    assert "good_score ranks better" in app.pane("Which is better").verdict.text()
+    opener = app.window.toolbar.choose_for_all
+    app.choose(opener, [opener.menu().actions()[0]])
+    settings = app.store.settings
+    assert all(one.rule for name in settings.targets for one in settings.policies_of(name))
+    app.command("Copy the metrics")
+    copied = QApplication.clipboard().text()
+    assert all(text in copied for text in ("tag0", "tag2", "Macro", "Hamming loss"))
+    app.command("Undo")
+    assert not app.store.settings.policy.rule
+
+
+def test_hard_predictions_offer_no_threshold(app, tags):
+    app.open(tags(pred=(SCORES >= 0.5).astype(int)))
+    assert "Threshold" not in cells_of(app.pane("Each label").table)[0]
+    assert not app.window.toolbar.choose_for_all.isVisible() and "In use" not in tabs(app)
+
+
+def test_cancelled_work_can_be_resumed(app, tags, monkeypatch):
+    app.open(tags(score=SCORES))
+    may_go_on = threading.Event()
+
+    def held_up(analysis, progress):
+        may_go_on.wait(10)
+        return label_figures(analysis, progress)
+
+    monkeypatch.setattr("gui.results.label_figures", held_up)
+    app.store.edit(lambda settings: settings.with_threshold_for_all(0.9))
+    app.until(app.window.status.cancel.isVisible, seconds=5)
+    app.window.status.cancel.click()
+    may_go_on.set()
+    pane = app.pane("All labels")
+    [resume] = (one for one in pane.findChildren(QToolButton) if "resume" in one.text())
+    app.until(resume.isVisible, seconds=5)
+    app.settle()
+    assert pane.reason.isVisible()
+    app.click(resume)
+    assert pane.lead.isVisible() and not resume.isVisible()
