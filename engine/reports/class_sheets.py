@@ -87,10 +87,11 @@ def own_thresholds(analysis: Analysis) -> list[Policy | None]:
     return [policy if is_set(place, policy) else None for place, policy in policies]
 
 
-def threshold_entry(policy: Policy, with_rule: bool = True) -> Entry:
-    """Of one class or label. Opening that gives every digit."""
+def threshold_entry(policy: Policy, with_rule: bool = True, is_exact: bool = False) -> Entry:
+    """Of one class or label."""
     assert policy.threshold is not None
-    text = f"{'≤' if policy.lower_is_positive else '≥'} {display.brief(policy.threshold)}"
+    show = display.in_full if is_exact else display.brief
+    text = f"{'≤' if policy.lower_is_positive else '≥'} {show(policy.threshold)}"
     rule = policy.rule.describe() if policy.rule and with_rule else ""
     return Entry(text, policy.threshold, rule)
 

@@ -49,7 +49,7 @@ def label_blocks(analysis: Analysis, found: LabelFindings) -> Iterator[Sheet | s
     yield from label_sentences.qualify_labels(analysis, figures, uncertainty)
     yield label_sheets.averages_sheet(analysis, figures, uncertainty)
     yield label_sheets.overall_sheet(analysis, figures, uncertainty)
-    yield label_sheets.labels_sheet(analysis, uncertainty)
+    yield label_sheets.labels_sheet(analysis, uncertainty, is_exact=True)
 
 
 def label_pair_blocks(
@@ -66,7 +66,7 @@ def label_pair_blocks(
 def labels_for_clipboard(analysis: Analysis, progress: Progress) -> str:
     found = find_labels(analysis, progress)
     sheets = (
-        label_sheets.labels_sheet(analysis, found.uncertainty, progress=progress),
+        label_sheets.labels_sheet(analysis, found.uncertainty, progress=progress, is_exact=True),
         label_sheets.averages_sheet(analysis, found.figures, found.uncertainty),
         label_sheets.overall_sheet(analysis, found.figures, found.uncertainty),
     )

@@ -36,8 +36,9 @@ def labels_sheet(
     found: LabelUncertainty | None,
     picked: Sequence[str] = USUAL,
     progress: Progress = silent,
+    is_exact: bool = False,
 ) -> Sheet:
-    """Slow with many labels. Each line is what that label shows when it is opened."""
+    """Slow with many labels. With `is_exact`, the thresholds have every digit."""
     rates, rows = keys_to_show(RATES, picked), []
     is_hard, conditions = analysis.sample.model.is_hard, analysis.conditions
     are_rules_mixed = len({policy.rule for policy in label_policies(analysis)}) > 1
@@ -46,7 +47,7 @@ def labels_sheet(
         entries = {_("Label"): Entry(one.settings.positive)}
         entries[_("Support")] = count_entry(one.counts.positives)
         if not is_hard:
-            entries[_("Threshold")] = threshold_entry(one.settings.policy, are_rules_mixed)
+            entries[_("Threshold")] = threshold_entry(one.settings.policy, are_rules_mixed, is_exact)
         for key in rates:
             own = found.each[place] if found else None
             entries[name_of(key, conditions)] = metric_entry(key, one.counts, conditions, own)
