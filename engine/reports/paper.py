@@ -16,7 +16,7 @@ from ..analysis.zones import zone_intervals
 from ..base import display, translation
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
-from ..base.translation import _
+from ..base.translation import N_, _
 from ..base.vocabulary import Vocabulary
 from ..inference.areas import delong_interval, roc_auc_interval
 from ..metrics.counts import CELLS, METRICS
@@ -31,6 +31,14 @@ from .wording import clinical_words
 MOST_SUBGROUPS = 24
 _MOST_COLUMNS = 4
 _FIGURES = ("recall", "specificity", "precision", "npv", "lr_positive", "lr_negative")
+_OF_MARKERS = N_(
+    "AUC, area under the ROC curve; CI, confidence interval; LR+ and LR−, positive and "
+    "negative likelihood ratio; NPV and PPV, negative and positive predictive value."
+)
+_OF_LABELS = N_(
+    "AUC, area under the ROC curve; CI, confidence interval; PPV, positive predictive value; "
+    "PR-AUC, average precision."
+)
 
 
 @dataclass(frozen=True)
@@ -63,7 +71,7 @@ def paper_table(
         groups = _subgroups(analysis, by) if by else []
         if analysis.is_multilabel:
             tables, said = label_paper(analysis, by, groups, is_plain_delong, progress)
-            return Paper(tables, " ".join(_legend(tables)), said)
+            return Paper(tables, " ".join(_legend(tables, _OF_LABELS)), said)
         markers, overall, is_widened = analysis.each_model(), [], False
         for one in markers:
             progress(_("Working out the table"), one.model / len(markers))
@@ -183,11 +191,8 @@ def _sheets(title: str, columns: Sequence[_Column]) -> Iterator[Sheet]:
         )
 
 
-def _legend(sheets: Sequence[Sheet]) -> Iterator[str]:
-    yield _(
-        "AUC, area under the ROC curve; CI, confidence interval; LR+ and LR−, positive and "
-        "negative likelihood ratio; NPV and PPV, negative and positive predictive value."
-    )
+def _legend(sheets: Sequence[Sheet], abbreviations: str = _OF_MARKERS) -> Iterator[str]:
+    yield _(abbreviations)
     entries = [entry for sheet in sheets for row in sheet.rows for entry in row]
     if any(entry.text == display.DASH for entry in entries):
         yield _("A dash marks a figure that is undefined.")
