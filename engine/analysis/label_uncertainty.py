@@ -19,8 +19,8 @@ from .evaluation import Sample
 from .labels import each_label, is_right, judged_rows, label_policies, label_samples, pooled_ranking
 from .uncertainty import Intervals
 
-_ALL_DRAWS, _FEWEST_DRAWS = 10 * DRAWS, 20
-"""The resamples that tuned labels share, and the fewest that each gets however many there are."""
+_FEW_LABELS, _SHARED_DRAWS, _FEWEST_DRAWS = 10, 2 * DRAWS, 20
+"""Up to so many tuned labels are each resampled in full. More than that share some draws."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,7 +86,7 @@ def count_tuned_here(analysis: Analysis) -> int:
 
 
 def resamples_for_each(tuned: int) -> int:
-    return min(DRAWS, max(_ALL_DRAWS // max(tuned, 1), _FEWEST_DRAWS))
+    return DRAWS if tuned <= _FEW_LABELS else max(_SHARED_DRAWS // tuned, _FEWEST_DRAWS)
 
 
 def _each(analysis: Analysis, progress: Progress) -> Iterator[Intervals]:
