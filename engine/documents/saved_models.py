@@ -1,11 +1,10 @@
 """What a `.limen` file holds about one model."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Literal
 
-from ..analysis.policy import Policy, Recalibration, RuleOut
+from ..analysis.policy import Abstaining, Policy, Recalibration, RuleOut, Unmet
 from ..base.translation import _
 from ..dataset.subset import Subset
 from ..decisions.confidence_rules import ConfidenceRule
@@ -46,9 +45,13 @@ class SavedModel:
     """Where its output is in a table. Without it, deciding new rows needs the old ones."""
     confidence_rule: ConfidenceRule | None = None
     confidence_fitted_on: Subset | None = None
+    set_aside: Recalibration | None = None
+    unmet: Unmet | None = None
+    others: "tuple[SavedModel, ...]" = ()
+    """The policies of its other classes or labels, each under the name of its own."""
 
     @staticmethod
-    def of(name: str, id: str, policy: Policy, scores: ScoreRange | None) -> "SavedModel":
+    def of(name: str, id: str | None, policy: Policy, scores: ScoreRange | None) -> "SavedModel":
         out, least = policy.rule_out, policy.least_confidence
         return SavedModel(
             name,
@@ -64,12 +67,17 @@ class SavedModel:
             policy.recalibration,
             None if least is None else _written(least),
             confidence_rule=policy.confidence_rule,
-            confidence_fitted_on=policy.confidence_fitted_on,
+            confidence_fitted_on=policy.abstaining.fitted_on if policy.abstaining else None,
+            set_aside=policy.set_aside,
+            unmet=policy.unmet,
         )
 
     @property
     def policy(self) -> Policy:
-        out, least = self.rule_out, self.least_confidence
+        out, least, abstaining = self.rule_out, self.least_confidence, None
+        if least is not None or self.confidence_rule:
+            found = None if least is None else float(least)
+            abstaining = Abstaining(found, self.confidence_rule, self.confidence_fitted_on)
         return Policy(
             float(self.threshold),
             self.lower_is_positive,
@@ -79,28 +87,36 @@ class SavedModel:
             if out
             else None,
             self.recalibration,
-            None if least is None else float(least),
-            confidence_rule=self.confidence_rule,
-            confidence_fitted_on=self.confidence_fitted_on,
+            abstaining,
+            self.set_aside,
+            unmet=self.unmet,
         )
+
+    def by_target(self, shown: str) -> "dict[str, SavedModel]":
+        """What was saved for each class or label. Its own policy is that of the one on show."""
+        return {shown: self} | {one.name: one for one in self.others}
+
+    def ranges(self, labels: tuple[str, ...]) -> dict[str, ScoreRange | None]:
+        """Where the scores of each of all its labels lay. Its own are of the one not in `others`."""
+        return dict.fromkeys(labels, self.scores) | {one.name: one.scores for one in self.others}
 
     @property
     def subsets(self) -> list[Subset]:
         """The rows that its thresholds and its calibrator were fitted on."""
-        parts = self, self.rule_out, self.recalibration
+        parts = self, self.rule_out, self.recalibration, self.set_aside, self.unmet
         subsets = *(part.fitted_on for part in parts if part), self.confidence_fitted_on
-        return [subset for subset in subsets if subset]
+        return [*filter(None, subsets), *(one for other in self.others for one in other.subsets)]
 
     def check(self, classes: tuple[str, ...], positive: str | None) -> None:
         """Raises `ValueError` for what its types allow but no analysis could have saved."""
         limits = self.threshold, self.rule_out and self.rule_out.threshold, self.least_confidence
         if any(isinstance(limit, float) and math.isnan(limit) for limit in limits):
             raise ValueError(_("a threshold is not a number"))
-        calibrator = self.recalibration.calibrator if self.recalibration else None
-        if self.recalibration and not (
-            calibrator and is_sound(calibrator, self.recalibration.method)
-        ):
-            raise ValueError(_("a calibrator is impossible"))
+        for fit in filter(None, (self.recalibration, self.set_aside)):
+            if not (fit.calibrator and is_sound(fit.calibrator, fit.method)):
+                raise ValueError(_("a calibrator is impossible"))
+        for other in self.others:
+            other.check(classes, positive)
         if self.source:
             self.source.check(classes)
             self._check_suits(self.source, classes, positive)
@@ -109,27 +125,13 @@ class SavedModel:
         self, source: ScoreSource, classes: tuple[str, ...], positive: str | None
     ) -> None:
         is_hard = source.is_hard(classes)
-        can_choose = is_hard or bool(source.scored)
+        can_choose = is_hard or bool(source.scored or source.label_form)
         has_task = can_choose if positive is None else positive in classes
-        needs_scores = self.rule_out or self.recalibration or self.least_confidence is not None
-        if not has_task or (is_hard and needs_scores) or len(set(classes)) < max(len(classes), 2):
+        parts = (one.rule_out or one.recalibration for one in (self, *self.others))
+        needs_scores = any(parts) or self.least_confidence is not None
+        fewest = 1 if source.label_form else 2
+        if not has_task or (is_hard and needs_scores) or len(set(classes)) < max(len(classes), fewest):
             raise ValueError(_("a model's columns do not fit its classes"))
-
-
-def with_rows_renamed(policy: Policy, renamed: Callable[[Subset], Subset | None]) -> Policy:
-    """`renamed` gives what some rows are called now, or `None` if they are gone."""
-
-    def now(subset: Subset | None) -> Subset | None:
-        return None if subset is None else renamed(subset)
-
-    out, mended = policy.rule_out, policy.recalibration
-    return replace(
-        policy,
-        fitted_on=now(policy.fitted_on),
-        confidence_fitted_on=now(policy.confidence_fitted_on),
-        rule_out=out and replace(out, fitted_on=now(out.fitted_on)),
-        recalibration=mended and replace(mended, fitted_on=now(mended.fitted_on)),
-    )
 
 
 def _written(threshold: float | None) -> float | Infinity:
