@@ -241,7 +241,8 @@ class Evaluation:
     """One for each model, on its own rows among those."""
     confusions: tuple[Confusion, ...]
     """One for each model, if there are many classes."""
-    _all: _Samples = field(repr=False)
+    _all: _Samples | None = field(default=None, repr=False)
+    """`None` in one that was put together from some samples, and is about those alone."""
 
     @staticmethod
     def of(
@@ -254,7 +255,7 @@ class Evaluation:
             return previous
         if previous and (previous.dataset, previous.scope.subset) != (dataset, scope.subset):
             previous = None
-        made = previous._all if previous else _Samples(dataset, scope.subset)
+        made = (previous and previous._all) or _Samples(dataset, scope.subset)
         if made.rows is not None and not len(made.rows):
             raise Problem(
                 _(
@@ -275,6 +276,7 @@ class Evaluation:
 
     def sample_of(self, model: int, place: int) -> Sample:
         """Any class or label against the rest. It is remembered, and so is sorted only once."""
+        assert self._all, "`Evaluation.of` makes room for every class and label"
         return self._all.of(model, place, self.scope)
 
     def of_target(self, place: int) -> "Evaluation":

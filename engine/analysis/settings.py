@@ -150,7 +150,9 @@ class Settings:
         now = then.with_positive(positive if is_kept else self.positive)
         now = now if self.task is Task.BINARY else now.with_all_classes()
         targets = set(self.targets)
-        return replace(now, others={name: own for name, own in now.others.items() if name in targets})
+        return replace(
+            now, others={name: own for name, own in now.others.items() if name in targets}
+        )
 
     def with_subset(self, subset: Subset) -> "Settings":
         return replace(self, subset=subset)

@@ -36,7 +36,12 @@ _OUTPUTS = (
     Option("--require", "require", "EXPR", N_("exit with 1 unless, say, recall>=0.9"), str, True),
     Option("--require-each", "require_each", "EXPR", N_("the same in every slice"), str, True),
     Option(
-        "--require-each-label", "of_labels", "EXPR", N_("the same for each label or class"), str, True
+        "--require-each-label",
+        "of_labels",
+        "EXPR",
+        N_("the same for each label or class"),
+        str,
+        True,
     ),
 )
 

@@ -40,9 +40,10 @@ def against_saved(
 
 def _against_labels(saved: Saved, dataset: Dataset, is_new_data: bool) -> Iterator[str]:
     for model, own in zip(dataset.models, saved_for_each(saved.models, dataset), strict=True):
-        if own and (is_new_data or _is_other_column(own, model.id)):
-            if text := labels_mismatch(own.ranges(saved.classes), model, dataset):
-                yield text
+        if own is None or not (is_new_data or _is_other_column(own, model.id)):
+            continue
+        if text := labels_mismatch(own.ranges(saved.classes), model, dataset):
+            yield text
 
 
 def _against_top_scores(saved: Saved, dataset: Dataset) -> Iterator[str]:

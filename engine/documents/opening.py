@@ -204,5 +204,3 @@ def carry_over(
     if study.test is not old.study.test:
         mismatches = mismatches or _against_test_rows(study, settings)
     return Document(replace(study, copied_from=old.study.copied_from), analysis, tuple(mismatches))
-
-

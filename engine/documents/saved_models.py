@@ -97,7 +97,8 @@ class SavedModel:
         return {shown: self} | {one.name: one for one in self.others}
 
     def ranges(self, labels: tuple[str, ...]) -> dict[str, ScoreRange | None]:
-        """Where the scores of each of all its labels lay. Its own are of the one not in `others`."""
+        """Where the scores of each of all its labels lay. Its own are of the one not in
+        `others`."""
         return dict.fromkeys(labels, self.scores) | {one.name: one.scores for one in self.others}
 
     @property
@@ -130,7 +131,11 @@ class SavedModel:
         parts = (one.rule_out or one.recalibration for one in (self, *self.others))
         needs_scores = any(parts) or self.least_confidence is not None
         fewest = 1 if source.label_form else 2
-        if not has_task or (is_hard and needs_scores) or len(set(classes)) < max(len(classes), fewest):
+        if (
+            not has_task
+            or (is_hard and needs_scores)
+            or len(set(classes)) < max(len(classes), fewest)
+        ):
             raise ValueError(_("a model's columns do not fit its classes"))
 
 

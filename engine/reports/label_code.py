@@ -37,7 +37,9 @@ def labels_as_sql(
     _check_is_plain(source)
     taken = [*taken, *(column.path[0] for column in source.columns)]
     sql, names = Sql(has_backticks, taken), Added.of(decider.classes, taken)
-    has_all = _nested(_requirements(source, sql), lambda some: "(" + "\n        AND ".join(some) + ")")
+    has_all = _nested(
+        _requirements(source, sql), lambda some: "(" + "\n        AND ".join(some) + ")"
+    )
     is_scored = sql.named("is_scored", [(has_all, "1"), ("", "0")]) + " = 1"
     labels, separator = list(_labels(decider, source, sql)), separator_of(decider.classes)
 
@@ -59,7 +61,8 @@ def labels_as_sql(
 
 
 def labels_as_python(name: str, decider: LabelDecider, source: ScoreSource) -> str:
-    """A module with `decide(row)` and `decide_each(row)`; with calibrators, `probabilities(row)`."""
+    """A module with `decide(row)` and `decide_each(row)`; with calibrators,
+    `probabilities(row)`."""
     _check_is_plain(source)
     python = Python()
     requirements = _requirements(source, python)

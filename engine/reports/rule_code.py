@@ -42,8 +42,7 @@ def sql_query(
 ) -> str:
     """It adds those of the columns that have any cases."""
     added = [
-        f"  CASE WHEN {is_scored} THEN\n{sql.laid_out(cases, 4)}\n"
-        f"  END AS {sql.quoted(column)}"
+        f"  CASE WHEN {is_scored} THEN\n{sql.laid_out(cases, 4)}\n  END AS {sql.quoted(column)}"
         for column, cases in columns
         if cases
     ]

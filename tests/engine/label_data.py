@@ -25,3 +25,11 @@ def dataset_of(truth, *scores, **design):
     )
     columns = Columns(pl.DataFrame({"half": np.arange(len(truth)) % 2}))
     return Dataset("tags", "tags", names, truth, None, models, columns, **design)
+
+
+def columns_of(truth, scores):
+    """A pair for each label."""
+    names = [f"tag{place}" for place in range(truth.shape[1])]
+    return {f"{name}_true": own for name, own in zip(names, truth.T, strict=True)} | {
+        f"{name}_prob": own for name, own in zip(names, scores.T, strict=True)
+    }

@@ -123,7 +123,9 @@ def random_policy(random, analysis):
         tops = np.max(list(model.by_class.values()), axis=0)
         fit = Recalibration("temperature", Calibrator(model.scale, random.uniform(0.2, 3)))
         least = float(random.choice(tops[~np.isnan(tops)]))
-        return Policy(0.5, recalibration=fit, abstaining=None if least is None else Abstaining(least))
+        return Policy(
+            0.5, recalibration=fit, abstaining=None if least is None else Abstaining(least)
+        )
     scores, is_lower = analysis.sample.scores, bool(random.integers(2))
     limits = random.choice([*scores, *[np.inf, -np.inf] * 3], 2).tolist()
     lenient, strict = sorted(limits, reverse=is_lower)
