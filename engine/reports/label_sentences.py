@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..analysis.analysis import Analysis
-from ..analysis.analysis import CLEARLY_REVERSED
+from ..analysis.analysis import CLEARLY_REVERSED, Analysis
 from ..analysis.label_comparison import OF_DECISIONS, OF_RANKING, LabelComparison
 from ..analysis.label_uncertainty import LabelUncertainty, count_tuned_here, resamples_for_each
 from ..analysis.labels import label_policies
@@ -25,10 +24,10 @@ def describe_labels(figures: LabelFigures) -> str:
     share, f1 = display.percent(figures.subset_accuracy), figures.of_each("f1")
     f1 = np.where(figures.counts.positives > 0, f1, np.nan)
     if np.isnan(f1).all() or np.nanmin(f1) == np.nanmax(f1):
-        return _("Every label is right in {share} of the rows.", share=share)
+        return _("{share} of the rows have every label right.", share=share)
     weakest = int(np.nanargmin(f1))
     return _(
-        "Every label is right in {share} of the rows; F1 averages {mean} over the labels, and is "
+        "{share} of the rows have every label right; F1 averages {mean} over the labels, and is "
         "lowest for “{label}”, at {least}.",
         share=share,
         mean=display.percent(figures.average("f1", "macro")),
@@ -80,7 +79,9 @@ def qualify_labels(
             expected=display.percent(found.expected["macro_f1"]),
         )
     elif found and count_tuned_here(analysis):
-        yield _("Thresholds tuned on these rows flatter them, and the intervals do not allow for it.")
+        yield _(
+            "Thresholds tuned on these rows flatter them, and the intervals do not allow for it."
+        )
     if analysis.conditions.prevalence is not None:
         yield _(
             "The assumed prevalence holds for each label's own figures. Those of all labels at "
