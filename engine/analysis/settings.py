@@ -120,7 +120,8 @@ class Settings:
             return replace(self, task=Task.BINARY, positive=positive, policies=policies)
         old = self.policies
         if self.task is Task.MULTICLASS:
-            old = tuple(policy.for_other_task() for policy in old)
+            prevalence = self.conditions.prevalence  # which may have changed meanwhile
+            old = tuple(_for_prevalence(policy.for_other_task(), prevalence) for policy in old)
         if positive == self.positive:
             return replace(self, task=Task.BINARY, policies=old)
         new, kept = self.policies_of(positive), old
@@ -172,7 +173,7 @@ class Settings:
 
         if conditions == self.conditions:
             return self
-        is_of_labels = self.whole is Task.MULTILABEL
+        is_of_labels = self.task is Task.MULTILABEL
         return replace(
             self,
             policies=tuple(under(one, is_of_labels) for one in self.policies),

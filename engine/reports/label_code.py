@@ -40,7 +40,11 @@ def labels_as_sql(
     has_all = _nested(
         _requirements(source, sql), lambda some: "(" + "\n        AND ".join(some) + ")"
     )
-    is_scored = sql.named("is_scored", [(has_all, "1"), ("", "0")]) + " = 1"
+    # A join is worked out once for a row. A database would copy a step into every label's column.
+    join = (
+        "LEFT JOIN (SELECT 1 AS is_scored) AS s\n"
+        f"  ON s.is_scored = CASE WHEN {has_all} THEN 1 ELSE 0 END"
+    )
     labels, separator = list(_labels(decider, source, sql)), separator_of(decider.classes)
 
     def joined(texts: Sequence[str]) -> str:
@@ -57,7 +61,7 @@ def labels_as_sql(
         *zip(names.decisions, (one.decision for one in labels), strict=True),
         *zip(names.probabilities, (one.probability for one in labels), strict=True),
     ]
-    return sql_query(name, source, sql, is_scored, columns)
+    return sql_query(name, source, sql, "s.is_scored = 1", columns) + join + "\n"
 
 
 def labels_as_python(name: str, decider: LabelDecider, source: ScoreSource) -> str:

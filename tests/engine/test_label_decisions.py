@@ -1,5 +1,6 @@
 """`apply`, exported predictions, SQL and Python, with several labels to a row."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -17,14 +18,19 @@ from engine.reading.choices import Choices
 from engine.reports.exports import all_predictions
 from tests.shipping import as_text, in_python, in_sqlite
 
-from .label_data import columns_of, draw
+from tests.engine.label_data import columns_of, draw
+
+def as_lists(scores):
+    """As text, which is all that SQLite has."""
+    return [json.dumps(row).replace("NaN", "null") for row in scores.tolist()]
+
 
 NAMES = "tag0", "tag1", "tag2", "tag3"
 LAYOUTS = {
     "columns": columns_of,
     "32 bits": lambda truth, scores: columns_of(truth, scores.astype(np.float32)),
     "percent": lambda truth, scores: columns_of(truth, (100 * scores).round(1)),
-    "vectors": lambda truth, scores: {"labels": truth.tolist(), "scores": scores.tolist()},
+    "vectors": lambda truth, scores: {"labels": truth.tolist(), "scores": as_lists(scores)},
 }
 
 
@@ -70,8 +76,6 @@ def test_every_way_decides_every_label_of_every_row_alike(layout, keep):
     analysis, path = keep(columns, varied)
     new = pl.DataFrame({key: own for key, own in columns.items() if "true" not in key})
     new = new.drop("labels", strict=False)
-    if layout == "vectors":  # JSON has no NaN
-        new = new.with_columns(pl.col("scores").list.eval(pl.element().fill_nan(None)))
     names, python = analysis.dataset.classes, as_python(path)
     wanted = {name: list(by_hand(analysis, name)) for name in names}
     rows = [dict(zip(names, row, strict=True)) for row in zip(*wanted.values(), strict=True)]
@@ -106,8 +110,8 @@ def test_the_command_writes_each_label_and_minds_each_scale(keep, limen, saved_a
 def test_the_code_holds_many_labels_with_any_names(keep):
     truth, scores = draw(30, 70)
     names = ("it's", 'a "b"', "c|d", "{e}", *(f"t{number}" for number in range(66)))
-    columns = {"labels": truth.tolist(), "scores": scores.tolist()}
-    path, new = keep(columns, class_order=names)[1], pl.DataFrame({"scores": scores.tolist()})
+    columns = {"labels": truth.tolist(), "scores": as_lists(scores)}
+    path, new = keep(columns, class_order=names)[1], pl.DataFrame({"scores": as_lists(scores)})
     listed = apply(path, new)["decision"].to_list()
     assert [set(one.split(";")) for one in listed] == [set(np.array(names)[r >= 0.5]) for r in scores]
     assert in_python(as_python(path), new) == listed

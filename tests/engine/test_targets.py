@@ -17,7 +17,7 @@ from engine.documents.opening import Request, carry_over
 from engine.documents.saving import save
 from engine.metrics.conditions import Conditions
 
-from .label_data import columns_of, dataset_of, draw
+from tests.engine.label_data import columns_of, dataset_of, draw
 
 F1 = Rule("f1")
 
