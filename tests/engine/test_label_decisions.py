@@ -16,9 +16,9 @@ from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.reading.choices import Choices
 from engine.reports.exports import all_predictions
+from tests.engine.label_data import columns_of, draw
 from tests.shipping import as_text, in_python, in_sqlite
 
-from tests.engine.label_data import columns_of, draw
 
 def as_lists(scores):
     """As text, which is all that SQLite has."""
@@ -98,7 +98,9 @@ def test_every_way_decides_every_label_of_every_row_alike(layout, keep):
 def test_the_command_writes_each_label_and_minds_each_scale(keep, limen, saved_as, tmp_path):
     path, out = keep(columns_of(*draw()))[1], tmp_path / "out.csv"
     head = "Decision_tag0," + ",".join(f"{name}_prob" for name in NAMES)
-    done = limen("apply", path, saved_as(f"{head}\nx,.9,.1,.5,.2\ny,0,0,0,0\nz,,,,\n"), "--out", out)
+    done = limen(
+        "apply", path, saved_as(f"{head}\nx,.9,.1,.5,.2\ny,0,0,0,0\nz,,,,\n"), "--out", out
+    )
     assert "1 “tag0”, 1 “tag2”" in done.out
     assert "1 row has no score" in done.out
     assert as_text(out)["decision"].to_list() == ["tag0|tag2", "", None]
@@ -113,7 +115,9 @@ def test_the_code_holds_many_labels_with_any_names(keep):
     columns = {"labels": truth.tolist(), "scores": as_lists(scores)}
     path, new = keep(columns, class_order=names)[1], pl.DataFrame({"scores": as_lists(scores)})
     listed = apply(path, new)["decision"].to_list()
-    assert [set(one.split(";")) for one in listed] == [set(np.array(names)[r >= 0.5]) for r in scores]
+    assert [set(one.split(";")) for one in listed] == [
+        set(np.array(names)[r >= 0.5]) for r in scores
+    ]
     assert in_python(as_python(path), new) == listed
     assert [row["decision"] for row in in_sqlite(as_sql(path), new)] == listed
     assert "||" not in as_sql(path, backticks=True)

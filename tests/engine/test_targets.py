@@ -16,7 +16,6 @@ from engine.decisions.rules import Rule
 from engine.documents.opening import Request, carry_over
 from engine.documents.saving import save
 from engine.metrics.conditions import Conditions
-
 from tests.engine.label_data import columns_of, dataset_of, draw
 
 F1 = Rule("f1")
@@ -65,7 +64,9 @@ def test_opening_a_label_or_moving_its_threshold_sorts_nothing_and_leaves_the_re
 
 def test_a_label_keeps_its_own_direction():
     first = analyse(dataset_of(*draw()))
-    turned = edited(first, lambda s: s.with_positive("tag1").with_direction(True).with_all_classes())
+    turned = edited(
+        first, lambda s: s.with_positive("tag1").with_direction(True).with_all_classes()
+    )
     areas = [
         [one.of_label(name).ranking.roc_auc for name in ("tag0", "tag1")] for one in (first, turned)
     ]
@@ -233,7 +234,9 @@ def test_the_gate_holds_averages_and_each_label_to_a_bound(saved_as, limen, refu
 def test_a_label_that_is_never_given_does_not_pass_on_precision(saved_as, limen):
     truth, scores = draw()
     scores[:, 1] /= 3
-    done = limen("report", saved_as(columns_of(truth, scores)), "--require-each-label", "precision>0")
+    done = limen(
+        "report", saved_as(columns_of(truth, scores)), "--require-each-label", "precision>0"
+    )
     assert (done.status, "“tag1”: precision is undefined" in done.err) == (1, True)
 
 
