@@ -90,7 +90,7 @@ _DECIDE = """def decide(row):
     decisions = decide_each(row)
     if decisions is None:
         return None
-    return {separator!r}.join(label for label, decision in decisions.items() if decision == label)"""
+    return {separator!r}.join(label for label, own in decisions.items() if own == label)"""
 
 
 def _check_is_plain(source: ScoreSource) -> None:
