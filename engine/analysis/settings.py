@@ -120,7 +120,8 @@ class Settings:
             return replace(self, task=Task.BINARY, positive=positive, policies=policies)
         old = self.policies
         if self.task is Task.MULTICLASS:
-            old = tuple(policy.for_other_task() for policy in old)
+            prevalence = self.conditions.prevalence  # which may have changed meanwhile
+            old = tuple(_for_prevalence(policy.for_other_task(), prevalence) for policy in old)
         if positive == self.positive:
             return replace(self, task=Task.BINARY, policies=old)
         new, kept = self.policies_of(positive), old
@@ -150,7 +151,9 @@ class Settings:
         now = then.with_positive(positive if is_kept else self.positive)
         now = now if self.task is Task.BINARY else now.with_all_classes()
         targets = set(self.targets)
-        return replace(now, others={name: own for name, own in now.others.items() if name in targets})
+        return replace(
+            now, others={name: own for name, own in now.others.items() if name in targets}
+        )
 
     def with_subset(self, subset: Subset) -> "Settings":
         return replace(self, subset=subset)
@@ -170,7 +173,7 @@ class Settings:
 
         if conditions == self.conditions:
             return self
-        is_of_labels = self.whole is Task.MULTILABEL
+        is_of_labels = self.task is Task.MULTILABEL
         return replace(
             self,
             policies=tuple(under(one, is_of_labels) for one in self.policies),
