@@ -60,7 +60,8 @@ def read_new_rows(
 ) -> NewRows:
     """Text is tried as the `usual` data was written, and then as it seems to be."""
     expected = (*said.scores, *said.predictions) or tuple(one.name for one in source.columns)
-    holds_lists = source.label_form not in (None, "columns")
+    is_nested = source.label_form != "columns" or len(source.columns[0].path) > 1
+    holds_lists = source.label_form is not None and is_nested
     dialects = dict.fromkeys(
         Dialect(said.separator or separator, said.encoding or encoding, True, expected, holds_lists)
         for separator, encoding in ((usual.separator, usual.encoding), (None, None))

@@ -71,7 +71,7 @@ LAYOUTS = {
     ),
     "mapping": ({"labels": names(Y), "scores": mappings(P)}, P, {}),
     "sparse mapping": ({"labels": names(Y), "scores": mappings(TOP, str)}, TOP, {}),
-    "sparse keys": ({"labels": names(Y), "scores": mappings(np.where(P > 0.2, P, 0))}, np.where(P > 0.2, P, 0), {}),
+    "sparse keys": ({"labels": names(Y), "scores": mappings(TOP)}, TOP, {}),
     "records": ({"gold": names(Y), "output": mappings(P, records)}, P, {}),
     "paired": ({"true_labels": names(Y), "labels": names(HARD), "scores": TOP_SCORES}, TOP, {}),
 }  # fmt: skip
