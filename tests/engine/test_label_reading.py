@@ -154,6 +154,11 @@ def test_a_blank_is_unknown_and_a_slip_is_asked_about():
     assert np.argwhere(dataset.truth == -1).tolist() == [[0, 0], [1, 1]]
 
 
+def test_a_label_with_no_scores_is_left_out_and_named():
+    dataset = load(PAIRS | {"toxic_prob": [None] * ROWS})
+    assert dataset.classes == LABELS[:2] and "toxic_true" in dataset.notes[0]
+
+
 def test_one_hot_truth_is_of_classes_unless_said():
     table = columns("true_*", np.eye(3, dtype=int)[Y.sum(1) % 3]) | columns("prob_*", P)
     assert not load(table).is_multilabel
@@ -167,6 +172,22 @@ def test_steps_of_a_path_are_a_class_and_lists_can_be_said_to_be():
     table = {"label": names(Y | last, "|".join), "pred": names(HARD | last, "|".join)}
     assert load(table).is_multilabel
     assert len(load(table, labels_per_row="one").classes) == 4
+
+
+def test_features_that_look_like_labels_leave_a_binary_file_as_it_is():
+    binary = {"default": Y[:, 2], "default_prob": P[:, 2]}
+    lists = {"tags": names(Y), "old_tags": names(HARD)}
+    for features in lists, columns("is_*", Y) | columns("*_score", P):
+        assert load(binary | features).label == "default"
+
+
+def test_a_submission_has_its_names_where_the_solution_does(file):
+    truth = file(pl.DataFrame({"id": range(ROWS), "tags": names(Y, "|".join)}), "truth.csv")
+    sent = file(pl.DataFrame({"id": range(ROWS), "tags": names(HARD, "|".join)}))
+    study = read_study(Sources(Unread(sent, Choices(labels_file=truth))))
+    for one in study, read_study(Sources(Unread(sent, study.main.settled))):
+        assert np.array_equal(one.dataset.truth, Y)
+        assert np.array_equal(one.dataset.models[0].predicted, HARD)
 
 
 def test_scores_by_place_for_names_need_their_order():

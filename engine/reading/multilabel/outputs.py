@@ -31,6 +31,10 @@ class Output:
     members: Family = field(default_factory=dict)
     names_from: str | None = None
 
+    @property
+    def is_named(self) -> bool:
+        return _is_named(self.name) or _is_rival(self.name)
+
 
 def said_roles(survey: Survey) -> dict[str, Role]:
     """The columns and lists that a person named, one by one or with a star."""
@@ -71,6 +75,7 @@ class Outputs:
         self.survey, self.own, self.roles = survey, own, said_roles(survey)
         self.taken = taken
         self.labels = families.spellings(labels)
+        self.label_count = len(set(self.labels.values()))
         self.free = [
             name
             for name in self.roles or survey.wholes
@@ -103,7 +108,9 @@ class Outputs:
         return found
 
     def _families(self, columns: list[str], is_open: bool) -> Iterator[Output]:
-        survey = self.survey
+        survey, frame = self.survey, self.survey.table.frame
+        # One empty column of scores would leave no row with them all.
+        columns = [one for one in columns if frame[one].count() or not is_score_name(one)]
         found = families.output_families(
             columns, self.labels, lambda label, column: self.own.get(label) != column
         )
@@ -134,10 +141,12 @@ class Outputs:
     def _lists(self, lists: list[str], flat: list[str]) -> Iterator[Output]:
         survey = self.survey
         content = {name: survey.content(name) for name in lists}
+        namesakes = set(survey.table.renamed.values())
         for name in flat:
-            is_offered = name in self.roles or is_prediction_name(name)
-            is_offered = is_offered and not survey.parsed.profiles[name].is_fractional
-            if is_offered and self._names_labels(name):
+            is_offered = name in self.roles or is_prediction_name(name) or name in namesakes
+            if survey.parsed.profiles[name].is_fractional:
+                continue
+            if (is_offered or survey.may_list(name)) and self._names_labels(name, is_offered):
                 content[name] = "names"
         for name, kind in content.items():
             is_said = self.roles.get(name)
@@ -156,16 +165,17 @@ class Outputs:
                 if is_said or (self._names_labels(name) and not is_empty) or _is_named(name):
                     yield Output(name, "names", True)
 
-    def _names_labels(self, name: str) -> bool:
+    def _names_labels(self, name: str, may_have_others: bool = True) -> bool:
         items = self.survey.sample(name).items.unique(maintain_order=True).head(100)
         if items.is_empty():
             return self.survey.is_list(name) or name in self.roles
         known = sum(label_key(item_name(item)) in self.labels for item in items)
-        return known >= min(len(items), len(set(self.labels.values()))) / 2 and known > 0
+        most = min(len(items), self.label_count) if may_have_others else len(items)
+        return known >= most / 2 and known > 0
 
     def _are_shares(self, name: str) -> bool:
         sample = self.survey.sample(name)
-        if sample.numbers is None or sample.width != len(set(self.labels.values())):
+        if sample.numbers is None or sample.width != self.label_count:
             return False
         return not ((sample.numbers < 0) | (sample.numbers > 1)).any()
 
@@ -197,9 +207,9 @@ def _likeliest(found: Sequence[Output]) -> list[Output]:
     """Those that are named as a model's output, if any are."""
     naming = {one.names_from for one in found}
     found = [one for one in found if one.name not in naming]
-    named = [one for one in found if _is_named(one.name) or _is_rival(one.name)]
+    named = [one for one in found if one.is_named]
     if all(one.is_hard for one in named):  # `bert_toxic` may still be what they were cut from
-        return [one for one in found if one in named or not (one.is_hard and named)]
+        return list(found)
     return _without_raw(named)
 
 

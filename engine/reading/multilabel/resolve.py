@@ -28,14 +28,15 @@ def find_labels(draft: Draft, is_last_resort: bool = False) -> None:
     is_said = draft.choices.labels_per_row == "several"
     draft.settle(is_multilabel=is_said)
     try:
-        _Finder(draft, is_said).find(is_last_resort)
+        _Finder(draft, is_said, is_last_resort).find()
     except Question:
         draft.settle(is_multilabel=True)
         raise
 
 
 class _Finder:
-    def __init__(self, draft: Draft, is_said: bool) -> None:
+    def __init__(self, draft: Draft, is_said: bool, is_last_resort: bool) -> None:
+        self.is_last_resort = is_last_resort
         self.draft, self.is_said, self.choices = draft, is_said, draft.choices
         self.table, self.survey = draft.table, Survey(draft.parsed, draft.choices)
         self.known = draft.beside.classes if draft.beside else ()
@@ -45,8 +46,8 @@ class _Finder:
             self.order = draft.beside.label_order
         self.notes: list[str] = []
 
-    def find(self, is_last_resort: bool) -> None:
-        truths = find_truths(self.survey, is_last_resort)
+    def find(self) -> None:
+        truths = find_truths(self.survey, self.is_last_resort)
         if found := self._with_most_labels(truths):
             self._settle(*found)
         elif self.known and self.is_said and not self.choices.label:
@@ -95,6 +96,9 @@ class _Finder:
         outputs = finder.find(block.is_open)
         if not outputs and truth.form == "vector":
             raise self._ask_for_scores()
+        is_sure = self.is_said or self.is_last_resort or self.choices.label or self.table.joined
+        if truth.may_be_a_feature and not (is_sure or any(one.is_named for one in outputs)):
+            return None
         return (block, outputs) if outputs else None
 
     def _in_columns(self, truth: Truth) -> tuple[Block, list[Output]] | None:

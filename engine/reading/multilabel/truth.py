@@ -26,6 +26,11 @@ class Truth:
     members: Family = field(default_factory=dict)
     separator: str | None = None
 
+    @property
+    def may_be_a_feature(self) -> bool:
+        """Whether its name is no more than `tags` or `is_*`."""
+        return conventions.words(self.name) <= TAG_WORDS | {"is", "has", "class", "category"}
+
 
 def find_truths(survey: Survey, is_last_resort: bool) -> list[Truth]:
     """The likeliest first. Names that say nothing count only as a last resort."""
@@ -56,7 +61,9 @@ def find_truths(survey: Survey, is_last_resort: bool) -> list[Truth]:
     found = families.truth_families(flat)
     patterns = sorted(found, key=lambda one: (-len(one), one))
     truths = [Truth(one, "columns", found[one]) for one in patterns]
-    if is_said or is_last_resort or survey.table.joined:
+    if not (is_said or is_last_resort or survey.table.joined):
+        truths = [one for one in truths if not one.may_be_a_feature]
+    else:
         if survey.table.joined and len(own) == 1:
             return list(filter(None, [_listed(survey, next(iter(own)), is_said)]))
         truths.append(Truth(BARE, "columns", {text: name for name, text in flat.items()}))
