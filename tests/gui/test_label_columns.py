@@ -26,7 +26,7 @@ def test_one_hot_truth_can_be_said_to_be_labels(app, saved_as):
     table = pl.DataFrame(columns("true_*", one_hot) | columns("prob_*", P))
     app.open(saved_as(table.write_csv(), "tags.csv"))
     assert not app.analysis.dataset.is_multilabel
-    app.trigger(app.command("Columns…"))
+    app.command("Columns")
     app.until(lambda: app.dialog is not None)
     dialog = app.dialog
     app.click(dialog.form.more)
