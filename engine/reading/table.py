@@ -31,6 +31,8 @@ class Dialect:
     """For rows that are to be written out again: cells stay as the file has them."""
     expected: tuple[str, ...] = ()
     """Names that the header is known to hold."""
+    holds_lists: bool = False
+    """Its cells are known to be lists, so one line of JSON Lines is a row and not columns."""
 
 
 GUESSED = Dialect()
@@ -93,6 +95,11 @@ class Table:
     @property
     def columns(self) -> list[str]:
         return self.frame.columns
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """`columns`, to look many up in."""
+        return frozenset(self.columns)
 
     @property
     def all_sheets(self) -> tuple[str, ...]:
