@@ -135,6 +135,8 @@ _GROUPS = {
         Option("--score-of", "score_of", "positive|predicted", N_("the class that a score is for")),
         Option("--class-order", "class_order", "A,B,C", N_("the label that each score is for"),
                lambda text: text.split(",")),
+        Option("--labels-per-row", "labels_per_row", "one|several",
+               N_("whether a row is of one class, or has any number of labels")),
         Option("--trust-names", "trust_names", "", N_("each score is for the class it names")),
         Option("--separate-prediction", "are_separate_models", "",
                N_("the prediction is a model of its own, not the score's")),

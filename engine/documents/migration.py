@@ -11,6 +11,7 @@ _READ_AS_IN_FORMAT_1: Json = {
     "minus_one": "negative",
     "minus_100": "class",
     "limits": "text",
+    "labels_per_row": "one",
 }
 
 
