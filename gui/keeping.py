@@ -55,7 +55,11 @@ class Keeper:
             is_reread = study is not self._kept.study or self.store.is_revising
             return is_reread or now != replace(kept, model=now.model)
         is_combined = len(study.readings) > len(self._kept.study.readings)
-        has_new_rule = any(one.rule and one not in kept.policies for one in now.policies)
+        has_new_rule = any(
+            one.rule and one not in kept.policies_of(name)
+            for name, own in now.by_target.items()
+            for one in own
+        )
         has_new_conditions = now.conditions not in (kept.conditions, AS_IN_FILE)
         return study.is_only_in_memory or is_combined or has_new_rule or has_new_conditions
 

@@ -39,8 +39,8 @@ def describe_abstention(analysis: Analysis, found: Abstention) -> str:
 def qualify_abstention(analysis: Analysis, found: Abstention) -> Iterator[str]:
     """Where the least confidence came from, and why an interval is missing."""
     policy = analysis.settings.policy
-    if policy.confidence_rule:
-        rule, fitted_on = policy.confidence_rule.describe(), policy.confidence_fitted_on
+    if policy.abstaining and policy.abstaining.rule:
+        rule, fitted_on = policy.abstaining.rule.describe(), policy.abstaining.fitted_on
         if fitted_on is None:
             yield _("It was found for {rule}, on other data.", rule=rule)
         elif fitted_on != analysis.settings.subset:
