@@ -47,7 +47,9 @@ def labels_sheet(
         entries = {_("Label"): Entry(one.settings.positive)}
         entries[_("Support")] = count_entry(one.counts.positives)
         if not is_hard:
-            entries[_("Threshold")] = threshold_entry(one.settings.policy, are_rules_mixed, is_exact)
+            entries[_("Threshold")] = threshold_entry(
+                one.settings.policy, are_rules_mixed, is_exact
+            )
         for key in rates:
             own = found.each[place] if found else None
             entries[name_of(key, conditions)] = metric_entry(key, one.counts, conditions, own)
