@@ -10,13 +10,12 @@ from engine.charts.palette import line_ink
 from engine.reports import label_sentences, label_sheets
 
 from .. import theme
-from ..labels import open_label
+from ..labels import figures_or_wait, offer_to_resume, open_label
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, across, down
 from ..widgets.pair_pane import PairPane
 from ..widgets.pane import Pane
 from ..widgets.sheet_view import SheetView
-from .labels import figures_or_wait, offer_to_resume
 
 _MOST_MODELS_IN_VIEW = 6
 

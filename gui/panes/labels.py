@@ -8,36 +8,18 @@ from PySide6.QtGui import QResizeEvent
 from engine.analysis.analysis import Analysis
 from engine.base.errors import Problem
 from engine.base.translation import _
-from engine.metrics.multilabel import LabelFigures
 from engine.reports import label_sentences, label_sheets
 
 from .. import theme
-from ..labels import open_label
+from ..labels import figures_or_wait, offer_to_resume, open_label
 from ..results import label_inputs
 from ..store import Store
-from ..widgets.basics import RIGHT, Caption, down, label, quiet_button
+from ..widgets.basics import RIGHT, Caption, down, label
 from ..widgets.pane import Pane
 from ..widgets.sheet_view import SheetView
 
 _HEADING, _WITH_INTERVAL = 28, 32
 """Heights of a table's rows."""
-
-
-def figures_or_wait(store: Store, analysis: Analysis) -> LabelFigures:
-    """Raises `Problem`, for a pane to show, until they are ready."""
-    figures = store.results.label_figures(analysis)
-    if figures is None:
-        raise Problem(_("Counting…"))
-    return figures
-
-
-def offer_to_resume(pane: Pane) -> None:
-    """A button in its header, which is seen only after Cancel."""
-    results = pane.store.results
-    resume = quiet_button(_("Stopped: resume"), results.resume, _("Work out what is missing"))
-    pane.header.addWidget(resume)
-    resume.hide()
-    results.stopped_changed.connect(resume.setVisible)
 
 
 class AllLabelsPane(Pane):
