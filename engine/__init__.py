@@ -7,6 +7,7 @@
 """
 
 from .analysis.analysis import Analysis
+from .analysis.labels import label_figures
 from .base.errors import Problem
 from .base.version import __version__
 from .dataset.dataset import Dataset
@@ -36,6 +37,7 @@ __all__ = [
     "choose",
     "evaluate",
     "interval",
+    "label_figures",
     "load",
     "optimism",
     "reliability",

@@ -98,7 +98,7 @@ class Chips(QWidget):
     def _show_warnings(self, analysis: Analysis) -> None:
         low = display.shorten(display.listing(one.name for one in analysis.reversed_models()), 30)
         text = _("AUC of {models} is well under 0.5: reverse the direction", models=low)
-        _show(self.reverse, low and text)
+        _show(self.reverse, "" if analysis.is_multilabel else low and text)
         dataset, conditions = analysis.dataset, analysis.conditions.describe()
         if skipped := dataset.skipped_rows:
             count = display.count(skipped)

@@ -21,6 +21,7 @@ from .dialogs.metrics import MetricsDialog
 from .dialogs.paper import PaperDialog
 from .dialogs.sheets import SheetDialog
 from .documents import Documents
+from .labels import turn_to
 from .language import LANGUAGES, choose, chosen
 from .launcher import install_launcher
 from .lesson.course import Course
@@ -79,6 +80,16 @@ def _has_data(context: Context) -> bool:
     return _is_at_work(context) and context.store.state.analysis is not None
 
 
+def _has_one_threshold(context: Context) -> bool:
+    return _has_data(context) and not context.store.analysis.is_multilabel
+
+
+def _lists_rows(context: Context) -> bool:
+    """All labels at once have no one order of scores."""
+    is_selected = _has_data(context) and context.store.state.selection is not None
+    return is_selected or _has_one_threshold(context)
+
+
 def _is_at_work(context: Context) -> bool:
     return not context.course.is_open
 
@@ -119,7 +130,7 @@ def _page(page: Page, number: int) -> Command:
     return Command(
         "view",
         page.title,
-        lambda c: c.store.update(page=page.key),
+        lambda c: turn_to(c.store, page.key),
         f"Ctrl+{number}",
         lambda c: _has_data(c) and page.can_show(c.store.analysis),
     )
@@ -193,9 +204,9 @@ COMMANDS = (
     Command("file/export", N_("Table &for a paper…"),
             lambda c: PaperDialog(c.window, c.store).open(), "Ctrl+Shift+T"),
     Command("file/export", N_("All &thresholds…"),
-            lambda c: exporting.export_thresholds(c.window, c.store)),
+            lambda c: exporting.export_thresholds(c.window, c.store), "", _has_one_threshold),
     Command("file/export", N_("&Selected rows…"),
-            lambda c: exporting.export_rows(c.window, c.store)),
+            lambda c: exporting.export_rows(c.window, c.store), "", _lists_rows),
     Command("file/export", N_("&Predictions…"),
             lambda c: exporting.export_predictions(c.window, c.store)),
     Command("file", N_("&Quit"), lambda c: c.window.close(), "Ctrl+Q", _always, starts_group=True),
@@ -211,7 +222,7 @@ COMMANDS = (
     Command("edit", N_("Copy as P&ython"), lambda c: shipping.copy_python(c.store)),
     Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _is_at_work),
     Command("edit", N_("Type a &threshold"), lambda c: c.focus_threshold(), "Ctrl+L",
-            starts_group=True),
+            _has_one_threshold, starts_group=True),
     Command("edit", N_("&Filter the rows…"), lambda c: FilterDialog(c.window, c.store).open(),
             "Ctrl+F"),
     *(_page(page, number) for number, page in enumerate(PAGES, start=1)),

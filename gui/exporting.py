@@ -23,6 +23,7 @@ from engine.reports.threshold_sheets import metrics_sheet
 
 from .dialogs.figure_files import as_image, render
 from .dialogs.files import file_to_write
+from .labels import copy_labels
 from .store import Store
 
 _PICTURES = {".png": N_("PNG image"), ".svg": N_("SVG drawing"), ".pdf": N_("PDF document")}
@@ -37,6 +38,8 @@ _MOST_CELLS_COPIED = 2_000_000
 
 def suggested_name(store: Store, what: str = "") -> str:
     stem = store.analysis.dataset.name.partition(".")[0]
+    if store.analysis.dataset.is_multilabel:
+        stem += f" {store.settings.chosen_positive or ''}"
     return re.sub(r"[^\w+]+", "-", f"{stem} {what.lower()}").strip("-")
 
 
@@ -132,6 +135,10 @@ def _copied(store: Store, status: str, text: str) -> None:
 
 
 def copy_metrics(store: Store) -> None:
+    if store.analysis.is_multilabel:
+        copy_labels(store)
+        return
+
     def copy() -> None:
         sheet = metrics_sheet(
             store.analysis, store.results.intervals(store.analysis), with_cells=True

@@ -11,6 +11,7 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.digits import has_digits
 from engine.base.translation import N_
 from engine.charts.curves import PR, ROC
+from engine.dataset.dataset import Task
 
 from .panes.agreement import AgreementPane
 from .panes.band import BandPane, ZonesPane
@@ -25,6 +26,8 @@ from .panes.curves import ByThresholdPane, CurvePane
 from .panes.digits import DigitGridPane, DigitNumbersPane
 from .panes.histogram import HistogramPane
 from .panes.hyperplane import HyperplanePane, WeightsPane
+from .panes.label_comparison import LabelModelsPane, LabelPairPane
+from .panes.labels import AllLabelsPane, EachLabelPane
 from .panes.matrix import MatrixPane
 from .panes.metrics import MetricsPane
 from .panes.models import ModelsPane
@@ -53,15 +56,25 @@ class Page:
 
 
 class _ByTask(QStackedWidget):
-    """One of two layouts, each built when it is first needed."""
+    """One layout for each task, each built when it is first needed."""
 
     def __init__(
-        self, store: Store, of_one_class: Build, of_all_classes: Build, fewest_models: int = 2
+        self,
+        store: Store,
+        of_one_class: Build,
+        of_all_classes: Build,
+        of_all_labels: Build | None = None,
+        fewest_models: int = 2,
     ) -> None:
         super().__init__()
         self._fewest_models = fewest_models
-        self._store, self._builds = store, (of_one_class, of_all_classes)
-        self._built: dict[bool, QWidget] = {}
+        self._store = store
+        self._builds = {
+            Task.BINARY: of_one_class,
+            Task.MULTICLASS: of_all_classes,
+            Task.MULTILABEL: of_all_labels,
+        }
+        self._built: dict[Task, QWidget] = {}
         store.changed.connect(self._follow)  # ahead of its panes, so that the wrong ones never draw
         self._follow()
 
@@ -74,11 +87,12 @@ class _ByTask(QStackedWidget):
         analysis = self._store.state.analysis
         if analysis is None or len(analysis.settings.policies) < self._fewest_models:
             return
-        is_of_all = analysis.is_multiclass
-        if is_of_all not in self._built:
-            self._built[is_of_all] = self._builds[is_of_all](self._store)
-            self.addWidget(self._built[is_of_all])
-        self.setCurrentWidget(self._built[is_of_all])
+        task = analysis.settings.task
+        if build := self._builds[task]:
+            if task not in self._built:
+                self._built[task] = build(self._store)
+                self.addWidget(self._built[task])
+            self.setCurrentWidget(self._built[task])
 
 
 def _split(orientation: Qt.Orientation, *parts: tuple[int, Build]) -> Build:
@@ -97,16 +111,27 @@ def _split(orientation: Qt.Orientation, *parts: tuple[int, Build]) -> Build:
     return build
 
 
+def _has_one_score(analysis: Analysis) -> bool:
+    return not (analysis.ranking.is_hard or analysis.is_multilabel)
+
+
+def _is_one_yes_or_no(analysis: Analysis) -> bool:
+    return analysis.ranking.is_hard and analysis.settings.task is Task.BINARY
+
+
 _across, _down = (
     partial(_split, Qt.Orientation.Horizontal),
     partial(_split, Qt.Orientation.Vertical),
 )
 _pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
 _picked_rows = partial(RowsPane, needs_selection=True)
+_rows_of_all_labels = partial(
+    RowsPane, prompt=N_("Open a label to read its rows, or list the likely label errors.")
+)
 
 # fmt: off
 PAGES = (
-    Page("overview", N_("Overview"), lambda _analysis: True, _across(
+    Page("overview", N_("Overview"), lambda analysis: not analysis.is_multilabel, _across(
         (29, _down((36, MatrixPane), (64, MetricsPane))),
         (71, _down(
             (36, HistogramPane),
@@ -129,8 +154,12 @@ PAGES = (
             (0, ClassAgreementPane),
             (40, _across((55, partial(ByFoldPane, of_all_classes=True)), (45, _picked_rows))),
         ),
+        of_all_labels=_down(
+            (0, LabelModelsPane), (80, LabelPairPane),
+            (20, partial(ByFoldPane, of_all_classes=True)),
+        ),
     )),
-    Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, partial(
+    Page("decide", N_("Decide"), _has_one_score, partial(
         _ByTask,
         fewest_models=1,
         of_one_class=_across(
@@ -143,7 +172,7 @@ PAGES = (
             (32, _picked_rows),
         ),
     )),
-    Page("calibrate", N_("Calibrate"), lambda analysis: not analysis.ranking.is_hard, _across(
+    Page("calibrate", N_("Calibrate"), _has_one_score, _across(
         (30, _down((75, CalibrationFiguresPane), (25, RecalibratePane))),
         (35, ReliabilityPane),
         (35, DecisionCurvePane),
@@ -165,13 +194,17 @@ PAGES = (
         (52, SlicesPane),
         (48, _across((50, HistogramPane), (25, _pr), (25, _roc))),
     )),
-    Page("use", N_("In use"), lambda one: one.ranking.is_hard and not one.is_multiclass, _across(
+    Page("use", N_("In use"), _is_one_yes_or_no, _across(
         (30, _down((0, ConditionsPane), (100, OutlookPane))),
         (70, PrevalencesPane),
     )),
     Page("digits", N_("Digits"), has_digits, _across(
         (55, _down((60, HyperplanePane), (40, WeightsPane))),
         (45, _down((30, DigitGridPane), (70, DigitNumbersPane))),
+    )),
+    Page("labels", N_("Labels"), lambda analysis: analysis.dataset.is_multilabel, _across(
+        (42, _down((0, AllLabelsPane), (100, _rows_of_all_labels))),
+        (58, _down((77, EachLabelPane), (23, partial(PartsPane, of_all_classes=True)))),
     )),
 )
 # fmt: on

@@ -296,6 +296,8 @@ class Store(QObject):
             selection = None
         if isinstance(selection, InCell) and not selection.is_in_matrix(analysis):
             selection = None
+        if analysis.is_multilabel != before.is_multilabel:
+            selection = None
         self.dismiss("problem")
         self.update(analysis=analysis, selection=selection)
 

@@ -170,6 +170,8 @@ def all_thresholds(analysis: Analysis) -> pl.DataFrame:
     table = pl.DataFrame(columns, nan_to_null=True)
     if analysis.conditions.prevalence is not None:
         table = table.with_columns(assumed_prevalence=pl.lit(analysis.conditions.prevalence))
+    if analysis.dataset.is_multilabel:
+        table = table.with_columns(label=pl.lit(analysis.settings.positive))
     if analysis.settings.subset != ALL_ROWS:
         with in_english():
             table = table.with_columns(rows=pl.lit(analysis.settings.subset.describe()))

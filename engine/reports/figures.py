@@ -16,6 +16,11 @@ _NAMES = {
     "macro_recall": N_("Macro recall"),
     "macro_f1": N_("Macro F1"),
     "macro_roc_auc": N_("Macro ROC AUC"),
+    "macro_average_precision": N_("Macro PR-AUC"),
+    "micro_f1": N_("Micro F1"),
+    "weighted_f1": N_("Weighted F1"),
+    "subset_accuracy": N_("Subset accuracy"),
+    "hamming_loss": N_("Hamming loss"),
 }
 
 

@@ -27,7 +27,10 @@ _OF_EACH_MODEL = ("precision", "recall", "specificity", "fpr", "f1", "accuracy",
 
 def footnote(analysis: Analysis) -> str:
     subset = analysis.settings.subset.describe()
-    return subset and _("Only {subset}", subset=subset)
+    said = [_("Only {subset}", subset=subset)] if subset else []
+    if analysis.dataset.is_multilabel and not analysis.is_multilabel:
+        said.insert(0, _("Only the label “{label}”", label=analysis.settings.positive))
+    return "; ".join(said)
 
 
 def metric_entry(
