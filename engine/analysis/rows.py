@@ -1,44 +1,41 @@
 """From a number to the rows behind it. A selection is a rule, so it follows the threshold."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from ..base import display
 from ..base.arrays import Floats, Ints, pick
-from ..base.errors import Problem
 from ..base.numerals import guess_numbers
-from ..base.spelling import unused_name
+from ..base.progress import Progress, silent
 from ..base.translation import N_, _
-from ..decisions.bands import BAND_CELLS, ZONES, either
+from ..dataset.dataset import Task
+from ..decisions.bands import BAND_CELLS, either
 from ..metrics.counts import CELLS, cell_of
-from ..metrics.thresholds import tidy
+from ..reading.profile import Profile
 from .abstention import ByConfidence
 from .analysis import Analysis
 from .comparison import shared_rows
 from .confidence import top_scores
-from .slices import holds_numbers
+from .evaluation import Sample, within
+from .label_errors import LabelErrors, find_suspects, side_names
+from .listing import Listing, Sort, scores_of
+from .row_search import Matches, as_texts
 
 _CELL_TITLES = {
-    "tp": N_("True positives, most confident first"),
-    "fn": N_("False negatives, most confident first"),
-    "fp": N_("False positives, most confident first"),
-    "tn": N_("True negatives, most confident first"),
+    "tp": N_("True positives"),
+    "fn": N_("False negatives"),
+    "fp": N_("False positives"),
+    "tn": N_("True negatives"),
 }
 _BAND_TITLES = {
-    "review_positives": (N_("Positives to review, most positive first"),) * 2,
-    "review_negatives": (N_("Negatives to review, most positive first"),) * 2,
-    "cleared_positives": (
-        N_("Cleared positives, most confident first"),
-        N_("Positives ruled out, most confident first"),
-    ),
-    "cleared_negatives": (
-        N_("Cleared negatives, most confident first"),
-        N_("Negatives ruled out, most confident first"),
-    ),
+    "review_positives": (N_("Positives to review"),) * 2,
+    "review_negatives": (N_("Negatives to review"),) * 2,
+    "cleared_positives": (N_("Cleared positives"), N_("Positives ruled out")),
+    "cleared_negatives": (N_("Cleared negatives"), N_("Negatives ruled out")),
 }
+_SUREST_FIRST = N_("most confident first")
 _PAIR_TITLES = {
     (True, True): N_("Where {a} is right and {b} is right"),
     (True, False): N_("Where {a} is right and {b} is wrong"),
@@ -80,159 +77,80 @@ class ClassPair:
     predicted: int
 
 
-Selection = InCell | InRange | WhoIsRight | ClassPair | ByConfidence | None
+Selection = InCell | InRange | WhoIsRight | ClassPair | ByConfidence | LabelErrors | None
 """`None` is every row, in score order."""
-
-
-@dataclass(frozen=True)
-class Sort:
-    column: str
-    descending: bool = False
-
-
-@dataclass(frozen=True)
-class Row:
-    index: int
-    """In the dataset."""
-    true_class: str
-    outcome: str
-    """Its score, or the class that was predicted."""
-    cell: str
-    mark: str
-    """The cell's name, so that colour is never the only cue."""
-
-
-@dataclass(frozen=True, eq=False)
-class Listing:
-    analysis: Analysis
-    selection: Selection
-    title: str
-    runs: tuple[Ints, ...]
-    """Views of rows of the dataset, one after another, so that nothing is copied."""
-    line: int | None = None
-    """How many rows come before the threshold, when all are listed in score order."""
-
-    def __len__(self) -> int:
-        return sum(map(len, self.runs))
-
-    @cached_property
-    def columns(self) -> list[str]:
-        """The dataset's, with the label, the score on show and any id first."""
-        columns = self.analysis.dataset.columns
-        leading = columns.bookkeeping | {self.analysis.name}
-        return sorted(columns.names, key=lambda name: name not in leading)
-
-    def indices(self, start: int = 0, stop: int | None = None) -> Ints:
-        stop = len(self) if stop is None else stop
-        parts = []
-        for run in self.runs:
-            parts.append(run[max(start, 0) : max(stop, 0)])
-            start, stop = start - len(run), stop - len(run)
-        return np.concatenate(parts)
-
-    def threshold_at(self, line: int) -> float:
-        """The threshold that puts the line there, or as near as ties allow."""
-        ranking = self.analysis.ranking
-        line = min(max(line, 0), len(self))
-        last_flagged = line if ranking.sign > 0 else line - 1
-        if not 0 <= last_flagged < len(self):
-            return tidy(ranking, ranking.sign * np.nextafter(ranking.extent[1], np.inf))
-        [score] = _scores(self.analysis, self.indices(last_flagged, last_flagged + 1))
-        return tidy(ranking, score)
-
-    def rows(self, start: int, stop: int) -> list[Row]:
-        analysis, sample, rows = self.analysis, self.analysis.sample, self.indices(start, stop)
-        classes, truth = analysis.dataset.classes, analysis.dataset.truth[rows].tolist()
-        if _is_of_all_classes(self.selection):
-            winners = sample.model.on_rows(rows).winners()
-            are_right = (winners == truth).tolist()
-            cells = ["tp" if is_right else "fn" for is_right in are_right]
-            marks = ["✓" if is_right else "✗" for is_right in are_right]
-            outcomes = [f"→ {classes[winner]}" for winner in winners.tolist()]
-        else:
-            flagged = sample.is_flagged(analysis.threshold, rows).tolist()
-            cells = list(map(cell_of, (true == sample.positive for true in truth), flagged))
-            marks = [cell.upper() for cell in cells]
-            if analysis.band:
-                for at in np.flatnonzero(_zones(analysis, rows) == ZONES.index("review")):
-                    cells[at], marks[at] = "review", "?"
-            if sample.model.is_hard:
-                positive, negative = analysis.evaluation.class_names
-                outcomes = [f"→ {positive if is_flagged else negative}" for is_flagged in flagged]
-            else:
-                outcomes = [display.brief(score) for score in _scores(analysis, rows).tolist()]
-        names = [classes[true] for true in truth]
-        return list(map(Row, rows.tolist(), names, outcomes, cells, marks))
-
-    def texts(self, column: str, rows: list[Row]) -> list[str]:
-        return self.analysis.dataset.columns.texts(column, [row.index for row in rows])
-
-    def frame(self, start: int = 0, stop: int | None = None) -> pl.DataFrame:
-        """Every column of these rows, one more that says how each was called, and any zone."""
-        analysis, dataset, rows = self.analysis, self.analysis.dataset, self.indices(start, stop)
-        if analysis.is_multiclass or _is_of_all_classes(self.selection):
-            winners = analysis.sample.model.on_rows(rows).winners()
-            added = [pl.Series("called", dataset.classes).gather(winners)]
-        else:
-            is_positive = dataset.truth[rows] == analysis.sample.positive
-            flagged = analysis.sample.is_flagged(analysis.threshold, rows)
-            added = [pl.Series("cell", ["TN", "FP", "FN", "TP"]).gather(2 * is_positive + flagged)]
-            if analysis.band:
-                added.append(pl.Series("zone", ZONES).gather(_zones(analysis, rows)))
-        named = [one.alias(unused_name(one.name, dataset.columns.names)) for one in added]
-        return dataset.columns.take(rows).hstack(named)
 
 
 def is_instant(analysis: Analysis, selection: Selection, sort: Sort | None) -> bool:
     """Whether `list_rows` is quick enough for a drag."""
     if isinstance(selection, ByConfidence):
         return selection.is_instant(analysis)
+    if isinstance(selection, LabelErrors):
+        return False
     is_contiguous = sort is None and isinstance(selection, InCell | InRange | None)
     return analysis.dataset.is_small or (is_contiguous and analysis.sample.has_order)
 
 
-def list_rows(analysis: Analysis, selection: Selection, sort: Sort | None = None) -> Listing:
-    """Unless sorted by a column, the most confident mistakes come first."""
-    listing = _unsorted(analysis, selection)
-    if sort is None:
-        return listing
-    rows, columns = listing.indices(), analysis.dataset.columns
-    cells = columns.cells(sort.column, rows)
-    if cells.dtype == pl.String and holds_numbers(columns, sort.column):
-        cells = pl.Series(guess_numbers(cells)[0], nan_to_null=True)
-    try:
-        order = cells.arg_sort(descending=sort.descending, nulls_last=True).to_numpy()
-    except pl.exceptions.PolarsError as error:
-        raise Problem(_("The values in “{column}” have no order.", column=sort.column)) from error
-    return Listing(listing.analysis, selection, listing.title, (rows[order],))
+def follows_threshold(selection: Selection) -> bool:
+    """If not, a listing serves for any other analysis of the same sample."""
+    return not isinstance(selection, ClassPair | LabelErrors)
 
 
-def _is_of_all_classes(selection: Selection) -> bool:
+def is_of_all(selection: Selection) -> bool:
+    """Whether it is about all classes or labels at once."""
     if isinstance(selection, WhoIsRight):
         return selection.of_all_classes
+    if isinstance(selection, LabelErrors):
+        return selection.of_all
     return isinstance(selection, ClassPair | ByConfidence)
 
 
-def _unsorted(analysis: Analysis, selection: Selection) -> Listing:
-    ranking = analysis.ranking
+def list_rows(
+    analysis: Analysis,
+    selection: Selection,
+    sort: Sort | None = None,
+    matches: Matches | None = None,
+    progress: Progress = silent,
+) -> Listing:
+    """Unless sorted by a column that it has, the most confident mistakes come first."""
+    listing = _unsorted(analysis, selection, progress)
+    if matches is not None:
+        listing = _searched(listing, selection, matches)
+    return _sorted(listing, sort) if sort and sort.column in listing.columns else listing
+
+
+def _searched(listing: Listing, selection: Selection, matches: Matches) -> Listing:
+    if isinstance(selection, InCell | InRange | None):
+        found = _by_score(listing.analysis, selection, matches.sample)
+    else:
+        rows, suspects = listing.indices(), listing.suspects
+        members = matches.members[rows]
+        if suspects is not None:
+            text, names = matches.text.casefold(), suspects.names(listing.analysis)
+            members |= np.array([text in name.casefold() for name in names])[suspects.suggested]
+        found = replace(listing, runs=(rows[members],))
+    return replace(found, search=matches.text, unsearched=len(listing))
+
+
+def _sorted(listing: Listing, sort: Sort) -> Listing:
+    rows, sample = listing.indices(), listing.analysis.dataset.columns.sample
+    cells = listing.cells(sort.column, rows)
+    own = sample[sort.column] if sort.column in sample else cells.head(100)
+    if cells.dtype == pl.String and Profile(own).is_numeric:
+        cells = pl.Series(guess_numbers(cells)[0], nan_to_null=True)
+    try:
+        places = cells.arg_sort(descending=sort.descending, nulls_last=True)
+    except pl.exceptions.PolarsError:  # values with no order of their own
+        places = as_texts(cells).arg_sort(descending=sort.descending, nulls_last=True)
+    if sort.descending:
+        order = _("by {column}, descending", column=sort.column)
+    else:
+        order = _("by {column}, ascending", column=sort.column)
+    return replace(listing, runs=(rows[places.to_numpy()],), line=None, order=order, sort=sort)
+
+
+def _unsorted(analysis: Analysis, selection: Selection, progress: Progress) -> Listing:
     match selection:
-        case None:
-            cut, everyone = ranking.sign * analysis.threshold, analysis.sample.order.everyone
-            below = int(sum(side.scores.searchsorted(cut) for side in ranking.sides))
-            line = below if ranking.sign > 0 else len(everyone) - below
-            title = _("Rows at the threshold")
-            return Listing(analysis, None, title, (everyone[:: ranking.sign],), line)
-        case InCell(cell) if cell in _BAND_TITLES:
-            title = _(either(*_BAND_TITLES[cell]))
-            return Listing(analysis, selection, title, (_band_cell(analysis, cell),))
-        case InCell(cell):
-            return Listing(analysis, selection, _(_CELL_TITLES[cell]), (_cells(analysis)[cell],))
-        case InRange(low, high):
-            cells = _cells(analysis, *sorted((ranking.sign * low, ranking.sign * high)))
-            ends = {"low": display.brief(low), "high": display.brief(high)}
-            title = _("Scores from {low} to {high}, mistakes first", **ends)
-            runs = tuple(cells[cell] for cell in ("fp", "fn", "tp", "tn"))
-            return Listing(analysis, selection, title, runs)
         case WhoIsRight():
             return _who_is_right(analysis, selection)
         case ClassPair():
@@ -240,44 +158,79 @@ def _unsorted(analysis: Analysis, selection: Selection) -> Listing:
         case ByConfidence():
             rows, title = selection.rows(analysis), selection.title(analysis.dataset.classes)
             return _surest_first(analysis, selection, title, rows, _top_scores(analysis, rows))
+        case LabelErrors():
+            found = find_suspects(analysis, selection, progress)
+            title, order = _("Likely label errors"), _(_SUREST_FIRST)
+            return Listing(
+                analysis, selection, title, order, (found.rows,), task=found.task, suspects=found
+            )
+        case _:
+            return _by_score(analysis, selection, analysis.sample)
+
+
+def _by_score(analysis: Analysis, selection: InCell | InRange | None, sample: Sample) -> Listing:
+    """These touch no row. `sample` is the analysis's own, or a part of it."""
+    ranking = sample.ranking
+    match selection:
+        case None:
+            cut, everyone = ranking.sign * analysis.threshold, sample.order.everyone
+            below = int(sum(side.scores.searchsorted(cut) for side in ranking.sides))
+            line = below if ranking.sign > 0 else len(everyone) - below
+            order = "" if ranking.is_hard else _("in score order")
+            return Listing(analysis, None, "", order, (everyone[:: ranking.sign],), line)
+        case InCell(cell) if cell in _BAND_TITLES:
+            title, rows = _(either(*_BAND_TITLES[cell])), _band_cell(analysis, sample, cell)
+            is_cleared = BAND_CELLS[cell].zone == "cleared"
+            order = _(_SUREST_FIRST) if is_cleared else _("most positive first")
+            return Listing(analysis, selection, title, order, (rows,))
+        case InCell(cell):
+            title, rows = _(_CELL_TITLES[cell]), _cells(analysis, sample)[cell]
+            order = "" if ranking.is_hard else _(_SUREST_FIRST)
+            return Listing(analysis, selection, title, order, (rows,))
+        case InRange(low, high):
+            cells = _cells(analysis, sample, *sorted((ranking.sign * low, ranking.sign * high)))
+            ends = {"low": display.brief(low), "high": display.brief(high)}
+            title = _("Scores from {low} to {high}", **ends)
+            runs = tuple(cells[cell] for cell in ("fp", "fn", "tp", "tn"))
+            return Listing(analysis, selection, title, _("mistakes first"), runs)
 
 
 def _who_is_right(analysis: Analysis, selection: WhoIsRight) -> Listing:
     a, b = analysis.of_model(selection.a), analysis.of_model(selection.b)
     shared = shared_rows(analysis.evaluation, a.model, b.model)
+    shared = within(shared, a.dataset.known(a.sample.positive))
     as_asked = selection.a_is_right, selection.b_is_right
-    truth = pick(a.dataset.truth, shared)
     of_a, of_b = (
-        one.evaluation.winners(one.model, shared) == truth
+        one.evaluation.winners(one.model, shared) == pick(a.dataset.truth, shared)
         if selection.of_all_classes
         else one.is_right(shared)
         for one in (a, b)
     )
     members = (of_a == as_asked[0]) & (of_b == as_asked[1])
     if selection.is_positive is not None:
-        members &= (truth == a.sample.positive) == selection.is_positive
+        members &= a.dataset.is_of(a.sample.positive, shared) == selection.is_positive
     rows = np.flatnonzero(members) if shared is None else shared[members]
     shown = b if analysis.model == b.model else a  # a third model need not cover these rows
     if selection.of_all_classes:
         sureness = _top_scores(shown, rows)
     else:
-        sureness = abs(np.nan_to_num(_scores(shown, rows)) / 2 - shown.threshold / 2)
+        sureness = abs(np.nan_to_num(scores_of(shown, rows)) / 2 - shown.threshold / 2)
     title = _(_PAIR_TITLES[as_asked], a=a.name, b=b.name)
     if selection.is_positive is not None:
-        name = analysis.evaluation.class_names[0 if selection.is_positive else 1]
-        title = " · ".join((_("True {name}", name=name), title))
+        name = side_names(a.dataset, a.sample.positive)[0 if selection.is_positive else 1]
+        title = " · ".join((_("Actual {name}", name=name), title))
     return _surest_first(shown, selection, title, rows, sureness)
 
 
 def _class_pair(analysis: Analysis, pair: ClassPair) -> Listing:
     dataset, own = analysis.dataset, analysis.sample.rows
-    is_true = pick(dataset.truth, own) == pair.true
+    is_true = dataset.is_of(pair.true, own)
     members = is_true & (analysis.confusion.predicted == pair.predicted)
     rows = np.flatnonzero(members) if own is None else own[members]
     scores = analysis.sample.model.by_class.get(pair.predicted)
     sureness = -rows.astype(float) if scores is None else scores[rows]
     names = {"true": dataset.classes[pair.true], "predicted": dataset.classes[pair.predicted]}
-    title = _("True {true}, predicted {predicted}", **names)
+    title = _("Actual {true}, predicted {predicted}", **names)
     return _surest_first(analysis, pair, title, rows, sureness)
 
 
@@ -286,11 +239,9 @@ def _surest_first(
 ) -> Listing:
     rows, weights = rows[np.argsort(-sureness)], analysis.dataset.sampling.weights
     counted = rows if weights is None else rows[weights[rows] > 0]
-    return Listing(analysis, selection, title, (counted,))
-
-
-def _scores(analysis: Analysis, rows: Ints) -> Floats:
-    return analysis.sample.model.scores_for(analysis.sample.positive, rows)
+    order = "" if analysis.sample.model.is_hard else _(_SUREST_FIRST)
+    task = Task.MULTICLASS if is_of_all(selection) else Task.BINARY
+    return Listing(analysis, selection, title, order, (counted,), task=task)
 
 
 def _top_scores(analysis: Analysis, rows: Ints) -> Floats:
@@ -299,26 +250,21 @@ def _top_scores(analysis: Analysis, rows: Ints) -> Floats:
     return top_scores(model, rows) if model.by_class else -rows.astype(float)
 
 
-def _zones(analysis: Analysis, rows: Ints) -> Ints:
-    """Each row's place in `ZONES`, which is how many of the two thresholds it reaches."""
-    band, is_flagged = analysis.band, analysis.sample.is_flagged
-    assert band
-    return is_flagged(band.rule_out, rows).astype(np.int64) + is_flagged(band.rule_in, rows)
-
-
-def _band_cell(analysis: Analysis, key: str) -> Ints:
+def _band_cell(analysis: Analysis, sample: Sample, key: str) -> Ints:
     """The rows that are not flagged begin with the cleared, and end with those to review."""
-    cell, ranking = BAND_CELLS[key], analysis.ranking
-    unflagged = _cells(analysis)[cell.part_of]
+    cell, ranking = BAND_CELLS[key], sample.ranking
+    unflagged = _cells(analysis, sample)[cell.part_of]
     side = ranking.positives if cell.is_positive else ranking.negatives
     rule_out = analysis.band.rule_out if analysis.band else analysis.threshold
     line = side.scores.searchsorted(ranking.sign * rule_out)
     return unflagged[:line] if cell.zone == "cleared" else unflagged[line:][::-1]
 
 
-def _cells(analysis: Analysis, low: float = -np.inf, high: float = np.inf) -> dict[str, Ints]:
+def _cells(
+    analysis: Analysis, sample: Sample, low: float = -np.inf, high: float = np.inf
+) -> dict[str, Ints]:
     """Each confusion cell's rows with cuts from `low` to `high`, farthest from the line first."""
-    order, ranking = analysis.sample.order, analysis.ranking
+    order, ranking = sample.order, sample.ranking
     cells = {}
     for is_positive, side, rows in zip(
         (True, False), ranking.sides, (order.positives, order.negatives), strict=True

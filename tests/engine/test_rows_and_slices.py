@@ -4,9 +4,10 @@ from pytest import approx
 from sklearn import metrics
 
 from engine import analyse, load, summarise
+from engine.analysis.listing import Sort
 from engine.analysis.parts import parts_of
 from engine.analysis.pictures import find_pictures
-from engine.analysis.rows import ClassPair, InCell, InRange, Sort, WhoIsRight, list_rows
+from engine.analysis.rows import ClassPair, InCell, InRange, WhoIsRight, list_rows
 from engine.analysis.slices import MOST_SLICES, slice_groups
 from engine.analysis.uncertainty import judge_slices
 from engine.base.examples import EXAMPLES
