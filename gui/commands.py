@@ -21,10 +21,12 @@ from .dialogs.metrics import MetricsDialog
 from .dialogs.paper import PaperDialog
 from .dialogs.sheets import SheetDialog
 from .documents import Documents
+from .label_errors import can_doubt_labels, label_errors_for
 from .language import LANGUAGES, choose, chosen
 from .launcher import install_launcher
 from .lesson.course import Course
 from .pages import PAGES, Page
+from .reaching_rows import reach_rows
 from .store import Notice, Store
 
 MENUS = {
@@ -47,6 +49,7 @@ _GESTURES = (
     (N_("Select a range of scores"), N_("Shift-drag in the histogram")),
     (N_("Zoom"), N_("Wheel, or + and − in a plot; Home resets")),
     (N_("Pan"), N_("Ctrl-drag, or drag with the middle button")),
+    (N_("See all of a row"), N_("Double-click it, or Enter; then ← →")),
     (N_("Copy a table or the selected rows"), N_("Ctrl+C")),
     (N_("Cancel work, or clear the selection"), N_("Esc")),
 )
@@ -148,6 +151,19 @@ def _switch_words(context: Context) -> None:
     context.store.update(is_clinical=is_clinical, hint="", status="")  # those are in the old words
 
 
+def _search_rows(context: Context) -> None:
+    reach_rows(context.window, context.store, lambda pane: pane.focus_search())
+
+
+def _has_confidences(context: Context) -> bool:
+    return _has_data(context) and can_doubt_labels(context.store.analysis)
+
+
+def _show_label_errors(context: Context) -> None:
+    context.store.update(selection=label_errors_for(context.store), sort=None, search="")
+    reach_rows(context.window, context.store, lambda pane: pane.focus_rows())
+
+
 def _show_shortcuts(context: Context) -> None:
     rows = [[Entry(_(what)), Entry(_(how))] for what, how in _GESTURES]
     for command in COMMANDS:
@@ -196,6 +212,8 @@ COMMANDS = (
             lambda c: exporting.export_thresholds(c.window, c.store)),
     Command("file/export", N_("&Selected rows…"),
             lambda c: exporting.export_rows(c.window, c.store)),
+    Command("file/export", N_("&Label errors…"),
+            lambda c: exporting.export_label_errors(c.window, c.store), "", _has_confidences),
     Command("file/export", N_("&Predictions…"),
             lambda c: exporting.export_predictions(c.window, c.store)),
     Command("file", N_("&Quit"), lambda c: c.window.close(), "Ctrl+Q", _always, starts_group=True),
@@ -213,8 +231,11 @@ COMMANDS = (
     Command("edit", N_("Type a &threshold"), lambda c: c.focus_threshold(), "Ctrl+L",
             starts_group=True),
     Command("edit", N_("&Filter the rows…"), lambda c: FilterDialog(c.window, c.store).open(),
-            "Ctrl+F"),
+            "Ctrl+Shift+L"),
+    Command("edit", N_("Searc&h the rows"), _search_rows, "Ctrl+F"),
     *(_page(page, number) for number, page in enumerate(PAGES, start=1)),
+    Command("view", N_("Li&kely label errors"), _show_label_errors, "", _has_confidences,
+            starts_group=True),
     _toggle(N_("&Intervals and bands"), "shows_intervals", "Ctrl+I", starts_group=True),
     _toggle(N_("scikit-learn's &matrix layout"), "is_sklearn_layout"),
     _toggle(N_("&Log counts"), "is_log"),

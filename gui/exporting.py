@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,10 @@ from typing import Any
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
-from engine.analysis.rows import Listing, list_rows
+from engine.analysis.label_errors import LabelErrors
+from engine.analysis.listing import Listing
+from engine.analysis.row_search import search
+from engine.analysis.rows import list_rows
 from engine.base import display
 from engine.base.errors import Problem
 from engine.base.files import write_whole
@@ -17,13 +21,15 @@ from engine.base.progress import Progress
 from engine.base.translation import N_, _, ngettext
 from engine.charts.figure import Figure, Options
 from engine.reports.exports import all_predictions, all_thresholds, as_text, write_table
-from engine.reports.findings import find
+from engine.reports.findings import find, with_label_errors
 from engine.reports.html import html_report
+from engine.reports.label_errors import label_errors_table
 from engine.reports.threshold_sheets import metrics_sheet
 
 from .dialogs.figure_files import as_image, render
 from .dialogs.files import file_to_write
-from .store import Store
+from .label_errors import label_errors_for
+from .store import State, Store
 
 _PICTURES = {".png": N_("PNG image"), ".svg": N_("SVG drawing"), ".pdf": N_("PDF document")}
 TABLES = {
@@ -62,32 +68,58 @@ def _export(
 
 
 def _export_table(
-    parent: QWidget, store: Store, title: str, what: str, table: Callable[[], Any]
+    parent: QWidget, store: Store, title: str, what: str, table: Callable[[Progress], Any]
 ) -> None:
-    _export(parent, store, title, what, TABLES, lambda *rest: write_table(table(), *rest))
+    def write(path: Path, inputs: list[Path], progress: Progress) -> None:
+        write_table(table(progress), path, inputs, progress)
+
+    _export(parent, store, title, what, TABLES, write)
 
 
 def export_thresholds(parent: QWidget, store: Store) -> None:
+    analysis = store.analysis
     _export_table(
         parent,
         store,
         _("Export thresholds"),
         _("thresholds"),
-        partial(all_thresholds, store.analysis),
+        lambda _progress: all_thresholds(analysis),
     )
 
 
 def export_rows(parent: QWidget, store: Store) -> None:
-    analysis, selection = store.analysis, store.state.selection
-    _export_table(
-        parent, store, _("Export rows"), _("rows"), lambda: list_rows(analysis, selection).frame()
-    )
+    """Those that Rows lists, in its order."""
+    state = store.state
+    if isinstance(state.selection, LabelErrors):
+        export_label_errors(parent, store)
+        return
+    what = f"{_('rows')} {state.search[:30]}"
+    _export_table(parent, store, _("Export rows"), what, lambda step: _listed(state, step).frame())
+
+
+def export_label_errors(parent: QWidget, store: Store) -> None:
+    """As Rows lists them, if it does; otherwise all of them."""
+    state = store.state
+    if not isinstance(state.selection, LabelErrors):
+        state = replace(state, selection=label_errors_for(store), search="", sort=None)
+
+    def table(progress: Progress) -> Any:
+        return label_errors_table([_listed(state, progress)])
+
+    what = f"{_('label errors')} {state.search[:30]}"
+    _export_table(parent, store, _("Export label errors"), what, table)
+
+
+def _listed(state: State, progress: Progress) -> Listing:
+    assert state.analysis
+    matches = search(state.analysis.sample, state.search, progress) if state.search else None
+    return list_rows(state.analysis, state.selection, state.sort, matches, progress)
 
 
 def export_predictions(parent: QWidget, store: Store) -> None:
     study, analysis = store.study, store.analysis
 
-    def table() -> Any:
+    def table(_progress: Progress) -> Any:
         return all_predictions(analysis, study.source_of(analysis.model))
 
     _export_table(parent, store, _("Export predictions"), _("predictions"), table)
@@ -95,10 +127,13 @@ def export_predictions(parent: QWidget, store: Store) -> None:
 
 def export_report(parent: QWidget, store: Store) -> None:
     analysis, by = store.analysis, store.state.slice_by
+    shows_label_errors = isinstance(store.state.selection, LabelErrors)
 
     def write(path: Path, inputs: list[Path], progress: Progress) -> None:
         column = by if by in analysis.dataset.columns.names else None
         findings = find(analysis, column, bootstrap=True, progress=progress)
+        if shows_label_errors:
+            findings = with_label_errors(findings, progress)
         write_whole(path, html_report(findings).encode(), inputs)
 
     _export(parent, store, _("Export report"), _("report"), {".html": N_("Web page")}, write)

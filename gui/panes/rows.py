@@ -1,21 +1,34 @@
 """The rows at the threshold, or those behind whatever was selected."""
 
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
+from engine.analysis import row_search
 from engine.analysis.analysis import Analysis
+from engine.analysis.label_errors import LabelErrors
+from engine.analysis.listing import Listing, Sort
 from engine.analysis.pictures import find_pictures
-from engine.analysis.rows import Listing, Sort, is_instant, list_rows
-from engine.base import display
+from engine.analysis.rows import follows_threshold, is_instant, list_rows
 from engine.base.errors import Problem
-from engine.base.translation import _, ngettext
+from engine.base.translation import _
 
-from .. import exporting
+from .. import exporting, theme
+from ..dialogs.row import RowDialog
+from ..label_errors import LabelErrorsButton
 from ..store import Store
-from ..widgets.basics import Caption, down, quiet_button
+from ..widgets.basics import Caption, down, quiet_button, tip
 from ..widgets.pane import Pane
 from ..widgets.row_gallery import RowGallery
 from ..widgets.row_table import RowTable
+from ..widgets.row_view import RowView
+from ..widgets.search_field import SearchField
 from ..widgets.thumbnails import Thumbnails
+
+_ROOM_FOR_ONE_LINE = 880
+"""In a narrower pane, the caption has a line of its own, once it has something to tell."""
 
 
 class RowsPane(Pane):
@@ -25,14 +38,23 @@ class RowsPane(Pane):
         self.prompt, self.needs_selection = prompt, needs_selection
         self.about = Caption("", "muted", pixels=12)
         self.clear = quiet_button(
-            _("Clear selection"), lambda: store.update(selection=None), _("Esc")
+            "✕", lambda: store.update(selection=None), _("Clear the selection (Esc)")
         )
+        self.export = quiet_button(
+            _("Export…"), lambda: exporting.export_label_errors(self, store), _("Save this list")
+        )
+        self.label_errors = LabelErrorsButton(store)
         self.as_table = quiet_button(
-            _("Table"), self.refresh, _("Show every column"), is_toggle=True
+            _("Table"), self._switch_view, _("Show every column"), is_toggle=True
         )
-        self.header.addWidget(self.about, 1)
-        self.header.addWidget(self.clear)
-        self.header.addWidget(self.as_table)
+        self.search = SearchField(_("Search the rows"), _("Search"))
+        self.search.setToolTip(_("List only the rows with this text in some column (Ctrl+F)"))
+        self.search.textChanged.connect(lambda text: store.update(search=text))
+        self.search.left.connect(self.focus_rows)
+        self.header.addStretch()
+        for control in (self.clear, self.export, self.label_errors, self.as_table, self.search):
+            self.header.addWidget(control)
+        self.header.insertWidget(1, self.about, 100)
         self.table = RowTable()
         self.table.sorted_by.connect(self._sort)
         self.table.copied.connect(self._copy)
@@ -40,24 +62,36 @@ class RowsPane(Pane):
         self.gallery = RowGallery(self.thumbnails.get)
         self.gallery.dragged.connect(lambda to, gesture: store.set_threshold(to, None, gesture))
         self.views = QStackedWidget()
-        self.views.addWidget(self.table)
-        self.views.addWidget(self.gallery)
+        for view in (self.table, self.gallery):
+            view.opened.connect(self._open)
+            self.views.addWidget(view)
         self.fill(down(self.views))
 
     @property
+    def view(self) -> RowView:
+        return self.table if self.views.currentWidget() is self.table else self.gallery
+
+    @property
     def listing(self) -> Listing | None:
-        return (self.table if self.views.currentWidget() is self.table else self.gallery).listing
+        return self.view.listing
+
+    def focus_search(self) -> None:
+        self.search.setFocus()
+        self.search.selectAll()
+
+    def focus_rows(self) -> None:
+        self.view.setFocus()
 
     def is_wanted(self, analysis: Analysis) -> bool:
         return not self.needs_selection or self.store.state.selection is not None
 
     def draw(self, analysis: Analysis) -> None:
         self.thumbnails.clear()
-        if self.table.sort and self.table.sort.column not in analysis.dataset.columns.names:
-            self.table.sort = None
+        self.table.widths.remeasure()
 
     def mark(self, analysis: Analysis) -> None:
-        selection, dataset = self.store.state.selection, analysis.dataset
+        state, dataset = self.store.state, analysis.dataset
+        self._show_controls()
         folder = self.store.study.folder
         found = self.store.results.get(
             "pictures", dataset, lambda _progress: [find_pictures(dataset.columns, folder)]
@@ -67,46 +101,84 @@ class RowsPane(Pane):
         [pictures] = found
         self.gallery.pictures = pictures
         self.as_table.setVisible(pictures is not None)
-        self.clear.setVisible(selection is not None)
-        if self.prompt and selection is None:
+        if self.prompt and state.selection is None:
             raise Problem(_(self.prompt))
-        is_gallery = pictures is not None and not self.as_table.isChecked()
+        is_gallery = pictures is not None and not state.rows_as_table
         shown, hidden = (self.gallery, self.table) if is_gallery else (self.table, self.gallery)
-        sort = None if is_gallery else self.table.sort
-        listing = self.store.results.get(
-            "rows",
-            (analysis, selection, sort),
-            lambda _progress: list_rows(analysis, selection, sort),
-            at_once=is_instant(analysis, selection, sort),
-        )
+        listing = self._find(analysis)
         self.views.setCurrentWidget(shown)
         shown.show_listing(listing)
         hidden.show_listing(None)
-        if listing is None:
-            self.about.set_text("")
-        elif selection is None:
-            self.about.set_text(_("in score order, at the threshold") if sort is None else _("all"))
-        else:
-            rows = len(listing)
-            size = ngettext("{n} row", "{n} rows", rows, n=display.count(rows))
-            self.about.set_text(f"{listing.title} · {size}")
+        caption = "" if listing is None else listing.caption
+        if caption != self.about.text:
+            self.about.set_text(caption)
+            self.about.setToolTip(tip(caption))
+
+    def _show_controls(self) -> None:
+        state = self.store.state
+        are_label_errors = isinstance(state.selection, LabelErrors)
+        self.clear.setVisible(state.selection is not None and not are_label_errors)
+        self.export.setVisible(are_label_errors)
+        self.as_table.setChecked(state.rows_as_table)
+        self._place_caption()
+        if self.search.text() != state.search:
+            self.search.setText(state.search)
+
+    def _find(self, analysis: Analysis) -> Listing | None:
+        """`None` until it is ready."""
+        state, results, sample = self.store.state, self.store.results, analysis.sample
+        selection, sort, matches = state.selection, state.sort, None
+        if state.search:
+            work = partial(row_search.search, sample, state.search)
+            is_quick = row_search.is_quick(analysis.dataset.columns)
+            matches = results.get("row search", (sample, state.search), work, is_quick)
+            if matches is None:
+                return None
+        listing = results.get(
+            "rows",
+            (analysis if follows_threshold(selection) else sample, selection, sort, matches),
+            partial(list_rows, analysis, selection, sort, matches),
+            at_once=is_instant(analysis, selection, sort),
+        )
+        if listing is None or follows_threshold(selection) or listing.analysis is analysis:
+            return listing
+        shown = self.listing
+        is_on_show = shown is not None and shown.runs is listing.runs and shown.analysis is analysis
+        return shown if is_on_show else replace(listing, analysis=analysis)
 
     def forget(self) -> None:
         self.about.set_text("")
-        self.table.sort = None
         self.table.show_listing(None)
         self.gallery.show_listing(None)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_caption()
+
+    def _place_caption(self) -> None:
+        state, has_room = self.store.state, self.width() >= theme.scaled(_ROOM_FOR_ONE_LINE)
+        self.about.setVisible(has_room or bool(state.selection or state.search or state.sort))
+        if has_room and self.header.indexOf(self.about) < 0:
+            self.column.removeWidget(self.about)
+            self.header.insertWidget(1, self.about, 100)
+        elif not has_room and self.column.indexOf(self.about) < 0:
+            self.header.removeWidget(self.about)
+            self.column.insertWidget(1, self.about)
+
+    def _switch_view(self) -> None:
+        """Pictures have no headings by which to undo a sort."""
+        self.store.update(rows_as_table=self.as_table.isChecked(), sort=None)
+
     def _sort(self, column: str) -> None:
         """Ascending, descending, then back to the order of the scores."""
-        if self.table.sort == Sort(column):
-            self.table.sort = Sort(column, descending=True)
-        elif self.table.sort == Sort(column, descending=True):
-            self.table.sort = None
-        else:
-            self.table.sort = Sort(column)
-        self.table.show_listing(None)
-        self.refresh()
+        following = {Sort(column): Sort(column, True), Sort(column, True): None}
+        now = self.store.state.sort
+        self.store.update(sort=following.get(now, Sort(column)) if now else Sort(column))
+
+    def _open(self, place: int) -> None:
+        if (listing := self.listing) is not None:
+            dialog = RowDialog(self.window(), self.store, listing, self.gallery.pictures, place)
+            dialog.moved.connect(self.view.select)
+            dialog.open()
 
     def _copy(self, start: int, stop: int) -> None:
         if self.table.listing is not None:

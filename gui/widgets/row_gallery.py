@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QImage,
     QMouseEvent,
@@ -13,15 +13,16 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QScrollBar
 
+from engine.analysis.listing import Listing, Row
 from engine.analysis.pictures import Pictures
-from engine.analysis.rows import Listing, Row
 from engine.base import display
 from engine.base.translation import _
-from engine.training.datasets import SIDE
+from engine.dataset.dataset import Task
 
 from .. import theme
 from .basics import CENTRE, write
 from .row_view import RowView
+from .thumbnails import paint_picture
 
 
 class RowGallery(RowView):
@@ -31,7 +32,7 @@ class RowGallery(RowView):
     _CAPTION, _REACH = 30, 10
 
     def __init__(self, thumbnail: Callable[[Path], QImage | None]) -> None:
-        super().__init__(_("Pictures of the rows"))
+        super().__init__(_("Pictures of the rows"), Qt.Key.Key_Left, Qt.Key.Key_Right)
         self.pictures: Pictures | None = None
         self._thumbnail = thumbnail
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
@@ -56,6 +57,12 @@ class RowGallery(RowView):
     def capacity(self) -> int:
         return max(1, self.viewport().width() // self._pitch)
 
+    def place_at(self, point: QPointF) -> int | None:
+        if self.listing is None:
+            return None
+        place = int(self._gap_at(self.listing, point) // 1)
+        return place if 0 <= place < len(self.listing) else None
+
     def paint(self, painter: QPainter, listing: Listing, rows: list[Row]) -> None:
         if self.pictures is None:
             return
@@ -70,20 +77,17 @@ class RowGallery(RowView):
         )
         for at, (row, cell, name) in enumerate(zip(rows, cells, names, strict=True)):
             tile = QRectF(left + at * pitch + (pitch - side) / 2, top, side, side)
+            if self.bar.value() + at == self.current:
+                around = QRectF(left + at * pitch, 0, pitch, self.viewport().height())
+                painter.fillRect(around, theme.color("accent", 0.18))
             painter.setPen(QPen(theme.color(row.cell), 1.5))
             painter.setBrush(theme.color(row.cell, 0.14))
             painter.drawRoundedRect(tile, 5, 5)
-            self._paint_picture(painter, tile.adjusted(2, 2, -2, -2), cell)
-            line = QRectF(left + at * pitch, tile.bottom() + 2, pitch, theme.scaled(14))
-            write(
-                painter,
-                line,
-                f"{display.shorten(name, 12)} · {row.mark}",
-                row.cell,
-                CENTRE,
-                11,
-                True,
+            paint_picture(
+                painter, tile.adjusted(2, 2, -2, -2), self.pictures.of(cell), self._thumbnail
             )
+            line = QRectF(left + at * pitch, tile.bottom() + 2, pitch, theme.scaled(14))
+            write(painter, line, _caption(listing, row, name), row.cell, CENTRE, 11, True)
             write(painter, line.translated(0, theme.scaled(13)), row.outcome, "muted", CENTRE, 11)
         if listing.line is not None:
             x = left + (listing.line - self.bar.value()) * pitch
@@ -93,21 +97,26 @@ class RowGallery(RowView):
         spare = max(0, self.viewport().width() - len(listing) * self._pitch)
         return 0 if listing.line is None else spare // 2
 
-    def _gap_at(self, listing: Listing, event: QMouseEvent) -> float:
-        return self.bar.value() + (event.position().x() - self._left(listing)) / self._pitch
+    def _gap_at(self, listing: Listing, point: QPointF) -> float:
+        return self.bar.value() + (point.x() - self._left(listing)) / self._pitch
 
     def _is_on_line(self, event: QMouseEvent) -> bool:
         listing = self.listing
         if listing is None or listing.line is None or listing.analysis.ranking.is_hard:
             return False
-        return abs(self._gap_at(listing, event) - listing.line) * self._pitch <= self._REACH
+        return (
+            abs(self._gap_at(listing, event.position()) - listing.line) * self._pitch <= self._REACH
+        )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._gesture = object() if self._is_on_line(event) else None
+        if not self._gesture:
+            self.current = self._anchor = self.place_at(event.position())
+            self.viewport().update()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._gesture and self.listing:
-            if (line := round(self._gap_at(self.listing, event))) != self.listing.line:
+            if (line := round(self._gap_at(self.listing, event.position()))) != self.listing.line:
                 self.dragged.emit(self.listing.threshold_at(line), self._gesture)
         elif self._is_on_line(event):
             self.viewport().setCursor(Qt.CursorShape.SplitHCursor)
@@ -117,20 +126,13 @@ class RowGallery(RowView):
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._gesture = None
 
-    def _paint_picture(self, painter: QPainter, tile: QRectF, cell: str) -> None:
-        picture = self.pictures.of(cell) if self.pictures else None
-        if isinstance(picture, bytes):
-            image = QImage(picture, SIDE, SIDE, SIDE, QImage.Format.Format_Indexed8)
-            ink = theme.color("text").rgb() & 0xFFFFFF
-            image.setColorTable([ink | level << 24 for level in range(256)])
-            painter.drawImage(tile, image)
-        elif picture and (thumbnail := self._thumbnail(picture)) and not thumbnail.isNull():
-            fitted = QRectF(tile)
-            fitted.setSize(
-                thumbnail.size().toSizeF().scaled(tile.size(), Qt.AspectRatioMode.KeepAspectRatio)
-            )
-            fitted.moveCenter(tile.center())
-            painter.drawImage(fitted, thumbnail)
-
     def wheelEvent(self, event: QWheelEvent) -> None:
         QApplication.sendEvent(self.bar, event)
+
+
+def _caption(listing: Listing, row: Row, name: str) -> str:
+    if not row.suggested:
+        return f"{display.shorten(name, 12)} · {row.mark}"
+    if listing.task is Task.MULTILABEL:  # "cat → not cat" would say it twice
+        return f"→ {row.suggested}"
+    return f"{display.shorten(name, 12)} → {row.suggested}"

@@ -1,24 +1,27 @@
-"""Image files, read small and off the GUI thread."""
+"""The pictures of rows. Image files are read small, and off the GUI thread."""
 
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage, QImageReader
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QImage, QImageReader, QPainter
 
+from engine.analysis.pictures import Picture
 from engine.base.progress import Progress
 from engine.base.translation import _
+from engine.training.datasets import SIDE
 
+from .. import theme
 from ..jobs import Jobs
 
-_SIDE = 192
-_MOST_KEPT = 400
+_PIXELS_KEPT = 15_000_000
 _BATCH = 40
 
 
 class Thumbnails:
-    def __init__(self, jobs: Jobs, arrived: Callable[[], None]) -> None:
-        self._jobs, self._arrived = jobs, arrived
+    def __init__(self, jobs: Jobs, arrived: Callable[[], None], side: int = 192) -> None:
+        self._jobs, self._arrived, self._side = jobs, arrived, side
+        self._most_kept = _PIXELS_KEPT // side**2
         self._lane = f"thumbnails {id(self)}"
         self._kept: dict[Path, QImage] = {}
         self._wanted: dict[Path, None] = {}
@@ -28,10 +31,10 @@ class Thumbnails:
         if path not in self._kept:
             self._wanted[path] = None
             if not self._jobs.is_busy(self._lane):
-                paths, self._wanted = list(self._wanted)[-_BATCH:], {}
+                paths, self._wanted = list(self._wanted)[-min(_BATCH, self._most_kept) :], {}
                 self._jobs.start(
                     self._lane,
-                    lambda progress: _read(paths, progress),
+                    lambda progress: _read(paths, self._side, progress),
                     self._keep,
                     lambda _problem: None,
                     is_announced=False,
@@ -43,12 +46,30 @@ class Thumbnails:
         self._kept, self._wanted = {}, {}
 
     def _keep(self, images: dict[Path, QImage]) -> None:
-        self._kept = dict(list((self._kept | images).items())[-_MOST_KEPT:])
+        self._kept = dict(list((self._kept | images).items())[-self._most_kept :])
         self._wanted = {path: None for path in self._wanted if path not in self._kept}
         self._arrived()
 
 
-def _read(paths: list[Path], progress: Progress) -> dict[Path, QImage]:
+def paint_picture(
+    painter: QPainter, tile: QRectF, picture: Picture, read: Callable[[Path], QImage | None]
+) -> None:
+    """In the middle of a tile, as large as fits. `read` is a `Thumbnails.get`."""
+    if isinstance(picture, bytes):
+        image = QImage(picture, SIDE, SIDE, SIDE, QImage.Format.Format_Indexed8)
+        ink = theme.color("text").rgb() & 0xFFFFFF
+        image.setColorTable([ink | level << 24 for level in range(256)])
+    elif picture and (thumbnail := read(picture)) and not thumbnail.isNull():
+        image = thumbnail
+    else:
+        return
+    fitted = QRectF(tile)
+    fitted.setSize(image.size().toSizeF().scaled(tile.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    fitted.moveCenter(tile.center())
+    painter.drawImage(fitted, image)
+
+
+def _read(paths: list[Path], side: int, progress: Progress) -> dict[Path, QImage]:
     images = {}
     for path in paths:
         progress(_("Reading pictures"), None)
@@ -56,7 +77,7 @@ def _read(paths: list[Path], progress: Progress) -> dict[Path, QImage]:
         reader.setAutoTransform(True)
         if reader.size().isValid():
             reader.setScaledSize(
-                reader.size().scaled(_SIDE, _SIDE, Qt.AspectRatioMode.KeepAspectRatio)
+                reader.size().scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio)
             )
         images[path] = reader.read()
     return images

@@ -1,0 +1,155 @@
+"""One row in full: its text or picture, every column, and what every model said of it."""
+
+import re
+from functools import partial
+
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QShortcut, QTextCharFormat, QTextCursor
+from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
+
+from engine.analysis.listing import Listing
+from engine.analysis.pictures import Picture, Pictures
+from engine.base import display
+from engine.base.errors import Problem
+from engine.base.translation import _
+from engine.reports.row_detail import LabelPolicies, describe_row, label_policies
+
+from .. import exporting, theme
+from ..store import Store
+from ..widgets.basics import CENTRE, Caption, across, button, down, label, write
+from ..widgets.sheet_view import SheetView
+from ..widgets.thumbnails import Thumbnails, paint_picture
+from .base import Dialog
+
+_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
+_ROW_HEIGHT, _HEADING_HEIGHT = 23, 28
+_MOST_CALLS_IN_VIEW = 8
+_MOST_LIT = 200
+_PICTURE_SIDE = 1200
+_LANE = "thresholds of the labels"
+
+
+class _PictureView(QWidget):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.picture: Picture = None
+        self.files = Thumbnails(store.jobs, self.update, _PICTURE_SIDE)
+        self.setAccessibleName(_("Picture of the row"))
+        self.setMinimumSize(120, 120)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            whole, picture = QRectF(self.rect()), self.picture
+            painter.fillRect(whole, theme.color("paper"))
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            paint_picture(painter, whole.adjusted(6, 6, -6, -6), picture, self.files.get)
+            image = None if isinstance(picture, bytes | None) else self.files.get(picture)
+            if picture is None or (image is not None and image.isNull()):
+                write(painter, whole, _("This picture cannot be read."), "muted", CENTRE)
+
+
+class RowDialog(Dialog):
+    moved = Signal(int)
+    """To that place in the listing."""
+
+    def __init__(
+        self, parent: QWidget, store: Store, listing: Listing, pictures: Pictures | None, place: int
+    ) -> None:
+        super().__init__(parent, _("Row"))
+        self._store, self._listing, self._pictures, self.place = store, listing, pictures, place
+        self._policies: LabelPolicies | None = None
+        self.headline = label("", wraps=True)
+        self.headline.setFont(theme.font(15, is_bold=True))
+        self.about = Caption(listing.caption, "muted", pixels=12)
+        self.position = label("", "muted")
+        self.back = button("←", partial(self._step, -1), _("Previous row"))
+        self.forward = button("→", partial(self._step, 1), _("Next row"))
+        for one in (self.back, self.forward):
+            one.setAccessibleName(one.toolTip())
+            one.setFixedWidth(theme.scaled(36))
+        self.picture = _PictureView(store)
+        self.text = QPlainTextEdit(readOnly=True)
+        self.text.setAccessibleName(_("Text of the row"))
+        self.text.setFrameShape(QPlainTextEdit.Shape.NoFrame)
+        self.text.document().setDocumentMargin(10)
+        self.calls = SheetView(_("What each model said"), _ROW_HEIGHT)
+        self.cells = SheetView(_("Columns of the row"), _ROW_HEIGHT, widths=(90,))
+        copy = button(_("Copy the row"), self._copy)
+        self.buttons.addButton(copy, QDialogButtonBox.ButtonRole.ActionRole)
+        self._content = QWidget()
+        self._content.setLayout(down((self.picture, 3), (self.text, 2), spacing=10))
+        self._content.setVisible(pictures is not None)
+        self.picture.setVisible(pictures is not None)
+        self.text.hide()
+        top = across(down(self.headline, self.about, spacing=2), self.position)
+        top.setStretch(0, 1)
+        top.addLayout(across(self.back, self.forward, spacing=2))
+        middle = QWidget()
+        middle.setLayout(across((self._content, 3), (self.cells, 2), spacing=10))
+        self.fill(top, self.calls, (middle, 1))
+        for key, by in _STEPS.items():
+            QShortcut(key, self).activated.connect(partial(self._step, by))
+        self.resize(900, 580)
+        self.finished.connect(self._stop_work)
+        if listing.analysis.dataset.is_multilabel:
+            self.headline.setText(_("Counting"))
+            work = partial(label_policies, listing)
+            store.jobs.start(_LANE, work, self._begin, self._fail, is_announced=False)
+        else:
+            self._begin(label_policies(listing))
+
+    def _stop_work(self) -> None:
+        self._store.jobs.cancel(_LANE)
+        self.picture.files.clear()
+
+    def _begin(self, policies: LabelPolicies) -> None:
+        self._policies = policies
+        self._show_row()
+
+    def _fail(self, problem: Problem) -> None:
+        self.headline.setText(str(problem))
+
+    def _step(self, by: int) -> None:
+        if 0 <= self.place + by < len(self._listing):
+            self.place += by
+            self._show_row()
+            self.moved.emit(self.place)
+
+    def _show_row(self) -> None:
+        if self._policies is None:
+            return
+        listing, place = self._listing, self.place
+        detail = describe_row(listing, place, self._policies)
+        self.headline.setText(detail.headline)
+        numbers = {"place": display.count(place + 1), "count": display.count(len(listing))}
+        self.position.setText(_("{place} of {count}", **numbers))
+        self.back.setEnabled(place > 0)
+        self.forward.setEnabled(place + 1 < len(listing))
+        self.calls.show_sheet(detail.calls)
+        # It only grows, so that the rest holds still from row to row.
+        height = _HEADING_HEIGHT + _ROW_HEIGHT * min(len(detail.calls.rows), _MOST_CALLS_IN_VIEW)
+        self.calls.setFixedHeight(max(theme.scaled(height), self.calls.minimumHeight()))
+        self.cells.show_sheet(detail.cells)
+        if self._pictures:
+            [cell] = listing.texts(self._pictures.column, listing.rows(place, place + 1))
+            self.picture.picture = self._pictures.of(cell)
+            self.picture.update()
+        self._write(detail.texts)
+
+    def _write(self, texts: dict[str, str]) -> None:
+        self.text.setVisible(bool(texts))
+        self._content.setVisible(bool(texts) or self._pictures is not None)
+        self.text.clear()
+        heading, plain, lit = QTextCharFormat(), QTextCharFormat(), QTextCharFormat()
+        heading.setForeground(theme.color("muted"))
+        lit.setBackground(theme.color("accent", 0.3))
+        cursor, search = QTextCursor(self.text.document()), self._listing.search
+        sought = re.compile(f"({re.escape(search)})", re.IGNORECASE)
+        for at, (name, text) in enumerate(texts.items()):
+            cursor.insertText(f"\n\n{name}\n" if at else f"{name}\n", heading)
+            for number, piece in enumerate(sought.split(text, _MOST_LIT) if search else [text]):
+                cursor.insertText(piece, lit if number % 2 else plain)
+        self.text.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def _copy(self) -> None:
+        exporting.copy_rows(self._store, self._listing, self.place, self.place + 1)
