@@ -18,6 +18,7 @@ from .inference.bootstrap import resample
 from .inference.intervals import interval
 from .library.arrays import evaluate
 from .library.calibration import reliability
+from .library.label_errors import label_errors
 from .library.shipping import apply, as_python, as_sql
 from .library.studies import analyse, load, summarise
 from .library.window import show
@@ -37,6 +38,7 @@ __all__ = [
     "choose",
     "evaluate",
     "interval",
+    "label_errors",
     "label_figures",
     "load",
     "optimism",

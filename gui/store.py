@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.band import check_order, moved, with_rule_out
+from engine.analysis.listing import Sort
 from engine.analysis.policy import Policy
 from engine.analysis.rows import InCell, InRange, Selection
 from engine.analysis.settings import Settings
@@ -51,6 +52,11 @@ class State:
     study: Study | None = None
     analysis: Analysis | None = None
     selection: Selection = None
+    search: str = ""
+    """Narrows what Rows lists and exports, and no figure."""
+    sort: Sort | None = None
+    rows_as_table: bool = False
+    """Even where they have pictures."""
     page: str = "overview"
     pointed_metric: str | None = None
     slice_by: str | None = None
@@ -183,6 +189,8 @@ class Store(QObject):
             notices = (Notice("scale", " ".join(document.mismatches)), *notices)
         fresh = {
             "selection": None,
+            "search": "",
+            "sort": None,
             "picked_row": None,
             "notices": notices,
             "hint": "",

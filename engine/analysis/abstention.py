@@ -89,9 +89,9 @@ class ByConfidence:
             return {True: _("Kept"), False: _("Abstained"), None: _("All rows")}[self.is_kept]
         true = classes[self.true]
         if self.predicted is None:
-            return _("True {true}, abstained", true=true)
+            return _("Actual {true}, abstained", true=true)
         predicted = classes[self.predicted]
-        return _("True {true}, predicted {predicted} and kept", true=true, predicted=predicted)
+        return _("Actual {true}, predicted {predicted} and kept", true=true, predicted=predicted)
 
     def is_instant(self, analysis: Analysis) -> bool:
         """Whether `rows`, which reads every class's scores, is quick enough for a drag."""

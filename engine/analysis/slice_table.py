@@ -37,7 +37,9 @@ class SliceTable:
     _estimates: dict[tuple[Part, str], Estimate] = field(default_factory=dict, repr=False)
 
     @staticmethod
-    def of(analysis: Analysis, slicing: Slicing, progress: Progress = silent) -> "SliceTable | None":
+    def of(
+        analysis: Analysis, slicing: Slicing, progress: Progress = silent
+    ) -> "SliceTable | None":
         """This touches every row. `None` if the model scored none of them."""
         parts = parts_of(analysis, slicing.groups, analysis.is_multiclass, progress)
         return SliceTable(analysis, slicing, whole_of(analysis, parts), parts) if parts else None

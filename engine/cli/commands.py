@@ -16,7 +16,8 @@ from ..documents.opening import Document, Request
 from ..documents.saved import SUFFIX, is_analysis
 from ..documents.saving import save
 from ..reports.exports import check_table_name, write_table
-from ..reports.findings import Findings, find
+from ..reports.findings import Findings, find, with_label_errors
+from ..reports.label_errors import label_errors_table
 from ..reports.outline import printable, text_report
 from ..reports.summary import summary_of
 from .gate import unmet
@@ -33,6 +34,7 @@ _OUTPUTS = (
     Option("--bootstrap", "bootstrap", "", N_("add PR-AUC's interval, which takes a moment")),
     Option("--html", "html", "OUT.html", N_("write a self-contained report"), Path),
     Option("--save", "save", f"OUT{SUFFIX}", N_("save the analysis"), Path),
+    Option("--label-errors", "label_errors", "OUT", N_("write the likely label errors"), Path),
     Option("--require", "require", "EXPR", N_("exit with 1 unless, say, recall>=0.9"), str, True),
     Option("--require-each", "require_each", "EXPR", N_("the same in every slice"), str, True),
     Option(
@@ -63,7 +65,7 @@ def report(words: Sequence[str]) -> int:
         option.add_to(outputs)
     options = parser.read(words)
     request, progress = request_of(options), _terminal_progress()
-    _check_outputs(options.html, options.save, request)
+    _check_outputs(options.html, options.save, options.label_errors, request)
     overall, in_each = options.require or (), options.require_each or ()
     of_labels = options.of_labels or ()
     if in_each and not request.by:
@@ -78,7 +80,8 @@ def report(words: Sequence[str]) -> int:
             text = _("A threshold, a rule and conditions are about one class: add --positive.")
             raise Problem(text)
         is_resampled = options.bootstrap or bool(options.html)
-        return document, find(analysis, request.by, is_resampled, progress)
+        findings = find(analysis, request.by, is_resampled, progress)
+        return document, with_label_errors(findings, progress) if options.label_errors else findings
 
     is_gated = overall or in_each or of_labels
     # Notes and names are worded as the file is read, and JSON's must not follow the language.
@@ -92,6 +95,9 @@ def report(words: Sequence[str]) -> int:
         if options.json and language() != "en":
             findings = work_out()[1]
         write_whole(options.html, html_report(findings).encode(), document.study.inputs)
+    if options.label_errors:
+        table = label_errors_table(model.label_errors for model in findings.models)
+        write_table(table, options.label_errors, document.study.inputs, progress)
     if options.save:
         save(document, options.save)
     progress("", None)
@@ -102,14 +108,20 @@ def report(words: Sequence[str]) -> int:
     return 1 if failures else 0
 
 
-def _check_outputs(html: Path | None, saved: Path | None, request: Request) -> None:
+def _check_outputs(
+    html: Path | None, saved: Path | None, table: Path | None, request: Request
+) -> None:
     """Before any long work is done for them."""
     if saved and not is_analysis(saved):
         raise Problem(_("The name given to --save must end in {ending}.", ending=SUFFIX))
     others = request.other_data, request.choices.second_file, request.test, *request.added
     inputs = [path for path in (request.source, *others) if isinstance(path, Path)]
-    for path in filter(None, (html, saved)):
+    for path in filter(None, (html, saved, table)):
         check_destination(path, inputs)
+    if table:
+        check_table_name(table)
+    if table and html and table.resolve() == html.resolve():
+        raise Problem(_("--html and --label-errors need a file each."))
     if html and html.suffix.lower() not in (".html", ".htm"):
         raise Problem(_("The name given to --html must end in .html, so that no data is replaced."))
 

@@ -1,7 +1,7 @@
 """An analysis together with the slower results that a report may include."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..analysis.abstention import confidences_in, is_abstaining
 from ..analysis.all_classes import AccuracyComparison, compare_accuracies, intervals_of_classes
@@ -13,6 +13,7 @@ from ..analysis.comparison import (
     compare_decisions,
     compare_rankings,
 )
+from ..analysis.listing import Listing
 from ..analysis.parts import Part, fold_groups, parts_of, split_groups
 from ..analysis.probabilities import Calibrations, calibrations_of
 from ..analysis.slices import slice_groups
@@ -25,6 +26,7 @@ from ..inference.bootstrap import Resampled, resample
 from ..inference.class_intervals import ClassIntervals
 from ..inference.paired import Difference
 from ..metrics.abstention import Confidences
+from .label_errors import label_errors_of_models
 from .label_findings import LabelFindings, LabelPairFindings, find_label_pairs, find_labels
 
 
@@ -45,6 +47,8 @@ class ModelFindings:
     """Where the model abstains."""
     labels: LabelFindings | None = None
     """Where all labels are judged at once."""
+    label_errors: Listing | None = None
+    """Where they were asked for."""
 
     @property
     def optimism(self) -> Optimism | None:
@@ -136,6 +140,11 @@ def find(
     if analysis.is_multiclass:
         return Findings(analysis, models, [], by, _class_pairs(analysis, progress))
     return Findings(analysis, models, _pairs(analysis, bootstrap, progress), by)
+
+
+def with_label_errors(findings: Findings, progress: Progress = silent) -> Findings:
+    pairs = zip(findings.models, label_errors_of_models(findings.analysis, progress), strict=True)
+    return replace(findings, models=[replace(one, label_errors=found) for one, found in pairs])
 
 
 def _class_pairs(analysis: Analysis, progress: Progress) -> list[ClassPairFindings]:

@@ -21,6 +21,7 @@ from . import (
 )
 from .calibration import calibration_blocks
 from .findings import Findings, ModelFindings
+from .label_errors import label_error_blocks
 from .label_findings import label_blocks, label_pair_blocks
 from .money import describe_total
 from .recalibration import describe_recalibration
@@ -71,6 +72,8 @@ def outline(findings: Findings) -> Iterator[Block]:
         yield from calibration_blocks(model.analysis, model.calibrations)
         yield from _parts(model, findings.by)
         yield from _abstention(model, findings.by)
+        if model.label_errors is not None:
+            yield from label_error_blocks(model.label_errors)
     if len(findings.models) > 1:
         yield Heading(_("Comparison"))
         if analysis.is_multilabel:

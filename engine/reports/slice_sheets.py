@@ -191,5 +191,8 @@ def describe_gains(gains: Gains, key: str) -> str:
         text = N_("{figure}: {model} lost in {lost}.")
     else:
         text = N_("{figure}: no slice shows a gain or a loss beyond chance for {model}.")
-    where = {"gained": display.listing(gained, _MOST_NAMED), "lost": display.listing(lost, _MOST_NAMED)}
+    where = {
+        "gained": display.listing(gained, _MOST_NAMED),
+        "lost": display.listing(lost, _MOST_NAMED),
+    }
     return _(text, figure=figure, model=model, **where)

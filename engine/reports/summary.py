@@ -24,6 +24,7 @@ from .calibration import calibration_summary
 from .class_abstention import abstention_summary, part_abstention_summary
 from .class_sheets import own_thresholds
 from .findings import ClassPairFindings, Findings, ModelFindings, PairFindings
+from .label_errors import label_errors_summary
 from .label_findings import LabelPairFindings
 from .money import cost_figures
 from .recalibration import recalibration_summary
@@ -65,6 +66,9 @@ def summary_of(findings: Findings) -> Summary:
         summary["conditions"] = asdict(analysis.conditions)
         summary["models"] = [_two_classes(one) | _parts(one) for one in findings.models]
         summary["comparisons"] = [_pair(pair) for pair in findings.pairs]
+    for model, found in zip(summary["models"], findings.models, strict=True):
+        if found.label_errors is not None:
+            model["label_errors"] = label_errors_summary(found.label_errors)
     strict: Summary = _strict(summary)
     return strict
 

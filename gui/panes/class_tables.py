@@ -7,6 +7,7 @@ from engine.base.translation import N_, _
 from engine.reports import class_sheets
 
 from .. import theme
+from ..label_errors import LabelErrorsButton
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, down, label, quiet_button
 from ..widgets.pane import Pane
@@ -36,6 +37,7 @@ class PerClassPane(_WithIntervals):
         self.abstain = quiet_button(
             _("Abstain…"), self._decide, _("Leave the least sure cases to a person")
         )
+        self.header.addWidget(LabelErrorsButton(store))
         self.header.addWidget(self.abstain)
         self.table = SheetView(_("Figures for each class"), _WITH_INTERVAL)
         self.table.picked.connect(self._open)

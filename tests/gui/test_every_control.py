@@ -40,6 +40,7 @@ from gui import language, theme
 from gui.dialogs.about import ErrorDialog
 from gui.pages import PAGES
 from gui.widgets.pane import Pane
+from gui.widgets.row_view import RowView
 from tests.gui.driver import Driver, menu_paths
 
 FILES = {
@@ -98,6 +99,8 @@ def uses_of(app, widget):
             centre = widget.viewport().rect().center()
             yield "top", partial(app.click, widget.viewport(), QPoint(centre.x(), 8))
             yield "middle", partial(app.click, widget.viewport(), centre)
+            if isinstance(widget, RowView):
+                yield "open", partial(press_enter, app, widget)
         case QAbstractSlider() if not isinstance(widget, QScrollBar):
             yield "click", partial(app.click, widget)
 
@@ -111,6 +114,11 @@ def menu_uses(app, opener, menu):
 def menu_name(path):
     """Less the folder that follows a recent file's name."""
     return " > ".join(action.text().partition("  (")[0] for action in path)
+
+
+def press_enter(app, widget):
+    QTest.keyClick(widget, Qt.Key.Key_Return)
+    app.settle()
 
 
 def click_section(app, header, at):
