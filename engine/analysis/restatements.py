@@ -1,7 +1,8 @@
 """Columns that only say again what the label, a score or the outcome says.
 
-"The model fails where `correct` is false" is no finding. Such a column is known by its values,
-not its name: with the rows in order of class and score, it hardly ever changes.
+"The model fails where `correct` is false" is no finding. Such a column is known by its values:
+with the rows in order of class and score, it hardly ever changes. Only a confidence is known by
+its name too, since beside hard predictions there is no score for it to follow.
 """
 
 from collections.abc import Iterator
@@ -9,8 +10,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..base.arrays import Floats, Ints
+from ..base.spelling import compact
 from ..dataset.model import Model
 from ..inference.slice_errors import Errors
+from ..reading import conventions
 from .analysis import Analysis
 from .search_columns import SearchColumn
 
@@ -41,7 +44,8 @@ class Restatements:
     def include(self, column: SearchColumn) -> bool:
         codes = column.binned.codes[self._places]
         return (
-            any(_is_fixed_by_cell(codes, *pair) for pair in self._neighbours)
+            (column.is_ordered and compact(column.name) in conventions.CONFIDENCE_NAMES)
+            or any(_is_fixed_by_cell(codes, *pair) for pair in self._neighbours)
             or any(_follows(codes[order]) for order in self._orders)
             or (self._is_multilabel and column.is_ordered and self._counts_errors(codes))
         )
@@ -55,7 +59,7 @@ class Restatements:
 def _outputs(analysis: Analysis, model: Model, rows: Ints) -> Iterator[tuple[Ints, Floats | None]]:
     """Groups of the rows, each with any score that a column might follow within them."""
     dataset, positive = analysis.dataset, analysis.sample.positive
-    if dataset.is_multilabel and analysis.is_multilabel:
+    if analysis.is_multilabel:
         return
     truth = dataset.is_of(positive, rows).astype(np.int64)
     if not model.is_hard:

@@ -1,6 +1,7 @@
 """A column as the slice search sees it: in bins, with a filter for each value or range of them."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
@@ -22,6 +23,7 @@ _MOST_VALUES = 100
 _MOST_UNBINNED = 20
 _BINS = 10
 _ROWS_FOR_EDGES = 20_000
+_ROWS_FOR_VALUES = 5000
 _DATE = r"^[0-9]{4}-[0-9]{2}(-[0-9]{2}.*)?$"
 _DAY, _MINUTE = len("2026-01-31"), len("2026-01-31 23:59")
 
@@ -48,14 +50,16 @@ def search_column(
     if sample.null_count() > 0.9 * len(sample):  # too few are left to tell what it holds
         sample = columns.frame[name].drop_nulls().head(len(sample))
     profile, present = Profile(sample), sample.drop_nulls()
-    distinct = present.n_unique()
-    is_mostly_distinct = distinct > max(_MOST_UNBINNED, 0.6 * len(present))
-    if profile.is_numeric and not _holds_codes(profile):
-        return _numbers(cells, counts)
-    if not profile.is_numeric and _holds_dates(present):
+    distinct = present.unique()
+    may_have_digits = sample.dtype != pl.String or re.search("[0-9]", "".join(distinct))
+    if may_have_digits and profile.is_numeric:
+        if not _holds_codes(profile):
+            return _numbers(cells, counts)
+    elif may_have_digits and _holds_dates(present):
         return _dates(cells, counts)
+    is_mostly_distinct = len(distinct) > max(_MOST_UNBINNED, 0.6 * len(present))
     # A row of counts is many cases, so there a value may well have just one row.
-    if is_mostly_distinct and (counts is None or distinct > _MOST_VALUES):
+    if is_mostly_distinct and (counts is None or len(distinct) > _MOST_VALUES):
         return None
     return _categories(cells, columns.match_case)
 
@@ -75,11 +79,28 @@ def _holds_dates(present: pl.Series) -> bool:
 
 
 def _categories(cells: pl.Series, match_case: bool) -> SearchColumn:
-    found = Grouping.of(cells, _MOST_VALUES, match_case)
+    found = _plain_groups(cells) or Grouping.of(cells, _MOST_VALUES, match_case)
     terms = np.eye(len(found.names), len(found.names) + 1, dtype=bool)
     binned = Binned(found.codes.astype(np.uint8), terms, terms, len(terms))
     filters = [(Filter(cells.name, "=", (name,)),) for name in found.names]
     return SearchColumn(cells.name, binned, filters, False)
+
+
+def _plain_groups(cells: pl.Series) -> Grouping | None:
+    """What `Grouping.of` gives, several times sooner, for a few texts that need no tidying."""
+    if cells.dtype != pl.String:
+        return None
+    names = sorted(cells.head(_ROWS_FOR_VALUES).drop_nulls().unique())
+    are_plain = all(re.fullmatch(r"[!-~]([ -~]*[!-~])?", name) for name in names)
+    keys = {name.lower() for name in (*names, MISSING)}
+    if not (are_plain and len(names) < len(keys) <= _MOST_VALUES):
+        return None
+    codes = cells.cast(pl.Enum(names), strict=False).to_physical()
+    if codes.null_count() > cells.null_count():  # later rows have other values
+        return None
+    if codes.null_count():
+        codes, names = codes.fill_null(len(names)), [*names, MISSING]
+    return Grouping(cells.name, tuple(names), codes.to_numpy())
 
 
 def _numbers(cells: pl.Series, counts: Weights | None) -> SearchColumn:

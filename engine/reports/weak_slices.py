@@ -77,7 +77,9 @@ def _describe_reach(search: SliceSearch) -> str:
     )
 
 
-def describe_left_out(search: SliceSearch) -> Iterator[str]:
+def describe_left_out(analysis: Analysis, search: SliceSearch) -> Iterator[str]:
+    if subset := analysis.settings.subset.describe():
+        yield _("Slices are compared only with the other rows where {subset}.", subset=subset)
     if names := display.listing(search.restating, 6):
         yield _("Left out for restating the label, score or outcome: {columns}.", columns=names)
     if names := display.listing(search.ungrouped, 6):
@@ -128,7 +130,7 @@ def weak_slice_blocks(analysis: Analysis, search: SliceSearch | None) -> Iterato
     if search.found:
         yield weak_slices_sheet(analysis, search)
     explanation = [explain_expected()] if search.found else []
-    yield " ".join([describe_search(search), *explanation, *describe_left_out(search)])
+    yield " ".join([describe_search(search), *explanation, *describe_left_out(analysis, search)])
 
 
 def search_method() -> str:

@@ -107,7 +107,7 @@ class FoundSlicesPane(Pane):
             self._show_rows(0)
         else:
             hints = [_("Click a slice to narrow every pane to it."), explain_expected()]
-            notes = [*describe_left_out(outcome), *(hints if outcome.found else [])]
+            notes = [*describe_left_out(analysis, outcome), *(hints if outcome.found else [])]
             self._say(describe_search(outcome), " ".join(notes))
             self.table.show_sheet(weak_slices_sheet(analysis, outcome))
             self._show_rows(len(outcome.found))
@@ -125,6 +125,8 @@ class FoundSlicesPane(Pane):
                 caption.setToolTip(tip(text))
 
     def _show_rows(self, count: int) -> None:
+        if not count and self.table.hasFocus() and self.back.isVisible():
+            self.back.setFocus()
         self.table.setVisible(count > 0)
         self.table.setMinimumHeight(theme.scaled(_HEADER_HEIGHT + count * _ROW_HEIGHT))
         self._fit()

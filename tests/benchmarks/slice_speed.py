@@ -1,0 +1,75 @@
+"""The slice search beside SliceLine, and a drag of the threshold while its pane is on show."""
+
+import time
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from engine import analyse, load
+from engine.analysis.weak_slices import find_weak_slices
+from tests.benchmarks.measuring import best_of, duration, print_table, times
+
+COLUMNS, VALUES = 20, 8
+
+
+def planted(rows):
+    """The columns' codes, and a table in which the model guesses where the first two are both 0."""
+    dice = np.random.default_rng(0)
+    codes, truth = dice.integers(0, VALUES, (COLUMNS, rows), np.int8), dice.random(rows) < 0.3
+    skill = np.where((codes[0] == 0) & (codes[1] == 0), 0, 2.4)
+    scores = 1 / (1 + np.exp((0.5 - truth) * skill + dice.normal(size=rows)))
+    names = pl.Series(list("abcdefgh"))
+    columns = {f"trait_{chr(97 + at)}": names.gather(own) for at, own in enumerate(codes)}
+    return codes.T, pl.DataFrame({"label": truth.astype(int), "score": scores} | columns)
+
+
+def search(_folder):
+    from sliceline.slicefinder import Slicefinder
+
+    rows = []
+    for size in (100_000, 1_000_000):
+        codes, table = planted(size)
+        analysis = analyse(load(table, label="label", scores=["score"]))
+        own, result = best_of(3, partial(find_weak_slices, analysis))
+        [found] = result.found
+        assert [one.describe() for one in found.filters] == ["trait_a = a", "trait_b = a"]
+        rows.append([f"{size:,}", f"{result.tried:,}", duration(own), "not run", ""])
+        if size == 100_000:
+            errors = (~analysis.is_right(None)).astype(float)
+            finder = Slicefinder(alpha=0.95, k=1, max_l=2, min_sup=10, verbose=False)
+            peer, _fitted = best_of(1, partial(finder.fit, codes, errors))
+            assert list(finder.top_slices_[0]) == [0, 0, *[None] * (COLUMNS - 2)]
+            rows[-1][-2:] = duration(peer), times(peer, own)
+    print_table(["Rows, 20 columns of 8 values", "Slices", "Limen", "SliceLine", "Faster"], rows)
+
+
+def drag(folder):
+    from PySide6.QtCore import QPoint
+    from PySide6.QtTest import QTest
+    from PySide6.QtWidgets import QApplication
+
+    from tests.gui.driver import LEFT, PLAIN, Driver
+
+    _application = QApplication.instance() or QApplication([])
+    planted(1_000_000)[1].write_parquet(path := folder / "planted.parquet")
+    app = Driver(folder)
+    app.open(path)
+    app.store.update(page="slices")
+    app.settle()
+    plot, frames = app.pane("Scores").plot, []
+    points = [plot.area.topLeft().toPoint() + QPoint(x, 50) for x in range(100, 500, 4)]
+    QTest.mousePress(plot.viewport(), LEFT, PLAIN, points[0])
+    for point in points[1:]:
+        start = time.thread_time()
+        QTest.mouseMove(plot.viewport(), point)
+        for _ in range(3):  # the change, the layout and the painting
+            QApplication.processEvents()
+        frames.append(time.thread_time() - start)
+    QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, points[-1])
+    app.settle()
+    app.close()
+    usual, slow = map(duration, np.percentile(frames, [50, 95]))
+    print_table(
+        ["Processor time of a frame", "Median", "95%"], [["Slices, 1,000,000 rows", usual, slow]]
+    )

@@ -1,0 +1,66 @@
+"""The slices that find themselves, in the window."""
+
+import threading
+
+import polars as pl
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtTest import QTest
+
+from gui.panes import found_slices
+from tests.engine.test_slice_search import planted
+from tests.gui.driver import LEFT, PLAIN, cells_of
+
+
+@pytest.fixture
+def pane(app, tmp_path):
+    pl.DataFrame(planted()[0]).write_csv(path := tmp_path / "planted.csv")
+    app.open(path)
+    app.store.update(page="slices")
+    app.settle()
+    return app.pane("Where it fails")
+
+
+def test_a_click_makes_a_finding_the_filter(app, pane):
+    [row], inside = cells_of(pane.table), planted()[1]
+    assert (row["Slice"], row["Size"]) == ("country = b and channel = c", str(inside.sum()))
+    app.click_row(pane.table, 0)
+    assert app.analysis.evaluation.rows.tolist() == inside.nonzero()[0].tolist()
+    assert row["Error rate"] == f"{1 - app.analysis.counts.accuracy:.1%}"
+    assert pane.answer.text.startswith("Nothing found") and not pane.table.isVisible()
+    app.click(pane.back)
+    assert cells_of(pane.table) == [row] and not pane.back.isVisible()
+    app.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
+    assert app.analysis.evaluation.row_count == inside.sum()
+
+
+def test_a_drag_shows_nothing_stale_and_the_page_stays_still(app, pane):
+    before, height, plot = cells_of(pane.table), pane.height(), app.pane("Scores").plot
+    start = plot.area.center().toPoint()
+    QTest.mousePress(plot.viewport(), LEFT, PLAIN, start)
+    QTest.mouseMove(plot.viewport(), start + QPoint(40, 0))
+    app.until(lambda: pane.answer.text == "Searching…", seconds=5)
+    assert not cells_of(pane.table) and pane.height() == height
+    QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, start + QPoint(40, 0))
+    app.settle()
+    table, inside = planted()
+    wrong = (table["score"] >= app.analysis.threshold) != table["label"]
+    [row] = cells_of(pane.table)
+    assert row["Error rate"] == f"{wrong[inside].mean():.1%}" and [row] != before
+
+
+def test_cancel_stops_it_until_it_is_asked_for(app, pane, monkeypatch):
+    def endless(_analysis, progress):
+        while not threading.Event().wait(0.01):
+            progress("Trying columns", 0.5)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(found_slices, "find_weak_slices", endless)
+        app.store.set_threshold(0.4)
+        app.until(app.window.statusBar().cancel.isVisible, seconds=10)
+        app.click(app.window.statusBar().cancel)
+    app.store.set_threshold(0.45)
+    app.settle()
+    assert pane.answer.text == "The search was stopped." and not cells_of(pane.table)
+    app.click(pane.again)
+    assert len(cells_of(pane.table)) == 1 and not pane.again.isVisible()
