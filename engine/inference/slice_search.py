@@ -174,7 +174,7 @@ class _Search:
         found = terms[0].astype(float) @ found.reshape(shape[0], -1)
         if len(terms) == 2:
             found = terms[1].astype(float) @ found.reshape(-1, *shape[1:])
-        return found.reshape(-1, shape[-1])
+        return np.reshape(found, (-1, shape[-1]))
 
     def _best_hit(self, tables: Sequence[_Table], handicap: float) -> Hit | None:
         """A slice must be beyond chance both whole and without the rows of earlier findings."""
