@@ -254,7 +254,7 @@ class Documents(QObject):
         usual = _FIRST_PAGES[analysis.settings.task]
         self.store.show(
             document,
-            page="slices" if request.by else usual,
+            page="slices" if request.by or request.find_slices else usual,
             slice_by=request.by,
             hint=hint,
             status="" if analysis.is_multilabel else explain_start(analysis),

@@ -134,7 +134,8 @@ def export_report(parent: QWidget, store: Store) -> None:
 
     def write(path: Path, inputs: list[Path], progress: Progress) -> None:
         column = by if by in analysis.dataset.columns.names else None
-        findings = find(analysis, column, bootstrap=True, progress=progress)
+        can_slice = bool(analysis.dataset.columns.spare)
+        findings = find(analysis, column, bootstrap=True, progress=progress, find_slices=can_slice)
         if shows_label_errors:
             findings = with_label_errors(findings, progress)
         write_whole(path, html_report(findings).encode(), inputs)

@@ -24,6 +24,7 @@ from .panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
 from .panes.conditions import ConditionsPane
 from .panes.curves import ByThresholdPane, CurvePane
 from .panes.digits import DigitGridPane, DigitNumbersPane
+from .panes.found_slices import FoundSlicesPane
 from .panes.histogram import HistogramPane
 from .panes.hyperplane import HyperplanePane, WeightsPane
 from .panes.label_comparison import LabelModelsPane, LabelPairPane
@@ -191,6 +192,7 @@ PAGES = (
         )),
     )),
     Page("slices", N_("Slices"), lambda analysis: bool(analysis.dataset.columns.spare), _down(
+        (0, FoundSlicesPane),
         (52, SlicesPane),
         (48, _across((50, HistogramPane), (25, _pr), (25, _roc))),
     )),

@@ -80,7 +80,7 @@ def report(words: Sequence[str]) -> int:
             text = _("A threshold, a rule and conditions are about one class: add --positive.")
             raise Problem(text)
         is_resampled = options.bootstrap or bool(options.html)
-        findings = find(analysis, request.by, is_resampled, progress)
+        findings = find(analysis, request.by, is_resampled, progress, request.find_slices)
         return document, with_label_errors(findings, progress) if options.label_errors else findings
 
     is_gated = overall or in_each or of_labels

@@ -162,6 +162,7 @@ _GROUPS = {
         Option("--abstain-under", "abstain_under", "X",
                N_("with many classes: a confidence, 'error<=X' or 'coverage>=X'"), read_abstention),
         Option("--by", "by", "COL", N_("results for each value of a column")),
+        Option("--find-slices", "find_slices", "", N_("search for slices where a model fails")),
     ),
 }
 # fmt: on
@@ -212,7 +213,14 @@ def request_of(options: argparse.Namespace) -> Request:
     overrides = with_band(overrides, options.rule_out, options.rule_in, options.guarantee, is_saved)
     added = tuple(options.add or ())
     return Request(
-        options.file, Choices(**given), overrides, added, options.test, options.data, options.by
+        options.file,
+        Choices(**given),
+        overrides,
+        added,
+        options.test,
+        options.data,
+        options.by,
+        options.find_slices,
     )
 
 

@@ -51,6 +51,7 @@ class Request:
     test: Path | None = None
     other_data: Path | None = None
     by: str | None = None
+    find_slices: bool = False
 
     @property
     def saved_at(self) -> Path | None:

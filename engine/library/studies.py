@@ -198,7 +198,10 @@ def analyse(
 
 
 def summarise(
-    analysis: Analysis | Dataset | Ranking, by: str | None = None, bootstrap: bool = False
+    analysis: Analysis | Dataset | Ranking,
+    by: str | None = None,
+    bootstrap: bool = False,
+    find_slices: bool = False,
 ) -> dict[str, Any]:
     """Every figure, interval and comparison, as plain data.
 
@@ -210,6 +213,10 @@ def summarise(
         A column, for the figures of each of its values too.
     bootstrap
         Whether to add PR-AUC's interval, which takes a moment.
+    find_slices
+        Whether to search the other columns, and their pairs, for slices with more errors than
+        chance allows. Each model then has `weak_slices`, the strongest evidence first, and
+        `slice_search`, which says what was tried. A slice's `where` can be given to `analyse`.
 
     Returns
     -------
@@ -232,4 +239,4 @@ def summarise(
         analysis = analyse(as_dataset(analysis), lower_is_positive=analysis.sign < 0)
     elif isinstance(analysis, Dataset):
         analysis = analyse(analysis)
-    return summary_of(find(analysis, by, bootstrap))
+    return summary_of(find(analysis, by, bootstrap, find_slices=find_slices))

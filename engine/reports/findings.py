@@ -18,6 +18,7 @@ from ..analysis.parts import Part, fold_groups, parts_of, split_groups
 from ..analysis.probabilities import Calibrations, calibrations_of
 from ..analysis.slices import slice_groups
 from ..analysis.uncertainty import Intervals, JudgedSlice, judge_slices, optimism_of
+from ..analysis.weak_slices import SliceSearch, find_weak_slices
 from ..analysis.zones import ZoneIntervals, zone_intervals
 from ..base.progress import Progress, silent
 from ..base.translation import _
@@ -49,6 +50,8 @@ class ModelFindings:
     """Where all labels are judged at once."""
     label_errors: Listing | None = None
     """Where they were asked for."""
+    search: SliceSearch | None = None
+    """Where weak slices were searched for."""
 
     @property
     def optimism(self) -> Optimism | None:
@@ -109,7 +112,11 @@ class Findings:
 
 
 def find(
-    analysis: Analysis, by: str | None = None, bootstrap: bool = False, progress: Progress = silent
+    analysis: Analysis,
+    by: str | None = None,
+    bootstrap: bool = False,
+    progress: Progress = silent,
+    find_slices: bool = False,
 ) -> Findings:
     by = by and analysis.dataset.columns.find(by)
     slices = slice_groups(analysis, by) if by else []
@@ -133,6 +140,7 @@ def find(
                 zones=zone_intervals(one, intervals.optimism, progress),
                 calibrations=calibrations_of(one, progress),
                 confidences=confidences_in(one) if is_abstaining(one) else None,
+                search=find_weak_slices(one, progress) if find_slices else None,
             )
         )  # fmt: skip
     if analysis.is_multilabel:

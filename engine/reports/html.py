@@ -25,6 +25,7 @@ from .methods import methods
 from .money import is_about_money
 from .outline import Block, Heading, Plots, outline
 from .sheet import Entry, Sheet
+from .weak_slices import search_method
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 980px;
@@ -64,7 +65,8 @@ def html_report(findings: Findings) -> str:
 def _methods(findings: Findings) -> list[str]:
     has_calibration = any(model.calibrations for model in findings.models)
     of_calibration = calibration_methods() if has_calibration else ()
-    return [*methods(findings), *class_methods(findings), *of_calibration]
+    of_search = [search_method()] if any(model.search for model in findings.models) else []
+    return [*methods(findings), *class_methods(findings), *of_calibration, *of_search]
 
 
 def _block(block: Block, findings: Findings) -> str:

@@ -26,6 +26,7 @@ from .label_findings import label_blocks, label_pair_blocks
 from .money import describe_total
 from .recalibration import describe_recalibration
 from .sheet import Sheet
+from .weak_slices import weak_slice_blocks
 
 _MOST_CLASSES_IN_A_GRID = 20
 _MOST_OMISSIONS = 40
@@ -70,6 +71,7 @@ def outline(findings: Findings) -> Iterator[Block]:
             yield " ".join(recalibration)
         yield from _many_classes(model) if analysis.is_multiclass else _two_classes(model)
         yield from calibration_blocks(model.analysis, model.calibrations)
+        yield from weak_slice_blocks(model.analysis, model.search)
         yield from _parts(model, findings.by)
         yield from _abstention(model, findings.by)
         if model.label_errors is not None:

@@ -28,6 +28,7 @@ from .label_errors import label_errors_summary
 from .label_findings import LabelPairFindings
 from .money import cost_figures
 from .recalibration import recalibration_summary
+from .weak_slices import weak_slices_summary
 
 Summary = dict[str, Any]
 
@@ -193,7 +194,11 @@ def _parts(found: ModelFindings) -> Summary:
             for judged in sorted(found.slices, key=lambda judged: judged.place)
         ],
     }
-    return {kind: parts for kind, parts in kinds.items() if parts} | _over_folds(found.folds, one)
+    weak = weak_slices_summary(
+        one, found.search, lambda part: _part(part, intervals_in(one, part), one)
+    )
+    listed = {kind: parts for kind, parts in kinds.items() if parts}
+    return listed | _over_folds(found.folds, one) | weak
 
 
 def _part(part: Part, intervals: Intervals, analysis: Analysis) -> Summary:

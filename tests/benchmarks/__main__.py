@@ -9,7 +9,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import computing, drawing, hyperplane, reliability
+from tests.benchmarks import computing, drawing, hyperplane, reliability, slice_speed
 from tests.benchmarks.against import against
 from tests.oracle import ROOT
 
@@ -24,6 +24,8 @@ PARTS = {
     "clusters": drawing.clusters,
     "hyperplane": hyperplane.drag,
     "classes": drawing.classes,
+    "search": slice_speed.search,
+    "search-drag": slice_speed.drag,
     "huge": computing.huge,
 }
 
