@@ -108,7 +108,9 @@ class SliceFeed:
             table = table.with_overall(results.intervals(analysis))
         if sliced.slicing.is_ordered:
             return table
-        return replace(table, parts=sorted(table.parts, key=lambda one: self._places.get(one.name, 0)))
+        return replace(
+            table, parts=sorted(table.parts, key=lambda one: self._places.get(one.name, 0))
+        )
 
     def forget(self) -> None:
         self._ordered = None

@@ -18,10 +18,11 @@ from ..metrics.survey import Survey
 from . import labels
 from .analysis import Analysis
 from .comparison import Cuts, compare_rankings, how_cut
-from .evaluation import Evaluation, within
+from .evaluation import within
 from .parts import lie_within
 from .slices import Slicing
 
+_FEW_ROWS, _FEW_SLICES = 20_000, 10
 TRUE_CLASS = {"recall": True, "specificity": False}
 """Whether the rows behind a figure are the positives. Any other figure is of all rows."""
 
@@ -76,6 +77,13 @@ def compared_figures(analysis: Analysis, baseline: int, challenger: int) -> tupl
         return rates
     is_tuned = how_cut(analysis, baseline, challenger) is not Cuts.FIXED
     return ("roc_auc", *rates) if is_tuned else (*rates, "roc_auc")
+
+
+def are_quick(analysis: Analysis, slicing: Slicing, key: str) -> bool:
+    """Whether `gains_by_slice` for one figure fits within a frame."""
+    dataset = analysis.dataset
+    is_plain = not (analysis.is_multilabel or dataset.folds or key == "roc_auc")
+    return is_plain and len(dataset) <= _FEW_ROWS and len(slicing.groups) <= _FEW_SLICES
 
 
 def gains_by_slice(
@@ -154,7 +162,7 @@ def _change(
         gain = Difference(np.nan)
     elif key == "roc_auc":
         samples = new.sample.on(rows), old.sample.on(rows)
-        pair = Evaluation(old.dataset, old.evaluation.scope, rows, samples, ())
+        pair = replace(old.evaluation, rows=rows, samples=samples)
         gain = compare_rankings(pair)[0, 1].roc_auc
     elif is_tuned:
         gain = Difference(_net_share(counts))

@@ -27,7 +27,7 @@ from .abstention import is_abstaining
 from .all_classes import intervals_of_classes
 from .analysis import Analysis
 from .confidence import confidences_of
-from .evaluation import Evaluation, Sample
+from .evaluation import Sample
 from .money import total_of
 
 BINARY_FIGURES = ("roc_auc", "average_precision", *(metric.key for metric in LISTED))
@@ -60,7 +60,8 @@ class Part:
     @property
     def size(self) -> float:
         """Its rows, or their weight."""
-        return (self.hits or self.ranking).total
+        total: float = (self.hits or self.ranking).total
+        return total
 
     @cached_property
     def roc_auc_interval(self) -> Interval | None:
@@ -156,8 +157,7 @@ def _with_all_classes(
     hits = sample.hits()
     intervals = {"accuracy": interval("recall", hits.at(0.5))}
     if has_every_interval:
-        scope = analysis.evaluation.scope
-        alone = Evaluation(analysis.dataset, scope, sample.rows, (sample,), (confusion,))
+        alone = replace(analysis.evaluation, rows=sample.rows, samples=(sample,), confusions=(confusion,))
         intervals |= intervals_of_classes(Analysis(alone, analysis.of_model(0).settings)).overall
     return replace(
         part,

@@ -4,11 +4,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from ..base.arrays import Ints
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..inference.rates import Interval
 from ..metrics.counts import LISTED, METRICS, Method
+from . import labels
 from .analysis import Analysis
+from .label_uncertainty import intervals_on, uncertainty_of_labels
 from .parts import Part, lie_within, parts_of, whole_of
 from .slices import Slicing
 from .uncertainty import Intervals, JudgedSlice, are_slices_instant, judge_slices
@@ -37,10 +40,24 @@ class SliceTable:
     _estimates: dict[tuple[Part, str], Estimate] = field(default_factory=dict, repr=False)
 
     @staticmethod
-    def of(analysis: Analysis, slicing: Slicing, progress: Progress = silent) -> "SliceTable | None":
+    def of(
+        analysis: Analysis, slicing: Slicing, progress: Progress = silent
+    ) -> "SliceTable | None":
         """This touches every row. `None` if the model scored none of them."""
         parts = parts_of(analysis, slicing.groups, analysis.is_multiclass, progress)
-        return SliceTable(analysis, slicing, whole_of(analysis, parts), parts) if parts else None
+        if not parts:
+            return None
+        whole = whole_of(analysis, parts)
+        if analysis.is_multilabel:
+            rows_of = {group.filters: group.rows for group in slicing.groups}
+            parts = [
+                _with_label_intervals(analysis, one, rows_of[one.filters], progress)
+                for one in parts
+            ]
+            if lie_within(analysis, parts):
+                found = uncertainty_of_labels(analysis, labels.label_figures(analysis), progress)
+                whole = replace(whole, class_intervals=found.overall)
+        return SliceTable(analysis, slicing, whole, parts)
 
     def at(self, analysis: Analysis) -> "SliceTable":
         """Under another threshold or other costs. It touches no row."""
@@ -106,10 +123,20 @@ class SliceTable:
         return Estimate(float(part.conditions(self.analysis).figure(key, counts)), None)
 
 
+def _with_label_intervals(analysis: Analysis, part: Part, rows: Ints, progress: Progress) -> Part:
+    samples, judged = (
+        list(labels.samples_on(analysis, rows, progress)),
+        labels.judged_rows(analysis, rows),
+    )
+    figures = labels.figures_of(analysis, [sample.ranking for sample in samples], judged)
+    found, _pulls = intervals_on(analysis, figures, samples, judged, progress)
+    return replace(part, class_intervals=found.overall)
+
+
 def plotted_figures(analysis: Analysis) -> tuple[str, ...]:
     """The keys of those that a plot of slices can show, with the usual one first."""
     if analysis.is_multilabel:
-        return "subset_accuracy", "micro_f1", "macro_f1", "hamming_loss"
+        return "micro_f1", "macro_f1", "subset_accuracy", "hamming_loss"
     if analysis.is_multiclass:
         return "accuracy", "macro_precision", "macro_recall", "macro_f1", "mcc"
     keys = tuple(metric.key for metric in LISTED)

@@ -105,7 +105,10 @@ def slicing_of(analysis: Analysis, column: str, every: Every | None = None) -> S
             return Slicing(column, _by_value(analysis, column), note=str(doubt))
     if every:
         raise Problem(
-            _("“{column}” does not hold dates such as 2026-01-31, so it has no periods.", column=column)
+            _(
+                "“{column}” does not hold dates such as 2026-01-31, so it has no periods.",
+                column=column,
+            )
         )
     if is_split_column(dataset, column):
         splits = split_groups(analysis)

@@ -156,7 +156,9 @@ class ForestChart(SliceChart):
         self.y = Axis(display.shorten(table.slicing.column, 24), (len(self.parts), 0), names)
 
     def unmarked(self, view: View) -> list[Shape]:
-        x, low, high = (view.x(own.clip(*self.x.span)) for own in (self.values, self.lows, self.highs))
+        x, low, high = (
+            view.x(own.clip(*self.x.span)) for own in (self.values, self.lows, self.highs)
+        )
         y = view.y(np.arange(len(self.parts)) + 0.5)
         radius = min(max(abs(view.y(1) - view.y(0)) / 2.4, 3), 6)
         shapes: list[Shape] = []

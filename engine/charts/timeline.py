@@ -68,7 +68,9 @@ class Timeline(SliceChart):
 
     def unmarked(self, view: View) -> list[Shape]:
         x, width = view.x(self.numbers + 0.5), view.width / (view.x_span[1] - view.x_span[0])
-        y, low, high = (view.y(own.clip(*self.ends)) for own in (self.values, self.lows, self.highs))
+        y, low, high = (
+            view.y(own.clip(*self.ends)) for own in (self.values, self.lows, self.highs)
+        )
         shapes = self._bars(view, x, width)
         for run in self._runs(~np.isnan(low)):
             if len(run) == 1:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from datetime import date
 from weakref import WeakKeyDictionary
 
-import numpy as np
 import polars as pl
 
 from ..base.arrays import Ints, Mask

@@ -26,7 +26,9 @@ def read_every(text: str) -> Every:
     for every in EVERY:
         if every == text:
             return every
-    raise Problem(_("“{text}” is no period. Use one of {names}.", text=text, names=", ".join(EVERY)))
+    raise Problem(
+        _("“{text}” is no period. Use one of {names}.", text=text, names=", ".join(EVERY))
+    )
 
 
 def usual_every(span: int) -> Every:

@@ -1,8 +1,10 @@
 """The plot that suits a column's slices."""
 
-from ..analysis.slice_table import SliceTable
+from ..analysis.slice_table import SliceTable, figure_to_plot
+from ..base.errors import Problem
 from ..charts.axes import Span
 from ..charts.slices import ForestChart, Plotted, SliceChart
+from ..charts.svg import as_svg
 from ..charts.timeline import Timeline
 from .figures import shown_as
 from .slice_sheets import figure_name, slicing_name
@@ -14,3 +16,11 @@ def slice_chart(table: SliceTable, key: str, kept: Span | None = None) -> SliceC
     if table.slicing.every:
         return Timeline(table, figure, slicing_name(table.slicing), kept)
     return ForestChart(table, figure, kept)
+
+
+def slices_as_svg(table: SliceTable, wanted: str | None) -> str:
+    """Empty if there is nothing to draw, for which the table gives the reason."""
+    try:
+        return as_svg(slice_chart(table, figure_to_plot(table.analysis, wanted)), table.analysis)
+    except Problem:
+        return ""

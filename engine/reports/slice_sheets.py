@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..analysis.analysis import Analysis
@@ -148,6 +149,12 @@ def gains_sheet(gains: Gains) -> Sheet:
     return Sheet(title, headers, list(map(row, slices)), filters, footnote(gains.baseline))
 
 
+def being_counted(sheet: Sheet) -> Sheet:
+    """With its rows' names and none of their figures."""
+    rows = [[name, *(Entry("…", math.nan) for _other in others)] for name, *others in sheet.rows]
+    return replace(sheet, rows=rows)
+
+
 def _gain(change: Change, key: str, is_marked: bool = False) -> Entry:
     def show(value: float) -> str:
         if math.isnan(value):
@@ -191,5 +198,8 @@ def describe_gains(gains: Gains, key: str) -> str:
         text = N_("{figure}: {model} lost in {lost}.")
     else:
         text = N_("{figure}: no slice shows a gain or a loss beyond chance for {model}.")
-    where = {"gained": display.listing(gained, _MOST_NAMED), "lost": display.listing(lost, _MOST_NAMED)}
+    where = {
+        "gained": display.listing(gained, _MOST_NAMED),
+        "lost": display.listing(lost, _MOST_NAMED),
+    }
     return _(text, figure=figure, model=model, **where)

@@ -5,13 +5,19 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.gains import Changed, Gains, compared_figures, gains_by_slice
+from engine.analysis.gains import Changed, Gains, are_quick, compared_figures, gains_by_slice
 from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.dataset.subset import Filter
 from engine.reports.figures import name_of
-from engine.reports.slice_sheets import BROKEN_COLUMN, FIXED_COLUMN, describe_gains, gains_sheet
+from engine.reports.slice_sheets import (
+    BROKEN_COLUMN,
+    FIXED_COLUMN,
+    being_counted,
+    describe_gains,
+    gains_sheet,
+)
 
 from .. import slicing, theme
 from ..results import once_still
@@ -31,6 +37,7 @@ class GainsPane(FittedPane):
         self.baseline = Choice(_("Baseline"), lambda _model: self._choose())
         self.compared = Choice(_("Figure to compare"), self._choose_figure)
         self._wanted: str | None = None
+        self._has_tested = False
         for choice in (self.challenger, self.baseline):
             choice.setMaximumWidth(theme.scaled(_WIDEST_CHOICE))
         self.header.addLayout(across(None, self.compared))
@@ -69,12 +76,15 @@ class GainsPane(FittedPane):
         self.compared.setVisible(len(keys) > 1)
         sliced, settings = slicing.slicing_now(self.store), analysis.settings
 
+        # The first is done in the background at any size, since it has SciPy to import.
+        at_once = self._has_tested and are_quick(analysis, sliced, key)
+
         def work(progress: Progress) -> Gains:
             compare = partial(gains_by_slice, analysis, sliced, *pair, [key], progress)
-            return once_still(compare, progress)
+            return compare() if at_once else once_still(compare, progress)
 
         inputs = sliced, settings.task, settings.policies, settings.others, pair, key
-        self._show(self.store.results.get("gains", inputs, work), key)
+        self._show(self.store.results.get("gains", inputs, work, at_once), key)
         selection = self.store.state.selection
         if isinstance(selection, Changed):
             column = FIXED_COLUMN if selection.is_fixed else BROKEN_COLUMN
@@ -89,10 +99,11 @@ class GainsPane(FittedPane):
         """No count of another threshold stays on show."""
         said = describe_gains(gains, key) if gains else _("Counting…")
         if gains:
+            self._has_tested |= not gains.is_tuned and key != "roc_auc"
             self.table.pinned_rows = 1 if gains.overall else 0
             self.table.show_sheet(gains_sheet(gains))
         elif said != self.verdict.text():
-            self.table.show_sheet()
+            self.table.show_sheet(being_counted(self.table.rows.sheet))
         self.verdict.setText(said)
 
     def forget(self) -> None:

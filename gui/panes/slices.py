@@ -36,7 +36,9 @@ class SlicesPane(FittedPane):
             _("Slice by column"), lambda name: store.update(slice_by=name, slice_every=None)
         )
         self.every = Choice(
-            _("Length of a period"), lambda every: store.update(slice_every=every), translated(_PERIODS)
+            _("Length of a period"),
+            lambda every: store.update(slice_every=every),
+            translated(_PERIODS),
         )
         self.hint = Caption("", "muted", RIGHT, 11)
         self.header.addWidget(self.by)
@@ -64,9 +66,13 @@ class SlicesPane(FittedPane):
         if table.slicing.is_ordered:
             hint = _("Click a slice to narrow every pane to it.")
         else:
-            hint = _("The strongest evidence of failure first. Click one to narrow every pane to it.")
+            hint = _(
+                "The strongest evidence of failure first. Click one to narrow every pane to it."
+            )
         self._say(table.slicing.note or hint)
-        in_force = (one.filters for one in table.parts if slicing.is_in_force(self.store, one.filters))
+        in_force = (
+            one.filters for one in table.parts if slicing.is_in_force(self.store, one.filters)
+        )
         self.table.current_key = next(in_force, None) if analysis.settings.subset.filters else None
         self.table.show_sheet(slices_sheet(table, self.store.state.metrics))
         self.fit_to(self.table)
@@ -127,5 +133,7 @@ class SlicePlotPane(ChartPane):
 
     def _narrow(self, at: QPointF) -> None:
         chart = self.plot.chart
-        if isinstance(chart, SliceChart) and (part := chart.part_at(self.plot.view, at.x(), at.y())):
+        if isinstance(chart, SliceChart) and (
+            part := chart.part_at(self.plot.view, at.x(), at.y())
+        ):
             slicing.toggle_slice(self.store, chart.table.slicing, part.filters)

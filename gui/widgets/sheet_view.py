@@ -241,10 +241,13 @@ class SheetView(QTableView):
             super().keyPressEvent(event)
 
     def _press(self, index: QModelIndex) -> None:
-        """The arrows step the threshold, so Enter goes through a row's links and then leaves them."""
+        """The arrows step the threshold, so Enter goes through a row's links and then leaves
+        them."""
         if self.link_columns and index.isValid():
             key, columns = self.key_at(index), self.link_columns
-            at = next((at for at, own in enumerate(columns) if (key, own) == self.followed_link), -1)
+            at = next(
+                (at for at, own in enumerate(columns) if (key, own) == self.followed_link), -1
+            )
             index = index.siblingAtColumn(columns[min(at + 1, len(columns) - 1)])
         self._pick(index)
 
