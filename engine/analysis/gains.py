@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import Ints, Mask, pick, ratio
+from ..base.arrays import Floats, Ints, Mask, pick, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset
@@ -129,10 +129,7 @@ def _is_tuned(analysis: Analysis, models: tuple[int, int], is_within: bool) -> b
 
 
 def _shared(old: Analysis, new: Analysis, rows: Ints | None) -> Ints:
-    if old.is_multilabel:
-        rows = labels.judged_rows(old, rows)
-    else:
-        rows = old.sample.on(rows).rows
+    rows = labels.judged_rows(old, rows) if old.is_multilabel else old.sample.on(rows).rows
     rows = within(rows, new.sample.model.covered)
     return np.arange(len(old.dataset)) if rows is None else rows
 
@@ -221,7 +218,14 @@ class Changed:
         is_changed = (_is_right(new, rows) == self.is_fixed) & (
             _is_right(old, rows) != self.is_fixed
         )
-        return rows[is_changed & _behind(old, self.key, rows)]
+        return rows.compress(is_changed & _behind(old, self.key, rows))
+
+    def sureness(self, shown: Analysis, rows: Ints) -> Floats:
+        """What to list the rows by. With no one threshold, they keep the order of the file."""
+        if shown.is_multiclass or shown.is_multilabel:
+            return -rows.astype(float)
+        scores = shown.sample.model.scores_for(shown.sample.positive, rows)
+        return np.abs(np.nan_to_num(scores) / 2 - shown.threshold / 2)
 
     def title(self, analysis: Analysis) -> str:
         names = analysis.evaluation.model_names
