@@ -157,7 +157,9 @@ def _with_all_classes(
     hits = sample.hits()
     intervals = {"accuracy": interval("recall", hits.at(0.5))}
     if has_every_interval:
-        alone = replace(analysis.evaluation, rows=sample.rows, samples=(sample,), confusions=(confusion,))
+        alone = replace(
+            analysis.evaluation, rows=sample.rows, samples=(sample,), confusions=(confusion,)
+        )
         intervals |= intervals_of_classes(Analysis(alone, analysis.of_model(0).settings)).overall
     return replace(
         part,

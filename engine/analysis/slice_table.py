@@ -8,7 +8,7 @@ from ..base.arrays import Ints
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..inference.rates import Interval
-from ..metrics.counts import LISTED, METRICS, Method
+from ..metrics.counts import LISTED, METRICS, Counts, Method
 from . import labels
 from .analysis import Analysis
 from .label_uncertainty import intervals_on, uncertainty_of_labels
@@ -16,7 +16,7 @@ from .parts import Part, lie_within, parts_of, whole_of
 from .slices import Slicing
 from .uncertainty import Intervals, JudgedSlice, are_slices_instant, judge_slices
 
-_MOST_IN_A_FRAME = 24
+_MOST_IN_A_FRAME = 8
 _TIMES_SLOWER_BY_DRAWS = 4
 
 
@@ -37,6 +37,7 @@ class SliceTable:
     verdicts: Mapping[Part, JudgedSlice] = field(default_factory=dict)
     overall: Intervals | None = None
     """Those of `whole`."""
+    _counts: dict[Part, Counts] = field(default_factory=dict, repr=False)
     _estimates: dict[tuple[Part, str], Estimate] = field(default_factory=dict, repr=False)
 
     @staticmethod
@@ -102,7 +103,12 @@ class SliceTable:
         return part in self.verdicts and self.verdicts[part].is_worse
 
     def flagged(self, part: Part) -> float:
-        return float(part.ranking.at(self.analysis.threshold).flagged)
+        return float(self.counts(part).flagged)
+
+    def counts(self, part: Part) -> Counts:
+        if part not in self._counts:
+            self._counts[part] = part.ranking.at(self.analysis.threshold)
+        return self._counts[part]
 
     def estimate(self, part: Part, key: str) -> Estimate:
         if part is self.whole:  # its intervals may arrive later
@@ -119,8 +125,7 @@ class SliceTable:
         if intervals := self.intervals(part):
             value = intervals.conditions.figure(key, intervals.counts)
             return Estimate(float(value), intervals.around(key))
-        counts = part.ranking.at(self.analysis.threshold)
-        return Estimate(float(part.conditions(self.analysis).figure(key, counts)), None)
+        return Estimate(float(part.conditions(self.analysis).figure(key, self.counts(part))), None)
 
 
 def _with_label_intervals(analysis: Analysis, part: Part, rows: Ints, progress: Progress) -> Part:

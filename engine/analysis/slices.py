@@ -32,7 +32,7 @@ MOST_PERIODS = 1100
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
 _RANGE = re.compile(
     rf"(?P<under><|≤|under |[(\[]-inf,)?[=>≥(\[ ]*(?:over )?(?P<first>{_NUMBER})"
-    rf"(?:\+| ?(?:-|–|to|a|,) ?(?:{_NUMBER}|inf)[)\]]?)?",
+    rf"(?:\+| ?(?:-|–|to|a|,) ?(?:{_NUMBER}|inf))?[)\]]?",
     re.IGNORECASE,
 )
 """A number or a range that is written as text: `<18`, `18-64`, `65+`, `(0.5, 1.0]`."""
@@ -43,7 +43,7 @@ class Slicing:
     column: str
     groups: list[Group]
     is_ordered: bool = False
-    """Whether they are numbers, ranges or periods, whose own order says something."""
+    """Whether they are ranges or periods, whose own order says something."""
     every: Every | None = None
     periods: dict[str, Period] = field(default_factory=dict)
     """By the name of the group."""
@@ -116,8 +116,9 @@ def slicing_of(analysis: Analysis, column: str, every: Every | None = None) -> S
             column, [one._replace(filters=(Filter(column, "=", (one.name,)),)) for one in splits]
         )
     groups = _by_value(analysis, column)
-    if holds_numbers(columns, column):
-        return Slicing(column, groups, is_ordered=True)
+    if holds_numbers(columns, column):  # a few plain numbers may be mere codes
+        are_ranges = any(one.filters[0].operator in ("<", ">=") for one in groups)
+        return Slicing(column, groups, are_ranges)
     ranges = _as_ranges(groups)
     return Slicing(column, ranges or groups, is_ordered=bool(ranges))
 

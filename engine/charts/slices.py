@@ -14,6 +14,7 @@ from ..analysis.analysis import Analysis
 from ..analysis.parts import Part
 from ..analysis.slice_table import SliceTable
 from ..base import display
+from ..base.arrays import Floats
 from ..base.translation import N_, _, ngettext
 from ..metrics.counts import METRICS
 from .axes import LINEAR, Axis, Scale, Span, Ticks, View, padded, round_step
@@ -44,7 +45,9 @@ class FigureScale(Scale):
 
     def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
         times, unit = (100, "%") if self.is_percent else (1, "")
-        found = LINEAR.ticks((times * span[0], times * span[1]), 0.8 * pixels, is_level)
+        found = LINEAR.ticks(
+            (times * span[0], times * span[1]), (0.5 if is_level else 1) * pixels, is_level
+        )
         low, high = self.ends[0] - 1e-12, self.ends[1] + 1e-12
         return [(at / times, label + unit) for at, label in found if low <= at / times <= high]
 
@@ -102,6 +105,16 @@ class SliceChart(Chart):
         step = round_step((high - low or 0.1) / 4)
         low, high = step * math.floor(low / step - 1e-9), step * math.ceil(high / step + 1e-9)
         return max(low, least), min(high, most)
+
+    def looks_like(self, other: "SliceChart") -> bool:
+        """On the same axes."""
+        pairs = zip(self._drawn(), other._drawn(), strict=True)
+        return self.ink == other.ink and all(
+            np.array_equal(*pair, equal_nan=True) for pair in pairs
+        )
+
+    def _drawn(self) -> list[Floats]:
+        return [self.values, self.lows, self.highs, 1.0 * self.are_worse, np.array(self.overall)]
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         return self.unmarked(view)

@@ -66,6 +66,9 @@ class Timeline(SliceChart):
             )
             self.remarks = [*self.remarks, left_out]
 
+    def _drawn(self) -> list[Floats]:
+        return [*super()._drawn(), self.volumes, 1.0 * self.numbers]
+
     def unmarked(self, view: View) -> list[Shape]:
         x, width = view.x(self.numbers + 0.5), view.width / (view.x_span[1] - view.x_span[0])
         y, low, high = (

@@ -79,7 +79,7 @@ def slices_sheet(table: SliceTable, picked: Sequence[str] = USUAL) -> Sheet:
     def row(part: Part) -> list[Entry]:
         entries = [Entry(part.name), count_entry(part.size)]
         if is_of_one_class:
-            counts = part.ranking.at(analysis.threshold)
+            counts = table.counts(part)
             entries += figure_entry(counts.prevalence, display.percent), count_entry(counts.flagged)
         if has_cost:
             entries.append(count_entry(part.total_cost(analysis)))
@@ -110,8 +110,7 @@ def _figure(table: SliceTable, part: Part, key: str) -> Entry:
     why = ""
     if math.isnan(value) and not part.class_figures:
         if key in METRICS:
-            counts = part.ranking.at(table.analysis.threshold)
-            return metric_entry(key, counts, part.conditions(table.analysis), None)
+            return metric_entry(key, table.counts(part), part.conditions(table.analysis), None)
         why = part.ranking.why_no_curve or ""
     return figure_entry(value, shown_as(key), bounds, why)
 

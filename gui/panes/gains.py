@@ -101,7 +101,10 @@ class GainsPane(FittedPane):
         if gains:
             self._has_tested |= not gains.is_tuned and key != "roc_auc"
             self.table.pinned_rows = 1 if gains.overall else 0
+            was_counting = self.verdict.text() == _("Counting…")
             self.table.show_sheet(gains_sheet(gains))
+            if was_counting:
+                self.table.measure()
         elif said != self.verdict.text():
             self.table.show_sheet(being_counted(self.table.rows.sheet))
         self.verdict.setText(said)

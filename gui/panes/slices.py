@@ -5,7 +5,6 @@ from PySide6.QtCore import QPointF
 from engine.analysis.analysis import Analysis
 from engine.analysis.slice_table import figure_to_plot, plotted_figures
 from engine.base.translation import N_, _
-from engine.charts.chart import Chart
 from engine.charts.slices import ForestChart, SliceChart
 from engine.dataset.subset import Filter
 from engine.reports.figures import name_of
@@ -32,6 +31,7 @@ class SlicesPane(FittedPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Slices by"))
         self._feed = slicing.SliceFeed(store)
+        self._was_still = False
         self.by = Choice(
             _("Slice by column"), lambda name: store.update(slice_by=name, slice_every=None)
         )
@@ -44,7 +44,7 @@ class SlicesPane(FittedPane):
         self.header.addWidget(self.by)
         self.header.addWidget(self.every)
         self.header.addWidget(self.hint, 1)
-        self.table = SheetView(_("Slices"), row_height=35, widths=(110,))
+        self.table = SheetView(_("Slices"), row_height=35, widths=(130,))
         self.table.pinned_rows = 1
         self.table.picked.connect(self._narrow)
         self.fill(down(self.table))
@@ -75,6 +75,9 @@ class SlicesPane(FittedPane):
         )
         self.table.current_key = next(in_force, None) if analysis.settings.subset.filters else None
         self.table.show_sheet(slices_sheet(table, self.store.state.metrics))
+        if self._feed.is_still and not self._was_still:  # its verdicts may have only just arrived
+            self.table.measure()
+        self._was_still = self._feed.is_still
         self.fit_to(self.table)
 
     def forget(self) -> None:
@@ -108,7 +111,7 @@ class SlicePlotPane(ChartPane):
     def draw(self, analysis: Analysis) -> None:
         self.plotted.offer((name_of(key), key) for key in plotted_figures(analysis))
 
-    def chart(self, analysis: Analysis) -> Chart:
+    def chart(self, analysis: Analysis) -> SliceChart:
         key, before = figure_to_plot(analysis, self.store.state.slice_figure), self.plot.chart
         self.plotted.select(key)
         table, kept = self._feed.table(), None
@@ -120,8 +123,15 @@ class SlicePlotPane(ChartPane):
     def mark(self, analysis: Analysis) -> None:
         """While the axes stay the same, the plot need not lay them out again."""
         chart, before = self.chart(analysis), self.plot.chart
-        if before and (before.x, before.y, before.legend) == (chart.x, chart.y, chart.legend):
+        if isinstance(before, SliceChart) and (before.x, before.y, before.legend) == (
+            chart.x,
+            chart.y,
+            chart.legend,
+        ):
             self.plot.chart = chart
+            if chart.looks_like(before):
+                self.plot.analysis = analysis
+                return
         else:
             self.title.setText(_(chart.title))
             self._show(chart)

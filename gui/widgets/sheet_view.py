@@ -31,8 +31,6 @@ _EMPTY = Sheet("", (), ())
 _PADDING, _SWATCH = 13, 18
 _WIDEST_NEED = 150
 _ROWS_MEASURED = 30
-_ROWS_WATCHED = 12
-"""A change in their names has the columns measured again."""
 _AN_INTERVAL = "88.8–100.0%"
 """Tall rows keep room for one, since it may arrive after the columns are laid out."""
 
@@ -122,7 +120,8 @@ class SheetView(QTableView):
         self._widths = tuple(map(theme.scaled, widths))
         self._is_tall = row_height > 30
         self._needs: list[int] = []
-        self._names: set[str] | None = None
+        self._names: set[Any] | None = None
+        self._on_show: tuple[object, list[Any]] | None = None
         self.setModel(self.rows)
         self.setItemDelegate(_Delegate(self))
         self.setAccessibleName(name)
@@ -154,12 +153,35 @@ class SheetView(QTableView):
             rows.order[self.pinned_rows :] = others
         if is_reshaped:
             rows.endResetModel()
-        names = {row[0].text for row in sheet.rows[:_ROWS_WATCHED]}
+        # Rows that are made on demand are told apart by their keys, which makes none of them.
+        is_made = isinstance(sheet.rows, list | tuple)
+        names = {row[0].text for row in sheet.rows} if is_made else set(sheet.keys)
         if is_reshaped or names != self._names:  # not in a drag, where only the figures change
             self._names = names
-            self._needs = [self._need(column) for column in range(len(sheet.headers))]
-            self._share_room()
-        self.viewport().update()
+            self.measure()
+        self._repaint_changes(is_reshaped)
+
+    def measure(self) -> None:
+        """Fit the columns to the text that they now hold."""
+        self._needs = [self._need(column) for column in range(self.rows.columnCount())]
+        self._share_room()
+
+    def _repaint_changes(self, is_reshaped: bool) -> None:
+        """Painting text is most of what a frame of a drag costs, so spare the still columns."""
+        rows, viewport = self.rows, self.viewport()
+        first, last = max(self.rowAt(0), 0), self.rowAt(viewport.height())
+        places = rows.order[first : None if last < 0 else last + 1]
+        visible = ([(one.text, one.aside, one.why) for one in rows.sheet.rows[at]] for at in places)
+        keys = [rows.sheet.keys[at] for at in places] if rows.sheet.keys else []
+        frame, columns = (places, keys, self.current_key), list(zip(*visible, strict=True))
+        before, self._on_show = self._on_show, (frame, columns)
+        if is_reshaped or before is None or before[0] != frame:
+            viewport.update()
+            return
+        for at, (old, new) in enumerate(zip(before[1], columns, strict=True)):
+            if old != new:
+                left = self.columnViewportPosition(at)
+                viewport.update(left, 0, self.columnWidth(at), viewport.height())
 
     def follow_link(self, link: tuple[object, int] | None) -> None:
         """Mark a cell, by its row's key and its column."""
@@ -193,10 +215,14 @@ class SheetView(QTableView):
         sheet, metrics = self.rows.sheet, QFontMetrics(theme.font(13))
         texts = [row[column].text for row in sheet.rows[:_ROWS_MEASURED]]
         widest = max(map(metrics.horizontalAdvance, texts), default=0)
+        if self.pinned_rows and texts and column == 0:
+            bold = QFontMetrics(theme.font(13, is_bold=True))
+            widest = max(widest, bold.horizontalAdvance(texts[0]))
         if self.ink_of and column == 0:
             widest += _SWATCH
         if self._is_tall and self.rows.is_numeric(column):
-            widest = max(widest, QFontMetrics(theme.font(10)).horizontalAdvance(_AN_INTERVAL))
+            asides = [_AN_INTERVAL, *(row[column].aside for row in sheet.rows[:_ROWS_MEASURED])]
+            widest = max(widest, *map(QFontMetrics(theme.font(10)).horizontalAdvance, asides))
         # Qt's own hint is wider than the heading needs, enough to make narrow tables scroll.
         title = self.rows.headerData(column, Qt.Orientation.Horizontal)
         heading = self.horizontalHeader().fontMetrics().horizontalAdvance(title) + _PADDING + 2
@@ -206,6 +232,9 @@ class SheetView(QTableView):
         """Equally, after the columns that need more than an equal share have had theirs."""
         widths = {at: max(w, self._needs[at]) for at, w in self._fixed_widths().items()}
         sharing = [at for at in range(len(self._needs)) if at not in widths]
+        needed = sum(widths.values()) + sum(self._needs[at] for at in sharing)
+        if 0 in widths and needed > self.viewport().width():  # names give way before it scrolls
+            widths[0] = max(widths[0] - needed + self.viewport().width(), self._needs[0])
         sharing.sort(key=self._needs.__getitem__, reverse=True)
         for served, column in enumerate(sharing):
             room = self.viewport().width() - sum(widths.values())

@@ -1,0 +1,85 @@
+"""The Slices page, with real clicks."""
+
+from datetime import date
+
+import polars as pl
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage
+
+from gui.panes.gains import GainsPane
+from gui.panes.histogram import HistogramPane
+from gui.panes.rows import RowsPane
+from gui.panes.slices import SlicePlotPane
+from tests.engine.test_periods import days_from, timed
+from tests.engine.test_slice_tables import changed, rivals
+from tests.gui.driver import cells_of
+
+_RGB = QImage.Format.Format_RGB32
+
+
+def show(app, tmp_path, table):
+    table.write_csv(path := tmp_path / "rows.csv")
+    app.open(path)
+    app.command("Slices")
+    return app.pane("Slices by")
+
+
+def test_a_click_on_the_line_narrows_to_that_month(app, tmp_path):
+    days = days_from(date(2026, 1, 1), 89, 180)
+    slices = show(app, tmp_path, timed(days))
+    assert slices.every.currentText() == "By week"
+    app.pick(slices.every, "By month")
+    assert [row["when"] for row in cells_of(slices.table)][:3] == ["Overall", "2026-01", "2026-02"]
+    [pane] = app.panes(SlicePlotPane)
+    app.pick(pane.plotted, "Recall")
+    assert "Recall" in pane.svg() and "Threshold:" in pane.svg()
+    app.click(pane.plot.viewport(), pane.plot.area.center().toPoint())
+    assert app.analysis.evaluation.rows.tolist() == [
+        at for at, day in enumerate(days) if day.month == 2
+    ]
+    app.command("Undo")
+    assert app.analysis.evaluation.row_count == 180
+
+
+def test_a_count_of_broken_rows_lists_them_by_mouse_or_keyboard(app, tmp_path):
+    table = rivals()
+    show(app, tmp_path, table)
+    [gains] = app.panes(GainsPane)
+    assert gains.verdict.text() == "Accuracy: new_score gained in north, and lost in east."
+    fixed, broken = (
+        (rows & (table["site"] == "east")).arg_true().to_list() for rows in changed(table)
+    )
+    app.click(gains.table.viewport(), gains.table.visualRect(gains.table.rows.index(1, 2)).center())
+    assert sorted(app.panes(RowsPane)[0].listing.indices()) == broken
+    gains.table.setFocus()
+    app.press(Qt.Key.Key_Return)
+    assert not app.panes(RowsPane)
+    app.press(Qt.Key.Key_Return)
+    assert sorted(app.panes(RowsPane)[0].listing.indices()) == fixed
+
+
+def test_the_overall_row_stays_on_top_and_the_screen_follows_the_threshold(app, tmp_path):
+    table = show(app, tmp_path, rivals()).table
+    header = table.horizontalHeader()
+    for _click in range(2):
+        app.click(header.viewport(), QPoint(header.sectionViewportPosition(1) + 20, 8))
+        assert cells_of(table)[0]["site"] == "Overall"
+    app.type(app.window.toolbar.threshold, "0.8")
+    assert cells_of(table)[0]["Flagged"] == str((rivals()["old_score"] >= 0.8).sum())
+    corner = table.viewport().mapTo(app.window, QPoint())
+    size = table.viewport().size()
+    painted = app.window.screen().grabWindow(
+        app.window.winId(), corner.x(), corner.y(), size.width(), size.height()
+    )
+    assert painted.toImage().convertToFormat(
+        _RGB
+    ) == table.viewport().grab().toImage().convertToFormat(_RGB)
+
+
+def test_beside_many_classes_no_plot_shows_one_against_the_rest(app, tmp_path):
+    names = ["cat", "dog", "fox"]
+    table = pl.DataFrame({"label": names * 20, "site": ["north", "south"] * 30})
+    scores = {f"p_{name}": 0.2 + 0.4 * (pl.col("label") == name) for name in names}
+    slices = show(app, tmp_path, table.with_columns(**scores))
+    assert "Macro F1" in cells_of(slices.table)[0] and not app.panes(HistogramPane)
+    assert {pane.title.text() for pane in app.panes()} >= {"Confusion matrix", "Forest plot"}
