@@ -32,7 +32,9 @@ class LabelPairFindings:
 
 def find_labels(analysis: Analysis, progress: Progress, is_thorough: bool = False) -> LabelFindings:
     figures = label_figures(analysis, progress)
-    return LabelFindings(figures, uncertainty_of_labels(analysis, figures, progress), is_thorough or len(figures.names) <= _MOST_CALIBRATED)
+    uncertainty = uncertainty_of_labels(analysis, figures, progress)
+    wants_calibration = is_thorough or len(figures.names) <= _MOST_CALIBRATED
+    return LabelFindings(figures, uncertainty, wants_calibration)
 
 
 def find_label_pairs(analysis: Analysis, progress: Progress) -> list[LabelPairFindings]:
@@ -47,7 +49,7 @@ def label_blocks(analysis: Analysis, found: LabelFindings) -> Iterator[Sheet | s
     yield from label_sentences.qualify_labels(analysis, figures, uncertainty)
     yield label_sheets.averages_sheet(analysis, figures, uncertainty)
     yield label_sheets.overall_sheet(analysis, figures, uncertainty)
-    yield label_sheets.labels_sheet(analysis, uncertainty)
+    yield label_sheets.labels_sheet(analysis, uncertainty, is_exact=True)
 
 
 def label_pair_blocks(
@@ -64,7 +66,7 @@ def label_pair_blocks(
 def labels_for_clipboard(analysis: Analysis, progress: Progress) -> str:
     found = find_labels(analysis, progress)
     sheets = (
-        label_sheets.labels_sheet(analysis, found.uncertainty, progress=progress),
+        label_sheets.labels_sheet(analysis, found.uncertainty, progress=progress, is_exact=True),
         label_sheets.averages_sheet(analysis, found.figures, found.uncertainty),
         label_sheets.overall_sheet(analysis, found.figures, found.uncertainty),
     )
