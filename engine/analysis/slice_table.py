@@ -1,8 +1,11 @@
 """One model on every slice of a column and on all of them together, as tables and plots need it."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+
+import numpy as np
 
 from ..base.arrays import Ints
 from ..base.progress import Progress, silent
@@ -106,8 +109,14 @@ class SliceTable:
         return float(self.counts(part).flagged)
 
     def counts(self, part: Part) -> Counts:
+        """Fit for figures, and not for intervals: it knows nothing of how the rows were drawn."""
         if part not in self._counts:
-            self._counts[part] = part.ranking.at(self.analysis.threshold)
+            # For one cut in each of a year's days, this is several times quicker than `Ranking.at`.
+            cut = np.float64(part.ranking.sign * self.analysis.threshold)
+            fn, tn = (
+                side.weight_before(bisect_left(side.scores, cut)) for side in part.ranking.sides
+            )
+            self._counts[part] = part.ranking.counts(float(fn), float(tn))
         return self._counts[part]
 
     def estimate(self, part: Part, key: str) -> Estimate:

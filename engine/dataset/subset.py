@@ -25,7 +25,7 @@ Operator = Literal["=", "!=", "<", "<=", ">", ">=", "no number"]
 
 SYMBOLS: dict[Operator, str] = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">": ">", ">=": "≥"}
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_DATE = r"^[0-9]{4}-([0-9]{2}(-[0-9]{2}.*)?|[Ww][0-9]{2}|[Qq][1-4])$"
+_DATE = r"^[0-9]{4}-[0-9]{2}(-[0-9]{2}.*)?$"
 _PERIOD = r"[0-9]{4}-[0-9]{2}(-[0-9]{2})?"
 """A month holds its days, and a day its hours."""
 
@@ -62,7 +62,7 @@ class Filter:
     def of(column: str, operator: Operator, typed: str, is_option: bool = False) -> "Filter":
         """With a value as a person types it."""
         value = typed.strip()
-        if operator in _ORDERS and not re.match(_DATE, value):
+        if operator in _ORDERS and not (re.match(_DATE, value) or Period.named(value)):
             value = display.exact(display.read_number(value, "number", is_option=is_option))
         return Filter(column, operator, (value or MISSING,))
 
@@ -90,6 +90,12 @@ class Filter:
             start = texts.str.slice(0, len(limit))
             is_met = texts.str.contains(_DATE) & compare(start, limit.replace("T", " "))
             return np.asarray(is_met.to_numpy())
+        if "-" in limit and Period.named(limit):
+            text = _(
+                "“{column}” does not hold dates such as 2026-01-31, so it has no periods.",
+                column=column,
+            )
+            raise Problem(text)
         return np.asarray(compare(guess_numbers(cells)[0], float(limit)))
 
     def _by_date(self, columns: Columns, column: str) -> Mask | None:
