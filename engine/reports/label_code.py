@@ -37,8 +37,14 @@ def labels_as_sql(
     _check_is_plain(source)
     taken = [*taken, *(column.path[0] for column in source.columns)]
     sql, names = Sql(has_backticks, taken), Added.of(decider.classes, taken)
-    has_all = _nested(_requirements(source, sql), lambda some: "(" + "\n        AND ".join(some) + ")")
-    is_scored = sql.named("is_scored", [(has_all, "1"), ("", "0")]) + " = 1"
+    has_all = _nested(
+        _requirements(source, sql), lambda some: "(" + "\n        AND ".join(some) + ")"
+    )
+    # A join is worked out once for a row. A database would copy a step into every label's column.
+    join = (
+        "LEFT JOIN (SELECT 1 AS is_scored) AS s\n"
+        f"  ON s.is_scored = CASE WHEN {has_all} THEN 1 ELSE 0 END"
+    )
     labels, separator = list(_labels(decider, source, sql)), separator_of(decider.classes)
 
     def joined(texts: Sequence[str]) -> str:
@@ -55,11 +61,12 @@ def labels_as_sql(
         *zip(names.decisions, (one.decision for one in labels), strict=True),
         *zip(names.probabilities, (one.probability for one in labels), strict=True),
     ]
-    return sql_query(name, source, sql, is_scored, columns)
+    return sql_query(name, source, sql, "s.is_scored = 1", columns) + join + "\n"
 
 
 def labels_as_python(name: str, decider: LabelDecider, source: ScoreSource) -> str:
-    """A module with `decide(row)` and `decide_each(row)`; with calibrators, `probabilities(row)`."""
+    """A module with `decide(row)` and `decide_each(row)`; with calibrators,
+    `probabilities(row)`."""
     _check_is_plain(source)
     python = Python()
     requirements = _requirements(source, python)
@@ -83,7 +90,7 @@ _DECIDE = """def decide(row):
     decisions = decide_each(row)
     if decisions is None:
         return None
-    return {separator!r}.join(label for label, decision in decisions.items() if decision == label)"""
+    return {separator!r}.join(label for label, own in decisions.items() if own == label)"""
 
 
 def _check_is_plain(source: ScoreSource) -> None:
