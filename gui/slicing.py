@@ -9,6 +9,7 @@ from engine.analysis.slices import Slicing, goes_by_time, likely_column, slicing
 from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
+from engine.dataset.dataset import Task
 from engine.dataset.periods import Every
 from engine.dataset.subset import Filter
 from engine.reports.slice_findings import SliceOptions
@@ -19,6 +20,15 @@ from .store import Store
 
 _FEW = 40
 """Slices that can be ranked within a frame or two."""
+
+
+def has_one_score(analysis: Analysis) -> bool:
+    return analysis.settings.task is Task.BINARY and not analysis.ranking.is_hard
+
+
+def has_plot(analysis: Analysis) -> bool:
+    """Whether one stands beside the slices."""
+    return analysis.is_multiclass or has_one_score(analysis)
 
 
 def column_of(store: Store) -> str:

@@ -74,14 +74,7 @@ class Timeline(SliceChart):
         y, low, high = (
             view.y(own.clip(*self.ends)) for own in (self.values, self.lows, self.highs)
         )
-        shapes = self._bars(view, x, width)
-        for run in self._runs(~np.isnan(low)):
-            if len(run) == 1:
-                [at] = run
-                shapes.append(Boxes([(x[at] - 3, high[at], 6, low[at] - high[at])], self.ink, 0.18))
-            else:
-                across, down = np.append(x[run], x[run][::-1]), np.append(high[run], low[run][::-1])
-                shapes.append(Area(across, down, self.ink, 0.18))
+        shapes = [*self._bars(view, x, width), *self._band(x, low, high, width)]
         if math.isfinite(self.overall):
             level = float(view.y(self.overall))
             shapes.append(Line.between((0, level), (view.width, level), "muted", 1, True))
@@ -91,6 +84,20 @@ class Timeline(SliceChart):
             for at in run if is_roomy or len(run) == 1 else run[self.are_worse[run]]:
                 ink = "warning" if self.are_worse[at] else self.ink
                 shapes.append(point(x[at], y[at], ink, 4.5 if is_roomy else 3, self.are_worse[at]))
+        return shapes
+
+    def _band(self, x: Floats, low: Floats, high: Floats, width: float) -> list[Shape]:
+        """A period that stands alone is a box. So are narrow ones, whose outline is slow to fill."""
+        shapes: list[Shape] = []
+        for run in self._runs(~np.isnan(low)):
+            if len(run) == 1 or width < _ROOM_FOR_A_DOT:
+                wide = min(width, _ROOM_FOR_A_DOT)
+                left, right = (x[run] - wide / 2).round(), (x[run] + wide / 2).round()
+                boxes = np.column_stack((left, high[run], right - left, (low - high)[run]))
+                shapes.append(Boxes(boxes.tolist(), self.ink, 0.18))
+            else:
+                across, down = np.append(x[run], x[run][::-1]), np.append(high[run], low[run][::-1])
+                shapes.append(Area(across, down, self.ink, 0.18))
         return shapes
 
     def _runs(self, is_defined: Mask) -> list[Ints]:

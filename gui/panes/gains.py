@@ -25,7 +25,6 @@ from ..store import Store
 from ..widgets.basics import Choice, across, down, label
 from ..widgets.fitted_pane import FittedPane
 from ..widgets.sheet_view import SheetView
-from .beside_slices import has_plot
 
 _VERDICT_HEIGHT, _WIDEST_CHOICE = 34, 170
 
@@ -93,7 +92,7 @@ class GainsPane(FittedPane):
             self.table.follow_link(None)
         others = theme.scaled(_VERDICT_HEIGHT + 5) + self.baseline.sizeHint().height()
         if self.table.rows.rowCount():
-            self.fit_to(self.table if has_plot(analysis) else None, others)
+            self.fit_to(self.table if slicing.has_plot(analysis) else None, others)
 
     def _show(self, gains: Gains | None, key: str) -> None:
         """No count of another threshold stays on show."""

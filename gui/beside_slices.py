@@ -2,25 +2,17 @@
 
 from engine.analysis.analysis import Analysis
 from engine.charts.curves import ROC
-from engine.dataset.dataset import Task
 
-from ..store import Store
-from .class_matrix import ClassMatrixPane
-from .curves import CurvePane
-from .histogram import HistogramPane
-
-
-def _has_one_score(analysis: Analysis) -> bool:
-    return analysis.settings.task is Task.BINARY and not analysis.ranking.is_hard
-
-
-def has_plot(analysis: Analysis) -> bool:
-    return analysis.is_multiclass or _has_one_score(analysis)
+from .panes.class_matrix import ClassMatrixPane
+from .panes.curves import CurvePane
+from .panes.histogram import HistogramPane
+from .slicing import has_one_score
+from .store import Store
 
 
 class ScoresBesideSlices(HistogramPane):
     def is_wanted(self, analysis: Analysis) -> bool:
-        return _has_one_score(analysis)
+        return has_one_score(analysis)
 
 
 class RocBesideSlices(CurvePane):
@@ -31,7 +23,7 @@ class RocBesideSlices(CurvePane):
 
     def is_wanted(self, analysis: Analysis) -> bool:
         is_free = len(analysis.settings.policies) == 1 and self.store.state.selection is None
-        return _has_one_score(analysis) and is_free
+        return has_one_score(analysis) and is_free
 
 
 class MatrixBesideSlices(ClassMatrixPane):
