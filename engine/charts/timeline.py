@@ -87,7 +87,7 @@ class Timeline(SliceChart):
         return shapes
 
     def _band(self, x: Floats, low: Floats, high: Floats, width: float) -> list[Shape]:
-        """A period that stands alone is a box. So are narrow ones, whose outline is slow to fill."""
+        """A lone period is a box. So are narrow ones, whose outline is slow to fill."""
         shapes: list[Shape] = []
         for run in self._runs(~np.isnan(low)):
             if len(run) == 1 or width < _ROOM_FOR_A_DOT:
