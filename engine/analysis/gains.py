@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import Ints, Mask, pick, ratio
+from ..base.arrays import Floats, Ints, Mask, pick, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset
@@ -18,10 +18,11 @@ from ..metrics.survey import Survey
 from . import labels
 from .analysis import Analysis
 from .comparison import Cuts, compare_rankings, how_cut
-from .evaluation import Evaluation, within
+from .evaluation import within
 from .parts import lie_within
 from .slices import Slicing
 
+_FEW_ROWS, _FEW_SLICES = 20_000, 10
 TRUE_CLASS = {"recall": True, "specificity": False}
 """Whether the rows behind a figure are the positives. Any other figure is of all rows."""
 
@@ -78,6 +79,13 @@ def compared_figures(analysis: Analysis, baseline: int, challenger: int) -> tupl
     return ("roc_auc", *rates) if is_tuned else (*rates, "roc_auc")
 
 
+def are_quick(analysis: Analysis, slicing: Slicing, key: str) -> bool:
+    """Whether `gains_by_slice` for one figure fits within a frame."""
+    dataset = analysis.dataset
+    is_plain = not (analysis.is_multilabel or dataset.folds or key == "roc_auc")
+    return is_plain and len(dataset) <= _FEW_ROWS and len(slicing.groups) <= _FEW_SLICES
+
+
 def gains_by_slice(
     analysis: Analysis,
     slicing: Slicing,
@@ -121,10 +129,7 @@ def _is_tuned(analysis: Analysis, models: tuple[int, int], is_within: bool) -> b
 
 
 def _shared(old: Analysis, new: Analysis, rows: Ints | None) -> Ints:
-    if old.is_multilabel:
-        rows = labels.judged_rows(old, rows)
-    else:
-        rows = old.sample.on(rows).rows
+    rows = labels.judged_rows(old, rows) if old.is_multilabel else old.sample.on(rows).rows
     rows = within(rows, new.sample.model.covered)
     return np.arange(len(old.dataset)) if rows is None else rows
 
@@ -154,7 +159,7 @@ def _change(
         gain = Difference(np.nan)
     elif key == "roc_auc":
         samples = new.sample.on(rows), old.sample.on(rows)
-        pair = Evaluation(old.dataset, old.evaluation.scope, rows, samples, ())
+        pair = replace(old.evaluation, rows=rows, samples=samples)
         gain = compare_rankings(pair)[0, 1].roc_auc
     elif is_tuned:
         gain = Difference(_net_share(counts))
@@ -213,7 +218,14 @@ class Changed:
         is_changed = (_is_right(new, rows) == self.is_fixed) & (
             _is_right(old, rows) != self.is_fixed
         )
-        return rows[is_changed & _behind(old, self.key, rows)]
+        return rows.compress(is_changed & _behind(old, self.key, rows))
+
+    def sureness(self, shown: Analysis, rows: Ints) -> Floats:
+        """What to list the rows by. With no one threshold, they keep the order of the file."""
+        if shown.is_multiclass or shown.is_multilabel:
+            return -rows.astype(float)
+        scores = shown.sample.model.scores_for(shown.sample.positive, rows)
+        return np.abs(np.nan_to_num(scores) / 2 - shown.threshold / 2)
 
     def title(self, analysis: Analysis) -> str:
         names = analysis.evaluation.model_names

@@ -1,19 +1,25 @@
 """One model on every slice of a column and on all of them together, as tables and plots need it."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+import numpy as np
+
+from ..base.arrays import Ints
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..inference.rates import Interval
-from ..metrics.counts import LISTED, METRICS, Method
+from ..metrics.counts import LISTED, METRICS, Counts, Method
+from . import labels
 from .analysis import Analysis
+from .label_uncertainty import intervals_on, uncertainty_of_labels
 from .parts import Part, lie_within, parts_of, whole_of
 from .slices import Slicing
 from .uncertainty import Intervals, JudgedSlice, are_slices_instant, judge_slices
 
-_MOST_IN_A_FRAME = 24
+_MOST_IN_A_FRAME = 8
 _TIMES_SLOWER_BY_DRAWS = 4
 
 
@@ -34,6 +40,7 @@ class SliceTable:
     verdicts: Mapping[Part, JudgedSlice] = field(default_factory=dict)
     overall: Intervals | None = None
     """Those of `whole`."""
+    _counts: dict[Part, Counts] = field(default_factory=dict, repr=False)
     _estimates: dict[tuple[Part, str], Estimate] = field(default_factory=dict, repr=False)
 
     @staticmethod
@@ -42,7 +49,19 @@ class SliceTable:
     ) -> "SliceTable | None":
         """This touches every row. `None` if the model scored none of them."""
         parts = parts_of(analysis, slicing.groups, analysis.is_multiclass, progress)
-        return SliceTable(analysis, slicing, whole_of(analysis, parts), parts) if parts else None
+        if not parts:
+            return None
+        whole = whole_of(analysis, parts)
+        if analysis.is_multilabel:
+            rows_of = {group.filters: group.rows for group in slicing.groups}
+            parts = [
+                _with_label_intervals(analysis, one, rows_of[one.filters], progress)
+                for one in parts
+            ]
+            if lie_within(analysis, parts):
+                found = uncertainty_of_labels(analysis, labels.label_figures(analysis), progress)
+                whole = replace(whole, class_intervals=found.overall)
+        return SliceTable(analysis, slicing, whole, parts)
 
     def at(self, analysis: Analysis) -> "SliceTable":
         """Under another threshold or other costs. It touches no row."""
@@ -87,7 +106,18 @@ class SliceTable:
         return part in self.verdicts and self.verdicts[part].is_worse
 
     def flagged(self, part: Part) -> float:
-        return float(part.ranking.at(self.analysis.threshold).flagged)
+        return float(self.counts(part).flagged)
+
+    def counts(self, part: Part) -> Counts:
+        """Fit for figures, and not for intervals: it knows nothing of how the rows were drawn."""
+        if part not in self._counts:
+            # For one cut in each of a year's days, this is several times quicker than `Ranking.at`.
+            cut = np.float64(part.ranking.sign * self.analysis.threshold)
+            fn, tn = (
+                side.weight_before(bisect_left(side.scores, cut)) for side in part.ranking.sides
+            )
+            self._counts[part] = part.ranking.counts(float(fn), float(tn))
+        return self._counts[part]
 
     def estimate(self, part: Part, key: str) -> Estimate:
         if part is self.whole:  # its intervals may arrive later
@@ -104,14 +134,23 @@ class SliceTable:
         if intervals := self.intervals(part):
             value = intervals.conditions.figure(key, intervals.counts)
             return Estimate(float(value), intervals.around(key))
-        counts = part.ranking.at(self.analysis.threshold)
-        return Estimate(float(part.conditions(self.analysis).figure(key, counts)), None)
+        return Estimate(float(part.conditions(self.analysis).figure(key, self.counts(part))), None)
+
+
+def _with_label_intervals(analysis: Analysis, part: Part, rows: Ints, progress: Progress) -> Part:
+    samples, judged = (
+        list(labels.samples_on(analysis, rows, progress)),
+        labels.judged_rows(analysis, rows),
+    )
+    figures = labels.figures_of(analysis, [sample.ranking for sample in samples], judged)
+    found, _pulls = intervals_on(analysis, figures, samples, judged, progress)
+    return replace(part, class_intervals=found.overall)
 
 
 def plotted_figures(analysis: Analysis) -> tuple[str, ...]:
     """The keys of those that a plot of slices can show, with the usual one first."""
     if analysis.is_multilabel:
-        return "subset_accuracy", "micro_f1", "macro_f1", "hamming_loss"
+        return "micro_f1", "macro_f1", "subset_accuracy", "hamming_loss"
     if analysis.is_multiclass:
         return "accuracy", "macro_precision", "macro_recall", "macro_f1", "mcc"
     keys = tuple(metric.key for metric in LISTED)

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..analysis.analysis import Analysis
@@ -78,7 +79,7 @@ def slices_sheet(table: SliceTable, picked: Sequence[str] = USUAL) -> Sheet:
     def row(part: Part) -> list[Entry]:
         entries = [Entry(part.name), count_entry(part.size)]
         if is_of_one_class:
-            counts = part.ranking.at(analysis.threshold)
+            counts = table.counts(part)
             entries += figure_entry(counts.prevalence, display.percent), count_entry(counts.flagged)
         if has_cost:
             entries.append(count_entry(part.total_cost(analysis)))
@@ -109,8 +110,7 @@ def _figure(table: SliceTable, part: Part, key: str) -> Entry:
     why = ""
     if math.isnan(value) and not part.class_figures:
         if key in METRICS:
-            counts = part.ranking.at(table.analysis.threshold)
-            return metric_entry(key, counts, part.conditions(table.analysis), None)
+            return metric_entry(key, table.counts(part), part.conditions(table.analysis), None)
         why = part.ranking.why_no_curve or ""
     return figure_entry(value, shown_as(key), bounds, why)
 
@@ -146,6 +146,12 @@ def gains_sheet(gains: Gains) -> Sheet:
     )
     filters = [one.filters for one in slices]
     return Sheet(title, headers, list(map(row, slices)), filters, footnote(gains.baseline))
+
+
+def being_counted(sheet: Sheet) -> Sheet:
+    """With its rows' names and none of their figures."""
+    rows = [[name, *(Entry("…", math.nan) for _other in others)] for name, *others in sheet.rows]
+    return replace(sheet, rows=rows)
 
 
 def _gain(change: Change, key: str, is_marked: bool = False) -> Entry:

@@ -5,13 +5,19 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.gains import Changed, Gains, compared_figures, gains_by_slice
+from engine.analysis.gains import Changed, Gains, are_quick, compared_figures, gains_by_slice
 from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.dataset.subset import Filter
 from engine.reports.figures import name_of
-from engine.reports.slice_sheets import BROKEN_COLUMN, FIXED_COLUMN, describe_gains, gains_sheet
+from engine.reports.slice_sheets import (
+    BROKEN_COLUMN,
+    FIXED_COLUMN,
+    being_counted,
+    describe_gains,
+    gains_sheet,
+)
 
 from .. import slicing, theme
 from ..results import once_still
@@ -19,7 +25,6 @@ from ..store import Store
 from ..widgets.basics import Choice, across, down, label
 from ..widgets.fitted_pane import FittedPane
 from ..widgets.sheet_view import SheetView
-from .beside_slices import has_plot
 
 _VERDICT_HEIGHT, _WIDEST_CHOICE = 34, 170
 
@@ -31,6 +36,7 @@ class GainsPane(FittedPane):
         self.baseline = Choice(_("Baseline"), lambda _model: self._choose())
         self.compared = Choice(_("Figure to compare"), self._choose_figure)
         self._wanted: str | None = None
+        self._has_tested = False
         for choice in (self.challenger, self.baseline):
             choice.setMaximumWidth(theme.scaled(_WIDEST_CHOICE))
         self.header.addLayout(across(None, self.compared))
@@ -69,12 +75,15 @@ class GainsPane(FittedPane):
         self.compared.setVisible(len(keys) > 1)
         sliced, settings = slicing.slicing_now(self.store), analysis.settings
 
+        # The first is done in the background at any size, since it has SciPy to import.
+        at_once = self._has_tested and are_quick(analysis, sliced, key)
+
         def work(progress: Progress) -> Gains:
             compare = partial(gains_by_slice, analysis, sliced, *pair, [key], progress)
-            return once_still(compare, progress)
+            return compare() if at_once else once_still(compare, progress)
 
         inputs = sliced, settings.task, settings.policies, settings.others, pair, key
-        self._show(self.store.results.get("gains", inputs, work), key)
+        self._show(self.store.results.get("gains", inputs, work, at_once), key)
         selection = self.store.state.selection
         if isinstance(selection, Changed):
             column = FIXED_COLUMN if selection.is_fixed else BROKEN_COLUMN
@@ -83,16 +92,20 @@ class GainsPane(FittedPane):
             self.table.follow_link(None)
         others = theme.scaled(_VERDICT_HEIGHT + 5) + self.baseline.sizeHint().height()
         if self.table.rows.rowCount():
-            self.fit_to(self.table if has_plot(analysis) else None, others)
+            self.fit_to(self.table if slicing.has_plot(analysis) else None, others)
 
     def _show(self, gains: Gains | None, key: str) -> None:
         """No count of another threshold stays on show."""
         said = describe_gains(gains, key) if gains else _("Counting…")
         if gains:
+            self._has_tested |= not gains.is_tuned and key != "roc_auc"
             self.table.pinned_rows = 1 if gains.overall else 0
+            was_counting = self.verdict.text() == _("Counting…")
             self.table.show_sheet(gains_sheet(gains))
+            if was_counting:
+                self.table.measure()
         elif said != self.verdict.text():
-            self.table.show_sheet()
+            self.table.show_sheet(being_counted(self.table.rows.sheet))
         self.verdict.setText(said)
 
     def forget(self) -> None:
