@@ -256,6 +256,7 @@ class Documents(QObject):
             document,
             page="slices" if request.by or request.find_slices else usual,
             slice_by=request.by,
+            slice_every=request.every,
             hint=hint,
             status="" if analysis.is_multilabel else explain_start(analysis),
             spacing=None,

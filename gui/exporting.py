@@ -26,6 +26,7 @@ from engine.reports.html import html_report
 from engine.reports.label_errors import label_errors_table
 from engine.reports.threshold_sheets import metrics_sheet
 
+from . import slicing
 from .dialogs.figure_files import as_image, render
 from .dialogs.files import file_to_write
 from .label_errors import label_errors_for
@@ -131,11 +132,19 @@ def export_predictions(parent: QWidget, store: Store) -> None:
 def export_report(parent: QWidget, store: Store) -> None:
     analysis, by = store.analysis, store.state.slice_by
     shows_label_errors = isinstance(store.state.selection, LabelErrors)
+    slices = slicing.options_of(store)
 
     def write(path: Path, inputs: list[Path], progress: Progress) -> None:
         column = by if by in analysis.dataset.columns.names else None
         can_slice = bool(analysis.dataset.columns.spare)
-        findings = find(analysis, column, bootstrap=True, progress=progress, find_slices=can_slice)
+        findings = find(
+            analysis,
+            column,
+            bootstrap=True,
+            progress=progress,
+            find_slices=can_slice,
+            slices=slices,
+        )
         if shows_label_errors:
             findings = with_label_errors(findings, progress)
         write_whole(path, html_report(findings).encode(), inputs)

@@ -13,6 +13,7 @@ from engine.base.translation import N_
 from engine.charts.curves import PR, ROC
 from engine.dataset.dataset import Task
 
+from .beside_slices import MatrixBesideSlices, RocBesideSlices, ScoresBesideSlices
 from .panes.agreement import AgreementPane
 from .panes.band import BandPane, ZonesPane
 from .panes.by_fold import ByFoldPane
@@ -25,6 +26,7 @@ from .panes.conditions import ConditionsPane
 from .panes.curves import ByThresholdPane, CurvePane
 from .panes.digits import DigitGridPane, DigitNumbersPane
 from .panes.found_slices import FoundSlicesPane
+from .panes.gains import GainsPane
 from .panes.histogram import HistogramPane
 from .panes.hyperplane import HyperplanePane, WeightsPane
 from .panes.label_comparison import LabelModelsPane, LabelPairPane
@@ -38,7 +40,7 @@ from .panes.prevalences import PrevalencesPane
 from .panes.recalibrate import RecalibratePane
 from .panes.rows import RowsPane
 from .panes.rule import RulePane
-from .panes.slices import SlicesPane
+from .panes.slices import SlicePlotPane, SlicesPane
 from .plot_tabs import PlotTabs
 from .store import Store
 from .widgets.pane import Pane
@@ -191,10 +193,12 @@ PAGES = (
             (45, _picked_rows),
         )),
     )),
-    Page("slices", N_("Slices"), lambda analysis: bool(analysis.dataset.columns.spare), _down(
-        (0, FoundSlicesPane),
-        (52, SlicesPane),
-        (48, _across((50, HistogramPane), (25, _pr), (25, _roc))),
+    Page("slices", N_("Slices"), lambda analysis: bool(analysis.dataset.columns.spare), _across(
+        (66, _down((0, FoundSlicesPane), (50, SlicesPane), (50, SlicePlotPane))),
+        (34, _down(
+            (38, ScoresBesideSlices), (45, MatrixBesideSlices), (50, RocBesideSlices),
+            (55, GainsPane), (40, _picked_rows),
+        )),
     )),
     Page("use", N_("In use"), _is_one_yes_or_no, _across(
         (30, _down((0, ConditionsPane), (100, OutlookPane))),

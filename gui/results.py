@@ -157,7 +157,9 @@ class Results(QObject):
 
         name, inputs = (
             f"{kind} {one.model} {of_all_classes}",
-            (one.sample, one.conditions.prevalence, one.conditions.cost_columns),
+            label_inputs(one)
+            if one.is_multilabel
+            else (one.sample, one.conditions.prevalence, one.conditions.cost_columns),
         )
         if one.is_multilabel:
             return self._of_labels(kind, one, None, work)

@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.band import check_order, moved, with_rule_out
+from engine.analysis.gains import Changed
 from engine.analysis.listing import Sort
 from engine.analysis.policy import Policy
 from engine.analysis.rows import InCell, InRange, Selection
@@ -20,6 +21,7 @@ from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.charts.score_axes import Spacing
+from engine.dataset.periods import Every
 from engine.dataset.subset import Filter, Subset
 from engine.documents.opening import Document
 from engine.documents.study import Study
@@ -60,6 +62,9 @@ class State:
     page: str = "overview"
     pointed_metric: str | None = None
     slice_by: str | None = None
+    slice_every: Every | None = None
+    """`None` for whichever suits the dates."""
+    slice_figure: str | None = None
     picked_row: int | None = None
     """The digit that is being looked at, by its row in the dataset."""
     notices: tuple[Notice, ...] = ()
@@ -305,6 +310,8 @@ class Store(QObject):
         if isinstance(selection, InCell) and not selection.is_in_matrix(analysis):
             selection = None
         if analysis.is_multilabel != before.is_multilabel:
+            selection = None
+        if isinstance(selection, Changed) and analysis.settings.task is not before.settings.task:
             selection = None
         self.dismiss("problem")
         self.update(analysis=analysis, selection=selection)

@@ -29,6 +29,8 @@ def is_about_all_classes(store: Store) -> bool:
     """Whether the page on show has no use for a positive class or a threshold."""
     if store.analysis.is_multilabel:
         return True
+    if store.state.page == "slices":
+        return store.analysis.is_multiclass
     if store.state.page == "calibrate":
         return store.analysis.is_multiclass and not store.analysis.ranking.is_hard
     is_on_classes = store.state.page == "classes" and store.analysis.dataset.has_many_classes

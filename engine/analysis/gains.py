@@ -18,6 +18,7 @@ from ..metrics.survey import Survey
 from . import labels
 from .analysis import Analysis
 from .comparison import Cuts, compare_rankings, how_cut
+from .confidence import top_scores
 from .evaluation import within
 from .parts import lie_within
 from .slices import Slicing
@@ -221,9 +222,11 @@ class Changed:
         return rows.compress(is_changed & _behind(old, self.key, rows))
 
     def sureness(self, shown: Analysis, rows: Ints) -> Floats:
-        """What to list the rows by. With no one threshold, they keep the order of the file."""
-        if shown.is_multiclass or shown.is_multilabel:
+        """What to list the rows by. With no one score, they keep the order of the file."""
+        if shown.is_multilabel or shown.sample.model.is_hard:
             return -rows.astype(float)
+        if shown.is_multiclass:
+            return top_scores(shown.sample.model, rows)
         scores = shown.sample.model.scores_for(shown.sample.positive, rows)
         return np.abs(np.nan_to_num(scores) / 2 - shown.threshold / 2)
 

@@ -19,6 +19,7 @@ from .analysis import Analysis
 from .comparison import shared_rows
 from .confidence import top_scores
 from .evaluation import Sample, within
+from .gains import Changed
 from .label_errors import LabelErrors, find_suspects, side_names
 from .listing import Listing, Sort, scores_of
 from .row_search import Matches, as_texts
@@ -77,7 +78,7 @@ class ClassPair:
     predicted: int
 
 
-Selection = InCell | InRange | WhoIsRight | ClassPair | ByConfidence | LabelErrors | None
+Selection = InCell | InRange | WhoIsRight | ClassPair | ByConfidence | Changed | LabelErrors | None
 """`None` is every row, in score order."""
 
 
@@ -98,7 +99,7 @@ def follows_threshold(selection: Selection) -> bool:
 
 def is_of_all(selection: Selection) -> bool:
     """Whether it is about all classes or labels at once."""
-    if isinstance(selection, WhoIsRight):
+    if isinstance(selection, WhoIsRight | Changed):
         return selection.of_all_classes
     if isinstance(selection, LabelErrors):
         return selection.of_all
@@ -153,6 +154,10 @@ def _unsorted(analysis: Analysis, selection: Selection, progress: Progress) -> L
     match selection:
         case WhoIsRight():
             return _who_is_right(analysis, selection)
+        case Changed():
+            rows, shown = selection.rows(analysis), analysis.of_model(selection.challenger)
+            sureness = selection.sureness(shown, rows)
+            return _surest_first(shown, selection, selection.title(analysis), rows, sureness)
         case ClassPair():
             return _class_pair(analysis, selection)
         case ByConfidence():
@@ -239,8 +244,10 @@ def _surest_first(
 ) -> Listing:
     rows, weights = rows[np.argsort(-sureness)], analysis.dataset.sampling.weights
     counted = rows if weights is None else rows[weights[rows] > 0]
-    order = "" if analysis.sample.model.is_hard else _(_SUREST_FIRST)
-    task = Task.MULTICLASS if is_of_all(selection) else Task.BINARY
+    whole = Task.MULTILABEL if analysis.dataset.is_multilabel else Task.MULTICLASS
+    task = whole if is_of_all(selection) else Task.BINARY
+    is_ranked = not (analysis.sample.model.is_hard or task is Task.MULTILABEL)
+    order = _(_SUREST_FIRST) if is_ranked else ""
     return Listing(analysis, selection, title, order, (counted,), task=task)
 
 

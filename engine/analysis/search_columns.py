@@ -3,17 +3,21 @@
 import math
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import combinations, pairwise
 
 import numpy as np
 import polars as pl
 
 from ..base import display
-from ..base.arrays import Floats, Ints, Weights
+from ..base.arrays import Floats, Ints, Weights, pick
 from ..base.numerals import guess_numbers
 from ..dataset.columns import Columns
+from ..dataset.dates import DoubtfulDates, dates_in, holds_dates
 from ..dataset.grouping import MISSING, Grouping, as_texts
+from ..dataset.periods import EPOCH
 from ..dataset.subset import Filter
 from ..inference.slice_search import Binned
 from ..reading import conventions
@@ -24,8 +28,7 @@ _MOST_UNBINNED = 20
 _BINS = 10
 _ROWS_FOR_EDGES = 20_000
 _ROWS_FOR_VALUES = 5000
-_DATE = r"^[0-9]{4}-[0-9]{2}(-[0-9]{2}.*)?$"
-_DAY, _MINUTE = len("2026-01-31"), len("2026-01-31 23:59")
+_MINUTE = r"^([0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2})"
 
 Filters = tuple[Filter, ...]
 
@@ -55,8 +58,9 @@ def search_column(
     if may_have_digits and profile.is_numeric:
         if not _holds_codes(profile):
             return _numbers(cells, counts)
-    elif may_have_digits and _holds_dates(present):
-        return _dates(cells, counts)
+    elif may_have_digits and holds_dates(columns, name):
+        with suppress(DoubtfulDates):  # then they are only texts
+            return _dates(columns, name, rows, counts)
     is_mostly_distinct = len(distinct) > max(_MOST_UNBINNED, 0.6 * len(present))
     # A row of counts is many cases, so there a value may well have just one row.
     if is_mostly_distinct and (counts is None or len(distinct) > _MOST_VALUES):
@@ -71,11 +75,6 @@ def _holds_codes(profile: Profile) -> bool:
     is_row_number = profile.is_index and len(profile.present) > _MOST_UNBINNED
     names_a_code = conventions.words(profile.name) & {"id", "ids", "code", "key", "codigo"}
     return is_row_number or bool(names_a_code)
-
-
-def _holds_dates(present: pl.Series) -> bool:
-    texts = as_texts(present.head(200))
-    return bool(2 * texts.str.contains(_DATE).sum() > (texts != MISSING).sum())
 
 
 def _categories(cells: pl.Series, match_case: bool) -> SearchColumn:
@@ -121,37 +120,36 @@ def _numbers(cells: pl.Series, counts: Weights | None) -> SearchColumn:
     return _ranges(_codes(values, few[1:]), few[1:], display.exact, missing, alone)
 
 
-def _dates(cells: pl.Series, counts: Weights | None) -> SearchColumn:
+def _dates(columns: Columns, name: str, rows: Ints | None, counts: Weights | None) -> SearchColumn:
     """By the day, or by the minute if there are hardly any days."""
-    days = cells.dt.date() if cells.dtype == pl.Datetime else cells
-    values, width = _as_digits(days, _DAY), _DAY
-    if len(_tenths(values, counts)) < _BINS // 2 and _has_times(cells):
-        values, width = _as_digits(cells, _MINUTE), _MINUTE
+    dates, missing = dates_in(columns, name), Filter(name, "no number")
+    days = np.where(pick(dates.is_known, rows), pick(dates.days, rows), np.nan)
+    edges = _tenths(days, counts)
+    if len(edges) < _BINS // 2 and (minutes := _minutes(columns.cells(name, rows))) is not None:
+        edges = _tenths(minutes, counts)
+        return _ranges(_codes(minutes, edges), edges, _written_minute, missing)
 
     def written(edge: float) -> str:
-        d = f"{edge:012.0f}"
-        text = f"{d[:4]}-{d[4:6]}-{d[6:8]} {d[8:10]}:{d[10:]}"
-        return text[:7] if d[6:8] == "00" else text[:width].removesuffix(" 00:00")
+        day = (EPOCH + timedelta(edge)).isoformat()
+        return day if dates.has_days else day[: len("2026-01")]
 
-    edges = _tenths(values, counts)
-    codes = _codes(values, edges)
-    undated = np.flatnonzero(np.isnan(values))
-    codes[undated[(as_texts(cells.gather(undated)) != MISSING).to_numpy()]] += 1  # in no term
-    return _ranges(codes, edges, written, Filter(cells.name, "=", (MISSING,)))
+    return _ranges(_codes(days, edges), edges, written, missing)
 
 
-def _has_times(cells: pl.Series) -> bool:
-    texts = as_texts(cells.drop_nulls().head(200))
-    return texts.str.contains(r"^.{10}[ T][0-9]{2}:[0-9]{2}").all()
+def _minutes(cells: pl.Series) -> Floats | None:
+    """2026-01-31 23:59 as 202601312359, which sorts as a filter on the text does.
+
+    `None` unless every cell that is filled begins so.
+    """
+    texts = as_texts(cells).replace(MISSING, None)
+    if not texts.str.contains(_MINUTE).all():
+        return None
+    return texts.str.extract(_MINUTE).str.replace_all("[^0-9]", "").cast(pl.Float64).to_numpy()
 
 
-def _as_digits(cells: pl.Series, width: int) -> Floats:
-    """2026-01-31 as 202601310000, which sorts as a filter on the text does; NaN for no date."""
-    distinct = cells.unique()
-    texts = as_texts(distinct)
-    digits = texts.str.slice(0, width).str.replace_all("[^0-9]", "").str.pad_end(12, "0")
-    numbers = digits.cast(pl.Float64, strict=False).set(~texts.str.contains(_DATE), None)
-    return cells.replace_strict(distinct, numbers, return_dtype=pl.Float64).to_numpy()
+def _written_minute(edge: float) -> str:
+    digits = f"{edge:012.0f}"
+    return f"{digits[:4]}-{digits[4:6]}-{digits[6:8]} {digits[8:10]}:{digits[10:]}"
 
 
 def _few_values(values: Floats) -> list[float] | None:

@@ -19,6 +19,7 @@ from ..reports.exports import check_table_name, write_table
 from ..reports.findings import Findings, find, with_label_errors
 from ..reports.label_errors import label_errors_table
 from ..reports.outline import printable, text_report
+from ..reports.slice_findings import SliceOptions
 from ..reports.summary import summary_of
 from .gate import unmet
 from .options import Once, Option, Parser, add_file_options, request_of
@@ -80,7 +81,8 @@ def report(words: Sequence[str]) -> int:
             text = _("A threshold, a rule and conditions are about one class: add --positive.")
             raise Problem(text)
         is_resampled = options.bootstrap or bool(options.html)
-        findings = find(analysis, request.by, is_resampled, progress, request.find_slices)
+        slices = SliceOptions(request.every)
+        findings = find(analysis, request.by, is_resampled, progress, request.find_slices, slices)
         return document, with_label_errors(findings, progress) if options.label_errors else findings
 
     is_gated = overall or in_each or of_labels

@@ -26,7 +26,7 @@ _RANGES = {
     "miscalibration predicted observed coverage error hamming_loss",
     (-1, 1): "*kappa",
     (0, math.inf): "n rows tp fp fn tn skipped_rows cost total_cost* log_loss "
-    "observed_to_expected kept abstained support",
+    "observed_to_expected kept abstained flagged support",
 }
 """The values that a figure other than a `Metric` can take, by patterns of keys."""
 
@@ -106,7 +106,7 @@ def unmet(
         for one in required:
             failures += _unmet_overall(one, figures)
         for one in of_slices:
-            failures += _unmet_in_slices(one, model)
+            failures += _unmet_in_slices(one, model, bool(summary.get("every")))
         for one in of_labels:
             failures += _unmet_by_labels(one, model)
         if lost.share > _MOST_LEFT_OUT and not has_allowance:
@@ -153,9 +153,10 @@ def _unmet_overall(requirement: Requirement, model: Summary) -> Iterator[str]:
         )
 
 
-def _unmet_in_slices(requirement: Requirement, model: Summary) -> Iterator[str]:
+def _unmet_in_slices(requirement: Requirement, model: Summary, are_periods: bool) -> Iterator[str]:
     key, slices = requirement.key, model.get("slices", ())
-    if len(slices) >= MOST_SLICES:  # the rarest values are pooled, where a bad one could hide
+    # The rarest values are pooled, where a bad one could hide. Periods never are.
+    if len(slices) >= MOST_SLICES and not are_periods:
         text = _("--require-each needs a column of under {limit} values.", limit=MOST_SLICES)
         raise Problem(text)
     blanks = {"model": model["name"], "requirement": requirement.text, "key": key}

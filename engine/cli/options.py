@@ -14,6 +14,7 @@ from ..base.display import read_number
 from ..base.errors import Problem
 from ..base.languages import LANGUAGES
 from ..base.translation import N_, _
+from ..dataset.periods import EVERY
 from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import RULE_FORMS, Rule
 from ..documents.opening import Request
@@ -163,6 +164,7 @@ _GROUPS = {
                N_("with many classes: a confidence, 'error<=X' or 'coverage>=X'"), read_abstention),
         Option("--by", "by", "COL", N_("results for each value of a column")),
         Option("--find-slices", "find_slices", "", N_("search for slices where a model fails")),
+        Option("--every", "every", "|".join(EVERY), N_("with --by on dates: the period")),
     ),
 }
 # fmt: on
@@ -211,6 +213,8 @@ def request_of(options: argparse.Namespace) -> Request:
     )
     is_saved = bool(options.file and is_analysis(options.file))
     overrides = with_band(overrides, options.rule_out, options.rule_in, options.guarantee, is_saved)
+    if options.every and not options.by:
+        raise Problem(_("--every needs dates: add --by and a column that holds them."))
     added = tuple(options.add or ())
     return Request(
         options.file,
@@ -220,7 +224,8 @@ def request_of(options: argparse.Namespace) -> Request:
         options.test,
         options.data,
         options.by,
-        options.find_slices,
+        find_slices=options.find_slices,
+        every=options.every,
     )
 
 

@@ -13,6 +13,7 @@ from ..base.files import sha256_of
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
+from ..dataset.periods import Every
 from ..reading.choices import Choices
 from ..reading.doubts import question
 from ..reading.table import Table
@@ -52,6 +53,7 @@ class Request:
     other_data: Path | None = None
     by: str | None = None
     find_slices: bool = False
+    every: Every | None = None
 
     @property
     def saved_at(self) -> Path | None:

@@ -12,6 +12,7 @@ from ..analysis.settings import Settings
 from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.dataset import Dataset
+from ..dataset.periods import read_every
 from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import Rule
 from ..documents.sources import Sources, Unread, read_study
@@ -22,6 +23,7 @@ from ..reading.choices import SEVERAL_COLUMNS, Choices
 from ..reading.classes import class_name
 from ..reading.doubts import Doubt, Question
 from ..reports.findings import find
+from ..reports.slice_findings import SliceOptions
 from ..reports.summary import summary_of
 from .arrays import as_dataset
 from .frames import Data, as_source
@@ -201,7 +203,9 @@ def summarise(
     analysis: Analysis | Dataset | Ranking,
     by: str | None = None,
     bootstrap: bool = False,
+    *,
     find_slices: bool = False,
+    every: str | None = None,
 ) -> dict[str, Any]:
     """Every figure, interval and comparison, as plain data.
 
@@ -217,6 +221,10 @@ def summarise(
         Whether to search the other columns, and their pairs, for slices with more errors than
         chance allows. Each model then has `weak_slices`, the strongest evidence first, and
         `slice_search`, which says what was tried. A slice's `where` can be given to `analyse`.
+    every
+        Where `by` holds dates: "day", "week", "month", "quarter" or "year". By default, whichever
+        suits their span. The slices are named like `2026-02-03`, `2026-W06`, `2026-02`, `2026-Q1`
+        and `2026`.
 
     Returns
     -------
@@ -226,7 +234,8 @@ def summarise(
     Raises
     ------
     Problem
-        If there is no column `by`.
+        If there is no column `by`; if `every` is given and it holds no dates; or if nothing tells
+        whether its dates have the day or the month first.
 
     Examples
     --------
@@ -239,4 +248,7 @@ def summarise(
         analysis = analyse(as_dataset(analysis), lower_is_positive=analysis.sign < 0)
     elif isinstance(analysis, Dataset):
         analysis = analyse(analysis)
-    return summary_of(find(analysis, by, bootstrap, find_slices=find_slices))
+    if every is not None and not by:
+        raise Problem(_("Periods need dates: give `by` a column that holds them."))
+    slices = SliceOptions(None if every is None else read_every(every))
+    return summary_of(find(analysis, by, bootstrap, find_slices=find_slices, slices=slices))

@@ -13,11 +13,13 @@ from ..analysis.comparison import (
     compare_decisions,
     compare_rankings,
 )
+from ..analysis.gains import Gains
 from ..analysis.listing import Listing
 from ..analysis.parts import Part, fold_groups, parts_of, split_groups
 from ..analysis.probabilities import Calibrations, calibrations_of
-from ..analysis.slices import slice_groups
-from ..analysis.uncertainty import Intervals, JudgedSlice, judge_slices, optimism_of
+from ..analysis.slice_table import SliceTable
+from ..analysis.slices import Slicing, slicing_of
+from ..analysis.uncertainty import Intervals, JudgedSlice, optimism_of
 from ..analysis.weak_slices import SliceSearch, find_weak_slices
 from ..analysis.zones import ZoneIntervals, zone_intervals
 from ..base.progress import Progress, silent
@@ -29,6 +31,7 @@ from ..inference.paired import Difference
 from ..metrics.abstention import Confidences
 from .label_errors import label_errors_of_models
 from .label_findings import LabelFindings, LabelPairFindings, find_label_pairs, find_labels
+from .slice_findings import USUAL_SLICES, SliceOptions, gains_on_the_first
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,9 @@ class ModelFindings:
     """Where they were asked for."""
     search: SliceSearch | None = None
     """Where weak slices were searched for."""
+
+    sliced: SliceTable | None = None
+    """The `slices` with their overall row."""
 
     @property
     def optimism(self) -> Optimism | None:
@@ -95,11 +101,18 @@ class Findings:
     """In place of `pairs`, where all classes are judged at once."""
     label_pairs: Sequence[LabelPairFindings] = ()
     """Likewise for all labels."""
+    slicing: Slicing | None = None
+    slice_options: SliceOptions = USUAL_SLICES
+    gains: Sequence[Gains] = ()
 
     @property
     def notes(self) -> list[str]:
+        notes = [
+            *self.analysis.dataset.notes,
+            *filter(None, [self.slicing.note if self.slicing else ""]),
+        ]
         if self.analysis.is_multilabel:
-            return list(self.analysis.dataset.notes)
+            return notes
         reversals = [
             _(
                 "{model} has a ROC AUC well under 0.5: its direction may be the other way round.",
@@ -108,7 +121,7 @@ class Findings:
             for one in self.analysis.reversed_models()
             if not self.analysis.is_multiclass
         ]
-        return [*self.analysis.dataset.notes, *reversals]
+        return [*notes, *reversals]
 
 
 def find(
@@ -117,19 +130,33 @@ def find(
     bootstrap: bool = False,
     progress: Progress = silent,
     find_slices: bool = False,
+    slices: SliceOptions = USUAL_SLICES,
 ) -> Findings:
     by = by and analysis.dataset.columns.find(by)
-    slices = slice_groups(analysis, by) if by else []
-    groupings = split_groups(analysis), fold_groups(analysis), slices
+    slicing = slicing_of(analysis, by, slices.every) if by else None
+    groupings = split_groups(analysis), fold_groups(analysis)
     models, is_of_all = [], analysis.is_multiclass or analysis.is_multilabel
     for one in analysis.each_model():
-        splits, folds, own_slices = (
-            parts_of(one, groups, is_of_all, progress) for groups in groupings
-        )
-        judged = judge_slices(one, own_slices)
+        splits, folds = (parts_of(one, groups, is_of_all, progress) for groups in groupings)
+        sliced = SliceTable.of(one, slicing, progress) if slicing else None
+        sliced = sliced and sliced.judged()
+        judged = list(sliced.verdicts.values()) if sliced else []
+        search = find_weak_slices(one, progress) if find_slices else None
         if analysis.is_multilabel:
             plain, labels = Intervals.of(one), find_labels(one, progress, bootstrap)
-            models.append(ModelFindings(one, plain, None, splits, folds, judged, labels=labels))
+            models.append(
+                ModelFindings(
+                    one,
+                    plain,
+                    None,
+                    splits,
+                    folds,
+                    judged,
+                    labels=labels,
+                    sliced=sliced,
+                    search=search,
+                )
+            )
             continue
         intervals = Intervals.of(one, optimism_of(one, progress))
         resampled = resample(one.ranking, one.conditions, progress) if bootstrap else None
@@ -137,17 +164,20 @@ def find(
         models.append(
             ModelFindings(
                 one, intervals, resampled, splits, folds, judged, of_classes,
+                sliced=sliced and sliced.with_overall(intervals),
                 zones=zone_intervals(one, intervals.optimism, progress),
                 calibrations=calibrations_of(one, progress),
                 confidences=confidences_in(one) if is_abstaining(one) else None,
-                search=find_weak_slices(one, progress) if find_slices else None,
+                search=search,
             )
         )  # fmt: skip
+    gains = gains_on_the_first(analysis, slicing, progress)
+    found = Findings(analysis, models, [], by, slicing=slicing, slice_options=slices, gains=gains)
     if analysis.is_multilabel:
-        return Findings(analysis, models, [], by, (), find_label_pairs(analysis, progress))
+        return replace(found, label_pairs=find_label_pairs(analysis, progress))
     if analysis.is_multiclass:
-        return Findings(analysis, models, [], by, _class_pairs(analysis, progress))
-    return Findings(analysis, models, _pairs(analysis, bootstrap, progress), by)
+        return replace(found, class_pairs=_class_pairs(analysis, progress))
+    return replace(found, pairs=_pairs(analysis, bootstrap, progress))
 
 
 def with_label_errors(findings: Findings, progress: Progress = silent) -> Findings:

@@ -25,6 +25,7 @@ from .methods import methods
 from .money import is_about_money
 from .outline import Block, Heading, Plots, outline
 from .sheet import Entry, Sheet
+from .slice_plots import slices_as_svg
 from .weak_slices import search_method
 
 _STYLE = """
@@ -40,6 +41,7 @@ th { color: #5d6878; font-weight: 500 }
 th:first-child, td:first-child { text-align: left }
 small { display: block; color: #5d6878 }
 svg { width: 49%; min-width: 320px; height: auto; break-inside: avoid }
+.wide svg { width: 70% }
 li, footer { color: #414b59; font-size: .9rem }
 """
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
@@ -73,6 +75,9 @@ def _block(block: Block, findings: Findings) -> str:
     match block:
         case Heading(text):
             return f"<h2>{escape(text)}</h2>"
+        case Plots(model, of_slices=True):
+            table, figure = model.sliced if model else None, findings.slice_options.figure
+            return f'<div class="wide">{slices_as_svg(table, figure) if table else ""}</div>'
         case Plots(model, of_abstention):
             return f"<div>{_plots(model, findings, of_abstention)}</div>"
         case Sheet():

@@ -15,6 +15,7 @@ from .band import band_methods
 from .findings import Findings
 from .label_sentences import comparison_methods, label_methods
 from .rule_methods import on_costs, on_guarantees
+from .slice_findings import slice_methods
 
 
 def methods(findings: Findings) -> Iterator[str]:
@@ -151,6 +152,7 @@ def _uncertainty(findings: Findings) -> Iterator[str]:
             "A slice is marked when its errors exceed chance, given its own positives and "
             "negatives, by a one-sided hypergeometric test with Holm's correction."
         )
+    yield from slice_methods(findings.slicing, findings.gains)
 
 
 def _comparisons(findings: Findings) -> Iterator[str]:

@@ -26,6 +26,8 @@ from .label_findings import label_blocks, label_pair_blocks
 from .money import describe_total
 from .recalibration import describe_recalibration
 from .sheet import Sheet
+from .slice_findings import gains_blocks
+from .slice_sheets import slices_sheet
 from .weak_slices import weak_slice_blocks
 
 _MOST_CLASSES_IN_A_GRID = 20
@@ -43,6 +45,7 @@ class Plots:
 
     model: ModelFindings | None
     of_abstention: bool = False
+    of_slices: bool = False
 
 
 Block = Heading | Sheet | Plots | str
@@ -65,14 +68,13 @@ def outline(findings: Findings) -> Iterator[Block]:
         yield from descriptions.describe_own_rows(model.analysis)
         if model.labels:
             yield from label_blocks(model.analysis, model.labels)
-            yield from _parts(model, findings.by)
-            continue
-        if recalibration := describe_recalibration(model.analysis):
-            yield " ".join(recalibration)
-        yield from _many_classes(model) if analysis.is_multiclass else _two_classes(model)
-        yield from calibration_blocks(model.analysis, model.calibrations)
+        else:
+            if recalibration := describe_recalibration(model.analysis):
+                yield " ".join(recalibration)
+            yield from _many_classes(model) if analysis.is_multiclass else _two_classes(model)
+            yield from calibration_blocks(model.analysis, model.calibrations)
         yield from weak_slice_blocks(model.analysis, model.search)
-        yield from _parts(model, findings.by)
+        yield from _parts(model, findings)
         yield from _abstention(model, findings.by)
         if model.label_errors is not None:
             yield from label_error_blocks(model.label_errors)
@@ -82,6 +84,8 @@ def outline(findings: Findings) -> Iterator[Block]:
             yield from _label_comparison(findings)
         else:
             yield from (_class_comparison if analysis.is_multiclass else _comparison)(findings)
+        for gains in findings.gains:
+            yield from gains_blocks(gains)
 
 
 def _two_classes(model: ModelFindings) -> Iterator[Block]:
@@ -124,20 +128,21 @@ def _abstention(model: ModelFindings, by: str | None) -> Iterator[Block]:
     yield class_abstention.abstention_sheet(one, found)
     if len(one.dataset.classes) <= _MOST_CLASSES_IN_A_GRID:
         yield class_abstention.kept_matrix_sheet(one, model.confidences.matrix_at(least))
-    slices = [judged.part for judged in model.slices]
+    slices = model.sliced.parts if model.sliced else []
     for heading, parts in ((_("Split"), model.splits), (_("Fold"), model.folds), (by, slices)):
         if heading and parts:
             yield class_abstention.abstention_by_part_sheet(one, heading, parts)
     yield Plots(model, of_abstention=True)
 
 
-def _parts(model: ModelFindings, by: str | None) -> Iterator[Block]:
+def _parts(model: ModelFindings, findings: Findings) -> Iterator[Block]:
     if model.splits:
         yield part_sheets.splits_sheet(model.analysis, model.splits, with_intervals=True)
     if model.folds:
         yield part_sheets.folds_sheet(model.analysis, model.folds)
-    if by and model.slices:
-        yield part_sheets.slices_sheet(model.analysis, by, model.slices)
+    if model.sliced:
+        yield slices_sheet(model.sliced, findings.slice_options.picked)
+        yield Plots(model, of_slices=True)
 
 
 def _comparison(findings: Findings) -> Iterator[Block]:

@@ -14,7 +14,6 @@ from ..analysis.zones import zone_intervals
 from ..decisions.bands import Band
 from ..inference.areas import delong_interval, roc_auc_interval, standardised
 from ..inference.folds import OverFolds
-from ..inference.intervals import interval
 from ..inference.paired import Difference
 from ..metrics.counts import CELLS, LISTED
 from ..metrics.multiclass import CLASS_FIGURES
@@ -28,6 +27,7 @@ from .label_errors import label_errors_summary
 from .label_findings import LabelPairFindings
 from .money import cost_figures
 from .recalibration import recalibration_summary
+from .slice_findings import gains_summary
 from .weak_slices import weak_slices_summary
 
 Summary = dict[str, Any]
@@ -51,6 +51,7 @@ def summary_of(findings: Findings) -> Summary:
         "clusters": analysis.evaluation.cluster_count,
         "split": subset.split,
         "slice": ", ".join(filters) or None,
+        "every": findings.slicing and findings.slicing.every,
         "notes": findings.notes,
     }
     if analysis.is_multiclass:
@@ -70,6 +71,8 @@ def summary_of(findings: Findings) -> Summary:
     for model, found in zip(summary["models"], findings.models, strict=True):
         if found.label_errors is not None:
             model["label_errors"] = label_errors_summary(found.label_errors)
+    if findings.gains:
+        summary["gains"] = [gains_summary(one) for one in findings.gains]
     strict: Summary = _strict(summary)
     return strict
 
@@ -203,15 +206,15 @@ def _parts(found: ModelFindings) -> Summary:
 
 def _part(part: Part, intervals: Intervals, analysis: Analysis) -> Summary:
     if part.class_figures and part.hits:
-        accuracy = interval("recall", part.hits.at(0.5))
-        figures: Summary = {**part.class_figures, "intervals": {"accuracy": accuracy}}
+        figures: Summary = {**part.class_figures, "intervals": dict(part.class_intervals)}
         figures |= part_abstention_summary(analysis, part)
     else:
         figures = _figures(part.ranking, intervals, analysis.settings.partial_fpr)
+        figures["flagged"] = intervals.counts.flagged
         figures["total_cost"] = part.total_cost(analysis)
         if band := analysis.band:
             figures["band"] = band_counts(Band.of(part.ranking, band.rule_out, band.rule_in))
-    return {"value": part.name, "rows": part.row_count, "n": part.ranking.total, **figures}
+    return {"value": part.name, "rows": part.row_count, "n": part.size, **figures}
 
 
 def _over_folds(folds: Sequence[Part], analysis: Analysis) -> Summary:

@@ -5,15 +5,14 @@ from sklearn import metrics
 
 from engine import analyse, load, summarise
 from engine.analysis.listing import Sort
-from engine.analysis.parts import parts_of
 from engine.analysis.pictures import find_pictures
 from engine.analysis.rows import ClassPair, InCell, InRange, WhoIsRight, list_rows
-from engine.analysis.slices import MOST_SLICES, slice_groups
-from engine.analysis.uncertainty import judge_slices
+from engine.analysis.slice_table import SliceTable
+from engine.analysis.slices import MOST_SLICES, slice_groups, slicing_of
 from engine.base.examples import EXAMPLES
 from engine.dataset.subset import Subset
 from engine.documents.opening import Request
-from engine.reports.part_sheets import slices_sheet
+from engine.reports.slice_sheets import slices_sheet
 from engine.training.datasets import mnist
 from tests.oracle import DATA, recount, tied_scores
 
@@ -89,9 +88,8 @@ def test_each_slice_equals_a_recount_of_its_rows(report, saved_as):
 
 def test_slices_are_listed_worst_first_and_undefined_stays_undefined():
     analysis = analyse(load(DATA / "one-class-fold.csv"))
-    slices = parts_of(analysis, slice_groups(analysis, "fold"), False)
-    sheet = slices_sheet(analysis, "fold", judge_slices(analysis, slices))
-    assert [(row[0].text, row[3].text) for row in sheet.rows] == [
+    sheet = slices_sheet(SliceTable.of(analysis, slicing_of(analysis, "fold")).judged())
+    assert [(row[0].text, row[4].text) for row in sheet.rows[1:]] == [
         ("3", "—"), ("1", "1.000"), ("2", "1.000")
     ]  # fmt: skip
 

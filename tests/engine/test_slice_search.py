@@ -122,6 +122,7 @@ AWKWARD = {
     "moments": pl.Series([*_moments, None]),
     "zoned": pl.Series(_moments).dt.replace_time_zone("Asia/Tokyo"),
     "one day": pl.Series([one.replace(month=1, day=1).isoformat() for one in _moments]),
+    "day first": pl.Series([f"{one:%d/%m/%Y}" for one in _moments]),
     "months": pl.Series([f"{one:%Y-%m}" for one in _moments] + ["soon", None]),
 }
 
@@ -131,7 +132,7 @@ def test_the_filters_of_every_term_pick_exactly_its_rows(kind):
     columns = Columns(pl.DataFrame({"x": AWKWARD[kind]}))
     column = search_column(columns, "x", None, None)
     members = {one: one.members(columns) for one in set().union(*column.filters)}
-    assert len(column.filters) > 2
+    assert 2 < len(column.filters) < 60
     for term, filters in zip(column.binned.terms, column.filters, strict=True):
         picked = np.logical_and.reduce([members[one] for one in filters])
         assert np.array_equal(picked, term[column.binned.codes]), filters

@@ -101,6 +101,8 @@ class Truth:
         if name in _QUOTIENTS:
             top, bottom = _QUOTIENTS[name](self.figure("recall"), self.figure("fpr"))
             return math.inf if top > 0 and bottom == 0 else top / bottom if bottom else math.nan
+        if name == "Flagged":
+            return self.weights[self.flagged].sum()
         if name == "Share flagged":
             if self.prevalence:
                 recall, fpr = self.figure("recall"), self.figure("fpr")
@@ -138,7 +140,7 @@ class ClassTruth:
 
     def average(self, kind, header):
         values = {name: self.of_class(name, header) for name in self.names}
-        if header == "Precision":
+        if header.lower() == "precision":
             values |= dict.fromkeys(set(self.labels) - set(self.predicted), 0)
         if kind != "Micro":
             return _mean(map(values.get, self.names if kind == "Macro" else self.labels))
@@ -241,12 +243,12 @@ class Screen:
             case "MetricsPane":
                 for key, row in pane.rows.items():
                     assert_shows(row.entry.text, self.truth.figure(key))
-            case "HistogramPane":
+            case "HistogramPane" | "ScoresBesideSlices":
                 marks = pane.plot.chart.marks(pane.plot.view, pane.plot.analysis)
                 texts = " ".join(shape.text for shape in marks if isinstance(shape, Text))
                 for cell, count in self.truth.counts.items():
                     assert_shows(re.search(rf"{cell.upper()} ([\d,.]+)", texts)[1], count)
-            case "CurvePane":
+            case "CurvePane" | "RocBesideSlices":
                 self._check_legend(pane)
             case "OutlookPane":
                 for row in cells_of(pane.table):
@@ -271,7 +273,7 @@ class Screen:
                     assert_shows(text, self.on(self.table, of_all_classes=True).under(header))
             case "PerClassPane" | "ConfusedPairsPane":
                 self._check_classes(cells_of(pane.table))
-            case "ClassMatrixPane":
+            case "ClassMatrixPane" | "MatrixBesideSlices":
                 self._check_class_matrix(pane.plot)
             case "KeptPane":
                 called, kept = self._kept()
@@ -336,7 +338,9 @@ class Screen:
     def _check_slices(self, pane):
         column, covered = pane.by.currentText(), []
         table = self.filtered if column == "split" else self.table
-        for row in cells_of(pane.table):
+        overall, *slices = cells_of(pane.table)
+        _assert_row(self.on(table, "Macro F1" in overall), overall)
+        for row in slices:
             part = self.on(_slice(table, column, row[column]), "Macro F1" in row)
             _assert_row(part, row)
             covered += part.places.tolist()

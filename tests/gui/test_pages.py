@@ -95,7 +95,7 @@ def test_a_tuned_cut_remembers_its_rows_through_a_slice(app, saved_as):
     said = app.pane("What to expect").sentences.text()
     assert "chosen for best F1." in said and "on new data" in said
     app.command("Slices")
-    app.click_row(app.pane("Slices by").table, 0)
+    app.click_row(app.pane("Slices by").table, 1)
     assert "on all rows" in app.window.chips.rule.text
     app.click(*app.window.chips.filters.values())
     app.command("Decide")
