@@ -92,7 +92,7 @@ def _of_all_classes(analysis: Analysis, progress: Progress) -> Iterator[Reliabil
     if _has_its_own(analysis):
         columns = (
             (place, model.scale.to_probability(model.scores_for(place, sample.rows)))
-            for place in model.by_class
+            for place in sorted(model.by_class)  # the order of a sum shows in its last digit
         )
         yield _of_top_class(analysis, columns, progress)
 

@@ -19,16 +19,17 @@ _NAMES = {
 _FIRST_SHARE_IN_REVIEW = {"positives": 0.5, "negatives": 0.1}
 
 
-def either(general: str, clinical: str) -> str:
-    """Of two messages marked with `N_`, the one for the words in use.
+def either(general: str, clinical: str, **blanks: object) -> str:
+    """Of two messages marked with `N_`, the one for the words in use, translated.
 
     The vocabulary cannot reword these, since "flagged" is "ruled in" only beside a "ruled out".
     """
-    return clinical if vocabulary().is_clinical else general
+    message = clinical if vocabulary().is_clinical else general
+    return _(message, **blanks)
 
 
 def zone_name(zone: str) -> str:
-    return _(either(*_NAMES[zone]))
+    return either(*_NAMES[zone])
 
 
 class BandCell(NamedTuple):

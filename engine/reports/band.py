@@ -30,7 +30,7 @@ _RULE_OUT = N_("Clear a case when {test}."), N_("Rule out a case when {test}.")
 
 
 def band_title() -> str:
-    return _(either(N_("Clear, review, flag"), N_("Rule out, rule in")))
+    return either(N_("Clear, review, flag"), N_("Rule out, rule in"))
 
 
 def clearing_operator(ranking: Ranking) -> str:
@@ -43,7 +43,7 @@ def describe_rule_out(analysis: Analysis) -> list[str]:
         return []
     lenient, operator = at_rule_out(analysis), clearing_operator(analysis.ranking)
     test = f"{analysis.name} {operator} {display.in_full(lenient.threshold)}"
-    sentences = [_(either(*_RULE_OUT), test=test)]
+    sentences = [either(*_RULE_OUT, test=test)]
     out = analysis.settings.policy.rule_out
     if out and out.rule and out.has_given_way:
         text = _(
@@ -84,13 +84,13 @@ def describe_zones(analysis: Analysis) -> list[str]:
     low = round(cleared.flagged)
     high = low if not band.review.total else max(round(size - flagged.flagged), low)
     sizes = {"size": size, "cleared": low, "review": high - low, "flagged": size - high}
-    sentences = [_(either(*_SIZES), **{key: display.count(n) for key, n in sizes.items()})]
+    sentences = [either(*_SIZES, **{key: display.count(n) for key, n in sizes.items()})]
     if analysis.counts.positives:
         share = display.percent(zone_figure(analysis, "cleared", "share_of_positives"))
         missed = display.count(round(cleared.tp))
         if cleared.tp and not round(cleared.tp):
             missed = "< 1"
-        sentences.append(_(either(*_MISSES), missed=missed, share=share))
+        sentences.append(either(*_MISSES, missed=missed, share=share))
     if band.is_closed:
         sentences.append(_("The two thresholds meet, so nothing lies between them."))
     return sentences

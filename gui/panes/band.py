@@ -105,8 +105,8 @@ class BandPane(FormPane):
         self._stack.setVisible(is_on)
         if is_on:
             operators = clearing_operator(analysis.ranking), analysis.ranking.operator
-            self.rule_out.show(_(either(*_CLEAR), operator=operators[0]), at_rule_out(analysis))
-            self.rule_in.show(_(either(*_FLAG), operator=operators[1]), analysis)
+            self.rule_out.show(either(*_CLEAR, operator=operators[0]), at_rule_out(analysis))
+            self.rule_in.show(either(*_FLAG, operator=operators[1]), analysis)
 
     def _switch(self) -> None:
         analysis = self.store.analysis

@@ -70,6 +70,22 @@ class Truth:
         self.is_right = self.flagged == self.labels
         assumed = re.search(r"prevalence ([\d.]+)%", app.window.chips.conditions.text())
         self.prevalence = assumed and float(assumed[1]) / 100
+        self.costs = app.analysis.conditions.cost_fp, app.analysis.conditions.cost_fn
+
+    def field_weights(self):
+        """With the classes reweighted to any assumed prevalence, and the same sum."""
+        if not self.prevalence:
+            return self.weights
+        totals = [self.weights[rows].sum() for rows in (self.labels, ~self.labels)]
+        if not all(totals):
+            return np.full(len(self.weights), math.nan)
+        shares = self.prevalence / totals[0], (1 - self.prevalence) / totals[1]
+        return self.weights * np.where(self.labels, *shares) * sum(totals)
+
+    def total_cost(self, flagged):
+        alarm, miss = (self.table[c].to_numpy() if isinstance(c, str) else c for c in self.costs)
+        losses = np.where(self.labels, miss * ~flagged, alarm * flagged)
+        return (self.field_weights() * losses).sum()
 
     def figure(self, key):
         counts = dict(self.counts)
@@ -108,6 +124,8 @@ class Truth:
             return divide(self.weights[self.flagged].sum().item(), self.weights.sum().item())
         if name in ("PR-AUC", "ROC AUC"):
             return self.area(name)
+        if name == "Total cost":
+            return self.total_cost(self.flagged)
         total = self.weights.sum()
         if name == "Prevalence":
             return divide(self.weights[self.labels].sum().item(), total.item())
@@ -138,7 +156,7 @@ class ClassTruth:
 
     def average(self, kind, header):
         values = {name: self.of_class(name, header) for name in self.names}
-        if header == "Precision":
+        if header.lower() == "precision":  # as in "Macro precision"
             values |= dict.fromkeys(set(self.labels) - set(self.predicted), 0)
         if kind != "Micro":
             return _mean(map(values.get, self.names if kind == "Macro" else self.labels))

@@ -17,7 +17,6 @@ from engine.decisions.rules import Rule
 from engine.reports.sentences import describe_rule
 from gui.app import ErrorReporter
 from gui.launcher import install_launcher
-from gui.plot_tabs import PlotTabs
 from gui.widgets.chart_pane import ChartPane
 
 FOUR = "label,score\n1,.91\n0,.62\n1,.55\n0,.08\n"
@@ -185,15 +184,13 @@ def test_a_plot_exports(ending, start, app, answer, saved_as, tmp_path):
 
 def test_a_line_that_runs_far_off_the_plot_is_still_exported(app, answer, saved_as, tmp_path):
     app.open(saved_as(FOUR))
-    app.command("Decide")
-    tabs = app.window.findChild(PlotTabs).tabs
-    app.click(tabs, tabs.tabRect(5).center())
+    app.command("Calibrate")
     path = answer(tmp_path / "decision.png")
     app.pane("Decision curve").export()
     app.click(app.dialog.save)
     image = QImage(str(path))
     across = {image.pixelColor(x, y).name() for x in range(image.width()) for y in range(800, 830)}
-    assert LIGHT["line2"] in across  # "flag all", which plunges without bound
+    assert LIGHT["muted"] in across  # "flag all", which plunges without bound
 
 
 @pytest.mark.parametrize("page", ["Overview", "Compare", "Decide"])
