@@ -184,7 +184,7 @@ def _by_score(analysis: Analysis, selection: InCell | InRange | None, sample: Sa
             order = "" if ranking.is_hard else _("in score order")
             return Listing(analysis, None, "", order, (everyone[:: ranking.sign],), line)
         case InCell(cell) if cell in _BAND_TITLES:
-            title, rows = _(either(*_BAND_TITLES[cell])), _band_cell(analysis, sample, cell)
+            title, rows = either(*_BAND_TITLES[cell]), _band_cell(analysis, sample, cell)
             is_cleared = BAND_CELLS[cell].zone == "cleared"
             order = _(_SUREST_FIRST) if is_cleared else _("most positive first")
             return Listing(analysis, selection, title, order, (rows,))

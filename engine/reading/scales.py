@@ -125,5 +125,6 @@ def _softmax(model: Model) -> dict[int, Floats]:
             place: np.exp(np.where(scores == top, 0, scores - top))
             for place, scores in model.by_class.items()
         }
-    total = sum(powers.values())
+    # In the order of the classes, or that of the columns would show in the last digit.
+    total = sum(powers[place] for place in sorted(powers))
     return {place: np.divide(power, total, out=power) for place, power in powers.items()}

@@ -251,6 +251,7 @@ def _stack_keys(reading: Reading, group: int) -> tuple[StackKey, ...]:
             tuple(map(_plain, table.frame[name].filter(is_own).unique().sort())),
         )
         for name in stack.columns
+        if name in table.frame  # parts put end to end have no column, so new rows cannot tell
     )
 
 

@@ -123,8 +123,9 @@ class Steps:
 
     @cached_property
     def _total(self) -> str:
-        """The denominator of the softmax."""
-        return self.language.named("total", [("", " + ".join(map(self._power, self._by_class)))])
+        """The denominator of the softmax, added up in the order in which reading does."""
+        names = sorted(self._by_class, key=self.decider.classes.index)
+        return self.language.named("total", [("", " + ".join(map(self._power, names)))])
 
     def _power(self, name: str) -> str:
         score = self._by_class[name]
