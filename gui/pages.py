@@ -1,6 +1,6 @@
 """The pages: which panes each has, where, and what data it needs."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.digits import has_digits
+from engine.analysis.probabilities import has_probabilities
 from engine.base.translation import N_
 from engine.charts.curves import PR, ROC
 
@@ -31,6 +32,7 @@ from .panes.models import ModelsPane
 from .panes.outlook import OutlookPane
 from .panes.parts import PartsPane
 from .panes.prevalences import PrevalencesPane
+from .panes.raw_scores import MakeProbabilitiesPane, ObservedSharePane
 from .panes.recalibrate import RecalibratePane
 from .panes.rows import RowsPane
 from .panes.rule import RulePane
@@ -40,6 +42,7 @@ from .store import Store
 from .widgets.pane import Pane
 
 Build = Callable[[Store], QWidget]
+Test = Callable[[Analysis], bool]
 
 
 @dataclass(frozen=True)
@@ -48,20 +51,17 @@ class Page:
     """What `State.page` holds."""
     title: str
     """Marked with `N_`."""
-    can_show: Callable[[Analysis], bool]
+    can_show: Test
     build: Build
 
 
-class _ByTask(QStackedWidget):
-    """One of two layouts, each built when it is first needed."""
+class _OneOf(QStackedWidget):
+    """The first of several layouts that suits the analysis, built when it is first needed."""
 
-    def __init__(
-        self, store: Store, of_one_class: Build, of_all_classes: Build, fewest_models: int = 2
-    ) -> None:
+    def __init__(self, layouts: Sequence[tuple[Test, Build]], store: Store) -> None:
         super().__init__()
-        self._fewest_models = fewest_models
-        self._store, self._builds = store, (of_one_class, of_all_classes)
-        self._built: dict[bool, QWidget] = {}
+        self._store, self._layouts = store, layouts
+        self._built: dict[Build, QWidget] = {}
         store.changed.connect(self._follow)  # ahead of its panes, so that the wrong ones never draw
         self._follow()
 
@@ -72,13 +72,25 @@ class _ByTask(QStackedWidget):
 
     def _follow(self) -> None:
         analysis = self._store.state.analysis
-        if analysis is None or len(analysis.settings.policies) < self._fewest_models:
+        build = next((one for suits, one in self._layouts if analysis and suits(analysis)), None)
+        if build is None:
             return
-        is_of_all = analysis.is_multiclass
-        if is_of_all not in self._built:
-            self._built[is_of_all] = self._builds[is_of_all](self._store)
-            self.addWidget(self._built[is_of_all])
-        self.setCurrentWidget(self._built[is_of_all])
+        if build not in self._built:
+            self._built[build] = build(self._store)
+            self.addWidget(self._built[build])
+        self.setCurrentWidget(self._built[build])
+
+
+def _one_of(*layouts: tuple[Test, Build]) -> Build:
+    return partial(_OneOf, layouts)
+
+
+def _has_rivals(analysis: Analysis) -> bool:
+    return len(analysis.settings.policies) > 1
+
+
+def _has_scores(analysis: Analysis) -> bool:
+    return not analysis.ranking.is_hard
 
 
 def _split(orientation: Qt.Orientation, *parts: tuple[int, Build]) -> Build:
@@ -102,6 +114,7 @@ _across, _down = (
     partial(_split, Qt.Orientation.Vertical),
 )
 _pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
+_wide_figures = partial(CalibrationFiguresPane, is_wide=True)
 _picked_rows = partial(RowsPane, needs_selection=True)
 
 # fmt: off
@@ -114,39 +127,44 @@ PAGES = (
             (25, _across((56, PartsPane), (44, RowsPane))),
         )),
     )),
-    Page("compare", N_("Compare"), lambda analysis: len(analysis.settings.policies) > 1, partial(
-        _ByTask,
-        of_one_class=_down(
+    Page("compare", N_("Compare"), _has_rivals, _one_of(
+        (lambda one: _has_rivals(one) and one.is_multiclass, _down(
+            (36, ClassModelsPane),
+            (0, ClassAgreementPane),
+            (40, _across((55, partial(ByFoldPane, of_all_classes=True)), (45, _picked_rows))),
+        )),
+        (_has_rivals, _down(
             (45, _across(
                 (23, partial(_pr, overlay=True)), (23, partial(_roc, overlay=True)),
                 (54, AgreementPane),
             )),
             (33, ModelsPane),
             (22, _across((64, ByFoldPane), (36, _picked_rows))),
-        ),
-        of_all_classes=_down(
-            (36, ClassModelsPane),
-            (0, ClassAgreementPane),
-            (40, _across((55, partial(ByFoldPane, of_all_classes=True)), (45, _picked_rows))),
-        ),
+        )),
     )),
-    Page("decide", N_("Decide"), lambda analysis: not analysis.ranking.is_hard, partial(
-        _ByTask,
-        fewest_models=1,
-        of_one_class=_across(
-            (30, _down((0, RulePane), (0, BandPane), (0, ConditionsPane), (100, OutlookPane))),
-            (70, _down((48, _across((52, HistogramPane), (48, ZonesPane))), (52, PlotTabs))),
-        ),
-        of_all_classes=_down(
+    Page("decide", N_("Decide"), _has_scores, _one_of(
+        (lambda one: one.is_multiclass, _down(
             (0, _across((0, AbstainPane), (100, KeptPane))),
             (68, _across((48, CoveragePane), (52, KeptMatrixPane))),
             (32, _picked_rows),
-        ),
+        )),
+        (_has_scores, _across(
+            (30, _down((0, RulePane), (0, BandPane), (0, ConditionsPane), (100, OutlookPane))),
+            (70, _down((48, _across((52, HistogramPane), (48, ZonesPane))), (52, PlotTabs))),
+        )),
     )),
-    Page("calibrate", N_("Calibrate"), lambda analysis: not analysis.ranking.is_hard, _across(
-        (30, _down((75, CalibrationFiguresPane), (25, RecalibratePane))),
-        (35, ReliabilityPane),
-        (35, DecisionCurvePane),
+    Page("calibrate", N_("Calibrate"), _has_scores, _one_of(
+        (lambda one: _has_scores(one) and not has_probabilities(one), _down(
+            (0, MakeProbabilitiesPane), (100, ObservedSharePane),
+        )),
+        (lambda one: _has_scores(one) and one.is_multiclass, _across(
+            (45, _down((0, RecalibratePane), (100, CalibrationFiguresPane))),
+            (55, ReliabilityPane),
+        )),
+        (_has_scores, _across(
+            (62, _down((0, _wide_figures), (100, DecisionCurvePane))),
+            (38, _down((0, RecalibratePane), (100, ReliabilityPane))),
+        )),
     )),
     Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _down(
         (75, _across(

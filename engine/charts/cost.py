@@ -11,7 +11,7 @@ from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _
 from ..metrics.counts import Counts
 from .axes import LINEAR, Axis, Scale, Span, Ticks, View, padded
-from .chart import ThresholdChart, handle
+from .chart import ThresholdChart, handle, line_x
 from .curves import ByThreshold, describe_at
 from .palette import line_ink
 from .score_axes import Spacing, score_axis, spacings
@@ -19,6 +19,14 @@ from .shapes import LETTER_WIDTH, Area, Line, Shape, Text
 
 _FARTHEST = 2
 """In widths of the axis. To stretch it further for the minimum would flatten the rest."""
+_LOWEST = N_("Lowest: {cost}, at {threshold}")
+_LOWEST_UNBOUNDED = N_("Lowest with no bound: {cost}, at {threshold}")
+
+
+def has_bounds(analysis: Analysis) -> bool:
+    """Whether the rule seeks the minimum, but may be kept from it."""
+    rule = analysis.settings.policy.rule
+    return bool(rule and rule.aim == "cost" and rule.bounds)
 
 
 class _FromZero(Scale):
@@ -92,8 +100,9 @@ class CostChart(ByThreshold):
         x = min(max(x, 1), view.width - 1) if view.x_zoom == (0, 1) else x
         if not 0 <= x <= view.width:
             return []
+        message = _LOWEST_UNBOUNDED if has_bounds(self.analysis) else _LOWEST
         text = _(
-            "Lowest: {cost}, at {threshold}",
+            message,
             cost=display.count(self.totals.at_threshold),
             threshold=display.in_full(self.cheapest),
         )
@@ -106,7 +115,22 @@ class CostChart(ByThreshold):
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         x, y = self._place(view, "cost", analysis.threshold, analysis.counts)
         dot = handle(float(x), max(float(y), 0), self.inks["cost"], 5)
-        return [*ThresholdChart.marks(self, view, analysis), *dot]
+        shapes = [*ThresholdChart.marks(self, view, analysis), *dot]
+        if y < 0:  # or the dot at the edge would pass for the cost
+            cost = total_cost(analysis.sample, analysis.threshold, analysis.conditions)
+            at = line_x(view, analysis.threshold)
+            is_right = at > view.width / 2
+            shapes.append(
+                Text(
+                    at - 8 if is_right else at + 8,
+                    26,
+                    f"↑ {display.count(cost)}",
+                    "text",
+                    "end" if is_right else "start",
+                    has_halo=True,
+                )
+            )
+        return shapes
 
     def describe(self, view: View, x: float, y: float) -> str:
         threshold = self.threshold_at(view, x, y)[1]

@@ -24,17 +24,17 @@ from . import reliability_shapes as parts
 from .axes import Axis, View, padded
 from .chart import ThresholdChart, grid, handle, line_x, need_curve
 from .palette import line_ink
-from .shapes import Line, Shape
+from .shapes import Boxes, Line, Shape, Text
 
 _NEGLIGIBLE = 0.03
 """Of the prevalence, which is the most that a net benefit can be."""
 _ALMOST_CERTAIN = 1 - 1e-9
 
 
-def _probability_at_threshold(analysis: Analysis) -> float:
+def _probability_at(analysis: Analysis, threshold: float) -> float:
     if analysis.calibrator:
-        return float(analysis.calibrator.probabilities(np.array([analysis.threshold]))[0])
-    return float(analysis.sample.model.scale.to_probability(analysis.threshold))
+        return float(analysis.calibrator.probabilities(np.array([threshold]))[0])
+    return float(analysis.sample.model.scale.to_probability(threshold))
 
 
 def _threshold_for(analysis: Analysis, probability: float) -> float:
@@ -64,10 +64,26 @@ def _on_recalibration(models: Sequence[Analysis]) -> list[str]:
     return [_("Recalibrated: {models}.", models=names)]
 
 
+def _threshold_label(view: View, probability: float) -> Text:
+    """The toolbar has the score, which is another number; and the line may be only at the edge."""
+    x, true_x = line_x(view, probability), float(view.x(probability))
+    text = _("threshold {share}", share=display.percent(min(max(probability, 0), 1)))
+    if not 0 <= true_x <= view.width:
+        text = f"← {text}" if true_x < 0 else f"{text} →"
+    if x > view.width / 2:
+        return Text(x - 6, 9, text, "text", "end", has_halo=True)
+    return Text(x + 6, 9, text, "text", has_halo=True)
+
+
 class _ProbabilityChart(ThresholdChart):
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        x = line_x(view, _probability_at_threshold(analysis))
-        return [Line.between((x, 0), (x, view.height), "text", 1.5)]
+        probability = _probability_at(analysis, analysis.threshold)
+        x, shapes = line_x(view, probability), list[Shape]()
+        if analysis.band:
+            other = line_x(view, _probability_at(analysis, analysis.band.rule_out))
+            shapes.append(Boxes([(min(x, other), 0, abs(x - other), view.height)], "review", 0.12))
+        line = Line.between((x, 0), (x, view.height), "text", 1.5)
+        return [*shapes, line, _threshold_label(view, probability)]
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
         probability = float(view.x_value(min(max(x, 0), view.width)))
@@ -117,7 +133,7 @@ class CalibrationChart(_ProbabilityChart):
         return [method, bars, *_on_recalibration([self.analysis])]
 
     def backdrop(self, view: View) -> list[Shape]:
-        shapes = [*grid(view), parts.distribution(view, self.now)]
+        shapes = [*grid(view), parts.distribution(view, self.now.ranking, self.now.conditions)]
         if self.band:
             shapes.append(parts.band_area(view, self.band))
         shapes.append(parts.diagonal(view))
@@ -125,7 +141,9 @@ class CalibrationChart(_ProbabilityChart):
             if found and self.is_binned:
                 shapes += parts.binned_curve(view, found, ink, has_whiskers=found is self.now)
             elif found:
-                shapes += parts.fitted_curve(view, found, ink, 2 if found is self.now else 1.5)
+                shapes += parts.fitted_curve(
+                    view, found.curve, ink, 2 if found is self.now else 1.5
+                )
         return shapes
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
@@ -184,13 +202,13 @@ class DecisionChart(_ProbabilityChart):
     def models_drawn(self, analysis: Analysis) -> list[Analysis]:
         return [analysis.of_model(model) for model in self.rankings]
 
-    def _benefit(self, model: int, risk: Amount, at: Amount = None) -> Amount:
+    def benefit(self, model: int, risk: Amount, at: Amount = None) -> Amount:
         return net_benefit(self.rankings[model], risk, self.analysis.conditions, at)
 
     def _last_useful_risk(self, prevalence: float) -> float:
         """Past where any model does some good, and well past where flagging all stops doing so."""
         risks = np.geomspace(min(prevalence, 0.5), _ALMOST_CERTAIN, 200)
-        best = np.max([self._benefit(model, risks) for model in self.rankings], axis=0)
+        best = np.max([self.benefit(model, risks) for model in self.rankings], axis=0)
         last = risks[best > _NEGLIGIBLE * prevalence].max(initial=0)
         end = float(max(1.25 * last, 4 * prevalence))
         return end if end < 0.7 else 1.0
@@ -201,25 +219,25 @@ class DecisionChart(_ProbabilityChart):
         shapes = [
             *grid(view),
             Line.between((x[0], view.y(0)), (x[-1], view.y(0)), "faint", 1.5),
-            Line(x, view.y(self._benefit(shown, risks, -np.inf)), "muted", 1.5),
+            Line(x, view.y(self.benefit(shown, risks, -np.inf)), "muted", 1.5),
         ]
         for model in sorted(self.rankings, key=lambda model: model == shown):
-            shapes.append(Line(x, view.y(self._benefit(model, risks)), line_ink(model)))
+            shapes.append(Line(x, view.y(self.benefit(model, risks)), line_ink(model)))
         return shapes
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         shapes = super().marks(view, analysis)
         for one in self.models_drawn(analysis):
-            risk = _probability_at_threshold(one)
+            risk = _probability_at(one, one.threshold)
             if 0 <= risk < 1:
-                y = view.y(self._benefit(one.model, risk))
+                y = view.y(self.benefit(one.model, risk))
                 shapes += handle(view.x(risk), y, line_ink(one.model), 5)
         return shapes
 
     def describe(self, view: View, x: float, y: float) -> str:
         risk = min(max(float(view.x_value(x)), 0), _ALMOST_CERTAIN)
         benefits = [
-            display.brief(self._benefit(one.model, risk))
+            display.brief(self.benefit(one.model, risk))
             + (f" ({display.shorten(one.name, 20)})" if len(self.rankings) > 1 else "")
             for one in self.models_drawn(self.analysis)
         ]

@@ -7,6 +7,9 @@ from ..inference.calibration import Reliability
 from ..inference.calibration_noise import Band
 from ..inference.rates import wilson
 from ..metrics.calibration import class_factors
+from ..metrics.conditions import Conditions
+from ..metrics.isotonic import ReliabilityCurve
+from ..metrics.ranking import Ranking
 from .axes import Axis, Logit, View, padded
 from .shapes import Area, Boxes, Dot, Line, Shape
 
@@ -62,13 +65,13 @@ def diagonal(view: View) -> Line:
     return Line(view.x(values), view.y(values), "faint", 1, is_dashed=True)
 
 
-def distribution(view: View, found: Reliability) -> Boxes:
+def distribution(view: View, ranking: Ranking, conditions: Conditions) -> Boxes:
     """Bars along the bottom. One that holds any case is tall enough to be seen."""
     edges = np.arange(0, view.width + _BAR_PIXELS, _BAR_PIXELS, dtype=float)
-    cuts, factors = view.x_value(edges), class_factors(found.ranking, found.conditions)
+    cuts, factors = ranking.sign * view.x_value(edges), class_factors(ranking, conditions)
     shares = sum(
-        factor * np.diff(side.below(cuts))
-        for factor, side in zip(factors, found.ranking.sides, strict=True)
+        factor * ranking.sign * np.diff(side.below(cuts))
+        for factor, side in zip(factors, ranking.sides, strict=True)
     )
     heights = np.maximum(shares / (np.max(shares) or 1) * _BARS_SHARE * view.height, 1.5)
     bars = zip(edges[:-1][shares > 0].tolist(), heights[shares > 0].tolist(), strict=True)
@@ -83,8 +86,11 @@ def band_area(view: View, band: Band) -> Area:
     )
 
 
-def fitted_curve(view: View, found: Reliability, ink: str, width: float) -> list[Shape]:
-    x, y = found.curve.corners
+def fitted_curve(
+    view: View, curve: ReliabilityCurve, ink: str, width: float, sign: int = 1
+) -> list[Shape]:
+    cuts, y = curve.corners
+    x = sign * cuts
     shapes: list[Shape] = [Line(view.x(x), view.y(y), ink, width)]
     if x[0] == x[-1]:  # a line through one point would not be seen
         shapes.append(Dot(float(view.x(x[0])), float(view.y(y[0])), ink, 4.5))

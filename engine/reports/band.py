@@ -5,11 +5,13 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..analysis.analysis import Analysis
+from ..analysis.review_cost import cost_in_review
 from ..analysis.zones import ZONE_FIGURES, ZoneIntervals, at_rule_out, zone_figure
 from ..base import display
 from ..base.translation import N_, _
 from ..decisions.bands import ZONES, Band, either, zone_name
 from ..metrics.ranking import Ranking
+from .money import describe_review_cost
 from .sheet import Entry, Sheet, count_entry, figure_entry
 
 _FIGURE_NAMES = {
@@ -93,7 +95,7 @@ def describe_zones(analysis: Analysis) -> list[str]:
         sentences.append(either(*_MISSES, missed=missed, share=share))
     if band.is_closed:
         sentences.append(_("The two thresholds meet, so nothing lies between them."))
-    return sentences
+    return [*sentences, *describe_review_cost(analysis)]
 
 
 def explain_other_figures() -> str:
@@ -178,5 +180,6 @@ def band_summary(analysis: Analysis, intervals: ZoneIntervals) -> dict[str, Any]
         "rule_in": band.rule_in,
         "rule": rule and str(rule),
         "guarantee": rule and rule.confidence,
+        "cost_in_review": cost_in_review(analysis.sample, band, analysis.conditions),
         **zones,
     }

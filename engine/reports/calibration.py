@@ -18,13 +18,13 @@ _NAMES = {
     "observed_to_expected": N_("Observed / expected"),
     "intercept": N_("Intercept (ideal 0)"),
     "slope": N_("Slope (ideal 1)"),
+    "ece": N_("ECE"),
+    "ece_if_calibrated": N_("ECE if perfect"),
     "log_loss": N_("Log loss"),
     "brier": N_("Brier score"),
     "miscalibration": N_("Brier: miscalibration"),
     "discrimination": N_("Brier: discrimination"),
     "uncertainty": N_("Brier: uncertainty"),
-    "ece": N_("ECE"),
-    "ece_if_calibrated": N_("ECE if perfect"),
 }
 _OF_THE_LINE = "observed_to_expected", "intercept", "slope"
 _PARTS_OF_BRIER = "miscalibration", "discrimination", "uncertainty"

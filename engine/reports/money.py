@@ -4,6 +4,7 @@ import math
 
 from ..analysis.analysis import Analysis
 from ..analysis.money import Totals, totals
+from ..analysis.review_cost import cost_in_review
 from ..base import display
 from ..base.translation import _
 
@@ -31,6 +32,18 @@ def describe_total(analysis: Analysis) -> list[str]:
         cost=display.count(found.at_threshold),
         nothing=display.count(found.flagging_nothing),
         everything=display.count(found.flagging_everything),
+    )
+    return [text]
+
+
+def describe_review_cost(analysis: Analysis) -> list[str]:
+    """The total counts the positives in review as missed, so say how much that is."""
+    if analysis.band is None or analysis.band.is_closed or not describe_total(analysis):
+        return []
+    cost = cost_in_review(analysis.sample, analysis.band, analysis.conditions)
+    text = _(
+        "A review that found every positive would take {cost} off the total cost.",
+        cost=display.count(cost),
     )
     return [text]
 

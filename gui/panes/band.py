@@ -21,9 +21,10 @@ from .. import theme
 from ..dialogs.rule import RuleDialog
 from ..results import once_still
 from ..store import Store
-from ..widgets.basics import Caption, down, field, label, quiet_button, tip
+from ..widgets.basics import down, field, label, quiet_button
 from ..widgets.form_pane import FormPane
 from ..widgets.pane import Pane, require_rows
+from ..widgets.paragraph import Paragraph
 from ..widgets.sheet_view import SheetView
 
 _CLEAR = N_("Clear if {operator}"), N_("Rule out if {operator}")
@@ -41,7 +42,7 @@ class _End:
         self.field = field(name, 76)
         self.field.setToolTip(_("Type a threshold, or step through the scores with ↑ and ↓"))
         self.field.editingFinished.connect(self.apply_typed)
-        self.about = Caption("", "muted", pixels=12)
+        self.about = Paragraph("muted", 12)
         hint = _("Let a rule choose the threshold")
         self.choose = quiet_button(_("Rule…"), self._ask_for_rule, hint)
         self.choose.setAccessibleName(f"{name}: {hint}")
@@ -54,8 +55,7 @@ class _End:
             self.field.setText(text)
             self.field.setCursorPosition(0)
         self._rule = one.settings.policy.rule
-        self.about.set_text(self._rule.describe() if self._rule else _("By hand"))
-        self.about.setToolTip(tip(self.about.text))
+        self.about.say(self._rule.describe() if self._rule else _("By hand"))
 
     def apply_typed(self) -> None:
         if self.field.isModified():

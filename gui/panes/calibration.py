@@ -1,8 +1,7 @@
 """Whether the probabilities can be believed, and what acting on them is worth."""
 
+from dataclasses import replace
 from functools import partial
-
-from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.probabilities import (
@@ -12,6 +11,7 @@ from engine.analysis.probabilities import (
     probabilities_of,
     require_probabilities,
 )
+from engine.base import display
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.chart import Chart
@@ -20,12 +20,17 @@ from engine.inference.calibration_noise import Band
 from engine.metrics.ranking import Ranking
 from engine.reports.calibration import calibration_notes, calibration_sheet, describe_calibration
 
-from .. import theme
 from ..store import Store
-from ..widgets.basics import down, label, quiet_button
+from ..widgets.basics import across, down, quiet_button
 from ..widgets.chart_pane import ChartPane
-from ..widgets.pane import Pane, require_rows
+from ..widgets.form_pane import FormPane
+from ..widgets.pane import require_rows
+from ..widgets.paragraph import Paragraph
 from ..widgets.sheet_view import SheetView
+
+_HEADING, _ROW = 28, 32
+"""Heights in the tables."""
+_ROWS_ON_A_SIDE = 5
 
 
 def _source(one: Analysis) -> object:
@@ -47,19 +52,19 @@ def _calibrations(store: Store, one: Analysis) -> Calibrations:
     return found
 
 
-class CalibrationFiguresPane(Pane):
-    def __init__(self, store: Store) -> None:
+class CalibrationFiguresPane(FormPane):
+    def __init__(self, store: Store, is_wide: bool = False) -> None:
+        """A wide one has the losses beside the other figures, and not under them."""
         super().__init__(store, _("Calibration"))
-        self.verdict = label(wraps=True)
-        self.verdict.setFont(theme.font(14, is_bold=True))
-        self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.table = SheetView(_("Figures of calibration"), 32, (0, 108, 108))
-        self.notes = label("", "muted", wraps=True)
-        self.notes.setFont(theme.font(11))
-        self.fill(down(self.verdict, (self.table, 1), self.notes))
-
-    def is_wanted(self, analysis: Analysis) -> bool:
-        return has_probabilities(analysis)
+        self.verdict, self.notes = Paragraph(pixels=14, is_bold=True), Paragraph("muted", 11)
+        self.tables = [
+            SheetView(_("Figures of calibration"), _ROW, (0, 108, 108))
+            for _side in range(2 if is_wide else 1)
+        ]
+        if is_wide:
+            for table in self.tables:
+                table.fix_height(_HEADING + _ROWS_ON_A_SIDE * _ROW)
+        self.fill(down(self.verdict, across(*self.tables, spacing=20), self.notes))
 
     def inputs(self, analysis: Analysis) -> object:
         return _calibrations(self.store, analysis)
@@ -68,10 +73,11 @@ class CalibrationFiguresPane(Pane):
         found = _calibrations(self.store, analysis)
         sheet, notes = calibration_sheet(analysis, found), calibration_notes(analysis, found)
         self.title.setText(sheet.title)
-        self.verdict.setText(describe_calibration(analysis, found.now))
-        self.table.show_sheet(sheet)
-        self.notes.setText(" ".join(notes))
-        self.notes.setVisible(bool(notes))
+        self.verdict.say(describe_calibration(analysis, found.now))
+        each = len(sheet.rows) // len(self.tables)
+        for at, table in enumerate(self.tables):
+            table.show_sheet(replace(sheet, rows=sheet.rows[at * each : (at + 1) * each]))
+        self.notes.say(*notes)
 
     def forget(self) -> None:
         self.title.setText(_("Calibration"))
@@ -91,9 +97,6 @@ class ReliabilityPane(ChartPane):
         )
         self._is_logit: bool | None = None
         self.add_tools(self.bins, self.logit)
-
-    def is_wanted(self, analysis: Analysis) -> bool:
-        return has_probabilities(analysis)
 
     def _choose_axes(self) -> None:
         self._is_logit = self.logit.isChecked()
@@ -116,10 +119,11 @@ class ReliabilityPane(ChartPane):
 class DecisionCurvePane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _(DecisionChart.title))
+        self.left_out = Paragraph("muted", 11)
+        self.column.addWidget(self.left_out)
 
     def is_wanted(self, analysis: Analysis) -> bool:
-        is_of_one_class = not (analysis.is_multiclass or analysis.ranking.why_no_curve)
-        return is_of_one_class and has_probabilities(analysis)
+        return not analysis.ranking.why_no_curve
 
     def _rankings(self, analysis: Analysis) -> dict[int, Ranking]:
         """Of every model that has probabilities."""
@@ -143,4 +147,7 @@ class DecisionCurvePane(ChartPane):
         return super().inputs(analysis), self._rankings(analysis)
 
     def chart(self, analysis: Analysis) -> Chart:
+        raw = [one.name for one in analysis.each_model() if not has_probabilities(one)]
+        text = _("Not drawn, for lack of probabilities: {models}.", models=display.listing(raw, 3))
+        self.left_out.say(text if raw else "")
         return DecisionChart(analysis, self._rankings(analysis))

@@ -5,7 +5,7 @@ from engine.analysis.money import cheapest_threshold
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.chart import Chart, need_curve
-from engine.charts.cost import CostChart
+from engine.charts.cost import CostChart, has_bounds
 
 from ..store import Store
 from ..widgets.chart_pane import ChartPane
@@ -16,7 +16,7 @@ class CostPane(ChartPane):
         super().__init__(store, _(CostChart.title))
 
     def inputs(self, analysis: Analysis) -> object:
-        return super().inputs(analysis), self.store.state.spacing
+        return super().inputs(analysis), self.store.state.spacing, has_bounds(analysis)
 
     def chart(self, analysis: Analysis) -> Chart:
         need_curve(analysis.ranking)

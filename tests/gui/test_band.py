@@ -72,13 +72,13 @@ def test_each_takes_a_rule_and_the_table_counts_the_misses(banded):
             banded.click(banded.dialog.form.guarantee)
         banded.click(banded.dialog.go)
     lenient, strict = ends(banded)
-    assert pane.rule_out.about.text == "recall at least 90%, with 95% confidence"
+    assert pane.rule_out.about.text() == "recall at least 90%, with 95% confidence"
     assert LABELS[strict <= SCORES].mean() >= 0.9
     missed = (SCORES[LABELS] < lenient).mean()
     shares = cells_of(banded.pane("Clear, review, flag").table)[2]
     assert missed < 0.1 and shares["Cleared"] == f"{missed:.1%}"
     drag(banded, lenient, lenient - 0.1)
-    assert pane.rule_out.about.text == "By hand" and "Undo" in banded.window.status.hint.text
+    assert pane.rule_out.about.text() == "By hand" and "Undo" in banded.window.status.hint.text
     assert banded.analysis.settings.policy.rule
 
 

@@ -1,11 +1,14 @@
 """Row costs and bounds on the Decide page."""
 
+import re
+
 import numpy as np
 import pytest
 
 from engine.analysis.evaluation import Sample
 from engine.dataset import dataset
 from tests.engine.test_row_costs import by_hand, payments
+from tests.gui.truths import assert_shows
 
 ROWS = payments(1, 120) | {"fee": np.full(120, 15)}
 
@@ -28,6 +31,16 @@ def shop(app, saved_as):
 
 def add_bound(app, form, title):
     app.choose(form.add, [next(one for one in form.add.menu().actions() if one.text() == title)])
+
+
+def test_a_band_says_what_a_review_could_save(shop):
+    shop.click(shop.pane("Two thresholds").switch)
+    band = shop.analysis.band
+    in_review = (ROWS["label"] == 1) & (band.low <= ROWS["score"]) & (band.high > ROWS["score"])
+    said = shop.pane("Clear, review, flag").sentences.text()
+    saved = ROWS["amount"][in_review].sum()
+    assert saved > 0
+    assert_shows(re.search(r"take (\S+) off", said)[1], saved)
 
 
 def test_a_bound_is_added_to_an_aim_undone_and_removed(shop):

@@ -17,18 +17,20 @@ def pane(app, qtbot):
     return made
 
 
-def test_one_click_makes_probabilities_of_the_shipped_margins_and_is_undone(app, pane):
+def test_one_click_makes_probabilities_of_the_shipped_margins_and_is_undone(app):
     app.open()
-    before = app.analysis
-    assert "not probabilities" in pane.account.text()
-    app.click(pane.make)
+    app.command("Calibrate")
+    before, offer = app.analysis, app.pane("From scores to probabilities")
+    assert "not probabilities" in offer.lead.text()
+    app.click(offer.make)
+    pane = app.pane("Recalibrate")
     assert (app.analysis.threshold, app.analysis.counts) == (before.threshold, before.counts)
     assert pane.method.currentText() == "Platt scaling"
     assert "stands for a probability of" in pane.account.text()
-    assert not pane.make.isVisible()
+    assert not offer.make.isVisible()
     app.command("Undo")
     assert app.analysis.calibrator is None
-    assert pane.make.isVisible()
+    assert offer.make.isVisible()
 
 
 def test_a_shift_is_offered_with_a_prevalence_and_goes_with_it(app, pane):
