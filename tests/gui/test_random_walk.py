@@ -16,62 +16,20 @@ from engine.documents.opening import Request
 from engine.reading.choices import Choices
 from engine.training.recipes import Plan
 from gui.pages import PAGES
+from gui.panes.band import BandPane
 from gui.panes.by_fold import ByFoldPane
+from gui.panes.class_abstention import AbstainPane
+from gui.panes.conditions import ConditionsPane
 from gui.panes.parts import PartsPane
+from gui.panes.raw_scores import MakeProbabilitiesPane
+from gui.panes.recalibrate import RecalibratePane
 from gui.panes.slices import SlicesPane
 from gui.widgets.cell_button import CellButton
 from gui.widgets.chart_pane import ChartPane
 from gui.widgets.sheet_view import SheetView
 from tests.gui.driver import PLAIN, Driver
 from tests.gui.recount import assert_screen
-
-
-def tables(seed):
-    """Ordinary files and degenerate ones, by name."""
-    dice, rows = np.random.default_rng(seed), 240
-    label, site = (dice.random(rows) < 0.3).astype(int), dice.choice(["n", "s", "w"], rows)
-    margin = (dice.normal(size=rows) + label).round(1) * 146_000.123
-    prob = 1 / (1 + np.exp(-dice.normal(size=rows) - 2 * label + 1))
-    classes = dice.choice(["cat", "dog", "owl"], rows)
-    shares = dice.dirichlet([1, 1, 1], rows).T
-    age, fold = dice.integers(18, 90, rows), dice.integers(1, 5, rows)
-    split = dice.choice(["train", "val", "test"], rows)
-    about = {"site": site, "age": age}
-    by_class = dict(zip(["prob_cat", "prob_dog", "prob_owl"], shares, strict=True))
-    two = {"label": label, "a_score": margin, "b_score": prob}
-    gaps = {
-        "a_score": pl.Series(margin).scatter(range(0, rows, 7), None),
-        "b_score": pl.Series(prob).scatter(np.flatnonzero(site == "n"), None),
-    }
-    made = {
-        "splits": two | about | {"split": split},
-        "folds": two | about | {"fold": fold},
-        "gaps": two | gaps | about | {"split": split, "fold": fold},
-        "stacked": {"id": range(rows), **two, "b_score": gaps["b_score"], **about, "fold": fold},
-        "weighted folds": two | about | {"fold": fold, "w": dice.integers(0, 5, rows)},
-        "class folds": {"label": classes, "fold": fold} | by_class | about,
-        "class splits": {"label": classes, "split": split} | by_class | about,
-        "two models": {"label": label, "a_score": margin, "b_score": prob, "site": site},
-        "counts": {"label": label, "score": prob.round(1), "w": dice.integers(0, 9, rows)},
-        "fractions": {"label": label, "score": prob, "w": dice.random(rows), "site": site},
-        "classes": {"label": classes, "site": site} | by_class,
-        "hard": {"label": classes, "predicted": dice.choice(["cat", "dog"], rows)},
-        "one class": {"label": [0] * 5, "score": prob[:5], "site": site[:5]},
-        "one row": {"label": [1], "score": [0.7]},
-        "constant": {"label": label, "score": [0.25] * rows},
-        "separable": {"label": label, "a_score": label + prob / 2, "b_score": -label + prob / 2},
-        "extreme": {"label": [1, 0, 1, 0, 1], "score": [np.inf, -np.inf, 1e300, 1e-300, -0.5]},
-    }
-    return {name: pl.DataFrame(columns) for name, columns in made.items()}
-
-
-def stacked(table):
-    """With a row for each model's score of each case."""
-    models = ["a_score", "b_score"]
-    others = [name for name in table.columns if name not in models]
-    return table.unpivot(
-        models, index=others, variable_name="model", value_name="score"
-    ).drop_nulls()
+from tests.gui.walk_tables import stacked, tables
 
 
 class Walk:
@@ -91,6 +49,7 @@ class Walk:
         actions = [name for name in dir(self) if name.startswith("do_")]
         rarity = {"do_drag": 8, "do_page": 5, "do_click": 5, "do_train": 0.2, "do_close": 0.1}
         rarity |= {"do_filter": 4, "do_pick": 4, "do_slice": 3, "do_open": 3}
+        rarity |= {"do_band": 4, "do_assume": 4, "do_recalibrate": 4}
         [action] = self.dice.choices(actions, [rarity.get(name, 2) for name in actions])
         getattr(self, action)()
         self.check()
@@ -194,10 +153,38 @@ class Walk:
 
     def do_assume(self):
         self.app.command("Decide")
-        for pane in self.app.panes():
-            if hasattr(pane, "cost_fn"):
-                field = self.dice.choice([pane.cost_fn.edit, pane.prevalence])
-                self.app.type(field, self.dice.choice(["", "1", "20", "-3"]))
+        for pane in self.app.panes(ConditionsPane):
+            field = self.dice.choice([pane.cost_fn.edit, pane.cost_fp.edit, pane.prevalence])
+            self.app.type(field, self.dice.choice(["", "1", "20", "-3", "amount", "amount"]))
+            self.check()
+            cost = self.dice.choice([pane.cost_fn, pane.cost_fp])
+            self.app.pick_at(cost, self.dice.randrange(cost.count()))
+
+    def do_band(self):
+        self.app.command("Decide")
+        for pane in self.app.panes(BandPane):
+            if not pane.switch.isChecked() or self.dice.random() < 0.2:
+                self.app.click(pane.switch)
+                self.check()
+            end = self.dice.choice([pane.rule_out, pane.rule_in])
+            if end.field.isVisible() and self.dice.random() < 0.5:
+                self.app.type(end.field, self.dice.choice(["0.2", "0.7", "-1e5", "-inf", "low"]))
+            elif end.field.isVisible():
+                self.app.click(end.choose)
+                self.app.click(self.app.dialog.go)
+        for pane in self.app.panes(AbstainPane):
+            self.app.type(pane.least, self.dice.choice(["", "0.5", "0.8", "90"]))
+        self.check()
+        self.app.command(self.dice.choice(["Overview", "Compare", "Decide"]))
+
+    def do_recalibrate(self):
+        self.app.command("Calibrate")
+        self.check()
+        for pane in self.app.panes(MakeProbabilitiesPane):
+            self.app.click(pane.make)
+            self.check()
+        for pane in self.app.panes(RecalibratePane):
+            self.app.pick_at(pane.method, self.dice.randrange(pane.method.count()))
 
     def do_command(self):
         commands = "Undo Undo Undo Redo Reload Intervals Log scikit Reset"
