@@ -114,15 +114,8 @@ def _describe_trust(
     if optimism:
         sentences.append(describe_optimism(analysis, optimism))
     sentences += _beside_tuning_rows(analysis, rule, splits)
-    missed = _missed_bounds(analysis, rule)
-    sentences += (
-        _(
-            "These rows miss that bound: {figure} is {value}.",
-            figure=name_of(key),
-            value=shown_as(key)(analysis.figure(key)),
-        )
-        for key in missed
-    )
+    missed = describe_missed_bounds(analysis)
+    sentences += missed
     if rule.confidence and not missed:
         sentences.append(_("The guarantee is one-sided; a two-sided interval may cross its bound."))
     return sentences
@@ -146,12 +139,17 @@ def _beside_tuning_rows(analysis: Analysis, rule: Rule, splits: Sequence[Part]) 
     ]
 
 
-def _missed_bounds(analysis: Analysis, rule: Rule) -> list[str]:
+def describe_missed_bounds(analysis: Analysis) -> list[str]:
     """A threshold that was chosen on other rows need not keep to its rule on these."""
-    if analysis.is_tuned_here:
+    rule = analysis.settings.policy.rule
+    if rule is None or analysis.is_tuned_here:
         return []
     return [
-        bound.key
+        _(
+            "These rows miss that bound: {figure} is {value}.",
+            figure=name_of(bound.key),
+            value=shown_as(bound.key)(analysis.figure(bound.key)),
+        )
         for bound in rule.bounds
         if bound.key in METRICS and not math.isnan(analysis.figure(bound.key))
         if not bound.is_met(analysis.counts, analysis.conditions)

@@ -16,6 +16,8 @@ class CellButton(QAbstractButton):
     def __init__(self, name: str, ink: str, pressed: Callable[[], None], meaning: str = "") -> None:
         super().__init__()
         self.name, self.ink, self.meaning = name, ink, meaning
+        self.tint = 0.17
+        """How much of its ink fills it."""
         self.role: str | None = None
         self.is_selected = self.is_numerator = False
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -46,7 +48,7 @@ class CellButton(QAbstractButton):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             is_faded = self.role == ""
-            opacity = 0.45 if self.is_numerator else 0.17
+            opacity = 0.45 if self.is_numerator else self.tint
             if is_faded:
                 opacity = 0.05
             if self.underMouse():
