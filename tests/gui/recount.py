@@ -127,7 +127,7 @@ def _check_slices(screen, pane):
     column, covered = pane.by.currentText(), []
     table = screen.filtered if column == "split" else screen.table
     overall, *slices = cells_of(pane.table)
-    assert_row(screen.on(table, "Macro F1" in overall), overall)
+    _assert_row(screen.on(table, "Macro F1" in overall), overall)
     for row in slices:
         part = screen.on(slice_named(table, column, row[column]), "Macro F1" in row)
         if "Macro F1" not in row:
