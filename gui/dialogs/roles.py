@@ -195,7 +195,7 @@ class RoleForm(QWidget):
 
     def _name_controls(self, is_multilabel: bool) -> None:
         for field, (of_classes, of_labels) in _BY_TASK.items():
-            self.controls[field].setAccessibleName(_(of_labels if is_multilabel else of_classes))
+            self.controls[field].setAccessibleName(_(of_labels) if is_multilabel else _(of_classes))
 
     def _check_box(self, field: str) -> QCheckBox:
         box = QCheckBox(_(TICKS[field]))

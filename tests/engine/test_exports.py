@@ -57,7 +57,7 @@ def test_the_html_report_is_whole_offline_and_keeps_text_as_text(name, limen, sa
         assert part in page.text
     assert all(part in page.text for part in ("95% interval", "McNemar", "on new data", "Methods"))
     plots = [ElementTree.fromstring(svg) for svg in re.findall("<svg.*?</svg>", html, re.S)]
-    assert len(plots) == 10
+    assert len(plots) == 12  # each model's four and its forest plot, and two of both
     assert f"predicted {name}" in "".join(plots[0].itertext())
 
 

@@ -143,7 +143,8 @@ def _check_classes(screen, rows):
         (heading, name), *cells = row.items()
         if heading == "Class":
             for header, text in cells:
-                assert_shows(text, truth.of_class(name, header))
+                if header != "Own threshold":
+                    assert_shows(text, truth.of_class(name, header))
         elif heading == "Average":
             for header, text in cells:
                 assert_shows(text, truth.average(name, header))

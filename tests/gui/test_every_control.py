@@ -58,6 +58,10 @@ FILES = {
         for model, k in (("svm", 3), ("knn", 5))
         for n in range(48)
     ),
+    "two labels to a row, and dates": "day,cat_true,dog_true,cat_prob,dog_prob\n"
+    + "".join(
+        f"2026-0{n % 3 + 1}-15,{n % 2},{n // 2 % 2},{n % 5 / 5},{n % 7 / 7}\n" for n in range(24)
+    ),
     "a test with no scores": "label,prediction\n1,1\n1,0\n0,0\n0,0\n0,1\n1,1\n",
     "doubts with ready answers": "id,visit,label,score\n1,1,1,.9\n1,2,1,.8\n2,1,0,.3\n2,2,0,bad\n",
     "a doubt": "lesion,score\ncat,.9\ndog,.2\ncat,.7\n",
