@@ -36,8 +36,11 @@ def settled(evaluation: Evaluation, settings: Settings, progress: Progress) -> S
             progress(doing, done / steps)
             sample, policy = evaluation.sample_of(model, place), settings.policies_of(name)[model]
             is_on_show = name == settings.positive
+            if is_on_show:
+                _prepare_areas(sample, settings)
             if is_on_show or settings.task is Task.MULTILABEL:
-                _prepare(sample, settings)
+                sample.ranking  # noqa: B018  remembered, as the costs are
+                sample.row_costs(settings.conditions)
             try:
                 own = settings if is_on_show else of_one
                 found[name].append(settle(policy, sample, own, progress))
@@ -97,13 +100,12 @@ def _tuning_rows(sample: Sample, settings: Settings) -> Subset | None:
     return None
 
 
-def _prepare(sample: Sample, settings: Settings) -> None:
+def _prepare_areas(sample: Sample, settings: Settings) -> None:
     """These are remembered, so that no drawing waits for them."""
     sample.ranking.roc_auc_variance  # noqa: B018
     sample.ranking.average_precision_in(settings.conditions)
     if settings.partial_fpr is not None:
         sample.ranking.partial_roc_auc(settings.partial_fpr)
-    sample.row_costs(settings.conditions)
 
 
 def _naming(problem: Problem, evaluation: Evaluation, model: int, target: str | None) -> Problem:

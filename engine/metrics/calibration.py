@@ -72,11 +72,13 @@ def totals_between(side: SortedScores, edges: Ints) -> tuple[Weights, Floats]:
 
 def squared_loss(chances: Floats) -> Floats:
     """From the probability that each case's own class was given."""
-    return np.square(1 - chances)
+    gaps = 1 - chances
+    return np.square(gaps, out=gaps)
 
 
 def logarithmic_loss(chances: Floats) -> Floats:
-    return -np.log(np.maximum(chances, LEAST_CHANCE))
+    losses = np.maximum(chances, LEAST_CHANCE)
+    return np.negative(np.log(losses, out=losses), out=losses)
 
 
 def brier(ranking: Ranking, conditions: Conditions = AS_IN_FILE) -> float:

@@ -6,7 +6,6 @@ times `Ranking.sign`, so that higher always means more positive.
 """
 
 import math
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -14,14 +13,15 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Mask, Weights
+from ..base.cores import both
 from ..base.translation import _
 from .conditions import AS_IN_FILE, Conditions
 from .counts import Counts
 from .scales import ScoreScale
+from .sorting import sorted_cuts
 from .survey import Survey, SurveyCounts
 
 _BATCH = 1 << 14  # small enough that a batch's temporaries stay in the processor's cache
-_WORTH_A_THREAD = 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +33,12 @@ class SortedScores:
 
     @staticmethod
     def of(members: Mask, scores: Floats, weights: Weights | None, sign: int) -> "SortedScores":
-        if weights is not None:
-            members = members & (weights > 0)
+        if weights is None:
+            return SortedScores(sorted_cuts(members, scores, sign), None)
+        members = members & (weights > 0)
         own = scores.compress(members)
         if sign < 0:
             np.negative(own, out=own)
-        if weights is None:
-            own.sort()
-            return SortedScores(own, None)
         weights = weights.compress(members)
         # Float sums depend on their order, and no result may depend on the order of the rows.
         order = np.lexsort((weights, own)) if weights.dtype.kind == "f" else own.argsort()
@@ -67,10 +65,15 @@ class SortedScores:
         before = np.zeros(len(cuts), np.int64)
         if not len(self.scores):
             return before, before
-        for start in range(0, len(cuts), _BATCH):  # a batch need only search its own stretch
-            batch = cuts[start : start + _BATCH]
-            low, high = self.scores.searchsorted(batch[[0, -1]])
-            before[start : start + _BATCH] = low + self.scores[low:high].searchsorted(batch)
+
+        def search(starts: range) -> None:
+            for start in starts:  # a batch need only search its own stretch
+                batch = cuts[start : start + _BATCH]
+                low, high = self.scores.searchsorted(batch[[0, -1]])
+                before[start : start + _BATCH] = low + self.scores[low:high].searchsorted(batch)
+
+        starts = range(0, len(cuts), _BATCH)
+        both(lambda: search(starts[::2]), lambda: search(starts[1::2]), len(cuts))
         tied = np.flatnonzero(self.scores.take(before, mode="clip") == cuts)
         if not len(tied):
             return before, before
@@ -150,12 +153,10 @@ class Ranking:
         def side(members: Mask) -> SortedScores:
             return SortedScores.of(members, scores, weights, sign)
 
-        if len(scores) < _WORTH_A_THREAD:
-            return Ranking(side(is_positive), side(~is_positive), sign, is_hard, scale, survey)
-        with ThreadPoolExecutor(1) as pool:
-            positives = pool.submit(side, is_positive)
-            negatives = side(~is_positive)
-        return Ranking(positives.result(), negatives, sign, is_hard, scale, survey)
+        positives, negatives = both(
+            lambda: side(is_positive), lambda: side(~is_positive), len(scores)
+        )
+        return Ranking(positives, negatives, sign, is_hard, scale, survey)
 
     @property
     def sides(self) -> tuple[SortedScores, SortedScores]:
@@ -203,12 +204,16 @@ class Ranking:
         is_scaled_so = self.scale in (ScoreScale.PROBABILITY, None) and not self.is_hard
         return is_scaled_so and self.sign > 0 and low >= 0 and high <= 1
 
-    @cached_property
+    @property
     def as_probabilities(self) -> "Ranking | None":
         """With percentages or logits turned into probabilities; `None` for scores that are none."""
+        return self if self.is_probability else self._converted
+
+    @cached_property
+    def _converted(self) -> "Ranking | None":
         scale = self.scale
         if scale not in (ScoreScale.PERCENT, ScoreScale.LOGIT) or self.sign < 0:
-            return replace(self) if self.is_probability else None
+            return None
         sides = [replace(side, scores=scale.to_probability(side.scores)) for side in self.sides]
         survey = self.survey and replace(self.survey, cuts=scale.to_probability(self.survey.cuts))
         converted = Ranking(sides[0], sides[1], scale=ScoreScale.PROBABILITY, survey=survey)
