@@ -23,7 +23,15 @@ from tests.benchmarks.measuring import (
     whole_process,
 )
 
-CASES = list(product((100_000, 1_000_000, 10_000_000), (0.01, 0.1, 0.5)))
+SIZES = 100_000, 1_000_000, 10_000_000
+CASES = list(product(SIZES, (0.01, 0.1, 0.5)))
+READ_ONLY = "import sys, polars; polars.read_csv(sys.argv[1])"
+SCORS = """
+import sys, polars, scors
+table = polars.read_csv(sys.argv[1])
+both = table["label"].cast(polars.UInt8).to_numpy(), table["score"].to_numpy()
+print([float(scors.roc_auc(*both)), float(scors.average_precision(*both))])
+"""
 PANDAS = """
 import sys, pandas
 from sklearn import metrics
@@ -98,18 +106,29 @@ def report(path, repeats):
 
 def files(folder):
     rows = []
-    for size, prevalence in CASES:
-        path = write_csv(folder / "scores.csv", size, prevalence)
-        ours, peak, answer = report(path, 5)
-        theirs, (output, their_peak) = best_of(2, partial(whole_process, "-c", PANDAS, path))
-        assert_agree(answer, json.loads(output))
+    for size in SIZES:
+        path = write_csv(folder / "scores.csv", size)
+        peers = {"read": READ_ONLY, "scors": SCORS, "pandas": PANDAS}
+        runs = {name: [] for name in ("limen", *peers)}
+        for turn in range(5):  # by turns, so that a slow minute falls on all alike
+            seconds, peak, answer = report(path, 1)
+            runs["limen"].append((seconds, peak))
+            for name, script in peers.items():
+                if name != "read" and turn not in (1, 3):  # these are slow
+                    continue
+                seconds, (output, peak) = best_of(1, partial(whole_process, "-c", script, path))
+                runs[name].append((seconds, peak))
+                if name != "read":
+                    assert_agree(answer, json.loads(output))
+        best = [min(own) for own in runs.values()]
+        ours, read, scors, pandas = (seconds for seconds, _peak in best)
+        cells = [f"{duration(seconds)}, {peak:,.0f} MB" for seconds, peak in best]
         rows.append([
-            f"{size:,}", f"{prevalence:.0%}", f"{duration(ours)}, {peak:,.0f} MB",
-            f"{duration(theirs)}, {their_peak:,.0f} MB", times(theirs, ours),
-            f"{peak / their_peak:.2f}",
+            f"{size:,}", *cells, times(ours, read), times(scors, ours), times(pandas, ours),
         ])  # fmt: skip
+    headers = "Rows, `limen report`, Polars reading only, Polars + scors, pandas + scikit-learn"
     print_table(
-        ["Rows", "Positive", "`limen report`", "pandas + scikit-learn", "Speed", "Memory"], rows
+        [*headers.split(", "), "Time over reading", "Speed over scors", "Speed over pandas"], rows
     )
 
 

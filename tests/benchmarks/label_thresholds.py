@@ -25,10 +25,12 @@ def draw(rarest, commonest):
     return truth.astype(np.int8).T, scores.T
 
 
-def by_limen(truth, scores):
-    """It also works out each label's ROC AUC with its variance, and its average precision."""
+def by_limen(truth, scores, with_areas=False):
     dataset = dataset_of(truth, scores)
     analysis = Analysis.of(dataset, Settings.initial(dataset).with_rule_for_all(Rule("f1")))
+    for place in range(LABELS if with_areas else 0):
+        ranking = analysis.evaluation.sample_of(0, place).ranking
+        _areas = ranking.roc_auc, ranking.average_precision
     return [analysis.of_label(name).counts.f1 for name in dataset.classes]
 
 
@@ -59,12 +61,14 @@ def timed(work, *data, turns):
 def main():
     for design, shares in DESIGNS.items():
         data = draw(*shares)
-        ours, found = timed(by_limen, *data, turns=3)
-        print(f"{design}: Limen {ours:.2f} s")
         for name, work in ("thresholds", by_curves), ("thresholds and areas", by_curves_and_areas):
+            ours, found = timed(by_limen, *data, work is by_curves_and_areas, turns=3)
             theirs, wanted = timed(work, *data, turns=1)
             np.testing.assert_allclose(found, wanted)
-            print(f"  scikit-learn, {name}: {theirs:.2f} s, {theirs / ours:.1f} times as long")
+            print(
+                f"{design}, {name}: Limen {ours:.2f} s, scikit-learn {theirs:.2f} s, "
+                f"{theirs / ours:.1f} times as long"
+            )
 
 
 if __name__ == "__main__":
