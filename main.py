@@ -2,7 +2,6 @@
 
 import gc
 import io
-import multiprocessing
 import os
 import sys
 from collections.abc import Iterator
@@ -23,7 +22,10 @@ def _importing() -> Iterator[None]:
 
 def main() -> int:
     """Status 1 means that a requirement is not met, so no error may end with it."""
-    multiprocessing.freeze_support()  # in the standalone app, a training process starts here too
+    if getattr(sys, "frozen", False):  # in the standalone app, a training process starts here too
+        import multiprocessing
+
+        multiprocessing.freeze_support()
     # Installed, `engine` and `gui` sit beside this file rather than on the path.
     sys.path.insert(0, str(Path(__file__).resolve().parent))
     for stream in (sys.stdout, sys.stderr):
@@ -54,32 +56,57 @@ def main() -> int:
 
 def _run() -> int:
     with _importing():
-        from engine.cli import commands
+        from engine.base.errors import Problem
+        from engine.base.processor import load_polars
         from engine.cli.language import adopt_language
-        from engine.library.window import FROM_SCRIPT, received
 
-    match adopt_language(sys.argv[1:]):
-        case ["report", *words]:
-            return commands.report(words)
-        case ["apply", *words]:
-            return commands.apply(words)
-        case ["train", *words]:
-            return commands.train_command(words)
-        case ["launcher"]:
-            from gui.launcher import install_launcher
+        words = adopt_language(sys.argv[1:])
+        try:
+            load_polars()
+        except Problem as problem:
+            return _refuse(str(problem), words)
+    if words == ["launcher"]:
+        from gui.launcher import install_launcher
 
-            print(install_launcher())
-            return 0
-        case [flag, hand_back] if flag == FROM_SCRIPT:
-            request = received(sys.stdin.buffer)
-            with _importing():
-                from gui.app import run
-            return run(request, Path(hand_back))
-        case words:
-            request = commands.window_request(words)
-            with _importing():
-                from gui.app import run
-            return run(request)
+        print(install_launcher())
+        return 0
+    return _run_command(words[0], words[1:]) if _is_command(words) else _open_window(words)
+
+
+def _is_command(words: list[str]) -> bool:
+    return bool(words) and words[0] in ("report", "apply", "train")
+
+
+def _run_command(name: str, words: list[str]) -> int:
+    with _importing():
+        from engine.cli.commands import apply, report, train_command
+
+    return {"report": report, "apply": apply, "train": train_command}[name](words)
+
+
+def _open_window(words: list[str]) -> int:
+    with _importing():
+        from engine.cli.launching import window_request
+
+    if len(words) == 2 and words[0] == "--from-script":  # as `limen.show` starts it
+        from engine.library.window import received
+
+        request, hand_back = received(sys.stdin.buffer), Path(words[1])
+    else:
+        request, hand_back = window_request(words), None
+    with _importing():
+        from gui.app import run
+    return run(request, hand_back)
+
+
+def _refuse(reason: str, words: list[str]) -> int:
+    """Whoever double-clicked has no terminal to read."""
+    _complain(reason)
+    if not _is_command(words) and not {"launcher", "-h", "--help", "--version"} & set(words):
+        from gui.refusal import refuse
+
+        refuse(reason)
+    return 2
 
 
 def _explained(error: BaseException) -> str:

@@ -6,45 +6,25 @@
 (0.75, 0.5)
 """
 
-from .analysis.analysis import Analysis
-from .analysis.labels import label_figures
-from .base.errors import Problem
-from .base.version import __version__
-from .dataset.dataset import Dataset
-from .decisions.optimism import optimism
-from .decisions.rules import Rule, choose
-from .inference.areas import roc_auc_interval
-from .inference.bootstrap import resample
-from .inference.intervals import interval
-from .library.arrays import evaluate
-from .library.calibration import reliability
-from .library.label_errors import label_errors
-from .library.shipping import apply, as_python, as_sql
-from .library.studies import analyse, load, summarise
-from .library.window import show
-from .metrics.conditions import Conditions
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Analysis",
-    "Conditions",
-    "Dataset",
-    "Problem",
-    "Rule",
-    "__version__",
-    "analyse",
-    "apply",
-    "as_python",
-    "as_sql",
-    "choose",
-    "evaluate",
-    "interval",
-    "label_errors",
-    "label_figures",
-    "load",
-    "optimism",
-    "reliability",
-    "resample",
-    "roc_auc_interval",
-    "show",
-    "summarise",
-]
+from .base.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from .library.public import *  # noqa: F403
+else:
+
+    def __getattr__(name):
+        """The library is loaded on first use, since the window and the commands pass here too."""
+        if name == "__all__" or not name.startswith("_"):
+            from .base.processor import load_polars
+
+            load_polars()
+            from .library import public
+
+            if name in ("__all__", *public.__all__):
+                return getattr(public, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return __getattr__("__all__")

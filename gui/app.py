@@ -1,12 +1,12 @@
 """Starting the application, and catching what nothing else did."""
 
+import gc
 import sys
 import traceback
 from datetime import datetime
 from pathlib import Path
 from types import TracebackType
 
-from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEvent, QStandardPaths, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
@@ -15,7 +15,6 @@ from engine import __version__
 from engine.documents.opening import Request
 
 from . import language, theme
-from .dialogs.about import ErrorDialog
 from .launcher import ICON
 from .pages import PAGES
 from .window import Window
@@ -36,6 +35,8 @@ class ErrorReporter:
         )
         if details in self._seen:  # an error in painting would come back with every frame
             return
+        from .dialogs.about import ErrorDialog
+
         self._seen.add(details)
         log = _log(details)
         QTimer.singleShot(0, self._window, lambda: ErrorDialog(self._window, details, log).open())
@@ -75,14 +76,17 @@ def run(request: Request, hand_back: Path | None = None) -> int:
     language.translate_qt()
     theme.apply()
     app.styleHints().colorSchemeChanged.connect(theme.apply)
-    # Left to itself, Python's collector could destroy a Qt object on a worker thread.
-    collector = GarbageCollector()
+    gc.disable()  # left to itself, the collector could destroy a Qt object on a worker thread
     sys.setswitchinterval(0.001)  # so that a busy worker never holds up a frame for long
     window = app.window = Window(hand_back)
     sys.excepthook = ErrorReporter(window)
     window.documents.open(request)
+    # The plots and the panes are imported and built while the file is being read.
+    from .widgets.graphing import GarbageCollector
+
+    collector = GarbageCollector()  # collects on this thread, by a timer
+    window.build(PAGES[0])
     window.show()
-    window.build(PAGES[0])  # while the file is being read
     status = app.exec()
     collector.timer.stop()
     window.hand_back()

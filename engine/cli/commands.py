@@ -1,4 +1,4 @@
-"""`limen`, `limen report`, `limen apply` and `limen train`."""
+"""`limen report`, `limen apply` and `limen train`."""
 
 import json
 import sys
@@ -11,10 +11,8 @@ from ..base.errors import Problem
 from ..base.files import check_destination, write_whole
 from ..base.progress import Progress, silent
 from ..base.translation import N_, _, in_english, language
-from ..base.version import __version__
 from ..documents.opening import Document, Request
 from ..documents.saved import SUFFIX, is_analysis
-from ..documents.saving import save
 from ..reports.exports import check_table_name, write_table
 from ..reports.findings import Findings, find, with_label_errors
 from ..reports.label_errors import label_errors_table
@@ -24,12 +22,6 @@ from ..reports.summary import summary_of
 from .gate import unmet
 from .options import Once, Option, Parser, add_file_options, request_of
 
-_USAGE = N_("""
-  limen [FILE] [options]        open the window
-  limen report FILE [options]   print the numbers; needs no display
-  limen apply A.limen NEW ...   decide new rows, or print the rule as SQL or Python
-  limen train --out FILE        train on MNIST and write the predictions
-  limen launcher                add Limen to the desktop's application menu""")
 _OUTPUTS = (
     Option("--json", "json", "", N_("print JSON instead of text")),
     Option("--bootstrap", "bootstrap", "", N_("add PR-AUC's interval, which takes a moment")),
@@ -47,14 +39,6 @@ _OUTPUTS = (
         True,
     ),
 )
-
-
-def window_request(words: Sequence[str]) -> Request:
-    parser = Parser("limen", _(_USAGE), _("Judge a classifier and choose its threshold."))
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=_("default: an example"))
-    parser.add_argument("--version", action="version", version=f"Limen {__version__}")
-    add_file_options(parser)
-    return request_of(parser.read(words))
 
 
 def report(words: Sequence[str]) -> int:
@@ -101,6 +85,8 @@ def report(words: Sequence[str]) -> int:
         table = label_errors_table(model.label_errors for model in findings.models)
         write_table(table, options.label_errors, document.study.inputs, progress)
     if options.save:
+        from ..documents.saving import save
+
         save(document, options.save)
     progress("", None)
     print(json.dumps(summary, allow_nan=False) if options.json else text_report(findings))

@@ -1,0 +1,44 @@
+"""The names that `limen.engine` offers."""
+
+from ..analysis.analysis import Analysis
+from ..analysis.labels import label_figures
+from ..base.errors import Problem
+from ..base.version import __version__
+from ..dataset.dataset import Dataset
+from ..decisions.optimism import optimism
+from ..decisions.rules import Rule, choose
+from ..inference.areas import roc_auc_interval
+from ..inference.bootstrap import resample
+from ..inference.intervals import interval
+from .arrays import evaluate
+from .calibration import reliability
+from .label_errors import label_errors
+from .shipping import apply, as_python, as_sql
+from .studies import analyse, load, summarise
+from .window import show
+from ..metrics.conditions import Conditions
+
+__all__ = [
+    "Analysis",
+    "Conditions",
+    "Dataset",
+    "Problem",
+    "Rule",
+    "__version__",
+    "analyse",
+    "apply",
+    "as_python",
+    "as_sql",
+    "choose",
+    "evaluate",
+    "interval",
+    "label_errors",
+    "label_figures",
+    "load",
+    "optimism",
+    "reliability",
+    "resample",
+    "roc_auc_interval",
+    "show",
+    "summarise",
+]
