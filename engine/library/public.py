@@ -10,13 +10,13 @@ from ..decisions.rules import Rule, choose
 from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import resample
 from ..inference.intervals import interval
+from ..metrics.conditions import Conditions
 from .arrays import evaluate
 from .calibration import reliability
 from .label_errors import label_errors
 from .shipping import apply, as_python, as_sql
 from .studies import analyse, load, summarise
 from .window import show
-from ..metrics.conditions import Conditions
 
 __all__ = [
     "Analysis",
