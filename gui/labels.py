@@ -9,7 +9,6 @@ from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.decisions.rules import Rule
 from engine.metrics.multilabel import LabelFigures
-from engine.reports.label_findings import labels_for_clipboard
 
 from .store import Store
 from .widgets.basics import quiet_button
@@ -48,6 +47,8 @@ def copy_labels(store: Store) -> None:
     def done(text: str) -> None:
         QApplication.clipboard().setText(text)
         store.update(status=_("Copied the metrics"))
+
+    from engine.reports.label_findings import labels_for_clipboard
 
     store.jobs.start("copy", partial(labels_for_clipboard, store.analysis), done, store.complain)
 

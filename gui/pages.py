@@ -1,4 +1,7 @@
-"""The pages: which panes each has, where, and what data it needs."""
+"""The pages: which panes each has, where, and what data it needs.
+
+Each imports its panes when it is built, so that launch waits for the Overview's alone.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,41 +12,9 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.digits import has_digits
-from engine.analysis.probabilities import has_probabilities
 from engine.base.translation import N_
-from engine.charts.curves import PR, ROC
 from engine.dataset.dataset import Task
 
-from .beside_slices import MatrixBesideSlices, RocBesideSlices, ScoresBesideSlices
-from .panes.agreement import AgreementPane
-from .panes.band import BandPane, ZonesPane
-from .panes.by_fold import ByFoldPane
-from .panes.calibration import CalibrationFiguresPane, DecisionCurvePane, ReliabilityPane
-from .panes.class_abstention import AbstainPane, CoveragePane, KeptMatrixPane, KeptPane
-from .panes.class_comparison import ClassAgreementPane, ClassModelsPane
-from .panes.class_matrix import ClassMatrixPane
-from .panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
-from .panes.conditions import ConditionsPane
-from .panes.curves import ByThresholdPane, CurvePane
-from .panes.digits import DigitGridPane, DigitNumbersPane
-from .panes.found_slices import FoundSlicesPane
-from .panes.gains import GainsPane
-from .panes.histogram import HistogramPane
-from .panes.hyperplane import HyperplanePane, WeightsPane
-from .panes.label_comparison import LabelModelsPane, LabelPairPane
-from .panes.labels import AllLabelsPane, EachLabelPane
-from .panes.matrix import MatrixPane
-from .panes.metrics import MetricsPane
-from .panes.models import ModelsPane
-from .panes.outlook import OutlookPane
-from .panes.parts import PartsPane
-from .panes.prevalences import PrevalencesPane
-from .panes.raw_scores import MakeProbabilitiesPane, ObservedSharePane
-from .panes.recalibrate import RecalibratePane
-from .panes.rows import RowsPane
-from .panes.rule import RulePane
-from .panes.slices import SlicePlotPane, SlicesPane
-from .plot_tabs import PlotTabs
 from .store import Store
 from .widgets.pane import Pane
 
@@ -123,24 +94,70 @@ _across, _down = (
     partial(_split, Qt.Orientation.Horizontal),
     partial(_split, Qt.Orientation.Vertical),
 )
-_pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
-_wide_figures = partial(CalibrationFiguresPane, is_wide=True)
-_picked_rows = partial(RowsPane, needs_selection=True)
-_rows_of_all_labels = partial(
-    RowsPane, prompt=N_("Open a label to read its rows, or list the likely label errors.")
-)
 
-# fmt: off
-PAGES = (
-    Page("overview", N_("Overview"), lambda analysis: not analysis.is_multilabel, _across(
+
+def _pr(store: Store, overlay: bool = False) -> QWidget:
+    from engine.charts.curves import PR
+
+    from .panes.curves import CurvePane
+
+    return CurvePane(store, curve=PR, overlay=overlay)
+
+
+def _roc(store: Store, overlay: bool = False) -> QWidget:
+    from engine.charts.curves import ROC
+
+    from .panes.curves import CurvePane
+
+    return CurvePane(store, curve=ROC, overlay=overlay)
+
+
+def _wide_figures(store: Store) -> QWidget:
+    from .panes.calibration import CalibrationFiguresPane
+
+    return CalibrationFiguresPane(store, is_wide=True)
+
+
+def _picked_rows(store: Store) -> QWidget:
+    from .panes.rows import RowsPane
+
+    return RowsPane(store, needs_selection=True)
+
+
+def _rows_of_all_labels(store: Store) -> QWidget:
+    from .panes.rows import RowsPane
+
+    return RowsPane(
+        store, prompt=N_("Open a label to read its rows, or list the likely label errors.")
+    )
+
+
+def _overview(store: Store) -> QWidget:
+    from .panes.curves import ByThresholdPane
+    from .panes.histogram import HistogramPane
+    from .panes.matrix import MatrixPane
+    from .panes.metrics import MetricsPane
+    from .panes.parts import PartsPane
+    from .panes.rows import RowsPane
+
+    return _across(
         (29, _down((36, MatrixPane), (64, MetricsPane))),
         (71, _down(
             (36, HistogramPane),
             (39, _across((33, _pr), (32, _roc), (35, ByThresholdPane))),
             (25, _across((56, PartsPane), (44, RowsPane))),
         )),
-    )),
-    Page("compare", N_("Compare"), _has_rivals, _one_of(
+    )(store)  # fmt: skip
+
+
+def _compare(store: Store) -> QWidget:
+    from .panes.agreement import AgreementPane
+    from .panes.by_fold import ByFoldPane
+    from .panes.class_comparison import ClassAgreementPane, ClassModelsPane
+    from .panes.label_comparison import LabelModelsPane, LabelPairPane
+    from .panes.models import ModelsPane
+
+    return _one_of(
         (lambda one: _has_rivals(one) and one.is_multilabel, _down(
             (0, LabelModelsPane), (80, LabelPairPane),
             (20, partial(ByFoldPane, of_all_classes=True)),
@@ -158,8 +175,19 @@ PAGES = (
             (33, ModelsPane),
             (22, _across((64, ByFoldPane), (36, _picked_rows))),
         )),
-    )),
-    Page("decide", N_("Decide"), _has_one_score, _one_of(
+    )(store)  # fmt: skip
+
+
+def _decide(store: Store) -> QWidget:
+    from .panes.band import BandPane, ZonesPane
+    from .panes.class_abstention import AbstainPane, CoveragePane, KeptMatrixPane, KeptPane
+    from .panes.conditions import ConditionsPane
+    from .panes.histogram import HistogramPane
+    from .panes.outlook import OutlookPane
+    from .panes.rule import RulePane
+    from .plot_tabs import PlotTabs
+
+    return _one_of(
         (lambda one: one.is_multiclass, _down(
             (0, _across((0, AbstainPane), (100, KeptPane))),
             (68, _across((48, CoveragePane), (52, KeptMatrixPane))),
@@ -169,8 +197,17 @@ PAGES = (
             (30, _down((0, RulePane), (0, BandPane), (0, ConditionsPane), (100, OutlookPane))),
             (70, _down((48, _across((52, HistogramPane), (48, ZonesPane))), (52, PlotTabs))),
         )),
-    )),
-    Page("calibrate", N_("Calibrate"), _has_one_score, _one_of(
+    )(store)  # fmt: skip
+
+
+def _calibrate(store: Store) -> QWidget:
+    from engine.analysis.probabilities import has_probabilities
+
+    from .panes.calibration import CalibrationFiguresPane, DecisionCurvePane, ReliabilityPane
+    from .panes.raw_scores import MakeProbabilitiesPane, ObservedSharePane
+    from .panes.recalibrate import RecalibratePane
+
+    return _one_of(
         (lambda one: _has_one_score(one) and not has_probabilities(one), _down(
             (0, MakeProbabilitiesPane), (100, ObservedSharePane),
         )),
@@ -182,8 +219,15 @@ PAGES = (
             (62, _down((0, _wide_figures), (100, DecisionCurvePane))),
             (38, _down((0, RecalibratePane), (100, ReliabilityPane))),
         )),
-    )),
-    Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _down(
+    )(store)  # fmt: skip
+
+
+def _classes(store: Store) -> QWidget:
+    from .panes.class_matrix import ClassMatrixPane
+    from .panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
+    from .panes.parts import PartsPane
+
+    return _down(
         (75, _across(
             (45, ClassMatrixPane),
             (55, _down(
@@ -195,25 +239,63 @@ PAGES = (
             (55, partial(PartsPane, of_all_classes=True)),
             (45, _picked_rows),
         )),
-    )),
-    Page("slices", N_("Slices"), lambda analysis: bool(analysis.dataset.columns.spare), _across(
+    )(store)  # fmt: skip
+
+
+def _slices(store: Store) -> QWidget:
+    from .beside_slices import MatrixBesideSlices, RocBesideSlices, ScoresBesideSlices
+    from .panes.found_slices import FoundSlicesPane
+    from .panes.gains import GainsPane
+    from .panes.slices import SlicePlotPane, SlicesPane
+
+    return _across(
         (66, _down((0, FoundSlicesPane), (50, SlicesPane), (50, SlicePlotPane))),
         (34, _down(
             (38, ScoresBesideSlices), (45, MatrixBesideSlices), (50, RocBesideSlices),
             (55, GainsPane), (40, _picked_rows),
         )),
-    )),
-    Page("use", N_("In use"), _is_one_yes_or_no, _across(
+    )(store)  # fmt: skip
+
+
+def _use(store: Store) -> QWidget:
+    from .panes.conditions import ConditionsPane
+    from .panes.outlook import OutlookPane
+    from .panes.prevalences import PrevalencesPane
+
+    return _across(
         (30, _down((0, ConditionsPane), (100, OutlookPane))),
         (70, PrevalencesPane),
-    )),
-    Page("digits", N_("Digits"), has_digits, _across(
+    )(store)  # fmt: skip
+
+
+def _digits(store: Store) -> QWidget:
+    from .panes.digits import DigitGridPane, DigitNumbersPane
+    from .panes.hyperplane import HyperplanePane, WeightsPane
+
+    return _across(
         (55, _down((60, HyperplanePane), (40, WeightsPane))),
         (45, _down((30, DigitGridPane), (70, DigitNumbersPane))),
-    )),
-    Page("labels", N_("Labels"), lambda analysis: analysis.dataset.is_multilabel, _across(
+    )(store)  # fmt: skip
+
+
+def _labels(store: Store) -> QWidget:
+    from .panes.labels import AllLabelsPane, EachLabelPane
+    from .panes.parts import PartsPane
+
+    return _across(
         (42, _down((0, AllLabelsPane), (100, _rows_of_all_labels))),
         (58, _down((77, EachLabelPane), (23, partial(PartsPane, of_all_classes=True)))),
-    )),
+    )(store)  # fmt: skip
+
+
+PAGES = (
+    Page("overview", N_("Overview"), lambda analysis: not analysis.is_multilabel, _overview),
+    Page("compare", N_("Compare"), _has_rivals, _compare),
+    Page("decide", N_("Decide"), _has_one_score, _decide),
+    Page("calibrate", N_("Calibrate"), _has_one_score, _calibrate),
+    Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _classes),
+    Page("slices", N_("Slices"), lambda analysis: bool(analysis.dataset.columns.spare), _slices),
+    Page("use", N_("In use"), _is_one_yes_or_no, _use),
+    Page("digits", N_("Digits"), has_digits, _digits),
+    Page("labels", N_("Labels"), lambda analysis: analysis.dataset.is_multilabel, _labels),
 )
-# fmt: on

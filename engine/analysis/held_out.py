@@ -67,7 +67,7 @@ def folds_of_file(sample: Sample, classes: Ints | Mask) -> Ints | None:
 
 
 def _by_cluster(
-    clusters: Ints, classes: Ints | Mask, scores: Floats, random: np.random.Generator
+    clusters: Ints, classes: Ints | Mask, scores: Floats, random: "np.random.Generator"
 ) -> Ints:
     clusters = np.unique(clusters, return_inverse=True)[1]
     sizes = np.bincount(clusters)
@@ -88,7 +88,7 @@ def _by_case(
     classes: Ints | Mask,
     scores: Floats,
     weights: Weights | None,
-    random: np.random.Generator,
+    random: "np.random.Generator",
 ) -> Dealt:
     order = scores.argsort() if weights is None else np.lexsort((weights[places], scores[places]))
     places = places[order]
@@ -102,7 +102,7 @@ def _by_case(
 
 
 def _within_class(
-    places: Ints, weights: Weights | None, first: int, random: np.random.Generator
+    places: Ints, weights: Weights | None, first: int, random: "np.random.Generator"
 ) -> Dealt:
     if weights is not None and weights.dtype.kind == "i":
         if weights.sum() > _MOST_SINGLE_CASES:

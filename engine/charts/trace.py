@@ -47,14 +47,12 @@ def _middle(ranking: Ranking, strict: Floats, lenient: Floats) -> Floats:
 def _is_coarse(
     ranking: Ranking, strict: Floats, lenient: Floats, place: Place, view: View
 ) -> Floats:
-    ends = ranking.sign * strict, ranking.sign * lenient
-    counts = [ranking.at(end) for end in ends]
-    corners = [
-        place(end, ranking.counts(own.fn, other.tn))
-        for end, own in zip(ends, counts, strict=True)
-        for other in counts
-    ]
-    low, high = np.min(corners, axis=0), np.max(corners, axis=0)
+    ends = ranking.sign * np.stack((strict, lenient))
+    counts = ranking.at(ends)
+    own, other = [0, 0, 1, 1], [0, 1, 0, 1]  # all four corners in one call, which is quicker
+    mixed = ranking.counts(counts.fn[own].ravel(), counts.tn[other].ravel())
+    corners = np.reshape(place(ends[own].ravel(), mixed), (2, 4, -1))
+    low, high = corners.min(axis=1), corners.max(axis=1)
     is_outside = ((high < 0) | (low > np.array([[view.width], [view.height]]))).any(axis=0)
     return np.asarray(~is_outside & ~(high - low <= 1).all(axis=0))
 

@@ -7,6 +7,7 @@ from enum import Enum, auto
 import numpy as np
 
 from ..base.arrays import Floats, ratio
+from ..base.cores import both
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..metrics.calibration import (
@@ -93,22 +94,28 @@ def assess(
 ) -> Reliability:
     """Of probabilities. There must be rows, and for an assumed prevalence both classes."""
     progress(_("Checking the probabilities"), 0)
-    curve, bins = (
-        reliability_curve(ranking, conditions),
-        calibration(ranking, conditions=conditions),
+
+    def fits() -> tuple[ReliabilityCurve, Calibration, Cases, dict[str, Line | None]]:
+        curve = reliability_curve(ranking, conditions)
+        cases = Cases.grouped(ranking, conditions)
+        lines = {"intercept": fit_line(cases, False), "slope": fit_line(cases, True)}
+        return curve, calibration(ranking, conditions=conditions), cases, lines
+
+    (curve, bins, cases, lines), (brier, log_loss) = both(
+        fits,
+        lambda: [mean_loss(ranking, one, conditions) for one in (squared_loss, logarithmic_loss)],
+        sum(len(side.scores) for side in ranking.sides),
     )
-    cases = Cases.grouped(ranking, conditions)
-    lines = {"intercept": fit_line(cases, False), "slope": fit_line(cases, True)}
     progress(_("Checking the probabilities"), 0.2)
     rows = Cases.of_rows(ranking.survey, conditions) if ranking.survey else cases
     noise = Noise.of(rows, ranking.survey is not None)
     predicted = float(bins.shares @ bins.predicted)
     observed = conditions.prevalence or ranking.positives.total / ranking.total
-    brier, uncertainty = mean_loss(ranking, squared_loss, conditions), observed * (1 - observed)
+    uncertainty = observed * (1 - observed)
     figures = {
         "observed_to_expected": ratio(observed, predicted),
         **{key: line.value if line else math.nan for key, line in lines.items()},
-        "log_loss": mean_loss(ranking, logarithmic_loss, conditions),
+        "log_loss": log_loss,
         "brier": brier,
         "miscalibration": max(brier - curve.brier, 0.0),
         "discrimination": max(uncertainty - curve.brier, 0.0),

@@ -24,7 +24,6 @@ from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
 from . import strokes
 from .datasets import ImageSet, from_idx, from_openml, mnist
 from .hyperplanes import remember
-from .processes import run_apart
 
 MODELS = {"sgd": "SGDClassifier", "forest": "RandomForestClassifier"}
 RECIPES = ("quick", "textbook")
@@ -95,6 +94,8 @@ class Plan:
 
 def train(plan: Plan, progress: Progress = silent) -> pl.DataFrame:
     """One row for each image scored, in columns that Limen opens with no options."""
+    from .processes import run_apart
+
     if plan.is_mnist:
         table = _describe_rows(plan)
     else:  # apart, so that a download can be cancelled too

@@ -1,14 +1,18 @@
 """Where a person is in the lesson. It outlives the widgets, which a new language replaces."""
 
+from typing import TYPE_CHECKING
+
 from PySide6.QtCore import QObject, Signal
 
 from engine.base.translation import _
-from engine.documents.lesson_data import Material
 from engine.documents.opening import Document
 
 from ..store import State, Store
-from .step import Step
-from .steps import STEPS
+
+if TYPE_CHECKING:
+    from engine.documents.lesson_data import Material
+
+    from .step import Step
 
 _LANE = "lesson"
 
@@ -30,7 +34,9 @@ class Course(QObject):
         self._class_names: tuple[str, ...] = ()
 
     @property
-    def step(self) -> Step:
+    def step(self) -> "Step":
+        from .steps import STEPS
+
         return STEPS[self.place]
 
     def enter(self) -> None:
@@ -50,7 +56,11 @@ class Course(QObject):
             self.enter()
 
     def can_turn(self, by: int) -> bool:
-        return self.is_open and 0 <= self.place + by < len(STEPS)
+        if not self.is_open:
+            return False
+        from .steps import STEPS
+
+        return 0 <= self.place + by < len(STEPS)
 
     def turn(self, by: int) -> None:
         if self.can_turn(by):

@@ -7,7 +7,6 @@ marks, so its cost does not depend on the data.
 import html
 from dataclasses import dataclass, field
 
-import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QFocusEvent,
@@ -29,6 +28,7 @@ from engine.charts.palette import dashes_of
 from engine.charts.shapes import Text
 
 from .. import theme
+from .graphing import pg
 from .painting import paint_shapes
 
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
