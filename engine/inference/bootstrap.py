@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.arrays import Amount, Floats, ratio
+from ..base.arrays import Floats, ratio
 from ..base.progress import Progress, silent
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
@@ -13,7 +13,7 @@ from ..metrics.survey import Survey
 from .areas import area_interval, cautious_sizes
 from .distributions import student_p, student_t
 from .paired import Difference, area_difference
-from .rates import Interval, wilson
+from .rates import Interval, wilson, with_odds
 from .resampling import DRAWS, TAILS, Groups, UnitTable, can_resample, draw, group_cuts, observed
 
 BAND_GRID = np.linspace(0, 1, 101)
@@ -215,18 +215,13 @@ def _pr_band(
     hits = np.maximum(BAND_GRID * positives, 1)
     flagged = hits * (1 + factor * (1 - precisions) / precisions)
     ends = wilson(hits, flagged, student_t(ranking.class_sizes[0] - 1))
-    low, high = _widened(percentiles, *(_with_odds(end, factor) for end in ends))
+    low, high = _widened(percentiles, *(with_odds(end, factor) for end in ends))
     is_early = BAND_GRID * positives < _FEWEST_BEYOND
     is_late = (1 - BAND_GRID) * positives < _FEWEST_BEYOND
     high[is_early] = 1
-    low[is_late] = np.minimum(low, _with_odds(wilson(positives, positives + negatives)[0], factor))[
-        is_late
-    ]
+    flagging_all = with_odds(wilson(positives, positives + negatives)[0], factor)
+    low[is_late] = np.minimum(low[is_late], flagging_all)
     return np.array([low, high])
-
-
-def _with_odds(shares: Amount, factor: float) -> Amount:
-    return factor * shares / (factor * shares + 1 - shares)
 
 
 def _widened(percentiles: Floats, low: Floats, high: Floats) -> tuple[Floats, Floats]:

@@ -12,15 +12,12 @@ from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..metrics.multiclass import Confusion
 from ..metrics.survey import Spread, Survey
+from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
 from .class_cells import FN, FP, TP, ClassCells
 from .distributions import Z
 from .paired import Difference, WhoIsRight, rate_difference
 from .rates import Interval, Rate, effective_size
 
-FEWEST_IN_A_TERM = 3
-"""A class with fewer independent cases counts in an average as anything from 0 to 1."""
-MOST_UNKNOWN = 0.25
-"""If such classes make up more of an average than this, it has no interval."""
 FEWEST_FOR_AGREEMENT = 20
 """Independent cases outside the largest class, for an interval of kappa or MCC."""
 
@@ -93,10 +90,6 @@ def _rate(cells: ClassCells, spread: Spread, top: Floats, bottom: Floats) -> Rat
     return rate if rate.is_known else None
 
 
-def _f1(jaccard: float) -> float:
-    return 2 * jaccard / (1 + jaccard)
-
-
 def _of_one_class(
     figure: str, cells: ClassCells, spread: Spread
 ) -> tuple[Interval | None, _Term | None]:
@@ -112,7 +105,7 @@ def _of_one_class(
     is_enough = min(rate.size, rate.clusters) >= FEWEST_IN_A_TERM - 1e-9
     term = _term(figure, rate, low, high, spread) if is_enough else None
     if figure == "f1":
-        return (_f1(low), _f1(high)), term
+        return (f1_of(low), f1_of(high)), term
     return (low, high) if cells.is_survey else rate.interval(), term
 
 
@@ -129,7 +122,7 @@ def _term(figure: str, rate: Rate, low: float, high: float, spread: Spread) -> _
         slope = 2 / (1 + value) ** 2
         bias = slope * (bias - variance / (1 + value))
         pulls, variance = slope * pulls, slope**2 * variance
-        value, low, high = _f1(value), _f1(low), _f1(high)
+        value, low, high = f1_of(value), f1_of(low), f1_of(high)
     below, above = (max((end - value) ** 2 - Z**2 * variance, 0) for end in (low, high))
     with_support = math.sqrt(correction) * float(pulls @ spread.products @ (TP + FN))
     return _Term(pulls, below, above, bias, with_support)
@@ -156,10 +149,8 @@ def _average(
         bias += with_support.sum() / cells.weights.sum()
         pulls += np.outer(values - value, TP + FN) / cells.weights.sum()
     normal = accuracy.critical**2 * cells.variance(pulls)
-    bias *= 2  # small classes show only part of theirs
-    low = value - math.sqrt(normal + shares**2 @ below) - max(bias, 0) - unknown @ values
-    high = value + math.sqrt(normal + shares**2 @ above) - min(bias, 0) + unknown @ (1 - values)
-    return max(float(low), 0.0), min(float(high), 1.0)
+    below, above = normal + shares**2 @ below, normal + shares**2 @ above
+    return average_interval(value, below, above, bias, values, unknown)
 
 
 def _agreement(

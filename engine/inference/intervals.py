@@ -10,7 +10,7 @@ from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import METRICS, Counts, Method
 from ..metrics.survey import CELL_ORDER, SurveyCounts, in_cells
 from .distributions import Z
-from .rates import Interval, Rate, combined
+from .rates import Interval, Rate, combined, with_odds
 
 _DRAWS = 2000
 _POSITIVES, _NEGATIVES, _ALL = "tp fn", "fp tn", "tp fn fp tn"
@@ -83,7 +83,7 @@ def interval_in_slice(key: str, counts: Counts, conditions: Conditions) -> Inter
     seen, value = Rate.of(counts, _POSITIVES, _ALL), conditions.figure(key, counts)
     factor = assumed / (1 - assumed) * counts.negatives / counts.positives
     ends = np.array(seen.careful_interval())
-    shares = (factor * ends / (factor * ends + 1 - ends)).clip(1e-12, 1 - 1e-12).tolist()
+    shares = with_odds(ends, factor).clip(1e-12, 1 - 1e-12).tolist()
     moved = [value, *(Conditions(prevalence=share).figure(key, counts) for share in shares)]
     below, above = [value - bounds[0], value - min(moved)], [bounds[1] - value, max(moved) - value]
     (low, high), (least, most) = combined(value, below, above), METRICS[key].range

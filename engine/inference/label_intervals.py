@@ -15,7 +15,7 @@ from ..metrics.multilabel import AREAS, LABEL_FIGURES, RATES, LabelFigures
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Spread, in_cells
 from .areas import area_interval, roc_auc_interval
-from .class_intervals import FEWEST_IN_A_TERM, MOST_UNKNOWN
+from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
 from .distributions import Z, student_p, student_t
 from .label_pulls import BOTTOMS, AreaPulls, Draws, LabelRows, own_share_of_precision, rate_pulls
 from .paired import Difference, area_difference
@@ -160,8 +160,7 @@ class _Sums:
 def _as_figure(figure: str, bounds: Interval | None) -> Interval | None:
     if bounds is None or figure != "f1":
         return bounds
-    low, high = (2 * jaccard / (1 + jaccard) for jaccard in bounds)
-    return low, high
+    return f1_of(bounds[0]), f1_of(bounds[1])
 
 
 def _own_rate(figure: str, counts: Counts) -> Interval | None:
@@ -223,11 +222,8 @@ def _average(
     bias = float(known @ biases)
     if kind == "weighted":  # a lucky label gains in its share too
         bias += with_support[is_known].sum() / figures.counts.positives.sum()
-    bias *= 2  # rare labels show only part of theirs
     normal = student_t(draws.effective_count - 1) ** 2 * draws.variances(pulls[None])[0]
-    low = value - math.sqrt(normal + below) - max(bias, 0) - unknown @ values
-    high = value + math.sqrt(normal + above) - min(bias, 0) + unknown @ (1 - values)
-    return max(float(low), 0.0), min(float(high), 1.0)
+    return average_interval(value, normal + below, normal + above, bias, values, unknown)
 
 
 class Estimate(NamedTuple):

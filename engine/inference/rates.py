@@ -25,6 +25,11 @@ def wilson(hits: Amount, tries: Amount, critical: Amount = Z) -> tuple[Amount, A
     return np.where(hits > 0, low, 0.0), np.where(hits < tries, high, 1.0)
 
 
+def with_odds(shares: Amount, factor: float) -> Amount:
+    """The shares whose odds are so many times those of these."""
+    return factor * shares / (factor * shares + 1 - shares)
+
+
 @dataclass(frozen=True)
 class Rate:
     value: float

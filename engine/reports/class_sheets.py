@@ -9,10 +9,9 @@ from ..analysis.labels import label_policies
 from ..analysis.policy import Policy
 from ..base import display
 from ..base.translation import N_, _
+from ..inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
 from ..inference.class_intervals import (
     FEWEST_FOR_AGREEMENT,
-    FEWEST_IN_A_TERM,
-    MOST_UNKNOWN,
     ClassIntervals,
 )
 from ..inference.paired import WhoIsRight

@@ -11,7 +11,7 @@ from ..analysis.label_uncertainty import LabelUncertainty, count_tuned_here, res
 from ..analysis.labels import label_policies
 from ..base import display
 from ..base.translation import _, ngettext
-from ..inference.class_intervals import FEWEST_IN_A_TERM, MOST_UNKNOWN
+from ..inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
 from ..inference.rates import FEWEST_CLUSTERS
 from ..metrics.multilabel import LabelFigures
 from .figures import name_of
