@@ -8,13 +8,12 @@ import numpy as np
 from ..base.arrays import Ints, Weights, pick, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from ..dataset.dataset import Sampling
 from ..inference.class_cells import ClassCells
 from ..inference.class_intervals import ClassIntervals, accuracy_difference, class_intervals
 from ..inference.distributions import holm
 from ..inference.folds import OverFolds
 from ..inference.paired import Difference, WhoIsRight, who_is_right_codes
-from ..metrics.survey import Survey
+from ..metrics.hits import survey_of_rows
 from .analysis import Analysis
 from .comparison import shared_rows
 from .evaluation import Evaluation
@@ -39,10 +38,10 @@ class AccuracyComparison:
 
 
 def intervals_of_classes(analysis: Analysis, progress: Progress = silent) -> ClassIntervals:
-    sample, confusion = analysis.sample, analysis.confusion
-    if sample.sampling.is_survey:
+    sample, sampling, confusion = analysis.sample, analysis.sample.sampling, analysis.confusion
+    if sampling.is_survey:
         truth = pick(analysis.dataset.truth, sample.rows)
-        survey = _survey(sample.sampling, len(sample))
+        survey = survey_of_rows(len(sample), sampling.weights, sampling.shared_clusters)
         cells = ClassCells.of_survey(len(confusion.classes), truth, confusion.predicted, survey)
     else:
         cells = ClassCells.of_counts(confusion.matrix)
@@ -79,7 +78,9 @@ def _compare(evaluation: Evaluation, a: int, b: int) -> AccuracyComparison:
     counts = _tally(codes, sampling.weights, None)
     if not sum(counts):
         return AccuracyComparison(len(codes), counts, Difference(np.nan), False, np.nan)
-    survey = _survey(sampling, len(codes)) if sampling.is_survey else None
+    survey = None
+    if sampling.is_survey:
+        survey = survey_of_rows(len(codes), sampling.weights, sampling.shared_clusters)
     difference = accuracy_difference(counts, codes, survey)
     places = dataset.folds.on_rows(rows).divide(None)[:-1] if dataset.folds else []
     folds = (_tally(codes, sampling.weights, own) for own in places)
@@ -95,8 +96,3 @@ def _tally(codes: Ints, weights: Weights | None, places: Ints | None) -> WhoIsRi
         return WhoIsRight(*np.bincount(pick(codes, places), minlength=4).tolist())
     cells = np.bincount(pick(codes, places), pick(weights, places), 4)
     return WhoIsRight(*cells.astype(weights.dtype).tolist())
-
-
-def _survey(sampling: Sampling, size: int) -> Survey:
-    """Only for its clusters and weights: here no class is positive and nothing is cut."""
-    return Survey(np.ones(size, bool), np.zeros(size), sampling.weights, sampling.shared_clusters)

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
-import numpy as np
-
 from ..base.arrays import Ints, ratio
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
@@ -21,6 +19,7 @@ from ..metrics.abstention import Confidences
 from ..metrics.conditions import Conditions
 from ..metrics.costs import NO_ROW_COSTS, RowCosts
 from ..metrics.counts import LISTED
+from ..metrics.hits import ranking_of_hits
 from ..metrics.ranking import Ranking
 from . import labels
 from .abstention import is_abstaining
@@ -179,10 +178,7 @@ def _of_all_labels(
     if not len(is_right):
         return None
     sampling = analysis.dataset.sampling.on_rows(rows)
-    hits = Ranking.of(
-        np.ones(len(is_right), bool), is_right.astype(float), sampling.weights, False, True, None,
-        sampling.shared_clusters,
-    )  # fmt: skip
+    hits = ranking_of_hits(is_right, sampling.weights, sampling.shared_clusters)
     return Part(
         name, filters, len(is_right), analysis.sample.on(rows).ranking,
         labels.figures_on(analysis, rows), hits, None,

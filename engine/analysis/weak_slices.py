@@ -13,7 +13,7 @@ from ..inference.intervals import interval
 from ..inference.rates import Interval
 from ..inference.slice_errors import Errors
 from ..inference.slice_search import Hit, search
-from ..metrics.ranking import Ranking
+from ..metrics.hits import ranking_of_hits
 from . import labels
 from .analysis import Analysis
 from .parts import Group, Part, parts_of
@@ -172,13 +172,11 @@ def _weak_slice(
 
 
 def _errors_in(errors: Errors, members: Mask) -> tuple[float, Interval | None, float]:
-    """As a matrix in which every row is a positive that is flagged if it is wrong."""
+    """Their error rate, its interval, and the rate to expect of their classes."""
     is_wrong = errors.is_wrong[members]
     weights = None if errors.weights is None else errors.weights[members]
     clusters = None if errors.clusters is None else errors.clusters[members]
-    everyone = np.ones(len(is_wrong), bool)
-    ranking = Ranking.of(everyone, is_wrong.astype(float), weights, False, True, None, clusters)
-    counts = ranking.at(0.5)
+    counts = ranking_of_hits(is_wrong, weights, clusters).at(0.5)
     return counts.recall, interval("recall", counts), errors.expected_rate(members)
 
 

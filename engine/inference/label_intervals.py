@@ -11,6 +11,7 @@ from ..base.arrays import Floats, Mask, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..metrics.counts import Counts
+from ..metrics.hits import ranking_of_hits
 from ..metrics.multilabel import AREAS, LABEL_FIGURES, RATES, LabelFigures
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Spread, in_cells
@@ -195,9 +196,7 @@ def _pooled_area(area: float, variance: float, spread: Spread) -> Interval | Non
 
 
 def _subset_accuracy(is_right: Mask, draws: Draws) -> Interval | None:
-    """Every row as a positive that scores 1 if all its labels are right: recall is accuracy."""
-    everyone, scores = np.ones(draws.rows, bool), is_right.astype(float)
-    hits = Ranking.of(everyone, scores, draws.weights, is_hard=True, clusters=draws.clusters)
+    hits = ranking_of_hits(is_right, draws.weights, draws.clusters)
     rate = Rate.of(hits.at(0.5), "tp", "tp fn")
     return rate.interval() if rate.is_known else None
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, Weights, ratio
 from ..metrics.counts import Counts
+from ..metrics.hits import survey_of_rows
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
 
@@ -41,8 +42,7 @@ class Draws:
 
     @cached_property
     def survey(self) -> Survey:
-        """Only for its clusters and weights: here no class is positive and nothing is cut."""
-        return Survey(np.ones(self.rows, bool), np.zeros(self.rows), self.weights, self.clusters)
+        return survey_of_rows(self.rows, self.weights, self.clusters)
 
     @property
     def is_counted(self) -> bool:
