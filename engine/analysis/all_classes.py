@@ -5,9 +5,10 @@ from itertools import combinations
 
 import numpy as np
 
-from ..base.arrays import Ints, Weights, pick, ratio
+from ..base.arrays import Ints, pick
 from ..base.progress import Progress, silent
 from ..base.translation import _
+from ..dataset.dataset import Dataset
 from ..inference.class_cells import ClassCells
 from ..inference.class_intervals import ClassIntervals, accuracy_difference, class_intervals
 from ..inference.distributions import holm
@@ -73,26 +74,26 @@ def compare_accuracies(
 
 def _compare(evaluation: Evaluation, a: int, b: int) -> AccuracyComparison:
     dataset, rows = evaluation.dataset, shared_rows(evaluation, a, b)
-    truth, sampling = pick(dataset.truth, rows), dataset.sampling.on_rows(rows)
+    truth = pick(dataset.truth, rows)
     codes = who_is_right_codes(*(evaluation.winners(model, rows) == truth for model in (a, b)))
-    counts = _tally(codes, sampling.weights, None)
+    return compare_hits(dataset, rows, codes)
+
+
+def compare_hits(dataset: Dataset, rows: Ints | None, codes: Ints) -> AccuracyComparison:
+    """From who is right on each of those rows, allowing for weights, clusters and folds."""
+    sampling = dataset.sampling.on_rows(rows)
+    weights = sampling.weights
+    counts = WhoIsRight.of(codes, weights)
     if not sum(counts):
         return AccuracyComparison(len(codes), counts, Difference(np.nan), False, np.nan)
     survey = None
     if sampling.is_survey:
-        survey = survey_of_rows(len(codes), sampling.weights, sampling.shared_clusters)
+        survey = survey_of_rows(len(codes), weights, sampling.shared_clusters)
     difference = accuracy_difference(counts, codes, survey)
     places = dataset.folds.on_rows(rows).divide(None)[:-1] if dataset.folds else []
-    folds = (_tally(codes, sampling.weights, own) for own in places)
-    over = OverFolds.of(ratio(fold.only_a - fold.only_b, sum(fold)) for fold in folds)
+    folds = (WhoIsRight.of(codes[own], None if weights is None else weights[own]) for own in places)
+    over = OverFolds.of(fold.net_share for fold in folds)
     if over.interval:  # each fold's model had its own luck in training
         difference = difference.no_surer_than(over.interval, over.p)
     mcnemar_p = np.nan if survey else counts.mcnemar_p
     return AccuracyComparison(len(codes), counts, difference, bool(over.interval), mcnemar_p)
-
-
-def _tally(codes: Ints, weights: Weights | None, places: Ints | None) -> WhoIsRight:
-    if weights is None:
-        return WhoIsRight(*np.bincount(pick(codes, places), minlength=4).tolist())
-    cells = np.bincount(pick(codes, places), pick(weights, places), 4)
-    return WhoIsRight(*cells.astype(weights.dtype).tolist())

@@ -5,17 +5,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, Mask, pick, ratio
+from ..base.arrays import Floats, Ints, Mask
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter
-from ..inference.class_intervals import accuracy_difference
 from ..inference.distributions import holm
-from ..inference.folds import OverFolds
 from ..inference.paired import Difference, WhoIsRight, who_is_right_codes
-from ..metrics.survey import Survey
 from . import labels
+from .all_classes import compare_hits
 from .analysis import Analysis
 from .comparison import Cuts, compare_rankings, how_cut
 from .confidence import top_scores
@@ -163,32 +161,15 @@ def _change(
         pair = replace(old.evaluation, rows=rows, samples=samples)
         gain = compare_rankings(pair)[0, 1].roc_auc
     elif is_tuned:
-        gain = Difference(_net_share(counts))
+        gain = Difference(counts.net_share)
     else:
-        gain = _paired(old.dataset, rows, codes, counts)
+        gain = compare_hits(old.dataset, rows, codes).accuracy
     return Change(counts.only_a, counts.only_b, gain)
 
 
 def _tally(dataset: Dataset, rows: Ints, codes: Ints) -> WhoIsRight:
     weights = dataset.sampling.weights
-    if weights is None:
-        return WhoIsRight(*np.bincount(codes, minlength=4).tolist())
-    return WhoIsRight(*np.bincount(codes, pick(weights, rows), 4).astype(weights.dtype).tolist())
-
-
-def _net_share(counts: WhoIsRight) -> float:
-    return float(ratio(counts.only_a - counts.only_b, sum(counts)))
-
-
-def _paired(dataset: Dataset, rows: Ints, codes: Ints, counts: WhoIsRight) -> Difference:
-    sampling, survey = dataset.sampling.on_rows(rows), None
-    if sampling.is_survey:
-        everyone = np.ones(len(rows), bool)
-        survey = Survey(everyone, np.zeros(len(rows)), sampling.weights, sampling.shared_clusters)
-    gain = accuracy_difference(counts, codes, survey)
-    folds = dataset.folds.on_rows(rows).divide(None)[:-1] if dataset.folds else []
-    over = OverFolds.of(_net_share(_tally(dataset, rows[own], codes[own])) for own in folds)
-    return gain.no_surer_than(over.interval, over.p) if over.interval else gain
+    return WhoIsRight.of(codes, None if weights is None else weights[rows])
 
 
 def _corrected(slices: list[SliceGain], keys: Sequence[str]) -> list[SliceGain]:

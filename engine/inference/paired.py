@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Amount, Floats, Mask
+from ..base.arrays import Amount, Floats, Ints, Mask, Weights, ratio
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Spread, Survey
 from .areas import FEWEST_FOR_DELONG, roc_auc_interval
@@ -59,6 +59,17 @@ class WhoIsRight(NamedTuple):
 
     def __add__(self, other: "WhoIsRight") -> "WhoIsRight":  # type: ignore[override]
         return WhoIsRight(*(ours + theirs for ours, theirs in zip(self, other, strict=True)))
+
+    @staticmethod
+    def of(codes: Ints, weights: Weights | None) -> "WhoIsRight":
+        """`codes` are from `who_is_right_codes`."""
+        kind = np.int64 if weights is None else weights.dtype
+        return WhoIsRight(*np.bincount(codes, weights, 4).astype(kind).tolist())
+
+    @property
+    def net_share(self) -> float:
+        """Model a's share of the rows right, less model b's."""
+        return float(ratio(self.only_a - self.only_b, sum(self)))
 
     @property
     def mcnemar_p(self) -> float:
