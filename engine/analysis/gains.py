@@ -12,13 +12,13 @@ from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter
 from ..inference.distributions import holm
 from ..inference.paired import Difference, WhoIsRight, who_is_right_codes
-from . import labels
 from .all_classes import compare_hits
 from .analysis import Analysis
 from .comparison import Cuts, compare_rankings, how_cut
 from .confidence import top_scores
 from .evaluation import within
 from .parts import lie_within
+from .right_rows import is_right, judged_rows
 from .slices import Slicing
 
 _FEW_ROWS, _FEW_SLICES = 20_000, 10
@@ -101,7 +101,7 @@ def gains_by_slice(
 
     def gain_in(name: str, filters: tuple[Filter, ...], rows: Ints | None) -> SliceGain:
         shared = _shared(old, new, rows)
-        codes = who_is_right_codes(_is_right(new, shared), _is_right(old, shared))
+        codes = who_is_right_codes(is_right(new, shared), is_right(old, shared))
         changes = {key: _change(old, new, key, shared, codes, is_tuned) for key in keys}
         counts = _tally(analysis.dataset, shared, codes)
         return SliceGain(name, filters, len(shared), counts.only_a, counts.only_b, changes)
@@ -128,17 +128,8 @@ def _is_tuned(analysis: Analysis, models: tuple[int, int], is_within: bool) -> b
 
 
 def _shared(old: Analysis, new: Analysis, rows: Ints | None) -> Ints:
-    rows = labels.judged_rows(old, rows) if old.is_multilabel else old.sample.on(rows).rows
-    rows = within(rows, new.sample.model.covered)
+    rows = within(judged_rows(old, rows), new.sample.model.covered)
     return np.arange(len(old.dataset)) if rows is None else rows
-
-
-def _is_right(one: Analysis, rows: Ints) -> Mask:
-    if one.is_multilabel:
-        return labels.is_right(one, rows)
-    if one.is_multiclass:
-        return np.asarray(one.sample.model.on_rows(rows).winners() == one.dataset.truth[rows])
-    return one.is_right(rows)
 
 
 def _behind(one: Analysis, key: str, rows: Ints) -> Mask:
@@ -197,9 +188,7 @@ class Changed:
         old, new = analysis.of_model(self.baseline), analysis.of_model(self.challenger)
         subset = analysis.settings.subset.narrowed(analysis.dataset, *self.filters)
         rows = _shared(old, new, subset.rows(analysis.dataset))
-        is_changed = (_is_right(new, rows) == self.is_fixed) & (
-            _is_right(old, rows) != self.is_fixed
-        )
+        is_changed = (is_right(new, rows) == self.is_fixed) & (is_right(old, rows) != self.is_fixed)
         return rows.compress(is_changed & _behind(old, self.key, rows))
 
     def sureness(self, shown: Analysis, rows: Ints) -> Floats:

@@ -14,10 +14,10 @@ from ..inference.rates import Interval
 from ..inference.slice_errors import Errors
 from ..inference.slice_search import Hit, search
 from ..metrics.hits import ranking_of_hits
-from . import labels
 from .analysis import Analysis
 from .parts import Group, Part, parts_of
 from .restatements import Restatements
+from .right_rows import is_right, judged_rows
 from .search_columns import Filters, SearchColumn, search_column
 from .uncertainty import intervals_in
 
@@ -83,14 +83,8 @@ def find_weak_slices(analysis: Analysis, progress: Progress = silent) -> SliceSe
     )
 
 
-def _judged_rows(analysis: Analysis, rows: Ints | None) -> Ints | None:
-    if analysis.is_multilabel:
-        return labels.judged_rows(analysis, rows)
-    return analysis.sample.on(rows).rows
-
-
 def _searched_rows(analysis: Analysis) -> Ints | None:
-    rows = _judged_rows(analysis, analysis.evaluation.rows)
+    rows = judged_rows(analysis, analysis.evaluation.rows)
     weights = analysis.dataset.sampling.weights
     if weights is None or pick(weights, rows).all():
         return rows
@@ -98,19 +92,16 @@ def _searched_rows(analysis: Analysis) -> Ints | None:
 
 
 def _errors_on(analysis: Analysis, rows: Ints | None) -> Errors:
-    dataset = analysis.dataset
+    dataset, is_wrong = analysis.dataset, ~is_right(analysis, rows)
     classes: Ints
     if analysis.is_multilabel:
-        is_right = labels.is_right(analysis, rows)
-        classes = np.zeros(len(is_right), np.int8)
+        classes = np.zeros(len(is_wrong), np.int8)
     elif analysis.is_multiclass:
         classes = pick(dataset.truth, rows)
-        is_right = analysis.evaluation.winners(analysis.model, rows) == classes
     else:
-        is_right = analysis.is_right(rows)
         classes = dataset.is_of(analysis.sample.positive, rows).astype(np.int8)
     sampling = dataset.sampling.on_rows(rows)
-    return Errors(~is_right, classes, sampling.weights, sampling.shared_clusters)
+    return Errors(is_wrong, classes, sampling.weights, sampling.shared_clusters)
 
 
 def _columns(
@@ -155,7 +146,7 @@ def _weak_slice(
     is_picked = np.zeros(len(dataset), bool)
     is_picked[Subset(None, filters).rows(dataset)] = True
     judged = analysis.evaluation.rows
-    own = _judged_rows(
+    own = judged_rows(
         analysis, np.flatnonzero(is_picked) if judged is None else judged[is_picked[judged]]
     )
     assert own is not None
