@@ -16,6 +16,7 @@ from ..metrics.scales import ScoreScale
 from .evaluation import Sample
 from .policy import Abstaining, Policy
 from .settings import Settings
+from .tuning import chosen_on
 
 _TOPS = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}
 
@@ -86,12 +87,7 @@ def with_confidence(policy: Policy, sample: Sample, settings: Settings) -> Polic
     if rule is None or policy.least_confidence is not None:
         return policy
     subset = settings.subset.for_tuning(sample.dataset)
-    tuning = sample if subset == settings.subset else sample.on(subset.rows(sample.dataset))
-    try:
-        least = rule.choose(confidences_of(tuning).ranking)
-    except Problem as problem:
-        if tuning is sample:
-            raise
-        text = _("The rule is fitted on {subset}.", subset=subset.describe() or _("all rows"))
-        raise Problem(f"{text} {problem}") from None
+    least = chosen_on(
+        lambda own: rule.choose(confidences_of(own).ranking), sample, subset, settings
+    )
     return replace(policy, abstaining=Abstaining(least, rule, subset))

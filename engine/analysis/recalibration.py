@@ -27,6 +27,7 @@ from .evaluation import Sample
 from .held_out import Dealt, deal, joined
 from .policy import Policy, Recalibration
 from .settings import Settings
+from .tuning import on_subset
 
 if TYPE_CHECKING:
     from .analysis import Analysis
@@ -147,8 +148,7 @@ def with_calibrator(
         raise Problem(reason)
     progress(_("Recalibrating"), None)
     subset = wanted.fitted_on or _subset_to_fit_on(settings.subset, sample.dataset)
-    own = sample if subset == settings.subset else sample.on(subset.rows(sample.dataset))
-    rows = _Rows(own, settings.task is Task.MULTICLASS)
+    rows = _Rows(on_subset(sample, subset, settings), settings.task is Task.MULTICLASS)
     _require_enough(rows, subset)
     calibrator = rows.fit(wanted.method, settings.conditions.prevalence, None, progress)
     return replace(policy, recalibration=Recalibration(wanted.method, calibrator, subset))

@@ -1,5 +1,6 @@
 """Finding the thresholds that a policy leaves open."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from ..base.errors import Problem
@@ -47,12 +48,28 @@ def _with_rule_in(policy: Policy, sample: Sample, settings: Settings) -> Policy:
 
 def tuned(rule: Rule, sample: Sample, subset: Subset, settings: Settings) -> float:
     """The threshold that the rule picks on that subset, which need not be the sample's."""
-    tuning = sample if subset == settings.subset else sample.on(subset.rows(sample.dataset))
+
+    def choose_on(own: Sample) -> float:
+        row_costs = own.row_costs(settings.conditions) if rule.aim == "cost" else NO_ROW_COSTS
+        return choose(own.ranking, rule, settings.conditions, row_costs)
+
+    return chosen_on(choose_on, sample, subset, settings)
+
+
+def chosen_on(
+    choose_on: Callable[[Sample], float], sample: Sample, subset: Subset, settings: Settings
+) -> float:
+    """Runs a rule on that subset. A failure names those rows, unless they are the ones on show."""
+    own = on_subset(sample, subset, settings)
     try:
-        row_costs = tuning.row_costs(settings.conditions) if rule.aim == "cost" else NO_ROW_COSTS
-        return choose(tuning.ranking, rule, settings.conditions, row_costs)
+        return choose_on(own)
     except Problem as problem:
-        if tuning is sample:
+        if own is sample:
             raise
         text = _("The rule is fitted on {subset}.", subset=subset.describe() or _("all rows"))
         raise Problem(f"{text} {problem}") from None
+
+
+def on_subset(sample: Sample, subset: Subset, settings: Settings) -> Sample:
+    """The sample is that of the settings' own subset, for which it need not be sorted again."""
+    return sample if subset == settings.subset else sample.on(subset.rows(sample.dataset))
