@@ -6,7 +6,7 @@ import numpy as np
 
 from ..metrics.ranking import Ranking
 from .distributions import Z, student_t
-from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, wilson
+from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, is_enough, wilson
 
 FEWEST_FOR_DELONG = 8
 """Cases in the smaller class, for plain DeLong and the paired test."""
@@ -45,7 +45,7 @@ def roc_auc_interval(ranking: Ranking) -> Interval | None:
     [0.56, 0.88]
     """
     sizes, auc = ranking.class_sizes, ranking.roc_auc
-    if math.isnan(ranking.roc_auc_variance) or min(sizes) < FEWEST_CLUSTERS - 1e-9:
+    if math.isnan(ranking.roc_auc_variance) or not is_enough(min(sizes), FEWEST_CLUSTERS):
         return None
     # Each class's part of one over the effective size, with half a case added as for a rate.
     parts = [

@@ -23,7 +23,7 @@ from ..metrics.isotonic import ReliabilityCurve, reliability_curve
 from ..metrics.ranking import Ranking
 from .calibration_noise import Band, Noise, consistency_band
 from .distributions import student_t
-from .rates import Interval
+from .rates import Interval, is_enough
 
 FEWEST_CASES = 15
 """In each class; in a survey, by Kish's count of its clusters."""
@@ -124,7 +124,7 @@ def assess(
 
 
 def _why_withheld(ranking: Ranking, curve: ReliabilityCurve, noise: Noise) -> Withheld | None:
-    if min(ranking.class_sizes) < FEWEST_CASES - 1e-9:
+    if not is_enough(min(ranking.class_sizes), FEWEST_CASES):
         return Withheld.FEW_CLUSTERS if ranking.survey else Withheld.FEW_CASES
     return Withheld.LITTLE_OVERLAP if _overlap(curve, noise) < LEAST_OVERLAP else None
 

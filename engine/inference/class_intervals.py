@@ -16,7 +16,7 @@ from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
 from .class_cells import FN, FP, TP, ClassCells
 from .distributions import Z
 from .paired import Difference, WhoIsRight, rate_difference
-from .rates import Interval, Rate, effective_size
+from .rates import Interval, Rate, effective_size, is_enough
 
 FEWEST_FOR_AGREEMENT = 20
 """Independent cases outside the largest class, for an interval of kappa or MCC."""
@@ -102,8 +102,8 @@ def _of_one_class(
         odds = cells.weight_of_a_hit ** (1 if rate.value < 0.5 else -1)
         rate = replace(rate, size=rate.size / max(odds, 1))
     low, high = rate.careful_interval()
-    is_enough = min(rate.size, rate.clusters) >= FEWEST_IN_A_TERM - 1e-9
-    term = _term(figure, rate, low, high, spread) if is_enough else None
+    has_cases = is_enough(min(rate.size, rate.clusters), FEWEST_IN_A_TERM)
+    term = _term(figure, rate, low, high, spread) if has_cases else None
     if figure == "f1":
         return (f1_of(low), f1_of(high)), term
     return (low, high) if cells.is_survey else rate.interval(), term
@@ -161,7 +161,7 @@ def _agreement(
     Its size is cut wherever the delta method finds that they vary more than that allows for.
     """
     value, (true, predicted) = getattr(confusion, key), confusion.margins
-    if math.isnan(value) or accuracy.size * (1 - true.max()) < FEWEST_FOR_AGREEMENT - 1e-9:
+    if math.isnan(value) or not is_enough(accuracy.size * (1 - true.max()), FEWEST_FOR_AGREEMENT):
         return None
     on_chance = np.outer(predicted, TP + FN) + np.outer(true, TP + FP)
     if key == "kappa":

@@ -20,7 +20,7 @@ from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
 from .distributions import Z, student_p, student_t
 from .label_pulls import BOTTOMS, AreaPulls, Draws, LabelRows, own_share_of_precision, rate_pulls
 from .paired import Difference, area_difference
-from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size
+from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, is_enough
 
 _OUT_OF = {"precision": "tp fp", "recall": "tp fn", "f1": "tp fp fn"}
 """Each is TP out of these cells. For F1 that gives Jaccard's index J, and F1 = 2J / (1 + J)."""
@@ -58,7 +58,7 @@ def label_intervals(
 ) -> tuple[LabelIntervals, dict[str, Floats]]:
     """With each row's pull on each figure, by which two models are compared."""
     values = figures.figures()
-    if draws.effective_count < FEWEST_CLUSTERS - 1e-9:
+    if not is_enough(draws.effective_count, FEWEST_CLUSTERS):
         return LabelIntervals(dict.fromkeys(values), [None] * len(figures.names)), {}
     sums = _Sums(figures, pooled, draws)
     for place, label in enumerate(labels):
@@ -168,13 +168,13 @@ def _own_rate(figure: str, counts: Counts) -> Interval | None:
     if not counts.sum(_OUT_OF[figure]):
         return None
     rate = Rate.of(counts, "tp", _OUT_OF[figure])
-    if min(rate.size, rate.clusters) < FEWEST_IN_A_TERM - 1e-9:
+    if not is_enough(min(rate.size, rate.clusters), FEWEST_IN_A_TERM):
         return None
     return _as_figure(figure, rate.careful_interval())
 
 
 def _own_area(figure: str, ranking: Ranking, variance: float) -> Interval | None:
-    if ranking.why_no_curve or min(ranking.class_sizes) < FEWEST_IN_A_TERM - 1e-9:
+    if ranking.why_no_curve or not is_enough(min(ranking.class_sizes), FEWEST_IN_A_TERM):
         return None
     if figure == "roc_auc":
         return roc_auc_interval(ranking)
@@ -190,7 +190,7 @@ def _pooled_rate(spread: Spread, top: str, bottom: str) -> Interval | None:
 
 def _pooled_area(area: float, variance: float, spread: Spread) -> Interval | None:
     clusters = min(spread.kish(_POSITIVES), spread.kish(1 - _POSITIVES))
-    if math.isnan(area) or clusters < FEWEST_CLUSTERS - 1e-9:
+    if math.isnan(area) or not is_enough(clusters, FEWEST_CLUSTERS):
         return None
     return Rate(area, effective_size(area * (1 - area), variance, clusters), clusters).interval()
 

@@ -11,7 +11,7 @@ from ..metrics.ranking import Ranking
 from ..metrics.survey import Spread, Survey
 from .areas import FEWEST_FOR_DELONG, roc_auc_interval
 from .distributions import Z, binomial_cdf, student_p, student_t, two_sided_p
-from .rates import FEWEST_CLUSTERS, Interval, combined, effective_size
+from .rates import FEWEST_CLUSTERS, Interval, combined, effective_size, is_enough
 
 SIGNIFICANCE = 0.05
 
@@ -95,7 +95,7 @@ def rate_difference(counts: WhoIsRight, spread: Spread | None = None) -> Differe
     value, size, clusters = only_a - only_b, float(total), math.inf
     if spread is not None:
         clusters = spread.kish(np.ones(4))
-        if clusters < FEWEST_CLUSTERS - 1e-9:
+        if not is_enough(clusters, FEWEST_CLUSTERS):
             return Difference(value)
         variance = spread.variance((np.array([0, 1, -1, 0]) - value) / spread.totals.sum())
         cautious = spread.cautious_count(np.ones(4))
@@ -127,7 +127,7 @@ def auc_difference(
     """`gaps` are each row's placement under model a less that under model b."""
     value = a.roc_auc - b.roc_auc
     ends = roc_auc_interval(a), roc_auc_interval(b)
-    if ends[0] is None or ends[1] is None or min(a.class_sizes) < FEWEST_FOR_DELONG - 1e-9:
+    if ends[0] is None or ends[1] is None or not is_enough(min(a.class_sizes), FEWEST_FOR_DELONG):
         return Difference(value), None
     variance = _paired_variance(a, gaps - value, rows)
     if variance < 1e-28:  # zero, but for rounding

@@ -18,6 +18,11 @@ _EXACT_LOWER_BOUNDS = (0.0, 0.0513, 0.3554, 0.8177)
 """One-sided, on the expected count, when 0, 1, 2 or 3 were seen."""
 
 
+def is_enough(size: float, fewest: float) -> bool:
+    """Kish's count of equal clusters is their number, but rounding may leave it just short."""
+    return size >= fewest - 1e-9
+
+
 def wilson(hits: Amount, tries: Amount, critical: Amount = Z) -> tuple[Amount, Amount]:
     centre = hits + critical**2 / 2
     reach = critical * (hits * ((tries - hits) / tries) + critical**2 / 4) ** 0.5
@@ -57,7 +62,7 @@ class Rate:
     @property
     def is_known(self) -> bool:
         """Whether there are clusters enough to say how sure it is."""
-        return self.clusters >= FEWEST_CLUSTERS - 1e-9 and self.size > 0
+        return is_enough(self.clusters, FEWEST_CLUSTERS) and self.size > 0
 
     @property
     def critical(self) -> float:

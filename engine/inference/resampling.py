@@ -17,6 +17,7 @@ from ..base.translation import _
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
+from .rates import is_enough
 
 DRAWS = 1000
 FEWEST_FOR_BOOTSTRAP = 20
@@ -46,7 +47,7 @@ class Groups(NamedTuple):
 
 
 def can_resample(ranking: Ranking, fewest: int = FEWEST_FOR_BOOTSTRAP) -> bool:
-    return not ranking.is_hard and min(ranking.class_sizes) >= fewest - 1e-9
+    return not ranking.is_hard and is_enough(min(ranking.class_sizes), fewest)
 
 
 def group_cuts(ranking: Ranking) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, Weights
 from .distributions import student_p, two_sided_p
-from .rates import FEWEST_CLUSTERS
+from .rates import FEWEST_CLUSTERS, is_enough
 from .slices import excess_in_classes
 
 _MOST_STRATA = 10
@@ -130,7 +130,7 @@ class Errors:
             return 1.0
         leverage /= leverage.sum()
         clusters = 1 / np.square(leverage).sum()
-        if clusters < FEWEST_CLUSTERS - 1e-9:
+        if not is_enough(clusters, FEWEST_CLUSTERS):
             return 1.0
         by_cluster = _sums(self._units, pulls)
         excess = by_cluster.sum()

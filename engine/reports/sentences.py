@@ -10,7 +10,7 @@ from ..base import display
 from ..base.translation import _
 from ..decisions.optimism import Optimism
 from ..decisions.rules import Rule
-from ..inference.rates import FEWEST_CLUSTERS
+from ..inference.rates import FEWEST_CLUSTERS, is_enough
 from ..inference.resampling import FEWEST_FOR_BOOTSTRAP
 from ..metrics.counts import METRICS
 from ..metrics.multiclass import Confusion
@@ -173,7 +173,7 @@ def explain_start(analysis: Analysis) -> str:
 def explain_missing_intervals(analysis: Analysis) -> list[str]:
     ranking = analysis.ranking
     smaller = min(ranking.class_sizes)
-    if ranking.why_no_curve or smaller >= FEWEST_FOR_BOOTSTRAP - 1e-9:
+    if ranking.why_no_curve or is_enough(smaller, FEWEST_FOR_BOOTSTRAP):
         return []
     limits = {"roc": FEWEST_CLUSTERS, "pr": FEWEST_FOR_BOOTSTRAP}
     if ranking.survey:
