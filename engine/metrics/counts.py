@@ -148,7 +148,6 @@ class Metric:
     is_listed: bool = True
     """Whether reports give it. The others serve plots, rules and requirements."""
     range: tuple[float, float] = (0, 1)
-    is_higher_better: bool = True
     is_within_classes: bool = False
     """Whether it is made of recall and specificity alone, so that no prevalence changes it."""
 
@@ -196,7 +195,7 @@ def _rate(
     formula = f"{written(top)} / {written(bottom)}"
     return Metric(
         key, name, also, answers, of, formula, _EMPTY[bottom], top, bottom, Method.RATE,
-        is_listed=is_listed, is_higher_better=top not in ("fp", "fn"),
+        is_listed=is_listed,
         is_within_classes=bottom in ("tp fn", "fp tn"),
     )  # fmt: skip
 
@@ -256,7 +255,7 @@ METRICS = {metric.key: metric for metric in (
            lambda c: _quotient(c.fnr, c.specificity),
            "({fn} / ({tp} + {fn})) / ({tn} / ({fp} + {tn}))",
            N_("Nothing is predicted negative, or there is only one class."), "fn", "tn",
-           Method.RATIO, display.times, range=(0, inf), is_higher_better=False,
+           Method.RATIO, display.times, range=(0, inf),
            is_within_classes=True),
     Metric("odds_ratio", N_("Odds ratio"), N_("diagnostic"),
            N_("How many times higher are the odds of a positive call for a positive?"),
