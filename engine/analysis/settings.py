@@ -90,12 +90,11 @@ class Settings:
     def with_rule(self, rule: Rule, model: int | None = None) -> "Settings":
         return self.with_policy(self._of(model).at(None, rule), model)
 
-    def with_threshold_for_all(self, threshold: float, model: int | None = None) -> "Settings":
-        """For every class or label of one model, by default the one on show."""
-        return self._for_all(lambda policy: policy.at(threshold), model)
-
     def with_rule_for_all(self, rule: Rule, model: int | None = None) -> "Settings":
-        """Likewise. One on which the rule cannot run keeps its threshold: see `Analysis.unmet`."""
+        """For every class or label of one model, by default the one on show.
+
+        One on which the rule cannot run keeps its threshold: see `Analysis.unmet`.
+        """
         return self._for_all(lambda policy: policy.at(None, rule).or_else(policy), model)
 
     def _for_all(self, change: Callable[[Policy], Policy], model: int | None) -> "Settings":

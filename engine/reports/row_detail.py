@@ -1,26 +1,23 @@
 """All that is known of one row: its label, what every model said, and every column in full."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.evaluation import Sample
 from ..analysis.label_errors import side_names
+from ..analysis.labels import label_policies
 from ..analysis.listing import Listing, zones_of
 from ..analysis.policy import Policy
 from ..analysis.rounding import brief_beside
-from ..analysis.tuning import with_threshold
 from ..base import display
 from ..base.arrays import Ints
-from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Task
 from ..dataset.model import NO_CLASS, Model
 from ..decisions.bands import ZONES, zone_name
 from ..metrics.counts import cell_of
-from ..metrics.scales import ScoreScale
 from ..reading.conventions import PIXELS_COLUMN
 from .sheet import Entry, Sheet
 
@@ -29,9 +26,6 @@ _TOP_LABELS = 5
 _MOST_IN_A_CELL = 26
 _MOST_LETTERS = 200_000
 """Laying out more would hold up the window."""
-
-LabelPolicies = list[list[Policy]]
-"""For each model, one for each label."""
 
 
 @dataclass(frozen=True)
@@ -44,30 +38,8 @@ class RowDetail:
     """The others, by name."""
 
 
-def label_policies(listing: Listing, progress: Progress = silent) -> LabelPolicies:
-    """With their thresholds found, which can be slow. Empty unless all labels are on show."""
-    analysis, dataset = listing.analysis, listing.analysis.dataset
-    if _task(listing) is not Task.MULTILABEL:
-        return []
-
-    def settled(at: int, model: Model, place: int) -> Policy:
-        progress(_("Counting"), place / len(dataset.classes))
-        policy = analysis.settings.policies_of(dataset.classes[place])[at]
-        if model.is_hard:
-            return Policy(0.5)
-        if policy.threshold is not None:
-            return policy
-        if policy.rule is None and model.scale is not ScoreScale.RAW:  # no need to sort for it
-            return replace(policy, threshold=float(model.scale.from_probability(0.5)))
-        sample = Sample(dataset, model, place, policy.lower_is_positive, None)
-        return with_threshold(policy, sample.on(analysis.evaluation.rows), analysis.settings)
-
-    places = range(len(dataset.classes))
-    return [[settled(at, model, p) for p in places] for at, model in enumerate(dataset.models)]
-
-
-def describe_row(listing: Listing, place: int, policies: LabelPolicies) -> RowDetail:
-    """The row at that place in the listing. `policies` are from `label_policies`."""
+def describe_row(listing: Listing, place: int) -> RowDetail:
+    """The row at that place in the listing."""
     analysis, row, task = listing.analysis, listing.indices(place, place + 1), _task(listing)
     if task is Task.MULTILABEL:
         headers = [_("Label"), _("Actual"), _("Score"), _("Threshold"), _("Call")]
@@ -82,7 +54,7 @@ def describe_row(listing: Listing, place: int, policies: LabelPolicies) -> RowDe
         if covered is not None and not covered[row[0]]:
             said = [[*[display.DASH] * (len(headers) - 1), _("Not scored")]]
         elif task is Task.MULTILABEL:
-            said = _of_labels(listing, model, row, policies[one.model])
+            said = _of_labels(listing, model, row, label_policies(one))
         else:
             said = _of_classes(one, row) if task is Task.MULTICLASS else [_of_one_class(one, row)]
         rows += [[Entry(name), *map(Entry, texts)] for texts in said]
