@@ -11,15 +11,16 @@ from ..base.arrays import Floats, Mask, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..metrics.counts import Counts
+from ..metrics.hits import ranking_of_hits
 from ..metrics.multilabel import AREAS, LABEL_FIGURES, RATES, LabelFigures
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Spread, in_cells
 from .areas import area_interval, roc_auc_interval
-from .class_intervals import FEWEST_IN_A_TERM, MOST_UNKNOWN
+from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
 from .distributions import Z, student_p, student_t
 from .label_pulls import BOTTOMS, AreaPulls, Draws, LabelRows, own_share_of_precision, rate_pulls
 from .paired import Difference, area_difference
-from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size
+from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, is_enough
 
 _OUT_OF = {"precision": "tp fp", "recall": "tp fn", "f1": "tp fp fn"}
 """Each is TP out of these cells. For F1 that gives Jaccard's index J, and F1 = 2J / (1 + J)."""
@@ -57,7 +58,7 @@ def label_intervals(
 ) -> tuple[LabelIntervals, dict[str, Floats]]:
     """With each row's pull on each figure, by which two models are compared."""
     values = figures.figures()
-    if draws.effective_count < FEWEST_CLUSTERS - 1e-9:
+    if not is_enough(draws.effective_count, FEWEST_CLUSTERS):
         return LabelIntervals(dict.fromkeys(values), [None] * len(figures.names)), {}
     sums = _Sums(figures, pooled, draws)
     for place, label in enumerate(labels):
@@ -160,21 +161,20 @@ class _Sums:
 def _as_figure(figure: str, bounds: Interval | None) -> Interval | None:
     if bounds is None or figure != "f1":
         return bounds
-    low, high = (2 * jaccard / (1 + jaccard) for jaccard in bounds)
-    return low, high
+    return f1_of(bounds[0]), f1_of(bounds[1])
 
 
 def _own_rate(figure: str, counts: Counts) -> Interval | None:
     if not counts.sum(_OUT_OF[figure]):
         return None
     rate = Rate.of(counts, "tp", _OUT_OF[figure])
-    if min(rate.size, rate.clusters) < FEWEST_IN_A_TERM - 1e-9:
+    if not is_enough(min(rate.size, rate.clusters), FEWEST_IN_A_TERM):
         return None
     return _as_figure(figure, rate.careful_interval())
 
 
 def _own_area(figure: str, ranking: Ranking, variance: float) -> Interval | None:
-    if ranking.why_no_curve or min(ranking.class_sizes) < FEWEST_IN_A_TERM - 1e-9:
+    if ranking.why_no_curve or not is_enough(min(ranking.class_sizes), FEWEST_IN_A_TERM):
         return None
     if figure == "roc_auc":
         return roc_auc_interval(ranking)
@@ -190,15 +190,13 @@ def _pooled_rate(spread: Spread, top: str, bottom: str) -> Interval | None:
 
 def _pooled_area(area: float, variance: float, spread: Spread) -> Interval | None:
     clusters = min(spread.kish(_POSITIVES), spread.kish(1 - _POSITIVES))
-    if math.isnan(area) or clusters < FEWEST_CLUSTERS - 1e-9:
+    if math.isnan(area) or not is_enough(clusters, FEWEST_CLUSTERS):
         return None
     return Rate(area, effective_size(area * (1 - area), variance, clusters), clusters).interval()
 
 
 def _subset_accuracy(is_right: Mask, draws: Draws) -> Interval | None:
-    """Every row as a positive that scores 1 if all its labels are right: recall is accuracy."""
-    everyone, scores = np.ones(draws.rows, bool), is_right.astype(float)
-    hits = Ranking.of(everyone, scores, draws.weights, is_hard=True, clusters=draws.clusters)
+    hits = ranking_of_hits(is_right, draws.weights, draws.clusters)
     rate = Rate.of(hits.at(0.5), "tp", "tp fn")
     return rate.interval() if rate.is_known else None
 
@@ -223,11 +221,8 @@ def _average(
     bias = float(known @ biases)
     if kind == "weighted":  # a lucky label gains in its share too
         bias += with_support[is_known].sum() / figures.counts.positives.sum()
-    bias *= 2  # rare labels show only part of theirs
     normal = student_t(draws.effective_count - 1) ** 2 * draws.variances(pulls[None])[0]
-    low = value - math.sqrt(normal + below) - max(bias, 0) - unknown @ values
-    high = value + math.sqrt(normal + above) - min(bias, 0) + unknown @ (1 - values)
-    return max(float(low), 0.0), min(float(high), 1.0)
+    return average_interval(value, normal + below, normal + above, bias, values, unknown)
 
 
 class Estimate(NamedTuple):
