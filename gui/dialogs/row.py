@@ -10,9 +10,8 @@ from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 from engine.analysis.listing import Listing
 from engine.analysis.pictures import Picture, Pictures
 from engine.base import display
-from engine.base.errors import Problem
 from engine.base.translation import _
-from engine.reports.row_detail import LabelPolicies, describe_row, label_policies
+from engine.reports.row_detail import describe_row
 
 from .. import exporting, theme
 from ..store import Store
@@ -26,7 +25,6 @@ _ROW_HEIGHT, _HEADING_HEIGHT = 23, 28
 _MOST_CALLS_IN_VIEW = 8
 _MOST_LIT = 200
 _PICTURE_SIDE = 1200
-_LANE = "thresholds of the labels"
 
 
 class _PictureView(QWidget):
@@ -57,7 +55,6 @@ class RowDialog(Dialog):
     ) -> None:
         super().__init__(parent, _("Row"))
         self._store, self._listing, self._pictures, self.place = store, listing, pictures, place
-        self._policies: LabelPolicies | None = None
         self.headline = label("", wraps=True)
         self.headline.setFont(theme.font(15, is_bold=True))
         self.about = Caption(listing.caption, "muted", pixels=12)
@@ -90,24 +87,11 @@ class RowDialog(Dialog):
         for key, by in _STEPS.items():
             QShortcut(key, self).activated.connect(partial(self._step, by))
         self.resize(900, 580)
-        self.finished.connect(self._stop_work)
-        if listing.analysis.dataset.is_multilabel:
-            self.headline.setText(_("Counting"))
-            work = partial(label_policies, listing)
-            store.jobs.start(_LANE, work, self._begin, self._fail, is_announced=False)
-        else:
-            self._begin(label_policies(listing))
-
-    def _stop_work(self) -> None:
-        self._store.jobs.cancel(_LANE)
-        self.picture.files.clear()
-
-    def _begin(self, policies: LabelPolicies) -> None:
-        self._policies = policies
+        self.finished.connect(self._forget_pictures)
         self._show_row()
 
-    def _fail(self, problem: Problem) -> None:
-        self.headline.setText(str(problem))
+    def _forget_pictures(self) -> None:
+        self.picture.files.clear()
 
     def _step(self, by: int) -> None:
         if 0 <= self.place + by < len(self._listing):
@@ -116,10 +100,8 @@ class RowDialog(Dialog):
             self.moved.emit(self.place)
 
     def _show_row(self) -> None:
-        if self._policies is None:
-            return
         listing, place = self._listing, self.place
-        detail = describe_row(listing, place, self._policies)
+        detail = describe_row(listing, place)
         self.headline.setText(detail.headline)
         numbers = {"place": display.count(place + 1), "count": display.count(len(listing))}
         self.position.setText(_("{place} of {count}", **numbers))

@@ -16,7 +16,7 @@ from engine.dataset.columns import Columns
 from engine.dataset.dataset import Dataset
 from engine.dataset.model import Model
 from engine.metrics.scales import ScoreScale
-from engine.reports.row_detail import describe_row, label_policies
+from engine.reports.row_detail import describe_row
 
 ROWS, SPOILT = 2000, 60
 
@@ -156,7 +156,7 @@ def test_a_row_of_several_labels_shows_the_doubted_one_first():
     dataset, _spoilt = tagged()
     listing = list_rows(Analysis.of(dataset), LabelErrors(of_all=True))
     [row] = listing.rows(0, 1)
-    detail = describe_row(listing, 0, label_policies(listing))
+    detail = describe_row(listing, 0)
     _model, name, actual, _score, threshold, call = (one.text for one in detail.calls.rows[0])
     assert (name, threshold) == (row.suggested.removeprefix("not "), "0")
     assert (actual, call) in (("Yes", "No · FN"), ("No", "Yes · FP"))

@@ -98,14 +98,14 @@ def texts_of(sheet):
 def test_a_row_in_full_has_its_whole_text_and_every_model():
     table = TABLE.with_columns(other_score=pl.Series([0.1, 0.2, 0.3, 0.4, None]))
     listing = list_rows(analyse(load(table)), None)
-    detail = describe_row(listing, 0, [])
+    detail = describe_row(listing, 0)
     assert detail.headline == "Actual 0"
     assert detail.texts == {"note": "x" * 3000 + " needle"}
     assert texts_of(detail.calls) == [
         ["score", "0.2", "0.5", "0 · TN"], ["other_score", "—", "—", "Not scored"]
     ]  # fmt: skip
     assert {*dict(texts_of(detail.cells)), *detail.texts} == set(table.columns)
-    assert texts_of(describe_row(listing, 1, []).calls)[0][1] == "0.4999996"
+    assert texts_of(describe_row(listing, 1).calls)[0][1] == "0.4999996"
 
 
 def test_a_row_of_many_classes_has_the_top_ones_and_its_own():
@@ -113,6 +113,6 @@ def test_a_row_of_many_classes_has_the_top_ones_and_its_own():
     table = {"label": [0, *range(5)]} | {f"p{at}": own for at, own in enumerate(shares.T)}
     listing = list_rows(analyse(load(table)), ClassPair(0, 2))
     assert listing.title == "Actual 0, predicted 2"
-    assert [row[1:] for row in texts_of(describe_row(listing, 0, []).calls)] == [
+    assert [row[1:] for row in texts_of(describe_row(listing, 0).calls)] == [
         ["2", "0.4", "Predicted ✗"], ["3", "0.25", ""], ["4", "0.2", ""], ["0", "0.05", "Actual"]
     ]  # fmt: skip

@@ -81,7 +81,8 @@ def test_a_label_on_which_a_rule_cannot_run_keeps_its_threshold_and_is_named():
     assert [one == 0.3 for one in thresholds(found)] == [False, False, True, False]
     assert list(found.unmet) == ["tag2"]
     assert found.of_label("tag2").settings.policy.rule is None
-    assert not edited(found, lambda settings: settings.with_threshold_for_all(0.4)).unmet
+    by_hand = found.settings.with_each_policy(lambda policy, _model: policy.at(0.4))
+    assert not edited(found, lambda _settings: by_hand).unmet
     with pytest.raises(Problem, match="no positive rows"):
         edited(first, lambda settings: settings.with_positive("tag2").with_rule(F1))
     for said in {"calibrate": "platt"}, {"rule_out": "recall>=0.99"}:
