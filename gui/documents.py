@@ -37,6 +37,7 @@ from .keeping import Keeper, remember
 from .store import REVISING, Notice, Store
 
 _LANE = "open"
+_FETCHING = "other columns"
 _FIRST_PAGES = {Task.BINARY: "overview", Task.MULTICLASS: "classes", Task.MULTILABEL: "labels"}
 
 Show = Callable[[Document], None]
@@ -229,6 +230,7 @@ class Documents(QObject):
                 return
             self._announced, state = None, self.store.state
             self.store.show(document, page=page or state.page, slice_by=state.slice_by)
+            self._fetch_other_columns()
 
         self._load(gather, finish, show, {}, REVISING)
 
@@ -261,6 +263,19 @@ class Documents(QObject):
             status="" if analysis.is_multilabel else explain_start(analysis),
             spacing=None,
         )
+        self._fetch_other_columns()
+
+    def _fetch_other_columns(self) -> None:
+        """A large file opens with only those that the figures need."""
+        store, columns = self.store, self.store.analysis.dataset.columns
+
+        def failed(problem: Problem) -> None:
+            self._announced = store.study
+            store.notify(Notice("changed", str(problem), (_("Reload"), self.reload)))
+
+        store.jobs.cancel(_FETCHING)
+        if not columns.is_fetched:
+            store.jobs.start(_FETCHING, columns.fetch, lambda _none: store.update(), failed, False)
 
     def _load(
         self,
@@ -283,7 +298,10 @@ class Documents(QObject):
             store.once(lambda: not store.is_editing, partial(show_if_last, document))
 
         def work(progress: Progress) -> Document:
-            return finish(read_study(gather(progress), progress), directions, progress)
+            study = read_study(gather(progress), progress)
+            if study.dataset.is_small:  # panes then work on the GUI thread
+                study.dataset.columns.fetch(progress)
+            return finish(study, directions, progress)
 
         def failed(problem: Problem) -> None:
             if ask_which and isinstance(problem, WhichLabels):

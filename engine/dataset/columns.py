@@ -3,24 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
 import polars as pl
 
 from ..base import display
 from ..base.arrays import Ints, pick
 from ..base.errors import Problem
+from ..base.progress import Progress, silent
 from ..base.spelling import find_name, unused_name
 from ..base.translation import _
-
-_SAMPLE_ROWS = 2000
-
-
-def sample_of(frame: pl.DataFrame) -> pl.DataFrame:
-    """Rows from all over the table, since files are often sorted by class."""
-    if frame.height <= _SAMPLE_ROWS:
-        return frame
-    spread = np.arange(_SAMPLE_ROWS) * 0.6180339887498949 % 1  # in step with no pattern
-    return frame[np.sort(spread * frame.height).astype(np.int64)]
+from .cells import Cells, FileCells, fetch, sample_of, unread, whole
 
 
 def cell_text(cell: object) -> str:
@@ -33,7 +24,7 @@ def cell_text(cell: object) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Columns:
-    frame: pl.DataFrame
+    held: Cells
     rows: Ints | None = None
     """Where the dataset's rows are in the frame, so that it need not be copied; `None` for all."""
     outputs: frozenset[str] = frozenset()
@@ -46,8 +37,26 @@ class Columns:
     """Those of a stacked file that are gone, because they differ among the models of a case."""
 
     @property
+    def frame(self) -> pl.DataFrame:
+        """Every column. Those of a large file may have to be read, so ask for `cells` if few do."""
+        return whole(self.held)
+
+    @property
     def names(self) -> list[str]:
-        return self.frame.columns
+        return list(self.held.columns)
+
+    @property
+    def is_fetched(self) -> bool:
+        return not unread(self.held)
+
+    def fetch(self, progress: Progress = silent) -> None:
+        """Read whatever is still only in the file."""
+        fetch(self.held, self.names, progress)
+
+    def check_fetched(self) -> None:
+        """For a thread that must not wait for the file."""
+        if isinstance(self.held, FileCells) and not self.is_fetched:
+            raise Problem(self.held.failure or _("Reading the other columns…"))
 
     @cached_property
     def spare(self) -> list[str]:
@@ -55,9 +64,14 @@ class Columns:
         taken = self.outputs | self.bookkeeping
         return [name for name in self.names if name not in taken]
 
-    @cached_property
+    @property
     def sample(self) -> pl.DataFrame:
-        return sample_of(self.frame)
+        """It never waits for the file, and is final for each column that has been read."""
+        return self.held.sample if isinstance(self.held, FileCells) else self._sample
+
+    @cached_property
+    def _sample(self) -> pl.DataFrame:
+        return sample_of(self.held)
 
     def find(self, name: str) -> str:
         found = find_name(name, self.names)
@@ -80,11 +94,11 @@ class Columns:
 
     def cells(self, name: str, rows: Ints | None = None) -> pl.Series:
         places = self._places(rows)
-        return self.frame[name] if places is None else self.frame[name].gather(places)
+        return self.held[name] if places is None else self.held[name].gather(places)
 
     def texts(self, name: str, rows: list[int]) -> list[str]:
         """A few cells as they are shown. Indexing is quicker for those than gathering."""
-        cells = self.frame[name]
+        cells = self.held[name]
         places = rows if self.rows is None else self.rows[rows].tolist()
         return [cell_text(cells[place]) for place in places]
 
@@ -99,7 +113,7 @@ class Columns:
             taken.add(name := unused_name(cells.name, taken))
             added[name] = cells.alias(name)
         frame = self.take().hstack(list(added.values()))
-        return replace(self, frame=frame, rows=None, outputs=self.outputs.union(added))
+        return replace(self, held=frame, rows=None, outputs=self.outputs.union(added))
 
     def _places(self, rows: Ints | None) -> Ints | None:
         return rows if self.rows is None else pick(self.rows, rows)

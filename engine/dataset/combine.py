@@ -144,7 +144,7 @@ def unstacked(dataset: Dataset, models: Grouping, cases: Ints) -> Dataset:
     ]
     kept = pl.DataFrame(about_cases)
     unkept = frozenset(frame.columns) - {*kept.columns, *dataset.columns.outputs, models.column}
-    columns = replace(dataset.columns, frame=kept, rows=None, unkept=unkept)
+    columns = replace(dataset.columns, held=kept, rows=None, unkept=unkept)
     bare = replace(dataset, models=(), columns=replace(columns, outputs=frozenset()))
     return with_models(on_rows(bare, firsts), found)
 
@@ -167,7 +167,7 @@ def with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:
     frames = _alike(dataset.columns.take(), test.columns.take())
     columns = replace(
         dataset.columns,
-        frame=pl.concat(frames, how="diagonal_relaxed"),
+        held=pl.concat(frames, how="diagonal_relaxed"),
         rows=None,
         outputs=dataset.columns.outputs | test.columns.outputs,
         bookkeeping=dataset.columns.bookkeeping | test.columns.bookkeeping,

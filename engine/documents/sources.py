@@ -11,6 +11,7 @@ from ..reading.choices import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, C
 from ..reading.conventions import PART_COLUMN
 from ..reading.doubts import Question
 from ..reading.formats.files import read_table
+from ..reading.formats.first_columns import FirstColumns
 from ..reading.interpret import Reading, dialect_of, interpret
 from ..reading.multilabel.families import BARE, matching
 from ..reading.schema import Schema
@@ -113,9 +114,9 @@ def _loaded(source: Source, main: Choices, progress: Progress) -> Source:
     if isinstance(source, Reading) or isinstance(source.table, Table):
         return source
     choices = source.choices or replace(main, sheet=None)
-    return replace(
-        source, table=read_table(source.table, choices.sheet, progress, dialect_of(choices))
-    )
+    first = FirstColumns(choices.columns)
+    table = read_table(source.table, choices.sheet, progress, dialect_of(choices), first)
+    return replace(source, table=table)
 
 
 def _read_main(source: Source, added: list[Source], progress: Progress) -> Reading:

@@ -84,7 +84,7 @@ class _Builder:
 
     def _truth(self) -> tuple[Ints, Mask]:
         """With the rows that should have one and do not."""
-        schema, height = self.schema, self.table.frame.height
+        schema, height = self.schema, self.table.cells.height
         if block := schema.truth:
             return block.flags(schema.classes, 0 if block.is_open else NO_CLASS), block.blank.copy()
         if schema.label:
@@ -239,7 +239,7 @@ class _Builder:
             yield from bad_rows.omission(self.table, missing, column, reason)
 
     def _columns(self) -> Columns:
-        schema = self.schema
+        schema, table = self.schema, self.table
         outputs = {name for model in schema.models for name in (*model.scores, model.prediction)}
         ids = filter(conventions.is_index_name, self.table.columns)
         bookkeeping = {schema.label, schema.weight, schema.cluster, *ids}
@@ -249,7 +249,7 @@ class _Builder:
             bookkeeping.update(schema.truth.columns)
         outputs |= schema.block_columns - bookkeeping
         return Columns(
-            self.table.frame.drop(*self.table.uncalculated),
+            table.frame.drop(*table.uncalculated) if table.uncalculated else table.cells,
             outputs=frozenset(filter(None, outputs)),
             bookkeeping=frozenset(filter(None, bookkeeping)),
             match_case=self.choices.letter_case == "keep",
@@ -280,7 +280,7 @@ class _Builder:
                     )
                 )
                 break
-        clusters = pick(cluster_codes(self.table.frame[cluster]), rows) if cluster else None
+        clusters = pick(cluster_codes(self.table.cells[cluster]), rows) if cluster else None
         return Sampling(weights, weight, clusters, cluster)
 
     def _unstacked(self, dataset: Dataset, rows: Ints | None) -> Dataset:

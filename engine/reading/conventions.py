@@ -181,6 +181,6 @@ def is_prediction_name(name: str) -> bool:
 
 def is_conventional(name: str) -> bool:
     """Whether a cell reads like the name of a column, rather than a title that mentions one."""
-    if len(name) > 60 or len(name.split()) > 3:
+    if len(name) > 60 or len(name.split()) > 3 or not name.strip("0123456789+-., "):
         return False
     return compact(name) in LABEL_NAMES or is_score_name(name) or is_prediction_name(name)

@@ -27,7 +27,7 @@ def with_negatives(table: Table, negatives: Table) -> Table:
     for one in (table, negatives):
         _check_not_split_at_decimal_commas(one)
     theirs = negatives.frame
-    if table.frame.width == theirs.width == 1:
+    if table.cells.width == theirs.width == 1:
         theirs = theirs.to_series().to_frame(table.columns[0])
     if set(theirs.columns) != set(table.columns):
         text = _(
@@ -46,11 +46,11 @@ def with_negatives(table: Table, negatives: Table) -> Table:
     return replace(
         table,
         name=f"{table.name} + {negatives.name}",
-        frame=pl.concat(frames, how="diagonal_relaxed"),
+        cells=pl.concat(frames, how="diagonal_relaxed"),
         lines=np.concatenate([table.lines, negatives.lines]),
         malformed=table.malformed + negatives.malformed,
         omitted=table.omitted + negatives.omitted,
-        labels_from=replace(negatives, frame=negatives.frame.clear()),
+        labels_from=replace(negatives, cells=negatives.frame.clear()),
         joined={label: label},
         uncalculated={**negatives.uncalculated, **table.uncalculated},
     )
@@ -73,7 +73,7 @@ def side_by_side(table: Table) -> tuple[Table, str | None] | None:
 
     Either their names are opposite classes, or one column ends before the other.
     """
-    if table.frame.width != 2 or any(map(is_conventional, table.columns)):
+    if table.cells.width != 2 or any(map(is_conventional, table.columns)):
         return None
     if any(is_index_name(name) or name.startswith("column ") for name in table.columns):
         return None
@@ -98,7 +98,7 @@ def side_by_side(table: Table) -> tuple[Table, str | None] | None:
     )
     stacked = replace(
         table,
-        frame=pl.concat(frames, how="vertical_relaxed"),
+        cells=pl.concat(frames, how="vertical_relaxed"),
         lines=np.concatenate([table.lines[cells.is_not_null().to_numpy()] for cells in columns]),
         joined={GROUP_COLUMN: GROUP_COLUMN},
     )

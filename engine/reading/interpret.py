@@ -7,6 +7,7 @@ from ..base import display
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _
+from ..dataset.cells import fetch
 from ..dataset.dataset import Dataset
 from .build import build
 from .choices import Choices
@@ -115,8 +116,10 @@ def interpret(
     except Question as asked:  # until it is known which table is meant, nothing else can be
         return Reading(table, joined, choices, Schema(doubts=asked.doubts))
     progress(_("Reading the columns"), None)
+    chosen = (find_name(name, joined.columns) for name in choices.columns)
+    fetch(joined.cells, filter(None, chosen), progress)
     parsed = ParsedTable(joined, choices.decimal)
-    if doubts and joined.frame.is_empty():
+    if doubts and joined.cells.is_empty():
         return Reading(table, joined, choices, Schema(doubts=tuple(doubts)))
     schema = resolve(parsed, replace(implied, id=joined.joined_by or choices.id), progress, beside)
     schema = replace(schema, doubts=(*doubts, *schema.doubts))
@@ -135,7 +138,7 @@ def _may_be_groups(table: Table, choices: Choices, beside: Schema | None) -> boo
 
 
 def _check_width(table: Table) -> None:
-    if table.frame.width == 1:
+    if table.cells.width == 1:
         text = _(
             "{name} has no table with two columns or more. It needs true labels and scores, "
             "or a second file with the labels or with the negatives' scores.",

@@ -54,7 +54,7 @@ def _may_have_ids(table: Table, labels: Table, shared: list[str]) -> bool:
             return True
     namesakes = {compact(cells.name): cells for cells in reversed(labels.frame.get_columns())}
     for name in shared:
-        ours, theirs = table.frame[name], namesakes[compact(name)]
+        ours, theirs = table.cells[name], namesakes[compact(name)]
         if name != UNNAMED and _is_distinct(theirs):
             ours, theirs = _comparable(ours, theirs)
             if not ours.equals(theirs):
@@ -76,11 +76,11 @@ def _is_distinct(cells: pl.Series) -> bool:
 
 def _join_by_order(table: Table, labels: Table) -> Table:
     blanks = {"own": table.name, "other": labels.name}
-    if table.frame.height != labels.frame.height:
+    if table.cells.height != labels.frame.height:
         text = _(
             "{other} has {theirs} rows and {own} has {ours}, with no id in both to match them by.",
             theirs=display.count(labels.frame.height),
-            ours=display.count(table.frame.height),
+            ours=display.count(table.cells.height),
             **blanks,
         )
         raise question(text, "labels_file")
@@ -112,9 +112,9 @@ def _with_columns(table: Table, labels: Table, columns: list[pl.Series]) -> Tabl
     }
     return replace(
         table,
-        frame=frame,
+        cells=frame,
         malformed=table.malformed + labels.malformed,
-        labels_from=replace(labels, frame=labels.frame.clear()),
+        labels_from=replace(labels, cells=labels.frame.clear()),
         joined=own_names,
         uncalculated={**table.uncalculated, **uncalculated},
     )
@@ -129,7 +129,7 @@ def join_labels(
     their_key = labels.find(key, "id")
     table.check_calculated([key], "id")
     labels.check_calculated([their_key], "id")
-    ours, theirs = _comparable(table.frame[key], labels.frame[their_key])
+    ours, theirs = _comparable(table.cells[key], labels.frame[their_key])
     repeated = _repeated(table, ours, choices), theirs.is_duplicated() & theirs.is_not_null()
     omissions, unusable = [], []
     for one, ids, is_repeated, other, other_ids in (
@@ -170,11 +170,11 @@ def _repeated(table: Table, ids: pl.Series, choices: Choices) -> pl.Series:
     """The rows whose id comes again for no known reason, such as another model or another visit."""
     if choices.cluster or (is_person_name(ids.name) and not choices.pool):
         return pl.repeat(False, len(ids), eager=True)
-    named = [name for name in choices.model_columns if name != PART_COLUMN or name in table.frame]
+    named = [name for name in choices.model_columns if name != PART_COLUMN or name in table.cells]
     reasons = [table.find(name, "model_columns") for name in named]
     if not reasons and not choices.pool:
         reasons = [name for name in table.columns if compact(name) in MODEL_COLUMN_NAMES]
-    keys = pl.DataFrame([ids, *(table.frame[name] for name in reasons if name != ids.name)])
+    keys = pl.DataFrame([ids, *(table.cells[name] for name in reasons if name != ids.name)])
     return keys.is_duplicated() & ids.is_not_null()
 
 
@@ -249,7 +249,7 @@ def _is_id(name: str) -> bool:
 
 def _by_order(own: Dataset, other: Dataset) -> Ints:
     """By their places in the tables as read, which rows with no label still hold."""
-    lengths = own.columns.frame.height, other.columns.frame.height
+    lengths = own.columns.held.height, other.columns.held.height
     if lengths[0] != lengths[1]:
         if len(own) == len(other) and other.label:  # whose agreement will vouch for the order
             return np.arange(len(own))

@@ -10,6 +10,14 @@ from .conventions import LABEL_NAMES, is_prediction_name, is_score_name
 from .limits import MOST_CLASSES
 
 
+def may_hold_lists(head: pl.Series) -> bool:
+    """Going by a column's first cells."""
+    if head.dtype != pl.String:
+        return isinstance(head.dtype, pl.List | pl.Array)
+    first = head.drop_nulls().first()
+    return first is None or bool(re.match(r"\s*(([\w.]+\()?\[|\(.+,.+\))", str(first)))
+
+
 def spread_lists(cells: pl.Series) -> list[pl.Series]:
     """Scores in lists become columns `name[0]`, `name[1]`..., and one-hot labels their places."""
     if isinstance(cells.dtype, pl.Array):
@@ -18,7 +26,7 @@ def spread_lists(cells: pl.Series) -> list[pl.Series]:
     if not is_text and not isinstance(cells.dtype, pl.List):
         return [cells]
     head = cells.drop_nulls().head(100)
-    if head.is_empty() or (is_text and not re.match(r"\s*(([\w.]+\()?\[|\(.+,.+\))", head[0])):
+    if head.is_empty() or not may_hold_lists(head):
         return [cells]
     head = _split(head) if is_text else head
     length = head.list.len().mode().max()

@@ -43,7 +43,7 @@ class NewRows:
         if as_written.frame.is_empty() and as_written.malformed:
             raise Question(bad_rows.ask_to_skip(as_written.malformed[0], as_written, "separator"))
         spread = read_frame(as_written.frame, as_written.name).frame
-        return NewRows(as_written, replace(as_written, frame=spread))
+        return NewRows(as_written, replace(as_written, cells=spread))
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,16 +161,16 @@ def _check_lists(columns: Sequence[Column], names: Sequence[str], table: Table) 
 
 
 def _numbers(parsed: ParsedTable, name: str, column: Column) -> Floats:
-    widened = column.widened(parsed.table.frame[name])
+    widened = column.widened(parsed.table.cells[name])
     return parsed.numbers(name) if widened is None else widened
 
 
 def _own_rows(table: Table, stack: Sequence[StackKey]) -> Mask:
     """A table that does not say whose its rows are holds only this model's."""
-    is_own = np.ones(table.frame.height, bool)
+    is_own = np.ones(table.cells.height, bool)
     for key in stack:
         if name := find_name(key.column.name, table.columns):
-            is_own &= _is_among(table.frame[name], key)
+            is_own &= _is_among(table.cells[name], key)
     return is_own
 
 

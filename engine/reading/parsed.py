@@ -22,7 +22,7 @@ class ParsedTable:
             name = self.one_hot.classes.name
             joined = {**table.joined, name: name} if table.joined else {}
             frame = table.frame.with_columns(self.one_hot.classes)
-            table = replace(table, frame=frame, joined=joined)
+            table = replace(table, cells=frame, joined=joined)
         self.table, self._mark = table, mark
         self.ranks_limits = True
         """Whether `<0.01` is a number. To be set before any are read."""
@@ -46,7 +46,7 @@ class ParsedTable:
     def classes(self, column: str, field: str = "predictions") -> ClassColumn:
         """`field` is the choice that put the column forward, to be asked again if it is unfit."""
         if column not in self._classes:
-            self._classes[column] = ClassColumn.of(self.table.frame[column], field)
+            self._classes[column] = ClassColumn.of(self.table.cells[column], field)
         return self._classes[column]
 
     def _parse(self, column: str) -> tuple[Floats, Mask | None]:
@@ -59,7 +59,7 @@ class ParsedTable:
         return self._numbers[column]
 
     def _read(self, column: str) -> tuple[Floats, Mask | None]:
-        cells, mark = self.table.frame[column], self._mark or self.table.decimal_mark
+        cells, mark = self.table.cells[column], self._mark or self.table.decimal_mark
         values, junk = read_numbers(cells, mark)
         limits = without_limits(cells) if junk is not None and self.ranks_limits else None
         if limits is None:

@@ -85,12 +85,15 @@ class Profile:
     def classes(self) -> set[str]:
         if self.is_fractional or self.cells.dtype.is_nested():
             return set()
+        if self.cells.dtype.is_integer():  # which have only one spelling
+            return set(self.cells.drop_nulls().unique().cast(pl.String))
         return set(class_names(self.cells.unique())) - {""}
 
     @cached_property
     def is_classlike(self) -> bool:
         """Few enough different values, for its length, to be classes rather than ids."""
-        return 0 < len(set(map(fold, self.classes))) <= max(2, 0.6 * len(self.cells))
+        classes = self.classes if self.cells.dtype.is_integer() else set(map(fold, self.classes))
+        return 0 < len(classes) <= max(2, 0.6 * len(self.cells))
 
     def has_few_values(self, most: int) -> bool:
         """Whether it could part the rows into at most so many groups."""

@@ -41,7 +41,7 @@ class Column:
 
     @staticmethod
     def of(name: str, table: Table) -> "Column":
-        return Column(name, *_origin(name, table), _holding(table.frame[name]))
+        return Column(name, *_origin(name, table), _holding(table.cells[name]))
 
     def widened(self, cells: pl.Series) -> Floats | None:
         """32 bits as the analysis widened them, whatever the other rows of this batch hold."""
@@ -163,7 +163,7 @@ def source_of(reading: Reading, model: Model) -> ScoreSource:
     prediction = columns.prediction if is_predicted else None
     is_percent = False
     if columns.is_confidence and columns.score:
-        is_percent = bool((guess_numbers(table.frame[columns.score])[0] > 1.001).any())
+        is_percent = bool((guess_numbers(table.cells[columns.score])[0] > 1.001).any())
     return replace(
         usual,
         scores=tuple(Column.of(name, table) for name in columns.scores),
@@ -188,7 +188,7 @@ def _of_labels(usual: ScoreSource, block: Block, reading: Reading) -> ScoreSourc
         columns = tuple(Column.of(name, table) for name in block.columns)
         form: Form = "vector" if block.is_by_position else "columns"
         return replace(source, label_form=form, scores=columns, scored=labels)
-    name, numbers = block.name.removesuffix(".*"), table.frame[block.columns[0]]
+    name, numbers = block.name.removesuffix(".*"), table.cells[block.columns[0]]
     if numbers.dtype.is_nested() and not block.is_hard:
         cells = listed([numbers])
         numbers = cells.items if cells.values is None else cells.values
@@ -231,7 +231,7 @@ def _spellings(reading: Reading, columns: ModelColumns) -> tuple[Spelling, ...]:
     assert columns.prediction
     schema, classes = reading.schema, Classes(reading.schema.classes)
     meanings = next((m.meanings for m in schema.models if m.prediction == columns.prediction), {})
-    cells = reading.table.frame[columns.prediction].drop_nulls().unique().sort()
+    cells = reading.table.cells[columns.prediction].drop_nulls().unique().sort()
     spellings = []
     for cell, own in zip(map(_plain, cells), class_names(cells), strict=True):
         name = meanings.get(own, own)
@@ -248,10 +248,10 @@ def _stack_keys(reading: Reading, group: int) -> tuple[StackKey, ...]:
     return tuple(
         StackKey(
             Column.of(name, table),
-            tuple(map(_plain, table.frame[name].filter(is_own).unique().sort())),
+            tuple(map(_plain, table.cells[name].filter(is_own).unique().sort())),
         )
         for name in stack.columns
-        if name in table.frame  # parts put end to end have no column, so new rows cannot tell
+        if name in table.cells  # parts put end to end have no column, so new rows cannot tell
     )
 
 

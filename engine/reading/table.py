@@ -15,7 +15,8 @@ from ..base.arrays import Ints
 from ..base.numerals import Mark, evident_mark
 from ..base.spelling import compact, find_name
 from ..base.translation import _
-from ..dataset.columns import cell_text, sample_of
+from ..dataset.cells import Cells, FileCells, sample_of, unread, whole
+from ..dataset.columns import cell_text
 from ..dataset.dataset import Omission
 from .conventions import SUMMARY_ROWS
 from .doubts import question
@@ -37,6 +38,8 @@ class Dialect:
 
 GUESSED = Dialect()
 UNNAMED = "column 1"
+_MADE_UP = "index", "column "
+"""How the names that are given to unnamed columns begin."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class Uncalculated:
 @dataclass(frozen=True, eq=False)
 class Table:
     name: str
-    frame: pl.DataFrame
+    cells: Cells
     lines: Ints
     """Where each row is in the file, from 1."""
     unit: str = "row"
@@ -89,12 +92,17 @@ class Table:
     """What those held, before lists and structs were spread over several columns."""
 
     @staticmethod
-    def of(frame: pl.DataFrame, name: str) -> "Table":
+    def of(frame: Cells, name: str) -> "Table":
         return Table(name, frame, np.arange(1, frame.height + 1, dtype=np.uint32))
 
     @property
+    def frame(self) -> pl.DataFrame:
+        """Every column, which may have to be read. `cells[name]` reads only one."""
+        return whole(self.cells)
+
+    @property
     def columns(self) -> list[str]:
-        return self.frame.columns
+        return self.cells.columns
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -106,9 +114,13 @@ class Table:
         """Those that `Choices.sheet` picks from: its own, or else those of its labels' file."""
         return self.sheets or (self.labels_from.sheets if self.labels_from else ())
 
-    @cached_property
+    @property
     def sample(self) -> pl.DataFrame:
-        return sample_of(self.frame)
+        return self.cells.sample if isinstance(self.cells, FileCells) else self._sample
+
+    @cached_property
+    def _sample(self) -> pl.DataFrame:
+        return sample_of(self.cells)
 
     @cached_property
     def decimal_mark(self) -> Mark | None:
@@ -135,7 +147,7 @@ class Table:
     def find_all(self, name: str, field: str) -> list[str]:
         """Like `find`, but the name of a list stands for all the columns that it was spread
         over."""
-        if name in self.frame:
+        if name in self.cells:
             return [name]
         spread = [one for one in self.columns if one.casefold().startswith(f"{name.casefold()}[")]
         return spread or [self.find(name, field)]
@@ -147,7 +159,7 @@ class Table:
                 raise question(self.uncalculated[column].refusal(), field)
 
     def preview(self, columns: Sequence[str], rows: int = 20) -> list[list[str]]:
-        head = self.frame.head(rows)
+        head = self.cells.head(rows)
         cells = zip(*(head[name].to_list() for name in columns), strict=True)
         return [[cell_text(cell) for cell in row] for row in cells]
 
@@ -155,7 +167,7 @@ class Table:
         if not unwanted.any():
             return self
         wanted = ~unwanted
-        return replace(self, frame=self.frame.filter(wanted), lines=self.lines[wanted.to_numpy()])
+        return replace(self, cells=self.frame.filter(wanted), lines=self.lines[wanted.to_numpy()])
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -178,35 +190,65 @@ def name_for_values(cells: pl.Series) -> str:
     return "score" if is_score else UNNAMED
 
 
-def tidied(table: Table, header: Sequence[str], is_verbatim: bool = False) -> Table:
-    """Without repeats of the header; nor, unless verbatim, empty rows and columns, or totals."""
+def tidied(
+    table: Table, header: Sequence[str], is_verbatim: bool = False, last: pl.DataFrame | None = None
+) -> Table:
+    """Without repeats of the header; nor, unless verbatim, empty rows and columns, or totals.
+
+    A table with columns still unread comes with its `last` row, and is read whole only if it may
+    have something to tidy.
+    """
+    if isinstance(table.cells, FileCells) and last is not None and _is_tidy(table.cells, last):
+        return replace(table, headings=dict(zip(table.columns, header, strict=True)))
     frame = table.frame
     unnamed = [name for name, cell in zip(frame.columns, header, strict=True) if not cell.strip()]
     empty = {name for name in unnamed if frame[name].null_count() == frame.height}
     headings = dict(zip(frame.columns, header, strict=True))
     frame = pl.DataFrame([column for column in frame if is_verbatim or column.name not in empty])
-    table = replace(table, frame=frame, headings=headings)
+    table = replace(table, cells=frame, headings=headings)
     if frame.is_empty():
         return table
     if not is_verbatim and all(column.has_nulls() for column in frame):
         table = table.without(frame.select(pl.all_horizontal(pl.all().is_null())).to_series())
     named = [table.frame[name] for name in frame.columns if name not in unnamed]
-    if named and all(column.dtype == pl.String for column in named):
-        repeats = pl.repeat(True, table.frame.height, eager=True)
-        for column in named:
-            repeats &= (
-                column.str.strip_chars("\ufeff ").str.to_lowercase().eq_missing(column.name.lower())
-            )
+    if (repeats := _repeats_of_header(named)) is not None:
         table = table.without(repeats)
     return table if is_verbatim else _without_totals(table)
+
+
+def _is_tidy(cells: FileCells, last: pl.DataFrame) -> bool:
+    """Its empty rows are gone already, and its unnamed columns are among the first read."""
+    if any(column.null_count() == cells.height for column in cells.first):
+        return False
+    repeats = _repeats_of_header([one for one in cells.first if not one.name.startswith(_MADE_UP)])
+    has_numbers = any(column.dtype.is_numeric() for column in cells.first)
+    if not has_numbers and (repeats is None or repeats.any()):
+        return False
+    return _title_of_total(last.row(0, named=True)) is None and not _ends_in_sums(cells)
+
+
+def _repeats_of_header(named: Sequence[pl.Series]) -> pl.Series | None:
+    if not named or any(column.dtype != pl.String for column in named):
+        return None
+    repeats = pl.repeat(True, len(named[0]), eager=True)
+    for column in named:
+        bare = column.str.strip_chars("\ufeff ").str.to_lowercase()
+        repeats &= bare.eq_missing(column.name.lower())
+    return repeats
+
+
+def _title_of_total(row: Mapping[str, object]) -> tuple[str, str] | None:
+    """The column and text of a row's first cell, if that is such as "Total"."""
+    name, cell = next(((name, cell) for name, cell in row.items() if cell is not None), ("", 0))
+    return (name, cell) if isinstance(cell, str) and compact(cell) in SUMMARY_ROWS else None
 
 
 def _without_totals(table: Table) -> Table:
     titles: list[str] = []
     for row in table.frame[1:].tail(len(SUMMARY_ROWS)).reverse().iter_rows(named=True):
-        name, cell = next(((name, cell) for name, cell in row.items() if cell is not None), ("", 0))
-        if not isinstance(cell, str) or compact(cell) not in SUMMARY_ROWS:
+        if (title := _title_of_total(row)) is None:
             break
+        name, cell = title
         if (table.frame[name] == cell).sum() > 1:  # a class may be "average"
             break
         titles.insert(0, cell)
@@ -216,15 +258,17 @@ def _without_totals(table: Table) -> Table:
         return table
     end = -len(titles)
     totals = Omission(_("The row sums up those above."), table.lines[end:], pl.Series(titles))
-    return replace(table, frame=table.frame[:end], lines=table.lines[:end], omitted=(totals,))
+    return replace(table, cells=table.frame[:end], lines=table.lines[:end], omitted=(totals,))
 
 
-def _ends_in_sums(frame: pl.DataFrame) -> bool:
+def _ends_in_sums(cells: Cells) -> bool:
     """For a row of totals with no title, or one in another language."""
-    if frame.height < 10:
+    if cells.height < 10:
         return False
-    sums = 0
-    for column in frame:
+    sums, later = 0, set(unread(cells))
+    numeric = [column.name for column in cells.head(1) if column.dtype.is_numeric()]
+    for name in sorted(numeric, key=later.__contains__):  # the first column nearly always tells
+        column = cells[name]
         if column.dtype.is_numeric() and (last := column[-1]) is not None:
             above = column[:-1]
             total = above.sum()

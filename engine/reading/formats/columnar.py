@@ -2,28 +2,78 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
 
+from ...base.progress import Progress
+from ...base.translation import _
+from ...dataset.cells import SAMPLE_ROWS, Cells, FileCells, sample_rows
 from .. import limits
+from ..conventions import is_score_name
+from ..table import unique_names
+from .first_columns import FirstColumns
 
 PARQUET_MARK, FEATHER_MARK = b"PAR1", b"ARROW1"
+_COLUMNS_AT_ONCE = 8
 _TICKS_A_MINUTE = {"ms": 60 * 10**3, "us": 60 * 10**6, "ns": 60 * 10**9}
 
 
-def read_columnar(parts: Sequence[Path] | bytes, mark: bytes, name: str) -> pl.DataFrame:
+def read_columnar(
+    parts: Sequence[Path] | bytes, mark: bytes, name: str, first: FirstColumns | None = None
+) -> Cells:
+    """With `first`, the other columns may be left in the file."""
     # Or Polars panics at a time zone such as +05:30.
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     reader = pl.scan_parquet if mark.startswith(PARQUET_MARK) else pl.scan_ipc
     scan = reader(_sources(parts), glob=False, hive_partitioning=False)
     schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
-    limits.check_shape(rows, len(schema), name)
+    names = schema.names()
+    wanted = first.among(names, names) if first and rows and unique_names(names) == names else names
+    limits.check_shape(0, len(names), name)
+    limits.check_shape(rows, len(wanted), name)
     # A few stored bytes can stand for long lists or texts, so weigh some real rows too.
     some = scan.head(100).collect()
-    limits.check_memory(2 * some.estimated_size() * rows / max(some.height, 1), name)
-    return scan.collect()
+    sizes = {cells.name: cells.estimated_size() * rows / max(some.height, 1) for cells in some}
+
+    def read(columns: Sequence[str]) -> pl.DataFrame:
+        limits.check_memory(2 * sum(sizes[column] for column in columns), name)
+        return (scan if columns == names else scan.select(pl.col(columns))).collect()
+
+    def fetch(columns: Sequence[str], progress: Progress) -> Iterator[pl.Series]:
+        for at in range(0, len(columns), _COLUMNS_AT_ONCE):
+            progress(_("Reading {name}", name=name), at / len(columns))
+            yield from read(columns[at : at + _COLUMNS_AT_ONCE])
+
+    if wanted == names or "*" in names:
+        return read(names)
+    head = scan.head(SAMPLE_ROWS).collect()
+    frame = read(wanted)
+    return FileCells(frame, head, _sample(frame, head, read), fetch)
+
+
+def _sample(
+    first: pl.DataFrame, head: pl.DataFrame, read: Callable[[Sequence[str]], pl.DataFrame]
+) -> pl.DataFrame:
+    """A column must be unpacked whole to be sampled, so measurements make do with their head."""
+    rows, has_score = sample_rows(first.height), any(map(is_score_name, first.columns))
+
+    def sampled(top: pl.Series) -> pl.Series:
+        if top.name in first:
+            return first[top.name].gather(rows)
+        if has_score and _is_measurement(top):
+            return top
+        return read([top.name]).to_series().gather(rows)
+
+    return pl.DataFrame([sampled(top) for top in head])
+
+
+def _is_measurement(cells: pl.Series) -> bool:
+    """With too many values to part the rows by, and some that no probability has."""
+    if not cells.dtype.is_float() or 2 * cells.n_unique() <= SAMPLE_ROWS:
+        return False
+    return not cells.drop_nans().is_between(0, 1).all() and (cells.drop_nans() % 1 > 0).any()
 
 
 def without_offset(cells: pl.Series) -> pl.Series:

@@ -4,10 +4,13 @@ The text is read in blocks, which gives progress and Cancel. Polars reads each b
 it cannot vouch for, line by line, goes to the slower `csv` module, which can name a bad line.
 """
 
+import io
 import re
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -25,8 +28,38 @@ from .one_column import read_one_column
 from .text_layout import Layout, find_layout, records_of
 
 _BLOCK_BYTES = 8 << 20
+_LOOK_BYTES = 1 << 18
 _HEAD_BYTES = 4 << 20
 _WEKA = re.compile(rb"inst# +actual +predicted +error")
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Start:
+    layout: Layout
+    place: int
+    """Of the first row's first byte."""
+    bytes_a_row: float
+
+
+@dataclass(frozen=True, eq=False)
+class Block:
+    """Its lines count from 0."""
+
+    frame: pl.DataFrame
+    lines: Ints | None
+    """Where each row starts; `None` if each has the next line."""
+    line_count: int
+    ragged: Sequence[tuple[int, Row]] = ()
+
+    def without_blanks(self) -> "Block":
+        is_filled = self.frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
+        lines = np.arange(self.frame.height) if self.lines is None else self.lines
+        return replace(self, frame=self.frame.filter(is_filled), lines=lines[is_filled.to_numpy()])
 
 
 def read_delimited(
@@ -39,9 +72,27 @@ def read_delimited(
     """`text` is UTF-8."""
     if b"\r" in text and re.search(rb"\r(?!\n)", text):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if _WEKA.search(text, 0, _HEAD_BYTES // 64):  # its error column is blank but for a +
+    if is_weka(text):  # its error column is blank but for a +
         text = re.sub(rb" (\+|error) ", b" ", text)
     text = with_doubled_quotes(text, separator or SEPARATORS)
+    start = find_start(text, name, separator, dialect)
+    if start is None:
+        return read_one_column(text, name, dialect.is_verbatim)
+    layout, blocks = start.layout, []
+    limits.check_shape(len(text) / start.bytes_a_row, len(layout.schema), name)
+    for span in block_spans(io.BytesIO(text), start.place):
+        progress(_("Reading {name}", name=name), span.start / len(text))
+        line = partial(_line_at, text, span.start)
+        blocks.append(read_block(text[span.start : span.end], layout, line))
+    return tidied(table_of(blocks, layout, list(layout.schema)), layout.header, dialect.is_verbatim)
+
+
+def is_weka(text: bytes) -> bool:
+    return _WEKA.search(text, 0, _HEAD_BYTES // 64) is not None
+
+
+def find_start(text: bytes, name: str, separator: str | None, dialect: Dialect) -> Start | None:
+    """`None` where there is only one column."""
     end, records = first_records(text, separator or SEPARATORS, SAMPLE_ROWS, _HEAD_BYTES)
     if not records:
         raise Problem(
@@ -53,94 +104,109 @@ def read_delimited(
         )
     head = text[:end].removesuffix(b"\n").split(b"\n")
     layout = find_layout([line.decode() + "\n" for line in head], name, separator, dialect.expected)
-    is_verbatim = dialect.is_verbatim
     if layout is None:
-        return read_one_column(text, name, is_verbatim)
-    if is_verbatim:
+        return None
+    if dialect.is_verbatim:
         layout = replace(layout, schema=dict.fromkeys(layout.schema, pl.String()), is_verbatim=True)
-    rows = len(text) * records / end
-    limits.check_shape(rows, len(layout.schema), name)
+    return Start(layout, sum(len(line) + 1 for line in head[: layout.first_line]), end / records)
 
-    start = sum(len(line) + 1 for line in head[: layout.first_line])
-    line = layout.first_line + 1
-    frames = [pl.DataFrame(schema=layout.schema)]
-    lines: list[Ints] = [np.empty(0, np.uint32)]
+
+def block_spans(file: BinaryIO, start: int) -> Iterator[Span]:
+    """Each ends at a line end near the block size, outside any quoted cell."""
+    size, buffer = file.seek(0, io.SEEK_END), bytearray(_LOOK_BYTES)
+    while start < size:
+        file.seek(start)
+        quotes = 0
+        for at in range(0, _BLOCK_BYTES, _LOOK_BYTES):
+            filled = file.readinto(memoryview(buffer)[: _BLOCK_BYTES - at])  # type: ignore[attr-defined]
+            if buffer.find(b'"', 0, filled) >= 0:
+                quotes += np.count_nonzero(np.frombuffer(buffer, np.uint8, filled) == ord('"'))
+        quotes += file.readline().count(b'"')
+        first = end = file.tell()
+        while quotes % 2 and (line := file.readline()):
+            if end - first > limits.MOST_CELL_CHARACTERS:  # a stray quote, then
+                end = first
+                break
+            quotes, end = quotes + line.count(b'"'), end + len(line)
+        if end == start:  # the file has just been cut short
+            return
+        yield Span(start, end)
+        start = end
+
+
+def read_block(text: bytes, layout: Layout, first_line: Callable[[], int] = lambda: 1) -> Block:
+    """`first_line` is asked for only to word an error."""
+    return _read_quickly(text, layout) or _read_carefully(text, layout, first_line)
+
+
+def table_of(blocks: Sequence[Block], layout: Layout, names: Sequence[str]) -> Table:
+    empty = pl.DataFrame(schema={name: layout.schema[name] for name in names})
+    frame = pl.concat([empty, *(block.frame for block in blocks)], how="vertical_relaxed")
+    line, row = layout.first_line + 1, 0
+    lines = np.arange(line, line + frame.height, dtype=np.uint32)
     ragged: list[tuple[int, Row]] = []
-    while start < len(text):
-        progress(_("Reading {name}", name=name), start / len(text))
-        block = text[start : _block_end(text, start)]
-        if quick := _read_quickly(block, layout):
-            frame, offsets = quick
-            numbers: Ints = (offsets[:-1] + line).astype(np.uint32, copy=False)
-            line += int(offsets[-1])
-        else:
-            frame, numbers = _read_carefully(block, layout, line, ragged)
-            line += block.count(b"\n")
-        frames.append(frame)
-        lines.append(numbers)
-        start += len(block)
-    table = Table(
-        name,
-        pl.concat(frames, how="vertical_relaxed"),
-        np.concatenate(lines),
-        unit="line",
-        malformed=_describe_ragged(ragged, layout),
-    )
-    return tidied(table, layout.header, is_verbatim)
+    for block in blocks:
+        own = lines[row : row + block.frame.height]
+        if block.lines is not None:
+            own[:] = block.lines + line
+        elif len(own) and own[0] != line:
+            own += line - own[0]
+        ragged += ((line + at, cells) for at, cells in block.ragged)
+        line, row = line + block.line_count, row + len(own)
+    return Table(layout.name, frame, lines, unit="line", malformed=_describe_ragged(ragged, layout))
 
 
-def _block_end(text: bytes, start: int) -> int:
-    """A line end near the block size, outside any quoted cell."""
-    first = end = text.find(b"\n", start + _BLOCK_BYTES) + 1 or len(text)
-    if text.find(b'"', start, end) < 0:
-        return end
-    quotes = text.count(b'"', start, end)
-    while quotes % 2 and end < len(text):
-        if end - first > limits.MOST_CELL_CHARACTERS:  # a stray quote, then
-            return first
-        before, end = end, text.find(b"\n", end) + 1 or len(text)
-        quotes += text.count(b'"', before, end)
-    return end
-
-
-def _read_quickly(block: bytes, layout: Layout) -> tuple[pl.DataFrame, Ints] | None:
-    """The block's rows if all are whole, with the line on which each starts, and one past them."""
-    separator = layout.separator.encode()
-    null_values = {name: "NA" if kind.is_numeric() else "" for name, kind in layout.schema.items()}
+def parse(text: bytes, layout: Layout, names: Sequence[str] | None = None) -> pl.DataFrame | None:
+    """By Polars alone, which overlooks much. `None` if a cell is not of its column's type."""
+    nulls = {name: "NA" if kind.is_numeric() else "" for name, kind in layout.schema.items()}
+    places = names and [at for at, name in enumerate(layout.schema) if name in names]
     try:
-        frame = pl.read_csv(
-            block,
+        return pl.read_csv(
+            text,
             has_header=False,
+            columns=places,
             separator=layout.separator,
             schema=layout.schema,
-            null_values=null_values,
+            null_values=nulls,
         )
     except pl.exceptions.PolarsError:
+        return None
+
+
+def _line_at(text: bytes, place: int) -> int:
+    return text.count(b"\n", 0, place) + 1
+
+
+def _read_quickly(block: bytes, layout: Layout) -> Block | None:
+    """The block's rows, if all are whole."""
+    separator, frame = layout.separator.encode(), parse(block, layout)
+    if frame is None:
         return None
     texts = [column for column in frame if column.dtype == pl.String]
     if any(column.str.len_bytes().gt(limits.MOST_CELL_CHARACTERS).any() for column in texts):
         return None
-    offsets = _row_starts(block, frame, layout)
-    if offsets is None:
+    found = _with_lines(block, frame, layout)
+    if found is None:
         return None
     # Polars fills out a short row silently, so count the separators if one may have been.
     if frame.to_series(frame.width - 1).has_nulls():
         quoted = sum(c.str.count_matches(layout.separator, literal=True).sum() for c in texts)
         if separator == b" " or block.count(separator) - quoted != frame.height * (frame.width - 1):
             return None
-    return frame, offsets
+    return found
 
 
-def _row_starts(block: bytes, frame: pl.DataFrame, layout: Layout) -> Ints | None:
+def _with_lines(block: bytes, frame: pl.DataFrame, layout: Layout) -> Block | None:
     """`None` where Polars may have taken a comment for a row, or misread a quote."""
     if b'"' in block:
         if block.count(b"\n", 0, -1) + 1 != frame.height:
-            return _starts_of_long_rows(block, frame, layout)
+            starts = _starts_of_long_rows(block, frame, layout)
+            return None if starts is None else Block(frame, starts[:-1], int(starts[-1]))
         if layout.separator.encode() + b' "' in block:
             return None
     if b"#" in block and (block.startswith(b"# ") or b"\n# " in block):
         return None
-    return np.arange(frame.height + 1, dtype=np.uint32)
+    return Block(frame, None, frame.height)
 
 
 def _starts_of_long_rows(block: bytes, frame: pl.DataFrame, layout: Layout) -> Ints | None:
@@ -162,15 +228,12 @@ def _starts_of_long_rows(block: bytes, frame: pl.DataFrame, layout: Layout) -> I
     return None if (could_be_rows & (spans > 1)).any() else offsets
 
 
-def _read_carefully(
-    block: bytes, layout: Layout, line: int, ragged: list[tuple[int, Row]]
-) -> tuple[pl.DataFrame, Ints]:
-    """The block's whole rows and their line numbers; the others are added to `ragged`."""
+def _read_carefully(block: bytes, layout: Layout, first_line: Callable[[], int]) -> Block:
     width = len(layout.header)
     header = [cell.lower() for cell in layout.header if cell]
     numeric = [at for at, kind in enumerate(layout.schema.values()) if kind.is_numeric()]
     named = max(at for at, cell in enumerate(layout.header) if cell) + 1
-    rows, numbers = [], []
+    rows, numbers, ragged = [], [], []
     lines = [text.lstrip("\ufeff") + "\n" for text in block.decode().split("\n")]
     for at, row in records_of(lines, layout.separator, layout.name, layout.is_verbatim):
         filled = [cell.lower() for cell in row if cell]
@@ -188,7 +251,7 @@ def _read_carefully(
                     "{name}, line {line}, repeats the header with its columns in another "
                     "order. Put them in one order.",
                     name=layout.name,
-                    line=line + at,
+                    line=first_line() + at,
                 )
             )
         if len(row) == width:
@@ -196,15 +259,15 @@ def _read_carefully(
         elif len(row) >= named and not any(row[width:]):
             rows.append([*row, *[""] * width][:width])
         else:
-            ragged.append((line + at, row))
+            ragged.append((at, row))
             continue
-        numbers.append(line + at)
+        numbers.append(at)
     cells = zip(*rows, strict=True) if rows else [()] * width
     columns = (
         _typed(pl.Series(name, column, pl.String).replace("", None), kind)
         for (name, kind), column in zip(layout.schema.items(), cells, strict=True)
     )
-    return pl.DataFrame(list(columns)), np.array(numbers, np.uint32)
+    return Block(pl.DataFrame(list(columns)), np.array(numbers, np.uint32), len(lines) - 1, ragged)
 
 
 def _is_data(row: Row, width: int, numeric: Sequence[int]) -> bool:

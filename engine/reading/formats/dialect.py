@@ -42,6 +42,16 @@ def check_encoding(name: str | None) -> None:
         raise question(text, "encoding") from None
 
 
+def is_utf8(data: bytes) -> bool:
+    """Text in another encoding hardly ever passes for it, but for UTF-16, which has NUL bytes."""
+    if b"\0" in data:
+        return False
+    try:
+        return data.isascii() or bool(data.decode())
+    except UnicodeError:
+        return False
+
+
 def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
     if encoding:
         try:
@@ -49,8 +59,8 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
         except UnicodeError:
             text = _("{name} is not text in the encoding {encoding}.", name=name, encoding=encoding)
             raise question(text, "encoding") from None
-    if data.isascii() and b"\0" not in data:  # UTF-8 already, and it may be gigabytes
-        return data
+    if is_utf8(data):
+        return data.removeprefix(codecs.BOM_UTF8)
     import chardet
 
     guesses = chardet.detect_all(data, True, max_bytes=len(data), include_encodings=_ENCODINGS)

@@ -1,6 +1,9 @@
 """From a path or pasted text to a `Table`. The format is told by content, not by extension."""
 
+import codecs
 import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,18 +11,22 @@ import polars as pl
 
 from ...base.display import localised
 from ...base.errors import Problem
-from ...base.files import readable, stamp_of
-from ...base.progress import Progress, silent
+from ...base.files import has_changed, readable, stamp_of
+from ...base.progress import Cancelled, Progress, silent
 from ...base.translation import _
+from ...dataset.cells import FileCells
 from .. import limits
 from ..conventions import is_conventional
-from ..lists import spread_lists
+from ..lists import may_hold_lists, spread_lists
 from ..table import GUESSED, Dialect, Table, unique_names
+from . import first_columns
 from .columnar import FEATHER_MARK, PARQUET_MARK, read_columnar, without_offset
-from .delimited import read_delimited
+from .delimited import is_weka, read_delimited
 from .dialect import as_utf8, check_encoding, separator_named
+from .first_columns import FirstColumns
 from .header import is_number
 from .json_lines import read_json, read_json_rows
+from .large_text import HEAD_BYTES, read_large_text
 
 _COLUMNAR_MARKS = PARQUET_MARK, FEATHER_MARK
 _GZIP_MARK, _ZIP_MARK = b"\x1f\x8b", b"PK\x03\x04"
@@ -29,15 +36,57 @@ _ARFF = re.compile(rb"(?:\s++|%[^\n]*+)*+@relation\s", re.IGNORECASE)
 
 
 def read_table(
-    path: Path, sheet: str | None = None, progress: Progress = silent, dialect: Dialect = GUESSED
+    path: Path,
+    sheet: str | None = None,
+    progress: Progress = silent,
+    dialect: Dialect = GUESSED,
+    first: FirstColumns | None = None,
 ) -> Table:
+    """With `first`, the other columns of a large file are read only when they are asked for."""
     path, name = path.absolute(), readable(path.absolute().name)
     separator_named(dialect.separator)
     check_encoding(dialect.encoding)
-    try:
+    with _explained(path, name):
         stamp = stamp_of(path)
-        table = _Reader(name, sheet, dialect, progress).of_path(path)
-        table = table if dialect.is_verbatim else _finished(table)
+        is_large = sum(size for size, _time in stamp) >= first_columns.LARGE_BYTES
+        first = first if is_large and not (path.is_dir() or dialect.is_verbatim) else None
+        if first is None:
+            table = _Reader(name, sheet, dialect, progress).of_path(path)
+            table = table if dialect.is_verbatim else _finished(table)
+            return replace(table, path=path, stamp=stamp)
+        with _unchanged(path, name, stamp):
+            table = _Reader(name, sheet, dialect, progress, first).of_path(path)
+            return _finished_later(replace(table, path=path, stamp=stamp))
+
+
+@contextmanager
+def _unchanged(path: Path, name: str, stamp: tuple[tuple[int, int], ...]) -> Iterator[None]:
+    """Around several looks at one file. If it has changed, that is the cause of any failure."""
+
+    def check() -> None:
+        if has_changed(path, stamp):
+            text = _(
+                "{name} has changed on disk since it was opened, so the rest of it cannot be "
+                "read. Reload it.",
+                name=name,
+            )
+            raise Problem(text)
+
+    check()
+    try:
+        yield
+    except Cancelled:
+        raise
+    except BaseException:
+        check()
+        raise
+    check()
+
+
+@contextmanager
+def _explained(path: Path, name: str) -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError:
         raise Problem(_("There is no file {path}.", path=readable(str(path)))) from None
     except OSError as error:
@@ -49,7 +98,6 @@ def read_table(
         raise Problem(
             _("{name} is damaged, or is not a table: {cause}", name=name, cause=cause)
         ) from error
-    return replace(table, path=path, stamp=stamp)
 
 
 def read_pasted(text: str, progress: Progress = silent) -> Table:
@@ -72,6 +120,7 @@ class _Reader:
     sheet: str | None
     dialect: Dialect
     progress: Progress
+    first: FirstColumns | None = None
 
     def of_path(self, path: Path) -> Table:
         self.progress(_("Reading {name}", name=self.name), None)
@@ -92,7 +141,9 @@ class _Reader:
         with parts[0].open("rb") as file:
             mark = file.read(8)
         if mark.startswith(_COLUMNAR_MARKS):
-            return Table.of(read_columnar(parts, mark, self.name), self.name)
+            return Table.of(read_columnar(parts, mark, self.name, self.first), self.name)
+        if self.first and (table := self._of_large_text(parts[0], self.first)):
+            return table
         limits.check_memory(2 * sum(part.stat().st_size for part in parts), self.name)
         contents = [self._content(part) for part in parts]
         if len(contents) > 1:
@@ -100,6 +151,17 @@ class _Reader:
         if contents[0].startswith(_ZIP_MARK):
             return self._of_zip(contents[0])
         return self._of_bytes(contents.pop())
+
+    def _of_large_text(self, path: Path, first: FirstColumns) -> Table | None:
+        """`None` unless it is delimited UTF-8 that needs no rewriting."""
+        with path.open("rb") as file:
+            head = file.read(HEAD_BYTES)
+        text = head[: 1 << 20].removeprefix(codecs.BOM_UTF8)
+        is_other = re.match(rb"[\s,;]*+([\[{%@]|$)", text) or is_weka(text)
+        if is_other or self.dialect.encoding:
+            return None
+        table = read_large_text(path, head, self.name, self.dialect, first, self.progress)
+        return table and replace(table, dialect=self.dialect)
 
     def _content(self, path: Path) -> bytes:
         data = path.read_bytes()
@@ -198,6 +260,38 @@ def _flatten(column: pl.Series) -> list[pl.Series]:
     return [flat for one in fields for flat in _flatten(one.alias(f"{column.name}.{one.name}"))]
 
 
+def _finished_later(table: Table) -> Table:
+    """Like `_finished`, for a table that may have unread columns. They must keep their names."""
+    cells, path = table.cells, table.path
+    if not isinstance(cells, FileCells) or path is None:
+        return _finished(table)
+    head = cells.first_rows
+    if any(isinstance(kind, pl.Struct | pl.BaseExtension) for kind in head.dtypes):
+        return _finished(table)
+    listed = [column.name for column in head if may_hold_lists(_flatten(column)[0])]
+    cells.fetch(listed)
+    own = {name: _flatten(cells[name])[0] for name in cells.columns if name not in cells.unread}
+    if any(spread_lists(own[name])[0] is not own[name] for name in listed):
+        return _finished(table)
+    read = cells.read_from_file
+
+    def flat(columns: Iterable[pl.Series]) -> pl.DataFrame:
+        return pl.DataFrame([_flatten(column)[0] for column in columns])
+
+    def fetch(names: Sequence[str], progress: Progress) -> pl.DataFrame:
+        with _explained(path, table.name), _unchanged(path, table.name, table.stamp):
+            limits.check_memory(16 * height * len(names), table.name)
+            return flat(read(names, progress))
+
+    height = cells.height
+    return replace(
+        table,
+        cells=FileCells(pl.DataFrame(own), flat(head), flat(cells.sample), fetch),
+        headings={name: table.headings.get(name, name) for name in cells.columns},
+        kinds=dict(cells.sample.schema),
+    )
+
+
 def _finished(table: Table) -> Table:
     if table.frame.is_empty() and not table.malformed:
         raise Problem(_("{name} has a header but no rows.", name=table.name))
@@ -209,4 +303,4 @@ def _finished(table: Table) -> Table:
     flat = (part for column in named for part in _flatten(column))
     columns = [each for column in flat for each in spread_lists(column)]
     names = unique_names(column.name for column in columns)
-    return replace(table, frame=pl.DataFrame(dict(zip(names, columns, strict=True))))
+    return replace(table, cells=pl.DataFrame(dict(zip(names, columns, strict=True))))

@@ -181,7 +181,7 @@ def _with_uncalculated_blank(
     if found.keys() >= set(table.columns):
         raise Problem(next(iter(found.values())).refusal())
     frame = table.frame.with_columns(pl.lit(None, pl.String).alias(name) for name in found)
-    table = replace(table, frame=frame, uncalculated=found)
+    table = replace(table, cells=frame, uncalculated=found)
     if frame.width - len(found) == 1:
         return table
     # Formulas are often filled down past the last row.

@@ -37,7 +37,7 @@ def _named_as_label(columns: Sequence[Profile], table: Table) -> Iterator[Propos
         if not column.is_fractional
     ]
     # In a table of any length, a "reference" or a "target" with few repeats is no class.
-    is_long = table.frame.height > _FEWEST_TO_EXPECT_REPEATS
+    is_long = table.cells.height > _FEWEST_TO_EXPECT_REPEATS
     is_doubtful = is_long and len(named) == 1 and not named[0].is_classlike
     for column in named:
         yield Proposal(column.name, Evidence.VALUES if is_doubtful else Evidence.NAME)
@@ -90,8 +90,8 @@ def _holding_classes(columns: Sequence[Profile], table: Table) -> Iterator[Propo
         if column.is_index or not column.is_classlike:
             continue
         # A rare class may be missing from the sample.
-        varies = len(column.classes) > 1 or table.frame[column.name].n_unique() > 1
-        if varies or table.frame.width == 2:
+        varies = len(column.classes) > 1 or table.cells[column.name].n_unique() > 1
+        if varies or table.cells.width == 2:
             yield Proposal(column.name, Evidence.VALUES)
 
 

@@ -93,9 +93,9 @@ def _are_one_hot(columns: Sequence[Profile]) -> bool:
 
 def _classes(table: Table, members: dict[str, str]) -> pl.Series | None:
     """`None` if some row has two classes. A row with none has no label."""
-    places = np.full(table.frame.height, len(members))
+    places = np.full(table.cells.height, len(members))
     for place, column in enumerate(members.values()):
-        is_on = guess_numbers(table.frame[column])[0] == 1
+        is_on = guess_numbers(table.cells[column])[0] == 1
         if (places[is_on] < place).any():
             return None
         places[is_on] = place

@@ -56,6 +56,11 @@ def _as_first_met(codes: Ints) -> Ints:
     return np.asarray((firsts == rows).cumsum()[firsts] - 1)
 
 
+def _in_turn(groups: Ints, own: Ints) -> Ints:
+    turns = pl.DataFrame({"own": own}).select(pl.int_range(pl.len()).over("own")).to_series()
+    return numbered(groups, turns)
+
+
 @dataclass(frozen=True, eq=False)
 class Pairing:
     """Each way of pairing gives a number for each row's case, or `None` if it does not fit."""
@@ -74,9 +79,13 @@ class Pairing:
         own = numbered(groups, self.models)
         if not agree(np.bincount(own)[own], groups):  # a missing row puts the rest out of step
             return None
-        turns = pl.DataFrame({"own": own}).select(pl.int_range(pl.len()).over("own")).to_series()
-        cases = numbered(groups, turns)
+        cases = _in_turn(groups, own)
         return cases if self._fits(cases) else None
+
+    def may_be_in_order(self, groups: Ints) -> bool:
+        """Of a table's first rows, whether they leave `by_order` a chance."""
+        cases, known = _in_turn(groups, numbered(groups, self.models)), self.truth != NO_CLASS
+        return agree(self.truth[known], cases[known])
 
     def by_second_key(self, groups: Ints, columns: Sequence[pl.Series]) -> Ints | None:
         """By a column that tells a group's cases apart, as a visit does a patient's."""

@@ -26,7 +26,7 @@ def propose_splits(columns: Sequence[Profile], table: Table) -> Iterator[Proposa
     for column in columns:
         if not column.has_few_values(2 * MOST_SPLITS) or not any(map(_role_in, column.classes)):
             continue
-        split = _of_names(table.frame[column.name])
+        split = _of_names(table.cells[column.name])
         roles, is_named = set(split.roles.values()), column.key in conventions.SPLIT_NAMES
         # "dev" and "test" beside "prod" are servers, and "train" beside "bus" is a vehicle.
         is_plain = len(split.roles) == len(split.groups.names)
@@ -41,15 +41,16 @@ def propose_splits(columns: Sequence[Profile], table: Table) -> Iterator[Proposa
 
 
 def varying_flags(columns: Sequence[Profile], table: Table) -> list[flags.Flag]:
-    found = flags.find_flags(table.frame[column.name] for column in columns)
+    named = (column.name for column in columns if flags.is_flag_name(column.name))
+    found = flags.find_flags(table.cells[name] for name in named)
     return [flag for flag in found if flag.varies]
 
 
 def read_split(name: str, others: Sequence[Profile], table: Table) -> Split:
     """A flag such as `is_test` is read with those of `others` that mark the other splits."""
-    own = flags.find_flags([table.frame[name]])
+    own = flags.find_flags([table.cells[name]])
     if not own:
-        return _of_names(table.frame[name])
+        return _of_names(table.cells[name])
     rest = varying_flags([column for column in others if column.name != name], table)
     together = own + rest, own + [flag for flag in rest if flag.is_sure]
     return _of_names(

@@ -9,6 +9,7 @@ import polars as pl
 
 from ...base.arrays import Ints
 from ...base.spelling import compact
+from ...dataset.cells import SAMPLE_ROWS, fetch
 from ...dataset.grouping import Grouping
 from ...dataset.model import NO_CLASS
 from .. import conventions
@@ -190,7 +191,7 @@ class Repeats:
         return columns[:_COLUMNS_TO_LOOK_AT]
 
     def _cells(self, name: str) -> pl.Series:
-        return self.table.frame[name]
+        return self.table.cells[name]
 
     def _pairing(self, models: Ints) -> Pairing:
         return Pairing(models, self.truth, self._cells(self.weight) if self.weight else None)
@@ -233,6 +234,7 @@ class Repeats:
             return ()
         rows = np.flatnonzero(cases < _CASES_TO_LOOK_AT)
         cases, even = cases[rows], []
+        fetch(self.table.cells, (column.name for column in variants))
         for column in sorted(variants, key=lambda one: (one.cells.n_unique(), one.name)):
             cells = self._cells(column.name).gather(rows)
             grid = count(cases) * cells.n_unique()
@@ -248,9 +250,12 @@ class Repeats:
         return tuple(cells.name for cells in even) if is_grid else ()
 
     def _repeats_labels(self, column: Profile, models: Ints) -> bool:
-        cells, values = self._cells(column.name), column.cells.n_unique()
+        values = column.cells.n_unique()
+        if values > MOST_MODELS or not self._begins_in_step(column, models):
+            return False
+        cells = self._cells(column.name)
         # Every value would have an equal share of the rows; one is quick to count.
-        if values > MOST_MODELS or values * cells.eq_missing(cells[:1]).sum() != len(cells):
+        if values * cells.eq_missing(cells[:1]).sum() != len(cells):
             return False
         variants = numbered(cells, models)
         if count(variants) == count(models):  # it only names them
@@ -262,6 +267,13 @@ class Repeats:
         if not (is_pivot or is_irregular(labels)):
             return False
         return self._pairing(variants).by_order(numbered(self.split, self.fold)) is not None
+
+    def _begins_in_step(self, column: Profile, models: Ints) -> bool:
+        """The first rows rule out most features, which then need not be read."""
+        head = slice(SAMPLE_ROWS)
+        variants = numbered(self.table.cells.head(SAMPLE_ROWS)[column.name], models[head])
+        groups = numbered(self.split[head], self.fold[head])
+        return Pairing(variants, self.truth[head], None).may_be_in_order(groups)
 
 
 def _names_cases(name: str, values: int, rows: int) -> bool:

@@ -85,7 +85,7 @@ def flag_columns(
 ) -> Block:
     """Unless it is said, a blank is "no" where no cell says so in any other way."""
     limits.check_labels(len(columns), name)
-    codes = [_codes(table.frame[column]) for column in columns.values()]
+    codes = [_codes(table.cells[column]) for column in columns.values()]
     bad: list[Omission] = []
     for column, one in zip(columns.values(), codes, strict=True):
         if len(bad) < _SIMILAR_OMISSIONS and one.max() == _BAD:
@@ -98,7 +98,7 @@ def flag_columns(
     flags, notes = _settled(codes, name)
     if blank_is_no:
         notes = (_("“{column}” only ever says yes, so a blank is taken for no.", column=name),)
-    blank = np.ones(table.frame.height, bool)
+    blank = np.ones(table.cells.height, bool)
     for one in flags:
         blank &= one == NO_CLASS
     values = dict(zip(columns, flags, strict=True))
@@ -120,7 +120,7 @@ def score_columns(
 ) -> Block:
     limits.check_labels(len(columns), name)
     values, bad = {}, list[Omission]()
-    blank, doing = np.ones(parsed.table.frame.height, bool), _("Reading the scores")
+    blank, doing = np.ones(parsed.table.cells.height, bool), _("Reading the scores")
     for done, (label, column) in enumerate(columns.items()):
         progress(doing, done / len(columns))
         values[label] = parsed.numbers(column)

@@ -104,7 +104,7 @@ def _block(parsed: ParsedTable, source: ScoreSource, spell: Speller, said: Choic
         return _of_columns(parsed, source, name, dict(zip(source.scored, columns, strict=True)))
 
     def whole(own: tuple[str, ...], separator: str | None = None) -> Listed:
-        return listed([table.frame[column] for column in own], separator)
+        return listed([table.cells[column] for column in own], separator)
 
     numbers = partial(_numbers, source.columns[0])
     if source.label_form == "vector":
@@ -126,7 +126,7 @@ def _of_columns(
     block = cells.score_columns(parsed, name, members)
     own, values = dict(zip(source.scored, source.scores, strict=False)), dict(block.values)
     for label, column in members.items():
-        if (scores := parsed.table.frame[column]).dtype == pl.Float32:
+        if (scores := parsed.table.cells[column]).dtype == pl.Float32:
             values[label] = _numbers(own.get(label, source.scores[0]), scores)[0]
     return replace(block, values=values)
 

@@ -108,7 +108,7 @@ class Outputs:
         return found
 
     def _families(self, columns: list[str], is_open: bool) -> Iterator[Output]:
-        survey, frame = self.survey, self.survey.table.frame
+        survey, frame = self.survey, self.survey.table.cells
         # One empty column of scores would leave no row with them all.
         columns = [one for one in columns if frame[one].count() or not is_score_name(one)]
         found = families.output_families(

@@ -123,7 +123,7 @@ class _Finder:
             kept |= {k: v for k, v in members.items() if k in self.known and v in taken}
         if len(kept) < 2 or not outputs:
             return None
-        if not any(self.table.frame[column].count() for column in kept.values()):
+        if not any(self.table.cells[column].count() for column in kept.values()):
             return None
         if not self.is_said and has_one_to_a_row(survey, kept) and self._add_up(outputs):
             return None

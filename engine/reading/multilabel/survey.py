@@ -99,7 +99,7 @@ class Survey:
         return self._samples[name, separator]
 
     def whole(self, name: str, separator: str | None = None) -> Listed:
-        return listed([self.table.frame[column] for column in self.wholes[name]], separator)
+        return listed([self.table.cells[column] for column in self.wholes[name]], separator)
 
     def content(self, name: str) -> Content | None:
         """Of a list. `None` for a sequence, which has the same thing again and again."""

@@ -122,7 +122,7 @@ def _listed(survey: Survey, name: str, is_said: bool) -> Truth | None:
         if survey.parsed.profiles[name].is_fractional and not separator_in(cells):
             return None
         spaced = " " if separator_in(cells, " ") and survey.sample(name, " ").recombines else None
-        return Truth(name, "names", separator=separator_in(survey.table.frame[name]) or spaced)
+        return Truth(name, "names", separator=separator_in(survey.table.cells[name]) or spaced)
     is_plural = bool(conventions.words(survey.own_name(name)) & (TAG_WORDS | {"labels"}))
     separator = separator_in(cells, SEPARATORS if is_plural else SEPARATORS[:2])
     if separator is None or not survey.sample(name, separator).recombines:

@@ -34,7 +34,7 @@ def find_repeats(draft: Draft, has_partitions: bool) -> None:
     if draft.choices.pool and not draft.choices.model_columns:
         draft.settle(cluster=draft.choices.cluster)
         return
-    schema, none = draft.schema, np.zeros(draft.table.frame.height, np.int8)
+    schema, none = draft.schema, np.zeros(draft.table.cells.height, np.int8)
     taken: set[object] = {model.prediction for model in schema.models}
     if not has_partitions:  # a column that is in doubt already is not asked about twice
         taken |= {answer.value for doubt in schema.doubts for answer in doubt.answers}

@@ -18,7 +18,7 @@ from ..table import Table
 def omission(table: Table, rows: Mask | None, column: str, reason: str) -> Iterator[Omission]:
     """One, or none if there are no such rows."""
     if rows is not None and rows.any():
-        cells = table.frame[column].filter(pl.Series(rows))
+        cells = table.cells[column].filter(pl.Series(rows))
         yield Omission(reason, table.lines[rows], cells, column)
 
 

@@ -73,7 +73,7 @@ def settle_folds(table: Table, columns: Sequence[Profile], choices: Choices) -> 
         raise question(text, "fold", POOL)
     if not found:
         return None
-    folds = Grouping.of(table.frame[found[0]], partitions.MOST_FOLDS)
+    folds = Grouping.of(table.cells[found[0]], partitions.MOST_FOLDS)
     if not folds.is_complete and choices.fold:
         text = _(
             "“{column}” has more than {limit} values, the limit for folds.",
@@ -82,7 +82,7 @@ def settle_folds(table: Table, columns: Sequence[Profile], choices: Choices) -> 
         )
         raise question(text, "fold")
     if not choices.pool and (rounds := partitions.find_rounds(columns)):
-        crossed = [table.frame[rounds], table.frame[found[0]]]
+        crossed = [table.cells[rounds], table.cells[found[0]]]
         each_round = Grouping.crossing(crossed, partitions.MOST_FOLDS)
         folds = each_round if each_round.is_complete and rounds != found[0] else folds
     # Left out one at a time, a row is no sample to judge by.
@@ -133,7 +133,7 @@ def check_tasks(repeats: Repeats, stack: Stack | None, choices: Choices) -> None
     for column in () if choices.pool else repeats.columns:
         if column.key not in TASK_NAMES or not column.has_few_values(100):
             continue
-        tasks, models = numbered(repeats.table.frame[column.name]), _codes(repeats, stack)
+        tasks, models = numbered(repeats.table.cells[column.name]), _codes(repeats, stack)
         is_within_models = not agree(tasks, models)
         if is_within_models and repeats.look_stacked(tasks, models):
             text = _(
@@ -176,8 +176,8 @@ def check_parts(
 
 
 def _models(repeats: Repeats, columns: tuple[str, ...]) -> Grouping:
-    frame = repeats.table.frame
-    cells = [frame[name] for name in columns if name in frame]
+    table = repeats.table
+    cells = [table.cells[name] for name in columns if name in table.names]
     if len(cells) < len(columns):
         known = models_in(cells).codes if cells else _codes(repeats, None)
         cells.append(parts.part_names(repeats, known))

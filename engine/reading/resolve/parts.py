@@ -55,7 +55,7 @@ def check_parts(
     if any(agree(ids, parts.codes) for ids in repeats.ids.values()):
         return
     # Copies of one table are no other model's, and pooling them moves no estimate.
-    if all(end_to_end.are_copies(repeats.table.frame[name], parts.codes) for name in outputs):
+    if all(end_to_end.are_copies(repeats.table.cells[name], parts.codes) for name in outputs):
         return
     answers = []
     if _could_be_models(parts, repeats, models):
@@ -89,7 +89,7 @@ def _unsure_ends(parts: _Parts) -> str:
 
 
 def _could_be_models(parts: _Parts, repeats: Repeats, models: Ints) -> bool:
-    if not parts.have_sure_ends or PART_COLUMN in repeats.table.frame:
+    if not parts.have_sure_ends or PART_COLUMN in repeats.table.cells:
         return False
     crossed = numbered(parts.codes, models)
     return count(crossed) <= MOST_MODELS and not agree(repeats.truth, crossed)
@@ -118,7 +118,7 @@ def _by_labels(repeats: Repeats, groups: Ints | None) -> Ints | None:
         return codes
     # Two sites may each list 50 cases and 50 controls, but would differ in other columns.
     others = [one.name for one in repeats.columns if not is_index_name(one.name)]
-    are_alike = all(end_to_end.are_copies(repeats.table.frame[name], codes) for name in others)
+    are_alike = all(end_to_end.are_copies(repeats.table.cells[name], codes) for name in others)
     return codes if are_alike else None
 
 
@@ -148,7 +148,7 @@ def _within_groups(repeats: Repeats, name: str, groups: Ints | None) -> _Parts |
             continue
         own = None
         if not is_person_name(name):  # a few who come back, in order, are no second table
-            own = end_to_end.by_row_numbers(repeats.table.frame[name].gather(rows))
+            own = end_to_end.by_row_numbers(repeats.table.cells[name].gather(rows))
         if own is None:
             if (own := end_to_end.by_ids(ids)) is None:
                 return None

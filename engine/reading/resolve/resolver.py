@@ -19,7 +19,7 @@ def resolve(
 ) -> Schema:
     """`beside` is the schema of a table that this one is to join, whose classes it takes."""
     draft, table = Draft(parsed, choices, progress, beside), parsed.table
-    if table.frame.is_empty():
+    if table.cells.is_empty():
         if not table.malformed:
             raise Problem(_("{name} has no rows left to use.", name=table.name))
         return Schema(doubts=(bad_rows.ask_to_skip(table.malformed[0], table, "separator"),))

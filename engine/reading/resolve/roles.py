@@ -87,7 +87,7 @@ def find_weight(draft: Draft) -> None:
     if weight := said.weight or said.count:
         draft.settle(weight=weight)
         bad = list(bad_rows.bad_weights(draft.parsed, weight))
-        if bad and len(bad[0].lines) == draft.table.frame.height:
+        if bad and len(bad[0].lines) == draft.table.cells.height:
             draft.settle(weight=None)
             field = "weight" if said.weight else "count"
             raise Question(bad_rows.ask_to_skip(bad[0], draft.table, field))

@@ -68,7 +68,7 @@ def _rivals(
     parsed: ParsedTable, label: str, free: Sequence[Profile], classes: Classes
 ) -> list[str]:
     """Other columns that hold these classes."""
-    if parsed.table.frame.height < _FEWEST_ROWS:
+    if parsed.table.cells.height < _FEWEST_ROWS:
         return []
     return [
         column.name

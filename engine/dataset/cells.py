@@ -1,0 +1,116 @@
+"""A table's cells: a frame in memory, or a file whose columns are read when they are asked for.
+
+`FileCells` answers to as much of a frame's interface as needs no unread column, and to
+`cells[name]`. The functions here do the rest, for either kind.
+"""
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+import polars as pl
+
+from ..base.arrays import Ints
+from ..base.errors import Problem
+from ..base.progress import Progress, silent
+
+SAMPLE_ROWS = 2000
+_MOST_PASSES = 3
+"""Over the file. Whoever asks so often is going through the columns, so the last reads them all."""
+
+Fetch = Callable[[Sequence[str], Progress], Iterable[pl.Series]]
+"""Reads those columns, whole."""
+
+
+class FileCells:
+    """Any thread may ask. One that asks for a column that has been read never waits."""
+
+    def __init__(
+        self, first: pl.DataFrame, head: pl.DataFrame, sample: pl.DataFrame, fetch: Fetch
+    ) -> None:
+        """`first` has every row of some columns; `head` and `sample` have some rows of all."""
+        self.columns, self.height, self.width = head.columns, first.height, head.width
+        self.first, self.first_rows, self.sample, self.read_from_file = first, head, sample, fetch
+        self.failure: str | None = None
+        """Why the last reading failed."""
+        self._read = {cells.name: cells for cells in first}
+        self._whole: pl.DataFrame | None = None
+        self._passes = 0
+        self._reading = threading.Lock()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.first_rows
+
+    def __getitem__(self, name: str) -> pl.Series:
+        self.fetch([name])
+        return self._read[name]
+
+    def is_empty(self) -> bool:
+        return self.height == 0
+
+    def head(self, rows: int) -> pl.DataFrame:
+        """At most `SAMPLE_ROWS`."""
+        return self.first_rows.head(rows)
+
+    @property
+    def unread(self) -> list[str]:
+        return [name for name in self.columns if name not in self._read]
+
+    def whole(self) -> pl.DataFrame:
+        if self._whole is None:
+            self.fetch(self.columns)
+            self._whole = pl.DataFrame([self._read[name] for name in self.columns])
+        return self._whole
+
+    def fetch(self, names: Sequence[str], progress: Progress = silent) -> None:
+        """In one pass. Raises `Problem` if the file is no longer as it was."""
+        if all(name in self._read for name in names):
+            return
+        with self._reading:
+            wanted = [name for name in self.unread if name in names]
+            if not wanted:
+                return
+            self._passes += 1
+            if self._passes >= _MOST_PASSES:
+                wanted = self.unread
+            try:
+                found = list(self.read_from_file(wanted, progress))
+            except Problem as problem:
+                self.failure = str(problem)
+                raise
+            # Only the whole of a column shows its type for certain.
+            rows = sample_rows(self.height)
+            self.sample = self.sample.with_columns(cells.gather(rows) for cells in found)
+            self._read = self._read | {cells.name: cells for cells in found}
+            self.failure = None
+
+
+Cells = pl.DataFrame | FileCells
+
+
+def whole(cells: Cells) -> pl.DataFrame:
+    return cells.whole() if isinstance(cells, FileCells) else cells
+
+
+def unread(cells: Cells) -> list[str]:
+    return cells.unread if isinstance(cells, FileCells) else []
+
+
+def fetch(cells: Cells, names: Iterable[str], progress: Progress = silent) -> None:
+    """Spares a pass over the file for each, where several columns are about to be used."""
+    if isinstance(cells, FileCells):
+        cells.fetch(list(names), progress)
+
+
+def sample_rows(height: int) -> Ints:
+    """Rows from all over the table, since files are often sorted by class."""
+    if height <= SAMPLE_ROWS:
+        return np.arange(height)
+    spread = np.arange(SAMPLE_ROWS) * 0.6180339887498949 % 1  # in step with no pattern
+    return np.sort(spread * height).astype(np.int64)
+
+
+def sample_of(cells: Cells) -> pl.DataFrame:
+    if isinstance(cells, FileCells):
+        return cells.sample
+    return cells if cells.height <= SAMPLE_ROWS else cells[sample_rows(cells.height)]

@@ -1,0 +1,48 @@
+"""Which columns of a large file are read at once. A wrong guess costs only another pass."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from ...base.spelling import compact, find_name
+from .. import conventions
+from ..layouts.flags import is_flag_name
+
+LARGE_BYTES = 16 << 20
+"""A smaller file is simply read whole."""
+
+_DESIGN_NAMES = (
+    conventions.SPLIT_NAMES
+    | conventions.FOLD_NAMES
+    | conventions.REPEAT_NAMES
+    | conventions.MODEL_COLUMN_NAMES
+    | conventions.TASK_NAMES
+    | conventions.COUNT_NAMES
+    | conventions.OUTCOME_NAMES
+)
+
+
+@dataclass(frozen=True)
+class FirstColumns:
+    chosen: Collection[str] = ()
+    """As a person typed them."""
+
+    def among(self, names: Sequence[str], headings: Sequence[str]) -> list[str]:
+        """All of them, if few would be left out or none stands out."""
+        chosen = {find_name(name, names) for name in self.chosen}
+        first = [
+            name
+            for name, heading in zip(names, headings, strict=True)
+            if name in chosen or not heading.strip() or _may_have_role(name)
+        ]
+        return first if 0 < 2 * len(first) <= len(names) and len(names) > 2 else list(names)
+
+
+def _may_have_role(name: str) -> bool:
+    tests = (
+        conventions.is_conventional,
+        conventions.is_truth_name,
+        conventions.is_index_name,
+        conventions.is_person_name,
+        is_flag_name,
+    )
+    return compact(name) in _DESIGN_NAMES or any(test(name) for test in tests)

@@ -1,0 +1,202 @@
+"""A large file of delimited text, straight from the disk and some columns at a time.
+
+The blocks are those of `read_delimited`. One whose lines are all plain rows gives the same cells
+whichever of its columns are parsed; any other is parsed whole, in the usual way, and kept.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from ...base.arrays import Ints
+from ...base.progress import Progress
+from ...base.translation import _
+from ...dataset.cells import SAMPLE_ROWS, FileCells, sample_rows
+from .. import limits
+from ..table import Dialect, Table, tidied
+from .delimited import Block, Span, block_spans, find_start, parse, read_block, table_of
+from .dialect import is_utf8, separator_named
+from .first_columns import FirstColumns
+from .header import is_number
+from .plain_lines import plain_line_ends
+from .text_layout import Layout
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+HEAD_BYTES = 12 << 20
+"""More than finding the layout ever looks at."""
+_MOST_THREADS = 4
+_PADDED = r"^[\s\x1c-\x1f]|[\s\x1c-\x1f]$"
+
+
+class _NeedsRewriting(Exception):
+    """The text has something that is mended in all of it at once, before it is parsed."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Part:
+    span: Span
+    block: Block
+    line_ends: Ints | None = None
+    """Where its lines are plain, and only some columns have been parsed."""
+
+
+def read_large_text(
+    path: Path, head: bytes, name: str, dialect: Dialect, first: FirstColumns, progress: Progress
+) -> Table | None:
+    """`None` if it has to be read in the usual way, which will also say what is wrong with it."""
+    size = path.stat().st_size
+    head = head if len(head) == size else head[: head.rfind(b"\n") + 1]
+    if not head:
+        return None
+    try:
+        _check_is_ready(head)
+        text = head.removeprefix(b"\xef\xbb\xbf")
+        start = find_start(text, name, separator_named(dialect.separator), dialect)
+        if start is None:
+            return None
+        layout = start.layout
+        names = first.among(list(layout.schema), layout.header)
+        if layout.separator == " " or all(is_number(name) for name in names):
+            names = list(layout.schema)
+        rows = size / start.bytes_a_row
+        limits.check_shape(rows, len(names), name)
+        reader = _Reader(path, layout)
+        with path.open("rb") as file:
+            spans = block_spans(file, start.place + len(head) - len(text))
+            parts = reader.each(lambda span: reader.skim(span, names), spans, progress)
+    except _NeedsRewriting:
+        return None
+    blocks = [replace(part.block, frame=_only(part.block.frame, names)) for part in parts]
+    table = table_of(blocks, layout, names)
+    if len(names) == len(layout.schema):
+        return tidied(table, layout.header)
+    height = table.cells.height
+    if not height:
+        return None
+
+    def fetch(wanted: Sequence[str], progress: Progress) -> pl.DataFrame:
+        frames = reader.each(lambda part: reader.columns(part, wanted), parts, progress)
+        return pl.concat(frames, how="vertical_relaxed")
+
+    top = reader.rows(parts, np.arange(min(height, SAMPLE_ROWS)))
+    sample = reader.rows(parts, sample_rows(height))
+    sample = sample.with_columns(table.frame[sample_rows(height)])
+    cells = FileCells(table.frame, top, sample, fetch)
+    last = reader.rows(parts, np.array([height - 1]))
+    return tidied(replace(table, cells=cells), layout.header, last=last)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    path: Path
+    layout: Layout
+
+    def each(self, work: Callable[[T], U], items: Iterable[T], progress: Progress) -> list[U]:
+        """On a few threads, so that one block is read and checked while another is parsed."""
+        pool = ThreadPoolExecutor(min(pl.thread_pool_size(), _MOST_THREADS), "limen block")
+        try:
+            futures = [pool.submit(work, item) for item in items]
+            for done, future in enumerate(futures):
+                progress(_("Reading {name}", name=self.layout.name), done / len(futures))
+                future.result()
+            return [future.result() for future in futures]
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def skim(self, span: Span, names: Sequence[str]) -> _Part:
+        text, layout = self._text(span), self.layout
+        _check_is_ready(text)
+        if len(names) == len(layout.schema):
+            return _Part(span, read_block(text, layout, lambda: self._line_at(span)))
+        ends = plain_line_ends(text, layout.separator, len(layout.schema))
+        frame = None if ends is None else self._parse(text, names)
+        if ends is not None and frame is not None and _are_all_data(frame, len(ends)):
+            return _Part(span, Block(frame, None, len(ends)), ends)
+        return _Part(span, read_block(text, layout, lambda: self._line_at(span)).without_blanks())
+
+    def columns(self, part: _Part, names: Sequence[str]) -> pl.DataFrame:
+        if part.line_ends is None:
+            return _only(part.block.frame, names)
+        text = self._text(part.span)
+        frame = self._parse(text, names)
+        return _only(read_block(text, self.layout).frame, names) if frame is None else frame
+
+    def rows(self, parts: Sequence[_Part], places: Ints) -> pl.DataFrame:
+        """Every column of a few rows, which are in order."""
+        frames, first = [], 0
+        texts: list[bytes] = []
+
+        def parse_texts() -> None:
+            if texts:
+                frames.append(read_block(b"".join(texts), self.layout).frame)
+                texts.clear()
+
+        with self.path.open("rb", buffering=0) as file:
+            for part in parts:
+                height = part.block.frame.height
+                own = places[(places >= first) & (places < first + height)] - first
+                first += height
+                if part.line_ends is None:
+                    parse_texts()
+                    frames.append(part.block.frame[own])
+                    continue
+                starts = np.where(own > 0, part.line_ends[own - 1], 0).tolist()
+                for start, end in zip(starts, part.line_ends[own].tolist(), strict=True):
+                    file.seek(part.span.start + start)
+                    texts.append(file.read(end - start))
+        parse_texts()
+        return pl.concat(frames, how="vertical_relaxed", rechunk=True)
+
+    def _parse(self, text: bytes, names: Sequence[str]) -> pl.DataFrame | None:
+        """`None` where the cells could depend on the other columns.
+
+        A stray word among any column's numbers has a block read carefully, which strips its cells.
+        """
+        frame = parse(text, self.layout, names)
+        texts = () if frame is None else (one for one in frame if one.dtype == pl.String)
+        return None if any(cells.str.contains(_PADDED).any() for cells in texts) else frame
+
+    def _text(self, span: Span) -> bytes:
+        with self.path.open("rb") as file:
+            file.seek(span.start)
+            return file.read(span.end - span.start)
+
+    def _line_at(self, span: Span) -> int:
+        with self.path.open("rb") as file:
+            sizes = (min(1 << 20, span.start - at) for at in range(0, span.start, 1 << 20))
+            return 1 + sum(file.read(size).count(b"\n") for size in sizes)
+
+
+def _check_is_ready(text: bytes) -> None:
+    has_lone_return = b"\r" in text and re.search(rb"\r(?!\n)", text)
+    has_escapes = b"\\" in text and b'\\"' in text
+    if has_lone_return or has_escapes or not is_utf8(text):
+        raise _NeedsRewriting
+
+
+def _are_all_data(frame: pl.DataFrame, lines: int) -> bool:
+    """Whether these columns show that no line is empty or repeats the header."""
+    if frame.height != lines:
+        return False
+    is_data = pl.repeat(False, lines, eager=True)
+    for cells in sorted(frame, key=lambda one: one.dtype == pl.String):
+        if cells.dtype == pl.String:
+            bare = cells.str.strip_chars("\ufeff").str.to_lowercase()
+            is_data |= ~bare.is_in(["", cells.name.lower()]).fill_null(True)
+        elif not is_number(cells.name):
+            is_data |= cells.is_not_null()
+        if is_data.all():
+            return True
+    return False
+
+
+def _only(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+    return frame if frame.width == len(names) else pl.DataFrame([frame[name] for name in names])
