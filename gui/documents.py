@@ -270,8 +270,12 @@ class Documents(QObject):
         store, columns = self.store, self.store.analysis.dataset.columns
 
         def failed(problem: Problem) -> None:
-            self._announced = store.study
-            store.notify(Notice("changed", str(problem), (_("Reload"), self.reload)))
+            table = store.study.main.table
+            if table.path and has_changed(table.path, table.stamp):
+                self._announced = store.study
+                store.notify(Notice("changed", str(problem), (_("Reload"), self.reload)))
+            else:
+                store.complain(problem)
 
         store.jobs.cancel(_FETCHING)
         if not columns.is_fetched:

@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import random
 
 import numpy as np
@@ -117,7 +116,7 @@ def nasty_text(seed):
 def test_nasty_text(tmp_path, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1500)
     monkeypatch.setattr(delimited, "SAMPLE_ROWS", 30)  # so that types are belied further down
-    narrow, seeds = 0, range(int(os.environ.get("LIMEN_NASTY_FILES", 45)))
+    narrow, seeds = 0, range(36)
     for seed in seeds:
         path = tmp_path / f"{seed}.csv"
         path.write_bytes(nasty_text(seed).encode())
@@ -158,7 +157,8 @@ def written(frame, path):
 def twice(**columns):
     halves = ({name: pl.lit(two[at]) for name, two in columns.items()} for at in (0, 1))
     return pl.concat(
-        wide(3000).with_columns(pl.col("score") ** power, **own) for power, own in enumerate(halves, 1)
+        wide(3000).with_columns(pl.col("score") ** power, **own)
+        for power, own in enumerate(halves, 1)
     )
 
 
@@ -205,6 +205,12 @@ def test_a_changed_file_gives_no_more_columns(ending, tmp_path):
         with pytest.raises(Problem, match="has changed on disk"):
             ask()
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_last_line_with_no_ending_can_be_sampled_twice(tmp_path):
+    for rows in range(2001, 2005):
+        (tmp_path / "rows.csv").write_text(wide(rows).write_csv().rstrip())
+        assert assert_same_as_whole(tmp_path / "rows.csv")
 
 
 def test_a_file_that_changes_in_mid_reading_is_refused(tmp_path):

@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QAbstractButton
 
 from engine.dataset.cells import FileCells
 from engine.dataset.subset import Filter
-from engine.reading.formats import first_columns
 from engine.documents.opening import Request
+from engine.reading.formats import first_columns
 from tests.engine.test_large_files import wide, written
 from tests.gui.driver import LEFT
 
@@ -49,7 +49,9 @@ def test_figures_come_first_and_rows_follow(app, release, tmp_path):
     release.set()
     app.settle()
     assert len(app.analysis.sample) == 3000
-    assert app.pane("Rows").listing.frame()["x0"].sort().equals(wide().filter(region=1)["x0"].sort())
+    assert (
+        app.pane("Rows").listing.frame()["x0"].sort().equals(wide().filter(region=1)["x0"].sort())
+    )
 
 
 def test_rows_of_a_changed_file_wait_for_reload(app, release, tmp_path):

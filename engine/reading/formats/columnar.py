@@ -34,7 +34,7 @@ def read_columnar(
     limits.check_shape(0, len(names), name)
     limits.check_shape(rows, len(wanted), name)
     # A few stored bytes can stand for long lists or texts, so weigh some real rows too.
-    some = scan.head(100).collect()
+    some = scan.head(100 if wanted == names else SAMPLE_ROWS).collect()
     sizes = {cells.name: cells.estimated_size() * rows / max(some.height, 1) for cells in some}
 
     def read(columns: Sequence[str]) -> pl.DataFrame:
@@ -48,9 +48,8 @@ def read_columnar(
 
     if wanted == names or "*" in names:
         return read(names)
-    head = scan.head(SAMPLE_ROWS).collect()
     frame = read(wanted)
-    return FileCells(frame, head, _sample(frame, head, read), fetch)
+    return FileCells(frame, some, _sample(frame, some, read), fetch)
 
 
 def _sample(

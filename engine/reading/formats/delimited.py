@@ -28,7 +28,6 @@ from .one_column import read_one_column
 from .text_layout import Layout, find_layout, records_of
 
 _BLOCK_BYTES = 8 << 20
-_LOOK_BYTES = 1 << 18
 _HEAD_BYTES = 4 << 20
 _WEKA = re.compile(rb"inst# +actual +predicted +error")
 
@@ -80,10 +79,10 @@ def read_delimited(
         return read_one_column(text, name, dialect.is_verbatim)
     layout, blocks = start.layout, []
     limits.check_shape(len(text) / start.bytes_a_row, len(layout.schema), name)
-    for span in block_spans(io.BytesIO(text), start.place):
+    for span, block in blocks_of(io.BytesIO(text), start.place):
         progress(_("Reading {name}", name=name), span.start / len(text))
         line = partial(_line_at, text, span.start)
-        blocks.append(read_block(text[span.start : span.end], layout, line))
+        blocks.append(read_block(block, layout, line))
     return tidied(table_of(blocks, layout, list(layout.schema)), layout.header, dialect.is_verbatim)
 
 
@@ -111,27 +110,30 @@ def find_start(text: bytes, name: str, separator: str | None, dialect: Dialect) 
     return Start(layout, sum(len(line) + 1 for line in head[: layout.first_line]), end / records)
 
 
-def block_spans(file: BinaryIO, start: int) -> Iterator[Span]:
+def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[Span, bytes]]:
     """Each ends at a line end near the block size, outside any quoted cell."""
-    size, buffer = file.seek(0, io.SEEK_END), bytearray(_LOOK_BYTES)
-    while start < size:
+    while True:
+        end = file.seek(start + _BLOCK_BYTES) + len(file.readline())
         file.seek(start)
-        quotes = 0
-        for at in range(0, _BLOCK_BYTES, _LOOK_BYTES):
-            filled = file.readinto(memoryview(buffer)[: _BLOCK_BYTES - at])  # type: ignore[attr-defined]
-            if buffer.find(b'"', 0, filled) >= 0:
-                quotes += np.count_nonzero(np.frombuffer(buffer, np.uint8, filled) == ord('"'))
-        quotes += file.readline().count(b'"')
-        first = end = file.tell()
-        while quotes % 2 and (line := file.readline()):
-            if end - first > limits.MOST_CELL_CHARACTERS:  # a stray quote, then
-                end = first
-                break
-            quotes, end = quotes + line.count(b'"'), end + len(line)
-        if end == start:  # the file has just been cut short
+        text = file.read(end - start)
+        if not text:
             return
-        yield Span(start, end)
-        start = end
+        if b'"' in text and np.count_nonzero(np.frombuffer(text, np.uint8) == ord('"')) % 2:
+            text += _rest_of_quoted_cell(file)
+        yield Span(start, start + len(text)), text
+        start += len(text)
+
+
+def _rest_of_quoted_cell(file: BinaryIO) -> bytes:
+    """To the end of its last line."""
+    rest = bytearray()
+    for line in file:
+        if len(rest) > limits.MOST_CELL_CHARACTERS:  # a stray quote, then
+            return b""
+        rest += line
+        if line.count(b'"') % 2:
+            break
+    return bytes(rest)
 
 
 def read_block(text: bytes, layout: Layout, first_line: Callable[[], int] = lambda: 1) -> Block:
@@ -150,7 +152,7 @@ def table_of(blocks: Sequence[Block], layout: Layout, names: Sequence[str]) -> T
         if block.lines is not None:
             own[:] = block.lines + line
         elif len(own) and own[0] != line:
-            own += line - own[0]
+            own += line - int(own[0])
         ragged += ((line + at, cells) for at, cells in block.ragged)
         line, row = line + block.line_count, row + len(own)
     return Table(layout.name, frame, lines, unit="line", malformed=_describe_ragged(ragged, layout))
@@ -159,7 +161,7 @@ def table_of(blocks: Sequence[Block], layout: Layout, names: Sequence[str]) -> T
 def parse(text: bytes, layout: Layout, names: Sequence[str] | None = None) -> pl.DataFrame | None:
     """By Polars alone, which overlooks much. `None` if a cell is not of its column's type."""
     nulls = {name: "NA" if kind.is_numeric() else "" for name, kind in layout.schema.items()}
-    places = names and [at for at, name in enumerate(layout.schema) if name in names]
+    places = [at for at, name in enumerate(layout.schema) if name in names] if names else None
     try:
         return pl.read_csv(
             text,

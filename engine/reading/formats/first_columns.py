@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from ...base.spelling import compact, find_name
 from .. import conventions
-from ..layouts.flags import is_flag_name
 
 LARGE_BYTES = 16 << 20
 """A smaller file is simply read whole."""
@@ -18,6 +17,7 @@ _DESIGN_NAMES = (
     | conventions.TASK_NAMES
     | conventions.COUNT_NAMES
     | conventions.OUTCOME_NAMES
+    | {conventions.PIXELS_COLUMN}
 )
 
 
@@ -37,12 +37,16 @@ class FirstColumns:
         return first if 0 < 2 * len(first) <= len(names) and len(names) > 2 else list(names)
 
 
+def _mentions_a_split(name: str) -> bool:
+    return any(conventions.tokens(name) & words for words in conventions.SPLIT_WORDS.values())
+
+
 def _may_have_role(name: str) -> bool:
     tests = (
         conventions.is_conventional,
         conventions.is_truth_name,
         conventions.is_index_name,
         conventions.is_person_name,
-        is_flag_name,
+        _mentions_a_split,
     )
     return compact(name) in _DESIGN_NAMES or any(test(name) for test in tests)

@@ -5,8 +5,9 @@ whichever of its columns are parsed; any other is parsed whole, in the usual way
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -20,7 +21,7 @@ from ...base.translation import _
 from ...dataset.cells import SAMPLE_ROWS, FileCells, sample_rows
 from .. import limits
 from ..table import Dialect, Table, tidied
-from .delimited import Block, Span, block_spans, find_start, parse, read_block, table_of
+from .delimited import Block, Span, blocks_of, find_start, parse, read_block, table_of
 from .dialect import is_utf8, separator_named
 from .first_columns import FirstColumns
 from .header import is_number
@@ -52,7 +53,7 @@ def read_large_text(
     path: Path, head: bytes, name: str, dialect: Dialect, first: FirstColumns, progress: Progress
 ) -> Table | None:
     """`None` if it has to be read in the usual way, which will also say what is wrong with it."""
-    size = path.stat().st_size
+    size, doing = path.stat().st_size, _("Reading {name}", name=name)
     head = head if len(head) == size else head[: head.rfind(b"\n") + 1]
     if not head:
         return None
@@ -70,8 +71,11 @@ def read_large_text(
         limits.check_shape(rows, len(names), name)
         reader = _Reader(path, layout)
         with path.open("rb") as file:
-            spans = block_spans(file, start.place + len(head) - len(text))
-            parts = reader.each(lambda span: reader.skim(span, names), spans, progress)
+            texts = blocks_of(file, start.place + len(head) - len(text))
+            parts = []
+            for part in _in_parallel(lambda block: reader.skim(*block, names), texts):
+                progress(doing, part.span.start / size)
+                parts.append(part)
     except _NeedsRewriting:
         return None
     blocks = [replace(part.block, frame=_only(part.block.frame, names)) for part in parts]
@@ -83,7 +87,10 @@ def read_large_text(
         return None
 
     def fetch(wanted: Sequence[str], progress: Progress) -> pl.DataFrame:
-        frames = reader.each(lambda part: reader.columns(part, wanted), parts, progress)
+        frames: list[pl.DataFrame] = []
+        for frame in _in_parallel(lambda part: reader.columns(part, wanted), parts):
+            progress(doing, len(frames) / len(parts))
+            frames.append(frame)
         return pl.concat(frames, how="vertical_relaxed")
 
     top = reader.rows(parts, np.arange(min(height, SAMPLE_ROWS)))
@@ -99,26 +106,14 @@ class _Reader:
     path: Path
     layout: Layout
 
-    def each(self, work: Callable[[T], U], items: Iterable[T], progress: Progress) -> list[U]:
-        """On a few threads, so that one block is read and checked while another is parsed."""
-        pool = ThreadPoolExecutor(min(pl.thread_pool_size(), _MOST_THREADS), "limen block")
-        try:
-            futures = [pool.submit(work, item) for item in items]
-            for done, future in enumerate(futures):
-                progress(_("Reading {name}", name=self.layout.name), done / len(futures))
-                future.result()
-            return [future.result() for future in futures]
-        finally:
-            pool.shutdown(cancel_futures=True)
-
-    def skim(self, span: Span, names: Sequence[str]) -> _Part:
-        text, layout = self._text(span), self.layout
+    def skim(self, span: Span, text: bytes, names: Sequence[str]) -> _Part:
+        layout = self.layout
         _check_is_ready(text)
         if len(names) == len(layout.schema):
             return _Part(span, read_block(text, layout, lambda: self._line_at(span)))
         ends = plain_line_ends(text, layout.separator, len(layout.schema))
         frame = None if ends is None else self._parse(text, names)
-        if ends is not None and frame is not None and _are_all_data(frame, len(ends)):
+        if ends is not None and frame is not None and _are_all_data(frame, len(ends), layout):
             return _Part(span, Block(frame, None, len(ends)), ends)
         return _Part(span, read_block(text, layout, lambda: self._line_at(span)).without_blanks())
 
@@ -151,7 +146,7 @@ class _Reader:
                 starts = np.where(own > 0, part.line_ends[own - 1], 0).tolist()
                 for start, end in zip(starts, part.line_ends[own].tolist(), strict=True):
                     file.seek(part.span.start + start)
-                    texts.append(file.read(end - start))
+                    texts.append(file.read(end - start).removesuffix(b"\n") + b"\n")
         parse_texts()
         return pl.concat(frames, how="vertical_relaxed", rechunk=True)
 
@@ -175,6 +170,17 @@ class _Reader:
             return 1 + sum(file.read(size).count(b"\n") for size in sizes)
 
 
+def _in_parallel(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+    """A few at a time, so that one block is read and checked while another is parsed."""
+    threads, begun = min(pl.thread_pool_size(), _MOST_THREADS), deque[Future[U]]()
+    with ThreadPoolExecutor(threads, "limen block") as pool:
+        for item in items:
+            begun.append(pool.submit(work, item))
+            if len(begun) > threads:
+                yield begun.popleft().result()
+        yield from (future.result() for future in begun)
+
+
 def _check_is_ready(text: bytes) -> None:
     has_lone_return = b"\r" in text and re.search(rb"\r(?!\n)", text)
     has_escapes = b"\\" in text and b'\\"' in text
@@ -182,7 +188,7 @@ def _check_is_ready(text: bytes) -> None:
         raise _NeedsRewriting
 
 
-def _are_all_data(frame: pl.DataFrame, lines: int) -> bool:
+def _are_all_data(frame: pl.DataFrame, lines: int, layout: Layout) -> bool:
     """Whether these columns show that no line is empty or repeats the header."""
     if frame.height != lines:
         return False
@@ -190,7 +196,7 @@ def _are_all_data(frame: pl.DataFrame, lines: int) -> bool:
     for cells in sorted(frame, key=lambda one: one.dtype == pl.String):
         if cells.dtype == pl.String:
             bare = cells.str.strip_chars("\ufeff").str.to_lowercase()
-            is_data |= ~bare.is_in(["", cells.name.lower()]).fill_null(True)
+            is_data |= ~bare.is_in(["", *map(str.lower, layout.header)]).fill_null(True)
         elif not is_number(cells.name):
             is_data |= cells.is_not_null()
         if is_data.all():

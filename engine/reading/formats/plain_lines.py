@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from ...base.arrays import Ints
 from .. import limits
-from .header import COMMENT_MARKS
+from ..conventions import COMMENT_MARKS
 
 Bits = NDArray[np.uint64]
 
