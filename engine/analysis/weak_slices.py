@@ -111,6 +111,7 @@ def _columns(
     dataset = analysis.dataset
     design = {one.column for one in (dataset.folds, dataset.split and dataset.split.groups) if one}
     design.add(dataset.sampling.cluster_column)
+    dataset.columns.fetch(progress)
     names = [name for name in dataset.columns.spare if name not in design]
     most = min(_MOST_COLUMNS, max(_FEWEST_COLUMNS, _MOST_CELLS // len(errors.is_wrong)))
     restatements = Restatements(analysis, rows, errors)

@@ -140,7 +140,8 @@ def _dropped(reading: Reading, subset: Subset) -> Iterator[tuple[pl.DataFrame, M
     frames = [_labels_without_rows(reading)]
     if schema.weight:
         is_bad = ParsedTable(table, reading.choices.decimal).unusable_weights(schema.weight)
-        frames.append(table.frame.filter(is_bad))
+        if is_bad.any():  # or else no other column need be read
+            frames.append(table.frame.filter(is_bad))
     for frame in frames:
         if frame.is_empty():
             continue

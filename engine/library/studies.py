@@ -80,7 +80,9 @@ def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: 
         ),
     )
     try:
-        return read_study(sources).dataset
+        dataset = read_study(sources).dataset
+        dataset.columns.fetch()  # a script may well delete the file next
+        return dataset
     except Question as asked:
         raise Question(*map(with_keywords, asked.doubts)) from None
 

@@ -91,6 +91,9 @@ class RowsPane(Pane):
     def mark(self, analysis: Analysis) -> None:
         state, dataset = self.store.state, analysis.dataset
         self._show_controls()
+        if not dataset.columns.is_fetched:
+            self.as_table.hide()
+            dataset.columns.check_fetched()
         folder = self.store.study.folder
         found = self.store.results.get(
             "pictures", dataset, lambda _progress: [find_pictures(dataset.columns, folder)]
