@@ -4,6 +4,7 @@ from engine.analysis.analysis import Analysis
 from engine.charts.curves import ROC
 
 from .panes.class_matrix import ClassMatrixPane
+from .panes.class_tables import ConfusedPairsPane
 from .panes.curves import CurvePane
 from .panes.histogram import HistogramPane
 from .slicing import has_one_score
@@ -22,10 +23,20 @@ class RocBesideSlices(CurvePane):
         super().__init__(store, ROC)
 
     def is_wanted(self, analysis: Analysis) -> bool:
-        is_free = len(analysis.settings.policies) == 1 and self.store.state.selection is None
-        return has_one_score(analysis) and is_free
+        return has_one_score(analysis) and _has_room_to_spare(self.store, analysis)
 
 
 class MatrixBesideSlices(ClassMatrixPane):
     def is_wanted(self, analysis: Analysis) -> bool:
         return analysis.is_multiclass
+
+
+class PairsBesideSlices(ConfusedPairsPane):
+    """It takes the room under the matrix that nothing else wants, so that the cells stay square."""
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return analysis.is_multiclass and _has_room_to_spare(self.store, analysis)
+
+
+def _has_room_to_spare(store: Store, analysis: Analysis) -> bool:
+    return len(analysis.settings.policies) == 1 and store.state.selection is None

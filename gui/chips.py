@@ -10,13 +10,16 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.settings import Settings
 from engine.base import display
 from engine.base.translation import _, ngettext
+from engine.dataset.dates import needs_date_order
 from engine.dataset.subset import Filter
 from engine.metrics.conditions import AS_IN_FILE
 from engine.reports.sentences import describe_rule
 
 from . import theme
 from .dialogs.filter import FilterDialog
+from .dialogs.roles import ANSWERS
 from .dialogs.sheets import LeftOutDialog
+from .slicing import column_of
 from .store import Store
 from .toolbar import is_about_all_classes
 from .widgets.basics import Caption, across, quiet_button, tip, without_mnemonic
@@ -30,7 +33,8 @@ _ROOM_FOR_RULE = 500
 class Chips(QWidget):
     """Beside the tabs while they fit there whole, and otherwise in `overflow`, under the tabs."""
 
-    def __init__(self, store: Store, ask_for_columns: Callable[[], None]) -> None:
+    def __init__(self, store: Store, ask_for_columns: Callable[[], None], answer: Callable[..., None]) -> None:
+        """`answer` reads the file again, with the choices that it is given by name."""
         super().__init__()
         self.store = store
         self.rule = Caption("", "muted", pixels=12)
@@ -41,9 +45,11 @@ class Chips(QWidget):
             lambda: store.edit(lambda now: now.with_conditions(AS_IN_FILE))
         )
         self.cluster = self._chip(ask_for_columns)
-        self.split = self._chip(lambda: None)
-        self.split.setMenu(QMenu(self.split))
-        self.split.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.split = self._chip_with_menu()
+        self.date_order = self._chip_with_menu()
+        for order, text in ANSWERS["date_order"][1].items():
+            self.date_order.menu().addAction(_(text), partial(answer, date_order=order))
+        self._is_asking = False
         self.filters: dict[Filter, QToolButton] = {}
         self.add_filter = quiet_button(
             _("Filter…"), lambda: FilterDialog(self, store).open(), _("Judge only some of the rows")
@@ -68,9 +74,15 @@ class Chips(QWidget):
         chip.hide()
         return chip
 
+    def _chip_with_menu(self) -> QToolButton:
+        chip = self._chip(lambda: None)
+        chip.setMenu(QMenu(chip))
+        chip.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        return chip
+
     def _arrange(self) -> None:
         chips = self.reverse, self.left_out, self.conditions, self.cluster, self.split
-        self._flow.arrange([*chips, *self.filters.values()])
+        self._flow.arrange([self.date_order, *chips, *self.filters.values()])
         needed = self._flow.width_of_one_line
         fits = not needed or needed + theme.scaled(_ROOM_FOR_RULE) <= self.width()
         home = self._beside if fits else self._below
@@ -94,6 +106,20 @@ class Chips(QWidget):
             self._show_design(analysis)
             self._show_filters(analysis.settings.subset.filters)
             self._arrange()
+        if self._is_asking != self._needs_date_order(analysis):
+            self._is_asking = not self._is_asking
+            _show(self.date_order, _("Day or month first?") if self._is_asking else "", "  ▾")
+            self._arrange()
+
+    def _needs_date_order(self, analysis: Analysis) -> bool:
+        """It is asked only once such dates are sliced by, since nothing else depends on it."""
+        columns = analysis.dataset.columns
+        if self.store.state.page != "slices" or not columns.spare:
+            return False
+        inputs = columns, column_of(self.store)
+        return bool(
+            self.store.results.get("date order", inputs, lambda _step: needs_date_order(*inputs), True)
+        )
 
     def _show_warnings(self, analysis: Analysis) -> None:
         low = display.shorten(display.listing(one.name for one in analysis.reversed_models()), 30)

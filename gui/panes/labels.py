@@ -1,20 +1,27 @@
-"""All labels at once: the answer, the averages, and a line for each label."""
+"""All labels at once: the answer, the averages, a line for each label, and their plot."""
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QResizeEvent
 
 from engine.analysis.analysis import Analysis
 from engine.base.errors import Problem
 from engine.base.translation import _
+from engine.charts.labels import LabelForest
+from engine.metrics.counts import USUAL
 from engine.reports import label_sentences, label_sheets
+from engine.reports.figures import name_of
+from engine.reports.label_plots import figures_of_labels, label_forest
+from engine.reports.sheet import Sheet
 
 from .. import theme
+from ..label_errors import LabelErrorsButton
 from ..labels import figures_or_wait, offer_to_resume, open_label
 from ..results import label_inputs
 from ..store import Store
-from ..widgets.basics import RIGHT, Caption, down, label
+from ..widgets.basics import RIGHT, Caption, Choice, down, label
+from ..widgets.chart_pane import ChartPane
 from ..widgets.pane import Pane
 from ..widgets.sheet_view import SheetView
 
@@ -69,6 +76,8 @@ class EachLabelPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Each label"))
         self.header.addWidget(Caption(_("click one to open it"), "muted", RIGHT, 11), 1)
+        self.label_errors = LabelErrorsButton(store)
+        self.header.addWidget(self.label_errors)
         self.thresholds = label("", "muted", wraps=True)
         self.thresholds.setFont(theme.font(12))
         self.table = SheetView(_("Figures for each label"), _WITH_INTERVAL)
@@ -87,3 +96,29 @@ class EachLabelPane(Pane):
             raise Problem(_("Counting…"))
         if sheet is not self.table.rows.sheet:
             self.table.show_sheet(sheet)
+
+
+class LabelPlotPane(ChartPane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _(LabelForest.title))
+        self.plotted = Choice(_("Figure to plot"), lambda _key: self.refresh())
+        self.add_tools(self.plotted)
+        self.plot.clicked.connect(self._open)
+
+    def inputs(self, analysis: Analysis) -> object:
+        return self._sheet(analysis), self.plotted.value
+
+    def chart(self, analysis: Analysis) -> LabelForest:
+        self.plotted.offer((name_of(key), key) for key in figures_of_labels(analysis))
+        return label_forest(analysis, self._sheet(analysis), self.plotted.value)
+
+    def _sheet(self, analysis: Analysis) -> Sheet:
+        sheet = self.store.results.labels_sheet(analysis, USUAL)
+        if sheet is None:
+            raise Problem(_("Counting…"))
+        return sheet
+
+    def _open(self, at: QPointF) -> None:
+        chart = self.plot.chart
+        if isinstance(chart, LabelForest) and (point := chart.point_at(self.plot.view, at.y())):
+            open_label(self.store, point.place)
