@@ -40,7 +40,7 @@ def test_a_yes_no_test_takes_a_prevalence_and_costs(app, study):
     assert cells_of(table)[rare]["Precision"].startswith(f"{0.009 / (0.009 + 0.099):.1%}")
     app.click_row(table, rare)
     app.type(app.panes(ConditionsPane)[0].cost_fn.edit, "20")
-    assert "at a cost of 119." in app.pane("What to expect").sentences.text()  # 99 + 20 × 1
+    assert "at a cost of 119." in app.pane("What to expect").cases.text()  # 99 + 20 × 1
 
 
 def test_a_yes_no_test_can_stand_beside_one_marker(report, tmp_path):
