@@ -33,7 +33,9 @@ _ROOM_FOR_RULE = 500
 class Chips(QWidget):
     """Beside the tabs while they fit there whole, and otherwise in `overflow`, under the tabs."""
 
-    def __init__(self, store: Store, ask_for_columns: Callable[[], None], answer: Callable[..., None]) -> None:
+    def __init__(
+        self, store: Store, ask_for_columns: Callable[[], None], answer: Callable[..., None]
+    ) -> None:
         """`answer` reads the file again, with the choices that it is given by name."""
         super().__init__()
         self.store = store
@@ -118,7 +120,9 @@ class Chips(QWidget):
             return False
         inputs = columns, column_of(self.store)
         return bool(
-            self.store.results.get("date order", inputs, lambda _step: needs_date_order(*inputs), True)
+            self.store.results.get(
+                "date order", inputs, lambda _step: needs_date_order(*inputs), True
+            )
         )
 
     def _show_warnings(self, analysis: Analysis) -> None:
