@@ -113,6 +113,12 @@ class Documents(QObject):
         main = Unread(study.main.table.path or study.main.as_read, self._as_chosen().choices)
         self._revise(lambda _progress: Sources.around(main, study, from_disk=True))
 
+    def answer(self, **said: Any) -> None:
+        """Read the open table again, with these fields of its `Choices` changed."""
+        study = self.store.study
+        main = Unread(study.main.as_read, replace(self._as_chosen().choices, **said))
+        self._revise(lambda _progress: Sources.around(main, study))
+
     def ask_for_columns(self) -> None:
         from .dialogs.columns import ColumnsDialog
 

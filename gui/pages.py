@@ -124,14 +124,6 @@ def _picked_rows(store: Store) -> QWidget:
     return RowsPane(store, needs_selection=True)
 
 
-def _rows_of_all_labels(store: Store) -> QWidget:
-    from .panes.rows import RowsPane
-
-    return RowsPane(
-        store, prompt=N_("Open a label to read its rows, or list the likely label errors.")
-    )
-
-
 def _overview(store: Store) -> QWidget:
     from .panes.curves import ByThresholdPane
     from .panes.histogram import HistogramPane
@@ -156,6 +148,7 @@ def _compare(store: Store) -> QWidget:
     from .panes.class_comparison import ClassAgreementPane, ClassModelsPane
     from .panes.label_comparison import LabelModelsPane, LabelPairPane
     from .panes.models import ModelsPane
+    from .panes.rows import RowsPane
 
     return _one_of(
         (lambda one: _has_rivals(one) and one.is_multilabel, _down(
@@ -169,11 +162,11 @@ def _compare(store: Store) -> QWidget:
         )),
         (_has_rivals, _down(
             (45, _across(
-                (23, partial(_pr, overlay=True)), (23, partial(_roc, overlay=True)),
-                (54, AgreementPane),
+                (25, partial(_pr, overlay=True)), (25, partial(_roc, overlay=True)),
+                (52, AgreementPane),
             )),
             (33, ModelsPane),
-            (22, _across((64, ByFoldPane), (36, _picked_rows))),
+            (22, _across((58, ByFoldPane), (42, RowsPane))),
         )),
     )(store)  # fmt: skip
 
@@ -243,7 +236,12 @@ def _classes(store: Store) -> QWidget:
 
 
 def _slices(store: Store) -> QWidget:
-    from .beside_slices import MatrixBesideSlices, RocBesideSlices, ScoresBesideSlices
+    from .beside_slices import (
+        MatrixBesideSlices,
+        PairsBesideSlices,
+        RocBesideSlices,
+        ScoresBesideSlices,
+    )
     from .panes.found_slices import FoundSlicesPane
     from .panes.gains import GainsPane
     from .panes.slices import SlicePlotPane, SlicesPane
@@ -251,8 +249,8 @@ def _slices(store: Store) -> QWidget:
     return _across(
         (66, _down((0, FoundSlicesPane), (50, SlicesPane), (50, SlicePlotPane))),
         (34, _down(
-            (38, ScoresBesideSlices), (45, MatrixBesideSlices), (50, RocBesideSlices),
-            (55, GainsPane), (40, _picked_rows),
+            (38, ScoresBesideSlices), (60, MatrixBesideSlices), (50, RocBesideSlices),
+            (40, PairsBesideSlices), (55, GainsPane), (40, _picked_rows),
         )),
     )(store)  # fmt: skip
 
@@ -279,12 +277,14 @@ def _digits(store: Store) -> QWidget:
 
 
 def _labels(store: Store) -> QWidget:
-    from .panes.labels import AllLabelsPane, EachLabelPane
+    from .panes.labels import AllLabelsPane, EachLabelPane, LabelPlotPane
     from .panes.parts import PartsPane
 
     return _across(
-        (42, _down((0, AllLabelsPane), (100, _rows_of_all_labels))),
-        (58, _down((77, EachLabelPane), (23, partial(PartsPane, of_all_classes=True)))),
+        (56, _down((0, AllLabelsPane), (100, EachLabelPane))),
+        (44, _down(
+            (75, LabelPlotPane), (25, partial(PartsPane, of_all_classes=True)), (75, _picked_rows),
+        )),
     )(store)  # fmt: skip
 
 

@@ -20,6 +20,7 @@ from engine.base.translation import _
 from engine.decisions.optimism import Optimism
 from engine.inference.bootstrap import Resampled, resample
 from engine.inference.class_intervals import ClassIntervals
+from engine.metrics.counts import USUAL
 from engine.metrics.multilabel import LabelFigures
 from engine.reports.label_sheets import labels_sheet
 from engine.reports.sheet import Sheet
@@ -112,11 +113,12 @@ class Results(QObject):
 
     def labels_sheet(self, one: Analysis, picked: tuple[str, ...]) -> Sheet | None:
         """Without its intervals, until those are ready."""
-        plain = self._of_labels("table", one, picked, partial(labels_sheet, one, None, picked))
+        kind = "usual table" if picked == USUAL else "table"  # the plot always needs the first
+        plain = self._of_labels(kind, one, picked, partial(labels_sheet, one, None, picked))
         if plain is None or (found := self.label_uncertainty(one)) is None:
             return plain
         work = partial(labels_sheet, one, found, picked)
-        return self._of_labels("whole table", one, picked, work) or plain
+        return self._of_labels(f"whole {kind}", one, picked, work) or plain
 
     def label_comparisons(
         self, analysis: Analysis

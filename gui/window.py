@@ -77,7 +77,7 @@ class Window(QMainWindow):
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # ← and → are the threshold's; Ctrl+1…
         self.tabs.currentChanged.connect(self._turn_page)
         self.chips, self.notices = (
-            Chips(self.store, self.documents.ask_for_columns),
+            Chips(self.store, self.documents.ask_for_columns, self.documents.answer),
             Notices(self.store),
         )
         self.stack = QStackedWidget()

@@ -209,5 +209,5 @@ class Changed:
             said = [_("Broken by {challenger}, against {baseline}", **blanks)]
         if self.key in TRUE_CLASS:
             name = analysis.evaluation.class_names[0 if TRUE_CLASS[self.key] else 1]
-            said.append(_("True {name}", name=name))
+            said.append(_("Actual {name}", name=name))
         return " · ".join([*(one.describe() for one in self.filters), *said])

@@ -27,15 +27,20 @@ def localised(number: str) -> str:
     return number.translate(_SPANISH_MARKS) if language() == "es" else number
 
 
+def figure_text(number: str) -> str:
+    """The same for a figure, which has a true minus. A score keeps its hyphen, as it is typed."""
+    return localised(re.sub("^-", "−", number))
+
+
 def count(value: float) -> str:
     """A number of rows, or a sum of weights."""
     if math.isnan(value):
         return DASH
     if abs(value) >= 1e18:
-        return localised(f"{value:.3g}")
+        return figure_text(f"{value:.3g}")
     if float(value).is_integer() or abs(value) >= 1000:
-        return localised(f"{value:,.0f}")
-    return localised(f"{value:.1f}" if abs(value) >= 10 else f"{value:.3g}")
+        return figure_text(f"{value:,.0f}")
+    return figure_text(f"{value:.1f}" if abs(value) >= 10 else f"{value:.3g}")
 
 
 def percent(share: float) -> str:
@@ -44,7 +49,7 @@ def percent(share: float) -> str:
         return DASH
     distance = min(share, 1 - share)
     decimals = -1 - math.floor(math.log10(distance)) if 1e-14 < distance < 0.00995 else 1
-    return localised(f"{share:.{min(decimals, 8)}%}")
+    return figure_text(f"{share:.{min(decimals, 8)}%}")
 
 
 def stated_percent(share: float) -> str:
@@ -58,7 +63,7 @@ def decimal(value: float) -> str:
         return DASH
     distance = min(abs(value) / 10, abs(1 - value))
     decimals = -math.floor(math.log10(distance)) if 1e-14 < distance < 0.000995 else 3
-    return localised(f"{value:.{min(decimals, 8)}f}")
+    return figure_text(f"{value:.{min(decimals, 8)}f}")
 
 
 def times(ratio: float) -> str:
@@ -78,7 +83,7 @@ def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> st
         return ""
     with in_english():
         low, high, unit = _interval_ends(bounds, show)
-    low, high = localised(low), localised(high)
+    low, high = figure_text(low), figure_text(high)
     if bounds[0] < 0:  # a dash would read as another minus
         return _("{low} to {high}", low=low, high=high + unit)
     return f"{low}–{high}{unit}"
@@ -111,10 +116,10 @@ def beside_interval(
         return text
     with in_english():
         low, high, unit = _interval_ends(bounds, show)
-        if float(low) <= float(show(value).removesuffix("%")) <= float(high):
+        if float(low) <= float(show(value).removesuffix("%").replace("−", "-")) <= float(high):
             return text
     decimals = _decimals_in(low)
-    return localised(f"{value:.{decimals}%}" if unit else f"{value:.{decimals}f}")
+    return figure_text(f"{value:.{decimals}%}" if unit else f"{value:.{decimals}f}")
 
 
 def brief(value: float) -> str:

@@ -158,8 +158,8 @@ class KeptMatrixChart(MatrixChart):
             return super().describe(view, x, y)
         rows = self.confusion.matrix[true]
         return ngettext(
-            "True {true}, abstained: {n} row, {share} of the class",
-            "True {true}, abstained: {n} rows, {share} of the class",
+            "Actual {true}, abstained: {n} row, {share} of the class",
+            "Actual {true}, abstained: {n} rows, {share} of the class",
             rows[-1],
             true=self.confusion.classes[true],
             n=display.count(rows[-1]),

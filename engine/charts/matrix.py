@@ -48,7 +48,7 @@ class MatrixChart(Chart):
         size, names = len(self.order), Named([confusion.classes[place] for place in self.order])
         self.x, self.y = (
             Axis(_("Predicted class"), (0, size), names),
-            Axis(_("True class"), (size, 0), names),
+            Axis(_("Actual class"), (size, 0), names),
         )
         self.title = N_("Errors only") if errors_only else N_("Confusion matrix")
         self.ink = "fp" if errors_only else "tp"
@@ -121,8 +121,8 @@ class MatrixChart(Chart):
         names, rows = self.confusion.classes, self.confusion.matrix[true]
         share = display.percent(rows[predicted] / rows.sum() if rows.any() else math.nan)
         return ngettext(
-            "True {true}, predicted {predicted}: {n} row, {share} of the class",
-            "True {true}, predicted {predicted}: {n} rows, {share} of the class",
+            "Actual {true}, predicted {predicted}: {n} row, {share} of the class",
+            "Actual {true}, predicted {predicted}: {n} rows, {share} of the class",
             rows[predicted],
             true=names[true],
             predicted=names[predicted],

@@ -53,7 +53,7 @@ class FigureScale(Scale):
 
 
 @dataclass(frozen=True)
-class _Names(Scale):
+class Names(Scale):
     """One in the middle of each unit, from the top down."""
 
     names: tuple[str, ...]
@@ -165,7 +165,7 @@ class ForestChart(SliceChart):
                 count=len(table.parts),
             )
         self.x = Axis(label, padded(*self.ends, 0.04), self.scale)
-        names = _Names(tuple(part.name for part in self.parts))
+        names = Names(tuple(part.name for part in self.parts))
         self.y = Axis(display.shorten(table.slicing.column, 24), (len(self.parts), 0), names)
 
     def unmarked(self, view: View) -> list[Shape]:

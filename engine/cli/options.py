@@ -14,6 +14,7 @@ from ..base.display import read_number
 from ..base.errors import Problem
 from ..base.languages import LANGUAGES
 from ..base.translation import N_, _
+from ..dataset.dates import DayOrMonth
 from ..dataset.periods import EVERY
 from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import RULE_FORMS, Rule
@@ -132,6 +133,7 @@ _GROUPS = {
         Option("--skip-bad-rows", "skip_bad_rows", "", N_("leave such rows out, and count them")),
         Option("--keep-na", "keep_na", "", N_("NA, None and the like are classes")),
         Option("--decimal", "decimal", "point|comma", N_("the decimal mark")),
+        Option("--date-order", "date_order", "day|month", N_("which comes first in 03/04/2026")),
         Option("--letter-case", "letter_case", "merge|keep", N_("whether Cat and cat are one")),
         Option("--score-of", "score_of", "positive|predicted", N_("the class that a score is for")),
         Option("--class-order", "class_order", "A,B,C", N_("the label that each score is for"),
@@ -231,6 +233,8 @@ def request_of(options: argparse.Namespace) -> Request:
 
 def with_advice(problem: Problem) -> str:
     """Its text, and for each doubt the options that answer it."""
+    if isinstance(problem, DayOrMonth):
+        return f"{problem} {_advice([Answer('date_order')])}"
     if not isinstance(problem, Question):
         return str(problem)
     return "\n".join(f"{doubt.text} {_advice(doubt.answers)}" for doubt in problem.doubts)

@@ -35,6 +35,8 @@ class Columns:
     """Whether `Cat` and `cat` are two values."""
     unkept: frozenset[str] = frozenset()
     """Those of a stacked file that are gone, because they differ among the models of a case."""
+    date_order: str | None = None
+    """`day` or `month`: which comes first, where the dates themselves do not tell."""
 
     @property
     def frame(self) -> pl.DataFrame:

@@ -31,7 +31,11 @@ _DATE = rf"(?i)^\s*({_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS}|{_MONTH_ONLY})(?:\s*$
 
 
 class DoubtfulDates(Problem):
-    """Nothing tells whether the day or the month comes first."""
+    """It is not clear whether the day or the month comes first."""
+
+
+class DayOrMonth(DoubtfulDates):
+    """Every date reads either way, so `Columns.date_order` would settle it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,6 +62,18 @@ def holds_dates(columns: Columns, name: str) -> bool:
     return len(texts) > 0 and texts.str.contains(_DATE).sum() >= _LEAST_SHARE * len(texts)
 
 
+def needs_date_order(columns: Columns, name: str) -> bool:
+    """By a sample of its cells, so it is quick."""
+    cells = columns.sample[name]
+    if columns.date_order or cells.dtype.is_temporal() or not holds_dates(columns, name):
+        return False
+    try:
+        _from_text(cells, None)
+    except DoubtfulDates as doubt:
+        return isinstance(doubt, DayOrMonth)
+    return False
+
+
 def dates_in(columns: Columns, name: str) -> Dates:
     """Of a column that `holds_dates`. Raises `DoubtfulDates` rather than guess."""
     known = _READ.setdefault(columns, {})
@@ -66,16 +82,16 @@ def dates_in(columns: Columns, name: str) -> Dates:
         if cells.dtype.is_temporal():
             numbers = cells.dt.date().cast(pl.Int64)
         else:
-            numbers, has_days = _from_text(cells)
+            numbers, has_days = _from_text(cells, columns.date_order)
         days = numbers.fill_null(_NO_DAY).to_numpy()
         known[name] = Dates(days, (days >= _CALENDAR[0]) & (days <= _CALENDAR[1]), has_days)
     return known[name]
 
 
-def _from_text(cells: pl.Series) -> tuple[pl.Series, bool]:
+def _from_text(cells: pl.Series, order: str | None) -> tuple[pl.Series, bool]:
     written = cells.cast(pl.String).str.extract(_DATE)
     distinct: list[str] = written.drop_nulls().unique().sort().to_list()
-    is_day_first = _is_day_first(cells.name, distinct)
+    is_day_first = _is_day_first(cells.name, distinct, order)
     days = pl.Series([_day_of(text, is_day_first) for text in distinct], dtype=pl.Int64)
     numbers = written.replace_strict(pl.Series(distinct, dtype=pl.String), days, default=None)
     return numbers.cast(pl.Int64), not all(re.fullmatch(_MONTH_ONLY, text) for text in distinct)
@@ -85,8 +101,8 @@ def _numbers_in(text: str) -> list[int]:
     return [int(digits) for digits in re.findall("[0-9]+", text)]
 
 
-def _is_day_first(column: str, texts: list[str]) -> bool:
-    """Told by the dates that can be read in only one way."""
+def _is_day_first(column: str, texts: list[str], order: str | None) -> bool:
+    """Told by the dates that can be read in only one way, or failing those by `order`."""
     year_last = [text for text in texts if re.fullmatch(_YEAR_LAST, text)]
     readings = {text: (_day_of(text, True), _day_of(text, False)) for text in year_last}
     differing = {text: both for text, both in readings.items() if both[0] != both[1]}
@@ -103,10 +119,11 @@ def _is_day_first(column: str, texts: list[str]) -> bool:
             )
         )
     if differing and not day_first and not month_first:
-        raise DoubtfulDates(
+        if order:
+            return order == "day"
+        raise DayOrMonth(
             _(
-                "In “{column}”, nothing tells whether {date} has the day or the month first. To "
-                "go by time, write its dates year first, as in 2026-01-31.",
+                "In “{column}”, nothing tells whether {date} has the day or the month first.",
                 column=column,
                 date=next(iter(differing)),
             )

@@ -37,6 +37,8 @@ class Model:
     """With two classes, a model may go by the name of the positive one's column."""
     scale: ScoreScale = ScoreScale.RAW
     conversion: Conversion | None = None
+    has_limits: bool = False
+    """Whether some scores were written as beyond a limit, as in `<0.01`."""
 
     @property
     def is_hard(self) -> bool:

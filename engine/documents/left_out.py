@@ -145,7 +145,8 @@ def _dropped(reading: Reading, subset: Subset) -> Iterator[tuple[pl.DataFrame, M
     for frame in frames:
         if frame.is_empty():
             continue
-        columns = Columns(frame, match_case=reading.dataset.columns.match_case)
+        read = reading.dataset.columns
+        columns = Columns(frame, match_case=read.match_case, date_order=read.date_order)
         is_wanted = np.ones(frame.height, bool)
         for one in filters:  # a row is not excused by a column that it lacks
             if find_name(one.column, frame.columns):

@@ -237,7 +237,8 @@ def summarise(
     ------
     Problem
         If there is no column `by`; if `every` is given and it holds no dates; or if nothing tells
-        whether its dates have the day or the month first.
+        whether its dates have the day or the month first; `load` takes that as `date_order`,
+        "day" or "month".
 
     Examples
     --------

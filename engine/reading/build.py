@@ -152,7 +152,9 @@ class _Builder:
         if columns.by_class:
             return self._by_class(columns)
         if columns.score and not columns.is_confidence:
-            return Model(name, name, score=self.parsed.numbers(columns.score))
+            scores = self.parsed.numbers(columns.score)
+            has_limits = bool(self.parsed.beyond_limits.get(columns.score))
+            return Model(name, name, score=scores, has_limits=has_limits)
         assert columns.prediction, "a model has scores or predictions, and a confidence both"
         predicted = self._places(columns.prediction)
         if columns.score is None:
@@ -253,6 +255,7 @@ class _Builder:
             outputs=frozenset(filter(None, outputs)),
             bookkeeping=frozenset(filter(None, bookkeeping)),
             match_case=self.choices.letter_case == "keep",
+            date_order=self.choices.date_order,
         )
 
     def _weights(self, column: str, rows: Ints | None) -> Weights:

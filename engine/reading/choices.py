@@ -54,6 +54,8 @@ class Choices:
     skip_bad_rows: bool = False
     keep_na: bool = False
     decimal: Literal["point", "comma"] | None = None
+    date_order: Literal["day", "month"] | None = None
+    """Which comes first in a column whose dates, such as 03/04/2026, all read either way."""
     letter_case: Literal["merge", "keep"] | None = None
     score_of: Literal["positive", "predicted"] | None = None
     """Whose probability a lone score is: the positive class's, or the predicted class's."""

@@ -156,8 +156,8 @@ def _entry(found: Reliability, key: str) -> Entry:
         if math.isnan(value):
             return display.DASH
         if abs(value) >= 1e6:
-            return display.localised(f"{value:.0e}")
-        return display.localised(f"{round(value, decimals) + 0.0:.{decimals}f}")
+            return display.figure_text(f"{value:.0e}")
+        return display.figure_text(f"{round(value, decimals) + 0.0:.{decimals}f}")
 
     return figure_entry(found.figures[key], show, found.intervals.get(key))
 

@@ -208,5 +208,5 @@ def pairs_sheet(analysis: Analysis, most: int = 50) -> Sheet:
         ]
         for true, predicted in pairs
     ]
-    headers = [_("True → predicted"), _("Rows"), _("Of class")]
+    headers = [_("Actual → predicted"), _("Rows"), _("Of class")]
     return Sheet(_("Most confused"), headers, rows, pairs, footnote(analysis))

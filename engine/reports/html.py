@@ -21,6 +21,8 @@ from ..metrics.conditions import AS_IN_FILE
 from .calibration import calibration_methods
 from .class_methods import class_methods
 from .findings import Findings, ModelFindings
+from .label_plots import label_forest
+from .label_sheets import labels_sheet
 from .methods import methods
 from .money import is_about_money
 from .outline import Block, Heading, Plots, outline
@@ -105,6 +107,9 @@ def _plots(model: ModelFindings | None, findings: Findings, of_abstention: bool)
             lambda: CoverageChart(analysis, confidences).as_figure(analysis),
             partial(KeptMatrixChart, analysis, confidences, "row"),
         ]
+    elif model.labels:
+        sheet = labels_sheet(analysis, model.labels.uncertainty)
+        charts = [partial(label_forest, analysis, sheet)]
     elif analysis.is_multiclass:
         confusion = analysis.confusion
         charts = [partial(MatrixChart, confusion, "row", errors) for errors in (False, True)]

@@ -133,7 +133,7 @@ def _gap_entry(gap: float, key: str) -> Entry:
     if math.isnan(gap):
         return Entry(display.DASH, gap)
     text = f"{gap:+.3f}" if key in AREAS else f"{gap:+.1%}"
-    return Entry(display.localised(text).replace("-", "−"), gap)
+    return Entry(display.figure_text(text), gap)
 
 
 def _entries(figures: LabelFigures, found: LabelUncertainty | None) -> dict[str, Entry]:

@@ -68,6 +68,7 @@ def outline(findings: Findings) -> Iterator[Block]:
         yield from descriptions.describe_own_rows(model.analysis)
         if model.labels:
             yield from label_blocks(model.analysis, model.labels)
+            yield Plots(model)
         else:
             if recalibration := describe_recalibration(model.analysis):
                 yield " ".join(recalibration)

@@ -51,6 +51,11 @@ def _who_was_counted(analysis: Analysis) -> Iterator[str]:
     )
     yield from who_was_left_out(analysis)
     yield from describe_unknown(analysis)
+    if limited := [one.name for one in analysis.each_model() if one.sample.model.has_limits]:
+        yield _(
+            "For {models}, results given as under or over a limit were ranked just beyond it.",
+            models=", ".join(limited),
+        )
 
 
 def who_was_left_out(analysis: Analysis) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """A small table of results, as the window, the text report and the HTML report all show it."""
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -48,12 +49,17 @@ class Sheet:
 
     def for_clipboard(self, order: Sequence[int] | None = None) -> str:
         rows = self.rows if order is None else [self.rows[at] for at in order]
-        cells = [[str(entry) or None for entry in row] for row in rows]
+        cells = [[_for_spreadsheet(entry) or None for entry in row] for row in rows]
         if self.footnote:
             cells.append([self.footnote, *[None] * (len(self.headers) - 1)])
         return as_text(
             pl.DataFrame(cells, dict.fromkeys(unique_names(self.headers), pl.String), orient="row")
         )
+
+
+def _for_spreadsheet(entry: Entry) -> str:
+    """A bare negative figure needs a hyphen, to be read as a number."""
+    return re.sub(r"^−(?=[0-9.,]+%?$)", "-", str(entry))
 
 
 def figure_entry(

@@ -159,7 +159,7 @@ def _gain(change: Change, key: str, is_marked: bool = False) -> Entry:
         if math.isnan(value):
             return display.DASH
         text = f"{value:+.3f}" if key == "roc_auc" else f"{value:+.1%}"
-        return display.localised(text).replace("-", "−")
+        return display.figure_text(text)
 
     gain, bounds = change.gain, change.gain.interval
     mark = {"a": "▲ ", "b": "▼ ", None: ""}[gain.winner if is_marked else None]

@@ -42,6 +42,8 @@ class ColumnsDialog(Dialog):
         self._beside, self._chosen = beside, chosen
         self.sentence = label(wraps=True)
         self.doubts = DoubtList(self._pick)
+        for top in (self.sentence, self.doubts):  # so that the form stays under the pointer
+            top.setMinimumHeight(theme.scaled(52))
         self.form = RoleForm(self._pick, self._describe, directions)
         side = QScrollArea(widgetResizable=True)
         side.setFrameShape(QFrame.Shape.NoFrame)
@@ -51,7 +53,7 @@ class ColumnsDialog(Dialog):
         body = QWidget()
         body.setLayout(across(side, (self.preview, 1), spacing=14))
         self.fill(self.sentence, self.doubts, (body, 1))
-        self.resize(980, 580)
+        self.resize(980, 660)
         self.finished.connect(lambda: jobs.cancel(_LANE))
         self._show(first)
         if first.schema.doubts:

@@ -26,6 +26,10 @@ ANSWERS = {
         N_("Decimal mark"),
         {"point": N_("Point: 1,234 is a thousand"), "comma": N_("Comma: 1,234 is about one")},
     ),
+    "date_order": (
+        N_("Order of dates"),
+        {"day": N_("Day first: 03/04 is 3 April"), "month": N_("Month first: 03/04 is 4 March")},
+    ),
     "labels_per_row": (
         N_("Labels to a row"),
         {"one": N_("One class"), "several": N_("Any number of labels")},

@@ -38,7 +38,8 @@ class AgreementPane(PairPane):
         about_p = _("Each p but PR-AUC's allows for the other tests that were made.")
         differences = down((self.table, 1), Caption(about_p, "muted", pixels=11), spacing=2)
         top = across(counts, differences, spacing=10)
-        top.setStretch(1, 1)
+        top.setStretch(0, 37)
+        top.setStretch(1, 63)
         self.verdict.setFixedHeight(
             theme.scaled(_VERDICT_HEIGHT)
         )  # so that nothing moves in a drag

@@ -10,12 +10,12 @@ from engine.reports.threshold_sheets import models_sheet
 
 from ..store import Store
 from ..widgets.basics import across, button, down, quiet_button
-from ..widgets.pane import Pane
+from ..widgets.fitted_pane import FittedPane
 from ..widgets.rule_form import RuleForm
 from ..widgets.sheet_view import SheetView
 
 
-class ModelsPane(Pane):
+class ModelsPane(FittedPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Models"))
         self.table = SheetView(_("Models"), row_height=35, widths=(170,))
@@ -43,6 +43,7 @@ class ModelsPane(Pane):
         self.table.show_sheet(
             models_sheet(analysis, intervals, resampled, self.store.state.metrics)
         )
+        self.fit_to(self.table)
 
     def level(self) -> None:
         """Compare like with like: every model by the same rule, such as the same recall."""

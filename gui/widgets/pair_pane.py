@@ -42,7 +42,7 @@ class PairPane(Pane):
             choice.setMaximumWidth(200)
         self.header.addLayout(across(None, _("A"), self.a, _("B"), self.b))
         self.cells: dict[tuple[bool | None, str], CellButton] = {}
-        self.table = SheetView(_("Model A minus model B"), 22, (0, 70, 150, 72))
+        self.table = SheetView(_("Model A minus model B"), 22, (0, 78, 140, 72))
         self.verdict = label(wraps=True)
         self.verdict.setFont(theme.font(12))
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -51,6 +51,7 @@ class PairPane(Pane):
         for kind, (name, *_who) in _KINDS.items():
             select = partial(self._select, is_positive, kind)
             self.cells[is_positive, kind] = CellButton(_(name), "faint", select)
+            self.cells[is_positive, kind].setMinimumWidth(theme.scaled(60))
         return across(*(self.cells[is_positive, kind] for kind in _KINDS), spacing=3)
 
     def draw(self, analysis: Analysis) -> None:

@@ -90,7 +90,7 @@ def _check_agreement(screen, pane):
         assert_shows(cell.figure, of_a.weights[members].sum())
     for row in cells_of(pane.table):
         gap = of_a.under(row["Figure"]) - of_b.under(row["Figure"])
-        assert_shows(row["A − B"].replace("−", "-"), gap)
+        assert_shows(row["A − B"], gap)
 
 
 def _check_parts(screen, pane):

@@ -39,7 +39,8 @@ def test_a_label_opens_and_keeps_its_own_threshold(app, tags):
     toolbar = app.window.toolbar
     assert tabs(app)[0] == "Labels" and "Overview" not in tabs(app)
     assert not toolbar.threshold.isVisible()
-    assert app.pane("Rows").reason.isVisible(), "one label's rows must not pass for those of all"
+    shown = [pane.title.text() for pane in app.panes()]
+    assert "Rows" not in shown, "one label's rows must not pass for those of all"
     before = app.store.settings
     app.press(Qt.Key.Key_Right)
     assert app.store.settings == before

@@ -34,7 +34,7 @@ def assert_shows(text, value):
     if math.isinf(value):
         assert text == "∞"
         return
-    digits = text.replace(",", "").removesuffix("%")
+    digits = text.replace(",", "").replace("−", "-").removesuffix("%")
     scale = 100 if text.endswith("%") else 1
     half = 0.5 * 10.0 ** -len(digits.partition(".")[2])
     assert abs(float(digits) - scale * float(value)) <= half * (1 + 1e-6), (text, float(value))

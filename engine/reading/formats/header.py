@@ -46,6 +46,15 @@ class _Body:
         columns = zip(*self.rows, strict=True)
         return all(column.count(cell) > 1 for cell, column in zip(row, columns, strict=False))
 
+    def conventional_names(self, row: Row) -> int:
+        """But for one of a series down its column: the id P-001 is no score's name."""
+        found = 0
+        for at, cell in enumerate(row[:200]):
+            if is_conventional(cell):
+                others = {other[at] for other in self.rows if at < len(other)} - {cell}
+                found += _shape(cell) not in map(_shape, others)
+        return found
+
     def _in_numeric_columns(self, row: Row) -> Iterator[str]:
         return (row[at] for at in self.numeric_columns if at < len(row))
 
@@ -145,7 +154,7 @@ def _candidates(rows: Sequence[Row], body: _Body) -> Iterator[tuple[Row, Header]
         if _filled(row) < fewest_filled:
             continue
         may_be_names = not body.numeric_columns or body.has_text_for_numbers(row)
-        conventional = sum(map(is_conventional, row[:200])) if may_be_names else 0
+        conventional = body.conventional_names(row) if may_be_names else 0
         if is_comment(raw) and not (conventional and len(row) == body.width):
             continue
         yield row, Header(list(row), at + 1, conventional)
@@ -172,6 +181,10 @@ def _has_more_conventional_names(candidate: Header, best: Header | None) -> bool
 
 def _is_remark(row: Row) -> bool:
     return is_comment(row) and not re.match(r"#\w", row[0])  # "#12" may be an id
+
+
+def _shape(cell: str) -> str:
+    return re.sub("[0-9]+", "0", cell)
 
 
 def _filled(row: Row) -> int:

@@ -58,7 +58,8 @@ def find_label(draft: Draft) -> None:
         found = [max(found, key=lambda name: (len(name), name))]
     if len(found) > 1:
         text = _("The true class could be in any of {columns}.", columns=display.listing(found))
-        raise question(text, *(Answer("label", name) for name in found[:3]), "label")
+        likely = sorted(found, key=lambda name: draft.table.frame[name].n_unique())[:3]
+        raise question(text, *(Answer("label", name) for name in likely), "label")
     if found:
         label = draft.parsed.classes(found[0], "label")
         draft.settle(label=found[0], classes=classes.likely_classes(label, draft.choices).names)
