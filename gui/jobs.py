@@ -1,8 +1,16 @@
-"""Work off the GUI thread. Of the jobs in one lane, only the newest ever reports back."""
+"""Work off the GUI thread. Of the jobs in one lane, only the newest ever reports back.
+
+What a person asked for starts at once. What merely fills in a pane joins a queue, which runs one
+job at a time and stands still while the window is being drawn. So twenty models need no more
+threads than one, and no long job of one kind holds up another kind.
+"""
 
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, Signal
@@ -12,6 +20,8 @@ from engine.base.progress import Cancelled, Progress
 from engine.base.translation import _
 
 T = TypeVar("T")
+_LONGEST_FRAME, _BETWEEN_FRAMES = 0.25, 0.025
+"""In seconds. The second covers the painting, and the wait for the next move of a drag."""
 
 
 @dataclass(eq=False)
@@ -21,20 +31,17 @@ class _Job:
     done: Callable[[Any], None]
     failed: Callable[[Problem], None]
     is_announced: bool
+    queue: str | None
+    last_wanted: int
+    """How many jobs had ended by then."""
     is_cancelled: bool = False
     progress: tuple[str, float | None] = field(default_factory=lambda: (_("Working"), None))
     outcome: Any = None
     thread: threading.Thread | None = None
 
-    def report(self, doing: str, share: float | None) -> None:
-        """On the job's thread."""
-        if self.is_cancelled:
-            raise Cancelled
-        self.progress = doing, share
-
 
 class Jobs(QObject):
-    """All methods but `_run` are for the GUI thread."""
+    """All methods but `_run` and `_report` are for the GUI thread."""
 
     changed = Signal()
     _finished = Signal(str)
@@ -44,6 +51,8 @@ class Jobs(QObject):
         self._running: dict[str, _Job] = {}
         self._waiting: dict[str, _Job] = {}
         self._is_closed = False
+        self._ended = 0
+        self._queues_wait_until = 0.0
         self._finished.connect(self._deliver)
 
     def start(
@@ -53,15 +62,33 @@ class Jobs(QObject):
         done: Callable[[T], None],
         failed: Callable[[Problem], None],
         is_announced: bool = True,
+        queue: str | None = None,
     ) -> None:
         """An announced job shows its progress, and a Cancel button, in the status bar."""
         if self._is_closed:
             return
         self.cancel(lane)
-        self._waiting[lane] = _Job(lane, work, done, failed, is_announced)
-        self._advance(lane)
+        self._waiting[lane] = _Job(lane, work, done, failed, is_announced, queue, self._ended)
+        self._advance()
+
+    def still_want(self, lane: str) -> None:
+        """Its job goes ahead of those in its queue that nobody has asked after lately."""
+        if lane in self._waiting:
+            self._waiting[lane].last_wanted = self._ended
+
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Around the making of a frame. Qt and NumPy let go of the interpreter's lock hundreds of
+        times in one, and the window would have to win it back from every busy thread each time."""
+        self._queues_wait_until = time.monotonic() + _LONGEST_FRAME
+        try:
+            yield
+        finally:
+            self._queues_wait_until = time.monotonic() + _BETWEEN_FRAMES
 
     def cancel(self, lane: str) -> None:
+        if not self.is_busy(lane):
+            return
         self._waiting.pop(lane, None)
         if lane in self._running:
             self._running[lane].is_cancelled = True
@@ -73,7 +100,8 @@ class Jobs(QObject):
                 self.cancel(job.lane)
 
     def is_busy(self, lane: str) -> bool:
-        return any(job.lane == lane for job in self._live())
+        running = self._running.get(lane)
+        return lane in self._waiting or (running is not None and not running.is_cancelled)
 
     @property
     def busy_lanes(self) -> list[str]:
@@ -90,7 +118,7 @@ class Jobs(QObject):
     def close(self) -> None:
         """Stop everything and wait, so that no thread or process outlives the window."""
         self._is_closed = True
-        for lane in list(self._running):
+        for lane in [*self._waiting, *self._running]:
             self.cancel(lane)
         while self._running:
             _lane, job = self._running.popitem()
@@ -101,17 +129,31 @@ class Jobs(QObject):
         jobs = (*self._waiting.values(), *self._running.values())
         return [job for job in jobs if not job.is_cancelled]
 
-    def _advance(self, lane: str) -> None:
-        """One thread to a lane, so that a fast drag cannot pile them up."""
-        if lane in self._waiting and lane not in self._running:
-            job = self._running[lane] = self._waiting.pop(lane)
-            job.thread = threading.Thread(target=self._run, args=(job,), name=f"limen {lane}")
+    def _advance(self) -> None:
+        """One thread to a lane, so that a fast drag cannot pile them up, and one to a queue."""
+        taken = {job.queue for job in self._running.values()}
+        for job in sorted(self._waiting.values(), key=lambda job: -job.last_wanted):
+            if job.lane in self._running or (job.queue and job.queue in taken):
+                continue
+            taken.add(job.queue)
+            self._running[job.lane] = self._waiting.pop(job.lane)
+            job.thread = threading.Thread(target=self._run, args=(job,), name=f"limen {job.lane}")
             job.thread.start()
         self.changed.emit()
 
+    def _report(self, job: _Job, doing: str, share: float | None) -> None:
+        """Even a cancelled job waits, so that a drag does not start a thread in every frame."""
+        while job.queue and not self._is_closed and time.monotonic() < self._queues_wait_until:
+            time.sleep(_BETWEEN_FRAMES / 3)
+        if job.is_cancelled:
+            raise Cancelled
+        job.progress = doing, share
+
     def _run(self, job: _Job) -> None:
         try:
-            job.outcome = job.work(job.report)
+            if job.queue:
+                self._report(job, *job.progress)
+            job.outcome = job.work(partial(self._report, job))
         except Cancelled:
             job.is_cancelled = True
         except MemoryError:
@@ -126,7 +168,8 @@ class Jobs(QObject):
             return
         job.thread.join()
         outcome, job.outcome = job.outcome, None
-        self._advance(lane)
+        self._advance()
+        self._ended += 1
         if job.is_cancelled:
             return
         if isinstance(outcome, Problem):

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -27,6 +28,7 @@ from engine.reports.sheet import Sheet
 from .jobs import Jobs
 
 T = TypeVar("T")
+_label_inputs: WeakKeyDictionary[Analysis, object] = WeakKeyDictionary()
 
 
 def once_still(work: Callable[[], T], progress: Progress) -> T:
@@ -37,8 +39,11 @@ def once_still(work: Callable[[], T], progress: Progress) -> T:
 
 
 def label_inputs(one: Analysis) -> object:
-    """What a model's figures on all labels depend on."""
-    return one.evaluation, one.model, label_policies(one), one.conditions, one.settings.partial_fpr
+    """What a model's figures on all labels depend on. It is asked many times in a frame."""
+    if one not in _label_inputs:
+        policies, partial_fpr = label_policies(one), one.settings.partial_fpr
+        _label_inputs[one] = one.evaluation, one.model, policies, one.conditions, partial_fpr
+    return _label_inputs[one]
 
 
 class Results(QObject):
@@ -63,7 +68,9 @@ class Results(QObject):
         at_once: bool = False,
         is_announced: bool = False,
     ) -> T | None:
-        """The result for exactly these inputs, or `None` until it is ready. May raise `Problem`."""
+        """The result for exactly these inputs, or `None` until it is ready. May raise `Problem`.
+
+        Names that differ only in a number, such as a model's, are worked out one after another."""
         if name not in self._slots or self._slots[name][0] != inputs:
             if at_once:
                 self._jobs.cancel(name)
@@ -71,10 +78,13 @@ class Results(QObject):
             else:
                 self._slots[name] = inputs, None
                 keep = partial(self._keep, name, inputs)
-                self._jobs.start(name, work, keep, keep, is_announced)
+                queue = " ".join(word for word in name.split() if not word.isdigit())
+                self._jobs.start(name, work, keep, keep, is_announced, queue)
                 if is_announced:
                     self._awaited.add(name)
         result: T | None = self._slots[name][1]
+        if result is None:
+            self._jobs.still_want(name)
         if isinstance(result, Problem):
             raise Problem(str(result))
         return result
@@ -82,6 +92,12 @@ class Results(QObject):
     def resampled(self, one: Analysis) -> Resampled | None:
         work = partial(resample, one.ranking, one.conditions)
         return self.get(f"bootstrap {one.model}", (one.ranking, one.conditions.prevalence), work)
+
+    def resampled_together(self, models: list[Analysis]) -> list[Resampled | None]:
+        """None of them until all are ready, so that a plot of many is not redrawn for each."""
+        found = [self.resampled(one) for one in models]
+        is_awaited = any(self._jobs.is_busy(f"bootstrap {one.model}") for one in models)
+        return [None] * len(models) if is_awaited else found
 
     def optimism(self, one: Analysis) -> Optimism | None:
         return (self._optimism(one) or [None])[0]
@@ -92,10 +108,11 @@ class Results(QObject):
         if found is None:
             return None
         work = partial(Intervals.of, one, found[0])
+        name = f"intervals {one.model}"
+        inputs = one.sample, one.threshold, one.conditions, found[0]
         if are_instant(one):
-            return work()
-        inputs = one.sample, one.threshold, one.conditions, found[0] is None
-        return self.get(f"intervals {one.model}", inputs, partial(once_still, work))
+            return self.get(name, inputs, lambda _progress: work(), at_once=True)
+        return self.get(name, inputs, partial(once_still, work))
 
     def class_intervals(self, one: Analysis) -> ClassIntervals | None:
         work = partial(intervals_of_classes, one)

@@ -91,7 +91,7 @@ class Store(QObject):
         super().__init__(parent)
         self.state = State(is_clinical=preferences.is_clinical(), metrics=preferences.metrics())
         self._timer = QTimer(self, singleShot=True, interval=0)
-        self._timer.timeout.connect(self.changed)
+        self._timer.timeout.connect(self._announce)
         self.jobs = Jobs(self)
         self.results = Results(self.jobs, self.update)
         self._history: list[Settings] = []
@@ -164,6 +164,10 @@ class Store(QObject):
         self.state = replace(self.state, **changes)
         if not self._timer.isActive():
             self._timer.start()
+
+    def _announce(self) -> None:
+        with self.jobs.giving_way():
+            self.changed.emit()
 
     def notify(self, notice: Notice) -> None:
         self.dismiss(notice.kind)

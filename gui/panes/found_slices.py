@@ -85,7 +85,7 @@ class FoundSlicesPane(Pane):
             return
         jobs, keep = self.store.jobs, partial(self._keep, analysis)
         was_running = jobs.is_busy(_LANE)
-        jobs.start(_LANE, partial(_search_once_still, analysis), keep, keep)
+        jobs.start(_LANE, partial(_search_once_still, analysis), keep, keep, queue=_LANE)
         if not was_running:
             self.store.once(lambda: not jobs.is_busy(_LANE), self._notice_cancel)
 

@@ -17,7 +17,7 @@ from engine.reports.threshold_sheets import metric_entry
 
 from .. import theme
 from ..store import Store
-from ..widgets.basics import RIGHT, Caption, down, label, tip, write
+from ..widgets.basics import RIGHT, Caption, down, label, make_opaque, tip, write
 from ..widgets.pane import Pane
 
 _POINTING = {
@@ -33,14 +33,19 @@ class MetricRow(QWidget):
         super().__init__()
         self.store, self.record = store, metric
         self.entry, self.aside, self.shows_interval = Entry(""), "", False
+        self._shown: object = None
+        make_opaque(self)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumHeight(theme.scaled(18))
         self.setMaximumHeight(theme.scaled(56))
 
     def show_entry(self, entry: Entry, aside: str, shows_interval: bool) -> None:
         self.entry, self.aside, self.shows_interval = entry, aside, shows_interval
-        self.setAccessibleName(_("{metric}: {figure}", metric=_(self.record.name), figure=entry))
-        self.update()
+        shown = entry, aside, shows_interval, self.store.state.pointed_metric == self.record.key
+        if shown != self._shown:
+            self._shown, name = shown, _(self.record.name)
+            self.setAccessibleName(_("{metric}: {figure}", metric=name, figure=entry))
+            self.update()
 
     def event(self, event: QEvent) -> bool:
         if event.type() in _POINTING:
@@ -50,6 +55,7 @@ class MetricRow(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         entry, rect = self.entry, QRectF(self.rect())
         with QPainter(self) as painter:
+            painter.fillRect(rect, theme.color("paper"))
             if self.store.state.pointed_metric == self.record.key:
                 painter.fillRect(rect, theme.color("accent", 0.12))
             rect.adjust(3, 0, -3, 0)

@@ -6,6 +6,7 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.settings import Settings
 from engine.base.translation import _
 from engine.charts.palette import line_ink
+from engine.reports.money import is_about_money
 from engine.reports.threshold_sheets import models_sheet
 
 from ..store import Store
@@ -21,6 +22,8 @@ class ModelsPane(Pane):
         self.table = SheetView(_("Models"), row_height=35, widths=(170,))
         self.table.ink_of = line_ink
         self.table.picked.connect(self._show_model)
+        self._sources: list[object] = []
+        """What each row on show was made from."""
         self.form = RuleForm("recall", is_one_line=True)
         self.form.submitted.connect(self.level)
         self.all_classes = quiet_button(
@@ -37,12 +40,25 @@ class ModelsPane(Pane):
         self.all_classes.setVisible(analysis.dataset.has_many_classes)
 
     def mark(self, analysis: Analysis) -> None:
-        resampled = [self.store.results.resampled(one) for one in analysis.each_model()]
-        intervals = [self.store.results.intervals(one) for one in analysis.each_model()]
+        """A drag moves one model's threshold, so only that model's row is made anew."""
+        results, picked, models = self.store.results, self.store.state.metrics, analysis.each_model()
+        resampled = [results.resampled(one) for one in models]
+        intervals = [results.intervals(one) for one in models]
+        policies, rows = analysis.settings.policies, self.table.rows.sheet.rows
+        has_bands = any(policy.rule_out for policy in policies)
+        shared = analysis.evaluation, analysis.conditions, picked, has_bands, is_about_money(analysis)
+        before = self._sources
+        self._sources = [
+            (shared, policy, drawn is None, around is None)
+            for policy, drawn, around in zip(policies, resampled, intervals, strict=True)
+        ]
+        pairs = enumerate(zip(before, self._sources, strict=False))
+        unchanged = {model: rows[model] for model, (old, new) in pairs if old == new}
         self.table.current_key = analysis.model
-        self.table.show_sheet(
-            models_sheet(analysis, intervals, resampled, self.store.state.metrics)
-        )
+        self.table.show_sheet(models_sheet(analysis, intervals, resampled, picked, unchanged))
+
+    def forget(self) -> None:
+        self._sources = []
 
     def level(self) -> None:
         """Compare like with like: every model by the same rule, such as the same recall."""

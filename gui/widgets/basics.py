@@ -2,11 +2,11 @@
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -62,15 +62,33 @@ def write(
     is_bold: bool = False,
 ) -> int:
     """One line, cut short to fit. Returns its width."""
-    painter.setFont(theme.font(pixels, is_bold))
+    pixels = theme.scaled(pixels)
+    painter.setFont(theme.unscaled_font(pixels, is_bold))
     painter.setPen(theme.color(ink))
-    metrics = painter.fontMetrics()
-    width = metrics.horizontalAdvance(text)
-    if width > rect.width():
-        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, int(rect.width()))
-        width = metrics.horizontalAdvance(text)
+    text, width = fitted(text, int(rect.width()), pixels, is_bold)
     painter.drawText(rect, _on_one_line(align), text)
     return width
+
+
+@lru_cache(maxsize=4096)
+def fitted(text: str, room: int, pixels: int, is_bold: bool = False) -> tuple[str, int]:
+    """What is left of a text in some room, and how wide that is. A drag sees the same ones."""
+    metrics = _metrics(pixels, is_bold)
+    if (width := metrics.horizontalAdvance(text)) <= room:
+        return text, width
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
+    return text, metrics.horizontalAdvance(text)
+
+
+@cache
+def _metrics(pixels: int, is_bold: bool) -> QFontMetrics:
+    return QFontMetrics(theme.unscaled_font(pixels, is_bold))
+
+
+def make_opaque(widget: QWidget) -> None:
+    """For one that paints all of itself. Qt then spares what lies behind it, in every frame."""
+    widget.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+    widget.setAutoFillBackground(False)
 
 
 @cache

@@ -71,7 +71,7 @@ class ChartPane(Pane):
 
     def __init__(self, store: Store, title: str, can_select_range: bool = False) -> None:
         super().__init__(store, title)
-        self.plot = Plot(_("{title} plot", title=title), can_select_range)
+        self.plot = Plot(_("{title} plot", title=title), store.jobs, can_select_range)
         self.plot.dragged.connect(self._drag)
         self.plot.rule_out_dragged.connect(self._drag_rule_out)
         self.plot.click_ignored.connect(self._explain_click)

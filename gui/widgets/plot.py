@@ -19,6 +19,7 @@ from PySide6.QtGui import (
     QStatusTipEvent,
 )
 from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.rows import Selection
@@ -29,6 +30,9 @@ from engine.charts.palette import dashes_of
 from engine.charts.shapes import Text
 
 from .. import theme
+from ..jobs import Jobs
+from .basics import make_opaque
+from .crowded_layer import CrowdedLayer, is_crowded
 from .painting import paint_shapes
 
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
@@ -50,6 +54,11 @@ class _Drag:
     is_of_rule_out: bool = False
 
 
+def _curves_of(analysis: Analysis) -> object:
+    """Curves that are being painted anew may stand in for those that share this."""
+    return analysis.evaluation, analysis.conditions
+
+
 class Plot(pg.PlotWidget):  # type: ignore[misc]
     dragged = Signal(int, float, object)
     """A model, its new threshold, and a token that is the same throughout one drag."""
@@ -60,13 +69,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     clicked = Signal(QPointF)
     zoomed = Signal()
 
-    def __init__(self, name: str, can_select_range: bool = False) -> None:
+    def __init__(self, name: str, jobs: Jobs, can_select_range: bool = False) -> None:
         self.chart: Chart | None = None
         super().__init__(background=None, enableMenu=False)
         self.analysis: Analysis | None = None
         self.selection: Selection = None
         self.can_select_range = can_select_range
         self._backdrop: tuple[object, QPixmap] | None = None
+        self._crowd = CrowdedLayer(jobs, self._repaint)
         self._press: QPointF | None = None
         self._grabbed: _Drag | None = None
         self._is_ranging = self._has_ring = False
@@ -79,9 +89,12 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.setAccessibleName(name)
         self.setMinimumSize(theme.scaled(120), theme.scaled(90))
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        make_opaque(self.viewport())
 
     def show_chart(self, chart: Chart | None) -> None:
         before, self.chart, self._backdrop = self.chart, chart, None
+        if chart is None or not is_crowded(chart):
+            self._crowd.clear()
         if chart is None:
             self.analysis = self._grabbed = None
             return
@@ -101,8 +114,15 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def follow(self, analysis: Analysis, selection: Selection) -> None:
         if self.analysis and self.analysis.dataset is not analysis.dataset:
             self.set_zoom(UNZOOMED)
+        if self.analysis and _curves_of(self.analysis) != _curves_of(analysis):
+            self._crowd.clear()
+            self._backdrop = None if self.chart and is_crowded(self.chart) else self._backdrop
         self.analysis, self.selection = analysis, selection
-        self.viewport().update()
+        self._repaint()
+
+    def _repaint(self) -> None:
+        if isValid(self):  # its page may have been made anew while its curves were being painted
+            self.viewport().update()
 
     @property
     def zoom(self) -> Zoom:
@@ -128,6 +148,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
             if self.chart is None or self.analysis is None:
+                painter.fillRect(self.rect(), theme.color("paper"))
                 return
             key = self.size(), self.zoom, self.devicePixelRatioF(), theme.color("paper")
             if self._backdrop is None or self._backdrop[0] != key:
@@ -137,12 +158,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
                 painter.setPen(theme.color("accent"))
                 painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
             view = self._enter(painter)
+            self._crowd.paint(painter, view, self.zoom)
             paint_shapes(painter, self.chart.highlight(view, self.selection))
             paint_shapes(painter, self.chart.marks(view, self.analysis))
 
     def _enter(self, painter: QPainter) -> View:
-        painter.setClipRect(self.area)
-        painter.translate(self.area.topLeft())
+        painter.setClipRect(area := self.area)
+        painter.translate(area.topLeft())
         painter.scale(theme.magnification(), theme.magnification())
         return self.view
 
@@ -155,7 +177,10 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self.scene().prepareForPaint()
             self.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
             view = self._enter(painter)
-            paint_shapes(painter, chart.backdrop(view), dashes_of(chart.legend))
+            if is_crowded(chart):
+                self._crowd.repaint(chart, view, self.zoom, self.devicePixelRatioF())
+            else:
+                paint_shapes(painter, chart.backdrop(view), dashes_of(chart.legend))
             painter.setClipping(False)
             names = (
                 Text(x, view.height + 6, name, anchor="end", is_upright=True)

@@ -11,7 +11,7 @@ from engine.base.translation import _
 from engine.reports.row_cells import around_match, shown_cells
 
 from .. import theme
-from .basics import LEFT, RIGHT, write
+from .basics import LEFT, RIGHT, fitted, write
 from .column_widths import PADDING, PIXELS, ColumnWidths
 from .row_view import RowView
 
@@ -32,8 +32,6 @@ class RowTable(RowView):
         self._baseline = (self._pitch + metrics.ascent() - metrics.descent()) // 2
         self._held: tuple[str, float] | None = None
         """The column whose edge is being dragged, and where it begins."""
-        self._fitted: dict[tuple[str, int], tuple[str, int]] = {}
-        """A text in a room: what is left of it, and how wide that is. A drag sees the same ones."""
         self._range_basis: object = None
         self.viewport().setMouseTracking(True)
 
@@ -152,16 +150,7 @@ class RowTable(RowView):
             painter.drawText(x, top + self._baseline, text)
 
     def _fit_text(self, text: str, room: int) -> tuple[str, int]:
-        metrics = self.widths.metrics
-        if (text, room) not in self._fitted:
-            if len(self._fitted) > 2000:
-                self._fitted.clear()
-            shown, width = text, metrics.horizontalAdvance(text)
-            if width > room:
-                shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room)
-                width = metrics.horizontalAdvance(shown)
-            self._fitted[text, room] = shown, width
-        return self._fitted[text, room]
+        return fitted(text, room, theme.scaled(PIXELS))
 
     def _edge_at(self, point: QPointF) -> tuple[str, float] | None:
         for name, rect in self.headings().items() if point.y() < self._pitch else ():

@@ -14,7 +14,7 @@ from engine.analysis.listing import Listing, Row
 from engine.base.translation import _
 
 from .. import theme
-from .basics import CENTRE, write
+from .basics import CENTRE, make_opaque, write
 
 
 class RowView(QAbstractScrollArea):
@@ -34,6 +34,7 @@ class RowView(QAbstractScrollArea):
         self.setAccessibleName(name)
         self.setAccessibleDescription(_("Double-click a row, or press Enter, to see all of it."))
         self.setFrameShape(QFrame.Shape.NoFrame)
+        make_opaque(self.viewport())
         self.setMinimumHeight(theme.scaled(84))
 
     @property

@@ -3,100 +3,21 @@
 from collections.abc import Callable
 from typing import Any
 
-from PySide6.QtCore import (
-    QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
-    QRectF,
-    Qt,
-    Signal,
-)
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence, QPainter, QResizeEvent
-from PySide6.QtWidgets import (
-    QApplication,
-    QStyle,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTableView,
-)
+from PySide6.QtCore import QModelIndex, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QTableView
 
-from engine.reports.sheet import Entry, Sheet
+from engine.reports.sheet import Sheet
 
 from .. import theme
-from .basics import LEFT, RIGHT, tip, write
+from .basics import LEFT, RIGHT, make_opaque, write
+from .sheet_model import EMPTY, Index, SheetModel
 
-Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
-_EMPTY = Sheet("", (), ())
 _PADDING, _SWATCH = 13, 18
 _WIDEST_NEED = 150
 _ROWS_MEASURED = 30
 _AN_INTERVAL = "88.8–100.0%"
 """Tall rows keep room for one, since it may arrive after the columns are laid out."""
-
-
-class _Model(QAbstractTableModel):
-    sheet = _EMPTY
-    order: list[int]
-    sorting: tuple[int, bool] | None = None
-
-    def entry(self, index: Index) -> Entry:
-        return self.sheet.rows[self.order[index.row()]][index.column()]
-
-    def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.sheet.rows)
-
-    def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self.sheet.headers)
-
-    def is_numeric(self, column: int) -> bool:
-        return bool(self.sheet.rows) and self.sheet.rows[0][column].value is not None
-
-    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        if role == Qt.ItemDataRole.ToolTipRole:
-            return tip(str(self.entry(index)))
-        is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
-        return str(self.entry(index)) if is_text else None
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= len(self.sheet.headers):
-            return None
-        if role == Qt.ItemDataRole.TextAlignmentRole:
-            return RIGHT if self.is_numeric(section) else LEFT
-        is_sorted = self.sorting and self.sorting[0] == section
-        arrow = " ▾" if self.sorting == (section, True) else " ▴" if is_sorted else ""
-        return self.sheet.headers[section] + arrow if role == Qt.ItemDataRole.DisplayRole else None
-
-
-class _Delegate(QStyledItemDelegate):
-    def __init__(self, view: "SheetView") -> None:
-        super().__init__(view)
-        self._view = view
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        view, rect = self._view, QRectF(option.rect)
-        entry, key = view.rows.entry(index), view.key_at(index)
-        is_current = key is not None and key == view.current_key
-        is_current |= (key, index.column()) == view.followed_link
-        if is_current or (option.state & QStyle.StateFlag.State_Selected and view.hasFocus()):
-            painter.fillRect(rect, theme.color("accent", 0.14 if is_current else 0.07))
-        painter.fillRect(
-            QRectF(rect.left(), rect.bottom() - 1, rect.width(), 1), theme.color("grid")
-        )
-        rect.adjust(6, 0, -6, 0)
-        if view.ink_of and not index.column():
-            painter.fillRect(
-                QRectF(rect.left(), rect.center().y() - 2, 12, 4), theme.color(view.ink_of(key))
-            )
-            rect.adjust(_SWATCH, 0, 0, 0)
-        align = LEFT if entry.value is None else RIGHT
-        if (aside := entry.aside or entry.why) and rect.height() > theme.scaled(30):
-            below = rect.adjusted(0, theme.scaled(16), 0, -2)
-            write(painter, below, aside, "muted", align, pixels=10)
-            rect.adjust(0, 1, 0, -theme.scaled(14))
-        is_pinned = index.row() < view.pinned_rows and not index.column()
-        ink = "accent" if index.column() in view.link_columns else "text"
-        write(painter, rect, entry.text, ink, align, is_bold=is_pinned)
 
 
 class SheetView(QTableView):
@@ -109,7 +30,7 @@ class SheetView(QTableView):
         """Columns share the room, but for those of the first few that have a width above 0.
         None gets less than its text needs; the table scrolls instead."""
         super().__init__()
-        self.rows = _Model(self)
+        self.rows = SheetModel(self)
         self.current_key: object = None
         self.ink_of: Callable[[Any], str] | None = None
         self.pinned_rows = 0
@@ -123,7 +44,7 @@ class SheetView(QTableView):
         self._names: set[Any] | None = None
         self._on_show: tuple[object, list[Any]] | None = None
         self.setModel(self.rows)
-        self.setItemDelegate(_Delegate(self))
+        make_opaque(self.viewport())
         self.setAccessibleName(name)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
@@ -140,7 +61,7 @@ class SheetView(QTableView):
         header.sectionClicked.connect(self.sort_by)
         self.clicked.connect(self._pick)
 
-    def show_sheet(self, sheet: Sheet = _EMPTY) -> None:
+    def show_sheet(self, sheet: Sheet = EMPTY) -> None:
         rows = self.rows
         is_reshaped = (sheet.headers, len(sheet.rows)) != (rows.sheet.headers, len(rows.sheet.rows))
         if is_reshaped:
@@ -166,22 +87,67 @@ class SheetView(QTableView):
         self._needs = [self._need(column) for column in range(self.rows.columnCount())]
         self._share_room()
 
+    def _in_view(self) -> range:
+        """The rows, by where they stand."""
+        first, last = max(self.rowAt(0), 0), self.rowAt(self.viewport().height())
+        return range(first, self.rows.rowCount() if last < 0 else last + 1)
+
     def _repaint_changes(self, is_reshaped: bool) -> None:
-        """Painting text is most of what a frame of a drag costs, so spare the still columns."""
-        rows, viewport = self.rows, self.viewport()
-        first, last = max(self.rowAt(0), 0), self.rowAt(viewport.height())
-        places = rows.order[first : None if last < 0 else last + 1]
-        visible = ([(one.text, one.aside, one.why) for one in rows.sheet.rows[at]] for at in places)
-        keys = [rows.sheet.keys[at] for at in places] if rows.sheet.keys else []
-        frame, columns = (places, keys, self.current_key), list(zip(*visible, strict=True))
-        before, self._on_show = self._on_show, (frame, columns)
+        """Painting text is most of what a frame of a drag costs, so spare the still cells."""
+        sheet, viewport, in_view = self.rows.sheet, self.viewport(), self._in_view()
+        places = [self.rows.order[row] for row in in_view]
+        texts = [[(one.text, one.aside, one.why) for one in sheet.rows[at]] for at in places]
+        frame = places, [sheet.keys[at] for at in places] if sheet.keys else [], self.current_key
+        before, self._on_show = self._on_show, (frame, texts)
         if is_reshaped or before is None or before[0] != frame:
             viewport.update()
             return
-        for at, (old, new) in enumerate(zip(before[1], columns, strict=True)):
-            if old != new:
-                left = self.columnViewportPosition(at)
-                viewport.update(left, 0, self.columnWidth(at), viewport.height())
+        columns = self._column_spans()
+        for row, old, new in zip(in_view, before[1], texts, strict=True):
+            top, height = self.rowViewportPosition(row), self.rowHeight(row)
+            for (left, width), was, now in zip(columns, old, new, strict=True):
+                if was != now:
+                    viewport.update(left, top, width, height)
+
+    def _column_spans(self) -> list[tuple[int, int]]:
+        columns = range(self.rows.columnCount())
+        return [(self.columnViewportPosition(at), self.columnWidth(at)) for at in columns]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """Qt would ask the style and a delegate about every cell, which takes longer than this."""
+        region, columns = event.region(), self._column_spans()
+        selected = self.selectionModel().selectedRows() if self.hasFocus() else []
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), theme.color("paper"))
+            for row in self._in_view():
+                top, height = self.rowViewportPosition(row), self.rowHeight(row)
+                is_selected = any(index.row() == row for index in selected)
+                for column, (left, width) in enumerate(columns):
+                    if region.intersects(cell := QRect(left, top, width, height)):
+                        self._paint_cell(painter, QRectF(cell), row, column, is_selected)
+
+    def _paint_cell(
+        self, painter: QPainter, rect: QRectF, row: int, column: int, is_selected: bool
+    ) -> None:
+        sheet, place = self.rows.sheet, self.rows.order[row]
+        entry, key = sheet.rows[place][column], sheet.keys[place] if sheet.keys else None
+        is_current = key is not None and key == self.current_key
+        is_current |= (key, column) == self.followed_link
+        if is_current or is_selected:
+            painter.fillRect(rect, theme.color("accent", 0.14 if is_current else 0.07))
+        painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), theme.color("grid"))
+        rect.adjust(6, 0, -6, 0)
+        if self.ink_of and not column:
+            swatch = QRectF(rect.left(), rect.center().y() - 2, 12, 4)
+            painter.fillRect(swatch, theme.color(self.ink_of(key)))
+            rect.adjust(_SWATCH, 0, 0, 0)
+        align = LEFT if entry.value is None else RIGHT
+        if (aside := entry.aside or entry.why) and self._is_tall:
+            below = rect.adjusted(0, theme.scaled(16), 0, -2)
+            write(painter, below, aside, "muted", align, pixels=10)
+            rect.adjust(0, 1, 0, -theme.scaled(14))
+        ink = "accent" if column in self.link_columns else "text"
+        write(painter, rect, entry.text, ink, align, is_bold=row < self.pinned_rows and not column)
 
     def follow_link(self, link: tuple[object, int] | None) -> None:
         """Mark a cell, by its row's key and its column."""

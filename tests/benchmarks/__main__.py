@@ -9,7 +9,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import computing, drawing, hyperplane, reliability, slice_speed
+from tests.benchmarks import computing, drawing, pauses, reliability, slice_speed
 from tests.benchmarks.against import against
 from tests.oracle import ROOT
 
@@ -20,12 +20,9 @@ PARTS = {
     "reliability": reliability.curve,
     "launch": drawing.launch,
     "drag": drawing.drag,
-    "band": drawing.band,
-    "clusters": drawing.clusters,
-    "hyperplane": hyperplane.drag,
+    "pauses": pauses.pauses,
     "classes": drawing.classes,
     "search": slice_speed.search,
-    "search-drag": slice_speed.drag,
     "huge": computing.huge,
 }
 

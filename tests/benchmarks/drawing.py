@@ -1,8 +1,8 @@
 """The real window, painting included. It needs a display, which may be Xvfb."""
 
 import time
+from collections import defaultdict
 from functools import partial
-from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -13,9 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from sklearn import metrics
 
-from engine.analysis.band import with_rule_out
 from engine.base.examples import EXAMPLES
-from engine.metrics.conditions import Conditions
 from tests.benchmarks.computing import write_csv
 from tests.benchmarks.measuring import (
     best_of,
@@ -25,6 +23,7 @@ from tests.benchmarks.measuring import (
     times,
     whole_process,
 )
+from tests.benchmarks.scenes import OF_THE_EXAMPLE, RULE_IN, RULE_OUT, SCENES, clustered
 from tests.gui.driver import LEFT, PLAIN, Driver
 
 EMPTY_PLOT = """
@@ -104,99 +103,79 @@ def opened(folder, columns, **choices):
     return app
 
 
-def frame_time(app, plot, points, modifier=PLAIN):
-    """The median time from one mouse move to the end of all the painting that it causes."""
+def frames(plot, points, modifier=PLAIN):
+    """For each mouse move, the time to the end of all the painting that it causes: on the clock,
+    and of the processor on the window's thread."""
     viewport, ticks = plot.viewport(), []
     points = [plot.area.topLeft().toPoint() + QPoint(round(x), round(y)) for x, y in points]
     QTest.mouseMove(viewport, points[0])
     QTest.mousePress(viewport, LEFT, modifier, points[0])
-    for point in (points + points[-2:0:-1]) * 3:
-        ticks.append(time.perf_counter())
+    for point in points[1:] + points[-2:0:-1]:
+        ticks.append((time.perf_counter(), time.thread_time()))
         QTest.mouseMove(viewport, point)
         for _ in range(3):  # the store's signal, the layout, the painting
             QApplication.processEvents()
     QTest.mouseRelease(viewport, LEFT, modifier, points[0])
+    return np.diff(ticks, axis=0).T
+
+
+def frame_time(app, plot, points, modifier=PLAIN):
+    seconds, _of_processor = frames(plot, points, modifier)
     app.settle()
-    return median(after - before for before, after in pairwise(ticks))
+    return median(seconds)
+
+
+def drag_in(app, scene, usual):
+    """The `frames` of a scene, once its plots are there. Slower figures may still be coming."""
+    app.store.edit(lambda _settings: scene.settings(usual))
+    app.until(lambda: not app.store.is_editing)
+    app.store.update(page=scene.page, **scene.state)
+    app.until(lambda: not app.store.jobs.is_busy("slicing") and is_drawn(app))
+    plot, before = app.pane(scene.pane).plot, app.store.settings
+    across = np.linspace(RULE_OUT, RULE_IN, 40) * plot.area.width()
+    found = frames(plot, [(x, 2) for x in across])
+    assert app.store.settings != before, f"the press missed in {scene.name}"
+    return found
+
+
+def is_drawn(app):
+    """Whether no pane still says, in place of its body, what it is waiting for."""
+    app.until(lambda: True)
+    return not any(one.reason.isVisible() and "…" in one.reason.text() for one in app.panes())
 
 
 def drag(folder):
-    sizes, pages, frames = (1000, 1_000_000, 10_000_000), "Overview Compare Decide Slices", {}
-    for size in sizes:
-        labels, scores = predictions(size)
-        columns = {"label": labels, "a_score": scores, "b_score": (scores + scores[::-1]) / 2}
-        app = opened(folder, columns | {"site": np.arange(size, dtype=np.int32) % 5})
-        for page in pages.split():
-            app.command(page)
-            plot = app.pane("ROC" if page == "Compare" else "Scores").plot
-            across = np.linspace(0.2, 0.8, 40) * plot.area.width()
-            frames[page, size] = frame_time(app, plot, [(x, 30) for x in across])
-        app.close()
-    rows = [
-        [
-            page,
-            *(duration(frames[page, size]) for size in sizes),
-            times(frames[page, sizes[-1]], frames[page, sizes[0]]),
-        ]
-        for page in pages.split()
-    ]
-    print_table(["A frame of a drag", *(f"{n:,} rows" for n in sizes), "Largest to smallest"], rows)
-    ours, theirs = frames["Overview", sizes[1]], every_point(sizes[1])
+    sizes, found = (1000, 10_000_000), defaultdict(list)
+    for columns, scenes in SCENES.items():
+        for size in sizes:
+            cluster = "patient_id" if columns is clustered else None
+            app = opened(folder, columns(size), pool=True, cluster=cluster)
+            usual = app.store.settings
+            for scene in scenes:
+                found[scene.name].append(drag_in(app, scene, usual))
+            app.close()
+    app = Driver(folder)
+    app.open()
+    for scene in OF_THE_EXAMPLE:
+        found[scene.name].append(drag_in(app, scene, app.store.settings))
+    app.close()
+    rows = []
+    for name, each_size in found.items():
+        small, *large = (median(seconds) for seconds, _of_processor in each_size)
+        grown = [duration(large[0]), times(large[0], small)] if large else ["", ""]
+        of_processor = each_size[-1][1]
+        rows.append([name, duration(small), *grown, *map(duration, spread(of_processor))])
+    headers = ["A frame of a drag", *(f"{size:,} rows" for size in sizes), "Ratio"]
+    print_table([*headers, "Processor, median", "Processor, most"], rows)
+    ours, theirs = median(found["Overview"][-1][0]), every_point(1_000_000)
     print_table(
-        ["Overview, 1,000,000 rows", "pyqtgraph with every point", "Ratio"],
+        ["Overview, 10,000,000 rows", "pyqtgraph with every point of 1,000,000", "Ratio"],
         [[duration(ours), duration(theirs), times(theirs, ours)]],
     )
 
 
-def band(folder):
-    sizes, ends, frames = (1000, 10_000_000), {"Rule-out": 0.25, "Rule-in": 0.75}, {}
-    for size in sizes * 2:  # by turns, since the machine's speed drifts
-        labels, scores = predictions(size)
-        amounts = np.random.default_rng(0).lognormal(4, 1, size)
-        app = opened(folder, {"label": labels, "score": scores, "amount": amounts})
-        app.store.edit(partial(with_money_and_band, ends=ends))
-        app.settle()
-        app.command("Decide")
-        plot = app.pane("Scores").plot
-        for name, start in ends.items():
-            before = app.analysis.band
-            across = plot.view.x(np.linspace(start - 0.03, start + 0.2, 40))
-            seconds = frame_time(app, plot, [(x, 30) for x in across])
-            frames[name, size] = min(seconds, frames.get((name, size), seconds))
-            assert app.analysis.band != before
-        app.close()
-    pairs = {name: [frames[name, size] for size in sizes] for name in ends}
-    print_table(
-        ["A frame on Decide, with row costs and a band", *(f"{n:,} rows" for n in sizes), "Ratio"],
-        [[name, *map(duration, pair), times(*pair[::-1])] for name, pair in pairs.items()],
-    )
-
-
-def with_money_and_band(settings, ends):
-    settings = settings.with_conditions(Conditions(cost_fp=15, cost_fn="amount"))
-    return with_rule_out(settings.with_threshold(ends["Rule-in"]), ends["Rule-out"])
-
-
-def clusters(folder):
-    size, pages, frames = 1_000_000, ("Overview", "Compare", "Decide", "Slices"), {}
-    labels, scores = predictions(size)
-    rows = np.arange(size, dtype=np.int32)
-    columns = {"label": labels, "a_score": scores, "b_score": (scores + scores[::-1]) / 2}
-    columns |= {"site": rows % 5, "patient_id": rows // 10}
-    for cluster in (None, "patient_id") * 2:  # by turns, since the machine's speed drifts
-        app = opened(folder, columns, pool=True, cluster=cluster)
-        for page in pages:
-            app.command(page)
-            plot = app.pane("ROC" if page == "Compare" else "Scores").plot
-            across = np.linspace(0.2, 0.8, 40) * plot.area.width()
-            seconds = frame_time(app, plot, [(x, 30) for x in across])
-            frames[page, cluster] = min(seconds, frames.get((page, cluster), seconds))
-        app.close()
-    pairs = {page: (frames[page, None], frames[page, "patient_id"]) for page in pages}
-    print_table(
-        ["A frame of a drag, 1,000,000 rows", "Independent", "In 100,000 clusters", "Ratio"],
-        [[page, *map(duration, pair), times(*pair[::-1])] for page, pair in pairs.items()],
-    )
+def spread(seconds):
+    return median(seconds), max(seconds)
 
 
 def every_point(size):

@@ -142,3 +142,48 @@ def test_close_waits_for_what_runs_and_starts_nothing_more(bench, qapp, monkeypa
     qapp.processEvents()
     assert bench.jobs.is_idle and bench.heard == []
     assert not waiting.started.is_set() and not late.started.is_set()
+
+
+def test_a_queue_runs_one_job_at_a_time_and_holds_up_nothing_else(bench):
+    first = bench.hold(0, "bootstrap 0", queue="bootstrap")
+    rest = [bench.start(Held(at), f"bootstrap {at}", queue="bootstrap") for at in range(1, 20)]
+    edit, rows = bench.hold("edit", "analyse"), bench.hold("rows", "rows", queue="rows")
+    assert not any(work.started.is_set() for work in rest)
+    bench.finish(first, *rest, edit, rows)
+    assert [one for one in bench.heard if isinstance(one, int)] == list(range(20))
+
+
+def test_a_job_cancelled_in_its_queue_never_runs(bench):
+    first, second = bench.hold("first", "a", queue="q"), bench.start(Held("second"), "b", queue="q")
+    assert bench.jobs.is_busy("b")
+    bench.jobs.cancel_announced()
+    assert bench.jobs.progress is None
+    bench.finish(first, second)
+    assert bench.heard == [] and not second.started.is_set()
+
+
+def test_what_is_still_wanted_goes_ahead_in_its_queue(bench, qtbot):
+    held = [bench.start(Held(lane), lane, queue="q") for lane in "abcd"]
+    held[0].released.set()
+    qtbot.waitUntil(lambda: bench.heard == ["a"])
+    bench.jobs.still_want("d")
+    bench.finish(*held)
+    assert bench.heard == list("abdc")
+
+
+def test_only_queued_work_waits_for_a_frame(bench, monkeypatch):
+    monkeypatch.setattr("gui.jobs._LONGEST_FRAME", PATIENCE)
+    with bench.jobs.giving_way():
+        queued = bench.start(Held("queued"), "a", queue="q")
+        urgent = bench.hold("urgent", "b")
+        assert not queued.started.wait(0.05)
+    bench.finish(queued, urgent)
+    assert sorted(bench.heard) == ["queued", "urgent"]
+
+
+def test_close_starts_nothing_that_is_queued(bench):
+    running, queued = bench.hold("running", "a", queue="q"), Held("queued")
+    bench.start(queued, "b", queue="q")
+    running.released.set()
+    bench.jobs.close()
+    assert bench.jobs.busy_lanes == [] and not queued.started.is_set()

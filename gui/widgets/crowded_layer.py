@@ -1,0 +1,64 @@
+"""The curves of a plot that has too many to trace and paint between two frames."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QRectF, QSizeF, Qt
+from PySide6.QtGui import QImage, QPainter
+
+from engine.base.progress import Progress
+from engine.base.translation import _
+from engine.charts.axes import View, Zoom
+from engine.charts.chart import Chart
+from engine.charts.palette import dashes_of
+
+from .. import theme
+from ..jobs import Jobs
+from .painting import paint_shapes
+
+_MOST_AT_ONCE = 5
+"""Entries in a legend."""
+
+
+def is_crowded(chart: Chart) -> bool:
+    return len(chart.legend) > _MOST_AT_ONCE
+
+
+class CrowdedLayer:
+    """Painted in the background. Until it is, the last one is stretched to the present zoom."""
+
+    def __init__(self, jobs: Jobs, arrived: Callable[[], None]) -> None:
+        self._jobs, self._arrived, self._lane = jobs, arrived, f"curves {id(self)}"
+        self._painted: tuple[QImage, Zoom] | None = None
+
+    def repaint(self, chart: Chart, view: View, zoom: Zoom, pixel_ratio: float) -> None:
+        scale = pixel_ratio * theme.magnification()
+
+        def work(progress: Progress) -> QImage:
+            size = (QSizeF(view.width, view.height) * scale).toSize()
+            image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+            image.fill(Qt.GlobalColor.transparent)
+            with QPainter(image) as painter:
+                painter.scale(scale, scale)
+                for shape in chart.backdrop(view):
+                    progress(_("Working"), None)
+                    paint_shapes(painter, [shape], dashes_of(chart.legend))
+            return image
+
+        def keep(image: QImage) -> None:
+            self._painted = image, zoom
+            self._arrived()
+
+        self._jobs.start(self._lane, work, keep, lambda _problem: self.clear(), False, "curves")
+
+    def clear(self) -> None:
+        self._jobs.cancel(self._lane)
+        self._painted = None
+
+    def paint(self, painter: QPainter, view: View, zoom: Zoom) -> None:
+        if self._painted is None:
+            return
+        image, ((left, right), (bottom, top)) = self._painted
+        (x_low, x_high), (y_low, y_high) = zoom
+        across, up = view.width / (x_high - x_low), view.height / (y_high - y_low)
+        corner = (left - x_low) * across, (y_high - top) * up
+        painter.drawImage(QRectF(*corner, (right - left) * across, (top - bottom) * up), image)

@@ -1,0 +1,88 @@
+"""Every page on which something can be dragged, with the data and settings that it needs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+
+from engine.analysis.band import with_rule_out
+from engine.metrics.conditions import Conditions
+from tests.benchmarks.measuring import predictions
+
+RULE_OUT, RULE_IN = 0.2, 0.8
+"""A drag runs from the first to the second, as shares of the plot's width."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    name: str
+    page: str
+    pane: str = "Scores"
+    """The title of the one that is dragged in."""
+    settings: Callable = lambda settings: settings
+    state: dict = field(default_factory=dict)
+
+
+def one_model(size):
+    labels, scores = predictions(size)
+    random = np.random.default_rng(1)
+    return {
+        "label": labels,
+        "score": scores,
+        "site": np.arange(size, dtype=np.int32) % 5,
+        "day": pl.Series(random.integers(20_000, 20_365, size, np.int32)).cast(pl.Date),
+        "amount": random.lognormal(4, 1, size).astype(np.float32),
+    }
+
+
+def two_models(size):
+    labels, scores = predictions(size)
+    both = {"a_score": scores, "b_score": (scores + scores[::-1]) / 2}
+    return {"label": labels, **both, "site": np.arange(size, dtype=np.int32) % 5}
+
+
+def clustered(size):
+    labels, scores = predictions(size)
+    return {"label": labels, "score": scores, "patient_id": np.arange(size, dtype=np.int32) // 10}
+
+
+def many_classes(size, classes=4):
+    random = np.random.default_rng(0)
+    labels = random.integers(0, classes, size, np.int16)
+    scores = random.random((classes, size), np.float32) ** 4
+    scores[labels, np.arange(size)] += 2 * random.random(size, np.float32)
+    return {"label": labels} | {f"p_{at}": own for at, own in enumerate(scores / scores.sum(0))}
+
+
+def with_money_and_band(settings):
+    settings = settings.with_conditions(Conditions(cost_fp=15, cost_fn="amount"))
+    return with_rule_out(settings.with_threshold(RULE_IN), RULE_OUT)
+
+
+def recalibrated(settings):
+    return settings.with_recalibration("isotonic")
+
+
+SCENES = {
+    one_model: (
+        Scene("Overview", "overview"),
+        Scene("Decide", "decide"),
+        Scene("Decide, with row costs and a band", "decide", settings=with_money_and_band),
+        Scene("Calibrate", "calibrate", "Decision curve"),
+        Scene("Calibrate, recalibrated", "calibrate", "Decision curve", recalibrated),
+        Scene("Slices, 5 categories", "slices", state={"slice_by": "site"}),
+        Scene("Slices, 365 days", "slices", state={"slice_by": "day", "slice_every": "day"}),
+    ),
+    two_models: (
+        Scene("Compare", "compare", "ROC"),
+        Scene("Slices, two models", "slices", state={"slice_by": "site"}),
+    ),
+    clustered: (Scene("Overview, in clusters of 10", "overview"),),
+    many_classes: (Scene("Decide, 4 classes", "decide", "Error against coverage"),),
+}
+"""By what makes their columns."""
+OF_THE_EXAMPLE = (
+    Scene("Overview, the example's 10,000 digits", "overview"),
+    Scene("Digits, the same", "digits", "The hyperplane"),
+)
