@@ -95,6 +95,8 @@ class SliceTable:
         needs_draws = any(key in METRICS and METRICS[key].method is Method.DRAWS for key in keys)
         is_slow = needs_draws or self.analysis.conditions.prevalence is not None
         work = len(self.parts) * (_TIMES_SLOWER_BY_DRAWS if is_slow else 1)
+        if len(self.analysis.settings.policies) > 1:
+            work *= 2  # their gains and losses are counted in the same frame
         return work <= _MOST_IN_A_FRAME and are_slices_instant(self.analysis, self.parts)
 
     def intervals(self, part: Part) -> Intervals | None:

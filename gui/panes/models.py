@@ -41,12 +41,22 @@ class ModelsPane(Pane):
 
     def mark(self, analysis: Analysis) -> None:
         """A drag moves one model's threshold, so only that model's row is made anew."""
-        results, picked, models = self.store.results, self.store.state.metrics, analysis.each_model()
+        results, picked, models = (
+            self.store.results,
+            self.store.state.metrics,
+            analysis.each_model(),
+        )
         resampled = [results.resampled(one) for one in models]
         intervals = [results.intervals(one) for one in models]
         policies, rows = analysis.settings.policies, self.table.rows.sheet.rows
         has_bands = any(policy.rule_out for policy in policies)
-        shared = analysis.evaluation, analysis.conditions, picked, has_bands, is_about_money(analysis)
+        shared = (
+            analysis.evaluation,
+            analysis.conditions,
+            picked,
+            has_bands,
+            is_about_money(analysis),
+        )
         before = self._sources
         self._sources = [
             (shared, policy, drawn is None, around is None)

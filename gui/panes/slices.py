@@ -117,6 +117,8 @@ class SlicePlotPane(ChartPane):
         table, kept = self._feed.table(), None
         if isinstance(before, SliceChart) and not self._feed.is_still:
             is_alike = before.figure.key == key and before.table.whole is table.whole
+            if is_alike and key == "roc_auc" and not (table.verdicts or before.table.verdicts):
+                return before  # no threshold changes it, until the verdicts come
             kept = before.ends if is_alike else None
         return slice_chart(table, key, kept)
 
@@ -129,7 +131,7 @@ class SlicePlotPane(ChartPane):
             chart.legend,
         ):
             self.plot.chart = chart
-            if chart.looks_like(before):
+            if chart is before or chart.looks_like(before):
                 self.plot.analysis = analysis
                 return
         else:

@@ -9,10 +9,10 @@ import polars as pl
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
+from engine.decisions.rules import Rule
 from engine.documents.opening import Request
 from gui.dialogs.figure_files import render
 from gui.labels import choose_for_all, open_label, show_all_labels
-from engine.decisions.rules import Rule
 from tests.benchmarks.drawing import frames
 from tests.benchmarks.measuring import duration, predictions, print_table
 from tests.gui.driver import Driver
@@ -84,7 +84,9 @@ def labelling(folder, labels=1000, size=1000):
     found = {"Opening 1,000 labels": pause(partial(app.documents.open, Request(path)))}
     assert app.analysis.is_multilabel
     found["Choosing every threshold"] = pause(partial(choose_for_all, app.store, Rule("f1")))
-    found["Opening one of them"] = pause(partial(open_label, app.store, app.analysis.dataset.classes[7]))
+    found["Opening one of them"] = pause(
+        partial(open_label, app.store, app.analysis.dataset.classes[7])
+    )
     found["Back to all"] = pause(partial(show_all_labels, app.store))
     app.close()
     return found
