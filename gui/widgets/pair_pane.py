@@ -42,7 +42,7 @@ class PairPane(Pane):
             choice.setMaximumWidth(200)
         self.header.addLayout(across(None, _("A"), self.a, _("B"), self.b))
         self.cells: dict[tuple[bool | None, str], CellButton] = {}
-        self.table = SheetView(_("Model A minus model B"), 22, (0, 70, 150, 72))
+        self.table = SheetView(_("Model A minus model B"), 22, (0, 78, 150, 72))
         self.verdict = label(wraps=True)
         self.verdict.setFont(theme.font(12))
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)

@@ -84,9 +84,7 @@ def labelling(folder, labels=1000, size=1000):
     found = {"Opening 1,000 labels": pause(partial(app.documents.open, Request(path)))}
     assert app.analysis.is_multilabel
     found["Choosing every threshold"] = pause(partial(choose_for_all, app.store, Rule("f1")))
-    found["Opening one of them"] = pause(
-        partial(open_label, app.store, app.analysis.dataset.classes[7])
-    )
+    found["Opening one of them"] = pause(partial(open_label, app.store, 7))
     found["Back to all"] = pause(partial(show_all_labels, app.store))
     app.close()
     return found
