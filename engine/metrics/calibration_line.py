@@ -12,6 +12,8 @@ from .cases import Cases
 
 _MOST_STEPS = 100
 _SETTLED = 1e-9
+_WORST_CONDITION = 1e13
+"""Well short of where the pseudo-inverse drops a direction, and so gives it no variance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +64,7 @@ def fit_line(cases: Cases, has_slope: bool) -> Line | None:
         inverse = np.linalg.pinv(information)
         step = inverse @ np.einsum("ai,i", terms, shares * (is_positive - fitted))
         if abs(step).max() < _SETTLED * (1 + abs(coefficients).max()):
-            is_determined = np.linalg.matrix_rank(information) == len(terms)
+            is_determined = np.linalg.cond(information) < _WORST_CONDITION
             return Line(coefficients + step, inverse) if is_determined else None
         while (reached := loss(coefficients + step)) > least * (1 + 1e-12):
             step /= 2

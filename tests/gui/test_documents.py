@@ -231,8 +231,9 @@ def test_a_bound_that_reloaded_rows_miss_is_said_to_be_missed(app, saved_as):
     app.command("Decide")
     saved_as(FOUR + "1,.01\n1,.02\n")
     app.command("Reload")
-    said = app.pane("What to expect").sentences.text()
-    assert "on earlier data" in said and "miss that bound: Recall is 50.0%" in said
+    outlook = app.pane("What to expect")
+    assert "on earlier data" in outlook.details.text()
+    assert "miss that bound: Recall is 50.0%" in outlook.caution.text()
 
 
 def test_saving_takes_in_a_value_that_is_still_being_typed(app, answer, saved_as, tmp_path):

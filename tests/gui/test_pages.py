@@ -92,14 +92,15 @@ def test_a_tuned_cut_remembers_its_rows_through_a_slice(app, saved_as):
     app.open(saved_as(two_models()))
     app.command("Decide")
     app.pick(app.pane("Rule").form.objective, "Best F1")
-    said = app.pane("What to expect").sentences.text()
+    outlook = app.pane("What to expect")
+    said = outlook.details.text() + outlook.caution.text()
     assert "chosen for best F1." in said and "on new data" in said
     app.command("Slices")
     app.click_row(app.pane("Slices by").table, 1)
     assert "on all rows" in app.window.chips.rule.text
     app.click(*app.window.chips.filters.values())
     app.command("Decide")
-    assert app.pane("What to expect").sentences.text() == said
+    assert outlook.details.text() + outlook.caution.text() == said
 
 
 def test_a_guarantee_that_needs_more_rows_says_how_many(app):
