@@ -19,7 +19,6 @@ from engine.documents.opening import Document, Finish, Gather, Request, carry_ov
 from engine.documents.saved import Saved, read_saved
 from engine.documents.sources import Directions, Sources, Unread, Unsettled, read_study
 from engine.documents.study import Study
-from engine.documents.typed_counts import counts_table
 from engine.metrics.counts import Counts
 from engine.reading.choices import Choices
 from engine.reading.formats.files import read_frame, read_pasted
@@ -29,14 +28,12 @@ from engine.reports.sentences import explain_start
 from engine.training.recipes import Plan, train
 
 from .dialogs.base import ask
-from .dialogs.columns import ColumnsDialog
-from .dialogs.counts import CountsDialog
 from .dialogs.files import file_to_read, folder_to_read
-from .dialogs.training import TrainDialog
 from .keeping import Keeper, remember
 from .store import REVISING, Notice, Store
 
 _LANE = "open"
+_FETCHING = "other columns"
 _FIRST_PAGES = {Task.BINARY: "overview", Task.MULTICLASS: "classes", Task.MULTILABEL: "labels"}
 
 Show = Callable[[Document], None]
@@ -74,12 +71,18 @@ class Documents(QObject):
         self._open_table(lambda progress: Unread(read_pasted(text, progress)))
 
     def ask_for_counts(self) -> None:
+        from engine.documents.typed_counts import counts_table
+
+        from .dialogs.counts import CountsDialog
+
         def typed(counts: Counts) -> None:
             self._open_table(lambda _progress: counts_table(counts))
 
         CountsDialog(self.window, typed).open()
 
     def ask_to_train(self) -> None:
+        from .dialogs.training import TrainDialog
+
         analysis = self.store.state.analysis
         dataset = analysis.dataset if analysis else None
         TrainDialog(self.window, analysis is not None, self.train, dataset).open()
@@ -111,6 +114,8 @@ class Documents(QObject):
         self._revise(lambda _progress: Sources.around(main, study, from_disk=True))
 
     def ask_for_columns(self) -> None:
+        from .dialogs.columns import ColumnsDialog
+
         study = self.store.study
 
         def chosen(reading: Reading, directions: Directions) -> None:
@@ -229,6 +234,7 @@ class Documents(QObject):
                 return
             self._announced, state = None, self.store.state
             self.store.show(document, page=page or state.page, slice_by=state.slice_by)
+            self._fetch_other_columns()
 
         self._load(gather, finish, show, {}, REVISING)
 
@@ -261,6 +267,23 @@ class Documents(QObject):
             status="" if analysis.is_multilabel else explain_start(analysis),
             spacing=None,
         )
+        self._fetch_other_columns()
+
+    def _fetch_other_columns(self) -> None:
+        """A large file opens with only those that the figures need."""
+        store, columns = self.store, self.store.analysis.dataset.columns
+
+        def failed(problem: Problem) -> None:
+            table = store.study.main.table
+            if table.path and has_changed(table.path, table.stamp):
+                self._announced = store.study
+                store.notify(Notice("changed", str(problem), (_("Reload"), self.reload)))
+            else:
+                store.complain(problem)
+
+        store.jobs.cancel(_FETCHING)
+        if not columns.is_fetched:
+            store.jobs.start(_FETCHING, columns.fetch, lambda _none: store.update(), failed, False)
 
     def _load(
         self,
@@ -283,7 +306,10 @@ class Documents(QObject):
             store.once(lambda: not store.is_editing, partial(show_if_last, document))
 
         def work(progress: Progress) -> Document:
-            return finish(read_study(gather(progress), progress), directions, progress)
+            study = read_study(gather(progress), progress)
+            if study.dataset.is_small:  # panes then work on the GUI thread
+                study.dataset.columns.fetch(progress)
+            return finish(study, directions, progress)
 
         def failed(problem: Problem) -> None:
             if ask_which and isinstance(problem, WhichLabels):
@@ -297,6 +323,8 @@ class Documents(QObject):
                 named = {problem.model_id(own): is_lower for own, is_lower in said.items()}
                 sources = problem.with_answer(reading)
                 self._load(lambda _progress: sources, finish, show, {**directions, **named}, lane)
+
+            from .dialogs.columns import ColumnsDialog
 
             jobs, first = self.store.jobs, problem.reading
             ColumnsDialog(self.window, jobs, first, problem.beside, {}, chosen).open()

@@ -5,22 +5,20 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, Mask, pick, ratio
+from ..base.arrays import Floats, Ints, Mask
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter
-from ..inference.class_intervals import accuracy_difference
 from ..inference.distributions import holm
-from ..inference.folds import OverFolds
 from ..inference.paired import Difference, WhoIsRight, who_is_right_codes
-from ..metrics.survey import Survey
-from . import labels
+from .all_classes import compare_hits
 from .analysis import Analysis
 from .comparison import Cuts, compare_rankings, how_cut
 from .confidence import top_scores
 from .evaluation import within
 from .parts import lie_within
+from .right_rows import is_right, judged_rows
 from .slices import Slicing
 
 _FEW_ROWS, _FEW_SLICES = 20_000, 10
@@ -103,7 +101,7 @@ def gains_by_slice(
 
     def gain_in(name: str, filters: tuple[Filter, ...], rows: Ints | None) -> SliceGain:
         shared = _shared(old, new, rows)
-        codes = who_is_right_codes(_is_right(new, shared), _is_right(old, shared))
+        codes = who_is_right_codes(is_right(new, shared), is_right(old, shared))
         changes = {key: _change(old, new, key, shared, codes, is_tuned) for key in keys}
         counts = _tally(analysis.dataset, shared, codes)
         return SliceGain(name, filters, len(shared), counts.only_a, counts.only_b, changes)
@@ -130,17 +128,8 @@ def _is_tuned(analysis: Analysis, models: tuple[int, int], is_within: bool) -> b
 
 
 def _shared(old: Analysis, new: Analysis, rows: Ints | None) -> Ints:
-    rows = labels.judged_rows(old, rows) if old.is_multilabel else old.sample.on(rows).rows
-    rows = within(rows, new.sample.model.covered)
+    rows = within(judged_rows(old, rows), new.sample.model.covered)
     return np.arange(len(old.dataset)) if rows is None else rows
-
-
-def _is_right(one: Analysis, rows: Ints) -> Mask:
-    if one.is_multilabel:
-        return labels.is_right(one, rows)
-    if one.is_multiclass:
-        return np.asarray(one.sample.model.on_rows(rows).winners() == one.dataset.truth[rows])
-    return one.is_right(rows)
 
 
 def _behind(one: Analysis, key: str, rows: Ints) -> Mask:
@@ -163,32 +152,15 @@ def _change(
         pair = replace(old.evaluation, rows=rows, samples=samples)
         gain = compare_rankings(pair)[0, 1].roc_auc
     elif is_tuned:
-        gain = Difference(_net_share(counts))
+        gain = Difference(counts.net_share)
     else:
-        gain = _paired(old.dataset, rows, codes, counts)
+        gain = compare_hits(old.dataset, rows, codes).accuracy
     return Change(counts.only_a, counts.only_b, gain)
 
 
 def _tally(dataset: Dataset, rows: Ints, codes: Ints) -> WhoIsRight:
     weights = dataset.sampling.weights
-    if weights is None:
-        return WhoIsRight(*np.bincount(codes, minlength=4).tolist())
-    return WhoIsRight(*np.bincount(codes, pick(weights, rows), 4).astype(weights.dtype).tolist())
-
-
-def _net_share(counts: WhoIsRight) -> float:
-    return float(ratio(counts.only_a - counts.only_b, sum(counts)))
-
-
-def _paired(dataset: Dataset, rows: Ints, codes: Ints, counts: WhoIsRight) -> Difference:
-    sampling, survey = dataset.sampling.on_rows(rows), None
-    if sampling.is_survey:
-        everyone = np.ones(len(rows), bool)
-        survey = Survey(everyone, np.zeros(len(rows)), sampling.weights, sampling.shared_clusters)
-    gain = accuracy_difference(counts, codes, survey)
-    folds = dataset.folds.on_rows(rows).divide(None)[:-1] if dataset.folds else []
-    over = OverFolds.of(_net_share(_tally(dataset, rows[own], codes[own])) for own in folds)
-    return gain.no_surer_than(over.interval, over.p) if over.interval else gain
+    return WhoIsRight.of(codes, None if weights is None else weights[rows])
 
 
 def _corrected(slices: list[SliceGain], keys: Sequence[str]) -> list[SliceGain]:
@@ -216,9 +188,7 @@ class Changed:
         old, new = analysis.of_model(self.baseline), analysis.of_model(self.challenger)
         subset = analysis.settings.subset.narrowed(analysis.dataset, *self.filters)
         rows = _shared(old, new, subset.rows(analysis.dataset))
-        is_changed = (_is_right(new, rows) == self.is_fixed) & (
-            _is_right(old, rows) != self.is_fixed
-        )
+        is_changed = (is_right(new, rows) == self.is_fixed) & (is_right(old, rows) != self.is_fixed)
         return rows.compress(is_changed & _behind(old, self.key, rows))
 
     def sureness(self, shown: Analysis, rows: Ints) -> Floats:

@@ -7,6 +7,7 @@ from enum import Enum, auto
 import numpy as np
 
 from ..base.arrays import Floats, ratio
+from ..base.cores import both
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..metrics.calibration import (
@@ -23,7 +24,7 @@ from ..metrics.isotonic import ReliabilityCurve, reliability_curve
 from ..metrics.ranking import Ranking
 from .calibration_noise import Band, Noise, consistency_band
 from .distributions import student_t
-from .rates import Interval
+from .rates import Interval, is_enough
 
 FEWEST_CASES = 15
 """In each class; in a survey, by Kish's count of its clusters."""
@@ -93,22 +94,28 @@ def assess(
 ) -> Reliability:
     """Of probabilities. There must be rows, and for an assumed prevalence both classes."""
     progress(_("Checking the probabilities"), 0)
-    curve, bins = (
-        reliability_curve(ranking, conditions),
-        calibration(ranking, conditions=conditions),
+
+    def fits() -> tuple[ReliabilityCurve, Calibration, Cases, dict[str, Line | None]]:
+        curve = reliability_curve(ranking, conditions)
+        cases = Cases.grouped(ranking, conditions)
+        lines = {"intercept": fit_line(cases, False), "slope": fit_line(cases, True)}
+        return curve, calibration(ranking, conditions=conditions), cases, lines
+
+    (curve, bins, cases, lines), (brier, log_loss) = both(
+        fits,
+        lambda: [mean_loss(ranking, one, conditions) for one in (squared_loss, logarithmic_loss)],
+        sum(len(side.scores) for side in ranking.sides),
     )
-    cases = Cases.grouped(ranking, conditions)
-    lines = {"intercept": fit_line(cases, False), "slope": fit_line(cases, True)}
     progress(_("Checking the probabilities"), 0.2)
     rows = Cases.of_rows(ranking.survey, conditions) if ranking.survey else cases
     noise = Noise.of(rows, ranking.survey is not None)
     predicted = float(bins.shares @ bins.predicted)
     observed = conditions.prevalence or ranking.positives.total / ranking.total
-    brier, uncertainty = mean_loss(ranking, squared_loss, conditions), observed * (1 - observed)
+    uncertainty = observed * (1 - observed)
     figures = {
         "observed_to_expected": ratio(observed, predicted),
         **{key: line.value if line else math.nan for key, line in lines.items()},
-        "log_loss": mean_loss(ranking, logarithmic_loss, conditions),
+        "log_loss": log_loss,
         "brier": brier,
         "miscalibration": max(brier - curve.brier, 0.0),
         "discrimination": max(uncertainty - curve.brier, 0.0),
@@ -124,7 +131,7 @@ def assess(
 
 
 def _why_withheld(ranking: Ranking, curve: ReliabilityCurve, noise: Noise) -> Withheld | None:
-    if min(ranking.class_sizes) < FEWEST_CASES - 1e-9:
+    if not is_enough(min(ranking.class_sizes), FEWEST_CASES):
         return Withheld.FEW_CLUSTERS if ranking.survey else Withheld.FEW_CASES
     return Withheld.LITTLE_OVERLAP if _overlap(curve, noise) < LEAST_OVERLAP else None
 

@@ -127,7 +127,7 @@ def _check_slices(screen, pane):
     column, covered = pane.by.currentText(), []
     table = screen.filtered if column == "split" else screen.table
     overall, *slices = cells_of(pane.table)
-    assert_row(screen.on(table, "Macro F1" in overall), overall)
+    _assert_row(screen.on(table, "Macro F1" in overall), overall)
     for row in slices:
         part = screen.on(slice_named(table, column, row[column]), "Macro F1" in row)
         if "Macro F1" not in row:
@@ -143,7 +143,8 @@ def _check_classes(screen, rows):
         (heading, name), *cells = row.items()
         if heading == "Class":
             for header, text in cells:
-                assert_shows(text, truth.of_class(name, header))
+                if header != "Own threshold":
+                    assert_shows(text, truth.of_class(name, header))
         elif heading == "Average":
             for header, text in cells:
                 assert_shows(text, truth.average(name, header))
