@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from decimal import Decimal
+from functools import lru_cache
 
 from .errors import Problem
 from .translation import N_, _, in_english, language, ngettext
@@ -82,17 +83,17 @@ def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> st
     if bounds is None:
         return ""
     with in_english():
-        low, high, unit = _interval_ends(bounds, show)
+        low, high, unit = _interval_ends(*bounds, show)
     low, high = figure_text(low), figure_text(high)
     if bounds[0] < 0:  # a dash would read as another minus
         return _("{low} to {high}", low=low, high=high + unit)
     return f"{low}–{high}{unit}"
 
 
-def _interval_ends(
-    bounds: tuple[float, float], show: Callable[[float], str]
-) -> tuple[str, str, str]:
+@lru_cache(maxsize=512)
+def _interval_ends(least: float, most: float, show: Callable[[float], str]) -> tuple[str, str, str]:
     """The two ends as bare numbers, and their unit: "%" or nothing."""
+    bounds = least + 0.0, most + 0.0  # the cache cannot tell -0.0 from 0.0
     unit = "%" if show(bounds[0]).endswith("%") else ""
     low, high = (100 * end if unit else end for end in bounds)
     if show is times:  # its ends can be orders of magnitude apart
@@ -115,7 +116,7 @@ def beside_interval(
     if bounds is None or show is times or math.isnan(value):
         return text
     with in_english():
-        low, high, unit = _interval_ends(bounds, show)
+        low, high, unit = _interval_ends(*bounds, show)
         if float(low) <= float(show(value).removesuffix("%").replace("−", "-")) <= float(high):
             return text
     decimals = _decimals_in(low)

@@ -27,6 +27,8 @@ def wilson(hits: Amount, tries: Amount, critical: Amount = Z) -> tuple[Amount, A
     centre = hits + critical**2 / 2
     reach = critical * (hits * ((tries - hits) / tries) + critical**2 / 4) ** 0.5
     low, high = (centre - reach) / (tries + critical**2), (centre + reach) / (tries + critical**2)
+    if isinstance(low, float):  # `np.where` would take most of the time
+        return low if hits > 0 else 0.0, high if hits < tries else 1.0
     return np.where(hits > 0, low, 0.0), np.where(hits < tries, high, 1.0)
 
 

@@ -81,7 +81,10 @@ class Counts:
 
     def sum(self, cells: str) -> Amount:
         """The total of the cells named, as in `counts.sum("tp fp")`."""
-        return sum(getattr(self, cell) for cell in cells.split())
+        total: Amount = 0
+        for cell in cells.split():  # a third of the time of `sum`, which shows in a drag
+            total = total + getattr(self, cell)
+        return total
 
     @property
     def positives(self) -> Amount:

@@ -1,7 +1,7 @@
 """Tables of what a threshold does."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ..analysis.analysis import Analysis
 from ..analysis.uncertainty import Intervals
@@ -158,14 +158,19 @@ def models_sheet(
     intervals: Sequence[Intervals | None],
     resampled: Sequence[Resampled | None] = (),
     picked: Sequence[str] = USUAL,
+    unchanged: Mapping[int, Sequence[Entry]] | None = None,
 ) -> Sheet:
-    """With each model's own size, if they differ."""
+    """With each model's own size, if they differ. `unchanged` are rows that need not be remade."""
     has_bands = any(policy.rule_out for policy in analysis.settings.policies)
     keys = keys_to_show(_OF_EACH_MODEL, picked)
     conditions, evaluation = analysis.conditions, analysis.evaluation
     has_gaps = any(len(sample) < evaluation.row_count for sample in evaluation.samples)
     has_costs, rows = is_about_money(analysis), []
-    for one in analysis.each_model():
+    for model in range(len(evaluation.samples)):
+        if unchanged and model in unchanged:
+            rows.append(unchanged[model])
+            continue
+        one = analysis.of_model(model)
         threshold = Entry(f"{one.ranking.operator} {display.in_full(one.threshold)}", one.threshold)
         areas = area_entries(one.ranking, conditions, resampled[one.model] if resampled else None)
         rows.append(
@@ -182,7 +187,7 @@ def models_sheet(
     headers = [
         _("Model"),
         *([_("Size")] if has_gaps else []),
-        *(name_of(key, conditions) for key in areas),
+        *(name_of(key, conditions) for key in ("average_precision", "roc_auc")),
         _("Threshold"),
         *([name_of("total_cost", conditions)] if has_costs else []),
         *(name_of(key, conditions) for key in keys),

@@ -1,11 +1,12 @@
 """A figure's drawing as an image, or as the bytes of a file. Any thread may ask."""
 
-from PySide6.QtCore import QBuffer, QMarginsF, QSizeF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
     QFont,
     QFontInfo,
     QFontMetricsF,
     QImage,
+    QImageReader,
     QImageWriter,
     QPageSize,
     QPainter,
@@ -35,22 +36,30 @@ def render(drawing: Drawing, ending: str, dpi: int) -> bytes:
         page.setPageSize(QPageSize(size, QPageSize.Unit.Millimeter, "", exactly))
         page.setPageMargins(QMarginsF())
         with QPainter(page) as painter:
-            _renderer(drawing).render(painter)
+            QSvgRenderer(_fitted_svg(drawing)).render(painter)
     return bytes(buffer.data().data())
 
 
 def as_image(drawing: Drawing, dpi: int) -> QImage:
     """It records its resolution, so that it is as large on a page as was asked."""
-    image = QImage(*drawing.pixels(dpi), QImage.Format.Format_RGB32)
-    image.fill(Qt.GlobalColor.white)
-    with QPainter(image) as painter:
-        _renderer(drawing).render(painter)
+    svg, size, source = _fitted_svg(drawing), QSize(*drawing.pixels(dpi)), QBuffer()
+    source.setData(svg)
+    reader = QImageReader(source, b"svg")  # unlike a renderer, it frees the interpreter's lock
+    reader.setScaledSize(size)
+    reader.setBackgroundColor(Qt.GlobalColor.white)
+    image = reader.read()
+    if image.isNull():  # larger than Qt lets a reader make
+        image = QImage(size, QImage.Format.Format_RGB32)
+        image.fill(Qt.GlobalColor.white)
+        with QPainter(image) as painter:
+            QSvgRenderer(svg).render(painter)
+    image.reinterpretAsFormat(QImage.Format.Format_RGB32)
     image.setDotsPerMeterX(round(dpi / MM_AN_INCH * 1000))
     image.setDotsPerMeterY(image.dotsPerMeterX())
     return image
 
 
-def _renderer(drawing: Drawing) -> QSvgRenderer:
+def _fitted_svg(drawing: Drawing) -> bytes:
     """With no font as narrow as Arial, the text is made smaller, so that it still fits."""
     font = QFont(["Arial", "Helvetica", "Liberation Sans", "Nimbus Sans"])
     font.setPixelSize(_MEASURED_AT)
@@ -58,4 +67,4 @@ def _renderer(drawing: Drawing) -> QSvgRenderer:
         QFontMetricsF(font).horizontalAdvance(_SAMPLE) or 1
     )
     size = max(1, int(TEXT_SIZE * min(1, fitting)))
-    return QSvgRenderer(with_font(drawing.svg, QFontInfo(font).family(), size).encode())
+    return with_font(drawing.svg, QFontInfo(font).family(), size).encode()

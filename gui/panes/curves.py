@@ -29,7 +29,7 @@ class CurvePane(ChartPane):
         if not (self.store.state.shows_intervals and self.curve.band):
             return []
         models = analysis.each_model() if self.overlay else [analysis]
-        return [self.store.results.resampled(one) for one in models]
+        return self.store.results.resampled_together(models)
 
     def _folds(self, analysis: Analysis) -> list[Part]:
         if self.overlay or not self.curve.area or analysis.dataset.folds is None:

@@ -1,6 +1,5 @@
-"""The slice search beside SliceLine, and a drag of the threshold while its pane is on show."""
+"""The slice search beside SliceLine."""
 
-import time
 from functools import partial
 
 import numpy as np
@@ -42,34 +41,3 @@ def search(_folder):
             assert list(finder.top_slices_[0]) == [0, 0, *[None] * (COLUMNS - 2)]
             rows[-1][-2:] = duration(peer), times(peer, own)
     print_table(["Rows, 20 columns of 8 values", "Slices", "Limen", "SliceLine", "Faster"], rows)
-
-
-def drag(folder):
-    from PySide6.QtCore import QPoint
-    from PySide6.QtTest import QTest
-    from PySide6.QtWidgets import QApplication
-
-    from tests.gui.driver import LEFT, PLAIN, Driver
-
-    _application = QApplication.instance() or QApplication([])
-    planted(1_000_000)[1].write_parquet(path := folder / "planted.parquet")
-    app = Driver(folder)
-    app.open(path)
-    app.store.update(page="slices")
-    app.settle()
-    plot, frames = app.pane("Scores").plot, []
-    points = [plot.area.topLeft().toPoint() + QPoint(x, 50) for x in range(100, 500, 4)]
-    QTest.mousePress(plot.viewport(), LEFT, PLAIN, points[0])
-    for point in points[1:]:
-        start = time.thread_time()
-        QTest.mouseMove(plot.viewport(), point)
-        for _ in range(3):  # the change, the layout and the painting
-            QApplication.processEvents()
-        frames.append(time.thread_time() - start)
-    QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, points[-1])
-    app.settle()
-    app.close()
-    usual, slow = map(duration, np.percentile(frames, [50, 95]))
-    print_table(
-        ["Processor time of a frame", "Median", "95%"], [["Slices, 1,000,000 rows", usual, slow]]
-    )
