@@ -1,11 +1,11 @@
-"""The standalone app, for Linux, Windows and macOS: `pyinstaller -y .packaging/limen.spec`."""
+"""The standalone app, for Linux, Windows and macOS: build.py gives this to PyInstaller."""
 
 import re
 import subprocess
 import sys
 from pathlib import Path
 
-from PyInstaller.utils.hooks import collect_submodules
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 ROOT = Path(SPECPATH).parent
 sys.path.insert(0, str(ROOT))
@@ -29,6 +29,15 @@ UNUSED_FILES = re.compile(
 icon = Path(workpath) / "limen.png"
 save_icon(icon, 1024)  # PyInstaller converts it, with Pillow, to what each system wants
 
+# Polars imports the first by name, and chardet is compiled, which hides its imports.
+hidden_modules = ["_polars_runtime_32", *collect_submodules("chardet")]
+time_zones = []
+if sys.platform == "win32":  # which has none of its own for `zoneinfo`
+    hidden_modules += collect_submodules("tzdata")
+    time_zones = collect_data_files("tzdata")
+    if not time_zones:
+        sys.exit("tzdata is not installed, so a file with a time zone would not open.")
+
 found = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
@@ -37,9 +46,9 @@ found = Analysis(
         (str(ROOT / "engine/data"), "engine/data"),
         (str(ROOT / "engine/locale"), "engine/locale"),
         (str(ROOT / "gui/*.svg"), "gui"),
+        *time_zones,
     ],
-    # Polars imports the first by name, and chardet is compiled, which hides its imports.
-    hiddenimports=["_polars_runtime_32", *collect_submodules("chardet")],
+    hiddenimports=hidden_modules,
     excludes=UNUSED_MODULES,
 )
 kept = [
@@ -47,15 +56,28 @@ kept = [
     for entry in found.binaries + found.datas
     if not UNUSED_FILES.search(entry[0].replace("\\", "/"))
 ]
-program = EXE(
-    PYZ(found.pure),
-    found.scripts,
-    exclude_binaries=True,
-    name="Limen",
-    console=False,
-    icon=None if sys.platform == "linux" else str(icon),
-)
-folder = COLLECT(program, kept, name="Limen")
+modules = PYZ(found.pure)
+
+
+def program(name, has_console):
+    return EXE(
+        modules,
+        found.scripts,
+        exclude_binaries=True,
+        name=name,
+        console=has_console,
+        icon=None if sys.platform == "linux" else str(icon),
+        upx=False,
+    )
+
+
+programs = [program("Limen", has_console=False)]
+if sys.platform == "win32":
+    programs.append(program("console", has_console=True))
+folder = COLLECT(*programs, kept, name="Limen", upx=False)
+if sys.platform == "win32":
+    # A windowed program cannot print to a terminal. Given `limen`, Windows tries .com before .exe.
+    Path(folder.name, "console.exe").replace(Path(folder.name, "limen.com"))
 if sys.platform == "linux":  # only these: stripping breaks libraries that a wheel has patched
     for pattern in ("libpython*", "python*/lib-dynload/*", "_polars*/*.so", "fastexcel/*.so"):
         subprocess.run(["strip", *Path(folder.name, "_internal").glob(pattern)], check=False)
