@@ -8,14 +8,16 @@ from pathlib import Path
 from PyInstaller.utils.hooks import collect_data_files, collect_submodules
 
 ROOT = Path(SPECPATH).parent
-sys.path.insert(0, str(ROOT))
+sys.path[:0] = [str(ROOT), SPECPATH]
+
+from licences import write_licences
 
 from engine.base.version import __version__
 from gui.launcher import DOCUMENT_TYPES, save_icon
 
 # What our libraries can use if it is there, and Limen never asks them to.
 UNUSED_MODULES = """
-    IPython PIL matplotlib mypy pandas pyarrow pytest rich setuptools tkinter xlsxwriter
+    IPython PIL matplotlib mypy pandas pyarrow pytest readline rich setuptools tkinter xlsxwriter
     PySide6.QtDBus PySide6.QtNetwork PySide6.QtTest PySide6.QtUiTools
 """.split()
 UNUSED_FILES = re.compile(
@@ -23,6 +25,7 @@ UNUSED_FILES = re.compile(
     r"|/plugins/(egldeviceintegrations|generic|networkinformation|tls)/"
     r"|q(eglfs|linuxfb|minimal|minimalegl|vkkhrdisplay|vnc|gtk3|pdf)\b"
     r"|^lib(gtk|gdk|atk|atspi|pango|cairo|epoxy|pixman|gio|thai|datrie|fribidi)"  # came with gtk3
+    r"|opengl32sw"  # nothing is drawn with OpenGL
     r"|sklearn/datasets/(data|descr|images|tests)/|\.(pyx|pxd|pyi|tp|h|cpp)$"
 )
 
@@ -31,6 +34,11 @@ save_icon(icon, 1024)  # PyInstaller converts it, with Pillow, to what each syst
 
 # Polars imports the first by name, and chardet is compiled, which hides its imports.
 hidden_modules = ["_polars_runtime_32", *collect_submodules("chardet")]
+# All of our own, so that none is lost by being imported late and by name.
+for package in ("engine", "gui"):
+    for file in (ROOT / package).rglob("*.py"):
+        parts = file.relative_to(ROOT).with_suffix("").parts
+        hidden_modules.append(".".join(parts).removesuffix(".__init__"))
 time_zones = []
 if sys.platform == "win32":  # which has none of its own for `zoneinfo`
     hidden_modules += collect_submodules("tzdata")
@@ -57,6 +65,22 @@ kept = [
     if not UNUSED_FILES.search(entry[0].replace("\\", "/"))
 ]
 modules = PYZ(found.pure)
+
+
+def is_ours(path):
+    """The working folder holds only what PyInstaller made of Python's library and its own."""
+    places = [Path(workpath), *(ROOT / name for name in ("main.py", "docs", "engine", "gui"))]
+    return any(path.is_relative_to(place) for place in places)
+
+
+sources = [
+    Path(source)
+    for _name, source, kind in (*kept, *found.pure, *found.scripts)
+    if kind != "SYMLINK" and source not in (None, "-")  # "-" is a package with no file
+]
+licences = Path(workpath) / "licences"
+write_licences([path for path in sources if not is_ours(path)], licences)
+kept += [(f"licences/{file.name}", str(file), "DATA") for file in licences.iterdir()]
 
 
 def program(name, has_console):

@@ -1,6 +1,7 @@
 """Adding Limen to the desktop's application menu, with "Open with" for CSV and .limen files."""
 
 import os
+import platform
 import plistlib
 import re
 import shlex
@@ -26,6 +27,8 @@ DOCUMENT_TYPES = [
     }
     for name, ending, rank in (("Limen analysis", "limen", "Owner"), ("CSV", "csv", "Alternate"))
 ]
+_ENTRY = "limen.desktop"
+_TABLE_TYPES = ("text/csv", "text/tab-separated-values")
 _MIME = """<?xml version="1.0" encoding="UTF-8"?>
 <mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
   <mime-type type="application/x-limen">
@@ -62,7 +65,8 @@ def save_icon(path: Path, pixels: int = 256) -> None:
 
 def _command() -> list[str]:
     if getattr(sys, "frozen", False):
-        return [sys.executable]
+        program = Path(sys.executable)  # on Windows, this may be limen.com, which has a console
+        return [str(program.with_name("Limen.exe") if sys.platform == "win32" else program)]
     python = Path(sys.executable)
     windowless = python.with_name("pythonw.exe")
     return [str(windowless if windowless.exists() else python), str(ICON.parent.parent / "main.py")]
@@ -76,6 +80,7 @@ def _write(path: Path, content: bytes) -> Path:
 
 def _for_linux(command: list[str]) -> Path:
     home = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+    defaults = {kind: _default_for(kind) for kind in _TABLE_TYPES}
     icon = _write(home / "icons/hicolor/scalable/apps/limen.svg", ICON.read_bytes())
     _write(home / "mime/packages/limen.xml", _MIME.encode())
     # Escaped once as an argument, and again as a value of the file.
@@ -91,18 +96,47 @@ def _for_linux(command: list[str]) -> Path:
         "Icon": icon,
         "Terminal": "false",
         "Categories": "Science;DataVisualization;",
-        "MimeType": "text/csv;text/tab-separated-values;application/x-limen;",
+        "MimeType": ";".join((*_TABLE_TYPES, "application/x-limen;")),
         "StartupWMClass": "Limen",
     }
     text = "[Desktop Entry]\n" + "".join(f"{key}={value}\n" for key, value in lines.items())
-    entry = _write(home / "applications/limen.desktop", text.encode())
-    for tool, folder in (
-        ("update-mime-database", "mime"),
-        ("update-desktop-database", "applications"),
-    ):
-        if shutil.which(tool):
-            subprocess.run([tool, home / folder], capture_output=True, check=False)
+    entry = _write(home / "applications" / _ENTRY, text.encode())
+    _desktop_tool("update-mime-database", str(home / "mime"))
+    _desktop_tool("update-desktop-database", str(home / "applications"))
+    # Where nobody has chosen a default, a user's own entry outranks the system's spreadsheet.
+    for kind, before in defaults.items():
+        if before and _default_for(kind) != before:
+            _set_default(kind, before)
     return entry
+
+
+def _default_for(kind: str) -> str:
+    """The entry that opens this type by double-click, or nothing."""
+    # gio comes first because, as file managers do, it counts a text editor as opening CSV.
+    of_gio = re.match(
+        r"Default application .*: (.+\.desktop)\n", _desktop_tool("gio", "mime", kind)
+    )
+    return of_gio[1] if of_gio else _desktop_tool("xdg-mime", "query", "default", kind).strip()
+
+
+def _set_default(kind: str, entry: str) -> None:
+    if shutil.which("gio"):
+        _desktop_tool("gio", "mime", kind, entry)
+    else:
+        settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+        settings.mkdir(parents=True, exist_ok=True)  # which xdg-mime takes for granted
+        _desktop_tool("xdg-mime", "default", entry, kind)
+
+
+def _desktop_tool(name: str, *words: str) -> str:
+    """What it prints, in English, or nothing if this desktop lacks it."""
+    if not shutil.which(name):
+        return ""
+    environment = os.environ | {"LC_ALL": "C", "LANGUAGE": "C"}
+    if getattr(sys, "frozen", False):  # the system's programs must not load our copy of GLib
+        environment["LD_LIBRARY_PATH"] = environment.get("LD_LIBRARY_PATH_ORIG", "")
+    done = subprocess.run([name, *words], env=environment, capture_output=True, check=False)
+    return os.fsdecode(done.stdout)
 
 
 def _for_windows(command: list[str]) -> Path:
@@ -150,6 +184,8 @@ def _for_macos(command: list[str]) -> Path:
         "CFBundleExecutable": "Limen",
         "CFBundleIconFile": "limen.icns",
         "CFBundleDocumentTypes": DOCUMENT_TYPES,
+        # A script names no processor, so Apple Silicon would start it, and Python, under Rosetta.
+        "LSArchitecturePriority": [platform.machine()],
     }
     _write(bundle / "Contents/Info.plist", plistlib.dumps(info))
     return bundle

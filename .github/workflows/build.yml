@@ -7,37 +7,88 @@ permissions:
 
 jobs:
   build:
+    name: ${{ matrix.system }}
     strategy:
       fail-fast: false
       matrix:
-        os: [ubuntu-22.04, windows-latest, macos-latest]
-    runs-on: ${{ matrix.os }}
+        include:
+          # The app needs a glibc as new as its builder's: 2.36 in Debian 12, but 2.39 on the runner.
+          - { system: Linux, runner: ubuntu-24.04, container: "python:3.11-bookworm" }
+          - { system: Windows, runner: windows-2025, container: "" }
+          - { system: macOS, runner: macos-26, container: "" }
+    runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
+    timeout-minutes: 90
     defaults:
       run:
         shell: bash
     env:
       PYTHONUTF8: "1"
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
+        if: runner.os != 'Linux'
         with:
           python-version: "3.11"
-      - name: Install what Qt needs
+      - name: Install what Qt and the trial of the app need
         if: runner.os == 'Linux'
         run: |
-          sudo apt-get update
-          sudo apt-get install -y xvfb xdotool openbox libegl1 libxkbcommon-x11-0 libxcb-cursor0 \
-            libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xinerama0 libxcb-image0 \
-            libxcb-render-util0
-      - run: pip install -e '.[test,freeze]'
-      - run: pytest
-      - run: pyinstaller -y .packaging/limen.spec
-      - name: Use the standalone app
+          apt-get update
+          apt-get install -y xvfb xauth xdotool openbox imagemagick procps fonts-dejavu-core \
+            libegl1 libgl1 libglib2.0-0 libdbus-1-3 libfontconfig1 libxkbcommon-x11-0 \
+            libxcb-cursor0 libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 libxcb-xinerama0 \
+            libxcb-image0 libxcb-render-util0
+      - name: Install NSIS
+        if: runner.os == 'Windows'
+        run: |
+          choco install nsis --yes --no-progress
+          echo 'C:\Program Files (x86)\NSIS' >>"$GITHUB_PATH"
+      - name: Check that the tag names this version
+        if: startsWith(github.ref, 'refs/tags/v')
+        run: grep -F "\"${GITHUB_REF_NAME#v}\"" engine/base/version.py
+      - name: Build, before the tests' packages can stray into the app
+        run: |
+          pip install -e '.[freeze]'
+          python .packaging/build.py
+      - name: Test
+        run: |
+          pip install -e '.[test]'
+          pytest
+      - name: Use the Linux app
         if: runner.os == 'Linux'
-        run: xvfb-run -a tests/installed/frozen.sh
-      - name: Pack it, keeping permissions and links
-        run: tar -czf "Limen-$RUNNER_OS.tar.gz" -C dist Limen${{ runner.os == 'macOS' && '.app' || '' }}
-      - uses: actions/upload-artifact@v4
+        run: xvfb-run -a -s '-screen 0 1366x768x24' tests/installed/frozen.sh dist/Limen-*.tar.xz
+      - name: Use the Windows app's commands
+        if: runner.os == 'Windows'
+        shell: cmd
+        run: dist\Limen\limen.com report tests\data\offset.parquet
+      - name: Use the macOS app's commands
+        if: runner.os == 'macOS'
+        run: dist/Limen.app/Contents/MacOS/Limen report tests/data/offset.parquet
+      - uses: actions/upload-artifact@v7
         with:
-          name: Limen-${{ runner.os }}
-          path: Limen-*.tar.gz
+          name: ${{ matrix.system }}
+          path: dist/Limen-*
+          if-no-files-found: error
+          compression-level: 0
+          retention-days: 7
+
+  release:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: build
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    env:
+      GH_TOKEN: ${{ github.token }}
+      GH_REPO: ${{ github.repository }}
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          merge-multiple: true
+      - name: Attach the downloads to the tag's release
+        run: |
+          sha256sum Limen-* >SHA256SUMS
+          gh release view "$GITHUB_REF_NAME" ||
+            gh release create "$GITHUB_REF_NAME" --verify-tag --title "Limen ${GITHUB_REF_NAME#v}" \
+              --notes "docs/install.md says which file to take, and docs/changelog.md what is new."
+          gh release upload "$GITHUB_REF_NAME" Limen-* SHA256SUMS --clobber

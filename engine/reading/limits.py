@@ -3,6 +3,7 @@
 from ..base.display import localised
 from ..base.errors import Problem
 from ..base.translation import N_, _, ngettext
+from .free_memory import available_memory
 
 MOST_ROWS = 500_000_000
 MOST_COLUMNS = 20_000
@@ -23,9 +24,7 @@ _ADVICE = N_(
 def check_memory(needed: float, name: str) -> None:
     if needed < _SMALL:
         return
-    import psutil  # most files are too small to be worth its import
-
-    available = psutil.virtual_memory().available
+    available = available_memory()
     if needed > available:
         raise Problem(
             _(

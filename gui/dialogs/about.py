@@ -1,9 +1,17 @@
-"""About, and the report of an unexpected error."""
+"""About, the licences of the standalone app, and the report of an unexpected error."""
 
 from pathlib import Path
 
 from PySide6.QtCore import Qt, qVersion
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QLabel, QPlainTextEdit, QWidget
+from PySide6.QtGui import QFont, QFontDatabase
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialogButtonBox,
+    QLabel,
+    QListWidget,
+    QPlainTextEdit,
+    QWidget,
+)
 
 from engine import __version__
 from engine.base.examples import MNIST_CREDIT
@@ -12,6 +20,9 @@ from engine.base.translation import _
 from .. import theme
 from ..widgets.basics import across, button, down, label
 from .base import Dialog
+
+LICENCES = Path(__file__).resolve().parents[2] / "licences"
+"""Only the standalone app has this folder, since only it bundles the work of others."""
 
 
 class AboutDialog(Dialog):
@@ -38,6 +49,38 @@ class AboutDialog(Dialog):
         credits = label("\n\n".join(paragraphs), wraps=True)
         credits.setMinimumWidth(theme.scaled(400))
         self.fill(across(icon, down(name, credits), spacing=16))
+        if LICENCES.is_dir():
+            self.licences = button(_("&Licences…"), self._show_licences)
+            self.buttons.addButton(self.licences, QDialogButtonBox.ButtonRole.ResetRole)
+
+    def _show_licences(self) -> None:
+        dialog = Dialog(self, _("Licences"))
+        note = _("This app includes the work of others, under these licences.")
+        dialog.fill(label(note, wraps=True), (LicenceReader(), 1))
+        dialog.resize(1080, 620)
+        dialog.open()
+
+
+class LicenceReader(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._files = sorted(LICENCES.glob("*.txt"), key=lambda file: file.name.lower())
+        self.components, self.text = QListWidget(), QPlainTextEdit(readOnly=True)
+        self.components.setAccessibleName(_("Contents"))
+        self.components.addItems([file.stem for file in self._files])
+        self.components.setFixedWidth(theme.scaled(240))
+        self.components.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.components.currentRowChanged.connect(self._show)
+        self.text.setAccessibleName(_("Licences"))
+        fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
+        font = QFont(theme.font(12))
+        font.setFamilies(fixed.families())  # they are laid out with spaces
+        self.text.setFont(font)
+        self.setLayout(across(self.components, (self.text, 1), spacing=10))
+        self.components.setCurrentRow(0)
+
+    def _show(self, row: int) -> None:
+        self.text.setPlainText(self._files[row].read_text(encoding="utf-8"))
 
 
 class ErrorDialog(Dialog):

@@ -1,0 +1,218 @@
+"""Traces every file in the standalone app to its maker, and gathers that maker's licence.
+
+`licence-texts/` has what a maker does not ship: standard licences by their SPDX names, and notices.
+"""
+
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Callable, Iterable
+from functools import cache, partial
+from importlib import metadata
+from pathlib import Path
+from typing import Any, NamedTuple
+
+TEXTS = Path(__file__).resolve().with_name("licence-texts")
+_LICENCE_FILE = re.compile(r"licen[cs]e|copying|^notice|^copyright", re.IGNORECASE)
+_NOT_TEXT = (".py", ".pyc", ".pyi", ".so", ".pyd", ".rtf", ".docx")
+_QT_WHEEL = re.compile(r"pyside6|shiboken6", re.IGNORECASE)
+_MICROSOFT = re.compile(
+    r"(vcruntime|msvcp|vcomp|concrt|ucrtbase|api-ms-win-).*\.dll", re.IGNORECASE
+)
+_OF_QT = """
+    LGPL-3.0-only GPL-3.0-only ICU Unicode-3.0 BSD-3-Clause MIT Zlib libpng-2.0 IJG libtiff FTL
+    HPND-sell-variant
+""".split()
+
+
+class MissingLicence(Exception):
+    pass
+
+
+class Component(NamedTuple):
+    name: str
+    read: Callable[[], list[str]]
+    """Its licences and notices."""
+
+
+def write_licences(bundled: Iterable[Path], folder: Path) -> None:
+    """One text file for each component that `bundled` comes from. Exits if any lacks a licence."""
+    components, missing = {"MNIST": _mnist}, []
+    for path in sorted(set(bundled)):
+        if component := _component_of(path):
+            components[component.name] = component.read
+        else:
+            missing.append(f"{path}: it belongs to no known package")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for name, read in components.items():
+        try:
+            texts = dict.fromkeys(text.strip("\n") for text in read() if text.strip())
+            if not texts:
+                raise MissingLicence(f"it ships none, so add one to {TEXTS}")
+        except (MissingLicence, OSError) as error:
+            missing.append(f"{name}: {error}")
+        else:
+            whole = f"\n\n{'=' * 80}\n\n".join(texts)
+            (folder / f"{name}.txt").write_text(whole + "\n", encoding="utf-8")
+    if missing:
+        sys.exit("\n  ".join(["No licence was found for:", *missing]))
+
+
+def _component_of(path: Path) -> Component | None:
+    if _MICROSOFT.fullmatch(path.name):  # wheels, Python and Windows each have copies
+        return Component("Microsoft C++ runtime", lambda: [_kept("microsoft-runtime")])
+    key = _key(path)
+    return _wheel_files().get(key) or _conda_files().get(key) or _python(path) or _debian(path)
+
+
+def _key(path: str | Path) -> str:
+    return os.path.normcase(os.path.normpath(path))
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace")
+
+
+def _kept(name: str) -> str:
+    if not (TEXTS / f"{name}.txt").is_file():
+        raise MissingLicence(f"add {name}.txt to {TEXTS}")
+    return _read(TEXTS / f"{name}.txt")
+
+
+def _mnist() -> list[str]:
+    credit = "MNIST is by Yann LeCun, Corinna Cortes and Christopher J. C. Burges, from NIST data."
+    return [f"{credit}\nIt is commonly distributed under this licence.", _kept("CC-BY-SA-3.0")]
+
+
+@cache
+def _wheel_files() -> dict[str, Component]:
+    owners = {}
+    for wheel in metadata.distributions():
+        if _QT_WHEEL.match(wheel.name):
+            component = Component(f"Qt and PySide6 {wheel.version}", partial(_qt, wheel.version))
+        else:
+            component = Component(f"{wheel.name} {wheel.version}", partial(_of_wheel, wheel))
+        owners |= {_key(file.locate()): component for file in wheel.files or ()}
+    return owners
+
+
+def _qt(version: str) -> list[str]:
+    """Its wheels hold no licence at all."""
+    series = ".".join(version.split(".")[:2])
+    return [_kept("qt").format(version=version, series=series), *map(_kept, _OF_QT)]
+
+
+def _of_wheel(wheel: metadata.Distribution) -> list[str]:
+    def own_first(file: metadata.PackagePath) -> tuple[bool, int]:
+        return not file.parts[0].endswith(".dist-info"), len(file.parts)
+
+    files = sorted(wheel.files or (), key=own_first)
+    texts = [
+        f"[{file}]\n\n{_read(Path(file.locate()))}"
+        for file in files
+        if file.suffix.lower() not in _NOT_TEXT
+        and (_LICENCE_FILE.search(file.name) or "dist-info/licenses/" in file.as_posix())
+    ]
+    crates = [
+        part
+        for file in files
+        if file.parent.name == "sboms" and file.suffix == ".json"
+        for part in json.loads(_read(Path(file.locate()))).get("components", ())
+        if part.get("purl", "").startswith("pkg:cargo/")
+    ]
+    return (texts or [_kept(wheel.name)]) + (_of_crates(crates) if crates else [])
+
+
+def _of_crates(crates: list[dict[str, Any]]) -> list[str]:
+    """The Rust libraries that are compiled into a wheel, from its bill of materials."""
+    lines, names = (
+        ["It includes these Rust libraries, whose source is at https://crates.io:"],
+        set(),
+    )
+    for crate in crates:
+        terms = " AND ".join(
+            licence.get("expression") or licence["license"].get("id") or licence["license"]["name"]
+            for licence in crate.get("licenses", ())
+        )
+        if not terms and not crate["bom-ref"].startswith("path+"):  # those are the wheel's own
+            raise MissingLicence(f"the Rust library {crate['name']} names none")
+        names |= set(re.findall(r"[\w.+-]+", terms)) - {"AND", "OR", "WITH"}
+        facts = f"{crate['name']} {crate['version']}", terms, crate.get("author")
+        lines.append("; ".join(filter(None, facts)))
+    return ["\n".join(lines), *(f"[{name}]\n\n{_kept(name)}" for name in sorted(names))]
+
+
+@cache
+def _conda_files() -> dict[str, Component]:
+    owners = {}
+    for record in Path(sys.base_prefix).glob("conda-meta/*.json"):
+        package = json.loads(_read(record))
+        if package["name"] != "python":
+            name = f"{package['name']} {package['version']}"
+            component = Component(name, partial(_of_conda, package))
+            owners |= {_key(Path(sys.base_prefix, file)): component for file in package["files"]}
+    return owners
+
+
+def _of_conda(package: dict[str, Any]) -> list[str]:
+    """Its licences are not installed, but stay in conda's cache."""
+    files = sorted(Path(package["extracted_package_dir"], "info/licenses").rglob("*"))
+    texts = [
+        _read(file) for file in files if file.is_file() and file.suffix.lower() not in _NOT_TEXT
+    ]
+    return texts or [_kept(package["license"])]
+
+
+def _python(path: Path) -> Component | None:
+    home, library = Path(sys.base_prefix).resolve(), Path(sysconfig.get_path("stdlib")).resolve()
+    path = path.resolve()
+    # On Linux its prefix can be /usr, which it shares with everything else.
+    is_own = path.name.startswith("libpython") if sys.platform == "linux" else home in path.parents
+    if not (is_own or library in path.parents) or "site-packages" in path.parts:
+        return None
+
+    def read() -> list[str]:
+        files = [*library.glob("LICENSE.txt"), *home.glob("LICENSE*.txt")]
+        if not files:
+            raise MissingLicence(f"there is no LICENSE.txt in {library} or {home}")
+        openssl = "Python may include OpenSSL, by the OpenSSL Project Authors, under this licence."
+        return [
+            _read(files[0]),
+            _kept("python-incorporated"),
+            f"{openssl}\n\n{_kept('Apache-2.0')}",
+        ]
+
+    return Component(f"Python {platform.python_version()}", read)
+
+
+def _debian(path: Path) -> Component | None:
+    if not shutil.which("dpkg-query"):
+        return None
+    real = str(path.resolve())
+    for spelling in (real, real.removeprefix("/usr")):  # /lib is a link to /usr/lib
+        if owner := _ask_dpkg("--search", spelling):
+            package = owner.splitlines()[-1].partition(": ")[0].partition(",")[0]
+            return Component(package.partition(":")[0], partial(_of_debian, package))
+    return None
+
+
+def _of_debian(package: str) -> list[str]:
+    source = _ask_dpkg("--show", "--showformat=${source:Package}=${source:Version}", package)
+    system = platform.freedesktop_os_release()["PRETTY_NAME"]
+    notice = _read(Path("/usr/share/doc", package.partition(":")[0], "copyright"))
+    cited = sorted(set(re.findall(r"/usr/share/common-licenses/[\w.+-]*\w", notice)))
+    return [
+        f"From {system}, unchanged. There, `apt-get source {source}` gets its source.",
+        notice,
+        *(_read(file) for file in map(Path, cited) if file.is_file()),
+    ]
+
+
+def _ask_dpkg(*words: str) -> str:
+    return subprocess.run(["dpkg-query", *words], capture_output=True, text=True).stdout
