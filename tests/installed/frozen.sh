@@ -79,10 +79,10 @@ printf 'y_true,y_pred\n1,1\n1,0\n0,0\n0,1\n1,1\n0,0\n' >yes-no.csv
 printf 'red_true,big_true,red_prob,big_prob\n1,0,.9,.2\n0,1,.3,.8\n1,1,.6,.4\n0,0,.1,.5\n' >tags.csv
 printf 'a\n0.99\n0.01\n' >new.csv
 prints "reports" "ROC" report windows.csv --require 'roc_auc>=1' --html a.html
-prints "compares" "DeLong" report "$data/twenty.csv" --label y --score a --score b
+prints "compares" "a minus b" report "$data/twenty.csv" --label y --score a --score b
 prints "reads a time zone" "ROC" report "$data/offset.parquet"
 prints "searches slices" "ROC" report "$examples/mnist-5.csv.gz" --find-slices --calibrate platt
-prints "reports in Spanish" "Umbral" report windows.csv --lang es
+prints "reports in Spanish" "Matriz de confusión" report windows.csv --lang es
 prints "saves" "ROC" report "$data/twenty.csv" --label y --score a --choose f1 --save a.limen
 prints "writes SQL" "CASE" apply a.limen --sql
 prints "applies" "" apply a.limen new.csv --out decided.csv
