@@ -103,7 +103,8 @@ shows Calibrate ctrl+4
 shows Slices ctrl+6
 shows Digits ctrl+8
 xdotool key ctrl+1
-open_file "$examples/mnist-ten.csv.gz"
+cp "$examples/mnist-ten.csv.gz" . # xdotool cannot be trusted to type the ñ in that path
+open_file "$home/mnist-ten.csv.gz"
 xdotool key ctrl+1
 settle "One class of many"
 shows Classes ctrl+5
