@@ -36,7 +36,7 @@ def linux_archive(dist: Path) -> Path:
         return member
 
     out = dist / f"Limen-{VERSION}-linux-{platform.machine()}.tar.xz"
-    with tarfile.open(out, "w:xz") as archive:
+    with tarfile.open(out, "w:xz", preset=3) as archive:
         archive.add(dist / "Limen", "Limen", filter=without_owner)
     return out
 

@@ -9,13 +9,22 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tests.benchmarks import computing, drawing, pauses, reliability, slice_speed
+from tests.benchmarks import (
+    computing,
+    drawing,
+    label_thresholds,
+    pauses,
+    reliability,
+    slice_speed,
+    wide_files,
+)
 from tests.benchmarks.against import against
 from tests.oracle import ROOT
 
 PARTS = {
     "curves": computing.curves,
     "files": computing.files,
+    "wide": wide_files.wide_files,
     "bootstrap": computing.bootstrap,
     "reliability": reliability.curve,
     "launch": drawing.launch,
@@ -23,6 +32,7 @@ PARTS = {
     "pauses": pauses.pauses,
     "classes": drawing.classes,
     "search": slice_speed.search,
+    "labels": label_thresholds.best_f1,
     "huge": computing.huge,
 }
 

@@ -58,7 +58,7 @@ def timed(work, *data, turns):
     return min(times), result
 
 
-def main():
+def best_f1(_folder):
     for design, shares in DESIGNS.items():
         data = draw(*shares)
         for name, work in ("thresholds", by_curves), ("thresholds and areas", by_curves_and_areas):
@@ -69,7 +69,3 @@ def main():
                 f"{design}, {name}: Limen {ours:.2f} s, scikit-learn {theirs:.2f} s, "
                 f"{theirs / ours:.1f} times as long"
             )
-
-
-if __name__ == "__main__":
-    main()

@@ -3,19 +3,15 @@
 python -m tests.benchmarks.wide_files
 """
 
-import compileall
 import json
 import resource
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from tests.benchmarks.computing import assert_agree, write_csv
 from tests.benchmarks.measuring import duration, predictions, print_table, times, whole_process
-from tests.oracle import ROOT
 
 TURNS = 3
 PEER = """
@@ -80,9 +76,3 @@ def wide_files(folder):
     assert report["rows"] == height
     headers = "Work and peer, Time, Ratio, Processor time, Ratio, Memory, Ratio"
     print_table(headers.split(", "), [*rows, row])
-
-
-if __name__ == "__main__":
-    compileall.compile_dir(ROOT / "engine", quiet=1)  # as an install does, and as the peers are
-    with tempfile.TemporaryDirectory() as name:
-        wide_files(Path(name))
