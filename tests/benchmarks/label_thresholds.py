@@ -1,6 +1,6 @@
 """A best-F1 threshold for each of 100 labels on 100,000 rows, beside a scikit-learn loop.
 
-python -m tests.benchmarks.label_thresholds
+python -m tests.benchmarks labels
 """
 
 import time

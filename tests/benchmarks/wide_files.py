@@ -1,6 +1,6 @@
 """`limen report` on files with features, beside the fastest script that a user could write.
 
-python -m tests.benchmarks.wide_files
+python -m tests.benchmarks wide
 """
 
 import json
