@@ -16,6 +16,7 @@ from ..dataset.model import NO_CLASS, Model
 from ..dataset.subset import Subset
 from ..metrics.conditions import Conditions
 from ..metrics.costs import CostedRows, RowCosts, RunningCost
+from ..metrics.hits import ranking_of_hits
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
@@ -156,10 +157,7 @@ class Sample:
     def hits(self) -> Ranking:
         """Every row as a positive that scores 1 if its top class is true: recall is accuracy."""
         is_right = self.model.on_rows(self.rows).winners() == pick(self.dataset.truth, self.rows)
-        weights, clusters = self.sampling.weights, self.sampling.shared_clusters
-        return Ranking.of(
-            np.ones(len(self), bool), is_right.astype(float), weights, False, True, None, clusters
-        )
+        return ranking_of_hits(is_right, self.sampling.weights, self.sampling.shared_clusters)
 
     def confusion(self, progress: Progress = silent) -> Confusion:
         model, truth = self.model.on_rows(self.rows), pick(self.dataset.truth, self.rows)
