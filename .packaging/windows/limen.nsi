@@ -57,6 +57,7 @@ LangString StillOpen ${LANG_SPANISH} "Limen está abierto. Ciérrelo y elija Rei
             Quit
         ${EndIf}
     ${Loop}
+    Delete "$INSTDIR\limen.com"
     RMDir /r "$INSTDIR\_internal"
 !macroend
 
@@ -70,7 +71,7 @@ Section
     ${EndIf}
     SetOutPath "$INSTDIR"
     WriteUninstaller "${UNINSTALLER}"
-    File "${SOURCE}\Limen.exe"
+    File "${SOURCE}\Limen.exe" "${SOURCE}\limen.com"
     SetOutPath "$INSTDIR\_internal"
     File /r "${SOURCE}\_internal\*"
 
