@@ -70,6 +70,9 @@ class MatrixPane(Pane):
             cell = BAND_CELLS[key]
             meaning = _(_MEANINGS[key]).partition(" · ")[0]
             made = CellButton(zone_name(cell.zone), cell.ink, pressed, meaning)
+            if cell.zone == "review":  # the two share an ink
+                made.name += " +" if cell.is_positive else " −"
+                made.tint = 0.32 if cell.is_positive else 0.1
             made.setToolTip(
                 _("Show these rows, which are part of {cell}", cell=cell.part_of.upper())
             )

@@ -1,6 +1,5 @@
 """What the threshold will do, in sentences and in figures with their intervals."""
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
@@ -9,10 +8,10 @@ from engine.reports import sentences
 from engine.reports.money import describe_total
 from engine.reports.threshold_sheets import outlook_sheet
 
-from .. import theme
 from ..store import Store
-from ..widgets.basics import down, label
+from ..widgets.basics import down
 from ..widgets.pane import Pane
+from ..widgets.paragraph import Paragraph
 from ..widgets.scrolling import Scrolling
 from ..widgets.sheet_view import SheetView
 
@@ -20,17 +19,17 @@ from ..widgets.sheet_view import SheetView
 class OutlookPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("What to expect"))
-        self.total = label(wraps=True)
-        self.total.setFont(theme.font(12, is_bold=True))
-        self.sentences = label(wraps=True)
-        self.sentences.setFont(theme.font(12))
-        self.sentences.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.total, self.cases = Paragraph(pixels=12, is_bold=True), Paragraph(pixels=12)
+        self.caution = Paragraph("warning", 12)
+        self.details = Paragraph("muted", 11)
         self.table = SheetView(
-            _("Metrics with their intervals"), row_height=21, widths=(0, 66, 108)
+            _("Metrics with their intervals"), row_height=21, widths=(0, 66, 120)
         )
-        # A rule of many bounds has much to say, so the sentences and the table scroll as one.
+        # The answer comes first and the small print last. They scroll as one with the table.
         content = QWidget()
-        content.setLayout(down(self.total, self.sentences, (self.table, 1)))
+        content.setLayout(
+            down(self.total, self.cases, self.caution, self.table, self.details, None)
+        )
         scrolling = Scrolling(content)
         for part in (content, scrolling.viewport()):
             part.setAutoFillBackground(False)
@@ -39,14 +38,16 @@ class OutlookPane(Pane):
     def mark(self, analysis: Analysis) -> None:
         optimism = self.store.results.optimism(analysis)
         splits = self.store.results.parts(analysis, "splits") if analysis.dataset.split else ()
-        said = [
-            *sentences.describe_threshold(analysis, optimism, splits or ()),
-            *([] if analysis.band else [sentences.describe_cases(analysis)]),
+        missed = sentences.describe_missed_bounds(analysis)
+        expected = [sentences.describe_optimism(analysis, optimism)] if optimism else []
+        details = [
+            *sentences.describe_threshold(analysis, None, splits or ()),
             *sentences.explain_missing_intervals(analysis),
         ]
-        self.total.setText(" ".join(describe_total(analysis)))
-        self.total.setVisible(bool(self.total.text()))
-        self.sentences.setText("\n".join(said))
+        self.total.say(*describe_total(analysis))
+        self.cases.say("" if analysis.band else sentences.describe_cases(analysis))
+        self.caution.say(*missed, *expected)
+        self.details.say("\n".join(one for one in details if one not in missed))
         self.table.show_sheet(
             outlook_sheet(
                 analysis,
@@ -56,4 +57,4 @@ class OutlookPane(Pane):
             )
         )
         rows, heading = self.table.verticalHeader(), self.table.horizontalHeader()
-        self.table.setMinimumHeight(rows.length() + heading.sizeHint().height() + 2)
+        self.table.setFixedHeight(rows.length() + heading.sizeHint().height() + 2)
