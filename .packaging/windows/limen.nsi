@@ -75,7 +75,7 @@ Section
     SetOutPath "$INSTDIR\_internal"
     File /r "${SOURCE}\_internal\*"
 
-    SetOutPath "$DOCUMENTS" ; where the shortcut starts, and so where the file dialogs do
+    SetOutPath "$DOCUMENTS" ; the shortcut's working folder, which a running app holds open
     CreateShortcut "${SHORTCUT}" "${PROGRAM}"
 
     WriteRegStr HKCU "${CLASSES}\${FILE_TYPE}" "" "Limen"
@@ -113,6 +113,16 @@ Section Uninstall
     DeleteRegKey HKCU "${CLASSES}\${FILE_TYPE}"
     DeleteRegKey HKCU "${INSTALLED}"
     !insertmacro RefreshExplorer
+
+    ; What the app itself keeps: its settings, its language and its log of errors.
+    DeleteRegKey HKCU "Software\Limen\Limen"
+    DeleteRegKey /ifnosubkeys /ifnovalues HKCU "Software\Limen"
+    Delete "$APPDATA\Limen\language"
+    Delete "$APPDATA\Limen\limen.ico"
+    RMDir "$APPDATA\Limen"
+    Delete "$LOCALAPPDATA\Limen\Limen\errors.log"
+    RMDir "$LOCALAPPDATA\Limen\Limen"
+    RMDir "$LOCALAPPDATA\Limen"
 
     Delete "${UNINSTALLER}"
     RMDir "$INSTDIR"

@@ -1,0 +1,88 @@
+#!/usr/bin/env bash
+# The `use` step of ../wine.sh, which gives it a display, Wine's settings and the cache folder.
+set -euo pipefail
+cache=$1
+data=$(realpath "$(dirname "$0")/../../data")
+installer=$(echo "$cache"/dist/Limen-*-setup.exe)
+drive=$WINEPREFIX/drive_c
+user=$drive/users/$(id -un)
+installed=$user/AppData/Local/Programs/Limen
+shortcut="$user/AppData/Roaming/Microsoft/Windows/Start Menu/Programs/Limen.lnk"
+classes='HKCU\Software\Classes'
+
+windows() { : | wine "$@" 2>&1 | tr -d '\r'; }
+check() { # a description, then a command that must succeed
+    if "${@:2}" >/dev/null; then echo "ok: $1"; else echo "FAILED: $1"; exit 1; fi
+}
+soon() {
+    for _ in $(seq 600); do "$@" 2>/dev/null && return; sleep 0.5; done
+    return 1
+}
+says() { windows "${@:2}" | grep -F -- "$1"; }
+titled() { xdotool search --onlyvisible --name "$1"; }
+not() { ! "$@"; }
+running() { says Limen.exe tasklist; }
+default_for_csv() { windows reg query "$classes\\.csv" /ve || true; }
+traces() {
+    (cd "$drive" && find users -iname '*limen*')
+    windows reg query 'HKCU\Software' /s | grep -iE 'Software\\(.*\\)?\.?Limen|Limen\.File' || true
+}
+no_traces() { [ -z "$(traces)" ]; }
+install() { windows "$installer" /S; }
+uninstall() { windows "$installed/Uninstall.exe" /S; } # it returns before it has finished
+
+look() { # waits for the window with this title, and leaves a screenshot with this name
+    check "shows $1" soon titled "$1"
+    sleep "${LIMEN_WINE_PAUSE:-5}"
+    import -window root "$cache/shots/$2.png"
+}
+quit() { xdotool key ctrl+q && check "quits" soon not running; }
+
+[ ! -f "$installed/Uninstall.exe" ] || { uninstall && soon no_traces; } # after a run that failed
+rm -rf "$cache/shots" "$drive/my data"
+mkdir -p "$cache/shots" "$drive/my data"
+cd "$drive/my data"
+openbox 2>/dev/null &
+trap 'kill $(jobs -p) 2>/dev/null' EXIT
+
+cp "$data/studies/splits.csv" año.csv
+windows "$cache/python/python.exe" -c "
+import datetime, polars as pl
+late = datetime.datetime(2026, 1, 31, 23, 30, tzinfo=datetime.UTC)  # February, in Madrid
+rows = pl.DataFrame({'label': [0, 0, 1, 1], 'score': [0.1, 0.6, 0.4, 0.9], 'when': [late] * 4})
+rows.with_columns(pl.col('when').dt.convert_time_zone('Europe/Madrid')).write_parquet('zoned.parquet')"
+
+csv_before=$(default_for_csv)
+check "installs" install
+check "is in the Start menu" test -f "$shortcut"
+check "is offered for CSV" says Limen.File reg query "$classes\\.csv\\OpenWithProgids"
+check "is not the default for CSV" not says Limen reg query "$classes\\.csv" /ve
+check "carries its licences" test -d "$installed/_internal/licences"
+check "reads a time zone" says 2026-02 \
+    "$installed/limen.com" report zoned.parquet --by when --every month --save zoned.limen
+
+wine start /unix "$shortcut" &>/dev/null
+look mnist-5 start-menu
+check "is not replaced while it runs" not install
+quit
+wine start /progidopen Limen.File 'C:\my data\año.csv' &>/dev/null # as "Open with" does
+look 'a.*o\.csv' csv
+quit
+wine "$installed/Limen.exe" zoned.parquet &>/dev/null &
+look zoned.parquet parquet
+quit
+wine start zoned.limen &>/dev/null # as a double click does
+look zoned analysis
+quit
+check "logged no error" test -z "$(find "$user/AppData" -name errors.log)"
+
+touch "$installed/_internal/older.dll" "$installed/mine.txt"
+check "upgrades in place" install
+check "drops the older version's files" test ! -e "$installed/_internal/older.dll"
+check "uninstalls" uninstall
+check "removes its files" soon test ! -e "$installed/Uninstall.exe"
+check "keeps a file that is not its own" rm "$installed/mine.txt"
+rmdir "$installed"
+check "leaves nothing" no_traces
+check "leaves CSV as it was" test "$(default_for_csv)" = "$csv_before"
+echo "The Windows app works under Wine. Look at $cache/shots."
