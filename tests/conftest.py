@@ -16,6 +16,11 @@ if sys.platform == "win32":  # where Qt's offscreen platform finds no fonts by i
     os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 
 
+def pytest_configure(config):
+    # Qt starts one for each new drop-down, and says so when it passes Windows's limit of 16.
+    config.addinivalue_line("qt_log_ignore", "Failed to create a precise timer")
+
+
 @pytest.fixture(autouse=True)
 def _in_english(monkeypatch, tmp_path_factory):
     """Whatever this machine's user, or the test before, has chosen."""

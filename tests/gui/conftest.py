@@ -1,9 +1,19 @@
+import sys
+
 import pytest
+from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFileDialog
 
 from engine.base import translation
 from engine.base.vocabulary import GENERAL
 from tests.gui.driver import Driver
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _usual_font(qapp):
+    """Off screen on Windows, Qt would take whichever font comes first in the alphabet."""
+    if sys.platform == "win32":
+        qapp.setFont(QFont(["Segoe UI", "DejaVu Sans"]))  # Wine has only the second
 
 
 @pytest.fixture
