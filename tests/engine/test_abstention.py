@@ -115,7 +115,7 @@ def test_reports_own_up_to_a_rule_fitted_on_the_rows_judged(limen, saved_as, tmp
     done = limen("report", saved_as(animals()), "--abstain-under", "coverage>=50%", "--html", page)
     assert "on these same rows" in " ".join(done.out.split())
     assert "Matrix of what is kept" in done.out
-    html = page.read_text()
+    html = page.read_text("utf-8")
     assert "<title>Error against coverage</title>" in html and "Threshold:" not in html
 
 

@@ -163,7 +163,7 @@ def test_the_rule_is_fitted_on_validation_rows_and_follows_the_conditions():
 def test_the_command_line_reports_saves_and_guarantees(run, tmp_path):
     saved, page = tmp_path / "a.limen", tmp_path / "a.html"
     text = run("--rule-out", "0.4", "--rule-in", "precision>=1", "--save", saved, "--html", page)
-    for shown in (" ".join(text.split()), page.read_text()):
+    for shown in (" ".join(text.split()), page.read_text("utf-8")):
         assert "Of 10 cases: 4 cleared, 4 to review and 2 flagged." in shown
         assert "Missed among the cleared: 1, or 25.0% of the positives." in shown
     band = json.loads(run("--json", "--rule-in", "0.7", file="a.limen"))["models"][0]["band"]

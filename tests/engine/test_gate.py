@@ -208,7 +208,7 @@ def test_every_slice_that_defines_a_figure_must_meet_its_bound(saved_as, limen, 
     assert "--by" in refusal(each[1], "--require-each", "recall>=0.9")
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="it needs a device that is always full")
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs a device that is always full")
 @pytest.mark.parametrize(
     "redirection", [">/dev/full", ">&-", ">/dev/full 2>/dev/full", "1</dev/null"]
 )
