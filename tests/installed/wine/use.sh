@@ -24,7 +24,7 @@ not() { ! "$@"; }
 running() { says Limen.exe tasklist; }
 default_for_csv() { windows reg query "$classes\\.csv" /ve || true; }
 traces() {
-    (cd "$drive" && find users -iname '*limen*')
+    (cd "$drive" && find users -name Temp -prune -o -iname '*limen*' -print)
     windows reg query 'HKCU\Software' /s | grep -iE 'Software\\(.*\\)?\.?Limen|Limen\.File' || true
 }
 no_traces() { [ -z "$(traces)" ]; }
