@@ -25,6 +25,7 @@ from ..inference.paired import (
     rate_difference,
     who_is_right_codes,
 )
+from ..inference.rates import is_enough
 from ..inference.resampling import DRAWS, FEWEST_FOR_BOOTSTRAP
 from ..metrics.conditions import Conditions
 from ..metrics.ranking import Ranking
@@ -251,7 +252,7 @@ def _retuned(
     progress: Progress,
     draws: int,
 ) -> list[tuple[tuple[float, float] | None, float]] | None:
-    if min(samples[0].ranking.class_sizes) < FEWEST_FOR_BOOTSTRAP - 1e-9:
+    if not is_enough(min(samples[0].ranking.class_sizes), FEWEST_FOR_BOOTSTRAP):
         return None
     a, b = (
         Contender(

@@ -10,8 +10,9 @@ from PySide6.QtTest import QTest
 from engine.analysis.analysis import Analysis
 from engine.base.errors import Problem
 from engine.decisions.rules import Rule
+from engine.documents import saving
 from engine.documents.opening import Request
-from gui import documents, exporting, keeping
+from gui import documents, exporting
 
 FOUR = "label,score,other\n1,.91,.2\n0,.62,.3\n1,.55,.9\n0,.08,.1\n"
 
@@ -133,7 +134,7 @@ def test_quitting_waits_for_an_export(error, app, opened, hold, answer, tmp_path
 
 def test_quitting_waits_for_a_save_and_asks_about_later_edits(app, analysis_file, hold):
     type_threshold(app, "0.6")
-    writing = hold(keeping, "save")
+    writing = hold(saving, "save")
     QTest.keyClick(app.window, Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
     app.until(lambda: app.store.being_written, 10)
     type_threshold(app, "0.7")
