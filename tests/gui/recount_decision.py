@@ -36,7 +36,8 @@ def check(screen, pane):
                 assert_shows(text, truth.total_cost(flagged))
         case "CostPane":
             cuts = np.unique(truth.ranked)
-            calls = [truth.ranked > cuts[-1], *(truth.ranked >= cut for cut in cuts)]
+            past_all = np.nextafter(cuts[-1], np.inf)  # which an infinite score still reaches
+            calls = [truth.ranked >= cut for cut in (*cuts, past_all)]
             assert pane.plot.chart.totals.at_threshold == approx(min(map(truth.total_cost, calls)))
 
 
