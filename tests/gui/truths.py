@@ -63,6 +63,7 @@ class Truth:
         chip = app.window.chips.conditions.text()
         assumed = re.search(r"prevalence ([\d.]+)%", chip)
         self.prevalence = assumed and float(assumed[1]) / 100
+        self.stands_for = None
         costs = app.analysis.conditions.cost_fp, app.analysis.conditions.cost_fn
         self.costs = [table[one].to_numpy() if isinstance(one, str) else one for one in costs]
         self.sign, self.threshold = -1 if is_lower else 1, threshold
@@ -100,6 +101,8 @@ class Truth:
                 )
                 for side, share in ((True, self.prevalence), (False, 1 - self.prevalence))
             )
+            if positives + negatives > 0:  # so that the slices' costs add up to the whole's
+                self.stands_for = float(positives + negatives) * whole.weights.sum()
             own = divide(positives, positives + negatives) if positives + negatives > 0 else 0
             self.prevalence = float(own) if 0 < own < 1 else None
 
@@ -118,7 +121,8 @@ class Truth:
         losses = np.where(self.labels, miss * ~flagged, alarm * flagged)
         if self.prevalence and not len(losses):
             return math.nan
-        return (self.field_weights() * losses).sum()
+        scale = self.stands_for / self.weights.sum() if self.stands_for else 1
+        return (self.field_weights() * losses).sum() * scale
 
     def figure(self, key):
         counts = dict(self.counts)
