@@ -16,9 +16,9 @@ cache=$(realpath -m "${LIMEN_WINE_CACHE:-$root/build/wine}")
 system=$cache/prefix/drive_c/windows/system32
 
 export WINEPREFIX=$cache/prefix WINEDEBUG=-all LC_ALL=C.UTF-8
-# NumPy needs Microsoft's C runtime. The rest keeps Wine from downloading its add-ons, and from
-# adding Limen to this desktop's own menu.
-export WINEDLLOVERRIDES='ucrtbase=n,b;mscoree,mshtml,winemenubuilder.exe='
+# NumPy needs Microsoft's C runtime, and Qt our mscms. The rest keeps Wine from downloading its
+# add-ons, and from adding Limen to this desktop's own menu.
+export WINEDLLOVERRIDES='ucrtbase=n,b;mscms=n;mscoree,mshtml,winemenubuilder.exe='
 unset QT_QPA_PLATFORM XDG_CONFIG_HOME XDG_DATA_HOME
 
 # Through pipes, because Python under Wine cannot start with its output in a file.
@@ -48,6 +48,7 @@ complete_wine() {
     local compile=x86_64-w64-mingw32-gcc icu=$cache/python/Library/bin version
     mkdir -p "$cache/tools"
     $compile -shared -o "$system/bcryptprimitives.dll" "$here/wine/bcryptprimitives.c"
+    $compile -shared -o "$system/mscms.dll" "$here/wine/mscms.c"
     $compile -municode -o "$cache/tools/makensis.exe" "$here/wine/makensis.c"
 
     # Qt asks Windows's ICU for plain names, and conda-forge's end with its version.
