@@ -65,13 +65,17 @@ wine start /unix "$shortcut" &>/dev/null
 look mnist-5 start-menu
 check "is not replaced while it runs" not install
 quit
-wine start /progidopen Limen.File 'C:\my data\año.csv' &>/dev/null # as "Open with" does
+# Wine 8 does not follow a user's own associations, so check them and then do as they say.
+check "opens files by its command" says 'Limen.exe" "%1"' \
+    reg query "$classes\\Limen.File\\shell\\open\\command" /ve
+check "is the default for analyses" says Limen.File reg query "$classes\\.limen" /ve
+wine "$installed/Limen.exe" 'C:\my data\año.csv' &>/dev/null &
 look 'a.*o\.csv' csv
 quit
 wine "$installed/Limen.exe" zoned.parquet &>/dev/null &
 look zoned.parquet parquet
 quit
-wine start zoned.limen &>/dev/null # as a double click does
+wine "$installed/Limen.exe" zoned.limen &>/dev/null &
 look zoned analysis
 quit
 check "logged no error" test -z "$(find "$user/AppData" -name errors.log)"
