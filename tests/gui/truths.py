@@ -101,8 +101,8 @@ class Truth:
                 )
                 for side, share in ((True, self.prevalence), (False, 1 - self.prevalence))
             )
-            if positives + negatives > 0:  # so that the slices' costs add up to the whole's
-                self.stands_for = float(positives + negatives) * whole.weights.sum()
+            # The slices' costs add up to the whole's, which is undefined if it has one class.
+            self.stands_for = float(positives + negatives) * whole.weights.sum()
             own = divide(positives, positives + negatives) if positives + negatives > 0 else 0
             self.prevalence = float(own) if 0 < own < 1 else None
 
