@@ -1,12 +1,12 @@
 """Every command as a record. Menus, shortcuts and the list of shortcuts are built from these."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from engine.base.examples import EXAMPLES, Example
+from engine.base.records import value_record
 from engine.base.translation import N_, _
 from engine.documents.opening import Request
 from engine.reading.choices import Choices
@@ -48,7 +48,7 @@ _GESTURES = (
 )
 
 
-@dataclass(frozen=True)
+@value_record
 class Context:
     """What a command may work with."""
 
@@ -93,7 +93,7 @@ def _shows_data(context: Context) -> bool:
     return context.shown.state.analysis is not None
 
 
-@dataclass(frozen=True)
+@value_record
 class Command:
     menu: str
     """A key of `MENUS`."""

@@ -4,7 +4,6 @@ Each imports its panes when it is built, so that launch waits for the Overview's
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -12,6 +11,7 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.digits import has_digits
+from engine.base.records import value_record
 from engine.base.translation import N_
 from engine.dataset.dataset import Task
 
@@ -22,7 +22,7 @@ Build = Callable[[Store], QWidget]
 Test = Callable[[Analysis], bool]
 
 
-@dataclass(frozen=True)
+@value_record
 class Page:
     key: str
     """What `State.page` holds."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +19,7 @@ from engine.analysis.settings import Settings
 from engine.base import display
 from engine.base.errors import Problem
 from engine.base.progress import Progress
+from engine.base.records import value_record
 from engine.base.translation import _
 from engine.charts.score_axes import Spacing
 from engine.dataset.periods import Every
@@ -40,7 +41,7 @@ REVISING = "revise"
 """The lane in which the open study is read anew."""
 
 
-@dataclass(frozen=True)
+@value_record
 class Notice:
     """A message above the page. A newer one of the same kind takes its place."""
 
@@ -49,7 +50,7 @@ class Notice:
     action: tuple[str, Callable[[], None]] | None = None
 
 
-@dataclass(frozen=True)
+@value_record
 class State:
     study: Study | None = None
     analysis: Analysis | None = None

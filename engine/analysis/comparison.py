@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 from functools import cache
 from itertools import combinations
@@ -11,6 +11,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import Progress, silent
+from ..base.records import value_record
 from ..base.translation import _
 from ..decisions.retuning import Contender, retuned_gaps
 from ..inference.bootstrap import average_precision_difference
@@ -33,7 +34,7 @@ from .analysis import CLEARLY_REVERSED, Analysis
 from .evaluation import Evaluation, Sample, within
 
 
-@dataclass(frozen=True)
+@value_record
 class RankingComparison:
     roc_auc: Difference
     delong: DeLong | None
@@ -56,7 +57,7 @@ class Cuts(Enum):
     """On rows that only overlap those being compared, for which there is no test."""
 
 
-@dataclass(frozen=True)
+@value_record
 class DecisionComparison:
     """Who is right in each true class, with each model at its own threshold."""
 

@@ -1,12 +1,13 @@
 """Where a challenger gained on a baseline and where it lost, on the rows that both scored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask
 from ..base.progress import Progress, silent
+from ..base.records import record, value_record
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter
@@ -26,7 +27,7 @@ TRUE_CLASS = {"recall": True, "specificity": False}
 """Whether the rows behind a figure are the positives. Any other figure is of all rows."""
 
 
-@dataclass(frozen=True)
+@value_record
 class Change:
     """Of one figure in one slice."""
 
@@ -37,7 +38,7 @@ class Change:
     """The challenger's figure less the baseline's, so a winner "a" is the challenger."""
 
 
-@dataclass(frozen=True)
+@value_record
 class SliceGain:
     name: str
     filters: tuple[Filter, ...]
@@ -49,7 +50,7 @@ class SliceGain:
     """By the key of the figure."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Gains:
     baseline: Analysis
     challenger: Analysis
@@ -172,7 +173,7 @@ def _corrected(slices: list[SliceGain], keys: Sequence[str]) -> list[SliceGain]:
     return [replace(one, changes=own) for one, own in zip(slices, changes, strict=True)]
 
 
-@dataclass(frozen=True)
+@value_record
 class Changed:
     """A selection: the rows of a slice that the challenger fixed, or those that it broke."""
 

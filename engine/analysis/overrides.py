@@ -1,11 +1,12 @@
 """What a command line or a script says about thresholds and rows, before there is a dataset."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import Any
 
 from ..base import display
 from ..base.errors import Problem
+from ..base.records import value_record
 from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
@@ -19,7 +20,7 @@ from .policy import Policy, Recalibration
 from .settings import Settings
 
 
-@dataclass(frozen=True)
+@value_record
 class Overrides:
     """Whatever is left unsaid stays as the settings have it.
 

@@ -1,16 +1,17 @@
 """How one model's scores become decisions and probabilities."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TypeVar
 
+from ..base.records import value_record
 from ..dataset.subset import Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
 from ..metrics.calibrators import Calibrator, Method
 
 
-@dataclass(frozen=True)
+@value_record
 class RuleOut:
     """A second, more lenient threshold. A case that does not reach it is cleared."""
 
@@ -22,7 +23,7 @@ class RuleOut:
     """Whether its rule would put it past the other threshold, where it stopped instead."""
 
 
-@dataclass(frozen=True)
+@value_record
 class Recalibration:
     method: Method
     calibrator: Calibrator | None = None
@@ -31,7 +32,7 @@ class Recalibration:
     """`None` if those rows are not in this dataset."""
 
 
-@dataclass(frozen=True)
+@value_record
 class Abstaining:
     """With all classes at once, a case whose top class has less confidence goes to review."""
 
@@ -41,7 +42,7 @@ class Abstaining:
     fitted_on: Subset | None = None
 
 
-@dataclass(frozen=True)
+@value_record
 class Unmet:
     """What was asked of many labels at once, and could not be done for this one."""
 
@@ -51,7 +52,7 @@ class Unmet:
     fitted_on: Subset | None = None
 
 
-@dataclass(frozen=True)
+@value_record
 class Policy:
     threshold: float | None = None
     """A case that reaches it is flagged. `None` is yet to be found: by the rule, or by default."""

@@ -1,6 +1,6 @@
 """From a number to the rows behind it. A selection is a rule, so it follows the threshold."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -9,6 +9,7 @@ from ..base import display
 from ..base.arrays import Floats, Ints, pick
 from ..base.numerals import guess_numbers
 from ..base.progress import Progress, silent
+from ..base.records import value_record
 from ..base.translation import N_, _
 from ..dataset.dataset import Task
 from ..decisions.bands import BAND_CELLS, either
@@ -45,7 +46,7 @@ _PAIR_TITLES = {
 }
 
 
-@dataclass(frozen=True)
+@value_record
 class InCell:
     cell: str
     """One of `CELLS` or of `BAND_CELLS`."""
@@ -54,13 +55,13 @@ class InCell:
         return self.cell in (BAND_CELLS if analysis.band else CELLS)
 
 
-@dataclass(frozen=True)
+@value_record
 class InRange:
     low: float
     high: float
 
 
-@dataclass(frozen=True)
+@value_record
 class WhoIsRight:
     a: int
     b: int
@@ -72,7 +73,7 @@ class WhoIsRight:
     """Whether to be right is to give the true class the top score, whatever the thresholds."""
 
 
-@dataclass(frozen=True)
+@value_record
 class ClassPair:
     true: int
     predicted: int

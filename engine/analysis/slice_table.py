@@ -2,13 +2,14 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Ints
 from ..base.progress import Progress, silent
+from ..base.records import record
 from ..base.translation import _
 from ..inference.rates import Interval
 from ..metrics.counts import LISTED, METRICS, Counts, Method
@@ -28,7 +29,7 @@ class Estimate(NamedTuple):
     bounds: Interval | None
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class SliceTable:
     """Until it is `judged` it has no verdict, and no interval that depends on the threshold."""
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import pairwise
 
 import numpy as np
@@ -12,6 +12,7 @@ from ..base import display
 from ..base.arrays import Floats, Ints, Weights, pick
 from ..base.errors import Problem
 from ..base.numerals import guess_numbers
+from ..base.records import record
 from ..base.translation import _
 from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset
@@ -38,7 +39,7 @@ _RANGE = re.compile(
 """A number or a range that is written as text: `<18`, `18-64`, `65+`, `(0.5, 1.0]`."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Slicing:
     column: str
     groups: list[Group]

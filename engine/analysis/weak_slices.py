@@ -1,12 +1,13 @@
 """The slices in which a model fails, found without being told where to look."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ..base.arrays import Ints, Mask, pick
 from ..base.progress import Progress, silent
+from ..base.records import record, value_record
 from ..base.translation import _
 from ..dataset.subset import Filter, Subset
 from ..inference.intervals import interval
@@ -26,7 +27,7 @@ _FEWEST_COLUMNS = 20
 _MOST_CELLS = 500_000_000
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class WeakSlice:
     terms: tuple[Filters, ...]
     """For each of its one or two columns, what picks its value or range."""
@@ -49,7 +50,7 @@ class WeakSlice:
         return tuple(one for term in self.terms for one in term)
 
 
-@dataclass(frozen=True)
+@value_record
 class SliceSearch:
     found: Sequence[WeakSlice] = ()
     """The strongest evidence first."""

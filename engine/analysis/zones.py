@@ -1,8 +1,9 @@
 """How sure the figures of a band's zones are."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..base.progress import Progress, silent
+from ..base.records import record
 from ..decisions.bands import ZONES, Band
 from ..decisions.optimism import Optimism
 from ..inference.rates import Interval
@@ -37,7 +38,7 @@ def at_rule_out(analysis: Analysis) -> Analysis:
     return Analysis(analysis.evaluation, analysis.settings.with_policy(alone))
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class ZoneIntervals:
     """Making this may touch every row; asking it never does."""
 

@@ -36,7 +36,7 @@ def read_numbers(cells: pl.Series, mark: Mark | None = None) -> tuple[Floats, Ma
     if cells.dtype == pl.Float32:
         return _widened(cells.to_numpy()), None
     if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
-        return cells.cast(pl.Float64).to_numpy(), None
+        return _joined(cells.cast(pl.Float64)), None
     if cells.dtype != pl.String:
         return np.full(len(cells), np.nan), cells.is_not_null().to_numpy()
     numbers = cells.cast(pl.Float64, strict=False)
@@ -66,6 +66,12 @@ def without_limits(cells: pl.Series) -> tuple[pl.Series, Floats] | None:
     is_under = cells.str.contains(r"^\s*[<≤⩽]").fill_null(False).to_numpy()
     sides = np.where(is_under, -1.0, 1.0) * is_limit.fill_null(False).to_numpy()
     return cells.str.replace(_LIMIT, "$1"), sides
+
+
+def _joined(cells: pl.Series) -> Floats:
+    """A column read in blocks must be copied, which is quicker into NumPy's large pages."""
+    pieces = [piece.to_numpy() for piece in cells.get_chunks()]
+    return np.concatenate(pieces) if len(pieces) > 1 else cells.to_numpy()
 
 
 def _widened(singles: NDArray[np.float32]) -> Floats:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection
+from functools import lru_cache
 
 GAP_OR_CLASS = frozenset({"na", "none", "?", "."})
 """Missing, unless it is North America, a grade of severity or a part of speech."""
@@ -10,12 +11,14 @@ MISSING_CLASSES = frozenset("nan n/a null #n/a #n/d #nv #n/v <na> \\n".split()) 
 MISSING_NUMBERS = MISSING_CLASSES | GAP_OR_CLASS | {"-"}
 
 
+@lru_cache(4096)  # each column's name is tried against every convention
 def fold(text: str) -> str:
     """Without letter case, accents or a closing full stop."""
     letters = unicodedata.normalize("NFKD", re.sub(r"(?<=\w)\.$", "", text.strip().casefold()))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
+@lru_cache(4096)
 def compact(name: str) -> str:
     """`Y_True`, `y true` and a repeated `y.true (2)` are all `ytrue`."""
     return re.sub(r" \([0-9]+\)$|[\W_]", "", fold(name))

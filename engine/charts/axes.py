@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 
 import numpy as np
 
 from ..base import display
 from ..base.arrays import Amount, Floats
+from ..base.records import value_record
 from .shapes import LETTER_WIDTH
 
 Span = tuple[float, float]
@@ -81,7 +82,7 @@ class _Stretched(Scale):
         return display.localised(label)
 
 
-@dataclass(frozen=True)
+@value_record
 class Logit(_Stretched):
     limits: Span
     """Where exactly 0 and 1 are put, since they have no logit."""
@@ -108,7 +109,7 @@ class Probit(_Stretched):
         return np.interp(position, self._POSITIONS, self._SHARES)
 
 
-@dataclass(frozen=True)
+@value_record
 class Named(Scale):
     """A name in the middle of each unit."""
 
@@ -130,7 +131,7 @@ class Named(Scale):
 LINEAR = Scale()
 
 
-@dataclass(frozen=True)
+@value_record
 class Axis:
     label: str
     span: Span
@@ -157,7 +158,7 @@ def padded(low: float, high: float, by: float = 0.03) -> Span:
     return low - by * (high - low), high + by * (high - low)
 
 
-@dataclass(frozen=True)
+@value_record
 class View:
     """The part of a chart that is on show, and its size in pixels."""
 

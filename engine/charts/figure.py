@@ -2,12 +2,13 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 from ..analysis.analysis import Analysis
 from ..base import display
 from ..base.progress import Progress, silent
+from ..base.records import value_record
 from ..base.translation import N_, _
 from ..inference.areas import delong_interval, roc_auc_interval
 from ..inference.bootstrap import Resampled, resample
@@ -31,7 +32,7 @@ CLINICAL_ROC_AXES = N_("1 − Specificity"), N_("Sensitivity")
 IntervalMethod = Literal["none", "usual", "delong"]
 
 
-@dataclass(frozen=True)
+@value_record
 class Options:
     width_mm: float = ONE_COLUMN
     height_mm: float | None = None
@@ -43,7 +44,7 @@ class Options:
     has_bands: bool = False
 
 
-@dataclass(frozen=True)
+@value_record
 class Drawing:
     svg: str
     width_mm: float

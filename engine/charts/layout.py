@@ -1,10 +1,11 @@
 """A chart on a page, with its title, axes, legend and caption. Lengths are the shapes' pixels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ..analysis.analysis import Analysis
+from ..base.records import value_record
 from ..base.translation import _
 from .axes import UNZOOMED, View, Zoom
 from .caption import caption
@@ -24,7 +25,7 @@ _BOLD = 1.1  # how much wider bold letters are
 _LARGEST_DOT = 5.5
 
 
-@dataclass(frozen=True)
+@value_record
 class Content:
     """What a page says. A text that is `None` is the chart's own, and an empty one is left out."""
 
@@ -43,7 +44,7 @@ class Content:
         )
 
 
-@dataclass(frozen=True)
+@value_record
 class Page:
     width: float
     height: float

@@ -6,7 +6,6 @@ among its marks, so the axes are painted again only if they change.
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from ..analysis.parts import Part
 from ..analysis.slice_table import SliceTable
 from ..base import display
 from ..base.arrays import Floats
+from ..base.records import value_record
 from ..base.translation import N_, _, ngettext
 from ..metrics.counts import METRICS
 from .axes import LINEAR, Axis, Scale, Span, Ticks, View, padded, round_step
@@ -27,7 +27,7 @@ _LINE_HEIGHT = 12
 _LONGEST_NAME = 26
 
 
-@dataclass(frozen=True)
+@value_record
 class Plotted:
     """A figure, and how it is written."""
 
@@ -36,7 +36,7 @@ class Plotted:
     show: Callable[[float], str]
 
 
-@dataclass(frozen=True)
+@value_record
 class FigureScale(Scale):
     """With no tick outside `ends`, where the room may serve something else."""
 
@@ -52,7 +52,7 @@ class FigureScale(Scale):
         return [(at / times, label + unit) for at, label in found if low <= at / times <= high]
 
 
-@dataclass(frozen=True)
+@value_record
 class Names(Scale):
     """One in the middle of each unit, from the top down."""
 

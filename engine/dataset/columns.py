@@ -1,6 +1,6 @@
 """Every column of a dataset's rows, for listing, slicing and filtering them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 import polars as pl
@@ -9,6 +9,7 @@ from ..base import display
 from ..base.arrays import Ints, pick
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
+from ..base.records import record
 from ..base.spelling import find_name, unused_name
 from ..base.translation import _
 from .cells import Cells, FileCells, fetch, sample_of, unread, whole
@@ -22,7 +23,7 @@ def cell_text(cell: object) -> str:
     return "" if cell is None else display.shorten(str(cell), 2000)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Columns:
     held: Cells
     rows: Ints | None = None

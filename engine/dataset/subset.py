@@ -2,7 +2,7 @@
 
 import operator
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from typing import Literal, cast
 
@@ -13,6 +13,7 @@ from ..base import display
 from ..base.arrays import Ints, Mask
 from ..base.errors import Problem
 from ..base.numerals import guess_numbers
+from ..base.records import value_record
 from ..base.spelling import find_name
 from ..base.translation import _
 from .columns import Columns
@@ -30,7 +31,7 @@ _PERIOD = r"[0-9]{4}-[0-9]{2}(-[0-9]{2})?"
 """A month holds its days, and a day its hours."""
 
 
-@dataclass(frozen=True)
+@value_record
 class Filter:
     """A condition on one column."""
 
@@ -124,7 +125,7 @@ class Filter:
         return cells.is_in(distinct.filter(is_wanted).implode(), nulls_equal=True).to_numpy()
 
 
-@dataclass(frozen=True)
+@value_record
 class Subset:
     """The rows of one split, or of all, that meet every filter."""
 

@@ -1,7 +1,7 @@
 """From "open this, like so" to an analysis, in the same steps for window and command line."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 
 from ..analysis.analysis import Analysis
@@ -11,6 +11,7 @@ from ..base.errors import Problem
 from ..base.examples import EXAMPLES
 from ..base.files import sha256_of
 from ..base.progress import Progress, silent
+from ..base.records import record, value_record
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.periods import Every
@@ -26,7 +27,7 @@ from .sources import Directions, Sources, Unread, read_study
 from .study import Study
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Document:
     """What is open: an analysis, and the tables behind it."""
 
@@ -42,7 +43,7 @@ Finish = Callable[[Study, Directions, Progress], Document]
 """What is done with a study once all its tables are read."""
 
 
-@dataclass(frozen=True)
+@value_record
 class Request:
     source: Path | Table | None = None
     """Predictions or a saved analysis; `None` for the first example."""

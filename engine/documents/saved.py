@@ -5,10 +5,11 @@ import math
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ..base.errors import Problem
+from ..base.records import value_record
 from ..base.translation import _
 from ..dataset.subset import ALL_ROWS, Filter, Subset
 from ..metrics.conditions import AS_IN_FILE, Conditions
@@ -23,7 +24,7 @@ _MOST_BYTES = 256 << 20
 _DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
 
 
-@dataclass(frozen=True)
+@value_record
 class SavedTable:
     path: Path
     sha256: str
@@ -37,7 +38,7 @@ class SavedTable:
         return {self.path: self.sha256} | ({second: self.second_sha256} if second else {})
 
 
-@dataclass(frozen=True)
+@value_record
 class Saved:
     """The file's own layout. A key that is added within a format needs a default."""
 

@@ -1,10 +1,10 @@
 """What a `.limen` file holds about one model."""
 
 import math
-from dataclasses import dataclass
 from typing import Literal
 
 from ..analysis.policy import Abstaining, Policy, Recalibration, RuleOut, Unmet
+from ..base.records import value_record
 from ..base.translation import _
 from ..dataset.subset import Subset
 from ..decisions.confidence_rules import ConfidenceRule
@@ -18,7 +18,7 @@ Infinity = Literal["inf", "-inf"]
 _INFINITIES: dict[float, Infinity] = {math.inf: "inf", -math.inf: "-inf"}
 
 
-@dataclass(frozen=True)
+@value_record
 class SavedRuleOut:
     threshold: float | Infinity
     rule: Rule | None = None
@@ -26,7 +26,7 @@ class SavedRuleOut:
     has_given_way: bool = False
 
 
-@dataclass(frozen=True)
+@value_record
 class SavedModel:
     name: str
     threshold: float | Infinity

@@ -6,13 +6,14 @@ figures to show, so each test here asks for more than they could explain.
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 
 from ..analysis.confidence import top_scores
 from ..base import display
 from ..base.arrays import Floats
+from ..base.records import value_record
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.model import NO_CLASS, Model
@@ -29,7 +30,7 @@ _LEAST_CHANCE = 0.25
 """Allowed to any one score of landing in [0, 1], however seldom the earlier ones did."""
 
 
-@dataclass(frozen=True)
+@value_record
 class ClassRange:
     rows: int
     low: float
@@ -38,7 +39,7 @@ class ClassRange:
     share_within_unit: float
 
 
-@dataclass(frozen=True)
+@value_record
 class ScoreRange:
     """Where one model's finite scores lay."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.files import check_destination
 from ..base.progress import Progress, silent
+from ..base.records import record, value_record
 from ..base.spelling import find_name
 from ..base.translation import _, ngettext
 from ..dataset.columns import Columns
@@ -46,7 +47,7 @@ class OtherScale(Problem):
     """Whoever asked adds how to go on regardless."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Applied:
     rows: Table
     """As they were written."""
@@ -120,7 +121,7 @@ class Applied:
             yield _("The usual name was taken, so a new column is “{column}”.", column=name)
 
 
-@dataclass(frozen=True)
+@value_record
 class Shipment:
     """All that is needed to decide new rows, with the data that it came from gone."""
 

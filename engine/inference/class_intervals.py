@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import Progress, silent
+from ..base.records import record
 from ..base.translation import _
 from ..metrics.multiclass import Confusion
 from ..metrics.survey import Spread, Survey
@@ -25,7 +26,7 @@ _BOTTOMS = {"precision": TP + FP, "recall": TP + FN, "f1": TP + FP + FN}
 """Each is TP out of these cells. For F1 that gives Jaccard's index J, and F1 = 2J / (1 + J)."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class ClassIntervals:
     """`None` is an interval that is withheld, or of a figure that is undefined."""
 

@@ -1,11 +1,11 @@
 """A share with the size of the sample behind it. Most intervals are made from these."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Amount, Floats
+from ..base.records import value_record
 from ..metrics.counts import Counts
 from ..metrics.survey import Spread, SurveyCounts, in_cells
 from .distributions import Z, student_t
@@ -37,7 +37,7 @@ def with_odds(shares: Amount, factor: float) -> Amount:
     return factor * shares / (factor * shares + 1 - shares)
 
 
-@dataclass(frozen=True)
+@value_record
 class Rate:
     value: float
     size: float

@@ -6,7 +6,7 @@ best are tested, at a level that allows for every one that was tried.
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from itertools import combinations
 
@@ -14,6 +14,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, pick
 from ..base.progress import Progress, silent
+from ..base.records import record, value_record
 from ..base.translation import _
 from .paired import SIGNIFICANCE
 from .slice_errors import Errors
@@ -30,7 +31,7 @@ _CHUNK = 65_536
 """Rows counted at once: few enough to stay in the processor's cache, and to be stopped soon."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Binned:
     """A column in bins, and the terms that can be said of it: a value, or a range of bins."""
 
@@ -48,14 +49,14 @@ Term = tuple[int, int]
 """The place of a column, and that of one of its terms."""
 
 
-@dataclass(frozen=True)
+@value_record
 class Hit:
     terms: tuple[Term, ...]
     p: float
     adjusted_p: float
 
 
-@dataclass(frozen=True)
+@value_record
 class Searched:
     hits: list[Hit]
     """The strongest evidence first."""
@@ -63,7 +64,7 @@ class Searched:
     paired_columns: int
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class _Table:
     """The slices by one column, or one pair, that are still in the running."""
 

@@ -13,10 +13,11 @@ import numpy as np
 
 from ..base import display
 from ..base.arrays import Amount, ratio
+from ..base.records import value_record
 from ..base.translation import N_, _
 
 
-@dataclass(frozen=True)
+@value_record
 class Cell:
     """A cell of the matrix. Pass `name` and `meaning` through `_` to show them."""
 
@@ -129,7 +130,7 @@ class Method(Enum):
     DRAWS = auto()
 
 
-@dataclass(frozen=True)
+@value_record
 class Metric:
     """Pass `name`, `also`, `answers` and `undefined` through `_` to show them."""
 

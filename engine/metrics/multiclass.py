@@ -1,7 +1,6 @@
 """All classes at once: the K x K matrix and what follows from it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, Weights, ratio
 from ..base.progress import Progress, silent
+from ..base.records import record
 from ..base.translation import _
 from .counts import Counts
 from .ranking import Ranking, SortedScores
@@ -20,7 +20,7 @@ _TOP = (2, 3, 5)
 Normalisation = Literal["counts", "total", "row", "column"]
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Confusion:
     classes: tuple[str, ...]
     matrix: Weights

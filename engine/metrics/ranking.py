@@ -14,6 +14,7 @@ import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Mask, Weights
 from ..base.cores import both
+from ..base.records import record
 from ..base.translation import _
 from .conditions import AS_IN_FILE, Conditions
 from .counts import Counts
@@ -24,7 +25,7 @@ from .survey import Survey, SurveyCounts
 _BATCH = 1 << 14  # small enough that a batch's temporaries stay in the processor's cache
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class SortedScores:
     """One class's cuts in ascending order, with their running weight if rows are weighted."""
 

@@ -10,12 +10,13 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, Weights
+from ..base.records import record
 from .counts import Counts
 
 CELL_ORDER = ("tp", "fp", "fn", "tn")
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Spread:
     """All that an interval needs to know of how some cells' totals vary among the clusters."""
 
@@ -55,7 +56,7 @@ class Spread:
         return min(self.kish(cells), float(cells @ self.totals) / heaviest if heaviest else np.inf)
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Survey:
     """Every array has an element for each row, in any order."""
 

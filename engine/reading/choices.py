@@ -1,11 +1,12 @@
 """What a person says about a table. Whatever is left unsaid is found by convention, or asked."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from ..base.errors import Problem
+from ..base.records import value_record
 from ..base.spelling import find_name
 from ..base.translation import _
 
@@ -17,7 +18,7 @@ SCALES = ("probability", "percent", "logit", "raw", "range")
 DESIGN_COLUMNS = ("model_columns", "split_column", "fold", "cluster")
 
 
-@dataclass(frozen=True)
+@value_record
 class Choices:
     label: str | None = None
     """A column; or, where each class or label has its own, a pattern such as `*_true`."""

@@ -1,6 +1,7 @@
 """What people and their tools call things. A new convention is one more word here."""
 
 import re
+from functools import lru_cache
 
 from ..base.spelling import compact, fold
 
@@ -142,14 +143,15 @@ SUMMARY_ROWS = _words("""
 COMMENT_MARKS = ("#", "```")
 
 
-def tokens(name: str) -> set[str]:
+@lru_cache(4096)
+def tokens(name: str) -> frozenset[str]:
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return {*re.findall(r"[^\W\d_]+", fold(parted)), compact(name)}
+    return frozenset([*re.findall(r"[^\W\d_]+", fold(parted)), compact(name)])
 
 
-def words(name: str) -> set[str]:
+def words(name: str) -> frozenset[str]:
     """`tokens`, without the whole name where it has several words."""
-    return tokens(name) - {compact(name)} or {compact(name)}
+    return tokens(name) - {compact(name)} or frozenset([compact(name)])
 
 
 def is_truth_name(name: str) -> bool:

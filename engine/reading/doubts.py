@@ -1,11 +1,10 @@
 """What only a table's owner can settle."""
 
-from dataclasses import dataclass
-
 from ..base.errors import Problem
+from ..base.records import value_record
 
 
-@dataclass(frozen=True)
+@value_record
 class Answer:
     """One way to settle a doubt. The window offers a control for it, the command line an option."""
 
@@ -15,7 +14,7 @@ class Answer:
     """`None` where it is for the person to say."""
 
 
-@dataclass(frozen=True)
+@value_record
 class Doubt:
     text: str
     answers: tuple[Answer, ...]

@@ -47,7 +47,7 @@ def with_negatives(table: Table, negatives: Table) -> Table:
         table,
         name=f"{table.name} + {negatives.name}",
         cells=pl.concat(frames, how="diagonal_relaxed"),
-        lines=np.concatenate([table.lines, negatives.lines]),
+        places=np.concatenate([table.lines, negatives.lines]),
         malformed=table.malformed + negatives.malformed,
         omitted=table.omitted + negatives.omitted,
         labels_from=replace(negatives, cells=negatives.frame.clear()),
@@ -99,7 +99,7 @@ def side_by_side(table: Table) -> tuple[Table, str | None] | None:
     stacked = replace(
         table,
         cells=pl.concat(frames, how="vertical_relaxed"),
-        lines=np.concatenate([table.lines[cells.is_not_null().to_numpy()] for cells in columns]),
+        places=np.concatenate([table.lines[cells.is_not_null().to_numpy()] for cells in columns]),
         joined={GROUP_COLUMN: GROUP_COLUMN},
     )
     return stacked, positive

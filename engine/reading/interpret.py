@@ -1,10 +1,11 @@
 """A table, a person's choices, and what came of reading the one by the other."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ..base import display
 from ..base.progress import Progress, silent
+from ..base.records import record
 from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.cells import fetch
@@ -21,7 +22,7 @@ from .schema import Schema
 from .table import Dialect, Table
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Reading:
     as_read: Table
     table: Table

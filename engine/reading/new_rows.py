@@ -2,7 +2,7 @@
 guessed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +13,7 @@ from ..base.arrays import Floats, Ints, Mask
 from ..base.errors import Problem
 from ..base.numerals import guess_numbers
 from ..base.progress import Progress, silent
+from ..base.records import record
 from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.dataset import Omission
@@ -31,7 +32,7 @@ from .score_source import Column, ScoreSource, StackKey
 from .table import UNNAMED, Dialect, Table
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class NewRows:
     as_written: Table
     """To be written out again."""
@@ -46,7 +47,7 @@ class NewRows:
         return NewRows(as_written, replace(as_written, cells=spread))
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Output:
     model: Model
     of_others: int

@@ -1,6 +1,5 @@
 """What a sample of a column looks like. Roles follow from this and the name, never from AUC."""
 
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -8,12 +7,13 @@ import polars as pl
 
 from ..base.arrays import Floats
 from ..base.numerals import guess_numbers, without_limits
+from ..base.records import record
 from ..base.spelling import compact, fold
 from . import conventions
 from .classes import Classes, class_names
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Profile:
     cells: pl.Series
 
@@ -95,11 +95,15 @@ class Profile:
         classes = self.classes if self.cells.dtype.is_integer() else set(map(fold, self.classes))
         return 0 < len(classes) <= max(2, 0.6 * len(self.cells))
 
+    @cached_property
+    def value_count(self) -> int:
+        return self.cells.n_unique()
+
     def has_few_values(self, most: int) -> bool:
         """Whether it could part the rows into at most so many groups."""
         kind = self.cells.dtype
         is_plain = kind.is_numeric() or kind in (pl.String, pl.Boolean, pl.Date)
-        return is_plain and self.cells.n_unique() <= most
+        return is_plain and self.value_count <= most
 
     @property
     def first_seen(self) -> tuple[int, ...]:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,6 +13,7 @@ import polars as pl
 from ..base import display
 from ..base.arrays import Ints
 from ..base.numerals import Mark, evident_mark
+from ..base.records import record, value_record
 from ..base.spelling import compact, find_name
 from ..base.translation import _
 from ..dataset.cells import Cells, FileCells, sample_of, unread, whole
@@ -22,7 +23,7 @@ from .conventions import SUMMARY_ROWS
 from .doubts import question
 
 
-@dataclass(frozen=True)
+@value_record
 class Dialect:
     """What a person says of a text file. The rest is guessed."""
 
@@ -42,7 +43,7 @@ _MADE_UP = "index", "column "
 """How the names that are given to unnamed columns begin."""
 
 
-@dataclass(frozen=True)
+@value_record
 class Uncalculated:
     """The first formula of a column that has no result."""
 
@@ -58,14 +59,14 @@ class Uncalculated:
         )
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Table:
     name: str
     cells: Cells
-    lines: Ints
-    """Where each row is in the file, from 1."""
+    places: Ints | range
+    """Where each row is in the file, from 1. Most tables never need them listed."""
     unit: str = "row"
-    """What `lines` counts."""
+    """What `places` counts."""
     malformed: tuple[Omission, ...] = ()
     """Rows that could not be read, and are left out only on request."""
     omitted: tuple[Omission, ...] = ()
@@ -93,7 +94,14 @@ class Table:
 
     @staticmethod
     def of(frame: Cells, name: str) -> "Table":
-        return Table(name, frame, np.arange(1, frame.height + 1, dtype=np.uint32))
+        return Table(name, frame, range(1, frame.height + 1))
+
+    @cached_property
+    def lines(self) -> Ints:
+        places = self.places
+        if isinstance(places, range):
+            return np.arange(places.start, places.stop, dtype=np.uint32)
+        return places
 
     @property
     def frame(self) -> pl.DataFrame:
@@ -167,7 +175,7 @@ class Table:
         if not unwanted.any():
             return self
         wanted = ~unwanted
-        return replace(self, cells=self.frame.filter(wanted), lines=self.lines[wanted.to_numpy()])
+        return replace(self, cells=self.frame.filter(wanted), places=self.lines[wanted.to_numpy()])
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -258,7 +266,7 @@ def _without_totals(table: Table) -> Table:
         return table
     end = -len(titles)
     totals = Omission(_("The row sums up those above."), table.lines[end:], pl.Series(titles))
-    return replace(table, cells=table.frame[:end], lines=table.lines[:end], omitted=(totals,))
+    return replace(table, cells=table.frame[:end], places=table.places[:end], omitted=(totals,))
 
 
 def _ends_in_sums(cells: Cells) -> bool:

@@ -1,13 +1,12 @@
 """F1, worked out as the harmonic mean of precision and recall."""
 
-from dataclasses import dataclass
-
 from ..analysis.analysis import Analysis
 from ..base import display
+from ..base.records import value_record
 from ..base.translation import _
 
 
-@dataclass(frozen=True)
+@value_record
 class HarmonicMean:
     precision: float
     recall: float

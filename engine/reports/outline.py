@@ -3,9 +3,9 @@
 import re
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ..analysis.abstention import Abstention, least_of
+from ..base.records import value_record
 from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE
 from . import (
@@ -34,12 +34,12 @@ _MOST_CLASSES_IN_A_GRID = 20
 _MOST_OMISSIONS = 40
 
 
-@dataclass(frozen=True)
+@value_record
 class Heading:
     text: str
 
 
-@dataclass(frozen=True)
+@value_record
 class Plots:
     """Where a report that can draw puts one model's plots, or with `None` the overlaid ones."""
 

@@ -5,7 +5,7 @@ Figures run down and markers across, a few to a table, so that it fits a portrai
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.evaluation import Sample
@@ -16,6 +16,7 @@ from ..analysis.zones import zone_intervals
 from ..base import display, translation
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
+from ..base.records import value_record
 from ..base.translation import N_, _
 from ..base.vocabulary import Vocabulary
 from ..inference.areas import delong_interval, roc_auc_interval
@@ -41,7 +42,7 @@ _OF_LABELS = N_(
 )
 
 
-@dataclass(frozen=True)
+@value_record
 class Paper:
     sheets: Sequence[Sheet]
     legend: str
@@ -49,7 +50,7 @@ class Paper:
     methods: str
 
 
-@dataclass(frozen=True)
+@value_record
 class _Column:
     """One marker on all the rows, or on a subgroup."""
 

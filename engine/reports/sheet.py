@@ -3,18 +3,19 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 import polars as pl
 
 from ..base import display
+from ..base.records import value_record
 from ..inference.rates import Interval
 from ..reading.table import unique_names
 from .exports import as_text
 
 
-@dataclass(frozen=True)
+@value_record
 class Entry:
     text: str
     value: float | None = None
@@ -29,7 +30,7 @@ class Entry:
         return f"{self.text} ({self.aside or self.why})" if self.aside or self.why else self.text
 
 
-@dataclass(frozen=True)
+@value_record
 class Sheet:
     title: str
     headers: Sequence[str]

@@ -4,7 +4,6 @@ import gzip
 import math
 import struct
 import zlib
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.examples import DATA
+from ..base.records import record
 from ..base.translation import _
 from ..reading.limits import check_memory
 
@@ -22,7 +22,7 @@ Pixels = NDArray[np.uint8]
 SIDE = 28
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class ImageSet:
     images: Pixels
     """Shaped (rows, 28, 28), with the training images first."""

@@ -7,7 +7,7 @@ every training image scored out of fold by unshuffled stratified 3-fold.
 
 import base64
 import warnings
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,6 +19,7 @@ from ..base import display
 from ..base.arrays import Floats, Ints
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
+from ..base.records import value_record
 from ..base.translation import _
 from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
 from . import strokes
@@ -32,7 +33,7 @@ _SEED = 42
 _TRAINING_ROWS, _TEST_ROWS = 60_000, 10_000
 
 
-@dataclass(frozen=True)
+@value_record
 class Plan:
     digit: int | None = 5
     """The class to detect; `None` tells all classes apart."""

@@ -1,11 +1,12 @@
 """What a step of the lesson is."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.base.records import record, value_record
 from engine.documents.lesson_data import Material
 
 from ..store import State, Store
@@ -13,7 +14,7 @@ from ..store import State, Store
 Build = Callable[[Store], QWidget]
 
 
-@dataclass(frozen=True)
+@value_record
 class Scene:
     """What a task is judged by."""
 
@@ -23,7 +24,7 @@ class Scene:
     """Holds the panes, for the few choices that a pane keeps to itself."""
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Step:
     """Its texts are marked with `N_`."""
 

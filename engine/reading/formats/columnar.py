@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import polars as pl
@@ -48,14 +48,13 @@ def read_columnar(
 
     if wanted == names or "*" in names:
         return read(names)
-    frame = read(wanted)
-    return FileCells(frame, some, _sample(frame, some, read), fetch)
+    # In one piece, so that NumPy need not copy it; and in turn, so that pieces share their room.
+    frame = pl.DataFrame([read([name]).to_series().rechunk() for name in wanted])
+    return FileCells(frame, some, _sample(frame, some, scan), fetch)
 
 
-def _sample(
-    first: pl.DataFrame, head: pl.DataFrame, read: Callable[[Sequence[str]], pl.DataFrame]
-) -> pl.DataFrame:
-    """A column must be unpacked whole to be sampled, so measurements make do with their head."""
+def _sample(first: pl.DataFrame, head: pl.DataFrame, scan: pl.LazyFrame) -> pl.DataFrame:
+    """All of a column must be unpacked to sample it, so measurements make do with their head."""
     rows, has_score = sample_rows(first.height), any(map(is_score_name, first.columns))
 
     def sampled(top: pl.Series) -> pl.Series:
@@ -63,7 +62,9 @@ def _sample(
             return first[top.name].gather(rows)
         if has_score and _is_measurement(top):
             return top
-        return read([top.name]).to_series().gather(rows)
+        numbered = scan.select(cell=pl.nth(head.columns.index(top.name))).with_row_index("row")
+        sample = numbered.filter(pl.col("row").is_in(rows)).collect(engine="streaming")
+        return sample["cell"].alias(top.name)
 
     return pl.DataFrame([sampled(top) for top in head])
 

@@ -7,9 +7,9 @@ it cannot vouch for, line by line, goes to the slower `csv` module, which can na
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import accumulate, islice
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ import polars as pl
 from ...base.arrays import Ints
 from ...base.errors import Problem
 from ...base.progress import Progress
+from ...base.records import record, value_record
 from ...base.translation import _, ngettext
 from ...dataset.dataset import Omission
 from .. import limits
@@ -37,7 +38,7 @@ class Span(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True)
+@value_record
 class Start:
     layout: Layout
     place: int
@@ -45,7 +46,7 @@ class Start:
     bytes_a_row: float
 
 
-@dataclass(frozen=True, eq=False)
+@record
 class Block:
     """Its lines count from 0."""
 
@@ -55,10 +56,14 @@ class Block:
     line_count: int
     ragged: Sequence[tuple[int, Row]] = ()
 
+    def lines_from(self, first: int) -> Ints:
+        lines = np.arange(self.frame.height) if self.lines is None else self.lines
+        return (first + lines).astype(np.uint32)
+
     def without_blanks(self) -> "Block":
         is_filled = self.frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-        lines = np.arange(self.frame.height) if self.lines is None else self.lines
-        return replace(self, frame=self.frame.filter(is_filled), lines=lines[is_filled.to_numpy()])
+        lines = self.lines_from(0)[is_filled.to_numpy()]
+        return replace(self, frame=self.frame.filter(is_filled), lines=lines)
 
 
 def read_delimited(
@@ -144,18 +149,16 @@ def read_block(text: bytes, layout: Layout, first_line: Callable[[], int] = lamb
 def table_of(blocks: Sequence[Block], layout: Layout, names: Sequence[str]) -> Table:
     empty = pl.DataFrame(schema={name: layout.schema[name] for name in names})
     frame = pl.concat([empty, *(block.frame for block in blocks)], how="vertical_relaxed")
-    line, row = layout.first_line + 1, 0
-    lines = np.arange(line, line + frame.height, dtype=np.uint32)
-    ragged: list[tuple[int, Row]] = []
-    for block in blocks:
-        own = lines[row : row + block.frame.height]
-        if block.lines is not None:
-            own[:] = block.lines + line
-        elif len(own) and own[0] != line:
-            own += line - int(own[0])
-        ragged += ((line + at, cells) for at, cells in block.ragged)
-        line, row = line + block.line_count, row + len(own)
-    return Table(layout.name, frame, lines, unit="line", malformed=_describe_ragged(ragged, layout))
+    *firsts, end = accumulate((block.line_count for block in blocks), initial=layout.first_line + 1)
+    ragged = [
+        (first + at, cells)
+        for first, block in zip(firsts, blocks, strict=True)
+        for at, cells in block.ragged
+    ]
+    places: Ints | range = range(layout.first_line + 1, end)
+    if any(block.lines is not None for block in blocks):
+        places = np.concatenate(list(map(Block.lines_from, blocks, firsts)))
+    return Table(layout.name, frame, places, "line", _describe_ragged(ragged, layout))
 
 
 def parse(text: bytes, layout: Layout, names: Sequence[str] | None = None) -> pl.DataFrame | None:

@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -13,6 +13,7 @@ from ...base.display import localised
 from ...base.errors import Problem
 from ...base.files import has_changed, readable, stamp_of
 from ...base.progress import Cancelled, Progress, silent
+from ...base.records import value_record
 from ...base.translation import _
 from ...dataset.cells import FileCells
 from .. import limits
@@ -112,7 +113,7 @@ def read_frame(frame: pl.DataFrame, name: str) -> Table:
     return _finished(Table.of(frame, name))
 
 
-@dataclass(frozen=True)
+@value_record
 class _Reader:
     """The rarer formats are imported when they are met."""
 

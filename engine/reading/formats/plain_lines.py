@@ -15,7 +15,7 @@ from ..conventions import COMMENT_MARKS
 
 Bits = NDArray[np.uint64]
 
-_CACHED_BYTES = 1 << 18
+_CACHED_BYTES = 1 << 20
 _COMMENT = re.compile(rb'\n[\s"]*+(?:%s)' % b"|".join(re.escape(m.encode()) for m in COMMENT_MARKS))
 _COMMENT_STARTS = [mark.encode()[:1] for mark in COMMENT_MARKS]
 

@@ -3,9 +3,10 @@
 import posixpath
 import re
 import zipfile
-from dataclasses import dataclass
 from io import BytesIO
 from xml.etree import ElementTree
+
+from ...base.records import value_record
 
 _CELL = rb'<(?:\w+:)?c\b[^<>]*?\br="([A-Z]{1,3})(\d{1,7})"'
 _FILLED = _CELL + rb"[^<>]*(?<!/)>"
@@ -16,7 +17,7 @@ _FORMULA = (
 _MERGE = rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"'
 
 
-@dataclass(frozen=True)
+@value_record
 class SheetXml:
     xml: bytes = b""
     awaits_calculation: bool = False

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 import numpy as np
 
 from ...base import display
+from ...base.records import value_record
 from ...base.spelling import compact
 from ...base.translation import _
 from .. import conventions
@@ -18,7 +19,7 @@ from ..profile import Profile
 _EDGE = re.compile(r"(?<=[\W_])|(?=[\W_])|(?<=[^\W\d])(?=\d)|^|$")
 
 
-@dataclass(frozen=True)
+@value_record
 class Family:
     """Columns named alike but for a class."""
 

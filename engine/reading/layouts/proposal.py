@@ -1,9 +1,10 @@
 """What a detector returns."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import Generic, TypeVar
+
+from ...base.records import value_record
 
 T = TypeVar("T")
 
@@ -21,7 +22,7 @@ class Evidence(IntEnum):
     """Other columns refer to it."""
 
 
-@dataclass(frozen=True)
+@value_record
 class Proposal(Generic[T]):
     meaning: T
     evidence: Evidence

@@ -1,12 +1,13 @@
 """Where a table's true labels are, if a row can have several."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
 import numpy as np
 
 from ...base import display
+from ...base.records import value_record
 from ...base.spelling import compact, find_name
 from ...base.translation import _
 from .. import conventions
@@ -19,7 +20,7 @@ from .listed import SEPARATORS, separator_in
 from .survey import Survey, wholes
 
 
-@dataclass(frozen=True)
+@value_record
 class Truth:
     name: str
     form: Literal["columns", "vector", "names"]
