@@ -17,7 +17,7 @@ from PySide6.QtGui import (
     QPixmap,
     QStatusTipEvent,
 )
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QGraphicsGridLayout, QSizePolicy
 from shiboken6 import isValid
 
 from engine.analysis.analysis import Analysis
@@ -59,7 +59,7 @@ def _curves_of(analysis: Analysis) -> object:
     return analysis.evaluation, analysis.conditions
 
 
-class Plot(pg.PlotWidget):  # type: ignore[misc]
+class Plot(pg.GraphicsView):  # type: ignore[misc]
     dragged = Signal(int, float, object)
     """A model, its new threshold, and a token that is the same throughout one drag."""
     rule_out_dragged = Signal(int, float, object)
@@ -71,7 +71,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def __init__(self, name: str, jobs: Jobs, can_select_range: bool = False) -> None:
         self.chart: Chart | None = None
-        super().__init__(background=None, enableMenu=False)
+        super().__init__(background=None)
         self.analysis: Analysis | None = None
         self.selection: Selection = None
         self.can_select_range = can_select_range
@@ -80,16 +80,31 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._press: QPointF | None = None
         self._grabbed: _Drag | None = None
         self._is_ranging = self._has_ring = False
-        self.box = self.getPlotItem().getViewBox()
+        self._add_box_and_axes()
         self.box.disableAutoRange()
         self.box.sigRangeChanged.connect(self.zoomed)
         self.zoomed.connect(self.viewport().update)
-        self.getPlotItem().hideButtons()
-        self.getPlotItem().layout.setContentsMargins(0, 2, 3, 2)
         self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(theme.scaled(120), theme.scaled(90))
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         make_opaque(self.viewport())
+
+    def _add_box_and_axes(self) -> None:
+        """All that is needed of a `PlotItem`, which is slow to make for its menus."""
+        self.box = pg.ViewBox(enableMenu=False)
+        self.axes = [pg.AxisItem(side, linkView=self.box) for side in ("left", "bottom")]
+        self._grid = QGraphicsGridLayout()
+        self._grid.setContentsMargins(0, 2, 3, 2)
+        self._grid.setSpacing(0)
+        self._grid.addItem(self.axes[0], 0, 0)
+        self._grid.addItem(self.box, 0, 1)
+        self._grid.addItem(self.axes[1], 1, 1)
+        self._grid.setRowStretchFactor(0, 1)
+        self._grid.setColumnStretchFactor(1, 1)
+        whole = pg.GraphicsWidget()
+        whole.setLayout(self._grid)
+        self.setCentralItem(whole)
 
     def show_chart(self, chart: Chart | None) -> None:
         before, self.chart, self._backdrop = self.chart, chart, None
@@ -190,8 +205,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         return pixmap
 
     def _lay_out_axes(self, chart: Chart) -> None:
-        item = self.getPlotItem()
-        left, bottom = item.getAxis("left"), item.getAxis("bottom")
+        left, bottom = self.axes
         for axis, text in ((left, chart.y.label), (bottom, chart.x.label)):
             axis.enableAutoSIPrefix(False)
             axis.setPen(theme.color("border"))
@@ -201,13 +215,13 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setLabel(html.escape(abridge(text, 60)), **style)
         left.setVisible(chart.y.scale is not None)
         bottom.setHeight(theme.scaled(35))
-        item.layout.activate()
+        self._grid.activate()
         widest = self._widest(self.view.y_ticks())
         left.setWidth(widest + theme.scaled(25 if chart.y.label else 6) if chart.y.scale else 0)
-        item.layout.activate()
+        self._grid.activate()
         if turned := chart.turned_ticks(self.view):
             bottom.setHeight(self._widest(turned) + theme.scaled(20))
-            item.layout.activate()
+            self._grid.activate()
         view = self.view
         across = [(at, "") for at, _name in turned] or view.x_ticks()
         left.setTicks([[(view.y_unit(at), text) for at, text in view.y_ticks()]])

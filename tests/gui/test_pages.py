@@ -65,7 +65,7 @@ def test_a_name_that_looks_like_markup_stays_text(name, app, saved_as):
             if widget.toolTip().startswith("<"):
                 seen += ["tip " + QTextDocumentFragment.fromHtml(widget.toolTip()).toPlainText()]
         for pane in app.panes(ChartPane):
-            axes = (pane.plot.getAxis(side) for side in ("left", "bottom"))
+            axes = pane.plot.axes
             seen += [text for axis in axes for _, text in axis._tickLevels[0]]
     assert {f"Actual {name}", f"tip Predicted {name}", name} <= set(seen)
 

@@ -217,7 +217,7 @@ def _likeliest(found: Sequence[Output]) -> list[Output]:
 def _without_raw(found: list[Output]) -> list[Output]:
     """Logits beside the probabilities that they became."""
 
-    def owner(one: Output) -> set[str]:
+    def owner(one: Output) -> frozenset[str]:
         return conventions.words(one.name) - conventions.SCORE_WORDS - conventions.RAW_WORDS
 
     raw = [one for one in found if conventions.words(one.name) & conventions.RAW_WORDS]
