@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.base.errors import Problem
 from engine.base.progress import Cancelled, Progress
@@ -21,7 +21,7 @@ from engine.base.translation import _
 
 T = TypeVar("T")
 _LONGEST_FRAME, _BETWEEN_FRAMES = 0.25, 0.025
-"""In seconds. The second covers the painting, and the wait for the next move of a drag."""
+"""In seconds. The second covers the wait for the next move of a drag."""
 
 
 @dataclass(eq=False)
@@ -53,6 +53,8 @@ class Jobs(QObject):
         self._is_closed = False
         self._ended = 0
         self._queues_wait_until = 0.0
+        self._painted = QTimer(self, singleShot=True, interval=0)  # Qt paints before it is due
+        self._painted.timeout.connect(partial(self._hold_queues, _BETWEEN_FRAMES))
         self._finished.connect(self._deliver)
 
     def start(
@@ -80,11 +82,15 @@ class Jobs(QObject):
     def giving_way(self) -> Iterator[None]:
         """Around the making of a frame. Qt and NumPy let go of the interpreter's lock hundreds of
         times in one, and the window would have to win it back from every busy thread each time."""
-        self._queues_wait_until = time.monotonic() + _LONGEST_FRAME
+        self._hold_queues(_LONGEST_FRAME)
         try:
             yield
         finally:
-            self._queues_wait_until = time.monotonic() + _BETWEEN_FRAMES
+            self._hold_queues(_LONGEST_FRAME)
+            self._painted.start()
+
+    def _hold_queues(self, seconds: float) -> None:
+        self._queues_wait_until = time.monotonic() + seconds
 
     def cancel(self, lane: str) -> None:
         if not self.is_busy(lane):

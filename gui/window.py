@@ -1,8 +1,10 @@
 """The main window: the toolbar and the bars, around one page at a time."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import ref
 
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
@@ -85,6 +87,7 @@ class Window(QMainWindow):
         self.placeholder.setAlignment(CENTRE)
         self.stack.addWidget(self.placeholder)
         self._built: dict[str, QWidget] = {}
+        self._on_show: Callable[[], object] = lambda: None
         self.welcome = Welcome(self.course.enter, self.documents.browse, self._end_welcome)
         layout = down(
             self.toolbar,
@@ -213,7 +216,13 @@ class Window(QMainWindow):
                 self.tabs.setTabData(self.tabs.addTab(_(page.title)), page.key)
         self.tabs.setCurrentIndex(shown.index(current))
         self.tabs.blockSignals(False)
-        self._show_page(current)
+        is_only_a_turn = self._on_show() is state.analysis
+        self._on_show = ref(state.analysis)
+        if is_only_a_turn and current.key not in self._built:
+            self.build(current)
+            self.store.update()  # its tab is marked first, and it is drawn in the next turn
+        else:
+            self._show_page(current)
 
     def build(self, page: Page) -> QWidget:
         """Pages are built when first needed, which keeps them off the way to the first window."""
