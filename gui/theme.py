@@ -13,6 +13,8 @@ from engine.charts.palette import DARK, LIGHT
 THEMES = {"system": N_("System"), "light": N_("Light"), "dark": N_("Dark")}
 TEXT_SIZES = (85, 100, 115, 130, 150, 175, 200)
 """In percent."""
+TICKED = "#1673c1"
+"""Behind a white tick, in either theme."""
 _inks = dict(LIGHT)
 _text_size = 100
 
@@ -30,6 +32,7 @@ _STYLE = """
 #notice[kind="problem"] {{ border-left-color: {fp} }}
 #notice[kind="changed"] {{ border-left-color: {fn} }}
 QLabel[ink="muted"] {{ color: {muted} }}
+QLabel[ink="accent"] {{ color: {accent} }}
 QLabel[ink="warning"] {{ color: {warning} }}
 QSplitter::handle {{ background: transparent }}
 QTabBar::tab {{ background: transparent; color: {muted}; padding: 5px 14px; border: none;
@@ -40,8 +43,9 @@ QTabBar::tab:hover {{ color: {accent} }}
                  background: transparent; color: {muted} }}
 #chip {{ border-color: {warning}; color: {warning}; border-radius: 9px; padding: 1px 10px }}
 #quiet[narrow="true"] {{ padding: 1px 0 }}
+#quiet[checkable="true"] {{ border-color: {border} }}
 #quiet:hover, #chip:hover {{ background: {grid} }}
-#quiet:checked {{ background: {grid}; color: {accent}; border-color: {border} }}
+#quiet:checked {{ background: {grid}; color: {accent} }}
 #quiet:focus, #chip:focus {{ border-color: {accent} }}
 #quiet:disabled {{ color: {faint} }}
 #quiet::menu-indicator, #chip::menu-indicator {{ image: none; width: 0 }}
@@ -63,7 +67,7 @@ QLineEdit:focus {{ border-color: {accent} }}
 QLineEdit:disabled {{ border-color: {border} }}
 QCheckBox::indicator, QListView::indicator {{ width: {box}px; height: {box}px; border-radius: 3px;
                                               border: 1px solid {muted}; background: {paper} }}
-QCheckBox::indicator:checked, QListView::indicator:checked {{ background: #1673c1;
+QCheckBox::indicator:checked, QListView::indicator:checked {{ background: {ticked};
                                                               image: url("{tick}") }}
 QCheckBox::indicator:disabled {{ border-color: {border} }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0 }}
@@ -147,4 +151,4 @@ def apply() -> None:
     tick = Path(__file__).with_name("tick.svg").as_posix()
     # Some systems give menus and tips fonts of their own, which only the style overrides.
     sizes = f"QMenuBar, QMenu, QToolTip, QHeaderView {{ font-size: {scaled(13)}px }}"
-    app.setStyleSheet(_STYLE.format(tick=tick, box=scaled(13), **_inks) + sizes)
+    app.setStyleSheet(_STYLE.format(tick=tick, ticked=TICKED, box=scaled(13), **_inks) + sizes)

@@ -192,7 +192,7 @@ class RoleForm(QWidget):
             self.class_order.setText(", ".join(roles.class_order))
         for field, control in self.files.items():
             if path := getattr(roles, field):
-                control.setText(f"{without_mnemonic(display.shorten(path.name, 24))}  ✕")
+                control.setText(f"{without_mnemonic(display.shorten(path.name, 24))}  ×")
             else:
                 control.setText(_(_FILES[field][1]))
         self._reveal()
@@ -230,7 +230,7 @@ class RoleForm(QWidget):
             name, warning = self._rows.labelForField(control), theme.color("warning").name()
             is_marked = any(doubt.field == field for doubt in doubts)
             name.setStyleSheet(f"color: {warning}; font-weight: 600" if is_marked else "")
-            name.setProperty("text", f"{'▸ ' if is_marked else ''}{control.accessibleName()} ")
+            name.setProperty("text", f"{'› ' if is_marked else ''}{control.accessibleName()} ")
 
     def _offer(self, reading: Reading, roles: Choices) -> None:
         automatic, none = (_("Automatic"), None), (_("None"), None)

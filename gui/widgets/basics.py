@@ -25,6 +25,7 @@ from engine.base import display
 from engine.base.translation import N_, _
 
 from .. import theme
+from .symbols import SymbolButton
 
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -149,7 +150,7 @@ def button(text: str, pressed: Callable[[], object], hint: str = "") -> QPushBut
 def quiet_button(
     text: str, pressed: Callable[[], object], hint: str = "", is_toggle: bool = False
 ) -> QToolButton:
-    made = QToolButton()
+    made = SymbolButton()
     made.setObjectName("quiet")
     made.setText(text)
     made.setFont(theme.font(12))
