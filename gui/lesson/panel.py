@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
@@ -12,6 +12,7 @@ from engine.metrics.counts import METRICS
 
 from .. import theme
 from ..widgets.basics import Caption, Choice, across, button, down, label, quiet_button
+from ..widgets.symbols import progress_badge
 from .course import Course
 from .steps import STEPS
 
@@ -30,11 +31,14 @@ class Panel(QFrame):
         self.setMaximumWidth(theme.scaled(420))
         self.position = label("", "muted")
         self.leave = quiet_button(_("Leave the lesson"), course.leave, _("Back to your own work"))
-        self.steps = Choice(_("Step"), course.go_to)
+        titles = ((_(step.title), at) for at, step in enumerate(STEPS))
+        self.steps = Choice(_("Step"), course.go_to, titles)
+        self.steps.setIconSize(QSize(theme.scaled(16), theme.scaled(16)))
         self.steps.setSizeAdjustPolicy(
             Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        self.text, self.task, self.moral = (label(wraps=True) for _part in range(3))
+        self.text, self.task = label(wraps=True), label(wraps=True)
+        self.moral = label(ink="accent", wraps=True)
         self.figures = [Caption(pixels=15, is_bold=True) for _figure in range(_MOST_WATCHED)]
         self.back = button(_("Back"), partial(course.turn, -1))
         self.next = button(_("Next"), self._go_on)
@@ -71,7 +75,7 @@ class Panel(QFrame):
         self.position.setText(_("Step {number} of {total}", number=number, total=total))
         self.text.setText(_(step.text))
         self.task.setText(_(step.task))
-        self.moral.setText(_("✓ Done. {moral}", moral=_(step.moral)))
+        self.moral.setText(_("Done. {moral}", moral=_(step.moral)))
         for at, figure in enumerate(self.figures):
             figure.set_text("")
             figure.setVisible(at < len(step.watched))
@@ -92,10 +96,11 @@ class Panel(QFrame):
         if self._ticked != course.done:
             self._ticked = set(course.done)
             self.moral.setVisible(course.step.key in course.done)
-            self.steps.offer(
-                (f"✓ {_(step.title)}" if step.key in course.done else _(step.title), at)
-                for at, step in enumerate(STEPS)
-            )
+            for at, step in enumerate(STEPS):
+                is_done = step.key in course.done
+                spoken = _("{step}, done", step=_(step.title)) if is_done else _(step.title)
+                self.steps.setItemIcon(at, progress_badge(is_done))
+                self.steps.setItemData(at, spoken, Qt.ItemDataRole.AccessibleTextRole)
             self.steps.select(course.place)
 
     def resizeEvent(self, event: QResizeEvent) -> None:

@@ -2,15 +2,18 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
+
 from engine.analysis.analysis import Analysis
 from engine.analysis.pictures import find_pictures
 from engine.analysis.rows import list_rows
 from engine.base import display
-from engine.base.translation import _
+from engine.base.translation import N_, _
 from engine.charts.palette import line_ink
 from engine.reports.sheet import Entry, Sheet, figure_entry
 
 from ..panes.class_matrix import ClassMatrixPane
+from ..panes.rows import RowsPane
 from ..store import Store
 from ..widgets.basics import down
 from ..widgets.pane import Pane
@@ -32,6 +35,7 @@ class LineUpPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Digits in order of score"))
         self.gallery = _WholeGallery(lambda _path: None)
+        self.gallery.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.gallery.dragged.connect(lambda to, gesture: store.set_threshold(to, None, gesture))
         self.fill(down(self.gallery))
 
@@ -62,6 +66,14 @@ class AreasPane(Pane):
         headers = _("Model"), _("PR-AUC"), _("ROC AUC")
         self.table.current_key = analysis.model
         self.table.show_sheet(Sheet(_("Models"), headers, rows, range(len(rows))))
+
+
+def selected_rows(store: Store) -> RowsPane:
+    """Without the tools that no step explains."""
+    pane = RowsPane(store, prompt=N_("Click a cell of the matrix to see its rows."))
+    pane.label_errors.hide()
+    pane.search.hide()
+    return pane
 
 
 def class_matrix(store: Store) -> ClassMatrixPane:

@@ -1,7 +1,5 @@
 """Laying out the panes of a step."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
@@ -9,18 +7,14 @@ from ..store import Store
 from .step import Build
 
 
-def _split(orientation: Qt.Orientation, *parts: tuple[int, Build]) -> Build:
+def above(*parts: tuple[int, Build]) -> Build:
     """Each part with its share of the room."""
 
     def build(store: Store) -> QWidget:
-        splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=7)
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=7)
         for _share, part in parts:
             splitter.addWidget(part(store))
         splitter.setSizes([100 * share for share, _part in parts])
         return splitter
 
     return build
-
-
-beside = partial(_split, Qt.Orientation.Horizontal)
-above = partial(_split, Qt.Orientation.Vertical)

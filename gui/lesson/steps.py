@@ -13,14 +13,12 @@ from ..panes.histogram import HistogramPane
 from ..panes.hyperplane import HyperplanePane, WeightsPane
 from ..panes.matrix import MatrixPane
 from ..panes.metrics import MetricsPane
-from ..panes.rows import RowsPane
 from . import tasks
-from .panes import AreasPane, LineUpPane, class_matrix
-from .stage import above, beside
+from .panes import AreasPane, LineUpPane, class_matrix, selected_rows
+from .stage import above
 from .step import Step
 
 _pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
-_selected_rows = partial(RowsPane, prompt=N_("Click a cell of the matrix to see its rows."))
 _scores_and_matrix = above((55, HistogramPane), (45, MatrixPane))
 _ON_A_ZERO = {"picked_row": 1}
 """The first digit is a 5, which would give the task away."""
@@ -79,7 +77,7 @@ STEPS = (
         N_("The test found 17 of the 21 sick people. Point at the metric that says so."),
         N_("Recall, or sensitivity, is TP / (TP + FN)."),
         data.WORKED_TABLE,
-        beside((55, MatrixPane), (45, MetricsPane)),
+        above((52, MatrixPane), (48, MetricsPane)),
         tasks.points_at("recall"),
         state={"metrics": ("accuracy", "precision", "recall", "specificity", "fpr", "fdr")},
     ),
@@ -122,7 +120,7 @@ STEPS = (
         N_("Click the cell of the digits that it wrongly took for a 5."),
         N_("Precision counts these errors, and recall counts the 5s that it missed."),
         data.FIVES,
-        above((62, MatrixPane), (38, _selected_rows)),
+        above((62, MatrixPane), (38, selected_rows)),
         tasks.selects("fp"),
         ("accuracy",),
     ),
@@ -165,7 +163,7 @@ STEPS = (
             "of all six 5s that are to the right."
         ),
         N_("Drag the line between the digits until precision is 100%."),
-        N_("Recall is then half at best. That is the precision/recall trade-off."),
+        N_("At least two of the six 5s are then missed. That is the precision/recall trade-off."),
         data.TWELVE_DIGITS,
         above((42, LineUpPane), (58, MatrixPane)),
         tasks.reaches("precision", 1),
@@ -253,7 +251,7 @@ STEPS = (
         N_("Click a cell off the diagonal to see its digits."),
         N_("The row is what they are, and the column is what they were taken for."),
         data.TEN_DIGITS,
-        above((70, class_matrix), (30, _selected_rows)),
+        above((70, class_matrix), (30, selected_rows)),
         tasks.selects_a_confusion,
     ),
     Step(

@@ -244,3 +244,13 @@ def test_only_the_first_launch_offers_the_lesson(qtbot, tmp_path):
             app.click(app.window.welcome.learn)
             assert app.window.lesson.isVisible()
         app.close()
+
+
+def test_the_moral_of_the_twelve_digits_holds_at_the_first_perfect_precision(app):
+    learn(app, "twelve")
+    app.press(Qt.Key.Key_Right)
+    assert (counts(app).fp, counts(app).fn) == (0, 2)
+    panel = app.window.lesson.panel
+    assert panel.moral.isVisible() and "At least two of the six" in panel.moral.text()
+    spoken = panel.steps.currentData(Qt.ItemDataRole.AccessibleTextRole)
+    assert spoken == "Precision or recall, done"
