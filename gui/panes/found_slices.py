@@ -36,6 +36,13 @@ def _search_once_still(analysis: Analysis, progress: Progress) -> SliceSearch:
     return find_weak_slices(analysis, progress)
 
 
+def _blind_spots(analysis: Analysis) -> list[str]:
+    """Where false alarms far outnumber misses they drown them, and so the other way round."""
+    if analysis.is_multiclass or analysis.is_multilabel:
+        return []
+    return [_("Misses and false alarms are counted together, so check recall and FPR below.")]
+
+
 class FoundSlicesPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Where it fails"))
@@ -107,7 +114,8 @@ class FoundSlicesPane(Pane):
             self._show_rows(0)
         else:
             hints = [_("Click a slice to narrow every pane to it."), explain_expected()]
-            notes = [*describe_left_out(analysis, outcome), *(hints if outcome.found else [])]
+            left_out = list(describe_left_out(analysis, outcome))
+            notes = left_out + hints if outcome.found else _blind_spots(analysis) + left_out
             self._say(describe_search(outcome), " ".join(notes))
             self.table.show_sheet(weak_slices_sheet(analysis, outcome))
             self._show_rows(len(outcome.found))

@@ -74,7 +74,9 @@ class SlicesPane(FittedPane):
             one.filters for one in table.parts if slicing.is_in_force(self.store, one.filters)
         )
         self.table.current_key = next(in_force, None) if analysis.settings.subset.filters else None
-        self.table.show_sheet(slices_sheet(table, self.store.state.metrics))
+        sheet = slices_sheet(table, self.store.state.metrics)
+        self.table.show_sheet(sheet)
+        self.table.lead_with(len(sheet.headers) - 1)  # the verdict
         if self._feed.is_still and not self._was_still:  # its verdicts may have only just arrived
             self.table.measure()
         self._was_still = self._feed.is_still

@@ -87,6 +87,14 @@ class SheetView(QTableView):
         self._needs = [self._need(column) for column in range(self.rows.columnCount())]
         self._share_room()
 
+    def lead_with(self, column: int) -> None:
+        """Show it beside the names, where it never scrolls away. A copy keeps the sheet's order."""
+        header = self.horizontalHeader()
+        if header.visualIndex(column) != 1:
+            others = (at for at in range(1, header.count()) if at != column)
+            for place, at in enumerate((column, *others), 1):
+                header.moveSection(header.visualIndex(at), place)
+
     def _in_view(self) -> range:
         """The rows, by where they stand."""
         first, last = max(self.rowAt(0), 0), self.rowAt(self.viewport().height())
