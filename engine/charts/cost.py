@@ -91,34 +91,56 @@ class CostChart(ByThreshold):
             *super().backdrop(view),
             *_level(view, nothing, of_nothing, nothing_is_right),
             *_level(view, everything, of_everything, not nothing_is_right),
-            *self._minimum(view),
+            *self._pointer(view),
         ]
 
-    def _minimum(self, view: View) -> list[Shape]:
-        """A pointer from below, where the curve never is."""
+    def _minimum(self, view: View) -> tuple[float, float] | None:
+        """Its pixel, if that is in view."""
         x, y = float(view.x(self.cheapest)), float(view.y(self.totals.at_threshold))
         x = min(max(x, 1), view.width - 1) if view.x_zoom == (0, 1) else x
-        if not 0 <= x <= view.width:
+        return (x, y) if 0 <= x <= view.width else None
+
+    def _pointer(self, view: View) -> list[Shape]:
+        """From below, where the curve never is."""
+        if (minimum := self._minimum(view)) is None:
             return []
+        x, y = minimum
+        return [Area(x + np.array([0, 6, -6]), y + np.array([6, 16, 16]), "text", 1)]
+
+    def _label(self, view: View, line: float | None) -> list[Shape]:
+        """Beside the pointer, where there is room and the threshold's line does not cross it."""
+        if (minimum := self._minimum(view)) is None:
+            return []
+        x, y = minimum
         message = _LOWEST_UNBOUNDED if has_bounds(self.analysis) else _LOWEST
         text = _(
             message,
             cost=display.count(self.totals.at_threshold),
             threshold=display.in_full(self.cheapest),
         )
-        fits_right = x + 10 + len(text) * LETTER_WIDTH < view.width
-        pointer = Area(x + np.array([0, 6, -6]), y + np.array([6, 16, 16]), "text", 1)
-        if fits_right:
-            return [pointer, Text(x + 10, y + 13, text, "text", "start", has_halo=True)]
-        return [pointer, Text(x - 10, y + 13, text, "text", "end", has_halo=True)]
+        width = len(text) * LETTER_WIDTH
+        sides = [Text(x + 10, y + 13, text, "text", "start", has_halo=True)]
+        sides.append(replace(sides[0], x=x - 10, anchor="end"))
+        if line is not None:  # or else just beyond the line
+            sides += replace(sides[0], x=max(x, line) + 10), replace(sides[1], x=min(x, line) - 10)
+
+        def faults(label: Text) -> tuple[float, bool]:
+            start = label.start(width)
+            overhang = max(-start, start + width - view.width, 0)
+            return overhang, line is not None and start - 3 < line < start + width + 3
+
+        return [min(sides, key=faults)]
+
+    def unmarked(self, view: View) -> list[Shape]:
+        return self._label(view, None)
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         x, y = self._place(view, "cost", analysis.threshold, analysis.counts)
         dot = handle(float(x), max(float(y), 0), self.inks["cost"], 5)
-        shapes = [*ThresholdChart.marks(self, view, analysis), *dot]
+        at = line_x(view, analysis.threshold)
+        shapes = [*ThresholdChart.marks(self, view, analysis), *self._label(view, at), *dot]
         if y < 0:  # or the dot at the edge would pass for the cost
             cost = total_cost(analysis.sample, analysis.threshold, analysis.conditions)
-            at = line_x(view, analysis.threshold)
             is_right = at > view.width / 2
             shapes.append(
                 Text(

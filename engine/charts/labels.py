@@ -13,7 +13,7 @@ from .axes import Axis, View, padded
 from .chart import Chart
 from .palette import line_ink
 from .shapes import Boxes, Dot, Shape
-from .slices import FigureScale, Names, Plotted
+from .slices import FigureScale, Names, Plotted, has_roomy_rows, over_dot
 
 MOST_LABELS_PLOTTED = 30
 
@@ -66,7 +66,11 @@ class LabelForest(Chart):
                 low, high = (float(view.x(end)) for end in point.bounds)
                 shapes.append(Boxes([(low, y - 1, high - low, 2)], self.ink))
             if not math.isnan(point.value):
-                shapes.append(Dot(float(view.x(point.value)), y, self.ink, radius))
+                x = float(view.x(point.value))
+                shapes.append(Dot(x, y, self.ink, radius))
+                if has_roomy_rows(view):
+                    said = self.figure.with_interval(point.value, point.bounds)
+                    shapes.append(over_dot(view, x, y, said))
         return shapes
 
     def point_at(self, view: View, y: float) -> LabelPoint | None:
@@ -77,9 +81,7 @@ class LabelForest(Chart):
         point = self.point_at(view, y)
         if point is None:
             return ""
-        said = self.figure.show(point.value)
-        if point.bounds:
-            said += f" ({display.span(point.bounds, self.figure.show)})"
+        said = self.figure.with_interval(point.value, point.bounds)
         return f"{display.shorten(point.name)} · {self.figure.name} {said}"
 
 

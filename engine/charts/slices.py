@@ -20,11 +20,13 @@ from ..metrics.counts import METRICS
 from .axes import LINEAR, Axis, Scale, Span, Ticks, View, padded, round_step
 from .chart import Chart
 from .palette import line_ink
-from .shapes import Area, Boxes, Dot, Line, Shape
+from .shapes import LETTER_WIDTH, Area, Boxes, Dot, Line, Shape, Text
 
 MOST_IN_A_FOREST = 24
 _LINE_HEIGHT = 12
 _LONGEST_NAME = 26
+_ROOMY_ROW = 44
+"""The height from which a row of a forest has its figure written over its dot."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,12 @@ class Plotted:
     key: str
     name: str
     show: Callable[[float], str]
+
+    def with_interval(self, value: float, bounds: Span | None) -> str:
+        if not bounds:
+            return self.show(value)
+        shown = display.beside_interval(value, bounds, self.show)
+        return f"{shown} ({display.span(bounds, self.show)})"
 
 
 @dataclass(frozen=True)
@@ -126,10 +134,7 @@ class SliceChart(Chart):
         part = self.part_at(view, x, y)
         if part is None:
             return ""
-        value, bounds = self.table.estimate(part, self.figure.key)
-        said = self.figure.show(value)
-        if bounds:
-            said += f" ({display.span(bounds, self.figure.show)})"
+        said = self.figure.with_interval(*self.table.estimate(part, self.figure.key))
         rows = ngettext("{n} row", "{n} rows", part.row_count, n=display.count(part.row_count))
         return f"{display.shorten(part.name)} · {self.figure.name} {said} · {rows}"
 
@@ -182,11 +187,26 @@ class ForestChart(SliceChart):
             if not math.isnan(low[at]):
                 shapes.append(Boxes([(low[at], y[at] - 1, high[at] - low[at], 2)], ink))
             shapes.append(point(x[at], y[at], ink, radius, self.are_worse[at]))
+            if has_roomy_rows(view):
+                estimate = self.table.estimate(self.parts[at], self.figure.key)
+                shapes.append(over_dot(view, x[at], y[at], self.figure.with_interval(*estimate)))
         return shapes
 
     def part_at(self, view: View, x: float, y: float) -> Part | None:
         at = math.floor(view.y_value(y))
         return self.parts[at] if 0 <= at < len(self.parts) else None
+
+
+def has_roomy_rows(view: View) -> bool:
+    return abs(float(view.y(1) - view.y(0))) >= _ROOMY_ROW
+
+
+def over_dot(view: View, x: float, y: float, text: str) -> Text:
+    """It moves aside at an edge, unless a zoom has put the dot itself out of view."""
+    half = len(text) * LETTER_WIDTH / 2
+    if 0 <= x <= view.width:
+        x = min(max(x, half), view.width - half)
+    return Text(float(x), float(y) - 15, text, "text", "middle", has_halo=True)
 
 
 def point(x: float, y: float, ink: str, radius: float, is_worse: bool) -> Shape:

@@ -6,8 +6,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QResizeEvent
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.labels import each_label
 from engine.base.errors import Problem
 from engine.base.translation import _
+from engine.charts.label_curves import MOST_LABEL_CURVES, LabelCurves
 from engine.charts.labels import LabelForest
 from engine.metrics.counts import USUAL
 from engine.reports import label_sentences, label_sheets
@@ -22,6 +24,7 @@ from ..results import label_inputs
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down, label
 from ..widgets.chart_pane import ChartPane
+from ..widgets.fitted_pane import FittedPane
 from ..widgets.pane import Pane
 from ..widgets.sheet_view import SheetView
 
@@ -72,9 +75,11 @@ class AllLabelsPane(Pane):
             text.setMinimumHeight(max(text.heightForWidth(width), 0))
 
 
-class EachLabelPane(Pane):
-    def __init__(self, store: Store) -> None:
+class EachLabelPane(FittedPane):
+    def __init__(self, store: Store, is_fitted: bool = False) -> None:
+        """`is_fitted` if a pane below it can use the room that its table leaves."""
         super().__init__(store, _("Each label"))
+        self._is_fitted = is_fitted
         self.header.addWidget(Caption(_("click one to open it"), "muted", RIGHT, 11), 1)
         self.label_errors = LabelErrorsButton(store)
         self.header.addWidget(self.label_errors)
@@ -96,6 +101,15 @@ class EachLabelPane(Pane):
             raise Problem(_("Counting…"))
         if sheet is not self.table.rows.sheet:
             self.table.show_sheet(sheet)
+        self._fit_table()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_table()
+
+    def _fit_table(self) -> None:
+        if self._is_fitted:
+            text = self.thresholds.heightForWidth(self.width() - 22)
+            self.fit_to(self.table, max(text, 0) + 4)
 
 
 class LabelPlotPane(ChartPane):
@@ -122,3 +136,30 @@ class LabelPlotPane(ChartPane):
         chart = self.plot.chart
         if isinstance(chart, LabelForest) and (point := chart.point_at(self.plot.view, at.y())):
             open_label(self.store, point.place)
+
+
+class LabelCurvesPane(ChartPane):
+    """It leaves its room to any rows that are picked."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _(LabelCurves.title))
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        are_few = len(analysis.dataset.classes) <= MOST_LABEL_CURVES
+        return are_few and not analysis.sample.model.is_hard and self.store.state.selection is None
+
+    def inputs(self, analysis: Analysis) -> object:
+        return self._found(analysis)
+
+    def chart(self, analysis: Analysis) -> LabelCurves:
+        return self._found(analysis)
+
+    def _found(self, analysis: Analysis) -> LabelCurves:
+        chart = self.store.results.get(
+            "label curves",
+            label_inputs(analysis),
+            lambda progress: LabelCurves(list(each_label(analysis, progress))),
+        )
+        if chart is None:
+            raise Problem(_("Counting…"))
+        return chart
