@@ -260,7 +260,7 @@ class Documents(QObject):
         self._announced = None
         self.keeper.start_from(document, None if request.other_data else request.saved_at)
         analysis, path = document.analysis, request.saved_at or document.study.main.table.path
-        hint = next((_(example.hint) for example in EXAMPLES if example.path == path), "")
+        hint = next((example.hint for example in EXAMPLES if example.path == path), "")
         if path and not hint:
             remember(path)
         usual = _FIRST_PAGES[analysis.settings.task]

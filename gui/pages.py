@@ -277,13 +277,23 @@ def _digits(store: Store) -> QWidget:
 
 
 def _labels(store: Store) -> QWidget:
-    from .panes.labels import AllLabelsPane, EachLabelPane, LabelPlotPane
+    from .panes.labels import AllLabelsPane, EachLabelPane, LabelCurvesPane, LabelPlotPane
     from .panes.parts import PartsPane
 
-    return _across(
-        (56, _down((0, AllLabelsPane), (100, EachLabelPane))),
-        (44, _down(
-            (75, LabelPlotPane), (25, partial(PartsPane, of_all_classes=True)), (75, _picked_rows),
+    beside = (
+        (75, LabelCurvesPane), (25, partial(PartsPane, of_all_classes=True)), (75, _picked_rows),
+    )  # fmt: skip
+    return _one_of(
+        (lambda one: len(one.dataset.classes) <= 3 and not one.sample.model.is_hard, _across(
+            (56, _down(
+                (0, AllLabelsPane), (70, partial(EachLabelPane, is_fitted=True)),
+                (30, LabelPlotPane),
+            )),
+            (44, _down(*beside)),
+        )),
+        (lambda _one: True, _across(
+            (56, _down((0, AllLabelsPane), (100, EachLabelPane))),
+            (44, _down((60, LabelPlotPane), *beside)),
         )),
     )(store)  # fmt: skip
 

@@ -42,13 +42,13 @@ def _threshold_for(analysis: Analysis, probability: float) -> float:
     if calibrator is None:
         return tidy(ranking, analysis.sample.model.scale.from_probability(probability))
 
-    def reaches(cut: float) -> bool:
-        return bool(calibrator.probabilities(np.array([ranking.sign * cut]))[0] >= probability)
+    def reaches(cuts: Floats) -> Mask:
+        return calibrator.probabilities(ranking.sign * cuts) >= probability
 
     # A calibrator can be level, and so have no inverse: find the first score that reaches it.
     cuts = [float(np.nextafter(ranking.extent[1], np.inf))]
     for side in ranking.sides:
-        at = bisect_left(side.scores, True, key=reaches)
+        at = first_where(reaches, side.scores)
         cuts += side.scores[at : at + 1].tolist()
     return tidy(ranking, ranking.sign * min(cuts))
 

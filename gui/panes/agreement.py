@@ -2,6 +2,9 @@
 
 from functools import partial
 
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
+
 from engine.analysis.analysis import Analysis
 from engine.analysis.comparison import (
     Cuts,
@@ -22,6 +25,7 @@ from ..widgets.basics import Caption, across, down
 from ..widgets.pair_pane import PairPane
 
 _TABLE_WIDTH, _TABLE_HEIGHT, _VERDICT_HEIGHT = 170, 118, 84
+_TALL = 960
 
 
 class AgreementPane(PairPane):
@@ -37,13 +41,19 @@ class AgreementPane(PairPane):
         self.table.setMinimumSize(theme.scaled(_TABLE_WIDTH), theme.scaled(_TABLE_HEIGHT))
         about_p = _("Each p but PR-AUC's allows for the other tests that were made.")
         differences = down((self.table, 1), Caption(about_p, "muted", pixels=11), spacing=2)
-        top = across(counts, differences, spacing=10)
-        top.setStretch(0, 37)
-        top.setStretch(1, 63)
+        self._top = across(counts, differences, spacing=10)
         self.verdict.setFixedHeight(
             theme.scaled(_VERDICT_HEIGHT)
         )  # so that nothing moves in a drag
-        self.fill(down(top, self.verdict))
+        self.fill(down(self._top, self.verdict))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a tall window the table goes under the cells, where it leaves no gap."""
+        is_tall = self.window().height() >= theme.scaled(_TALL)
+        directions = QBoxLayout.Direction
+        self._top.setDirection(directions.TopToBottom if is_tall else directions.LeftToRight)
+        for at, share in enumerate((60, 40) if is_tall else (37, 63)):
+            self._top.setStretch(at, share)
 
     def draw(self, analysis: Analysis) -> None:
         super().draw(analysis)

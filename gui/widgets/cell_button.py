@@ -77,7 +77,7 @@ class CellButton(QAbstractButton):
                 meaning = self.meaning
                 if QFontMetrics(theme.font(10)).horizontalAdvance(meaning) > rect.width() - 2:
                     meaning = meaning.partition(" · ")[0]  # one whole name, not one and a half
-                lines += [(self.role or meaning, ink, round(10 * growth), False)]
+                lines += [(_(self.role) if self.role else meaning, ink, round(10 * growth), False)]
             pitches = [theme.scaled(round(line[2] + 5 * growth)) for line in lines]
             y = rect.center().y() - sum(pitches) / 2
             for (text, ink, pixels, is_bold), pitch in zip(lines, pitches, strict=True):

@@ -116,7 +116,7 @@ class RowTable(RowView):
             edge = QRectF(rect.right() - 1, 4, 1, rect.height() - 8)
             painter.fillRect(edge, theme.color("border"))
         if listing.sort and listing.sort.column in rects:
-            arrow, rect = "▾" if listing.sort.descending else "▴", rects[listing.sort.column]
+            arrow, rect = "↓" if listing.sort.descending else "↑", rects[listing.sort.column]
             write(painter, rect.adjusted(0, 0, -1, 0), arrow, "accent", RIGHT, PIXELS)
 
     def _span(self, listing: Listing, name: str, heading: QRectF) -> tuple[int, int]:

@@ -42,5 +42,5 @@ class SheetModel(QAbstractTableModel):
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return RIGHT if self.is_numeric(section) else LEFT
         is_sorted = self.sorting and self.sorting[0] == section
-        arrow = " ▾" if self.sorting == (section, True) else " ▴" if is_sorted else ""
+        arrow = " ↓" if self.sorting == (section, True) else " ↑" if is_sorted else ""
         return self.sheet.headers[section] + arrow if role == Qt.ItemDataRole.DisplayRole else None

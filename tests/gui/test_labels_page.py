@@ -98,3 +98,17 @@ def test_cancelled_work_can_be_resumed(app, tags, monkeypatch):
     assert pane.reason.isVisible()
     app.click(resume)
     assert pane.lead.isVisible() and not resume.isVisible()
+
+
+def test_the_curves_follow_a_threshold_and_give_way_to_rows(app, tags):
+    app.open(tags(score=SCORES))
+    app.click_row(app.pane("Each label").table, 1)
+    app.type(app.window.toolbar.threshold, "0.7")
+    app.click(app.window.toolbar.all_labels)
+    curves = app.pane("Precision-recall")
+    assert [one.threshold for one in curves.plot.chart.labels.values()] == [0.5, 0.7, 0.5]
+    assert "tag2" in curves.svg()
+    app.click(app.pane("Each label").label_errors)
+    assert app.pane("Rows") and not curves.isVisible()
+    app.click(app.pane("Each label").label_errors)
+    assert curves.isVisible()
