@@ -15,7 +15,6 @@ from engine import __version__
 from engine.documents.opening import Request
 
 from . import language, theme
-from .launcher import ICON
 from .pages import PAGES
 from .window import Window
 
@@ -71,7 +70,7 @@ def run(request: Request, hand_back: Path | None = None) -> int:
     app.setOrganizationName("Limen")
     app.setApplicationName("Limen")
     app.setDesktopFileName("limen")
-    app.setWindowIcon(QIcon(str(ICON)))
+    app.setWindowIcon(QIcon(str(theme.ICON)))
     app.setStyle("Fusion")
     language.translate_qt()
     theme.apply()

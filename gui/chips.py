@@ -16,10 +16,7 @@ from engine.metrics.conditions import AS_IN_FILE
 from engine.reports.sentences import describe_rule
 
 from . import theme
-from .dialogs.filter import FilterDialog
-from .dialogs.roles import ANSWERS
-from .dialogs.sheets import LeftOutDialog
-from .slicing import column_of
+from .answers import ANSWERS
 from .store import Store
 from .toolbar import is_about_all_classes
 from .widgets.basics import Caption, across, quiet_button, tip, without_mnemonic
@@ -42,7 +39,7 @@ class Chips(QWidget):
         self.rule = Caption("", "muted", pixels=12)
         self._flow = Flow()
         self.reverse = self._chip(self._reverse)
-        self.left_out = self._chip(lambda: LeftOutDialog(self, store.analysis.dataset).open())
+        self.left_out = self._chip(self._list_left_out)
         self.conditions = self._chip(
             lambda: store.edit(lambda now: now.with_conditions(AS_IN_FILE))
         )
@@ -54,7 +51,7 @@ class Chips(QWidget):
         self._is_asking = False
         self.filters: dict[Filter, QToolButton] = {}
         self.add_filter = quiet_button(
-            _("Filter…"), lambda: FilterDialog(self, store).open(), _("Judge only some of the rows")
+            _("Filter…"), self._ask_for_filter, _("Judge only some of the rows")
         )
         self.add_filter.hide()
         self._beside, self._below = across(self._flow), across()
@@ -113,11 +110,23 @@ class Chips(QWidget):
             _show(self.date_order, _("Day or month first?") if self._is_asking else "", "  ▾")
             self._arrange()
 
+    def _list_left_out(self) -> None:
+        from .dialogs.sheets import LeftOutDialog
+
+        LeftOutDialog(self, self.store.analysis.dataset).open()
+
+    def _ask_for_filter(self) -> None:
+        from .dialogs.filter import FilterDialog
+
+        FilterDialog(self, self.store).open()
+
     def _needs_date_order(self, analysis: Analysis) -> bool:
         """It is asked only once such dates are sliced by, since nothing else depends on it."""
         columns = analysis.dataset.columns
         if self.store.state.page != "slices" or not columns.spare:
             return False
+        from .slicing import column_of
+
         inputs = columns, column_of(self.store)
         return bool(
             self.store.results.get(

@@ -4,15 +4,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QApplication
 
-from engine.analysis.analysis import Analysis
-from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.decisions.rules import Rule
-from engine.metrics.multilabel import LabelFigures
 
 from .store import Store
-from .widgets.basics import quiet_button
-from .widgets.pane import Pane
 
 
 def open_label(store: Store, place: int, page: str = "overview") -> None:
@@ -51,20 +46,3 @@ def copy_labels(store: Store) -> None:
     from engine.reports.label_findings import labels_for_clipboard
 
     store.jobs.start("copy", partial(labels_for_clipboard, store.analysis), done, store.complain)
-
-
-def figures_or_wait(store: Store, analysis: Analysis) -> LabelFigures:
-    """Raises `Problem`, for a pane to show, until they are ready."""
-    figures = store.results.label_figures(analysis)
-    if figures is None:
-        raise Problem(_("Counting…"))
-    return figures
-
-
-def offer_to_resume(pane: Pane) -> None:
-    """A button in its header, which is seen only after Cancel."""
-    results = pane.store.results
-    resume = quiet_button(_("Stopped: resume"), results.resume, _("Work out what is missing"))
-    pane.header.addWidget(resume)
-    resume.hide()
-    results.stopped_changed.connect(resume.setVisible)

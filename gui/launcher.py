@@ -17,7 +17,8 @@ from engine.base.errors import Problem
 from engine.base.files import write_whole
 from engine.base.translation import _
 
-ICON = Path(__file__).resolve().with_name("icon.svg")
+from .theme import ICON
+
 DOCUMENT_TYPES = [
     {
         "CFBundleTypeName": name,

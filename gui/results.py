@@ -10,9 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis.all_classes import are_quick, intervals_of_classes
 from engine.analysis.analysis import Analysis
-from engine.analysis.label_comparison import LabelComparison, compare_labels
-from engine.analysis.label_uncertainty import LabelUncertainty, uncertainty_of_labels
-from engine.analysis.labels import label_figures, label_policies
+from engine.analysis.labels import label_policies
 from engine.analysis.parts import Part, fold_groups, parts_of, split_groups
 from engine.analysis.uncertainty import Intervals, are_instant, optimism_of
 from engine.base.errors import Problem
@@ -21,10 +19,6 @@ from engine.base.translation import _
 from engine.decisions.optimism import Optimism
 from engine.inference.bootstrap import Resampled, resample
 from engine.inference.class_intervals import ClassIntervals
-from engine.metrics.counts import USUAL
-from engine.metrics.multilabel import LabelFigures
-from engine.reports.label_sheets import labels_sheet
-from engine.reports.sheet import Sheet
 
 from .jobs import Jobs
 
@@ -119,34 +113,10 @@ class Results(QObject):
         work = partial(intervals_of_classes, one)
         return self.get(f"class intervals {one.model}", one.confusion, work, are_quick(one))
 
-    def label_figures(self, one: Analysis) -> LabelFigures | None:
-        return self._of_labels("figures", one, None, partial(label_figures, one))
-
-    def label_uncertainty(self, one: Analysis) -> LabelUncertainty | None:
-        figures = self.label_figures(one)
-        if figures is None:
-            return None
-        return self._of_labels("intervals", one, None, partial(uncertainty_of_labels, one, figures))
-
-    def labels_sheet(self, one: Analysis, picked: tuple[str, ...]) -> Sheet | None:
-        """Without its intervals, until those are ready."""
-        kind = "usual table" if picked == USUAL else "table"  # the plot always needs the first
-        plain = self._of_labels(kind, one, picked, partial(labels_sheet, one, None, picked))
-        if plain is None or (found := self.label_uncertainty(one)) is None:
-            return plain
-        work = partial(labels_sheet, one, found, picked)
-        return self._of_labels(f"whole {kind}", one, picked, work) or plain
-
-    def label_comparisons(
-        self, analysis: Analysis
-    ) -> dict[tuple[int, int], LabelComparison] | None:
-        inputs = [label_inputs(one) for one in analysis.each_model()]
-        work = partial(compare_labels, analysis)
-        return self.get("label comparisons", inputs, work, is_announced=True)
-
-    def _of_labels(
+    def of_labels(
         self, kind: str, one: Analysis, also: object, work: Callable[[Progress], T]
     ) -> T | None:
+        """Work on all of a model's labels, which is long enough to be announced."""
         name, inputs = f"label {kind} {one.model}", (label_inputs(one), also)
         return self.get(name, inputs, work, is_announced=True)
 
@@ -181,7 +151,7 @@ class Results(QObject):
             else (one.sample, one.conditions.prevalence, one.conditions.cost_columns),
         )
         if one.is_multilabel:
-            return self._of_labels(kind, one, None, work)
+            return self.of_labels(kind, one, None, work)
         return self.get(name, inputs, work, one.dataset.is_small and not of_all_classes)
 
     def clear(self) -> None:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 from engine.base.translation import N_
 from engine.charts.palette import DARK, LIGHT
 
+ICON = Path(__file__).resolve().with_name("icon.svg")
 THEMES = {"system": N_("System"), "light": N_("Light"), "dark": N_("Dark")}
 TEXT_SIZES = (85, 100, 115, 130, 150, 175, 200)
 """In percent."""
@@ -85,6 +86,16 @@ def _color(name: str, opacity: float) -> QColor:
     made = QColor(name)
     made.setAlphaF(opacity)
     return made
+
+
+def shades(ink: str) -> list[int]:
+    """A colour table that runs from clear to that ink."""
+    return _shades(color(ink).rgb())
+
+
+@cache
+def _shades(rgb: int) -> list[int]:
+    return [rgb & 0xFFFFFF | opacity << 24 for opacity in range(256)]
 
 
 def text_size() -> int:

@@ -1,5 +1,6 @@
 """Array types, and the one rule for division."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,18 @@ def as_weights(values: Floats) -> Weights:
 def pick(values: NDArray[Any], rows: Ints | Mask | None) -> NDArray[Any]:
     """The values of some rows; `None` stands for all of them and copies nothing."""
     return values if rows is None else values[rows]
+
+
+def first_where(holds: Callable[[Floats], Mask], values: Floats) -> int:
+    """From where on it holds; the length if nowhere. A bisection that tries many places at once."""
+    start, end = 0, len(values)
+    while start < end:
+        step = (end - start) // 256 + 1
+        failed = int(np.count_nonzero(~holds(values[start:end:step])))
+        if not failed:
+            break
+        start, end = start + (failed - 1) * step + 1, min(end, start + failed * step)
+    return start
 
 
 def path_length(x: Floats, y: Floats) -> float:

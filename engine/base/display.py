@@ -30,7 +30,7 @@ def localised(number: str) -> str:
 
 def figure_text(number: str) -> str:
     """The same for a figure, which has a true minus. A score keeps its hyphen, as it is typed."""
-    return localised(re.sub("^-", "−", number))
+    return localised("−" + number[1:] if number.startswith("-") else number)
 
 
 def count(value: float) -> str:

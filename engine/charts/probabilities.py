@@ -1,6 +1,5 @@
 """Charts that take the scores as probabilities, or as a calibrator makes them so."""
 
-from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -14,7 +13,7 @@ from ..analysis.probabilities import (
 )
 from ..analysis.recalibration import may_flatter
 from ..base import display
-from ..base.arrays import Amount
+from ..base.arrays import Amount, Floats, Mask, first_where
 from ..base.translation import N_, _, ngettext
 from ..inference.calibration_noise import Band
 from ..metrics.calibration import net_benefit

@@ -11,8 +11,9 @@ from engine.base.errors import Problem
 from engine.base.translation import N_, _
 from engine.reading.doubts import Answer, Doubt
 
+from ..answers import ANSWERS
 from ..widgets.basics import across, button, down, label, without_mnemonic
-from .roles import ANSWERS, TICKS
+from .roles import TICKS
 
 _MOST_SHOWN = 5
 _WITH_A_VALUE = {

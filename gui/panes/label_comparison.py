@@ -9,8 +9,8 @@ from engine.base.translation import _
 from engine.charts.palette import line_ink
 from engine.reports import label_sentences, label_sheets
 
-from .. import theme
-from ..labels import figures_or_wait, offer_to_resume, open_label
+from .. import label_results, theme
+from ..labels import open_label
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, across, down
 from ..widgets.pair_pane import PairPane
@@ -25,7 +25,7 @@ class LabelModelsPane(Pane):
         super().__init__(store, _("Models"))
         about = _("on all labels at once, with 95% intervals")
         self.header.addWidget(Caption(about, "muted", RIGHT, 11), 1)
-        offer_to_resume(self)
+        label_results.offer_to_resume(self)
         self.table = SheetView(_("Models on all labels"), row_height=35, widths=(170,))
         self.table.ink_of = line_ink
         self.table.picked.connect(lambda model: store.edit(lambda now: replace(now, model=model)))
@@ -37,8 +37,8 @@ class LabelModelsPane(Pane):
 
     def mark(self, analysis: Analysis) -> None:
         models = analysis.each_model()
-        figures = [figures_or_wait(self.store, one) for one in models]
-        found = [self.store.results.label_uncertainty(one) for one in models]
+        figures = [label_results.figures_or_wait(self.store, one) for one in models]
+        found = [label_results.uncertainty(self.store.results, one) for one in models]
         self.table.current_key = analysis.model
         self.table.show_sheet(label_sheets.models_sheet(analysis, figures, found))
 
@@ -65,11 +65,13 @@ class LabelPairPane(PairPane):
 
     def mark(self, analysis: Analysis) -> None:
         pair, names = self.pair(), self.names(analysis)
-        figures = [figures_or_wait(self.store, analysis.of_model(model)) for model in pair]
+        figures = [
+            label_results.figures_or_wait(self.store, analysis.of_model(model)) for model in pair
+        ]
         if figures != self._shown:
             self._shown = figures
             self.each.show_sheet(label_sheets.pair_sheet(analysis, (_("A"), _("B")), figures))
-        comparisons = self.store.results.label_comparisons(analysis)
+        comparisons = label_results.comparisons(self.store.results, analysis)
         found = comparisons[pair] if comparisons else None
         self.show_differences(analysis, found.differences if found else dict.fromkeys(COMPARED))
         said = label_sentences.on_labels(found, *names) if found else []

@@ -17,9 +17,9 @@ from engine.reports.figures import name_of
 from engine.reports.label_plots import figures_of_labels, label_forest
 from engine.reports.sheet import Sheet
 
-from .. import theme
+from .. import label_results, theme
 from ..label_errors import LabelErrorsButton
-from ..labels import figures_or_wait, offer_to_resume, open_label
+from ..labels import open_label
 from ..results import label_inputs
 from ..store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down, label
@@ -36,7 +36,7 @@ class AllLabelsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("All labels"))
         self.header.addWidget(Caption(_("with 95% intervals"), "muted", RIGHT, 11), 1)
-        offer_to_resume(self)
+        label_results.offer_to_resume(self)
         self.lead = label(wraps=True)
         self.lead.setFont(theme.font(15))
         self.remarks = label("", "muted", wraps=True)
@@ -49,12 +49,12 @@ class AllLabelsPane(Pane):
         self.fill(down(self.lead, self.remarks, self.averages, self.overall, None, spacing=8))
 
     def inputs(self, analysis: Analysis) -> object:
-        figures = figures_or_wait(self.store, analysis)
-        return figures, self.store.results.label_uncertainty(analysis)
+        figures = label_results.figures_or_wait(self.store, analysis)
+        return figures, label_results.uncertainty(self.store.results, analysis)
 
     def draw(self, analysis: Analysis) -> None:
-        figures = figures_or_wait(self.store, analysis)
-        found = self.store.results.label_uncertainty(analysis)
+        figures = label_results.figures_or_wait(self.store, analysis)
+        found = label_results.uncertainty(self.store.results, analysis)
         self.lead.setText(label_sentences.describe_labels(figures))
         remarks = list(label_sentences.qualify_labels(analysis, figures, found))
         self.remarks.setText(" ".join(remarks))
@@ -96,7 +96,7 @@ class EachLabelPane(FittedPane):
         self.thresholds.setText(label_sentences.describe_thresholds(analysis))
 
     def mark(self, analysis: Analysis) -> None:
-        sheet = self.store.results.labels_sheet(analysis, self.store.state.metrics)
+        sheet = label_results.sheet(self.store.results, analysis, self.store.state.metrics)
         if sheet is None:
             raise Problem(_("Counting…"))
         if sheet is not self.table.rows.sheet:
@@ -127,7 +127,7 @@ class LabelPlotPane(ChartPane):
         return label_forest(analysis, self._sheet(analysis), self.plotted.value)
 
     def _sheet(self, analysis: Analysis) -> Sheet:
-        sheet = self.store.results.labels_sheet(analysis, USUAL)
+        sheet = label_results.sheet(self.store.results, analysis, USUAL)
         if sheet is None:
             raise Problem(_("Counting…"))
         return sheet

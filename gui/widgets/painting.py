@@ -11,7 +11,7 @@ from engine.charts.palette import Dashes
 from engine.charts.shapes import Area, Boxes, Dot, Line, Raster, Shape, Text
 
 from .. import theme
-from .graphing import pg
+from .graphing import arrayToQPolygonF
 
 _SMOOTH = QPainter.RenderHint.Antialiasing
 _PIECE = 64  # points; the time that Qt takes to stroke a path grows faster than its length
@@ -27,7 +27,7 @@ def paint_shapes(painter: QPainter, shapes: Iterable[Shape], dashes: Dashes | No
             case Area(x, y, _, opacity):
                 painter.setPen(Qt.PenStyle.NoPen)
                 painter.setBrush(theme.color(shape.ink, opacity))
-                painter.drawPolygon(pg.functions.arrayToQPolygonF(x, y))
+                painter.drawPolygon(arrayToQPolygonF(x, y))
             case Boxes(rects, _, opacity):
                 ink = theme.color(shape.ink, opacity)
                 for rect in rects:
@@ -41,7 +41,7 @@ def paint_shapes(painter: QPainter, shapes: Iterable[Shape], dashes: Dashes | No
             case Raster(rect, levels):
                 height, width = levels.shape
                 image = QImage(levels.data, width, height, width, QImage.Format.Format_Indexed8)
-                image.setColorTable([ink.rgb() & 0xFFFFFF | level << 24 for level in range(256)])
+                image.setColorTable(theme.shades(shape.ink))
                 painter.drawImage(QRectF(*rect), image)
 
 
@@ -58,7 +58,7 @@ def _paint_line(painter: QPainter, line: Line, dashes: tuple[int, ...]) -> None:
     for start in range(0, len(x) - 1, piece):
         part = slice(start, start + piece + 1)
         painter.setPen(pen)
-        painter.drawPolyline(pg.functions.arrayToQPolygonF(x[part], y[part]))
+        painter.drawPolyline(arrayToQPolygonF(x[part], y[part]))
         if dashes:  # the next piece takes up the pattern where this one left it
             length = path_length(x[part], y[part])
             pen.setDashOffset(pen.dashOffset() + length % sum(dashes) / line.width)

@@ -32,7 +32,7 @@ from .. import theme
 from ..jobs import Jobs
 from .basics import make_opaque
 from .crowded_layer import CrowdedLayer, is_crowded
-from .graphing import pg
+from .graphing import AxisItem, GraphicsView, GraphicsWidget, ViewBox
 from .painting import paint_shapes
 
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
@@ -59,7 +59,7 @@ def _curves_of(analysis: Analysis) -> object:
     return analysis.evaluation, analysis.conditions
 
 
-class Plot(pg.GraphicsView):  # type: ignore[misc]
+class Plot(GraphicsView):  # type: ignore[misc]
     dragged = Signal(int, float, object)
     """A model, its new threshold, and a token that is the same throughout one drag."""
     rule_out_dragged = Signal(int, float, object)
@@ -92,8 +92,8 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
 
     def _add_box_and_axes(self) -> None:
         """All that is needed of a `PlotItem`, which is slow to make for its menus."""
-        self.box = pg.ViewBox(enableMenu=False)
-        self.axes = [pg.AxisItem(side, linkView=self.box) for side in ("left", "bottom")]
+        self.box = ViewBox(enableMenu=False)
+        self.axes = [AxisItem(side, linkView=self.box) for side in ("left", "bottom")]
         self._grid = QGraphicsGridLayout()
         self._grid.setContentsMargins(0, 2, 3, 2)
         self._grid.setSpacing(0)
@@ -102,7 +102,7 @@ class Plot(pg.GraphicsView):  # type: ignore[misc]
         self._grid.addItem(self.axes[1], 1, 1)
         self._grid.setRowStretchFactor(0, 1)
         self._grid.setColumnStretchFactor(1, 1)
-        whole = pg.GraphicsWidget()
+        whole = GraphicsWidget()
         whole.setLayout(self._grid)
         self.setCentralItem(whole)
 

@@ -57,8 +57,7 @@ def paint_picture(
     """In the middle of a tile, as large as fits. `read` is a `Thumbnails.get`."""
     if isinstance(picture, bytes):
         image = QImage(picture, SIDE, SIDE, SIDE, QImage.Format.Format_Indexed8)
-        ink = theme.color("text").rgb() & 0xFFFFFF
-        image.setColorTable([ink | level << 24 for level in range(256)])
+        image.setColorTable(theme.shades("text"))
     elif picture and (thumbnail := read(picture)) and not thumbnail.isNull():
         image = thumbnail
     else:

@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 from sklearn import metrics
 
 from engine import Problem, analyse, load
+from engine.base.arrays import first_where
 from engine.charts import curves
 from engine.charts.axes import View
 from engine.charts.cost import CostChart
@@ -81,3 +82,12 @@ def test_awkward_scores_give_a_finite_drawing_or_a_reason(kind, saved_as):
         for x in (-5, 0, 150, 300):
             assert not math.isnan(chart.threshold_at(view, x, 50)[1])
             assert chart.describe(view, x, 50)
+
+
+@pytest.mark.parametrize("size", [0, 1, 255, 256, 257, 70_001])
+def test_the_wide_bisection_finds_what_a_plain_one_does(size):
+    values = np.sort(np.random.default_rng(size).integers(0, 1000, size)).astype(float)
+    for least in (-1, 0, 1, 500, 999, 1000):
+        assert (
+            first_where(lambda some, least=least: some >= least, values) == (values < least).sum()
+        )

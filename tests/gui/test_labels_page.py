@@ -86,7 +86,7 @@ def test_cancelled_work_can_be_resumed(app, tags, monkeypatch):
         may_go_on.wait(10)
         return label_figures(analysis, progress)
 
-    monkeypatch.setattr("gui.results.label_figures", held_up)
+    monkeypatch.setattr("gui.label_results.label_figures", held_up)
     app.store.edit(lambda settings: settings.with_each_policy(lambda one, _model: one.at(0.9)))
     app.until(app.window.status.cancel.isVisible, seconds=5)
     app.window.status.cancel.click()
