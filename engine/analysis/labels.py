@@ -11,7 +11,8 @@ from ..base.translation import _
 from ..dataset.model import NO_CLASS
 from ..metrics.counts import Counts
 from ..metrics.multilabel import AREAS, LabelFigures
-from ..metrics.ranking import Ranking, SortedScores
+from ..metrics.ranking import Ranking
+from ..metrics.sorted_scores import SortedScores
 from .analysis import Analysis
 from .evaluation import Sample, within
 from .policy import Policy

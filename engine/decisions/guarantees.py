@@ -18,7 +18,8 @@ from ..inference.distributions import binomial_cdf, holm
 from ..inference.rates import Rate
 from ..metrics.conditions import Conditions
 from ..metrics.counts import METRICS, Counts
-from ..metrics.ranking import Ranking, SortedScores
+from ..metrics.ranking import Ranking
+from ..metrics.sorted_scores import SortedScores
 from ..metrics.thresholds import cut_reaching
 from .objectives import Bound
 from .search import Options, candidates

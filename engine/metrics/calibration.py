@@ -7,7 +7,8 @@ import numpy as np
 from ..base.arrays import Amount, Floats, Ints, Weights, ratio
 from ..base.records import value_record
 from .conditions import AS_IN_FILE, Conditions
-from .ranking import Ranking, SortedScores
+from .ranking import Ranking
+from .sorted_scores import SortedScores
 
 BINS = 10
 LEAST_CHANCE = float(np.finfo(float).eps)

@@ -10,8 +10,9 @@ from ..base.arrays import Floats, Mask
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from .calibrators import Calibrator, margins
-from .ranking import Ranking, SortedScores
+from .ranking import Ranking
 from .scales import ScoreScale
+from .sorted_scores import SortedScores
 
 _BATCH = 1 << 15
 _ENOUGH_FOR_A_START = 50_000

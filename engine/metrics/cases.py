@@ -9,8 +9,9 @@ from ..base.records import record
 from .calibration import class_factors, edges_after, totals_between
 from .calibrators import margins
 from .conditions import Conditions
-from .ranking import Ranking, SortedScores
+from .ranking import Ranking
 from .scales import ScoreScale
+from .sorted_scores import SortedScores
 from .survey import Survey
 
 _MOST_UNGROUPED = 20_000

@@ -10,7 +10,8 @@ import numpy as np
 from ..base.arrays import Amount, Floats, Ints, Weights
 from .calibration import class_factors
 from .conditions import AS_IN_FILE, Conditions
-from .ranking import Ranking, Steps
+from .ranking import Ranking
+from .sorted_scores import Steps
 
 _BATCH = 1 << 16
 _FEW_BLOCKS = 40

@@ -10,8 +10,10 @@ from ..base.arrays import Floats, Ints, Weights, ratio
 from ..base.progress import Progress, silent
 from ..base.records import record
 from ..base.translation import _
+from .averaging import terms_of_average
 from .counts import Counts
-from .ranking import Ranking, SortedScores
+from .ranking import Ranking
+from .sorted_scores import SortedScores
 
 CLASS_FIGURES = ("precision", "recall", "f1", "roc_auc")
 AVERAGES = ("macro", "weighted", "micro")
@@ -79,16 +81,7 @@ class Confusion:
         return self.roc_auc if figure == "roc_auc" else np.asarray(getattr(self.counts, figure))
 
     def terms(self, figure: str, kind: str) -> tuple[Floats, Floats]:
-        """Each class's value in a macro or weighted average, and its share of that average.
-
-        A class that is true somewhere and never predicted has precision 0, or ignoring it would
-        pay. Any other class whose figure is undefined has no share.
-        """
-        values, support = self.of_each_class(figure), self.counts.positives
-        if figure == "precision":
-            values = np.where(support > 0, np.nan_to_num(values), values)
-        shares = np.where(np.isnan(values), 0, support if kind == "weighted" else 1)
-        return np.nan_to_num(values), ratio(shares, shares.sum())
+        return terms_of_average(self.of_each_class(figure), self.counts.positives, figure, kind)
 
     def average(self, figure: str, kind: str) -> float:
         if kind == "micro":  # pooled, every miss is another class's false alarm

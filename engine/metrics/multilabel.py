@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Floats, ratio
+from .averaging import terms_of_average
 from .counts import Counts
 
 RATES = ("precision", "recall", "f1")
@@ -60,16 +61,7 @@ class LabelFigures:
         return self.areas[figure] if figure in AREAS else np.asarray(getattr(self.counts, figure))
 
     def terms(self, figure: str, kind: str) -> tuple[Floats, Floats]:
-        """Each label's value in a macro or weighted average, and its share of that average.
-
-        A label that is true somewhere and never predicted has precision 0, or ignoring it would
-        pay. Any other label whose figure is undefined has no share.
-        """
-        values, support = self.of_each(figure), self.counts.positives
-        if figure == "precision":
-            values = np.where(support > 0, np.nan_to_num(values), values)
-        shares = np.where(np.isnan(values), 0, support if kind == "weighted" else 1)
-        return np.nan_to_num(values), ratio(shares, shares.sum())
+        return terms_of_average(self.of_each(figure), self.counts.positives, figure, kind)
 
     def average(self, figure: str, kind: str) -> float:
         if kind == "micro":

@@ -8,94 +8,17 @@ times `Ranking.sign`, so that higher always means more positive.
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Mask, Weights
 from ..base.cores import both
-from ..base.records import record
 from ..base.translation import _
 from .conditions import AS_IN_FILE, Conditions
 from .counts import Counts
 from .scales import ScoreScale
-from .sorting import sorted_cuts
+from .sorted_scores import SortedScores, Steps
 from .survey import Survey, SurveyCounts
-
-_BATCH = 1 << 14  # small enough that a batch's temporaries stay in the processor's cache
-
-
-@record
-class SortedScores:
-    """One class's cuts in ascending order, with their running weight if rows are weighted."""
-
-    scores: Floats
-    running: Weights | None
-
-    @staticmethod
-    def of(members: Mask, scores: Floats, weights: Weights | None, sign: int) -> "SortedScores":
-        if weights is None:
-            return SortedScores(sorted_cuts(members, scores, sign), None)
-        members = members & (weights > 0)
-        own = scores.compress(members)
-        if sign < 0:
-            np.negative(own, out=own)
-        weights = weights.compress(members)
-        # Float sums depend on their order, and no result may depend on the order of the rows.
-        order = np.lexsort((weights, own)) if weights.dtype.kind == "f" else own.argsort()
-        return SortedScores(own[order], np.append(0, weights[order].cumsum()))
-
-    @cached_property
-    def total(self) -> Amount:
-        return len(self.scores) if self.running is None else self.running[-1].item()
-
-    def weight_before(self, index: Amount) -> Amount:
-        return index if self.running is None else self.running[index]
-
-    def below(self, cut: Amount, side: Literal["left", "right"] = "left") -> Amount:
-        """The weight under `cut`; with `side="right"`, at it too."""
-        return self.weight_before(self.scores.searchsorted(cut, side))
-
-    def nth(self, rank: Amount) -> Amount:
-        """The `rank`-th lowest score, from 1, with counts taken as repeated rows."""
-        index = np.ceil(rank) if self.running is None else self.running.searchsorted(rank)
-        return self.scores[np.clip(index, 1, len(self.scores)).astype(np.int64) - 1]
-
-    def bracket(self, cuts: Floats) -> tuple[Ints, Ints]:
-        """Where each of the ascending `cuts` would go: before its ties, and after them."""
-        before = np.zeros(len(cuts), np.int64)
-        if not len(self.scores):
-            return before, before
-
-        def search(starts: range) -> None:
-            for start in starts:  # a batch need only search its own stretch
-                batch = cuts[start : start + _BATCH]
-                low, high = self.scores.searchsorted(batch[[0, -1]])
-                before[start : start + _BATCH] = low + self.scores[low:high].searchsorted(batch)
-
-        starts = range(0, len(cuts), _BATCH)
-        both(lambda: search(starts[::2]), lambda: search(starts[1::2]), len(cuts))
-        tied = np.flatnonzero(self.scores.take(before, mode="clip") == cuts)
-        if not len(tied):
-            return before, before
-        after = before.copy()
-        after[tied] = self.scores.searchsorted(cuts[tied], "right")
-        return before, after
-
-
-class Steps(NamedTuple):
-    """Each distinct cut that holds a positive, ascending: the only places where recall moves."""
-
-    cuts: Floats
-    positives_below: Weights
-    """Has one more element than `cuts`: the total."""
-    negatives_below: Weights
-    negatives_up_to: Weights
-
-    def batches(self) -> "list[Steps]":
-        cuts, positives, below, up_to = self
-        spans = ((start, start + _BATCH) for start in range(0, len(cuts), _BATCH))
-        return [Steps(cuts[a:b], positives[a : b + 1], below[a:b], up_to[a:b]) for a, b in spans]
 
 
 @dataclass(frozen=True, eq=False)
