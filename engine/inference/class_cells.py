@@ -16,6 +16,10 @@ TP, FP, FN = np.eye(3)
 _Gather = Callable[[Ints, Floats, int], Any]
 
 
+def are_sampling_weights(weights: Weights | None) -> bool:
+    return weights is not None and weights.dtype.kind == "f"
+
+
 def _largest(places: Ints, amounts: Floats, size: int) -> Floats:
     """Like `np.bincount`, with the largest of each place's amounts instead of their sum."""
     found = np.zeros(size)
@@ -40,6 +44,8 @@ class ClassCells:
     is_survey: bool
     heaviest: Floats | None = None
     """The weight of its heaviest row, if rows have weights."""
+    is_weighted: bool = False
+    """By sampling weights, as opposed to counts."""
 
     @staticmethod
     def of_counts(matrix: Weights) -> "ClassCells":
@@ -52,10 +58,21 @@ class ClassCells:
     @staticmethod
     def of_survey(size: int, true: Ints, predicted: Ints, survey: Survey) -> "ClassCells":
         (units, count), shares, cases = survey.units, survey.shares, survey.cases
+        is_weighted = are_sampling_weights(survey.weights)
         if survey.clusters is not None:
             own = None if survey.weights is None else shares
             return ClassCells(
-                size, true, predicted, shares, shares**2, cases, units, count, True, own
+                size,
+                true,
+                predicted,
+                shares,
+                shares**2,
+                cases,
+                units,
+                count,
+                True,
+                own,
+                is_weighted,
             )
         cells = true.astype(np.int64) * size + predicted
         filled = np.flatnonzero(np.bincount(cells))
@@ -66,7 +83,7 @@ class ClassCells:
         heaviest = _largest(cells, shares, size * size)[filled]
         true, predicted = np.divmod(filled, size)
         return ClassCells(
-            size, true, predicted, weights, squares, cases, None, count, True, heaviest
+            size, true, predicted, weights, squares, cases, None, count, True, heaviest, is_weighted
         )
 
     @cached_property
@@ -108,6 +125,18 @@ class ClassCells:
         totals, cases = self.right_and_wrong.totals, self.right_and_wrong.rows
         return float(totals[0] / cases[0] * cases[1] / totals[1]) if totals.all() else 1.0
 
+    @cached_property
+    def unseen(self) -> Floats:
+        """A row for each class, of what a TP, FP or FN that its sample missed would weigh.
+
+        A class may hold no heavy row, while the others show that there are some. Each is judged
+        against its own mean weight, so that sampling by the true class leaves recall as it is, and
+        sampling by the predicted class leaves precision.
+        """
+        true_hit, miss = self._typical_weights(self.true)
+        predicted_hit, false_alarm = self._typical_weights(self.predicted)
+        return np.column_stack([np.minimum(true_hit, predicted_hit), false_alarm, miss])
+
     def variance(self, pulls: Floats) -> float:
         """Of a figure that each unit of weight in each class's TP, FP and FN pulls by so much."""
         of_tp, of_fp, of_fn = pulls.T
@@ -119,6 +148,23 @@ class ClassCells:
         else:
             squares = (np.bincount(self.units, own * self.weights) ** 2).sum()
         return float(squares) * self.unit_count / (self.unit_count - 1)
+
+    def _typical_weights(self, classes: Ints) -> Floats:
+        """Of a right row and of a wrong one, in each class.
+
+        Rows count by their weight (Σ w² / Σ w), so that a few heavy ones are not averaged away.
+        """
+        weights, cases = (
+            np.bincount(classes, amounts, self.class_count)
+            for amounts in (self.weights, self.cases)
+        )
+        means, is_wrong = weights / cases.clip(min=1), self.true != self.predicted
+        scales = np.where(means > 0, means, 1)[classes]
+        squares, totals = (
+            np.bincount(is_wrong, amounts, 2)
+            for amounts in (self.squares / scales / scales, self.weights / scales)
+        )
+        return np.outer(squares / np.where(totals > 0, totals, 1), means).clip(max=1)
 
     def _of_each_class(self, amounts: Floats, gather: _Gather = np.bincount) -> Floats:
         right = amounts * (self.true == self.predicted)

@@ -7,19 +7,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints
+from ..base.arrays import Floats, Ints, Weights, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from ..metrics.multiclass import Confusion
+from ..metrics.multiclass import AVERAGES, Confusion
 from ..metrics.survey import Spread, Survey
 from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
-from .class_cells import FN, FP, TP, ClassCells
+from .class_cells import FN, FP, TP, ClassCells, are_sampling_weights
 from .distributions import Z
 from .paired import Difference, WhoIsRight, rate_difference
 from .rates import Interval, Rate, effective_size, is_enough
 
 FEWEST_FOR_AGREEMENT = 20
 """Independent cases outside the largest class, for an interval of kappa or MCC."""
+FEWEST_OF_ONE_WEIGHT = 200
+"""Rows, for a file's sampling weights to be believed when they are all the same."""
+UNSEEN_ROWS = 2
+"""How many heavy rows an end allows for: as many as the cases that Wilson's adds to each side."""
 
 _BOTTOMS = {"precision": TP + FP, "recall": TP + FN, "f1": TP + FP + FN}
 """Each is TP out of these cells. For F1 that gives Jaccard's index J, and F1 = 2J / (1 + J)."""
@@ -33,6 +37,8 @@ class ClassIntervals:
     """By the keys of `Confusion.figures`, but for the ROC AUCs."""
     of_each_class: Mapping[str, Sequence[Interval | None]]
     """By figure, and then by the class's place."""
+    may_lack_heavy_rows: bool = False
+    """Whether that is why all are withheld."""
 
 
 class _Term(NamedTuple):
@@ -48,8 +54,19 @@ class _Term(NamedTuple):
 
 
 def class_intervals(
-    confusion: Confusion, cells: ClassCells, progress: Progress = silent
+    confusion: Confusion,
+    cells: ClassCells,
+    progress: Progress = silent,
+    file_weights: Weights | None = None,
 ) -> ClassIntervals:
+    """`file_weights` are those of every row, since a slice may well be of a single stratum."""
+    if may_lack_heavy_rows(file_weights):
+        averages = [f"{kind}_{figure}" for kind in AVERAGES for figure in _BOTTOMS]
+        return ClassIntervals(
+            dict.fromkeys(["accuracy", "kappa", "mcc", *averages]),
+            dict.fromkeys(_BOTTOMS, (None,) * cells.class_count),
+            may_lack_heavy_rows=True,
+        )
     accuracy = _rate(cells, cells.right_and_wrong, np.array([1.0, 0.0]), np.ones(2))
     overall = {"accuracy": accuracy.interval() if accuracy else None}
     for key in ("kappa", "mcc"):
@@ -57,7 +74,7 @@ def class_intervals(
     of_each_class = {}
     for done, figure in enumerate(_BOTTOMS):
         progress(_("Working out intervals"), done / len(_BOTTOMS))
-        found = [_of_one_class(figure, cells, spread) for spread in cells.spreads]
+        found = [_of_one_class(figure, cells, place) for place in range(cells.class_count)]
         of_each_class[figure], terms = zip(*found, strict=True)
         for kind in ("macro", "weighted"):
             overall[f"{kind}_{figure}"] = (
@@ -73,11 +90,32 @@ def accuracy_difference(counts: WhoIsRight, codes: Ints, survey: Survey | None) 
     if survey is None:
         return rate_difference(counts)
     spread = survey.spread(codes, len(counts))
-    is_weighted = survey.weights is not None and survey.weights.dtype.kind == "f"
-    if is_weighted and spread.rows[1:3].min() < FEWEST_IN_A_TERM:
+    if not are_sampling_weights(survey.weights):
+        return rate_difference(counts, spread)
+    if spread.rows[1:3].min() < FEWEST_IN_A_TERM:
         # Too few to show what such rows weigh: count only as many cases as the heaviest would make.
         spread = replace(spread, rows=spread.totals)
-    return rate_difference(counts, spread)
+    found = rate_difference(counts, spread)
+    # Where one model's wins are the heavy rows, a sample that is short of them looks too sure.
+    squares, whole = np.bincount(codes, survey.shares**2, len(counts)), spread.totals.sum()
+    for place in (1, 2):
+        excess = ratio(squares[place], spread.totals[place]) - ratio(squares.sum(), whole)
+        if excess > 0:
+            padded = spread.totals + UNSEEN_ROWS * excess * np.eye(len(counts))[place]
+            other = rate_difference(WhoIsRight(*padded.tolist()), spread)
+            found = found.no_surer_than(other.interval, other.p)
+    return found
+
+
+def may_lack_heavy_rows(weights: Weights | None) -> bool:
+    """Whether a small file's sampling weights are all the same.
+
+    Weights are given because some rows were drawn more thinly. Where none of those came up,
+    nothing tells what they weigh, so no interval can allow for them.
+    """
+    if weights is None or not are_sampling_weights(weights):
+        return False
+    return len(weights) < FEWEST_OF_ONE_WEIGHT and len(np.unique(weights)) == 1
 
 
 def _rate(cells: ClassCells, spread: Spread, top: Floats, bottom: Floats) -> Rate | None:
@@ -91,22 +129,34 @@ def _rate(cells: ClassCells, spread: Spread, top: Floats, bottom: Floats) -> Rat
 
 
 def _of_one_class(
-    figure: str, cells: ClassCells, spread: Spread
+    figure: str, cells: ClassCells, place: int
 ) -> tuple[Interval | None, _Term | None]:
     """Its own interval, and its part in an average."""
-    rate = _rate(cells, spread, TP, _BOTTOMS[figure])
+    spread, bottom = cells.spreads[place], _BOTTOMS[figure]
+    rate = _rate(cells, spread, TP, bottom)
     if rate is None:
         return None, None
     if cells.is_survey and min(rate.value, 1 - rate.value) < 1e-12:
         # It has no hit or no mistake to show what those weigh, so the other classes must.
         odds = cells.weight_of_a_hit ** (1 if rate.value < 0.5 else -1)
         rate = replace(rate, size=rate.size / max(odds, 1))
-    low, high = rate.careful_interval()
     has_cases = is_enough(min(rate.size, rate.clusters), FEWEST_IN_A_TERM)
+    if cells.is_weighted:
+        hit, *misses = (cells.unseen[place] * bottom).tolist()
+        low, high = _with_unseen_rows(rate, float(bottom @ spread.totals), hit, max(misses))
+    else:
+        low, high = rate.careful_interval()
     term = _term(figure, rate, low, high, spread) if has_cases else None
     if figure == "f1":
         return (f1_of(low), f1_of(high)), term
     return (low, high) if cells.is_survey else rate.interval(), term
+
+
+def _with_unseen_rows(rate: Rate, whole: float, hit: float, miss: float) -> Interval:
+    """Its interval allows for unseen cases of a usual weight. This adds what heavier ones would."""
+    low, high = rate.careful_interval()
+    hits, misses = (UNSEEN_ROWS * max(own / whole - 1 / rate.size, 0) for own in (hit, miss))
+    return low / (1 + misses), (high + hits) / (1 + hits)
 
 
 def _term(figure: str, rate: Rate, low: float, high: float, spread: Spread) -> _Term:

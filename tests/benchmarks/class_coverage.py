@@ -131,7 +131,7 @@ def simulate(setting, samples, seed=0):
             cells = ClassCells.of_survey(len(table), true, a, survey)
         else:
             cells = ClassCells.of_counts(confusion.matrix)
-        intervals = class_intervals(confusion, cells)
+        intervals = class_intervals(confusion, cells, file_weights=survey.weights)
         for key, truth in overall.items():
             note(key, intervals.overall[key], truth)
         for key, truths in each.items():

@@ -1,5 +1,7 @@
 """Intervals and paired tests for all classes at once."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -7,6 +9,9 @@ from scipy import stats
 from sklearn import metrics
 
 from engine.inference.class_cells import ClassCells
+from engine.inference.class_intervals import accuracy_difference, class_intervals
+from engine.inference.paired import WhoIsRight
+from engine.metrics.multiclass import Confusion
 from engine.metrics.survey import Survey
 from tests.benchmarks.class_coverage import Setting, simulate
 
@@ -93,6 +98,50 @@ def test_too_few_clusters_withhold_everything_and_say_why(report, limen, saved_a
     assert "needs 3 clusters" in text and "too few clusters" in text
 
 
+def test_a_few_rows_of_one_weight_have_no_intervals_and_say_why(report, limen, saved_as):
+    path = saved_as(guesses(60, 0.8) | {"w": [2.5] * 60})
+    [plain], [weighted] = report(path)["models"], report(path, "--weight", "w")["models"]
+    assert weighted["intervals"] == dict.fromkeys(plain["intervals"])
+    assert not any(any(own["intervals"].values()) for own in weighted["per_class"])
+    assert "every row has the same weight" in limen("report", path, "--weight", "w").out
+
+
+def test_one_weight_is_believed_of_counts_of_many_rows_and_of_a_stratum(report, saved_as):
+    counted = saved_as(guesses(60, 0.8) | {"w": [2] * 60}, "counted.csv")
+    many = saved_as(guesses(200, 0.8) | {"w": [2.5] * 200}, "many.csv")
+    strata = saved_as(guesses(60, 0.8) | {"w": [1, 9] * 30, "site": ["x", "y"] * 30})
+    for asked in (
+        (counted, "--count", "w"),
+        (many, "--weight", "w"),
+        (strata, "--weight", "w", "--where", "site=x"),
+    ):
+        assert report(*asked)["models"][0]["intervals"]["accuracy"]
+
+
+@pytest.mark.parametrize(("figure", "stratum"), [("recall", 0), ("precision", 1)])
+def test_sampling_by_class_does_not_widen_that_classs_own_rate(figure, stratum):
+    dice = np.random.default_rng(0)
+    true = dice.integers(0, 3, 90)
+    classes = true, np.where(dice.random(90) < 0.7, true, dice.integers(0, 3, 90))
+    weights = np.array([10.0, 1.0, 3.0])[classes[stratum]]
+    confusion = Confusion.of(tuple("abc"), *classes, {}, weights)
+    cells = ClassCells.of_survey(3, *classes, Survey(true == 0, np.zeros(90), weights, None))
+    found, without = (
+        class_intervals(confusion, own).of_each_class[figure]
+        for own in (cells, replace(cells, is_weighted=False))
+    )
+    assert np.array(found) == approx(np.array(without))
+
+
+def test_a_lead_is_no_win_if_a_few_more_heavy_rows_would_undo_it():
+    codes = np.repeat([0, 1, 2, 2], [600, 70, 5, 2])
+    weights = np.repeat([1.0, 10.0], [675, 2])
+    survey = Survey(codes == 0, np.zeros(677), weights, None)
+    found = accuracy_difference(WhoIsRight.of(codes, weights), codes, survey)
+    assert found.value == approx(45 / 695)
+    assert found.interval[0] < 0 and found.p > 0.05
+
+
 def test_accuracies_are_compared_on_shared_rows_with_holm(report, limen, saved_as):
     columns = guesses(300, 0.8, 0.6, 0.55)
     right = {name: own == columns["label"] for name, own in columns.items()}
@@ -127,6 +176,8 @@ def test_a_lead_in_one_fold_is_no_win(report, saved_as):
         Setting("rare", 60, "poor", "independent"),
         Setting("even", 30, "poor", "weights"),
         Setting("even", 300, "near perfect", "unsure"),
+        Setting("rare", 60, "good", "unsure"),
+        Setting("long tail", 600, "good", "unsure"),
     ],
     ids=str,
 )
