@@ -47,7 +47,7 @@ def intervals_of_classes(analysis: Analysis, progress: Progress = silent) -> Cla
         cells = ClassCells.of_survey(len(confusion.classes), truth, confusion.predicted, survey)
     else:
         cells = ClassCells.of_counts(confusion.matrix)
-    return class_intervals(confusion, cells, progress)
+    return class_intervals(confusion, cells, progress, analysis.dataset.sampling.weights)
 
 
 def are_quick(analysis: Analysis) -> bool:

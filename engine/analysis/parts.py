@@ -14,6 +14,7 @@ from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter
 from ..inference.areas import roc_auc_interval
+from ..inference.class_intervals import may_lack_heavy_rows
 from ..inference.intervals import interval
 from ..inference.rates import Interval
 from ..metrics.abstention import Confidences
@@ -156,6 +157,8 @@ def _with_all_classes(
     confusion = analysis.confusion if sample is analysis.sample else sample.confusion()
     hits = sample.hits()
     intervals = {"accuracy": interval("recall", hits.at(0.5))}
+    if may_lack_heavy_rows(analysis.dataset.sampling.weights):
+        intervals["accuracy"] = None
     if has_every_interval:
         alone = replace(
             analysis.evaluation, rows=sample.rows, samples=(sample,), confusions=(confusion,)

@@ -12,6 +12,7 @@ from ..base.translation import N_, _
 from ..inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
 from ..inference.class_intervals import (
     FEWEST_FOR_AGREEMENT,
+    FEWEST_OF_ONE_WEIGHT,
     ClassIntervals,
 )
 from ..inference.paired import WhoIsRight
@@ -144,6 +145,14 @@ def explain_own_thresholds(analysis: Analysis) -> list[str]:
 
 def explain_missing_intervals(analysis: Analysis, intervals: ClassIntervals) -> list[str]:
     """A sentence for each kind of figure that is defined and has had its interval withheld."""
+    if intervals.may_lack_heavy_rows:
+        text = _(
+            "There are no intervals: every row has the same weight, and under {fewest} rows may "
+            "well have missed the heavier ones. If all rows were equally likely to be drawn, "
+            "leave out the weights.",
+            fewest=FEWEST_OF_ONE_WEIGHT,
+        )
+        return [text]
     confusion, said = analysis.confusion, []
     figures = confusion.figures()
     missing = {
