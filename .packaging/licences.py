@@ -25,9 +25,11 @@ _MICROSOFT = re.compile(
     r"(vcruntime|msvcp|vcomp|concrt|ucrtbase|api-ms-win-).*\.dll", re.IGNORECASE
 )
 _OF_QT = """
-    LGPL-3.0-only GPL-3.0-only ICU Unicode-3.0 BSD-3-Clause MIT Zlib libpng-2.0 IJG libtiff FTL
-    HPND-sell-variant
+    LGPL-3.0-only GPL-3.0-only AFL-2.1 Apache-2.0 BSD-2-Clause BSD-3-Clause CC0-1.0 FTL HPND
+    HPND-sell-variant ICU IJG Imlib2 LGPL-2.1-or-later Libpng libpng-2.0 libtiff MIT
+    MIT-Modern-Variant MIT-open-group Unicode-3.0 Unicode-DFS-2016 X11 Zlib
 """.split()
+_OF_PYTHON = "Apache-2.0 BSD-2-Clause BSD-3-Clause bzip2-1.0.6 CC0-1.0 dtoa MIT".split()
 
 
 class MissingLicence(Exception):
@@ -72,7 +74,8 @@ def _component_of(path: Path) -> Component | None:
 
 
 def _key(path: str | Path) -> str:
-    return os.path.normcase(os.path.normpath(path))
+    """Absolute, since on Windows a library that is found on the PATH may come without a drive."""
+    return os.path.normcase(os.path.normpath(Path(path).absolute()))
 
 
 def _read(path: Path) -> str:
@@ -83,6 +86,11 @@ def _kept(name: str) -> str:
     if not (TEXTS / f"{name}.txt").is_file():
         raise MissingLicence(f"add {name}.txt to {TEXTS}")
     return _read(TEXTS / f"{name}.txt")
+
+
+def _standard(names: Iterable[str]) -> list[str]:
+    """Each under its SPDX name, which many of the texts do not state."""
+    return [f"[{name}]\n\n{_kept(name)}" for name in names]
 
 
 def _mnist() -> list[str]:
@@ -105,7 +113,7 @@ def _wheel_files() -> dict[str, Component]:
 def _qt(version: str) -> list[str]:
     """Its wheels hold no licence at all."""
     series = ".".join(version.split(".")[:2])
-    return [_kept("qt").format(version=version, series=series), *map(_kept, _OF_QT)]
+    return [_kept("qt").format(version=version, series=series), *_standard(_OF_QT)]
 
 
 def _of_wheel(wheel: metadata.Distribution) -> list[str]:
@@ -145,7 +153,7 @@ def _of_crates(crates: list[dict[str, Any]]) -> list[str]:
         names |= set(re.findall(r"[\w.+-]+", terms)) - {"AND", "OR", "WITH"}
         facts = f"{crate['name']} {crate['version']}", terms, crate.get("author")
         lines.append("; ".join(filter(None, facts)))
-    return ["\n".join(lines), *(f"[{name}]\n\n{_kept(name)}" for name in sorted(names))]
+    return ["\n".join(lines), *_standard(sorted(names))]
 
 
 @cache
@@ -181,12 +189,7 @@ def _python(path: Path) -> Component | None:
         files = [*library.glob("LICENSE.txt"), *home.glob("LICENSE*.txt")]
         if not files:
             raise MissingLicence(f"there is no LICENSE.txt in {library} or {home}")
-        openssl = "Python may include OpenSSL, by the OpenSSL Project Authors, under this licence."
-        return [
-            _read(files[0]),
-            _kept("python-incorporated"),
-            f"{openssl}\n\n{_kept('Apache-2.0')}",
-        ]
+        return [_read(files[0]), _kept("python-incorporated"), *_standard(_OF_PYTHON)]
 
     return Component(f"Python {platform.python_version()}", read)
 

@@ -1,6 +1,7 @@
 """The launcher, and the licences of the standalone app."""
 
 import plistlib
+import re
 import runpy
 import shutil
 import subprocess
@@ -72,6 +73,17 @@ def test_about_shows_the_licence_of_each_bundled_file(app, write_licences, monke
         [item] = reader.components.findItems(name, Qt.MatchFlag.MatchStartsWith)
         app.click(reader.components.viewport(), reader.components.visualItemRect(item).center())
         assert all(phrase in reader.text.toPlainText() for phrase in phrases), name
+
+
+@pytest.mark.parametrize("module", ["PySide6", "argparse"])
+def test_each_licence_that_a_notice_names_follows_it(module, write_licences, tmp_path):
+    write_licences([Path(find_spec(module).origin)], tmp_path / "all")
+    [file] = (file for file in (tmp_path / "all").iterdir() if file.stem != "MNIST")
+    text = file.read_text(encoding="utf-8")
+    entries = re.findall(r"^    \S.* \(([\w.-]+(?:, [\w.-]+)*)\): ", text, re.MULTILINE)
+    named = {name for entry in entries for name in entry.split(", ")}
+    assert "MIT" in named
+    assert named <= set(re.findall(r"^\[(.+)\]$", text, re.MULTILINE))
 
 
 def test_the_build_stops_at_a_file_or_a_wheel_without_a_licence(
