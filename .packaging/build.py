@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -19,9 +20,12 @@ ROOT = HERE.parent
 VERSION = runpy.run_path(str(ROOT / "engine/base/version.py"))["__version__"]
 
 
-def run(*words: str | Path) -> None:
-    if status := subprocess.run(words, check=False).returncode:
-        sys.exit(f"This ended with status {status}: {' '.join(map(str, words))}")
+def run(*words: str | Path, tries: int = 1) -> None:
+    for attempt in range(tries):
+        time.sleep(5 * attempt)
+        if not (status := subprocess.run(words, check=False).returncode):
+            return
+    sys.exit(f"This ended with status {status}: {' '.join(map(str, words))}")
 
 
 def freeze(dist: Path, work: Path) -> None:
@@ -53,9 +57,12 @@ def macos_disk_image(dist: Path) -> Path:
     with tempfile.TemporaryDirectory() as scratch:
         volume = Path(scratch, "Limen")
         run("ditto", dist / "Limen.app", volume / "Limen.app")  # keeps links and signatures
+        # PyInstaller only warns if its ad hoc signing fails, and macOS calls such an app damaged.
+        run("codesign", "--verify", "--deep", "--strict", volume / "Limen.app")
         (volume / "Applications").symlink_to("/Applications")
         options = "-volname", "Limen", "-fs", "HFS+", "-format", "ULMO", "-ov"
-        run("hdiutil", "create", *options, "-srcfolder", volume, out)
+        # On GitHub's runners it fails now and then with "Resource busy".
+        run("hdiutil", "create", *options, "-srcfolder", volume, out, tries=5)
     return out
 
 

@@ -112,5 +112,9 @@ if sys.platform == "darwin":
         icon=str(icon),
         bundle_identifier="app.limen",
         version=__version__,
-        info_plist={"CFBundleDocumentTypes": DOCUMENT_TYPES, "NSHighResolutionCapable": True},
+        info_plist={
+            "CFBundleDocumentTypes": DOCUMENT_TYPES,
+            "LSMinimumSystemVersion": "14.0",  # as the wheels of Qt, NumPy and SciPy need
+            "NSHighResolutionCapable": True,
+        },
     )
