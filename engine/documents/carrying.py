@@ -1,6 +1,7 @@
 """Which policies still apply when a study is read anew."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
 
@@ -10,21 +11,30 @@ from ..analysis.analysis import Analysis
 from ..analysis.policy import Policy
 from ..analysis.settings import Settings
 from ..base.arrays import Ints
+from ..base.errors import Problem
 from ..base.progress import Progress
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Subset
+from .revisiting import fitted_subsets, trace_of
 from .study import Study
+from .traces import Trace
 
 
 def with_old_policies(
     fresh: Settings, old: Study, analysis: Analysis, new: Study, progress: Progress
 ) -> Settings:
-    """`fresh` are settings for the new study, and `analysis` is of the old one."""
+    """`fresh` are settings for the new study, and `analysis` is of the old one.
+
+    Unless it `has_same_rows`, the policies are still to be `revisited`.
+    """
     before, was, dataset = analysis.settings, old.dataset, new.dataset
     has_targets = bool(before.targets and fresh.targets) and before.whole is fresh.whole
     is_same_truth = dataset.label == was.label or (has_targets and dataset.is_multilabel)
     is_same_target = is_same_truth and (has_targets or fresh.positive == before.positive)
-    renamed, at_default = _renamer(old, new), _rescaled_at_default(old, analysis, new, progress)
+    at_default, rename = _rescaled_at_default(old, analysis, new, progress), _renamer(old, new)
+
+    def renamed(fitted_on: Subset) -> Subset:
+        return rename(fitted_on) or fitted_on
 
     def carried(target: str) -> tuple[Policy, ...]:
         known = {}
@@ -38,6 +48,21 @@ def with_old_policies(
         return replace(fresh, policies=carried(before.positive))
     policies = {target: carried(target) for target in before.by_target}
     return fresh.taking_over(before.task, before.positive, policies)
+
+
+def has_same_rows(old: Study, before: Settings, new: Study) -> bool:
+    """Whether all that was fitted on is in the new study, as it was."""
+    subsets = fitted_subsets(policy for own in before.by_target.values() for policy in own)
+    return all(map(_renamer(old, new), subsets))
+
+
+def traces_for(new: Study, was: Dataset, before: Settings) -> list[Trace | None]:
+    """For each of the new study's models, of the old rows that it was fitted on."""
+    known = {}
+    for place, model in enumerate(was.models):
+        with suppress(Problem):  # a filter's column was never read, and the file has changed
+            known[model.id] = trace_of(was, before, place)
+    return [known.get(model.id) for model in new.dataset.models]
 
 
 def _rescaled_at_default(
@@ -68,12 +93,16 @@ def _renamer(old: Study, new: Study) -> Callable[[Subset], Subset | None]:
         before.path is not None
         and (before.path, before.stamp, before.sheet) == (after.path, after.stamp, after.sheet)
     )
+    stamps = {table.path: table.stamp for table in old.tables if table.path}
+    is_rewritten = any(
+        stamps.get(table.path, table.stamp) != table.stamp for table in new.tables if table.path
+    )
     weights = [one.dataset.sampling.weight_column for one in (old, new)]
     split = new.dataset.split
 
     @cache
     def renamed(fitted_on: Subset) -> Subset | None:
-        if not is_same_table or weights[0] != weights[1]:
+        if not is_same_table or is_rewritten or weights[0] != weights[1]:
             return None
         fitted = _rows_and_truth(fitted_on, old.dataset)
         for name in (None, *(split.names if split else ())):

@@ -17,10 +17,11 @@ from ..dataset.periods import Every
 from ..reading.choices import Choices
 from ..reading.doubts import question
 from ..reading.table import Table
-from .carrying import with_old_policies
+from .carrying import has_same_rows, traces_for, with_old_policies
 from .mismatches import against_dataset, against_saved
 from .new_labels import with_labels_settled
 from .restoring import changed_files, restored_settings
+from .revisiting import revisited
 from .saved import Saved, is_analysis, read_saved
 from .sources import Directions, Sources, Unread, read_study
 from .study import Study
@@ -80,7 +81,7 @@ class Request:
             if saved:
                 is_other = self.other_data is not None
                 changed = [] if is_other else changed_files(saved, study)
-                study, settings = restored_settings(saved, study, is_other, changed)
+                study, settings = restored_settings(saved, study, is_other, changed, progress)
                 found = against_saved(saved, study.dataset, is_other or bool(changed), progress)
                 said = self.overrides
                 is_for_all = settings.task is Task.MULTICLASS
@@ -199,6 +200,10 @@ def carry_over(
     subset = before.subset
     if not is_same_split:
         subset = fresh.subset.narrowed(dataset, *subset.filters)
+    if not has_same_rows(old.study, before, study):
+        traces, judged = traces_for(study, was, before), settings.with_subset(subset)
+        dataset, judged = revisited(dataset, judged, traces, True, progress)
+        study, settings = replace(study, dataset=dataset), judged.with_subset(settings.subset)
     try:
         analysis = Analysis.of(dataset, settings.with_subset(subset), None, progress)
     except Problem:  # the filters leave no rows any more, or their column is gone

@@ -1,4 +1,4 @@
-"""Putting saved decisions back on their data, or on new data. Nothing is tuned again."""
+"""Putting saved decisions back on their data, or on new data. No threshold is tuned again."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -9,9 +9,11 @@ from ..analysis.settings import Settings
 from ..base import display
 from ..base.errors import Problem
 from ..base.files import sha256_of
+from ..base.progress import Progress
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import Subset
+from .revisiting import revisited
 from .saved import Saved
 from .saved_models import SavedModel
 from .study import Study
@@ -23,7 +25,7 @@ def changed_files(saved: Saved, study: Study) -> list[Path]:
 
 
 def restored_settings(
-    saved: Saved, study: Study, is_other_data: bool, changed: Sequence[Path]
+    saved: Saved, study: Study, is_other_data: bool, changed: Sequence[Path], progress: Progress
 ) -> tuple[Study, Settings]:
     """The study comes back with a note for each file that has changed."""
     notes = [
@@ -35,7 +37,6 @@ def restored_settings(
     ]
     dataset = _with_saved_names(study.dataset, saved, is_other_data)
     notes += _about_labels(saved, dataset)
-    dataset = replace(dataset, notes=(*notes, *dataset.notes))
     found, is_renamed = _matched(saved.models, dataset), not any(_namesakes(saved.models, dataset))
     if not (is_other_data or changed) and study.main.choices == saved.main.choices:
         _check_splits(saved, dataset)
@@ -48,9 +49,7 @@ def restored_settings(
             return Policy()
         if is_renamed or is_other_class:  # a rule says nothing of another column or class
             return own.policy.for_other_scores()
-        if is_other_data or changed:
-            return own.policy.for_other_rows()
-        return _on_same_rows(own.policy, saved, study)
+        return _on_same_rows(own.policy, saved, study, is_other_data or bool(changed))
 
     if target is None:
         settings = replace(settings, policies=tuple(map(restored, found)))
@@ -70,7 +69,17 @@ def restored_settings(
         subset=subset,
         partial_fpr=saved.partial_fpr,
     )
-    return replace(study, dataset=dataset), settings
+    if is_other_data or changed:
+        traces = [own.trace if own else None for own in found]
+        is_fitted = any(model.subsets for model in saved.models)
+        is_own_file = not is_other_data or (is_fitted and _has_only_moved(saved, study))
+        dataset, settings = revisited(dataset, settings, traces, is_own_file, progress)
+    return replace(study, dataset=replace(dataset, notes=(*notes, *dataset.notes))), settings
+
+
+def _has_only_moved(saved: Saved, study: Study) -> bool:
+    path = study.main.table.path
+    return path is not None and sha256_of(path) == saved.main.sha256
 
 
 def _about_labels(saved: Saved, dataset: Dataset) -> Iterator[str]:
@@ -132,13 +141,13 @@ def _matched(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedModel
     raise Problem(text)
 
 
-def _on_same_rows(policy: Policy, saved: Saved, study: Study) -> Policy:
+def _on_same_rows(policy: Policy, saved: Saved, study: Study, is_to_revisit: bool) -> Policy:
     """With the rows that it was fitted on as the study now names them."""
 
     def renamed(fitted_on: Subset) -> Subset | None:
         if study.test and not saved.test and not study.main.dataset.split:
             return fitted_on.for_tuning(study.dataset)
-        return fitted_on if _has_split(study.dataset, fitted_on) else None
+        return fitted_on if is_to_revisit or _has_split(study.dataset, fitted_on) else None
 
     return policy.with_rows_renamed(renamed)
 

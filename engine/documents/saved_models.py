@@ -12,6 +12,7 @@ from ..decisions.rules import Rule
 from ..metrics.calibrators import is_sound
 from ..reading.score_source import ScoreSource
 from .score_ranges import ScoreRange
+from .traces import Trace
 
 Infinity = Literal["inf", "-inf"]
 """JSON has none, so it is written as text."""
@@ -49,6 +50,8 @@ class SavedModel:
     unmet: Unmet | None = None
     others: "tuple[SavedModel, ...]" = ()
     """The policies of its other classes or labels, each under the name of its own."""
+    trace: Trace | None = None
+    """Of the rows that any of its policies was fitted on."""
 
     @staticmethod
     def of(name: str, id: str | None, policy: Policy, scores: ScoreRange | None) -> "SavedModel":
@@ -116,6 +119,8 @@ class SavedModel:
         for fit in filter(None, (self.recalibration, self.set_aside)):
             if not (fit.calibrator and is_sound(fit.calibrator, fit.method)):
                 raise ValueError(_("a calibrator is impossible"))
+        if self.trace and not self.trace.is_sound:
+            raise ValueError(_("the trace of the fitted rows is impossible"))
         for other in self.others:
             other.check(classes, positive)
         if self.source:

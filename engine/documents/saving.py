@@ -12,6 +12,7 @@ from ..reading.interpret import Reading
 from ..reports.exports import write_table
 from ..training import hyperplanes
 from .opening import Document
+from .revisiting import trace_of
 from .saved import FORMAT, Saved, SavedTable
 from .saved_models import SavedModel
 from .score_ranges import range_of, top_range_of
@@ -33,7 +34,10 @@ def save(document: Document, path: Path) -> Study:
     saved = Saved(
         FORMAT,
         replace(main, choices=replace(main.choices, positive=settings.chosen_positive)),
-        tuple(saved_model(study, one) for one in analysis.each_model()),
+        tuple(
+            replace(saved_model(study, one), trace=trace_of(one.dataset, settings, one.model))
+            for one in analysis.each_model()
+        ),
         _saved_table(study.test) if study.test else None,
         tuple(map(_saved_table, study.added)),
         settings.model,

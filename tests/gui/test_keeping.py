@@ -13,6 +13,7 @@ from engine.decisions.rules import Rule
 from engine.documents import saving
 from engine.documents.opening import Request
 from gui import documents, exporting
+from tests.engine.test_edited_data import EDITS, NEW, OLD
 
 FOUR = "label,score,other\n1,.91,.2\n0,.62,.3\n1,.55,.9\n0,.08,.1\n"
 
@@ -208,3 +209,21 @@ def test_the_window_asks_which_labels_are_true(button, area, app, saved_as, answ
     press(app, button)
     app.settle()
     assert app.analysis.ranking.roc_auc == area
+
+
+def test_reloading_edited_rows_fits_the_calibrator_again_and_judges_out_of_fold(app, saved_as):
+    path = saved_as(OLD.write_csv())
+    app.open(path)
+    app.store.edit(lambda now: now.with_rule(Rule("f1")).with_recalibration("isotonic"))
+    app.settle()
+    threshold = app.analysis.threshold
+    saved_as(EDITS["corrected"].write_csv())
+    app.command("Reload")
+    afresh = Request(path).open().analysis
+    afresh = Analysis.of(afresh.dataset, afresh.settings.with_recalibration("isotonic"))
+    assert app.analysis.settings.policy.recalibration == afresh.settings.policy.recalibration
+    assert app.analysis.threshold == threshold and app.analysis.is_tuned_here
+    assert "fitted again" in app.notices
+    saved_as(NEW.write_csv())
+    app.command("Reload")
+    assert app.analysis.calibrator == afresh.calibrator and not app.analysis.is_tuned_here
