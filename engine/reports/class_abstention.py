@@ -6,6 +6,7 @@ from typing import Any
 from ..analysis.abstention import Abstention, ByConfidence, least_of
 from ..analysis.analysis import Analysis
 from ..analysis.parts import Part
+from ..analysis.tuned_abstention import abstention_in, abstention_in_part
 from ..base import display
 from ..base.arrays import Weights
 from ..base.translation import _
@@ -84,8 +85,7 @@ def abstention_by_part_sheet(analysis: Analysis, heading: str, parts: Sequence[P
     """`heading` names what the parts are: splits, folds, or the values of a column."""
     rows = []
     for part in parts:
-        assert part.confidences, "`parts_of` gives them while a model abstains"
-        found = Abstention.of(part.confidences, least_of(analysis))
+        found = abstention_in_part(analysis, part)
         figures = _entries(found, "coverage", "error")
         rows.append([Entry(part.name), count_entry(found.kept), *figures])
     return Sheet(_("Abstention"), [heading, _("Kept"), _("Coverage"), _("Error")], rows)
@@ -101,7 +101,7 @@ def abstention_summary(analysis: Analysis, confidences: Confidences | None) -> d
         "abstention": {
             "least_confidence": least,
             "rule": rule and str(rule),
-            **_figures(Abstention.of(confidences, least)),
+            **_figures(abstention_in(analysis, confidences)),
             "matrix": matrix[:, :-1],
             "abstained_by_class": matrix[:, -1],
         }
@@ -111,7 +111,7 @@ def abstention_summary(analysis: Analysis, confidences: Confidences | None) -> d
 def part_abstention_summary(analysis: Analysis, part: Part) -> dict[str, Any]:
     if part.confidences is None:
         return {}
-    return {"abstention": _figures(Abstention.of(part.confidences, least_of(analysis)))}
+    return {"abstention": _figures(abstention_in_part(analysis, part))}
 
 
 def _figures(found: Abstention) -> dict[str, Any]:
