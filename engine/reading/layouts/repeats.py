@@ -84,7 +84,7 @@ class Repeats:
     def model_columns(self) -> list[Profile]:
         """Those that are named as models, or hold models' names; one of any that say the same."""
         found: dict[tuple[int, ...], Profile] = {}
-        for column in sorted(self._variants, key=lambda one: (one.is_numeric, one.name)):
+        for column in sorted(self.variants, key=lambda one: (one.is_numeric, one.name)):
             if column.key in conventions.MODEL_COLUMN_NAMES or names_models(column):
                 found.setdefault(column.first_seen, column)
         return list(found.values())
@@ -128,7 +128,7 @@ class Repeats:
             return False
         verdicts = {
             interleaving.share_evenly(models, numbered(self._cells(other.name), self.truth))
-            for other in self._describing(column)
+            for other in self.describing(column)[:_COLUMNS_TO_LOOK_AT]
         }
         # Where no column can tell, a `model` is likelier a classifier than a car.
         return True in verdicts or (False not in verdicts and column.key.startswith("model"))
@@ -137,7 +137,7 @@ class Repeats:
         """An id, or `None` for the labels, that repeats once for each value of some columns."""
         variants = [
             column
-            for column in self._variants
+            for column in self.variants
             if column.name not in self.ids and column.key not in conventions.REPEAT_NAMES
         ]
         if finest := next(iter(self.ids), None):
@@ -174,13 +174,13 @@ class Repeats:
         }
 
     @cached_property
-    def _variants(self) -> list[Profile]:
+    def variants(self) -> list[Profile]:
         """The columns with a few values, each of them on several rows."""
         most = min(_MOST_VARIANTS, len(self.truth) // 2)
         return [c for c in self.columns if c.has_few_values(most) and c.cells.n_unique() > 1]
 
-    def _describing(self, besides: Profile) -> list[Profile]:
-        """The columns that best tell one case from another."""
+    def describing(self, besides: Profile) -> list[Profile]:
+        """The other columns, with those that best tell one case from another first."""
         columns = [
             column
             for column in self.columns
@@ -188,7 +188,7 @@ class Repeats:
             if column.key not in conventions.ROW_NUMBER_NAMES
         ]
         columns.sort(key=lambda column: (-column.cells.n_unique(), column.name))
-        return columns[:_COLUMNS_TO_LOOK_AT]
+        return columns
 
     def _cells(self, name: str) -> pl.Series:
         return self.table.cells[name]

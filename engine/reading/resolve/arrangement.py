@@ -60,4 +60,5 @@ def find_repeats(draft: Draft, has_partitions: bool) -> None:
     outputs = [name for one in schema.models for name in (*one.scores, one.prediction) if name]
     if schema.label and outputs and has_partitions:
         design.check_parts(repeats, stack, outputs, draft.choices)
+        design.check_twins(repeats, stack, draft.choices)
     draft.settle(cluster=cluster)

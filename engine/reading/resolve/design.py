@@ -15,6 +15,7 @@ from ..layouts import partitions
 from ..layouts.pairing import agree, numbered
 from ..layouts.proposal import strongest
 from ..layouts.repeats import Repeats, models_in, names_models
+from ..layouts.twins import find_twins
 from ..limits import MOST_MODELS
 from ..profile import Profile
 from ..schema import Stack
@@ -173,6 +174,21 @@ def check_parts(
 ) -> None:
     if not (choices.cluster or choices.pool or PART_COLUMN in choices.model_columns):
         parts.check_parts(repeats, stack, _codes(repeats, stack), outputs, choices)
+
+
+def check_twins(repeats: Repeats, stack: Stack | None, choices: Choices) -> None:
+    """The last resort, for models whose rows neither an id nor their order can pair."""
+    if choices.cluster or choices.pool:
+        return
+    if column := find_twins(repeats, _codes(repeats, stack)):
+        text = _(
+            "Each value of “{column}” has exactly as many rows of each class, as if several models "
+            "had scored the same cases. Are those models, folds, or only a property of the cases?",
+            column=column,
+        )
+        as_folds = [] if repeats.fold.any() else [Answer("fold", column)]
+        as_models = _as_models(repeats, stack, (column,))
+        raise question(text, *as_models, *as_folds, as_feature(column, choices.features), POOL)
 
 
 def _models(repeats: Repeats, columns: tuple[str, ...]) -> Grouping:
