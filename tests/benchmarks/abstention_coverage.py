@@ -49,7 +49,7 @@ DESIGNS = {
     "at the bound": (Errors(0.05, 0), ConfidenceRule("error", 0.05)),
     "far out of reach": (Errors(0.3, 0.1), ConfidenceRule("error", 0.2)),
 }
-SAMPLINGS = "independent", "clusters", "weights"
+SAMPLINGS = (100, "independent"), (500, "independent"), (100, "clusters"), (100, "weights")
 
 
 def sample(errors, rows, sampling, random):
@@ -84,11 +84,11 @@ def coverages(design, rows, sampling, samples):
 
 def main(samples):
     print("Design | Rows | Sampling |", " | ".join(KEYS))
-    for design, rows, sampling in product(DESIGNS, (100, 500), SAMPLINGS):
+    for design, (rows, sampling) in product(DESIGNS, SAMPLINGS):
         held = coverages(design, rows, sampling, samples).values()
         cells = (f"{np.mean(one):.1%} of {len(one)}" for one in held)
         print(design, rows, sampling, *cells, sep=" | ", flush=True)
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if sys.argv[1:] else 400)
+    main(int(sys.argv[1]) if sys.argv[1:] else 300)

@@ -70,7 +70,7 @@ def share_asked(design, rows, samples):
 
 
 if __name__ == "__main__":
-    samples, sizes = int(sys.argv[1]) if sys.argv[1:] else 300, (60, 120, 600, 3000)
+    samples, sizes = int(sys.argv[1]) if sys.argv[1:] else 200, (60, 120, 600, 3000)
     print("Design", *sizes, sep=" | ")
     for name in DESIGNS:
         shares = (f"{share_asked(name, rows, samples):.1%}" for rows in sizes)

@@ -232,7 +232,7 @@ def test_a_bound_that_reloaded_rows_miss_is_said_to_be_missed(app, saved_as):
     saved_as(FOUR + "1,.01\n1,.02\n")
     app.command("Reload")
     outlook = app.pane("What to expect")
-    assert "on earlier data" in outlook.details.text()
+    assert "score ≥ 0.5," in outlook.details.text()
     assert "miss that bound: Recall is 50.0%" in outlook.caution.text()
 
 

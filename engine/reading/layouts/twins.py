@@ -113,6 +113,8 @@ def _is_result(column: Profile) -> bool:
 
 
 def _are_twins(repeats: Repeats, column: Profile, values: Ints, models: Ints) -> bool:
+    if agree(values, numbered(repeats.split, repeats.fold)):  # as the rounds of folds do
+        return False
     kinds = numbered(repeats.truth, models)
     if not _is_even(values, kinds):
         return False
