@@ -5,6 +5,7 @@ from functools import partial
 from engine.analysis.abstention import Abstention, confidences_in, least_of
 from engine.analysis.analysis import Analysis
 from engine.analysis.confidence import abstaining
+from engine.analysis.tuned_abstention import abstention_in, flattering_rule
 from engine.analysis.uncertainty import are_instant
 from engine.base.errors import Problem
 from engine.base.translation import _
@@ -39,9 +40,13 @@ def sorted_confidences(store: Store, analysis: Analysis) -> Confidences:
 
 
 def abstention_of(store: Store, analysis: Analysis) -> Abstention:
-    """A large survey's intervals come when the drag pauses."""
+    """A large survey's intervals come when the drag pauses, and a rule's when it is resampled."""
     confidences, least = sorted_confidences(store, analysis), least_of(analysis)
     work = partial(Abstention.of, confidences, least)
+    if rule := flattering_rule(analysis):
+        tuned = partial(abstention_in, analysis, confidences)
+        found = store.results.get("tuned abstention", (confidences, least, rule), tuned)
+        return found or work(with_intervals=False)
     if are_instant(analysis):
         return work()
     found = store.results.get("abstention", (confidences, least), partial(once_still, work))

@@ -4,7 +4,8 @@ import re
 import textwrap
 from collections.abc import Iterator
 
-from ..analysis.abstention import Abstention, least_of
+from ..analysis.abstention import least_of
+from ..analysis.tuned_abstention import abstention_in
 from ..base.records import value_record
 from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE
@@ -123,7 +124,7 @@ def _abstention(model: ModelFindings, by: str | None) -> Iterator[Block]:
     if model.confidences is None:
         return
     one, least = model.analysis, least_of(model.analysis)
-    found = Abstention.of(model.confidences, least)
+    found = abstention_in(one, model.confidences)
     lead = class_abstention.describe_abstention(one, found)
     yield " ".join([lead, *class_abstention.qualify_abstention(one, found)])
     yield class_abstention.abstention_sheet(one, found)

@@ -140,9 +140,10 @@ def _beside_tuning_rows(analysis: Analysis, rule: Rule, splits: Sequence[Part]) 
 
 
 def describe_missed_bounds(analysis: Analysis) -> list[str]:
-    """A threshold that was chosen on other rows need not keep to its rule on these."""
+    """A threshold that was chosen on other rows, or before an edit, need not keep to its rule
+    on these."""
     rule = analysis.settings.policy.rule
-    if rule is None or analysis.is_tuned_here:
+    if rule is None:
         return []
     return [
         _(

@@ -81,3 +81,12 @@ def test_cells_and_the_abstained_lead_to_their_rows(app, columns):
     assert len(app.pane("Rows").listing) == matrix[:, 3].sum()
     app.type(app.pane("Abstain").least, "0.8")
     assert len(app.pane("Rows").listing) == by_hand(columns, 0.8)[:, 3].sum()
+
+
+def test_a_rule_on_the_error_shows_the_wider_intervals_of_the_report(app, columns, saved_as, limen):
+    app.type(app.pane("Abstain").bound, "20")
+    lead = app.pane("What to expect").lead.text()
+    said = limen("report", saved_as(columns), "--abstain-under", "error<=20%").out
+    assert "95% CI" in lead and lead in " ".join(said.split())
+    app.type(app.pane("Abstain").least, f"{least(app)}0")
+    assert app.pane("What to expect").lead.text() != lead
