@@ -1,0 +1,49 @@
+"""The search for a temperature, on rows whose best one is known in closed form."""
+
+import numpy as np
+import pytest
+from scipy.special import expit, logit
+
+from engine.metrics.calibrators import gaps_to_top
+from engine.metrics.scales import ScoreScale
+from engine.metrics.temperature import inverse_temperature
+
+
+def slope_of(scores, truth, weights=None):
+    gaps = gaps_to_top(np.array(scores, float), ScoreScale.LOGIT)
+    return inverse_temperature(gaps, np.array(truth), weights and np.array(weights))
+
+
+@pytest.mark.parametrize("gap", [1e-9, 3, 1e9])
+@pytest.mark.parametrize("accuracy", [0.500001, 0.51, *expit(np.exp([-2, 0, 2])), 0.999999])
+def test_equally_sure_rows_are_made_as_sure_as_they_are_right(accuracy, gap):
+    slope = slope_of([[gap, 0]] * 2, [0, 1], [accuracy, 1 - accuracy])
+    assert slope * gap == pytest.approx(logit(accuracy), rel=1e-7)
+
+
+def test_a_model_worse_than_chance_is_flattened():
+    assert 0 < slope_of([[3, 0]] * 3, [0, 1, 1]) < 1e-6
+
+
+@pytest.mark.parametrize(
+    ("scores", "truth", "weight"),
+    [([0, 5, 1], -1, 1), ([0, 5, -np.inf], 2, 1), ([1, 1, 1], 0, 1), ([0, 1e12, 0], 0, 0)],
+    ids=["no column", "out of reach", "all tied", "no weight"],
+)
+def test_rows_that_say_nothing_of_a_temperature_do_not_move_it(scores, truth, weight):
+    rows = [[2, 0, -np.inf]] * 2 + [scores] * 5
+    slope = slope_of(rows, [0, 1] + [truth] * 5, [3, 1] + [weight] * 5)
+    assert expit(2 * slope) == pytest.approx(3 / 4)
+    assert slope_of([scores], [truth], [weight]) == 1
+
+
+@pytest.mark.parametrize(("weights", "cases"), [([2, 6], 8), ([0.5] * 3, 3), ([0.2, 0.6], 1.6)])
+def test_rows_that_are_all_right_get_laplaces_confidence_for_their_effective_number(weights, cases):
+    slope = slope_of([[1, 0]] * len(weights), [0] * len(weights), weights)
+    assert expit(slope) == pytest.approx((cases + 1) / (cases + 2))
+
+
+@pytest.mark.parametrize(("wrong", "confidence"), [(7000, 0.9), (0, 70_001 / 70_002)])
+def test_every_one_of_many_rows_counts(wrong, confidence):
+    slope = slope_of(np.tile([8, 0], (70_000, 1)), np.repeat([1, 0], [wrong, 70_000 - wrong]))
+    assert 8 * slope == pytest.approx(logit(confidence))
