@@ -17,6 +17,8 @@ from .sorted_scores import SortedScores
 _BATCH = 1 << 15
 _ENOUGH_FOR_A_START = 50_000
 _MOST_STEPS = 100
+_LONGEST_STEP = 4
+"""In logits, on top of the size of the line so far."""
 _FAR_OUT = 5
 """From the middle of the margins, in times the range that holds most of them."""
 _MOST_LEVELS = 1000
@@ -141,6 +143,9 @@ def _best_line(sides: list[_Side], line: Floats, progress: Progress) -> Floats:
         step = np.linalg.lstsq(curvature / np.outer(units, units), gradient / units)[0] / units
         if gradient @ step < 1e-13 * loss:
             return np.asarray(line - step)
+        # A long step can lower the loss and yet make a rare class so certain that no curvature
+        # is left to lead back.
+        step /= max(1, abs(step).max() / (_LONGEST_STEP + abs(line).max()))
         for _halving in range(60):
             tried = _loss(sides, line - step)
             if tried[0] < loss:
@@ -227,10 +232,10 @@ def _levels(ranking: Ranking) -> tuple[Floats, Floats, Floats, Floats]:
         edges = edges[np.linspace(0, len(edges) - 1, _MOST_LEVELS + 1).round().astype(int)]
     first, last = places[edges[:-1]], places[edges[1:] - 1]
     scores, around = ranking.negatives.scores, np.concatenate(([-np.inf], cuts, [np.inf]))
-    above = scores.take(scores.searchsorted(around[first // 2], "right"), mode="clip")
     under = scores.take(scores.searchsorted(around[last // 2 + 1]) - 1, mode="clip")
     return (
-        np.where(first % 2, around[first // 2 + 1], above),
+        # Only the lowest step can start with negatives alone.
+        np.where(first % 2, around[first // 2 + 1], ranking.extent[0]),
         np.where(last % 2, around[last // 2 + 1], under),
         np.add.reduceat(positives, edges[:-1]),
         np.add.reduceat(negatives, edges[:-1]),

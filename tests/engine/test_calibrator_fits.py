@@ -39,6 +39,13 @@ def test_platt_reaches_the_best_line_for_very_uneven_counts(seed):
     assert_is_platts(platt(ranked(labels, scores, counts)), labels, scores, counts)
 
 
+@pytest.mark.parametrize(("negatives", "positives"), [(6059, 13), (579_752, 6), (268, 543_025)])
+def test_platt_is_not_made_certain_by_a_rare_class_that_lies_apart(negatives, positives):
+    fitted = platt(ranked([0, 1], [-1.37, 4.69], [negatives, positives]))
+    errors = abs(fitted.probabilities([-1.37, 4.69]) - [0, 1])
+    assert errors == pytest.approx([1 / (negatives + 2), 1 / (positives + 2)], rel=1e-5)
+
+
 def test_platt_uses_every_one_of_many_rows():
     labels, scores = cases(210_000).values()
     counts = np.arange(len(labels)) % 3 + 1
