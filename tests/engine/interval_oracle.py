@@ -23,8 +23,8 @@ def careful_ends(share, size, critical=Z):
     return np.array([low, high])
 
 
-def kish(clusters):
-    sizes = np.bincount(clusters)
+def kish(clusters, weights=None):
+    sizes = np.bincount(clusters, weights)
     return sizes.sum() ** 2 / (sizes @ sizes)
 
 

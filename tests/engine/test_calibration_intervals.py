@@ -1,7 +1,6 @@
-"""How sure each figure of calibration is, and the verdict that rests on that."""
+"""How sure each figure of calibration is, worked out again from the rows."""
 
 import math
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,8 +10,7 @@ from scipy.special import expit, logit
 from sklearn.isotonic import IsotonicRegression
 
 from engine import Conditions, reliability
-from engine.inference.calibration import Withheld
-from engine.inference.calibration_verdict import CalibrationVerdict, verdict_on
+from engine.inference.calibration import Withheld, assess
 from engine.metrics.ranking import Ranking
 from tests.engine.interval_oracle import kish
 
@@ -28,25 +26,31 @@ def critical(size):
 
 
 class Sample:
-    """Rows at an assumed prevalence or their own, in clusters or each alone."""
+    """Rows at an assumed prevalence or their own: plain, in clusters, or with sampling weights."""
 
-    def __init__(self, prevalence, is_clustered, size=400):
-        self.labels, self.chances = labels, chances = forecasts(size, 1.5, 1.5)
-        self.prevalence, self.observed = prevalence, prevalence or labels.mean()
-        self.clusters = np.arange(size)
-        if is_clustered:  # of rows with the same outcome
-            self.clusters[labels.argsort(kind="stable")] = np.arange(size) // 3
-        ranking = Ranking.of(labels, chances, clusters=self.clusters if is_clustered else None)
+    def __init__(self, prevalence, design):
+        labels, chances = forecasts(400, 1.5, 1.5)
+        chances = chances.clip(0.55, 0.95)  # so that the curve reaches neither 0 nor 1
+        weights, self.clusters, given = np.ones(400), np.arange(400), {}
+        if design == "clusters":  # of rows with the same outcome
+            self.clusters[labels.argsort(kind="stable")] = np.arange(400) // 3
+            given = {"clusters": self.clusters}
+        if design == "weights":
+            weights = given["weights"] = np.tile([1, 2.5], 200)
+        ranking = Ranking.of(labels, chances, **given)
         self.found = reliability(ranking, Conditions(prevalence=prevalence))
-        self.of_class = np.array([1 - self.observed, self.observed]) / np.bincount(labels)
-        self.shares = self.of_class[1 * labels]
-        self.size = min(kish(self.clusters[side]) for side in (labels, ~labels))
+        self.labels, self.chances, self.prevalence = labels, chances, prevalence
+        self.observed = prevalence or np.average(labels, weights=weights)
+        classes = np.array([1 - self.observed, self.observed])
+        self.of_class = classes / np.bincount(labels)
+        self.shares = weights * (classes / np.bincount(labels, weights))[1 * labels]
+        self.size = min(kish(self.clusters[side], weights[side]) for side in (labels, ~labels))
         self.fitted = IsotonicRegression().fit(chances, labels, self.shares).predict(chances)
         self.runs = np.unique(self.fitted.round(12), return_inverse=True)[1]
         self.bins = (chances * 10).astype(int)
-        pulls = self.shares * (labels - self.means_in(self.bins, labels))
-        together = (np.bincount(10 * self.clusters + self.bins, pulls) ** 2).sum()
-        self.design_effect = max(together / (pulls @ pulls), 1)
+        gaps = labels - self.means_in(self.bins, labels)
+        actual = (np.bincount(10 * self.clusters + self.bins, self.shares * gaps) ** 2).sum()
+        self.design_effect = max(actual / (self.shares * self.of_class[1 * labels] @ gaps**2), 1)
 
     def means_in(self, parts, values):
         return np.array([np.average(values, weights=self.shares * (parts == at)) for at in parts])
@@ -76,7 +80,15 @@ class Sample:
 
 
 @pytest.fixture(
-    scope="module", params=[(None, False), (None, True), (0.1, False), (0.6, True)], ids=str
+    scope="module",
+    params=[
+        (None, "plain"),
+        (None, "clusters"),
+        (None, "weights"),
+        (0.1, "plain"),
+        (0.8, "clusters"),
+    ],
+    ids=str,
 )
 def sample(request):
     return Sample(*request.param)
@@ -102,7 +114,9 @@ def test_the_intercept_has_a_sandwich_interval_with_t_for_the_cases_that_overlap
     value = sample.found.figures["intercept"]
     fitted = expit(logit(sample.chances) + value)
     error = sample.error(sample.labels - fitted) / (sample.shares @ (fitted * (1 - fitted)))
-    overlap = sum(sample.labels[sample.runs == at].var() for at in sample.runs)
+    cases = sample.shares / sample.of_class[1 * sample.labels]
+    hits, sizes = np.bincount(sample.runs, cases * sample.labels), np.bincount(sample.runs, cases)
+    overlap = (hits * (1 - hits / sizes)).sum()
     reach = critical(min(sample.size, 2 * overlap / sample.design_effect)) * error
     assert sample.found.intervals["intercept"] == approx((value - reach, value + reach))
 
@@ -127,7 +141,8 @@ def test_the_uncertainty_ranges_as_the_prevalence_does(sample):
     if sample.prevalence:
         assert "uncertainty" not in sample.found.intervals
         return
-    reach = critical(sample.size) * sample.error(sample.labels) / sample.labels.var()
+    slope = sample.observed * (1 - sample.observed)
+    reach = critical(sample.size) * sample.error(sample.labels) / slope
     shares = expit(logit(sample.observed) + np.linspace(-reach, reach, 2001))
     values = shares * (1 - shares)
     assert sample.found.intervals["uncertainty"] == approx((values.min(), values.max()))
@@ -166,65 +181,64 @@ def test_intervals_need_fifteen_of_each_class_and_some_overlap():
     assert withheld((4, 20), (16, 0)) is None  # and 4 * 16 / 20 is over
 
 
-GOOD = {
-    "observed_to_expected": (1, 0.95, 1.05),
-    "slope": (1, 0.9, 1.1),
-    "intercept": (0, -0.1, 0.1),
-    "miscalibration": (0.001, 0, 0.002),
-}
+def test_no_interval_passes_what_its_figure_can_be():
+    labels = np.arange(40) % 2 == 0
+    is_wrong = np.arange(40) >= 4
+    found = reliability(Ranking.of(labels, 1.0 * (labels != is_wrong))).intervals
+    assert found["brier"][1] == 1
+    labels = np.arange(30) < 15
+    sure = Ranking.of(labels, np.where(np.arange(30) % 15, 1, 0.0))
+    assert reliability(sure, Conditions(prevalence=0.3)).intervals["observed_to_expected"][0] == 0.3
 
 
-def verdict(observed=0.2, **changed):
-    """Each figure comes with its ends, or alone if it has no interval."""
-    given = GOOD | changed
-    found = SimpleNamespace(
-        withheld=None,
-        figures={key: one[0] for key, one in given.items()} | {"uncertainty": 0.16},
-        intervals={key: one[1:] for key, one in given.items() if one[1:]},
-        observed=observed,
-        predicted=observed / given["observed_to_expected"][0],
-    )
-    return {key: value for key, value in vars(verdict_on(found)).items() if value}
+def error_if_perfect(labels, chances, weights=None, prevalence=None, clusters=None):
+    ranking = Ranking.of(labels, chances, weights, clusters=clusters)
+    return reliability(ranking, Conditions(prevalence=prevalence)).figures["ece_if_calibrated"]
 
 
-PRECISE, INEXACT = {"is_precise": True}, {"is_inexact": True}
+def test_rows_of_no_weight_and_equal_weights_add_no_noise():
+    labels, chances = forecasts(100)
+    weights = np.repeat([0.5, 0], 50)
+    for own in (chances, 0.1 + 0.8 * labels):
+        expected = error_if_perfect(labels[:50], own[:50])
+        assert error_if_perfect(labels, own, weights) == approx(expected)
 
 
-@pytest.mark.parametrize(
-    ("changed", "expected"),
-    [
-        ({}, PRECISE),
-        ({"observed_to_expected": (1.3, 1.06, 1.5)}, {"level": -1} | INEXACT | PRECISE),
-        ({"observed_to_expected": (1.3, 1.05, 1.5)}, PRECISE),  # only before Bonferroni's
-        ({"observed_to_expected": (0.7, 0.5, 0.94)}, {"level": 1} | INEXACT | PRECISE),
-        ({"observed_to_expected": (0.7, 0.5, 0.95)}, PRECISE),
-        ({"observed_to_expected": (1.07, 1.06, 1.08)}, INEXACT | PRECISE),  # odds of 1.09
-        ({"observed_to_expected": (1.09, 1.08, 1.1)}, {"level": -1} | INEXACT | PRECISE),
-        ({"observed_to_expected": (0.93, 0.92, 0.94)}, INEXACT | PRECISE),
-        ({"observed_to_expected": (0.92, 0.91, 0.93)}, {"level": 1} | INEXACT | PRECISE),
-        ({"slope": (0.9, 0.85, 0.95)}, {"spread": 1} | INEXACT | PRECISE),
-        ({"slope": (0.92, 0.9, 0.95)}, INEXACT | PRECISE),
-        ({"slope": (1.1, 1.05, 1.15)}, INEXACT | PRECISE),
-        ({"slope": (1.11, 1.05, 1.15)}, {"spread": -1} | INEXACT | PRECISE),
-        ({"slope": (-0.3, -0.5, -0.1)}, {"spread": 1, "is_reversed": True} | INEXACT),
-        ({"slope": (-0.1, -0.5, 0.3)}, {"spread": 1} | INEXACT),
-        ({"slope": (math.nan,)}, {}),
-        ({"slope": (1, 0.8, 1.25)}, PRECISE),
-        ({"slope": (1, 0.79, 1.2)}, {}),
-        ({"slope": (1, 0.9, 1.26)}, {}),
-        ({"intercept": (0, -0.22, 0.22)}, PRECISE),
-        ({"intercept": (0, -0.23, 0.1)}, {}),
-        ({"intercept": (0, -0.1, 0.23)}, {}),
-        ({"miscalibration": (0.0017, 0.001, 0.003)}, {"is_uneven": True} | INEXACT | PRECISE),
-        ({"miscalibration": (0.0015, 0.001, 0.003)}, INEXACT | PRECISE),
-        ({"miscalibration": (0.01, 0, 0.02)}, PRECISE),
-    ],
-    ids=str,
-)
-def test_a_fault_must_be_beyond_chance_and_large_enough_to_matter(changed, expected):
-    assert verdict(**changed) == expected
+def test_a_lone_positive_is_as_noisy_as_the_share_that_it_stands_for():
+    found = error_if_perfect(np.arange(11) < 1, np.full(11, 0.5), prevalence=0.5)
+    assert found == approx(stats.halfnorm.mean(scale=math.sqrt(0.25 * (0.5 + 0.05) / 2)))
 
 
-def test_any_one_fault_is_a_fault():
-    faults = {"level": -1}, {"spread": 1}, {"is_uneven": True}, INEXACT
-    assert [CalibrationVerdict(**one).has_fault for one in faults] == [True, True, True, False]
+def test_a_probability_of_one_is_in_the_last_bin_of_the_design_effect():
+    labels, clusters = np.arange(60) % 12 < 9, np.arange(60) // 3
+    found = [
+        error_if_perfect(labels, np.tile([0.95, top], 30), clusters=clusters)
+        for top in (1, 1 - 1e-9)
+    ]
+    assert found[0] == approx(found[1])
+
+
+def test_the_band_of_ten_tosses_is_binomial():
+    band = reliability(Ranking.of(np.arange(10) < 5, np.full(10, 0.5))).band()
+    assert (*band.lows, *band.highs) == approx(np.array(stats.binom.interval(0.95, 10, 0.5)) / 10)
+
+
+def test_the_band_is_fine_where_rows_are_dense_and_where_they_are_sparse_and_stays_in_range():
+    chances = np.append(np.linspace(0, 0.004, 1000), np.linspace(0.004, 1, 500))
+    labels = np.random.default_rng(0).random(1500) < chances
+    ranking = Ranking.of(labels.repeat(2), chances.repeat(2), clusters=np.arange(3000) // 2)
+    band = reliability(ranking).band()
+    assert np.diff(band.probabilities).max() < 0.008 and (band.probabilities < 0.004).sum() > 120
+    assert (band.lows.min(), band.highs.max()) == (0, 1)
+
+
+def test_progress_rises_from_nothing_to_under_the_whole():
+    def told_by(work):
+        told = []
+        work(lambda _text, done: told.append(done))
+        assert told == sorted(told) and told[0] == 0 and told[-1] < 1
+        return told
+
+    ranking = Ranking.of(*forecasts(100))
+    assert len(told_by(lambda progress: assess(ranking, progress=progress))) > 3
+    assert len(told_by(assess(ranking).band)) > 3

@@ -70,6 +70,7 @@ def test_an_average_has_the_delta_methods_interval_moved_by_twice_its_bias(
     figure, kind, is_clustered
 ):
     true, predicted, clusters = guesses()
+    true[:2] = predicted[:2] = 3  # a class too small to say anything of
     clusters, hits = clusters if is_clustered else None, true == predicted
     found = intervals_of(true, predicted, clusters)
     accuracy = rate_of(hits, true >= 0, clusters)
@@ -79,10 +80,10 @@ def test_an_average_has_the_delta_methods_interval_moved_by_twice_its_bias(
         return
     units = clusters if is_clustered else np.arange(len(true))
     count = units.max() + 1
-    supports = np.array([np.bincount(units, true == place) for place in range(3)])
-    shares = supports.sum(1) / len(true) if kind == "weighted" else np.full(3, 1 / 3)
-    values, pulls, beyond, bias = np.zeros(3), 0, 0, 0
-    for place, share in enumerate(shares):
+    supports = np.array([np.bincount(units, true == place) for place in range(4)])
+    shares = supports.sum(1) / len(true) if kind == "weighted" else np.full(4, 1 / 4)
+    values, pulls, beyond, bias = np.ones(4), 0, 0, 0
+    for place, share in enumerate(shares[:3]):
         among = behind(figure, true, predicted, place)
         top, bottom = np.bincount(units, hits & among), np.bincount(units, among)
         # The figure with each cluster drawn a little less often, as often, and a little more.
@@ -102,6 +103,7 @@ def test_an_average_has_the_delta_methods_interval_moved_by_twice_its_bias(
         pulls += derivatives(lambda t: np.average(values, weights=supports @ t), np.ones(count))
     reach = np.sqrt(accuracy[2] ** 2 * count * pulls.var(ddof=1) + beyond)
     expected = shares @ values + [-1, 1] * reach - 2 * np.array([max(bias, 0), min(bias, 0)])
+    expected[0] -= shares[3]
     # The part of F1's bias that comes of its curve is corrected for few clusters once more.
     tolerance = 1e-3 if figure == "f1" and is_clustered else 2e-5
     assert found.overall[f"{kind}_{figure}"] == approx(expected, abs=tolerance)
@@ -123,7 +125,7 @@ def test_an_average_is_withheld_if_over_a_quarter_rests_on_classes_of_under_thre
 
 @pytest.mark.parametrize("key", ["kappa", "mcc"])
 def test_agreement_in_clusters_borrows_the_accuracys_interval(key):
-    true, predicted = rows_of([[10, 40, 5], [30, 12, 5], [2, 9, 40]])
+    true, predicted = rows_of([[25, 25, 51], [3, 9, 13], [61, 1, 13]])
     clusters = np.random.default_rng(0).integers(0, 90, len(true))
     clusters = np.unique(clusters, return_inverse=True)[1]
 
@@ -137,7 +139,8 @@ def test_agreement_in_clusters_borrows_the_accuracys_interval(key):
     (gain, scale), pulls = parts(ones), derivatives(lambda w: np.divide(*parts(w)), ones)
     share, size, t = clustered_rate(true == predicted, true >= 0, clusters)
     own = worth(share * (1 - share), cluster_variance(scale * pulls, clusters), kish(clusters))
-    expected = (gain + score_ends(share, min(size, own), t) - share) / scale
+    assert own < size
+    expected = (gain + score_ends(share, own, t) - share) / scale
     assert intervals_of(true, predicted, clusters).overall[key] == approx(expected, abs=1e-6)
 
 
@@ -148,6 +151,7 @@ def test_agreement_needs_twenty_cases_outside_the_largest_class_and_stays_in_ran
 
     assert ends([[70, 10], [5, 14]]) is None and ends([[70, 10], [5, 15]])
     assert ends([[0, 25], [25, 0]])[0] == -1 and ends([[25, 0], [0, 25]])[1] == approx(1)
+    assert ends([[0, 200], [21, 0]])[0] >= -1 and ends([[200, 0], [0, 21]])[1] <= 1
 
 
 def test_a_class_that_is_never_called_has_no_precision_and_no_mcc_is_left():
@@ -191,3 +195,30 @@ def test_a_gap_in_accuracy_without_sampling_weights_is_that_of_any_rate():
         expected = rate_difference(right, survey.spread(codes, 4))
         assert accuracy_difference(right, codes, survey) == expected
         assert accuracy_difference(right, codes, None) == rate_difference(right)
+
+
+def test_one_huge_cluster_withholds_the_averages_though_most_classes_have_enough():
+    true = np.repeat(range(5), [500, 9, 9, 9, 9])
+    found = intervals_of(true, true, np.maximum(np.arange(536) - 499, 0))
+    assert found.of_each_class["recall"][1] and set(found.overall.values()) == {None}
+
+
+def test_a_model_without_a_mistake_is_worth_its_clusters_and_an_absent_class_nothing():
+    true, clusters = np.arange(40) // 20, np.arange(40) // 2
+    cells = ClassCells.of_survey(3, true, true, survey_of_rows(40, None, clusters))
+    found = class_intervals(Confusion.of(tuple("abc"), true, true, {}, None), cells)
+    expected = approx(careful_ends(*clustered_rate(true >= 0, true == 0, clusters)))
+    assert found.of_each_class["recall"] == (expected, expected, None)
+
+
+def test_counts_in_clusters_vary_as_repeated_rows():
+    rows, pulls = guesses(), np.random.default_rng(0).normal(size=(3, 3))
+    counts = np.arange(len(rows[0])) % 3 + 1
+
+    def variance(true, predicted, clusters, counts=None):
+        cells = ClassCells.of_survey(
+            3, true, predicted, survey_of_rows(len(true), counts, clusters)
+        )
+        return cells.variance(pulls / cells.weights.sum())
+
+    assert variance(*rows, counts) == approx(variance(*(one.repeat(counts) for one in rows)))

@@ -27,7 +27,6 @@ from tests.engine.interval_oracle import (
     kish,
     mover,
     pulls_on_mean,
-    score_ends,
     worth,
 )
 from tests.oracle import delong_variance, placements

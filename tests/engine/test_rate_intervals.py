@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from engine import Conditions, evaluate, interval
 from engine.inference.distributions import binomial_cdf, holm, student_p, student_t
 from engine.inference.folds import OverFolds
-from engine.inference.intervals import interval_in_slice
+from engine.inference.intervals import _dependence, interval_in_slice
 from engine.inference.rates import Rate, combined, wilson
 from engine.metrics.counts import Counts
 from tests.engine.interval_oracle import (
@@ -102,7 +102,7 @@ def test_folds_that_agree_exactly_leave_no_doubt():
 
 
 @pytest.mark.parametrize("tries", [7, 10.3, 40, 333])
-def test_wilsons_ends_are_exactly_0_and_1_for_numbers_and_arrays(tries):
+def test_wilsons_interval_is_the_same_for_numbers_and_arrays(tries):
     hits = np.array([0, 0.5, 1, 4, tries - 0.5, tries])
     expected = np.array([score_ends(one / tries, tries, 2.5) for one in hits])
     for found in (
@@ -110,7 +110,14 @@ def test_wilsons_ends_are_exactly_0_and_1_for_numbers_and_arrays(tries):
         [wilson(one, tries, 2.5) for one in hits],
     ):
         assert np.array(found) == approx(expected)
-        assert (found[0][0], found[-1][1]) == (0, 1)
+
+
+def test_rounding_never_takes_wilsons_ends_off_0_and_1():
+    sizes, criticals = np.arange(1.0, 300), np.linspace(1.9, 9, 299)
+    assert set(wilson(0 * sizes, sizes, criticals)[0]) == {0}
+    assert set(wilson(sizes, sizes, criticals)[1]) == {1}
+    for size, critical in zip(sizes, criticals, strict=True):
+        assert (wilson(0, size, critical)[0], wilson(size, size, critical)[1]) == (0, 1)
 
 
 @pytest.mark.parametrize("hits", [0, 0.5, 1, 2, 3, 3.4, 3.6, 4, 30, 56, 57, 58, 59, 60])
@@ -158,6 +165,15 @@ def test_clusters_widen_the_odds_ratio_if_its_rates_move_together(kind):
     correlation = max(correlation_of(calls, ~calls, labels, clusters), 0)
     expected = mover(sum(logit(rate[0]) for rate in rates), reaches, correlation)
     assert interval("odds_ratio", counts_of(*rows)) == approx(np.exp(expected))
+
+
+def test_clusters_that_barely_differ_still_show_how_two_rates_covary():
+    labels, clusters = np.arange(80) % 20 < 10, np.arange(80) // 20
+    is_right = np.arange(80) % 10 < np.array([7, 7, 7, 8])[clusters]
+    rate = clustered_rate(is_right, labels, clusters)
+    expected = mover(2 * logit(rate[0]), [logit(careful_ends(*rate)) - logit(rate[0])] * 2, 1)
+    found = interval("odds_ratio", counts_of(labels, is_right == labels, clusters))
+    assert found == approx(np.exp(expected), rel=1e-4)
 
 
 @pytest.mark.parametrize("weights", [None, [0.5] * 100])
@@ -214,6 +230,7 @@ def test_clusters_stretch_a_drawn_interval_by_t_and_by_how_its_rates_covary(key,
     pulls = derivatives(figure, shares)[:, None] * [pulls_on_mean(*part) for part in parts]
     apart = sum(cluster_variance(one, clusters) for one in pulls)
     dependence = max(cluster_variance(pulls.sum(0), clusters) / apart, 1) ** 0.5
+    assert _dependence(key, counts_of(*rows), Conditions()) == approx(dependence, rel=1e-5)
     value, stretch = figure(shares), dependence * max(rate[2] for rate in rates) / Z
     expected = np.clip(value + stretch * (drawn_ends(key, *rates) - value), 0, 1)
     assert interval(key, counts_of(*rows)) == approx(expected, abs=0.035 * np.ptp(expected))

@@ -115,7 +115,7 @@ def test_many_positives_are_pooled_evenly_but_not_at_the_ends():
     held = observed(ranking, group_cuts(ranking)).positives
     steps = np.diff(held.cumsum()[2:-1:2], prepend=0)
     assert 1500 < len(steps) <= 2000 and steps.sum() == 30_000
-    assert 0 < steps.min() and steps.max() <= 21
+    assert steps.min() > 0 and steps.max() <= 21
     assert set(steps[:20]) == set(steps[-20:]) == {1}
 
 
@@ -195,6 +195,8 @@ def test_bands_span_the_percentiles_and_wilsons_interval_and_open_at_the_ends(
     given_draws, prevalence
 ):
     labels, scores = sample(37, 67)
+    if prevalence:
+        scores[:5] -= 6  # so that the ROC curve reaches 1 only at its very end
     scores, clusters = scores.round(1), np.arange(104) // np.where(labels, 1, 2)
     clusters = np.unique(clusters + 200 * labels, return_inverse=True)[1]
     times, sizes = given_draws(clusters, 16), (37, kish(clusters[~labels]))
@@ -257,3 +259,20 @@ def test_the_gap_in_average_precision_has_no_test_of_few_cases_or_equal_models()
     assert gap(labels, scores, -scores) == Difference(approx(areas[0] - areas[1]))
     labels, scores = sample()
     assert gap(labels, scores, 2 * scores) == Difference(0)
+
+
+def test_every_draw_has_class_sizes_of_its_own():
+    """A model that knows nothing has the prevalence for its PR-AUC, and is as unsure as that."""
+    labels = np.arange(4000) % 2 == 0
+    found = resample(Ranking.of(labels, np.full(4000, 0.3)), draws=50).average_precision
+    assert np.ptp(found) == approx(np.ptp(score_ends(0.5, 4000)), rel=0.18)
+
+
+def test_a_row_of_no_weight_is_in_no_draw_wherever_it_lies():
+    labels, scores = sample()
+    weights = np.append(np.full(79, 0.5), 0)
+    found = [
+        all_draws(Ranking.of(labels, np.append(scores[:79], last), weights), 10)
+        for last in (0, -99)
+    ]
+    assert (found[0] == found[1]).all()
