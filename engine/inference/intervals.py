@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import METRICS, Counts, Method
-from ..metrics.survey import CELL_ORDER, SurveyCounts, in_cells
+from ..metrics.survey import CELL_ORDER, Spread, SurveyCounts, in_cells
 from .distributions import Z
 from .rates import Interval, Rate, combined, with_odds
 
@@ -104,9 +104,16 @@ def _correlation(counts: Counts, of_positives: str, of_negatives: str) -> float:
     other = in_cells(of_negatives) - Rate.of(counts, of_negatives, _NEGATIVES).value * in_cells(
         _NEGATIVES
     )
+    if not (_varies(counts.spread, one) and _varies(counts.spread, other)):
+        return 0.0
     products = counts.spread.products
-    scale = math.sqrt(max(float((one @ products @ one) * (other @ products @ other)), 0))
-    return float(one @ products @ other) / scale if scale > 1e-30 else 0.0
+    scale = math.sqrt(one @ products @ one) * math.sqrt(other @ products @ other)
+    return float(one @ products @ other) / scale
+
+
+def _varies(spread: Spread, pulls: Floats) -> bool:
+    """A figure that is the same in every cluster has a variance that is only rounding."""
+    return spread.variance(pulls) > 1e-10 * spread.variance(abs(pulls))
 
 
 def _ratio(counts: Counts, of_positives: str, of_negatives: str) -> Interval:
@@ -201,4 +208,4 @@ def _dependence(key: str, counts: SurveyCounts, conditions: Conditions) -> float
         between += mean * cells
     apart += spread.variance(between)
     together = spread.variance(pulls)
-    return math.sqrt(together / apart) if together > apart > 0 else 1.0
+    return math.sqrt(together / apart) if together > apart > 0 and _varies(spread, pulls) else 1.0

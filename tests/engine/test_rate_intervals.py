@@ -272,3 +272,12 @@ def test_a_slice_adds_no_doubt_to_what_no_prevalence_changes():
     assert interval_in_slice("recall", counts, assumed) == interval("recall", counts)
     assert interval_in_slice("precision", counts, Conditions()) == interval("precision", counts)
     assert interval_in_slice("precision", Counts(0, 0, 10, 51), assumed) is None
+
+
+@pytest.mark.parametrize("cells", [(9, 1, 1, 9), (7, 3, 3, 7), (5, 6, 5, 4), (6, 5, 4, 5)])
+@pytest.mark.parametrize("key", ["odds_ratio", "lr_positive", "mcc"])
+def test_clusters_that_are_all_the_same_are_about_as_sure_as_their_rows(key, cells):
+    labels, calls = (np.tile(np.repeat(one, cells), 40) for one in ([1, 0, 1, 0], [1, 1, 0, 0]))
+    found = interval(key, counts_of(labels, calls, np.arange(800) // 20))
+    plain = interval(key, Counts(*(40 * cell for cell in cells)))
+    assert 1 < np.ptp(found) / np.ptp(plain) < 1.7
