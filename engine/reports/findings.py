@@ -39,10 +39,10 @@ from .slice_findings import USUAL_SLICES, SliceOptions, gains_on_the_first
 class ModelFindings:
     analysis: Analysis
     intervals: Intervals
-    resampled: Resampled | None
-    splits: list[Part]
-    folds: list[Part]
-    slices: list[JudgedSlice]
+    resampled: Resampled | None = None
+    splits: Sequence[Part] = ()
+    folds: Sequence[Part] = ()
+    sliced: SliceTable | None = None
     class_intervals: ClassIntervals | None = None
     """Where all classes are judged at once."""
     zones: ZoneIntervals | None = None
@@ -57,8 +57,9 @@ class ModelFindings:
     search: SliceSearch | None = None
     """Where weak slices were searched for."""
 
-    sliced: SliceTable | None = None
-    """The `slices` with their overall row."""
+    @property
+    def slices(self) -> list[JudgedSlice]:
+        return list(self.sliced.verdicts.values()) if self.sliced else []
 
     @property
     def optimism(self) -> Optimism | None:
@@ -108,11 +109,10 @@ class Findings:
 
     @property
     def notes(self) -> list[str]:
-        notes = [
-            *self.analysis.dataset.notes,
-            *filter(None, [self.slicing.note if self.slicing else ""]),
-        ]
-        if self.analysis.is_multilabel:
+        notes = list(self.analysis.dataset.notes)
+        if self.slicing and self.slicing.note:
+            notes.append(self.slicing.note)
+        if self.analysis.is_multiclass or self.analysis.is_multilabel:
             return notes
         reversals = [
             _(
@@ -120,7 +120,6 @@ class Findings:
                 model=one.name,
             )
             for one in self.analysis.reversed_models()
-            if not self.analysis.is_multiclass
         ]
         return [*notes, *reversals]
 
@@ -136,42 +135,14 @@ def find(
     by = by and analysis.dataset.columns.find(by)
     slicing = slicing_of(analysis, by, slices.every) if by else None
     groupings = split_groups(analysis), fold_groups(analysis)
-    models, is_of_all = [], analysis.is_multiclass or analysis.is_multilabel
+    is_of_all = analysis.is_multiclass or analysis.is_multilabel
+    models = []
     for one in analysis.each_model():
         splits, folds = (parts_of(one, groups, is_of_all, progress) for groups in groupings)
-        sliced = SliceTable.of(one, slicing, progress) if slicing else None
-        sliced = sliced and sliced.judged()
-        judged = list(sliced.verdicts.values()) if sliced else []
+        whole = _on_all_rows(one, bootstrap, progress)
+        sliced = _sliced(whole, slicing, progress) if slicing else None
         search = find_weak_slices(one, progress) if find_slices else None
-        if analysis.is_multilabel:
-            plain, labels = Intervals.of(one), find_labels(one, progress, bootstrap)
-            models.append(
-                ModelFindings(
-                    one,
-                    plain,
-                    None,
-                    splits,
-                    folds,
-                    judged,
-                    labels=labels,
-                    sliced=sliced,
-                    search=search,
-                )
-            )
-            continue
-        intervals = Intervals.of(one, optimism_of(one, progress))
-        resampled = resample(one.ranking, one.conditions, progress) if bootstrap else None
-        of_classes = intervals_of_classes(one, progress) if analysis.is_multiclass else None
-        models.append(
-            ModelFindings(
-                one, intervals, resampled, splits, folds, judged, of_classes,
-                sliced=sliced and sliced.with_overall(intervals),
-                zones=zone_intervals(one, intervals.optimism, progress),
-                calibrations=calibrations_of(one, progress),
-                confidences=confidences_in(one) if is_abstaining(one) else None,
-                search=search,
-            )
-        )  # fmt: skip
+        models.append(replace(whole, splits=splits, folds=folds, sliced=sliced, search=search))
     gains = gains_on_the_first(analysis, slicing, progress)
     found = Findings(analysis, models, [], by, slicing=slicing, slice_options=slices, gains=gains)
     if analysis.is_multilabel:
@@ -184,6 +155,31 @@ def find(
 def with_label_errors(findings: Findings, progress: Progress = silent) -> Findings:
     pairs = zip(findings.models, label_errors_of_models(findings.analysis, progress), strict=True)
     return replace(findings, models=[replace(one, label_errors=found) for one, found in pairs])
+
+
+def _on_all_rows(analysis: Analysis, bootstrap: bool, progress: Progress) -> ModelFindings:
+    if analysis.is_multilabel:
+        labels = find_labels(analysis, progress, bootstrap)
+        return ModelFindings(analysis, Intervals.of(analysis), labels=labels)
+    intervals = Intervals.of(analysis, optimism_of(analysis, progress))
+    is_multiclass = analysis.is_multiclass
+    return ModelFindings(
+        analysis,
+        intervals,
+        resampled=resample(analysis.ranking, analysis.conditions, progress) if bootstrap else None,
+        class_intervals=intervals_of_classes(analysis, progress) if is_multiclass else None,
+        zones=zone_intervals(analysis, intervals.optimism, progress),
+        calibrations=calibrations_of(analysis, progress),
+        confidences=confidences_in(analysis) if is_abstaining(analysis) else None,
+    )
+
+
+def _sliced(whole: ModelFindings, slicing: Slicing, progress: Progress) -> SliceTable | None:
+    table = SliceTable.of(whole.analysis, slicing, progress)
+    if table is None:
+        return None
+    judged = table.judged()
+    return judged if whole.analysis.is_multilabel else judged.with_overall(whole.intervals)
 
 
 def _class_pairs(analysis: Analysis, progress: Progress) -> list[ClassPairFindings]:

@@ -166,11 +166,12 @@ def _all_labels(found: ModelFindings) -> Summary:
         intervals = uncertainty.each[place]
         own = _two_classes(
             ModelFindings(
-                one, intervals, None, [], [], [],
+                one,
+                intervals,
                 zones=zone_intervals(one, intervals.optimism),
                 calibrations=calibrations_of(one) if labels.wants_calibration else None,
             )
-        )  # fmt: skip
+        )
         if not labels.wants_calibration:  # null would say that there are no probabilities
             own = {key: own[key] for key in own if key not in ("brier", "ece", "calibration")}
         own["intervals"]["average_precision"] = uncertainty.average_precisions[place]
