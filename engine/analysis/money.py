@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..decisions.bands import Band
 from ..decisions.rules import Rule, choose
 from ..metrics.conditions import Conditions
 from ..metrics.costs import RowCosts
@@ -16,21 +17,18 @@ class Totals(NamedTuple):
     flagging_everything: float
 
 
-def total_cost(
-    sample: Sample, threshold: float, conditions: Conditions, whole: Counts | None = None
-) -> float:
+def total_cost(sample: Sample, threshold: float, conditions: Conditions) -> float:
     """What the errors on a sample's rows cost. Only the first call for a column touches them.
 
-    Under an assumed prevalence it is the cost of as many cases from the field. For a slice, pass
-    the matrix of the `whole` that it is cut from, so that the slices add up to it.
+    Under an assumed prevalence it is the cost of as many cases from the field.
     """
-    counts = sample.ranking.at(threshold)
-    return total_of(counts, sample.row_costs(conditions), conditions, whole)
+    return total_of(sample.ranking.at(threshold), sample.row_costs(conditions), conditions)
 
 
 def total_of(
     counts: Counts, row_costs: RowCosts, conditions: Conditions, whole: Counts | None = None
 ) -> float:
+    """For a slice, pass the matrix of the `whole` that it is cut from, so that slices add up."""
     total = conditions.total_cost(counts, row_costs.losses(counts), whole)
     return float(f"{total:.13g}")  # so that cents which add up to a bound do not pass it by 1e-12
 
@@ -48,3 +46,14 @@ def _flagging_nothing(ranking: Ranking) -> Counts:
 def cheapest_threshold(sample: Sample, conditions: Conditions) -> float:
     """On these very rows, under no bound. It visits every positive."""
     return choose(sample.ranking, Rule("cost"), conditions, sample.row_costs(conditions))
+
+
+def cost_in_review(sample: Sample, band: Band, conditions: Conditions) -> float:
+    """The part of the total that is for the positives in review, and that finding them saves."""
+
+    def of_misses(threshold: float) -> float:
+        counts = sample.ranking.at(threshold)
+        without_alarms = Counts(counts.tp, 0, counts.fn, counts.negatives)
+        return total_of(without_alarms, sample.row_costs(conditions), conditions)
+
+    return of_misses(band.rule_in) - of_misses(band.rule_out)

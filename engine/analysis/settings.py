@@ -102,10 +102,10 @@ class Settings:
         own = self.model if model is None else model
         return self.with_each_policy(lambda policy, at: change(policy) if at == own else policy)
 
-    def with_recalibration(self, method: Method | None, model: int | None = None) -> "Settings":
+    def with_recalibration(self, method: Method | None) -> "Settings":
         """To be fitted afresh; with `None`, the scores as they are."""
         recalibration = Recalibration(method) if method else None
-        return self.with_policy(replace(self._of(model), recalibration=recalibration), model)
+        return self.with_policy(replace(self.policy, recalibration=recalibration))
 
     def with_direction(self, lower_is_positive: bool, model: int | None = None) -> "Settings":
         """While all labels are judged at once, for them all."""

@@ -88,8 +88,8 @@ def common_values(columns: Columns, name: str) -> tuple[str, ...]:
     return Grouping.of(columns.sample[name], MOST_SLICES, columns.match_case).names
 
 
-def slice_groups(analysis: Analysis, column: str, every: Every | None = None) -> list[Group]:
-    return slicing_of(analysis, column, every).groups
+def slice_groups(analysis: Analysis, column: str) -> list[Group]:
+    return slicing_of(analysis, column).groups
 
 
 def slicing_of(analysis: Analysis, column: str, every: Every | None = None) -> Slicing:

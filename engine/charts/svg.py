@@ -11,7 +11,6 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..base.arrays import Floats
-from .axes import UNZOOMED, Zoom
 from .chart import Chart
 from .layout import Content, Page, lay_out
 from .lettering import TEXT_SIZE, text_width
@@ -23,10 +22,10 @@ _MOST_VECTOR_CELLS = 2500
 _FONT = f'font-family="Helvetica, Arial, sans-serif" font-size="{TEXT_SIZE}"'
 
 
-def as_svg(chart: Chart, analysis: Analysis, zoom: Zoom = UNZOOMED) -> str:
+def as_svg(chart: Chart, analysis: Analysis) -> str:
     """At a size for a web page."""
     width = _SQUARE if chart.is_square else _WIDE
-    return page_as_svg(lay_out(chart, analysis, Content(), width, zoom=zoom), chart)
+    return page_as_svg(lay_out(chart, analysis, Content(), width), chart)
 
 
 def page_as_svg(page: Page, chart: Chart, mm_a_pixel: float | None = None) -> str:

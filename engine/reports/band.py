@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ..analysis.analysis import Analysis
-from ..analysis.review_cost import cost_in_review
+from ..analysis.money import cost_in_review
 from ..analysis.zones import ZONE_FIGURES, ZoneIntervals, at_rule_out, zone_figure
 from ..base import display
 from ..base.translation import N_, _

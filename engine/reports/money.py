@@ -3,8 +3,7 @@
 import math
 
 from ..analysis.analysis import Analysis
-from ..analysis.money import Totals, totals
-from ..analysis.review_cost import cost_in_review
+from ..analysis.money import Totals, cost_in_review, totals
 from ..base import display
 from ..base.translation import _
 
