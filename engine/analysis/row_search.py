@@ -51,7 +51,7 @@ def _holding(columns: Columns, text: str, progress: Progress) -> Mask:
         is_rounded = cells.name in columns.outputs or cells.dtype.is_float()
         for start in range(0, frame.height, _BATCH):
             progress(_("Searching the rows"), (at + start / frame.height) / frame.width)
-            texts = as_texts(cells.slice(start, _BATCH))
+            texts = spelt_out(cells.slice(start, _BATCH))
             members[start : start + _BATCH] |= _in_texts(texts, text, is_rounded)
     return pick(members, columns.rows)
 
@@ -66,7 +66,7 @@ def _in_texts(texts: pl.Series, text: str, is_rounded: bool) -> Mask:
     return found.fill_null(False).to_numpy()
 
 
-def as_texts(cells: pl.Series) -> pl.Series:
+def spelt_out(cells: pl.Series) -> pl.Series:
     """Any column as text, under no name: Polars takes one such as ^a.*$ for a pattern."""
     cells, kind = cells.alias(""), cells.dtype
     if isinstance(kind, pl.Datetime) and kind.time_zone is None:

@@ -23,7 +23,7 @@ from .evaluation import Sample, within
 from .gains import Changed
 from .label_errors import LabelErrors, find_suspects, side_names
 from .listing import Listing, Sort, scores_of
-from .row_search import Matches, as_texts
+from .row_search import Matches, spelt_out
 
 _CELL_TITLES = {
     "tp": N_("True positives"),
@@ -143,7 +143,7 @@ def _sorted(listing: Listing, sort: Sort) -> Listing:
     try:
         places = cells.arg_sort(descending=sort.descending, nulls_last=True)
     except pl.exceptions.PolarsError:  # values with no order of their own
-        places = as_texts(cells).arg_sort(descending=sort.descending, nulls_last=True)
+        places = spelt_out(cells).arg_sort(descending=sort.descending, nulls_last=True)
     if sort.descending:
         order = _("by {column}, descending", column=sort.column)
     else:
