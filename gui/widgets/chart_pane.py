@@ -130,11 +130,6 @@ class ChartPane(Pane):
         assert self.plot.chart
         return Figure(self.plot.chart, self.store.analysis, self.plot.zoom)
 
-    def svg(self) -> str:
-        """The figure that `copy` gives."""
-        figure = self.figure()
-        return figure.draw(self._options(figure)).svg
-
     def copy(self) -> None:
         figure = self.figure()
         exporting.copy_figure(self.store, figure, self._options(figure))

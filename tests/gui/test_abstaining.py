@@ -7,6 +7,7 @@ from PySide6.QtCore import QPoint, Qt
 from engine.analysis import abstention
 from tests.engine.test_abstention import animals, by_hand
 from tests.gui.driver import cells_of
+from tests.gui.figures import svg_of
 
 
 @pytest.fixture
@@ -66,7 +67,7 @@ def test_a_rule_outlives_a_stray_click_and_a_look_at_one_class(app, columns):
     app.click(app.pane("Each class").abstain)
     assert least(app) == found and "same rows" in app.pane("What to expect").remarks.text()
     for title in ("Error against coverage", "Matrix of what is kept"):
-        svg = app.pane(title).svg()
+        svg = svg_of(app.pane(title))
         assert str(found) in svg and "Abstaining" in svg and "Threshold" not in svg
 
 

@@ -6,6 +6,7 @@ from engine.base.examples import EXAMPLES
 from engine.training.datasets import mnist
 from gui.panes.digits import DigitGridPane, DigitNumbersPane
 from gui.panes.hyperplane import HyperplanePane, WeightsPane
+from tests.gui.figures import svg_of
 
 STORED = pl.read_csv(EXAMPLES[0].path)
 
@@ -46,7 +47,7 @@ def test_the_scatter_follows_the_picked_digit_to_its_fold_and_can_be_exported(ap
     app.store.update(picked_row=59_999)
     app.settle()
     assert "fold 3 of 3" in panes[2].about.text
-    assert "Signed distance" in panes[2].svg()
+    assert "Signed distance" in svg_of(panes[2])
 
 
 def test_a_forest_is_told_why_it_has_no_hyperplane(app, panes):

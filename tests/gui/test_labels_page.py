@@ -12,6 +12,7 @@ from sklearn.metrics import f1_score
 from engine.analysis.labels import label_figures
 from tests.engine.test_labels import columns_of, drawn
 from tests.gui.driver import cells_of
+from tests.gui.figures import svg_of
 
 TRUTH, SCORES = drawn(rows=120, labels=3)
 
@@ -107,7 +108,7 @@ def test_the_curves_follow_a_threshold_and_give_way_to_rows(app, tags):
     app.click(app.window.toolbar.all_labels)
     curves = app.pane("Precision-recall")
     assert [one.threshold for one in curves.plot.chart.labels.values()] == [0.5, 0.7, 0.5]
-    assert "tag2" in curves.svg()
+    assert "tag2" in svg_of(curves)
     app.click(app.pane("Each label").label_errors)
     assert app.pane("Rows") and not curves.isVisible()
     app.click(app.pane("Each label").label_errors)

@@ -9,6 +9,7 @@ from engine.charts.shapes import Line
 from gui.panes.harmonic import HarmonicPane
 from gui.plot_tabs import PlotTabs
 from gui.widgets.pane import Pane
+from tests.gui.figures import svg_of
 
 
 @pytest.fixture
@@ -51,7 +52,7 @@ def test_f1_is_the_same_all_along_each_of_its_curves(app):
     for line, f1 in zip(guides, (0.2, 0.4, 0.6, 0.8), strict=True):
         points = zip(view.x_value(line.x), view.y_value(line.y), strict=True)
         assert np.allclose([harmonic_mean(point) for point in points], f1)
-    assert "F1 80%" in pane.svg()
+    assert "F1 80%" in svg_of(pane)
 
 
 def test_tabs_show_one_plot(app, alone, saved_as):
@@ -71,4 +72,4 @@ def test_each_of_nineteen_columns_is_named(app, saved_as):
     app.command("Classes")
     [pane] = (one for one in app.panes() if type(one).__name__ == "ClassMatrixPane")
     assert [name for _x, name in pane.plot.chart.turned_ticks(pane.plot.view)] == names
-    assert all(pane.svg().count(f">{name}<") == 2 for name in names)
+    assert all(svg_of(pane).count(f">{name}<") == 2 for name in names)

@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from engine.charts.shapes import Boxes, Text
+from tests.gui.figures import svg_of
 
 RANDOM = np.random.default_rng(0)
 SICK = np.arange(400) % 4 == 0
@@ -70,7 +71,7 @@ def test_drag_range_zoom_and_export(axis, direction, app, saved_as):
     assert pane.reset.isVisible() and len(ticks) >= 3
     for x, label in ticks:
         assert plot.view.x(float(label)) == pytest.approx(x, abs=1)
-    svg = pane.svg()
+    svg = svg_of(pane)
     assert f">{plot.chart.x.label}<" in svg and any(f">{label}<" in svg for _x, label in ticks)
 
 

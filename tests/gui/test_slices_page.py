@@ -13,6 +13,7 @@ from gui.panes.slices import SlicePlotPane
 from tests.engine.test_periods import days_from, timed
 from tests.engine.test_slice_tables import changed, rivals
 from tests.gui.driver import cells_of
+from tests.gui.figures import svg_of
 
 _RGB = QImage.Format.Format_RGB32
 
@@ -32,7 +33,7 @@ def test_a_click_on_the_line_narrows_to_that_month(app, tmp_path):
     assert [row["when"] for row in cells_of(slices.table)][:3] == ["Overall", "2026-01", "2026-02"]
     [pane] = app.panes(SlicePlotPane)
     app.pick(pane.plotted, "Recall")
-    assert "Recall" in pane.svg() and "Threshold:" in pane.svg()
+    assert "Recall" in svg_of(pane) and "Threshold:" in svg_of(pane)
     app.click(pane.plot.viewport(), pane.plot.area.center().toPoint())
     assert app.analysis.evaluation.rows.tolist() == [
         at for at, day in enumerate(days) if day.month == 2

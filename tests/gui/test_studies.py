@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QPushButton, QStyle, QStyleOptionHea
 
 from gui.widgets.sheet_view import SheetView
 from tests.gui.driver import cells_of
+from tests.gui.figures import svg_of
 from tests.gui.recount import assert_screen
 from tests.oracle import figures, recount
 
@@ -150,7 +151,7 @@ def test_filters_hold_in_every_export(study, answer, tmp_path):
     report = exported("HTML report", "out.html").read_text(encoding="utf-8")
     assert f"{named} only: {len(kept)} rows" in report
     for title in ("Scores", "Precision-recall", "ROC", "By threshold"):
-        assert named in study.pane(title).svg()
+        assert named in svg_of(study.pane(title))
     study.command("Copy the metrics")
     copied = QApplication.clipboard().text()
     assert named in copied and f"N\t{len(kept)}" in copied
