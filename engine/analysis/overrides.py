@@ -20,6 +20,15 @@ from .policy import Policy, Recalibration
 from .settings import Settings
 
 
+def no_direction_for_all_classes() -> Problem:
+    return Problem(
+        _(
+            "With all classes at once the highest score wins, so lower cannot mean positive. "
+            "Negate the scores, or name one class as the positive one."
+        )
+    )
+
+
 @value_record
 class Overrides:
     """Whatever is left unsaid stays as the settings have it.
@@ -48,6 +57,8 @@ class Overrides:
             raise Problem(_("Hard predictions have no scores, so no threshold and no direction."))
         if self.calibrate and all(model.is_hard for model in dataset.models):
             raise Problem(_("Hard predictions have no scores to recalibrate."))
+        if self.lower_is_positive and settings.task is Task.MULTICLASS:
+            raise no_direction_for_all_classes()
         conditions = replace(settings.conditions, **self.conditions)
         if settings.task is not Task.MULTILABEL:
             settings = replace(settings, policies=tuple(map(self._policy, settings.policies)))

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from ..analysis.analysis import Analysis
+from ..analysis.overrides import no_direction_for_all_classes
 from ..analysis.settings import Settings
 from ..base.arrays import Floats, Mask, as_weights
 from ..base.errors import Problem
@@ -134,6 +135,8 @@ def evaluate(
     if values.ndim == 2 and values.shape[1] > 1:
         dataset = replace(_from_matrix(truth, values, positive), sampling=sampling)
         if dataset.positive is None:
+            if lower_is_positive:
+                raise no_direction_for_all_classes()
             return Analysis.of(dataset)
         name, place = dataset.positive, dataset.classes.index(dataset.positive)
         is_positive, values = dataset.truth == place, dataset.models[0].scores_for(place)

@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 from sklearn import metrics
 
-from engine import analyse, load
+from engine import Problem, analyse, evaluate, load
 
 
 def random_classes(seed, classes, rows=300):
@@ -50,6 +50,17 @@ def test_normalised_matrices(by, theirs, saved_as):
     [confusion] = analyse(load(saved_as(columns_of(truth, scores)))).evaluation.confusions
     expected = metrics.confusion_matrix(truth, scores.argmax(axis=1), normalize=theirs)
     assert confusion.normalised(by) == approx(expected)
+
+
+def test_distances_to_classes_are_not_taken_for_scores():
+    truth, scores = random_classes(1, 4)
+    dataset = evaluate(truth, 5 - scores).dataset
+    with pytest.raises(Problem, match="highest score wins"):
+        evaluate(truth, 5 - scores, lower_is_positive=True)
+    with pytest.raises(Problem, match="highest score wins"):
+        analyse(dataset, lower_is_positive=True)
+    ranking = evaluate(truth, 5 - scores, positive=2, lower_is_positive=True)
+    assert ranking.roc_auc == approx(metrics.roc_auc_score(truth == 2, scores[:, 2]))
 
 
 def test_one_class_against_the_rest(report, saved_as):
