@@ -59,13 +59,12 @@ def _export(
     path = file_to_write(parent, title, suggested_name(store, what), kinds)
     if path is None:
         return False
-
-    def written(_nothing: None) -> None:
-        store.update(status=_("Wrote {path}", path=path))
-
-    work = partial(write, path, store.study.inputs)
-    store.write(path, work, written)
+    write_and_say(store, path, partial(write, path, store.study.inputs))
     return True
+
+
+def write_and_say(store: Store, path: Path, work: Callable[[Progress], None]) -> None:
+    store.write(path, work, lambda _nothing: store.update(status=_("Wrote {path}", path=path)))
 
 
 def _export_table(

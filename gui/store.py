@@ -220,6 +220,9 @@ class Store(QObject):
         self.update(status="")
         self._reach(change(self.wanted), None, gesture)
 
+    def show_model(self, model: int) -> None:
+        self.edit(lambda settings: replace(settings, model=model))
+
     def set_threshold(
         self,
         threshold: float,

@@ -1,7 +1,6 @@
 """The controls that belong to every page: what is being judged, and the threshold."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -191,7 +190,7 @@ class Toolbar(QWidget):
             self._refresh()
             self._columns()
         else:
-            self.store.edit(lambda settings: replace(settings, model=model))
+            self.store.show_model(model)
 
     def _apply(self, rule: Rule) -> None:
         self.store.edit(lambda settings: settings.with_rule(rule))

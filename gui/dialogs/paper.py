@@ -12,7 +12,7 @@ from engine.base.translation import N_, _
 from engine.reports.paper import Paper, paper_table
 from engine.reports.paper_formats import paper_html, paper_text
 
-from ..exporting import suggested_name
+from ..exporting import suggested_name, write_and_say
 from ..store import Store
 from ..widgets.basics import Choice, across, button, label
 from .base import Dialog
@@ -127,9 +127,5 @@ class PaperDialog(Dialog):
         else:
             content = paper_html(paper).encode()
         inputs = store.study.inputs
-
-        def written(_nothing: None) -> None:
-            store.update(status=_("Wrote {path}", path=path))
-
-        store.write(path, lambda _progress: write_whole(path, content, inputs), written)
+        write_and_say(store, path, lambda _progress: write_whole(path, content, inputs))
         self.accept()  # the window says how it went

@@ -1,7 +1,5 @@
 """Panes that are pared down to what one step needs."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
@@ -51,7 +49,7 @@ class AreasPane(Pane):
         super().__init__(store, _("Models"))
         self.table = SheetView(_("Models"))
         self.table.ink_of = line_ink
-        self.table.picked.connect(lambda model: store.edit(lambda now: replace(now, model=model)))
+        self.table.picked.connect(store.show_model)
         self.fill(down(self.table))
 
     def draw(self, analysis: Analysis) -> None:

@@ -1,7 +1,5 @@
 """One figure of every model in every fold."""
 
-from dataclasses import replace
-
 from engine.analysis.analysis import Analysis
 from engine.analysis.parts import BINARY_FIGURES
 from engine.base.errors import Problem
@@ -25,7 +23,7 @@ class ByFoldPane(Pane):
         self.header.addLayout(across(self.figure, None))
         self.table = SheetView(_("Models by fold"), row_height=21)
         self.table.ink_of = line_ink
-        self.table.picked.connect(lambda model: store.edit(lambda now: replace(now, model=model)))
+        self.table.picked.connect(store.show_model)
         self.fill(down(self.table))
 
     def is_wanted(self, analysis: Analysis) -> bool:

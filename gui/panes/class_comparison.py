@@ -1,6 +1,5 @@
 """Several models on all classes at once: their figures, and which of two is more accurate."""
 
-from dataclasses import replace
 from functools import partial
 
 from engine.analysis.all_classes import compare_accuracies
@@ -24,7 +23,7 @@ class ClassModelsPane(Pane):
         self.header.addWidget(Caption(about, "muted", RIGHT, 11), 1)
         self.table = SheetView(_("Models on all classes"), row_height=35, widths=(170,))
         self.table.ink_of = line_ink
-        self.table.picked.connect(lambda model: store.edit(lambda now: replace(now, model=model)))
+        self.table.picked.connect(store.show_model)
         self.fill(down(self.table))
 
     def mark(self, analysis: Analysis) -> None:

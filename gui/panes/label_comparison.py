@@ -1,6 +1,5 @@
 """Several models on all labels at once: their figures, and which of two is better."""
 
-from dataclasses import replace
 from functools import partial
 
 from engine.analysis.analysis import Analysis
@@ -28,7 +27,7 @@ class LabelModelsPane(Pane):
         label_results.offer_to_resume(self)
         self.table = SheetView(_("Models on all labels"), row_height=35, widths=(170,))
         self.table.ink_of = line_ink
-        self.table.picked.connect(lambda model: store.edit(lambda now: replace(now, model=model)))
+        self.table.picked.connect(store.show_model)
         self.fill(down(self.table))
 
     def draw(self, analysis: Analysis) -> None:

@@ -1,7 +1,5 @@
 """Every model's figures side by side."""
 
-from dataclasses import replace
-
 from engine.analysis.analysis import Analysis
 from engine.analysis.settings import Settings
 from engine.base.translation import _
@@ -21,7 +19,7 @@ class ModelsPane(FittedPane):
         super().__init__(store, _("Models"))
         self.table = SheetView(_("Models"), row_height=35, widths=(170,))
         self.table.ink_of = line_ink
-        self.table.picked.connect(self._show_model)
+        self.table.picked.connect(store.show_model)
         self._sources: list[object] = []
         """What each row on show was made from."""
         self.form = RuleForm("recall", is_one_line=True)
@@ -84,6 +82,3 @@ class ModelsPane(FittedPane):
                 return settings
 
             self.store.edit(for_all)
-
-    def _show_model(self, model: int) -> None:
-        self.store.edit(lambda settings: replace(settings, model=model))
