@@ -1,7 +1,9 @@
 """The slices in which a model fails, found without being told where to look."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
@@ -26,6 +28,16 @@ _MOST_COLUMNS = 500
 _FEWEST_COLUMNS = 20
 _MOST_CELLS = 500_000_000
 
+Kind = Literal["misses", "false_alarms", "all"]
+
+
+@value_record
+class ClassErrors:
+    """The share of one true class that is called wrongly; NaN where there is none of it."""
+
+    rate: float
+    elsewhere: float
+
 
 @record
 class WeakSlice:
@@ -35,7 +47,10 @@ class WeakSlice:
     """Of the dataset."""
     size: float
     """The number of rows, or their weight."""
+    kind: Kind
+    """The errors that it has too many of, which its rates and its p are about."""
     error_rate: float
+    """Misses are a share of the positives, and false alarms of the negatives."""
     interval: Interval | None
     expected_rate: float
     """Were each class as hard here as it is overall."""
@@ -44,6 +59,9 @@ class WeakSlice:
     """For everything that was tried."""
     part: Part | None
     """For its other figures; `None` where all labels are judged at once."""
+    misses: ClassErrors | None = None
+    false_alarms: ClassErrors | None = None
+    """Both are there with two classes, whatever the kind."""
 
     @property
     def filters(self) -> tuple[Filter, ...]:
@@ -65,6 +83,8 @@ class SliceSearch:
     restating: Sequence[str] = ()
     """Columns left out for restating the label, a score or the outcome."""
     beyond_limit: Sequence[str] = ()
+    tests: int = 0
+    """How many the correction covers: with two classes, up to three of each slice."""
 
 
 def find_weak_slices(analysis: Analysis, progress: Progress = silent) -> SliceSearch:
@@ -74,14 +94,22 @@ def find_weak_slices(analysis: Analysis, progress: Progress = silent) -> SliceSe
     if not errors.is_wrong.any():
         return SliceSearch(has_errors=False)
     columns, outcome = _columns(analysis, rows, errors, progress)
-    searched = search(errors, [one.binned for one in columns], progress)
+    searched = search(errors, [one.binned for one in columns], progress, has_two_classes(analysis))
     found = []
     for hit in searched.hits:
         progress(_("Testing the worst slices"), None)
         found.append(_weak_slice(analysis, rows, errors, columns, hit))
     return replace(
-        outcome, found=found, tried=searched.tried, paired_columns=searched.paired_columns
+        outcome,
+        found=found,
+        tried=searched.tried,
+        paired_columns=searched.paired_columns,
+        tests=searched.tests,
     )
+
+
+def has_two_classes(analysis: Analysis) -> bool:
+    return not (analysis.is_multiclass or analysis.is_multilabel)
 
 
 def _searched_rows(analysis: Analysis) -> Ints | None:
@@ -155,31 +183,72 @@ def _weak_slice(
     part, members = None, pick(is_picked, rows)
     if not analysis.is_multilabel:
         [part] = parts_of(analysis, [Group("", own, filters)], analysis.is_multiclass)
+    kind: Kind = "all"
+    misses = false_alarms = None
     if part is None or analysis.is_multiclass:
         rate, bounds, expected = _errors_in(errors, members)
     else:
-        rate, bounds, expected = _errors_under_conditions(analysis, part)
+        kind = _kind_of(hit, errors.classes[members])
+        false_alarms, misses = (_class_errors(errors, members, one) for one in (0, 1))
+        rate, bounds, expected = _errors_under_conditions(analysis, part, kind)
     weights = dataset.sampling.weights
     size = len(own) if weights is None else weights[own].sum().item()
-    return WeakSlice(terms, own, size, rate, bounds, expected, hit.p, hit.adjusted_p, part)
+    return WeakSlice(
+        terms,
+        own,
+        size,
+        kind,
+        rate,
+        bounds,
+        expected,
+        hit.p,
+        hit.adjusted_p,
+        part,
+        misses,
+        false_alarms,
+    )
+
+
+def _kind_of(hit: Hit, classes: Ints) -> Kind:
+    """A slice of one class has errors of one kind, however it was found."""
+    true_class = hit.true_class if np.ptp(classes) else classes[0]
+    if true_class is None:
+        return "all"
+    return "misses" if true_class else "false_alarms"
+
+
+def _class_errors(errors: Errors, members: Mask, true_class: int) -> ClassErrors:
+    def rate(rows: Mask) -> float:
+        weights = None if errors.weights is None else errors.weights[rows]
+        return float(np.average(errors.is_wrong[rows], weights=weights)) if rows.any() else math.nan
+
+    is_of_class = errors.classes == true_class
+    return ClassErrors(rate(is_of_class & members), rate(is_of_class & ~members))
 
 
 def _errors_in(errors: Errors, members: Mask) -> tuple[float, Interval | None, float]:
     """Their error rate, its interval, and the rate to expect of their classes."""
-    is_wrong = errors.is_wrong[members]
-    weights = None if errors.weights is None else errors.weights[members]
-    clusters = None if errors.clusters is None else errors.clusters[members]
-    counts = ranking_of_hits(is_wrong, weights, clusters).at(0.5)
+    own = errors.on(members)
+    counts = ranking_of_hits(own.is_wrong, own.weights, own.clusters).at(0.5)
     return counts.recall, interval("recall", counts), errors.expected_rate(members)
 
 
 def _errors_under_conditions(
-    analysis: Analysis, part: Part
+    analysis: Analysis, part: Part, kind: Kind
 ) -> tuple[float, Interval | None, float]:
     """With two classes, whose mix may be an assumed one."""
     intervals, whole = intervals_in(analysis, part), analysis.counts
-    own, right = intervals.conditions.apply(intervals.counts), intervals.around("accuracy")
+    if kind == "misses":
+        bounds = _complement(intervals.around("recall"))
+        return 1 - intervals.counts.recall, bounds, 1 - whole.recall
+    if kind == "false_alarms":
+        return intervals.counts.fpr, intervals.around("fpr"), whole.fpr
+    own = intervals.conditions.apply(intervals.counts)
     misses = own.positives * whole.fn / whole.positives if own.positives else 0
     false_alarms = own.negatives * whole.fp / whole.negatives if own.negatives else 0
-    bounds = right and (1 - right[1], 1 - right[0])
+    bounds = _complement(intervals.around("accuracy"))
     return 1 - own.accuracy, bounds, (misses + false_alarms) / own.total
+
+
+def _complement(bounds: Interval | None) -> Interval | None:
+    return bounds and (1 - bounds[1], 1 - bounds[0])

@@ -31,6 +31,11 @@ class Errors:
     weights: Weights | None = None
     clusters: Ints | None = None
 
+    def on(self, members: Mask) -> "Errors":
+        weights = None if self.weights is None else self.weights[members]
+        clusters = None if self.clusters is None else self.clusters[members]
+        return Errors(self.is_wrong[members], self.classes[members], weights, clusters)
+
     @cached_property
     def counts(self) -> Weights | None:
         """How many cases each row holds; `None` for one."""
@@ -184,6 +189,37 @@ class Errors:
         sizes = _sums(self._units, self._shares)
         excesses = _sums(self._units, self._residuals) / sizes.clip(1e-300)
         return _summed_up(excesses, sizes / sizes.sum())
+
+
+@record
+class Scope:
+    """The errors that a slice is tested for: all of them, or those of one true class."""
+
+    errors: Errors
+    """Of its own rows."""
+    cells: slice
+    """Its own, among the cells of all rows."""
+    true_class: int | None = None
+    holds: Mask | None = None
+    """Whether each row is of that class."""
+
+    def among(self, members: Mask) -> Mask:
+        """With an element for each of its own rows."""
+        return members if self.holds is None else members[self.holds]
+
+
+def class_scopes(errors: Errors) -> list[Scope]:
+    """For classes 0 and 1, less any in which no slice can differ, being all right or all wrong."""
+    if len(errors.totals) != 4:  # with one class, its errors are all the errors
+        return []
+    scopes = []
+    for true_class in (0, 1):
+        holds = errors.classes == true_class
+        first = 2 * int(errors.strata[holds.argmax()])
+        cells = slice(first, first + 2)
+        if errors.totals[cells].all():
+            scopes.append(Scope(errors.on(holds), cells, true_class, holds))
+    return scopes
 
 
 def _sums(groups: Ints, values: Floats) -> Floats:

@@ -1,14 +1,15 @@
 """Among all slices by one column or two, a few distinct ones with more errors than chance allows.
 
 Each column or pair takes one count of the rows. Slices are ranked from those counts, and only the
-best are tested, at a level that allows for every one that was tried.
+best are tested, at a level that allows for every test that was tried. With two classes a slice can
+also be tested within each, since the errors of a common class drown those of a rare one.
 """
 
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, groupby
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from ..base.progress import Progress, silent
 from ..base.records import record, value_record
 from ..base.translation import _
 from .paired import SIGNIFICANCE
-from .slice_errors import Errors
+from .slice_errors import Errors, Scope, class_scopes
 
 FEWEST_CASES = 10
 MOST_FINDINGS = 5
@@ -54,6 +55,8 @@ class Hit:
     terms: tuple[Term, ...]
     p: float
     adjusted_p: float
+    true_class: int | None = None
+    """The one whose errors it is about; `None` for all."""
 
 
 @value_record
@@ -62,12 +65,15 @@ class Searched:
     """The strongest evidence first."""
     tried: int
     paired_columns: int
+    tests: int = 0
+    """What the correction covers: each slice in each scope, those passed over included."""
 
 
 @record
 class _Table:
     """The slices by one column, or one pair, that are still in the running."""
 
+    scope: Scope
     columns: tuple[int, ...]
     places: Ints
     """Among all its slices."""
@@ -76,16 +82,21 @@ class _Table:
     unexplained: Floats
     """The same, without the rows of earlier findings."""
     evidence: Floats
-    """Of those."""
+    """Of those, within the scope."""
 
     def keeping(self, kept: Mask) -> "_Table":
-        tallies, unexplained = self.tallies[kept], self.unexplained[kept]
-        return _Table(self.columns, self.places[kept], tallies, unexplained, self.evidence[kept])
+        arrays = self.places[kept], self.tallies[kept], self.unexplained[kept], self.evidence[kept]
+        return _Table(self.scope, self.columns, *arrays)
 
 
-def search(errors: Errors, columns: Sequence[Binned], progress: Progress = silent) -> Searched:
-    """If no slice is truly worse, the chance of any hit is at most `SIGNIFICANCE`."""
-    return _Search(errors, columns, progress).run()
+def search(
+    errors: Errors, columns: Sequence[Binned], progress: Progress = silent, by_class: bool = False
+) -> Searched:
+    """If no slice is truly worse, the chance of any hit is at most `SIGNIFICANCE`.
+
+    `by_class` is for classes 0 and 1, and looks within each of them too.
+    """
+    return _Search(errors, columns, progress, class_scopes(errors) if by_class else []).run()
 
 
 def most_paired(rows: int) -> int:
@@ -95,11 +106,14 @@ def most_paired(rows: int) -> int:
 
 
 class _Search:
-    def __init__(self, errors: Errors, columns: Sequence[Binned], progress: Progress) -> None:
+    def __init__(
+        self, errors: Errors, columns: Sequence[Binned], progress: Progress, classes: list[Scope]
+    ) -> None:
         self.errors, self.columns, self.progress = errors, columns, progress
+        self.whole, self.classes = Scope(errors, slice(None)), classes
         self.tried = 0
-        self.passed_over = 0
-        """Slices by the pairs that were not counted."""
+        self.tests = 0
+        """Of each slice in each scope, and of the slices by the pairs that were not counted."""
         self.is_explained = np.zeros(len(errors.is_wrong), bool)
         self.hits: list[Hit] = []
 
@@ -114,28 +128,33 @@ class _Search:
             if len(self.hits) == MOST_FINDINGS:
                 break
             tables = self._explain(hit, tables)
-        return Searched(self.hits, self.tried, len(paired))
+        return Searched(self.hits, self.tried, len(paired), self.tests)
 
     @property
     def _rivals(self) -> int:
         """Holm's factor: all that was or might have been tried, less what is found already."""
-        return max(self.tried + self.passed_over - len(self.hits), 1)
+        return max(self.tests - len(self.hits), 1)
 
     def _promising(self, table: _Table) -> _Table:
         """Without those whose p is far from small enough. This can only lose findings."""
         return table.keeping(table.evidence > 0.7 * math.log(self._rivals / SIGNIFICANCE) - 1.5)
 
     def _first_count(self, choices: Sequence[tuple[int, ...]], doing: str) -> list[_Table]:
-        tables, everyone = [], self.errors.totals.sum()
+        tables = []
         for done, chosen in enumerate(choices):
             self.progress(doing, done / len(choices))
             tallies = self._tally(chosen, None)
-            sizes = tallies.sum(1)
-            places = np.flatnonzero((sizes >= FEWEST_CASES) & (sizes < everyone))
-            self.tried += len(places)
-            own = tallies[places]
-            table = _Table(chosen, places, own, own, self.errors.evidence(own))
-            tables.append(self._promising(table))
+            for scope in (self.whole, *self.classes):
+                sizes = tallies[:, scope.cells].sum(1)
+                places = np.flatnonzero(
+                    (sizes >= FEWEST_CASES) & (sizes < scope.errors.totals.sum())
+                )
+                self.tests += len(places)
+                if scope is self.whole:
+                    self.tried += len(places)
+                own = tallies[places]
+                evidence = scope.errors.evidence(own[:, scope.cells])
+                tables.append(self._promising(_Table(scope, chosen, places, own, own, evidence)))
         return tables
 
     def _worth_pairing(self, singles: Sequence[_Table]) -> list[int]:
@@ -143,14 +162,18 @@ class _Search:
 
         That choice has seen the errors, so the pairs that it passes over are corrected for too.
         """
-        order = sorted(range(len(singles)), key=lambda at: -singles[at].evidence.max(initial=0))
+        worst = [0.0] * len(self.columns)
+        for table in singles:
+            [at] = table.columns
+            worst[at] = table.evidence.max(initial=worst[at])
+        order = sorted(range(len(worst)), key=lambda at: -worst[at])
         chosen = sorted(order[: most_paired(len(self.is_explained))])
 
         def slices_among(places: Sequence[int]) -> int:
             terms = [self.columns[at].paired for at in places]
             return (sum(terms) ** 2 - sum(count**2 for count in terms)) // 2
 
-        self.passed_over = slices_among(order) - slices_among(chosen)
+        self.tests += (slices_among(order) - slices_among(chosen)) * (1 + len(self.classes))
         return chosen
 
     def _terms_of(self, chosen: tuple[int, ...]) -> list[Mask]:
@@ -178,36 +201,59 @@ class _Search:
         return np.reshape(found, (-1, shape[-1]))
 
     def _best_hit(self, tables: Sequence[_Table], handicap: float) -> Hit | None:
-        """A slice must be beyond chance both whole and without the rows of earlier findings."""
-        errors, level = self.errors, SIGNIFICANCE / self._rivals
+        level = SIGNIFICANCE / self._rivals
         for table, at in _shortlist([self._promising(table) for table in tables], handicap):
             self.progress(_("Testing the worst slices"), None)
-            p = errors.exact_p(table.tallies[at])
-            if p >= level or (self.hits and errors.exact_p(table.unexplained[at]) >= level):
-                continue
-            shape = [len(one) for one in self._terms_of(table.columns)]
-            places = map(int, np.unravel_index(table.places[at], shape))
-            terms = tuple(zip(table.columns, places, strict=True))
-            if errors.is_survey:
-                members = members_of(self.columns, terms)
-                p = max(p, errors.survey_p(members))
-                rest = members & ~self.is_explained
-                if p >= level or (self.hits and errors.survey_p(rest) >= level):
-                    continue
-            return Hit(terms, p, p * self._rivals)
+            if hit := self._tested(table, at, table.scope, level):
+                scope = self._to_blame(table, at, level)
+                return hit if scope is table.scope else self._tested(table, at, scope, level) or hit
         return None
+
+    def _to_blame(self, table: _Table, at: int, level: float) -> Scope:
+        """For a slice that has passed in its table's scope, the scope that says most about it.
+
+        One that fails both classes is a single finding. One that was found among all errors is
+        put down to a class if the other shows no sign of trouble, even uncorrected.
+        """
+        bar = SIGNIFICANCE if table.scope is self.whole else level
+        failed = [one for one in self.classes if self._tested(table, at, one, bar)]
+        return failed[0] if len(failed) == 1 else self.whole
+
+    def _tested(self, table: _Table, at: int, scope: Scope, level: float) -> Hit | None:
+        """A slice must be beyond chance both whole and without the rows of earlier findings."""
+        errors = scope.errors
+        p = errors.exact_p(table.tallies[at, scope.cells])
+        if p >= level or (
+            self.hits and errors.exact_p(table.unexplained[at, scope.cells]) >= level
+        ):
+            return None
+        shape = [len(one) for one in self._terms_of(table.columns)]
+        places = map(int, np.unravel_index(table.places[at], shape))
+        terms = tuple(zip(table.columns, places, strict=True))
+        if errors.is_survey:
+            members = members_of(self.columns, terms)
+            p = max(p, errors.survey_p(scope.among(members)))
+            rest = scope.among(members & ~self.is_explained)
+            if p >= level or (self.hits and errors.survey_p(rest) >= level):
+                return None
+        return Hit(terms, p, p * self._rivals, scope.true_class)
 
     def _explain(self, hit: Hit, tables: Sequence[_Table]) -> list[_Table]:
         """Take its rows out of every other slice, which leaves nothing of a mere restatement."""
         members = members_of(self.columns, hit.terms, with_fringe=True)
+        if hit.true_class is not None:  # misses do not explain false alarms
+            members &= self.errors.classes == hit.true_class
         rows = np.flatnonzero(members & ~self.is_explained)
         self.is_explained |= members
         left = []
-        for table in (table for table in tables if len(table.places)):
+        with_slices = (table for table in tables if len(table.places))
+        for chosen, in_each_scope in groupby(with_slices, lambda table: table.columns):
             self.progress(_("Testing the worst slices"), None)
-            rest = table.unexplained - self._tally(table.columns, rows)[table.places]
-            changed = replace(table, unexplained=rest, evidence=self.errors.evidence(rest))
-            left.append(self._promising(changed))
+            explained = self._tally(chosen, rows)
+            for table in in_each_scope:
+                rest = table.unexplained - explained[table.places]
+                evidence = table.scope.errors.evidence(rest[:, table.scope.cells])
+                left.append(self._promising(replace(table, unexplained=rest, evidence=evidence)))
         return left
 
 

@@ -1,14 +1,14 @@
 """What the slice search found and how far it looked, in words, as a table and for JSON."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from ..analysis import labels
 from ..analysis.analysis import Analysis
 from ..analysis.parts import Part
 from ..analysis.search_columns import Filters
-from ..analysis.weak_slices import SliceSearch, WeakSlice
+from ..analysis.weak_slices import ClassErrors, SliceSearch, WeakSlice, has_two_classes
 from ..base import display
 from ..base.translation import _, ngettext
 from ..dataset.grouping import MISSING
@@ -32,6 +32,40 @@ def _describe_term(filters: Filters) -> str:
         return replace(low, operator="=").describe()
     start, end = (display.localised(one.values[0]) for one in filters)
     return _("{column} from {start} to under {end}", column=low.column, start=start, end=end)
+
+
+def describe_errors(search: SliceSearch) -> Iterator[str]:
+    """With two classes, which way the model goes wrong in each slice."""
+    for one in search.found:
+        if one.misses and one.false_alarms:
+            yield _errors_sentence(one, one.misses, one.false_alarms)
+
+
+def _errors_sentence(found: WeakSlice, misses: ClassErrors, false_alarms: ClassErrors) -> str:
+    where = describe_slice(found)
+    if found.kind == "misses":
+        return _(
+            "Where {slice}, the model misses {rate} of positives, against {elsewhere} elsewhere.",
+            slice=where,
+            rate=display.percent(misses.rate),
+            elsewhere=display.percent(misses.elsewhere),
+        )
+    if found.kind == "false_alarms":
+        return _(
+            "Where {slice}, the model flags {rate} of negatives, against {elsewhere} elsewhere.",
+            slice=where,
+            rate=display.percent(false_alarms.rate),
+            elsewhere=display.percent(false_alarms.elsewhere),
+        )
+    return _(
+        "Where {slice}, the model misses {misses} of positives and flags {alarms} of negatives, "
+        "against {other_misses} and {other_alarms} elsewhere.",
+        slice=where,
+        misses=display.percent(misses.rate),
+        alarms=display.percent(false_alarms.rate),
+        other_misses=display.percent(misses.elsewhere),
+        other_alarms=display.percent(false_alarms.elsewhere),
+    )
 
 
 def describe_search(search: SliceSearch) -> str:
@@ -89,18 +123,20 @@ def describe_left_out(analysis: Analysis, search: SliceSearch) -> Iterator[str]:
 
 
 def weak_slices_sheet(analysis: Analysis, search: SliceSearch) -> Sheet:
-    is_binary = not (analysis.is_multiclass or analysis.is_multilabel)
+    is_binary = has_two_classes(analysis)
     has_area = is_binary and not analysis.ranking.is_hard
     rate = _("Any label wrong") if analysis.is_multilabel else _("Error rate")
     headers = [
         _("Slice"),
         _("Size"),
+        *([_("Errors")] if is_binary else []),
         analysis.conditions.at_prevalence(rate) if is_binary else rate,
         _("95% interval"),
         _("Expected"),
         *([_("ROC AUC")] if has_area else []),
         _("Corrected p"),
     ]
+    kinds = {"misses": _("Misses"), "false_alarms": _("False alarms"), "all": _("Both kinds")}
     rows = []
     for one in search.found:
         errors = figure_entry(one.error_rate, display.percent, one.interval)
@@ -109,6 +145,7 @@ def weak_slices_sheet(analysis: Analysis, search: SliceSearch) -> Sheet:
             [
                 Entry(describe_slice(one)),
                 count_entry(one.size),
+                *([Entry(kinds[one.kind])] if is_binary else []),
                 Entry(errors.text, one.error_rate),
                 Entry(errors.aside or display.DASH, one.interval[0] if one.interval else 0),
                 figure_entry(one.expected_rate, display.percent),
@@ -120,8 +157,14 @@ def weak_slices_sheet(analysis: Analysis, search: SliceSearch) -> Sheet:
     return Sheet(_("Where it fails"), headers, rows, keys, footnote(analysis))
 
 
-def explain_expected() -> str:
-    return _("“Expected” is the error rate if each class were as hard in the slice as overall.")
+def explain_rates(search: SliceSearch) -> Iterator[str]:
+    kinds = {one.kind for one in search.found}
+    if "misses" in kinds:
+        yield _("For misses, the rates are among positives.")
+    if "false_alarms" in kinds:
+        yield _("For false alarms, the rates are among negatives.")
+    if kinds:
+        yield _("“Expected” is the error rate if each class were as hard in the slice as overall.")
 
 
 def weak_slice_blocks(analysis: Analysis, search: SliceSearch | None) -> Iterator[Sheet | str]:
@@ -129,17 +172,20 @@ def weak_slice_blocks(analysis: Analysis, search: SliceSearch | None) -> Iterato
         return
     if search.found:
         yield weak_slices_sheet(analysis, search)
-    explanation = [explain_expected()] if search.found else []
-    yield " ".join([describe_search(search), *explanation, *describe_left_out(analysis, search)])
+    yield from describe_errors(search)
+    yield " ".join(
+        [describe_search(search), *explain_rates(search), *describe_left_out(analysis, search)]
+    )
 
 
 def search_method() -> str:
     return _(
         "The slice search tries each value or range of each column, and each pair of those. Given "
-        "a slice's true classes, its errors are tested exactly, with Holm's correction over all "
-        "that was tried; with weights or clusters it must also pass tests that allow for them. A "
-        "later finding must hold without the rows of earlier ones. The slices were picked for "
-        "looking bad, so their figures and intervals tend to overstate how bad they are."
+        "a slice's true classes, its errors are tested exactly, and with two classes so are its "
+        "misses and its false alarms apart. Holm's correction covers all that was tried; with "
+        "weights or clusters a slice must also pass tests that allow for them. A later finding "
+        "must hold without the rows of earlier ones. The slices were picked for looking bad, so "
+        "their figures and intervals tend to overstate how bad they are."
     )
 
 
@@ -158,17 +204,21 @@ def weak_slices_summary(
             "where": [_as_option(each) for each in one.filters],
             "rows": len(one.rows),
             "n": one.size,
+            "kind": one.kind,
             "p": one.p,
             "p_holm": one.adjusted_p,
             "error_rate": one.error_rate,
             "expected_error_rate": one.expected_rate,
         }
+        if one.misses and one.false_alarms:
+            own |= {"misses": asdict(one.misses), "false_alarms": asdict(one.false_alarms)}
         intervals = {**(figures.get("intervals") or {}), "error_rate": one.interval}
         slices.append(own | figures | {"value": describe_slice(one), "intervals": intervals})
     return {
         "weak_slices": slices,
         "slice_search": {
             "slices": search.tried,
+            "tests": search.tests,
             "columns": list(search.columns),
             "paired_columns": search.paired_columns,
             "left_out": {

@@ -11,9 +11,10 @@ from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.dataset.subset import Filter
 from engine.reports.weak_slices import (
+    describe_errors,
     describe_left_out,
     describe_search,
-    explain_expected,
+    explain_rates,
     weak_slices_sheet,
 )
 
@@ -24,7 +25,7 @@ from ..widgets.pane import Pane, require_rows
 from ..widgets.sheet_view import SheetView
 
 _LANE = "find slices"
-_ROW_HEIGHT, _HEADER_HEIGHT = 23, 32
+_ROW_HEIGHT, _HEADER_HEIGHT, _LINE_HEIGHT = 23, 32, 20
 _ANY_HEIGHT = 2**24 - 1
 
 
@@ -34,13 +35,6 @@ def _search_once_still(analysis: Analysis, progress: Progress) -> SliceSearch:
         progress(_("Searching for slices"), None)
         time.sleep(0.02)
     return find_weak_slices(analysis, progress)
-
-
-def _blind_spots(analysis: Analysis) -> list[str]:
-    """Where false alarms far outnumber misses they drown them, and so the other way round."""
-    if analysis.is_multiclass or analysis.is_multilabel:
-        return []
-    return [_("Misses and false alarms are counted together, so check recall and FPR below.")]
 
 
 class FoundSlicesPane(Pane):
@@ -55,7 +49,8 @@ class FoundSlicesPane(Pane):
         self.table = SheetView(_("Where it fails"), _ROW_HEIGHT, widths=(430,))
         self.table.picked.connect(self._narrow)
         self.note = Caption("", "muted", pixels=11)
-        self.fill(down((self.table, 1), self.note, spacing=2))
+        self.errors = Caption()
+        self.fill(down(self.errors, (self.table, 1), self.note, spacing=2))
         self._asked: object = None
         """What the search that is running, or shown, is about."""
         self._outcome: SliceSearch | Problem | None = None
@@ -113,10 +108,10 @@ class FoundSlicesPane(Pane):
             self._say(str(outcome))
             self._show_rows(0)
         else:
-            hints = [_("Click a slice to narrow every pane to it."), explain_expected()]
+            hints = [_("Click a slice to narrow every pane to it."), *explain_rates(outcome)]
             left_out = list(describe_left_out(analysis, outcome))
-            notes = left_out + hints if outcome.found else _blind_spots(analysis) + left_out
-            self._say(describe_search(outcome), " ".join(notes))
+            notes = left_out + hints if outcome.found else left_out
+            self._say(describe_search(outcome), " ".join(notes), " ".join(describe_errors(outcome)))
             self.table.show_sheet(weak_slices_sheet(analysis, outcome))
             self._show_rows(len(outcome.found))
         self.refresh()  # the threshold may have moved since the last frame
@@ -126,8 +121,8 @@ class FoundSlicesPane(Pane):
         if self.table.rows.sheet.rows:
             self.table.show_sheet(replace(self.table.rows.sheet, rows=(), keys=()))
 
-    def _say(self, answer: str, note: str = "") -> None:
-        for caption, text in ((self.answer, answer), (self.note, note)):
+    def _say(self, answer: str, note: str = "", errors: str = "") -> None:
+        for caption, text in ((self.answer, answer), (self.note, note), (self.errors, errors)):
             if text != caption.text:
                 caption.set_text(text)
                 caption.setToolTip(tip(text))
@@ -136,13 +131,15 @@ class FoundSlicesPane(Pane):
         if not count and self.table.hasFocus() and self.back.isVisible():
             self.back.setFocus()
         self.table.setVisible(count > 0)
+        self.errors.setVisible(count > 0 and bool(self.errors.text))
         self.table.setMinimumHeight(theme.scaled(_HEADER_HEIGHT + count * _ROW_HEIGHT))
         self._fit()
 
     def _fit(self) -> None:
         """No taller than its findings, unless it has the window to itself."""
         table = 0 if self.table.isHidden() else self.table.minimumHeight()
-        self.setMinimumHeight(height := table + theme.scaled(62))
+        line = 0 if self.errors.isHidden() else _LINE_HEIGHT
+        self.setMinimumHeight(height := table + theme.scaled(62 + line))
         self.setMaximumHeight(_ANY_HEIGHT if self.fills_window else height)
 
     def _entered_filters(self) -> tuple[Filter, ...]:

@@ -1,10 +1,10 @@
-"""How often the slice search finds something in noise, and how often a planted pair comes first.
+"""How often the slice search finds something in noise, and how often a planted weakness is first.
 
 python -m tests.benchmarks.slice_errors [--samples N] [DESIGN ...]
 """
 
 import argparse
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -35,8 +35,11 @@ class Design:
     weights: str | None = None
     rule: str | None = None
     prevalence_varies: bool = False
+    plants_misses: bool = False
+    """Whether the weakness is a channel whose positives score as negatives, and not a pair."""
 
 
+RARE_MISSES = Design(prevalence=0.04, plants_misses=True)
 DESIGNS = {
     "independent": Design(),
     "rare positives": Design(prevalence=0.02),
@@ -57,6 +60,9 @@ DESIGNS = {
     "clusters and weights": Design(clusters=300, weights="lognormal"),
     "20 clusters": Design(clusters=20),
     "20 clusters, columns of rows": Design(clusters=20, are_columns_of_clusters=False),
+    "rare misses": RARE_MISSES,
+    "rare misses, 1,000 clusters": replace(RARE_MISSES, clusters=1000),
+    "rare misses, uneven weights": replace(RARE_MISSES, weights="lognormal"),
 }
 
 
@@ -69,7 +75,7 @@ def sample(design, dice, is_planted=False):
         for at, name in enumerate(("country", "channel", "plan", "device", "tier", "region"))
     }
     planted = np.zeros(ROWS, bool)
-    if is_planted:
+    if is_planted and not design.plants_misses:
         planted = _plant(columns, of_units, dice)
     table = {name: np.array(list("abcde"))[codes] for name, codes in columns.items()}
     table |= {"age": dice.normal(50, 15, ROWS)[of_units], "spend": dice.lognormal(size=ROWS)}
@@ -77,7 +83,8 @@ def sample(design, dice, is_planted=False):
     if design.classes == 2:
         varied = np.where(columns["device"] == 0, 0.9, design.prevalence)
         truth = dice.random(ROWS) < (varied if design.prevalence_varies else design.prevalence)
-        margins = (truth - 0.5) * skill + dice.normal(size=ROWS)
+        is_disguised = (columns["channel"] == 0) & (is_planted and design.plants_misses)
+        margins = ((truth & ~is_disguised) - 0.5) * skill + dice.normal(size=ROWS)
         table |= {"label": truth.astype(int), "score": 1 / (1 + np.exp(-margins))}
     else:
         truth = dice.integers(0, design.classes, ROWS)
@@ -158,12 +165,16 @@ def false_findings(design, samples):
 
 
 def planted_findings(design, samples):
-    """The share in which the pair comes first, and that in which anything else is listed."""
+    """The share in which what was planted comes first, and that in which anything else is
+    listed."""
     dice, firsts, extras = np.random.default_rng(2), [], []
     for _ in range(samples):
         found = find_weak_slices(sample(design, dice, is_planted=True)).found
         said = [[one.describe() for one in weak.filters] for weak in found]
-        firsts.append(said[:1] == [["country = a", "channel = a"]])
+        if design.plants_misses:
+            firsts.append(said[:1] == [["channel = a"]] and found[0].kind == "misses")
+        else:
+            firsts.append(said[:1] == [["country = a", "channel = a"]])
         extras.append(len(said) > firsts[-1])
     return np.mean(firsts), np.mean(extras)
 
@@ -179,7 +190,7 @@ def main():
         first, extra = planted_findings(DESIGNS[name], max(options.samples // 4, 1))
         return name, f"{noise:.1%}", f"{first:.0%}", f"{extra:.0%}"
 
-    print_table(["Design", "A finding in noise", "Planted pair first", "Anything else listed"], [])
+    print_table(["Design", "A finding in noise", "Planted slice first", "Anything else listed"], [])
     for name in options.designs or DESIGNS:  # each takes a while, so it is printed as it comes
         print("|", " | ".join(row(name)), "|", flush=True)
 

@@ -3,7 +3,7 @@
 import json
 from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import combinations
+from itertools import chain, combinations, product
 
 import numpy as np
 import polars as pl
@@ -84,7 +84,12 @@ def test_p_is_the_exact_one_and_is_corrected_for_all_that_was_tried():
         chances = np.convolve(chances, draws.pmf(np.arange(inside.sum() + 1)))
     p = chances[wrong[inside].sum() :].sum()
     assert 1e-14 < p == pytest.approx(search.found[0].p, rel=1e-4)
-    assert search.found[0].adjusted_p == pytest.approx(p * (3 * 4 + 3 * 16), rel=1e-4)
+    values = [[cells == value for value in "abcd"] for cells in columns.values()]
+    pairs = [one & other for two in combinations(values, 2) for one, other in product(*two)]
+    scopes = True, table["label"] == 0, table["label"] == 1
+    tests = sum((one & own).sum() >= 10 for one in chain(*values, pairs) for own in scopes)
+    assert (search.tried, search.tests) == (3 * 4 + 3 * 16, tests)
+    assert search.found[0].adjusted_p == pytest.approx(p * tests, rel=1e-4)
 
 
 def test_two_causes_are_two_findings_and_one_column_is_not_dressed_up_as_a_pair():
@@ -93,6 +98,66 @@ def test_two_causes_are_two_findings_and_one_column_is_not_dressed_up_as_a_pair(
     [by_age, by_pair] = said(analyse(opened(study(columns, pair | (columns["age"] >= 72)))))
     assert by_age.startswith("age ≥ ") and 66 <= float(by_age.removeprefix("age ≥ ")) <= 78
     assert by_pair == "country = b and channel = c"
+
+
+def frauds(rows=6000):
+    """Those by channel c pass for honest, and there are too few to move its error rate much."""
+    columns, dice = traits(rows), np.random.default_rng(8)
+    truth = dice.random(rows) < 0.02
+    margins = 2.4 * ((truth & (columns["channel"] != "c")) - 0.5) + dice.normal(size=rows)
+    return {"label": truth.astype(int), "score": 1 / (1 + np.exp(-margins)), **columns}
+
+
+@pytest.mark.parametrize(("positive", "kind"), [("1", "misses"), ("0", "false_alarms")])
+def test_a_slice_that_fails_only_a_rare_class_is_found_once_and_named(positive, kind):
+    table = frauds()
+    rare, inside, wrong = table["label"] == 1, table["channel"] == "c", table["score"] < 0.5
+    if positive == "0":
+        table["score"] = 1 - table["score"]
+    [model] = summarise(opened(table, positive=positive), find_slices=True)["models"]
+    [found] = model["weak_slices"]
+    assert (found["where"], found["kind"], found["rows"]) == (["channel=c"], kind, inside.sum())
+    own, others = wrong[rare & inside], wrong[rare & ~inside]
+    assert found[kind] == pytest.approx({"rate": own.mean(), "elsewhere": others.mean()})
+    assert found["error_rate"] == pytest.approx(own.mean())
+    assert found["expected_error_rate"] == pytest.approx(wrong[rare].mean())
+    wilson = binomtest(own.sum(), len(own)).proportion_ci(method="wilson")
+    assert found["intervals"]["error_rate"] == pytest.approx(list(wilson), abs=0.01)
+    p = hypergeom(rare.sum(), wrong[rare].sum(), len(own)).sf(own.sum() - 1)
+    assert found["p"] == pytest.approx(p, rel=1e-4, abs=0)
+
+
+def test_misses_do_not_hide_false_alarms_among_the_same_rows():
+    table = frauds(20_000)
+    corner = (table["channel"] == "c") & (table["plan"] == "a") & (table["label"] == 0)
+    table["score"][np.flatnonzero(corner)[::18]] = 0.9
+    found = find_weak_slices(analyse(opened(table))).found
+    assert [(describe_slice(one), one.kind) for one in found] == [
+        ("channel = c", "misses"),
+        ("channel = c and plan = a", "false_alarms"),
+    ]
+
+
+def test_a_slice_that_fails_both_classes_is_one_finding():
+    table = frauds(20_000)
+    table["score"][np.flatnonzero((table["channel"] == "c") & (table["label"] == 0))[::15]] = 0.9
+    [found] = find_weak_slices(analyse(opened(table))).found
+    assert (describe_slice(found), found.kind) == ("channel = c", "all")
+
+
+def test_among_positives_alone_the_errors_are_misses():
+    table = frauds()
+    analysis = analyse(opened(table), where="label=1")
+    [model] = summarise(analysis, find_slices=True)["models"]
+    [found] = model["weak_slices"]
+    assert (found["kind"], found["false_alarms"]["rate"]) == ("misses", None)
+
+
+def test_the_misses_of_one_cluster_are_not_a_weak_slice():
+    table = frauds()
+    is_missed = (table["channel"] == "c") & (table["label"] == 1)
+    table["customer"] = np.where(is_missed, -1, np.arange(len(is_missed)) // 2)
+    assert not find_weak_slices(analyse(opened(table, cluster="customer"))).found
 
 
 def test_dates_and_missing_cells_make_slices():
@@ -234,7 +299,8 @@ def test_a_wide_table_pairs_its_worst_columns_and_corrects_for_all(monkeypatch):
     monkeypatch.setattr(slice_search, "_MOST_PAIRED", 2)
     limited = find_weak_slices(analysis)
     assert limited.tried == whole.tried - 16 * (len([*combinations(columns, 2)]) - 1)
-    assert limited.found[0].adjusted_p == whole.found[0].adjusted_p
+    assert whole.tests <= limited.tests <= 3 * whole.tried
+    assert limited.found[0].adjusted_p == whole.found[0].p * limited.tests
     assert "pairs of the 2 that look worst" in describe_search(limited)
 
 
@@ -280,6 +346,6 @@ def test_noise_seldom_yields_a_finding(design):
     assert false_findings(DESIGNS[design], 40) <= 0.05
 
 
-@pytest.mark.parametrize("design", ["independent", "1,000 clusters"])
-def test_a_planted_pair_comes_first(design):
+@pytest.mark.parametrize("design", ["independent", "1,000 clusters", "rare misses"])
+def test_a_planted_slice_comes_first(design):
     assert planted_findings(DESIGNS[design], 10)[0] >= 0.9

@@ -8,7 +8,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
 from gui.panes import found_slices
-from tests.engine.test_slice_search import planted
+from tests.engine.test_slice_search import frauds, planted
 from tests.gui.driver import LEFT, PLAIN, cells_of
 
 
@@ -32,6 +32,24 @@ def test_a_click_makes_a_finding_the_filter(app, pane):
     assert cells_of(pane.table) == [row] and not pane.back.isVisible()
     app.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
     assert app.analysis.evaluation.row_count == inside.sum()
+
+
+def test_a_slice_of_rare_misses_says_so(app, tmp_path):
+    pl.DataFrame(table := frauds()).write_csv(path := tmp_path / "frauds.csv")
+    app.open(path)
+    app.store.update(page="slices")
+    app.settle()
+    pane = app.pane("Where it fails")
+    [row], said = cells_of(pane.table), pane.errors.text
+    missed = table["score"][(table["label"] == 1) & (table["channel"] != "c")] < 0.5
+    app.click_row(pane.table, 0)
+    rate = f"{1 - app.analysis.counts.recall:.1%}"
+    assert (row["Slice"], row["Errors"], row["Error rate"]) == ("channel = c", "Misses", rate)
+    assert said == (
+        f"Where channel = c, the model misses {rate} of positives, "
+        f"against {missed.mean():.1%} elsewhere."
+    )
+    assert not pane.errors.isVisible()
 
 
 def test_a_drag_shows_nothing_stale_and_the_page_stays_still(app, pane):
