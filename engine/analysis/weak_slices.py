@@ -83,8 +83,6 @@ class SliceSearch:
     restating: Sequence[str] = ()
     """Columns left out for restating the label, a score or the outcome."""
     beyond_limit: Sequence[str] = ()
-    tests: int = 0
-    """How many the correction covers: with two classes, up to three of each slice."""
 
 
 def find_weak_slices(analysis: Analysis, progress: Progress = silent) -> SliceSearch:
@@ -100,11 +98,7 @@ def find_weak_slices(analysis: Analysis, progress: Progress = silent) -> SliceSe
         progress(_("Testing the worst slices"), None)
         found.append(_weak_slice(analysis, rows, errors, columns, hit))
     return replace(
-        outcome,
-        found=found,
-        tried=searched.tried,
-        paired_columns=searched.paired_columns,
-        tests=searched.tests,
+        outcome, found=found, tried=searched.tried, paired_columns=searched.paired_columns
     )
 
 

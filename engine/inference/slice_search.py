@@ -6,6 +6,7 @@ also be tested within each, since the errors of a common class drown those of a 
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
@@ -28,6 +29,8 @@ _MOST_ROW_PAIRS = 2_000_000_000
 _MOST_TESTS = 200
 """For each finding."""
 _TESTS_IN_A_TABLE = 3
+_SHARE_OF_A_CLASS = 1 / 6
+"""Of the chance of a false finding. The rest goes to the search among all errors."""
 _CHUNK = 65_536
 """Rows counted at once: few enough to stay in the processor's cache, and to be stopped soon."""
 
@@ -65,8 +68,6 @@ class Searched:
     """The strongest evidence first."""
     tried: int
     paired_columns: int
-    tests: int = 0
-    """What the correction covers: each slice in each scope, those passed over included."""
 
 
 @record
@@ -111,33 +112,42 @@ class _Search:
     ) -> None:
         self.errors, self.columns, self.progress = errors, columns, progress
         self.whole, self.classes = Scope(errors, slice(None)), classes
-        self.tried = 0
-        self.tests = 0
-        """Of each slice in each scope, and of the slices by the pairs that were not counted."""
+        self.tried: Counter[int | None] = Counter()
+        """The slices in each scope, by its class."""
+        self.passed_over = 0
+        """Slices by the pairs that were not counted."""
         self.is_explained = np.zeros(len(errors.is_wrong), bool)
         self.hits: list[Hit] = []
 
     def run(self) -> Searched:
         tables = self._first_count([(at,) for at in range(len(self.columns))], _("Trying columns"))
-        singles, paired = self.tried, self._worth_pairing(tables)
+        singles, paired = self.tried[None], self._worth_pairing(tables)
         tables += self._first_count(list(combinations(paired, 2)), _("Trying pairs of columns"))
         # The best of many pairs beats its own column by luck, so it must do so by a margin.
-        handicap = math.log(max(self.tried - singles, singles, 1) / max(singles, 1))
+        handicap = math.log(max(self.tried[None] - singles, singles, 1) / max(singles, 1))
         while hit := self._best_hit(tables, handicap):
             self.hits.append(hit)
             if len(self.hits) == MOST_FINDINGS:
                 break
             tables = self._explain(hit, tables)
-        return Searched(self.hits, self.tried, len(paired), self.tests)
+        return Searched(self.hits, self.tried[None], len(paired))
 
-    @property
-    def _rivals(self) -> int:
-        """Holm's factor: all that was or might have been tried, less what is found already."""
-        return max(self.tests - len(self.hits), 1)
+    def _rivals(self, scope: Scope) -> float:
+        """Holm's factor: all that was or might have been tried, less what is found already.
+
+        Each scope has its own, over its share of the level, so that a rare class with few slices
+        does not pay for the many of a common one.
+        """
+        found = sum(hit.true_class == scope.true_class for hit in self.hits)
+        left = max(self.tried[scope.true_class] + self.passed_over - found, 1)
+        if scope is self.whole:
+            return left / (1 - _SHARE_OF_A_CLASS * len(self.classes))
+        return left / _SHARE_OF_A_CLASS
 
     def _promising(self, table: _Table) -> _Table:
         """Without those whose p is far from small enough. This can only lose findings."""
-        return table.keeping(table.evidence > 0.7 * math.log(self._rivals / SIGNIFICANCE) - 1.5)
+        needed = math.log(self._rivals(table.scope) / SIGNIFICANCE)
+        return table.keeping(table.evidence > 0.7 * needed - 1.5)
 
     def _first_count(self, choices: Sequence[tuple[int, ...]], doing: str) -> list[_Table]:
         tables = []
@@ -149,9 +159,7 @@ class _Search:
                 places = np.flatnonzero(
                     (sizes >= FEWEST_CASES) & (sizes < scope.errors.totals.sum())
                 )
-                self.tests += len(places)
-                if scope is self.whole:
-                    self.tried += len(places)
+                self.tried[scope.true_class] += len(places)
                 own = tallies[places]
                 evidence = scope.errors.evidence(own[:, scope.cells])
                 tables.append(self._promising(_Table(scope, chosen, places, own, own, evidence)))
@@ -173,7 +181,7 @@ class _Search:
             terms = [self.columns[at].paired for at in places]
             return (sum(terms) ** 2 - sum(count**2 for count in terms)) // 2
 
-        self.tests += (slices_among(order) - slices_among(chosen)) * (1 + len(self.classes))
+        self.passed_over = slices_among(order) - slices_among(chosen)
         return chosen
 
     def _terms_of(self, chosen: tuple[int, ...]) -> list[Mask]:
@@ -201,31 +209,33 @@ class _Search:
         return np.reshape(found, (-1, shape[-1]))
 
     def _best_hit(self, tables: Sequence[_Table], handicap: float) -> Hit | None:
-        level = SIGNIFICANCE / self._rivals
         for table, at in _shortlist([self._promising(table) for table in tables], handicap):
             self.progress(_("Testing the worst slices"), None)
-            if hit := self._tested(table, at, table.scope, level):
-                scope = self._to_blame(table, at, level)
-                return hit if scope is table.scope else self._tested(table, at, scope, level) or hit
+            if hit := self._tested(table, at, table.scope):
+                scope = self._to_blame(table, at)
+                return hit if scope is table.scope else self._tested(table, at, scope) or hit
         return None
 
-    def _to_blame(self, table: _Table, at: int, level: float) -> Scope:
+    def _to_blame(self, table: _Table, at: int) -> Scope:
         """For a slice that has passed in its table's scope, the scope that says most about it.
 
         One that fails both classes is a single finding. One that was found among all errors is
         put down to a class if the other shows no sign of trouble, even uncorrected.
         """
-        bar = SIGNIFICANCE if table.scope is self.whole else level
-        failed = [one for one in self.classes if self._tested(table, at, one, bar)]
+        is_corrected = table.scope is not self.whole
+        failed = [one for one in self.classes if self._tested(table, at, one, is_corrected)]
         return failed[0] if len(failed) == 1 else self.whole
 
-    def _tested(self, table: _Table, at: int, scope: Scope, level: float) -> Hit | None:
+    def _tested(
+        self, table: _Table, at: int, scope: Scope, is_corrected: bool = True
+    ) -> Hit | None:
         """A slice must be beyond chance both whole and without the rows of earlier findings."""
-        errors = scope.errors
-        p = errors.exact_p(table.tallies[at, scope.cells])
-        if p >= level or (
-            self.hits and errors.exact_p(table.unexplained[at, scope.cells]) >= level
-        ):
+        errors, rivals = scope.errors, self._rivals(scope) if is_corrected else 1
+        tally, unexplained = table.tallies[at, scope.cells], table.unexplained[at, scope.cells]
+        if is_corrected and tally.sum() < FEWEST_CASES:  # it is not among the rivals
+            return None
+        p, level = errors.exact_p(tally), SIGNIFICANCE / rivals
+        if p >= level or (self.hits and errors.exact_p(unexplained) >= level):
             return None
         shape = [len(one) for one in self._terms_of(table.columns)]
         places = map(int, np.unravel_index(table.places[at], shape))
@@ -236,7 +246,7 @@ class _Search:
             rest = scope.among(members & ~self.is_explained)
             if p >= level or (self.hits and errors.survey_p(rest) >= level):
                 return None
-        return Hit(terms, p, p * self._rivals, scope.true_class)
+        return Hit(terms, p, p * rivals, scope.true_class)
 
     def _explain(self, hit: Hit, tables: Sequence[_Table]) -> list[_Table]:
         """Take its rows out of every other slice, which leaves nothing of a mere restatement."""

@@ -218,7 +218,6 @@ def weak_slices_summary(
         "weak_slices": slices,
         "slice_search": {
             "slices": search.tried,
-            "tests": search.tests,
             "columns": list(search.columns),
             "paired_columns": search.paired_columns,
             "left_out": {
