@@ -1,14 +1,16 @@
 """Among all slices by one column or two, a few distinct ones with more errors than chance allows.
 
 Each column or pair takes one count of the rows. Slices are ranked from those counts, and only the
-best are tested, at a level that allows for every one that was tried.
+best are tested, at a level that allows for every test that was tried. With two classes a slice can
+also be tested within each, since the errors of a common class drown those of a rare one.
 """
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, groupby
 
 import numpy as np
 
@@ -17,7 +19,7 @@ from ..base.progress import Progress, silent
 from ..base.records import record, value_record
 from ..base.translation import _
 from .paired import SIGNIFICANCE
-from .slice_errors import Errors
+from .slice_errors import Errors, Scope, class_scopes
 
 FEWEST_CASES = 10
 MOST_FINDINGS = 5
@@ -27,6 +29,8 @@ _MOST_ROW_PAIRS = 2_000_000_000
 _MOST_TESTS = 200
 """For each finding."""
 _TESTS_IN_A_TABLE = 3
+_SHARE_OF_A_CLASS = 1 / 6
+"""Of the chance of a false finding. The rest goes to the search among all errors."""
 _CHUNK = 65_536
 """Rows counted at once: few enough to stay in the processor's cache, and to be stopped soon."""
 
@@ -54,6 +58,8 @@ class Hit:
     terms: tuple[Term, ...]
     p: float
     adjusted_p: float
+    true_class: int | None = None
+    """The one whose errors it is about; `None` for all."""
 
 
 @value_record
@@ -68,6 +74,7 @@ class Searched:
 class _Table:
     """The slices by one column, or one pair, that are still in the running."""
 
+    scope: Scope
     columns: tuple[int, ...]
     places: Ints
     """Among all its slices."""
@@ -76,16 +83,21 @@ class _Table:
     unexplained: Floats
     """The same, without the rows of earlier findings."""
     evidence: Floats
-    """Of those."""
+    """Of those, within the scope."""
 
     def keeping(self, kept: Mask) -> "_Table":
-        tallies, unexplained = self.tallies[kept], self.unexplained[kept]
-        return _Table(self.columns, self.places[kept], tallies, unexplained, self.evidence[kept])
+        arrays = self.places[kept], self.tallies[kept], self.unexplained[kept], self.evidence[kept]
+        return _Table(self.scope, self.columns, *arrays)
 
 
-def search(errors: Errors, columns: Sequence[Binned], progress: Progress = silent) -> Searched:
-    """If no slice is truly worse, the chance of any hit is at most `SIGNIFICANCE`."""
-    return _Search(errors, columns, progress).run()
+def search(
+    errors: Errors, columns: Sequence[Binned], progress: Progress = silent, by_class: bool = False
+) -> Searched:
+    """If no slice is truly worse, the chance of any hit is at most `SIGNIFICANCE`.
+
+    `by_class` is for classes 0 and 1, and looks within each of them too.
+    """
+    return _Search(errors, columns, progress, class_scopes(errors) if by_class else []).run()
 
 
 def most_paired(rows: int) -> int:
@@ -95,9 +107,13 @@ def most_paired(rows: int) -> int:
 
 
 class _Search:
-    def __init__(self, errors: Errors, columns: Sequence[Binned], progress: Progress) -> None:
+    def __init__(
+        self, errors: Errors, columns: Sequence[Binned], progress: Progress, classes: list[Scope]
+    ) -> None:
         self.errors, self.columns, self.progress = errors, columns, progress
-        self.tried = 0
+        self.whole, self.classes = Scope(errors, slice(None)), classes
+        self.tried: Counter[int | None] = Counter()
+        """The slices in each scope, by its class."""
         self.passed_over = 0
         """Slices by the pairs that were not counted."""
         self.is_explained = np.zeros(len(errors.is_wrong), bool)
@@ -105,37 +121,48 @@ class _Search:
 
     def run(self) -> Searched:
         tables = self._first_count([(at,) for at in range(len(self.columns))], _("Trying columns"))
-        singles, paired = self.tried, self._worth_pairing(tables)
+        singles, paired = self.tried[None], self._worth_pairing(tables)
         tables += self._first_count(list(combinations(paired, 2)), _("Trying pairs of columns"))
         # The best of many pairs beats its own column by luck, so it must do so by a margin.
-        handicap = math.log(max(self.tried - singles, singles, 1) / max(singles, 1))
+        handicap = math.log(max(self.tried[None] - singles, singles, 1) / max(singles, 1))
         while hit := self._best_hit(tables, handicap):
             self.hits.append(hit)
             if len(self.hits) == MOST_FINDINGS:
                 break
             tables = self._explain(hit, tables)
-        return Searched(self.hits, self.tried, len(paired))
+        return Searched(self.hits, self.tried[None], len(paired))
 
-    @property
-    def _rivals(self) -> int:
-        """Holm's factor: all that was or might have been tried, less what is found already."""
-        return max(self.tried + self.passed_over - len(self.hits), 1)
+    def _rivals(self, scope: Scope) -> float:
+        """Holm's factor: all that was or might have been tried, less what is found already.
+
+        Each scope has its own, over its share of the level, so that a rare class with few slices
+        does not pay for the many of a common one.
+        """
+        found = sum(hit.true_class == scope.true_class for hit in self.hits)
+        left = max(self.tried[scope.true_class] + self.passed_over - found, 1)
+        if scope is self.whole:
+            return left / (1 - _SHARE_OF_A_CLASS * len(self.classes))
+        return left / _SHARE_OF_A_CLASS
 
     def _promising(self, table: _Table) -> _Table:
         """Without those whose p is far from small enough. This can only lose findings."""
-        return table.keeping(table.evidence > 0.7 * math.log(self._rivals / SIGNIFICANCE) - 1.5)
+        needed = math.log(self._rivals(table.scope) / SIGNIFICANCE)
+        return table.keeping(table.evidence > 0.7 * needed - 1.5)
 
     def _first_count(self, choices: Sequence[tuple[int, ...]], doing: str) -> list[_Table]:
-        tables, everyone = [], self.errors.totals.sum()
+        tables = []
         for done, chosen in enumerate(choices):
             self.progress(doing, done / len(choices))
             tallies = self._tally(chosen, None)
-            sizes = tallies.sum(1)
-            places = np.flatnonzero((sizes >= FEWEST_CASES) & (sizes < everyone))
-            self.tried += len(places)
-            own = tallies[places]
-            table = _Table(chosen, places, own, own, self.errors.evidence(own))
-            tables.append(self._promising(table))
+            for scope in (self.whole, *self.classes):
+                sizes = tallies[:, scope.cells].sum(1)
+                places = np.flatnonzero(
+                    (sizes >= FEWEST_CASES) & (sizes < scope.errors.totals.sum())
+                )
+                self.tried[scope.true_class] += len(places)
+                own = tallies[places]
+                evidence = scope.errors.evidence(own[:, scope.cells])
+                tables.append(self._promising(_Table(scope, chosen, places, own, own, evidence)))
         return tables
 
     def _worth_pairing(self, singles: Sequence[_Table]) -> list[int]:
@@ -143,7 +170,11 @@ class _Search:
 
         That choice has seen the errors, so the pairs that it passes over are corrected for too.
         """
-        order = sorted(range(len(singles)), key=lambda at: -singles[at].evidence.max(initial=0))
+        worst = [0.0] * len(self.columns)
+        for table in singles:
+            [at] = table.columns
+            worst[at] = table.evidence.max(initial=worst[at])
+        order = sorted(range(len(worst)), key=lambda at: -worst[at])
         chosen = sorted(order[: most_paired(len(self.is_explained))])
 
         def slices_among(places: Sequence[int]) -> int:
@@ -178,36 +209,61 @@ class _Search:
         return np.reshape(found, (-1, shape[-1]))
 
     def _best_hit(self, tables: Sequence[_Table], handicap: float) -> Hit | None:
-        """A slice must be beyond chance both whole and without the rows of earlier findings."""
-        errors, level = self.errors, SIGNIFICANCE / self._rivals
         for table, at in _shortlist([self._promising(table) for table in tables], handicap):
             self.progress(_("Testing the worst slices"), None)
-            p = errors.exact_p(table.tallies[at])
-            if p >= level or (self.hits and errors.exact_p(table.unexplained[at]) >= level):
-                continue
-            shape = [len(one) for one in self._terms_of(table.columns)]
-            places = map(int, np.unravel_index(table.places[at], shape))
-            terms = tuple(zip(table.columns, places, strict=True))
-            if errors.is_survey:
-                members = members_of(self.columns, terms)
-                p = max(p, errors.survey_p(members))
-                rest = members & ~self.is_explained
-                if p >= level or (self.hits and errors.survey_p(rest) >= level):
-                    continue
-            return Hit(terms, p, p * self._rivals)
+            if hit := self._tested(table, at, table.scope):
+                scope = self._to_blame(table, at)
+                return hit if scope is table.scope else self._tested(table, at, scope) or hit
         return None
+
+    def _to_blame(self, table: _Table, at: int) -> Scope:
+        """For a slice that has passed in its table's scope, the scope that says most about it.
+
+        One that fails both classes is a single finding. One that was found among all errors is
+        put down to a class if the other shows no sign of trouble, even uncorrected.
+        """
+        is_corrected = table.scope is not self.whole
+        failed = [one for one in self.classes if self._tested(table, at, one, is_corrected)]
+        return failed[0] if len(failed) == 1 else self.whole
+
+    def _tested(
+        self, table: _Table, at: int, scope: Scope, is_corrected: bool = True
+    ) -> Hit | None:
+        """A slice must be beyond chance both whole and without the rows of earlier findings."""
+        errors, rivals = scope.errors, self._rivals(scope) if is_corrected else 1
+        tally, unexplained = table.tallies[at, scope.cells], table.unexplained[at, scope.cells]
+        if is_corrected and tally.sum() < FEWEST_CASES:  # it is not among the rivals
+            return None
+        p, level = errors.exact_p(tally), SIGNIFICANCE / rivals
+        if p >= level or (self.hits and errors.exact_p(unexplained) >= level):
+            return None
+        shape = [len(one) for one in self._terms_of(table.columns)]
+        places = map(int, np.unravel_index(table.places[at], shape))
+        terms = tuple(zip(table.columns, places, strict=True))
+        if errors.is_survey:
+            members = members_of(self.columns, terms)
+            p = max(p, errors.survey_p(scope.among(members)))
+            rest = scope.among(members & ~self.is_explained)
+            if p >= level or (self.hits and errors.survey_p(rest) >= level):
+                return None
+        return Hit(terms, p, p * rivals, scope.true_class)
 
     def _explain(self, hit: Hit, tables: Sequence[_Table]) -> list[_Table]:
         """Take its rows out of every other slice, which leaves nothing of a mere restatement."""
         members = members_of(self.columns, hit.terms, with_fringe=True)
+        if hit.true_class is not None:  # misses do not explain false alarms
+            members &= self.errors.classes == hit.true_class
         rows = np.flatnonzero(members & ~self.is_explained)
         self.is_explained |= members
         left = []
-        for table in (table for table in tables if len(table.places)):
+        with_slices = (table for table in tables if len(table.places))
+        for chosen, in_each_scope in groupby(with_slices, lambda table: table.columns):
             self.progress(_("Testing the worst slices"), None)
-            rest = table.unexplained - self._tally(table.columns, rows)[table.places]
-            changed = replace(table, unexplained=rest, evidence=self.errors.evidence(rest))
-            left.append(self._promising(changed))
+            explained = self._tally(chosen, rows)
+            for table in in_each_scope:
+                rest = table.unexplained - explained[table.places]
+                evidence = table.scope.errors.evidence(rest[:, table.scope.cells])
+                left.append(self._promising(replace(table, unexplained=rest, evidence=evidence)))
         return left
 
 
