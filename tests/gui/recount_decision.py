@@ -35,10 +35,7 @@ def check(screen, pane):
             for text, flagged in zip(shown, (truth.flagged, nobody, ~nobody), strict=True):
                 assert_shows(text, truth.total_cost(flagged))
         case "CostPane":
-            cuts = np.unique(truth.ranked)
-            past_all = np.nextafter(cuts[-1], np.inf)  # which an infinite score still reaches
-            calls = [truth.ranked >= cut for cut in (*cuts, past_all)]
-            assert pane.plot.chart.totals.at_threshold == approx(min(map(truth.total_cost, calls)))
+            assert pane.plot.chart.totals.at_threshold == approx(truth.lowest_cost())
 
 
 def _check_histogram(truth, plot):

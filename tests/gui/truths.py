@@ -117,12 +117,21 @@ class Truth:
         return self.weights * np.where(self.labels, *shares) * sum(totals)
 
     def total_cost(self, flagged):
+        return math.nan if self.prevalence and not len(flagged) else self._costs(flagged).sum()
+
+    def lowest_cost(self):
+        """Over every cut. An infinite score is flagged by them all."""
+        always = self.ranked == math.inf
+        scores, places = np.unique(self.ranked, return_inverse=True)
+        changes = self._costs(np.ones_like(always)) - self._costs(always)
+        by_score = np.bincount(places, changes, len(scores))
+        return self.total_cost(always) + by_score[::-1].cumsum().min(initial=0)
+
+    def _costs(self, flagged):
         alarm, miss = self.costs
         losses = np.where(self.labels, miss * ~flagged, alarm * flagged)
-        if self.prevalence and not len(losses):
-            return math.nan
         scale = self.stands_for / self.weights.sum() if self.stands_for else 1
-        return (self.field_weights() * losses).sum() * scale
+        return self.field_weights() * losses * scale
 
     def figure(self, key):
         counts = dict(self.counts)
