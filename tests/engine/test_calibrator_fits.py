@@ -154,3 +154,14 @@ def test_the_reliability_curve_is_scikit_learns_where_some_weights_are_too_small
 def test_neighbouring_runs_that_are_as_often_positive_are_one():
     curve = reliability_curve(ranked([1, 0, 1, 0], [0.2, 0.2, 0.7, 0.7]))
     assert np.ravel(curve.corners).tolist() == [0.2, 0.7, 0.5, 0.5]
+
+
+def test_platt_stops_at_the_best_line_when_rounding_hides_any_further_gain():
+    fitted = platt(ranked([0, 1], [-4, 3e12], [10**9, 10**15]))
+    assert fitted.probabilities([-4, 3e12]) == pytest.approx([1e-9, 1], rel=1e-5, abs=0)
+
+
+def test_one_rare_score_far_out_does_not_hide_the_slope_between_huge_counts():
+    labels, scores = [0, 1, 1, 1], [-2, 2, 1, 3e12]
+    fitted = platt(ranked(labels, scores, [1000, 10**15, 10**9, 1]))
+    assert fitted.probabilities([-2, 2]) == pytest.approx([1 / 1002, 1], abs=1e-3)

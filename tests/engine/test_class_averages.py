@@ -222,3 +222,8 @@ def test_counts_in_clusters_vary_as_repeated_rows():
         return cells.variance(pulls / cells.weights.sum())
 
     assert variance(*rows, counts) == approx(variance(*(one.repeat(counts) for one in rows)))
+
+
+def test_mcc_stays_in_range_where_nearly_every_row_is_called_one_class():
+    assert intervals_of(*rows_of([[200, 0], [40, 1]])).overall["mcc"][1] == 1
+    assert intervals_of(*rows_of([[0, 200], [1, 40]])).overall["mcc"][0] == -1

@@ -47,3 +47,7 @@ def test_rows_that_are_all_right_get_laplaces_confidence_for_their_effective_num
 def test_every_one_of_many_rows_counts(wrong, confidence):
     slope = slope_of(np.tile([8, 0], (70_000, 1)), np.repeat([1, 0], [wrong, 70_000 - wrong]))
     assert 8 * slope == pytest.approx(logit(confidence))
+
+
+def test_so_many_right_rows_that_their_target_rounds_to_one_are_made_certain():
+    assert expit(3 * slope_of([[3, 0]], [0], [10**17])) == pytest.approx(1, abs=1e-15)
