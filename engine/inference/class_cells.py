@@ -123,7 +123,8 @@ class ClassCells:
     def weight_of_a_hit(self) -> float:
         """On average, against that of a mistake."""
         totals, cases = self.right_and_wrong.totals, self.right_and_wrong.rows
-        return float(totals[0] / cases[0] * cases[1] / totals[1]) if totals.all() else 1.0
+        with np.errstate(over="ignore"):
+            return float(totals[0] / cases[0] * cases[1] / totals[1]) if totals.all() else 1.0
 
     @cached_property
     def unseen(self) -> Floats:
