@@ -104,7 +104,8 @@ class StatusBar(QStatusBar):
         store.jobs.changed.connect(self._watch)
 
     def show_hint(self, state: State) -> None:
-        self.hint.set_text(state.status or _(state.hint or _HINT))
+        hint = state.hint or _HINT
+        self.hint.set_text(state.status or _(hint))
 
     def _watch(self) -> None:
         if self.store.jobs.progress is None:

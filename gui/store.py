@@ -70,7 +70,7 @@ class State:
     """The digit that is being looked at, by its row in the dataset."""
     notices: tuple[Notice, ...] = ()
     hint: str = ""
-    """For the status bar, for as long as the data is open."""
+    """For the status bar, for as long as the data is open. Marked with `N_`."""
     status: str = ""
     """Takes the hint's place until the next edit."""
     is_sklearn_layout: bool = False

@@ -11,7 +11,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
 from engine.base import translation
-from engine.base.translation import _
+from engine.base.translation import N_, _
 from engine.base.vocabulary import GENERAL, Vocabulary
 from engine.documents.opening import Request
 from engine.reports.wording import clinical_words
@@ -182,7 +182,7 @@ class Window(QMainWindow):
         self.menus.refresh()
         state = self.shown.state
         if state.analysis and state.analysis.is_multilabel and not state.hint:
-            state = replace(state, hint=_("Open a label to see its matrix, curves and rows"))
+            state = replace(state, hint=N_("Open a label to see its matrix, curves and rows"))
         self.status.show_hint(state)
 
     def _refresh(self) -> None:

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from engine.base.translation import _
 from engine.documents.opening import Document
 
 from ..store import State, Store
@@ -76,7 +75,7 @@ class Course(QObject):
         def opened(document: Document) -> None:
             self._documents[key] = document
             self.store.state = State()
-            self.store.show(document, hint=_(material.about), notices=(), **self.step.state)
+            self.store.show(document, hint=material.about, notices=(), **self.step.state)
             if threshold is not None:
                 self.store.set_threshold(threshold)
             self.is_ready = True
@@ -93,6 +92,6 @@ class Course(QObject):
         if not self.is_open:
             return
         self.store.results.clear()
-        self.store.update(hint=_(self.step.material.about))
+        self.store.update()
         if self._class_names != self.step.material.class_names:
             self.go_to(self.place, self.store.analysis.threshold if self.is_ready else None)

@@ -39,8 +39,7 @@ project = tomllib.loads(pathlib.Path('pyproject.toml').read_text('utf-8'))['proj
 extras = project['optional-dependencies']
 wanted = project['dependencies'] + extras['test'] + extras['freeze']
 pathlib.Path(sys.argv[1]).write_text('\n'.join(wanted))" "$cache/requirements.txt"
-    python -m pip install -q --no-compile --no-warn-script-location \
-        -r "$cache/requirements.txt" pytest-timeout
+    python -m pip install -q --no-compile --no-warn-script-location -r "$cache/requirements.txt"
 }
 
 # Into the system's folder, where Windows has them, so that the app does not bundle them.
@@ -74,7 +73,9 @@ step_setup() {
     install_dependencies
 }
 
-step_test() { python -m pytest -p no:cacheprovider --timeout 900 "${pytest_words[@]}"; }
+step_test() { # the path stands in for an editable install of the `limen` package
+    PYTHONPATH="Z:$root/.packaging" python -m pytest -p no:cacheprovider "${pytest_words[@]}"
+}
 
 step_build() {
     install_dependencies
