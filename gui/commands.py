@@ -17,7 +17,6 @@ from .documents import Documents
 from .label_errors import can_doubt_labels, label_errors_for
 from .labels import turn_to
 from .language import LANGUAGES, choose, chosen
-from .launcher import install_launcher
 from .lesson.course import Course
 from .pages import PAGES, Page
 from .store import Notice, Store
@@ -183,6 +182,8 @@ def _show_shortcuts(context: Context) -> None:
 
 
 def _add_launcher(context: Context) -> None:
+    from .launcher import install_launcher
+
     with context.shown.complaining():
         context.shown.notify(Notice("note", install_launcher()))
 

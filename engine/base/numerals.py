@@ -8,6 +8,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from .arrays import Floats, Mask
+from .cores import both
 from .errors import Problem
 from .spelling import MISSING_NUMBERS
 from .translation import _
@@ -70,8 +71,17 @@ def without_limits(cells: pl.Series) -> tuple[pl.Series, Floats] | None:
 
 def _joined(cells: pl.Series) -> Floats:
     """A column read in blocks must be copied, which is quicker into NumPy's large pages."""
-    pieces = [piece.to_numpy() for piece in cells.get_chunks()]
-    return np.concatenate(pieces) if len(pieces) > 1 else cells.to_numpy()
+    if cells.n_chunks() < 2:
+        return cells.to_numpy()
+    joined = np.empty(len(cells))
+
+    def copy(rows: slice) -> None:
+        if len(some := cells[rows]):
+            np.concatenate([piece.to_numpy() for piece in some.get_chunks()], out=joined[rows])
+
+    half = len(cells) // 2
+    both(lambda: copy(slice(half)), lambda: copy(slice(half, None)), len(cells))
+    return joined
 
 
 def _widened(singles: NDArray[np.float32]) -> Floats:

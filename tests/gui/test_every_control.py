@@ -272,7 +272,7 @@ def tour(qtbot, monkeypatch, tmp_path):
     monkeypatch.setattr("gui.documents.train", refuse)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     if sys.platform != "linux":  # where no variable keeps the launcher off the real desktop
-        monkeypatch.setattr("gui.commands.install_launcher", refuse)
+        monkeypatch.setattr("gui.launcher.install_launcher", refuse)
     made = Tour(tmp_path)
     yield made
     made.close()

@@ -48,8 +48,9 @@ def read_columnar(
 
     if wanted == names or "*" in names:
         return read(names)
-    # In one piece, so that NumPy need not copy it; and in turn, so that pieces share their room.
-    frame = pl.DataFrame([read([name]).to_series().rechunk() for name in wanted])
+    # Scores go first and into one piece, which NumPy need not copy. The rest reuse the room.
+    own = {one: read([one]).to_series().rechunk() for one in wanted if schema[one].is_float()}
+    frame = pl.DataFrame([own[one] if one in own else read([one]).to_series() for one in wanted])
     return FileCells(frame, some, _sample(frame, some, scan), fetch)
 
 

@@ -28,6 +28,8 @@ _FEWEST_CLUSTERS = 20
 _FEWEST_PEOPLE = 5
 """With fewer, a `customer` or an `account` is a kind of one."""
 _COLUMNS_TO_LOOK_AT = 8
+_STRETCH = 1 << 17
+"""Rows compared at once, since Polars may copy them."""
 
 
 def cluster_codes(ids: pl.Series) -> Ints:
@@ -291,6 +293,9 @@ def _counts_up(cells: pl.Series) -> bool:
 
 def _are_all_different(cells: pl.Series) -> bool:
     cells = cells.drop_nulls()
-    if cells.dtype.is_numeric() and (cells[1:] > cells[:-1]).all():  # usual, and far quicker
-        return True
-    return cells.n_unique() == len(cells)
+    return _rises(cells) or cells.n_unique() == len(cells)  # the first is usual, and far quicker
+
+
+def _rises(cells: pl.Series) -> bool:
+    stretches = (cells.slice(at, _STRETCH + 1) for at in range(0, len(cells), _STRETCH))
+    return cells.dtype.is_numeric() and all((one[1:] > one[:-1]).all() for one in stretches)

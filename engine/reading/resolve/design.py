@@ -201,7 +201,7 @@ def _models(repeats: Repeats, columns: tuple[str, ...]) -> Grouping:
 
 
 def _codes(repeats: Repeats, stack: Stack | None) -> Ints:
-    return stack.models.codes if stack else np.zeros(len(repeats.truth), np.int16)
+    return stack.models.codes if stack else np.broadcast_to(np.int16(0), len(repeats.truth))
 
 
 def _as_models(repeats: Repeats, stack: Stack | None, columns: tuple[str, ...]) -> list[Answer]:
