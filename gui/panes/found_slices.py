@@ -1,6 +1,7 @@
 """The slices in which the model fails, searched for whenever the threshold comes to rest."""
 
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -20,12 +21,12 @@ from engine.reports.weak_slices import (
 
 from .. import theme
 from ..store import Store
-from ..widgets.basics import Caption, down, quiet_button, tip
+from ..widgets.basics import Caption, down, label, quiet_button, tip
 from ..widgets.pane import Pane, require_rows
 from ..widgets.sheet_view import SheetView
 
 _LANE = "find slices"
-_ROW_HEIGHT, _HEADER_HEIGHT, _LINE_HEIGHT = 23, 32, 20
+_ROW_HEIGHT, _HEADER_HEIGHT, _ERRORS_HEIGHT = 23, 32, 34
 _ANY_HEIGHT = 2**24 - 1
 
 
@@ -49,7 +50,8 @@ class FoundSlicesPane(Pane):
         self.table = SheetView(_("Where it fails"), _ROW_HEIGHT, widths=(430,))
         self.table.picked.connect(self._narrow)
         self.note = Caption("", "muted", pixels=11)
-        self.errors = Caption()
+        self.errors = label("", wraps=True)
+        self.errors.setFixedHeight(theme.scaled(_ERRORS_HEIGHT))
         self.fill(down(self.errors, (self.table, 1), self.note, spacing=2))
         self._asked: object = None
         """What the search that is running, or shown, is about."""
@@ -111,7 +113,7 @@ class FoundSlicesPane(Pane):
             hints = [_("Click a slice to narrow every pane to it."), *explain_rates(outcome)]
             left_out = list(describe_left_out(analysis, outcome))
             notes = left_out + hints if outcome.found else left_out
-            self._say(describe_search(outcome), " ".join(notes), " ".join(describe_errors(outcome)))
+            self._say(describe_search(outcome), " ".join(notes), list(describe_errors(outcome)))
             self.table.show_sheet(weak_slices_sheet(analysis, outcome))
             self._show_rows(len(outcome.found))
         self.refresh()  # the threshold may have moved since the last frame
@@ -121,8 +123,10 @@ class FoundSlicesPane(Pane):
         if self.table.rows.sheet.rows:
             self.table.show_sheet(replace(self.table.rows.sheet, rows=(), keys=()))
 
-    def _say(self, answer: str, note: str = "", errors: str = "") -> None:
-        for caption, text in ((self.answer, answer), (self.note, note), (self.errors, errors)):
+    def _say(self, answer: str, note: str = "", errors: Sequence[str] = ()) -> None:
+        self.errors.setText(errors[0] if errors else "")
+        self.errors.setToolTip(tip(" ".join(errors)))
+        for caption, text in ((self.answer, answer), (self.note, note)):
             if text != caption.text:
                 caption.set_text(text)
                 caption.setToolTip(tip(text))
@@ -131,14 +135,14 @@ class FoundSlicesPane(Pane):
         if not count and self.table.hasFocus() and self.back.isVisible():
             self.back.setFocus()
         self.table.setVisible(count > 0)
-        self.errors.setVisible(count > 0 and bool(self.errors.text))
+        self.errors.setVisible(count > 0 and bool(self.errors.text()))
         self.table.setMinimumHeight(theme.scaled(_HEADER_HEIGHT + count * _ROW_HEIGHT))
         self._fit()
 
     def _fit(self) -> None:
         """No taller than its findings, unless it has the window to itself."""
         table = 0 if self.table.isHidden() else self.table.minimumHeight()
-        line = 0 if self.errors.isHidden() else _LINE_HEIGHT
+        line = 0 if self.errors.isHidden() else _ERRORS_HEIGHT + 2
         self.setMinimumHeight(height := table + theme.scaled(62 + line))
         self.setMaximumHeight(_ANY_HEIGHT if self.fills_window else height)
 

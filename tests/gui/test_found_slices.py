@@ -40,7 +40,7 @@ def test_a_slice_of_rare_misses_says_so(app, tmp_path):
     app.store.update(page="slices")
     app.settle()
     pane = app.pane("Where it fails")
-    [row], said = cells_of(pane.table), pane.errors.text
+    [row], said = cells_of(pane.table), pane.errors.text()
     missed = table["score"][(table["label"] == 1) & (table["channel"] != "c")] < 0.5
     app.click_row(pane.table, 0)
     rate = f"{1 - app.analysis.counts.recall:.1%}"
