@@ -83,6 +83,6 @@ SCENES = {
 }
 """By what makes their columns."""
 OF_THE_EXAMPLE = (
-    Scene("Overview, the example's 10,000 digits", "overview"),
+    Scene("Overview, the example's 60,000 digits", "overview"),
     Scene("Digits, the same", "digits", "The hyperplane"),
 )
