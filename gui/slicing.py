@@ -127,7 +127,6 @@ class SliceFeed:
 
     def _sliced(self, analysis: Analysis) -> SliceTable:
         slicing, settings = slicing_now(self._store), analysis.settings
-        is_of_all = analysis.is_multiclass or analysis.is_multilabel
         assumed = analysis.conditions.prevalence, analysis.conditions.cost_columns
         thresholds = (settings.policies, settings.others) if analysis.is_multilabel else None
 
@@ -137,7 +136,9 @@ class SliceFeed:
             raise Problem(_("{model} scored none of these rows.", model=analysis.name))
 
         inputs = slicing, analysis.sample, settings.task, assumed, thresholds
-        at_once = analysis.dataset.is_small and not is_of_all and len(slicing.groups) <= _FEW
+        at_once = (
+            analysis.dataset.is_small and not analysis.is_of_all and len(slicing.groups) <= _FEW
+        )
         if sliced := self._store.results.get("slices", inputs, work, at_once):
             return sliced
         raise Problem(_("Slicing…"))

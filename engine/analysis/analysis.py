@@ -144,6 +144,11 @@ class Analysis:
         return self.settings.task is Task.MULTILABEL
 
     @property
+    def is_of_all(self) -> bool:
+        """Whether all classes or labels are judged at once, rather than one against the rest."""
+        return self.is_multiclass or self.is_multilabel
+
+    @property
     def is_tuned_here(self) -> bool:
         """Whether the threshold was fitted on the very rows that are being judged."""
         return self.settings.policy.fitted_on == self.settings.subset

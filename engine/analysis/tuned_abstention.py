@@ -10,6 +10,7 @@ from ..base.progress import Progress, silent
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.optimism import Optimism, optimism
 from ..decisions.rules import Rule
+from ..inference.rates import complement
 from ..inference.resampling import DRAWS
 from ..metrics.abstention import Confidences
 from ..metrics.conditions import AS_IN_FILE
@@ -69,5 +70,5 @@ def _allowing_for(found: Abstention, expected: Optimism) -> Abstention:
     stretched, intervals = Intervals(found.counts, AS_IN_FILE, expected), dict(found.intervals)
     for key, (metric, is_complement) in _AS_METRICS.items():
         if intervals[key] and (bounds := stretched.around(metric)):
-            intervals[key] = (1 - bounds[1], 1 - bounds[0]) if is_complement else bounds
+            intervals[key] = complement(bounds) if is_complement else bounds
     return replace(found, intervals=intervals)

@@ -13,7 +13,7 @@ from ..base.records import record, value_record
 from ..base.translation import _
 from ..dataset.subset import Filter, Subset
 from ..inference.intervals import interval
-from ..inference.rates import Interval
+from ..inference.rates import Interval, complement
 from ..inference.slice_errors import Errors
 from ..inference.slice_search import Hit, search
 from ..metrics.hits import ranking_of_hits
@@ -92,7 +92,7 @@ def find_weak_slices(analysis: Analysis, progress: Progress = silent) -> SliceSe
     if not errors.is_wrong.any():
         return SliceSearch(has_errors=False)
     columns, outcome = _columns(analysis, rows, errors, progress)
-    searched = search(errors, [one.binned for one in columns], progress, has_two_classes(analysis))
+    searched = search(errors, [one.binned for one in columns], progress, not analysis.is_of_all)
     found = []
     for hit in searched.hits:
         progress(_("Testing the worst slices"), None)
@@ -100,10 +100,6 @@ def find_weak_slices(analysis: Analysis, progress: Progress = silent) -> SliceSe
     return replace(
         outcome, found=found, tried=searched.tried, paired_columns=searched.paired_columns
     )
-
-
-def has_two_classes(analysis: Analysis) -> bool:
-    return not (analysis.is_multiclass or analysis.is_multilabel)
 
 
 def _searched_rows(analysis: Analysis) -> Ints | None:
@@ -233,16 +229,12 @@ def _errors_under_conditions(
     """With two classes, whose mix may be an assumed one."""
     intervals, whole = intervals_in(analysis, part), analysis.counts
     if kind == "misses":
-        bounds = _complement(intervals.around("recall"))
+        bounds = complement(intervals.around("recall"))
         return 1 - intervals.counts.recall, bounds, 1 - whole.recall
     if kind == "false_alarms":
         return intervals.counts.fpr, intervals.around("fpr"), whole.fpr
     own = intervals.conditions.apply(intervals.counts)
     misses = own.positives * whole.fn / whole.positives if own.positives else 0
     false_alarms = own.negatives * whole.fp / whole.negatives if own.negatives else 0
-    bounds = _complement(intervals.around("accuracy"))
+    bounds = complement(intervals.around("accuracy"))
     return 1 - own.accuracy, bounds, (misses + false_alarms) / own.total
-
-
-def _complement(bounds: Interval | None) -> Interval | None:
-    return bounds and (1 - bounds[1], 1 - bounds[0])

@@ -30,6 +30,10 @@ def as_weights(values: Floats) -> Weights:
     return values
 
 
+def are_sampling_weights(weights: Weights | None) -> bool:
+    return weights is not None and weights.dtype.kind == "f"
+
+
 def pick(values: NDArray[Any], rows: Ints | Mask | None) -> NDArray[Any]:
     """The values of some rows; `None` stands for all of them and copies nothing."""
     return values if rows is None else values[rows]

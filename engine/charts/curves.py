@@ -16,6 +16,7 @@ from ..base.translation import N_, _
 from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import BAND_GRID, Resampled
 from ..inference.rates import Interval
+from ..metrics.conditions import Conditions
 from ..metrics.counts import METRICS, Counts
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import tidy
@@ -47,6 +48,24 @@ class Curve:
     is_stepped: bool = False
     area: Callable[[Analysis, Resampled | None], tuple[str, float, Interval | None]] | None = None
     band: Callable[[Resampled], Floats] | None = None
+
+    def place(self, view: View, conditions: Conditions, counts: Counts) -> tuple[Floats, Floats]:
+        """The pixel of each matrix."""
+        return view.x(conditions.figure(self.x, counts)), view.y(conditions.figure(self.y, counts))
+
+    def traced(
+        self, view: View, conditions: Conditions, ranking: Ranking
+    ) -> tuple[Floats, Floats, Floats]:
+        """The thresholds worth drawing, and their pixels."""
+        thresholds = trace(ranking, lambda _at, counts: self.place(view, conditions, counts), view)
+        x, y = self.place(view, conditions, ranking.at(thresholds))
+        if np.isnan(y[0]):  # with nothing flagged there is no precision: begin level
+            y[0] = y[1]
+        return thresholds, x, y
+
+    def line(self, x: Floats, y: Floats, ink: str, width: float) -> Line:
+        points = stairs(x, y, rises_first=True) if self.is_stepped else (x, y)
+        return Line(*points, ink, width)
 
 
 PR = Curve(
@@ -161,25 +180,13 @@ class CurveChart(Chart):
             caption += f" ({display.span(bounds, display.decimal)})"
         return caption
 
-    def _place(self, view: View, _thresholds: Amount, counts: Counts) -> tuple[Floats, Floats]:
-        figure = self.models[0].conditions.figure
-        return view.x(figure(self.curve.x, counts)), view.y(figure(self.curve.y, counts))
-
     def _points(self, view: View, one: Analysis) -> tuple[Floats, Floats, Floats]:
         if one.model not in self._traced or self._traced[one.model][0] != view:
             self._traced[one.model] = view, *self._trace(view, one.ranking)
         return self._traced[one.model][1:]
 
     def _trace(self, view: View, ranking: Ranking) -> tuple[Floats, Floats, Floats]:
-        thresholds = trace(ranking, partial(self._place, view), view)
-        x, y = self._place(view, thresholds, ranking.at(thresholds))
-        if np.isnan(y[0]):  # with nothing flagged there is no precision: begin level
-            y[0] = y[1]
-        return thresholds, x, y
-
-    def _line(self, x: Floats, y: Floats, ink: str, width: float) -> Line:
-        points = stairs(x, y, rises_first=True) if self.curve.is_stepped else (x, y)
-        return Line(*points, ink, width)
+        return self.curve.traced(view, self.models[0].conditions, ranking)
 
     def backdrop(self, view: View) -> list[Shape]:
         across = np.linspace(0, 1, 2 if self.curve is not DET else 400)
@@ -194,16 +201,16 @@ class CurveChart(Chart):
                 outline = there_and_back, view.y(np.append(low, high[::-1]))
                 shapes.append(Area(*outline, line_ink(model), 0.17))
         for ranking in self.folds:
-            shapes.append(self._line(*self._trace(view, ranking)[1:], _FOLD_INK, 1))
+            shapes.append(self.curve.line(*self._trace(view, ranking)[1:], _FOLD_INK, 1))
         for one in self.models:
-            shapes.append(self._line(*self._points(view, one)[1:], line_ink(one.model), 2))
+            shapes.append(self.curve.line(*self._points(view, one)[1:], line_ink(one.model), 2))
         return shapes
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         shapes = []
         for model in (one.model for one in self.models):
             now = analysis if model == analysis.model else analysis.of_model(model)
-            x, y = self._place(view, None, now.counts)
+            x, y = self.curve.place(view, self.models[0].conditions, now.counts)
             if self.curve is DET:  # its axes never reach 0 or 1
                 x, y = np.clip(x, 0, view.width), np.clip(y, 0, view.height)
             shapes += handle(float(x), float(y), line_ink(model), 7)

@@ -1,36 +1,23 @@
 """The precision-recall curve of each of a few labels, with a dot at its own threshold."""
 
 from collections.abc import Sequence
-from functools import partial
-
-import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..base import display
-from ..base.arrays import Amount, Floats
 from ..base.errors import Problem
 from ..base.translation import _
-from ..metrics.counts import Counts
 from .axes import Axis, View, padded
 from .chart import Chart, grid, handle
 from .curves import PR
 from .palette import DASHES, line_ink
-from .shapes import Line, Shape
-from .trace import stairs, trace
+from .shapes import Shape
 
 MOST_LABEL_CURVES = len(DASHES)
 """More would look alike."""
 
 
-def _place(
-    view: View, label: Analysis, _thresholds: Amount, counts: Counts
-) -> tuple[Floats, Floats]:
-    figure = label.conditions.figure
-    return view.x(figure("recall", counts)), view.y(figure("precision", counts))
-
-
 def _dot(view: View, label: Analysis, ink: str) -> list[Shape]:
-    x, y = _place(view, label, label.threshold, label.counts)
+    x, y = PR.place(view, label.conditions, label.counts)
     return handle(float(x), float(y), ink)
 
 
@@ -55,12 +42,8 @@ class LabelCurves(Chart):
     def backdrop(self, view: View) -> list[Shape]:
         shapes = grid(view)
         for at, label in self.labels.items():
-            place = partial(_place, view, label)
-            thresholds = trace(label.ranking, place, view)
-            x, y = place(thresholds, label.ranking.at(thresholds))
-            if np.isnan(y[0]):  # with nothing flagged there is no precision: begin level
-                y[0] = y[1]
-            shapes.append(Line(*stairs(x, y, rises_first=True), line_ink(at), 2))
+            _thresholds, x, y = PR.traced(view, label.conditions, label.ranking)
+            shapes.append(PR.line(x, y, line_ink(at), 2))
         return shapes
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, Weights
+from ..base.arrays import Floats, Ints, Weights, are_sampling_weights
 from ..base.records import record
 from ..metrics.survey import Spread, Survey
 
@@ -14,10 +14,6 @@ TP, FP, FN = np.eye(3)
 """What marks each of a class's cells. No figure of many classes needs its true negatives."""
 
 _Gather = Callable[[Ints, Floats, int], Any]
-
-
-def are_sampling_weights(weights: Weights | None) -> bool:
-    return weights is not None and weights.dtype.kind == "f"
 
 
 def _largest(places: Ints, amounts: Floats, size: int) -> Floats:

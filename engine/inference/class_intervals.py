@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..base.arrays import Floats, Ints, Weights, ratio
+from ..base.arrays import Floats, Ints, Weights, are_sampling_weights, ratio
 from ..base.progress import Progress, silent
 from ..base.records import record
 from ..base.translation import _
 from ..metrics.multiclass import AVERAGES, Confusion
 from ..metrics.survey import Spread, Survey
 from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
-from .class_cells import FN, FP, TP, ClassCells, are_sampling_weights
+from .class_cells import FN, FP, TP, ClassCells
 from .distributions import Z
 from .paired import Difference, WhoIsRight, rate_difference
 from .rates import Interval, Rate, effective_size, is_enough

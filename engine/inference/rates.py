@@ -18,6 +18,11 @@ _EXACT_LOWER_BOUNDS = (0.0, 0.0513, 0.3554, 0.8177)
 """One-sided, on the expected count, when 0, 1, 2 or 3 were seen."""
 
 
+def complement(bounds: Interval | None) -> Interval | None:
+    """The interval of one minus the share."""
+    return bounds and (1 - bounds[1], 1 - bounds[0])
+
+
 def is_enough(size: float, fewest: float) -> bool:
     """Kish's count of equal clusters is their number, but rounding may leave it just short."""
     return size >= fewest - 1e-9

@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..base.arrays import Amount, Floats, Ints, Mask, Weights
+from ..base.arrays import Amount, Floats, Ints, Mask, Weights, are_sampling_weights
 from ..base.cores import both
 from ..base.translation import _
 from .conditions import AS_IN_FILE, Conditions
@@ -71,7 +71,7 @@ class Ranking:
     ) -> "Ranking":
         """All arrays have one element a row, and no score is NaN."""
         sign, survey = -1 if lower_is_positive else 1, None
-        if clusters is not None or (weights is not None and weights.dtype.kind == "f"):
+        if clusters is not None or are_sampling_weights(weights):
             survey = Survey(is_positive, sign * scores, weights, clusters)
 
         def side(members: Mask) -> SortedScores:

@@ -112,7 +112,7 @@ class Findings:
         notes = list(self.analysis.dataset.notes)
         if self.slicing and self.slicing.note:
             notes.append(self.slicing.note)
-        if self.analysis.is_multiclass or self.analysis.is_multilabel:
+        if self.analysis.is_of_all:
             return notes
         reversals = [
             _(
@@ -135,10 +135,11 @@ def find(
     by = by and analysis.dataset.columns.find(by)
     slicing = slicing_of(analysis, by, slices.every) if by else None
     groupings = split_groups(analysis), fold_groups(analysis)
-    is_of_all = analysis.is_multiclass or analysis.is_multilabel
     models = []
     for one in analysis.each_model():
-        splits, folds = (parts_of(one, groups, is_of_all, progress) for groups in groupings)
+        splits, folds = (
+            parts_of(one, groups, analysis.is_of_all, progress) for groups in groupings
+        )
         whole = _on_all_rows(one, bootstrap, progress)
         sliced = _sliced(whole, slicing, progress) if slicing else None
         search = find_weak_slices(one, progress) if find_slices else None

@@ -59,14 +59,13 @@ def slicing_name(slicing: Slicing) -> str:
 
 
 def figure_name(analysis: Analysis, key: str) -> str:
-    is_of_all = analysis.is_multiclass or analysis.is_multilabel
-    return name_of(key, AS_IN_FILE if is_of_all else analysis.conditions)
+    return name_of(key, AS_IN_FILE if analysis.is_of_all else analysis.conditions)
 
 
 def slice_keys(analysis: Analysis, picked: Sequence[str] = USUAL) -> list[str]:
     """The figures in the table. Hard predictions have no area to show."""
     keys: Sequence[str] = keys_to_show(_OF_ONE_CLASS, picked)
-    if analysis.is_multiclass or analysis.is_multilabel:
+    if analysis.is_of_all:
         keys = OF_ALL_LABELS if analysis.is_multilabel else OF_ALL_CLASSES
     return [key for key in keys if not (analysis.sample.model.is_hard and key.endswith("roc_auc"))]
 

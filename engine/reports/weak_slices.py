@@ -8,7 +8,7 @@ from ..analysis import labels
 from ..analysis.analysis import Analysis
 from ..analysis.parts import Part
 from ..analysis.search_columns import Filters
-from ..analysis.weak_slices import ClassErrors, SliceSearch, WeakSlice, has_two_classes
+from ..analysis.weak_slices import ClassErrors, SliceSearch, WeakSlice
 from ..base import display
 from ..base.translation import _, ngettext
 from ..dataset.grouping import MISSING
@@ -123,7 +123,7 @@ def describe_left_out(analysis: Analysis, search: SliceSearch) -> Iterator[str]:
 
 
 def weak_slices_sheet(analysis: Analysis, search: SliceSearch) -> Sheet:
-    is_binary = has_two_classes(analysis)
+    is_binary = not analysis.is_of_all
     has_area = is_binary and not analysis.ranking.is_hard
     rate = _("Any label wrong") if analysis.is_multilabel else _("Error rate")
     headers = [

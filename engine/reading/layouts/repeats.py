@@ -42,6 +42,11 @@ def models_in(cells: Sequence[pl.Series]) -> Grouping:
     return Grouping.crossing(cells, MOST_MODELS + 1)
 
 
+def may_share_evenly(cells: pl.Series, values: int) -> bool:
+    """Whether so many values could each have an equal share of the rows; one is quick to count."""
+    return bool(values * cells.eq_missing(cells[:1]).sum() == len(cells))
+
+
 def names_models(column: Profile) -> bool:
     """Whether its values are such as `logreg` and `xgb`."""
     known = [name for name in column.classes if tokens(name) & (MODEL_WORDS | MODEL_INITIALS)]
@@ -179,7 +184,7 @@ class Repeats:
     def variants(self) -> list[Profile]:
         """The columns with a few values, each of them on several rows."""
         most = min(_MOST_VARIANTS, len(self.truth) // 2)
-        return [c for c in self.columns if c.has_few_values(most) and c.cells.n_unique() > 1]
+        return [c for c in self.columns if c.has_few_values(most) and c.value_count > 1]
 
     def describing(self, besides: Profile) -> list[Profile]:
         """The other columns, with those that best tell one case from another first."""
@@ -189,7 +194,7 @@ class Repeats:
             if column is not besides and column.has_few_values(len(column.cells))
             if column.key not in conventions.ROW_NUMBER_NAMES
         ]
-        columns.sort(key=lambda column: (-column.cells.n_unique(), column.name))
+        columns.sort(key=lambda column: (-column.value_count, column.name))
         return columns
 
     def _cells(self, name: str) -> pl.Series:
@@ -227,7 +232,7 @@ class Repeats:
             self._cells(column.name)
             for column in self.columns
             if column.cells.dtype == pl.String and not column.is_numeric
-            if column.cells.n_unique() * model_count >= NEARLY_ALL * len(column.cells)
+            if column.value_count * model_count >= NEARLY_ALL * len(column.cells)
         ]
 
     def _telling_apart(self, cases: Ints, variants: Sequence[Profile]) -> tuple[str, ...]:
@@ -237,7 +242,7 @@ class Repeats:
         rows = np.flatnonzero(cases < _CASES_TO_LOOK_AT)
         cases, even = cases[rows], []
         fetch(self.table.cells, (column.name for column in variants))
-        for column in sorted(variants, key=lambda one: (one.cells.n_unique(), one.name)):
+        for column in sorted(variants, key=lambda one: (one.value_count, one.name)):
             cells = self._cells(column.name).gather(rows)
             grid = count(cases) * cells.n_unique()
             if len(rows) < 2 / 3 * grid:  # too many of its cells would be empty
@@ -252,12 +257,11 @@ class Repeats:
         return tuple(cells.name for cells in even) if is_grid else ()
 
     def _repeats_labels(self, column: Profile, models: Ints) -> bool:
-        values = column.cells.n_unique()
+        values = column.value_count
         if values > MOST_MODELS or not self._begins_in_step(column, models):
             return False
         cells = self._cells(column.name)
-        # Every value would have an equal share of the rows; one is quick to count.
-        if values * cells.eq_missing(cells[:1]).sum() != len(cells):
+        if not may_share_evenly(cells, values):
             return False
         variants = numbered(cells, models)
         if count(variants) == count(models):  # it only names them

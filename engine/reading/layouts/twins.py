@@ -17,7 +17,7 @@ from ..limits import MOST_MODELS
 from ..profile import Profile
 from .end_to_end import is_irregular
 from .pairing import agree, count, numbered
-from .repeats import Repeats
+from .repeats import Repeats, may_share_evenly
 
 _FEWEST_ROWS = 20
 """For each value."""
@@ -60,8 +60,7 @@ def find_twins(repeats: Repeats, models: Ints) -> str | None:
     fetch(repeats.table.cells, (column.name for column in candidates))
     for column in candidates:
         cells = repeats.table.cells[column.name]
-        # Every value would have an equal share of the rows; one is quick to count.
-        if column.cells.n_unique() * cells.eq_missing(cells[:1]).sum() != len(cells):
+        if not may_share_evenly(cells, column.value_count):
             continue
         if not cells.has_nulls() and _are_twins(repeats, column, numbered(cells), models):
             return column.name
@@ -79,7 +78,7 @@ def _candidates(repeats: Repeats) -> list[Profile]:
     even = [
         column
         for column in repeats.variants
-        if (values := column.cells.n_unique()) <= most and common % values == 0
+        if (values := column.value_count) <= most and common % values == 0
         if _has_even_shares(column.cells) and not _describes_cases(column)
     ]
     if len(even) > _MOST_UNNAMED:
