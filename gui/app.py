@@ -7,6 +7,7 @@ from datetime import datetime
 from pathlib import Path
 from types import TracebackType
 
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtCore import QEvent, QStandardPaths, QTimer
 from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication
@@ -15,7 +16,7 @@ from engine import __version__
 from engine.documents.opening import Request
 
 from . import language, theme
-from .pages import PAGES
+from .dialogs.about import ErrorDialog
 from .window import Window
 
 
@@ -34,8 +35,6 @@ class ErrorReporter:
         )
         if details in self._seen:  # an error in painting would come back with every frame
             return
-        from .dialogs.about import ErrorDialog
-
         self._seen.add(details)
         log = _log(details)
         QTimer.singleShot(0, self._window, lambda: ErrorDialog(self._window, details, log).open())
@@ -79,13 +78,9 @@ def run(request: Request, hand_back: Path | None = None) -> int:
     sys.setswitchinterval(0.001)  # so that a busy worker never holds up a frame for long
     window = app.window = Window(hand_back)
     sys.excepthook = ErrorReporter(window)
-    window.documents.open(request)
-    # The plots and the panes are imported and built while the file is being read.
-    from .widgets.graphing import GarbageCollector
-
-    collector = GarbageCollector()  # collects on this thread, by a timer
-    window.build(PAGES[0])
     window.show()
+    window.documents.open(request)
+    collector = GarbageCollector()  # collects on this thread, by a timer
     status = app.exec()
     collector.timer.stop()
     window.hand_back()

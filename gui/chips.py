@@ -17,6 +17,9 @@ from engine.reports.sentences import describe_rule
 
 from . import theme
 from .answers import ANSWERS
+from .dialogs.filter import FilterDialog
+from .dialogs.sheets import LeftOutDialog
+from .slicing import column_of
 from .store import Store
 from .toolbar import is_about_all_classes
 from .widgets.basics import Caption, across, quiet_button, tip, without_mnemonic
@@ -111,13 +114,9 @@ class Chips(QWidget):
             self._arrange()
 
     def _list_left_out(self) -> None:
-        from .dialogs.sheets import LeftOutDialog
-
         LeftOutDialog(self, self.store.analysis.dataset).open()
 
     def _ask_for_filter(self) -> None:
-        from .dialogs.filter import FilterDialog
-
         FilterDialog(self, self.store).open()
 
     def _needs_date_order(self, analysis: Analysis) -> bool:
@@ -125,8 +124,6 @@ class Chips(QWidget):
         columns = analysis.dataset.columns
         if self.store.state.page != "slices" or not columns.spare:
             return False
-        from .slicing import column_of
-
         inputs = columns, column_of(self.store)
         return bool(
             self.store.results.get(

@@ -1,24 +1,34 @@
 """Every command as a record. Menus, shortcuts and the list of shortcuts are built from these."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QWidget
 
 from engine.base.examples import EXAMPLES, Example
-from engine.base.records import value_record
 from engine.base.translation import N_, _
 from engine.documents.opening import Request
 from engine.reading.choices import Choices
 from engine.reports.sheet import Entry, Sheet
 
-from . import exporting, on_demand, preferences, projector, theme
+from . import exporting, preferences, projector, theme
+from .dialogs.about import AboutDialog
+from .dialogs.filter import FilterDialog
+from .dialogs.glossary import GlossaryDialog
+from .dialogs.manual import ManualDialog
+from .dialogs.metrics import MetricsDialog
+from .dialogs.paper import PaperDialog
+from .dialogs.sheets import SheetDialog
 from .documents import Documents
 from .label_errors import can_doubt_labels, label_errors_for
 from .labels import turn_to
 from .language import LANGUAGES, choose, chosen
+from .launcher import install_launcher
 from .lesson.course import Course
 from .pages import PAGES, Page
+from .reaching_rows import reach_rows
+from .shipping import apply_to_new_rows, copy_python, copy_sql
 from .store import Notice, Store
 
 MENUS = {
@@ -47,7 +57,7 @@ _GESTURES = (
 )
 
 
-@value_record
+@dataclass(frozen=True)
 class Context:
     """What a command may work with."""
 
@@ -92,7 +102,7 @@ def _shows_data(context: Context) -> bool:
     return context.shown.state.analysis is not None
 
 
-@value_record
+@dataclass(frozen=True)
 class Command:
     menu: str
     """A key of `MENUS`."""
@@ -154,8 +164,6 @@ def _switch_words(context: Context) -> None:
 
 
 def _search_rows(context: Context) -> None:
-    from .reaching_rows import reach_rows
-
     reach_rows(context.window, context.store, lambda pane: pane.focus_search())
 
 
@@ -164,15 +172,11 @@ def _has_confidences(context: Context) -> bool:
 
 
 def _show_label_errors(context: Context) -> None:
-    from .reaching_rows import reach_rows
-
     context.store.update(selection=label_errors_for(context.store), sort=None, search="")
     reach_rows(context.window, context.store, lambda pane: pane.focus_rows())
 
 
 def _show_shortcuts(context: Context) -> None:
-    from .dialogs.sheets import SheetDialog
-
     rows = [[Entry(_(what)), Entry(_(how))] for what, how in _GESTURES]
     for command in COMMANDS:
         if keys := QKeySequence(command.keys).toString(QKeySequence.SequenceFormat.NativeText):
@@ -182,8 +186,6 @@ def _show_shortcuts(context: Context) -> None:
 
 
 def _add_launcher(context: Context) -> None:
-    from .launcher import install_launcher
-
     with context.shown.complaining():
         context.shown.notify(Notice("note", install_launcher()))
 
@@ -212,10 +214,11 @@ COMMANDS = (
             starts_group=True),
     Command("file", N_("Save analysis &as…"), lambda c: c.documents.save(is_save_as=True),
             "Ctrl+Shift+S"),
-    Command("file", N_("Appl&y to new rows…"), on_demand.apply_to_new_rows),
+    Command("file", N_("Appl&y to new rows…"), lambda c: apply_to_new_rows(c.window, c.store)),
     Command("file/export", N_("HTML &report…"),
             lambda c: exporting.export_report(c.window, c.store), "Ctrl+E"),
-    Command("file/export", N_("Table &for a paper…"), on_demand.ask_for_paper, "Ctrl+Shift+T"),
+    Command("file/export", N_("Table &for a paper…"),
+            lambda c: PaperDialog(c.window, c.store).open(), "Ctrl+Shift+T"),
     Command("file/export", N_("All &thresholds…"),
             lambda c: exporting.export_thresholds(c.window, c.store), "", _has_one_threshold),
     Command("file/export", N_("&Selected rows…"),
@@ -231,14 +234,15 @@ COMMANDS = (
             lambda c: c.shown.can_travel(1)),
     Command("edit", N_("&Copy the metrics"), lambda c: exporting.copy_metrics(c.store),
             "Ctrl+Shift+C", starts_group=True),
-    Command("edit", N_("Copy as &SQL"), on_demand.copy_sql),
+    Command("edit", N_("Copy as &SQL"), lambda c: copy_sql(c.store)),
     Command("edit", N_("Copy as SQL for Spark, &BigQuery or MySQL"),
-            lambda c: on_demand.copy_sql(c, has_backticks=True)),
-    Command("edit", N_("Copy as P&ython"), on_demand.copy_python),
+            lambda c: copy_sql(c.store, has_backticks=True)),
+    Command("edit", N_("Copy as P&ython"), lambda c: copy_python(c.store)),
     Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _is_at_work),
     Command("edit", N_("Type a &threshold"), lambda c: c.focus_threshold(), "Ctrl+L",
             _has_one_threshold, starts_group=True),
-    Command("edit", N_("&Filter the rows…"), on_demand.ask_for_filter, "Ctrl+Shift+L"),
+    Command("edit", N_("&Filter the rows…"), lambda c: FilterDialog(c.window, c.store).open(),
+            "Ctrl+Shift+L"),
     Command("edit", N_("Searc&h the rows"), _search_rows, "Ctrl+F"),
     *(_page(page, number) for number, page in enumerate(PAGES, start=1)),
     Command("view", N_("Li&kely label errors"), _show_label_errors, "", _has_confidences,
@@ -246,7 +250,8 @@ COMMANDS = (
     _toggle(N_("&Intervals and bands"), "shows_intervals", "Ctrl+I", starts_group=True),
     _toggle(N_("scikit-learn's &matrix layout"), "is_sklearn_layout"),
     _toggle(N_("&Log counts"), "is_log"),
-    Command("view", N_("M&etrics to show…"), on_demand.ask_for_metrics, starts_group=True),
+    Command("view", N_("M&etrics to show…"), lambda c: MetricsDialog(c.window, c.store).open(),
+            starts_group=True),
     Command("view", N_("Clinical &words"), _switch_words, "", _is_at_work,
             lambda c: c.store.state.is_clinical),
     Command("view", N_("Reset &zoom"), lambda c: c.reset_zoom(), "Ctrl+0", _shows_data,
@@ -271,10 +276,10 @@ COMMANDS = (
             lambda c: c.course.can_turn(1), starts_group=True),
     Command("learn", N_("&Previous step"), lambda c: c.course.turn(-1), "PgUp",
             lambda c: c.course.can_turn(-1)),
-    Command("help", N_("Ma&nual"), on_demand.show_manual, "", _always),
-    Command("help", N_("&Glossary"), on_demand.show_glossary, "", _always),
+    Command("help", N_("Ma&nual"), lambda c: ManualDialog(c.window).open(), "", _always),
+    Command("help", N_("&Glossary"), lambda c: GlossaryDialog(c.window).open(), "", _always),
     Command("help", N_("&Shortcuts"), _show_shortcuts, "F1", _always),
     Command("help", N_("Add to the application &menu"), _add_launcher, "", _always),
-    Command("help", N_("&About Limen"), on_demand.show_about, "", _always),
+    Command("help", N_("&About Limen"), lambda c: AboutDialog(c.window).open(), "", _always),
 )
 # fmt: on

@@ -19,6 +19,7 @@ from engine.documents.opening import Document, Finish, Gather, Request, carry_ov
 from engine.documents.saved import Saved, read_saved
 from engine.documents.sources import Directions, Sources, Unread, Unsettled, read_study
 from engine.documents.study import Study
+from engine.documents.typed_counts import counts_table
 from engine.metrics.counts import Counts
 from engine.reading.choices import Choices
 from engine.reading.formats.files import read_frame, read_pasted
@@ -28,7 +29,10 @@ from engine.reports.sentences import explain_start
 from engine.training.recipes import Plan, train
 
 from .dialogs.base import ask
+from .dialogs.columns import ColumnsDialog
+from .dialogs.counts import CountsDialog
 from .dialogs.files import file_to_read, folder_to_read
+from .dialogs.training import TrainDialog
 from .keeping import Keeper, remember
 from .store import REVISING, Notice, Store
 
@@ -71,18 +75,12 @@ class Documents(QObject):
         self._open_table(lambda progress: Unread(read_pasted(text, progress)))
 
     def ask_for_counts(self) -> None:
-        from engine.documents.typed_counts import counts_table
-
-        from .dialogs.counts import CountsDialog
-
         def typed(counts: Counts) -> None:
             self._open_table(lambda _progress: counts_table(counts))
 
         CountsDialog(self.window, typed).open()
 
     def ask_to_train(self) -> None:
-        from .dialogs.training import TrainDialog
-
         analysis = self.store.state.analysis
         dataset = analysis.dataset if analysis else None
         TrainDialog(self.window, analysis is not None, self.train, dataset).open()
@@ -120,8 +118,6 @@ class Documents(QObject):
         self._revise(lambda _progress: Sources.around(main, study))
 
     def ask_for_columns(self) -> None:
-        from .dialogs.columns import ColumnsDialog
-
         study = self.store.study
 
         def chosen(reading: Reading, directions: Directions) -> None:
@@ -329,8 +325,6 @@ class Documents(QObject):
                 named = {problem.model_id(own): is_lower for own, is_lower in said.items()}
                 sources = problem.with_answer(reading)
                 self._load(lambda _progress: sources, finish, show, {**directions, **named}, lane)
-
-            from .dialogs.columns import ColumnsDialog
 
             jobs, first = self.store.jobs, problem.reading
             ColumnsDialog(self.window, jobs, first, problem.beside, {}, chosen).open()

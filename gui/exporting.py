@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
@@ -19,16 +19,19 @@ from engine.base.errors import Problem
 from engine.base.files import write_whole
 from engine.base.progress import Progress
 from engine.base.translation import N_, _, ngettext
+from engine.charts.figure import Figure, Options
 from engine.reports.exports import all_predictions, all_thresholds, as_text, write_table
+from engine.reports.findings import find, with_label_errors
+from engine.reports.html import html_report
+from engine.reports.label_errors import label_errors_table
 from engine.reports.threshold_sheets import metrics_sheet
 
+from . import slicing
+from .dialogs.figure_files import as_image, render
 from .dialogs.files import file_to_write
 from .label_errors import label_errors_for
 from .labels import copy_labels
 from .store import State, Store
-
-if TYPE_CHECKING:
-    from engine.charts.figure import Figure, Options
 
 _PICTURES = {".png": N_("PNG image"), ".svg": N_("SVG drawing"), ".pdf": N_("PDF document")}
 TABLES = {
@@ -99,8 +102,6 @@ def export_rows(parent: QWidget, store: Store) -> None:
 
 def export_label_errors(parent: QWidget, store: Store) -> None:
     """As Rows lists them, if it does; otherwise all of them."""
-    from engine.reports.label_errors import label_errors_table
-
     state = store.state
     if not isinstance(state.selection, LabelErrors):
         state = replace(state, selection=label_errors_for(store), search="", sort=None)
@@ -128,11 +129,6 @@ def export_predictions(parent: QWidget, store: Store) -> None:
 
 
 def export_report(parent: QWidget, store: Store) -> None:
-    from engine.reports.findings import find, with_label_errors
-    from engine.reports.html import html_report
-
-    from . import slicing
-
     analysis, by = store.analysis, store.state.slice_by
     shows_label_errors = isinstance(store.state.selection, LabelErrors)
     slices = slicing.options_of(store)
@@ -157,7 +153,6 @@ def export_report(parent: QWidget, store: Store) -> None:
 
 def export_figure(parent: QWidget, store: Store, figure: "Figure", options: "Options") -> bool:
     """Whether a file was chosen."""
-    from .dialogs.figure_files import render
 
     def write(path: Path, inputs: list[Path], progress: Progress) -> None:
         drawing = figure.draw(options, progress)
@@ -168,8 +163,6 @@ def export_figure(parent: QWidget, store: Store, figure: "Figure", options: "Opt
 
 
 def copy_figure(store: Store, figure: "Figure", options: "Options") -> None:
-    from .dialogs.figure_files import as_image
-
     def work(progress: Progress) -> QImage:
         return as_image(figure.draw(options, progress), options.dpi)
 

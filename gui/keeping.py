@@ -12,6 +12,7 @@ from engine.base import display
 from engine.base.translation import N_, _, ngettext
 from engine.documents.opening import Document
 from engine.documents.saved import SUFFIX
+from engine.documents.saving import save
 from engine.documents.study import Study
 from engine.metrics.conditions import AS_IN_FILE
 
@@ -104,8 +105,6 @@ class Keeper:
         ask(self.window, text, ((_("Wait, then quit"), wait), (_("Quit now"), at_once)))
 
     def _save(self, is_save_as: bool, then: GoOn | None) -> None:
-        from engine.documents.saving import save
-
         kinds = {SUFFIX: N_("Limen analysis")}
         path = None if is_save_as else self.saved_at
         document = self.store.document

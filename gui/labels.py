@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.base.translation import _
 from engine.decisions.rules import Rule
+from engine.reports.label_findings import labels_for_clipboard
 
 from .store import Store
 
@@ -42,7 +43,5 @@ def copy_labels(store: Store) -> None:
     def done(text: str) -> None:
         QApplication.clipboard().setText(text)
         store.update(status=_("Copied the metrics"))
-
-    from engine.reports.label_findings import labels_for_clipboard
 
     store.jobs.start("copy", partial(labels_for_clipboard, store.analysis), done, store.complain)

@@ -1,9 +1,7 @@
-"""The pages: which panes each has, where, and what data it needs.
-
-Each imports its panes when it is built, so that launch waits for the Overview's alone.
-"""
+"""The pages: which panes each has, where, and what data it needs."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -11,10 +9,46 @@ from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.digits import has_digits
-from engine.base.records import value_record
+from engine.analysis.probabilities import has_probabilities
 from engine.base.translation import N_
+from engine.charts.curves import PR, ROC
 from engine.dataset.dataset import Task
 
+from .beside_slices import (
+    MatrixBesideSlices,
+    PairsBesideSlices,
+    RocBesideSlices,
+    ScoresBesideSlices,
+)
+from .panes.agreement import AgreementPane
+from .panes.band import BandPane, ZonesPane
+from .panes.by_fold import ByFoldPane
+from .panes.calibration import CalibrationFiguresPane, DecisionCurvePane, ReliabilityPane
+from .panes.class_abstention import AbstainPane, CoveragePane, KeptMatrixPane, KeptPane
+from .panes.class_comparison import ClassAgreementPane, ClassModelsPane
+from .panes.class_matrix import ClassMatrixPane
+from .panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
+from .panes.conditions import ConditionsPane
+from .panes.curves import ByThresholdPane, CurvePane
+from .panes.digits import DigitGridPane, DigitNumbersPane
+from .panes.found_slices import FoundSlicesPane
+from .panes.gains import GainsPane
+from .panes.histogram import HistogramPane
+from .panes.hyperplane import HyperplanePane, WeightsPane
+from .panes.label_comparison import LabelModelsPane, LabelPairPane
+from .panes.labels import AllLabelsPane, EachLabelPane, LabelCurvesPane, LabelPlotPane
+from .panes.matrix import MatrixPane
+from .panes.metrics import MetricsPane
+from .panes.models import ModelsPane
+from .panes.outlook import OutlookPane
+from .panes.parts import PartsPane
+from .panes.prevalences import PrevalencesPane
+from .panes.raw_scores import MakeProbabilitiesPane, ObservedSharePane
+from .panes.recalibrate import RecalibratePane
+from .panes.rows import RowsPane
+from .panes.rule import RulePane
+from .panes.slices import SlicePlotPane, SlicesPane
+from .plot_tabs import PlotTabs
 from .store import Store
 from .widgets.pane import Pane
 
@@ -22,7 +56,7 @@ Build = Callable[[Store], QWidget]
 Test = Callable[[Analysis], bool]
 
 
-@value_record
+@dataclass(frozen=True)
 class Page:
     key: str
     """What `State.page` holds."""
@@ -97,41 +131,22 @@ _across, _down = (
 
 
 def _pr(store: Store, overlay: bool = False) -> QWidget:
-    from engine.charts.curves import PR
-
-    from .panes.curves import CurvePane
-
     return CurvePane(store, curve=PR, overlay=overlay)
 
 
 def _roc(store: Store, overlay: bool = False) -> QWidget:
-    from engine.charts.curves import ROC
-
-    from .panes.curves import CurvePane
-
     return CurvePane(store, curve=ROC, overlay=overlay)
 
 
 def _wide_figures(store: Store) -> QWidget:
-    from .panes.calibration import CalibrationFiguresPane
-
     return CalibrationFiguresPane(store, is_wide=True)
 
 
 def _picked_rows(store: Store) -> QWidget:
-    from .panes.rows import RowsPane
-
     return RowsPane(store, needs_selection=True)
 
 
 def _overview(store: Store) -> QWidget:
-    from .panes.curves import ByThresholdPane
-    from .panes.histogram import HistogramPane
-    from .panes.matrix import MatrixPane
-    from .panes.metrics import MetricsPane
-    from .panes.parts import PartsPane
-    from .panes.rows import RowsPane
-
     return _across(
         (29, _down((36, MatrixPane), (64, MetricsPane))),
         (71, _down(
@@ -143,13 +158,6 @@ def _overview(store: Store) -> QWidget:
 
 
 def _compare(store: Store) -> QWidget:
-    from .panes.agreement import AgreementPane
-    from .panes.by_fold import ByFoldPane
-    from .panes.class_comparison import ClassAgreementPane, ClassModelsPane
-    from .panes.label_comparison import LabelModelsPane, LabelPairPane
-    from .panes.models import ModelsPane
-    from .panes.rows import RowsPane
-
     return _one_of(
         (lambda one: _has_rivals(one) and one.is_multilabel, _down(
             (0, LabelModelsPane), (80, LabelPairPane),
@@ -172,14 +180,6 @@ def _compare(store: Store) -> QWidget:
 
 
 def _decide(store: Store) -> QWidget:
-    from .panes.band import BandPane, ZonesPane
-    from .panes.class_abstention import AbstainPane, CoveragePane, KeptMatrixPane, KeptPane
-    from .panes.conditions import ConditionsPane
-    from .panes.histogram import HistogramPane
-    from .panes.outlook import OutlookPane
-    from .panes.rule import RulePane
-    from .plot_tabs import PlotTabs
-
     return _one_of(
         (lambda one: one.is_multiclass, _down(
             (0, _across((0, AbstainPane), (100, KeptPane))),
@@ -194,12 +194,6 @@ def _decide(store: Store) -> QWidget:
 
 
 def _calibrate(store: Store) -> QWidget:
-    from engine.analysis.probabilities import has_probabilities
-
-    from .panes.calibration import CalibrationFiguresPane, DecisionCurvePane, ReliabilityPane
-    from .panes.raw_scores import MakeProbabilitiesPane, ObservedSharePane
-    from .panes.recalibrate import RecalibratePane
-
     return _one_of(
         (lambda one: _has_one_score(one) and not has_probabilities(one), _down(
             (0, MakeProbabilitiesPane), (100, ObservedSharePane),
@@ -216,10 +210,6 @@ def _calibrate(store: Store) -> QWidget:
 
 
 def _classes(store: Store) -> QWidget:
-    from .panes.class_matrix import ClassMatrixPane
-    from .panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
-    from .panes.parts import PartsPane
-
     return _down(
         (75, _across(
             (45, ClassMatrixPane),
@@ -236,16 +226,6 @@ def _classes(store: Store) -> QWidget:
 
 
 def _slices(store: Store) -> QWidget:
-    from .beside_slices import (
-        MatrixBesideSlices,
-        PairsBesideSlices,
-        RocBesideSlices,
-        ScoresBesideSlices,
-    )
-    from .panes.found_slices import FoundSlicesPane
-    from .panes.gains import GainsPane
-    from .panes.slices import SlicePlotPane, SlicesPane
-
     return _across(
         (66, _down((0, FoundSlicesPane), (50, SlicesPane), (50, SlicePlotPane))),
         (34, _down(
@@ -256,10 +236,6 @@ def _slices(store: Store) -> QWidget:
 
 
 def _use(store: Store) -> QWidget:
-    from .panes.conditions import ConditionsPane
-    from .panes.outlook import OutlookPane
-    from .panes.prevalences import PrevalencesPane
-
     return _across(
         (30, _down((0, ConditionsPane), (100, OutlookPane))),
         (70, PrevalencesPane),
@@ -267,9 +243,6 @@ def _use(store: Store) -> QWidget:
 
 
 def _digits(store: Store) -> QWidget:
-    from .panes.digits import DigitGridPane, DigitNumbersPane
-    from .panes.hyperplane import HyperplanePane, WeightsPane
-
     return _across(
         (55, _down((60, HyperplanePane), (40, WeightsPane))),
         (45, _down((30, DigitGridPane), (70, DigitNumbersPane))),
@@ -277,9 +250,6 @@ def _digits(store: Store) -> QWidget:
 
 
 def _labels(store: Store) -> QWidget:
-    from .panes.labels import AllLabelsPane, EachLabelPane, LabelCurvesPane, LabelPlotPane
-    from .panes.parts import PartsPane
-
     beside = (
         (75, LabelCurvesPane), (25, partial(PartsPane, of_all_classes=True)), (75, _picked_rows),
     )  # fmt: skip

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,7 +19,6 @@ from engine.analysis.settings import Settings
 from engine.base import display
 from engine.base.errors import Problem
 from engine.base.progress import Progress
-from engine.base.records import value_record
 from engine.base.translation import _
 from engine.charts.score_axes import Spacing
 from engine.dataset.periods import Every
@@ -41,7 +40,7 @@ REVISING = "revise"
 """The lane in which the open study is read anew."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Notice:
     """A message above the page. A newer one of the same kind takes its place."""
 
@@ -50,7 +49,7 @@ class Notice:
     action: tuple[str, Callable[[], None]] | None = None
 
 
-@value_record
+@dataclass(frozen=True)
 class State:
     study: Study | None = None
     analysis: Analysis | None = None

@@ -15,6 +15,7 @@ from engine.reports.descriptions import headline
 
 from . import theme
 from .abstaining import shows_abstention
+from .dialogs.rule import RuleDialog
 from .labels import choose_for_all, show_all_labels
 from .store import Store
 from .widgets.basics import Caption, Choice, across, button, field, label, tip
@@ -197,8 +198,6 @@ class Toolbar(QWidget):
 
     def _choose(self, objective: Objective, apply: Callable[[Rule], None]) -> None:
         if objective.operator:
-            from .dialogs.rule import RuleDialog
-
             RuleDialog(self, objective.key, apply).open()
         else:
             apply(Rule(objective.key))

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 from weakref import ref
 
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
@@ -14,6 +13,7 @@ from engine.base import translation
 from engine.base.translation import N_, _
 from engine.base.vocabulary import GENERAL, Vocabulary
 from engine.documents.opening import Request
+from engine.documents.saving import save
 from engine.reports.wording import clinical_words
 
 from . import theme
@@ -24,15 +24,15 @@ from .commands import Context
 from .documents import Documents
 from .labels import turn_to
 from .lesson.course import Course
+from .lesson.view import LessonView
 from .menus import Menus
 from .pages import PAGES, Page
+from .panes.class_abstention import AbstainPane
 from .store import Store
 from .toolbar import Toolbar
 from .widgets.basics import CENTRE, across, down, label
+from .widgets.chart_pane import ChartPane
 from .widgets.scrolling import Scrolling
-
-if TYPE_CHECKING:
-    from .lesson.view import LessonView
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1}
 
@@ -116,8 +116,6 @@ class Window(QMainWindow):
     def _show_lesson_or_work(self) -> None:
         """The work is only hidden, so it comes back exactly as it was left."""
         if self.course.is_open and self.lesson is None:
-            from .lesson.view import LessonView
-
             self._end_welcome()
             self.work.hide()
             self.lesson = LessonView(self.course)
@@ -154,16 +152,12 @@ class Window(QMainWindow):
         self.store.update()
 
     def focus_threshold(self) -> None:
-        from .panes.class_abstention import AbstainPane
-
         pane = self.work.findChild(AbstainPane) if shows_abstention(self.store) else None
         field = pane.least if pane else self.toolbar.threshold
         field.setFocus()
         field.selectAll()
 
     def reset_zoom(self) -> None:
-        from .widgets.chart_pane import ChartPane
-
         for pane in (self.lesson or self.work).findChildren(ChartPane):
             pane.reset_zoom()
 
@@ -305,8 +299,6 @@ class Window(QMainWindow):
 
     def hand_back(self) -> None:
         if self._hand_back_to and self._is_awaited and self.store.state.analysis:
-            from engine.documents.saving import save
-
             save(self.store.document, self._hand_back_to)
 
     def discard_and_close(self) -> None:

@@ -1,11 +1,11 @@
 """What abstaining under a confidence keeps, how sure that is, and the rows behind it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Amount, Ints, pick, ratio
-from ..base.records import record, value_record
 from ..base.translation import _
 from ..inference.rates import Interval, Rate
 from ..metrics.abstention import KEEP_ALL, Confidences
@@ -43,7 +43,7 @@ def is_matrix_instant(confidences: Confidences) -> bool:
     return len(confidences.scores) <= _FEW_ROWS and confidences.class_count <= _FEW_CLASSES
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Abstention:
     """The figures at one least confidence. Only a survey's intervals touch the rows."""
 
@@ -76,7 +76,7 @@ def _interval(counts: Counts, top: str, bottom: str) -> Interval | None:
     return rate.interval() if rate.is_known else None
 
 
-@value_record
+@dataclass(frozen=True)
 class ByConfidence:
     """A selection of rows, which follows the least confidence. `None` is any."""
 

@@ -1,13 +1,12 @@
 """All classes at once: how sure a model's figures are, and which of two is more accurate."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from ..base.arrays import Ints, pick
 from ..base.progress import Progress, silent
-from ..base.records import value_record
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..inference.class_cells import ClassCells
@@ -23,7 +22,7 @@ from .evaluation import Evaluation
 _QUICK_CLASSES = 30
 
 
-@value_record
+@dataclass(frozen=True)
 class AccuracyComparison:
     """Two models on the rows that both of them cover, each predicting its top class."""
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cache
 from itertools import combinations
@@ -11,7 +11,6 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints
 from ..base.progress import Progress, silent
-from ..base.records import value_record
 from ..base.translation import _
 from ..decisions.retuning import Contender, retuned_gaps
 from ..inference.bootstrap import average_precision_difference
@@ -34,7 +33,7 @@ from .analysis import CLEARLY_REVERSED, Analysis
 from .evaluation import Evaluation, Sample, within
 
 
-@value_record
+@dataclass(frozen=True)
 class RankingComparison:
     roc_auc: Difference
     delong: DeLong | None
@@ -57,7 +56,7 @@ class Cuts(Enum):
     """On rows that only overlap those being compared, for which there is no test."""
 
 
-@value_record
+@dataclass(frozen=True)
 class DecisionComparison:
     """Who is right in each true class, with each model at its own threshold."""
 

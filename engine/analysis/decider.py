@@ -1,12 +1,12 @@
 """From one model's scores to a decision for each row. It needs no labels and no dataset."""
 
 from collections.abc import Collection
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from ..base.arrays import Floats, Ints, Mask
-from ..base.records import record, value_record
 from ..base.spelling import unused_name
 from ..dataset.model import NO_CLASS, Model
 from ..metrics.calibrators import Calibrator
@@ -20,7 +20,7 @@ FLAGGED, CLEARED = 0, 1
 _BATCH_CELLS = 2_000_000
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Decisions:
     outcomes: tuple[str, ...]
     places: Ints
@@ -48,7 +48,7 @@ class Decisions:
         return dict(zip(self.outcomes, counts.tolist(), strict=True))
 
 
-@value_record
+@dataclass(frozen=True)
 class Decider:
     classes: tuple[str, ...]
     positive: int | None

@@ -1,13 +1,13 @@
 """The 28x28 images behind the rows, where a dataset has them."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from ..base.arrays import Ints
 from ..base.errors import Problem
-from ..base.records import record
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
@@ -23,7 +23,7 @@ def has_digits(analysis: Analysis) -> bool:
     return MNIST_COLUMN in names or PIXELS_COLUMN in names
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Digits:
     """The images that one model is being judged on."""
 

@@ -1,6 +1,6 @@
 """The costly part of an analysis: whatever touches every row, and no threshold changes."""
 
-from dataclasses import field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -9,7 +9,6 @@ import numpy as np
 from ..base.arrays import Floats, Ints, Mask, pick
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.translation import _
 from ..dataset.costs import costs_in, why_no_costs
 from ..dataset.dataset import Dataset, Sampling, Task
@@ -61,7 +60,7 @@ def within(rows: Ints | None, covered: Mask | None) -> Ints | None:
     return np.flatnonzero(covered) if rows is None else rows[covered[rows]]
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Sample:
     """One model on some rows that it covers, with one class against the rest."""
 
@@ -227,7 +226,7 @@ class _Samples:
         return Sample(dataset, own, place, is_lower, rows, self._samplings[model])
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Evaluation:
     dataset: Dataset
     scope: Scope

@@ -1,13 +1,12 @@
 """Where a challenger gained on a baseline and where it lost, on the rows that both scored."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask
 from ..base.progress import Progress, silent
-from ..base.records import record, value_record
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter
@@ -27,7 +26,7 @@ TRUE_CLASS = {"recall": True, "specificity": False}
 """Whether the rows behind a figure are the positives. Any other figure is of all rows."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Change:
     """Of one figure in one slice."""
 
@@ -38,7 +37,7 @@ class Change:
     """The challenger's figure less the baseline's, so a winner "a" is the challenger."""
 
 
-@value_record
+@dataclass(frozen=True)
 class SliceGain:
     name: str
     filters: tuple[Filter, ...]
@@ -50,7 +49,7 @@ class SliceGain:
     """By the key of the figure."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Gains:
     baseline: Analysis
     challenger: Analysis
@@ -173,7 +172,7 @@ def _corrected(slices: list[SliceGain], keys: Sequence[str]) -> list[SliceGain]:
     return [replace(one, changes=own) for one, own in zip(slices, changes, strict=True)]
 
 
-@value_record
+@dataclass(frozen=True)
 class Changed:
     """A selection: the rows of a slice that the challenger fixed, or those that it broke."""
 

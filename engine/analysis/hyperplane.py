@@ -1,6 +1,7 @@
 """A linear model's score taken apart: pixels times weights, plus a bias."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,7 +9,6 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask
 from ..base.errors import Problem
-from ..base.records import record
 from ..base.translation import _
 from ..metrics.counts import cell_of
 from ..training import hyperplanes
@@ -37,7 +37,7 @@ class SignedImage(NamedTuple):
         return SignedImage(raising.tobytes(), lowering.tobytes())
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Breakdown:
     """How one image came by its score."""
 
@@ -68,7 +68,7 @@ class Points(NamedTuple):
     is_positive: Mask
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Fold:
     """One fit's hyperplane seen edge on, with some of the images that it scored."""
 
@@ -80,7 +80,7 @@ class Fold:
     rows: Ints
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Hyperplane:
     """A model's, or with cross-validation one for each fold."""
 

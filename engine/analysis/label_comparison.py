@@ -1,13 +1,12 @@
 """Which of two models does better on all labels at once, on the rows that both scored."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
 
 from ..base.arrays import Ints
 from ..base.progress import Progress, silent
-from ..base.records import value_record
 from ..inference.distributions import holm
 from ..inference.folds import OverFolds
 from ..inference.label_intervals import Estimate, label_difference
@@ -21,7 +20,7 @@ OF_DECISIONS = ("micro_f1", "macro_f1", "subset_accuracy")
 COMPARED = (OF_RANKING, *OF_DECISIONS)
 
 
-@value_record
+@dataclass(frozen=True)
 class LabelComparison:
     rows: int
     differences: dict[str, Difference]

@@ -1,12 +1,12 @@
 """From one model's scores to a decision on each label of each row."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from ..base.records import record, value_record
 from ..dataset.model import NO_CLASS, Model
 from .analysis import Analysis
 from .decider import DECISION, FLAGGED, PROBABILITY, Decider, Decisions
@@ -40,7 +40,7 @@ class Added(NamedTuple):
         )
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class LabelDecisions:
     labels: tuple[str, ...]
     of_each: tuple[Decisions, ...]
@@ -79,7 +79,7 @@ class LabelDecisions:
         return listing.scatter(joined["row"], joined["label"]) if len(joined) else listing
 
 
-@value_record
+@dataclass(frozen=True)
 class LabelDecider:
     classes: tuple[str, ...]
     """The labels."""

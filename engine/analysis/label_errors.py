@@ -5,6 +5,7 @@ it on the rows that are labelled so, but at most 80%. A row is a suspect if anot
 likelier than its label and reaches its own bar.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -14,7 +15,6 @@ import numpy as np
 from ..base.arrays import Floats, Ints, Mask, Weights
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
-from ..base.records import record, value_record
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..metrics.calibrator_fits import platt
@@ -33,7 +33,7 @@ _OVER_ONE = 1.05
 """Probabilities that add up to more are of each class against the rest, not merely rounded."""
 
 
-@value_record
+@dataclass(frozen=True)
 class LabelErrors:
     """A selection of rows."""
 
@@ -65,7 +65,7 @@ class _Doubts(NamedTuple):
         return _Doubts._make(values[which] for values in self)
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Suspects:
     """Surest first. A row comes once, by the label that is most in doubt."""
 

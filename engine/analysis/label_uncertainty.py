@@ -1,13 +1,12 @@
 """How sure the figures of all labels are, given how the rows were drawn and the cuts chosen."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints, ratio
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..decisions.optimism import Optimism, optimism
 from ..inference.label_intervals import LabelIntervals, label_intervals
 from ..inference.label_pulls import Draws, LabelRows
@@ -24,7 +23,7 @@ _FEW_LABELS, _SHARED_DRAWS, _FEWEST_DRAWS = 10, 2 * DRAWS, 20
 """Up to so many tuned labels are each resampled in full. More than that share some draws."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class LabelUncertainty:
     overall: dict[str, Interval | None]
     """By the keys of `LabelFigures.figures`; `None` is withheld, or of an undefined figure."""

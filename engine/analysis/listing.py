@@ -1,5 +1,6 @@
 """Some rows in some order: what they are called, and how the model on show judged each."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -7,7 +8,6 @@ import polars as pl
 
 from ..base import display
 from ..base.arrays import Floats, Ints
-from ..base.records import record, value_record
 from ..base.spelling import unused_name
 from ..base.translation import N_, _, in_english, ngettext
 from ..dataset.columns import cell_text
@@ -29,13 +29,13 @@ _ADDED_TITLES = {
 }
 
 
-@value_record
+@dataclass(frozen=True)
 class Sort:
     column: str
     descending: bool = False
 
 
-@value_record
+@dataclass(frozen=True)
 class Row:
     index: int
     """In the dataset."""
@@ -49,7 +49,7 @@ class Row:
     """Where its label is in doubt."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Listing:
     analysis: Analysis
     selection: object

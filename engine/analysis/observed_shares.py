@@ -1,9 +1,10 @@
 """What scores turned out to mean, whether or not they are probabilities."""
 
+from dataclasses import dataclass
+
 from ..base.arrays import pick
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.isotonic import ReliabilityCurve, reliability_curve
@@ -13,7 +14,7 @@ from .confidence import top_scores
 from .probabilities import why_not_assessed
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class ObservedShares:
     """How often each score was positive; with all classes, how often each top score was right."""
 

@@ -1,12 +1,11 @@
 """What a command line or a script says about thresholds and rows, before there is a dataset."""
 
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..base import display
 from ..base.errors import Problem
-from ..base.records import value_record
 from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
@@ -29,7 +28,7 @@ def no_direction_for_all_classes() -> Problem:
     )
 
 
-@value_record
+@dataclass(frozen=True)
 class Overrides:
     """Whatever is left unsaid stays as the settings have it.
 

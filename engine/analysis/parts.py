@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from ..base.arrays import Ints, ratio
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter
@@ -41,7 +40,7 @@ class Group(NamedTuple):
     """What picks a slice's rows from among those being judged."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Part:
     name: str
     filters: tuple[Filter, ...]

@@ -4,11 +4,11 @@ import base64
 import binascii
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
 
 import polars as pl
 
-from ..base.records import value_record
 from ..dataset.columns import Columns
 from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
 from ..training.datasets import SIDE, mnist
@@ -19,7 +19,7 @@ Picture = bytes | Path | None
 """28 x 28 grey levels, or an image file."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Pictures:
     column: str
     of: Callable[[str], Picture]

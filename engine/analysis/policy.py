@@ -1,17 +1,16 @@
 """How one model's scores become decisions and probabilities."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from ..base.records import value_record
 from ..dataset.subset import Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
 from ..metrics.calibrators import Calibrator, Method
 
 
-@value_record
+@dataclass(frozen=True)
 class RuleOut:
     """A second, more lenient threshold. A case that does not reach it is cleared."""
 
@@ -23,7 +22,7 @@ class RuleOut:
     """Whether its rule would put it past the other threshold, where it stopped instead."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Recalibration:
     method: Method
     calibrator: Calibrator | None = None
@@ -32,7 +31,7 @@ class Recalibration:
     """`None` if those rows are not in this dataset."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Abstaining:
     """With all classes at once, a case whose top class has less confidence goes to review."""
 
@@ -42,7 +41,7 @@ class Abstaining:
     fitted_on: Subset | None = None
 
 
-@value_record
+@dataclass(frozen=True)
 class Unmet:
     """What was asked of many labels at once, and could not be done for this one."""
 
@@ -52,7 +51,7 @@ class Unmet:
     fitted_on: Subset | None = None
 
 
-@value_record
+@dataclass(frozen=True)
 class Policy:
     threshold: float | None = None
     """A case that reaches it is flagged. `None` is yet to be found: by the rule, or by default."""

@@ -1,14 +1,13 @@
 """Whether a model's probabilities can be believed, before and after any recalibration."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..base.arrays import Floats, pick
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.translation import _
 from ..inference.calibration import Reliability, assess, critical_value, loss_interval
 from ..metrics.calibration import logarithmic_loss
@@ -21,7 +20,7 @@ from .analysis import Analysis
 from .recalibration import recalibrated, recalibrated_classes
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Calibrations:
     now: Reliability
     """Of the probabilities in force. With all classes, it is of the top one's confidence, but for

@@ -6,7 +6,7 @@ Any other row gets it from the calibrator itself, as a new row would.
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,6 @@ import numpy as np
 from ..base.arrays import Floats, Ints, Mask, Weights, pick
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import Subset
@@ -37,7 +36,7 @@ _UNSEEN = -1
 """The fold of a row that the calibrator was not fitted on."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class _Rows:
     """A sample as a calibrator sees it: one score a row, or one for each class that has any."""
 

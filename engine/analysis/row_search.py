@@ -1,13 +1,13 @@
 """The rows that hold some text: as typed, in any letter case, in any column."""
 
 import re
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from ..base.arrays import Mask, pick
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.translation import _
 from ..dataset.columns import Columns
 from ..reading.conventions import PIXELS_COLUMN
@@ -19,7 +19,7 @@ _IN_A_NUMBER = re.compile(r"[-+0-9.,e]+|[infa]{1,3}", re.IGNORECASE)
 _FRACTION = r"^\s*[-+]?[0-9]*[.,][0-9]+([eE][-+]?[0-9]+)?\s*$"
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Matches:
     text: str
     members: Mask

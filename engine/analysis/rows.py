@@ -1,6 +1,6 @@
 """From a number to the rows behind it. A selection is a rule, so it follows the threshold."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -9,7 +9,6 @@ from ..base import display
 from ..base.arrays import Floats, Ints, pick
 from ..base.numerals import guess_numbers
 from ..base.progress import Progress, silent
-from ..base.records import value_record
 from ..base.translation import N_, _
 from ..dataset.dataset import Task
 from ..decisions.bands import BAND_CELLS, either
@@ -46,7 +45,7 @@ _PAIR_TITLES = {
 }
 
 
-@value_record
+@dataclass(frozen=True)
 class InCell:
     cell: str
     """One of `CELLS` or of `BAND_CELLS`."""
@@ -55,13 +54,13 @@ class InCell:
         return self.cell in (BAND_CELLS if analysis.band else CELLS)
 
 
-@value_record
+@dataclass(frozen=True)
 class InRange:
     low: float
     high: float
 
 
-@value_record
+@dataclass(frozen=True)
 class WhoIsRight:
     a: int
     b: int
@@ -73,7 +72,7 @@ class WhoIsRight:
     """Whether to be right is to give the true class the top score, whatever the thresholds."""
 
 
-@value_record
+@dataclass(frozen=True)
 class ClassPair:
     true: int
     predicted: int

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
 from itertools import combinations, pairwise
 
@@ -13,7 +14,6 @@ import polars as pl
 from ..base import display
 from ..base.arrays import Floats, Ints, Weights, pick
 from ..base.numerals import guess_numbers
-from ..base.records import record
 from ..dataset.columns import Columns
 from ..dataset.dates import DoubtfulDates, dates_in, holds_dates
 from ..dataset.grouping import MISSING, Grouping, as_texts
@@ -33,7 +33,7 @@ _MINUTE = r"^([0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2})"
 Filters = tuple[Filter, ...]
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class SearchColumn:
     name: str
     binned: Binned

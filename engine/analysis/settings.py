@@ -1,10 +1,9 @@
 """Everything that a person decides after a file is read. Small and frozen, so undo is a list."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 from ..base.errors import Problem
-from ..base.records import value_record
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import ALL_ROWS, Subset
@@ -14,7 +13,7 @@ from ..metrics.conditions import AS_IN_FILE, Conditions
 from .policy import Policy, Recalibration, RuleOut
 
 
-@value_record
+@dataclass(frozen=True)
 class Settings:
     task: Task
     positive: str

@@ -2,14 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Ints
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.translation import _
 from ..inference.rates import Interval
 from ..metrics.counts import LISTED, METRICS, Counts, Method
@@ -29,7 +28,7 @@ class Estimate(NamedTuple):
     bounds: Interval | None
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class SliceTable:
     """Until it is `judged` it has no verdict, and no interval that depends on the threshold."""
 

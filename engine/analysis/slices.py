@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import field
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 import numpy as np
@@ -12,7 +12,6 @@ from ..base import display
 from ..base.arrays import Floats, Ints, Weights, pick
 from ..base.errors import Problem
 from ..base.numerals import guess_numbers
-from ..base.records import record
 from ..base.translation import _
 from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset
@@ -39,7 +38,7 @@ _RANGE = re.compile(
 """A number or a range that is written as text: `<18`, `18-64`, `65+`, `(0.5, 1.0]`."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Slicing:
     column: str
     groups: list[Group]

@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..decisions.optimism import Optimism, optimism
 from ..decisions.rules import Rule
 from ..inference.distributions import holm
@@ -26,7 +26,7 @@ _OUT_OF_BAG_SHARE = 0.632
 _FEW_ROWS = 20_000
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Intervals:
     """Those of one matrix. Making this may touch every row; asking it never does."""
 
@@ -80,7 +80,7 @@ def _optimism(
     return optimism(sample.ranking, rule, conditions, progress, costed=costed)
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class JudgedSlice:
     part: Part
     place: int

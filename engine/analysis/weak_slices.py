@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from ..base.arrays import Ints, Mask, pick
 from ..base.progress import Progress, silent
-from ..base.records import record, value_record
 from ..base.translation import _
 from ..dataset.subset import Filter, Subset
 from ..inference.intervals import interval
@@ -31,7 +30,7 @@ _MOST_CELLS = 500_000_000
 Kind = Literal["misses", "false_alarms", "all"]
 
 
-@value_record
+@dataclass(frozen=True)
 class ClassErrors:
     """The share of one true class that is called wrongly; NaN where there is none of it."""
 
@@ -39,7 +38,7 @@ class ClassErrors:
     elsewhere: float
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class WeakSlice:
     terms: tuple[Filters, ...]
     """For each of its one or two columns, what picks its value or range."""
@@ -68,7 +67,7 @@ class WeakSlice:
         return tuple(one for term in self.terms for one in term)
 
 
-@value_record
+@dataclass(frozen=True)
 class SliceSearch:
     found: Sequence[WeakSlice] = ()
     """The strongest evidence first."""

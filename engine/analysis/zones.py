@@ -1,9 +1,8 @@
 """How sure the figures of a band's zones are."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..decisions.bands import ZONES, Band
 from ..decisions.optimism import Optimism
 from ..inference.rates import Interval
@@ -38,7 +37,7 @@ def at_rule_out(analysis: Analysis) -> Analysis:
     return Analysis(analysis.evaluation, analysis.settings.with_policy(alone))
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class ZoneIntervals:
     """Making this may touch every row; asking it never does."""
 

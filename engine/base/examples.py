@@ -1,8 +1,8 @@
 """The data that comes with Limen."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
-from .records import value_record
 from .translation import N_
 
 DATA = Path(__file__).resolve().parents[1] / "data"
@@ -12,7 +12,7 @@ MNIST_CREDIT = N_(
 )
 
 
-@value_record
+@dataclass(frozen=True)
 class Example:
     """Pass `title` and `hint` through `_` to show them."""
 

@@ -4,9 +4,8 @@ Only Limen's own messages are reworded, before their blanks are filled, so a use
 """
 
 import re
+from dataclasses import dataclass
 from functools import lru_cache
-
-from .records import value_record
 
 _KEPT = (
     r"\{[^}]*\}",  # a blank
@@ -55,7 +54,7 @@ _ROWS_BEING_JUDGED = re.compile(
 _MESSAGES_ABOUT_FILES = ("{name}", "{column}", "--", "file", "for the same")
 
 
-@value_record
+@dataclass(frozen=True)
 class Vocabulary:
     is_clinical: bool = False
     are_cases_patients: bool = False

@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..base import display
 from ..base.arrays import Amount, Floats
-from ..base.records import value_record
 from .shapes import LETTER_WIDTH
 
 Span = tuple[float, float]
@@ -82,7 +81,7 @@ class _Stretched(Scale):
         return display.localised(label)
 
 
-@value_record
+@dataclass(frozen=True)
 class Logit(_Stretched):
     limits: Span
     """Where exactly 0 and 1 are put, since they have no logit."""
@@ -109,7 +108,7 @@ class Probit(_Stretched):
         return np.interp(position, self._POSITIONS, self._SHARES)
 
 
-@value_record
+@dataclass(frozen=True)
 class Named(Scale):
     """A name in the middle of each unit."""
 
@@ -131,7 +130,7 @@ class Named(Scale):
 LINEAR = Scale()
 
 
-@value_record
+@dataclass(frozen=True)
 class Axis:
     label: str
     span: Span
@@ -158,7 +157,7 @@ def padded(low: float, high: float, by: float = 0.03) -> Span:
     return low - by * (high - low), high + by * (high - low)
 
 
-@value_record
+@dataclass(frozen=True)
 class View:
     """The part of a chart that is on show, and its size in pixels."""
 

@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -11,7 +12,6 @@ from ..analysis.analysis import Analysis
 from ..analysis.parts import Part
 from ..base import display
 from ..base.arrays import Amount, Floats
-from ..base.records import value_record
 from ..base.translation import N_, _
 from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import BAND_GRID, Resampled
@@ -35,7 +35,7 @@ _UNIT = padded(0, 1, 0.04)
 _ROC_AXES = {"fpr": N_("FPR (1 − specificity)"), "recall": N_("Recall (sensitivity)")}
 
 
-@value_record
+@dataclass(frozen=True)
 class Curve:
     """One metric against another."""
 

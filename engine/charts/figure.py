@@ -2,13 +2,12 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ..analysis.analysis import Analysis
 from ..base import display
 from ..base.progress import Progress, silent
-from ..base.records import value_record
 from ..base.translation import N_, _
 from ..inference.areas import delong_interval, roc_auc_interval
 from ..inference.bootstrap import Resampled, resample
@@ -32,7 +31,7 @@ CLINICAL_ROC_AXES = N_("1 − Specificity"), N_("Sensitivity")
 IntervalMethod = Literal["none", "usual", "delong"]
 
 
-@value_record
+@dataclass(frozen=True)
 class Options:
     width_mm: float = ONE_COLUMN
     height_mm: float | None = None
@@ -44,7 +43,7 @@ class Options:
     has_bands: bool = False
 
 
-@value_record
+@dataclass(frozen=True)
 class Drawing:
     svg: str
     width_mm: float

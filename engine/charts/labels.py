@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from ..analysis.analysis import Analysis
 from ..base import display
 from ..base.errors import Problem
-from ..base.records import value_record
 from ..base.translation import N_, _
 from ..inference.rates import Interval
 from .axes import Axis, View, padded
@@ -18,7 +18,7 @@ from .slices import FigureScale, Names, Plotted, has_roomy_rows, over_dot
 MOST_LABELS_PLOTTED = 30
 
 
-@value_record
+@dataclass(frozen=True)
 class LabelPoint:
     place: int
     """Among the dataset's labels."""

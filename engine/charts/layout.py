@@ -1,11 +1,10 @@
 """A chart on a page, with its title, axes, legend and caption. Lengths are the shapes' pixels."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..base.records import value_record
 from ..base.translation import _
 from .axes import UNZOOMED, View, Zoom
 from .caption import caption
@@ -25,7 +24,7 @@ _BOLD = 1.1  # how much wider bold letters are
 _LARGEST_DOT = 5.5
 
 
-@value_record
+@dataclass(frozen=True)
 class Content:
     """What a page says. A text that is `None` is the chart's own, and an empty one is left out."""
 
@@ -44,7 +43,7 @@ class Content:
         )
 
 
-@value_record
+@dataclass(frozen=True)
 class Page:
     width: float
     height: float

@@ -1,10 +1,10 @@
 """A figure's legend: in a corner of the plot that nothing reaches, or else in rows under it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
-from ..base.records import value_record
 from .axes import View
 from .lettering import text_width, wrap
 from .shapes import Area, Boxes, Dot, Line, Rect, Shape, Text
@@ -16,7 +16,7 @@ _INSET, _PADDING = 5, 5
 _CLEARANCE = 3
 
 
-@value_record
+@dataclass(frozen=True)
 class Entry:
     text: str
     ink: str

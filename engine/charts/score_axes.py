@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
 
 from ..base import display
 from ..base.arrays import Amount, Floats
-from ..base.records import record, value_record
 from ..base.translation import N_, _
 from ..metrics.ranking import Ranking
 from .axes import LINEAR, Axis, Logit, Scale, Span, Ticks, padded
@@ -37,7 +37,7 @@ SPACING_NAMES = {
 }
 
 
-@value_record
+@dataclass(frozen=True)
 class Log(Scale):
     floor: float
     """Where 0 is put, since it has no logarithm."""
@@ -61,7 +61,7 @@ class Log(Scale):
         return _kept_apart(self, shown, span, pixels)
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Rank(Scale):
     """Equal widths hold equal numbers of rows. The ticks are still scores."""
 

@@ -1,13 +1,13 @@
 """What a chart is drawn with. Positions are pixels from the top left of the plotting area."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..base.arrays import Floats
-from ..base.records import value_record
 
 Rect = tuple[float, float, float, float]
 """Left, top, width and height."""
@@ -16,7 +16,7 @@ LETTER_WIDTH = 7
 """A generous guess, for keeping texts apart without measuring a font."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Line:
     x: Floats
     y: Floats
@@ -36,7 +36,7 @@ class Line:
         return Line(x, y, ink, width, dashed)
 
 
-@value_record
+@dataclass(frozen=True)
 class Area:
     x: Floats
     y: Floats
@@ -44,14 +44,14 @@ class Area:
     opacity: float
 
 
-@value_record
+@dataclass(frozen=True)
 class Boxes:
     rects: Sequence[Rect]
     ink: str
     opacity: float = 1
 
 
-@value_record
+@dataclass(frozen=True)
 class Dot:
     x: float
     y: float
@@ -59,7 +59,7 @@ class Dot:
     radius: float = 6
 
 
-@value_record
+@dataclass(frozen=True)
 class Text:
     x: float
     y: float
@@ -80,7 +80,7 @@ class Text:
         return self.x - {"start": 0, "middle": width / 2, "end": width}[self.anchor]
 
 
-@value_record
+@dataclass(frozen=True)
 class Raster:
     rect: Rect
     levels: NDArray[np.uint8]

@@ -6,6 +6,7 @@ among its marks, so the axes are painted again only if they change.
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,7 +15,6 @@ from ..analysis.parts import Part
 from ..analysis.slice_table import SliceTable
 from ..base import display
 from ..base.arrays import Floats
-from ..base.records import value_record
 from ..base.translation import N_, _, ngettext
 from ..metrics.counts import METRICS
 from .axes import LINEAR, Axis, Scale, Span, Ticks, View, padded, round_step
@@ -29,7 +29,7 @@ _ROOMY_ROW = 44
 """The height from which a row of a forest has its figure written over its dot."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Plotted:
     """A figure, and how it is written."""
 
@@ -44,7 +44,7 @@ class Plotted:
         return f"{shown} ({display.span(bounds, self.show)})"
 
 
-@value_record
+@dataclass(frozen=True)
 class FigureScale(Scale):
     """With no tick outside `ends`, where the room may serve something else."""
 
@@ -60,7 +60,7 @@ class FigureScale(Scale):
         return [(at / times, label + unit) for at, label in found if low <= at / times <= high]
 
 
-@value_record
+@dataclass(frozen=True)
 class Names(Scale):
     """One in the middle of each unit, from the top down."""
 

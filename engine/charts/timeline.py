@@ -1,6 +1,7 @@
 """A figure period by period, with its band, over bars of how many rows were flagged."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from ..analysis.slice_table import SliceTable
 from ..base import display
 from ..base.arrays import Floats, Ints, Mask
 from ..base.errors import Problem
-from ..base.records import value_record
 from ..base.translation import N_, _, ngettext
 from ..dataset.periods import Every, Period
 from .axes import Axis, Scale, Span, Ticks, View
@@ -21,7 +21,7 @@ _BARS, _UNDER_THE_LINE = 0.3, 0.42
 _ROOM_FOR_A_DOT = 9
 
 
-@value_record
+@dataclass(frozen=True)
 class _Calendar(Scale):
     """A period reaches from its number to the next."""
 

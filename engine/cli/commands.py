@@ -13,12 +13,16 @@ from ..base.progress import Progress, silent
 from ..base.translation import N_, _, in_english, language
 from ..documents.opening import Document, Request
 from ..documents.saved import SUFFIX, is_analysis
+from ..documents.saving import save
 from ..reports.exports import check_table_name, write_table
 from ..reports.findings import Findings, find, with_label_errors
+from ..reports.html import html_report
 from ..reports.label_errors import label_errors_table
 from ..reports.outline import printable, text_report
 from ..reports.slice_findings import SliceOptions
 from ..reports.summary import summary_of
+from ..training.recipes import MODELS, RECIPES, Plan, train
+from .applying import apply_command
 from .gate import unmet
 from .options import Once, Option, Parser, add_file_options, request_of
 
@@ -76,8 +80,6 @@ def report(words: Sequence[str]) -> int:
         summary = summary_of(findings) if options.json or is_gated else {}
     failures = unmet(document, summary, overall, in_each, of_labels)
     if options.html:
-        from ..reports.html import html_report
-
         if options.json and language() != "en":
             findings = work_out()[1]
         write_whole(options.html, html_report(findings).encode(), document.study.inputs)
@@ -85,8 +87,6 @@ def report(words: Sequence[str]) -> int:
         table = label_errors_table(model.label_errors for model in findings.models)
         write_table(table, options.label_errors, document.study.inputs, progress)
     if options.save:
-        from ..documents.saving import save
-
         save(document, options.save)
     progress("", None)
     print(json.dumps(summary, allow_nan=False) if options.json else text_report(findings))
@@ -115,14 +115,10 @@ def _check_outputs(
 
 
 def apply(words: Sequence[str]) -> int:
-    from .applying import apply_command  # a report need not wait for it
-
     return apply_command(words, _terminal_progress())
 
 
 def train_command(words: Sequence[str]) -> int:
-    from ..training.recipes import MODELS, RECIPES, Plan, train  # a report need not wait for it
-
     parser = Parser("limen train", description=_("Train on MNIST and write the predictions."))
     add = parser.add_argument
     add("--digit", action=Once, choices=[*"0123456789", "all"], help=_("default: 5"))

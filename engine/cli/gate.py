@@ -3,12 +3,12 @@
 import math
 import operator
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
 from ..analysis.slices import MOST_SLICES
 from ..base import display
 from ..base.errors import Problem
-from ..base.records import value_record
 from ..base.translation import _
 from ..decisions.objectives import parse_bound
 from ..documents.left_out import LeftOut, left_out
@@ -31,7 +31,7 @@ _RANGES = {
 """The values that a figure other than a `Metric` can take, by patterns of keys."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Requirement:
     text: str
     key: str

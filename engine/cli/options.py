@@ -4,7 +4,7 @@ import argparse
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -13,7 +13,6 @@ from ..analysis.said_band import with_band
 from ..base.display import read_number
 from ..base.errors import Problem
 from ..base.languages import LANGUAGES
-from ..base.records import value_record
 from ..base.translation import N_, _
 from ..dataset.dates import DayOrMonth
 from ..dataset.periods import EVERY
@@ -53,7 +52,7 @@ class Once(argparse.Action):
         setattr(found, self.dest, value)
 
 
-@value_record
+@dataclass(frozen=True)
 class Option:
     flag: str
     field: str

@@ -1,6 +1,6 @@
 """Every column of a dataset's rows, for listing, slicing and filtering them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import polars as pl
@@ -9,7 +9,6 @@ from ..base import display
 from ..base.arrays import Ints, pick
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.spelling import find_name, unused_name
 from ..base.translation import _
 from .cells import Cells, FileCells, fetch, sample_of, unread, whole
@@ -23,7 +22,7 @@ def cell_text(cell: object) -> str:
     return "" if cell is None else display.shorten(str(cell), 2000)
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Columns:
     held: Cells
     rows: Ints | None = None

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from ..base.arrays import Ints, Mask, Weights, pick
-from ..base.records import record
 from .columns import Columns
 from .grouping import Grouping, Split
 from .model import NO_CLASS, Model
@@ -25,7 +24,7 @@ class Task(StrEnum):
     """All labels at once, each by its own threshold. A row may have any number of them."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Omission:
     """Rows that lack something, all for one reason. A row may be in several."""
 
@@ -37,7 +36,7 @@ class Omission:
     column: str | None = None
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Sampling:
     """How the rows were drawn. With neither weights nor clusters, each is one independent case."""
 

@@ -1,6 +1,7 @@
 """A column as days of the calendar. A time counts on the day that its own clock showed."""
 
 import re
+from dataclasses import dataclass
 from datetime import date
 from weakref import WeakKeyDictionary
 
@@ -8,7 +9,6 @@ import polars as pl
 
 from ..base.arrays import Ints, Mask
 from ..base.errors import Problem
-from ..base.records import record
 from ..base.translation import _
 from .columns import Columns
 from .periods import EPOCH
@@ -38,7 +38,7 @@ class DayOrMonth(DoubtfulDates):
     """Every date reads either way, so `Columns.date_order` would settle it."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Dates:
     days: Ints
     """For each row of the dataset; meaningless where it has no date."""

@@ -1,7 +1,7 @@
 """A column as groups of rows: its splits, folds, models or slices."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
@@ -11,7 +11,6 @@ import polars as pl
 from ..base import display
 from ..base.arrays import Ints, pick
 from ..base.errors import Problem
-from ..base.records import record
 from ..base.translation import _
 
 MISSING = "(missing)"
@@ -46,7 +45,7 @@ def as_keys(texts: pl.Series, match_case: bool) -> pl.Series:
     return texts.str.replace_many(_NARROWED).str.normalize("NFC").str.to_lowercase()
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Grouping:
     column: str | None
     """`None` where the groups come from separate tables."""
@@ -101,7 +100,7 @@ class Grouping:
         return np.split(order if rows is None else rows[order], ends[:-1])
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Split:
     """Which rows a model was fitted on, and which were kept to tune and to judge it."""
 

@@ -1,7 +1,7 @@
 """One classifier's output on the rows of a dataset."""
 
 from collections.abc import Mapping
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..base.arrays import Floats, Ints, Mask, pick
-from ..base.records import record
 from ..metrics.scales import ScoreScale
 
 NO_CLASS = -1
@@ -19,7 +18,7 @@ Conversion = Literal["margin", "softmax"]
 """How logits became scores: the difference of two, or the softmax of more."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Model:
     """Has exactly one of `score`, `by_class` and `predicted`, with an element for each row.
 

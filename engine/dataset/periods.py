@@ -1,6 +1,7 @@
 """Days, weeks, months, quarters and years. A day is its number, counted from 1 January 1970."""
 
 import re
+from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any, Literal, get_args
 
@@ -8,7 +9,6 @@ import numpy as np
 
 from ..base.arrays import Ints
 from ..base.errors import Problem
-from ..base.records import value_record
 from ..base.translation import _
 
 Every = Literal["day", "week", "month", "quarter", "year"]
@@ -46,7 +46,7 @@ def period_numbers(days: Ints, every: Every) -> Ints:
     return months // _MONTHS[every]
 
 
-@value_record
+@dataclass(frozen=True)
 class Period:
     every: Every
     number: int

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal, cast
 
@@ -13,7 +13,6 @@ from ..base import display
 from ..base.arrays import Ints, Mask
 from ..base.errors import Problem
 from ..base.numerals import guess_numbers
-from ..base.records import value_record
 from ..base.spelling import find_name
 from ..base.translation import _
 from .columns import Columns
@@ -31,7 +30,7 @@ _PERIOD = r"[0-9]{4}-[0-9]{2}(-[0-9]{2})?"
 """A month holds its days, and a day its hours."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Filter:
     """A condition on one column."""
 
@@ -125,7 +124,7 @@ class Filter:
         return cells.is_in(distinct.filter(is_wanted).implode(), nulls_equal=True).to_numpy()
 
 
-@value_record
+@dataclass(frozen=True)
 class Subset:
     """The rows of one split, or of all, that meet every filter."""
 

@@ -1,12 +1,12 @@
 """Finding the confidence to abstain under, from the error or the coverage that is wanted."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from ..base import display
 from ..base.errors import Problem
-from ..base.records import value_record
 from ..base.translation import _
 from ..metrics.abstention import coverage_of, error_of
 from ..metrics.ranking import Ranking
@@ -17,7 +17,7 @@ _ROUNDING = 1e-12
 """Sums of weights may miss a bound by this much, and still meet it."""
 
 
-@value_record
+@dataclass(frozen=True)
 class ConfidenceRule:
     """The most coverage with at most that error, or the least that reaches that coverage."""
 

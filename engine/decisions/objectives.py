@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import reduce
 
@@ -10,7 +11,6 @@ import numpy as np
 from ..base import display
 from ..base.arrays import Floats, Mask
 from ..base.errors import Problem
-from ..base.records import value_record
 from ..base.translation import N_, _
 from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
@@ -19,7 +19,7 @@ ROUNDING = 1e-13
 """Figures this close are equal but for the order of their arithmetic."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Objective:
     """An aim or a kind of bound. Its texts are untranslated: pass them through `_` to show them."""
 
@@ -66,7 +66,7 @@ RULE_FORMS = ", ".join(
 ).replace("flagged_share<=X", "flagged<=X%")
 
 
-@value_record
+@dataclass(frozen=True)
 class Bound:
     """A limit on one figure: a share from 0 to 1, or for `"flagged"` a number of rows."""
 

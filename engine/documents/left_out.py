@@ -1,6 +1,7 @@
 """How much of each true class is missing from a model's figures."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,6 @@ import polars as pl
 from ..analysis.analysis import Analysis
 from ..analysis.evaluation import class_names
 from ..base.arrays import Floats, Ints, Mask, Weights, pick
-from ..base.records import record, value_record
 from ..base.spelling import find_name
 from ..dataset.columns import Columns
 from ..dataset.grouping import as_texts
@@ -22,7 +22,7 @@ from ..reading.table import GUESSED
 from .study import Study
 
 
-@value_record
+@dataclass(frozen=True)
 class LeftOut:
     """For one model, within the split and the filters in force."""
 
@@ -78,7 +78,7 @@ def _of_labels(study: Study, analysis: Analysis) -> list[LeftOut]:
     return found
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class _Coverage:
     """Of one model, with an element for each of the rows in force."""
 

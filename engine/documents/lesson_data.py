@@ -1,10 +1,11 @@
 """What the lesson's steps are about."""
 
+from dataclasses import dataclass
+
 import polars as pl
 
 from ..base import examples
 from ..base.progress import Progress
-from ..base.records import value_record
 from ..base.translation import N_, _
 from ..metrics.counts import Counts
 from ..reading.choices import Choices
@@ -13,7 +14,7 @@ from .opening import Document, Request
 from .typed_counts import counts_table
 
 
-@value_record
+@dataclass(frozen=True)
 class Material:
     source: examples.Example | tuple[int, int, int, int]
     """An example, or TP, FP, FN and TN."""

@@ -1,7 +1,7 @@
 """From "open this, like so" to an analysis, in the same steps for window and command line."""
 
 from collections.abc import Callable
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..analysis.analysis import Analysis
@@ -11,7 +11,6 @@ from ..base.errors import Problem
 from ..base.examples import EXAMPLES
 from ..base.files import sha256_of
 from ..base.progress import Progress, silent
-from ..base.records import record, value_record
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.periods import Every
@@ -28,7 +27,7 @@ from .sources import Directions, Sources, Unread, read_study
 from .study import Study
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Document:
     """What is open: an analysis, and the tables behind it."""
 
@@ -44,7 +43,7 @@ Finish = Callable[[Study, Directions, Progress], Document]
 """What is done with a study once all its tables are read."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Request:
     source: Path | Table | None = None
     """Predictions or a saved analysis; `None` for the first example."""

@@ -5,11 +5,12 @@ import math
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
+
 from ..base.errors import Problem
-from ..base.records import value_record
 from ..base.translation import _
 from ..dataset.subset import ALL_ROWS, Filter, Subset
 from ..metrics.conditions import AS_IN_FILE, Conditions
@@ -24,7 +25,7 @@ _MOST_BYTES = 256 << 20
 _DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
 
 
-@value_record
+@dataclass(frozen=True)
 class SavedTable:
     path: Path
     sha256: str
@@ -38,7 +39,7 @@ class SavedTable:
         return {self.path: self.sha256} | ({second: self.second_sha256} if second else {})
 
 
-@value_record
+@dataclass(frozen=True)
 class Saved:
     """The file's own layout. A key that is added within a format needs a default."""
 
@@ -79,7 +80,6 @@ class Saved:
 
     def encoded(self, folder: Path) -> bytes:
         """With paths that are relative to `folder`, so that it can move with its data."""
-        import msgspec
 
         def relative(path: Path) -> Path:
             try:
@@ -124,8 +124,6 @@ def is_analysis(path: Path) -> bool:
 
 def read_saved(path: Path) -> Saved:
     """Every value is checked against its type, since the file may have been edited by hand."""
-    import msgspec
-
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise ValueError(_("it is far too large"))

@@ -1,10 +1,10 @@
 """What a `.limen` file holds about one model."""
 
 import math
+from dataclasses import dataclass
 from typing import Literal
 
 from ..analysis.policy import Abstaining, Policy, Recalibration, RuleOut, Unmet
-from ..base.records import value_record
 from ..base.translation import _
 from ..dataset.subset import Subset
 from ..decisions.confidence_rules import ConfidenceRule
@@ -19,7 +19,7 @@ Infinity = Literal["inf", "-inf"]
 _INFINITIES: dict[float, Infinity] = {math.inf: "inf", -math.inf: "-inf"}
 
 
-@value_record
+@dataclass(frozen=True)
 class SavedRuleOut:
     threshold: float | Infinity
     rule: Rule | None = None
@@ -27,7 +27,7 @@ class SavedRuleOut:
     has_given_way: bool = False
 
 
-@value_record
+@dataclass(frozen=True)
 class SavedModel:
     name: str
     threshold: float | Infinity

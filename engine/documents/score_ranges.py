@@ -6,14 +6,13 @@ figures to show, so each test here asks for more than they could explain.
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..analysis.confidence import top_scores
 from ..base import display
 from ..base.arrays import Floats
-from ..base.records import value_record
 from ..base.translation import _
 from ..dataset.dataset import Dataset
 from ..dataset.model import NO_CLASS, Model
@@ -30,7 +29,7 @@ _LEAST_CHANCE = 0.25
 """Allowed to any one score of landing in [0, 1], however seldom the earlier ones did."""
 
 
-@value_record
+@dataclass(frozen=True)
 class ClassRange:
     rows: int
     low: float
@@ -39,7 +38,7 @@ class ClassRange:
     share_within_unit: float
 
 
-@value_record
+@dataclass(frozen=True)
 class ScoreRange:
     """Where one model's finite scores lay."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,7 +16,6 @@ from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.files import check_destination
 from ..base.progress import Progress, silent
-from ..base.records import record, value_record
 from ..base.spelling import find_name
 from ..base.translation import _, ngettext
 from ..dataset.columns import Columns
@@ -30,6 +29,8 @@ from ..reading.resolve.bad_rows import ask_to_skip
 from ..reading.score_source import ScoreSource
 from ..reading.table import Table
 from ..reports.exports import check_table_name, write_as_read
+from ..reports.label_code import labels_as_python, labels_as_sql
+from ..reports.rule_code import as_python, as_sql
 from .opening import Document, Request
 from .saved import SUFFIX, Saved, is_analysis, read_saved
 from .saved_models import SavedModel
@@ -47,7 +48,7 @@ class OtherScale(Problem):
     """Whoever asked adds how to go on regardless."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Applied:
     rows: Table
     """As they were written."""
@@ -121,7 +122,7 @@ class Applied:
             yield _("The usual name was taken, so a new column is “{column}”.", column=name)
 
 
-@value_record
+@dataclass(frozen=True)
 class Shipment:
     """All that is needed to decide new rows, with the data that it came from gone."""
 
@@ -181,17 +182,11 @@ class Shipment:
         return self.model.source
 
     def as_sql(self, has_backticks: bool = False) -> str:
-        from ..reports.label_code import labels_as_sql  # no launch need wait for them
-        from ..reports.rule_code import as_sql
-
         if isinstance(decider := self.decider, LabelDecider):
             return labels_as_sql(self.model.name, decider, self.source, self.taken, has_backticks)
         return as_sql(self.model.name, decider, self.source, self.taken, has_backticks)
 
     def as_python(self) -> str:
-        from ..reports.label_code import labels_as_python
-        from ..reports.rule_code import as_python
-
         if isinstance(self.decider, LabelDecider):
             return labels_as_python(self.model.name, self.decider, self.source)
         return as_python(self.model.name, self.decider, self.source)

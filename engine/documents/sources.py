@@ -1,12 +1,11 @@
 """Reading a study's tables in turn, stopping at the first about which there is a doubt."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.spelling import find_name
 from ..reading.choices import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, Choices
 from ..reading.conventions import PART_COLUMN
@@ -23,7 +22,7 @@ Directions = Mapping[str, bool]
 """By model id, whether lower scores mean positive."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Unread:
     table: Table | Path
     choices: Choices | None = None
@@ -35,7 +34,7 @@ class Unread:
 Source = Unread | Reading
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Sources:
     main: Source
     test: Source | None = None

@@ -1,7 +1,7 @@
 """A dataset with the tables that it was made from."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +9,6 @@ import numpy as np
 from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
-from ..base.records import record
 from ..base.spelling import compact, unused_name
 from ..base.translation import _, ngettext
 from ..dataset import combine
@@ -24,7 +23,7 @@ from ..reading.score_source import ScoreSource, source_of
 from ..reading.table import Table
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Study:
     main: Reading
     test: Reading | None

@@ -5,11 +5,11 @@ survive both, and any reordering or correction of labels.
 """
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.records import value_record
 
 _MOST_SCORES = 100
 _MOST_DECIMALS = 9
@@ -20,7 +20,7 @@ _EXACT, _SIX_DIGITS = 1e-12, 5e-6
 """How far a score may move, as a share of itself, in being written and read again."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Trace:
     of_class: str
     rows: int

@@ -1,12 +1,12 @@
 """What chance alone would make of a model whose probabilities are exactly right."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Amount, Floats, ratio
 from ..base.progress import Progress, silent
-from ..base.records import record, value_record
 from ..base.translation import _
 from ..metrics.calibration import BINS, Calibration
 from ..metrics.cases import Cases
@@ -17,7 +17,7 @@ BAND_DRAWS = 400
 _CELLS = 200
 
 
-@value_record
+@dataclass(frozen=True)
 class Noise:
     """How much the outcomes of this sample would vary."""
 
@@ -64,7 +64,7 @@ def _design_effect(cases: Cases, of_positive: float, of_negative: float) -> floa
     return max(1.0, actual / plain) if plain else 1.0
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Band:
     """At each of the ascending probabilities, where the curve would lie in 95% of samples."""
 

@@ -2,8 +2,8 @@
 matter."""
 
 import math
+from dataclasses import dataclass
 
-from ..base.records import value_record
 from .calibration import Reliability
 from .rates import Interval
 
@@ -17,7 +17,7 @@ _SLIGHT_SHARE = 0.01
 """Of the uncertainty, a miscalibration that is not worth calling a fault."""
 
 
-@value_record
+@dataclass(frozen=True)
 class CalibrationVerdict:
     level: int = 0
     """1 if the probabilities are too high on average, and -1 if too low."""

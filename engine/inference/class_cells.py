@@ -1,13 +1,13 @@
 """How the hits, false alarms and misses of many classes would vary from sample to sample."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Weights, are_sampling_weights
-from ..base.records import record
 from ..metrics.survey import Spread, Survey
 
 TP, FP, FN = np.eye(3)
@@ -23,7 +23,7 @@ def _largest(places: Ints, amounts: Floats, size: int) -> Floats:
     return found
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class ClassCells:
     """The arrays have an element for each filled cell of the matrix; with clusters, each row."""
 

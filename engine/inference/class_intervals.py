@@ -2,14 +2,13 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Weights, are_sampling_weights, ratio
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.translation import _
 from ..metrics.multiclass import AVERAGES, Confusion
 from ..metrics.survey import Spread, Survey
@@ -30,7 +29,7 @@ _BOTTOMS = {"precision": TP + FP, "recall": TP + FN, "f1": TP + FP + FN}
 """Each is TP out of these cells. For F1 that gives Jaccard's index J, and F1 = 2J / (1 + J)."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class ClassIntervals:
     """`None` is an interval that is withheld, or of a figure that is undefined."""
 

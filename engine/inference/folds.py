@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable
+from dataclasses import dataclass
 
-from ..base.records import value_record
 from .distributions import student_p, student_t
 from .rates import Interval
 
 
-@value_record
+@dataclass(frozen=True)
 class OverFolds:
     """Of the folds in which a figure is defined."""
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Floats, Mask, ratio
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.translation import _
 from ..metrics.counts import Counts
 from ..metrics.hits import ranking_of_hits
@@ -28,7 +28,7 @@ _POSITIVES = in_cells("tp fn")
 _FIGURES = len(LABEL_FIGURES)
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class LabelIntervals:
     """`None` is an interval that is withheld, or of a figure that is undefined."""
 

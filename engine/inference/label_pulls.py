@@ -4,13 +4,13 @@ Labels share their rows, so their errors are not independent. Adding up a row's 
 labels before squaring them allows for that, and adding up a cluster's allows for clusters.
 """
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, Weights, ratio
-from ..base.records import record
 from ..metrics.counts import Counts
 from ..metrics.hits import survey_of_rows
 from ..metrics.ranking import Ranking
@@ -32,7 +32,7 @@ class LabelRows(NamedTuple):
     cuts: Floats
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Draws:
     """The independent draws that some rows are: cases, or clusters."""
 
@@ -95,7 +95,7 @@ def rate_pulls(counts: Counts) -> Floats:
     return np.asarray(np.nan_to_num(ratio(TOPS - values * BOTTOMS, wholes)))
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class AreaPulls:
     """Those on ROC AUC and average precision, which change only at the score of a positive."""
 

@@ -1,13 +1,12 @@
 """Whether two models really differ, from what each said of the same rows."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Mask, Weights, ratio
-from ..base.records import value_record
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Spread, Survey
 from .areas import FEWEST_FOR_DELONG, roc_auc_interval
@@ -20,7 +19,7 @@ Winner = Literal["a", "b"] | None
 """`None` where the difference could be chance, or cannot be tested."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Difference:
     """Model a's figure less model b's. With no interval there is no test."""
 
@@ -114,7 +113,7 @@ def rate_difference(counts: WhoIsRight, spread: Spread | None = None) -> Differe
     return Difference(value, bounds, p)
 
 
-@value_record
+@dataclass(frozen=True)
 class DeLong:
     """The paired test of two ROC AUCs as other tools give it; in a survey, Obuchowski's."""
 

@@ -1,11 +1,11 @@
 """A share with the size of the sample behind it. Most intervals are made from these."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Amount, Floats
-from ..base.records import value_record
 from ..metrics.counts import Counts
 from ..metrics.survey import Spread, SurveyCounts, in_cells
 from .distributions import Z, student_t
@@ -42,7 +42,7 @@ def with_odds(shares: Amount, factor: float) -> Amount:
     return factor * shares / (factor * shares + 1 - shares)
 
 
-@value_record
+@dataclass(frozen=True)
 class Rate:
     value: float
     size: float

@@ -6,12 +6,12 @@ tests, each sound where another is weak, and its p is the largest of theirs.
 """
 
 import math
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, Weights
-from ..base.records import record
 from .distributions import student_p, two_sided_p
 from .rates import FEWEST_CLUSTERS, is_enough
 from .slices import excess_in_classes
@@ -21,7 +21,7 @@ _MOST_POINTS = 64
 """A distribution over more clusters than this is summed up by so many points."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Errors:
     """Every array has an element for each row. No weight is 0."""
 
@@ -191,7 +191,7 @@ class Errors:
         return _summed_up(excesses, sizes / sizes.sum())
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Scope:
     """The errors that a slice is tested for: all of them, or those of one true class."""
 

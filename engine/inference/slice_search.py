@@ -8,7 +8,7 @@ also be tested within each, since the errors of a common class drown those of a 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import combinations, groupby
 
@@ -16,7 +16,6 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, pick
 from ..base.progress import Progress, silent
-from ..base.records import record, value_record
 from ..base.translation import _
 from .paired import SIGNIFICANCE
 from .slice_errors import Errors, Scope, class_scopes
@@ -35,7 +34,7 @@ _CHUNK = 65_536
 """Rows counted at once: few enough to stay in the processor's cache, and to be stopped soon."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Binned:
     """A column in bins, and the terms that can be said of it: a value, or a range of bins."""
 
@@ -53,7 +52,7 @@ Term = tuple[int, int]
 """The place of a column, and that of one of its terms."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Hit:
     terms: tuple[Term, ...]
     p: float
@@ -62,7 +61,7 @@ class Hit:
     """The one whose errors it is about; `None` for all."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Searched:
     hits: list[Hit]
     """The strongest evidence first."""
@@ -70,7 +69,7 @@ class Searched:
     paired_columns: int
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class _Table:
     """The slices by one column, or one pair, that are still in the running."""
 

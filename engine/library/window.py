@@ -11,6 +11,7 @@ from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
+import msgspec
 import numpy as np
 import polars as pl
 
@@ -110,8 +111,6 @@ def show(data: Data, scores: Any = None, **choices: Any) -> Shown:
     >>> window.analysis().threshold  # doctest: +SKIP
     0.4
     """
-    import msgspec
-
     path, frame = None, pl.DataFrame()
     if isinstance(data, str | PathLike):
         path, choices = Path(data).absolute(), choices | {"scores": scores}
@@ -134,8 +133,6 @@ def _are_names(scores: Any) -> bool:
 
 def received(stream: IO[bytes]) -> Request:
     """In the window's process: what `show` sent."""
-    import msgspec
-
     path, choices = msgspec.json.decode(
         stream.readline(), type=tuple[Path | None, Choices], dec_hook=lambda kind, text: kind(text)
     )

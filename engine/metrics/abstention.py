@@ -1,9 +1,10 @@
 """Many classes, decided only where the top one is confident enough: what is kept, and its error."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Weights, ratio
-from ..base.records import record
 from .counts import Counts
 from .ranking import Ranking
 
@@ -20,7 +21,7 @@ def coverage_of(counts: Counts) -> Amount:
     return ratio(counts.flagged, counts.total)
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Confidences:
     """One model's top classes. Each array has an element for each row."""
 

@@ -1,11 +1,11 @@
 """Figures that make sense only when scores are probabilities."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Weights, ratio
-from ..base.records import value_record
 from .conditions import AS_IN_FILE, Conditions
 from .ranking import Ranking
 from .sorted_scores import SortedScores
@@ -16,7 +16,7 @@ LEAST_CHANCE = float(np.finfo(float).eps)
 _BATCH = 1 << 15  # small enough that a batch's temporaries stay in the processor's cache
 
 
-@value_record
+@dataclass(frozen=True)
 class Calibration:
     """One element for each bin that holds a row."""
 

@@ -3,10 +3,11 @@
 Probabilities of exactly 0 or 1 have no logit, and are left out of both.
 """
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..base.arrays import Floats
-from ..base.records import record
 from .cases import Cases
 
 _MOST_STEPS = 100
@@ -15,7 +16,7 @@ _WORST_CONDITION = 1e13
 """Well short of where the pseudo-inverse drops a direction, and so gives it no variance."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Line:
     """With a free slope it has an intercept too; otherwise its slope is held at 1."""
 

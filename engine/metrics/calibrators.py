@@ -1,6 +1,7 @@
 """A fitted map from scores to probabilities, small enough to be saved and copied."""
 
 import math
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal, get_args
 
@@ -9,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from ..base.arrays import Floats
 from ..base.errors import Problem
-from ..base.records import value_record
 from ..base.translation import _
 from .scales import ScoreScale
 
@@ -21,7 +21,7 @@ _HUGE = 1e290
 """Stands in for an infinite score, and still leaves room to multiply."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Calibrator:
     """A straight line in the logit, or with `knots` straight lines between them."""
 

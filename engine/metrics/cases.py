@@ -1,11 +1,11 @@
 """Probabilities with their outcomes, few enough to fit a line to whatever the number of rows."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, ratio
-from ..base.records import record
 from .calibration import class_factors, edges_after, totals_between
 from .calibrators import margins
 from .conditions import Conditions
@@ -19,7 +19,7 @@ _LOGIT_STEP = 0.002
 """The width of a group. The error in a slope goes with its square, and is about a millionth."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Cases:
     """Every array has an element for each row, or for each group of nearly equal rows."""
 

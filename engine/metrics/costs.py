@@ -4,12 +4,12 @@ A matrix says how many of each class lie under its cut, and so where to read tho
 why a threshold touches no row, whatever the rows cost.
 """
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Amount, Floats, Weights
-from ..base.records import record, value_record
 from .counts import Counts
 from .survey import Survey
 
@@ -32,7 +32,7 @@ class CostedRows(NamedTuple):
     """What it costs to call each of them wrong."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class RunningCost:
     """What one class's errors cost, for each number of its rows that lie under the cut."""
 
@@ -56,7 +56,7 @@ class RunningCost:
         return self.sums[unflagged if running is None else running.searchsorted(unflagged)]
 
 
-@value_record
+@dataclass(frozen=True)
 class RowCosts:
     """In step with one `Ranking`. A class whose errors all cost the same has none."""
 

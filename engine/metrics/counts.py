@@ -13,11 +13,10 @@ import numpy as np
 
 from ..base import display
 from ..base.arrays import Amount, ratio
-from ..base.records import value_record
 from ..base.translation import N_, _
 
 
-@value_record
+@dataclass(frozen=True)
 class Cell:
     """A cell of the matrix. Pass `name` and `meaning` through `_` to show them."""
 
@@ -130,7 +129,7 @@ class Method(Enum):
     DRAWS = auto()
 
 
-@value_record
+@dataclass(frozen=True)
 class Metric:
     """Pass `name`, `also`, `answers` and `undefined` through `_` to show them."""
 

@@ -1,6 +1,7 @@
 """All classes at once: the K x K matrix and what follows from it."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -8,7 +9,6 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, Weights, ratio
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.translation import _
 from .averaging import terms_of_average
 from .counts import Counts
@@ -22,7 +22,7 @@ _TOP = (2, 3, 5)
 Normalisation = Literal["counts", "total", "row", "column"]
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Confusion:
     classes: tuple[str, ...]
     matrix: Weights

@@ -1,5 +1,6 @@
 """One class's scores in order, and the places where one class's fall among the other's."""
 
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -7,13 +8,12 @@ import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Mask, Weights
 from ..base.cores import both
-from ..base.records import record
 from .sorting import sorted_cuts
 
 _BATCH = 1 << 14  # small enough that a batch's temporaries stay in the processor's cache
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class SortedScores:
     """One class's cuts in ascending order, with their running weight if rows are weighted."""
 

@@ -10,13 +10,12 @@ from functools import cached_property
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, Weights
-from ..base.records import record
 from .counts import Counts
 
 CELL_ORDER = ("tp", "fp", "fn", "tn")
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Spread:
     """All that an interval needs to know of how some cells' totals vary among the clusters."""
 
@@ -56,7 +55,7 @@ class Spread:
         return min(self.kish(cells), float(cells @ self.totals) / heaviest if heaviest else np.inf)
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Survey:
     """Every array has an element for each row, in any order."""
 

@@ -1,12 +1,11 @@
 """What a person says about a table. Whatever is left unsaid is found by convention, or asked."""
 
 from collections.abc import Collection
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from ..base.errors import Problem
-from ..base.records import value_record
 from ..base.spelling import find_name
 from ..base.translation import _
 
@@ -18,7 +17,7 @@ SCALES = ("probability", "percent", "logit", "raw", "range")
 DESIGN_COLUMNS = ("model_columns", "split_column", "fold", "cluster")
 
 
-@value_record
+@dataclass(frozen=True)
 class Choices:
     label: str | None = None
     """A column; or, where each class or label has its own, a pattern such as `*_true`."""

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
@@ -13,7 +14,6 @@ import polars as pl
 from ..base import display
 from ..base.arrays import Ints, Mask, pick
 from ..base.numerals import WRAPPER
-from ..base.records import record, value_record
 from ..base.spelling import MISSING_CLASSES, compact, fold
 from ..base.translation import _
 from ..dataset.model import NO_CLASS
@@ -56,7 +56,7 @@ def polarity(name: str) -> bool | None:
     return True if folded in POSITIVE_CLASSES else False if folded in NEGATIVE_CLASSES else None
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class ClassColumn:
     """A column of classes: its distinct values, and which of them each row has."""
 
@@ -121,7 +121,7 @@ def _has_no_others(cells: pl.Series, values: pl.Series) -> bool:
     return bool(cells.max() - cells.min() + 1 == len(values))  # type: ignore[operator]
 
 
-@value_record
+@dataclass(frozen=True)
 class Classes:
     """A file's classes in natural order."""
 

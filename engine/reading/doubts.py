@@ -1,10 +1,11 @@
 """What only a table's owner can settle."""
 
+from dataclasses import dataclass
+
 from ..base.errors import Problem
-from ..base.records import value_record
 
 
-@value_record
+@dataclass(frozen=True)
 class Answer:
     """One way to settle a doubt. The window offers a control for it, the command line an option."""
 
@@ -14,7 +15,7 @@ class Answer:
     """`None` where it is for the person to say."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Doubt:
     text: str
     answers: tuple[Answer, ...]

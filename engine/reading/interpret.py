@@ -1,11 +1,10 @@
 """A table, a person's choices, and what came of reading the one by the other."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from ..base import display
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.cells import fetch
@@ -22,7 +21,7 @@ from .schema import Schema
 from .table import Dialect, Table
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Reading:
     as_read: Table
     table: Table

@@ -2,7 +2,7 @@
 guessed."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,6 @@ from ..base.arrays import Floats, Ints, Mask
 from ..base.errors import Problem
 from ..base.numerals import guess_numbers
 from ..base.progress import Progress, silent
-from ..base.records import record
 from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.dataset import Omission
@@ -32,7 +31,7 @@ from .score_source import Column, ScoreSource, StackKey
 from .table import UNNAMED, Dialect, Table
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class NewRows:
     as_written: Table
     """To be written out again."""
@@ -47,7 +46,7 @@ class NewRows:
         return NewRows(as_written, replace(as_written, cells=spread))
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Output:
     model: Model
     of_others: int

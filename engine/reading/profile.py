@@ -1,5 +1,6 @@
 """What a sample of a column looks like. Roles follow from this and the name, never from AUC."""
 
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -7,13 +8,12 @@ import polars as pl
 
 from ..base.arrays import Floats
 from ..base.numerals import guess_numbers, without_limits
-from ..base.records import record
 from ..base.spelling import compact, fold
 from . import conventions
 from .classes import Classes, class_names
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Profile:
     cells: pl.Series
 

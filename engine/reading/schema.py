@@ -1,16 +1,15 @@
 """What a table's columns mean, as far as that is settled."""
 
 from collections.abc import Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from ..base.arrays import Ints
-from ..base.records import record, value_record
 from ..dataset.grouping import Grouping, Split
 from .doubts import Doubt
 from .multilabel.block import Block
 
 
-@value_record
+@dataclass(frozen=True)
 class ModelColumns:
     """Where one model's output is: one score, a score for each class, or a hard prediction."""
 
@@ -33,7 +32,7 @@ class ModelColumns:
         return (self.score,) if self.score else tuple(self.by_class.values())
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Stack:
     """Models that lie in rows, one under another."""
 
@@ -43,7 +42,7 @@ class Stack:
     """For each row, a number shared by the rows about one case; `None` if they cannot be paired."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Schema:
     """With no `doubts` it is all that `build` needs. Otherwise it is a draft, to be shown."""
 

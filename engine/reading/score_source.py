@@ -5,7 +5,7 @@ so that new rows can be read the same way though they have no labels, or are onl
 """
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -13,7 +13,6 @@ import polars as pl
 
 from ..base.arrays import Floats
 from ..base.numerals import Mark, guess_numbers
-from ..base.records import value_record
 from ..base.translation import _
 from ..dataset.model import Conversion, Model
 from .classes import Classes, class_names
@@ -30,7 +29,7 @@ SINGLE_DECIMALS = 6
 """32-bit scores that all have no more decimals than this are read as those decimals."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Column:
     name: str
     """As Limen calls it."""
@@ -64,14 +63,14 @@ def _holding(cells: pl.Series) -> Holding:
     return "rounded 32 bits" if np.array_equal(rounded, singles, equal_nan=True) else "32 bits"
 
 
-@value_record
+@dataclass(frozen=True)
 class Spelling:
     cell: Cell
     meaning: str | None
     """A class; `None` if the cell says that there is no prediction."""
 
 
-@value_record
+@dataclass(frozen=True)
 class StackKey:
     """A column that tells whose a row is, and what it holds on this model's rows."""
 
@@ -79,7 +78,7 @@ class StackKey:
     cells: tuple[Cell | None, ...]
 
 
-@value_record
+@dataclass(frozen=True)
 class ScoreSource:
     scores: tuple[Column, ...] = ()
     """One, or one for each of `scored`. Beside a `prediction`, the confidence in it."""

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,7 +13,6 @@ import polars as pl
 from ..base import display
 from ..base.arrays import Ints
 from ..base.numerals import Mark, evident_mark
-from ..base.records import record, value_record
 from ..base.spelling import compact, find_name
 from ..base.translation import _
 from ..dataset.cells import Cells, FileCells, sample_of, unread, whole
@@ -23,7 +22,7 @@ from .conventions import SUMMARY_ROWS
 from .doubts import question
 
 
-@value_record
+@dataclass(frozen=True)
 class Dialect:
     """What a person says of a text file. The rest is guessed."""
 
@@ -43,7 +42,7 @@ _MADE_UP = "index", "column "
 """How the names that are given to unnamed columns begin."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Uncalculated:
     """The first formula of a column that has no result."""
 
@@ -59,7 +58,7 @@ class Uncalculated:
         )
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Table:
     name: str
     cells: Cells

@@ -1,7 +1,7 @@
 """An analysis together with the slower results that a report may include."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..analysis.abstention import confidences_in, is_abstaining
 from ..analysis.all_classes import AccuracyComparison, compare_accuracies, intervals_of_classes
@@ -23,7 +23,6 @@ from ..analysis.uncertainty import Intervals, JudgedSlice, optimism_of
 from ..analysis.weak_slices import SliceSearch, find_weak_slices
 from ..analysis.zones import ZoneIntervals, zone_intervals
 from ..base.progress import Progress, silent
-from ..base.records import value_record
 from ..base.translation import _
 from ..decisions.optimism import Optimism
 from ..inference.bootstrap import Resampled, resample
@@ -35,7 +34,7 @@ from .label_findings import LabelFindings, LabelPairFindings, find_label_pairs, 
 from .slice_findings import USUAL_SLICES, SliceOptions, gains_on_the_first
 
 
-@value_record
+@dataclass(frozen=True)
 class ModelFindings:
     analysis: Analysis
     intervals: Intervals
@@ -66,7 +65,7 @@ class ModelFindings:
         return self.intervals.optimism
 
 
-@value_record
+@dataclass(frozen=True)
 class PairFindings:
     a: str
     b: str
@@ -86,14 +85,14 @@ class PairFindings:
         return {key: difference for key, difference in found.items() if difference}
 
 
-@value_record
+@dataclass(frozen=True)
 class ClassPairFindings:
     a: str
     b: str
     comparison: AccuracyComparison
 
 
-@value_record
+@dataclass(frozen=True)
 class Findings:
     analysis: Analysis
     models: list[ModelFindings]

@@ -1,12 +1,13 @@
 """F1, worked out as the harmonic mean of precision and recall."""
 
+from dataclasses import dataclass
+
 from ..analysis.analysis import Analysis
 from ..base import display
-from ..base.records import value_record
 from ..base.translation import _
 
 
-@value_record
+@dataclass(frozen=True)
 class HarmonicMean:
     precision: float
     recall: float

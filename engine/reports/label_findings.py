@@ -1,13 +1,13 @@
 """What a report holds of all labels at once, and the order in which a readable one says it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from ..analysis.analysis import Analysis
 from ..analysis.label_comparison import LabelComparison, compare_labels
 from ..analysis.label_uncertainty import LabelUncertainty, uncertainty_of_labels
 from ..analysis.labels import label_figures
 from ..base.progress import Progress
-from ..base.records import value_record
 from ..metrics.multilabel import LabelFigures
 from . import label_sentences, label_sheets, verdicts
 from .sheet import Sheet
@@ -15,7 +15,7 @@ from .sheet import Sheet
 _MOST_CALIBRATED = 50
 
 
-@value_record
+@dataclass(frozen=True)
 class LabelFindings:
     figures: LabelFigures
     uncertainty: LabelUncertainty
@@ -23,7 +23,7 @@ class LabelFindings:
     """Whether the JSON assesses each label's probabilities, which costs more than all the rest."""
 
 
-@value_record
+@dataclass(frozen=True)
 class LabelPairFindings:
     a: int
     b: int

@@ -3,10 +3,10 @@
 import re
 import textwrap
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from ..analysis.abstention import least_of
 from ..analysis.tuned_abstention import abstention_in
-from ..base.records import value_record
 from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE
 from . import (
@@ -35,12 +35,12 @@ _MOST_CLASSES_IN_A_GRID = 20
 _MOST_OMISSIONS = 40
 
 
-@value_record
+@dataclass(frozen=True)
 class Heading:
     text: str
 
 
-@value_record
+@dataclass(frozen=True)
 class Plots:
     """Where a report that can draw puts one model's plots, or with `None` the overlaid ones."""
 

@@ -5,7 +5,7 @@ Figures run down and markers across, a few to a table, so that it fits a portrai
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from ..analysis.analysis import Analysis
 from ..analysis.evaluation import Sample
@@ -16,7 +16,6 @@ from ..analysis.zones import zone_intervals
 from ..base import display, translation
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
-from ..base.records import value_record
 from ..base.translation import N_, _
 from ..base.vocabulary import Vocabulary
 from ..inference.areas import delong_interval, roc_auc_interval
@@ -42,7 +41,7 @@ _OF_LABELS = N_(
 )
 
 
-@value_record
+@dataclass(frozen=True)
 class Paper:
     sheets: Sequence[Sheet]
     legend: str
@@ -50,7 +49,7 @@ class Paper:
     methods: str
 
 
-@value_record
+@dataclass(frozen=True)
 class _Column:
     """One marker on all the rows, or on a subgroup."""
 

@@ -2,6 +2,7 @@
 
 import math
 import re
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -10,7 +11,6 @@ from ..analysis.listing import Listing, Row, scores_of
 from ..analysis.policy import Policy
 from ..analysis.rounding import confidence_text, rounded
 from ..base import display
-from ..base.records import value_record
 from ..dataset.columns import cell_text
 
 _ROWS_MEASURED = 120
@@ -27,7 +27,7 @@ _NUMBER = re.compile(
 """But not 1,234, which may be about one or about a thousand."""
 
 
-@value_record
+@dataclass(frozen=True)
 class ColumnStyle:
     is_number: bool
     longest: str

@@ -1,6 +1,7 @@
 """All that is known of one row: its label, what every model said, and every column in full."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from ..analysis.policy import Policy
 from ..analysis.rounding import brief_beside
 from ..base import display
 from ..base.arrays import Ints
-from ..base.records import value_record
 from ..base.translation import _
 from ..dataset.dataset import Task
 from ..dataset.model import NO_CLASS, Model
@@ -28,7 +28,7 @@ _MOST_LETTERS = 200_000
 """Laying out more would hold up the window."""
 
 
-@value_record
+@dataclass(frozen=True)
 class RowDetail:
     headline: str
     calls: Sheet

@@ -7,6 +7,7 @@ to the very cell at which the decision turns, so that a row on a threshold comes
 import math
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from typing import Protocol
@@ -14,7 +15,6 @@ from typing import Protocol
 import numpy as np
 
 from ..analysis.decider import CLEARED, FLAGGED, Decider
-from ..base.records import record
 from ..metrics.calibrators import EDGE, Calibrator
 from ..metrics.scales import ScoreScale
 from ..reading.classes import is_numeral
@@ -52,7 +52,7 @@ class Language(Protocol):
         """A value that is worked out once, before the expressions that use it."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Steps:
     decider: Decider
     source: ScoreSource

@@ -3,19 +3,18 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
 from ..base import display
-from ..base.records import value_record
 from ..inference.rates import Interval
 from ..reading.table import unique_names
 from .exports import as_text
 
 
-@value_record
+@dataclass(frozen=True)
 class Entry:
     text: str
     value: float | None = None
@@ -30,7 +29,7 @@ class Entry:
         return f"{self.text} ({self.aside or self.why})" if self.aside or self.why else self.text
 
 
-@value_record
+@dataclass(frozen=True)
 class Sheet:
     title: str
     headers: Sequence[str]

@@ -1,13 +1,13 @@
 """What a report says of the slices by one column, beyond each slice's own figures."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ..analysis.analysis import Analysis
 from ..analysis.gains import TRUE_CLASS, Gains, gains_by_slice
 from ..analysis.slices import Slicing
 from ..base.progress import Progress, silent
-from ..base.records import value_record
 from ..base.translation import _
 from ..dataset.periods import Every
 from ..metrics.counts import USUAL
@@ -17,7 +17,7 @@ from .slice_sheets import describe_gains, gains_sheet
 _VERDICTS = {"a": "gained", "b": "lost", None: None}
 
 
-@value_record
+@dataclass(frozen=True)
 class SliceOptions:
     every: Every | None = None
     figure: str | None = None

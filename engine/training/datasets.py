@@ -4,6 +4,7 @@ import gzip
 import math
 import struct
 import zlib
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -14,7 +15,6 @@ from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.examples import DATA
-from ..base.records import record
 from ..base.translation import _
 from ..reading.limits import check_memory
 
@@ -22,7 +22,7 @@ Pixels = NDArray[np.uint8]
 SIDE = 28
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class ImageSet:
     images: Pixels
     """Shaped (rows, 28, 28), with the training images first."""

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
@@ -15,7 +16,6 @@ from typing import Any, TypeVar
 from ..base import translation
 from ..base.errors import Problem
 from ..base.progress import Progress
-from ..base.records import value_record
 from ..base.translation import _
 
 T = TypeVar("T")
@@ -24,7 +24,7 @@ T = TypeVar("T")
 _AT_ONCE = max(3, os.cpu_count() or 1)
 
 
-@value_record
+@dataclass(frozen=True)
 class _Lookup:
     """A child's request for a translation: a method of the catalogue, and its arguments."""
 

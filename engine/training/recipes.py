@@ -7,7 +7,7 @@ every training image scored out of fold by unshuffled stratified 3-fold.
 
 import base64
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -19,12 +19,12 @@ from ..base import display
 from ..base.arrays import Floats, Ints
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
-from ..base.records import value_record
 from ..base.translation import _
 from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
 from . import strokes
 from .datasets import ImageSet, from_idx, from_openml, mnist
 from .hyperplanes import remember
+from .processes import run_apart
 
 MODELS = {"sgd": "SGDClassifier", "forest": "RandomForestClassifier"}
 RECIPES = ("quick", "textbook")
@@ -33,7 +33,7 @@ _SEED = 42
 _TRAINING_ROWS, _TEST_ROWS = 60_000, 10_000
 
 
-@value_record
+@dataclass(frozen=True)
 class Plan:
     digit: int | None = 5
     """The class to detect; `None` tells all classes apart."""
@@ -95,8 +95,6 @@ class Plan:
 
 def train(plan: Plan, progress: Progress = silent) -> pl.DataFrame:
     """One row for each image scored, in columns that Limen opens with no options."""
-    from .processes import run_apart
-
     if plan.is_mnist:
         table = _describe_rows(plan)
     else:  # apart, so that a download can be cancelled too

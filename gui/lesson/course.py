@@ -1,17 +1,13 @@
 """Where a person is in the lesson. It outlives the widgets, which a new language replaces."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QObject, Signal
 
+from engine.documents.lesson_data import Material
 from engine.documents.opening import Document
 
 from ..store import State, Store
-
-if TYPE_CHECKING:
-    from engine.documents.lesson_data import Material
-
-    from .step import Step
+from .step import Step
+from .steps import STEPS
 
 _LANE = "lesson"
 
@@ -34,8 +30,6 @@ class Course(QObject):
 
     @property
     def step(self) -> "Step":
-        from .steps import STEPS
-
         return STEPS[self.place]
 
     def enter(self) -> None:
@@ -57,8 +51,6 @@ class Course(QObject):
     def can_turn(self, by: int) -> bool:
         if not self.is_open:
             return False
-        from .steps import STEPS
-
         return 0 <= self.place + by < len(STEPS)
 
     def turn(self, by: int) -> None:

@@ -1,12 +1,11 @@
 """What a step of the lesson is."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import field
+from dataclasses import dataclass, field
 
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.base.records import record, value_record
 from engine.documents.lesson_data import Material
 
 from ..store import State, Store
@@ -14,7 +13,7 @@ from ..store import State, Store
 Build = Callable[[Store], QWidget]
 
 
-@value_record
+@dataclass(frozen=True)
 class Scene:
     """What a task is judged by."""
 
@@ -24,7 +23,7 @@ class Scene:
     """Holds the panes, for the few choices that a pane keeps to itself."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Step:
     """Its texts are marked with `N_`."""
 

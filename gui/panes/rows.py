@@ -16,6 +16,7 @@ from engine.base.errors import Problem
 from engine.base.translation import _
 
 from .. import exporting, theme
+from ..dialogs.row import RowDialog
 from ..label_errors import LabelErrorsButton
 from ..store import Store
 from ..widgets.basics import Caption, down, quiet_button, tip
@@ -178,8 +179,6 @@ class RowsPane(Pane):
 
     def _open(self, place: int) -> None:
         if (listing := self.listing) is not None:
-            from ..dialogs.row import RowDialog
-
             dialog = RowDialog(self.window(), self.store, listing, self.gallery.pictures, place)
             dialog.moved.connect(self.view.select)
             dialog.open()

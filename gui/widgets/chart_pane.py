@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
@@ -12,18 +11,17 @@ from engine.analysis.analysis import Analysis
 from engine.base.translation import _
 from engine.charts.axes import UNZOOMED
 from engine.charts.chart import Chart
+from engine.charts.figure import Figure, Options
 from engine.charts.palette import dashes_of
 from engine.charts.shapes import Line
 
 from .. import exporting, theme
+from ..dialogs.figure import FigureDialog
 from ..store import Store
 from .basics import down, quiet_button, write
 from .painting import paint_shapes
 from .pane import Pane, require_rows
 from .plot import Plot
-
-if TYPE_CHECKING:
-    from engine.charts.figure import Figure, Options
 
 _SWATCH, _GAP, _LINE = 24, 8, 16
 _MOST_LINES = 4  # past that, the table of models serves as the legend
@@ -125,8 +123,6 @@ class ChartPane(Pane):
         self.plot.set_zoom(UNZOOMED)
 
     def figure(self) -> "Figure":
-        from engine.charts.figure import Figure
-
         assert self.plot.chart
         return Figure(self.plot.chart, self.store.analysis, self.plot.zoom)
 
@@ -135,8 +131,6 @@ class ChartPane(Pane):
         exporting.copy_figure(self.store, figure, self._options(figure))
 
     def export(self) -> None:
-        from ..dialogs.figure import FigureDialog
-
         figure = self.figure()
         dialog = FigureDialog(self, self.store, figure, self._options(figure))
         dialog.chosen.connect(partial(self._chosen.__setitem__, figure.subject))

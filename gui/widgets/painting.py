@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from pyqtgraph.functions import arrayToQPolygonF
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter, QPen
 
@@ -11,7 +12,6 @@ from engine.charts.palette import Dashes
 from engine.charts.shapes import Area, Boxes, Dot, Line, Raster, Shape, Text
 
 from .. import theme
-from .graphing import arrayToQPolygonF
 
 _SMOOTH = QPainter.RenderHint.Antialiasing
 _PIECE = 64  # points; the time that Qt takes to stroke a path grows faster than its length

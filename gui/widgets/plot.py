@@ -7,6 +7,7 @@ marks, so its cost does not depend on the data.
 import html
 from dataclasses import dataclass, field
 
+from pyqtgraph import AxisItem, GraphicsView, GraphicsWidget, ViewBox
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QFocusEvent,
@@ -32,7 +33,6 @@ from .. import theme
 from ..jobs import Jobs
 from .basics import make_opaque
 from .crowded_layer import CrowdedLayer, is_crowded
-from .graphing import AxisItem, GraphicsView, GraphicsWidget, ViewBox
 from .painting import paint_shapes
 
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason

@@ -7,7 +7,7 @@ it cannot vouch for, line by line, goes to the slower `csv` module, which can na
 import io
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import accumulate, islice
 from typing import BinaryIO, NamedTuple
@@ -18,7 +18,6 @@ import polars as pl
 from ...base.arrays import Ints
 from ...base.errors import Problem
 from ...base.progress import Progress
-from ...base.records import record, value_record
 from ...base.translation import _, ngettext
 from ...dataset.dataset import Omission
 from .. import limits
@@ -38,7 +37,7 @@ class Span(NamedTuple):
     end: int
 
 
-@value_record
+@dataclass(frozen=True)
 class Start:
     layout: Layout
     place: int
@@ -46,7 +45,7 @@ class Start:
     bytes_a_row: float
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Block:
     """Its lines count from 0."""
 

@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import polars as pl
@@ -13,7 +13,6 @@ from ...base.display import localised
 from ...base.errors import Problem
 from ...base.files import has_changed, readable, stamp_of
 from ...base.progress import Cancelled, Progress, silent
-from ...base.records import value_record
 from ...base.translation import _
 from ...dataset.cells import FileCells
 from .. import limits
@@ -21,13 +20,18 @@ from ..conventions import is_conventional
 from ..lists import may_hold_lists, spread_lists
 from ..table import GUESSED, Dialect, Table, unique_names
 from . import first_columns
+from .archives import gunzipped, only_table, unzipped
+from .arrays import read_arrays
 from .columnar import FEATHER_MARK, PARQUET_MARK, read_columnar, without_offset
 from .delimited import is_weka, read_delimited
 from .dialect import as_utf8, check_encoding, separator_named
 from .first_columns import FirstColumns
+from .folders import read_folder
 from .header import is_number
 from .json_lines import read_json, read_json_rows
 from .large_text import HEAD_BYTES, read_large_text
+from .weka import read_arff
+from .workbook import read_workbook
 
 _COLUMNAR_MARKS = PARQUET_MARK, FEATHER_MARK
 _GZIP_MARK, _ZIP_MARK = b"\x1f\x8b", b"PK\x03\x04"
@@ -113,7 +117,7 @@ def read_frame(frame: pl.DataFrame, name: str) -> Table:
     return _finished(Table.of(frame, name))
 
 
-@value_record
+@dataclass(frozen=True)
 class _Reader:
     """The rarer formats are imported when they are met."""
 
@@ -126,8 +130,6 @@ class _Reader:
     def of_path(self, path: Path) -> Table:
         self.progress(_("Reading {name}", name=self.name), None)
         if path.is_dir():
-            from .folders import read_folder
-
             return read_folder(path, self.name, self._of_parts)
         if not path.is_file():
             raise Problem(
@@ -168,23 +170,15 @@ class _Reader:
         data = path.read_bytes()
         if not data.startswith(_GZIP_MARK):
             return data
-        from .archives import gunzipped
-
         return gunzipped(data, self.name, self.progress)
 
     def _of_zip(self, data: bytes, is_nested: bool = False) -> Table:
-        from .archives import only_table, unzipped
-
         files = unzipped(data, self.name)
         if _WORKBOOK_PARTS & files.keys():
-            from .workbook import read_workbook
-
             return read_workbook(
                 data, files, self.name, self.sheet, self.progress, self.dialect.is_verbatim
             )
         if files and all(path.endswith(".npy") for path in files):
-            from .arrays import read_arrays
-
             return read_arrays({path[:-4]: one for path, one in files.items()}, self.name)
         inner = only_table(files, self.name)
         if inner.startswith(_ZIP_MARK) and not is_nested:
@@ -195,14 +189,10 @@ class _Reader:
         if data.startswith(_COLUMNAR_MARKS):
             return Table.of(read_columnar(data, data[:8], self.name), self.name)
         if data.startswith(_OLD_WORKBOOK_MARK):
-            from .workbook import read_workbook
-
             return read_workbook(
                 data, {}, self.name, self.sheet, self.progress, self.dialect.is_verbatim
             )
         if data.startswith(_NUMPY_MARK):
-            from .arrays import read_arrays
-
             return read_arrays({"": data}, self.name)
         return self._of_text(data)
 
@@ -242,8 +232,6 @@ def _read_text(
     if re.match(rb"\s*\[\s*\[", text) and (table := read_json_rows(text, name)):
         return table
     if _ARFF.match(text):
-        from .weka import read_arff
-
         return read_arff(text, name)
     return read_delimited(text, name, progress, separator, dialect)
 

@@ -1,8 +1,8 @@
 """Which columns of a large file are read at once. A wrong guess costs only another pass."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 
-from ...base.records import value_record
 from ...base.spelling import compact, find_name
 from .. import conventions
 
@@ -21,7 +21,7 @@ _DESIGN_NAMES = (
 )
 
 
-@value_record
+@dataclass(frozen=True)
 class FirstColumns:
     chosen: Collection[str] = ()
     """As a person typed them."""

@@ -3,8 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
-from ...base.records import value_record
 from ...base.spelling import MISSING_NUMBERS
 from ..conventions import COMMENT_MARKS, is_conventional, is_score_name
 
@@ -16,7 +16,7 @@ _NUMBER = re.compile(
 )
 
 
-@value_record
+@dataclass(frozen=True)
 class Header:
     cells: list[str]
     """One for each column; empty where the file gives no name."""
@@ -26,7 +26,7 @@ class Header:
     """How many of the names are conventional ones."""
 
 
-@value_record
+@dataclass(frozen=True)
 class _Body:
     """Rows from far enough down to be data, against which a possible header is judged."""
 

@@ -8,7 +8,7 @@ import re
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -17,7 +17,6 @@ import polars as pl
 
 from ...base.arrays import Ints
 from ...base.progress import Progress
-from ...base.records import record, value_record
 from ...base.translation import _
 from ...dataset.cells import SAMPLE_ROWS, FileCells, sample_rows
 from .. import limits
@@ -42,7 +41,7 @@ class _NeedsRewriting(Exception):
     """The text has something that is mended in all of it at once, before it is parsed."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class _Part:
     span: Span
     block: Block
@@ -102,7 +101,7 @@ def read_large_text(
     return tidied(replace(table, cells=cells), layout.header, last=last)
 
 
-@value_record
+@dataclass(frozen=True)
 class _Reader:
     path: Path
     layout: Layout

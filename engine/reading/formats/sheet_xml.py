@@ -3,10 +3,9 @@
 import posixpath
 import re
 import zipfile
+from dataclasses import dataclass
 from io import BytesIO
 from xml.etree import ElementTree
-
-from ...base.records import value_record
 
 _CELL = rb'<(?:\w+:)?c\b[^<>]*?\br="([A-Z]{1,3})(\d{1,7})"'
 _FILLED = _CELL + rb"[^<>]*(?<!/)>"
@@ -17,7 +16,7 @@ _FORMULA = (
 _MERGE = rb'mergeCell ref="([A-Z]{1,3})(\d{1,7}):[A-Z]{1,3}(\d{1,7})"'
 
 
-@value_record
+@dataclass(frozen=True)
 class SheetXml:
     xml: bytes = b""
     awaits_calculation: bool = False

@@ -3,13 +3,13 @@
 import csv
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from ...base.errors import Problem
 from ...base.numerals import may_be_thousands
-from ...base.records import value_record
 from .. import limits
 from ..conventions import is_conventional
 from ..table import unique_names
@@ -24,7 +24,7 @@ _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]{0,14})?(\.[0-9]*)?([eE][-+]?[0-9]+)?|i
 csv.field_size_limit(limits.MOST_CELL_CHARACTERS)
 
 
-@value_record
+@dataclass(frozen=True)
 class Layout:
     name: str
     separator: str

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...base import display
-from ...base.records import value_record
 from ...base.spelling import compact
 from ...base.translation import _
 from .. import conventions
@@ -19,7 +18,7 @@ from ..profile import Profile
 _EDGE = re.compile(r"(?<=[\W_])|(?=[\W_])|(?<=[^\W\d])(?=\d)|^|$")
 
 
-@value_record
+@dataclass(frozen=True)
 class Family:
     """Columns named alike but for a class."""
 

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
 import polars as pl
 
 from ...base.arrays import Mask
-from ...base.records import record
 from ...base.spelling import compact, fold
 from ...dataset.grouping import Role
 from .. import conventions
@@ -27,7 +27,7 @@ _ANSWERS = dict.fromkeys(conventions.YES_WORDS, "yes") | dict.fromkeys(
 )
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Flag:
     column: str
     role: Role

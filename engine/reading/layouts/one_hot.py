@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from ...base.numerals import guess_numbers
-from ...base.records import record
 from ...base.spelling import compact
 from ..conventions import LABEL_NAMES, OUTCOME_NAMES, is_score_name, is_truth_name
 from ..profile import Profile
@@ -17,7 +17,7 @@ _FEWEST_ROWS = 8
 """With fewer, two models may disagree on every row by chance."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class OneHot:
     classes: pl.Series
     """Each row's class, under a name such as `true_*`."""

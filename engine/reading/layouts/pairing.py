@@ -1,12 +1,12 @@
 """Which rows of stacked models are about the same case."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from ...base.arrays import Ints
-from ...base.records import record
 from ...dataset.model import NO_CLASS
 
 NEARLY_ALL = 0.8
@@ -61,7 +61,7 @@ def _in_turn(groups: Ints, own: Ints) -> Ints:
     return numbered(groups, turns)
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Pairing:
     """Each way of pairing gives a number for each row's case, or `None` if it does not fit."""
 

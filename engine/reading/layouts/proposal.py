@@ -1,10 +1,9 @@
 """What a detector returns."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from enum import IntEnum
 from typing import Generic, TypeVar
-
-from ...base.records import value_record
 
 T = TypeVar("T")
 
@@ -22,7 +21,7 @@ class Evidence(IntEnum):
     """Other columns refer to it."""
 
 
-@value_record
+@dataclass(frozen=True)
 class Proposal(Generic[T]):
     meaning: T
     evidence: Evidence

@@ -1,13 +1,13 @@
 """Why one case has several rows: models stacked under one another, or repeated measurements."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from ...base.arrays import Ints
-from ...base.records import record
 from ...base.spelling import compact
 from ...dataset.cells import SAMPLE_ROWS, fetch
 from ...dataset.grouping import Grouping
@@ -53,7 +53,7 @@ def names_models(column: Profile) -> bool:
     return len(known) > 1 and 2 * len(known) >= len(column.classes)
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Match:
     """How the rows of would-be models line up."""
 
@@ -63,7 +63,7 @@ class Match:
     """They line up too well for the models to be only a property of the cases."""
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Repeats:
     """A table's rows, with what is known to tell them apart."""
 

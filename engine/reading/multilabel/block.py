@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...base.arrays import Floats, Ints, Mask
-from ...base.records import record
 from ...dataset.dataset import Omission
 from ...dataset.model import NO_CLASS
 
@@ -22,7 +22,7 @@ def label_key(name: str) -> str:
     return re.sub(r"(?<=\w)[\s_.-]+(?=\w)", " ", name.casefold())
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Block:
     name: str
     """A column or a list, or a pattern with a star for the label, such as `*_true`."""

@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +13,6 @@ import polars as pl
 
 from ...base.arrays import Floats, Ints, Mask
 from ...base.numerals import WRAPPER, guess_numbers
-from ...base.records import record
 from ...base.spelling import MISSING_CLASSES, compact
 from ..classes import class_name
 
@@ -29,7 +29,7 @@ _NAME_FIELDS = {"label", "name", "tag", "class", "key"}
 _NO_LABELS = ["none", "-"]
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class Listed:
     lengths: Ints
     """How many of `items` are each row's."""

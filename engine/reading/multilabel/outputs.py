@@ -1,7 +1,7 @@
 """Which columns hold what models said of the labels."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -9,7 +9,6 @@ import numpy as np
 
 from ...base import display
 from ...base.arrays import Ints
-from ...base.records import value_record
 from ...base.spelling import find_name
 from ...base.translation import _
 from .. import conventions
@@ -24,7 +23,7 @@ from .survey import Survey
 Role = Literal["scores", "predictions"]
 
 
-@value_record
+@dataclass(frozen=True)
 class Output:
     name: str
     form: Form

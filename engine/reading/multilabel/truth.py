@@ -1,13 +1,12 @@
 """Where a table's true labels are, if a row can have several."""
 
 from collections.abc import Iterator
-from dataclasses import field
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
 
 from ...base import display
-from ...base.records import value_record
 from ...base.spelling import compact, find_name
 from ...base.translation import _
 from .. import conventions
@@ -20,7 +19,7 @@ from .listed import SEPARATORS, separator_in
 from .survey import Survey, wholes
 
 
-@value_record
+@dataclass(frozen=True)
 class Truth:
     name: str
     form: Literal["columns", "vector", "names"]

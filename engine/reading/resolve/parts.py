@@ -1,13 +1,13 @@
 """Whether the rows are several tables put end to end, each perhaps of its own model or task."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
 from ...base import display
 from ...base.arrays import Ints
-from ...base.records import record
 from ...base.translation import _
 from ..choices import Choices
 from ..conventions import PART_COLUMN, is_index_name, is_person_name
@@ -19,7 +19,7 @@ from ..limits import MOST_MODELS
 from ..schema import Stack
 
 
-@record
+@dataclass(frozen=True, eq=False)
 class _Parts:
     codes: Ints
     """For each row, which of its model's tables it is from."""
