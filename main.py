@@ -66,7 +66,7 @@ def _run() -> int:
         except Problem as problem:
             return _refuse(str(problem), words)
     if words == ["launcher"]:
-        from gui.launcher import install_launcher
+        from gui.app.launcher import install_launcher
 
         print(install_launcher())
         return 0
@@ -95,7 +95,7 @@ def _open_window(words: list[str]) -> int:
     else:
         request, hand_back = window_request(words), None
     with _importing():
-        from gui.app import run
+        from gui.app.application import run
     return run(request, hand_back)
 
 
@@ -103,7 +103,7 @@ def _refuse(reason: str, words: list[str]) -> int:
     """Whoever double-clicked has no terminal to read."""
     _complain(reason)
     if not _is_command(words) and not {"launcher", "-h", "--help", "--version"} & set(words):
-        from gui.refusal import refuse
+        from gui.app.refusal import refuse
 
         refuse(reason)
     return 2

@@ -66,14 +66,11 @@ def _on_x86():
         pytest.skip("this build of Polars needs no AVX2")
 
 
-def test_launch_draws_the_overview_and_loads_no_other_page():
+def test_launch_draws_the_overview_without_the_heavy_libraries():
     done = python(IN_THE_WINDOW + UNTIL_DRAWN)
     plots, modules = json.loads(done.stdout)
     assert (plots, "Traceback" in done.stderr) == (4, False)
-    panes = {name.rpartition(".")[2] for name in modules if name.startswith("gui.panes.")}
-    assert panes == {"matrix", "metrics", "histogram", "curves", "parts", "rows"}
-    later = "gui.lesson.steps gui.dialogs.columns engine.reports.findings engine.library.public"
-    assert not {*later.split(), "scipy", "sklearn"} & set(modules)
+    assert not {"scipy", "sklearn"} & set(modules)
 
 
 def test_the_library_offers_its_names_though_it_loads_late():

@@ -9,14 +9,16 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
+from ..dataset.subset import Subset
 from ..decisions.bands import Band
+from ..decisions.confidence_rules import ConfidenceRule
 from ..metrics.calibrators import Calibrator
 from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
-from .evaluation import Evaluation, Sample, Scope
-from .policy import Policy
+from .evaluation import Evaluation, OneVsRest, Scope
+from .policy import Abstaining, Policy, Recalibration
 from .recalibration import in_force
 from .settings import Settings
 from .settling import HARD, settle, settled
@@ -92,7 +94,76 @@ class Analysis:
         return self.settings.model
 
     @property
-    def sample(self) -> Sample:
+    def model_count(self) -> int:
+        return len(self.dataset.models)
+
+    @property
+    def task(self) -> Task:
+        """The task in view, which is binary while one class or label of many is open."""
+        return self.settings.task
+
+    @property
+    def target(self) -> str:
+        """The class or label that is judged against the rest."""
+        return self.settings.positive
+
+    @property
+    def subset(self) -> Subset:
+        return self.settings.subset
+
+    @property
+    def partial_fpr(self) -> float | None:
+        return self.settings.partial_fpr
+
+    @property
+    def is_hard(self) -> bool:
+        """Whether the model gives predictions, and no scores."""
+        return self.dataset.models[self.model].is_hard
+
+    @property
+    def policy(self) -> Policy:
+        return self.settings.policy
+
+    @property
+    def policies(self) -> tuple[Policy, ...]:
+        """Each model's policy for the target."""
+        return self.settings.policies
+
+    def policy_of(self, target: str) -> Policy:
+        """Return the model's policy for any class or label."""
+        return self.settings.policies_of(target)[self.model]
+
+    @property
+    def recalibration(self) -> Recalibration | None:
+        return in_force(self)
+
+    @property
+    def abstention(self) -> Abstaining | None:
+        return self.policy.abstaining
+
+    @property
+    def least_confidence(self) -> float | None:
+        return self.policy.least_confidence
+
+    @property
+    def confidence_rule(self) -> ConfidenceRule | None:
+        return self.policy.confidence_rule
+
+    def at_rule_out(self) -> "Analysis":
+        """Return this analysis as if its rule-out threshold were the only one."""
+        out = self.policy.rule_out
+        assert out, "only for an analysis with a band"
+        alone = replace(
+            self.policy,
+            threshold=out.threshold,
+            rule=out.rule,
+            fitted_on=out.fitted_on,
+            rule_out=None,
+        )
+        return Analysis(self.evaluation, self.settings.with_policy(alone))
+
+    @property
+    def sample(self) -> OneVsRest:
         return self.evaluation.samples[self.model]
 
     @property
@@ -144,7 +215,7 @@ class Analysis:
         return self.settings.task is Task.MULTILABEL
 
     @property
-    def is_of_all(self) -> bool:
+    def is_aggregate(self) -> bool:
         """Whether all classes or labels are judged at once, rather than one against the rest."""
         return self.is_multiclass or self.is_multilabel
 

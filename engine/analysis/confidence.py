@@ -13,7 +13,7 @@ from ..dataset.model import Model
 from ..decisions.confidence_rules import ConfidenceRule
 from ..metrics.abstention import Confidences
 from ..metrics.scales import ScoreScale
-from .evaluation import Sample
+from .evaluation import OneVsRest
 from .policy import Abstaining, Policy
 from .settings import Settings
 from .tuning import chosen_on
@@ -32,7 +32,7 @@ def top_scores(model: Model, rows: Ints | None) -> Floats:
     return best
 
 
-def confidences_of(sample: Sample, predicted: Ints | None = None) -> Confidences:
+def confidences_of(sample: OneVsRest, predicted: Ints | None = None) -> Confidences:
     """`predicted` are the top classes of its rows, if they are known already."""
     dataset, sampling = sample.dataset, sample.sampling
     scores = top_scores(sample.model, sample.rows)
@@ -81,7 +81,7 @@ def with_abstention(
     return settings
 
 
-def with_confidence(policy: Policy, sample: Sample, settings: Settings) -> Policy:
+def with_confidence(policy: Policy, sample: OneVsRest, settings: Settings) -> Policy:
     """With the least confidence that its rule finds, if that is still open."""
     rule = policy.confidence_rule
     if rule is None or policy.least_confidence is not None:

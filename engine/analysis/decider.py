@@ -67,12 +67,12 @@ class Decider:
         fit = policy.recalibration
         calibrator = fit.calibrator if fit else None
         if positive is None:
-            is_of_all = fit is not None and fit.method == "temperature"
+            is_aggregate = fit is not None and fit.method == "temperature"
             return Decider(
                 classes,
                 None,
                 least_confidence=policy.least_confidence,
-                calibrator=calibrator if is_of_all else None,
+                calibrator=calibrator if is_aggregate else None,
             )
         assert policy.threshold is not None, "an analysis has settled every threshold"
         return Decider(

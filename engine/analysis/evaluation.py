@@ -61,7 +61,7 @@ def within(rows: Ints | None, covered: Mask | None) -> Ints | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class OneVsRest:
     """One model on some rows that it covers, with one class against the rest."""
 
     dataset: Dataset
@@ -77,10 +77,10 @@ class Sample:
     def __len__(self) -> int:
         return len(self.dataset if self.rows is None else self.rows)
 
-    def on(self, rows: Ints | None) -> "Sample":
+    def on(self, rows: Ints | None) -> "OneVsRest":
         """The same model and class on those of some other rows that it covers."""
         covered = within(within(rows, self.model.covered), self.dataset.known(self.positive))
-        return Sample(self.dataset, self.model, self.positive, self.lower_is_positive, covered)
+        return OneVsRest(self.dataset, self.model, self.positive, self.lower_is_positive, covered)
 
     @property
     def scores(self) -> Floats:
@@ -201,7 +201,7 @@ class _Samples:
         self._of_models = [within(self.rows, model.covered) for model in dataset.models]
         self._samplings: dict[int, Sampling] = {}
         self._known: dict[int, Ints | None] = {}
-        self._made: dict[tuple[int, int, bool], Sample] = {}
+        self._made: dict[tuple[int, int, bool], OneVsRest] = {}
 
     def known(self, place: int) -> Ints | None:
         """The rows of which it is known whether they have that class or label."""
@@ -209,21 +209,21 @@ class _Samples:
             self._known[place] = within(self.rows, self.dataset.known(place))
         return self._known[place]
 
-    def of(self, model: int, place: int, scope: Scope) -> Sample:
+    def of(self, model: int, place: int, scope: Scope) -> OneVsRest:
         key = model, place, (model, place) in scope.lower_is_positive
         if key not in self._made:
             self._made.setdefault(key, self._make(*key))  # another thread may have been first
         return self._made[key]
 
-    def _make(self, model: int, place: int, is_lower: bool) -> Sample:
+    def _make(self, model: int, place: int, is_lower: bool) -> OneVsRest:
         dataset, own = self.dataset, self.dataset.models[model]
         if (known := self.known(place)) is not self.rows:
-            return Sample(dataset, own, place, is_lower, within(known, own.covered))
+            return OneVsRest(dataset, own, place, is_lower, within(known, own.covered))
         # Labels that are known everywhere share their rows, weights and clusters.
         rows = self._of_models[model]
         if model not in self._samplings:
             self._samplings[model] = dataset.sampling.on_rows(rows)
-        return Sample(dataset, own, place, is_lower, rows, self._samplings[model])
+        return OneVsRest(dataset, own, place, is_lower, rows, self._samplings[model])
 
 
 @dataclass(frozen=True, eq=False)
@@ -235,7 +235,7 @@ class Evaluation:
 
     While one label of several is judged, only those of which it is known.
     """
-    samples: tuple[Sample, ...]
+    samples: tuple[OneVsRest, ...]
     """One for each model, on its own rows among those."""
     confusions: tuple[Confusion, ...]
     """One for each model, if there are many classes."""
@@ -272,7 +272,7 @@ class Evaluation:
         rows = made.rows if scope.is_of_all_labels else made.known(scope.positive)
         return Evaluation(dataset, scope, rows, samples, confusions, made)
 
-    def sample_of(self, model: int, place: int) -> Sample:
+    def sample_of(self, model: int, place: int) -> OneVsRest:
         """Any class or label against the rest. It is remembered, and so is sorted only once."""
         assert self._all, "`Evaluation.of` makes room for every class and label"
         return self._all.of(model, place, self.scope)

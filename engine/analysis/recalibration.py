@@ -23,8 +23,8 @@ from ..metrics.calibrators import Calibrator, Method, gaps_to_top, margins
 from ..metrics.ranking import Ranking
 from ..metrics.scales import ScoreScale
 from ..metrics.temperature import inverse_temperature
-from .evaluation import Sample
-from .held_out import Dealt, deal, joined
+from .cross_fitting import FoldAssignment, deal, joined
+from .evaluation import OneVsRest
 from .policy import Policy, Recalibration
 from .settings import Settings
 from .tuning import on_subset
@@ -40,7 +40,7 @@ _UNSEEN = -1
 class _Rows:
     """A sample as a calibrator sees it: one score a row, or one for each class that has any."""
 
-    sample: Sample
+    sample: OneVsRest
     of_all_classes: bool
 
     @cached_property
@@ -60,7 +60,7 @@ class _Rows:
         columns[known] = np.arange(len(known))
         return np.asarray(columns[pick(dataset.truth, self.sample.rows)])
 
-    def dealt(self) -> Dealt:
+    def dealt(self) -> FoldAssignment:
         scores = self.scores
         if self.of_all_classes:  # any number will do that tells unlike rows apart
             gaps = gaps_to_top(scores, self.sample.model.scale)
@@ -68,7 +68,11 @@ class _Rows:
         return deal(self.sample, self.classes, scores)
 
     def fit(
-        self, method: Method, prevalence: float | None, part: Dealt | None, progress: Progress
+        self,
+        method: Method,
+        prevalence: float | None,
+        part: FoldAssignment | None,
+        progress: Progress,
     ) -> Calibrator:
         """On that part of the rows, or on all."""
         sample, places = self.sample, None if part is None else part.places
@@ -99,7 +103,7 @@ class _Rows:
         return Calibrator(scale, slope)
 
 
-def why_not(method: Method, sample: Sample, settings: Settings) -> str | None:
+def why_not(method: Method, sample: OneVsRest, settings: Settings) -> str | None:
     """A sentence on why these scores cannot be recalibrated so, or `None`. It touches no row."""
     if sample.model.is_hard:
         return _("Hard predictions have no scores to recalibrate.")
@@ -124,14 +128,14 @@ def why_not(method: Method, sample: Sample, settings: Settings) -> str | None:
     return None
 
 
-def _suits_task(method: Method, sample: Sample, settings: Settings) -> bool:
+def _suits_task(method: Method, sample: OneVsRest, settings: Settings) -> bool:
     if settings.task is Task.MULTICLASS:
         return method == "temperature"
     return method != "temperature" or not sample.dataset.has_many_classes
 
 
 def with_calibrator(
-    policy: Policy, sample: Sample, settings: Settings, progress: Progress = silent
+    policy: Policy, sample: OneVsRest, settings: Settings, progress: Progress = silent
 ) -> Policy:
     """With its calibrator fitted, if one is wanted and is not there yet."""
     wanted = policy.recalibration
@@ -245,7 +249,7 @@ def recalibrated_classes(analysis: "Analysis", progress: Progress = silent) -> F
 
 def _fair_fits(
     analysis: "Analysis", judged: _Rows, progress: Progress
-) -> Iterator[tuple[Dealt, Calibrator]]:
+) -> Iterator[tuple[FoldAssignment, Calibrator]]:
     """The judged rows in parts, each with a calibrator that was not fitted on it."""
     recalibration, sample = analysis.settings.policy.recalibration, judged.sample
     assert recalibration and recalibration.calibrator, "Analysis.of fits every calibrator"
@@ -267,7 +271,9 @@ def _fair_fits(
             part = part._replace(places=among_judged[part.places])
             is_unseen[part.places] = False
             yield part, seen.fit(recalibration.method, calibrator.prevalence, rest, progress)
-    everyone = Dealt(np.arange(len(sample)), np.full(len(sample), _UNSEEN, np.int8), weights)
+    everyone = FoldAssignment(
+        np.arange(len(sample)), np.full(len(sample), _UNSEEN, np.int8), weights
+    )
     yield everyone.where(is_unseen), calibrator
 
 
@@ -283,7 +289,7 @@ def may_flatter(analysis: "Analysis") -> bool:
     return fitted is None or judged is None or fitted == judged
 
 
-def _places_among(sample: Sample, other: Sample) -> Ints:
+def _places_among(sample: OneVsRest, other: OneVsRest) -> Ints:
     """For each row of the sample, its place among the other's rows, or -1."""
     places = np.full(len(sample.dataset), -1)
     places[slice(None) if other.rows is None else other.rows] = np.arange(len(other))

@@ -9,7 +9,7 @@ from ..base.translation import _
 from ..dataset.dataset import Task
 from ..dataset.subset import Subset
 from .confidence import with_confidence
-from .evaluation import Evaluation, Sample
+from .evaluation import Evaluation, OneVsRest
 from .policy import Policy, Unmet
 from .recalibration import with_calibrator
 from .settings import Settings
@@ -56,7 +56,7 @@ def settled(evaluation: Evaluation, settings: Settings, progress: Progress) -> S
 
 
 def settle(
-    policy: Policy, sample: Sample, settings: Settings, progress: Progress = silent
+    policy: Policy, sample: OneVsRest, settings: Settings, progress: Progress = silent
 ) -> Policy:
     """Raises `Problem` if something cannot be found and the policy has nothing to fall back on."""
     if sample.model.is_hard:
@@ -77,7 +77,7 @@ def settle(
 
 
 def _with_earlier_thresholds(
-    policy: Policy, earlier: Policy, sample: Sample, settings: Settings, reason: str
+    policy: Policy, earlier: Policy, sample: OneVsRest, settings: Settings, reason: str
 ) -> Policy:
     """The rule-out threshold alone gives way, if that is enough."""
     earlier = earlier.facing(policy.lower_is_positive)
@@ -94,13 +94,13 @@ def _with_earlier_thresholds(
     return with_threshold(replace(kept, rule_out=out, unmet=unmet_rule), sample, settings)
 
 
-def _tuning_rows(sample: Sample, settings: Settings) -> Subset | None:
+def _tuning_rows(sample: OneVsRest, settings: Settings) -> Subset | None:
     with suppress(Problem):
         return settings.subset.for_tuning(sample.dataset)
     return None
 
 
-def _prepare_areas(sample: Sample, settings: Settings) -> None:
+def _prepare_areas(sample: OneVsRest, settings: Settings) -> None:
     """These are remembered, so that no drawing waits for them."""
     sample.ranking.roc_auc_variance  # noqa: B018
     sample.ranking.average_precision_in(settings.conditions)

@@ -11,16 +11,16 @@ from ..metrics.costs import NO_ROW_COSTS
 from ..metrics.scales import ScoreScale
 from ..metrics.thresholds import default_threshold
 from .band import uncrossed
-from .evaluation import Sample
+from .evaluation import OneVsRest
 from .policy import Policy, RuleOut
 from .settings import Settings
 
 
-def with_threshold(policy: Policy, sample: Sample, settings: Settings) -> Policy:
+def with_threshold(policy: Policy, sample: OneVsRest, settings: Settings) -> Policy:
     return uncrossed(_with_rule_in(_with_rule_out(policy, sample, settings), sample, settings))
 
 
-def _with_rule_out(policy: Policy, sample: Sample, settings: Settings) -> Policy:
+def _with_rule_out(policy: Policy, sample: OneVsRest, settings: Settings) -> Policy:
     out = policy.rule_out
     if out is None or out.rule is None:
         return policy
@@ -33,7 +33,7 @@ def _with_rule_out(policy: Policy, sample: Sample, settings: Settings) -> Policy
     return replace(policy, rule_out=found)
 
 
-def _with_rule_in(policy: Policy, sample: Sample, settings: Settings) -> Policy:
+def _with_rule_in(policy: Policy, sample: OneVsRest, settings: Settings) -> Policy:
     if policy.threshold is not None:
         return policy
     if policy.rule is None:
@@ -46,10 +46,10 @@ def _with_rule_in(policy: Policy, sample: Sample, settings: Settings) -> Policy:
     return replace(policy, threshold=tuned(policy.rule, sample, subset, settings), fitted_on=subset)
 
 
-def tuned(rule: Rule, sample: Sample, subset: Subset, settings: Settings) -> float:
+def tuned(rule: Rule, sample: OneVsRest, subset: Subset, settings: Settings) -> float:
     """The threshold that the rule picks on that subset, which need not be the sample's."""
 
-    def choose_on(own: Sample) -> float:
+    def choose_on(own: OneVsRest) -> float:
         row_costs = own.row_costs(settings.conditions) if rule.aim == "cost" else NO_ROW_COSTS
         return choose(own.ranking, rule, settings.conditions, row_costs)
 
@@ -57,7 +57,7 @@ def tuned(rule: Rule, sample: Sample, subset: Subset, settings: Settings) -> flo
 
 
 def chosen_on(
-    choose_on: Callable[[Sample], float], sample: Sample, subset: Subset, settings: Settings
+    choose_on: Callable[[OneVsRest], float], sample: OneVsRest, subset: Subset, settings: Settings
 ) -> float:
     """Runs a rule on that subset. A failure names those rows, unless they are the ones on show."""
     own = on_subset(sample, subset, settings)
@@ -70,6 +70,6 @@ def chosen_on(
         raise Problem(f"{text} {problem}") from None
 
 
-def on_subset(sample: Sample, subset: Subset, settings: Settings) -> Sample:
+def on_subset(sample: OneVsRest, subset: Subset, settings: Settings) -> OneVsRest:
     """The sample is that of the settings' own subset, for which it need not be sorted again."""
     return sample if subset == settings.subset else sample.on(subset.rows(sample.dataset))

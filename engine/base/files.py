@@ -122,6 +122,6 @@ def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
-def write_whole(path: Path, content: bytes, inputs: Iterable[Path] = ()) -> None:
+def write_atomic(path: Path, content: bytes, inputs: Iterable[Path] = ()) -> None:
     with replacing(path, inputs) as file:
         file.write(content)

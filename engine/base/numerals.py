@@ -25,7 +25,7 @@ _EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}(?:e-2)?$"
 """1,234 or 1.234: about one, or about a thousand."""
 
 
-class DoubtfulMark(Problem):
+class AmbiguousMark(Problem):
     """Nothing in a column says whether its 1,234 is about one or about a thousand."""
 
 
@@ -139,7 +139,7 @@ def _with_points(text: pl.Series, mark: Mark | None) -> pl.Series:
     doubtful = text.filter(text.str.contains(_EITHER))
     # 1.234 is taken at its word, unless whole numbers beside it suggest that it is one too.
     if mark is None and len(doubtful) and text.str.contains(r",|^-?[0-9]{2,3}$").any():
-        raise DoubtfulMark(
+        raise AmbiguousMark(
             _(
                 "In column “{column}”, {number} may have a decimal mark or a thousands separator.",
                 column=text.name,

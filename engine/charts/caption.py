@@ -19,7 +19,7 @@ def caption(chart: Chart, analysis: Analysis, shows_marks: bool) -> list[str]:
         about += [_thresholds(models), *(_band(one, len(models)) for one in models if one.band)]
         about += _probabilities(models)
     in_force = []
-    if subset := analysis.settings.subset.describe():
+    if subset := analysis.subset.describe():
         in_force.append(_("Only {subset}.", subset=subset))
     if conditions := analysis.conditions.describe():
         in_force.append(_("Assuming {conditions}.", conditions=conditions))

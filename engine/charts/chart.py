@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 
 from ..analysis.analysis import Analysis
-from ..analysis.rows import Selection
 from ..base.errors import Problem
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import tidy
+from ..sections.rows.selections import Selection
 from .axes import Axis, Ticks, View
 from .shapes import Boxes, Dot, Line, Shape
 

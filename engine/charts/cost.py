@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.money import cheapest_threshold, total_cost, totals
+from ..analysis.costs import cheapest_threshold, total_cost, totals
 from ..base import display
 from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _
@@ -25,7 +25,7 @@ _LOWEST_UNBOUNDED = N_("Lowest with no bound: {cost}, at {threshold}")
 
 def has_bounds(analysis: Analysis) -> bool:
     """Whether the rule seeks the minimum, but may be kept from it."""
-    rule = analysis.settings.policy.rule
+    rule = analysis.policy.rule
     return bool(rule and rule.aim == "cost" and rule.bounds)
 
 

@@ -9,10 +9,10 @@ from functools import partial
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.parts import Part
 from ..base import display
 from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _
+from ..evaluators.groups import GroupResult
 from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import BAND_GRID, Resampled
 from ..inference.rates import Interval
@@ -122,7 +122,7 @@ class CurveChart(Chart):
         overlay: bool = False,
         resampled: Sequence[Resampled | None] = (),
         with_intervals: bool = True,
-        folds: Sequence[Part] = (),
+        folds: Sequence[GroupResult] = (),
         with_f1_curves: bool = False,
     ) -> None:
         """With `overlay` it has every model, and otherwise the one on show.

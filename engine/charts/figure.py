@@ -72,8 +72,8 @@ class Figure:
     def subject(self) -> tuple[str, ...]:
         """What must be the same for a title that was typed for one figure to suit another."""
         models = (one.name for one in self.chart.models_drawn(self.analysis))
-        rows = self.analysis.settings.subset.describe()
-        return self.analysis.dataset.name, rows, self.analysis.settings.positive, *models
+        rows = self.analysis.subset.describe()
+        return self.analysis.dataset.name, rows, self.analysis.target, *models
 
     def usual_options(self, shows_intervals: bool = False) -> Options:
         return Options(

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.rows import InRange, Selection
 from ..base import display
 from ..base.arrays import Floats, Weights
 from ..base.errors import Problem
@@ -16,6 +15,7 @@ from ..base.translation import N_, _, ngettext
 from ..decisions.bands import BAND_CELLS, ZONES, Band, band_cell_of, zone_name
 from ..decisions.optimism import Optimism
 from ..metrics.counts import cell_of
+from ..sections.rows.selections import InRange, Selection
 from .axes import LINEAR, Axis, Span, View, multiples, round_step
 from .chart import HANDLE_REACH, ThresholdChart, band_shade, grid, line_x
 from .line_labels import beside, on_own_sides, zone_labels
@@ -44,7 +44,7 @@ class Histogram(ThresholdChart):
         spacing: Spacing | None = None,
         optimism: Optimism | None = None,
     ) -> None:
-        if analysis.ranking.is_hard:
+        if analysis.is_hard:
             raise Problem(
                 _(
                     "“{model}” holds hard predictions. With no scores there is no threshold "

@@ -9,7 +9,7 @@ from ..base.translation import _
 from .axes import UNZOOMED, View, Zoom
 from .caption import caption
 from .chart import Chart
-from .legend import LEADING, Entry, in_corner, in_rows
+from .legend import LEADING, LegendItem, in_corner, in_rows
 from .lettering import TEXT_SIZE, abridge, text_width, wrap
 from .shapes import Area, Boxes, Dot, Line, Shape, Text
 
@@ -97,10 +97,10 @@ class _Layout:
         self.top = _EDGE + LEADING * len(self.title_lines) + 4
         self.caption = caption(chart, analysis, self.shows_marks) if content.has_caption else []
         legend = chart.legend if self.shows_marks else chart.unmarked_legend
-        self.entries = [Entry(text, ink) for text, ink in legend]
-        self.keys = [Entry(_("chance"), "faint", is_guide=True)] if chart.is_square else []
+        self.entries = [LegendItem(text, ink) for text, ink in legend]
+        self.keys = [LegendItem(_("chance"), "faint", is_guide=True)] if chart.is_square else []
         if chart.is_square and self.shows_marks:
-            self.keys.append(Entry(_("at the threshold"), "muted", is_dot=True))
+            self.keys.append(LegendItem(_("at the threshold"), "muted", is_dot=True))
 
     def page(self) -> Page:
         if self.entries and self.chart.is_square:
@@ -109,7 +109,7 @@ class _Layout:
                 return replace(page, around=[*page.around, *legend])
         return self._page(self.entries)
 
-    def _page(self, below: list[Entry]) -> Page:
+    def _page(self, below: list[LegendItem]) -> Page:
         view, left = self._fit(below)
         foot, foot_height = self._foot(below, left, view)
         height = max(self.height or 0, self.top + view.height + foot_height)
@@ -132,7 +132,7 @@ class _Layout:
         name = self.title or _(self.chart.title)
         return Page(self.width, height, left, self.top, view, plotted, around, name)
 
-    def _fit(self, below: list[Entry]) -> tuple[View, float]:
+    def _fit(self, below: list[LegendItem]) -> tuple[View, float]:
         """The plotting area and its left edge. Its size and its labels depend on each other."""
         view = View(self.chart.x, self.chart.y, self.room, self.room, *self.zoom)
         margin = 0.0
@@ -168,7 +168,7 @@ class _Layout:
             shapes.append(Text(x, h / 2, line, "text", "middle", is_upright=True))
         return shapes
 
-    def _foot(self, below: list[Entry], left: float, view: View) -> tuple[list[Shape], float]:
+    def _foot(self, below: list[LegendItem], left: float, view: View) -> tuple[list[Shape], float]:
         """All that is under the ticks, and the height from the x axis to the end of the page."""
         shapes: list[Shape] = []
         turned = (_TICK + 7 + text_width(label) for _x, label in self.chart.turned_ticks(view))

@@ -17,7 +17,7 @@ _CLEARANCE = 3
 
 
 @dataclass(frozen=True)
-class Entry:
+class LegendItem:
     text: str
     ink: str
     is_dot: bool = False
@@ -32,7 +32,7 @@ class Entry:
 
 
 def in_rows(
-    entries: Sequence[Entry], left: float, top: float, room: float
+    entries: Sequence[LegendItem], left: float, top: float, room: float
 ) -> tuple[list[Shape], float]:
     """On one row if all fit there, and otherwise one under the other; and the height taken."""
     widths = [_INDENT + text_width(entry.text) + _BETWEEN for entry in entries]
@@ -44,7 +44,9 @@ def in_rows(
     return _stacked(entries, left, top, room)
 
 
-def in_corner(entries: Sequence[Entry], view: View, drawn: Sequence[Shape]) -> list[Shape] | None:
+def in_corner(
+    entries: Sequence[LegendItem], view: View, drawn: Sequence[Shape]
+) -> list[Shape] | None:
     """`None` if it would touch something that is drawn, whichever the corner."""
     width = _INDENT + max(text_width(entry.text) for entry in entries) + 2 * _PADDING
     height = LEADING * len(entries) + _PADDING
@@ -61,7 +63,7 @@ def in_corner(entries: Sequence[Entry], view: View, drawn: Sequence[Shape]) -> l
 
 
 def _stacked(
-    entries: Sequence[Entry], left: float, top: float, room: float
+    entries: Sequence[LegendItem], left: float, top: float, room: float
 ) -> tuple[list[Shape], float]:
     shapes: list[Shape] = []
     height = 0

@@ -10,7 +10,7 @@ from ..base.progress import Progress
 from ..base.translation import N_, _
 from ..documents.saved import SUFFIX
 from ..documents.shipping import OtherScale, Shipment, WhichModel
-from ..reading.choices import Choices
+from ..reading.options import ReadOptions
 from ..reports.outline import printable
 from .options import Option, Parser, option_for
 
@@ -48,7 +48,7 @@ def apply_command(words: Sequence[str], progress: Progress) -> int:
     }
     try:
         applied = shipment.write(
-            options.new, options.out, Choices(**said), options.trust_scale, progress
+            options.new, options.out, ReadOptions(**said), options.trust_scale, progress
         )
     except OtherScale as problem:
         advice = _("To go on regardless, add {option}.", option="--trust-scale")

@@ -8,19 +8,19 @@ from pathlib import Path
 
 from ..base import display
 from ..base.errors import Problem
-from ..base.files import check_destination, write_whole
+from ..base.files import check_destination, write_atomic
 from ..base.progress import Progress, silent
 from ..base.translation import N_, _, in_english, language
 from ..documents.opening import Document, Request
 from ..documents.saved import SUFFIX, is_analysis
 from ..documents.saving import save
-from ..reports.exports import check_table_name, write_table
 from ..reports.findings import Findings, find, with_label_errors
 from ..reports.html import html_report
-from ..reports.label_errors import label_errors_table
 from ..reports.outline import printable, text_report
-from ..reports.slice_findings import SliceOptions
 from ..reports.summary import summary_of
+from ..sections.exports import check_table_name, write_table
+from ..sections.label_errors.section import label_errors_table
+from ..sections.slices.section import SliceOptions
 from ..training.recipes import MODELS, RECIPES, Plan, train
 from .applying import apply_command
 from .gate import unmet
@@ -82,7 +82,7 @@ def report(words: Sequence[str]) -> int:
     if options.html:
         if options.json and language() != "en":
             findings = work_out()[1]
-        write_whole(options.html, html_report(findings).encode(), document.study.inputs)
+        write_atomic(options.html, html_report(findings).encode(), document.study.inputs)
     if options.label_errors:
         table = label_errors_table(model.label_errors for model in findings.models)
         write_table(table, options.label_errors, document.study.inputs, progress)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 
-from ..analysis.slices import MOST_SLICES
 from ..base import display
 from ..base.errors import Problem
 from ..base.translation import _
@@ -15,6 +14,7 @@ from ..documents.left_out import LeftOut, left_out
 from ..documents.opening import Document
 from ..metrics.counts import METRICS
 from ..reports.summary import Summary
+from ..sections.slices.slicing import MOST_SLICES
 
 _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _SKIPPED = "skipped_rows"

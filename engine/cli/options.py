@@ -20,8 +20,8 @@ from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import RULE_FORMS, Rule
 from ..documents.opening import Request
 from ..documents.saved import SUFFIX, is_analysis
-from ..reading.choices import Choices
-from ..reading.doubts import Answer, Question
+from ..reading.ambiguities import Answer, Question
+from ..reading.options import ReadOptions
 
 
 class Parser(argparse.ArgumentParser):
@@ -187,7 +187,7 @@ def add_file_options(parser: Parser) -> None:
 def request_of(options: argparse.Namespace) -> Request:
     given: dict[str, Any] = {
         field.name: tuple(value) if isinstance(value, list) else value
-        for field in fields(Choices)
+        for field in fields(ReadOptions)
         if (value := getattr(options, field.name, None))
     }
     if options.choose and options.threshold:
@@ -220,7 +220,7 @@ def request_of(options: argparse.Namespace) -> Request:
     added = tuple(options.add or ())
     return Request(
         options.file,
-        Choices(**given),
+        ReadOptions(**given),
         overrides,
         added,
         options.test,
@@ -237,7 +237,9 @@ def with_advice(problem: Problem) -> str:
         return f"{problem} {_advice([Answer('date_order')])}"
     if not isinstance(problem, Question):
         return str(problem)
-    return "\n".join(f"{doubt.text} {_advice(doubt.answers)}" for doubt in problem.doubts)
+    return "\n".join(
+        f"{ambiguity.text} {_advice(ambiguity.answers)}" for ambiguity in problem.ambiguities
+    )
 
 
 def _advice(answers: Sequence[Answer]) -> str:

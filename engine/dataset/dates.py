@@ -30,11 +30,11 @@ _MONTH_ONLY = "[0-9]{4}-(?:0[1-9]|1[0-2])"
 _DATE = rf"(?i)^\s*({_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS}|{_MONTH_ONLY})(?:\s*$|,?[T ]\s*[0-9])"
 
 
-class DoubtfulDates(Problem):
+class AmbiguousDates(Problem):
     """It is not clear whether the day or the month comes first."""
 
 
-class DayOrMonth(DoubtfulDates):
+class DayOrMonth(AmbiguousDates):
     """Every date reads either way, so `Columns.date_order` would settle it."""
 
 
@@ -69,13 +69,13 @@ def needs_date_order(columns: Columns, name: str) -> bool:
         return False
     try:
         _from_text(cells, None)
-    except DoubtfulDates as doubt:
-        return isinstance(doubt, DayOrMonth)
+    except AmbiguousDates as ambiguity:
+        return isinstance(ambiguity, DayOrMonth)
     return False
 
 
 def dates_in(columns: Columns, name: str) -> Dates:
-    """Of a column that `holds_dates`. Raises `DoubtfulDates` rather than guess."""
+    """Of a column that `holds_dates`. Raises `AmbiguousDates` rather than guess."""
     known = _READ.setdefault(columns, {})
     if name not in known:
         cells, has_days = columns.cells(name), True
@@ -109,7 +109,7 @@ def _is_day_first(column: str, texts: list[str], order: str | None) -> bool:
     day_first = [text for text, both in differing.items() if both[1] is None]
     month_first = [text for text, both in differing.items() if both[0] is None]
     if day_first and month_first:
-        raise DoubtfulDates(
+        raise AmbiguousDates(
             _(
                 "“{column}” has the day first in {one} and the month first in {other}. To go by "
                 "time, write its dates year first, as in 2026-01-31.",

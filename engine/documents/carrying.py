@@ -15,9 +15,9 @@ from ..base.errors import Problem
 from ..base.progress import Progress
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Subset
+from .fingerprints import FitFingerprint
 from .revisiting import fitted_subsets, trace_of
 from .study import Study
-from .traces import Trace
 
 
 def with_old_policies(
@@ -56,7 +56,7 @@ def has_same_rows(old: Study, before: Settings, new: Study) -> bool:
     return all(map(_renamer(old, new), subsets))
 
 
-def traces_for(new: Study, was: Dataset, before: Settings) -> list[Trace | None]:
+def traces_for(new: Study, was: Dataset, before: Settings) -> list[FitFingerprint | None]:
     """For each of the new study's models, of the old rows that it was fitted on."""
     known = {}
     for place, model in enumerate(was.models):

@@ -8,8 +8,8 @@ from ..base import examples
 from ..base.progress import Progress
 from ..base.translation import N_, _
 from ..metrics.counts import Counts
-from ..reading.choices import Choices
 from ..reading.formats.files import read_frame
+from ..reading.options import ReadOptions
 from .opening import Document, Request
 from .typed_counts import counts_table
 
@@ -31,13 +31,13 @@ class Material:
         names = self.class_names
         if isinstance(self.source, tuple):
             typed = counts_table(Counts(*self.source), *names)
-            return Request(typed.table, typed.choices or Choices()).open(progress)
+            return Request(typed.table, typed.choices or ReadOptions()).open(progress)
         if not names:
             return Request(self.source.path).open(progress)
         translated = pl.col("label").replace(self.classes, names)
         frame = pl.read_csv(self.source.path).with_columns(translated)
         table = read_frame(frame, _(self.source.title))
-        return Request(table, Choices(positive=names[0])).open(progress)
+        return Request(table, ReadOptions(positive=names[0])).open(progress)
 
 
 _PATIENTS = N_("sick"), N_("healthy")

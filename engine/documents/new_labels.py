@@ -6,12 +6,12 @@ from pathlib import Path
 from ..base.progress import Progress
 from ..base.spelling import compact, find_name
 from ..base.translation import _
-from ..reading.choices import Choices
+from ..reading.ambiguities import Ambiguity, Answer, Question
 from ..reading.conventions import LABEL_NAMES, OUTCOME_NAMES
-from ..reading.doubts import Answer, Doubt, Question
 from ..reading.interpret import Reading
 from ..reading.multilabel.families import BARE
 from ..reading.multilabel.truth import spread_truths
+from ..reading.options import ReadOptions
 from ..reading.table import Table
 from .sources import Sources, Unread, Unsettled, has_column, read_study
 
@@ -28,11 +28,11 @@ class WhichLabels(Question):
             file=labels_file.name,
         )
         answers = Answer("label", column), Answer("labels_file", str(labels_file))
-        super().__init__(Doubt(text, answers))
+        super().__init__(Ambiguity(text, answers))
         self.column, self.labels_file = column, labels_file
 
 
-def with_labels_settled(new: Unread, said: Choices, progress: Progress) -> Unread:
+def with_labels_settled(new: Unread, said: ReadOptions, progress: Progress) -> Unread:
     """`new` has the saved choices, overridden by those `said` now. May raise `WhichLabels`."""
     choices = new.choices
     if choices is None or choices.labels_file is None or (said.label and said.labels_file):
@@ -61,7 +61,7 @@ def _reading(source: Unread, progress: Progress) -> Reading:
         return unsettled.reading
 
 
-def _own_labels(table: Table, choices: Choices) -> str | None:
+def _own_labels(table: Table, choices: ReadOptions) -> str | None:
     outputs = {compact(name) for name in (*choices.scores, *choices.predictions)}
     filled = [cells.name for cells in table.frame if cells.null_count() < len(cells)]
     for names in ({compact(choices.label or "")}, LABEL_NAMES, OUTCOME_NAMES):

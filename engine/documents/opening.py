@@ -14,8 +14,8 @@ from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.periods import Every
-from ..reading.choices import Choices
-from ..reading.doubts import question
+from ..reading.ambiguities import question
+from ..reading.options import ReadOptions
 from ..reading.table import Table
 from .carrying import has_same_rows, traces_for, with_old_policies
 from .mismatches import against_dataset, against_saved
@@ -47,7 +47,7 @@ Finish = Callable[[Study, Directions, Progress], Document]
 class Request:
     source: Path | Table | None = None
     """Predictions or a saved analysis; `None` for the first example."""
-    choices: Choices = field(default_factory=Choices)
+    choices: ReadOptions = field(default_factory=ReadOptions)
     overrides: Overrides = field(default_factory=Overrides)
     added: tuple[Path, ...] = ()
     test: Path | None = None

@@ -12,7 +12,7 @@ from functools import partial
 
 import numpy as np
 
-from ..analysis.evaluation import Sample
+from ..analysis.evaluation import OneVsRest
 from ..analysis.policy import Policy, Recalibration
 from ..analysis.recalibration import with_calibrator
 from ..analysis.settings import Settings
@@ -23,7 +23,7 @@ from ..base.progress import Progress
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import Subset
-from .traces import Trace
+from .fingerprints import FitFingerprint
 
 _SOME, _MOST = 0.05, 0.8
 """Shares of the rows at hand that were fitted on. The data's own file is taken to be edited if it
@@ -44,18 +44,18 @@ def _policies_of(settings: Settings, model: int) -> list[Policy]:
     return [own[model] for own in settings.by_target.values()]
 
 
-def trace_of(dataset: Dataset, settings: Settings, model: int) -> Trace | None:
+def trace_of(dataset: Dataset, settings: Settings, model: int) -> FitFingerprint | None:
     """`None` if nothing of that model's was fitted on these rows."""
     subsets = set(fitted_subsets(_policies_of(settings, model)))
     if not subsets:
         return None
-    return Trace.of(settings.positive, _scores(dataset, model, settings.positive, subsets))
+    return FitFingerprint.of(settings.positive, _scores(dataset, model, settings.positive, subsets))
 
 
 def revisited(
     dataset: Dataset,
     settings: Settings,
-    traces: Sequence[Trace | None],
+    traces: Sequence[FitFingerprint | None],
     is_own_file: bool,
     progress: Progress,
 ) -> tuple[Dataset, Settings]:
@@ -92,7 +92,7 @@ def revisited(
 
 
 def _warn_of_old_rows(
-    trace: Trace | None, dataset: Dataset, model: int, judged: Subset
+    trace: FitFingerprint | None, dataset: Dataset, model: int, judged: Subset
 ) -> list[str]:
     share = _share(trace, dataset, model, {judged})
     if share is None or share < _SOME:
@@ -126,7 +126,7 @@ def _refitted(
         conditions=replace(settings.conditions, prevalence=old.calibrator.prevalence),
     )
     place = dataset.classes.index(target)
-    whole = Sample(dataset, dataset.models[model], place, policy.lower_is_positive, None)
+    whole = OneVsRest(dataset, dataset.models[model], place, policy.lower_is_positive, None)
     wanted = Policy(recalibration=replace(old, calibrator=None))
     try:
         sample = whole.on(old.fitted_on.rows(dataset))
@@ -148,7 +148,9 @@ def _if_named(dataset: Dataset, subset: Subset) -> Subset | None:
     return subset if subset.split in names and has_columns else None
 
 
-def _share(trace: Trace | None, dataset: Dataset, model: int, subsets: set[Subset]) -> float | None:
+def _share(
+    trace: FitFingerprint | None, dataset: Dataset, model: int, subsets: set[Subset]
+) -> float | None:
     if trace is None:
         return None
     with suppress(Problem):  # a filter no longer suits its column

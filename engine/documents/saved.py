@@ -14,7 +14,7 @@ from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.subset import ALL_ROWS, Filter, Subset
 from ..metrics.conditions import AS_IN_FILE, Conditions
-from ..reading.choices import Choices
+from ..reading.options import ReadOptions
 from .migration import from_format_1
 from .saved_models import SavedModel
 
@@ -29,7 +29,7 @@ _DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, R
 class SavedTable:
     path: Path
     sha256: str
-    choices: Choices
+    choices: ReadOptions
     second_sha256: str | None = None
     """Of the labels' file, or the negatives'."""
 

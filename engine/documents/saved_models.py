@@ -11,8 +11,8 @@ from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
 from ..metrics.calibrators import is_sound
 from ..reading.score_source import ScoreSource
+from .fingerprints import FitFingerprint
 from .score_ranges import ScoreRange
-from .traces import Trace
 
 Infinity = Literal["inf", "-inf"]
 """JSON has none, so it is written as text."""
@@ -50,7 +50,7 @@ class SavedModel:
     unmet: Unmet | None = None
     others: "tuple[SavedModel, ...]" = ()
     """The policies of its other classes or labels, each under the name of its own."""
-    trace: Trace | None = None
+    trace: FitFingerprint | None = None
     """Of the rows that any of its policies was fitted on."""
 
     @staticmethod

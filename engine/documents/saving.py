@@ -7,9 +7,9 @@ from pathlib import Path
 from ..analysis.analysis import Analysis
 from ..analysis.decider import DECISION, PROBABILITY
 from ..base.examples import DATA
-from ..base.files import check_destination, has_changed, sha256_of, stamp_of, write_whole
+from ..base.files import check_destination, has_changed, sha256_of, stamp_of, write_atomic
 from ..reading.interpret import Reading
-from ..reports.exports import write_table
+from ..sections.exports import write_table
 from ..training import hyperplanes
 from .opening import Document
 from .revisiting import trace_of
@@ -49,7 +49,7 @@ def save(document: Document, path: Path) -> Study:
         settings.positive if settings.targets else None,
         analysis.dataset.is_multilabel,
     )
-    write_whole(path, saved.encoded(path.resolve().parent), study.inputs)
+    write_atomic(path, saved.encoded(path.resolve().parent), study.inputs)
     return study
 
 

@@ -18,26 +18,26 @@ from ..base.files import check_destination
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _, ngettext
+from ..codegen.labels import labels_as_python, labels_as_sql
+from ..codegen.rule import as_python, as_sql
 from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset
 from ..dataset.model import NO_CLASS
-from ..reading.choices import Choices
+from ..reading.ambiguities import Question
 from ..reading.classes import ClassColumn, Classes
-from ..reading.doubts import Question
 from ..reading.new_rows import NewRows, Output, read_new_rows, read_output
+from ..reading.options import ReadOptions
 from ..reading.resolve.bad_rows import ask_to_skip
 from ..reading.score_source import ScoreSource
 from ..reading.table import Table
-from ..reports.exports import check_table_name, write_as_read
-from ..reports.label_code import labels_as_python, labels_as_sql
-from ..reports.rule_code import as_python, as_sql
+from ..sections.exports import check_table_name, write_as_read
 from .opening import Document, Request
 from .saved import SUFFIX, Saved, is_analysis, read_saved
 from .saved_models import SavedModel
 from .saving import saved_model, taken_names
 from .score_ranges import labels_mismatch, scale_mismatch, top_mismatch
 
-NOTHING_SAID = Choices()
+NOTHING_SAID = ReadOptions()
 
 
 class WhichModel(Problem):
@@ -128,7 +128,7 @@ class Shipment:
 
     model: SavedModel
     decider: Decider | LabelDecider
-    choices: Choices
+    choices: ReadOptions
     """How that data was read."""
     taken: tuple[str, ...]
     """Its columns that are called as the ones that a decision adds."""
@@ -194,7 +194,7 @@ class Shipment:
     def apply(
         self,
         new: Path | Table,
-        said: Choices = NOTHING_SAID,
+        said: ReadOptions = NOTHING_SAID,
         trusts_scale: bool = False,
         progress: Progress = silent,
     ) -> Applied:
@@ -222,7 +222,7 @@ class Shipment:
         self,
         new: Path | Table,
         out: Path,
-        said: Choices = NOTHING_SAID,
+        said: ReadOptions = NOTHING_SAID,
         trusts_scale: bool = False,
         progress: Progress = silent,
     ) -> Applied:

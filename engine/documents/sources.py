@@ -7,13 +7,13 @@ from typing import Any
 
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
-from ..reading.choices import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, Choices
+from ..reading.ambiguities import Question
 from ..reading.conventions import PART_COLUMN
-from ..reading.doubts import Question
 from ..reading.formats.files import read_table
 from ..reading.formats.first_columns import FirstColumns
 from ..reading.interpret import Reading, dialect_of, interpret
 from ..reading.multilabel.families import BARE, matching
+from ..reading.options import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..reading.schema import Schema
 from ..reading.table import Table
 from .study import Study, added_id
@@ -25,7 +25,7 @@ Directions = Mapping[str, bool]
 @dataclass(frozen=True, eq=False)
 class Unread:
     table: Table | Path
-    choices: Choices | None = None
+    choices: ReadOptions | None = None
     """`None` takes after the main table's."""
     may_lack_design: bool = False
     """For new data under old choices, which need not have the old splits, folds or clusters."""
@@ -65,7 +65,7 @@ class Unsettled(Question):
         with_answer: Callable[[Reading], Sources],
         model_id: Callable[[str], str] = str,
     ) -> None:
-        super().__init__(*reading.schema.doubts)
+        super().__init__(*reading.schema.ambiguities)
         self.reading, self.beside, self.with_answer = reading, beside, with_answer
         self.model_id = model_id
         """From a model's id in this table to its id in the study."""
@@ -73,7 +73,7 @@ class Unsettled(Question):
 
 def read_study(sources: Sources, progress: Progress = silent) -> Study:
     """May raise `Unsettled`."""
-    given = sources.main.choices or Choices()
+    given = sources.main.choices or ReadOptions()
     added = [_loaded(source, given, progress) for source in sources.added]
     main = _read_main(_loaded(sources.main, given, progress), added, progress)
     done = Sources(main, sources.test, tuple(added))
@@ -109,7 +109,7 @@ def _unsettled_addition(sources: Sources, main: Reading, readings: list[Reading]
     return Unsettled(doubtful, main.schema, with_answer, lambda own: added_id(len(settled), own))
 
 
-def _loaded(source: Source, main: Choices, progress: Progress) -> Source:
+def _loaded(source: Source, main: ReadOptions, progress: Progress) -> Source:
     """A table with no choices of its own is written as the main one is."""
     if isinstance(source, Reading) or isinstance(source.table, Table):
         return source
@@ -123,7 +123,7 @@ def _read_main(source: Source, added: list[Source], progress: Progress) -> Readi
     if isinstance(source, Reading):
         return source
     assert isinstance(source.table, Table)
-    choices = source.choices or Choices()
+    choices = source.choices or ReadOptions()
     if source.may_lack_design:
         choices = _present_in(source.table, choices, (*DESIGN_COLUMNS, "features"))
     # A model's column that was named once for all the tables need be in only one of them.
@@ -137,7 +137,9 @@ def _read_main(source: Source, added: list[Source], progress: Progress) -> Readi
     return interpret(source.table, choices.releasing(theirs), progress)
 
 
-def _read_beside(source: Source, main: Reading, inherited: Choices, progress: Progress) -> Reading:
+def _read_beside(
+    source: Source, main: Reading, inherited: ReadOptions, progress: Progress
+) -> Reading:
     if isinstance(source, Reading):
         return source
     assert isinstance(source.table, Table)
@@ -153,7 +155,7 @@ def _read_beside(source: Source, main: Reading, inherited: Choices, progress: Pr
     return interpret(source.table, choices, progress, main.schema)
 
 
-def _present_in(table: Table, choices: Choices, fields: tuple[str, ...]) -> Choices:
+def _present_in(table: Table, choices: ReadOptions, fields: tuple[str, ...]) -> ReadOptions:
     """Without the columns, in those fields, that the table lacks."""
     kept: dict[str, Any] = {}
     for field in fields:

@@ -8,8 +8,8 @@ from ..base import display
 from ..base.errors import Problem
 from ..base.translation import _
 from ..metrics.counts import Counts
-from ..reading.choices import Choices
 from ..reading.formats.files import read_frame
+from ..reading.options import ReadOptions
 from .sources import Unread
 
 _MOST_DIGITS = 12
@@ -67,5 +67,5 @@ def counts_table(counts: Counts, positive: str = "yes", negative: str = "no") ->
             "count": [int(one) for one in (counts.tp, counts.fn, counts.fp, counts.tn)],
         }
     )
-    choices = Choices(label="label", predictions=("test",), positive=positive, count="count")
+    choices = ReadOptions(label="label", predictions=("test",), positive=positive, count="count")
     return Unread(read_frame(frame, _("Typed counts")), choices)

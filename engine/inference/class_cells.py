@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Weights, are_sampling_weights
-from ..metrics.survey import Spread, Survey
+from ..metrics.survey import ClusterMoments, Survey
 
 TP, FP, FN = np.eye(3)
 """What marks each of a class's cells. No figure of many classes needs its true negatives."""
@@ -88,7 +88,7 @@ class ClassCells:
         return self._of_each_class(self.weights)
 
     @cached_property
-    def spreads(self) -> list[Spread]:
+    def spreads(self) -> list[ClusterMoments]:
         """Of each class's TP, FP and FN."""
         if self.units is None:
             products = self._of_each_class(self.squares)[:, :, None] * np.eye(3)
@@ -97,12 +97,12 @@ class ClassCells:
         cases = self._of_each_class(self.cases)
         heaviest = self._heaviest_of_each_class(cases)
         return [
-            Spread(*own, self.unit_count, None if heaviest is None else heaviest[place])
+            ClusterMoments(*own, self.unit_count, None if heaviest is None else heaviest[place])
             for place, own in enumerate(zip(self.totals, products, cases, strict=True))
         ]
 
     @cached_property
-    def right_and_wrong(self) -> Spread:
+    def right_and_wrong(self) -> ClusterMoments:
         is_wrong = (self.true != self.predicted).astype(np.int8)
         totals, squares, cases = (
             np.bincount(is_wrong, amounts, 2).astype(float)
@@ -110,10 +110,10 @@ class ClassCells:
         )
         heaviest = None if self.heaviest is None else _largest(is_wrong, self.heaviest, 2)
         if self.units is None:
-            return Spread(totals, np.diag(squares), cases, self.unit_count, heaviest)
+            return ClusterMoments(totals, np.diag(squares), cases, self.unit_count, heaviest)
         by_unit = np.bincount(2 * self.units + is_wrong, self.weights, 2 * self.unit_count)
         pairs = by_unit.reshape(-1, 2).astype(float)
-        return Spread(totals, pairs.T @ pairs, cases, self.unit_count, heaviest)
+        return ClusterMoments(totals, pairs.T @ pairs, cases, self.unit_count, heaviest)
 
     @cached_property
     def weight_of_a_hit(self) -> float:

@@ -11,7 +11,7 @@ from ..base.arrays import Floats, Ints, Weights, are_sampling_weights, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..metrics.multiclass import AVERAGES, Confusion
-from ..metrics.survey import Spread, Survey
+from ..metrics.survey import ClusterMoments, Survey
 from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
 from .class_cells import FN, FP, TP, ClassCells
 from .distributions import Z
@@ -118,7 +118,7 @@ def may_lack_heavy_rows(weights: Weights | None) -> bool:
     return len(weights) < FEWEST_OF_ONE_WEIGHT and len(np.unique(weights)) == 1
 
 
-def _rate(cells: ClassCells, spread: Spread, top: Floats, bottom: Floats) -> Rate | None:
+def _rate(cells: ClassCells, spread: ClusterMoments, top: Floats, bottom: Floats) -> Rate | None:
     whole = float(bottom @ spread.totals)
     if not whole:
         return None
@@ -159,7 +159,7 @@ def _with_unseen_rows(rate: Rate, whole: float, hit: float, miss: float) -> Inte
     return low / (1 + misses), (high + hits) / (1 + hits)
 
 
-def _term(figure: str, rate: Rate, low: float, high: float, spread: Spread) -> _Term:
+def _term(figure: str, rate: Rate, low: float, high: float, spread: ClusterMoments) -> _Term:
     bottom, value = _BOTTOMS[figure], rate.value
     whole, draws = float(bottom @ spread.totals), min(rate.clusters, float(bottom @ spread.rows))
     correction = draws / (draws - 1)

@@ -8,7 +8,7 @@ import numpy as np
 from ..base.arrays import Floats
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import METRICS, Counts, Method
-from ..metrics.survey import CELL_ORDER, Spread, SurveyCounts, in_cells
+from ..metrics.survey import CELL_ORDER, ClusterMoments, SurveyCounts, in_cells
 from .distributions import Z
 from .rates import Interval, Rate, combined, with_odds
 
@@ -111,7 +111,7 @@ def _correlation(counts: Counts, of_positives: str, of_negatives: str) -> float:
     return float(one @ products @ other) / scale
 
 
-def _varies(spread: Spread, pulls: Floats) -> bool:
+def _varies(spread: ClusterMoments, pulls: Floats) -> bool:
     """A figure that is the same in every cluster has a variance that is only rounding."""
     return spread.variance(pulls) > 1e-10 * spread.variance(abs(pulls))
 

@@ -14,11 +14,18 @@ from ..metrics.counts import Counts
 from ..metrics.hits import ranking_of_hits
 from ..metrics.multilabel import AREAS, LABEL_FIGURES, RATES, LabelFigures
 from ..metrics.ranking import Ranking
-from ..metrics.survey import Spread, in_cells
+from ..metrics.survey import ClusterMoments, in_cells
 from .areas import area_interval, roc_auc_interval
 from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
 from .distributions import Z, student_p, student_t
-from .label_pulls import BOTTOMS, AreaPulls, Draws, LabelRows, own_share_of_precision, rate_pulls
+from .label_influence import (
+    BOTTOMS,
+    AreaPulls,
+    LabelRows,
+    SamplingUnits,
+    own_share_of_precision,
+    rate_pulls,
+)
 from .paired import Difference, area_difference
 from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, is_enough
 
@@ -53,7 +60,7 @@ def label_intervals(
     labels: Iterable[LabelRows],
     pooled: Ranking | None,
     is_right: Mask,
-    draws: Draws,
+    draws: SamplingUnits,
     progress: Progress = silent,
 ) -> tuple[LabelIntervals, dict[str, Floats]]:
     """With each row's pull on each figure, by which two models are compared."""
@@ -86,7 +93,7 @@ def label_intervals(
 class _Sums:
     """Each row's pulls, added up one label at a time so that no table of rows by labels is held."""
 
-    def __init__(self, figures: LabelFigures, pooled: Ranking | None, draws: Draws) -> None:
+    def __init__(self, figures: LabelFigures, pooled: Ranking | None, draws: SamplingUnits) -> None:
         self._figures, self._draws = figures, draws
         self._pooled_areas = AreaPulls.of(pooled) if pooled else None
         self._cells = np.zeros((4, draws.rows))
@@ -147,7 +154,7 @@ class _Sums:
             for figure, own in zip(LABEL_FIGURES, lines, strict=True)
         }
 
-    def pooled_spread(self) -> Spread:
+    def pooled_spread(self) -> ClusterMoments:
         """Of the pooled matrix, in which a row is a cluster of its labels."""
         draws, cells = self._draws, self._cells
         weights = np.ones(draws.rows) if draws.weights is None else draws.weights
@@ -155,7 +162,7 @@ class _Sums:
         if draws.weights is not None and not draws.is_counted:
             heaviest = ((cells > 0) * weights).max(axis=1)
         cases = cells @ draws.survey.cases
-        return Spread(cells @ weights, draws.products(cells), cases, draws.count, heaviest)
+        return ClusterMoments(cells @ weights, draws.products(cells), cases, draws.count, heaviest)
 
 
 def _as_figure(figure: str, bounds: Interval | None) -> Interval | None:
@@ -181,21 +188,21 @@ def _own_area(figure: str, ranking: Ranking, variance: float) -> Interval | None
     return area_interval(ranking.average_precision, variance, ranking)
 
 
-def _pooled_rate(spread: Spread, top: str, bottom: str) -> Interval | None:
+def _pooled_rate(spread: ClusterMoments, top: str, bottom: str) -> Interval | None:
     if not in_cells(bottom) @ spread.totals:
         return None
     rate = Rate.in_survey(spread, in_cells(top), in_cells(bottom))
     return rate.interval() if rate.is_known else None
 
 
-def _pooled_area(area: float, variance: float, spread: Spread) -> Interval | None:
+def _pooled_area(area: float, variance: float, spread: ClusterMoments) -> Interval | None:
     clusters = min(spread.kish(_POSITIVES), spread.kish(1 - _POSITIVES))
     if math.isnan(area) or not is_enough(clusters, FEWEST_CLUSTERS):
         return None
     return Rate(area, effective_size(area * (1 - area), variance, clusters), clusters).interval()
 
 
-def _subset_accuracy(is_right: Mask, draws: Draws) -> Interval | None:
+def _subset_accuracy(is_right: Mask, draws: SamplingUnits) -> Interval | None:
     hits = ranking_of_hits(is_right, draws.weights, draws.clusters)
     rate = Rate.of(hits.at(0.5), "tp", "tp fn")
     return rate.interval() if rate.is_known else None
@@ -207,7 +214,7 @@ def _average(
     kind: str,
     terms: Sequence[_Term],
     pulls: Floats,
-    draws: Draws,
+    draws: SamplingUnits,
 ) -> Interval | None:
     """The delta method, widened by whatever each label's own interval adds to a normal one."""
     value, (values, shares) = figures.average(figure, kind), figures.terms(figure, kind)
@@ -231,7 +238,7 @@ class Estimate(NamedTuple):
     pulls: Floats | None
 
 
-def label_difference(a: Estimate, b: Estimate, draws: Draws) -> Difference:
+def label_difference(a: Estimate, b: Estimate, draws: SamplingUnits) -> Difference:
     """Of one figure of two models on the same rows, by MOVER and the paired delta method."""
     value = a.value - b.value
     if a.bounds is None or b.bounds is None or a.pulls is None or b.pulls is None:

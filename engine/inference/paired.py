@@ -8,7 +8,7 @@ import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Mask, Weights, ratio
 from ..metrics.ranking import Ranking
-from ..metrics.survey import Spread, Survey
+from ..metrics.survey import ClusterMoments, Survey
 from .areas import FEWEST_FOR_DELONG, roc_auc_interval
 from .distributions import Z, binomial_cdf, student_p, student_t, two_sided_p
 from .rates import FEWEST_CLUSTERS, Interval, combined, effective_size, is_enough
@@ -83,7 +83,7 @@ def who_is_right_codes(a_is_right: Mask, b_is_right: Mask) -> Amount:
     return 2 * ~a_is_right + ~b_is_right
 
 
-def rate_difference(counts: WhoIsRight, spread: Spread | None = None) -> Difference:
+def rate_difference(counts: WhoIsRight, spread: ClusterMoments | None = None) -> Difference:
     """Of the shares of some rows that each model gets right, by Bonett and Price's interval.
 
     `spread` is that of the four counts, where the rows are a survey's.

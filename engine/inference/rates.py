@@ -7,7 +7,7 @@ import numpy as np
 
 from ..base.arrays import Amount, Floats
 from ..metrics.counts import Counts
-from ..metrics.survey import Spread, SurveyCounts, in_cells
+from ..metrics.survey import ClusterMoments, SurveyCounts, in_cells
 from .distributions import Z, student_t
 
 Interval = tuple[float, float]
@@ -58,7 +58,7 @@ class Rate:
         return Rate(counts.sum(top) / counts.sum(bottom), counts.sum(bottom))
 
     @staticmethod
-    def in_survey(spread: Spread, top: Floats, bottom: Floats) -> "Rate":
+    def in_survey(spread: ClusterMoments, top: Floats, bottom: Floats) -> "Rate":
         whole = float(bottom @ spread.totals)
         value = min(float(top @ spread.totals) / whole, 1.0)
         clusters = spread.kish(bottom)

@@ -18,11 +18,11 @@ from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset, Sampling
 from ..dataset.model import Model
 from ..metrics.ranking import Ranking
-from ..reading.choices import Choices
 from ..reading.classes import Classes, class_name
 from ..reading.formats.files import read_frame
 from ..reading.interpret import interpret
 from ..reading.layouts.repeats import cluster_codes
+from ..reading.options import ReadOptions
 from ..reading.scales import scaled
 from .frames import as_frame, as_series, has_several_labels, labelled_scores
 
@@ -169,9 +169,12 @@ def _check(truth: Any, scores: Floats, weights: Floats | None, ids: pl.Series | 
 def _from_matrix(truth: Any, scores: Floats, positive: Any) -> Dataset:
     frame, said = labelled_scores(truth, scores)
     name = None if positive is None else class_name(positive)
-    choices = Choices(**said, positive=name, keep_na=True, letter_case="keep")
+    choices = ReadOptions(**said, positive=name, keep_na=True, letter_case="keep")
     reading = interpret(read_frame(frame, _("arrays")), choices)
-    if any(doubt.field == "positive" for doubt in reading.schema.doubts) and positive is None:
+    if (
+        any(ambiguity.field == "positive" for ambiguity in reading.schema.ambiguities)
+        and positive is None
+    ):
         raise _ask_for_positive()
     if reading.dataset.dropped_rows:
         raise Problem(_("Some labels or scores are NaN. Leave those rows out first."))
@@ -186,7 +189,7 @@ def _with_several_labels(
     frame = as_frame({cells.name: cells for cells in frame} | given)
     name = None if positive is None else class_name(positive)
     said |= {field: field for field in given}
-    choices = Choices(**said, positive=name, pool=True)
+    choices = ReadOptions(**said, positive=name, pool=True)
     return interpret(read_frame(frame, _("arrays")), choices).dataset
 
 

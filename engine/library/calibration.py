@@ -1,17 +1,17 @@
 """Whether probabilities can be believed, for scripts."""
 
 from ..analysis.analysis import Analysis
-from ..analysis.probabilities import (
-    calibrations_of,
-    has_probabilities,
-    require_probabilities,
-    why_not_assessed,
-)
 from ..base.errors import Problem
 from ..base.translation import _
 from ..inference.calibration import Reliability, assess
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
+from ..sections.calibration.probabilities import (
+    calibrations_of,
+    has_probabilities,
+    require_probabilities,
+    why_not_assessed,
+)
 
 
 def reliability(scored: Analysis | Ranking, conditions: Conditions | None = None) -> Reliability:

@@ -4,7 +4,7 @@ import polars as pl
 
 from ..analysis.analysis import Analysis
 from ..dataset.dataset import Dataset
-from ..reports.label_errors import label_errors_table, list_label_errors
+from ..sections.label_errors.section import label_errors_table, list_label_errors
 
 
 def label_errors(analysis: Analysis | Dataset) -> pl.DataFrame:

@@ -1,12 +1,12 @@
 """The names that `limen.engine` offers."""
 
 from ..analysis.analysis import Analysis
-from ..analysis.labels import label_figures
 from ..base.errors import Problem
 from ..base.version import __version__
 from ..dataset.dataset import Dataset
 from ..decisions.optimism import optimism
 from ..decisions.rules import Rule, choose
+from ..evaluators.multilabel import label_figures
 from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import resample
 from ..inference.intervals import interval

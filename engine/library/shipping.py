@@ -7,9 +7,9 @@ from typing import Any
 from ..base.errors import Problem
 from ..base.translation import _
 from ..documents.shipping import OtherScale, Shipment, WhichModel
-from ..reading.doubts import Question
+from ..reading.ambiguities import Question
 from ..reading.table import Table
-from ..reports.exports import with_numbers
+from ..sections.exports import with_numbers
 from .frames import Data, as_frame
 from .studies import as_choices, with_keywords
 
@@ -74,7 +74,7 @@ def apply(
         else:
             applied = shipment.write(new, Path(out), said, trust_scale)
     except Question as asked:
-        raise Question(*map(with_keywords, asked.doubts)) from None
+        raise Question(*map(with_keywords, asked.ambiguities)) from None
     except OtherScale as problem:
         advice = _("To go on regardless, add {option}.", option="trust_scale=True")
         raise OtherScale(f"{problem} {advice}") from None

@@ -19,12 +19,12 @@ from ..documents.sources import Sources, Unread, read_study
 from ..metrics.calibrators import Method, method_named
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
-from ..reading.choices import SEVERAL_COLUMNS, Choices
+from ..reading.ambiguities import Ambiguity, Question
 from ..reading.classes import class_name
-from ..reading.doubts import Doubt, Question
+from ..reading.options import SEVERAL_COLUMNS, ReadOptions
 from ..reports.findings import find
-from ..reports.slice_findings import SliceOptions
 from ..reports.summary import summary_of
+from ..sections.slices.section import SliceOptions
 from .arrays import as_dataset
 from .frames import Data, as_source
 
@@ -49,7 +49,7 @@ def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: 
     **choices
         `label`, `scores`, `predictions`, `positive`, `weight`, `count`,
         `model_columns`, `split_column`, `fold`, `cluster`, `pool`, `shared_rows` and the other
-        fields of `Choices`. Each is the command line's option of that name.
+        fields of `ReadOptions`. Each is the command line's option of that name.
 
     Returns
     -------
@@ -84,10 +84,10 @@ def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: 
         dataset.columns.fetch()  # a script may well delete the file next
         return dataset
     except Question as asked:
-        raise Question(*map(with_keywords, asked.doubts)) from None
+        raise Question(*map(with_keywords, asked.ambiguities)) from None
 
 
-def as_choices(keywords: dict[str, Any]) -> Choices:
+def as_choices(keywords: dict[str, Any]) -> ReadOptions:
     """Forgives one name for several, a list for a tuple, 1 for "1" and text for a path."""
     said = {key: value for key, value in keywords.items() if value is not None}
     for key in {*SEVERAL_COLUMNS, "class_order", "scales"} & said.keys():
@@ -96,17 +96,19 @@ def as_choices(keywords: dict[str, Any]) -> Choices:
         said["positive"] = class_name(said["positive"]) or str(said["positive"])
     for key in {"labels_file", "negatives_file"} & said.keys():
         said[key] = Path(said[key])
-    return Choices(**said)
+    return ReadOptions(**said)
 
 
 def _several(names: str | Iterable[object]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
-def with_keywords(doubt: Doubt) -> Doubt:
-    ways = (f"{one.field}={'…' if one.value is None else repr(one.value)}" for one in doubt.answers)
+def with_keywords(ambiguity: Ambiguity) -> Ambiguity:
+    ways = (
+        f"{one.field}={'…' if one.value is None else repr(one.value)}" for one in ambiguity.answers
+    )
     advice = _("Answer with {option}.", option=" | ".join(ways))
-    return replace(doubt, text=f"{doubt.text} {advice}")
+    return replace(ambiguity, text=f"{ambiguity.text} {advice}")
 
 
 def analyse(

@@ -20,8 +20,8 @@ from ..base.errors import Problem
 from ..base.translation import _
 from ..documents.opening import Request
 from ..documents.saved import SUFFIX
-from ..reading.choices import Choices
 from ..reading.formats.files import read_frame
+from ..reading.options import ReadOptions
 from .frames import Data, as_frame, is_table, labelled_scores
 from .studies import as_choices
 
@@ -134,7 +134,9 @@ def _are_names(scores: Any) -> bool:
 def received(stream: IO[bytes]) -> Request:
     """In the window's process: what `show` sent."""
     path, choices = msgspec.json.decode(
-        stream.readline(), type=tuple[Path | None, Choices], dec_hook=lambda kind, text: kind(text)
+        stream.readline(),
+        type=tuple[Path | None, ReadOptions],
+        dec_hook=lambda kind, text: kind(text),
     )
     frame = pl.read_ipc_stream(BytesIO(stream.read()))
     return Request(path or read_frame(frame, _("From Python")), choices)

@@ -17,7 +17,7 @@ from ..base.translation import N_, _
 
 
 @dataclass(frozen=True)
-class Cell:
+class MatrixCell:
     """A cell of the matrix. Pass `name` and `meaning` through `_` to show them."""
 
     key: str
@@ -30,10 +30,10 @@ class Cell:
 CELLS = {
     cell.key: cell
     for cell in (
-        Cell("tp", N_("True positives"), N_("hit"), True, True),
-        Cell("fn", N_("False negatives"), N_("miss · type II error"), True, False),
-        Cell("fp", N_("False positives"), N_("false alarm · type I error"), False, True),
-        Cell("tn", N_("True negatives"), N_("correct rejection"), False, False),
+        MatrixCell("tp", N_("True positives"), N_("hit"), True, True),
+        MatrixCell("fn", N_("False negatives"), N_("miss · type II error"), True, False),
+        MatrixCell("fp", N_("False positives"), N_("false alarm · type I error"), False, True),
+        MatrixCell("tn", N_("True negatives"), N_("correct rejection"), False, False),
     )
 }
 

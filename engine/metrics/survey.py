@@ -16,7 +16,7 @@ CELL_ORDER = ("tp", "fp", "fn", "tn")
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class ClusterMoments:
     """All that an interval needs to know of how some cells' totals vary among the clusters."""
 
     totals: Floats
@@ -35,10 +35,12 @@ class Spread:
         squares = max(float(pulls @ self.products @ pulls), 0.0)
         return self.clusters / (self.clusters - 1) * squares
 
-    def of_cells(self, cells: slice) -> "Spread":
+    def of_cells(self, cells: slice) -> "ClusterMoments":
         heaviest = None if self.heaviest is None else self.heaviest[cells]
         products = self.products[cells, cells]
-        return Spread(self.totals[cells], products, self.rows[cells], self.clusters, heaviest)
+        return ClusterMoments(
+            self.totals[cells], products, self.rows[cells], self.clusters, heaviest
+        )
 
     def kish(self, cells: Floats) -> float:
         """How many equal clusters the weight in those cells (marked by 1) is worth."""
@@ -86,7 +88,7 @@ class Survey:
         is_counted = self.weights is not None and self.weights.dtype.kind == "i"
         return np.asarray(self.weights if is_counted else self.shares > 0, float)
 
-    def spread(self, cells: Ints, cell_count: int) -> Spread:
+    def spread(self, cells: Ints, cell_count: int) -> ClusterMoments:
         """`cells` numbers the cell that each row falls in."""
         units, unit_count = self.units
         totals = np.bincount(cells, self.shares, cell_count)
@@ -102,11 +104,11 @@ class Survey:
             heaviest = np.zeros(cell_count)
             np.maximum.at(heaviest, cells, self.shares)
         rows = np.bincount(cells, self.cases, cell_count)
-        return Spread(
+        return ClusterMoments(
             totals.astype(float), products.astype(float), rows.astype(float), unit_count, heaviest
         )
 
-    def spread_at(self, cut: float) -> Spread:
+    def spread_at(self, cut: float) -> ClusterMoments:
         """Of the confusion matrix, in `CELL_ORDER`."""
         found = self.spread(2 * (self.cuts < cut) + ~self.is_positive, len(CELL_ORDER))
         if found.heaviest is None:
@@ -119,7 +121,7 @@ class Survey:
         return replace(found, heaviest=np.fmax(found.heaviest, implied.clip(max=1)))
 
     @cached_property
-    def of_classes(self) -> Spread:
+    def of_classes(self) -> ClusterMoments:
         """Of the positives and the negatives."""
         found = self.spread((~self.is_positive).astype(np.int64), 2)
         positives = self.cuts[self.is_positive & (self.shares > 0)]
@@ -156,7 +158,7 @@ class SurveyCounts(Counts):
     cut: float = field(kw_only=True, repr=False)
 
     @cached_property
-    def spread(self) -> Spread:
+    def spread(self) -> ClusterMoments:
         """Touches every row the first time."""
         return self.survey.spread_at(self.cut)
 

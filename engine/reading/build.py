@@ -16,12 +16,12 @@ from ..dataset.model import NO_CLASS, Model
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import default_threshold, tidy
 from . import conventions
-from .choices import Choices
 from .classes import Classes
 from .layouts.confidence import from_confidence, is_separated, unused_note
 from .layouts.pairing import agree
 from .layouts.repeats import cluster_codes
 from .multilabel import models as multilabel
+from .options import ReadOptions
 from .parsed import ParsedTable
 from .resolve import bad_rows
 from .resolve.models import nearest_names
@@ -29,14 +29,14 @@ from .scales import scaled
 from .schema import ModelColumns, Schema
 
 
-def build(parsed: ParsedTable, schema: Schema, choices: Choices) -> Dataset:
+def build(parsed: ParsedTable, schema: Schema, choices: ReadOptions) -> Dataset:
     return _Builder(parsed, schema, choices).dataset()
 
 
 class _Builder:
     """Every array here has an element for each row of the table, until `dataset` picks some."""
 
-    def __init__(self, parsed: ParsedTable, schema: Schema, choices: Choices) -> None:
+    def __init__(self, parsed: ParsedTable, schema: Schema, choices: ReadOptions) -> None:
         self.parsed, self.table, self.schema, self.choices = parsed, parsed.table, schema, choices
         self.classes = Classes(schema.classes)
         self.notes = list(schema.notes)

@@ -18,8 +18,8 @@ from ..base.spelling import MISSING_CLASSES, compact, fold
 from ..base.translation import _
 from ..dataset.model import NO_CLASS
 from . import conventions
+from .ambiguities import question
 from .conventions import NEGATIVE_CLASSES, POSITIVE_CLASSES
-from .doubts import question
 from .limits import MOST_CLASSES
 
 _NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]*|,0+)?([eE][-+]?[0-9]{1,2})?")

@@ -9,6 +9,7 @@ from ..base import display
 from ..base.numerals import guess_numbers
 from ..base.spelling import fold, unused_name
 from ..base.translation import _
+from .ambiguities import Answer, question
 from .conventions import (
     NEGATIONS,
     NEGATIVE_CLASSES,
@@ -16,7 +17,6 @@ from .conventions import (
     is_conventional,
     is_index_name,
 )
-from .doubts import Answer, question
 from .table import Table
 
 GROUP_COLUMN = "group"

@@ -9,12 +9,12 @@ from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.cells import fetch
 from ..dataset.dataset import Dataset
+from .ambiguities import Ambiguity, Question, question
 from .build import build
-from .choices import Choices
-from .doubts import Doubt, Question, question
 from .formats.files import read_table
 from .groups import GROUP_COLUMN, side_by_side, with_negatives
 from .join import id_column, join_labels
+from .options import ReadOptions
 from .parsed import ParsedTable
 from .resolve.resolver import resolve
 from .schema import Schema
@@ -26,7 +26,7 @@ class Reading:
     as_read: Table
     table: Table
     """With the labels of a second file joined on, if there is one."""
-    choices: Choices
+    choices: ReadOptions
     """As they were given."""
     schema: Schema
     built: Dataset | None = None
@@ -36,11 +36,11 @@ class Reading:
     def dataset(self) -> Dataset:
         """Raises a `Question` with every doubt that is open."""
         if self.built is None:
-            raise Question(*self.schema.doubts)
+            raise Question(*self.schema.ambiguities)
         return self.built
 
     @property
-    def settled(self) -> Choices:
+    def settled(self) -> ReadOptions:
         """The choices with all that was found filled in, to read such a table the same way."""
         schema, models, table = self.schema, self.schema.models, self.table
         weights = self.built.sampling.weights if self.built else None
@@ -86,12 +86,12 @@ def _settled_labels(schema: Schema) -> dict[str, Any]:
 
 
 def interpret(
-    table: Table, choices: Choices, progress: Progress = silent, beside: Schema | None = None
+    table: Table, choices: ReadOptions, progress: Progress = silent, beside: Schema | None = None
 ) -> Reading:
     """Detect, resolve and build. `beside` is the schema of a table that this one is to join."""
     if table.path and table.sheet and choices.sheet not in (None, table.sheet):
         table = read_table(table.path, choices.sheet, progress)
-    joined, doubts, implied, dialect = table, list[Doubt](), choices, dialect_of(choices)
+    joined, ambiguities, implied, dialect = table, list[Ambiguity](), choices, dialect_of(choices)
     try:
         if table.path and table.dialect not in (None, dialect):
             joined = table = read_table(table.path, None, progress, dialect)
@@ -108,30 +108,30 @@ def interpret(
                 joined = with_negatives(table, second)
             else:
                 key = id_column(table, second, choices)
-                joined, doubts = join_labels(table, second, key, choices)
+                joined, ambiguities = join_labels(table, second, key, choices)
         elif _may_be_groups(table, choices, beside) and (groups := side_by_side(table)):
             joined, implied = groups[0], replace(choices, positive=choices.positive or groups[1])
         elif beside is None:
             _check_width(table)
     except Question as asked:  # until it is known which table is meant, nothing else can be
-        return Reading(table, joined, choices, Schema(doubts=asked.doubts))
+        return Reading(table, joined, choices, Schema(ambiguities=asked.ambiguities))
     progress(_("Reading the columns"), None)
     chosen = (find_name(name, joined.columns) for name in choices.columns)
     fetch(joined.cells, filter(None, chosen), progress)
     parsed = ParsedTable(joined, choices.decimal)
-    if doubts and joined.cells.is_empty():
-        return Reading(table, joined, choices, Schema(doubts=tuple(doubts)))
+    if ambiguities and joined.cells.is_empty():
+        return Reading(table, joined, choices, Schema(ambiguities=tuple(ambiguities)))
     schema = resolve(parsed, replace(implied, id=joined.joined_by or choices.id), progress, beside)
-    schema = replace(schema, doubts=(*doubts, *schema.doubts))
-    built = None if schema.doubts else build(parsed, schema, implied)
+    schema = replace(schema, ambiguities=(*ambiguities, *schema.ambiguities))
+    built = None if schema.ambiguities else build(parsed, schema, implied)
     return Reading(table, joined, choices, schema, built)
 
 
-def dialect_of(choices: Choices) -> Dialect:
+def dialect_of(choices: ReadOptions) -> Dialect:
     return Dialect(choices.separator or None, choices.encoding or None)
 
 
-def _may_be_groups(table: Table, choices: Choices, beside: Schema | None) -> bool:
+def _may_be_groups(table: Table, choices: ReadOptions, beside: Schema | None) -> bool:
     """Not once one of its columns has been given a role."""
     is_alike = beside is None or beside.label == GROUP_COLUMN
     return is_alike and not any(find_name(name, table.columns) for name in choices.columns)

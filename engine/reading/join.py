@@ -13,7 +13,7 @@ from ..base.spelling import compact, find_name, unused_name
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Omission
 from ..dataset.grouping import Grouping
-from .choices import Choices
+from .ambiguities import SKIP_BAD_ROWS, Ambiguity, Answer, question
 from .conventions import (
     MODEL_COLUMN_NAMES,
     PART_COLUMN,
@@ -21,11 +21,11 @@ from .conventions import (
     is_index_name,
     is_person_name,
 )
-from .doubts import SKIP_BAD_ROWS, Answer, Doubt, question
+from .options import ReadOptions
 from .table import UNNAMED, Table
 
 
-def id_column(table: Table, labels: Table, choices: Choices) -> str | None:
+def id_column(table: Table, labels: Table, choices: ReadOptions) -> str | None:
     """`None` where neither table has one, so that their rows match by order."""
     if choices.id is not None:
         return table.find(choices.id, "id")
@@ -121,8 +121,8 @@ def _with_columns(table: Table, labels: Table, columns: list[pl.Series]) -> Tabl
 
 
 def join_labels(
-    table: Table, labels: Table, key: str | None, choices: Choices
-) -> tuple[Table, list[Doubt]]:
+    table: Table, labels: Table, key: str | None, choices: ReadOptions
+) -> tuple[Table, list[Ambiguity]]:
     """`table` with the columns of `labels` beside it. A row with no single match is a bad row."""
     if key is None:
         return _join_by_order(table, labels), []
@@ -147,11 +147,11 @@ def join_labels(
             if rows.any():
                 omissions.append(Omission(reason, one.lines[rows.to_numpy()], ids.filter(rows)))
         unusable.append(is_repeated | unmatched)
-    doubts = [] if choices.skip_bad_rows else list(map(_ask_about_ids, omissions))
-    if doubts and repeated[0].any():
+    ambiguities = [] if choices.skip_bad_rows else list(map(_ask_about_ids, omissions))
+    if ambiguities and repeated[0].any():
         reasons = Answer("model_columns"), Answer("cluster", key)
-        skip = () if repeated[0].all() else doubts[0].answers
-        doubts[0] = replace(doubts[0], answers=(*skip, *reasons))
+        skip = () if repeated[0].all() else ambiguities[0].answers
+        ambiguities[0] = replace(ambiguities[0], answers=(*skip, *reasons))
 
     places = pl.DataFrame({"id": theirs}).with_row_index("at").filter(~unusable[1])
     at = pl.DataFrame({"id": ours}).join(places, on="id", how="left", maintain_order="left")["at"]
@@ -163,10 +163,10 @@ def join_labels(
     joined = replace(
         _with_columns(table, labels, columns), omitted=(*table.omitted, *omissions), joined_by=key
     )
-    return joined.without(unusable[0] | orphans), doubts
+    return joined.without(unusable[0] | orphans), ambiguities
 
 
-def _repeated(table: Table, ids: pl.Series, choices: Choices) -> pl.Series:
+def _repeated(table: Table, ids: pl.Series, choices: ReadOptions) -> pl.Series:
     """The rows whose id comes again for no known reason, such as another model or another visit."""
     if choices.cluster or (is_person_name(ids.name) and not choices.pool):
         return pl.repeat(False, len(ids), eager=True)
@@ -178,14 +178,14 @@ def _repeated(table: Table, ids: pl.Series, choices: Choices) -> pl.Series:
     return keys.is_duplicated() & ids.is_not_null()
 
 
-def _ask_about_ids(omission: Omission) -> Doubt:
+def _ask_about_ids(omission: Omission) -> Ambiguity:
     text = _(
         "{reason} Rows: {count}, with the ids {ids}.",
         reason=omission.reason,
         count=display.count(len(omission.lines)),
         ids=display.listing(omission.values.unique(maintain_order=True).head(1000), 5),
     )
-    return Doubt(text, (SKIP_BAD_ROWS,))
+    return Ambiguity(text, (SKIP_BAD_ROWS,))
 
 
 def _comparable(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Series]:

@@ -18,12 +18,12 @@ from ..base.translation import _
 from ..dataset.dataset import Omission
 from ..dataset.grouping import MISSING, as_keys, as_texts
 from ..dataset.model import NO_CLASS, Model
-from .choices import Choices
+from .ambiguities import Answer, Question, question
 from .classes import Classes, class_names
-from .doubts import Answer, Question, question
 from .formats.files import read_frame, read_table
 from .layouts.confidence import from_confidence
 from .multilabel.new_rows import locate, read_labels
+from .options import ReadOptions
 from .parsed import ParsedTable
 from .resolve import bad_rows
 from .scales import scaled
@@ -56,7 +56,11 @@ class Output:
 
 
 def read_new_rows(
-    path: Path, source: ScoreSource, said: Choices, usual: Choices, progress: Progress = silent
+    path: Path,
+    source: ScoreSource,
+    said: ReadOptions,
+    usual: ReadOptions,
+    progress: Progress = silent,
 ) -> NewRows:
     """Text is tried as the `usual` data was written, and then as it seems to be."""
     expected = (*said.scores, *said.predictions) or tuple(one.name for one in source.columns)
@@ -93,7 +97,7 @@ def _sheet(table: Table, usual: str | None) -> str:
 
 
 def read_output(
-    table: Table, source: ScoreSource, classes: tuple[str, ...], said: Choices
+    table: Table, source: ScoreSource, classes: tuple[str, ...], said: ReadOptions
 ) -> Output:
     """A cell that is neither a score nor missing is refused, unless bad rows are to be skipped."""
     parsed = ParsedTable(table, said.decimal or table.decimal_mark or source.decimal)
@@ -126,7 +130,7 @@ def read_output(
     return Output(model, int(np.count_nonzero(~is_own)), are_shares)
 
 
-def _found(source: ScoreSource, table: Table, said: Choices) -> tuple[list[str], str | None]:
+def _found(source: ScoreSource, table: Table, said: ReadOptions) -> tuple[list[str], str | None]:
     """The table's columns of scores, in the source's order, and its column of predictions."""
     if table.columns == [UNNAMED] and len(source.columns) == 1:
         return ([], UNNAMED) if source.prediction else ([UNNAMED], None)

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..base.arrays import Floats, Mask
-from ..base.numerals import DoubtfulMark, Mark, read_numbers, without_limits
+from ..base.numerals import AmbiguousMark, Mark, read_numbers, without_limits
+from .ambiguities import Answer, question
 from .classes import ClassColumn
-from .doubts import Answer, question
 from .layouts.one_hot import find_one_hot_truth
 from .profile import Profile
 from .table import Table
@@ -53,9 +53,9 @@ class ParsedTable:
         if column not in self._numbers:
             try:
                 self._numbers[column] = self._read(column)
-            except DoubtfulMark as doubt:
+            except AmbiguousMark as ambiguity:
                 answers = Answer("decimal", "comma"), Answer("decimal", "point")
-                raise question(str(doubt), *answers) from None
+                raise question(str(ambiguity), *answers) from None
         return self._numbers[column]
 
     def _read(self, column: str) -> tuple[Floats, Mask | None]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from ..base.arrays import Ints
 from ..dataset.grouping import Grouping, Split
-from .doubts import Doubt
+from .ambiguities import Ambiguity
 from .multilabel.block import Block
 
 
@@ -44,7 +44,7 @@ class Stack:
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    """With no `doubts` it is all that `build` needs. Otherwise it is a draft, to be shown."""
+    """With no `ambiguities` it is all that `build` needs. Otherwise it is a draft, to be shown."""
 
     label: str | None = None
     classes: tuple[str, ...] = ()
@@ -62,7 +62,7 @@ class Schema:
     folds: Grouping | None = None
     cluster: str | None = None
     notes: tuple[str, ...] = ()
-    doubts: tuple[Doubt, ...] = ()
+    ambiguities: tuple[Ambiguity, ...] = ()
 
     is_multilabel: bool = False
     """Then `classes` are the labels, and `models` have only a name and any first score."""

@@ -18,8 +18,8 @@ from ..base.translation import _
 from ..dataset.cells import Cells, FileCells, sample_of, unread, whole
 from ..dataset.columns import cell_text
 from ..dataset.dataset import Omission
+from .ambiguities import question
 from .conventions import SUMMARY_ROWS
-from .doubts import question
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ class Table:
 
     @property
     def all_sheets(self) -> tuple[str, ...]:
-        """Those that `Choices.sheet` picks from: its own, or else those of its labels' file."""
+        """Those that `ReadOptions.sheet` picks from: its own, or else those of its labels' file."""
         return self.sheets or (self.labels_from.sheets if self.labels_from else ())
 
     @property

@@ -3,35 +3,40 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..analysis.abstention import confidences_in, is_abstaining
-from ..analysis.all_classes import AccuracyComparison, compare_accuracies, intervals_of_classes
 from ..analysis.analysis import Analysis
-from ..analysis.comparison import (
+from ..base.progress import Progress, silent
+from ..base.translation import _
+from ..decisions.optimism import Optimism
+from ..evaluators.comparison import (
     DecisionComparison,
     RankingComparison,
     compare_average_precisions,
     compare_decisions,
     compare_rankings,
 )
-from ..analysis.gains import Gains
-from ..analysis.listing import Listing
-from ..analysis.parts import Part, fold_groups, parts_of, split_groups
-from ..analysis.probabilities import Calibrations, calibrations_of
-from ..analysis.slice_table import SliceTable
-from ..analysis.slices import Slicing, slicing_of
-from ..analysis.uncertainty import Intervals, JudgedSlice, optimism_of
-from ..analysis.weak_slices import SliceSearch, find_weak_slices
-from ..analysis.zones import ZoneIntervals, zone_intervals
-from ..base.progress import Progress, silent
-from ..base.translation import _
-from ..decisions.optimism import Optimism
+from ..evaluators.groups import GroupResult, fold_groups, parts_of, split_groups
+from ..evaluators.multiclass import AccuracyComparison, compare_accuracies, intervals_of_classes
+from ..evaluators.uncertainty import Intervals, JudgedSlice, optimism_of
 from ..inference.bootstrap import Resampled, resample
 from ..inference.class_intervals import ClassIntervals
 from ..inference.paired import Difference
 from ..metrics.abstention import Confidences
-from .label_errors import label_errors_of_models
-from .label_findings import LabelFindings, LabelPairFindings, find_label_pairs, find_labels
-from .slice_findings import USUAL_SLICES, SliceOptions, gains_on_the_first
+from ..sections.abstention.estimates import confidences_in, is_abstaining
+from ..sections.band.zones import ZoneIntervals, zone_intervals
+from ..sections.calibration.probabilities import Calibrations, calibrations_of
+from ..sections.label_errors.section import label_errors_of_models
+from ..sections.labels.section import (
+    LabelFindings,
+    LabelPairFindings,
+    find_label_pairs,
+    find_labels,
+)
+from ..sections.rows.listing import Listing
+from ..sections.slice_search.search import SliceSearch, find_weak_slices
+from ..sections.slices.gains import Gains
+from ..sections.slices.results import SliceTable
+from ..sections.slices.section import USUAL_SLICES, SliceOptions, gains_on_the_first
+from ..sections.slices.slicing import Slicing, slicing_of
 
 
 @dataclass(frozen=True)
@@ -39,8 +44,8 @@ class ModelFindings:
     analysis: Analysis
     intervals: Intervals
     resampled: Resampled | None = None
-    splits: Sequence[Part] = ()
-    folds: Sequence[Part] = ()
+    splits: Sequence[GroupResult] = ()
+    folds: Sequence[GroupResult] = ()
     sliced: SliceTable | None = None
     class_intervals: ClassIntervals | None = None
     """Where all classes are judged at once."""
@@ -111,7 +116,7 @@ class Findings:
         notes = list(self.analysis.dataset.notes)
         if self.slicing and self.slicing.note:
             notes.append(self.slicing.note)
-        if self.analysis.is_of_all:
+        if self.analysis.is_aggregate:
             return notes
         reversals = [
             _(
@@ -137,7 +142,7 @@ def find(
     models = []
     for one in analysis.each_model():
         splits, folds = (
-            parts_of(one, groups, analysis.is_of_all, progress) for groups in groupings
+            parts_of(one, groups, analysis.is_aggregate, progress) for groups in groupings
         )
         whole = _on_all_rows(one, bootstrap, progress)
         sliced = _sliced(whole, slicing, progress) if slicing else None

@@ -9,26 +9,26 @@ from ..base.errors import Problem
 from ..base.translation import _, language
 from ..base.version import __version__
 from ..charts import curves
-from ..charts.abstention import CoverageChart, KeptMatrixChart
 from ..charts.chart import Chart
 from ..charts.cost import CostChart
 from ..charts.curves import CurveChart
 from ..charts.histogram import Histogram
-from ..charts.matrix import MatrixChart
-from ..charts.probabilities import CalibrationChart, DecisionChart
 from ..charts.svg import as_svg
 from ..metrics.conditions import AS_IN_FILE
-from .calibration import calibration_methods
+from ..sections.abstention.charts import CoverageChart, KeptMatrixChart
+from ..sections.calibration.charts import CalibrationChart, DecisionChart
+from ..sections.calibration.section import calibration_methods
+from ..sections.classes.matrix_chart import MatrixChart
+from ..sections.labels.plots import label_forest
+from ..sections.labels.tables import labels_table
+from ..sections.slice_search.section import search_method
+from ..sections.slices.plots import slices_as_svg
+from ..sections.table import Cell, ResultTable
+from ..sections.threshold.costs import is_about_money
 from .class_methods import class_methods
 from .findings import Findings, ModelFindings
-from .label_plots import label_forest
-from .label_sheets import labels_sheet
 from .methods import methods
-from .money import is_about_money
 from .outline import Block, Heading, Plots, outline
-from .sheet import Entry, Sheet
-from .slice_plots import slices_as_svg
-from .weak_slices import search_method
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 980px;
@@ -82,14 +82,14 @@ def _block(block: Block, findings: Findings) -> str:
             return f'<div class="wide">{slices_as_svg(table, figure) if table else ""}</div>'
         case Plots(model, of_abstention):
             return f"<div>{_plots(model, findings, of_abstention)}</div>"
-        case Sheet():
+        case ResultTable():
             head = "".join(f"<th>{escape(header)}</th>" for header in block.headers)
             rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
             return f"<table><caption>{escape(block.title)}</caption><tr>{head}</tr>{rows}</table>"
     return f"<p>{escape(block)}</p>"
 
 
-def _cell(entry: Entry) -> str:
+def _cell(entry: Cell) -> str:
     aside = entry.aside or entry.why
     return f"<td>{escape(entry.text)}{f'<small>{escape(aside)}</small>' if aside else ''}</td>"
 
@@ -108,7 +108,7 @@ def _plots(model: ModelFindings | None, findings: Findings, of_abstention: bool)
             partial(KeptMatrixChart, analysis, confidences, "row"),
         ]
     elif model.labels:
-        sheet = labels_sheet(analysis, model.labels.uncertainty)
+        sheet = labels_table(analysis, model.labels.uncertainty)
         charts = [partial(label_forest, analysis, sheet)]
     elif analysis.is_multiclass:
         confusion = analysis.confusion

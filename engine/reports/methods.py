@@ -6,16 +6,16 @@ The report and the paper's table share these sentences.
 from collections.abc import Iterator
 
 from ..analysis.analysis import Analysis
-from ..analysis.comparison import Cuts
 from ..base import display
 from ..base.translation import _
+from ..evaluators.comparison import Cuts
 from ..inference.areas import FEWEST_FOR_DELONG
 from ..inference.resampling import DRAWS
-from .band import band_methods
+from ..sections.band.section import band_methods
+from ..sections.labels.sentences import comparison_methods, label_methods
+from ..sections.slices.section import slice_methods
+from ..sections.threshold.methods import on_costs, on_guarantees
 from .findings import Findings
-from .label_sentences import comparison_methods, label_methods
-from .rule_methods import on_costs, on_guarantees
-from .slice_findings import slice_methods
 
 
 def methods(findings: Findings) -> Iterator[str]:
@@ -90,7 +90,7 @@ def on_auc(is_plain_delong: bool = False) -> str:
 
 
 def on_partial_auc(analysis: Analysis) -> Iterator[str]:
-    if analysis.settings.partial_fpr is not None:
+    if analysis.partial_fpr is not None:
         yield _("The partial AUC is standardised by McClish's formula, and has no interval.")
 
 
@@ -133,7 +133,7 @@ def _uncertainty(findings: Findings) -> Iterator[str]:
         "The odds ratio's interval is by MOVER on the two logits. F1, MCC, balanced accuracy and "
         "any other figure at an assumed prevalence have a seeded Bayesian bootstrap of the matrix."
     )
-    if not all(one.ranking.is_hard for one in analysis.each_model()):
+    if not all(one.is_hard for one in analysis.each_model()):
         yield on_auc()
         yield from on_partial_auc(analysis)
     yield from on_sampling(analysis)

@@ -5,31 +5,29 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..analysis.abstention import least_of
-from ..analysis.tuned_abstention import abstention_in
 from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE
-from . import (
-    band,
-    class_abstention,
-    class_sheets,
-    descriptions,
-    label_sheets,
-    part_sheets,
-    sentences,
-    threshold_sheets,
-    verdicts,
-)
-from .calibration import calibration_blocks
+from ..sections.abstention import section as class_abstention
+from ..sections.abstention.estimates import least_of
+from ..sections.abstention.tuned import abstention_in
+from ..sections.band import section as band
+from ..sections.calibration.recalibration import describe_recalibration
+from ..sections.calibration.section import calibration_blocks
+from ..sections.classes import tables as class_tables
+from ..sections.comparison import verdicts
+from ..sections.dataset import descriptions
+from ..sections.folds import tables as fold_tables
+from ..sections.label_errors.section import label_error_blocks
+from ..sections.labels import tables as label_tables
+from ..sections.labels.section import label_blocks, label_pair_blocks
+from ..sections.slice_search.section import weak_slice_blocks
+from ..sections.slices.section import gains_blocks
+from ..sections.slices.tables import slices_table
+from ..sections.table import ResultTable
+from ..sections.threshold import sentences
+from ..sections.threshold import tables as threshold_tables
+from ..sections.threshold.costs import describe_total
 from .findings import Findings, ModelFindings
-from .label_errors import label_error_blocks
-from .label_findings import label_blocks, label_pair_blocks
-from .money import describe_total
-from .recalibration import describe_recalibration
-from .sheet import Sheet
-from .slice_findings import gains_blocks
-from .slice_sheets import slices_sheet
-from .weak_slices import weak_slice_blocks
 
 _MOST_CLASSES_IN_A_GRID = 20
 _MOST_OMISSIONS = 40
@@ -49,7 +47,7 @@ class Plots:
     of_slices: bool = False
 
 
-Block = Heading | Sheet | Plots | str
+Block = Heading | ResultTable | Plots | str
 
 
 def outline(findings: Findings) -> Iterator[Block]:
@@ -98,9 +96,9 @@ def _two_classes(model: ModelFindings) -> Iterator[Block]:
         yield sentences.describe_cases(one)
     if one.band:
         yield " ".join(band.describe_zones(one))
-        yield band.zones_sheet(one, model.zones)
-    yield threshold_sheets.matrix_sheet(one)
-    yield threshold_sheets.metrics_sheet(one, model.intervals, model.resampled)
+        yield band.zones_table(one, model.zones)
+    yield threshold_tables.matrix_table(one)
+    yield threshold_tables.metrics_table(one, model.intervals, model.resampled)
     yield from sentences.explain_missing_intervals(one)
     yield Plots(model)
 
@@ -110,14 +108,14 @@ def _many_classes(model: ModelFindings) -> Iterator[Block]:
     yield sentences.describe_accuracy(one.confusion)
     yield Plots(model)
     if len(one.dataset.classes) <= _MOST_CLASSES_IN_A_GRID:
-        yield class_sheets.matrix_sheet(one)
-    yield class_sheets.overall_sheet(one, intervals)
-    yield class_sheets.averages_sheet(one, intervals)
-    yield class_sheets.pairs_sheet(one, 10)
-    yield class_sheets.classes_sheet(one, intervals)
-    yield from class_sheets.explain_own_thresholds(one)
+        yield class_tables.matrix_table(one)
+    yield class_tables.overall_table(one, intervals)
+    yield class_tables.averages_table(one, intervals)
+    yield class_tables.pairs_table(one, 10)
+    yield class_tables.classes_table(one, intervals)
+    yield from class_tables.explain_own_thresholds(one)
     if intervals:
-        yield from class_sheets.explain_missing_intervals(one, intervals)
+        yield from class_tables.explain_missing_intervals(one, intervals)
 
 
 def _abstention(model: ModelFindings, by: str | None) -> Iterator[Block]:
@@ -127,23 +125,23 @@ def _abstention(model: ModelFindings, by: str | None) -> Iterator[Block]:
     found = abstention_in(one, model.confidences)
     lead = class_abstention.describe_abstention(one, found)
     yield " ".join([lead, *class_abstention.qualify_abstention(one, found)])
-    yield class_abstention.abstention_sheet(one, found)
+    yield class_abstention.abstention_table(one, found)
     if len(one.dataset.classes) <= _MOST_CLASSES_IN_A_GRID:
-        yield class_abstention.kept_matrix_sheet(one, model.confidences.matrix_at(least))
+        yield class_abstention.kept_matrix_table(one, model.confidences.matrix_at(least))
     slices = model.sliced.parts if model.sliced else []
     for heading, parts in ((_("Split"), model.splits), (_("Fold"), model.folds), (by, slices)):
         if heading and parts:
-            yield class_abstention.abstention_by_part_sheet(one, heading, parts)
+            yield class_abstention.abstention_by_part_table(one, heading, parts)
     yield Plots(model, of_abstention=True)
 
 
 def _parts(model: ModelFindings, findings: Findings) -> Iterator[Block]:
     if model.splits:
-        yield part_sheets.splits_sheet(model.analysis, model.splits, with_intervals=True)
+        yield fold_tables.splits_table(model.analysis, model.splits, with_intervals=True)
     if model.folds:
-        yield part_sheets.folds_sheet(model.analysis, model.folds)
+        yield fold_tables.folds_table(model.analysis, model.folds)
     if model.sliced:
-        yield slices_sheet(model.sliced, findings.slice_options.picked)
+        yield slices_table(model.sliced, findings.slice_options.picked)
         yield Plots(model, of_slices=True)
 
 
@@ -151,9 +149,9 @@ def _comparison(findings: Findings) -> Iterator[Block]:
     analysis, folds = findings.analysis, [model.folds for model in findings.models]
     intervals = [one.intervals for one in findings.models]
     resampled = [one.resampled for one in findings.models]
-    yield threshold_sheets.models_sheet(analysis, intervals, resampled)
+    yield threshold_tables.models_table(analysis, intervals, resampled)
     if any(folds):
-        yield part_sheets.models_by_fold_sheet(analysis, folds, "roc_auc")
+        yield fold_tables.models_by_fold_table(analysis, folds, "roc_auc")
     yield Plots(None)
     for pair in findings.pairs:
         said = [
@@ -161,19 +159,19 @@ def _comparison(findings: Findings) -> Iterator[Block]:
             verdicts.on_decisions(pair.decisions, pair.a, pair.b),
             *verdicts.on_shared_rows(pair.decisions.rows, analysis.evaluation.row_count),
         ]
-        yield verdicts.differences_sheet(analysis, pair.a, pair.b, pair.differences)
+        yield verdicts.differences_table(analysis, pair.a, pair.b, pair.differences)
         yield " ".join(said)
 
 
 def _class_comparison(findings: Findings) -> Iterator[Block]:
     analysis, folds = findings.analysis, [model.folds for model in findings.models]
-    yield class_sheets.models_sheet(analysis, [one.class_intervals for one in findings.models])
+    yield class_tables.models_table(analysis, [one.class_intervals for one in findings.models])
     if any(folds):
-        yield part_sheets.models_by_fold_sheet(analysis, folds, "accuracy")
+        yield fold_tables.models_by_fold_table(analysis, folds, "accuracy")
     for pair in findings.class_pairs:
         found = pair.comparison
-        yield class_sheets.who_is_right_sheet(analysis, pair.a, pair.b, found.counts)
-        yield verdicts.differences_sheet(analysis, pair.a, pair.b, {"accuracy": found.accuracy})
+        yield class_tables.who_is_right_table(analysis, pair.a, pair.b, found.counts)
+        yield verdicts.differences_table(analysis, pair.a, pair.b, {"accuracy": found.accuracy})
         shared = verdicts.on_shared_rows(found.rows, analysis.evaluation.row_count)
         yield " ".join([verdicts.on_accuracy(found, pair.a, pair.b), *shared])
 
@@ -182,9 +180,9 @@ def _label_comparison(findings: Findings) -> Iterator[Block]:
     analysis, folds = findings.analysis, [model.folds for model in findings.models]
     found = [model.labels for model in findings.models if model.labels]
     figures = [one.figures for one in found]
-    yield label_sheets.models_sheet(analysis, figures, [one.uncertainty for one in found])
+    yield label_tables.models_table(analysis, figures, [one.uncertainty for one in found])
     if any(folds):
-        yield part_sheets.models_by_fold_sheet(analysis, folds, "macro_f1")
+        yield fold_tables.models_by_fold_table(analysis, folds, "macro_f1")
     for pair in findings.label_pairs:
         yield from label_pair_blocks(analysis, pair, figures)
 
@@ -195,13 +193,13 @@ def text_report(findings: Findings) -> str:
         match block:
             case Heading(text):
                 parts.append(f"\n{text}\n{'=' * len(text)}")
-            case Sheet():
+            case ResultTable():
                 parts.append(f"\n{block.title}\n{_grid(block)}")
             case str():
                 parts.append(("\n" if follows_sheet else "") + textwrap.fill(block, 100))
             case Plots():
                 continue
-        follows_sheet = isinstance(block, Sheet)
+        follows_sheet = isinstance(block, ResultTable)
     return printable("\n".join(parts))
 
 
@@ -210,7 +208,7 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\N{REPLACEMENT CHARACTER}", text)
 
 
-def _grid(sheet: Sheet) -> str:
+def _grid(sheet: ResultTable) -> str:
     rows = [list(sheet.headers), *([str(entry) for entry in row] for row in sheet.rows)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = (

@@ -6,39 +6,39 @@ from dataclasses import asdict
 from typing import Any
 
 from ..analysis.analysis import Analysis
-from ..analysis.labels import each_label
-from ..analysis.parts import BINARY_FIGURES, Part
-from ..analysis.probabilities import calibrations_of
-from ..analysis.uncertainty import Intervals, intervals_in
-from ..analysis.zones import zone_intervals
 from ..decisions.bands import Band
+from ..evaluators.groups import BINARY_FIGURES, GroupResult
+from ..evaluators.multilabel import each_label
+from ..evaluators.uncertainty import Intervals, intervals_in
 from ..inference.areas import delong_interval, roc_auc_interval, standardised
 from ..inference.folds import OverFolds
 from ..inference.paired import Difference
 from ..metrics.counts import CELLS, LISTED
 from ..metrics.multiclass import CLASS_FIGURES
 from ..metrics.ranking import Ranking
-from .band import band_counts, band_summary
-from .calibration import calibration_summary
-from .class_abstention import abstention_summary, part_abstention_summary
-from .class_sheets import own_thresholds
+from ..sections.abstention.section import abstention_summary, part_abstention_summary
+from ..sections.band.section import band_counts, band_summary
+from ..sections.band.zones import zone_intervals
+from ..sections.calibration.probabilities import calibrations_of
+from ..sections.calibration.recalibration import recalibration_summary
+from ..sections.calibration.section import calibration_summary
+from ..sections.classes.tables import own_thresholds
+from ..sections.label_errors.section import label_errors_summary
+from ..sections.labels.section import LabelPairFindings
+from ..sections.slice_search.section import weak_slices_summary
+from ..sections.slices.section import gains_summary
+from ..sections.threshold.costs import cost_figures
 from .findings import ClassPairFindings, Findings, ModelFindings, PairFindings
-from .label_errors import label_errors_summary
-from .label_findings import LabelPairFindings
-from .money import cost_figures
-from .recalibration import recalibration_summary
-from .slice_findings import gains_summary
-from .weak_slices import weak_slices_summary
 
 Summary = dict[str, Any]
 
 
 def summary_of(findings: Findings) -> Summary:
     analysis = findings.analysis
-    dataset, subset = analysis.dataset, analysis.settings.subset
+    dataset, subset = analysis.dataset, analysis.subset
     filters = [one.describe() for one in subset.filters]
     summary: Summary = {
-        "task": analysis.settings.task.value,
+        "task": analysis.task.value,
         "rows": analysis.evaluation.row_count,
         "skipped_rows": dataset.skipped_rows,
         "missing": [
@@ -64,7 +64,7 @@ def summary_of(findings: Findings) -> Summary:
         summary["models"] = [_all_labels(one) | _parts(one) for one in findings.models]
         summary["comparisons"] = [_label_pair(analysis, pair) for pair in findings.label_pairs]
     else:
-        summary["positive"] = analysis.settings.positive
+        summary["positive"] = analysis.target
         summary["conditions"] = asdict(analysis.conditions)
         summary["models"] = [_two_classes(one) | _parts(one) for one in findings.models]
         summary["comparisons"] = [_pair(pair) for pair in findings.pairs]
@@ -101,7 +101,7 @@ def _partial_auc(ranking: Ranking, most_fpr: float | None) -> Summary:
 
 def _two_classes(found: ModelFindings) -> Summary:
     one = found.analysis
-    ranking, policy = one.ranking, one.settings.policy
+    ranking, policy = one.ranking, one.policy
     model: Summary = {
         "name": one.name,
         "threshold": None if ranking.is_hard else one.threshold,
@@ -110,7 +110,7 @@ def _two_classes(found: ModelFindings) -> Summary:
         "rule": policy.rule and str(policy.rule),
         "guarantee": policy.rule and policy.rule.confidence,
         "recalibration": recalibration_summary(one),
-        **_figures(ranking, found.intervals, one.settings.partial_fpr),
+        **_figures(ranking, found.intervals, one.partial_fpr),
         "baseline_accuracy": one.conditions.apply(one.counts).baseline,
         "cost": one.figure("cost"),
         **cost_figures(one),
@@ -175,8 +175,8 @@ def _all_labels(found: ModelFindings) -> Summary:
         if not labels.wants_calibration:  # null would say that there are no probabilities
             own = {key: own[key] for key in own if key not in ("brier", "ece", "calibration")}
         own["intervals"]["average_precision"] = uncertainty.average_precisions[place]
-        unmet = one.settings.policy.unmet
-        about = {"name": one.settings.positive, "support": one.counts.positives}
+        unmet = one.policy.unmet
+        about = {"name": one.target, "support": one.counts.positives}
         per_label.append(own | about | {"unmet": unmet and unmet.reason})
     return {
         "name": analysis.name,
@@ -205,12 +205,12 @@ def _parts(found: ModelFindings) -> Summary:
     return listed | _over_folds(found.folds, one) | weak
 
 
-def _part(part: Part, intervals: Intervals, analysis: Analysis) -> Summary:
+def _part(part: GroupResult, intervals: Intervals, analysis: Analysis) -> Summary:
     if part.class_figures and part.hits:
         figures: Summary = {**part.class_figures, "intervals": dict(part.class_intervals)}
         figures |= part_abstention_summary(analysis, part)
     else:
-        figures = _figures(part.ranking, intervals, analysis.settings.partial_fpr)
+        figures = _figures(part.ranking, intervals, analysis.partial_fpr)
         figures["flagged"] = intervals.counts.flagged
         figures["total_cost"] = part.total_cost(analysis)
         if band := analysis.band:
@@ -218,7 +218,7 @@ def _part(part: Part, intervals: Intervals, analysis: Analysis) -> Summary:
     return {"value": part.name, "rows": part.row_count, "n": part.size, **figures}
 
 
-def _over_folds(folds: Sequence[Part], analysis: Analysis) -> Summary:
+def _over_folds(folds: Sequence[GroupResult], analysis: Analysis) -> Summary:
     if not folds:
         return {}
     keys = list(folds[0].class_figures or BINARY_FIGURES)

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..base.examples import DATA
-from ..base.files import write_whole
+from ..base.files import write_atomic
 from .datasets import SIDE
 
 SHIPPED = DATA / "hyperplanes.npz"
@@ -44,7 +44,7 @@ def save_beside(path: Path, table: str) -> None:
     """The weights behind the table of that name, if it was trained here and has any."""
     if detectors := _fitted.get(table):
         np.save(content := io.BytesIO(), np.stack(detectors))
-        write_whole(path.with_suffix(_SUFFIX), content.getvalue())
+        write_atomic(path.with_suffix(_SUFFIX), content.getvalue())
 
 
 def _saved_beside(path: Path) -> list[Hyperplanes]:

@@ -50,7 +50,7 @@ class _ParentCatalogue(gettext.NullTranslations):
         return str(self._parent.recv())
 
 
-def run_apart(calls: Sequence[Callable[[], T]], doing: str, progress: Progress) -> list[T]:
+def run_in_processes(calls: Sequence[Callable[[], T]], doing: str, progress: Progress) -> list[T]:
     """Results in order. If `progress` raises, every process is killed before this returns."""
     context = multiprocessing.get_context("spawn")
     waiting = list(enumerate(calls))

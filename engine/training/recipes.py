@@ -24,7 +24,7 @@ from ..reading.conventions import MNIST_COLUMN, PIXELS_COLUMN
 from . import strokes
 from .datasets import ImageSet, from_idx, from_openml, mnist
 from .hyperplanes import remember
-from .processes import run_apart
+from .processes import run_in_processes
 
 MODELS = {"sgd": "SGDClassifier", "forest": "RandomForestClassifier"}
 RECIPES = ("quick", "textbook")
@@ -98,10 +98,12 @@ def train(plan: Plan, progress: Progress = silent) -> pl.DataFrame:
     if plan.is_mnist:
         table = _describe_rows(plan)
     else:  # apart, so that a download can be cancelled too
-        [table] = run_apart([partial(_describe_rows, plan)], _("Reading the images"), progress)
+        [table] = run_in_processes(
+            [partial(_describe_rows, plan)], _("Reading the images"), progress
+        )
     folds = range(_FOLDS if plan.is_in_folds else 1)
     fits = [partial(_fit, plan, model, fold) for model in plan.models for fold in folds]
-    results = iter(run_apart(fits, _("Training"), progress))
+    results = iter(run_in_processes(fits, _("Training"), progress))
     for model in plan.models:
         rows, scores, classes, planes = zip(*(next(results) for _fold in folds), strict=True)
         if model == "sgd":

@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QMessageBox, QWidget
 
 from .. import theme
-from ..widgets.basics import Part, down
+from ..widgets.basics import GroupResult, down
 from ..widgets.scrolling import Scrolling
 
 _FRAME = QSize(16, 40)
@@ -27,7 +27,7 @@ class Dialog(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
 
-    def fill(self, *parts: Part) -> QLayout:
+    def fill(self, *parts: GroupResult) -> QLayout:
         layout = down(*parts, self.buttons, spacing=10)
         layout.setContentsMargins(14, 14, 14, 12)
         self.setLayout(layout)

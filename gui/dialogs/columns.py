@@ -13,13 +13,13 @@ from engine.base.translation import _
 from engine.documents.sources import Directions
 from engine.reading.interpret import Reading, interpret
 from engine.reading.schema import Schema
-from engine.reports.descriptions import describe_dataset
+from engine.sections.dataset.descriptions import describe_dataset
 
 from .. import theme
-from ..jobs import Jobs
+from ..state.jobs import Jobs
 from ..widgets.basics import across, label
+from .ambiguities import AmbiguityList
 from .base import Dialog
-from .doubts import DoubtList
 from .preview import Preview
 from .roles import RoleForm
 
@@ -41,8 +41,8 @@ class ColumnsDialog(Dialog):
         self.jobs, self.reading, self.choices = jobs, first, first.choices
         self._beside, self._chosen = beside, chosen
         self.sentence = label(wraps=True)
-        self.doubts = DoubtList(self._pick)
-        for top in (self.sentence, self.doubts):  # so that the form stays under the pointer
+        self.ambiguities = AmbiguityList(self._pick)
+        for top in (self.sentence, self.ambiguities):  # so that the form stays under the pointer
             top.setMinimumHeight(theme.scaled(52))
         self.form = RoleForm(self._pick, self._describe, directions)
         side = QScrollArea(widgetResizable=True)
@@ -52,12 +52,12 @@ class ColumnsDialog(Dialog):
         self.preview = Preview()
         body = QWidget()
         body.setLayout(across(side, (self.preview, 1), spacing=14))
-        self.fill(self.sentence, self.doubts, (body, 1))
+        self.fill(self.sentence, self.ambiguities, (body, 1))
         self.resize(980, 660)
         self.finished.connect(lambda: jobs.cancel(_LANE))
         self._show(first)
-        if first.schema.doubts:
-            self.form.controls[first.schema.doubts[0].field].setFocus()
+        if first.schema.ambiguities:
+            self.form.controls[first.schema.ambiguities[0].field].setFocus()
 
     def accept(self) -> None:
         if self.go.isEnabled():
@@ -72,7 +72,7 @@ class ColumnsDialog(Dialog):
 
     def _show(self, reading: Reading) -> None:
         self.reading = reading
-        self.doubts.show_doubts(reading.schema.doubts)
+        self.ambiguities.show_doubts(reading.schema.ambiguities)
         self.form.show_reading(reading)
         self.preview.show_reading(reading)
         self._describe()
@@ -81,7 +81,7 @@ class ColumnsDialog(Dialog):
     def _fail(self, problem: Problem) -> None:
         """The controls stay as they were set, so that the choice can be taken back."""
         self._show(replace(self.reading, choices=self.choices, schema=Schema(), built=None))
-        self.doubts.show_problem(problem)
+        self.ambiguities.show_problem(problem)
 
     def _describe(self) -> None:
         dataset = self.reading.built

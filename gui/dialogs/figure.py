@@ -9,8 +9,9 @@ from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.charts.figure import TEXT_POINTS, Drawing, Figure, Options
 
-from .. import exporting, theme
-from ..store import Store
+from .. import theme
+from ..files import exporting
+from ..state.store import Store
 from ..widgets.basics import CENTRE, Caption, across, button, down, label
 from .base import Dialog
 from .figure_files import as_image

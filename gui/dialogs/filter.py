@@ -2,12 +2,12 @@
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from engine.analysis.slices import common_values, holds_numbers, likely_column
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.dataset.subset import SYMBOLS, Filter
+from engine.sections.slices.slicing import common_values, holds_numbers, likely_column
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import Choice, across, label
 from .base import Dialog
 

@@ -9,8 +9,8 @@ from engine.base import translation
 from engine.base.translation import _
 from engine.base.vocabulary import GENERAL
 
-from ..terms import TERMS
 from .base import Dialog
+from .terms import TERMS
 
 
 def _folded(text: str) -> str:

@@ -8,10 +8,10 @@ from engine.base import display
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.metrics.counts import LISTED, USUAL
-from engine.reports.figures import full_name
+from engine.sections.names import full_name
 
-from .. import preferences
-from ..store import Store
+from ..state import preferences
+from ..state.store import Store
 from ..widgets.basics import across, button, field, label, tip
 from .base import Dialog
 

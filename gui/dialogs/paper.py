@@ -7,13 +7,13 @@ from PySide6.QtCore import QMimeData, QStringListModel, Qt
 from PySide6.QtWidgets import QApplication, QDialogButtonBox, QTextBrowser, QWidget
 
 from engine.base.errors import Problem
-from engine.base.files import write_whole
+from engine.base.files import write_atomic
 from engine.base.translation import N_, _
-from engine.reports.paper import Paper, paper_table
-from engine.reports.paper_formats import paper_html, paper_text
+from engine.reports.paper.formats import paper_html, paper_text
+from engine.reports.paper.table import Paper, paper_table
 
-from ..exporting import suggested_name, write_and_say
-from ..store import Store
+from ..files.exporting import suggested_name, write_and_say
+from ..state.store import Store
 from ..widgets.basics import Choice, across, button, label
 from .base import Dialog
 from .files import file_to_write
@@ -102,7 +102,7 @@ class PaperDialog(Dialog):
                     "Each model is at its own threshold. The Compare page can set them all by a "
                     "rule."
                 )
-                if len(self._analysis.settings.policies) > 1
+                if self._analysis.model_count > 1
                 else ""
             )
         self.copy.setEnabled(True)
@@ -127,5 +127,5 @@ class PaperDialog(Dialog):
         else:
             content = paper_html(paper).encode()
         inputs = store.study.inputs
-        write_and_say(store, path, lambda _progress: write_whole(path, content, inputs))
+        write_and_say(store, path, lambda _progress: write_atomic(path, content, inputs))
         self.accept()  # the window says how it went

@@ -24,7 +24,7 @@ _ROLES = {
 
 
 def columns_by_role(reading: Reading) -> dict[str, tuple[str, ...]]:
-    """By field of `Choices`, with the table's own columns in place of a pattern or a list."""
+    """By field of `ReadOptions`, with the table's own columns in place of a pattern or a list."""
     roles, schema = reading.settled, reading.schema
     values = {field: getattr(roles, field) or () for field in _ROLES}
     found = {field: (one,) if isinstance(one, str) else one for field, one in values.items()}

@@ -11,14 +11,14 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QListWidget, QW
 from engine.base import display
 from engine.base.translation import N_, _
 from engine.documents.sources import Directions
-from engine.reading.choices import Choices
 from engine.reading.interpret import Reading
 from engine.reading.multilabel.families import BARE
 from engine.reading.multilabel.truth import spread_truths
+from engine.reading.options import ReadOptions
 
 from .. import theme
-from ..answers import ANSWERS
 from ..widgets.basics import Choice, across, button, down, label, quiet_button, without_mnemonic
+from .answers import ANSWERS
 from .files import file_to_read
 from .preview import columns_by_role
 
@@ -81,7 +81,7 @@ class RoleForm(QWidget):
     def __init__(
         self, pick: Callable[[str, Any], None], turned: Callable[[], None], directions: Directions
     ) -> None:
-        """`pick` gets a field of `Choices` and its value; `turned` follows a change of
+        """`pick` gets a field of `ReadOptions` and its value; `turned` follows a change of
         direction."""
         super().__init__()
         self._pick, self._turned = pick, turned
@@ -148,8 +148,8 @@ class RoleForm(QWidget):
 
     def _reveal(self) -> None:
         assert self._reading
-        said, doubts = self._reading.choices, self._reading.schema.doubts
-        marked = {answer.field for doubt in doubts for answer in doubt.answers}
+        said, ambiguities = self._reading.choices, self._reading.schema.ambiguities
+        marked = {answer.field for ambiguity in ambiguities for answer in ambiguity.answers}
         for field, control in self.controls.items():
             is_shown = field in marked or field in _USUAL
             if field == "sheet":
@@ -168,11 +168,11 @@ class RoleForm(QWidget):
                 is_shown |= self.more.isChecked() or bool(is_in_use) or is_offered
             self._rows.setRowVisible(control, is_shown)
             name, warning = self._rows.labelForField(control), theme.color("warning").name()
-            is_marked = any(doubt.field == field for doubt in doubts)
+            is_marked = any(ambiguity.field == field for ambiguity in ambiguities)
             name.setStyleSheet(f"color: {warning}; font-weight: 600" if is_marked else "")
             name.setProperty("text", f"{'› ' if is_marked else ''}{control.accessibleName()} ")
 
-    def _offer(self, reading: Reading, roles: Choices) -> None:
+    def _offer(self, reading: Reading, roles: ReadOptions) -> None:
         automatic, none = (_("Automatic"), None), (_("None"), None)
         columns = [(name, name) for name in reading.table.columns]
         is_of_all_classes = reading.built is not None and roles.positive is None
@@ -243,7 +243,7 @@ class RoleForm(QWidget):
         self.direction.select(lower)
 
     def _offer_scales(self, reading: Reading) -> None:
-        """Each option is a whole value of `Choices.scales`."""
+        """Each option is a whole value of `ReadOptions.scales`."""
         said = reading.choices.scales
         models = reading.built.models if reading.built else ()
         found = dict.fromkeys(_(_SCALES[model.scale]) for model in models if not model.is_hard)

@@ -7,16 +7,17 @@ from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QShortcut, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
 
-from engine.analysis.listing import Listing
-from engine.analysis.pictures import Picture, Pictures
 from engine.base import display
 from engine.base.translation import _
-from engine.reports.row_detail import describe_row
+from engine.sections.rows.detail import describe_row
+from engine.sections.rows.listing import Listing
+from engine.sections.rows.pictures import Picture, Pictures
 
-from .. import exporting, theme
-from ..store import Store
+from .. import theme
+from ..files import exporting
+from ..state.store import Store
 from ..widgets.basics import CENTRE, Caption, across, button, down, label, write
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 from ..widgets.thumbnails import Thumbnails, paint_picture
 from .base import Dialog
 
@@ -69,8 +70,8 @@ class RowDialog(Dialog):
         self.text.setAccessibleName(_("Text of the row"))
         self.text.setFrameShape(QPlainTextEdit.Shape.NoFrame)
         self.text.document().setDocumentMargin(10)
-        self.calls = SheetView(_("What each model said"), _ROW_HEIGHT)
-        self.cells = SheetView(_("Columns of the row"), _ROW_HEIGHT, widths=(90,))
+        self.calls = ResultTableView(_("What each model said"), _ROW_HEIGHT)
+        self.cells = ResultTableView(_("Columns of the row"), _ROW_HEIGHT, widths=(90,))
         copy = button(_("Copy the row"), self._copy)
         self.buttons.addButton(copy, QDialogButtonBox.ButtonRole.ActionRole)
         self._content = QWidget()
@@ -107,11 +108,11 @@ class RowDialog(Dialog):
         self.position.setText(_("{place} of {count}", **numbers))
         self.back.setEnabled(place > 0)
         self.forward.setEnabled(place + 1 < len(listing))
-        self.calls.show_sheet(detail.calls)
+        self.calls.show_table(detail.calls)
         # It only grows, so that the rest holds still from row to row.
         height = _HEADING_HEIGHT + _ROW_HEIGHT * min(len(detail.calls.rows), _MOST_CALLS_IN_VIEW)
         self.calls.setFixedHeight(max(theme.scaled(height), self.calls.minimumHeight()))
-        self.cells.show_sheet(detail.cells)
+        self.cells.show_table(detail.cells)
         if self._pictures:
             [cell] = listing.texts(self._pictures.column, listing.rows(place, place + 1))
             self.picture.picture = self._pictures.of(cell)

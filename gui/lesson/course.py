@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from engine.documents.lesson_data import Material
 from engine.documents.opening import Document
 
-from ..store import State, Store
+from ..state.store import State, Store
 from .step import Step
 from .steps import STEPS
 

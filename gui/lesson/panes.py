@@ -3,20 +3,20 @@
 from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.pictures import find_pictures
-from engine.analysis.rows import list_rows
 from engine.base import display
 from engine.base.translation import N_, _
 from engine.charts.palette import line_ink
-from engine.reports.sheet import Entry, Sheet, figure_entry
+from engine.sections.rows.pictures import find_pictures
+from engine.sections.rows.selections import list_rows
+from engine.sections.table import Cell, ResultTable, number_cell
 
 from ..panes.class_matrix import ClassMatrixPane
 from ..panes.rows import RowsPane
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import down
 from ..widgets.pane import Pane
 from ..widgets.row_gallery import RowGallery
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 
 class _WholeGallery(RowGallery):
@@ -47,7 +47,7 @@ class LineUpPane(Pane):
 class AreasPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Models"))
-        self.table = SheetView(_("Models"))
+        self.table = ResultTableView(_("Models"))
         self.table.ink_of = line_ink
         self.table.picked.connect(store.show_model)
         self.fill(down(self.table))
@@ -55,15 +55,15 @@ class AreasPane(Pane):
     def draw(self, analysis: Analysis) -> None:
         rows = [
             [
-                Entry(one.name),
-                figure_entry(one.average_precision, display.decimal),
-                figure_entry(one.ranking.roc_auc, display.decimal),
+                Cell(one.name),
+                number_cell(one.average_precision, display.decimal),
+                number_cell(one.ranking.roc_auc, display.decimal),
             ]
             for one in analysis.each_model()
         ]
         headers = _("Model"), _("PR-AUC"), _("ROC AUC")
         self.table.current_key = analysis.model
-        self.table.show_sheet(Sheet(_("Models"), headers, rows, range(len(rows))))
+        self.table.show_table(ResultTable(_("Models"), headers, rows, range(len(rows))))
 
 
 def selected_rows(store: Store) -> RowsPane:

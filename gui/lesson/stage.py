@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from ..store import Store
+from ..state.store import Store
 from .step import Build
 
 

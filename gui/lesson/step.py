@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.analysis import Analysis
 from engine.documents.lesson_data import Material
 
-from ..store import State, Store
+from ..state.store import State, Store
 
 Build = Callable[[Store], QWidget]
 

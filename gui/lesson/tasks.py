@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from engine.analysis.hyperplane import cell_of_row
-from engine.analysis.rows import ClassPair, InCell
+from engine.sections.digits.hyperplane import cell_of_row
+from engine.sections.rows.selections import ClassPair, InCell
 
 from ..panes.class_matrix import ClassMatrixPane
 from .step import Scene

@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.base.translation import _
 
-from ..bars import Notices
+from ..app.bars import Notices
 from ..widgets.basics import CENTRE, Choice, across, down, label
 from ..widgets.scrolling import Scrolling
 from .course import Course

@@ -6,7 +6,9 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QBoxLayout
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.comparison import (
+from engine.base.progress import Progress
+from engine.base.translation import _
+from engine.evaluators.comparison import (
     Cuts,
     DecisionComparison,
     compare_average_precisions,
@@ -14,13 +16,11 @@ from engine.analysis.comparison import (
     compare_rankings,
     how_cut,
 )
-from engine.base.progress import Progress
-from engine.base.translation import _
-from engine.reports import verdicts
+from engine.sections.comparison import verdicts
 
 from .. import theme
-from ..results import once_still
-from ..store import Store
+from ..state.results import debounced
+from ..state.store import Store
 from ..widgets.basics import Caption, across, down
 from ..widgets.pair_pane import PairPane
 
@@ -67,9 +67,9 @@ class AgreementPane(PairPane):
             analysis.conditions,
             self.store.results,
         )
-        rankings = results.get("differences", evaluation, partial(compare_rankings, evaluation))
+        rankings = results.poll("differences", evaluation, partial(compare_rankings, evaluation))
         found = self._decisions(analysis, a, b)
-        average_precision = results.get(
+        average_precision = results.poll(
             "PR-AUC difference",
             (evaluation, conditions.prevalence, a, b),
             partial(compare_average_precisions, evaluation, a, b, conditions),
@@ -96,9 +96,9 @@ class AgreementPane(PairPane):
 
         def work(progress: Progress) -> DecisionComparison:
             compare = partial(compare_decisions, analysis, a, b, progress)
-            return compare() if at_once else once_still(compare, progress)
+            return compare() if at_once else debounced(compare, progress)
 
-        inputs = analysis.evaluation, analysis.settings.policies, analysis.conditions, a, b
-        found = self.store.results.get("agreement", inputs, work, at_once)
+        inputs = analysis.evaluation, analysis.policies, analysis.conditions, a, b
+        found = self.store.results.poll("agreement", inputs, work, at_once)
         self._has_tested |= found is not None
         return found

@@ -8,24 +8,24 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.band import with_rule_out
-from engine.analysis.uncertainty import are_instant, optimism_of
-from engine.analysis.zones import ZoneIntervals, at_rule_out
 from engine.base import display
 from engine.base.translation import N_, _
 from engine.decisions.bands import either, first_rule_out
 from engine.decisions.rules import Rule
-from engine.reports.band import band_title, clearing_operator, describe_zones, zones_sheet
-from engine.reports.threshold_sheets import footnote
+from engine.evaluators.uncertainty import are_instant, optimism_of
+from engine.sections.band.section import band_title, clearing_operator, describe_zones, zones_table
+from engine.sections.band.zones import ZoneIntervals
+from engine.sections.threshold.tables import footnote
 
 from .. import theme
 from ..dialogs.rule import RuleDialog
-from ..results import once_still
-from ..store import Store
+from ..state.results import debounced
+from ..state.store import Store
 from ..widgets.basics import down, field, label, quiet_button
 from ..widgets.form_pane import FormPane
 from ..widgets.pane import Pane, require_rows
 from ..widgets.paragraph import Paragraph
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 _CLEAR = N_("Clear if {operator}"), N_("Rule out if {operator}")
 _FLAG = N_("Flag if {operator}"), N_("Rule in if {operator}")
@@ -54,7 +54,7 @@ class _End:
         if text != self.field.text() and not self.field.isModified():
             self.field.setText(text)
             self.field.setCursorPosition(0)
-        self._rule = one.settings.policy.rule
+        self._rule = one.policy.rule
         self.about.say(self._rule.describe() if self._rule else _("By hand"))
 
     def apply_typed(self) -> None:
@@ -105,7 +105,7 @@ class BandPane(FormPane):
         self._stack.setVisible(is_on)
         if is_on:
             operators = clearing_operator(analysis.ranking), analysis.ranking.operator
-            self.rule_out.show(either(*_CLEAR, operator=operators[0]), at_rule_out(analysis))
+            self.rule_out.show(either(*_CLEAR, operator=operators[0]), analysis.at_rule_out())
             self.rule_in.show(either(*_FLAG, operator=operators[1]), analysis)
 
     def _switch(self) -> None:
@@ -129,7 +129,7 @@ class ZonesPane(Pane):
         self.sentences = label(wraps=True)
         self.sentences.setFont(theme.font(12))
         self.sentences.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.table = SheetView(_("Shares with their intervals"), row_height=34)
+        self.table = ResultTableView(_("Shares with their intervals"), row_height=34)
         self.fill(down(self.sentences, (self.table, 1)))
 
     def is_wanted(self, analysis: Analysis) -> bool:
@@ -138,16 +138,16 @@ class ZonesPane(Pane):
     def mark(self, analysis: Analysis) -> None:
         require_rows(analysis)
         self.sentences.setText(" ".join(describe_zones(analysis)))
-        self.table.show_sheet(zones_sheet(analysis, self._intervals(analysis), footnote(analysis)))
+        self.table.show_table(zones_table(analysis, self._intervals(analysis), footnote(analysis)))
 
     def _intervals(self, analysis: Analysis) -> ZoneIntervals | None:
         """`None` until those of exactly these thresholds are ready, so that none is ever stale."""
-        results, lenient = self.store.results, at_rule_out(analysis)
-        of_rule_out = results.get(
+        results, lenient = self.store.results, analysis.at_rule_out()
+        of_rule_out = results.poll(
             "optimism of rule-out",
             (
                 lenient.ranking,
-                lenient.settings.policy.rule,
+                lenient.policy.rule,
                 lenient.is_tuned_here,
                 lenient.conditions,
             ),
@@ -161,4 +161,4 @@ class ZonesPane(Pane):
         if are_instant(analysis):
             return work()
         inputs = of_rule_in, lenient.threshold, of_rule_out[0] is None
-        return results.get("zone intervals", inputs, partial(once_still, work))
+        return results.poll("zone intervals", inputs, partial(debounced, work))

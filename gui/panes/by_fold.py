@@ -1,18 +1,18 @@
 """One figure of every model in every fold."""
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.parts import BINARY_FIGURES
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.palette import line_ink
-from engine.reports.class_sheets import MACRO_FIGURES
-from engine.reports.figures import name_of
-from engine.reports.part_sheets import OF_ALL_LABELS, models_by_fold_sheet
+from engine.evaluators.groups import BINARY_FIGURES
+from engine.sections.classes.tables import MACRO_FIGURES
+from engine.sections.folds.tables import OF_ALL_LABELS, models_by_fold_table
+from engine.sections.names import name_of
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import Choice, across, down
 from ..widgets.pane import Pane
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 
 class ByFoldPane(Pane):
@@ -21,7 +21,7 @@ class ByFoldPane(Pane):
         self.of_all_classes = of_all_classes
         self.figure = Choice(_("Figure"), lambda _key: self.refresh())
         self.header.addLayout(across(self.figure, None))
-        self.table = SheetView(_("Models by fold"), row_height=21)
+        self.table = ResultTableView(_("Models by fold"), row_height=21)
         self.table.ink_of = line_ink
         self.table.picked.connect(store.show_model)
         self.fill(down(self.table))
@@ -48,4 +48,4 @@ class ByFoldPane(Pane):
         if not any(folds):
             raise Problem(_("These rows span fewer than two folds."))
         self.table.current_key = analysis.model
-        self.table.show_sheet(models_by_fold_sheet(analysis, folds, self.figure.value))
+        self.table.show_table(models_by_fold_table(analysis, folds, self.figure.value))

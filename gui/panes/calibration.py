@@ -4,29 +4,33 @@ from dataclasses import replace
 from functools import partial
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.probabilities import (
+from engine.base import display
+from engine.base.errors import Problem
+from engine.base.translation import _
+from engine.charts.chart import Chart
+from engine.inference.calibration_noise import Band
+from engine.metrics.ranking import Ranking
+from engine.sections.calibration.charts import CalibrationChart, DecisionChart
+from engine.sections.calibration.probabilities import (
     Calibrations,
     calibrations_of,
     has_probabilities,
     probabilities_of,
     require_probabilities,
 )
-from engine.base import display
-from engine.base.errors import Problem
-from engine.base.translation import _
-from engine.charts.chart import Chart
-from engine.charts.probabilities import CalibrationChart, DecisionChart
-from engine.inference.calibration_noise import Band
-from engine.metrics.ranking import Ranking
-from engine.reports.calibration import calibration_notes, calibration_sheet, describe_calibration
+from engine.sections.calibration.section import (
+    calibration_notes,
+    calibration_table,
+    describe_calibration,
+)
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import across, down, quiet_button
 from ..widgets.chart_pane import ChartPane
 from ..widgets.form_pane import FormPane
 from ..widgets.pane import require_rows
 from ..widgets.paragraph import Paragraph
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 _HEADING, _ROW = 28, 32
 """Heights in the tables."""
@@ -35,18 +39,18 @@ _ROWS_ON_A_SIDE = 5
 
 def _source(one: Analysis) -> object:
     """All that a model's probabilities depend on."""
-    return one.sample, one.settings.policy.recalibration, one.is_multiclass
+    return one.sample, one.recalibration, one.is_multiclass
 
 
 def _is_quick(one: Analysis) -> bool:
-    return len(one.sample) <= 5000 and one.settings.policy.recalibration is None
+    return len(one.sample) <= 5000 and one.recalibration is None
 
 
 def _calibrations(store: Store, one: Analysis) -> Calibrations:
     require_rows(one)
     require_probabilities(one)
     inputs, work = (_source(one), one.conditions.prevalence), partial(calibrations_of, one)
-    found = store.results.get(f"calibration {one.model}", inputs, work, _is_quick(one))
+    found = store.results.poll(f"calibration {one.model}", inputs, work, _is_quick(one))
     if found is None:
         raise Problem(_("Checking the probabilities…"))
     return found
@@ -58,7 +62,7 @@ class CalibrationFiguresPane(FormPane):
         super().__init__(store, _("Calibration"))
         self.verdict, self.notes = Paragraph(pixels=14, is_bold=True), Paragraph("muted", 11)
         self.tables = [
-            SheetView(_("Figures of calibration"), _ROW, (0, 108, 108))
+            ResultTableView(_("Figures of calibration"), _ROW, (0, 108, 108))
             for _side in range(2 if is_wide else 1)
         ]
         if is_wide:
@@ -71,12 +75,12 @@ class CalibrationFiguresPane(FormPane):
 
     def draw(self, analysis: Analysis) -> None:
         found = _calibrations(self.store, analysis)
-        sheet, notes = calibration_sheet(analysis, found), calibration_notes(analysis, found)
+        sheet, notes = calibration_table(analysis, found), calibration_notes(analysis, found)
         self.title.setText(sheet.title)
         self.verdict.say(describe_calibration(analysis, found.now))
         each = len(sheet.rows) // len(self.tables)
         for at, table in enumerate(self.tables):
-            table.show_sheet(replace(sheet, rows=sheet.rows[at * each : (at + 1) * each]))
+            table.show_table(replace(sheet, rows=sheet.rows[at * each : (at + 1) * each]))
         self.notes.say(*notes)
 
     def forget(self) -> None:
@@ -103,7 +107,7 @@ class ReliabilityPane(ChartPane):
         self.store.update()
 
     def _band(self, found: Calibrations) -> Band | None:
-        return self.store.results.get("calibration band", found, found.now.band)
+        return self.store.results.poll("calibration band", found, found.now.band)
 
     def inputs(self, analysis: Analysis) -> object:
         found = _calibrations(self.store, analysis)
@@ -138,10 +142,10 @@ class DecisionCurvePane(ChartPane):
         return ready
 
     def _ranking(self, one: Analysis) -> Ranking | None:
-        if one.settings.policy.recalibration is None:
+        if one.recalibration is None:
             return one.ranking.as_probabilities
         work = partial(probabilities_of, one)
-        return self.store.results.get(f"probabilities {one.model}", _source(one), work)
+        return self.store.results.poll(f"probabilities {one.model}", _source(one), work)
 
     def inputs(self, analysis: Analysis) -> object:
         return super().inputs(analysis), self._rankings(analysis)

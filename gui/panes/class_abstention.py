@@ -5,22 +5,22 @@ from functools import partial
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent
 
-from engine.analysis.abstention import is_matrix_instant, least_of
 from engine.analysis.analysis import Analysis
 from engine.analysis.confidence import check_on_scale
 from engine.base import display
 from engine.base.errors import Problem
 from engine.base.translation import N_, _
-from engine.charts.abstention import CoverageChart, KeptMatrixChart
 from engine.charts.chart import Chart
 from engine.charts.figure import Figure
 from engine.decisions.confidence_rules import ConfidenceRule
-from engine.reports import class_abstention
+from engine.sections.abstention import section as class_abstention
+from engine.sections.abstention.charts import CoverageChart, KeptMatrixChart
+from engine.sections.abstention.estimates import is_matrix_instant, least_of
 
 from .. import theme
-from ..abstaining import abstain_under, abstention_of, sorted_confidences, step_confidence
-from ..results import once_still
-from ..store import Store
+from ..state.abstention import abstention_of, sorted_confidences, step_confidence
+from ..state.results import debounced
+from ..state.store import Store
 from ..widgets.basics import (
     NORMALISATIONS,
     Caption,
@@ -35,7 +35,7 @@ from ..widgets.basics import (
 )
 from ..widgets.chart_pane import ChartPane
 from ..widgets.pane import Pane
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 _AIMS = {"error": N_("Error at most"), "coverage": N_("Coverage at least")}
 _USUAL_BOUNDS = {"error": "5", "coverage": "90"}
@@ -55,7 +55,7 @@ class AbstainPane(Pane):
         )
         self.least.editingFinished.connect(self._type)
         self.least.returnPressed.connect(self.least.clearFocus)  # ← and → step again
-        self.keep_all = button(_("Keep all"), lambda: abstain_under(store, None))
+        self.keep_all = button(_("Keep all"), lambda: store.abstain_under(None))
         self.aim = Choice(_("Rule"), self._start_with, translated(_AIMS))
         self.bound = field(_("Bound"), 56)
         self.bound.returnPressed.connect(self._find)
@@ -71,15 +71,15 @@ class AbstainPane(Pane):
         )
 
     def inputs(self, analysis: Analysis) -> object:
-        return analysis.model, analysis.settings.policy.confidence_rule
+        return analysis.model, analysis.confidence_rule
 
     def draw(self, analysis: Analysis) -> None:
-        if rule := analysis.settings.policy.confidence_rule:
+        if rule := analysis.confidence_rule:
             self.aim.select(rule.key)
             self.bound.setText(display.as_percentage(rule.bound))
 
     def mark(self, analysis: Analysis) -> None:
-        least = analysis.settings.policy.least_confidence
+        least = analysis.least_confidence
         self.keep_all.setEnabled(least is not None)
         text = "" if least is None else display.in_full(least)
         if text != self.least.text() and not self.least.isModified():
@@ -102,7 +102,7 @@ class AbstainPane(Pane):
             if text := self.least.text().strip():
                 least = display.read_number(text, "confidence")
                 check_on_scale(least, self.store.analysis.sample.model)
-            abstain_under(self.store, least)
+            self.store.abstain_under(least)
 
     def _start_with(self, key: str) -> None:
         self.bound.setText(_USUAL_BOUNDS[key])
@@ -110,7 +110,7 @@ class AbstainPane(Pane):
     def _find(self) -> None:
         with self.store.complaining():
             bound = display.read_number(self.bound.text(), "bound", is_percentage=True)
-            abstain_under(self.store, ConfidenceRule(self.aim.value, bound))
+            self.store.abstain_under(ConfidenceRule(self.aim.value, bound))
 
 
 class KeptPane(Pane):
@@ -119,7 +119,7 @@ class KeptPane(Pane):
         self.lead, self.remarks = label(wraps=True), label("", "muted", wraps=True)
         self.lead.setFont(theme.font(14))
         self.remarks.setFont(theme.font(12))
-        self.table = SheetView(_("What is kept and what is not"), row_height=_WITH_INTERVAL)
+        self.table = ResultTableView(_("What is kept and what is not"), row_height=_WITH_INTERVAL)
         self.table.fix_height(_HEADING + 3 * _WITH_INTERVAL)
         self.table.picked.connect(store.toggle_selection)
         sides = across(down(self.lead, self.remarks, None), down(self.table, None), spacing=16)
@@ -130,12 +130,12 @@ class KeptPane(Pane):
     def mark(self, analysis: Analysis) -> None:
         found = abstention_of(self.store, analysis)
         remarks = list(class_abstention.qualify_abstention(analysis, found))
-        if analysis.settings.policy.least_confidence is None:
+        if analysis.least_confidence is None:
             remarks.append(_("Drag the point on the curve to abstain on the least sure cases."))
         self.lead.setText(class_abstention.describe_abstention(analysis, found))
         self.remarks.setText(" ".join(remarks))
         self.table.current_key = self.store.state.selection
-        self.table.show_sheet(class_abstention.abstention_sheet(analysis, found))
+        self.table.show_table(class_abstention.abstention_table(analysis, found))
 
 
 class CoveragePane(ChartPane):
@@ -160,11 +160,11 @@ class CoveragePane(ChartPane):
         x, _y = self.plot.chart.point_at(self.plot.view, threshold)
         if gesture is not self._pressed[0]:
             self._pressed = gesture, x
-        if self.store.settings.policy.confidence_rule and abs(x - self._pressed[1]) < _STRAY:
+        if self.store.analysis.confidence_rule and abs(x - self._pressed[1]) < _STRAY:
             status = _("A click leaves the rule in force. Drag to set the confidence by hand.")
             self.store.update(status=status)
         else:
-            abstain_under(self.store, threshold, gesture)
+            self.store.abstain_under(threshold, gesture)
 
 
 class KeptMatrixPane(ChartPane):
@@ -188,10 +188,10 @@ class KeptMatrixPane(ChartPane):
         style = self.normalisation.value, self.errors_only.isChecked()
         work = partial(KeptMatrixChart, analysis, confidences, *style)
         is_instant = is_matrix_instant(confidences)
-        chart = self.store.results.get(
+        chart = self.store.results.poll(
             "kept matrix",
             (confidences, least_of(analysis), style),
-            (lambda _progress: work()) if is_instant else partial(once_still, work),
+            (lambda _progress: work()) if is_instant else partial(debounced, work),
             is_instant,
         )
         self.counting.set_text("" if chart else _("being counted…"))

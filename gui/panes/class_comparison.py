@@ -2,18 +2,19 @@
 
 from functools import partial
 
-from engine.analysis.all_classes import compare_accuracies
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
 from engine.charts.palette import line_ink
-from engine.reports import class_sheets, verdicts
+from engine.evaluators.multiclass import compare_accuracies
+from engine.sections.classes import tables as class_tables
+from engine.sections.comparison import verdicts
 
 from .. import theme
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, across, down
 from ..widgets.pair_pane import PairPane
 from ..widgets.pane import Pane
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 
 class ClassModelsPane(Pane):
@@ -21,7 +22,7 @@ class ClassModelsPane(Pane):
         super().__init__(store, _("Models"))
         about = _("on all classes at once, with 95% intervals")
         self.header.addWidget(Caption(about, "muted", RIGHT, 11), 1)
-        self.table = SheetView(_("Models on all classes"), row_height=35, widths=(170,))
+        self.table = ResultTableView(_("Models on all classes"), row_height=35, widths=(170,))
         self.table.ink_of = line_ink
         self.table.picked.connect(store.show_model)
         self.fill(down(self.table))
@@ -29,7 +30,7 @@ class ClassModelsPane(Pane):
     def mark(self, analysis: Analysis) -> None:
         intervals = [self.store.results.class_intervals(one) for one in analysis.each_model()]
         self.table.current_key = analysis.model
-        self.table.show_sheet(class_sheets.models_sheet(analysis, intervals))
+        self.table.show_table(class_tables.models_table(analysis, intervals))
 
 
 class ClassAgreementPane(PairPane):
@@ -45,7 +46,7 @@ class ClassAgreementPane(PairPane):
     def mark(self, analysis: Analysis) -> None:
         pair, evaluation = self.pair(), analysis.evaluation
         compare = partial(compare_accuracies, evaluation)
-        comparisons = self.store.results.get("accuracies", evaluation, compare)
+        comparisons = self.store.results.poll("accuracies", evaluation, compare)
         found = comparisons[pair] if comparisons else None
         self.show_counts(None, found.counts if found else None)
         self.show_differences(analysis, {"accuracy": found.accuracy if found else None})

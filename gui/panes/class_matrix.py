@@ -4,13 +4,13 @@ from PySide6.QtCore import QPointF, QStringListModel, Qt
 from PySide6.QtWidgets import QCompleter
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.rows import ClassPair
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.chart import Chart
-from engine.charts.matrix import MatrixChart
+from engine.sections.classes.matrix_chart import MatrixChart
+from engine.sections.rows.selections import ClassPair
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import NORMALISATIONS, Choice, across, field, quiet_button, translated
 from ..widgets.chart_pane import ChartPane
 
@@ -44,7 +44,7 @@ class ClassMatrixPane(ChartPane):
         confusion = analysis.confusion
         by, errors_only = self.normalisation.value, self.errors_only.isChecked()
         is_grouped = self.grouped.isChecked()
-        return self.store.results.get(
+        return self.store.results.poll(
             "class matrix",
             (confusion, by, errors_only, is_grouped),
             lambda _progress: MatrixChart(

@@ -1,17 +1,17 @@
 """Figures for each of many classes, their averages, and the pairs most confused."""
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.labels import label_policies
-from engine.analysis.rows import ClassPair
 from engine.base.translation import N_, _
-from engine.reports import class_sheets
+from engine.evaluators.multilabel import label_policies
+from engine.sections.classes import tables as class_tables
+from engine.sections.rows.selections import ClassPair
 
 from .. import theme
-from ..label_errors import LabelErrorsButton
-from ..store import Store
+from ..state.label_errors import LabelErrorsButton
+from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, down, label, quiet_button
 from ..widgets.pane import Pane
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 _HEADING, _WITH_INTERVAL = 28, 32
 """Heights of a table's rows."""
@@ -39,7 +39,7 @@ class PerClassPane(_WithIntervals):
         )
         self.header.addWidget(LabelErrorsButton(store))
         self.header.addWidget(self.abstain)
-        self.table = SheetView(_("Figures for each class"), _WITH_INTERVAL)
+        self.table = ResultTableView(_("Figures for each class"), _WITH_INTERVAL)
         self.table.picked.connect(self._open)
         self.withheld = label("", "muted", wraps=True)
         self.withheld.setFont(theme.font(11))
@@ -50,20 +50,20 @@ class PerClassPane(_WithIntervals):
 
     def draw(self, analysis: Analysis) -> None:
         intervals = self.store.results.class_intervals(analysis)
-        self.table.show_sheet(class_sheets.classes_sheet(analysis, intervals))
-        said = class_sheets.explain_missing_intervals(analysis, intervals) if intervals else []
-        said += class_sheets.explain_own_thresholds(analysis)
+        self.table.show_table(class_tables.classes_table(analysis, intervals))
+        said = class_tables.explain_missing_intervals(analysis, intervals) if intervals else []
+        said += class_tables.explain_own_thresholds(analysis)
         self.withheld.setText(" ".join(said))
         self.withheld.setVisible(bool(said))
-        self.abstain.setVisible(not analysis.ranking.is_hard)
+        self.abstain.setVisible(not analysis.is_hard)
 
     def _decide(self) -> None:
-        self.store.edit(lambda settings: settings.with_all_classes())
+        self.store.view_all()
         self.store.update(page="decide", selection=None)
 
     def _open(self, place: int) -> None:
         name = self.store.analysis.dataset.classes[place]
-        self.store.edit(lambda settings: settings.with_positive(name))
+        self.store.view_target(name)
         self.store.update(page="overview", selection=None, status=_(_AGAINST_THE_REST))
 
 
@@ -72,28 +72,30 @@ class AveragesPane(_WithIntervals):
         super().__init__(store, _("All classes"))
         self.top_k = Caption("", "muted", RIGHT, 12)
         self.header.addWidget(self.top_k, 1)
-        self.overall = SheetView(_("Figures of all classes"), _WITH_INTERVAL)
-        self.table = SheetView(_("Averages over the classes"), _WITH_INTERVAL, _AVERAGE_WIDTHS)
+        self.overall = ResultTableView(_("Figures of all classes"), _WITH_INTERVAL)
+        self.table = ResultTableView(
+            _("Averages over the classes"), _WITH_INTERVAL, _AVERAGE_WIDTHS
+        )
         self.overall.fix_height(_HEADING + _WITH_INTERVAL)
         self.table.fix_height(_HEADING + 3 * _WITH_INTERVAL)
         self.fill(down(self.overall, self.table, None, spacing=2))
 
     def draw(self, analysis: Analysis) -> None:
         intervals = self.store.results.class_intervals(analysis)
-        self.overall.show_sheet(class_sheets.overall_sheet(analysis, intervals))
-        self.table.show_sheet(class_sheets.averages_sheet(analysis, intervals))
-        self.top_k.set_text(class_sheets.describe_top_k(analysis))
+        self.overall.show_table(class_tables.overall_table(analysis, intervals))
+        self.table.show_table(class_tables.averages_table(analysis, intervals))
+        self.top_k.set_text(class_tables.describe_top_k(analysis))
 
 
 class ConfusedPairsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Most confused"))
-        self.table = SheetView(_("The most confused pairs of classes"), row_height=22)
+        self.table = ResultTableView(_("The most confused pairs of classes"), row_height=22)
         self.table.picked.connect(self._select)
         self.fill(down(self.table))
 
     def draw(self, analysis: Analysis) -> None:
-        self.table.show_sheet(class_sheets.pairs_sheet(analysis))
+        self.table.show_table(class_tables.pairs_table(analysis))
 
     def mark(self, analysis: Analysis) -> None:
         pair = self.store.state.selection

@@ -9,7 +9,7 @@ from engine.dataset.costs import cost_candidates, find_cost_column
 from engine.metrics.conditions import AS_IN_FILE, Conditions
 
 from .. import theme
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, across, down, field, label
 from ..widgets.cost_field import CostField
 from ..widgets.pane import Pane

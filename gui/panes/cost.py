@@ -1,13 +1,13 @@
 """The total cost against the threshold."""
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.money import cheapest_threshold
+from engine.analysis.costs import cheapest_threshold
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.chart import Chart, need_curve
 from engine.charts.cost import CostChart, has_bounds
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.chart_pane import ChartPane
 
 
@@ -21,7 +21,7 @@ class CostPane(ChartPane):
     def chart(self, analysis: Analysis) -> Chart:
         need_curve(analysis.ranking)
         inputs = analysis.sample, analysis.conditions
-        cheapest = self.store.results.get(
+        cheapest = self.store.results.poll(
             "cheapest threshold",
             inputs,
             lambda _progress: cheapest_threshold(*inputs),

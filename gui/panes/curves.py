@@ -3,13 +3,13 @@
 from PySide6.QtGui import QAction
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.parts import Part
 from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.curves import PR, ByThreshold, Curve, CurveChart
+from engine.evaluators.groups import GroupResult
 from engine.inference.bootstrap import Resampled
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.chart_pane import ChartPane
 
 
@@ -31,7 +31,7 @@ class CurvePane(ChartPane):
         models = analysis.each_model() if self.overlay else [analysis]
         return self.store.results.resampled_together(models)
 
-    def _folds(self, analysis: Analysis) -> list[Part]:
+    def _folds(self, analysis: Analysis) -> list[GroupResult]:
         if self.overlay or not self.curve.area or analysis.dataset.folds is None:
             return []
         return self.store.results.parts(analysis, "folds") or []

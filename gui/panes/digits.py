@@ -6,8 +6,8 @@ from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _, ngettext
 
-from ..images import digits_of
-from ..store import Store
+from ..state.images import digits_of
+from ..state.store import Store
 from ..widgets.basics import Caption, down
 from ..widgets.digit_views import DigitGrid, NumberGrid
 from ..widgets.pane import Pane

@@ -6,24 +6,24 @@ from dataclasses import replace
 from functools import partial
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.weak_slices import SliceSearch, find_weak_slices
 from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.dataset.subset import Filter
-from engine.reports.weak_slices import (
+from engine.sections.slice_search.search import SliceSearch, find_weak_slices
+from engine.sections.slice_search.section import (
     describe_errors,
     describe_left_out,
     describe_search,
     explain_rates,
-    weak_slices_sheet,
+    weak_slices_table,
 )
 
 from .. import theme
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import Caption, down, label, quiet_button, tip
 from ..widgets.pane import Pane, require_rows
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 _LANE = "find slices"
 _ROW_HEIGHT, _HEADER_HEIGHT, _ERRORS_HEIGHT = 23, 32, 34
@@ -47,7 +47,7 @@ class FoundSlicesPane(Pane):
         self.header.addWidget(self.answer, 1)
         self.header.addWidget(self.again)
         self.header.addWidget(self.back)
-        self.table = SheetView(_("Where it fails"), _ROW_HEIGHT, widths=(430,))
+        self.table = ResultTableView(_("Where it fails"), _ROW_HEIGHT, widths=(430,))
         self.table.picked.connect(self._narrow)
         self.note = Caption("", "muted", pixels=11)
         self.errors = label("", wraps=True)
@@ -114,14 +114,14 @@ class FoundSlicesPane(Pane):
             left_out = list(describe_left_out(analysis, outcome))
             notes = left_out + hints if outcome.found else left_out
             self._say(describe_search(outcome), " ".join(notes), list(describe_errors(outcome)))
-            self.table.show_sheet(weak_slices_sheet(analysis, outcome))
+            self.table.show_table(weak_slices_table(analysis, outcome))
             self._show_rows(len(outcome.found))
         self.refresh()  # the threshold may have moved since the last frame
 
     def _clear_table(self) -> None:
         """It keeps its room, so that the page does not jump in a drag."""
         if self.table.rows.sheet.rows:
-            self.table.show_sheet(replace(self.table.rows.sheet, rows=(), keys=()))
+            self.table.show_table(replace(self.table.rows.sheet, rows=(), keys=()))
 
     def _say(self, answer: str, note: str = "", errors: Sequence[str] = ()) -> None:
         self.errors.setText(errors[0] if errors else "")

@@ -5,26 +5,27 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.gains import Changed, Gains, are_quick, compared_figures, gains_by_slice
 from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.dataset.subset import Filter
-from engine.reports.figures import name_of
-from engine.reports.slice_sheets import (
+from engine.sections.names import name_of
+from engine.sections.slices.gains import Changed, Gains, are_quick, compared_figures, gains_by_slice
+from engine.sections.slices.tables import (
     BROKEN_COLUMN,
     FIXED_COLUMN,
     being_counted,
     describe_gains,
-    gains_sheet,
+    gains_table,
 )
 
-from .. import slicing, theme
-from ..results import once_still
-from ..store import Store
+from .. import theme
+from ..state import slicing
+from ..state.results import debounced
+from ..state.store import Store
 from ..widgets.basics import Choice, across, down, label
 from ..widgets.fitted_pane import FittedPane
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 _VERDICT_HEIGHT, _WIDEST_CHOICE = 34, 170
 
@@ -45,14 +46,14 @@ class GainsPane(FittedPane):
         self.verdict.setFont(theme.font(12))
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.verdict.setFixedHeight(theme.scaled(_VERDICT_HEIGHT))  # nothing moves in a drag
-        self.table = SheetView(_("Gains and losses by slice"), row_height=35)
+        self.table = ResultTableView(_("Gains and losses by slice"), row_height=35)
         self.table.link_columns = FIXED_COLUMN, BROKEN_COLUMN
         self.table.followed.connect(self._select)
         self.table.picked.connect(self._narrow)
         self.fill(down(self.verdict, (self.table, 1), spacing=2))
 
     def is_wanted(self, analysis: Analysis) -> bool:
-        return len(analysis.settings.policies) > 1
+        return analysis.model_count > 1
 
     def inputs(self, analysis: Analysis) -> object:
         return None
@@ -80,10 +81,10 @@ class GainsPane(FittedPane):
 
         def work(progress: Progress) -> Gains:
             compare = partial(gains_by_slice, analysis, sliced, *pair, [key], progress)
-            return compare() if at_once else once_still(compare, progress)
+            return compare() if at_once else debounced(compare, progress)
 
         inputs = sliced, settings.task, settings.policies, settings.others, pair, key
-        self._show(self.store.results.get("gains", inputs, work, at_once), key)
+        self._show(self.store.results.poll("gains", inputs, work, at_once), key)
         selection = self.store.state.selection
         if isinstance(selection, Changed):
             column = FIXED_COLUMN if selection.is_fixed else BROKEN_COLUMN
@@ -101,15 +102,15 @@ class GainsPane(FittedPane):
             self._has_tested |= not gains.is_tuned and key != "roc_auc"
             self.table.pinned_rows = 1 if gains.overall else 0
             was_counting = self.verdict.text() == _("Counting…")
-            self.table.show_sheet(gains_sheet(gains))
+            self.table.show_table(gains_table(gains))
             if was_counting:
                 self.table.measure()
         elif said != self.verdict.text():
-            self.table.show_sheet(being_counted(self.table.rows.sheet))
+            self.table.show_table(being_counted(self.table.rows.sheet))
         self.verdict.setText(said)
 
     def forget(self) -> None:
-        self.table.show_sheet()
+        self.table.show_table()
 
     def _choose_figure(self, key: str) -> None:
         self._wanted = key
@@ -123,8 +124,10 @@ class GainsPane(FittedPane):
 
     def _select(self, filters: tuple[Filter, ...], column: int) -> None:
         pair, key = (self.baseline.value, self.challenger.value), self.compared.value
-        is_of_all = self.store.analysis.is_multiclass
-        self.store.toggle_selection(Changed(*pair, column == FIXED_COLUMN, filters, key, is_of_all))
+        is_aggregate = self.store.analysis.is_multiclass
+        self.store.toggle_selection(
+            Changed(*pair, column == FIXED_COLUMN, filters, key, is_aggregate)
+        )
 
     def _narrow(self, filters: tuple[Filter, ...]) -> None:
         with self.store.complaining():

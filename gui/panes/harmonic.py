@@ -10,10 +10,10 @@ from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
 from engine.charts.curves import METRIC_INKS
-from engine.reports.harmonic import HarmonicMean
+from engine.sections.threshold.harmonic import HarmonicMean
 
 from .. import theme
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, down, label
 from ..widgets.pane import Pane
 

@@ -1,13 +1,13 @@
 """The scores, with the threshold to drag."""
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.rows import InRange
 from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.histogram import Histogram
 from engine.charts.score_axes import SPACING_NAMES, choose_spacing, spacings
+from engine.sections.rows.selections import InRange
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import Choice, quiet_button
 from ..widgets.chart_pane import ChartPane
 

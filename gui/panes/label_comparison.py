@@ -3,18 +3,20 @@
 from functools import partial
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.label_comparison import COMPARED
 from engine.base.translation import _
 from engine.charts.palette import line_ink
-from engine.reports import label_sentences, label_sheets
+from engine.evaluators.label_comparison import COMPARED
+from engine.sections.labels import sentences as label_sentences
+from engine.sections.labels import tables as label_tables
 
-from .. import label_results, theme
-from ..labels import open_label
-from ..store import Store
+from .. import theme
+from ..state import label_results
+from ..state.labels import open_label
+from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, across, down
 from ..widgets.pair_pane import PairPane
 from ..widgets.pane import Pane
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 _MOST_MODELS_IN_VIEW = 6
 
@@ -25,7 +27,7 @@ class LabelModelsPane(Pane):
         about = _("on all labels at once, with 95% intervals")
         self.header.addWidget(Caption(about, "muted", RIGHT, 11), 1)
         label_results.offer_to_resume(self)
-        self.table = SheetView(_("Models on all labels"), row_height=35, widths=(170,))
+        self.table = ResultTableView(_("Models on all labels"), row_height=35, widths=(170,))
         self.table.ink_of = line_ink
         self.table.picked.connect(store.show_model)
         self.fill(down(self.table))
@@ -39,7 +41,7 @@ class LabelModelsPane(Pane):
         figures = [label_results.figures_or_wait(self.store, one) for one in models]
         found = [label_results.uncertainty(self.store.results, one) for one in models]
         self.table.current_key = analysis.model
-        self.table.show_sheet(label_sheets.models_sheet(analysis, figures, found))
+        self.table.show_table(label_tables.models_table(analysis, figures, found))
 
 
 class LabelPairPane(PairPane):
@@ -49,7 +51,7 @@ class LabelPairPane(PairPane):
         self.setAccessibleName(self.title.text())
         self.verdict.setFont(theme.font(14))
         self.table.fix_height(28 + 22 * len(COMPARED))
-        self.each = SheetView(_("Two models, label by label"))
+        self.each = ResultTableView(_("Two models, label by label"))
         self.each.picked.connect(partial(open_label, store, page="compare"))
         self._shown: object = None
         hint = Caption(_("Click a label to compare the models on it alone."), "muted", pixels=12)
@@ -69,7 +71,7 @@ class LabelPairPane(PairPane):
         ]
         if figures != self._shown:
             self._shown = figures
-            self.each.show_sheet(label_sheets.pair_sheet(analysis, (_("A"), _("B")), figures))
+            self.each.show_table(label_tables.pair_table(analysis, (_("A"), _("B")), figures))
         comparisons = label_results.comparisons(self.store.results, analysis)
         found = comparisons[pair] if comparisons else None
         self.show_differences(analysis, found.differences if found else dict.fromkeys(COMPARED))

@@ -6,27 +6,29 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QResizeEvent
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.labels import each_label
 from engine.base.errors import Problem
 from engine.base.translation import _
-from engine.charts.label_curves import MOST_LABEL_CURVES, LabelCurves
-from engine.charts.labels import LabelForest
+from engine.evaluators.multilabel import each_label
 from engine.metrics.counts import USUAL
-from engine.reports import label_sentences, label_sheets
-from engine.reports.figures import name_of
-from engine.reports.label_plots import figures_of_labels, label_forest
-from engine.reports.sheet import Sheet
+from engine.sections.labels import sentences as label_sentences
+from engine.sections.labels import tables as label_tables
+from engine.sections.labels.curves_chart import MOST_LABEL_CURVES, LabelCurves
+from engine.sections.labels.forest_chart import LabelForest
+from engine.sections.labels.plots import figures_of_labels, label_forest
+from engine.sections.names import name_of
+from engine.sections.table import ResultTable
 
-from .. import label_results, theme
-from ..label_errors import LabelErrorsButton
-from ..labels import open_label
-from ..results import label_inputs
-from ..store import Store
+from .. import theme
+from ..state import label_results
+from ..state.label_errors import LabelErrorsButton
+from ..state.labels import open_label
+from ..state.results import label_inputs
+from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down, label
 from ..widgets.chart_pane import ChartPane
 from ..widgets.fitted_pane import FittedPane
 from ..widgets.pane import Pane
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 _HEADING, _WITH_INTERVAL = 28, 32
 """Heights of a table's rows."""
@@ -42,8 +44,8 @@ class AllLabelsPane(Pane):
         self.remarks = label("", "muted", wraps=True)
         self.remarks.setFont(theme.font(12))
         self.remarks.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.averages = SheetView(_("Averages over the labels"), _WITH_INTERVAL)
-        self.overall = SheetView(_("Figures of all labels"), _WITH_INTERVAL)
+        self.averages = ResultTableView(_("Averages over the labels"), _WITH_INTERVAL)
+        self.overall = ResultTableView(_("Figures of all labels"), _WITH_INTERVAL)
         self.averages.fix_height(_HEADING + 3 * _WITH_INTERVAL)
         self.overall.fix_height(_HEADING + _WITH_INTERVAL)
         self.fill(down(self.lead, self.remarks, self.averages, self.overall, None, spacing=8))
@@ -59,8 +61,8 @@ class AllLabelsPane(Pane):
         remarks = list(label_sentences.qualify_labels(analysis, figures, found))
         self.remarks.setText(" ".join(remarks))
         self.remarks.setVisible(bool(remarks))
-        self.averages.show_sheet(label_sheets.averages_sheet(analysis, figures, found))
-        self.overall.show_sheet(label_sheets.overall_sheet(analysis, figures, found))
+        self.averages.show_table(label_tables.averages_table(analysis, figures, found))
+        self.overall.show_table(label_tables.overall_table(analysis, figures, found))
         self._make_room()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -85,7 +87,7 @@ class EachLabelPane(FittedPane):
         self.header.addWidget(self.label_errors)
         self.thresholds = label("", "muted", wraps=True)
         self.thresholds.setFont(theme.font(12))
-        self.table = SheetView(_("Figures for each label"), _WITH_INTERVAL)
+        self.table = ResultTableView(_("Figures for each label"), _WITH_INTERVAL)
         self.table.picked.connect(partial(open_label, store))
         self.fill(down(self.thresholds, (self.table, 1), spacing=2))
 
@@ -100,7 +102,7 @@ class EachLabelPane(FittedPane):
         if sheet is None:
             raise Problem(_("Counting…"))
         if sheet is not self.table.rows.sheet:
-            self.table.show_sheet(sheet)
+            self.table.show_table(sheet)
         self._fit_table()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -126,7 +128,7 @@ class LabelPlotPane(ChartPane):
         self.plotted.offer((name_of(key), key) for key in figures_of_labels(analysis))
         return label_forest(analysis, self._sheet(analysis), self.plotted.value)
 
-    def _sheet(self, analysis: Analysis) -> Sheet:
+    def _sheet(self, analysis: Analysis) -> ResultTable:
         sheet = label_results.sheet(self.store.results, analysis, USUAL)
         if sheet is None:
             raise Problem(_("Counting…"))
@@ -146,7 +148,7 @@ class LabelCurvesPane(ChartPane):
 
     def is_wanted(self, analysis: Analysis) -> bool:
         are_few = len(analysis.dataset.classes) <= MOST_LABEL_CURVES
-        return are_few and not analysis.sample.model.is_hard and self.store.state.selection is None
+        return are_few and not analysis.is_hard and self.store.state.selection is None
 
     def inputs(self, analysis: Analysis) -> object:
         return self._found(analysis)
@@ -155,7 +157,7 @@ class LabelCurvesPane(ChartPane):
         return self._found(analysis)
 
     def _found(self, analysis: Analysis) -> LabelCurves:
-        chart = self.store.results.get(
+        chart = self.store.results.poll(
             "label curves",
             label_inputs(analysis),
             lambda progress: LabelCurves(list(each_label(analysis, progress))),

@@ -6,14 +6,14 @@ from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QGridLayout
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.rows import InCell
 from engine.base import display
 from engine.base.translation import N_, _
 from engine.decisions.bands import BAND_CELLS, ZONES, band_cell_of, zone_name
 from engine.metrics.counts import CELLS, METRICS
+from engine.sections.rows.selections import InCell
 
 from .. import theme
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import CENTRE, NORMALISATIONS, RIGHT, Caption, Choice, tip, translated
 from ..widgets.cell_button import CellButton
 from ..widgets.pane import Pane

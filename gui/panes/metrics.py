@@ -10,13 +10,13 @@ from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
 from engine.metrics.counts import LISTED, METRICS, Metric
-from engine.reports.figures import other_names
-from engine.reports.harmonic import HarmonicMean
-from engine.reports.sheet import Entry
-from engine.reports.threshold_sheets import metric_entry
+from engine.sections.names import other_names
+from engine.sections.table import Cell
+from engine.sections.threshold.harmonic import HarmonicMean
+from engine.sections.threshold.tables import metric_cell
 
 from .. import theme
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, down, label, make_opaque, tip, write
 from ..widgets.pane import Pane
 
@@ -32,14 +32,14 @@ class MetricRow(QWidget):
     def __init__(self, store: Store, metric: Metric) -> None:
         super().__init__()
         self.store, self.record = store, metric
-        self.entry, self.aside, self.shows_interval = Entry(""), "", False
+        self.entry, self.aside, self.shows_interval = Cell(""), "", False
         self._shown: object = None
         make_opaque(self)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMinimumHeight(theme.scaled(18))
         self.setMaximumHeight(theme.scaled(56))
 
-    def show_entry(self, entry: Entry, aside: str, shows_interval: bool) -> None:
+    def show_entry(self, entry: Cell, aside: str, shows_interval: bool) -> None:
         self.entry, self.aside, self.shows_interval = entry, aside, shows_interval
         shown = entry, aside, shows_interval, self.store.state.pointed_metric == self.record.key
         if shown != self._shown:
@@ -141,7 +141,7 @@ class MetricsPane(Pane):
             else:
                 aside = other_names(key)
             row.show_entry(
-                metric_entry(key, analysis.counts, analysis.conditions, intervals),
+                metric_cell(key, analysis.counts, analysis.conditions, intervals),
                 aside,
                 state.shows_intervals,
             )

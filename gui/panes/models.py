@@ -4,20 +4,20 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.settings import Settings
 from engine.base.translation import _
 from engine.charts.palette import line_ink
-from engine.reports.money import is_about_money
-from engine.reports.threshold_sheets import models_sheet
+from engine.sections.threshold.costs import is_about_money
+from engine.sections.threshold.tables import models_table
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import across, button, down, quiet_button
 from ..widgets.fitted_pane import FittedPane
 from ..widgets.rule_form import RuleForm
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 
 class ModelsPane(FittedPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Models"))
-        self.table = SheetView(_("Models"), row_height=35, widths=(170,))
+        self.table = ResultTableView(_("Models"), row_height=35, widths=(170,))
         self.table.ink_of = line_ink
         self.table.picked.connect(store.show_model)
         self._sources: list[object] = []
@@ -26,7 +26,7 @@ class ModelsPane(FittedPane):
         self.form.submitted.connect(self.level)
         self.all_classes = quiet_button(
             _("All classes"),
-            lambda: store.edit(lambda settings: settings.with_all_classes()),
+            lambda: store.view_all(),
             _("Compare the models on all classes at once"),
         )
         self.header.addLayout(
@@ -47,7 +47,7 @@ class ModelsPane(FittedPane):
         self.fit_to(self.table)
         resampled = [results.resampled(one) for one in models]
         intervals = [results.intervals(one) for one in models]
-        policies, rows = analysis.settings.policies, self.table.rows.sheet.rows
+        policies, rows = analysis.policies, self.table.rows.sheet.rows
         has_bands = any(policy.rule_out for policy in policies)
         shared = (
             analysis.evaluation,
@@ -64,7 +64,7 @@ class ModelsPane(FittedPane):
         pairs = enumerate(zip(before, self._sources, strict=False))
         unchanged = {model: rows[model] for model, (old, new) in pairs if old == new}
         self.table.current_key = analysis.model
-        self.table.show_sheet(models_sheet(analysis, intervals, resampled, picked, unchanged))
+        self.table.show_table(models_table(analysis, intervals, resampled, picked, unchanged))
 
     def forget(self) -> None:
         self._sources = []

@@ -4,16 +4,16 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
-from engine.reports import sentences
-from engine.reports.money import describe_total
-from engine.reports.threshold_sheets import outlook_sheet
+from engine.sections.threshold import sentences
+from engine.sections.threshold.costs import describe_total
+from engine.sections.threshold.tables import outlook_table
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import down
 from ..widgets.pane import Pane
 from ..widgets.paragraph import Paragraph
 from ..widgets.scrolling import Scrolling
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 
 class OutlookPane(Pane):
@@ -22,7 +22,7 @@ class OutlookPane(Pane):
         self.total, self.cases = Paragraph(pixels=12, is_bold=True), Paragraph(pixels=12)
         self.caution = Paragraph("warning", 12)
         self.details = Paragraph("muted", 11)
-        self.table = SheetView(
+        self.table = ResultTableView(
             _("Metrics with their intervals"), row_height=21, widths=(0, 66, 120)
         )
         # The answer comes first and the small print last. They scroll as one with the table.
@@ -48,8 +48,8 @@ class OutlookPane(Pane):
         self.cases.say("" if analysis.band else sentences.describe_cases(analysis))
         self.caution.say(*missed, *expected)
         self.details.say("\n".join(one for one in details if one not in missed))
-        self.table.show_sheet(
-            outlook_sheet(
+        self.table.show_table(
+            outlook_table(
                 analysis,
                 self.store.results.intervals(analysis),
                 self.store.results.resampled(analysis),

@@ -3,12 +3,12 @@
 from engine.analysis.analysis import Analysis
 from engine.base.errors import Problem
 from engine.base.translation import _
-from engine.reports.part_sheets import folds_sheet, splits_sheet
+from engine.sections.folds.tables import folds_table, splits_table
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down
 from ..widgets.pane import Pane, require_rows
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 
 class PartsPane(Pane):
@@ -20,7 +20,7 @@ class PartsPane(Pane):
         self.about = Caption("", "muted", RIGHT, 11)
         self.header.addWidget(self.kind)
         self.header.addWidget(self.about, 1)
-        self.table = SheetView(_("Figures for each split or fold"), row_height=21)
+        self.table = ResultTableView(_("Figures for each split or fold"), row_height=21)
         self.table.picked.connect(store.choose_split)
         self.fill(down(self.table))
 
@@ -46,8 +46,8 @@ class PartsPane(Pane):
             raise Problem(_("These rows span fewer than two folds."))
         if kind == "splits":
             self.about.set_text(_("Click one to judge it."))
-            self.table.current_key = analysis.settings.subset.split
-            self.table.show_sheet(splits_sheet(analysis, parts, picked=self.store.state.metrics))
+            self.table.current_key = analysis.subset.split
+            self.table.show_table(splits_table(analysis, parts, picked=self.store.state.metrics))
         else:
             self.about.set_text(_("Elsewhere the folds are pooled."))
-            self.table.show_sheet(folds_sheet(analysis, parts, self.store.state.metrics))
+            self.table.show_table(folds_table(analysis, parts, self.store.state.metrics))

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
-from engine.reports.prevalences import prevalences_sheet
+from engine.sections.threshold.prevalences import prevalences_table
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, down
 from ..widgets.pane import Pane, require_rows
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 
 class PrevalencesPane(Pane):
@@ -17,14 +17,14 @@ class PrevalencesPane(Pane):
         super().__init__(store, _("By prevalence"))
         hint = _("The same test, where positives are rarer or more common. Click one to assume it.")
         self.header.addWidget(Caption(hint, "muted", RIGHT, 11), 1)
-        self.table = SheetView(_("By prevalence"), row_height=35, widths=(170,))
+        self.table = ResultTableView(_("By prevalence"), row_height=35, widths=(170,))
         self.table.picked.connect(self._assume)
         self.fill(down(self.table))
 
     def mark(self, analysis: Analysis) -> None:
         require_rows(analysis)
         self.table.current_key = analysis.conditions.prevalence or 0
-        self.table.show_sheet(prevalences_sheet(analysis, self.store.results.intervals(analysis)))
+        self.table.show_table(prevalences_table(analysis, self.store.results.intervals(analysis)))
 
     def _assume(self, prevalence: float) -> None:
         conditions = replace(self.store.analysis.conditions, prevalence=prevalence or None)

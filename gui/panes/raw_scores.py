@@ -5,15 +5,15 @@ from functools import partial
 from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.observed_shares import ObservedShares, observed_shares
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.chart import Chart
-from engine.charts.observed_share import ObservedShareChart
 from engine.metrics.calibrators import Method
+from engine.sections.calibration.observed_share_chart import ObservedShareChart
+from engine.sections.calibration.observed_shares import ObservedShares, observed_shares
 
 from .. import theme
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import across, button, down
 from ..widgets.chart_pane import ChartPane
 from ..widgets.form_pane import FormPane
@@ -56,7 +56,7 @@ class ObservedSharePane(ChartPane):
     def _shares(self, one: Analysis) -> ObservedShares:
         require_rows(one)
         inputs = one.sample, one.is_multiclass, one.conditions.prevalence
-        found = self.store.results.get(
+        found = self.store.results.poll(
             "observed shares", inputs, partial(observed_shares, one), one.dataset.is_small
         )
         if found is None:

@@ -1,16 +1,16 @@
 """Mending a model's probabilities."""
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.recalibration import in_force, why_not
+from engine.analysis.recalibration import why_not
 from engine.base.translation import _
 from engine.metrics.calibrators import METHODS, Method
-from engine.reports.recalibration import (
+from engine.sections.calibration.recalibration import (
     describe_probabilities_at_thresholds,
     describe_recalibration,
     method_title,
 )
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import Choice, down
 from ..widgets.form_pane import FormPane
 from ..widgets.paragraph import Paragraph
@@ -26,7 +26,7 @@ class RecalibratePane(FormPane):
         self.fill(down(self.account, None, spacing=0))
 
     def mark(self, analysis: Analysis) -> None:
-        found = in_force(analysis)
+        found = analysis.recalibration
         method = found.method if found else None
         offered = [one for one in METHODS if one == method or _suits(one, analysis)]
         self.method.offer(

@@ -6,19 +6,20 @@ from functools import partial
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from engine.analysis import row_search
 from engine.analysis.analysis import Analysis
-from engine.analysis.label_errors import LabelErrors
-from engine.analysis.listing import Listing, Sort
-from engine.analysis.pictures import find_pictures
-from engine.analysis.rows import follows_threshold, is_instant, list_rows
 from engine.base.errors import Problem
 from engine.base.translation import _
+from engine.sections.label_errors.search import LabelErrors
+from engine.sections.rows import search as row_search
+from engine.sections.rows.listing import Listing, Sort
+from engine.sections.rows.pictures import find_pictures
+from engine.sections.rows.selections import follows_threshold, is_instant, list_rows
 
-from .. import exporting, theme
+from .. import theme
 from ..dialogs.row import RowDialog
-from ..label_errors import LabelErrorsButton
-from ..store import Store
+from ..files import exporting
+from ..state.label_errors import LabelErrorsButton
+from ..state.store import Store
 from ..widgets.basics import Caption, down, quiet_button, tip
 from ..widgets.pane import Pane
 from ..widgets.row_gallery import RowGallery
@@ -96,7 +97,7 @@ class RowsPane(Pane):
             self.as_table.hide()
             dataset.columns.check_fetched()
         folder = self.store.study.folder
-        found = self.store.results.get(
+        found = self.store.results.poll(
             "pictures", dataset, lambda _progress: [find_pictures(dataset.columns, folder)]
         )
         if found is None:
@@ -134,10 +135,10 @@ class RowsPane(Pane):
         if state.search:
             work = partial(row_search.search, sample, state.search)
             is_quick = row_search.is_quick(analysis.dataset.columns)
-            matches = results.get("row search", (sample, state.search), work, is_quick)
+            matches = results.poll("row search", (sample, state.search), work, is_quick)
             if matches is None:
                 return None
-        listing = results.get(
+        listing = results.poll(
             "rows",
             (analysis if follows_threshold(selection) else sample, selection, sort, matches),
             partial(list_rows, analysis, selection, sort, matches),

@@ -3,7 +3,7 @@
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
 
-from ..store import Store
+from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, button, down
 from ..widgets.form_pane import FormPane
 from ..widgets.rule_form import RuleForm
@@ -25,16 +25,14 @@ class RulePane(FormPane):
         self.fill(down(self.form, None))
 
     def inputs(self, analysis: Analysis) -> object:
-        return analysis.settings.policy.rule
+        return analysis.policy.rule
 
     def draw(self, analysis: Analysis) -> None:
-        self.form.show_rule(analysis.settings.policy.rule)
+        self.form.show_rule(analysis.policy.rule)
 
     def mark(self, analysis: Analysis) -> None:
         """A rule that could not be met stays in the form, to be mended."""
-        is_refused = not self.store.is_editing and not self.form.shows(
-            analysis.settings.policy.rule
-        )
+        is_refused = not self.store.is_editing and not self.form.shows(analysis.policy.rule)
         self.refused.set_text(_("not in force") if is_refused else "")
 
     def apply(self) -> None:

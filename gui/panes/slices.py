@@ -3,20 +3,20 @@
 from PySide6.QtCore import QPointF
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.slice_table import figure_to_plot, plotted_figures
 from engine.base.translation import N_, _
-from engine.charts.slices import ForestChart, SliceChart
 from engine.dataset.subset import Filter
-from engine.reports.figures import name_of
-from engine.reports.slice_plots import slice_chart
-from engine.reports.slice_sheets import slices_sheet
+from engine.sections.names import name_of
+from engine.sections.slices.charts import ForestChart, SliceChart
+from engine.sections.slices.plots import slice_chart
+from engine.sections.slices.results import figure_to_plot, plotted_figures
+from engine.sections.slices.tables import slices_table
 
-from .. import slicing
-from ..store import Store
+from ..state import slicing
+from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down, tip, translated
 from ..widgets.chart_pane import ChartPane
 from ..widgets.fitted_pane import FittedPane
-from ..widgets.sheet_view import SheetView
+from ..widgets.table_view import ResultTableView
 
 _PERIODS = {
     "day": N_("By day"),
@@ -44,7 +44,7 @@ class SlicesPane(FittedPane):
         self.header.addWidget(self.by)
         self.header.addWidget(self.every)
         self.header.addWidget(self.hint, 1)
-        self.table = SheetView(_("Slices"), row_height=35, widths=(130,))
+        self.table = ResultTableView(_("Slices"), row_height=35, widths=(130,))
         self.table.pinned_rows = 1
         self.table.picked.connect(self._narrow)
         self.fill(down(self.table))
@@ -73,9 +73,9 @@ class SlicesPane(FittedPane):
         in_force = (
             one.filters for one in table.parts if slicing.is_in_force(self.store, one.filters)
         )
-        self.table.current_key = next(in_force, None) if analysis.settings.subset.filters else None
-        sheet = slices_sheet(table, self.store.state.metrics)
-        self.table.show_sheet(sheet)
+        self.table.current_key = next(in_force, None) if analysis.subset.filters else None
+        sheet = slices_table(table, self.store.state.metrics)
+        self.table.show_table(sheet)
         self.table.lead_with(len(sheet.headers) - 1)  # the verdict
         if self._feed.is_still and not self._was_still:  # its verdicts may have only just arrived
             self.table.measure()
@@ -85,7 +85,7 @@ class SlicesPane(FittedPane):
     def forget(self) -> None:
         self._feed.forget()
         self._say("")
-        self.table.show_sheet()
+        self.table.show_table()
 
     def _say(self, hint: str) -> None:
         if hint != self.hint.text:

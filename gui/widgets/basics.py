@@ -211,19 +211,19 @@ class Choice(QComboBox):
             self.setCurrentIndex(next(places, 0))
 
 
-Part = QWidget | QLayout | str | tuple[QWidget, int] | None
+GroupResult = QWidget | QLayout | str | tuple[QWidget, int] | None
 """Text becomes a label, `None` a stretch, and a pair a widget with its stretch."""
 
 
-def across(*parts: Part, spacing: int = 6) -> QBoxLayout:
+def across(*parts: GroupResult, spacing: int = 6) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, spacing)
 
 
-def down(*parts: Part, spacing: int = 6) -> QBoxLayout:
+def down(*parts: GroupResult, spacing: int = 6) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, spacing)
 
 
-def _filled(layout: QBoxLayout, parts: Sequence[Part], spacing: int) -> QBoxLayout:
+def _filled(layout: QBoxLayout, parts: Sequence[GroupResult], spacing: int) -> QBoxLayout:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
     for part in parts:

@@ -15,9 +15,10 @@ from engine.charts.figure import Figure, Options
 from engine.charts.palette import dashes_of
 from engine.charts.shapes import Line
 
-from .. import exporting, theme
+from .. import theme
 from ..dialogs.figure import FigureDialog
-from ..store import Store
+from ..files import exporting
+from ..state.store import Store
 from .basics import down, quiet_button, write
 from .painting import paint_shapes
 from .pane import Pane, require_rows

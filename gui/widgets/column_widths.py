@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from PySide6.QtGui import QFontMetrics
 
-from engine.analysis.listing import Listing
-from engine.reports.row_cells import ColumnStyle, style_of
+from engine.sections.rows.cells import ColumnStyle, style_of
+from engine.sections.rows.listing import Listing
 
 from .. import theme
 

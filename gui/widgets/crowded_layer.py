@@ -12,7 +12,7 @@ from engine.charts.chart import Chart
 from engine.charts.palette import dashes_of
 
 from .. import theme
-from ..jobs import Jobs
+from ..state.jobs import Jobs
 from .painting import paint_shapes
 
 _MOST_AT_ONCE = 5

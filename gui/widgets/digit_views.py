@@ -4,8 +4,8 @@ from PySide6.QtCore import QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
-from engine.analysis.digits import Digits
 from engine.base.translation import _
+from engine.sections.digits.images import Digits
 from engine.training.datasets import SIDE
 
 from .. import theme

@@ -1,9 +1,9 @@
 """A pane that takes no more room than its table fills."""
 
 from .. import theme
-from ..store import Store
+from ..state.store import Store
 from .pane import Pane
-from .sheet_view import SheetView
+from .table_view import ResultTableView
 
 _ANY_HEIGHT = 2**24 - 1
 
@@ -13,7 +13,7 @@ class FittedPane(Pane):
         super().__init__(store, title)
         self._most = _ANY_HEIGHT
 
-    def fit_to(self, table: SheetView | None, others: int = 0) -> None:
+    def fit_to(self, table: ResultTableView | None, others: int = 0) -> None:
         """`others` is the height of the rest of its body. With `None` it takes any room."""
         most = _ANY_HEIGHT
         if table:

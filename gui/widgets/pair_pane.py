@@ -8,20 +8,20 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.rows import WhoIsRight
 from engine.base import display
 from engine.base.errors import Problem
 from engine.base.translation import N_, _
 from engine.charts.palette import line_ink
 from engine.inference import paired
-from engine.reports import verdicts
+from engine.sections.comparison import verdicts
+from engine.sections.rows.selections import WhoIsRight
 
 from .. import theme
-from ..store import Store
+from ..state.store import Store
 from .basics import Choice, across, label
 from .cell_button import CellButton
 from .pane import Pane
-from .sheet_view import SheetView
+from .table_view import ResultTableView
 
 _KINDS = {
     "both": (N_("Both"), True, True),
@@ -42,7 +42,7 @@ class PairPane(Pane):
             choice.setMaximumWidth(200)
         self.header.addLayout(across(None, _("A"), self.a, _("B"), self.b))
         self.cells: dict[tuple[bool | None, str], CellButton] = {}
-        self.table = SheetView(_("Model A minus model B"), 22, (0, 78, 140, 72))
+        self.table = ResultTableView(_("Model A minus model B"), 22, (0, 78, 140, 72))
         self.verdict = label(wraps=True)
         self.verdict.setFont(theme.font(12))
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
@@ -89,9 +89,9 @@ class PairPane(Pane):
         self, analysis: Analysis, differences: Mapping[str, paired.Difference | None]
     ) -> None:
         a, b = self.names(analysis)
-        sheet = verdicts.differences_sheet(analysis, a, b, differences)
+        sheet = verdicts.differences_table(analysis, a, b, differences)
         figure, _difference, *others = sheet.headers
-        self.table.show_sheet(replace(sheet, headers=[figure, _("A − B"), *others]))
+        self.table.show_table(replace(sheet, headers=[figure, _("A − B"), *others]))
 
     def show_verdict(self, analysis: Analysis, said: list[str], shared_rows: int | None) -> None:
         """`shared_rows` is `None` until they are counted."""

@@ -10,7 +10,7 @@ from engine.base.errors import Problem
 from engine.base.translation import _
 
 from .. import theme
-from ..store import Store
+from ..state.store import Store
 from .basics import CENTRE, across, down, label, quiet_button
 from .filling import Filling, withdraw
 

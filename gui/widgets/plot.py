@@ -22,15 +22,15 @@ from PySide6.QtWidgets import QApplication, QGraphicsGridLayout, QSizePolicy
 from shiboken6 import isValid
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.rows import Selection
 from engine.charts.axes import UNZOOMED, Ticks, View, Zoom
 from engine.charts.chart import Chart, ThresholdChart
 from engine.charts.lettering import abridge
 from engine.charts.palette import dashes_of
 from engine.charts.shapes import Text
+from engine.sections.rows.selections import Selection
 
 from .. import theme
-from ..jobs import Jobs
+from ..state.jobs import Jobs
 from .basics import make_opaque
 from .crowded_layer import CrowdedLayer, is_crowded
 from .painting import paint_shapes
@@ -257,7 +257,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
         view, x, y = self.view, at.x(), at.y()
         chart = whole.model_at(view, x, y)
         wanted = chart.threshold_at(view, x, y)
-        policy = analysis.settings.policies[wanted[0] if wanted else analysis.model]
+        policy = analysis.policies[wanted[0] if wanted else analysis.model]
         slack = 0
         if policy.rule or policy.rule_out:
             is_on_handle = chart.is_on_handle(view, analysis, x, y)

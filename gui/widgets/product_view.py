@@ -4,8 +4,8 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.hyperplane import Breakdown, SignedImage
 from engine.base.translation import _
+from engine.sections.digits.hyperplane import Breakdown, SignedImage
 
 from .. import theme
 from .basics import CENTRE, write

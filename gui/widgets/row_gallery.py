@@ -13,11 +13,11 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QScrollBar
 
-from engine.analysis.listing import Listing, Row
-from engine.analysis.pictures import Pictures
 from engine.base import display
 from engine.base.translation import _
 from engine.dataset.dataset import Task
+from engine.sections.rows.listing import Listing, Row
+from engine.sections.rows.pictures import Pictures
 
 from .. import theme
 from .basics import CENTRE, write
@@ -102,7 +102,7 @@ class RowGallery(RowView):
 
     def _is_on_line(self, event: QMouseEvent) -> bool:
         listing = self.listing
-        if listing is None or listing.line is None or listing.analysis.ranking.is_hard:
+        if listing is None or listing.line is None or listing.analysis.is_hard:
             return False
         return (
             abs(self._gap_at(listing, event.position()) - listing.line) * self._pitch <= self._REACH

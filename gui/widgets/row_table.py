@@ -6,9 +6,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter
 from PySide6.QtWidgets import QScrollBar
 
-from engine.analysis.listing import Listing, Row
 from engine.base.translation import _
-from engine.reports.row_cells import around_match, shown_cells
+from engine.sections.rows.cells import around_match, shown_cells
+from engine.sections.rows.listing import Listing, Row
 
 from .. import theme
 from .basics import LEFT, RIGHT, fitted, write

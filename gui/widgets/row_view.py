@@ -10,8 +10,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QScrollBar
 
-from engine.analysis.listing import Listing, Row
 from engine.base.translation import _
+from engine.sections.rows.listing import Listing, Row
 
 from .. import theme
 from .basics import CENTRE, make_opaque, write

@@ -6,13 +6,13 @@ from pathlib import Path
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QImage, QImageReader, QPainter
 
-from engine.analysis.pictures import Picture
 from engine.base.progress import Progress
 from engine.base.translation import _
+from engine.sections.rows.pictures import Picture
 from engine.training.datasets import SIDE
 
 from .. import theme
-from ..jobs import Jobs
+from ..state.jobs import Jobs
 
 _PIXELS_KEPT = 15_000_000
 _BATCH = 40

@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import ndtr
 
-from engine.analysis.tuned_abstention import tuned_abstention
 from engine.base.errors import Problem
 from engine.decisions.confidence_rules import ConfidenceRule
 from engine.metrics.abstention import Confidences
+from engine.sections.abstention.tuned import tuned_abstention
 
 KEYS = "error", "coverage", "abstained_error"
 CLUSTER_ROWS = 10

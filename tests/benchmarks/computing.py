@@ -11,8 +11,8 @@ from sklearn import metrics
 from engine import analyse, evaluate, resample
 from engine.charts.axes import View
 from engine.charts.curves import PR, ROC, CurveChart
-from engine.reading.choices import Choices
 from engine.reading.interpret import interpret
+from engine.reading.options import ReadOptions
 from engine.reading.table import Table
 from tests.benchmarks.measuring import (
     best_of,
@@ -53,7 +53,7 @@ def curves(_folder):
     def with_curves(labels, scores):
         """All that the window does for new data, down to the points of both curves."""
         table = Table.of(pl.DataFrame({"label": labels, "score": scores}), "benchmark")
-        analysis = analyse(interpret(table, Choices()).dataset)
+        analysis = analyse(interpret(table, ReadOptions()).dataset)
         for chart in (CurveChart(analysis, curve) for curve in (PR, ROC)):
             chart.backdrop(View(chart.x, chart.y, 1000, 1000))
         return analysis.ranking.roc_auc, analysis.average_precision

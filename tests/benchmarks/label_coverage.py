@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.label_comparison import compare_labels
-from engine.analysis.label_uncertainty import uncertainty_of_labels
-from engine.analysis.labels import label_figures
 from engine.dataset.dataset import Sampling
 from engine.decisions.rules import Rule
+from engine.evaluators.label_comparison import compare_labels
+from engine.evaluators.label_uncertainty import uncertainty_of_labels
+from engine.evaluators.multilabel import label_figures
 from engine.library.studies import load
 
 DESIGNS = {

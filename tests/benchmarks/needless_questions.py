@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from engine import load
-from engine.reading.doubts import Question
+from engine.reading.ambiguities import Question
 
 
 def sample(random, rows, **columns):

@@ -10,11 +10,11 @@ import numpy as np
 import polars as pl
 
 from engine import analyse
-from engine.analysis.weak_slices import find_weak_slices
 from engine.dataset.columns import Columns
 from engine.dataset.dataset import Dataset, Sampling
 from engine.dataset.model import Model
 from engine.metrics.scales import ScoreScale
+from engine.sections.slice_search.search import find_weak_slices
 from tests.benchmarks.measuring import print_table
 
 ROWS, PLANTED = 3000, 150

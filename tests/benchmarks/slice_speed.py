@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from engine import analyse, load
-from engine.analysis.weak_slices import find_weak_slices
+from engine.sections.slice_search.search import find_weak_slices
 from tests.benchmarks.measuring import best_of, duration, print_table, times
 
 COLUMNS, VALUES = 20, 8

@@ -6,8 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from engine.base.progress import silent
+from engine.inference.label_influence import LabelRows, SamplingUnits
 from engine.inference.label_intervals import label_intervals
-from engine.inference.label_pulls import Draws, LabelRows
 from engine.metrics.counts import Counts
 from engine.metrics.multilabel import AREAS, LabelFigures
 from engine.metrics.ranking import Ranking
@@ -132,7 +132,7 @@ class Tagged:
             {key: getattr(pooled, key) if is_pooled else np.nan for key in AREAS},
             np.average(self.is_right, weights=self.sizes),
         )
-        draws = Draws(rows, self.weights, self.clusters)
+        draws = SamplingUnits(rows, self.weights, self.clusters)
         pooled = pooled if is_pooled else None
         return label_intervals(figures, self.labels, pooled, self.is_right, draws, progress)
 

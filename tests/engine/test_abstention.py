@@ -9,8 +9,8 @@ from pytest import approx
 from scipy import stats
 
 from engine import Problem, analyse, load, summarise
-from engine.analysis.abstention import ByConfidence
-from engine.analysis.rows import list_rows
+from engine.sections.abstention.estimates import ByConfidence
+from engine.sections.rows.selections import list_rows
 
 NAMES = ["cat", "dog", "owl"]
 

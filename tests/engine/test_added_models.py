@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 from engine import analyse, load
-from engine.reports import verdicts
 from engine.reports.findings import find
+from engine.sections.comparison import verdicts
 from tests.engine.study_tables import (
     BOTH,
     FOLDS,

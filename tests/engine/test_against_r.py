@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 from engine import analyse, evaluate, interval, load
-from engine.analysis.comparison import compare_rankings
+from engine.evaluators.comparison import compare_rankings
 from engine.inference.areas import delong_interval, standardised
 from engine.metrics.survey import in_cells
 from tests.oracle import DATA

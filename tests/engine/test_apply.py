@@ -14,8 +14,8 @@ from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.metrics.calibrators import Calibrator
 from engine.metrics.scales import ScoreScale
-from engine.reading.choices import Choices
-from engine.reports.exports import all_predictions, write_table
+from engine.reading.options import ReadOptions
+from engine.sections.exports import all_predictions, write_table
 from tests.oracle import DATA
 from tests.shipping import as_text
 
@@ -30,7 +30,7 @@ def keep(saved_as, tmp_path):
 
     def run(table, choices=None, **policy):
         data = saved_as(table, "old.csv")
-        document = Request(data, choices or Choices()).open()
+        document = Request(data, choices or ReadOptions()).open()
         settings = document.analysis.settings
         settings = settings.with_policy(replace(settings.policy, **policy))
         analysis = Analysis.of(document.study.dataset, settings)
@@ -134,7 +134,7 @@ def test_a_longer_list_is_refused(keep):
 
 def test_names_that_are_taken_are_not_confused(keep, run):
     table = "label,probability\nreview,.9\nfine,.1\n"
-    kept = keep(table, Choices(positive="review"), rule_out=RuleOut(0.2), recalibration=HALVED)
+    kept = keep(table, ReadOptions(positive="review"), rule_out=RuleOut(0.2), recalibration=HALVED)
     done = run(kept, "Decision,probability\nx,.9\ny,.2\n")
     header, first, second = (line.split(",") for line in done.text.splitlines())
     assert header == ["Decision", "probability", "limen_decision", "limen_probability"]
@@ -144,7 +144,7 @@ def test_names_that_are_taken_are_not_confused(keep, run):
 
 
 def test_a_class_stays_itself_unless_it_would_run_in_a_spreadsheet(keep, run):
-    kept = keep("label,score\n+,.9\n=A1(),.1\n", Choices(positive="+"))
+    kept = keep("label,score\n+,.9\n=A1(),.1\n", ReadOptions(positive="+"))
     assert run(kept, "score\n.9\n.1\n").text == "score,decision\n.9,+\n.1,'=A1()\n"
     written = run(kept, "=B1,score\n=A1(),.9\n-ve,.9\n").text
     assert written == "'=B1,score,decision\n'=A1(),.9,+\n-ve,.9,+\n"

@@ -14,10 +14,10 @@ from sklearn.linear_model import LogisticRegression
 
 from engine import Analysis, Conditions, Problem, analyse, evaluate, load, reliability, summarise
 from engine.charts.axes import View
-from engine.charts.probabilities import CalibrationChart, DecisionChart
 from engine.inference.calibration import Withheld
 from engine.metrics.ranking import Ranking
-from engine.reports.calibration import describe_calibration
+from engine.sections.calibration.charts import CalibrationChart, DecisionChart
+from engine.sections.calibration.section import describe_calibration
 from tests.benchmarks import calibration_coverage as simulation
 from tests.oracle import ROOT
 

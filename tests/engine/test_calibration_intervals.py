@@ -25,7 +25,7 @@ def critical(size):
     return stats.t.ppf(0.975, size - 1) * math.sqrt(size / (size - 1))
 
 
-class Sample:
+class OneVsRest:
     """Rows at an assumed prevalence or their own: plain, in clusters, or with sampling weights."""
 
     def __init__(self, prevalence, design):
@@ -91,7 +91,7 @@ class Sample:
     ids=str,
 )
 def sample(request):
-    return Sample(*request.param)
+    return OneVsRest(*request.param)
 
 
 def test_mean_losses_have_fay_and_feuers_interval(sample):

@@ -5,12 +5,12 @@ import pytest
 from sklearn.metrics import precision_score, recall_score
 
 from engine import analyse, load
-from engine.analysis.labels import each_label
 from engine.charts.axes import View
 from engine.charts.cost import CostChart
-from engine.charts.label_curves import LabelCurves
 from engine.charts.lettering import text_width
 from engine.charts.shapes import Line, Text
+from engine.evaluators.multilabel import each_label
+from engine.sections.labels.curves_chart import LabelCurves
 from tests.engine.test_labels import columns_of, drawn
 
 

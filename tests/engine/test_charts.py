@@ -13,10 +13,10 @@ from engine.charts import curves
 from engine.charts.axes import View
 from engine.charts.cost import CostChart
 from engine.charts.histogram import Histogram
-from engine.charts.probabilities import CalibrationChart, DecisionChart
 from engine.charts.score_axes import Spacing
 from engine.charts.shapes import Boxes, Line
 from engine.charts.svg import as_svg
+from engine.sections.calibration.charts import CalibrationChart, DecisionChart
 
 CURVES = curves.PR, curves.ROC, curves.GAIN, curves.LIFT, curves.DET
 CHARTS = [

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from pytest import approx
 
-from engine.documents.traces import Trace
+from engine.documents.fingerprints import FitFingerprint
 
 FITTED = "--calibrate", "isotonic", "--choose", "f1"
 
@@ -148,7 +148,7 @@ def test_a_trace_takes_neither_new_rows_for_old_nor_old_for_new(rows, decimals):
     random = np.random.default_rng(0)
     for _ in range(10):
         old, new = random.beta(0.5, 2, (2, rows)).round(decimals)
-        trace = Trace.of("1", old)
+        trace = FitFingerprint.of("1", old)
         assert (trace.share_of(new) or 0) < 0.8 and trace.share_of(old) in (None, 1)
         if decimals == 15:
             assert (trace.share_of(new), trace.share_of(old)) == (0, 1)

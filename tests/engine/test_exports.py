@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 
 from engine import analyse, load
-from engine.analysis.uncertainty import Intervals
-from engine.reports.exports import all_thresholds, write_table
-from engine.reports.threshold_sheets import metrics_sheet
+from engine.evaluators.uncertainty import Intervals
+from engine.sections.exports import all_thresholds, write_table
+from engine.sections.threshold.tables import metrics_table
 from tests.oracle import DATA, MARKUP, recount, tied_scores
 
 OUR_TAGS = set(
@@ -97,5 +97,5 @@ def test_the_table_of_all_thresholds_equals_a_recount(saved_as):
 
 def test_the_metrics_copy_as_a_table():
     analysis = analyse(load(DATA / "twenty.csv", scores=("a",)))
-    lines = metrics_sheet(analysis, Intervals.of(analysis)).for_clipboard().splitlines()
+    lines = metrics_table(analysis, Intervals.of(analysis)).for_clipboard().splitlines()
     assert "Recall (sensitivity, TPR)\t75.0%\t40.9–92.9%" in lines

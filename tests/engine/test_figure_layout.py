@@ -13,9 +13,9 @@ from engine.charts.figure import Figure, Options
 from engine.charts.histogram import Histogram
 from engine.charts.layout import Content, lay_out
 from engine.charts.lettering import TEXT_SIZE, text_width
-from engine.charts.probabilities import CalibrationChart, DecisionChart
 from engine.charts.shapes import Boxes, Text
 from engine.inference.areas import delong_interval, roc_auc_interval
+from engine.sections.calibration.charts import CalibrationChart, DecisionChart
 
 LONG = "boosting_with_all_of_the_clinical_covariates_and_every_biomarker_" * 2 + "v{}_score"
 OVERLAID = partial(curves.CurveChart, curve=curves.ROC, overlay=True)

@@ -11,10 +11,10 @@ import pytest
 import xlsxwriter
 
 from engine import load
-from engine.reading.choices import Choices
 from engine.reading.formats import delimited
 from engine.reading.formats.files import read_pasted, read_table
 from engine.reading.interpret import interpret
+from engine.reading.options import ReadOptions
 
 SPELLINGS = [("1", "0"), ("1.0", "0.0"), ("True", "False"), ("Yes", "No"), ("sí", "no")]
 NOTES = ["", "plain", "a, b; c", 'said "so"', "two\nlines", "año", "#7", "tab\there"]
@@ -71,7 +71,7 @@ def assert_holds(dataset, labels, scores):
 def test_random_dialects_read_back_bit_for_bit(seed, saved_as, monkeypatch):
     monkeypatch.setattr(delimited, "_BLOCK_BYTES", 3000)  # so that oddities fall in later blocks
     data, labels, scores = in_a_random_dialect(seed)
-    reading = interpret(read_table(saved_as(data)), Choices())
+    reading = interpret(read_table(saved_as(data)), ReadOptions())
     assert_holds(reading.dataset, labels, scores)
     assert_holds(interpret(reading.as_read, reading.settled).dataset, labels, scores)
 
@@ -100,7 +100,7 @@ def test_parquet_as_a_file_and_as_sparks_folder(tmp_path):
 
 def test_a_pasted_table():
     table = read_pasted(pl.DataFrame(COLUMNS).write_csv(separator="\t"))
-    assert_holds(interpret(table, Choices()).dataset, *COLUMNS.values())
+    assert_holds(interpret(table, ReadOptions()).dataset, *COLUMNS.values())
 
 
 def workbook(path, **sheets):

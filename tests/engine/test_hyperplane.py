@@ -3,13 +3,13 @@ import polars as pl
 import pytest
 
 from engine import Problem, analyse, load
-from engine.analysis.digits import Digits, has_digits
-from engine.analysis.hyperplane import Hyperplane
-from engine.analysis.slices import likely_column
 from engine.base.examples import EXAMPLES
 from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.reading.formats.files import read_frame
+from engine.sections.digits.hyperplane import Hyperplane
+from engine.sections.digits.images import Digits, has_digits
+from engine.sections.slices.slicing import likely_column
 from engine.training import hyperplanes, strokes
 from engine.training.datasets import mnist
 from engine.training.recipes import Plan, train

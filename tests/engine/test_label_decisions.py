@@ -14,8 +14,8 @@ from engine.base.errors import Problem
 from engine.decisions.rules import Rule
 from engine.documents.opening import Request
 from engine.documents.saving import save
-from engine.reading.choices import Choices
-from engine.reports.exports import all_predictions
+from engine.reading.options import ReadOptions
+from engine.sections.exports import all_predictions
 from tests.engine.label_data import columns_of, draw
 from tests.shipping import as_text, in_python, in_sqlite
 
@@ -38,7 +38,7 @@ LAYOUTS = {
 def keep(tmp_path):
     def run(columns, change=lambda settings: settings, **said):
         pl.DataFrame(columns).write_parquet(data := tmp_path / "old.parquet")
-        document = Request(data, Choices(**said)).open()
+        document = Request(data, ReadOptions(**said)).open()
         analysis = Analysis.of(document.study.dataset, change(document.analysis.settings))
         save(replace(document, analysis=analysis), tmp_path / "a.limen")
         data.unlink()

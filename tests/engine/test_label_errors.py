@@ -10,13 +10,13 @@ from scipy.special import expit, softmax
 
 from engine import Problem, analyse, label_errors, load
 from engine.analysis.analysis import Analysis
-from engine.analysis.label_errors import LabelErrors
-from engine.analysis.rows import InCell, WhoIsRight, list_rows
 from engine.dataset.columns import Columns
 from engine.dataset.dataset import Dataset
 from engine.dataset.model import Model
 from engine.metrics.scales import ScoreScale
-from engine.reports.row_detail import describe_row
+from engine.sections.label_errors.search import LabelErrors
+from engine.sections.rows.detail import describe_row
+from engine.sections.rows.selections import InCell, WhoIsRight, list_rows
 
 ROWS, SPOILT = 2000, 60
 

@@ -9,8 +9,8 @@ from pytest import approx
 from scipy import stats
 
 from engine.inference.areas import area_interval, roc_auc_interval
+from engine.inference.label_influence import SamplingUnits, own_share_of_precision
 from engine.inference.label_intervals import Estimate, label_difference
-from engine.inference.label_pulls import Draws, own_share_of_precision
 from engine.inference.rates import Rate, effective_size
 from engine.metrics.multilabel import AREAS, LABEL_FIGURES
 from engine.metrics.ranking import Ranking
@@ -174,7 +174,7 @@ def test_labels_that_cannot_be_ranked_together_lack_only_the_pooled_areas():
 def test_what_rests_on_under_three_clusters_has_no_interval():
     rows = tagged()
     found, pulls = replace(rows, clusters=np.arange(48) % 2).judged()
-    assert Draws(0, None, None).effective_count == 0
+    assert SamplingUnits(0, None, None).effective_count == 0
     assert not pulls and found.average_precisions == [None] * 3
     assert found.overall == dict.fromkeys([*rows.overall, "hamming_loss"])
     assert replace(rows, clusters=np.arange(48) % 3).judged()[0].overall["hamming_loss"]
@@ -201,7 +201,7 @@ def estimate_of(values, weights, below=0.0, above=0.0):
 def test_a_difference_is_a_paired_t_test_with_one_more_disagreement_either_way(design):
     rows = tagged(design)
     a, b = (estimate_of(own, rows.sizes) for own in rows.scores.T[:2])
-    found = label_difference(a, b, Draws(48, rows.weights, rows.clusters))
+    found = label_difference(a, b, SamplingUnits(48, rows.weights, rows.clusters))
     gaps = a.pulls - b.pulls
     if "counts" in design:
         rows, gaps = rows.repeated(), gaps.repeat(rows.weights)
@@ -212,7 +212,7 @@ def test_a_difference_is_a_paired_t_test_with_one_more_disagreement_either_way(d
 
 
 def test_a_difference_takes_each_models_own_ends_and_needs_both():
-    first, draws = np.resize([0.0, 1.0], 4000), Draws(4000, None, None)
+    first, draws = np.resize([0.0, 1.0], 4000), SamplingUnits(4000, None, None)
     second = np.resize([0.1, 0.1, 0.5, 0.5], 4000)  # uncorrelated with the first
     a, b = (
         estimate_of(first, np.ones(4000), 0.3, 0.05),

@@ -12,8 +12,8 @@ from engine.base.errors import Problem
 from engine.documents.sources import Sources, Unread, read_study
 from engine.library.frames import labelled_scores
 from engine.library.studies import as_choices
-from engine.reading.choices import Choices
 from engine.reading.new_rows import read_new_rows, read_output
+from engine.reading.options import ReadOptions
 
 LABELS = ("identity hate", "severe_toxic", "toxic")
 ROWS = 60
@@ -118,16 +118,16 @@ def test_a_layout_opens_reopens_and_is_read_row_by_row(layout, ending, tmp_path)
     header, lines = (lines[:1], lines[1:]) if ending == "csv" else ([], lines)
     for rows in slice(None), slice(0, 1), slice(1, 2), slice(2, 5):
         path.write_text("\n".join(header + lines[rows]) + "\n")
-        new = read_new_rows(path, source, Choices(), Choices()).table
+        new = read_new_rows(path, source, ReadOptions(), ReadOptions()).table
         assert np.array_equal(
-            output(read_output(new, source, LABELS, Choices()).model), expected[rows]
+            output(read_output(new, source, LABELS, ReadOptions()).model), expected[rows]
         )
 
 
 def test_two_files_match_by_id(file):
     truth = file(pl.DataFrame({"id": range(ROWS)} | columns("*", Y)).reverse(), "truth.csv")
     scores = file(pl.DataFrame({"id": range(ROWS)} | columns("*", P)))
-    study = read_study(Sources(Unread(scores, Choices(labels_file=truth))))
+    study = read_study(Sources(Unread(scores, ReadOptions(labels_file=truth))))
     for one in study, read_study(Sources(Unread(scores, study.main.settled))):
         assert np.array_equal(one.dataset.truth, Y)
         assert np.array_equal(output(one.dataset.models[0]), P)
@@ -184,7 +184,7 @@ def test_features_that_look_like_labels_leave_a_binary_file_as_it_is():
 def test_a_submission_has_its_names_where_the_solution_does(file):
     truth = file(pl.DataFrame({"id": range(ROWS), "tags": names(Y, "|".join)}), "truth.csv")
     sent = file(pl.DataFrame({"id": range(ROWS), "tags": names(HARD, "|".join)}))
-    study = read_study(Sources(Unread(sent, Choices(labels_file=truth))))
+    study = read_study(Sources(Unread(sent, ReadOptions(labels_file=truth))))
     for one in study, read_study(Sources(Unread(sent, study.main.settled))):
         assert np.array_equal(one.dataset.truth, Y)
         assert np.array_equal(one.dataset.models[0].predicted, HARD)

@@ -7,15 +7,15 @@ import pytest
 from sklearn import metrics
 
 from engine import Conditions, analyse, label_figures, load, summarise
-from engine.analysis.labels import figures_on, is_right
 from engine.dataset.dataset import Sampling
-from engine.inference.label_pulls import AreaPulls
+from engine.evaluators.multilabel import figures_on, is_right
+from engine.inference.label_influence import AreaPulls
 from engine.metrics.ranking import Ranking
 from engine.reports.findings import find
 from engine.reports.html import html_report
 from engine.reports.outline import text_report
-from engine.reports.paper import paper_table
-from engine.reports.paper_formats import paper_text
+from engine.reports.paper.formats import paper_text
+from engine.reports.paper.table import paper_table
 
 
 def drawn(seed=0, rows=300, labels=4, skill=1.5):

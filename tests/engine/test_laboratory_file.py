@@ -3,8 +3,8 @@
 from engine import analyse, load
 from engine.base import display
 from engine.reading.formats.header import find_header
-from engine.reports.paper import paper_table
-from engine.reports.sheet import Sheet, figure_entry
+from engine.reports.paper.table import paper_table
+from engine.sections.table import ResultTable, number_cell
 
 NAMES = ["Patient", "Sex", "Age", "Taken", "TnT (ng/mL)", "Diagnosis"]
 ROWS = [
@@ -40,7 +40,7 @@ def test_the_order_of_day_and_month_can_be_given(saved_as, limen, refusal):
 
 
 def test_a_negative_figure_has_a_minus_but_is_copied_as_a_number():
-    entry = figure_entry(-0.25, display.decimal, (-0.5, -0.125))
+    entry = number_cell(-0.25, display.decimal, (-0.5, -0.125))
     assert str(entry) == "−0.250 (−0.500 to −0.125)"
-    bare = Sheet("", ["MCC"], [[figure_entry(-0.25, display.decimal)]])
+    bare = ResultTable("", ["MCC"], [[number_cell(-0.25, display.decimal)]])
     assert float(bare.for_clipboard().split()[1]) == -0.25

@@ -14,12 +14,12 @@ from engine.base.progress import Cancelled
 from engine.dataset.cells import unread
 from engine.documents.opening import Request
 from engine.documents.saving import save
-from engine.reading.choices import Choices
 from engine.reading.formats import delimited, first_columns
 from engine.reading.formats.files import read_table
 from engine.reading.formats.first_columns import FirstColumns
 from engine.reading.formats.plain_lines import plain_line_ends
 from engine.reading.interpret import interpret
+from engine.reading.options import ReadOptions
 from tests.oracle import ROOT
 
 FIXTURES = sorted(
@@ -45,7 +45,7 @@ def outcome(path, first, choices):
     except Problem as problem:
         return str(problem), None
     table, dataset = reading.table, reading.built
-    found = [reading.schema.doubts, reading.settled, table.columns, table.headings]
+    found = [reading.schema.ambiguities, reading.settled, table.columns, table.headings]
     found += [table.lines.tolist(), omitted((*table.malformed, *table.omitted))]
     if dataset:
         found += [dataset.truth.tolist(), dataset.notes, omitted(dataset.omissions)]
@@ -58,7 +58,7 @@ def outcome(path, first, choices):
 
 def assert_same_as_whole(path, **said):
     """Returns the columns that were left unread."""
-    choices = Choices(**said)
+    choices = ReadOptions(**said)
     expected, whole = outcome(path, None, choices)
     found, table = outcome(path, FirstColumns(choices.columns), choices)
     assert found == expected

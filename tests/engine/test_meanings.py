@@ -9,9 +9,9 @@ from pytest import approx
 from sklearn.metrics import roc_auc_score
 
 from engine import load, summarise
-from engine.reading.choices import Choices
 from engine.reading.formats.files import read_table
 from engine.reading.interpret import interpret
+from engine.reading.options import ReadOptions
 from engine.reading.table import Table
 from tests.engine.test_conventions import QUESTIONS
 
@@ -113,8 +113,8 @@ def figures(frame, wanted, **answers):
     return {key: found[key] for key in wanted}
 
 
-def doubts(table, choices=None):
-    return interpret(table, choices or Choices()).schema.doubts
+def ambiguities(table, choices=None):
+    return interpret(table, choices or ReadOptions()).schema.ambiguities
 
 
 @pytest.mark.parametrize("name", PLAIN)
@@ -127,7 +127,7 @@ def test_it_is_read_without_a_question(name):
 def test_it_asks_and_the_answer_gives_the_right_figure(name):
     columns, answer, wanted = ASKED[name]
     frame = pl.DataFrame(columns)
-    assert doubts(Table.of(frame, name))[0].field in answer
+    assert ambiguities(Table.of(frame, name))[0].field in answer
     assert figures(frame, wanted, **answer) == approx(wanted)
 
 
@@ -135,7 +135,7 @@ def test_it_asks_and_the_answer_gives_the_right_figure(name):
 def test_a_saved_analysis_reopens_with_the_same_figures(name, report, saved_as, tmp_path):
     columns, *rest = (PLAIN | ASKED)[name]
     table = read_table(saved_as(columns))
-    first = interpret(table, Choices(**rest[0]) if name in ASKED else Choices())
+    first = interpret(table, ReadOptions(**rest[0]) if name in ASKED else ReadOptions())
     again = interpret(table, first.settled).dataset
     assert [one.id for one in again.models] == [one.id for one in first.dataset.models]
     assert np.array_equal(again.truth, first.dataset.truth)
@@ -149,15 +149,16 @@ def test_every_ready_answer_settles_its_doubt(source, saved_as):
     table = read_table(saved_as(ASKED[source][0] if source in ASKED else source))
 
     def follow(choices, answered):
-        for doubt in doubts(table, choices):
-            assert doubt.text not in answered
-            for answer in doubt.answers:
+        for ambiguity in ambiguities(table, choices):
+            assert ambiguity.text not in answered
+            for answer in ambiguity.answers:
                 if answer.value is not None:
                     follow(
-                        replace(choices, **{answer.field: answer.value}), {*answered, doubt.text}
+                        replace(choices, **{answer.field: answer.value}),
+                        {*answered, ambiguity.text},
                     )
 
-    follow(Choices(), set())
+    follow(ReadOptions(), set())
 
 
 @pytest.mark.parametrize(
@@ -187,4 +188,4 @@ def test_each_saved_prediction_is_compared_with_its_own_model(report, saved_as):
 def test_a_repeated_id_is_asked_about_along_with_the_split():
     ids = np.arange(ROWS) // 2
     columns = {"id": ids, "visit": np.arange(ROWS) % 2, "split": ids % 3, "y": Y[ids], "score": P}
-    assert len(doubts(Table.of(pl.DataFrame(columns), "visits"))) == 2
+    assert len(ambiguities(Table.of(pl.DataFrame(columns), "visits"))) == 2

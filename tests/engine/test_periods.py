@@ -9,13 +9,13 @@ import polars as pl
 import pytest
 
 from engine import analyse, load, summarise
-from engine.analysis.slice_table import SliceTable
-from engine.analysis.slices import slicing_of
 from engine.base.errors import Problem
 from engine.charts.axes import View
 from engine.charts.shapes import Line
 from engine.cli.commands import report
-from engine.reports.slice_plots import slice_chart
+from engine.sections.slices.plots import slice_chart
+from engine.sections.slices.results import SliceTable
+from engine.sections.slices.slicing import slicing_of
 
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 NAMES = {

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from engine import load, summarise
-from engine.reading.doubts import Question
+from engine.reading.ambiguities import Question
 from engine.reading.formats.files import read_table
 from tests.engine.test_conventions import LOOKALIKES, SAME_FOUR_CASES
 from tests.engine.test_meanings import ASKED, PLAIN

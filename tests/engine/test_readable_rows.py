@@ -5,11 +5,11 @@ import polars as pl
 import pytest
 
 from engine import analyse, load
-from engine.analysis.listing import Sort
-from engine.analysis.row_search import search
-from engine.analysis.rows import ClassPair, InCell, InRange, WhoIsRight, list_rows
-from engine.reports.row_cells import shown_cells, style_of
-from engine.reports.row_detail import describe_row
+from engine.sections.rows.cells import shown_cells, style_of
+from engine.sections.rows.detail import describe_row
+from engine.sections.rows.listing import Sort
+from engine.sections.rows.search import search
+from engine.sections.rows.selections import ClassPair, InCell, InRange, WhoIsRight, list_rows
 
 TABLE = pl.DataFrame(
     {

@@ -11,10 +11,10 @@ from engine import Problem, analyse, load, summarise
 from engine.analysis.recalibration import recalibrated
 from engine.documents.opening import Request, carry_over
 from engine.documents.saving import save
-from engine.reading.choices import Choices
+from engine.reading.options import ReadOptions
 from engine.reports.findings import find
 from engine.reports.outline import text_report
-from engine.reports.paper_methods import methods_paragraph
+from engine.reports.paper.methods import methods_paragraph
 from tests.engine.recalibration_data import (
     BOTH,
     RARE,
@@ -80,7 +80,7 @@ def test_a_new_prevalence_refits_it_on_its_own_rows_and_never_on_new_data(
 def test_it_is_refitted_when_its_scores_are_told_another_scale(saved_as):
     path = saved_as(cases() | {"score": expit(cases()["score"])})
     old = Request(path, overrides=replace(Request().overrides, calibrate="platt")).open()
-    raw = Request(path, Choices(scales=("raw",))).open().study
+    raw = Request(path, ReadOptions(scales=("raw",))).open().study
     expected = analyse(raw.dataset, calibrate="platt").calibrator
     assert carry_over(old, raw, {}).analysis.calibrator == expected != old.analysis.calibrator
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine import Analysis, analyse, load
-from engine.analysis.held_out import deal
+from engine.analysis.cross_fitting import deal
 from engine.analysis.recalibration import recalibrated
 from engine.metrics.calibration import brier
 from tests.engine.recalibration_data import BOTH, cases, each_side, in_sides, sigmoid_of

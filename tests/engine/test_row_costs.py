@@ -7,14 +7,14 @@ import polars as pl
 import pytest
 
 from engine import Conditions, Problem, analyse, choose, load, summarise
-from engine.analysis.comparison import compare_decisions
-from engine.analysis.money import total_cost
-from engine.analysis.uncertainty import optimism_of
+from engine.analysis.costs import total_cost
 from engine.charts.axes import View
 from engine.charts.cost import CostChart
 from engine.charts.shapes import Area, Line
 from engine.cli.commands import report
-from engine.reports.prevalences import prevalences_sheet
+from engine.evaluators.comparison import compare_decisions
+from engine.evaluators.uncertainty import optimism_of
+from engine.sections.threshold.prevalences import prevalences_table
 
 BOTH = Conditions("fee", "amount")
 
@@ -93,7 +93,7 @@ def test_hard_predictions_have_a_total_at_every_prevalence():
     flagged = rows.pop("score") >= 0.5
     analysis = analyse(load(rows | {"prediction": flagged.astype(int)}), conditions=BOTH)
     assert summarise(analysis)["models"][0]["total_cost"] == pytest.approx(by_hand(rows, flagged))
-    sheet = prevalences_sheet(analysis, None)
+    sheet = prevalences_table(analysis, None)
     per_1000 = sheet.rows[sheet.keys.index(0.1)][-1].value
     assert per_1000 == pytest.approx(by_hand(rows, flagged, prevalence=0.1) / 60 * 1000, abs=0.06)
 

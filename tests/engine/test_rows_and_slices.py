@@ -4,15 +4,15 @@ from pytest import approx
 from sklearn import metrics
 
 from engine import analyse, load, summarise
-from engine.analysis.listing import Sort
-from engine.analysis.pictures import find_pictures
-from engine.analysis.rows import ClassPair, InCell, InRange, WhoIsRight, list_rows
-from engine.analysis.slice_table import SliceTable
-from engine.analysis.slices import MOST_SLICES, slice_groups, slicing_of
 from engine.base.examples import EXAMPLES
 from engine.dataset.subset import Subset
 from engine.documents.opening import Request
-from engine.reports.slice_sheets import slices_sheet
+from engine.sections.rows.listing import Sort
+from engine.sections.rows.pictures import find_pictures
+from engine.sections.rows.selections import ClassPair, InCell, InRange, WhoIsRight, list_rows
+from engine.sections.slices.results import SliceTable
+from engine.sections.slices.slicing import MOST_SLICES, slice_groups, slicing_of
+from engine.sections.slices.tables import slices_table
 from engine.training.datasets import mnist
 from tests.oracle import DATA, recount, tied_scores
 
@@ -88,7 +88,7 @@ def test_each_slice_equals_a_recount_of_its_rows(report, saved_as):
 
 def test_slices_are_listed_worst_first_and_undefined_stays_undefined():
     analysis = analyse(load(DATA / "one-class-fold.csv"))
-    sheet = slices_sheet(SliceTable.of(analysis, slicing_of(analysis, "fold")).judged())
+    sheet = slices_table(SliceTable.of(analysis, slicing_of(analysis, "fold")).judged())
     assert [(row[0].text, row[4].text) for row in sheet.rows[1:]] == [
         ("3", "—"), ("1", "1.000"), ("2", "1.000")
     ]  # fmt: skip

@@ -12,8 +12,8 @@ from engine.analysis.policy import Abstaining, Policy, Recalibration, RuleOut
 from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.metrics.calibrators import Calibrator
-from engine.reading.choices import Choices
-from engine.reports.exports import all_predictions
+from engine.reading.options import ReadOptions
+from engine.sections.exports import all_predictions
 from tests.shipping import in_python, in_sqlite
 
 ROWS = 60
@@ -175,7 +175,7 @@ def test_every_way_decides_every_row_alike(case, tmp_path, seeds=range(3)):
         columns, said = CASES[case](random)
         labelled, data, kept = pl.DataFrame(columns), tmp_path / "old.parquet", tmp_path / "a.limen"
         labelled.write_parquet(data)
-        document = Request(data, Choices(**{"label": "y", "positive": YES, **said})).open()
+        document = Request(data, ReadOptions(**{"label": "y", "positive": YES, **said})).open()
         settings = document.analysis.settings.with_policy(random_policy(random, document.analysis))
         analysis = Analysis.of(document.study.dataset, settings)
         save(replace(document, analysis=analysis), kept)

@@ -6,7 +6,6 @@ import pytest
 
 from engine import Analysis, summarise
 from engine.analysis.policy import Abstaining, Policy, Recalibration, RuleOut
-from engine.analysis.slices import slice_groups
 from engine.dataset.subset import Subset
 from engine.decisions.rules import Rule
 from engine.documents.opening import Request, carry_over
@@ -14,6 +13,7 @@ from engine.documents.saving import save
 from engine.metrics.calibrators import Calibrator
 from engine.metrics.scales import ScoreScale
 from engine.reading.formats.files import read_pasted
+from engine.sections.slices.slicing import slice_groups
 from tests.oracle import DATA
 
 

@@ -8,7 +8,7 @@ from sklearn import metrics
 
 from engine import analyse, evaluate, load
 from engine.charts.axes import View
-from engine.charts.probabilities import DecisionChart
+from engine.sections.calibration.charts import DecisionChart
 
 RANDOM = np.random.default_rng(0)
 LABELS = (RANDOM.random(200) < 0.4).astype(int)

@@ -12,9 +12,7 @@ from scipy.stats import binomtest, hypergeom
 
 from engine import Conditions, analyse, load, summarise
 from engine.analysis.analysis import Analysis
-from engine.analysis.search_columns import search_column
 from engine.analysis.settings import Settings
-from engine.analysis.weak_slices import find_weak_slices
 from engine.base.progress import Cancelled
 from engine.cli.commands import report
 from engine.dataset.columns import Columns
@@ -22,7 +20,9 @@ from engine.dataset.dataset import Dataset
 from engine.dataset.model import Model
 from engine.dataset.subset import Filter
 from engine.inference import slice_search
-from engine.reports.weak_slices import describe_search, describe_slice
+from engine.sections.slice_search.columns import search_column
+from engine.sections.slice_search.search import find_weak_slices
+from engine.sections.slice_search.section import describe_search, describe_slice
 from tests.benchmarks.slice_errors import DESIGNS, false_findings, planted_findings
 
 ROWS = 3000

@@ -7,13 +7,13 @@ from scipy.stats import binomtest
 from sklearn import metrics
 
 from engine import analyse, load, summarise
-from engine.analysis.gains import Changed, gains_by_slice
-from engine.analysis.rows import list_rows
-from engine.analysis.slices import slicing_of
 from engine.metrics.conditions import Conditions
 from engine.reports.findings import find
 from engine.reports.html import html_report
-from engine.reports.slice_sheets import slices_sheet
+from engine.sections.rows.selections import list_rows
+from engine.sections.slices.gains import Changed, gains_by_slice
+from engine.sections.slices.slicing import slicing_of
+from engine.sections.slices.tables import slices_table
 
 
 def rivals(seed=0, rows=1200, skill=(2.5, 0, 1)):
@@ -37,7 +37,7 @@ def changed(table):
 
 def test_the_overall_row_leads_and_the_slices_add_up_to_it():
     table = rivals().drop("new_score")
-    sheet = slices_sheet(
+    sheet = slices_table(
         find(analyse(load(table), conditions=Conditions(cost_fn=5)), "site").models[0].sliced,
         ["mcc"],
     )

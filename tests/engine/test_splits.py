@@ -7,7 +7,7 @@ from pytest import approx
 from sklearn.metrics import roc_auc_score
 
 from engine import analyse, load
-from engine.reports.exports import all_predictions, all_thresholds
+from engine.sections.exports import all_predictions, all_thresholds
 from tests.engine.study_tables import (
     AGES,
     BOTH,

@@ -17,13 +17,13 @@ from engine import (
     resample,
     roc_auc_interval,
 )
-from engine.analysis.comparison import Cuts, compare_decisions
+from engine.evaluators.comparison import Cuts, compare_decisions
 from engine.inference.distributions import holm, student_p, student_t
 from engine.inference.folds import OverFolds
 from engine.inference.slices import excess_errors
 from engine.metrics.counts import Counts
 from engine.reports.findings import find
-from engine.reports.verdicts import on_decisions
+from engine.sections.comparison.verdicts import on_decisions
 from tests.oracle import DATA, delong_variance, figures, placements, tied_scores
 
 TWENTY = DATA / "twenty.csv", "--label", "y", "--score", "a", "--score", "b"

@@ -11,10 +11,10 @@ from dataclasses import replace
 import pytest
 
 from engine import load
-from engine.reading.choices import Choices
 from engine.reading.formats import delimited
 from engine.reading.formats.files import read_table
 from engine.reading.interpret import interpret
+from engine.reading.options import ReadOptions
 from engine.reading.table import Dialect
 
 PIECES = [
@@ -114,12 +114,12 @@ def test_a_chosen_encoding_and_separator_are_saved(encoding, word, saved_as, rep
 
 
 def test_a_change_of_separator_reads_the_file_again(saved_as):
-    first = interpret(read_table(saved_as(PLAIN.replace(",", "~"))), Choices())
-    assert "separator" in {answer.field for answer in first.schema.doubts[0].answers}
-    second = interpret(first.as_read, Choices(separator="~"))
+    first = interpret(read_table(saved_as(PLAIN.replace(",", "~"))), ReadOptions())
+    assert "separator" in {answer.field for answer in first.schema.ambiguities[0].answers}
+    second = interpret(first.as_read, ReadOptions(separator="~"))
     assert len(second.dataset) == 4
     wrong = interpret(second.as_read, replace(second.choices, encoding="nope"))
-    assert wrong.schema.doubts[0].field == "encoding"
+    assert wrong.schema.ambiguities[0].field == "encoding"
 
 
 @pytest.mark.parametrize("name", ["tab", "\\t", "\t"])

@@ -14,10 +14,10 @@ from sklearn.linear_model import SGDClassifier
 from sklearn.model_selection import cross_val_predict
 
 from engine import Problem, load
-from engine.analysis.pictures import find_pictures
 from engine.base import translation
 from engine.base.examples import EXAMPLES
 from engine.base.progress import Cancelled
+from engine.sections.rows.pictures import find_pictures
 from engine.training.datasets import from_idx, from_openml, mnist
 from engine.training.recipes import Plan, train
 

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from engine import load
-from engine.reading.doubts import Question
+from engine.reading.ambiguities import Question
 from tests.engine.study_tables import (
     AGES,
     FOLDS,

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from engine import Problem
-from engine.base.files import write_whole
+from engine.base.files import write_atomic
 from tests.oracle import ROOT
 
 
@@ -26,7 +26,7 @@ def failing_with(number):
 
 
 def test_a_write_replaces_the_file_and_leaves_nothing_else(old):
-    write_whole(old, b"new")
+    write_atomic(old, b"new")
     assert [path.read_text() for path in old.parent.iterdir()] == ["new"]
 
 
@@ -41,7 +41,7 @@ def test_a_write_replaces_the_file_and_leaves_nothing_else(old):
 def test_a_failed_write_says_why_and_keeps_the_old_file(step, number, old, monkeypatch):
     with monkeypatch.context() as patch, pytest.raises(Problem) as raised:
         patch.setattr(*step, failing_with(number))
-        write_whole(old, b"new")
+        write_atomic(old, b"new")
     assert f"{os.strerror(number)}. The old file is unchanged" in str(raised.value)
     assert [path.read_text() for path in old.parent.iterdir()] == ["old"]
 
@@ -74,4 +74,4 @@ def test_an_input_is_never_an_output_under_any_name(saved_as, report, refusal, t
 
 def test_a_missing_folder_is_named(tmp_path):
     with pytest.raises(Problem, match="no folder"):
-        write_whole(tmp_path / "gone" / "out.html", b"")
+        write_atomic(tmp_path / "gone" / "out.html", b"")

@@ -8,10 +8,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QMenuBar, QMessageBox, QRadioButton
 
 from engine.documents.opening import Request
-from engine.reading.choices import Choices
+from engine.reading.options import ReadOptions
 from gui import theme
+from gui.app.window import Window
 from gui.widgets.pane import Pane
-from gui.window import Window
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
@@ -61,7 +61,7 @@ class Driver:
             self.until(lambda: self.store.is_settled and self.window.course.store.is_settled)
 
     def open(self, path=None, **choices):
-        self.documents.open(Request(path and Path(path), Choices(**choices)))
+        self.documents.open(Request(path and Path(path), ReadOptions(**choices)))
         self.settle()
 
     def discard(self):

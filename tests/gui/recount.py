@@ -6,9 +6,9 @@ from collections import Counter
 import numpy as np
 import polars as pl
 
-from engine.analysis.abstention import ByConfidence
-from engine.analysis.rows import ClassPair, InCell, InRange, WhoIsRight
 from engine.charts.shapes import Text
+from engine.sections.abstention.estimates import ByConfidence
+from engine.sections.rows.selections import ClassPair, InCell, InRange, WhoIsRight
 from tests.gui import recount_calibration, recount_decision
 from tests.gui.driver import cells_of
 from tests.gui.screen import Screen, slice_named

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 
-from engine.analysis import abstention
+from engine.sections.abstention import estimates as abstention
 from tests.engine.test_abstention import animals, by_hand
 from tests.gui.driver import cells_of
 from tests.gui.figures import svg_of

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtGui import QFontMetrics
 
 from gui import theme
-from gui.widgets.sheet_view import SheetView
+from gui.widgets.table_view import ResultTableView
 from tests.gui.driver import cells_of
 from tests.gui.recount import assert_screen
 
@@ -38,7 +38,7 @@ def open_to_compare(app, tmp_path, table, **choices):
 
 def assert_nothing_is_cut_short(app):
     assert (app.window.width(), app.window.height()) == (1366, 740)
-    for table in app.panes(SheetView):
+    for table in app.panes(ResultTableView):
         assert not table.horizontalScrollBar().isVisible(), table.accessibleName()
         for row in table.rows.sheet.rows:
             for column, entry in enumerate(row):

@@ -54,7 +54,7 @@ def test_typed_counts_are_opened_saved_and_opened_again(app, answer, tmp_path, t
     app.click(fill_in(app, *map(str, typed)).go)
     assert (cells(app), app.notices) == (typed, "")
     assert app.analysis.ranking.is_hard
-    assert app.documents.keeper.is_unsaved
+    assert app.documents.save_controller.is_unsaved
     path = answer(tmp_path / "test.limen")
     app.command("Save analysis")
     app.command("A disease test")

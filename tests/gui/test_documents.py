@@ -14,9 +14,9 @@ from PySide6.QtWidgets import QApplication
 from engine.base.examples import EXAMPLES
 from engine.charts.palette import LIGHT
 from engine.decisions.rules import Rule
-from engine.reports.sentences import describe_rule
-from gui.app import ErrorReporter
-from gui.launcher import install_launcher
+from engine.sections.threshold.sentences import describe_rule
+from gui.app.application import ErrorReporter
+from gui.app.launcher import install_launcher
 from gui.widgets.chart_pane import ChartPane
 
 FOUR = "label,score\n1,.91\n0,.62\n1,.55\n0,.08\n"
@@ -56,7 +56,7 @@ def test_a_dropped_file_opens_and_is_remembered(app, saved_as):
 def test_a_doubt_is_asked_in_the_import_dialog(app, saved_as):
     app.open(saved_as("lesion,score\ncat,.9\ndog,.2\ncat,.7\n"))
     dialog = app.dialog
-    assert "positive" in dialog.doubts.texts[0] and not dialog.go.isEnabled()
+    assert "positive" in dialog.ambiguities.texts[0] and not dialog.go.isEnabled()
     app.pick(dialog.form.pickers["positive"], "cat")
     assert dialog.sentence.text().startswith("3 rows. Positive: lesion = cat (66.7%). Score: score")
     app.click(dialog.go)

@@ -36,9 +36,10 @@ from PySide6.QtWidgets import (
 import gui
 from engine.base.errors import Problem
 from engine.base.examples import TWELVE_DIGITS
-from gui import language, theme
+from gui import theme
+from gui.app import language
 from gui.dialogs.about import ErrorDialog
-from gui.pages import PAGES
+from gui.pages.layouts import PAGES
 from gui.widgets.pane import Pane
 from gui.widgets.row_view import RowView
 from tests.gui.driver import Driver, menu_paths
@@ -269,10 +270,10 @@ def tour(qtbot, monkeypatch, tmp_path):
     monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(other), ""))
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(parts))
     monkeypatch.setattr(QFileDialog, "getSaveFileName", to_write)
-    monkeypatch.setattr("gui.documents.train", refuse)
+    monkeypatch.setattr("gui.files.documents.train", refuse)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
     if sys.platform != "linux":  # where no variable keeps the launcher off the real desktop
-        monkeypatch.setattr("gui.launcher.install_launcher", refuse)
+        monkeypatch.setattr("gui.app.launcher.install_launcher", refuse)
     made = Tour(tmp_path)
     yield made
     made.close()

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QObject
 
 from engine.base.errors import Problem
-from gui.jobs import Jobs
+from gui.state.jobs import Jobs
 
 PATIENCE = 10  # seconds; only a failing test waits this long
 OUTCOMES = ["a result", Problem("a refusal"), MemoryError(), KeyError("a bug")]
@@ -172,7 +172,7 @@ def test_what_is_still_wanted_goes_ahead_in_its_queue(bench, qtbot):
 
 
 def test_only_queued_work_waits_for_a_frame(bench, monkeypatch):
-    monkeypatch.setattr("gui.jobs._LONGEST_FRAME", PATIENCE)
+    monkeypatch.setattr("gui.state.jobs._LONGEST_FRAME", PATIENCE)
     with bench.jobs.giving_way():
         queued = bench.start(Held("queued"), "a", queue="q")
         urgent = bench.hold("urgent", "b")

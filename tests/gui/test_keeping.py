@@ -12,7 +12,7 @@ from engine.base.errors import Problem
 from engine.decisions.rules import Rule
 from engine.documents import saving
 from engine.documents.opening import Request
-from gui import documents, exporting
+from gui.files import documents, exporting
 from tests.engine.test_edited_data import EDITS, NEW, OLD
 
 FOUR = "label,score,other\n1,.91,.2\n0,.62,.3\n1,.55,.9\n0,.08,.1\n"

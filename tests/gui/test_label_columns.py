@@ -10,8 +10,8 @@ from tests.engine.test_label_reading import LABELS, P, Y, columns, names, writte
 def test_the_order_of_a_vector_is_asked_for_and_answered(app, tmp_path):
     app.open(written({"tags": names(Y), "scores": P.tolist()}, tmp_path / "tags.jsonl"))
     dialog = app.dialog
-    assert "do not say which label" in dialog.doubts.texts[0]
-    app.click(next(one for one in dialog.doubts.findChildren(QPushButton) if one.isVisible()))
+    assert "do not say which label" in dialog.ambiguities.texts[0]
+    app.click(next(one for one in dialog.ambiguities.findChildren(QPushButton) if one.isVisible()))
     app.until(dialog.go.isEnabled)
     headings = [dialog.preview.horizontalHeaderItem(at).text() for at in range(2)]
     assert headings == ["tags\n(truth)", "scores[0]\n(score)"]

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QToolButton
 from sklearn.metrics import f1_score
 
-from engine.analysis.labels import label_figures
+from engine.evaluators.multilabel import label_figures
 from tests.engine.test_labels import columns_of, drawn
 from tests.gui.driver import cells_of
 from tests.gui.figures import svg_of
@@ -87,7 +87,7 @@ def test_cancelled_work_can_be_resumed(app, tags, monkeypatch):
         may_go_on.wait(10)
         return label_figures(analysis, progress)
 
-    monkeypatch.setattr("gui.label_results.label_figures", held_up)
+    monkeypatch.setattr("gui.state.label_results.label_figures", held_up)
     app.store.edit(lambda settings: settings.with_each_policy(lambda one, _model: one.at(0.9)))
     app.until(app.window.status.cancel.isVisible, seconds=5)
     app.window.status.cancel.click()

@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtWidgets import QDialogButtonBox, QMenu
 
 from engine.base import languages
-from engine.reports.exports import all_predictions, all_thresholds, as_text
-from gui import language
+from engine.sections.exports import all_predictions, all_thresholds, as_text
+from gui.app import language
 from tests.gui.driver import Driver
 
 

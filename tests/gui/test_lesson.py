@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 
 from engine.base import translation
 from engine.base.examples import DISEASE, FIVES, LOGIN
-from gui.commands import LEARN
-from gui.language import LANGUAGES, choose
+from gui.app.commands import LEARN
+from gui.app.language import LANGUAGES, choose
 from gui.lesson.panes import AreasPane, LineUpPane
 from gui.lesson.steps import STEPS
 from gui.panes.class_matrix import ClassMatrixPane

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QWidget
 
-from engine.analysis.rows import ClassPair
-from gui.pages import PAGES
+from engine.sections.rows.selections import ClassPair
+from gui.pages.layouts import PAGES
 from gui.panes.band import BandPane
 from gui.widgets.chart_pane import ChartPane
 from tests.gui.driver import cells_of

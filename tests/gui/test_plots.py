@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from engine.charts.shapes import Line
+from gui.pages.plot_tabs import PlotTabs
 from gui.panes.harmonic import HarmonicPane
-from gui.plot_tabs import PlotTabs
 from gui.widgets.pane import Pane
 from tests.gui.figures import svg_of
 

@@ -13,9 +13,9 @@ import pytest
 from PySide6.QtCore import Qt
 
 from engine.documents.opening import Request
-from engine.reading.choices import Choices
+from engine.reading.options import ReadOptions
 from engine.training.recipes import Plan
-from gui.pages import PAGES
+from gui.pages.layouts import PAGES
 from gui.panes.band import BandPane
 from gui.panes.by_fold import ByFoldPane
 from gui.panes.class_abstention import AbstainPane
@@ -26,7 +26,7 @@ from gui.panes.recalibrate import RecalibratePane
 from gui.panes.slices import SlicesPane
 from gui.widgets.cell_button import CellButton
 from gui.widgets.chart_pane import ChartPane
-from gui.widgets.sheet_view import SheetView
+from gui.widgets.table_view import ResultTableView
 from tests.gui.driver import PLAIN, Driver
 from tests.gui.recount import assert_screen
 from tests.gui.walk_tables import stacked, tables
@@ -62,7 +62,8 @@ class Walk:
         richest = ["gaps", "stacked", "folds", "splits", "class folds"]
         name = self.dice.choice([*self.tables, *richest * 3])
         return Request(
-            self.folder / f"{name}.csv", Choices(weight="w" * ("w" in self.tables[name]) or None)
+            self.folder / f"{name}.csv",
+            ReadOptions(weight="w" * ("w" in self.tables[name]) or None),
         )
 
     def do_open(self):
@@ -86,9 +87,9 @@ class Walk:
         self.app.command(self.dice.choice(PAGES).title)
 
     def do_click(self):
-        widgets = self.app.panes(CellButton) + self.app.panes(SheetView)
+        widgets = self.app.panes(CellButton) + self.app.panes(ResultTableView)
         match self.dice.choice(widgets or [None]):
-            case SheetView() as table if table.rows.rowCount():
+            case ResultTableView() as table if table.rows.rowCount():
                 self.app.click_row(table, self.dice.randrange(min(3, table.rows.rowCount())))
             case CellButton() as cell:
                 self.app.click(cell)

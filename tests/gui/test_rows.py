@@ -4,9 +4,10 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.analysis import label_errors, row_search
 from engine.base.examples import TEN_DIGITS
-from gui.label_errors import LabelErrorsButton
+from engine.sections.label_errors import search as label_errors
+from engine.sections.rows import search as row_search
+from gui.state.label_errors import LabelErrorsButton
 from tests.gui.driver import LEFT, PLAIN, cells_of
 
 CTRL = Qt.KeyboardModifier.ControlModifier

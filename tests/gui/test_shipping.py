@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
 
 from engine.analysis.policy import RuleOut
 from gui.dialogs.files import file_to_write
-from gui.exporting import TABLES
+from gui.files.exporting import TABLES
 from tests.shipping import as_text, in_python, in_sqlite
 
 

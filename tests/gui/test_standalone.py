@@ -14,7 +14,7 @@ import PySide6
 import pytest
 from PySide6.QtCore import Qt
 
-from gui import launcher
+from gui.app import launcher
 from gui.dialogs import about
 from tests.oracle import ROOT
 

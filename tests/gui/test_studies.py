@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import QRect
 from PySide6.QtWidgets import QApplication, QPushButton, QStyle, QStyleOptionHeader
 
-from gui.widgets.sheet_view import SheetView
+from gui.widgets.table_view import ResultTableView
 from tests.gui.driver import cells_of
 from tests.gui.figures import svg_of
 from tests.gui.recount import assert_screen
@@ -54,7 +54,7 @@ def is_best_for_f1(table, threshold):
 
 
 def answer_with(app, text):
-    buttons = app.dialog.doubts.findChildren(QPushButton)
+    buttons = app.dialog.ambiguities.findChildren(QPushButton)
     app.click(next(one for one in buttons if one.isVisible() and one.text() == text))
 
 
@@ -115,7 +115,9 @@ def test_all_doubts_show_at_once_and_their_buttons_answer_them(app, file_of):
     app.open(file_of(table))
     dialog = app.dialog
     for left, text in ((3, "They are folds"), (2, "They are models"), (1, "Leave out bad rows")):
-        assert len(dialog.doubts.texts) == left and not dialog.go.isEnabled(), dialog.doubts.texts
+        assert len(dialog.ambiguities.texts) == left and not dialog.go.isEnabled(), (
+            dialog.ambiguities.texts
+        )
         answer_with(app, text)
     app.click(dialog.go)
     assert [len(sample) for sample in app.analysis.evaluation.samples] == [59, 60]
@@ -216,7 +218,7 @@ def test_many_chips_stay_whole_and_give_their_line_back(study):
 
 
 def test_no_heading_of_a_table_is_cut_short(study):
-    [table] = study.panes(SheetView)
+    [table] = study.panes(ResultTableView)
     header = table.horizontalHeader()
     option = QStyleOptionHeader()
     header.initStyleOption(option)

@@ -5,7 +5,7 @@ import re
 
 from ...base.errors import Problem
 from ...base.translation import _
-from ..doubts import question
+from ..ambiguities import question
 
 SEPARATORS = "\t;|, "  # a tie goes to the one less likely to be there by chance
 _HEAD_STARTS: dict[str | None, float] = {"Windows-1252": 1.5}

@@ -10,9 +10,9 @@ from ...base import display
 from ...base.spelling import compact
 from ...base.translation import _
 from .. import conventions
-from ..choices import Choices
+from ..ambiguities import Answer, Question, question
 from ..classes import Classes, class_name, is_numeral
-from ..doubts import Answer, Question, question
+from ..options import ReadOptions
 from ..profile import Profile
 
 _EDGE = re.compile(r"(?<=[\W_])|(?=[\W_])|(?<=[^\W\d])(?=\d)|^|$")
@@ -67,7 +67,7 @@ class Family:
 
 
 def find_families(
-    columns: Sequence[Profile], classes: Classes, choices: Choices, is_strict: bool = False
+    columns: Sequence[Profile], classes: Classes, choices: ReadOptions, is_strict: bool = False
 ) -> list[Family]:
     """Each set of numeric `columns` that is one model's scores for the classes.
 
@@ -133,7 +133,7 @@ def _candidates(columns: Sequence[Profile], classes: Classes) -> list[Family]:
 
 
 def _confirm(
-    family: Family, columns: Sequence[Profile], classes: Classes, choices: Choices
+    family: Family, columns: Sequence[Profile], classes: Classes, choices: ReadOptions
 ) -> Family | None:
     """The family with all its columns matched to classes, if it is one model's scores."""
     others = _namesakes(family, columns)
@@ -187,7 +187,7 @@ def _by_names_alone(family: Family, others: dict[str, Profile], classes: Classes
 
 
 def _by_position(
-    family: Family, columns: Sequence[Profile], classes: Classes, choices: Choices
+    family: Family, columns: Sequence[Profile], classes: Classes, choices: ReadOptions
 ) -> dict[str, Profile] | None:
     """Match columns to classes by order, where one side has numbers and the other does not."""
     middles = {family.middle(column) or "": column for column in columns}

@@ -8,15 +8,15 @@ from ...base import display
 from ...base.arrays import Floats, Ints, Mask
 from ...base.spelling import compact
 from ...base.translation import _
-from ..choices import Choices
+from ..ambiguities import Answer, Question, question
 from ..classes import Classes
 from ..conventions import BOOKKEEPING, CONFIDENCE_NAMES, is_prediction_name
-from ..doubts import Answer, Question, question
+from ..options import ReadOptions
 from ..profile import Profile
 
 
 def is_confidence(
-    name: str, scores: Floats, predicted: Ints, classes: Classes, choices: Choices
+    name: str, scores: Floats, predicted: Ints, classes: Classes, choices: ReadOptions
 ) -> bool:
     """Of a lone score with the prediction that was saved beside it."""
     if choices.score_of is not None:
@@ -61,7 +61,7 @@ def _ask_whose_score(name: str) -> Question:
 
 
 def check_lone_score(
-    score: Profile, label: Profile, free: Sequence[Profile], classes: Classes, choices: Choices
+    score: Profile, label: Profile, free: Sequence[Profile], classes: Classes, choices: ReadOptions
 ) -> None:
     """Ask about a score that has no known prediction beside it, yet looks like a confidence."""
     could_be = score.is_share or score.is_upper_half

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from .. import conventions
-from ..choices import Choices
 from ..classes import Classes
 from ..conventions import SCORE_WORDS, is_prediction_name, is_score_name
+from ..options import ReadOptions
 from ..profile import Profile
 from ..schema import ModelColumns
 from ..table import Table
@@ -15,7 +15,9 @@ from .one_hot import one_hot_among
 from .proposal import Evidence, Proposal
 
 
-def as_given(columns: Sequence[Profile], classes: Classes, choices: Choices) -> list[ModelColumns]:
+def as_given(
+    columns: Sequence[Profile], classes: Classes, choices: ReadOptions
+) -> list[ModelColumns]:
     """The models in columns that a person said are scores, in that order."""
     families = find_families(columns, classes, choices)
     owner = {member.name: family for family in families for member in family.members.values()}
@@ -27,7 +29,7 @@ def as_given(columns: Sequence[Profile], classes: Classes, choices: Choices) -> 
 
 
 def propose_class_scores(
-    columns: Sequence[Profile], classes: Classes, choices: Choices
+    columns: Sequence[Profile], classes: Classes, choices: ReadOptions
 ) -> Iterator[Proposal[ModelColumns]]:
     """Sets of columns with a score for each class."""
     numeric = _numeric(columns)

@@ -13,8 +13,8 @@ from ...base.spelling import find_name
 from ...base.translation import _
 from ...dataset.dataset import Omission
 from ...dataset.model import NO_CLASS, Model
-from ..choices import Choices
-from ..doubts import question
+from ..ambiguities import question
+from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..resolve import bad_rows
 from ..score_source import Column, ScoreSource
@@ -26,7 +26,7 @@ from .models import completed
 from .survey import Speller, wholes
 
 
-def locate(source: ScoreSource, table: Table, said: Choices) -> dict[str, tuple[str, ...]]:
+def locate(source: ScoreSource, table: Table, said: ReadOptions) -> dict[str, tuple[str, ...]]:
     """The table's columns, by label or by list, in the source's order. May raise a `Question`."""
     field = "predictions" if source.are_flags else "scores"
     given = (*said.scores, *said.predictions)
@@ -67,7 +67,11 @@ def _by_label(
 
 
 def read_labels(
-    parsed: ParsedTable, source: ScoreSource, labels: tuple[str, ...], said: Choices, is_own: Mask
+    parsed: ParsedTable,
+    source: ScoreSource,
+    labels: tuple[str, ...],
+    said: ReadOptions,
+    is_own: Mask,
 ) -> tuple[Model, list[Omission]]:
     """The model on the rows that are its own, and what is wrong with any."""
     block = _block(parsed, source, Speller(labels, keeps_case=False), said)
@@ -90,7 +94,7 @@ def read_labels(
     return model.on_rows(own_rows), bad
 
 
-def _block(parsed: ParsedTable, source: ScoreSource, spell: Speller, said: Choices) -> Block:
+def _block(parsed: ParsedTable, source: ScoreSource, spell: Speller, said: ReadOptions) -> Block:
     table, found = parsed.table, locate(source, parsed.table, said)
     (name, columns), *others = found.items()
     if source.label_form == "columns":

@@ -12,8 +12,8 @@ from ...base.arrays import Ints
 from ...base.spelling import find_name
 from ...base.translation import _
 from .. import conventions
+from ..ambiguities import question
 from ..conventions import is_prediction_name, is_score_name
-from ..doubts import question
 from . import families
 from .block import Form, label_key
 from .families import BARE, Family

@@ -9,8 +9,8 @@ from ...base import display
 from ...base.spelling import find_name, unused_name
 from ...base.translation import _
 from .. import limits
+from ..ambiguities import Answer, Question, question
 from ..classes import Classes, is_numeral
-from ..doubts import Answer, Question, question
 from ..resolve.draft import Draft
 from ..schema import ModelColumns
 from . import cells, families

@@ -8,7 +8,7 @@ from typing import Literal
 import polars as pl
 
 from ...base.spelling import find_name
-from ..choices import Choices
+from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..table import Table
 from .block import label_key
@@ -52,7 +52,7 @@ class Speller:
 
 
 class Survey:
-    def __init__(self, parsed: ParsedTable, choices: Choices) -> None:
+    def __init__(self, parsed: ParsedTable, choices: ReadOptions) -> None:
         self.parsed, self.table, self.choices = parsed, parsed.table, choices
         self._samples: dict[tuple[str, str | None], Listed] = {}
         self._flags: dict[str, bool] = {}

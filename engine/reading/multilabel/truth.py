@@ -10,8 +10,8 @@ from ...base import display
 from ...base.spelling import compact, find_name
 from ...base.translation import _
 from .. import conventions
+from ..ambiguities import Answer, question
 from ..conventions import LABEL_NAMES, OUTCOME_NAMES, TAG_WORDS, TRUTH_WORDS
-from ..doubts import Answer, question
 from ..table import Table
 from . import families
 from .families import BARE, Family

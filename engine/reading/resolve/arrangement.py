@@ -19,7 +19,9 @@ def find_split(draft: Draft) -> None:
 def check_flags(draft: Draft) -> None:
     """It waits for the models, since a `test` may be the label or the prediction."""
     schema = draft.schema
-    is_in_doubt = any(doubt.field in ("split_column", "fold") for doubt in schema.doubts)
+    is_in_doubt = any(
+        ambiguity.field in ("split_column", "fold") for ambiguity in schema.ambiguities
+    )
     if not (schema.split or is_in_doubt or draft.choices.pool):
         predictions = {model.prediction for model in schema.models}
         columns = [column for column in draft.free() if column.name not in predictions]
@@ -37,7 +39,7 @@ def find_repeats(draft: Draft, has_partitions: bool) -> None:
     schema, none = draft.schema, np.zeros(draft.table.cells.height, np.int8)
     taken: set[object] = {model.prediction for model in schema.models}
     if not has_partitions:  # a column that is in doubt already is not asked about twice
-        taken |= {answer.value for doubt in schema.doubts for answer in doubt.answers}
+        taken |= {answer.value for ambiguity in schema.ambiguities for answer in ambiguity.answers}
         taken |= {one.name for one in draft.free() if one.key in SPLIT_NAMES | FOLD_NAMES}
     places: Ints = none
     if schema.truth:

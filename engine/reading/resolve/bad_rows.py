@@ -10,7 +10,7 @@ from ...base.arrays import Mask
 from ...base.translation import _, ngettext
 from ...dataset.columns import cell_text
 from ...dataset.dataset import Omission
-from ..doubts import SKIP_BAD_ROWS, Answer, Doubt
+from ..ambiguities import SKIP_BAD_ROWS, Ambiguity, Answer
 from ..parsed import ParsedTable
 from ..table import Table
 
@@ -38,7 +38,7 @@ def bad_weights(parsed: ParsedTable, column: str) -> Iterator[Omission]:
     return omission(parsed.table, parsed.unusable_weights(column), column, reason)
 
 
-def ask_to_skip(bad: Omission, table: Table, *instead: str) -> Doubt:
+def ask_to_skip(bad: Omission, table: Table, *instead: str) -> Ambiguity:
     """`instead` are the fields to answer with, where skipping would leave no rows."""
     blanks = {
         "name": table.name,
@@ -59,4 +59,4 @@ def ask_to_skip(bad: Omission, table: Table, *instead: str) -> Doubt:
                 count=display.count(others),
             )
         )
-    return Doubt(" ".join(sentences), tuple(map(Answer, instead)) or (SKIP_BAD_ROWS,))
+    return Ambiguity(" ".join(sentences), tuple(map(Answer, instead)) or (SKIP_BAD_ROWS,))

@@ -7,15 +7,15 @@ from ...base.arrays import Mask
 from ...base.spelling import GAP_OR_CLASS, fold
 from ...base.translation import _
 from .. import conventions
-from ..choices import Choices
+from ..ambiguities import SKIP_BAD_ROWS, Answer, Question, question
 from ..classes import ClassColumn, Classes, class_name, is_numeral, polarity
-from ..doubts import SKIP_BAD_ROWS, Answer, Question, question
+from ..options import ReadOptions
 from ..schema import ModelColumns
 
 _IGNORED = "-100"
 
 
-def likely_classes(label: ClassColumn, choices: Choices) -> Classes:
+def likely_classes(label: ClassColumn, choices: ReadOptions) -> Classes:
     """Enough to recognise columns by, before any question about the classes is asked."""
     names = [n for n in label.names if choices.keep_na or n.lower() not in GAP_OR_CLASS]
     if not _keeps_minus_100(choices) and len(set(names) - {""}) > 1:
@@ -28,7 +28,10 @@ def likely_classes(label: ClassColumn, choices: Choices) -> Classes:
 
 
 def settle_gaps(
-    label: ClassColumn, predicted: Sequence[ClassColumn], scored: Collection[str], choices: Choices
+    label: ClassColumn,
+    predicted: Sequence[ClassColumn],
+    scored: Collection[str],
+    choices: ReadOptions,
 ) -> frozenset[str]:
     """The names that mean "no class given". `scored` are the classes with a score column."""
     if choices.keep_na:
@@ -55,7 +58,7 @@ def settle_gaps(
     return frozenset(doubtful | marks | {""})
 
 
-def _keeps_minus_100(choices: Choices) -> bool:
+def _keeps_minus_100(choices: ReadOptions) -> bool:
     return choices.keep_na or choices.minus_100 == "class"
 
 
@@ -77,7 +80,7 @@ def _ask_about_gap(name: str) -> Question:
 
 
 def true_classes(
-    label: ClassColumn, rows: Mask | None, scored: Collection[str], choices: Choices
+    label: ClassColumn, rows: Mask | None, scored: Collection[str], choices: ReadOptions
 ) -> set[str]:
     """The label's names on these rows, less those that only spell another differently."""
     names = set(label.present(rows))
@@ -162,7 +165,7 @@ def _counterpart(name: str, positive: str | None) -> str:
 
 
 def settle_positive(
-    classes: Classes, label: str | None, has_lone_score: bool, choices: Choices
+    classes: Classes, label: str | None, has_lone_score: bool, choices: ReadOptions
 ) -> str | None:
     """`None` where there are many classes, and every model can choose among them."""
     names, listed = classes.names, display.listing(classes.names)

@@ -8,22 +8,22 @@ from ...base import display
 from ...base.arrays import Ints
 from ...base.translation import _
 from ...dataset.grouping import Grouping, Split
-from ..choices import Choices
+from ..ambiguities import POOL, Answer, Question, as_feature, question
 from ..conventions import MODEL_COLUMN_NAMES, PART_COLUMN, TASK_NAMES
-from ..doubts import POOL, Answer, Question, as_feature, question
 from ..layouts import partitions
 from ..layouts.pairing import agree, numbered
 from ..layouts.proposal import strongest
 from ..layouts.repeats import Repeats, models_in, names_models
 from ..layouts.twins import find_twins
 from ..limits import MOST_MODELS
+from ..options import ReadOptions
 from ..profile import Profile
 from ..schema import Stack
 from ..table import Table
 from . import parts
 
 
-def settle_split(table: Table, columns: Sequence[Profile], choices: Choices) -> Split | None:
+def settle_split(table: Table, columns: Sequence[Profile], choices: ReadOptions) -> Split | None:
     if choices.split_column:
         split = partitions.read_split(choices.split_column, columns, table)
         if not split.roles or not split.groups.is_complete:
@@ -53,7 +53,7 @@ def settle_split(table: Table, columns: Sequence[Profile], choices: Choices) -> 
     return None
 
 
-def check_flags(table: Table, columns: Sequence[Profile], choices: Choices) -> None:
+def check_flags(table: Table, columns: Sequence[Profile], choices: ReadOptions) -> None:
     """For a table with no split. A flag that could be nothing else would have been taken."""
     for flag in partitions.varying_flags(columns, table):
         text = _(
@@ -65,7 +65,7 @@ def check_flags(table: Table, columns: Sequence[Profile], choices: Choices) -> N
         raise question(text, as_split, as_feature(flag.column, choices.features), POOL)
 
 
-def settle_folds(table: Table, columns: Sequence[Profile], choices: Choices) -> Grouping | None:
+def settle_folds(table: Table, columns: Sequence[Profile], choices: ReadOptions) -> Grouping | None:
     found = [choices.fold] if choices.fold else []
     if not found and not choices.pool:
         found = strongest(partitions.propose_folds(columns))
@@ -91,7 +91,7 @@ def settle_folds(table: Table, columns: Sequence[Profile], choices: Choices) -> 
     return folds if folds.is_complete and not is_one_by_one else None
 
 
-def settle_stack(repeats: Repeats, choices: Choices) -> Stack | None:
+def settle_stack(repeats: Repeats, choices: ReadOptions) -> Stack | None:
     if choices.model_columns:
         models = _models(repeats, choices.model_columns)
         _check_count(models, choices.model_columns)
@@ -120,7 +120,7 @@ def settle_stack(repeats: Repeats, choices: Choices) -> Stack | None:
     return None
 
 
-def _ask_if_models(repeats: Repeats, column: str, choices: Choices) -> Question:
+def _ask_if_models(repeats: Repeats, column: str, choices: ReadOptions) -> Question:
     text = _(
         "Each value of “{column}” may be a model, with rows of its own, or only a property of the "
         "cases.",
@@ -130,7 +130,7 @@ def _ask_if_models(repeats: Repeats, column: str, choices: Choices) -> Question:
     return question(text, *as_models, as_feature(column, choices.features), POOL)
 
 
-def check_tasks(repeats: Repeats, stack: Stack | None, choices: Choices) -> None:
+def check_tasks(repeats: Repeats, stack: Stack | None, choices: ReadOptions) -> None:
     for column in () if choices.pool else repeats.columns:
         if column.key not in TASK_NAMES or not column.has_few_values(100):
             continue
@@ -145,7 +145,7 @@ def check_tasks(repeats: Repeats, stack: Stack | None, choices: Choices) -> None
             raise question(text, *_as_models(repeats, stack, (column.name,)), POOL)
 
 
-def settle_cluster(repeats: Repeats, stack: Stack | None, choices: Choices) -> str | None:
+def settle_cluster(repeats: Repeats, stack: Stack | None, choices: ReadOptions) -> str | None:
     if choices.cluster or choices.pool:
         return choices.cluster
     unexplained = repeats.unexplained(_codes(repeats, stack))
@@ -170,13 +170,13 @@ def settle_cluster(repeats: Repeats, stack: Stack | None, choices: Choices) -> s
 
 
 def check_parts(
-    repeats: Repeats, stack: Stack | None, outputs: Sequence[str], choices: Choices
+    repeats: Repeats, stack: Stack | None, outputs: Sequence[str], choices: ReadOptions
 ) -> None:
     if not (choices.cluster or choices.pool or PART_COLUMN in choices.model_columns):
         parts.check_parts(repeats, stack, _codes(repeats, stack), outputs, choices)
 
 
-def check_twins(repeats: Repeats, stack: Stack | None, choices: Choices) -> None:
+def check_twins(repeats: Repeats, stack: Stack | None, choices: ReadOptions) -> None:
     """The last resort, for models whose rows neither an id nor their order can pair."""
     if choices.cluster or choices.pool:
         return

@@ -6,9 +6,9 @@ from typing import Any
 
 from ...base.progress import Progress
 from ...dataset.dataset import Omission
-from ..choices import Choices
+from ..ambiguities import Ambiguity, Question
 from ..classes import Classes
-from ..doubts import Doubt, Question
+from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..profile import Profile
 from ..schema import Schema
@@ -19,7 +19,7 @@ class Draft:
     """Each step of resolving adds to its `schema`, or raises a `Question`."""
 
     def __init__(
-        self, parsed: ParsedTable, choices: Choices, progress: Progress, beside: Schema | None
+        self, parsed: ParsedTable, choices: ReadOptions, progress: Progress, beside: Schema | None
     ) -> None:
         self.parsed, self.table = parsed, parsed.table
         self.choices, self.progress, self.beside = choices, progress, beside
@@ -29,12 +29,12 @@ class Draft:
     def settle(self, **found: Any) -> None:
         self.schema = replace(self.schema, **found)
 
-    def doubt(self, *doubts: Doubt) -> None:
-        self.settle(doubts=(*self.schema.doubts, *doubts))
+    def ambiguity(self, *ambiguities: Ambiguity) -> None:
+        self.settle(ambiguities=(*self.schema.ambiguities, *ambiguities))
 
     def ask_to_skip(self, omissions: Iterable[Omission]) -> None:
         if not self.choices.skip_bad_rows:
-            self.doubt(*(bad_rows.ask_to_skip(one, self.table) for one in omissions))
+            self.ambiguity(*(bad_rows.ask_to_skip(one, self.table) for one in omissions))
 
     def free(self) -> list[Profile]:
         """The columns that have no role yet."""
@@ -58,6 +58,6 @@ class Draft:
         try:
             step(self)
         except Question as asked:
-            self.doubt(*asked.doubts)
+            self.ambiguity(*asked.ambiguities)
             return False
         return True

@@ -6,10 +6,10 @@ from ...base import display
 from ...base.arrays import Ints
 from ...base.translation import _
 from ...dataset.model import NO_CLASS, Model
-from ..choices import Choices
+from ..ambiguities import Answer, question
 from ..classes import ClassColumn, Classes, is_numeral, polarity
 from ..conventions import UNLABELLED
-from ..doubts import Answer, question
+from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..schema import ModelColumns
 
@@ -18,7 +18,7 @@ _MOST_ROWS = 20_000
 _STANDARD_ERRORS = 3
 
 
-def check_numbering(model: ModelColumns, labels: Classes, choices: Choices) -> None:
+def check_numbering(model: ModelColumns, labels: Classes, choices: ReadOptions) -> None:
     """Numbers that only partly agree may be two ways to count the same classes."""
     if not model.by_class or model.is_by_position or choices.trust_names:
         return
@@ -46,7 +46,7 @@ def check_numbering(model: ModelColumns, labels: Classes, choices: Choices) -> N
 
 
 def check_above_chance(
-    model: ModelColumns, parsed: ParsedTable, truth: Ints, classes: Classes, choices: Choices
+    model: ModelColumns, parsed: ParsedTable, truth: Ints, classes: Classes, choices: ReadOptions
 ) -> None:
     """A result far below chance is a reason to ask, though never to match them anew."""
     is_certain = not model.is_by_position and not all(map(is_numeral, model.by_class))
@@ -78,7 +78,7 @@ def _is_far_below_chance(truth: Ints, predicted: Ints) -> bool:
     return bool(accuracy < 0.6 * chance and accuracy < chance - _STANDARD_ERRORS * error)
 
 
-def settle_signs(column: ClassColumn, true: Classes, choices: Choices) -> dict[str, str]:
+def settle_signs(column: ClassColumn, true: Classes, choices: ReadOptions) -> dict[str, str]:
     """The classes that predictions of -1 and 1 stand for, where the labels have no -1."""
     given = {name for name in column.names if is_numeral(name) or true.place(name) is not None}
     sides = {polarity(name): name for name in true.names}

@@ -6,14 +6,14 @@ from dataclasses import replace
 
 from ...base import display
 from ...base.translation import _
-from ..choices import Choices
+from ..ambiguities import Answer, Question, question
 from ..classes import Classes, is_numeral
 from ..conventions import MODEL_WORDS, is_score_name, tokens
-from ..doubts import Answer, Question, question
 from ..layouts import scores
 from ..layouts.proposal import Evidence, Proposal
 from ..layouts.votes import propose_votes
 from ..limits import MOST_MODELS
+from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..profile import Profile
 from ..schema import ModelColumns
@@ -26,7 +26,7 @@ def settle_models(
     free: Sequence[Profile],
     classes: Classes,
     label: str | None,
-    choices: Choices,
+    choices: ReadOptions,
 ) -> tuple[tuple[ModelColumns, ...], tuple[str, ...]]:
     """The models, and the predictions that are part of none. `free` have no role yet."""
     hard = list(choices.predictions)
@@ -79,7 +79,7 @@ def _votes(free: Sequence[Profile], classes: Classes) -> list[str]:
 
 
 def _weigh(
-    free: Sequence[Profile], classes: Classes, choices: Choices, has_hard: bool
+    free: Sequence[Profile], classes: Classes, choices: ReadOptions, has_hard: bool
 ) -> list[ModelColumns]:
     profiles = {column.name: column for column in free}
     families = list(scores.propose_class_scores(free, classes, choices))
@@ -95,7 +95,7 @@ def _weigh(
 
 
 def _check_not_features(
-    family: Proposal[ModelColumns], free: Sequence[Profile], classes: Classes, choices: Choices
+    family: Proposal[ModelColumns], free: Sequence[Profile], classes: Classes, choices: ReadOptions
 ) -> None:
     """Shares of a whole add up to 1 too, and may be numbered just as the classes are."""
     model = family.meaning
@@ -165,7 +165,7 @@ def _saved_with(
     models: Sequence[ModelColumns],
     hard: Sequence[str],
     parsed: ParsedTable,
-    choices: Choices,
+    choices: ReadOptions,
 ) -> str | None:
     """A confidence means nothing without its prediction, so it must find that among several."""
     if len(models) == len(hard) == 1:

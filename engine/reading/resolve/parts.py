@@ -9,13 +9,13 @@ import polars as pl
 from ...base import display
 from ...base.arrays import Ints
 from ...base.translation import _
-from ..choices import Choices
+from ..ambiguities import POOL, Answer, as_feature, question
 from ..conventions import PART_COLUMN, is_index_name, is_person_name
-from ..doubts import POOL, Answer, as_feature, question
 from ..layouts import end_to_end
 from ..layouts.pairing import agree, count, numbered
 from ..layouts.repeats import Repeats
 from ..limits import MOST_MODELS
+from ..options import ReadOptions
 from ..schema import Stack
 
 
@@ -45,7 +45,11 @@ def part_names(repeats: Repeats, models: Ints) -> pl.Series:
 
 
 def check_parts(
-    repeats: Repeats, stack: Stack | None, models: Ints, outputs: Sequence[str], choices: Choices
+    repeats: Repeats,
+    stack: Stack | None,
+    models: Ints,
+    outputs: Sequence[str],
+    choices: ReadOptions,
 ) -> None:
     """`outputs` are the columns of scores and predictions."""
     parts = _find(repeats, models)

@@ -6,8 +6,8 @@ from functools import partial
 from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.translation import _
-from ..choices import Choices
 from ..multilabel.resolve import find_labels
+from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..schema import Schema
 from . import arrangement, bad_rows, meanings, roles, uncalculated
@@ -15,14 +15,14 @@ from .draft import Draft
 
 
 def resolve(
-    parsed: ParsedTable, choices: Choices, progress: Progress, beside: Schema | None = None
+    parsed: ParsedTable, choices: ReadOptions, progress: Progress, beside: Schema | None = None
 ) -> Schema:
     """`beside` is the schema of a table that this one is to join, whose classes it takes."""
     draft, table = Draft(parsed, choices, progress, beside), parsed.table
     if table.cells.is_empty():
         if not table.malformed:
             raise Problem(_("{name} has no rows left to use.", name=table.name))
-        return Schema(doubts=(bad_rows.ask_to_skip(table.malformed[0], table, "separator"),))
+        return Schema(ambiguities=(bad_rows.ask_to_skip(table.malformed[0], table, "separator"),))
     if several := _with_several_labels(draft):
         return several
     draft = Draft(parsed, choices, progress, beside)
@@ -30,8 +30,8 @@ def resolve(
     if draft.take(roles.match_names):
         _take_steps(draft)
         # They come first, since other doubts may be due to them.
-        draft.settle(doubts=(*uncalculated.doubts(draft), *draft.schema.doubts))
-    if any(doubt.field == "label" for doubt in draft.schema.doubts):
+        draft.settle(ambiguities=(*uncalculated.ambiguities(draft), *draft.schema.ambiguities))
+    if any(ambiguity.field == "label" for ambiguity in draft.schema.ambiguities):
         again = Draft(parsed, choices, progress, beside)
         return _with_several_labels(again, is_last_resort=True) or draft.schema
     return draft.schema

@@ -8,13 +8,13 @@ import numpy as np
 from ...base import display
 from ...base.translation import _
 from ...dataset.dataset import Omission
-from ..choices import SEVERAL_COLUMNS, SINGLE_COLUMNS
+from ..ambiguities import Answer, Question, question
 from ..classes import Classes
 from ..conventions import PART_COLUMN, is_prediction_name, is_score_name
-from ..doubts import Answer, Question, question
 from ..layouts.counts import find_counts
 from ..layouts.labels import is_label_name, propose_labels
 from ..layouts.proposal import Evidence, strongest
+from ..options import SEVERAL_COLUMNS, SINGLE_COLUMNS
 from ..profile import Profile
 from ..table import Table
 from . import bad_rows, classes, truth

@@ -9,9 +9,9 @@ from ...base import display
 from ...base.arrays import Ints
 from ...base.translation import _
 from ...dataset.model import NO_CLASS, Model
+from ..ambiguities import Answer, question
 from ..classes import Classes
 from ..conventions import BOOKKEEPING, is_prediction_name, is_score_name
-from ..doubts import Answer, question
 from ..layouts.confidence import is_separated
 from ..layouts.labels import is_label_name
 from ..parsed import ParsedTable

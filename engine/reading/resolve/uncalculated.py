@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from ...base.spelling import compact
 from .. import conventions
+from ..ambiguities import Ambiguity, as_feature
 from ..classes import Classes
-from ..doubts import Doubt, as_feature
 from ..layouts import scores
 from ..layouts.flags import is_flag_name
 from ..layouts.labels import is_label_name, propose_labels
@@ -19,13 +19,13 @@ _DESIGN_NAMES = (
 )  # fmt: skip
 
 
-def doubts(draft: Draft) -> Iterator[Doubt]:
+def ambiguities(draft: Draft) -> Iterator[Ambiguity]:
     """For each column that could have had a role, had its values been there."""
     for column, cell in draft.table.uncalculated.items():
         if column in draft.choices.features:
             continue
         if any(could(draft, column) for could in (_be_label, _be_output, _arrange_rows)):
-            yield Doubt(cell.refusal(), (as_feature(column, draft.choices.features),))
+            yield Ambiguity(cell.refusal(), (as_feature(column, draft.choices.features),))
 
 
 def _be_label(draft: Draft, column: str) -> bool:

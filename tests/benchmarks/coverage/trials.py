@@ -3,15 +3,15 @@
 import numpy as np
 
 from engine import Conditions, Problem, Rule, analyse, choose, optimism, resample, roc_auc_interval
-from engine.analysis.comparison import (
+from engine.dataset.grouping import Grouping
+from engine.dataset.subset import Filter
+from engine.evaluators.comparison import (
     compare_average_precisions,
     compare_decisions,
     compare_rankings,
 )
-from engine.analysis.parts import Part
-from engine.analysis.uncertainty import Intervals, intervals_in, judge_slices
-from engine.dataset.grouping import Grouping
-from engine.dataset.subset import Filter
+from engine.evaluators.groups import GroupResult
+from engine.evaluators.uncertainty import Intervals, intervals_in, judge_slices
 from engine.metrics.conditions import AS_IN_FILE
 from tests.benchmarks.coverage.designs import Rows
 
@@ -196,7 +196,7 @@ def slices(design, random, tally):
     if dataset.sampling.clusters is not None:
         codes = codes[dataset.sampling.clusters]
     samples = (analysis.sample.on(np.flatnonzero(codes == code)) for code in np.unique(codes))
-    parts = [Part("", (), len(one), one.ranking, None) for one in samples]
+    parts = [GroupResult("", (), len(one), one.ranking, None) for one in samples]
     tally.claim("A worse slice", "", any(one.is_worse for one in judge_slices(analysis, parts)))
 
 
@@ -208,7 +208,7 @@ def in_slices(design, random, tally):
     analysis = analyse(dataset, threshold=threshold, conditions=FIELD)
     is_in = random.random(len(dataset)) < 1 / 3
     rows = np.flatnonzero(is_in if clusters is None else is_in[clusters])
-    part = Part(
+    part = GroupResult(
         "", (Filter("site", "=", ("a",)),), len(rows), analysis.sample.on(rows).ranking, None
     )
     intervals, truth = intervals_in(analysis, part), design.model.figures(threshold, 0.01)

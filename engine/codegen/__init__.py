@@ -1,0 +1,1 @@
+"""A decision as SQL or Python, for use without Limen."""

@@ -1,0 +1,105 @@
+"""A decision as SQL or Python, for use without Limen."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from textwrap import wrap
+
+from ..analysis.decider import DECISION, PROBABILITY, Decider, free_name
+from ..base import display
+from ..base.translation import _
+from ..reading.score_source import ScoreSource
+from .languages import READ_SCORE, Python, Sql
+from .steps import Cases, Steps
+
+_TABLE = "predictions"
+
+
+def as_sql(
+    name: str,
+    decider: Decider,
+    source: ScoreSource,
+    taken: Collection[str] = (),
+    has_backticks: bool = False,
+) -> str:
+    """One query, for the model of that name. `taken` are names that its table already uses."""
+    taken = [*taken, *(column.path[0] for column in source.columns)]
+    sql = Sql(has_backticks, taken)
+    steps = Steps(decider, source, sql)
+    is_scored = "\n      AND ".join(steps.requirements())
+    columns = (
+        (free_name(DECISION, taken), steps.decision()),
+        (free_name(PROBABILITY, taken), steps.probability()),
+    )
+    return sql_query(name, source, sql, is_scored, columns)
+
+
+def sql_query(
+    name: str,
+    source: ScoreSource,
+    sql: Sql,
+    is_scored: str,
+    columns: Iterable[tuple[str, Cases | None]],
+) -> str:
+    """It adds those of the columns that have any cases."""
+    added = [
+        f"  CASE WHEN {is_scored} THEN\n{sql.laid_out(cases, 4)}\n  END AS {sql.quoted(column)}"
+        for column, cases in columns
+        if cases
+    ]
+    if sql.has_backticks:
+        dialect = _("This is SQL for Spark, BigQuery and MySQL.")
+    else:
+        dialect = _(
+            "This is standard SQL. Spark, BigQuery and MySQL take its double quotes for text, "
+            "and need the version with backticks."
+        )
+    advice = dialect, _("Put your table's name in place of “{table}”.", table=_TABLE)
+    lines, table = list(_comments("--", name, source, *advice)), _TABLE
+    for number, (column, cases) in enumerate(sql.steps, 1):
+        lines.append(f"{'WITH ' if number == 1 else ''}step_{number} AS (")
+        lines.append(f"  SELECT t.*,\n{sql.laid_out(cases, 4)} AS {column}\n  FROM {table} AS t")
+        lines.append(")," if number < len(sql.steps) else ")")
+        table = f"step_{number}"
+    return "\n".join((*lines, ",\n".join(("SELECT t.*", *added)), f"FROM {table} AS t")) + "\n"
+
+
+def as_python(name: str, decider: Decider, source: ScoreSource) -> str:
+    """A module with `decide(row)`, and `probability(row)` if there is a calibrator."""
+    parts = [python_heading(name, source)]
+    for function, cases_of in (("decide", Steps.decision), ("probability", Steps.probability)):
+        python = Python()
+        steps = Steps(decider, source, python)
+        requirements, cases = steps.requirements(), cases_of(steps)
+        if cases:
+            parts.append(python.function(function, requirements, cases))
+    if source.scores:
+        parts.append(READ_SCORE)
+    return "\n\n\n".join(parts) + "\n"
+
+
+def python_heading(name: str, source: ScoreSource) -> str:
+    advice = _(
+        "A row is anything that gives a cell by its column's name: a dict, a row of Spark, or "
+        "one of pandas, as in frame.apply(decide, axis=1)."
+    )
+    return "\n".join((*_comments("#", name, source, advice), "import math"))
+
+
+def _comments(mark: str, name: str, source: ScoreSource, *advice: str) -> Iterator[str]:
+    sentences = [
+        _("The decision of {model}, from Limen. A row with no score gets none.", model=name)
+    ]
+    if texts := [one.name for one in source.scores if one.holds == "text" and one.place is None]:
+        sentences.append(
+            _(
+                "These columns were text, and must be plain numbers here, with 85% as 0.85: "
+                "{columns}.",
+                columns=display.listing(texts),
+            )
+        )
+    if any(one.place is not None for one in source.scores):
+        sentences.append(_("The scores are taken from a list, by their places in it."))
+    for sentence in (*sentences, *advice):
+        # A name must not end the comment, nor pass for a statement's end or a file's encoding.
+        plain = re.sub(r"[^\w .,:%()=“”'+-]|(?<=coding)[:=]", " ", sentence).replace("'", "’")
+        yield from (f"{mark} {line}" for line in wrap(plain, 90))

@@ -1,0 +1,1 @@
+"""One evaluator for each task: the estimates and comparisons that every page and report shows."""

@@ -1,0 +1,149 @@
+"""How far each row pulls a label's figures: the linearisation behind the averages' intervals.
+
+Labels share their rows, so their errors are not independent. Adding up a row's pulls over the
+labels before squaring them allows for that, and adding up a cluster's allows for clusters.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints, Mask, Weights, ratio
+from ..metrics.counts import Counts
+from ..metrics.hits import survey_of_rows
+from ..metrics.ranking import Ranking
+from ..metrics.survey import Survey
+
+TOPS = np.array([[1, 0, 0, 0], [1, 0, 0, 0], [2, 0, 0, 0]], float)
+BOTTOMS = np.array([[1, 1, 0, 0], [1, 0, 1, 0], [2, 1, 1, 0]], float)
+"""Precision, recall and F1 as ratios of TP, FP, FN and TN."""
+
+
+class LabelRows(NamedTuple):
+    """One label on the rows where it is known."""
+
+    ranking: Ranking
+    threshold: float
+    places: Ints | None
+    """Where those rows are among all that are judged; `None` if they are all of them."""
+    is_positive: Mask
+    cuts: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class SamplingUnits:
+    """The independent draws that some rows are: cases, or clusters."""
+
+    rows: int
+    weights: Weights | None
+    clusters: Ints | None
+
+    @cached_property
+    def survey(self) -> Survey:
+        return survey_of_rows(self.rows, self.weights, self.clusters)
+
+    @property
+    def is_counted(self) -> bool:
+        return self.weights is not None and self.weights.dtype.kind == "i"
+
+    @cached_property
+    def count(self) -> int:
+        if self.clusters is None:
+            return int(self.survey.cases.sum())
+        return self.survey.units[1]
+
+    @cached_property
+    def effective_count(self) -> float:
+        """Kish's."""
+        squares = float(self.products(np.ones((1, self.rows)))[0, 0])
+        total = self.rows if self.weights is None else float(self.weights.sum())
+        return total * (total / squares) if squares else 0.0
+
+    def products(self, amounts: Floats) -> Floats:
+        """For each two lines of `amounts`, the sum over the draws of the product of their totals.
+
+        `amounts` has shape (lines, rows), and is for each unit of a row's weight.
+        """
+        weighted = amounts if self.weights is None else amounts * self.weights
+        if self.clusters is not None:
+            units, count = self.survey.units
+            weighted = np.array([np.bincount(units, line, count) for line in weighted])
+        elif self.is_counted:
+            return np.asarray(weighted @ amounts.T)
+        return np.asarray(weighted @ weighted.T)
+
+    def variances(self, pulls: Floats) -> Floats:
+        """Of the figure that each line pulls."""
+        return np.asarray(self.products(pulls).diagonal() * ratio(self.count, self.count - 1))
+
+    def largest(self, pulls: Floats) -> float:
+        """The most that one draw pulls a figure."""
+        if self.weights is not None and (self.clusters is not None or not self.is_counted):
+            pulls = pulls * self.weights
+        if self.clusters is not None:
+            pulls = np.bincount(self.survey.units[0], pulls).astype(float)
+        return float(np.abs(pulls).max(initial=0))
+
+
+def rate_pulls(counts: Counts) -> Floats:
+    """Of each cell on precision, recall and F1, shape (3, 4); nothing where one is undefined."""
+    totals = np.array([counts.tp, counts.fp, counts.fn, counts.tn], float)
+    wholes = (BOTTOMS @ totals)[:, None]
+    values = ratio((TOPS @ totals)[:, None], wholes)
+    return np.asarray(np.nan_to_num(ratio(TOPS - values * BOTTOMS, wholes)))
+
+
+@dataclass(frozen=True, eq=False)
+class AreaPulls:
+    """Those on ROC AUC and average precision, which change only at the score of a positive."""
+
+    cuts: Floats
+    table: Floats
+    """Shape (2, 3 × steps): for a negative above a step, one tied with it, and a positive."""
+
+    @staticmethod
+    def of(ranking: Ranking) -> "AreaPulls | None":
+        if ranking.why_no_curve:
+            return None
+        cuts, positives_below, below, up_to = ranking.steps
+        p, n = ranking.positives.total, ranking.negatives.total
+        auc, area = ranking.roc_auc, ranking.average_precision
+        here, above = np.diff(positives_below) / p, 1 - positives_below[1:] / p
+        found = p - positives_below[:-1]
+        flagged = np.maximum(found + (n - below), np.finfo(float).tiny)
+        precision = found / flagged
+        # A row is among those flagged at every step up to its own.
+        as_miss, as_hit = -(here * precision / flagged), here * (1 - precision) / flagged
+        of_negative = as_miss.cumsum()
+        table = np.zeros((2, len(cuts) + 1, 3))
+        table[0, 0, 0] = (1 - auc) / n  # under every positive
+        table[0, 1:, 0], table[0, 1:, 1] = (above - auc) / n, (above + here / 2 - auc) / n
+        table[0, 1:, 2] = ((below + up_to) / (2 * n) - auc) / p
+        table[1, 1:, 0] = table[1, 1:, 1] = of_negative
+        table[1, 1:, 2] = (precision - area) / p + as_hit.cumsum()
+        return AreaPulls(cuts, table.reshape(2, -1))
+
+    def on(self, is_positive: Mask, cuts: Floats, order: Ints) -> Floats:
+        """Shape (2, rows). `order` sorts the cuts, which makes the search several times faster."""
+        steps = np.empty(len(cuts), np.intp)
+        steps[order] = self.cuts.searchsorted(cuts[order], "right")
+        is_tied = self.cuts[steps - 1] == cuts
+        return self.table.take(3 * steps + np.where(is_positive, 2, is_tied), axis=1)
+
+
+def own_share_of_precision(ranking: Ranking) -> float:
+    """How much average precision gains from each positive being counted among its own hits.
+
+    That is its bias, which matters for a rare label and which no average over labels cancels.
+    """
+    if ranking.why_no_curve:
+        return 0.0
+    _cuts, positives_below, below, _up_to = ranking.steps
+    total = ranking.positives.total
+    one = total / ranking.class_sizes[0]
+    found, false_alarms = total - positives_below[:-1], ranking.negatives.total - below
+    without = ratio(np.maximum(found - one, 0), np.maximum(found - one, 0) + false_alarms)
+    gains = np.nan_to_num(ratio(found, found + false_alarms) - without)
+    return float(np.diff(positives_below) @ gains / total)

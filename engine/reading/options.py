@@ -1,0 +1,151 @@
+"""What a person says about a table. Whatever is left unsaid is found by convention, or asked."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Literal
+
+from ..base.errors import Problem
+from ..base.spelling import find_name
+from ..base.translation import _
+
+SINGLE_COLUMNS = ("label", "weight", "count", "split_column", "fold", "cluster")
+SEVERAL_COLUMNS = ("scores", "predictions", "model_columns", "features")
+"""The fields that give columns a role. A column has only one."""
+SCALES = ("probability", "percent", "logit", "raw", "range")
+"""The last goes by the range alone: a probability within [0, 1], and otherwise raw."""
+DESIGN_COLUMNS = ("model_columns", "split_column", "fold", "cluster")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    label: str | None = None
+    """A column; or, where each class or label has its own, a pattern such as `*_true`."""
+    scores: tuple[str, ...] = ()
+    predictions: tuple[str, ...] = ()
+    positive: str | None = None
+    weight: str | None = None
+    count: str | None = None
+    """How many identical, independent cases each row stands for."""
+    labels_file: Path | None = None
+    negatives_file: Path | None = None
+    """The table holds the positives' scores, and this file the negatives'."""
+    id: str | None = None
+    """Matches rows to their labels, or to the same case under another model."""
+
+    model_columns: tuple[str, ...] = ()
+    """Each value, or each combination of values, is a model."""
+    split_column: str | None = None
+    fold: str | None = None
+    cluster: str | None = None
+    features: tuple[str, ...] = ()
+    """Columns that only describe the cases, whatever their names or values suggest."""
+    pool: bool = False
+    """Look for no models in rows, splits, folds or clusters beyond those named."""
+    shared_rows: bool = False
+    """Judge every model only on the rows that all of them scored."""
+
+    scales: tuple[str, ...] = ()
+    """One of `SCALES` for every model, or `model=scale` for one."""
+
+    sheet: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    skip_bad_rows: bool = False
+    keep_na: bool = False
+    decimal: Literal["point", "comma"] | None = None
+    date_order: Literal["day", "month"] | None = None
+    """Which comes first in a column whose dates, such as 03/04/2026, all read either way."""
+    letter_case: Literal["merge", "keep"] | None = None
+    score_of: Literal["positive", "predicted"] | None = None
+    """Whose probability a lone score is: the positive class's, or the predicted class's."""
+    class_order: tuple[str, ...] = ()
+    """The label that each score column, or each place in a list, stands for."""
+    trust_names: bool = False
+    """Score columns are for the classes that they seem to name, however odd the result."""
+    minus_one: Literal["negative", "positive"] | None = None
+    """The class that a predicted -1 stands for, where the labels have no -1."""
+    minus_100: Literal["gap", "class"] | None = None
+    """What a label of -100 is, where no score for each class tells."""
+    limits: Literal["rank", "text"] | None = None
+    """Whether a score such as `<0.01` ranks just beyond its limit, or is bad text."""
+    abstentions: Literal["keep", "skip"] | None = None
+    """What becomes of a prediction that is no true class, such as "indeterminate" or "abstain"."""
+    are_separate_models: bool = False
+    """A lone prediction is a model of its own, not the one that was saved with the scores."""
+    labels_per_row: Literal["one", "several"] | None = None
+    """Whether a row is of one class, or has any number of labels."""
+
+    def __post_init__(self) -> None:
+        for entry in self.scales:
+            if entry.rpartition("=")[2] not in SCALES:
+                text = _(
+                    "“{text}” is not a scale. The scales are {scales}.",
+                    text=entry,
+                    scales=", ".join(SCALES),
+                )
+                raise Problem(text)
+
+    @property
+    def second_file(self) -> Path | None:
+        return self.labels_file or self.negatives_file
+
+    def scale_for(self, model: str) -> str | None:
+        said = {name: scale for name, sign, scale in (one.rpartition("=") for one in self.scales)}
+        return said.get(find_name(model, said) or "")
+
+    @property
+    def said(self) -> dict[str, Any]:
+        """The fields that are not left to be found."""
+        return {one.name: value for one in fields(self) if (value := getattr(self, one.name))}
+
+    @property
+    def columns(self) -> set[str]:
+        """All that have been given a role."""
+        single = {getattr(self, field) for field in SINGLE_COLUMNS} - {None}
+        return single.union(*(getattr(self, field) for field in SEVERAL_COLUMNS))
+
+    def releasing(self, columns: Collection[str | None]) -> "ReadOptions":
+        """With these columns freed of their roles, to be given another."""
+        freed: dict[str, Any] = {
+            field: None for field in SINGLE_COLUMNS if getattr(self, field) in columns
+        }
+        for field in SEVERAL_COLUMNS:
+            freed[field] = tuple(name for name in getattr(self, field) if name not in columns)
+        return replace(self, **freed)
+
+    def without_design(self) -> "ReadOptions":
+        """For another table of the same kind, whose rows may be arranged otherwise."""
+        return replace(self, model_columns=(), split_column=None, fold=None, cluster=None)
+
+    def overridden(self, newer: "ReadOptions") -> "ReadOptions":
+        """With whatever `newer` says in place of what these say."""
+        older = self.without_design() if newer.pool else self
+        if newer.weight or newer.count:
+            older = replace(older, weight=None, count=None)
+        return replace(older, **newer.said)
+
+    def revised(self, field: str, value: Any, found: "ReadOptions") -> "ReadOptions":
+        """With one field changed, and without what that outdates. `found` is what they led to."""
+        older = self
+        if field == "sheet":
+            older = ReadOptions(labels_file=self.labels_file, negatives_file=self.negatives_file)
+        elif field in ("separator", "encoding"):  # the columns may have other names now
+            older = replace(self.releasing(self.columns), positive=None, class_order=(), id=None)
+        elif field in ("labels_file", "negatives_file"):
+            older = replace(self, label=None, positive=None, class_order=(), id=None)
+            older = replace(older, labels_file=None, negatives_file=None)
+        elif field == "label":
+            older = replace(self, positive=None, class_order=())
+        elif field == "labels_per_row":
+            older = replace(self, label=None, scores=(), predictions=(), positive=None)
+        elif field in ("weight", "count"):
+            older = replace(self, weight=None, count=None)
+        elif field == "pool":
+            older = self.without_design()
+        elif field in DESIGN_COLUMNS and not value:  # or it would only be found again
+            design = {name: getattr(found, name) for name in DESIGN_COLUMNS}
+            older = replace(self, pool=True, **design)
+        if field in SINGLE_COLUMNS + SEVERAL_COLUMNS:
+            older = older.releasing(value if isinstance(value, tuple) else [value])
+        return replace(older, **{field: value})

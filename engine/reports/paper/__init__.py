@@ -1,0 +1,1 @@
+"""The table and the methods of a diagnostic accuracy study."""

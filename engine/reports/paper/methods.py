@@ -1,0 +1,181 @@
+"""The paragraph under the paper's table: who was counted, and how each figure was come by."""
+
+from collections.abc import Iterator
+
+from ...analysis.analysis import Analysis
+from ...analysis.recalibration import may_flatter
+from ...base import display
+from ...base.translation import _, ngettext
+from ...base.version import __version__
+from ...metrics.conditions import describe_cost
+from ...metrics.scales import ScoreScale
+from ...metrics.thresholds import default_threshold
+from ...sections.calibration.recalibration import (
+    describe_prevalence_fitted_for,
+    describe_probabilities_at_thresholds,
+    method_name,
+)
+from ...sections.dataset.descriptions import describe_unknown, rows_scored
+from ...sections.threshold.methods import on_guarantees
+from .. import methods
+
+
+def methods_paragraph(
+    analysis: Analysis, by: str | None, is_plain_delong: bool, is_widened: bool
+) -> str:
+    """`is_widened` is whether some interval allows for the tuning of its threshold."""
+    sentences = [*_who_was_counted(analysis), *_thresholds(analysis), *_calibrators(analysis)]
+    sentences += on_guarantees(analysis)
+    sentences += methods.on_rates(analysis)
+    if not all(one.is_hard for one in analysis.each_model()):
+        sentences += [methods.on_auc(is_plain_delong), *methods.on_partial_auc(analysis)]
+    if is_widened:
+        sentences.append(methods.on_tuning())
+    sentences += methods.on_sampling(analysis)
+    if analysis.dataset.folds:
+        sentences.append(_("The folds of cross-validation were pooled."))
+    if by:
+        sentences += _subgroups(analysis, by)
+    sentences.append(_("The analysis was made with Limen {version}.", version=__version__))
+    return " ".join(sentences)
+
+
+def _who_was_counted(analysis: Analysis) -> Iterator[str]:
+    positive, negative = analysis.evaluation.class_names
+    yield _(
+        "The reference standard was “{label}”, with {positive} as the event and {negative} as its "
+        "absence.",
+        label=positive if analysis.dataset.is_multilabel else analysis.dataset.label,
+        positive=positive,
+        negative=negative,
+    )
+    yield from who_was_left_out(analysis)
+    yield from describe_unknown(analysis)
+    if limited := [one.name for one in analysis.each_model() if one.sample.model.has_limits]:
+        yield _(
+            "For {models}, results given as under or over a limit were ranked just beyond it.",
+            models=", ".join(limited),
+        )
+
+
+def who_was_left_out(analysis: Analysis) -> Iterator[str]:
+    dataset, judged = analysis.dataset, analysis.evaluation.row_count
+    rows, skipped = len(dataset) + dataset.dropped_rows, dataset.skipped_rows
+    if skipped:
+        yield ngettext(
+            "Of {total} rows of data, {count} was left out for want of a usable outcome or result.",
+            "Of {total} rows of data, {count} were left out for want of a usable outcome or "
+            "result.",
+            skipped,
+            total=display.count(rows),
+            count=display.count(skipped),
+        )
+    else:
+        yield _(
+            "Of {total} rows of data, none was left out as unusable.", total=display.count(rows)
+        )
+    if subset := analysis.subset.describe():
+        yield _(
+            "The analysis was restricted to {subset}, which left out {others} and kept {kept}.",
+            subset=subset,
+            others=display.count(rows - skipped - judged),
+            kept=display.count(judged),
+        )
+    for one in analysis.each_model():
+        if missing := judged - rows_scored(one):
+            yield ngettext(
+                "For {model}, {count} more row had no result and was left out.",
+                "For {model}, {count} more rows had no result and were left out.",
+                missing,
+                model=one.name,
+                count=display.count(missing),
+            )
+
+
+def _thresholds(analysis: Analysis) -> Iterator[str]:
+    """One sentence for all the models whose thresholds came about alike."""
+    alike: dict[str, list[Analysis]] = {}
+    for one in analysis.each_model():
+        alike.setdefault(_how_chosen(one, ""), []).append(one)
+    for own in alike.values():
+        yield _how_chosen(own[0], ", ".join(one.name for one in own))
+
+
+def _how_chosen(analysis: Analysis, models: str) -> str:
+    policy = analysis.policy
+    if analysis.is_hard:
+        return _("For {models}, the result was yes or no, with no threshold or AUC.", models=models)
+    if policy.rule is None:
+        return _without_rule(analysis, models)
+    blanks = {"models": models, "rule": policy.rule.describe()}
+    if policy.rule.key == "cost":
+        aim = _(
+            "lowest cost (a false alarm costing {cost_fp} and a miss {cost_fn})",
+            cost_fp=describe_cost(analysis.conditions.cost_fp),
+            cost_fn=describe_cost(analysis.conditions.cost_fn),
+        )
+        blanks["rule"] = policy.rule.describe(aim)
+    if analysis.is_tuned_here:
+        return _("For {models}, the threshold was chosen on these data, for {rule}.", **blanks)
+    if policy.fitted_on is None:
+        return _("For {models}, the threshold was chosen on earlier data, for {rule}.", **blanks)
+    return _(
+        "For {models}, the threshold was chosen on {subset}, for {rule}, and is taken as fixed.",
+        subset=policy.fitted_on.describe() or _("all rows"),
+        **blanks,
+    )
+
+
+def _without_rule(analysis: Analysis, models: str) -> str:
+    sample = analysis.sample
+    ranking = sample.ranking if sample.rows is None else sample.on(None).ranking
+    if not ranking.total or analysis.threshold != default_threshold(ranking):
+        return _(
+            "For {models}, the threshold was set by the analyst, and the intervals take it as "
+            "fixed in advance.",
+            models=models,
+        )
+    if sample.model.scale is ScoreScale.RAW and analysis.threshold != 0:
+        return _("For {models}, the threshold was the median of all results.", models=models)
+    return _("For {models}, the threshold was the default for its scale, untuned.", models=models)
+
+
+def _calibrators(analysis: Analysis) -> Iterator[str]:
+    models = [one for one in analysis.each_model() if one.recalibration]
+    for one in models:
+        yield from _how_recalibrated(one)
+        yield from describe_probabilities_at_thresholds(one)
+    if any(map(may_flatter, models)):
+        yield _("Recalibrated probabilities were judged out of fold on the rows used to fit them.")
+    if models:
+        yield _("Thresholds and AUCs are those of the original scores.")
+
+
+def _how_recalibrated(analysis: Analysis) -> Iterator[str]:
+    found = analysis.recalibration
+    assert found and found.calibrator
+    blanks = {"model": analysis.name, "method": method_name(found.method)}
+    if found.fitted_on is None:
+        yield _("For {model}, probabilities came from {method}, fitted on earlier data.", **blanks)
+    elif subset := found.fitted_on.describe():
+        yield _(
+            "For {model}, probabilities came from {method}, fitted on {subset}.",
+            subset=subset,
+            **blanks,
+        )
+    else:
+        yield _("For {model}, probabilities came from {method}, fitted on all rows.", **blanks)
+    yield from describe_prevalence_fitted_for(analysis, found.calibrator.prevalence)
+
+
+def _subgroups(analysis: Analysis, by: str) -> Iterator[str]:
+    yield _(
+        "Subgroups of “{column}” use the overall threshold, taken as fixed, and their intervals "
+        "are not adjusted for multiplicity.",
+        column=by,
+    )
+    if analysis.conditions.prevalence is not None:
+        yield _(
+            "The assumed prevalence is that of the whole: both classes are reweighted alike in "
+            "every subgroup, so each keeps a prevalence of its own."
+        )

@@ -1,0 +1,1 @@
+"""One folder for each feature: its computation, wording, charts and JSON."""

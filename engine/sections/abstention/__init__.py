@@ -1,0 +1,1 @@
+"""Abstaining under a confidence, among many classes."""

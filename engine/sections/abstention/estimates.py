@@ -1,0 +1,110 @@
+"""What abstaining under a confidence keeps, how sure that is, and the rows behind it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...analysis.analysis import Analysis
+from ...analysis.confidence import confidences_of, top_scores
+from ...base.arrays import Amount, Ints, pick, ratio
+from ...base.translation import _
+from ...inference.rates import Interval, Rate
+from ...metrics.abstention import KEEP_ALL, Confidences
+from ...metrics.counts import Counts
+
+_SHARES = {
+    "coverage": ("tp fp", "tp fp fn tn"),
+    "error": ("fp", "tp fp"),
+    "abstained_share": ("fn tn", "tp fp fn tn"),
+    "abstained_error": ("tn", "fn tn"),
+    "overall_error": ("fp tn", "tp fp fn tn"),
+}
+"""Each is some cells out of others. A positive is right, and a flagged row is kept."""
+_FEW_ROWS, _FEW_CLASSES = 20_000, 6
+
+
+def least_of(analysis: Analysis) -> float:
+    least = analysis.least_confidence
+    return KEEP_ALL if least is None else least
+
+
+def is_abstaining(analysis: Analysis) -> bool:
+    return analysis.is_multiclass and analysis.least_confidence is not None
+
+
+def confidences_in(analysis: Analysis) -> Confidences:
+    """Of the model on show. No least confidence changes them."""
+    return confidences_of(analysis.sample, analysis.confusion.predicted)
+
+
+def is_matrix_instant(confidences: Confidences) -> bool:
+    """Whether the matrix of what is kept can be counted and drawn within a frame."""
+    return len(confidences.scores) <= _FEW_ROWS and confidences.class_count <= _FEW_CLASSES
+
+
+@dataclass(frozen=True, eq=False)
+class Abstention:
+    """The figures at one least confidence. Only a survey's intervals touch the rows."""
+
+    counts: Counts
+    intervals: Mapping[str, Interval | None]
+    """By the keys of `share`; empty while they are being worked out."""
+
+    @staticmethod
+    def of(confidences: Confidences, least: float, with_intervals: bool = True) -> "Abstention":
+        counts = confidences.ranking.at(least)
+        keys = _SHARES if with_intervals else ()
+        return Abstention(counts, {key: _interval(counts, *_SHARES[key]) for key in keys})
+
+    @property
+    def kept(self) -> Amount:
+        return self.counts.sum("tp fp")
+
+    @property
+    def abstained(self) -> Amount:
+        return self.counts.sum("fn tn")
+
+    def share(self, key: str) -> float:
+        return float(ratio(*map(self.counts.sum, _SHARES[key])))
+
+
+def _interval(counts: Counts, top: str, bottom: str) -> Interval | None:
+    if not counts.sum(bottom):
+        return None
+    rate = Rate.of(counts, top, bottom)
+    return rate.interval() if rate.is_known else None
+
+
+@dataclass(frozen=True)
+class ByConfidence:
+    """A selection of rows, which follows the least confidence. `None` is any."""
+
+    is_kept: bool | None
+    true: int | None = None
+    predicted: int | None = None
+
+    def title(self, classes: tuple[str, ...]) -> str:
+        if self.true is None:
+            return {True: _("Kept"), False: _("Abstained"), None: _("All rows")}[self.is_kept]
+        true = classes[self.true]
+        if self.predicted is None:
+            return _("Actual {true}, abstained", true=true)
+        predicted = classes[self.predicted]
+        return _("Actual {true}, predicted {predicted} and kept", true=true, predicted=predicted)
+
+    def is_instant(self, analysis: Analysis) -> bool:
+        """Whether `rows`, which reads every class's scores, is quick enough for a drag."""
+        return len(analysis.sample) * len(analysis.dataset.classes) <= _FEW_ROWS * _FEW_CLASSES
+
+    def rows(self, analysis: Analysis) -> Ints:
+        """Of the dataset, in its order. Hard predictions are all kept."""
+        sample = analysis.sample
+        members = np.full(len(sample), self.is_kept is not False)
+        if self.is_kept is not None and not sample.model.is_hard:
+            members = (top_scores(sample.model, sample.rows) >= least_of(analysis)) == self.is_kept
+        if self.true is not None:
+            members &= pick(analysis.dataset.truth, sample.rows) == self.true
+        if self.predicted is not None:
+            members &= analysis.confusion.predicted == self.predicted
+        return np.flatnonzero(members) if sample.rows is None else sample.rows[members]

@@ -1,0 +1,1 @@
+"""Two thresholds, with review between them."""

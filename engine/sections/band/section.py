@@ -1,0 +1,187 @@
+"""What two thresholds clear, send to review and flag: in sentences, in tables and as data."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from ...analysis.analysis import Analysis
+from ...analysis.costs import cost_in_review
+from ...base import display
+from ...base.translation import N_, _
+from ...decisions.bands import ZONES, Band, either, zone_name
+from ...metrics.ranking import Ranking
+from ..table import Cell, ResultTable, count_cell, number_cell
+from ..threshold.costs import describe_review_cost
+from .zones import ZONE_FIGURES, ZoneIntervals, zone_figure
+
+_FIGURE_NAMES = {
+    "share": N_("Share of all"),
+    "prevalence": N_("Positive rate"),
+    "share_of_positives": N_("Share of positives"),
+    "share_of_negatives": N_("Share of negatives"),
+}
+_SIZES = (
+    N_("Of {size} cases: {cleared} cleared, {review} to review and {flagged} flagged."),
+    N_("Of {size} cases: {cleared} ruled out, {review} to review and {flagged} ruled in."),
+)
+_MISSES = (
+    N_("Missed among the cleared: {missed}, or {share} of the positives."),
+    N_("Missed among those ruled out: {missed}, or {share} of the positives."),
+)
+_RULE_OUT = N_("Clear a case when {test}."), N_("Rule out a case when {test}.")
+
+
+def band_title() -> str:
+    return either(N_("Clear, review, flag"), N_("Rule out, rule in"))
+
+
+def clearing_operator(ranking: Ranking) -> str:
+    return "<" if ranking.sign > 0 else ">"
+
+
+def describe_rule_out(analysis: Analysis) -> list[str]:
+    """Which cases are cleared, and how that was chosen. Nothing with one threshold."""
+    if analysis.band is None:
+        return []
+    lenient, operator = analysis.at_rule_out(), clearing_operator(analysis.ranking)
+    test = f"{analysis.name} {operator} {display.in_full(lenient.threshold)}"
+    sentences = [either(*_RULE_OUT, test=test)]
+    out = analysis.policy.rule_out
+    if out and out.rule and out.has_given_way:
+        text = _(
+            "Its rule, {rule}, would pass the other threshold, so it stops there.",
+            rule=out.rule.describe(),
+        )
+        sentences.append(text)
+    elif out and out.rule:
+        sentences.append(_how_chosen(lenient))
+    return sentences
+
+
+def _how_chosen(lenient: Analysis) -> str:
+    policy = lenient.policy
+    assert policy.rule
+    rule = policy.rule.describe()
+    if lenient.is_tuned_here:
+        return _("That threshold was chosen for {rule}.", rule=rule)
+    if policy.fitted_on is None:
+        return _("That threshold was chosen for {rule} on earlier data.", rule=rule)
+    rows = policy.fitted_on.describe() or _("all rows")
+    return _("That threshold was chosen for {rule} on {rows}.", rule=rule, rows=rows)
+
+
+def describe_zones(analysis: Analysis) -> list[str]:
+    """Of the cases as they are; or, at an assumed prevalence or with weights, of a round number."""
+    band, conditions = analysis.band, analysis.conditions
+    assert band
+    if not len(analysis.sample):
+        return [_("{model} scored none of these rows.", model=analysis.name)]
+    if math.isnan(zone_figure(analysis, "cleared", "share")):
+        return [_("Figures for the field need both classes in the file.")]
+    size = analysis.counts.total
+    if conditions.prevalence is not None or isinstance(size, float):
+        size = 100_000 if analysis.figure("prevalence") < 0.005 else 1000
+    cleared, flagged = (conditions.among(size, band.against_rest(one)) for one in ZONES[::2])
+    # Rounding the two borders, not the three zones, makes them add up.
+    low = round(cleared.flagged)
+    high = low if not band.review.total else max(round(size - flagged.flagged), low)
+    sizes = {"size": size, "cleared": low, "review": high - low, "flagged": size - high}
+    sentences = [either(*_SIZES, **{key: display.count(n) for key, n in sizes.items()})]
+    if analysis.counts.positives:
+        share = display.percent(zone_figure(analysis, "cleared", "share_of_positives"))
+        missed = display.count(round(cleared.tp))
+        if cleared.tp and not round(cleared.tp):
+            missed = "< 1"
+        sentences.append(either(*_MISSES, missed=missed, share=share))
+    if band.is_closed:
+        sentences.append(_("The two thresholds meet, so nothing lies between them."))
+    return [*sentences, *describe_review_cost(analysis)]
+
+
+def explain_other_figures() -> str:
+    return _("The metrics and the cost count a case in review as predicted negative.")
+
+
+def zones_table(
+    analysis: Analysis, intervals: ZoneIntervals | None, footnote: str = ""
+) -> ResultTable:
+    """`intervals` is `None` while they are being worked out."""
+    conditions, rows = analysis.conditions, []
+    for figure, name in _FIGURE_NAMES.items():
+        is_assumed = conditions.rescales(ZONE_FIGURES[figure])
+        entries = (
+            number_cell(
+                zone_figure(analysis, zone, figure),
+                display.percent,
+                intervals.around(zone, figure) if intervals else None,
+            )
+            for zone in ZONES
+        )
+        rows.append([Cell(conditions.at_prevalence(_(name)) if is_assumed else _(name)), *entries])
+    return ResultTable(band_title(), ["", *map(zone_name, ZONES)], rows, footnote=footnote)
+
+
+def paper_zones_table(analysis: Analysis, intervals: ZoneIntervals) -> ResultTable:
+    """It stands alone: with the model, the scores of each zone, and the counts."""
+    band, shares = analysis.band, zones_table(analysis, intervals)
+    assert band
+    lenient, strict = display.in_full(band.rule_out), display.in_full(band.rule_in)
+    short, reaches = clearing_operator(analysis.ranking), analysis.ranking.operator
+    scores = f"{short} {lenient}", f"{reaches} {lenient}; {short} {strict}", f"{reaches} {strict}"
+    counts = [
+        [name, *zones[::-1]] for name, *zones, _total in band_matrix_table(analysis, band).rows
+    ]
+    rows = [[Cell(_("Score")), *map(Cell, scores)], *counts, *shares.rows]
+    return ResultTable(f"{analysis.name}: {shares.title}", shares.headers, rows)
+
+
+def band_matrix_table(analysis: Analysis, band: Band) -> ResultTable:
+    """In the order of the two-by-two matrix, with the flagged first."""
+    zones, (positive, negative) = ZONES[::-1], analysis.evaluation.class_names
+    names = {
+        "positives": _("Actual {name}", name=positive),
+        "negatives": _("Actual {name}", name=negative),
+        "total": _("Total"),
+    }
+    rows = [
+        [
+            Cell(name),
+            *(count_cell(getattr(band.zone(zone), key)) for zone in zones),
+            count_cell(getattr(analysis.counts, key)),
+        ]
+        for key, name in names.items()
+    ]
+    return ResultTable(_("Confusion matrix"), ["", *map(zone_name, zones), _("Total")], rows)
+
+
+def band_methods(analysis: Analysis) -> Iterator[str]:
+    if analysis.is_multiclass or not any(one.band for one in analysis.each_model()):
+        return
+    yield _(
+        "With two thresholds, a score equal to the rule-out threshold goes to review. Each zone's "
+        "shares have the intervals of that zone against the other two. Where rules would make the "
+        "thresholds cross, the rule-out threshold gives way. Each guarantee holds on its own."
+    )
+
+
+def band_counts(band: Band) -> dict[str, Any]:
+    return {zone: band.zone(zone)._asdict() for zone in ZONES}
+
+
+def band_summary(analysis: Analysis, intervals: ZoneIntervals) -> dict[str, Any]:
+    band, rule = analysis.band, analysis.at_rule_out().policy.rule
+    assert band
+    zones = band_counts(band)
+    for zone, figures in zones.items():
+        figures |= {figure: zone_figure(analysis, zone, figure) for figure in ZONE_FIGURES}
+        figures["intervals"] = {figure: intervals.around(zone, figure) for figure in ZONE_FIGURES}
+    return {
+        "low": band.low,
+        "high": band.high,
+        "rule_out": band.rule_out,
+        "rule_in": band.rule_in,
+        "rule": rule and str(rule),
+        "guarantee": rule and rule.confidence,
+        "cost_in_review": cost_in_review(analysis.sample, band, analysis.conditions),
+        **zones,
+    }

@@ -1,0 +1,1 @@
+"""Whether the probabilities can be believed."""

@@ -1,0 +1,242 @@
+"""Charts that take the scores as probabilities, or as a calibrator makes them so."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...analysis.analysis import Analysis
+from ...analysis.recalibration import may_flatter
+from ...base import display
+from ...base.arrays import Amount, Floats, Mask, first_where
+from ...base.translation import N_, _, ngettext
+from ...charts.axes import Axis, View, padded
+from ...charts.chart import ThresholdChart, grid, handle, line_x, need_curve
+from ...charts.palette import line_ink
+from ...charts.shapes import Boxes, Line, Shape, Text
+from ...inference.calibration_noise import Band
+from ...metrics.calibration import net_benefit
+from ...metrics.ranking import Ranking
+from ...metrics.thresholds import tidy
+from . import reliability_shapes as parts
+from .probabilities import Calibrations, calibrations_of, probabilities_of, require_probabilities
+
+_NEGLIGIBLE = 0.03
+"""Of the prevalence, which is the most that a net benefit can be."""
+_ALMOST_CERTAIN = 1 - 1e-9
+
+
+def _probability_at(analysis: Analysis, threshold: float) -> float:
+    if analysis.calibrator:
+        return float(analysis.calibrator.probabilities(np.array([threshold]))[0])
+    return float(analysis.sample.model.scale.to_probability(threshold))
+
+
+def _threshold_for(analysis: Analysis, probability: float) -> float:
+    ranking, calibrator = analysis.ranking, analysis.calibrator
+    if calibrator is None:
+        return tidy(ranking, analysis.sample.model.scale.from_probability(probability))
+
+    def reaches(cuts: Floats) -> Mask:
+        return calibrator.probabilities(ranking.sign * cuts) >= probability
+
+    # A calibrator can be level, and so have no inverse: find the first score that reaches it.
+    cuts = [float(np.nextafter(ranking.extent[1], np.inf))]
+    for side in ranking.sides:
+        at = first_where(reaches, side.scores)
+        cuts += side.scores[at : at + 1].tolist()
+    return tidy(ranking, ranking.sign * min(cuts))
+
+
+def _on_recalibration(models: Sequence[Analysis]) -> list[str]:
+    """For a caption."""
+    mended = [one for one in models if one.calibrator]
+    if not mended:
+        return []
+    names = display.listing((one.name for one in mended), 3)
+    if any(map(may_flatter, mended)):
+        return [_("Recalibrated and judged out of fold: {models}.", models=names)]
+    return [_("Recalibrated: {models}.", models=names)]
+
+
+def _threshold_label(view: View, probability: float) -> Text:
+    """The toolbar has the score, which is another number; and the line may be only at the edge."""
+    x, true_x = line_x(view, probability), float(view.x(probability))
+    text = _("threshold {share}", share=display.percent(min(max(probability, 0), 1)))
+    if not 0 <= true_x <= view.width:
+        text = f"← {text}" if true_x < 0 else f"{text} →"
+    if x > view.width / 2:
+        return Text(x - 6, 9, text, "text", "end", has_halo=True)
+    return Text(x + 6, 9, text, "text", has_halo=True)
+
+
+class _ProbabilityChart(ThresholdChart):
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        probability = _probability_at(analysis, analysis.threshold)
+        x, shapes = line_x(view, probability), list[Shape]()
+        if analysis.band:
+            other = line_x(view, _probability_at(analysis, analysis.band.rule_out))
+            shapes.append(Boxes([(min(x, other), 0, abs(x - other), view.height)], "review", 0.12))
+        line = Line.between((x, 0), (x, view.height), "text", 1.5)
+        return [*shapes, line, _threshold_label(view, probability)]
+
+    def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
+        probability = float(view.x_value(min(max(x, 0), view.width)))
+        return self.analysis.model, _threshold_for(self.analysis, probability)
+
+
+class CalibrationChart(_ProbabilityChart):
+    title = N_("Reliability")
+    is_square = True
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        found: Calibrations | None = None,
+        band: Band | None = None,
+        is_binned: bool = False,
+        is_logit: bool | None = None,
+    ) -> None:
+        """Without `found` it touches every row. `is_logit=None` takes what shows the data."""
+        require_probabilities(analysis)
+        super().__init__(analysis)
+        found = found or calibrations_of(analysis)
+        assert found
+        self.now, self.before = found.now, found.before
+        self.band, self.is_binned = None if is_binned else band, is_binned
+        self.is_logit = parts.needs_logit_axes(self.now) if is_logit is None else is_logit
+        self.is_draggable = not analysis.is_multiclass
+        self.ink = line_ink(analysis.model)
+        self.before_ink = "line5" if self.ink == "line2" else "line2"
+        labels = _("Predicted probability"), self.now.conditions.at_prevalence(_("Observed"))
+        if analysis.is_multiclass:
+            labels = _("Confidence in the top class"), _("Share that is right")
+        drawn = [self.now, self.before] if self.before else [self.now]
+        self.x, self.y = parts.reliability_axes(drawn, labels, self.is_logit)
+        self.legend, self.remarks = self._legend(), self._remarks()
+
+    def _legend(self) -> list[tuple[str, str]]:
+        legend = [(_("model"), self.ink)]
+        if self.before:
+            legend = [(_("after"), self.ink), (_("before"), self.before_ink)]
+        perfect = _("95% range of a perfect model") if self.band else _("perfect model")
+        return [*legend, (perfect, parts.BAND_INK)]
+
+    def _remarks(self) -> list[str]:
+        method = _("Ten equal bins.") if self.is_binned else _("Isotonic fit (CORP).")
+        bars = _("The bars show where the probabilities lie.")
+        return [method, bars, *_on_recalibration([self.analysis])]
+
+    def backdrop(self, view: View) -> list[Shape]:
+        shapes = [*grid(view), parts.distribution(view, self.now.ranking, self.now.conditions)]
+        if self.band:
+            shapes.append(parts.band_area(view, self.band))
+        shapes.append(parts.diagonal(view))
+        for found, ink in ((self.before, self.before_ink), (self.now, self.ink)):
+            if found and self.is_binned:
+                shapes += parts.binned_curve(view, found, ink, has_whiskers=found is self.now)
+            elif found:
+                shapes += parts.fitted_curve(
+                    view, found.curve, ink, 2 if found is self.now else 1.5
+                )
+        return shapes
+
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        return super().marks(view, analysis) if self.is_draggable else []
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        if self.is_binned:
+            bins = self.now.bins
+            at = np.argmin(abs(view.x(bins.predicted) - x))
+            return ngettext(
+                "{n} row: {predicted} predicted, {observed} observed",
+                "{n} rows: {predicted} predicted, {observed} observed",
+                bins.rows[at],
+                n=display.count(bins.rows[at]),
+                predicted=display.percent(bins.predicted[at]),
+                observed=display.percent(bins.observed[at]),
+            )
+        curve = self.now.curve
+        run = int(curve.run_of(view.x_value(x)))
+        return _(
+            "{share} of the cases: {low} to {high} predicted, {observed} observed",
+            share=display.percent(curve.shares[run]),
+            low=display.percent(curve.lows[run]),
+            high=display.percent(curve.highs[run]),
+            observed=display.percent(curve.observed[run]),
+        )
+
+
+class DecisionChart(_ProbabilityChart):
+    title = N_("Decision curve")
+
+    def __init__(self, analysis: Analysis, rankings: dict[int, Ranking] | None = None) -> None:
+        """`rankings` has the probabilities of each model to draw; by default, the one on show."""
+        need_curve(analysis.ranking)
+        require_probabilities(analysis)
+        super().__init__(analysis)
+        if rankings is None:
+            own = probabilities_of(analysis)
+            assert own
+            rankings = {analysis.model: own}
+        self.rankings = {at: one for at, one in rankings.items() if not one.why_no_curve}
+        prevalence = analysis.figure("prevalence")
+        end = self._last_useful_risk(prevalence)
+        span = padded(0, end)
+        reach = 0, max(1, (1 - span[0]) / (span[1] - span[0]))
+        self.x = Axis(_("Threshold probability"), span, reach=reach)
+        self.y = Axis(_("Net benefit"), (-0.25 * prevalence, 1.08 * prevalence))
+        models = self.models_drawn(analysis)
+        self.legend = [
+            *((display.shorten(one.name, 20), line_ink(one.model)) for one in models),
+            (_("flag all"), "muted"),
+            (_("flag none"), "faint"),
+        ]
+        self.remarks = _on_recalibration(models)
+
+    def models_drawn(self, analysis: Analysis) -> list[Analysis]:
+        return [analysis.of_model(model) for model in self.rankings]
+
+    def benefit(self, model: int, risk: Amount, at: Amount = None) -> Amount:
+        return net_benefit(self.rankings[model], risk, self.analysis.conditions, at)
+
+    def _last_useful_risk(self, prevalence: float) -> float:
+        """Past where any model does some good, and well past where flagging all stops doing so."""
+        risks = np.geomspace(min(prevalence, 0.5), _ALMOST_CERTAIN, 200)
+        best = np.max([self.benefit(model, risks) for model in self.rankings], axis=0)
+        last = risks[best > _NEGLIGIBLE * prevalence].max(initial=0)
+        end = float(max(1.25 * last, 4 * prevalence))
+        return end if end < 0.7 else 1.0
+
+    def backdrop(self, view: View) -> list[Shape]:
+        risks = np.clip(view.x_value(np.arange(0, view.width + 1, 0.5)), 0, _ALMOST_CERTAIN)
+        x, shown = view.x(risks), self.analysis.model
+        shapes = [
+            *grid(view),
+            Line.between((x[0], view.y(0)), (x[-1], view.y(0)), "faint", 1.5),
+            Line(x, view.y(self.benefit(shown, risks, -np.inf)), "muted", 1.5),
+        ]
+        for model in sorted(self.rankings, key=lambda model: model == shown):
+            shapes.append(Line(x, view.y(self.benefit(model, risks)), line_ink(model)))
+        return shapes
+
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        shapes = super().marks(view, analysis)
+        for one in self.models_drawn(analysis):
+            risk = _probability_at(one, one.threshold)
+            if 0 <= risk < 1:
+                y = view.y(self.benefit(one.model, risk))
+                shapes += handle(view.x(risk), y, line_ink(one.model), 5)
+        return shapes
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        risk = min(max(float(view.x_value(x)), 0), _ALMOST_CERTAIN)
+        benefits = [
+            display.brief(self.benefit(one.model, risk))
+            + (f" ({display.shorten(one.name, 20)})" if len(self.rankings) > 1 else "")
+            for one in self.models_drawn(self.analysis)
+        ]
+        return _(
+            "Flagging from {risk}: net benefit {benefit}",
+            risk=display.brief(risk),
+            benefit="; ".join(benefits),
+        )

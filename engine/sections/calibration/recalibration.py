@@ -1,0 +1,98 @@
+"""What a calibrator was fitted on and what it makes of a threshold, in sentences and as data."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from ...analysis.analysis import Analysis
+from ...analysis.recalibration import may_flatter, probability_at
+from ...base import display
+from ...base.translation import N_, _
+from ...metrics.calibrators import Method
+
+_NAMES: dict[Method, str] = {
+    "platt": N_("Platt scaling"),
+    "isotonic": N_("isotonic regression"),
+    "temperature": N_("temperature scaling"),
+    "shift": N_("prevalence shift"),
+}
+
+
+def method_name(method: Method) -> str:
+    return _(_NAMES[method])
+
+
+def method_title(method: Method) -> str:
+    name = method_name(method)
+    return name[0].upper() + name[1:]
+
+
+def describe_recalibration(analysis: Analysis) -> list[str]:
+    """For the model on show; nothing where its scores are taken as they are."""
+    found = analysis.recalibration
+    if found is None or found.calibrator is None:
+        return []
+    method = method_name(found.method)
+    if found.fitted_on is None:
+        fitted = _("Recalibrated by {method}, fitted on earlier data.", method=method)
+    elif subset := found.fitted_on.describe():
+        fitted = _("Recalibrated by {method}, fitted on {subset}.", method=method, subset=subset)
+    else:
+        fitted = _("Recalibrated by {method}, fitted on all rows.", method=method)
+    sentences = [fitted]
+    if may_flatter(analysis):
+        sentences.append(_("Those rows are judged out of fold."))
+    if found.method == "temperature":
+        value = display.brief(1 / found.calibrator.slope)
+        sentences.append(_("The temperature is {value}.", value=value))
+    sentences += describe_prevalence_fitted_for(analysis, found.calibrator.prevalence)
+    return sentences
+
+
+def describe_prevalence_fitted_for(analysis: Analysis, fitted_for: float | None) -> Iterator[str]:
+    if fitted_for is not None:
+        share = display.stated_percent(fitted_for)
+        yield _("The probabilities are for a prevalence of {share}.", share=share)
+    if analysis.conditions.prevalence not in (None, fitted_for):
+        yield _("The calibrator was not fitted for the prevalence that is assumed here.")
+
+
+def describe_probabilities_at_thresholds(analysis: Analysis) -> list[str]:
+    rule_out = analysis.policy.rule_out
+    flagging = probability_at(analysis, analysis.threshold)
+    clearing = probability_at(analysis, rule_out.threshold if rule_out else None)
+    if flagging is None:
+        return []
+    if clearing is None:
+        share = display.percent(flagging)
+        return [_("The threshold stands for a probability of {share}.", share=share)]
+    return [
+        _(
+            "The thresholds stand for probabilities of {low} and {high}.",
+            low=display.percent(clearing),
+            high=display.percent(flagging),
+        )
+    ]
+
+
+def recalibration_summary(analysis: Analysis) -> dict[str, Any] | None:
+    """For the JSON: enough to work out any row's probability."""
+    found = analysis.recalibration
+    if found is None or found.calibrator is None:
+        return None
+    calibrator, rows = found.calibrator, found.fitted_on
+    summary: dict[str, Any] = {
+        "method": found.method,
+        "fitted_on": rows
+        and {
+            "split": rows.split,
+            "slice": ", ".join(one.describe() for one in rows.filters) or None,
+        },
+        "out_of_fold": may_flatter(analysis),
+        "prevalence": calibrator.prevalence,
+        "threshold_probability": probability_at(analysis, analysis.threshold),
+    }
+    if calibrator.knots:
+        return summary | {"knots": calibrator.knots, "heights": calibrator.heights}
+    if found.method == "temperature":
+        summary["temperature"] = 1 / calibrator.slope
+    return summary | {"slope": calibrator.slope, "intercept": calibrator.intercept}

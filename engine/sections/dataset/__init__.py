@@ -1,0 +1,1 @@
+"""What is being judged, in plain sentences."""

@@ -1,0 +1,141 @@
+"""The images seen along the hyperplane, from where it is a line."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...analysis.analysis import Analysis
+from ...base import display
+from ...base.arrays import Mask
+from ...base.translation import N_, _
+from ...charts.axes import Axis, View, padded
+from ...charts.chart import ThresholdChart, grid, line_x
+from ...charts.shapes import LETTER_WIDTH, Boxes, Dot, Line, Rect, Shape, Text
+from ...metrics.thresholds import tidy
+from .hyperplane import Hyperplane, Points, cell_of_row
+
+_LINE_REACH, _POINT_REACH = 7, 14  # pixels
+
+
+class Scatter(ThresholdChart):
+    """Positives are crosses and negatives dots, so that colour is not the only cue."""
+
+    title = N_("The hyperplane")
+
+    def __init__(self, analysis: Analysis, hyperplane: Hyperplane, fold: int) -> None:
+        """Of one fold, since each has a hyperplane of its own."""
+        super().__init__(analysis)
+        self.hyperplane, self.fold = hyperplane, hyperplane.folds[fold]
+        self.points, self.length = hyperplane.points(self.fold, self.fold.rows), self.fold.length
+        self.picked: Points | None = None
+        distances, heights = self.points.scores / self.length, self.points.heights
+        across = padded(distances.min(initial=-1), distances.max(initial=1), 0.06)
+        low, high = padded(heights.min(initial=-1), heights.max(initial=1), 0.06)
+        self.x = Axis(_("Signed distance: score ÷ length of the weights"), across)
+        self.y = Axis(_("Along the hyperplane"), (low, high + (high - low) / 12))
+        self.names = [display.shorten(name, 24) for name in analysis.evaluation.class_names]
+        self.legend = [(cell.upper(), cell) for cell in ("tp", "fn", "fp", "tn")]
+        self.remarks = self._remarks(fold)
+        self._placed: tuple[View, list[list[Rect]]] | None = None
+
+    def _remarks(self, fold: int) -> list[str]:
+        shown, total = len(self.points.rows), len(self.hyperplane.digits.rows)
+        folds = len(self.hyperplane.folds)
+        counts = {"shown": display.count(shown), "total": display.count(total)}
+        remarks = [_("Crosses are truly “{name}”.", name=self.names[0])]
+        if folds > 1:
+            text = _(
+                "Drawn: {shown} of {total} images, from fold {fold} of {folds}.",
+                fold=fold + 1,
+                folds=folds,
+                **counts,
+            )
+            remarks.append(text)
+        elif shown < total:
+            remarks.append(_("Drawn: {shown} of {total} images.", **counts))
+        return remarks
+
+    def pick(self, row: int) -> None:
+        if self.picked is None or self.picked.rows[0] != row:
+            self.picked = self.hyperplane.points(self.fold, np.array([row]))
+
+    def _boxes(self, view: View, which: Mask, ink: str) -> Boxes:
+        if self._placed is None or self._placed[0] != view:
+            points = self.points
+            places = np.column_stack((view.x(points.scores / self.length), view.y(points.heights)))
+            each = zip(places.round().tolist(), points.is_positive.tolist(), strict=True)
+            self._placed = view, [_marker(x, y, is_positive) for (x, y), is_positive in each]
+        markers = self._placed[1]
+        return Boxes([box for at in np.flatnonzero(which).tolist() for box in markers[at]], ink)
+
+    def backdrop(self, view: View) -> list[Shape]:
+        """Every image as if it were judged rightly. A frame paints over the few that are not."""
+        is_positive = self.points.is_positive
+        negatives = replace(self._boxes(view, ~is_positive, "tn"), opacity=0.45)
+        return [*grid(view), negatives, self._boxes(view, is_positive, "tp")]
+
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        points, sign = self.points, self.ranking.sign
+        is_flagged = sign * points.scores >= sign * analysis.threshold
+        x = line_x(view, analysis.threshold / self.length)
+        return [
+            self._boxes(view, is_flagged & ~points.is_positive, "fp"),
+            self._boxes(view, ~is_flagged & points.is_positive, "fn"),
+            *self._sides(view, x),
+            Line.between((x, 9), (x, view.height), "text", 2),
+            Dot(x, 9, "text", 7),
+            *self._ring(view, analysis, x),
+        ]
+
+    def _sides(self, view: View, x: float) -> list[Shape]:
+        """A side too narrow for its name goes without."""
+        left, right = (_("predicted {name}", name=one) for one in self.names[:: -self.ranking.sign])
+        shapes: list[Shape] = []
+        if len(left) * LETTER_WIDTH < x:
+            shapes.append(Text(x - 11, 9, left, anchor="end", has_halo=True))
+        if len(right) * LETTER_WIDTH < view.width - x:
+            shapes.append(Text(x + 11, 9, right, has_halo=True))
+        return shapes
+
+    def _ring(self, view: View, analysis: Analysis, line: float) -> list[Shape]:
+        """The picked image, and its way to the threshold."""
+        if self.picked is None:
+            return []
+        x = float(view.x(self.picked.scores[0] / self.length))
+        y = float(view.y(self.picked.heights[0]))
+        cell = cell_of_row(analysis, int(self.picked.rows[0]))
+        way = Line.between((line, y), (x, y), "text", 1, dashed=True)
+        return [way, Dot(x, y, "text", 9), Dot(x, y, cell, 6)]
+
+    def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
+        distance = float(view.x_value(min(max(x, 0), view.width)))
+        return self.analysis.model, tidy(self.ranking, distance * self.length)
+
+    def is_on_line(self, view: View, x: float, threshold: float) -> bool:
+        return abs(x - line_x(view, threshold / self.length)) <= _LINE_REACH
+
+    def _nearest(self, view: View, x: float, y: float) -> int | None:
+        points = self.points
+        gaps = np.hypot(view.x(points.scores / self.length) - x, view.y(points.heights) - y)
+        return int(gaps.argmin()) if gaps.min(initial=np.inf) <= _POINT_REACH else None
+
+    def row_at(self, view: View, x: float, y: float) -> int | None:
+        at = self._nearest(view, x, y)
+        return None if at is None else int(self.points.rows[at])
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        at = self._nearest(view, x, y)
+        if at is None:
+            return ""
+        score = float(self.points.scores[at])
+        return _(
+            "An image of {name}, with score {score}. Click to take its score apart.",
+            name=self.hyperplane.digits.name(int(self.points.rows[at])),
+            score=display.brief(score),
+        )
+
+
+def _marker(x: float, y: float, is_positive: bool) -> list[Rect]:
+    if is_positive:
+        return [(x - 4, y - 1, 8, 2), (x - 1, y - 4, 2, 8)]
+    return [(x - 2, y - 2, 4, 4)]

@@ -1,0 +1,115 @@
+"""Likely label errors as a table to export, and as a report words them."""
+
+from collections.abc import Iterable, Iterator
+
+import polars as pl
+
+from ...analysis.analysis import Analysis
+from ...base import display
+from ...base.arrays import Ints
+from ...base.errors import Problem
+from ...base.progress import Progress, silent
+from ...base.spelling import unused_name
+from ...base.translation import _, in_english, ngettext
+from ...dataset.subset import ALL_ROWS
+from ..rows.listing import Listing
+from ..rows.selections import list_rows
+from ..table import Cell, ResultTable, count_cell
+from .search import LabelErrors
+
+_MOST_REPORTED = 10
+
+
+def list_label_errors(analysis: Analysis, progress: Progress = silent) -> Listing:
+    """Of the model on show, for the analysis's task."""
+    return list_rows(analysis, LabelErrors.of(analysis), progress=progress)
+
+
+def label_errors_of_models(analysis: Analysis, progress: Progress = silent) -> list[Listing | None]:
+    """`None` for a model with no confidence to go by, unless none has any."""
+    found: list[Listing | None] = []
+    problems = []
+    for one in analysis.each_model():
+        try:
+            found.append(list_label_errors(one, progress))
+        except Problem as problem:
+            found.append(None)
+            problems.append(problem)
+    if len(problems) == len(found):
+        raise problems[0]
+    return found
+
+
+def label_errors_table(listings: Iterable[Listing | None]) -> pl.DataFrame:
+    """One model after another, with what it takes to find each row again."""
+    return pl.concat(_table(one) for one in listings if one is not None)
+
+
+def _table(listing: Listing) -> pl.DataFrame:
+    analysis, frame = listing.analysis, listing.frame()
+    added = [pl.Series("row", _row_numbers(listing), pl.Int64)]
+    if len(analysis.dataset.models) > 1:
+        added.append(pl.Series("doubted_by", [analysis.name] * frame.height, pl.String))
+    if analysis.subset != ALL_ROWS:
+        with in_english():
+            subset = analysis.subset.describe()
+        added.append(pl.Series("rows", [subset] * frame.height, pl.String))
+    return frame.hstack([one.alias(unused_name(one.name, frame.columns)) for one in added])
+
+
+def _row_numbers(listing: Listing, stop: int | None = None) -> Ints:
+    """In the table as it was read, from 1."""
+    rows, places = listing.indices(0, stop), listing.analysis.dataset.columns.rows
+    return (rows if places is None else places[rows]) + 1
+
+
+def describe_label_errors(listing: Listing) -> str:
+    assert listing.suspects is not None
+    count = len(listing.suspects)
+    if not count:
+        return _("No confident prediction contradicts a label.")
+    lead = ngettext(
+        "A confident prediction contradicts the label in {n} row.",
+        "A confident prediction contradicts the label in {n} rows.",
+        count,
+        n=display.count(count),
+    )
+    said = [lead, _("Look before you relabel: it may be the model that is wrong.")]
+    if listing.suspects.is_fitted:
+        said.append(_("The confidences are probabilities that were fitted to the scores."))
+    return " ".join(said)
+
+
+def label_error_blocks(listing: Listing) -> Iterator[ResultTable | str]:
+    yield describe_label_errors(listing)
+    if listing.suspects:
+        first = listing.rows(0, _MOST_REPORTED)
+        numbers = _row_numbers(listing, _MOST_REPORTED).tolist()
+        shares = listing.suspects.confidence[:_MOST_REPORTED].tolist()
+        rows = [
+            [
+                count_cell(number),
+                Cell(row.true_class),
+                Cell(row.suggested),
+                Cell(row.outcome, share),
+            ]
+            for number, row, share in zip(numbers, first, shares, strict=True)
+        ]
+        headers = _("Row"), _("Label"), _("Suggested"), _("Confidence")
+        yield ResultTable(_("The likeliest label errors"), headers, rows)
+
+
+def label_errors_summary(listing: Listing) -> dict[str, object]:
+    suspects = listing.suspects
+    assert suspects is not None
+    names = suspects.names(listing.analysis)
+    first = [
+        {
+            "row": number,
+            "given_label": names[suspects.given[rank]],
+            "suggested_label": names[suspects.suggested[rank]],
+            "confidence": float(suspects.confidence[rank]),
+        }
+        for rank, number in enumerate(_row_numbers(listing, _MOST_REPORTED).tolist())
+    ]
+    return {"rows": len(suspects), "fitted": suspects.is_fitted, "first": first}

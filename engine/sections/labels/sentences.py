@@ -1,0 +1,197 @@
+"""What there is to say of all labels at once."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...analysis.analysis import CLEARLY_REVERSED, Analysis
+from ...base import display
+from ...base.translation import _, ngettext
+from ...evaluators.label_comparison import OF_DECISIONS, OF_RANKING, LabelComparison
+from ...evaluators.label_uncertainty import LabelUncertainty, count_tuned_here, resamples_for_each
+from ...evaluators.multilabel import label_policies
+from ...inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
+from ...inference.rates import FEWEST_CLUSTERS
+from ...metrics.multilabel import LabelFigures
+from ..names import name_of
+
+
+def describe_labels(figures: LabelFigures) -> str:
+    """The answer in one sentence."""
+    if math.isnan(figures.subset_accuracy):
+        return _("There are no rows.")
+    share, f1 = display.percent(figures.subset_accuracy), figures.of_each("f1")
+    f1 = np.where(figures.counts.positives > 0, f1, np.nan)
+    if np.isnan(f1).all() or np.nanmin(f1) == np.nanmax(f1):
+        return _("{share} of the rows have every label right.", share=share)
+    weakest = int(np.nanargmin(f1))
+    return _(
+        "{share} of the rows have every label right; F1 averages {mean} over the labels, and is "
+        "lowest for “{label}”, at {least}.",
+        share=share,
+        mean=display.percent(figures.average("f1", "macro")),
+        label=display.shorten(figures.names[weakest]),
+        least=display.percent(float(f1[weakest])),
+    )
+
+
+def describe_thresholds(analysis: Analysis) -> str:
+    if analysis.is_hard:
+        return _("These are hard predictions, with no thresholds.")
+    policies = label_policies(analysis)
+    first, ruled = policies[0], sum(policy.rule is not None for policy in policies)
+    if first.rule and all((p.rule, p.fitted_on) == (first.rule, first.fitted_on) for p in policies):
+        rule = first.rule.describe()
+        if first.fitted_on is None:
+            return _("Each label's threshold was chosen for {rule} on earlier data.", rule=rule)
+        rows = first.fitted_on.describe() or _("all rows")
+        return _("Each label's threshold was chosen for {rule} on {rows}.", rule=rule, rows=rows)
+    if ruled:
+        return _(
+            "Each label has its own threshold; a rule chose that of {ruled} of the {count}.",
+            ruled=display.count(ruled),
+            count=display.count(len(policies)),
+        )
+    cuts = {(policy.lower_is_positive, policy.threshold) for policy in policies}
+    if len(cuts) > 1 or first.threshold is None:
+        return _("Each label has its own threshold.")
+    test = f"{'≤' if first.lower_is_positive else '≥'} {display.in_full(first.threshold)}"
+    return _("Every label is predicted at a score {test}.", test=test)
+
+
+def qualify_labels(
+    analysis: Analysis, figures: LabelFigures, found: LabelUncertainty | None
+) -> Iterator[str]:
+    """Whatever keeps the figures from being taken at face value."""
+    if unmet := analysis.unmet:
+        name, reason = next(iter(unmet.items()))
+        yield _(
+            "What was asked of all labels could not be done for {labels}. For “{label}”: {reason}",
+            labels=_few(list(unmet)),
+            label=display.shorten(name),
+            reason=reason,
+        )
+    if found and found.expected:
+        yield _(
+            "Thresholds tuned on these rows flatter them: expect a macro F1 of {expected} on new "
+            "data.",
+            expected=display.percent(found.expected["macro_f1"]),
+        )
+    elif found and count_tuned_here(analysis):
+        yield _(
+            "Thresholds tuned on these rows flatter them, and the intervals do not allow for it."
+        )
+    if analysis.conditions.prevalence is not None:
+        yield _(
+            "The assumed prevalence holds for each label's own figures. Those of all labels at "
+            "once are as in the file."
+        )
+    if any(policy.rule_out for policy in label_policies(analysis)):
+        yield _("Where a label has two thresholds, a case in review counts here as not flagged.")
+    yield from describe_reversals(figures)
+    if absent := [figures.names[at] for at in np.flatnonzero(figures.counts.positives == 0)]:
+        yield ngettext(
+            "No row has the label {labels}, so averages leave out its undefined figures.",
+            "No row has the labels {labels}, so averages leave out their undefined figures.",
+            len(absent),
+            labels=_few(absent),
+        )
+    if found:
+        yield from _explain_missing_intervals(figures, found)
+
+
+def describe_reversals(figures: LabelFigures) -> Iterator[str]:
+    if len(low := np.flatnonzero(figures.of_each("roc_auc") < CLEARLY_REVERSED)):
+        yield _(
+            "The ROC AUC is well under 0.5 for {labels}: check the direction.",
+            labels=_few([figures.names[at] for at in low]),
+        )
+
+
+def _few(names: list[str]) -> str:
+    return display.listing((display.shorten(name, 24) for name in names), 4)
+
+
+def _explain_missing_intervals(figures: LabelFigures, found: LabelUncertainty) -> Iterator[str]:
+    values = figures.figures()
+    missing = {key for key, own in found.overall.items() if not own and not math.isnan(values[key])}
+    if "subset_accuracy" in missing:
+        yield _("An interval needs {fewest} clusters of like weight.", fewest=FEWEST_CLUSTERS)
+    elif missing:
+        yield _(
+            "An average has no interval if over {share} of it rests on labels with under {fewest} "
+            "independent cases.",
+            share=display.stated_percent(MOST_UNKNOWN),
+            fewest=FEWEST_IN_A_TERM,
+        )
+
+
+def on_labels(comparison: LabelComparison, a: str, b: str) -> list[str]:
+    """The verdict on the ranking, if both have scores, and that on the decisions."""
+    if not comparison.rows:
+        return [_("The two models share none of these rows, so they cannot be compared.")]
+    names = {"a": a, "b": b}
+    return [*_on_ranking(comparison, names), *_on_decisions(comparison, names)]
+
+
+def _on_ranking(comparison: LabelComparison, names: dict[str, str]) -> Iterator[str]:
+    difference = comparison.differences[OF_RANKING]
+    if difference.winner:
+        yield _("{model} ranks better, beyond chance.", model=names[difference.winner])
+    elif difference.interval:
+        yield _("The difference in ranking could be chance.")
+    elif not math.isnan(difference.value):
+        yield _("The ranking is not tested, because there are too few independent cases.")
+
+
+def _on_decisions(comparison: LabelComparison, names: dict[str, str]) -> Iterator[str]:
+    differences = {key: comparison.differences[key] for key in OF_DECISIONS}
+    if comparison.is_tuned:
+        yield _("The decisions are not tested, because thresholds were tuned on these rows.")
+    elif not any(one.interval for one in differences.values()):
+        yield _("The decisions are not tested, because there are too few independent cases.")
+    elif not any(one.winner for one in differences.values()):
+        yield _("At these thresholds the differences in errors could be chance.")
+    for side, model in names.items():
+        if won := [name_of(key) for key, one in differences.items() if one.winner == side]:
+            yield _(
+                "At these thresholds {model} is ahead, beyond chance, in: {figures}.",
+                model=model,
+                figures=display.listing(won),
+            )
+
+
+def label_methods(analysis: Analysis) -> Iterator[str]:
+    yield _(
+        "Each label is judged at its own threshold, on the rows where it is known. Macro averages "
+        "weigh labels alike, weighted ones by support, and micro ones pool every decision. Subset "
+        "accuracy is the share of rows with every known label right, and Hamming loss the share of "
+        "decisions that are wrong."
+    )
+    yield _(
+        "A label that is true somewhere and never predicted has precision 0 in an average. Any "
+        "other undefined figure is left out of it."
+    )
+    yield _(
+        "Intervals of averages, of Hamming loss and of PR-AUC come from the delta method, widened "
+        "for small samples, with a row's labels kept together. Those of single labels are not "
+        "adjusted for multiplicity."
+    )
+    if tuned := max(map(count_tuned_here, analysis.each_model())):
+        yield _(
+            "Where a threshold was chosen on the same data, estimates at it are optimistic. It was "
+            "chosen again in {draws} bootstrap resamples, unless rows have sampling weights. A "
+            "label's intervals are widened by 0.632 of the gap to the out-of-bag value, and those "
+            "of all labels at once by the whole gap.",
+            draws=display.count(resamples_for_each(tuned)),
+        )
+
+
+def comparison_methods(is_over_folds: bool) -> Iterator[str]:
+    yield _(
+        "Two models are compared on the rows that both scored, by a paired t test from the delta "
+        "method and an interval by MOVER, with Holm's correction over all figures and pairs."
+    )
+    if is_over_folds:
+        yield _("A difference must also pass Nadeau and Bengio's t test over the folds.")

@@ -1,0 +1,129 @@
+"""The cells of a listing as a table shows them: short, and with each column's digits alike."""
+
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from ...analysis.policy import Policy
+from ...base import display
+from ...dataset.columns import cell_text
+from .listing import Listing, Row, scores_of
+from .rounding import confidence_text, rounded
+
+_ROWS_MEASURED = 120
+_MOST_LETTERS = 300
+"""More than the widest screen has room for."""
+_LETTERS_BEFORE_A_MATCH = 15
+_SHORT_FRACTION = 3
+"""Text with no more decimals stays as it is written: it may be a version, or thousands."""
+_LONG_FRACTION = 6
+"""A column that is no score keeps up to this many decimals, as coordinates need."""
+_NUMBER = re.compile(
+    r"\s*[-+]?(?![1-9][0-9]{0,2},[0-9]{3}$)(?:[0-9]+|[0-9]*[.,]([0-9]+)|inf)([eE][-+][0-9]+)?\s*"
+)
+"""But not 1,234, which may be about one or about a thousand."""
+
+
+@dataclass(frozen=True)
+class ColumnStyle:
+    is_number: bool
+    longest: str
+    """Of the cells that were looked at, as it is shown."""
+    rounding: tuple[str, int] | None = None
+    """A format, `f` or `g`, and the fewest digits; `None` leaves the cells as they are."""
+
+
+def style_of(listing: Listing, column: str) -> ColumnStyle:
+    """From rows all over the dataset, so that it holds still while the listing changes."""
+    analysis, columns = listing.analysis, listing.analysis.dataset.columns
+    key = listing.added.get(column)
+    if key == "confidence":
+        return ColumnStyle(True, confidence_text(0.9999))
+    if key in ("called", "suggested_label"):
+        names = analysis.dataset.classes
+        names = names if listing.suspects is None else tuple(listing.suspects.names(analysis))
+        return ColumnStyle(False, max(names, key=len))
+    rows = np.linspace(0, len(analysis.dataset) - 1, _ROWS_MEASURED).astype(np.int64)
+    if key == "score":
+        texts = [cell_text(score) for score in scores_of(analysis, rows).tolist()]
+    else:
+        texts = columns.texts(column, rows.tolist())
+    texts = [text for text in texts if text not in ("", "nan")]
+    numbers = [found for found in map(_NUMBER.fullmatch, texts) if found]
+    is_number = 2 * len(numbers) > len(texts)
+    is_score = key == "score" or column in columns.outputs
+    is_name = column in columns.bookkeeping  # every digit of an id or a class counts
+    is_text = key is None and columns.frame[column].dtype == pl.String
+    rounding = _rounding(numbers, is_score, is_text) if is_number and not is_name else None
+    shown = _rounded(texts, rounding, None) if rounding else texts
+    return ColumnStyle(is_number, max(shown, key=len, default="")[:_MOST_LETTERS], rounding)
+
+
+def shown_cells(listing: Listing, column: str, style: ColumnStyle, rows: list[Row]) -> list[str]:
+    key = listing.added.get(column)
+    if key == "confidence":
+        return [row.outcome for row in rows]
+    if key == "suggested_label":
+        return [row.suggested for row in rows]
+    if key:
+        cells = listing.cells(column, np.array([row.index for row in rows], np.int64))
+        texts = list(map(cell_text, cells.to_list()))
+    else:
+        texts = listing.texts(column, rows)
+    if style.rounding:
+        return _rounded(texts, style.rounding, _policy_of(listing, column))
+    return [text[:_MOST_LETTERS] for text in texts]
+
+
+def around_match(listing: Listing, column: str, row: Row) -> str | None:
+    """A cell from just before what was searched for; `None` if that is not far into it."""
+    if column in listing.added:
+        return None
+    [cell] = listing.cells(column, np.array([row.index])).to_list()
+    found = re.search(re.escape(listing.search), str(cell), re.IGNORECASE)
+    if found is None or found.start() <= _LETTERS_BEFORE_A_MATCH:
+        return None
+    start = found.start() - _LETTERS_BEFORE_A_MATCH
+    return "…" + display.shorten(str(cell)[start:], _MOST_LETTERS)
+
+
+def _policy_of(listing: Listing, column: str) -> Policy | None:
+    """That of the model whose scores the column holds."""
+    analysis = listing.analysis
+    if listing.added.get(column) == "score":
+        return analysis.policy
+    names = analysis.evaluation.model_names
+    return analysis.policies[names.index(column)] if column in names else None
+
+
+def _rounding(
+    numbers: list[re.Match[str]], is_score: bool, is_text: bool
+) -> tuple[str, int] | None:
+    """About four figures of a large value, and never more decimals than the data has."""
+    decimals = max(17 if one[2] else len(one[1] or "") for one in numbers)
+    if not decimals or (is_text and decimals <= _SHORT_FRACTION):
+        return None
+    if not is_score and decimals <= _LONG_FRACTION:
+        return "f", decimals
+    sizes = [abs(value) for value in (_value(one[0]) for one in numbers) if math.isfinite(value)]
+    large = max(sizes, default=0)
+    if not 0.01 <= large < 1e12:
+        return "g", 4
+    return "f", min(decimals, max(0, 3 - math.floor(math.log10(max(large, 1)))))
+
+
+def _rounded(texts: list[str], rounding: tuple[str, int], policy: Policy | None) -> list[str]:
+    """A cell that is no number, such as `<0.01`, stays as it is."""
+    places = [at for at, text in enumerate(texts) if _NUMBER.fullmatch(text)]
+    shown = list(texts)
+    numbers = rounded([_value(texts[at]) for at in places], *rounding, policy)
+    for at, number in zip(places, numbers, strict=True):
+        shown[at] = number
+    return shown
+
+
+def _value(number: str) -> float:
+    return float(number.replace(",", "."))

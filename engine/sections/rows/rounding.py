@@ -1,0 +1,54 @@
+"""Scores with few digits, but never so few that one seems to be across a threshold."""
+
+import math
+from collections.abc import Sequence
+
+from ...analysis.policy import Policy
+from ...base import display
+
+_MOST_DIGITS = 17
+"""With these, any float reads back as itself."""
+_MOST_DECIMALS = 12
+
+
+def rounded(scores: Sequence[float], style: str, digits: int, policy: Policy | None) -> list[str]:
+    """All alike, in the format `style` (`f` or `g`), with `digits` or as many more as it takes."""
+    if policy:
+        digits = _digits_needed(scores, style, digits, policy)
+        if style == "f" and digits > _MOST_DECIMALS:
+            return rounded(scores, "g", 4, policy)
+    return [
+        display.DASH if math.isnan(score) else display.localised(f"{score + 0.0:.{digits}{style}}")
+        for score in scores
+    ]
+
+
+def brief_beside(scores: Sequence[float], policy: Policy) -> list[str]:
+    """As `display.brief` has them, but for any that it would put on the wrong side."""
+    texts = []
+    for score in scores:
+        style, digits = ("f", 0) if 1000 <= abs(score) < 1e12 else ("g", 4)
+        if _digits_needed([score], style, digits, policy) == digits:
+            texts.append(display.brief(score))
+        else:
+            texts += rounded([score], style, digits, policy)
+    return texts
+
+
+def confidence_text(share: float) -> str:
+    """One decimal throughout a column, and never a certainty that is only rounding."""
+    return display.localised(">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}")
+
+
+def _digits_needed(scores: Sequence[float], style: str, least: int, policy: Policy) -> int:
+    sign = -1 if policy.lower_is_positive else 1
+    thresholds = policy.threshold, policy.rule_out.threshold if policy.rule_out else None
+    cuts = [sign * threshold for threshold in thresholds if threshold is not None]
+    for digits in range(least, _MOST_DIGITS):
+        if all(
+            (sign * float(f"{score:.{digits}{style}}") >= cut) == (sign * score >= cut)
+            for cut in cuts
+            for score in scores
+        ):
+            return digits
+    return _MOST_DIGITS

@@ -1,0 +1,78 @@
+"""What every feature offers to the window, the readable reports and the JSON."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..analysis.analysis import Analysis
+from ..analysis.results import Results
+from ..charts.chart import Chart
+from ..dataset.periods import Every
+from ..metrics.counts import USUAL
+from .table import ResultTable
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ReportOptions:
+    """What was asked for beyond the usual report."""
+
+    by: str | None = None
+    """The column to slice by."""
+    every: Every | None = None
+    """The period of slices by date; `None` for whichever suits their span."""
+    bootstrap: bool = False
+    find_slices: bool = False
+    label_errors: bool = False
+    metrics: Sequence[str] = USUAL
+    """The keys of the metrics that tables show."""
+    plotted_metric: str | None = None
+    """The key of the metric in the plot of slices; `None` for the usual one."""
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Plots:
+    """Charts side by side. Only a report that can draw makes them."""
+
+    analysis: Analysis
+    charts: Sequence[Callable[[], Chart]]
+    """Each may raise `Problem` if the data cannot feed it, and is then left out."""
+    is_wide: bool = False
+
+
+Block = Heading | ResultTable | Plots | str
+
+
+@dataclass(frozen=True)
+class Section:
+    """One feature of one analysis. It is cheap to make, since `results` holds the slow parts.
+
+    A subclass has a method for each result, and that method alone says what the result depends
+    on. Panes call those methods, and a report calls the three below.
+    """
+
+    analysis: Analysis
+    results: Results
+    options: ReportOptions = ReportOptions()
+
+    def applies(self) -> bool:
+        """Return whether a report of this analysis has this section."""
+        return True
+
+    def blocks(self) -> Iterable[Block]:
+        """Return the sentences, tables and plots of a readable report."""
+        return ()
+
+    def summary(self) -> Json:
+        """Return the keys that this section adds to the JSON."""
+        return {}
+
+    def methods(self) -> Iterable[str]:
+        """Return sentences on how the results were computed."""
+        return ()

@@ -1,0 +1,1 @@
+"""The search for slices in which a model fails."""

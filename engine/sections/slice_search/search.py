@@ -1,0 +1,239 @@
+"""The slices in which a model fails, found without being told where to look."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from ...analysis.analysis import Analysis
+from ...base.arrays import Ints, Mask, pick
+from ...base.progress import Progress, silent
+from ...base.translation import _
+from ...dataset.subset import Filter, Subset
+from ...evaluators.groups import Group, GroupResult, parts_of
+from ...evaluators.right_rows import is_right, judged_rows
+from ...evaluators.uncertainty import intervals_in
+from ...inference.intervals import interval
+from ...inference.rates import Interval, complement
+from ...inference.slice_errors import Errors
+from ...inference.slice_search import Hit, search
+from ...metrics.hits import ranking_of_hits
+from .columns import Filters, SearchColumn, search_column
+from .leaky_columns import LeakyColumns
+
+_MOST_COLUMNS = 500
+_FEWEST_COLUMNS = 20
+_MOST_CELLS = 500_000_000
+
+Kind = Literal["misses", "false_alarms", "all"]
+
+
+@dataclass(frozen=True)
+class ClassErrors:
+    """The share of one true class that is called wrongly; NaN where there is none of it."""
+
+    rate: float
+    elsewhere: float
+
+
+@dataclass(frozen=True, eq=False)
+class WeakSlice:
+    terms: tuple[Filters, ...]
+    """For each of its one or two columns, what picks its value or range."""
+    rows: Ints
+    """Of the dataset."""
+    size: float
+    """The number of rows, or their weight."""
+    kind: Kind
+    """The errors that it has too many of, which its rates and its p are about."""
+    error_rate: float
+    """Misses are a share of the positives, and false alarms of the negatives."""
+    interval: Interval | None
+    expected_rate: float
+    """Were each class as hard here as it is overall."""
+    p: float
+    adjusted_p: float
+    """For everything that was tried."""
+    part: GroupResult | None
+    """For its other figures; `None` where all labels are judged at once."""
+    misses: ClassErrors | None = None
+    false_alarms: ClassErrors | None = None
+    """Both are there with two classes, whatever the kind."""
+
+    @property
+    def filters(self) -> tuple[Filter, ...]:
+        return tuple(one for term in self.terms for one in term)
+
+
+@dataclass(frozen=True)
+class SliceSearch:
+    found: Sequence[WeakSlice] = ()
+    """The strongest evidence first."""
+    has_errors: bool = True
+    tried: int = 0
+    """How many slices."""
+    columns: Sequence[str] = ()
+    paired_columns: int = 0
+    """How many of them were tried in pairs too."""
+    ungrouped: Sequence[str] = ()
+    """Columns left out as ids, free text or lists."""
+    restating: Sequence[str] = ()
+    """Columns left out for restating the label, a score or the outcome."""
+    beyond_limit: Sequence[str] = ()
+
+
+def find_weak_slices(analysis: Analysis, progress: Progress = silent) -> SliceSearch:
+    """For the model on show, among the rows being judged. This touches every row."""
+    rows = _searched_rows(analysis)
+    errors = _errors_on(analysis, rows)
+    if not errors.is_wrong.any():
+        return SliceSearch(has_errors=False)
+    columns, outcome = _columns(analysis, rows, errors, progress)
+    searched = search(errors, [one.binned for one in columns], progress, not analysis.is_aggregate)
+    found = []
+    for hit in searched.hits:
+        progress(_("Testing the worst slices"), None)
+        found.append(_weak_slice(analysis, rows, errors, columns, hit))
+    return replace(
+        outcome, found=found, tried=searched.tried, paired_columns=searched.paired_columns
+    )
+
+
+def _searched_rows(analysis: Analysis) -> Ints | None:
+    rows = judged_rows(analysis, analysis.evaluation.rows)
+    weights = analysis.dataset.sampling.weights
+    if weights is None or pick(weights, rows).all():
+        return rows
+    return np.flatnonzero(weights) if rows is None else rows[weights[rows] > 0]
+
+
+def _errors_on(analysis: Analysis, rows: Ints | None) -> Errors:
+    dataset, is_wrong = analysis.dataset, ~is_right(analysis, rows)
+    classes: Ints
+    if analysis.is_multilabel:
+        classes = np.zeros(len(is_wrong), np.int8)
+    elif analysis.is_multiclass:
+        classes = pick(dataset.truth, rows)
+    else:
+        classes = dataset.is_of(analysis.sample.positive, rows).astype(np.int8)
+    sampling = dataset.sampling.on_rows(rows)
+    return Errors(is_wrong, classes, sampling.weights, sampling.shared_clusters)
+
+
+def _columns(
+    analysis: Analysis, rows: Ints | None, errors: Errors, progress: Progress
+) -> tuple[list[SearchColumn], SliceSearch]:
+    """Those to search, and what became of the others."""
+    dataset = analysis.dataset
+    design = {one.column for one in (dataset.folds, dataset.split and dataset.split.groups) if one}
+    design.add(dataset.sampling.cluster_column)
+    dataset.columns.fetch(progress)
+    names = [name for name in dataset.columns.spare if name not in design]
+    most = min(_MOST_COLUMNS, max(_FEWEST_COLUMNS, _MOST_CELLS // len(errors.is_wrong)))
+    restatements = LeakyColumns(analysis, rows, errors)
+    columns: list[SearchColumn] = []
+    ungrouped, restating, beyond_limit = [], [], []
+    for done, name in enumerate(names):
+        progress(_("Cutting the columns into slices"), done / len(names))
+        if len(columns) == most:
+            beyond_limit = names[done:]
+            break
+        column = search_column(dataset.columns, name, rows, errors.counts)
+        if column is None:
+            ungrouped.append(name)
+        elif restatements.include(column):
+            restating.append(name)
+        elif np.ptp(column.binned.codes):
+            columns.append(column)
+    return columns, SliceSearch(
+        columns=[one.name for one in columns],
+        ungrouped=ungrouped,
+        restating=restating,
+        beyond_limit=beyond_limit,
+    )
+
+
+def _weak_slice(
+    analysis: Analysis, rows: Ints | None, errors: Errors, columns: Sequence[SearchColumn], hit: Hit
+) -> WeakSlice:
+    """Its rows are those that its filters pick, so that a click on it shows these very figures."""
+    dataset = analysis.dataset
+    terms = tuple(columns[at].filters[term] for at, term in hit.terms)
+    filters = tuple(one for term in terms for one in term)
+    is_picked = np.zeros(len(dataset), bool)
+    is_picked[Subset(None, filters).rows(dataset)] = True
+    judged = analysis.evaluation.rows
+    own = judged_rows(
+        analysis, np.flatnonzero(is_picked) if judged is None else judged[is_picked[judged]]
+    )
+    assert own is not None
+    part, members = None, pick(is_picked, rows)
+    if not analysis.is_multilabel:
+        [part] = parts_of(analysis, [Group("", own, filters)], analysis.is_multiclass)
+    kind: Kind = "all"
+    misses = false_alarms = None
+    if part is None or analysis.is_multiclass:
+        rate, bounds, expected = _errors_in(errors, members)
+    else:
+        kind = _kind_of(hit, errors.classes[members])
+        false_alarms, misses = (_class_errors(errors, members, one) for one in (0, 1))
+        rate, bounds, expected = _errors_under_conditions(analysis, part, kind)
+    weights = dataset.sampling.weights
+    size = len(own) if weights is None else weights[own].sum().item()
+    return WeakSlice(
+        terms,
+        own,
+        size,
+        kind,
+        rate,
+        bounds,
+        expected,
+        hit.p,
+        hit.adjusted_p,
+        part,
+        misses,
+        false_alarms,
+    )
+
+
+def _kind_of(hit: Hit, classes: Ints) -> Kind:
+    """A slice of one class has errors of one kind, however it was found."""
+    true_class = hit.true_class if np.ptp(classes) else classes[0]
+    if true_class is None:
+        return "all"
+    return "misses" if true_class else "false_alarms"
+
+
+def _class_errors(errors: Errors, members: Mask, true_class: int) -> ClassErrors:
+    def rate(rows: Mask) -> float:
+        weights = None if errors.weights is None else errors.weights[rows]
+        return float(np.average(errors.is_wrong[rows], weights=weights)) if rows.any() else math.nan
+
+    is_of_class = errors.classes == true_class
+    return ClassErrors(rate(is_of_class & members), rate(is_of_class & ~members))
+
+
+def _errors_in(errors: Errors, members: Mask) -> tuple[float, Interval | None, float]:
+    """Their error rate, its interval, and the rate to expect of their classes."""
+    own = errors.on(members)
+    counts = ranking_of_hits(own.is_wrong, own.weights, own.clusters).at(0.5)
+    return counts.recall, interval("recall", counts), errors.expected_rate(members)
+
+
+def _errors_under_conditions(
+    analysis: Analysis, part: GroupResult, kind: Kind
+) -> tuple[float, Interval | None, float]:
+    """With two classes, whose mix may be an assumed one."""
+    intervals, whole = intervals_in(analysis, part), analysis.counts
+    if kind == "misses":
+        bounds = complement(intervals.around("recall"))
+        return 1 - intervals.counts.recall, bounds, 1 - whole.recall
+    if kind == "false_alarms":
+        return intervals.counts.fpr, intervals.around("fpr"), whole.fpr
+    own = intervals.conditions.apply(intervals.counts)
+    misses = own.positives * whole.fn / whole.positives if own.positives else 0
+    false_alarms = own.negatives * whole.fp / whole.negatives if own.negatives else 0
+    bounds = complement(intervals.around("accuracy"))
+    return 1 - own.accuracy, bounds, (misses + false_alarms) / own.total

@@ -1,0 +1,217 @@
+"""One figure of every slice: as a forest plot, or as a line over time.
+
+A chart stands for one threshold. A drag makes a new one in each frame, and all that it draws is
+among its marks, so the axes are painted again only if they change.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...analysis.analysis import Analysis
+from ...base import display
+from ...base.arrays import Floats
+from ...base.translation import N_, _, ngettext
+from ...charts.axes import LINEAR, Axis, Scale, Span, Ticks, View, padded, round_step
+from ...charts.chart import Chart
+from ...charts.palette import line_ink
+from ...charts.shapes import LETTER_WIDTH, Area, Boxes, Dot, Line, Shape, Text
+from ...evaluators.groups import GroupResult
+from ...metrics.counts import METRICS
+from .results import SliceTable
+
+MOST_IN_A_FOREST = 24
+_LINE_HEIGHT = 12
+_LONGEST_NAME = 26
+_ROOMY_ROW = 44
+"""The height from which a row of a forest has its figure written over its dot."""
+
+
+@dataclass(frozen=True)
+class Plotted:
+    """A figure, and how it is written."""
+
+    key: str
+    name: str
+    show: Callable[[float], str]
+
+    def with_interval(self, value: float, bounds: Span | None) -> str:
+        if not bounds:
+            return self.show(value)
+        shown = display.beside_interval(value, bounds, self.show)
+        return f"{shown} ({display.span(bounds, self.show)})"
+
+
+@dataclass(frozen=True)
+class FigureScale(Scale):
+    """With no tick outside `ends`, where the room may serve something else."""
+
+    ends: Span
+    is_percent: bool
+
+    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+        times, unit = (100, "%") if self.is_percent else (1, "")
+        found = LINEAR.ticks(
+            (times * span[0], times * span[1]), (0.5 if is_level else 1) * pixels, is_level
+        )
+        low, high = self.ends[0] - 1e-12, self.ends[1] + 1e-12
+        return [(at / times, label + unit) for at, label in found if low <= at / times <= high]
+
+
+@dataclass(frozen=True)
+class Names(Scale):
+    """One in the middle of each unit, from the top down."""
+
+    names: tuple[str, ...]
+
+    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+        low, high = sorted(span)
+        every = math.ceil(_LINE_HEIGHT * (high - low) / pixels)
+        return [
+            (at + 0.5, display.shorten(name, _LONGEST_NAME))
+            for at, name in enumerate(self.names)
+            if low <= at + 0.5 <= high and not at % every
+        ]
+
+
+class SliceChart(Chart):
+    is_draggable = False
+
+    def __init__(
+        self, table: SliceTable, figure: Plotted, parts: Sequence[GroupResult], kept: Span | None
+    ) -> None:
+        """The figure's axis stays at `kept` if that holds every value."""
+        self.table, self.figure, self.parts = table, figure, parts
+        self.ink = line_ink(table.analysis.model)
+        estimates = [table.estimate(part, figure.key) for part in parts]
+        self.values = np.array([one.value for one in estimates], float)
+        bounds = [one.bounds or (math.nan, math.nan) for one in estimates]
+        self.lows, self.highs = np.array(bounds, float).reshape(-1, 2).T
+        self.are_worse = np.array([table.is_worse(part) for part in parts], bool)
+        self.overall = table.estimate(table.whole, figure.key).value
+        self.ends = self._ends(kept)
+        self.scale = FigureScale(self.ends, figure.show(0.5).endswith("%"))
+        self.remarks = [*_subject(table), _("Intervals are 95%, and the dashed line is overall.")]
+        if self.are_worse.any():
+            self.remarks.append(_("▲ marks more errors than chance allows."))
+
+    def _ends(self, kept: Span | None) -> Span:
+        """Round numbers that hold every value, and every interval of a bounded figure."""
+        key = self.figure.key
+        least, most = METRICS[key].range if key in METRICS else (0, 1)
+        shown = np.append(self.values, self.overall)
+        if most < math.inf:
+            shown = np.concatenate([shown, self.lows, self.highs])
+        shown = shown[np.isfinite(shown)]
+        if not len(shown):
+            return kept or (0, 1)
+        low, high = float(shown.min()), float(shown.max()) * (1 if most < math.inf else 1.5)
+        if kept and kept[0] <= low and high <= kept[1]:
+            return kept
+        step = round_step((high - low or 0.1) / 4)
+        low, high = step * math.floor(low / step - 1e-9), step * math.ceil(high / step + 1e-9)
+        return max(low, least), min(high, most)
+
+    def looks_like(self, other: "SliceChart") -> bool:
+        """On the same axes."""
+        pairs = zip(self._drawn(), other._drawn(), strict=True)
+        return self.ink == other.ink and all(
+            np.array_equal(*pair, equal_nan=True) for pair in pairs
+        )
+
+    def _drawn(self) -> list[Floats]:
+        return [self.values, self.lows, self.highs, 1.0 * self.are_worse, np.array(self.overall)]
+
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        return self.unmarked(view)
+
+    def part_at(self, view: View, x: float, y: float) -> GroupResult | None:
+        raise NotImplementedError
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        part = self.part_at(view, x, y)
+        if part is None:
+            return ""
+        said = self.figure.with_interval(*self.table.estimate(part, self.figure.key))
+        rows = ngettext("{n} row", "{n} rows", part.row_count, n=display.count(part.row_count))
+        return f"{display.shorten(part.name)} · {self.figure.name} {said} · {rows}"
+
+
+def _subject(table: SliceTable) -> list[str]:
+    """What a caption leaves out for a chart that has no threshold to drag."""
+    analysis, said = table.analysis, []
+    if not table.is_of_the_judged_rows:
+        said.append(_("Every split is shown, whichever is being judged."))
+    if analysis.is_multilabel:
+        return [*said, _("Each label is at its own threshold.")]
+    if analysis.is_multiclass:
+        return [*said, _("All classes are judged at once.")]
+    positive = display.shorten(analysis.evaluation.class_names[0])
+    said.append(_("The positive class is {name}.", name=positive))
+    if not analysis.is_hard:
+        cut = f"{analysis.ranking.operator}\N{NO-BREAK SPACE}{display.in_full(analysis.threshold)}"
+        said.append(ngettext("Threshold: {cuts}.", "Thresholds, in order: {cuts}.", 1, cuts=cut))
+    return said
+
+
+class ForestChart(SliceChart):
+    title = N_("Forest plot")
+
+    def __init__(self, table: SliceTable, figure: Plotted, kept: Span | None = None) -> None:
+        super().__init__(table, figure, [table.whole, *table.parts[:MOST_IN_A_FOREST]], kept)
+        label = figure.name
+        if len(table.parts) > MOST_IN_A_FOREST:
+            label = _(
+                "{figure}, in the first {shown} slices of {count}",
+                figure=figure.name,
+                shown=MOST_IN_A_FOREST,
+                count=len(table.parts),
+            )
+        self.x = Axis(label, padded(*self.ends, 0.04), self.scale)
+        names = Names(tuple(part.name for part in self.parts))
+        self.y = Axis(display.shorten(table.slicing.column, 24), (len(self.parts), 0), names)
+
+    def unmarked(self, view: View) -> list[Shape]:
+        x, low, high = (
+            view.x(own.clip(*self.x.span)) for own in (self.values, self.lows, self.highs)
+        )
+        y = view.y(np.arange(len(self.parts)) + 0.5)
+        radius = min(max(abs(view.y(1) - view.y(0)) / 2.4, 3), 6)
+        shapes: list[Shape] = []
+        if math.isfinite(self.overall):
+            shapes.append(Line.between((x[0], 0), (x[0], view.height), "muted", 1, True))
+        for at in np.flatnonzero(~np.isnan(self.values)).tolist():
+            ink = "text" if at == 0 else "warning" if self.are_worse[at] else self.ink
+            if not math.isnan(low[at]):
+                shapes.append(Boxes([(low[at], y[at] - 1, high[at] - low[at], 2)], ink))
+            shapes.append(point(x[at], y[at], ink, radius, self.are_worse[at]))
+            if has_roomy_rows(view):
+                estimate = self.table.estimate(self.parts[at], self.figure.key)
+                shapes.append(over_dot(view, x[at], y[at], self.figure.with_interval(*estimate)))
+        return shapes
+
+    def part_at(self, view: View, x: float, y: float) -> GroupResult | None:
+        at = math.floor(view.y_value(y))
+        return self.parts[at] if 0 <= at < len(self.parts) else None
+
+
+def has_roomy_rows(view: View) -> bool:
+    return abs(float(view.y(1) - view.y(0))) >= _ROOMY_ROW
+
+
+def over_dot(view: View, x: float, y: float, text: str) -> Text:
+    """It moves aside at an edge, unless a zoom has put the dot itself out of view."""
+    half = len(text) * LETTER_WIDTH / 2
+    if 0 <= x <= view.width:
+        x = min(max(x, half), view.width - half)
+    return Text(float(x), float(y) - 15, text, "text", "middle", has_halo=True)
+
+
+def point(x: float, y: float, ink: str, radius: float, is_worse: bool) -> Shape:
+    """A slice that is worse is a triangle, so that colour is not the only cue."""
+    if not is_worse:
+        return Dot(float(x), float(y), ink, radius)
+    corners = np.array([[-1.1, 0, 1.1], [0.8, -1.2, 0.8]]) * max(radius, 5)
+    return Area(x + corners[0], y + corners[1], ink, 1)

@@ -1,0 +1,228 @@
+"""The rows being judged, in groups by the value of a column."""
+
+import math
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+import polars as pl
+
+from ...analysis.analysis import Analysis
+from ...base import display
+from ...base.arrays import Floats, Ints, Weights, pick
+from ...base.errors import Problem
+from ...base.numerals import guess_numbers
+from ...base.translation import _
+from ...dataset.columns import Columns
+from ...dataset.dataset import Dataset
+from ...dataset.dates import AmbiguousDates, dates_in, holds_dates
+from ...dataset.grouping import MISSING, Grouping
+from ...dataset.periods import Every, Period, period_numbers, usual_every
+from ...dataset.subset import Filter
+from ...evaluators.groups import Group, is_split_column, split_groups
+from ...reading.profile import Profile
+
+MOST_SLICES = 100
+_MOST_UNBINNED = 20
+_BINS = 5
+_OTHER = "(other)"
+MOST_PERIODS = 1100
+"""Three years of days."""
+_NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
+_RANGE = re.compile(
+    rf"(?P<under><|≤|under |[(\[]-inf,)?[=>≥(\[ ]*(?:over )?(?P<first>{_NUMBER})"
+    rf"(?:\+| ?(?:-|–|to|a|,) ?(?:{_NUMBER}|inf))?[)\]]?",
+    re.IGNORECASE,
+)
+"""A number or a range that is written as text: `<18`, `18-64`, `65+`, `(0.5, 1.0]`."""
+
+
+@dataclass(frozen=True, eq=False)
+class Slicing:
+    column: str
+    groups: list[Group]
+    is_ordered: bool = False
+    """Whether they are ranges or periods, whose own order says something."""
+    every: Every | None = None
+    periods: dict[str, Period] = field(default_factory=dict)
+    """By the name of the group."""
+    note: str = ""
+
+
+def likely_column(dataset: Dataset) -> str:
+    """A spare column of categories, or else of dates, to slice by until told otherwise."""
+    columns, split = dataset.columns, dataset.split
+    spare = columns.spare[:50] or columns.names
+    shown_anyway = {one.column for one in (dataset.folds, split and split.groups) if one}
+    spare.sort(key=lambda name: (name in shown_anyway, _tells_the_class(dataset, name)))
+    categories = (name for name in spare if Profile(columns.sample[name]).is_classlike)
+    dates = (name for name in spare if holds_dates(columns, name))
+    return next(categories, None) or next(dates, spare[0])
+
+
+def _tells_the_class(dataset: Dataset, name: str) -> bool:
+    """Whether each value has rows of only one class, which leaves most of its figures undefined."""
+    sample, label = dataset.columns.sample, dataset.label
+    if label is None or label not in sample or sample[name].dtype.is_nested():
+        return False
+    if sample[label].dtype.is_nested():
+        return False
+    pairs = pl.DataFrame({"value": sample[name], "label": sample[label]})
+    return pairs.n_unique() == sample[name].n_unique()
+
+
+def holds_numbers(columns: Columns, name: str) -> bool:
+    return Profile(columns.sample[name]).is_numeric
+
+
+def goes_by_time(dataset: Dataset, name: str) -> bool:
+    return holds_dates(dataset.columns, name) and not is_split_column(dataset, name)
+
+
+def common_values(columns: Columns, name: str) -> tuple[str, ...]:
+    """Some of a column's values, to offer in a filter."""
+    if columns.sample[name].dtype.is_nested():
+        return ()
+    return Grouping.of(columns.sample[name], MOST_SLICES, columns.match_case).names
+
+
+def slice_groups(analysis: Analysis, column: str) -> list[Group]:
+    return slicing_of(analysis, column).groups
+
+
+def slicing_of(analysis: Analysis, column: str, every: Every | None = None) -> Slicing:
+    """In natural order. A numeric column of many values is cut into fifths, and one of dates into
+    periods, which unless `every` is given suit its span."""
+    dataset, columns = analysis.dataset, analysis.dataset.columns
+    column = columns.find(column)
+    if goes_by_time(dataset, column):
+        try:
+            return _by_period(analysis, column, every)
+        except AmbiguousDates as ambiguity:
+            if every or columns.cells(column).n_unique() >= MOST_SLICES:
+                raise
+            return Slicing(column, _by_value(analysis, column), note=str(ambiguity))
+    if every:
+        raise Problem(
+            _(
+                "“{column}” does not hold dates such as 2026-01-31, so it has no periods.",
+                column=column,
+            )
+        )
+    if is_split_column(dataset, column):
+        splits = split_groups(analysis)
+        return Slicing(
+            column, [one._replace(filters=(Filter(column, "=", (one.name,)),)) for one in splits]
+        )
+    groups = _by_value(analysis, column)
+    if holds_numbers(columns, column):  # a few plain numbers may be mere codes
+        are_ranges = any(one.filters[0].operator in ("<", ">=") for one in groups)
+        return Slicing(column, groups, are_ranges)
+    ranges = _as_ranges(groups)
+    return Slicing(column, ranges or groups, is_ordered=bool(ranges))
+
+
+def _by_value(analysis: Analysis, column: str) -> list[Group]:
+    dataset, rows = analysis.dataset, analysis.evaluation.rows
+    columns, weights = dataset.columns, dataset.sampling.weights
+    cells, profile = columns.cells(column, rows), Profile(columns.sample[column])
+    most = 2 * _BINS if profile.is_fractional else _MOST_UNBINNED
+    if profile.is_numeric and cells.n_unique() > most:
+        own_weights = None if weights is None else pick(weights, rows)
+        groups = _bins(column, guess_numbers(cells)[0], own_weights)
+    else:
+        groups = _categories(cells, columns.match_case)
+    filled = (group for group in groups if len(group.rows))
+    return [one._replace(rows=one.rows if rows is None else rows[one.rows]) for one in filled]
+
+
+def _as_ranges(groups: list[Group]) -> list[Group]:
+    """From the lowest to the highest; nothing unless every name reads as a range."""
+    places = {MISSING: (math.inf, True), _OTHER: (math.inf, False)}
+    for name in (group.name for group in groups if group.name not in places):
+        if not (match := _RANGE.fullmatch(name)):
+            return []
+        places[name] = float(match["first"]), not match["under"]
+    return sorted(groups, key=lambda group: places[group.name])
+
+
+def _by_period(analysis: Analysis, column: str, every: Every | None) -> Slicing:
+    """A period with no row has no group."""
+    dates, rows = dates_in(analysis.dataset.columns, column), analysis.evaluation.rows
+    rows = np.arange(len(analysis.dataset)) if rows is None else rows
+    is_dated = dates.is_known[rows]
+    dated, days = rows[is_dated], dates.days[rows[is_dated]]
+    chosen = every or usual_every(int(np.ptp(days)) if len(days) else 0)
+    if not dates.has_days and chosen in ("day", "week"):
+        if every:
+            raise Problem(_("“{column}” holds months, so it has no days or weeks.", column=column))
+        chosen = "month"
+    numbers = period_numbers(days, chosen)
+    order = numbers.argsort(kind="stable")
+    distinct, starts = np.unique(numbers[order], return_index=True)
+    if len(distinct) > MOST_PERIODS:
+        raise Problem(
+            _(
+                "“{column}” makes {count} periods, and the most is {most}. Choose longer ones, or "
+                "filter the dates.",
+                column=column,
+                count=display.count(len(distinct)),
+                most=display.count(MOST_PERIODS),
+            )
+        )
+    periods = {one.name: one for one in (Period(chosen, number) for number in distinct.tolist())}
+    groups = [
+        Group(name, own, (Filter(column, "=", (name,)),))
+        for name, own in zip(periods, np.split(dated[order], starts)[1:], strict=True)
+    ]
+    if not is_dated.all():
+        groups.append(Group(MISSING, rows[~is_dated], (Filter(column, "no number"),)))
+    return Slicing(column, groups, True, chosen, periods)
+
+
+def _categories(cells: pl.Series, match_case: bool) -> list[Group]:
+    found = Grouping.of(cells, MOST_SLICES, match_case)
+    if not found.is_complete:
+        found = Grouping.of(cells, MOST_SLICES - 1, match_case)
+    *named, others = found.divide(None)
+    return [
+        *(
+            Group(name, rows, (Filter(cells.name, "=", (name,)),))
+            for name, rows in zip(found.names, named, strict=True)
+        ),
+        Group(_OTHER, others, (Filter(cells.name, "!=", found.names),)),
+    ]
+
+
+def _bins(column: str, values: Floats, weights: Weights | None) -> list[Group]:
+    groups = []
+    for low, high in pairwise([-math.inf, *_edges(values, weights), math.inf]):
+        start, end = display.exact(low), display.exact(high)
+        from_low, under_high = Filter(column, ">=", (start,)), Filter(column, "<", (end,))
+        start, end = display.in_full(low), display.in_full(high)
+        rows: Ints = np.flatnonzero((values >= low) & ((values < high) | (high == math.inf)))
+        if high == math.inf:
+            groups.append(Group(f"≥ {start}", rows, (from_low,)))
+        elif low == -math.inf:
+            groups.append(Group(f"< {end}", rows, (under_high,)))
+        else:
+            name = _("{start} to < {end}", start=start, end=end)
+            groups.append(Group(name, rows, (from_low, under_high)))
+    missing = np.flatnonzero(np.isnan(values))
+    return [*groups, Group(MISSING, missing, (Filter(column, "no number"),))]
+
+
+def _edges(values: Floats, weights: Weights | None) -> list[float]:
+    """Between the fifths, rounded as far as keeps them apart."""
+    finite = np.isfinite(values)
+    weights = None if weights is None else weights[finite]
+    if not finite.any() or (weights is not None and not weights.any()):
+        return []
+    shares = np.arange(1, _BINS) / _BINS
+    exact = np.unique(np.quantile(values[finite], shares, method="inverted_cdf", weights=weights))
+    edges: list[float] = exact.tolist()
+    gap = min((high / 2 - low / 2 for low, high in pairwise(edges)), default=0) * 2
+    if not 0 < gap < math.inf:
+        return edges
+    return [round(edge, 1 - math.floor(math.log10(gap))) for edge in edges]

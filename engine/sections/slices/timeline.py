@@ -1,0 +1,129 @@
+"""A figure period by period, with its band, over bars of how many rows were flagged."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...base import display
+from ...base.arrays import Floats, Ints, Mask
+from ...base.errors import Problem
+from ...base.translation import N_, _, ngettext
+from ...charts.axes import Axis, Scale, Span, Ticks, View
+from ...charts.shapes import LETTER_WIDTH, Area, Boxes, Line, Shape, Text
+from ...dataset.periods import Every, Period
+from ...evaluators.groups import GroupResult
+from .charts import Plotted, SliceChart, point
+from .results import SliceTable
+
+_BARS, _UNDER_THE_LINE = 0.3, 0.42
+"""Their heights, where that of the figure's own axis is 1."""
+_ROOM_FOR_A_DOT = 9
+
+
+@dataclass(frozen=True)
+class _Calendar(Scale):
+    """A period reaches from its number to the next."""
+
+    every: Every
+    first: int
+    last: int
+
+    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+        room = len(Period(self.every, self.first).name) * LETTER_WIDTH + 22
+        step = max(math.ceil(room * (span[1] - span[0]) / pixels), 1)
+        start = self.first + step * max(math.ceil((span[0] - self.first - 0.5) / step), 0)
+        numbers = range(start, min(self.last, math.floor(span[1] - 0.5)) + 1, step)
+        return [(number + 0.5, Period(self.every, number).name) for number in numbers]
+
+
+class Timeline(SliceChart):
+    title = N_("Over time")
+
+    def __init__(
+        self, table: SliceTable, figure: Plotted, label: str, kept: Span | None = None
+    ) -> None:
+        periods, every = table.slicing.periods, table.slicing.every
+        parts = [part for part in table.parts if part.name in periods]
+        if not parts or every is None:
+            raise Problem(_("None of these rows has a date."))
+        super().__init__(table, figure, parts, kept)
+        self.numbers = np.array([periods[part.name].number for part in parts])
+        is_aggregate = bool(table.whole.class_figures)
+        self.volumes = np.array([one.size if is_aggregate else table.flagged(one) for one in parts])
+        self.volume_name = _("Size") if is_aggregate else _("Flagged")
+        first, last, (low, high) = int(self.numbers[0]), int(self.numbers[-1]), self.ends
+        self.x = Axis(label, (first, last + 1), _Calendar(every, first, last))
+        span = low - _UNDER_THE_LINE * (high - low), high + 0.06 * (high - low)
+        self.y = Axis(figure.name, span, self.scale)
+        self.legend = [(figure.name, self.ink), (self.volume_name, "faint")]
+        if undated := sum(part.row_count for part in table.parts if part.name not in periods):
+            left_out = ngettext(
+                "{n} row has no date, and is not drawn.",
+                "{n} rows have no date, and are not drawn.",
+                undated,
+                n=display.count(undated),
+            )
+            self.remarks = [*self.remarks, left_out]
+
+    def _drawn(self) -> list[Floats]:
+        return [*super()._drawn(), self.volumes, 1.0 * self.numbers]
+
+    def unmarked(self, view: View) -> list[Shape]:
+        x, width = view.x(self.numbers + 0.5), view.width / (view.x_span[1] - view.x_span[0])
+        y, low, high = (
+            view.y(own.clip(*self.ends)) for own in (self.values, self.lows, self.highs)
+        )
+        shapes = [*self._bars(view, x, width), *self._band(x, low, high, width)]
+        if math.isfinite(self.overall):
+            level = float(view.y(self.overall))
+            shapes.append(Line.between((0, level), (view.width, level), "muted", 1, True))
+        is_roomy = width >= _ROOM_FOR_A_DOT
+        for run in self._runs(~np.isnan(y)):
+            shapes.append(Line(x[run], y[run], self.ink, 2 if is_roomy else 1))
+            for at in run if is_roomy or len(run) == 1 else run[self.are_worse[run]]:
+                ink = "warning" if self.are_worse[at] else self.ink
+                shapes.append(point(x[at], y[at], ink, 4.5 if is_roomy else 3, self.are_worse[at]))
+        return shapes
+
+    def _band(self, x: Floats, low: Floats, high: Floats, width: float) -> list[Shape]:
+        """A lone period is a box. So are narrow ones, whose outline is slow to fill."""
+        shapes: list[Shape] = []
+        for run in self._runs(~np.isnan(low)):
+            if len(run) == 1 or width < _ROOM_FOR_A_DOT:
+                wide = min(width, _ROOM_FOR_A_DOT)
+                left, right = (x[run] - wide / 2).round(), (x[run] + wide / 2).round()
+                boxes = np.column_stack((left, high[run], right - left, (low - high)[run]))
+                shapes.append(Boxes(boxes.tolist(), self.ink, 0.18))
+            else:
+                across, down = np.append(x[run], x[run][::-1]), np.append(high[run], low[run][::-1])
+                shapes.append(Area(across, down, self.ink, 0.18))
+        return shapes
+
+    def _runs(self, is_defined: Mask) -> list[Ints]:
+        """Of periods that follow each other, so that no line crosses one that has no figure."""
+        places = np.flatnonzero(is_defined)
+        gaps = np.flatnonzero(np.diff(self.numbers[places]) > 1) + 1
+        return np.split(places, gaps) if len(places) else []
+
+    def _bars(self, view: View, x: Floats, width: float) -> list[Shape]:
+        most, floor = float(self.volumes.max()), self.y.span[0]
+        top = floor + _BARS * (self.ends[1] - self.ends[0])
+        bottom, tallest = float(view.y(floor)), float(view.y(floor) - view.y(top))
+        heights, width = tallest * self.volumes / (most or 1), max(0.8 * width, 1)
+        bars = [
+            (middle - width / 2, bottom - height, width, height)
+            for middle, height in zip(x.tolist(), heights.tolist(), strict=True)
+        ]
+        said = _("{volume}, at most {count}", volume=self.volume_name, count=display.count(most))
+        return [Boxes(bars, "faint", 0.7), Text(6, bottom - tallest + 1, said, has_halo=True)]
+
+    def part_at(self, view: View, x: float, y: float) -> GroupResult | None:
+        places = np.flatnonzero(self.numbers == math.floor(view.x_value(x)))
+        return self.parts[places[0]] if len(places) else None
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        said, part = super().describe(view, x, y), self.part_at(view, x, y)
+        if part is None or part.class_figures:
+            return said
+        return f"{said} · {self.volume_name} {display.count(self.table.flagged(part))}"

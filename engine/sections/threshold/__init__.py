@@ -1,0 +1,1 @@
+"""What one threshold does to two classes."""

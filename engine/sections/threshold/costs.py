@@ -1,0 +1,57 @@
+"""The total cost, as sentences, tables and the JSON give it."""
+
+import math
+
+from ...analysis.analysis import Analysis
+from ...analysis.costs import Totals, cost_in_review, totals
+from ...base import display
+from ...base.translation import _
+
+
+def is_about_money(analysis: Analysis) -> bool:
+    """Otherwise the total cost is only the number of errors, and goes unsaid."""
+    rules = (policy.rule for policy in analysis.policies)
+    return analysis.conditions.has_costs or any(rule and rule.aim == "cost" for rule in rules)
+
+
+def totals_of(analysis: Analysis) -> Totals:
+    return totals(analysis.sample, analysis.threshold, analysis.conditions)
+
+
+def describe_total(analysis: Analysis) -> list[str]:
+    if not is_about_money(analysis) or not len(analysis.sample):
+        return []
+    found = totals_of(analysis)
+    if math.isnan(found.at_threshold):
+        return []
+    text = _(
+        "{figure} is {cost}, against {nothing} for flagging nothing and {everything} for flagging "
+        "everything.",
+        figure=analysis.conditions.at_prevalence(_("Total cost")),
+        cost=display.count(found.at_threshold),
+        nothing=display.count(found.flagging_nothing),
+        everything=display.count(found.flagging_everything),
+    )
+    return [text]
+
+
+def describe_review_cost(analysis: Analysis) -> list[str]:
+    """The total counts the positives in review as missed, so say how much that is."""
+    if analysis.band is None or analysis.band.is_closed or not describe_total(analysis):
+        return []
+    cost = cost_in_review(analysis.sample, analysis.band, analysis.conditions)
+    text = _(
+        "A review that found every positive would take {cost} off the total cost.",
+        cost=display.count(cost),
+    )
+    return [text]
+
+
+def cost_figures(analysis: Analysis) -> dict[str, float]:
+    """By their keys in the JSON."""
+    found = totals_of(analysis)
+    return {
+        "total_cost": found.at_threshold,
+        "total_cost_flagging_nothing": found.flagging_nothing,
+        "total_cost_flagging_everything": found.flagging_everything,
+    }

@@ -1,0 +1,191 @@
+"""Results in plain sentences, for the window and the reports alike."""
+
+import math
+from collections.abc import Sequence
+
+from ...analysis.analysis import Analysis
+from ...base import display
+from ...base.translation import _
+from ...decisions.optimism import Optimism
+from ...decisions.rules import Rule
+from ...evaluators.groups import GroupResult
+from ...inference.rates import FEWEST_CLUSTERS, is_enough
+from ...inference.resampling import FEWEST_FOR_BOOTSTRAP
+from ...metrics.counts import METRICS
+from ...metrics.multiclass import Confusion
+from ...metrics.scales import ScoreScale
+from ...metrics.thresholds import default_threshold
+from ..band.section import describe_rule_out, explain_other_figures
+from ..calibration.recalibration import describe_probabilities_at_thresholds
+from ..names import name_of, shown_as
+
+
+def describe_accuracy(confusion: Confusion) -> str:
+    tops = (
+        _("top-{k} {share}", k=k, share=display.percent(share))
+        for k, share in confusion.top_k.items()
+    )
+    return " · ".join((_("Accuracy {share}", share=display.percent(confusion.accuracy)), *tops))
+
+
+def describe_cases(analysis: Analysis) -> str:
+    """Of 1,000 cases; of more where that would hold hardly a positive."""
+    if not len(analysis.sample):
+        return _("{model} scored none of these rows.", model=analysis.name)
+    size = 100_000 if analysis.figure("prevalence") < 0.005 else 1000
+    cases = analysis.conditions.among(size, analysis.counts)
+    if math.isnan(cases.total):
+        return _("Figures for the field need both classes in the file.")
+    positives, tp, fp = (round(getattr(cases, key)) for key in ("positives", "tp", "fp"))
+    amounts = {"positives": positives, "flagged": tp + fp, "tp": tp, "fp": fp, "fn": positives - tp}
+    amounts |= {"size": size, "cost": size * analysis.figure("cost")}
+    return _(
+        "Of {size} cases, {positives} are positive and {flagged} are flagged: {tp} found, {fn} "
+        "missed and {fp} false alarms, at a cost of {cost}.",
+        **{key: display.count(amount) for key, amount in amounts.items()},
+    )
+
+
+def describe_rule(analysis: Analysis) -> str:
+    policy, threshold = analysis.policy, display.in_full(analysis.threshold)
+    blanks = {
+        "positive": analysis.evaluation.class_names[0],
+        "model": analysis.name,
+        "test": f"{analysis.name} {analysis.ranking.operator} {threshold}",
+    }
+    if analysis.is_hard:
+        return _("Predict {positive} where {model} says so.", **blanks)
+    if policy.rule is None:
+        return _("Predict {positive} when {test}.", **blanks)
+    blanks["rule"] = policy.rule.describe()
+    if analysis.is_tuned_here:
+        return _("Predict {positive} when {test}, chosen for {rule}.", **blanks)
+    if policy.fitted_on is None:
+        return _("Predict {positive} when {test}, chosen for {rule} on earlier data.", **blanks)
+    if rows := policy.fitted_on.describe():
+        return _(
+            "Predict {positive} when {test}, chosen for {rule} on {rows}.", rows=rows, **blanks
+        )
+    return _("Predict {positive} when {test}, chosen for {rule} on all rows.", **blanks)
+
+
+def _here_and_expected(analysis: Analysis, key: str, expected: float) -> str:
+    if key == "cost":
+        total = display.count(expected * analysis.counts.total)
+        return _("On as many new cases, expect a cost of {cost}.", cost=total)
+    return _(
+        "{figure} is {here} here; expect {expected} on new data.",
+        figure=name_of(key),
+        here=shown_as(key)(analysis.figure(key)),
+        expected=shown_as(key)(expected),
+    )
+
+
+def describe_optimism(analysis: Analysis, optimism: Optimism) -> str:
+    sentences = [_here_and_expected(analysis, *pair) for pair in optimism.expected.items()]
+    low, high = map(display.brief, optimism.thresholds)
+    sentences.append(_("The cut could have landed from {low} to {high}.", low=low, high=high))
+    if optimism.unmet:
+        share = display.percent(optimism.unmet)
+        sentences.append(_("In {share} of resamples no cut met the rule.", share=share))
+    return " ".join(sentences)
+
+
+def describe_threshold(
+    analysis: Analysis, optimism: Optimism | None, splits: Sequence[GroupResult] = ()
+) -> list[str]:
+    """The rule, and how far to trust what it chose."""
+    trust = _describe_trust(analysis, optimism, splits)
+    sentences = [describe_rule(analysis), *describe_probabilities_at_thresholds(analysis), *trust]
+    if analysis.band:
+        own = (one for one in _describe_trust(analysis.at_rule_out(), None, ()) if one not in trust)
+        sentences.append(" ".join([*describe_rule_out(analysis), *own, explain_other_figures()]))
+    return sentences
+
+
+def _describe_trust(
+    analysis: Analysis, optimism: Optimism | None, splits: Sequence[GroupResult]
+) -> list[str]:
+    sentences: list[str] = []
+    rule = analysis.policy.rule
+    if rule is None:
+        return sentences
+    if optimism:
+        sentences.append(describe_optimism(analysis, optimism))
+    sentences += _beside_tuning_rows(analysis, rule, splits)
+    missed = describe_missed_bounds(analysis)
+    sentences += missed
+    if rule.confidence and not missed:
+        sentences.append(_("The guarantee is one-sided; a two-sided interval may cross its bound."))
+    return sentences
+
+
+def _beside_tuning_rows(analysis: Analysis, rule: Rule, splits: Sequence[GroupResult]) -> list[str]:
+    fitted_on, subset = analysis.policy.fitted_on, analysis.subset
+    if fitted_on is None or fitted_on.filters != subset.filters or analysis.is_tuned_here:
+        return []
+    return [
+        _(
+            "{figure} is {there} on {split}, and {here} here.",
+            figure=name_of(key),
+            there=shown_as(key)(value),
+            split=part.name,
+            here=shown_as(key)(analysis.figure(key)),
+        )
+        for part in splits
+        if part.name == fitted_on.split
+        for key, value in part.figures(analysis, rule.figures).items()
+    ]
+
+
+def describe_missed_bounds(analysis: Analysis) -> list[str]:
+    """A threshold that was chosen on other rows, or before an edit, need not keep to its rule
+    on these."""
+    rule = analysis.policy.rule
+    if rule is None:
+        return []
+    return [
+        _(
+            "These rows miss that bound: {figure} is {value}.",
+            figure=name_of(bound.key),
+            value=shown_as(bound.key)(analysis.figure(bound.key)),
+        )
+        for bound in rule.bounds
+        if bound.key in METRICS and not math.isnan(analysis.figure(bound.key))
+        if not bound.is_met(analysis.counts, analysis.conditions)
+    ]
+
+
+def explain_start(analysis: Analysis) -> str:
+    """Why the threshold is where it is, when that is neither 0 nor even odds."""
+    threshold = analysis.threshold
+    if (
+        threshold == 0
+        or analysis.ranking.scale is not ScoreScale.RAW
+        or threshold != default_threshold(analysis.ranking)
+    ):
+        return ""
+    return _("The threshold starts at the median score. Drag it, or let Choose set it.")
+
+
+def explain_missing_intervals(analysis: Analysis) -> list[str]:
+    ranking = analysis.ranking
+    smaller = min(ranking.class_sizes)
+    if ranking.why_no_curve or is_enough(smaller, FEWEST_FOR_BOOTSTRAP):
+        return []
+    limits = {"roc": FEWEST_CLUSTERS, "pr": FEWEST_FOR_BOOTSTRAP}
+    if ranking.survey:
+        text = _(
+            "An interval needs {roc} independent cases in a class, and {pr} for PR-AUC. With its "
+            "clusters and weights, the smaller class is worth {smaller}.",
+            smaller=display.count(round(smaller, 1)),
+            **limits,
+        )
+    else:
+        text = _(
+            "An interval needs {roc} rows in each class for ROC AUC and {pr} for PR-AUC; the "
+            "smaller class has {smaller}.",
+            smaller=smaller,
+            **limits,
+        )
+    return [text]

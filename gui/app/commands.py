@@ -1,0 +1,288 @@
+"""Every command as a record. Menus, shortcuts and the list of shortcuts are built from these."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QWidget
+
+from engine.base.examples import EXAMPLES, Example
+from engine.base.translation import N_, _
+from engine.documents.opening import Request
+from engine.reading.options import ReadOptions
+from engine.sections.table import Cell, ResultTable
+
+from .. import theme
+from ..dialogs.about import AboutDialog
+from ..dialogs.filter import FilterDialog
+from ..dialogs.glossary import GlossaryDialog
+from ..dialogs.manual import ManualDialog
+from ..dialogs.metrics import MetricsDialog
+from ..dialogs.paper import PaperDialog
+from ..dialogs.tables import TableDialog
+from ..files import exporting
+from ..files.documents import Documents
+from ..files.shipping import apply_to_new_rows, copy_python, copy_sql
+from ..lesson.course import Course
+from ..pages.layouts import PAGES, Page
+from ..pages.reveal_rows import reach_rows
+from ..state import preferences
+from ..state.label_errors import can_doubt_labels, label_errors_for
+from ..state.labels import turn_to
+from ..state.store import Notice, Store
+from . import projector
+from .language import LANGUAGES, choose, chosen
+from .launcher import install_launcher
+
+MENUS = {
+    "file": N_("&File"),
+    "file/recent": N_("Open &recent"),
+    "file/export": N_("&Export"),
+    "edit": N_("&Edit"),
+    "view": N_("&View"),
+    "view/theme": N_("&Theme"),
+    "view/language": N_("L&anguage"),
+    "examples": N_("E&xamples"),
+    "learn": N_("&Learn"),
+    "help": N_("&Help"),
+}
+"""Titles by key. A submenu's key is its parent's, a slash, and a name of its own."""
+_GESTURES = (
+    (N_("Step through the scores"), N_("← → (with Shift, 100 at a time)")),
+    (N_("Step the rule-out threshold"), N_("Alt+← Alt+→")),
+    (N_("Move the threshold"), N_("Drag in any plot; or click, unless a rule set it")),
+    (N_("Select a range of scores"), N_("Shift-drag in the histogram")),
+    (N_("Zoom"), N_("Wheel, or + and − in a plot; Home resets")),
+    (N_("Pan"), N_("Ctrl-drag, or drag with the middle button")),
+    (N_("See all of a row"), N_("Double-click it, or Enter; then ← →")),
+    (N_("Copy a table or the selected rows"), N_("Ctrl+C")),
+    (N_("Cancel work, or clear the selection"), N_("Esc")),
+)
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a command may work with."""
+
+    window: QWidget
+    """To be the parent of dialogs, and to be closed."""
+    store: Store
+    documents: Documents
+    focus_threshold: Callable[[], None]
+    reset_zoom: Callable[[], None]
+    course: Course
+
+    @property
+    def shown(self) -> Store:
+        """The store whose panes are on screen."""
+        return self.course.store if self.course.is_open else self.store
+
+
+def _always(_context: Context) -> bool:
+    return True
+
+
+def _has_data(context: Context) -> bool:
+    """Not during the lesson, when a command would change work that is out of sight."""
+    return _is_at_work(context) and context.store.state.analysis is not None
+
+
+def _has_one_threshold(context: Context) -> bool:
+    return _has_data(context) and not context.store.analysis.is_multilabel
+
+
+def _lists_rows(context: Context) -> bool:
+    """All labels at once have no one order of scores."""
+    is_selected = _has_data(context) and context.store.state.selection is not None
+    return is_selected or _has_one_threshold(context)
+
+
+def _is_at_work(context: Context) -> bool:
+    return not context.course.is_open
+
+
+def _shows_data(context: Context) -> bool:
+    return context.shown.state.analysis is not None
+
+
+@dataclass(frozen=True)
+class Command:
+    menu: str
+    """A key of `MENUS`."""
+    text: str
+    """Marked with `N_`."""
+    run: Callable[[Context], object]
+    keys: str | QKeySequence.StandardKey = ""
+    is_enabled: Callable[[Context], bool] = _has_data
+    is_checked: Callable[[Context], bool] | None = None
+    starts_group: bool = False
+
+
+def _toggle(text: str, field: str, keys: str = "", starts_group: bool = False) -> Command:
+    def is_on(context: Context) -> bool:
+        return bool(getattr(context.shown.state, field))
+
+    def flip(context: Context) -> None:
+        context.shown.update(**{field: not is_on(context)})
+
+    return Command("view", text, flip, keys, _shows_data, is_on, starts_group)
+
+
+def _example(example: Example) -> Command:
+    request = Request(example.path, ReadOptions(positive=example.positive))
+    return Command("examples", example.title, lambda c: c.documents.open(request), "", _always)
+
+
+def _page(page: Page, number: int) -> Command:
+    return Command(
+        "view",
+        page.title,
+        lambda c: turn_to(c.store, page.key),
+        f"Ctrl+{number}",
+        lambda c: _has_data(c) and page.can_show(c.store.analysis),
+    )
+
+
+def _language(code: str) -> Command:
+    def run(context: Context) -> None:
+        choose(code)
+        context.store.update()
+
+    return Command("view/language", LANGUAGES[code], run, "", _always, lambda _c: chosen() == code)
+
+
+def _theme(key: str, title: str) -> Command:
+    def choose(context: Context) -> None:
+        theme.choose(key)
+        context.store.update()
+        context.course.store.update()
+
+    return Command("view/theme", title, choose, "", _always, lambda _context: theme.chosen() == key)
+
+
+def _switch_words(context: Context) -> None:
+    is_clinical = not context.store.state.is_clinical
+    preferences.keep_is_clinical(is_clinical)
+    context.store.update(is_clinical=is_clinical, hint="", status="")  # those are in the old words
+
+
+def _search_rows(context: Context) -> None:
+    reach_rows(context.window, context.store, lambda pane: pane.focus_search())
+
+
+def _has_confidences(context: Context) -> bool:
+    return _has_data(context) and can_doubt_labels(context.store.analysis)
+
+
+def _show_label_errors(context: Context) -> None:
+    context.store.update(selection=label_errors_for(context.store), sort=None, search="")
+    reach_rows(context.window, context.store, lambda pane: pane.focus_rows())
+
+
+def _show_shortcuts(context: Context) -> None:
+    rows = [[Cell(_(what)), Cell(_(how))] for what, how in _GESTURES]
+    for command in COMMANDS:
+        if keys := QKeySequence(command.keys).toString(QKeySequence.SequenceFormat.NativeText):
+            rows.append([Cell(_(command.text).replace("&", "").rstrip("…")), Cell(keys)])
+    sheet = ResultTable(_("Shortcuts"), [_("To"), _("Use")], rows)
+    TableDialog(context.window, sheet, _("Tab reaches every control."), 300).open()
+
+
+def _add_launcher(context: Context) -> None:
+    with context.shown.complaining():
+        context.shown.notify(Notice("note", install_launcher()))
+
+
+_Key = QKeySequence.StandardKey
+OPEN = Command("file", N_("&Open…"), lambda c: c.documents.browse(), _Key.Open, _always)
+LEARN = Command(
+    "learn", N_("&Lesson"), lambda c: c.course.toggle(), "F2", _always, lambda c: c.course.is_open
+)
+
+# fmt: off
+COMMANDS = (
+    Command("file", N_("&New from counts…"), lambda c: c.documents.ask_for_counts(), "Ctrl+N",
+            _always),
+    OPEN,
+    Command("file", N_("Open a Parquet &folder…"), lambda c: c.documents.browse_folder(), "",
+            _always),
+    Command("file", N_("&Train…"), lambda c: c.documents.ask_to_train(), "Ctrl+T", _is_at_work),
+    Command("file", N_("Add &models from a file…"), lambda c: c.documents.add_from_file(),
+            starts_group=True),
+    Command("file", N_("Add test ro&ws from a file…"), lambda c: c.documents.add_test_rows()),
+    Command("file", N_("&Columns…"), lambda c: c.documents.ask_for_columns(), "Ctrl+K"),
+    Command("file", N_("Re&load"), lambda c: c.documents.reload(), "Ctrl+R",
+            lambda c: _has_data(c) and c.documents.can_reload),
+    Command("file", N_("&Save analysis"), lambda c: c.documents.save(), _Key.Save,
+            starts_group=True),
+    Command("file", N_("Save analysis &as…"), lambda c: c.documents.save(is_save_as=True),
+            "Ctrl+Shift+S"),
+    Command("file", N_("Appl&y to new rows…"), lambda c: apply_to_new_rows(c.window, c.store)),
+    Command("file/export", N_("HTML &report…"),
+            lambda c: exporting.export_report(c.window, c.store), "Ctrl+E"),
+    Command("file/export", N_("Table &for a paper…"),
+            lambda c: PaperDialog(c.window, c.store).open(), "Ctrl+Shift+T"),
+    Command("file/export", N_("All &thresholds…"),
+            lambda c: exporting.export_thresholds(c.window, c.store), "", _has_one_threshold),
+    Command("file/export", N_("&Selected rows…"),
+            lambda c: exporting.export_rows(c.window, c.store), "", _lists_rows),
+    Command("file/export", N_("&Label errors…"),
+            lambda c: exporting.export_label_errors(c.window, c.store), "", _has_confidences),
+    Command("file/export", N_("&Predictions…"),
+            lambda c: exporting.export_predictions(c.window, c.store)),
+    Command("file", N_("&Quit"), lambda c: c.window.close(), "Ctrl+Q", _always, starts_group=True),
+    Command("edit", N_("&Undo"), lambda c: c.shown.travel(-1), _Key.Undo,
+            lambda c: c.shown.can_travel(-1)),
+    Command("edit", N_("&Redo"), lambda c: c.shown.travel(1), _Key.Redo,
+            lambda c: c.shown.can_travel(1)),
+    Command("edit", N_("&Copy the metrics"), lambda c: exporting.copy_metrics(c.store),
+            "Ctrl+Shift+C", starts_group=True),
+    Command("edit", N_("Copy as &SQL"), lambda c: copy_sql(c.store)),
+    Command("edit", N_("Copy as SQL for Spark, &BigQuery or MySQL"),
+            lambda c: copy_sql(c.store, has_backticks=True)),
+    Command("edit", N_("Copy as P&ython"), lambda c: copy_python(c.store)),
+    Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _is_at_work),
+    Command("edit", N_("Type a &threshold"), lambda c: c.focus_threshold(), "Ctrl+L",
+            _has_one_threshold, starts_group=True),
+    Command("edit", N_("&Filter the rows…"), lambda c: FilterDialog(c.window, c.store).open(),
+            "Ctrl+Shift+L"),
+    Command("edit", N_("Searc&h the rows"), _search_rows, "Ctrl+F"),
+    *(_page(page, number) for number, page in enumerate(PAGES, start=1)),
+    Command("view", N_("Li&kely label errors"), _show_label_errors, "", _has_confidences,
+            starts_group=True),
+    _toggle(N_("&Intervals and bands"), "shows_intervals", "Ctrl+I", starts_group=True),
+    _toggle(N_("scikit-learn's &matrix layout"), "is_sklearn_layout"),
+    _toggle(N_("&Log counts"), "is_log"),
+    Command("view", N_("M&etrics to show…"), lambda c: MetricsDialog(c.window, c.store).open(),
+            starts_group=True),
+    Command("view", N_("Clinical &words"), _switch_words, "", _is_at_work,
+            lambda c: c.store.state.is_clinical),
+    Command("view", N_("Reset &zoom"), lambda c: c.reset_zoom(), "Ctrl+0", _shows_data,
+            starts_group=True),
+    Command("view", N_("Fill the window with a &pane"), lambda c: projector.toggle_pane(c.window),
+            "Ctrl+Shift+F", _shows_data, starts_group=True),
+    Command("view", N_("&Full screen"), lambda c: projector.toggle_full_screen(c.window), "F11",
+            _always, lambda c: c.window.isFullScreen()),
+    Command("view", N_("La&rger text"),
+            lambda c: projector.step_text(c.window, c.store, 1), _Key.ZoomIn,
+            lambda _c: projector.can_step_text(1)),
+    Command("view", N_("&Smaller text"),
+            lambda c: projector.step_text(c.window, c.store, -1), _Key.ZoomOut,
+            lambda _c: projector.can_step_text(-1)),
+    Command("view", N_("&Usual text size"),
+            lambda c: projector.set_text_size(c.window, c.store), "", _always),
+    *(_theme(key, title) for key, title in theme.THEMES.items()),
+    *map(_language, LANGUAGES),
+    *map(_example, EXAMPLES),
+    LEARN,
+    Command("learn", N_("&Next step"), lambda c: c.course.turn(1), "PgDown",
+            lambda c: c.course.can_turn(1), starts_group=True),
+    Command("learn", N_("&Previous step"), lambda c: c.course.turn(-1), "PgUp",
+            lambda c: c.course.can_turn(-1)),
+    Command("help", N_("Ma&nual"), lambda c: ManualDialog(c.window).open(), "", _always),
+    Command("help", N_("&Glossary"), lambda c: GlossaryDialog(c.window).open(), "", _always),
+    Command("help", N_("&Shortcuts"), _show_shortcuts, "F1", _always),
+    Command("help", N_("Add to the application &menu"), _add_launcher, "", _always),
+    Command("help", N_("&About Limen"), lambda c: AboutDialog(c.window).open(), "", _always),
+)
+# fmt: on

@@ -1,0 +1,59 @@
+"""For a projector or a small screen: one pane alone, the full screen, and the size of text."""
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QWidget
+
+from engine.base import display
+from engine.base.translation import _
+
+from .. import theme
+from ..state.store import Store
+from ..widgets.pane import Pane
+
+
+def toggle_full_screen(window: QWidget) -> None:
+    """A maximised window comes back maximised."""
+    window.setWindowState(window.windowState() ^ Qt.WindowState.WindowFullScreen)
+
+
+def _panes(window: QWidget) -> list[Pane]:
+    return [pane for pane in window.findChildren(Pane) if pane.isVisible()]
+
+
+def toggle_pane(window: QWidget) -> None:
+    """Fill the window with the pane that has the focus, or else the pointer; or come back."""
+    panes, focus = _panes(window), window.focusWidget()
+
+    def claim(pane: Pane) -> tuple[bool, bool, bool, int]:
+        has_focus = focus is not None and pane.isAncestorOf(focus)
+        return pane.fills_window, has_focus, pane.underMouse(), pane.width() * pane.height()
+
+    if panes:
+        max(panes, key=claim).toggle_filling()
+
+
+def can_step_text(steps: int) -> bool:
+    return 0 <= theme.TEXT_SIZES.index(theme.text_size()) + steps < len(theme.TEXT_SIZES)
+
+
+def step_text(window: QWidget, store: Store, steps: int) -> None:
+    if can_step_text(steps):
+        at = theme.TEXT_SIZES.index(theme.text_size())
+        set_text_size(window, store, theme.TEXT_SIZES[at + steps])
+
+
+def set_text_size(window: QWidget, store: Store, percent: int = 100) -> None:
+    """The window sees the change, and makes its controls anew."""
+    alone = [pane.accessibleName() for pane in _panes(window) if pane.fills_window]
+    theme.choose_text_size(percent)
+    store.update(status=_("Text is at {percent}%.", percent=display.count(percent)))
+
+    def fill_again() -> None:
+        for pane in _panes(window):
+            if pane.isVisible() and pane.accessibleName() in alone and not pane.fills_window:
+                pane.toggle_filling()
+
+    # The store tells of a change a moment later, and the new panes come on show after that.
+    store.changed.connect(
+        lambda: QTimer.singleShot(0, window, fill_again), Qt.ConnectionType.SingleShotConnection
+    )

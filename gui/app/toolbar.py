@@ -1,0 +1,203 @@
+"""The controls that belong to every page: what is being judged, and the threshold."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
+
+from engine.analysis.analysis import Analysis
+from engine.base import display
+from engine.base.translation import _
+from engine.decisions.rules import OBJECTIVES, Objective, Rule
+from engine.sections.dataset.descriptions import headline
+
+from .. import theme
+from ..dialogs.rule import RuleDialog
+from ..state.abstention import shows_abstention
+from ..state.labels import choose_for_all, show_all_labels
+from ..state.store import Store
+from ..widgets.basics import Caption, Choice, across, button, field, label, tip
+
+_OTHER_COLUMNS = -1
+_ROOM_FOR_SUMMARY = 140
+
+
+def is_about_all_classes(store: Store) -> bool:
+    """Whether the page on show has no use for a positive class or a threshold."""
+    if store.analysis.is_multilabel:
+        return True
+    if store.state.page == "slices":
+        return store.analysis.is_multiclass
+    if store.state.page == "calibrate":
+        return store.analysis.is_multiclass and not store.analysis.is_hard
+    is_on_classes = store.state.page == "classes" and store.analysis.dataset.has_many_classes
+    return is_on_classes or shows_abstention(store)
+
+
+class Toolbar(QWidget):
+    def __init__(
+        self,
+        store: Store,
+        open_file: Callable[[], None],
+        train: Callable[[], None],
+        columns: Callable[[], None],
+    ) -> None:
+        super().__init__()
+        self.store, self._columns = store, columns
+        self.summary = Caption("", "muted")
+        self.label = button(_("Columns…"), columns)
+        self.positive = Choice(_("Positive class"), self._pick_positive)
+        self.model = Choice(_("Score column"), self._pick_model)
+        self.model.setToolTip(_("The model whose scores are being judged"))
+        self.positive.setToolTip(_("The class that is being looked for"))
+        self.direction = Choice(_("Direction"), self._pick_direction, (("≥", False), ("≤", True)))
+        self.direction.setToolTip(_("≥: higher scores mean positive.  ≤: lower scores do."))
+        self.threshold = field(_("Threshold"), 96)
+        self.threshold.setToolTip(_("Type a threshold, or step through the scores with ↑ and ↓"))
+        self.threshold.editingFinished.connect(self._type_threshold)
+        self.threshold.returnPressed.connect(self.threshold.clearFocus)  # ← and → step again
+        self.choose = QPushButton(_("Choose"))
+        self.choose.setToolTip(_("Let a rule choose the threshold"))
+        self._offer_rules(self.choose, self._apply)
+        self.choose_for_all = QPushButton(_("Choose every threshold"))
+        self.choose_for_all.setToolTip(_("Let one rule choose a threshold for each label"))
+        self._offer_rules(self.choose_for_all, partial(choose_for_all, store))
+        self.all_labels = button(
+            _("← All labels"), partial(show_all_labels, store), _("Judge all labels at once")
+        )
+        self.choose_for_all.hide()
+        self.all_labels.hide()
+        for choice in (self.positive, self.model):
+            choice.setMinimumWidth(theme.scaled(60))
+            choice.setMaximumWidth(theme.scaled(170))
+        names = _("Model"), _("Positive class"), _("Threshold")
+        of_model, of_positive, of_threshold = (label(" " + name, "muted") for name in names)
+        self._of_positive = of_positive
+        self._of_one_class = QWidget()
+        self._of_one_class.setLayout(
+            across(
+                of_positive, self.positive,
+                of_threshold, self.direction, self.threshold, self.choose,
+            )
+        )  # fmt: skip
+        self.controls = QWidget()
+        self.controls.setLayout(
+            across(self.all_labels, of_model, self.model, self._of_one_class, self.choose_for_all)
+        )
+        for control in (self.controls, self.label):
+            control.setEnabled(False)
+        opener = button(_("Open…"), open_file, _("Open a file of labels and scores"))
+        trainer = button(_("Train…"), train, _("Train a model on MNIST"))
+        self.setLayout(across(opener, trainer, self.label, " ", (self.summary, 1), self.controls))
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._spare = self.label, trainer, opener, of_threshold, of_model, of_positive
+        """What a narrow window does without, in order. The File menu has the buttons too."""
+        self._shown: object = None
+        store.changed.connect(self._refresh)
+
+    def _offer_rules(self, opener: QPushButton, apply: Callable[[Rule], None]) -> None:
+        menu = QMenu(opener)
+        for objective in OBJECTIVES.values():
+            title = _(objective.title)
+            text = _("{command}…", command=title) if objective.operator else title
+            menu.addAction(text, partial(self._choose, objective, apply))
+        opener.setMenu(menu)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._shed()
+
+    def _shed(self) -> None:
+        def room(widget: QWidget) -> int:
+            if self._of_one_class.isHidden() and self._of_one_class.isAncestorOf(widget):
+                return 0
+            return min(widget.sizeHint().width(), widget.maximumWidth()) + 6
+
+        kept = self.model, self.positive, self.direction, self.threshold, self.choose
+        of_labels = (one for one in (self.all_labels, self.choose_for_all) if not one.isHidden())
+        needed = sum(map(room, (*kept, *of_labels, *self._spare))) + theme.scaled(_ROOM_FOR_SUMMARY)
+        for widget in self._spare:
+            widget.setVisible(needed <= self.width())
+            if needed > self.width():
+                needed -= room(widget)
+
+    def _refresh(self) -> None:
+        analysis = self.store.state.analysis
+        if analysis is None:
+            return
+        self.controls.setEnabled(True)
+        dataset, evaluation = analysis.dataset, analysis.evaluation
+        is_hard = analysis.is_hard
+        is_aggregate = is_about_all_classes(self.store)
+        if self._shown != (analysis.sample, is_aggregate):
+            self._shown = analysis.sample, is_aggregate
+            self._of_one_class.setHidden(is_aggregate)
+            self._show_label_controls(analysis)
+            summary = headline(analysis, is_aggregate)
+            self.summary.set_text(summary)
+            self.summary.setToolTip(tip(summary))
+            hint = _(
+                "The true classes are in “{column}”. Click to change any column.",
+                column=dataset.label or "",
+            )
+            self.label.setToolTip(tip(hint) if dataset.label else "")
+            self.label.setEnabled(True)
+            self.positive.offer((name, name) for name in dataset.classes)
+            names = evaluation.model_names
+            self.model.offer(
+                [*zip(names, range(len(names)), strict=True), (_("Other…"), _OTHER_COLUMNS)]
+            )
+            self._shed()
+        self.positive.select(evaluation.class_names[0])
+        self.model.select(analysis.model)
+        self.direction.select(analysis.policy.lower_is_positive)
+        for control in (self.direction, self.threshold, self.choose):
+            control.setEnabled(not is_hard)
+        text = "" if is_hard else display.in_full(analysis.threshold)
+        if text != self.threshold.text() and not self.threshold.isModified():
+            self.threshold.setText(text)
+            self.threshold.setCursorPosition(0)
+
+    def _show_label_controls(self, analysis: Analysis) -> None:
+        dataset = analysis.dataset
+        has_scores = not all(model.is_hard for model in dataset.models)
+        self.choose_for_all.setVisible(analysis.is_multilabel and has_scores)
+        self.all_labels.setVisible(dataset.is_multilabel and not analysis.is_multilabel)
+        name = _("Label") if dataset.is_multilabel else _("Positive class")
+        self._of_positive.setText(" " + name)
+        self.positive.setAccessibleName(name)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.threshold.hasFocus() and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self._type_threshold()
+            self.store.step_threshold(1 if event.key() == Qt.Key.Key_Up else -1)
+        else:
+            event.ignore()
+
+    def _type_threshold(self) -> None:
+        if self.threshold.isModified():
+            self.threshold.setModified(False)
+            self.store.type_threshold(self.threshold.text())
+
+    def _pick_positive(self, name: str) -> None:
+        self.store.edit(lambda settings: settings.with_positive(name))
+
+    def _pick_direction(self, is_lower: bool) -> None:
+        self.store.edit(lambda settings: settings.with_direction(is_lower))
+
+    def _pick_model(self, model: int) -> None:
+        if model == _OTHER_COLUMNS:
+            self._refresh()
+            self._columns()
+        else:
+            self.store.show_model(model)
+
+    def _apply(self, rule: Rule) -> None:
+        self.store.edit(lambda settings: settings.with_rule(rule))
+
+    def _choose(self, objective: Objective, apply: Callable[[Rule], None]) -> None:
+        if objective.operator:
+            RuleDialog(self, objective.key, apply).open()
+        else:
+            apply(Rule(objective.key))

@@ -1,0 +1,318 @@
+"""The main window: the toolbar and the bars, around one page at a time."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from weakref import ref
+
+from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
+
+from engine.base import translation
+from engine.base.translation import N_, _
+from engine.base.vocabulary import GENERAL, Vocabulary
+from engine.documents.opening import Request
+from engine.documents.saving import save
+from engine.sections.dataset.wording import clinical_words
+
+from .. import theme
+from ..files.documents import Documents
+from ..lesson.course import Course
+from ..lesson.view import LessonView
+from ..pages.layouts import PAGES, Page
+from ..panes.class_abstention import AbstainPane
+from ..state.abstention import shows_abstention, step_confidence
+from ..state.labels import turn_to
+from ..state.store import Store
+from ..widgets.basics import CENTRE, across, down, label
+from ..widgets.chart_pane import ChartPane
+from ..widgets.scrolling import Scrolling
+from .bars import Notices, StatusBar, Welcome, is_first_launch
+from .chips import Chips
+from .commands import Context
+from .menus import Menus
+from .toolbar import Toolbar
+
+_STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Down: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Up: 1}
+
+
+class Window(QMainWindow):
+    def __init__(self, hand_back_to: Path | None = None) -> None:
+        super().__init__()
+        self._hand_back_to = hand_back_to
+        self.store: Store = Store(self)
+        self.documents: Documents = Documents(self, self.store)
+        self.course: Course = Course(self)
+        self.course.moved.connect(self._refresh)
+        self.course.store.changed.connect(self._refresh_bars)
+        self.documents.opening.connect(self.course.leave)
+        self.documents.opening.connect(self._end_welcome)
+        self._is_welcoming = is_first_launch()
+        # First, so that panes on a page which the new data cannot feed are hidden before they draw.
+        self.store.changed.connect(self._refresh)
+        self.store.jobs.changed.connect(self._invite)
+        self._words = self._wanted_words()
+        translation.use_vocabulary(self._words)
+        self._build_centre()
+        context = Context(
+            self, self.store, self.documents, self.focus_threshold, self.reset_zoom, self.course
+        )
+        self.menus = Menus(self.menuBar(), context)
+        self.setAcceptDrops(True)
+        self._may_discard = False
+        self._restore_geometry()
+        self._refresh()
+
+    def _build_centre(self) -> None:
+        self._built_for = translation.language(), theme.text_size()
+        self.status = StatusBar(self.store)
+        self.setStatusBar(self.status)
+        self.toolbar = Toolbar(
+            self.store,
+            self.documents.browse,
+            self.documents.ask_to_train,
+            self.documents.ask_for_columns,
+        )
+        self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
+        self.tabs.setAccessibleName(_("Pages"))
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # ← and → are the threshold's; Ctrl+1…
+        self.tabs.currentChanged.connect(self._turn_page)
+        self.chips, self.notices = (
+            Chips(self.store, self.documents.ask_for_columns, self.documents.answer),
+            Notices(self.store),
+        )
+        self.stack = QStackedWidget()
+        self.placeholder = label("", "muted")
+        self.placeholder.setAlignment(CENTRE)
+        self.stack.addWidget(self.placeholder)
+        self._built: dict[str, QWidget] = {}
+        self._on_show: Callable[[], object] = lambda: None
+        self.welcome = Welcome(self.course.enter, self.documents.browse, self._end_welcome)
+        layout = down(
+            self.toolbar,
+            across(self.tabs, (self.chips, 1)),
+            self.chips.overflow,
+            self.welcome,
+            self.notices,
+            (self.stack, 1),
+            spacing=5,
+        )
+        layout.setContentsMargins(8, 4, 8, 0)
+        self.work = QWidget()
+        self.work.setLayout(layout)
+        self.welcome.setVisible(self._is_welcoming)
+        self.lesson: LessonView | None = None
+        self._centre = down(self.work)
+        centre = QWidget()
+        centre.setLayout(self._centre)
+        self.setCentralWidget(centre)  # Qt deletes the one before
+        centre.show()
+
+    def _end_welcome(self) -> None:
+        self._is_welcoming = False
+        self.welcome.hide()
+
+    def _show_lesson_or_work(self) -> None:
+        """The work is only hidden, so it comes back exactly as it was left."""
+        if self.course.is_open and self.lesson is None:
+            self._end_welcome()
+            self.work.hide()
+            self.lesson = LessonView(self.course)
+            self._centre.addWidget(self.lesson)
+            self.lesson.setFocus()
+        elif not self.course.is_open and self.lesson is not None:
+            self.lesson.hide()
+            self.lesson.deleteLater()
+            self.lesson = None
+            self.work.show()
+            self.stack.setFocus()
+
+    @property
+    def shown(self) -> Store:
+        """The store whose panes are on screen."""
+        return self.course.store if self.course.is_open else self.store
+
+    def _wanted_words(self) -> Vocabulary:
+        state = self.store.state
+        if self.course.is_open or not state.is_clinical:  # the lesson teaches the general words
+            return GENERAL
+        return clinical_words(state.analysis.dataset if state.analysis else None)
+
+    def _reword(self) -> None:
+        """Controls get their texts as they are made, so they are made anew."""
+        self._words = self._wanted_words()
+        translation.use_vocabulary(self._words)
+        self.store.results.clear()
+        self.menus.reword()
+        self._build_centre()
+        self._invite()
+        self.course.reword()
+        self._show_lesson_or_work()
+        self.store.update()
+
+    def focus_threshold(self) -> None:
+        pane = self.work.findChild(AbstainPane) if shows_abstention(self.store) else None
+        field = pane.least if pane else self.toolbar.threshold
+        field.setFocus()
+        field.selectAll()
+
+    def reset_zoom(self) -> None:
+        for pane in (self.lesson or self.work).findChildren(ChartPane):
+            pane.reset_zoom()
+
+    def _restore_geometry(self) -> None:
+        saved = QSettings().value("geometry")
+        if not (isinstance(saved, QByteArray) and self.restoreGeometry(saved)):
+            room = self.screen().availableSize()
+            self.resize(min(room.width(), 1500), min(room.height() - 30, 920))
+
+    def _invite(self) -> None:
+        is_empty = self.store.state.analysis is None and self.store.jobs.progress is None
+        invitation = _("Open or drop a file of labels and scores, or train a model.")
+        self.placeholder.setText(invitation if is_empty else "")
+
+    def _refresh_bars(self) -> None:
+        self.menus.refresh()
+        state = self.shown.state
+        if state.analysis and state.analysis.is_multilabel and not state.hint:
+            state = replace(state, hint=N_("Open a label to see its matrix, curves and rows"))
+        self.status.show_hint(state)
+
+    def _refresh(self) -> None:
+        state = self.store.state
+        is_outdated = self._built_for != (translation.language(), theme.text_size())
+        if is_outdated or self._words != self._wanted_words():
+            self._reword()
+        self._show_lesson_or_work()
+        self._refresh_bars()
+        if self.course.is_open:
+            self.setWindowTitle(_("Lesson – Limen"))
+            return
+        if state.analysis is None:
+            self.setWindowTitle("Limen")
+            return
+        saved_at = self.documents.save_controller.saved_at
+        name = saved_at.name if saved_at else state.analysis.dataset.name
+        name = name.replace("[*]", "[*][*]")  # Qt's placeholder for a mark of changes
+        if self.documents.save_controller.is_unsaved:
+            self.setWindowTitle(_("{name} (not saved) – Limen", name=name))
+        else:
+            self.setWindowTitle(f"{name} – Limen")
+        shown = [page for page in PAGES if page.can_show(state.analysis)]
+        shown.sort(key=lambda page: page.key != "labels")  # the way back to them all comes first
+        current = _current_page(shown, state.page, state.analysis.is_multilabel)
+        self.tabs.blockSignals(True)
+        if [self.tabs.tabData(at) for at in range(self.tabs.count())] != [p.key for p in shown]:
+            while self.tabs.count():
+                self.tabs.removeTab(0)
+            for page in shown:
+                self.tabs.setTabData(self.tabs.addTab(_(page.title)), page.key)
+        self.tabs.setCurrentIndex(shown.index(current))
+        self.tabs.blockSignals(False)
+        is_only_a_turn = self._on_show() is state.analysis
+        self._on_show = ref(state.analysis)
+        if is_only_a_turn and current.key not in self._built:
+            self.build(current)
+            self.store.update()  # its tab is marked first, and it is drawn in the next turn
+        else:
+            self._show_page(current)
+
+    def build(self, page: Page) -> QWidget:
+        """Pages are built when first needed, which keeps them off the way to the first window."""
+        if page.key not in self._built:
+            self._built[page.key] = Scrolling(page.build(self.store))
+            self.stack.addWidget(self._built[page.key])
+        return self._built[page.key]
+
+    def _show_page(self, page: Page) -> None:
+        if self.stack.currentWidget() is not self.build(page):
+            self.stack.setCurrentWidget(self.build(page))
+            self.stack.setFocus()  # so that the arrow keys step the threshold at once
+
+    def _turn_page(self, at: int) -> None:
+        turn_to(self.store, self.tabs.tabData(at))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        analysis = self.shown.state.analysis
+        if event.key() in _STEPS and analysis and analysis.is_multilabel:
+            return  # no one threshold is on show
+        if event.key() in _STEPS and shows_abstention(self.shown):
+            is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            step_confidence(self.shown, _STEPS[Qt.Key(event.key())] * (100 if is_long else 1))
+        elif event.key() in _STEPS:
+            is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+            is_rule_out = bool(event.modifiers() & Qt.KeyboardModifier.AltModifier)
+            by = _STEPS[Qt.Key(event.key())] * (100 if is_long else 1)
+            self.shown.step_threshold(by, is_rule_out)
+        elif event.key() == Qt.Key.Key_Escape and self.store.jobs.progress:
+            self.store.jobs.cancel_announced()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.shown.dismiss("problem")
+            self.shown.update(selection=None)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)  # never a move, which deletes the source
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := _dropped_file(event.mimeData()):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+            self.documents.open(Request(path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_discard and self._has_work_to_lose:
+            event.ignore()
+            self._ask_before_closing()
+            return
+        QSettings().setValue("geometry", self.saveGeometry())
+        self.hide()
+        self.store.jobs.close()
+        self.course.store.jobs.close()
+
+    @property
+    def _has_work_to_lose(self) -> bool:
+        if self.store.being_written:
+            return True
+        return (
+            self.store.is_editing if self._is_awaited else self.documents.save_controller.is_unsaved
+        )
+
+    def _ask_before_closing(self) -> None:
+        save_controller, store = self.documents.save_controller, self.store
+
+        def close_once_kept() -> None:
+            if self._is_awaited:
+                store.once(lambda: not store.is_editing, self.discard_and_close)
+            else:
+                save_controller.unless_unsaved(self.discard_and_close)
+
+        if store.being_written:
+            save_controller.ask_to_wait(self.close, close_once_kept)
+        else:
+            close_once_kept()
+
+    @property
+    def _is_awaited(self) -> bool:
+        """Whether the script that opened the window is still there to take its analysis."""
+        return self._hand_back_to is not None and self._hand_back_to.parent.exists()
+
+    def hand_back(self) -> None:
+        if self._hand_back_to and self._is_awaited and self.store.state.analysis:
+            save(self.store.document, self._hand_back_to)
+
+    def discard_and_close(self) -> None:
+        self._may_discard = True
+        self.close()
+
+
+def _current_page(offered: list[Page], wanted: str, is_of_all_labels: bool) -> Page:
+    """The Labels page follows the task, which an undo may change."""
+    pages = [page for page in offered if page.key != "labels" or is_of_all_labels]
+    return next((page for page in pages if page.key == wanted), pages[0])
+
+
+def _dropped_file(data: QMimeData) -> Path | None:
+    return next((Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()), None)

@@ -1,0 +1,333 @@
+"""Getting data into the store: open, paste, train, add and reload."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QWidget
+
+from engine.base.errors import Problem
+from engine.base.examples import EXAMPLES
+from engine.base.files import has_changed
+from engine.base.progress import Progress
+from engine.base.translation import _
+from engine.dataset.dataset import Task
+from engine.documents.new_labels import WhichLabels
+from engine.documents.opening import Document, Finish, Gather, Request, carry_over
+from engine.documents.saved import Saved, read_saved
+from engine.documents.sources import Directions, Sources, Unread, Unsettled, read_study
+from engine.documents.study import Study
+from engine.documents.typed_counts import counts_table
+from engine.metrics.counts import Counts
+from engine.reading.formats.files import read_frame, read_pasted
+from engine.reading.interpret import Reading
+from engine.reading.options import ReadOptions
+from engine.reading.table import Table
+from engine.sections.threshold.sentences import explain_start
+from engine.training.recipes import Plan, train
+
+from ..dialogs.base import ask
+from ..dialogs.columns import ColumnsDialog
+from ..dialogs.counts import CountsDialog
+from ..dialogs.files import file_to_read, folder_to_read
+from ..dialogs.training import TrainDialog
+from ..state.store import REVISING, Notice, Store
+from .saving import SaveController, remember
+
+_LANE = "open"
+_FETCHING = "other columns"
+_FIRST_PAGES = {Task.BINARY: "overview", Task.MULTICLASS: "classes", Task.MULTILABEL: "labels"}
+
+Show = Callable[[Document], None]
+
+
+class Documents(QObject):
+    opening = Signal()
+    """Someone has asked for other data, which the example at start-up is not."""
+
+    def __init__(self, window: QWidget, store: Store) -> None:
+        super().__init__(window)
+        self.window, self.store = window, store
+        self.save_controller = SaveController(window, store)
+        self._loads = 0
+        """How many were begun. Only the last may be shown."""
+        self._announced: Study | None = None
+        # Polled, because a watcher loses a file that is replaced rather than rewritten.
+        self._watch = QTimer(self, interval=1500)
+        self._watch.timeout.connect(self.look_for_changes)
+        self._watch.start()
+
+    def browse(self) -> None:
+        if path := file_to_read(self.window, _("Open predictions or an analysis")):
+            self.open(Request(path))
+
+    def browse_folder(self) -> None:
+        if path := folder_to_read(self.window, _("Open a folder of parts")):
+            self.open(Request(path))
+
+    def open(self, request: Request) -> None:
+        self.save_controller.unless_unsaved(partial(self._open, request))
+
+    def paste(self) -> None:
+        text = QApplication.clipboard().text()
+        self._open_table(lambda progress: Unread(read_pasted(text, progress)))
+
+    def ask_for_counts(self) -> None:
+        def typed(counts: Counts) -> None:
+            self._open_table(lambda _progress: counts_table(counts))
+
+        CountsDialog(self.window, typed).open()
+
+    def ask_to_train(self) -> None:
+        analysis = self.store.state.analysis
+        dataset = analysis.dataset if analysis else None
+        TrainDialog(self.window, analysis is not None, self.train, dataset).open()
+
+    def train(self, plan: Plan, is_added: bool = False) -> None:
+        def trained(progress: Progress) -> Table:
+            return read_frame(train(plan, progress), plan.name)
+
+        if not is_added:
+            self._open_table(lambda progress: Unread(trained(progress)))
+            return
+        with self.store.complaining():
+            dataset = self.store.analysis.dataset
+            plan.check_can_join(dataset.name, len(dataset), dataset.classes)
+            self._add_models(lambda progress: Unread(trained(progress), ReadOptions()))
+
+    def add_from_file(self) -> None:
+        if path := file_to_read(self.window, _("Add the models of a file about the same cases")):
+            self._add_models(lambda _progress: Unread(path))
+
+    def add_test_rows(self) -> None:
+        if path := file_to_read(self.window, _("Add a file of test rows for the same models")):
+            sources = replace(Sources.of(self.store.study), test=Unread(path))
+            self._revise(lambda _progress: sources)
+
+    def reload(self) -> None:
+        study = self.store.study
+        main = Unread(study.main.table.path or study.main.as_read, self._as_chosen().choices)
+        self._revise(lambda _progress: Sources.around(main, study, from_disk=True))
+
+    def answer(self, **said: Any) -> None:
+        """Read the open table again, with these fields of its `ReadOptions` changed."""
+        study = self.store.study
+        main = Unread(study.main.as_read, replace(self._as_chosen().choices, **said))
+        self._revise(lambda _progress: Sources.around(main, study))
+
+    def ask_for_columns(self) -> None:
+        study = self.store.study
+
+        def chosen(reading: Reading, directions: Directions) -> None:
+            self._revise(lambda _progress: Sources.around(reading, study), directions)
+
+        first = self._as_chosen()
+        ColumnsDialog(self.window, self.store.jobs, first, None, self._directions(), chosen).open()
+
+    def save(self, is_save_as: bool = False) -> None:
+        self.save_controller.save(is_save_as)
+
+    @property
+    def can_reload(self) -> bool:
+        study = self.store.state.study
+        return study is not None and any(table.path for table in study.tables)
+
+    def look_for_changes(self) -> None:
+        study = self.store.state.study
+        if study is None or study is self._announced:
+            return
+        for table in study.tables:
+            if table.path and has_changed(table.path, table.stamp):
+                self._announced = study
+                text = _(
+                    "{name} has changed on disk. Reloading keeps columns and threshold.",
+                    name=table.name,
+                )
+                self.store.notify(Notice("changed", text, (_("Reload"), self.reload)))
+
+    def _as_chosen(self) -> Reading:
+        """The main table, with every role spelt out and the class that is positive now."""
+        main, positive = self.store.study.main, self.store.settings.chosen_positive
+        main = replace(main, schema=replace(main.schema, positive=positive))
+        built = replace(main.dataset, positive=positive)
+        return replace(main, choices=replace(main.settled, positive=positive), built=built)
+
+    def _directions(self) -> Directions:
+        samples = self.store.analysis.evaluation.samples
+        return {sample.model.id: sample.lower_is_positive for sample in samples}
+
+    def _open(self, request: Request) -> None:
+        if request.source is not None:
+            self.opening.emit()
+        with self.store.complaining():
+            self._restore(request, read_saved(request.saved_at) if request.saved_at else None)
+
+    def _restore(self, request: Request, saved: Saved | None) -> None:
+        missing = next(iter(saved.missing_files), None) if saved else None
+        if saved and missing and not request.other_data:
+
+            def locate() -> None:
+                if found := file_to_read(self.window, _("Where is {name}?", name=missing.name)):
+                    relocated = saved.relocated(missing, found)
+                    self.save_controller.unless_unsaved(partial(self._restore, request, relocated))
+
+            text = _("The analysis needs {path}, which is not there.", path=missing)
+            self.store.notify(Notice("problem", text, (_("Locate…"), locate)))
+            return
+        gather, finish = request.plan(saved)
+
+        def ask_which(asked: WhichLabels) -> None:
+            def answered(**said: Any) -> None:
+                answer = replace(request, choices=replace(request.choices, **said))
+                self._load(*answer.plan(saved), show, {})
+
+            own = _("Use “{column}”", column=asked.column.replace("&", "&&"))
+            saved_ones = _("Use {name}", name=asked.labels_file.name.replace("&", "&&"))
+            answers = (
+                (own, partial(answered, label=asked.column)),
+                (saved_ones, partial(answered, labels_file=asked.labels_file)),
+            )
+            ask(self.window, str(asked), answers)
+
+        show = self._replacing(request)
+        self._load(gather, finish, show, {}, ask_which=ask_which)
+
+    def _open_table(self, make: Callable[[Progress], Unread]) -> None:
+        def gather(progress: Progress) -> Sources:
+            return Sources(make(progress))
+
+        def load() -> None:
+            self.opening.emit()
+            request = Request()
+            self._load(gather, request.plan(None)[1], self._replacing(request), {})
+
+        self.save_controller.unless_unsaved(load)
+
+    def _add_models(self, source: Callable[[Progress], Unread]) -> None:
+        study = self.store.study
+
+        def gather(progress: Progress) -> Sources:
+            return replace(Sources.of(study), added=(*study.added, source(progress)))
+
+        self._revise(gather, page="compare")
+
+    def _revise(
+        self,
+        gather: Gather,
+        directions: Directions | None = None,
+        page: str = "",
+        keeps_class: bool = False,
+    ) -> None:
+        """Read the open study anew, keeping the decisions that still apply."""
+        before, chosen = self.store.document, dict(directions or {})
+
+        def finish(study: Study, said: Directions, progress: Progress) -> Document:
+            chosen.update(said)
+            return carry_over(before, study, chosen, progress, keeps_class)
+
+        def show(document: Document) -> None:
+            now, then = self.store.settings, before.analysis.settings
+            if now != then:  # edited while it was read, so carry over again
+                is_class_newer = keeps_class or now.chosen_positive != then.chosen_positive
+                sources = Sources.of(document.study)
+                self._revise(lambda _progress: sources, chosen, page, is_class_newer)
+                return
+            self._announced, state = None, self.store.state
+            self.store.show(document, page=page or state.page, slice_by=state.slice_by)
+            self._fetch_other_columns()
+
+        self._load(gather, finish, show, {}, REVISING)
+
+    def _replacing(self, request: Request) -> Show:
+        """Shows another document. Work that was done while it was read is asked about too."""
+        settings = self.store.wanted if self.store.state.analysis else None
+
+        def show(document: Document) -> None:
+            if settings and self.store.wanted != settings:
+                self.save_controller.unless_unsaved(partial(self._show_new, document, request))
+            else:
+                self._show_new(document, request)
+
+        return show
+
+    def _show_new(self, document: Document, request: Request) -> None:
+        self._announced = None
+        self.save_controller.start_from(document, None if request.other_data else request.saved_at)
+        analysis, path = document.analysis, request.saved_at or document.study.main.table.path
+        hint = next((example.hint for example in EXAMPLES if example.path == path), "")
+        if path and not hint:
+            remember(path)
+        usual = _FIRST_PAGES[analysis.task]
+        self.store.show(
+            document,
+            page="slices" if request.by or request.find_slices else usual,
+            slice_by=request.by,
+            slice_every=request.every,
+            hint=hint,
+            status="" if analysis.is_multilabel else explain_start(analysis),
+            spacing=None,
+        )
+        self._fetch_other_columns()
+
+    def _fetch_other_columns(self) -> None:
+        """A large file opens with only those that the figures need."""
+        store, columns = self.store, self.store.analysis.dataset.columns
+
+        def failed(problem: Problem) -> None:
+            table = store.study.main.table
+            if table.path and has_changed(table.path, table.stamp):
+                self._announced = store.study
+                store.notify(Notice("changed", str(problem), (_("Reload"), self.reload)))
+            else:
+                store.complain(problem)
+
+        store.jobs.cancel(_FETCHING)
+        if not columns.is_fetched:
+            store.jobs.start(_FETCHING, columns.fetch, lambda _none: store.update(), failed, False)
+
+    def _load(
+        self,
+        gather: Gather,
+        finish: Finish,
+        show: Show,
+        directions: Directions,
+        lane: str = _LANE,
+        ask_which: Callable[[WhichLabels], None] | None = None,
+    ) -> None:
+        """Read and finish in one job. The import dialog comes in for each table in doubt."""
+        self._loads += 1
+        number, store = self._loads, self.store
+
+        def show_if_last(document: Document) -> None:
+            if number == self._loads:
+                show(document)
+
+        def done(document: Document) -> None:
+            store.once(lambda: not store.is_editing, partial(show_if_last, document))
+
+        def work(progress: Progress) -> Document:
+            study = read_study(gather(progress), progress)
+            if study.dataset.is_small:  # panes then work on the GUI thread
+                study.dataset.columns.fetch(progress)
+            return finish(study, directions, progress)
+
+        def failed(problem: Problem) -> None:
+            if ask_which and isinstance(problem, WhichLabels):
+                ask_which(problem)
+                return
+            if not isinstance(problem, Unsettled):
+                self.store.complain(problem)
+                return
+
+            def chosen(reading: Reading, said: Directions) -> None:
+                named = {problem.model_id(own): is_lower for own, is_lower in said.items()}
+                sources = problem.with_answer(reading)
+                self._load(lambda _progress: sources, finish, show, {**directions, **named}, lane)
+
+            jobs, first = self.store.jobs, problem.reading
+            ColumnsDialog(self.window, jobs, first, problem.beside, {}, chosen).open()
+
+        store.jobs.cancel(REVISING if lane == _LANE else _LANE)
+        store.jobs.start(lane, work, done, failed)

@@ -1,0 +1,208 @@
+"""Taking results out of the window, as files or on the clipboard."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QWidget
+
+from engine.base import display
+from engine.base.errors import Problem
+from engine.base.files import write_atomic
+from engine.base.progress import Progress
+from engine.base.translation import N_, _, ngettext
+from engine.charts.figure import Figure, Options
+from engine.reports.findings import find, with_label_errors
+from engine.reports.html import html_report
+from engine.sections.exports import all_predictions, all_thresholds, as_text, write_table
+from engine.sections.label_errors.search import LabelErrors
+from engine.sections.label_errors.section import label_errors_table
+from engine.sections.rows.listing import Listing
+from engine.sections.rows.search import search
+from engine.sections.rows.selections import list_rows
+from engine.sections.threshold.tables import metrics_table
+
+from ..dialogs.figure_files import as_image, render
+from ..dialogs.files import file_to_write
+from ..state import slicing
+from ..state.label_errors import label_errors_for
+from ..state.labels import copy_labels
+from ..state.store import State, Store
+
+_PICTURES = {".png": N_("PNG image"), ".svg": N_("SVG drawing"), ".pdf": N_("PDF document")}
+TABLES = {
+    ".csv": N_("CSV"),
+    ".tsv": N_("Tab-separated"),
+    ".parquet": N_("Parquet"),
+    ".csv.gz": N_("Gzipped CSV"),
+}
+_MOST_CELLS_COPIED = 2_000_000
+
+
+def suggested_name(store: Store, what: str = "") -> str:
+    stem = store.analysis.dataset.name.partition(".")[0]
+    if store.analysis.dataset.is_multilabel:
+        stem += f" {store.settings.chosen_positive or ''}"
+    return re.sub(r"[^\w+]+", "-", f"{stem} {what.lower()}").strip("-")
+
+
+def _export(
+    parent: QWidget,
+    store: Store,
+    title: str,
+    what: str,
+    kinds: dict[str, str],
+    write: Callable[[Path, list[Path], Progress], None],
+) -> bool:
+    """Whether a file was chosen. `title` is the dialog's, and `what` ends the name it suggests."""
+    path = file_to_write(parent, title, suggested_name(store, what), kinds)
+    if path is None:
+        return False
+    write_and_say(store, path, partial(write, path, store.study.inputs))
+    return True
+
+
+def write_and_say(store: Store, path: Path, work: Callable[[Progress], None]) -> None:
+    store.write(path, work, lambda _nothing: store.update(status=_("Wrote {path}", path=path)))
+
+
+def _export_table(
+    parent: QWidget, store: Store, title: str, what: str, table: Callable[[Progress], Any]
+) -> None:
+    def write(path: Path, inputs: list[Path], progress: Progress) -> None:
+        write_table(table(progress), path, inputs, progress)
+
+    _export(parent, store, title, what, TABLES, write)
+
+
+def export_thresholds(parent: QWidget, store: Store) -> None:
+    analysis = store.analysis
+    _export_table(
+        parent,
+        store,
+        _("Export thresholds"),
+        _("thresholds"),
+        lambda _progress: all_thresholds(analysis),
+    )
+
+
+def export_rows(parent: QWidget, store: Store) -> None:
+    """Those that Rows lists, in its order."""
+    state = store.state
+    if isinstance(state.selection, LabelErrors):
+        export_label_errors(parent, store)
+        return
+    what = f"{_('rows')} {state.search[:30]}"
+    _export_table(parent, store, _("Export rows"), what, lambda step: _listed(state, step).frame())
+
+
+def export_label_errors(parent: QWidget, store: Store) -> None:
+    """As Rows lists them, if it does; otherwise all of them."""
+    state = store.state
+    if not isinstance(state.selection, LabelErrors):
+        state = replace(state, selection=label_errors_for(store), search="", sort=None)
+
+    def table(progress: Progress) -> Any:
+        return label_errors_table([_listed(state, progress)])
+
+    what = f"{_('label errors')} {state.search[:30]}"
+    _export_table(parent, store, _("Export label errors"), what, table)
+
+
+def _listed(state: State, progress: Progress) -> Listing:
+    assert state.analysis
+    matches = search(state.analysis.sample, state.search, progress) if state.search else None
+    return list_rows(state.analysis, state.selection, state.sort, matches, progress)
+
+
+def export_predictions(parent: QWidget, store: Store) -> None:
+    study, analysis = store.study, store.analysis
+
+    def table(_progress: Progress) -> Any:
+        return all_predictions(analysis, study.source_of(analysis.model))
+
+    _export_table(parent, store, _("Export predictions"), _("predictions"), table)
+
+
+def export_report(parent: QWidget, store: Store) -> None:
+    analysis, by = store.analysis, store.state.slice_by
+    shows_label_errors = isinstance(store.state.selection, LabelErrors)
+    slices = slicing.options_of(store)
+
+    def write(path: Path, inputs: list[Path], progress: Progress) -> None:
+        column = by if by in analysis.dataset.columns.names else None
+        can_slice = bool(analysis.dataset.columns.spare)
+        findings = find(
+            analysis,
+            column,
+            bootstrap=True,
+            progress=progress,
+            find_slices=can_slice,
+            slices=slices,
+        )
+        if shows_label_errors:
+            findings = with_label_errors(findings, progress)
+        write_atomic(path, html_report(findings).encode(), inputs)
+
+    _export(parent, store, _("Export report"), _("report"), {".html": N_("Web page")}, write)
+
+
+def export_figure(parent: QWidget, store: Store, figure: "Figure", options: "Options") -> bool:
+    """Whether a file was chosen."""
+
+    def write(path: Path, inputs: list[Path], progress: Progress) -> None:
+        drawing = figure.draw(options, progress)
+        write_atomic(path, render(drawing, path.suffix.lower(), options.dpi), inputs)
+
+    title = _(figure.chart.title)
+    return _export(parent, store, _("Export {plot}", plot=title), title, _PICTURES, write)
+
+
+def copy_figure(store: Store, figure: "Figure", options: "Options") -> None:
+    def work(progress: Progress) -> QImage:
+        return as_image(figure.draw(options, progress), options.dpi)
+
+    def done(image: QImage) -> None:
+        QApplication.clipboard().setImage(image)
+        store.update(status=_("Copied the plot"))
+
+    store.jobs.start("copy", work, done, store.complain)
+
+
+def _copied(store: Store, status: str, text: str) -> None:
+    QApplication.clipboard().setText(text)
+    store.update(status=status)
+
+
+def copy_metrics(store: Store) -> None:
+    if store.analysis.is_multilabel:
+        copy_labels(store)
+        return
+
+    def copy() -> None:
+        sheet = metrics_table(
+            store.analysis, store.results.intervals(store.analysis), with_cells=True
+        )
+        _copied(store, _("Copied the metrics"), sheet.for_clipboard())
+
+    store.once(lambda: store.results.intervals(store.analysis) is not None, copy)
+
+
+def copy_rows(store: Store, listing: Listing, start: int, stop: int) -> None:
+    if (stop - start) * len(listing.analysis.dataset.columns.names) > _MOST_CELLS_COPIED:
+        store.complain(
+            Problem(
+                _("That is too many rows for the clipboard. Use File > Export > Selected rows.")
+            )
+        )
+        return
+    rows = stop - start
+    status = ngettext("Copied {n} row", "Copied {n} rows", rows, n=display.count(rows))
+    done = partial(_copied, store, status)
+    store.jobs.start(
+        "copy", lambda _progress: as_text(listing.frame(start, stop)), done, store.complain
+    )

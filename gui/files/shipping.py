@@ -1,0 +1,110 @@
+"""Taking the decision on show to new rows, or to the clipboard as code."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QApplication, QWidget
+
+from engine.base.errors import Problem
+from engine.base.progress import Progress
+from engine.base.translation import N_, _
+from engine.documents.opening import Document
+from engine.documents.shipping import NOTHING_SAID, OtherScale, Shipment
+from engine.reading.ambiguities import Answer, Question
+from engine.reading.options import ReadOptions
+
+from ..dialogs.base import ask
+from ..dialogs.files import file_to_read, file_to_write
+from ..state.store import Notice, Store
+from ..widgets.basics import without_mnemonic
+from .exporting import TABLES
+
+_ANSWERS = {
+    ("skip_bad_rows", True): N_("Skip such rows"),
+    ("decimal", "comma"): N_("Decimal comma"),
+    ("decimal", "point"): N_("Decimal point"),
+}
+
+
+def apply_to_new_rows(parent: QWidget, store: Store) -> None:
+    new = file_to_read(parent, _("Choose the new rows, which need no labels"))
+    if new is None:
+        return
+    name = f"{new.name.partition('.')[0]}-{_('decisions')}"
+    if out := file_to_write(parent, _("Save the rows with their decisions"), name, TABLES):
+        _when_settled(store, lambda document: _apply(parent, store, document, new, out))
+
+
+def copy_sql(store: Store, has_backticks: bool = False) -> None:
+    _copy(store, lambda shipment: shipment.as_sql(has_backticks), _("Copied the rule as SQL"))
+
+
+def copy_python(store: Store) -> None:
+    _copy(store, Shipment.as_python, _("Copied the rule as Python"))
+
+
+def _when_settled(store: Store, act: Callable[[Document], None]) -> None:
+    """With what was last asked for, not what that is about to replace."""
+    store.once(lambda: not (store.is_editing or store.is_revising), lambda: act(store.document))
+
+
+def _copy(store: Store, code: Callable[[Shipment], str], status: str) -> None:
+    def done(text: str) -> None:
+        QApplication.clipboard().setText(text)
+        store.update(status=status)
+
+    def start(document: Document) -> None:
+        store.jobs.start(
+            "copy", lambda _progress: code(Shipment.of(document)), done, store.complain
+        )
+
+    _when_settled(store, start)
+
+
+def _apply(
+    parent: QWidget,
+    store: Store,
+    document: Document,
+    new: Path,
+    out: Path,
+    said: ReadOptions = NOTHING_SAID,
+    trusts_scale: bool = False,
+) -> None:
+    again = partial(_apply, parent, store, document, new, out)
+
+    def work(progress: Progress) -> Callable[[], None]:
+        """Returns what the window is to do next."""
+        try:
+            applied = Shipment.of(document).write(new, out, said, trusts_scale, progress)
+        except (Question, OtherScale) as problem:
+            return partial(refused, problem.with_traceback(None))
+        return partial(written, applied.summary(out))
+
+    def written(summary: str) -> None:
+        store.dismiss("problem")
+        store.notify(Notice("applied", summary))
+
+    def refused(problem: Problem) -> None:
+        store.failed_writes += 1
+        answers = problem.ambiguities[0].answers if isinstance(problem, Question) else ()
+        if ready := [(_title(one), partial(answered, one)) for one in answers if one.value]:
+            ask(parent, str(problem), ready)
+            return
+        regardless = _("Apply anyway"), partial(again, said, True)
+        action = regardless if isinstance(problem, OtherScale) else None
+        store.notify(Notice("problem", f"{problem} {_('Nothing was written.')}", action))
+
+    def answered(answer: Answer) -> None:
+        change: dict[str, Any] = {answer.field: answer.value}
+        again(replace(said, **change), trusts_scale)
+
+    store.dismiss("applied")
+    store.write(out, work, lambda then: then())
+
+
+def _title(answer: Answer) -> str:
+    known = _ANSWERS.get((answer.field, answer.value))
+    return _(known) if known else without_mnemonic(str(answer.value))

@@ -1,0 +1,1 @@
+"""The pages, and how each lays out its panes."""

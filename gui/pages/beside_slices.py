@@ -1,0 +1,42 @@
+"""The plots beside the slices. Each stays away unless it shows what is being judged."""
+
+from engine.analysis.analysis import Analysis
+from engine.charts.curves import ROC
+
+from ..panes.class_matrix import ClassMatrixPane
+from ..panes.class_tables import ConfusedPairsPane
+from ..panes.curves import CurvePane
+from ..panes.histogram import HistogramPane
+from ..state.slicing import has_one_score
+from ..state.store import Store
+
+
+class ScoresBesideSlices(HistogramPane):
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return has_one_score(analysis)
+
+
+class RocBesideSlices(CurvePane):
+    """It leaves its room to the comparison of two models, and to any rows that are picked."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, ROC)
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return has_one_score(analysis) and _has_room_to_spare(self.store, analysis)
+
+
+class MatrixBesideSlices(ClassMatrixPane):
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return analysis.is_multiclass
+
+
+class PairsBesideSlices(ConfusedPairsPane):
+    """It takes the room under the matrix that nothing else wants, so that the cells stay square."""
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return analysis.is_multiclass and _has_room_to_spare(self.store, analysis)
+
+
+def _has_room_to_spare(store: Store, analysis: Analysis) -> bool:
+    return analysis.model_count == 1 and store.state.selection is None

@@ -1,0 +1,34 @@
+"""Bringing Rows into view for a command, wherever the window is."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QWidget
+
+from ..panes.rows import RowsPane
+from ..state.store import Store
+from ..widgets.pane import Pane
+
+
+def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) -> None:
+    """That of this page if it shows one, and otherwise the Overview's."""
+    for pane in window.findChildren(Pane):
+        if pane.fills_window and not isinstance(pane, RowsPane):
+            pane.toggle_filling()
+
+    def look(may_turn: bool) -> None:
+        shown = [pane for pane in window.findChildren(RowsPane) if pane.isVisible()]
+        if shown:
+            then(shown[0])
+        elif may_turn:
+            store.update(page="overview")
+            once_drawn(may_turn=False)
+
+    def once_drawn(may_turn: bool) -> None:
+        store.changed.connect(
+            lambda: QTimer.singleShot(0, window, lambda: look(may_turn)),
+            Qt.ConnectionType.SingleShotConnection,
+        )
+
+    store.update()
+    once_drawn(may_turn=True)
