@@ -1,59 +1,49 @@
-"""Every text that a person reads passes through here, as a whole sentence with named blanks.
+"""Look up messages in the user's language and vocabulary.
 
-Call `_` when the text is needed, never at import, so that the language can change while Limen
-runs. A table of constants marks its texts with `N_`, and whoever shows one passes it to `_`.
+Every text that a person reads passes through `_`, as a whole sentence with named blanks. Call it
+when the text is needed, never at import, so that the language can change while Limen runs. A table
+of constants marks its texts with `N_`, and whoever shows one passes it to `_`.
 
-A vocabulary rewords the English message before it is looked up. A catalogue that lacks the reworded
-message gives its translation of the original, which Spanish then rewords by its own rules.
+The wordings are in the gettext catalogues of `engine/locale`, which `.packaging/translate.py` keeps
+in step with the source.
 """
 
 import gettext
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
+from pathlib import Path
 
-from .catalogue import catalogue_of
-from .spanish import in_clinical_words
 from .vocabulary import GENERAL, Vocabulary
 
-_catalogue = gettext.NullTranslations()
+_LOCALES = Path(__file__).resolve().parent.parent / "locale"
+
 _language = "en"
-_is_english: ContextVar[bool] = ContextVar("is_english", default=False)
 _vocabulary = GENERAL
-_for_now: ContextVar[Vocabulary | None] = ContextVar("vocabulary", default=None)
-
-
-def use(catalogue: gettext.NullTranslations) -> None:
-    """Translate with this catalogue from now on."""
-    global _catalogue
-    _catalogue = catalogue
-
-
-def current() -> gettext.NullTranslations:
-    """The catalogue in use."""
-    return catalogue_of("en") if _is_english.get() else _catalogue
+_is_english_forced: ContextVar[bool] = ContextVar("is_english_forced", default=False)
+_forced_vocabulary: ContextVar[Vocabulary | None] = ContextVar("forced_vocabulary", default=None)
 
 
 def use_language(code: str) -> None:
     """Write texts and numbers in one of `languages.LANGUAGES` from now on."""
     global _language
-    use(catalogue_of(code))
     _language = code
 
 
 def language() -> str:
-    """The code of the language in use."""
-    return "en" if _is_english.get() else _language
+    """Return the code of the language in use."""
+    return "en" if _is_english_forced.get() else _language
 
 
 @contextmanager
 def in_english() -> Iterator[None]:
-    """For what a program will read, which no language may change. On this thread only."""
-    token = _is_english.set(True)
+    """Use English for a while, on this thread only, for text that a program will read."""
+    token = _is_english_forced.set(True)
     try:
         yield
     finally:
-        _is_english.reset(token)
+        _is_english_forced.reset(token)
 
 
 def use_vocabulary(words: Vocabulary) -> None:
@@ -63,53 +53,47 @@ def use_vocabulary(words: Vocabulary) -> None:
 
 
 def vocabulary() -> Vocabulary:
-    """The words in use."""
-    return _for_now.get() or _vocabulary
+    """Return the words in use."""
+    return _forced_vocabulary.get() or _vocabulary
 
 
 @contextmanager
 def speaking(words: Vocabulary) -> Iterator[None]:
     """Use these words for a while, on this thread only."""
-    token = _for_now.set(words)
+    token = _forced_vocabulary.set(words)
     try:
         yield
     finally:
-        _for_now.reset(token)
+        _forced_vocabulary.reset(token)
+
+
+def catalogue() -> gettext.NullTranslations:
+    """Return the catalogue of the language and the vocabulary in use."""
+    return _load_catalogue(language(), vocabulary())
+
+
+@cache
+def _load_catalogue(code: str, words: Vocabulary) -> gettext.NullTranslations:
+    """Chain the vocabulary's catalogues. A message that none of them has stays as in the source."""
+    chain = gettext.NullTranslations()
+    for domain in words.domains:
+        if (code, domain) != ("en", "limen"):  # that one is the source itself
+            chain.add_fallback(gettext.translation(domain, _LOCALES, [code]))
+    return chain
 
 
 def _(message: str, /, **blanks: object) -> str:
-    """The message in the user's language, with its `{blanks}` filled in."""
-    if not message:
-        return ""
-    text, reworded = current().gettext(message), vocabulary().reword(message)
-    if reworded != message:
-        text = _reworded(text, current().gettext(reworded), message, reworded)
-    return text.format(**blanks)
+    """Return the message in the user's language and words, with its `{blanks}` filled in."""
+    # gettext keeps a catalogue's header under the empty message.
+    return catalogue().gettext(message).format(**blanks) if message else ""
 
 
 def ngettext(singular: str, plural: str, amount: float, /, **blanks: object) -> str:
     """Like `_`, in the form that suits the amount. A fraction takes the plural."""
     whole = int(amount) if float(amount).is_integer() else 2
-    text = current().ngettext(singular, plural, whole)
-    forms, reworded = (
-        (singular, plural),
-        (vocabulary().reword(singular), vocabulary().reword(plural)),
-    )
-    if reworded != forms:
-        found = current().ngettext(*reworded, whole)
-        text = _reworded(text, found, forms[whole != 1], reworded[whole != 1])
-    return text.format(**blanks)
-
-
-def _reworded(text: str, found: str, message: str, reworded: str) -> str:
-    """`text` is what the catalogue has for `message`, and `found` what it has for `reworded`."""
-    if found != reworded:
-        return found
-    if language() == "es":
-        return in_clinical_words(text, message, reworded)
-    return reworded if text == message else text
+    return catalogue().ngettext(singular, plural, whole).format(**blanks)
 
 
 def N_(message: str) -> str:
-    """Marks a message for the catalogue, and leaves it as it is."""
+    """Mark a message for the catalogues, and return it untranslated."""
     return message

@@ -7,7 +7,8 @@ from ..base import translation
 from ..base.languages import LANGUAGES, preferred
 from ..base.translation import N_
 
-_OF_ARGPARSE = (
+# argparse's own messages, listed so that they reach the catalogue.
+_ARGPARSE_MESSAGES = (
     N_("usage: "),
     N_("options"),
     N_("positional arguments"),
@@ -25,15 +26,18 @@ _OF_ARGPARSE = (
 
 
 def adopt_language(words: Sequence[str]) -> list[str]:
-    """The other words. A `--lang` that names no language stays, for the parser to refuse."""
+    """Use the language that `--lang` names, or else the preferred one. Return the other words.
+
+    A `--lang` that names no language stays among them, for the parser to refuse.
+    """
     rest, code = list(words), None
     for known in LANGUAGES:
         for option in (["--lang", known], [f"--lang={known}"]):
-            for at in range(len(rest)):
-                if code is None and rest[at : at + len(option)] == option:
-                    del rest[at : at + len(option)]
+            for index in range(len(rest)):
+                if code is None and rest[index : index + len(option)] == option:
+                    del rest[index : index + len(option)]
                     code = known
     translation.use_language(code or preferred())
     # argparse has no other way to be given a catalogue.
-    vars(argparse)["_"] = lambda text: translation.current().gettext(text)
+    vars(argparse)["_"] = lambda text: translation.catalogue().gettext(text)
     return rest

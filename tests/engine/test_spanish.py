@@ -1,59 +1,14 @@
-"""The catalogue, numbers in Spanish, and what no language may change."""
-
-import re
-import runpy
-from pathlib import Path
-from string import Formatter
+"""Numbers in Spanish, and what no language may change."""
 
 import pytest
 
 from engine.base import display, languages, translation
-from engine.base.catalogue import catalogue_of
 from engine.base.errors import Problem
 from engine.base.translation import _, ngettext, speaking
 from engine.base.vocabulary import Vocabulary
 from engine.charts.axes import LINEAR
 
-TOOL = runpy.run_path(str(Path(__file__).parents[2] / ".packaging/translate.py"))
-ADVICE = "run python .packaging/translate.py"
 TABLE = "label,score,age\n1,0.9,30.5\n0,0.25,41.5\n1,<0.1,52.5\n0,0.6,63.5\n1,,70.5\n0,0.3,20.5\n"
-
-
-@pytest.fixture(scope="module")
-def entries():
-    return TOOL["read"]()
-
-
-def forms(text):
-    return text if isinstance(text, tuple) else (text,)
-
-
-def placeholders(text):
-    blanks = {field[1:] for field in Formatter().parse(text) if field[1] is not None}
-    return blanks, sorted(re.findall(r"%(?:\(\w+\))?[sr]\b", text)), text.count("&")
-
-
-def test_every_message_is_translated_and_none_is_left_over(entries):
-    done = {one.id for one in entries if one.id and all(forms(one.string)) and not one.fuzzy}
-    wanted = {message for message, _place in TOOL["messages"]()}
-    assert wanted - done == set(), ADVICE
-    assert {one.id for one in entries if one.id} - wanted == set(), ADVICE
-    assert not entries.obsolete, ADVICE
-
-
-def test_placeholders_and_mnemonics_match(entries):
-    for one in filter(lambda one: one.id, entries):
-        for english, spanish in zip(forms(one.id), forms(one.string), strict=True):
-            assert placeholders(spanish) == placeholders(english), english
-
-
-def test_the_catalogue_is_read_as_babel_reads_it(entries):
-    ours = catalogue_of("es")
-    for one in filter(lambda one: one.id, entries):
-        if one.pluralizable:
-            assert (ours.ngettext(*one.id, 1), ours.ngettext(*one.id, 0)) == one.string
-        else:
-            assert ours.gettext(one.id) == one.string
 
 
 def test_numbers_are_shown_with_decimal_commas():

@@ -1,4 +1,3 @@
-import gettext
 import gzip
 import hashlib
 import json
@@ -67,12 +66,8 @@ def test_cancelling_leaves_no_process():
     assert not multiprocessing.active_children()
 
 
-def test_an_error_from_a_child_process_is_in_the_users_language(tmp_path, monkeypatch):
-    class Spanish(gettext.NullTranslations):
-        def gettext(self, message):
-            return message.replace("There is no folder", "No existe la carpeta")
-
-    monkeypatch.setattr(translation, "_catalogue", Spanish())
+def test_an_error_from_a_child_process_is_in_the_users_language(tmp_path):
+    translation.use_language("es")
     with pytest.raises(Problem, match=r"No existe la carpeta .*gone"):
         train(Plan(idx_folder=tmp_path / "gone"))
 

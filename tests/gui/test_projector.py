@@ -26,9 +26,7 @@ class AThirdLonger(gettext.NullTranslations):
 @pytest.fixture
 def example(app):
     app.open()
-    catalogue = translation.current()
     yield app
-    translation.use(catalogue)
     if theme.text_size() != 100:
         theme.choose_text_size(100)
 
@@ -96,9 +94,9 @@ def test_full_screen_and_back(example):
 
 
 @pytest.mark.parametrize("percent", [100, 150])
-def test_every_page_fits_a_small_screen_with_long_labels(example, percent):
+def test_every_page_fits_a_small_screen_with_long_labels(example, monkeypatch, percent):
     window = example.window
-    translation.use(AThirdLonger())
+    monkeypatch.setattr(translation, "catalogue", AThirdLonger)
     theme.choose_text_size(percent)
     window._reword()
     window.resize(910, 460)
