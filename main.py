@@ -1,27 +1,18 @@
-"""Limen's entry point: choose between the window and the commands."""
+"""Limen's entry point: choose between the window and the commands.
 
-import gc
+Limen's own modules are imported only once they are needed. Polars must not load before the
+processor is checked, a command must not load Qt, and a failed import must still end with status 2.
+"""
+
 import io
 import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 
-@contextmanager
-def _importing() -> Iterator[None]:
-    """Modules live to the end, so spare the collector from searching them, now and later."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
-
-
 def main() -> int:
-    """Status 1 means that a requirement is not met, so no error may end with it."""
+    """Return the exit status. 1 means that a requirement is not met, so no error ends with it."""
     if getattr(sys, "frozen", False):  # in the standalone app, a training process starts here too
         import multiprocessing
 
@@ -48,23 +39,22 @@ def main() -> int:
         if sys.flags.dev_mode:
             sys.excepthook(type(error), error, error.__traceback__)
         with suppress(Exception):
-            _complain(_explained(error))
+            _print_error(_explain(error))
         return 2
     finally:
-        _drop_undelivered()
+        _drop_unwritten_output()
 
 
 def _run() -> int:
-    with _importing():
-        from engine.base.errors import Problem
-        from engine.base.processor import load_polars
-        from engine.cli.language import adopt_language
+    from engine.base.errors import Problem
+    from engine.base.processor import load_polars
+    from engine.cli.language import adopt_language
 
-        words = adopt_language(sys.argv[1:])
-        try:
-            load_polars()
-        except Problem as problem:
-            return _refuse(str(problem), words)
+    words = adopt_language(sys.argv[1:])
+    try:
+        load_polars()
+    except Problem as problem:
+        return _refuse(str(problem), words)
     if words == ["launcher"]:
         from gui.app.launcher import install_launcher
 
@@ -78,30 +68,27 @@ def _is_command(words: list[str]) -> bool:
 
 
 def _run_command(name: str, words: list[str]) -> int:
-    with _importing():
-        from engine.cli.commands import apply, report, train_command
+    from engine.cli.commands import apply, report, train_command
 
     return {"report": report, "apply": apply, "train": train_command}[name](words)
 
 
 def _open_window(words: list[str]) -> int:
-    with _importing():
-        from engine.cli.launching import window_request
+    from engine.cli.launching import window_request
+    from engine.library.window import received
 
     if len(words) == 2 and words[0] == "--from-script":  # as `limen.show` starts it
-        from engine.library.window import received
-
         request, hand_back = received(sys.stdin.buffer), Path(words[1])
     else:
         request, hand_back = window_request(words), None
-    with _importing():
-        from gui.app.application import run
+    from gui.app.application import run  # only now, so that --help needs no Qt
+
     return run(request, hand_back)
 
 
 def _refuse(reason: str, words: list[str]) -> int:
-    """Whoever double-clicked has no terminal to read."""
-    _complain(reason)
+    """Say why Limen cannot start, in a dialog too, since a double click opens no terminal."""
+    _print_error(reason)
     if not _is_command(words) and not {"launcher", "-h", "--help", "--version"} & set(words):
         from gui.app.refusal import refuse
 
@@ -109,7 +96,7 @@ def _refuse(reason: str, words: list[str]) -> int:
     return 2
 
 
-def _explained(error: BaseException) -> str:
+def _explain(error: BaseException) -> str:
     try:
         from engine.cli.failures import explain
 
@@ -118,13 +105,13 @@ def _explained(error: BaseException) -> str:
         return f"{type(error).__name__}: {error}"
 
 
-def _complain(text: str) -> None:
+def _print_error(text: str) -> None:
     if sys.stderr:
         print(text, file=sys.stderr)
 
 
-def _drop_undelivered() -> None:
-    """Python would try once more on its way out, and replace the status when that failed."""
+def _drop_unwritten_output() -> None:
+    """Discard output that cannot be flushed, or Python retries at exit and replaces the status."""
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()

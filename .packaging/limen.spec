@@ -13,7 +13,7 @@ sys.path[:0] = [str(ROOT), SPECPATH]
 from licences import write_licences
 
 from engine.base.version import __version__
-from gui.launcher import DOCUMENT_TYPES, save_icon
+from gui.app.launcher import DOCUMENT_TYPES, save_icon
 
 # What our libraries can use if it is there, and Limen never asks them to.
 UNUSED_MODULES = """

@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name):
-        """The library is loaded on first use, since the window and the commands pass here too."""
+        """Load the library on first use.
+
+        The app imports this package too, and must check the processor before Polars loads.
+        """
         if name == "__all__" or not name.startswith("_"):
             from .base.processor import load_polars
 

@@ -17,7 +17,7 @@
 !define UNINSTALLER "$INSTDIR\Uninstall.exe"
 !define SHORTCUT "$SMPROGRAMS\Limen.lnk"
 !define CLASSES "Software\Classes"
-!define FILE_TYPE "Limen.File" ; as in gui/launcher.py, so that "Open with" lists one Limen
+!define FILE_TYPE "Limen.File" ; as in gui/app/launcher.py, so that "Open with" lists one Limen
 !define INSTALLED "Software\Microsoft\Windows\CurrentVersion\Uninstall\Limen"
 
 Name "Limen"
