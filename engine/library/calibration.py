@@ -9,7 +9,6 @@ from ..metrics.ranking import Ranking
 from ..sections.calibration.probabilities import (
     calibrations_of,
     has_probabilities,
-    require_probabilities,
     why_not_assessed,
 )
 
@@ -55,7 +54,4 @@ def reliability(scored: Analysis | Ranking, conditions: Conditions | None = None
         raise Problem(_("An analysis has its own conditions. Give them to analyse()."))
     if not has_probabilities(scored):
         raise Problem(no_probabilities)
-    require_probabilities(scored)
-    found = calibrations_of(scored)
-    assert found
-    return found.now
+    return calibrations_of(scored).current

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ..base.translation import _
+from ..sections.abstention.section import AbstentionSection
 from .findings import Findings
 
 
@@ -21,12 +22,8 @@ def class_methods(findings: Findings) -> Iterator[str]:
     is_survey = any(sample.sampling.is_survey for sample in findings.analysis.evaluation.samples)
     if is_survey:
         yield _("Clusters and sampling weights are allowed for through an effective sample size.")
-    if any(model.confidences for model in findings.models):
-        yield _(
-            "A case is kept if the score of its top class is at least the least confidence. "
-            "Coverage and the error among those kept have Wilson's interval, for a confidence that "
-            "was fixed beforehand. All other figures are of every row."
-        )
+    sections = (AbstentionSection(model.analysis, model.results) for model in findings.models)
+    yield from dict.fromkeys(text for one in sections if one.applies() for text in one.methods())
     if findings.class_pairs and is_survey:
         yield _(
             "Two accuracies are compared on the rows that both models scored, by Bonett and "

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from ..analysis.analysis import Analysis
+from ..analysis.results import Results
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..decisions.optimism import Optimism
@@ -16,14 +17,11 @@ from ..evaluators.comparison import (
 )
 from ..evaluators.groups import GroupResult, fold_groups, parts_of, split_groups
 from ..evaluators.multiclass import AccuracyComparison, compare_accuracies, intervals_of_classes
-from ..evaluators.uncertainty import Intervals, JudgedSlice, optimism_of
+from ..evaluators.uncertainty import Intervals, JudgedSlice
 from ..inference.bootstrap import Resampled, resample
 from ..inference.class_intervals import ClassIntervals
 from ..inference.paired import Difference
-from ..metrics.abstention import Confidences
-from ..sections.abstention.estimates import confidences_in, is_abstaining
-from ..sections.band.zones import ZoneIntervals, zone_intervals
-from ..sections.calibration.probabilities import Calibrations, calibrations_of
+from ..sections.band.section import threshold_optimism
 from ..sections.label_errors.section import label_errors_of_models
 from ..sections.labels.section import (
     LabelFindings,
@@ -42,6 +40,7 @@ from ..sections.slices.slicing import Slicing, slicing_of
 @dataclass(frozen=True)
 class ModelFindings:
     analysis: Analysis
+    results: Results
     intervals: Intervals
     resampled: Resampled | None = None
     splits: Sequence[GroupResult] = ()
@@ -49,11 +48,6 @@ class ModelFindings:
     sliced: SliceTable | None = None
     class_intervals: ClassIntervals | None = None
     """Where all classes are judged at once."""
-    zones: ZoneIntervals | None = None
-    """Where there are two thresholds."""
-    calibrations: Calibrations | None = None
-    confidences: Confidences | None = None
-    """Where the model abstains."""
     labels: LabelFindings | None = None
     """Where all labels are judged at once."""
     label_errors: Listing | None = None
@@ -139,12 +133,12 @@ def find(
     by = by and analysis.dataset.columns.find(by)
     slicing = slicing_of(analysis, by, slices.every) if by else None
     groupings = split_groups(analysis), fold_groups(analysis)
-    models = []
+    models, results = [], Results(progress)
     for one in analysis.each_model():
         splits, folds = (
             parts_of(one, groups, analysis.is_aggregate, progress) for groups in groupings
         )
-        whole = _on_all_rows(one, bootstrap, progress)
+        whole = _on_all_rows(one, results, bootstrap, progress)
         sliced = _sliced(whole, slicing, progress) if slicing else None
         search = find_weak_slices(one, progress) if find_slices else None
         models.append(replace(whole, splits=splits, folds=folds, sliced=sliced, search=search))
@@ -162,20 +156,20 @@ def with_label_errors(findings: Findings, progress: Progress = silent) -> Findin
     return replace(findings, models=[replace(one, label_errors=found) for one, found in pairs])
 
 
-def _on_all_rows(analysis: Analysis, bootstrap: bool, progress: Progress) -> ModelFindings:
+def _on_all_rows(
+    analysis: Analysis, results: Results, bootstrap: bool, progress: Progress
+) -> ModelFindings:
     if analysis.is_multilabel:
         labels = find_labels(analysis, progress, bootstrap)
-        return ModelFindings(analysis, Intervals.of(analysis), labels=labels)
-    intervals = Intervals.of(analysis, optimism_of(analysis, progress))
+        return ModelFindings(analysis, results, Intervals.of(analysis), labels=labels)
+    intervals = Intervals.of(analysis, threshold_optimism(analysis, results))
     is_multiclass = analysis.is_multiclass
     return ModelFindings(
         analysis,
+        results,
         intervals,
         resampled=resample(analysis.ranking, analysis.conditions, progress) if bootstrap else None,
         class_intervals=intervals_of_classes(analysis, progress) if is_multiclass else None,
-        zones=zone_intervals(analysis, intervals.optimism, progress),
-        calibrations=calibrations_of(analysis, progress),
-        confidences=confidences_in(analysis) if is_abstaining(analysis) else None,
     )
 
 

@@ -15,9 +15,8 @@ from ..charts.curves import CurveChart
 from ..charts.histogram import Histogram
 from ..charts.svg import as_svg
 from ..metrics.conditions import AS_IN_FILE
-from ..sections.abstention.charts import CoverageChart, KeptMatrixChart
-from ..sections.calibration.charts import CalibrationChart, DecisionChart
-from ..sections.calibration.section import calibration_methods
+from ..sections.abstention.section import AbstentionSection
+from ..sections.calibration.section import CalibrationSection, overlaid_decision_curves
 from ..sections.classes.matrix_chart import MatrixChart
 from ..sections.labels.plots import label_forest
 from ..sections.labels.tables import labels_table
@@ -67,8 +66,10 @@ def html_report(findings: Findings) -> str:
 
 
 def _methods(findings: Findings) -> list[str]:
-    has_calibration = any(model.calibrations for model in findings.models)
-    of_calibration = calibration_methods() if has_calibration else ()
+    sections = (CalibrationSection(model.analysis, model.results) for model in findings.models)
+    of_calibration = dict.fromkeys(
+        text for one in sections if one.applies() for text in one.methods()
+    )
     of_search = [search_method()] if any(model.search for model in findings.models) else []
     return [*methods(findings), *class_methods(findings), *of_calibration, *of_search]
 
@@ -102,11 +103,8 @@ def _plots(model: ModelFindings | None, findings: Findings, of_abstention: bool)
         charts = [
             partial(CurveChart, analysis, curve, True, drawn) for curve in (curves.PR, curves.ROC)
         ]
-    elif of_abstention and (confidences := model.confidences):
-        charts = [
-            lambda: CoverageChart(analysis, confidences).as_figure(analysis),
-            partial(KeptMatrixChart, analysis, confidences, "row"),
-        ]
+    elif of_abstention:
+        charts = [*AbstentionSection(analysis, model.results).plots().charts]
     elif model.labels:
         sheet = labels_table(analysis, model.labels.uncertainty)
         charts = [partial(label_forest, analysis, sheet)]
@@ -134,19 +132,7 @@ def _plots(model: ModelFindings | None, findings: Findings, of_abstention: bool)
 
 def _of_probabilities(model: ModelFindings | None, findings: Findings) -> list[Callable[[], Chart]]:
     """Of that model, or with `None` the decision curve of all that have probabilities."""
-    found = {
-        one.analysis.model: one.calibrations
-        for one in ([model] if model else findings.models)
-        if one.calibrations and (model or not one.analysis.ranking.why_no_curve)
-    }
-    if not found:
-        return []
-    first = findings.analysis.of_model(min(found))
-    charts: list[Callable[[], Chart]] = []
-    if model:
-        own = found[first.model]
-        charts.append(partial(CalibrationChart, first, own, own.now.band()))
-    if not first.is_multiclass:
-        rankings = {at: one.now.ranking for at, one in found.items()}
-        charts.append(partial(DecisionChart, first, rankings))
-    return charts
+    if model is None:
+        return [*overlaid_decision_curves(findings.analysis, findings.models[0].results).charts]
+    section = CalibrationSection(model.analysis, model.results)
+    return [*section.plots().charts] if section.applies() else []

@@ -11,7 +11,7 @@ from ..base.translation import _
 from ..evaluators.comparison import Cuts
 from ..inference.areas import FEWEST_FOR_DELONG
 from ..inference.resampling import DRAWS
-from ..sections.band.section import band_methods
+from ..sections.band.section import BandSection
 from ..sections.labels.sentences import comparison_methods, label_methods
 from ..sections.slices.section import slice_methods
 from ..sections.threshold.methods import on_costs, on_guarantees
@@ -45,7 +45,8 @@ def methods(findings: Findings) -> Iterator[str]:
             "histogram are as in the file."
         )
     yield from on_costs(findings.analysis)
-    yield from band_methods(findings.analysis)
+    bands = (BandSection(model.analysis, model.results) for model in findings.models)
+    yield from dict.fromkeys(text for band in bands if band.applies() for text in band.methods())
     yield from _uncertainty(findings)
     yield from _comparisons(findings)
 

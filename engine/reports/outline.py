@@ -7,12 +7,10 @@ from dataclasses import dataclass
 
 from ..base.translation import _
 from ..metrics.conditions import AS_IN_FILE
-from ..sections.abstention import section as class_abstention
-from ..sections.abstention.estimates import least_of
-from ..sections.abstention.tuned import abstention_in
-from ..sections.band import section as band
-from ..sections.calibration.recalibration import describe_recalibration
-from ..sections.calibration.section import calibration_blocks
+from ..sections import section
+from ..sections.abstention.section import AbstentionSection
+from ..sections.band.section import BandSection
+from ..sections.calibration.section import CalibrationSection, RecalibrationSection
 from ..sections.classes import tables as class_tables
 from ..sections.comparison import verdicts
 from ..sections.dataset import descriptions
@@ -69,10 +67,9 @@ def outline(findings: Findings) -> Iterator[Block]:
             yield from label_blocks(model.analysis, model.labels)
             yield Plots(model)
         else:
-            if recalibration := describe_recalibration(model.analysis):
-                yield " ".join(recalibration)
+            yield from _text(RecalibrationSection(model.analysis, model.results))
             yield from _many_classes(model) if analysis.is_multiclass else _two_classes(model)
-            yield from calibration_blocks(model.analysis, model.calibrations)
+            yield from _text(CalibrationSection(model.analysis, model.results))
         yield from weak_slice_blocks(model.analysis, model.search)
         yield from _parts(model, findings)
         yield from _abstention(model, findings.by)
@@ -88,15 +85,18 @@ def outline(findings: Findings) -> Iterator[Block]:
             yield from gains_blocks(gains)
 
 
+def _text(feature: section.Section) -> Iterator[Block]:
+    if feature.applies():
+        yield from (block for block in feature.blocks() if isinstance(block, str | ResultTable))
+
+
 def _two_classes(model: ModelFindings) -> Iterator[Block]:
     one = model.analysis
     yield from describe_total(one)
     yield from sentences.describe_threshold(one, model.optimism, model.splits)
     if one.conditions != AS_IN_FILE and not one.band:
         yield sentences.describe_cases(one)
-    if one.band:
-        yield " ".join(band.describe_zones(one))
-        yield band.zones_table(one, model.zones)
+    yield from _text(BandSection(one, model.results))
     yield threshold_tables.matrix_table(one)
     yield threshold_tables.metrics_table(one, model.intervals, model.resampled)
     yield from sentences.explain_missing_intervals(one)
@@ -119,19 +119,14 @@ def _many_classes(model: ModelFindings) -> Iterator[Block]:
 
 
 def _abstention(model: ModelFindings, by: str | None) -> Iterator[Block]:
-    if model.confidences is None:
+    abstention = AbstentionSection(model.analysis, model.results)
+    if not abstention.applies():
         return
-    one, least = model.analysis, least_of(model.analysis)
-    found = abstention_in(one, model.confidences)
-    lead = class_abstention.describe_abstention(one, found)
-    yield " ".join([lead, *class_abstention.qualify_abstention(one, found)])
-    yield class_abstention.abstention_table(one, found)
-    if len(one.dataset.classes) <= _MOST_CLASSES_IN_A_GRID:
-        yield class_abstention.kept_matrix_table(one, model.confidences.matrix_at(least))
+    yield from _text(abstention)
     slices = model.sliced.parts if model.sliced else []
     for heading, parts in ((_("Split"), model.splits), (_("Fold"), model.folds), (by, slices)):
         if heading and parts:
-            yield class_abstention.abstention_by_part_table(one, heading, parts)
+            yield abstention.groups_table(heading, parts)
     yield Plots(model, of_abstention=True)
 
 

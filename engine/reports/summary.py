@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from ..analysis.analysis import Analysis
-from ..decisions.bands import Band
+from ..analysis.results import Results
 from ..evaluators.groups import BINARY_FIGURES, GroupResult
 from ..evaluators.multilabel import each_label
 from ..evaluators.uncertainty import Intervals, intervals_in
@@ -16,12 +16,9 @@ from ..inference.paired import Difference
 from ..metrics.counts import CELLS, LISTED
 from ..metrics.multiclass import CLASS_FIGURES
 from ..metrics.ranking import Ranking
-from ..sections.abstention.section import abstention_summary, part_abstention_summary
-from ..sections.band.section import band_counts, band_summary
-from ..sections.band.zones import zone_intervals
-from ..sections.calibration.probabilities import calibrations_of
-from ..sections.calibration.recalibration import recalibration_summary
-from ..sections.calibration.section import calibration_summary
+from ..sections.abstention.section import AbstentionSection
+from ..sections.band.section import BandSection
+from ..sections.calibration.section import CalibrationSection, RecalibrationSection
 from ..sections.classes.tables import own_thresholds
 from ..sections.label_errors.section import label_errors_summary
 from ..sections.labels.section import LabelPairFindings
@@ -99,7 +96,7 @@ def _partial_auc(ranking: Ranking, most_fpr: float | None) -> Summary:
     return {"partial_auc": area, "partial_auc_standardised": standardised(area, most_fpr)}
 
 
-def _two_classes(found: ModelFindings) -> Summary:
+def _two_classes(found: ModelFindings, wants_calibration: bool = True) -> Summary:
     one = found.analysis
     ranking, policy = one.ranking, one.policy
     model: Summary = {
@@ -109,16 +106,15 @@ def _two_classes(found: ModelFindings) -> Summary:
         "operator": "<=" if policy.lower_is_positive else ">=",
         "rule": policy.rule and str(policy.rule),
         "guarantee": policy.rule and policy.rule.confidence,
-        "recalibration": recalibration_summary(one),
+        **RecalibrationSection(one, found.results).summary(),
         **_figures(ranking, found.intervals, one.partial_fpr),
         "baseline_accuracy": one.conditions.apply(one.counts).baseline,
         "cost": one.figure("cost"),
         **cost_figures(one),
         "per_1000": asdict(one.conditions.among(1000, one.counts)),
-        **calibration_summary(one, found.calibrations),
+        **(CalibrationSection(one, found.results).summary() if wants_calibration else {}),
+        **BandSection(one, found.results).summary(),
     }
-    if found.zones:
-        model["band"] = band_summary(one, found.zones)
     if found.resampled:
         model["intervals"]["average_precision"] = found.resampled.average_precision
     if found.optimism:
@@ -140,12 +136,12 @@ def _many_classes(found: ModelFindings) -> Summary:
         "name": analysis.name,
         "n": confusion.matrix.sum(),
         "matrix": confusion.matrix,
-        "recalibration": recalibration_summary(analysis),
+        **RecalibrationSection(analysis, found.results).summary(),
         **confusion.figures(),
         **{f"top_{k}_accuracy": share for k, share in confusion.top_k.items()},
         "intervals": dict(intervals.overall),
-        **calibration_summary(analysis, found.calibrations),
-        **abstention_summary(analysis, found.confidences),
+        **CalibrationSection(analysis, found.results).summary(),
+        **AbstentionSection(analysis, found.results).summary(),
         "per_class": [
             {
                 "class": name,
@@ -164,16 +160,7 @@ def _all_labels(found: ModelFindings) -> Summary:
     uncertainty, per_label = labels.uncertainty, []
     for place, one in enumerate(each_label(analysis)):
         intervals = uncertainty.each[place]
-        own = _two_classes(
-            ModelFindings(
-                one,
-                intervals,
-                zones=zone_intervals(one, intervals.optimism),
-                calibrations=calibrations_of(one) if labels.wants_calibration else None,
-            )
-        )
-        if not labels.wants_calibration:  # null would say that there are no probabilities
-            own = {key: own[key] for key in own if key not in ("brier", "ece", "calibration")}
+        own = _two_classes(ModelFindings(one, Results(), intervals), labels.wants_calibration)
         own["intervals"]["average_precision"] = uncertainty.average_precisions[place]
         unmet = one.policy.unmet
         about = {"name": one.target, "support": one.counts.positives}
@@ -208,13 +195,12 @@ def _parts(found: ModelFindings) -> Summary:
 def _part(part: GroupResult, intervals: Intervals, analysis: Analysis) -> Summary:
     if part.class_figures and part.hits:
         figures: Summary = {**part.class_figures, "intervals": dict(part.class_intervals)}
-        figures |= part_abstention_summary(analysis, part)
+        figures |= AbstentionSection(analysis, Results()).group_summary(part)
     else:
         figures = _figures(part.ranking, intervals, analysis.partial_fpr)
         figures["flagged"] = intervals.counts.flagged
         figures["total_cost"] = part.total_cost(analysis)
-        if band := analysis.band:
-            figures["band"] = band_counts(Band.of(part.ranking, band.rule_out, band.rule_in))
+        figures |= BandSection(analysis, Results()).group_summary(part)
     return {"value": part.name, "rows": part.row_count, "n": part.size, **figures}
 
 

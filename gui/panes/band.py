@@ -1,25 +1,27 @@
 """Two thresholds: the controls that set them, and what they do."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.band import with_rule_out
+from engine.analysis.results import if_ready
 from engine.base import display
 from engine.base.translation import N_, _
 from engine.decisions.bands import either, first_rule_out
 from engine.decisions.rules import Rule
-from engine.evaluators.uncertainty import are_instant, optimism_of
-from engine.sections.band.section import band_title, clearing_operator, describe_zones, zones_table
-from engine.sections.band.zones import ZoneIntervals
+from engine.sections.band.section import (
+    BandSection,
+    band_title,
+    clearing_operator,
+    describe_zones,
+    zones_table,
+)
 from engine.sections.threshold.tables import footnote
 
 from .. import theme
 from ..dialogs.rule import RuleDialog
-from ..state.results import debounced
 from ..state.store import Store
 from ..widgets.basics import down, field, label, quiet_button
 from ..widgets.form_pane import FormPane
@@ -133,32 +135,10 @@ class ZonesPane(Pane):
         self.fill(down(self.sentences, (self.table, 1)))
 
     def is_wanted(self, analysis: Analysis) -> bool:
-        return analysis.band is not None
+        return BandSection(analysis, self.store.results).applies()
 
     def mark(self, analysis: Analysis) -> None:
         require_rows(analysis)
         self.sentences.setText(" ".join(describe_zones(analysis)))
-        self.table.show_table(zones_table(analysis, self._intervals(analysis), footnote(analysis)))
-
-    def _intervals(self, analysis: Analysis) -> ZoneIntervals | None:
-        """`None` until those of exactly these thresholds are ready, so that none is ever stale."""
-        results, lenient = self.store.results, analysis.at_rule_out()
-        of_rule_out = results.poll(
-            "optimism of rule-out",
-            (
-                lenient.ranking,
-                lenient.policy.rule,
-                lenient.is_tuned_here,
-                lenient.conditions,
-            ),
-            lambda progress: [optimism_of(lenient, progress)],
-            at_once=not lenient.is_tuned_here,
-        )
-        of_rule_in = results.intervals(analysis)
-        if of_rule_out is None or of_rule_in is None:
-            return None
-        work = partial(ZoneIntervals.of, analysis, of_rule_out[0], of_rule_in.optimism)
-        if are_instant(analysis):
-            return work()
-        inputs = of_rule_in, lenient.threshold, of_rule_out[0] is None
-        return results.poll("zone intervals", inputs, partial(debounced, work))
+        intervals = if_ready(BandSection(analysis, self.store.results).intervals)
+        self.table.show_table(zones_table(analysis, intervals, footnote(analysis)))

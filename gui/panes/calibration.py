@@ -1,27 +1,25 @@
 """Whether the probabilities can be believed, and what acting on them is worth."""
 
 from dataclasses import replace
-from functools import partial
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.results import if_ready
 from engine.base import display
-from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.inference.calibration_noise import Band
-from engine.metrics.ranking import Ranking
 from engine.sections.calibration.charts import CalibrationChart, DecisionChart
 from engine.sections.calibration.probabilities import (
     Calibrations,
-    calibrations_of,
+    has_decision_curve,
     has_probabilities,
-    probabilities_of,
-    require_probabilities,
 )
 from engine.sections.calibration.section import (
+    CalibrationSection,
     calibration_notes,
     calibration_table,
     describe_calibration,
+    probabilities_by_model,
 )
 
 from ..state.store import Store
@@ -37,23 +35,9 @@ _HEADING, _ROW = 28, 32
 _ROWS_ON_A_SIDE = 5
 
 
-def _source(one: Analysis) -> object:
-    """All that a model's probabilities depend on."""
-    return one.sample, one.recalibration, one.is_multiclass
-
-
-def _is_quick(one: Analysis) -> bool:
-    return len(one.sample) <= 5000 and one.recalibration is None
-
-
-def _calibrations(store: Store, one: Analysis) -> Calibrations:
-    require_rows(one)
-    require_probabilities(one)
-    inputs, work = (_source(one), one.conditions.prevalence), partial(calibrations_of, one)
-    found = store.results.poll(f"calibration {one.model}", inputs, work, _is_quick(one))
-    if found is None:
-        raise Problem(_("Checking the probabilities…"))
-    return found
+def _section(store: Store, analysis: Analysis) -> CalibrationSection:
+    require_rows(analysis)
+    return CalibrationSection(analysis, store.results)
 
 
 class CalibrationFiguresPane(FormPane):
@@ -71,13 +55,13 @@ class CalibrationFiguresPane(FormPane):
         self.fill(down(self.verdict, across(*self.tables, spacing=20), self.notes))
 
     def inputs(self, analysis: Analysis) -> object:
-        return _calibrations(self.store, analysis)
+        return _section(self.store, analysis).calibrations()
 
     def draw(self, analysis: Analysis) -> None:
-        found = _calibrations(self.store, analysis)
-        sheet, notes = calibration_table(analysis, found), calibration_notes(analysis, found)
+        found = _section(self.store, analysis).calibrations()
+        sheet, notes = calibration_table(analysis, found), calibration_notes(found)
         self.title.setText(sheet.title)
-        self.verdict.say(describe_calibration(analysis, found.now))
+        self.verdict.say(describe_calibration(found))
         each = len(sheet.rows) // len(self.tables)
         for at, table in enumerate(self.tables):
             table.show_table(replace(sheet, rows=sheet.rows[at * each : (at + 1) * each]))
@@ -106,16 +90,13 @@ class ReliabilityPane(ChartPane):
         self._is_logit = self.logit.isChecked()
         self.store.update()
 
-    def _band(self, found: Calibrations) -> Band | None:
-        return self.store.results.poll("calibration band", found, found.now.band)
-
-    def inputs(self, analysis: Analysis) -> object:
-        found = _calibrations(self.store, analysis)
-        return found, self._band(found), self.bins.isChecked(), self._is_logit
+    def inputs(self, analysis: Analysis) -> tuple[Calibrations, Band | None, bool, bool | None]:
+        section = _section(self.store, analysis)
+        calibrations, band = section.calibrations(), if_ready(section.consistency_band)
+        return calibrations, band, self.bins.isChecked(), self._is_logit
 
     def chart(self, analysis: Analysis) -> Chart:
-        found, is_binned = _calibrations(self.store, analysis), self.bins.isChecked()
-        chart = CalibrationChart(analysis, found, self._band(found), is_binned, self._is_logit)
+        chart = CalibrationChart(analysis, *self.inputs(analysis))
         self.logit.setChecked(chart.is_logit)
         return chart
 
@@ -127,31 +108,13 @@ class DecisionCurvePane(ChartPane):
         self.column.addWidget(self.left_out)
 
     def is_wanted(self, analysis: Analysis) -> bool:
-        return not analysis.ranking.why_no_curve
-
-    def _rankings(self, analysis: Analysis) -> dict[int, Ranking]:
-        """Of every model that has probabilities."""
-        found = {
-            one.model: self._ranking(one)
-            for one in analysis.each_model()
-            if not one.ranking.why_no_curve and has_probabilities(one)
-        }
-        ready = {model: ranking for model, ranking in found.items() if ranking}
-        if len(ready) < len(found):
-            raise Problem(_("Checking the probabilities…"))
-        return ready
-
-    def _ranking(self, one: Analysis) -> Ranking | None:
-        if one.recalibration is None:
-            return one.ranking.as_probabilities
-        work = partial(probabilities_of, one)
-        return self.store.results.poll(f"probabilities {one.model}", _source(one), work)
+        return has_decision_curve(analysis)
 
     def inputs(self, analysis: Analysis) -> object:
-        return super().inputs(analysis), self._rankings(analysis)
+        return super().inputs(analysis), probabilities_by_model(analysis, self.store.results)
 
     def chart(self, analysis: Analysis) -> Chart:
         raw = [one.name for one in analysis.each_model() if not has_probabilities(one)]
         text = _("Not drawn, for lack of probabilities: {models}.", models=display.listing(raw, 3))
         self.left_out.say(text if raw else "")
-        return DecisionChart(analysis, self._rankings(analysis))
+        return DecisionChart(analysis, probabilities_by_model(analysis, self.store.results))

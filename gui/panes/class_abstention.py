@@ -7,19 +7,23 @@ from PySide6.QtGui import QKeyEvent
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.confidence import check_on_scale
+from engine.analysis.results import if_ready
 from engine.base import display
 from engine.base.errors import Problem
 from engine.base.translation import N_, _
 from engine.charts.chart import Chart
 from engine.charts.figure import Figure
 from engine.decisions.confidence_rules import ConfidenceRule
-from engine.sections.abstention import section as class_abstention
 from engine.sections.abstention.charts import CoverageChart, KeptMatrixChart
-from engine.sections.abstention.estimates import is_matrix_instant, least_of
+from engine.sections.abstention.section import (
+    AbstentionSection,
+    abstention_table,
+    describe_abstention,
+    qualify_abstention,
+)
 
 from .. import theme
-from ..state.abstention import abstention_of, sorted_confidences, step_confidence
-from ..state.results import debounced
+from ..state.abstention import step_confidence
 from ..state.store import Store
 from ..widgets.basics import (
     NORMALISATIONS,
@@ -34,7 +38,7 @@ from ..widgets.basics import (
     translated,
 )
 from ..widgets.chart_pane import ChartPane
-from ..widgets.pane import Pane
+from ..widgets.pane import Pane, require_rows
 from ..widgets.table_view import ResultTableView
 
 _AIMS = {"error": N_("Error at most"), "coverage": N_("Coverage at least")}
@@ -44,6 +48,11 @@ _STRAY = 4
 """The pixels that a press must travel before it ends a rule."""
 _HEADING, _WITH_INTERVAL = 28, 32
 """Heights of the table's rows."""
+
+
+def _section(store: Store, analysis: Analysis) -> AbstentionSection:
+    require_rows(analysis)
+    return AbstentionSection(analysis, store.results)
 
 
 class AbstainPane(Pane):
@@ -128,14 +137,14 @@ class KeptPane(Pane):
         self.fill(sides)
 
     def mark(self, analysis: Analysis) -> None:
-        found = abstention_of(self.store, analysis)
-        remarks = list(class_abstention.qualify_abstention(analysis, found))
+        found = _section(self.store, analysis).estimates_so_far()
+        remarks = list(qualify_abstention(analysis, found))
         if analysis.least_confidence is None:
             remarks.append(_("Drag the point on the curve to abstain on the least sure cases."))
-        self.lead.setText(class_abstention.describe_abstention(analysis, found))
+        self.lead.setText(describe_abstention(analysis, found))
         self.remarks.setText(" ".join(remarks))
         self.table.current_key = self.store.state.selection
-        self.table.show_table(class_abstention.abstention_table(analysis, found))
+        self.table.show_table(abstention_table(analysis, found))
 
 
 class CoveragePane(ChartPane):
@@ -145,10 +154,10 @@ class CoveragePane(ChartPane):
         """The last drag, and the pixel at which it began."""
 
     def inputs(self, analysis: Analysis) -> object:
-        return sorted_confidences(self.store, analysis)
+        return _section(self.store, analysis).confidences()
 
     def chart(self, analysis: Analysis) -> Chart:
-        return CoverageChart(analysis, sorted_confidences(self.store, analysis))
+        return CoverageChart(analysis, _section(self.store, analysis).confidences())
 
     def figure(self) -> Figure:
         chart, analysis = self.plot.chart, self.store.analysis
@@ -184,16 +193,10 @@ class KeptMatrixPane(ChartPane):
 
     def _chart(self, analysis: Analysis) -> KeptMatrixChart:
         """A large one is counted when the drag pauses. Until then the last stays, marked so."""
-        confidences = sorted_confidences(self.store, analysis)
+        section = _section(self.store, analysis)
+        confidences = section.confidences()
         style = self.normalisation.value, self.errors_only.isChecked()
-        work = partial(KeptMatrixChart, analysis, confidences, *style)
-        is_instant = is_matrix_instant(confidences)
-        chart = self.store.results.poll(
-            "kept matrix",
-            (confidences, least_of(analysis), style),
-            (lambda _progress: work()) if is_instant else partial(debounced, work),
-            is_instant,
-        )
+        chart = if_ready(partial(section.matrix_chart, *style))
         self.counting.set_text("" if chart else _("being counted…"))
         if chart:
             self._last = confidences, chart

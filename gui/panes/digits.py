@@ -5,8 +5,8 @@ from PySide6.QtWidgets import QFrame, QScrollArea
 from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _, ngettext
+from engine.sections.digits.section import DigitsSection
 
-from ..state.images import digits_of
 from ..state.store import Store
 from ..widgets.basics import Caption, down
 from ..widgets.digit_views import DigitGrid, NumberGrid
@@ -23,14 +23,14 @@ class DigitGridPane(Pane):
         self.fill(down(self.grid))
 
     def draw(self, analysis: Analysis) -> None:
-        images = len(digits_of(self.store, analysis).rows)
+        images = len(DigitsSection(analysis, self.store.results).digits().rows)
         text = ngettext(
             "{n} image", "{n} images. Click one to look at it.", images, n=display.count(images)
         )
         self.about.set_text(text)
 
     def mark(self, analysis: Analysis) -> None:
-        digits = digits_of(self.store, analysis)
+        digits = DigitsSection(analysis, self.store.results).digits()
         self.grid.show_digits(digits, digits.shown(self.store.state.picked_row))
 
     def forget(self) -> None:
@@ -56,7 +56,7 @@ class DigitNumbersPane(Pane):
         return analysis.model, self.store.state.picked_row
 
     def draw(self, analysis: Analysis) -> None:
-        digits = digits_of(self.store, analysis)
+        digits = DigitsSection(analysis, self.store.results).digits()
         row = digits.shown(self.store.state.picked_row)
         self.numbers.show_image(*digits.images([row]))
         self.about.set_text(_("28 × 28 pixels, from 0 (blank) to 255 (ink)"))

@@ -5,13 +5,12 @@ from PySide6.QtGui import QMouseEvent
 
 from engine.analysis.analysis import Analysis
 from engine.base import display
-from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.sections.digits.chart import Scatter
 from engine.sections.digits.hyperplane import Hyperplane, cell_of_row
+from engine.sections.digits.section import DigitsSection
 
-from ..state.images import digits_of
 from ..state.store import Store
 from ..widgets.basics import CENTRE, Caption, down
 from ..widgets.chart_pane import ChartPane, Legend
@@ -23,14 +22,7 @@ _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick
 
 
 def _hyperplane_of(store: Store, analysis: Analysis) -> Hyperplane:
-    digits = digits_of(store, analysis)
-    study = store.study
-    found = store.results.poll(
-        "hyperplane", digits, lambda _progress: Hyperplane.of(analysis, digits, study.inputs)
-    )
-    if found is None:
-        raise Problem(_("Reading the images…"))
-    return found
+    return DigitsSection(analysis, store.results).hyperplane(store.study.inputs)
 
 
 class HyperplanePane(ChartPane):

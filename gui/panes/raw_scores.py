@@ -1,16 +1,13 @@
 """The Calibrate page for scores that are not probabilities yet."""
 
-from functools import partial
-
 from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
-from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.chart import Chart
-from engine.metrics.calibrators import Method
-from engine.sections.calibration.observed_share_chart import ObservedShareChart
-from engine.sections.calibration.observed_shares import ObservedShares, observed_shares
+from engine.sections.calibration.charts import ObservedShareChart
+from engine.sections.calibration.probabilities import ObservedShares, default_method
+from engine.sections.calibration.section import CalibrationSection
 
 from .. import theme
 from ..state.store import Store
@@ -45,7 +42,7 @@ class MakeProbabilitiesPane(FormPane):
         self.aside.say("" if analysis.sample.lower_is_positive else hint)
 
     def _make(self) -> None:
-        method: Method = "temperature" if self.store.analysis.is_multiclass else "platt"
+        method = default_method(self.store.analysis)
         self.store.edit(lambda settings: settings.with_recalibration(method))
 
 
@@ -53,15 +50,9 @@ class ObservedSharePane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _(ObservedShareChart.title))
 
-    def _shares(self, one: Analysis) -> ObservedShares:
-        require_rows(one)
-        inputs = one.sample, one.is_multiclass, one.conditions.prevalence
-        found = self.store.results.poll(
-            "observed shares", inputs, partial(observed_shares, one), one.dataset.is_small
-        )
-        if found is None:
-            raise Problem(_("Fitting the curve…"))
-        return found
+    def _shares(self, analysis: Analysis) -> ObservedShares:
+        require_rows(analysis)
+        return CalibrationSection(analysis, self.store.results).observed_shares()
 
     def inputs(self, analysis: Analysis) -> object:
         return self._shares(analysis), self.store.state.spacing

@@ -4,6 +4,7 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.recalibration import why_not
 from engine.base.translation import _
 from engine.metrics.calibrators import METHODS, Method
+from engine.sections.calibration.probabilities import default_method
 from engine.sections.calibration.recalibration import (
     describe_probabilities_at_thresholds,
     describe_recalibration,
@@ -49,5 +50,5 @@ class RecalibratePane(FormPane):
 def _suits(method: Method, analysis: Analysis) -> bool:
     """With two classes, temperature is only Platt scaling without its intercept."""
     if method == "temperature":
-        return analysis.is_multiclass
+        return method == default_method(analysis)
     return why_not(method, analysis.sample, analysis.settings) is None

@@ -15,7 +15,7 @@ from scipy.special import ndtr
 from engine.base.errors import Problem
 from engine.decisions.confidence_rules import ConfidenceRule
 from engine.metrics.abstention import Confidences
-from engine.sections.abstention.tuned import tuned_abstention
+from engine.sections.abstention.estimates import tuned_abstention
 
 KEYS = "error", "coverage", "abstained_error"
 CLUSTER_ROWS = 10

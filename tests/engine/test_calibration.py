@@ -17,6 +17,7 @@ from engine.charts.axes import View
 from engine.inference.calibration import Withheld
 from engine.metrics.ranking import Ranking
 from engine.sections.calibration.charts import CalibrationChart, DecisionChart
+from engine.sections.calibration.probabilities import calibrations_of
 from engine.sections.calibration.section import describe_calibration
 from tests.benchmarks import calibration_coverage as simulation
 from tests.oracle import ROOT
@@ -135,7 +136,7 @@ def test_a_perfect_model_shows_the_ece_and_the_band_that_are_promised():
 def test_the_verdict_names_the_fault(rows, intercept, slope, words):
     labels, scores = drawn(rows, intercept, slope)
     analysis = analyse(load({"label": labels, "score": scores}))
-    assert words in describe_calibration(analysis, reliability(analysis))
+    assert words in describe_calibration(calibrations_of(analysis))
 
 
 def test_intervals_are_withheld_with_a_reason(limen, saved_as):
@@ -180,7 +181,7 @@ def test_many_classes_are_judged_by_the_top_one():
     assert found["brier"] == approx(((scores - np.eye(3)[labels]) ** 2).sum(1).mean())
     assert found["predicted"] == approx(scores.max(1).mean())
     assert found["observed"] == approx(np.mean(scores.argmax(1) == labels))
-    assert "too sure" in describe_calibration(analyse(dataset), reliability(analyse(dataset)))
+    assert "too sure" in describe_calibration(calibrations_of(analyse(dataset)))
     assert reliability(recalibrated(dataset, "temperature")).figures["ece"] < found["ece"] / 2
 
 

@@ -23,13 +23,13 @@ def check(screen, pane):
         case "ObservedSharePane" if is_multiclass:
             called = screen.on(screen.table, of_all_classes=True)
             top = np.max(list(called.scores.values()), axis=0)
-            _check_curve(pane.plot.chart.found.curve, top, called.is_right, called.weights)
+            _check_curve(pane.plot.chart.shares.curve, top, called.is_right, called.weights)
         case _ if is_multiclass:
             pass
         case "CalibrationFiguresPane":
             _check_figures(screen, pane)
         case "ObservedSharePane":
-            curve = pane.plot.chart.found.curve
+            curve = pane.plot.chart.shares.curve
             _check_curve(curve, truth.ranked, truth.labels, truth.field_weights())
         case "RecalibratePane" if truth.policy.recalibration:
             _check_fit(screen)

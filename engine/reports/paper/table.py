@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 from ...analysis.analysis import Analysis
 from ...analysis.evaluation import OneVsRest
+from ...analysis.results import Results
 from ...base import display, translation
 from ...base.errors import Problem
 from ...base.progress import Progress, silent
@@ -18,8 +19,7 @@ from ...evaluators.groups import Group, parts_of
 from ...evaluators.uncertainty import Intervals, intervals_in, optimism_of
 from ...inference.areas import delong_interval, roc_auc_interval
 from ...metrics.counts import CELLS, METRICS
-from ...sections.band.section import paper_zones_table
-from ...sections.band.zones import zone_intervals
+from ...sections.band.section import BandSection, paper_zones_table
 from ...sections.dataset.wording import clinical_words
 from ...sections.names import name_of
 from ...sections.slices.slicing import slice_groups
@@ -80,8 +80,7 @@ def paper_table(
             overall.append(_Column(one.name, _entries(one, one.sample, intervals, is_plain_delong)))
         sheets = list(_sheets(_title(analysis), overall))
         for one in (one for one in markers if one.band):
-            if zones := zone_intervals(one, optimism_of(one, progress), progress):
-                sheets.append(paper_zones_table(one, zones))
+            sheets.append(paper_zones_table(one, BandSection(one, Results(progress)).intervals()))
         # A marker's own values make no subgroups in which to judge it.
         for one in (one for one in markers if by and one.name != by):
             title = _("Diagnostic accuracy of {model}, by {column}", model=one.name, column=by)

@@ -17,7 +17,7 @@ from ...charts.chart import Chart, grid, handle
 from ...charts.palette import line_ink
 from ...charts.shapes import Line, Shape
 from ...charts.trace import trace
-from ...metrics.abstention import KEEP_ALL, Confidences, coverage_of, error_of
+from ...metrics.abstention import Confidences, coverage_of, error_of
 from ...metrics.counts import Counts
 from ...metrics.multiclass import Confusion, Normalisation
 from ...metrics.thresholds import tidy
@@ -29,8 +29,10 @@ _LEAST_COVERAGE_IN_VIEW = 0.05
 """Under this, one mistake among a few rows would flatten the rest of the curve."""
 
 
-def _remarks(least: float) -> list[str]:
-    if least == KEEP_ALL:
+def describe_least(analysis: Analysis) -> list[str]:
+    """Return a sentence on the least confidence, if there is one."""
+    least = analysis.least_confidence
+    if least is None:
         return []
     return [_("Abstaining under a confidence of {least}.", least=display.in_full(least))]
 
@@ -57,7 +59,7 @@ class CoverageChart(Chart):
     def as_figure(self, analysis: Analysis) -> Chart:
         """A copy whose caption gives the least confidence, and no class's threshold."""
         other = copy.copy(self)
-        other.is_draggable, other.remarks = False, _remarks(least_of(analysis))
+        other.is_draggable, other.remarks = False, describe_least(analysis)
         return other
 
     def _highest_error(self) -> float:
@@ -120,7 +122,7 @@ class KeptMatrixChart(MatrixChart):
         super().__init__(confusion, by, errors_only)
         self.size, self.title = len(classes), N_("Matrix of what is kept")
         self.y = replace(self.y, span=(self.size, 0), scale=Named(classes))
-        self.remarks = _remarks(least)
+        self.remarks = describe_least(analysis)
         if errors_only:
             self.remarks.append(_("The diagonal is left out."))
 

@@ -1,16 +1,23 @@
 """What abstaining under a confidence keeps, how sure that is, and the rows behind it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...analysis.analysis import Analysis
-from ...analysis.confidence import confidences_of, top_scores
+from ...analysis.confidence import top_scores
 from ...base.arrays import Amount, Ints, pick, ratio
+from ...base.progress import Progress, silent
 from ...base.translation import _
-from ...inference.rates import Interval, Rate
+from ...decisions.confidence_rules import ConfidenceRule
+from ...decisions.optimism import optimism
+from ...decisions.rules import Rule
+from ...evaluators.uncertainty import Intervals
+from ...inference.rates import Interval, Rate, complement
+from ...inference.resampling import DRAWS
 from ...metrics.abstention import KEEP_ALL, Confidences
+from ...metrics.conditions import AS_IN_FILE
 from ...metrics.counts import Counts
 
 _SHARES = {
@@ -21,6 +28,13 @@ _SHARES = {
     "overall_error": ("fp tn", "tp fp fn tn"),
 }
 """Each is some cells out of others. A positive is right, and a flagged row is kept."""
+_AS_METRICS = {
+    "coverage": ("flagged_share", False),
+    "abstained_share": ("flagged_share", True),
+    "error": ("precision", True),
+    "abstained_error": ("npv", False),
+}
+"""Each share is that metric of a `Confidences.ranking`, or else one minus it."""
 _FEW_ROWS, _FEW_CLASSES = 20_000, 6
 
 
@@ -29,13 +43,9 @@ def least_of(analysis: Analysis) -> float:
     return KEEP_ALL if least is None else least
 
 
-def is_abstaining(analysis: Analysis) -> bool:
-    return analysis.is_multiclass and analysis.least_confidence is not None
-
-
-def confidences_in(analysis: Analysis) -> Confidences:
-    """Of the model on show. No least confidence changes them."""
-    return confidences_of(analysis.sample, analysis.confusion.predicted)
+def are_intervals_instant(confidences: Confidences) -> bool:
+    """Whether an `Abstention` can have its intervals within a frame."""
+    return confidences.ranking.survey is None or len(confidences.scores) <= _FEW_ROWS
 
 
 def is_matrix_instant(confidences: Confidences) -> bool:
@@ -74,6 +84,34 @@ def _interval(counts: Counts, top: str, bottom: str) -> Interval | None:
         return None
     rate = Rate.of(counts, top, bottom)
     return rate.interval() if rate.is_known else None
+
+
+def tuned_abstention(
+    confidences: Confidences,
+    least: float,
+    rule: ConfidenceRule | None,
+    progress: Progress = silent,
+    draws: int = DRAWS,
+) -> Abstention:
+    """Return the estimates, with intervals widened if `rule` chose `least` on these same rows.
+
+    A rule on the error stops just above a wrong row, so it flatters what is kept and maligns what
+    is not. Allowing for that takes a bootstrap. A rule on the coverage never looks at a label.
+    """
+    abstention = Abstention.of(confidences, least)
+    if rule is None or rule.key != "error":
+        return abstention
+    # The most right rows that can be kept at that precision: the same rule, in two classes' terms.
+    binary_rule = Rule("precision", 1 - rule.bound)
+    expected = optimism(confidences.ranking, binary_rule, AS_IN_FILE, progress, draws)
+    if expected is None:
+        return abstention
+    widened = Intervals(abstention.counts, AS_IN_FILE, expected)
+    intervals = dict(abstention.intervals)
+    for key, (metric, is_complement) in _AS_METRICS.items():
+        if intervals[key] and (bounds := widened.around(metric)):
+            intervals[key] = complement(bounds) if is_complement else bounds
+    return replace(abstention, intervals=intervals)
 
 
 @dataclass(frozen=True)

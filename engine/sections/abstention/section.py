@@ -1,19 +1,157 @@
 """Abstaining under a confidence, as sentences, tables and plain data."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from functools import partial
 
 from ...analysis.analysis import Analysis
+from ...analysis.confidence import confidences_of
+from ...analysis.results import Pace, if_ready
 from ...base import display
 from ...base.arrays import Weights
 from ...base.translation import _
+from ...charts.chart import Chart
 from ...evaluators.groups import GroupResult
 from ...inference.rates import FEWEST_CLUSTERS
 from ...metrics.abstention import Confidences
+from ...metrics.multiclass import Normalisation
+from ...metrics.thresholds import step
+from ..section import Block, Json, Plots, Section
 from ..table import Cell, ResultTable, count_cell, number_cell
 from ..threshold.tables import footnote
-from .estimates import Abstention, ByConfidence, least_of
-from .tuned import abstention_in, abstention_in_part
+from .charts import CoverageChart, KeptMatrixChart, describe_least
+from .estimates import (
+    Abstention,
+    ByConfidence,
+    are_intervals_instant,
+    is_matrix_instant,
+    least_of,
+    tuned_abstention,
+)
+
+_MOST_CLASSES_IN_A_GRID = 20
+_MOST_CLASSES_SORTED_AT_ONCE = 30
+
+
+def can_abstain(analysis: Analysis) -> bool:
+    return analysis.is_multiclass and not analysis.is_hard
+
+
+class AbstentionSection(Section):
+    """Its results are also there for a model that does not abstain yet, and so keeps every case."""
+
+    def confidences(self) -> Confidences:
+        """Return the sorted confidences, which no least confidence changes."""
+        analysis, dataset = self.analysis, self.analysis.dataset
+        is_quick = dataset.is_small and len(dataset.classes) <= _MOST_CLASSES_SORTED_AT_ONCE
+        return self.results.get(
+            f"confidences {analysis.model}",
+            analysis.confusion,
+            lambda _progress: confidences_of(analysis.sample, analysis.confusion.predicted),
+            Pace.INSTANT if is_quick else Pace.BACKGROUND,
+            _("Sorting the confidences…"),
+        )
+
+    def estimates(self) -> Abstention:
+        """Return the coverage and the error, with their intervals."""
+        analysis, confidences = self.analysis, self.confidences()
+        least, fitted = least_of(analysis), analysis.abstention
+        rule = fitted.rule if fitted and fitted.fitted_on == analysis.subset else None
+        is_quick = are_intervals_instant(confidences) and not (rule and rule.key == "error")
+        return self.results.get(
+            f"abstention {analysis.model}",
+            (confidences, least, rule),
+            partial(tuned_abstention, confidences, least, rule),
+            Pace.INSTANT if is_quick else Pace.DEBOUNCED,
+        )
+
+    def estimates_so_far(self) -> Abstention:
+        """Return `estimates`, without their intervals while those are being computed."""
+        return if_ready(self.estimates) or Abstention.of(
+            self.confidences(), least_of(self.analysis), with_intervals=False
+        )
+
+    def group_estimates(self, group: GroupResult) -> Abstention:
+        """Return the estimates in a split, fold or slice. Slow for the split that tuned a rule."""
+        fitted = self.analysis.abstention
+        assert fitted and group.confidences, "groups have them while a model abstains"
+        is_tuning_split = (
+            fitted.fitted_on and not group.filters and group.name == fitted.fitted_on.split
+        )
+        rule = fitted.rule if is_tuning_split else None
+        return tuned_abstention(group.confidences, least_of(self.analysis), rule)
+
+    def matrix_chart(self, by: Normalisation = "row", errors_only: bool = False) -> KeptMatrixChart:
+        analysis, confidences = self.analysis, self.confidences()
+        return self.results.get(
+            f"kept matrix {analysis.model}",
+            (confidences, least_of(analysis), by, errors_only),
+            lambda _progress: KeptMatrixChart(analysis, confidences, by, errors_only),
+            Pace.INSTANT if is_matrix_instant(confidences) else Pace.DEBOUNCED,
+        )
+
+    def stepped_confidence(self, by: int) -> float | None:
+        """Return the least confidence `by` distinct values away, or `None` if there is no further
+        one that keeps a case."""
+        ranking = self.confidences().ranking
+        lowest, highest = ranking.extent
+        least = max(least_of(self.analysis), lowest)
+        is_at_end = least == lowest if by < 0 else not ranking.at(step(ranking, least, 1)).flagged
+        return None if is_at_end else min(step(ranking, least, by), highest)
+
+    def plots(self) -> Plots:
+        def coverage_chart() -> Chart:
+            return CoverageChart(self.analysis, self.confidences()).as_figure(self.analysis)
+
+        return Plots(self.analysis, [coverage_chart, self.matrix_chart])
+
+    def applies(self) -> bool:
+        return can_abstain(self.analysis) and self.analysis.least_confidence is not None
+
+    def blocks(self) -> Iterator[Block]:
+        analysis, abstention = self.analysis, self.estimates()
+        lead = describe_abstention(analysis, abstention)
+        yield " ".join([lead, *qualify_abstention(analysis, abstention)])
+        yield abstention_table(analysis, abstention)
+        if len(analysis.dataset.classes) <= _MOST_CLASSES_IN_A_GRID:
+            yield _kept_matrix_table(analysis, self.confidences().matrix_at(least_of(analysis)))
+        yield self.plots()
+
+    def groups_table(self, heading: str, groups: Sequence[GroupResult]) -> ResultTable:
+        """Return a row for each group. `heading` says what they are: splits, folds or a column."""
+        rows = []
+        for group in groups:
+            abstention = self.group_estimates(group)
+            shares = _share_cells(abstention, "coverage", "error")
+            rows.append([Cell(group.name), count_cell(abstention.kept), *shares])
+        return ResultTable(_("Abstention"), [heading, _("Kept"), _("Coverage"), _("Error")], rows)
+
+    def summary(self) -> Json:
+        if not self.applies():
+            return {}
+        least, rule = least_of(self.analysis), self.analysis.confidence_rule
+        matrix = self.confidences().matrix_at(least)
+        return {
+            "abstention": {
+                "least_confidence": least,
+                "rule": rule and str(rule),
+                **_estimates_summary(self.estimates()),
+                "matrix": matrix[:, :-1],
+                "abstained_by_class": matrix[:, -1],
+            }
+        }
+
+    def group_summary(self, group: GroupResult) -> Json:
+        """Return the keys that abstaining adds to the JSON of a split, fold or slice, if any."""
+        if not self.applies():
+            return {}
+        return {"abstention": _estimates_summary(self.group_estimates(group))}
+
+    def methods(self) -> Iterator[str]:
+        yield _(
+            "A case is kept if the score of its top class is at least the least confidence. "
+            "Coverage and the error among those kept have Wilson's interval, for a confidence that "
+            "was fixed beforehand. All other figures are of every row."
+        )
 
 
 def describe_abstention(analysis: Analysis, found: Abstention) -> str:
@@ -39,9 +177,8 @@ def describe_abstention(analysis: Analysis, found: Abstention) -> str:
 
 def qualify_abstention(analysis: Analysis, found: Abstention) -> Iterator[str]:
     """Where the least confidence came from, and why an interval is missing."""
-    policy = analysis.policy
-    if policy.abstaining and policy.abstaining.rule:
-        rule, fitted_on = policy.abstaining.rule.describe(), policy.abstaining.fitted_on
+    if (fitted := analysis.abstention) and fitted.rule:
+        rule, fitted_on = fitted.rule.describe(), fitted.fitted_on
         if fitted_on is None:
             yield _("It was found for {rule}, on other data.", rule=rule)
         elif fitted_on != analysis.subset:
@@ -57,11 +194,11 @@ def qualify_abstention(analysis: Analysis, found: Abstention) -> Iterator[str]:
 
 
 def abstention_table(analysis: Analysis, found: Abstention) -> ResultTable:
-    kept = count_cell(found.kept), *_entries(found, "coverage", "error")
-    left = count_cell(found.abstained), *_entries(found, "abstained_share", "abstained_error")
+    kept = count_cell(found.kept), *_share_cells(found, "coverage", "error")
+    left = count_cell(found.abstained), *_share_cells(found, "abstained_share", "abstained_error")
     total = found.counts.total
     whole = number_cell(1.0 if total else float("nan"), display.percent)
-    everything = count_cell(total), whole, *_entries(found, "overall_error")
+    everything = count_cell(total), whole, *_share_cells(found, "overall_error")
     keys = [ByConfidence(True), ByConfidence(False), ByConfidence(None)]
     rows = [
         [Cell(key.title(analysis.dataset.classes)), *row]
@@ -71,7 +208,7 @@ def abstention_table(analysis: Analysis, found: Abstention) -> ResultTable:
     return ResultTable(_("Abstention"), headers, rows, keys, _footnote(analysis))
 
 
-def kept_matrix_table(analysis: Analysis, matrix: Weights) -> ResultTable:
+def _kept_matrix_table(analysis: Analysis, matrix: Weights) -> ResultTable:
     classes = analysis.dataset.classes
     rows = [
         [Cell(name), *map(count_cell, cells)]
@@ -81,42 +218,7 @@ def kept_matrix_table(analysis: Analysis, matrix: Weights) -> ResultTable:
     return ResultTable(_("Matrix of what is kept"), headers, rows, footnote=_footnote(analysis))
 
 
-def abstention_by_part_table(
-    analysis: Analysis, heading: str, parts: Sequence[GroupResult]
-) -> ResultTable:
-    """`heading` names what the parts are: splits, folds, or the values of a column."""
-    rows = []
-    for part in parts:
-        found = abstention_in_part(analysis, part)
-        figures = _entries(found, "coverage", "error")
-        rows.append([Cell(part.name), count_cell(found.kept), *figures])
-    return ResultTable(_("Abstention"), [heading, _("Kept"), _("Coverage"), _("Error")], rows)
-
-
-def abstention_summary(analysis: Analysis, confidences: Confidences | None) -> dict[str, Any]:
-    """For a model's JSON; nothing unless it abstains."""
-    if confidences is None:
-        return {}
-    least, rule = least_of(analysis), analysis.confidence_rule
-    matrix = confidences.matrix_at(least)
-    return {
-        "abstention": {
-            "least_confidence": least,
-            "rule": rule and str(rule),
-            **_figures(abstention_in(analysis, confidences)),
-            "matrix": matrix[:, :-1],
-            "abstained_by_class": matrix[:, -1],
-        }
-    }
-
-
-def part_abstention_summary(analysis: Analysis, part: GroupResult) -> dict[str, Any]:
-    if part.confidences is None:
-        return {}
-    return {"abstention": _figures(abstention_in_part(analysis, part))}
-
-
-def _figures(found: Abstention) -> dict[str, Any]:
+def _estimates_summary(found: Abstention) -> Json:
     keys = "coverage", "error"
     return {
         **{key: found.share(key) for key in keys},
@@ -126,14 +228,11 @@ def _figures(found: Abstention) -> dict[str, Any]:
     }
 
 
-def _entries(found: Abstention, *keys: str) -> list[Cell]:
+def _share_cells(found: Abstention, *keys: str) -> list[Cell]:
     return [
         number_cell(found.share(key), display.percent, found.intervals.get(key)) for key in keys
     ]
 
 
 def _footnote(analysis: Analysis) -> str:
-    least, said = analysis.least_confidence, [footnote(analysis)]
-    if least is not None:
-        said.append(_("Abstaining under a confidence of {least}.", least=display.in_full(least)))
-    return " · ".join(filter(None, said))
+    return " · ".join(filter(None, (footnote(analysis), *describe_least(analysis))))

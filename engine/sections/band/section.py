@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
 
 from ...analysis.analysis import Analysis
 from ...analysis.costs import cost_in_review
+from ...analysis.results import Pace, Results
 from ...base import display
 from ...base.translation import N_, _
 from ...decisions.bands import ZONES, Band, either, zone_name
+from ...decisions.optimism import Optimism
+from ...evaluators.groups import GroupResult
+from ...evaluators.uncertainty import are_instant, optimism_of
 from ...metrics.ranking import Ranking
+from ..section import Block, Json, Section
 from ..table import Cell, ResultTable, count_cell, number_cell
 from ..threshold.costs import describe_review_cost
 from .zones import ZONE_FIGURES, ZoneIntervals, zone_figure
@@ -29,6 +34,75 @@ _MISSES = (
     N_("Missed among those ruled out: {missed}, or {share} of the positives."),
 )
 _RULE_OUT = N_("Clear a case when {test}."), N_("Rule out a case when {test}.")
+
+
+def threshold_optimism(
+    analysis: Analysis, results: Results, name: str = "optimism"
+) -> Optimism | None:
+    """Return the optimism of the threshold, if a rule tuned it on the rows that are judged."""
+    if not analysis.is_tuned_here:
+        return None
+    inputs = analysis.ranking, analysis.policy.rule, analysis.conditions
+    return results.get(f"{name} {analysis.model}", inputs, partial(optimism_of, analysis))
+
+
+class BandSection(Section):
+    def intervals(self) -> ZoneIntervals:
+        """Return the zones' intervals, which allow for the tuning of either threshold."""
+        analysis = self.analysis
+        rule_out = threshold_optimism(analysis.at_rule_out(), self.results, "rule-out optimism")
+        rule_in = threshold_optimism(analysis, self.results)
+        return self.results.get(
+            f"zone intervals {analysis.model}",
+            (analysis.sample, analysis.policy, analysis.conditions, rule_out, rule_in),
+            lambda _progress: ZoneIntervals.of(analysis, rule_out, rule_in),
+            Pace.INSTANT if are_instant(analysis) else Pace.DEBOUNCED,
+        )
+
+    def applies(self) -> bool:
+        return not self.analysis.is_aggregate and self.analysis.band is not None
+
+    def blocks(self) -> Iterator[Block]:
+        yield " ".join(describe_zones(self.analysis))
+        yield zones_table(self.analysis, self.intervals())
+
+    def summary(self) -> Json:
+        if not self.applies():
+            return {}
+        analysis, intervals = self.analysis, self.intervals()
+        band, rule = analysis.band, analysis.at_rule_out().policy.rule
+        assert band
+        zones = _zone_counts(band)
+        for zone, summary in zones.items():
+            summary |= {key: zone_figure(analysis, zone, key) for key in ZONE_FIGURES}
+            summary["intervals"] = {key: intervals.around(zone, key) for key in ZONE_FIGURES}
+        return {
+            "band": {
+                "low": band.low,
+                "high": band.high,
+                "rule_out": band.rule_out,
+                "rule_in": band.rule_in,
+                "rule": rule and str(rule),
+                "guarantee": rule and rule.confidence,
+                "cost_in_review": cost_in_review(analysis.sample, band, analysis.conditions),
+                **zones,
+            }
+        }
+
+    def group_summary(self, group: GroupResult) -> Json:
+        """Return the keys that a band adds to the JSON of a split, fold or slice, if any."""
+        band = self.analysis.band if self.applies() else None
+        if band is None:
+            return {}
+        return {"band": _zone_counts(Band.of(group.ranking, band.rule_out, band.rule_in))}
+
+    def methods(self) -> Iterator[str]:
+        yield _(
+            "With two thresholds, a score equal to the rule-out threshold goes to review. Each "
+            "zone's shares have the intervals of that zone against the other two. Where rules "
+            "would make the thresholds cross, the rule-out threshold gives way. Each guarantee "
+            "holds on its own."
+        )
 
 
 def band_title() -> str:
@@ -154,34 +228,5 @@ def band_matrix_table(analysis: Analysis, band: Band) -> ResultTable:
     return ResultTable(_("Confusion matrix"), ["", *map(zone_name, zones), _("Total")], rows)
 
 
-def band_methods(analysis: Analysis) -> Iterator[str]:
-    if analysis.is_multiclass or not any(one.band for one in analysis.each_model()):
-        return
-    yield _(
-        "With two thresholds, a score equal to the rule-out threshold goes to review. Each zone's "
-        "shares have the intervals of that zone against the other two. Where rules would make the "
-        "thresholds cross, the rule-out threshold gives way. Each guarantee holds on its own."
-    )
-
-
-def band_counts(band: Band) -> dict[str, Any]:
+def _zone_counts(band: Band) -> Json:
     return {zone: band.zone(zone)._asdict() for zone in ZONES}
-
-
-def band_summary(analysis: Analysis, intervals: ZoneIntervals) -> dict[str, Any]:
-    band, rule = analysis.band, analysis.at_rule_out().policy.rule
-    assert band
-    zones = band_counts(band)
-    for zone, figures in zones.items():
-        figures |= {figure: zone_figure(analysis, zone, figure) for figure in ZONE_FIGURES}
-        figures["intervals"] = {figure: intervals.around(zone, figure) for figure in ZONE_FIGURES}
-    return {
-        "low": band.low,
-        "high": band.high,
-        "rule_out": band.rule_out,
-        "rule_in": band.rule_in,
-        "rule": rule and str(rule),
-        "guarantee": rule and rule.confidence,
-        "cost_in_review": cost_in_review(analysis.sample, band, analysis.conditions),
-        **zones,
-    }

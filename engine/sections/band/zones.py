@@ -3,10 +3,9 @@
 from dataclasses import dataclass, replace
 
 from ...analysis.analysis import Analysis
-from ...base.progress import Progress, silent
 from ...decisions.bands import ZONES, Band
 from ...decisions.optimism import Optimism
-from ...evaluators.uncertainty import Intervals, optimism_of
+from ...evaluators.uncertainty import Intervals
 from ...inference.rates import Interval
 from ...metrics.counts import Counts
 from ...metrics.survey import SurveyCounts
@@ -61,15 +60,6 @@ class ZoneIntervals:
 
     def around(self, zone: str, figure: str) -> Interval | None:
         return self.by_zone[zone].around(ZONE_FIGURES[figure]) if zone in self.by_zone else None
-
-
-def zone_intervals(
-    analysis: Analysis, of_rule_in: Optimism | None, progress: Progress = silent
-) -> ZoneIntervals | None:
-    """`None` with one threshold."""
-    if analysis.band is None or analysis.is_multiclass:
-        return None
-    return ZoneIntervals.of(analysis, optimism_of(analysis.at_rule_out(), progress), of_rule_in)
 
 
 def _observed(analysis: Analysis, band: Band, zone: str) -> Counts:

@@ -1,4 +1,4 @@
-"""Charts that take the scores as probabilities, or as a calibrator makes them so."""
+"""The reliability diagram, the decision curve, and the outcome against raw scores."""
 
 from collections.abc import Sequence
 
@@ -12,13 +12,14 @@ from ...base.translation import N_, _, ngettext
 from ...charts.axes import Axis, View, padded
 from ...charts.chart import ThresholdChart, grid, handle, line_x, need_curve
 from ...charts.palette import line_ink
+from ...charts.score_axes import Spacing, score_axis
 from ...charts.shapes import Boxes, Line, Shape, Text
 from ...inference.calibration_noise import Band
 from ...metrics.calibration import net_benefit
 from ...metrics.ranking import Ranking
 from ...metrics.thresholds import tidy
 from . import reliability_shapes as parts
-from .probabilities import Calibrations, calibrations_of, probabilities_of, require_probabilities
+from .probabilities import Calibrations, ObservedShares, calibrations_of, require_probabilities
 
 _NEGLIGIBLE = 0.03
 """Of the prevalence, which is the most that a net benefit can be."""
@@ -91,27 +92,24 @@ class CalibrationChart(_ProbabilityChart):
     def __init__(
         self,
         analysis: Analysis,
-        found: Calibrations | None = None,
+        calibrations: Calibrations | None = None,
         band: Band | None = None,
         is_binned: bool = False,
         is_logit: bool | None = None,
     ) -> None:
-        """Without `found` it touches every row. `is_logit=None` takes what shows the data."""
-        require_probabilities(analysis)
-        super().__init__(analysis)
-        found = found or calibrations_of(analysis)
-        assert found
-        self.now, self.before = found.now, found.before
+        """Without `calibrations` it computes them. `is_logit=None` picks the axes that suit."""
+        calibrations = calibrations or calibrations_of(analysis)
+        self.current, self.before = calibrations.current, calibrations.before
+        self.analysis, self.ranking = analysis, self.current.ranking
         self.band, self.is_binned = None if is_binned else band, is_binned
-        self.is_logit = parts.needs_logit_axes(self.now) if is_logit is None else is_logit
-        self.is_draggable = not analysis.is_multiclass
+        self.is_logit = parts.needs_logit_axes(self.current) if is_logit is None else is_logit
+        self.is_draggable = not calibrations.is_top_class
         self.ink = line_ink(analysis.model)
         self.before_ink = "line5" if self.ink == "line2" else "line2"
-        labels = _("Predicted probability"), self.now.conditions.at_prevalence(_("Observed"))
-        if analysis.is_multiclass:
+        labels = _("Predicted probability"), self.current.conditions.at_prevalence(_("Observed"))
+        if calibrations.is_top_class:
             labels = _("Confidence in the top class"), _("Share that is right")
-        drawn = [self.now, self.before] if self.before else [self.now]
-        self.x, self.y = parts.reliability_axes(drawn, labels, self.is_logit)
+        self.x, self.y = parts.reliability_axes(calibrations.in_order, labels, self.is_logit)
         self.legend, self.remarks = self._legend(), self._remarks()
 
     def _legend(self) -> list[tuple[str, str]]:
@@ -127,16 +125,19 @@ class CalibrationChart(_ProbabilityChart):
         return [method, bars, *_on_recalibration([self.analysis])]
 
     def backdrop(self, view: View) -> list[Shape]:
-        shapes = [*grid(view), parts.distribution(view, self.now.ranking, self.now.conditions)]
+        shapes = [
+            *grid(view),
+            parts.distribution(view, self.current.ranking, self.current.conditions),
+        ]
         if self.band:
             shapes.append(parts.band_area(view, self.band))
         shapes.append(parts.diagonal(view))
-        for found, ink in ((self.before, self.before_ink), (self.now, self.ink)):
+        for found, ink in ((self.before, self.before_ink), (self.current, self.ink)):
             if found and self.is_binned:
-                shapes += parts.binned_curve(view, found, ink, has_whiskers=found is self.now)
+                shapes += parts.binned_curve(view, found, ink, has_whiskers=found is self.current)
             elif found:
                 shapes += parts.fitted_curve(
-                    view, found.curve, ink, 2 if found is self.now else 1.5
+                    view, found.curve, ink, 2 if found is self.current else 1.5
                 )
         return shapes
 
@@ -145,7 +146,7 @@ class CalibrationChart(_ProbabilityChart):
 
     def describe(self, view: View, x: float, y: float) -> str:
         if self.is_binned:
-            bins = self.now.bins
+            bins = self.current.bins
             at = np.argmin(abs(view.x(bins.predicted) - x))
             return ngettext(
                 "{n} row: {predicted} predicted, {observed} observed",
@@ -155,7 +156,7 @@ class CalibrationChart(_ProbabilityChart):
                 predicted=display.percent(bins.predicted[at]),
                 observed=display.percent(bins.observed[at]),
             )
-        curve = self.now.curve
+        curve = self.current.curve
         run = int(curve.run_of(view.x_value(x)))
         return _(
             "{share} of the cases: {low} to {high} predicted, {observed} observed",
@@ -170,14 +171,11 @@ class DecisionChart(_ProbabilityChart):
     title = N_("Decision curve")
 
     def __init__(self, analysis: Analysis, rankings: dict[int, Ranking] | None = None) -> None:
-        """`rankings` has the probabilities of each model to draw; by default, the one on show."""
+        """`rankings` has the probabilities of each model to draw, or by default of this one."""
         need_curve(analysis.ranking)
         require_probabilities(analysis)
         super().__init__(analysis)
-        if rankings is None:
-            own = probabilities_of(analysis)
-            assert own
-            rankings = {analysis.model: own}
+        rankings = rankings or {analysis.model: calibrations_of(analysis).current.ranking}
         self.rankings = {at: one for at, one in rankings.items() if not one.why_no_curve}
         prevalence = analysis.figure("prevalence")
         end = self._last_useful_risk(prevalence)
@@ -239,4 +237,50 @@ class DecisionChart(_ProbabilityChart):
             "Flagging from {risk}: net benefit {benefit}",
             risk=display.brief(risk),
             benefit="; ".join(benefits),
+        )
+
+
+class ObservedShareChart(ThresholdChart):
+    title = N_("What the scores mean")
+
+    def __init__(
+        self, analysis: Analysis, shares: ObservedShares, spacing: Spacing | None = None
+    ) -> None:
+        self.analysis, self.ranking = analysis, shares.ranking
+        self.shares, self.ink = shares, line_ink(analysis.model)
+        self.is_draggable = not shares.is_top_class
+        if shares.is_top_class:
+            across, up = _("Score of the top class"), _("Share that is right")
+        else:
+            across = _("Score ({model})", model=analysis.name)
+            up = shares.conditions.at_prevalence(_("Positive rate"))
+        top = float(shares.curve.observed[-1])
+        self.x = score_axis(shares.ranking, across, spacing)
+        self.y = Axis(up, padded(0, top if 0 < top < 0.5 else 1))
+        self.legend = [(_("at that score"), self.ink), (_("in all rows"), "faint")]
+        self.remarks = [_("Isotonic fit (CORP)."), _("The bars show where the scores lie.")]
+
+    def backdrop(self, view: View) -> list[Shape]:
+        ranking, conditions, curve = self.shares.ranking, self.shares.conditions, self.shares.curve
+        overall = view.y(curve.shares @ curve.observed)
+        return [
+            *grid(view),
+            parts.distribution(view, ranking, conditions),
+            Line.between((0, overall), (view.width, overall), "faint", 1.5),
+            *parts.fitted_curve(view, curve, self.ink, 2, ranking.sign),
+        ]
+
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        return super().marks(view, analysis) if self.is_draggable else []
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        curve, sign = self.shares.curve, self.shares.ranking.sign
+        run = int(curve.run_of(sign * view.x_value(x)))
+        low, high = sorted((sign * curve.lows[run], sign * curve.highs[run]))
+        return _(
+            "{share} of the cases: scores {low} to {high}, {observed} observed",
+            share=display.percent(curve.shares[run]),
+            low=display.brief(low),
+            high=display.brief(high),
+            observed=display.percent(curve.observed[run]),
         )

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...analysis.analysis import Analysis
-from ...analysis.recalibration import may_flatter, probability_at
+from ...analysis.recalibration import may_flatter
 from ...base import display
 from ...base.translation import N_, _
 from ...metrics.calibrators import Method
+from .probabilities import threshold_probabilities
 
 _NAMES: dict[Method, str] = {
     "platt": N_("Platt scaling"),
@@ -57,9 +58,7 @@ def describe_prevalence_fitted_for(analysis: Analysis, fitted_for: float | None)
 
 
 def describe_probabilities_at_thresholds(analysis: Analysis) -> list[str]:
-    rule_out = analysis.policy.rule_out
-    flagging = probability_at(analysis, analysis.threshold)
-    clearing = probability_at(analysis, rule_out.threshold if rule_out else None)
+    clearing, flagging = threshold_probabilities(analysis)
     if flagging is None:
         return []
     if clearing is None:
@@ -89,7 +88,7 @@ def recalibration_summary(analysis: Analysis) -> dict[str, Any] | None:
         },
         "out_of_fold": may_flatter(analysis),
         "prevalence": calibrator.prevalence,
-        "threshold_probability": probability_at(analysis, analysis.threshold),
+        "threshold_probability": threshold_probabilities(analysis)[1],
     }
     if calibrator.knots:
         return summary | {"knots": calibrator.knots, "heights": calibrator.heights}

@@ -1,19 +1,36 @@
-"""Whether the probabilities can be believed: as a sentence, a table and plain data."""
+"""Whether the probabilities can be believed: the results, and their text, plots and JSON."""
 
 import math
 from collections.abc import Iterator
-from typing import Any
+from functools import partial
 
 from ...analysis.analysis import Analysis
+from ...analysis.results import Pace, Pending, Results, if_ready
 from ...base import display
 from ...base.translation import N_, _
 from ...inference.calibration import FEWEST_CASES, Reliability, Withheld
+from ...inference.calibration_noise import Band
 from ...inference.calibration_verdict import verdict_on
 from ...metrics.calibration import LEAST_CHANCE
+from ...metrics.ranking import Ranking
+from ..section import Block, Json, Plots, Section
 from ..table import Cell, ResultTable, number_cell
 from ..threshold.tables import footnote
-from .probabilities import Calibrations
+from .charts import CalibrationChart, DecisionChart
+from .probabilities import (
+    Calibrations,
+    ObservedShares,
+    calibrations_of,
+    has_decision_curve,
+    has_one_calibration,
+    has_probabilities,
+    observed_shares,
+    require_probabilities,
+    why_no_calibration,
+)
+from .recalibration import describe_recalibration, recalibration_summary
 
+_FEW_ROWS = 5000
 _NAMES = {
     "observed_to_expected": N_("Observed / expected"),
     "intercept": N_("Intercept (ideal 0)"),
@@ -26,7 +43,7 @@ _NAMES = {
     "discrimination": N_("Brier: discrimination"),
     "uncertainty": N_("Brier: uncertainty"),
 }
-_OF_THE_LINE = "observed_to_expected", "intercept", "slope"
+_LINE_METRICS = "observed_to_expected", "intercept", "slope"
 _PARTS_OF_BRIER = "miscalibration", "discrimination", "uncertainty"
 _FAULTS = {
     (1, 0): N_(
@@ -56,7 +73,7 @@ _FAULTS = {
     (0, 0): N_("The probabilities are wrong in places: the curve strays from the diagonal."),
 }
 """By the verdict's level and spread."""
-_OF_TOP_CLASS = {
+_TOP_CLASS_FAULTS = {
     1: N_(
         "The model is too sure: its confidence averages {predicted}, and it is right {observed} "
         "of the time."
@@ -77,7 +94,134 @@ _WITHHELD = {
 }
 
 
-def describe_calibration(analysis: Analysis, found: Reliability) -> str:
+class RecalibrationSection(Section):
+    """How a model was recalibrated, which a report says before any of its numbers."""
+
+    def applies(self) -> bool:
+        return has_one_calibration(self.analysis)
+
+    def blocks(self) -> Iterator[Block]:
+        if sentences := describe_recalibration(self.analysis):
+            yield " ".join(sentences)
+
+    def summary(self) -> Json:
+        return {"recalibration": recalibration_summary(self.analysis)}
+
+
+class CalibrationSection(Section):
+    """For a model without probabilities it has no text, and nulls in the JSON."""
+
+    def calibrations(self) -> Calibrations:
+        """Return the assessed probabilities, or raise `Problem` if the model has none."""
+        analysis = self.analysis
+        require_probabilities(analysis)
+        is_quick = len(analysis.sample) <= _FEW_ROWS and analysis.recalibration is None
+        return self.results.get(
+            f"calibration {analysis.model}",
+            (
+                analysis.sample,
+                analysis.task,
+                analysis.recalibration,
+                analysis.conditions.prevalence,
+            ),
+            partial(calibrations_of, analysis),
+            Pace.INSTANT if is_quick else Pace.BACKGROUND,
+            _("Checking the probabilities…"),
+        )
+
+    def consistency_band(self) -> Band | None:
+        """Return the range in which the curve of a perfectly calibrated model would lie."""
+        calibrations = self.calibrations()
+        name = f"calibration band {self.analysis.model}"
+        return self.results.get(name, calibrations, calibrations.current.band)
+
+    def observed_shares(self) -> ObservedShares:
+        analysis = self.analysis
+        return self.results.get(
+            f"observed shares {analysis.model}",
+            (analysis.sample, analysis.task, analysis.conditions.prevalence),
+            partial(observed_shares, analysis),
+            Pace.INSTANT if analysis.dataset.is_small else Pace.BACKGROUND,
+            _("Fitting the curve…"),
+        )
+
+    def probabilities(self) -> Ranking:
+        """Return the judged rows, ranked by the probability in force of the positive class."""
+        analysis = self.analysis
+        unchanged = None if analysis.recalibration else analysis.ranking.as_probabilities
+        return unchanged or self.calibrations().current.ranking
+
+    def reliability_chart(self) -> CalibrationChart:
+        return CalibrationChart(self.analysis, self.calibrations(), self.consistency_band())
+
+    def decision_chart(self) -> DecisionChart:
+        return DecisionChart(self.analysis, {self.analysis.model: self.probabilities()})
+
+    def plots(self) -> Plots:
+        decision = [self.decision_chart] if has_decision_curve(self.analysis) else []
+        return Plots(self.analysis, [self.reliability_chart, *decision])
+
+    def applies(self) -> bool:
+        return has_one_calibration(self.analysis)
+
+    def blocks(self) -> Iterator[Block]:
+        if why_no_calibration(self.analysis):
+            return
+        calibrations = self.calibrations()
+        yield calibration_table(self.analysis, calibrations)
+        yield " ".join([describe_calibration(calibrations), *calibration_notes(calibrations)])
+        yield self.plots()
+
+    def summary(self) -> Json:
+        if why_no_calibration(self.analysis):
+            return {"brier": None, "ece": None, "calibration": None}
+        calibrations = self.calibrations()
+        keys = _keys(calibrations)
+        current = _reliability_summary(calibrations.current, keys)
+        summary = {"brier": current["brier"], "ece": current["ece"], "calibration": current}
+        if calibrations.before:
+            summary["calibration_before"] = _reliability_summary(calibrations.before, keys)
+        return summary
+
+    def methods(self) -> Iterator[str]:
+        if why_no_calibration(self.analysis):
+            return
+        yield _(
+            "The reliability curve is the isotonic fit of outcome on probability (CORP). Its band "
+            "is where a perfectly calibrated model's curve would lie in 95% of such samples, point "
+            "by point. Miscalibration is the part of the Brier score that the fit removes."
+        )
+        yield _(
+            "The calibration slope is the logistic coefficient of logit(p), and the intercept is "
+            "fitted with the slope held at 1. Their intervals use the sandwich variance, and those "
+            "of log loss and the Brier score are Fay and Feuer's. All take the probabilities as "
+            "fixed."
+        )
+
+
+def probabilities_by_model(analysis: Analysis, results: Results) -> dict[int, Ranking]:
+    """Return the probabilities of every model that has a decision curve, by its index."""
+    rankings = {  # all are asked for before any is awaited
+        model.model: if_ready(CalibrationSection(model, results).probabilities)
+        for model in analysis.each_model()
+        if has_decision_curve(model) and has_probabilities(model)
+    }
+    if None in rankings.values():
+        raise Pending(_("Checking the probabilities…"))
+    return {index: ranking for index, ranking in rankings.items() if ranking}
+
+
+def overlaid_decision_curves(analysis: Analysis, results: Results) -> Plots:
+    """Return the decision curves of all models in one chart, or no chart if none has one."""
+    rankings = probabilities_by_model(analysis, results)
+    if not rankings:
+        return Plots(analysis, [])
+    first = analysis.of_model(min(rankings))
+    return Plots(first, [partial(DecisionChart, first, rankings)])
+
+
+def describe_calibration(calibrations: Calibrations) -> str:
+    found = calibrations.current
     verdict = verdict_on(found)
     shares = {
         "predicted": display.percent(found.predicted),
@@ -92,8 +236,8 @@ def describe_calibration(analysis: Analysis, found: Reliability) -> str:
         text = N_(
             "The probabilities run backwards: the higher they are, the less often they come true."
         )
-    elif verdict.level and analysis.is_multiclass:
-        text = _OF_TOP_CLASS[verdict.level]
+    elif verdict.level and calibrations.is_top_class:
+        text = _TOP_CLASS_FAULTS[verdict.level]
     elif verdict.has_fault:
         text = _FAULTS[verdict.level, verdict.spread]
     elif verdict.is_precise and verdict.is_inexact:
@@ -107,11 +251,11 @@ def describe_calibration(analysis: Analysis, found: Reliability) -> str:
     return _(text, **shares)
 
 
-def calibration_notes(analysis: Analysis, found: Calibrations) -> list[str]:
+def calibration_notes(calibrations: Calibrations) -> list[str]:
     """What a reader needs to know of the table."""
-    columns = _columns(found)
+    columns = calibrations.in_order
     notes = [_(_WITHHELD[one.withheld], fewest=FEWEST_CASES) for one in columns if one.withheld]
-    if analysis.is_multiclass:
+    if calibrations.is_top_class:
         notes.append(
             _("Log loss and the Brier score are of all classes; the rest is of the top class.")
         )
@@ -123,33 +267,31 @@ def calibration_notes(analysis: Analysis, found: Calibrations) -> list[str]:
     return list(dict.fromkeys(notes))
 
 
-def _columns(found: Calibrations) -> list[Reliability]:
-    return [found.before, found.now] if found.before else [found.now]
+def _keys(calibrations: Calibrations) -> list[str]:
+    left_out = _PARTS_OF_BRIER if calibrations.is_top_class else ()
+    return [key for key in _NAMES if key not in left_out]
 
 
-def _keys(analysis: Analysis) -> list[str]:
-    return [key for key in _NAMES if not (analysis.is_multiclass and key in _PARTS_OF_BRIER)]
-
-
-def calibration_table(analysis: Analysis, found: Calibrations) -> ResultTable:
-    columns, headers = _columns(found), [_("Metric")]
+def calibration_table(analysis: Analysis, calibrations: Calibrations) -> ResultTable:
+    columns, headers = calibrations.in_order, [_("Metric")]
     rows = [
-        [Cell(_(_NAMES[key])), *(_entry(one, key) for one in columns)] for key in _keys(analysis)
+        [Cell(_(_NAMES[key])), *(_metric_cell(one, key) for one in columns)]
+        for key in _keys(calibrations)
     ]
-    if found.before:
+    if calibrations.before:
         headers += _("Before"), _("After")
     else:
-        headers.append(_("Value") if found.now.withheld else _("Value (95% interval)"))
-    title = found.now.conditions.at_prevalence(_("Calibration"))
-    assumed = found.now.conditions.prevalence is not None
+        headers.append(_("Value") if calibrations.current.withheld else _("Value (95% interval)"))
+    title = calibrations.current.conditions.at_prevalence(_("Calibration"))
+    assumed = calibrations.current.conditions.prevalence is not None
     small_print = " · ".join(filter(None, (title if assumed else "", footnote(analysis))))
     return ResultTable(title, headers, rows, footnote=small_print)
 
 
-def _entry(found: Reliability, key: str) -> Cell:
+def _metric_cell(found: Reliability, key: str) -> Cell:
     """The losses and the ECE shrink with the prevalence, and so get more decimals."""
     decimals, uncertainty = 3, found.figures["uncertainty"]
-    if key not in _OF_THE_LINE and uncertainty:
+    if key not in _LINE_METRICS and uncertainty:
         decimals = min(2 - math.floor(math.log10(uncertainty)), 7)
 
     def show(value: float) -> str:
@@ -162,26 +304,7 @@ def _entry(found: Reliability, key: str) -> Cell:
     return number_cell(found.figures[key], show, found.intervals.get(key))
 
 
-def calibration_blocks(
-    analysis: Analysis, found: Calibrations | None
-) -> Iterator[ResultTable | str]:
-    """For the text and the HTML report."""
-    if found:
-        yield calibration_table(analysis, found)
-        said = describe_calibration(analysis, found.now), *calibration_notes(analysis, found)
-        yield " ".join(said)
-
-
-def calibration_summary(analysis: Analysis, found: Calibrations | None) -> dict[str, Any]:
-    """A model's keys in the JSON."""
-    summary: dict[str, Any] = {"calibration": found and _as_data(analysis, found.now)}
-    if found and found.before:
-        summary["calibration_before"] = _as_data(analysis, found.before)
-    return {key: found and found.now.figures[key] for key in ("brier", "ece")} | summary
-
-
-def _as_data(analysis: Analysis, found: Reliability) -> dict[str, Any]:
-    keys = _keys(analysis)
+def _reliability_summary(found: Reliability, keys: list[str]) -> Json:
     return {
         **{key: found.figures[key] for key in keys},
         "predicted": found.predicted,
@@ -189,16 +312,3 @@ def _as_data(analysis: Analysis, found: Reliability) -> dict[str, Any]:
         "intervals": {key: found.intervals.get(key) for key in keys if not key.startswith("ece")},
         "withheld": found.withheld and found.withheld.name.lower(),
     }
-
-
-def calibration_methods() -> Iterator[str]:
-    yield _(
-        "The reliability curve is the isotonic fit of outcome on probability (CORP). Its band is "
-        "where a perfectly calibrated model's curve would lie in 95% of such samples, point by "
-        "point. Miscalibration is the part of the Brier score that the fit removes."
-    )
-    yield _(
-        "The calibration slope is the logistic coefficient of logit(p), and the intercept is "
-        "fitted with the slope held at 1. Their intervals use the sandwich variance, and those of "
-        "log loss and the Brier score are Fay and Feuer's. All take the probabilities as fixed."
-    )
