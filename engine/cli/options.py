@@ -220,7 +220,7 @@ def request_of(options: argparse.Namespace) -> Request:
     added = tuple(options.add or ())
     return Request(
         options.file,
-        ReadOptions(**given),
+        ReadOptions.from_user(**given),
         overrides,
         added,
         options.test,

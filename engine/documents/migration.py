@@ -3,10 +3,12 @@
 import math
 from typing import Any
 
+from ..reading.options import BY_RANGE
+
 Json = dict[str, Any]
 
 _READ_AS_IN_FORMAT_1: Json = {
-    "scales": ["range"],
+    "scales": [BY_RANGE],
     "trust_names": True,
     "minus_one": "negative",
     "minus_100": "class",

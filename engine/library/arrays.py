@@ -229,6 +229,6 @@ def as_dataset(ranking: Ranking) -> Dataset:
     elif running := [side.running for side in ranking.sides if side.running is not None]:
         sampling = Sampling(np.concatenate(list(map(np.diff, running))), "weight")
     classes, model = (positive, f"not {positive}"), Model("score", "score", score=scores)
-    model = scaled(model, ["score"], "range")[0]
+    model = scaled(model, ["score"], None)[0]
     columns = Columns(pl.DataFrame({"score": scores}))
     return Dataset(_("arrays"), "label", classes, truth, positive, (model,), columns, sampling)

@@ -96,7 +96,7 @@ def as_choices(keywords: dict[str, Any]) -> ReadOptions:
         said["positive"] = class_name(said["positive"]) or str(said["positive"])
     for key in {"labels_file", "negatives_file"} & said.keys():
         said[key] = Path(said[key])
-    return ReadOptions(**said)
+    return ReadOptions.from_user(**said)
 
 
 def _several(names: str | Iterable[object]) -> tuple[str, ...]:

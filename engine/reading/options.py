@@ -8,13 +8,15 @@ from typing import Any, Literal
 from ..base.errors import Problem
 from ..base.spelling import find_name
 from ..base.translation import _
+from ..metrics.scales import ScoreScale
 
 SINGLE_COLUMNS = ("label", "weight", "count", "split_column", "fold", "cluster")
 SEVERAL_COLUMNS = ("scores", "predictions", "model_columns", "features")
 """The fields that give columns a role. A column has only one."""
-SCALES = ("probability", "percent", "logit", "raw", "range")
-"""The last goes by the range alone: a probability within [0, 1], and otherwise raw."""
 DESIGN_COLUMNS = ("model_columns", "split_column", "fold", "cluster")
+SCALES = tuple(ScoreScale)
+BY_RANGE = "range"
+"""A scale that only saved analyses hold: a probability within [0, 1], and otherwise raw."""
 
 
 @dataclass(frozen=True)
@@ -77,14 +79,13 @@ class ReadOptions:
     """Whether a row is of one class, or has any number of labels."""
 
     def __post_init__(self) -> None:
-        for entry in self.scales:
-            if entry.rpartition("=")[2] not in SCALES:
-                text = _(
-                    "“{text}” is not a scale. The scales are {scales}.",
-                    text=entry,
-                    scales=", ".join(SCALES),
-                )
-                raise Problem(text)
+        _check_scales(self.scales, (*SCALES, BY_RANGE))
+
+    @staticmethod
+    def from_user(**values: Any) -> "ReadOptions":
+        """Return the options that a user gave, refusing what only a saved analysis may hold."""
+        _check_scales(values.get("scales", ()), SCALES)
+        return ReadOptions(**values)
 
     @property
     def second_file(self) -> Path | None:
@@ -149,3 +150,14 @@ class ReadOptions:
         if field in SINGLE_COLUMNS + SEVERAL_COLUMNS:
             older = older.releasing(value if isinstance(value, tuple) else [value])
         return replace(older, **{field: value})
+
+
+def _check_scales(settings: Collection[str], allowed: Collection[str]) -> None:
+    for setting in settings:
+        if setting.rpartition("=")[2] not in allowed:
+            text = _(
+                "“{text}” is not a scale. The scales are {scales}.",
+                text=setting,
+                scales=", ".join(SCALES),
+            )
+            raise Problem(text)

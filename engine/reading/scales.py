@@ -13,6 +13,7 @@ from ..base.translation import _
 from ..dataset.model import Model
 from ..metrics.scales import ScoreScale
 from .conventions import tokens
+from .options import BY_RANGE
 
 _UNIT = re.compile(
     r"(?<![a-z])([pnuµμmk]?(g|mol|eq|i?u)|cells|copies)\s?(/|_|per)\s?[uµμmd]?l(?![a-z])"
@@ -26,9 +27,9 @@ _LOGIT_WORDS = {"logit", "logits", "logodds"}
 
 
 def scaled(model: Model, columns: Iterable[str], said: str | None) -> tuple[Model, list[str]]:
-    """The model with its scale, and any note on what was done to its scores.
+    """Return the model with its scale set, and any note on how its scores were converted.
 
-    `said` is a scale, or `"range"` to go by the scores' range alone.
+    `said` is the scale that was asked for; with `None`, it is detected.
     """
     names = list(columns)
     if model.is_hard:
@@ -38,9 +39,9 @@ def scaled(model: Model, columns: Iterable[str], said: str | None) -> tuple[Mode
     high = max(np.fmax.reduce(scores, initial=-np.inf) for scores in arrays)
     if len(model.by_class) == 2 and (low < 0 or said == "logit") and len(names) == 2:
         note = _("The score is the difference of {one} and {other}.", one=names[0], other=names[1])
-        scale = ScoreScale.RAW if said in ("raw", "range") else _of_pair(names, arrays, said)
+        scale = ScoreScale.RAW if said in ("raw", BY_RANGE) else _of_pair(names, arrays, said)
         return replace(model, by_class=_margins(model), scale=scale, conversion="margin"), [note]
-    if said == "range":
+    if said == BY_RANGE:
         return replace(model, scale=_by_range(low, high)), []
     scale = ScoreScale(said) if said else _found(names, arrays, low, high)
     if scale is ScoreScale.LOGIT and len(model.by_class) > 2:

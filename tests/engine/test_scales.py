@@ -6,9 +6,10 @@ from pytest import approx
 from scipy.special import expit, log_softmax, softmax
 from sklearn import metrics
 
-from engine import analyse, evaluate, load
+from engine import Problem, analyse, evaluate, load
 from engine.charts.axes import View
 from engine.sections.calibration.charts import DecisionChart
+from tests.oracle import DATA
 
 RANDOM = np.random.default_rng(0)
 LABELS = (RANDOM.random(200) < 0.4).astype(int)
@@ -87,3 +88,33 @@ def test_a_column_of_denormals_can_be_sliced(report, saved_as):
     path = saved_as({"label": LABELS, "score": SHARES, "x": np.arange(200) * 5e-324})
     [model] = report(path, "--score", "score", "--by", "x")["models"]
     assert [part["rows"] for part in model["slices"]] == approx([40] * 5, abs=2)
+
+
+@pytest.mark.parametrize("scale", ["range", "score=range"])
+def test_range_is_no_scale_to_ask_for(scale, refusal, saved_as):
+    path = saved_as({"label": LABELS, "score": SHARES})
+    assert "The scales are probability, percent, logit, raw." in refusal(path, "--scale", scale)
+    with pytest.raises(Problem, match="not a scale"):
+        load(path, scales=scale)
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "released"),
+    [
+        ("range-logits", "logits.csv", (0.3, 29, 28, 13, 50, None)),
+        ("range-percent", "risk-percent.csv", (44.8, 31, 29, 6, 54, None)),
+    ],
+)
+def test_an_analysis_saved_by_range_keeps_its_numbers_and_its_decision(
+    name, data, released, limen, report, tmp_path
+):
+    """Both were saved by release 2.0.0. Read afresh, they are a softmax and a percentage."""
+    saved, again = DATA / f"format-2/{name}.limen", tmp_path / "again.limen"
+    for words in ((saved, "--save", again), (again,)):
+        [model] = report(*words)["models"]
+        keys = "threshold", "tp", "fp", "fn", "tn", "brier"
+        assert tuple(model[key] for key in keys) == released
+        decided = tmp_path / f"{words[0].stem}.csv"
+        assert limen("apply", words[0], DATA / "format-1" / data, "--out", decided).status == 0
+        flagged = sum(line.endswith(",1") for line in decided.read_text().splitlines())
+        assert flagged == model["tp"] + model["fp"]
