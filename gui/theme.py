@@ -1,4 +1,7 @@
-"""Light and dark, from the engine's palette, and the size of text."""
+"""The light and dark themes, and the text size.
+
+An ink is the name of a colour in the engine's palette, such as "text", "muted" or "tp".
+"""
 
 from functools import cache
 from pathlib import Path
@@ -13,9 +16,9 @@ from engine.charts.palette import DARK, LIGHT
 ICON = Path(__file__).resolve().with_name("icon.svg")
 THEMES = {"system": N_("System"), "light": N_("Light"), "dark": N_("Dark")}
 TEXT_SIZES = (85, 100, 115, 130, 150, 175, 200)
-"""In percent."""
+"""The text sizes on offer, in percent."""
 TICKED = "#1673c1"
-"""Behind a white tick, in either theme."""
+"""The colour behind a white tick, in either theme."""
 _inks = dict(LIGHT)
 _text_size = 100
 
@@ -51,7 +54,6 @@ QTabBar::tab:hover {{ color: {accent} }}
 #quiet:disabled {{ color: {faint} }}
 #quiet::menu-indicator, #chip::menu-indicator {{ image: none; width: 0 }}
 QTableView {{ border: none; background: {paper} }}
-SheetView {{ selection-background-color: transparent }}
 QHeaderView {{ background: {paper} }}
 QHeaderView::section {{ background: {paper}; color: {muted}; border: none; padding: 3px 6px;
                         border-bottom: 1px solid {border} }}
@@ -77,19 +79,19 @@ QStatusBar::item {{ border: none }}
 
 
 def color(ink: str, opacity: float = 1) -> QColor:
-    """Shared between callers, so it must not be changed."""
+    """Return an ink's colour. It is shared between callers, so it must not be changed."""
     return _color(_inks[ink], opacity)
 
 
 @cache
 def _color(name: str, opacity: float) -> QColor:
-    made = QColor(name)
-    made.setAlphaF(opacity)
-    return made
+    color = QColor(name)
+    color.setAlphaF(opacity)
+    return color
 
 
 def shades(ink: str) -> list[int]:
-    """A colour table that runs from clear to that ink."""
+    """Return a table of 256 colours that runs from transparent to an ink."""
     return _shades(color(ink).rgb())
 
 
@@ -107,22 +109,22 @@ def magnification() -> float:
 
 
 def scaled(pixels: int) -> int:
-    """A length that holds text, and so grows with it."""
+    """Return a length scaled by the text size."""
     return round(pixels * _text_size / 100)
 
 
 def font(pixels: int = 13, is_bold: bool = False) -> QFont:
-    """In pixels at the usual size of text. Qt scales it further for HiDPI."""
+    """Return the font that is `pixels` high at 100% text. Qt scales it further for HiDPI."""
     return unscaled_font(scaled(pixels), is_bold)
 
 
 @cache
 def unscaled_font(pixels: int, is_bold: bool = False) -> QFont:
-    """For a painter that is itself magnified, as a chart's is."""
-    made = QFont(QApplication.font())
-    made.setPixelSize(pixels)
-    made.setWeight(QFont.Weight.DemiBold if is_bold else QFont.Weight.Normal)
-    return made
+    """Return a font that ignores the text size, for a painter that is itself scaled."""
+    font = QFont(QApplication.font())
+    font.setPixelSize(pixels)
+    font.setWeight(QFont.Weight.DemiBold if is_bold else QFont.Weight.Normal)
+    return font
 
 
 def chosen() -> str:
@@ -139,14 +141,15 @@ def choose_text_size(percent: int) -> None:
     apply()
 
 
-def _kept_text_size() -> int:
-    kept = str(QSettings().value("text_size"))
-    return next((size for size in TEXT_SIZES if str(size) == kept), 100)
+def _saved_text_size() -> int:
+    saved = str(QSettings().value("text_size"))
+    return next((size for size in TEXT_SIZES if str(size) == saved), 100)
 
 
 def apply() -> None:
+    """Apply the saved theme and text size to the application."""
     global _text_size
-    _text_size = _kept_text_size()
+    _text_size = _saved_text_size()
     app = QApplication.instance()
     assert isinstance(app, QApplication)
     is_system_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark

@@ -1,4 +1,4 @@
-"""About, the licences of the standalone app, and the report of an unexpected error."""
+"""The About dialog, the standalone app's licences, and the report of an unexpected error."""
 
 from pathlib import Path
 
@@ -6,9 +6,7 @@ from PySide6.QtCore import Qt, qVersion
 from PySide6.QtGui import QFont, QFontDatabase
 from PySide6.QtWidgets import (
     QApplication,
-    QDialogButtonBox,
     QLabel,
-    QListWidget,
     QPlainTextEdit,
     QWidget,
 )
@@ -18,11 +16,11 @@ from engine.base.examples import MNIST_CREDIT
 from engine.base.translation import _
 
 from .. import theme
-from ..widgets.basics import across, button, down, label
-from .base import Dialog
+from ..widgets.basics import across, down, label
+from .base import Dialog, contents_list
 
 LICENCES = Path(__file__).resolve().parents[2] / "licences"
-"""Only the standalone app has this folder, since only it bundles the work of others."""
+"""The folder of third-party licences, which only the standalone app has."""
 
 
 class AboutDialog(Dialog):
@@ -50,8 +48,7 @@ class AboutDialog(Dialog):
         credits.setMinimumWidth(theme.scaled(400))
         self.fill(across(icon, down(name, credits), spacing=16))
         if LICENCES.is_dir():
-            self.licences = button(_("&Licences…"), self._show_licences)
-            self.buttons.addButton(self.licences, QDialogButtonBox.ButtonRole.ResetRole)
+            self.licences = self.add_button(_("&Licences…"), self._show_licences, is_apart=True)
 
     def _show_licences(self) -> None:
         dialog = Dialog(self, _("Licences"))
@@ -65,12 +62,8 @@ class LicenceReader(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._files = sorted(LICENCES.glob("*.txt"), key=lambda file: file.name.lower())
-        self.components, self.text = QListWidget(), QPlainTextEdit(readOnly=True)
-        self.components.setAccessibleName(_("Contents"))
-        self.components.addItems([file.stem for file in self._files])
-        self.components.setFixedWidth(theme.scaled(240))
-        self.components.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.components.currentRowChanged.connect(self._show)
+        self.components = contents_list([file.stem for file in self._files], 240, self._show)
+        self.text = QPlainTextEdit(readOnly=True)
         self.text.setAccessibleName(_("Licences"))
         fixed = QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont)
         font = QFont(theme.font(12))
@@ -88,8 +81,7 @@ class ErrorDialog(Dialog):
         super().__init__(parent, _("Unexpected error"))
         self.details = QPlainTextEdit(details, readOnly=True)
         self.details.setAccessibleName(_("Details"))
-        copy = button(_("Copy details"), lambda: QApplication.clipboard().setText(details))
-        self.buttons.addButton(copy, QDialogButtonBox.ButtonRole.ActionRole)
+        self.add_button(_("Copy details"), lambda: QApplication.clipboard().setText(details))
         sentences = [_("Something went wrong inside Limen. You can carry on.")]
         if log:
             sentences.append(_("The details are also in {path}.", path=log))

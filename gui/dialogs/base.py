@@ -1,21 +1,37 @@
-"""The dialog that the others are built on, and a plain question."""
+"""The base classes of dialogs, and the parts that several share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLayout, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QLayout,
+    QListWidget,
+    QMessageBox,
+    QPushButton,
+    QWidget,
+)
+
+from engine.base.errors import Problem
+from engine.base.translation import _
 
 from .. import theme
-from ..widgets.basics import GroupResult, down
+from ..widgets.basics import LayoutPart, button, down, label
 from ..widgets.scrolling import Scrolling
 
 _FRAME = QSize(16, 40)
-"""Room for the border and the title bar that the system adds."""
+"""The size of the border and title bar that the system adds."""
 
 
 class Dialog(QDialog):
+    """A dialog with a row of buttons, which fits the screen and is deleted when it closes.
+
+    Given a `verb`, it has that button (`go`) and Cancel. Otherwise it has only Close.
+    """
+
     def __init__(self, parent: QWidget, title: str, verb: str | None = None) -> None:
-        """With a `verb` it has that button and Cancel; without, only Close."""
         super().__init__(parent)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
@@ -27,7 +43,16 @@ class Dialog(QDialog):
         self.buttons.accepted.connect(self.accept)
         self.buttons.rejected.connect(self.reject)
 
-    def fill(self, *parts: GroupResult) -> QLayout:
+    def add_button(
+        self, text: str, pressed: Callable[[], object], hint: str = "", is_apart: bool = False
+    ) -> QPushButton:
+        """Add a button that leaves the dialog open, beside the others or else across from them."""
+        widget, roles = button(text, pressed, hint), QDialogButtonBox.ButtonRole
+        self.buttons.addButton(widget, roles.ResetRole if is_apart else roles.ActionRole)
+        return widget
+
+    def fill(self, *parts: LayoutPart) -> QLayout:
+        """Lay out `parts` in a column above the buttons."""
         layout = down(*parts, self.buttons, spacing=10)
         layout.setContentsMargins(14, 14, 14, 12)
         self.setLayout(layout)
@@ -38,14 +63,14 @@ class Dialog(QDialog):
         super().open()
 
     def _fit_screen(self) -> None:
-        """Grow with the text, but never past the screen: what cannot fit scrolls."""
+        """Grow with the text size, but never past the screen: what cannot fit scrolls."""
         room = self.screen().availableSize() - _FRAME
         if parent := self.parentWidget():
             room = room.expandedTo(parent.window().size() - _FRAME)  # it may span two screens
         is_sized = self.testAttribute(Qt.WidgetAttribute.WA_Resized)
         wanted = self.size() * theme.magnification() if is_sized else self.sizeHint()
-        least, layout = self.minimumSizeHint(), self.layout()
-        must_scroll = least.boundedTo(room) != least
+        minimum, layout = self.minimumSizeHint(), self.layout()
+        must_scroll = minimum.boundedTo(room) != minimum
         if must_scroll and layout:
             layout.removeWidget(self.buttons)
             layout.setContentsMargins(0, 0, 0, 0)
@@ -53,13 +78,41 @@ class Dialog(QDialog):
             content.setLayout(layout)
             self.setMinimumSize(0, 0)
             self.fill((Scrolling(content), 1))
-            wanted = wanted.expandedTo(least) + _FRAME
+            wanted = wanted.expandedTo(minimum) + _FRAME
         if is_sized or must_scroll:
             self.resize(wanted.boundedTo(room))
 
 
+class FormDialog(Dialog):
+    """A dialog that stays open and says what is wrong, if what was typed is refused."""
+
+    def __init__(self, parent: QWidget, title: str, verb: str) -> None:
+        super().__init__(parent, title, verb)
+        self.fault = label("", "warning", wraps=True)
+
+    @contextmanager
+    def validating(self) -> Iterator[None]:
+        """Show in `fault` the message of any `Problem` that the block raises."""
+        self.fault.clear()
+        try:
+            yield
+        except Problem as problem:
+            self.fault.setText(str(problem))
+
+
+def contents_list(titles: Sequence[str], width: int, show: Callable[[int], object]) -> QListWidget:
+    """Return a table of contents, which calls `show` with the index of the title picked."""
+    contents = QListWidget()
+    contents.setAccessibleName(_("Contents"))
+    contents.addItems(titles)
+    contents.setFixedWidth(theme.scaled(width))
+    contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    contents.currentRowChanged.connect(show)
+    return contents
+
+
 def ask(parent: QWidget, text: str, answers: Sequence[tuple[str, Callable[[], object]]]) -> None:
-    """A question with a button for each answer, the first of them the default, and Cancel."""
+    """Open a question with Cancel and a button for each answer. The first is the default."""
     box = QMessageBox(QMessageBox.Icon.Question, "Limen", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

@@ -1,4 +1,4 @@
-"""A figure's drawing as an image, or as the bytes of a file. Any thread may ask."""
+"""Rendering a figure's drawing as an image or a file. It is safe on any thread."""
 
 from PySide6.QtCore import QBuffer, QMarginsF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
@@ -19,10 +19,11 @@ from engine.charts.lettering import TEXT_SIZE, text_width
 from engine.charts.svg import with_font
 
 _SAMPLE = "Sensitivity on 113 rows: AUC 0.824 (95% CI)"
-_MEASURED_AT = 100
+_SAMPLE_SIZE = 100
 
 
 def render(drawing: Drawing, ending: str, dpi: int) -> bytes:
+    """Return the bytes of an SVG, PNG or PDF file, according to `ending`."""
     if ending == ".svg":
         return drawing.svg.encode()
     buffer = QBuffer()
@@ -41,7 +42,7 @@ def render(drawing: Drawing, ending: str, dpi: int) -> bytes:
 
 
 def as_image(drawing: Drawing, dpi: int) -> QImage:
-    """It records its resolution, so that it is as large on a page as was asked."""
+    """Return an image that records its resolution, so that it prints at the size asked for."""
     svg, size, source = _fitted_svg(drawing), QSize(*drawing.pixels(dpi)), QBuffer()
     source.setData(svg)
     reader = QImageReader(source, b"svg")  # unlike a renderer, it frees the interpreter's lock
@@ -60,11 +61,11 @@ def as_image(drawing: Drawing, dpi: int) -> QImage:
 
 
 def _fitted_svg(drawing: Drawing) -> bytes:
-    """With no font as narrow as Arial, the text is made smaller, so that it still fits."""
+    """Return the SVG in an installed font, made smaller if that is wider than Arial."""
     font = QFont(["Arial", "Helvetica", "Liberation Sans", "Nimbus Sans"])
-    font.setPixelSize(_MEASURED_AT)
-    fitting = text_width(_SAMPLE, _MEASURED_AT) / (
+    font.setPixelSize(_SAMPLE_SIZE)
+    scale = text_width(_SAMPLE, _SAMPLE_SIZE) / (
         QFontMetricsF(font).horizontalAdvance(_SAMPLE) or 1
     )
-    size = max(1, int(TEXT_SIZE * min(1, fitting)))
+    size = max(1, int(TEXT_SIZE * min(1, scale)))
     return with_font(drawing.svg, QFontInfo(font).family(), size).encode()

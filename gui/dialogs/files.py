@@ -24,7 +24,10 @@ def folder_to_read(parent: QWidget, title: str) -> Path | None:
 
 
 def file_to_write(parent: QWidget, title: str, name: str, kinds: dict[str, str]) -> Path | None:
-    """`kinds` are endings and their `N_` names. The ending picked is added where it lacks."""
+    """Ask for a path to save to, and add the chosen type's ending if it is missing.
+
+    `kinds` maps each file ending to its name, marked with `N_`.
+    """
     filters = {f"{_(kind)} (*{ending})": ending for ending, kind in kinds.items()}
     suggested = str(Path(_folder()) / (name + next(iter(kinds))))
     while True:
@@ -37,8 +40,11 @@ def file_to_write(parent: QWidget, title: str, name: str, kinds: dict[str, str])
 
 
 def _with_ending(name: str, ending: str, known: tuple[str, ...]) -> str:
-    """For an ending of two parts, such as .csv.gz, a dialog may put only the last, or both
-    twice."""
+    """Return `name` with `ending`, unless it already has one of the `known` endings.
+
+    Given a double ending such as .csv.gz, a system dialog may add only its last part, or add the
+    whole twice. Both are mended.
+    """
     first, last = Path(f"name{ending}").suffixes[0], Path(f"name{ending}").suffix
     if first != last and name.lower().endswith((first, last)):
         stem = re.sub(f"(?i)({re.escape(first)}|{re.escape(last)})+$", "", name)
@@ -51,6 +57,7 @@ def _folder() -> str:
 
 
 def _remember(chosen: str) -> Path | None:
+    """Return the chosen path, or `None` if cancelled, and keep its folder for next time."""
     if not chosen:
         return None
     QSettings().setValue("folder", str(Path(chosen).parent))

@@ -1,20 +1,19 @@
-"""One more condition on the rows that are judged."""
+"""The dialog that adds a filter on the rows that are evaluated."""
 
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.dataset.subset import SYMBOLS, Filter
 from engine.sections.slices.slicing import common_values, holds_numbers, likely_column
 
 from ..state.store import Store
 from ..widgets.basics import Choice, across, label
-from .base import Dialog
+from .base import FormDialog
 
-_MOST_LISTED_NUMBERS = 12
+_MAX_LISTED_NUMBERS = 12
 
 
-class FilterDialog(Dialog):
+class FilterDialog(FormDialog):
     def __init__(self, parent: QWidget, store: Store) -> None:
         super().__init__(parent, _("Filter the rows"), _("Add the filter"))
         self.store, self._columns = store, store.analysis.dataset.columns
@@ -29,7 +28,6 @@ class FilterDialog(Dialog):
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.value.setMinimumWidth(170)
-        self.fault = label("", "warning", wraps=True)
         about = _("It holds for every pane and export, together with any other filters.")
         self.fill(
             across(_("Only rows where"), self.column, self.operator, (self.value, 1)),
@@ -40,17 +38,14 @@ class FilterDialog(Dialog):
         self._offer_values(self.column.value)
 
     def accept(self) -> None:
-        try:
-            chosen = Filter.of(self.column.value, self.operator.value, self.value.currentText())
-        except Problem as problem:
-            self.fault.setText(str(problem))
-        else:
+        with self.validating():
+            row_filter = Filter.of(self.column.value, self.operator.value, self.value.currentText())
             super().accept()
-            self.store.narrow(chosen)
+            self.store.narrow(row_filter)
 
     def _offer_values(self, column: str) -> None:
         values = common_values(self._columns, column)
-        is_scale = holds_numbers(self._columns, column) and len(values) > _MOST_LISTED_NUMBERS
+        is_continuous = holds_numbers(self._columns, column) and len(values) > _MAX_LISTED_NUMBERS
         self.value.clear()
-        self.value.addItems([] if is_scale else list(values))
-        self.operator.select(">=" if is_scale else "=")
+        self.value.addItems([] if is_continuous else list(values))
+        self.operator.select(">=" if is_continuous else "=")

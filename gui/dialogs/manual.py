@@ -1,4 +1,4 @@
-"""The pages under docs/, read from the disk. Nothing is ever fetched."""
+"""The manual: the pages under docs/, read from the disk. Nothing is ever fetched."""
 
 import re
 from collections.abc import Iterator
@@ -14,25 +14,25 @@ from PySide6.QtGui import (
     QTextDocument,
     QTextTable,
 )
-from PySide6.QtWidgets import QDialogButtonBox, QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from engine.base.translation import N_, _
 
 from .. import theme
-from ..widgets.basics import across, button, label
-from .base import Dialog
+from ..widgets.basics import across, label
+from .base import Dialog, contents_list
 
 DOCS = Path(__file__).resolve().parents[2] / "docs"
 _FIRST = ("tour", "lesson", "files", "studies", "diagnostic-study", "methods")
-"""What a person at the window needs most. The other pages follow by name."""
+"""The pages that users of the window need most. The others follow by name."""
 _IN_ENGLISH = N_("The manual is in English.")
 
 
 def pages() -> list[Path]:
-    def place(page: Path) -> tuple[int, str]:
+    def rank(page: Path) -> tuple[int, str]:
         return _FIRST.index(page.stem) if page.stem in _FIRST else len(_FIRST), page.stem
 
-    return sorted(DOCS.glob("*.md"), key=place)
+    return sorted(DOCS.glob("*.md"), key=rank)
 
 
 def _title(page: Path) -> str:
@@ -40,7 +40,7 @@ def _title(page: Path) -> str:
 
 
 def _anchor(heading: str) -> str:
-    """As GitHub makes it, since the same links must work there."""
+    """Return a heading's anchor as GitHub makes it, since the same links must work there."""
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 
@@ -57,8 +57,8 @@ class PageView(QTextBrowser):
 
     def show_page(self, page: Path) -> None:
         self.setMarkdown(page.read_text(encoding="utf-8"))
-        self._space_out()
-        self._mend_links()
+        self._set_spacing()
+        self._unlink_external()
         self._fit_images()
 
     def scroll_to(self, anchor: str) -> None:
@@ -86,7 +86,7 @@ class PageView(QTextBrowser):
             block = block.next()
 
     def _runs(self) -> list[tuple[QTextCursor, QTextCharFormat]]:
-        """Each stretch of text in one format, selected."""
+        """Return each run of text in one format, as a cursor that selects it and the format."""
         runs = []
         for block in self._blocks():
             for run in block.textFormats():
@@ -96,25 +96,27 @@ class PageView(QTextBrowser):
                 runs.append((cursor, QTextCharFormat(run.format)))
         return runs
 
-    def _space_out(self) -> None:
+    def _set_spacing(self) -> None:
         for block in self._blocks():
-            shape = block.blockFormat()
-            shape.setNonBreakableLines(False)  # a long line of code would widen the whole page
-            if shape.headingLevel():
-                shape.setTopMargin(theme.scaled(16))
-                shape.setBottomMargin(theme.scaled(6))
-            elif shape.bottomMargin():
-                shape.setBottomMargin(theme.scaled(9))
-            QTextCursor(block).setBlockFormat(shape)
+            block_format = block.blockFormat()
+            block_format.setNonBreakableLines(
+                False
+            )  # a long line of code would widen the whole page
+            if block_format.headingLevel():
+                block_format.setTopMargin(theme.scaled(16))
+                block_format.setBottomMargin(theme.scaled(6))
+            elif block_format.bottomMargin():
+                block_format.setBottomMargin(theme.scaled(9))
+            QTextCursor(block).setBlockFormat(block_format)
         for table in self.document().rootFrame().childFrames():
             if isinstance(table, QTextTable):
-                grid = table.format()
-                grid.setCellPadding(theme.scaled(4))
-                grid.setBorderBrush(theme.color("border"))
-                table.setFormat(grid)
+                table_format = table.format()
+                table_format.setCellPadding(theme.scaled(4))
+                table_format.setBorderBrush(theme.color("border"))
+                table.setFormat(table_format)
 
-    def _mend_links(self) -> None:
-        """A link to the source code or the web would lead nowhere, so it becomes plain text."""
+    def _unlink_external(self) -> None:
+        """Turn links to the source code or the web into plain text, as they would lead nowhere."""
         for cursor, style in self._runs():
             if style.isAnchor() and not _is_in_manual(style.anchorHref()):
                 cursor.setCharFormat(QTextCharFormat())
@@ -140,20 +142,17 @@ class ManualDialog(Dialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent, _("Manual"))
         self._pages = pages()
-        self._trail: list[tuple[int, int]] = []
+        self._history: list[tuple[int, int]] = []
         """The page and the scroll position that each followed link was left from."""
-        self.contents, self.view = QListWidget(), PageView()
-        self.contents.setAccessibleName(_("Contents"))
-        self.contents.addItems([_title(page) for page in self._pages])
-        self.contents.setFixedWidth(theme.scaled(180))
+        self.view = PageView()
+        self.contents = contents_list(
+            list(map(_title, self._pages)), 180, lambda row: self.view.show_page(self._pages[row])
+        )
         self.contents.setWordWrap(True)
         self.contents.setSpacing(2)
-        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.currentRowChanged.connect(lambda at: self.view.show_page(self._pages[at]))
         self.view.anchorClicked.connect(self._follow)
-        self.back = button(_("Back"), self._go_back)
+        self.back = self.add_button(_("Back"), self._go_back, is_apart=True)
         self.back.setEnabled(False)
-        self.buttons.addButton(self.back, QDialogButtonBox.ButtonRole.ResetRole)
         is_translated = _(_IN_ENGLISH) != _IN_ENGLISH
         notes = [label(_(_IN_ENGLISH), "muted")] if is_translated else []
         self.fill(*notes, across(self.contents, (self.view, 1), spacing=10))
@@ -164,15 +163,15 @@ class ManualDialog(Dialog):
             self.view.setPlainText(_("The manual is missing from this copy of Limen."))
 
     def _follow(self, link: QUrl) -> None:
-        self._trail.append((self.contents.currentRow(), self.view.verticalScrollBar().value()))
+        self._history.append((self.contents.currentRow(), self.view.verticalScrollBar().value()))
         self.back.setEnabled(True)
         if DOCS / link.path() in self._pages:
             self.contents.setCurrentRow(self._pages.index(DOCS / link.path()))
         self.view.scroll_to(link.fragment())
 
     def _go_back(self) -> None:
-        page, position = self._trail.pop()
-        self.back.setEnabled(bool(self._trail))
+        page, position = self._history.pop()
+        self.back.setEnabled(bool(self._history))
         self.contents.setCurrentRow(page)
         self.view.document().size()  # finishes the layout, and so the scroll bar's range
         self.view.verticalScrollBar().setValue(position)

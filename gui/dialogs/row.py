@@ -1,11 +1,11 @@
-"""One row in full: its text or picture, every column, and what every model said of it."""
+"""The dialog that shows one row in full: its text or picture, columns and predictions."""
 
 import re
 from functools import partial
 
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QShortcut, QTextCharFormat, QTextCursor
-from PySide6.QtWidgets import QDialogButtonBox, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QWidget
 
 from engine.base import display
 from engine.base.translation import _
@@ -23,8 +23,8 @@ from .base import Dialog
 
 _STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
 _ROW_HEIGHT, _HEADING_HEIGHT = 23, 28
-_MOST_CALLS_IN_VIEW = 8
-_MOST_LIT = 200
+_MAX_MODELS_IN_VIEW = 8
+_MAX_HIGHLIGHTS = 200
 _PICTURE_SIDE = 1200
 
 
@@ -32,7 +32,7 @@ class _PictureView(QWidget):
     def __init__(self, store: Store) -> None:
         super().__init__()
         self.picture: Picture = None
-        self.files = Thumbnails(store.jobs, self.update, _PICTURE_SIDE)
+        self.thumbnails = Thumbnails(store.jobs, self.update, _PICTURE_SIDE)
         self.setAccessibleName(_("Picture of the row"))
         self.setMinimumSize(120, 120)
 
@@ -41,30 +41,30 @@ class _PictureView(QWidget):
             whole, picture = QRectF(self.rect()), self.picture
             painter.fillRect(whole, theme.color("paper"))
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            paint_picture(painter, whole.adjusted(6, 6, -6, -6), picture, self.files.get)
-            image = None if isinstance(picture, bytes | None) else self.files.get(picture)
+            paint_picture(painter, whole.adjusted(6, 6, -6, -6), picture, self.thumbnails.get)
+            image = None if isinstance(picture, bytes | None) else self.thumbnails.get(picture)
             if picture is None or (image is not None and image.isNull()):
                 write(painter, whole, _("This picture cannot be read."), "muted", CENTRE)
 
 
 class RowDialog(Dialog):
     moved = Signal(int)
-    """To that place in the listing."""
+    """Emits the index in the listing of the row now shown."""
 
     def __init__(
-        self, parent: QWidget, store: Store, listing: Listing, pictures: Pictures | None, place: int
+        self, parent: QWidget, store: Store, listing: Listing, pictures: Pictures | None, index: int
     ) -> None:
         super().__init__(parent, _("Row"))
-        self._store, self._listing, self._pictures, self.place = store, listing, pictures, place
+        self._store, self._listing, self._pictures, self.index = store, listing, pictures, index
         self.headline = label("", wraps=True)
         self.headline.setFont(theme.font(15, is_bold=True))
         self.about = Caption(listing.caption, "muted", pixels=12)
         self.position = label("", "muted")
         self.back = button("←", partial(self._step, -1), _("Previous row"))
         self.forward = button("→", partial(self._step, 1), _("Next row"))
-        for one in (self.back, self.forward):
-            one.setAccessibleName(one.toolTip())
-            one.setFixedWidth(theme.scaled(36))
+        for arrow in (self.back, self.forward):
+            arrow.setAccessibleName(arrow.toolTip())
+            arrow.setFixedWidth(theme.scaled(36))
         self.picture = _PictureView(store)
         self.text = QPlainTextEdit(readOnly=True)
         self.text.setAccessibleName(_("Text of the row"))
@@ -72,8 +72,7 @@ class RowDialog(Dialog):
         self.text.document().setDocumentMargin(10)
         self.calls = ResultTableView(_("What each model said"), _ROW_HEIGHT)
         self.cells = ResultTableView(_("Columns of the row"), _ROW_HEIGHT, widths=(90,))
-        copy = button(_("Copy the row"), self._copy)
-        self.buttons.addButton(copy, QDialogButtonBox.ButtonRole.ActionRole)
+        self.add_button(_("Copy the row"), self._copy)
         self._content = QWidget()
         self._content.setLayout(down((self.picture, 3), (self.text, 2), spacing=10))
         self._content.setVisible(pictures is not None)
@@ -92,47 +91,49 @@ class RowDialog(Dialog):
         self._show_row()
 
     def _forget_pictures(self) -> None:
-        self.picture.files.clear()
+        self.picture.thumbnails.clear()
 
     def _step(self, by: int) -> None:
-        if 0 <= self.place + by < len(self._listing):
-            self.place += by
+        if 0 <= self.index + by < len(self._listing):
+            self.index += by
             self._show_row()
-            self.moved.emit(self.place)
+            self.moved.emit(self.index)
 
     def _show_row(self) -> None:
-        listing, place = self._listing, self.place
-        detail = describe_row(listing, place)
+        listing, index = self._listing, self.index
+        detail = describe_row(listing, index)
         self.headline.setText(detail.headline)
-        numbers = {"place": display.count(place + 1), "count": display.count(len(listing))}
-        self.position.setText(_("{place} of {count}", **numbers))
-        self.back.setEnabled(place > 0)
-        self.forward.setEnabled(place + 1 < len(listing))
+        number, count = display.count(index + 1), display.count(len(listing))
+        self.position.setText(_("{place} of {count}", place=number, count=count))
+        self.back.setEnabled(index > 0)
+        self.forward.setEnabled(index + 1 < len(listing))
         self.calls.show_table(detail.calls)
         # It only grows, so that the rest holds still from row to row.
-        height = _HEADING_HEIGHT + _ROW_HEIGHT * min(len(detail.calls.rows), _MOST_CALLS_IN_VIEW)
+        height = _HEADING_HEIGHT + _ROW_HEIGHT * min(len(detail.calls.rows), _MAX_MODELS_IN_VIEW)
         self.calls.setFixedHeight(max(theme.scaled(height), self.calls.minimumHeight()))
         self.cells.show_table(detail.cells)
         if self._pictures:
-            [cell] = listing.texts(self._pictures.column, listing.rows(place, place + 1))
+            [cell] = listing.texts(self._pictures.column, listing.rows(index, index + 1))
             self.picture.picture = self._pictures.of(cell)
             self.picture.update()
-        self._write(detail.texts)
+        self._show_texts(detail.texts)
 
-    def _write(self, texts: dict[str, str]) -> None:
+    def _show_texts(self, texts: dict[str, str]) -> None:
         self.text.setVisible(bool(texts))
         self._content.setVisible(bool(texts) or self._pictures is not None)
         self.text.clear()
-        heading, plain, lit = QTextCharFormat(), QTextCharFormat(), QTextCharFormat()
+        heading, plain, highlight = QTextCharFormat(), QTextCharFormat(), QTextCharFormat()
         heading.setForeground(theme.color("muted"))
-        lit.setBackground(theme.color("accent", 0.3))
+        highlight.setBackground(theme.color("accent", 0.3))
         cursor, search = QTextCursor(self.text.document()), self._listing.search
-        sought = re.compile(f"({re.escape(search)})", re.IGNORECASE)
-        for at, (name, text) in enumerate(texts.items()):
-            cursor.insertText(f"\n\n{name}\n" if at else f"{name}\n", heading)
-            for number, piece in enumerate(sought.split(text, _MOST_LIT) if search else [text]):
-                cursor.insertText(piece, lit if number % 2 else plain)
+        pattern = re.compile(f"({re.escape(search)})", re.IGNORECASE)
+        for index, (name, text) in enumerate(texts.items()):
+            cursor.insertText(f"\n\n{name}\n" if index else f"{name}\n", heading)
+            for number, piece in enumerate(
+                pattern.split(text, _MAX_HIGHLIGHTS) if search else [text]
+            ):
+                cursor.insertText(piece, highlight if number % 2 else plain)
         self.text.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _copy(self) -> None:
-        exporting.copy_rows(self._store, self._listing, self.place, self.place + 1)
+        exporting.copy_rows(self._store, self._listing, self.index, self.index + 1)

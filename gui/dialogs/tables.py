@@ -13,30 +13,32 @@ from ..widgets.basics import label
 from ..widgets.table_view import ResultTableView
 from .base import Dialog
 
-_MOST_LISTED = 2000
-_MOST_REASONS = 25
+_MAX_LISTED = 2000
+_MAX_REASONS = 25
 
 
 class TableDialog(Dialog):
-    def __init__(self, parent: QWidget, sheet: ResultTable, about: str, first_width: int) -> None:
-        super().__init__(parent, sheet.title)
-        self.table = ResultTableView(sheet.title, widths=(first_width,))
-        self.table.show_table(sheet)
+    def __init__(self, parent: QWidget, table: ResultTable, about: str, first_width: int) -> None:
+        super().__init__(parent, table.title)
+        self.table = ResultTableView(table.title, widths=(first_width,))
+        self.table.show_table(table)
         self.fill(label(about, wraps=True), (self.table, 1))
         self.resize(760, 520)
 
 
 class LeftOutDialog(TableDialog):
+    """The rows that were left out on reading, each with its reason."""
+
     def __init__(self, parent: QWidget, dataset: Dataset) -> None:
         rows = [
-            [Cell(display.count(line), line), Cell(omission.reason), Cell(cell_text(found))]
-            for omission in dataset.omissions[:_MOST_REASONS]
-            for line, found in zip(
-                omission.lines[:_MOST_LISTED].tolist(), omission.values, strict=False
+            [Cell(display.count(line), line), Cell(omission.reason), Cell(cell_text(value))]
+            for omission in dataset.omissions[:_MAX_REASONS]
+            for line, value in zip(
+                omission.lines[:_MAX_LISTED].tolist(), omission.values, strict=False
             )
         ]
         about = [describe_omission(omission) for omission in dataset.omissions[:8]]
         if len(rows) < sum(len(omission.lines) for omission in dataset.omissions):
             about.append(_("Only the first of them are listed."))
-        sheet = ResultTable(_("What is missing"), [_("Line or row"), _("Why"), _("Found")], rows)
-        super().__init__(parent, sheet, "\n".join(about), 90)
+        table = ResultTable(_("What is missing"), [_("Line or row"), _("Why"), _("Found")], rows)
+        super().__init__(parent, table, "\n".join(about), 90)

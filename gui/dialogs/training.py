@@ -1,4 +1,4 @@
-"""What to train, and on which images."""
+"""The dialog that asks what to train, and on which images."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -36,15 +36,15 @@ class TrainDialog(Dialog):
         self,
         parent: QWidget,
         can_add: bool,
-        chosen: Callable[[Plan, bool], None],
+        on_accept: Callable[[Plan, bool], None],
         dataset: Dataset | None = None,
     ) -> None:
-        """`chosen` gets the plan, and whether its models join those of the open `dataset`."""
+        """`on_accept` gets the plan, and whether to add its models to the open `dataset`."""
         super().__init__(parent, _("Train a classifier"), _("Train"))
-        self._chosen, self._dataset = chosen, dataset
+        self._on_accept, self._dataset = on_accept, dataset
         self.source = Choice(_("Images"), self._refresh, translated(_SOURCES))
-        self.place = QLineEdit()
-        self.place.setAccessibleName(_("Where the images are"))
+        self.location = QLineEdit()
+        self.location.setAccessibleName(_("Where the images are"))
         self.browse = button(_("Browse…"), self._browse)
         digits = [(_("Is it a {digit}?", digit=digit), digit) for digit in range(10)]
         self.digit = Choice(_("Task"), options=[*digits, (_("Which of all ten is it?"), None)])
@@ -60,7 +60,7 @@ class TrainDialog(Dialog):
         self.add.toggled.connect(self._match_task)
         self.form = QFormLayout()
         self.form.addRow(_("Images"), self.source)
-        self.form.addRow("", across(self.place, self.browse))
+        self.form.addRow("", across(self.location, self.browse))
         self.form.addRow(_("Task"), self.digit)
         self.form.addRow(_("Models"), across(*self.models.values(), None))
         self.form.addRow(_("Recipe"), self.recipe)
@@ -69,27 +69,28 @@ class TrainDialog(Dialog):
         self.fill(self.form)
         for box in self.models.values():
             box.toggled.connect(self._refresh)
-        self.place.textChanged.connect(self._refresh)
+        self.location.textChanged.connect(self._refresh)
         self._refresh()
 
     def accept(self) -> None:
         super().accept()
-        self._chosen(self._plan(), self.add.isChecked())
+        self._on_accept(self._plan(), self.add.isChecked())
 
     def _plan(self) -> Plan:
-        source, place = self.source.value, self.place.text().strip()
+        source, location = self.source.value, self.location.text().strip()
         plan = Plan(
             self.digit.value,
             tuple(key for key, box in self.models.items() if box.isChecked()),
             self.recipe.value,
-            Path(place).expanduser() if source == "idx" else None,
-            place if source == "openml" else None,
+            Path(location).expanduser() if source == "idx" else None,
+            location if source == "openml" else None,
         )
         if self._dataset is not None and self.add.isChecked():
             return plan.for_rows(len(self._dataset))
         return plan
 
     def _match_task(self, is_added: bool) -> None:
+        """Select the open dataset's task, when the new models are to be added to it."""
         if is_added and self._dataset is not None:
             for digit in (*range(10), None):
                 if Plan(digit).classes == self._dataset.classes:
@@ -100,16 +101,16 @@ class TrainDialog(Dialog):
         source = self.source.value
         self.form.setRowVisible(1, source != "mnist")
         self.browse.setVisible(source == "idx")
-        self.place.setPlaceholderText(
+        self.location.setPlaceholderText(
             _("mnist_784 or Fashion-MNIST") if source == "openml" else _("Folder")
         )
         about = (
             _ABOUT_FOLDS if self._plan().is_quick_in_folds else _ABOUT_RECIPES[self.recipe.value]
         )
         self.about.setText(_(about))
-        has_images = source == "mnist" or bool(self.place.text().strip())
+        has_images = source == "mnist" or bool(self.location.text().strip())
         self.go.setEnabled(has_images and any(box.isChecked() for box in self.models.values()))
 
     def _browse(self) -> None:
         if folder := folder_to_read(self, _("A folder of IDX files")):
-            self.place.setText(str(folder))
+            self.location.setText(str(folder))

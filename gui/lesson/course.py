@@ -1,4 +1,4 @@
-"""Where a person is in the lesson. It outlives the widgets, which a new language replaces."""
+"""Progress through the lesson. It outlives the widgets, which a new language replaces."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -6,35 +6,34 @@ from engine.documents.lesson_data import Material
 from engine.documents.opening import Document
 
 from ..state.store import State, Store
-from .step import Step
-from .steps import STEPS
+from .steps import STEPS, Step
 
 _LANE = "lesson"
 
 
 class Course(QObject):
     moved = Signal()
-    """It was entered or left, went to another step, or got that step's data."""
+    """Emitted on entering or leaving the lesson, on a new step, and when its data arrives."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.store = Store(self)
-        """Its own, so that nothing done in the lesson reaches a person's work."""
+        """A separate store, so that nothing done in the lesson reaches the user's work."""
         self.is_open = False
         self.is_ready = False
         """Whether the store holds this step's data."""
-        self.place = 0
+        self.index = 0
         self.done: set[str] = set()
         self._documents: dict[tuple[Material, tuple[str, ...]], Document] = {}
         self._class_names: tuple[str, ...] = ()
 
     @property
-    def step(self) -> "Step":
-        return STEPS[self.place]
+    def step(self) -> Step:
+        return STEPS[self.index]
 
     def enter(self) -> None:
         self.is_open = True
-        self.go_to(self.place)
+        self.go_to(self.index)
 
     def leave(self) -> None:
         if self.is_open:
@@ -49,17 +48,15 @@ class Course(QObject):
             self.enter()
 
     def can_turn(self, by: int) -> bool:
-        if not self.is_open:
-            return False
-        return 0 <= self.place + by < len(STEPS)
+        return self.is_open and 0 <= self.index + by < len(STEPS)
 
     def turn(self, by: int) -> None:
         if self.can_turn(by):
-            self.go_to(self.place + by)
+            self.go_to(self.index + by)
 
-    def go_to(self, place: int, threshold: float | None = None) -> None:
-        """Each step starts afresh, so that its text is true of what it shows."""
-        self.place, self.is_ready = place, False
+    def go_to(self, index: int, threshold: float | None = None) -> None:
+        """Open a step with a fresh state, so that its text is true of what it shows."""
+        self.index, self.is_ready = index, False
         material = self.step.material
         self._class_names = material.class_names
         key = material, self._class_names
@@ -81,9 +78,10 @@ class Course(QObject):
             self.moved.emit()
 
     def reword(self) -> None:
+        """Follow a change of language, and reload the step if its class names are translated."""
         if not self.is_open:
             return
         self.store.results.clear()
         self.store.update()
         if self._class_names != self.step.material.class_names:
-            self.go_to(self.place, self.store.analysis.threshold if self.is_ready else None)
+            self.go_to(self.index, self.store.analysis.threshold if self.is_ready else None)

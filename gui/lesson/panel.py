@@ -1,4 +1,4 @@
-"""The side panel: what a step says, its task, and the way to the other steps."""
+"""The lesson's side panel: a step's text and task, and the way to the other steps."""
 
 from functools import partial
 
@@ -16,9 +16,9 @@ from ..widgets.symbols import progress_badge
 from .course import Course
 from .steps import STEPS
 
-_MOST_WATCHED = 3
-_ROOMY = 320, 600
-"""A panel this wide and this high has room for larger letters."""
+_MAX_METRICS = 3
+_LARGE_SIZE = 320, 600
+"""The width and height from which the panel uses larger text."""
 
 
 class Panel(QFrame):
@@ -31,7 +31,7 @@ class Panel(QFrame):
         self.setMaximumWidth(theme.scaled(420))
         self.position = label("", "muted")
         self.leave = quiet_button(_("Leave the lesson"), course.leave, _("Back to your own work"))
-        titles = ((_(step.title), at) for at, step in enumerate(STEPS))
+        titles = ((_(step.title), index) for index, step in enumerate(STEPS))
         self.steps = Choice(_("Step"), course.go_to, titles)
         self.steps.setIconSize(QSize(theme.scaled(16), theme.scaled(16)))
         self.steps.setSizeAdjustPolicy(
@@ -39,12 +39,12 @@ class Panel(QFrame):
         )
         self.text, self.task = label(wraps=True), label(wraps=True)
         self.moral = label(ink="accent", wraps=True)
-        self.figures = [Caption(pixels=15, is_bold=True) for _figure in range(_MOST_WATCHED)]
+        self.metrics = [Caption(pixels=15, is_bold=True) for _index in range(_MAX_METRICS)]
         self.back = button(_("Back"), partial(course.turn, -1))
-        self.next = button(_("Next"), self._go_on)
+        self.next = button(_("Next"), self._next_or_finish)
         card = QFrame()
         card.setObjectName("notice")
-        inside = down(self.task, *self.figures, self.moral, spacing=4)
+        inside = down(self.task, *self.metrics, self.moral, spacing=4)
         inside.setContentsMargins(10, 6, 6, 6)
         card.setLayout(inside)
         page = QWidget()
@@ -67,55 +67,55 @@ class Panel(QFrame):
         layout.setContentsMargins(12, 6, 12, 10)
         self.setLayout(layout)
         self.page.verticalScrollBar().rangeChanged.connect(self._reveal_moral)
-        self._ticked: set[str] | None = None
+        self._shown_done: set[str] | None = None
 
     def show_step(self) -> None:
         course, step = self.course, self.course.step
-        number, total = display.count(course.place + 1), display.count(len(STEPS))
+        number, total = display.count(course.index + 1), display.count(len(STEPS))
         self.position.setText(_("Step {number} of {total}", number=number, total=total))
         self.text.setText(_(step.text))
         self.task.setText(_(step.task))
         self.moral.setText(_("Done. {moral}", moral=_(step.moral)))
-        for at, figure in enumerate(self.figures):
-            figure.set_text("")
-            figure.setVisible(at < len(step.watched))
+        for index, caption in enumerate(self.metrics):
+            caption.set_text("")
+            caption.setVisible(index < len(step.metrics))
         self.back.setEnabled(course.can_turn(-1))
         self.next.setText(_("Next") if course.can_turn(1) else _("Finish"))
         self.page.verticalScrollBar().setValue(0)
-        self._ticked = None
+        self._shown_done = None
         self.show_progress()
 
     def show_progress(self) -> None:
-        """Runs in every frame of a drag."""
+        """Update the step's metrics and the ticks. This runs in every frame of a drag."""
         course = self.course
         if course.is_ready:
-            for key, caption in zip(course.step.watched, self.figures, strict=False):
+            for key, caption in zip(course.step.metrics, self.metrics, strict=False):
                 metric = METRICS[key]
-                figure = metric.show(course.store.analysis.figure(key))
-                caption.set_text(_("{metric}: {figure}", metric=_(metric.name), figure=figure))
-        if self._ticked != course.done:
-            self._ticked = set(course.done)
+                value = metric.show(course.store.analysis.figure(key))
+                caption.set_text(_("{metric}: {figure}", metric=_(metric.name), figure=value))
+        if self._shown_done != course.done:
+            self._shown_done = set(course.done)
             self.moral.setVisible(course.step.key in course.done)
-            for at, step in enumerate(STEPS):
+            for index, step in enumerate(STEPS):
                 is_done = step.key in course.done
                 spoken = _("{step}, done", step=_(step.title)) if is_done else _(step.title)
-                self.steps.setItemIcon(at, progress_badge(is_done))
-                self.steps.setItemData(at, spoken, Qt.ItemDataRole.AccessibleTextRole)
-            self.steps.select(course.place)
+                self.steps.setItemIcon(index, progress_badge(is_done))
+                self.steps.setItemData(index, spoken, Qt.ItemDataRole.AccessibleTextRole)
+            self.steps.select(course.index)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        pixels = 17 if self.width() >= _ROOMY[0] and self.height() >= _ROOMY[1] else 14
+        pixels = 17 if self.width() >= _LARGE_SIZE[0] and self.height() >= _LARGE_SIZE[1] else 14
         for plain in (self.text, self.moral):
             plain.setFont(theme.font(pixels))
         for bold in (self.steps, self.task):
             bold.setFont(theme.font(pixels, is_bold=True))
 
-    def _reveal_moral(self, _least: int, most: int) -> None:
-        """Where the text only just fits, the news that the task is done would be out of sight."""
+    def _reveal_moral(self, _minimum: int, maximum: int) -> None:
+        """Scroll to the news that the task is done, which may have arrived out of sight."""
         if self.moral.isVisible():
-            self.page.verticalScrollBar().setValue(most)
+            self.page.verticalScrollBar().setValue(maximum)
 
-    def _go_on(self) -> None:
+    def _next_or_finish(self) -> None:
         if self.course.can_turn(1):
             self.course.turn(1)
         else:

@@ -1,6 +1,9 @@
-"""Panes that are pared down to what one step needs."""
+"""The lesson's pared-down panes, and how a step lays them out."""
+
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base import display
@@ -18,9 +21,11 @@ from ..widgets.pane import Pane
 from ..widgets.row_gallery import RowGallery
 from ..widgets.table_view import ResultTableView
 
+Build = Callable[[Store], QWidget]
+
 
 class _WholeGallery(RowGallery):
-    """All its rows at once, however narrow it is."""
+    """A gallery that shows all its rows at once, however narrow it is."""
 
     @property
     def _pitch(self) -> int:
@@ -45,6 +50,8 @@ class LineUpPane(Pane):
 
 
 class AreasPane(Pane):
+    """A table of each model's PR-AUC and ROC AUC."""
+
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Models"))
         self.table = ResultTableView(_("Models"))
@@ -55,11 +62,11 @@ class AreasPane(Pane):
     def draw(self, analysis: Analysis) -> None:
         rows = [
             [
-                Cell(one.name),
-                number_cell(one.average_precision, display.decimal),
-                number_cell(one.ranking.roc_auc, display.decimal),
+                Cell(model.name),
+                number_cell(model.average_precision, display.decimal),
+                number_cell(model.ranking.roc_auc, display.decimal),
             ]
-            for one in analysis.each_model()
+            for model in analysis.each_model()
         ]
         headers = _("Model"), _("PR-AUC"), _("ROC AUC")
         self.table.current_key = analysis.model
@@ -67,7 +74,7 @@ class AreasPane(Pane):
 
 
 def selected_rows(store: Store) -> RowsPane:
-    """Without the tools that no step explains."""
+    """Return a Rows pane without the tools that no step explains."""
     pane = RowsPane(store, prompt=N_("Click a cell of the matrix to see its rows."))
     pane.label_errors.hide()
     pane.search.hide()
@@ -75,8 +82,21 @@ def selected_rows(store: Store) -> RowsPane:
 
 
 def class_matrix(store: Store) -> ClassMatrixPane:
-    """Ten classes need no grouping and no search."""
+    """Return a confusion matrix without grouping or search, which ten classes do not need."""
     pane = ClassMatrixPane(store)
     pane.grouped.hide()
     pane.search.hide()
     return pane
+
+
+def above(*parts: tuple[int, Build]) -> Build:
+    """Return a builder that stacks parts, each given with its share of the height."""
+
+    def build(store: Store) -> QWidget:
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=7)
+        for _share, part in parts:
+            splitter.addWidget(part(store))
+        splitter.setSizes([100 * share for share, _part in parts])
+        return splitter
+
+    return build

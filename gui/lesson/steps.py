@@ -1,5 +1,7 @@
 """The steps of the lesson, in order."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import partial
 
 from engine.base.translation import N_
@@ -14,14 +16,32 @@ from ..panes.hyperplane import HyperplanePane, WeightsPane
 from ..panes.matrix import MatrixPane
 from ..panes.metrics import MetricsPane
 from . import tasks
-from .panes import AreasPane, LineUpPane, class_matrix, selected_rows
-from .stage import above
-from .step import Step
+from .panes import AreasPane, Build, LineUpPane, above, class_matrix, selected_rows
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """One step of the lesson. Its texts are marked with `N_`."""
+
+    key: str
+    title: str
+    text: str
+    task: str
+    moral: str
+    """The conclusion, shown once the task is done."""
+    material: data.Material
+    build: Build
+    is_done: tasks.Check
+    metrics: tuple[str, ...] = ()
+    """The keys of the metrics that are shown under the task."""
+    state: Mapping[str, object] = field(default_factory=dict)
+    """The fields of `State` that the step starts with."""
+
 
 _pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
 _scores_and_matrix = above((55, HistogramPane), (45, MatrixPane))
 _ON_A_ZERO = {"picked_row": 1}
-"""The first digit is a 5, which would give the task away."""
+"""A state with a 0 picked. The first digit is a 5, which would give the task away."""
 
 STEPS = (
     Step(

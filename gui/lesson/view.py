@@ -10,7 +10,7 @@ from ..widgets.basics import CENTRE, Choice, across, down, label
 from ..widgets.scrolling import Scrolling
 from .course import Course
 from .panel import Panel
-from .step import Scene
+from .tasks import Scene
 
 
 class LessonView(QWidget):
@@ -26,7 +26,7 @@ class LessonView(QWidget):
         self.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         course.moved.connect(self._set_stage)
-        course.store.changed.connect(self._judge)
+        course.store.changed.connect(self._check_task)
         self._set_stage()
 
     def _set_stage(self) -> None:
@@ -43,12 +43,12 @@ class LessonView(QWidget):
             self.stage = waiting = label(_("Opening the example…"), "muted")
             waiting.setAlignment(CENTRE)
         for choice in self.stage.findChildren(Choice):
-            choice.activated.connect(self._judge)
+            choice.activated.connect(self._check_task)
         self._column.addWidget(self.stage, 1)
         self.panel.show_step()
         self.setFocus()  # so that the arrow keys step the threshold at once
 
-    def _judge(self) -> None:
+    def _check_task(self) -> None:
         course, store = self.course, self.course.store
         if not (course.is_open and course.is_ready):
             return

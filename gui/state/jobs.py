@@ -1,8 +1,11 @@
-"""Work off the GUI thread. Of the jobs in one lane, only the newest ever reports back.
+"""Background jobs: work on other threads, whose results are delivered on the GUI thread.
 
-What a person asked for starts at once. What merely fills in a pane joins a queue, which runs one
-job at a time and stands still while the window is being drawn. So twenty models need no more
-threads than one, and no long job of one kind holds up another kind.
+A job has a lane, which is a name. A new job cancels the old one in its lane, so only the newest
+ever reports back.
+
+Work that the user asked for starts at once. Work that merely fills in a pane also names a queue,
+which runs one job at a time and pauses while the window is being drawn. So twenty models need no
+more threads than one, and a long job of one kind does not hold up other kinds.
 """
 
 import threading
@@ -21,7 +24,7 @@ from engine.base.translation import _
 
 T = TypeVar("T")
 _LONGEST_FRAME, _BETWEEN_FRAMES = 0.25, 0.025
-"""In seconds. The second covers the wait for the next move of a drag."""
+"""The seconds that the queues pause for a frame, and then for the next move of a drag."""
 
 
 @dataclass(eq=False)
@@ -33,7 +36,7 @@ class _Job:
     is_announced: bool
     queue: str | None
     last_wanted: int
-    """How many jobs had ended by then."""
+    """The number of jobs that had ended when it was last asked for. The highest goes first."""
     is_cancelled: bool = False
     progress: tuple[str, float | None] = field(default_factory=lambda: (_("Working"), None))
     outcome: Any = None
@@ -41,7 +44,7 @@ class _Job:
 
 
 class Jobs(QObject):
-    """All methods but `_run` and `_report` are for the GUI thread."""
+    """The scheduler of background jobs. Only `_run` and `_report` run off the GUI thread."""
 
     changed = Signal()
     _finished = Signal(str)
@@ -51,7 +54,7 @@ class Jobs(QObject):
         self._running: dict[str, _Job] = {}
         self._waiting: dict[str, _Job] = {}
         self._is_closed = False
-        self._ended = 0
+        self._ended_count = 0
         self._queues_wait_until = 0.0
         self._painted = QTimer(self, singleShot=True, interval=0)  # Qt paints before it is due
         self._painted.timeout.connect(partial(self._hold_queues, _BETWEEN_FRAMES))
@@ -66,22 +69,28 @@ class Jobs(QObject):
         is_announced: bool = True,
         queue: str | None = None,
     ) -> None:
-        """An announced job shows its progress, and a Cancel button, in the status bar."""
+        """Run `work` in the background, then call `done` or `failed` on the GUI thread.
+
+        An announced job shows its progress, and a Cancel button, in the status bar.
+        """
         if self._is_closed:
             return
         self.cancel(lane)
-        self._waiting[lane] = _Job(lane, work, done, failed, is_announced, queue, self._ended)
-        self._advance()
+        self._waiting[lane] = _Job(lane, work, done, failed, is_announced, queue, self._ended_count)
+        self._start_waiting()
 
     def still_want(self, lane: str) -> None:
-        """Its job goes ahead of those in its queue that nobody has asked after lately."""
+        """Move a lane's waiting job ahead of those in its queue not asked for lately."""
         if lane in self._waiting:
-            self._waiting[lane].last_wanted = self._ended
+            self._waiting[lane].last_wanted = self._ended_count
 
     @contextmanager
     def giving_way(self) -> Iterator[None]:
-        """Around the making of a frame. Qt and NumPy let go of the interpreter's lock hundreds of
-        times in one, and the window would have to win it back from every busy thread each time."""
+        """Pause the queues while a frame is drawn.
+
+        Qt and NumPy release the GIL hundreds of times in a frame, and the GUI thread would have to
+        win it back from every busy thread each time.
+        """
         self._hold_queues(_LONGEST_FRAME)
         try:
             yield
@@ -119,6 +128,7 @@ class Jobs(QObject):
 
     @property
     def progress(self) -> tuple[str, float | None] | None:
+        """The text and the share done of an announced job, or `None` if there is no such job."""
         return next((job.progress for job in self._live() if job.is_announced), None)
 
     def close(self) -> None:
@@ -135,8 +145,8 @@ class Jobs(QObject):
         jobs = (*self._waiting.values(), *self._running.values())
         return [job for job in jobs if not job.is_cancelled]
 
-    def _advance(self) -> None:
-        """One thread to a lane, so that a fast drag cannot pile them up, and one to a queue."""
+    def _start_waiting(self) -> None:
+        """Start the jobs whose lane and queue are free, so that a drag cannot pile up threads."""
         taken = {job.queue for job in self._running.values()}
         for job in sorted(self._waiting.values(), key=lambda job: -job.last_wanted):
             if job.lane in self._running or (job.queue and job.queue in taken):
@@ -148,7 +158,10 @@ class Jobs(QObject):
         self.changed.emit()
 
     def _report(self, job: _Job, doing: str, share: float | None) -> None:
-        """Even a cancelled job waits, so that a drag does not start a thread in every frame."""
+        """Record a job's progress, wait while the queues are paused, and stop if cancelled.
+
+        Even a cancelled job waits, so that a drag does not start a thread in every frame.
+        """
         while job.queue and not self._is_closed and time.monotonic() < self._queues_wait_until:
             time.sleep(_BETWEEN_FRAMES / 3)
         if job.is_cancelled:
@@ -174,8 +187,8 @@ class Jobs(QObject):
             return
         job.thread.join()
         outcome, job.outcome = job.outcome, None
-        self._advance()
-        self._ended += 1
+        self._start_waiting()
+        self._ended_count += 1
         if job.is_cancelled:
             return
         if isinstance(outcome, Problem):

@@ -1,4 +1,4 @@
-"""Small controls. Whatever text they are given stays text: none takes it for markup."""
+"""Small controls and layout helpers. None of them takes its text for markup."""
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QLineEdit,
+    QMenu,
     QPushButton,
     QSizePolicy,
     QToolButton,
@@ -30,6 +31,8 @@ from .symbols import SymbolButton
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
+NO_LIMIT = 2**24 - 1
+"""The maximum width or height that Qt takes to mean there is none."""
 _HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
 NORMALISATIONS = {
     "counts": N_("Counts"),
@@ -40,12 +43,12 @@ NORMALISATIONS = {
 
 
 def translated(titles: Mapping[str, str]) -> list[tuple[str, str]]:
-    """Options for a `Choice`, from keys and their `N_` titles."""
+    """Return the options of a `Choice`, from keys and their `N_` titles."""
     return [(_(title), key) for key, title in titles.items()]
 
 
 def tip(text: str) -> str:
-    """Qt guesses whether a tooltip is HTML, so make it so, and escape it."""
+    """Return plain text as a tooltip, in escaped HTML, since Qt would otherwise guess."""
     return f"<p>{html.escape(text)}</p>" if text else ""
 
 
@@ -62,7 +65,7 @@ def write(
     pixels: int = 13,
     is_bold: bool = False,
 ) -> int:
-    """One line, cut short to fit. Returns its width."""
+    """Draw one line of text, elided to fit `rect`, and return its width."""
     pixels = theme.scaled(pixels)
     painter.setFont(theme.unscaled_font(pixels, is_bold))
     painter.setPen(theme.color(ink))
@@ -73,7 +76,7 @@ def write(
 
 @lru_cache(maxsize=4096)
 def fitted(text: str, room: int, pixels: int, is_bold: bool = False) -> tuple[str, int]:
-    """What is left of a text in some room, and how wide that is. A drag sees the same ones."""
+    """Return a text elided to `room` pixels, and its width. It is cached for the sake of drags."""
     metrics = _metrics(pixels, is_bold)
     if (width := metrics.horizontalAdvance(text)) <= room:
         return text, width
@@ -87,31 +90,30 @@ def _metrics(pixels: int, is_bold: bool) -> QFontMetrics:
 
 
 def make_opaque(widget: QWidget) -> None:
-    """For one that paints all of itself. Qt then spares what lies behind it, in every frame."""
+    """Declare that a widget paints all of itself, so that Qt skips what lies behind it."""
     widget.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
     widget.setAutoFillBackground(False)
 
 
 @cache
 def _on_one_line(align: Qt.AlignmentFlag) -> int:
-    """Combining Qt's flags is slow enough to show in a drag."""
+    """Return the flags for one line. Combining Qt's flags is slow enough to show in a drag."""
     return int(align | Qt.TextFlag.TextSingleLine)
 
 
 def label(text: str = "", ink: str = "text", wraps: bool = False) -> QLabel:
-    made = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
-    made.setProperty("ink", ink)
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
+    widget.setProperty("ink", ink)
     if wraps:
-        made.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        made.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        policy = made.sizePolicy()
+        widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
-        made.setSizePolicy(policy)
-    return made
+        widget.setSizePolicy(policy)
+    return widget
 
 
 class Caption(QWidget):
-    """One line of text that is cut short to fit, and that can change without a new layout."""
+    """One line of text that is elided to fit, and that can change without a new layout."""
 
     def __init__(
         self,
@@ -141,44 +143,53 @@ class Caption(QWidget):
 
 
 def button(text: str, pressed: Callable[[], object], hint: str = "") -> QPushButton:
-    made = QPushButton(text, autoDefault=False)
-    made.setToolTip(hint)
-    made.clicked.connect(lambda: pressed())
-    return made
+    widget = QPushButton(text, autoDefault=False)
+    widget.setToolTip(hint)
+    widget.clicked.connect(lambda: pressed())
+    return widget
 
 
 def quiet_button(
     text: str, pressed: Callable[[], object], hint: str = "", is_toggle: bool = False
 ) -> QToolButton:
-    made = SymbolButton()
-    made.setObjectName("quiet")
-    made.setText(text)
-    made.setFont(theme.font(12))
-    made.setCheckable(is_toggle)
-    made.setToolTip(hint)
-    made.setAccessibleName(text if len(text) > 1 else hint)
-    made.clicked.connect(lambda: pressed())
-    return made
+    """Return a small, flat button. If its text is only a symbol, `hint` is its accessible name."""
+    widget = SymbolButton()
+    widget.setObjectName("quiet")
+    widget.setText(text)
+    widget.setFont(theme.font(12))
+    widget.setCheckable(is_toggle)
+    widget.setToolTip(hint)
+    widget.setAccessibleName(text if len(text) > 1 else hint)
+    widget.clicked.connect(lambda: pressed())
+    return widget
+
+
+def menu_button(text: str, hint: str) -> QToolButton:
+    """Return a flat button that opens its `menu()`, which starts empty."""
+    widget = quiet_button(text, lambda: None, hint)
+    widget.setMenu(QMenu(widget))
+    widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    return widget
 
 
 class _Field(QLineEdit):
     def event(self, event: QEvent) -> bool:
-        """With no typing of its own to undo, it leaves Undo and Redo to the window."""
-        is_claim = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
-        if is_claim and not self.isModified() and any(map(event.matches, _HISTORY_KEYS)):  # type: ignore[attr-defined]
+        """Leave Undo and Redo to the window, unless there is typing here to undo."""
+        is_override = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
+        if is_override and not self.isModified() and any(map(event.matches, _HISTORY_KEYS)):  # type: ignore[attr-defined]
             return False
         return super().event(event)
 
 
 def field(name: str, width: int, placeholder: str = "") -> QLineEdit:
-    made = _Field(placeholderText=placeholder)
-    made.setAccessibleName(name)
-    made.setFixedWidth(theme.scaled(width))
-    return made
+    widget = _Field(placeholderText=placeholder)
+    widget.setAccessibleName(name)
+    widget.setFixedWidth(theme.scaled(width))
+    return widget
 
 
 class Choice(QComboBox):
-    """A drop-down of values that calls back only when a person picks one."""
+    """A drop-down of values that calls `picked` only when the user picks one."""
 
     def __init__(
         self,
@@ -196,6 +207,7 @@ class Choice(QComboBox):
         self.activated.connect(lambda _index: picked(self.value))
 
     def offer(self, options: Iterable[tuple[str, Any]]) -> None:
+        """Replace the options, which are pairs of a text and a value."""
         if (options := list(options)) != self._options:
             self._options = options
             self.clear()
@@ -206,24 +218,25 @@ class Choice(QComboBox):
         return self._options[self.currentIndex()][1] if self.currentIndex() >= 0 else None
 
     def select(self, value: Any) -> None:
+        """Select a value, or the first option if it is not on offer."""
         if value != self.value:
-            places = (at for at, (_text, own) in enumerate(self._options) if own == value)
-            self.setCurrentIndex(next(places, 0))
+            values = [option for _text, option in self._options]
+            self.setCurrentIndex(values.index(value) if value in values else 0)
 
 
-GroupResult = QWidget | QLayout | str | tuple[QWidget, int] | None
-"""Text becomes a label, `None` a stretch, and a pair a widget with its stretch."""
+LayoutPart = QWidget | QLayout | str | tuple[QWidget, int] | None
+"""A part of a layout. Text is a label, `None` a stretch, and a pair a widget and its stretch."""
 
 
-def across(*parts: GroupResult, spacing: int = 6) -> QBoxLayout:
-    return _filled(QHBoxLayout(), parts, spacing)
+def across(*parts: LayoutPart, spacing: int = 6) -> QBoxLayout:
+    return _add_parts(QHBoxLayout(), parts, spacing)
 
 
-def down(*parts: GroupResult, spacing: int = 6) -> QBoxLayout:
-    return _filled(QVBoxLayout(), parts, spacing)
+def down(*parts: LayoutPart, spacing: int = 6) -> QBoxLayout:
+    return _add_parts(QVBoxLayout(), parts, spacing)
 
 
-def _filled(layout: QBoxLayout, parts: Sequence[GroupResult], spacing: int) -> QBoxLayout:
+def _add_parts(layout: QBoxLayout, parts: Sequence[LayoutPart], spacing: int) -> QBoxLayout:
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setSpacing(spacing)
     for part in parts:

@@ -17,7 +17,7 @@ class CellButton(QAbstractButton):
         super().__init__()
         self.name, self.ink, self.meaning = name, ink, meaning
         self.tint = 0.17
-        """How much of its ink fills it."""
+        """The opacity of its fill."""
         self.role: str | None = None
         self.is_selected = self.is_numerator = False
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -29,14 +29,18 @@ class CellButton(QAbstractButton):
         self.clicked.connect(lambda: pressed())
 
     def show_figure(
-        self, figure: str, is_selected: bool, role: str | None = None, is_numerator: bool = False
+        self, value: str, is_selected: bool, role: str | None = None, is_numerator: bool = False
     ) -> None:
-        """`role` is the cell's part in the metric that is being pointed at; empty for none."""
-        if (figure, is_selected, role) != (self.figure, self.is_selected, self.role):
-            self.figure, self.is_selected = figure, is_selected
+        """Show a count or a share.
+
+        `role` is the cell's part in the metric under the pointer. It is empty if the cell has no
+        part, and `None` if no metric is pointed at.
+        """
+        if (value, is_selected, role) != (self.figure, self.is_selected, self.role):
+            self.figure, self.is_selected = value, is_selected
             self.role, self.is_numerator = role, is_numerator
             self.setAccessibleName(
-                _("{cell} {meaning}: {figure}", cell=self.name, meaning=self.meaning, figure=figure)
+                _("{cell} {meaning}: {figure}", cell=self.name, meaning=self.meaning, figure=value)
             )
             self.update()
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
@@ -19,56 +19,60 @@ from .. import theme
 from ..dialogs.figure import FigureDialog
 from ..files import exporting
 from ..state.store import Store
-from .basics import down, quiet_button, write
+from .basics import down, menu_button, quiet_button, write
 from .painting import paint_shapes
 from .pane import Pane, require_rows
 from .plot import Plot
 
-_SWATCH, _GAP, _LINE = 24, 8, 16
-_MOST_LINES = 4  # past that, the table of models serves as the legend
+_SWATCH, _GAP, _LINE_HEIGHT = 24, 8, 16
+_MAX_LINES = 4  # past that, the table of models serves as the legend
 
 
 class Legend(QWidget):
-    """Entries side by side, on as many lines as they need."""
+    """A swatch and a text for each entry, side by side on as many lines as they need."""
 
     def __init__(self) -> None:
         super().__init__()
         self.entries: Sequence[tuple[str, str]] = ()
-        self.setFixedHeight(theme.scaled(_LINE))
+        self.setFixedHeight(theme.scaled(_LINE_HEIGHT))
 
     def widths(self) -> list[int]:
         metrics = QFontMetrics(theme.font(11))
         return [_SWATCH + metrics.horizontalAdvance(text) + _GAP for text, _ink in self.entries]
 
-    def places(self, room: int) -> list[tuple[int, int]]:
-        places, x, y = [], 0, 0
+    def positions(self, room: int) -> list[tuple[int, int]]:
+        positions, x, y = [], 0, 0
         for width in self.widths():
             if x and x + width - _GAP > room:
-                x, y = 0, y + theme.scaled(_LINE)
-            places.append((x, y))
+                x, y = 0, y + theme.scaled(_LINE_HEIGHT)
+            positions.append((x, y))
             x += width
-        return places
+        return positions
 
     def fit(self, room: int) -> None:
-        lowest = max((y for _x, y in self.places(room)), default=0)
-        self.setFixedHeight(min(lowest + theme.scaled(_LINE), _MOST_LINES * theme.scaled(_LINE)))
+        """Take the height that the entries need in `room` pixels of width."""
+        line = theme.scaled(_LINE_HEIGHT)
+        lowest = max((y for _x, y in self.positions(room)), default=0)
+        self.setFixedHeight(min(lowest + line, _MAX_LINES * line))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         dashes = dashes_of(self.entries)
         with QPainter(self) as painter:
-            for (text, ink), (x, y) in zip(self.entries, self.places(self.width()), strict=True):
+            for (text, ink), (x, y) in zip(self.entries, self.positions(self.width()), strict=True):
                 middle = y + theme.scaled(8)
                 swatch = Line.between((x + 1, middle), (x + _SWATCH - 4, middle), ink, 2)
                 paint_shapes(painter, [swatch], dashes)
                 room = QRectF(
-                    x + _SWATCH, y, max(0, self.width() - x - _SWATCH), theme.scaled(_LINE)
+                    x + _SWATCH, y, max(0, self.width() - x - _SWATCH), theme.scaled(_LINE_HEIGHT)
                 )
                 write(painter, room, text, pixels=11)
 
 
 class ChartPane(Pane):
+    """A pane that plots what `chart` returns. Dragging in the plot moves the threshold."""
+
     overlay = False
-    """Whether it draws every model, and not only the one on show."""
+    """Whether it draws every model, and not only the selected one."""
 
     def __init__(self, store: Store, title: str, can_select_range: bool = False) -> None:
         super().__init__(store, title)
@@ -78,24 +82,17 @@ class ChartPane(Pane):
         self.plot.click_ignored.connect(self._explain_click)
         self.plot.zoomed.connect(self._show_reset)
         self.fill(down(self.plot))
-        self.legend, self._is_legend_below = Legend(), False
+        self.legend = Legend()
         self.reset = quiet_button(_("Reset"), self.reset_zoom, _("Reset the zoom (Home)"))
         self.reset.hide()
-        self._chosen: dict[tuple[str, ...], Options] = {}
-        menu = QMenu(self)
-        self.plot.addActions(
-            [
-                menu.addAction(_("Copy plot"), self.copy),
-                menu.addAction(_("Export plot…"), self.export),
-                menu.addAction(_("Reset zoom"), self.reset_zoom),
-            ]
-        )
+        self._export_options: dict[tuple[str, ...], Options] = {}
+        self.more = menu_button("⋯", _("Copy or export the {title} plot", title=title))
+        menu = self.more.menu()
+        menu.addAction(_("Copy plot"), self.copy)
+        menu.addAction(_("Export plot…"), self.export)
+        menu.addAction(_("Reset zoom"), self.reset_zoom)
+        self.plot.addActions(menu.actions())
         self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
-        self.more = quiet_button(
-            "⋯", lambda: None, _("Copy or export the {title} plot", title=title)
-        )
-        self.more.setMenu(menu)
-        self.more.setPopupMode(self.more.ToolButtonPopupMode.InstantPopup)
         self.header.addSpacing(4)
         self.header.addWidget(self.legend, 100)
         self.header.addStretch(1)
@@ -123,7 +120,8 @@ class ChartPane(Pane):
     def reset_zoom(self) -> None:
         self.plot.set_zoom(UNZOOMED)
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
+        """Return the plot, at its present zoom, as a figure to export."""
         assert self.plot.chart
         return Figure(self.plot.chart, self.store.analysis, self.plot.zoom)
 
@@ -134,13 +132,13 @@ class ChartPane(Pane):
     def export(self) -> None:
         figure = self.figure()
         dialog = FigureDialog(self, self.store, figure, self._options(figure))
-        dialog.chosen.connect(partial(self._chosen.__setitem__, figure.subject))
+        dialog.chosen.connect(partial(self._export_options.__setitem__, figure.subject))
         dialog.open()
 
-    def _options(self, figure: "Figure") -> "Options":
-        """As they were last chosen for this file and model, or else like the plot on show."""
-        usual = figure.usual_options(self.store.state.shows_intervals)
-        return self._chosen.get(figure.subject, usual)
+    def _options(self, figure: Figure) -> Options:
+        """Return the export options last chosen for this file and model, or else the defaults."""
+        defaults = figure.usual_options(self.store.state.shows_intervals)
+        return self._export_options.get(figure.subject, defaults)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_legend()
@@ -157,24 +155,22 @@ class ChartPane(Pane):
         self.reset.setVisible(self.plot.chart is not None and self.plot.zoom != UNZOOMED)
 
     def _place_legend(self) -> None:
-        """Beside the title if it fits there, and otherwise under it."""
-        items = (self.header.itemAt(at) for at in range(self.header.count()))
+        """Put the legend beside the title if it fits there, and otherwise under it."""
+        items = map(self.header.itemAt, range(self.header.count()))
         taken = self.enlarge.sizeHint().width() + sum(
-            i.sizeHint().width() + 6
-            for i in items
-            if i and i.widget() and i.widget() is not self.legend
+            item.sizeHint().width() + 6
+            for item in items
+            if item and item.widget() and item.widget() is not self.legend
         )
-        is_below = (
-            bool(self.legend.entries) and sum(self.legend.widths()) + taken + 22 > self.width()
-        )
-        self.legend.fit(self.width() - 22)
-        if is_below != self._is_legend_below:
-            self._is_legend_below = is_below
-            (self.header if is_below else self.column).removeWidget(self.legend)
-            if is_below:
-                self.column.insertWidget(1, self.legend)
-            else:
-                self.header.insertWidget(2, self.legend, 100)
+        room = self.width() - 22
+        self.legend.fit(room)
+        is_below = bool(self.legend.entries) and sum(self.legend.widths()) + taken > room
+        if is_below and self.column.indexOf(self.legend) < 0:
+            self.header.removeWidget(self.legend)
+            self.column.insertWidget(1, self.legend)
+        elif not is_below and self.header.indexOf(self.legend) < 0:
+            self.column.removeWidget(self.legend)
+            self.header.insertWidget(2, self.legend, 100)
 
     def _drag(self, model: int, threshold: float, gesture: object) -> None:
         self.store.set_threshold(threshold, model, gesture)

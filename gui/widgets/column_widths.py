@@ -1,4 +1,4 @@
-"""How wide the columns of a table of rows are. Only those that come into view are measured."""
+"""The widths of a `RowTable`'s columns. Only those that come into view are measured."""
 
 from collections.abc import Iterable
 
@@ -9,28 +9,28 @@ from engine.sections.rows.listing import Listing
 
 from .. import theme
 
-PIXELS = 12
-"""The size of the table's text."""
+TEXT_SIZE = 12
+"""The height of the table's text, in pixels."""
 PADDING = 8
-"""On either side of a cell."""
-_LEAST_FOR_LONG_TEXT = 200
-_NARROWEST = 28
-_WIDEST_HEADING = 160
+"""The pixels on either side of a cell's text."""
+_MIN_LONG_TEXT_WIDTH = 200
+_MIN_WIDTH = 28
+_MAX_HEADING_WIDTH = 160
 
 
 class ColumnWidths:
     def __init__(self) -> None:
         self._styles: dict[str, ColumnStyle] = {}
-        self._needs: dict[str, int] = {}
-        self._most_letters: dict[str, int] = {}
+        self._content_widths: dict[str, int] = {}
+        self._max_lengths: dict[str, int] = {}
         self._dragged: dict[str, int] = {}
-        self.metrics = QFontMetrics(theme.font(PIXELS))
+        self.metrics = QFontMetrics(theme.font(TEXT_SIZE))
         self.version = 0
-        """Goes up whenever a width may have changed."""
+        """A counter that goes up whenever a width may have changed."""
 
     def remeasure(self) -> None:
-        """What a person has dragged stays."""
-        self._styles, self._needs, self._most_letters = {}, {}, {}
+        """Forget the measurements, but keep the widths that the user has dragged."""
+        self._styles, self._content_widths, self._max_lengths = {}, {}, {}
         self.version += 1
 
     def style(self, listing: Listing, column: str) -> ColumnStyle:
@@ -38,51 +38,56 @@ class ColumnWidths:
             self._styles[column] = style_of(listing, column)
         return self._styles[column]
 
-    def make_room(self, column: str, text: str) -> bool:
-        """For a cell that turned out wider than those measured. Whether it was."""
-        if len(text) <= self._most_letters.get(column, 0) and not self._styles[column].is_number:
+    def widen_for(self, column: str, text: str) -> bool:
+        """Widen a column for a text that is wider than those measured. Return whether it was."""
+        if len(text) <= self._max_lengths.get(column, 0) and not self._styles[column].is_number:
             return False
-        self._most_letters[column], need = len(text), self._width_of(text)
-        is_wider = need > self._needs.get(column, need)
+        self._max_lengths[column], need = len(text), self._width_of(text)
+        is_wider = need > self._content_widths.get(column, need)
         if is_wider:
-            self._needs[column] = need
+            self._content_widths[column] = need
             self.version += 1
         return is_wider
 
-    def drag(self, column: str, width: int | None) -> None:
-        """`None` leaves it to its content again."""
+    def set_width(self, column: str, width: int | None) -> None:
+        """Set a width that the user dragged. `None` fits the column to its content again."""
         self.version += 1
         if width is None:
             self._dragged.pop(column, None)
         else:
-            self._dragged[column] = max(width, theme.scaled(_NARROWEST))
+            self._dragged[column] = max(width, theme.scaled(_MIN_WIDTH))
 
-    def share(self, listing: Listing, columns: Iterable[str], room: int) -> dict[str, int]:
-        """The widths of as many as come into the room. Long texts share what the others leave."""
+    def allocate(self, listing: Listing, columns: Iterable[str], room: int) -> dict[str, int]:
+        """Return the widths of the columns that start within `room` pixels.
+
+        Columns of long text share whatever the others leave.
+        """
         widths = {}
         for column in columns:
             if room <= 0:
                 break
-            widths[column] = self._least(listing, column)
+            widths[column] = self._min_width(listing, column)
             room -= widths[column]
         free = [column for column in widths if column not in self._dragged]
-        cut = [column for column in free if self._needs[column] > widths[column]]
-        cut.sort(key=self._needs.__getitem__)
-        for served, column in enumerate(cut if room > 0 else ()):
-            more = min(self._needs[column] - widths[column], room // (len(cut) - served))
-            widths[column] += more
-            room -= more
+        elided = [column for column in free if self._content_widths[column] > widths[column]]
+        elided.sort(key=self._content_widths.__getitem__)
+        for served, column in enumerate(elided if room > 0 else ()):
+            extra = min(
+                self._content_widths[column] - widths[column], room // (len(elided) - served)
+            )
+            widths[column] += extra
+            room -= extra
         return widths
 
-    def _least(self, listing: Listing, column: str) -> int:
+    def _min_width(self, listing: Listing, column: str) -> int:
         if column in self._dragged:
             return self._dragged[column]
         style = self.style(listing, column)
-        if column not in self._needs:
-            heading = min(self._width_of(column), theme.scaled(_WIDEST_HEADING))
-            self._needs[column] = max(heading, self._width_of(style.longest))
-        need = self._needs[column]
-        return need if style.is_number else min(need, theme.scaled(_LEAST_FOR_LONG_TEXT))
+        if column not in self._content_widths:
+            heading = min(self._width_of(column), theme.scaled(_MAX_HEADING_WIDTH))
+            self._content_widths[column] = max(heading, self._width_of(style.longest))
+        need = self._content_widths[column]
+        return need if style.is_number else min(need, theme.scaled(_MIN_LONG_TEXT_WIDTH))
 
     def _width_of(self, text: str) -> int:
         return self.metrics.horizontalAdvance(text) + 2 * PADDING + 1

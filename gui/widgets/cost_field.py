@@ -1,4 +1,4 @@
-"""A cost: a number that is typed, or a column that is picked."""
+"""The field for a cost, which is a typed number or a picked column."""
 
 from collections.abc import Sequence
 
@@ -9,9 +9,7 @@ from engine.base import display
 from engine.base.translation import _
 
 from .. import theme
-from .basics import field
-
-_WIDEST = 16_777_215  # Qt's "no limit"
+from .basics import NO_LIMIT, field
 
 
 class CostField(QComboBox):
@@ -22,7 +20,7 @@ class CostField(QComboBox):
         self.setAccessibleName(name)
         self.setToolTip(_("Type a number, or pick the column that holds each row's own cost"))
         self.edit = field(name, 0)
-        self.edit.setMaximumWidth(_WIDEST)
+        self.edit.setMaximumWidth(NO_LIMIT)
         self.setLineEdit(self.edit)
         self.setCompleter(None)  # type: ignore[arg-type]  # it would turn 2 into "2024 amount"
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -34,13 +32,15 @@ class CostField(QComboBox):
         self.activated.connect(self._pick)
 
     def show_cost(self, cost: float | str, columns: Sequence[str]) -> None:
-        """The list has a number, to come back to, and then the columns."""
+        """Show a cost. The list offers a number, to come back to, and then `columns`."""
         number = 1.0 if isinstance(cost, str) else cost
         costs = list(dict.fromkeys([number, *columns, cost]))
         if costs != self._costs:
             self._costs = costs
             self.clear()
-            self.addItems([one if isinstance(one, str) else display.in_full(one) for one in costs])
+            self.addItems(
+                [option if isinstance(option, str) else display.in_full(option) for option in costs]
+            )
             self.view().setMinimumWidth(
                 min(self.view().sizeHintForColumn(0) + 24, theme.scaled(320))
             )
@@ -49,7 +49,7 @@ class CostField(QComboBox):
         self.edit.setCursorPosition(0)
 
     def cost(self) -> float | str:
-        """Raises `Problem` for what begins like a number and is none."""
+        """Return the number or the column name. Raise `Problem` for a malformed number."""
         text = self.edit.text()
         if text == self.itemText(self.currentIndex()) and self.currentIndex() >= 0:
             return self._costs[self.currentIndex()]

@@ -1,4 +1,4 @@
-"""The curves of a plot that has too many to trace and paint between two frames."""
+"""Painting in the background, for a plot with too many curves to draw in one frame."""
 
 from collections.abc import Callable
 
@@ -15,16 +15,16 @@ from .. import theme
 from ..state.jobs import Jobs
 from .painting import paint_shapes
 
-_MOST_AT_ONCE = 5
-"""Entries in a legend."""
+_MAX_CURVES = 5
+"""The most curves, counted by their legend entries, that are painted on the GUI thread."""
 
 
 def is_crowded(chart: Chart) -> bool:
-    return len(chart.legend) > _MOST_AT_ONCE
+    return len(chart.legend) > _MAX_CURVES
 
 
 class CrowdedLayer:
-    """Painted in the background. Until it is, the last one is stretched to the present zoom."""
+    """An image of a chart's curves. Until a new one arrives, the last is stretched to the zoom."""
 
     def __init__(self, jobs: Jobs, arrived: Callable[[], None]) -> None:
         self._jobs, self._arrived, self._lane = jobs, arrived, f"curves {id(self)}"
@@ -59,6 +59,8 @@ class CrowdedLayer:
             return
         image, ((left, right), (bottom, top)) = self._painted
         (x_low, x_high), (y_low, y_high) = zoom
-        across, up = view.width / (x_high - x_low), view.height / (y_high - y_low)
-        corner = (left - x_low) * across, (y_high - top) * up
-        painter.drawImage(QRectF(*corner, (right - left) * across, (top - bottom) * up), image)
+        x_scale, y_scale = view.width / (x_high - x_low), view.height / (y_high - y_low)
+        corner = (left - x_low) * x_scale, (y_high - top) * y_scale
+        painter.drawImage(
+            QRectF(*corner, (right - left) * x_scale, (top - bottom) * y_scale), image
+        )

@@ -1,7 +1,7 @@
-"""28x28 images: many in a grid, and one as its numbers."""
+"""Views of 28x28 images: many in a grid, and one as its grey levels."""
 
 from PySide6.QtCore import QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtGui import QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QWidget
 
 from engine.base.translation import _
@@ -10,23 +10,13 @@ from engine.training.datasets import SIDE
 
 from .. import theme
 from .basics import CENTRE
+from .painting import tinted
 
 _PITCH = 36
 
 
-def paint_levels(painter: QPainter, tile: QRectF, levels: bytes, ink: str = "text") -> None:
-    """Each level is the opacity of one pixel."""
-    image = QImage(levels, SIDE, SIDE, SIDE, QImage.Format.Format_Alpha8)
-    tinted = QImage(SIDE, SIDE, QImage.Format.Format_ARGB32_Premultiplied)
-    tinted.fill(theme.color(ink))
-    with QPainter(tinted) as stencil:
-        stencil.setCompositionMode(QPainter.CompositionMode.CompositionMode_DestinationIn)
-        stencil.drawImage(0, 0, image)
-    painter.drawImage(tile, tinted)
-
-
 class DigitGrid(QAbstractScrollArea):
-    """Scrolls by lines of images, and reads only those that are in view."""
+    """A scrolling grid of images, which reads only those in view."""
 
     picked = Signal(int)
 
@@ -55,9 +45,9 @@ class DigitGrid(QAbstractScrollArea):
             self._scroll_to_row()
             self.viewport().update()
 
-    def tile(self, place: int) -> QRect:
-        """Where the image at that place among the rows is, in the viewport."""
-        line, column = divmod(place, self.columns)
+    def tile(self, index: int) -> QRect:
+        """Return the rectangle, in the viewport, of the image at an index of `digits.rows`."""
+        line, column = divmod(index, self.columns)
         top = (line - self.verticalScrollBar().value()) * _PITCH
         return QRect(column * _PITCH, top, _PITCH, _PITCH)
 
@@ -81,17 +71,17 @@ class DigitGrid(QAbstractScrollArea):
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
-            for at, image in enumerate(self.digits.images(rows)):
-                tile = QRectF(self.tile(first + at)).adjusted(2, 2, -2, -2)
-                if rows[at] == self.row:
+            for offset, image in enumerate(self.digits.images(rows)):
+                tile = QRectF(self.tile(first + offset)).adjusted(2, 2, -2, -2)
+                if rows[offset] == self.row:
                     painter.setPen(QPen(theme.color("accent"), 3 if self.hasFocus() else 1.5))
                     painter.setBrush(theme.color("accent", 0.14))
                     painter.drawRoundedRect(tile, 5, 5)
-                paint_levels(painter, tile, image)
+                painter.drawImage(tile, tinted(image))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        at = event.position().toPoint()
-        line, column = at.y() // _PITCH, at.x() // _PITCH
+        point = event.position().toPoint()
+        line, column = point.y() // _PITCH, point.x() // _PITCH
         if event.button() == Qt.MouseButton.LeftButton and column < self.columns:
             self._pick((self.verticalScrollBar().value() + line) * self.columns + column)
 
@@ -107,19 +97,19 @@ class DigitGrid(QAbstractScrollArea):
         else:
             super().keyPressEvent(event)
 
-    def _pick(self, place: int) -> None:
-        if self.digits and 0 <= place < len(self.digits.rows):
-            self.picked.emit(int(self.digits.rows[place]))
+    def _pick(self, index: int) -> None:
+        if self.digits and 0 <= index < len(self.digits.rows):
+            self.picked.emit(int(self.digits.rows[index]))
 
 
 class NumberGrid(QWidget):
-    """Each pixel's grey level, written on that grey."""
+    """A grid of each pixel's grey level, written on that grey."""
 
     def __init__(self) -> None:
         super().__init__()
         self.image = b""
         self.setAccessibleName(_("The grey level of each pixel"))
-        self.setMinimumSize(18 * SIDE, 11 * SIDE)  # the least at which three figures can be read
+        self.setMinimumSize(18 * SIDE, 11 * SIDE)  # the least at which three digits can be read
 
     def show_image(self, image: bytes) -> None:
         if image != self.image:
@@ -133,8 +123,8 @@ class NumberGrid(QWidget):
         left, top = (self.width() - SIDE * width) // 2, (self.height() - SIDE * height) // 2
         with QPainter(self) as painter:
             painter.setFont(theme.unscaled_font(min(height - 2, round(width / 2.15))))
-            for at, level in enumerate(self.image):
-                line, column = divmod(at, SIDE)
+            for index, level in enumerate(self.image):
+                line, column = divmod(index, SIDE)
                 cell = QRect(left + column * width, top + line * height, width, height)
                 painter.fillRect(cell, theme.color("text", level / 255))
                 painter.setPen(

@@ -7,7 +7,7 @@ _GAP = 6
 
 
 class Flow(QWidget):
-    """Each line ends at the right edge. Call `arrange` after any change to the widgets."""
+    """A wrapping, right-aligned row of widgets. Call `arrange` after any change to them."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -18,7 +18,7 @@ class Flow(QWidget):
         return _length(self._shown)
 
     def arrange(self, widgets: list[QWidget]) -> None:
-        """They are its children, in the order in which they are read."""
+        """Lay out `widgets`, which must be its children, in reading order."""
         self._shown = [widget for widget in widgets if not widget.isHidden()]
         self._place()
 

@@ -7,7 +7,7 @@ from .pane import Pane
 
 
 class FormPane(Pane):
-    """When its form grows or shrinks, the last pane of its column makes up the difference."""
+    """A pane that is as tall as its controls. The last pane of its column takes up the slack."""
 
     def event(self, event: QEvent) -> bool:
         is_handled = super().event(event)
@@ -18,8 +18,8 @@ class FormPane(Pane):
     def _fit(self) -> None:
         column = self.parentWidget()
         if isinstance(column, QSplitter) and self.isVisible():
-            sizes, place = column.sizes(), column.indexOf(self)
-            if spare := sizes[place] - self.minimumSizeHint().height():
-                sizes[place] -= spare
+            sizes, index = column.sizes(), column.indexOf(self)
+            if spare := sizes[index] - self.minimumSizeHint().height():
+                sizes[index] -= spare
                 sizes[-1] += spare
                 column.setSizes(sizes)

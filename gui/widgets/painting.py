@@ -1,4 +1,4 @@
-"""The engine's shapes, on a QPainter."""
+"""Painting the engine's shapes with a QPainter."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,11 +10,12 @@ from PySide6.QtGui import QImage, QPainter, QPen
 from engine.base.arrays import path_length
 from engine.charts.palette import Dashes
 from engine.charts.shapes import Area, Boxes, Dot, Line, Raster, Shape, Text
+from engine.training.datasets import SIDE
 
 from .. import theme
 
 _SMOOTH = QPainter.RenderHint.Antialiasing
-_PIECE = 64  # points; the time that Qt takes to stroke a path grows faster than its length
+_SEGMENT = 64  # points; the time that Qt takes to stroke a path grows faster than its length
 
 
 def paint_shapes(painter: QPainter, shapes: Iterable[Shape], dashes: Dashes | None = None) -> None:
@@ -40,9 +41,16 @@ def paint_shapes(painter: QPainter, shapes: Iterable[Shape], dashes: Dashes | No
                 _paint_text(painter, shape)
             case Raster(rect, levels):
                 height, width = levels.shape
-                image = QImage(levels.data, width, height, width, QImage.Format.Format_Indexed8)
-                image.setColorTable(theme.shades(shape.ink))
-                painter.drawImage(QRectF(*rect), image)
+                painter.drawImage(QRectF(*rect), tinted(levels.data, shape.ink, width, height))
+
+
+def tinted(
+    levels: bytes | memoryview, ink: str = "text", width: int = SIDE, height: int = SIDE
+) -> QImage:
+    """Return an image in one ink, with a byte of `levels` as each pixel's opacity."""
+    image = QImage(levels, width, height, width, QImage.Format.Format_Indexed8)
+    image.setColorTable(theme.shades(ink))
+    return image
 
 
 def _paint_line(painter: QPainter, line: Line, dashes: tuple[int, ...]) -> None:
@@ -54,12 +62,12 @@ def _paint_line(painter: QPainter, line: Line, dashes: tuple[int, ...]) -> None:
         pen.setStyle(Qt.PenStyle.DashLine)
     elif dashes:
         pen.setDashPattern([pixels / line.width for pixels in dashes])
-    piece = len(x) if line.is_dashed else _PIECE
-    for start in range(0, len(x) - 1, piece):
-        part = slice(start, start + piece + 1)
+    segment = len(x) if line.is_dashed else _SEGMENT
+    for start in range(0, len(x) - 1, segment):
+        part = slice(start, start + segment + 1)
         painter.setPen(pen)
         painter.drawPolyline(arrayToQPolygonF(x[part], y[part]))
-        if dashes:  # the next piece takes up the pattern where this one left it
+        if dashes:  # the next segment takes up the pattern where this one left it
             length = path_length(x[part], y[part])
             pen.setDashOffset(pen.dashOffset() + length % sum(dashes) / line.width)
 

@@ -1,8 +1,11 @@
-"""What every pane is."""
+"""The base class of panes, the titled cards that make up a page."""
+
+from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QMouseEvent, QShortcut, QShowEvent
-from PySide6.QtWidgets import QFrame, QLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSplitter, QStackedWidget, QWidget
+from shiboken6 import isValid
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.evaluation import Evaluation
@@ -11,12 +14,15 @@ from engine.base.translation import _
 
 from .. import theme
 from ..state.store import Store
-from .basics import CENTRE, across, down, label, quiet_button
-from .filling import Filling, withdraw
+from .basics import CENTRE, NO_LIMIT, across, down, label, quiet_button
+
+_COVERED, _UNWANTED = "is_covered", "is_unwanted"
+"""Qt properties for the two reasons to hide a widget: another pane fills the window, or the data
+has no use for it."""
 
 
 def require_rows(analysis: Analysis) -> None:
-    """For a pane about the model on show, which a filter may have left with nothing."""
+    """Raise `Problem` if the filters leave no row that the selected model scored."""
     if not len(analysis.sample):
         raise Problem(_("{model} scored none of these rows.", model=analysis.name))
 
@@ -42,7 +48,9 @@ class Pane(QFrame):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.body)
         self._stack.addWidget(self.reason)
-        self._filling: Filling | None = None
+        self.fills_window = False
+        self._covered: list[QWidget] = []
+        self._max_height = NO_LIMIT
         self.enlarge = quiet_button("", self.toggle_filling)
         self.enlarge.setProperty("narrow", True)
         self.enlarge.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -55,24 +63,29 @@ class Pane(QFrame):
         self.column.setContentsMargins(10, 6, 10, 6)
         self.setLayout(self.column)
         self._drawn: tuple[Evaluation, object] | None = None
-        self._is_withdrawn = False
+        self._was_wanted = True
         store.changed.connect(self.refresh)
 
     def fill(self, layout: QLayout) -> None:
         self.body.setLayout(layout)
 
-    @property
-    def fills_window(self) -> bool:
-        return self._filling is not None
-
     def toggle_filling(self) -> None:
-        """Take all the room of the page, or give it back."""
-        filling, self._filling = self._filling, None
-        if filling:
-            filling.end()
-        else:
-            self._filling = Filling(self)
+        """Take the whole page, or give it back.
+
+        The other panes are hidden, so they cost a drag nothing. Splitters remember their sizes.
+        """
+        self.fills_window = not self.fills_window
+        if self.fills_window:
+            self._covered = list(_neighbours(self))
+        for widget in filter(isValid, self._covered):  # the page may be on its way out
+            _hide_while(widget, _COVERED, self.fills_window)
+        self.limit_height(self._max_height)
         self._show_filling()
+
+    def limit_height(self, pixels: int) -> None:
+        """Set a maximum height, which is lifted while the pane fills the window."""
+        self._max_height = pixels
+        self.setMaximumHeight(NO_LIMIT if self.fills_window else pixels)
 
     def _show_filling(self) -> None:
         hint = _("Show the other panes again") if self.fills_window else _("Fill the window")
@@ -82,18 +95,18 @@ class Pane(QFrame):
         self._escape.setEnabled(self.fills_window)
 
     def is_wanted(self, analysis: Analysis) -> bool:
-        """A pane that the data cannot feed gives up its room."""
+        """Whether the pane applies to this analysis. If not, it is hidden and gives up its room."""
         return True
 
     def inputs(self, analysis: Analysis) -> object:
-        """What `draw` depends on, besides the evaluation."""
+        """Return what `draw` depends on, besides the evaluation."""
         return analysis.model, analysis.conditions
 
     def draw(self, analysis: Analysis) -> None:
-        """Build what no threshold changes."""
+        """Build whatever does not depend on the threshold."""
 
     def mark(self, analysis: Analysis) -> None:
-        """Follow the threshold. This runs in every frame of a drag."""
+        """Update whatever depends on the threshold. This runs in every frame of a drag."""
 
     def forget(self) -> None:
         """Let go of the data, so that a hidden pane keeps no old file in memory."""
@@ -102,19 +115,19 @@ class Pane(QFrame):
         analysis = self.store.state.analysis
         if analysis is None:
             return
-        if self._is_withdrawn == self.is_wanted(analysis):
-            self._is_withdrawn = not self._is_withdrawn
-            withdraw(self, self._is_withdrawn)
+        if (is_wanted := self.is_wanted(analysis)) != self._was_wanted:
+            self._was_wanted = is_wanted
+            _hide_while(self, _UNWANTED, not is_wanted)
         if not self.isVisible():
             if self._drawn and self._drawn[0] is not analysis.evaluation:
                 self._drawn = None
                 self.forget()
             return
         try:
-            wanted = analysis.evaluation, self.inputs(analysis)
-            if wanted != self._drawn:
+            inputs = analysis.evaluation, self.inputs(analysis)
+            if inputs != self._drawn:
                 self.draw(analysis)
-                self._drawn = wanted
+                self._drawn = inputs
             self.mark(analysis)
             self._stack.setCurrentWidget(self.body)
         except Problem as problem:
@@ -134,3 +147,25 @@ class Pane(QFrame):
         is_on_header = event.position().y() <= self.header.geometry().bottom()
         if is_on_header and event.button() == Qt.MouseButton.LeftButton:
             self.toggle_filling()
+
+
+def _hide_while(widget: QWidget, reason: str, applies: bool) -> None:
+    widget.setProperty(reason, applies)
+    widget.setHidden(bool(widget.property(_COVERED) or widget.property(_UNWANTED)))
+
+
+def _neighbours(widget: QWidget) -> Iterator[QWidget]:
+    """Yield the other parts of every splitter between a widget and the edge of its page.
+
+    Hidden parts are left out, except unwanted panes, which new data may bring back.
+    """
+    while (parent := widget.parentWidget()) and not isinstance(parent, QScrollArea):
+        if isinstance(parent, QSplitter):
+            for part in map(parent.widget, range(parent.count())):
+                if (
+                    part
+                    and part is not widget
+                    and (not part.isHidden() or part.property(_UNWANTED))
+                ):
+                    yield part
+        widget = parent

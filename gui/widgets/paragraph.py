@@ -8,7 +8,7 @@ from .. import theme
 
 
 class Paragraph(QLabel):
-    """It insists on the height of its lines, since a splitter does not ask for that."""
+    """A wrapping label that fixes its own height, since a splitter ignores height for width."""
 
     def __init__(self, ink: str = "text", pixels: int = 13, is_bold: bool = False) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
@@ -18,7 +18,7 @@ class Paragraph(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def say(self, *sentences: str) -> None:
-        """With nothing to say, it takes no room."""
+        """Show the sentences, or hide if there are none."""
         text = " ".join(sentences)
         self.setVisible(bool(text))
         if text != self.text():

@@ -24,6 +24,7 @@ from shiboken6 import isValid
 from engine.analysis.analysis import Analysis
 from engine.charts.axes import UNZOOMED, Ticks, View, Zoom
 from engine.charts.chart import Chart, ThresholdChart
+from engine.charts.curves import CurveChart
 from engine.charts.lettering import abridge
 from engine.charts.palette import dashes_of
 from engine.charts.shapes import Text
@@ -36,35 +37,30 @@ from .crowded_layer import CrowdedLayer, is_crowded
 from .painting import paint_shapes
 
 _BY_KEYBOARD = Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason
-_NUDGE = 2
+_HANDLE_SLACK = 2
 """The pixels that a handle must be moved, since few clicks are perfectly still."""
 
 
 @dataclass(eq=False)
 class _Drag:
-    """One press in a chart, until its release."""
+    """The state of a drag, from the press to the release."""
 
     chart: Chart
     start: QPointF
-    slack: float
+    slack: float = 0
     """How far the pointer must go before anything moves."""
-    has_rule: bool
+    has_rule: bool = False
     gesture: object = field(default_factory=object)
     has_begun: bool = False
-    is_of_rule_out: bool = False
-
-
-def _curves_of(analysis: Analysis) -> object:
-    """Curves that are being painted anew may stand in for those that share this."""
-    return analysis.evaluation, analysis.conditions
+    is_rule_out: bool = False
 
 
 class Plot(GraphicsView):  # type: ignore[misc]
     dragged = Signal(int, float, object)
-    """A model, its new threshold, and a token that is the same throughout one drag."""
+    """Emits a model, its new threshold, and a token that is the same throughout one drag."""
     rule_out_dragged = Signal(int, float, object)
     click_ignored = Signal(bool)
-    """Whether that was for the sake of a rule, and not just of there being two thresholds."""
+    """Emits whether the click was ignored to protect a rule, and not just two thresholds."""
     ranged = Signal(float, float)
     clicked = Signal(QPointF)
     zoomed = Signal()
@@ -78,8 +74,8 @@ class Plot(GraphicsView):  # type: ignore[misc]
         self._backdrop: tuple[object, QPixmap] | None = None
         self._crowd = CrowdedLayer(jobs, self._repaint)
         self._press: QPointF | None = None
-        self._grabbed: _Drag | None = None
-        self._is_ranging = self._has_ring = False
+        self._drag: _Drag | None = None
+        self._is_selecting_range = self._has_focus_ring = False
         self._add_box_and_axes()
         self.box.disableAutoRange()
         self.box.sigRangeChanged.connect(self.zoomed)
@@ -91,7 +87,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
         make_opaque(self.viewport())
 
     def _add_box_and_axes(self) -> None:
-        """All that is needed of a `PlotItem`, which is slow to make for its menus."""
+        """Lay out a view and two axes. A `PlotItem` would add dozens of unused menu widgets."""
         self.box = ViewBox(enableMenu=False)
         self.axes = [AxisItem(side, linkView=self.box) for side in ("left", "bottom")]
         self._grid = QGraphicsGridLayout()
@@ -102,16 +98,16 @@ class Plot(GraphicsView):  # type: ignore[misc]
         self._grid.addItem(self.axes[1], 1, 1)
         self._grid.setRowStretchFactor(0, 1)
         self._grid.setColumnStretchFactor(1, 1)
-        whole = GraphicsWidget()
-        whole.setLayout(self._grid)
-        self.setCentralItem(whole)
+        container = GraphicsWidget()
+        container.setLayout(self._grid)
+        self.setCentralItem(container)
 
     def show_chart(self, chart: Chart | None) -> None:
         before, self.chart, self._backdrop = self.chart, chart, None
         if chart is None or not is_crowded(chart):
             self._crowd.clear()
         if chart is None:
-            self.analysis = self._grabbed = None
+            self.analysis = self._drag = None
             return
         self.box.setMouseEnabled(x=True, y=chart.y.scale is not None)
         self.box.setLimits(
@@ -127,11 +123,14 @@ class Plot(GraphicsView):  # type: ignore[misc]
         )
 
     def follow(self, analysis: Analysis, selection: Selection) -> None:
-        if self.analysis and self.analysis.dataset is not analysis.dataset:
-            self.set_zoom(UNZOOMED)
-        if self.analysis and _curves_of(self.analysis) != _curves_of(analysis):
-            self._crowd.clear()
-            self._backdrop = None if self.chart and is_crowded(self.chart) else self._backdrop
+        """Repaint the marks for this analysis and selection."""
+        if old := self.analysis:
+            if old.dataset is not analysis.dataset:
+                self.set_zoom(UNZOOMED)
+            if (old.evaluation, old.conditions) != (analysis.evaluation, analysis.conditions):
+                self._crowd.clear()  # the old curves must not stand in while the new are painted
+                if self.chart and is_crowded(self.chart):
+                    self._backdrop = None
         self.analysis, self.selection = analysis, selection
         self._repaint()
 
@@ -149,7 +148,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
 
     @property
     def area(self) -> QRectF:
-        """Where the chart is, within the widget."""
+        """The rectangle of the chart, within the widget."""
         return QRectF(self.box.mapRectToScene(self.box.rect()).toRect())
 
     @property
@@ -169,15 +168,16 @@ class Plot(GraphicsView):  # type: ignore[misc]
             if self._backdrop is None or self._backdrop[0] != key:
                 self._backdrop = key, self._paint_backdrop(self.chart)
             painter.drawPixmap(0, 0, self._backdrop[1])
-            if self._has_ring:
+            if self._has_focus_ring:
                 painter.setPen(theme.color("accent"))
                 painter.drawRect(self.rect().adjusted(0, 0, -1, -1))
-            view = self._enter(painter)
+            view = self._transform(painter)
             self._crowd.paint(painter, view, self.zoom)
             paint_shapes(painter, self.chart.highlight(view, self.selection))
             paint_shapes(painter, self.chart.marks(view, self.analysis))
 
-    def _enter(self, painter: QPainter) -> View:
+    def _transform(self, painter: QPainter) -> View:
+        """Clip, move and scale a painter to the chart's coordinates, and return its view."""
         painter.setClipRect(area := self.area)
         painter.translate(area.topLeft())
         painter.scale(theme.magnification(), theme.magnification())
@@ -191,7 +191,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
         with QPainter(pixmap) as painter:
             self.scene().prepareForPaint()
             self.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
-            view = self._enter(painter)
+            view = self._transform(painter)
             if is_crowded(chart):
                 self._crowd.repaint(chart, view, self.zoom, self.devicePixelRatioF())
             else:
@@ -223,98 +223,97 @@ class Plot(GraphicsView):  # type: ignore[misc]
             bottom.setHeight(self._widest(turned) + theme.scaled(20))
             self._grid.activate()
         view = self.view
-        across = [(at, "") for at, _name in turned] or view.x_ticks()
-        left.setTicks([[(view.y_unit(at), text) for at, text in view.y_ticks()]])
-        bottom.setTicks([[(view.x_unit(at), text) for at, text in across]])
+        x_ticks = [(x, "") for x, _name in turned] or view.x_ticks()
+        left.setTicks([[(view.y_unit(y), text) for y, text in view.y_ticks()]])
+        bottom.setTicks([[(view.x_unit(x), text) for x, text in x_ticks]])
 
     def _widest(self, ticks: Ticks) -> int:
-        return max((self.fontMetrics().horizontalAdvance(text) for _, text in ticks), default=0)
+        return max((self.fontMetrics().horizontalAdvance(text) for _x, text in ticks), default=0)
 
-    def _inside(self, event: QMouseEvent) -> QPointF:
+    def _chart_point(self, event: QMouseEvent) -> QPointF:
+        """Return the pointer's position in the chart's coordinates."""
         return (event.position() - self.area.topLeft()) / theme.magnification()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.chart is None or event.button() == Qt.MouseButton.RightButton:
             return
-        at, keys = self._inside(event), event.modifiers()
+        point, modifiers = self._chart_point(event), event.modifiers()
         is_plain = event.button() == Qt.MouseButton.LeftButton and not (
-            keys & Qt.KeyboardModifier.ControlModifier
+            modifiers & Qt.KeyboardModifier.ControlModifier
         )
-        self._press = at if is_plain else None
-        self._say("")
+        self._press = point if is_plain else None
+        self._show_status("")
         if not (is_plain and self.chart.is_draggable):
             super().mousePressEvent(event)
-        elif self.can_select_range and keys & Qt.KeyboardModifier.ShiftModifier:
-            self._is_ranging = True
+        elif self.can_select_range and modifiers & Qt.KeyboardModifier.ShiftModifier:
+            self._is_selecting_range = True
         elif self.analysis:
-            self._grabbed = self._grab(self.chart, self.analysis, at)
+            self._drag = self._start_drag(self.chart, self.analysis, point)
             self.mouseMoveEvent(event)
 
     mouseDoubleClickEvent = mousePressEvent
 
-    def _grab(self, whole: Chart, analysis: Analysis, at: QPointF) -> _Drag:
-        """A click moves a lone threshold that was set by hand. Anything more takes a drag."""
-        view, x, y = self.view, at.x(), at.y()
-        chart = whole.model_at(view, x, y)
-        wanted = chart.threshold_at(view, x, y)
-        policy = analysis.policies[wanted[0] if wanted else analysis.model]
-        slack = 0
-        if policy.rule or policy.rule_out:
-            is_on_handle = chart.is_on_handle(view, analysis, x, y)
-            slack = _NUDGE if is_on_handle else QApplication.startDragDistance()
-        return _Drag(
-            chart, at, slack, bool(policy.rule or (policy.rule_out and policy.rule_out.rule))
-        )
+    def _start_drag(self, chart: Chart, analysis: Analysis, point: QPointF) -> _Drag:
+        """Begin a drag. A mere click moves only a lone threshold that was set by hand."""
+        view, x, y = self.view, point.x(), point.y()
+        drag = _Drag(chart.model_at(view, x, y), point)
+        moves_threshold = isinstance(chart, ThresholdChart | CurveChart)  # not a confidence
+        if moves_threshold and (target := drag.chart.threshold_at(view, x, y)):
+            policy = analysis.policies[target[0]]
+            drag.has_rule = bool(policy.rule or (policy.rule_out and policy.rule_out.rule))
+            if policy.rule or policy.rule_out:
+                is_on_handle = drag.chart.is_on_handle(view, analysis, x, y)
+                drag.slack = _HANDLE_SLACK if is_on_handle else QApplication.startDragDistance()
+        return drag
 
-    def _drag_to(self, drag: _Drag, analysis: Analysis, at: QPointF) -> None:
-        view, way = self.view, at - drag.start
+    def _drag_to(self, drag: _Drag, analysis: Analysis, point: QPointF) -> None:
+        view, offset = self.view, point - drag.start
         if not drag.has_begun:
             is_sideways_only = isinstance(drag.chart, ThresholdChart)
-            if (abs(way.x()) if is_sideways_only else way.manhattanLength()) < drag.slack:
+            if (abs(offset.x()) if is_sideways_only else offset.manhattanLength()) < drag.slack:
                 return
             drag.has_begun = True
-            drag.is_of_rule_out = drag.chart.drags_rule_out(view, analysis, drag.start.x(), at.x())
-        if wanted := drag.chart.threshold_at(view, at.x(), at.y()):
-            (self.rule_out_dragged if drag.is_of_rule_out else self.dragged).emit(
-                *wanted, drag.gesture
-            )
+            drag.is_rule_out = drag.chart.drags_rule_out(view, analysis, drag.start.x(), point.x())
+        if target := drag.chart.threshold_at(view, point.x(), point.y()):
+            signal = self.rule_out_dragged if drag.is_rule_out else self.dragged
+            signal.emit(*target, drag.gesture)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.chart is None:
             return
-        at, view = self._inside(event), self.view
-        if self._grabbed and self.analysis:
-            self._drag_to(self._grabbed, self.analysis, at)
-        elif self._is_ranging and self._press is not None:
-            self.ranged.emit(*sorted(float(view.x_value(end.x())) for end in (self._press, at)))
+        point, view = self._chart_point(event), self.view
+        if self._drag and self.analysis:
+            self._drag_to(self._drag, self.analysis, point)
+        elif self._is_selecting_range and self._press is not None:
+            self.ranged.emit(*sorted(float(view.x_value(end.x())) for end in (self._press, point)))
         elif event.buttons():
             super().mouseMoveEvent(event)
         else:
             is_over = self.area.contains(event.position())
-            self._say(self.chart.describe(view, at.x(), at.y()) if is_over else "")
+            self._show_status(self.chart.describe(view, point.x(), point.y()) if is_over else "")
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        press, was_ours = self._press, self._grabbed or self._is_ranging
-        if self._grabbed and not self._grabbed.has_begun:
-            self.click_ignored.emit(self._grabbed.has_rule)
-        self._press, self._grabbed, self._is_ranging = None, None, False
-        if was_ours or event.button() == Qt.MouseButton.RightButton:
+        press, was_dragging = self._press, self._drag or self._is_selecting_range
+        if self._drag and not self._drag.has_begun:
+            self.click_ignored.emit(self._drag.has_rule)
+        self._press, self._drag, self._is_selecting_range = None, None, False
+        if was_dragging or event.button() == Qt.MouseButton.RightButton:
             return
         super().mouseReleaseEvent(event)
-        is_still = press is not None and (self._inside(event) - press).manhattanLength() < 5
+        is_still = press is not None and (self._chart_point(event) - press).manhattanLength() < 5
         if self.chart and is_still and self.area.contains(event.position()):
             self.clicked.emit(press)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
-        self._has_ring = event.reason() in _BY_KEYBOARD
+        self._has_focus_ring = event.reason() in _BY_KEYBOARD
         self.viewport().update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
-        self._has_ring = False
+        self._has_focus_ring = False
         self.viewport().update()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._say("")
+        self._show_status("")
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.text() in ("+", "=", "-"):
@@ -325,5 +324,5 @@ class Plot(GraphicsView):  # type: ignore[misc]
         else:
             event.ignore()  # the window steps the threshold
 
-    def _say(self, text: str) -> None:
+    def _show_status(self, text: str) -> None:
         QApplication.sendEvent(self.window(), QStatusTipEvent(text))

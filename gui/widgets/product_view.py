@@ -1,4 +1,4 @@
-"""An image times the weights, as three pictures."""
+"""An image, a linear model's weights and their product, as three pictures."""
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
@@ -9,7 +9,7 @@ from engine.sections.digits.hyperplane import Breakdown, SignedImage
 
 from .. import theme
 from .basics import CENTRE, write
-from .digit_views import paint_levels
+from .painting import tinted
 
 RAISING, LOWERING = "accent", "warning"
 _SIGN, _CAPTION = 34, 18
@@ -19,7 +19,7 @@ class ProductView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._tiles: list[tuple[str, list[tuple[bytes, str]]]] = []
-        """Each one's caption, and its layers with their inks."""
+        """The caption of each picture, and its layers with their inks."""
         self.setAccessibleName(_("The image, the weights and their product"))
         self.setMinimumSize(180, 56)
 
@@ -28,10 +28,10 @@ class ProductView(QWidget):
             list(zip(SignedImage.of(values), (RAISING, LOWERING), strict=True))
             for values in (breakdown.weights, breakdown.products)
         )
-        of_fold = _("Weights of fold {fold}", fold=breakdown.fold + 1)
+        fold_caption = _("Weights of fold {fold}", fold=breakdown.fold + 1)
         self._tiles = [
             (_("Pixels"), [(breakdown.image, "text")]),
-            (of_fold if folds > 1 else _("Weights"), weights),
+            (fold_caption if folds > 1 else _("Weights"), weights),
             (_("Products"), products),
         ]
         self.update()
@@ -42,16 +42,16 @@ class ProductView(QWidget):
         left = (self.width() - 2 * pitch - side) // 2
         top = (self.height() - theme.scaled(_CAPTION) - side) // 2
         with QPainter(self) as painter:
-            for at, (caption, layers) in enumerate(self._tiles):
-                tile = QRectF(left + at * pitch, top, side, side)
+            for index, (caption, layers) in enumerate(self._tiles):
+                tile = QRectF(left + index * pitch, top, side, side)
                 for levels, ink in layers:
-                    paint_levels(painter, tile, levels, ink)
+                    painter.drawImage(tile, tinted(levels, ink))
                 painter.setPen(theme.color("border"))
                 painter.drawRect(tile)
                 under = QRectF(
                     tile.center().x() - pitch / 2, tile.bottom(), pitch, theme.scaled(_CAPTION)
                 )
                 write(painter, under, caption, "muted", CENTRE, 12)
-                if at < 2:
+                if index < 2:
                     between = QRectF(tile.right(), top, pitch - side, side)
-                    write(painter, between, "×="[at], "text", CENTRE, 20)
+                    write(painter, between, "×="[index], "text", CENTRE, 20)

@@ -5,7 +5,7 @@ from functools import partial
 from itertools import pairwise
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from engine.base import display
 from engine.base.errors import Problem
@@ -13,9 +13,9 @@ from engine.base.translation import _
 from engine.decisions.objectives import OBJECTIVES, Bound
 from engine.decisions.rules import Rule
 
-from .basics import Choice, across, down, field, label, quiet_button
+from .basics import Choice, across, down, field, label, menu_button, quiet_button
 
-_USUAL_BOUNDS = {
+_DEFAULT_BOUNDS = {
     "precision": "90",
     "recall": "90",
     "specificity": "90",
@@ -27,7 +27,7 @@ _USUAL_BOUNDS = {
 _BOUNDED = [key for key, objective in OBJECTIVES.items() if objective.operator]
 
 
-class _Line(QWidget):
+class _RuleLine(QWidget):
     """One part of a rule: an aim, or a bound with its value."""
 
     def __init__(self, name: str, keys: Iterable[str]) -> None:
@@ -39,7 +39,7 @@ class _Line(QWidget):
 
     def start_with(self, key: str) -> None:
         self.objective.select(key)
-        self.bound.setText(_USUAL_BOUNDS.get(key, ""))
+        self.bound.setText(_DEFAULT_BOUNDS.get(key, ""))
         self.unit.setText(_("rows") if key == "flagged" else "%")
         for part in (self.bound, self.unit):
             part.setHidden(not OBJECTIVES[key].operator)
@@ -59,7 +59,7 @@ class _Line(QWidget):
         return Bound(key, display.read_number(self.bound.text(), "bound", key != "flagged"))
 
 
-class _FurtherBound(_Line):
+class _FurtherBound(_RuleLine):
     def __init__(self) -> None:
         super().__init__(_("Further bound"), _BOUNDED)
         self.remove = quiet_button("✕", lambda: None, _("Remove this bound"))
@@ -68,16 +68,17 @@ class _FurtherBound(_Line):
 
 
 class RuleForm(QWidget):
+    """A form for a rule. With `is_one_line`, it has no room to offer further bounds."""
+
     submitted = Signal()
-    """Enter was pressed."""
+    """Emitted when Enter is pressed."""
     edited = Signal()
-    """A bound was added or changed for another, and waits for its value."""
+    """Emitted when a bound is added or changed for another, and so waits for its value."""
     bound_removed = Signal()
 
     def __init__(self, key: str = "f1", is_one_line: bool = False) -> None:
-        """On one line, it has no room to offer further bounds."""
         super().__init__()
-        self._first = _Line(_("Rule"), OBJECTIVES)
+        self._first = _RuleLine(_("Rule"), OBJECTIVES)
         self.objective, self.bound = self._first.objective, self._first.bound
         self.further: list[_FurtherBound] = []
         self.guarantee = QCheckBox(_("Guarantee it, with confidence"))
@@ -85,10 +86,8 @@ class RuleForm(QWidget):
         self.confidence = field(_("Confidence in percent"), 46)
         self.confidence.setText("95")
         self.confidence.returnPressed.connect(self.submitted)
-        self.add = quiet_button(_("+ Bound"), lambda: None, _("Add a bound that must also be met"))
-        self.add.setMenu(QMenu(self.add))
-        self.add.setPopupMode(self.add.ToolButtonPopupMode.InstantPopup)
-        self._offers = {
+        self.add = menu_button(_("+ Bound"), _("Add a bound that must also be met"))
+        self._add_actions = {
             key: self.add.menu().addAction(
                 _(OBJECTIVES[key].title), partial(self._add_and_edit, key)
             )
@@ -96,14 +95,15 @@ class RuleForm(QWidget):
         }
         self._first.row.addWidget(self.add)
         self.add.setVisible(not is_one_line)
-        self._is_one_line, self._assurance = is_one_line, QWidget()
-        self._assurance.setLayout(across(self.guarantee, self.confidence, "%", None))
-        self._lines = (across if is_one_line else down)(self._first, self._assurance)
+        self._is_one_line, self._guarantee_row = is_one_line, QWidget()
+        self._guarantee_row.setLayout(across(self.guarantee, self.confidence, "%", None))
+        self._lines = (across if is_one_line else down)(self._first, self._guarantee_row)
         self.setLayout(self._lines)
         self._connect(self._first)
         self.start_with(key)
 
     def start_with(self, key: str) -> None:
+        """Reset the form to one objective, with its default bound."""
         self._show_parts([key])
 
     def show_rule(self, rule: Rule | None) -> None:
@@ -118,6 +118,7 @@ class RuleForm(QWidget):
             self.confidence.setText(display.as_percentage(rule.confidence))
 
     def shows(self, rule: Rule | None) -> bool:
+        """Whether the form already spells out this rule."""
         try:
             typed = self.rule()
         except Problem:
@@ -125,7 +126,7 @@ class RuleForm(QWidget):
         return rule is not None and typed.describe() == rule.describe()
 
     def rule(self) -> Rule:
-        """Raises `Problem` if what was typed makes none."""
+        """Return the rule that was typed, or raise `Problem` if it is not valid."""
         parts, confidence = [line.part() for line in (self._first, *self.further)], None
         if self._has_bound_to_guarantee() and self.guarantee.isChecked():
             confidence = display.read_number(self.confidence.text(), "confidence", True)
@@ -137,17 +138,17 @@ class RuleForm(QWidget):
     def _has_bound_to_guarantee(self) -> bool:
         return any(OBJECTIVES[key].can_guarantee for key in self._keys())
 
-    def _offer(self) -> None:
+    def _update_controls(self) -> None:
         for control in (self.guarantee, self.confidence):
             control.setEnabled(self._has_bound_to_guarantee())
         # On one line it stays, so that the controls beside it do not jump.
-        self._assurance.setVisible(self._is_one_line or self._has_bound_to_guarantee())
-        for key, action in self._offers.items():
+        self._guarantee_row.setVisible(self._is_one_line or self._has_bound_to_guarantee())
+        for key, action in self._add_actions.items():
             action.setEnabled(key not in self._keys())
 
-    def _connect(self, line: _Line) -> None:
+    def _connect(self, line: _RuleLine) -> None:
         line.bound.returnPressed.connect(self.submitted)
-        line.objective.activated.connect(self._offer)
+        line.objective.activated.connect(self._update_controls)
 
     def _show_parts(self, parts: list[str | Bound]) -> None:
         while len(self.further) >= len(parts):
@@ -156,7 +157,7 @@ class RuleForm(QWidget):
             self._add_line()
         for line, part in zip((self._first, *self.further), parts, strict=True):
             line.show_part(part)
-        self._offer()
+        self._update_controls()
 
     def _add_line(self) -> _FurtherBound:
         line, last = _FurtherBound(), self.further[-1].remove if self.further else self.add
@@ -170,10 +171,10 @@ class RuleForm(QWidget):
         return line
 
     def _add_and_edit(self, key: str) -> None:
-        """Its usual value is only a suggestion, so nothing is submitted yet."""
+        """Add a bound to type in. Its default is only a suggestion, so nothing is submitted yet."""
         line = self._first if self.objective.value is None else self._add_line()
         line.start_with(key)
-        self._offer()
+        self._update_controls()
         line.show()
         line.bound.setFocus()
         line.bound.selectAll()
@@ -181,7 +182,7 @@ class RuleForm(QWidget):
 
     def _remove(self, line: _FurtherBound) -> None:
         self._drop(line)
-        self._offer()
+        self._update_controls()
         self.objective.setFocus()
         self.bound_removed.emit()
 

@@ -11,7 +11,7 @@ _WAYS_OUT = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Down, Qt.Key.Key_Esc
 
 class SearchField(QLineEdit):
     left = Signal()
-    """By Enter or ↓, which keep the text, or by Esc, which clears it."""
+    """Emitted on Enter or ↓, which keep the text, and on Esc, which clears it."""
 
     def __init__(self, name: str, placeholder: str) -> None:
         super().__init__(placeholderText=placeholder)
@@ -23,9 +23,9 @@ class SearchField(QLineEdit):
         self.setFixedHeight(theme.scaled(21))
 
     def event(self, event: QEvent) -> bool:
-        """While there is text, Esc is for that and not for the pane."""
-        is_claim = event.type() == QEvent.Type.ShortcutOverride and self.text()
-        if is_claim and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+        """Take Esc from the pane while there is text to clear."""
+        is_override = event.type() == QEvent.Type.ShortcutOverride and self.text()
+        if is_override and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
             event.accept()
             return True
         return super().event(event)

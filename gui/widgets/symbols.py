@@ -15,13 +15,13 @@ _STROKES: dict[str, list[list[tuple[float, float]]]] = {
     "▾": [[(-3.5, -1.5), (0, 2), (3.5, -1.5)]],
     "✓": [[(-3.5, 0.3), (-1, 2.8), (3.5, -2.5)]],
 }
-"""Lines through points, in pixels from the centre. A lone point is a dot."""
+"""The polylines of each symbol, in pixels from its centre. A lone point is a dot."""
 _ROOM = "\N{NO-BREAK SPACE}" * 3
 _BADGE, _BADGE_DETAIL = 16, 4
 
 
 def _paint_symbol(painter: QPainter, symbol: str, ink: QColor, width: float = 1.3) -> None:
-    """Around the painter's origin."""
+    """Paint a symbol around the painter's origin."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for stroke in _STROKES[symbol]:
         points = [QPointF(*point) for point in stroke]
@@ -36,7 +36,7 @@ def _paint_symbol(painter: QPainter, symbol: str, ink: QColor, width: float = 1.
 
 
 class SymbolButton(QToolButton):
-    """If its text ends in one of the symbols, that is drawn and not written."""
+    """A button that draws the last character of its text, if that is one of the symbols."""
 
     symbol = ""
 
@@ -61,7 +61,7 @@ class SymbolButton(QToolButton):
 
 @cache
 def progress_badge(is_done: bool) -> QIcon:
-    """A tick, or an empty ring. Its colours suit both themes."""
+    """Return an icon of a tick or an empty ring, in colours that suit both themes."""
     pixmap = QPixmap(QSize(_BADGE, _BADGE) * _BADGE_DETAIL)
     pixmap.fill(Qt.GlobalColor.transparent)
     with QPainter(pixmap) as painter:

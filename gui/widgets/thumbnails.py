@@ -9,55 +9,55 @@ from PySide6.QtGui import QImage, QImageReader, QPainter
 from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.sections.rows.pictures import Picture
-from engine.training.datasets import SIDE
 
-from .. import theme
 from ..state.jobs import Jobs
+from .painting import tinted
 
-_PIXELS_KEPT = 15_000_000
+_CACHED_PIXELS = 15_000_000
 _BATCH = 40
 
 
 class Thumbnails:
+    """A cache of image files, scaled to fit `side` pixels. It calls `arrived` as they are read."""
+
     def __init__(self, jobs: Jobs, arrived: Callable[[], None], side: int = 192) -> None:
         self._jobs, self._arrived, self._side = jobs, arrived, side
-        self._most_kept = _PIXELS_KEPT // side**2
+        self._capacity = _CACHED_PIXELS // side**2
         self._lane = f"thumbnails {id(self)}"
-        self._kept: dict[Path, QImage] = {}
-        self._wanted: dict[Path, None] = {}
+        self._cache: dict[Path, QImage] = {}
+        self._requested: dict[Path, None] = {}
 
     def get(self, path: Path) -> QImage | None:
-        """`None` until it has been read; a null image if it cannot be."""
-        if path not in self._kept:
-            self._wanted[path] = None
+        """Return an image: `None` until it has been read, and a null image if it cannot be."""
+        if path not in self._cache:
+            self._requested[path] = None
             if not self._jobs.is_busy(self._lane):
-                paths, self._wanted = list(self._wanted)[-min(_BATCH, self._most_kept) :], {}
+                paths, self._requested = list(self._requested)[-min(_BATCH, self._capacity) :], {}
                 self._jobs.start(
                     self._lane,
                     lambda progress: _read(paths, self._side, progress),
-                    self._keep,
+                    self._store,
                     lambda _problem: None,
                     is_announced=False,
                 )
-        return self._kept.get(path)
+        return self._cache.get(path)
 
     def clear(self) -> None:
         self._jobs.cancel(self._lane)
-        self._kept, self._wanted = {}, {}
+        self._cache, self._requested = {}, {}
 
-    def _keep(self, images: dict[Path, QImage]) -> None:
-        self._kept = dict(list((self._kept | images).items())[-self._most_kept :])
-        self._wanted = {path: None for path in self._wanted if path not in self._kept}
+    def _store(self, images: dict[Path, QImage]) -> None:
+        self._cache = dict(list((self._cache | images).items())[-self._capacity :])
+        self._requested = {path: None for path in self._requested if path not in self._cache}
         self._arrived()
 
 
 def paint_picture(
     painter: QPainter, tile: QRectF, picture: Picture, read: Callable[[Path], QImage | None]
 ) -> None:
-    """In the middle of a tile, as large as fits. `read` is a `Thumbnails.get`."""
+    """Paint a picture in the middle of a tile, as large as fits. `read` is a `Thumbnails.get`."""
     if isinstance(picture, bytes):
-        image = QImage(picture, SIDE, SIDE, SIDE, QImage.Format.Format_Indexed8)
-        image.setColorTable(theme.shades("text"))
+        image = tinted(picture)
     elif picture and (thumbnail := read(picture)) and not thumbnail.isNull():
         image = thumbnail
     else:
