@@ -24,12 +24,12 @@ _QT_WHEEL = re.compile(r"pyside6|shiboken6", re.IGNORECASE)
 _MICROSOFT = re.compile(
     r"(vcruntime|msvcp|vcomp|concrt|ucrtbase|api-ms-win-).*\.dll", re.IGNORECASE
 )
-_OF_QT = """
+_QT_LICENCES = """
     LGPL-3.0-only GPL-3.0-only AFL-2.1 Apache-2.0 BSD-2-Clause BSD-3-Clause CC0-1.0 FTL HPND
     HPND-sell-variant ICU IJG Imlib2 LGPL-2.1-or-later Libpng libpng-2.0 libtiff MIT
     MIT-Modern-Variant MIT-open-group Unicode-3.0 Unicode-DFS-2016 X11 Zlib
 """.split()
-_OF_PYTHON = "Apache-2.0 BSD-2-Clause BSD-3-Clause bzip2-1.0.6 CC0-1.0 dtoa MIT".split()
+_PYTHON_LICENCES = "Apache-2.0 BSD-2-Clause BSD-3-Clause bzip2-1.0.6 CC0-1.0 dtoa MIT".split()
 
 
 class MissingLicence(Exception):
@@ -39,11 +39,11 @@ class MissingLicence(Exception):
 class Component(NamedTuple):
     name: str
     read: Callable[[], list[str]]
-    """Its licences and notices."""
+    """Returns its licences and notices."""
 
 
 def write_licences(bundled: Iterable[Path], folder: Path) -> None:
-    """One text file for each component that `bundled` comes from. Exits if any lacks a licence."""
+    """Write a file for each component that `bundled` comes from. Exit if any lacks a licence."""
     components, missing = {"MNIST": _mnist}, []
     for path in sorted(set(bundled)):
         if component := _component_of(path):
@@ -68,13 +68,13 @@ def write_licences(bundled: Iterable[Path], folder: Path) -> None:
 
 def _component_of(path: Path) -> Component | None:
     if _MICROSOFT.fullmatch(path.name):  # wheels, Python and Windows each have copies
-        return Component("Microsoft C++ runtime", lambda: [_kept("microsoft-runtime")])
+        return Component("Microsoft C++ runtime", lambda: [_stored_text("microsoft-runtime")])
     key = _key(path)
     return _wheel_files().get(key) or _conda_files().get(key) or _python(path) or _debian(path)
 
 
 def _key(path: str | Path) -> str:
-    """Absolute, since on Windows a library that is found on the PATH may come without a drive."""
+    """Return an absolute path, since on Windows one found on the PATH may lack a drive."""
     return os.path.normcase(os.path.normpath(Path(path).absolute()))
 
 
@@ -82,20 +82,23 @@ def _read(path: Path) -> str:
     return path.read_text(encoding="utf-8", errors="replace")
 
 
-def _kept(name: str) -> str:
+def _stored_text(name: str) -> str:
     if not (TEXTS / f"{name}.txt").is_file():
         raise MissingLicence(f"add {name}.txt to {TEXTS}")
     return _read(TEXTS / f"{name}.txt")
 
 
 def _standard(names: Iterable[str]) -> list[str]:
-    """Each under its SPDX name, which many of the texts do not state."""
-    return [f"[{name}]\n\n{_kept(name)}" for name in names]
+    """Return each licence under its SPDX name, which many of the texts do not state."""
+    return [f"[{name}]\n\n{_stored_text(name)}" for name in names]
 
 
 def _mnist() -> list[str]:
     credit = "MNIST is by Yann LeCun, Corinna Cortes and Christopher J. C. Burges, from NIST data."
-    return [f"{credit}\nIt is commonly distributed under this licence.", _kept("CC-BY-SA-3.0")]
+    return [
+        f"{credit}\nIt is commonly distributed under this licence.",
+        _stored_text("CC-BY-SA-3.0"),
+    ]
 
 
 @cache
@@ -105,22 +108,22 @@ def _wheel_files() -> dict[str, Component]:
         if _QT_WHEEL.match(wheel.name):
             component = Component(f"Qt and PySide6 {wheel.version}", partial(_qt, wheel.version))
         else:
-            component = Component(f"{wheel.name} {wheel.version}", partial(_of_wheel, wheel))
+            component = Component(f"{wheel.name} {wheel.version}", partial(_wheel_licences, wheel))
         owners |= {_key(file.locate()): component for file in wheel.files or ()}
     return owners
 
 
 def _qt(version: str) -> list[str]:
-    """Its wheels hold no licence at all."""
+    """Return Qt's licences, of which its wheels hold none."""
     series = ".".join(version.split(".")[:2])
-    return [_kept("qt").format(version=version, series=series), *_standard(_OF_QT)]
+    return [_stored_text("qt").format(version=version, series=series), *_standard(_QT_LICENCES)]
 
 
-def _of_wheel(wheel: metadata.Distribution) -> list[str]:
-    def own_first(file: metadata.PackagePath) -> tuple[bool, int]:
+def _wheel_licences(wheel: metadata.Distribution) -> list[str]:
+    def metadata_first(file: metadata.PackagePath) -> tuple[bool, int]:
         return not file.parts[0].endswith(".dist-info"), len(file.parts)
 
-    files = sorted(wheel.files or (), key=own_first)
+    files = sorted(wheel.files or (), key=metadata_first)
     texts = [
         f"[{file}]\n\n{_read(Path(file.locate()))}"
         for file in files
@@ -134,11 +137,11 @@ def _of_wheel(wheel: metadata.Distribution) -> list[str]:
         for part in json.loads(_read(Path(file.locate()))).get("components", ())
         if part.get("purl", "").startswith("pkg:cargo/")
     ]
-    return (texts or [_kept(wheel.name)]) + (_of_crates(crates) if crates else [])
+    return (texts or [_stored_text(wheel.name)]) + (_crate_licences(crates) if crates else [])
 
 
-def _of_crates(crates: list[dict[str, Any]]) -> list[str]:
-    """The Rust libraries that are compiled into a wheel, from its bill of materials."""
+def _crate_licences(crates: list[dict[str, Any]]) -> list[str]:
+    """Return the licences of a wheel's Rust libraries, from its bill of materials."""
     lines, names = (
         ["It includes these Rust libraries, whose source is at https://crates.io:"],
         set(),
@@ -163,18 +166,18 @@ def _conda_files() -> dict[str, Component]:
         package = json.loads(_read(record))
         if package["name"] != "python":
             name = f"{package['name']} {package['version']}"
-            component = Component(name, partial(_of_conda, package))
+            component = Component(name, partial(_conda_licences, package))
             owners |= {_key(Path(sys.base_prefix, file)): component for file in package["files"]}
     return owners
 
 
-def _of_conda(package: dict[str, Any]) -> list[str]:
-    """Its licences are not installed, but stay in conda's cache."""
+def _conda_licences(package: dict[str, Any]) -> list[str]:
+    """Return a conda package's licences, which are not installed but stay in the cache."""
     files = sorted(Path(package["extracted_package_dir"], "info/licenses").rglob("*"))
     texts = [
         _read(file) for file in files if file.is_file() and file.suffix.lower() not in _NOT_TEXT
     ]
-    return texts or [_kept(package["license"])]
+    return texts or [_stored_text(package["license"])]
 
 
 def _python(path: Path) -> Component | None:
@@ -189,7 +192,7 @@ def _python(path: Path) -> Component | None:
         files = [*library.glob("LICENSE.txt"), *home.glob("LICENSE*.txt")]
         if not files:
             raise MissingLicence(f"there is no LICENSE.txt in {library} or {home}")
-        return [_read(files[0]), _kept("python-incorporated"), *_standard(_OF_PYTHON)]
+        return [_read(files[0]), _stored_text("python-incorporated"), *_standard(_PYTHON_LICENCES)]
 
     return Component(f"Python {platform.python_version()}", read)
 
@@ -201,11 +204,11 @@ def _debian(path: Path) -> Component | None:
     for spelling in (real, real.removeprefix("/usr")):  # /lib is a link to /usr/lib
         if owner := _ask_dpkg("--search", spelling):
             package = owner.splitlines()[-1].partition(": ")[0].partition(",")[0]
-            return Component(package.partition(":")[0], partial(_of_debian, package))
+            return Component(package.partition(":")[0], partial(_debian_licences, package))
     return None
 
 
-def _of_debian(package: str) -> list[str]:
+def _debian_licences(package: str) -> list[str]:
     source = _ask_dpkg("--show", "--showformat=${source:Package}=${source:Version}", package)
     system = platform.freedesktop_os_release()["PRETTY_NAME"]
     notice = _read(Path("/usr/share/doc", package.partition(":")[0], "copyright"))

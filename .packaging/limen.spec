@@ -46,7 +46,7 @@ if sys.platform == "win32":  # which has none of its own for `zoneinfo`
     if not time_zones:
         sys.exit("tzdata is not installed, so a file with a time zone would not open.")
 
-found = Analysis(
+analysis = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
     datas=[
@@ -60,22 +60,22 @@ found = Analysis(
     excludes=UNUSED_MODULES,
 )
 kept = [
-    entry
-    for entry in found.binaries + found.datas
-    if not UNUSED_FILES.search(entry[0].replace("\\", "/"))
+    file
+    for file in analysis.binaries + analysis.datas
+    if not UNUSED_FILES.search(file[0].replace("\\", "/"))
 ]
-modules = PYZ(found.pure)
+modules = PYZ(analysis.pure)
 
 
 def is_ours(path):
     """The working folder holds only what PyInstaller made of Python's library and its own."""
-    places = [Path(workpath), *(ROOT / name for name in ("main.py", "docs", "engine", "gui"))]
-    return any(path.is_relative_to(place) for place in places)
+    folders = [Path(workpath), *(ROOT / name for name in ("main.py", "docs", "engine", "gui"))]
+    return any(path.is_relative_to(folder) for folder in folders)
 
 
 sources = [
     Path(source)
-    for _name, source, kind in (*kept, *found.pure, *found.scripts)
+    for _name, source, kind in (*kept, *analysis.pure, *analysis.scripts)
     if kind != "SYMLINK" and source not in (None, "-")  # "-" is a package with no file
 ]
 licences = Path(workpath) / "licences"
@@ -86,7 +86,7 @@ kept += [(f"licences/{file.name}", str(file), "DATA") for file in licences.iterd
 def program(name, has_console):
     return EXE(
         modules,
-        found.scripts,
+        analysis.scripts,
         exclude_binaries=True,
         name=name,
         console=has_console,

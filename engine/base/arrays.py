@@ -1,4 +1,4 @@
-"""Array types, and the one rule for division."""
+"""Array types, and small functions on arrays."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,7 +16,7 @@ Amount = Any
 
 
 def ratio(top: Amount, bottom: Amount) -> Amount:
-    """`top / bottom`, with 0/0 undefined (NaN), never 0."""
+    """Return `top / bottom`, where 0/0 is NaN and never 0."""
     if not isinstance(top, np.ndarray) and not isinstance(bottom, np.ndarray):
         return float(top / bottom) if bottom else np.nan
     with np.errstate(divide="ignore", invalid="ignore"):
@@ -24,7 +24,7 @@ def ratio(top: Amount, bottom: Amount) -> Amount:
 
 
 def as_weights(values: Floats) -> Weights:
-    """Whole numbers become counts, as long as float64 can hold their sum exactly."""
+    """Return whole numbers as integer counts, as long as float64 can hold their sum exactly."""
     if values.sum() < 2**53 and np.array_equal(values, np.floor(values)):
         return values.astype(np.int64)
     return values
@@ -35,19 +35,22 @@ def are_sampling_weights(weights: Weights | None) -> bool:
 
 
 def pick(values: NDArray[Any], rows: Ints | Mask | None) -> NDArray[Any]:
-    """The values of some rows; `None` stands for all of them and copies nothing."""
+    """Return the values of some rows. `None` stands for all of them, and copies nothing."""
     return values if rows is None else values[rows]
 
 
 def first_where(holds: Callable[[Floats], Mask], values: Floats) -> int:
-    """From where on it holds; the length if nowhere. A bisection that tries many places at once."""
+    """Return the index from which `holds` is true of `values`, or their length if it never is.
+
+    It is a bisection that tries 256 indices in each step.
+    """
     start, end = 0, len(values)
     while start < end:
         step = (end - start) // 256 + 1
-        failed = int(np.count_nonzero(~holds(values[start:end:step])))
-        if not failed:
+        false_count = int(np.count_nonzero(~holds(values[start:end:step])))
+        if not false_count:
             break
-        start, end = start + (failed - 1) * step + 1, min(end, start + failed * step)
+        start, end = start + (false_count - 1) * step + 1, min(end, start + false_count * step)
     return start
 
 

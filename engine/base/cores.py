@@ -11,9 +11,9 @@ WORTH_A_THREAD = 500_000
 
 
 def both(first: Callable[[], A], second: Callable[[], B], rows: int) -> tuple[A, B]:
-    """Their results, worked out side by side if they have that many rows to go through."""
+    """Return the results of both calls, made on two threads if they have enough `rows` to gain."""
     if rows < WORTH_A_THREAD:
         return first(), second()
     with ThreadPoolExecutor(1) as pool:
-        beside = pool.submit(second)
-        return first(), beside.result()
+        future = pool.submit(second)
+        return first(), future.result()

@@ -1,4 +1,4 @@
-"""Numbers and names as people read them, with the marks of their language."""
+"""Format numbers and names for people, with the decimal mark of their language."""
 
 import math
 import re
@@ -24,17 +24,20 @@ _SPANISH_MARKS = str.maketrans({".": ",", ",": "\N{NO-BREAK SPACE}"})
 
 
 def localised(number: str) -> str:
-    """A number as Python formats it, with the marks of the language in use."""
+    """Return a number that Python formatted, with the marks of the language in use."""
     return number.translate(_SPANISH_MARKS) if language() == "es" else number
 
 
 def figure_text(number: str) -> str:
-    """The same for a figure, which has a true minus. A score keeps its hyphen, as it is typed."""
+    """Return a metric's text localised, and with a true minus sign.
+
+    A score does not pass through here: it keeps its hyphen, as it is typed.
+    """
     return localised("−" + number[1:] if number.startswith("-") else number)
 
 
 def count(value: float) -> str:
-    """A number of rows, or a sum of weights."""
+    """Format a number of rows, or a sum of weights."""
     if math.isnan(value):
         return DASH
     if abs(value) >= 1e18:
@@ -45,7 +48,7 @@ def count(value: float) -> str:
 
 
 def percent(share: float) -> str:
-    """One decimal, or as many as show two digits of the distance from none or from all."""
+    """Format a share with one decimal, or enough to show two digits of its gap to 0% or 100%."""
     if math.isnan(share):
         return DASH
     distance = min(share, 1 - share)
@@ -54,12 +57,12 @@ def percent(share: float) -> str:
 
 
 def stated_percent(share: float) -> str:
-    """A share that a person chose, with no padding: 95%, not 95.0%."""
+    """Format a share that a person chose, with no padding: 95%, not 95.0%."""
     return localised(f"{100 * share:.6g}%")
 
 
 def decimal(value: float) -> str:
-    """Three decimals; more for a small value, or where those would pass for exactly 1."""
+    """Format with three decimals; more for a small value, or one that would pass for exactly 1."""
     if math.isnan(value):
         return DASH
     distance = min(abs(value) / 10, abs(1 - value))
@@ -68,7 +71,7 @@ def decimal(value: float) -> str:
 
 
 def times(ratio: float) -> str:
-    """A likelihood or odds ratio."""
+    """Format a likelihood ratio or an odds ratio."""
     if math.isnan(ratio):
         return DASH
     if math.isinf(ratio):
@@ -79,7 +82,7 @@ def times(ratio: float) -> str:
 
 
 def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> str:
-    """An interval, both ends with the same decimals, and enough to tell them apart."""
+    """Format an interval, both ends with the same decimals, and enough to tell them apart."""
     if bounds is None:
         return ""
     with in_english():
@@ -92,7 +95,7 @@ def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> st
 
 @lru_cache(maxsize=512)
 def _interval_ends(least: float, most: float, show: Callable[[float], str]) -> tuple[str, str, str]:
-    """The two ends as bare numbers, and their unit: "%" or nothing."""
+    """Return the two ends as bare numbers, and their unit: "%" or nothing."""
     bounds = least + 0.0, most + 0.0  # the cache cannot tell -0.0 from 0.0
     unit = "%" if show(bounds[0]).endswith("%") else ""
     low, high = (100 * end if unit else end for end in bounds)
@@ -111,7 +114,7 @@ def _decimals_in(number: str) -> int:
 def beside_interval(
     value: float, bounds: tuple[float, float] | None, show: Callable[[float], str]
 ) -> str:
-    """With its interval's decimals, where fewer would seem to put it outside."""
+    """Format an estimate, with its interval's decimals if fewer would seem to put it outside."""
     text = show(value)
     if bounds is None or show is times or math.isnan(value):
         return text
@@ -124,31 +127,31 @@ def beside_interval(
 
 
 def brief(value: float) -> str:
-    """A score to four figures, for reading rather than copying."""
+    """Format a score to four significant digits, for reading rather than copying."""
     if math.isnan(value):
         return DASH
     return localised(f"{value:,.0f}" if 1000 <= abs(value) < 1e12 else f"{value:.4g}")
 
 
 def exact(value: float) -> str:
-    """The shortest text that reads back as the same float, in any language: for data."""
+    """Return the shortest text that reads back as the same float. It ignores the language."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
 
 def in_full(value: float) -> str:
-    """Every digit, for a person to read or edit."""
+    """Format a number with every digit, for a person to read or edit."""
     return localised(exact(value))
 
 
 def as_percentage(share: float) -> str:
-    """For a field in which a person types percentages."""
+    """Format a share for a field in which a person types percentages: 0.95 is 95."""
     return localised(f"{100 * share:.10g}")
 
 
 def read_number(
     text: str, what: str, is_percentage: bool = False, is_option: bool = False
 ) -> float:
-    """A typed number, exactly as typed. Either mark is a decimal one, unless it could be thousands.
+    """Parse a typed number. Either mark is a decimal one, unless it could part thousands.
 
     That is 1,234 in English and 1.234 in Spanish. An option is read as in English, so that a
     script means the same on every machine.
@@ -161,13 +164,13 @@ def read_number(
     if re.fullmatch(r"[-+]?[1-9][0-9]{0,2}(\s[0-9]{3})+([.,][0-9]*)?", plain):
         plain = "".join(plain.split())
     thousands = "." if language() == "es" and not is_option else ","
-    is_doubtful = re.fullmatch(rf"[-+]?[1-9][0-9]{{0,2}}[{thousands}][0-9]{{3}}", plain)
+    is_ambiguous = re.fullmatch(rf"[-+]?[1-9][0-9]{{0,2}}[{thousands}][0-9]{{3}}", plain)
     plain = plain.replace(",", ".")
     try:
         number = float(Decimal(plain).scaleb(-2)) if is_percentage else float(plain)
     except (ValueError, ArithmeticError):
         number = math.nan
-    if is_doubtful or math.isnan(number):
+    if is_ambiguous or math.isnan(number):
         raise Problem(_(_NOT_A_NUMBER[what], text=shorten(text)))
     return number
 

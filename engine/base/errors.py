@@ -1,4 +1,4 @@
-"""How the engine tells a person that it cannot go on."""
+"""The error that the engine raises for bad input."""
 
 
 class Problem(Exception):

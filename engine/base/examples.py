@@ -14,13 +14,13 @@ MNIST_CREDIT = N_(
 
 @dataclass(frozen=True)
 class Example:
-    """Pass `title` and `hint` through `_` to show them."""
+    """A bundled file. Pass `title` and `hint` through `_` to show them."""
 
     title: str
     path: Path
     hint: str
     positive: str | None = None
-    """If the names of its classes do not say."""
+    """The positive class, if the names of the classes do not show it."""
 
 
 FIVES = Example(

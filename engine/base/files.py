@@ -19,12 +19,12 @@ _TEXT_PART = re.compile(r"(part-.*|[0-9]+\.part)\.(csv|tsv|json)(\.gz)?")
 
 
 def readable(name: str) -> str:
-    """A file's name as text that can be shown, though its bytes may not be UTF-8."""
+    """Return a file's name as text that can be shown, though its bytes may not be UTF-8."""
     return re.sub("[\ud800-\udfff]", "\ufffd", name)
 
 
 def parts_of(path: Path) -> list[Path]:
-    """A file itself, or the parts of a folder: Parquet, or else text."""
+    """Return the file itself, or a folder's part files: Parquet, or else text."""
     if not path.is_dir():
         return [path]
     return _parts_named(path, _PART) or _parts_named(path, _TEXT_PART)
@@ -40,8 +40,8 @@ def _parts_named(path: Path, pattern: re.Pattern[str]) -> list[Path]:
 
 
 def delta_log_of(path: Path) -> list[Path]:
-    """The commits of a Delta table, in order. They say which of its parts count."""
-    return sorted(one for one in path.glob("_delta_log/*.json") if one.stem.isdigit())
+    """Return the commit files of a Delta table, in order. They say which of its parts count."""
+    return sorted(file for file in path.glob("_delta_log/*.json") if file.stem.isdigit())
 
 
 def _contents_of(path: Path) -> list[Path]:
@@ -49,6 +49,7 @@ def _contents_of(path: Path) -> list[Path]:
 
 
 def stamp_of(path: Path) -> tuple[tuple[int, int], ...]:
+    """Return the size and modification time of the file, or of each of its parts."""
     return tuple((stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, _contents_of(path)))
 
 
@@ -99,7 +100,7 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
 
 @contextmanager
 def replacing(path: Path, inputs: Iterable[Path] = ()) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` only once all of it is on the disk."""
+    """Open a temporary file that replaces `path` only once all of it is on the disk."""
     check_destination(path, inputs)
     target = path.resolve()
     draft = target.with_name(f".limen-{secrets.token_hex(4)}.tmp")

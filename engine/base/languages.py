@@ -1,4 +1,4 @@
-"""Which language a person wants. It is kept in a plain file, which commands read without Qt."""
+"""The user's choice of language. It is kept in a plain file, which commands read without Qt."""
 
 import locale
 import os
@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 LANGUAGES = {"en": "English", "es": "Español"}
-"""Each under its own name, so that it can be found from any other."""
+"""The name of each language in itself, so that it can be found from any other."""
 
 
 def preferred() -> str:
-    """The one remembered, or else the first of the system's that Limen speaks."""
-    codes = (name[:2].lower() for name in (_remembered(), *_of_the_system()))
+    """Return the remembered language, or else the first of the system's that Limen has."""
+    codes = (name[:2].lower() for name in (_remembered(), *_system_languages()))
     return next((code for code in codes if code in LANGUAGES), "en")
 
 
@@ -34,7 +34,7 @@ def _file() -> Path:
     return Path(folder or Path.home() / ".config", "Limen", "language")
 
 
-def _of_the_system() -> list[str]:
+def _system_languages() -> list[str]:
     for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
         if names := os.environ.get(variable):
             return names.split(":")

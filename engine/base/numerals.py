@@ -1,4 +1,4 @@
-"""Numbers as people and their tools write them."""
+"""Parse columns of numbers, as people and their tools write them."""
 
 from collections.abc import Iterable
 from typing import Literal
@@ -21,7 +21,7 @@ _GROUPED = r"^[-+]?[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+(?:[{mark}][0-9]*)?(
 _DECIMAL = r"^[-+]?[0-9{group}]*[{mark}][0-9]+(?:[eE].*|\s*%)?$|^[0-9-]+([{group}][0-9]{{3}}){{2}}"
 _LIMIT = r"^\s*(?:[<>]=?|[≤≥⩽⩾])\s*([-+−]?[.,]?[0-9])"
 _SPACES = " \u00a0\u202f'"
-_EITHER = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}(?:e-2)?$"
+_AMBIGUOUS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}(?:e-2)?$"
 """1,234 or 1.234: about one, or about a thousand."""
 
 
@@ -30,36 +30,37 @@ class AmbiguousMark(Problem):
 
 
 def read_numbers(cells: pl.Series, mark: Mark | None = None) -> tuple[Floats, Mask | None]:
-    """The values, with NaN for the missing; and which cells are not numbers at all, if any.
+    """Return the values, with NaN for the missing, and a mask of any cells that are not numbers.
 
-    `mark` settles whether 1,234 is more or less than two, where the column itself does not.
+    `mark` is the decimal mark to assume in 1,234, where the column itself does not show it.
     """
     if cells.dtype == pl.Float32:
-        return _widened(cells.to_numpy()), None
+        return _to_float64(cells.to_numpy()), None
     if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
-        return _joined(cells.cast(pl.Float64)), None
+        return _to_array(cells.cast(pl.Float64)), None
     if cells.dtype != pl.String:
         return np.full(len(cells), np.nan), cells.is_not_null().to_numpy()
     numbers = cells.cast(pl.Float64, strict=False)
     unread = numbers.is_null() & cells.is_not_null()
     # Where the marks are in doubt, cells that did pass for numbers are read again too.
-    is_doubtful = cells.str.contains(",", literal=True).any() or may_be_thousands(cells)
-    if not (unread.any() or is_doubtful):
+    is_ambiguous = cells.str.contains(",", literal=True).any() or may_be_thousands(cells)
+    if not (unread.any() or is_ambiguous):
         return numbers.to_numpy(), None
-    rows = (cells.is_not_null() if is_doubtful else unread).arg_true()
-    text = _bare(cells.gather(rows))
-    reread = _with_points(text, mark) if is_doubtful else text
+    rows = (cells.is_not_null() if is_ambiguous else unread).arg_true()
+    text = _stripped(cells.gather(rows))
+    reread = _with_decimal_points(text, mark) if is_ambiguous else text
     numbers = numbers.scatter(rows, reread.cast(pl.Float64, strict=False))
     failed = (numbers.is_null() & cells.is_not_null()).arg_true()
     is_missing = cells.gather(failed).str.strip_chars().str.to_lowercase().is_in(MISSING_NUMBERS)
-    junk = np.zeros(len(cells), bool)
-    junk[failed.filter(~is_missing).to_numpy()] = True
-    return numbers.to_numpy(), junk if junk.any() else None
+    is_invalid = np.zeros(len(cells), bool)
+    is_invalid[failed.filter(~is_missing).to_numpy()] = True
+    return numbers.to_numpy(), is_invalid if is_invalid.any() else None
 
 
 def without_limits(cells: pl.Series) -> tuple[pl.Series, Floats] | None:
-    """A laboratory's `<0.01` as `0.01`, with -1 for under, 1 for over and 0 for any other cell.
+    """Strip a laboratory's limits of detection, so that `<0.01` becomes `0.01`.
 
+    Return the cells and the side of each: -1 for under, 1 for over and 0 for any other. Return
     `None` if there is no such cell.
     """
     if cells.dtype != pl.String or not (is_limit := cells.str.contains(_LIMIT)).any():
@@ -69,23 +70,26 @@ def without_limits(cells: pl.Series) -> tuple[pl.Series, Floats] | None:
     return cells.str.replace(_LIMIT, "$1"), sides
 
 
-def _joined(cells: pl.Series) -> Floats:
-    """A column read in blocks must be copied, which is quicker into NumPy's large pages."""
+def _to_array(cells: pl.Series) -> Floats:
+    """Return the column as one array. NumPy's large pages make copying its chunks quicker."""
     if cells.n_chunks() < 2:
         return cells.to_numpy()
     joined = np.empty(len(cells))
 
     def copy(rows: slice) -> None:
-        if len(some := cells[rows]):
-            np.concatenate([piece.to_numpy() for piece in some.get_chunks()], out=joined[rows])
+        if len(part := cells[rows]):
+            np.concatenate([chunk.to_numpy() for chunk in part.get_chunks()], out=joined[rows])
 
     half = len(cells) // 2
     both(lambda: copy(slice(half)), lambda: copy(slice(half, None)), len(cells))
     return joined
 
 
-def _widened(singles: NDArray[np.float32]) -> Floats:
-    """A forest's 0.7 in 32 bits is under 0.7 in 64, and would fall short of that threshold."""
+def _to_float64(singles: NDArray[np.float32]) -> Floats:
+    """Convert to float64, rounding to six decimals if that is all that the values hold.
+
+    A forest's 0.7 in 32 bits is under 0.7 in 64, and would fall short of that threshold.
+    """
     for part in (singles[:100], singles):  # the few, to spare rounding the many in vain
         rounded = part.astype(float).round(6)
         if not np.array_equal(rounded.astype(np.float32), part, equal_nan=True):
@@ -94,7 +98,7 @@ def _widened(singles: NDArray[np.float32]) -> Floats:
 
 
 def guess_numbers(cells: pl.Series) -> tuple[Floats, Mask | None]:
-    """Where a question would be out of place, as in sorting: a lone mark is a decimal one."""
+    """Like `read_numbers`, but take a lone mark for a decimal one rather than raise."""
     has_commas = cells.dtype == pl.String and cells.str.contains(",", literal=True).any()
     return read_numbers(cells, "comma" if has_commas else "point")
 
@@ -107,44 +111,46 @@ def may_be_thousands(cells: pl.Series) -> bool:
 
 
 def evident_mark(columns: Iterable[pl.Series]) -> Mark | None:
-    """The decimal mark of most of the numbers that can be read only one way."""
+    """Return the decimal mark of most of the numbers that can be read only one way."""
     points = commas = 0
     for cells in columns:
         if cells.dtype.is_float():
             points += int((cells % 1 > 0).sum())
         elif cells.dtype == pl.String:
-            plain = cells.filter(~cells.str.contains(_EITHER))
+            plain = cells.filter(~cells.str.contains(_AMBIGUOUS))
             points += int(plain.str.contains(_DECIMAL.format(mark=".", group=",")).sum())
             commas += int(plain.str.contains(_DECIMAL.format(mark=",", group=".")).sum())
     return None if points == commas else "point" if points > commas else "comma"
 
 
-def _bare(text: pl.Series) -> pl.Series:
+def _stripped(text: pl.Series) -> pl.Series:
+    """Strip spaces, wrappers such as `tensor(...)`, brackets and percent signs."""
     text = text.str.strip_chars().str.replace("−", "-", literal=True)
     if text.str.contains_any(["(", "["]).any():
         text = text.str.replace(WRAPPER, "$1").str.replace(r"^\[+\s*([^,\s\]]*)\s*\]+$", "$1")
     if text.str.ends_with("%").any():  # an exponent, because dividing by 100 would round twice
         text = text.str.replace(r"\s*%$", "e-2")
-    return _ungrouped(text, _SPACES, ".,") if text.str.contains_any(list(_SPACES)).any() else text
+    has_spaces = text.str.contains_any(list(_SPACES)).any()
+    return _without_separators(text, _SPACES, ".,") if has_spaces else text
 
 
-def _ungrouped(text: pl.Series, group: str, mark: str) -> pl.Series:
+def _without_separators(text: pl.Series, group: str, mark: str) -> pl.Series:
     is_grouped = text.str.contains(_GROUPED.format(group=group, mark=mark))
     return text.str.replace_all(f"[{group}]", "").zip_with(is_grouped, text)
 
 
-def _with_points(text: pl.Series, mark: Mark | None) -> pl.Series:
-    """The same numbers, with a decimal point and no thousands separators."""
+def _with_decimal_points(text: pl.Series, mark: Mark | None) -> pl.Series:
+    """Return the same numbers, with a decimal point and no thousands separators."""
     mark = evident_mark([text]) or mark
-    doubtful = text.filter(text.str.contains(_EITHER))
+    ambiguous = text.filter(text.str.contains(_AMBIGUOUS))
     # 1.234 is taken at its word, unless whole numbers beside it suggest that it is one too.
-    if mark is None and len(doubtful) and text.str.contains(r",|^-?[0-9]{2,3}$").any():
+    if mark is None and len(ambiguous) and text.str.contains(r",|^-?[0-9]{2,3}$").any():
         raise AmbiguousMark(
             _(
                 "In column “{column}”, {number} may have a decimal mark or a thousands separator.",
                 column=text.name,
-                number=doubtful[0],
+                number=ambiguous[0],
             )
         )
     group, decimal = (".", ",") if mark == "comma" else (",", ".")
-    return _ungrouped(text, group, decimal).str.replace(",", ".", literal=True)
+    return _without_separators(text, group, decimal).str.replace(",", ".", literal=True)

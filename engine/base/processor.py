@@ -8,16 +8,16 @@ from .translation import _
 
 
 def load_polars() -> None:
-    """Polars looks at the processor before it loads its compiled part, but then only warns."""
+    """Import Polars, or raise `Problem`. It checks the processor itself, but only warns."""
     with warnings.catch_warnings():
         warnings.filterwarnings("error", "Missing required CPU features", RuntimeWarning)
         try:
             import polars  # noqa: F401
         except RuntimeWarning:
-            raise Problem(_why_not()) from None
+            raise Problem(_refusal()) from None
 
 
-def _why_not() -> str:
+def _refusal() -> str:
     if getattr(sys, "frozen", False):
         return _(
             "This processor lacks instructions, such as AVX2, that the standalone app needs. "

@@ -1,4 +1,4 @@
-"""How long work says how far along it is, and learns that it should stop."""
+"""The callback by which long work reports its progress, and is cancelled."""
 
 from collections.abc import Callable
 

@@ -13,19 +13,19 @@ MISSING_NUMBERS = MISSING_CLASSES | GAP_OR_CLASS | {"-"}
 
 @lru_cache(4096)  # each column's name is tried against every convention
 def fold(text: str) -> str:
-    """Without letter case, accents or a closing full stop."""
+    """Return the text without letter case, accents or a closing full stop."""
     letters = unicodedata.normalize("NFKD", re.sub(r"(?<=\w)\.$", "", text.strip().casefold()))
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
 @lru_cache(4096)
 def compact(name: str) -> str:
-    """`Y_True`, `y true` and a repeated `y.true (2)` are all `ytrue`."""
+    """Return only the letters and digits: `Y_True` and a repeated `y.true (2)` are `ytrue`."""
     return re.sub(r" \([0-9]+\)$|[\W_]", "", fold(name))
 
 
 def find_name(name: str, names: Collection[str]) -> str | None:
-    """The one of `names` that a person means, whatever their letter case and punctuation."""
+    """Return the one of `names` that a person means, whatever their case and punctuation."""
     if name in names:
         return name
     for simplify in (fold, compact):
@@ -36,6 +36,6 @@ def find_name(name: str, names: Collection[str]) -> str | None:
 
 
 def unused_name(name: str, taken: Collection[str]) -> str:
-    """The name itself if it is free, and otherwise `name (2)`, `name (3)`..."""
+    """Return the name itself if it is free, and otherwise `name (2)`, `name (3)`..."""
     numbered = (f"{name} ({number})" for number in range(2, len(taken) + 2))
-    return name if name not in taken else next(one for one in numbered if one not in taken)
+    return name if name not in taken else next(other for other in numbered if other not in taken)

@@ -26,7 +26,15 @@ _OPTIONS = (
     Option("--backticks", "backticks", "", N_("make that SQL for Spark, BigQuery or MySQL")),
     Option("--python", "python", "", N_("print the rule as Python")),
 )
-_ABOUT_NEW = "scores", "predictions", "sheet", "separator", "encoding", "decimal", "skip_bad_rows"
+_READ_OPTIONS = (
+    "scores",
+    "predictions",
+    "sheet",
+    "separator",
+    "encoding",
+    "decimal",
+    "skip_bad_rows",
+)
 
 
 def apply_command(words: Sequence[str], progress: Progress) -> int:
@@ -41,14 +49,14 @@ def apply_command(words: Sequence[str], progress: Progress) -> int:
             shipment.as_python() if options.python else shipment.as_sql(options.backticks), end=""
         )
         return 0
-    said: dict[str, Any] = {
+    read_options: dict[str, Any] = {
         field: tuple(value) if isinstance(value, list) else value
-        for field in _ABOUT_NEW
+        for field in _READ_OPTIONS
         if (value := getattr(options, field))
     }
     try:
         applied = shipment.write(
-            options.new, options.out, ReadOptions(**said), options.trust_scale, progress
+            options.new, options.out, ReadOptions(**read_options), options.trust_scale, progress
         )
     except OtherScale as problem:
         advice = _("To go on regardless, add {option}.", option="--trust-scale")
@@ -67,14 +75,16 @@ def _options(words: Sequence[str]) -> argparse.Namespace:
     new.required = False
     for option in _OPTIONS:
         option.add_to(parser)
-    about_new = parser.add_argument_group(_("answers to questions about a file"))
-    for field in _ABOUT_NEW:
-        option_for(field).add_to(about_new)
+    file_options = parser.add_argument_group(_("answers to questions about a file"))
+    for field in _READ_OPTIONS:
+        option_for(field).add_to(file_options)
     options = parser.read(words)
-    prints = options.sql + options.python
-    is_about_rows = any(getattr(options, key) for key in ("new", "out", "trust_scale", *_ABOUT_NEW))
-    is_whole = not is_about_rows if prints else options.new and options.out
-    if prints > 1 or not is_whole:
+    code_flags = options.sql + options.python
+    is_about_rows = any(
+        getattr(options, key) for key in ("new", "out", "trust_scale", *_READ_OPTIONS)
+    )
+    is_complete = not is_about_rows if code_flags else options.new and options.out
+    if code_flags > 1 or not is_complete:
         parser.error(_("give either NEW and --out, or --sql, or --python"))
     if options.backticks and not options.sql:
         parser.error(_("--backticks needs --sql"))

@@ -1,4 +1,4 @@
-"""What standard error says when a command cannot finish."""
+"""The message on standard error when a command cannot finish."""
 
 from ..base.errors import Problem
 from ..base.translation import _

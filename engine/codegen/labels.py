@@ -13,13 +13,15 @@ from ..base.translation import _
 from ..reading.score_source import ScoreSource
 from .languages import READ_SCORE, Python, Sql
 from .rule import python_heading, sql_query
-from .steps import Cases, Language, Steps
+from .steps import Cases, Language, Steps, score_requirements
 
-_MOST_JOINED = 30
+_MAX_JOINED = 30
 """Databases limit how deep an expression is, and how many arguments a function has."""
 
 
-class _Label(NamedTuple):
+class _LabelCode(NamedTuple):
+    """The code for one label."""
+
     decision: Cases
     probability: Cases | None
     is_given: str
@@ -33,12 +35,13 @@ def labels_as_sql(
     taken: Collection[str] = (),
     has_backticks: bool = False,
 ) -> str:
-    """One query, for the model of that name. `taken` are names that its table already uses."""
-    _check_is_plain(source)
+    """Return a query for the model `name`. `taken` are the names that its table already uses."""
+    _check_can_be_written(source)
     taken = [*taken, *(column.path[0] for column in source.columns)]
     sql, names = Sql(has_backticks, taken), Added.of(decider.classes, taken)
     has_all = _nested(
-        _requirements(source, sql), lambda some: "(" + "\n        AND ".join(some) + ")"
+        score_requirements(source, sql),
+        lambda conditions: "(" + "\n        AND ".join(conditions) + ")",
     )
     # A join is worked out once for a row. A database would copy a step into every label's column.
     join = (
@@ -52,36 +55,38 @@ def labels_as_sql(
             return "CONCAT(" + ",\n      ".join(texts) + ")"
         return "(" + "\n      || ".join(texts) + ")"
 
-    given = [
-        sql.choice([(one.is_given, sql.text(separator + label)), ("", sql.text(""))])
-        for label, one in zip(decider.classes, labels, strict=True)
+    given_names = [
+        sql.choice([(code.is_given, sql.text(separator + label)), ("", sql.text(""))])
+        for label, code in zip(decider.classes, labels, strict=True)
     ]
     columns: list[tuple[str, Cases | None]] = [
-        (names.listing, [("", f"SUBSTR({_nested(given, joined)}, 2)")]),
-        *zip(names.decisions, (one.decision for one in labels), strict=True),
-        *zip(names.probabilities, (one.probability for one in labels), strict=True),
+        (names.listing, [("", f"SUBSTR({_nested(given_names, joined)}, 2)")]),
+        *zip(names.decisions, (code.decision for code in labels), strict=True),
+        *zip(names.probabilities, (code.probability for code in labels), strict=True),
     ]
     return sql_query(name, source, sql, "s.is_scored = 1", columns) + join + "\n"
 
 
 def labels_as_python(name: str, decider: LabelDecider, source: ScoreSource) -> str:
-    """A module with `decide(row)` and `decide_each(row)`; with calibrators,
-    `probabilities(row)`."""
-    _check_is_plain(source)
+    """Return a module with `decide(row)`, `decide_each(row)` and any `probabilities(row)`."""
+    _check_can_be_written(source)
     python = Python()
-    requirements = _requirements(source, python)
+    requirements = score_requirements(source, python)
     labels = dict(zip(decider.classes, _labels(decider, source, python), strict=True))
 
     def function(name: str, cases: dict[str, Cases]) -> str:
-        entries = (f"\n        {label!r}: {python.choice(own)}," for label, own in cases.items())
-        return python.function(name, requirements, [("", "{" + "".join(entries) + "\n    }")])
+        items = (
+            f"\n        {label!r}: {python.choice(label_cases)},"
+            for label, label_cases in cases.items()
+        )
+        return python.function(name, requirements, [("", "{" + "".join(items) + "\n    }")])
 
     parts = [
         python_heading(name, source),
         _DECIDE.format(separator=separator_of(decider.classes)),
-        function("decide_each", {label: one.decision for label, one in labels.items()}),
+        function("decide_each", {label: code.decision for label, code in labels.items()}),
     ]
-    if fitted := {label: one.probability for label, one in labels.items() if one.probability}:
+    if fitted := {label: code.probability for label, code in labels.items() if code.probability}:
         parts.append(function("probabilities", fitted))
     return "\n\n\n".join((*parts, READ_SCORE)) + "\n"
 
@@ -93,7 +98,7 @@ _DECIDE = """def decide(row):
     return {separator!r}.join(label for label, own in decisions.items() if own == label)"""
 
 
-def _check_is_plain(source: ScoreSource) -> None:
+def _check_can_be_written(source: ScoreSource) -> None:
     if source.are_flags:
         raise Problem(_("These predictions are labels already, so there is no rule to write."))
     if source.label_form not in ("columns", "vector"):
@@ -105,35 +110,32 @@ def _check_is_plain(source: ScoreSource) -> None:
         raise Problem(text)
 
 
-def _requirements(source: ScoreSource, say: Language) -> list[str]:
-    """A row that lacks any label's score has no decision."""
-    found = [say.is_among(key.column, key.cells) for key in source.stack]
-    return found + [say.is_score(say.score(column)) for column in source.scores]
-
-
-def _labels(decider: LabelDecider, source: ScoreSource, say: Language) -> Iterator[_Label]:
+def _labels(decider: LabelDecider, source: ScoreSource, language: Language) -> Iterator[_LabelCode]:
     columns = dict(zip(source.scored, source.scores, strict=True))
-    for label, own in zip(decider.classes, decider.of_each, strict=True):
+    for label, label_decider in zip(decider.classes, decider.of_each, strict=True):
         if label not in columns:
-            yield _never_scored(own, -np.inf if source.is_signed else 0.0, say)
+            yield _never_scored(label_decider, -np.inf if source.is_signed else 0.0, language)
             continue
-        steps = Steps(own, replace(source, scores=(columns[label],), scored=()), say)
+        steps = Steps(label_decider, replace(source, scores=(columns[label],), scored=()), language)
         decision = steps.decision()
-        yield _Label(decision, steps.probability(), is_given=decision[0][0])
+        yield _LabelCode(decision, steps.probability(), is_given=decision[0][0])
 
 
-def _never_scored(decider: Decider, lowest: float, say: Language) -> _Label:
-    """Such a label has the lowest score on every row."""
-    found = decider.decide_scores(np.array([lowest]), None)
-    [place], shares = found.places, found.probabilities
-    return _Label(
-        [("", say.text(found.outcomes[place]))],
-        None if shares is None else [("", say.number(shares[0]))],
-        say.always if place == FLAGGED else say.never,
+def _never_scored(decider: Decider, lowest: float, language: Language) -> _LabelCode:
+    """Return the code for a label that the model never scores, which has the lowest score."""
+    decisions = decider.decide_scores(np.array([lowest]), None)
+    [outcome], probabilities = decisions.places, decisions.probabilities
+    return _LabelCode(
+        [("", language.text(decisions.outcomes[outcome]))],
+        None if probabilities is None else [("", language.number(probabilities[0]))],
+        language.always if outcome == FLAGGED else language.never,
     )
 
 
 def _nested(parts: list[str], join: Callable[[Sequence[str]], str]) -> str:
+    """Join the parts in groups, and then the groups, so that no one join is too long."""
     while len(parts) > 1:
-        parts = [join(parts[at : at + _MOST_JOINED]) for at in range(0, len(parts), _MOST_JOINED)]
+        parts = [
+            join(parts[start : start + _MAX_JOINED]) for start in range(0, len(parts), _MAX_JOINED)
+        ]
     return parts[0]

@@ -20,7 +20,7 @@ class Sql:
         return quote + name.replace(quote, quote * 2) + quote
 
     def number(self, value: float) -> str:
-        """With an exponent, which makes it a double rather than a decimal or a whole number."""
+        """Write an exponent, which makes it a double rather than a decimal or a whole number."""
         value = float(value)
         text = repr(value)
         # Some parsers round twice, and miss by one bit where the shortest text is near a tie.
@@ -46,11 +46,14 @@ class Sql:
         return f"{cell}[{column.place + 1}]"
 
     def is_score(self, score: str) -> str:
-        """Not for NULL or NaN, whether NaN compares as false or as the highest of numbers."""
+        """Test for neither NULL nor NaN, whether NaN compares as false or as the highest number."""
         return f"({score} <= 0 OR -{score} < 0)"
 
     def is_among(self, column: Column, cells: Sequence[Cell | None]) -> str:
-        cell, known = self.score(column), [self._literal(one) for one in cells if one is not None]
+        cell, known = (
+            self.score(column),
+            [self._literal(value) for value in cells if value is not None],
+        )
         tests = [f"{cell} IN ({', '.join(known)})"] if known else []
         return self.either([*tests, f"{cell} IS NULL"] if None in cells else tests)
 
@@ -73,10 +76,10 @@ class Sql:
 
     def named(self, name: str, cases: Cases) -> str:
         taken = [*self._taken, *(column for column, _cases in self.steps)]
-        self.steps.append((_numbered(f"limen_{name}", taken), cases))
+        self.steps.append((_unused_name(f"limen_{name}", taken), cases))
         return f"t.{self.steps[-1][0]}"
 
-    def laid_out(self, cases: Cases, indent: int) -> str:
+    def indented(self, cases: Cases, indent: int) -> str:
         return "\n".join(" " * indent + line for line in self._lines(cases))
 
     def _lines(self, cases: Cases) -> list[str]:
@@ -104,10 +107,13 @@ class Python:
         self._steps: dict[str, Cases] = {}
 
     def function(self, name: str, requirements: Sequence[str], cases: Cases) -> str:
-        lines = [f"{own} = _score({self._cell(column)})" for column, own in self._scores.items()]
+        lines = [
+            f"{variable} = _score({self._cell(column)})"
+            for column, variable in self._scores.items()
+        ]
         for requirement in requirements:
             lines += [f"if not ({requirement}):", "    return None"]
-        lines += [f"{own} = {self.choice(step)}" for own, step in self._steps.items()]
+        lines += [f"{variable} = {self.choice(step)}" for variable, step in self._steps.items()]
         *first, (_always, last) = cases
         for condition, value in first:
             lines += [f"if {condition}:", f"    return {value}"]
@@ -131,8 +137,8 @@ class Python:
         return f"-math.inf <= {score} <= math.inf"
 
     def is_among(self, column: Column, cells: Sequence[Cell | None]) -> str:
-        """As text, since one table's 1 is another's 1.0 or "1"."""
-        texts = dict.fromkeys(text for cell in cells for text in _spelt(cell))
+        """Compare as text, since one table's 1 is another's 1.0 or "1"."""
+        texts = dict.fromkeys(text for cell in cells for text in _spellings(cell))
         return f"str({self._cell(column)}).strip() in {list(texts)!r}"
 
     def rounded(self, value: str, decimals: int) -> str:
@@ -150,24 +156,25 @@ class Python:
         return f"({ifs}{last})" if first else last
 
     def named(self, name: str, cases: Cases) -> str:
-        own = _numbered(name, [*self._scores.values(), *self._steps])
-        self._steps[own] = cases
-        return own
+        variable = _unused_name(name, [*self._scores.values(), *self._steps])
+        self._steps[variable] = cases
+        return variable
 
 
 def _any_of(conditions: list[str], word: str) -> str:
     if len(conditions) == 1:
         return conditions[0]
-    return "(" + f" {word} ".join(f"({one})" for one in conditions) + ")"
+    return "(" + f" {word} ".join(f"({condition})" for condition in conditions) + ")"
 
 
-def _numbered(name: str, taken: Iterable[str]) -> str:
-    folded = {one.casefold() for one in taken}
+def _unused_name(name: str, taken: Iterable[str]) -> str:
+    folded = {other.casefold() for other in taken}
     names = (name, *(f"{name}_{number}" for number in range(2, len(folded) + 2)))
-    return next(one for one in names if one not in folded)
+    return next(other for other in names if other not in folded)
 
 
-def _spelt(cell: Cell | None) -> list[str]:
+def _spellings(cell: Cell | None) -> list[str]:
+    """Return each way in which `str` may print this cell, as libraries read it."""
     if cell is None:
         return ["None", "nan", "<NA>", ""]
     if isinstance(cell, bool):

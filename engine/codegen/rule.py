@@ -1,4 +1,4 @@
-"""A decision as SQL or Python, for use without Limen."""
+"""The decision on two or more classes as SQL or Python, and what labels share with it."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -21,7 +21,7 @@ def as_sql(
     taken: Collection[str] = (),
     has_backticks: bool = False,
 ) -> str:
-    """One query, for the model of that name. `taken` are names that its table already uses."""
+    """Return a query for the model `name`. `taken` are the names that its table already uses."""
     taken = [*taken, *(column.path[0] for column in source.columns)]
     sql = Sql(has_backticks, taken)
     steps = Steps(decider, source, sql)
@@ -40,9 +40,9 @@ def sql_query(
     is_scored: str,
     columns: Iterable[tuple[str, Cases | None]],
 ) -> str:
-    """It adds those of the columns that have any cases."""
+    """Return the query that adds each of `columns` that has any cases, with its comments."""
     added = [
-        f"  CASE WHEN {is_scored} THEN\n{sql.laid_out(cases, 4)}\n  END AS {sql.quoted(column)}"
+        f"  CASE WHEN {is_scored} THEN\n{sql.indented(cases, 4)}\n  END AS {sql.quoted(column)}"
         for column, cases in columns
         if cases
     ]
@@ -57,14 +57,14 @@ def sql_query(
     lines, table = list(_comments("--", name, source, *advice)), _TABLE
     for number, (column, cases) in enumerate(sql.steps, 1):
         lines.append(f"{'WITH ' if number == 1 else ''}step_{number} AS (")
-        lines.append(f"  SELECT t.*,\n{sql.laid_out(cases, 4)} AS {column}\n  FROM {table} AS t")
+        lines.append(f"  SELECT t.*,\n{sql.indented(cases, 4)} AS {column}\n  FROM {table} AS t")
         lines.append(")," if number < len(sql.steps) else ")")
         table = f"step_{number}"
     return "\n".join((*lines, ",\n".join(("SELECT t.*", *added)), f"FROM {table} AS t")) + "\n"
 
 
 def as_python(name: str, decider: Decider, source: ScoreSource) -> str:
-    """A module with `decide(row)`, and `probability(row)` if there is a calibrator."""
+    """Return a module with `decide(row)`, and `probability(row)` if there is a calibrator."""
     parts = [python_heading(name, source)]
     for function, cases_of in (("decide", Steps.decision), ("probability", Steps.probability)):
         python = Python()
@@ -89,7 +89,9 @@ def _comments(mark: str, name: str, source: ScoreSource, *advice: str) -> Iterat
     sentences = [
         _("The decision of {model}, from Limen. A row with no score gets none.", model=name)
     ]
-    if texts := [one.name for one in source.scores if one.holds == "text" and one.place is None]:
+    if texts := [
+        column.name for column in source.scores if column.holds == "text" and column.place is None
+    ]:
         sentences.append(
             _(
                 "These columns were text, and must be plain numbers here, with 85% as 0.85: "
@@ -97,7 +99,7 @@ def _comments(mark: str, name: str, source: ScoreSource, *advice: str) -> Iterat
                 columns=display.listing(texts),
             )
         )
-    if any(one.place is not None for one in source.scores):
+    if any(column.place is not None for column in source.scores):
         sentences.append(_("The scores are taken from a list, by their places in it."))
     for sentence in (*sentences, *advice):
         # A name must not end the comment, nor pass for a statement's end or a file's encoding.

@@ -24,14 +24,14 @@ from ..reading.score_source import SINGLE_DECIMALS, Cell, Column, ScoreSource
 Cases = list[tuple[str, str]]
 """Conditions with their values. The first that holds wins; the last has none."""
 _LARGEST = sys.float_info.max
-_FARTHEST = 700
+_MAX_EXPONENT = 700
 """Past this, `EXP` overflows or underflows, which some databases take for an error."""
-_MOST_COMPARED = 10
-_WHOLES = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}
+_MAX_COMPARED = 10
+_FULL_SCALES = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}
 
 
 class Language(Protocol):
-    """Each method returns an expression."""
+    """The syntax of SQL or Python. Each method returns an expression."""
 
     always: str
     never: str
@@ -49,23 +49,29 @@ class Language(Protocol):
     def either(self, conditions: Iterable[str]) -> str: ...
     def choice(self, cases: Cases) -> str: ...
     def named(self, name: str, cases: Cases) -> str:
-        """A value that is worked out once, before the expressions that use it."""
+        """Define a value once, before the expressions that use it, and return its name."""
+
+
+def score_requirements(source: ScoreSource, language: Language) -> list[str]:
+    """Return the conditions that a row is this model's, and has every one of its scores."""
+    is_of_model = [language.is_among(key.column, key.cells) for key in source.stack]
+    return is_of_model + [language.is_score(language.score(column)) for column in source.scores]
 
 
 @dataclass(frozen=True, eq=False)
 class Steps:
+    """The expressions of one decider, in one language."""
+
     decider: Decider
     source: ScoreSource
     language: Language
 
     def requirements(self) -> list[str]:
-        """A row that fails any of these has no decision."""
-        say, source = self.language, self.source
-        found = [say.is_among(key.column, key.cells) for key in source.stack]
-        found += [say.is_score(say.score(column)) for column in source.scores]
-        if source.prediction:
-            found.append(self._predicts(*self.decider.classes))
-        return found
+        """Return the conditions that a row must meet to have a decision."""
+        conditions = score_requirements(self.source, self.language)
+        if self.source.prediction:
+            conditions.append(self._predicts(*self.decider.classes))
+        return conditions
 
     def decision(self) -> Cases:
         decider = self.decider
@@ -93,31 +99,32 @@ class Steps:
     @cached_property
     def _are_cells_rounded(self) -> bool:
         """Whether 32 bits must be rounded outright, since moving a threshold will not do."""
-        is_mixed = len({one.holds == "rounded 32 bits" for one in self.source.scores}) > 1
+        is_mixed = len({column.holds == "rounded 32 bits" for column in self.source.scores}) > 1
         return self.source.conversion is not None or (is_mixed and self.decider.positive is None)
 
     @cached_property
     def _by_class(self) -> dict[str, str]:
-        say, found = self.language, {}
+        """The expression for the score of each class."""
+        language, scores = self.language, {}
         for name, column in zip(self.source.scored, self.source.scores, strict=False):
-            found[name] = say.score(column)
+            scores[name] = language.score(column)
             if self._are_cells_rounded and column.holds == "rounded 32 bits":
-                found[name] = say.rounded(found[name], SINGLE_DECIMALS)
-        return found
+                scores[name] = language.rounded(scores[name], SINGLE_DECIMALS)
+        return scores
 
     @cached_property
     def _top(self) -> str:
-        """There is no `GREATEST` that every database knows, so it is found in rounds."""
+        """The highest score. No `GREATEST` works in every database, so it is found in rounds."""
         scores = list(self._by_class.values())
-        while len(scores) > _MOST_COMPARED:
-            starts = range(0, len(scores), _MOST_COMPARED)
-            scores = [self._highest(scores[at : at + _MOST_COMPARED]) for at in starts]
+        while len(scores) > _MAX_COMPARED:
+            starts = range(0, len(scores), _MAX_COMPARED)
+            scores = [self._highest(scores[start : start + _MAX_COMPARED]) for start in starts]
         return self._highest(scores)
 
     def _highest(self, scores: Sequence[str]) -> str:
         cases = [
-            (self.language.both(f"{score} >= {other}" for other in scores[at + 1 :]), score)
-            for at, score in enumerate(scores)
+            (self.language.both(f"{score} >= {other}" for other in scores[index + 1 :]), score)
+            for index, score in enumerate(scores)
         ]
         return self.language.named("top", cases)
 
@@ -132,41 +139,47 @@ class Steps:
         return self._share_of_top(score, f"{score} - {self._top}")
 
     def _share_of_top(self, score: str, exponent: str) -> str:
-        say = self.language
-        cases = [(f"{score} {say.equals} {self._top}", say.number(1))]
-        cases += [(f"{exponent} < -{_FARTHEST}", say.number(0)), ("", f"{say.exp}({exponent})")]
-        return say.choice(cases)
+        language = self.language
+        cases = [(f"{score} {language.equals} {self._top}", language.number(1))]
+        cases += [
+            (f"{exponent} < -{_MAX_EXPONENT}", language.number(0)),
+            ("", f"{language.exp}({exponent})"),
+        ]
+        return language.choice(cases)
 
     @cached_property
     def _score(self) -> str:
-        """The positive class's, as the window has it."""
-        say, source, positive = self.language, self.source, self._positive
+        """The positive class's score, as the window has it."""
+        language, source, positive = self.language, self.source, self._positive
         if source.prediction:
-            share = say.score(source.scores[0])
-            share += f" / {say.number(100)}" if source.is_percent_confidence else ""
-            return say.named("score", [(self._predicts(positive), share), ("", f"1 - {share}")])
+            share = language.score(source.scores[0])
+            share += f" / {language.number(100)}" if source.is_percent_confidence else ""
+            return language.named(
+                "score", [(self._predicts(positive), share), ("", f"1 - {share}")]
+            )
         if not source.scored:
-            return say.score(source.scores[0])
+            return language.score(source.scores[0])
         if positive not in source.scored:  # a class that it never learnt
-            return say.number(-_LARGEST)
-        own = self._by_class[positive]
+            return language.number(-_LARGEST)
+        score = self._by_class[positive]
         if source.conversion == "softmax":
-            return say.named("score", [("", f"{self._power(positive)} / {self._total}")])
+            return language.named("score", [("", f"{self._power(positive)} / {self._total}")])
         if source.conversion == "margin":
-            [other] = (score for name, score in self._by_class.items() if name != positive)
-            tie = f"{own} {say.equals} {other}", say.number(0)
-            return say.named("score", [tie, ("", f"{own} - {other}")])
-        return own
+            [other] = (other for name, other in self._by_class.items() if name != positive)
+            tie = f"{score} {language.equals} {other}", language.number(0)
+            return language.named("score", [tie, ("", f"{score} - {other}")])
+        return score
 
     def _reaches(self, limit: float) -> str:
-        say, source, is_lower = self.language, self.source, self.decider.lower_is_positive
+        """Return the condition that the score is at `limit` or beyond it, on the positive side."""
+        language, source, is_lower = self.language, self.source, self.decider.lower_is_positive
         if source.is_hard(self.decider.classes):
             return self._predicts(self._positive)
         if source.prediction:
             sides = (self._confidence_reaches(name, limit) for name in self.decider.classes)
-            return say.either(sides)
+            return language.either(sides)
         if source.scored and self._positive not in source.scored:
-            return say.always if is_lower or limit == -math.inf else say.never
+            return language.always if is_lower or limit == -math.inf else language.never
         column = source.scores[source.scored.index(self._positive) if source.scored else 0]
         return self._compared(self._score, "<=" if is_lower else ">=", limit, column)
 
@@ -181,43 +194,44 @@ class Steps:
             return bool(score <= limit if is_lower else score >= limit)
 
         sign, ends = (">=", (0, whole)) if is_positive != is_lower else ("<=", (whole, 0))
-        column, say = source.scores[0], self.language
-        is_sure = self._compared(say.score(column), sign, _turn(reaches, *ends), column)
-        return say.both((self._predicts(predicted), is_sure))
+        column, language = source.scores[0], self.language
+        is_sure = self._compared(language.score(column), sign, _boundary(reaches, *ends), column)
+        return language.both((self._predicts(predicted), is_sure))
 
     def _compared(self, score: str, sign: str, limit: float, column: Column | None) -> str:
-        """No literal for infinity is standard, so the largest number stands beside it."""
-        say, way = self.language, -1 if sign == "<=" else 1
+        """Return the comparison. Infinity has no standard literal: the largest float stands in."""
+        language, way = self.language, -1 if sign == "<=" else 1
         if way * limit == -math.inf:
-            return say.never if sign == "<" else say.always
+            return language.never if sign == "<" else language.always
         if math.isinf(limit):
             beyond = {">=": ">", "<=": "<", "<": "<="}[sign]
-            return f"{score} {beyond} {say.number(way * _LARGEST)}"
+            return f"{score} {beyond} {language.number(way * _LARGEST)}"
         if column and column.holds == "rounded 32 bits" and not self._are_cells_rounded:
-            limit = way * _for_rounded_singles(way * limit)
-        return f"{score} {sign} {say.number(limit)}"
+            limit = way * _float32_limit(way * limit)
+        return f"{score} {sign} {language.number(limit)}"
 
     def _predicts(self, *names: str) -> str:
+        """Return the condition that the hard prediction is one of these classes."""
         source = self.source
         assert source.prediction
-        cells = [one.cell for one in source.spellings if one.meaning in names]
-        seen = {one.meaning for one in source.spellings}
+        cells = [spelling.cell for spelling in source.spellings if spelling.meaning in names]
+        seen = {spelling.meaning for spelling in source.spellings}
         for name in (name for name in names if name not in seen):
             if source.prediction.holds == "text":
                 cells.append(name)
-            elif any(isinstance(one.cell, bool) for one in source.spellings):
-                cells += {True, False} - {one.cell for one in source.spellings}
+            elif any(isinstance(spelling.cell, bool) for spelling in source.spellings):
+                cells += {True, False} - {spelling.cell for spelling in source.spellings}
             elif is_numeral(name):
                 cells.append(int(name) if name.lstrip("-").isdigit() else float(name))
         return self.language.is_among(source.prediction, cells) if cells else self.language.never
 
     def _by_top_score(self, names: Sequence[str]) -> Cases:
-        say, source, classes = self.language, self.source, self.decider.classes
+        language, source, classes = self.language, self.source, self.decider.classes
         if source.prediction:
-            return [(self._predicts(name), names[at]) for at, name in enumerate(classes)]
+            return [(self._predicts(name), names[index]) for index, name in enumerate(classes)]
         cases = [
-            (f"{self._by_class[name]} {say.equals} {self._top}", names[at])
-            for at, name in enumerate(classes)
+            (f"{self._by_class[name]} {language.equals} {self._top}", names[index])
+            for index, name in enumerate(classes)
             if name in self._by_class
         ]
         if (least := self.decider.least_confidence) is not None:
@@ -238,44 +252,44 @@ class Steps:
         return [*cases, ("", number(points[-1][1]))]
 
     def _logistic(self, calibrator: Calibrator) -> Cases:
-        say, margin, cases = self.language, self._score, Cases()
+        language, margin, cases = self.language, self._score, Cases()
         farthest = math.inf
-        if whole := _WHOLES.get(calibrator.scale):
+        if whole := _FULL_SCALES.get(calibrator.scale):
             ends = whole * EDGE, whole * (1 - EDGE)
-            least, most = map(say.number, calibrator.probabilities(np.array([0.0, whole])))
-            cases.append((f"{margin} <= {say.number(ends[0])}", least))
-            cases.append((f"{margin} >= {say.number(ends[1])}", most))
-            margin = f"{say.log}({margin} / ({say.number(whole)} - {margin}))"
+            least, most = map(language.number, calibrator.probabilities(np.array([0.0, whole])))
+            cases.append((f"{margin} <= {language.number(ends[0])}", least))
+            cases.append((f"{margin} >= {language.number(ends[1])}", most))
+            margin = f"{language.log}({margin} / ({language.number(whole)} - {margin}))"
             farthest = abs(calibrator.slope * math.log(EDGE)) + abs(calibrator.intercept)
-        logit = say.number(calibrator.intercept)
+        logit = language.number(calibrator.intercept)
         if calibrator.slope:
-            logit = f"{say.number(calibrator.slope)} * {margin} + {logit}"
-        if farthest > _FARTHEST:
-            cases.append((f"{logit} < -{_FARTHEST}", say.number(0)))
-            cases.append((f"{logit} > {_FARTHEST}", say.number(1)))
-        return [*cases, ("", f"1 / (1 + {say.exp}(-({logit})))")]
+            logit = f"{language.number(calibrator.slope)} * {margin} + {logit}"
+        if farthest > _MAX_EXPONENT:
+            cases.append((f"{logit} < -{_MAX_EXPONENT}", language.number(0)))
+            cases.append((f"{logit} > {_MAX_EXPONENT}", language.number(1)))
+        return [*cases, ("", f"1 / (1 + {language.exp}(-({logit})))")]
 
     def _tempered(self, calibrator: Calibrator) -> str:
-        """The top class's probability: one over the sum of each class's share of it."""
-        say, top, slope = self.language, self._top, self.language.number(calibrator.slope)
-        whole, terms = _WHOLES.get(calibrator.scale), []
+        """Return the top class's probability after temperature scaling."""
+        language, top, slope = self.language, self._top, self.language.number(calibrator.slope)
+        whole, terms = _FULL_SCALES.get(calibrator.scale), []
 
         def at_least(value: str, least: str) -> str:
-            return say.choice([(f"{value} > {least}", value), ("", least)])
+            return language.choice([(f"{value} > {least}", value), ("", least)])
 
         for score in self._by_class.values():
             gap = f"({score} - {top})"
             if self.source.conversion:
-                gap = at_least(gap, f"{say.log}({say.number(EDGE)} * {self._total})")
+                gap = at_least(gap, f"{language.log}({language.number(EDGE)} * {self._total})")
             elif whole:
-                least = say.number(whole * EDGE)
-                gap = f"{say.log}({at_least(score, least)} / {at_least(top, least)})"
+                least = language.number(whole * EDGE)
+                gap = f"{language.log}({at_least(score, least)} / {at_least(top, least)})"
             terms.append(self._share_of_top(score, f"{slope} * {gap}"))
         return f"1 / ({' + '.join(terms)})"
 
 
-def _turn(holds: Callable[[float], bool], far: float, near: float) -> float:
-    """The number nearest to `far` for which it holds, given that it holds from there to `near`."""
+def _boundary(holds: Callable[[float], bool], far: float, near: float) -> float:
+    """Bisect for the number nearest to `far` at which `holds`, which holds from there to `near`."""
     onward = math.copysign(math.inf, near - far)
     if holds(far) or not holds(near):
         return -onward if holds(far) else onward
@@ -284,8 +298,8 @@ def _turn(holds: Callable[[float], bool], far: float, near: float) -> float:
     return near
 
 
-def _for_rounded_singles(limit: float) -> float:
-    """A limit that the 32 bits of 0.7 reach if 0.7 does, though they may be just under it."""
+def _float32_limit(limit: float) -> float:
+    """Return a limit that 0.7 as a float32 reaches if 0.7 does, though it is just under 0.7."""
     if abs(limit) > float(np.finfo(np.float32).max) / 2:
         return limit
     single = np.float32(limit)

@@ -37,7 +37,7 @@ def mnist() -> ImageSet:
 
 
 def from_idx(folder: Path) -> ImageSet:
-    """A folder with a training and a test pair of IDX files, gzipped or not."""
+    """Read a folder with a training and a test pair of IDX files, gzipped or not."""
     if not folder.is_dir():
         raise Problem(_("There is no folder {folder}.", folder=folder))
     parts = []
@@ -56,12 +56,12 @@ def from_idx(folder: Path) -> ImageSet:
 
 
 def _find(folder: Path, split: tuple[str, ...], kind: str) -> Path:
-    found: dict[str, Path] = {}  # a file may lie beside the archive that it came from
+    by_name: dict[str, Path] = {}  # a file may lie beside the archive that it came from
     for path in sorted(folder.iterdir()):
         name = path.name.lower()
         if path.is_file() and kind in name and any(word in name for word in split):
-            found.setdefault(name.removesuffix(".gz").replace(".", "-"), path)
-    paths = [path for name, path in found.items() if not name.startswith("-")]  # nor hidden ones
+            by_name.setdefault(name.removesuffix(".gz").replace(".", "-"), path)
+    paths = [path for name, path in by_name.items() if not name.startswith("-")]  # nor hidden ones
     if len(paths) > 1:
         raise Problem(
             _(
@@ -104,7 +104,7 @@ def _read_idx(path: Path) -> Pixels:
 
 
 def from_openml(name: str) -> ImageSet:
-    """The only use of the network. scikit-learn keeps what it fetched, so once is enough."""
+    """Fetch a set, in Limen's only use of the network. scikit-learn caches it."""
     from sklearn.datasets import fetch_openml
 
     try:

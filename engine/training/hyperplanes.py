@@ -21,34 +21,34 @@ SHIPPED = DATA / "hyperplanes.npz"
 _SUFFIX = ".weights.npy"
 
 Hyperplanes = Floats
-"""One detector's, shaped (folds, 785): each raw pixel's weight, then the bias."""
+"""The weights of one detector, shaped (folds, 785): one for each raw pixel, then the bias."""
 
 _fitted: dict[str, list[Hyperplanes]] = {}
-"""By the name of the table that the training made."""
+"""The weights fitted so far, by the name of the table that the training made."""
 
 
 def remember(table: str, detectors: Iterable[Hyperplanes]) -> None:
-    own = _fitted.setdefault(table, [])
+    remembered = _fitted.setdefault(table, [])
     for planes in detectors:
-        if not any(np.array_equal(planes, other) for other in own):
-            own.append(planes)
+        if not any(np.array_equal(planes, other) for other in remembered):
+            remembered.append(planes)
 
 
 def known(tables: Iterable[Path] = ()) -> list[Hyperplanes]:
-    """With any that were saved beside those files."""
-    fitted = [planes for own in list(_fitted.values()) for planes in own]
+    """Return the weights fitted so far, those of the examples, and any saved beside `tables`."""
+    fitted = [planes for detectors in list(_fitted.values()) for planes in detectors]
     return [*fitted, *_shipped(), *(planes for table in tables for planes in _saved_beside(table))]
 
 
 def save_beside(path: Path, table: str) -> None:
-    """The weights behind the table of that name, if it was trained here and has any."""
+    """Save the weights behind the table of that name, if it was trained here and has any."""
     if detectors := _fitted.get(table):
         np.save(content := io.BytesIO(), np.stack(detectors))
         write_atomic(path.with_suffix(_SUFFIX), content.getvalue())
 
 
 def _saved_beside(path: Path) -> list[Hyperplanes]:
-    """A file that is missing or damaged costs only the view of the hyperplane."""
+    """Return the saved weights, or none: a bad file costs only the view of the hyperplane."""
     with suppress(OSError, ValueError):
         saved = np.lib.format.open_memmap(path.with_suffix(_SUFFIX), mode="r")
         if saved.dtype == np.float64 and saved.ndim == 3 and saved.shape[2] == SIDE * SIDE + 1:

@@ -64,22 +64,22 @@ class Plan:
 
     @property
     def classes(self) -> tuple[str, ...]:
-        """Those that it tells apart in MNIST."""
+        """The classes that it tells apart in MNIST."""
         return tuple("0123456789") if self.digit is None else self.detector_classes
 
     def for_rows(self, rows: int) -> "Plan":
-        """Scoring the same images as a table of so many rows, if the recipe can."""
+        """Return the plan that scores the same images as a table of so many rows, if any can."""
         needs_folds = self.is_mnist and self.recipe == "quick" and rows == _TRAINING_ROWS
         return replace(self, is_quick_in_folds=needs_folds)
 
     def check_can_join(self, name: str, rows: int, classes: tuple[str, ...]) -> None:
         """Refuse before the training, rather than after it, a model that could not be added."""
-        own_rows = _TRAINING_ROWS if self.is_in_folds else _TEST_ROWS
-        if self.is_mnist and (rows, classes) != (own_rows, self.classes):
+        scored_rows = _TRAINING_ROWS if self.is_in_folds else _TEST_ROWS
+        if self.is_mnist and (rows, classes) != (scored_rows, self.classes):
             text = _(
                 "This task and recipe score {own_rows} images as {own_classes}, so they cannot be "
                 "compared with {name}, which has {rows} of {classes}.",
-                own_rows=display.count(own_rows),
+                own_rows=display.count(scored_rows),
                 own_classes=display.listing(self.classes),
                 name=name,
                 rows=display.count(rows),
@@ -94,7 +94,7 @@ class Plan:
 
 
 def train(plan: Plan, progress: Progress = silent) -> pl.DataFrame:
-    """One row for each image scored, in columns that Limen opens with no options."""
+    """Return one row for each image scored, in columns that Limen opens with no options."""
     if plan.is_mnist:
         table = _describe_rows(plan)
     else:  # apart, so that a download can be cancelled too
@@ -115,6 +115,7 @@ def train(plan: Plan, progress: Progress = silent) -> pl.DataFrame:
 
 
 def _describe_rows(plan: Plan) -> pl.DataFrame:
+    """Return the columns other than scores: each image's index, label and properties."""
     source = plan.images()
     classes, sizes = np.unique(source.labels[: source.training_rows], return_counts=True)
     if plan.digit is not None and plan.digit not in classes:
@@ -146,14 +147,14 @@ def _describe_rows(plan: Plan) -> pl.DataFrame:
 class _Fit(NamedTuple):
     rows: Ints
     scores: Floats
-    """Of those rows, with a column for each class that is detected."""
+    """The scores of those rows, with a column for each class that is detected."""
     classes: Ints
     planes: Floats | None
     """A linear model's weights for raw pixels and then its bias, a row for each such class."""
 
 
 def _fit(plan: Plan, model: str, fold: int) -> _Fit:
-    """In a child process."""
+    """Fit one model on one fold, and score the rest. It runs in a child process."""
     from scipy.sparse import csr_matrix
     from sklearn.ensemble import RandomForestClassifier
     from sklearn.exceptions import ConvergenceWarning
@@ -165,33 +166,35 @@ def _fit(plan: Plan, model: str, fold: int) -> _Fit:
     source = plan.images()
     pixels, split = source.images.reshape(len(source.labels), -1), source.training_rows
     truth = source.labels if plan.digit is None else source.labels == plan.digit
-    centre, unit = np.zeros(pixels.shape[1]), np.ones(pixels.shape[1])
+    centre, scale = np.zeros(pixels.shape[1]), np.ones(pixels.shape[1])
     planes = None
     if plan.is_in_folds:
-        fitted, scored = list(StratifiedKFold(_FOLDS).split(pixels[:split], truth[:split]))[fold]
+        train_rows, test_rows = list(StratifiedKFold(_FOLDS).split(pixels[:split], truth[:split]))[
+            fold
+        ]
     else:
-        fitted, scored = np.arange(split), np.arange(split, len(truth))
+        train_rows, test_rows = np.arange(split), np.arange(split, len(truth))
     if plan.recipe == "quick":
-        unit *= 255
+        scale *= 255
         inputs = csr_matrix(pixels) / 255 if model == "sgd" else pixels / np.float32(255)
     else:
         inputs = pixels[:split]
         if plan.digit is None and model == "sgd":
             scaler = StandardScaler()
             inputs = scaler.fit_transform(inputs.astype(np.float64))
-            centre, unit = scaler.mean_, scaler.scale_
+            centre, scale = scaler.mean_, scaler.scale_
     if model == "sgd":
         estimator = SGDClassifier(random_state=_SEED, n_jobs=-1)
-        estimator.fit(inputs[fitted].astype(np.float64), truth[fitted])
-        scores = estimator.decision_function(inputs[scored].astype(np.float64))
-        weights = estimator.coef_ / unit
+        estimator.fit(inputs[train_rows].astype(np.float64), truth[train_rows])
+        scores = estimator.decision_function(inputs[test_rows].astype(np.float64))
+        weights = estimator.coef_ / scale
         planes = np.column_stack((weights, estimator.intercept_ - weights @ centre))
     else:
         estimator = RandomForestClassifier(random_state=_SEED, n_jobs=-1)
-        estimator.fit(inputs[fitted], truth[fitted])
+        estimator.fit(inputs[train_rows], truth[train_rows])
         # Threads would add up the trees' votes in a different order each time.
-        scores = estimator.set_params(n_jobs=1).predict_proba(inputs[scored])
-    scores = scores.reshape(len(scored), -1)
+        scores = estimator.set_params(n_jobs=1).predict_proba(inputs[test_rows])
+    scores = scores.reshape(len(test_rows), -1)
     return _Fit(
-        scored, scores if plan.digit is None else scores[:, -1:], estimator.classes_, planes
+        test_rows, scores if plan.digit is None else scores[:, -1:], estimator.classes_, planes
     )

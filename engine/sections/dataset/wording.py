@@ -5,6 +5,7 @@ from ...dataset.dataset import Dataset
 
 
 def clinical_words(dataset: Dataset | None) -> Vocabulary:
+    """Return the clinical vocabulary, which says "patients" only where that is true."""
     if dataset is None:
         return Vocabulary(True, are_cases_patients=True, are_rows_patients=True)
     is_clustered = dataset.sampling.shared_clusters is not None
