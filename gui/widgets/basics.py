@@ -69,13 +69,13 @@ def write(
     pixels = theme.scaled(pixels)
     painter.setFont(theme.unscaled_font(pixels, is_bold))
     painter.setPen(theme.color(ink))
-    text, width = fitted(text, int(rect.width()), pixels, is_bold)
+    text, width = elided(text, int(rect.width()), pixels, is_bold)
     painter.drawText(rect, _on_one_line(align), text)
     return width
 
 
 @lru_cache(maxsize=4096)
-def fitted(text: str, room: int, pixels: int, is_bold: bool = False) -> tuple[str, int]:
+def elided(text: str, room: int, pixels: int, is_bold: bool = False) -> tuple[str, int]:
     """Return a text elided to `room` pixels, and its width. It is cached for the sake of drags."""
     metrics = _metrics(pixels, is_bold)
     if (width := metrics.horizontalAdvance(text)) <= room:

@@ -31,7 +31,7 @@ class Pane(QFrame):
     """A titled card that follows the store while it is visible.
 
     `draw` runs when `inputs` change, and `mark` after every change. Any of the three may raise
-    `Problem`, whose message then takes the place of the pane's body.
+    `Problem`, such as `Pending`, whose message then takes the place of the pane's body.
     """
 
     def __init__(self, store: Store, title: str) -> None:
@@ -75,8 +75,12 @@ class Pane(QFrame):
         The other panes are hidden, so they cost a drag nothing. Splitters remember their sizes.
         """
         self.fills_window = not self.fills_window
-        if self.fills_window:
-            self._covered = list(_neighbours(self))
+        if self.fills_window:  # an unwanted pane is covered too, since new data may bring it back
+            self._covered = [
+                part
+                for part in _neighbours(self)
+                if not part.isHidden() or part.property(_UNWANTED)
+            ]
         for widget in filter(isValid, self._covered):  # the page may be on its way out
             _hide_while(widget, _COVERED, self.fills_window)
         self.limit_height(self._max_height)
@@ -155,17 +159,9 @@ def _hide_while(widget: QWidget, reason: str, applies: bool) -> None:
 
 
 def _neighbours(widget: QWidget) -> Iterator[QWidget]:
-    """Yield the other parts of every splitter between a widget and the edge of its page.
-
-    Hidden parts are left out, except unwanted panes, which new data may bring back.
-    """
+    """Yield the other parts of every splitter between a widget and the edge of its page."""
     while (parent := widget.parentWidget()) and not isinstance(parent, QScrollArea):
         if isinstance(parent, QSplitter):
-            for part in map(parent.widget, range(parent.count())):
-                if (
-                    part
-                    and part is not widget
-                    and (not part.isHidden() or part.property(_UNWANTED))
-                ):
-                    yield part
+            parts = map(parent.widget, range(parent.count()))
+            yield from (part for part in parts if part and part is not widget)
         widget = parent

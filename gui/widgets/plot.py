@@ -62,6 +62,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
     click_ignored = Signal(bool)
     """Emits whether the click was ignored to protect a rule, and not just two thresholds."""
     ranged = Signal(float, float)
+    """Emits the ends of a range of x, while it is selected with Shift."""
     clicked = Signal(QPointF)
     zoomed = Signal()
 
@@ -116,8 +117,8 @@ class Plot(GraphicsView):  # type: ignore[misc]
         )  # fmt: skip
         if before is None or (before.x.span, before.y.span) != (chart.x.span, chart.y.span):
             self.set_zoom(UNZOOMED)
-        is_upright = chart.y.scale is None
-        cursor = Qt.CursorShape.SplitHCursor if is_upright else Qt.CursorShape.CrossCursor
+        is_sideways_only = chart.y.scale is None
+        cursor = Qt.CursorShape.SplitHCursor if is_sideways_only else Qt.CursorShape.CrossCursor
         self.viewport().setCursor(
             cursor if chart.is_draggable else Qt.CursorShape.PointingHandCursor
         )
@@ -135,7 +136,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
         self._repaint()
 
     def _repaint(self) -> None:
-        if isValid(self):  # its page may have been made anew while its curves were being painted
+        if isValid(self):  # its page may have been rebuilt while its curves were being painted
             self.viewport().update()
 
     @property

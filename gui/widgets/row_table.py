@@ -10,7 +10,7 @@ from engine.sections.rows.cells import around_match, shown_cells
 from engine.sections.rows.listing import Listing, Row
 
 from .. import theme
-from .basics import LEFT, RIGHT, fitted, write
+from .basics import LEFT, RIGHT, elided, write
 from .column_widths import PADDING, TEXT_SIZE, ColumnWidths
 from .row_view import RowView
 
@@ -104,7 +104,7 @@ class RowTable(RowView):
         painter.setPen(theme.color("muted"))
         for name, rect in rects.items():
             left, right = self._text_span(listing, name, rect)
-            text, width = fitted(name, right - left, self._text_size)
+            text, width = elided(name, right - left, self._text_size)
             is_number = self.widths.style(listing, name).is_number
             painter.drawText(right - width if is_number else left, self._baseline, text)
             edge = QRectF(rect.right() - 1, 4, 1, rect.height() - 8)
@@ -132,10 +132,10 @@ class RowTable(RowView):
         left, right = self._text_span(listing, name, heading)
         pattern = re.compile(re.escape(listing.search), re.IGNORECASE) if listing.search else None
         for line, (row, whole) in enumerate(cells, start=1):
-            text, width = fitted(whole, right - left, self._text_size)
+            text, width = elided(whole, right - left, self._text_size)
             if pattern and text != whole and not pattern.search(text):
                 excerpt = around_match(listing, name, row) or whole
-                text, width = fitted(excerpt, right - left, self._text_size)
+                text, width = elided(excerpt, right - left, self._text_size)
             x, top = right - width if is_number else left, line * self._pitch
             if pattern and (match := pattern.search(text)):
                 start, end = (metrics.horizontalAdvance(text[:stop]) for stop in match.span())

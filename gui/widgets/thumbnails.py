@@ -62,10 +62,10 @@ def paint_picture(
         image = thumbnail
     else:
         return
-    fitted = QRectF(tile)
-    fitted.setSize(image.size().toSizeF().scaled(tile.size(), Qt.AspectRatioMode.KeepAspectRatio))
-    fitted.moveCenter(tile.center())
-    painter.drawImage(fitted, image)
+    rect = QRectF(tile)
+    rect.setSize(image.size().toSizeF().scaled(tile.size(), Qt.AspectRatioMode.KeepAspectRatio))
+    rect.moveCenter(tile.center())
+    painter.drawImage(rect, image)
 
 
 def _read(paths: list[Path], side: int, progress: Progress) -> dict[Path, QImage]:
