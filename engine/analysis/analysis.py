@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 
 from ..base import display
 from ..base.arrays import Ints, Mask
@@ -17,11 +18,11 @@ from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
+from .decision import Decision, ModelPolicies, Target
 from .evaluation import Evaluation, OneVsRest, Scope
-from .policy import Abstaining, Policy, Recalibration
-from .recalibration import in_force
+from .fitting import fit_at_once, fit_settings
+from .policy import Abstaining, FittedPolicy, Recalibration
 from .settings import Settings
-from .settling import HARD, settle, settled
 
 CLEARLY_REVERSED = 0.4
 
@@ -53,7 +54,7 @@ class Analysis:
         The model's, or `None`. Its `probabilities(scores)` are those of new scores; with many
         classes, `class_probabilities(scores)` takes and gives shape (rows, classes).
     settings
-        The positive class, every threshold, the conditions and the rows in force.
+        The decision that ships, the model and class in view, the conditions and the rows.
 
     Examples
     --------
@@ -74,12 +75,35 @@ class Analysis:
         previous: Evaluation | None = None,
         progress: Progress = silent,
     ) -> "Analysis":
-        """Evaluate, unless `previous` already does, and settle whatever is left open."""
+        """Evaluate the dataset, unless `previous` already does, and fit every request."""
         settings = settings or Settings.initial(dataset)
-        if any(model.is_hard for model in dataset.models):
-            settings = _without_direction_where_hard(settings, dataset)
-        evaluation = Evaluation.of(dataset, Scope.of(settings, dataset), previous, progress)
-        return Analysis(evaluation, settled(evaluation, settings, progress))
+        evaluation = Evaluation.of(dataset, _scope(settings, dataset), previous, progress)
+        _prepare(evaluation, settings, progress)
+        return Analysis(evaluation, fit_settings(settings, evaluation, progress))
+
+    def can_adopt(self, settings: Settings) -> bool:
+        """Whether those settings need no pass over the rows, beyond what is done already."""
+        old = self.settings
+        return (
+            not any(spec.needs_rows for spec in settings.requests.values())
+            and (settings.view.target, settings.subset) == (old.view.target, old.subset)
+            and settings.conditions.prevalence == old.conditions.prevalence
+            and settings.conditions.cost_columns == old.conditions.cost_columns
+            and settings.partial_fpr == old.partial_fpr
+            and settings.decision.positive == old.decision.positive
+            and (
+                settings.decision is old.decision  # as in a drag, which visits no other label
+                or settings.reversed_targets == old.reversed_targets
+            )
+        )
+
+    def adopt(self, settings: Settings) -> "Analysis":
+        """Return the same evaluation under settings that it `can_adopt`."""
+        return Analysis(self.evaluation, fit_at_once(settings, self.evaluation))
+
+    @property
+    def decision(self) -> Decision:
+        return self.settings.decision
 
     @property
     def dataset(self) -> Dataset:
@@ -91,7 +115,7 @@ class Analysis:
 
     @property
     def model(self) -> int:
-        return self.settings.model
+        return self.settings.view.model
 
     @property
     def model_count(self) -> int:
@@ -105,7 +129,7 @@ class Analysis:
     @property
     def target(self) -> str:
         """The class or label that is judged against the rest."""
-        return self.settings.positive
+        return self.dataset.classes[self.evaluation.scope.positive]
 
     @property
     def subset(self) -> Subset:
@@ -121,46 +145,67 @@ class Analysis:
         return self.dataset.models[self.model].is_hard
 
     @property
-    def policy(self) -> Policy:
-        return self.settings.policy
+    def model_policies(self) -> ModelPolicies:
+        """All that the decision holds for the model in view."""
+        return self.decision.models[self.model]
+
+    @cached_property
+    def policy(self) -> FittedPolicy:
+        return self._policy(self.model, self.evaluation.scope.positive)
 
     @property
-    def policies(self) -> tuple[Policy, ...]:
+    def policies(self) -> tuple[FittedPolicy, ...]:
         """Each model's policy for the target."""
-        return self.settings.policies
+        index = self.evaluation.scope.positive
+        return tuple(self._policy(model, index) for model in range(self.model_count))
 
-    def policy_of(self, target: str) -> Policy:
-        """Return the model's policy for any class or label."""
-        return self.settings.policies_of(target)[self.model]
+    def policy_of(self, target: str) -> FittedPolicy:
+        """Return the model's policy for any class or label. A default may take a sort."""
+        stored = self.model_policies.by_target.get(target)
+        return stored or self._policy(self.model, self.dataset.classes.index(target))
+
+    def _policy(self, model: int, index: int) -> FittedPolicy:
+        """Return the stored policy, or the default for a class that is only looked at."""
+        stored = self.decision.models[model].by_target.get(self.dataset.classes[index])
+        return stored or FittedPolicy(self.evaluation.sample_of(model, index).default_threshold)
 
     @property
     def recalibration(self) -> Recalibration | None:
-        return in_force(self)
+        if self.is_multiclass:
+            return self.model_policies.temperature
+        return None if self.is_multilabel else self.policy.recalibration
 
     @property
     def abstention(self) -> Abstaining | None:
-        return self.policy.abstaining
+        return self.model_policies.abstaining if self.is_multiclass else None
 
     @property
     def least_confidence(self) -> float | None:
-        return self.policy.least_confidence
+        return self.abstention.least if self.abstention else None
 
     @property
     def confidence_rule(self) -> ConfidenceRule | None:
-        return self.policy.confidence_rule
+        return self.abstention.rule if self.abstention else None
+
+    def with_policy(self, policy: FittedPolicy) -> "Analysis":
+        """Return this analysis with another policy in view, of the same direction."""
+        models = list(self.decision.models)
+        by_target = {**self.model_policies.by_target, self.target: policy}
+        models[self.model] = replace(self.model_policies, by_target=by_target)
+        return Analysis(self.evaluation, self.settings.with_policies(models))
 
     def at_rule_out(self) -> "Analysis":
         """Return this analysis as if its rule-out threshold were the only one."""
-        out = self.policy.rule_out
-        assert out, "only for an analysis with a band"
+        rule_out = self.policy.rule_out
+        assert rule_out, "only for an analysis with a band"
         alone = replace(
             self.policy,
-            threshold=out.threshold,
-            rule=out.rule,
-            fitted_on=out.fitted_on,
+            threshold=rule_out.threshold,
+            rule=rule_out.rule,
+            fitted_on=rule_out.fitted_on,
             rule_out=None,
         )
-        return Analysis(self.evaluation, self.settings.with_policy(alone))
+        return self.with_policy(alone)
 
     @property
     def sample(self) -> OneVsRest:
@@ -176,18 +221,19 @@ class Analysis:
 
     @property
     def confusion(self) -> Confusion:
+        if not self.evaluation.confusions:
+            if self.dataset.is_multilabel:
+                raise Problem(_("Each label has a matrix of its own: use of_label(name).counts."))
+            raise Problem(_("A K x K matrix needs many classes, each with a score: use counts."))
         return self.evaluation.confusions[self.model]
 
     @property
     def threshold(self) -> float:
-        threshold = self.settings.policy.threshold
-        assert threshold is not None, "Analysis.of settles every threshold"
-        return threshold
+        return self.policy.threshold
 
     @property
     def calibrator(self) -> Calibrator | None:
-        recalibration = in_force(self)
-        return recalibration.calibrator if recalibration else None
+        return self.recalibration.calibrator if self.recalibration else None
 
     @cached_property
     def counts(self) -> Counts:
@@ -195,11 +241,8 @@ class Analysis:
 
     @cached_property
     def band(self) -> Band | None:
-        out = self.settings.policy.rule_out
-        if out is None:
-            return None
-        assert out.threshold is not None, "Analysis.of settles every threshold"
-        return Band.of(self.ranking, out.threshold, self.threshold)
+        rule_out = self.policy.rule_out
+        return Band.of(self.ranking, rule_out.threshold, self.threshold) if rule_out else None
 
     @property
     def average_precision(self) -> float:
@@ -217,22 +260,22 @@ class Analysis:
     @property
     def is_aggregate(self) -> bool:
         """Whether all classes or labels are judged at once, rather than one against the rest."""
-        return self.is_multiclass or self.is_multilabel
+        return self.settings.view.target is None
 
     @property
     def is_tuned_here(self) -> bool:
         """Whether the threshold was fitted on the very rows that are being judged."""
-        return self.settings.policy.fitted_on == self.settings.subset
+        return self.policy.fitted_on == self.subset
 
     def figure(self, key: str) -> float:
         losses = self.sample.row_costs(self.conditions).losses(self.counts)
         return float(self.conditions.figure(key, self.counts, losses))
 
     def of_model(self, model: int) -> "Analysis":
-        return Analysis(self.evaluation, replace(self.settings, model=model))
+        return Analysis(self.evaluation, self.settings.viewing_model(model))
 
     def each_model(self) -> "list[Analysis]":
-        return [self.of_model(model) for model in range(len(self.settings.policies))]
+        return [self.of_model(model) for model in range(self.model_count)]
 
     def of_label(self, name: str) -> "Analysis":
         """One label, or one of many classes, as a two-class analysis with its own threshold.
@@ -255,24 +298,22 @@ class Analysis:
         if name not in self.dataset.classes:
             names = display.listing(self.dataset.classes)
             raise Problem(_("There is no label “{name}”, only {names}.", name=name, names=names))
-        settings = self.settings.with_positive(name)
-        if not settings.targets:
-            is_same = name == self.settings.positive
-            return self if is_same else Analysis.of(self.dataset, settings, self.evaluation)
-        evaluation = self.evaluation.of_target(self.dataset.classes.index(name))
-        if not all(policy.is_settled for policy in settings.policies):  # a class not yet looked at
-            pairs = zip(settings.policies, evaluation.samples, strict=True)
-            policies = tuple(settle(policy, sample, settings) for policy, sample in pairs)
-            settings = replace(settings, policies=policies)
-        return Analysis(evaluation, settings)
+        settings = self.settings.opening(name)
+        if settings.decision.positive != self.decision.positive:  # the other of two classes
+            return Analysis.of(self.dataset, settings, self.evaluation)
+        return Analysis(self.evaluation.of_target(self.dataset.classes.index(name)), settings)
+
+    def viewing(self, target: Target, progress: Progress = silent) -> "Analysis":
+        """Return the same decision with another target in view, such as `decision.positive`."""
+        if target == self.settings.view.target:
+            return self
+        return Analysis.of(self.dataset, self.settings.viewing(target), self.evaluation, progress)
 
     @property
     def unmet(self) -> dict[str, str]:
         """The labels on which a rule or a calibrator for all could not run, each with why."""
-        policies = (
-            (one, self.settings.policies_of(one)[self.model]) for one in self.settings.targets
-        )
-        return {name: policy.unmet.reason for name, policy in policies if policy.unmet}
+        policies = self.model_policies.among(self.dataset.classes).by_target
+        return {name: policy.unmet.reason for name, policy in policies.items() if policy.unmet}
 
     def reversed_models(self) -> "list[Analysis]":
         """Those whose AUC is so far under 0.5 that their direction is probably wrong."""
@@ -285,22 +326,33 @@ class Analysis:
         is_right: Mask = self.sample.is_flagged(self.threshold, rows) == is_positive
         return is_right
 
-    def can_adopt(self, settings: Settings) -> bool:
-        """Whether these settings need no work beyond what is done already."""
-        return (
-            Scope.of(settings, self.dataset) == self.evaluation.scope
-            and settings.conditions.prevalence == self.conditions.prevalence
-            and settings.conditions.cost_columns == self.conditions.cost_columns
-            and settings.partial_fpr == self.settings.partial_fpr
-            and all(policy.is_settled for policy in settings.policies)
-            and all(policy.is_settled for own in settings.others.values() for policy in own)
-        )
+
+def _scope(settings: Settings, dataset: Dataset) -> Scope:
+    """Return what to evaluate. All classes at once do not depend on which was last looked at."""
+    index_of: dict[Target, int] = {name: index for index, name in enumerate(dataset.classes)}
+    lower_is_positive = frozenset(
+        (model, index_of[target])
+        for model, target in settings.reversed_targets
+        if target in index_of and not dataset.models[model].is_hard
+    )
+    positive = index_of[settings.view.target or dataset.classes[0]]
+    return Scope(positive, lower_is_positive, settings.subset, settings.task is Task.MULTILABEL)
 
 
-def _without_direction_where_hard(settings: Settings, dataset: Dataset) -> Settings:
-    def own(policies: tuple[Policy, ...]) -> tuple[Policy, ...]:
-        pairs = zip(dataset.models, policies, strict=True)
-        return tuple(HARD if model.is_hard else policy for model, policy in pairs)
-
-    others = {name: own(policies) for name, policies in settings.others.items()}
-    return replace(settings, policies=own(settings.policies), others=others)
+def _prepare(evaluation: Evaluation, settings: Settings, progress: Progress) -> None:
+    """Compute what the samples in view cache, so that no drawing has to wait for it."""
+    samples, target = evaluation.samples, settings.view.target
+    if evaluation.scope.is_of_all_labels:
+        keys = product(range(len(samples)), range(len(evaluation.dataset.classes)))
+        samples = tuple(evaluation.sample_of(*key) for key in keys)
+    for done, sample in enumerate(samples):
+        progress(_("Sorting the scores"), done / len(samples))
+        sample.ranking  # noqa: B018
+        sample.row_costs(settings.conditions)
+    for sample, policies in zip(evaluation.samples, settings.decision.models, strict=True):
+        sample.ranking.roc_auc_variance  # noqa: B018
+        sample.ranking.average_precision_in(settings.conditions)
+        if settings.partial_fpr is not None:
+            sample.ranking.partial_roc_auc(settings.partial_fpr)
+        if target != settings.decision.positive and target not in policies.by_target:
+            sample.default_threshold  # noqa: B018

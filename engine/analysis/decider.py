@@ -11,7 +11,7 @@ from ..base.spelling import unused_name
 from ..dataset.model import NO_CLASS, Model
 from ..metrics.calibrators import Calibrator
 from .confidence import top_scores
-from .policy import Policy
+from .decision import ModelPolicies, Target
 
 DECISION, PROBABILITY = "decision", "probability"
 """The columns that are added. Programs read them and their values, so none is translated."""
@@ -62,26 +62,21 @@ class Decider:
     calibrator: Calibrator | None = None
 
     @staticmethod
-    def of(classes: tuple[str, ...], positive: str | None, policy: Policy) -> "Decider":
-        """With only those parts of the policy that bear on the task."""
-        fit = policy.recalibration
-        calibrator = fit.calibrator if fit else None
+    def of(classes: tuple[str, ...], positive: Target, policies: ModelPolicies) -> "Decider":
+        """Return the decider of one class against the rest, or with `None` of all classes."""
         if positive is None:
-            is_aggregate = fit is not None and fit.method == "temperature"
-            return Decider(
-                classes,
-                None,
-                least_confidence=policy.least_confidence,
-                calibrator=calibrator if is_aggregate else None,
-            )
-        assert policy.threshold is not None, "an analysis has settled every threshold"
+            abstaining, fit = policies.abstaining, policies.temperature
+            least = abstaining.least if abstaining else None
+            calibrator = fit.calibrator if fit else None
+            return Decider(classes, None, least_confidence=least, calibrator=calibrator)
+        policy = policies.by_target[positive]
         return Decider(
             classes,
             classes.index(positive),
             policy.threshold,
             policy.lower_is_positive,
             policy.rule_out.threshold if policy.rule_out else None,
-            calibrator=calibrator,
+            calibrator=policy.recalibration.calibrator if policy.recalibration else None,
         )
 
     @property

@@ -11,7 +11,7 @@ from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.costs import costs_in, why_no_costs
-from ..dataset.dataset import Dataset, Sampling, Task
+from ..dataset.dataset import Dataset, Sampling
 from ..dataset.model import NO_CLASS, Model
 from ..dataset.subset import Subset
 from ..metrics.conditions import Conditions
@@ -19,8 +19,9 @@ from ..metrics.costs import CostedRows, RowCosts, RunningCost
 from ..metrics.hits import ranking_of_hits
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
+from ..metrics.scales import ScoreScale
 from ..metrics.survey import Survey
-from .settings import Settings
+from ..metrics.thresholds import default_threshold
 
 
 class Scope(NamedTuple):
@@ -31,18 +32,6 @@ class Scope(NamedTuple):
     """The places of each model and class or label for which lower scores mean positive."""
     subset: Subset
     is_of_all_labels: bool = False
-
-    @staticmethod
-    def of(settings: Settings, dataset: Dataset) -> "Scope":
-        lower = frozenset(
-            (model, place)
-            for place, name in enumerate(dataset.classes)
-            if name == settings.positive or name in settings.others
-            for model, policy in enumerate(settings.policies_of(name))
-            if policy.lower_is_positive
-        )
-        positive = dataset.classes.index(settings.positive)
-        return Scope(positive, lower, settings.subset, settings.task is Task.MULTILABEL)
 
 
 class Order(NamedTuple):
@@ -101,6 +90,15 @@ class OneVsRest:
             self.is_positive, self.scores, sampling.weights, self.lower_is_positive,
             model.is_hard, model.scale, sampling.shared_clusters,
         )  # fmt: skip
+
+    @cached_property
+    def default_threshold(self) -> float:
+        """The threshold that nobody has set. No filter or split moves it."""
+        if self.model.is_hard:
+            return 0.5
+        if self.model.scale is not ScoreScale.RAW:  # which needs no sorting
+            return float(self.model.scale.from_probability(0.5))
+        return default_threshold((self if self.rows is None else self.on(None)).ranking)
 
     def as_survey(self) -> Survey:
         """Its rows, however they were drawn, for whatever must tell them apart."""

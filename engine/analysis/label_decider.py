@@ -1,6 +1,6 @@
 """From one model's scores to a decision on each label of each row."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import polars as pl
 from ..dataset.model import NO_CLASS, Model
 from .analysis import Analysis
 from .decider import DECISION, FLAGGED, PROBABILITY, Decider, Decisions
-from .policy import Policy
+from .decision import ModelPolicies
 
 
 class Added(NamedTuple):
@@ -87,9 +87,8 @@ class LabelDecider:
     """Each of two classes: the label, and not it."""
 
     @staticmethod
-    def of(labels: tuple[str, ...], policies: Iterable[Policy]) -> "LabelDecider":
-        pairs = zip(labels, policies, strict=True)
-        deciders = (Decider.of((name, f"not {name}"), name, policy) for name, policy in pairs)
+    def of(labels: tuple[str, ...], policies: ModelPolicies) -> "LabelDecider":
+        deciders = (Decider.of((name, f"not {name}"), name, policies) for name in labels)
         return LabelDecider(labels, tuple(deciders))
 
     def decide(self, model: Model) -> LabelDecisions:
@@ -102,11 +101,11 @@ class LabelDecider:
 
 
 def decider_in(analysis: Analysis) -> Decider | LabelDecider:
-    """That of the model on show. It decides every label, though only one may be open."""
-    labels, settings = analysis.dataset.classes, analysis.settings
-    if not analysis.dataset.is_multilabel:
-        return Decider.of(labels, settings.chosen_positive, settings.policy)
-    return LabelDecider.of(labels, (settings.policies_of(name)[analysis.model] for name in labels))
+    """Return the decider that ships for the model in view, whichever class or label is open."""
+    classes, policies = analysis.dataset.classes, analysis.model_policies
+    if analysis.dataset.is_multilabel:
+        return LabelDecider.of(classes, policies)
+    return Decider.of(classes, analysis.decision.positive, policies)
 
 
 def separator_of(labels: Sequence[str]) -> str:

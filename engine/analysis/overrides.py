@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, TypeVar
 
 from ..base import display
 from ..base.errors import Problem
@@ -13,10 +13,15 @@ from ..dataset.subset import Filter, Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
 from ..metrics.calibrators import Method
-from .band import Said, as_rule_out
-from .confidence import with_abstention
-from .policy import Policy, Recalibration
+from .confidence import check_on_scale
+from .policy import KEEP, Keep, PolicySpec
 from .settings import Settings
+
+T = TypeVar("T")
+
+
+class NeedsOneClass(Problem):
+    """An option that is about one class was given for all classes at once."""
 
 
 def no_direction_for_all_classes() -> Problem:
@@ -30,9 +35,9 @@ def no_direction_for_all_classes() -> Problem:
 
 @dataclass(frozen=True)
 class Overrides:
-    """Whatever is left unsaid stays as the settings have it.
+    """Options that override the settings. Whatever they leave out stays as it is.
 
-    While all labels are judged at once, what is said holds for each of them.
+    They hold for every model and, while all labels are judged at once, for each label.
     """
 
     lower_is_positive: bool = False
@@ -43,48 +48,54 @@ class Overrides:
     split: str | None = None
     partial_fpr: float | None = None
     calibrate: Method | None = None
-    rule_out: Said | None = None
+    rule_out: float | Rule | None = None
     abstain_under: float | ConfidenceRule | None = None
 
     @property
     def moves_threshold(self) -> bool:
-        said = self.threshold, self.rule, self.rule_out
-        return any(one is not None for one in said) or self.lower_is_positive
+        thresholds = self.threshold, self.rule, self.rule_out
+        return any(threshold is not None for threshold in thresholds) or self.lower_is_positive
 
     def applied(self, settings: Settings, dataset: Dataset) -> Settings:
-        if self.moves_threshold and all(model.is_hard for model in dataset.models):
-            raise Problem(_("Hard predictions have no scores, so no threshold and no direction."))
-        if self.calibrate and all(model.is_hard for model in dataset.models):
-            raise Problem(_("Hard predictions have no scores to recalibrate."))
-        if self.lower_is_positive and settings.task is Task.MULTICLASS:
-            raise no_direction_for_all_classes()
+        self._check(settings.task, dataset)
         conditions = replace(settings.conditions, **self.conditions)
-        if settings.task is not Task.MULTILABEL:
-            settings = replace(settings, policies=tuple(map(self._policy, settings.policies)))
-        elif self.moves_threshold or self.calibrate:
-            settings = settings.with_each_policy(lambda policy, _model: self._of_label(policy))
         settings = replace(
-            settings,
+            settings.with_conditions(conditions, may_tune=False),
             subset=self._subset(settings.subset, dataset),
             partial_fpr=settings.partial_fpr if self.partial_fpr is None else self.partial_fpr,
         )
-        if self.abstain_under is not None:
-            settings = with_abstention(settings, dataset.models, self.abstain_under)
-        return settings.with_conditions(conditions, may_tune=False)
+        spec = PolicySpec(
+            self.rule or _or_keep(self.threshold),
+            _or_keep(self.rule_out),
+            _or_keep(self.calibrate),
+            _or_keep(self.abstain_under),
+            self.lower_is_positive or KEEP,
+        )
+        for model in range(len(dataset.models)):
+            settings = settings.requesting(spec, model)
+        return settings
 
-    def _of_label(self, policy: Policy) -> Policy:
-        is_fitted = self.rule or self.calibrate or isinstance(self.rule_out, Rule)
-        return self._policy(policy).or_else(policy) if is_fitted else self._policy(policy)
-
-    def _policy(self, policy: Policy) -> Policy:
-        policy = policy.facing(self.lower_is_positive or policy.lower_is_positive)
-        if self.threshold is not None or self.rule:
-            policy = policy.at(self.threshold, self.rule)
-        if self.calibrate:
-            policy = replace(policy, recalibration=Recalibration(self.calibrate))
-        if self.rule_out is not None:
-            policy = replace(policy, rule_out=as_rule_out(self.rule_out))
-        return policy
+    def _check(self, task: Task, dataset: Dataset) -> None:
+        """Raise `Problem` for an option that means nothing for the task or the models."""
+        scored = [model for model in dataset.models if not model.is_hard]
+        if self.moves_threshold and not scored:
+            raise Problem(_("Hard predictions have no scores, so no threshold and no direction."))
+        if self.calibrate and not scored:
+            raise Problem(_("Hard predictions have no scores to recalibrate."))
+        if task is Task.MULTICLASS and self.lower_is_positive:
+            raise no_direction_for_all_classes()
+        if task is Task.MULTICLASS and (self.moves_threshold or self.conditions):
+            text = _("A threshold, a rule and conditions are about one class: add --positive.")
+            raise NeedsOneClass(text)
+        if self.abstain_under is None:
+            return
+        if task is not Task.MULTICLASS:
+            raise Problem(_("Abstaining is for three or more classes, judged all at once."))
+        if not scored:
+            raise Problem(_("Hard predictions have no confidence to abstain under."))
+        if not isinstance(self.abstain_under, ConfidenceRule):
+            for model in scored:
+                check_on_scale(self.abstain_under, model)
 
     def _subset(self, subset: Subset, dataset: Dataset) -> Subset:
         if self.split is not None:
@@ -99,3 +110,7 @@ class Overrides:
             subset = subset.in_split(dataset, name)
         filters = (Filter.parse(text, dataset.columns) for text in self.where)
         return subset.narrowed(dataset, *filters)
+
+
+def _or_keep(option: T | None) -> T | Keep:
+    return KEEP if option is None else option

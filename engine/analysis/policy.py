@@ -1,21 +1,76 @@
-"""How one model's scores become decisions and probabilities."""
+"""How scores become decisions and probabilities: a policy as requested, and as fitted."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from dataclasses import dataclass, fields, replace
+from enum import Enum, auto
+from typing import Final, Generic, TypeVar
 
+from ..base import display
+from ..base.errors import Problem
+from ..base.translation import _
 from ..dataset.subset import Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
 from ..metrics.calibrators import Calibrator, Method
+
+T = TypeVar("T")
+
+
+class Keep(Enum):
+    """The value of a part that a request does not mention."""
+
+    KEEP = auto()
+
+
+KEEP: Final = Keep.KEEP
+
+
+@dataclass(frozen=True)
+class Refit(Generic[T]):
+    """A request to run a rule or a calibration method again, on the rows that it ran on before."""
+
+    method: T
+    rows: Subset
+
+
+@dataclass(frozen=True)
+class PolicySpec:
+    """A requested change to one policy. `None` removes a part, and `KEEP` leaves it as it is."""
+
+    threshold: float | Rule | Refit[Rule] | Keep = KEEP
+    rule_out: float | Rule | Refit[Rule] | Keep | None = KEEP
+    calibrate: Method | Refit[Method] | Keep | None = KEEP
+    abstain_under: float | ConfidenceRule | Keep | None = KEEP
+    lower_is_positive: bool | Keep = KEEP
+    may_fail: bool = False
+    """Whether a part that cannot be fitted is only noted as `Unmet`, so that the other classes or
+    labels carry on."""
+
+    @property
+    def needs_rows(self) -> bool:
+        """Whether fitting it takes a pass over the rows, as a number set by hand does not."""
+        parts = self.threshold, self.rule_out, self.calibrate, self.abstain_under
+        is_fitted = any(isinstance(part, Rule | ConfidenceRule | Refit | str) for part in parts)
+        return is_fitted or self.lower_is_positive is not KEEP
+
+    def then(self, later: "PolicySpec") -> "PolicySpec":
+        """Return both requests as one. The later wins where both mention a part."""
+        mentioned = {
+            part.name: value
+            for part in fields(later)
+            if (value := getattr(later, part.name)) is not part.default
+        }
+        return replace(self, **mentioned)
+
+
+NO_CHANGE = PolicySpec()
 
 
 @dataclass(frozen=True)
 class RuleOut:
     """A second, more lenient threshold. A case that does not reach it is cleared."""
 
-    threshold: float | None = None
-    """`None` is yet to be found by the rule."""
+    threshold: float
     rule: Rule | None = None
     fitted_on: Subset | None = None
     has_given_way: bool = False
@@ -24,19 +79,18 @@ class RuleOut:
 
 @dataclass(frozen=True)
 class Recalibration:
+    """A calibrator. It gives probabilities, and leaves the scores and the thresholds alone."""
+
     method: Method
-    calibrator: Calibrator | None = None
-    """`None` is yet to be fitted."""
+    calibrator: Calibrator
     fitted_on: Subset | None = None
-    """`None` if those rows are not in this dataset."""
 
 
 @dataclass(frozen=True)
 class Abstaining:
-    """With all classes at once, a case whose top class has less confidence goes to review."""
+    """The least confidence that a case's top class needs. A case with less goes to review."""
 
-    least: float | None = None
-    """`None` is yet to be found by the rule."""
+    least: float
     rule: ConfidenceRule | None = None
     fitted_on: Subset | None = None
 
@@ -47,107 +101,69 @@ class Unmet:
 
     reason: str
     rule: Rule | None = None
-    """`None` if it was a calibrator or a rule-out threshold that could not be found."""
+    """The threshold's rule; `None` if a calibrator or a rule-out threshold failed."""
     fitted_on: Subset | None = None
+
+
+Rename = Callable[[Subset], Subset | None]
+"""Returns what some rows are called in another dataset, or `None` if they are not in it."""
 
 
 @dataclass(frozen=True)
-class Policy:
-    threshold: float | None = None
-    """A case that reaches it is flagged. `None` is yet to be found: by the rule, or by default."""
+class FittedPolicy:
+    """How one model decides one class or label against the rest."""
+
+    threshold: float
+    """The score that a case must reach to be flagged."""
     lower_is_positive: bool = False
     rule: Rule | None = None
     fitted_on: Subset | None = None
-    """The rows that the rule ran on, which it flatters; `None` if they are not in this dataset."""
+    """The rows that the rule ran on, which it flatters. Here and in every part, it is `None` if
+    those rows are not in this dataset."""
     rule_out: RuleOut | None = None
-    """With it, a case between the two thresholds goes to review."""
+    """The second threshold, if any. A case between the two goes to review."""
     recalibration: Recalibration | None = None
-    """It gives probabilities, and leaves the scores, their order and the thresholds alone."""
-    abstaining: Abstaining | None = None
-    set_aside: Recalibration | None = None
-    """With many classes: the temperature while one is judged, and its calibrator while all are."""
-    fallback: "Policy | None" = None
-    """What to keep if what is open cannot be found. Without it, that is an error."""
     unmet: Unmet | None = None
-
-    @property
-    def least_confidence(self) -> float | None:
-        return self.abstaining.least if self.abstaining else None
-
-    @property
-    def confidence_rule(self) -> ConfidenceRule | None:
-        return self.abstaining.rule if self.abstaining else None
-
-    @property
-    def is_settled(self) -> bool:
-        """Whether nothing is left to find or fit."""
-        return not (
-            self.threshold is None
-            or (self.rule_out and self.rule_out.threshold is None)
-            or self.fallback
-            or self.is_crossed
-            or (self.recalibration and self.recalibration.calibrator is None)
-            or (self.abstaining and self.abstaining.least is None)
-        )
 
     @property
     def is_crossed(self) -> bool:
         """Whether the rule-out threshold is the stricter. No `Analysis` has such a policy."""
-        lenient, strict = self.rule_out.threshold if self.rule_out else None, self.threshold
-        if lenient is None or strict is None:
+        if self.rule_out is None:
             return False
+        lenient, strict = self.rule_out.threshold, self.threshold
         return lenient < strict if self.lower_is_positive else lenient > strict
 
-    def at(self, threshold: float | None, rule: Rule | None = None) -> "Policy":
-        """With that threshold, or that rule to find one, and the rest as it is."""
-        out = self.rule_out
-        if out and out.has_given_way and threshold not in (None, self.threshold):
-            out = RuleOut(out.threshold)  # left behind, which is not where its rule would put it
-        found = replace(self, threshold=threshold, rule=rule, fitted_on=None, rule_out=out)
-        return replace(found, fallback=None, unmet=None) if self.fallback or self.unmet else found
+    def check_order(self) -> None:
+        """Raise `Problem` if the two thresholds cross."""
+        if self.rule_out and self.is_crossed:
+            text = _(
+                "The rule-out threshold, {rule_out}, cannot be stricter than the rule-in "
+                "threshold, {rule_in}.",
+                rule_out=display.in_full(self.rule_out.threshold),
+                rule_in=display.in_full(self.threshold),
+            )
+            raise Problem(text)
 
-    def or_else(self, earlier: "Policy") -> "Policy":
-        """For one label among many, which must not fail the rest."""
-        return self if self.is_settled else replace(self, fallback=earlier.fallback or earlier)
-
-    def facing(self, lower_is_positive: bool) -> "Policy":
-        """A rule, a band and a calibrator say nothing of the other direction."""
+    def with_direction(self, lower_is_positive: bool) -> "FittedPolicy":
+        """Return it in that direction. A rule, a band and a calibrator do not survive a turn."""
         is_same = lower_is_positive == self.lower_is_positive
-        return self if is_same else self.for_other_class(lower_is_positive)
+        return self if is_same else FittedPolicy(self.threshold, lower_is_positive)
 
-    def for_other_class(self, lower_is_positive: bool) -> "Policy":
-        return Policy(self.threshold, lower_is_positive).sharing(self)
+    def for_other_scores(self) -> "FittedPolicy":
+        """Return only its threshold and direction, since no fit holds for other scores."""
+        return FittedPolicy(self.threshold, self.lower_is_positive)
 
-    def sharing(self, other: "Policy") -> "Policy":
-        """With what the other says of all classes at once, whichever of them is positive."""
-        return replace(self, abstaining=other.abstaining, set_aside=other.set_aside)
-
-    def for_other_task(self) -> "Policy":
-        """From one class to all at once, or back. Each has a calibrator of its own."""
-        return replace(self, recalibration=self.set_aside, set_aside=self.recalibration)
-
-    def for_other_scores(self) -> "Policy":
-        """For another class or column, of which nothing that was fitted says anything."""
-        return Policy(self.threshold, self.lower_is_positive)
-
-    def for_other_rows(self) -> "Policy":
-        """The same thresholds and calibrator, not fitted again."""
-        return self.with_rows_renamed(lambda _subset: None)
-
-    def with_rows_renamed(self, renamed: Callable[[Subset], Subset | None]) -> "Policy":
-        """`renamed` gives what some rows are called now, or `None` if they are gone."""
-
-        def now(part: _Fitted) -> _Fitted:
-            return replace(part, fitted_on=part.fitted_on and renamed(part.fitted_on))
-
+    def with_rows_renamed(self, rename: Rename) -> "FittedPolicy":
         return replace(
-            now(self),
-            abstaining=self.abstaining and now(self.abstaining),
-            rule_out=self.rule_out and now(self.rule_out),
-            recalibration=self.recalibration and now(self.recalibration),
-            set_aside=self.set_aside and now(self.set_aside),
-            unmet=self.unmet and now(self.unmet),
+            with_rows_renamed(self, rename),
+            rule_out=self.rule_out and with_rows_renamed(self.rule_out, rename),
+            recalibration=self.recalibration and with_rows_renamed(self.recalibration, rename),
+            unmet=self.unmet and with_rows_renamed(self.unmet, rename),
         )
 
 
-_Fitted = TypeVar("_Fitted", Policy, RuleOut, Recalibration, Abstaining, Unmet)
+Part = TypeVar("Part", FittedPolicy, RuleOut, Recalibration, Abstaining, Unmet)
+
+
+def with_rows_renamed(part: Part, rename: Rename) -> Part:
+    return replace(part, fitted_on=part.fitted_on and rename(part.fitted_on))

@@ -9,14 +9,13 @@ from ..base.errors import Problem
 from ..base.translation import _
 from ..decisions.objectives import OBJECTIVES
 from ..decisions.rules import Rule
-from .band import Said
 from .overrides import Overrides
 
 
 def with_band(
     said: Overrides,
-    rule_out: Said | str | None,
-    rule_in: Said | str | None,
+    rule_out: float | Rule | str | None,
+    rule_in: float | Rule | str | None,
     confidence: float | None = None,
     is_saved: bool = False,
 ) -> Overrides:
@@ -38,7 +37,7 @@ def with_band(
     return replace(said, rule_out=lenient)
 
 
-def _read(end: Said | str | None, confidence: float | None) -> Said | None:
+def _read(end: float | Rule | str | None, confidence: float | None) -> float | Rule | None:
     if end is None or isinstance(end, Rule):
         return end
     if not isinstance(end, str):

@@ -1,6 +1,5 @@
 """Which policies still apply when a study is read anew."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
@@ -8,55 +7,60 @@ from functools import cache
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.policy import Policy
+from ..analysis.decision import Decision, ModelPolicies, Target
+from ..analysis.policy import FittedPolicy, PolicySpec, Rename
 from ..analysis.settings import Settings
 from ..base.arrays import Ints
 from ..base.errors import Problem
-from ..base.progress import Progress
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Subset
 from .fingerprints import FitFingerprint
-from .revisiting import fitted_subsets, trace_of
+from .revisiting import trace_of
 from .study import Study
 
 
-def with_old_policies(
-    fresh: Settings, old: Study, analysis: Analysis, new: Study, progress: Progress
-) -> Settings:
-    """`fresh` are settings for the new study, and `analysis` is of the old one.
+def with_old_policies(fresh: Settings, old: Study, analysis: Analysis, new: Study) -> Settings:
+    """Return `fresh`, the new study's settings, with the policies of the old one's `analysis`.
 
-    Unless it `has_same_rows`, the policies are still to be `revisited`.
+    Unless the new study `has_same_rows`, they are still to be `revisited`.
     """
-    before, was, dataset = analysis.settings, old.dataset, new.dataset
-    has_targets = bool(before.targets and fresh.targets) and before.whole is fresh.whole
-    is_same_truth = dataset.label == was.label or (has_targets and dataset.is_multilabel)
-    is_same_target = is_same_truth and (has_targets or fresh.positive == before.positive)
-    at_default, rename = _rescaled_at_default(old, analysis, new, progress), _renamer(old, new)
+    before, after, dataset = analysis.decision, fresh.decision, new.dataset
+    has_targets = after.has_many_targets and before.task is after.task
+    is_same_truth = dataset.label == old.dataset.label or (has_targets and dataset.is_multilabel)
+    is_same_target = is_same_truth and (has_targets or after.main_target == before.main_target)
+    rename, has_new_scales = _renamer(old, new), new.main.choices.scales != old.main.choices.scales
+    old_indices = {model.id: index for index, model in enumerate(old.dataset.models)}
+    models, requests = [], dict[tuple[int, Target], PolicySpec]()
+    for index, model in enumerate(dataset.models):
+        if (old_index := old_indices.get(model.id)) is None:
+            models.append(ModelPolicies())
+            continue
+        policies, defaults = before.models[old_index], ModelPolicies()
+        if has_new_scales and model.scale != old.dataset.models[old_index].scale:
+            defaults = _at_default(analysis, old_index)
+        if not (has_targets and is_same_truth):
+            policies = policies.moved(before.main_target, after.main_target)
+            defaults = defaults.moved(before.main_target, after.main_target)
+        # A threshold that nobody moved becomes the new scale's default, in its old direction.
+        for name, policy in defaults.by_target.items():
+            requests[index, name] = PolicySpec(lower_is_positive=policy.lower_is_positive)
+        policies = policies.among(
+            name for name in dataset.classes if name not in defaults.by_target
+        )
+        if is_same_target:
+            models.append(policies.with_rows_renamed(lambda rows: rename(rows) or rows))
+        else:
+            models.append(policies.for_other_scores())
+    return replace(fresh.with_policies(models), requests=requests)
 
-    def renamed(fitted_on: Subset) -> Subset:
-        return rename(fitted_on) or fitted_on
 
-    def carried(target: str) -> tuple[Policy, ...]:
-        known = {}
-        for model, policy in zip(was.models, before.policies_of(target), strict=True):
-            own = policy.with_rows_renamed(renamed) if is_same_target else policy.for_other_scores()
-            is_unset = (model.id, target) in at_default
-            known[model.id] = replace(own, threshold=None) if is_unset else own
-        return tuple(known.get(model.id, Policy()) for model in dataset.models)
-
-    if not (has_targets and is_same_truth):
-        return replace(fresh, policies=carried(before.positive))
-    policies = {target: carried(target) for target in before.by_target}
-    return fresh.taking_over(before.task, before.positive, policies)
-
-
-def has_same_rows(old: Study, before: Settings, new: Study) -> bool:
+def has_same_rows(old: Study, before: Decision, new: Study) -> bool:
     """Whether all that was fitted on is in the new study, as it was."""
-    subsets = fitted_subsets(policy for own in before.by_target.values() for policy in own)
+    subsets = (subset for policies in before.models for subset in policies.fitted_subsets)
     return all(map(_renamer(old, new), subsets))
 
 
-def traces_for(new: Study, was: Dataset, before: Settings) -> list[FitFingerprint | None]:
+def traces_for(new: Study, was: Dataset, before: Decision) -> list[FitFingerprint | None]:
     """For each of the new study's models, of the old rows that it was fitted on."""
     known = {}
     for place, model in enumerate(was.models):
@@ -65,28 +69,18 @@ def traces_for(new: Study, was: Dataset, before: Settings) -> list[FitFingerprin
     return [known.get(model.id) for model in new.dataset.models]
 
 
-def _rescaled_at_default(
-    old: Study, analysis: Analysis, new: Study, progress: Progress
-) -> set[tuple[str, str]]:
-    """Each model's id and target that was told another scale, and whose threshold nobody moved."""
-    if new.main.choices.scales == old.main.choices.scales:
-        return set()
-    was, before = old.dataset, analysis.settings
-    unset = {
-        target: tuple(Policy(None, policy.lower_is_positive) for policy in own)
-        for target, own in before.by_target.items()
-    }
-    start = Analysis.of(was, before.with_policies_of(unset), analysis.evaluation, progress).settings
-    scales = {model.id: model.scale for model in new.dataset.models}
-    return {
-        (model.id, target)
-        for target, own in before.by_target.items()
-        for model, now, first in zip(was.models, own, start.policies_of(target), strict=True)
-        if now == first and scales.get(model.id, model.scale) != model.scale
-    }
+def _at_default(analysis: Analysis, model: int) -> ModelPolicies:
+    """Return those of a model's policies that are the default for their direction."""
+
+    def is_default(name: str, policy: FittedPolicy) -> bool:
+        sample = analysis.evaluation.sample_of(model, analysis.dataset.classes.index(name))
+        return policy == FittedPolicy(sample.default_threshold, policy.lower_is_positive)
+
+    policies = analysis.decision.models[model].by_target.items()
+    return ModelPolicies({name: policy for name, policy in policies if is_default(name, policy)})
 
 
-def _renamer(old: Study, new: Study) -> Callable[[Subset], Subset | None]:
+def _renamer(old: Study, new: Study) -> Rename:
     """What the new study calls the rows that something was fitted on, if it still has them."""
     before, after = old.main.as_read, new.main.as_read
     is_same_table = before is after or (

@@ -34,7 +34,7 @@ def against_saved(
             if own is None:  # nothing was saved for this class
                 continue
         earlier = own.scores or recovered.get(own.name)
-        if text := scale_mismatch(earlier, own.policy.threshold, model, dataset, dataset.positive):
+        if text := scale_mismatch(earlier, float(own.threshold), model, dataset, dataset.positive):
             yield text
 
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..analysis.analysis import Analysis
+from ..analysis.decision import Decision
 from ..analysis.overrides import Overrides
-from ..analysis.settings import Settings
+from ..analysis.settings import Settings, View
 from ..base.errors import Problem
 from ..base.examples import EXAMPLES
 from ..base.files import sha256_of
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from ..dataset.dataset import Dataset, Task
+from ..dataset.dataset import Dataset
 from ..dataset.periods import Every
 from ..reading.ambiguities import question
 from ..reading.options import ReadOptions
@@ -84,7 +85,7 @@ class Request:
                 study, settings = restored_settings(saved, study, is_other, changed, progress)
                 found = against_saved(saved, study.dataset, is_other or bool(changed), progress)
                 said = self.overrides
-                is_for_all = settings.task is Task.MULTICLASS
+                is_for_all = settings.decision.is_by_top_score
                 anew = (said.abstain_under,) if is_for_all else (said.threshold, said.rule)
                 if all(one is None for one in anew):
                     mismatches += found
@@ -93,7 +94,7 @@ class Request:
             if self.test and self.overrides.threshold is None:
                 mismatches += _against_test_rows(study, settings)
             settings = self.overrides.applied(settings, study.dataset)
-            settings = _facing(settings, study.dataset, directions)
+            settings = _with_directions(settings, study.dataset, directions)
             analysis = Analysis.of(study.dataset, settings, None, progress)
             return Document(study, analysis, tuple(mismatches))
 
@@ -129,8 +130,10 @@ class Request:
 
 
 def _has_band_or_calibrator(settings: Settings) -> bool:
-    policies = (one for own in settings.by_target.values() for one in own)
-    return any(one.rule_out or one.recalibration for one in policies)
+    return any(
+        policies.recalibrations or any(policy.rule_out for policy in policies.by_target.values())
+        for policies in settings.decision.models
+    )
 
 
 def _without_old_scale(
@@ -141,7 +144,9 @@ def _without_old_scale(
         return study, settings
     note = " ".join((*mismatches, _("The saved review band and calibrator are not used.")))
     dataset = replace(study.dataset, notes=(note, *study.dataset.notes))
-    settings = settings.with_each_policy(lambda policy, _model: policy.for_other_scores())
+    settings = settings.with_policies(
+        policies.for_other_scores() for policies in settings.decision.models
+    )
     return replace(study, dataset=dataset), settings
 
 
@@ -160,14 +165,18 @@ def _is_rewritten(saved: Saved) -> bool:
 def _against_test_rows(study: Study, settings: Settings) -> list[str]:
     if study.test is None:
         return []
-    return list(against_dataset(study.main.dataset, study.test.dataset, settings.chosen_positive))
+    return list(against_dataset(study.main.dataset, study.test.dataset, settings.decision.positive))
 
 
-def _facing(settings: Settings, dataset: Dataset, directions: Directions) -> Settings:
-    for place, model in enumerate(dataset.models):
-        is_lower = settings.policies[place].lower_is_positive
+def _with_directions(settings: Settings, dataset: Dataset, directions: Directions) -> Settings:
+    """Request the directions that the Columns dialog changed. They are about what ships."""
+    if settings.decision.is_by_top_score:
+        return settings
+    reversed_targets = settings.reversed_targets
+    for index, model in enumerate(dataset.models):
+        is_lower = (index, settings.decision.main_target) in reversed_targets
         if directions.get(model.id, is_lower) != is_lower:  # else each label keeps its own
-            settings = settings.with_direction(directions[model.id], place)
+            settings = settings.with_direction(directions[model.id], index)
     return settings
 
 
@@ -186,29 +195,38 @@ def carry_over(
     fresh = Settings.initial(dataset)
     # The class may have been changed since the table was read.
     if study.main is old.study.main or (keeps_class and dataset.classes == was.classes):
-        fresh = replace(fresh, task=before.task, positive=before.positive)
-    settings = with_old_policies(fresh, old.study, old.analysis, study, progress)
-    ids, shown = [model.id for model in dataset.models], was.models[before.model].id
+        positive = before.decision.positive
+        if positive or fresh.decision.has_many_targets:
+            fresh = fresh.with_positive(positive).viewing(positive)
+    settings = with_old_policies(fresh, old.study, old.analysis, study)
     settings = replace(
-        settings,
-        model=ids.index(shown) if shown in ids else 0,
+        _with_directions(settings, dataset, directions),
+        view=_carried_view(old.analysis, settings.decision, dataset),
         conditions=before.conditions,
         partial_fpr=before.partial_fpr,
     )
-    settings = _facing(settings, dataset, directions)
     is_same_split = dataset.split and was.split and dataset.split.names == was.split.names
     subset = before.subset
     if not is_same_split:
         subset = fresh.subset.narrowed(dataset, *subset.filters)
-    if not has_same_rows(old.study, before, study):
-        traces, judged = traces_for(study, was, before), settings.with_subset(subset)
+    if not has_same_rows(old.study, before.decision, study):
+        traces, judged = traces_for(study, was, before.decision), settings.with_subset(subset)
         dataset, judged = revisited(dataset, judged, traces, True, progress)
         study, settings = replace(study, dataset=dataset), judged.with_subset(settings.subset)
     try:
         analysis = Analysis.of(dataset, settings.with_subset(subset), None, progress)
     except Problem:  # the filters leave no rows any more, or their column is gone
         analysis = Analysis.of(dataset, settings, None, progress)
-    mismatches = list(against_dataset(was, dataset, settings.chosen_positive))
+    mismatches = list(against_dataset(was, dataset, settings.decision.positive))
     if study.test is not old.study.test:
         mismatches = mismatches or _against_test_rows(study, settings)
     return Document(replace(study, copied_from=old.study.copied_from), analysis, tuple(mismatches))
+
+
+def _carried_view(old: Analysis, decision: Decision, dataset: Dataset) -> View:
+    """Return the old view as far as it still exists. A new positive class comes into view."""
+    ids, shown = [model.id for model in dataset.models], old.sample.model.id
+    target = old.settings.view.target
+    is_same = (decision.task, decision.positive) == (old.decision.task, old.decision.positive)
+    is_kept = is_same and target in (None, *dataset.classes)
+    return View(ids.index(shown) if shown in ids else 0, target if is_kept else decision.positive)

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..analysis.policy import Policy
+from ..analysis.decision import ModelPolicies
 from ..analysis.settings import Settings
 from ..base import display
 from ..base.errors import Problem
 from ..base.files import sha256_of
 from ..base.progress import Progress
 from ..base.translation import _
-from ..dataset.dataset import Dataset, Task
+from ..dataset.dataset import Dataset
 from ..dataset.subset import Subset
 from .revisiting import revisited
 from .saved import Saved
@@ -41,30 +41,27 @@ def restored_settings(
     if not (is_other_data or changed) and study.main.choices == saved.main.choices:
         _check_splits(saved, dataset)
     settings = Settings.initial(dataset)
-    target = saved.target if settings.targets else None
+    decision = settings.decision
+    target = saved.target if decision.has_many_targets else None
     is_other_class = target is None and dataset.positive not in (saved.main.choices.positive, None)
 
-    def restored(own: SavedModel | None) -> Policy:
-        if own is None:
-            return Policy()
+    def restored(model: SavedModel | None) -> ModelPolicies:
+        if model is None:
+            return ModelPolicies()
+        if target is None:
+            model = replace(model, others=())
+        policies = model.policies(target or decision.main_target, saved.is_by_top_score)
+        policies = policies.among(dataset.classes)
         if is_renamed or is_other_class:  # a rule says nothing of another column or class
-            return own.policy.for_other_scores()
-        return _on_same_rows(own.policy, saved, study, is_other_data or bool(changed))
+            return policies.for_other_scores()
+        return _on_same_rows(policies, saved, study, is_other_data or bool(changed))
 
-    if target is None:
-        settings = replace(settings, policies=tuple(map(restored, found)))
-    else:
-        of_models = [one.by_target(target) if one else {} for one in found]
-        names = dict.fromkeys((target, *(name for own in of_models for name in own)))
-        policies = {name: tuple(restored(own.get(name)) for own in of_models) for name in names}
-        task = settings.whole if saved.main.choices.positive is None else Task.BINARY
-        settings = settings.taking_over(task, target, policies)
+    shown_model = saved.shown_model if len(found) == len(saved.models) else 0
     subset = saved.subset
     if is_other_data or not _has_split(dataset, subset) or (study.test and not saved.test):
         subset = Subset.headline(dataset).narrowed(dataset, *subset.filters)
     settings = replace(
-        settings,
-        model=saved.shown_model if len(found) == len(saved.models) else 0,
+        settings.with_policies(map(restored, found)).viewing_model(shown_model),
         conditions=saved.conditions,
         subset=subset,
         partial_fpr=saved.partial_fpr,
@@ -141,7 +138,9 @@ def _matched(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedModel
     raise Problem(text)
 
 
-def _on_same_rows(policy: Policy, saved: Saved, study: Study, is_to_revisit: bool) -> Policy:
+def _on_same_rows(
+    policies: ModelPolicies, saved: Saved, study: Study, is_to_revisit: bool
+) -> ModelPolicies:
     """With the rows that it was fitted on as the study now names them."""
 
     def renamed(fitted_on: Subset) -> Subset | None:
@@ -149,7 +148,7 @@ def _on_same_rows(policy: Policy, saved: Saved, study: Study, is_to_revisit: boo
             return fitted_on.for_tuning(study.dataset)
         return fitted_on if is_to_revisit or _has_split(study.dataset, fitted_on) else None
 
-    return policy.with_rows_renamed(renamed)
+    return policies.with_rows_renamed(renamed)
 
 
 def _check_splits(saved: Saved, dataset: Dataset) -> None:

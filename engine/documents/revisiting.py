@@ -5,23 +5,24 @@ allow for the tuning, and a calibrator is fitted again and judged out of fold. O
 are frozen.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 import numpy as np
 
+from ..analysis.calibrating import CalibrationRows
+from ..analysis.decision import Decision, ModelPolicies, Target
 from ..analysis.evaluation import OneVsRest
-from ..analysis.policy import Policy, Recalibration
-from ..analysis.recalibration import with_calibrator
+from ..analysis.policy import Recalibration
 from ..analysis.settings import Settings
 from ..base import display
 from ..base.arrays import Floats
 from ..base.errors import Problem
 from ..base.progress import Progress
 from ..base.translation import _
-from ..dataset.dataset import Dataset, Task
+from ..dataset.dataset import Dataset
 from ..dataset.subset import Subset
 from .fingerprints import FitFingerprint
 
@@ -30,26 +31,10 @@ _SOME, _MOST = 0.05, 0.8
 has some; another file, which was offered as new data, only if they are most of it."""
 
 
-def fitted_subsets(policies: Iterable[Policy]) -> list[Subset]:
-    """One for each threshold or calibrator that was fitted on rows of this dataset."""
-    parts = (
-        part
-        for one in policies
-        for part in (one, one.rule_out, one.recalibration, one.set_aside, one.abstaining)
-    )
-    return [part.fitted_on for part in parts if part and part.fitted_on]
-
-
-def _policies_of(settings: Settings, model: int) -> list[Policy]:
-    return [own[model] for own in settings.by_target.values()]
-
-
-def trace_of(dataset: Dataset, settings: Settings, model: int) -> FitFingerprint | None:
-    """`None` if nothing of that model's was fitted on these rows."""
-    subsets = set(fitted_subsets(_policies_of(settings, model)))
-    if not subsets:
-        return None
-    return FitFingerprint.of(settings.positive, _scores(dataset, model, settings.positive, subsets))
+def trace_of(dataset: Dataset, decision: Decision, model: int) -> FitFingerprint | None:
+    """Return the fingerprint of the rows that the model's policies were fitted on, if any."""
+    subsets, target = set(decision.models[model].fitted_subsets), decision.main_target
+    return FitFingerprint.of(target, _scores(dataset, model, target, subsets)) if subsets else None
 
 
 def revisited(
@@ -59,27 +44,23 @@ def revisited(
     is_own_file: bool,
     progress: Progress,
 ) -> tuple[Dataset, Settings]:
-    """The policies name the rows that they were fitted on in the earlier data, of which each
-    model has a trace. The dataset comes back with notes on what that means here."""
-    notes, refitted, names = [], [], dataset.model_names(dataset.positive)
-    policies = {target: list(own) for target, own in settings.by_target.items()}
-    for model, trace in enumerate(traces):
-        before = _policies_of(settings, model)
-        subsets = {one for one in fitted_subsets(before) if _if_named(dataset, one)}
+    """Return the settings with each model's policies refitted or frozen, and notes on that.
+
+    The policies name the rows that they were fitted on in the earlier data, of which each model
+    has a trace. The notes are added to the dataset.
+    """
+    notes, refitted, models, names = [], [], [], dataset.model_names(dataset.positive)
+    for model, (trace, before) in enumerate(zip(traces, settings.decision.models, strict=True)):
+        subsets = {subset for subset in before.fitted_subsets if _if_named(dataset, subset)}
         share = _share(trace, dataset, model, subsets) if subsets else 0
         is_edited = is_own_file if share is None else share >= (_SOME if is_own_file else _MOST)
-        for target, own in policies.items():
-            policy = own[model] if is_edited else own[model].for_other_rows()
-            policy = policy.with_rows_renamed(partial(_if_named, dataset))
-            refit = partial(_refitted, dataset, settings, model, target, policy, progress)
-            own[model] = replace(
-                policy, recalibration=refit(policy.recalibration), set_aside=refit(policy.set_aside)
-            )
-        after = [own[model] for own in policies.values()]
+        kept = before.with_rows_renamed(partial(_if_named, dataset) if is_edited else _gone)
+        after = _with_calibrators_refitted(kept, dataset, model, progress)
         if _calibrators(after) != _calibrators(before):
             refitted.append(names[model])
-        if len(fitted_subsets(after)) < len(fitted_subsets(before)):
+        if len(after.fitted_subsets) < len(before.fitted_subsets):
             notes += _warn_of_old_rows(trace, dataset, model, settings.subset)
+        models.append(after)
     if refitted:
         text = _(
             "The calibrator of {model} was fitted again, on the rows as they are now. A saved "
@@ -87,7 +68,7 @@ def revisited(
             model=display.listing(refitted),
         )
         notes.insert(0, text)
-    settings = settings.with_policies_of({name: tuple(own) for name, own in policies.items()})
+    settings = settings.with_policies(models)
     return replace(dataset, notes=(*notes, *dataset.notes)) if notes else dataset, settings
 
 
@@ -106,39 +87,39 @@ def _warn_of_old_rows(
     return [text]
 
 
-def _refitted(
-    dataset: Dataset,
-    settings: Settings,
-    model: int,
-    target: str,
-    policy: Policy,
-    progress: Progress,
-    old: Recalibration | None,
-) -> Recalibration | None:
-    """Frozen, if too little is left of its rows to fit it on."""
-    if old is None or old.fitted_on is None or old.calibrator is None:
-        return old
-    has_all_classes = dataset.has_many_classes or settings.task is Task.MULTICLASS
-    own = replace(
-        settings,
-        task=Task.MULTICLASS if has_all_classes and old.method == "temperature" else Task.BINARY,
-        subset=old.fitted_on,
-        conditions=replace(settings.conditions, prevalence=old.calibrator.prevalence),
-    )
-    place = dataset.classes.index(target)
-    whole = OneVsRest(dataset, dataset.models[model], place, policy.lower_is_positive, None)
-    wanted = Policy(recalibration=replace(old, calibrator=None))
-    try:
-        sample = whole.on(old.fitted_on.rows(dataset))
-        return with_calibrator(wanted, sample, own, progress).recalibration
-    except Problem:
+def _with_calibrators_refitted(
+    policies: ModelPolicies, dataset: Dataset, model: int, progress: Progress
+) -> ModelPolicies:
+    """Refit each calibrator on its rows as they are now, or freeze it if too few are left."""
+
+    def refit(old: Recalibration | None, target: Target, is_lower: bool) -> Recalibration | None:
+        if old is None or old.fitted_on is None:
+            return old
+        index, prevalence = (
+            dataset.classes.index(target) if target else 0,
+            old.calibrator.prevalence,
+        )
+        whole = OneVsRest(dataset, dataset.models[model], index, is_lower, None)
+        with suppress(Problem):
+            rows = CalibrationRows(whole.on(old.fitted_on.rows(dataset)), target is None)
+            if not rows.why_not(old.method, prevalence):
+                progress(_("Recalibrating"), None)
+                return rows.recalibration(old.method, old.fitted_on, prevalence, progress)
         return replace(old, fitted_on=None)
 
+    by_target = {
+        name: replace(old, recalibration=refit(old.recalibration, name, old.lower_is_positive))
+        for name, old in policies.by_target.items()
+    }
+    return ModelPolicies(by_target, refit(policies.temperature, None, False), policies.abstaining)
 
-def _calibrators(policies: list[Policy]) -> list[object]:
-    return [
-        fit and fit.calibrator for one in policies for fit in (one.recalibration, one.set_aside)
-    ]
+
+def _calibrators(policies: ModelPolicies) -> list[object]:
+    return [recalibration.calibrator for recalibration in policies.recalibrations]
+
+
+def _gone(_subset: Subset) -> None:
+    return None
 
 
 def _if_named(dataset: Dataset, subset: Subset) -> Subset | None:

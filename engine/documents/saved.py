@@ -56,8 +56,13 @@ class Saved:
     taken_names: tuple[str, ...] = ()
     """The data's columns that are called as those which a decision adds."""
     target: str | None = None
-    """The class or label on show, if each has policies of its own."""
+    """The class or label whose policy each model leads with, if each has its own."""
     is_multilabel: bool = False
+
+    @property
+    def is_by_top_score(self) -> bool:
+        """Whether it ships all of many classes."""
+        return self.main.choices.positive is None and not self.is_multilabel
 
     @property
     def files(self) -> dict[Path, str | None]:

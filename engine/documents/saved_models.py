@@ -1,10 +1,11 @@
 """What a `.limen` file holds about one model."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..analysis.policy import Abstaining, Policy, Recalibration, RuleOut, Unmet
+from ..analysis.decision import ModelPolicies
+from ..analysis.policy import Abstaining, FittedPolicy, Recalibration, RuleOut, Unmet
 from ..base.translation import _
 from ..dataset.subset import Subset
 from ..decisions.confidence_rules import ConfidenceRule
@@ -26,9 +27,19 @@ class SavedRuleOut:
     fitted_on: Subset | None = None
     has_given_way: bool = False
 
+    @staticmethod
+    def of(rule_out: RuleOut) -> "SavedRuleOut":
+        threshold = _written(rule_out.threshold)
+        return SavedRuleOut(threshold, rule_out.rule, rule_out.fitted_on, rule_out.has_given_way)
+
+    def restored(self) -> RuleOut:
+        return RuleOut(float(self.threshold), self.rule, self.fitted_on, self.has_given_way)
+
 
 @dataclass(frozen=True)
 class SavedModel:
+    """One model as the file lays it out: its main target's policy, with the rest attached."""
+
     name: str
     threshold: float | Infinity
     id: str | None = None
@@ -47,6 +58,8 @@ class SavedModel:
     confidence_rule: ConfidenceRule | None = None
     confidence_fitted_on: Subset | None = None
     set_aside: Recalibration | None = None
+    """The calibrator that does not ship: the temperature beside one class of many, or the main
+    target's own beside all classes."""
     unmet: Unmet | None = None
     others: "tuple[SavedModel, ...]" = ()
     """The policies of its other classes or labels, each under the name of its own."""
@@ -54,50 +67,60 @@ class SavedModel:
     """Of the rows that any of its policies was fitted on."""
 
     @staticmethod
-    def of(name: str, id: str | None, policy: Policy, scores: ScoreRange | None) -> "SavedModel":
-        out, least = policy.rule_out, policy.least_confidence
+    def of(name: str, policy: FittedPolicy, scores: ScoreRange | None) -> "SavedModel":
         return SavedModel(
             name,
             _written(policy.threshold),
-            id,
-            policy.lower_is_positive,
-            policy.rule,
-            policy.fitted_on,
-            scores,
-            SavedRuleOut(_written(out.threshold), out.rule, out.fitted_on, out.has_given_way)
-            if out
-            else None,
-            policy.recalibration,
-            None if least is None else _written(least),
-            confidence_rule=policy.confidence_rule,
-            confidence_fitted_on=policy.abstaining.fitted_on if policy.abstaining else None,
-            set_aside=policy.set_aside,
+            lower_is_positive=policy.lower_is_positive,
+            rule=policy.rule,
+            fitted_on=policy.fitted_on,
+            scores=scores,
+            rule_out=SavedRuleOut.of(policy.rule_out) if policy.rule_out else None,
+            recalibration=policy.recalibration,
             unmet=policy.unmet,
         )
 
+    def with_all_classes(self, policies: ModelPolicies, is_by_top_score: bool) -> "SavedModel":
+        """Return it with the model's temperature and abstention."""
+        saved = replace(self, set_aside=policies.temperature)._swapped(is_by_top_score)
+        if abstaining := policies.abstaining:
+            return replace(
+                saved,
+                least_confidence=_written(abstaining.least),
+                confidence_rule=abstaining.rule,
+                confidence_fitted_on=abstaining.fitted_on,
+            )
+        return saved
+
+    def policies(self, main_target: str, is_by_top_score: bool) -> ModelPolicies:
+        saved, abstaining = self._swapped(is_by_top_score), None
+        if (least := self.least_confidence) is not None:
+            abstaining = Abstaining(float(least), self.confidence_rule, self.confidence_fitted_on)
+        by_target = {name: part._policy for name, part in saved.by_target(main_target).items()}
+        is_temperature = saved.set_aside and saved.set_aside.method == "temperature"
+        return ModelPolicies(by_target, saved.set_aside if is_temperature else None, abstaining)
+
+    def _swapped(self, is_by_top_score: bool) -> "SavedModel":
+        """Exchange the two calibrators where all classes ship, to write them or to read them."""
+        if not is_by_top_score:
+            return self
+        return replace(self, recalibration=self.set_aside, set_aside=self.recalibration)
+
     @property
-    def policy(self) -> Policy:
-        out, least, abstaining = self.rule_out, self.least_confidence, None
-        if least is not None or self.confidence_rule:
-            found = None if least is None else float(least)
-            abstaining = Abstaining(found, self.confidence_rule, self.confidence_fitted_on)
-        return Policy(
+    def _policy(self) -> FittedPolicy:
+        return FittedPolicy(
             float(self.threshold),
             self.lower_is_positive,
             self.rule,
             self.fitted_on,
-            RuleOut(float(out.threshold), out.rule, out.fitted_on, out.has_given_way)
-            if out
-            else None,
+            self.rule_out.restored() if self.rule_out else None,
             self.recalibration,
-            abstaining,
-            self.set_aside,
-            unmet=self.unmet,
+            self.unmet,
         )
 
-    def by_target(self, shown: str) -> "dict[str, SavedModel]":
-        """What was saved for each class or label. Its own policy is that of the one on show."""
-        return {shown: self} | {one.name: one for one in self.others}
+    def by_target(self, main_target: str) -> "dict[str, SavedModel]":
+        """Return what was saved for each class or label."""
+        return {main_target: self} | {one.name: one for one in self.others}
 
     def ranges(self, labels: tuple[str, ...]) -> dict[str, ScoreRange | None]:
         """Where the scores of each of all its labels lay. Its own are of the one not in
@@ -117,7 +140,7 @@ class SavedModel:
         if any(isinstance(limit, float) and math.isnan(limit) for limit in limits):
             raise ValueError(_("a threshold is not a number"))
         for fit in filter(None, (self.recalibration, self.set_aside)):
-            if not (fit.calibrator and is_sound(fit.calibrator, fit.method)):
+            if not is_sound(fit.calibrator, fit.method):
                 raise ValueError(_("a calibrator is impossible"))
         if self.trace and not self.trace.is_sound:
             raise ValueError(_("the trace of the fitted rows is impossible"))
@@ -144,6 +167,5 @@ class SavedModel:
             raise ValueError(_("a model's columns do not fit its classes"))
 
 
-def _written(threshold: float | None) -> float | Infinity:
-    assert threshold is not None, "an analysis has settled every threshold"
+def _written(threshold: float) -> float | Infinity:
     return _INFINITIES.get(threshold, float(threshold))

@@ -30,23 +30,23 @@ def save(document: Document, path: Path) -> Study:
         added=tuple(_on_disk(reading, path) for reading in study.added),
         copied_from=tuple(dict.fromkeys(study.inputs)),
     )
-    main = _saved_table(study.main)
+    main, decision = _saved_table(study.main), analysis.decision
     saved = Saved(
         FORMAT,
-        replace(main, choices=replace(main.choices, positive=settings.chosen_positive)),
+        replace(main, choices=replace(main.choices, positive=decision.positive)),
         tuple(
-            replace(saved_model(study, one), trace=trace_of(one.dataset, settings, one.model))
+            replace(saved_model(study, one), trace=trace_of(one.dataset, decision, one.model))
             for one in analysis.each_model()
         ),
         _saved_table(study.test) if study.test else None,
         tuple(map(_saved_table, study.added)),
-        settings.model,
+        analysis.model,
         settings.conditions,
         settings.subset,
         settings.partial_fpr,
         analysis.dataset.classes,
         taken_names(study),
-        settings.positive if settings.targets else None,
+        decision.main_target if decision.has_many_targets else None,
         analysis.dataset.is_multilabel,
     )
     write_atomic(path, saved.encoded(path.resolve().parent), study.inputs)
@@ -54,20 +54,21 @@ def save(document: Document, path: Path) -> Study:
 
 
 def saved_model(study: Study, analysis: Analysis) -> SavedModel:
-    """The one on show."""
-    model, dataset, settings = analysis.sample.model, analysis.dataset, analysis.settings
-    scores = range_of(model, dataset, settings.positive)
-    policies = ((name, settings.others.get(name)) for name in dataset.classes)
-    others = tuple(
-        SavedModel.of(name, None, own[analysis.model], range_of(model, dataset, name))
-        for name, own in policies
-        if own
-    )
+    """Return the decision of the model in view, as the file lays it out."""
+    model, dataset, decision = analysis.sample.model, analysis.dataset, analysis.decision
+    policies = analysis.model_policies.among(dataset.classes)
+    by_target = {
+        name: SavedModel.of(name, policy, range_of(model, dataset, name))
+        for name, policy in policies.by_target.items()
+    }
+    main = by_target.pop(decision.main_target)
     return replace(
-        SavedModel.of(analysis.name, model.id, settings.policy, scores),
-        top_scores=top_range_of(model, dataset) if analysis.is_multiclass else None,
+        main.with_all_classes(policies, decision.is_by_top_score),
+        name=model.name_for(dataset.classes.index(decision.main_target)),
+        id=model.id,
+        top_scores=top_range_of(model, dataset) if decision.is_by_top_score else None,
         source=study.source_of(analysis.model),
-        others=others,
+        others=tuple(by_target.values()),
     )
 
 

@@ -270,10 +270,11 @@ class Shipment:
 
 
 def _decider_of(saved: Saved, model: SavedModel) -> Decider | LabelDecider:
-    if not (saved.is_multilabel and saved.target is not None):
-        return Decider.of(saved.classes, saved.main.choices.positive, model.policy)
-    own = model.by_target(saved.target)
-    return LabelDecider.of(saved.classes, (own[label].policy for label in saved.classes))
+    classes, positive = saved.classes, saved.main.choices.positive
+    if saved.is_multilabel and saved.target is not None:
+        return LabelDecider.of(classes, model.policies(saved.target, False))
+    policies = model.policies(positive or saved.target or classes[0], saved.is_by_top_score)
+    return Decider.of(classes, positive, policies)
 
 
 def _place_of(name: str | None, models: tuple[SavedModel, ...]) -> int:

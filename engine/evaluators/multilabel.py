@@ -6,7 +6,7 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..analysis.evaluation import OneVsRest, within
-from ..analysis.policy import Policy
+from ..analysis.policy import FittedPolicy
 from ..base.arrays import Ints, Mask, pick, ratio
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
@@ -18,13 +18,12 @@ from ..metrics.ranking import Ranking
 from ..metrics.sorted_scores import SortedScores
 
 
-def label_policies(analysis: Analysis) -> list[Policy]:
+def label_policies(analysis: Analysis) -> list[FittedPolicy]:
     """The current model's, one for each label."""
-    settings = analysis.settings
-    return [settings.policies_of(name)[analysis.model] for name in analysis.dataset.classes]
+    return [analysis.policy_of(name) for name in analysis.dataset.classes]
 
 
-def _sample(analysis: Analysis, place: int, policy: Policy) -> OneVsRest:
+def _sample(analysis: Analysis, place: int, policy: FittedPolicy) -> OneVsRest:
     return OneVsRest(analysis.dataset, analysis.sample.model, place, policy.lower_is_positive, None)
 
 
@@ -88,9 +87,7 @@ def label_figures(analysis: Analysis, progress: Progress = silent) -> LabelFigur
         raise Problem(
             _("{name} does not have several labels to a row.", name=analysis.dataset.name)
         )
-    if not analysis.is_multilabel:
-        settings = analysis.settings.with_all_classes()
-        analysis = Analysis.of(analysis.dataset, settings, analysis.evaluation, progress)
+    analysis = analysis.viewing(None, progress)
     progress(_("Judging each label"), None)
     rankings = [sample.ranking for sample in label_samples(analysis)]
     return figures_of(analysis, rankings, judged_rows(analysis, analysis.evaluation.rows))

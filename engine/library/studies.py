@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.analysis import Analysis
-from ..analysis.overrides import Overrides
+from ..analysis.overrides import NeedsOneClass, Overrides
 from ..analysis.said_band import with_band
 from ..analysis.settings import Settings
 from ..base.errors import Problem
@@ -176,7 +176,8 @@ def analyse(
     ------
     Problem
         If no row meets the filters, no threshold meets the rule, two thresholds cross, or the
-        scores cannot be recalibrated that way.
+        scores cannot be recalibrated that way. Also for a threshold, a rule or conditions on all
+        of many classes, since those are about one: give `load` a `positive`.
 
     Examples
     --------
@@ -192,15 +193,24 @@ def analyse(
     if threshold is not None and choose is not None:
         raise Problem(_("Give either a threshold or a rule to choose it by, not both."))
     rule = choose if isinstance(choose, Rule | None) else Rule.parse(choose)
+    assumed = {} if conditions == AS_IN_FILE else asdict(conditions)
     said = Overrides(
-        lower_is_positive, threshold, rule, asdict(conditions), _several(where), split, partial_fpr
+        lower_is_positive, threshold, rule, assumed, _several(where), split, partial_fpr
     )
     if calibrate is not None:
         said = replace(said, calibrate=method_named(calibrate))
     said = with_band(said, rule_out, rule_in)
     if abstain_under is not None:
         said = replace(said, abstain_under=read_abstention(str(abstain_under)))
-    return Analysis.of(dataset, said.applied(Settings.initial(dataset), dataset))
+    try:
+        settings = said.applied(Settings.initial(dataset), dataset)
+    except NeedsOneClass:
+        text = _(
+            "A threshold, a rule and conditions are about one class: give load() positive=…. To "
+            "see a class at its default threshold, use of_label(name)."
+        )
+        raise Problem(text) from None
+    return Analysis.of(dataset, settings)
 
 
 def summarise(

@@ -51,8 +51,8 @@ Block = Heading | ResultTable | Plots | str
 def outline(findings: Findings) -> Iterator[Block]:
     analysis = findings.analysis
     dataset, settings = analysis.dataset, analysis.settings
-    directions = [policy.lower_is_positive for policy in settings.policies]
-    positive, rows = settings.chosen_positive, analysis.evaluation.rows
+    directions = [policy.lower_is_positive for policy in analysis.policies]
+    positive, rows = settings.view.target, analysis.evaluation.rows
     yield " ".join(descriptions.describe_dataset(dataset, positive, directions, rows))
     yield from map(descriptions.describe_omission, dataset.omissions[:_MOST_OMISSIONS])
     yield from descriptions.describe_subset(analysis)

@@ -23,7 +23,6 @@ from ..state.slicing import column_of
 from ..state.store import Store
 from ..widgets.basics import Caption, across, quiet_button, tip, without_mnemonic
 from ..widgets.flow import Flow
-from .toolbar import is_about_all_classes
 
 _REMOVE = "  ✕"
 _ROOM_FOR_RULE = 500
@@ -48,6 +47,7 @@ class Chips(QWidget):
         )
         self.cluster = self._chip(ask_for_columns)
         self.split = self._chip_with_menu()
+        self.ships = self._chip_with_menu()
         self.date_order = self._chip_with_menu()
         for order, text in ANSWERS["date_order"][1].items():
             self.date_order.menu().addAction(_(text), partial(answer, date_order=order))
@@ -84,7 +84,7 @@ class Chips(QWidget):
 
     def _arrange(self) -> None:
         chips = self.reverse, self.left_out, self.conditions, self.cluster, self.split
-        self._flow.arrange([self.date_order, *chips, *self.filters.values()])
+        self._flow.arrange([self.date_order, self.ships, *chips, *self.filters.values()])
         needed = self._flow.width_of_one_line
         fits = not needed or needed + theme.scaled(_ROOM_FOR_RULE) <= self.width()
         home = self._beside if fits else self._below
@@ -98,14 +98,16 @@ class Chips(QWidget):
         analysis = self.store.state.analysis
         if analysis is None:
             return
-        has_rule = analysis.policy.rule and not is_about_all_classes(self.store)
+        has_rule = not analysis.is_aggregate and analysis.policy.rule
         self.rule.set_text(describe_rule(analysis) if has_rule else "")
         self.rule.setToolTip(tip(self.rule.text))
-        if self._shown != (analysis.evaluation, analysis.conditions):
-            self._shown = analysis.evaluation, analysis.conditions
+        target, positive = analysis.settings.view.target, analysis.decision.positive
+        if self._shown != (inputs := (analysis.evaluation, analysis.conditions, target, positive)):
+            self._shown = inputs
             self.add_filter.show()
             self._show_warnings(analysis)
             self._show_design(analysis)
+            self._show_what_ships(analysis)
             self._show_filters(analysis.subset.filters)
             self._arrange()
         if self._is_asking != self._needs_date_order(analysis):
@@ -132,9 +134,10 @@ class Chips(QWidget):
         )
 
     def _show_warnings(self, analysis: Analysis) -> None:
-        low = display.shorten(display.listing(one.name for one in analysis.reversed_models()), 30)
+        backwards = [] if analysis.is_aggregate else analysis.reversed_models()
+        low = display.shorten(display.listing(model.name for model in backwards), 30)
         text = _("AUC of {models} is well under 0.5: reverse the direction", models=low)
-        _show(self.reverse, "" if analysis.is_multilabel else low and text)
+        _show(self.reverse, low and text)
         dataset, conditions = analysis.dataset, analysis.conditions.describe()
         if skipped := dataset.skipped_rows:
             count = display.count(skipped)
@@ -160,6 +163,23 @@ class Chips(QWidget):
             action.setCheckable(True)
             action.setChecked(name == chosen)
 
+    def _show_what_ships(self, analysis: Analysis) -> None:
+        """Offer all of many classes, or one against the rest, once one is open or ships."""
+        positive = analysis.decision.positive
+        offered = dict.fromkeys((None, positive, analysis.settings.view.target))
+        if not analysis.dataset.has_many_classes or len(offered) == 1:
+            self.ships.hide()
+            return
+        _show(self.ships, _("Ships: {what}", what=_describe_shipped(positive)), "  ▾")
+        self.ships.setToolTip(tip(_("What is saved, applied to new rows and copied as code")))
+        menu = self.ships.menu()
+        menu.clear()
+        for target in offered:
+            ship = partial(self.store.edit, partial(Settings.with_positive, positive=target))
+            action = menu.addAction(without_mnemonic(_describe_shipped(target)), ship)
+            action.setCheckable(True)
+            action.setChecked(target == positive)
+
     def _show_filters(self, filters: tuple[Filter, ...]) -> None:
         for gone in [one for one in self.filters if one not in filters]:
             self.filters[gone].hide()
@@ -177,6 +197,12 @@ class Chips(QWidget):
             return settings
 
         self.store.edit(turned)
+
+
+def _describe_shipped(positive: str | None) -> str:
+    if positive is None:
+        return _("all classes")
+    return _("“{name}” against the rest", name=display.shorten(positive, 24))
 
 
 def _show(chip: QToolButton, text: str, ending: str = "") -> None:

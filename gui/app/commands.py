@@ -27,6 +27,7 @@ from ..lesson.course import Course
 from ..pages.layouts import PAGES, Page
 from ..pages.reveal_rows import reach_rows
 from ..state import preferences
+from ..state.abstention import shows_abstention
 from ..state.label_errors import can_doubt_labels, label_errors_for
 from ..state.labels import turn_to
 from ..state.store import Notice, Store
@@ -88,11 +89,11 @@ def _has_data(context: Context) -> bool:
 
 
 def _has_one_threshold(context: Context) -> bool:
-    return _has_data(context) and not context.store.analysis.is_multilabel
+    return _has_data(context) and not context.store.analysis.is_aggregate
 
 
 def _lists_rows(context: Context) -> bool:
-    """All labels at once have no one order of scores."""
+    """Whether there are rows to export. All classes or labels have no one order of scores."""
     is_selected = _has_data(context) and context.store.state.selection is not None
     return is_selected or _has_one_threshold(context)
 
@@ -231,10 +232,10 @@ COMMANDS = (
     Command("file/export", N_("&Predictions…"),
             lambda c: exporting.export_predictions(c.window, c.store)),
     Command("file", N_("&Quit"), lambda c: c.window.close(), "Ctrl+Q", _always, starts_group=True),
-    Command("edit", N_("&Undo"), lambda c: c.shown.travel(-1), _Key.Undo,
-            lambda c: c.shown.can_travel(-1)),
-    Command("edit", N_("&Redo"), lambda c: c.shown.travel(1), _Key.Redo,
-            lambda c: c.shown.can_travel(1)),
+    Command("edit", N_("&Undo"), lambda c: c.shown.undo(), _Key.Undo,
+            lambda c: c.shown.can_undo),
+    Command("edit", N_("&Redo"), lambda c: c.shown.redo(), _Key.Redo,
+            lambda c: c.shown.can_redo),
     Command("edit", N_("&Copy the metrics"), lambda c: exporting.copy_metrics(c.store),
             "Ctrl+Shift+C", starts_group=True),
     Command("edit", N_("Copy as &SQL"), lambda c: copy_sql(c.store)),
@@ -243,7 +244,8 @@ COMMANDS = (
     Command("edit", N_("Copy as P&ython"), lambda c: copy_python(c.store)),
     Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _is_at_work),
     Command("edit", N_("Type a &threshold"), lambda c: c.focus_threshold(), "Ctrl+L",
-            _has_one_threshold, starts_group=True),
+            lambda c: _has_one_threshold(c) or (_is_at_work(c) and shows_abstention(c.store)),
+            starts_group=True),
     Command("edit", N_("&Filter the rows…"), lambda c: FilterDialog(c.window, c.store).open(),
             "Ctrl+Shift+L"),
     Command("edit", N_("Searc&h the rows"), _search_rows, "Ctrl+F"),

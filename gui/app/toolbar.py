@@ -15,25 +15,12 @@ from engine.sections.dataset.descriptions import headline
 
 from .. import theme
 from ..dialogs.rule import RuleDialog
-from ..state.abstention import shows_abstention
-from ..state.labels import choose_for_all, show_all_labels
+from ..state.labels import choose_for_all
 from ..state.store import Store
 from ..widgets.basics import Caption, Choice, across, button, field, label, tip
 
 _OTHER_COLUMNS = -1
 _ROOM_FOR_SUMMARY = 140
-
-
-def is_about_all_classes(store: Store) -> bool:
-    """Whether the page on show has no use for a positive class or a threshold."""
-    if store.analysis.is_multilabel:
-        return True
-    if store.state.page == "slices":
-        return store.analysis.is_multiclass
-    if store.state.page == "calibrate":
-        return store.analysis.is_multiclass and not store.analysis.is_hard
-    is_on_classes = store.state.page == "classes" and store.analysis.dataset.has_many_classes
-    return is_on_classes or shows_abstention(store)
 
 
 class Toolbar(QWidget):
@@ -48,7 +35,7 @@ class Toolbar(QWidget):
         self.store, self._columns = store, columns
         self.summary = Caption("", "muted")
         self.label = button(_("Columns…"), columns)
-        self.positive = Choice(_("Positive class"), self._pick_positive)
+        self.positive = Choice(_("Positive class"), store.view_target)
         self.model = Choice(_("Score column"), self._pick_model)
         self.model.setToolTip(_("The model whose scores are being judged"))
         self.positive.setToolTip(_("The class that is being looked for"))
@@ -64,11 +51,9 @@ class Toolbar(QWidget):
         self.choose_for_all = QPushButton(_("Choose every threshold"))
         self.choose_for_all.setToolTip(_("Let one rule choose a threshold for each label"))
         self._offer_rules(self.choose_for_all, partial(choose_for_all, store))
-        self.all_labels = button(
-            _("← All labels"), partial(show_all_labels, store), _("Judge all labels at once")
-        )
+        self.back = button("", store.view_all)
         self.choose_for_all.hide()
-        self.all_labels.hide()
+        self.back.hide()
         for choice in (self.positive, self.model):
             choice.setMinimumWidth(theme.scaled(60))
             choice.setMaximumWidth(theme.scaled(170))
@@ -84,7 +69,7 @@ class Toolbar(QWidget):
         )  # fmt: skip
         self.controls = QWidget()
         self.controls.setLayout(
-            across(self.all_labels, of_model, self.model, self._of_one_class, self.choose_for_all)
+            across(self.back, of_model, self.model, self._of_one_class, self.choose_for_all)
         )
         for control in (self.controls, self.label):
             control.setEnabled(False)
@@ -115,7 +100,7 @@ class Toolbar(QWidget):
             return min(widget.sizeHint().width(), widget.maximumWidth()) + 6
 
         kept = self.model, self.positive, self.direction, self.threshold, self.choose
-        of_labels = (one for one in (self.all_labels, self.choose_for_all) if not one.isHidden())
+        of_labels = (one for one in (self.back, self.choose_for_all) if not one.isHidden())
         needed = sum(map(room, (*kept, *of_labels, *self._spare))) + theme.scaled(_ROOM_FOR_SUMMARY)
         for widget in self._spare:
             widget.setVisible(needed <= self.width())
@@ -129,11 +114,11 @@ class Toolbar(QWidget):
         self.controls.setEnabled(True)
         dataset, evaluation = analysis.dataset, analysis.evaluation
         is_hard = analysis.is_hard
-        is_aggregate = is_about_all_classes(self.store)
+        is_aggregate = analysis.is_aggregate
         if self._shown != (analysis.sample, is_aggregate):
             self._shown = analysis.sample, is_aggregate
             self._of_one_class.setHidden(is_aggregate)
-            self._show_label_controls(analysis)
+            self._show_target_controls(analysis)
             summary = headline(analysis, is_aggregate)
             self.summary.set_text(summary)
             self.summary.setToolTip(tip(summary))
@@ -149,8 +134,10 @@ class Toolbar(QWidget):
                 [*zip(names, range(len(names)), strict=True), (_("Other…"), _OTHER_COLUMNS)]
             )
             self._shed()
-        self.positive.select(evaluation.class_names[0])
         self.model.select(analysis.model)
+        if is_aggregate:
+            return
+        self.positive.select(analysis.target)
         self.direction.select(analysis.policy.lower_is_positive)
         for control in (self.direction, self.threshold, self.choose):
             control.setEnabled(not is_hard)
@@ -159,12 +146,18 @@ class Toolbar(QWidget):
             self.threshold.setText(text)
             self.threshold.setCursorPosition(0)
 
-    def _show_label_controls(self, analysis: Analysis) -> None:
+    def _show_target_controls(self, analysis: Analysis) -> None:
         dataset = analysis.dataset
         has_scores = not all(model.is_hard for model in dataset.models)
         self.choose_for_all.setVisible(analysis.is_multilabel and has_scores)
-        self.all_labels.setVisible(dataset.is_multilabel and not analysis.is_multilabel)
-        name = _("Label") if dataset.is_multilabel else _("Positive class")
+        self.back.setVisible(analysis.decision.has_many_targets and not analysis.is_aggregate)
+        if dataset.is_multilabel:
+            name, back, hint = _("Label"), _("← All labels"), _("Judge all labels at once")
+        else:
+            name = _("Class") if dataset.has_many_classes else _("Positive class")
+            back, hint = _("← All classes"), _("Judge all classes at once")
+        self.back.setText(back)
+        self.back.setToolTip(hint)
         self._of_positive.setText(" " + name)
         self.positive.setAccessibleName(name)
 
@@ -179,9 +172,6 @@ class Toolbar(QWidget):
         if self.threshold.isModified():
             self.threshold.setModified(False)
             self.store.type_threshold(self.threshold.text())
-
-    def _pick_positive(self, name: str) -> None:
-        self.store.edit(lambda settings: settings.with_positive(name))
 
     def _pick_direction(self, is_lower: bool) -> None:
         self.store.edit(lambda settings: settings.with_direction(is_lower))

@@ -23,7 +23,7 @@ from ..lesson.view import LessonView
 from ..pages.layouts import PAGES, Page
 from ..panes.class_abstention import AbstainPane
 from ..state.abstention import shows_abstention, step_confidence
-from ..state.labels import turn_to
+from ..state.labels import HOME_PAGES, page_in_view, turn_to
 from ..state.store import Store
 from ..widgets.basics import CENTRE, across, down, label
 from ..widgets.chart_pane import ChartPane
@@ -201,7 +201,8 @@ class Window(QMainWindow):
             self.setWindowTitle(f"{name} – Limen")
         shown = [page for page in PAGES if page.can_show(state.analysis)]
         shown.sort(key=lambda page: page.key != "labels")  # the way back to them all comes first
-        current = _current_page(shown, state.page, state.analysis.is_multilabel)
+        by_key = {page.key: page for page in shown}
+        current = by_key.get(page_in_view(self.store)) or by_key[HOME_PAGES[state.analysis.task]]
         self.tabs.blockSignals(True)
         if [self.tabs.tabData(at) for at in range(self.tabs.count())] != [p.key for p in shown]:
             while self.tabs.count():
@@ -234,9 +235,6 @@ class Window(QMainWindow):
         turn_to(self.store, self.tabs.tabData(at))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        analysis = self.shown.state.analysis
-        if event.key() in _STEPS and analysis and analysis.is_multilabel:
-            return  # no one threshold is on show
         if event.key() in _STEPS and shows_abstention(self.shown):
             is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             step_confidence(self.shown, _STEPS[Qt.Key(event.key())] * (100 if is_long else 1))
@@ -306,12 +304,6 @@ class Window(QMainWindow):
     def discard_and_close(self) -> None:
         self._may_discard = True
         self.close()
-
-
-def _current_page(offered: list[Page], wanted: str, is_of_all_labels: bool) -> Page:
-    """The Labels page follows the task, which an undo may change."""
-    pages = [page for page in offered if page.key != "labels" or is_of_all_labels]
-    return next((page for page in pages if page.key == wanted), pages[0])
 
 
 def _dropped_file(data: QMimeData) -> Path | None:

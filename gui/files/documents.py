@@ -13,7 +13,6 @@ from engine.base.examples import EXAMPLES
 from engine.base.files import has_changed
 from engine.base.progress import Progress
 from engine.base.translation import _
-from engine.dataset.dataset import Task
 from engine.documents.new_labels import WhichLabels
 from engine.documents.opening import Document, Finish, Gather, Request, carry_over
 from engine.documents.saved import Saved, read_saved
@@ -33,12 +32,12 @@ from ..dialogs.columns import ColumnsDialog
 from ..dialogs.counts import CountsDialog
 from ..dialogs.files import file_to_read, folder_to_read
 from ..dialogs.training import TrainDialog
+from ..state.labels import HOME_PAGES
 from ..state.store import REVISING, Notice, Store
 from .saving import SaveController, remember
 
 _LANE = "open"
 _FETCHING = "other columns"
-_FIRST_PAGES = {Task.BINARY: "overview", Task.MULTICLASS: "classes", Task.MULTILABEL: "labels"}
 
 Show = Callable[[Document], None]
 
@@ -149,14 +148,19 @@ class Documents(QObject):
 
     def _as_chosen(self) -> Reading:
         """The main table, with every role spelt out and the class that is positive now."""
-        main, positive = self.store.study.main, self.store.settings.chosen_positive
+        main, positive = self.store.study.main, self.store.analysis.decision.positive
         main = replace(main, schema=replace(main.schema, positive=positive))
         built = replace(main.dataset, positive=positive)
         return replace(main, choices=replace(main.settled, positive=positive), built=built)
 
     def _directions(self) -> Directions:
-        samples = self.store.analysis.evaluation.samples
-        return {sample.model.id: sample.lower_is_positive for sample in samples}
+        """Return each model's direction for what ships, whichever class is in view."""
+        decision = self.store.analysis.decision
+        pairs = zip(self.store.analysis.dataset.models, decision.models, strict=True)
+        return {
+            model.id: policies.by_target[decision.main_target].lower_is_positive
+            for model, policies in pairs
+        }
 
     def _open(self, request: Request) -> None:
         if request.source is not None:
@@ -230,7 +234,7 @@ class Documents(QObject):
         def show(document: Document) -> None:
             now, then = self.store.settings, before.analysis.settings
             if now != then:  # edited while it was read, so carry over again
-                is_class_newer = keeps_class or now.chosen_positive != then.chosen_positive
+                is_class_newer = keeps_class or now.decision.positive != then.decision.positive
                 sources = Sources.of(document.study)
                 self._revise(lambda _progress: sources, chosen, page, is_class_newer)
                 return
@@ -259,14 +263,14 @@ class Documents(QObject):
         hint = next((example.hint for example in EXAMPLES if example.path == path), "")
         if path and not hint:
             remember(path)
-        usual = _FIRST_PAGES[analysis.task]
+        usual = HOME_PAGES[analysis.task]
         self.store.show(
             document,
             page="slices" if request.by or request.find_slices else usual,
             slice_by=request.by,
             slice_every=request.every,
             hint=hint,
-            status="" if analysis.is_multilabel else explain_start(analysis),
+            status="" if analysis.is_aggregate else explain_start(analysis),
             spacing=None,
         )
         self._fetch_other_columns()

@@ -46,7 +46,7 @@ _MOST_CELLS_COPIED = 2_000_000
 def suggested_name(store: Store, what: str = "") -> str:
     stem = store.analysis.dataset.name.partition(".")[0]
     if store.analysis.dataset.is_multilabel:
-        stem += f" {store.settings.chosen_positive or ''}"
+        stem += f" {store.settings.view.target or ''}"
     return re.sub(r"[^\w+]+", "-", f"{stem} {what.lower()}").strip("-")
 
 

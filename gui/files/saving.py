@@ -8,8 +8,10 @@ from pathlib import Path
 from PySide6.QtCore import QSettings
 from PySide6.QtWidgets import QWidget
 
+from engine.analysis.policy import Refit
 from engine.base import display
 from engine.base.translation import N_, _, ngettext
+from engine.decisions.rules import Rule
 from engine.documents.opening import Document
 from engine.documents.saved import SUFFIX
 from engine.documents.saving import save
@@ -53,13 +55,13 @@ class SaveController:
         study, now, kept = self.store.study, self.store.wanted, self._kept.analysis.settings
         if self.saved_at:
             is_reread = study is not self._kept.study or self.store.is_revising
-            return is_reread or now != replace(kept, model=now.model)
+            return is_reread or now != replace(kept, view=now.view)
         is_combined = len(study.readings) > len(self._kept.study.readings)
         has_new_rule = any(
-            one.rule and one not in kept.policies_of(name)
-            for name, own in now.by_target.items()
-            for one in own
-        )
+            policy.rule and all(policy != old.by_target.get(name) for old in kept.decision.models)
+            for policies in now.decision.models
+            for name, policy in policies.by_target.items()
+        ) or any(isinstance(spec.threshold, Rule | Refit) for spec in now.requests.values())
         has_new_conditions = now.conditions not in (kept.conditions, AS_IN_FILE)
         return study.is_only_in_memory or is_combined or has_new_rule or has_new_conditions
 

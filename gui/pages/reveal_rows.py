@@ -1,11 +1,13 @@
 """Bringing Rows into view for a command, wherever the window is."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from ..panes.rows import RowsPane
+from ..state.labels import turn_to
 from ..state.store import Store
 from ..widgets.pane import Pane
 
@@ -21,14 +23,16 @@ def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) 
         if shown:
             then(shown[0])
         elif may_turn:
+            if store.analysis.is_multiclass and store.state.selection is None:
+                turn_to(store, "overview")  # all classes list only the rows that are picked
             store.update(page="overview")
-            once_drawn(may_turn=False)
+            store.once(lambda: not store.is_editing, partial(once_drawn, may_turn=False))
 
     def once_drawn(may_turn: bool) -> None:
+        store.update()
         store.changed.connect(
             lambda: QTimer.singleShot(0, window, lambda: look(may_turn)),
             Qt.ConnectionType.SingleShotConnection,
         )
 
-    store.update()
     once_drawn(may_turn=True)

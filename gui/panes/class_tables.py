@@ -2,7 +2,6 @@
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import N_, _
-from engine.evaluators.multilabel import label_policies
 from engine.sections.classes import tables as class_tables
 from engine.sections.rows.selections import ClassPair
 
@@ -46,7 +45,7 @@ class PerClassPane(_WithIntervals):
         self.fill(down((self.table, 1), self.withheld, spacing=2))
 
     def inputs(self, analysis: Analysis) -> object:
-        return super().inputs(analysis), label_policies(analysis)
+        return super().inputs(analysis), analysis.model_policies
 
     def draw(self, analysis: Analysis) -> None:
         intervals = self.store.results.class_intervals(analysis)

@@ -83,7 +83,7 @@ class GainsPane(FittedPane):
             compare = partial(gains_by_slice, analysis, sliced, *pair, [key], progress)
             return compare() if at_once else debounced(compare, progress)
 
-        inputs = sliced, settings.task, settings.policies, settings.others, pair, key
+        inputs = sliced, settings.task, settings.decision, pair, key
         self._show(self.store.results.poll("gains", inputs, work, at_once), key)
         selection = self.store.state.selection
         if isinstance(selection, Changed):

@@ -1,14 +1,19 @@
-"""What the pages, the toolbar and the commands share of several labels to a row."""
+"""Moving between all classes or labels and one of them, and the commands for all labels."""
 
 from functools import partial
 
 from PySide6.QtWidgets import QApplication
 
 from engine.base.translation import _
+from engine.dataset.dataset import Task
 from engine.decisions.rules import Rule
 from engine.sections.labels.section import labels_for_clipboard
 
 from .store import Store
+
+HOME_PAGES = {Task.BINARY: "overview", Task.MULTICLASS: "classes", Task.MULTILABEL: "labels"}
+PAGES_OF_ONE, PAGES_OF_ALL = ("overview", "digits"), ("classes", "labels")
+"""The pages that only show one class or label, and those that only show all of them."""
 
 
 def open_label(store: Store, place: int, page: str = "overview") -> None:
@@ -17,16 +22,22 @@ def open_label(store: Store, place: int, page: str = "overview") -> None:
     store.update(page=page, selection=None)
 
 
-def show_all_labels(store: Store) -> None:
-    """On the same page, if that has something to say of them all."""
-    store.view_all()
-    store.update(selection=None)
-
-
 def turn_to(store: Store, page: str) -> None:
-    if page == "labels" and not store.analysis.is_multilabel:
-        show_all_labels(store)
+    """Show a page, and bring into view the one class, or all of them, that it is about."""
+    decision, target = store.wanted.decision, store.wanted.view.target
+    if page in PAGES_OF_ALL and target is not None:
+        store.view_all()
+    elif page in PAGES_OF_ONE and target is None:
+        store.view_target(store.state.last_target or decision.main_target)
     store.update(page=page)
+
+
+def page_in_view(store: Store) -> str:
+    """Return the key of the page to show. An undo may bring a view that `State.page` cannot."""
+    analysis, page = store.analysis, store.state.page
+    if page in (PAGES_OF_ONE if analysis.is_aggregate else PAGES_OF_ALL):
+        return HOME_PAGES[analysis.task]
+    return page
 
 
 def choose_for_all(store: Store, rule: Rule) -> None:
@@ -35,7 +46,7 @@ def choose_for_all(store: Store, rule: Rule) -> None:
     settings = store.wanted
     for place, model in enumerate(models):
         if not model.is_hard:
-            settings = settings.with_rule_for_all(rule, place)
+            settings = settings.with_rule(rule, place)
     store.edit(lambda _settings: settings)
 
 

@@ -128,7 +128,7 @@ class SliceFeed:
     def _sliced(self, analysis: Analysis) -> SliceTable:
         slicing, settings = slicing_now(self._store), analysis.settings
         assumed = analysis.conditions.prevalence, analysis.conditions.cost_columns
-        thresholds = (settings.policies, settings.others) if analysis.is_multilabel else None
+        thresholds = settings.decision if analysis.is_multilabel else None
 
         def work(progress: Progress) -> SliceTable:
             if table := SliceTable.of(analysis, slicing, progress):

@@ -10,9 +10,8 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.band import check_order, moved, with_rule_out
-from engine.analysis.confidence import abstaining
-from engine.analysis.policy import Policy
+from engine.analysis.band import move_request
+from engine.analysis.policy import FittedPolicy, PolicySpec, RuleOut
 from engine.analysis.settings import Settings
 from engine.base import display
 from engine.base.errors import Problem
@@ -28,7 +27,6 @@ from engine.metrics.counts import USUAL
 from engine.metrics.thresholds import step
 from engine.sections.rows.listing import Sort
 from engine.sections.rows.selections import InCell, InRange, Selection
-from engine.sections.slices.gains import Changed
 
 from . import preferences
 from .jobs import Jobs
@@ -62,6 +60,8 @@ class State:
     rows_as_table: bool = False
     """Even where they have pictures."""
     page: str = "overview"
+    last_target: str | None = None
+    """The class or label that was last in view."""
     pointed_metric: str | None = None
     slice_by: str | None = None
     slice_every: Every | None = None
@@ -203,6 +203,7 @@ class Store(QObject):
             "search": "",
             "sort": None,
             "picked_row": None,
+            "last_target": analysis.settings.view.target,
             "notices": notices,
             "hint": "",
             "status": "",
@@ -223,17 +224,17 @@ class Store(QObject):
 
     def view_target(self, name: str) -> None:
         """Open one class or label against the rest."""
-        self.edit(lambda settings: settings.with_positive(name))
+        self.edit(lambda settings: settings.opening(name))
 
     def view_all(self) -> None:
         """Go back to all classes or labels at once."""
-        self.edit(lambda settings: settings.with_all_classes())
+        self.edit(lambda settings: settings.viewing(None))
 
     def abstain_under(self, wanted: float | ConfidenceRule | None, gesture: object = None) -> None:
-        self.edit(lambda now: now.with_policy(abstaining(now.policy, wanted)), gesture)
+        self.edit(lambda settings: settings.with_abstention(wanted), gesture)
 
     def show_model(self, model: int) -> None:
-        self.edit(lambda settings: replace(settings, model=model))
+        self.edit(lambda settings: settings.viewing_model(model))
 
     def set_threshold(
         self,
@@ -243,9 +244,10 @@ class Store(QObject):
         is_rule_out: bool = False,
     ) -> None:
         """Move a threshold by hand. Of two, each stops at the other."""
-        before = self.wanted.policy if model is None else self.wanted.policies[model]
-        after = moved(before, threshold, is_rule_out)
-        self.edit(lambda settings: settings.with_policy(after, model), gesture)
+        before = self.analysis.policy if model is None else self.analysis.policies[model]
+        spec = move_request(before, threshold, is_rule_out)
+        self.edit(lambda settings: settings.requesting(spec, model), gesture)
+        after = self.analysis.policy if model is None else self.analysis.policies[model]
         if lost := _say_rule_is_lost(before, after):
             self._rule_lost = gesture, lost
         elif gesture is not None and gesture is self._rule_lost[0]:
@@ -257,16 +259,19 @@ class Store(QObject):
     def type_threshold(self, text: str, is_rule_out: bool = False) -> None:
         """What is typed is taken exactly, or else refused."""
         with self.complaining():
-            typed, before = display.read_number(text, "threshold"), self.wanted
-            after = with_rule_out(before, typed) if is_rule_out else before.with_threshold(typed)
-            check_order(after.policy)
-            self.edit(lambda _settings: after)
-            self.update(status=_say_rule_is_lost(before.policy, after.policy))
+            typed, before = display.read_number(text, "threshold"), self.analysis.policy
+            if is_rule_out:
+                spec, after = PolicySpec(rule_out=typed), replace(before, rule_out=RuleOut(typed))
+            else:
+                spec, after = PolicySpec(typed), replace(before, threshold=typed)
+            after.check_order()
+            self.edit(lambda settings: settings.requesting(spec))
+            self.update(status=_say_rule_is_lost(before, self.analysis.policy))
 
     def step_threshold(self, by: int, is_rule_out: bool = False) -> None:
         """With one threshold, that is stepped whichever is asked for."""
         analysis = self.state.analysis
-        if analysis is None or analysis.ranking.is_hard:
+        if analysis is None or analysis.is_aggregate or analysis.is_hard:
             return
         band = analysis.band if is_rule_out else None
         to = step(analysis.ranking, band.rule_out if band else analysis.threshold, by)
@@ -287,15 +292,25 @@ class Store(QObject):
     def toggle_selection(self, selection: Selection) -> None:
         self.update(selection=None if selection == self.state.selection else selection)
 
-    def can_travel(self, by: int) -> bool:
-        return 0 <= self._destination(by) < len(self._history)
+    @property
+    def can_undo(self) -> bool:
+        return self._destination(-1) >= 0
 
-    def travel(self, by: int) -> None:
-        """Undo with -1, redo with 1."""
-        if self.can_travel(by):
-            place = self._destination(by)
-            self.update(status="")
-            self._reach(self._history[place], place, None)
+    @property
+    def can_redo(self) -> bool:
+        return self._destination(1) < len(self._history)
+
+    def undo(self) -> None:
+        if self.can_undo:
+            self._revisit(self._destination(-1))
+
+    def redo(self) -> None:
+        if self.can_redo:
+            self._revisit(self._destination(1))
+
+    def _revisit(self, index: int) -> None:
+        self.update(status="")
+        self._reach(self._history[index], index, None)
 
     def _destination(self, by: int) -> int:
         if not (self._pending and self.is_editing):
@@ -307,7 +322,8 @@ class Store(QObject):
         now = self.analysis
         if now.can_adopt(settings):
             self.jobs.cancel(_LANE)
-            self._adopt(place, gesture, Analysis(now.evaluation, settings))
+            with self.complaining():
+                self._adopt(place, gesture, now.adopt(settings))
         else:
             self._pending = settings, place
             work = partial(Analysis.of, now.dataset, settings, now.evaluation)
@@ -329,15 +345,14 @@ class Store(QObject):
             selection = None
         if isinstance(selection, InCell) and not selection.is_in_matrix(analysis):
             selection = None
-        if analysis.is_multilabel != before.is_multilabel:
-            selection = None
-        if isinstance(selection, Changed) and analysis.settings.task is not before.settings.task:
+        if analysis.task is not before.task:
             selection = None
         self.dismiss("problem")
-        self.update(analysis=analysis, selection=selection)
+        last_target = analysis.settings.view.target or self.state.last_target
+        self.update(analysis=analysis, selection=selection, last_target=last_target)
 
 
-def _say_rule_is_lost(before: Policy, after: Policy) -> str:
+def _say_rule_is_lost(before: FittedPolicy, after: FittedPolicy) -> str:
     """Nothing, if none was."""
     rules = [(one.rule, one.rule_out.rule if one.rule_out else None) for one in (before, after)]
     for old, new in zip(*rules, strict=True):

@@ -5,17 +5,14 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from ...analysis.analysis import Analysis
-from ...analysis.policy import Policy
+from ...analysis.policy import FittedPolicy
 from ...base import display
 from ...base.translation import N_, _
-from ...evaluators.multilabel import label_policies
 from ...inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
 from ...inference.class_intervals import FEWEST_FOR_AGREEMENT, FEWEST_OF_ONE_WEIGHT, ClassIntervals
 from ...inference.paired import WhoIsRight
 from ...inference.rates import FEWEST_CLUSTERS
 from ...metrics.multiclass import AVERAGES, CLASS_FIGURES
-from ...metrics.scales import ScoreScale
-from ...metrics.thresholds import default_threshold
 from ..names import name_of, shown_as
 from ..table import Cell, ResultTable, count_cell, number_cell
 from ..threshold.tables import footnote
@@ -64,26 +61,21 @@ def classes_table(analysis: Analysis, intervals: ClassIntervals | None = None) -
     return ResultTable(title, headers, rows, range(len(rows)), footnote(analysis))
 
 
-def own_thresholds(analysis: Analysis) -> list[Policy | None]:
+def own_thresholds(analysis: Analysis) -> list[FittedPolicy | None]:
     """For each class, its policy if a person or a rule has set its threshold."""
-    model = analysis.sample.model
+    stored = analysis.model_policies.by_target
 
-    def is_set(place: int, policy: Policy) -> bool:
-        if policy.threshold is None or model.is_hard:
-            return False
-        if policy.rule or policy.lower_is_positive:
-            return True
-        if model.scale is not ScoreScale.RAW:
-            return policy.threshold != float(model.scale.from_probability(0.5))
-        sample = analysis.evaluation.sample_of(analysis.model, place)
-        whole = sample if sample.rows is None else sample.on(None)
-        return policy.threshold != default_threshold(whole.ranking)
+    def if_set(index: int, name: str) -> FittedPolicy | None:
+        policy = stored.get(name)
+        if policy is None or policy.rule or policy.lower_is_positive:
+            return policy
+        default = analysis.evaluation.sample_of(analysis.model, index).default_threshold
+        return None if policy.threshold == default else policy
 
-    policies = enumerate(label_policies(analysis))
-    return [policy if is_set(place, policy) else None for place, policy in policies]
+    return [if_set(index, name) for index, name in enumerate(analysis.dataset.classes)]
 
 
-def threshold_cell(policy: Policy, with_rule: bool = True, is_exact: bool = False) -> Cell:
+def threshold_cell(policy: FittedPolicy, with_rule: bool = True, is_exact: bool = False) -> Cell:
     """Of one class or label."""
     assert policy.threshold is not None
     show = display.in_full if is_exact else display.brief

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from ...analysis.policy import Policy
+from ...analysis.policy import FittedPolicy
 from ...base import display
 from ...dataset.columns import cell_text
 from .listing import Listing, Row, scores_of
@@ -90,7 +90,7 @@ def around_match(listing: Listing, column: str, row: Row) -> str | None:
     return "…" + display.shorten(str(cell)[start:], _MOST_LETTERS)
 
 
-def _policy_of(listing: Listing, column: str) -> Policy | None:
+def _policy_of(listing: Listing, column: str) -> FittedPolicy | None:
     """That of the model whose scores the column holds."""
     analysis = listing.analysis
     if listing.added.get(column) == "score":
@@ -115,7 +115,7 @@ def _rounding(
     return "f", min(decimals, max(0, 3 - math.floor(math.log10(max(large, 1)))))
 
 
-def _rounded(texts: list[str], rounding: tuple[str, int], policy: Policy | None) -> list[str]:
+def _rounded(texts: list[str], rounding: tuple[str, int], policy: FittedPolicy | None) -> list[str]:
     """A cell that is no number, such as `<0.01`, stays as it is."""
     places = [at for at, text in enumerate(texts) if _NUMBER.fullmatch(text)]
     shown = list(texts)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...analysis.analysis import Analysis
-from ...analysis.policy import Policy
+from ...analysis.policy import FittedPolicy
 from ...base import display
 from ...base.arrays import Ints
 from ...base.translation import _
@@ -106,7 +106,8 @@ def _of_classes(one: Analysis, row: Ints) -> list[list[str]]:
     if least is not None and scores[top[0]] < least:
         calls[top[0]] = _("Abstained")
     places = list(dict.fromkeys([*top, true]))
-    shown = brief_beside([scores.get(place, math.nan) for place in places], Policy(least))
+    limit = FittedPolicy(-math.inf if least is None else least)
+    shown = brief_beside([scores.get(place, math.nan) for place in places], limit)
     return [[classes[at], text, calls.get(at, "")] for at, text in zip(places, shown, strict=True)]
 
 
@@ -115,7 +116,7 @@ def _verdict(is_right: bool) -> str:
 
 
 def _of_labels(
-    listing: Listing, model: Model, row: Ints, policies: list[Policy]
+    listing: Listing, model: Model, row: Ints, policies: list[FittedPolicy]
 ) -> list[list[str]]:
     """Those that it has, that are flagged or that are in doubt, and the top scorers."""
     dataset, suspects = listing.analysis.dataset, listing.suspects
@@ -144,7 +145,7 @@ def _of_labels(
     return said
 
 
-def _score_and_threshold(model: Model, place: int, row: Ints, policy: Policy) -> list[str]:
+def _score_and_threshold(model: Model, place: int, row: Ints, policy: FittedPolicy) -> list[str]:
     if model.is_hard:
         return [display.DASH] * 2
     [score] = brief_beside(model.scores_for(place, row).tolist(), policy)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from ...analysis.policy import Policy
+from ...analysis.policy import FittedPolicy
 from ...base import display
 
 _MOST_DIGITS = 17
@@ -11,7 +11,9 @@ _MOST_DIGITS = 17
 _MOST_DECIMALS = 12
 
 
-def rounded(scores: Sequence[float], style: str, digits: int, policy: Policy | None) -> list[str]:
+def rounded(
+    scores: Sequence[float], style: str, digits: int, policy: FittedPolicy | None
+) -> list[str]:
     """All alike, in the format `style` (`f` or `g`), with `digits` or as many more as it takes."""
     if policy:
         digits = _digits_needed(scores, style, digits, policy)
@@ -23,7 +25,7 @@ def rounded(scores: Sequence[float], style: str, digits: int, policy: Policy | N
     ]
 
 
-def brief_beside(scores: Sequence[float], policy: Policy) -> list[str]:
+def brief_beside(scores: Sequence[float], policy: FittedPolicy) -> list[str]:
     """As `display.brief` has them, but for any that it would put on the wrong side."""
     texts = []
     for score in scores:
@@ -40,7 +42,7 @@ def confidence_text(share: float) -> str:
     return display.localised(">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}")
 
 
-def _digits_needed(scores: Sequence[float], style: str, least: int, policy: Policy) -> int:
+def _digits_needed(scores: Sequence[float], style: str, least: int, policy: FittedPolicy) -> int:
     sign = -1 if policy.lower_is_positive else 1
     thresholds = policy.threshold, policy.rule_out.threshold if policy.rule_out else None
     cuts = [sign * threshold for threshold in thresholds if threshold is not None]

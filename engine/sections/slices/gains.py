@@ -121,8 +121,10 @@ def _is_tuned(analysis: Analysis, models: tuple[int, int], is_within: bool) -> b
     if analysis.is_multiclass:
         return False
     settings = analysis.settings
-    names = analysis.dataset.classes if analysis.is_multilabel else [settings.positive]
-    fitted = (settings.policies_of(name)[model].fitted_on for name in names for model in models)
+    names = analysis.dataset.classes if analysis.is_multilabel else [analysis.target]
+    fitted = (
+        analysis.of_model(model).policy_of(name).fitted_on for name in names for model in models
+    )
     judged = settings.subset.split if is_within else None
     return any(on and (judged is None or on.split in (None, judged)) for on in fitted)
 

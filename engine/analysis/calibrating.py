@@ -1,0 +1,158 @@
+"""Fitting a calibrator on some rows, and why it cannot be done."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..base.arrays import Floats, Ints, Mask, Weights, pick
+from ..base.errors import Problem
+from ..base.progress import Progress
+from ..base.translation import _
+from ..dataset.subset import Subset
+from ..metrics.calibrator_fits import isotonic, platt, shift
+from ..metrics.calibrators import Calibrator, Method, gaps_to_top, margins
+from ..metrics.ranking import Ranking
+from ..metrics.scales import ScoreScale
+from ..metrics.temperature import inverse_temperature
+from .cross_fitting import FoldAssignment, deal
+from .evaluation import OneVsRest
+from .policy import Recalibration
+
+
+@dataclass(frozen=True, eq=False)
+class CalibrationRows:
+    """A sample as a calibrator sees it: one score a row, or one for each class that has any."""
+
+    sample: OneVsRest
+    of_all_classes: bool
+
+    @cached_property
+    def scores(self) -> Floats:
+        model, rows = self.sample.model, self.sample.rows
+        if not self.of_all_classes:
+            return self.sample.scores
+        return np.column_stack([model.scores_for(place, rows) for place in sorted(model.by_class)])
+
+    @cached_property
+    def classes(self) -> Ints | Mask:
+        """The column of each row's true class, or -1; with one score, whether it is positive."""
+        if not self.of_all_classes:
+            return self.sample.is_positive
+        dataset, known = self.sample.dataset, sorted(self.sample.model.by_class)
+        columns = np.full(len(dataset.classes), -1, np.int16)
+        columns[known] = np.arange(len(known))
+        return np.asarray(columns[pick(dataset.truth, self.sample.rows)])
+
+    def dealt(self) -> FoldAssignment:
+        scores = self.scores
+        if self.of_all_classes:  # any number will do that tells unlike rows apart
+            gaps = gaps_to_top(scores, self.sample.model.scale)
+            scores = np.einsum("ij,j->i", gaps, np.sqrt(2 + np.arange(gaps.shape[1])))
+        return deal(self.sample, self.classes, scores)
+
+    def fit(
+        self,
+        method: Method,
+        prevalence: float | None,
+        part: FoldAssignment | None,
+        progress: Progress,
+    ) -> Calibrator:
+        """On that part of the rows, or on all."""
+        sample, places = self.sample, None if part is None else part.places
+        weights = sample.sampling.weights if part is None else part.weights
+        scores, classes = pick(self.scores, places), pick(self.classes, places)
+        if method == "temperature":
+            return self._temperature(scores, classes, weights, progress)
+        ranking = Ranking.of(
+            classes, scores, weights, sample.lower_is_positive, scale=sample.model.scale
+        )
+        if method == "shift":
+            assert prevalence is not None
+            return shift(ranking, prevalence)
+        if method == "platt":
+            return platt(ranking, prevalence, progress)
+        return isotonic(ranking, prevalence)
+
+    def _temperature(
+        self, scores: Floats, classes: Ints | Mask, weights: Weights | None, progress: Progress
+    ) -> Calibrator:
+        scale = self.sample.model.scale
+        if self.of_all_classes:
+            gaps = gaps_to_top(scores, scale)
+        else:
+            pairs = np.column_stack((np.zeros(len(scores)), margins(scores, scale)))
+            gaps = gaps_to_top(pairs, ScoreScale.LOGIT)
+        slope = inverse_temperature(gaps, classes.astype(np.int16), weights, progress)
+        return Calibrator(scale, slope)
+
+    def why_not(self, method: Method, prevalence: float | None) -> str | None:
+        """Return why these scores cannot be recalibrated so, or `None`. It touches no row."""
+        sample = self.sample
+        if sample.model.is_hard:
+            return _("Hard predictions have no scores to recalibrate.")
+        if not self.suits(method):
+            if method == "temperature":
+                return _(
+                    "With many classes, temperature is for all at once, with no positive class."
+                )
+            return _(
+                "All classes at once are recalibrated by temperature. For another method, choose "
+                "a positive class."
+            )
+        if method == "temperature" and sample.lower_is_positive:
+            return _("Temperature needs scores for which higher means positive.")
+        if method != "shift":
+            return None
+        if sample.model.scale is ScoreScale.RAW or sample.lower_is_positive:
+            return _(
+                "Only probabilities of the positive class can be shifted. Platt scaling and "
+                "isotonic regression take any score, and follow the prevalence too."
+            )
+        if prevalence is None:
+            return _("A shift needs the prevalence in the field.")
+        return None
+
+    def suits(self, method: Method) -> bool:
+        """Whether the method fits the task. With many classes, temperature is for all at once."""
+        if self.of_all_classes:
+            return method == "temperature"
+        return method != "temperature" or not self.sample.dataset.has_many_classes
+
+    def recalibration(
+        self, method: Method, subset: Subset, prevalence: float | None, progress: Progress
+    ) -> Recalibration:
+        """Fit a calibrator on all these rows, which are those of `subset`."""
+        self.require_enough(subset)
+        return Recalibration(method, self.fit(method, prevalence, None, progress), subset)
+
+    def require_enough(self, subset: Subset) -> None:
+        """Raise `Problem` unless each class has two draws, so that any fold can be left out."""
+        sampling = self.sample.sampling
+        weights, clusters = sampling.weights, sampling.shared_clusters
+
+        def has_two_draws(members: Mask) -> bool:
+            if weights is not None:
+                members = members & (weights > 0)
+            if clusters is not None:
+                return bool(members.any() and np.ptp(clusters[members]))
+            cases = weights[members] if weights is not None and sampling.is_counted else members
+            return bool(cases.sum() >= 2)
+
+        where = subset.describe() or _("all rows")
+        if self.of_all_classes:
+            if not has_two_draws(self.classes >= 0):
+                text = _(
+                    "There are too few independent cases to recalibrate on ({subset}).",
+                    subset=where,
+                )
+                raise Problem(text)
+        elif not (
+            has_two_draws(self.sample.is_positive) and has_two_draws(~self.sample.is_positive)
+        ):
+            text = _(
+                "A calibrator needs at least two independent positives and two independent "
+                "negatives in the rows that it is fitted on ({subset}).",
+                subset=where,
+            )
+            raise Problem(text)
