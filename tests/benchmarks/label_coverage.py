@@ -53,11 +53,9 @@ def trial(samples, rows, is_tuned=False, **design):
     for _sample in range(samples):
         analysis = Analysis.of(draw(random, rows, models=2, **design))
         if is_tuned:
-            settings = analysis.settings.with_rule_for_all(Rule("f1"))
+            settings = analysis.settings.with_rule(Rule("f1"))
             analysis = Analysis.of(analysis.dataset, settings, analysis.evaluation)
-            names = analysis.dataset.classes
-            policies = {name: analysis.settings.policies_of(name)[:1] for name in names}
-            fixed = population.settings.with_policies_of(policies)
+            fixed = population.settings.with_policies(analysis.decision.models[:1])
             truth = label_figures(Analysis(population.evaluation, fixed)).figures()
         for key, bounds in uncertainty_of_labels(analysis, label_figures(analysis)).overall.items():
             if bounds:

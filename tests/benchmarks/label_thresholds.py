@@ -27,7 +27,7 @@ def draw(rarest, commonest):
 
 def by_limen(truth, scores, with_areas=False):
     dataset = dataset_of(truth, scores)
-    analysis = Analysis.of(dataset, Settings.initial(dataset).with_rule_for_all(Rule("f1")))
+    analysis = Analysis.of(dataset, Settings.initial(dataset).with_rule(Rule("f1")))
     for place in range(LABELS if with_areas else 0):
         ranking = analysis.evaluation.sample_of(0, place).ranking
         _areas = ranking.roc_auc, ranking.average_precision

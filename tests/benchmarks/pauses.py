@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from engine.decisions.rules import Rule
 from engine.documents.opening import Request
 from gui.dialogs.figure_files import render
-from gui.state.labels import choose_for_all, open_label, show_all_labels
+from gui.state.labels import choose_for_all, open_label
 from tests.benchmarks.drawing import frames
 from tests.benchmarks.measuring import duration, predictions, print_table
 from tests.gui.driver import Driver
@@ -67,7 +67,7 @@ def comparing(folder, models):
         "Set all to": pause(app.pane("Models").level),
         "Dragging": longest_frame(app, "ROC"),
     }
-    assert len(app.analysis.settings.policies) == models
+    assert app.analysis.model_count == models
     app.close()
     return found
 
@@ -85,7 +85,7 @@ def labelling(folder, labels=1000, size=1000):
     assert app.analysis.is_multilabel
     found["Choosing every threshold"] = pause(partial(choose_for_all, app.store, Rule("f1")))
     found["Opening one of them"] = pause(partial(open_label, app.store, 7))
-    found["Back to all"] = pause(partial(show_all_labels, app.store))
+    found["Back to all"] = pause(app.store.view_all)
     app.close()
     return found
 

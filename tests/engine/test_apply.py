@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 import xlsxwriter
 
-from engine import Analysis, Problem, apply
+from engine import Problem, apply
 from engine.analysis.policy import Abstaining, Recalibration, RuleOut
 from engine.documents.opening import Request
 from engine.documents.saving import save
@@ -28,12 +28,14 @@ HALVED = Recalibration("platt", Calibrator(ScoreScale.PROBABILITY, 0.5))
 def keep(saved_as, tmp_path):
     """Saves an analysis with those parts of a policy, and deletes its data."""
 
-    def run(table, choices=None, **policy):
+    def run(table, choices=None, abstaining=None, **policy):
         data = saved_as(table, "old.csv")
         document = Request(data, choices or ReadOptions()).open()
-        settings = document.analysis.settings
-        settings = settings.with_policy(replace(settings.policy, **policy))
-        analysis = Analysis.of(document.study.dataset, settings)
+        analysis = document.analysis
+        if abstaining:
+            analysis = analysis.adopt(analysis.settings.with_abstention(abstaining.least))
+        elif policy:
+            analysis = analysis.with_policy(replace(analysis.policy, **policy))
         save(replace(document, analysis=analysis), tmp_path / "a.limen")
         data.unlink()
         return tmp_path / "a.limen"

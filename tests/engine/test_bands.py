@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from engine import Analysis, Conditions, Problem, analyse, load, summarise
-from engine.analysis.band import moved
+from engine.analysis.band import move_request
 from engine.base.translation import speaking
 from engine.base.vocabulary import Vocabulary
 from engine.charts.axes import View
@@ -106,14 +106,18 @@ def test_a_rule_that_gave_way_says_so_and_returns_when_there_is_room():
     rule = analyse(met.dataset, choose="flagged<=1").settings.policy.rule
     apart = Analysis.of(met.dataset, met.settings.with_rule(rule)).band
     assert (apart.rule_out, apart.rule_in) == (0.8, 0.9)
-    assert met.settings.with_threshold(0.85).policy.rule_out.rule is None
+    assert met.adopt(met.settings.with_threshold(0.85)).policy.rule_out.rule is None
 
 
 def test_a_threshold_stops_at_the_other_and_leaves_it_its_rule():
-    policy = analyse(study(LABELS, SCORES), rule_out="recall>=1", rule_in=0.8).settings.policy
-    bumped = moved(policy, 0.1, is_rule_out=False)
-    assert bumped.threshold == 0.3 and moved(bumped, 0.8, is_rule_out=False) == policy
-    assert moved(policy, 0.95, is_rule_out=True).rule_out.threshold == 0.8
+    def moved(analysis, to, is_rule_out):
+        request = move_request(analysis.policy, to, is_rule_out)
+        return analysis.adopt(analysis.settings.requesting(request))
+
+    first = analyse(study(LABELS, SCORES), rule_out="recall>=1", rule_in=0.8)
+    bumped = moved(first, 0.1, is_rule_out=False)
+    assert bumped.threshold == 0.3 and moved(bumped, 0.8, is_rule_out=False).policy == first.policy
+    assert moved(first, 0.95, is_rule_out=True).band.rule_out == 0.8
 
 
 def test_intervals_are_wilsons_and_a_prevalence_rescales_the_shares():

@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 from engine import Conditions, analyse, load
+from engine.analysis.analysis import Analysis
 from engine.analysis.recalibration import recalibrated, recalibrated_classes
 from tests.engine.recalibration_data import (
     BOTH,
@@ -88,7 +89,10 @@ def test_a_shift_moves_every_logit_alike():
     analysis = analyse(load(columns | {"score": shares}), calibrate="shift", conditions=RARE)
     expected = expit(columns["score"] + logit(0.02) - logit(columns["label"].mean()))
     assert each_side(recalibrated(analysis)) == pytest.approx(in_sides(expected, columns["label"]))
-    assert analysis.settings.with_conditions(Conditions()).policy.recalibration is None
+    assert (
+        Analysis.of(analysis.dataset, analysis.settings.with_conditions(Conditions())).calibrator
+        is None
+    )
 
 
 @pytest.mark.parametrize("as_shares", [False, True])

@@ -49,14 +49,14 @@ def keep(tmp_path):
 
 def varied(settings):
     """It is left with one label open, which makes no difference."""
-    _plain, banded, reversed_, fitted = settings.targets
-    settings = settings.with_positive(reversed_).with_direction(True).with_rule_for_all(Rule("f1"))
-    settings = with_rule_out(settings.with_positive(banded), Rule("recall", 0.99))
-    return settings.with_recalibration("isotonic").with_positive(fitted).with_recalibration("platt")
+    _plain, banded, reversed_, fitted = settings.decision.classes
+    settings = settings.viewing(reversed_).with_direction(True).viewing(None).with_rule(Rule("f1"))
+    settings = with_rule_out(settings.viewing(banded), Rule("recall", 0.99))
+    return settings.with_recalibration("isotonic").viewing(fitted).with_recalibration("platt")
 
 
 def by_hand(analysis, name):
-    policy, model = analysis.settings.policies_of(name)[0], analysis.dataset.models[0]
+    policy, model = analysis.policy_of(name), analysis.dataset.models[0]
     sign, out = -1 if policy.lower_is_positive else 1, policy.rule_out
     for row, score in enumerate(model.by_class[analysis.dataset.classes.index(name)]):
         if any(np.isnan(own[row]) for own in model.by_class.values()):

@@ -139,7 +139,7 @@ def test_a_class_shows_its_threshold_once_it_has_one():
     columns = {f"prob_{name}": own for name, own in zip("abc", scores.T, strict=True)}
     analysis = analyse(load({"label": list("abc") * 20, **columns}))
     assert "Own threshold" not in text_report(find(analysis))
-    settings = analysis.settings.with_positive("b").with_threshold(0.25).with_all_classes()
+    settings = analysis.settings.viewing("b").with_threshold(0.25).viewing(None)
     analysis = type(analysis).of(analysis.dataset, settings)
     each = summarise(analysis)["models"][0]["per_class"]
     assert [one.get("threshold") for one in each] == [None, 0.25, None]

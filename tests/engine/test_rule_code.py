@@ -8,7 +8,8 @@ import polars as pl
 import pytest
 
 from engine import Analysis, apply, as_python, as_sql
-from engine.analysis.policy import Abstaining, Policy, Recalibration, RuleOut
+from engine.analysis.decision import ModelPolicies
+from engine.analysis.policy import Abstaining, FittedPolicy, Recalibration, RuleOut
 from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.metrics.calibrators import Calibrator
@@ -114,18 +115,16 @@ CASES = {
 }
 
 
-def random_policy(random, analysis):
+def random_policies(random, analysis):
     """Every limit is some row's own score."""
     model = analysis.sample.model
     if model.is_hard:
-        return analysis.settings.policy
+        return analysis.model_policies
     if analysis.is_multiclass:
         tops = np.max(list(model.by_class.values()), axis=0)
         fit = Recalibration("temperature", Calibrator(model.scale, random.uniform(0.2, 3)))
         least = float(random.choice(tops[~np.isnan(tops)]))
-        return Policy(
-            0.5, recalibration=fit, abstaining=None if least is None else Abstaining(least)
-        )
+        return ModelPolicies({}, fit, Abstaining(least))
     scores, is_lower = analysis.sample.scores, bool(random.integers(2))
     limits = random.choice([*scores, *[np.inf, -np.inf] * 3], 2).tolist()
     lenient, strict = sorted(limits, reverse=is_lower)
@@ -134,12 +133,13 @@ def random_policy(random, analysis):
         knots = np.unique(random.choice(scores[np.isfinite(scores)], 6))
         heights = np.sort(random.random(len(knots)).round(1))
         calibrator = Calibrator(model.scale, 1, 0, tuple(knots.tolist()), tuple(heights.tolist()))
-    return Policy(
+    policy = FittedPolicy(
         strict,
         is_lower,
         rule_out=RuleOut(lenient),
         recalibration=Recalibration("isotonic" if calibrator.knots else "platt", calibrator),
     )
+    return ModelPolicies({analysis.target: policy})
 
 
 def by_hand(analysis):
@@ -150,7 +150,7 @@ def by_hand(analysis):
         analysis.dataset.classes,
     )
     positive, negative = analysis.evaluation.class_names
-    sign = -1 if policy.lower_is_positive else 1
+    sign = -1 if policy and policy.lower_is_positive else 1
     for row in range(ROWS):
         if model.covered is not None and not model.covered[row]:
             yield None
@@ -158,7 +158,7 @@ def by_hand(analysis):
             yield classes[model.predicted[row]]
         elif analysis.is_multiclass:
             scores = [model.by_class[place][row] for place in range(len(classes))]
-            is_sure = max(scores) >= policy.least_confidence
+            is_sure = max(scores) >= analysis.least_confidence
             yield classes[scores.index(max(scores))] if is_sure else "review"
         else:
             score = sign * model.scores_for(analysis.sample.positive)[row]
@@ -176,7 +176,9 @@ def test_every_way_decides_every_row_alike(case, tmp_path, seeds=range(3)):
         labelled, data, kept = pl.DataFrame(columns), tmp_path / "old.parquet", tmp_path / "a.limen"
         labelled.write_parquet(data)
         document = Request(data, ReadOptions(**{"label": "y", "positive": YES, **said})).open()
-        settings = document.analysis.settings.with_policy(random_policy(random, document.analysis))
+        settings = document.analysis.settings.with_policies(
+            [random_policies(random, document.analysis)]
+        )
         analysis = Analysis.of(document.study.dataset, settings)
         save(replace(document, analysis=analysis), kept)
         data.unlink()
@@ -189,7 +191,7 @@ def test_every_way_decides_every_row_alike(case, tmp_path, seeds=range(3)):
         assert [row["decision"] for row in sql] == wanted
         for row in (0, 7):
             assert apply(kept, new[row], trust_scale=True)["decision"].item() == wanted[row]
-        if analysis.settings.policy.recalibration:
+        if analysis.recalibration:
             near = pytest.approx(
                 applied["probability"].to_list(), abs=1e-5 if "32" in case else 1e-9
             )

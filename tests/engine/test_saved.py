@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from engine import Analysis, summarise
-from engine.analysis.policy import Abstaining, Policy, Recalibration, RuleOut
+from engine.analysis.policy import FittedPolicy, Recalibration, RuleOut
 from engine.dataset.subset import Subset
 from engine.decisions.rules import Rule
 from engine.documents.opening import Request, carry_over
@@ -47,7 +47,7 @@ def test_reopening_restores_the_same_numbers_wherever_the_folder_goes(words, stu
 def test_a_format_1_file_opens_whole():
     analysis = Request(DATA / "format-1.limen").open().analysis
     settings, [model] = analysis.settings, summarise(analysis)["models"]
-    assert (settings.positive, settings.subset.describe()) == ("1", "fold = 2")
+    assert (analysis.target, settings.subset.describe()) == ("1", "fold = 2")
     assert vars(settings.conditions) == {"cost_fp": 2, "cost_fn": 5, "prevalence": 0.1}
     assert (model["rule"], model["threshold"]) == ("recall>=0.9", 0.7)
     assert (model["tp"], model["fp"], model["fn"], model["tn"]) == (1, 0, 0, 1)
@@ -190,14 +190,12 @@ def test_a_band_and_a_calibrator_are_kept_with_the_rows_that_they_were_fitted_on
     data = saved_as(columns | {"split": ["validation"] * 4 + ["test"] * 4})
     opened, rows = Request(data).open(), Subset("validation")
     steps = Calibrator(ScoreScale.PROBABILITY, knots=(0.1, 0.9), heights=(0.0, 1 / 3))
-    policy = Policy(
+    policy = FittedPolicy(
         0.7,
         rule_out=RuleOut(float("-inf"), Rule("recall", 0.9), rows),
         recalibration=Recalibration("isotonic", steps, rows),
-        abstaining=Abstaining(0.6),
     )
-    settings = opened.analysis.settings.with_policy(policy)
-    document = replace(opened, analysis=Analysis(opened.analysis.evaluation, settings))
+    document = replace(opened, analysis=opened.analysis.with_policy(policy))
     save(document, tmp_path / "a.limen")
     assert Request(tmp_path / "a.limen").open().analysis.settings.policy == policy
     assert carry_over(document, Request(data).open().study, {}).analysis.settings.policy == policy
@@ -206,7 +204,7 @@ def test_a_band_and_a_calibrator_are_kept_with_the_rows_that_they_were_fitted_on
         Request(tmp_path / "a.limen", other_data=other).open(),
         carry_over(document, Request(other).open().study, {}),
     ):
-        assert elsewhere.analysis.settings.policy == policy.for_other_rows()
+        assert elsewhere.analysis.settings.policy == policy.with_rows_renamed(lambda _rows: None)
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from sklearn.metrics import f1_score, precision_recall_curve
 from engine import analyse, load
 from engine.analysis.analysis import Analysis
 from engine.analysis.band import with_rule_out
+from engine.analysis.policy import FittedPolicy
 from engine.base.errors import Problem
 from engine.base.progress import Cancelled
 from engine.decisions.rules import Rule
@@ -52,10 +53,10 @@ def test_a_rule_for_all_finds_each_labels_best_f1_where_its_truth_is_known():
 
 def test_opening_a_label_or_moving_its_threshold_sorts_nothing_and_leaves_the_rest():
     first = analyse(dataset_of(*draw()), choose="f1")
-    opened = edited(first, lambda settings: settings.with_positive("tag2"))
+    opened = edited(first, lambda settings: settings.viewing("tag2"))
     assert opened.ranking is first.evaluation.sample_of(0, 2).ranking
     assert opened.can_adopt(opened.settings.with_threshold(0.9))
-    back = edited(opened, lambda settings: settings.with_threshold(0.9).with_all_classes())
+    back = edited(opened, lambda settings: settings.with_threshold(0.9).viewing(None))
     wanted = thresholds(first)
     wanted[2] = 0.9
     assert back.is_multilabel
@@ -64,9 +65,7 @@ def test_opening_a_label_or_moving_its_threshold_sorts_nothing_and_leaves_the_re
 
 def test_a_label_keeps_its_own_direction():
     first = analyse(dataset_of(*draw()))
-    turned = edited(
-        first, lambda s: s.with_positive("tag1").with_direction(True).with_all_classes()
-    )
+    turned = edited(first, lambda s: s.viewing("tag1").with_direction(True).viewing(None))
     areas = [
         [one.of_label(name).ranking.roc_auc for name in ("tag0", "tag1")] for one in (first, turned)
     ]
@@ -77,14 +76,14 @@ def test_a_label_on_which_a_rule_cannot_run_keeps_its_threshold_and_is_named():
     truth, scores = draw()
     truth[:, 2] = 0
     first = analyse(dataset_of(truth, scores), threshold=0.3)
-    found = edited(first, lambda settings: settings.with_rule_for_all(F1))
+    found = edited(first, lambda settings: settings.with_rule(F1))
     assert [one == 0.3 for one in thresholds(found)] == [False, False, True, False]
     assert list(found.unmet) == ["tag2"]
     assert found.of_label("tag2").settings.policy.rule is None
-    by_hand = found.settings.with_each_policy(lambda policy, _model: policy.at(0.4))
+    by_hand = found.settings.with_threshold(0.4)
     assert not edited(found, lambda _settings: by_hand).unmet
     with pytest.raises(Problem, match="no positive rows"):
-        edited(first, lambda settings: settings.with_positive("tag2").with_rule(F1))
+        edited(first, lambda settings: settings.viewing("tag2").with_rule(F1))
     for said in {"calibrate": "platt"}, {"rule_out": "recall>=0.99"}:
         assert list(analyse(first.dataset, **said).unmet) == ["tag2"]
 
@@ -97,7 +96,7 @@ def test_a_rule_that_runs_on_no_label_is_an_error():
 def test_a_rule_for_all_is_for_one_model_and_can_be_cancelled():
     truth, scores = draw()
     first = analyse(dataset_of(truth, scores, scores**2))
-    found = edited(first, lambda settings: settings.with_rule_for_all(F1, 1))
+    found = edited(first, lambda settings: settings.with_rule(F1, 1))
     assert thresholds(found) == [0.5] * 4 != thresholds(found.of_model(1))
 
     def cancel_half_way(_doing, share):
@@ -105,13 +104,13 @@ def test_a_rule_for_all_is_for_one_model_and_can_be_cancelled():
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        Analysis.of(first.dataset, first.settings.with_rule_for_all(F1), None, cancel_half_way)
+        Analysis.of(first.dataset, first.settings.with_rule(F1), None, cancel_half_way)
 
 
 def test_changed_conditions_tune_every_label_again():
     dataset, dear = dataset_of(*draw()), Conditions(cost_fn=20)
     first = analyse(dataset, choose="cost")
-    found = edited(first, lambda settings: settings.with_positive("tag1").with_conditions(dear))
+    found = edited(first, lambda settings: settings.viewing("tag1").with_conditions(dear))
     assert thresholds(found) == thresholds(analyse(dataset, choose="cost", conditions=dear))
     assert all(np.less(thresholds(found), thresholds(first)))
 
@@ -129,22 +128,22 @@ def test_a_bound_that_conditions_put_out_of_reach_is_tried_again_when_they_chang
 def test_a_temperature_and_each_class_outlast_a_look_at_another(saved_as, tmp_path):
     document = Request(saved_as(three_classes())).open()
     whole = analyse(document.study.dataset, calibrate="temperature", abstain_under="error<=0.1")
-    of_b = edited(whole, lambda s: s.with_positive("b").with_rule(F1).with_recalibration("platt"))
-    of_c = edited(of_b, lambda settings: settings.with_positive("c"))
+    of_b = edited(whole, lambda s: s.viewing("b").with_rule(F1).with_recalibration("platt"))
+    of_c = edited(of_b, lambda settings: settings.viewing("c"))
     assert (of_c.threshold, of_c.calibrator) == (0.5, None)
     save(replace(document, analysis=of_c), tmp_path / "a.limen")
     reopened = Request(tmp_path / "a.limen").open()
     for last in of_c, reopened.analysis, carry_over(reopened, reopened.study, {}).analysis:
-        again = edited(last, lambda settings: settings.with_all_classes())
+        again = edited(last, lambda settings: settings.viewing(None))
         assert again.calibrator == whole.calibrator is not None
-        assert again.settings.policy.abstaining == whole.settings.policy.abstaining
+        assert again.abstention == whole.abstention is not None
         assert again.of_label("b").settings.policy == of_b.settings.policy
 
 
 def test_two_classes_share_one_threshold():
     first = analyse(load({"label": [0, 1, 0, 1], "score": [0.1, 0.8, 0.3, 0.7]}), choose="f1")
     other = first.settings.with_positive("0")
-    assert (other.policy.threshold, other.policy.rule, other.others) == (first.threshold, None, {})
+    assert other.decision.models[0].by_target == {"0": FittedPolicy(first.threshold)}
 
 
 @pytest.fixture
@@ -153,8 +152,8 @@ def kept(saved_as, tmp_path):
     truth, scores = draw()
     truth[:, 3] = 0
     document = Request(saved_as(columns_of(truth, scores))).open()
-    settings = document.analysis.settings.with_rule_for_all(F1).with_positive("tag1")
-    settings = with_rule_out(settings.with_recalibration("isotonic"), 0.1).with_all_classes()
+    settings = document.analysis.settings.with_rule(F1).viewing("tag1")
+    settings = with_rule_out(settings.with_recalibration("isotonic"), 0.1).viewing(None)
     document = replace(document, analysis=Analysis.of(document.study.dataset, settings))
     save(document, tmp_path / "a.limen")
     return document, tmp_path / "a.limen"
@@ -164,9 +163,7 @@ def test_every_label_is_saved_and_reloaded(kept):
     document, path = kept
     assert Request(path).open().analysis.settings == document.analysis.settings
     reread = Request(document.study.main.table.path).open().study
-    assert carry_over(document, reread, {}).analysis.settings.by_target == (
-        document.analysis.settings.by_target
-    )
+    assert carry_over(document, reread, {}).analysis.decision == (document.analysis.decision)
 
 
 def test_new_data_is_judged_at_the_saved_thresholds(kept, saved_as, report):

@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 from scipy.stats import binomtest
 
-from engine import Conditions, Problem, Rule, choose, evaluate
-from engine.analysis.policy import Policy
-from engine.analysis.settings import Settings
+from engine import Conditions, Problem, Rule, analyse, choose, evaluate, load
+from engine.analysis.policy import FittedPolicy
 from engine.base import display
-from engine.dataset.dataset import Task
 from engine.metrics.ranking import Ranking
 from engine.metrics.thresholds import default_threshold, step, tidy
 from tests.oracle import divide, figures, recount, tied_scores
@@ -158,9 +156,10 @@ def test_default_threshold(scores, expected):
 
 @pytest.mark.parametrize(("key", "is_kept"), [("cost", False), ("youden", True)])
 def test_a_rule_tuned_on_other_rows_ends_with_the_conditions_that_it_assumed(key, is_kept):
-    settings = Settings(Task.BINARY, "1", (Policy(0.3, rule=Rule(key)),)).with_conditions(
-        Conditions(1, 5)
-    )
+    analysis = analyse(load({"label": [0, 1], "score": [0.1, 0.8]}))
+    settings = analysis.with_policy(FittedPolicy(0.3, rule=Rule(key))).settings
+    settings = settings.with_conditions(Conditions(1, 5))
+    assert not settings.requests
     assert (settings.policy.threshold, settings.policy.rule is not None) == (0.3, is_kept)
 
 

@@ -165,7 +165,7 @@ def _check_class_matrix(screen, plot):
 
 def _kept(screen):
     called = screen.on(screen.table, of_all_classes=True)
-    least = screen.app.analysis.settings.policy.least_confidence
+    least = screen.app.analysis.least_confidence
     if least is None:
         return called, np.ones(len(called.places), bool)
     return called, np.max(list(called.scores.values()), axis=0) >= least

@@ -18,7 +18,7 @@ def columns(app, saved_as):
 
 
 def least(app):
-    return app.analysis.settings.policy.least_confidence
+    return app.analysis.least_confidence
 
 
 def check_screen(app, columns):

@@ -103,7 +103,7 @@ def test_new_counts_ask_before_replacing_unsaved_ones(app):
 )
 def test_the_stories_open_without_a_question_and_say_they_are_made_up(app, title, positive, sizes):
     app.command(title)
-    assert app.analysis.settings.positive == positive
+    assert app.analysis.target == positive
     assert (app.analysis.counts.positives, app.analysis.counts.negatives) == sizes
     assert "made-up" in app.window.windowTitle()
     assert "Made-up" in app.store.state.hint

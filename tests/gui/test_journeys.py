@@ -137,7 +137,7 @@ def test_the_plot_of_the_labels_leads_to_the_weakest(app, answer, tmp_path):
     app.click(pane.plot.viewport(), pane.plot.area.topLeft().toPoint() + QPoint(50, 10))
     weakest = roc_auc_score(truth, scores, average=None).argmin()
     assert app.window.toolbar.positive.currentText() == f"tag{weakest}"
-    app.click(app.window.toolbar.all_labels)
+    app.click(app.window.toolbar.back)
     app.click(app.pane("Each label").label_errors)
     assert app.pane("Rows")
 

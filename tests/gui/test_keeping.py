@@ -182,7 +182,7 @@ def test_an_edit_made_while_the_study_is_read_is_kept(
     settings = app.store.settings
     kept = {
         "threshold": settings.policy.threshold == 0.6,
-        "class": settings.positive == "0",
+        "class": settings.decision.positive == "0",
         "slow rule": settings.policy.rule == Rule("f1"),
     }
     assert kept[edit] and app.store.study is not before

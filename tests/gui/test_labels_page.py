@@ -48,7 +48,7 @@ def test_a_label_opens_and_keeps_its_own_threshold(app, tags):
     app.click_row(app.pane("Each label").table, 1)
     assert app.pane("Confusion matrix") and toolbar.positive.currentText() == "tag1"
     app.type(toolbar.threshold, "0.7")
-    app.click(toolbar.all_labels)
+    app.click(toolbar.back)
     assert [float(text[2:]) for text in column(app, "Threshold")] == [0.5, 0.7, 0.5]
     expected = f1_score(TRUTH, np.greater_equal(SCORES, [0.5, 0.7, 0.5]), average=None)
     assert column(app, "F1") == [f"{f1:.1%}" for f1 in expected]
@@ -64,8 +64,10 @@ def test_one_action_chooses_for_every_label_and_model(app, tags):
     assert "good_score ranks better" in app.pane("Which is better").verdict.text()
     opener = app.window.toolbar.choose_for_all
     app.choose(opener, [opener.menu().actions()[0]])
-    settings = app.store.settings
-    assert all(one.rule for name in settings.targets for one in settings.policies_of(name))
+    models = app.analysis.decision.models
+    assert all(
+        model.by_target[name].rule for name in app.analysis.dataset.classes for model in models
+    )
     app.command("Copy the metrics")
     copied = QApplication.clipboard().text()
     assert all(text in copied for text in ("tag0", "tag2", "Macro", "Hamming loss"))
@@ -88,7 +90,7 @@ def test_cancelled_work_can_be_resumed(app, tags, monkeypatch):
         return label_figures(analysis, progress)
 
     monkeypatch.setattr("gui.state.label_results.label_figures", held_up)
-    app.store.edit(lambda settings: settings.with_each_policy(lambda one, _model: one.at(0.9)))
+    app.store.edit(lambda settings: settings.with_threshold(0.9, 0).with_threshold(0.9, 1))
     app.until(app.window.status.cancel.isVisible, seconds=5)
     app.window.status.cancel.click()
     may_go_on.set()
@@ -105,7 +107,7 @@ def test_the_curves_follow_a_threshold_and_give_way_to_rows(app, tags):
     app.open(tags(score=SCORES))
     app.click_row(app.pane("Each label").table, 1)
     app.type(app.window.toolbar.threshold, "0.7")
-    app.click(app.window.toolbar.all_labels)
+    app.click(app.window.toolbar.back)
     curves = app.pane("Precision-recall")
     assert [one.threshold for one in curves.plot.chart.labels.values()] == [0.5, 0.7, 0.5]
     assert "tag2" in svg_of(curves)

@@ -84,7 +84,7 @@ def test_a_model_that_is_back_to_front_is_named_and_not_called_worse(app, saved_
     chip = app.window.chips.reverse
     assert "b_score" in chip.text() and "better" not in app.pane("Who is right").verdict.text()
     app.click(chip)
-    assert [cut.lower_is_positive for cut in app.analysis.settings.policies] == [False, True]
+    assert [cut.lower_is_positive for cut in app.analysis.policies] == [False, True]
     assert not chip.isVisible()
 
 

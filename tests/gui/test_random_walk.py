@@ -97,7 +97,7 @@ class Walk:
     def do_switch(self):
         bar = self.app.window.toolbar
         choice = self.dice.choice([bar.model, bar.positive, bar.direction])
-        if choice.isEnabled():
+        if choice.isEnabled() and choice.isVisible():
             offered = choice.count() - (choice is bar.model)  # less "Other…", which is a dialog
             self.app.pick(choice, choice.itemText(self.dice.randrange(offered)))
 
@@ -118,6 +118,14 @@ class Walk:
     def do_split(self):
         if (chip := self.app.window.chips.split).isVisible():
             self.app.choose_split(self.dice.choice(chip.menu().actions()).text())
+
+    def do_ship(self):
+        if (chip := self.app.window.chips.ships).isVisible():
+            self.app.choose(chip, [self.dice.choice(chip.menu().actions())])
+
+    def do_go_back(self):
+        if (back := self.app.window.toolbar.back).isVisible():
+            self.app.click(back)
 
     def do_slice(self):
         self.app.command("Slices")
@@ -143,11 +151,11 @@ class Walk:
         self.app.press(self.dice.choice([Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Escape]))
 
     def do_type(self):
-        if (field := self.app.window.toolbar.threshold).isEnabled():
+        if (field := self.app.window.toolbar.threshold).isEnabled() and field.isVisible():
             self.app.type(field, self.dice.choice(["0", "0,25", "-1e9", "inf", "half", "1e-300"]))
 
     def do_choose(self):
-        if (button := self.app.window.toolbar.choose).isEnabled():
+        if (button := self.app.window.toolbar.choose).isEnabled() and button.isVisible():
             self.dice.choice(button.menu().actions()).trigger()
             if self.app.dialog:
                 self.app.dialog.accept()
@@ -194,9 +202,9 @@ class Walk:
     def do_hurry(self):
         """Several things at once, with no wait for the work that they start."""
         store, bar = self.app.store, self.app.window.toolbar
-        store.edit(lambda settings: settings.with_positive(bar.positive.itemText(0)))
+        store.view_target(bar.positive.itemText(0))
         store.step_threshold(1)
-        store.travel(self.dice.choice([-1, 1]))
+        self.dice.choice([store.undo, store.redo])()
         self.dice.choice([self.app.documents.reload, store.jobs.cancel_announced])()
 
     def do_train(self):

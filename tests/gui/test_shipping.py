@@ -1,11 +1,10 @@
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
 import pytest
 from PySide6.QtWidgets import QApplication, QFileDialog, QPushButton
 
-from engine.analysis.policy import RuleOut
+from engine.analysis.policy import PolicySpec
 from gui.dialogs.files import file_to_write
 from gui.files.exporting import TABLES
 from tests.shipping import as_text, in_python, in_sqlite
@@ -34,9 +33,7 @@ def test_the_window_and_all_that_it_hands_over_decide_alike(app, apply_to, answe
         {"label": random.choice([flagged, "fine"], 200), name: random.random(200).round(1)}
     )
     app.open(saved_as(frame.to_dict()), positive=flagged, scores=(name,))
-    app.store.edit(
-        lambda now: now.with_policy(replace(now.policy, threshold=0.7, rule_out=RuleOut(0.3)))
-    )
+    app.store.edit(lambda settings: settings.requesting(PolicySpec(0.7, rule_out=0.3)))
     wanted = [flagged if one >= 0.7 else "review" if one >= 0.3 else "fine" for one in frame[name]]
     assert app.analysis.counts.tp + app.analysis.counts.fp == wanted.count(flagged)
 
