@@ -40,7 +40,8 @@ class Screen:
         assert chips.split.isVisible() == ("split" in whole)
         split = chips.split.isVisible() and re.match(r"Split: (\w+)", chips.split.text())
         self.table = self.filtered.filter(split=split[1]) if split else self.filtered
-        threshold = float(bar.threshold.text()) if bar.threshold.isEnabled() else None
+        has_threshold = bar.threshold.isEnabled() and bar.threshold.isVisible()
+        threshold = float(bar.threshold.text()) if has_threshold else None
         self.controls = bar.model.currentText(), threshold, bar.direction.currentText() == "≤"
         self.truth = self.on(self.table)
 
