@@ -62,8 +62,7 @@ def test_a_rule_outlives_a_stray_click_and_a_look_at_one_class(app, columns):
     app.store.update(page="classes")
     app.settle()
     app.click_row(app.pane("Each class").table, 1)
-    app.store.update(page="classes")
-    app.settle()
+    app.command("Classes")
     app.click(app.pane("Each class").abstain)
     assert least(app) == found and "same rows" in app.pane("What to expect").remarks.text()
     for title in ("Error against coverage", "Matrix of what is kept"):

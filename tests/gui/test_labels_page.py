@@ -72,7 +72,7 @@ def test_one_action_chooses_for_every_label_and_model(app, tags):
     copied = QApplication.clipboard().text()
     assert all(text in copied for text in ("tag0", "tag2", "Macro", "Hamming loss"))
     app.command("Undo")
-    assert not app.store.settings.policy.rule
+    assert not app.analysis.policy_of("tag0").rule
 
 
 def test_hard_predictions_offer_no_threshold(app, tags):
@@ -90,7 +90,7 @@ def test_cancelled_work_can_be_resumed(app, tags, monkeypatch):
         return label_figures(analysis, progress)
 
     monkeypatch.setattr("gui.state.label_results.label_figures", held_up)
-    app.store.edit(lambda settings: settings.with_threshold(0.9, 0).with_threshold(0.9, 1))
+    app.store.edit(lambda settings: settings.with_threshold(0.9))
     app.until(app.window.status.cancel.isVisible, seconds=5)
     app.window.status.cancel.click()
     may_go_on.set()
