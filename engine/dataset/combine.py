@@ -103,7 +103,7 @@ def with_models(dataset: Dataset, models: Sequence[Model]) -> Dataset:
 
 
 def _as_columns(model: Model, dataset: Dataset) -> list[pl.Series]:
-    if model.predicted is not None and dataset.is_multilabel:
+    if model.predicted is not None and model.predicted.ndim == 2:
         return [
             pl.Series(f"{model.name}_{label}", flags).replace(NO_CLASS, None)
             for label, flags in zip(dataset.classes, model.predicted.T, strict=True)

@@ -29,21 +29,21 @@ from .scales import scaled
 from .schema import ModelColumns, Schema
 
 
-def build(parsed: ParsedTable, schema: Schema, choices: ReadOptions) -> Dataset:
-    return _Builder(parsed, schema, choices).dataset()
+def build(parsed: ParsedTable, schema: Schema, options: ReadOptions) -> Dataset:
+    return _Builder(parsed, schema, options).dataset()
 
 
 class _Builder:
     """Every array here has an element for each row of the table, until `dataset` picks some."""
 
-    def __init__(self, parsed: ParsedTable, schema: Schema, choices: ReadOptions) -> None:
-        self.parsed, self.table, self.schema, self.choices = parsed, parsed.table, schema, choices
+    def __init__(self, parsed: ParsedTable, schema: Schema, options: ReadOptions) -> None:
+        self.parsed, self.table, self.schema, self.options = parsed, parsed.table, schema, options
         self.classes = Classes(schema.classes)
         self.notes = list(schema.notes)
 
     def dataset(self) -> Dataset:
         schema, table = self.schema, self.table
-        models = self._models_of_labels() if schema.is_multilabel else self._models()
+        models = self._models()
         truth, unusable = self._truth()
         if schema.weight:
             unusable |= self.parsed.unusable_weights(schema.weight)
@@ -61,6 +61,8 @@ class _Builder:
         return replace(dataset, notes=tuple(self.notes))
 
     def _models(self) -> list[Model]:
+        if truth := self.schema.truth:
+            self.notes += (*truth.notes, *multilabel.unknown_note(truth))
         models = [self._scaled(columns) for columns in self.schema.models]
         self._note_limits()
         self._note_uncalculated()
@@ -68,19 +70,6 @@ class _Builder:
         pairs = zip(self.schema.models, models, strict=True)
         rivals = [self._compare_with_saved(*pair) for pair in pairs]
         return models + rivals[0]
-
-    def _models_of_labels(self) -> list[Model]:
-        schema, models = self.schema, []
-        if schema.truth:
-            self.notes += (*schema.truth.notes, *multilabel.unknown_note(schema.truth))
-        for block, columns in zip(schema.outputs, schema.models, strict=True):
-            scale = self.choices.scale_for(columns.name)
-            model, notes = multilabel.model_of(block, columns.name, schema.classes, scale)
-            models.append(model)
-            self.notes += notes
-        self._note_limits()
-        self._note_uncalculated()
-        return models
 
     def _truth(self) -> tuple[Ints, Mask]:
         """With the rows that should have one and do not."""
@@ -142,8 +131,13 @@ class _Builder:
                 self.notes += min(found)[-1]
 
     def _scaled(self, columns: ModelColumns) -> Model:
-        said = self.choices.scale_for(columns.name)
-        model, notes = scaled(self._model(columns), columns.scores, said)
+        scale = self.options.scale_for(columns.name)
+        if columns.block:
+            model, notes = multilabel.model_of(
+                columns.block, columns.name, self.classes.names, scale
+            )
+        else:
+            model, notes = scaled(self._model(columns), columns.scores, scale)
         self.notes += notes
         return model
 
@@ -175,7 +169,7 @@ class _Builder:
 
     def _by_class(self, columns: ModelColumns) -> Model:
         names = {self.classes.index(name): column for name, column in columns.by_class.items()}
-        by_class = {place: self.parsed.numbers(column) for place, column in names.items()}
+        by_class = self.parsed.class_scores(columns.by_class, self.classes)
         if unscored := [name for at, name in enumerate(self.classes.names) if at not in by_class]:
             self.notes.append(
                 _(
@@ -242,7 +236,7 @@ class _Builder:
 
     def _columns(self) -> Columns:
         schema, table = self.schema, self.table
-        outputs = {name for model in schema.models for name in (*model.scores, model.prediction)}
+        outputs = {name for model in schema.models for name in model.columns}
         ids = filter(conventions.is_index_name, self.table.columns)
         bookkeeping = {schema.label, schema.weight, schema.cluster, *ids}
         if (one_hot := self.parsed.one_hot) and one_hot.classes.name == schema.label:
@@ -252,17 +246,17 @@ class _Builder:
         outputs |= schema.block_columns - bookkeeping
         return Columns(
             table.frame.drop(*table.uncalculated) if table.uncalculated else table.cells,
-            outputs=frozenset(filter(None, outputs)),
+            outputs=frozenset(outputs),
             bookkeeping=frozenset(filter(None, bookkeeping)),
-            match_case=self.choices.letter_case == "keep",
-            date_order=self.choices.date_order,
+            match_case=self.options.letter_case == "keep",
+            date_order=self.options.date_order,
         )
 
     def _weights(self, column: str, rows: Ints | None) -> Weights:
         """Only counts act as repeated rows: an amount in cents is whole too, but is no count."""
         values = pick(self.parsed.numbers(column), rows)
         is_named_so = self.parsed.profiles[column].key in conventions.COUNT_NAMES
-        return as_weights(values) if self.choices.count or is_named_so else values
+        return as_weights(values) if self.options.count or is_named_so else values
 
     def _sampling(self, rows: Ints | None) -> Sampling:
         weight, cluster = self.schema.weight, self.schema.cluster
@@ -274,7 +268,7 @@ class _Builder:
             if (
                 column.key in names
                 and column.is_numeric
-                and column.name not in self.choices.columns
+                and column.name not in self.options.columns
             ):
                 self.notes.append(
                     _(

@@ -68,6 +68,8 @@ COUNT_NAMES = _words("""
 GROUP_SIZE_NAMES = _words("size total 0 f0 c2 col2 cases casos")
 """What pandas and warehouses call a count, and people also call a feature."""
 WEIGHT_NAMES = _words("weight weights sampleweight sampleweights peso pesos")
+DESIGN_NAMES = SPLIT_NAMES | FOLD_NAMES | REPEAT_NAMES | MODEL_COLUMN_NAMES | TASK_NAMES
+"""Names of the columns that say how a study's rows are arranged."""
 BOOKKEEPING = GROUPING_NAMES | COUNT_NAMES | WEIGHT_NAMES
 CONFIDENCE_NAMES = _words("""
     predictionscore prediction confidence conf confianza maxprob maxproba topscore top1score
@@ -159,6 +161,11 @@ def is_truth_name(name: str) -> bool:
     return compact(name) in _TRUTH_NAMES
 
 
+def names_true_class(name: str) -> bool:
+    """Whether it is any of the conventional names for one column of true classes."""
+    return compact(name) in LABEL_NAMES | OUTCOME_NAMES or is_truth_name(name)
+
+
 def is_index_name(name: str) -> bool:
     return compact(name) in INDEX_NAMES or "id" in tokens(name)
 
@@ -166,6 +173,10 @@ def is_index_name(name: str) -> bool:
 def is_person_name(name: str) -> bool:
     """`patient`, `Subject ID` or `customer_no`, but not `patient_age`."""
     return bool(words(name) & PERSON_WORDS) and words(name) <= PERSON_WORDS | NUMBERING_WORDS
+
+
+def is_id_name(name: str) -> bool:
+    return is_index_name(name) or is_person_name(name)
 
 
 def is_score_name(name: str) -> bool:
@@ -181,8 +192,12 @@ def is_prediction_name(name: str) -> bool:
     return bool(tokens(name) & PREDICTION_WORDS) and not is_index_name(name)
 
 
+def is_output_name(name: str) -> bool:
+    return is_score_name(name) or is_prediction_name(name)
+
+
 def is_conventional(name: str) -> bool:
     """Whether a cell reads like the name of a column, rather than a title that mentions one."""
     if len(name) > 60 or len(name.split()) > 3 or not name.strip("0123456789+-., "):
         return False
-    return compact(name) in LABEL_NAMES or is_score_name(name) or is_prediction_name(name)
+    return compact(name) in LABEL_NAMES or is_output_name(name)

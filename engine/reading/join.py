@@ -18,6 +18,7 @@ from .conventions import (
     MODEL_COLUMN_NAMES,
     PART_COLUMN,
     ROW_NUMBER_NAMES,
+    is_id_name,
     is_index_name,
     is_person_name,
 )
@@ -25,10 +26,10 @@ from .options import ReadOptions
 from .table import UNNAMED, Table
 
 
-def id_column(table: Table, labels: Table, choices: ReadOptions) -> str | None:
+def id_column(table: Table, labels: Table, options: ReadOptions) -> str | None:
     """`None` where neither table has one, so that their rows match by order."""
-    if choices.id is not None:
-        return table.find(choices.id, "id")
+    if options.id is not None:
+        return table.find(options.id, "id")
     theirs = {compact(name) for name in labels.columns}
     shared = [name for name in table.columns if compact(name) in theirs]
     # Row numbers say nothing about which rows belong together.
@@ -50,7 +51,7 @@ def id_column(table: Table, labels: Table, choices: ReadOptions) -> str | None:
 def _may_have_ids(table: Table, labels: Table, shared: list[str]) -> bool:
     """By a name, or by values that are all different and could put the rows in another order."""
     for name in (*table.columns, *labels.columns):
-        if _is_id(name) and compact(name) not in ROW_NUMBER_NAMES:
+        if is_id_name(name) and compact(name) not in ROW_NUMBER_NAMES:
             return True
     namesakes = {compact(cells.name): cells for cells in reversed(labels.frame.get_columns())}
     for name in shared:
@@ -75,27 +76,32 @@ def _is_distinct(cells: pl.Series) -> bool:
 
 
 def _join_by_order(table: Table, labels: Table) -> Table:
-    blanks = {"own": table.name, "other": labels.name}
     if table.cells.height != labels.frame.height:
-        text = _(
-            "{other} has {theirs} rows and {own} has {ours}, with no id in both to match them by.",
-            theirs=display.count(labels.frame.height),
-            ours=display.count(table.cells.height),
-            **blanks,
-        )
+        text = _unequal_lengths(table.name, table.cells.height, labels.name, labels.frame.height)
         raise question(text, "labels_file")
     steps = np.diff(table.lines), np.diff(labels.lines)
     have_other_gaps = all((one > 1).any() for one in steps) and not np.array_equal(*steps)
     if table.malformed or labels.malformed or have_other_gaps:
         text = _(
             "{own} and {other} have no id, and empty or bad rows put their order in doubt.",
-            **blanks,
+            own=table.name,
+            other=labels.name,
         )
         raise question(text, "labels_file")
     columns = labels.frame.get_columns()
     if labels.columns == [UNNAMED]:
         columns = [columns[0].alias("label")]
     return _with_columns(table, labels, columns)
+
+
+def _unequal_lengths(name: str, rows: int, other_name: str, other_rows: int) -> str:
+    return _(
+        "{other} has {theirs} rows and {own} has {ours}, with no id in both to match them by.",
+        other=other_name,
+        theirs=display.count(other_rows),
+        own=name,
+        ours=display.count(rows),
+    )
 
 
 def _with_columns(table: Table, labels: Table, columns: list[pl.Series]) -> Table:
@@ -121,7 +127,7 @@ def _with_columns(table: Table, labels: Table, columns: list[pl.Series]) -> Tabl
 
 
 def join_labels(
-    table: Table, labels: Table, key: str | None, choices: ReadOptions
+    table: Table, labels: Table, key: str | None, options: ReadOptions
 ) -> tuple[Table, list[Ambiguity]]:
     """`table` with the columns of `labels` beside it. A row with no single match is a bad row."""
     if key is None:
@@ -130,7 +136,7 @@ def join_labels(
     table.check_calculated([key], "id")
     labels.check_calculated([their_key], "id")
     ours, theirs = _comparable(table.cells[key], labels.frame[their_key])
-    repeated = _repeated(table, ours, choices), theirs.is_duplicated() & theirs.is_not_null()
+    repeated = _repeated(table, ours, options), theirs.is_duplicated() & theirs.is_not_null()
     omissions, unusable = [], []
     for one, ids, is_repeated, other, other_ids in (
         (table, ours, repeated[0], labels, theirs),
@@ -147,7 +153,7 @@ def join_labels(
             if rows.any():
                 omissions.append(Omission(reason, one.lines[rows.to_numpy()], ids.filter(rows)))
         unusable.append(is_repeated | unmatched)
-    ambiguities = [] if choices.skip_bad_rows else list(map(_ask_about_ids, omissions))
+    ambiguities = [] if options.skip_bad_rows else list(map(_ask_about_ids, omissions))
     if ambiguities and repeated[0].any():
         reasons = Answer("model_columns"), Answer("cluster", key)
         skip = () if repeated[0].all() else ambiguities[0].answers
@@ -166,13 +172,13 @@ def join_labels(
     return joined.without(unusable[0] | orphans), ambiguities
 
 
-def _repeated(table: Table, ids: pl.Series, choices: ReadOptions) -> pl.Series:
+def _repeated(table: Table, ids: pl.Series, options: ReadOptions) -> pl.Series:
     """The rows whose id comes again for no known reason, such as another model or another visit."""
-    if choices.cluster or (is_person_name(ids.name) and not choices.pool):
+    if options.cluster or (is_person_name(ids.name) and not options.pool):
         return pl.repeat(False, len(ids), eager=True)
-    named = [name for name in choices.model_columns if name != PART_COLUMN or name in table.cells]
+    named = [name for name in options.model_columns if name != PART_COLUMN or name in table.cells]
     reasons = [table.find(name, "model_columns") for name in named]
-    if not reasons and not choices.pool:
+    if not reasons and not options.pool:
         reasons = [name for name in table.columns if compact(name) in MODEL_COLUMN_NAMES]
     keys = pl.DataFrame([ids, *(table.cells[name] for name in reasons if name != ids.name)])
     return keys.is_duplicated() & ids.is_not_null()
@@ -200,7 +206,7 @@ def _comparable(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Serie
 
 def matching_rows(own: Dataset, other: Dataset, key: str | None) -> Ints:
     """Where each of our rows is in `other`, or -1: by id if both have one, or else by order."""
-    names = [key] if key else [name for name in own.columns.names if _is_id(name)]
+    names = [key] if key else [name for name in own.columns.names if is_id_name(name)]
     pairs = [
         _comparable(own.columns.cells(here), other.columns.cells(there))
         for name in names
@@ -243,26 +249,13 @@ def _shared_parts(own: Dataset, other: Dataset) -> Iterator[tuple[pl.Series, pl.
         yield names(own.folds), names(other.folds)
 
 
-def _is_id(name: str) -> bool:
-    return is_index_name(name) or is_person_name(name)
-
-
 def _by_order(own: Dataset, other: Dataset) -> Ints:
     """By their places in the tables as read, which rows with no label still hold."""
     lengths = own.columns.held.height, other.columns.held.height
     if lengths[0] != lengths[1]:
         if len(own) == len(other) and other.label:  # whose agreement will vouch for the order
             return np.arange(len(own))
-        raise Problem(
-            _(
-                "{other} has {theirs} rows and {own} has {ours}, with no id in both to match "
-                "them by.",
-                other=other.name,
-                theirs=display.count(lengths[1]),
-                own=own.name,
-                ours=display.count(lengths[0]),
-            )
-        )
+        raise Problem(_unequal_lengths(own.name, lengths[0], other.name, lengths[1]))
     places = np.full(lengths[1], -1)
     places[slice(None) if other.columns.rows is None else other.columns.rows] = np.arange(
         len(other)

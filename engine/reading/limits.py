@@ -3,6 +3,7 @@
 from ..base.display import localised
 from ..base.errors import Problem
 from ..base.translation import N_, _, ngettext
+from .ambiguities import question
 from .free_memory import available_memory
 
 MOST_ROWS = 500_000_000
@@ -71,6 +72,16 @@ def check_labels(count: int, name: str) -> None:
                 limit=localised(f"{MOST_LABELS:,}"),
             )
         )
+
+
+def check_models(count: int) -> None:
+    if count > MOST_MODELS:
+        text = _(
+            "There are {count} models here, and the limit is {limit}.",
+            count=localised(f"{count:,}"),
+            limit=MOST_MODELS,
+        )
+        raise question(text, "scores")
 
 
 def is_too_sparse(rows: int, columns: int, filled: int) -> bool:

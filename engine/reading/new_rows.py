@@ -18,7 +18,7 @@ from ..base.translation import _
 from ..dataset.dataset import Omission
 from ..dataset.grouping import MISSING, as_keys, as_texts
 from ..dataset.model import NO_CLASS, Model
-from .ambiguities import Answer, Question, question
+from .ambiguities import Answer, Question
 from .classes import Classes, class_names
 from .formats.files import read_frame, read_table
 from .layouts.confidence import from_confidence
@@ -88,20 +88,15 @@ def read_new_rows(
 def _sheet(table: Table, usual: str | None) -> str:
     if usual is not None and usual in table.sheets:
         return usual
-    text = _(
-        "Several sheets of {name} could be meant: {sheets}.",
-        name=table.name,
-        sheets=display.listing(table.likely_sheets),
-    )
-    raise question(text, *(Answer("sheet", one) for one in table.likely_sheets))
+    raise table.ask_for_sheet(*(Answer("sheet", one) for one in table.likely_sheets))
 
 
 def read_output(
     table: Table, source: ScoreSource, classes: tuple[str, ...], said: ReadOptions
 ) -> Output:
     """A cell that is neither a score nor missing is refused, unless bad rows are to be skipped."""
-    parsed = ParsedTable(table, said.decimal or table.decimal_mark or source.decimal)
-    parsed.ranks_limits = source.ranks_limits
+    mark = said.decimal or table.decimal_mark or source.decimal
+    parsed = ParsedTable(table, mark, source.ranks_limits)
     is_own = _own_rows(table, source.stack)
     if source.label_form:
         model, bad = read_labels(parsed, source, classes, said, is_own)
@@ -113,8 +108,7 @@ def read_output(
     for name, column in zip(names, source.scores, strict=True):
         scores.append(_numbers(parsed, name, column))
         if (is_text := parsed.text_among_numbers(name)) is not None:
-            reason = _("There is text among the scores in “{column}”.", column=name)
-            bad += bad_rows.omission(table, is_text & is_own, name, reason)
+            bad += bad_rows.text_on_rows(table, is_text & is_own, name)
     if not is_own.all():
         scores = [np.where(is_own, one, np.nan) for one in scores]
     if prediction:
@@ -136,11 +130,7 @@ def _found(source: ScoreSource, table: Table, said: ReadOptions) -> tuple[list[s
         return ([], UNNAMED) if source.prediction else ([UNNAMED], None)
     names = [one for name in said.scores for one in table.find_all(name, "scores")]
     if names and len(names) != len(source.scores):
-        text = _(
-            "This model reads {columns}. Name one column for each, in that order.",
-            columns=display.listing(one.name for one in source.columns),
-        )
-        raise question(text, "scores")
+        raise source.ask_for_columns("scores")
     names = names or [table.find(one.name, "scores") for one in source.scores]
     _check_lists(source.scores, names, table)
     if source.prediction is None:

@@ -1,5 +1,6 @@
 """A table's columns as numbers or classes, each parsed once for resolving and building alike."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from ..base.arrays import Floats, Mask
 from ..base.numerals import AmbiguousMark, Mark, read_numbers, without_limits
 from .ambiguities import Answer, question
-from .classes import ClassColumn
+from .classes import ClassColumn, Classes
 from .layouts.one_hot import find_one_hot_truth
 from .profile import Profile
 from .table import Table
@@ -16,7 +17,7 @@ _LARGEST_WEIGHT = 1e100
 
 
 class ParsedTable:
-    def __init__(self, table: Table, mark: Mark | None) -> None:
+    def __init__(self, table: Table, mark: Mark | None, ranks_limits: bool = True) -> None:
         self.one_hot = find_one_hot_truth(table)
         if self.one_hot:
             name = self.one_hot.classes.name
@@ -24,8 +25,8 @@ class ParsedTable:
             frame = table.frame.with_columns(self.one_hot.classes)
             table = replace(table, cells=frame, joined=joined)
         self.table, self._mark = table, mark
-        self.ranks_limits = True
-        """Whether `<0.01` is a number. To be set before any are read."""
+        self._ranks_limits = ranks_limits
+        """Whether `<0.01` is a number."""
         self.beyond_limits: dict[str, int] = {}
         """For each column that has been read, how many such cells it has."""
         self.profiles = {cells.name: Profile(cells) for cells in table.sample}
@@ -35,6 +36,10 @@ class ParsedTable:
     def numbers(self, column: str) -> Floats:
         """NaN where a cell is missing or is not a number."""
         return self._parse(column)[0]
+
+    def class_scores(self, columns: Mapping[str, str], classes: Classes) -> dict[int, Floats]:
+        """Return the scores by class index, given each class's column by class name."""
+        return {classes.index(name): self.numbers(column) for name, column in columns.items()}
 
     def text_among_numbers(self, column: str) -> Mask | None:
         return self._parse(column)[1]
@@ -61,7 +66,7 @@ class ParsedTable:
     def _read(self, column: str) -> tuple[Floats, Mask | None]:
         cells, mark = self.table.cells[column], self._mark or self.table.decimal_mark
         values, junk = read_numbers(cells, mark)
-        limits = without_limits(cells) if junk is not None and self.ranks_limits else None
+        limits = without_limits(cells) if junk is not None and self._ranks_limits else None
         if limits is None:
             return values, junk
         bare, sides = limits

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from ..base.arrays import Ints
 from ..dataset.grouping import Grouping, Split
 from .ambiguities import Ambiguity
-from .multilabel.block import Block
+from .multilabel.block import LabelBlock
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,12 @@ class ModelColumns:
     """The lone score is the confidence in `prediction`, whichever class that is."""
     meanings: Mapping[str, str] = field(default_factory=dict)
     """The class that a name in `prediction` stands for, where its spelling does not tell."""
+    block: LabelBlock | None = None
+    """With several labels to a row, the whole output. Then `score` is only its first column."""
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return (*self.scores, self.prediction) if self.prediction else self.scores
 
     @property
     def scores(self) -> tuple[str, ...]:
@@ -65,15 +72,40 @@ class Schema:
     ambiguities: tuple[Ambiguity, ...] = ()
 
     is_multilabel: bool = False
-    """Then `classes` are the labels, and `models` have only a name and any first score."""
-    truth: Block | None = None
-    outputs: tuple[Block, ...] = ()
-    """One for each of `models`."""
+    """Whether a row can have several labels. Then `classes` are the labels."""
+    truth: LabelBlock | None = None
+    unjudged: tuple[str, ...] = ()
+    """Columns of predicted labels that were saved beside the scores, and are no model."""
     label_order: tuple[str, ...] = ()
     """The label that each place in a list stands for, unless they go by their numbers."""
+
+    @property
+    def outputs(self) -> list[LabelBlock]:
+        return [model.block for model in self.models if model.block]
 
     @property
     def block_columns(self) -> set[str]:
         blocks = filter(None, (self.truth, *self.outputs))
         named = {name for one in blocks for name in (*one.columns, one.names_from) if name}
-        return named.union(self.other_predictions if self.is_multilabel else ())
+        return named.union(self.unjudged)
+
+    def as_options(self) -> dict[str, Any]:
+        """Return the values of `ReadOptions` that would read another such table the same way."""
+        models = self.models
+        values: dict[str, Any] = {
+            "label": self.label,
+            "scores": tuple(column for model in models for column in model.scores),
+            "predictions": tuple(dict.fromkeys(m.prediction for m in models if m.prediction)),
+            "class_order": next((tuple(m.by_class) for m in models if m.is_by_position), ()),
+            "positive": self.positive,
+            "model_columns": self.stack and self.stack.columns,
+            "split_column": self.split and self.split.groups.column,
+            "fold": self.folds and self.folds.column,
+            "cluster": self.cluster,
+        }
+        if self.is_multilabel:
+            values |= {"labels_per_row": "several", "class_order": self.label_order}
+            for key, is_hard in ("scores", False), ("predictions", True):
+                blocks = (block for block in self.outputs if block.is_hard == is_hard)
+                values[key] = tuple(name for block in blocks for name in block.option_names)
+        return values

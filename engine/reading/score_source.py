@@ -11,14 +11,16 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from ..base import display
 from ..base.arrays import Floats
 from ..base.numerals import Mark, guess_numbers
 from ..base.translation import _
 from ..dataset.model import Conversion, Model
+from .ambiguities import Question, question
 from .classes import Classes, class_names
 from .interpret import Reading
-from .multilabel.block import Block, Form
-from .multilabel.listed import SEPARATORS, listed
+from .multilabel.block import Form, LabelBlock
+from .multilabel.flatten import SEPARATORS, flatten
 from .multilabel.models import is_signed
 from .schema import ModelColumns
 from .table import Table
@@ -118,6 +120,13 @@ class ScoreSource:
             return self.are_flags
         return self.prediction is not None and (not self.scores or len(classes) > 2)
 
+    def ask_for_columns(self, field: str) -> Question:
+        text = _(
+            "This model reads {columns}. Name one column for each, in that order.",
+            columns=display.listing(column.name for column in self.columns),
+        )
+        return question(text, field)
+
     def check(self, classes: tuple[str, ...]) -> None:
         """Raises `ValueError` if no table could have been read so."""
         meant = {*self.scored, *(one.meaning for one in self.spellings)} - {None}
@@ -156,8 +165,7 @@ def source_of(reading: Reading, model: Model) -> ScoreSource:
         decimal=reading.choices.decimal or table.decimal_mark,
         ranks_limits=reading.choices.limits != "text",
     )
-    if reading.schema.is_multilabel:
-        block = reading.schema.outputs[reading.schema.models.index(columns)]
+    if block := columns.block:
         return _of_labels(replace(usual, is_signed=is_signed(model)), block, reading)
     is_predicted = model.is_hard or columns.is_confidence
     prediction = columns.prediction if is_predicted else None
@@ -175,7 +183,7 @@ def source_of(reading: Reading, model: Model) -> ScoreSource:
     )
 
 
-def _of_labels(usual: ScoreSource, block: Block, reading: Reading) -> ScoreSource:
+def _of_labels(usual: ScoreSource, block: LabelBlock, reading: Reading) -> ScoreSource:
     table, labels = reading.table, tuple(block.values)
     source = replace(
         usual,
@@ -190,7 +198,7 @@ def _of_labels(usual: ScoreSource, block: Block, reading: Reading) -> ScoreSourc
         return replace(source, label_form=form, scores=columns, scored=labels)
     name, numbers = block.name.removesuffix(".*"), table.cells[block.columns[0]]
     if numbers.dtype.is_nested() and not block.is_hard:
-        cells = listed([numbers])
+        cells = flatten([numbers])
         numbers = cells.items if cells.values is None else cells.values
     whole = Column(name, _origin(name, table)[0], None, _holding(numbers))
     if block.form == "vector":
@@ -209,7 +217,7 @@ def _columns_of(reading: Reading, model: Model) -> tuple[ModelColumns, int | Non
     """With the model's group of rows, if models are stacked."""
     schema = reading.schema
     by_id = {one.name: one for one in schema.models}
-    for one in () if schema.is_multilabel else schema.models:
+    for one in schema.models:
         if one.is_confidence and one.prediction and len(schema.classes) > 2:
             by_id[one.prediction] = by_id.pop(one.name)
         elif one.prediction:  # it may have turned out to be a model of its own

@@ -18,7 +18,7 @@ from ..base.translation import _
 from ..dataset.cells import Cells, FileCells, sample_of, unread, whole
 from ..dataset.columns import cell_text
 from ..dataset.dataset import Omission
-from .ambiguities import question
+from .ambiguities import Answer, Question, question
 from .conventions import SUMMARY_ROWS
 
 
@@ -158,6 +158,14 @@ class Table:
             return [name]
         spread = [one for one in self.columns if one.casefold().startswith(f"{name.casefold()}[")]
         return spread or [self.find(name, field)]
+
+    def ask_for_sheet(self, *answers: Answer | str) -> Question:
+        text = _(
+            "Several sheets of {name} could be meant: {sheets}.",
+            name=self.name,
+            sheets=display.listing(self.likely_sheets),
+        )
+        return question(text, *answers)
 
     def check_calculated(self, columns: Iterable[str], field: str) -> None:
         """`field` is the choice that would use them."""

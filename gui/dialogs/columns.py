@@ -20,7 +20,7 @@ from ..state.jobs import Jobs
 from ..widgets.basics import across, label
 from .ambiguities import AmbiguityList
 from .base import Dialog
-from .preview import Preview
+from .preview import TablePreview
 from .roles import RoleForm
 
 _LANE = "columns"
@@ -32,14 +32,14 @@ class ColumnsDialog(Dialog):
         parent: QWidget,
         jobs: Jobs,
         first: Reading,
-        beside: Schema | None,
+        main_schema: Schema | None,
         directions: Directions,
         chosen: Callable[[Reading, Directions], None],
     ) -> None:
-        """`beside` is the schema of the table that this one is to join, if any."""
+        """`main_schema` is the schema of the table that this one is to join, if any."""
         super().__init__(parent, _("How to read {name}", name=first.table.name), _("Open"))
         self.jobs, self.reading, self.choices = jobs, first, first.choices
-        self._beside, self._chosen = beside, chosen
+        self._beside, self._chosen = main_schema, chosen
         self.sentence = label(wraps=True)
         self.ambiguities = AmbiguityList(self._pick)
         for top in (self.sentence, self.ambiguities):  # so that the form stays under the pointer
@@ -49,7 +49,7 @@ class ColumnsDialog(Dialog):
         side.setFrameShape(QFrame.Shape.NoFrame)
         side.setWidget(self.form)
         side.setFixedWidth(theme.scaled(380))
-        self.preview = Preview()
+        self.preview = TablePreview()
         body = QWidget()
         body.setLayout(across(side, (self.preview, 1), spacing=14))
         self.fill(self.sentence, self.ambiguities, (body, 1))
@@ -67,7 +67,7 @@ class ColumnsDialog(Dialog):
     def _pick(self, field: str, value: Any) -> None:
         self.choices = self.choices.revised(field, value, self.reading.settled)
         self.go.setEnabled(False)
-        work = partial(interpret, self.reading.as_read, self.choices, beside=self._beside)
+        work = partial(interpret, self.reading.as_read, self.choices, main_schema=self._beside)
         self.jobs.start(_LANE, work, self._show, self._fail, is_announced=False)
 
     def _show(self, reading: Reading) -> None:

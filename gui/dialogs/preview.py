@@ -38,7 +38,7 @@ def columns_by_role(reading: Reading) -> dict[str, tuple[str, ...]]:
     return found
 
 
-class Preview(QTableWidget):
+class TablePreview(QTableWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)

@@ -194,8 +194,8 @@ class RoleForm(QWidget):
                 (none[0], ()),
                 *((display.listing(one), one) for one in several if one),
             ]
-        if reading.schema.is_multilabel and (aside := reading.schema.other_predictions):
-            options["predictions"].insert(1, (display.listing(aside), aside))
+        if unjudged := reading.schema.unjudged:
+            options["predictions"].insert(1, (display.listing(unjudged), unjudged))
         for field, (_name, answers) in ANSWERS.items():
             options[field] = [automatic, *((_(text), value) for value, text in answers.items())]
             if (said := getattr(roles, field)) and said not in answers:

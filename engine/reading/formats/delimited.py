@@ -25,28 +25,28 @@ from ..table import GUESSED, Dialect, Table, tidied
 from .dialect import SEPARATORS, first_records, is_well_quoted, with_doubled_quotes
 from .header import SAMPLE_ROWS, Row, is_comment, is_number
 from .one_column import read_one_column
-from .text_layout import Layout, find_layout, records_of
+from .text_layout import TextLayout, find_layout, records_of
 
 _BLOCK_BYTES = 8 << 20
 _HEAD_BYTES = 4 << 20
 _WEKA = re.compile(rb"inst# +actual +predicted +error")
 
 
-class Span(NamedTuple):
+class ByteRange(NamedTuple):
     start: int
     end: int
 
 
 @dataclass(frozen=True)
-class Start:
-    layout: Layout
+class TextStart:
+    layout: TextLayout
     place: int
     """Of the first row's first byte."""
     bytes_a_row: float
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class RowBlock:
     """Its lines count from 0."""
 
     frame: pl.DataFrame
@@ -59,7 +59,7 @@ class Block:
         lines = np.arange(self.frame.height) if self.lines is None else self.lines
         return (first + lines).astype(np.uint32)
 
-    def without_blanks(self) -> "Block":
+    def without_blanks(self) -> "RowBlock":
         is_filled = self.frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
         lines = self.lines_from(0)[is_filled.to_numpy()]
         return replace(self, frame=self.frame.filter(is_filled), lines=lines)
@@ -94,7 +94,7 @@ def is_weka(text: bytes) -> bool:
     return _WEKA.search(text, 0, _HEAD_BYTES // 64) is not None
 
 
-def find_start(text: bytes, name: str, separator: str | None, dialect: Dialect) -> Start | None:
+def find_start(text: bytes, name: str, separator: str | None, dialect: Dialect) -> TextStart | None:
     """`None` where there is only one column."""
     end, records = first_records(text, separator or SEPARATORS, SAMPLE_ROWS, _HEAD_BYTES)
     if not records:
@@ -111,10 +111,12 @@ def find_start(text: bytes, name: str, separator: str | None, dialect: Dialect) 
         return None
     if dialect.is_verbatim:
         layout = replace(layout, schema=dict.fromkeys(layout.schema, pl.String()), is_verbatim=True)
-    return Start(layout, sum(len(line) + 1 for line in head[: layout.first_line]), end / records)
+    return TextStart(
+        layout, sum(len(line) + 1 for line in head[: layout.first_line]), end / records
+    )
 
 
-def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[Span, bytes]]:
+def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[ByteRange, bytes]]:
     """Each ends at a line end near the block size, outside any quoted cell."""
     while True:
         end = file.seek(start + _BLOCK_BYTES) + len(file.readline())
@@ -124,7 +126,7 @@ def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[Span, bytes]]:
             return
         if b'"' in text and np.count_nonzero(np.frombuffer(text, np.uint8) == ord('"')) % 2:
             text += _rest_of_quoted_cell(file)
-        yield Span(start, start + len(text)), text
+        yield ByteRange(start, start + len(text)), text
         start += len(text)
 
 
@@ -140,12 +142,14 @@ def _rest_of_quoted_cell(file: BinaryIO) -> bytes:
     return bytes(rest)
 
 
-def read_block(text: bytes, layout: Layout, first_line: Callable[[], int] = lambda: 1) -> Block:
+def read_block(
+    text: bytes, layout: TextLayout, first_line: Callable[[], int] = lambda: 1
+) -> RowBlock:
     """`first_line` is asked for only to word an error."""
     return _read_quickly(text, layout) or _read_carefully(text, layout, first_line)
 
 
-def table_of(blocks: Sequence[Block], layout: Layout, names: Sequence[str]) -> Table:
+def table_of(blocks: Sequence[RowBlock], layout: TextLayout, names: Sequence[str]) -> Table:
     empty = pl.DataFrame(schema={name: layout.schema[name] for name in names})
     frame = pl.concat([empty, *(block.frame for block in blocks)], how="vertical_relaxed")
     *firsts, end = accumulate((block.line_count for block in blocks), initial=layout.first_line + 1)
@@ -156,11 +160,13 @@ def table_of(blocks: Sequence[Block], layout: Layout, names: Sequence[str]) -> T
     ]
     places: Ints | range = range(layout.first_line + 1, end)
     if any(block.lines is not None for block in blocks):
-        places = np.concatenate(list(map(Block.lines_from, blocks, firsts)))
+        places = np.concatenate(list(map(RowBlock.lines_from, blocks, firsts)))
     return Table(layout.name, frame, places, "line", _describe_ragged(ragged, layout))
 
 
-def parse(text: bytes, layout: Layout, names: Sequence[str] | None = None) -> pl.DataFrame | None:
+def parse(
+    text: bytes, layout: TextLayout, names: Sequence[str] | None = None
+) -> pl.DataFrame | None:
     """By Polars alone, which overlooks much. `None` if a cell is not of its column's type."""
     nulls = {name: "NA" if kind.is_numeric() else "" for name, kind in layout.schema.items()}
     places = [at for at, name in enumerate(layout.schema) if name in names] if names else None
@@ -181,7 +187,7 @@ def _line_at(text: bytes, place: int) -> int:
     return text.count(b"\n", 0, place) + 1
 
 
-def _read_quickly(block: bytes, layout: Layout) -> Block | None:
+def _read_quickly(block: bytes, layout: TextLayout) -> RowBlock | None:
     """The block's rows, if all are whole."""
     separator, frame = layout.separator.encode(), parse(block, layout)
     if frame is None:
@@ -200,20 +206,20 @@ def _read_quickly(block: bytes, layout: Layout) -> Block | None:
     return found
 
 
-def _with_lines(block: bytes, frame: pl.DataFrame, layout: Layout) -> Block | None:
+def _with_lines(block: bytes, frame: pl.DataFrame, layout: TextLayout) -> RowBlock | None:
     """`None` where Polars may have taken a comment for a row, or misread a quote."""
     if b'"' in block:
         if block.count(b"\n", 0, -1) + 1 != frame.height:
             starts = _starts_of_long_rows(block, frame, layout)
-            return None if starts is None else Block(frame, starts[:-1], int(starts[-1]))
+            return None if starts is None else RowBlock(frame, starts[:-1], int(starts[-1]))
         if layout.separator.encode() + b' "' in block:
             return None
     if b"#" in block and (block.startswith(b"# ") or b"\n# " in block):
         return None
-    return Block(frame, None, frame.height)
+    return RowBlock(frame, None, frame.height)
 
 
-def _starts_of_long_rows(block: bytes, frame: pl.DataFrame, layout: Layout) -> Ints | None:
+def _starts_of_long_rows(block: bytes, frame: pl.DataFrame, layout: TextLayout) -> Ints | None:
     """For cells of several lines. `None` if stray quotes may have made them of several rows."""
     if not is_well_quoted(block, layout.separator):
         return None
@@ -232,7 +238,7 @@ def _starts_of_long_rows(block: bytes, frame: pl.DataFrame, layout: Layout) -> I
     return None if (could_be_rows & (spans > 1)).any() else offsets
 
 
-def _read_carefully(block: bytes, layout: Layout, first_line: Callable[[], int]) -> Block:
+def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], int]) -> RowBlock:
     width = len(layout.header)
     header = [cell.lower() for cell in layout.header if cell]
     numeric = [at for at, kind in enumerate(layout.schema.values()) if kind.is_numeric()]
@@ -271,7 +277,9 @@ def _read_carefully(block: bytes, layout: Layout, first_line: Callable[[], int])
         _typed(pl.Series(name, column, pl.String).replace("", None), kind)
         for (name, kind), column in zip(layout.schema.items(), cells, strict=True)
     )
-    return Block(pl.DataFrame(list(columns)), np.array(numbers, np.uint32), len(lines) - 1, ragged)
+    return RowBlock(
+        pl.DataFrame(list(columns)), np.array(numbers, np.uint32), len(lines) - 1, ragged
+    )
 
 
 def _is_data(row: Row, width: int, numeric: Sequence[int]) -> bool:
@@ -291,7 +299,7 @@ def _typed(cells: pl.Series, expected: pl.DataType) -> pl.Series:
     return cells
 
 
-def _describe_ragged(ragged: list[tuple[int, Row]], layout: Layout) -> tuple[Omission, ...]:
+def _describe_ragged(ragged: list[tuple[int, Row]], layout: TextLayout) -> tuple[Omission, ...]:
     by_width: dict[int, list[tuple[int, Row]]] = {}
     for line, row in ragged:
         by_width.setdefault(len(row), []).append((line, row))

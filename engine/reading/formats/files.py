@@ -17,7 +17,6 @@ from ...base.translation import _
 from ...dataset.cells import FileCells
 from .. import limits
 from ..conventions import is_conventional
-from ..lists import may_hold_lists, spread_lists
 from ..table import GUESSED, Dialect, Table, unique_names
 from . import first_columns
 from .archives import gunzipped, only_table, unzipped
@@ -30,6 +29,7 @@ from .folders import read_folder
 from .header import is_number
 from .json_lines import read_json, read_json_rows
 from .large_text import HEAD_BYTES, read_large_text
+from .list_cells import may_hold_lists, spread_lists
 from .weka import read_arff
 from .workbook import read_workbook
 
@@ -56,11 +56,11 @@ def read_table(
         is_large = sum(size for size, _time in stamp) >= first_columns.LARGE_BYTES
         first = first if is_large and not (path.is_dir() or dialect.is_verbatim) else None
         if first is None:
-            table = _Reader(name, sheet, dialect, progress).of_path(path)
+            table = _FileReader(name, sheet, dialect, progress).of_path(path)
             table = table if dialect.is_verbatim else _finished(table)
             return replace(table, path=path, stamp=stamp)
         with _unchanged(path, name, stamp):
-            table = _Reader(name, sheet, dialect, progress, first).of_path(path)
+            table = _FileReader(name, sheet, dialect, progress, first).of_path(path)
             return _finished_later(replace(table, path=path, stamp=stamp))
 
 
@@ -118,7 +118,7 @@ def read_frame(frame: pl.DataFrame, name: str) -> Table:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _FileReader:
     """The rarer formats are imported when they are met."""
 
     name: str

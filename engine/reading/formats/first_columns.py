@@ -9,12 +9,8 @@ from .. import conventions
 LARGE_BYTES = 16 << 20
 """A smaller file is simply read whole."""
 
-_DESIGN_NAMES = (
-    conventions.SPLIT_NAMES
-    | conventions.FOLD_NAMES
-    | conventions.REPEAT_NAMES
-    | conventions.MODEL_COLUMN_NAMES
-    | conventions.TASK_NAMES
+_ROLE_NAMES = (
+    conventions.DESIGN_NAMES
     | conventions.COUNT_NAMES
     | conventions.OUTCOME_NAMES
     | {conventions.PIXELS_COLUMN}
@@ -45,8 +41,7 @@ def _may_have_role(name: str) -> bool:
     tests = (
         conventions.is_conventional,
         conventions.is_truth_name,
-        conventions.is_index_name,
-        conventions.is_person_name,
+        conventions.is_id_name,
         _mentions_a_split,
     )
-    return compact(name) in _DESIGN_NAMES or any(test(name) for test in tests)
+    return compact(name) in _ROLE_NAMES or any(test(name) for test in tests)

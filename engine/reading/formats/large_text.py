@@ -21,12 +21,12 @@ from ...base.translation import _
 from ...dataset.cells import SAMPLE_ROWS, FileCells, sample_rows
 from .. import limits
 from ..table import Dialect, Table, tidied
-from .delimited import Block, Span, blocks_of, find_start, parse, read_block, table_of
+from .delimited import ByteRange, RowBlock, blocks_of, find_start, parse, read_block, table_of
 from .dialect import is_utf8, separator_named
 from .first_columns import FirstColumns
 from .header import is_number
 from .plain_lines import plain_line_ends
-from .text_layout import Layout
+from .text_layout import TextLayout
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -42,9 +42,9 @@ class _NeedsRewriting(Exception):
 
 
 @dataclass(frozen=True, eq=False)
-class _Part:
-    span: Span
-    block: Block
+class _SkimmedBlock:
+    span: ByteRange
+    block: RowBlock
     line_ends: Ints | None = None
     """Where its lines are plain, and only some columns have been parsed."""
 
@@ -69,7 +69,7 @@ def read_large_text(
             names = list(layout.schema)
         rows = size / start.bytes_a_row
         limits.check_shape(rows, len(names), name)
-        reader = _Reader(path, layout)
+        reader = _BlockReader(path, layout)
         with path.open("rb") as file:
             texts = blocks_of(file, start.place + len(head) - len(text))
             parts = []
@@ -102,29 +102,31 @@ def read_large_text(
 
 
 @dataclass(frozen=True)
-class _Reader:
+class _BlockReader:
     path: Path
-    layout: Layout
+    layout: TextLayout
 
-    def skim(self, span: Span, text: bytes, names: Sequence[str]) -> _Part:
+    def skim(self, span: ByteRange, text: bytes, names: Sequence[str]) -> _SkimmedBlock:
         layout = self.layout
         _check_is_ready(text)
         if len(names) == len(layout.schema):
-            return _Part(span, read_block(text, layout, lambda: self._line_at(span)))
+            return _SkimmedBlock(span, read_block(text, layout, lambda: self._line_at(span)))
         ends = plain_line_ends(text, layout.separator, len(layout.schema))
         frame = None if ends is None else self._parse(text, names)
         if ends is not None and frame is not None and _are_all_data(frame, len(ends), layout):
-            return _Part(span, Block(frame, None, len(ends)), ends)
-        return _Part(span, read_block(text, layout, lambda: self._line_at(span)).without_blanks())
+            return _SkimmedBlock(span, RowBlock(frame, None, len(ends)), ends)
+        return _SkimmedBlock(
+            span, read_block(text, layout, lambda: self._line_at(span)).without_blanks()
+        )
 
-    def columns(self, part: _Part, names: Sequence[str]) -> pl.DataFrame:
+    def columns(self, part: _SkimmedBlock, names: Sequence[str]) -> pl.DataFrame:
         if part.line_ends is None:
             return _only(part.block.frame, names)
         text = self._text(part.span)
         frame = self._parse(text, names)
         return _only(read_block(text, self.layout).frame, names) if frame is None else frame
 
-    def rows(self, parts: Sequence[_Part], places: Ints) -> pl.DataFrame:
+    def rows(self, parts: Sequence[_SkimmedBlock], places: Ints) -> pl.DataFrame:
         """Every column of a few rows, which are in order."""
         frames, first = [], 0
         texts: list[bytes] = []
@@ -159,12 +161,12 @@ class _Reader:
         texts = () if frame is None else (one for one in frame if one.dtype == pl.String)
         return None if any(cells.str.contains(_PADDED).any() for cells in texts) else frame
 
-    def _text(self, span: Span) -> bytes:
+    def _text(self, span: ByteRange) -> bytes:
         with self.path.open("rb") as file:
             file.seek(span.start)
             return file.read(span.end - span.start)
 
-    def _line_at(self, span: Span) -> int:
+    def _line_at(self, span: ByteRange) -> int:
         with self.path.open("rb") as file:
             sizes = (min(1 << 20, span.start - at) for at in range(0, span.start, 1 << 20))
             return 1 + sum(file.read(size).count(b"\n") for size in sizes)
@@ -188,7 +190,7 @@ def _check_is_ready(text: bytes) -> None:
         raise _NeedsRewriting
 
 
-def _are_all_data(frame: pl.DataFrame, lines: int, layout: Layout) -> bool:
+def _are_all_data(frame: pl.DataFrame, lines: int, layout: TextLayout) -> bool:
     """Whether these columns show that no line is empty or repeats the header."""
     if frame.height != lines:
         return False

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,14 +10,16 @@ import polars as pl
 
 from ...base.errors import Problem
 from ...base.numerals import may_be_thousands
+from ...base.spelling import find_name
 from .. import limits
 from ..conventions import is_conventional
 from ..table import unique_names
 from .dialect import SEPARATORS, is_well_quoted
 from .header import Header, Row, find_header, is_comment, is_number, usual_width
-from .known_header import find_known_header
 from .one_column import is_one_column
 
+_HEADER_ROWS = 30
+"""How far down a header is looked for by its names."""
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})|NA|")
 _FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]{0,14})?(\.[0-9]*)?([eE][-+]?[0-9]+)?|inf)|nan|NaN|NA")
 
@@ -25,7 +27,7 @@ csv.field_size_limit(limits.MOST_CELL_CHARACTERS)
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
     name: str
     separator: str
     header: list[str]
@@ -92,7 +94,7 @@ def _are_whole_rows(lines: Sequence[str], record: Row, separator: str) -> bool:
 
 def find_layout(
     lines: list[str], name: str, chosen: str | None, expected: Sequence[str] = ()
-) -> Layout | None:
+) -> TextLayout | None:
     """`None` where there is only one column."""
     declared = re.fullmatch(r'"?sep=([^\s"]|[\t ])"?[,;]*', lines[0].rstrip("\r\n"), re.IGNORECASE)
     if declared:
@@ -106,7 +108,7 @@ def find_layout(
     if not readings:
         raise limits.cell_too_long(name)
     separator = max(readings, key=lambda one: _plausibility(readings[one], len(lines)))
-    separator, known = find_known_header(readings, expected) or (separator, None)
+    separator, known = _find_known_header(readings, expected) or (separator, None)
     starts, rows = zip(*readings[separator], strict=True)
     limits.check_shape(0, usual_width(rows)[0], name)
     header = known or find_header(rows)
@@ -121,7 +123,7 @@ def find_layout(
     data = (row for row in body if len(row) == len(cells) and set(row) != set(cells))
     columns = zip(*data, strict=True)
     types = [_type_of(column, separator) for column in columns] or [pl.String()] * len(cells)
-    return Layout(
+    return TextLayout(
         name, separator, cells, dict(zip(unique_names(cells), types, strict=True)), first_line
     )
 
@@ -134,7 +136,11 @@ def _plausibility(records: Sequence[tuple[int, Row]], lines: int) -> tuple[bool,
     spans = zip(rows, np.diff([*starts, lines]).tolist(), strict=True)
     further_lines = sum(span - 1 for row, span in spans if len(row) == width > 1)
     names = max(
-        (sum(map(is_conventional, row[:200])) for row in rows[:30] if len(row) == width > 1),
+        (
+            sum(map(is_conventional, row[:200]))
+            for row in rows[:_HEADER_ROWS]
+            if len(row) == width > 1
+        ),
         default=0,
     )
     cells = [cell for row in rows[-40:] if len(row) == width for cell in row[:40] if cell]
@@ -167,3 +173,26 @@ def _type_of(cells: Row, separator: str) -> pl.DataType:
     if all(map(_INTEGER.fullmatch, cells)):
         return pl.Int64()
     return pl.Float64() if all(map(_FLOAT.fullmatch, cells)) else pl.String()
+
+
+def _find_known_header(
+    readings: Mapping[str, Sequence[tuple[int, Row]]], names: Sequence[str]
+) -> tuple[str, Header] | None:
+    """With its separator. `readings` are a text's first records under each that it may have."""
+    found = [
+        (separator, Header(list(row), at + 1))
+        for separator, records in readings.items()
+        for at, (_line, row) in enumerate(records[:_HEADER_ROWS] if names else ())
+        if not is_comment(row) and all(_has_name(row, name) for name in names)
+    ]
+    # Under a wrong separator a header is one cell, and under a space any title may hold a name.
+    return min(
+        found,
+        key=lambda one: (len(one[1].cells) == 1, one[0] == " ", one[1].first_row),
+        default=None,
+    )
+
+
+def _has_name(row: Row, name: str) -> bool:
+    """The name of a place in a list, `p[0]`, stands for that of the list too."""
+    return any(one and find_name(one, row) for one in (name, name.rpartition("[")[0]))

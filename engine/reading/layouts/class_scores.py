@@ -47,10 +47,7 @@ class Family:
 
     @property
     def is_named_as_scores(self) -> bool:
-        stem = self.stem
-        return (
-            self.is_bare or conventions.is_score_name(stem) or conventions.is_prediction_name(stem)
-        )
+        return self.is_bare or conventions.is_output_name(self.stem)
 
     @property
     def may_be_features(self) -> bool:
@@ -67,7 +64,7 @@ class Family:
 
 
 def find_families(
-    columns: Sequence[Profile], classes: Classes, choices: ReadOptions, is_strict: bool = False
+    columns: Sequence[Profile], classes: Classes, options: ReadOptions, is_strict: bool = False
 ) -> list[Family]:
     """Each set of numeric `columns` that is one model's scores for the classes.
 
@@ -81,7 +78,7 @@ def find_families(
             continue
         if is_strict and not family.is_named_as_scores and not _is_exact(family, classes):
             continue
-        if whole := _confirm(family, free, classes, choices):
+        if whole := _confirm(family, free, classes, options):
             found.append(whole)
             taken |= {member.name for member in whole.members.values()}
     return found
@@ -133,7 +130,7 @@ def _candidates(columns: Sequence[Profile], classes: Classes) -> list[Family]:
 
 
 def _confirm(
-    family: Family, columns: Sequence[Profile], classes: Classes, choices: ReadOptions
+    family: Family, columns: Sequence[Profile], classes: Classes, options: ReadOptions
 ) -> Family | None:
     """The family with all its columns matched to classes, if it is one model's scores."""
     others = _namesakes(family, columns)
@@ -143,11 +140,11 @@ def _confirm(
 
     counts_from_one = is_many and "1" in others | family.members and everyone[0].is_share
     may_be_top_k = (family.is_list or counts_from_one) and len(everyone) > 2
-    if may_be_top_k and not choices.class_order and _are_sorted(everyone):
+    if may_be_top_k and not options.class_order and _are_sorted(everyone):
         raise _ask_about_top_k(family, classes)
-    needs_order = others or len(choices.class_order) == len(everyone)
+    needs_order = others or len(options.class_order) == len(everyone)
     is_enough = len(everyone) >= len(classes.names) and (is_whole or is_many)
-    if needs_order and is_enough and (found := _by_position(family, everyone, classes, choices)):
+    if needs_order and is_enough and (found := _by_position(family, everyone, classes, options)):
         return replace(family, members=found, is_by_position=True)
     if others and members and is_whole and not _sum_to_one(members):  # classes that are never true
         return replace(family, members=family.members | others)
@@ -187,20 +184,20 @@ def _by_names_alone(family: Family, others: dict[str, Profile], classes: Classes
 
 
 def _by_position(
-    family: Family, columns: Sequence[Profile], classes: Classes, choices: ReadOptions
+    family: Family, columns: Sequence[Profile], classes: Classes, options: ReadOptions
 ) -> dict[str, Profile] | None:
     """Match columns to classes by order, where one side has numbers and the other does not."""
     middles = {family.middle(column) or "": column for column in columns}
     are_numbered = all(map(str.isdigit, middles))
     if are_numbered:
         columns = [middles[middle] for middle in sorted(middles, key=int)]
-    elif all(map(is_numeral, middles)) and not choices.trust_names:
+    elif all(map(is_numeral, middles)) and not options.trust_names:
         columns = [middles[middle] for middle in sorted(middles, key=float)]
         middles = {family.middle(column) or "": column for column in columns}
     names: Sequence[str] = classes.names
     may_be_by_place = len(columns) == len(names) if are_numbered else not family.members
-    if len(choices.class_order) == len(columns):
-        names = [class_name(name) for name in choices.class_order]
+    if len(options.class_order) == len(columns):
+        names = [class_name(name) for name in options.class_order]
     elif not may_be_by_place or len(family.members) == len(names):
         return None
     elif len(columns) == 2 and (positive := classes.conventional_positive) is not None:

@@ -16,15 +16,15 @@ from ..profile import Profile
 
 
 def is_confidence(
-    name: str, scores: Floats, predicted: Ints, classes: Classes, choices: ReadOptions
+    name: str, scores: Floats, predicted: Ints, classes: Classes, options: ReadOptions
 ) -> bool:
     """Of a lone score with the prediction that was saved beside it."""
-    if choices.score_of is not None:
-        return choices.score_of == "predicted"
+    if options.score_of is not None:
+        return options.score_of == "predicted"
     known = ~np.isnan(scores) & (predicted >= 0)
     if len(classes.names) == 2:
         return _is_confidence_of_two(name, scores[known], predicted[known] == 1)
-    if not choices.scores or compact(name) in CONFIDENCE_NAMES:
+    if not options.scores or compact(name) in CONFIDENCE_NAMES:
         return True
     # The likeliest of K classes has at least one chance in K.
     if (scores[known] * len(classes.names) > 0.99).all() and (scores[known] <= 1).all():
@@ -61,11 +61,11 @@ def _ask_whose_score(name: str) -> Question:
 
 
 def check_lone_score(
-    score: Profile, label: Profile, free: Sequence[Profile], classes: Classes, choices: ReadOptions
+    score: Profile, label: Profile, free: Sequence[Profile], classes: Classes, options: ReadOptions
 ) -> None:
     """Ask about a score that has no known prediction beside it, yet looks like a confidence."""
     could_be = score.is_share or score.is_upper_half
-    if choices.are_separate_models or choices.score_of == "positive" or not could_be:
+    if options.are_separate_models or options.score_of == "positive" or not could_be:
         return
     others = [c for c in free if c is not score and c.key not in BOOKKEEPING and not c.is_index]
     twins = [
@@ -75,10 +75,10 @@ def check_lone_score(
     is_pycaret = (label.name, score.name) == ("Label", "Score")
     is_suspect = score.is_upper_half or len(classes.names) > 2 or is_pycaret
     has_rivals = bool(twins) and not any(map(is_prediction_name, twins))
-    if choices.label is None and label.key == "label" and has_rivals and is_suspect:
+    if options.label is None and label.key == "label" and has_rivals and is_suspect:
         columns = display.listing([label.name, *twins])
         raise question(_("The true class could be in any of {columns}.", columns=columns), "label")
-    is_said = choices.score_of == "predicted" and len(choices.scores) < 2
+    is_said = options.score_of == "predicted" and len(options.scores) < 2
     has_witness = twins or any(is_prediction_name(c.name) and c.is_classlike for c in others)
     if is_said or (score.is_upper_half and (has_witness or score.key in CONFIDENCE_NAMES)):
         text = _(

@@ -5,7 +5,14 @@ from collections.abc import Iterator, Sequence
 
 from ...base.spelling import compact
 from .. import conventions
-from ..conventions import BOOKKEEPING, LABEL_NAMES, OUTCOME_NAMES, is_prediction_name, is_score_name
+from ..conventions import (
+    BOOKKEEPING,
+    LABEL_NAMES,
+    OUTCOME_NAMES,
+    is_output_name,
+    is_prediction_name,
+    is_score_name,
+)
 from ..profile import Profile
 from ..table import Table
 from .proposal import Evidence, Proposal
@@ -60,14 +67,14 @@ def _named_by_outputs(columns: Sequence[Profile], table: Table) -> Iterator[Prop
 
 def _sharing_a_subject(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
     """`target_churn` or `churn`, beside `churn_proba`. Several such are one-hot, or many tasks."""
-    outputs = [conventions.words(name) for name in table.columns if _is_output(name)]
+    outputs = [conventions.words(name) for name in table.columns if is_output_name(name)]
     subjects = [words - conventions.OUTPUT_WORDS for words in outputs]
     foretold = [words - conventions.OUTPUT_WORDS for words in outputs if words & _FORETELLING]
     found = []
     for column in columns:
         words = conventions.words(column.name)
         subject = words - conventions.TRUTH_WORDS - conventions.CLASS_WORDS
-        if not subject or subject not in subjects or _is_output(column.name):
+        if not subject or subject not in subjects or is_output_name(column.name):
             continue
         if column.is_classlike and column.key not in BOOKKEEPING and len(column.classes) > 1:
             # A `smoker_score` may be a feature, just as `smoker` is.
@@ -75,10 +82,6 @@ def _sharing_a_subject(columns: Sequence[Profile], table: Table) -> Iterator[Pro
             found.append(Proposal(column.name, Evidence.NAME if is_sure else Evidence.VALUES))
     if len(found) == 1:
         yield found[0]
-
-
-def _is_output(name: str) -> bool:
-    return is_score_name(name) or is_prediction_name(name)
 
 
 def _holding_classes(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:

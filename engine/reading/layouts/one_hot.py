@@ -9,7 +9,7 @@ import polars as pl
 
 from ...base.numerals import guess_numbers
 from ...base.spelling import compact
-from ..conventions import LABEL_NAMES, OUTCOME_NAMES, is_score_name, is_truth_name
+from ..conventions import LABEL_NAMES, is_score_name, is_truth_name, names_true_class
 from ..profile import Profile
 from ..table import Table
 
@@ -27,7 +27,7 @@ class OneHot:
 def find_one_hot_truth(table: Table) -> OneHot | None:
     """Only where no single column is named as the label; beside one, these are features."""
     names = list(table.joined or table.columns)
-    if any(compact(name) in LABEL_NAMES | OUTCOME_NAMES or is_truth_name(name) for name in names):
+    if any(map(names_true_class, names)):
         return None
     groups: dict[str, dict[str, str]] = {}
     for name in names:

@@ -1,17 +1,20 @@
-"""Columns that part the rows into splits or folds."""
+"""Detect the columns that divide the rows into splits or folds, by value or as flags: `is_test`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import cast
 
+import numpy as np
 import polars as pl
 
+from ...base.arrays import Mask
+from ...base.spelling import compact, fold
 from ...dataset.grouping import Grouping, Role, Split
 from .. import conventions
-from ..classes import polarity
+from ..classes import class_name, polarity
 from ..profile import Profile
 from ..table import Table
-from . import flags
 from .proposal import Evidence, Proposal
 
 MOST_SPLITS = 12
@@ -20,6 +23,31 @@ _ROLES: tuple[Role, ...] = ("training", "validation", "test")
 _TRAINED = conventions.SPLIT_WORDS["training"] - {"fit"}
 _REPEAT_VALUE = r"(?i)^repeat[ _-]?[0-9]+$"
 _FOLD_VALUE = r"(?i)^(fold|resample|bootstrap)[ _-]?[0-9]+"
+_MOST_SPELLINGS = 8
+_ROLE_OF_WORD = {
+    word: cast(Role, role) for role, words in conventions.SPLIT_WORDS.items() for word in words
+}
+_FLAG_NAME = re.compile(
+    f"(?P<before>(?:{'|'.join(conventions.FLAG_OPENINGS)})*)(?P<word>{'|'.join(_ROLE_OF_WORD)})"
+    f"(?P<after>{'|'.join(conventions.FLAG_ENDINGS)})?(?:flag|ind|indicator)?"
+)
+_ANSWERS = dict.fromkeys(conventions.YES_WORDS, "yes") | dict.fromkeys(
+    conventions.NO_WORDS | {"-1"}, "no"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Flag:
+    column: str
+    role: Role
+    is_yes: Mask
+    is_no: Mask
+    is_sure: bool
+    """Its name can mean nothing else, where a bare `test` may be a result and `train` a vehicle."""
+
+    @property
+    def varies(self) -> bool:
+        return bool(self.is_yes.any() and self.is_no.any())
 
 
 def propose_splits(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
@@ -35,27 +63,25 @@ def propose_splits(columns: Sequence[Profile], table: Table) -> Iterator[Proposa
         if len(roles) > 1 and split.groups.is_complete and (is_named or is_plain):
             yield Proposal(column.name, Evidence.NAME if is_named else Evidence.VALUES)
     found = varying_flags(columns, table)
-    sure = found[:1] if flags.are_one_split(found) else [one for one in found if one.is_sure]
+    sure = found[:1] if _are_one_split(found) else [one for one in found if one.is_sure]
     for flag in sure:
         yield Proposal(flag.column, Evidence.VALUES)
 
 
-def varying_flags(columns: Sequence[Profile], table: Table) -> list[flags.Flag]:
-    named = (column.name for column in columns if flags.is_flag_name(column.name))
-    found = flags.find_flags(table.cells[name] for name in named)
+def varying_flags(columns: Sequence[Profile], table: Table) -> list[Flag]:
+    named = (column.name for column in columns if is_flag_name(column.name))
+    found = _find_flags(table.cells[name] for name in named)
     return [flag for flag in found if flag.varies]
 
 
 def read_split(name: str, others: Sequence[Profile], table: Table) -> Split:
     """A flag such as `is_test` is read with those of `others` that mark the other splits."""
-    own = flags.find_flags([table.cells[name]])
+    own = _find_flags([table.cells[name]])
     if not own:
         return _of_names(table.cells[name])
     rest = varying_flags([column for column in others if column.name != name], table)
     together = own + rest, own + [flag for flag in rest if flag.is_sure]
-    return _of_names(
-        flags.roles_of_rows(next(filter(flags.are_one_split, together), own)).alias(name)
-    )
+    return _of_names(_roles_of_rows(next(filter(_are_one_split, together), own)).alias(name))
 
 
 def _of_names(cells: pl.Series) -> Split:
@@ -66,6 +92,13 @@ def _of_names(cells: pl.Series) -> Split:
     return Split(groups, {name: known[name] for name in in_order})
 
 
+def _role_in(text: str) -> Role | None:
+    words = conventions.tokens(text)
+    found = [role for role, known in conventions.SPLIT_WORDS.items() if words & known]
+    # A "train_val" set was trained on.
+    return cast(Role, found[0]) if found else None
+
+
 def find_unread_split(columns: Sequence[Profile]) -> str | None:
     """A column called split whose values, such as 0, 1 and 2, do not say which is which."""
     for column in columns:
@@ -73,6 +106,63 @@ def find_unread_split(columns: Sequence[Profile]) -> str | None:
         if is_named and column.has_few_values(MOST_FOLDS) and len(column.classes) > 1:
             return column.name
     return None
+
+
+def _find_flags(columns: Iterable[pl.Series]) -> list[Flag]:
+    """The test's first. Every row is read, since a sample could miss a few test rows."""
+    order = "test", "validation", "training"
+    flags = filter(None, map(_as_flag, columns))
+    return sorted(flags, key=lambda flag: (order.index(flag.role), flag.column))
+
+
+def is_flag_name(name: str) -> bool:
+    return _role_in_name(name) is not None
+
+
+def _are_one_split(flags: Sequence[Flag]) -> bool:
+    """Whether several flags each have a role and rows of their own, as in one-hot coding."""
+    if len(flags) < 2 or len({flag.role for flag in flags}) < len(flags):
+        return False
+    marks = np.sum([flag.is_yes for flag in flags], axis=0)
+    return bool(marks.max() == 1 and (marks.min() == 1 or all(flag.is_sure for flag in flags)))
+
+
+def _roles_of_rows(flags: Sequence[Flag]) -> pl.Series:
+    """The rows that every flag denies are for training, or for testing if training has a flag."""
+    roles = [flag.role for flag in flags]
+    rest = next((role for role in ("training", "test", "validation") if role not in roles), None)
+    is_rest = np.logical_and.reduce([flag.is_no for flag in flags])
+    masks = [*(flag.is_yes for flag in flags), is_rest]
+    places = np.select(masks, list(range(len(masks))), len(masks))
+    return pl.Series([*roles, rest, None]).gather(places)
+
+
+def _as_flag(cells: pl.Series) -> Flag | None:
+    named = _role_in_name(cells.name)
+    is_plain = cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Boolean)
+    if named is None or not is_plain or cells.n_unique() > _MOST_SPELLINGS:
+        return None
+    values = cells.unique()
+    names = [fold(class_name(value)) for value in values]
+    if any(name and name not in _ANSWERS for name in names):
+        return None
+    answers = cells.replace_strict(values, [_ANSWERS.get(name, "") for name in names])
+    is_yes, is_no = ((answers == answer).to_numpy() for answer in ("yes", "no"))
+    if not is_no.any():  # only the rows that it holds for were filled in
+        is_no = ~is_yes
+    return Flag(cells.name, named[0], is_yes, is_no, named[1])
+
+
+def _role_in_name(name: str) -> tuple[Role, bool] | None:
+    """With whether the name is sure to be a split's."""
+    found = _FLAG_NAME.fullmatch(compact(name))
+    if found is None:
+        return None
+    word, is_marked = found["word"], bool(found["before"] or found["after"])
+    if word in conventions.EVERYDAY_SPLIT_WORDS and not is_marked:
+        return None
+    is_sure = is_marked and (word not in conventions.EVERYDAY_SPLIT_WORDS or bool(found["after"]))
+    return _ROLE_OF_WORD[word], is_sure
 
 
 def propose_folds(columns: Sequence[Profile]) -> Iterator[Proposal[str]]:
@@ -105,10 +195,3 @@ def _all_match(column: Profile, pattern: str) -> bool:
 
 def _is_flag(column: Profile) -> bool:
     return column.has_few_values(3) and set(map(polarity, column.classes)) == {True, False}
-
-
-def _role_in(text: str) -> Role | None:
-    words = conventions.tokens(text)
-    found = [role for role, known in conventions.SPLIT_WORDS.items() if words & known]
-    # A "train_val" set was trained on.
-    return cast(Role, found[0]) if found else None

@@ -1,5 +1,6 @@
 """Why one case has several rows: models stacked under one another, or repeated measurements."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,11 +14,10 @@ from ...dataset.cells import SAMPLE_ROWS, fetch
 from ...dataset.grouping import Grouping
 from ...dataset.model import NO_CLASS
 from .. import conventions
-from ..conventions import MODEL_INITIALS, MODEL_WORDS, is_index_name, is_person_name, tokens
+from ..conventions import MODEL_INITIALS, MODEL_WORDS, is_person_name, tokens
 from ..limits import MOST_MODELS
 from ..profile import Profile
 from ..table import Table
-from . import interleaving
 from .end_to_end import is_irregular
 from .pairing import NEARLY_ALL, Pairing, agree, count, numbered
 
@@ -30,6 +30,11 @@ _FEWEST_PEOPLE = 5
 _COLUMNS_TO_LOOK_AT = 8
 _STRETCH = 1 << 17
 """Rows compared at once, since Polars may copy them."""
+_CHANCE = 0.001
+"""How often a property of the cases may show a sign by luck."""
+_DEVIATIONS = 3.1
+"""Of a normal variable, for that chance."""
+_FEWEST_DEGREES = 10
 
 
 def cluster_codes(ids: pl.Series) -> Ints:
@@ -129,12 +134,12 @@ class Repeats:
         words = set().union(*map(tokens, column.classes))
         if column.key not in conventions.EVERYDAY_MODEL_NAMES:
             return True
-        if words & (MODEL_WORDS | conventions.RIVAL_WORDS) or interleaving.take_turns(models):
+        if words & (MODEL_WORDS | conventions.RIVAL_WORDS) or _take_turns(models):
             return True
-        if not interleaving.have_like_sizes(models):
+        if not _have_like_sizes(models):
             return False
         verdicts = {
-            interleaving.share_evenly(models, numbered(self._cells(other.name), self.truth))
+            _share_evenly(models, numbered(self._cells(other.name), self.truth))
             for other in self.describing(column)[:_COLUMNS_TO_LOOK_AT]
         }
         # Where no column can tell, a `model` is likelier a classifier than a car.
@@ -172,7 +177,7 @@ class Repeats:
     @cached_property
     def repeating_ids(self) -> dict[str, Ints]:
         """Like `ids`, but with those that only number rows or name categories."""
-        names = {c.name for c in self.columns if is_index_name(c.name) or is_person_name(c.name)}
+        names = {c.name for c in self.columns if conventions.is_id_name(c.name)}
         columns = map(self._cells, sorted(names.union(self.given_ids)))
         return {
             cells.name: cluster_codes(cells)
@@ -303,3 +308,33 @@ def _are_all_different(cells: pl.Series) -> bool:
 def _rises(cells: pl.Series) -> bool:
     stretches = (cells.slice(at, _STRETCH + 1) for at in range(0, len(cells), _STRETCH))
     return cells.dtype.is_numeric() and all((one[1:] > one[:-1]).all() for one in stretches)
+
+
+def _take_turns(models: Ints) -> bool:
+    """Whether the value changes from row to row more often than by chance: a test of runs."""
+    rows, shares = len(models), np.bincount(models) / len(models)
+    squares, cubes = (shares**2).sum(), (shares**3).sum()
+    excess = np.count_nonzero(np.diff(models)) - rows * (1 - squares)
+    variance = rows * (squares - 2 * cubes + squares**2)
+    return bool(excess > 1 and excess**2 > _DEVIATIONS**2 * variance)
+
+
+def _have_like_sizes(models: Ints) -> bool:
+    sizes = np.bincount(models)
+    return bool(2 * sizes.min() >= sizes.max())
+
+
+def _share_evenly(models: Ints, kinds: Ints) -> bool | None:
+    """Whether each kind of case is dealt among the models more evenly than by chance.
+
+    `None` where there are too few kinds to tell.
+    """
+    degrees = (count(kinds) - 1) * (count(models) - 1)
+    if degrees < _FEWEST_DEGREES:
+        return None
+    cells = numbered(kinds, models)
+    margins = np.bincount(kinds)[kinds] * np.bincount(models)[models]
+    chi_square = len(cells) * ((np.bincount(cells)[cells] / margins).sum() - 1)
+    ratio = max(float(chi_square) / degrees, 1e-12)
+    # Chernoff's bound on the lower tail, which spares importing SciPy.
+    return ratio < 1 and degrees / 2 * (math.log(ratio) + 1 - ratio) < math.log(_CHANCE)

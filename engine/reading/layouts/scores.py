@@ -1,10 +1,19 @@
 """Which columns could hold a model's output, among ids, features and bookkeeping."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from .. import conventions
-from ..classes import Classes
-from ..conventions import SCORE_WORDS, is_prediction_name, is_score_name
+from ..classes import Classes, is_numeral, polarity
+from ..conventions import (
+    BOOKKEEPING,
+    MODEL_INITIALS,
+    MODEL_WORDS,
+    SCORE_WORDS,
+    is_prediction_name,
+    is_score_name,
+    tokens,
+)
 from ..options import ReadOptions
 from ..profile import Profile
 from ..schema import ModelColumns
@@ -16,10 +25,10 @@ from .proposal import Evidence, Proposal
 
 
 def as_given(
-    columns: Sequence[Profile], classes: Classes, choices: ReadOptions
+    columns: Sequence[Profile], classes: Classes, options: ReadOptions
 ) -> list[ModelColumns]:
     """The models in columns that a person said are scores, in that order."""
-    families = find_families(columns, classes, choices)
+    families = find_families(columns, classes, options)
     owner = {member.name: family for family in families for member in family.members.values()}
     models = (
         _of_family(owner[c.name]) if c.name in owner else ModelColumns(c.name, c.name)
@@ -29,7 +38,7 @@ def as_given(
 
 
 def propose_class_scores(
-    columns: Sequence[Profile], classes: Classes, choices: ReadOptions
+    columns: Sequence[Profile], classes: Classes, options: ReadOptions
 ) -> Iterator[Proposal[ModelColumns]]:
     """Sets of columns with a score for each class."""
     numeric = _numeric(columns)
@@ -37,11 +46,11 @@ def propose_class_scores(
     # One-hot features and labels add up to 1 just as probabilities do.
     families = [
         family
-        for family in find_families(numeric, classes, choices, bool(sure_scores(numeric, classes)))
+        for family in find_families(numeric, classes, options, bool(sure_scores(numeric, classes)))
         if any(member.is_fractional for member in family.members.values())
         or (family.is_named_as_scores and not has_plain_score)
     ]
-    if not choices.class_order and any(column.lists_classes for column in columns):
+    if not options.class_order and any(column.lists_classes for column in columns):
         check_not_top_two(families, classes)
     cooked = [f for f in families if not conventions.tokens(f.stem) & conventions.RAW_WORDS]
     for family in cooked or families:
@@ -132,3 +141,42 @@ def _is_surely_a_score(column: Profile) -> bool:
 def _of_family(family: Family) -> ModelColumns:
     columns = {name: column.name for name, column in family.members.items()}
     return ModelColumns(family.name, by_class=columns, is_by_position=family.is_by_position)
+
+
+def propose_votes(columns: Sequence[Profile], classes: Classes) -> Iterator[Proposal[str]]:
+    """Nothing, unless one of them at least is named for a model."""
+    holding = [column for column in columns if _holds_classes(column, classes)]
+    named = [column for column in holding if _is_named_for_a_model(column)]
+    if not named:
+        return
+    series = {_series(column.name) for column in named} - {None}
+    # A feature is often 0 or 1, or yes or no, but seldom cat or dog.
+    are_telling = not any(is_numeral(one) or polarity(one) is not None for one in classes.names)
+    for column in holding:
+        if column in named:
+            yield Proposal(column.name, Evidence.NAME)
+        elif are_telling or _series(column.name) in series:
+            yield Proposal(column.name, Evidence.HINT)
+        elif len(column.classes) == len(classes.names) > 2:
+            yield Proposal(column.name, Evidence.VALUES)
+
+
+def _holds_classes(column: Profile, classes: Classes) -> bool:
+    if column.is_index or column.key in BOOKKEEPING or tokens(column.name) & SCORE_WORDS:
+        return False
+    if not column.is_numeric:
+        return column.is_classlike and column.is_drawn_from(classes)
+    unknown = [name for name in column.classes if classes.place(name) is None]
+    # Among many classes one may never be true; beside two, a third number makes a count of votes.
+    return bool(column.classes) and len(unknown) <= len(classes.names) // 3
+
+
+def _is_named_for_a_model(column: Profile) -> bool:
+    is_numbered = re.match(r"(?i)(model|modelo|clf|classifier)[\W_]?([0-9]+|[a-z])$", column.name)
+    return bool(tokens(column.name) & MODEL_WORDS or column.key in MODEL_INITIALS or is_numbered)
+
+
+def _series(name: str) -> str | None:
+    """The `m` of `M1_SVM` and of `M2`."""
+    found = re.match(r"([^\W\d_]+)[\W_]?[0-9]", name)
+    return found[1].casefold() if found else None

@@ -23,7 +23,7 @@ def label_key(name: str) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class Block:
+class LabelBlock:
     name: str
     """A column or a list, or a pattern with a star for the label, such as `*_true`."""
     form: Form
@@ -51,7 +51,7 @@ class Block:
         return self.form in ("names", "mapping", "paired")
 
     @property
-    def names_to_say(self) -> tuple[str, ...]:
+    def option_names(self) -> tuple[str, ...]:
         """What a person would give as its scores or predictions."""
         if self.form == "columns" and not (self.is_sparse or self.is_by_position):
             return self.columns

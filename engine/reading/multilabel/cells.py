@@ -1,4 +1,4 @@
-"""From the cells of each form to a `Block`. Nothing here guesses what a column is for."""
+"""From the cells of each form to a `LabelBlock`. Nothing here guesses what a column is for."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
@@ -21,8 +21,8 @@ from ..conventions import NO_WORDS, YES_WORDS
 from ..parsed import ParsedTable
 from ..resolve import bad_rows
 from ..table import Table
-from .block import Block
-from .listed import Listed, item_name
+from .block import LabelBlock
+from .flatten import FlatLists, item_name
 
 _MINUS_ONE, _BAD = 2, 3
 """What a flag may be until its whole block is known, besides 1, 0 and `NO_CLASS`."""
@@ -82,7 +82,7 @@ def _not_flags(table: Table, rows: Mask, column: str) -> list[Omission]:
 
 def flag_columns(
     table: Table, name: str, columns: Mapping[str, str], blank_is_no: bool | None = None
-) -> Block:
+) -> LabelBlock:
     """Unless it is said, a blank is "no" where no cell says so in any other way."""
     limits.check_labels(len(columns), name)
     codes = [_codes(table.cells[column]) for column in columns.values()]
@@ -102,7 +102,7 @@ def flag_columns(
     for one in flags:
         blank &= one == NO_CLASS
     values = dict(zip(columns, flags, strict=True))
-    return Block(
+    return LabelBlock(
         name,
         "columns",
         tuple(columns.values()),
@@ -117,7 +117,7 @@ def flag_columns(
 
 def score_columns(
     parsed: ParsedTable, name: str, columns: Mapping[str, str], progress: Progress = silent
-) -> Block:
+) -> LabelBlock:
     limits.check_labels(len(columns), name)
     values, bad = {}, list[Omission]()
     blank, doing = np.ones(parsed.table.cells.height, bool), _("Reading the scores")
@@ -127,20 +127,20 @@ def score_columns(
         blank &= np.isnan(values[label])
         if len(bad) < _SIMILAR_OMISSIONS and parsed.text_among_numbers(column) is not None:
             bad += bad_rows.text_among_scores(parsed, column)
-    return Block(name, "columns", tuple(columns.values()), values, False, blank, tuple(bad))
+    return LabelBlock(name, "columns", tuple(columns.values()), values, False, blank, tuple(bad))
 
 
-def as_keys(block: Block) -> Block:
+def as_keys(block: LabelBlock) -> LabelBlock:
     """For columns that were the keys of a mapping, which need not have them all, or any."""
     return block if block.bad else replace(block, is_sparse=True, blank=np.zeros_like(block.blank))
 
 
-def _broken(table: Table, cells: Listed, column: str) -> list[Omission]:
+def _broken(table: Table, cells: FlatLists, column: str) -> list[Omission]:
     reason = _("“{column}” has something other than a whole list.", column=column)
     return list(bad_rows.omission(table, cells.is_broken, column, reason))
 
 
-def _rows_with(cells: Listed, items: Mask | None) -> Mask:
+def _rows_with(cells: FlatLists, items: Mask | None) -> Mask:
     rows = np.zeros(len(cells.lengths), bool)
     if items is not None and items.any():
         rows[cells.rows[items]] = True
@@ -156,11 +156,11 @@ def vectors(
     table: Table,
     name: str,
     columns: tuple[str, ...],
-    cells: Listed,
+    cells: FlatLists,
     labels: Sequence[str],
     is_hard: bool,
     numbers: Numbers = guess_numbers,
-) -> Block:
+) -> LabelBlock:
     """Lists with a place for each of `labels`."""
     limits.check_labels(len(labels), name)
     fits, notes = cells.lengths == len(labels), tuple[str, ...]()
@@ -186,13 +186,13 @@ def vectors(
         matrix[:, fits] = flat[fits[cells.rows]].reshape(-1, len(labels)).T
     blank = np.asarray((matrix == NO_CLASS if is_hard else np.isnan(matrix)).all(0))
     values = dict(zip(labels, matrix, strict=True))
-    return Block(
+    return LabelBlock(
         name, "vector", columns, values, is_hard, blank, tuple(bad), notes, is_by_position=True
     )
 
 
 def _placed(
-    cells: Listed, column: str, spell: Callable[[str], str], cell_bytes: int
+    cells: FlatLists, column: str, spell: Callable[[str], str], cell_bytes: int
 ) -> tuple[list[str], Ints]:
     """The labels that are named, and each item's place among them; past the end for none."""
     text = cells.items.cast(pl.String).fill_null("")
@@ -210,8 +210,8 @@ def _placed(
 
 
 def names(
-    table: Table, name: str, columns: tuple[str, ...], cells: Listed, spell: Callable[[str], str]
-) -> Block:
+    table: Table, name: str, columns: tuple[str, ...], cells: FlatLists, spell: Callable[[str], str]
+) -> LabelBlock:
     """Lists of the labels that apply, or mappings from labels to yes or no."""
     labels, places = _placed(cells, name, spell, 1)
     matrix = np.zeros((len(labels) + 1, len(cells.lengths)), np.int8)
@@ -226,7 +226,7 @@ def names(
     if cells.separator and ((cells.lengths == 0) & ~cells.is_blank).any():
         notes = (_("An empty cell in “{column}” is a row that has no labels.", column=name),)
     values = dict(zip(labels, matrix, strict=False))
-    return Block(
+    return LabelBlock(
         name, "names", columns, values, True, cells.is_blank, tuple(bad), notes,
         separator=cells.separator,
     )  # fmt: skip
@@ -236,10 +236,10 @@ def mapping(
     table: Table,
     name: str,
     columns: tuple[str, ...],
-    cells: Listed,
+    cells: FlatLists,
     spell: Callable[[str], str],
     numbers: Numbers = guess_numbers,
-) -> Block:
+) -> LabelBlock:
     """Names, each with its score. Those that a row leaves out are NaN."""
     labels, places = _placed(cells, name, spell, 8)
     matrix = np.full((len(labels) + 1, len(cells.lengths)), np.nan)
@@ -251,7 +251,7 @@ def mapping(
     matrix[:, is_junk] = np.nan
     bad = (*_broken(table, cells, columns[0]), *_text_among(table, is_junk, columns[0]))
     values = dict(zip(labels, matrix, strict=False))
-    return Block(
+    return LabelBlock(
         name, "mapping", columns, values, False, cells.is_blank | is_junk, bad, is_sparse=True
     )
 
@@ -260,18 +260,18 @@ def paired(
     table: Table,
     name: str,
     columns: tuple[str, ...],
-    scores: Listed,
+    scores: FlatLists,
     names_from: str,
-    named: Listed,
+    named: FlatLists,
     spell: Callable[[str], str],
     numbers: Numbers = guess_numbers,
-) -> Block:
+) -> LabelBlock:
     """A list of scores, for the labels that another list names."""
     differs = (scores.lengths != named.lengths) & ~scores.is_blank
     if differs.all() and len(differs) > 1:
         raise Problem(_unequal(name, names_from))
     usable = ~differs & ~scores.is_blank
-    cells = Listed(
+    cells = FlatLists(
         np.where(usable, named.lengths, 0),
         named.items.filter(pl.Series(usable[named.rows])),
         ~usable,

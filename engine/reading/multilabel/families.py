@@ -9,7 +9,7 @@ from .. import conventions
 from ..conventions import CLASS_WORDS, LABEL_NAMES, TAG_WORDS, TRUTH_WORDS
 from .block import label_key
 
-Family = dict[str, str]
+ColumnsByLabel = dict[str, str]
 """Each label's column."""
 
 BARE = "*"
@@ -36,9 +36,9 @@ def _cuts(name: str) -> tuple[list[int], list[int]]:
     return starts[: 2 * _MOST_CUTS], ends[-_MOST_CUTS:]
 
 
-def truth_families(names: Mapping[str, str]) -> dict[str, Family]:
+def truth_families(names: Mapping[str, str]) -> dict[str, ColumnsByLabel]:
     """By pattern. `names` has each column with the name that its own file gives it."""
-    found: dict[str, Family] = {}
+    found: dict[str, ColumnsByLabel] = {}
     for column, name in names.items():
         starts, ends = _cuts(name)
         for at in starts[1:]:
@@ -52,7 +52,7 @@ def truth_families(names: Mapping[str, str]) -> dict[str, Family]:
     return {pattern: family for pattern, family in found.items() if len(family) > 1}
 
 
-def matching(pattern: str, names: Mapping[str, str]) -> Family:
+def matching(pattern: str, names: Mapping[str, str]) -> ColumnsByLabel:
     """The columns that a person means by a name with a star in it."""
     before, _star, after = pattern.partition("*")
     shape = re.compile(f"{re.escape(before)}(.+){re.escape(after)}", re.IGNORECASE)
@@ -70,13 +70,13 @@ def _readings(name: str, labels: Mapping[str, str]) -> Iterator[tuple[str, str]]
 
 def output_families(
     columns: Iterable[str], labels: Mapping[str, str], is_fit: Callable[[str, str], bool]
-) -> dict[str, Family]:
+) -> dict[str, ColumnsByLabel]:
     """By pattern, in the table's order. `labels` has each under its name and its `label_key`.
 
     `severe_toxic_prob` has `toxic` in it too, so the largest families take their columns first.
     `is_fit` gets a label and a column.
     """
-    found: dict[str, Family] = {}
+    found: dict[str, ColumnsByLabel] = {}
     for column in columns:
         for pattern, label in _readings(column, labels):
             if is_fit(label, column):

@@ -1,4 +1,4 @@
-"""From a model's `Block` to its `Model`."""
+"""From a model's `LabelBlock` to its `Model`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,11 +14,11 @@ from ...metrics.scales import ScoreScale
 from ..resolve import bad_rows
 from ..scales import scaled
 from ..table import Table
-from .block import Block
+from .block import LabelBlock
 
 
 def model_of(
-    block: Block, name: str, labels: tuple[str, ...], scale: str | None
+    block: LabelBlock, name: str, labels: tuple[str, ...], scale: str | None
 ) -> tuple[Model, list[str]]:
     """With its notes. The labels do not compete, so the scores of each stay as they are."""
     notes = list(block.notes)
@@ -50,7 +50,7 @@ def is_signed(model: Model) -> bool:
     return model.scale not in (ScoreScale.PROBABILITY, ScoreScale.PERCENT)
 
 
-def completed(block: Block, labels: tuple[str, ...], lowest: float) -> dict[int, Floats]:
+def completed(block: LabelBlock, labels: tuple[str, ...], lowest: float) -> dict[int, Floats]:
     """Scores for every label, with `lowest` for those that are left out."""
     scores, unscored = block.scores(labels), np.where(block.blank, np.nan, lowest)
     if block.is_sparse:
@@ -58,7 +58,9 @@ def completed(block: Block, labels: tuple[str, ...], lowest: float) -> dict[int,
     return {place: scores.get(place, unscored) for place in range(len(labels))}
 
 
-def omissions(table: Table, truth: Block | None, outputs: tuple[Block, ...]) -> Iterator[Omission]:
+def omissions(
+    table: Table, truth: LabelBlock | None, outputs: list[LabelBlock]
+) -> Iterator[Omission]:
     if truth:
         yield from truth.bad
         reason = _("There are no true labels in “{column}”.", column=truth.name)
@@ -72,7 +74,7 @@ def omissions(table: Table, truth: Block | None, outputs: tuple[Block, ...]) -> 
         yield from bad_rows.omission(table, missing, first, reason)
 
 
-def unknown_note(truth: Block) -> Iterator[str]:
+def unknown_note(truth: LabelBlock) -> Iterator[str]:
     """Unlike a row with no labels at all, such a row still counts for the others."""
     partly = [
         label for label, flags in truth.values.items() if ((flags == NO_CLASS) & ~truth.blank).any()

@@ -6,24 +6,22 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from ...base import display
 from ...base.arrays import Floats, Mask
 from ...base.numerals import read_numbers
 from ...base.spelling import find_name
 from ...base.translation import _
 from ...dataset.dataset import Omission
 from ...dataset.model import NO_CLASS, Model
-from ..ambiguities import question
 from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..resolve import bad_rows
 from ..score_source import Column, ScoreSource
 from ..table import Table
 from . import cells, families
-from .block import Block
-from .listed import Listed, listed
+from .block import LabelBlock
+from .flatten import FlatLists, flatten
 from .models import completed
-from .survey import Speller, wholes
+from .profile import LabelSpeller, file_columns
 
 
 def locate(source: ScoreSource, table: Table, said: ReadOptions) -> dict[str, tuple[str, ...]]:
@@ -36,7 +34,7 @@ def locate(source: ScoreSource, table: Table, said: ReadOptions) -> dict[str, tu
     if source.label_form == "vector":
         names = [names[0].rpartition("[")[0]]
     names[: len(given)] = given[: len(names)]
-    known, found = wholes(table), {}
+    known, found = file_columns(table), {}
     for name in names:
         keys = families.matching(f"{name}.*", {one: one for one in known})
         if own := find_name(name, known):
@@ -57,11 +55,7 @@ def _by_label(
     elif len(given) == len(names):
         names = list(given)
     elif given:
-        text = _(
-            "This model reads {columns}. Name one column for each, in that order.",
-            columns=display.listing(names),
-        )
-        raise question(text, field)
+        raise source.ask_for_columns(field)
     found = (name if name in table.names else table.find(name, field) for name in names)
     return dict(zip(source.scored, found, strict=True))
 
@@ -74,7 +68,7 @@ def read_labels(
     is_own: Mask,
 ) -> tuple[Model, list[Omission]]:
     """The model on the rows that are its own, and what is wrong with any."""
-    block = _block(parsed, source, Speller(labels, keeps_case=False), said)
+    block = _block(parsed, source, LabelSpeller(labels, keeps_case=False), said)
     if source.scored and block.is_open:  # the names are places
         places = {str(at): label for at, label in enumerate(source.scored)}
         block = replace(block, values={places.get(k, k): v for k, v in block.values.items()})
@@ -94,7 +88,9 @@ def read_labels(
     return model.on_rows(own_rows), bad
 
 
-def _block(parsed: ParsedTable, source: ScoreSource, spell: Speller, said: ReadOptions) -> Block:
+def _block(
+    parsed: ParsedTable, source: ScoreSource, spell: LabelSpeller, said: ReadOptions
+) -> LabelBlock:
     table, found = parsed.table, locate(source, parsed.table, said)
     (name, columns), *others = found.items()
     if source.label_form == "columns":
@@ -107,8 +103,8 @@ def _block(parsed: ParsedTable, source: ScoreSource, spell: Speller, said: ReadO
     if source.label_form == "vector" and len(columns) == len(source.scored):
         return _of_columns(parsed, source, name, dict(zip(source.scored, columns, strict=True)))
 
-    def whole(own: tuple[str, ...], separator: str | None = None) -> Listed:
-        return listed([table.cells[column] for column in own], separator)
+    def whole(own: tuple[str, ...], separator: str | None = None) -> FlatLists:
+        return flatten([table.cells[column] for column in own], separator)
 
     numbers = partial(_numbers, source.columns[0])
     if source.label_form == "vector":
@@ -124,7 +120,7 @@ def _block(parsed: ParsedTable, source: ScoreSource, spell: Speller, said: ReadO
 
 def _of_columns(
     parsed: ParsedTable, source: ScoreSource, name: str, members: dict[str, str]
-) -> Block:
+) -> LabelBlock:
     if source.are_flags:
         return cells.flag_columns(parsed.table, name, members, source.blank_is_no)
     block = cells.score_columns(parsed, name, members)

@@ -16,11 +16,11 @@ from ..ambiguities import question
 from ..conventions import is_prediction_name, is_score_name
 from . import families
 from .block import Form, label_key
-from .families import BARE, Family
-from .listed import item_name
-from .survey import Survey
+from .families import BARE, ColumnsByLabel
+from .flatten import item_name
+from .profile import TableProfile
 
-Role = Literal["scores", "predictions"]
+OutputField = Literal["scores", "predictions"]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Output:
     name: str
     form: Form
     is_hard: bool
-    members: Family = field(default_factory=dict)
+    members: ColumnsByLabel = field(default_factory=dict)
     names_from: str | None = None
 
     @property
@@ -36,26 +36,30 @@ class Output:
         return _is_named(self.name) or _is_rival(self.name)
 
 
-def said_roles(survey: Survey) -> dict[str, Role]:
+def said_roles(profile: TableProfile) -> dict[str, OutputField]:
     """The columns and lists that a person named, one by one or with a star."""
-    whole_of = {column: name for name, columns in survey.wholes.items() for column in columns}
-    roles: dict[str, Role] = {}
-    role: Role
+    whole_of = {
+        column: name for name, columns in profile.file_columns.items() for column in columns
+    }
+    roles: dict[str, OutputField] = {}
+    role: OutputField
     for role in ("scores", "predictions"):
-        for name in getattr(survey.choices, role):
-            roles |= dict.fromkeys(_meant(survey, name, role, whole_of), role)
+        for name in getattr(profile.options, role):
+            roles |= dict.fromkeys(_meant(profile, name, role, whole_of), role)
     return roles
 
 
-def _meant(survey: Survey, name: str, role: Role, whole_of: dict[str, str]) -> Iterable[str]:
-    if name in survey.wholes or name in whole_of:
+def _meant(
+    profile: TableProfile, name: str, role: OutputField, whole_of: dict[str, str]
+) -> Iterable[str]:
+    if name in profile.file_columns or name in whole_of:
         return [whole_of.get(name, name)]
-    if found := find_name(name.removesuffix("[*]"), survey.wholes):
+    if found := find_name(name.removesuffix("[*]"), profile.file_columns):
         return [found]
-    names = {one: one for one in survey.wholes if not survey.is_joined(one)}
+    names = {one: one for one in profile.file_columns if not profile.is_joined(one)}
     if family := families.matching(name if "*" in name else f"{name}.*", names):
         return family.values()
-    column = survey.table.find(name, role)
+    column = profile.table.find(name, role)
     return [whole_of[column]] if column in whole_of else []
 
 
@@ -68,18 +72,20 @@ def _is_rival(pattern: str) -> bool:
     return bool(conventions.words(pattern) & conventions.RIVAL_WORDS)
 
 
-class Outputs:
+class OutputFinder:
     """`labels` are those of the truth; `taken` are its columns."""
 
-    def __init__(self, survey: Survey, labels: Iterable[str], own: Family, taken: set[str]) -> None:
-        self.survey, self.own, self.roles = survey, own, said_roles(survey)
+    def __init__(
+        self, profile: TableProfile, labels: Iterable[str], own: ColumnsByLabel, taken: set[str]
+    ) -> None:
+        self.profile, self.own, self.roles = profile, own, said_roles(profile)
         self.taken = taken
         self.labels = families.spellings(labels)
         self.label_count = len(set(self.labels.values()))
         self.free = [
             name
-            for name in self.roles or survey.wholes
-            if name not in taken and not survey.is_joined(name)
+            for name in self.roles or profile.file_columns
+            if name not in taken and not profile.is_joined(name)
         ]
 
     def find(self, is_open: bool) -> list[Output]:
@@ -89,17 +95,17 @@ class Outputs:
             return found
         likeliest = _likeliest(found)
         scored = [one for one in likeliest if not one.is_hard]
-        return likeliest if self.survey.choices.are_separate_models else scored or likeliest
+        return likeliest if self.profile.options.are_separate_models else scored or likeliest
 
     def aside(self, found: Sequence[Output]) -> list[Output]:
         """Hard predictions that were saved with the scores, and are not judged."""
         used = self.taken | _names_in(found)
-        rest = [name for name in self.survey.wholes if name not in used]
-        rest = [one for one in rest if is_prediction_name(one) and not self.survey.is_joined(one)]
+        rest = [name for name in self.profile.file_columns if name not in used]
+        rest = [one for one in rest if is_prediction_name(one) and not self.profile.is_joined(one)]
         return [one for one in self._among(rest, is_open=False) if one.is_hard]
 
     def _among(self, names: list[str], is_open: bool) -> list[Output]:
-        lists = [name for name in names if self.survey.is_list(name)]
+        lists = [name for name in names if self.profile.is_list(name)]
         in_lists = set(lists)
         flat = [name for name in names if name not in in_lists]
         found = list(self._families(flat, is_open))
@@ -108,7 +114,7 @@ class Outputs:
         return found
 
     def _families(self, columns: list[str], is_open: bool) -> Iterator[Output]:
-        survey, frame = self.survey, self.survey.table.cells
+        profile, frame = self.profile, self.profile.table.cells
         # One empty column of scores would leave no row with them all.
         columns = [one for one in columns if frame[one].count() or not is_score_name(one)]
         found = families.output_families(
@@ -122,31 +128,31 @@ class Outputs:
             elif not (self.roles or _is_named(pattern) or self._may_be_scores(pattern, family)):
                 continue
             said = self.roles.get(next(iter(family.values())))
-            flags = sum(map(survey.is_flag, list(family.values())[:50]))
+            flags = sum(map(profile.is_flag, list(family.values())[:50]))
             is_hard = flags > 0.9 * min(len(family), 50)
             if said:
                 is_hard = said == "predictions"
             elif is_hard and is_score_name(pattern) and not is_prediction_name(pattern):
-                is_hard = not survey.parsed.profiles[next(iter(family.values()))].is_numeric
+                is_hard = not profile.parsed.profiles[next(iter(family.values()))].is_numeric
             yield Output(pattern, "columns", is_hard, family)
 
-    def _may_be_scores(self, pattern: str, family: Family) -> bool:
+    def _may_be_scores(self, pattern: str, family: ColumnsByLabel) -> bool:
         """Under a model's own name, such as `bert_toxic`, or under the labels' alone."""
-        some = [self.survey.parsed.profiles[column] for column in list(family.values())[:50]]
+        some = [self.profile.parsed.profiles[column] for column in list(family.values())[:50]]
         if pattern == BARE:
-            has_truth_elsewhere = bool(self.survey.table.joined) or not self.own
+            has_truth_elsewhere = bool(self.profile.table.joined) or not self.own
             return has_truth_elsewhere or any(one.is_fractional for one in some)
         return _is_rival(pattern) or 2 * sum(one.is_share for one in some) > len(some)
 
     def _lists(self, lists: list[str], flat: list[str]) -> Iterator[Output]:
-        survey = self.survey
-        content = {name: survey.content(name) for name in lists}
-        namesakes = set(survey.table.renamed.values())
+        profile = self.profile
+        content = {name: profile.content(name) for name in lists}
+        namesakes = set(profile.table.renamed.values())
         for name in flat:
             is_offered = name in self.roles or is_prediction_name(name) or name in namesakes
-            if survey.parsed.profiles[name].is_fractional:
+            if profile.parsed.profiles[name].is_fractional:
                 continue
-            if (is_offered or survey.may_list(name)) and self._names_labels(name, is_offered):
+            if (is_offered or profile.may_list(name)) and self._names_labels(name, is_offered):
                 content[name] = "names"
         for name, kind in content.items():
             is_said = self.roles.get(name)
@@ -161,20 +167,20 @@ class Outputs:
                 if names_from or is_said or _is_named(name) or self._are_shares(name):
                     yield Output(name, "paired" if names_from else "vector", False, {}, names_from)
             elif kind == "names":
-                is_empty = survey.sample(name).items.is_empty()
+                is_empty = profile.sample(name).items.is_empty()
                 if is_said or (self._names_labels(name) and not is_empty) or _is_named(name):
                     yield Output(name, "names", True)
 
     def _names_labels(self, name: str, may_have_others: bool = True) -> bool:
-        items = self.survey.sample(name).items.unique(maintain_order=True).head(100)
+        items = self.profile.sample(name).items.unique(maintain_order=True).head(100)
         if items.is_empty():
-            return self.survey.is_list(name) or name in self.roles
+            return self.profile.is_list(name) or name in self.roles
         known = sum(label_key(item_name(item)) in self.labels for item in items)
         most = min(len(items), self.label_count) if may_have_others else len(items)
         return known >= most / 2 and known > 0
 
     def _are_shares(self, name: str) -> bool:
-        sample = self.survey.sample(name)
+        sample = self.profile.sample(name)
         if sample.numbers is None or sample.width != self.label_count:
             return False
         return not ((sample.numbers < 0) | (sample.numbers > 1)).any()
@@ -182,23 +188,23 @@ class Outputs:
     @cached_property
     def _lengths_of_names(self) -> dict[str, Ints]:
         """For each list that may name what a list of scores is for."""
-        survey, found = self.survey, {}
-        for name in survey.wholes:
-            if name in self.taken or survey.is_joined(name):
+        profile, found = self.profile, {}
+        for name in profile.file_columns:
+            if name in self.taken or profile.is_joined(name):
                 continue
-            if survey.is_list(name):
-                may_name = survey.content(name) == "names"
+            if profile.is_list(name):
+                may_name = profile.content(name) == "names"
             else:
-                may_name = is_prediction_name(name) and not survey.parsed.profiles[name].is_numeric
+                may_name = is_prediction_name(name) and not profile.parsed.profiles[name].is_numeric
             if may_name and self._names_labels(name):
-                found[name] = survey.whole(name).lengths
+                found[name] = profile.whole(name).lengths
         return found
 
     def _naming(self, scores: str) -> str | None:
         """The list that names what these scores are for, row by row."""
         if not self._lengths_of_names:
             return None
-        own, words = self.survey.whole(scores).lengths, conventions.words(scores)
+        own, words = self.profile.whole(scores).lengths, conventions.words(scores)
         found = [name for name, one in self._lengths_of_names.items() if np.mean(one == own) > 0.9]
         return max(found, key=lambda name: len(conventions.words(name) & words), default=None)
 
@@ -228,8 +234,8 @@ def _names_in(found: Sequence[Output]) -> set[str | None]:
     return {name for one in found for name in (one.name, one.names_from, *one.members.values())}
 
 
-def check_all_used(survey: Survey, found: Sequence[Output]) -> None:
-    used, roles = _names_in(found), said_roles(survey)
+def check_all_used(profile: TableProfile, found: Sequence[Output]) -> None:
+    used, roles = _names_in(found), said_roles(profile)
     if unused := [name for name in roles if name not in used]:
         text = _(
             "It is not clear which labels {columns} are for. Name a model's columns alike, with "

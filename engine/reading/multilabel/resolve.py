@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -11,50 +12,65 @@ from ...base.translation import _
 from .. import limits
 from ..ambiguities import Answer, Question, question
 from ..classes import Classes, is_numeral
-from ..resolve.draft import Draft
-from ..schema import ModelColumns
+from ..resolve import design
+from ..resolve.draft import Draft, match_names
+from ..resolve.repeats import find_repeats
+from ..schema import ModelColumns, Schema
 from . import cells, families
-from .block import Block
+from .block import LabelBlock
 from .families import BARE
-from .outputs import Output, Outputs, check_all_used, only
-from .survey import Speller, Survey
+from .outputs import Output, OutputFinder, check_all_used, only
+from .profile import LabelSpeller, TableProfile
 from .truth import Truth, find_truths, has_one_to_a_row
 
 
-def find_labels(draft: Draft, is_last_resort: bool = False) -> None:
-    """Settles `is_multilabel`; and if so the labels, the truth and the models."""
-    if draft.beside and draft.beside.is_multilabel:
-        draft.choices = replace(draft.choices, labels_per_row="several")
-    is_said = draft.choices.labels_per_row == "several"
-    draft.settle(is_multilabel=is_said)
-    try:
-        _Finder(draft, is_said, is_last_resort).find()
-    except Question:
-        draft.settle(is_multilabel=True)
-        raise
+def resolve_multilabel(draft: Draft, is_last_resort: bool = False) -> Schema | None:
+    """Return the table's schema if its rows have several labels, and otherwise `None`.
+
+    `is_last_resort` says that no column of true classes was found, so weaker evidence will do.
+    """
+    options, main_schema, run = draft.options, draft.main_schema, draft.run
+    if options.labels_per_row == "one" or options.negatives_file:
+        return None
+    if main_schema:
+        if not main_schema.is_multilabel:
+            return None
+        draft.options = replace(options, labels_per_row="several")
+    has_labels = run(lambda draft: _LabelResolver(draft, is_last_resort).resolve())
+    if has_labels and not draft.schema.classes:
+        return None
+    draft.update(is_multilabel=True)
+    draft.options = replace(options, label=None, scores=(), predictions=())
+    if run(match_names) and has_labels:
+        has_partitions = run(design.find_split) & run(design.find_folds)
+        run(design.check_weight)
+        has_partitions &= run(design.check_flags)
+        run(partial(find_repeats, has_partitions=has_partitions))
+    return draft.schema
 
 
-class _Finder:
-    def __init__(self, draft: Draft, is_said: bool, is_last_resort: bool) -> None:
+class _LabelResolver:
+    def __init__(self, draft: Draft, is_last_resort: bool) -> None:
         self.is_last_resort = is_last_resort
-        self.draft, self.is_said, self.choices = draft, is_said, draft.choices
-        self.table, self.survey = draft.table, Survey(draft.parsed, draft.choices)
-        self.known = draft.beside.classes if draft.beside else ()
-        self.spell = Speller(self.known, draft.choices.letter_case == "keep")
-        self.order = draft.choices.class_order
-        if not self.order and draft.beside:
-            self.order = draft.beside.label_order
+        self.draft, self.options = draft, draft.options
+        self.is_said = draft.options.labels_per_row == "several"
+        self.table, self.profile = draft.table, TableProfile(draft.parsed, draft.options)
+        self.known = draft.main_schema.classes if draft.main_schema else ()
+        self.spell = LabelSpeller(self.known, draft.options.letter_case == "keep")
+        self.order = draft.options.class_order
+        if not self.order and draft.main_schema:
+            self.order = draft.main_schema.label_order
         self.notes: list[str] = []
 
-    def find(self) -> None:
-        truths = find_truths(self.survey, self.is_last_resort)
+    def resolve(self) -> None:
+        truths = find_truths(self.profile, self.is_last_resort)
         if found := self._with_most_labels(truths):
             self._settle(*found)
-        elif self.known and self.is_said and not self.choices.label:
-            if not (outputs := Outputs(self.survey, self.known, {}, set()).find(False)):
+        elif self.known and self.is_said and not self.options.label:
+            if not (outputs := OutputFinder(self.profile, self.known, {}, set()).find(False)):
                 raise self._ask_for_scores()
             self._settle(None, outputs)
-        elif self.is_said or (self.choices.label and truths):
+        elif self.is_said or (self.options.label and truths):
             if any(one.name != BARE for one in truths if one.members or one.form != "columns"):
                 raise self._ask_for_scores()
             text = _(
@@ -64,7 +80,7 @@ class _Finder:
             )
             raise question(text, "label", "labels_file", Answer("labels_per_row", "one"))
 
-    def _with_most_labels(self, truths: Sequence[Truth]) -> tuple[Block, list[Output]] | None:
+    def _with_most_labels(self, truths: Sequence[Truth]) -> tuple[LabelBlock, list[Output]] | None:
         best, most = None, 0
         for truth in truths:
             # A label with a bare name needs two columns: its own, and its scores'.
@@ -81,35 +97,35 @@ class _Finder:
         )
         return question(text, "scores", "predictions")
 
-    def _with_outputs(self, truth: Truth) -> tuple[Block, list[Output]] | None:
+    def _with_outputs(self, truth: Truth) -> tuple[LabelBlock, list[Output]] | None:
         if truth.form == "columns":
             return self._in_columns(truth)
-        survey, columns = self.survey, self.survey.wholes[truth.name]
-        listed = survey.whole(truth.name, truth.separator)
+        profile, columns = self.profile, self.profile.file_columns[truth.name]
+        flatten = profile.whole(truth.name, truth.separator)
         if truth.form == "vector":
-            places = self._places(listed.width, truth.name)
-            block = cells.vectors(self.table, truth.name, columns, listed, places, True)
+            places = self._places(flatten.width, truth.name)
+            block = cells.vectors(self.table, truth.name, columns, flatten, places, True)
         else:
-            block = cells.names(self.table, truth.name, columns, listed, self.spell)
+            block = cells.names(self.table, truth.name, columns, flatten, self.spell)
             block = self._by_order(block)
-        finder = Outputs(survey, [*self.known, *block.values], {"": truth.name}, {truth.name})
+        finder = OutputFinder(profile, [*self.known, *block.values], {"": truth.name}, {truth.name})
         outputs = finder.find(block.is_open)
         if not outputs and truth.form == "vector":
             raise self._ask_for_scores()
-        is_sure = self.is_said or self.is_last_resort or self.choices.label or self.table.joined
+        is_sure = self.is_said or self.is_last_resort or self.options.label or self.table.joined
         if truth.may_be_a_feature and not (is_sure or any(one.is_named for one in outputs)):
             return None
         return (block, outputs) if outputs else None
 
-    def _in_columns(self, truth: Truth) -> tuple[Block, list[Output]] | None:
-        survey, members = self.survey, truth.members
+    def _in_columns(self, truth: Truth) -> tuple[LabelBlock, list[Output]] | None:
+        profile, members = self.profile, truth.members
         if self.known:
             members = {self.spell(label): column for label, column in members.items()}
         is_apart = truth.name != BARE or self.table.joined
-        taken = {one for one in members.values() if is_apart and survey.is_flag(one)}
+        taken = {one for one in members.values() if is_apart and profile.is_flag(one)}
         if is_apart and len(taken) < 2:
             return None
-        outputs = Outputs(survey, members, members, taken).find(False)
+        outputs = OutputFinder(profile, members, members, taken).find(False)
         if not is_apart:
             outputs = [one for one in outputs if one.members]
         named = {label for one in outputs for label in one.members}
@@ -117,7 +133,7 @@ class _Finder:
         kept = {
             label: column
             for label, column in members.items()
-            if (is_all or label in named) and survey.is_flag(column)
+            if (is_all or label in named) and profile.is_flag(column)
         }
         if self.known and not is_all:  # an added model may lack some
             kept |= {k: v for k, v in members.items() if k in self.known and v in taken}
@@ -125,7 +141,7 @@ class _Finder:
             return None
         if not any(self.table.cells[column].count() for column in kept.values()):
             return None
-        if not self.is_said and has_one_to_a_row(survey, kept) and self._add_up(outputs):
+        if not self.is_said and has_one_to_a_row(profile, kept) and self._add_up(outputs):
             return None
         block = cells.flag_columns(self.table, truth.name, kept)
         left = [v for k, v in members.items() if k not in kept and (k in named or v in taken)]
@@ -158,7 +174,7 @@ class _Finder:
             raise question(text, "class_order")
         return self.order
 
-    def _by_order(self, block: Block) -> Block:
+    def _by_order(self, block: LabelBlock) -> LabelBlock:
         """Lists of numbers name their labels by place."""
         places = {str(at): label for at, label in enumerate(self.order)}
         if not places or block.values.keys() <= set(self.order):
@@ -168,7 +184,7 @@ class _Finder:
         values = {places[at]: flags for at, flags in block.values.items()}
         return replace(block, values=values, is_by_position=True)
 
-    def _order_for(self, truth: Block | None, width: int, column: str) -> tuple[str, ...]:
+    def _order_for(self, truth: LabelBlock | None, width: int, column: str) -> tuple[str, ...]:
         """Which label each place of a model's lists is for."""
         labels = tuple(truth.values) if truth else self.known
         if truth and truth.form == "vector":
@@ -195,25 +211,25 @@ class _Finder:
         likely = [Answer("class_order", tuple(sorted(labels)))] if len(labels) == width else []
         raise question(text, *likely, "class_order")
 
-    def _read(self, output: Output, truth: Block | None) -> Block:
-        survey, table, name = self.survey, self.table, output.name
+    def _read(self, output: Output, truth: LabelBlock | None) -> LabelBlock:
+        profile, table, name = self.profile, self.table, output.name
         if output.form == "columns":
             members = {self.spell(label): column for label, column in output.members.items()}
             if output.is_hard:
                 return cells.flag_columns(table, name, members)
             block = cells.score_columns(self.draft.parsed, name, members, self.draft.progress)
             return cells.as_keys(block) if name.endswith(".*") and block.has_many_gaps else block
-        columns, separator = survey.wholes[name], truth.separator if truth else None
+        columns, separator = profile.file_columns[name], truth.separator if truth else None
         if output.form == "vector" and not output.is_hard and len(columns) > 1:
             places = self._order_for(truth, len(columns), name)
             if len(places) == len(columns):
                 members = dict(zip(places, columns, strict=True))
                 block = cells.score_columns(self.draft.parsed, name, members, self.draft.progress)
                 return replace(block, is_by_position=True)
-        listed = survey.whole(name, separator if output.form == "names" else None)
+        flatten = profile.whole(name, separator if output.form == "names" else None)
         if output.form == "vector":
-            places = self._order_for(truth, listed.width, name)
-            if len(places) != listed.width:
+            places = self._order_for(truth, flatten.width, name)
+            if len(places) != flatten.width:
                 assert truth
                 text = _(
                     "The lists in “{one}” and “{other}” differ in length.",
@@ -221,27 +237,21 @@ class _Finder:
                     other=name,
                 )
                 raise question(text, "predictions" if output.is_hard else "scores")
-            return cells.vectors(table, name, columns, listed, places, output.is_hard)
+            return cells.vectors(table, name, columns, flatten, places, output.is_hard)
         if output.form == "names":
-            return self._by_order(cells.names(table, name, columns, listed, self.spell))
+            return self._by_order(cells.names(table, name, columns, flatten, self.spell))
         if output.names_from is None:
-            return self._by_order(cells.mapping(table, name, columns, listed, self.spell))
-        named = survey.whole(output.names_from, separator)
-        block = cells.paired(table, name, columns, listed, output.names_from, named, self.spell)
+            return self._by_order(cells.mapping(table, name, columns, flatten, self.spell))
+        named = profile.whole(output.names_from, separator)
+        block = cells.paired(table, name, columns, flatten, output.names_from, named, self.spell)
         return self._by_order(block)
 
-    def _settle(self, truth: Block | None, outputs: list[Output]) -> None:
+    def _settle(self, truth: LabelBlock | None, outputs: list[Output]) -> None:
         draft = self.draft
-        draft.settle(is_multilabel=True, label=truth and truth.name, truth=truth)
+        draft.update(label=truth and truth.name, truth=truth)
         self.spell.learn(truth.values if truth else ())
-        check_all_used(self.survey, outputs)
-        if len(outputs) > limits.MOST_MODELS:
-            text = _(
-                "There are {count} models here, and the limit is {limit}.",
-                count=display.count(len(outputs)),
-                limit=limits.MOST_MODELS,
-            )
-            raise question(text, "scores")
+        check_all_used(self.profile, outputs)
+        limits.check_models(len(outputs))
         blocks = tuple(self._read(output, truth) for output in outputs)
         labels = {*self.known, *(truth.values if truth else ())}
         if truth is None or truth.is_open:
@@ -250,12 +260,13 @@ class _Finder:
         models: dict[str, ModelColumns] = {}
         for block in blocks:
             name = unused_name(families.model_name(block.name), models)
-            models[name] = ModelColumns(name, None if block.is_hard else block.columns[0])
+            models[name] = ModelColumns(
+                name, None if block.is_hard else block.columns[0], block=block
+            )
         aside = self._aside(truth, labels, outputs)
-        draft.settle(
-            other_predictions=aside,
+        draft.update(
+            unjudged=aside,
             classes=Classes.of(labels).names,
-            outputs=blocks,
             models=tuple(models.values()),
             notes=tuple(dict.fromkeys(self.notes)),
             label_order=self.order or self._implied_order(blocks),
@@ -267,10 +278,10 @@ class _Finder:
         self._settle_positive()
 
     def _aside(
-        self, truth: Block | None, labels: set[str], outputs: list[Output]
+        self, truth: LabelBlock | None, labels: set[str], outputs: list[Output]
     ) -> tuple[str, ...]:
         taken = {truth.name, *truth.columns} if truth else set()
-        found = Outputs(self.survey, labels, {}, taken).aside(outputs)
+        found = OutputFinder(self.profile, labels, {}, taken).aside(outputs)
         if found:
             note = _(
                 "The hard predictions in {columns} are not judged. To judge them too, name them "
@@ -279,14 +290,14 @@ class _Finder:
             )
             self.notes.append(note)
         names = (name for one in found for name in one.members.values() or [one.name])
-        return tuple(column for name in names for column in self.survey.wholes[name])
+        return tuple(column for name in names for column in self.profile.file_columns[name])
 
-    def _implied_order(self, blocks: Sequence[Block]) -> tuple[str, ...]:
+    def _implied_order(self, blocks: Sequence[LabelBlock]) -> tuple[str, ...]:
         order = next((tuple(one.values) for one in blocks if one.is_by_position), ())
         return () if all(map(is_numeral, order)) else order
 
     def _settle_positive(self) -> None:
-        said, labels = self.choices.positive, self.draft.schema.classes
+        said, labels = self.options.positive, self.draft.schema.classes
         if said is None:
             return
         if (found := find_name(said, labels)) is None:
@@ -296,4 +307,4 @@ class _Finder:
                 labels=display.listing(labels, 30),
             )
             raise question(text, "positive")
-        self.draft.settle(positive=found)
+        self.draft.update(positive=found)

@@ -14,16 +14,16 @@ from ..ambiguities import Answer, question
 from ..conventions import LABEL_NAMES, OUTCOME_NAMES, TAG_WORDS, TRUTH_WORDS
 from ..table import Table
 from . import families
-from .families import BARE, Family
-from .listed import SEPARATORS, separator_in
-from .survey import Survey, wholes
+from .families import BARE, ColumnsByLabel
+from .flatten import SEPARATORS, separator_in
+from .profile import TableProfile, file_columns
 
 
 @dataclass(frozen=True)
 class Truth:
     name: str
     form: Literal["columns", "vector", "names"]
-    members: Family = field(default_factory=dict)
+    members: ColumnsByLabel = field(default_factory=dict)
     separator: str | None = None
 
     @property
@@ -32,64 +32,64 @@ class Truth:
         return conventions.words(self.name) <= TAG_WORDS | {"is", "has", "class", "category"}
 
 
-def find_truths(survey: Survey, is_last_resort: bool) -> list[Truth]:
+def find_truths(profile: TableProfile, is_last_resort: bool) -> list[Truth]:
     """The likeliest first. Names that say nothing count only as a last resort."""
-    said = survey.choices
+    said = profile.options
     is_said = said.labels_per_row == "several"
     own = {
-        name: survey.own_name(name)
-        for name in survey.wholes
-        if survey.is_joined(name) or not survey.table.joined
+        name: profile.own_name(name)
+        for name in profile.file_columns
+        if profile.is_joined(name) or not profile.table.joined
     }
     if said.label:
-        return _as_said(survey, said.label, own, is_said)
+        return _as_said(profile, said.label, own, is_said)
     named = [name for name, text in own.items() if _may_be_truth(text)]
-    named = [one for one in named if families.names_truth(own[one]) or survey.may_list(one)]
-    lists = [one for name in named if (one := _listed(survey, name, is_said))]
+    named = [one for one in named if families.names_truth(own[one]) or profile.may_list(one)]
+    lists = [one for name in named if (one := _listed(profile, name, is_said))]
     # Only where it was said can a column that never lists two labels be such a list.
-    lone = [one for one in lists if not (one.separator or survey.is_list(one.name))]
-    lists = [one for one in lists if one.separator or survey.is_list(one.name)]
+    lone = [one for one in lists if not (one.separator or profile.is_list(one.name))]
+    lists = [one for one in lists if one.separator or profile.is_list(one.name)]
     in_lists = {one.name for one in lists}
     has_lone_label = any(_is_lone_label(own[one]) for one in own if one not in in_lists)
     if has_lone_label and not (is_said or is_last_resort):
         return []
     if lists:
         return [_plainest(lists)]
-    if survey.parsed.one_hot and not is_said:
+    if profile.parsed.one_hot and not is_said:
         return []
-    flat = {name: text for name, text in own.items() if len(survey.wholes[name]) == 1}
+    flat = {name: text for name, text in own.items() if len(profile.file_columns[name]) == 1}
     found = families.truth_families(flat)
     patterns = sorted(found, key=lambda one: (-len(one), one))
     truths = [Truth(one, "columns", found[one]) for one in patterns]
-    if not (is_said or is_last_resort or survey.table.joined):
+    if not (is_said or is_last_resort or profile.table.joined):
         truths = [one for one in truths if not one.may_be_a_feature]
     else:
-        if survey.table.joined and len(own) == 1:
-            return list(filter(None, [_listed(survey, next(iter(own)), is_said)]))
+        if profile.table.joined and len(own) == 1:
+            return list(filter(None, [_listed(profile, next(iter(own)), is_said)]))
         truths.append(Truth(BARE, "columns", {text: name for name, text in flat.items()}))
-    by_subject = _by_subject(survey, own, is_said)
-    truths += (one for one in by_subject if is_said or is_last_resort or survey.is_list(one.name))
+    by_subject = _by_subject(profile, own, is_said)
+    truths += (one for one in by_subject if is_said or is_last_resort or profile.is_list(one.name))
     truths += (one for one in lone if families.names_truth(own[one.name]))
     return truths
 
 
 def spread_truths(table: Table) -> list[str]:
     """Names for several columns at once, to offer as the truth."""
-    found = wholes(table)
+    found = file_columns(table)
     flat = {name: name for name, columns in found.items() if len(columns) == 1}
     lists = [name for name in found if name not in flat and _may_be_truth(name)]
     return [*families.truth_families(flat), *lists]
 
 
-def _as_said(survey: Survey, label: str, own: dict[str, str], is_said: bool) -> list[Truth]:
+def _as_said(profile: TableProfile, label: str, own: dict[str, str], is_said: bool) -> list[Truth]:
     label = label.removesuffix("[*]")
-    if "*" in label and label not in survey.wholes:
-        if survey.parsed.one_hot and not is_said:
+    if "*" in label and label not in profile.file_columns:
+        if profile.parsed.one_hot and not is_said:
             return []
         return [Truth(label, "columns", families.matching(label, own))]
     theirs = {text: name for name, text in own.items()}
-    name = theirs.get(find_name(label, theirs) or "") or find_name(label, survey.wholes)
-    found = _listed(survey, name, is_said) if name else None
+    name = theirs.get(find_name(label, theirs) or "") or find_name(label, profile.file_columns)
+    found = _listed(profile, name, is_said) if name else None
     return [found] if found else []
 
 
@@ -105,32 +105,32 @@ def _may_be_truth(name: str) -> bool:
     return families.names_truth(name) or (len(words) == 2 and bool(words & TRUTH_WORDS))
 
 
-def _listed(survey: Survey, name: str, is_said: bool) -> Truth | None:
-    if survey.is_list(name):
-        content, sample = survey.content(name), survey.sample(name)
+def _listed(profile: TableProfile, name: str, is_said: bool) -> Truth | None:
+    if profile.is_list(name):
+        content, sample = profile.content(name), profile.sample(name)
         if content == "flags":
-            is_one_hot = survey.parsed.one_hot and survey.wholes[name][0] in (
-                survey.parsed.one_hot.columns
+            is_one_hot = profile.parsed.one_hot and profile.file_columns[name][0] in (
+                profile.parsed.one_hot.columns
             )
             return None if is_one_hot and not is_said else Truth(name, "vector")
         is_lone = (sample.lengths[~sample.is_blank] == 1).all()
         if content in ("names", "mapping") and (is_said or not is_lone):
             return Truth(name, "names")
         return None
-    cells = survey.cells(name)
+    cells = profile.cells(name)
     if is_said:
-        if survey.parsed.profiles[name].is_fractional and not separator_in(cells):
+        if profile.parsed.profiles[name].is_fractional and not separator_in(cells):
             return None
-        spaced = " " if separator_in(cells, " ") and survey.sample(name, " ").recombines else None
-        return Truth(name, "names", separator=separator_in(survey.table.cells[name]) or spaced)
-    is_plural = bool(conventions.words(survey.own_name(name)) & (TAG_WORDS | {"labels"}))
+        spaced = " " if separator_in(cells, " ") and profile.sample(name, " ").recombines else None
+        return Truth(name, "names", separator=separator_in(profile.table.cells[name]) or spaced)
+    is_plural = bool(conventions.words(profile.own_name(name)) & (TAG_WORDS | {"labels"}))
     separator = separator_in(cells, SEPARATORS if is_plural else SEPARATORS[:2])
-    if separator is None or not survey.sample(name, separator).recombines:
+    if separator is None or not profile.sample(name, separator).recombines:
         return None
-    if survey.sample(name, separator).repeats or survey.parsed.profiles[name].is_fractional:
+    if profile.sample(name, separator).repeats or profile.parsed.profiles[name].is_fractional:
         return None
     # With a score of its own, `cat|dog` is a class.
-    is_scored = any(separator in column for column in survey.table.columns)
+    is_scored = any(separator in column for column in profile.table.columns)
     return None if is_scored else Truth(name, "names", separator=separator)
 
 
@@ -149,16 +149,16 @@ def _plainest(lists: list[Truth]) -> Truth:
     return next(one for one in lists if one.name == best[0])
 
 
-def _by_subject(survey: Survey, own: dict[str, str], is_said: bool) -> Iterator[Truth]:
+def _by_subject(profile: TableProfile, own: dict[str, str], is_said: bool) -> Iterator[Truth]:
     """`diagnoses`, beside `predicted_diagnoses`."""
-    outputs = (name for name in survey.wholes if conventions.is_prediction_name(name))
+    outputs = (name for name in profile.file_columns if conventions.is_prediction_name(name))
     subjects = {frozenset(conventions.words(one) - conventions.OUTPUT_WORDS) for one in outputs}
     for name, text in own.items() if subjects else ():
         is_subject = frozenset(conventions.words(text)) in subjects
-        if is_subject and (truth := _listed(survey, name, is_said and not survey.is_flag(name))):
+        if is_subject and (truth := _listed(profile, name, is_said and not profile.is_flag(name))):
             yield truth
 
 
-def has_one_to_a_row(survey: Survey, members: Family) -> bool:
-    ones = sum(survey.parsed.profiles[column].numbers == 1 for column in members.values())
+def has_one_to_a_row(profile: TableProfile, members: ColumnsByLabel) -> bool:
+    ones = sum(profile.parsed.profiles[column].numbers == 1 for column in members.values())
     return bool(np.max(ones) == 1 and np.mean(ones) > 0.9)

@@ -1,7 +1,5 @@
 """Rows that lack something. A missing value goes unasked, but a bad one only on request."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import polars as pl
 
@@ -15,25 +13,31 @@ from ..parsed import ParsedTable
 from ..table import Table
 
 
-def omission(table: Table, rows: Mask | None, column: str, reason: str) -> Iterator[Omission]:
-    """One, or none if there are no such rows."""
-    if rows is not None and rows.any():
-        cells = table.cells[column].filter(pl.Series(rows))
-        yield Omission(reason, table.lines[rows], cells, column)
+def omission(table: Table, rows: Mask | None, column: str, reason: str) -> list[Omission]:
+    """Return one `Omission` for those rows, or none if there are no such rows."""
+    if rows is None or not rows.any():
+        return []
+    return [
+        Omission(reason, table.lines[rows], table.cells[column].filter(pl.Series(rows)), column)
+    ]
 
 
-def text_among_scores(parsed: ParsedTable, column: str) -> Iterator[Omission]:
+def text_among_scores(parsed: ParsedTable, column: str) -> list[Omission]:
+    return text_on_rows(parsed.table, parsed.text_among_numbers(column), column)
+
+
+def text_on_rows(table: Table, rows: Mask | None, column: str) -> list[Omission]:
     reason = _("There is text among the scores in “{column}”.", column=column)
-    return omission(parsed.table, parsed.text_among_numbers(column), column, reason)
+    return omission(table, rows, column, reason)
 
 
-def missing_scores(parsed: ParsedTable, column: str) -> Iterator[Omission]:
+def missing_scores(parsed: ParsedTable, column: str) -> list[Omission]:
     missing, text = np.isnan(parsed.numbers(column)), parsed.text_among_numbers(column)
     reason = _("There is no score in “{column}”.", column=column)
     return omission(parsed.table, missing if text is None else missing & ~text, column, reason)
 
 
-def bad_weights(parsed: ParsedTable, column: str) -> Iterator[Omission]:
+def bad_weights(parsed: ParsedTable, column: str) -> list[Omission]:
     reason = _("The weight in “{column}” is missing, negative or not a number.", column=column)
     return omission(parsed.table, parsed.unusable_weights(column), column, reason)
 

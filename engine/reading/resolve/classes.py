@@ -1,9 +1,13 @@
-"""Which classes there are, which names mean that none was given, and which class is positive."""
+"""The steps that find the classes, the names that mean a missing class, and the positive class."""
 
 from collections.abc import Collection, Sequence
+from functools import reduce
+
+import numpy as np
 
 from ...base import display
 from ...base.arrays import Mask
+from ...base.errors import Problem
 from ...base.spelling import GAP_OR_CLASS, fold
 from ...base.translation import _
 from .. import conventions
@@ -11,44 +15,96 @@ from ..ambiguities import SKIP_BAD_ROWS, Answer, Question, question
 from ..classes import ClassColumn, Classes, class_name, is_numeral, polarity
 from ..options import ReadOptions
 from ..schema import ModelColumns
+from .draft import Draft
+from .predictions import with_meanings, with_signs
 
 _IGNORED = "-100"
 
 
-def likely_classes(label: ClassColumn, choices: ReadOptions) -> Classes:
+def likely_classes(label: ClassColumn, options: ReadOptions) -> Classes:
     """Enough to recognise columns by, before any question about the classes is asked."""
-    names = [n for n in label.names if choices.keep_na or n.lower() not in GAP_OR_CLASS]
-    if not _keeps_minus_100(choices) and len(set(names) - {""}) > 1:
+    names = [n for n in label.names if options.keep_na or n.lower() not in GAP_OR_CLASS]
+    if not _keeps_minus_100(options) and len(set(names) - {""}) > 1:
         names = [name for name in names if name != _IGNORED]
     merged = {fold(name): name for name in names if name}
     if len(merged) == 1:
-        return Classes.of((*merged.values(), _counterpart(max(names), choices.positive)))
-    is_exact = len(merged) > 2 and choices.letter_case != "merge"
+        return Classes.of((*merged.values(), _counterpart(max(names), options.positive)))
+    is_exact = len(merged) > 2 and options.letter_case != "merge"
     return Classes.of(names if is_exact else merged.values())
 
 
-def settle_gaps(
+def find_classes(draft: Draft) -> None:
+    parsed, models = draft.parsed, draft.schema.models
+    scored = {name for model in models for name in model.by_class}
+    predicted = [parsed.classes(model.prediction) for model in models if model.prediction]
+    names: set[str] = set()
+    draft.update(gaps=frozenset({""}))
+    if draft.schema.label:
+        label = parsed.classes(draft.schema.label)
+        draft.update(gaps=_gaps(label, predicted, scored, draft.options))
+    usable = _usable_rows(draft)
+    if draft.schema.label:
+        names = _true_classes(label, usable, scored, draft.options)
+    true = draft.among_known(names)
+    names = set(true.names)
+    resolved = []
+    for model in models:
+        if not model.scores:
+            model, others = with_meanings(draft, with_signs(draft, model, true), usable, true)
+            names |= others
+        resolved.append(model)
+    draft.update(models=tuple(resolved))
+    names |= {name for name in scored if true.place(name, bool(draft.main_schema)) is None}
+    draft.update(classes=_at_least_two(names, draft.options.positive).names)
+
+
+def _usable_rows(draft: Draft) -> Mask | None:
+    """Those with a label, a weight and some model's answer; `None` for all."""
+    parsed, schema = draft.parsed, draft.schema
+
+    def unanswered(model: ModelColumns) -> Mask:
+        if model.prediction and not model.scores:
+            return parsed.classes(model.prediction).rows_of(schema.gaps)
+        return reduce(np.logical_or, (np.isnan(parsed.numbers(c)) for c in model.scores))
+
+    combine = np.logical_or if draft.options.shared_rows else np.logical_and
+    unusable = reduce(combine, map(unanswered, schema.models))
+    if schema.label:
+        unusable = unusable | parsed.classes(schema.label).rows_of(schema.gaps)
+    if schema.weight:
+        unusable = unusable | parsed.unusable_weights(schema.weight)
+    if unusable.all():
+        raise Problem(
+            _(
+                "{name} has no rows left to use: none has both a label and a usable score.",
+                name=draft.table.name,
+            )
+        )
+    return ~unusable if unusable.any() else None
+
+
+def _gaps(
     label: ClassColumn,
     predicted: Sequence[ClassColumn],
     scored: Collection[str],
-    choices: ReadOptions,
+    options: ReadOptions,
 ) -> frozenset[str]:
     """The names that mean "no class given". `scored` are the classes with a score column."""
-    if choices.keep_na:
+    if options.keep_na:
         return frozenset({""})
     doubtful = {n for c in (label, *predicted) for n in c.names if n.lower() in GAP_OR_CLASS}
     if doubtful and set(label.names) <= doubtful | {""}:  # leaving them out would leave no rows
         text = _("“{column}” holds only “{name}”.", column=label.column, name=min(doubtful))
         raise question(text, "label", Answer("keep_na", True))
-    if doubtful and not choices.skip_bad_rows and not _are_plainly_gaps(doubtful, label, predicted):
+    if doubtful and not options.skip_bad_rows and not _are_plainly_gaps(doubtful, label, predicted):
         raise _ask_about_gap(min(doubtful))
     unscored = set(label.names) - {*scored, ""}
     marks = unscored if scored and unscored <= conventions.UNLABELLED else set()
-    is_answered = marks == {_IGNORED} and choices.minus_100 == "gap"
-    if marks and not choices.skip_bad_rows and not is_answered:
+    is_answered = marks == {_IGNORED} and options.minus_100 == "gap"
+    if marks and not options.skip_bad_rows and not is_answered:
         raise _ask_about_gap(min(marks))
-    if _IGNORED in label.names and not scored and not _keeps_minus_100(choices):
-        if choices.minus_100 is None and not choices.skip_bad_rows:
+    if _IGNORED in label.names and not scored and not _keeps_minus_100(options):
+        if options.minus_100 is None and not options.skip_bad_rows:
             text = _(
                 "-100 in “{column}” may mark rows to ignore, as in PyTorch, or be a class.",
                 column=label.column,
@@ -58,8 +114,8 @@ def settle_gaps(
     return frozenset(doubtful | marks | {""})
 
 
-def _keeps_minus_100(choices: ReadOptions) -> bool:
-    return choices.keep_na or choices.minus_100 == "class"
+def _keeps_minus_100(options: ReadOptions) -> bool:
+    return options.keep_na or options.minus_100 == "class"
 
 
 def _are_plainly_gaps(
@@ -79,8 +135,8 @@ def _ask_about_gap(name: str) -> Question:
     return question(text, Answer("keep_na", True), SKIP_BAD_ROWS)
 
 
-def true_classes(
-    label: ClassColumn, rows: Mask | None, scored: Collection[str], choices: ReadOptions
+def _true_classes(
+    label: ClassColumn, rows: Mask | None, scored: Collection[str], options: ReadOptions
 ) -> set[str]:
     """The label's names on these rows, less those that only spell another differently."""
     names = set(label.present(rows))
@@ -91,10 +147,10 @@ def true_classes(
     for name in sorted(names):
         spellings.setdefault(str(polarity(name)) if is_yes_or_no else fold(name), []).append(name)
     clash = next((same for same in spellings.values() if len(same) > 1), None)
-    if clash is None or choices.letter_case == "keep":
+    if clash is None or options.letter_case == "keep":
         return names
     is_binary = len(spellings) == 2 or all(polarity(name) is not None for name in names)
-    if not is_binary and choices.letter_case is None:
+    if not is_binary and options.letter_case is None:
         text = _(
             "“{one}” and “{other}” in “{column}” may be one class or two.",
             one=clash[0],
@@ -106,53 +162,7 @@ def true_classes(
     return {max(same, key=tally.__getitem__) for same in spellings.values()}
 
 
-def only_predicted(column: ClassColumn, given: set[str], true: Classes) -> set[str]:
-    """Those of the names `given` in a column of predictions that are never true."""
-    spelt_out = {true.place(name, by_meaning=False) for name in given}
-    new = {name for name in given if true.place(name) is None}
-    # Beside a 0 of its own, -1 is a third answer rather than another word for 0.
-    if "-1" in given and "-1" not in true.names and {0, 1} <= spelt_out:
-        new.add("-1")
-    blanks = {
-        "column": column.column,
-        "predicted": display.listing(sorted(given), 4),
-        "true": display.listing(true.names, 4),
-    }
-    if len(true.names) < 2 or not given:
-        return new
-    if _is_off_by_one(true.names, given) and len(column.codes) > 5 * len(true.names):
-        text = _(
-            "The predictions in “{column}” ({predicted}) are numbered unlike the labels ({true}). "
-            "Give both the same names, or pick other columns.",
-            **blanks,
-        )
-        raise question(text, "predictions", "label")
-    if new == given:
-        text = _(
-            "The predictions in “{column}” ({predicted}) share no class with the labels ({true}). "
-            "Give both the same names, or pick other columns.",
-            **blanks,
-        )
-        raise question(text, "predictions", "label")
-    return new
-
-
-def third_outcome_note(column: str, names: Collection[str]) -> str:
-    return _(
-        "“{column}” has a third outcome ({names}). It is kept, and counts as negative where one "
-        "class is judged against the rest. It can be left out instead, as an abstention.",
-        column=column,
-        names=display.listing(sorted(names), 4),
-    )
-
-
-def _is_off_by_one(true: Collection[str], predicted: Collection[str]) -> bool:
-    """As when R's factor codes, from 1, meet predictions numbered from 0."""
-    pairs = {frozenset(true), frozenset(predicted)}
-    return pairs == {frozenset(map(str, range(first, first + len(true)))) for first in (0, 1)}
-
-
-def at_least_two(names: set[str], positive: str | None) -> Classes:
+def _at_least_two(names: set[str], positive: str | None) -> Classes:
     return Classes.of(names if len(names) != 1 else {*names, _counterpart(min(names), positive)})
 
 
@@ -164,16 +174,25 @@ def _counterpart(name: str, positive: str | None) -> str:
     return next((b if a == fold(name) else a for a, b in pairs), f"not {name}")
 
 
-def settle_positive(
-    classes: Classes, label: str | None, has_lone_score: bool, choices: ReadOptions
+def find_positive(draft: Draft) -> None:
+    schema = draft.schema
+    has_lone_score = any(model.score and not model.is_confidence for model in schema.models)
+    positive = _positive(draft.classes, schema.label, has_lone_score, draft.options)
+    draft.update(positive=positive)
+    if positive and len(schema.models) == 1:
+        _check_score_is_for(positive, draft.classes, schema.models[0])
+
+
+def _positive(
+    classes: Classes, label: str | None, has_lone_score: bool, options: ReadOptions
 ) -> str | None:
     """`None` where there are many classes, and every model can choose among them."""
     names, listed = classes.names, display.listing(classes.names)
-    if choices.positive is not None:
-        place = classes.place(class_name(choices.positive))
+    if options.positive is not None:
+        place = classes.place(class_name(options.positive))
         if place is None:
             text = _(
-                "There is no class “{name}”, only {classes}.", name=choices.positive, classes=listed
+                "There is no class “{name}”, only {classes}.", name=options.positive, classes=listed
             )
             raise question(text, "positive")
         return names[place]
@@ -194,7 +213,7 @@ def settle_positive(
     raise question(text, "positive", "label")
 
 
-def check_score_is_for(positive: str, classes: Classes, model: ModelColumns) -> None:
+def _check_score_is_for(positive: str, classes: Classes, model: ModelColumns) -> None:
     """`prob_no` alone beside the labels yes and no would give the AUC's mirror image."""
     if model.about is None or classes.place(model.about) == classes.place(positive):
         return

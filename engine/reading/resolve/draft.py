@@ -4,14 +4,18 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
+from ...base.arrays import Ints
 from ...base.progress import Progress
+from ...base.translation import _
 from ...dataset.dataset import Omission
-from ..ambiguities import Ambiguity, Question
+from ..ambiguities import Ambiguity, Question, question
 from ..classes import Classes
-from ..options import ReadOptions
+from ..conventions import PART_COLUMN
+from ..options import SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..parsed import ParsedTable
 from ..profile import Profile
 from ..schema import Schema
+from ..table import Table
 from . import bad_rows
 
 
@@ -19,27 +23,39 @@ class Draft:
     """Each step of resolving adds to its `schema`, or raises a `Question`."""
 
     def __init__(
-        self, parsed: ParsedTable, choices: ReadOptions, progress: Progress, beside: Schema | None
+        self,
+        parsed: ParsedTable,
+        options: ReadOptions,
+        progress: Progress,
+        main_schema: Schema | None,
     ) -> None:
         self.parsed, self.table = parsed, parsed.table
-        self.choices, self.progress, self.beside = choices, progress, beside
+        self.options, self.progress, self.main_schema = options, progress, main_schema
         self.schema = Schema()
-        parsed.ranks_limits = choices.limits != "text"
+        self.ask_to_skip(self.table.malformed)
 
-    def settle(self, **found: Any) -> None:
+    @property
+    def classes(self) -> Classes:
+        return Classes(self.schema.classes)
+
+    def true_classes(self, label: str) -> Ints:
+        """Return each row's index among the classes, or `NO_CLASS`."""
+        return self.parsed.classes(label).recoded(self.classes, self.schema.gaps)
+
+    def update(self, **found: Any) -> None:
         self.schema = replace(self.schema, **found)
 
-    def ambiguity(self, *ambiguities: Ambiguity) -> None:
-        self.settle(ambiguities=(*self.schema.ambiguities, *ambiguities))
+    def add_ambiguities(self, *ambiguities: Ambiguity) -> None:
+        self.update(ambiguities=(*self.schema.ambiguities, *ambiguities))
 
     def ask_to_skip(self, omissions: Iterable[Omission]) -> None:
-        if not self.choices.skip_bad_rows:
-            self.ambiguity(*(bad_rows.ask_to_skip(one, self.table) for one in omissions))
+        if not self.options.skip_bad_rows:
+            self.add_ambiguities(*(bad_rows.ask_to_skip(one, self.table) for one in omissions))
 
-    def free(self) -> list[Profile]:
+    def free_columns(self) -> list[Profile]:
         """The columns that have no role yet."""
         schema = self.schema
-        taken = self.choices.columns | {schema.label, schema.weight, *self.table.uncalculated}
+        taken = self.options.columns | {schema.label, schema.weight, *self.table.uncalculated}
         taken |= {one.column for one in (schema.folds, schema.split and schema.split.groups) if one}
         taken |= {name for model in schema.models for name in model.scores}
         taken |= schema.block_columns
@@ -50,14 +66,44 @@ class Draft:
 
     def among_known(self, names: set[str]) -> Classes:
         """The other table's classes as it spells them, and any others of these."""
-        known = Classes(self.beside.classes if self.beside else ())
+        known = Classes(self.main_schema.classes if self.main_schema else ())
         return Classes.of({*known.names, *(name for name in names if known.place(name) is None)})
 
-    def take(self, step: Callable[["Draft"], None]) -> bool:
+    def run(self, step: Callable[["Draft"], None]) -> bool:
         """Whether the step raised no doubt."""
         try:
             step(self)
         except Question as asked:
-            self.ambiguity(*asked.ambiguities)
+            self.add_ambiguities(*asked.ambiguities)
             return False
         return True
+
+
+def match_names(draft: Draft) -> None:
+    """Spell the columns that a person named as the table does."""
+    table, said = draft.table, draft.options
+    names: dict[str, Any] = {
+        field: table.find(name, field)
+        for field in (*SINGLE_COLUMNS, "id")
+        if (name := getattr(said, field))
+    }
+    for field in SEVERAL_COLUMNS:
+        found = (one for name in getattr(said, field) for one in _find_all(table, name, field))
+        names[field] = tuple(dict.fromkeys(found))
+    if said.label:  # of two columns with that name, the labels' file has the label
+        joined = (name for name, own in table.renamed.items() if own == names["label"])
+        names["label"] = next(joined, names["label"])
+    draft.options = replace(said, **names)
+    for field, named in names.items():
+        if field != "features":
+            table.check_calculated([named] if isinstance(named, str) else named, field)
+    if said.label and names["label"] in replace(draft.options, label=None).columns:
+        text = _("“{column}” cannot be the label and have another role.", column=said.label)
+        raise question(text, "label")
+    if said.weight and said.count:
+        raise question(_("Rows can have weights or counts, but not both."), "weight", "count")
+
+
+def _find_all(table: Table, name: str, field: str) -> list[str]:
+    is_part = field == "model_columns" and name == PART_COLUMN
+    return [name] if is_part else table.find_all(name, field)

@@ -1,40 +1,45 @@
-"""Which of the proposed columns are models, and which prediction goes with which score."""
+"""The steps that pick the models' columns, and pair each score with its saved prediction."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ...base import display
 from ...base.translation import _
+from ...dataset.dataset import Omission
+from .. import limits
 from ..ambiguities import Answer, Question, question
 from ..classes import Classes, is_numeral
-from ..conventions import MODEL_WORDS, is_score_name, tokens
+from ..conventions import (
+    MODEL_WORDS,
+    is_output_name,
+    is_score_name,
+    tokens,
+)
 from ..layouts import scores
+from ..layouts.labels import is_label_name
 from ..layouts.proposal import Evidence, Proposal
-from ..layouts.votes import propose_votes
-from ..limits import MOST_MODELS
 from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..profile import Profile
 from ..schema import ModelColumns
+from . import bad_rows
+from .draft import Draft
+from .truth import have_same_classes
 
 Proposals = Sequence[Proposal[ModelColumns]]
 
 
-def settle_models(
-    parsed: ParsedTable,
-    free: Sequence[Profile],
-    classes: Classes,
-    label: str | None,
-    choices: ReadOptions,
-) -> tuple[tuple[ModelColumns, ...], tuple[str, ...]]:
-    """The models, and the predictions that are part of none. `free` have no role yet."""
-    hard = list(choices.predictions)
-    if not hard and not choices.are_separate_models:
-        hard = scores.find_predictions(free, classes, parsed.table, label)
-    if choices.scores:
-        models = scores.as_given([parsed.profiles[c] for c in choices.scores], classes, choices)
-    elif choices.predictions:
+def find_models(draft: Draft) -> None:
+    parsed, options, classes, free = draft.parsed, draft.options, draft.classes, _candidates(draft)
+    hard = list(options.predictions)
+    if not hard and not options.are_separate_models:
+        hard = scores.find_predictions(free, classes, parsed.table, draft.schema.label)
+    if options.scores:
+        models = scores.as_given([parsed.profiles[c] for c in options.scores], classes, options)
+    elif options.predictions:
         models = []
     else:
         # Beside hard predictions, the decision that Limen exports with them is no score.
@@ -42,34 +47,56 @@ def settle_models(
         hard += _votes([c for c in free if c.name not in (*hard, *decided)], classes)
         taken = (*hard, *decided) if hard else ()
         free = [column for column in free if column.name not in taken]
-        models = _weigh(free, classes, choices, has_hard=bool(hard))
-    if hard and not choices.are_separate_models:
+        models = _weigh(free, classes, options, has_hard=bool(hard))
+    if hard and not options.are_separate_models:
         models = [
-            replace(model, prediction=_saved_with(model, models, hard, parsed, choices))
+            replace(model, prediction=_saved_with(model, models, hard, parsed, options))
             for model in models
         ]
-    if not models or choices.predictions:
+    if not models or options.predictions:
         paired = {model.prediction for model in models}
         models += [ModelColumns(name, prediction=name) for name in hard if name not in paired]
     if not models:
         columns = display.listing(parsed.table.columns)
         raise _ask_for_scores(_("None of {columns} looks like a score.", columns=columns))
-    if len(models) > MOST_MODELS:
-        text = _(
-            "There are {count} models here, and the limit is {limit}.",
-            count=display.count(len(models)),
-            limit=MOST_MODELS,
-        )
-        raise question(text, "scores")
+    limits.check_models(len(models))
     used = {model.prediction for model in models}
-    return tuple(models), tuple(name for name in hard if name not in used)
+    others = tuple(name for name in hard if name not in used)
+    draft.update(models=tuple(models), other_predictions=others)
+
+
+def read_scores(draft: Draft) -> None:
+    columns = [column for model in draft.schema.models for column in model.scores]
+    bad: list[Omission] = []
+    for done, column in enumerate(columns):
+        draft.progress(_("Reading the scores"), done / len(columns))
+        bad += bad_rows.text_among_scores(draft.parsed, column)
+    if bad and all(np.isnan(draft.parsed.numbers(c)).all() for c in columns):
+        raise Question(bad_rows.ask_to_skip(bad[0], draft.table, "scores", "predictions"))
+    draft.ask_to_skip(bad[:3])  # one bad line has text in each of a thousand classes' scores
+
+
+def _candidates(draft: Draft) -> list[Profile]:
+    """Return the columns that could hold a model's output."""
+    taken = {*draft.table.joined, draft.options.id}
+    free = [column for column in draft.free_columns() if column.name not in taken]
+    rest = [column for column in free if not _repeats_label(draft, column)]
+    return rest if any(is_output_name(column.name) for column in rest) else free
+
+
+def _repeats_label(draft: Draft, column: Profile) -> bool:
+    """Whether it is the truth once more, and so no prediction."""
+    label = draft.schema.label
+    if label is None or not is_label_name(column.name, draft.table):
+        return False
+    return have_same_classes(draft.parsed, label, column.name)
 
 
 def _votes(free: Sequence[Profile], classes: Classes) -> list[str]:
     """The hard predictions under models' names, unless there are scores to judge."""
     if any(c.is_fractional and is_score_name(c.name) and not scores.is_everyday(c) for c in free):
         return []
-    votes = list(propose_votes(free, classes))
+    votes = list(scores.propose_votes(free, classes))
     sure = tuple(one.meaning for one in votes if one.evidence > Evidence.VALUES)
     if len(sure) < len(votes):
         everyone = tuple(one.meaning for one in votes)
@@ -79,15 +106,15 @@ def _votes(free: Sequence[Profile], classes: Classes) -> list[str]:
 
 
 def _weigh(
-    free: Sequence[Profile], classes: Classes, choices: ReadOptions, has_hard: bool
+    free: Sequence[Profile], classes: Classes, options: ReadOptions, has_hard: bool
 ) -> list[ModelColumns]:
     profiles = {column.name: column for column in free}
-    families = list(scores.propose_class_scores(free, classes, choices))
+    families = list(scores.propose_class_scores(free, classes, options))
     lone = list(scores.propose_lone_scores(free, classes))
     if not families:
         return _weigh_lone(lone, profiles, classes, has_hard)
     for family in families:
-        _check_not_features(family, free, classes, choices)
+        _check_not_features(family, free, classes, options)
     models = [family.meaning for family in families]
     if len(classes.names) == 2:
         models += _beside_families(lone, families, profiles)
@@ -95,11 +122,11 @@ def _weigh(
 
 
 def _check_not_features(
-    family: Proposal[ModelColumns], free: Sequence[Profile], classes: Classes, choices: ReadOptions
+    family: Proposal[ModelColumns], free: Sequence[Profile], classes: Classes, options: ReadOptions
 ) -> None:
     """Shares of a whole add up to 1 too, and may be numbered just as the classes are."""
     model = family.meaning
-    if family.evidence > Evidence.VALUES or choices.class_order:
+    if family.evidence > Evidence.VALUES or options.class_order:
         return
     others = [name for name in scores.sure_scores(free, classes) if name not in model.scores]
     is_exact = not model.is_by_position and set(model.by_class) == set(classes.names)
@@ -165,14 +192,14 @@ def _saved_with(
     models: Sequence[ModelColumns],
     hard: Sequence[str],
     parsed: ParsedTable,
-    choices: ReadOptions,
+    options: ReadOptions,
 ) -> str | None:
     """A confidence means nothing without its prediction, so it must find that among several."""
     if len(models) == len(hard) == 1:
         return hard[0]
     if model.score is None:
         return None
-    is_said = choices.score_of == "predicted" and len(models) == 1
+    is_said = options.score_of == "predicted" and len(models) == 1
     if not is_said and not parsed.profiles[model.score].is_upper_half:
         return None
     nearest = nearest_names(model.score, hard)

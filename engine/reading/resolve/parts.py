@@ -49,7 +49,7 @@ def check_parts(
     stack: Stack | None,
     models: Ints,
     outputs: Sequence[str],
-    choices: ReadOptions,
+    options: ReadOptions,
 ) -> None:
     """`outputs` are the columns of scores and predictions."""
     parts = _find(repeats, models)
@@ -80,7 +80,7 @@ def check_parts(
     if not parts.have_sure_ends:
         text = _unsure_ends(parts)
     is_id = parts.column in repeats.ids
-    other = Answer("cluster", parts.column) if is_id else as_feature(parts.column, choices.features)
+    other = Answer("cluster", parts.column) if is_id else as_feature(parts.column, options.features)
     raise question(text, *answers, other, POOL)
 
 

@@ -1,4 +1,4 @@
-"""Whether the column that was taken for the true class is the model's own prediction."""
+"""The steps that find the column of true classes, and check that it is not a prediction."""
 
 from collections.abc import Sequence
 
@@ -11,19 +11,57 @@ from ...base.translation import _
 from ...dataset.model import NO_CLASS, Model
 from ..ambiguities import Answer, question
 from ..classes import Classes
-from ..conventions import BOOKKEEPING, is_prediction_name, is_score_name
+from ..conventions import (
+    BOOKKEEPING,
+    is_prediction_name,
+    is_score_name,
+)
 from ..layouts.confidence import is_separated
-from ..layouts.labels import is_label_name
+from ..layouts.labels import is_label_name, propose_labels
+from ..layouts.proposal import Evidence, strongest
 from ..parsed import ParsedTable
 from ..profile import Profile
-from ..schema import ModelColumns, Schema
+from ..schema import ModelColumns
+from .classes import likely_classes
+from .draft import Draft
 
 _FEWEST_ROWS = 10
 """With fewer, any fair model may get them all right."""
 _FIRST_LOOK = 2000
 
 
-def are_twins(parsed: ParsedTable, one: str, other: str) -> bool:
+def find_label(draft: Draft) -> None:
+    found = [draft.options.label] if draft.options.label else _possible_labels(draft)
+    if len(found) > 1 and all(have_same_classes(draft.parsed, found[0], c) for c in found[1:]):
+        found = [max(found, key=lambda name: (len(name), name))]
+    if len(found) > 1:
+        text = _("The true class could be in any of {columns}.", columns=display.listing(found))
+        likely = sorted(found, key=lambda name: draft.table.frame[name].n_unique())[:3]
+        raise question(text, *(Answer("label", name) for name in likely), "label")
+    if found:
+        label = draft.parsed.classes(found[0], "label")
+        draft.update(label=found[0], classes=likely_classes(label, draft.options).names)
+    elif draft.main_schema is None:
+        columns = display.listing(draft.table.columns)
+        text = _("None of {columns} looks like the true class.", columns=columns)
+        raise question(text, "label", "labels_file")
+    if draft.main_schema:
+        draft.update(classes=draft.among_known(set(draft.schema.classes)).names)
+
+
+def _possible_labels(draft: Draft) -> list[str]:
+    joined = draft.table.joined
+    columns = [c for c in draft.free_columns() if c.name in joined or not joined]
+    columns = [column for column in columns if column.name != draft.options.id]
+    proposals = propose_labels(columns, draft.table)
+    if draft.main_schema is None:
+        return strongest(proposals)
+    # Such a table need have no labels, so a column must do more than look like them.
+    alike = [one.meaning for one in proposals if one.meaning == draft.main_schema.label]
+    return alike[:1] or strongest(one for one in proposals if one.evidence > Evidence.VALUES)
+
+
+def have_same_classes(parsed: ParsedTable, one: str, other: str) -> bool:
     """Whether two columns hold the same class on every row."""
     profiles = parsed.profiles[one], parsed.profiles[other]
     if not profiles[0].classes or profiles[0].classes != profiles[1].classes:
@@ -35,15 +73,19 @@ def are_twins(parsed: ParsedTable, one: str, other: str) -> bool:
     return cells[0].equals(cells[1])
 
 
-def check_label(parsed: ParsedTable, draft: Schema, free: Sequence[Profile]) -> None:
-    """KNIME gives its prediction the target's name, and PyCaret 2 and MLJAR call it `label`."""
-    assert draft.label
-    name, classes = draft.label, Classes(draft.classes)
-    rivals = _rivals(parsed, name, free, classes)
+def check_label(draft: Draft) -> None:
+    """Ask if the column that was detected as the truth may be a model's own prediction.
+
+    KNIME gives its prediction the target's name, and PyCaret 2 and MLJAR call it `label`.
+    """
+    parsed, name, classes = draft.parsed, draft.schema.label, draft.classes
+    if not name or draft.options.label or draft.table.joined:
+        return
+    rivals = _rivals(parsed, name, draft.free_columns(), classes)
     if not rivals and is_label_name(name, parsed.table):
         return
-    truth = parsed.classes(name).recoded(classes, draft.gaps)
-    if rivals and any(_follows(truth, model, parsed, classes) for model in draft.models):
+    truth = draft.true_classes(name)
+    if rivals and any(_follows(truth, model, parsed, classes) for model in draft.schema.models):
         text = _(
             "“{column}” follows from the model's output on every row, so it may be the prediction. "
             "The true class could be in any of {columns}.",
@@ -53,7 +95,7 @@ def check_label(parsed: ParsedTable, draft: Schema, free: Sequence[Profile]) -> 
         raise question(text, *(Answer("label", one) for one in (*rivals[:2], name)), "label")
     if is_label_name(name, parsed.table):
         return
-    for model in draft.models:
+    for model in draft.schema.models:
         predicted = _predicted(model, parsed, classes)
         if predicted is not None and np.array_equal(predicted, truth):
             text = _(
@@ -77,7 +119,7 @@ def _rivals(
         if column.key not in BOOKKEEPING and column.has_few_values(2 * len(classes.names) + 2)
         if len(column.classes) > 1 and not column.is_index
         if all(classes.place(name) is not None for name in column.classes)
-        if not are_twins(parsed, label, column.name)
+        if not have_same_classes(parsed, label, column.name)
     ]
 
 
@@ -97,10 +139,7 @@ def _follows(truth: Ints, model: ModelColumns, parsed: ParsedTable, classes: Cla
 
 def _predicted(model: ModelColumns, parsed: ParsedTable, classes: Classes) -> Ints | None:
     if model.by_class:
-        by_class = {
-            classes.index(name): parsed.numbers(column) for name, column in model.by_class.items()
-        }
-        return Model("", "", by_class=by_class).winners()
+        return Model("", "", by_class=parsed.class_scores(model.by_class, classes)).winners()
     if model.prediction and (model.is_confidence or not model.score):
         return parsed.classes(model.prediction).renamed(model.meanings).recoded(classes)
     return None

@@ -13,14 +13,14 @@ from ..parsed import ParsedTable
 from ..table import Table
 from .block import label_key
 from .cells import are_flags
-from .listed import Listed, is_bracketed, listed, separator_in
+from .flatten import FlatLists, flatten, is_bracketed, separator_in
 
 Content = Literal["flags", "scores", "names", "mapping"]
 _PLACE = re.compile(r"(.+)\[[0-9]+\]")
 _SAMPLE_ITEMS = 50_000
 
 
-def wholes(table: Table) -> dict[str, tuple[str, ...]]:
+def file_columns(table: Table) -> dict[str, tuple[str, ...]]:
     """Each column as its file has it, with the several that a list was spread over."""
     found: dict[str, list[str]] = {}
     for column in table.columns:
@@ -32,7 +32,7 @@ def wholes(table: Table) -> dict[str, tuple[str, ...]]:
     return {name: tuple(columns) for name, columns in found.items()}
 
 
-class Speller:
+class LabelSpeller:
     """Gives each label the spelling in which it was first met."""
 
     def __init__(self, known: Iterable[str], keeps_case: bool) -> None:
@@ -51,35 +51,35 @@ class Speller:
         return self._by_key.setdefault(label_key(label), label)
 
 
-class Survey:
-    def __init__(self, parsed: ParsedTable, choices: ReadOptions) -> None:
-        self.parsed, self.table, self.choices = parsed, parsed.table, choices
-        self._samples: dict[tuple[str, str | None], Listed] = {}
+class TableProfile:
+    def __init__(self, parsed: ParsedTable, options: ReadOptions) -> None:
+        self.parsed, self.table, self.options = parsed, parsed.table, options
+        self._samples: dict[tuple[str, str | None], FlatLists] = {}
         self._flags: dict[str, bool] = {}
 
     @cached_property
-    def wholes(self) -> dict[str, tuple[str, ...]]:
+    def file_columns(self) -> dict[str, tuple[str, ...]]:
         """Less those that a person has given another role."""
-        said, one_hot = self.choices, self.parsed.one_hot
+        said, one_hot = self.options, self.parsed.one_hot
         roles = said.releasing([said.label, *said.scores, *said.predictions]).columns
-        found = wholes(self.table)
+        found = file_columns(self.table)
         taken = {find_name(name, found) for name in (*roles, said.id) if name}
         taken |= {*self.table.uncalculated, one_hot.classes.name if one_hot else None}
         return {name: columns for name, columns in found.items() if name not in taken}
 
     def own_name(self, name: str) -> str:
         """As its own file has it."""
-        first = self.wholes[name][0]
+        first = self.file_columns[name][0]
         return name.removesuffix(" (labels)") if first in self.table.renamed else name
 
     def is_joined(self, name: str) -> bool:
-        return self.wholes[name][0] in self.table.joined
+        return self.file_columns[name][0] in self.table.joined
 
     def cells(self, column: str) -> pl.Series:
         return self.parsed.profiles[column].cells
 
     def is_list(self, name: str) -> bool:
-        columns = self.wholes[name]
+        columns = self.file_columns[name]
         return len(columns) > 1 or is_bracketed(self.cells(columns[0]))
 
     def may_list(self, name: str) -> bool:
@@ -90,16 +90,16 @@ class Survey:
             self._flags[column] = are_flags(self.cells(column))
         return self._flags[column]
 
-    def sample(self, name: str, separator: str | None = None) -> Listed:
+    def sample(self, name: str, separator: str | None = None) -> FlatLists:
         if (name, separator) not in self._samples:
-            columns = [self.cells(column) for column in self.wholes[name]]
+            columns = [self.cells(column) for column in self.file_columns[name]]
             step = len(columns) * len(columns[0]) // _SAMPLE_ITEMS + 1
             some = [cells.gather_every(step) for cells in columns]
-            self._samples[name, separator] = listed(some, separator)
+            self._samples[name, separator] = flatten(some, separator)
         return self._samples[name, separator]
 
-    def whole(self, name: str, separator: str | None = None) -> Listed:
-        return listed([self.table.cells[column] for column in self.wholes[name]], separator)
+    def whole(self, name: str, separator: str | None = None) -> FlatLists:
+        return flatten([self.table.cells[column] for column in self.file_columns[name]], separator)
 
     def content(self, name: str) -> Content | None:
         """Of a list. `None` for a sequence, which has the same thing again and again."""

@@ -4,10 +4,10 @@ import re
 
 import polars as pl
 
-from ..base.numerals import WRAPPER, read_numbers
-from ..base.spelling import compact
-from .conventions import LABEL_NAMES, is_prediction_name, is_score_name
-from .limits import MOST_CLASSES
+from ...base.numerals import WRAPPER, read_numbers
+from ...base.spelling import compact
+from ..conventions import LABEL_NAMES, is_output_name
+from ..limits import MOST_CLASSES
 
 
 def may_hold_lists(head: pl.Series) -> bool:
@@ -32,8 +32,7 @@ def spread_lists(cells: pl.Series) -> list[pl.Series]:
     length = head.list.len().mode().max()
     # An empty list would pass for numbers, whatever the others hold.
     first, junk = read_numbers(head[int((head.list.len() > 0).arg_max() or 0)], "point")
-    is_named = is_score_name(cells.name) or is_prediction_name(cells.name)
-    is_scores = junk is None and (is_named or abs(first.sum() - 1) < 0.01)
+    is_scores = junk is None and (is_output_name(cells.name) or abs(first.sum() - 1) < 0.01)
     if not is_scores or not isinstance(length, int) or not 0 < length <= MOST_CLASSES:
         return [cells]
     lists = _split(cells) if is_text else cells

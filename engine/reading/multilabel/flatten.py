@@ -30,7 +30,7 @@ _NO_LABELS = ["none", "-"]
 
 
 @dataclass(frozen=True, eq=False)
-class Listed:
+class FlatLists:
     lengths: Ints
     """How many of `items` are each row's."""
     items: pl.Series
@@ -115,7 +115,7 @@ def separator_in(cells: pl.Series, among: Sequence[str] = SEPARATORS) -> str | N
     return next((one for one in among if cells.str.contains(one, literal=True).any()), None)
 
 
-def listed(columns: Sequence[pl.Series], separator: str | None = None) -> Listed:
+def flatten(columns: Sequence[pl.Series], separator: str | None = None) -> FlatLists:
     """Of one column, or of the several that a list was spread over."""
     cells = columns[0]
     if len(columns) > 1:
@@ -128,7 +128,7 @@ def listed(columns: Sequence[pl.Series], separator: str | None = None) -> Listed
     return _of_parted(text, separator or separator_in(text) or SEPARATORS[0])
 
 
-def _of_lists(lists: pl.Series, is_broken: Mask | None = None) -> Listed:
+def _of_lists(lists: pl.Series, is_broken: Mask | None = None) -> FlatLists:
     lengths = lists.list.len().fill_null(0).to_numpy().astype(np.int64)
     items, values = lists.filter(pl.Series(lengths > 0)).explode(), None
     if isinstance(items.dtype, pl.Struct):
@@ -140,7 +140,7 @@ def _of_lists(lists: pl.Series, is_broken: Mask | None = None) -> Listed:
     if items.dtype.is_nested() or isinstance(items.dtype, pl.Categorical | pl.Enum):
         items = pl.Series(map(str, items.to_list()), dtype=pl.String)
     broken = np.zeros(len(lists), bool) if is_broken is None else is_broken
-    return Listed(lengths, items, lists.is_null().to_numpy(), broken, values)
+    return FlatLists(lengths, items, lists.is_null().to_numpy(), broken, values)
 
 
 def _gathered(columns: Sequence[pl.Series]) -> pl.Series:
@@ -160,7 +160,7 @@ def _split(text: pl.Series) -> pl.Series:
     return inner.str.extract_all(f"{_QUOTED}|{bare}")
 
 
-def _of_bracketed(text: pl.Series) -> Listed:
+def _of_bracketed(text: pl.Series) -> FlatLists:
     is_whole = text.str.contains(_OPENING) & text.str.contains(r"[\])}]$")
     is_whole &= ~text.str.contains(r"[\s,]\.\.\.[\s,]")  # NumPy prints only the ends of a long one
     is_whole |= _is_number(text)
@@ -170,19 +170,19 @@ def _of_bracketed(text: pl.Series) -> Listed:
         if text.str.contains(opening).any():
             found = _of_lists(text.str.extract_all(entry), is_broken)
             names, values = found.items.str.extract_groups(entry).struct.unnest()
-            return Listed(found.lengths, names, found.is_blank, is_broken, values)
+            return FlatLists(found.lengths, names, found.is_blank, is_broken, values)
     found = _of_lists(_split(text), is_broken)
-    return Listed(found.lengths, found.items.str.strip_chars(), found.is_blank, is_broken)
+    return FlatLists(found.lengths, found.items.str.strip_chars(), found.is_blank, is_broken)
 
 
-def _of_parted(text: pl.Series, separator: str) -> Listed:
+def _of_parted(text: pl.Series, separator: str) -> FlatLists:
     """An empty cell has no labels: such text has no other way to say so."""
     text = text.fill_null("")
     is_blank = _is_missing(text) & (text != "")
     text = text.set(is_blank | text.str.to_lowercase().is_in(_NO_LABELS), "")
     found = _of_lists(text.str.extract_all(rf"[^\s{separator}][^{separator}]*"))
     items = found.items.str.strip_chars()
-    return Listed(found.lengths, items, is_blank.to_numpy(), found.is_broken, None, separator)
+    return FlatLists(found.lengths, items, is_blank.to_numpy(), found.is_broken, None, separator)
 
 
 def _is_missing(text: pl.Series) -> pl.Series:

@@ -54,7 +54,7 @@ _RESULT_WORDS = conventions.OUTPUT_WORDS.union(
 """What may differ between two models' rows about one case."""
 
 
-def find_twins(repeats: Repeats, models: Ints) -> str | None:
+def find_balanced_column(repeats: Repeats, models: Ints) -> str | None:
     """`models` are those that are known already, within each of which it must hold."""
     candidates = _candidates(repeats)
     fetch(repeats.table.cells, (column.name for column in candidates))
@@ -62,7 +62,7 @@ def find_twins(repeats: Repeats, models: Ints) -> str | None:
         cells = repeats.table.cells[column.name]
         if not may_share_evenly(cells, column.value_count):
             continue
-        if not cells.has_nulls() and _are_twins(repeats, column, numbered(cells), models):
+        if not cells.has_nulls() and _is_balanced(repeats, column, numbered(cells), models):
             return column.name
     return None
 
@@ -111,7 +111,7 @@ def _is_result(column: Profile) -> bool:
     return bool(conventions.tokens(column.name) & _RESULT_WORDS)
 
 
-def _are_twins(repeats: Repeats, column: Profile, values: Ints, models: Ints) -> bool:
+def _is_balanced(repeats: Repeats, column: Profile, values: Ints, models: Ints) -> bool:
     if agree(values, numbered(repeats.split, repeats.fold)):  # as the rounds of folds do
         return False
     kinds = numbered(repeats.truth, models)

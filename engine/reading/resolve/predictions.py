@@ -1,0 +1,97 @@
+"""Which class each value in a column of hard predictions stands for."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from ...base import display
+from ...base.arrays import Mask
+from ...base.translation import _
+from ..ambiguities import Answer, question
+from ..classes import Classes, is_numeral, polarity
+from ..schema import ModelColumns
+from .draft import Draft
+
+
+def with_signs(draft: Draft, model: ModelColumns, true: Classes) -> ModelColumns:
+    """Return the model with predictions of -1 and 1 mapped to classes, if no label is -1."""
+    assert model.prediction
+    column, options = draft.parsed.classes(model.prediction), draft.options
+    given = {name for name in column.names if is_numeral(name) or true.place(name) is not None}
+    sides = {polarity(name): name for name in true.names}
+    are_signs = "-1" in given and given <= {"-1", "1"} and "-1" not in true.names
+    if not are_signs or len(true.names) != 2 or set(sides) != {True, False}:
+        return replace(model, meanings={})
+    if options.minus_one is None:
+        text = _(
+            "“{column}” predicts -1 and 1, but the labels are {negative} and {positive}. An SVM's "
+            "-1 stands for {negative}, and an anomaly detector's for {positive}.",
+            column=column.column,
+            negative=sides[False],
+            positive=sides[True],
+        )
+        raise question(text, Answer("minus_one", "negative"), Answer("minus_one", "positive"))
+    is_positive = options.minus_one == "positive"
+    return replace(model, meanings={"-1": sides[is_positive], "1": sides[not is_positive]})
+
+
+def with_meanings(
+    draft: Draft, model: ModelColumns, rows: Mask | None, true: Classes
+) -> tuple[ModelColumns, set[str]]:
+    """Also gives the predictions that are never true and stay as classes of their own."""
+    assert model.prediction
+    others = only_predicted(draft, model, rows, true)
+    # Among three classes, nothing else would tell that "positive" stands for "yes".
+    places = {name: true.place(name) for name in draft.parsed.classes(model.prediction).names}
+    meanings = {name: true.names[at] for name, at in places.items() if at is not None}
+    is_skipped = draft.options.abstentions == "skip" and draft.schema.label is not None
+    meanings |= {**model.meanings, **{name: "" if is_skipped else name for name in others}}
+    if others and len(true.names) == 2 and draft.options.abstentions is None:
+        note = _(
+            "“{column}” has a third outcome ({names}). It is kept, and counts as negative where "
+            "one class is judged against the rest. It can be left out instead, as an abstention.",
+            column=model.name,
+            names=display.listing(sorted(others), 4),
+        )
+        notes = tuple(dict.fromkeys((*draft.schema.notes, note)))
+        draft.update(notes=notes, has_third_outcome=True)
+    return replace(model, meanings=meanings), set() if is_skipped else others
+
+
+def only_predicted(draft: Draft, model: ModelColumns, rows: Mask | None, true: Classes) -> set[str]:
+    """Return the classes that the model predicts on these rows and that are never true."""
+    assert model.prediction
+    column = draft.parsed.classes(model.prediction).renamed(model.meanings)
+    given = set(column.present(rows)) - draft.schema.gaps
+    spelt_out = {true.place(name, by_meaning=False) for name in given}
+    new = {name for name in given if true.place(name) is None}
+    # Beside a 0 of its own, -1 is a third answer rather than another word for 0.
+    if "-1" in given and "-1" not in true.names and {0, 1} <= spelt_out:
+        new.add("-1")
+    blanks = {
+        "column": column.column,
+        "predicted": display.listing(sorted(given), 4),
+        "true": display.listing(true.names, 4),
+    }
+    if len(true.names) < 2 or not given:
+        return new
+    if _is_off_by_one(true.names, given) and len(column.codes) > 5 * len(true.names):
+        text = _(
+            "The predictions in “{column}” ({predicted}) are numbered unlike the labels ({true}). "
+            "Give both the same names, or pick other columns.",
+            **blanks,
+        )
+        raise question(text, "predictions", "label")
+    if new == given:
+        text = _(
+            "The predictions in “{column}” ({predicted}) share no class with the labels ({true}). "
+            "Give both the same names, or pick other columns.",
+            **blanks,
+        )
+        raise question(text, "predictions", "label")
+    return new
+
+
+def _is_off_by_one(true: Collection[str], predicted: Collection[str]) -> bool:
+    """As when R's factor codes, from 1, meet predictions numbered from 0."""
+    pairs = {frozenset(true), frozenset(predicted)}
+    return pairs == {frozenset(map(str, range(first, first + len(true)))) for first in (0, 1)}
