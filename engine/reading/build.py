@@ -17,7 +17,7 @@ from ..metrics.ranking import Ranking
 from ..metrics.thresholds import default_threshold, tidy
 from . import conventions
 from .classes import Classes
-from .layouts.confidence import from_confidence, is_separated, unused_note
+from .layouts.confidence import is_separated, predicting_model, unused_note
 from .layouts.pairing import agree
 from .layouts.repeats import cluster_codes
 from .multilabel import models as multilabel
@@ -151,21 +151,19 @@ class _Builder:
             return Model(name, name, score=scores, has_limits=has_limits)
         assert columns.prediction, "a model has scores or predictions, and a confidence both"
         predicted = self._places(columns.prediction)
-        if columns.score is None:
-            return Model(name, name, predicted=predicted)
-        confidences = self.parsed.numbers(columns.score)
-        if len(self.classes.names) > 2:
+        confidences = self.parsed.numbers(columns.score) if columns.score else None
+        if columns.score and len(self.classes.names) > 2:
+            name = columns.prediction
             self.notes.append(unused_note(columns.score))
-            predicted = np.where(np.isnan(confidences), NO_CLASS, predicted)
-            return Model(columns.prediction, columns.prediction, predicted=predicted)
-        self.notes.append(
-            _(
-                "“{score}” is the confidence in the predicted class, and was turned into the "
-                "probability of the positive one.",
-                score=columns.score,
+        elif columns.score:
+            self.notes.append(
+                _(
+                    "“{score}” is the confidence in the predicted class, and was turned into the "
+                    "probability of the positive one.",
+                    score=columns.score,
+                )
             )
-        )
-        return Model(name, name, by_class=from_confidence(confidences, predicted))
+        return predicting_model(name, predicted, confidences, len(self.classes.names))
 
     def _by_class(self, columns: ModelColumns) -> Model:
         names = {self.classes.index(name): column for name, column in columns.by_class.items()}

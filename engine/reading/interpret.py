@@ -1,6 +1,7 @@
 """A table, a person's choices, and what came of reading the one by the other."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name

@@ -21,7 +21,7 @@ from ..dataset.model import NO_CLASS, Model
 from .ambiguities import Answer, Question
 from .classes import Classes, class_names
 from .formats.files import read_frame, read_table
-from .layouts.confidence import from_confidence
+from .layouts.confidence import predicting_model
 from .multilabel.new_rows import locate, read_labels
 from .options import ReadOptions
 from .parsed import ParsedTable
@@ -115,7 +115,8 @@ def read_output(
         predicted, is_unknown = _predicted(parsed, prediction, source, Classes(classes))
         reason = _("“{column}” has a class that the analysis does not know.", column=prediction)
         bad += bad_rows.omission(table, is_unknown & is_own, prediction, reason)
-        model = _of_prediction(np.where(is_own, predicted, NO_CLASS), scores, source, classes)
+        predicted = np.where(is_own, predicted, NO_CLASS)
+        model = predicting_model("", predicted, scores[0] if scores else None, len(classes))
     else:
         model = _of_scores(scores, source, classes)
     if bad and not said.skip_bad_rows:
@@ -188,16 +189,6 @@ def _predicted(
     column = parsed.classes(name).renamed(meanings)
     places = column.recoded(classes, {""})
     return places, (places == NO_CLASS) & ~column.rows_of({"", "NA"})
-
-
-def _of_prediction(
-    predicted: Ints, scores: list[Floats], source: ScoreSource, classes: tuple[str, ...]
-) -> Model:
-    if not source.is_hard(classes):
-        return Model("", "", by_class=from_confidence(scores[0], predicted))
-    if scores:
-        predicted = np.where(np.isnan(scores[0]), NO_CLASS, predicted)
-    return Model("", "", predicted=predicted)
 
 
 def _of_scores(scores: list[Floats], source: ScoreSource, classes: tuple[str, ...]) -> Model:

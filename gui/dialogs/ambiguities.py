@@ -37,7 +37,7 @@ class AmbiguityList(QWidget):
         self._column = down(spacing=4)
         self.setLayout(self._column)
 
-    def show_doubts(self, ambiguities: Sequence[Ambiguity]) -> None:
+    def show_ambiguities(self, ambiguities: Sequence[Ambiguity]) -> None:
         self._clear()
         for ambiguity in ambiguities[:_MOST_SHOWN]:
             ready = (answer for answer in ambiguity.answers if answer.value is not None)

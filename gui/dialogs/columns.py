@@ -21,7 +21,7 @@ from ..widgets.basics import across, label
 from .ambiguities import AmbiguityList
 from .base import Dialog
 from .preview import TablePreview
-from .roles import RoleForm
+from .roles import RoleForm, role_names
 
 _LANE = "columns"
 
@@ -72,9 +72,9 @@ class ColumnsDialog(Dialog):
 
     def _show(self, reading: Reading) -> None:
         self.reading = reading
-        self.ambiguities.show_doubts(reading.schema.ambiguities)
+        self.ambiguities.show_ambiguities(reading.schema.ambiguities)
         self.form.show_reading(reading)
-        self.preview.show_reading(reading)
+        self.preview.show_table(reading.table, role_names(reading))
         self._describe()
         self.go.setEnabled(reading.built is not None)
 

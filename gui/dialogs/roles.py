@@ -20,7 +20,6 @@ from .. import theme
 from ..widgets.basics import Choice, across, button, down, label, quiet_button, without_mnemonic
 from .answers import ANSWERS
 from .files import file_to_read
-from .preview import columns_by_role
 
 _SCALES = {
     "probability": N_("Probability"),
@@ -63,6 +62,18 @@ _PICKERS = {
     "id": N_("Matched by"),
     "features": N_("Only a feature"),
 }
+_ROLES = {
+    "id": N_("id"),
+    "cluster": N_("cluster"),
+    "fold": N_("fold"),
+    "split_column": N_("split"),
+    "model_columns": N_("model"),
+    "weight": N_("weight"),
+    "count": N_("count"),
+    "label": N_("true class"),
+    "predictions": N_("prediction"),
+    "scores": N_("score"),
+}
 _BY_TASK = {
     "label": (_PICKERS["label"], N_("True labels")),
     "positive": (_PICKERS["positive"], N_("Label on show")),
@@ -75,6 +86,28 @@ _USUAL = (
 ).split()
 _RARE = ["negatives_file", "count", "id", "features", *ANSWERS, "class_order", *TICKS]
 """Shown when asked for, in use, or in doubt."""
+
+
+def role_names(reading: Reading) -> dict[str, str]:
+    """Return the name of each column's role, for the columns that have one."""
+    names = _ROLES | ({"label": N_("truth")} if reading.schema.is_multilabel else {})
+    roles = _columns_by_role(reading).items()
+    return {column: _(names[field]) for field, columns in roles for column in columns}
+
+
+def _columns_by_role(reading: Reading) -> dict[str, tuple[str, ...]]:
+    """By field of `ReadOptions`, with the table's own columns in place of a pattern or a list."""
+    roles, schema = reading.settled, reading.schema
+    values = {field: getattr(roles, field) or () for field in _ROLES}
+    found = {field: (one,) if isinstance(one, str) else one for field, one in values.items()}
+    if schema.truth:
+        found["label"] = schema.truth.columns
+    if schema.outputs:
+        for field, is_hard in ("scores", False), ("predictions", True):
+            blocks = (block for block in schema.outputs if block.is_hard == is_hard)
+            found[field] = tuple(column for block in blocks for column in block.columns)
+        found["predictions"] += tuple(one.names_from for one in schema.outputs if one.names_from)
+    return found
 
 
 class RoleForm(QWidget):
@@ -122,7 +155,7 @@ class RoleForm(QWidget):
         self._reading, said = reading, reading.choices
         roles = replace(reading.settled, weight=said.weight, count=said.count)
         self._offer(reading, roles)
-        self._offer_scores(reading.table.columns, set(columns_by_role(reading)["scores"]))
+        self._offer_scores(reading.table.columns, set(_columns_by_role(reading)["scores"]))
         self._name_controls(reading.schema.is_multilabel)
         self._offer_directions()
         self._offer_scales(reading)

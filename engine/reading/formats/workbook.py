@@ -18,6 +18,9 @@ from ..table import UNNAMED, Table, Uncalculated, tidied, unique_names
 from .header import SAMPLE_ROWS, Header, find_header, is_number, mostly_numbers
 from .sheet_xml import SheetXml, sheets_of, with_errors_as_text
 
+SheetTables = dict[str, tuple[Header, pl.DataFrame]]
+"""The header and the cells, as text, of each sheet that holds a table."""
+
 
 def read_workbook(
     data: bytes,
@@ -34,47 +37,9 @@ def read_workbook(
     try:
         sources = sheets_of(files)
         book = fastexcel.read_excel(with_errors_as_text(data, files))
-        found: dict[str, tuple[Header, pl.DataFrame]] = {}
-        for title in book.sheet_names:
-            progress(_("Reading sheet {sheet}", sheet=title), None)
-            source = sources.get(title, SheetXml())
-            if problem := _too_spread_out(source, title, name):
-                if sheet is None or sheet.casefold() == title.casefold():
-                    raise problem
-                continue
-            if book.load_sheet(title, n_rows=0).visible != "visible" and title != sheet:
-                continue
-            cells = _load(book, title, "string", source)
-            head = cells.head(SAMPLE_ROWS).rows()
-            rows = [[(cell or "").strip() for cell in row] for row in head]
-            if header := find_header(rows) or _lone_header(rows):
-                found[title] = header, cells
-        if any(cells.width > 1 for _header, cells in found.values()):  # then the rest are notes
-            found = {title: one for title, one in found.items() if one[1].width > 1}
-        likely = [title for title, (header, _cells) in found.items() if header.conventional > 1]
-        likely = likely or [title for title in found if found[title][0].conventional]
-        # A short summary may have better names than the data that it is about.
-        longest = max((found[title][1].height for title in likely), default=0)
-        rivals = likely + [title for title in found if found[title][1].height > longest]
-        if not rivals:
-            raise Problem(
-                _(
-                    "{name} is empty, or has no sheet with a table of two columns or more.",
-                    name=name,
-                )
-            )
-        matching = (title for title in found if title.casefold() == (sheet or "").casefold())
-        title = rivals[0] if sheet is None else next(matching, "")
-        if not title:
-            raise Problem(
-                _(
-                    "{name} has no table on a sheet “{sheet}”. Choose one of {sheets}.",
-                    name=name,
-                    sheet=sheet,
-                    sheets=display.listing(found),
-                )
-            )
-        header, cells = found[title]
+        tables = _tables_by_sheet(book, sources, name, sheet, progress)
+        title, likely = _pick_sheet(tables, name, sheet)
+        header, cells = tables[title]
         source = sources.get(title, SheetXml())
         numbers = _load(book, title, "float", source)
         loaded = book.load_sheet(title, header_row=None, skip_rows=0, n_rows=0).selected_columns
@@ -100,7 +65,62 @@ def read_workbook(
     table = _with_uncalculated_blank(table, source, named, header.first_row)
     if is_verbatim and table.uncalculated:  # a blank would be passed on as the cell's value
         raise Problem(next(iter(table.uncalculated.values())).refusal())
-    return replace(table, sheet=title, sheets=tuple(found), likely_sheets=tuple(rivals))
+    return replace(table, sheet=title, sheets=tuple(tables), likely_sheets=tuple(likely))
+
+
+def _tables_by_sheet(
+    book: fastexcel.ExcelReader,
+    sources: dict[str, SheetXml],
+    name: str,
+    sheet: str | None,
+    progress: Progress,
+) -> SheetTables:
+    tables: SheetTables = {}
+    for title in book.sheet_names:
+        progress(_("Reading sheet {sheet}", sheet=title), None)
+        source = sources.get(title, SheetXml())
+        if problem := _too_spread_out(source, title, name):
+            if sheet is None or sheet.casefold() == title.casefold():
+                raise problem
+            continue
+        if book.load_sheet(title, n_rows=0).visible != "visible" and title != sheet:
+            continue
+        cells = _load(book, title, "string", source)
+        head = cells.head(SAMPLE_ROWS).rows()
+        rows = [[(cell or "").strip() for cell in row] for row in head]
+        if header := find_header(rows) or _lone_header(rows):
+            tables[title] = header, cells
+    if any(cells.width > 1 for _header, cells in tables.values()):  # then the rest are notes
+        tables = {title: table for title, table in tables.items() if table[1].width > 1}
+    return tables
+
+
+def _pick_sheet(tables: SheetTables, name: str, sheet: str | None) -> tuple[str, list[str]]:
+    """Return the title of the sheet to read, and those of all that could hold the predictions."""
+    likely = [title for title, (header, _cells) in tables.items() if header.conventional > 1]
+    likely = likely or [title for title in tables if tables[title][0].conventional]
+    # A short summary may have better names than the data that it is about.
+    longest = max((tables[title][1].height for title in likely), default=0)
+    rivals = likely + [title for title in tables if tables[title][1].height > longest]
+    if not rivals:
+        raise Problem(
+            _(
+                "{name} is empty, or has no sheet with a table of two columns or more.",
+                name=name,
+            )
+        )
+    matching = (title for title in tables if title.casefold() == (sheet or "").casefold())
+    title = rivals[0] if sheet is None else next(matching, "")
+    if not title:
+        raise Problem(
+            _(
+                "{name} has no table on a sheet “{sheet}”. Choose one of {sheets}.",
+                name=name,
+                sheet=sheet,
+                sheets=display.listing(tables),
+            )
+        )
+    return title, rivals
 
 
 def _lone_header(rows: list[list[str]]) -> Header | None:

@@ -8,6 +8,7 @@ from ...base import display
 from ...base.arrays import Floats, Ints, Mask
 from ...base.spelling import compact
 from ...base.translation import _
+from ...dataset.model import NO_CLASS, Model
 from ..ambiguities import Answer, Question, question
 from ..classes import Classes
 from ..conventions import BOOKKEEPING, CONFIDENCE_NAMES, is_prediction_name
@@ -95,6 +96,17 @@ def unused_note(score: str) -> str:
         "used.",
         score=score,
     )
+
+
+def predicting_model(
+    name: str, predicted: Ints, confidences: Floats | None, class_count: int
+) -> Model:
+    """Return the model of hard predictions. A confidence ranks two classes, but no more."""
+    if confidences is None:
+        return Model(name, name, predicted=predicted)
+    if class_count > 2:
+        return Model(name, name, predicted=np.where(np.isnan(confidences), NO_CLASS, predicted))
+    return Model(name, name, by_class=from_confidence(confidences, predicted))
 
 
 def from_confidence(scores: Floats, predicted: Ints) -> dict[int, Floats]:

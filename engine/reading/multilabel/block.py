@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -20,6 +20,19 @@ their values in one cell; or a list of names, and beside it a list of their scor
 def label_key(name: str) -> str:
     """`Identity hate` is `identity_hate`, but `C++` is not `C#`."""
     return re.sub(r"(?<=\w)[\s_.-]+(?=\w)", " ", name.casefold())
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """Columns that may hold the truth or a model's output, before they are read as a block."""
+
+    name: str
+    form: Form
+    is_hard: bool = True
+    members: dict[str, str] = field(default_factory=dict)
+    """In the form "columns", each label's column."""
+    separator: str | None = None
+    names_from: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +77,11 @@ class LabelBlock:
         for scores in self.values.values():
             partial |= np.isnan(scores)
         return bool(np.mean(partial & ~self.blank) > 0.05)
+
+    def named_by_position(self, order: tuple[str, ...]) -> "LabelBlock":
+        """Return the block with labels such as "0" and "1" renamed to those of `order`."""
+        names = {str(index): label for index, label in enumerate(order)}
+        return replace(self, values={names.get(k, k): v for k, v in self.values.items()})
 
     def flags(self, labels: tuple[str, ...], absent: int = 0) -> Ints:
         """Shape (rows, labels), with each label's rows together in memory."""

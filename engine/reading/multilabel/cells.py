@@ -1,7 +1,8 @@
 """From the cells of each form to a `LabelBlock`. Nothing here guesses what a column is for."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -22,7 +23,7 @@ from ..parsed import ParsedTable
 from ..resolve import bad_rows
 from ..table import Table
 from .block import LabelBlock
-from .flatten import FlatLists, item_name
+from .flatten import FlatLists, flatten, item_name
 
 _MINUS_ONE, _BAD = 2, 3
 """What a flag may be until its whole block is known, besides 1, 0 and `NO_CLASS`."""
@@ -36,7 +37,7 @@ _MOST_SPELLINGS = 200
 _SIMILAR_OMISSIONS = 3
 """One bad line has something wrong in each of a thousand labels' columns."""
 
-Numbers = Callable[[pl.Series], tuple[Floats, Mask | None]]
+Spell = Callable[[str], str]
 
 
 def _codes(cells: pl.Series) -> Ints:
@@ -63,7 +64,7 @@ def are_flags(cells: pl.Series) -> bool:
     return bool(bad <= filled / 50 or (bad == 1 and filled > 3))
 
 
-def _settled(codes: Sequence[Ints], name: str) -> tuple[list[Ints], tuple[str, ...]]:
+def _resolve_minus_one(codes: Sequence[Ints], name: str) -> tuple[list[Ints], tuple[str, ...]]:
     """-1 is "no" in place of 0, and "not known" beside it."""
     if all(one.max(initial=0) <= 1 for one in codes):
         return list(codes), ()
@@ -77,7 +78,7 @@ def _settled(codes: Sequence[Ints], name: str) -> tuple[list[Ints], tuple[str, .
 
 def _not_flags(table: Table, rows: Mask, column: str) -> list[Omission]:
     reason = _("“{column}” has something other than yes or no.", column=column)
-    return list(bad_rows.omission(table, rows, column, reason))
+    return bad_rows.omission(table, rows, column, reason)
 
 
 def flag_columns(
@@ -95,7 +96,7 @@ def flag_columns(
         blank_is_no &= any((one == NO_CLASS).any() for one in codes)
     if blank_is_no:
         codes = [np.maximum(one, 0) for one in codes]
-    flags, notes = _settled(codes, name)
+    flags, notes = _resolve_minus_one(codes, name)
     if blank_is_no:
         notes = (_("“{column}” only ever says yes, so a blank is taken for no.", column=name),)
     blank = np.ones(table.cells.height, bool)
@@ -135,153 +136,129 @@ def as_keys(block: LabelBlock) -> LabelBlock:
     return block if block.bad else replace(block, is_sparse=True, blank=np.zeros_like(block.blank))
 
 
-def _broken(table: Table, cells: FlatLists, column: str) -> list[Omission]:
-    reason = _("“{column}” has something other than a whole list.", column=column)
-    return list(bad_rows.omission(table, cells.is_broken, column, reason))
+@dataclass(frozen=True, eq=False)
+class ListColumn:
+    """A column whose cells are lists or mappings, to be read as a block in one of their forms."""
+
+    table: Table
+    name: str
+    columns: tuple[str, ...]
+    """The table's column, or the several that the lists were spread over."""
+    separator: str | None = None
+    read_numbers: Callable[[pl.Series], tuple[Floats, Mask | None]] = guess_numbers
+
+    @cached_property
+    def lists(self) -> FlatLists:
+        return flatten([self.table.cells[column] for column in self.columns], self.separator)
+
+    def as_vectors(self, labels: Sequence[str], is_hard: bool) -> LabelBlock:
+        """Read lists that have one position for each of `labels`."""
+        table, name, first, lists = self.table, self.name, self.columns[0], self.lists
+        limits.check_labels(len(labels), name)
+        fits, notes = lists.lengths == len(labels), tuple[str, ...]()
+        reason = _(
+            "The list in “{column}” does not have one value for each of the {count} labels.",
+            column=name,
+            count=display.count(len(labels)),
+        )
+        bad = self._broken(lists) + bad_rows.omission(table, ~fits & ~lists.is_blank, first, reason)
+        flat: Ints | Floats
+        if is_hard:
+            codes = _codes(lists.items)
+            bad += _not_flags(table, lists.rows_with(codes == _BAD) & fits, first)
+            [flat], notes = _resolve_minus_one([codes], name)
+        else:
+            flat, is_text = self.read_numbers(lists.items)
+            bad += bad_rows.text_on_rows(table, lists.rows_with(is_text) & fits, first)
+        matrix = np.full((len(labels), len(fits)), NO_CLASS if is_hard else np.nan, flat.dtype)
+        if fits.all():
+            matrix[:] = flat.reshape(-1, len(labels)).T
+        else:
+            matrix[:, fits] = flat[fits[lists.rows]].reshape(-1, len(labels)).T
+        blank = np.asarray((matrix == NO_CLASS if is_hard else np.isnan(matrix)).all(0))
+        values = dict(zip(labels, matrix, strict=True))
+        block = LabelBlock(name, "vector", self.columns, values, is_hard, blank, tuple(bad), notes)
+        return replace(block, is_by_position=True)
+
+    def as_names(self, spell: Spell) -> LabelBlock:
+        """Read lists of the labels that apply, or mappings from labels to yes or no."""
+        name, lists = self.name, self.lists
+        labels, indices = _label_indices(lists, name, spell, cell_bytes=1)
+        matrix = np.zeros((len(labels) + 1, len(lists.lengths)), np.int8)
+        bad, notes = self._broken(lists), tuple[str, ...]()
+        if lists.values is None:
+            matrix[indices, lists.rows] = 1
+        else:
+            codes = _codes(lists.values)
+            bad += _not_flags(self.table, lists.rows_with(codes == _BAD), self.columns[0])
+            [matrix[indices, lists.rows]], notes = _resolve_minus_one([codes], name)
+        blank = lists.is_blank
+        matrix[:, blank] = NO_CLASS
+        if lists.separator and ((lists.lengths == 0) & ~blank).any():
+            notes = (_("An empty cell in “{column}” is a row that has no labels.", column=name),)
+        values = dict(zip(labels, matrix, strict=False))
+        block = LabelBlock(name, "names", self.columns, values, True, blank, tuple(bad), notes)
+        return replace(block, separator=lists.separator)
+
+    def as_mapping(self, spell: Spell) -> LabelBlock:
+        """Read mappings from labels to scores. A label that a row leaves out scores NaN."""
+        return self._mapping(self.lists, spell)
+
+    def as_paired(self, names: "ListColumn", spell: Spell) -> LabelBlock:
+        """Read lists of scores for the labels that `names` lists on the same row."""
+        scores, labels = self.lists, names.lists
+        differs = (scores.lengths != labels.lengths) & ~scores.is_blank
+        reason = unequal_lists(self.name, names.name)
+        if differs.all() and len(differs) > 1:
+            raise Problem(reason)
+        usable = ~differs & ~scores.is_blank
+        pairs = FlatLists(
+            np.where(usable, labels.lengths, 0),
+            labels.items.filter(pl.Series(usable[labels.rows])),
+            ~usable,
+            scores.is_broken,
+            scores.items.filter(pl.Series(usable[scores.rows])),
+        )
+        block = replace(self._mapping(pairs, spell), form="paired", names_from=names.name)
+        bad = (*block.bad, *bad_rows.omission(self.table, differs, self.columns[0], reason))
+        return replace(block, bad=bad, separator=labels.separator)
+
+    def _mapping(self, lists: FlatLists, spell: Spell) -> LabelBlock:
+        labels, indices = _label_indices(lists, self.name, spell, cell_bytes=8)
+        matrix = np.full((len(labels) + 1, len(lists.lengths)), np.nan)
+        has_text = np.zeros(len(lists.lengths), bool)
+        if lists.values is not None:
+            matrix[indices, lists.rows], is_text = self.read_numbers(lists.values)
+            has_text = lists.rows_with(is_text)
+        matrix[:, has_text] = np.nan
+        bad = (*self._broken(lists), *bad_rows.text_on_rows(self.table, has_text, self.columns[0]))
+        values, blank = dict(zip(labels, matrix, strict=False)), lists.is_blank | has_text
+        return LabelBlock(
+            self.name, "mapping", self.columns, values, False, blank, bad, is_sparse=True
+        )
+
+    def _broken(self, lists: FlatLists) -> list[Omission]:
+        reason = _("“{column}” has something other than a whole list.", column=self.columns[0])
+        return bad_rows.omission(self.table, lists.is_broken, self.columns[0], reason)
 
 
-def _rows_with(cells: FlatLists, items: Mask | None) -> Mask:
-    rows = np.zeros(len(cells.lengths), bool)
-    if items is not None and items.any():
-        rows[cells.rows[items]] = True
-    return rows
-
-
-def _text_among(table: Table, rows: Mask, column: str) -> list[Omission]:
-    reason = _("There is text among the scores in “{column}”.", column=column)
-    return list(bad_rows.omission(table, rows, column, reason))
-
-
-def vectors(
-    table: Table,
-    name: str,
-    columns: tuple[str, ...],
-    cells: FlatLists,
-    labels: Sequence[str],
-    is_hard: bool,
-    numbers: Numbers = guess_numbers,
-) -> LabelBlock:
-    """Lists with a place for each of `labels`."""
-    limits.check_labels(len(labels), name)
-    fits, notes = cells.lengths == len(labels), tuple[str, ...]()
-    reason = _(
-        "The list in “{column}” does not have one value for each of the {count} labels.",
-        column=name,
-        count=display.count(len(labels)),
-    )
-    bad = _broken(table, cells, columns[0])
-    bad += bad_rows.omission(table, ~fits & ~cells.is_blank, columns[0], reason)
-    flat: Ints | Floats
-    if is_hard:
-        codes = _codes(cells.items)
-        bad += _not_flags(table, _rows_with(cells, codes == _BAD) & fits, columns[0])
-        [flat], notes = _settled([codes], name)
-    else:
-        flat, junk = numbers(cells.items)
-        bad += _text_among(table, _rows_with(cells, junk) & fits, columns[0])
-    matrix = np.full((len(labels), len(fits)), NO_CLASS if is_hard else np.nan, flat.dtype)
-    if fits.all():
-        matrix[:] = flat.reshape(-1, len(labels)).T
-    else:
-        matrix[:, fits] = flat[fits[cells.rows]].reshape(-1, len(labels)).T
-    blank = np.asarray((matrix == NO_CLASS if is_hard else np.isnan(matrix)).all(0))
-    values = dict(zip(labels, matrix, strict=True))
-    return LabelBlock(
-        name, "vector", columns, values, is_hard, blank, tuple(bad), notes, is_by_position=True
-    )
-
-
-def _placed(
-    cells: FlatLists, column: str, spell: Callable[[str], str], cell_bytes: int
+def _label_indices(
+    lists: FlatLists, column: str, spell: Spell, cell_bytes: int
 ) -> tuple[list[str], Ints]:
-    """The labels that are named, and each item's place among them; past the end for none."""
-    text = cells.items.cast(pl.String).fill_null("")
+    """Return the labels that are named, and each item's index among them (past the end if none)."""
+    text = lists.items.cast(pl.String).fill_null("")
     spellings = text.unique().sort()
     if len(spellings) > 4 * limits.MOST_LABELS:
         limits.check_labels(len(spellings), column)
     names = [name and spell(name) for name in map(item_name, spellings)]
-    places = {name: at for at, name in enumerate(dict.fromkeys(filter(None, names)))}
-    limits.check_labels(len(places), column)
-    limits.check_memory(2 * cell_bytes * len(places) * len(cells.lengths), column)
-    codes = [places.get(name, len(places)) for name in names]
+    indices = {name: index for index, name in enumerate(dict.fromkeys(filter(None, names)))}
+    limits.check_labels(len(indices), column)
+    limits.check_memory(2 * cell_bytes * len(indices) * len(lists.lengths), column)
+    codes = [indices.get(name, len(indices)) for name in names]
     if not codes:
         return [], np.zeros(0, np.int16)
-    return list(places), text.replace_strict(spellings, codes, return_dtype=pl.Int16).to_numpy()
+    return list(indices), text.replace_strict(spellings, codes, return_dtype=pl.Int16).to_numpy()
 
 
-def names(
-    table: Table, name: str, columns: tuple[str, ...], cells: FlatLists, spell: Callable[[str], str]
-) -> LabelBlock:
-    """Lists of the labels that apply, or mappings from labels to yes or no."""
-    labels, places = _placed(cells, name, spell, 1)
-    matrix = np.zeros((len(labels) + 1, len(cells.lengths)), np.int8)
-    bad, notes = _broken(table, cells, columns[0]), tuple[str, ...]()
-    if cells.values is None:
-        matrix[places, cells.rows] = 1
-    else:
-        codes = _codes(cells.values)
-        bad += _not_flags(table, _rows_with(cells, codes == _BAD), columns[0])
-        [matrix[places, cells.rows]], notes = _settled([codes], name)
-    matrix[:, cells.is_blank] = NO_CLASS
-    if cells.separator and ((cells.lengths == 0) & ~cells.is_blank).any():
-        notes = (_("An empty cell in “{column}” is a row that has no labels.", column=name),)
-    values = dict(zip(labels, matrix, strict=False))
-    return LabelBlock(
-        name, "names", columns, values, True, cells.is_blank, tuple(bad), notes,
-        separator=cells.separator,
-    )  # fmt: skip
-
-
-def mapping(
-    table: Table,
-    name: str,
-    columns: tuple[str, ...],
-    cells: FlatLists,
-    spell: Callable[[str], str],
-    numbers: Numbers = guess_numbers,
-) -> LabelBlock:
-    """Names, each with its score. Those that a row leaves out are NaN."""
-    labels, places = _placed(cells, name, spell, 8)
-    matrix = np.full((len(labels) + 1, len(cells.lengths)), np.nan)
-    is_junk = np.zeros(len(cells.lengths), bool)
-    if cells.values is not None:
-        scores, junk = numbers(cells.values)
-        matrix[places, cells.rows] = scores
-        is_junk = _rows_with(cells, junk)
-    matrix[:, is_junk] = np.nan
-    bad = (*_broken(table, cells, columns[0]), *_text_among(table, is_junk, columns[0]))
-    values = dict(zip(labels, matrix, strict=False))
-    return LabelBlock(
-        name, "mapping", columns, values, False, cells.is_blank | is_junk, bad, is_sparse=True
-    )
-
-
-def paired(
-    table: Table,
-    name: str,
-    columns: tuple[str, ...],
-    scores: FlatLists,
-    names_from: str,
-    named: FlatLists,
-    spell: Callable[[str], str],
-    numbers: Numbers = guess_numbers,
-) -> LabelBlock:
-    """A list of scores, for the labels that another list names."""
-    differs = (scores.lengths != named.lengths) & ~scores.is_blank
-    if differs.all() and len(differs) > 1:
-        raise Problem(_unequal(name, names_from))
-    usable = ~differs & ~scores.is_blank
-    cells = FlatLists(
-        np.where(usable, named.lengths, 0),
-        named.items.filter(pl.Series(usable[named.rows])),
-        ~usable,
-        scores.is_broken,
-        scores.items.filter(pl.Series(usable[scores.rows])),
-    )
-    block = mapping(table, name, columns, cells, spell, numbers)
-    bad = (*block.bad, *bad_rows.omission(table, differs, columns[0], _unequal(name, names_from)))
-    return replace(block, form="paired", bad=bad, names_from=names_from, separator=named.separator)
-
-
-def _unequal(one: str, other: str) -> str:
-    return _("The lists in “{one}” and “{other}” differ in length.", one=one, other=other)
+def unequal_lists(name: str, other: str) -> str:
+    return _("The lists in “{one}” and “{other}” differ in length.", one=name, other=other)

@@ -47,6 +47,13 @@ class FlatLists:
         """Whose each item is."""
         return np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths)
 
+    def rows_with(self, items: Mask | None) -> Mask:
+        """Return which rows hold any of those items."""
+        rows = np.zeros(len(self.lengths), bool)
+        if items is not None and items.any():
+            rows[self.rows[items]] = True
+        return rows
+
     @cached_property
     def width(self) -> int:
         """The commonest length."""

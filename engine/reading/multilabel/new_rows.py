@@ -19,7 +19,6 @@ from ..score_source import Column, ScoreSource
 from ..table import Table
 from . import cells, families
 from .block import LabelBlock
-from .flatten import FlatLists, flatten
 from .models import completed
 from .profile import LabelSpeller, file_columns
 
@@ -69,9 +68,8 @@ def read_labels(
 ) -> tuple[Model, list[Omission]]:
     """The model on the rows that are its own, and what is wrong with any."""
     block = _block(parsed, source, LabelSpeller(labels, keeps_case=False), said)
-    if source.scored and block.is_open:  # the names are places
-        places = {str(at): label for at, label in enumerate(source.scored)}
-        block = replace(block, values={places.get(k, k): v for k, v in block.values.items()})
+    if source.scored and block.is_open:
+        block = block.named_by_position(source.scored)
     bad, known = list(block.bad), set(labels)
     if others := [one for label, one in block.values.items() if label not in known]:
         is_named = [one == 1 if block.is_hard else ~np.isnan(one) for one in others]
@@ -102,20 +100,16 @@ def _block(
         return block if block.is_hard else cells.as_keys(block)
     if source.label_form == "vector" and len(columns) == len(source.scored):
         return _of_columns(parsed, source, name, dict(zip(source.scored, columns, strict=True)))
-
-    def whole(own: tuple[str, ...], separator: str | None = None) -> FlatLists:
-        return flatten([table.cells[column] for column in own], separator)
-
-    numbers = partial(_numbers, source.columns[0])
+    lists = cells.ListColumn(
+        table, name, columns, read_numbers=partial(_numbers, source.columns[0])
+    )
     if source.label_form == "vector":
-        is_hard = source.are_flags
-        return cells.vectors(table, name, columns, whole(columns), source.scored, is_hard, numbers)
+        return lists.as_vectors(source.scored, source.are_flags)
     if source.label_form == "names":
-        return cells.names(table, name, columns, whole(columns, source.separator), spell)
+        return replace(lists, separator=source.separator).as_names(spell)
     if source.label_form == "mapping":
-        return cells.mapping(table, name, columns, whole(columns), spell, numbers)
-    names_from, named = others[0][0], whole(others[0][1], source.separator)
-    return cells.paired(table, name, columns, whole(columns), names_from, named, spell, numbers)
+        return lists.as_mapping(spell)
+    return lists.as_paired(cells.ListColumn(table, *others[0], source.separator), spell)
 
 
 def _of_columns(

@@ -1,7 +1,6 @@
 """Which columns hold what models said of the labels."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
@@ -15,25 +14,12 @@ from .. import conventions
 from ..ambiguities import question
 from ..conventions import is_prediction_name, is_score_name
 from . import families
-from .block import Form, label_key
+from .block import Candidate, label_key
 from .families import BARE, ColumnsByLabel
 from .flatten import item_name
 from .profile import TableProfile
 
 OutputField = Literal["scores", "predictions"]
-
-
-@dataclass(frozen=True)
-class Output:
-    name: str
-    form: Form
-    is_hard: bool
-    members: ColumnsByLabel = field(default_factory=dict)
-    names_from: str | None = None
-
-    @property
-    def is_named(self) -> bool:
-        return _is_named(self.name) or _is_rival(self.name)
 
 
 def said_roles(profile: TableProfile) -> dict[str, OutputField]:
@@ -63,9 +49,12 @@ def _meant(
     return [whole_of[column]] if column in whole_of else []
 
 
+def is_named_as_model(output: Candidate) -> bool:
+    return _is_named(output.name) or _is_rival(output.name)
+
+
 def _is_named(pattern: str) -> bool:
-    name = pattern.replace("*", " ")
-    return is_score_name(name) or is_prediction_name(name)
+    return conventions.is_output_name(pattern.replace("*", " "))
 
 
 def _is_rival(pattern: str) -> bool:
@@ -88,7 +77,7 @@ class OutputFinder:
             if name not in taken and not profile.is_joined(name)
         ]
 
-    def find(self, is_open: bool) -> list[Output]:
+    def find(self, is_open: bool) -> list[Candidate]:
         """With `is_open` the truth lists names, so a model may know of other labels."""
         found = self._among(self.free, is_open)
         if self.roles:
@@ -97,14 +86,14 @@ class OutputFinder:
         scored = [one for one in likeliest if not one.is_hard]
         return likeliest if self.profile.options.are_separate_models else scored or likeliest
 
-    def aside(self, found: Sequence[Output]) -> list[Output]:
+    def aside(self, found: Sequence[Candidate]) -> list[Candidate]:
         """Hard predictions that were saved with the scores, and are not judged."""
         used = self.taken | _names_in(found)
         rest = [name for name in self.profile.file_columns if name not in used]
         rest = [one for one in rest if is_prediction_name(one) and not self.profile.is_joined(one)]
         return [one for one in self._among(rest, is_open=False) if one.is_hard]
 
-    def _among(self, names: list[str], is_open: bool) -> list[Output]:
+    def _among(self, names: list[str], is_open: bool) -> list[Candidate]:
         lists = [name for name in names if self.profile.is_list(name)]
         in_lists = set(lists)
         flat = [name for name in names if name not in in_lists]
@@ -113,7 +102,7 @@ class OutputFinder:
         found += self._lists(lists, [name for name in flat if name not in in_families])
         return found
 
-    def _families(self, columns: list[str], is_open: bool) -> Iterator[Output]:
+    def _families(self, columns: list[str], is_open: bool) -> Iterator[Candidate]:
         profile, frame = self.profile, self.profile.table.cells
         # One empty column of scores would leave no row with them all.
         columns = [one for one in columns if frame[one].count() or not is_score_name(one)]
@@ -134,7 +123,7 @@ class OutputFinder:
                 is_hard = said == "predictions"
             elif is_hard and is_score_name(pattern) and not is_prediction_name(pattern):
                 is_hard = not profile.parsed.profiles[next(iter(family.values()))].is_numeric
-            yield Output(pattern, "columns", is_hard, family)
+            yield Candidate(pattern, "columns", is_hard, family)
 
     def _may_be_scores(self, pattern: str, family: ColumnsByLabel) -> bool:
         """Under a model's own name, such as `bert_toxic`, or under the labels' alone."""
@@ -144,7 +133,7 @@ class OutputFinder:
             return has_truth_elsewhere or any(one.is_fractional for one in some)
         return _is_rival(pattern) or 2 * sum(one.is_share for one in some) > len(some)
 
-    def _lists(self, lists: list[str], flat: list[str]) -> Iterator[Output]:
+    def _lists(self, lists: list[str], flat: list[str]) -> Iterator[Candidate]:
         profile = self.profile
         content = {name: profile.content(name) for name in lists}
         namesakes = set(profile.table.renamed.values())
@@ -159,17 +148,19 @@ class OutputFinder:
             if kind == "flags":
                 is_hard = is_said == "predictions" if is_said else True
                 if is_said or _is_named(name):
-                    yield Output(name, "vector", is_hard)
+                    yield Candidate(name, "vector", is_hard)
             elif kind == "mapping" and (is_said or self._names_labels(name)):
-                yield Output(name, "mapping", False)
+                yield Candidate(name, "mapping", False)
             elif kind == "scores" or (is_said == "scores" and kind is None):
                 names_from = self._naming(name)
                 if names_from or is_said or _is_named(name) or self._are_shares(name):
-                    yield Output(name, "paired" if names_from else "vector", False, {}, names_from)
+                    yield Candidate(
+                        name, "paired" if names_from else "vector", False, names_from=names_from
+                    )
             elif kind == "names":
                 is_empty = profile.sample(name).items.is_empty()
                 if is_said or (self._names_labels(name) and not is_empty) or _is_named(name):
-                    yield Output(name, "names", True)
+                    yield Candidate(name, "names", True)
 
     def _names_labels(self, name: str, may_have_others: bool = True) -> bool:
         items = self.profile.sample(name).items.unique(maintain_order=True).head(100)
@@ -197,32 +188,32 @@ class OutputFinder:
             else:
                 may_name = is_prediction_name(name) and not profile.parsed.profiles[name].is_numeric
             if may_name and self._names_labels(name):
-                found[name] = profile.whole(name).lengths
+                found[name] = profile.list_column(name).lists.lengths
         return found
 
     def _naming(self, scores: str) -> str | None:
         """The list that names what these scores are for, row by row."""
         if not self._lengths_of_names:
             return None
-        own, words = self.profile.whole(scores).lengths, conventions.words(scores)
+        own, words = self.profile.list_column(scores).lists.lengths, conventions.words(scores)
         found = [name for name, one in self._lengths_of_names.items() if np.mean(one == own) > 0.9]
         return max(found, key=lambda name: len(conventions.words(name) & words), default=None)
 
 
-def _likeliest(found: Sequence[Output]) -> list[Output]:
+def _likeliest(found: Sequence[Candidate]) -> list[Candidate]:
     """Those that are named as a model's output, if any are."""
     naming = {one.names_from for one in found}
     found = [one for one in found if one.name not in naming]
-    named = [one for one in found if one.is_named]
+    named = [one for one in found if is_named_as_model(one)]
     if all(one.is_hard for one in named):  # `bert_toxic` may still be what they were cut from
         return list(found)
     return _without_raw(named)
 
 
-def _without_raw(found: list[Output]) -> list[Output]:
+def _without_raw(found: list[Candidate]) -> list[Candidate]:
     """Logits beside the probabilities that they became."""
 
-    def owner(one: Output) -> frozenset[str]:
+    def owner(one: Candidate) -> frozenset[str]:
         return conventions.words(one.name) - conventions.SCORE_WORDS - conventions.RAW_WORDS
 
     raw = [one for one in found if conventions.words(one.name) & conventions.RAW_WORDS]
@@ -230,11 +221,11 @@ def _without_raw(found: list[Output]) -> list[Output]:
     return [one for one in found if one not in raw or owner(one) not in owners]
 
 
-def _names_in(found: Sequence[Output]) -> set[str | None]:
+def _names_in(found: Sequence[Candidate]) -> set[str | None]:
     return {name for one in found for name in (one.name, one.names_from, *one.members.values())}
 
 
-def check_all_used(profile: TableProfile, found: Sequence[Output]) -> None:
+def check_all_used(profile: TableProfile, found: Sequence[Candidate]) -> None:
     used, roles = _names_in(found), said_roles(profile)
     if unused := [name for name in roles if name not in used]:
         text = _(
@@ -243,7 +234,3 @@ def check_all_used(profile: TableProfile, found: Sequence[Output]) -> None:
             columns=display.listing(unused),
         )
         raise question(text, roles[unused[0]])
-
-
-def only(output: Output, labels: set[str]) -> Output:
-    return replace(output, members={k: v for k, v in output.members.items() if k in labels})

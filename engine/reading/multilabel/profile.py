@@ -12,7 +12,7 @@ from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..table import Table
 from .block import label_key
-from .cells import are_flags
+from .cells import ListColumn, are_flags
 from .flatten import FlatLists, flatten, is_bracketed, separator_in
 
 Content = Literal["flags", "scores", "names", "mapping"]
@@ -98,8 +98,8 @@ class TableProfile:
             self._samples[name, separator] = flatten(some, separator)
         return self._samples[name, separator]
 
-    def whole(self, name: str, separator: str | None = None) -> FlatLists:
-        return flatten([self.table.cells[column] for column in self.file_columns[name]], separator)
+    def list_column(self, name: str, separator: str | None = None) -> ListColumn:
+        return ListColumn(self.table, name, self.file_columns[name], separator)
 
     def content(self, name: str) -> Content | None:
         """Of a list. `None` for a sequence, which has the same thing again and again."""

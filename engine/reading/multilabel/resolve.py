@@ -17,11 +17,11 @@ from ..resolve.draft import Draft, match_names
 from ..resolve.repeats import find_repeats
 from ..schema import ModelColumns, Schema
 from . import cells, families
-from .block import LabelBlock
+from .block import Candidate, LabelBlock
 from .families import BARE
-from .outputs import Output, OutputFinder, check_all_used, only
+from .outputs import OutputFinder, check_all_used, is_named_as_model
 from .profile import LabelSpeller, TableProfile
-from .truth import Truth, find_truths, has_one_to_a_row
+from .truth import find_truths, has_one_to_a_row, may_be_a_feature
 
 
 def resolve_multilabel(draft: Draft, is_last_resort: bool = False) -> Schema | None:
@@ -80,7 +80,9 @@ class _LabelResolver:
             )
             raise question(text, "label", "labels_file", Answer("labels_per_row", "one"))
 
-    def _with_most_labels(self, truths: Sequence[Truth]) -> tuple[LabelBlock, list[Output]] | None:
+    def _with_most_labels(
+        self, truths: Sequence[Candidate]
+    ) -> tuple[LabelBlock, list[Candidate]] | None:
         best, most = None, 0
         for truth in truths:
             # A label with a bare name needs two columns: its own, and its scores'.
@@ -97,27 +99,26 @@ class _LabelResolver:
         )
         return question(text, "scores", "predictions")
 
-    def _with_outputs(self, truth: Truth) -> tuple[LabelBlock, list[Output]] | None:
+    def _with_outputs(self, truth: Candidate) -> tuple[LabelBlock, list[Candidate]] | None:
         if truth.form == "columns":
             return self._in_columns(truth)
-        profile, columns = self.profile, self.profile.file_columns[truth.name]
-        flatten = profile.whole(truth.name, truth.separator)
+        column = self.profile.list_column(truth.name, truth.separator)
         if truth.form == "vector":
-            places = self._places(flatten.width, truth.name)
-            block = cells.vectors(self.table, truth.name, columns, flatten, places, True)
+            block = column.as_vectors(self._places(column.lists.width, truth.name), is_hard=True)
         else:
-            block = cells.names(self.table, truth.name, columns, flatten, self.spell)
-            block = self._by_order(block)
-        finder = OutputFinder(profile, [*self.known, *block.values], {"": truth.name}, {truth.name})
+            block = self._by_order(column.as_names(self.spell))
+        finder = OutputFinder(
+            self.profile, [*self.known, *block.values], {"": truth.name}, {truth.name}
+        )
         outputs = finder.find(block.is_open)
         if not outputs and truth.form == "vector":
             raise self._ask_for_scores()
         is_sure = self.is_said or self.is_last_resort or self.options.label or self.table.joined
-        if truth.may_be_a_feature and not (is_sure or any(one.is_named for one in outputs)):
+        if may_be_a_feature(truth) and not (is_sure or any(map(is_named_as_model, outputs))):
             return None
         return (block, outputs) if outputs else None
 
-    def _in_columns(self, truth: Truth) -> tuple[LabelBlock, list[Output]] | None:
+    def _in_columns(self, truth: Candidate) -> tuple[LabelBlock, list[Candidate]] | None:
         profile, members = self.profile, truth.members
         if self.known:
             members = {self.spell(label): column for label, column in members.items()}
@@ -152,10 +153,13 @@ class _LabelResolver:
                 columns=display.listing(left),
             )
             block = replace(block, notes=(*block.notes, note))
-        outputs = [only(one, set(kept)) for one in outputs]
+        outputs = [
+            replace(one, members={k: v for k, v in one.members.items() if k in kept})
+            for one in outputs
+        ]
         return block, [one for one in outputs if one.members or one.form != "columns"]
 
-    def _add_up(self, outputs: Sequence[Output]) -> bool:
+    def _add_up(self, outputs: Sequence[Candidate]) -> bool:
         """Whether the first model shares one unit among them, as among classes."""
         profiles = [self.draft.parsed.profiles[one] for one in outputs[0].members.values()]
         sums = np.sum([one.numbers for one in profiles], axis=0)
@@ -176,13 +180,10 @@ class _LabelResolver:
 
     def _by_order(self, block: LabelBlock) -> LabelBlock:
         """Lists of numbers name their labels by place."""
-        places = {str(at): label for at, label in enumerate(self.order)}
-        if not places or block.values.keys() <= set(self.order):
-            return block
-        if not block.values.keys() <= places.keys():
-            return block
-        values = {places[at]: flags for at, flags in block.values.items()}
-        return replace(block, values=values, is_by_position=True)
+        positions, names = set(map(str, range(len(self.order)))), block.values.keys()
+        if names <= positions and not names <= set(self.order):
+            return replace(block.named_by_position(self.order), is_by_position=True)
+        return block
 
     def _order_for(self, truth: LabelBlock | None, width: int, column: str) -> tuple[str, ...]:
         """Which label each place of a model's lists is for."""
@@ -211,7 +212,7 @@ class _LabelResolver:
         likely = [Answer("class_order", tuple(sorted(labels)))] if len(labels) == width else []
         raise question(text, *likely, "class_order")
 
-    def _read(self, output: Output, truth: LabelBlock | None) -> LabelBlock:
+    def _read(self, output: Candidate, truth: LabelBlock | None) -> LabelBlock:
         profile, table, name = self.profile, self.table, output.name
         if output.form == "columns":
             members = {self.spell(label): column for label, column in output.members.items()}
@@ -226,27 +227,22 @@ class _LabelResolver:
                 members = dict(zip(places, columns, strict=True))
                 block = cells.score_columns(self.draft.parsed, name, members, self.draft.progress)
                 return replace(block, is_by_position=True)
-        flatten = profile.whole(name, separator if output.form == "names" else None)
+        column = profile.list_column(name, separator if output.form == "names" else None)
         if output.form == "vector":
-            places = self._order_for(truth, flatten.width, name)
-            if len(places) != flatten.width:
+            places = self._order_for(truth, column.lists.width, name)
+            if len(places) != column.lists.width:
                 assert truth
-                text = _(
-                    "The lists in “{one}” and “{other}” differ in length.",
-                    one=truth.name,
-                    other=name,
-                )
+                text = cells.unequal_lists(truth.name, name)
                 raise question(text, "predictions" if output.is_hard else "scores")
-            return cells.vectors(table, name, columns, flatten, places, output.is_hard)
+            return column.as_vectors(places, output.is_hard)
         if output.form == "names":
-            return self._by_order(cells.names(table, name, columns, flatten, self.spell))
+            return self._by_order(column.as_names(self.spell))
         if output.names_from is None:
-            return self._by_order(cells.mapping(table, name, columns, flatten, self.spell))
-        named = profile.whole(output.names_from, separator)
-        block = cells.paired(table, name, columns, flatten, output.names_from, named, self.spell)
-        return self._by_order(block)
+            return self._by_order(column.as_mapping(self.spell))
+        names = profile.list_column(output.names_from, separator)
+        return self._by_order(column.as_paired(names, self.spell))
 
-    def _settle(self, truth: LabelBlock | None, outputs: list[Output]) -> None:
+    def _settle(self, truth: LabelBlock | None, outputs: list[Candidate]) -> None:
         draft = self.draft
         draft.update(label=truth and truth.name, truth=truth)
         self.spell.learn(truth.values if truth else ())
@@ -278,7 +274,7 @@ class _LabelResolver:
         self._settle_positive()
 
     def _aside(
-        self, truth: LabelBlock | None, labels: set[str], outputs: list[Output]
+        self, truth: LabelBlock | None, labels: set[str], outputs: list[Candidate]
     ) -> tuple[str, ...]:
         taken = {truth.name, *truth.columns} if truth else set()
         found = OutputFinder(self.profile, labels, {}, taken).aside(outputs)

@@ -1,8 +1,6 @@
 """Where a table's true labels are, if a row can have several."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Literal
 
 import numpy as np
 
@@ -11,28 +9,16 @@ from ...base.spelling import compact, find_name
 from ...base.translation import _
 from .. import conventions
 from ..ambiguities import Answer, question
-from ..conventions import LABEL_NAMES, OUTCOME_NAMES, TAG_WORDS, TRUTH_WORDS
+from ..conventions import LABEL_NAMES, TAG_WORDS, TRUTH_WORDS
 from ..table import Table
 from . import families
+from .block import Candidate
 from .families import BARE, ColumnsByLabel
 from .flatten import SEPARATORS, separator_in
 from .profile import TableProfile, file_columns
 
 
-@dataclass(frozen=True)
-class Truth:
-    name: str
-    form: Literal["columns", "vector", "names"]
-    members: ColumnsByLabel = field(default_factory=dict)
-    separator: str | None = None
-
-    @property
-    def may_be_a_feature(self) -> bool:
-        """Whether its name is no more than `tags` or `is_*`."""
-        return conventions.words(self.name) <= TAG_WORDS | {"is", "has", "class", "category"}
-
-
-def find_truths(profile: TableProfile, is_last_resort: bool) -> list[Truth]:
+def find_truths(profile: TableProfile, is_last_resort: bool) -> list[Candidate]:
     """The likeliest first. Names that say nothing count only as a last resort."""
     said = profile.options
     is_said = said.labels_per_row == "several"
@@ -50,7 +36,9 @@ def find_truths(profile: TableProfile, is_last_resort: bool) -> list[Truth]:
     lone = [one for one in lists if not (one.separator or profile.is_list(one.name))]
     lists = [one for one in lists if one.separator or profile.is_list(one.name)]
     in_lists = {one.name for one in lists}
-    has_lone_label = any(_is_lone_label(own[one]) for one in own if one not in in_lists)
+    has_lone_label = any(
+        conventions.names_true_class(own[one]) for one in own if one not in in_lists
+    )
     if has_lone_label and not (is_said or is_last_resort):
         return []
     if lists:
@@ -60,17 +48,24 @@ def find_truths(profile: TableProfile, is_last_resort: bool) -> list[Truth]:
     flat = {name: text for name, text in own.items() if len(profile.file_columns[name]) == 1}
     found = families.truth_families(flat)
     patterns = sorted(found, key=lambda one: (-len(one), one))
-    truths = [Truth(one, "columns", found[one]) for one in patterns]
+    truths = [Candidate(one, "columns", members=found[one]) for one in patterns]
     if not (is_said or is_last_resort or profile.table.joined):
-        truths = [one for one in truths if not one.may_be_a_feature]
+        truths = [one for one in truths if not may_be_a_feature(one)]
     else:
         if profile.table.joined and len(own) == 1:
             return list(filter(None, [_listed(profile, next(iter(own)), is_said)]))
-        truths.append(Truth(BARE, "columns", {text: name for name, text in flat.items()}))
+        truths.append(
+            Candidate(BARE, "columns", members={text: name for name, text in flat.items()})
+        )
     by_subject = _by_subject(profile, own, is_said)
     truths += (one for one in by_subject if is_said or is_last_resort or profile.is_list(one.name))
     truths += (one for one in lone if families.names_truth(own[one.name]))
     return truths
+
+
+def may_be_a_feature(truth: Candidate) -> bool:
+    """Whether its name is no more than `tags` or `is_*`."""
+    return conventions.words(truth.name) <= TAG_WORDS | {"is", "has", "class", "category"}
 
 
 def spread_truths(table: Table) -> list[str]:
@@ -81,20 +76,18 @@ def spread_truths(table: Table) -> list[str]:
     return [*families.truth_families(flat), *lists]
 
 
-def _as_said(profile: TableProfile, label: str, own: dict[str, str], is_said: bool) -> list[Truth]:
+def _as_said(
+    profile: TableProfile, label: str, own: dict[str, str], is_said: bool
+) -> list[Candidate]:
     label = label.removesuffix("[*]")
     if "*" in label and label not in profile.file_columns:
         if profile.parsed.one_hot and not is_said:
             return []
-        return [Truth(label, "columns", families.matching(label, own))]
+        return [Candidate(label, "columns", members=families.matching(label, own))]
     theirs = {text: name for name, text in own.items()}
     name = theirs.get(find_name(label, theirs) or "") or find_name(label, profile.file_columns)
     found = _listed(profile, name, is_said) if name else None
     return [found] if found else []
-
-
-def _is_lone_label(name: str) -> bool:
-    return compact(name) in LABEL_NAMES | OUTCOME_NAMES or conventions.is_truth_name(name)
 
 
 def _may_be_truth(name: str) -> bool:
@@ -105,24 +98,24 @@ def _may_be_truth(name: str) -> bool:
     return families.names_truth(name) or (len(words) == 2 and bool(words & TRUTH_WORDS))
 
 
-def _listed(profile: TableProfile, name: str, is_said: bool) -> Truth | None:
+def _listed(profile: TableProfile, name: str, is_said: bool) -> Candidate | None:
     if profile.is_list(name):
         content, sample = profile.content(name), profile.sample(name)
         if content == "flags":
             is_one_hot = profile.parsed.one_hot and profile.file_columns[name][0] in (
                 profile.parsed.one_hot.columns
             )
-            return None if is_one_hot and not is_said else Truth(name, "vector")
+            return None if is_one_hot and not is_said else Candidate(name, "vector")
         is_lone = (sample.lengths[~sample.is_blank] == 1).all()
         if content in ("names", "mapping") and (is_said or not is_lone):
-            return Truth(name, "names")
+            return Candidate(name, "names")
         return None
     cells = profile.cells(name)
     if is_said:
         if profile.parsed.profiles[name].is_fractional and not separator_in(cells):
             return None
         spaced = " " if separator_in(cells, " ") and profile.sample(name, " ").recombines else None
-        return Truth(name, "names", separator=separator_in(profile.table.cells[name]) or spaced)
+        return Candidate(name, "names", separator=separator_in(profile.table.cells[name]) or spaced)
     is_plural = bool(conventions.words(profile.own_name(name)) & (TAG_WORDS | {"labels"}))
     separator = separator_in(cells, SEPARATORS if is_plural else SEPARATORS[:2])
     if separator is None or not profile.sample(name, separator).recombines:
@@ -131,13 +124,13 @@ def _listed(profile: TableProfile, name: str, is_said: bool) -> Truth | None:
         return None
     # With a score of its own, `cat|dog` is a class.
     is_scored = any(separator in column for column in profile.table.columns)
-    return None if is_scored else Truth(name, "names", separator=separator)
+    return None if is_scored else Candidate(name, "names", separator=separator)
 
 
-def _plainest(lists: list[Truth]) -> Truth:
+def _plainest(lists: list[Candidate]) -> Candidate:
     """Beside `true_labels`, plain `labels` are a model's; beside those, `tags` are a feature."""
 
-    def plainness(truth: Truth) -> tuple[bool, bool, bool]:
+    def plainness(truth: Candidate) -> tuple[bool, bool, bool]:
         words = conventions.words(truth.name)
         is_true = bool(words & (TRUTH_WORDS | {"truth", "ytrue"}))
         return is_true, compact(truth.name) in LABEL_NAMES, truth.form == "vector"
@@ -149,7 +142,7 @@ def _plainest(lists: list[Truth]) -> Truth:
     return next(one for one in lists if one.name == best[0])
 
 
-def _by_subject(profile: TableProfile, own: dict[str, str], is_said: bool) -> Iterator[Truth]:
+def _by_subject(profile: TableProfile, own: dict[str, str], is_said: bool) -> Iterator[Candidate]:
     """`diagnoses`, beside `predicted_diagnoses`."""
     outputs = (name for name in profile.file_columns if conventions.is_prediction_name(name))
     subjects = {frozenset(conventions.words(one) - conventions.OUTPUT_WORDS) for one in outputs}

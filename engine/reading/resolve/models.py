@@ -12,12 +12,7 @@ from ...dataset.dataset import Omission
 from .. import limits
 from ..ambiguities import Answer, Question, question
 from ..classes import Classes, is_numeral
-from ..conventions import (
-    MODEL_WORDS,
-    is_output_name,
-    is_score_name,
-    tokens,
-)
+from ..conventions import MODEL_WORDS, is_output_name, is_score_name, tokens
 from ..layouts import scores
 from ..layouts.labels import is_label_name
 from ..layouts.proposal import Evidence, Proposal

@@ -7,13 +7,7 @@ from ...base.arrays import Ints
 from ...base.translation import _
 from ...dataset.grouping import Grouping
 from ..ambiguities import POOL, Answer, Question, as_feature, question
-from ..conventions import (
-    FOLD_NAMES,
-    MODEL_COLUMN_NAMES,
-    PART_COLUMN,
-    SPLIT_NAMES,
-    TASK_NAMES,
-)
+from ..conventions import FOLD_NAMES, MODEL_COLUMN_NAMES, PART_COLUMN, SPLIT_NAMES, TASK_NAMES
 from ..layouts.balance import find_balanced_column
 from ..layouts.pairing import agree, numbered
 from ..layouts.repeats import Repeats, models_in, names_models

@@ -10,9 +10,7 @@ from ...base.translation import _
 from ...dataset.model import NO_CLASS, Model
 from ..ambiguities import Answer, question
 from ..classes import Classes, is_numeral
-from ..conventions import (
-    UNLABELLED,
-)
+from ..conventions import UNLABELLED
 from ..layouts import confidence
 from ..options import ReadOptions
 from ..schema import ModelColumns

@@ -11,11 +11,7 @@ from ...base.translation import _
 from ...dataset.model import NO_CLASS, Model
 from ..ambiguities import Answer, question
 from ..classes import Classes
-from ..conventions import (
-    BOOKKEEPING,
-    is_prediction_name,
-    is_score_name,
-)
+from ..conventions import BOOKKEEPING, is_prediction_name, is_score_name
 from ..layouts.confidence import is_separated
 from ..layouts.labels import is_label_name, propose_labels
 from ..layouts.proposal import Evidence, strongest
