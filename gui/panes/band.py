@@ -34,7 +34,7 @@ _FLAG = N_("Flag if {operator}"), N_("Rule in if {operator}")
 _STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 
 
-class _End:
+class _ThresholdControls:
     """The controls of one of the two thresholds."""
 
     def __init__(self, store: Store, is_rule_out: bool) -> None:
@@ -50,13 +50,13 @@ class _End:
         self.choose.setAccessibleName(f"{name}: {hint}")
         self._rule: Rule | None = None
 
-    def show(self, test: str, one: Analysis) -> None:
+    def show(self, test: str, analysis: Analysis) -> None:
         self.test.setText(test)
-        text = display.in_full(one.threshold)
+        text = display.in_full(analysis.threshold)
         if text != self.field.text() and not self.field.isModified():
             self.field.setText(text)
             self.field.setCursorPosition(0)
-        self._rule = one.policy.rule
+        self._rule = analysis.policy.rule
         self.about.say(self._rule.describe() if self._rule else _("By hand"))
 
     def apply_typed(self) -> None:
@@ -80,7 +80,7 @@ class _End:
 
 
 class BandPane(FormPane):
-    """Only its header shows until it is turned on."""
+    """The switch and the controls of a band. Only its header shows until it is turned on."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Two thresholds"))
@@ -90,7 +90,10 @@ class BandPane(FormPane):
         self.header.addStretch()
         self.header.addWidget(self.switch)
         self.column.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.rule_out, self.rule_in = _End(store, True), _End(store, False)
+        self.rule_out, self.rule_in = (
+            _ThresholdControls(store, True),
+            _ThresholdControls(store, False),
+        )
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(6)
@@ -117,10 +120,10 @@ class BandPane(FormPane):
         self.store.edit(lambda settings: with_rule_out(settings, start))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        typed_in = [end for end in (self.rule_out, self.rule_in) if end.field.hasFocus()]
-        if typed_in and event.key() in _STEPS:
-            typed_in[0].apply_typed()
-            self.store.step_threshold(_STEPS[Qt.Key(event.key())], typed_in[0].is_rule_out)
+        focused = [end for end in (self.rule_out, self.rule_in) if end.field.hasFocus()]
+        if focused and event.key() in _STEPS:
+            focused[0].apply_typed()
+            self.store.step_threshold(_STEPS[Qt.Key(event.key())], focused[0].is_rule_out)
         else:
             event.ignore()
 

@@ -42,7 +42,7 @@ def _section(store: Store, analysis: Analysis) -> CalibrationSection:
 
 class CalibrationFiguresPane(FormPane):
     def __init__(self, store: Store, is_wide: bool = False) -> None:
-        """A wide one has the losses beside the other figures, and not under them."""
+        """A wide pane has the losses beside the other metrics, and not under them."""
         super().__init__(store, _("Calibration"))
         self.verdict, self.notes = Paragraph(pixels=14, is_bold=True), Paragraph("muted", 11)
         self.tables = [
@@ -58,13 +58,17 @@ class CalibrationFiguresPane(FormPane):
         return _section(self.store, analysis).calibrations()
 
     def draw(self, analysis: Analysis) -> None:
-        found = _section(self.store, analysis).calibrations()
-        sheet, notes = calibration_table(analysis, found), calibration_notes(found)
-        self.title.setText(sheet.title)
-        self.verdict.say(describe_calibration(found))
-        each = len(sheet.rows) // len(self.tables)
-        for at, table in enumerate(self.tables):
-            table.show_table(replace(sheet, rows=sheet.rows[at * each : (at + 1) * each]))
+        calibrations = _section(self.store, analysis).calibrations()
+        metrics, notes = calibration_table(analysis, calibrations), calibration_notes(calibrations)
+        self.title.setText(metrics.title)
+        self.verdict.say(describe_calibration(calibrations))
+        rows_per_side = len(metrics.rows) // len(self.tables)
+        for side, table in enumerate(self.tables):
+            table.show_table(
+                replace(
+                    metrics, rows=metrics.rows[side * rows_per_side : (side + 1) * rows_per_side]
+                )
+            )
         self.notes.say(*notes)
 
     def forget(self) -> None:
@@ -114,7 +118,7 @@ class DecisionCurvePane(ChartPane):
         return super().inputs(analysis), probabilities_by_model(analysis, self.store.results)
 
     def chart(self, analysis: Analysis) -> Chart:
-        raw = [one.name for one in analysis.each_model() if not has_probabilities(one)]
+        raw = [model.name for model in analysis.each_model() if not has_probabilities(model)]
         text = _("Not drawn, for lack of probabilities: {models}.", models=display.listing(raw, 3))
         self.left_out.say(text if raw else "")
         return DecisionChart(analysis, probabilities_by_model(analysis, self.store.results))

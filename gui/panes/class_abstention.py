@@ -44,7 +44,7 @@ from ..widgets.table_view import ResultTableView
 _AIMS = {"error": N_("Error at most"), "coverage": N_("Coverage at least")}
 _USUAL_BOUNDS = {"error": "5", "coverage": "90"}
 _STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
-_STRAY = 4
+_DRAG_PIXELS = 4
 """The pixels that a press must travel before it ends a rule."""
 _HEADING, _WITH_INTERVAL = 28, 32
 """Heights of the table's rows."""
@@ -137,14 +137,14 @@ class KeptPane(Pane):
         self.fill(sides)
 
     def mark(self, analysis: Analysis) -> None:
-        found = _section(self.store, analysis).estimates_so_far()
-        remarks = list(qualify_abstention(analysis, found))
+        abstention = _section(self.store, analysis).estimates_so_far()
+        remarks = list(qualify_abstention(analysis, abstention))
         if analysis.least_confidence is None:
             remarks.append(_("Drag the point on the curve to abstain on the least sure cases."))
-        self.lead.setText(describe_abstention(analysis, found))
+        self.lead.setText(describe_abstention(analysis, abstention))
         self.remarks.setText(" ".join(remarks))
         self.table.current_key = self.store.state.selection
-        self.table.show_table(abstention_table(analysis, found))
+        self.table.show_table(abstention_table(analysis, abstention))
 
 
 class CoveragePane(ChartPane):
@@ -169,7 +169,7 @@ class CoveragePane(ChartPane):
         x, _y = self.plot.chart.point_at(self.plot.view, threshold)
         if gesture is not self._pressed[0]:
             self._pressed = gesture, x
-        if self.store.analysis.confidence_rule and abs(x - self._pressed[1]) < _STRAY:
+        if self.store.analysis.confidence_rule and abs(x - self._pressed[1]) < _DRAG_PIXELS:
             status = _("A click leaves the rule in force. Drag to set the confidence by hand.")
             self.store.update(status=status)
         else:
@@ -192,7 +192,7 @@ class KeptMatrixPane(ChartPane):
         self._last: tuple[object, KeptMatrixChart] | None = None
 
     def _chart(self, analysis: Analysis) -> KeptMatrixChart:
-        """A large one is counted when the drag pauses. Until then the last stays, marked so."""
+        """Return the matrix, or the last one while a large one waits for the drag to pause."""
         section = _section(self.store, analysis)
         confidences = section.confidences()
         style = self.normalisation.value, self.errors_only.isChecked()
@@ -211,7 +211,7 @@ class KeptMatrixPane(ChartPane):
         return self._chart(analysis)
 
     def mark(self, analysis: Analysis) -> None:
-        """Its axes stay the same, so the plot need not lay them out again."""
+        """Swap the chart in place: its axes stay the same, so they need no new layout."""
         chart, plot = self._chart(analysis), self.plot
         is_same = chart is plot.chart and plot.selection == self.store.state.selection
         plot.chart = chart
@@ -222,6 +222,8 @@ class KeptMatrixPane(ChartPane):
         self._last = None
         super().forget()
 
-    def _select(self, at: QPointF) -> None:
+    def _select(self, position: QPointF) -> None:
         if isinstance(chart := self.plot.chart, KeptMatrixChart):
-            self.store.toggle_selection(chart.selection_at(self.plot.view, at.x(), at.y()))
+            self.store.toggle_selection(
+                chart.selection_at(self.plot.view, position.x(), position.y())
+            )

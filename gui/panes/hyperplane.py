@@ -7,7 +7,7 @@ from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
 from engine.charts.chart import Chart
-from engine.sections.digits.chart import Scatter
+from engine.sections.digits.chart import HyperplaneChart
 from engine.sections.digits.hyperplane import Hyperplane, cell_of_row
 from engine.sections.digits.section import DigitsSection
 
@@ -27,13 +27,13 @@ def _hyperplane_of(store: Store, analysis: Analysis) -> Hyperplane:
 
 class HyperplanePane(ChartPane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, _(Scatter.title))
+        super().__init__(store, _(HyperplaneChart.title))
         self.about = Caption("", "muted", pixels=12)
         self.column.addWidget(self.about)
         self.plot.viewport().installEventFilter(self)
 
     def _fold(self, analysis: Analysis) -> int:
-        """The one that scored the picked image."""
+        """Return the index of the fold that scored the picked image."""
         hyperplane = _hyperplane_of(self.store, analysis)
         return hyperplane.breakdown(hyperplane.digits.shown(self.store.state.picked_row)).fold
 
@@ -41,12 +41,14 @@ class HyperplanePane(ChartPane):
         return analysis.model, self._fold(analysis)
 
     def chart(self, analysis: Analysis) -> Chart:
-        chart = Scatter(analysis, _hyperplane_of(self.store, analysis), self._fold(analysis))
+        chart = HyperplaneChart(
+            analysis, _hyperplane_of(self.store, analysis), self._fold(analysis)
+        )
         self.about.set_text(" ".join(chart.remarks))
         return chart
 
     def mark(self, analysis: Analysis) -> None:
-        if isinstance(chart := self.plot.chart, Scatter):
+        if isinstance(chart := self.plot.chart, HyperplaneChart):
             chart.pick(chart.hyperplane.digits.shown(self.store.state.picked_row))
         super().mark(analysis)
 
@@ -65,12 +67,12 @@ class HyperplanePane(ChartPane):
         return row is not None
 
     def _row_under(self, plot: Plot, event: QMouseEvent) -> int | None:
-        chart, at = plot.chart, event.position() - plot.area.topLeft()
-        if not isinstance(chart, Scatter):
+        chart, position = plot.chart, event.position() - plot.area.topLeft()
+        if not isinstance(chart, HyperplaneChart):
             return None
-        if chart.is_on_line(plot.view, at.x(), self.store.analysis.threshold):
+        if chart.is_on_line(plot.view, position.x(), self.store.analysis.threshold):
             return None
-        return chart.row_at(plot.view, at.x(), at.y())
+        return chart.row_at(plot.view, position.x(), position.y())
 
 
 class WeightsPane(Pane):

@@ -1,4 +1,4 @@
-"""Mending a model's probabilities."""
+"""The choice of how to recalibrate a model's probabilities."""
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.recalibration import why_not
@@ -27,15 +27,15 @@ class RecalibratePane(FormPane):
         self.fill(down(self.account, None, spacing=0))
 
     def mark(self, analysis: Analysis) -> None:
-        found = analysis.recalibration
-        method = found.method if found else None
-        offered = [one for one in METHODS if one == method or _suits(one, analysis)]
+        recalibration = analysis.recalibration
+        method = recalibration.method if recalibration else None
+        offered = [option for option in METHODS if option == method or _suits(option, analysis)]
         self.method.offer(
-            [(_("No recalibration"), None), *((method_title(one), one) for one in offered)]
+            [(_("No recalibration"), None), *((method_title(option), option) for option in offered)]
         )
         if not self.store.is_editing:  # a method that was refused does not stay on show
             self.method.select(method)
-        if found:
+        if recalibration:
             at_thresholds = describe_probabilities_at_thresholds(analysis)
             self.account.say(*describe_recalibration(analysis), *at_thresholds)
         else:
@@ -48,7 +48,7 @@ class RecalibratePane(FormPane):
 
 
 def _suits(method: Method, analysis: Analysis) -> bool:
-    """With two classes, temperature is only Platt scaling without its intercept."""
+    """Whether to offer a method. For two classes, temperature is Platt without an intercept."""
     if method == "temperature":
         return method == default_method(analysis)
     return why_not(method, analysis.sample, analysis.settings) is None

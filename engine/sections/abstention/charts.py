@@ -26,7 +26,7 @@ from ..rows.selections import ClassPair, Selection
 from .estimates import ByConfidence, least_of
 
 _LEAST_COVERAGE_IN_VIEW = 0.05
-"""Under this, one mistake among a few rows would flatten the rest of the curve."""
+"""The y axis ignores lower coverages, where one mistake would flatten the rest of the curve."""
 
 
 def describe_least(analysis: Analysis) -> list[str]:
@@ -37,12 +37,12 @@ def describe_least(analysis: Analysis) -> list[str]:
     return [_("Abstaining under a confidence of {least}.", least=display.in_full(least))]
 
 
-def _place(view: View, _least: Amount, counts: Counts) -> tuple[Floats, Floats]:
+def _to_pixels(view: View, _least: Amount, counts: Counts) -> tuple[Floats, Floats]:
     return view.x(coverage_of(counts)), view.y(error_of(counts))
 
 
 class CoverageChart(Chart):
-    """What it gives as a threshold is a least confidence."""
+    """The risk-coverage curve. The threshold that a drag on it gives is a least confidence."""
 
     title = N_("Error against coverage")
     is_square = True
@@ -57,30 +57,33 @@ class CoverageChart(Chart):
         self._traced: tuple[View, Floats, Floats, Floats] | None = None
 
     def as_figure(self, analysis: Analysis) -> Chart:
-        """A copy whose caption gives the least confidence, and no class's threshold."""
-        other = copy.copy(self)
-        other.is_draggable, other.remarks = False, describe_least(analysis)
-        return other
+        """Return a copy whose caption gives the least confidence, and no class's threshold."""
+        figure = copy.copy(self)
+        figure.is_draggable, figure.remarks = False, describe_least(analysis)
+        return figure
 
     def _highest_error(self) -> float:
         sides = [side.scores for side in self.ranking.sides]
-        counts = self.ranking.at(np.concatenate([own[:: len(own) // 200 + 1] for own in sides]))
+        counts = self.ranking.at(
+            np.concatenate([scores[:: len(scores) // 200 + 1] for scores in sides])
+        )
         return float(error_of(counts)[coverage_of(counts) >= _LEAST_COVERAGE_IN_VIEW].max())
 
     def _points(self, view: View) -> tuple[Floats, Floats, Floats]:
+        """Return the confidences along the curve, and their x and y in pixels."""
         if self._traced is None or self._traced[0] != view:
-            place = partial(_place, view)
-            leasts = trace(self.ranking, place, view)[1:]  # with nothing kept there is no error
-            self._traced = view, leasts, *place(leasts, self.ranking.at(leasts))
+            to_pixels = partial(_to_pixels, view)
+            cuts = trace(self.ranking, to_pixels, view)[1:]  # with nothing kept there is no error
+            self._traced = view, cuts, *to_pixels(cuts, self.ranking.at(cuts))
         return self._traced[1:]
 
     def backdrop(self, view: View) -> list[Shape]:
-        _leasts, x, y = self._points(view)
+        _cuts, x, y = self._points(view)
         return [*grid(view), Line(x, y, line_ink(self.model))]
 
     def point_at(self, view: View, least: float) -> tuple[float, float]:
-        """Within the view's height, where it can still be grabbed."""
-        x, y = _place(view, least, self.ranking.at(least))
+        """Return the pixel of a confidence, kept within the view so that it can be grabbed."""
+        x, y = _to_pixels(view, least, self.ranking.at(least))
         return float(x), float(view.y(0) if math.isnan(y) else np.clip(y, 0, view.height))
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
@@ -89,9 +92,9 @@ class CoverageChart(Chart):
         return [guides, *handle(x, y, line_ink(self.model), 7)]
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
-        """By the coverage alone, so that the point never jumps where the curve is jagged."""
-        leasts, across, _down = self._points(view)
-        return self.model, tidy(self.ranking, leasts[np.argmin(abs(across - x))])
+        """Choose by the coverage alone, so that the point never jumps on a jagged curve."""
+        cuts, xs, _ys = self._points(view)
+        return self.model, tidy(self.ranking, cuts[np.argmin(abs(xs - x))])
 
     def describe(self, view: View, x: float, y: float) -> str:
         least = self.threshold_at(view, x, y)[1]
@@ -105,7 +108,7 @@ class CoverageChart(Chart):
 
 
 class KeptMatrixChart(MatrixChart):
-    """The abstained are drawn as one more class, which is never true and so has no row."""
+    """The confusion matrix, with a column for the abstained. Making it touches every row."""
 
     def __init__(
         self,
@@ -114,7 +117,6 @@ class KeptMatrixChart(MatrixChart):
         by: Normalisation = "counts",
         errors_only: bool = False,
     ) -> None:
-        """This touches every row."""
         classes, least = analysis.dataset.classes, least_of(analysis)
         square = np.pad(confidences.matrix_at(least), ((0, 1), (0, 0)))
         names, no_areas = (*classes, _("Abstained")), np.full(len(square), np.nan)
@@ -127,7 +129,7 @@ class KeptMatrixChart(MatrixChart):
             self.remarks.append(_("The diagonal is left out."))
 
     def backdrop(self, view: View) -> list[Shape]:
-        """The cells are marks, so that a drag can change them and keep the axes."""
+        """Return nothing: the cells are marks, so that a drag changes them and keeps the axes."""
         return []
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:

@@ -1,4 +1,4 @@
-"""What abstaining under a confidence keeps, how sure that is, and the rows behind it."""
+"""The coverage and error of abstaining under a confidence, their intervals, and their rows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -27,18 +27,19 @@ _SHARES = {
     "abstained_error": ("tn", "fn tn"),
     "overall_error": ("fp tn", "tp fp fn tn"),
 }
-"""Each is some cells out of others. A positive is right, and a flagged row is kept."""
+"""The cells in each share's numerator and denominator. Positive is right, and flagged is kept."""
 _AS_METRICS = {
     "coverage": ("flagged_share", False),
     "abstained_share": ("flagged_share", True),
     "error": ("precision", True),
     "abstained_error": ("npv", False),
 }
-"""Each share is that metric of a `Confidences.ranking`, or else one minus it."""
+"""Each share's metric of a `Confidences.ranking`, and whether the share is one minus it."""
 _FEW_ROWS, _FEW_CLASSES = 20_000, 6
 
 
 def least_of(analysis: Analysis) -> float:
+    """Return the least confidence that is kept, which is minus infinity without abstention."""
     least = analysis.least_confidence
     return KEEP_ALL if least is None else least
 
@@ -55,11 +56,11 @@ def is_matrix_instant(confidences: Confidences) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Abstention:
-    """The figures at one least confidence. Only a survey's intervals touch the rows."""
+    """The estimates at one least confidence. Only a survey's intervals touch the rows."""
 
     counts: Counts
     intervals: Mapping[str, Interval | None]
-    """By the keys of `share`; empty while they are being worked out."""
+    """The interval of each `share`, by its key; empty while they are being computed."""
 
     @staticmethod
     def of(confidences: Confidences, least: float, with_intervals: bool = True) -> "Abstention":
@@ -79,10 +80,10 @@ class Abstention:
         return float(ratio(*map(self.counts.sum, _SHARES[key])))
 
 
-def _interval(counts: Counts, top: str, bottom: str) -> Interval | None:
-    if not counts.sum(bottom):
+def _interval(counts: Counts, numerator: str, denominator: str) -> Interval | None:
+    if not counts.sum(denominator):
         return None
-    rate = Rate.of(counts, top, bottom)
+    rate = Rate.of(counts, numerator, denominator)
     return rate.interval() if rate.is_known else None
 
 
@@ -116,7 +117,10 @@ def tuned_abstention(
 
 @dataclass(frozen=True)
 class ByConfidence:
-    """A selection of rows, which follows the least confidence. `None` is any."""
+    """A selection of kept or abstained rows, which follows the least confidence.
+
+    A field that is `None` matches any row.
+    """
 
     is_kept: bool | None
     true: int | None = None
@@ -136,7 +140,7 @@ class ByConfidence:
         return len(analysis.sample) * len(analysis.dataset.classes) <= _FEW_ROWS * _FEW_CLASSES
 
     def rows(self, analysis: Analysis) -> Ints:
-        """Of the dataset, in its order. Hard predictions are all kept."""
+        """Return the indices of the dataset's rows, in order. Hard predictions are all kept."""
         sample = analysis.sample
         members = np.full(len(sample), self.is_kept is not False)
         if self.is_kept is not None and not sample.model.is_hard:

@@ -1,4 +1,4 @@
-"""Abstaining under a confidence, as sentences, tables and plain data."""
+"""Abstaining under a confidence: the results, and their text, plots and JSON."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -37,7 +37,7 @@ def can_abstain(analysis: Analysis) -> bool:
 
 
 class AbstentionSection(Section):
-    """Its results are also there for a model that does not abstain yet, and so keeps every case."""
+    """One model's abstention. Its results also serve a model that still keeps every case."""
 
     def confidences(self) -> Confidences:
         """Return the sorted confidences, which no least confidence changes."""
@@ -154,29 +154,29 @@ class AbstentionSection(Section):
         )
 
 
-def describe_abstention(analysis: Analysis, found: Abstention) -> str:
-    """The leading sentence."""
+def describe_abstention(analysis: Analysis, abstention: Abstention) -> str:
+    """Return the leading sentence, with the coverage and the error."""
     least = analysis.least_confidence
-    if not found.counts.total:
+    if not abstention.counts.total:
         return _("{model} scored none of these rows.", model=analysis.name)
-    bounds = found.intervals.get("error")
-    error = display.beside_interval(found.share("error"), bounds, display.percent)
+    bounds = abstention.intervals.get("error")
+    error = display.beside_interval(abstention.share("error"), bounds, display.percent)
     if bounds:
         error = _("{area} (95% CI {span})", area=error, span=display.span(bounds, display.percent))
     if least is None:
         return _("With every case kept, the error is {error}.", error=error)
-    if not found.kept:
+    if not abstention.kept:
         return _("Abstaining under {least} keeps no case.", least=display.in_full(least))
     return _(
         "Abstaining under {least} keeps {coverage} of the cases, with an error of {error}.",
         least=display.in_full(least),
-        coverage=display.percent(found.share("coverage")),
+        coverage=display.percent(abstention.share("coverage")),
         error=error,
     )
 
 
-def qualify_abstention(analysis: Analysis, found: Abstention) -> Iterator[str]:
-    """Where the least confidence came from, and why an interval is missing."""
+def qualify_abstention(analysis: Analysis, abstention: Abstention) -> Iterator[str]:
+    """Yield sentences on where the least confidence came from, and why an interval is missing."""
     if (fitted := analysis.abstention) and fitted.rule:
         rule, fitted_on = fitted.rule.describe(), fitted.fitted_on
         if fitted_on is None:
@@ -189,20 +189,23 @@ def qualify_abstention(analysis: Analysis, found: Abstention) -> Iterator[str]:
                 "It was found for {rule}, on these same rows, so new cases may fare worse.",
                 rule=rule,
             )
-    if found.kept and found.intervals and not found.intervals["error"]:
+    if abstention.kept and abstention.intervals and not abstention.intervals["error"]:
         yield _("An interval needs {fewest} clusters of like weight.", fewest=FEWEST_CLUSTERS)
 
 
-def abstention_table(analysis: Analysis, found: Abstention) -> ResultTable:
-    kept = count_cell(found.kept), *_share_cells(found, "coverage", "error")
-    left = count_cell(found.abstained), *_share_cells(found, "abstained_share", "abstained_error")
-    total = found.counts.total
+def abstention_table(analysis: Analysis, abstention: Abstention) -> ResultTable:
+    kept = count_cell(abstention.kept), *_share_cells(abstention, "coverage", "error")
+    abstained = (
+        count_cell(abstention.abstained),
+        *_share_cells(abstention, "abstained_share", "abstained_error"),
+    )
+    total = abstention.counts.total
     whole = number_cell(1.0 if total else float("nan"), display.percent)
-    everything = count_cell(total), whole, *_share_cells(found, "overall_error")
+    everything = count_cell(total), whole, *_share_cells(abstention, "overall_error")
     keys = [ByConfidence(True), ByConfidence(False), ByConfidence(None)]
     rows = [
         [Cell(key.title(analysis.dataset.classes)), *row]
-        for key, row in zip(keys, (kept, left, everything), strict=True)
+        for key, row in zip(keys, (kept, abstained, everything), strict=True)
     ]
     headers = [_("Cases"), _("Size"), _("Share"), _("Error")]
     return ResultTable(_("Abstention"), headers, rows, keys, _footnote(analysis))
@@ -218,19 +221,20 @@ def _kept_matrix_table(analysis: Analysis, matrix: Weights) -> ResultTable:
     return ResultTable(_("Matrix of what is kept"), headers, rows, footnote=_footnote(analysis))
 
 
-def _estimates_summary(found: Abstention) -> Json:
+def _estimates_summary(abstention: Abstention) -> Json:
     keys = "coverage", "error"
     return {
-        **{key: found.share(key) for key in keys},
-        "kept": found.kept,
-        "abstained": found.abstained,
-        "intervals": {key: found.intervals[key] for key in keys},
+        **{key: abstention.share(key) for key in keys},
+        "kept": abstention.kept,
+        "abstained": abstention.abstained,
+        "intervals": {key: abstention.intervals[key] for key in keys},
     }
 
 
-def _share_cells(found: Abstention, *keys: str) -> list[Cell]:
+def _share_cells(abstention: Abstention, *keys: str) -> list[Cell]:
     return [
-        number_cell(found.share(key), display.percent, found.intervals.get(key)) for key in keys
+        number_cell(abstention.share(key), display.percent, abstention.intervals.get(key))
+        for key in keys
     ]
 
 

@@ -1,4 +1,4 @@
-"""What two thresholds clear, send to review and flag: in sentences, in tables and as data."""
+"""What two thresholds clear, send to review and flag: the results, their text and JSON."""
 
 import math
 from collections.abc import Iterator
@@ -17,9 +17,9 @@ from ...metrics.ranking import Ranking
 from ..section import Block, Json, Section
 from ..table import Cell, ResultTable, count_cell, number_cell
 from ..threshold.costs import describe_review_cost
-from .zones import ZONE_FIGURES, ZoneIntervals, zone_figure
+from .zones import ZONE_METRICS, ZoneIntervals, zone_figure
 
-_FIGURE_NAMES = {
+_METRIC_NAMES = {
     "share": N_("Share of all"),
     "prevalence": N_("Positive rate"),
     "share_of_positives": N_("Share of positives"),
@@ -74,8 +74,8 @@ class BandSection(Section):
         assert band
         zones = _zone_counts(band)
         for zone, summary in zones.items():
-            summary |= {key: zone_figure(analysis, zone, key) for key in ZONE_FIGURES}
-            summary["intervals"] = {key: intervals.around(zone, key) for key in ZONE_FIGURES}
+            summary |= {key: zone_figure(analysis, zone, key) for key in ZONE_METRICS}
+            summary["intervals"] = {key: intervals.around(zone, key) for key in ZONE_METRICS}
         return {
             "band": {
                 "low": band.low,
@@ -110,24 +110,25 @@ def band_title() -> str:
 
 
 def clearing_operator(ranking: Ranking) -> str:
+    """Return the comparison with the rule-out threshold that clears a score."""
     return "<" if ranking.sign > 0 else ">"
 
 
 def describe_rule_out(analysis: Analysis) -> list[str]:
-    """Which cases are cleared, and how that was chosen. Nothing with one threshold."""
+    """Return sentences on which cases are cleared and how that was chosen; none without a band."""
     if analysis.band is None:
         return []
     lenient, operator = analysis.at_rule_out(), clearing_operator(analysis.ranking)
     test = f"{analysis.name} {operator} {display.in_full(lenient.threshold)}"
     sentences = [either(*_RULE_OUT, test=test)]
-    out = analysis.policy.rule_out
-    if out and out.rule and out.has_given_way:
+    rule_out = analysis.policy.rule_out
+    if rule_out and rule_out.rule and rule_out.has_given_way:
         text = _(
             "Its rule, {rule}, would pass the other threshold, so it stops there.",
-            rule=out.rule.describe(),
+            rule=rule_out.rule.describe(),
         )
         sentences.append(text)
-    elif out and out.rule:
+    elif rule_out and rule_out.rule:
         sentences.append(_how_chosen(lenient))
     return sentences
 
@@ -145,7 +146,10 @@ def _how_chosen(lenient: Analysis) -> str:
 
 
 def describe_zones(analysis: Analysis) -> list[str]:
-    """Of the cases as they are; or, at an assumed prevalence or with weights, of a round number."""
+    """Return sentences on the size of each zone, and on the positives that are cleared.
+
+    At an assumed prevalence or with weights, they speak of a round number of cases.
+    """
     band, conditions = analysis.band, analysis.conditions
     assert band
     if not len(analysis.sample):
@@ -155,7 +159,7 @@ def describe_zones(analysis: Analysis) -> list[str]:
     size = analysis.counts.total
     if conditions.prevalence is not None or isinstance(size, float):
         size = 100_000 if analysis.figure("prevalence") < 0.005 else 1000
-    cleared, flagged = (conditions.among(size, band.against_rest(one)) for one in ZONES[::2])
+    cleared, flagged = (conditions.among(size, band.against_rest(zone)) for zone in ZONES[::2])
     # Rounding the two borders, not the three zones, makes them add up.
     low = round(cleared.flagged)
     high = low if not band.review.total else max(round(size - flagged.flagged), low)
@@ -179,29 +183,29 @@ def explain_other_figures() -> str:
 def zones_table(
     analysis: Analysis, intervals: ZoneIntervals | None, footnote: str = ""
 ) -> ResultTable:
-    """`intervals` is `None` while they are being worked out."""
+    """Return each zone's shares. `intervals` is `None` while they are being computed."""
     conditions, rows = analysis.conditions, []
-    for figure, name in _FIGURE_NAMES.items():
-        is_assumed = conditions.rescales(ZONE_FIGURES[figure])
-        entries = (
+    for key, name in _METRIC_NAMES.items():
+        is_assumed = conditions.rescales(ZONE_METRICS[key])
+        cells = (
             number_cell(
-                zone_figure(analysis, zone, figure),
+                zone_figure(analysis, zone, key),
                 display.percent,
-                intervals.around(zone, figure) if intervals else None,
+                intervals.around(zone, key) if intervals else None,
             )
             for zone in ZONES
         )
-        rows.append([Cell(conditions.at_prevalence(_(name)) if is_assumed else _(name)), *entries])
+        rows.append([Cell(conditions.at_prevalence(_(name)) if is_assumed else _(name)), *cells])
     return ResultTable(band_title(), ["", *map(zone_name, ZONES)], rows, footnote=footnote)
 
 
 def paper_zones_table(analysis: Analysis, intervals: ZoneIntervals) -> ResultTable:
-    """It stands alone: with the model, the scores of each zone, and the counts."""
+    """Return `zones_table` with the model's name, each zone's scores and counts, to stand alone."""
     band, shares = analysis.band, zones_table(analysis, intervals)
     assert band
     lenient, strict = display.in_full(band.rule_out), display.in_full(band.rule_in)
-    short, reaches = clearing_operator(analysis.ranking), analysis.ranking.operator
-    scores = f"{short} {lenient}", f"{reaches} {lenient}; {short} {strict}", f"{reaches} {strict}"
+    clears, reaches = clearing_operator(analysis.ranking), analysis.ranking.operator
+    scores = f"{clears} {lenient}", f"{reaches} {lenient}; {clears} {strict}", f"{reaches} {strict}"
     counts = [
         [name, *zones[::-1]] for name, *zones, _total in band_matrix_table(analysis, band).rows
     ]
@@ -210,7 +214,7 @@ def paper_zones_table(analysis: Analysis, intervals: ZoneIntervals) -> ResultTab
 
 
 def band_matrix_table(analysis: Analysis, band: Band) -> ResultTable:
-    """In the order of the two-by-two matrix, with the flagged first."""
+    """Return the 2 x 3 confusion matrix, with the flagged first as in the 2 x 2 one."""
     zones, (positive, negative) = ZONES[::-1], analysis.evaluation.class_names
     names = {
         "positives": _("Actual {name}", name=positive),

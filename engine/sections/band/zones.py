@@ -1,4 +1,4 @@
-"""How sure the figures of a band's zones are."""
+"""The metrics of a band's three zones, and their intervals."""
 
 from dataclasses import dataclass, replace
 
@@ -10,44 +10,46 @@ from ...inference.rates import Interval
 from ...metrics.counts import Counts
 from ...metrics.survey import SurveyCounts
 
-ZONE_FIGURES = {
+ZONE_METRICS = {
     "share": "flagged_share",
     "prevalence": "precision",
     "share_of_positives": "recall",
     "share_of_negatives": "fpr",
 }
-"""Each is that metric of the matrix in which just the zone counts as flagged."""
+"""The metric behind each key, in the matrix in which only the zone counts as flagged."""
 
 
-def zone_figure(analysis: Analysis, zone: str, figure: str) -> float:
+def zone_figure(analysis: Analysis, zone: str, key: str) -> float:
     assert analysis.band
     counts = analysis.band.against_rest(zone)
-    return float(analysis.conditions.figure(ZONE_FIGURES[figure], counts))
+    return float(analysis.conditions.figure(ZONE_METRICS[key], counts))
 
 
 @dataclass(frozen=True, eq=False)
 class ZoneIntervals:
-    """Making this may touch every row; asking it never does."""
+    """The intervals of every zone. Making them may touch every row; reading them never does."""
 
     by_zone: dict[str, Intervals]
 
     @staticmethod
     def of(
-        analysis: Analysis, of_rule_out: Optimism | None, of_rule_in: Optimism | None
+        analysis: Analysis, rule_out_optimism: Optimism | None, rule_in_optimism: Optimism | None
     ) -> "ZoneIntervals":
-        """With the optimism of each threshold that was tuned on these rows."""
+        """Compute them, widened by the optimism of each threshold that was tuned on these rows."""
         band, conditions = analysis.band, analysis.conditions
         assert band
-        out = analysis.policy.rule_out
-        if out and out.has_given_way:  # the other rule put it where it is
-            of_rule_out = of_rule_in
-        lenient = of_rule_out.out_of_bag if of_rule_out else analysis.at_rule_out().counts
-        strict = of_rule_in.out_of_bag if of_rule_in else analysis.counts
-        optimisms = {"cleared": None, "review": None, "flagged": of_rule_in}
-        if of_rule_out:
-            reversed_call = Counts(lenient.fn, lenient.tn, lenient.tp, lenient.fp)
-            optimisms["cleared"] = replace(of_rule_out, out_of_bag=reversed_call)
-        if tuned := of_rule_out or of_rule_in:
+        rule_out = analysis.policy.rule_out
+        if rule_out and rule_out.has_given_way:  # the other rule put it where it is
+            rule_out_optimism = rule_in_optimism
+        lenient = (
+            rule_out_optimism.out_of_bag if rule_out_optimism else analysis.at_rule_out().counts
+        )
+        strict = rule_in_optimism.out_of_bag if rule_in_optimism else analysis.counts
+        optimisms = {"cleared": None, "review": None, "flagged": rule_in_optimism}
+        if rule_out_optimism:
+            cleared = Counts(lenient.fn, lenient.tn, lenient.tp, lenient.fp)
+            optimisms["cleared"] = replace(rule_out_optimism, out_of_bag=cleared)
+        if tuned := rule_out_optimism or rule_in_optimism:
             between = _between(lenient, strict, analysis.counts)
             optimisms["review"] = replace(tuned, out_of_bag=between)
         return ZoneIntervals(
@@ -58,12 +60,12 @@ class ZoneIntervals:
             }
         )
 
-    def around(self, zone: str, figure: str) -> Interval | None:
-        return self.by_zone[zone].around(ZONE_FIGURES[figure]) if zone in self.by_zone else None
+    def around(self, zone: str, key: str) -> Interval | None:
+        return self.by_zone[zone].around(ZONE_METRICS[key]) if zone in self.by_zone else None
 
 
 def _observed(analysis: Analysis, band: Band, zone: str) -> Counts:
-    """The zone against the rest. In a survey, a row scores 1 if it lies in the zone."""
+    """Return the counts of a zone against the rest. In a survey, a row in the zone scores 1."""
     if zone == "flagged":
         return analysis.counts
     counts, survey, sign = band.against_rest(zone), analysis.ranking.survey, analysis.ranking.sign
@@ -76,7 +78,10 @@ def _observed(analysis: Analysis, band: Band, zone: str) -> Counts:
 
 
 def _between(lenient: Counts, strict: Counts, whole: Counts) -> Counts:
-    """By way of rates, since an out-of-bag matrix holds fewer cases than an observed one."""
+    """Return the counts between two thresholds against the rest, scaled to `whole`.
+
+    They go by way of rates, since an out-of-bag matrix holds fewer cases than an observed one.
+    """
     positives = max(lenient.recall - strict.recall, 0) * whole.positives
     negatives = max(lenient.fpr - strict.fpr, 0) * whole.negatives
     return Counts(positives, negatives, whole.positives - positives, whole.negatives - negatives)

@@ -22,7 +22,7 @@ from . import reliability_shapes as parts
 from .probabilities import Calibrations, ObservedShares, calibrations_of, require_probabilities
 
 _NEGLIGIBLE = 0.03
-"""Of the prevalence, which is the most that a net benefit can be."""
+"""A net benefit too small to show, as a share of the prevalence, which is its maximum."""
 _ALMOST_CERTAIN = 1 - 1e-9
 
 
@@ -43,24 +43,24 @@ def _threshold_for(analysis: Analysis, probability: float) -> float:
     # A calibrator can be level, and so have no inverse: find the first score that reaches it.
     cuts = [float(np.nextafter(ranking.extent[1], np.inf))]
     for side in ranking.sides:
-        at = first_where(reaches, side.scores)
-        cuts += side.scores[at : at + 1].tolist()
+        index = first_where(reaches, side.scores)
+        cuts += side.scores[index : index + 1].tolist()
     return tidy(ranking, ranking.sign * min(cuts))
 
 
-def _on_recalibration(models: Sequence[Analysis]) -> list[str]:
-    """For a caption."""
-    mended = [one for one in models if one.calibrator]
-    if not mended:
+def _recalibration_remarks(models: Sequence[Analysis]) -> list[str]:
+    """Return a caption's sentence on which of the models are recalibrated, if any is."""
+    recalibrated_models = [model for model in models if model.calibrator]
+    if not recalibrated_models:
         return []
-    names = display.listing((one.name for one in mended), 3)
-    if any(map(may_flatter, mended)):
+    names = display.listing((model.name for model in recalibrated_models), 3)
+    if any(map(may_flatter, recalibrated_models)):
         return [_("Recalibrated and judged out of fold: {models}.", models=names)]
     return [_("Recalibrated: {models}.", models=names)]
 
 
 def _threshold_label(view: View, probability: float) -> Text:
-    """The toolbar has the score, which is another number; and the line may be only at the edge."""
+    """Return the line's label: the toolbar shows a score, and the line may be out of view."""
     x, true_x = line_x(view, probability), float(view.x(probability))
     text = _("threshold {share}", share=display.percent(min(max(probability, 0), 1)))
     if not 0 <= true_x <= view.width:
@@ -86,6 +86,8 @@ class _ProbabilityChart(ThresholdChart):
 
 
 class CalibrationChart(_ProbabilityChart):
+    """The reliability diagram, before and after any recalibration."""
+
     title = N_("Reliability")
     is_square = True
 
@@ -97,7 +99,7 @@ class CalibrationChart(_ProbabilityChart):
         is_binned: bool = False,
         is_logit: bool | None = None,
     ) -> None:
-        """Without `calibrations` it computes them. `is_logit=None` picks the axes that suit."""
+        """Compute `calibrations` if they are not given. `is_logit=None` picks suitable axes."""
         calibrations = calibrations or calibrations_of(analysis)
         self.current, self.before = calibrations.current, calibrations.before
         self.analysis, self.ranking = analysis, self.current.ranking
@@ -122,7 +124,7 @@ class CalibrationChart(_ProbabilityChart):
     def _remarks(self) -> list[str]:
         method = _("Ten equal bins.") if self.is_binned else _("Isotonic fit (CORP).")
         bars = _("The bars show where the probabilities lie.")
-        return [method, bars, *_on_recalibration([self.analysis])]
+        return [method, bars, *_recalibration_remarks([self.analysis])]
 
     def backdrop(self, view: View) -> list[Shape]:
         shapes = [
@@ -132,12 +134,14 @@ class CalibrationChart(_ProbabilityChart):
         if self.band:
             shapes.append(parts.band_area(view, self.band))
         shapes.append(parts.diagonal(view))
-        for found, ink in ((self.before, self.before_ink), (self.current, self.ink)):
-            if found and self.is_binned:
-                shapes += parts.binned_curve(view, found, ink, has_whiskers=found is self.current)
-            elif found:
+        for reliability, ink in ((self.before, self.before_ink), (self.current, self.ink)):
+            if reliability and self.is_binned:
+                shapes += parts.binned_curve(
+                    view, reliability, ink, has_whiskers=reliability is self.current
+                )
+            elif reliability:
                 shapes += parts.fitted_curve(
-                    view, found.curve, ink, 2 if found is self.current else 1.5
+                    view, reliability.curve, ink, 2 if reliability is self.current else 1.5
                 )
         return shapes
 
@@ -147,14 +151,14 @@ class CalibrationChart(_ProbabilityChart):
     def describe(self, view: View, x: float, y: float) -> str:
         if self.is_binned:
             bins = self.current.bins
-            at = np.argmin(abs(view.x(bins.predicted) - x))
+            index = np.argmin(abs(view.x(bins.predicted) - x))
             return ngettext(
                 "{n} row: {predicted} predicted, {observed} observed",
                 "{n} rows: {predicted} predicted, {observed} observed",
-                bins.rows[at],
-                n=display.count(bins.rows[at]),
-                predicted=display.percent(bins.predicted[at]),
-                observed=display.percent(bins.observed[at]),
+                bins.rows[index],
+                n=display.count(bins.rows[index]),
+                predicted=display.percent(bins.predicted[index]),
+                observed=display.percent(bins.observed[index]),
             )
         curve = self.current.curve
         run = int(curve.run_of(view.x_value(x)))
@@ -168,6 +172,8 @@ class CalibrationChart(_ProbabilityChart):
 
 
 class DecisionChart(_ProbabilityChart):
+    """The net benefit of flagging from each probability, beside flagging all or none."""
+
     title = N_("Decision curve")
 
     def __init__(self, analysis: Analysis, rankings: dict[int, Ranking] | None = None) -> None:
@@ -176,7 +182,9 @@ class DecisionChart(_ProbabilityChart):
         require_probabilities(analysis)
         super().__init__(analysis)
         rankings = rankings or {analysis.model: calibrations_of(analysis).current.ranking}
-        self.rankings = {at: one for at, one in rankings.items() if not one.why_no_curve}
+        self.rankings = {
+            index: ranking for index, ranking in rankings.items() if not ranking.why_no_curve
+        }
         prevalence = analysis.figure("prevalence")
         end = self._last_useful_risk(prevalence)
         span = padded(0, end)
@@ -185,20 +193,21 @@ class DecisionChart(_ProbabilityChart):
         self.y = Axis(_("Net benefit"), (-0.25 * prevalence, 1.08 * prevalence))
         models = self.models_drawn(analysis)
         self.legend = [
-            *((display.shorten(one.name, 20), line_ink(one.model)) for one in models),
+            *((display.shorten(model.name, 20), line_ink(model.model)) for model in models),
             (_("flag all"), "muted"),
             (_("flag none"), "faint"),
         ]
-        self.remarks = _on_recalibration(models)
+        self.remarks = _recalibration_remarks(models)
 
     def models_drawn(self, analysis: Analysis) -> list[Analysis]:
         return [analysis.of_model(model) for model in self.rankings]
 
-    def benefit(self, model: int, risk: Amount, at: Amount = None) -> Amount:
-        return net_benefit(self.rankings[model], risk, self.analysis.conditions, at)
+    def benefit(self, model: int, risk: Amount, threshold: Amount = None) -> Amount:
+        """Return the net benefit at `risk`, of flagging from `threshold` or else from `risk`."""
+        return net_benefit(self.rankings[model], risk, self.analysis.conditions, threshold)
 
     def _last_useful_risk(self, prevalence: float) -> float:
-        """Past where any model does some good, and well past where flagging all stops doing so."""
+        """Return the end of the x axis: past any model's benefit, and well past flagging all's."""
         risks = np.geomspace(min(prevalence, 0.5), _ALMOST_CERTAIN, 200)
         best = np.max([self.benefit(model, risks) for model in self.rankings], axis=0)
         last = risks[best > _NEGLIGIBLE * prevalence].max(initial=0)
@@ -219,19 +228,19 @@ class DecisionChart(_ProbabilityChart):
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         shapes = super().marks(view, analysis)
-        for one in self.models_drawn(analysis):
-            risk = _probability_at(one, one.threshold)
+        for model in self.models_drawn(analysis):
+            risk = _probability_at(model, model.threshold)
             if 0 <= risk < 1:
-                y = view.y(self.benefit(one.model, risk))
-                shapes += handle(view.x(risk), y, line_ink(one.model), 5)
+                y = view.y(self.benefit(model.model, risk))
+                shapes += handle(view.x(risk), y, line_ink(model.model), 5)
         return shapes
 
     def describe(self, view: View, x: float, y: float) -> str:
         risk = min(max(float(view.x_value(x)), 0), _ALMOST_CERTAIN)
         benefits = [
-            display.brief(self.benefit(one.model, risk))
-            + (f" ({display.shorten(one.name, 20)})" if len(self.rankings) > 1 else "")
-            for one in self.models_drawn(self.analysis)
+            display.brief(self.benefit(model.model, risk))
+            + (f" ({display.shorten(model.name, 20)})" if len(self.rankings) > 1 else "")
+            for model in self.models_drawn(self.analysis)
         ]
         return _(
             "Flagging from {risk}: net benefit {benefit}",
@@ -241,6 +250,8 @@ class DecisionChart(_ProbabilityChart):
 
 
 class ObservedShareChart(ThresholdChart):
+    """The outcome against raw scores, which is the curve that a calibrator would learn."""
+
     title = N_("What the scores mean")
 
     def __init__(
@@ -250,13 +261,13 @@ class ObservedShareChart(ThresholdChart):
         self.shares, self.ink = shares, line_ink(analysis.model)
         self.is_draggable = not shares.is_top_class
         if shares.is_top_class:
-            across, up = _("Score of the top class"), _("Share that is right")
+            x_label, y_label = _("Score of the top class"), _("Share that is right")
         else:
-            across = _("Score ({model})", model=analysis.name)
-            up = shares.conditions.at_prevalence(_("Positive rate"))
+            x_label = _("Score ({model})", model=analysis.name)
+            y_label = shares.conditions.at_prevalence(_("Positive rate"))
         top = float(shares.curve.observed[-1])
-        self.x = score_axis(shares.ranking, across, spacing)
-        self.y = Axis(up, padded(0, top if 0 < top < 0.5 else 1))
+        self.x = score_axis(shares.ranking, x_label, spacing)
+        self.y = Axis(y_label, padded(0, top if 0 < top < 0.5 else 1))
         self.legend = [(_("at that score"), self.ink), (_("in all rows"), "faint")]
         self.remarks = [_("Isotonic fit (CORP)."), _("The bars show where the scores lie.")]
 

@@ -147,8 +147,8 @@ def _assess_all_classes(analysis: Analysis, progress: Progress) -> Iterator[Reli
         yield _assess_top_class(analysis, enumerate(after.T), progress)
     if _scores_are_probabilities(analysis):
         columns = (
-            (place, model.scale.to_probability(model.scores_for(place, sample.rows)))
-            for place in sorted(model.by_class)  # the order of a sum shows in its last digit
+            (index, model.scale.to_probability(model.scores_for(index, sample.rows)))
+            for index in sorted(model.by_class)  # the order of a sum shows in its last digit
         )
         yield _assess_top_class(analysis, columns, progress)
 
@@ -159,24 +159,24 @@ def _assess_top_class(
     """Assess pairs of a class's index and its probabilities, one at a time to spare memory."""
     sample = analysis.sample
     truth = pick(analysis.dataset.truth, sample.rows)
-    top, of_truth, squares = np.zeros((3, len(sample)))
-    for place, probabilities in columns:
+    top, true_class_probability, squares = np.zeros((3, len(sample)))
+    for index, probabilities in columns:
         progress(_("Checking the probabilities"), None)
         np.maximum(top, probabilities, out=top)
-        np.copyto(of_truth, probabilities, where=truth == place)
+        np.copyto(true_class_probability, probabilities, where=truth == index)
         squares += np.square(probabilities)
     is_right, top = analysis.confusion.predicted == truth, np.minimum(top, 1)
     weights, clusters = sample.sampling.weights, sample.sampling.shared_clusters
     ranking = Ranking.of(is_right, top, weights, scale=ScoreScale.PROBABILITY, clusters=clusters)
-    found = assess(ranking, AS_IN_FILE, progress)
+    reliability = assess(ranking, AS_IN_FILE, progress)
     rows = Cases.of_rows(ranking.survey or Survey(is_right, top, weights, None), AS_IN_FILE)
-    figures, intervals = dict(found.figures), dict(found.intervals)
+    metrics, intervals = dict(reliability.figures), dict(reliability.intervals)
     for key, losses in (
-        ("log_loss", logarithmic_loss(of_truth)),
-        ("brier", np.maximum(squares - 2 * of_truth + 1, 0)),
+        ("log_loss", logarithmic_loss(true_class_probability)),
+        ("brier", np.maximum(squares - 2 * true_class_probability + 1, 0)),
     ):
-        figures[key] = rows.mean(losses)
-        if not found.withheld:
+        metrics[key] = rows.mean(losses)
+        if not reliability.withheld:
             critical = critical_value(min(ranking.class_sizes))
-            intervals[key] = loss_interval(figures[key], losses, rows, critical)
-    return replace(found, figures=figures, intervals=intervals)
+            intervals[key] = loss_interval(metrics[key], losses, rows, critical)
+    return replace(reliability, figures=metrics, intervals=intervals)

@@ -28,24 +28,24 @@ def method_title(method: Method) -> str:
 
 
 def describe_recalibration(analysis: Analysis) -> list[str]:
-    """For the model on show; nothing where its scores are taken as they are."""
-    found = analysis.recalibration
-    if found is None or found.calibrator is None:
+    """Return sentences on how the model was recalibrated; none if it was not."""
+    recalibration = analysis.recalibration
+    if recalibration is None or recalibration.calibrator is None:
         return []
-    method = method_name(found.method)
-    if found.fitted_on is None:
+    method = method_name(recalibration.method)
+    if recalibration.fitted_on is None:
         fitted = _("Recalibrated by {method}, fitted on earlier data.", method=method)
-    elif subset := found.fitted_on.describe():
+    elif subset := recalibration.fitted_on.describe():
         fitted = _("Recalibrated by {method}, fitted on {subset}.", method=method, subset=subset)
     else:
         fitted = _("Recalibrated by {method}, fitted on all rows.", method=method)
     sentences = [fitted]
     if may_flatter(analysis):
         sentences.append(_("Those rows are judged out of fold."))
-    if found.method == "temperature":
-        value = display.brief(1 / found.calibrator.slope)
+    if recalibration.method == "temperature":
+        value = display.brief(1 / recalibration.calibrator.slope)
         sentences.append(_("The temperature is {value}.", value=value))
-    sentences += describe_prevalence_fitted_for(analysis, found.calibrator.prevalence)
+    sentences += describe_prevalence_fitted_for(analysis, recalibration.calibrator.prevalence)
     return sentences
 
 
@@ -74,17 +74,17 @@ def describe_probabilities_at_thresholds(analysis: Analysis) -> list[str]:
 
 
 def recalibration_summary(analysis: Analysis) -> dict[str, Any] | None:
-    """For the JSON: enough to work out any row's probability."""
-    found = analysis.recalibration
-    if found is None or found.calibrator is None:
+    """Return the calibrator as JSON, with enough to compute any row's probability."""
+    recalibration = analysis.recalibration
+    if recalibration is None or recalibration.calibrator is None:
         return None
-    calibrator, rows = found.calibrator, found.fitted_on
+    calibrator, rows = recalibration.calibrator, recalibration.fitted_on
     summary: dict[str, Any] = {
-        "method": found.method,
+        "method": recalibration.method,
         "fitted_on": rows
         and {
             "split": rows.split,
-            "slice": ", ".join(one.describe() for one in rows.filters) or None,
+            "slice": ", ".join(condition.describe() for condition in rows.filters) or None,
         },
         "out_of_fold": may_flatter(analysis),
         "prevalence": calibrator.prevalence,
@@ -92,6 +92,6 @@ def recalibration_summary(analysis: Analysis) -> dict[str, Any] | None:
     }
     if calibrator.knots:
         return summary | {"knots": calibrator.knots, "heights": calibrator.heights}
-    if found.method == "temperature":
+    if recalibration.method == "temperature":
         summary["temperature"] = 1 / calibrator.slope
     return summary | {"slope": calibrator.slope, "intercept": calibrator.intercept}

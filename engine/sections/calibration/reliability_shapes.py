@@ -16,36 +16,35 @@ from ...metrics.ranking import Ranking
 BAND_INK, BARS_INK = "faint", "muted"
 _BAR_PIXELS = 9
 _BARS_SHARE = 0.16
-"""Of the plot's height."""
+"""The height of the tallest bar, as a share of the plot's."""
 _LEAST_SHOWN = 1e-6
 _RARE = 0.02
 
 
-def needs_logit_axes(found: Reliability) -> bool:
-    """Whether four in five cases would lie against the ends of linear axes, with the rest
-    beyond."""
-    cases, top = found.cases, _highest([found])
+def needs_logit_axes(reliability: Reliability) -> bool:
+    """Whether linear axes would press over four in five cases, but not all, against their ends."""
+    cases, top = reliability.cases, _highest([reliability])
     is_inside = (cases.probabilities > _RARE * top) & (cases.probabilities < 1 - _RARE)
-    return found.ranking.total > 100 and 0 < cases.mean(is_inside) < 0.2
+    return reliability.ranking.total > 100 and 0 < cases.mean(is_inside) < 0.2
 
 
 def _highest(drawn: list[Reliability]) -> float:
-    return min(1.0, max(1e-3, *(float(one.curve.highs[-1]) for one in drawn)))
+    return min(1.0, max(1e-3, *(float(reliability.curve.highs[-1]) for reliability in drawn)))
 
 
 def reliability_axes(
     drawn: list[Reliability], labels: tuple[str, str], is_logit: bool
 ) -> tuple[Axis, Axis]:
-    """From 0 to 1, unless the probabilities take up less than half of that."""
+    """Return axes from 0 to 1, or shorter ones if the probabilities take up under half of that."""
     if is_logit:
         unbounded = Logit((-np.inf, np.inf))
-        shown = np.concatenate([_worth_showing(one) for one in drawn])
+        shown = np.concatenate([_values_to_span(reliability) for reliability in drawn])
         ends = unbounded.position(np.clip(shown, _LEAST_SHOWN, 1 - _LEAST_SHOWN))
         limits = float(ends.min()) - 0.5, float(ends.max()) + 0.5
         x, y = (Axis(label, padded(*limits), Logit(limits)) for label in labels)
         return x, y
     right = _highest(drawn)
-    top = max(right, *(float(one.curve.observed[-1]) for one in drawn))
+    top = max(right, *(float(reliability.curve.observed[-1]) for reliability in drawn))
     x, y = (
         Axis(label, padded(0, end if end < 0.5 else 1))
         for label, end in zip(labels, (right, top), strict=True)
@@ -53,10 +52,10 @@ def reliability_axes(
     return x, y
 
 
-def _worth_showing(found: Reliability) -> Floats:
-    """Exactly 0 and 1 are put at the ends of a logit axis, wherever those are."""
-    values = np.concatenate((found.cases.probabilities, found.curve.observed))
-    return np.append(values[(values > 0) & (values < 1)], found.observed)
+def _values_to_span(reliability: Reliability) -> Floats:
+    """Return the values that a logit axis must span. Exactly 0 and 1 go at its ends anyway."""
+    values = np.concatenate((reliability.cases.probabilities, reliability.curve.observed))
+    return np.append(values[(values > 0) & (values < 1)], reliability.observed)
 
 
 def diagonal(view: View) -> Line:
@@ -66,7 +65,7 @@ def diagonal(view: View) -> Line:
 
 
 def distribution(view: View, ranking: Ranking, conditions: Conditions) -> Boxes:
-    """Bars along the bottom. One that holds any case is tall enough to be seen."""
+    """Return a histogram along the bottom, in which any bar that holds a case can be seen."""
     edges = np.arange(0, view.width + _BAR_PIXELS, _BAR_PIXELS, dtype=float)
     cuts, factors = ranking.sign * view.x_value(edges), class_factors(ranking, conditions)
     shares = sum(
@@ -97,18 +96,22 @@ def fitted_curve(
     return shapes
 
 
-def binned_curve(view: View, found: Reliability, ink: str, has_whiskers: bool) -> list[Shape]:
-    bins, shapes = found.bins, list[Shape]()
+def binned_curve(view: View, reliability: Reliability, ink: str, has_whiskers: bool) -> list[Shape]:
+    bins, shapes = reliability.bins, list[Shape]()
     x, y = view.x(bins.predicted), view.y(bins.observed)
-    if has_whiskers and found.ranking.survey is None:  # whose bins would each need their own size
-        of_positive, of_negative = class_factors(found.ranking, found.conditions)
+    if (
+        has_whiskers and reliability.ranking.survey is None
+    ):  # whose bins would each need their own size
+        positive_factor, negative_factor = class_factors(
+            reliability.ranking, reliability.conditions
+        )
         lows, highs = (
-            view.y(of_positive * end / (of_positive * end + of_negative * (1 - end)))
+            view.y(positive_factor * end / (positive_factor * end + negative_factor * (1 - end)))
             for end in wilson(bins.positives, bins.rows)
         )
         shapes += (
-            Line.between((at, low), (at, high), ink, 1)
-            for at, low, high in zip(x, lows, highs, strict=True)
+            Line.between((bin_x, low), (bin_x, high), ink, 1)
+            for bin_x, low, high in zip(x, lows, highs, strict=True)
         )
     dots = [Dot(*point, ink, 4.5) for point in zip(x.tolist(), y.tolist(), strict=True)]
     return [*shapes, Line(x, y, ink, 1.5), *dots]

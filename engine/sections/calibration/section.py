@@ -72,7 +72,7 @@ _FAULTS = {
     ),
     (0, 0): N_("The probabilities are wrong in places: the curve strays from the diagonal."),
 }
-"""By the verdict's level and spread."""
+"""The sentence for each level and spread of a verdict."""
 _TOP_CLASS_FAULTS = {
     1: N_(
         "The model is too sure: its confidence averages {predicted}, and it is right {observed} "
@@ -109,7 +109,7 @@ class RecalibrationSection(Section):
 
 
 class CalibrationSection(Section):
-    """For a model without probabilities it has no text, and nulls in the JSON."""
+    """One model's calibration. Without probabilities it has no text, and nulls in the JSON."""
 
     def calibrations(self) -> Calibrations:
         """Return the assessed probabilities, or raise `Problem` if the model has none."""
@@ -221,11 +221,11 @@ def overlaid_decision_curves(analysis: Analysis, results: Results) -> Plots:
 
 
 def describe_calibration(calibrations: Calibrations) -> str:
-    found = calibrations.current
-    verdict = verdict_on(found)
+    reliability = calibrations.current
+    verdict = verdict_on(reliability)
     shares = {
-        "predicted": display.percent(found.predicted),
-        "observed": display.percent(found.observed),
+        "predicted": display.percent(reliability.predicted),
+        "observed": display.percent(reliability.observed),
     }
     if verdict is None:
         text = N_(
@@ -252,16 +252,20 @@ def describe_calibration(calibrations: Calibrations) -> str:
 
 
 def calibration_notes(calibrations: Calibrations) -> list[str]:
-    """What a reader needs to know of the table."""
+    """Return what a reader needs to know of the table."""
     columns = calibrations.in_order
-    notes = [_(_WITHHELD[one.withheld], fewest=FEWEST_CASES) for one in columns if one.withheld]
+    notes = [
+        _(_WITHHELD[reliability.withheld], fewest=FEWEST_CASES)
+        for reliability in columns
+        if reliability.withheld
+    ]
     if calibrations.is_top_class:
         notes.append(
             _("Log loss and the Brier score are of all classes; the rest is of the top class.")
         )
-    if any(one.cases.is_certain.any() for one in columns):
+    if any(reliability.cases.is_certain.any() for reliability in columns):
         notes.append(_("The slope and the intercept leave out probabilities of exactly 0 or 1."))
-    if any(not one.cases.chances.all() for one in columns):
+    if any(not reliability.cases.chances.all() for reliability in columns):
         loss = display.count(round(-math.log(LEAST_CHANCE)))
         notes.append(_("Some of those were wrong, and each has a log loss of {loss}.", loss=loss))
     return list(dict.fromkeys(notes))
@@ -275,7 +279,7 @@ def _keys(calibrations: Calibrations) -> list[str]:
 def calibration_table(analysis: Analysis, calibrations: Calibrations) -> ResultTable:
     columns, headers = calibrations.in_order, [_("Metric")]
     rows = [
-        [Cell(_(_NAMES[key])), *(_metric_cell(one, key) for one in columns)]
+        [Cell(_(_NAMES[key])), *(_metric_cell(reliability, key) for reliability in columns)]
         for key in _keys(calibrations)
     ]
     if calibrations.before:
@@ -284,13 +288,13 @@ def calibration_table(analysis: Analysis, calibrations: Calibrations) -> ResultT
         headers.append(_("Value") if calibrations.current.withheld else _("Value (95% interval)"))
     title = calibrations.current.conditions.at_prevalence(_("Calibration"))
     assumed = calibrations.current.conditions.prevalence is not None
-    small_print = " · ".join(filter(None, (title if assumed else "", footnote(analysis))))
-    return ResultTable(title, headers, rows, footnote=small_print)
+    note = " · ".join(filter(None, (title if assumed else "", footnote(analysis))))
+    return ResultTable(title, headers, rows, footnote=note)
 
 
-def _metric_cell(found: Reliability, key: str) -> Cell:
-    """The losses and the ECE shrink with the prevalence, and so get more decimals."""
-    decimals, uncertainty = 3, found.figures["uncertainty"]
+def _metric_cell(reliability: Reliability, key: str) -> Cell:
+    """Return a metric's cell. The losses and the ECE get more decimals at a low prevalence."""
+    decimals, uncertainty = 3, reliability.figures["uncertainty"]
     if key not in _LINE_METRICS and uncertainty:
         decimals = min(2 - math.floor(math.log10(uncertainty)), 7)
 
@@ -301,14 +305,16 @@ def _metric_cell(found: Reliability, key: str) -> Cell:
             return display.figure_text(f"{value:.0e}")
         return display.figure_text(f"{round(value, decimals) + 0.0:.{decimals}f}")
 
-    return number_cell(found.figures[key], show, found.intervals.get(key))
+    return number_cell(reliability.figures[key], show, reliability.intervals.get(key))
 
 
-def _reliability_summary(found: Reliability, keys: list[str]) -> Json:
+def _reliability_summary(reliability: Reliability, keys: list[str]) -> Json:
     return {
-        **{key: found.figures[key] for key in keys},
-        "predicted": found.predicted,
-        "observed": found.observed,
-        "intervals": {key: found.intervals.get(key) for key in keys if not key.startswith("ece")},
-        "withheld": found.withheld and found.withheld.name.lower(),
+        **{key: reliability.figures[key] for key in keys},
+        "predicted": reliability.predicted,
+        "observed": reliability.observed,
+        "intervals": {
+            key: reliability.intervals.get(key) for key in keys if not key.startswith("ece")
+        },
+        "withheld": reliability.withheld and reliability.withheld.name.lower(),
     }

@@ -1,4 +1,4 @@
-"""The images seen along the hyperplane, from where it is a line."""
+"""A scatter plot of the images, seen along the hyperplane so that it is a line."""
 
 from dataclasses import replace
 
@@ -17,13 +17,15 @@ from .hyperplane import Hyperplane, Points, cell_of_row
 _LINE_REACH, _POINT_REACH = 7, 14  # pixels
 
 
-class Scatter(ThresholdChart):
-    """Positives are crosses and negatives dots, so that colour is not the only cue."""
+class HyperplaneChart(ThresholdChart):
+    """The images of one fold, since each fold has its own hyperplane.
+
+    Positives are crosses and negatives dots, so that colour is not the only cue.
+    """
 
     title = N_("The hyperplane")
 
     def __init__(self, analysis: Analysis, hyperplane: Hyperplane, fold: int) -> None:
-        """Of one fold, since each has a hyperplane of its own."""
         super().__init__(analysis)
         self.hyperplane, self.fold = hyperplane, hyperplane.folds[fold]
         self.points, self.length = hyperplane.points(self.fold, self.fold.rows), self.fold.length
@@ -36,7 +38,7 @@ class Scatter(ThresholdChart):
         self.names = [display.shorten(name, 24) for name in analysis.evaluation.class_names]
         self.legend = [(cell.upper(), cell) for cell in ("tp", "fn", "fp", "tn")]
         self.remarks = self._remarks(fold)
-        self._placed: tuple[View, list[list[Rect]]] | None = None
+        self._markers: tuple[View, list[list[Rect]]] | None = None
 
     def _remarks(self, fold: int) -> list[str]:
         shown, total = len(self.points.rows), len(self.hyperplane.digits.rows)
@@ -60,16 +62,20 @@ class Scatter(ThresholdChart):
             self.picked = self.hyperplane.points(self.fold, np.array([row]))
 
     def _boxes(self, view: View, which: Mask, ink: str) -> Boxes:
-        if self._placed is None or self._placed[0] != view:
+        if self._markers is None or self._markers[0] != view:
             points = self.points
-            places = np.column_stack((view.x(points.scores / self.length), view.y(points.heights)))
-            each = zip(places.round().tolist(), points.is_positive.tolist(), strict=True)
-            self._placed = view, [_marker(x, y, is_positive) for (x, y), is_positive in each]
-        markers = self._placed[1]
-        return Boxes([box for at in np.flatnonzero(which).tolist() for box in markers[at]], ink)
+            positions = np.column_stack(
+                (view.x(points.scores / self.length), view.y(points.heights))
+            )
+            pairs = zip(positions.round().tolist(), points.is_positive.tolist(), strict=True)
+            self._markers = view, [_marker(x, y, is_positive) for (x, y), is_positive in pairs]
+        markers = self._markers[1]
+        return Boxes(
+            [box for index in np.flatnonzero(which).tolist() for box in markers[index]], ink
+        )
 
     def backdrop(self, view: View) -> list[Shape]:
-        """Every image as if it were judged rightly. A frame paints over the few that are not."""
+        """Draw every image as if it were predicted rightly. `marks` paints over the errors."""
         is_positive = self.points.is_positive
         negatives = replace(self._boxes(view, ~is_positive, "tn"), opacity=0.45)
         return [*grid(view), negatives, self._boxes(view, is_positive, "tp")]
@@ -88,8 +94,10 @@ class Scatter(ThresholdChart):
         ]
 
     def _sides(self, view: View, x: float) -> list[Shape]:
-        """A side too narrow for its name goes without."""
-        left, right = (_("predicted {name}", name=one) for one in self.names[:: -self.ranking.sign])
+        """Return the predicted class on each side of the line, where there is room for it."""
+        left, right = (
+            _("predicted {name}", name=name) for name in self.names[:: -self.ranking.sign]
+        )
         shapes: list[Shape] = []
         if len(left) * LETTER_WIDTH < x:
             shapes.append(Text(x - 11, 9, left, anchor="end", has_halo=True))
@@ -98,14 +106,14 @@ class Scatter(ThresholdChart):
         return shapes
 
     def _ring(self, view: View, analysis: Analysis, line: float) -> list[Shape]:
-        """The picked image, and its way to the threshold."""
+        """Return a ring around the picked image, and a line from it to the threshold."""
         if self.picked is None:
             return []
         x = float(view.x(self.picked.scores[0] / self.length))
         y = float(view.y(self.picked.heights[0]))
         cell = cell_of_row(analysis, int(self.picked.rows[0]))
-        way = Line.between((line, y), (x, y), "text", 1, dashed=True)
-        return [way, Dot(x, y, "text", 9), Dot(x, y, cell, 6)]
+        to_threshold = Line.between((line, y), (x, y), "text", 1, dashed=True)
+        return [to_threshold, Dot(x, y, "text", 9), Dot(x, y, cell, 6)]
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
         distance = float(view.x_value(min(max(x, 0), view.width)))
@@ -120,17 +128,17 @@ class Scatter(ThresholdChart):
         return int(gaps.argmin()) if gaps.min(initial=np.inf) <= _POINT_REACH else None
 
     def row_at(self, view: View, x: float, y: float) -> int | None:
-        at = self._nearest(view, x, y)
-        return None if at is None else int(self.points.rows[at])
+        index = self._nearest(view, x, y)
+        return None if index is None else int(self.points.rows[index])
 
     def describe(self, view: View, x: float, y: float) -> str:
-        at = self._nearest(view, x, y)
-        if at is None:
+        index = self._nearest(view, x, y)
+        if index is None:
             return ""
-        score = float(self.points.scores[at])
+        score = float(self.points.scores[index])
         return _(
             "An image of {name}, with score {score}. Click to take its score apart.",
-            name=self.hyperplane.digits.name(int(self.points.rows[at])),
+            name=self.hyperplane.digits.name(int(self.points.rows[index])),
             score=display.brief(score),
         )
 

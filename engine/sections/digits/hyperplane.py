@@ -39,7 +39,7 @@ class SignedImage(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Breakdown:
-    """How one image came by its score."""
+    """The terms of one image's score."""
 
     image: bytes
     weights: Floats
@@ -56,7 +56,7 @@ class Breakdown:
         return self.total + self.bias
 
     def rounded(self) -> tuple[float, float, float]:
-        """The total, the bias and the score, such that the first two still add up to the third."""
+        """Return the total, the bias and the score, rounded so that they still add up."""
         bias, score = round(self.bias, 3), round(self.score, 3)
         return round(score - bias, 3), bias, score
 
@@ -69,11 +69,11 @@ class Points(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Fold:
-    """One fit's hyperplane seen edge on, with some of the images that it scored."""
+class Projection:
+    """The projection in which one fold's hyperplane is a line, with some rows that it scored."""
 
     length: float
-    """Of its weights. A score over this is a signed distance."""
+    """The norm of the weights. A score over this is a signed distance."""
     centre: Floats
     upward: Floats
     """A unit vector along the hyperplane: the one in which the images differ most."""
@@ -82,18 +82,18 @@ class Fold:
 
 @dataclass(frozen=True, eq=False)
 class Hyperplane:
-    """A model's, or with cross-validation one for each fold."""
+    """A linear model's hyperplane, or with cross-validation one for each fold."""
 
     digits: Digits
     sample: OneVsRest
     planes: Hyperplanes
-    folds: tuple[Fold, ...]
+    folds: tuple[Projection, ...]
 
     @staticmethod
     def of(analysis: Analysis, digits: Digits, tables: Iterable[Path] = ()) -> "Hyperplane":
-        """Weights may have been saved beside the files that the `tables` were read from."""
+        """Find the weights that give the model's scores. They may be saved beside `tables`."""
         sample = analysis.sample
-        planes = _planes_behind(sample, digits, hyperplanes.known(tables))
+        planes = _matching_planes(sample, digits, hyperplanes.known(tables))
         if planes is None:
             text = _(
                 "Limen has no weights that give the scores of {model}. A forest has no "
@@ -102,16 +102,16 @@ class Hyperplane:
                 model=analysis.name,
             )
             raise Problem(text)
-        rows = _spread(digits.rows, _MOST_POINTS * len(planes))
+        rows = _subsample(digits.rows, _MOST_POINTS * len(planes))
         pixels = digits.pixels(rows.tolist())
-        is_own = _gives_scores(planes, pixels, sample.model.scores_for(sample.positive, rows))
+        is_in_fold = _gives_scores(planes, pixels, sample.model.scores_for(sample.positive, rows))
         folds = (
-            _fold(plane[:-1], rows[own], pixels[own])
-            for plane, own in zip(planes, is_own.T, strict=True)
+            _projection(plane[:-1], rows[members], pixels[members])
+            for plane, members in zip(planes, is_in_fold.T, strict=True)
         )
         return Hyperplane(digits, sample, planes, tuple(folds))
 
-    def points(self, fold: Fold, rows: Ints) -> Points:
+    def points(self, fold: Projection, rows: Ints) -> Points:
         sample = self.sample
         return Points(
             rows,
@@ -137,17 +137,18 @@ def cell_of_row(analysis: Analysis, row: int) -> str:
     return cell_of(bool(analysis.dataset.truth[row] == sample.positive), bool(is_flagged))
 
 
-def _spread(rows: Ints, most: int) -> Ints:
-    """The same random few each time."""
+def _subsample(rows: Ints, most: int) -> Ints:
+    """Return at most `most` of the rows, drawn at random but the same each time."""
     if len(rows) <= most:
         return rows
     return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
 
-def _planes_behind(
+def _matching_planes(
     sample: OneVsRest, digits: Digits, candidates: Sequence[Hyperplanes]
 ) -> Hyperplanes | None:
-    rows = _spread(digits.rows, _PROBES)
+    """Return the candidate that reproduces the model's scores on a few images, if any does."""
+    rows = _subsample(digits.rows, _PROBES)
     pixels, scores = digits.pixels(rows.tolist()), sample.model.scores_for(sample.positive, rows)
     for planes in candidates:
         if _gives_scores(planes, pixels, scores).any(axis=1).all():
@@ -155,20 +156,20 @@ def _planes_behind(
     return None
 
 
-def _fold(weights: Floats, rows: Ints, pixels: Pixels) -> Fold:
+def _projection(weights: Floats, rows: Ints, pixels: Pixels) -> Projection:
     length = float(np.linalg.norm(weights)) or 1.0
     centre = pixels.sum(axis=0) / max(len(rows), 1)
-    return Fold(length, centre, _widest_direction(pixels - centre, weights / length), rows)
+    return Projection(length, centre, _widest_direction(pixels - centre, weights / length), rows)
 
 
 def _gives_scores(planes: Hyperplanes, pixels: Pixels, scores: Floats) -> Mask:
-    """For each image and fold."""
-    found = pixels @ planes[:, :-1].T + planes[:, -1]
-    return np.asarray(np.isclose(found, scores[:, None], rtol=1e-6, atol=1e-6))
+    """Return whether each fold's weights reproduce each image's score, shaped (images, folds)."""
+    products = pixels @ planes[:, :-1].T + planes[:, -1]
+    return np.asarray(np.isclose(products, scores[:, None], rtol=1e-6, atol=1e-6))
 
 
 def _widest_direction(centred: Floats, normal: Floats) -> Floats:
-    """The first principal component at right angles to a unit `normal`, by power iteration."""
+    """Return the first principal component orthogonal to a unit `normal`, by power iteration."""
     direction: Floats = np.ones(len(normal))
     for _step in range(20):
         direction = centred.T @ (centred @ direction)

@@ -30,13 +30,13 @@ class Digits:
     dataset: Dataset
     pictures: Pictures
     rows: Ints
-    """Of the dataset, in ascending order."""
+    """The indices of the judged rows in the dataset, in ascending order."""
     first_positive: int
-    """Or else the first row."""
+    """The first positive row, or the first row if there is none."""
 
     @staticmethod
     def of(analysis: Analysis) -> "Digits":
-        """Slow the first time, when MNIST is read."""
+        """Find the images of the judged rows. It is slow the first time, when MNIST is read."""
         sample = analysis.sample
         dataset = sample.dataset
         pictures = find_pictures(dataset.columns, Path()) if has_digits(analysis) else None
@@ -51,22 +51,22 @@ class Digits:
         return int(self.rows.searchsorted(row))
 
     def shown(self, picked: int | None) -> int:
-        """The row that was picked if it is among these, and otherwise one worth a look."""
+        """Return the picked row if it is among these, and otherwise the first positive."""
         if picked is None or picked > self.rows[-1] or self.rows[self.place_of(picked)] != picked:
             return self.first_positive
         return picked
 
     def images(self, rows: Sequence[int]) -> list[bytes]:
-        """Grey levels, line by line. A row whose image cannot be found gets a blank one."""
-        found = map(self.pictures.of, self.dataset.columns.texts(self.pictures.column, list(rows)))
-        return [image if isinstance(image, bytes) else bytes(PIXELS) for image in found]
+        """Return each row's grey levels, line by line; blank if its image cannot be found."""
+        images = map(self.pictures.of, self.dataset.columns.texts(self.pictures.column, list(rows)))
+        return [image if isinstance(image, bytes) else bytes(PIXELS) for image in images]
 
     def pixels(self, rows: Sequence[int]) -> Pixels:
-        """Shaped (rows, 784)."""
+        """Return the grey levels, shaped (rows, 784)."""
         return np.frombuffer(b"".join(self.images(rows)), np.uint8).reshape(-1, PIXELS)
 
     def name(self, row: int) -> str:
-        """What is pictured."""
+        """Return the name of what a row pictures."""
         if self.pictures.caption:
             return self.dataset.columns.texts(self.pictures.caption, [row])[0]
         return self.dataset.classes[int(self.dataset.truth[row])]
