@@ -116,14 +116,10 @@ class CalibrationSection(Section):
         analysis = self.analysis
         require_probabilities(analysis)
         is_quick = len(analysis.sample) <= _FEW_ROWS and analysis.recalibration is None
+        prevalence = analysis.conditions.prevalence
         return self.results.get(
             f"calibration {analysis.model}",
-            (
-                analysis.sample,
-                analysis.task,
-                analysis.recalibration,
-                analysis.conditions.prevalence,
-            ),
+            (analysis.sample, analysis.task, analysis.recalibration, prevalence),
             partial(calibrations_of, analysis),
             Pace.INSTANT if is_quick else Pace.BACKGROUND,
             _("Checking the probabilities…"),
