@@ -146,7 +146,7 @@ class Analysis:
 
     @property
     def model_policies(self) -> ModelPolicies:
-        """All that the decision holds for the model in view."""
+        """The policies that the decision holds for the model in view."""
         return self.decision.models[self.model]
 
     @cached_property
@@ -155,7 +155,7 @@ class Analysis:
 
     @property
     def policies(self) -> tuple[FittedPolicy, ...]:
-        """Each model's policy for the target."""
+        """The policy of each model for the target."""
         index = self.evaluation.scope.positive
         return tuple(self._policy(model, index) for model in range(self.model_count))
 
@@ -278,7 +278,9 @@ class Analysis:
         return [self.of_model(model) for model in range(self.model_count)]
 
     def of_label(self, name: str) -> "Analysis":
-        """One label, or one of many classes, as a two-class analysis with its own threshold.
+        """Return one label, or one of many classes, as a two-class analysis.
+
+        It has its own threshold. Looking at it changes nothing that ships.
 
         Parameters
         ----------
@@ -316,12 +318,12 @@ class Analysis:
         return {name: policy.unmet.reason for name, policy in policies.items() if policy.unmet}
 
     def reversed_models(self) -> "list[Analysis]":
-        """Those whose AUC is so far under 0.5 that their direction is probably wrong."""
-        scored = (one for one in self.each_model() if not one.ranking.is_hard)
-        return [one for one in scored if one.ranking.roc_auc < CLEARLY_REVERSED]
+        """Return the models whose AUC is so far under 0.5 that their direction is likely wrong."""
+        scored = (analysis for analysis in self.each_model() if not analysis.ranking.is_hard)
+        return [analysis for analysis in scored if analysis.ranking.roc_auc < CLEARLY_REVERSED]
 
     def is_right(self, rows: Ints | None) -> Mask:
-        """For each of those rows of the dataset. Unlike the rest of this class, it touches them."""
+        """Return whether each row is decided right. Unlike the rest here, it reads rows."""
         is_positive = self.dataset.is_of(self.sample.positive, rows)
         is_right: Mask = self.sample.is_flagged(self.threshold, rows) == is_positive
         return is_right

@@ -15,7 +15,7 @@ from ..metrics.calibrators import Calibrator, Method, gaps_to_top, margins
 from ..metrics.ranking import Ranking
 from ..metrics.scales import ScoreScale
 from ..metrics.temperature import inverse_temperature
-from .cross_fitting import FoldAssignment, deal
+from .cross_fitting import FoldAssignment, assign_folds
 from .evaluation import OneVsRest
 from .policy import Recalibration
 
@@ -32,7 +32,7 @@ class CalibrationRows:
         model, rows = self.sample.model, self.sample.rows
         if not self.of_all_classes:
             return self.sample.scores
-        return np.column_stack([model.scores_for(place, rows) for place in sorted(model.by_class)])
+        return np.column_stack([model.scores_for(index, rows) for index in sorted(model.by_class)])
 
     @cached_property
     def classes(self) -> Ints | Mask:
@@ -44,12 +44,12 @@ class CalibrationRows:
         columns[known] = np.arange(len(known))
         return np.asarray(columns[pick(dataset.truth, self.sample.rows)])
 
-    def dealt(self) -> FoldAssignment:
+    def folds(self) -> FoldAssignment:
         scores = self.scores
         if self.of_all_classes:  # any number will do that tells unlike rows apart
             gaps = gaps_to_top(scores, self.sample.model.scale)
             scores = np.einsum("ij,j->i", gaps, np.sqrt(2 + np.arange(gaps.shape[1])))
-        return deal(self.sample, self.classes, scores)
+        return assign_folds(self.sample, self.classes, scores)
 
     def fit(
         self,
@@ -58,10 +58,10 @@ class CalibrationRows:
         part: FoldAssignment | None,
         progress: Progress,
     ) -> Calibrator:
-        """On that part of the rows, or on all."""
-        sample, places = self.sample, None if part is None else part.places
+        """Fit a calibrator on that part of the rows, or on all."""
+        sample, indices = self.sample, None if part is None else part.indices
         weights = sample.sampling.weights if part is None else part.weights
-        scores, classes = pick(self.scores, places), pick(self.classes, places)
+        scores, classes = pick(self.scores, indices), pick(self.classes, indices)
         if method == "temperature":
             return self._temperature(scores, classes, weights, progress)
         ranking = Ranking.of(

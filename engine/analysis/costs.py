@@ -18,7 +18,7 @@ class Totals(NamedTuple):
 
 
 def total_cost(sample: OneVsRest, threshold: float, conditions: Conditions) -> float:
-    """What the errors on a sample's rows cost. Only the first call for a column touches them.
+    """Return what the errors on a sample's rows cost. Only a cost column's first use reads rows.
 
     Under an assumed prevalence it is the cost of as many cases from the field.
     """
@@ -28,7 +28,10 @@ def total_cost(sample: OneVsRest, threshold: float, conditions: Conditions) -> f
 def total_of(
     counts: Counts, row_costs: RowCosts, conditions: Conditions, whole: Counts | None = None
 ) -> float:
-    """For a slice, pass the matrix of the `whole` that it is cut from, so that slices add up."""
+    """Return the cost of a confusion matrix.
+
+    For a slice, pass the matrix of the `whole` that it is cut from, so that slices add up.
+    """
     total = conditions.total_cost(counts, row_costs.losses(counts), whole)
     return float(f"{total:.13g}")  # so that cents which add up to a bound do not pass it by 1e-12
 
@@ -44,7 +47,7 @@ def _flagging_nothing(ranking: Ranking) -> Counts:
 
 
 def cheapest_threshold(sample: OneVsRest, conditions: Conditions) -> float:
-    """On these very rows, under no bound. It visits every positive."""
+    """Return the threshold of least cost on these rows. It visits every positive."""
     return choose(sample.ranking, Rule("cost"), conditions, sample.row_costs(conditions))
 
 

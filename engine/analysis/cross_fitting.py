@@ -1,4 +1,4 @@
-"""Dealing rows into folds, so that each can be judged by a fit that never saw it."""
+"""Assigning rows to folds, so that each can be judged by a fit that never saw it."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -15,20 +15,20 @@ _MOST_SINGLE_CASES = 1_000_000
 
 
 class FoldAssignment(NamedTuple):
-    """An element for each row that has weight; a counted row has one for each of its parts."""
+    """The fold of each row that has weight. A counted row may be split over several folds."""
 
-    places: Ints
-    """Among the sample's rows."""
+    indices: Ints
+    """The positions among the sample's rows."""
     folds: Ints
     weights: Weights | None
 
     def where(self, members: Mask) -> "FoldAssignment":
         weights = None if self.weights is None else self.weights[members]
-        return FoldAssignment(self.places[members], self.folds[members], weights)
+        return FoldAssignment(self.indices[members], self.folds[members], weights)
 
 
-def deal(sample: OneVsRest, classes: Ints | Mask, scores: Floats) -> FoldAssignment:
-    """The file's own folds if they will do; else at random, with each class spread evenly.
+def assign_folds(sample: OneVsRest, classes: Ints | Mask, scores: Floats) -> FoldAssignment:
+    """Assign rows to the file's own folds if they will do, or else to stratified random ones.
 
     The draw is seeded and made on the rows in order of their `scores`, so the order of the file
     has no say. Dealing in turn along that order would not do: every fold would then be a copy of
@@ -36,19 +36,19 @@ def deal(sample: OneVsRest, classes: Ints | Mask, scores: Floats) -> FoldAssignm
     """
     sampling, random = sample.sampling, np.random.default_rng(0)
     weights, clusters = sampling.weights, sampling.shared_clusters
-    places = np.arange(len(sample)) if weights is None else np.flatnonzero(weights)
+    indices = np.arange(len(sample)) if weights is None else np.flatnonzero(weights)
     folds = folds_of_file(sample, classes)
     if folds is not None:
-        folds = folds[places]
+        folds = folds[indices]
     elif clusters is not None:
-        folds = _by_cluster(clusters[places], classes[places], scores[places], random)
+        folds = _by_cluster(clusters[indices], classes[indices], scores[indices], random)
     else:
-        return _by_case(places, classes, scores, weights, random)
-    return FoldAssignment(places, folds, None if weights is None else weights[places])
+        return _by_case(indices, classes, scores, weights, random)
+    return FoldAssignment(indices, folds, None if weights is None else weights[indices])
 
 
 def folds_of_file(sample: OneVsRest, classes: Ints | Mask) -> Ints | None:
-    """`None` unless they hold every row, split no cluster, and each leave two classes to fit."""
+    """Return the file's folds, if they hold every row, split no cluster and leave two classes."""
     grouping, sampling = sample.dataset.folds, sample.sampling
     if grouping is None:
         return None
@@ -84,42 +84,42 @@ def _by_cluster(
 
 
 def _by_case(
-    places: Ints,
+    indices: Ints,
     classes: Ints | Mask,
     scores: Floats,
     weights: Weights | None,
     random: "np.random.Generator",
 ) -> FoldAssignment:
-    order = scores.argsort() if weights is None else np.lexsort((weights[places], scores[places]))
-    places = places[order]
-    places = places[classes[places].argsort(kind="stable")]
-    parts, dealt = [], 0
-    for own in np.split(places, np.flatnonzero(np.diff(classes[places])) + 1):
-        own_weights = None if weights is None else weights[own]
-        parts.append(_within_class(own, own_weights, dealt, random))
-        dealt += len(parts[-1].places)
+    order = scores.argsort() if weights is None else np.lexsort((weights[indices], scores[indices]))
+    indices = indices[order]
+    indices = indices[classes[indices].argsort(kind="stable")]
+    parts, assigned = [], 0
+    for members in np.split(indices, np.flatnonzero(np.diff(classes[indices])) + 1):
+        member_weights = None if weights is None else weights[members]
+        parts.append(_within_class(members, member_weights, assigned, random))
+        assigned += len(parts[-1].indices)
     return joined(parts)
 
 
 def _within_class(
-    places: Ints, weights: Weights | None, first: int, random: "np.random.Generator"
+    indices: Ints, weights: Weights | None, first: int, random: "np.random.Generator"
 ) -> FoldAssignment:
     if weights is not None and weights.dtype.kind == "i":
         if weights.sum() > _MOST_SINGLE_CASES:
             counts = random.multinomial(weights, [1 / FOLDS] * FOLDS)
-            at, folds = np.nonzero(counts)
-            return FoldAssignment(places[at], folds, counts[at, folds])
-        places = places.repeat(weights)
-        weights = np.ones(len(places), np.int64)
+            rows, folds = np.nonzero(counts)
+            return FoldAssignment(indices[rows], folds, counts[rows, folds])
+        indices = indices.repeat(weights)
+        weights = np.ones(len(indices), np.int64)
     return FoldAssignment(
-        places, random.permutation((first + np.arange(len(places))) % FOLDS), weights
+        indices, random.permutation((first + np.arange(len(indices))) % FOLDS), weights
     )
 
 
 def joined(parts: Sequence[FoldAssignment]) -> FoldAssignment:
     weights = [part.weights for part in parts if part.weights is not None]
     return FoldAssignment(
-        np.concatenate([part.places for part in parts]),
+        np.concatenate([part.indices for part in parts]),
         np.concatenate([part.folds for part in parts], dtype=np.int8, casting="unsafe"),
         np.concatenate(weights) if weights else None,
     )

@@ -1,4 +1,4 @@
-"""From one model's scores to a decision for each row. It needs no labels and no dataset."""
+"""Turning one model's scores into a decision for each row, with no labels and no dataset."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from .decision import ModelPolicies, Target
 DECISION, PROBABILITY = "decision", "probability"
 """The columns that are added. Programs read them and their values, so none is translated."""
 FLAGGED, CLEARED = 0, 1
-"""Their places among the outcomes, with one class against the rest."""
+"""Their indices among the outcomes, with one class against the rest."""
 _BATCH_CELLS = 2_000_000
 
 
@@ -24,7 +24,7 @@ _BATCH_CELLS = 2_000_000
 class Decisions:
     outcomes: tuple[str, ...]
     places: Ints
-    """Each row's among the outcomes, or `NO_CLASS` if it has no score."""
+    """The index of each row's outcome, or `NO_CLASS` if it has no score."""
     probabilities: Floats | None
 
     @property
@@ -35,7 +35,9 @@ class Decisions:
         return pl.Series(column, [*self.outcomes, None], pl.String).gather(self.places)
 
     def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """The frame of those rows, with more columns under names that it has not used."""
+        """Return the frame of those rows with the decisions, under column names that it has not
+        used.
+        """
         taken = frame.columns
         added = [self.named(free_name(DECISION, taken))]
         if self.probabilities is not None:
@@ -52,7 +54,7 @@ class Decisions:
 class Decider:
     classes: tuple[str, ...]
     positive: int | None
-    """Its place in `classes`; `None` for all classes at once, where the top score wins."""
+    """The index of the positive class; `None` for all classes at once, where the top score wins."""
     threshold: float = 0.5
     lower_is_positive: bool = False
     rule_out: float | None = None
@@ -91,52 +93,52 @@ class Decider:
         return *names, free_name("review", self.classes)
 
     def decide(self, model: Model) -> Decisions:
-        """`model` has the classes of this decider, and any rows."""
+        """Decide every row of a model that has this decider's classes."""
         if self.positive is None:
             return self._where_covered(*self._by_top_score(model), model.covered)
         return self.decide_scores(model.scores_for(self.positive), model.covered)
 
     def decide_scores(self, scores: Floats, covered: Mask | None) -> Decisions:
-        """From those of the positive class."""
+        """Decide from the scores of the positive class."""
         return self._where_covered(*self._by_threshold(scores), covered)
 
     def _where_covered(
-        self, places: Ints, probabilities: Floats | None, covered: Mask | None
+        self, indices: Ints, probabilities: Floats | None, covered: Mask | None
     ) -> Decisions:
         if covered is not None:
-            places = np.where(covered, places, NO_CLASS)
+            indices = np.where(covered, indices, NO_CLASS)
             if probabilities is not None:
                 probabilities = np.where(covered, probabilities, np.nan)
-        return Decisions(self.outcomes, places, probabilities)
+        return Decisions(self.outcomes, indices, probabilities)
 
     def _by_threshold(self, scores: Floats) -> tuple[Ints, Floats | None]:
         def reaching(limit: float) -> Mask:
             return scores <= limit if self.lower_is_positive else scores >= limit
 
-        places = np.full(len(scores), CLEARED, np.int16)
+        indices = np.full(len(scores), CLEARED, np.int16)
         if self.rule_out is not None:
-            places[reaching(self.rule_out)] = len(self.outcomes) - 1
-        places[reaching(self.threshold)] = FLAGGED
+            indices[reaching(self.rule_out)] = len(self.outcomes) - 1
+        indices[reaching(self.threshold)] = FLAGGED
         with np.errstate(invalid="ignore"):  # a row with no score
-            return places, self.calibrator.probabilities(scores) if self.calibrator else None
+            return indices, self.calibrator.probabilities(scores) if self.calibrator else None
 
     def _by_top_score(self, model: Model) -> tuple[Ints, Floats | None]:
-        places = model.winners().astype(np.int16)
+        indices = model.winners().astype(np.int16)
         if self.least_confidence is not None:
-            places[top_scores(model, None) < self.least_confidence] = len(self.outcomes) - 1
+            indices[top_scores(model, None) < self.least_confidence] = len(self.outcomes) - 1
         if self.calibrator is None:
-            return places, None
-        probabilities, step = np.empty(len(places)), _BATCH_CELLS // len(model.by_class)
-        for start in range(0, len(places), step):
+            return indices, None
+        probabilities, step = np.empty(len(indices)), _BATCH_CELLS // len(model.by_class)
+        for start in range(0, len(indices), step):
             rows = slice(start, start + step)
-            scores = np.column_stack([one[rows] for one in model.by_class.values()])
+            scores = np.column_stack([column[rows] for column in model.by_class.values()])
             with np.errstate(invalid="ignore"):
                 shares = self.calibrator.class_probabilities(scores)
             probabilities[rows] = shares[np.arange(len(scores)), scores.argmax(1)]
-        return places, probabilities
+        return indices, probabilities
 
 
 def free_name(name: str, taken: Collection[str]) -> str:
-    """The name itself, or else one that marks it as Limen's. SQL ignores letter case."""
-    folded = {one.strip().casefold() for one in taken}
+    """Return the name, or if it is taken one that marks it as Limen's. SQL ignores letter case."""
+    folded = {column.strip().casefold() for column in taken}
     return name if name not in folded else unused_name(f"limen_{name}", folded)

@@ -8,7 +8,7 @@ from ..dataset.subset import Subset
 from .policy import Abstaining, FittedPolicy, Recalibration, Rename, with_rows_renamed
 
 Target = str | None
-"""One class or label against the rest, by name; or `None` for all of them at once."""
+"""The name of one class or label against the rest, or `None` for all of them at once."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class ModelPolicies:
     temperature: Recalibration | None = None
     """The calibrator of all classes at once, where the top score wins."""
     abstaining: Abstaining | None = None
-    """When to abstain, for all classes at once."""
+    """The least confidence, for all classes at once."""
 
     @property
     def recalibrations(self) -> list[Recalibration]:

@@ -29,7 +29,7 @@ class Scope(NamedTuple):
 
     positive: int
     lower_is_positive: frozenset[tuple[int, int]]
-    """The places of each model and class or label for which lower scores mean positive."""
+    """The indices of each model and target for which lower scores mean positive."""
     subset: Subset
     is_of_all_labels: bool = False
 
@@ -43,7 +43,7 @@ class Order(NamedTuple):
 
 
 def within(rows: Ints | None, covered: Mask | None) -> Ints | None:
-    """Those of the rows that are covered. `None` stands for all, in either."""
+    """Return the rows that are covered. `None` stands for all rows, in either argument."""
     if covered is None:
         return rows
     return np.flatnonzero(covered) if rows is None else rows[covered[rows]]
@@ -51,14 +51,14 @@ def within(rows: Ints | None, covered: Mask | None) -> Ints | None:
 
 @dataclass(frozen=True, eq=False)
 class OneVsRest:
-    """One model on some rows that it covers, with one class against the rest."""
+    """A model's scores for one class against the rest, on some rows that it covers."""
 
     dataset: Dataset
     model: Model
     positive: int
     lower_is_positive: bool
     rows: Ints | None
-    """Of the dataset; `None` for all. The arrays below have an element for each of these."""
+    """The rows of the dataset; `None` for all. The arrays below have an element for each."""
     _sampling: Sampling | None = field(default=None, repr=False)
     _order: list[Order] = field(default_factory=list, repr=False)
     _running_costs: dict[tuple[str, bool], RunningCost] = field(default_factory=dict, repr=False)
@@ -101,51 +101,53 @@ class OneVsRest:
         return default_threshold((self if self.rows is None else self.on(None)).ranking)
 
     def as_survey(self) -> Survey:
-        """Its rows, however they were drawn, for whatever must tell them apart."""
+        """Return the rows one by one, with their weights and clusters."""
         cuts, sampling = -self.scores if self.lower_is_positive else self.scores, self.sampling
         return Survey(self.is_positive, cuts, sampling.weights, sampling.shared_clusters)
 
     def row_costs(self, conditions: Conditions) -> RowCosts:
-        """Slow the first time for a column. Raises `Problem` if a row that needs a cost lacks
-        it."""
+        """Return the running totals of the cost columns, which are slow the first time.
+
+        Raises `Problem` if a row that needs a cost lacks it.
+        """
         false_alarms, misses = conditions.cost_columns
         return RowCosts(self._running_cost(false_alarms, False), self._running_cost(misses, True))
 
     def costed_rows(self, conditions: Conditions) -> CostedRows | None:
-        """`None` where the costs are numbers, and so the rows of a class are all alike."""
+        """Return each row's cost, or `None` if the costs are numbers and not columns."""
         if not any(conditions.cost_columns):
             return None
         costs = np.zeros(len(self))
         for is_positive, cost in ((False, conditions.cost_fp), (True, conditions.cost_fn)):
-            places = self._places_of(is_positive)
-            costs[places] = (
-                self._costs(cost, places, is_positive) if isinstance(cost, str) else cost
+            indices = self._indices_of(is_positive)
+            costs[indices] = (
+                self._costs(cost, indices, is_positive) if isinstance(cost, str) else cost
             )
         return CostedRows(self.as_survey(), costs)
 
     def _running_cost(self, column: str | None, is_positive: bool) -> RunningCost | None:
         if column is not None and (column, is_positive) not in self._running_costs:
-            places, weights, ranking = (
-                self._places_of(is_positive),
+            indices, weights, ranking = (
+                self._indices_of(is_positive),
                 self.sampling.weights,
                 self.ranking,
             )
-            costs = self._costs(column, places, is_positive)
+            costs = self._costs(column, indices, is_positive)
             self._running_costs[column, is_positive] = RunningCost.of(
-                ranking.sign * self.scores[places],
-                costs if weights is None else costs * weights[places],
+                ranking.sign * self.scores[indices],
+                costs if weights is None else costs * weights[indices],
                 (ranking.positives if is_positive else ranking.negatives).running,
                 is_positive,
             )
         return None if column is None else self._running_costs[column, is_positive]
 
-    def _places_of(self, is_positive: bool) -> Ints:
-        """Those of its own rows that the ranking holds for one class."""
+    def _indices_of(self, is_positive: bool) -> Ints:
+        """Return the indices of the positives, or the negatives, that have weight."""
         members, weights = self.is_positive == is_positive, self.sampling.weights
         return np.flatnonzero(members if weights is None else members & (weights > 0))
 
-    def _costs(self, column: str, places: Ints, is_positive: bool) -> Floats:
-        dataset, rows = self.dataset, places if self.rows is None else self.rows[places]
+    def _costs(self, column: str, indices: Ints, is_positive: bool) -> Floats:
+        dataset, rows = self.dataset, indices if self.rows is None else self.rows[indices]
         costs = costs_in(dataset.columns, column)[rows]
         if len(lacking := rows[np.isnan(costs)]):
             name = class_names(dataset, self.positive)[0 if is_positive else 1]
@@ -153,7 +155,7 @@ class OneVsRest:
         return costs
 
     def hits(self) -> Ranking:
-        """Every row as a positive that scores 1 if its top class is true: recall is accuracy."""
+        """Return a ranking whose recall is accuracy: a row scores 1 if its top class is true."""
         is_right = self.model.on_rows(self.rows).winners() == pick(self.dataset.truth, self.rows)
         return ranking_of_hits(is_right, self.sampling.weights, self.sampling.shared_clusters)
 
@@ -169,7 +171,7 @@ class OneVsRest:
         )
 
     def is_flagged(self, threshold: float, rows: Ints | None) -> Mask:
-        """For those rows of the dataset."""
+        """Return whether each of those rows of the dataset reaches the threshold."""
         scores = self.model.scores_for(self.positive, rows)
         return scores <= threshold if self.lower_is_positive else scores >= threshold
 
@@ -179,19 +181,19 @@ class OneVsRest:
 
     @property
     def order(self) -> Order:
-        """Slow the first time: only a list of rows needs to tell them apart."""
+        """The rows in order of score. Slow the first time; only a list of rows needs it."""
         if not self._order:
-            places = self.scores.argsort().astype(np.int32)[:: self.ranking.sign]
+            indices = self.scores.argsort().astype(np.int32)[:: self.ranking.sign]
             if (weights := self.sampling.weights) is not None:
-                places = places[weights[places] > 0]
-            is_positive = self.is_positive[places]
-            everyone = places if self.rows is None else self.rows[places]
+                indices = indices[weights[indices] > 0]
+            is_positive = self.is_positive[indices]
+            everyone = indices if self.rows is None else self.rows[indices]
             self._order.append(Order(everyone, everyone[is_positive], everyone[~is_positive]))
         return self._order[0]
 
 
 class _Samples:
-    """Those of one subset, each made once, for all the evaluations that look at it."""
+    """A cache of one subset's samples, shared by all the evaluations of that subset."""
 
     def __init__(self, dataset: Dataset, subset: Subset) -> None:
         self.dataset = dataset
@@ -199,29 +201,29 @@ class _Samples:
         self._of_models = [within(self.rows, model.covered) for model in dataset.models]
         self._samplings: dict[int, Sampling] = {}
         self._known: dict[int, Ints | None] = {}
-        self._made: dict[tuple[int, int, bool], OneVsRest] = {}
+        self._cache: dict[tuple[int, int, bool], OneVsRest] = {}
 
-    def known(self, place: int) -> Ints | None:
+    def known(self, target: int) -> Ints | None:
         """The rows of which it is known whether they have that class or label."""
-        if place not in self._known:
-            self._known[place] = within(self.rows, self.dataset.known(place))
-        return self._known[place]
+        if target not in self._known:
+            self._known[target] = within(self.rows, self.dataset.known(target))
+        return self._known[target]
 
-    def of(self, model: int, place: int, scope: Scope) -> OneVsRest:
-        key = model, place, (model, place) in scope.lower_is_positive
-        if key not in self._made:
-            self._made.setdefault(key, self._make(*key))  # another thread may have been first
-        return self._made[key]
+    def of(self, model: int, target: int, scope: Scope) -> OneVsRest:
+        key = model, target, (model, target) in scope.lower_is_positive
+        if key not in self._cache:
+            self._cache.setdefault(key, self._make(*key))  # another thread may have been first
+        return self._cache[key]
 
-    def _make(self, model: int, place: int, is_lower: bool) -> OneVsRest:
-        dataset, own = self.dataset, self.dataset.models[model]
-        if (known := self.known(place)) is not self.rows:
-            return OneVsRest(dataset, own, place, is_lower, within(known, own.covered))
+    def _make(self, model: int, target: int, is_lower: bool) -> OneVsRest:
+        dataset, outputs = self.dataset, self.dataset.models[model]
+        if (known := self.known(target)) is not self.rows:
+            return OneVsRest(dataset, outputs, target, is_lower, within(known, outputs.covered))
         # Labels that are known everywhere share their rows, weights and clusters.
         rows = self._of_models[model]
         if model not in self._samplings:
             self._samplings[model] = dataset.sampling.on_rows(rows)
-        return OneVsRest(dataset, own, place, is_lower, rows, self._samplings[model])
+        return OneVsRest(dataset, outputs, target, is_lower, rows, self._samplings[model])
 
 
 @dataclass(frozen=True, eq=False)
@@ -229,14 +231,14 @@ class Evaluation:
     dataset: Dataset
     scope: Scope
     rows: Ints | None
-    """Those of the subset that some model covers; `None` for all.
+    """The rows of the subset that some model covers; `None` for all.
 
     While one label of several is judged, only those of which it is known.
     """
     samples: tuple[OneVsRest, ...]
-    """One for each model, on its own rows among those."""
+    """The sample of each model, on the rows that it covers."""
     confusions: tuple[Confusion, ...]
-    """One for each model, if there are many classes."""
+    """The K x K matrix of each model, if there are many classes."""
     _all: _Samples | None = field(default=None, repr=False)
     """`None` in one that was put together from some samples, and is about those alone."""
 
@@ -251,8 +253,8 @@ class Evaluation:
             return previous
         if previous and (previous.dataset, previous.scope.subset) != (dataset, scope.subset):
             previous = None
-        made = (previous and previous._all) or _Samples(dataset, scope.subset)
-        if made.rows is not None and not len(made.rows):
+        cache = (previous and previous._all) or _Samples(dataset, scope.subset)
+        if cache.rows is not None and not len(cache.rows):
             raise Problem(
                 _(
                     "No row of {name} with a score meets {subset}.",
@@ -260,33 +262,35 @@ class Evaluation:
                     subset=scope.subset.describe(),
                 )
             )
-        samples = tuple(made.of(at, scope.positive, scope) for at in range(len(dataset.models)))
+        samples = tuple(
+            cache.of(model, scope.positive, scope) for model in range(len(dataset.models))
+        )
         if previous:
             confusions = previous.confusions
         elif dataset.has_many_classes:
             confusions = tuple(sample.confusion(progress) for sample in samples)
         else:
             confusions = ()
-        rows = made.rows if scope.is_of_all_labels else made.known(scope.positive)
-        return Evaluation(dataset, scope, rows, samples, confusions, made)
+        rows = cache.rows if scope.is_of_all_labels else cache.known(scope.positive)
+        return Evaluation(dataset, scope, rows, samples, confusions, cache)
 
-    def sample_of(self, model: int, place: int) -> OneVsRest:
-        """Any class or label against the rest. It is remembered, and so is sorted only once."""
+    def sample_of(self, model: int, target: int) -> OneVsRest:
+        """Return any class or label against the rest. It is cached, and so is sorted only once."""
         assert self._all, "`Evaluation.of` makes room for every class and label"
-        return self._all.of(model, place, self.scope)
+        return self._all.of(model, target, self.scope)
 
-    def of_target(self, place: int) -> "Evaluation":
+    def of_target(self, target: int) -> "Evaluation":
         """The same rows, with that class or label alone on show."""
-        scope = self.scope._replace(positive=place, is_of_all_labels=False)
+        scope = self.scope._replace(positive=target, is_of_all_labels=False)
         return Evaluation.of(self.dataset, scope, self)
 
     def winners(self, model: int, rows: Ints | None) -> Ints:
-        """With many classes, the one that a model predicts for each of some of its own rows."""
-        own, predicted = self.samples[model].rows, self.confusions[model].predicted
-        if own is None:
+        """Return the class that a model predicts for each of some rows that it covers."""
+        model_rows, predicted = self.samples[model].rows, self.confusions[model].predicted
+        if model_rows is None:
             return pick(predicted, rows)
         everywhere = np.full(len(self.dataset), NO_CLASS, predicted.dtype)
-        everywhere[own] = predicted
+        everywhere[model_rows] = predicted
         return pick(everywhere, rows)
 
     @property

@@ -1,4 +1,4 @@
-"""From one model's scores to a decision on each label of each row."""
+"""Turning one model's scores into a decision on each label of each row."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -19,19 +19,19 @@ class Added(NamedTuple):
     listing: str
     decisions: list[str]
     probabilities: list[str]
-    """One for each label, like `decisions`, but used only by those that have a calibrator."""
+    """A name for each label, used only by those that have a calibrator."""
 
     @staticmethod
     def of(labels: Sequence[str], taken: Collection[str]) -> "Added":
         folded = {name.strip().casefold() for name in taken}
 
         def free(name: str) -> str:
-            own, number = name, 0
-            while own.casefold() in folded:  # SQL ignores letter case
+            candidate, number = name, 0
+            while candidate.casefold() in folded:  # SQL ignores letter case
                 number += 1
-                own = f"limen_{name}" if number == 1 else f"limen_{name}_{number}"
-            folded.add(own.casefold())
-            return own
+                candidate = f"limen_{name}" if number == 1 else f"limen_{name}_{number}"
+            folded.add(candidate.casefold())
+            return candidate
 
         return Added(
             free(DECISION),
@@ -47,7 +47,7 @@ class LabelDecisions:
 
     @property
     def undecided(self) -> int:
-        """A row has a decision on every label, or on none."""
+        """The number of rows with no decision. A row has one on every label, or on none."""
         return self.of_each[0].undecided
 
     def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
@@ -55,26 +55,26 @@ class LabelDecisions:
         names = Added.of(self.labels, frame.columns)
         decisions = map(Decisions.named, self.of_each, names.decisions)
         probabilities = (
-            pl.Series(name, one.probabilities, nan_to_null=True)
-            for name, one in zip(names.probabilities, self.of_each, strict=True)
-            if one.probabilities is not None
+            pl.Series(name, label.probabilities, nan_to_null=True)
+            for name, label in zip(names.probabilities, self.of_each, strict=True)
+            if label.probabilities is not None
         )
         return frame.hstack([self._listing().alias(names.listing), *decisions, *probabilities])
 
     def tally(self) -> dict[str, int]:
         """How many rows are given each label."""
-        flagged = (int(np.count_nonzero(one.places == FLAGGED)) for one in self.of_each)
+        flagged = (int(np.count_nonzero(label.places == FLAGGED)) for label in self.of_each)
         return dict(zip(self.labels, flagged, strict=True))
 
     def _listing(self) -> pl.Series:
-        places = self.of_each[0].places
-        rows = [np.flatnonzero(one.places == FLAGGED) for one in self.of_each]
+        outcomes = self.of_each[0].places
+        rows = [np.flatnonzero(label.places == FLAGGED) for label in self.of_each]
         labels = np.repeat(np.arange(len(rows)), list(map(len, rows)))
         given = pl.DataFrame(
             {"row": np.concatenate(rows), "label": pl.Series(self.labels).gather(labels)}
         )
         joined = given.group_by("row").agg(pl.col("label").str.join(separator_of(self.labels)))
-        listing = pl.Series(["", None], dtype=pl.String).gather((places == NO_CLASS).astype(int))
+        listing = pl.Series(["", None], dtype=pl.String).gather((outcomes == NO_CLASS).astype(int))
         joined = joined.sort("row")
         return listing.scatter(joined["row"], joined["label"]) if len(joined) else listing
 
@@ -84,7 +84,7 @@ class LabelDecider:
     classes: tuple[str, ...]
     """The labels."""
     of_each: tuple[Decider, ...]
-    """Each of two classes: the label, and not it."""
+    """The decider of each label, between the label and not it."""
 
     @staticmethod
     def of(labels: tuple[str, ...], policies: ModelPolicies) -> "LabelDecider":
@@ -92,10 +92,10 @@ class LabelDecider:
         return LabelDecider(labels, tuple(deciders))
 
     def decide(self, model: Model) -> LabelDecisions:
-        """`model` has the labels of this decider, and any rows."""
+        """Decide every row of a model that has this decider's labels."""
         decisions = (
-            decider.decide_scores(model.scores_for(place), model.covered)
-            for place, decider in enumerate(self.of_each)
+            decider.decide_scores(model.scores_for(index), model.covered)
+            for index, decider in enumerate(self.of_each)
         )
         return LabelDecisions(self.classes, tuple(decisions))
 
@@ -109,5 +109,5 @@ def decider_in(analysis: Analysis) -> Decider | LabelDecider:
 
 
 def separator_of(labels: Sequence[str]) -> str:
-    """What parts the names in a row's list: one that none of them holds, if there is any."""
-    return next((one for one in "|;," if not any(one in label for label in labels)), "|")
+    """Return the separator of a row's labels: one that no label holds, if there is any."""
+    return next((mark for mark in "|;," if not any(mark in label for label in labels)), "|")

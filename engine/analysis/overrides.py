@@ -13,15 +13,12 @@ from ..dataset.subset import Filter, Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
 from ..metrics.calibrators import Method
+from ..reading.ambiguities import question
 from .confidence import check_on_scale
 from .policy import KEEP, Keep, PolicySpec
 from .settings import Settings
 
 T = TypeVar("T")
-
-
-class NeedsOneClass(Problem):
-    """An option that is about one class was given for all classes at once."""
 
 
 def no_direction_for_all_classes() -> Problem:
@@ -85,8 +82,8 @@ class Overrides:
         if task is Task.MULTICLASS and self.lower_is_positive:
             raise no_direction_for_all_classes()
         if task is Task.MULTICLASS and (self.moves_threshold or self.conditions):
-            text = _("A threshold, a rule and conditions are about one class: add --positive.")
-            raise NeedsOneClass(text)
+            text = _("A threshold, a rule and conditions are about one class.")
+            raise question(text, "positive")
         if self.abstain_under is None:
             return
         if task is not Task.MULTICLASS:

@@ -33,7 +33,7 @@ def why_not(method: Method, sample: OneVsRest, settings: Settings) -> str | None
 
 
 def probability_at(analysis: "Analysis", threshold: float | None) -> float | None:
-    """What the calibrator makes of that score. With all classes, one score does not settle it."""
+    """Return the calibrated probability of a score, or `None` for all classes at once."""
     if analysis.calibrator is None or analysis.is_multiclass:
         return None
     if threshold is None or not math.isfinite(threshold):
@@ -52,14 +52,14 @@ def recalibrated(analysis: "Analysis", progress: Progress = silent) -> Ranking |
         return Ranking.of(sample.is_positive, shares, weights, scale=scale, clusters=clusters)
     rows = CalibrationRows(sample, False)
     fits = list(_fair_fits(analysis, rows, progress))
-    shares = np.concatenate([fit.probabilities(rows.scores[part.places]) for part, fit in fits])
-    places, _folds, weights = joined([part for part, _fit in fits])
-    clusters = None if clusters is None else clusters[places]
-    return Ranking.of(sample.is_positive[places], shares, weights, scale=scale, clusters=clusters)
+    shares = np.concatenate([fit.probabilities(rows.scores[part.indices]) for part, fit in fits])
+    indices, _folds, weights = joined([part for part, _fit in fits])
+    clusters = None if clusters is None else clusters[indices]
+    return Ranking.of(sample.is_positive[indices], shares, weights, scale=scale, clusters=clusters)
 
 
 def recalibrated_classes(analysis: "Analysis", progress: Progress = silent) -> Floats | None:
-    """Shape (the sample's rows, the dataset's classes); `None` unless all are judged at once.
+    """Return the probabilities, shape (rows, classes); `None` unless all classes are in view.
 
     A counted row whose cases are in several folds gets their mean.
     """
@@ -67,15 +67,15 @@ def recalibrated_classes(analysis: "Analysis", progress: Progress = silent) -> F
         return None
     sample = analysis.sample
     rows, weights = CalibrationRows(sample, True), sample.sampling.weights
-    found = np.zeros((len(sample), len(analysis.dataset.classes)))
+    probabilities = np.zeros((len(sample), len(analysis.dataset.classes)))
     known = np.array(sorted(sample.model.by_class))
     for part, fit in _fair_fits(analysis, rows, progress):
-        shares = fit.class_probabilities(rows.scores[part.places])
+        shares = fit.class_probabilities(rows.scores[part.indices])
         if weights is not None and part.weights is not None:
-            whole = weights[part.places]
+            whole = weights[part.indices]
             shares *= np.divide(part.weights, whole, np.ones(len(whole)), where=whole > 0)[:, None]
-        np.add.at(found, np.ix_(part.places, known), shares)
-    return found
+        np.add.at(probabilities, np.ix_(part.indices, known), shares)
+    return probabilities
 
 
 def _fair_fits(
@@ -89,18 +89,18 @@ def _fair_fits(
     if recalibration.fitted_on is not None and may_flatter(analysis):
         seen = judged
         if recalibration.fitted_on != analysis.subset:
-            own = sample.on(recalibration.fitted_on.rows(sample.dataset))
-            seen = CalibrationRows(own, judged.of_all_classes)
+            fitted_sample = sample.on(recalibration.fitted_on.rows(sample.dataset))
+            seen = CalibrationRows(fitted_sample, judged.of_all_classes)
         seen.require_enough(recalibration.fitted_on)
-        dealt, among_judged = seen.dealt(), _places_among(seen.sample, sample)
-        is_judged = among_judged[dealt.places] >= 0
-        folds = np.flatnonzero(np.bincount(dealt.folds[is_judged]))
+        assignment, among_judged = seen.folds(), _indices_among(seen.sample, sample)
+        is_judged = among_judged[assignment.indices] >= 0
+        folds = np.flatnonzero(np.bincount(assignment.folds[is_judged]))
         for done, fold in enumerate(folds):
             progress(_("Recalibrating"), done / len(folds))
-            rest = dealt.where(dealt.folds != fold)
-            part = dealt.where((dealt.folds == fold) & is_judged)
-            part = part._replace(places=among_judged[part.places])
-            is_unseen[part.places] = False
+            rest = assignment.where(assignment.folds != fold)
+            part = assignment.where((assignment.folds == fold) & is_judged)
+            part = part._replace(indices=among_judged[part.indices])
+            is_unseen[part.indices] = False
             yield part, seen.fit(recalibration.method, calibrator.prevalence, rest, progress)
     everyone = FoldAssignment(
         np.arange(len(sample)), np.full(len(sample), _UNSEEN, np.int8), weights
@@ -113,15 +113,15 @@ def may_flatter(analysis: "Analysis") -> bool:
 
     A shift learns only their prevalence, which the figures replace with the assumed one.
     """
-    found = analysis.recalibration
-    if found is None or found.fitted_on is None or found.method == "shift":
+    recalibration = analysis.recalibration
+    if recalibration is None or recalibration.fitted_on is None or recalibration.method == "shift":
         return False
-    fitted, judged = found.fitted_on.split, analysis.subset.split
+    fitted, judged = recalibration.fitted_on.split, analysis.subset.split
     return fitted is None or judged is None or fitted == judged
 
 
-def _places_among(sample: OneVsRest, other: OneVsRest) -> Ints:
-    """For each row of the sample, its place among the other's rows, or -1."""
-    places = np.full(len(sample.dataset), -1)
-    places[slice(None) if other.rows is None else other.rows] = np.arange(len(other))
-    return pick(places, sample.rows)
+def _indices_among(sample: OneVsRest, other: OneVsRest) -> Ints:
+    """Return the index of each of the sample's rows among the other's rows, or -1."""
+    indices = np.full(len(sample.dataset), -1)
+    indices[slice(None) if other.rows is None else other.rows] = np.arange(len(other))
+    return pick(indices, sample.rows)

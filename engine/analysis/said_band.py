@@ -13,28 +13,33 @@ from .overrides import Overrides
 
 
 def with_band(
-    said: Overrides,
+    overrides: Overrides,
     rule_out: float | Rule | str | None,
     rule_in: float | Rule | str | None,
     confidence: float | None = None,
     is_saved: bool = False,
 ) -> Overrides:
-    """Each rule that can take the guarantee gets it. A saved analysis may have a band already."""
+    """Return the overrides with a rule-out and a rule-in threshold, each a number or a rule.
+
+    Each rule that can take the guarantee gets it. A saved analysis may have a band already.
+    """
     if rule_out is None and rule_in is None:
-        return said
+        return overrides
     if rule_out is None and not is_saved:
         raise Problem(_("A rule-in threshold needs a rule-out threshold too."))
-    if rule_in is not None and (said.threshold is not None or said.rule):
+    if rule_in is not None and (overrides.threshold is not None or overrides.rule):
         raise Problem(_("The rule-in threshold is the one that flags, so give it only once."))
     lenient, strict = _read(rule_out, confidence), _read(rule_in, confidence)
     if isinstance(strict, Rule):
-        said = replace(said, rule=strict)
+        overrides = replace(overrides, rule=strict)
     elif strict is not None:
-        said = replace(said, threshold=strict)
-    is_guaranteed = any(isinstance(end, Rule) and end.confidence for end in (lenient, said.rule))
+        overrides = replace(overrides, threshold=strict)
+    is_guaranteed = any(
+        isinstance(end, Rule) and end.confidence for end in (lenient, overrides.rule)
+    )
     if confidence is not None and not is_guaranteed:
         raise Problem(_("Neither threshold has a rule that can be guaranteed."))
-    return replace(said, rule_out=lenient)
+    return replace(overrides, rule_out=lenient)
 
 
 def _read(end: float | Rule | str | None, confidence: float | None) -> float | Rule | None:

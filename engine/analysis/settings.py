@@ -61,7 +61,7 @@ class Settings:
 
     @property
     def reversed_targets(self) -> frozenset[tuple[int, Target]]:
-        """Each model and target for which lower scores mean positive, requests included."""
+        """The models and targets for which lower scores mean positive, requests included."""
         directions: dict[tuple[int, Target], bool] = {
             (model, target): policy.lower_is_positive
             for model, policies in enumerate(self.decision.models)

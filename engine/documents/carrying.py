@@ -15,7 +15,7 @@ from ..base.errors import Problem
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Subset
 from .fingerprints import FitFingerprint
-from .revisiting import trace_of
+from .revisiting import fingerprint_of
 from .study import Study
 
 
@@ -60,12 +60,14 @@ def has_same_rows(old: Study, before: Decision, new: Study) -> bool:
     return all(map(_renamer(old, new), subsets))
 
 
-def traces_for(new: Study, was: Dataset, before: Decision) -> list[FitFingerprint | None]:
-    """For each of the new study's models, of the old rows that it was fitted on."""
+def fingerprints_for(
+    new: Study, old_dataset: Dataset, before: Decision
+) -> list[FitFingerprint | None]:
+    """Return, for each of the new study's models, the fingerprint of its old fitted rows."""
     known = {}
-    for place, model in enumerate(was.models):
+    for index, model in enumerate(old_dataset.models):
         with suppress(Problem):  # a filter's column was never read, and the file has changed
-            known[model.id] = trace_of(was, before, place)
+            known[model.id] = fingerprint_of(old_dataset, before, index)
     return [known.get(model.id) for model in new.dataset.models]
 
 
@@ -81,7 +83,7 @@ def _at_default(analysis: Analysis, model: int) -> ModelPolicies:
 
 
 def _renamer(old: Study, new: Study) -> Rename:
-    """What the new study calls the rows that something was fitted on, if it still has them."""
+    """Return a function from fitted rows to their subset in the new study, if it still has them."""
     before, after = old.main.as_read, new.main.as_read
     is_same_table = before is after or (
         before.path is not None
@@ -91,7 +93,7 @@ def _renamer(old: Study, new: Study) -> Rename:
     is_rewritten = any(
         stamps.get(table.path, table.stamp) != table.stamp for table in new.tables if table.path
     )
-    weights = [one.dataset.sampling.weight_column for one in (old, new)]
+    weights = [study.dataset.sampling.weight_column for study in (old, new)]
     split = new.dataset.split
 
     @cache
@@ -109,7 +111,7 @@ def _renamer(old: Study, new: Study) -> Rename:
 
 
 def _rows_and_truth(subset: Subset, dataset: Dataset) -> tuple[Ints, Ints]:
-    if any(one.column not in dataset.columns.names for one in subset.filters):
+    if any(condition.column not in dataset.columns.names for condition in subset.filters):
         return np.zeros(0, int), np.zeros(0, int)
     rows = subset.rows(dataset)
     rows = np.arange(len(dataset)) if rows is None else rows

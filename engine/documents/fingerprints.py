@@ -26,7 +26,7 @@ class FitFingerprint:
     rows: int
     """How many were fitted on."""
     scores: tuple[float, ...]
-    """Spread evenly over their ranks."""
+    """A sample of their scores, spread evenly over the ranks."""
 
     @staticmethod
     def of(of_class: str, scores: Floats) -> "FitFingerprint | None":
@@ -34,37 +34,37 @@ class FitFingerprint:
         if not len(scores):
             return None
         size = min(len(scores), _MOST_SCORES)
-        places = ((np.arange(size) + 0.5) * len(scores) / size).astype(int)
-        return FitFingerprint(of_class, len(scores), tuple(scores[places].tolist()))
+        indices = ((np.arange(size) + 0.5) * len(scores) / size).astype(int)
+        return FitFingerprint(of_class, len(scores), tuple(scores[indices].tolist()))
 
     @property
     def is_sound(self) -> bool:
         return 0 < len(self.scores) <= self.rows < 2**63 and all(map(math.isfinite, self.scores))
 
     def share_of(self, scores: Floats) -> float | None:
-        """About what share of these rows were fitted on; `None` if they tie too often to tell."""
+        """Estimate the share of these rows that were fitted on; `None` if ties hide it."""
         scores = _in_order(scores)
         if not len(scores):
             return 0
         exact = self._still_there(scores, _EXACT)
-        found = exact or self._still_there(scores, _SIX_DIGITS) or exact
-        return found and min(found * self.rows / len(scores), 1)
+        share = exact or self._still_there(scores, _SIX_DIGITS) or exact
+        return share and min(share * self.rows / len(scores), 1)
 
     def _still_there(self, scores: Floats, precision: float) -> float | None:
         """The share of its own rows that are among those."""
-        own, rounding = np.array(self.scores), _rounding_of(scores)
-        reach = rounding + precision * np.abs(own)
-        is_found = scores.searchsorted(own - reach) < scores.searchsorted(own + reach, "right")
-        found = float(is_found.mean())
+        kept, rounding = np.array(self.scores), _rounding_of(scores)
+        reach = rounding + precision * np.abs(kept)
+        is_found = scores.searchsorted(kept - reach) < scores.searchsorted(kept + reach, "right")
+        share = float(is_found.mean())
         # A new row meets its score among them as often as one of them does among the others.
         ties = np.diff(scores) <= rounding + precision * np.abs(scores[1:])
         tied = np.count_nonzero(np.append(ties, False) | np.append(False, ties))
         luck = (int(tied) + 1) / (len(scores) + 2)
-        noise = _DEVIATIONS * math.sqrt(luck * (1 - luck) / len(own))
-        if found - luck > max(noise, _FEWEST_FOUND / len(own)):
-            return (found - luck) / (1 - luck)
-        would_show = (1 - luck) / 2 > max(noise, _FEWEST_FOUND / len(own))
-        return 0 if would_show or found < luck / 2 else None
+        noise = _DEVIATIONS * math.sqrt(luck * (1 - luck) / len(kept))
+        if share - luck > max(noise, _FEWEST_FOUND / len(kept)):
+            return (share - luck) / (1 - luck)
+        would_show = (1 - luck) / 2 > max(noise, _FEWEST_FOUND / len(kept))
+        return 0 if would_show or share < luck / 2 else None
 
 
 def _in_order(scores: Floats) -> Floats:
@@ -73,9 +73,9 @@ def _in_order(scores: Floats) -> Floats:
 
 def _rounding_of(scores: Floats) -> float:
     """Half a unit of the last decimal, if they were rounded to a few."""
-    some = scores[:: len(scores) // _FIRST_LOOK + 1]
+    sampled = scores[:: len(scores) // _FIRST_LOOK + 1]
     with np.errstate(over="ignore"):
         for decimals in range(_MOST_DECIMALS + 1):
-            if np.allclose(some.round(decimals), some, _EXACT, 0):
+            if np.allclose(sampled.round(decimals), sampled, _EXACT, 0):
                 return 0.5 / 10.0**decimals
     return 0

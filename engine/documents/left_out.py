@@ -24,69 +24,69 @@ from .study import Study
 
 @dataclass(frozen=True)
 class LeftOut:
-    """For one model, within the split and the filters in force."""
+    """What one model is not judged on, within the split and the filters in force."""
 
     model: str
     rows: int
-    """All that it is not judged on. Those that never became rows count whatever the filters."""
+    """The number of rows. Those that never reached the dataset count whatever the filters."""
     worst_class: str
     share: float
-    """Of that class, by rows or by weight, whichever is more."""
+    """The share of that class that is missing, by rows or by weight, whichever is more."""
 
 
 def left_out(study: Study, analysis: Analysis) -> list[LeftOut]:
-    """A line that could not be read may be of any class, so it counts against each."""
+    """Return what each model is not judged on. An unreadable line counts against every class."""
     dataset, subset = analysis.dataset, analysis.settings.subset
     if dataset.is_multilabel:
-        return _of_labels(study, analysis)
+        return _left_out_of_labels(study, analysis)
     rows, size = subset.rows(dataset), len(dataset.classes)
     dropped, unread = np.zeros(size), 0
     for reading in _in_force(study, subset):
-        unread += sum(len(one.lines) for one in reading.table.malformed)
-        for places in _dropped_classes(reading, subset, Classes(dataset.classes)):
-            dropped += np.bincount(places[places != NO_CLASS], minlength=size)
-    truth, found = pick(dataset.truth, rows), []
+        unread += sum(len(malformed.lines) for malformed in reading.table.malformed)
+        for indices in _dropped_classes(reading, subset, Classes(dataset.classes)):
+            dropped += np.bincount(indices[indices != NO_CLASS], minlength=size)
+    truth, models = pick(dataset.truth, rows), []
     dropped += unread * (np.bincount(truth, minlength=size) + dropped > 0)
     for name, model in zip(analysis.evaluation.model_names, dataset.models, strict=True):
         coverage = _Coverage.of(study, model, rows)
         shares = coverage.shares_missing(truth, dropped)
         worst = int(shares.argmax())
-        found.append(LeftOut(name, coverage.count, dataset.classes[worst], float(shares[worst])))
-    return found
+        models.append(LeftOut(name, coverage.count, dataset.classes[worst], float(shares[worst])))
+    return models
 
 
-def _of_labels(study: Study, analysis: Analysis) -> list[LeftOut]:
-    """The rows that have a label are one class, and those that do not another.
+def _left_out_of_labels(study: Study, analysis: Analysis) -> list[LeftOut]:
+    """Return the same for labels, where having a label is one class and lacking it another.
 
     A row that never reached the dataset may have had any label, so it counts against each.
     """
     dataset, subset = analysis.dataset, analysis.settings.subset
     rows, unread = subset.rows(dataset), 0
     for reading in _in_force(study, subset):
-        unread += sum(len(one.lines) for one in reading.table.malformed)
+        unread += sum(len(malformed.lines) for malformed in reading.table.malformed)
         unread += sum(int(is_wanted.sum()) for _frame, is_wanted in _dropped(reading, subset))
     judged = range(len(dataset.classes)) if analysis.is_multilabel else [analysis.sample.positive]
-    found = []
+    models = []
     for name, model in zip(analysis.evaluation.model_names, dataset.models, strict=True):
         coverage, worst = _Coverage.of(study, model, rows), (0.0, "")
-        for place in judged if unread or coverage.is_missing.any() else ():
-            sides = (1 - pick(dataset.truth[:, place], rows)).astype(np.intp)  # yes, no, not known
+        for index in judged if unread or coverage.is_missing.any() else ():
+            sides = (1 - pick(dataset.truth[:, index], rows)).astype(np.intp)  # yes, no, not known
             is_present = np.bincount(sides, minlength=3) > 0
             shares = coverage.shares_missing(sides, unread * is_present * 1.0).tolist()
-            worst = max(worst, *zip(shares, class_names(dataset, place), strict=False))
-        found.append(LeftOut(name, coverage.count, worst[1], worst[0]))
-    return found
+            worst = max(worst, *zip(shares, class_names(dataset, index), strict=False))
+        models.append(LeftOut(name, coverage.count, worst[1], worst[0]))
+    return models
 
 
 @dataclass(frozen=True, eq=False)
 class _Coverage:
-    """Of one model, with an element for each of the rows in force."""
+    """Which of the rows in force one model is judged on, and which it lacks."""
 
     is_judged: Mask
     is_missing: Mask
     weights: Weights | None
     count: int
-    """Of the rows that it lacks, with those that never became rows."""
+    """The number of rows that it lacks, with those that never reached the dataset."""
 
     @staticmethod
     def of(study: Study, model: Model, rows: Ints | None) -> "_Coverage":
@@ -102,14 +102,14 @@ class _Coverage:
         return _Coverage(among(model.covered), is_missing, weights, count)
 
     def shares_missing(self, classes: Ints, dropped: Floats) -> Floats:
-        """Of each class, by rows or by weight, whichever is more."""
+        """Return the missing share of each class, by rows or by weight, whichever is more."""
         shares = np.zeros(len(dropped))
-        for own in (None,) if self.weights is None else (None, self.weights):
+        for weights in (None,) if self.weights is None else (None, self.weights):
             missing, judged = (
-                np.bincount(classes, mask if own is None else mask * own, len(dropped))
+                np.bincount(classes, mask if weights is None else mask * weights, len(dropped))
                 for mask in (self.is_missing, self.is_judged)
             )
-            lost = missing + dropped if own is None else missing
+            lost = missing + dropped if weights is None else missing
             shares = np.maximum(shares, lost / np.where(lost > 0, lost + judged, 1))
         return shares
 
@@ -117,7 +117,7 @@ class _Coverage:
 def _in_force(study: Study, subset: Subset) -> list[Reading]:
     """The tables whose rows are judged. What an added one lacks shows as rows not covered."""
     if study.test is None or subset.split is None:
-        return [one for one in (study.main, study.test) if one]
+        return [reading for reading in (study.main, study.test) if reading]
     return [study.test if subset.split == "test" else study.main]
 
 
@@ -148,9 +148,9 @@ def _dropped(reading: Reading, subset: Subset) -> Iterator[tuple[pl.DataFrame, M
         read = reading.dataset.columns
         columns = Columns(frame, match_case=read.match_case, date_order=read.date_order)
         is_wanted = np.ones(frame.height, bool)
-        for one in filters:  # a row is not excused by a column that it lacks
-            if find_name(one.column, frame.columns):
-                is_wanted &= one.members(columns)
+        for condition in filters:  # a row is not excused by a column that it lacks
+            if find_name(condition.column, frame.columns):
+                is_wanted &= condition.members(columns)
         yield frame, is_wanted
 
 
@@ -168,4 +168,4 @@ def _labels_without_rows(reading: Reading) -> pl.DataFrame:
         )
     )
     lacking = labels.frame.filter(~ids.is_in(joined_ids.implode()))
-    return pl.DataFrame([lacking[own].alias(name) for name, own in table.joined.items()])
+    return pl.DataFrame([lacking[original].alias(name) for name, original in table.joined.items()])

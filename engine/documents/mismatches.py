@@ -24,38 +24,52 @@ def against_saved(
         yield from _against_top_scores(saved, dataset) if is_new_data else ()
         return
     recovered: dict[str, ScoreRange | None] = {}
-    if is_new_data and not any(one.scores for one in saved.models):
+    if is_new_data and not any(model.scores for model in saved.models):
         recovered = _from_first_data(saved, progress)
-    for model, own in zip(dataset.models, saved_for_each(saved.models, dataset), strict=True):
-        if own is None or not (is_new_data or _is_other_column(own, model.id)):
+    for model, saved_model in zip(
+        dataset.models, saved_for_each(saved.models, dataset), strict=True
+    ):
+        if saved_model is None or not (is_new_data or _is_other_column(saved_model, model.id)):
             continue
         if saved.target and dataset.has_many_classes:
-            own = own.by_target(saved.target).get(dataset.positive)
-            if own is None:  # nothing was saved for this class
+            saved_model = saved_model.by_target(saved.target).get(dataset.positive)
+            if saved_model is None:  # nothing was saved for this class
                 continue
-        earlier = own.scores or recovered.get(own.name)
-        if text := scale_mismatch(earlier, float(own.threshold), model, dataset, dataset.positive):
+        earlier = saved_model.scores or recovered.get(saved_model.name)
+        if text := scale_mismatch(
+            earlier, float(saved_model.threshold), model, dataset, dataset.positive
+        ):
             yield text
 
 
 def _against_labels(saved: Saved, dataset: Dataset, is_new_data: bool) -> Iterator[str]:
-    for model, own in zip(dataset.models, saved_for_each(saved.models, dataset), strict=True):
-        if own is None or not (is_new_data or _is_other_column(own, model.id)):
+    for model, saved_model in zip(
+        dataset.models, saved_for_each(saved.models, dataset), strict=True
+    ):
+        if saved_model is None or not (is_new_data or _is_other_column(saved_model, model.id)):
             continue
-        if text := labels_mismatch(own.ranges(saved.classes), model, dataset):
+        if text := labels_mismatch(saved_model.ranges(saved.classes), model, dataset):
             yield text
 
 
 def _against_top_scores(saved: Saved, dataset: Dataset) -> Iterator[str]:
-    """Which class is on top is the same on any scale, but how sure it is is not."""
-    for model, own in zip(dataset.models, saved_for_each(saved.models, dataset), strict=True):
-        minds_scale = own and (own.least_confidence is not None or own.recalibration)
-        if own and minds_scale and (text := top_mismatch(own.top_scores, model, dataset)):
+    """Check the top scores. The top class is the same on any scale, but its confidence is not."""
+    for model, saved_model in zip(
+        dataset.models, saved_for_each(saved.models, dataset), strict=True
+    ):
+        minds_scale = saved_model and (
+            saved_model.least_confidence is not None or saved_model.recalibration
+        )
+        if (
+            saved_model
+            and minds_scale
+            and (text := top_mismatch(saved_model.top_scores, model, dataset))
+        ):
             yield text
 
 
 def against_dataset(earlier: Dataset, dataset: Dataset, positive: str | None) -> Iterator[str]:
-    """The same for thresholds that were chosen on a dataset which is at hand."""
+    """Yield a sentence for each model whose scores are on another scale than in `earlier`."""
     are_labels = earlier.is_multilabel and dataset.is_multilabel
     if not are_labels and (positive not in earlier.classes or positive not in dataset.classes):
         return
@@ -78,14 +92,18 @@ def _is_other_column(saved: SavedModel, model_id: str) -> bool:
 
 
 def _from_first_data(saved: Saved, progress: Progress) -> dict[str, ScoreRange | None]:
-    """By name. A file that stores no ranges may still have its data beside it, unchanged."""
+    """Return each model's range by name, from the saved file's data if that is unchanged."""
     try:
         if sha256_of(saved.main.path) != saved.main.sha256:
             return {}
-        added = tuple(Unread(one.path, one.choices) for one in saved.added)
+        added = tuple(Unread(table.path, table.choices) for table in saved.added)
         sources = Sources(Unread(saved.main.path, saved.main.choices), None, added)
         dataset = read_study(sources, progress).dataset
     except (OSError, Problem):
         return {}
     pairs = zip(saved_for_each(saved.models, dataset), dataset.models, strict=True)
-    return {own.name: range_of(model, dataset, dataset.positive) for own, model in pairs if own}
+    return {
+        saved_model.name: range_of(model, dataset, dataset.positive)
+        for saved_model, model in pairs
+        if saved_model
+    }

@@ -1,4 +1,4 @@
-"""Where the truth comes from when an analysis with a labels' file meets new predictions."""
+"""The source of the truth, when an analysis with a labels' file meets new predictions."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from ..reading.multilabel.families import BARE
 from ..reading.multilabel.truth import spread_truths
 from ..reading.options import ReadOptions
 from ..reading.table import Table
-from .sources import Sources, Unread, Unsettled, has_column, read_study
+from .sources import AmbiguousTable, Sources, Unread, has_column, read_study
 
 
 class WhichLabels(Question):
@@ -32,24 +32,29 @@ class WhichLabels(Question):
         self.column, self.labels_file = column, labels_file
 
 
-def with_labels_settled(new: Unread, said: ReadOptions, progress: Progress) -> Unread:
-    """`new` has the saved choices, overridden by those `said` now. May raise `WhichLabels`."""
+def with_labels_resolved(new: Unread, options: ReadOptions, progress: Progress) -> Unread:
+    """Return `new` with the source of its truth resolved, or raise `WhichLabels`.
+
+    `new` has the saved choices, overridden by the `options` that are given now.
+    """
     choices = new.choices
-    if choices is None or choices.labels_file is None or (said.label and said.labels_file):
+    if choices is None or choices.labels_file is None or (options.label and options.labels_file):
         return new
     alone = replace(choices, labels_file=None)
     table = _reading(replace(new, choices=replace(alone, label=None)), progress).as_read
-    if said.label:
-        is_own = said.label != BARE and has_column(table, said.label)
+    if options.label:
+        is_own = options.label != BARE and has_column(table, options.label)
         return replace(new, table=table, choices=alone if is_own else choices)
     new = replace(new, table=table)
-    if not said.labels_file:
+    if not options.labels_file:
         if column := _own_labels(table, choices):
             raise WhichLabels(table, column, choices.labels_file)
     elif choices.label and (namesake := find_name(choices.label, table.columns)):
         # The saved name would now mean the table's own column, not the file's.
         joined = _reading(new, progress).table.joined
-        theirs = (name for name, own in joined.items() if compact(own) == compact(namesake))
+        theirs = (
+            name for name, original in joined.items() if compact(original) == compact(namesake)
+        )
         return replace(new, choices=replace(choices, label=next(theirs, None)))
     return new
 
@@ -57,8 +62,8 @@ def with_labels_settled(new: Unread, said: ReadOptions, progress: Progress) -> U
 def _reading(source: Unread, progress: Progress) -> Reading:
     try:
         return read_study(Sources(source), progress).main
-    except Unsettled as unsettled:
-        return unsettled.reading
+    except AmbiguousTable as ambiguous:
+        return ambiguous.reading
 
 
 def _own_labels(table: Table, choices: ReadOptions) -> str | None:

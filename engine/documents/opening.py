@@ -1,4 +1,4 @@
-"""From "open this, like so" to an analysis, in the same steps for window and command line."""
+"""Opening predictions or a saved analysis, in the same steps for window and command line."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -18,9 +18,9 @@ from ..dataset.periods import Every
 from ..reading.ambiguities import question
 from ..reading.options import ReadOptions
 from ..reading.table import Table
-from .carrying import has_same_rows, traces_for, with_old_policies
+from .carrying import fingerprints_for, has_same_rows, with_old_policies
 from .mismatches import against_dataset, against_saved
-from .new_labels import with_labels_settled
+from .new_labels import with_labels_resolved
 from .restoring import changed_files, restored_settings
 from .revisiting import revisited
 from .saved import Saved, is_analysis, read_saved
@@ -62,7 +62,7 @@ class Request:
         return self.source if isinstance(self.source, Path) and is_analysis(self.source) else None
 
     def open(self, progress: Progress = silent) -> Document:
-        """A threshold that does not suit its scores is refused here; the window only warns."""
+        """Read and analyse, refusing a threshold on another scale. The window only warns."""
         gather, finish = self.plan(read_saved(self.saved_at) if self.saved_at else None)
         document = finish(read_study(gather(progress), progress), {}, progress)
         if document.mismatches:
@@ -74,8 +74,7 @@ class Request:
         return document
 
     def plan(self, saved: Saved | None) -> tuple[Gather, Finish]:
-        """What to read, and what to do then. Whatever this request says overrides what was
-        saved."""
+        """Return what to read, and what to do then. The request overrides what was saved."""
 
         def finish(study: Study, directions: Directions, progress: Progress) -> Document:
             settings, mismatches = Settings.initial(study.dataset), list[str]()
@@ -83,14 +82,20 @@ class Request:
                 is_other = self.other_data is not None
                 changed = [] if is_other else changed_files(saved, study)
                 study, settings = restored_settings(saved, study, is_other, changed, progress)
-                found = against_saved(saved, study.dataset, is_other or bool(changed), progress)
-                said = self.overrides
+                other_scales = against_saved(
+                    saved, study.dataset, is_other or bool(changed), progress
+                )
+                overrides = self.overrides
                 is_for_all = settings.decision.is_by_top_score
-                anew = (said.abstain_under,) if is_for_all else (said.threshold, said.rule)
-                if all(one is None for one in anew):
-                    mismatches += found
+                anew = (
+                    (overrides.abstain_under,)
+                    if is_for_all
+                    else (overrides.threshold, overrides.rule)
+                )
+                if all(option is None for option in anew):
+                    mismatches += other_scales
                 elif _has_band_or_calibrator(settings):
-                    study, settings = _without_old_scale(study, settings, list(found))
+                    study, settings = _without_old_scale(study, settings, list(other_scales))
             if self.test and self.overrides.threshold is None:
                 mismatches += _against_test_rows(study, settings)
             settings = self.overrides.applied(settings, study.dataset)
@@ -112,19 +117,19 @@ class Request:
     ) -> Sources:
         choices, path = saved.main.choices.overridden(self.choices), saved.main.path
         main = Unread(self.other_data or path, choices, self.other_data is not None)
-        own_added = tuple(Unread(one.path, one.choices) for one in saved.added)
+        saved_added = tuple(Unread(table.path, table.choices) for table in saved.added)
         if self.other_data is None:
             _check_is_there(path, saved, "data")
-            own_test = Unread(saved.test.path, saved.test.choices) if saved.test else None
-            test, added = test or own_test, (*own_added, *added)
-        elif len(added) < len(own_added):
+            saved_test = Unread(saved.test.path, saved.test.choices) if saved.test else None
+            test, added = test or saved_test, (*saved_added, *added)
+        elif len(added) < len(saved_added):
             text = _("The analysis has models from other files too, which new data needs anew.")
             raise question(text, "add")
         elif choices.negatives_file and not self.choices.negatives_file:
             text = _("The analysis has its negatives in a second file, which new data needs anew.")
             raise question(text, "negatives_file")
         if saved.main.choices.labels_file and (self.other_data or _is_rewritten(saved)):
-            main = with_labels_settled(main, self.choices, progress)
+            main = with_labels_resolved(main, self.choices, progress)
         _check_is_there((main.choices or choices).labels_file, saved, "labels_file")
         return Sources(main, test, added)
 
@@ -139,7 +144,7 @@ def _has_band_or_calibrator(settings: Settings) -> bool:
 def _without_old_scale(
     study: Study, settings: Settings, mismatches: list[str]
 ) -> tuple[Study, Settings]:
-    """A new threshold answers for itself, but not for a band or a calibrator on another scale."""
+    """Drop the saved bands and calibrators, if the scores are now on another scale."""
     if not mismatches:
         return study, settings
     note = " ".join((*mismatches, _("The saved review band and calibrator are not used.")))
@@ -210,8 +215,11 @@ def carry_over(
     if not is_same_split:
         subset = fresh.subset.narrowed(dataset, *subset.filters)
     if not has_same_rows(old.study, before.decision, study):
-        traces, judged = traces_for(study, was, before.decision), settings.with_subset(subset)
-        dataset, judged = revisited(dataset, judged, traces, True, progress)
+        fingerprints, judged = (
+            fingerprints_for(study, was, before.decision),
+            settings.with_subset(subset),
+        )
+        dataset, judged = revisited(dataset, judged, fingerprints, True, progress)
         study, settings = replace(study, dataset=dataset), judged.with_subset(settings.subset)
     try:
         analysis = Analysis.of(dataset, settings.with_subset(subset), None, progress)

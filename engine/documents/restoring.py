@@ -27,7 +27,7 @@ def changed_files(saved: Saved, study: Study) -> list[Path]:
 def restored_settings(
     saved: Saved, study: Study, is_other_data: bool, changed: Sequence[Path], progress: Progress
 ) -> tuple[Study, Settings]:
-    """The study comes back with a note for each file that has changed."""
+    """Return the saved settings on this study, and the study with a note for each changed file."""
     notes = [
         _(
             "{name} has changed since this analysis was saved. The thresholds are as saved.",
@@ -37,7 +37,10 @@ def restored_settings(
     ]
     dataset = _with_saved_names(study.dataset, saved, is_other_data)
     notes += _about_labels(saved, dataset)
-    found, is_renamed = _matched(saved.models, dataset), not any(_namesakes(saved.models, dataset))
+    matched, is_renamed = (
+        _matched(saved.models, dataset),
+        not any(_namesakes(saved.models, dataset)),
+    )
     if not (is_other_data or changed) and study.main.choices == saved.main.choices:
         _check_splits(saved, dataset)
     settings = Settings.initial(dataset)
@@ -56,21 +59,21 @@ def restored_settings(
             return policies.for_other_scores()
         return _on_same_rows(policies, saved, study, is_other_data or bool(changed))
 
-    shown_model = saved.shown_model if len(found) == len(saved.models) else 0
+    shown_model = saved.shown_model if len(matched) == len(saved.models) else 0
     subset = saved.subset
     if is_other_data or not _has_split(dataset, subset) or (study.test and not saved.test):
         subset = Subset.headline(dataset).narrowed(dataset, *subset.filters)
     settings = replace(
-        settings.with_policies(map(restored, found)).viewing_model(shown_model),
+        settings.with_policies(map(restored, matched)).viewing_model(shown_model),
         conditions=saved.conditions,
         subset=subset,
         partial_fpr=saved.partial_fpr,
     )
     if is_other_data or changed:
-        traces = [own.trace if own else None for own in found]
+        fingerprints = [model.trace if model else None for model in matched]
         is_fitted = any(model.subsets for model in saved.models)
         is_own_file = not is_other_data or (is_fitted and _has_only_moved(saved, study))
-        dataset, settings = revisited(dataset, settings, traces, is_own_file, progress)
+        dataset, settings = revisited(dataset, settings, fingerprints, is_own_file, progress)
     return replace(study, dataset=replace(dataset, notes=(*notes, *dataset.notes))), settings
 
 
@@ -80,12 +83,12 @@ def _has_only_moved(saved: Saved, study: Study) -> bool:
 
 
 def _about_labels(saved: Saved, dataset: Dataset) -> Iterator[str]:
-    """An average over fewer labels is another figure, so none that had scores may go missing."""
+    """Yield a note on new labels, and refuse missing ones, which would change every average."""
     if not saved.is_multilabel:
         return
-    now = set(dataset.classes if dataset.is_multilabel else ())
-    gone = [name for name in saved.classes if name not in now]
-    if gone and not (now and all(model.is_hard for model in dataset.models)):
+    present = set(dataset.classes if dataset.is_multilabel else ())
+    gone = [name for name in saved.classes if name not in present]
+    if gone and not (present and all(model.is_hard for model in dataset.models)):
         text = _(
             "The analysis has thresholds for labels that {name} lacks: {labels}.",
             name=dataset.name,
@@ -100,7 +103,7 @@ def _about_labels(saved: Saved, dataset: Dataset) -> Iterator[str]:
 
 
 def _with_saved_names(dataset: Dataset, saved: Saved, is_other_data: bool) -> Dataset:
-    """A model that took its file's name keeps it when the analysis refers to a copy."""
+    """Give the models their saved names, which a copy of their file would otherwise change."""
     if is_other_data or not saved.added:
         return dataset
     names = {model.id: model.name for model in saved.models}
@@ -113,26 +116,30 @@ def _with_saved_names(dataset: Dataset, saved: Saved, is_other_data: bool) -> Da
 
 def saved_for_each(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedModel | None]:
     """What was saved for each of the dataset's models; in order, if none has its old name."""
-    found = _namesakes(saved, dataset)
-    return list(saved) if not any(found) and len(found) == len(saved) else found
+    namesakes = _namesakes(saved, dataset)
+    return list(saved) if not any(namesakes) and len(namesakes) == len(saved) else namesakes
 
 
 def _namesakes(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedModel | None]:
-    by_id, by_name = {one.id: one for one in saved}, {one.name: one for one in saved}
+    by_id, by_name = {old.id: old for old in saved}, {old.name: old for old in saved}
     pairs = zip(dataset.models, dataset.model_names(dataset.positive), strict=True)
     return [by_id.get(model.id) or by_name.get(name) for model, name in pairs]
 
 
 def _matched(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedModel | None]:
-    """Each threshold with its own model."""
-    found = saved_for_each(saved, dataset)
-    is_each_kept = sum(one is not None for one in found) == len(saved)
-    needing = (one for one, model in zip(found, dataset.models, strict=True) if not model.is_hard)
+    """Return what was saved for each model, or raise `Problem` if they cannot be paired."""
+    matched = saved_for_each(saved, dataset)
+    is_each_kept = sum(saved_model is not None for saved_model in matched) == len(saved)
+    needing = (
+        saved_model
+        for saved_model, model in zip(matched, dataset.models, strict=True)
+        if not model.is_hard
+    )
     if is_each_kept or all(needing):
-        return found
+        return matched
     text = _(
         "The analysis has thresholds for {saved}, not {found}.",
-        saved=display.listing(one.name for one in saved),
+        saved=display.listing(saved_model.name for saved_model in saved),
         found=display.listing(dataset.model_names(dataset.positive)),
     )
     raise Problem(text)
@@ -141,7 +148,7 @@ def _matched(saved: tuple[SavedModel, ...], dataset: Dataset) -> list[SavedModel
 def _on_same_rows(
     policies: ModelPolicies, saved: Saved, study: Study, is_to_revisit: bool
 ) -> ModelPolicies:
-    """With the rows that it was fitted on as the study now names them."""
+    """Return the policies with their fitted rows as the study now names them."""
 
     def renamed(fitted_on: Subset) -> Subset | None:
         if study.test and not saved.test and not study.main.dataset.split:
@@ -152,7 +159,7 @@ def _on_same_rows(
 
 
 def _check_splits(saved: Saved, dataset: Dataset) -> None:
-    """On the very data that was saved, a split that is not there can only be a slip."""
+    """Refuse a split that the very data that was saved does not have."""
     for subset in saved.subsets:
         if not _has_split(dataset, subset):
             text = _(

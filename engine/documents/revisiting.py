@@ -31,7 +31,7 @@ _SOME, _MOST = 0.05, 0.8
 has some; another file, which was offered as new data, only if they are most of it."""
 
 
-def trace_of(dataset: Dataset, decision: Decision, model: int) -> FitFingerprint | None:
+def fingerprint_of(dataset: Dataset, decision: Decision, model: int) -> FitFingerprint | None:
     """Return the fingerprint of the rows that the model's policies were fitted on, if any."""
     subsets, target = set(decision.models[model].fitted_subsets), decision.main_target
     return FitFingerprint.of(target, _scores(dataset, model, target, subsets)) if subsets else None
@@ -40,7 +40,7 @@ def trace_of(dataset: Dataset, decision: Decision, model: int) -> FitFingerprint
 def revisited(
     dataset: Dataset,
     settings: Settings,
-    traces: Sequence[FitFingerprint | None],
+    fingerprints: Sequence[FitFingerprint | None],
     is_own_file: bool,
     progress: Progress,
 ) -> tuple[Dataset, Settings]:
@@ -50,7 +50,9 @@ def revisited(
     has a trace. The notes are added to the dataset.
     """
     notes, refitted, models, names = [], [], [], dataset.model_names(dataset.positive)
-    for model, (trace, before) in enumerate(zip(traces, settings.decision.models, strict=True)):
+    for model, (trace, before) in enumerate(
+        zip(fingerprints, settings.decision.models, strict=True)
+    ):
         subsets = {subset for subset in before.fitted_subsets if _if_named(dataset, subset)}
         share = _share(trace, dataset, model, subsets) if subsets else 0
         is_edited = is_own_file if share is None else share >= (_SOME if is_own_file else _MOST)
@@ -123,9 +125,9 @@ def _gone(_subset: Subset) -> None:
 
 
 def _if_named(dataset: Dataset, subset: Subset) -> Subset | None:
-    """`None` if its split or a column is gone, or if it would now take in training rows."""
+    """Return the subset, unless its split or a column is gone or it would take in training rows."""
     names = dataset.split.names if dataset.split else (None,)
-    has_columns = all(one.column in dataset.columns.names for one in subset.filters)
+    has_columns = all(condition.column in dataset.columns.names for condition in subset.filters)
     return subset if subset.split in names and has_columns else None
 
 
@@ -140,10 +142,10 @@ def _share(
     return 0
 
 
-def _scores(dataset: Dataset, model: int, of_class: str, subsets: set[Subset]) -> Floats:
-    """Of the rows that are in any of the subsets."""
+def _scores(dataset: Dataset, model: int, target: str, subsets: set[Subset]) -> Floats:
+    """Return the model's scores on the rows that are in any of the subsets."""
     members = np.zeros(len(dataset), bool)
     for subset in subsets:
         rows = subset.rows(dataset)
         members[slice(None) if rows is None else rows] = True
-    return dataset.models[model].scores_for(dataset.classes.index(of_class))[members]
+    return dataset.models[model].scores_for(dataset.classes.index(target))[members]

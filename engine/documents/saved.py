@@ -31,7 +31,7 @@ class SavedTable:
     sha256: str
     choices: ReadOptions
     second_sha256: str | None = None
-    """Of the labels' file, or the negatives'."""
+    """The hash of the labels' file, or the negatives'."""
 
     @property
     def hashes(self) -> dict[Path, str | None]:
@@ -66,25 +66,27 @@ class Saved:
 
     @property
     def files(self) -> dict[Path, str | None]:
-        """Each with its SHA-256 when this was saved."""
+        """The data's files, each with its SHA-256 when this was saved."""
         tables = filter(None, (self.main, self.test, *self.added))
         return {path: digest for table in tables for path, digest in table.hashes.items()}
 
     @property
     def subsets(self) -> list[Subset]:
         """The rows on show, and all those that something was fitted on."""
-        return [self.subset, *(one for model in self.models for one in model.subsets)]
+        return [self.subset, *(subset for model in self.models for subset in model.subsets)]
 
     @property
     def missing_files(self) -> list[Path]:
         # `Path.exists` raises on a name that is too long, or in a folder that is closed to us.
         return [path for path in self.files if not os.path.exists(path)]  # noqa: PTH110
 
-    def relocated(self, missing: Path, found: Path) -> "Saved":
-        return self._with_paths(lambda path: found if path == missing else path)
+    def relocated(self, missing: Path, new_path: Path) -> "Saved":
+        return self._with_paths(lambda path: new_path if path == missing else path)
 
     def encoded(self, folder: Path) -> bytes:
-        """With paths that are relative to `folder`, so that it can move with its data."""
+        """Return the file's bytes, with paths relative to `folder` so that it can move with its
+        data.
+        """
 
         def relative(path: Path) -> Path:
             try:
@@ -119,7 +121,7 @@ class Saved:
 
 
 def _plain(value: Path | float) -> str | float:
-    """A fit may leave NumPy's numbers behind."""
+    """Return a path or a NumPy number as JSON can hold it."""
     return value.as_posix() if isinstance(value, Path) else float(value)
 
 
@@ -128,7 +130,7 @@ def is_analysis(path: Path) -> bool:
 
 
 def read_saved(path: Path) -> Saved:
-    """Every value is checked against its type, since the file may have been edited by hand."""
+    """Read a `.limen` file, checking every value, since it may have been edited by hand."""
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise ValueError(_("it is far too large"))
@@ -180,9 +182,11 @@ def _check_values(saved: Saved) -> None:
     ids = [model.id for model in saved.models if model.id is not None]
     if len(set(ids)) < len(ids):
         raise ValueError(_("two models have one id"))
-    for one in (one for subset in saved.subsets for one in subset.filters):
-        if not _is_sound(one):
-            raise ValueError(_("the filter on “{column}” has wrong values", column=one.column))
+    for condition in (condition for subset in saved.subsets for condition in subset.filters):
+        if not _is_sound(condition):
+            raise ValueError(
+                _("the filter on “{column}” has wrong values", column=condition.column)
+            )
 
 
 def _check_targets(saved: Saved, model: SavedModel) -> None:
@@ -190,22 +194,25 @@ def _check_targets(saved: Saved, model: SavedModel) -> None:
         raise ValueError(_("a model's columns do not fit its classes"))
     if saved.target is None and not (model.others or saved.is_multilabel):
         return
-    names = [saved.target, *(one.name for one in model.others)]
+    names = [saved.target, *(other.name for other in model.others)]
     are_known = len(set(names)) == len(names) and set(names) <= set(saved.classes)
     if not are_known or (saved.is_multilabel and len(names) < len(saved.classes)):
         raise ValueError(_("its thresholds do not match its classes or labels"))
 
 
-def _is_sound(one: Filter) -> bool:
-    if one.operator == "no number":
-        return not one.values
-    if one.operator in ("=", "!="):
-        return bool(one.values)
-    if len(one.values) != 1:
+def _is_sound(condition: Filter) -> bool:
+    if condition.operator == "no number":
+        return not condition.values
+    if condition.operator in ("=", "!="):
+        return bool(condition.values)
+    if len(condition.values) != 1:
         return False
     try:
-        return not math.isnan(float(one.values[0]))
+        return not math.isnan(float(condition.values[0]))
     except ValueError:  # a date is kept as it was typed
         with suppress(Problem):
-            return Filter.of(one.column, one.operator, one.values[0]).values == one.values
+            return (
+                Filter.of(condition.column, condition.operator, condition.values[0]).values
+                == condition.values
+            )
         return False

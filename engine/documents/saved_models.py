@@ -38,7 +38,7 @@ class SavedRuleOut:
 
 @dataclass(frozen=True)
 class SavedModel:
-    """One model as the file lays it out: its main target's policy, with the rest attached."""
+    """A model as the file lays it out: its main target's policy, with the rest attached."""
 
     name: str
     threshold: float | Infinity
@@ -47,14 +47,14 @@ class SavedModel:
     rule: Rule | None = None
     fitted_on: Subset | None = None
     scores: ScoreRange | None = None
-    """Where they lay when this was saved, to tell when new ones are on another scale."""
+    """The range of the scores when this was saved, to tell when new ones are on another scale."""
     rule_out: SavedRuleOut | None = None
     recalibration: Recalibration | None = None
     least_confidence: float | Infinity | None = None
     top_scores: ScoreRange | None = None
-    """As `scores`, with all classes at once."""
+    """The range of each row's top score, if all classes ship."""
     source: ScoreSource | None = None
-    """Where its output is in a table. Without it, deciding new rows needs the old ones."""
+    """The columns of its output. Without them, deciding new rows needs the old ones."""
     confidence_rule: ConfidenceRule | None = None
     confidence_fitted_on: Subset | None = None
     set_aside: Recalibration | None = None
@@ -64,7 +64,7 @@ class SavedModel:
     others: "tuple[SavedModel, ...]" = ()
     """The policies of its other classes or labels, each under the name of its own."""
     trace: FitFingerprint | None = None
-    """Of the rows that any of its policies was fitted on."""
+    """The fingerprint of the rows that any of its policies was fitted on."""
 
     @staticmethod
     def of(name: str, policy: FittedPolicy, scores: ScoreRange | None) -> "SavedModel":
@@ -120,22 +120,26 @@ class SavedModel:
 
     def by_target(self, main_target: str) -> "dict[str, SavedModel]":
         """Return what was saved for each class or label."""
-        return {main_target: self} | {one.name: one for one in self.others}
+        return {main_target: self} | {other.name: other for other in self.others}
 
     def ranges(self, labels: tuple[str, ...]) -> dict[str, ScoreRange | None]:
-        """Where the scores of each of all its labels lay. Its own are of the one not in
-        `others`."""
-        return dict.fromkeys(labels, self.scores) | {one.name: one.scores for one in self.others}
+        """Return the range of each label's scores."""
+        return dict.fromkeys(labels, self.scores) | {
+            other.name: other.scores for other in self.others
+        }
 
     @property
     def subsets(self) -> list[Subset]:
         """The rows that its thresholds and its calibrator were fitted on."""
         parts = self, self.rule_out, self.recalibration, self.set_aside, self.unmet
         subsets = *(part.fitted_on for part in parts if part), self.confidence_fitted_on
-        return [*filter(None, subsets), *(one for other in self.others for one in other.subsets)]
+        return [
+            *filter(None, subsets),
+            *(subset for other in self.others for subset in other.subsets),
+        ]
 
     def check(self, classes: tuple[str, ...], positive: str | None) -> None:
-        """Raises `ValueError` for what its types allow but no analysis could have saved."""
+        """Raise `ValueError` for what its types allow but no analysis could have saved."""
         limits = self.threshold, self.rule_out and self.rule_out.threshold, self.least_confidence
         if any(isinstance(limit, float) and math.isnan(limit) for limit in limits):
             raise ValueError(_("a threshold is not a number"))
@@ -156,7 +160,7 @@ class SavedModel:
         is_hard = source.is_hard(classes)
         can_choose = is_hard or bool(source.scored or source.label_form)
         has_task = can_choose if positive is None else positive in classes
-        parts = (one.rule_out or one.recalibration for one in (self, *self.others))
+        parts = (target.rule_out or target.recalibration for target in (self, *self.others))
         needs_scores = any(parts) or self.least_confidence is not None
         fewest = 1 if source.label_form else 2
         if (

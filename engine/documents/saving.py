@@ -12,7 +12,7 @@ from ..reading.interpret import Reading
 from ..sections.exports import write_table
 from ..training import hyperplanes
 from .opening import Document
-from .revisiting import trace_of
+from .revisiting import fingerprint_of
 from .saved import FORMAT, Saved, SavedTable
 from .saved_models import SavedModel
 from .score_ranges import range_of, top_range_of
@@ -20,7 +20,7 @@ from .study import Study
 
 
 def save(document: Document, path: Path) -> Study:
-    """The study that is returned refers to any copies that were made."""
+    """Write the analysis, and return the study as it refers to any copies that were made."""
     study, analysis, settings = document.study, document.analysis, document.analysis.settings
     check_destination(path, study.inputs)
     study = replace(
@@ -35,8 +35,11 @@ def save(document: Document, path: Path) -> Study:
         FORMAT,
         replace(main, choices=replace(main.choices, positive=decision.positive)),
         tuple(
-            replace(saved_model(study, one), trace=trace_of(one.dataset, decision, one.model))
-            for one in analysis.each_model()
+            replace(
+                saved_model(study, shown),
+                trace=fingerprint_of(shown.dataset, decision, shown.model),
+            )
+            for shown in analysis.each_model()
         ),
         _saved_table(study.test) if study.test else None,
         tuple(map(_saved_table, study.added)),

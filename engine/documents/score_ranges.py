@@ -22,7 +22,7 @@ _TOPS = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}
 _SLACK = 0.05
 """How far a probability may stray past either end."""
 _ENOUGH_ROWS = 20
-"""To say where a class's scores usually lie."""
+"""The fewest rows that say where a class's scores usually lie."""
 _MOST_SAMPLED = 100_000
 _UNLIKELY = 1e-4
 _LEAST_CHANCE = 0.25
@@ -40,7 +40,7 @@ class ClassRange:
 
 @dataclass(frozen=True)
 class ScoreRange:
-    """Where one model's finite scores lay."""
+    """The range of one model's finite scores."""
 
     scale: ScoreScale
     rows: int
@@ -51,15 +51,17 @@ class ScoreRange:
     negatives: ClassRange | None = None
 
     def __post_init__(self) -> None:
-        classes = [one for one in (self.positives, self.negatives) if one]
+        classes = [span for span in (self.positives, self.negatives) if span]
         spans: list[ScoreRange | ClassRange] = [self, *classes]
-        is_sound = all(one.rows > 0 and -math.inf < one.low <= one.high < math.inf for one in spans)
-        if not is_sound or not all(0 <= one.share_within_unit <= 1 for one in classes):
+        is_sound = all(
+            span.rows > 0 and -math.inf < span.low <= span.high < math.inf for span in spans
+        )
+        if not is_sound or not all(0 <= span.share_within_unit <= 1 for span in classes):
             raise ValueError(_("a range of scores is impossible"))
 
 
 def range_of(model: Model, dataset: Dataset, positive: str | None) -> ScoreRange | None:
-    """`None` where no threshold is in play."""
+    """Return the range of a class's scores, or `None` where no threshold is in play."""
     if positive is None or model.is_hard:
         return None
     scores, positives, negatives = _finite_scores(model, dataset, positive)
@@ -114,20 +116,20 @@ def scale_mismatch(
 def labels_mismatch(
     earlier: Mapping[str, ScoreRange | None], model: Model, dataset: Dataset
 ) -> str | None:
-    """One sentence for all the labels whose scores are on another scale."""
+    """Return one sentence for all the labels whose scores are on another scale."""
     shared = (name for name in dataset.classes if name in earlier)
     texts = {name: scale_mismatch(earlier[name], None, model, dataset, name) for name in shared}
-    found = [name for name, text in texts.items() if text]
-    if not found:
+    mismatched = [name for name, text in texts.items() if text]
+    if not mismatched:
         return None
-    first = _("Label “{name}”: {problem}", name=found[0], problem=texts[found[0]])
-    if len(found) == 1:
+    first = _("Label “{name}”: {problem}", name=mismatched[0], problem=texts[mismatched[0]])
+    if len(mismatched) == 1:
         return first
-    return f"{first} {_('The same goes for {labels}.', labels=display.listing(found[1:]))}"
+    return f"{first} {_('The same goes for {labels}.', labels=display.listing(mismatched[1:]))}"
 
 
 def top_range_of(model: Model, dataset: Dataset) -> ScoreRange | None:
-    """Of each row's top score, which is what a least confidence is about."""
+    """Return the range of the rows' top scores, which a least confidence is compared with."""
     return None if model.is_hard else range_of(*_by_top_score(model, dataset))
 
 
@@ -138,26 +140,26 @@ def top_mismatch(earlier: ScoreRange | None, model: Model, dataset: Dataset) -> 
 
 
 def _by_top_score(model: Model, dataset: Dataset) -> tuple[Model, Dataset, str]:
-    """With every row taken for one class, since a top score is no one class's."""
+    """Return the top scores as a model of one class, since they belong to no single class."""
     top = Model(model.id, model.name, top_scores(model, None), scale=model.scale)
     return top, replace(dataset, truth=np.zeros(len(dataset), np.int8)), dataset.classes[0]
 
 
 def _finite_scores(model: Model, dataset: Dataset, positive: str) -> tuple[Floats, Floats, Floats]:
-    """Those of all rows, of the positives and of the negatives."""
-    place = dataset.classes.index(positive)
-    scores = model.scores_for(place)
+    """Return the finite scores of all rows, of the positives and of the negatives."""
+    index = dataset.classes.index(positive)
+    scores = model.scores_for(index)
     is_finite = np.isfinite(scores)
     if dataset.is_multilabel:
-        scores, has_it = scores[is_finite], dataset.truth[:, place][is_finite]
+        scores, has_it = scores[is_finite], dataset.truth[:, index][is_finite]
         return scores, scores[has_it == 1], scores[has_it == 0]
     scores, truth = scores[is_finite], dataset.truth[is_finite]
-    return scores, scores[truth == place], scores[(truth != place) & (truth != NO_CLASS)]
+    return scores, scores[truth == index], scores[(truth != index) & (truth != NO_CLASS)]
 
 
 def _percentile(scores: Floats, share: float) -> float:
-    some = scores[:: len(scores) // _MOST_SAMPLED + 1]
-    return float(np.quantile(some, share, method="nearest"))
+    sampled = scores[:: len(scores) // _MOST_SAMPLED + 1]
+    return float(np.quantile(sampled, share, method="nearest"))
 
 
 def _share_within(scores: Floats, low: float, high: float) -> float:
@@ -172,13 +174,13 @@ def _class_range(scores: Floats) -> ClassRange | None:
 
 
 Pairs = list[tuple[ClassRange, Floats]]
-"""Each class as it was, with its new scores."""
+"""The earlier range of each class, with its new scores."""
 
 
 def _differs(earlier: ScoreRange, scores: Floats, classes: list[Floats]) -> bool:
     before = earlier.positives, earlier.negatives
     pairs = [(old, new) for old, new in zip(before, classes, strict=False) if old and len(new)]
-    known = [one for one in before if one]
+    known = [span for span in before if span]
     if _became_probabilities(earlier, known, scores, pairs):
         return True
     if top := _TOPS.get(earlier.scale):
@@ -193,7 +195,7 @@ def _became_probabilities(
     if (earlier.low >= 0 and earlier.high <= 1) or _share_within(scores, 0, 1) < 1:
         return False
     draws = [(old.share_within_unit, len(new)) for old, new in pairs]
-    likeliest = max((one.share_within_unit for one in known), default=1.0)
+    likeliest = max((span.share_within_unit for span in known), default=1.0)
     draws.append((likeliest, len(scores) - sum(len(new) for _old, new in pairs)))
     return math.prod(max(share, _LEAST_CHANCE) ** rows for share, rows in draws) < _UNLIKELY
 
@@ -218,7 +220,7 @@ def _is_shrunk(known: list[ClassRange], scores: Floats) -> bool:
     """Whether many scores span a sliver of what either class did."""
     if len(known) < 2 or len(scores) < _ENOUGH_ROWS:
         return False
-    narrowest = min(one.high - one.low for one in known)
+    narrowest = min(span.high - span.low for span in known)
     return 0 < float(scores.max()) - float(scores.min()) < narrowest / 25
 
 

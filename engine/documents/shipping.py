@@ -1,4 +1,4 @@
-"""One model's decision, taken from an analysis to rows that have no labels."""
+"""Applying one model's decision to rows that have no labels."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -37,21 +37,21 @@ from .saved_models import SavedModel
 from .saving import saved_model, taken_names
 from .score_ranges import labels_mismatch, scale_mismatch, top_mismatch
 
-NOTHING_SAID = ReadOptions()
+NO_OPTIONS = ReadOptions()
 
 
 class WhichModel(Problem):
-    """Whoever asked adds how a model is named there."""
+    """The analysis has several models, or not the one named. The caller adds how to name one."""
 
 
 class OtherScale(Problem):
-    """Whoever asked adds how to go on regardless."""
+    """The new scores seem to be on another scale. The caller adds how to go on regardless."""
 
 
 @dataclass(frozen=True, eq=False)
 class Applied:
     rows: Table
-    """As they were written."""
+    """The new rows, as they were written."""
     decisions: Decisions | LabelDecisions
     of_others: int
     """How many rows are other models'."""
@@ -72,7 +72,7 @@ class Applied:
 
     def summary(self, path: Path) -> str:
         count, tally = self.rows.frame.height, self.decisions.tally()
-        found = [
+        counts = [
             _("{count} “{name}”", count=display.count(rows), name=name)
             for name, rows in tally.items()
             if rows
@@ -86,10 +86,10 @@ class Applied:
                 path=path,
             )
         ]
-        if found:
+        if counts:
             column = self.frame.columns[self.rows.frame.width]
             text = _(
-                "The column “{column}” has {counts}.", column=column, counts=display.listing(found)
+                "The column “{column}” has {counts}.", column=column, counts=display.listing(counts)
             )
             sentences.append(text)
         return " ".join((*sentences, *self.caveats()))
@@ -109,7 +109,7 @@ class Applied:
                 self.of_others,
                 count=display.count(self.of_others),
             )
-        if unread := sum(len(one.lines) for one in self.rows.malformed):
+        if unread := sum(len(malformed.lines) for malformed in self.rows.malformed):
             yield ngettext(
                 "{count} line could not be read, and is left out.",
                 "{count} lines could not be read, and are left out.",
@@ -124,20 +124,20 @@ class Applied:
 
 @dataclass(frozen=True)
 class Shipment:
-    """All that is needed to decide new rows, with the data that it came from gone."""
+    """A decision with all that it needs for new rows, even once its data is gone."""
 
     model: SavedModel
     decider: Decider | LabelDecider
     choices: ReadOptions
     """How that data was read."""
     taken: tuple[str, ...]
-    """Its columns that are called as the ones that a decision adds."""
+    """The data's columns that have the names of those that a decision adds."""
     inputs: tuple[Path, ...]
     """The analysis's files, which are never written to."""
 
     @staticmethod
     def of(document: Document) -> "Shipment":
-        """For the model on show."""
+        """Return the shipment of the model in view."""
         study, analysis = document.study, document.analysis
         return Shipment(
             saved_model(study, analysis),
@@ -149,7 +149,7 @@ class Shipment:
 
     @staticmethod
     def read(path: Path, model: str | None = None, progress: Progress = silent) -> "Shipment":
-        """May raise `WhichModel`."""
+        """Read one model's shipment from a saved analysis. May raise `WhichModel`."""
         if not is_analysis(path):
             text = _(
                 "{name} is not a saved analysis, whose name ends in {ending}.",
@@ -158,10 +158,12 @@ class Shipment:
             )
             raise Problem(text)
         saved = read_saved(path)
-        place, inputs = _place_of(model, saved.models), (path, *saved.files)
-        own, choices = saved.models[place], saved.main.choices
-        if own.source:
-            return Shipment(own, _decider_of(saved, own), choices, saved.taken_names, inputs)
+        index, inputs = _index_of(model, saved.models), (path, *saved.files)
+        saved_model, choices = saved.models[index], saved.main.choices
+        if saved_model.source:
+            return Shipment(
+                saved_model, _decider_of(saved, saved_model), choices, saved.taken_names, inputs
+            )
         if missing := saved.missing_files:
             text = _(
                 "{name} was saved by an older Limen, and needs its data, {path}, which is not "
@@ -173,7 +175,9 @@ class Shipment:
             raise Problem(text)
         document = Request(path).open(progress)
         names = document.analysis.evaluation.model_names
-        shown = document.analysis.of_model(names.index(own.name) if own.name in names else place)
+        shown = document.analysis.of_model(
+            names.index(saved_model.name) if saved_model.name in names else index
+        )
         return replace(Shipment.of(replace(document, analysis=shown)), inputs=inputs)
 
     @property
@@ -194,22 +198,22 @@ class Shipment:
     def apply(
         self,
         new: Path | Table,
-        said: ReadOptions = NOTHING_SAID,
+        options: ReadOptions = NO_OPTIONS,
         trusts_scale: bool = False,
         progress: Progress = silent,
     ) -> Applied:
-        """May raise a `Question` about the rows, or `OtherScale`."""
+        """Decide new rows. May raise a `Question` about them, or `OtherScale`."""
         if isinstance(new, Path):
-            rows = read_new_rows(new, self.source, said, self.choices, progress)
+            rows = read_new_rows(new, self.source, options, self.choices, progress)
         else:
             rows = NewRows.of(new)
         table = rows.table
-        if table.malformed and not said.skip_bad_rows:
+        if table.malformed and not options.skip_bad_rows:
             raise Question(ask_to_skip(table.malformed[0], table))
         progress(_("Reading the columns"), None)
-        skips = said.skip_bad_rows or self.choices.skip_bad_rows
-        said = replace(said, skip_bad_rows=skips)
-        output = read_output(table, self.source, self.decider.classes, said)
+        skips = options.skip_bad_rows or self.choices.skip_bad_rows
+        options = replace(options, skip_bad_rows=skips)
+        output = read_output(table, self.source, self.decider.classes, options)
         if output.of_others == table.frame.height:
             text = _("No row of {name} is from {model}.", name=table.name, model=self.model.name)
             raise Problem(text)
@@ -222,26 +226,26 @@ class Shipment:
         self,
         new: Path | Table,
         out: Path,
-        said: ReadOptions = NOTHING_SAID,
+        options: ReadOptions = NO_OPTIONS,
         trusts_scale: bool = False,
         progress: Progress = silent,
     ) -> Applied:
         inputs = (*self.inputs, new) if isinstance(new, Path) else self.inputs
         check_destination(out, inputs)
         check_table_name(out)
-        applied = self.apply(new, said, trusts_scale, progress)
+        applied = self.apply(new, options, trusts_scale, progress)
         width = applied.rows.frame.width
         write_as_read(applied.frame, width, applied.is_text, out, inputs, progress)
         return applied
 
     def _mismatch(self, table: Table, output: Output) -> str | None:
-        decider, own = self.decider, self.model
-        model = replace(output.model, name=own.name)
+        decider, saved_model = self.decider, self.model
+        model = replace(output.model, name=saved_model.name)
         if isinstance(decider, LabelDecider):
             labels, columns = decider.classes, Columns(table.frame)
             unknown = np.broadcast_to(np.int8(NO_CLASS), (table.frame.height, len(labels)))
             dataset = Dataset(table.name, None, labels, unknown, None, (model,), columns)
-            return labels_mismatch(own.ranges(labels), model, dataset)
+            return labels_mismatch(saved_model.ranges(labels), model, dataset)
         is_by_order_alone = decider.least_confidence is None and decider.calibrator is None
         if decider.positive is None and is_by_order_alone:
             return None
@@ -249,19 +253,19 @@ class Shipment:
             return _(
                 "The scores of {model} add up to 1 as probabilities do, but the analysis was made "
                 "on logits.",
-                model=own.name,
+                model=saved_model.name,
             )
         dataset = Dataset(
             table.name, None, decider.classes, self._truth(table), None, (model,),
             Columns(table.frame),
         )  # fmt: skip
         if decider.positive is None:
-            return top_mismatch(own.top_scores, model, dataset)
+            return top_mismatch(saved_model.top_scores, model, dataset)
         positive = decider.classes[decider.positive]
-        return scale_mismatch(own.scores, decider.threshold, model, dataset, positive)
+        return scale_mismatch(saved_model.scores, decider.threshold, model, dataset, positive)
 
     def _truth(self, table: Table) -> Ints:
-        """Labels are not needed, but where there are some they sharpen the check of scale."""
+        """Return any labels that the rows have, which sharpen the check of scale."""
         if self.choices.label and (name := find_name(self.choices.label, table.columns)):
             with suppress(Problem):
                 labels = ClassColumn.of(table.frame[name], "label")
@@ -277,20 +281,20 @@ def _decider_of(saved: Saved, model: SavedModel) -> Decider | LabelDecider:
     return Decider.of(classes, positive, policies)
 
 
-def _place_of(name: str | None, models: tuple[SavedModel, ...]) -> int:
-    names = [one.name for one in models]
+def _index_of(name: str | None, models: tuple[SavedModel, ...]) -> int:
+    names = [model.name for model in models]
     if name is None:
         if len(names) == 1:
             return 0
         raise WhichModel(
             _("The analysis has several models: {names}.", names=display.listing(names, 20))
         )
-    found = find_name(name, names)
-    if found is None:
+    match = find_name(name, names)
+    if match is None:
         text = _(
             "The analysis has no model “{name}”, only {names}.",
             name=name,
             names=display.listing(names, 20),
         )
         raise WhichModel(text)
-    return names.index(found)
+    return names.index(match)

@@ -19,16 +19,16 @@ from ..reading.table import Table
 from .study import Study, added_id
 
 Directions = Mapping[str, bool]
-"""By model id, whether lower scores mean positive."""
+"""Whether lower scores mean positive, by model id."""
 
 
 @dataclass(frozen=True, eq=False)
 class Unread:
     table: Table | Path
     choices: ReadOptions | None = None
-    """`None` takes after the main table's."""
+    """How to read it; `None` to read it as the main table is."""
     may_lack_design: bool = False
-    """For new data under old choices, which need not have the old splits, folds or clusters."""
+    """Whether it is new data under old choices, and so may lack the splits, folds or clusters."""
 
 
 Source = Unread | Reading
@@ -55,8 +55,8 @@ class Sources:
         return Sources(main, study.test and again(study.test), tuple(map(again, study.added)))
 
 
-class Unsettled(Question):
-    """One of the tables raised doubts. The window answers them, and goes on from there."""
+class AmbiguousTable(Question):
+    """A table that can be read in several ways. The window asks, and goes on from there."""
 
     def __init__(
         self,
@@ -72,41 +72,45 @@ class Unsettled(Question):
 
 
 def read_study(sources: Sources, progress: Progress = silent) -> Study:
-    """May raise `Unsettled`."""
+    """Read every table and combine them. May raise `AmbiguousTable`."""
     given = sources.main.choices or ReadOptions()
     added = [_loaded(source, given, progress) for source in sources.added]
     main = _read_main(_loaded(sources.main, given, progress), added, progress)
     done = Sources(main, sources.test, tuple(added))
     if main.built is None:
-        raise Unsettled(main, None, lambda answer: replace(done, main=answer))
+        raise AmbiguousTable(main, None, lambda answer: replace(done, main=answer))
     test = None
     if sources.test:
         like_main = replace(main.settled, split_column=None)
         test = _read_beside(_loaded(sources.test, given, progress), main, like_main, progress)
         if test.built is None:
-            raise Unsettled(test, main.schema, lambda answer: replace(done, test=answer))
+            raise AmbiguousTable(test, main.schema, lambda answer: replace(done, test=answer))
     # An added table brings models, not a design or weights.
-    said = replace(main.choices.without_design(), label=main.schema.label, weight=None, count=None)
+    inherited = replace(
+        main.choices.without_design(), label=main.schema.label, weight=None, count=None
+    )
     if isinstance(sources.main, Unread) and sources.main.choices:
         named = sources.main.choices
-        said = replace(said, scores=named.scores, predictions=named.predictions)
+        inherited = replace(inherited, scores=named.scores, predictions=named.predictions)
     else:
-        said = replace(said, scores=(), predictions=(), score_of=None, class_order=())
+        inherited = replace(inherited, scores=(), predictions=(), score_of=None, class_order=())
     readings: list[Reading] = []
     for source in added:
-        readings.append(_read_beside(source, main, said, progress))
+        readings.append(_read_beside(source, main, inherited, progress))
         if readings[-1].built is None:
-            raise _unsettled_addition(replace(done, test=test), main, readings)
+            raise _ambiguous_addition(replace(done, test=test), main, readings)
     return Study.of(main, test, readings)
 
 
-def _unsettled_addition(sources: Sources, main: Reading, readings: list[Reading]) -> Unsettled:
+def _ambiguous_addition(sources: Sources, main: Reading, readings: list[Reading]) -> AmbiguousTable:
     *settled, doubtful = readings
 
     def with_answer(answer: Reading) -> Sources:
         return replace(sources, added=(*settled, answer, *sources.added[len(readings) :]))
 
-    return Unsettled(doubtful, main.schema, with_answer, lambda own: added_id(len(settled), own))
+    return AmbiguousTable(
+        doubtful, main.schema, with_answer, lambda model_id: added_id(len(settled), model_id)
+    )
 
 
 def _loaded(source: Source, main: ReadOptions, progress: Progress) -> Source:
@@ -127,7 +131,9 @@ def _read_main(source: Source, added: list[Source], progress: Progress) -> Readi
     if source.may_lack_design:
         choices = _present_in(source.table, choices, (*DESIGN_COLUMNS, "features"))
     # A model's column that was named once for all the tables need be in only one of them.
-    elsewhere = [one.table for one in added if isinstance(one, Unread) and one.choices is None]
+    elsewhere = [
+        other.table for other in added if isinstance(other, Unread) and other.choices is None
+    ]
     theirs = {
         name
         for name in (*choices.scores, *choices.predictions)
@@ -156,7 +162,7 @@ def _read_beside(
 
 
 def _present_in(table: Table, choices: ReadOptions, fields: tuple[str, ...]) -> ReadOptions:
-    """Without the columns, in those fields, that the table lacks."""
+    """Return the choices without the columns, in those fields, that the table lacks."""
     kept: dict[str, Any] = {}
     for field in fields:
         value = getattr(choices, field)
@@ -168,9 +174,9 @@ def _present_in(table: Table, choices: ReadOptions, fields: tuple[str, ...]) -> 
 
 
 def has_column(table: Table, name: str) -> bool:
-    """Or several that go by that name: a list's, a mapping's or a pattern's."""
+    """Whether the table has that column, or a list, a mapping or a pattern of that name."""
     if name in table.names or name == PART_COLUMN:
         return True
-    if matching(name if "*" in name else f"{name}.*", {one: one for one in table.names}):
+    if matching(name if "*" in name else f"{name}.*", {column: column for column in table.names}):
         return True
-    return any(find_name(one, table.names) for one in (name, f"{name}[0]"))
+    return any(find_name(column, table.names) for column in (name, f"{name}[0]"))

@@ -36,8 +36,8 @@ class Study:
 
     @staticmethod
     def of(main: Reading, test: Reading | None = None, added: Sequence[Reading] = ()) -> "Study":
-        others = [one.dataset for one in (test, *added) if one]
-        classes = Classes.of({name for one in (main.dataset, *others) for name in one.classes})
+        others = [reading.dataset for reading in (test, *added) if reading]
+        classes = Classes.of({name for part in (main.dataset, *others) for name in part.classes})
         dataset = main.dataset
         if others:
             dataset = _widened(main, classes.names)
@@ -45,7 +45,7 @@ class Study:
             _check_same_labels(main, test)
             dataset = _with_test_rows(dataset, _widened(test, classes.names))
         if added:
-            name_of = _file_namer([one.table for one in (main, *added)])
+            name_of = _file_namer([reading.table for reading in (main, *added)])
             dataset = replace(dataset, models=_named(dataset.models, name_of(main.table)))
             as_read = dataset  # which still knows the places of rows that have no label
             for number, reading in enumerate(added):
@@ -54,23 +54,29 @@ class Study:
                 dataset = _with_models(dataset, other, rows, number, name_of(reading.table))
         if main.choices.shared_rows:
             dataset = combine.on_shared_rows(dataset)
-        if sources := [note for one in (main, test) if one for note in _label_source(one)]:
+        if sources := [
+            note for reading in (main, test) if reading for note in _label_source(reading)
+        ]:
             dataset = replace(dataset, notes=tuple(dict.fromkeys((*sources, *dataset.notes))))
         return Study(main, test, tuple(added), dataset)
 
     def source_of(self, model: int) -> ScoreSource:
-        """Where the model at that place in the dataset has its output, in its own table."""
-        owners = [(one, own) for one in (self.main, *self.added) for own in one.dataset.models]
+        """Return the columns in which a model has its output, in its own table."""
+        owners = [
+            (reading, output)
+            for reading in (self.main, *self.added)
+            for output in reading.dataset.models
+        ]
         return source_of(*owners[model])
 
     @property
     def readings(self) -> list[Reading]:
-        return [one for one in (self.main, self.test, *self.added) if one]
+        return [reading for reading in (self.main, self.test, *self.added) if reading]
 
     @property
     def tables(self) -> list[Table]:
-        """Those of labels too."""
-        pairs = ((one.table, one.table.labels_from) for one in self.readings)
+        """The tables that were read, labels' files included."""
+        pairs = ((reading.table, reading.table.labels_from) for reading in self.readings)
         return [table for pair in pairs for table in pair if table]
 
     @property
@@ -84,13 +90,13 @@ class Study:
 
     @property
     def folder(self) -> Path:
-        """Where the paths in its cells start from."""
+        """The folder that the paths in its cells are relative to."""
         return self.main.table.path.parent if self.main.table.path else Path.cwd()
 
 
-def added_id(number: int, own_id: str) -> str:
+def added_id(number: int, model_id: str) -> str:
     """What a model of an added table goes by, so that two tables can each have a `score`."""
-    return f"{number + 2}:{own_id}"
+    return f"{number + 2}:{model_id}"
 
 
 def _widened(reading: Reading, classes: tuple[str, ...]) -> Dataset:
@@ -102,15 +108,15 @@ def _widened(reading: Reading, classes: tuple[str, ...]) -> Dataset:
 
 
 def _check_same_labels(main: Reading, test: Reading) -> None:
-    """A list may happen never to name a label, but a missing column is a mistake."""
-    for one, other in (main, test), (test, main):
-        ours, theirs = one.schema.truth, other.schema.truth
+    """Refuse a missing column of a label. A list of names may happen never to hold one."""
+    for reading, other in (main, test), (test, main):
+        ours, theirs = reading.schema.truth, other.schema.truth
         if ours is None or theirs is None or ours.is_open:
             continue
         if missing := [name for name in theirs.values if name not in ours.values]:
             text = _(
                 "{name} lacks these labels: {labels}.",
-                name=one.table.name,
+                name=reading.table.name,
                 labels=display.listing(missing),
             )
             raise Problem(text)
@@ -186,7 +192,7 @@ def _with_models(
 
 
 def _file_namer(tables: Sequence[Table]) -> Callable[[Table], str]:
-    """Each table's name without its ending; its folder's, where runs wrote files of one name."""
+    """Return a function that names a table by its file, or by its folder if files share a name."""
     stems = [table.name.partition(".")[0] for table in tables]
 
     def name_of(table: Table) -> str:

@@ -32,9 +32,11 @@ def read_count(text: str) -> int:
 
 
 def read_four_counts(text: str) -> list[int]:
-    """Those of a pasted 2x2, row by row. Titles are skipped, and so are totals that add up."""
-    lines = ([one for one in _cells(line) if _NUMERIC.fullmatch(one)] for line in text.splitlines())
-    rows = [[read_count(one) for one in line] for line in lines if line]
+    """Return the counts of a pasted 2x2, row by row, skipping titles and totals that add up."""
+    lines = (
+        [cell for cell in _cells(line) if _NUMERIC.fullmatch(cell)] for line in text.splitlines()
+    )
+    rows = [[read_count(cell) for cell in line] for line in lines if line]
     if len(rows) == 3 and rows[2] == [a + b for a, b in zip(*rows[:2], strict=False)]:
         rows.pop()
     if all(len(row) == 3 and row[0] + row[1] == row[2] for row in rows):
@@ -64,7 +66,7 @@ def counts_table(counts: Counts, positive: str = "yes", negative: str = "no") ->
         {
             "label": [positive, positive, negative, negative],
             "test": [positive, negative, positive, negative],
-            "count": [int(one) for one in (counts.tp, counts.fn, counts.fp, counts.tn)],
+            "count": [int(count) for count in (counts.tp, counts.fn, counts.fp, counts.tn)],
         }
     )
     choices = ReadOptions(label="label", predictions=("test",), positive=positive, count="count")

@@ -1,4 +1,4 @@
-"""One model from two arrays."""
+"""Judging one model from two arrays."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -112,8 +112,8 @@ def evaluate(
     if weights is not None and counts is not None:
         raise Problem(_("Rows can have weights or counts, but not both."))
     if has_several_labels(labels):
-        said = {"weight": weights, "count": counts, "cluster": clusters}
-        dataset = _with_several_labels(labels, scores, positive, said)
+        design = {"weight": weights, "count": counts, "cluster": clusters}
+        dataset = _with_several_labels(labels, scores, positive, design)
         settings = Settings.initial(dataset)
         return Analysis.of(dataset, settings.with_direction(True) if lower_is_positive else None)
     truth, amounts = np.asarray(labels), weights if counts is None else counts
@@ -138,8 +138,8 @@ def evaluate(
             if lower_is_positive:
                 raise no_direction_for_all_classes()
             return Analysis.of(dataset)
-        name, place = dataset.positive, dataset.classes.index(dataset.positive)
-        is_positive, values = dataset.truth == place, dataset.models[0].scores_for(place)
+        name, index = dataset.positive, dataset.classes.index(dataset.positive)
+        is_positive, values = dataset.truth == index, dataset.models[0].scores_for(index)
     else:
         name, is_positive = _positives(truth, positive)
     ranked = Ranking.of(
@@ -167,9 +167,9 @@ def _check(truth: Any, scores: Floats, weights: Floats | None, ids: pl.Series | 
 
 
 def _from_matrix(truth: Any, scores: Floats, positive: Any) -> Dataset:
-    frame, said = labelled_scores(truth, scores)
+    frame, options = labelled_scores(truth, scores)
     name = None if positive is None else class_name(positive)
-    choices = ReadOptions(**said, positive=name, keep_na=True, letter_case="keep")
+    choices = ReadOptions(**options, positive=name, keep_na=True, letter_case="keep")
     reading = interpret(read_frame(frame, _("arrays")), choices)
     if (
         any(ambiguity.field == "positive" for ambiguity in reading.schema.ambiguities)
@@ -184,12 +184,12 @@ def _from_matrix(truth: Any, scores: Floats, positive: Any) -> Dataset:
 def _with_several_labels(
     labels: Any, scores: Any, positive: Any, sampling: dict[str, Any]
 ) -> Dataset:
-    frame, said = labelled_scores(labels, scores)
+    frame, options = labelled_scores(labels, scores)
     given = {field: cells for field, cells in sampling.items() if cells is not None}
     frame = as_frame({cells.name: cells for cells in frame} | given)
     name = None if positive is None else class_name(positive)
-    said |= {field: field for field in given}
-    choices = ReadOptions(**said, positive=name, pool=True)
+    options |= {field: field for field in given}
+    choices = ReadOptions(**options, positive=name, pool=True)
     return interpret(read_frame(frame, _("arrays")), choices).dataset
 
 
@@ -213,7 +213,7 @@ def _ask_for_positive() -> Problem:
 
 
 def as_dataset(ranking: Ranking) -> Dataset:
-    """A ranking holds every score and weight, so the rows can be had back, if in another order."""
+    """Rebuild a ranking's rows, in another order, from its scores and weights."""
     positive = ranking.positive if isinstance(ranking, _NamedRanking) else "1"
     scores = ranking.sign * np.concatenate([side.scores for side in ranking.sides])
     truth = np.repeat(np.array([0, 1], np.int8), [len(side.scores) for side in ranking.sides])

@@ -49,7 +49,7 @@ def as_frame(data: Data) -> pl.DataFrame:
 
 
 def as_series(cells: Any) -> pl.Series:
-    """A matrix becomes a column of lists."""
+    """Convert any column to a series. A matrix becomes a column of lists."""
     if isinstance(cells, pl.Series):
         return cells
     is_missing = np.asarray(cells.isna()) if hasattr(cells, "isna") else None
@@ -83,7 +83,7 @@ def labelled_scores(labels: Any, scores: Any) -> tuple[pl.DataFrame, dict[str, A
         return _with_several_labels(labels, models)
     frame = as_frame({"label": labels} | models)
     choices: dict[str, Any] = {"label": "label", "scores": tuple(frame.columns[1:])}
-    widths = {np.shape(one)[1] for one in models.values() if np.ndim(one) == 2} - {1}
+    widths = {np.shape(matrix)[1] for matrix in models.values() if np.ndim(matrix) == 2} - {1}
     if widths:
         choices["class_order"] = _classes_of_columns(frame["label"], max(widths))
     return frame, choices | {"are_separate_models": True}
@@ -115,15 +115,17 @@ def _with_several_labels(
     labels: Any, models: Mapping[str, Any]
 ) -> tuple[pl.DataFrame, dict[str, Any]]:
     """A data frame names the labels by its columns, and is matched to the others by them."""
-    outputs = {str(name): _positive_columns(_dense(one)) for name, one in models.items()}
+    outputs = {str(name): _positive_columns(_dense(table)) for name, table in models.items()}
     tables = {"label": _dense(labels)} | outputs
     if len(tables) == len(outputs):
         raise Problem(_("A model cannot be called “label”."))
-    named = [list(map(str, one.columns)) for one in tables.values() if hasattr(one, "columns")]
+    named = [
+        list(map(str, table.columns)) for table in tables.values() if hasattr(table, "columns")
+    ]
     order = named[0] if named else []
-    for name, one in tables.items():
-        if hasattr(one, "columns"):
-            tables[name] = _in_order(one, order, name)
+    for name, table in tables.items():
+        if hasattr(table, "columns"):
+            tables[name] = _in_order(table, order, name)
     frame = as_frame(tables)
     hard = tuple(name for name in frame.columns[1:] if not _are_scores(frame[name]))
     scores = tuple(name for name in frame.columns[1:] if name not in hard)
@@ -134,21 +136,21 @@ def _with_several_labels(
 def _positive_columns(scores: Any) -> Any:
     """`MultiOutputClassifier.predict_proba` returns a (rows, 2) array for each label."""
     if isinstance(scores, list) and scores and getattr(scores[0], "shape", ())[1:] == (2,):
-        return np.column_stack([one[:, -1] for one in scores])
+        return np.column_stack([matrix[:, -1] for matrix in scores])
     return scores
 
 
 def _in_order(table: Any, order: list[str], name: str) -> Any:
     frame = as_frame(table if isinstance(table, pl.DataFrame) else dict(table.items()))
-    own = dict(zip(map(str, table.columns), frame, strict=True))
-    if own.keys() != set(order):
+    by_name = dict(zip(map(str, table.columns), frame, strict=True))
+    if by_name.keys() != set(order):
         text = _(
             "The columns of {name} must be those of the labels: {labels}.",
             name=name,
             labels=display.listing(order),
         )
         raise Problem(text)
-    return pl.DataFrame([own[label] for label in order]).to_numpy()
+    return pl.DataFrame([by_name[label] for label in order]).to_numpy()
 
 
 def _are_scores(cells: pl.Series) -> bool:
@@ -165,14 +167,14 @@ def _beyond(cells: pl.Series) -> bool:
 
 
 def _classes_of_columns(labels: pl.Series, width: int) -> tuple[str, ...]:
-    """As scikit-learn orders them: sorted, or by place if the labels are places."""
+    """Return each column's class as scikit-learn orders them: sorted, or by index."""
     classes = [class_name(value) for value in labels.drop_nulls().unique().sort()]
-    places = [str(place) for place in range(width)]
+    indices = [str(index) for index in range(width)]
     if len(classes) == width:
         return tuple(classes)
     # With neither 0 nor the last place among them, they could as well be numbered from 1.
-    if set(classes) <= set(places) and "0" in classes:
-        return tuple(places)
+    if set(classes) <= set(indices) and "0" in classes:
+        return tuple(indices)
     raise Problem(
         _(
             "There are {width} columns of scores and {count} classes among the labels, so it is "

@@ -1,4 +1,4 @@
-"""From a saved analysis to decisions on new rows, or to code that makes them."""
+"""Applying a saved analysis to new rows, or writing it as code."""
 
 from os import PathLike
 from pathlib import Path
@@ -66,13 +66,13 @@ def apply(
     >>> apply(saved, {"similarity": [0.1, 0.5, 0.9, None]})["decision"].to_list()
     ['impostor', 'review', 'genuine', None]
     """
-    shipment, said = _shipment(analysis, model), as_choices(choices)
+    shipment, options = _shipment(analysis, model), as_choices(choices)
     new = Path(data) if isinstance(data, str | PathLike) else Table.of(as_frame(data), _("data"))
     try:
         if out is None:
-            applied = shipment.apply(new, said, trust_scale)
+            applied = shipment.apply(new, options, trust_scale)
         else:
-            applied = shipment.write(new, Path(out), said, trust_scale)
+            applied = shipment.write(new, Path(out), options, trust_scale)
     except Question as asked:
         raise Question(*map(with_keywords, asked.ambiguities)) from None
     except OtherScale as problem:

@@ -1,4 +1,4 @@
-"""From a file or a frame to the report that `limen report --json` prints."""
+"""Loading, analysing and summarising a file or a frame."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.analysis import Analysis
-from ..analysis.overrides import NeedsOneClass, Overrides
+from ..analysis.overrides import Overrides
 from ..analysis.said_band import with_band
 from ..analysis.settings import Settings
 from ..base.errors import Problem
@@ -75,8 +75,8 @@ def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: 
         Unread(as_source(path, _("data")), as_choices(choices)),
         None if test is None else Unread(as_source(test, _("test data"))),
         tuple(
-            Unread(as_source(one, _("data {number}", number=number)))
-            for number, one in enumerate(others, 2)
+            Unread(as_source(other, _("data {number}", number=number)))
+            for number, other in enumerate(others, 2)
         ),
     )
     try:
@@ -88,15 +88,15 @@ def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: 
 
 
 def as_choices(keywords: dict[str, Any]) -> ReadOptions:
-    """Forgives one name for several, a list for a tuple, 1 for "1" and text for a path."""
-    said = {key: value for key, value in keywords.items() if value is not None}
-    for key in {*SEVERAL_COLUMNS, "class_order", "scales"} & said.keys():
-        said[key] = _several(said[key])
-    if "positive" in said:
-        said["positive"] = class_name(said["positive"]) or str(said["positive"])
-    for key in {"labels_file", "negatives_file"} & said.keys():
-        said[key] = Path(said[key])
-    return ReadOptions.from_user(**said)
+    """Return keywords as options, taking one name for several, 1 for "1" and text for a path."""
+    options = {key: value for key, value in keywords.items() if value is not None}
+    for key in {*SEVERAL_COLUMNS, "class_order", "scales"} & options.keys():
+        options[key] = _several(options[key])
+    if "positive" in options:
+        options["positive"] = class_name(options["positive"]) or str(options["positive"])
+    for key in {"labels_file", "negatives_file"} & options.keys():
+        options[key] = Path(options[key])
+    return ReadOptions.from_user(**options)
 
 
 def _several(names: str | Iterable[object]) -> tuple[str, ...]:
@@ -105,7 +105,8 @@ def _several(names: str | Iterable[object]) -> tuple[str, ...]:
 
 def with_keywords(ambiguity: Ambiguity) -> Ambiguity:
     ways = (
-        f"{one.field}={'…' if one.value is None else repr(one.value)}" for one in ambiguity.answers
+        f"{answer.field}={'…' if answer.value is None else repr(answer.value)}"
+        for answer in ambiguity.answers
     )
     advice = _("Answer with {option}.", option=" | ".join(ways))
     return replace(ambiguity, text=f"{ambiguity.text} {advice}")
@@ -194,22 +195,19 @@ def analyse(
         raise Problem(_("Give either a threshold or a rule to choose it by, not both."))
     rule = choose if isinstance(choose, Rule | None) else Rule.parse(choose)
     assumed = {} if conditions == AS_IN_FILE else asdict(conditions)
-    said = Overrides(
+    overrides = Overrides(
         lower_is_positive, threshold, rule, assumed, _several(where), split, partial_fpr
     )
     if calibrate is not None:
-        said = replace(said, calibrate=method_named(calibrate))
-    said = with_band(said, rule_out, rule_in)
+        overrides = replace(overrides, calibrate=method_named(calibrate))
+    overrides = with_band(overrides, rule_out, rule_in)
     if abstain_under is not None:
-        said = replace(said, abstain_under=read_abstention(str(abstain_under)))
+        overrides = replace(overrides, abstain_under=read_abstention(str(abstain_under)))
     try:
-        settings = said.applied(Settings.initial(dataset), dataset)
-    except NeedsOneClass:
-        text = _(
-            "A threshold, a rule and conditions are about one class: give load() positive=…. To "
-            "see a class at its default threshold, use of_label(name)."
-        )
-        raise Problem(text) from None
+        settings = overrides.applied(Settings.initial(dataset), dataset)
+    except Question as asked:
+        advice = _("Give load() positive=…, or see one at its default threshold with of_label().")
+        raise Problem(f"{asked} {advice}") from None
     return Analysis.of(dataset, settings)
 
 

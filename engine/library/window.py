@@ -51,7 +51,7 @@ class Shown:
         return self._process.returncode is None
 
     def analysis(self, timeout: float | None = None) -> Analysis:
-        """Wait until the window is closed, and return what it showed then.
+        """Wait until the window is closed, and return the decision that it would have saved.
 
         Parameters
         ----------
@@ -117,22 +117,22 @@ def show(data: Data, scores: Any = None, **choices: Any) -> Shown:
     elif scores is None or (is_table(data) and _are_names(scores)):
         frame, choices = as_frame(data), choices | {"scores": scores}
     else:
-        frame, said = labelled_scores(data, scores)
-        choices = said | choices
+        frame, inferred = labelled_scores(data, scores)
+        choices = inferred | choices
     heading = msgspec.json.encode((path, as_choices(choices)), enc_hook=str)
     frame.write_ipc_stream(buffer := BytesIO())
     return Shown(heading + b"\n" + buffer.getvalue())
 
 
 def _are_names(scores: Any) -> bool:
-    """Rather than the scores themselves, beside a frame of true labels."""
+    """Whether these are the names of score columns, rather than the scores themselves."""
     if isinstance(scores, Mapping) or hasattr(scores, "columns"):
         return False
-    return all(np.ndim(one) == 0 for one in scores)
+    return all(np.ndim(name) == 0 for name in scores)
 
 
 def received(stream: IO[bytes]) -> Request:
-    """In the window's process: what `show` sent."""
+    """Read what `show` sent, in the window's process."""
     path, choices = msgspec.json.decode(
         stream.readline(),
         type=tuple[Path | None, ReadOptions],

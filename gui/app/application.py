@@ -22,7 +22,7 @@ from .window import Window
 
 
 class ErrorReporter:
-    """As `sys.excepthook`: log an error, show it, and let the application carry on."""
+    """A `sys.excepthook` that logs an error, shows it, and lets the application carry on."""
 
     def __init__(self, window: Window) -> None:
         self._window = window
@@ -65,7 +65,7 @@ class _Application(QApplication):
 
 
 def run(request: Request, hand_back: Path | None = None) -> int:
-    """`hand_back` is where a script looks for the analysis once the window has closed."""
+    """Run the window. `hand_back` is where a script looks for the analysis once it has closed."""
     app = _Application(sys.argv[:1])
     app.setOrganizationName("Limen")
     app.setApplicationName("Limen")

@@ -43,7 +43,7 @@ class Chips(QWidget):
         self.reverse = self._chip(self._reverse)
         self.left_out = self._chip(self._list_left_out)
         self.conditions = self._chip(
-            lambda: store.edit(lambda now: now.with_conditions(AS_IN_FILE))
+            lambda: store.edit(lambda settings: settings.with_conditions(AS_IN_FILE))
         )
         self.cluster = self._chip(ask_for_columns)
         self.split = self._chip_with_menu()
@@ -122,7 +122,7 @@ class Chips(QWidget):
         FilterDialog(self, self.store).open()
 
     def _needs_date_order(self, analysis: Analysis) -> bool:
-        """It is asked only once such dates are sliced by, since nothing else depends on it."""
+        """Whether ambiguous dates are being sliced by. Nothing else depends on their order."""
         columns = analysis.dataset.columns
         if self.store.state.page != "slices" or not columns.spare:
             return False
@@ -181,10 +181,10 @@ class Chips(QWidget):
             action.setChecked(target == positive)
 
     def _show_filters(self, filters: tuple[Filter, ...]) -> None:
-        for gone in [one for one in self.filters if one not in filters]:
+        for gone in [condition for condition in self.filters if condition not in filters]:
             self.filters[gone].hide()
             self.filters.pop(gone).deleteLater()
-        for new in (one for one in filters if one not in self.filters):
+        for new in (condition for condition in filters if condition not in self.filters):
             self.filters[new] = self._chip(partial(self.store.widen, new))
             _show(self.filters[new], new.describe(), _REMOVE)
 
@@ -192,8 +192,8 @@ class Chips(QWidget):
         backwards = self.store.analysis.reversed_models()
 
         def turned(settings: Settings) -> Settings:
-            for one in backwards:
-                settings = settings.with_direction(one.ranking.sign > 0, one.model)
+            for analysis in backwards:
+                settings = settings.with_direction(analysis.ranking.sign > 0, analysis.model)
             return settings
 
         self.store.edit(turned)

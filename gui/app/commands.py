@@ -66,7 +66,7 @@ class Context:
     """What a command may work with."""
 
     window: QWidget
-    """To be the parent of dialogs, and to be closed."""
+    """The parent of dialogs, which Quit closes."""
     store: Store
     documents: Documents
     focus_threshold: Callable[[], None]
@@ -84,7 +84,7 @@ def _always(_context: Context) -> bool:
 
 
 def _has_data(context: Context) -> bool:
-    """Not during the lesson, when a command would change work that is out of sight."""
+    """Whether there is work in sight. During the lesson a command must not change it."""
     return _is_at_work(context) and context.store.state.analysis is not None
 
 
@@ -185,8 +185,8 @@ def _show_shortcuts(context: Context) -> None:
     for command in COMMANDS:
         if keys := QKeySequence(command.keys).toString(QKeySequence.SequenceFormat.NativeText):
             rows.append([Cell(_(command.text).replace("&", "").rstrip("…")), Cell(keys)])
-    sheet = ResultTable(_("Shortcuts"), [_("To"), _("Use")], rows)
-    TableDialog(context.window, sheet, _("Tab reaches every control."), 300).open()
+    table = ResultTable(_("Shortcuts"), [_("To"), _("Use")], rows)
+    TableDialog(context.window, table, _("Tab reaches every control."), 300).open()
 
 
 def _add_launcher(context: Context) -> None:

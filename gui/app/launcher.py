@@ -48,7 +48,7 @@ _SHORTCUT = (
 
 
 def install_launcher() -> str:
-    """For this user alone. Returns a sentence that says where it went."""
+    """Add the launcher for this user alone, and return a sentence that says where it went."""
     install = {"win32": _for_windows, "darwin": _for_macos}.get(sys.platform, _for_linux)
     try:
         return _("Limen is now in the application menu: {path}", path=install(_command()))
@@ -57,7 +57,7 @@ def install_launcher() -> str:
 
 
 def save_icon(path: Path, pixels: int = 256) -> None:
-    """In the format that the ending names."""
+    """Write the icon in the format that the path's ending names."""
     reader = QImageReader(str(ICON))
     reader.setScaledSize(QSize(pixels, pixels))
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -101,32 +101,32 @@ def _for_linux(command: list[str]) -> Path:
         "StartupWMClass": "Limen",
     }
     text = "[Desktop Entry]\n" + "".join(f"{key}={value}\n" for key, value in lines.items())
-    entry = _write(home / "applications" / _ENTRY, text.encode())
+    desktop_file = _write(home / "applications" / _ENTRY, text.encode())
     _desktop_tool("update-mime-database", str(home / "mime"))
     _desktop_tool("update-desktop-database", str(home / "applications"))
     # Where nobody has chosen a default, a user's own entry outranks the system's spreadsheet.
     for kind, before in defaults.items():
         if before and _default_for(kind) != before:
             _set_default(kind, before)
-    return entry
+    return desktop_file
 
 
 def _default_for(kind: str) -> str:
     """The entry that opens this type by double-click, or nothing."""
     # gio comes first because, as file managers do, it counts a text editor as opening CSV.
-    of_gio = re.match(
+    from_gio = re.match(
         r"Default application .*: (.+\.desktop)\n", _desktop_tool("gio", "mime", kind)
     )
-    return of_gio[1] if of_gio else _desktop_tool("xdg-mime", "query", "default", kind).strip()
+    return from_gio[1] if from_gio else _desktop_tool("xdg-mime", "query", "default", kind).strip()
 
 
-def _set_default(kind: str, entry: str) -> None:
+def _set_default(kind: str, desktop_file: str) -> None:
     if shutil.which("gio"):
-        _desktop_tool("gio", "mime", kind, entry)
+        _desktop_tool("gio", "mime", kind, desktop_file)
     else:
         settings = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
         settings.mkdir(parents=True, exist_ok=True)  # which xdg-mime takes for granted
-        _desktop_tool("xdg-mime", "default", entry, kind)
+        _desktop_tool("xdg-mime", "default", desktop_file, kind)
 
 
 def _desktop_tool(name: str, *words: str) -> str:

@@ -1,4 +1,4 @@
-"""For a projector or a small screen: one pane alone, the full screen, and the size of text."""
+"""Commands for a projector or a small screen: one pane alone, full screen and text size."""
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
@@ -38,8 +38,8 @@ def can_step_text(steps: int) -> bool:
 
 def step_text(window: QWidget, store: Store, steps: int) -> None:
     if can_step_text(steps):
-        at = theme.TEXT_SIZES.index(theme.text_size())
-        set_text_size(window, store, theme.TEXT_SIZES[at + steps])
+        index = theme.TEXT_SIZES.index(theme.text_size())
+        set_text_size(window, store, theme.TEXT_SIZES[index + steps])
 
 
 def set_text_size(window: QWidget, store: Store, percent: int = 100) -> None:

@@ -58,18 +58,20 @@ class Toolbar(QWidget):
             choice.setMinimumWidth(theme.scaled(60))
             choice.setMaximumWidth(theme.scaled(170))
         names = _("Model"), _("Positive class"), _("Threshold")
-        of_model, of_positive, of_threshold = (label(" " + name, "muted") for name in names)
-        self._of_positive = of_positive
-        self._of_one_class = QWidget()
-        self._of_one_class.setLayout(
+        model_label, positive_label, threshold_label = (
+            label(" " + name, "muted") for name in names
+        )
+        self._positive_label = positive_label
+        self._target_controls = QWidget()
+        self._target_controls.setLayout(
             across(
-                of_positive, self.positive,
-                of_threshold, self.direction, self.threshold, self.choose,
+                positive_label, self.positive,
+                threshold_label, self.direction, self.threshold, self.choose,
             )
         )  # fmt: skip
         self.controls = QWidget()
         self.controls.setLayout(
-            across(self.back, of_model, self.model, self._of_one_class, self.choose_for_all)
+            across(self.back, model_label, self.model, self._target_controls, self.choose_for_all)
         )
         for control in (self.controls, self.label):
             control.setEnabled(False)
@@ -77,7 +79,7 @@ class Toolbar(QWidget):
         trainer = button(_("Train…"), train, _("Train a model on MNIST"))
         self.setLayout(across(opener, trainer, self.label, " ", (self.summary, 1), self.controls))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self._spare = self.label, trainer, opener, of_threshold, of_model, of_positive
+        self._spare = self.label, trainer, opener, threshold_label, model_label, positive_label
         """What a narrow window does without, in order. The File menu has the buttons too."""
         self._shown: object = None
         store.changed.connect(self._refresh)
@@ -91,17 +93,21 @@ class Toolbar(QWidget):
         opener.setMenu(menu)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._shed()
+        self._hide_spare_controls()
 
-    def _shed(self) -> None:
+    def _hide_spare_controls(self) -> None:
+        """Hide the spare controls, in order, until the rest fit."""
+
         def room(widget: QWidget) -> int:
-            if self._of_one_class.isHidden() and self._of_one_class.isAncestorOf(widget):
+            if self._target_controls.isHidden() and self._target_controls.isAncestorOf(widget):
                 return 0
             return min(widget.sizeHint().width(), widget.maximumWidth()) + 6
 
         kept = self.model, self.positive, self.direction, self.threshold, self.choose
-        of_labels = (one for one in (self.back, self.choose_for_all) if not one.isHidden())
-        needed = sum(map(room, (*kept, *of_labels, *self._spare))) + theme.scaled(_ROOM_FOR_SUMMARY)
+        optional = (
+            control for control in (self.back, self.choose_for_all) if not control.isHidden()
+        )
+        needed = sum(map(room, (*kept, *optional, *self._spare))) + theme.scaled(_ROOM_FOR_SUMMARY)
         for widget in self._spare:
             widget.setVisible(needed <= self.width())
             if needed > self.width():
@@ -117,7 +123,7 @@ class Toolbar(QWidget):
         is_aggregate = analysis.is_aggregate
         if self._shown != (analysis.sample, is_aggregate):
             self._shown = analysis.sample, is_aggregate
-            self._of_one_class.setHidden(is_aggregate)
+            self._target_controls.setHidden(is_aggregate)
             self._show_target_controls(analysis)
             summary = headline(analysis, is_aggregate)
             self.summary.set_text(summary)
@@ -133,7 +139,7 @@ class Toolbar(QWidget):
             self.model.offer(
                 [*zip(names, range(len(names)), strict=True), (_("Other…"), _OTHER_COLUMNS)]
             )
-            self._shed()
+            self._hide_spare_controls()
         self.model.select(analysis.model)
         if is_aggregate:
             return
@@ -158,7 +164,7 @@ class Toolbar(QWidget):
             back, hint = _("← All classes"), _("Judge all classes at once")
         self.back.setText(back)
         self.back.setToolTip(hint)
-        self._of_positive.setText(" " + name)
+        self._positive_label.setText(" " + name)
         self.positive.setAccessibleName(name)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

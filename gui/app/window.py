@@ -51,7 +51,7 @@ class Window(QMainWindow):
         self._is_welcoming = is_first_launch()
         # First, so that panes on a page which the new data cannot feed are hidden before they draw.
         self.store.changed.connect(self._refresh)
-        self.store.jobs.changed.connect(self._invite)
+        self.store.jobs.changed.connect(self._show_invitation)
         self._words = self._wanted_words()
         translation.use_vocabulary(self._words)
         self._build_centre()
@@ -114,7 +114,7 @@ class Window(QMainWindow):
         self.welcome.hide()
 
     def _show_lesson_or_work(self) -> None:
-        """The work is only hidden, so it comes back exactly as it was left."""
+        """Show the lesson or the work. The work is only hidden, so it comes back as it was left."""
         if self.course.is_open and self.lesson is None:
             self._end_welcome()
             self.work.hide()
@@ -140,13 +140,13 @@ class Window(QMainWindow):
         return clinical_words(state.analysis.dataset if state.analysis else None)
 
     def _reword(self) -> None:
-        """Controls get their texts as they are made, so they are made anew."""
+        """Rebuild the controls, which get their texts as they are made."""
         self._words = self._wanted_words()
         translation.use_vocabulary(self._words)
         self.store.results.clear()
         self.menus.reword()
         self._build_centre()
-        self._invite()
+        self._show_invitation()
         self.course.reword()
         self._show_lesson_or_work()
         self.store.update()
@@ -167,7 +167,7 @@ class Window(QMainWindow):
             room = self.screen().availableSize()
             self.resize(min(room.width(), 1500), min(room.height() - 30, 920))
 
-    def _invite(self) -> None:
+    def _show_invitation(self) -> None:
         is_empty = self.store.state.analysis is None and self.store.jobs.progress is None
         invitation = _("Open or drop a file of labels and scores, or train a model.")
         self.placeholder.setText(invitation if is_empty else "")
@@ -204,7 +204,9 @@ class Window(QMainWindow):
         by_key = {page.key: page for page in shown}
         current = by_key.get(page_in_view(self.store)) or by_key[HOME_PAGES[state.analysis.task]]
         self.tabs.blockSignals(True)
-        if [self.tabs.tabData(at) for at in range(self.tabs.count())] != [p.key for p in shown]:
+        if [self.tabs.tabData(index) for index in range(self.tabs.count())] != [
+            p.key for p in shown
+        ]:
             while self.tabs.count():
                 self.tabs.removeTab(0)
             for page in shown:
@@ -220,7 +222,7 @@ class Window(QMainWindow):
             self._show_page(current)
 
     def build(self, page: Page) -> QWidget:
-        """Pages are built when first needed, which keeps them off the way to the first window."""
+        """Return a page's widget, built when first needed so that the window opens sooner."""
         if page.key not in self._built:
             self._built[page.key] = Scrolling(page.build(self.store))
             self.stack.addWidget(self._built[page.key])
@@ -231,8 +233,8 @@ class Window(QMainWindow):
             self.stack.setCurrentWidget(self.build(page))
             self.stack.setFocus()  # so that the arrow keys step the threshold at once
 
-    def _turn_page(self, at: int) -> None:
-        turn_to(self.store, self.tabs.tabData(at))
+    def _turn_page(self, index: int) -> None:
+        turn_to(self.store, self.tabs.tabData(index))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS and shows_abstention(self.shown):

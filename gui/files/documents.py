@@ -16,7 +16,7 @@ from engine.base.translation import _
 from engine.documents.new_labels import WhichLabels
 from engine.documents.opening import Document, Finish, Gather, Request, carry_over
 from engine.documents.saved import Saved, read_saved
-from engine.documents.sources import Directions, Sources, Unread, Unsettled, read_study
+from engine.documents.sources import AmbiguousTable, Directions, Sources, Unread, read_study
 from engine.documents.study import Study
 from engine.documents.typed_counts import counts_table
 from engine.metrics.counts import Counts
@@ -110,10 +110,10 @@ class Documents(QObject):
         main = Unread(study.main.table.path or study.main.as_read, self._as_chosen().choices)
         self._revise(lambda _progress: Sources.around(main, study, from_disk=True))
 
-    def answer(self, **said: Any) -> None:
+    def answer(self, **options: Any) -> None:
         """Read the open table again, with these fields of its `ReadOptions` changed."""
         study = self.store.study
-        main = Unread(study.main.as_read, replace(self._as_chosen().choices, **said))
+        main = Unread(study.main.as_read, replace(self._as_chosen().choices, **options))
         self._revise(lambda _progress: Sources.around(main, study))
 
     def ask_for_columns(self) -> None:
@@ -173,8 +173,8 @@ class Documents(QObject):
         if saved and missing and not request.other_data:
 
             def locate() -> None:
-                if found := file_to_read(self.window, _("Where is {name}?", name=missing.name)):
-                    relocated = saved.relocated(missing, found)
+                if located := file_to_read(self.window, _("Where is {name}?", name=missing.name)):
+                    relocated = saved.relocated(missing, located)
                     self.save_controller.unless_unsaved(partial(self._restore, request, relocated))
 
             text = _("The analysis needs {path}, which is not there.", path=missing)
@@ -183,14 +183,14 @@ class Documents(QObject):
         gather, finish = request.plan(saved)
 
         def ask_which(asked: WhichLabels) -> None:
-            def answered(**said: Any) -> None:
-                answer = replace(request, choices=replace(request.choices, **said))
+            def answered(**options: Any) -> None:
+                answer = replace(request, choices=replace(request.choices, **options))
                 self._load(*answer.plan(saved), show, {})
 
-            own = _("Use “{column}”", column=asked.column.replace("&", "&&"))
+            own_labels = _("Use “{column}”", column=asked.column.replace("&", "&&"))
             saved_ones = _("Use {name}", name=asked.labels_file.name.replace("&", "&&"))
             answers = (
-                (own, partial(answered, label=asked.column)),
+                (own_labels, partial(answered, label=asked.column)),
                 (saved_ones, partial(answered, labels_file=asked.labels_file)),
             )
             ask(self.window, str(asked), answers)
@@ -227,14 +227,14 @@ class Documents(QObject):
         """Read the open study anew, keeping the decisions that still apply."""
         before, chosen = self.store.document, dict(directions or {})
 
-        def finish(study: Study, said: Directions, progress: Progress) -> Document:
-            chosen.update(said)
+        def finish(study: Study, answered: Directions, progress: Progress) -> Document:
+            chosen.update(answered)
             return carry_over(before, study, chosen, progress, keeps_class)
 
         def show(document: Document) -> None:
-            now, then = self.store.settings, before.analysis.settings
-            if now != then:  # edited while it was read, so carry over again
-                is_class_newer = keeps_class or now.decision.positive != then.decision.positive
+            current, then = self.store.settings, before.analysis.settings
+            if current != then:  # edited while it was read, so carry over again
+                is_class_newer = keeps_class or current.decision.positive != then.decision.positive
                 sources = Sources.of(document.study)
                 self._revise(lambda _progress: sources, chosen, page, is_class_newer)
                 return
@@ -276,7 +276,7 @@ class Documents(QObject):
         self._fetch_other_columns()
 
     def _fetch_other_columns(self) -> None:
-        """A large file opens with only those that the figures need."""
+        """Read the columns that a large file was opened without, in the background."""
         store, columns = self.store, self.store.analysis.dataset.columns
 
         def failed(problem: Problem) -> None:
@@ -321,12 +321,14 @@ class Documents(QObject):
             if ask_which and isinstance(problem, WhichLabels):
                 ask_which(problem)
                 return
-            if not isinstance(problem, Unsettled):
+            if not isinstance(problem, AmbiguousTable):
                 self.store.complain(problem)
                 return
 
-            def chosen(reading: Reading, said: Directions) -> None:
-                named = {problem.model_id(own): is_lower for own, is_lower in said.items()}
+            def chosen(reading: Reading, answered: Directions) -> None:
+                named = {
+                    problem.model_id(model_id): is_lower for model_id, is_lower in answered.items()
+                }
                 sources = problem.with_answer(reading)
                 self._load(lambda _progress: sources, finish, show, {**directions, **named}, lane)
 

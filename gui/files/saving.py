@@ -34,7 +34,7 @@ def recent_files() -> list[Path]:
 
 def remember(path: Path) -> None:
     paths = dict.fromkeys([path.absolute(), *recent_files()])
-    QSettings().setValue("recent", [str(one) for one in paths][:_MOST_RECENT])
+    QSettings().setValue("recent", [str(recent) for recent in paths][:_MOST_RECENT])
 
 
 class SaveController:
@@ -52,17 +52,17 @@ class SaveController:
         """Whether there is work that opening the same file again would not bring back."""
         if self._kept is None:
             return False
-        study, now, kept = self.store.study, self.store.wanted, self._kept.analysis.settings
+        study, wanted, kept = self.store.study, self.store.wanted, self._kept.analysis.settings
         if self.saved_at:
             is_reread = study is not self._kept.study or self.store.is_revising
-            return is_reread or now != replace(kept, view=now.view)
+            return is_reread or wanted != replace(kept, view=wanted.view)
         is_combined = len(study.readings) > len(self._kept.study.readings)
         has_new_rule = any(
             policy.rule and all(policy != old.by_target.get(name) for old in kept.decision.models)
-            for policies in now.decision.models
+            for policies in wanted.decision.models
             for name, policy in policies.by_target.items()
-        ) or any(isinstance(spec.threshold, Rule | Refit) for spec in now.requests.values())
-        has_new_conditions = now.conditions not in (kept.conditions, AS_IN_FILE)
+        ) or any(isinstance(spec.threshold, Rule | Refit) for spec in wanted.requests.values())
+        has_new_conditions = wanted.conditions not in (kept.conditions, AS_IN_FILE)
         return study.is_only_in_memory or is_combined or has_new_rule or has_new_conditions
 
     def save(self, is_save_as: bool = False, then: GoOn | None = None) -> None:
@@ -89,7 +89,7 @@ class SaveController:
         ask(self.window, text, answers)
 
     def ask_to_wait(self, when_written: GoOn, at_once: GoOn) -> None:
-        """Before quitting while files are being written. A failure keeps the window open."""
+        """Offer to wait for files that are being written. A failure keeps the window open."""
         store, failures = self.store, self.store.failed_writes
         names = [path.name for path in store.being_written]
         text = ngettext(

@@ -1,4 +1,4 @@
-"""Taking the decision on show to new rows, or to the clipboard as code."""
+"""Taking the decision to new rows, or to the clipboard as code."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,7 +12,7 @@ from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import N_, _
 from engine.documents.opening import Document
-from engine.documents.shipping import NOTHING_SAID, OtherScale, Shipment
+from engine.documents.shipping import NO_OPTIONS, OtherScale, Shipment
 from engine.reading.ambiguities import Answer, Question
 from engine.reading.options import ReadOptions
 
@@ -35,7 +35,7 @@ def apply_to_new_rows(parent: QWidget, store: Store) -> None:
         return
     name = f"{new.name.partition('.')[0]}-{_('decisions')}"
     if out := file_to_write(parent, _("Save the rows with their decisions"), name, TABLES):
-        _when_settled(store, lambda document: _apply(parent, store, document, new, out))
+        _after_edits(store, lambda document: _apply(parent, store, document, new, out))
 
 
 def copy_sql(store: Store, has_backticks: bool = False) -> None:
@@ -46,8 +46,8 @@ def copy_python(store: Store) -> None:
     _copy(store, Shipment.as_python, _("Copied the rule as Python"))
 
 
-def _when_settled(store: Store, act: Callable[[Document], None]) -> None:
-    """With what was last asked for, not what that is about to replace."""
+def _after_edits(store: Store, act: Callable[[Document], None]) -> None:
+    """Act on the document once every edit under way is in it."""
     store.once(lambda: not (store.is_editing or store.is_revising), lambda: act(store.document))
 
 
@@ -61,7 +61,7 @@ def _copy(store: Store, code: Callable[[Shipment], str], status: str) -> None:
             "copy", lambda _progress: code(Shipment.of(document)), done, store.complain
         )
 
-    _when_settled(store, start)
+    _after_edits(store, start)
 
 
 def _apply(
@@ -70,7 +70,7 @@ def _apply(
     document: Document,
     new: Path,
     out: Path,
-    said: ReadOptions = NOTHING_SAID,
+    options: ReadOptions = NO_OPTIONS,
     trusts_scale: bool = False,
 ) -> None:
     again = partial(_apply, parent, store, document, new, out)
@@ -78,7 +78,7 @@ def _apply(
     def work(progress: Progress) -> Callable[[], None]:
         """Returns what the window is to do next."""
         try:
-            applied = Shipment.of(document).write(new, out, said, trusts_scale, progress)
+            applied = Shipment.of(document).write(new, out, options, trusts_scale, progress)
         except (Question, OtherScale) as problem:
             return partial(refused, problem.with_traceback(None))
         return partial(written, applied.summary(out))
@@ -90,16 +90,16 @@ def _apply(
     def refused(problem: Problem) -> None:
         store.failed_writes += 1
         answers = problem.ambiguities[0].answers if isinstance(problem, Question) else ()
-        if ready := [(_title(one), partial(answered, one)) for one in answers if one.value]:
+        if ready := [(_title(way), partial(answered, way)) for way in answers if way.value]:
             ask(parent, str(problem), ready)
             return
-        regardless = _("Apply anyway"), partial(again, said, True)
+        regardless = _("Apply anyway"), partial(again, options, True)
         action = regardless if isinstance(problem, OtherScale) else None
         store.notify(Notice("problem", f"{problem} {_('Nothing was written.')}", action))
 
     def answered(answer: Answer) -> None:
         change: dict[str, Any] = {answer.field: answer.value}
-        again(replace(said, **change), trusts_scale)
+        again(replace(options, **change), trusts_scale)
 
     store.dismiss("applied")
     store.write(out, work, lambda then: then())

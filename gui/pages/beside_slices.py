@@ -17,7 +17,7 @@ class ScoresBesideSlices(HistogramPane):
 
 
 class RocBesideSlices(CurvePane):
-    """It leaves its room to the comparison of two models, and to any rows that are picked."""
+    """The ROC curve, unless the comparison of two models or picked rows need its room."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, ROC)
@@ -32,7 +32,7 @@ class MatrixBesideSlices(ClassMatrixPane):
 
 
 class PairsBesideSlices(ConfusedPairsPane):
-    """It takes the room under the matrix that nothing else wants, so that the cells stay square."""
+    """The most confused pairs, which fill spare room so that the matrix's cells stay square."""
 
     def is_wanted(self, analysis: Analysis) -> bool:
         return analysis.is_multiclass and _has_room_to_spare(self.store, analysis)

@@ -83,7 +83,9 @@ class _OneOf(QStackedWidget):
 
     def _follow(self) -> None:
         analysis = self._store.state.analysis
-        build = next((one for suits, one in self._layouts if analysis and suits(analysis)), None)
+        build = next(
+            (layout for suits, layout in self._layouts if analysis and suits(analysis)), None
+        )
         if build is None:
             return
         if build not in self._built:
@@ -101,15 +103,15 @@ def _has_rivals(analysis: Analysis) -> bool:
 
 
 def _split(orientation: Qt.Orientation, *parts: tuple[int, Build]) -> Build:
-    """Each part with its share of the room; a share of 0 is just what the part needs."""
+    """Lay out parts, each with its share of the room. A share of 0 is just what the part needs."""
 
     def build(store: Store) -> QWidget:
         splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=7)
-        for at, (share, part) in enumerate(parts):
+        for index, (share, part) in enumerate(parts):
             splitter.addWidget(widget := part(store))
             if isinstance(widget, Pane):
                 widget.refresh()  # so that one which is not wanted is never seen
-            splitter.setStretchFactor(at, 1 if share else 0)
+            splitter.setStretchFactor(index, 1 if share else 0)
         splitter.setSizes([max(100 * share, 1) for share, _part in parts])
         return splitter
 
@@ -159,11 +161,11 @@ def _overview(store: Store) -> QWidget:
 
 def _compare(store: Store) -> QWidget:
     return _one_of(
-        (lambda one: _has_rivals(one) and one.is_multilabel, _down(
+        (lambda analysis: _has_rivals(analysis) and analysis.is_multilabel, _down(
             (0, LabelModelsPane), (80, LabelPairPane),
             (20, partial(ByFoldPane, of_all_classes=True)),
         )),
-        (lambda one: _has_rivals(one) and one.is_multiclass, _down(
+        (lambda analysis: _has_rivals(analysis) and analysis.is_multiclass, _down(
             (36, ClassModelsPane),
             (0, ClassAgreementPane),
             (40, _across((55, partial(ByFoldPane, of_all_classes=True)), (45, _picked_rows))),
@@ -181,7 +183,7 @@ def _compare(store: Store) -> QWidget:
 
 def _decide(store: Store) -> QWidget:
     return _one_of(
-        (lambda one: one.is_multiclass, _down(
+        (lambda analysis: analysis.is_multiclass, _down(
             (0, _across((0, AbstainPane), (100, KeptPane))),
             (68, _across((48, CoveragePane), (52, KeptMatrixPane))),
             (32, _picked_rows),
@@ -195,10 +197,10 @@ def _decide(store: Store) -> QWidget:
 
 def _calibrate(store: Store) -> QWidget:
     return _one_of(
-        (lambda one: _has_one_score(one) and not has_probabilities(one), _down(
+        (lambda analysis: _has_one_score(analysis) and not has_probabilities(analysis), _down(
             (0, MakeProbabilitiesPane), (100, ObservedSharePane),
         )),
-        (lambda one: _has_one_score(one) and one.is_multiclass, _across(
+        (lambda analysis: _has_one_score(analysis) and analysis.is_multiclass, _across(
             (45, _down((0, RecalibratePane), (100, CalibrationFiguresPane))),
             (55, ReliabilityPane),
         )),
@@ -254,14 +256,14 @@ def _labels(store: Store) -> QWidget:
         (75, LabelCurvesPane), (25, partial(PartsPane, of_all_classes=True)), (75, _picked_rows),
     )  # fmt: skip
     return _one_of(
-        (lambda one: len(one.dataset.classes) <= 3 and not one.is_hard, _across(
+        (lambda analysis: len(analysis.dataset.classes) <= 3 and not analysis.is_hard, _across(
             (56, _down(
                 (0, AllLabelsPane), (70, partial(EachLabelPane, is_fitted=True)),
                 (30, LabelPlotPane),
             )),
             (44, _down(*beside)),
         )),
-        (lambda _one: True, _across(
+        (lambda _analysis: True, _across(
             (56, _down((0, AllLabelsPane), (100, EachLabelPane))),
             (44, _down((60, LabelPlotPane), *beside)),
         )),

@@ -13,7 +13,7 @@ from ..widgets.pane import Pane
 
 
 def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) -> None:
-    """That of this page if it shows one, and otherwise the Overview's."""
+    """Call `then` with this page's Rows pane if it shows one, and otherwise the Overview's."""
     for pane in window.findChildren(Pane):
         if pane.fills_window and not isinstance(pane, RowsPane):
             pane.toggle_filling()

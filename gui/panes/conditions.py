@@ -16,7 +16,7 @@ from ..widgets.pane import Pane
 
 
 def _titled(title: str, controls: QLayout) -> QLayout:
-    """With the title above, which leaves a field the width for a column's name."""
+    """Put a title above the controls, which leaves a field the width for a column's name."""
     heading = label(title, "muted")
     heading.setFont(theme.font(12))
     return down(heading, controls, spacing=2)

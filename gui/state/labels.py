@@ -16,8 +16,8 @@ PAGES_OF_ONE, PAGES_OF_ALL = ("overview", "digits"), ("classes", "labels")
 """The pages that only show one class or label, and those that only show all of them."""
 
 
-def open_label(store: Store, place: int, page: str = "overview") -> None:
-    name = store.analysis.dataset.classes[place]
+def open_label(store: Store, index: int, page: str = "overview") -> None:
+    name = store.analysis.dataset.classes[index]
     store.view_target(name)
     store.update(page=page, selection=None)
 
@@ -41,12 +41,12 @@ def page_in_view(store: Store) -> str:
 
 
 def choose_for_all(store: Store, rule: Rule) -> None:
-    """For every label of every model that has scores, so that they are compared like with like."""
+    """Apply a rule to every label of every model with scores, so that they compare fairly."""
     models = store.analysis.dataset.models
     settings = store.wanted
-    for place, model in enumerate(models):
+    for index, model in enumerate(models):
         if not model.is_hard:
-            settings = settings.with_rule(rule, place)
+            settings = settings.with_rule(rule, index)
     store.edit(lambda _settings: settings)
 
 

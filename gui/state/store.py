@@ -58,7 +58,7 @@ class State:
     """Narrows what Rows lists and exports, and no figure."""
     sort: Sort | None = None
     rows_as_table: bool = False
-    """Even where they have pictures."""
+    """Whether rows are listed as a table even where they have pictures."""
     page: str = "overview"
     last_target: str | None = None
     """The class or label that was last in view."""
@@ -71,14 +71,14 @@ class State:
     """The digit that is being looked at, by its row in the dataset."""
     notices: tuple[Notice, ...] = ()
     hint: str = ""
-    """For the status bar, for as long as the data is open. Marked with `N_`."""
+    """The status bar's text for as long as the data is open. Marked with `N_`."""
     status: str = ""
     """Takes the hint's place until the next edit."""
     is_sklearn_layout: bool = False
     shows_intervals: bool = False
     is_log: bool = False
     spacing: Spacing | None = None
-    """Of the axis of the scores; `None` for whichever shows them best."""
+    """The spacing of the axis of the scores; `None` for whichever shows them best."""
     shows_f1_curves: bool = False
     is_clinical: bool = False
     metrics: tuple[str, ...] = USUAL
@@ -87,7 +87,7 @@ class State:
 
 class Store(QObject):
     changed = Signal()
-    """At most once for each turn of the event loop."""
+    """Emitted at most once for each turn of the event loop."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -176,7 +176,7 @@ class Store(QObject):
         self.update(notices=(notice, *self.state.notices))
 
     def dismiss(self, kind: str) -> None:
-        self.update(notices=tuple(one for one in self.state.notices if one.kind != kind))
+        self.update(notices=tuple(notice for notice in self.state.notices if notice.kind != kind))
 
     def complain(self, problem: Problem) -> None:
         self.notify(Notice("problem", str(problem)))
@@ -189,7 +189,7 @@ class Store(QObject):
             self.complain(problem)
 
     def show(self, document: Document, **changes: Any) -> None:
-        """New data, with a new history."""
+        """Show new data, with a new history."""
         analysis = document.analysis
         self.jobs.cancel(_LANE)
         self.results.clear()
@@ -218,9 +218,9 @@ class Store(QObject):
         self.jobs.start(f"{_WRITING}{path}", work, done, failed)
 
     def edit(self, change: Callable[[Settings], Settings], gesture: object = None) -> None:
-        """Edits that share a `gesture`, such as those of one drag, are undone together."""
+        """Change the settings. Edits of one `gesture`, such as a drag, are undone together."""
         self.update(status="")
-        self._reach(change(self.wanted), None, gesture)
+        self._apply_settings(change(self.wanted), None, gesture)
 
     def view_target(self, name: str) -> None:
         """Open one class or label against the rest."""
@@ -248,7 +248,7 @@ class Store(QObject):
         spec = move_request(before, threshold, is_rule_out)
         self.edit(lambda settings: settings.requesting(spec, model), gesture)
         after = self.analysis.policy if model is None else self.analysis.policies[model]
-        if lost := _say_rule_is_lost(before, after):
+        if lost := _describe_lost_rule(before, after):
             self._rule_lost = gesture, lost
         elif gesture is not None and gesture is self._rule_lost[0]:
             lost = self._rule_lost[1]
@@ -266,10 +266,10 @@ class Store(QObject):
                 spec, after = PolicySpec(typed), replace(before, threshold=typed)
             after.check_order()
             self.edit(lambda settings: settings.requesting(spec))
-            self.update(status=_say_rule_is_lost(before, self.analysis.policy))
+            self.update(status=_describe_lost_rule(before, self.analysis.policy))
 
     def step_threshold(self, by: int, is_rule_out: bool = False) -> None:
-        """With one threshold, that is stepped whichever is asked for."""
+        """Step a threshold through the scores. Without a band, it is always the only one."""
         analysis = self.state.analysis
         if analysis is None or analysis.is_aggregate or analysis.is_hard:
             return
@@ -310,7 +310,7 @@ class Store(QObject):
 
     def _revisit(self, index: int) -> None:
         self.update(status="")
-        self._reach(self._history[index], index, None)
+        self._apply_settings(self._history[index], index, None)
 
     def _destination(self, by: int) -> int:
         if not (self._pending and self.is_editing):
@@ -318,21 +318,26 @@ class Store(QObject):
         heading = self._pending[1]
         return (self._history_index + 1 if heading is None else heading) + by
 
-    def _reach(self, settings: Settings, place: int | None, gesture: object) -> None:
-        now = self.analysis
-        if now.can_adopt(settings):
+    def _apply_settings(
+        self, settings: Settings, history_index: int | None, gesture: object
+    ) -> None:
+        """Adopt the settings at once if that needs no rows, and otherwise in the background."""
+        current = self.analysis
+        if current.can_adopt(settings):
             self.jobs.cancel(_LANE)
             with self.complaining():
-                self._adopt(place, gesture, now.adopt(settings))
+                self._adopt(history_index, gesture, current.adopt(settings))
         else:
-            self._pending = settings, place
-            work = partial(Analysis.of, now.dataset, settings, now.evaluation)
-            self.jobs.start(_LANE, work, partial(self._adopt, place, gesture), self.complain)
+            self._pending = settings, history_index
+            work = partial(Analysis.of, current.dataset, settings, current.evaluation)
+            self.jobs.start(
+                _LANE, work, partial(self._adopt, history_index, gesture), self.complain
+            )
 
-    def _adopt(self, place: int | None, gesture: object, analysis: Analysis) -> None:
+    def _adopt(self, history_index: int | None, gesture: object, analysis: Analysis) -> None:
         before, selection = self.analysis, self.state.selection
-        if place is not None:
-            self._history_index, self._gesture = place, None
+        if history_index is not None:
+            self._history_index, self._gesture = history_index, None
         elif analysis.settings != before.settings:
             continues_drag = gesture is not None and gesture is self._gesture
             if not continues_drag:
@@ -352,9 +357,12 @@ class Store(QObject):
         self.update(analysis=analysis, selection=selection, last_target=last_target)
 
 
-def _say_rule_is_lost(before: FittedPolicy, after: FittedPolicy) -> str:
-    """Nothing, if none was."""
-    rules = [(one.rule, one.rule_out.rule if one.rule_out else None) for one in (before, after)]
+def _describe_lost_rule(before: FittedPolicy, after: FittedPolicy) -> str:
+    """Return a sentence on a rule that a move by hand discarded, or nothing."""
+    rules = [
+        (policy.rule, policy.rule_out.rule if policy.rule_out else None)
+        for policy in (before, after)
+    ]
     for old, new in zip(*rules, strict=True):
         if old and not new:
             return _(

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from engine import Analysis, analyse, load
-from engine.analysis.cross_fitting import deal
+from engine.analysis.cross_fitting import assign_folds
 from engine.analysis.recalibration import recalibrated
 from engine.metrics.calibration import brier
 from tests.engine.recalibration_data import BOTH, cases, each_side, in_sides, sigmoid_of
@@ -79,6 +79,6 @@ def test_a_counted_row_is_so_many_cases(method):
 def test_a_cluster_stays_in_one_fold_even_if_the_files_folds_split_it():
     who = np.arange(300) // 6
     sample = analyse(load(cases(who=who, fold=np.arange(300) % 3), cluster="who")).sample
-    dealt = deal(sample, sample.is_positive, sample.scores)
-    assert len(set(zip(who[dealt.places], dealt.folds, strict=True))) == 50
+    dealt = assign_folds(sample, sample.is_positive, sample.scores)
+    assert len(set(zip(who[dealt.indices], dealt.folds, strict=True))) == 50
     assert len(set(dealt.folds)) == 5

@@ -64,7 +64,7 @@ def test_the_overview_opens_the_class_that_was_last_looked_at(app, saved_as):
 def test_a_threshold_for_all_of_many_classes_is_refused(app, saved_as):
     app.documents.open(Request(saved_as(many_classes(3)), overrides=Overrides(threshold=0.3)))
     app.settle()
-    assert "add --positive" in app.notices
+    assert "about one class" in app.notices
 
 
 @pytest.mark.parametrize("study", STUDIES)
