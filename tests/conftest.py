@@ -1,14 +1,18 @@
+import gc
 import json
 import os
 import sys
+from collections import Counter
 from pathlib import Path
 from types import SimpleNamespace
+from uuid import uuid4
 
 import polars as pl
 import pytest
 
 import main
 from engine.base import translation
+from tests import long
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["LANGUAGE"] = "en"
@@ -21,10 +25,33 @@ def pytest_configure(config):
     config.addinivalue_line("qt_log_ignore", "Failed to create a precise timer")
 
 
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """Each worker has one core, where pools of threads would only spin."""
+    for variable in ("POLARS_MAX_THREADS", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"):
+        os.environ.setdefault(variable, "1")
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    earlier_cases = Counter()
+    for test in items:
+        name = test.originalname
+        is_long = name in long.WHOLE or (name in long.SWEEPS and earlier_cases[name] % 5)
+        if is_long and not test.get_closest_marker("slow"):
+            test.add_marker("long")
+        earlier_cases[name] += 1
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the modules and the tests live to the end, so no collection need search them
+
+
 @pytest.fixture(autouse=True)
 def _in_english(monkeypatch, tmp_path_factory):
     """Whatever this machine's user, or the test before, has chosen."""
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("settings")))
+    # Not `mktemp`, which lists every earlier test's folder to number its own.
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / uuid4().hex))
     yield
     translation.use_language("en")
 

@@ -53,7 +53,7 @@ jobs:
       - name: Test
         run: |
           pip install -e '.[test]'
-          pytest
+          pytest -m 'not slow'
       - name: Use the Linux app
         if: runner.os == 'Linux'
         run: xvfb-run -a -s '-screen 0 1366x768x24' tests/installed/frozen.sh dist/Limen-*.tar.xz

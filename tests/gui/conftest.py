@@ -1,4 +1,6 @@
+import gc
 import sys
+import time
 
 import pytest
 from PySide6.QtGui import QFont
@@ -14,6 +16,23 @@ def _usual_font(qapp):
     """Off screen on Windows, Qt would take whichever font comes first in the alphabet."""
     if sys.platform == "win32":
         qapp.setFont(QFont(["Segoe UI", "DejaVu Sans"]))  # Wine has only the second
+
+
+@pytest.fixture(autouse=True)
+def _collecting_on_the_gui_thread():
+    """As in the app. Left to itself, the collector could destroy a Qt object on a worker thread."""
+    gc.disable()
+    yield
+    gc.enable()
+
+
+@pytest.fixture(autouse=True)
+def _short_pauses(request, monkeypatch):
+    """Jobs pause in case a drag goes on. Only the long walks wait as long as a person would."""
+    if not {"long", "slow"} & {marker.name for marker in request.node.iter_markers()}:
+        sleep = time.sleep
+        monkeypatch.setattr(time, "sleep", lambda seconds: sleep(min(seconds, 0.001)))
+        monkeypatch.setattr("gui.state.jobs._BETWEEN_FRAMES", 0.001)
 
 
 @pytest.fixture

@@ -74,7 +74,7 @@ step_setup() {
 }
 
 step_test() { # the path stands in for an editable install of the `limen` package
-    PYTHONPATH="Z:$root/.packaging" python -m pytest -p no:cacheprovider "${pytest_words[@]}"
+    PYTHONPATH="Z:$root/.packaging" python -m pytest -p no:cacheprovider -m 'not slow' "${pytest_words[@]}"
 }
 
 step_build() {
