@@ -14,23 +14,23 @@ Span = tuple[float, float]
 Zoom = tuple[Span, Span]
 UNZOOMED: Zoom = (0, 1), (0, 1)
 Ticks = list[tuple[float, str]]
-_FAR = 1e7  # pixels; painters misbehave on coordinates much beyond
+_MAX_PIXEL = 1e7  # pixels; painters misbehave on coordinates much beyond
 
 
 def round_step(least: float) -> float:
-    """The smallest of 1, 2 or 5 times a power of ten that is at least this."""
+    """Return the smallest of 1, 2 or 5 times a power of ten that is at least `least`."""
     power = 10.0 ** math.floor(math.log10(least))
     return next(power * times for times in (1, 2, 5, 10) if power * times >= least * (1 - 1e-9))
 
 
 def multiples(step: float, low: float, high: float) -> Floats:
-    """From at or below `low` to at or above `high`, each as a person would type it."""
+    """Return the multiples of `step` that cover `low` to `high`, as a person would type them."""
     numbers = range(math.floor(low / step), math.ceil(high / step) + 1)
     return np.array([float(f"{number * step:.15g}") for number in numbers])
 
 
 class Scale:
-    """Linear. A *position* is a value after its scale."""
+    """A linear scale, and the base of the others. A *position* is a value after its scale."""
 
     def position(self, value: Amount) -> Amount:
         return value
@@ -41,10 +41,12 @@ class Scale:
     def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
         step = round_step((span[1] - span[0]) * (42 if is_level else 30) / max(pixels, 42))
         while True:
-            values = [at for at in multiples(step, *span).tolist() if span[0] <= at <= span[1]]
+            values = [
+                value for value in multiples(step, *span).tolist() if span[0] <= value <= span[1]
+            ]
             room = step / (span[1] - span[0]) * pixels
             for unit, letter in ((1, ""), (1e3, "k"), (1e6, "M")):
-                labels = [f"{at / unit:,.13g}{letter}" if at else "0" for at in values]
+                labels = [f"{value / unit:,.13g}{letter}" if value else "0" for value in values]
                 fits = max(map(len, labels), default=0) * LETTER_WIDTH + 14 <= room
                 if (fits or not is_level or len(values) < 2) and (unit == 1 or step >= unit):
                     signed = (display.localised(label).replace("-", "−") for label in labels)
@@ -52,8 +54,8 @@ class Scale:
             step = round_step(1.5 * step)
 
 
-class _Stretched(Scale):
-    """For shares, with room made near 0 and 1."""
+class _ProportionScale(Scale):
+    """A scale for proportions, stretched near 0 and 1."""
 
     def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
         tails = [*(10.0**-power for power in range(1, 16)), 0.2, 0.05, 0.3, 0.4, 0.02]
@@ -82,9 +84,9 @@ class _Stretched(Scale):
 
 
 @dataclass(frozen=True)
-class Logit(_Stretched):
+class Logit(_ProportionScale):
     limits: Span
-    """Where exactly 0 and 1 are put, since they have no logit."""
+    """The positions of exactly 0 and 1, which have no logit."""
 
     def position(self, value: Amount) -> Amount:
         share = np.clip(value, 0, 1)
@@ -97,7 +99,7 @@ class Logit(_Stretched):
         return np.where(position > self.limits[0], share, 0.0)[()]
 
 
-class Probit(_Stretched):
+class Probit(_ProportionScale):
     _POSITIONS = np.linspace(-6, 6, 2401)
     _SHARES = np.array([math.erfc(-z / math.sqrt(2)) / 2 for z in _POSITIONS.tolist()])
 
@@ -110,7 +112,7 @@ class Probit(_Stretched):
 
 @dataclass(frozen=True)
 class Named(Scale):
-    """A name in the middle of each unit."""
+    """A categorical scale, with a name in the middle of each unit."""
 
     names: Sequence[str]
 
@@ -121,10 +123,10 @@ class Named(Scale):
         # Every name, cut short, while that leaves a word; past that, some names in full.
         letters = fitting if is_level and fitting >= 6 else 14
         longest = min(letters, max(map(len, self.names)))
-        every = math.ceil((longest * LETTER_WIDTH if is_level else 15) / room)
-        first = math.ceil(max(0, low - 0.5) / every) * every
-        shown = range(first, min(len(self.names), math.floor(high - 0.5) + 1), every)
-        return [(at + 0.5, display.shorten(self.names[at], letters)) for at in shown]
+        stride = math.ceil((longest * LETTER_WIDTH if is_level else 15) / room)
+        first = math.ceil(max(0, low - 0.5) / stride) * stride
+        shown = range(first, min(len(self.names), math.floor(high - 0.5) + 1), stride)
+        return [(index + 0.5, display.shorten(self.names[index], letters)) for index in shown]
 
 
 LINEAR = Scale()
@@ -136,9 +138,9 @@ class Axis:
     span: Span
     """The positions shown before any zoom, from the left or from the bottom."""
     scale: Scale | None = field(default=LINEAR)
-    """`None` has no ticks and does not zoom."""
+    """The scale; with `None` the axis has no ticks and does not zoom."""
     reach: Span = (0, 1)
-    """How far the view may go, in units where `span` runs from 0 to 1."""
+    """The limits of panning, in units where `span` runs from 0 to 1."""
 
     @property
     def finest(self) -> float:
@@ -147,9 +149,11 @@ class Axis:
         return max(1e-6, 1e-11 * max(abs(low), abs(high)) / abs(high - low))
 
     def at(self, unit: float) -> float:
+        """Return the position at a fraction of `span`."""
         return self.span[0] + unit * (self.span[1] - self.span[0])
 
     def unit(self, position: float) -> float:
+        """Return a position as a fraction of `span`."""
         return (position - self.span[0]) / (self.span[1] - self.span[0])
 
 
@@ -198,16 +202,21 @@ class View:
         return self.y_zoom[1] - pixel / self.height * (self.y_zoom[1] - self.y_zoom[0])
 
     def x_ticks(self) -> Ticks:
-        """Pixels and labels."""
+        """Return the pixel and the label of each tick that fits."""
         scale = self.x_axis.scale
         ticks = scale.ticks(self.x_span, self.width, True) if scale else []
-        placed = [(float(_pixels(at, self.x_span, self.width)), label) for at, label in ticks]
+        placed = [
+            (float(_pixels(position, self.x_span, self.width)), label) for position, label in ticks
+        ]
         return [(x, label) for x, label in placed if _fits_around(label, x, self.width)]
 
     def y_ticks(self) -> Ticks:
         scale, height = self.y_axis.scale, self.height
         ticks = scale.ticks(self.y_span, height, False) if scale else []
-        placed = [(height - float(_pixels(at, self.y_span, height)), label) for at, label in ticks]
+        placed = [
+            (height - float(_pixels(position, self.y_span, height)), label)
+            for position, label in ticks
+        ]
         return [(y, label) for y, label in placed if y >= 3]  # any higher, the edge would cut it
 
 
@@ -218,4 +227,4 @@ def _fits_around(label: str, x: float, width: float) -> bool:
 def _pixels(position: Amount, span: Span, pixels: float) -> Amount:
     with np.errstate(over="ignore"):
         shares = np.subtract(position, span[0]) / (span[1] - span[0])
-        return np.minimum(np.maximum(shares * pixels, -_FAR), _FAR)
+        return np.minimum(np.maximum(shares * pixels, -_MAX_PIXEL), _MAX_PIXEL)

@@ -7,34 +7,41 @@ from ..base.translation import _, ngettext
 from .chart import Chart
 from .lettering import abridge
 
-_MOST_LETTERS = 80
-"""Of several models' names, which the legend gives too."""
+_MAX_NAMES_LENGTH = 80
+"""The longest list of model names. Past it, the caption points to the legend."""
 
 
 def caption(chart: Chart, analysis: Analysis, shows_marks: bool) -> list[str]:
-    """Its paragraphs. Filters and assumptions have their own, so that they are not overlooked."""
+    """Return the paragraphs. Filters and assumptions have their own, so as to be noticed."""
     models = chart.models_drawn(analysis)
-    about = [*_subject(chart, models), *_design(analysis), *chart.remarks]
+    about = [*_subject(chart, models), *_sampling_design(analysis), *chart.remarks]
     if shows_marks and chart.is_draggable:
-        about += [_thresholds(models), *(_band(one, len(models)) for one in models if one.band)]
+        about += [
+            _thresholds(models),
+            *(_band(model, len(models)) for model in models if model.band),
+        ]
         about += _probabilities(models)
-    in_force = []
+    assumptions = []
     if subset := analysis.subset.describe():
-        in_force.append(_("Only {subset}.", subset=subset))
+        assumptions.append(_("Only {subset}.", subset=subset))
     if conditions := analysis.conditions.describe():
-        in_force.append(_("Assuming {conditions}.", conditions=conditions))
-    return [" ".join(sentences) for sentences in (about, in_force) if sentences]
+        assumptions.append(_("Assuming {conditions}.", conditions=conditions))
+    return [" ".join(sentences) for sentences in (about, assumptions) if sentences]
 
 
 def _subject(chart: Chart, models: list[Analysis]) -> list[str]:
     first = models[0]
-    names = [abridge(one.name if chart.is_draggable else one.sample.model.name) for one in models]
+    names = [
+        abridge(model.name if chart.is_draggable else model.sample.model.name) for model in models
+    ]
     source = abridge(first.dataset.name)
-    totals = {(len(one.sample), *(side.total for side in one.ranking.sides)) for one in models}
+    totals = {
+        (len(model.sample), *(side.total for side in model.ranking.sides)) for model in models
+    }
     if len(totals) > 1:
         each = ", ".join(
-            f"{name} {display.count(len(one.sample))}"
-            for name, one in zip(names, models, strict=True)
+            f"{name} {display.count(len(model.sample))}"
+            for name, model in zip(names, models, strict=True)
         )
         positive = abridge(first.evaluation.class_names[0])
         return [
@@ -42,7 +49,7 @@ def _subject(chart: Chart, models: list[Analysis]) -> list[str]:
             _("The positive class is {name}.", name=positive),
         ]
     rows, named = len(first.sample), ", ".join(names)
-    if len(models) > 1 and len(named) > _MOST_LETTERS:
+    if len(models) > 1 and len(named) > _MAX_NAMES_LENGTH:
         named = ngettext(
             "The {n} model in the legend",
             "The {n} models in the legend",
@@ -69,7 +76,7 @@ def _classes(analysis: Analysis) -> str:
     return _("Weighted, {p} positive ({positive}) and {n} negative ({negative}).", **blanks)
 
 
-def _design(analysis: Analysis) -> list[str]:
+def _sampling_design(analysis: Analysis) -> list[str]:
     sentences = []
     if column := analysis.dataset.sampling.cluster_column:
         sentences.append(_("Clustered by {column}.", column=abridge(column)))
@@ -89,8 +96,8 @@ def _band(analysis: Analysis, models: int) -> str:
 
 def _thresholds(models: list[Analysis]) -> str:
     cuts = ", ".join(
-        f"{one.ranking.operator}\N{NO-BREAK SPACE}{display.in_full(one.threshold)}"
-        for one in models
+        f"{model.ranking.operator}\N{NO-BREAK SPACE}{display.in_full(model.threshold)}"
+        for model in models
     )
     return ngettext("Threshold: {cuts}.", "Thresholds, in order: {cuts}.", len(models), cuts=cuts)
 
@@ -99,9 +106,9 @@ def _probabilities(models: list[Analysis]) -> list[str]:
     return [
         _(
             "Recalibrated, the threshold of {model} stands for a probability of {share}.",
-            model=abridge(one.name),
+            model=abridge(model.name),
             share=display.percent(share),
         )
-        for one in models
-        if (share := probability_at(one, one.threshold)) is not None
+        for model in models
+        if (share := probability_at(model, model.threshold)) is not None
     ]

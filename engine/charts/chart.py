@@ -12,14 +12,14 @@ from .axes import Axis, Ticks, View
 from .shapes import Boxes, Dot, Line, Shape
 
 HANDLE_REACH = 8
-"""The pixels within which a press is on a handle."""
+"""The distance in pixels within which a press is on a handle."""
 
 
 class Chart:
-    """A constructor raises `Problem` if the data cannot feed the chart."""
+    """The base of all charts. A constructor raises `Problem` if the data cannot feed it."""
 
     title: str
-    """Marked with `N_`, since a pane shows it before there is a chart."""
+    """The title, marked with `N_` since a pane shows it before there is a chart."""
     x: Axis
     y: Axis
     legend: Sequence[tuple[str, str]] = ()
@@ -38,31 +38,31 @@ class Chart:
         return [analysis]
 
     def turned_ticks(self, view: View) -> Ticks:
-        """Labels that read upwards, in place of those of the x axis, where more fit that way."""
+        """Return rotated labels to replace those of the x axis, where more fit that way."""
         return []
 
     def backdrop(self, view: View) -> list[Shape]:
-        """What no threshold changes. It is painted once for each view."""
+        """Return the shapes that no threshold changes. They are painted once for each view."""
         return grid(view)
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        """What follows the threshold. It is painted in every frame of a drag."""
+        """Return the shapes that follow the threshold. They are painted in each frame of a drag."""
         return []
 
     def unmarked(self, view: View) -> list[Shape]:
-        """What takes the place of `marks` in a figure that shows no threshold."""
+        """Return the shapes that replace `marks` in a figure that shows no threshold."""
         return []
 
     def highlight(self, view: View, selection: Selection) -> list[Shape]:
-        """What shows the selection, if this chart has a place for it."""
+        """Return the shapes that show the selection, if this chart can."""
         return []
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float] | None:
-        """The model, and the threshold for it, that a press at this pixel asks for."""
+        """Return the model, and the threshold for it, that a press at this pixel asks for."""
         return None
 
     def model_at(self, view: View, x: float, y: float) -> "Chart":
-        """The chart that a drag beginning at this pixel should keep asking."""
+        """Return the chart that a drag beginning at this pixel should keep asking."""
         return self
 
     def is_on_handle(self, view: View, analysis: Analysis, x: float, y: float) -> bool:
@@ -82,7 +82,7 @@ class Chart:
         return False
 
     def describe(self, view: View, x: float, y: float) -> str:
-        """The values under the pointer."""
+        """Return the tooltip: the values under the pointer."""
         return ""
 
 
@@ -102,12 +102,12 @@ class ThresholdChart(Chart):
 
 
 def line_x(view: View, threshold: float) -> float:
-    """A threshold beyond the view is drawn at its edge, where it can still be grabbed."""
+    """Return a threshold's pixel. One out of view is at the edge, where it can still be grabbed."""
     return min(max(float(view.x(threshold)), 1), view.width - 1)
 
 
 def band_shade(view: View, analysis: Analysis) -> list[Shape]:
-    """Over the scores that go to review, on an axis of scores."""
+    """Return the shading over the scores that go to review, on an axis of scores."""
     if analysis.band is None:
         return []
     low, high = line_x(view, analysis.band.low), line_x(view, analysis.band.high)
@@ -119,9 +119,9 @@ def handle(x: float, y: float, ink: str, radius: float = 6) -> list[Shape]:
 
 
 def grid(view: View) -> list[Shape]:
-    upright = [(round(x), 0.0, 1.0, view.height) for x, _label in view.x_ticks()]
-    level = [(0.0, round(y), view.width, 1.0) for y, _label in view.y_ticks()]
-    return [Boxes([*upright, *level], "grid")]
+    vertical = [(round(x), 0.0, 1.0, view.height) for x, _label in view.x_ticks()]
+    horizontal = [(0.0, round(y), view.width, 1.0) for y, _label in view.y_ticks()]
+    return [Boxes([*vertical, *horizontal], "grid")]
 
 
 def need_curve(ranking: Ranking) -> None:

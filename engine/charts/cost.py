@@ -17,8 +17,8 @@ from .palette import line_ink
 from .score_axes import Spacing, score_axis, spacings
 from .shapes import LETTER_WIDTH, Area, Line, Shape, Text
 
-_FARTHEST = 2
-"""In widths of the axis. To stretch it further for the minimum would flatten the rest."""
+_MAX_STRETCH = 2
+"""The farthest that the axis stretches for the minimum, in widths. More would flatten the rest."""
 _LOWEST = N_("Lowest: {cost}, at {threshold}")
 _LOWEST_UNBOUNDED = N_("Lowest with no bound: {cost}, at {threshold}")
 
@@ -30,7 +30,7 @@ def has_bounds(analysis: Analysis) -> bool:
 
 
 class _FromZero(Scale):
-    """The room under zero is for the minimum's label, and no cost is there."""
+    """A scale with no ticks under zero, where the room is for the minimum's label."""
 
     def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
         return [tick for tick in super().ticks(span, pixels, is_level) if tick[0] >= 0]
@@ -43,16 +43,16 @@ class CostChart(ByThreshold):
     def __init__(
         self, analysis: Analysis, spacing: Spacing | None = None, cheapest: float | None = None
     ) -> None:
-        """`cheapest` is the `cheapest_threshold`, if that was found beforehand."""
+        """Pass `cheapest` if the `cheapest_threshold` is known already."""
         super().__init__(analysis, spacing)
         sample, conditions = analysis.sample, analysis.conditions
         self.row_costs = sample.row_costs(conditions)
         self.cheapest = cheapest_threshold(sample, conditions) if cheapest is None else cheapest
         self.totals = totals(sample, self.cheapest, conditions)
-        is_far = abs(self._unit(self.x) - 0.5) > _FARTHEST
+        is_far = abs(self._unit(self.x) - 0.5) > _MAX_STRETCH
         if is_far and spacing is None and Spacing.RANK in spacings(self.ranking):
             self.x = score_axis(self.ranking, _("Threshold"), Spacing.RANK)
-        self.x = self._holding_cheapest(self.x)
+        self.x = self._widened_to_minimum(self.x)
         # Flagging none or all bound the best cost; the dearer of them would flatten the dip.
         lowest, (cheap, dear) = self.totals.at_threshold, sorted(self.totals[1:])
         top = max(min(dear, 3 * cheap) or dear, lowest) or 1
@@ -63,11 +63,11 @@ class CostChart(ByThreshold):
         self.inks = {"cost": line_ink(analysis.model)}
 
     def _unit(self, axis: Axis) -> float:
-        """Where the minimum is, from 0 to 1 if in view. Infinity is drawn at the edge."""
+        """Return the minimum's place as a fraction of the axis. Infinity is at the edge."""
         unit = axis.unit(float((axis.scale or LINEAR).position(self.cheapest)))
         return unit if abs(unit) < 1e6 else float(unit > 0)
 
-    def _holding_cheapest(self, axis: Axis) -> Axis:
+    def _widened_to_minimum(self, axis: Axis) -> Axis:
         unit = self._unit(axis)
         if 0 <= unit <= 1:
             return axis
@@ -75,7 +75,7 @@ class CostChart(ByThreshold):
         low, high = (wider.unit(axis.at(end)) for end in axis.reach)
         return replace(wider, reach=(min(low, 0), max(high, 1)))
 
-    def _place(
+    def _pixels(
         self, view: View, key: str, thresholds: Amount, counts: Counts
     ) -> tuple[Floats, Floats]:
         total = self.analysis.conditions.total_cost(counts, self.row_costs.losses(counts))
@@ -83,32 +83,32 @@ class CostChart(ByThreshold):
 
     def backdrop(self, view: View) -> list[Shape]:
         _lowest, nothing, everything = self.totals
-        of_nothing = _("Flagging nothing: {cost}", cost=display.count(nothing))
-        of_everything = _("Flagging everything: {cost}", cost=display.count(everything))
+        nothing_label = _("Flagging nothing: {cost}", cost=display.count(nothing))
+        everything_label = _("Flagging everything: {cost}", cost=display.count(everything))
         # Each label is at the end where the curve is on its line, and so never crosses it.
         nothing_is_right = self.ranking.sign > 0
         return [
             *super().backdrop(view),
-            *_level(view, nothing, of_nothing, nothing_is_right),
-            *_level(view, everything, of_everything, not nothing_is_right),
+            *_reference_line(view, nothing, nothing_label, nothing_is_right),
+            *_reference_line(view, everything, everything_label, not nothing_is_right),
             *self._pointer(view),
         ]
 
     def _minimum(self, view: View) -> tuple[float, float] | None:
-        """Its pixel, if that is in view."""
+        """Return the minimum's pixel, if that is in view."""
         x, y = float(view.x(self.cheapest)), float(view.y(self.totals.at_threshold))
         x = min(max(x, 1), view.width - 1) if view.x_zoom == (0, 1) else x
         return (x, y) if 0 <= x <= view.width else None
 
     def _pointer(self, view: View) -> list[Shape]:
-        """From below, where the curve never is."""
+        """Return an arrowhead that points at the minimum from below, where the curve never is."""
         if (minimum := self._minimum(view)) is None:
             return []
         x, y = minimum
         return [Area(x + np.array([0, 6, -6]), y + np.array([6, 16, 16]), "text", 1)]
 
     def _label(self, view: View, line: float | None) -> list[Shape]:
-        """Beside the pointer, where there is room and the threshold's line does not cross it."""
+        """Label the pointer, on a side that has room and that the threshold's line avoids."""
         if (minimum := self._minimum(view)) is None:
             return []
         x, y = minimum
@@ -135,16 +135,16 @@ class CostChart(ByThreshold):
         return self._label(view, None)
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        x, y = self._place(view, "cost", analysis.threshold, analysis.counts)
+        x, y = self._pixels(view, "cost", analysis.threshold, analysis.counts)
         dot = handle(float(x), max(float(y), 0), self.inks["cost"], 5)
-        at = line_x(view, analysis.threshold)
-        shapes = [*ThresholdChart.marks(self, view, analysis), *self._label(view, at), *dot]
+        line = line_x(view, analysis.threshold)
+        shapes = [*ThresholdChart.marks(self, view, analysis), *self._label(view, line), *dot]
         if y < 0:  # or the dot at the edge would pass for the cost
             cost = total_cost(analysis.sample, analysis.threshold, analysis.conditions)
-            is_right = at > view.width / 2
+            is_right = line > view.width / 2
             shapes.append(
                 Text(
-                    at - 8 if is_right else at + 8,
+                    line - 8 if is_right else line + 8,
                     26,
                     f"↑ {display.count(cost)}",
                     "text",
@@ -161,8 +161,8 @@ class CostChart(ByThreshold):
         return _("{rates}, cost {cost}", rates=rates, cost=display.count(cost))
 
 
-def _level(view: View, cost: float, text: str, is_right: bool) -> list[Shape]:
-    """A dashed line with its label; or only the label and an arrow, if it is above the view."""
+def _reference_line(view: View, cost: float, text: str, is_right: bool) -> list[Shape]:
+    """Return a labelled dashed line at a cost; if above the view, the label with an arrow."""
     y, shapes = float(view.y(cost)), list[Shape]()
     if y < 0:
         text = f"↑ {text}"

@@ -29,7 +29,7 @@ from .trace import stairs, trace
 
 METRIC_INKS = {"precision": "line3", "recall": "line4", "f1": "line7"}
 _F1_LEVELS = 0.2, 0.4, 0.6, 0.8
-_MOST_FOLDS = 25
+_MAX_FOLDS = 25
 _FOLD_INK = "faint"
 _UNIT = padded(0, 1, 0.04)
 _ROC_AXES = {"fpr": N_("FPR (1 − specificity)"), "recall": N_("Recall (sensitivity)")}
@@ -37,10 +37,10 @@ _ROC_AXES = {"fpr": N_("FPR (1 − specificity)"), "recall": N_("Recall (sensiti
 
 @dataclass(frozen=True)
 class Curve:
-    """One metric against another."""
+    """A kind of curve, which plots one metric against another."""
 
     title: str
-    """Marked with `N_`, as is the name that `area` gives."""
+    """The title, marked with `N_` as is the name that `area` gives."""
     x: str
     y: str
     chance: Callable[[Floats, float], Amount]
@@ -50,14 +50,16 @@ class Curve:
     band: Callable[[Resampled], Floats] | None = None
 
     def place(self, view: View, conditions: Conditions, counts: Counts) -> tuple[Floats, Floats]:
-        """The pixel of each matrix."""
+        """Return the pixel of each confusion matrix."""
         return view.x(conditions.figure(self.x, counts)), view.y(conditions.figure(self.y, counts))
 
     def traced(
         self, view: View, conditions: Conditions, ranking: Ranking
     ) -> tuple[Floats, Floats, Floats]:
-        """The thresholds worth drawing, and their pixels."""
-        thresholds = trace(ranking, lambda _at, counts: self.place(view, conditions, counts), view)
+        """Return the thresholds worth drawing, and their pixels."""
+        thresholds = trace(
+            ranking, lambda _thresholds, counts: self.place(view, conditions, counts), view
+        )
         x, y = self.place(view, conditions, ranking.at(thresholds))
         if np.isnan(y[0]):  # with nothing flagged there is no precision: begin level
             y[0] = y[1]
@@ -71,15 +73,17 @@ class Curve:
 PR = Curve(
     N_("Precision-recall"), "recall", "precision", lambda _x, prevalence: prevalence,
     is_stepped=True,
-    area=lambda one, drawn: (
-        N_("PR-AUC"), one.average_precision, drawn.average_precision if drawn else None
+    area=lambda model, resampled: (
+        N_("PR-AUC"), model.average_precision, resampled.average_precision if resampled else None
     ),
-    band=lambda drawn: drawn.pr_band,
+    band=lambda resampled: resampled.pr_band,
 )  # fmt: skip
 ROC = Curve(
     N_("ROC"), "fpr", "recall", lambda x, _prevalence: x,
-    area=lambda one, _drawn: (N_("AUC"), one.ranking.roc_auc, roc_auc_interval(one.ranking)),
-    band=lambda drawn: drawn.roc_band,
+    area=lambda model, _resampled: (
+        N_("AUC"), model.ranking.roc_auc, roc_auc_interval(model.ranking)
+    ),
+    band=lambda resampled: resampled.roc_band,
 )  # fmt: skip
 GAIN = Curve(N_("Cumulative gain"), "flagged_share", "recall", lambda x, _prevalence: x)
 LIFT = Curve(N_("Lift"), "flagged_share", "lift", lambda _x, _prevalence: 1, is_stepped=True)
@@ -88,16 +92,16 @@ DET = Curve(N_("Detection error trade-off"), "fpr", "fnr", lambda x, _prevalence
 
 def describe_at(analysis: Analysis, threshold: float, keys: tuple[str, ...]) -> str:
     counts = analysis.ranking.at(threshold)
-    figures = (
+    metrics = (
         f"{_(METRICS[key].name)} {METRICS[key].show(analysis.conditions.figure(key, counts))}"
         for key in keys
     )
     cut = f"{analysis.name} {analysis.ranking.operator} {display.in_full(threshold)}"
-    return f"{cut}: {', '.join(figures)}"
+    return f"{cut}: {', '.join(metrics)}"
 
 
 def _f1_curves(view: View) -> list[Shape]:
-    """Along each, precision and recall have the same harmonic mean."""
+    """Return the iso-F1 curves, along which precision and recall have one harmonic mean."""
     shapes: list[Shape] = []
     for f1 in _F1_LEVELS:
         # The reciprocals have a constant sum. Both halves are drawn from the bend outwards.
@@ -125,37 +129,39 @@ class CurveChart(Chart):
         folds: Sequence[GroupResult] = (),
         with_f1_curves: bool = False,
     ) -> None:
-        """With `overlay` it has every model, and otherwise the one on show.
+        """Draw every model with `overlay`, and otherwise the one on show.
 
         `resampled`, if given, has an element for each of those. `folds` are drawn thinly behind.
         """
         models = analysis.each_model() if overlay else [analysis]
-        self.models = [one for one in models if not one.ranking.why_no_curve]
+        self.models = [model for model in models if not model.ranking.why_no_curve]
         if not self.models:
             need_curve(analysis.ranking)
         self.curve, self.title, self.overlay = curve, curve.title, overlay
-        self.resampled = {one.model: drawn for one, drawn in zip(models, resampled, strict=False)}
+        self.resampled = {
+            model.model: resampled for model, resampled in zip(models, resampled, strict=False)
+        }
         self.has_f1_curves = with_f1_curves and curve is PR
         self.prevalence = analysis.figure("prevalence")
         self.x, self.y = (self._axis(analysis, key) for key in (curve.x, curve.y))
         self.legend = [
-            (self._caption(one, overlay, with_intervals), line_ink(one.model))
-            for one in (self.models if curve.area else ())
+            (self._caption(model, overlay, with_intervals), line_ink(model.model))
+            for model in (self.models if curve.area else ())
         ]
-        self.folds = [fold.ranking for fold in folds[:_MOST_FOLDS] if not fold.ranking.why_no_curve]
+        self.folds = [fold.ranking for fold in folds[:_MAX_FOLDS] if not fold.ranking.why_no_curve]
         if self.folds:
             self.legend.append((_("folds"), _FOLD_INK))
         self._traced: dict[int, tuple[View, Floats, Floats, Floats]] = {}
 
     def models_drawn(self, analysis: Analysis) -> list[Analysis]:
-        return [analysis.of_model(one.model) for one in self.models]
+        return [analysis.of_model(model.model) for model in self.models]
 
     def restyled(
         self, legend: Sequence[str], bands: dict[int, Resampled | None], remarks: Sequence[str]
     ) -> "CurveChart":
-        """A copy that another thread may draw, with a text in the legend for each model."""
+        """Return a copy that another thread may draw, with a legend text for each model."""
         other = copy.copy(self)
-        inks = (line_ink(one.model) for one in self.models)
+        inks = (line_ink(model.model) for model in self.models)
         other.legend = list(zip(legend, inks, strict=False))
         if self.folds:
             other.legend.append((_("folds"), _FOLD_INK))
@@ -170,20 +176,20 @@ class CurveChart(Chart):
             return Axis(name, (float(Probit().position(0.5 / rows)), 1.8), Probit(), (-0.5, 1.8))
         return Axis(name, padded(0, 1 / self.prevalence, 0.04) if key == "lift" else _UNIT)
 
-    def _caption(self, one: Analysis, is_named: bool, with_interval: bool) -> str:
+    def _caption(self, model: Analysis, is_named: bool, with_interval: bool) -> str:
         assert self.curve.area
-        name, area, bounds = self.curve.area(one, self.resampled.get(one.model))
+        name, area, bounds = self.curve.area(model, self.resampled.get(model.model))
         caption = f"{_(name)} {display.decimal(area)}"
         if is_named:
-            caption = f"{display.shorten(one.name, 20)}: {caption}"
+            caption = f"{display.shorten(model.name, 20)}: {caption}"
         if bounds and with_interval:
             caption += f" ({display.span(bounds, display.decimal)})"
         return caption
 
-    def _points(self, view: View, one: Analysis) -> tuple[Floats, Floats, Floats]:
-        if one.model not in self._traced or self._traced[one.model][0] != view:
-            self._traced[one.model] = view, *self._trace(view, one.ranking)
-        return self._traced[one.model][1:]
+    def _points(self, view: View, model: Analysis) -> tuple[Floats, Floats, Floats]:
+        if model.model not in self._traced or self._traced[model.model][0] != view:
+            self._traced[model.model] = view, *self._trace(view, model.ranking)
+        return self._traced[model.model][1:]
 
     def _trace(self, view: View, ranking: Ranking) -> tuple[Floats, Floats, Floats]:
         return self.curve.traced(view, self.models[0].conditions, ranking)
@@ -194,39 +200,39 @@ class CurveChart(Chart):
         shapes = [*grid(view), Line(view.x(across), view.y(chance), "faint", 1, is_dashed=True)]
         if self.has_f1_curves:
             shapes += _f1_curves(view)
-        for model, drawn in self.resampled.items():
-            if drawn and self.curve.band:
-                low, high = self.curve.band(drawn)
+        for index, resampled in self.resampled.items():
+            if resampled and self.curve.band:
+                low, high = self.curve.band(resampled)
                 there_and_back = view.x(np.append(BAND_GRID, BAND_GRID[::-1]))
                 outline = there_and_back, view.y(np.append(low, high[::-1]))
-                shapes.append(Area(*outline, line_ink(model), 0.17))
+                shapes.append(Area(*outline, line_ink(index), 0.17))
         for ranking in self.folds:
             shapes.append(self.curve.line(*self._trace(view, ranking)[1:], _FOLD_INK, 1))
-        for one in self.models:
-            shapes.append(self.curve.line(*self._points(view, one)[1:], line_ink(one.model), 2))
+        for model in self.models:
+            shapes.append(self.curve.line(*self._points(view, model)[1:], line_ink(model.model), 2))
         return shapes
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         shapes = []
-        for model in (one.model for one in self.models):
-            now = analysis if model == analysis.model else analysis.of_model(model)
-            x, y = self.curve.place(view, self.models[0].conditions, now.counts)
+        for index in (model.model for model in self.models):
+            current = analysis if index == analysis.model else analysis.of_model(index)
+            x, y = self.curve.place(view, self.models[0].conditions, current.counts)
             if self.curve is DET:  # its axes never reach 0 or 1
                 x, y = np.clip(x, 0, view.width), np.clip(y, 0, view.height)
-            shapes += handle(float(x), float(y), line_ink(model), 7)
+            shapes += handle(float(x), float(y), line_ink(index), 7)
         return shapes
 
     def _nearest(self, view: View, x: float, y: float) -> tuple[Analysis, float]:
-        found = []
-        for one in self.models:
-            thresholds, xs, ys = self._points(view, one)
+        nearest = []
+        for model in self.models:
+            thresholds, xs, ys = self._points(view, model)
             distances = np.hypot(xs - x, ys - y)
             if self.curve.is_stepped or math.isnan(thresholds[0]):
                 distances[0] = np.inf
-            at = int(np.argmin(distances))
-            found.append((distances[at], one, thresholds[at]))
-        _distance, one, threshold = min(found, key=lambda item: item[0])
-        return one, tidy(one.ranking, threshold)
+            index = int(np.argmin(distances))
+            nearest.append((distances[index], model, thresholds[index]))
+        _distance, model, threshold = min(nearest, key=lambda candidate: candidate[0])
+        return model, tidy(model.ranking, threshold)
 
     def model_at(self, view: View, x: float, y: float) -> Chart:
         alone = copy.copy(self)
@@ -234,8 +240,8 @@ class CurveChart(Chart):
         return alone
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
-        one, threshold = self._nearest(view, x, y)
-        return one.model, threshold
+        model, threshold = self._nearest(view, x, y)
+        return model.model, threshold
 
     def describe(self, view: View, x: float, y: float) -> str:
         return describe_at(*self._nearest(view, x, y), (self.curve.y, self.curve.x))
@@ -254,7 +260,7 @@ class ByThreshold(ThresholdChart):
             (_(METRICS[key].name), ink) for key, ink in self.inks.items() if key in METRICS
         ]
 
-    def _place(
+    def _pixels(
         self, view: View, key: str, thresholds: Amount, counts: Counts
     ) -> tuple[Floats, Floats]:
         return view.x(thresholds), view.y(self.analysis.conditions.figure(key, counts))
@@ -262,10 +268,10 @@ class ByThreshold(ThresholdChart):
     def backdrop(self, view: View) -> list[Shape]:
         shapes, sign = grid(view), self.ranking.sign
         for key, ink in self.inks.items():
-            place = partial(self._place, view, key)
-            thresholds = trace(self.ranking, place, view)
+            to_pixels = partial(self._pixels, view, key)
+            thresholds = trace(self.ranking, to_pixels, view)
             thresholds = np.concatenate(([sign * np.inf], thresholds, [-sign * np.inf]))
-            x, y = place(thresholds, self.ranking.at(thresholds))
+            x, y = to_pixels(thresholds, self.ranking.at(thresholds))
             y[:-1] = np.where(np.isnan(x[:-1]), np.nan, y[:-1])
             # A matrix holds from its own score down to just above the next one.
             x, y = stairs(x[~np.isnan(y)], y[~np.isnan(y)], rises_first=False)
@@ -275,7 +281,7 @@ class ByThreshold(ThresholdChart):
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         shapes = super().marks(view, analysis)
         for key, ink in self.inks.items():
-            x, y = self._place(view, key, analysis.threshold, analysis.counts)
+            x, y = self._pixels(view, key, analysis.threshold, analysis.counts)
             shapes += handle(float(x), float(y), ink, 5)
         return shapes
 

@@ -21,10 +21,10 @@ from .palette import DASHES
 from .svg import page_as_svg
 
 ONE_COLUMN, TWO_COLUMNS = 85, 175
-"""In millimetres."""
+"""The widths of a journal's columns, in millimetres."""
 MM_AN_INCH = 25.4
 TEXT_POINTS = 8
-"""Whatever the size of the figure."""
+"""The size of text, whatever the size of the figure."""
 _MM_A_PIXEL = TEXT_POINTS / TEXT_SIZE / 72 * MM_AN_INCH
 CLINICAL_ROC_AXES = N_("1 − Specificity"), N_("Sensitivity")
 
@@ -35,11 +35,11 @@ IntervalMethod = Literal["none", "usual", "delong"]
 class Options:
     width_mm: float = ONE_COLUMN
     height_mm: float | None = None
-    """`None` follows from the width and the texts."""
+    """The height; `None` to follow from the width and the texts."""
     dpi: int = 600
     content: Content = field(default_factory=Content)
     interval: IntervalMethod = "usual"
-    """Of the area in the legend."""
+    """The confidence interval to give with the area in the legend."""
     has_bands: bool = False
 
 
@@ -56,7 +56,7 @@ class Drawing:
 
 
 class Figure:
-    """It leaves the chart that it is given alone, so it may be drawn in the background."""
+    """A chart to export. It leaves the chart unchanged, so it may be drawn in the background."""
 
     def __init__(self, chart: Chart, analysis: Analysis, zoom: Zoom = UNZOOMED) -> None:
         self.chart, self.analysis, self.zoom = chart, analysis, zoom
@@ -65,13 +65,13 @@ class Figure:
         self.has_area = bool(curve and curve.area)
         known = chart.resampled if isinstance(chart, CurveChart) else {}
         self._resampled: dict[int, Resampled | None] = {
-            model: drawn for model, drawn in known.items() if drawn
+            index: resampled for index, resampled in known.items() if resampled
         }
 
     @property
     def subject(self) -> tuple[str, ...]:
-        """What must be the same for a title that was typed for one figure to suit another."""
-        models = (one.name for one in self.chart.models_drawn(self.analysis))
+        """The data shown, which must be the same for a typed title to carry over."""
+        models = (model.name for model in self.chart.models_drawn(self.analysis))
         rows = self.analysis.subset.describe()
         return self.analysis.dataset.name, rows, self.analysis.target, *models
 
@@ -83,7 +83,7 @@ class Figure:
         )
 
     def draw(self, options: Options, progress: Progress = silent) -> Drawing:
-        """Slow the first time that it needs the bootstrap."""
+        """Lay out the figure as SVG. This is slow the first time that it needs the bootstrap."""
         chart, shortfalls = copy.copy(self.chart), list[str]()
         if isinstance(chart, CurveChart):
             chart, shortfalls = self._curves(chart, options, progress)
@@ -104,17 +104,19 @@ class Figure:
         self, chart: CurveChart, options: Options, progress: Progress
     ) -> tuple[CurveChart, list[str]]:
         if not chart.curve.area:
-            named = [abridge(one.name) for one in chart.models] if chart.overlay else []
+            named = [abridge(model.name) for model in chart.models] if chart.overlay else []
             return chart.restyled(named, {}, ()), []
         legend, remarks, shortfalls = [], [], []
-        intervals = {one.model: self._interval(one, options, progress) for one in chart.models}
-        for one in chart.models:
-            name, area, _bounds = chart.curve.area(one, None)
-            text = _area_text(_(name), area, intervals[one.model])
-            legend.append(f"{abridge(one.name)}: {text}" if chart.overlay else text)
+        intervals = {
+            model.model: self._interval(model, options, progress) for model in chart.models
+        }
+        for model in chart.models:
+            name, area, _bounds = chart.curve.area(model, None)
+            text = _area_text(_(name), area, intervals[model.model])
+            legend.append(f"{abridge(model.name)}: {text}" if chart.overlay else text)
         if any(intervals.values()):
             remarks.append(self._method(options))
-        if options.interval != "none" and (names := _lacking(chart, intervals)):
+        if options.interval != "none" and (names := _models_without(chart, intervals)):
             shortfalls.append(
                 _(
                     "The data are too few, or too well separated, for this interval of {models}.",
@@ -123,10 +125,10 @@ class Figure:
             )
         bands = {}
         if options.has_bands:
-            bands = {one.model: self._resample(one, progress) for one in chart.models}
+            bands = {model.model: self._resample(model, progress) for model in chart.models}
             if any(bands.values()):
                 remarks.append(_("Bands are pointwise 95% intervals."))
-            if names := _lacking(chart, bands):
+            if names := _models_without(chart, bands):
                 shortfalls.append(
                     _(
                         "The data are too few, or too well separated, for a band around {models}.",
@@ -135,14 +137,14 @@ class Figure:
                 )
         return chart.restyled(legend, bands, remarks), shortfalls
 
-    def _interval(self, one: Analysis, options: Options, progress: Progress) -> Interval | None:
+    def _interval(self, model: Analysis, options: Options, progress: Progress) -> Interval | None:
         if options.interval == "none":
             return None
         if self.is_roc:
             method = delong_interval if options.interval == "delong" else roc_auc_interval
-            return method(one.ranking)
-        drawn = self._resample(one, progress)
-        return drawn.average_precision if drawn else None
+            return method(model.ranking)
+        resampled = self._resample(model, progress)
+        return resampled.average_precision if resampled else None
 
     def _method(self, options: Options) -> str:
         if not self.is_roc:
@@ -151,19 +153,19 @@ class Figure:
             return _("CI by DeLong's method.")
         return _("CI by Wilson's method with DeLong's variance.")
 
-    def _resample(self, one: Analysis, progress: Progress) -> Resampled | None:
-        if one.model not in self._resampled:
-            self._resampled[one.model] = resample(one.ranking, one.conditions, progress)
-        return self._resampled[one.model]
+    def _resample(self, model: Analysis, progress: Progress) -> Resampled | None:
+        if model.model not in self._resampled:
+            self._resampled[model.model] = resample(model.ranking, model.conditions, progress)
+        return self._resampled[model.model]
 
 
 def _area_text(name: str, area: float, bounds: Interval | None) -> str:
-    """It is never broken between lines."""
+    """Return an area and its interval, with no-break spaces so as to stay on one line."""
     text = f"{name} {display.decimal(area)}"
     if bounds:
         text = _("{area} (95% CI {span})", area=text, span=display.span(bounds, display.decimal))
     return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
-def _lacking(chart: CurveChart, found: Mapping[int, object]) -> str:
-    return display.listing((one.name for one in chart.models if not found[one.model]), 3)
+def _models_without(chart: CurveChart, by_model: Mapping[int, object]) -> str:
+    return display.listing((model.name for model in chart.models if not by_model[model.model]), 3)

@@ -31,7 +31,7 @@ class _Bins(NamedTuple):
     values: Floats
     pixels: Floats
     running: list[Weights]
-    """Each class's weight to the left of each edge."""
+    """The cumulative weight of each class to the left of each edge."""
 
 
 class Histogram(ThresholdChart):
@@ -53,7 +53,7 @@ class Histogram(ThresholdChart):
                 )
             )
         super().__init__(analysis)
-        self.is_log, self.landings = is_log, optimism.thresholds if optimism else None
+        self.is_log, self.tuned_range = is_log, optimism.thresholds if optimism else None
         names_itself = "score" in analysis.name.casefold()
         label = analysis.name if names_itself else _("Score ({model})", model=analysis.name)
         self.x = score_axis(self.ranking, label, spacing)
@@ -66,11 +66,11 @@ class Histogram(ThresholdChart):
     def _bins(self, view: View) -> _Bins:
         if self._binned is None or self._binned.view != view:
             rows = sum(len(side.scores) for side in self.ranking.sides)
-            most = (
+            max_bins = (
                 view.width / 7 if view.x_zoom != (0, 1) else min(view.width / 7, 24 + 2 * rows**0.5)
             )
             low, high = view.x_span
-            positions = multiples(round_step((high - low) / max(most, 1)), low, high)
+            positions = multiples(round_step((high - low) / max(max_bins, 1)), low, high)
             values = (self.x.scale or LINEAR).value(positions)
             cuts = self.ranking.sign * values
             top = self.ranking.extent[1]  # exactly 1.0 belongs in the last bar, not beyond it
@@ -82,7 +82,7 @@ class Histogram(ThresholdChart):
         return self._binned
 
     def _lane(self, view: View, lane: int) -> Span:
-        """Its top and its floor."""
+        """Return the pixels of a lane's top and floor."""
         height = (view.height - _HEADER) / 2
         return _HEADER + lane * height, _HEADER + (lane + 1) * height - (0 if lane else 3)
 
@@ -90,10 +90,10 @@ class Histogram(ThresholdChart):
         floors = [(0.0, self._lane(view, lane)[1], view.width, 1.0) for lane in (0, 1)]
         return [*grid(view), Boxes(floors, "border")]
 
-    def _landings(self, view: View) -> list[Shape]:
-        if not self.landings:
+    def _tuned_range_shade(self, view: View) -> list[Shape]:
+        if not self.tuned_range:
             return []
-        low, high = (line_x(view, end) for end in self.landings)
+        low, high = (line_x(view, end) for end in self.tuned_range)
         return [Boxes([(low, _HEADER, max(high - low, 2), view.height)], "faint", 0.3)]
 
     def highlight(self, view: View, selection: Selection) -> list[Shape]:
@@ -104,16 +104,19 @@ class Histogram(ThresholdChart):
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         if analysis.band:
-            under = [*self._landings(view), *band_shade(view, analysis)]
+            under = [*self._tuned_range_shade(view), *band_shade(view, analysis)]
             return [*under, *self._zones(view, analysis.band)]
         x, flags_right = line_x(view, analysis.threshold), self.ranking.sign > 0
-        shapes = self._landings(view)
+        shapes = self._tuned_range_shade(view)
         for lane in (0, 1):
             is_positive = lane == 0
             cells = cell_of(is_positive, not flags_right), cell_of(is_positive, flags_right)
             counts = [getattr(analysis.counts, cell) for cell in cells]
             shapes += map(Boxes, self._bars(view, lane, [(x, counts[0])]), cells)
-            labels = [f"{c.upper()} {display.count(n)}" for c, n in zip(cells, counts, strict=True)]
+            labels = [
+                f"{cell.upper()} {display.count(count)}"
+                for cell, count in zip(cells, counts, strict=True)
+            ]
             y = self._lane(view, lane)[0] + _CAPTION / 2
             texts, taken = beside(view, x, y, labels, cells)
             shapes += [*texts, *self._captions(view, lane, taken)]
@@ -144,7 +147,7 @@ class Histogram(ThresholdChart):
         return [*shapes, *_handle(view, lines[0]), *_handle(view, lines[1]), *labels]
 
     def drags_rule_out(self, view: View, analysis: Analysis, start: float, x: float) -> bool:
-        """The nearer line is taken; of two that lie together, the one that is free to go there."""
+        """Take the nearer line; of two that lie together, the one that is free to go there."""
         if analysis.band is None:
             return False
         low, high = line_x(view, analysis.band.low), line_x(view, analysis.band.high)
@@ -168,7 +171,7 @@ class Histogram(ThresholdChart):
     def _bars(
         self, view: View, lane: int, lines: Sequence[tuple[float, float]]
     ) -> list[list[Rect]]:
-        """Those before, between and after some lines, each a pixel and the weight to its left."""
+        """Return the bars between some lines, each given as a pixel and the weight to its left."""
         bins = self._bins(view)
         edges, running = bins.pixels, bins.running
         weights = np.diff(running[lane])
@@ -186,24 +189,26 @@ class Histogram(ThresholdChart):
         # Sums of sampling weights differ by their rounding.
         slack = 1e-12 * lines[-1][1] if lines and isinstance(lines[-1][1], float) else 0
         on_left = [weight for _x, weight in lines]
-        for at in np.flatnonzero(weights).tolist():
-            start, end = pixels[at], pixels[at + 1] - 1
-            last = bisect_left(on_left, before[at + 1] - slack)
-            first = min(bisect_right(on_left, before[at] + slack), last)
+        for index in np.flatnonzero(weights).tolist():
+            start, end = pixels[index], pixels[index + 1] - 1
+            last = bisect_left(on_left, before[index + 1] - slack)
+            first = min(bisect_right(on_left, before[index] + slack), last)
             if first == last:
-                parts[first].append(bar(start, end, heights[at]))
+                parts[first].append(bar(start, end, heights[index]))
                 continue
             # Cut at the lines, with no part larger than its rows deserve.
             cuts = [(min(max(x, start + 1), end - 1), weight) for x, weight in lines[first:last]]
-            borders = [(start, before[at]), *cuts, (end, before[at + 1])]
+            borders = [(start, before[index]), *cuts, (end, before[index + 1])]
             for part, ((low, under), (high, up_to)) in enumerate(pairwise(borders), first):
                 if up_to > under:
-                    dense = min((up_to - under) * (end - start) / max(high - low, 1), weights[at])
+                    dense = min(
+                        (up_to - under) * (end - start) / max(high - low, 1), weights[index]
+                    )
                     parts[part].append(bar(low, high, float(size(dense) * scale)))
         return parts
 
     def _captions(self, view: View, lane: int, taken: Span) -> list[Shape]:
-        """The lane's class and size, clear of the pixels `taken`; and what is out of view."""
+        """Label a lane's class and size, clear of the pixels `taken`, and its rows out of view."""
         running, total = self._bins(view).running[lane], self.ranking.sides[lane].total
         top, floor = self._lane(view, lane)
         room = max(taken[0], view.width - taken[1])
@@ -241,9 +246,9 @@ class Histogram(ThresholdChart):
 
     def describe(self, view: View, x: float, y: float) -> str:
         bins = self._bins(view)
-        at = min(max(int(bins.pixels.searchsorted(x)), 1), len(bins.pixels) - 1)
-        low, high = map(display.brief, bins.values[at - 1 : at + 1].tolist())
-        positives, negatives = (weights[at] - weights[at - 1] for weights in bins.running)
+        index = min(max(int(bins.pixels.searchsorted(x)), 1), len(bins.pixels) - 1)
+        low, high = map(display.brief, bins.values[index - 1 : index + 1].tolist())
+        positives, negatives = (weights[index] - weights[index - 1] for weights in bins.running)
         return _(
             "Scores {low} to {high}: {positives} actual {positive}, {negatives} actual {negative}",
             low=low,

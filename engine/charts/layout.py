@@ -19,14 +19,14 @@ _EDGE = 6
 _RIGHT = 10
 _TICK = 4
 _UNDER_TICKS = 23
-_LEAST_PLOT = 120
+_MIN_PLOT_SIZE = 120
 _BOLD = 1.1  # how much wider bold letters are
-_LARGEST_DOT = 5.5
+_MAX_DOT_RADIUS = 5.5
 
 
 @dataclass(frozen=True)
 class Content:
-    """What a page says. A text that is `None` is the chart's own, and an empty one is left out."""
+    """The texts of a page. One that is `None` is the chart's own, and an empty one is left out."""
 
     title: str | None = None
     x_label: str | None = None
@@ -35,7 +35,7 @@ class Content:
     has_caption: bool = True
 
     def texts(self, chart: Chart) -> tuple[str, str, str]:
-        """The title, and the labels of x and y."""
+        """Return the title, and the labels of x and y."""
         return (
             _(chart.title) if self.title is None else self.title,
             abridge(chart.x.label) if self.x_label is None else self.x_label,
@@ -44,16 +44,18 @@ class Content:
 
 
 @dataclass(frozen=True)
-class Page:
+class PageLayout:
+    """A chart laid out on a page, ready to be written."""
+
     width: float
     height: float
     left: float
     top: float
-    """Of the plotting area, from whose corner the shapes are placed."""
+    """The corner of the plotting area, from which the shapes are placed."""
     view: View
     plotted: list[Shape]
     around: list[Shape]
-    """Painted over whatever of `plotted` strays outside the plotting area."""
+    """The shapes painted over whatever of `plotted` strays outside the plotting area."""
     title: str
 
     @property
@@ -74,8 +76,8 @@ def lay_out(
     width: float,
     height: float | None = None,
     zoom: Zoom = UNZOOMED,
-) -> Page:
-    """With no `height`, or one that leaves the plot no room, it is as high as it needs to be."""
+) -> PageLayout:
+    """Lay out a chart. Without a `height` that leaves the plot room, it is as high as it needs."""
     return _Layout(chart, analysis, content, width, height, zoom).page()
 
 
@@ -97,19 +99,19 @@ class _Layout:
         self.top = _EDGE + LEADING * len(self.title_lines) + 4
         self.caption = caption(chart, analysis, self.shows_marks) if content.has_caption else []
         legend = chart.legend if self.shows_marks else chart.unmarked_legend
-        self.entries = [LegendItem(text, ink) for text, ink in legend]
+        self.legend_items = [LegendItem(text, ink) for text, ink in legend]
         self.keys = [LegendItem(_("chance"), "faint", is_guide=True)] if chart.is_square else []
         if chart.is_square and self.shows_marks:
             self.keys.append(LegendItem(_("at the threshold"), "muted", is_dot=True))
 
-    def page(self) -> Page:
-        if self.entries and self.chart.is_square:
+    def page(self) -> PageLayout:
+        if self.legend_items and self.chart.is_square:
             page = self._page([])
-            if legend := in_corner(self.entries, page.view, page.plotted):
+            if legend := in_corner(self.legend_items, page.view, page.plotted):
                 return replace(page, around=[*page.around, *legend])
-        return self._page(self.entries)
+        return self._page(self.legend_items)
 
-    def _page(self, below: list[LegendItem]) -> Page:
+    def _page(self, below: list[LegendItem]) -> PageLayout:
         view, left = self._fit(below)
         foot, foot_height = self._foot(below, left, view)
         height = max(self.height or 0, self.top + view.height + foot_height)
@@ -125,26 +127,28 @@ class _Layout:
             (view.width, -1, self.width - left - view.width, view.height + 2),
         ]
         title = (
-            Text(_EDGE - left, _EDGE - self.top + (at + 0.5) * LEADING, line, "text", is_bold=True)
-            for at, line in enumerate(self.title_lines)
+            Text(
+                _EDGE - left, _EDGE - self.top + (index + 0.5) * LEADING, line, "text", is_bold=True
+            )
+            for index, line in enumerate(self.title_lines)
         )
         around = [Boxes(margins, "paper"), *title, *self._axes(view), *foot]
         name = self.title or _(self.chart.title)
-        return Page(self.width, height, left, self.top, view, plotted, around, name)
+        return PageLayout(self.width, height, left, self.top, view, plotted, around, name)
 
     def _fit(self, below: list[LegendItem]) -> tuple[View, float]:
-        """The plotting area and its left edge. Its size and its labels depend on each other."""
+        """Return the plotting area and its left edge. Its size and labels depend on each other."""
         view = View(self.chart.x, self.chart.y, self.room, self.room, *self.zoom)
         margin = 0.0
         for _round in range(4):
             labels = LEADING * len(wrap(self.y_label, view.height))
             margin = max(margin, _EDGE + labels + _tick_room(view))
-            widest = width = max(self.width - margin - _RIGHT, _LEAST_PLOT / 2)
+            widest = width = max(self.width - margin - _RIGHT, _MIN_PLOT_SIZE / 2)
             if self.height is None:
                 height = width if self.chart.is_square else max(0.56 * width, 220)
             else:
                 foot = self._foot(below, margin, view)[1]
-                height = max(self.height - self.top - foot, _LEAST_PLOT)
+                height = max(self.height - self.top - foot, _MIN_PLOT_SIZE)
             if self.chart.is_square:
                 width = height = min(width, height)
             view = replace(view, width=width, height=height)
@@ -163,13 +167,13 @@ class _Layout:
         for y, label in view.y_ticks():
             tick = Line.between((-_TICK, y), (0, y), "text", 1)
             shapes += tick, Text(-_TICK - 3, y, label, "text", "end")
-        for at, line in enumerate(reversed(wrap(self.y_label, h))):
-            x = -_tick_room(view) - (at + 0.5) * LEADING
+        for index, line in enumerate(reversed(wrap(self.y_label, h))):
+            x = -_tick_room(view) - (index + 0.5) * LEADING
             shapes.append(Text(x, h / 2, line, "text", "middle", is_upright=True))
         return shapes
 
     def _foot(self, below: list[LegendItem], left: float, view: View) -> tuple[list[Shape], float]:
-        """All that is under the ticks, and the height from the x axis to the end of the page."""
+        """Return all that is under the ticks, and its height from the x axis to the page's end."""
         shapes: list[Shape] = []
         turned = (_TICK + 7 + text_width(label) for _x, label in self.chart.turned_ticks(view))
         y = view.height + max(turned, default=_UNDER_TICKS)
@@ -177,8 +181,8 @@ class _Layout:
             shapes.append(Text(view.width / 2, y + LEADING / 2, line, "text", "middle"))
             y += LEADING
         y += 6 if below or self.keys else 0
-        for entries in filter(None, (below, self.keys)):
-            rows, height = in_rows(entries, _EDGE - left, y, self.room)
+        for legend_items in filter(None, (below, self.keys)):
+            rows, height = in_rows(legend_items, _EDGE - left, y, self.room)
             shapes += rows
             y += height
         y += 4 if self.caption else 0
@@ -195,16 +199,16 @@ def _tick_room(view: View) -> float:
 
 def _for_paper(view: View, shape: Shape) -> Shape:
     if isinstance(shape, Dot):  # there is nothing to grab
-        return replace(shape, radius=min(shape.radius, _LARGEST_DOT))
+        return replace(shape, radius=min(shape.radius, _MAX_DOT_RADIUS))
     if isinstance(shape, Boxes) and shape.ink == "grid":  # on the ticks, not the screen's pixels
         upright = [(x - 0.5, 0.0, 1.0, view.height) for x, _label in view.x_ticks()]
         level = [(0.0, y - 0.5, view.width, 1.0) for y, _label in view.y_ticks()]
         return Boxes([*upright, *level], "grid")
-    return _near(view, shape)
+    return _clipped(view, shape)
 
 
-def _near(view: View, shape: Shape, margin: float = 5) -> Shape:
-    """Cut off at the margins, because Qt leaves out a whole shape that reaches far off the page."""
+def _clipped(view: View, shape: Shape, margin: float = 5) -> Shape:
+    """Clip a shape at the margins, since Qt drops a whole shape that reaches far off the page."""
     if not isinstance(shape, Line | Area):
         return shape
     points = np.column_stack((shape.x, shape.y)).astype(float)
@@ -213,8 +217,10 @@ def _near(view: View, shape: Shape, margin: float = 5) -> Shape:
     right, bottom = view.width + margin, view.height + margin
     for axis, edge in ((0, -margin), (0, right), (1, -margin), (1, bottom)):
         past = points[:, [axis]] - edge
-        at = np.flatnonzero(past[:-1] * past[1:] < 0)
-        share = past[at] / (past[at] - past[at + 1])
-        points = np.insert(points, at + 1, points[at] + share * (points[at + 1] - points[at]), 0)
+        index = np.flatnonzero(past[:-1] * past[1:] < 0)
+        share = past[index] / (past[index] - past[index + 1])
+        points = np.insert(
+            points, index + 1, points[index] + share * (points[index + 1] - points[index]), 0
+        )
     x, y = np.clip(points, -margin, (right, bottom)).T
     return replace(shape, x=x, y=y)

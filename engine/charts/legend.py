@@ -22,34 +22,36 @@ class LegendItem:
     ink: str
     is_dot: bool = False
     is_guide: bool = False
-    """A thin dashed line, such as that of chance."""
+    """Whether it is a thin dashed line, such as that of chance."""
 
     def shapes(self, x: float, y: float, lines: Sequence[str]) -> list[Shape]:
         width = 1 if self.is_guide else 2
         line = Line.between((x, y), (x + _SWATCH, y), self.ink, width, self.is_guide)
-        texts = (Text(x + _INDENT, y + at * LEADING, own, "text") for at, own in enumerate(lines))
+        texts = (
+            Text(x + _INDENT, y + index * LEADING, text, "text") for index, text in enumerate(lines)
+        )
         return [Dot(x + _SWATCH / 2, y, self.ink, 5) if self.is_dot else line, *texts]
 
 
 def in_rows(
-    entries: Sequence[LegendItem], left: float, top: float, room: float
+    items: Sequence[LegendItem], left: float, top: float, room: float
 ) -> tuple[list[Shape], float]:
-    """On one row if all fit there, and otherwise one under the other; and the height taken."""
-    widths = [_INDENT + text_width(entry.text) + _BETWEEN for entry in entries]
-    if entries and sum(widths) - _BETWEEN <= room:
+    """Return the legend on one row if it fits and otherwise stacked, and the height it takes."""
+    widths = [_INDENT + text_width(item.text) + _BETWEEN for item in items]
+    if items and sum(widths) - _BETWEEN <= room:
         shapes: list[Shape] = []
-        for at, entry in enumerate(entries):
-            shapes += entry.shapes(left + sum(widths[:at]), top + LEADING / 2, [entry.text])
+        for index, item in enumerate(items):
+            shapes += item.shapes(left + sum(widths[:index]), top + LEADING / 2, [item.text])
         return shapes, LEADING
-    return _stacked(entries, left, top, room)
+    return _stacked(items, left, top, room)
 
 
 def in_corner(
-    entries: Sequence[LegendItem], view: View, drawn: Sequence[Shape]
+    items: Sequence[LegendItem], view: View, drawn: Sequence[Shape]
 ) -> list[Shape] | None:
-    """`None` if it would touch something that is drawn, whichever the corner."""
-    width = _INDENT + max(text_width(entry.text) for entry in entries) + 2 * _PADDING
-    height = LEADING * len(entries) + _PADDING
+    """Return the legend in a free corner; `None` if it would touch a shape in every corner."""
+    width = _INDENT + max(text_width(item.text) for item in items) + 2 * _PADDING
+    height = LEADING * len(items) + _PADDING
     right, bottom = view.width - width - _INSET, view.height - height - _INSET
     if min(right, bottom) < _INSET:
         return None
@@ -57,19 +59,19 @@ def in_corner(
         box = x, y, width, height
         if not any(_touches(shape, box) for shape in drawn):
             rim = x - 0.75, y - 0.75, width + 1.5, height + 1.5
-            rows = _stacked(entries, x + _PADDING, y + _PADDING / 2, width)[0]
+            rows = _stacked(items, x + _PADDING, y + _PADDING / 2, width)[0]
             return [Boxes([rim], "faint"), Boxes([box], "paper"), *rows]
     return None
 
 
 def _stacked(
-    entries: Sequence[LegendItem], left: float, top: float, room: float
+    items: Sequence[LegendItem], left: float, top: float, room: float
 ) -> tuple[list[Shape], float]:
     shapes: list[Shape] = []
     height = 0
-    for entry in entries:
-        lines = wrap(entry.text, room - _INDENT)
-        shapes += entry.shapes(left, top + height + LEADING / 2, lines)
+    for item in items:
+        lines = wrap(item.text, room - _INDENT)
+        shapes += item.shapes(left, top + height + LEADING / 2, lines)
         height += LEADING * len(lines)
     return shapes, height
 

@@ -10,8 +10,8 @@ _ASCII = (
     "556 278 556 556 222 222 500 222 833 556 556 556 556 333 500 278 556 500 722 500 500 500 334 "
     "260 334 584"
 )
-"""Thousandths of the size, from the space on."""
-_WIDTHS = {chr(32 + at): int(width) / 1000 for at, width in enumerate(_ASCII.split())}
+"""Helvetica's letter widths in thousandths of the size, from the space on."""
+_WIDTHS = {chr(32 + index): int(width) / 1000 for index, width in enumerate(_ASCII.split())}
 _WIDTHS |= {"–": 0.556, "−": 0.584, "\N{NO-BREAK SPACE}": 0.278, "…": 1}
 _SLACK = 1.03
 
@@ -29,7 +29,7 @@ def _letter_width(letter: str) -> float:
 
 
 def wrap(text: str, room: float, size: float = TEXT_SIZE) -> list[str]:
-    """Lines that each fit. A word is broken only if it is longer than a line."""
+    """Break a text into lines that fit `room` pixels. A word is split only if it exceeds a line."""
     lines: list[str] = []
     for word in filter(None, text.replace("\n", " ").split(" ")):
         if lines and text_width(f"{lines[-1]} {word}", size) <= room:
@@ -51,6 +51,10 @@ def _broken(word: str, room: float, size: float) -> list[str]:
     return pieces
 
 
-def abridge(name: str, most: int = 90) -> str:
-    """Without its middle, since the names of related models often differ only at the end."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[-(most // 2) :]}"
+def abridge(name: str, max_length: int = 90) -> str:
+    """Shorten a name in its middle, since the names of related models often differ at the end."""
+    return (
+        name
+        if len(name) <= max_length
+        else f"{name[: max_length // 2]}…{name[-(max_length // 2) :]}"
+    )

@@ -10,7 +10,7 @@ _GAP = 11
 
 
 def on_own_sides(view: View, x: float, texts: list[str]) -> list[Shape]:
-    """A text for each side of the line. One that has no room on its own side is left out."""
+    """Return a text for each side of the line, leaving out one that has no room there."""
     sides = (
         (Text(x - 11, 9, texts[0], anchor="end"), x),
         (Text(x + 11, 9, texts[1]), view.width - x),
@@ -21,7 +21,7 @@ def on_own_sides(view: View, x: float, texts: list[str]) -> list[Shape]:
 def beside(
     view: View, x: float, y: float, texts: list[str], inks: tuple[str, str]
 ) -> tuple[list[Shape], Span]:
-    """A count for each side of the line, and the pixels that they take.
+    """Return a count for each side of the line, and the pixels that they take.
 
     Near an edge, both go on the side that has room, and an arrow says which is which.
     """
@@ -42,14 +42,14 @@ def beside(
 def zone_labels(
     view: View, lines: Span, texts: list[Text], is_optional: bool = False
 ) -> tuple[list[Shape], Span]:
-    """A text for before, between and after two lines, and the pixels that they take.
+    """Return a text for before, between and after two lines, and the pixels that they take.
 
     One that has no room in its own zone is left out if it `is_optional`. Otherwise all three stay
     in order, and move aside together.
     """
     widths = [
-        len(one.text) * (LETTER_WIDTH + 0.5) if one.is_bold else text_width(one.text)
-        for one in texts
+        len(text.text) * (LETTER_WIDTH + 0.5) if text.is_bold else text_width(text.text)
+        for text in texts
     ]
     middle = (lines[0] + lines[1] - widths[1]) / 2
     starts = [lines[0] - _GAP - widths[0], middle, lines[1] + _GAP]
@@ -58,12 +58,12 @@ def zone_labels(
     else:
         fits = [True] * 3
         starts[0] = max(min(starts[0], middle - _GAP - widths[0]), 2)
-        for at in (1, 2):
-            starts[at] = max(starts[at], starts[at - 1] + widths[at - 1] + _GAP)
+        for index in (1, 2):
+            starts[index] = max(starts[index], starts[index - 1] + widths[index - 1] + _GAP)
         limit = view.width - 2
-        for at in (2, 1, 0):
-            starts[at] = min(starts[at], limit - widths[at])
-            limit = starts[at] - _GAP
+        for index in (2, 1, 0):
+            starts[index] = min(starts[index], limit - widths[index])
+            limit = starts[index] - _GAP
     placed: list[Shape] = []
     for text, start, width, has_room in zip(texts, starts, widths, fits, strict=True):
         is_on_line = any(start - 2 < line < start + width + 2 for line in lines)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 Palette = dict[str, str]
 Dashes = dict[str, tuple[int, ...]]
-"""For an ink, the pixels drawn and skipped in turn."""
+"""The pixels drawn and skipped in turn, for each ink."""
 
 DASHES = (), (8, 4), (2, 3), (9, 3, 2, 3), (4, 3), (17, 4), (8, 3, 2, 3, 2, 3), (2, 7)
 
@@ -37,11 +37,11 @@ DARK: Palette = {ink: dark for ink, (_, dark) in _INKS.items()}
 
 
 def dashes_of(legend: Iterable[tuple[str, str]]) -> Dashes:
-    """A pattern for each line of a legend, so that colour is not all that tells them apart."""
+    """Return a pattern for each line of a legend, so that colour is not the only cue."""
     inks = dict.fromkeys(ink for _text, ink in legend if ink.startswith("line"))
     return dict(zip(inks, DASHES, strict=False))
 
 
 def line_ink(number: int) -> str:
-    """The colour of a model, or of one of several lines."""
+    """Return the colour of a model, or of one of several lines."""
     return f"line{number % 8}"

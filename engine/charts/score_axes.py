@@ -40,7 +40,7 @@ SPACING_NAMES = {
 @dataclass(frozen=True)
 class Log(Scale):
     floor: float
-    """Where 0 is put, since it has no logarithm."""
+    """The position of 0, which has no logarithm."""
 
     def position(self, value: Amount) -> Amount:
         with np.errstate(divide="ignore"):
@@ -63,11 +63,11 @@ class Log(Scale):
 
 @dataclass(frozen=True, eq=False)
 class Rank(Scale):
-    """Equal widths hold equal numbers of rows. The ticks are still scores."""
+    """A quantile scale: equal widths hold equal numbers of rows. The ticks are still scores."""
 
     scores: Floats
     shares: Floats
-    """Of the rows under each of `scores`, with half of those tied at it."""
+    """The share of the rows under each of `scores`, with half of those tied at it."""
 
     def position(self, value: Amount) -> Amount:
         # Between scores that floats can barely tell apart, the slope overflows.
@@ -77,12 +77,14 @@ class Rank(Scale):
         return np.interp(position, self.shares, self.scores)
 
     def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
-        places = np.linspace(*span, max(int(pixels / 70), 2) + 2)[1:-1].tolist()
+        positions = np.linspace(*span, max(int(pixels / 70), 2) + 2)[1:-1].tolist()
         slack = 15 / pixels * (span[1] - span[0])
-        return _kept_apart(self, (self._round(at, slack) for at in places), span, pixels)
+        return _kept_apart(
+            self, (self._round(position, slack) for position in positions), span, pixels
+        )
 
     def _round(self, position: float, slack: float) -> tuple[float, str]:
-        """The shortest number that is about there, and its label."""
+        """Return the shortest number that is about at this position, and its label."""
         for digits in range(1, 16):
             value = float(f"{self.value(position):.{digits}g}")
             if abs(self.position(value) - position) <= slack:
@@ -108,7 +110,7 @@ def _kept_apart(
 
 
 def spacings(ranking: Ranking) -> list[Spacing]:
-    """Those that these scores can be drawn on."""
+    """Return the spacings that these scores can be drawn on."""
     low, high = _range(ranking)
     is_possible = {
         Spacing.LINEAR: True,
@@ -120,27 +122,31 @@ def spacings(ranking: Ranking) -> list[Spacing]:
 
 
 def choose_spacing(ranking: Ranking, wanted: Spacing | None = None) -> Spacing:
-    """The one `wanted` if the scores allow it, or else the plainest that shows both classes."""
+    """Return `wanted` if the scores allow it, or else the plainest that shows both classes."""
     possible = spacings(ranking)
     if wanted and wanted in possible:
         return wanted
     if is_piled_up(ranking):
         return Spacing.LOGIT
-    linear = _room(ranking, Spacing.LINEAR)
+    linear = _quartile_share(ranking, Spacing.LINEAR)
     curved = Spacing.LOGIT if ranking.is_probability else Spacing.LOG
     # People know their way around 0 to 1, so probabilities leave it only when they must.
     is_crowded = linear < (_CRAMPED if ranking.is_probability else _ROOMY)
-    if is_crowded and curved in possible and _room(ranking, curved) > max(1.5 * linear, _CRAMPED):
+    if (
+        is_crowded
+        and curved in possible
+        and _quartile_share(ranking, curved) > max(1.5 * linear, _CRAMPED)
+    ):
         return curved
     return Spacing.RANK if linear < _CRAMPED and Spacing.RANK in possible else Spacing.LINEAR
 
 
-def _room(ranking: Ranking, spacing: Spacing) -> float:
-    """The share of the axis that the middle half of the narrower class takes up."""
+def _quartile_share(ranking: Ranking, spacing: Spacing) -> float:
+    """Return the narrower class's interquartile range, as a share of the axis."""
     axis, shares = _AXES[spacing](ranking, ""), [1.0]
-    for own in _finite(ranking):
-        if len(own) > _FEW_ROWS:
-            quartiles = ranking.sign * own[[len(own) // 4, 3 * len(own) // 4]]
+    for cuts in _finite(ranking):
+        if len(cuts) > _FEW_ROWS:
+            quartiles = ranking.sign * cuts[[len(cuts) // 4, 3 * len(cuts) // 4]]
             first, third = map(axis.unit, (axis.scale or LINEAR).position(quartiles).tolist())
             if first != third:  # no axis spreads ties
                 shares.append(abs(third - first))
@@ -152,23 +158,28 @@ def score_axis(ranking: Ranking, label: str, wanted: Spacing | None = None) -> A
 
 
 def _finite(ranking: Ranking) -> list[Floats]:
-    """Each class's cuts, ascending, if it has any."""
+    """Return the finite cuts, ascending, of each class that has any."""
     sides = (side.scores for side in ranking.sides)
-    finite = (own[own.searchsorted(-_HUGE) : own.searchsorted(_HUGE)] for own in sides)
-    return [own for own in finite if len(own)]
+    finite = (cuts[cuts.searchsorted(-_HUGE) : cuts.searchsorted(_HUGE)] for cuts in sides)
+    return [cuts for cuts in finite if len(cuts)]
 
 
 def _range(ranking: Ranking, trim: float = 0) -> Span:
-    """Of the scores, less the share `trim` at each end of each class."""
+    """Return the range of the scores, less the share `trim` at each end of each class."""
     picks = [
-        (own, math.ceil(trim * len(own)) if len(own) > _FEW_ROWS else 0) for own in _finite(ranking)
+        (cuts, math.ceil(trim * len(cuts)) if len(cuts) > _FEW_ROWS else 0)
+        for cuts in _finite(ranking)
     ]
-    ends = [ranking.sign * float(own[at]) for own, cut in picks for at in (cut, -1 - cut)]
+    ends = [
+        ranking.sign * float(cuts[index])
+        for cuts, trimmed in picks
+        for index in (trimmed, -1 - trimmed)
+    ]
     return min(ends, default=0.0), max(ends, default=0.0)
 
 
 def _linear_axis(ranking: Ranking, label: str) -> Axis:
-    """The scores' range, less any few outliers that would flatten the rest."""
+    """Return an axis over the scores' range, less any few outliers that would flatten the rest."""
     least, most = low, high = _range(ranking)
     core_low, core_high = _range(ranking, 0.02)
     if core_high > core_low:
@@ -186,10 +197,10 @@ def _linear_axis(ranking: Ranking, label: str) -> Axis:
 
 def _log_axis(ranking: Ranking, label: str) -> Axis:
     above_zero = (
-        own[own.searchsorted(0, "right") :] if ranking.sign > 0 else own[: own.searchsorted(0)]
-        for own in _finite(ranking)
+        cuts[cuts.searchsorted(0, "right") :] if ranking.sign > 0 else cuts[: cuts.searchsorted(0)]
+        for cuts in _finite(ranking)
     )
-    ends = [math.log10(abs(own[end])) for own in above_zero if len(own) for end in (0, -1)]
+    ends = [math.log10(abs(cuts[end])) for cuts in above_zero if len(cuts) for end in (0, -1)]
     low, high = min(ends), max(ends)
     if high - low < 1e-9:
         low, high = low - 0.5, high + 0.5
@@ -199,8 +210,10 @@ def _log_axis(ranking: Ranking, label: str) -> Axis:
 
 
 def _logit_axis(ranking: Ranking, label: str) -> Axis:
-    inner = [own[own.searchsorted(0, "right") : own.searchsorted(1)] for own in _finite(ranking)]
-    ends = [0.1, 0.9, *(own[end] for own in inner if len(own) for end in (0, -1))]
+    inner = [
+        cuts[cuts.searchsorted(0, "right") : cuts.searchsorted(1)] for cuts in _finite(ranking)
+    ]
+    ends = [0.1, 0.9, *(cuts[end] for cuts in inner if len(cuts) for end in (0, -1))]
     positions = Logit((-36, 36)).position(np.array(ends))
     limits = padded(float(positions.min()), float(positions.max()), 0.04)
     return Axis(_("{label}, logit axis", label=label), padded(*limits), Logit(limits))
@@ -208,16 +221,16 @@ def _logit_axis(ranking: Ranking, label: str) -> Axis:
 
 def _rank_axis(ranking: Ranking, label: str) -> Axis:
     picks = (
-        own[np.linspace(0, len(own) - 1, _KNOTS).round().astype(int)] for own in _finite(ranking)
+        cuts[np.linspace(0, len(cuts) - 1, _KNOTS).round().astype(int)] for cuts in _finite(ranking)
     )
-    cuts = np.unique(np.concatenate(list(picks)))
-    twice_under = sum(side.below(cuts) + side.below(cuts, "right") for side in ranking.sides)
+    knots = np.unique(np.concatenate(list(picks)))
+    twice_under = sum(side.below(knots) + side.below(knots, "right") for side in ranking.sides)
     shares = twice_under / (2 * ranking.total)
     # One more knot at each end, so that a drag can pass the last score.
-    span, step = padded(0, 1), (cuts[-1] - cuts[0]) / _KNOTS
-    before, beyond = np.nextafter([cuts[0] - step, cuts[-1] + step], [-np.inf, np.inf])
-    cuts, shares = np.r_[before, cuts, beyond], np.r_[span[0], shares, span[1]]
-    scale = Rank(cuts, shares) if ranking.sign > 0 else Rank(-cuts[::-1], 1 - shares[::-1])
+    span, step = padded(0, 1), (knots[-1] - knots[0]) / _KNOTS
+    before, beyond = np.nextafter([knots[0] - step, knots[-1] + step], [-np.inf, np.inf])
+    knots, shares = np.r_[before, knots, beyond], np.r_[span[0], shares, span[1]]
+    scale = Rank(knots, shares) if ranking.sign > 0 else Rank(-knots[::-1], 1 - shares[::-1])
     return Axis(_("{label}, spaced by rank", label=label), span, scale)
 
 

@@ -13,7 +13,7 @@ Rect = tuple[float, float, float, float]
 """Left, top, width and height."""
 
 LETTER_WIDTH = 7
-"""A generous guess, for keeping texts apart without measuring a font."""
+"""A generous guess at a letter's pixels, for keeping texts apart without measuring a font."""
 
 
 @dataclass(frozen=True)
@@ -63,20 +63,20 @@ class Dot:
 class Text:
     x: float
     y: float
-    """Of the middle of the letters."""
+    """The height of the middle of the letters."""
     text: str
     ink: str = "muted"
     anchor: Literal["start", "middle", "end"] = "start"
     is_bold: bool = False
     has_halo: bool = False
-    """A rim of the paper's colour, so that it can be read over bars."""
+    """Whether it has a rim of the paper's colour, so that it can be read over bars."""
     scale: float = 1
-    """For the margins of a page, so only SVG heeds it."""
+    """The relative size. It is for the margins of a page, so only SVG heeds it."""
     is_upright: bool = False
-    """Reading upwards."""
+    """Whether it is rotated to read upwards."""
 
     def start(self, width: float) -> float:
-        """Its left end, if it is that wide."""
+        """Return its left end, if it is that wide."""
         return self.x - {"start": 0, "middle": width / 2, "end": width}[self.anchor]
 
 
@@ -84,7 +84,7 @@ class Text:
 class Raster:
     rect: Rect
     levels: NDArray[np.uint8]
-    """Each pixel's opacity in `ink`, from 0 to 255."""
+    """The opacity of `ink` in each pixel, from 0 to 255."""
     ink: str
 
 

@@ -12,7 +12,7 @@ import numpy as np
 from ..analysis.analysis import Analysis
 from ..base.arrays import Floats
 from .chart import Chart
-from .layout import Content, Page, lay_out
+from .layout import Content, PageLayout, lay_out
 from .lettering import TEXT_SIZE, text_width
 from .palette import LIGHT, Dashes, dashes_of
 from .shapes import Area, Boxes, Dot, Line, Raster, Shape, Text
@@ -23,12 +23,12 @@ _FONT = f'font-family="Helvetica, Arial, sans-serif" font-size="{TEXT_SIZE}"'
 
 
 def as_svg(chart: Chart, analysis: Analysis) -> str:
-    """At a size for a web page."""
+    """Return a chart as SVG, at a size for a web page."""
     width = _SQUARE if chart.is_square else _WIDE
     return page_as_svg(lay_out(chart, analysis, Content(), width), chart)
 
 
-def page_as_svg(page: Page, chart: Chart, mm_a_pixel: float | None = None) -> str:
+def page_as_svg(page: PageLayout, chart: Chart, mm_a_pixel: float | None = None) -> str:
     scale, unit = (mm_a_pixel, "mm") if mm_a_pixel else (1, "")
     dashes = dashes_of(chart.legend)
     size = f'width="{page.width * scale:.5g}{unit}" height="{page.height * scale:.5g}{unit}"'
@@ -36,7 +36,7 @@ def page_as_svg(page: Page, chart: Chart, mm_a_pixel: float | None = None) -> st
         f'<svg xmlns="http://www.w3.org/2000/svg" xmlns:xlink="http://www.w3.org/1999/xlink" '
         f'{size} viewBox="0 0 {page.width:.2f} {page.height:.2f}" role="img" '
         f"{_FONT}>"
-        f"<title>{_as_text(page.title)}</title>"
+        f"<title>{_escaped(page.title)}</title>"
         f'<rect width="{page.width:.2f}" height="{page.height:.2f}" fill="#fff"/>'
         f'<g transform="translate({page.left:.2f} {page.top:.2f})">'
         f"{_elements([*page.plotted, *page.around], dashes)}</g></svg>"
@@ -44,11 +44,11 @@ def page_as_svg(page: Page, chart: Chart, mm_a_pixel: float | None = None) -> st
 
 
 def with_font(svg: str, family: str, size: int) -> str:
-    """For a renderer that cannot choose from a list of fonts."""
+    """Set a single font, for a renderer that cannot choose from a list."""
     return svg.replace(_FONT, f'font-family="{escape(family)}" font-size="{size}"', 1)
 
 
-def _as_text(text: str) -> str:
+def _escaped(text: str) -> str:
     return escape(re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", " ", text))
 
 
@@ -87,13 +87,13 @@ def _text(text: Text) -> Iterator[str]:
         yield _elements([Boxes([halo], "paper", 0.85)], {})
     style = ' font-weight="bold"' if text.is_bold else ""
     if text.scale == 1 and not text.is_upright:
-        place = f'x="{text.x:.1f}" y="{text.y + 4:.1f}"'
+        position = f'x="{text.x:.1f}" y="{text.y + 4:.1f}"'
     else:  # scaled, since Qt rounds a font's size
         turn = -90 if text.is_upright else 0
         moves = f"translate({text.x:.1f} {text.y:.1f}) rotate({turn}) scale({text.scale:g})"
-        place = f'y="4" transform="{moves}"'
+        position = f'y="4" transform="{moves}"'
     style += f' text-anchor="{text.anchor}" fill="{LIGHT[text.ink]}"'
-    yield f"<text {place}{style}>{_as_text(text.text)}</text>"
+    yield f"<text {position}{style}>{_escaped(text.text)}</text>"
 
 
 def _points(x: Floats, y: Floats) -> str:

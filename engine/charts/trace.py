@@ -13,18 +13,18 @@ from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
 from .axes import View
 
-Place = Callable[[Floats, Counts], tuple[Floats, Floats]]
-"""From thresholds and their matrices to pixels."""
+ToPixels = Callable[[Floats, Counts], tuple[Floats, Floats]]
+"""A function from thresholds and their confusion matrices to pixels."""
 
 
-def trace(ranking: Ranking, place: Place, view: View) -> Floats:
-    """The thresholds worth drawing, strictest first, beginning with one that flags nothing."""
+def trace(ranking: Ranking, to_pixels: ToPixels, view: View) -> Floats:
+    """Return the thresholds worth drawing, strictest first, from one that flags nothing."""
     lowest, highest = ranking.extent
     kept = [np.unique([lowest, highest])]
     strict, lenient = np.array([highest]), np.array([lowest])
     while len(strict):
         middle = _middle(ranking, strict, lenient)
-        splits = ~np.isnan(middle) & _is_coarse(ranking, strict, lenient, place, view)
+        splits = ~np.isnan(middle) & _is_coarse(ranking, strict, lenient, to_pixels, view)
         middle = middle[splits]
         kept.append(middle)
         strict, lenient = np.append(strict[splits], middle), np.append(middle, lenient[splits])
@@ -35,7 +35,7 @@ def trace(ranking: Ranking, place: Place, view: View) -> Floats:
 
 
 def _middle(ranking: Ranking, strict: Floats, lenient: Floats) -> Floats:
-    """The median score strictly between the two, of the class that has more there; else NaN."""
+    """Return the median score strictly between the two, of the class with more there; else NaN."""
     middle, most = np.full(len(strict), np.nan), np.zeros(len(strict), int)
     for side in ranking.sides:
         start, stop = side.scores.searchsorted(lenient, "right"), side.scores.searchsorted(strict)
@@ -45,20 +45,20 @@ def _middle(ranking: Ranking, strict: Floats, lenient: Floats) -> Floats:
 
 
 def _is_coarse(
-    ranking: Ranking, strict: Floats, lenient: Floats, place: Place, view: View
+    ranking: Ranking, strict: Floats, lenient: Floats, to_pixels: ToPixels, view: View
 ) -> Floats:
     ends = ranking.sign * np.stack((strict, lenient))
     counts = ranking.at(ends)
-    own, other = [0, 0, 1, 1], [0, 1, 0, 1]  # all four corners in one call, which is quicker
-    mixed = ranking.counts(counts.fn[own].ravel(), counts.tn[other].ravel())
-    corners = np.reshape(place(ends[own].ravel(), mixed), (2, 4, -1))
+    fn_end, tn_end = [0, 0, 1, 1], [0, 1, 0, 1]  # all four corners in one call, which is quicker
+    mixed = ranking.counts(counts.fn[fn_end].ravel(), counts.tn[tn_end].ravel())
+    corners = np.reshape(to_pixels(ends[fn_end].ravel(), mixed), (2, 4, -1))
     low, high = corners.min(axis=1), corners.max(axis=1)
     is_outside = ((high < 0) | (low > np.array([[view.width], [view.height]]))).any(axis=0)
     return np.asarray(~is_outside & ~(high - low <= 1).all(axis=0))
 
 
 def stairs(x: Floats, y: Floats, rises_first: bool) -> tuple[Floats, Floats]:
-    """With a corner wherever two points are over a pixel apart, since nothing lies between."""
+    """Insert a corner wherever two points are over a pixel apart, since nothing lies between."""
     gaps = np.flatnonzero((abs(np.diff(x)) > 1) | (abs(np.diff(y)) > 1))
     corner_x, corner_y = (x[gaps], y[gaps + 1]) if rises_first else (x[gaps + 1], y[gaps])
     return np.insert(x, gaps + 1, corner_x), np.insert(y, gaps + 1, corner_y)

@@ -10,7 +10,7 @@ from ..metrics.ranking import Ranking
 from ..metrics.thresholds import tidy
 
 ZONES = "cleared", "review", "flagged"
-"""From the least positive scores to the most."""
+"""The zones, from the least positive scores to the most."""
 _NAMES = {
     "cleared": (N_("Cleared"), N_("Ruled out")),
     "review": (N_("Review"), N_("Review")),
@@ -20,7 +20,7 @@ _FIRST_SHARE_IN_REVIEW = {"positives": 0.5, "negatives": 0.1}
 
 
 def either(general: str, clinical: str, **blanks: object) -> str:
-    """Of two messages marked with `N_`, the one for the words in use, translated.
+    """Translate whichever of two `N_` messages suits the vocabulary in use.
 
     The vocabulary cannot reword these, since "flagged" is "ruled in" only beside a "ruled out".
     """
@@ -122,32 +122,32 @@ class Band:
         return self.rule_out == self.rule_in
 
     def zone(self, zone: str) -> Zone:
-        found: Zone = getattr(self, zone)
-        return found
+        counts: Zone = getattr(self, zone)
+        return counts
 
     def count(self, cell: str) -> float:
-        """That of one of `BAND_CELLS`."""
+        """Return the weight in one of `BAND_CELLS`."""
         zone = self.zone(BAND_CELLS[cell].zone)
         return zone.positives if BAND_CELLS[cell].is_positive else zone.negatives
 
     def share(self, cell: str, of: str) -> float:
-        """A cell as a share of the `"total"`, of its `"row"` (true class) or of its `"column"`."""
+        """Return a cell as a share of the `"total"`, its `"row"` (true class) or its `"column"`."""
         zone, is_positive = BAND_CELLS[cell][:2]
         return self.against_rest(zone).share("tp" if is_positive else "fp", of)
 
     def against_rest(self, zone: str) -> Counts:
-        """The matrix in which just that zone counts as flagged, so that any metric can judge it."""
-        one, other = (self.zone(name) for name in ZONES if name != zone)
+        """Return the matrix in which only that zone is flagged, so that any metric can judge it."""
+        first, second = (self.zone(name) for name in ZONES if name != zone)
         return Counts(
-            *self.zone(zone), one.positives + other.positives, one.negatives + other.negatives
+            *self.zone(zone), first.positives + second.positives, first.negatives + second.negatives
         )
 
 
 def first_rule_out(ranking: Ranking, rule_in: float) -> float:
-    """A place to start: it sends half of the misses to review, or else a tenth of the rest."""
+    """Return an initial rule-out cut, which reviews half the misses or a tenth of the rest."""
     for name, share in _FIRST_SHARE_IN_REVIEW.items():
         side = getattr(ranking, name)
         if unflagged := side.below(ranking.sign * rule_in):
-            found = tidy(ranking, ranking.sign * float(side.nth((1 - share) * unflagged)))
-            return found if math.isfinite(found) else rule_in
+            threshold = tidy(ranking, ranking.sign * float(side.nth((1 - share) * unflagged)))
+            return threshold if math.isfinite(threshold) else rule_in
     return rule_in

@@ -14,7 +14,7 @@ from ..metrics.thresholds import tidy
 from .objectives import parse_bound
 
 _ROUNDING = 1e-12
-"""Sums of weights may miss a bound by this much, and still meet it."""
+"""The relative tolerance within which sums of weights still meet a bound."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class ConfidenceRule:
         return _("coverage at least {bound}", bound=bound)
 
     def choose(self, ranking: Ranking) -> float:
-        """`ranking` is that of some `Confidences`."""
+        """Return the minimum confidence that meets the rule on a `Confidences.ranking`."""
         if not ranking.total:
             raise Problem(_("There are no rows."))
         candidates = ranking.thresholds()
@@ -61,7 +61,7 @@ class ConfidenceRule:
 
 
 def read_abstention(text: str) -> float | ConfidenceRule:
-    """A number, `error<=2%` or `coverage>=90%`, as an option or a keyword gives it."""
+    """Parse a number, `error<=2%` or `coverage>=90%`, as an option or a keyword gives it."""
     match parse_bound(text):
         case "error", "<=", bound:
             return ConfidenceRule("error", bound)

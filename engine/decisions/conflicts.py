@@ -9,48 +9,59 @@ from ..metrics.counts import METRICS
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import tidy
 from .objectives import Bound, describe_bounds
-from .search import Options
+from .search import CandidateCuts
 
 
 def why_unmet(
-    ranking: Ranking, options: Options, goal: str, conditions: Conditions, confidence: float | None
+    ranking: Ranking,
+    candidates: CandidateCuts,
+    goal: str,
+    conditions: Conditions,
+    confidence: float | None,
 ) -> str:
-    if options.meeting(options.meets).any():
+    """Return sentences on why no cut meets a rule, and on the best that can be reached."""
+    if candidates.meeting(candidates.meets).any():
         blanks = {"metric": _(METRICS[goal].name), "reason": _(METRICS[goal].undefined)}
-        if options.meets:
+        if candidates.meets:
             return _("{metric} is undefined wherever the bounds are met. {reason}", **blanks)
         return _("{metric} is undefined at every threshold. {reason}", **blanks)
-    at_odds = _at_odds(options)
-    rule = describe_bounds(at_odds)
+    conflicting = _conflicting_bounds(candidates)
+    rule = describe_bounds(conflicting)
     if confidence is None:
         sentences = [_("No threshold gives {rule}.", rule=rule)]
     else:
         sentences = [_("No threshold guarantees {rule} with that confidence.", rule=rule)]
-    for bound in at_odds:
-        others = [other for other in at_odds if other != bound]
-        sentences += _best_reached(ranking, options, bound, others, conditions)
+    for bound in conflicting:
+        others = [other for other in conflicting if other != bound]
+        sentences += _best_reached(ranking, candidates, bound, others, conditions)
     return " ".join(sentences)
 
 
-def _at_odds(options: Options) -> list[Bound]:
-    """Bounds that no cut meets together, though some cut would if any one were dropped."""
-    bounds = list(options.meets)
-    for bound in options.meets:
+def _conflicting_bounds(candidates: CandidateCuts) -> list[Bound]:
+    """Return a minimal set of bounds that no cut meets together."""
+    bounds = list(candidates.meets)
+    for bound in candidates.meets:
         rest = [other for other in bounds if other != bound]
-        if not options.meeting(rest).any():
+        if not candidates.meeting(rest).any():
             bounds = rest
     return bounds
 
 
 def _best_reached(
-    ranking: Ranking, options: Options, bound: Bound, others: list[Bound], conditions: Conditions
+    ranking: Ranking,
+    candidates: CandidateCuts,
+    bound: Bound,
+    others: list[Bound],
+    conditions: Conditions,
 ) -> list[str]:
-    """How near one bound can be approached while the others are kept, if its figure is defined."""
-    values = np.where(options.meeting(others), bound.figure(options.counts, conditions), np.nan)
+    """Describe how near one bound can get while the others hold, if its metric is defined."""
+    values = np.where(
+        candidates.meeting(others), bound.figure(candidates.counts, conditions), np.nan
+    )
     best = (np.fmax if bound.is_lower else np.fmin).reduce(values)
     if np.isnan(best):
         return []
-    cut = options.cuts[np.flatnonzero(values == best)[-1]]
+    cut = candidates.cuts[np.flatnonzero(values == best)[-1]]
     is_count = bound.key == "flagged"
     blanks = {
         "best": display.count(best) if is_count else display.percent(best),

@@ -22,7 +22,7 @@ from ..metrics.ranking import Ranking
 from ..metrics.sorted_scores import SortedScores
 from ..metrics.thresholds import cut_reaching
 from .objectives import Bound
-from .search import Options, candidates
+from .search import CandidateCuts, candidates
 
 _GRID = 20
 _ERRORS = {
@@ -32,9 +32,9 @@ _ERRORS = {
     "specificity": "fp",
     "fpr": "fp",
 }
-"""The cells that count against each bound."""
+"""The cell that counts against each bound."""
 _PREDICTIVE = "precision", "npv"
-"""These do not move one way with the cut, so they are tested on a grid."""
+"""The metrics that are not monotonic in the cut, and so are tested on a grid."""
 
 
 def guaranteed_options(
@@ -42,8 +42,9 @@ def guaranteed_options(
     bounds: Sequence[Bound],
     confidence: float,
     conditions: Conditions,
-    is_aimed: bool,
-) -> Options:
+    has_aim: bool,
+) -> CandidateCuts:
+    """Return the candidate cuts, and where each bound holds with that confidence."""
     for bound in bounds:
         if not 0 < bound.value < 1:
             raise Problem(_("A guarantee needs a bound strictly between 0% and 100%."))
@@ -53,43 +54,48 @@ def guaranteed_options(
                 figure=_(METRICS[bound.key].name),
             )
             raise Problem(text)
-    risk = (1 - confidence) / len(bounds)
-    limits = {one: _boldest_cut(ranking, one, risk) for one in bounds if one.key not in _PREDICTIVE}
-    if grids := [_grid(ranking, one, risk) for one in bounds if one not in limits]:
+    alpha = (1 - confidence) / len(bounds)
+    limits = {
+        bound: _limiting_cut(ranking, bound, alpha)
+        for bound in bounds
+        if bound.key not in _PREDICTIVE
+    }
+    if grids := [_grid(ranking, bound, alpha) for bound in bounds if bound not in limits]:
         cuts = np.concatenate(grids)
     else:
         cuts = np.array(list(limits.values()))
-        if is_aimed or len(bounds) > 1:
+        if has_aim or len(bounds) > 1:
             cuts = np.append(cuts, candidates(ranking)[0])
     cuts = np.unique(cuts)[::-1]
     counts = ranking.at(ranking.sign * cuts)
 
     def is_safe(bound: Bound) -> Mask:
         if bound not in limits:
-            return _passing(ranking, cuts, counts, bound, risk)
+            return _passing(ranking, cuts, counts, bound, alpha)
         return cuts <= limits[bound] if bound.key == "recall" else cuts >= limits[bound]
 
-    return Options(cuts, counts, {bound: is_safe(bound) for bound in bounds})
+    return CandidateCuts(cuts, counts, {bound: is_safe(bound) for bound in bounds})
 
 
 def _error_rate(bound: Bound) -> float:
     return 1 - bound.value if bound.is_lower else bound.value
 
 
-def _boldest_cut(ranking: Ranking, bound: Bound, risk: float) -> float:
+def _limiting_cut(ranking: Ranking, bound: Bound, alpha: float) -> float:
+    """Return the extreme cut that is safe for a monotonic bound: a Neyman-Pearson umbrella."""
     if ranking.survey:
-        return _survey_cut(ranking, bound, risk)
+        return _survey_cut(ranking, bound, alpha)
     if bound.key == "recall":
-        return _recall_cut(ranking.positives, bound.value, risk)
+        return _recall_cut(ranking.positives, bound.value, alpha)
     if bound.key == "flagged_share":
-        return _share_cut(ranking, bound.value, risk)
-    return _fpr_cut(ranking.negatives, _error_rate(bound), risk)
+        return _share_cut(ranking, bound.value, alpha)
+    return _fpr_cut(ranking.negatives, _error_rate(bound), alpha)
 
 
-def _recall_cut(positives: SortedScores, bound: float, risk: float) -> float:
-    rank = _rank(positives.total, 1 - bound, risk)
+def _recall_cut(positives: SortedScores, bound: float, alpha: float) -> float:
+    rank = _rank(positives.total, 1 - bound, alpha)
     if not rank:
-        needed = _rows_needed(1 - bound, risk)
+        needed = _rows_needed(1 - bound, alpha)
         raise Problem(
             ngettext(
                 "That guarantee needs {needed} positive and you have {rows}.",
@@ -102,10 +108,10 @@ def _recall_cut(positives: SortedScores, bound: float, risk: float) -> float:
     return float(positives.nth(rank))
 
 
-def _fpr_cut(negatives: SortedScores, bound: float, risk: float) -> float:
-    rank = _rank(negatives.total, bound, risk)
+def _fpr_cut(negatives: SortedScores, bound: float, alpha: float) -> float:
+    rank = _rank(negatives.total, bound, alpha)
     if not rank:
-        needed = _rows_needed(bound, risk)
+        needed = _rows_needed(bound, alpha)
         raise Problem(
             ngettext(
                 "That guarantee needs {needed} negative and you have {rows}.",
@@ -121,10 +127,10 @@ def _fpr_cut(negatives: SortedScores, bound: float, risk: float) -> float:
     return math.nextafter(score, math.inf)
 
 
-def _share_cut(ranking: Ranking, bound: float, risk: float) -> float:
-    rank = _rank(ranking.total, bound, risk)
+def _share_cut(ranking: Ranking, bound: float, alpha: float) -> float:
+    rank = _rank(ranking.total, bound, alpha)
     if not rank:
-        raise _too_few_rows(_rows_needed(bound, risk), ranking.total)
+        raise _too_few_rows(_rows_needed(bound, alpha), ranking.total)
     score = cut_reaching(ranking, ranking.total + 1 - rank)
     if score == math.inf:
         raise Problem(_("Too many rows score infinity for any threshold to exclude them."))
@@ -142,8 +148,8 @@ def _too_few_rows(needed: int, rows: int) -> Problem:
     return Problem(text)
 
 
-def _survey_cut(ranking: Ranking, bound: Bound, risk: float) -> float:
-    """The boldest cut that passes a one-sided exact test at the survey's effective size."""
+def _survey_cut(ranking: Ranking, bound: Bound, alpha: float) -> float:
+    """Return the extreme cut that passes a one-sided exact test at the effective sample size."""
     if bound.key == "flagged_share":
         raise Problem(
             _("The share flagged cannot be guaranteed with clusters or sampling weights.")
@@ -157,13 +163,13 @@ def _survey_cut(ranking: Ranking, bound: Bound, risk: float) -> float:
     def p_value(cut: float) -> float:
         return _survey_p(ranking.at(ranking.sign * cut), bound)
 
-    passing = bisect_right(cuts, risk, key=p_value)
+    passing = bisect_right(cuts, alpha, key=p_value)
     if not passing:
         raise Problem(
             _(
                 "That guarantee needs {needed} independent cases of the class. With their clusters "
                 "and weights, yours are worth {cases}.",
-                needed=display.count(_rows_needed(_error_rate(bound), risk)),
+                needed=display.count(_rows_needed(_error_rate(bound), alpha)),
                 cases=display.count(math.floor(cases)),
             )
         )
@@ -171,7 +177,7 @@ def _survey_cut(ranking: Ranking, bound: Bound, risk: float) -> float:
 
 
 def _survey_p(counts: Counts, bound: Bound) -> float:
-    """The size is held to Kish's count: a heavy cluster that happens to be right proves little."""
+    """Return the binomial p-value at no more than Kish's size: one heavy cluster proves little."""
     cells, error_rate = METRICS[bound.key].bottom, _error_rate(bound)
     if not counts.sum(cells):
         return 1.0
@@ -180,21 +186,21 @@ def _survey_p(counts: Counts, bound: Bound) -> float:
     return float(binomial_cdf(rate.value * size, size, error_rate)) if rate.is_known else 1.0
 
 
-def _rank(rows: int, error_rate: float, risk: float) -> int:
-    """The largest k with BinomCDF(k - 1; rows, error_rate) <= risk; 0 if there is none."""
+def _rank(rows: int, error_rate: float, alpha: float) -> int:
+    """Return the largest k with BinomCDF(k - 1; rows, error_rate) <= alpha; 0 if there is none."""
     return bisect_right(
-        range(rows), risk, key=lambda errors: binomial_cdf(errors, rows, error_rate)
+        range(rows), alpha, key=lambda errors: binomial_cdf(errors, rows, error_rate)
     )
 
 
-def _rows_needed(error_rate: float, risk: float) -> int:
-    """The fewest rows for which `_rank` is not 0."""
-    return math.ceil(math.log(risk) / math.log1p(-error_rate))
+def _rows_needed(error_rate: float, alpha: float) -> int:
+    """Return the fewest rows for which `_rank` is not 0."""
+    return math.ceil(math.log(alpha) / math.log1p(-error_rate))
 
 
-def _grid(ranking: Ranking, bound: Bound, risk: float) -> Floats:
-    """Cuts laid out without the labels, by how many rows they flag, or for NPV leave alone."""
-    fewest = math.ceil(math.log(risk / _GRID) / math.log(bound.value))
+def _grid(ranking: Ranking, bound: Bound, alpha: float) -> Floats:
+    """Return cuts laid out without the labels, by how many rows they flag, or for NPV clear."""
+    fewest = math.ceil(math.log(alpha / _GRID) / math.log(bound.value))
     rows = ranking if ranking.survey is None else _unweighted(ranking)
     if rows.total < fewest:
         raise _too_few_rows(fewest, rows.total)
@@ -205,16 +211,16 @@ def _grid(ranking: Ranking, bound: Bound, risk: float) -> Floats:
     return np.array([cut_reaching(rows, rows.total + 1 - size) for size in sizes])
 
 
-def _passing(ranking: Ranking, cuts: Floats, counts: Counts, bound: Bound, risk: float) -> Mask:
-    """The cuts at which a predictive value passes Holm's procedure."""
+def _passing(ranking: Ranking, cuts: Floats, counts: Counts, bound: Bound, alpha: float) -> Mask:
+    """Return which cuts' predictive values pass exact binomial tests, with Holm's correction."""
     metric = METRICS[bound.key]
     if ranking.survey is None:
-        errors, tries = counts.sum(_ERRORS[bound.key]), counts.sum(metric.bottom)
-        p_values = binomial_cdf(errors, tries, _error_rate(bound))
+        errors, trials = counts.sum(_ERRORS[bound.key]), counts.sum(metric.bottom)
+        p_values = binomial_cdf(errors, trials, _error_rate(bound))
     else:
         matrices = (ranking.at(ranking.sign * cut) for cut in cuts.tolist())
-        p_values = np.array([_survey_p(one, bound) for one in matrices])
-    passing: Mask = holm(p_values) <= risk
+        p_values = np.array([_survey_p(matrix, bound) for matrix in matrices])
+    passing: Mask = holm(p_values) <= alpha
     if not passing.any():
         text = _(
             "No threshold guarantees {bound} with that confidence. The best seen among the "

@@ -93,20 +93,22 @@ def optimism(
     if not can_resample(ranking, fewest=2) or (rule.confidence is not None and not rule.aim):
         return None
     rule, cuts, chosen, out_of_bag = without_guarantee(ranking, rule), group_cuts(ranking), [], []
-    figures: dict[str, list[Floats]] = {key: [] for key in rule.figures}
-    for drawn, left_out in in_and_out_of_bag(ranking, costed, cuts, draws, progress):
-        best, is_met = drawn.best(rule, conditions)
-        counts, losses = left_out.at(best)
+    estimates: dict[str, list[Floats]] = {key: [] for key in rule.figures}
+    for in_bag, held_out in in_and_out_of_bag(ranking, costed, cuts, draws, progress):
+        best, is_met = in_bag.best(rule, conditions)
+        counts, losses = held_out.at(best)
         chosen += cuts[best[is_met]].tolist()
         out_of_bag += np.transpose([*vars(counts).values()])[is_met].tolist()
-        for key, values in figures.items():
+        for key, values in estimates.items():
             values.append(conditions.figure(key, counts, losses)[is_met])
     if not chosen:
         return None
-    expected = {key: _mean_where_defined(np.concatenate(own)) for key, own in figures.items()}
+    expected = {
+        key: _mean_where_defined(np.concatenate(batches)) for key, batches in estimates.items()
+    }
     low, high = np.quantile(ranking.sign * np.array(chosen), TAILS, method="nearest").tolist()
-    together = Counts(*np.mean(out_of_bag, axis=0).tolist())
-    return Optimism(expected, (low, high), 1 - len(chosen) / draws, together)
+    mean_counts = Counts(*np.mean(out_of_bag, axis=0).tolist())
+    return Optimism(expected, (low, high), 1 - len(chosen) / draws, mean_counts)
 
 
 def _mean_where_defined(values: Floats) -> float:

@@ -1,4 +1,4 @@
-"""What `optimism` and `retuning` share, to run a rule again on each bootstrap draw."""
+"""Running a rule again on each bootstrap replicate, for `optimism` and `retuning`."""
 
 import math
 from collections.abc import Iterator
@@ -22,47 +22,54 @@ from .rules import Rule, best_indices, choose
 _MOST_REPEATED = 2_000_000
 
 
-class Drawn(NamedTuple):
-    """One model's rows in a batch of draws."""
+class Replicates(NamedTuple):
+    """One model's rows in a batch of bootstrap replicates."""
 
     cases: Groups
-    money: Groups | None = None
-    """What it costs to call each group wrong, if rows have costs of their own."""
+    costs: Groups | None = None
+    """The cost of misclassifying each group, if rows have costs of their own."""
 
     def best(self, rule: Rule, conditions: Conditions) -> tuple[Ints, Amount]:
-        losses = _losses(self.money.matrices()) if self.money else NO_LOSSES
+        """Return the group that the rule picks in each replicate, and whether the rule is met."""
+        losses = _as_losses(self.costs.matrices()) if self.costs else NO_LOSSES
         return best_indices(self.cases.matrices(), rule, conditions, losses)
 
     def at(self, groups: Ints) -> tuple[Counts, Losses]:
-        """For each draw, at the cut of its own group among those."""
-        losses = _losses(self.money.matrices_at(groups)) if self.money else NO_LOSSES
+        """Return each replicate's matrix and losses, given the index of its group."""
+        losses = _as_losses(self.costs.matrices_at(groups)) if self.costs else NO_LOSSES
         return self.cases.matrices_at(groups), losses
 
 
-def _losses(money: Counts) -> Losses:
-    return Losses(money.fp, money.fn)
+def _as_losses(costs: Counts) -> Losses:
+    return Losses(costs.fp, costs.fn)
 
 
 def in_and_out_of_bag(
     ranking: Ranking, costed: CostedRows | None, cuts: Floats, draws: int, progress: Progress
-) -> Iterator[tuple[Drawn, Drawn]]:
-    """Rows with their own costs are not interchangeable, so they are drawn as clusters are."""
+) -> Iterator[tuple[Replicates, Replicates]]:
+    """Yield batches of replicates, in bag and out of bag.
+
+    Rows with their own costs are not interchangeable, so they are drawn as clusters are.
+    """
     if costed is None:
-        for drawn, left_out in draw(ranking, cuts, draws, progress):
-            yield Drawn(drawn), Drawn(left_out)
+        for in_bag, left_out in draw(ranking, cuts, draws, progress):
+            yield Replicates(in_bag), Replicates(left_out)
         return
     costed = _as_single_cases(costed)
     table = UnitTable([(costed.rows, cuts)], costed.costs)
     # Part of a counted row is in every draw, and of that part the usual 1/e is out of bag.
     never_drawn = np.zeros_like(next(table.multiples(1, progress)))
-    steady: Floats = np.array(table.groups(never_drawn))
-    for times in table.multiples(draws, progress):
-        out_of_bag = np.array(table.groups(times == 0)) - (1 - 1 / math.e) * steady
-        yield Drawn(*table.groups(times)), Drawn(*(Groups(*sides) for sides in out_of_bag))
+    fixed: Floats = np.array(table.groups(never_drawn))
+    for multiplicities in table.multiples(draws, progress):
+        out_of_bag = np.array(table.groups(multiplicities == 0)) - (1 - 1 / math.e) * fixed
+        yield (
+            Replicates(*table.groups(multiplicities)),
+            Replicates(*(Groups(*sides) for sides in out_of_bag)),
+        )
 
 
 def _as_single_cases(costed: CostedRows) -> CostedRows:
-    """Counted rows, repeated. Too many to repeat are drawn with the right mean and variance."""
+    """Repeat counted rows. Too many to repeat are drawn with the right mean and variance."""
     rows, counts = costed.rows, costed.rows.weights
     if counts is None or counts.dtype.kind != "i" or rows.clusters is not None:
         return costed
@@ -73,7 +80,7 @@ def _as_single_cases(costed: CostedRows) -> CostedRows:
 
 
 def without_guarantee(ranking: Ranking, rule: Rule) -> Rule:
-    """A guaranteed cut moves from sample to sample as a plain one at the same rates would."""
+    """Return a plain rule at the rates that a guarantee reaches, whose cut varies alike."""
     if rule.confidence is None:
         return rule
     confidence = 1 - (1 - rule.confidence) / len(rule.bounds)

@@ -12,11 +12,13 @@ from ..inference.resampling import DRAWS, TAILS, UnitTable, group_cuts
 from ..metrics.conditions import Conditions
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
-from .redrawing import Drawn, without_guarantee
+from .redrawing import Replicates, without_guarantee
 from .rules import Rule
 
 
 class Contender(NamedTuple):
+    """One model in a comparison, with its threshold and the rule that tuned it."""
+
     ranking: Ranking
     rows: Survey
     threshold: float
@@ -32,47 +34,55 @@ def retuned_gaps(
     draws: int = DRAWS,
     costs: Floats | None = None,
 ) -> list[tuple[Interval | None, float]]:
-    """An interval and a p for the gap in recall, and then for that in specificity.
+    """Return a paired bootstrap interval and p-value for the gap in recall, then specificity.
 
     The rows are resampled for both models at once, and each rule runs again on every draw.
     `costs` are the rows' own, if a rule needs them.
     """
-    cuts = [_cuts(one) for one in (a, b)]
+    cuts = [_cuts(model) for model in (a, b)]
     table = UnitTable([(a.rows, cuts[0]), (b.rows, cuts[1])], costs)
-    rules = [one.rule and without_guarantee(one.ranking, one.rule) for one in (a, b)]
+    rules = [model.rule and without_guarantee(model.ranking, model.rule) for model in (a, b)]
     gaps = []
-    for times in table.multiples(draws, progress):
-        groups = table.groups(times)  # each model's cases, and then any money
-        of_a, of_b = (_rates(Drawn(*groups[at::2]), rules[at], conditions) for at in (0, 1))
-        gaps.append(of_a - of_b)
-    counts = [one.ranking.at(one.threshold) for one in (a, b)]
-    seen = counts[0].recall - counts[1].recall, counts[0].specificity - counts[1].specificity
-    return list(map(_from_draws, seen, np.concatenate(gaps).T))
+    for multiplicities in table.multiples(draws, progress):
+        groups = table.groups(multiplicities)  # each model's cases, and then any money
+        rates_a, rates_b = (
+            _rates(Replicates(*groups[index::2]), rules[index], conditions) for index in (0, 1)
+        )
+        gaps.append(rates_a - rates_b)
+    counts = [model.ranking.at(model.threshold) for model in (a, b)]
+    observed = counts[0].recall - counts[1].recall, counts[0].specificity - counts[1].specificity
+    return list(map(_bootstrap_test, observed, np.concatenate(gaps).T))
 
 
-def _cuts(one: Contender) -> Floats:
+def _cuts(model: Contender) -> Floats:
     return (
-        group_cuts(one.ranking)
-        if one.rule
-        else np.array([one.ranking.sign * one.threshold, -np.inf])
+        group_cuts(model.ranking)
+        if model.rule
+        else np.array([model.ranking.sign * model.threshold, -np.inf])
     )
 
 
-def _rates(drawn: Drawn, rule: Rule | None, conditions: Conditions) -> Floats:
-    """Each draw's recall and specificity; NaN where the rule finds no cut."""
-    stays_put = np.zeros(len(drawn.cases.positives), np.int64), True
-    best, is_met = drawn.best(rule, conditions) if rule else stays_put
-    counts = drawn.cases.matrices_at(best)
+def _rates(replicates: Replicates, rule: Rule | None, conditions: Conditions) -> Floats:
+    """Return each replicate's recall and specificity; NaN where the rule finds no cut."""
+    stays_put = np.zeros(len(replicates.cases.positives), np.int64), True
+    best, is_met = replicates.best(rule, conditions) if rule else stays_put
+    counts = replicates.cases.matrices_at(best)
     return np.where(is_met, [counts.recall, counts.specificity], np.nan).T
 
 
-def _from_draws(seen: float, gaps: Floats) -> tuple[Interval | None, float]:
-    """The wider of the percentile and the normal interval, and the larger of their p-values."""
+def _bootstrap_test(observed: float, gaps: Floats) -> tuple[Interval | None, float]:
+    """Return the wider of the percentile and normal intervals, and the larger p-value."""
     if np.isnan(gaps).mean() > TAILS[0]:  # the rule often finds no cut
         return None, np.nan
     gaps = gaps[~np.isnan(gaps)]
     low, high = np.quantile(gaps, TAILS).tolist()
-    error = float(gaps.std())
+    standard_error = float(gaps.std())
     tail = min(np.mean(gaps <= 0), np.mean(gaps >= 0))
-    p = max(2 * float(tail), two_sided_p(seen / error) if error else 0, 1 / len(gaps))
-    return (min(low, seen - Z * error), max(high, seen + Z * error)), min(p, 1)
+    p = max(
+        2 * float(tail),
+        two_sided_p(observed / standard_error) if standard_error else 0,
+        1 / len(gaps),
+    )
+    return (min(low, observed - Z * standard_error), max(high, observed + Z * standard_error)), min(
+        p, 1
+    )

@@ -14,7 +14,7 @@ from ..metrics.ranking import Ranking
 from .objectives import ROUNDING, Bound
 
 
-class Options(NamedTuple):
+class CandidateCuts(NamedTuple):
     """Cuts, strictest first, with their matrices and the bounds that each of them meets."""
 
     cuts: Floats
@@ -26,13 +26,17 @@ class Options(NamedTuple):
         return reduce(np.logical_and, masks, np.ones(len(self.cuts), bool))
 
 
-def plain_options(ranking: Ranking, bounds: Iterable[Bound], conditions: Conditions) -> Options:
+def plain_options(
+    ranking: Ranking, bounds: Iterable[Bound], conditions: Conditions
+) -> CandidateCuts:
     cuts, counts = candidates(ranking)
-    return Options(cuts, counts, {bound: bound.is_met(counts, conditions) for bound in bounds})
+    return CandidateCuts(
+        cuts, counts, {bound: bound.is_met(counts, conditions) for bound in bounds}
+    )
 
 
 def candidates(ranking: Ranking) -> tuple[Floats, Counts]:
-    """The cuts that can win, strictest first.
+    """Return the cuts that can win, strictest first, with their confusion matrices.
 
     Lowering a cut past negatives alone helps no aim and no bound, so these are the cuts at a
     positive, plus the top score and "nothing flagged" (which a score of +inf rules out).
@@ -48,7 +52,10 @@ def candidates(ranking: Ranking) -> tuple[Floats, Counts]:
 def best_allowed(
     counts: Counts, goal: str, allowed: Mask, conditions: Conditions, losses: Losses
 ) -> tuple[Ints, Amount]:
-    """Which matrix along the last axis is the best, strictest first, and whether any would do."""
+    """Return the index of the best allowed matrix on the last axis, and whether there is one.
+
+    Ties go to the fewest errors, and then to the first, which is the strictest.
+    """
     merit = np.where(allowed, _merit(counts, goal, conditions, losses), np.nan)
     peak = np.fmax.reduce(merit, axis=-1, keepdims=True)
     # Costs may be in any unit, however small, so their tolerance is purely relative.
@@ -58,10 +65,10 @@ def best_allowed(
 
 
 def _merit(counts: Counts, goal: str, conditions: Conditions, losses: Losses) -> Amount:
-    """Higher is better."""
+    """Return the value to maximise."""
     if goal == "recall":
         return counts.tp
     if goal == "fpr":
         return -counts.fp
-    figure = conditions.figure(goal, counts, losses)
-    return -figure if goal == "cost" else figure
+    value = conditions.figure(goal, counts, losses)
+    return -value if goal == "cost" else value

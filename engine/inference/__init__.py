@@ -1,1 +1,1 @@
-"""How sure a figure is: intervals, resampling and paired tests, from arrays."""
+"""The uncertainty of metrics: confidence intervals, the bootstrap and tests, from arrays."""

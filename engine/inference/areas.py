@@ -1,4 +1,4 @@
-"""95% intervals for the areas under the curves."""
+"""95% confidence intervals for ROC AUC and average precision."""
 
 import math
 
@@ -9,11 +9,11 @@ from .distributions import Z, student_t
 from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, is_enough, wilson
 
 FEWEST_FOR_DELONG = 8
-"""Cases in the smaller class, for plain DeLong and the paired test."""
+"""The fewest cases in the smaller class for DeLong's interval and paired test."""
 
 
 def cautious_sizes(ranking: Ranking) -> tuple[float, float]:
-    """Of the positives and the negatives; in a survey, as if all were as heavy as the heaviest."""
+    """Return each class's effective sample size, as if all rows were as heavy as the heaviest."""
     if ranking.survey is None:
         return ranking.class_sizes
     positives, negatives = map(ranking.survey.of_classes.cautious_count, np.eye(2))
@@ -52,28 +52,28 @@ def roc_auc_interval(ranking: Ranking) -> Interval | None:
         (size * variance + 0.25 / size) / (size * auc * (1 - auc) + 0.5)
         for size, variance in zip(cautious_sizes(ranking), ranking.roc_auc_variances, strict=True)
     ]
-    freedom = sum(parts) ** 2 / sum(
+    degrees_of_freedom = sum(parts) ** 2 / sum(
         part**2 / (size - 1) for part, size in zip(parts, sizes, strict=True)
     )
-    low, high = wilson(auc / sum(parts), 1 / sum(parts), student_t(freedom))
+    low, high = wilson(auc / sum(parts), 1 / sum(parts), student_t(degrees_of_freedom))
     return float(low), float(high)
 
 
 def delong_interval(ranking: Ranking) -> Interval | None:
-    """The plain one, as other tools give it. It is too narrow in small samples and near 1."""
+    """Return DeLong's interval, as other tools do. It is too narrow in small samples and near 1."""
     if min(ranking.class_sizes) < FEWEST_FOR_DELONG or not ranking.roc_auc_variance > 0:
         return None
-    reach = Z * math.sqrt(ranking.roc_auc_variance)
-    return max(0.0, ranking.roc_auc - reach), min(1.0, ranking.roc_auc + reach)
+    half_width = Z * math.sqrt(ranking.roc_auc_variance)
+    return max(0.0, ranking.roc_auc - half_width), min(1.0, ranking.roc_auc + half_width)
 
 
 def area_interval(area: float, variance: float, ranking: Ranking) -> Interval:
-    """Of a mean over the positives, such as average precision, from its bootstrap variance."""
+    """Return Wilson's interval for a mean over the positives, given its bootstrap variance."""
     size = effective_size(area * (1 - area), variance, cautious_sizes(ranking)[0])
     return Rate(area, size, ranking.class_sizes[0]).interval()
 
 
-def standardised(partial_auc: float, most_fpr: float) -> float:
-    """McClish's: 0.5 for a coin toss and 1 for a perfect model, whatever the range of FPR."""
-    chance = most_fpr**2 / 2
-    return (1 + (partial_auc - chance) / (most_fpr - chance)) / 2
+def standardised(partial_auc: float, max_fpr: float) -> float:
+    """Return McClish's standardised partial AUC: 0.5 for a coin toss and 1 for a perfect model."""
+    chance = max_fpr**2 / 2
+    return (1 + (partial_auc - chance) / (max_fpr - chance)) / 2

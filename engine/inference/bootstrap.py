@@ -1,4 +1,4 @@
-"""Intervals and bands for the curves, from bootstrap draws."""
+"""Bootstrap intervals and pointwise bands for the ROC and precision-recall curves."""
 
 import math
 from dataclasses import dataclass
@@ -17,8 +17,8 @@ from .rates import Interval, wilson, with_odds
 from .resampling import DRAWS, TAILS, Groups, UnitTable, can_resample, draw, group_cuts, observed
 
 BAND_GRID = np.linspace(0, 1, 101)
-_FEWEST_BEYOND = 3.7
-"""Cases expected past a point of a curve. With fewer, over 2.5% of samples hold none at all."""
+_MIN_CASES_BEYOND = 3.7
+"""The fewest cases expected past a point. With fewer, over 2.5% of samples hold none at all."""
 _UNSEEN_NEGATIVES = 2
 
 
@@ -87,25 +87,25 @@ def resample(
     """
     if not can_resample(ranking) or ranking.roc_auc in (0, 1):
         return None
-    cuts, random = group_cuts(ranking), np.random.default_rng(1)
+    cuts, rng = group_cuts(ranking), np.random.default_rng(1)
     batches = []
-    for drawn, _left_out in draw(ranking, cuts, draws, progress):
+    for replicates, _out_of_bag in draw(ranking, cuts, draws, progress):
         if ranking.survey is None:  # precision depends on the class sizes, which vary too
             p, n = ranking.class_sizes
-            size = len(drawn.positives), 1
-            odds = random.gamma(n, 1 / n, size) / random.gamma(p, 1 / p, size)
-            drawn = drawn._replace(negatives=odds * drawn.negatives)
-        batches.append(_curves(drawn, conditions))
+            size = len(replicates.positives), 1
+            odds = rng.gamma(n, 1 / n, size) / rng.gamma(p, 1 / p, size)
+            replicates = replicates._replace(negatives=odds * replicates.negatives)
+        batches.append(_curves(replicates, conditions))
     aucs, areas, roc, pr = (np.concatenate(part) for part in zip(*batches, strict=True))
-    seen = Groups(*(weights[None] for weights in observed(ranking, cuts)))
-    [seen_auc], _area, [seen_roc], [seen_pr] = _curves(seen, conditions)
+    sample = Groups(*(weights[None] for weights in observed(ranking, cuts)))
+    [sample_auc], _area, [sample_roc], [sample_pr] = _curves(sample, conditions)
     # Pooling shifts every draw alike, so shift them back; without pooling this is zero.
-    low, high = np.clip(np.nanquantile(aucs, TAILS) + ranking.roc_auc - seen_auc, 0, 1).tolist()
+    low, high = np.clip(np.nanquantile(aucs, TAILS) + ranking.roc_auc - sample_auc, 0, 1).tolist()
     return Resampled(
         (low, high),
         _average_precision_interval(ranking, float(np.nanvar(areas)), conditions),
-        _roc_band(_percentiles(roc), seen_roc, ranking),
-        _pr_band(_percentiles(pr), seen_pr, ranking, conditions),
+        _roc_band(_percentiles(roc), sample_roc, ranking),
+        _pr_band(_percentiles(pr), sample_pr, ranking, conditions),
     )
 
 
@@ -116,7 +116,7 @@ def average_precision_difference(
     progress: Progress = silent,
     draws: int = DRAWS,
 ) -> Difference:
-    """Of two models, each with the same rows, which are resampled for both at once."""
+    """Test the difference in average precision of two models, by a paired bootstrap."""
     rankings = a[0], b[0]
     areas = [ranking.average_precision_in(conditions) for ranking in rankings]
     if not all(map(can_resample, rankings)):
@@ -124,84 +124,92 @@ def average_precision_difference(
     table = UnitTable([(rows, group_cuts(ranking)) for ranking, rows in (a, b)])
     batches = [
         [
-            _average_precisions(drawn, _precisions(drawn, conditions))
-            for drawn in table.groups(times)
+            _average_precisions(replicates, _precisions(replicates, conditions))
+            for replicates in table.groups(multiplicities)
         ]
-        for times in table.multiples(draws, progress)
+        for multiplicities in table.multiples(draws, progress)
     ]
-    of_a, of_b = np.concatenate(batches, axis=1)
-    variances = [float(np.nanvar(drawn)) for drawn in (of_a, of_b, of_a - of_b)]
+    replicates_a, replicates_b = np.concatenate(batches, axis=1)
+    variances = [
+        float(np.nanvar(replicates))
+        for replicates in (replicates_a, replicates_b, replicates_a - replicates_b)
+    ]
     if not variances[2]:
         return Difference(areas[0] - areas[1])
-    ends = [
+    intervals = [
         _average_precision_interval(*pair, conditions)
         for pair in zip(rankings, variances, strict=False)
     ]
-    bounds = area_difference(areas[0], ends[0], areas[1], ends[1], *variances)
+    bounds = area_difference(areas[0], intervals[0], areas[1], intervals[1], *variances)
     value = areas[0] - areas[1]
     cases = min(rankings[0].class_sizes)  # resamples of few cases vary a little less than samples
-    error = math.sqrt(variances[2] * cases / (cases - 1))
-    return Difference(value, bounds, student_p(value / error, cases - 1))
+    standard_error = math.sqrt(variances[2] * cases / (cases - 1))
+    return Difference(value, bounds, student_p(value / standard_error, cases - 1))
 
 
 def _average_precision_interval(
     ranking: Ranking, variance: float, conditions: Conditions
 ) -> Interval:
-    """No draw holds a false alarm above those seen, which matters where one outweighs a hit.
+    """Return the interval of average precision, allowing for false alarms that were not seen.
 
-    That is so at a low assumed prevalence, and where negatives were sampled more thinly. The low
-    end then also allows for such negatives at the very top, by the weight they have in excess.
+    No replicate holds a negative above those seen, which matters where one outweighs a positive: at
+    a low assumed prevalence, or where negatives were sampled more thinly. The low end then allows
+    for such negatives at the very top, by the weight they have in excess.
     """
     area = ranking.average_precision_in(conditions)
     low, high = area_interval(area, variance, ranking)
     positives, negatives = cautious_sizes(ranking)
     prevalence = conditions.prevalence or ranking.positives.total / ranking.total
     excess = max(1 / negatives - prevalence / (1 - prevalence) / positives, 0)
-    seen = observed(ranking, group_cuts(ranking))
-    unseen = np.zeros(len(seen.negatives))
+    sample = observed(ranking, group_cuts(ranking))
+    unseen = np.zeros(len(sample.negatives))
     unseen[0] = _UNSEEN_NEGATIVES * excess * ranking.negatives.total
     as_seen, with_unseen = (
-        float(_average_precisions(one, _precisions(one, conditions)))
-        for one in (seen, seen._replace(negatives=seen.negatives + unseen))
+        float(_average_precisions(groups, _precisions(groups, conditions)))
+        for groups in (sample, sample._replace(negatives=sample.negatives + unseen))
     )
     return max(area - math.hypot(area - low, as_seen - with_unseen), 0), high
 
 
-def _precisions(drawn: Groups, conditions: Conditions) -> Floats:
-    return np.where(drawn.positives > 0, conditions.figure("precision", drawn.matrices()), 0)
+def _precisions(replicates: Groups, conditions: Conditions) -> Floats:
+    return np.where(
+        replicates.positives > 0, conditions.figure("precision", replicates.matrices()), 0
+    )
 
 
-def _average_precisions(drawn: Groups, precisions: Floats) -> Floats:
-    return np.asarray(ratio((drawn.positives * precisions).sum(-1), drawn.positives.sum(-1)))
+def _average_precisions(replicates: Groups, precisions: Floats) -> Floats:
+    return np.asarray(
+        ratio((replicates.positives * precisions).sum(-1), replicates.positives.sum(-1))
+    )
 
 
-def _curves(drawn: Groups, conditions: Conditions) -> tuple[Floats, ...]:
-    """Each draw's ROC AUC, average precision, ROC curve and PR curve."""
-    counts, precisions = drawn.matrices(), _precisions(drawn, conditions)
+def _curves(replicates: Groups, conditions: Conditions) -> tuple[Floats, ...]:
+    """Return each replicate's ROC AUC, average precision, ROC curve and PR curve."""
+    counts, precisions = replicates.matrices(), _precisions(replicates, conditions)
     recalls, fprs = counts.recall, counts.fpr
     aucs = (np.diff(recalls) * (1 - (fprs[:, 1:] + fprs[:, :-1]) / 2)).sum(-1)
     roc = [np.interp(BAND_GRID, *curve) for curve in zip(fprs, recalls, strict=True)]
-    reached = np.clip(BAND_GRID, 1e-9, 1) - 1e-12
+    recall_grid = np.clip(BAND_GRID, 1e-9, 1) - 1e-12
     pr = [
-        own.take(recall.searchsorted(reached), mode="clip")
-        for own, recall in zip(precisions, recalls, strict=True)
+        precision.take(recall.searchsorted(recall_grid), mode="clip")
+        for precision, recall in zip(precisions, recalls, strict=True)
     ]
-    return aucs, _average_precisions(drawn, precisions), np.array(roc), np.array(pr)
+    return aucs, _average_precisions(replicates, precisions), np.array(roc), np.array(pr)
 
 
 def _percentiles(curves: Floats) -> Floats:
-    """Without the draws that lack a class, as one of whole clusters may."""
+    """Return the percentile band, without replicates that lack a class, as clustered ones may."""
     return np.quantile(curves[~np.isnan(curves).any(axis=1)], TAILS, axis=0)
 
 
 def _roc_band(percentiles: Floats, recalls: Floats, ranking: Ranking) -> Floats:
-    """No draw holds a score beyond those seen, so the percentiles alone are too narrow."""
+    """Widen the percentile band to Wilson's, since no replicate holds a score beyond those seen."""
     positives, negatives = cautious_sizes(ranking)
     low, high = _widened(
         percentiles, *wilson(recalls * positives, positives, student_t(ranking.class_sizes[0] - 1))
     )
-    low[BAND_GRID * negatives < _FEWEST_BEYOND] = 0
-    high[(1 - BAND_GRID) * negatives < _FEWEST_BEYOND] = 1
+    low[BAND_GRID * negatives < _MIN_CASES_BEYOND] = 0
+    high[(1 - BAND_GRID) * negatives < _MIN_CASES_BEYOND] = 1
     return np.array([low, high])
 
 
@@ -212,12 +220,12 @@ def _pr_band(
     prevalence = conditions.prevalence or ranking.positives.total / ranking.total
     # Wilson's interval is for the cases as they were drawn, whose odds differ by this factor.
     factor = prevalence / (1 - prevalence) * negatives / positives
-    hits = np.maximum(BAND_GRID * positives, 1)
-    flagged = hits * (1 + factor * (1 - precisions) / precisions)
-    ends = wilson(hits, flagged, student_t(ranking.class_sizes[0] - 1))
+    true_positives = np.maximum(BAND_GRID * positives, 1)
+    flagged = true_positives * (1 + factor * (1 - precisions) / precisions)
+    ends = wilson(true_positives, flagged, student_t(ranking.class_sizes[0] - 1))
     low, high = _widened(percentiles, *(with_odds(end, factor) for end in ends))
-    is_early = BAND_GRID * positives < _FEWEST_BEYOND
-    is_late = (1 - BAND_GRID) * positives < _FEWEST_BEYOND
+    is_early = BAND_GRID * positives < _MIN_CASES_BEYOND
+    is_late = (1 - BAND_GRID) * positives < _MIN_CASES_BEYOND
     high[is_early] = 1
     flagging_all = with_odds(wilson(positives, positives + negatives)[0], factor)
     low[is_late] = np.minimum(low[is_late], flagging_all)

@@ -1,4 +1,4 @@
-"""How well probabilities match what happened, and how sure each figure of that is."""
+"""Calibration metrics with their confidence intervals."""
 
 import math
 from dataclasses import dataclass, field, replace
@@ -11,26 +11,26 @@ from ..base.cores import both
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..metrics.calibration import (
-    Calibration,
+    CalibrationBins,
     calibration,
     logarithmic_loss,
     mean_loss,
     squared_loss,
 )
-from ..metrics.calibration_line import Line, fit_line
+from ..metrics.calibration_line import LogisticFit, fit_line
 from ..metrics.cases import Cases
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.isotonic import ReliabilityCurve, reliability_curve
 from ..metrics.ranking import Ranking
-from .calibration_noise import Band, Noise, consistency_band
+from .calibration_noise import Band, SamplingNoise, consistency_band
 from .distributions import student_t
 from .rates import Interval, is_enough
 
 FEWEST_CASES = 15
-"""In each class; in a survey, by Kish's count of its clusters."""
+"""The fewest cases in each class for intervals; in a survey, by Kish's effective sample size."""
 LEAST_OVERLAP = 3
-"""The sum of r (1 − r) over the cases, with r from the curve: about the errors of a best cut."""
-_NEXT_TO_NOTHING = 1e-100
+"""The least sum of r (1 − r) over the cases, r being the curve: about a best cut's errors."""
+_TINY = 1e-100
 
 
 class Withheld(Enum):
@@ -57,7 +57,7 @@ class Reliability:
         Why there are no intervals, if there are none.
     curve : ReliabilityCurve
         The isotonic fit of outcome on probability.
-    bins : Calibration
+    bins : CalibrationBins
         The `predicted` and `observed` shares in ten equal bins.
     predicted, observed : float
         The mean probability, and the share that is positive.
@@ -67,16 +67,16 @@ class Reliability:
     intervals: dict[str, Interval]
     withheld: Withheld | None
     curve: ReliabilityCurve = field(repr=False)
-    bins: Calibration = field(repr=False)
+    bins: CalibrationBins = field(repr=False)
     predicted: float
     observed: float
     ranking: Ranking = field(repr=False)
     conditions: Conditions = field(repr=False)
     cases: Cases = field(repr=False)
-    noise: Noise = field(repr=False)
+    noise: SamplingNoise = field(repr=False)
 
     def band(self, progress: Progress = silent) -> Band | None:
-        """Where a perfectly calibrated model's curve would lie in 95% of such samples.
+        """Return where a perfectly calibrated model's curve would lie in 95% of such samples.
 
         Returns
         -------
@@ -92,10 +92,13 @@ class Reliability:
 def assess(
     ranking: Ranking, conditions: Conditions = AS_IN_FILE, progress: Progress = silent
 ) -> Reliability:
-    """Of probabilities. There must be rows, and for an assumed prevalence both classes."""
+    """Compute the calibration metrics of a ranking of probabilities, with their intervals.
+
+    There must be rows, and for an assumed prevalence both classes.
+    """
     progress(_("Checking the probabilities"), 0)
 
-    def fits() -> tuple[ReliabilityCurve, Calibration, Cases, dict[str, Line | None]]:
+    def fits() -> tuple[ReliabilityCurve, CalibrationBins, Cases, dict[str, LogisticFit | None]]:
         curve = reliability_curve(ranking, conditions)
         cases = Cases.grouped(ranking, conditions)
         lines = {"intercept": fit_line(cases, False), "slope": fit_line(cases, True)}
@@ -103,16 +106,16 @@ def assess(
 
     (curve, bins, cases, lines), (brier, log_loss) = both(
         fits,
-        lambda: [mean_loss(ranking, one, conditions) for one in (squared_loss, logarithmic_loss)],
+        lambda: [mean_loss(ranking, loss, conditions) for loss in (squared_loss, logarithmic_loss)],
         sum(len(side.scores) for side in ranking.sides),
     )
     progress(_("Checking the probabilities"), 0.2)
     rows = Cases.of_rows(ranking.survey, conditions) if ranking.survey else cases
-    noise = Noise.of(rows, ranking.survey is not None)
+    noise = SamplingNoise.of(rows, ranking.survey is not None)
     predicted = float(bins.shares @ bins.predicted)
     observed = conditions.prevalence or ranking.positives.total / ranking.total
     uncertainty = observed * (1 - observed)
-    figures = {
+    estimates = {
         "observed_to_expected": ratio(observed, predicted),
         **{key: line.value if line else math.nan for key, line in lines.items()},
         "log_loss": log_loss,
@@ -124,106 +127,125 @@ def assess(
         "ece_if_calibrated": noise.expected_error(bins),
     }
     withheld = _why_withheld(ranking, curve, noise)
-    found = Reliability(
-        figures, {}, withheld, curve, bins, predicted, observed, ranking, conditions, cases, noise
+    reliability = Reliability(
+        estimates, {}, withheld, curve, bins, predicted, observed, ranking, conditions, cases, noise
     )
-    return found if withheld else replace(found, intervals=_intervals(found, rows, lines, progress))
+    return (
+        reliability
+        if withheld
+        else replace(reliability, intervals=_intervals(reliability, rows, lines, progress))
+    )
 
 
-def _why_withheld(ranking: Ranking, curve: ReliabilityCurve, noise: Noise) -> Withheld | None:
+def _why_withheld(
+    ranking: Ranking, curve: ReliabilityCurve, noise: SamplingNoise
+) -> Withheld | None:
     if not is_enough(min(ranking.class_sizes), FEWEST_CASES):
         return Withheld.FEW_CLUSTERS if ranking.survey else Withheld.FEW_CASES
     return Withheld.LITTLE_OVERLAP if _overlap(curve, noise) < LEAST_OVERLAP else None
 
 
-def _overlap(curve: ReliabilityCurve, noise: Noise) -> float:
-    positives = curve.shares * curve.observed / noise.of_positive
-    negatives = curve.shares * (1 - curve.observed) / noise.of_negative
+def _overlap(curve: ReliabilityCurve, noise: SamplingNoise) -> float:
+    positives = curve.shares * curve.observed / noise.positive_weight
+    negatives = curve.shares * (1 - curve.observed) / noise.negative_weight
     return float((positives * (negatives / (positives + negatives))).sum() / noise.design_effect)
 
 
 def critical_value(size: float) -> float:
-    """Student's t for so many cases or clusters, with the correction of a variance from so few."""
+    """Return Student's t for so many cases or clusters, times Bessel's correction."""
     return student_t(size - 1) * math.sqrt(size / (size - 1))
 
 
 def loss_interval(value: float, losses: Floats, rows: Cases, critical: float) -> Interval:
-    """Fay and Feuer's gamma interval, whose upper end imagines one more case as bad as the worst.
+    """Return Fay and Feuer's gamma interval, whose upper end adds one more case like the worst.
 
     A mean loss rests on a few confident errors, and a sample that lacks them looks surer too.
     """
-    variance, worst = rows.spread(losses)
+    variance, worst = rows.variance_of_mean(losses)
     high = _gamma_quantile(value + worst, variance + worst**2, critical)
     return _gamma_quantile(value, variance, -critical), high
 
 
 def _gamma_quantile(mean: float, variance: float, z: float) -> float:
-    """Wilson and Hilferty's."""
-    spread = math.sqrt(variance) / mean / 3 if mean > 0 else 0.0
-    return mean * max(1 - spread**2 + z * spread, 0) ** 3
+    """Return a gamma quantile, by Wilson and Hilferty's approximation."""
+    scale = math.sqrt(variance) / mean / 3 if mean > 0 else 0.0
+    return mean * max(1 - scale**2 + z * scale, 0) ** 3
 
 
 def _intervals(
-    found: Reliability, rows: Cases, lines: dict[str, Line | None], progress: Progress
+    reliability: Reliability, rows: Cases, lines: dict[str, LogisticFit | None], progress: Progress
 ) -> dict[str, Interval]:
-    figures, size = found.figures, min(found.ranking.class_sizes)
+    estimates, size = reliability.figures, min(reliability.ranking.class_sizes)
     critical, intervals = critical_value(size), dict[str, Interval]()
-    if found.predicted > _NEXT_TO_NOTHING:
-        intervals["observed_to_expected"] = _ratio_interval(found, rows, critical)
+    if reliability.predicted > _TINY:
+        intervals["observed_to_expected"] = _ratio_interval(reliability, rows, critical)
     # A line rests on the cases where the classes overlap, which may be far fewer than either.
-    of_lines = critical_value(min(size, 2 * _overlap(found.curve, found.noise)))
+    line_critical = critical_value(min(size, 2 * _overlap(reliability.curve, reliability.noise)))
     for key, line in lines.items():
         progress(_("Checking the probabilities"), 0.3 + 0.1 * len(intervals))
         if line:
-            half = of_lines * math.sqrt(rows.spread(line.influence(rows))[0])
-            intervals[key] = line.value - half, line.value + half
+            half_width = line_critical * math.sqrt(rows.variance_of_mean(line.influence(rows))[0])
+            intervals[key] = line.value - half_width, line.value + half_width
     progress(_("Checking the probabilities"), 0.6)
     losses = logarithmic_loss(rows.chances)
-    intervals["log_loss"] = loss_interval(figures["log_loss"], losses, rows, critical)
-    low, high = loss_interval(figures["brier"], squared_loss(rows.chances), rows, critical)
+    intervals["log_loss"] = loss_interval(estimates["log_loss"], losses, rows, critical)
+    low, high = loss_interval(estimates["brier"], squared_loss(rows.chances), rows, critical)
     progress(_("Checking the probabilities"), 0.8)
-    return intervals | {"brier": (low, min(high, 1.0))} | _of_parts(found, rows, critical)
+    return (
+        intervals
+        | {"brier": (low, min(high, 1.0))}
+        | _decomposition_intervals(reliability, rows, critical)
+    )
 
 
-def _ratio_interval(found: Reliability, rows: Cases, critical: float) -> Interval:
-    observed, predicted = found.observed, found.predicted
+def _ratio_interval(reliability: Reliability, rows: Cases, critical: float) -> Interval:
+    """Return the interval of observed over expected, by the delta method on its logarithm."""
+    observed, predicted = reliability.observed, reliability.predicted
     if rows.has_fixed_prevalence:  # only the mean probability varies, and that is skewed
         low, high = loss_interval(predicted, rows.probabilities, rows, critical)
-        return observed / min(high, 1.0), observed / max(low, _NEXT_TO_NOTHING)
-    variance, _worst = rows.spread(rows.is_positive / observed - rows.probabilities / predicted)
+        return observed / min(high, 1.0), observed / max(low, _TINY)
+    variance, _worst = rows.variance_of_mean(
+        rows.is_positive / observed - rows.probabilities / predicted
+    )
     stretch = math.exp(critical * math.sqrt(variance))
     return observed / predicted / stretch, observed / predicted * stretch
 
 
-def _of_parts(found: Reliability, rows: Cases, critical: float) -> dict[str, Interval]:
-    """The curve is fitted to these very rows, which adds to both of the parts that it gives.
+def _decomposition_intervals(
+    reliability: Reliability, rows: Cases, critical: float
+) -> dict[str, Interval]:
+    """Return the intervals of the parts of the Brier score's CORP decomposition.
 
-    So their lower ends allow for that, and for one more error like the curve's worst.
+    The curve is fitted to these very rows, which inflates miscalibration and discrimination. So
+    their lower ends allow for that, and for one more error like the curve's worst.
     """
-    figures, curve, intervals = found.figures, found.curve, dict[str, Interval]()
-    left = (rows.is_positive - curve.observed[curve.run_of(rows.probabilities)]) ** 2
-    worst = rows.spread(left)[1]
+    estimates, curve, intervals = reliability.figures, reliability.curve, dict[str, Interval]()
+    curve_losses = (rows.is_positive - curve.observed[curve.run_of(rows.probabilities)]) ** 2
+    worst = rows.variance_of_mean(curve_losses)[1]
     if rows.has_fixed_prevalence:  # the heavier class may by luck have no error at all
-        of_positive = found.noise.of_positive * (1 - curve.observed[0]) ** 2
-        worst += max(of_positive, found.noise.of_negative * curve.observed[-1] ** 2)
-    excess = 2 * found.noise.overfit(curve) + float(worst)
-    for key, losses, most in (
+        worst_positive = reliability.noise.positive_weight * (1 - curve.observed[0]) ** 2
+        worst += max(worst_positive, reliability.noise.negative_weight * curve.observed[-1] ** 2)
+    excess = 2 * reliability.noise.overfit(curve) + float(worst)
+    for key, losses, ceiling in (
         ("miscalibration", squared_loss(rows.chances), 1.0),
-        ("discrimination", (rows.is_positive - found.observed) ** 2, 0.25),
+        ("discrimination", (rows.is_positive - reliability.observed) ** 2, 0.25),
     ):
-        half = critical * math.sqrt(rows.spread(losses - left)[0])
-        intervals[key] = max(figures[key] - excess - half, 0.0), min(figures[key] + half, most)
+        half_width = critical * math.sqrt(rows.variance_of_mean(losses - curve_losses)[0])
+        intervals[key] = (
+            max(estimates[key] - excess - half_width, 0.0),
+            min(estimates[key] + half_width, ceiling),
+        )
     if not rows.has_fixed_prevalence:
-        half = critical * math.sqrt(rows.spread(rows.is_positive.astype(float))[0])
+        half_width = critical * math.sqrt(rows.variance_of_mean(rows.is_positive.astype(float))[0])
         intervals["uncertainty"] = _uncertainty_interval(
-            found.observed, half / figures["uncertainty"]
+            reliability.observed, half_width / estimates["uncertainty"]
         )
     return intervals
 
 
-def _uncertainty_interval(prevalence: float, logit_reach: float) -> Interval:
-    """The range of π (1 − π) over the interval of the prevalence π."""
+def _uncertainty_interval(prevalence: float, logit_half_width: float) -> Interval:
+    """Return the range of π (1 − π) over the interval of the prevalence π."""
     distance = abs(math.log(prevalence / (1 - prevalence)))
-    ends = np.array([distance + logit_reach, max(distance - logit_reach, 0)])
+    ends = np.array([distance + logit_half_width, max(distance - logit_half_width, 0)])
     low, high = (0.25 / np.cosh(ends / 2) ** 2).tolist()
     return low, high

@@ -1,4 +1,4 @@
-"""What chance alone would make of a model whose probabilities are exactly right."""
+"""The sampling noise in the calibration of a model whose probabilities are exactly right."""
 
 import math
 from dataclasses import dataclass
@@ -8,100 +8,114 @@ import numpy as np
 from ..base.arrays import Amount, Floats, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from ..metrics.calibration import BINS, Calibration
+from ..metrics.calibration import BINS, CalibrationBins
 from ..metrics.cases import Cases
-from ..metrics.isotonic import ReliabilityCurve, pooled
+from ..metrics.isotonic import ReliabilityCurve, pool_adjacent_violators
 from .resampling import TAILS
 
 BAND_DRAWS = 400
-_CELLS = 200
+_FINE_BINS = 200
 
 
 @dataclass(frozen=True)
-class Noise:
+class SamplingNoise:
     """How much the outcomes of this sample would vary."""
 
-    of_positive: float
-    of_negative: float
+    positive_weight: float
+    negative_weight: float
     """The mean share of one case in each class."""
     design_effect: float
-    """How many times clusters and uneven weights raise a variance, among like probabilities."""
+    """The factor by which clusters and uneven weights raise a variance, within bins."""
 
     @staticmethod
-    def of(cases: Cases, is_survey: bool) -> "Noise":
+    def of(cases: Cases, is_survey: bool) -> "SamplingNoise":
         shares = np.bincount(cases.is_positive, cases.shares, 2)
         counts = np.bincount(cases.is_positive, cases.counts * (cases.shares > 0), 2)
         negative, positive = np.where(counts > 0, ratio(shares, counts), 1 / counts.sum()).tolist()
         effect = _design_effect(cases, positive, negative) if is_survey else 1.0
-        return Noise(positive, negative, effect)
+        return SamplingNoise(positive, negative, effect)
 
-    def variance(self, shares: Amount, chances: Amount) -> Amount:
-        """Of the positives' excess, among such a share of the cases with such a chance."""
-        of_case = self.of_positive * (1 - chances) + self.of_negative * chances
-        return self.design_effect * shares * np.maximum(chances * (1 - chances), 0) * of_case
+    def variance(self, shares: Amount, probabilities: Amount) -> Amount:
+        """Return the variance of the observed less the expected positives in such bins."""
+        case_weight = (
+            self.positive_weight * (1 - probabilities) + self.negative_weight * probabilities
+        )
+        return (
+            self.design_effect
+            * shares
+            * np.maximum(probabilities * (1 - probabilities), 0)
+            * case_weight
+        )
 
-    def expected_error(self, bins: Calibration) -> float:
-        """The ECE to expect."""
+    def expected_error(self, bins: CalibrationBins) -> float:
+        """Return the ECE that a perfectly calibrated model would show in these bins."""
         return float(np.sqrt(2 / math.pi * self.variance(bins.shares, bins.predicted)).sum())
 
     def overfit(self, curve: ReliabilityCurve) -> float:
-        """About how much of the Brier score the isotonic fit removes by following noise."""
+        """Estimate how much of the Brier score the isotonic fit removes by following noise."""
         return float((self.variance(curve.shares, curve.observed) / curve.shares).sum())
 
 
-def _design_effect(cases: Cases, of_positive: float, of_negative: float) -> float:
+def _design_effect(cases: Cases, positive_weight: float, negative_weight: float) -> float:
+    """Return the design effect: the variance of the residuals over that of independent rows."""
     bins = np.minimum(cases.probabilities * BINS, BINS - 1).astype(np.int8)
     totals = np.bincount(bins, cases.shares)
     rates = np.bincount(bins, cases.shares * cases.is_positive) / np.where(totals > 0, totals, 1)
-    gaps = cases.is_positive - rates[bins]
-    plain = cases.mean(gaps**2 * np.where(cases.is_positive, of_positive, of_negative))
-    pulls = cases.shares * gaps
+    residuals = cases.is_positive - rates[bins]
+    independent = cases.mean(
+        residuals**2 * np.where(cases.is_positive, positive_weight, negative_weight)
+    )
+    influence = cases.shares * residuals
     if cases.clusters is None:
-        actual = float((pulls**2).sum())
+        actual = float((influence**2).sum())
     else:
-        in_bins = (np.flatnonzero(bins == at) for at in range(len(totals)))
-        actual = sum((np.bincount(cases.clusters[at], pulls[at]) ** 2).sum() for at in in_bins)
-    return max(1.0, actual / plain) if plain else 1.0
+        in_bins = (np.flatnonzero(bins == rows) for rows in range(len(totals)))
+        actual = sum(
+            (np.bincount(cases.clusters[index], influence[index]) ** 2).sum() for index in in_bins
+        )
+    return max(1.0, actual / independent) if independent else 1.0
 
 
 @dataclass(frozen=True, eq=False)
 class Band:
-    """At each of the ascending probabilities, where the curve would lie in 95% of samples."""
+    """The range that holds a calibrated model's curve in 95% of samples, at each probability."""
 
     probabilities: Floats
     lows: Floats
     highs: Floats
 
 
-def consistency_band(cases: Cases, noise: Noise, progress: Progress = silent) -> Band:
-    """Outcomes are drawn anew from the probabilities, and the curve is fitted to each draw."""
-    chances, shares = _cells(cases)
+def consistency_band(cases: Cases, noise: SamplingNoise, progress: Progress = silent) -> Band:
+    """Compute the band by consistency resampling: redraw the outcomes, and refit the curve."""
+    probabilities, shares = _fine_bins(cases)
     # A class that weighs more is met more rarely among the rows.
-    positives = shares * chances / noise.of_positive
-    sizes = positives + shares * (1 - chances) / noise.of_negative
-    random = np.random.default_rng(0)
-    fits = np.empty((BAND_DRAWS, len(chances)))
+    positives = shares * probabilities / noise.positive_weight
+    sizes = positives + shares * (1 - probabilities) / noise.negative_weight
+    rng = np.random.default_rng(0)
+    fits = np.empty((BAND_DRAWS, len(probabilities)))
     for draw in range(BAND_DRAWS):
         if not draw % 50:
             progress(_("Resampling"), draw / BAND_DRAWS)
-        tries = np.diff(np.floor(np.append(0, sizes.cumsum()) + random.random())).astype(np.int64)
-        hits = random.binomial(tries, np.minimum(positives / sizes, 1))
-        hit_shares = np.append(0, hits.cumsum()) * noise.of_positive
-        totals = hit_shares + np.append(0, (tries - hits).cumsum()) * noise.of_negative
-        edges = pooled(hit_shares, totals)
-        rates = np.diff(hit_shares[edges]) / np.diff(totals[edges])
+        trials = np.diff(np.floor(np.append(0, sizes.cumsum()) + rng.random())).astype(np.int64)
+        successes = rng.binomial(trials, np.minimum(positives / sizes, 1))
+        positive_shares = np.append(0, successes.cumsum()) * noise.positive_weight
+        totals = (
+            positive_shares + np.append(0, (trials - successes).cumsum()) * noise.negative_weight
+        )
+        edges = pool_adjacent_violators(positive_shares, totals)
+        rates = np.diff(positive_shares[edges]) / np.diff(totals[edges])
         edges[0] = 0  # a cell that drew no case goes with its neighbour
         fits[draw] = rates.repeat(np.diff(edges))
-    gaps = np.quantile(fits, TAILS, axis=0) - chances
-    lows, highs = np.clip(chances + math.sqrt(noise.design_effect) * gaps, 0, 1)
-    return Band(chances, np.minimum(lows, chances), np.maximum(highs, chances))
+    deviations = np.quantile(fits, TAILS, axis=0) - probabilities
+    lows, highs = np.clip(probabilities + math.sqrt(noise.design_effect) * deviations, 0, 1)
+    return Band(probabilities, np.minimum(lows, probabilities), np.maximum(highs, probabilities))
 
 
-def _cells(cases: Cases) -> tuple[Floats, Floats]:
-    """The mean probability and the share of each of a few hundred narrow stretches."""
+def _fine_bins(cases: Cases) -> tuple[Floats, Floats]:
+    """Return the mean probability and the share of each of a few hundred narrow bins."""
     order = cases.probabilities.argsort()
     probabilities, shares = cases.probabilities[order], cases.shares[order]
-    even = np.linspace(0, 1, _CELLS + 1)
+    even = np.linspace(0, 1, _FINE_BINS + 1)
     by_rank = probabilities[np.minimum(shares.cumsum().searchsorted(even), len(order) - 1)]
     cells = np.union1d(even, by_rank).searchsorted(probabilities)
     totals, sums = np.bincount(cells, shares), np.bincount(cells, shares * probabilities)

@@ -1,5 +1,4 @@
-"""Whether probabilities can be believed. A fault must be beyond chance, and large enough to
-matter."""
+"""Whether probabilities can be believed. A fault must be significant and large."""
 
 import math
 from dataclasses import dataclass
@@ -7,14 +6,14 @@ from dataclasses import dataclass
 from .calibration import Reliability
 from .rates import Interval
 
-_OF_THREE_TESTS = 1.22
-"""How much wider Bonferroni's correction makes a 95% interval."""
+_BONFERRONI_FACTOR = 1.22
+"""The factor by which Bonferroni's correction for three tests widens a 95% interval."""
 _SLIGHT = 1.1
 """A factor, in the odds or in the slope, that is not worth calling a fault."""
 _MODERATE = 1.25
-"""Intervals must rule out a greater factor for the probabilities to be called good."""
+"""The factor that intervals must rule out for the probabilities to be called good."""
 _SLIGHT_SHARE = 0.01
-"""Of the uncertainty, a miscalibration that is not worth calling a fault."""
+"""The miscalibration, as a share of the uncertainty, that is not worth calling a fault."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class CalibrationVerdict:
     """Whether the curve departs from the diagonal, in whatever way."""
     is_reversed: bool = False
     is_inexact: bool = False
-    """Whether any departure is beyond chance, however slight."""
+    """Whether any departure is statistically significant, however slight."""
     is_precise: bool = False
     """Whether the intervals are narrow enough for the lack of a fault to mean something."""
 
@@ -36,32 +35,39 @@ class CalibrationVerdict:
         return bool(self.level or self.spread or self.is_uneven)
 
 
-def verdict_on(found: Reliability) -> CalibrationVerdict | None:
-    """`None` where there are no intervals to go by."""
-    if found.withheld:
+def verdict_on(reliability: Reliability) -> CalibrationVerdict | None:
+    """Judge the level, slope and shape of the calibration; `None` if there are no intervals."""
+    if reliability.withheld:
         return None
-    figures, intervals = found.figures, found.intervals
+    estimates, intervals = reliability.figures, reliability.intervals
 
-    def side(key: str, ideal: float) -> int:
+    def direction(key: str, ideal: float) -> int:
         if key not in intervals:
             return 0
         low, high = (
-            figures[key] + _OF_THREE_TESTS * (end - figures[key]) for end in intervals[key]
+            estimates[key] + _BONFERRONI_FACTOR * (end - estimates[key]) for end in intervals[key]
         )
         return 1 if low > ideal else -1 if high < ideal else 0
 
-    odds = found.observed * (1 - found.predicted), found.predicted * (1 - found.observed)
+    odds = (
+        reliability.observed * (1 - reliability.predicted),
+        reliability.predicted * (1 - reliability.observed),
+    )
     is_level_off = max(odds) > _SLIGHT * min(odds)
-    is_spread_off = not 1 / _SLIGHT <= figures["slope"] <= _SLIGHT
-    is_bent = figures["miscalibration"] > _SLIGHT_SHARE * figures["uncertainty"]
+    is_spread_off = not 1 / _SLIGHT <= estimates["slope"] <= _SLIGHT
+    is_bent = estimates["miscalibration"] > _SLIGHT_SHARE * estimates["uncertainty"]
     return CalibrationVerdict(
-        level=-side("observed_to_expected", 1) if is_level_off else 0,
-        spread=-side("slope", 1) if is_spread_off else 0,
-        is_uneven=is_bent and side("miscalibration", 0) > 0,
+        level=-direction("observed_to_expected", 1) if is_level_off else 0,
+        spread=-direction("slope", 1) if is_spread_off else 0,
+        is_uneven=is_bent and direction("miscalibration", 0) > 0,
         is_inexact=any(
-            (side("observed_to_expected", 1), side("slope", 1), side("miscalibration", 0))
+            (
+                direction("observed_to_expected", 1),
+                direction("slope", 1),
+                direction("miscalibration", 0),
+            )
         ),
-        is_reversed=side("slope", 0) < 0,
+        is_reversed=direction("slope", 0) < 0,
         is_precise=_lies_in(intervals.get("slope"), 1 / _MODERATE, _MODERATE)
         and _lies_in(intervals.get("intercept"), -math.log(_MODERATE), math.log(_MODERATE)),
     )

@@ -1,4 +1,4 @@
-"""Figures over the folds of cross-validation, whose models share most of their training rows."""
+"""Metrics over the folds of cross-validation, by the corrected resampled t-test."""
 
 import math
 from collections.abc import Iterable
@@ -10,7 +10,7 @@ from .rates import Interval
 
 @dataclass(frozen=True)
 class OverFolds:
-    """Of the folds in which a figure is defined."""
+    """A metric's mean and standard deviation over the folds in which it is defined."""
 
     mean: float
     deviation: float
@@ -26,24 +26,24 @@ class OverFolds:
         return OverFolds(mean, math.sqrt(squares / (count - 1)) if count > 1 else math.nan, count)
 
     @property
-    def _error(self) -> float:
-        """Nadeau and Bengio's, which allows for the overlap of the training sets."""
+    def _standard_error(self) -> float:
+        """Nadeau and Bengio's standard error, which allows for overlapping training sets."""
         return self.deviation * math.sqrt(1 / self.count + 1 / (self.count - 1))
 
     @property
     def interval(self) -> Interval | None:
         if math.isnan(self.deviation):
             return None
-        reach = student_t(self.count - 1) * self._error
-        return self.mean - reach, self.mean + reach
+        half_width = student_t(self.count - 1) * self._standard_error
+        return self.mean - half_width, self.mean + half_width
 
     @property
     def p(self) -> float:
-        """Two-sided, against a mean of zero."""
+        """The two-sided p-value against a mean of zero."""
         if math.isnan(self.deviation):
             return math.nan
         return (
-            student_p(self.mean / self._error, self.count - 1)
-            if self._error
+            student_p(self.mean / self._standard_error, self.count - 1)
+            if self._standard_error
             else float(not self.mean)
         )

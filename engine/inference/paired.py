@@ -1,4 +1,4 @@
-"""Whether two models really differ, from what each said of the same rows."""
+"""Paired tests of two models on the same rows: McNemar's for rates, and DeLong's for ROC AUC."""
 
 import math
 from dataclasses import dataclass, replace
@@ -16,18 +16,18 @@ from .rates import FEWEST_CLUSTERS, Interval, combined, effective_size, is_enoug
 SIGNIFICANCE = 0.05
 
 Winner = Literal["a", "b"] | None
-"""`None` where the difference could be chance, or cannot be tested."""
+"""The better model; `None` where the difference is not significant, or cannot be tested."""
 
 
 @dataclass(frozen=True)
 class Difference:
-    """Model a's figure less model b's. With no interval there is no test."""
+    """Model a's estimate less model b's. With no interval there is no test."""
 
     value: float
     interval: Interval | None = None
     p: float = math.nan
     adjusted_p: float = math.nan
-    """After allowing for the other tests that were made beside it."""
+    """The p-value after the correction for multiple comparisons."""
 
     @property
     def reported_p(self) -> float:
@@ -40,11 +40,12 @@ class Difference:
         return "a" if self.interval[0] > 0 else "b" if self.interval[1] < 0 else None
 
     def mirrored(self) -> "Difference":
+        """Return model b's estimate less model a's."""
         bounds = self.interval and (-self.interval[1], -self.interval[0])
         return replace(self, value=-self.value, interval=bounds)
 
     def no_surer_than(self, interval: Interval | None, p: float) -> "Difference":
-        """Allowing for a second source of doubt too, such as the folds or a tuned cut."""
+        """Widen to another interval and p-value, such as those over folds or with retuned cuts."""
         if self.interval is None or interval is None:
             return Difference(self.value)
         low, high = min(self.interval[0], interval[0]), max(self.interval[1], interval[1])
@@ -52,6 +53,8 @@ class Difference:
 
 
 class WhoIsRight(NamedTuple):
+    """McNemar's table: the weight of the rows that both models, one or neither get right."""
+
     both: Amount
     only_a: Amount
     only_b: Amount
@@ -62,7 +65,7 @@ class WhoIsRight(NamedTuple):
 
     @staticmethod
     def of(codes: Ints, weights: Weights | None) -> "WhoIsRight":
-        """`codes` are from `who_is_right_codes`."""
+        """Count the codes from `who_is_right_codes`."""
         kind = np.int64 if weights is None else weights.dtype
         return WhoIsRight(*np.bincount(codes, weights, 4).astype(kind).tolist())
 
@@ -73,43 +76,49 @@ class WhoIsRight(NamedTuple):
 
     @property
     def mcnemar_p(self) -> float:
-        """Exact, on the rows that only one model gets right. They must be independent."""
+        """The p-value of McNemar's exact test, which needs independent rows."""
         discordant = self.only_a + self.only_b
         return min(1.0, 2 * float(binomial_cdf(min(self.only_a, self.only_b), discordant, 0.5)))
 
 
 def who_is_right_codes(a_is_right: Mask, b_is_right: Mask) -> Amount:
-    """Each row's place in `WhoIsRight`."""
+    """Return each row's index among the fields of `WhoIsRight`."""
     return 2 * ~a_is_right + ~b_is_right
 
 
-def rate_difference(counts: WhoIsRight, spread: ClusterMoments | None = None) -> Difference:
-    """Of the shares of some rows that each model gets right, by Bonett and Price's interval.
+def rate_difference(counts: WhoIsRight, moments: ClusterMoments | None = None) -> Difference:
+    """Test the difference in paired proportions correct, with Bonett and Price's interval.
 
-    `spread` is that of the four counts, where the rows are a survey's.
+    The test is McNemar's. For a survey, pass the moments of the four counts: the test is then
+    Student's t at the effective sample size.
     """
     total = sum(counts)
     if not total:
         return Difference(math.nan)
     only_a, only_b = counts.only_a / total, counts.only_b / total
     value, size, clusters = only_a - only_b, float(total), math.inf
-    if spread is not None:
-        clusters = spread.kish(np.ones(4))
+    if moments is not None:
+        clusters = moments.kish(np.ones(4))
         if not is_enough(clusters, FEWEST_CLUSTERS):
             return Difference(value)
-        variance = spread.variance((np.array([0, 1, -1, 0]) - value) / spread.totals.sum())
-        cautious = spread.cautious_count(np.ones(4))
+        variance = moments.variance((np.array([0, 1, -1, 0]) - value) / moments.totals.sum())
+        conservative_size = moments.cautious_count(np.ones(4))
         size = min(
-            effective_size(only_a + only_b - value**2, variance, cautious), spread.rows.sum()
+            effective_size(only_a + only_b - value**2, variance, conservative_size),
+            moments.rows.sum(),
         )
     only_a, only_b = ((share * size + 1) / (size + 2) for share in (only_a, only_b))
-    error = math.sqrt((only_a + only_b - (only_a - only_b) ** 2) / (size + 2))
-    reach = student_t(clusters - 1) * error
+    standard_error = math.sqrt((only_a + only_b - (only_a - only_b) ** 2) / (size + 2))
+    half_width = student_t(clusters - 1) * standard_error
     bounds = (
-        max(min(only_a - only_b - reach, value), -1),
-        min(max(only_a - only_b + reach, value), 1),
+        max(min(only_a - only_b - half_width, value), -1),
+        min(max(only_a - only_b + half_width, value), 1),
     )
-    p = counts.mcnemar_p if spread is None else student_p((only_a - only_b) / error, clusters - 1)
+    p = (
+        counts.mcnemar_p
+        if moments is None
+        else student_p((only_a - only_b) / standard_error, clusters - 1)
+    )
     return Difference(value, bounds, p)
 
 
@@ -122,32 +131,41 @@ class DeLong:
 
 
 def auc_difference(
-    a: Ranking, b: Ranking, gaps: Floats, rows: Survey
+    a: Ranking, b: Ranking, placement_gaps: Floats, rows: Survey
 ) -> tuple[Difference, DeLong | None]:
-    """`gaps` are each row's placement under model a less that under model b."""
+    """Compare two ROC AUCs by DeLong's paired test, with a MOVER interval and with DeLong's.
+
+    `placement_gaps` are each row's placement value under model a less that under model b.
+    """
     value = a.roc_auc - b.roc_auc
-    ends = roc_auc_interval(a), roc_auc_interval(b)
-    if ends[0] is None or ends[1] is None or not is_enough(min(a.class_sizes), FEWEST_FOR_DELONG):
+    intervals = roc_auc_interval(a), roc_auc_interval(b)
+    if (
+        intervals[0] is None
+        or intervals[1] is None
+        or not is_enough(min(a.class_sizes), FEWEST_FOR_DELONG)
+    ):
         return Difference(value), None
-    variance = _paired_variance(a, gaps - value, rows)
+    variance = _paired_variance(a, placement_gaps - value, rows)
     if variance < 1e-28:  # zero, but for rounding
         return Difference(value), None
-    error = math.sqrt(variance)
+    standard_error = math.sqrt(variance)
     is_survey = a.survey is not None
     p = (
-        student_p(value / error, min(a.class_sizes) - 1)
+        student_p(value / standard_error, min(a.class_sizes) - 1)
         if is_survey
-        else two_sided_p(value / error)
+        else two_sided_p(value / standard_error)
     )
     variances = a.roc_auc_variance, b.roc_auc_variance
-    bounds = area_difference(a.roc_auc, ends[0], b.roc_auc, ends[1], *variances, variance)
-    return Difference(value, bounds, p), DeLong((value - Z * error, value + Z * error), p)
+    bounds = area_difference(a.roc_auc, intervals[0], b.roc_auc, intervals[1], *variances, variance)
+    return Difference(value, bounds, p), DeLong(
+        (value - Z * standard_error, value + Z * standard_error), p
+    )
 
 
-def _paired_variance(ranking: Ranking, gaps: Floats, rows: Survey) -> float:
+def _paired_variance(ranking: Ranking, residuals: Floats, rows: Survey) -> float:
     if ranking.survey:
-        return sum(rows.variances_of_means(gaps))
-    squares = gaps**2 if rows.weights is None else gaps**2 * rows.weights
+        return sum(rows.variances_of_means(residuals))
+    squares = residuals**2 if rows.weights is None else residuals**2 * rows.weights
     return sum(
         float(squares[members].sum()) / (size - 1) / size
         for members, size in zip(
@@ -158,17 +176,17 @@ def _paired_variance(ranking: Ranking, gaps: Floats, rows: Survey) -> float:
 
 def area_difference(
     a: float,
-    a_ends: Interval,
+    a_interval: Interval,
     b: float,
-    b_ends: Interval,
+    b_interval: Interval,
     a_variance: float,
     b_variance: float,
     variance: float,
 ) -> Interval:
-    """MOVER, from each area's own interval. `variance` is that of their difference."""
+    """Return the MOVER interval of `a - b` from each area's own. `variance` is that of `a - b`."""
     scale = 2 * math.sqrt(a_variance * b_variance)
     correlation = min((a_variance + b_variance - variance) / scale, 1) if scale else 0
-    below, above = [a - a_ends[0], b_ends[1] - b], [a_ends[1] - a, b - b_ends[0]]
+    below, above = [a - a_interval[0], b_interval[1] - b], [a_interval[1] - a, b - b_interval[0]]
     low, high = combined(a - b, below, above, -correlation)
-    reach = Z * math.sqrt(variance)  # never narrower than the plain interval
-    return max(min(low, a - b - reach), -1), min(max(high, a - b + reach), 1)
+    half_width = Z * math.sqrt(variance)  # never narrower than the plain interval
+    return max(min(low, a - b - half_width), -1), min(max(high, a - b + half_width), 1)

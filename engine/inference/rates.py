@@ -1,4 +1,4 @@
-"""A share with the size of the sample behind it. Most intervals are made from these."""
+"""Proportions with their effective sample sizes, and Wilson's interval, on which most rest."""
 
 import math
 from dataclasses import dataclass
@@ -13,62 +13,69 @@ from .distributions import Z, student_t
 Interval = tuple[float, float]
 
 FEWEST_CLUSTERS = 3
-"""By Kish's count. With fewer, how much they vary cannot be told, and there is no interval."""
+"""The fewest clusters, by Kish's effective sample size, from which to estimate a variance."""
 _EXACT_LOWER_BOUNDS = (0.0, 0.0513, 0.3554, 0.8177)
-"""One-sided, on the expected count, when 0, 1, 2 or 3 were seen."""
+"""The one-sided 95% Poisson bounds on the expected count, when 0, 1, 2 or 3 were seen."""
 
 
 def complement(bounds: Interval | None) -> Interval | None:
-    """The interval of one minus the share."""
+    """Return the interval of one minus the proportion."""
     return bounds and (1 - bounds[1], 1 - bounds[0])
 
 
 def is_enough(size: float, fewest: float) -> bool:
-    """Kish's count of equal clusters is their number, but rounding may leave it just short."""
+    """Whether an effective sample size reaches `fewest`, allowing for its rounding."""
     return size >= fewest - 1e-9
 
 
-def wilson(hits: Amount, tries: Amount, critical: Amount = Z) -> tuple[Amount, Amount]:
-    centre = hits + critical**2 / 2
-    reach = critical * (hits * ((tries - hits) / tries) + critical**2 / 4) ** 0.5
-    low, high = (centre - reach) / (tries + critical**2), (centre + reach) / (tries + critical**2)
+def wilson(successes: Amount, trials: Amount, critical: Amount = Z) -> tuple[Amount, Amount]:
+    """Return Wilson's score interval for a proportion, or for an array of them."""
+    centre = successes + critical**2 / 2
+    half_width = critical * (successes * ((trials - successes) / trials) + critical**2 / 4) ** 0.5
+    low, high = (
+        (centre - half_width) / (trials + critical**2),
+        (centre + half_width) / (trials + critical**2),
+    )
     if isinstance(low, float):  # `np.where` would take most of the time
-        return low if hits > 0 else 0.0, high if hits < tries else 1.0
-    return np.where(hits > 0, low, 0.0), np.where(hits < tries, high, 1.0)
+        return low if successes > 0 else 0.0, high if successes < trials else 1.0
+    return np.where(successes > 0, low, 0.0), np.where(successes < trials, high, 1.0)
 
 
 def with_odds(shares: Amount, factor: float) -> Amount:
-    """The shares whose odds are so many times those of these."""
+    """Return the proportions whose odds are `factor` times the odds of these."""
     return factor * shares / (factor * shares + 1 - shares)
 
 
 @dataclass(frozen=True)
 class Rate:
+    """A proportion, with the size of the sample behind it."""
+
     value: float
     size: float
-    """How many independent cases the sample is worth."""
+    """The effective sample size: how many independent cases the sample is worth."""
     clusters: float = math.inf
-    """Kish's count of them; infinite where the rows are independent and alike."""
+    """Kish's effective number of clusters; infinite for independent, unweighted rows."""
 
     @staticmethod
     def of(counts: Counts, top: str, bottom: str) -> "Rate":
-        """The cells `top` out of the cells `bottom`, which must hold something."""
+        """Return the cells `top` as a proportion of the cells `bottom`, which must not be empty."""
         if isinstance(counts, SurveyCounts):
             return Rate.in_survey(counts.spread, in_cells(top), in_cells(bottom))
         return Rate(counts.sum(top) / counts.sum(bottom), counts.sum(bottom))
 
     @staticmethod
-    def in_survey(spread: ClusterMoments, top: Floats, bottom: Floats) -> "Rate":
-        whole = float(bottom @ spread.totals)
-        value = min(float(top @ spread.totals) / whole, 1.0)
-        clusters = spread.kish(bottom)
-        variance = spread.variance((top - value * bottom) / whole)
-        size = effective_size(value * (1 - value), variance, spread.cautious_count(bottom))
-        return Rate(value, min(size, float(bottom @ spread.rows)), clusters)
+    def in_survey(moments: ClusterMoments, top: Floats, bottom: Floats) -> "Rate":
+        """Return the ratio estimate of two sets of cells, sized by its linearised variance."""
+        denominator = float(bottom @ moments.totals)
+        value = min(float(top @ moments.totals) / denominator, 1.0)
+        clusters = moments.kish(bottom)
+        variance = moments.variance((top - value * bottom) / denominator)
+        size = effective_size(value * (1 - value), variance, moments.cautious_count(bottom))
+        return Rate(value, min(size, float(bottom @ moments.rows)), clusters)
 
     @property
     def is_known(self) -> bool:
-        """Whether there are clusters enough to say how sure it is."""
+        """Whether there are enough clusters for an interval."""
         return is_enough(self.clusters, FEWEST_CLUSTERS) and self.size > 0
 
     @property
@@ -80,26 +87,28 @@ class Rate:
         return self.value * self.size
 
     def interval(self) -> Interval:
-        """Wilson's. Independent rows get it plain, since people check it against other tools."""
+        """Return Wilson's interval, unmodified for independent rows so as to match other tools."""
         if self.clusters < math.inf:
             return self.careful_interval()
         low, high = wilson(self.hits, self.size)
         return float(low), float(high)
 
     def careful_interval(self) -> Interval:
-        """Wilson's near end is too near where a cell holds one to three cases, so that is exact."""
+        """Return the modified Wilson interval, with a Poisson bound where a cell holds 1 to 3."""
         low, high = map(float, wilson(self.hits, self.size, self.critical))
-        misses = self.size - self.hits
-        return min(low, self._exact_end(self.hits)), max(high, 1 - self._exact_end(misses))
+        failures = self.size - self.hits
+        return min(low, self._poisson_bound(self.hits)), max(
+            high, 1 - self._poisson_bound(failures)
+        )
 
-    def _exact_end(self, seen: float) -> float:
-        if seen > len(_EXACT_LOWER_BOUNDS) - 0.5:
+    def _poisson_bound(self, count: float) -> float:
+        if count > len(_EXACT_LOWER_BOUNDS) - 0.5:
             return 1.0
-        return float(np.interp(seen, range(4), _EXACT_LOWER_BOUNDS)) / self.size
+        return float(np.interp(count, range(4), _EXACT_LOWER_BOUNDS)) / self.size
 
 
 def effective_size(unit_variance: float, variance: float, clusters: float) -> float:
-    """How many independent cases would give this variance, if one alone has `unit_variance`.
+    """Return the effective sample size: the independent cases that would give this variance.
 
     Half a case is added above and below, so that it tends to the number of clusters as the
     evidence on the variance runs out.
@@ -110,11 +119,11 @@ def effective_size(unit_variance: float, variance: float, clusters: float) -> fl
 def combined(
     value: float, below: list[float], above: list[float], correlation: float = 0
 ) -> Interval:
-    """MOVER: the interval of a sum of two terms, from how far each could lie below and above."""
+    """Return the MOVER interval of a sum of two terms, from each one's margins below and above."""
 
-    def reach(one: float, other: float) -> float:
-        if math.inf in (one, other):
+    def margin(first: float, second: float) -> float:
+        if math.inf in (first, second):
             return math.inf
-        return math.sqrt(max(one**2 + other**2 + 2 * correlation * one * other, 0))
+        return math.sqrt(max(first**2 + second**2 + 2 * correlation * first * second, 0))
 
-    return value - reach(*below), value + reach(*above)
+    return value - margin(*below), value + margin(*above)

@@ -1,8 +1,9 @@
-"""Seeded bootstrap draws over the sorted scores, so that nothing is sorted again.
+"""Seeded bootstrap replicates over the sorted scores, so that nothing is sorted again.
 
-Rows between two neighbouring positives are interchangeable, so a draw need only say how much of
-each such group it holds. Past `_MOST_STEPS` distinct positives, neighbouring groups are pooled, and
-past `_MOST_UNITS` clusters those are merged at random, so a draw costs the same at any size.
+Rows between two neighbouring positives are interchangeable, so a replicate need only say how much
+of each such group it holds. Past `_MAX_STEPS` distinct positives, neighbouring groups are pooled,
+and past `_MAX_UNITS` clusters those are merged at random, so that a replicate costs the same at
+any size.
 """
 
 from collections.abc import Iterator, Sequence
@@ -20,30 +21,31 @@ from ..metrics.survey import Survey
 from .rates import is_enough
 
 DRAWS = 1000
+"""The number of bootstrap replicates."""
 FEWEST_FOR_BOOTSTRAP = 20
-"""Cases in the smaller class. With fewer, the intervals cover the truth too rarely to show."""
+"""The fewest cases in the smaller class. With fewer, the intervals' coverage is too low."""
 TAILS = 0.025, 0.975
 """The quantiles that bound a 95% interval."""
-_MOST_STEPS = 2000
-_MOST_UNITS = 1000
+_MAX_STEPS = 2000
+_MAX_UNITS = 1000
 _BATCH = 50
 
 
 class Groups(NamedTuple):
-    """Each class's weight in each group, along the last axis, strictest group first."""
+    """The weight of each class in each group, along the last axis, strictest group first."""
 
     positives: Amount
     negatives: Amount
 
     def matrices(self) -> Counts:
-        """The one at each group's cut."""
+        """Return the confusion matrix at each group's cut."""
         tp, fp = self.positives.cumsum(-1), self.negatives.cumsum(-1)
         return Counts(tp, fp, tp[..., -1:] - tp, fp[..., -1:] - fp)
 
     def matrices_at(self, groups: Ints) -> Counts:
-        """For each draw, the one at the cut of its own group among those."""
-        draws = np.arange(len(groups))
-        return Counts(*(cells[draws, groups] for cells in vars(self.matrices()).values()))
+        """Return one confusion matrix for each replicate, given the index of its group."""
+        replicates = np.arange(len(groups))
+        return Counts(*(cells[replicates, groups] for cells in vars(self.matrices()).values()))
 
 
 def can_resample(ranking: Ranking, fewest: int = FEWEST_FOR_BOOTSTRAP) -> bool:
@@ -51,12 +53,12 @@ def can_resample(ranking: Ranking, fewest: int = FEWEST_FOR_BOOTSTRAP) -> bool:
 
 
 def group_cuts(ranking: Ranking) -> Floats:
-    """Descending, from one that flags nothing to one that flags every row."""
+    """Return the groups' cuts, descending from one that flags nothing to one that flags all."""
     steps = ranking.steps.cuts[::-1]
-    if len(steps) > _MOST_STEPS:
+    if len(steps) > _MAX_STEPS:
         # Finer at both ends, where one row moves precision or a strict rule the most.
-        ends = np.geomspace(1, len(steps), _MOST_STEPS // 8).astype(int)
-        even = np.linspace(0, len(steps) - 1, 3 * _MOST_STEPS // 4).astype(int)
+        ends = np.geomspace(1, len(steps), _MAX_STEPS // 8).astype(int)
+        even = np.linspace(0, len(steps) - 1, 3 * _MAX_STEPS // 4).astype(int)
         steps = steps[np.unique(np.concatenate((ends - 1, even, len(steps) - ends)))]
     lowest, highest = ranking.extent
     around_steps = np.column_stack((np.nextafter(steps, np.inf), steps))
@@ -64,6 +66,7 @@ def group_cuts(ranking: Ranking) -> Floats:
 
 
 def observed(ranking: Ranking, cuts: Floats) -> Groups:
+    """Return the groups of the sample itself."""
     counts = ranking.at(ranking.sign * cuts)
     return Groups(np.diff(counts.tp, prepend=0), np.diff(counts.fp, prepend=0))
 
@@ -71,28 +74,28 @@ def observed(ranking: Ranking, cuts: Floats) -> Groups:
 def draw(
     ranking: Ranking, cuts: Floats, draws: int, progress: Progress
 ) -> Iterator[tuple[Groups, Groups]]:
-    """Batches with one draw to a row: what it holds, and what it leaves out."""
+    """Yield batches of replicates, in bag and out of bag: stratified by class, or by cluster."""
     if ranking.survey:
         table = UnitTable([(ranking.survey, cuts)])
-        for times in table.multiples(draws, progress):
-            yield table.groups(times)[0], table.groups(times == 0)[0]
+        for multiplicities in table.multiples(draws, progress):
+            yield table.groups(multiplicities)[0], table.groups(multiplicities == 0)[0]
         return
-    groups, random = observed(ranking, cuts), np.random.default_rng(0)
+    groups, rng = observed(ranking, cuts), np.random.default_rng(0)
 
     def redraw(rows: Ints, size: int) -> Ints:
-        held, total = np.flatnonzero(rows), rows.sum()
-        drawn = np.zeros((size, len(rows)), np.int64)
-        drawn[:, held] = random.multinomial(total, rows[held] / total, size)
-        return drawn
+        occupied, total = np.flatnonzero(rows), rows.sum()
+        in_bag = np.zeros((size, len(rows)), np.int64)
+        in_bag[:, occupied] = rng.multinomial(total, rows[occupied] / total, size)
+        return in_bag
 
     for size in _batch_sizes(draws, progress):
-        drawn = Groups(*(redraw(rows, size) for rows in groups))
-        yield drawn, Groups(*map(_expected_left_out, groups, drawn))
+        in_bag = Groups(*(redraw(rows, size) for rows in groups))
+        yield in_bag, Groups(*map(_expected_out_of_bag, groups, in_bag))
 
 
-def _expected_left_out(rows: Ints, drawn: Ints) -> Floats:
-    """How many of each group's rows are expected never to have been drawn."""
-    return np.asarray(rows * (1 - 1 / np.maximum(rows, 1)) ** drawn)
+def _expected_out_of_bag(rows: Ints, in_bag: Ints) -> Floats:
+    """Return how many of each group's rows are expected to be out of bag."""
+    return np.asarray(rows * (1 - 1 / np.maximum(rows, 1)) ** in_bag)
 
 
 def _batch_sizes(draws: int, progress: Progress) -> Iterator[int]:
@@ -102,7 +105,7 @@ def _batch_sizes(draws: int, progress: Progress) -> Iterator[int]:
 
 
 class UnitTable:
-    """Each cluster's weight in each group of one or more models, for drawing whole clusters.
+    """Each sampling unit's weight in each group of one or more models, for a cluster bootstrap.
 
     The surveys differ only in their scores. Where they have no clusters, each row is one. With
     each row's `costs`, the models come a second time, in money.
@@ -113,45 +116,50 @@ class UnitTable:
     ) -> None:
         rows = models[0][0]
         self._sizes = [len(cuts) for survey, cuts in models]
-        places = [
+        model_indices = [
             np.minimum((-cuts).searchsorted(-survey.cuts), len(cuts) - 1)
             + np.where(rows.is_positive, 0, len(cuts))
             for survey, cuts in models
         ]
-        worths: list[Amount] = [1] if costs is None else [1, costs]
-        units, self._count = _merged_units(rows, [*worths[1:], *places])
+        row_values: list[Amount] = [1] if costs is None else [1, costs]
+        units, self._count = _merged_units(rows, [*row_values[1:], *model_indices])
         weights = rows.shares if rows.weights is None else rows.weights.astype(float)
         # A row that counts c independent cases varies as √c of them moving together would.
         is_counted = (
             rows.clusters is None and rows.weights is not None and rows.weights.dtype.kind == "i"
         )
-        moving = np.sqrt(weights) if is_counted else weights
+        varying = np.sqrt(weights) if is_counted else weights
         self._tables, self._totals = [], []
-        for worth, (own, size) in product(worths, zip(places, self._sizes, strict=True)):
-            table = np.bincount(units * 2 * size + own, moving * worth, self._count * 2 * size)
+        for row_value, (indices, size) in product(
+            row_values, zip(model_indices, self._sizes, strict=True)
+        ):
+            table = np.bincount(
+                units * 2 * size + indices, varying * row_value, self._count * 2 * size
+            )
             self._tables.append(table.reshape(self._count, -1))
-            self._totals.append(np.bincount(own, (weights - moving) * worth, 2 * size))
+            self._totals.append(np.bincount(indices, (weights - varying) * row_value, 2 * size))
 
     def multiples(self, draws: int, progress: Progress) -> Iterator[Ints]:
-        """Batches that say how many times each draw holds each unit."""
-        random, chances = np.random.default_rng(0), np.full(self._count, 1 / self._count)
+        """Yield batches of multiplicities: how many times each replicate holds each unit."""
+        rng, probabilities = np.random.default_rng(0), np.full(self._count, 1 / self._count)
         for size in _batch_sizes(draws, progress):
-            yield random.multinomial(self._count, chances, size)
+            yield rng.multinomial(self._count, probabilities, size)
 
-    def groups(self, times: Amount) -> list[Groups]:
-        """For each model."""
+    def groups(self, multiplicities: Amount) -> list[Groups]:
+        """Return each model's groups in the replicates with these multiplicities."""
         return [
-            Groups(*np.split(times.astype(float) @ table + fixed, 2, axis=-1))
+            Groups(*np.split(multiplicities.astype(float) @ table + fixed, 2, axis=-1))
             for table, fixed in zip(self._tables, self._totals, strict=True)
         ]
 
 
-def _merged_units(rows: Survey, places: Sequence[Ints]) -> tuple[Ints, int]:
-    """Numbered by what they hold and then shuffled, so the order of the rows changes nothing."""
+def _merged_units(rows: Survey, model_indices: Sequence[Ints]) -> tuple[Ints, int]:
+    """Number the units by their contents and shuffle them, so that row order does not matter."""
     units, count = rows.units
     contents = [
-        np.bincount(units, rows.shares * np.sqrt(own + 2), count).round(9) for own in places
+        np.bincount(units, rows.shares * np.sqrt(indices + 2), count).round(9)
+        for indices in model_indices
     ]
     numbers = np.empty(count, np.int64)
-    numbers[np.lexsort(contents)] = np.random.default_rng(0).permutation(count) % _MOST_UNITS
-    return numbers[units], min(count, _MOST_UNITS)
+    numbers[np.lexsort(contents)] = np.random.default_rng(0).permutation(count) % _MAX_UNITS
+    return numbers[units], min(count, _MAX_UNITS)

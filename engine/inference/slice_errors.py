@@ -16,18 +16,18 @@ from .distributions import student_p, two_sided_p
 from .rates import FEWEST_CLUSTERS, is_enough
 from .slices import excess_in_classes
 
-_MOST_STRATA = 10
-_MOST_POINTS = 64
-"""A distribution over more clusters than this is summed up by so many points."""
+_MAX_STRATA = 10
+_MAX_POINTS = 64
+"""The number of bins in which a distribution over more clusters is summarised."""
 
 
 @dataclass(frozen=True, eq=False)
 class Errors:
-    """Every array has an element for each row. No weight is 0."""
+    """Which rows are misclassified. Every array has an element for each row, and no weight is 0."""
 
     is_wrong: Mask
     classes: Ints
-    """The true one. A slice is not blamed for holding more of a harder class."""
+    """The true class, to stratify by: a slice is not blamed for holding more of a harder class."""
     weights: Weights | None = None
     clusters: Ints | None = None
 
@@ -38,27 +38,27 @@ class Errors:
 
     @cached_property
     def counts(self) -> Weights | None:
-        """How many cases each row holds; `None` for one."""
+        """The frequency weights; `None` if each row is one case."""
         is_counted = self.weights is not None and self.weights.dtype.kind == "i"
         return self.weights if is_counted else None
 
     @cached_property
     def strata(self) -> Ints:
-        """The classes, numbered from 0. Of very many, those that are about as hard share one."""
+        """Each row's stratum: its class, pooled with those about as hard if there are very many."""
         classes = self.classes.astype(np.intp)
         sizes = np.bincount(classes)
         present = np.flatnonzero(sizes)
         rates = np.bincount(classes, self.is_wrong)[present] / sizes[present]
-        places = np.zeros(len(sizes), np.intp)
-        count = min(len(present), _MOST_STRATA)
-        places[present[rates.argsort(kind="stable")]] = (
+        stratum_of_class = np.zeros(len(sizes), np.intp)
+        count = min(len(present), _MAX_STRATA)
+        stratum_of_class[present[rates.argsort(kind="stable")]] = (
             np.arange(len(present)) * count // len(present)
         )
-        return places[classes]
+        return stratum_of_class[classes]
 
     @cached_property
     def cells(self) -> Ints:
-        """Twice the stratum, and one more for a row that is wrong."""
+        """Each row's cell: twice its stratum, plus one if it is wrong."""
         return (2 * self.strata + self.is_wrong).astype(np.uint8)
 
     @cached_property
@@ -67,68 +67,70 @@ class Errors:
         return np.bincount(self.cells, self.counts, 2 * int(self.strata.max()) + 2).astype(float)
 
     def evidence(self, tallies: Floats) -> Floats:
-        """For ranking slices, each a row of cases by cell: about the log of a likelihood ratio.
+        """Return about the log likelihood ratio (half a G statistic) of each slice's cases by cell.
 
         It is 0 for a slice with no more errors than expected.
         """
         cases, errors = self.totals[::2] + self.totals[1::2], self.totals[1::2]
-        rates, everyone, all_errors = errors / cases, cases.sum(), errors.sum()
+        rates, all_cases, all_errors = errors / cases, cases.sum(), errors.sum()
         sizes = tallies[:, ::2] + tallies[:, 1::2]
-        size, seen, expected = sizes.sum(1), tallies[:, 1::2].sum(1), sizes @ rates
+        size, observed_errors, expected = sizes.sum(1), tallies[:, 1::2].sum(1), sizes @ rates
         variance = (sizes * (1 - sizes / cases)) @ (rates * (1 - rates))
-        found = np.zeros(len(tallies))
-        at = np.flatnonzero((seen > expected) & (variance > 1e-9))
+        evidence = np.zeros(len(tallies))
+        worse = np.flatnonzero((observed_errors > expected) & (variance > 1e-9))
 
         def two_by_two(wrong: Floats) -> Floats:
-            right = size[at] - wrong
-            return np.array([wrong, right, all_errors - wrong, everyone - all_errors - right])
+            right = size[worse] - wrong
+            return np.array([wrong, right, all_errors - wrong, all_cases - all_errors - right])
 
-        observed, null = two_by_two(seen[at]), two_by_two(expected[at]).clip(1e-9)
-        ratio = (observed * np.log(observed.clip(1e-9) / null)).sum(0)
+        observed, null = two_by_two(observed_errors[worse]), two_by_two(expected[worse]).clip(1e-9)
+        log_ratio = (observed * np.log(observed.clip(1e-9) / null)).sum(0)
         # That table pools the classes, and so takes the count for more variable than it is.
-        found[at] = ratio / (1 / null).sum(0) / variance[at]
-        return found
+        evidence[worse] = log_ratio / (1 / null).sum(0) / variance[worse]
+        return evidence
 
     def exact_p(self, tally: Floats) -> float:
-        """Of a slice with so many cases in each cell, if they were independent and alike."""
-        own, whole = (np.rint(one).astype(int).reshape(-1, 2) for one in (tally, self.totals))
-        draws = [
+        """Return the stratified exact p-value of a slice's cases by cell, taken as independent."""
+        inside, whole = (
+            np.rint(counts).astype(int).reshape(-1, 2) for counts in (tally, self.totals)
+        )
+        strata = [
             (wrong, right + wrong, all_wrong, all_right + all_wrong)
             for (right, wrong), (all_right, all_wrong) in zip(
-                own.tolist(), whole.tolist(), strict=True
+                inside.tolist(), whole.tolist(), strict=True
             )
             if right + wrong
         ]
-        return excess_in_classes(draws)[0]
+        return excess_in_classes(strata)[0]
 
     @property
     def is_survey(self) -> bool:
         return self.clusters is not None or self.weights is not self.counts
 
     def survey_p(self, members: Mask) -> float:
-        """What weights and clusters leave of the evidence against those rows."""
+        """Return the one-sided p-value of those rows' excess errors, given weights and clusters."""
         shares, strata = self._shares, self.strata
         inside = _sums(strata, shares * members) / self._stratum_weights
         contrast = members - inside[strata]
-        pulls = contrast * self._residuals
-        excess = float(pulls.sum())
+        influence = contrast * self._residuals
+        excess = float(influence.sum())
         if excess <= 1e-12:
             return 1.0
         p = 0.0
         if self.weights is not self.counts:
             # Squares about the overall rate, so that a few heavy errors cannot seem sure.
-            p = two_sided_p(excess / math.sqrt(np.square(pulls).sum())) / 2
+            p = two_sided_p(excess / math.sqrt(np.square(influence).sum())) / 2
         if self.clusters is not None:
-            loads = _sums(self._units, contrast * shares)
-            p = max(p, self._robust_p(contrast, pulls), self._redrawn_p(loads, excess))
+            loadings = _sums(self._units, contrast * shares)
+            p = max(p, self._robust_p(contrast, influence), self._chernoff_p(loadings, excess))
         return p
 
     def expected_rate(self, members: Mask) -> float:
-        """The error rate of those rows, were each class as hard there as it is overall."""
+        """Return the error rate of those rows, were each class as hard there as it is overall."""
         return float(np.average(self._rates[self.strata[members]], weights=self._shares[members]))
 
-    def _robust_p(self, contrast: Floats, pulls: Floats) -> float:
-        """Student's t on how the excess varies among the clusters, allowing for their leverage."""
+    def _robust_p(self, contrast: Floats, influence: Floats) -> float:
+        """Return the p-value of a cluster-robust t-test of the excess, corrected for leverage."""
         rates = self._rates[self.strata]
         leverage = _sums(self._units, contrast**2 * self._shares * rates * (1 - rates))
         if not leverage.any():
@@ -137,26 +139,26 @@ class Errors:
         clusters = 1 / np.square(leverage).sum()
         if not is_enough(clusters, FEWEST_CLUSTERS):
             return 1.0
-        by_cluster = _sums(self._units, pulls)
+        by_cluster = _sums(self._units, influence)
         excess = by_cluster.sum()
         variance = (np.square(by_cluster - excess * leverage) / (1 - leverage)).sum()
         return student_p(excess / math.sqrt(variance), clusters - 1) / 2 if variance else 0.0
 
-    def _redrawn_p(self, loads: Floats, excess: float) -> float:
-        """Chernoff's bound on the excess, were each cluster as hard as one drawn from them all.
+    def _chernoff_p(self, loadings: Floats, excess: float) -> float:
+        """Return Chernoff's bound on the excess, were each cluster's effect drawn from them all.
 
         A few clusters that all fail agree with each other, which Student's t takes for certainty.
         """
-        hardness, chances = self._hardness
-        loads, repeats = _summed_up(loads, np.ones(len(loads)))
-        steps = np.outer(loads, hardness)
-        variance = float(repeats @ steps**2 @ chances)
+        effects, probabilities = self._cluster_effects
+        loadings, repeats = _binned(loadings, np.ones(len(loadings)))
+        steps = np.outer(loadings, effects)
+        variance = float(repeats @ steps**2 @ probabilities)
         if variance < 1e-12 * excess**2:
             return 0.0
         tilts = excess / variance * np.geomspace(1e-3, 30, 60)
         exponents = tilts[:, None, None] * steps
         peaks = exponents.max(2)
-        cumulants = peaks + np.log(np.exp(exponents - peaks[..., None]) @ chances)
+        cumulants = peaks + np.log(np.exp(exponents - peaks[..., None]) @ probabilities)
         return math.exp(min(0.0, (cumulants @ repeats - tilts * excess).min()))
 
     @cached_property
@@ -179,46 +181,46 @@ class Errors:
 
     @cached_property
     def _units(self) -> Ints:
-        """The clusters, numbered from 0 with none left empty."""
+        """Each row's cluster, numbered from 0 with none left empty."""
         assert self.clusters is not None
         return np.asarray((np.bincount(self.clusters) > 0).cumsum()[self.clusters] - 1)
 
     @cached_property
-    def _hardness(self) -> tuple[Floats, Floats]:
-        """By how much clusters' error rates exceed the expected, and the weight that each has."""
+    def _cluster_effects(self) -> tuple[Floats, Floats]:
+        """The distribution of the clusters' excess error rates: its values and their weights."""
         sizes = _sums(self._units, self._shares)
         excesses = _sums(self._units, self._residuals) / sizes.clip(1e-300)
-        return _summed_up(excesses, sizes / sizes.sum())
+        return _binned(excesses, sizes / sizes.sum())
 
 
 @dataclass(frozen=True, eq=False)
-class Scope:
+class ErrorScope:
     """The errors that a slice is tested for: all of them, or those of one true class."""
 
     errors: Errors
-    """Of its own rows."""
+    """The errors among the scope's rows."""
     cells: slice
-    """Its own, among the cells of all rows."""
+    """The scope's cells, among those of all rows."""
     true_class: int | None = None
-    holds: Mask | None = None
+    in_class: Mask | None = None
     """Whether each row is of that class."""
 
-    def among(self, members: Mask) -> Mask:
-        """With an element for each of its own rows."""
-        return members if self.holds is None else members[self.holds]
+    def restrict(self, members: Mask) -> Mask:
+        """Restrict a mask over all rows to the scope's rows."""
+        return members if self.in_class is None else members[self.in_class]
 
 
-def class_scopes(errors: Errors) -> list[Scope]:
-    """For classes 0 and 1, less any in which no slice can differ, being all right or all wrong."""
+def class_scopes(errors: Errors) -> list[ErrorScope]:
+    """Return scopes for classes 0 and 1, except one that is all right or all wrong."""
     if len(errors.totals) != 4:  # with one class, its errors are all the errors
         return []
     scopes = []
     for true_class in (0, 1):
-        holds = errors.classes == true_class
-        first = 2 * int(errors.strata[holds.argmax()])
+        in_class = errors.classes == true_class
+        first = 2 * int(errors.strata[in_class.argmax()])
         cells = slice(first, first + 2)
         if errors.totals[cells].all():
-            scopes.append(Scope(errors.on(holds), cells, true_class, holds))
+            scopes.append(ErrorScope(errors.on(in_class), cells, true_class, in_class))
     return scopes
 
 
@@ -226,10 +228,10 @@ def _sums(groups: Ints, values: Floats) -> Floats:
     return np.asarray(np.bincount(groups, values), float)
 
 
-def _summed_up(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """The mean value and the total weight in each of some equally wide bins."""
-    if len(values) <= _MOST_POINTS:
+def _binned(values: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Return the mean value and the total weight in each of some equally wide bins."""
+    if len(values) <= _MAX_POINTS:
         return values, weights
-    bins = ((values - values.min()) / (np.ptp(values) or 1) * (_MOST_POINTS - 1)).astype(np.intp)
+    bins = ((values - values.min()) / (np.ptp(values) or 1) * (_MAX_POINTS - 1)).astype(np.intp)
     totals = _sums(bins, weights)
     return _sums(bins, weights * values)[totals > 0] / totals[totals > 0], totals[totals > 0]

@@ -1,4 +1,4 @@
-"""Whether a model errs in a slice more than chance allows, given its errors overall."""
+"""The exact test, stratified by class, of whether a slice has more errors than the whole."""
 
 import math
 from collections.abc import Sequence
@@ -10,53 +10,54 @@ from ..metrics.counts import Counts
 from ..metrics.survey import SurveyCounts
 from .rates import Rate
 
-Draw = tuple[float, int, int, int]
-"""One class's errors and cases in the slice, and its errors and cases overall."""
+Stratum = tuple[float, int, int, int]
+"""One class's errors and cases in the slice, and then its errors and cases overall."""
 
-_WIDEST_EXACT = 100
-"""In standard deviations of the count of errors. Past that, the normal curve is as good."""
+_MAX_EXACT_DEVIATION = 100
+"""The standard deviation of the error count past which the normal approximation is as good."""
 
 
 def excess_errors(part: Counts, whole: Counts) -> tuple[float, float]:
-    """A one-sided p, and a z that still tells slices apart when p is all but 0 or 1.
+    """Return a one-sided p-value, and a z that still ranks slices when p is all but 0 or 1.
 
     Given the slice's own positives and negatives, its misses and its false alarms are each
     hypergeometric, so a slice is not blamed for holding more of the harder class.
     """
-    draws = [
-        _in_cases(part, whole, errors, cells)
+    strata = [
+        _stratum(part, whole, errors, cells)
         for errors, cells in (("fn", "tp fn"), ("fp", "fp tn"))
         if part.sum(cells)
     ]
-    return excess_in_classes(draws)
+    return excess_in_classes(strata)
 
 
-def excess_in_classes(draws: Sequence[Draw]) -> tuple[float, float]:
-    """The p and the z of `excess_errors`, for any number of classes."""
-    seen = math.floor(sum(draw[0] for draw in draws) + 1e-9)
-    moments = [_moments(*draw[1:]) for draw in draws]
-    mean, variance = (sum(one[at] for one in moments) for at in (0, 1))
+def excess_in_classes(strata: Sequence[Stratum]) -> tuple[float, float]:
+    """Return the p and z of `excess_errors` for any number of classes, by convolution."""
+    observed = math.floor(sum(stratum[0] for stratum in strata) + 1e-9)
+    moments = [_moments(*stratum[1:]) for stratum in strata]
+    mean, variance = (sum(pair[index] for pair in moments) for index in (0, 1))
     if not variance:
         return 1.0, 0.0
-    z = (seen - mean) / math.sqrt(variance)
-    if variance > _WIDEST_EXACT**2:
+    z = (observed - mean) / math.sqrt(variance)
+    if variance > _MAX_EXACT_DEVIATION**2:
         return math.erfc((z - 0.5 / math.sqrt(variance)) / math.sqrt(2)) / 2, z
-    least, chances = 0, np.ones(1)
-    for draw in draws:
-        own_least, own_chances = _hypergeometric(*draw[1:])
-        least, chances = least + own_least, np.convolve(chances, own_chances)
-    return min(1.0, float(chances[max(seen - least, 0) :].sum())), z
+    least, pmf = 0, np.ones(1)
+    for stratum in strata:
+        stratum_least, stratum_pmf = _hypergeometric(*stratum[1:])
+        least, pmf = least + stratum_least, np.convolve(pmf, stratum_pmf)
+    return min(1.0, float(pmf[max(observed - least, 0) :].sum())), z
 
 
-def _in_cases(part: Counts, whole: Counts, errors: str, cells: str) -> Draw:
+def _stratum(part: Counts, whole: Counts, errors: str, cells: str) -> Stratum:
+    """Return one class's counts, scaled in a survey to their effective sample sizes."""
     if not isinstance(whole, SurveyCounts):
         return part.sum(errors), part.sum(cells), whole.sum(errors), whole.sum(cells)
-    own, overall = Rate.of(part, errors, cells), Rate.of(whole, errors, cells)
-    if not (own.is_known and overall.is_known):
+    inside, overall = Rate.of(part, errors, cells), Rate.of(whole, errors, cells)
+    if not (inside.is_known and overall.is_known):
         return 0, 0, 0, 0
     # Neither its own clusters nor the whole's may be taken for more than they are worth.
-    size = math.floor(min(own.size, overall.size * part.sum(cells) / whole.sum(cells)))
-    return own.value * size, size, math.ceil(overall.hits), math.ceil(overall.size)
+    size = math.floor(min(inside.size, overall.size * part.sum(cells) / whole.sum(cells)))
+    return inside.value * size, size, math.ceil(overall.hits), math.ceil(overall.size)
 
 
 def _moments(size: int, errors: int, cases: int) -> tuple[float, float]:
@@ -67,7 +68,7 @@ def _moments(size: int, errors: int, cases: int) -> tuple[float, float]:
 
 
 def _hypergeometric(size: int, errors: int, cases: int) -> tuple[int, Floats]:
-    """The least count of errors that is at all likely, and the chance of each from there up."""
+    """Return the least count of errors that is at all likely, and the PMF from there up."""
     mean, variance = _moments(size, errors, cases)
     reach = 9 * math.sqrt(variance) + 9
     least = max(0, size + errors - cases, math.floor(mean - reach))
@@ -76,5 +77,5 @@ def _hypergeometric(size: int, errors: int, cases: int) -> tuple[int, Floats]:
         (errors - counts) * (size - counts) / (counts + 1) / (cases - errors - size + counts + 1)
     )
     logs = np.append(0, np.log(steps).cumsum())
-    chances = np.exp(logs - logs.max())
-    return least, chances / chances.sum()
+    pmf = np.exp(logs - logs.max())
+    return least, pmf / pmf.sum()

@@ -1,1 +1,1 @@
-"""Figures from arrays: counts, rankings, calibration and many classes."""
+"""Metrics computed from arrays: confusion matrices, rankings, calibration and many classes."""

@@ -1,4 +1,4 @@
-"""Many classes, decided only where the top one is confident enough: what is kept, and its error."""
+"""Selective classification: the coverage and error of abstaining on unconfident rows."""
 
 from dataclasses import dataclass
 
@@ -9,30 +9,31 @@ from .counts import Counts
 from .ranking import Ranking
 
 KEEP_ALL = -np.inf
-"""The least confidence where none is set."""
+"""The minimum confidence at which no row is abstained on."""
 
 
 def error_of(counts: Counts) -> Amount:
-    """Among what is kept. Here and below, `counts` are those of a `Confidences.ranking`."""
+    """Return the selective risk: the error among the rows kept by a `Confidences.ranking`."""
     return ratio(counts.fp, counts.flagged)
 
 
 def coverage_of(counts: Counts) -> Amount:
+    """Return the share of the rows that a `Confidences.ranking` keeps."""
     return ratio(counts.flagged, counts.total)
 
 
 @dataclass(frozen=True, eq=False)
 class Confidences:
-    """One model's top classes. Each array has an element for each row."""
+    """One model's top class and its score. Each array has an element for each row."""
 
     class_count: int
     true: Ints
     predicted: Ints
     scores: Floats
-    """Of the predicted class."""
+    """The score of the predicted class."""
     weights: Weights | None
     ranking: Ranking
-    """A row that is right is a positive, and one that is kept is flagged."""
+    """The scores ranked, with a correct row as a positive and a kept row as flagged."""
 
     @staticmethod
     def of(
@@ -46,13 +47,13 @@ class Confidences:
         ranking = Ranking.of(true == predicted, scores, weights, clusters=clusters)
         return Confidences(class_count, true, predicted, scores, weights, ranking)
 
-    def matrix_at(self, least: float) -> Weights:
-        """A row for each true class: what is kept, by predicted class, and last what is not.
+    def matrix_at(self, min_confidence: float) -> Weights:
+        """Return the confusion matrix of the kept rows, with a last column for the abstentions.
 
         Unlike the ranking, this touches every row.
         """
         size, weights = self.class_count, self.weights
-        columns = np.where(self.scores >= least, self.predicted, size)
-        places = self.true.astype(np.int64) * (size + 1) + columns
-        cells = np.bincount(places, weights, size * (size + 1))
+        columns = np.where(self.scores >= min_confidence, self.predicted, size)
+        indices = self.true.astype(np.int64) * (size + 1) + columns
+        cells = np.bincount(indices, weights, size * (size + 1))
         return cells.astype(np.int64 if weights is None else weights.dtype).reshape(size, size + 1)

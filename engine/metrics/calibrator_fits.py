@@ -1,4 +1,4 @@
-"""Fitting a calibrator to one class against the rest. Both classes must have rows."""
+"""Platt scaling, isotonic regression and prior shift. Both classes must have rows."""
 
 import math
 from dataclasses import replace
@@ -15,30 +15,30 @@ from .scales import ScoreScale
 from .sorted_scores import SortedScores
 
 _BATCH = 1 << 15
-_ENOUGH_FOR_A_START = 50_000
-_MOST_STEPS = 100
-_LONGEST_STEP = 4
-"""In logits, on top of the size of the line so far."""
-_FAR_OUT = 5
-"""From the middle of the margins, in times the range that holds most of them."""
-_MOST_LEVELS = 1000
-"""Of an isotonic fit. Ten million single cases give fewer; only large counts give more."""
+_WARM_START_ROWS = 50_000
+_MAX_ITERATIONS = 100
+_MAX_STEP = 4
+"""The longest Newton step in logits, on top of the size of the coefficients so far."""
+_OUTLIER_DISTANCE = 5
+"""The distance from the centre past which a margin is an outlier, in robust ranges."""
+_MAX_LEVELS = 1000
+"""The most steps in an isotonic fit. Ten million cases give fewer; only large counts give more."""
 _AS_ZERO = 1e-290
-"""Between knots that are nearer to zero than this, a line's slope would overflow."""
+"""Scores nearer to zero than this become zero, or a slope between knots would overflow."""
 
 
-class _Side(NamedTuple):
+class _ClassRows(NamedTuple):
     """One class's rows in a logistic fit, where each counts partly for either outcome."""
 
-    along: Floats
+    inputs: Floats
     weights: Floats | None
-    """Relative to their mean."""
+    """The sample weights, relative to their mean."""
     as_positive: float
     as_negative: float
-    """How much the whole class counts for each."""
+    """The weight that the whole class gives to each outcome, under Platt's soft targets."""
 
-    def part(self, members: Mask) -> "list[_Side]":
-        """Those rows, or nothing if they have no weight."""
+    def subset(self, members: Mask) -> "list[_ClassRows]":
+        """Return a list of just those rows, which is empty if they have no weight."""
         if members.all():
             return [self]
         weights = None if self.weights is None else self.weights[members]
@@ -47,143 +47,154 @@ class _Side(NamedTuple):
             return []
         weights = None if weights is None else weights / weights.mean()
         shares = share * self.as_positive, share * self.as_negative
-        return [_Side(self.along[members], weights, *shares)]
+        return [_ClassRows(self.inputs[members], weights, *shares)]
 
-    def thinned(self) -> "_Side":
-        every = slice(None, None, 1 + len(self.along) // _ENOUGH_FOR_A_START)
+    def subsampled(self) -> "_ClassRows":
+        every = slice(None, None, 1 + len(self.inputs) // _WARM_START_ROWS)
         weights = None if self.weights is None else self.weights[every] / self.weights[every].mean()
-        return self._replace(along=self.along[every], weights=weights)
+        return self._replace(inputs=self.inputs[every], weights=weights)
 
 
 def shift(ranking: Ranking, prevalence: float) -> Calibrator:
-    """Adds to every logit what takes the rows' own prevalence to that one."""
-    own = math.log(ranking.positives.total) - math.log(ranking.negatives.total)
-    intercept = math.log(prevalence) - math.log1p(-prevalence) - own
+    """Fit a prior shift: the logit offset that takes the rows' prevalence to `prevalence`."""
+    log_odds = math.log(ranking.positives.total) - math.log(ranking.negatives.total)
+    intercept = math.log(prevalence) - math.log1p(-prevalence) - log_odds
     return Calibrator(_scale(ranking), intercept=intercept, prevalence=prevalence)
 
 
 def platt(
     ranking: Ranking, prevalence: float | None = None, progress: Progress = silent
 ) -> Calibrator:
-    """Logistic regression on the margin, with Platt's targets, so separable rows have a fit.
+    """Fit Platt scaling: logistic regression on the margin, with soft targets for separable rows.
 
     An infinite margin says nothing of a slope, and is left out.
     """
-    sides = _sides(ranking, prevalence)
+    sides = _class_rows(ranking, prevalence)
     positives, negatives = np.multiply(ranking.class_sizes, _case_weights(ranking, prevalence))
     flat = Calibrator(_scale(ranking), 0.0, math.log(positives / negatives), prevalence=prevalence)
     if len(sides) < 2:
         return flat
-    centre, width = _middle_and_width(sides)
+    centre, width = _centre_and_width(sides)
     if not width:
         return flat
     with np.errstate(over="ignore"):
         sides = [
-            side._replace(along=np.clip((side.along / 2 - centre / 2) / width, -1e100, 1e100))
+            side._replace(inputs=np.clip((side.inputs / 2 - centre / 2) / width, -1e100, 1e100))
             for side in sides
         ]
-    tame, wild = _set_apart(sides, ranking.sign)
-    line = np.array([0.0, flat.intercept])
-    if wild or sum(len(side.along) for side in tame) > 4 * _ENOUGH_FOR_A_START:
-        line = _best_line([side.thinned() for side in tame], line, progress)
-    steepness, height = _best_line(tame + wild, line, progress).tolist()
-    slope = steepness / 2 / width
+    inliers, outliers = _split_outliers(sides, ranking.sign)
+    coefficients = np.array([0.0, flat.intercept])
+    if outliers or sum(len(side.inputs) for side in inliers) > 4 * _WARM_START_ROWS:
+        coefficients = _minimise_loss(
+            [side.subsampled() for side in inliers], coefficients, progress
+        )
+    scaled_slope, centre_logit = _minimise_loss(inliers + outliers, coefficients, progress).tolist()
+    slope = scaled_slope / 2 / width
     if not math.isfinite(slope):
         return flat
-    return replace(flat, slope=slope, intercept=height - slope * centre)
+    return replace(flat, slope=slope, intercept=centre_logit - slope * centre)
 
 
-def _sides(ranking: Ranking, prevalence: float | None) -> list[_Side]:
-    """The positives and the negatives, if they have any finite margin."""
+def _class_rows(ranking: Ranking, prevalence: float | None) -> list[_ClassRows]:
+    """Return the positives and then the negatives, leaving out infinite margins."""
     positive_case, negative_case = _case_weights(ranking, prevalence)
     positives, negatives = ranking.class_sizes
     targets = (positives + 1) / (positives + 2), 1 / (negatives + 2)
     sides = []
     for side, cases, target in zip(ranking.sides, ranking.class_sizes, targets, strict=True):
-        along = margins(ranking.sign * side.scores, _scale(ranking))
-        weights = None if side.running is None else np.diff(side.running) / side.total * len(along)
+        inputs = margins(ranking.sign * side.scores, _scale(ranking))
+        weights = None if side.running is None else np.diff(side.running) / side.total * len(inputs)
         shares = cases * target * positive_case, cases * (1 - target) * negative_case
-        sides += _Side(along, weights, *shares).part(np.isfinite(along))
+        sides += _ClassRows(inputs, weights, *shares).subset(np.isfinite(inputs))
     return sides
 
 
-def _middle_and_width(sides: list[_Side]) -> tuple[float, float]:
-    """So that the fit is the same in any unit. The width is half the range of most margins."""
-    middle = sum(float(side.along[len(side.along) // 2]) / 2 for side in sides)
+def _centre_and_width(sides: list[_ClassRows]) -> tuple[float, float]:
+    """Return a robust centre and half-range of the margins, so that their unit does not matter."""
+    middle = sum(float(side.inputs[len(side.inputs) // 2]) / 2 for side in sides)
     for tail in (0.05, 0):
-        skipped = [(side.along, int(tail * len(side.along))) for side in sides]
-        ends = [float(along[end]) for along, rows in skipped for end in (rows, -1 - rows)]
+        skipped = [(side.inputs, int(tail * len(side.inputs))) for side in sides]
+        ends = [float(inputs[end]) for inputs, rows in skipped for end in (rows, -1 - rows)]
         if width := max(ends) / 2 - min(ends) / 2:
             break
     return middle, width
 
 
-def _set_apart(sides: list[_Side], sign: int) -> tuple[list[_Side], list[_Side]]:
-    """Margins far out on their own class's side, such as a code of -9999, count for it alone.
+def _split_outliers(
+    sides: list[_ClassRows], sign: int
+) -> tuple[list[_ClassRows], list[_ClassRows]]:
+    """Split off outliers on their own class's side, such as -9999, and give them hard targets.
 
     Platt's targets would have such a row be a little wrong, and at that distance one would be
     enough to flatten the line.
     """
     positives, negatives = sides
-    is_high, is_low = sign * positives.along > _FAR_OUT, sign * negatives.along < -_FAR_OUT
+    is_high, is_low = (
+        sign * positives.inputs > _OUTLIER_DISTANCE,
+        sign * negatives.inputs < -_OUTLIER_DISTANCE,
+    )
     return (
-        positives.part(~is_high) + negatives.part(~is_low),
-        [side._replace(as_negative=0) for side in positives.part(is_high)]
-        + [side._replace(as_positive=0) for side in negatives.part(is_low)],
+        positives.subset(~is_high) + negatives.subset(~is_low),
+        [side._replace(as_negative=0) for side in positives.subset(is_high)]
+        + [side._replace(as_positive=0) for side in negatives.subset(is_low)],
     )
 
 
-def _best_line(sides: list[_Side], line: Floats, progress: Progress) -> Floats:
-    """By Newton's method, with shorter steps wherever a whole one would do harm."""
-    loss, gradient, curvature = _loss(sides, line)
-    for _step in range(_MOST_STEPS):
+def _minimise_loss(sides: list[_ClassRows], coefficients: Floats, progress: Progress) -> Floats:
+    """Return the slope and intercept with the least log loss, by a damped Newton's method."""
+    loss, gradient, hessian = _loss(sides, coefficients)
+    for _step in range(_MAX_ITERATIONS):
         progress(_("Recalibrating"), None)
         # Scaled to a unit diagonal, or one wild score would make the slope's part look like zero.
-        units = np.sqrt(np.maximum(curvature.diagonal(), 1e-300))
-        step = np.linalg.lstsq(curvature / np.outer(units, units), gradient / units)[0] / units
+        units = np.sqrt(np.maximum(hessian.diagonal(), 1e-300))
+        step = np.linalg.lstsq(hessian / np.outer(units, units), gradient / units)[0] / units
         if gradient @ step < 1e-13 * loss:
-            return np.asarray(line - step)
+            return np.asarray(coefficients - step)
         # A long step can lower the loss and yet make a rare class so certain that no curvature
         # is left to lead back.
-        step /= max(1, abs(step).max() / (_LONGEST_STEP + abs(line).max()))
+        step /= max(1, abs(step).max() / (_MAX_STEP + abs(coefficients).max()))
         for _halving in range(60):
-            tried = _loss(sides, line - step)
-            if tried[0] < loss:
+            trial = _loss(sides, coefficients - step)
+            if trial[0] < loss:
                 break
             step /= 2
         else:
             break
-        line, (loss, gradient, curvature) = line - step, tried
-    return line
+        coefficients, (loss, gradient, hessian) = coefficients - step, trial
+    return coefficients
 
 
-def _loss(sides: list[_Side], line: Floats) -> tuple[float, Floats, Floats]:
-    """The log loss, with its first and second derivatives by slope and by intercept."""
+def _loss(sides: list[_ClassRows], coefficients: Floats) -> tuple[float, Floats, Floats]:
+    """Compute the log loss, with its gradient and Hessian by slope and intercept."""
     sums = np.zeros(6)
-    for along, weights, as_positive, as_negative in sides:
-        both = as_positive + as_negative
-        target = as_positive / both
-        for start in range(0, len(along), _BATCH):
-            x = along[start : start + _BATCH]
-            weight = both / len(along) * (1 if weights is None else weights[start : start + _BATCH])
-            logits = line[0] * x + line[1]
+    for inputs, weights, as_positive, as_negative in sides:
+        class_weight = as_positive + as_negative
+        target = as_positive / class_weight
+        for start in range(0, len(inputs), _BATCH):
+            x = inputs[start : start + _BATCH]
+            weight = (
+                class_weight
+                / len(inputs)
+                * (1 if weights is None else weights[start : start + _BATCH])
+            )
+            logits = coefficients[0] * x + coefficients[1]
             softplus = np.maximum(logits, 0) + np.log1p(np.exp(-abs(logits)))
-            gap = weight * (np.exp(logits - softplus) - target)
-            bend = weight * np.exp(logits - 2 * softplus)
+            residual = weight * (np.exp(logits - softplus) - target)
+            curvature = weight * np.exp(logits - 2 * softplus)
             terms = (
                 weight * (softplus - target * logits),
-                gap * x,
-                gap,
-                bend * x * x,
-                bend * x,
-                bend,
+                residual * x,
+                residual,
+                curvature * x * x,
+                curvature * x,
+                curvature,
             )
             sums += [term.sum() for term in terms]
     return float(sums[0]), sums[1:3], sums[[3, 4, 4, 5]].reshape(2, 2)
 
 
 def isotonic(ranking: Ranking, prevalence: float | None = None) -> Calibrator:
-    """The best rising steps, joined by straight lines and level beyond the ends.
+    """Fit isotonic regression: rising steps, joined by straight lines and flat beyond the ends.
 
     A step at 0 or 1 would be a certainty that no sample can give, and one new case against it
     would make the log loss infinite. So such a step gets half a case of each class, as under
@@ -212,7 +223,7 @@ def isotonic(ranking: Ranking, prevalence: float | None = None) -> Calibrator:
 
 
 def _levels(ranking: Ranking) -> tuple[Floats, Floats, Floats, Floats]:
-    """For each step of the fit, its lowest and highest cut and its weight of each class.
+    """Return each isotonic step's lowest and highest cut, and its weight of each class.
 
     Weighing one class more moves no step, so these hold at any prevalence.
     """
@@ -222,15 +233,15 @@ def _levels(ranking: Ranking) -> tuple[Floats, Floats, Floats, Floats]:
     cuts, positives_below, negatives_below, negatives_up_to = ranking.steps
     positives = np.zeros(2 * len(cuts) + 1)
     positives[1::2] = np.diff(positives_below)
-    reached = np.column_stack((negatives_below, negatives_up_to)).ravel()
-    negatives = np.diff(reached, prepend=0, append=ranking.negatives.total)
-    places = np.flatnonzero(positives + negatives)
-    positives, negatives = positives[places], negatives[places]
+    cumulative = np.column_stack((negatives_below, negatives_up_to)).ravel()
+    negatives = np.diff(cumulative, prepend=0, append=ranking.negatives.total)
+    indices = np.flatnonzero(positives + negatives)
+    positives, negatives = positives[indices], negatives[indices]
     weights = positives + negatives
     edges = isotonic_regression(positives / weights, weights=weights).blocks
-    if len(edges) > _MOST_LEVELS + 1:
-        edges = edges[np.linspace(0, len(edges) - 1, _MOST_LEVELS + 1).round().astype(int)]
-    first, last = places[edges[:-1]], places[edges[1:] - 1]
+    if len(edges) > _MAX_LEVELS + 1:
+        edges = edges[np.linspace(0, len(edges) - 1, _MAX_LEVELS + 1).round().astype(int)]
+    first, last = indices[edges[:-1]], indices[edges[1:] - 1]
     scores, around = ranking.negatives.scores, np.concatenate(([-np.inf], cuts, [np.inf]))
     under = scores.take(scores.searchsorted(around[last // 2 + 1]) - 1, mode="clip")
     return (
@@ -243,7 +254,7 @@ def _levels(ranking: Ranking) -> tuple[Floats, Floats, Floats, Floats]:
 
 
 def _with_finite_scores(ranking: Ranking) -> Ranking:
-    """An infinite score ties with the last finite one, as it will when the fit is used."""
+    """Clip infinite scores to the finite extremes, as using the fit will."""
     finite = [side.scores[np.isfinite(side.scores)] for side in ranking.sides]
     ends = [float(scores[end]) for scores in finite if len(scores) for end in (0, -1)] or [0.0]
 
@@ -257,7 +268,7 @@ def _with_finite_scores(ranking: Ranking) -> Ranking:
 
 
 def _case_weights(ranking: Ranking, prevalence: float | None) -> tuple[float, float]:
-    """The share of the field that one positive case stands for, and one negative."""
+    """Return the share of the population that one positive stands for, and one negative."""
     positives, negatives = ranking.class_sizes
     if prevalence is not None:
         return prevalence / positives, (1 - prevalence) / negatives

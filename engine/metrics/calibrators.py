@@ -16,47 +16,47 @@ from .scales import ScoreScale
 Method = Literal["platt", "isotonic", "temperature", "shift"]
 METHODS: tuple[Method, ...] = get_args(Method)
 EDGE = 1e-15
-"""How near 0 or 1 a probability is taken to be, at most, so that its logit is finite."""
+"""The margin by which probabilities are clipped from 0 and 1, so that logits are finite."""
 _HUGE = 1e290
-"""Stands in for an infinite score, and still leaves room to multiply."""
+"""A stand-in for an infinite score that still leaves room to multiply."""
 
 
 @dataclass(frozen=True)
 class Calibrator:
-    """A straight line in the logit, or with `knots` straight lines between them."""
+    """A map to probabilities: linear in the logit, or piecewise linear between `knots`."""
 
     scale: ScoreScale
-    """Of the scores that it takes."""
+    """The scale of the scores that it takes."""
     slope: float = 1.0
-    """For many classes, one over the temperature."""
+    """The slope in the logit; with many classes, the inverse temperature."""
     intercept: float = 0.0
     knots: tuple[float, ...] = ()
     """Ascending scores."""
     heights: tuple[float, ...] = ()
     """The probability at each knot."""
     prevalence: float | None = None
-    """The assumed one that it was fitted for, which its numbers already allow for."""
+    """The assumed prevalence that it was fitted for, which its numbers already allow for."""
 
     def probabilities(self, scores: ArrayLike) -> Floats:
-        """Of the positive class, one for each score. A missing score stays NaN."""
+        """Return the probability of the positive class for each score. NaN stays NaN."""
         scores = np.asarray(scores, np.float64)
         if self.knots:
-            found = np.interp(scores, self.knots, self.heights)
-            return np.where(np.isnan(scores), np.nan, found)  # one knot alone would hide it
+            interpolated = np.interp(scores, self.knots, self.heights)
+            return np.where(np.isnan(scores), np.nan, interpolated)  # one knot alone would hide it
         # A flat line is flat at infinity too.
-        along = margins(scores, self.scale) if self.slope else np.sign(scores)
+        inputs = margins(scores, self.scale) if self.slope else np.sign(scores)
         with np.errstate(over="ignore", invalid="ignore"):
-            return np.asarray(ScoreScale.LOGIT.to_probability(self.slope * along + self.intercept))
+            return np.asarray(ScoreScale.LOGIT.to_probability(self.slope * inputs + self.intercept))
 
     def class_probabilities(self, scores: ArrayLike) -> Floats:
-        """From shape (rows, classes) to the same."""
+        """Return the softmax at this temperature, from and to shape (rows, classes)."""
         with np.errstate(over="ignore"):
             powers = np.exp(self.slope * gaps_to_top(np.asarray(scores, np.float64), self.scale))
         return np.asarray(powers / powers.sum(1, keepdims=True))
 
 
 def is_sound(calibrator: Calibrator, method: Method) -> bool:
-    """Whether that method could have fitted it, for one that was read from a file."""
+    """Whether `method` could have fitted this calibrator, which was read from a file."""
     knots, heights, prevalence = calibrator.knots, calibrator.heights, calibrator.prevalence
     return (
         all(map(math.isfinite, (calibrator.slope, calibrator.intercept, *knots)))
@@ -83,7 +83,7 @@ def method_named(name: str) -> Method:
 
 
 def gaps_to_top(scores: Floats, scale: ScoreScale) -> Floats:
-    """Each class's logit less the highest in its row: finite, and never above 0."""
+    """Return each class's logit less the highest in its row: finite, and never above 0."""
     if scale in (ScoreScale.PROBABILITY, ScoreScale.PERCENT):
         scores = np.log(np.maximum(scale.to_probability(scores), EDGE))
     scores = np.clip(scores, -_HUGE, _HUGE)
@@ -91,8 +91,8 @@ def gaps_to_top(scores: Floats, scale: ScoreScale) -> Floats:
 
 
 def margins(scores: Floats, scale: ScoreScale) -> Floats:
-    """Logits of probabilities; any other score as it is."""
+    """Return the logits of probabilities, and any other scores unchanged."""
     if scale not in (ScoreScale.PROBABILITY, ScoreScale.PERCENT):
         return scores
-    shares = np.clip(scale.to_probability(scores), EDGE, 1 - EDGE)
-    return np.asarray(ScoreScale.LOGIT.from_probability(shares))
+    probabilities = np.clip(scale.to_probability(scores), EDGE, 1 - EDGE)
+    return np.asarray(ScoreScale.LOGIT.from_probability(probabilities))

@@ -14,27 +14,27 @@ from .scales import ScoreScale
 from .sorted_scores import SortedScores
 from .survey import Survey
 
-_MOST_UNGROUPED = 20_000
+_MAX_UNGROUPED = 20_000
 _LOGIT_STEP = 0.002
 """The width of a group. The error in a slope goes with its square, and is about a millionth."""
 
 
 @dataclass(frozen=True, eq=False)
 class Cases:
-    """Every array has an element for each row, or for each group of nearly equal rows."""
+    """Weighted probabilities and outcomes, with an element for each row or group of like rows."""
 
     is_positive: Mask
     probabilities: Floats
     shares: Floats
-    """Of all the cases, at any assumed prevalence."""
+    """The share of all cases, at any assumed prevalence. They sum to 1."""
     counts: Floats
-    """How many cases it holds, whatever they weigh; at least one."""
+    """The number of cases, whatever they weigh; at least one."""
     has_fixed_prevalence: bool
     clusters: Ints | None = None
 
     @staticmethod
     def grouped(ranking: Ranking, conditions: Conditions) -> "Cases":
-        """For a survey, they give the figures but not how those would vary."""
+        """Group nearly equal rows. For a survey this gives the estimates, but no variance."""
         (high, positives), (low, negatives) = map(_groups, ranking.sides)
         is_positive = np.arange(len(high) + len(low)) < len(high)
         weights = np.concatenate((positives, negatives))
@@ -44,6 +44,7 @@ class Cases:
 
     @staticmethod
     def of_rows(rows: Survey, conditions: Conditions) -> "Cases":
+        """Keep each row apart with its cluster, as a survey's variance needs."""
         is_positive, prevalence = rows.is_positive, conditions.prevalence
         if prevalence is None:
             shares = rows.shares / rows.shares.sum()
@@ -61,30 +62,32 @@ class Cases:
 
     @cached_property
     def is_certain(self) -> Mask:
-        """A probability of exactly 0 or 1, which has no logit."""
+        """Whether the probability is exactly 0 or 1, and so has no logit."""
         return np.asarray((self.probabilities <= 0) | (self.probabilities >= 1))
 
     @cached_property
     def chances(self) -> Floats:
-        """The probability that was given to what happened."""
+        """The probability that was given to the true class."""
         return np.where(self.is_positive, self.probabilities, 1 - self.probabilities)
 
     def mean(self, values: Floats | Mask) -> float:
         return float(np.einsum("i,i", self.shares, values))
 
-    def spread(self, values: Floats) -> tuple[float, float]:
-        """The variance of their mean, and the most that one case or cluster raises it by."""
+    def variance_of_mean(self, values: Floats) -> tuple[float, float]:
+        """Return the variance of their mean, and the largest influence of a case or cluster."""
         if self.has_fixed_prevalence:
             sums = np.bincount(self.is_positive, self.shares * values, 2)
-            of_negatives, of_positives = sums / self._class_shares
-            pulls = self.shares * (values - np.where(self.is_positive, of_positives, of_negatives))
+            negative_mean, positive_mean = sums / self._class_shares
+            influence = self.shares * (
+                values - np.where(self.is_positive, positive_mean, negative_mean)
+            )
         else:
-            pulls = self.shares * (values - self.mean(values))
+            influence = self.shares * (values - self.mean(values))
         if self.clusters is None:
-            of_one = pulls / self.counts
+            unit_influence = influence / self.counts
         else:
-            of_one = pulls = np.bincount(self.clusters, pulls)
-        return float(np.einsum("i,i", pulls, of_one)), float(of_one.max())
+            unit_influence = influence = np.bincount(self.clusters, influence)
+        return float(np.einsum("i,i", influence, unit_influence)), float(unit_influence.max())
 
     @cached_property
     def _class_shares(self) -> Floats:
@@ -92,8 +95,8 @@ class Cases:
 
 
 def _groups(side: SortedScores) -> tuple[Floats, Floats]:
-    """Each one's mean probability and its weight. Exactly 0 and 1 have groups of their own."""
-    if len(side.scores) <= _MOST_UNGROUPED:
+    """Return each group's mean probability and weight. Exactly 0 and 1 are groups of their own."""
+    if len(side.scores) <= _MAX_UNGROUPED:
         return side.scores, np.diff(side.weight_before(np.arange(len(side.scores) + 1))) * 1.0
     lowest, highest = margins(side.scores[[0, -1]], ScoreScale.PROBABILITY)
     grid = ScoreScale.LOGIT.to_probability(np.arange(lowest, highest, _LOGIT_STEP))

@@ -15,7 +15,7 @@ from .survey import Survey
 
 
 class Losses(NamedTuple):
-    """What a matrix's false alarms cost, and its misses; `None` where each costs the same."""
+    """The total cost of a matrix's false alarms and misses; `None` where each costs the same."""
 
     fp: Amount = None
     fn: Amount = None
@@ -25,16 +25,16 @@ NO_LOSSES = Losses()
 
 
 class CostedRows(NamedTuple):
-    """For resampling, which must tell the rows apart."""
+    """The rows with their costs, for resampling, which must tell the rows apart."""
 
     rows: Survey
     costs: Floats
-    """What it costs to call each of them wrong."""
+    """The cost of misclassifying each row."""
 
 
 @dataclass(frozen=True, eq=False)
 class RunningCost:
-    """What one class's errors cost, for each number of its rows that lie under the cut."""
+    """The cumulative cost of one class's errors, by how many of its rows lie under the cut."""
 
     sums: Floats
     running_weight: Weights | None
@@ -43,7 +43,7 @@ class RunningCost:
     def of(
         cuts: Floats, costs: Floats, running_weight: Weights | None, is_positive: bool
     ) -> "RunningCost":
-        """`cuts` and `costs` have an element for each row of the class, the costs weighted."""
+        """Accumulate from the cut and the weighted cost of each row of the class."""
         # Float sums depend on their order, and no result may depend on the order of the rows.
         in_order = costs[np.lexsort((costs, cuts))]
         if is_positive:
@@ -58,13 +58,13 @@ class RunningCost:
 
 @dataclass(frozen=True)
 class RowCosts:
-    """In step with one `Ranking`. A class whose errors all cost the same has none."""
+    """The running costs for one `Ranking`. A class whose errors all cost the same has none."""
 
     false_alarms: RunningCost | None = None
     misses: RunningCost | None = None
 
     def losses(self, counts: Counts) -> Losses:
-        """Of a matrix of that ranking, or of an array of them."""
+        """Return the losses of a matrix of that ranking, or of an array of them."""
         return Losses(
             self.false_alarms and self.false_alarms.at(counts.tn),
             self.misses and self.misses.at(counts.fn),

@@ -1,4 +1,4 @@
-"""The reliability curve that needs no bins: the isotonic fit of outcome on probability.
+"""The CORP reliability curve, which needs no bins: the isotonic fit of outcome on probability.
 
 It is worked out here because SciPy takes longer to load than a report.
 """
@@ -11,7 +11,7 @@ from ..base.arrays import Amount, Floats, Ints, Weights
 from .calibration import class_factors
 from .conditions import AS_IN_FILE, Conditions
 from .ranking import Ranking
-from .sorted_scores import Steps
+from .sorted_scores import RecallSteps
 
 _BATCH = 1 << 16
 _FEW_BLOCKS = 40
@@ -37,11 +37,12 @@ class ReliabilityCurve:
     shares: Floats
 
     def run_of(self, probabilities: Amount) -> Amount:
+        """Return the index of the run that holds each probability."""
         return np.maximum(self.lows.searchsorted(probabilities, "right") - 1, 0)
 
     @property
     def corners(self) -> tuple[Floats, Floats]:
-        """Level along each run, and straight from one to the next."""
+        """The x and y to plot: flat along each run, and straight from one to the next."""
         return np.column_stack((self.lows, self.highs)).ravel(), self.observed.repeat(2)
 
     @property
@@ -51,40 +52,40 @@ class ReliabilityCurve:
 
 
 def reliability_curve(ranking: Ranking, conditions: Conditions = AS_IN_FILE) -> ReliabilityCurve:
-    """Of probabilities, of which there must be some. Reweighting a class moves no run's ends."""
+    """Fit the curve to probabilities, which must have rows. No run's ends depend on prevalence."""
     lows, positives, negatives = _runs(ranking)
     highs = np.full(len(lows), -np.inf)
     for side in ranking.sides:
         ends = np.append(side.scores.searchsorted(lows[1:]), len(side.scores))
         highs[ends > 0] = np.maximum(highs[ends > 0], side.scores[ends[ends > 0] - 1])
-    of_positive, of_negative = class_factors(ranking, conditions)
-    shares = of_positive * positives + of_negative * negatives
-    return ReliabilityCurve(lows, highs, of_positive * positives / shares, shares)
+    positive_factor, negative_factor = class_factors(ranking, conditions)
+    shares = positive_factor * positives + negative_factor * negatives
+    return ReliabilityCurve(lows, highs, positive_factor * positives / shares, shares)
 
 
 def _runs(ranking: Ranking) -> tuple[Floats, Weights, Weights]:
-    """Each one's lowest score, and its weight of each class. All but one start at a positive."""
+    """Return each run's lowest score and weight of each class. All but one start at a positive."""
     steps = ranking.steps
-    kept = _likely_starts(steps)
+    kept = _candidate_starts(steps)
     lows = np.append(ranking.extent[0], steps.cuts[kept])
     positives = np.concatenate(([0], steps.positives_below[kept], [ranking.positives.total]))
     negatives = np.concatenate(([0], steps.negatives_below[kept], [ranking.negatives.total]))
-    edges = pooled(positives, positives + negatives)
+    edges = pool_adjacent_violators(positives, positives + negatives)
     return lows[edges[:-1]], np.diff(positives[edges]), np.diff(negatives[edges])
 
 
-def _likely_starts(steps: Steps) -> Ints:
-    """A run of the whole starts one in any part too, and a part fits in the processor's cache."""
+def _candidate_starts(steps: RecallSteps) -> Ints:
+    """Pool within cache-sized batches. A step that starts a run overall starts one there too."""
     kept: list[Ints] = [np.zeros(0, np.int64)]
     for start in range(0, len(steps.cuts), _BATCH):
         negatives = steps.negatives_below[start : start + _BATCH]
         positives = steps.positives_below[start : start + len(negatives)]
-        kept.append(start + pooled(positives, positives + negatives))
+        kept.append(start + pool_adjacent_violators(positives, positives + negatives))
     return np.concatenate(kept)
 
 
-def pooled(positives: Weights, totals: Weights) -> Ints:
-    """Pool adjacent violators. From running sums at the edges of blocks, the edges that remain."""
+def pool_adjacent_violators(positives: Weights, totals: Weights) -> Ints:
+    """Pool adjacent violators (PAVA): from cumulative sums at edges, return the edges that stay."""
     edges = np.flatnonzero(np.append(totals[1:] > totals[:-1], True))  # no block is empty
     while len(edges) > _FEW_BLOCKS:
         rates = np.diff(positives.take(edges)) / np.diff(totals.take(edges))
@@ -93,10 +94,10 @@ def pooled(positives: Weights, totals: Weights) -> Ints:
         edges = edges.compress(stays)
         if len(edges) > 0.95 * len(stays):  # a long chain would lose one edge in each round
             break
-    return edges[_pooled_in_turn(positives[edges].tolist(), totals[edges].tolist())]
+    return edges[_pool_sequentially(positives[edges].tolist(), totals[edges].tolist())]
 
 
-def _pooled_in_turn(positives: list[float], totals: list[float]) -> list[int]:
+def _pool_sequentially(positives: list[float], totals: list[float]) -> list[int]:
     edges, rates = [0], [-1.0]
     for edge in range(1, len(totals)):
         while True:

@@ -17,7 +17,7 @@ from ..base.translation import _
 from .conditions import AS_IN_FILE, Conditions
 from .counts import Counts
 from .scales import ScoreScale
-from .sorted_scores import SortedScores, Steps
+from .sorted_scores import RecallSteps, SortedScores
 from .survey import Survey, SurveyCounts
 
 
@@ -69,7 +69,7 @@ class Ranking:
         scale: ScoreScale | None = None,
         clusters: Ints | None = None,
     ) -> "Ranking":
-        """All arrays have one element a row, and no score is NaN."""
+        """Sort each class's scores. Arrays have an element for each row, and no score is NaN."""
         sign, survey = -1 if lower_is_positive else 1, None
         if clusters is not None or are_sampling_weights(weights):
             survey = Survey(is_positive, sign * scores, weights, clusters)
@@ -96,7 +96,7 @@ class Ranking:
 
     @cached_property
     def class_sizes(self) -> tuple[float, float]:
-        """How many independent positives and negatives there are; in a survey, by Kish's count."""
+        """The numbers of positives and negatives; in a survey, Kish's effective sample sizes."""
         if self.survey is None:
             return self.positives.total, self.negatives.total
         positives, negatives = map(self.survey.of_classes.kish, np.eye(2))
@@ -130,7 +130,7 @@ class Ranking:
 
     @property
     def as_probabilities(self) -> "Ranking | None":
-        """With percentages or logits turned into probabilities; `None` for scores that are none."""
+        """This ranking with percentages or logits as probabilities; `None` for raw scores."""
         return self if self.is_probability else self._converted
 
     @cached_property
@@ -144,7 +144,7 @@ class Ranking:
         return converted if converted.is_probability else None
 
     def counts(self, fn: Amount, tn: Amount) -> Counts:
-        """The whole matrix, from the rows of each class that are not flagged."""
+        """Return the confusion matrix, given the weight of each class that is not flagged."""
         return Counts(self.positives.total - fn, self.negatives.total - tn, fn, tn)
 
     def at(self, threshold: Amount) -> Counts:
@@ -195,7 +195,7 @@ class Ranking:
         return self.sign * np.union1d(self.positives.scores, self.negatives.scores)[::-1] + 0.0
 
     @cached_property
-    def steps(self) -> Steps:
+    def steps(self) -> RecallSteps:
         cuts = self.positives.scores
         is_first = np.ones(len(cuts) + 1, bool)
         np.not_equal(cuts[1:], cuts[:-1], out=is_first[1:-1])
@@ -203,7 +203,7 @@ class Ranking:
         if len(starts) <= len(cuts):
             cuts = cuts[starts[:-1]]
         below, up_to = map(self.negatives.weight_before, self.negatives.bracket(cuts))
-        return Steps(cuts, self.positives.weight_before(starts), below, up_to)
+        return RecallSteps(cuts, self.positives.weight_before(starts), below, up_to)
 
     @cached_property
     def roc_auc(self) -> float:
@@ -251,7 +251,7 @@ class Ranking:
         return self.average_precision_in(AS_IN_FILE)
 
     def average_precision_in(self, conditions: Conditions) -> float:
-        """`average_precision` at the prevalence that the conditions assume."""
+        """Return `average_precision` at the prevalence that the conditions assume."""
         if self.why_no_curve:
             return np.nan
         if conditions.prevalence not in self._areas:
@@ -262,37 +262,37 @@ class Ranking:
             self._areas[conditions.prevalence] = min(1.0, float(area) / self.positives.total)
         return self._areas[conditions.prevalence]
 
-    def partial_roc_auc(self, most_fpr: float) -> float:
-        """The area under the ROC curve from an FPR of 0 up to this one."""
+    def partial_roc_auc(self, max_fpr: float) -> float:
+        """Return the partial AUC: the area under the ROC curve from an FPR of 0 to `max_fpr`."""
         if self.why_no_curve:
             return np.nan
-        if most_fpr not in self._partial_areas:
-            self._partial_areas[most_fpr] = self._area_up_to(most_fpr)
-        return self._partial_areas[most_fpr]
+        if max_fpr not in self._partial_areas:
+            self._partial_areas[max_fpr] = self._partial_area(max_fpr)
+        return self._partial_areas[max_fpr]
 
-    def _area_up_to(self, most_fpr: float) -> float:
+    def _partial_area(self, max_fpr: float) -> float:
         # A positive adds its weight from the FPR at which it is flagged; evenly, across a tie.
         total, area = self.negatives.total, 0.0
         for steps in self.steps.batches():
             start, end = 1 - steps.negatives_up_to / total, 1 - steps.negatives_below / total
-            inside = np.clip(most_fpr, start, end) - start
+            inside = np.clip(max_fpr, start, end) - start
             across_tie = inside**2 / 2 / np.where(end > start, end - start, 1)
-            area += np.diff(steps.positives_below) @ (across_tie + np.maximum(most_fpr - end, 0))
+            area += np.diff(steps.positives_below) @ (across_tie + np.maximum(max_fpr - end, 0))
         return float(area / self.positives.total)
 
     def placements(self, is_positive: Mask, cuts: Floats) -> Floats:
-        """For each row, the share of the other class that it is on the right side of."""
-        found, order = np.empty(len(cuts)), cuts.argsort()
+        """Return DeLong's placement values: the share of the other class that each row beats."""
+        placements, order = np.empty(len(cuts)), cuts.argsort()
         in_order = is_positive[order]
         for rows, other in ((order[in_order], self.negatives), (order[~in_order], self.positives)):
             below, up_to = map(other.weight_before, other.bracket(cuts[rows]))
             share = (below + up_to) / (2 * other.total)
-            found[rows] = share if other is self.negatives else 1 - share
-        return found
+            placements[rows] = share if other is self.negatives else 1 - share
+        return placements
 
     @property
     def roc_auc_variance(self) -> float:
-        """DeLong's estimate, or in a survey Obuchowski's; NaN unless each class has two rows."""
+        """DeLong's variance, or in a survey Obuchowski's; NaN unless each class has two rows."""
         return sum(self.roc_auc_variances)
 
     @cached_property
@@ -301,18 +301,20 @@ class Ranking:
         if self.is_hard or min(self.class_sizes) <= 1:
             return np.nan, np.nan
         if self.survey:
-            gaps = self.placements(self.survey.is_positive, self.survey.cuts) - self.roc_auc
-            return self.survey.variances_of_means(gaps)
+            residuals = self.placements(self.survey.is_positive, self.survey.cuts) - self.roc_auc
+            return self.survey.variances_of_means(residuals)
         p, n, auc = self.positives.total, self.negatives.total, self.roc_auc
-        positive_spread = negative_spread = 0.0
+        positive_squares = negative_squares = 0.0
         passed = 0
         for steps in self.steps.batches():
             positives, below, up_to = steps[1:]
-            here, reached = np.diff(positives), 1 - positives[:-1] / p
-            positive_spread += (here * ((below + up_to) / (2 * n) - auc) ** 2).sum()
+            step_weight, recall = np.diff(positives), 1 - positives[:-1] / p
+            positive_squares += (step_weight * ((below + up_to) / (2 * n) - auc) ** 2).sum()
             between = below - np.append(passed, up_to[:-1])
-            negative_spread += (between * (reached - auc) ** 2).sum()
-            negative_spread += ((up_to - below) * (reached - here / (2 * p) - auc) ** 2).sum()
+            negative_squares += (between * (recall - auc) ** 2).sum()
+            negative_squares += (
+                (up_to - below) * (recall - step_weight / (2 * p) - auc) ** 2
+            ).sum()
             passed = up_to[-1]
-        negative_spread += (n - passed) * auc**2
-        return float(positive_spread / (p - 1) / p), float(negative_spread / (n - 1) / n)
+        negative_squares += (n - passed) * auc**2
+        return float(positive_squares / (p - 1) / p), float(negative_squares / (n - 1) / n)

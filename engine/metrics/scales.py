@@ -1,4 +1,4 @@
-"""What a score is: a probability in one of three spellings, or just a number that ranks."""
+"""The scale of a score: a probability, a percentage, a logit, or just a number that ranks."""
 
 from enum import StrEnum
 

@@ -1,4 +1,4 @@
-"""One class's scores in order, and the places where one class's fall among the other's."""
+"""One class's scores in order, and where one class's scores fall among the other's."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,7 @@ _BATCH = 1 << 14  # small enough that a batch's temporaries stay in the processo
 
 @dataclass(frozen=True, eq=False)
 class SortedScores:
-    """One class's cuts in ascending order, with their running weight if rows are weighted."""
+    """One class's cuts in ascending order, with their cumulative sample weight if any."""
 
     scores: Floats
     running: Weights | None
@@ -25,13 +25,13 @@ class SortedScores:
         if weights is None:
             return SortedScores(sorted_cuts(members, scores, sign), None)
         members = members & (weights > 0)
-        own = scores.compress(members)
+        cuts = scores.compress(members)
         if sign < 0:
-            np.negative(own, out=own)
+            np.negative(cuts, out=cuts)
         weights = weights.compress(members)
         # Float sums depend on their order, and no result may depend on the order of the rows.
-        order = np.lexsort((weights, own)) if weights.dtype.kind == "f" else own.argsort()
-        return SortedScores(own[order], np.append(0, weights[order].cumsum()))
+        order = np.lexsort((weights, cuts)) if weights.dtype.kind == "f" else cuts.argsort()
+        return SortedScores(cuts[order], np.append(0, weights[order].cumsum()))
 
     @cached_property
     def total(self) -> Amount:
@@ -41,16 +41,16 @@ class SortedScores:
         return index if self.running is None else self.running[index]
 
     def below(self, cut: Amount, side: Literal["left", "right"] = "left") -> Amount:
-        """The weight under `cut`; with `side="right"`, at it too."""
+        """Return the weight under `cut`; with `side="right"`, at it too."""
         return self.weight_before(self.scores.searchsorted(cut, side))
 
     def nth(self, rank: Amount) -> Amount:
-        """The `rank`-th lowest score, from 1, with counts taken as repeated rows."""
+        """Return an order statistic: the `rank`-th lowest score, from 1, with counts as repeats."""
         index = np.ceil(rank) if self.running is None else self.running.searchsorted(rank)
         return self.scores[np.clip(index, 1, len(self.scores)).astype(np.int64) - 1]
 
     def bracket(self, cuts: Floats) -> tuple[Ints, Ints]:
-        """Where each of the ascending `cuts` would go: before its ties, and after them."""
+        """Return the insertion indices of the ascending `cuts`: before their ties, and after."""
         before = np.zeros(len(cuts), np.int64)
         if not len(self.scores):
             return before, before
@@ -71,16 +71,18 @@ class SortedScores:
         return before, after
 
 
-class Steps(NamedTuple):
-    """Each distinct cut that holds a positive, ascending: the only places where recall moves."""
+class RecallSteps(NamedTuple):
+    """The distinct cuts that hold a positive, ascending: the only ones at which recall moves."""
 
     cuts: Floats
     positives_below: Weights
-    """Has one more element than `cuts`: the total."""
+    """The cumulative weight. It has one more element than `cuts`: the total."""
     negatives_below: Weights
     negatives_up_to: Weights
 
-    def batches(self) -> "list[Steps]":
+    def batches(self) -> "list[RecallSteps]":
         cuts, positives, below, up_to = self
         spans = ((start, start + _BATCH) for start in range(0, len(cuts), _BATCH))
-        return [Steps(cuts[a:b], positives[a : b + 1], below[a:b], up_to[a:b]) for a, b in spans]
+        return [
+            RecallSteps(cuts[a:b], positives[a : b + 1], below[a:b], up_to[a:b]) for a, b in spans
+        ]

@@ -7,11 +7,13 @@ import numpy as np
 from ..base.arrays import Floats, Mask
 from ..base.cores import WORTH_A_THREAD, both
 
-_BATCH = 1 << 16  # `compress` lists the places first, which for all rows would double the memory
+_GATHER_BATCH = (
+    1 << 16
+)  # `compress` lists the places first, which for all rows would double the memory
 
 
 def sorted_cuts(members: Mask, scores: Floats, sign: int) -> Floats:
-    """The members' scores times `sign`, ascending."""
+    """Return the members' scores times `sign`, ascending. This is most of a large file's work."""
     cuts = np.empty(np.count_nonzero(members), scores.dtype)
     half = len(scores) // 2
     middle = np.count_nonzero(members[:half])
@@ -32,7 +34,9 @@ def sorted_cuts(members: Mask, scores: Floats, sign: int) -> Floats:
 
 def _gather(members: Mask, scores: Floats, into: Floats) -> None:
     filled = 0
-    for start in range(0, len(scores), _BATCH):
-        found = scores[start : start + _BATCH].compress(members[start : start + _BATCH])
-        into[filled : filled + len(found)] = found
-        filled += len(found)
+    for start in range(0, len(scores), _GATHER_BATCH):
+        batch = scores[start : start + _GATHER_BATCH].compress(
+            members[start : start + _GATHER_BATCH]
+        )
+        into[filled : filled + len(batch)] = batch
+        filled += len(batch)

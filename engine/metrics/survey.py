@@ -1,7 +1,7 @@
-"""Rows that are not independent and alike: clustered, or drawn with sampling weights.
+"""Rows that are not independent and identically distributed: clustered, or with sample weights.
 
-Each cluster (or each row, if there are none) is one draw. How much a figure would vary from sample
-to sample follows from how its cells' totals vary among those draws.
+Each cluster (or each row, if there are none) is one sampling unit. A metric's variance follows by
+Taylor linearisation, from how its cells' totals vary among those units.
 """
 
 from dataclasses import dataclass, field, replace
@@ -17,22 +17,22 @@ CELL_ORDER = ("tp", "fp", "fn", "tn")
 
 @dataclass(frozen=True, eq=False)
 class ClusterMoments:
-    """All that an interval needs to know of how some cells' totals vary among the clusters."""
+    """The first and second moments, among the clusters, of some cells' totals."""
 
     totals: Floats
     products: Floats
-    """For each two cells, the sum over the clusters of the product of their totals."""
+    """The sum over the clusters of the product of two cells' totals, for each pair of cells."""
     rows: Floats
-    """How many cases each cell holds, whatever they weigh."""
+    """The number of cases in each cell, whatever they weigh."""
     clusters: int
     heaviest: Floats | None = None
-    """For each cell, the weight of its heaviest row, if rows have weights."""
+    """The weight of each cell's heaviest row, if rows have weights."""
 
-    def variance(self, pulls: Floats) -> float:
-        """Of a figure that each unit of weight in a cell pulls by so much."""
+    def variance(self, influence: Floats) -> float:
+        """Return a metric's cluster-robust variance, from each cell's influence per unit weight."""
         if self.clusters < 2:
             return np.nan
-        squares = max(float(pulls @ self.products @ pulls), 0.0)
+        squares = max(float(influence @ self.products @ influence), 0.0)
         return self.clusters / (self.clusters - 1) * squares
 
     def of_cells(self, cells: slice) -> "ClusterMoments":
@@ -43,12 +43,12 @@ class ClusterMoments:
         )
 
     def kish(self, cells: Floats) -> float:
-        """How many equal clusters the weight in those cells (marked by 1) is worth."""
+        """Return Kish's effective sample size, in clusters, of the cells that are marked 1."""
         squares = float(cells @ self.products @ cells)
         return float(cells @ self.totals) ** 2 / squares if squares else 0.0
 
     def cautious_count(self, cells: Floats) -> float:
-        """How many of its heaviest row that weight is worth; never more than Kish's count.
+        """Return a conservative effective size: total over heaviest weight, and at most Kish's.
 
         Where the errors are the heavy rows, a sample that happens to lack them looks both better
         and surer than it is. So a case that was not seen is imagined as heavy as any that was.
@@ -59,7 +59,7 @@ class ClusterMoments:
 
 @dataclass(frozen=True, eq=False)
 class Survey:
-    """Every array has an element for each row, in any order."""
+    """The rows with their sample weights and clusters. Arrays are by row, in any order."""
 
     is_positive: Mask
     cuts: Floats
@@ -69,34 +69,33 @@ class Survey:
 
     @cached_property
     def shares(self) -> Floats:
-        """The weights, scaled to at most 1, so that their squares can neither overflow nor
-        vanish."""
+        """The sample weights scaled to at most 1, so their squares neither overflow nor vanish."""
         if self.weights is None:
             return np.ones(len(self.cuts))
         return np.asarray(self.weights / (self.weights.max(initial=0) or 1), float)
 
     @cached_property
     def units(self) -> tuple[Ints, int]:
-        """Each row's cluster, numbered from 0 with none left empty, and how many there are."""
+        """Each row's sampling unit, numbered from 0 with none empty, and the number of units."""
         clusters = np.arange(len(self.cuts)) if self.clusters is None else self.clusters
         is_used = np.bincount(clusters, self.shares) > 0
         return np.maximum(is_used.cumsum() - 1, 0)[clusters], int(is_used.sum())
 
     @cached_property
     def cases(self) -> Floats:
-        """How many cases each row holds: its count, or else one."""
+        """The number of cases in each row: its frequency weight, or else one."""
         is_counted = self.weights is not None and self.weights.dtype.kind == "i"
         return np.asarray(self.weights if is_counted else self.shares > 0, float)
 
     def spread(self, cells: Ints, cell_count: int) -> ClusterMoments:
-        """`cells` numbers the cell that each row falls in."""
+        """Compute the moments of some cells, given the index of each row's cell."""
         units, unit_count = self.units
         totals = np.bincount(cells, self.shares, cell_count)
         if self.clusters is None:
             products = np.diag(np.bincount(cells, self.shares**2, cell_count))
         else:
-            places = units * cell_count + cells
-            by_unit = np.bincount(places, self.shares, max(unit_count, 1) * cell_count)
+            indices = units * cell_count + cells
+            by_unit = np.bincount(indices, self.shares, max(unit_count, 1) * cell_count)
             by_unit = by_unit.reshape(-1, cell_count)
             products = np.einsum("ua,ub->ab", by_unit, by_unit)
         heaviest = None
@@ -109,45 +108,45 @@ class Survey:
         )
 
     def spread_at(self, cut: float) -> ClusterMoments:
-        """Of the confusion matrix, in `CELL_ORDER`."""
-        found = self.spread(2 * (self.cuts < cut) + ~self.is_positive, len(CELL_ORDER))
-        if found.heaviest is None:
-            return found
+        """Compute the moments of the confusion matrix at a cut, in `CELL_ORDER`."""
+        moments = self.spread(2 * (self.cuts < cut) + ~self.is_positive, len(CELL_ORDER))
+        if moments.heaviest is None:
+            return moments
         # A few positives may hold no heavy row, while the negatives show that low scores are heavy.
         # So a cell is taken to weigh at least what the other three cells' mean weights imply.
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
-            tp, fp, fn, tn = found.totals / found.rows
+            tp, fp, fn, tn = moments.totals / moments.rows
             implied = np.array([fn * (fp / tn), tn * (tp / fn), tp * (tn / fp), fp * (fn / tp)])
-        return replace(found, heaviest=np.fmax(found.heaviest, implied.clip(max=1)))
+        return replace(moments, heaviest=np.fmax(moments.heaviest, implied.clip(max=1)))
 
     @cached_property
     def of_classes(self) -> ClusterMoments:
-        """Of the positives and the negatives."""
-        found = self.spread((~self.is_positive).astype(np.int64), 2)
+        """The moments of the positives and the negatives."""
+        moments = self.spread((~self.is_positive).astype(np.int64), 2)
         positives = self.cuts[self.is_positive & (self.shares > 0)]
-        if found.heaviest is None or not len(positives):
-            return found
+        if moments.heaviest is None or not len(positives):
+            return moments
         # Cut among the lower positives, to see whether the weights depend on the score.
         by_cell = self.spread_at(float(np.quantile(positives, 0.25, method="lower"))).heaviest
-        return replace(found, heaviest=np.reshape(np.asarray(by_cell), (2, 2)).max(axis=0))
+        return replace(moments, heaviest=np.reshape(np.asarray(by_cell), (2, 2)).max(axis=0))
 
-    def variances_of_means(self, gaps: Floats) -> tuple[float, float]:
-        """Each class's part in the variance of the sum of the two classes' means of something.
+    def variances_of_means(self, residuals: Floats) -> tuple[float, float]:
+        """Return each class's part in the cluster-robust variance of the sum of two class means.
 
-        `gaps` are each row's value less its class's mean. Where a cluster holds both classes,
+        `residuals` are each row's value less its class's mean. Where a cluster holds both classes,
         their covariance is shared out in proportion.
         """
         units, count = self.units
-        pulls = [
-            np.bincount(units, self.shares * gaps * rows, count) / total
+        influences = [
+            np.bincount(units, self.shares * residuals * rows, count) / total
             for rows, total in zip(
                 (self.is_positive, ~self.is_positive), self.of_classes.totals, strict=True
             )
         ]
-        own = [float(pull @ pull) for pull in pulls]
-        both = float((pulls[0] + pulls[1]) @ (pulls[0] + pulls[1]))
-        factor = count / (count - 1) * both / sum(own) if any(own) else 0
-        return factor * own[0], factor * own[1]
+        squares = [float(influence @ influence) for influence in influences]
+        joint_square = float((influences[0] + influences[1]) @ (influences[0] + influences[1]))
+        factor = count / (count - 1) * joint_square / sum(squares) if any(squares) else 0
+        return factor * squares[0], factor * squares[1]
 
 
 @dataclass(frozen=True)
@@ -159,10 +158,10 @@ class SurveyCounts(Counts):
 
     @cached_property
     def spread(self) -> ClusterMoments:
-        """Touches every row the first time."""
+        """The moments of the four cells. The first call touches every row."""
         return self.survey.spread_at(self.cut)
 
 
 def in_cells(cells: str) -> Floats:
-    """`"tp fn"` as a 1 for each of those in `CELL_ORDER`."""
+    """Return an indicator vector in `CELL_ORDER` for cells such as `"tp fn"`."""
     return np.array([cell in cells.split() for cell in CELL_ORDER], float)

@@ -13,7 +13,7 @@ _LARGEST = float(np.finfo(float).max)
 
 
 def default_threshold(ranking: Ranking) -> float:
-    """Even odds for a probability in any spelling, 0 for scores across zero, else their median."""
+    """Return even odds for probabilities, 0 for scores across zero, and otherwise their median."""
     if ranking.scale not in (None, ScoreScale.RAW):
         return float(ranking.scale.from_probability(0.5))
     low, high = sorted(ranking.sign * end for end in ranking.extent)
@@ -29,25 +29,33 @@ def default_threshold(ranking: Ranking) -> float:
 
 
 def cut_reaching(ranking: Ranking, weight: float) -> float:
-    """The lowest score with at least this much weight at or under it."""
+    """Return a weighted quantile: the lowest cut with at least this weight at or under it."""
 
     def up_to(cut: float) -> float:
         return float(sum(side.below(cut, "right") for side in ranking.sides))
 
-    found = [(side.scores, bisect_left(side.scores, weight, key=up_to)) for side in ranking.sides]
-    return min((float(s[at]) for s, at in found if at < len(s)), default=ranking.extent[1])
+    positions = [
+        (side.scores, bisect_left(side.scores, weight, key=up_to)) for side in ranking.sides
+    ]
+    return min(
+        (float(scores[index]) for scores, index in positions if index < len(scores)),
+        default=ranking.extent[1],
+    )
 
 
 def neighbours(ranking: Ranking, cut: float) -> tuple[float, float]:
-    """The nearest scores with `low < cut <= high`; infinite where there is none."""
-    found = [(side.scores, side.scores.searchsorted(cut)) for side in ranking.sides]
-    low = max((float(scores[at - 1]) for scores, at in found if at), default=-math.inf)
-    high = min((float(scores[at]) for scores, at in found if at < len(scores)), default=math.inf)
+    """Return the nearest scores with `low < cut <= high`; infinite where there is none."""
+    positions = [(side.scores, side.scores.searchsorted(cut)) for side in ranking.sides]
+    low = max((float(scores[index - 1]) for scores, index in positions if index), default=-math.inf)
+    high = min(
+        (float(scores[index]) for scores, index in positions if index < len(scores)),
+        default=math.inf,
+    )
     return low, high
 
 
 def tidy(ranking: Ranking, threshold: float) -> float:
-    """The shortest decimal that gives the same matrix; the nearest, if there are several."""
+    """Return the shortest decimal that gives the same matrix; the nearest, if there are several."""
     cut = ranking.sign * float(threshold)
     low, high = neighbours(ranking, cut)
     if high == -math.inf or low == _LARGEST:

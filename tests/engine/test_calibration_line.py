@@ -102,7 +102,7 @@ def test_the_variance_of_a_mean_is_that_of_its_independent_parts(design, prevale
     most = max(share * (part.max() - part.mean()) / len(part) for share, part in strata)
     mean = sum(share * part.mean() for share, part in strata)
     assert cases.mean(1 - cases.chances) == pytest.approx(mean)
-    assert cases.spread(1 - cases.chances) == pytest.approx((variance, most))
+    assert cases.variance_of_mean(1 - cases.chances) == pytest.approx((variance, most))
 
 
 @pytest.mark.parametrize("ends", [(0, 1), (1e-300, 1 - 1e-16)])

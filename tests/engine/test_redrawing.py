@@ -12,7 +12,7 @@ from engine.base.progress import silent
 from engine.decisions import redrawing
 from engine.decisions.objectives import Bound
 from engine.decisions.redrawing import in_and_out_of_bag, without_guarantee
-from engine.decisions.retuning import Contender, _from_draws, retuned_gaps
+from engine.decisions.retuning import Contender, _bootstrap_test, retuned_gaps
 from engine.inference.resampling import group_cuts
 from engine.metrics.costs import CostedRows
 from engine.metrics.ranking import Ranking
@@ -158,8 +158,8 @@ def test_a_comparison_tunes_by_the_rows_costs_and_is_withheld_if_the_rule_often_
 def test_skewed_draws_get_the_wider_end_and_the_larger_p_of_the_percentile_and_the_normal(sign):
     gaps = np.repeat([0.0, 0.3, 0.4, np.nan], [39, 156, 195, 10])  # the rule fails in 2.5%
     error = np.nanstd(gaps)
-    ends, p = _from_draws(sign * 0.35, sign * gaps)
+    ends, p = _bootstrap_test(sign * 0.35, sign * gaps)
     assert ends == approx(sorted([0, sign * stats.norm.ppf(0.975, 0.35, error)]))
     assert p == approx(2 * 39 / 390)
-    assert _from_draws(sign * 0.05, sign * gaps)[1] == approx(2 * stats.norm.sf(0.05 / error))
-    assert _from_draws(0.35, np.append(gaps, np.nan))[0] is None
+    assert _bootstrap_test(sign * 0.05, sign * gaps)[1] == approx(2 * stats.norm.sf(0.05 / error))
+    assert _bootstrap_test(0.35, np.append(gaps, np.nan))[0] is None

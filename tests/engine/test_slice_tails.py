@@ -8,7 +8,7 @@ from pytest import approx
 from scipy import optimize, special, stats
 
 from engine.inference.rates import Rate
-from engine.inference.slice_errors import Errors, _summed_up
+from engine.inference.slice_errors import Errors, _binned
 from engine.inference.slices import excess_errors, excess_in_classes
 from engine.metrics.counts import Counts
 from engine.metrics.ranking import Ranking
@@ -233,7 +233,7 @@ def test_a_far_heavier_row_of_another_class_changes_nothing():
 @pytest.mark.parametrize("unit", [1e-6, 1, 1e3])
 def test_many_clusters_are_summed_up_by_a_few_points_with_the_same_moments(unit):
     values, weights = np.random.default_rng(0).random((2, 500))
-    points, masses = _summed_up(unit * values, weights)
+    points, masses = _binned(unit * values, weights)
     assert len(points) <= 64
     for power in range(3):
         assert masses @ (points / unit) ** power == approx(weights @ values**power, rel=1e-3)
