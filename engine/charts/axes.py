@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..base import display
 from ..base.arrays import Amount, Floats
+from ..metrics.scales import ScoreScale
 from .shapes import LETTER_WIDTH
 
 Span = tuple[float, float]
@@ -53,30 +54,35 @@ class Scale:
                     return list(zip(values, signed, strict=True))
             step = round_step(1.5 * step)
 
+    def _kept_apart(self, wanted: Ticks, span: Span, pixels: float, is_level: bool) -> Ticks:
+        """Return the tick of each labelled value that is in view, and clear of those before it."""
+        ticks: Ticks = []
+        for value, label in wanted:
+            position = float(self.position(value))
+            is_clear = all(
+                abs(position - other) / (span[1] - span[0]) * pixels
+                > (len(label + text) * LETTER_WIDTH / 2 + 16 if is_level else 22)
+                for other, text in ticks
+            )
+            if span[0] <= position <= span[1] and is_clear:
+                ticks.append((position, label))
+        return ticks
+
 
 class _ProportionScale(Scale):
     """A scale for proportions, stretched near 0 and 1."""
 
     def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
         tails = [*(10.0**-power for power in range(1, 16)), 0.2, 0.05, 0.3, 0.4, 0.02]
-        wanted = [0.5, *(float(f"{at:.15g}") for tail in tails for at in (tail, 1 - tail))]
-        ticks: Ticks = []
-        for value in wanted + [at for at, _ in LINEAR.ticks(self._values(span), pixels, is_level)]:
-            at, label = float(self.position(value)), self._label(value)
-            if self.position(value / 2) == at or self.position((1 + value) / 2) == at:
-                continue  # past the end of the scale
-            is_clear = all(
-                abs(at - other) / (span[1] - span[0]) * pixels
-                > (len(label + text) * LETTER_WIDTH / 2 + 16 if is_level else 22)
-                for other, text in ticks
-            )
-            if span[0] <= at <= span[1] and is_clear:
-                ticks.append((at, label))
-        return ticks
-
-    def _values(self, span: Span) -> Span:
+        values = [0.5, *(float(f"{end:.15g}") for tail in tails for end in (tail, 1 - tail))]
         low, high = (float(self.value(end)) for end in span)
-        return low, max(high, low + 1e-12)
+        linear = LINEAR.ticks((low, max(high, low + 1e-12)), pixels, is_level)
+        values += [value for value, _label in linear]
+        wanted = [(value, self._label(value)) for value in values if not self._is_past_end(value)]
+        return self._kept_apart(wanted, span, pixels, is_level)
+
+    def _is_past_end(self, value: float) -> bool:
+        return self.position(value) in (self.position(value / 2), self.position((1 + value) / 2))
 
     def _label(self, value: float) -> str:
         label = f"1 − {1 - value:.0e}" if 0 < 1 - value < 5e-5 else f"{value:.6g}"
@@ -89,9 +95,7 @@ class Logit(_ProportionScale):
     """The positions of exactly 0 and 1, which have no logit."""
 
     def position(self, value: Amount) -> Amount:
-        share = np.clip(value, 0, 1)
-        with np.errstate(divide="ignore"):
-            return np.clip(np.log(share) - np.log1p(-share), *self.limits)
+        return np.clip(ScoreScale.LOGIT.from_probability(value), *self.limits)
 
     def value(self, position: Amount) -> Amount:
         share = 1 / (1 + np.exp(-np.clip(position, -700, 700)))
@@ -137,7 +141,7 @@ class Axis:
     label: str
     span: Span
     """The positions shown before any zoom, from the left or from the bottom."""
-    scale: Scale | None = field(default=LINEAR)
+    scale: Scale | None = LINEAR
     """The scale; with `None` the axis has no ticks and does not zoom."""
     reach: Span = (0, 1)
     """The limits of panning, in units where `span` runs from 0 to 1."""
@@ -147,6 +151,12 @@ class Axis:
         """The narrowest view, in the same units, that floats can still tell apart."""
         low, high = self.span
         return max(1e-6, 1e-11 * max(abs(low), abs(high)) / abs(high - low))
+
+    def position(self, value: Amount) -> Amount:
+        return (self.scale or LINEAR).position(value)
+
+    def value(self, position: Amount) -> Amount:
+        return (self.scale or LINEAR).value(position)
 
     def at(self, unit: float) -> float:
         """Return the position at a fraction of `span`."""
@@ -181,19 +191,18 @@ class View:
         return self.y_axis.at(self.y_zoom[0]), self.y_axis.at(self.y_zoom[1])
 
     def x(self, value: Amount) -> Amount:
-        return _pixels((self.x_axis.scale or LINEAR).position(value), self.x_span, self.width)
+        return _pixels(self.x_axis.position(value), self.x_span, self.width)
 
     def y(self, value: Amount) -> Amount:
-        position = (self.y_axis.scale or LINEAR).position(value)
-        return self.height - _pixels(position, self.y_span, self.height)
+        return self.height - _pixels(self.y_axis.position(value), self.y_span, self.height)
 
     def x_value(self, pixel: Amount) -> Amount:
         low, high = self.x_span
-        return (self.x_axis.scale or LINEAR).value(low + pixel / self.width * (high - low))
+        return self.x_axis.value(low + pixel / self.width * (high - low))
 
     def y_value(self, pixel: Amount) -> Amount:
         low, high = self.y_span
-        return (self.y_axis.scale or LINEAR).value(high - pixel / self.height * (high - low))
+        return self.y_axis.value(high - pixel / self.height * (high - low))
 
     def x_unit(self, pixel: float) -> float:
         return self.x_zoom[0] + pixel / self.width * (self.x_zoom[1] - self.x_zoom[0])

@@ -35,10 +35,7 @@ def _subject(chart: Chart, models: list[Analysis]) -> list[str]:
         abridge(model.name if chart.is_draggable else model.sample.model.name) for model in models
     ]
     source = abridge(first.dataset.name)
-    totals = {
-        (len(model.sample), *(side.total for side in model.ranking.sides)) for model in models
-    }
-    if len(totals) > 1:
+    if len(models) > 1 and len(set(map(_sizes, models))) > 1:
         each = ", ".join(
             f"{name} {display.count(len(model.sample))}"
             for name, model in zip(names, models, strict=True)
@@ -65,6 +62,10 @@ def _subject(chart: Chart, models: list[Analysis]) -> list[str]:
         source=source,
     )
     return [subject, _classes(first)] if chart.is_draggable else [subject]
+
+
+def _sizes(model: Analysis) -> tuple[float, ...]:
+    return len(model.sample), *(side.total for side in model.ranking.sides)
 
 
 def _classes(analysis: Analysis) -> str:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 from ..analysis.analysis import Analysis
 from ..base.errors import Problem
@@ -90,7 +91,12 @@ class ThresholdChart(Chart):
     """A chart whose x axis is the threshold."""
 
     def __init__(self, analysis: Analysis) -> None:
-        self.analysis, self.ranking = analysis, analysis.ranking
+        self.analysis = analysis
+
+    @cached_property
+    def ranking(self) -> Ranking:
+        """The model's ranking, read only on demand: a chart of all classes at once has none."""
+        return self.analysis.ranking
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         x = line_x(view, analysis.threshold)
@@ -127,11 +133,3 @@ def grid(view: View) -> list[Shape]:
 def need_curve(ranking: Ranking) -> None:
     if ranking.why_no_curve:
         raise Problem(ranking.why_no_curve)
-
-
-def is_piled_up(ranking: Ranking) -> bool:
-    """Whether nine in ten probabilities would share the end bars of a linear axis."""
-    if not ranking.is_probability:
-        return False
-    inside = ranking.at(0.02).flagged - ranking.at(0.98).flagged
-    return bool(ranking.total > 100 and 0 < inside < 0.1 * ranking.total)

@@ -10,7 +10,7 @@ from ..base import display
 from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _
 from ..metrics.counts import Counts
-from .axes import LINEAR, Axis, Scale, Span, Ticks, View, padded
+from .axes import Axis, Scale, Span, Ticks, View, padded
 from .chart import ThresholdChart, handle, line_x
 from .curves import ByThreshold, describe_at
 from .palette import line_ink
@@ -64,7 +64,7 @@ class CostChart(ByThreshold):
 
     def _unit(self, axis: Axis) -> float:
         """Return the minimum's place as a fraction of the axis. Infinity is at the edge."""
-        unit = axis.unit(float((axis.scale or LINEAR).position(self.cheapest)))
+        unit = axis.unit(float(axis.position(self.cheapest)))
         return unit if abs(unit) < 1e6 else float(unit > 0)
 
     def _widened_to_minimum(self, axis: Axis) -> Axis:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
@@ -33,6 +34,7 @@ _MAX_FOLDS = 25
 _FOLD_INK = "faint"
 _UNIT = padded(0, 1, 0.04)
 _ROC_AXES = {"fpr": N_("FPR (1 − specificity)"), "recall": N_("Recall (sensitivity)")}
+_AreaEstimate = tuple[str, float, Interval | None]
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Curve:
     chance: Callable[[Floats, float], Amount]
     """A coin toss's y, from x and the prevalence."""
     is_stepped: bool = False
-    area: Callable[[Analysis, Resampled | None], tuple[str, float, Interval | None]] | None = None
+    area: Callable[[Analysis, Resampled | None], _AreaEstimate] | None = None
     band: Callable[[Resampled], Floats] | None = None
 
     def place(self, view: View, conditions: Conditions, counts: Counts) -> tuple[Floats, Floats]:
@@ -57,9 +59,7 @@ class Curve:
         self, view: View, conditions: Conditions, ranking: Ranking
     ) -> tuple[Floats, Floats, Floats]:
         """Return the thresholds worth drawing, and their pixels."""
-        thresholds = trace(
-            ranking, lambda _thresholds, counts: self.place(view, conditions, counts), view
-        )
+        thresholds = trace(ranking, lambda _cut, counts: self.place(view, conditions, counts), view)
         x, y = self.place(view, conditions, ranking.at(thresholds))
         if np.isnan(y[0]):  # with nothing flagged there is no precision: begin level
             y[0] = y[1]
@@ -70,20 +70,22 @@ class Curve:
         return Line(*points, ink, width)
 
 
+def _pr_area(analysis: Analysis, resampled: Resampled | None) -> _AreaEstimate:
+    interval = resampled.average_precision if resampled else None
+    return N_("PR-AUC"), analysis.average_precision, interval
+
+
+def _roc_area(analysis: Analysis, _resampled: Resampled | None) -> _AreaEstimate:
+    return N_("AUC"), analysis.ranking.roc_auc, roc_auc_interval(analysis.ranking)
+
+
 PR = Curve(
     N_("Precision-recall"), "recall", "precision", lambda _x, prevalence: prevalence,
-    is_stepped=True,
-    area=lambda model, resampled: (
-        N_("PR-AUC"), model.average_precision, resampled.average_precision if resampled else None
-    ),
-    band=lambda resampled: resampled.pr_band,
+    is_stepped=True, area=_pr_area, band=attrgetter("pr_band"),
 )  # fmt: skip
 ROC = Curve(
     N_("ROC"), "fpr", "recall", lambda x, _prevalence: x,
-    area=lambda model, _resampled: (
-        N_("AUC"), model.ranking.roc_auc, roc_auc_interval(model.ranking)
-    ),
-    band=lambda resampled: resampled.roc_band,
+    area=_roc_area, band=attrgetter("roc_band"),
 )  # fmt: skip
 GAIN = Curve(N_("Cumulative gain"), "flagged_share", "recall", lambda x, _prevalence: x)
 LIFT = Curve(N_("Lift"), "flagged_share", "lift", lambda _x, _prevalence: 1, is_stepped=True)
@@ -134,19 +136,17 @@ class CurveChart(Chart):
         `resampled`, if given, has an element for each of those. `folds` are drawn thinly behind.
         """
         models = analysis.each_model() if overlay else [analysis]
-        self.models = [model for model in models if not model.ranking.why_no_curve]
+        self.models = [shown for shown in models if not shown.ranking.why_no_curve]
         if not self.models:
             need_curve(analysis.ranking)
         self.curve, self.title, self.overlay = curve, curve.title, overlay
-        self.resampled = {
-            model.model: resampled for model, resampled in zip(models, resampled, strict=False)
-        }
+        self.resampled = dict(zip((shown.model for shown in models), resampled, strict=False))
         self.has_f1_curves = with_f1_curves and curve is PR
         self.prevalence = analysis.figure("prevalence")
         self.x, self.y = (self._axis(analysis, key) for key in (curve.x, curve.y))
         self.legend = [
-            (self._caption(model, overlay, with_intervals), line_ink(model.model))
-            for model in (self.models if curve.area else ())
+            (self._caption(shown, overlay, with_intervals), line_ink(shown.model))
+            for shown in (self.models if curve.area else ())
         ]
         self.folds = [fold.ranking for fold in folds[:_MAX_FOLDS] if not fold.ranking.why_no_curve]
         if self.folds:
@@ -154,14 +154,14 @@ class CurveChart(Chart):
         self._traced: dict[int, tuple[View, Floats, Floats, Floats]] = {}
 
     def models_drawn(self, analysis: Analysis) -> list[Analysis]:
-        return [analysis.of_model(model.model) for model in self.models]
+        return [analysis.of_model(shown.model) for shown in self.models]
 
     def restyled(
         self, legend: Sequence[str], bands: dict[int, Resampled | None], remarks: Sequence[str]
     ) -> "CurveChart":
         """Return a copy that another thread may draw, with a legend text for each model."""
         other = copy.copy(self)
-        inks = (line_ink(model.model) for model in self.models)
+        inks = (line_ink(shown.model) for shown in self.models)
         other.legend = list(zip(legend, inks, strict=False))
         if self.folds:
             other.legend.append((_("folds"), _FOLD_INK))
@@ -176,20 +176,20 @@ class CurveChart(Chart):
             return Axis(name, (float(Probit().position(0.5 / rows)), 1.8), Probit(), (-0.5, 1.8))
         return Axis(name, padded(0, 1 / self.prevalence, 0.04) if key == "lift" else _UNIT)
 
-    def _caption(self, model: Analysis, is_named: bool, with_interval: bool) -> str:
+    def _caption(self, shown: Analysis, is_named: bool, with_interval: bool) -> str:
         assert self.curve.area
-        name, area, bounds = self.curve.area(model, self.resampled.get(model.model))
+        name, area, bounds = self.curve.area(shown, self.resampled.get(shown.model))
         caption = f"{_(name)} {display.decimal(area)}"
         if is_named:
-            caption = f"{display.shorten(model.name, 20)}: {caption}"
+            caption = f"{display.shorten(shown.name, 20)}: {caption}"
         if bounds and with_interval:
             caption += f" ({display.span(bounds, display.decimal)})"
         return caption
 
-    def _points(self, view: View, model: Analysis) -> tuple[Floats, Floats, Floats]:
-        if model.model not in self._traced or self._traced[model.model][0] != view:
-            self._traced[model.model] = view, *self._trace(view, model.ranking)
-        return self._traced[model.model][1:]
+    def _points(self, view: View, shown: Analysis) -> tuple[Floats, Floats, Floats]:
+        if shown.model not in self._traced or self._traced[shown.model][0] != view:
+            self._traced[shown.model] = view, *self._trace(view, shown.ranking)
+        return self._traced[shown.model][1:]
 
     def _trace(self, view: View, ranking: Ranking) -> tuple[Floats, Floats, Floats]:
         return self.curve.traced(view, self.models[0].conditions, ranking)
@@ -208,13 +208,13 @@ class CurveChart(Chart):
                 shapes.append(Area(*outline, line_ink(index), 0.17))
         for ranking in self.folds:
             shapes.append(self.curve.line(*self._trace(view, ranking)[1:], _FOLD_INK, 1))
-        for model in self.models:
-            shapes.append(self.curve.line(*self._points(view, model)[1:], line_ink(model.model), 2))
+        for shown in self.models:
+            shapes.append(self.curve.line(*self._points(view, shown)[1:], line_ink(shown.model), 2))
         return shapes
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         shapes = []
-        for index in (model.model for model in self.models):
+        for index in (shown.model for shown in self.models):
             current = analysis if index == analysis.model else analysis.of_model(index)
             x, y = self.curve.place(view, self.models[0].conditions, current.counts)
             if self.curve is DET:  # its axes never reach 0 or 1
@@ -224,15 +224,15 @@ class CurveChart(Chart):
 
     def _nearest(self, view: View, x: float, y: float) -> tuple[Analysis, float]:
         nearest = []
-        for model in self.models:
-            thresholds, xs, ys = self._points(view, model)
+        for shown in self.models:
+            thresholds, xs, ys = self._points(view, shown)
             distances = np.hypot(xs - x, ys - y)
             if self.curve.is_stepped or math.isnan(thresholds[0]):
                 distances[0] = np.inf
             index = int(np.argmin(distances))
-            nearest.append((distances[index], model, thresholds[index]))
-        _distance, model, threshold = min(nearest, key=lambda candidate: candidate[0])
-        return model, tidy(model.ranking, threshold)
+            nearest.append((distances[index], shown, thresholds[index]))
+        _distance, shown, threshold = min(nearest, key=lambda candidate: candidate[0])
+        return shown, tidy(shown.ranking, threshold)
 
     def model_at(self, view: View, x: float, y: float) -> Chart:
         alone = copy.copy(self)
@@ -240,8 +240,8 @@ class CurveChart(Chart):
         return alone
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
-        model, threshold = self._nearest(view, x, y)
-        return model.model, threshold
+        shown, threshold = self._nearest(view, x, y)
+        return shown.model, threshold
 
     def describe(self, view: View, x: float, y: float) -> str:
         return describe_at(*self._nearest(view, x, y), (self.curve.y, self.curve.x))
@@ -256,9 +256,7 @@ class ByThreshold(ThresholdChart):
         super().__init__(analysis)
         self.x, self.y = score_axis(self.ranking, _("Threshold"), spacing), Axis("", _UNIT)
         self.inks = {key: METRIC_INKS[key] for key in self.keys if key in METRIC_INKS}
-        self.legend = [
-            (_(METRICS[key].name), ink) for key, ink in self.inks.items() if key in METRICS
-        ]
+        self.legend = [(_(METRICS[key].name), ink) for key, ink in self.inks.items()]
 
     def _pixels(
         self, view: View, key: str, thresholds: Amount, counts: Counts

@@ -71,7 +71,7 @@ class Figure:
     @property
     def subject(self) -> tuple[str, ...]:
         """The data shown, which must be the same for a typed title to carry over."""
-        models = (model.name for model in self.chart.models_drawn(self.analysis))
+        models = (shown.name for shown in self.chart.models_drawn(self.analysis))
         rows = self.analysis.subset.describe()
         return self.analysis.dataset.name, rows, self.analysis.target, *models
 
@@ -104,16 +104,16 @@ class Figure:
         self, chart: CurveChart, options: Options, progress: Progress
     ) -> tuple[CurveChart, list[str]]:
         if not chart.curve.area:
-            named = [abridge(model.name) for model in chart.models] if chart.overlay else []
+            named = [abridge(shown.name) for shown in chart.models] if chart.overlay else []
             return chart.restyled(named, {}, ()), []
         legend, remarks, shortfalls = [], [], []
         intervals = {
-            model.model: self._interval(model, options, progress) for model in chart.models
+            shown.model: self._interval(shown, options, progress) for shown in chart.models
         }
-        for model in chart.models:
-            name, area, _bounds = chart.curve.area(model, None)
-            text = _area_text(_(name), area, intervals[model.model])
-            legend.append(f"{abridge(model.name)}: {text}" if chart.overlay else text)
+        for shown in chart.models:
+            name, area, _bounds = chart.curve.area(shown, None)
+            text = _area_text(_(name), area, intervals[shown.model])
+            legend.append(f"{abridge(shown.name)}: {text}" if chart.overlay else text)
         if any(intervals.values()):
             remarks.append(self._method(options))
         if options.interval != "none" and (names := _models_without(chart, intervals)):
@@ -125,7 +125,7 @@ class Figure:
             )
         bands = {}
         if options.has_bands:
-            bands = {model.model: self._resample(model, progress) for model in chart.models}
+            bands = {shown.model: self._resample(shown, progress) for shown in chart.models}
             if any(bands.values()):
                 remarks.append(_("Bands are pointwise 95% intervals."))
             if names := _models_without(chart, bands):
@@ -137,13 +137,13 @@ class Figure:
                 )
         return chart.restyled(legend, bands, remarks), shortfalls
 
-    def _interval(self, model: Analysis, options: Options, progress: Progress) -> Interval | None:
+    def _interval(self, shown: Analysis, options: Options, progress: Progress) -> Interval | None:
         if options.interval == "none":
             return None
         if self.is_roc:
             method = delong_interval if options.interval == "delong" else roc_auc_interval
-            return method(model.ranking)
-        resampled = self._resample(model, progress)
+            return method(shown.ranking)
+        resampled = self._resample(shown, progress)
         return resampled.average_precision if resampled else None
 
     def _method(self, options: Options) -> str:
@@ -153,10 +153,10 @@ class Figure:
             return _("CI by DeLong's method.")
         return _("CI by Wilson's method with DeLong's variance.")
 
-    def _resample(self, model: Analysis, progress: Progress) -> Resampled | None:
-        if model.model not in self._resampled:
-            self._resampled[model.model] = resample(model.ranking, model.conditions, progress)
-        return self._resampled[model.model]
+    def _resample(self, shown: Analysis, progress: Progress) -> Resampled | None:
+        if shown.model not in self._resampled:
+            self._resampled[shown.model] = resample(shown.ranking, shown.conditions, progress)
+        return self._resampled[shown.model]
 
 
 def _area_text(name: str, area: float, bounds: Interval | None) -> str:
@@ -168,4 +168,4 @@ def _area_text(name: str, area: float, bounds: Interval | None) -> str:
 
 
 def _models_without(chart: CurveChart, by_model: Mapping[int, object]) -> str:
-    return display.listing((model.name for model in chart.models if not by_model[model.model]), 3)
+    return display.listing((shown.name for shown in chart.models if not by_model[shown.model]), 3)

@@ -16,7 +16,7 @@ from ..decisions.bands import BAND_CELLS, ZONES, Band, band_cell_of, zone_name
 from ..decisions.optimism import Optimism
 from ..metrics.counts import cell_of
 from ..sections.rows.selections import InRange, Selection
-from .axes import LINEAR, Axis, Span, View, multiples, round_step
+from .axes import Axis, Span, View, multiples, round_step
 from .chart import HANDLE_REACH, ThresholdChart, band_shade, grid, line_x
 from .line_labels import beside, on_own_sides, zone_labels
 from .score_axes import Spacing, score_axis
@@ -71,7 +71,7 @@ class Histogram(ThresholdChart):
             )
             low, high = view.x_span
             positions = multiples(round_step((high - low) / max(max_bins, 1)), low, high)
-            values = (self.x.scale or LINEAR).value(positions)
+            values = self.x.value(positions)
             cuts = self.ranking.sign * values
             top = self.ranking.extent[1]  # exactly 1.0 belongs in the last bar, not beyond it
             cuts[cuts == top] = np.nextafter(top, np.inf)

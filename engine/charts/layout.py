@@ -22,6 +22,7 @@ _UNDER_TICKS = 23
 _MIN_PLOT_SIZE = 120
 _BOLD = 1.1  # how much wider bold letters are
 _MAX_DOT_RADIUS = 5.5
+_BLEED = 5  # how far a clipped shape may pass the plotting area
 
 
 @dataclass(frozen=True)
@@ -207,20 +208,20 @@ def _for_paper(view: View, shape: Shape) -> Shape:
     return _clipped(view, shape)
 
 
-def _clipped(view: View, shape: Shape, margin: float = 5) -> Shape:
+def _clipped(view: View, shape: Shape) -> Shape:
     """Clip a shape at the margins, since Qt drops a whole shape that reaches far off the page."""
     if not isinstance(shape, Line | Area):
         return shape
     points = np.column_stack((shape.x, shape.y)).astype(float)
     if isinstance(shape, Area):
         points = np.concatenate((points, points[:1]))
-    right, bottom = view.width + margin, view.height + margin
-    for axis, edge in ((0, -margin), (0, right), (1, -margin), (1, bottom)):
+    right, bottom = view.width + _BLEED, view.height + _BLEED
+    for axis, edge in ((0, -_BLEED), (0, right), (1, -_BLEED), (1, bottom)):
         past = points[:, [axis]] - edge
         index = np.flatnonzero(past[:-1] * past[1:] < 0)
         share = past[index] / (past[index] - past[index + 1])
         points = np.insert(
             points, index + 1, points[index] + share * (points[index + 1] - points[index]), 0
         )
-    x, y = np.clip(points, -margin, (right, bottom)).T
+    x, y = np.clip(points, -_BLEED, (right, bottom)).T
     return replace(shape, x=x, y=y)

@@ -12,8 +12,8 @@ _GAP = 11
 def on_own_sides(view: View, x: float, texts: list[str]) -> list[Shape]:
     """Return a text for each side of the line, leaving out one that has no room there."""
     sides = (
-        (Text(x - 11, 9, texts[0], anchor="end"), x),
-        (Text(x + 11, 9, texts[1]), view.width - x),
+        (Text(x - _GAP, 9, texts[0], anchor="end"), x),
+        (Text(x + _GAP, 9, texts[1]), view.width - x),
     )
     return [text for text, room in sides if 12 + text_width(text.text) <= room]
 
@@ -26,14 +26,14 @@ def beside(
     Near an edge, both go on the side that has room, and an arrow says which is which.
     """
     left, right = (12 + len(text) * (LETTER_WIDTH + 0.5) for text in texts)
-    before = Text(x - 11, y, texts[0], inks[0], "end", is_bold=True)
-    after = Text(x + 11, y, texts[1], inks[1], "start", is_bold=True)
+    before = Text(x - _GAP, y, texts[0], inks[0], "end", is_bold=True)
+    after = Text(x + _GAP, y, texts[1], inks[1], "start", is_bold=True)
     if x < left:
-        before = replace(before, x=x + 11, text=f"← {texts[0]}", anchor="start")
+        before = replace(before, x=x + _GAP, text=f"← {texts[0]}", anchor="start")
         after = replace(after, x=x + left + 26, text=f"{texts[1]} →")
         return [before, after], (x, x + left + right + 30)
     if view.width - x < right:
-        after = replace(after, x=x - 11, text=f"{texts[1]} →", anchor="end")
+        after = replace(after, x=x - _GAP, text=f"{texts[1]} →", anchor="end")
         before = replace(before, x=x - right - 26, text=f"← {texts[0]}")
         return [before, after], (x - left - right - 30, x)
     return [before, after], (x - left, x + right)

@@ -1,7 +1,6 @@
 """The axis of the scores: linear, log, logit or by rank, and which of them shows the data."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -12,8 +11,6 @@ from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _
 from ..metrics.ranking import Ranking
 from .axes import LINEAR, Axis, Logit, Scale, Span, Ticks, padded
-from .chart import is_piled_up
-from .shapes import LETTER_WIDTH
 
 _HUGE = 1e300  # leaves room to pad and subtract
 _KNOTS = 1000  # of each class, on a rank axis
@@ -53,12 +50,12 @@ class Log(Scale):
         powers = range(math.floor(max(span[0], self.floor)), min(math.ceil(span[1]), 307) + 1)
         multiples = (1, 5, 2) if pixels / (span[1] - span[0]) > 150 else (1,)
         values = [0.0, *(float(f"{times}e{power}") for times in multiples for power in powers)]
-        wanted = [(value, display.brief(value)) for value in values]
+        wanted = [(value, display.brief(value).replace("-", "−")) for value in values]
         low, high = (float(self.value(end)) for end in span)
         if span[1] - span[0] < 1 and high - low > 1e-290:  # too close in for round multiples
             wanted = LINEAR.ticks((low, high), pixels, is_level)
-        shown = (tick for tick in wanted if tick[0] == 0 or self.position(tick[0]) > self.floor)
-        return _kept_apart(self, shown, span, pixels)
+        shown = [tick for tick in wanted if tick[0] == 0 or self.position(tick[0]) > self.floor]
+        return self._kept_apart(shown, span, pixels, is_level)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +76,8 @@ class Rank(Scale):
     def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
         positions = np.linspace(*span, max(int(pixels / 70), 2) + 2)[1:-1].tolist()
         slack = 15 / pixels * (span[1] - span[0])
-        return _kept_apart(
-            self, (self._round(position, slack) for position in positions), span, pixels
-        )
+        wanted = [self._round(position, slack) for position in positions]
+        return self._kept_apart(wanted, span, pixels, is_level)
 
     def _round(self, position: float, slack: float) -> tuple[float, str]:
         """Return the shortest number that is about at this position, and its label."""
@@ -89,24 +85,8 @@ class Rank(Scale):
             value = float(f"{self.value(position):.{digits}g}")
             if abs(self.position(value) - position) <= slack:
                 break
-        return value, display.brief(value) if digits <= 4 else display.in_full(value)
-
-
-def _kept_apart(
-    scale: Scale, wanted: Iterable[tuple[float, str]], span: Span, pixels: float
-) -> Ticks:
-    """Each value's tick, if it is in view and clear of those before it."""
-    ticks: Ticks = []
-    for value, label in wanted:
-        at = float(scale.position(value))
-        is_clear = all(
-            abs(at - other) / (span[1] - span[0]) * pixels
-            > len(label + text) * LETTER_WIDTH / 2 + 16
-            for other, text in ticks
-        )
-        if span[0] <= at <= span[1] and is_clear:
-            ticks.append((at, label.replace("-", "−")))
-    return ticks
+        label = display.brief(value) if digits <= 4 else display.in_full(value)
+        return value, label.replace("-", "−")
 
 
 def spacings(ranking: Ranking) -> list[Spacing]:
@@ -126,19 +106,24 @@ def choose_spacing(ranking: Ranking, wanted: Spacing | None = None) -> Spacing:
     possible = spacings(ranking)
     if wanted and wanted in possible:
         return wanted
-    if is_piled_up(ranking):
+    if _is_piled_up(ranking):
         return Spacing.LOGIT
     linear = _quartile_share(ranking, Spacing.LINEAR)
     curved = Spacing.LOGIT if ranking.is_probability else Spacing.LOG
     # People know their way around 0 to 1, so probabilities leave it only when they must.
     is_crowded = linear < (_CRAMPED if ranking.is_probability else _ROOMY)
-    if (
-        is_crowded
-        and curved in possible
-        and _quartile_share(ranking, curved) > max(1.5 * linear, _CRAMPED)
-    ):
+    enough = max(1.5 * linear, _CRAMPED)
+    if is_crowded and curved in possible and _quartile_share(ranking, curved) > enough:
         return curved
     return Spacing.RANK if linear < _CRAMPED and Spacing.RANK in possible else Spacing.LINEAR
+
+
+def _is_piled_up(ranking: Ranking) -> bool:
+    """Whether nine in ten probabilities would share the end bars of a linear axis."""
+    if not ranking.is_probability:
+        return False
+    inside = ranking.at(0.02).flagged - ranking.at(0.98).flagged
+    return bool(ranking.total > 100 and 0 < inside < 0.1 * ranking.total)
 
 
 def _quartile_share(ranking: Ranking, spacing: Spacing) -> float:
@@ -147,7 +132,7 @@ def _quartile_share(ranking: Ranking, spacing: Spacing) -> float:
     for cuts in _finite(ranking):
         if len(cuts) > _FEW_ROWS:
             quartiles = ranking.sign * cuts[[len(cuts) // 4, 3 * len(cuts) // 4]]
-            first, third = map(axis.unit, (axis.scale or LINEAR).position(quartiles).tolist())
+            first, third = map(axis.unit, axis.position(quartiles).tolist())
             if first != third:  # no axis spreads ties
                 shares.append(abs(third - first))
     return min(shares)
@@ -166,15 +151,10 @@ def _finite(ranking: Ranking) -> list[Floats]:
 
 def _range(ranking: Ranking, trim: float = 0) -> Span:
     """Return the range of the scores, less the share `trim` at each end of each class."""
-    picks = [
-        (cuts, math.ceil(trim * len(cuts)) if len(cuts) > _FEW_ROWS else 0)
-        for cuts in _finite(ranking)
-    ]
-    ends = [
-        ranking.sign * float(cuts[index])
-        for cuts, trimmed in picks
-        for index in (trimmed, -1 - trimmed)
-    ]
+    ends = []
+    for cuts in _finite(ranking):
+        trimmed = math.ceil(trim * len(cuts)) if len(cuts) > _FEW_ROWS else 0
+        ends += [ranking.sign * float(cuts[end]) for end in (trimmed, -1 - trimmed)]
     return min(ends, default=0.0), max(ends, default=0.0)
 
 

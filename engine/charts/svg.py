@@ -18,7 +18,7 @@ from .palette import LIGHT, Dashes, dashes_of
 from .shapes import Area, Boxes, Dot, Line, Raster, Shape, Text
 
 _WIDE, _SQUARE = 560, 420
-_MOST_VECTOR_CELLS = 2500
+_MAX_VECTOR_CELLS = 2500
 _FONT = f'font-family="Helvetica, Arial, sans-serif" font-size="{TEXT_SIZE}"'
 
 
@@ -103,7 +103,7 @@ def _points(x: Floats, y: Floats) -> str:
 def _raster(raster: Raster) -> str:
     x, y, width, height = raster.rect
     rows, columns = raster.levels.shape
-    if np.count_nonzero(raster.levels) <= _MOST_VECTOR_CELLS:
+    if np.count_nonzero(raster.levels) <= _MAX_VECTOR_CELLS:
         w, h = width / columns, height / rows
         cells: list[Shape] = [
             Boxes([(x + column * w, y + row * h, w, h)], raster.ink, level / 255)

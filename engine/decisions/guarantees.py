@@ -25,13 +25,7 @@ from .objectives import Bound
 from .search import CandidateCuts, candidates
 
 _GRID = 20
-_ERRORS = {
-    "precision": "fp",
-    "npv": "fn",
-    "recall": "fn",
-    "specificity": "fp",
-    "fpr": "fp",
-}
+_ERRORS = {"precision": "fp", "npv": "fn", "recall": "fn", "specificity": "fp", "fpr": "fp"}
 """The cell that counts against each bound."""
 _PREDICTIVE = "precision", "npv"
 """The metrics that are not monotonic in the cut, and so are tested on a grid."""
@@ -82,69 +76,54 @@ def _error_rate(bound: Bound) -> float:
 
 
 def _limiting_cut(ranking: Ranking, bound: Bound, alpha: float) -> float:
-    """Return the extreme cut that is safe for a monotonic bound: a Neyman-Pearson umbrella."""
+    """Return the extreme cut that is safe for a monotonic bound.
+
+    It is an order statistic, as in the Neyman-Pearson umbrella algorithm.
+    """
     if ranking.survey:
         return _survey_cut(ranking, bound, alpha)
+    side = ranking.positives if bound.key == "recall" else ranking.negatives
+    rows = ranking.total if bound.key == "flagged_share" else side.total
+    error_rate = _error_rate(bound)
+    rank = _rank(rows, error_rate, alpha)
+    if not rank:
+        raise _too_few(bound, _rows_needed(error_rate, alpha), rows)
     if bound.key == "recall":
-        return _recall_cut(ranking.positives, bound.value, alpha)
+        return float(side.nth(rank))
     if bound.key == "flagged_share":
-        return _share_cut(ranking, bound.value, alpha)
-    return _fpr_cut(ranking.negatives, _error_rate(bound), alpha)
-
-
-def _recall_cut(positives: SortedScores, bound: float, alpha: float) -> float:
-    rank = _rank(positives.total, 1 - bound, alpha)
-    if not rank:
-        needed = _rows_needed(1 - bound, alpha)
-        raise Problem(
-            ngettext(
-                "That guarantee needs {needed} positive and you have {rows}.",
-                "That guarantee needs {needed} positives and you have {rows}.",
-                needed,
-                needed=display.count(needed),
-                rows=display.count(positives.total),
-            )
-        )
-    return float(positives.nth(rank))
-
-
-def _fpr_cut(negatives: SortedScores, bound: float, alpha: float) -> float:
-    rank = _rank(negatives.total, bound, alpha)
-    if not rank:
-        needed = _rows_needed(bound, alpha)
-        raise Problem(
-            ngettext(
-                "That guarantee needs {needed} negative and you have {rows}.",
-                "That guarantee needs {needed} negatives and you have {rows}.",
-                needed,
-                needed=display.count(needed),
-                rows=display.count(negatives.total),
-            )
-        )
-    score = negatives.nth(negatives.total + 1 - rank)
+        score = cut_reaching(ranking, rows + 1 - rank)
+        refusal = _("Too many rows score infinity for any threshold to exclude them.")
+    else:
+        score = side.nth(rows + 1 - rank)
+        refusal = _("Too many negatives score infinity for any threshold to exclude them.")
     if score == math.inf:
-        raise Problem(_("Too many negatives score infinity for any threshold to exclude them."))
+        raise Problem(refusal)
     return math.nextafter(score, math.inf)
 
 
-def _share_cut(ranking: Ranking, bound: float, alpha: float) -> float:
-    rank = _rank(ranking.total, bound, alpha)
-    if not rank:
-        raise _too_few_rows(_rows_needed(bound, alpha), ranking.total)
-    score = cut_reaching(ranking, ranking.total + 1 - rank)
-    if score == math.inf:
-        raise Problem(_("Too many rows score infinity for any threshold to exclude them."))
-    return math.nextafter(score, math.inf)
-
-
-def _too_few_rows(needed: int, rows: int) -> Problem:
-    text = ngettext(
-        "That guarantee needs {needed} row and you have {rows}.",
-        "That guarantee needs {needed} rows and you have {rows}.",
-        needed,
-        needed=display.count(needed),
-        rows=display.count(rows),
-    )
+def _too_few(bound: Bound, needed: int, rows: int) -> Problem:
+    blanks = {"needed": display.count(needed), "rows": display.count(rows)}
+    if bound.key == "recall":
+        text = ngettext(
+            "That guarantee needs {needed} positive and you have {rows}.",
+            "That guarantee needs {needed} positives and you have {rows}.",
+            needed,
+            **blanks,
+        )
+    elif bound.key not in (*_PREDICTIVE, "flagged_share"):
+        text = ngettext(
+            "That guarantee needs {needed} negative and you have {rows}.",
+            "That guarantee needs {needed} negatives and you have {rows}.",
+            needed,
+            **blanks,
+        )
+    else:
+        text = ngettext(
+            "That guarantee needs {needed} row and you have {rows}.",
+            "That guarantee needs {needed} rows and you have {rows}.",
+            needed,
+            **blanks,
+        )
     return Problem(text)
 
 
@@ -203,7 +182,7 @@ def _grid(ranking: Ranking, bound: Bound, alpha: float) -> Floats:
     fewest = math.ceil(math.log(alpha / _GRID) / math.log(bound.value))
     rows = ranking if ranking.survey is None else _unweighted(ranking)
     if rows.total < fewest:
-        raise _too_few_rows(fewest, rows.total)
+        raise _too_few(bound, fewest, rows.total)
     if bound.key == "npv":  # evenly, since a useful cut clears many rows, where it flags few
         sizes = np.linspace(fewest, rows.total, _GRID).round()
         return np.nextafter([cut_reaching(rows, size) for size in sizes], np.inf)

@@ -103,13 +103,12 @@ def optimism(
             values.append(conditions.figure(key, counts, losses)[is_met])
     if not chosen:
         return None
-    expected = {
-        key: _mean_where_defined(np.concatenate(batches)) for key, batches in estimates.items()
-    }
+    expected = {key: _mean_where_defined(batches) for key, batches in estimates.items()}
     low, high = np.quantile(ranking.sign * np.array(chosen), TAILS, method="nearest").tolist()
     mean_counts = Counts(*np.mean(out_of_bag, axis=0).tolist())
     return Optimism(expected, (low, high), 1 - len(chosen) / draws, mean_counts)
 
 
-def _mean_where_defined(values: Floats) -> float:
+def _mean_where_defined(batches: list[Floats]) -> float:
+    values = np.concatenate(batches)
     return float(ratio(np.nansum(values), np.isfinite(values).sum()))

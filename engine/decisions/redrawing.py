@@ -19,7 +19,7 @@ from ..metrics.survey import Survey
 from .objectives import Bound
 from .rules import Rule, best_indices, choose
 
-_MOST_REPEATED = 2_000_000
+_MAX_REPEATED = 2_000_000
 
 
 class Replicates(NamedTuple):
@@ -73,7 +73,7 @@ def _as_single_cases(costed: CostedRows) -> CostedRows:
     rows, counts = costed.rows, costed.rows.weights
     if counts is None or counts.dtype.kind != "i" or rows.clusters is not None:
         return costed
-    if counts.sum() > _MOST_REPEATED:
+    if counts.sum() > _MAX_REPEATED:
         return costed
     cases = Survey(rows.is_positive.repeat(counts), rows.cuts.repeat(counts), None, None)
     return CostedRows(cases, costed.costs.repeat(counts))

@@ -55,11 +55,9 @@ def retuned_gaps(
 
 
 def _cuts(model: Contender) -> Floats:
-    return (
-        group_cuts(model.ranking)
-        if model.rule
-        else np.array([model.ranking.sign * model.threshold, -np.inf])
-    )
+    if model.rule:
+        return group_cuts(model.ranking)
+    return np.array([model.ranking.sign * model.threshold, -np.inf])
 
 
 def _rates(replicates: Replicates, rule: Rule | None, conditions: Conditions) -> Floats:

@@ -129,11 +129,8 @@ def average_precision_difference(
         ]
         for multiplicities in table.multiples(draws, progress)
     ]
-    replicates_a, replicates_b = np.concatenate(batches, axis=1)
-    variances = [
-        float(np.nanvar(replicates))
-        for replicates in (replicates_a, replicates_b, replicates_a - replicates_b)
-    ]
+    areas_a, areas_b = np.concatenate(batches, axis=1)
+    variances = [float(np.nanvar(values)) for values in (areas_a, areas_b, areas_a - areas_b)]
     if not variances[2]:
         return Difference(areas[0] - areas[1])
     intervals = [
@@ -171,16 +168,12 @@ def _average_precision_interval(
     return max(area - math.hypot(area - low, as_seen - with_unseen), 0), high
 
 
-def _precisions(replicates: Groups, conditions: Conditions) -> Floats:
-    return np.where(
-        replicates.positives > 0, conditions.figure("precision", replicates.matrices()), 0
-    )
+def _precisions(groups: Groups, conditions: Conditions) -> Floats:
+    return np.where(groups.positives > 0, conditions.figure("precision", groups.matrices()), 0)
 
 
-def _average_precisions(replicates: Groups, precisions: Floats) -> Floats:
-    return np.asarray(
-        ratio((replicates.positives * precisions).sum(-1), replicates.positives.sum(-1))
-    )
+def _average_precisions(groups: Groups, precisions: Floats) -> Floats:
+    return np.asarray(ratio((groups.positives * precisions).sum(-1), groups.positives.sum(-1)))
 
 
 def _curves(replicates: Groups, conditions: Conditions) -> tuple[Floats, ...]:

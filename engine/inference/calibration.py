@@ -130,11 +130,9 @@ def assess(
     reliability = Reliability(
         estimates, {}, withheld, curve, bins, predicted, observed, ranking, conditions, cases, noise
     )
-    return (
-        reliability
-        if withheld
-        else replace(reliability, intervals=_intervals(reliability, rows, lines, progress))
-    )
+    if withheld:
+        return reliability
+    return replace(reliability, intervals=_intervals(reliability, rows, lines, progress))
 
 
 def _why_withheld(
@@ -191,11 +189,8 @@ def _intervals(
     intervals["log_loss"] = loss_interval(estimates["log_loss"], losses, rows, critical)
     low, high = loss_interval(estimates["brier"], squared_loss(rows.chances), rows, critical)
     progress(_("Checking the probabilities"), 0.8)
-    return (
-        intervals
-        | {"brier": (low, min(high, 1.0))}
-        | _decomposition_intervals(reliability, rows, critical)
-    )
+    intervals["brier"] = low, min(high, 1.0)
+    return intervals | _decomposition_intervals(reliability, rows, critical)
 
 
 def _ratio_interval(reliability: Reliability, rows: Cases, critical: float) -> Interval:
@@ -231,10 +226,8 @@ def _decomposition_intervals(
         ("discrimination", (rows.is_positive - reliability.observed) ** 2, 0.25),
     ):
         half_width = critical * math.sqrt(rows.variance_of_mean(losses - curve_losses)[0])
-        intervals[key] = (
-            max(estimates[key] - excess - half_width, 0.0),
-            min(estimates[key] + half_width, ceiling),
-        )
+        low, high = estimates[key] - excess - half_width, estimates[key] + half_width
+        intervals[key] = max(low, 0.0), min(high, ceiling)
     if not rows.has_fixed_prevalence:
         half_width = critical * math.sqrt(rows.variance_of_mean(rows.is_positive.astype(float))[0])
         intervals["uncertainty"] = _uncertainty_interval(

@@ -119,6 +119,5 @@ def _fine_bins(cases: Cases) -> tuple[Floats, Floats]:
     by_rank = probabilities[np.minimum(shares.cumsum().searchsorted(even), len(order) - 1)]
     cells = np.union1d(even, by_rank).searchsorted(probabilities)
     totals, sums = np.bincount(cells, shares), np.bincount(cells, shares * probabilities)
-    return np.clip(sums[totals > 0] / totals[totals > 0], 0, 1), np.asarray(
-        totals[totals > 0], float
-    )
+    is_used = totals > 0
+    return np.clip(sums[is_used] / totals[is_used], 0, 1), np.asarray(totals[is_used], float)

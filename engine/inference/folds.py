@@ -42,8 +42,6 @@ class OverFolds:
         """The two-sided p-value against a mean of zero."""
         if math.isnan(self.deviation):
             return math.nan
-        return (
-            student_p(self.mean / self._standard_error, self.count - 1)
-            if self._standard_error
-            else float(not self.mean)
-        )
+        if not self._standard_error:
+            return float(not self.mean)
+        return student_p(self.mean / self._standard_error, self.count - 1)

@@ -102,23 +102,13 @@ def rate_difference(counts: WhoIsRight, moments: ClusterMoments | None = None) -
         if not is_enough(clusters, FEWEST_CLUSTERS):
             return Difference(value)
         variance = moments.variance((np.array([0, 1, -1, 0]) - value) / moments.totals.sum())
-        conservative_size = moments.cautious_count(np.ones(4))
-        size = min(
-            effective_size(only_a + only_b - value**2, variance, conservative_size),
-            moments.rows.sum(),
-        )
+        units = moments.cautious_count(np.ones(4))
+        size = min(effective_size(only_a + only_b - value**2, variance, units), moments.rows.sum())
     only_a, only_b = ((share * size + 1) / (size + 2) for share in (only_a, only_b))
     standard_error = math.sqrt((only_a + only_b - (only_a - only_b) ** 2) / (size + 2))
-    half_width = student_t(clusters - 1) * standard_error
-    bounds = (
-        max(min(only_a - only_b - half_width, value), -1),
-        min(max(only_a - only_b + half_width, value), 1),
-    )
-    p = (
-        counts.mcnemar_p
-        if moments is None
-        else student_p((only_a - only_b) / standard_error, clusters - 1)
-    )
+    centre, half_width = only_a - only_b, student_t(clusters - 1) * standard_error
+    bounds = max(min(centre - half_width, value), -1), min(max(centre + half_width, value), 1)
+    p = counts.mcnemar_p if moments is None else student_p(centre / standard_error, clusters - 1)
     return Difference(value, bounds, p)
 
 
@@ -138,28 +128,19 @@ def auc_difference(
     `placement_gaps` are each row's placement value under model a less that under model b.
     """
     value = a.roc_auc - b.roc_auc
-    intervals = roc_auc_interval(a), roc_auc_interval(b)
-    if (
-        intervals[0] is None
-        or intervals[1] is None
-        or not is_enough(min(a.class_sizes), FEWEST_FOR_DELONG)
-    ):
+    a_interval, b_interval = roc_auc_interval(a), roc_auc_interval(b)
+    if not (a_interval and b_interval and is_enough(min(a.class_sizes), FEWEST_FOR_DELONG)):
         return Difference(value), None
     variance = _paired_variance(a, placement_gaps - value, rows)
     if variance < 1e-28:  # zero, but for rounding
         return Difference(value), None
     standard_error = math.sqrt(variance)
-    is_survey = a.survey is not None
-    p = (
-        student_p(value / standard_error, min(a.class_sizes) - 1)
-        if is_survey
-        else two_sided_p(value / standard_error)
-    )
+    z = value / standard_error
+    p = student_p(z, min(a.class_sizes) - 1) if a.survey else two_sided_p(z)
     variances = a.roc_auc_variance, b.roc_auc_variance
-    bounds = area_difference(a.roc_auc, intervals[0], b.roc_auc, intervals[1], *variances, variance)
-    return Difference(value, bounds, p), DeLong(
-        (value - Z * standard_error, value + Z * standard_error), p
-    )
+    bounds = area_difference(a.roc_auc, a_interval, b.roc_auc, b_interval, *variances, variance)
+    delong = DeLong((value - Z * standard_error, value + Z * standard_error), p)
+    return Difference(value, bounds, p), delong
 
 
 def _paired_variance(ranking: Ranking, residuals: Floats, rows: Survey) -> float:

@@ -115,7 +115,7 @@ class UnitTable:
         self, models: Sequence[tuple[Survey, Floats]], costs: Floats | None = None
     ) -> None:
         rows = models[0][0]
-        self._sizes = [len(cuts) for survey, cuts in models]
+        sizes = [2 * len(cuts) for _survey, cuts in models]  # the positives, then the negatives
         model_indices = [
             np.minimum((-cuts).searchsorted(-survey.cuts), len(cuts) - 1)
             + np.where(rows.is_positive, 0, len(cuts))
@@ -125,19 +125,12 @@ class UnitTable:
         units, self._count = _merged_units(rows, [*row_values[1:], *model_indices])
         weights = rows.shares if rows.weights is None else rows.weights.astype(float)
         # A row that counts c independent cases varies as √c of them moving together would.
-        is_counted = (
-            rows.clusters is None and rows.weights is not None and rows.weights.dtype.kind == "i"
-        )
-        varying = np.sqrt(weights) if is_counted else weights
+        varying = np.sqrt(weights) if rows.is_counted and rows.clusters is None else weights
         self._tables, self._totals = [], []
-        for row_value, (indices, size) in product(
-            row_values, zip(model_indices, self._sizes, strict=True)
-        ):
-            table = np.bincount(
-                units * 2 * size + indices, varying * row_value, self._count * 2 * size
-            )
+        for value, (indices, size) in product(row_values, zip(model_indices, sizes, strict=True)):
+            table = np.bincount(units * size + indices, varying * value, self._count * size)
             self._tables.append(table.reshape(self._count, -1))
-            self._totals.append(np.bincount(indices, (weights - varying) * row_value, 2 * size))
+            self._totals.append(np.bincount(indices, (weights - varying) * value, size))
 
     def multiples(self, draws: int, progress: Progress) -> Iterator[Ints]:
         """Yield batches of multiplicities: how many times each replicate holds each unit."""

@@ -51,9 +51,8 @@ class Errors:
         rates = np.bincount(classes, self.is_wrong)[present] / sizes[present]
         stratum_of_class = np.zeros(len(sizes), np.intp)
         count = min(len(present), _MAX_STRATA)
-        stratum_of_class[present[rates.argsort(kind="stable")]] = (
-            np.arange(len(present)) * count // len(present)
-        )
+        by_difficulty = present[rates.argsort(kind="stable")]
+        stratum_of_class[by_difficulty] = np.arange(len(present)) * count // len(present)
         return stratum_of_class[classes]
 
     @cached_property
@@ -91,14 +90,10 @@ class Errors:
 
     def exact_p(self, tally: Floats) -> float:
         """Return the stratified exact p-value of a slice's cases by cell, taken as independent."""
-        inside, whole = (
-            np.rint(counts).astype(int).reshape(-1, 2) for counts in (tally, self.totals)
-        )
+        inside, whole = np.rint([tally, self.totals]).astype(int).reshape(2, -1, 2).tolist()
         strata = [
             (wrong, right + wrong, all_wrong, all_right + all_wrong)
-            for (right, wrong), (all_right, all_wrong) in zip(
-                inside.tolist(), whole.tolist(), strict=True
-            )
+            for (right, wrong), (all_right, all_wrong) in zip(inside, whole, strict=True)
             if right + wrong
         ]
         return excess_in_classes(strata)[0]

@@ -22,7 +22,7 @@ from .slice_errors import Errors, ErrorScope, class_scopes
 
 FEWEST_CASES = 10
 MOST_FINDINGS = 5
-_MOST_PAIRED = 50
+_MAX_PAIRED = 50
 _MIN_PAIRED = 10
 _MAX_ROW_PAIRS = 2_000_000_000
 _MAX_TESTS = 200
@@ -72,7 +72,7 @@ class Searched:
 
 
 @dataclass(frozen=True, eq=False)
-class _Candidates:
+class _Table:
     """The slices by one column, or one pair, that are still in the running."""
 
     scope: ErrorScope
@@ -86,9 +86,9 @@ class _Candidates:
     evidence: Floats
     """The `Errors.evidence` of the unexplained cases, within the scope."""
 
-    def subset(self, kept: Mask) -> "_Candidates":
+    def subset(self, kept: Mask) -> "_Table":
         arrays = self.indices[kept], self.tallies[kept], self.unexplained[kept], self.evidence[kept]
-        return _Candidates(self.scope, self.columns, *arrays)
+        return _Table(self.scope, self.columns, *arrays)
 
 
 def search(
@@ -98,25 +98,22 @@ def search(
 
     `by_class` is for classes 0 and 1, and looks within each of them too.
     """
-    return _Search(errors, columns, progress, class_scopes(errors) if by_class else []).run()
+    return _Search(errors, columns, progress, by_class).run()
 
 
 def most_paired(rows: int) -> int:
     """Return how many columns are tried in pairs, which limits the work on a very wide table."""
     affordable = math.isqrt(2 * _MAX_ROW_PAIRS // max(rows, 1))
-    return min(_MOST_PAIRED, max(_MIN_PAIRED, affordable))
+    return min(_MAX_PAIRED, max(_MIN_PAIRED, affordable))
 
 
 class _Search:
     def __init__(
-        self,
-        errors: Errors,
-        columns: Sequence[Binned],
-        progress: Progress,
-        classes: list[ErrorScope],
+        self, errors: Errors, columns: Sequence[Binned], progress: Progress, by_class: bool
     ) -> None:
         self.errors, self.columns, self.progress = errors, columns, progress
-        self.whole, self.classes = ErrorScope(errors, slice(None)), classes
+        self.whole = ErrorScope(errors, slice(None))
+        self.classes = class_scopes(errors) if by_class else []
         self.tried: Counter[int | None] = Counter()
         """The slices in each scope, by its class."""
         self.passed_over = 0
@@ -125,9 +122,8 @@ class _Search:
         self.hits: list[Hit] = []
 
     def run(self) -> Searched:
-        tables = self._first_count(
-            [(column,) for column in range(len(self.columns))], _("Trying columns")
-        )
+        alone = [(column,) for column in range(len(self.columns))]
+        tables = self._first_count(alone, _("Trying columns"))
         singles, paired = self.tried[None], self._worth_pairing(tables)
         tables += self._first_count(list(combinations(paired, 2)), _("Trying pairs of columns"))
         # The best of many pairs beats its own column by luck, so it must do so by a margin.
@@ -151,12 +147,12 @@ class _Search:
             return remaining / (1 - _ALPHA_SHARE_PER_CLASS * len(self.classes))
         return remaining / _ALPHA_SHARE_PER_CLASS
 
-    def _promising(self, table: _Candidates) -> _Candidates:
+    def _promising(self, table: _Table) -> _Table:
         """Drop the slices whose p-value is far from small enough. This can only lose findings."""
         needed = math.log(self._holm_multiplier(table.scope) / SIGNIFICANCE)
         return table.subset(table.evidence > 0.7 * needed - 1.5)
 
-    def _first_count(self, column_sets: Sequence[tuple[int, ...]], stage: str) -> list[_Candidates]:
+    def _first_count(self, column_sets: Sequence[tuple[int, ...]], stage: str) -> list[_Table]:
         tables = []
         for done, chosen in enumerate(column_sets):
             self.progress(stage, done / len(column_sets))
@@ -169,12 +165,10 @@ class _Search:
                 self.tried[scope.true_class] += len(indices)
                 kept = tallies[indices]
                 evidence = scope.errors.evidence(kept[:, scope.cells])
-                tables.append(
-                    self._promising(_Candidates(scope, chosen, indices, kept, kept, evidence))
-                )
+                tables.append(self._promising(_Table(scope, chosen, indices, kept, kept, evidence)))
         return tables
 
-    def _worth_pairing(self, singles: Sequence[_Candidates]) -> list[int]:
+    def _worth_pairing(self, singles: Sequence[_Table]) -> list[int]:
         """Choose the columns to pair: of too many, those that look worst alone.
 
         That choice has seen the errors, so the pairs that it passes over are corrected for too.
@@ -220,7 +214,7 @@ class _Search:
             tallies = terms[1].astype(float) @ tallies.reshape(-1, *shape[1:])
         return np.reshape(tallies, (-1, shape[-1]))
 
-    def _best_hit(self, tables: Sequence[_Candidates], pair_penalty: float) -> Hit | None:
+    def _best_hit(self, tables: Sequence[_Table], pair_penalty: float) -> Hit | None:
         for table, index in _shortlist([self._promising(table) for table in tables], pair_penalty):
             self.progress(_("Testing the worst slices"), None)
             if hit := self._test(table, index, table.scope):
@@ -228,7 +222,7 @@ class _Search:
                 return hit if scope is table.scope else self._test(table, index, scope) or hit
         return None
 
-    def _best_scope(self, table: _Candidates, index: int) -> ErrorScope:
+    def _best_scope(self, table: _Table, index: int) -> ErrorScope:
         """Return the scope that best describes a slice that is significant in its table's scope.
 
         One that fails both classes is a single finding. One that was found among all errors is
@@ -239,15 +233,13 @@ class _Search:
         return failed[0] if len(failed) == 1 else self.whole
 
     def _test(
-        self, table: _Candidates, index: int, scope: ErrorScope, is_corrected: bool = True
+        self, table: _Table, index: int, scope: ErrorScope, is_corrected: bool = True
     ) -> Hit | None:
         """Return a hit if the slice is significant both whole and without earlier hits' rows."""
         errors, multiplier = scope.errors, self._holm_multiplier(scope) if is_corrected else 1
-        tally, unexplained = (
-            table.tallies[index, scope.cells],
-            table.unexplained[index, scope.cells],
-        )
-        if is_corrected and tally.sum() < FEWEST_CASES:  # it is not among the rivals
+        tally = table.tallies[index, scope.cells]
+        unexplained = table.unexplained[index, scope.cells]
+        if is_corrected and tally.sum() < FEWEST_CASES:  # it was not corrected for
             return None
         p, level = errors.exact_p(tally), SIGNIFICANCE / multiplier
         if p >= level or (self.hits and errors.exact_p(unexplained) >= level):
@@ -263,7 +255,7 @@ class _Search:
                 return None
         return Hit(terms, p, p * multiplier, scope.true_class)
 
-    def _remove_explained(self, hit: Hit, tables: Sequence[_Candidates]) -> list[_Candidates]:
+    def _remove_explained(self, hit: Hit, tables: Sequence[_Table]) -> list[_Table]:
         """Take a hit's rows out of every other slice, so that none merely restates it."""
         members = members_of(self.columns, hit.terms, with_fringe=True)
         if hit.true_class is not None:  # misses do not explain false alarms
@@ -284,9 +276,7 @@ class _Search:
         return remaining
 
 
-def _shortlist(
-    tables: Sequence[_Candidates], pair_penalty: float
-) -> Iterator[tuple[_Candidates, int]]:
+def _shortlist(tables: Sequence[_Table], pair_penalty: float) -> Iterator[tuple[_Table, int]]:
     """Return the best slices first, a few from each table, so no column crowds out the rest."""
     ranked = [
         (table.evidence[index] - pair_penalty * (len(table.columns) - 1), table, int(index))
@@ -299,10 +289,8 @@ def _shortlist(
 
 def members_of(columns: Sequence[Binned], terms: Sequence[Term], with_fringe: bool = False) -> Mask:
     """Whether each row meets all of the terms."""
-    masks = (
-        (columns[column].fringed if with_fringe else columns[column].terms)[term][
-            columns[column].codes
-        ]
-        for column, term in terms
-    )
+    masks = []
+    for index, term in terms:
+        column = columns[index]
+        masks.append((column.fringed if with_fringe else column.terms)[term][column.codes])
     return np.asarray(reduce(np.logical_and, masks))

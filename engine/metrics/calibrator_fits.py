@@ -145,7 +145,7 @@ def _minimise_loss(sides: list[_ClassRows], coefficients: Floats, progress: Prog
     loss, gradient, hessian = _loss(sides, coefficients)
     for _step in range(_MAX_ITERATIONS):
         progress(_("Recalibrating"), None)
-        # Scaled to a unit diagonal, or one wild score would make the slope's part look like zero.
+        # Scaled to a unit diagonal, or one outlier would make the slope's part look like zero.
         units = np.sqrt(np.maximum(hessian.diagonal(), 1e-300))
         step = np.linalg.lstsq(hessian / np.outer(units, units), gradient / units)[0] / units
         if gradient @ step < 1e-13 * loss:

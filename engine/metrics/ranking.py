@@ -74,11 +74,10 @@ class Ranking:
         if clusters is not None or are_sampling_weights(weights):
             survey = Survey(is_positive, sign * scores, weights, clusters)
 
-        def side(members: Mask) -> SortedScores:
-            return SortedScores.of(members, scores, weights, sign)
-
         positives, negatives = both(
-            lambda: side(is_positive), lambda: side(~is_positive), len(scores)
+            lambda: SortedScores.of(is_positive, scores, weights, sign),
+            lambda: SortedScores.of(~is_positive, scores, weights, sign),
+            len(scores),
         )
         return Ranking(positives, negatives, sign, is_hard, scale, survey)
 

@@ -1,16 +1,16 @@
 """One class's scores in order, and where one class's scores fall among the other's."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Mask, Weights
-from ..base.cores import both
-from .sorting import sorted_cuts
+from ..base.cores import WORTH_A_THREAD, both
 
 _BATCH = 1 << 14  # small enough that a batch's temporaries stay in the processor's cache
+_GATHER_BATCH = 1 << 16  # `compress` lists indices first, which for all rows would double memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +69,36 @@ class SortedScores:
         after = before.copy()
         after[tied] = self.scores.searchsorted(cuts[tied], "right")
         return before, after
+
+
+def sorted_cuts(members: Mask, scores: Floats, sign: int) -> Floats:
+    """Return the members' scores times `sign`, ascending. This is most of a large file's work."""
+    cuts = np.empty(np.count_nonzero(members), scores.dtype)
+    half = len(scores) // 2
+    middle = np.count_nonzero(members[:half])
+    both(
+        partial(_gather, members[:half], scores[:half], cuts[:middle]),
+        partial(_gather, members[half:], scores[half:], cuts[middle:]),
+        len(scores),
+    )
+    if sign < 0:
+        np.negative(cuts, out=cuts)
+    if len(cuts) < WORTH_A_THREAD:
+        cuts.sort()
+    else:
+        cuts.partition(half := len(cuts) // 2)
+        both(cuts[:half].sort, cuts[half:].sort, len(cuts))
+    return cuts
+
+
+def _gather(members: Mask, scores: Floats, into: Floats) -> None:
+    filled = 0
+    for start in range(0, len(scores), _GATHER_BATCH):
+        batch = scores[start : start + _GATHER_BATCH].compress(
+            members[start : start + _GATHER_BATCH]
+        )
+        into[filled : filled + len(batch)] = batch
+        filled += len(batch)
 
 
 class RecallSteps(NamedTuple):

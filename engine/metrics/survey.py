@@ -81,11 +81,15 @@ class Survey:
         is_used = np.bincount(clusters, self.shares) > 0
         return np.maximum(is_used.cumsum() - 1, 0)[clusters], int(is_used.sum())
 
+    @property
+    def is_counted(self) -> bool:
+        """Whether the weights are frequency weights, which stand for repeated rows."""
+        return self.weights is not None and self.weights.dtype.kind == "i"
+
     @cached_property
     def cases(self) -> Floats:
         """The number of cases in each row: its frequency weight, or else one."""
-        is_counted = self.weights is not None and self.weights.dtype.kind == "i"
-        return np.asarray(self.weights if is_counted else self.shares > 0, float)
+        return np.asarray(self.weights if self.is_counted else self.shares > 0, float)
 
     def spread(self, cells: Ints, cell_count: int) -> ClusterMoments:
         """Compute the moments of some cells, given the index of each row's cell."""

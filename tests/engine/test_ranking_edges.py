@@ -11,7 +11,7 @@ from sklearn.metrics import roc_auc_score
 
 from engine.metrics.ranking import Ranking
 from engine.metrics.scales import ScoreScale
-from engine.metrics.sorting import sorted_cuts
+from engine.metrics.sorted_scores import sorted_cuts
 from engine.metrics.thresholds import default_threshold, step, tidy
 from tests import oracle
 

@@ -77,7 +77,7 @@ def test_a_guarantee_is_resampled_as_the_plain_bounds_that_it_reached():
 def test_rows_with_costs_are_drawn_as_cases_unless_they_belong_together(
     weights, clusters, most_repeated, variance, monkeypatch
 ):
-    monkeypatch.setattr(redrawing, "_MOST_REPEATED", most_repeated)
+    monkeypatch.setattr(redrawing, "_MAX_REPEATED", most_repeated)
     labels, scores, each = np.arange(160) < 80, np.arange(160) % 2 * 1.0, weights or 1
     rows = Survey(labels, scores, weights and np.full(160, weights), clusters)
     ranking, costed = Ranking.of(labels, scores), CostedRows(rows, np.where(labels, 7.0, 2))

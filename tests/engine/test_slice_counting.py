@@ -155,7 +155,7 @@ def test_slices_that_are_single_clusters_are_passed_over_for_one_that_spans_many
 
 
 def test_of_too_many_columns_the_worst_are_paired_and_all_pairs_are_corrected_for(monkeypatch):
-    monkeypatch.setattr(slice_search, "_MOST_PAIRED", 2)
+    monkeypatch.setattr(slice_search, "_MAX_PAIRED", 2)
     *codes, place = crossed(2, 3, 4, 5, 10)
     wrong = place < np.where((codes[1] == 1) & (codes[3] == 2), 4, 1)
     said = []

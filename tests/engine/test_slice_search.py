@@ -295,7 +295,7 @@ def test_a_wide_table_pairs_its_worst_columns_and_corrects_for_all(monkeypatch):
         opened(study(columns, (columns["plan"] == "b") & (columns["channel"] == "c")))
     )
     whole = find_weak_slices(analysis)
-    monkeypatch.setattr(slice_search, "_MOST_PAIRED", 2)
+    monkeypatch.setattr(slice_search, "_MAX_PAIRED", 2)
     limited = find_weak_slices(analysis)
     assert limited.tried == whole.tried - 16 * (len([*combinations(columns, 2)]) - 1)
     assert limited.found[0].adjusted_p == whole.found[0].adjusted_p
