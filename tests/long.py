@@ -4,6 +4,8 @@
 WHOLE = """
     test_a_double_click_or_the_keyboard_fills_it_and_another_page_ends_that
     test_a_fraud_model_goes_from_its_file_to_an_applied_decision
+    test_a_line_that_runs_far_off_the_plot_is_still_exported
+    test_a_png_has_its_size_in_print_and_is_white_in_the_dark
     test_a_study_of_three_files_is_saved_reopened_and_reloaded
     test_a_trained_file_needs_no_options_and_carries_its_pictures
     test_a_trained_model_keeps_its_weights_when_saved
@@ -12,6 +14,7 @@ WHOLE = """
     test_equal_models_are_seldom_told_apart_even_in_clusters
     test_every_control_can_be_used
     test_every_link_and_image_of_the_manual_leads_somewhere
+    test_every_message_can_be_found_for_translation
     test_every_number_on_screen_survives_a_recount
     test_every_page_fits_a_small_screen_with_long_labels
     test_every_pane_fills_the_window_and_comes_back
@@ -27,7 +30,9 @@ WHOLE = """
     test_only_the_command_line_names_options
     test_opening_a_hundred_files_leaves_memory_flat
     test_parallel_folds_give_what_scikit_learn_gives_in_series
+    test_text_grows_and_is_remembered_and_a_click_still_lands
     test_the_bootstrap_agrees_with_resampling_rows_and_is_seeded
+    test_the_intervals_hold_where_the_rule_stops_on_luck
     test_the_pooled_bootstrap_of_many_rows_agrees_with_delong
     test_the_size_of_the_weights_changes_no_figure
     test_three_cross_validated_models_are_compared_from_one_long_file
@@ -38,13 +43,22 @@ WHOLE = """
 
 # Sweeps over many cases, of which the everyday loop runs one in five.
 SWEEPS = """
+    test_a_bare_flag_raises_a_question
+    test_a_failed_open_says_why_and_leaves_the_data
+    test_a_flag_that_can_only_be_a_split_is_read
     test_a_layout_opens_reopens_and_is_read_row_by_row
     test_a_name_that_looks_like_markup_stays_text
+    test_a_plot_exports
+    test_a_raw_score_shows_what_it_means_and_offers_probabilities
     test_a_report_that_cannot_be_printed_exits_with_2
+    test_a_saved_analysis_reopens_with_the_same_figures
     test_a_stray_click_leaves_a_rule_and_a_drag_says_how_to_get_it_back
+    test_an_aim_under_bounds_picks_what_brute_force_picks
     test_an_edit_made_while_the_study_is_read_is_kept
+    test_an_honest_batch_goes_on_to_the_requirements
     test_another_scale_is_refused
     test_both_verdicts_name_the_better_model
+    test_changed_columns_are_asked_about_and_saved
     test_designs_are_found_as_in_the_whole
     test_drag_range_zoom_and_export
     test_each_rule_picks_what_brute_force_picks
@@ -55,13 +69,20 @@ SWEEPS = """
     test_every_way_decides_every_label_of_every_row_alike
     test_every_way_decides_every_row_alike
     test_it_opens_on_an_axis_that_shows_both_classes
+    test_mixed_models_with_rows_missing
+    test_models_put_end_to_end
+    test_no_sequence_of_views_changes_the_decision_or_a_number
     test_random_dialects_read_back_bit_for_bit
+    test_stacked_models_are_parted_and_paired
     test_test_rows_and_added_models
     test_the_curve_and_every_figure_agree_with_scikit_learn
     test_the_line_follows_the_pointer
     test_the_order_of_columns_changes_no_figure
+    test_the_point_slides_along_a_curve
     test_the_typed_threshold_comes_back
     test_the_whole_lesson_can_be_walked_in_a_small_window
+    test_typed_counts_are_opened_saved_and_opened_again
     test_unrelated_columns_change_no_figure
     test_what_the_csv_module_writes_is_read_back
+    test_what_tools_write
 """.split()
