@@ -89,7 +89,7 @@ def test_a_drag_follows_the_total_and_touches_no_row(shop, monkeypatch):
     shop.type(shop.pane("Conditions of use").cost_fp.edit, "fee")
     plot = shop.pane("Cost").plot
     assert plot.chart.totals.at_threshold == pytest.approx(lowest())
-    monkeypatch.setattr(OneVsRest, "_places_of", None)
+    monkeypatch.setattr(OneVsRest, "_indices_of", None)
     shop.drag(plot, (300, 50), (500, 50))
     total = by_hand(ROWS, ROWS["score"] >= shop.analysis.threshold)
     assert f"Total cost is {total:,.0f}"[:17] in shop.pane("What to expect").total.text()
