@@ -31,6 +31,7 @@ class Parser(argparse.ArgumentParser):
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
         # For the help, and to refuse any other: `adopt_language` has taken the one that counts.
+        """Parse the words of a command line."""
         self.add_argument("--lang", choices=list(LANGUAGES), help=_("the language of the text"))
         # argparse would take the -1e-3 in "--threshold -1e-3" for an option.
         joined = re.sub(
@@ -42,38 +43,40 @@ class Parser(argparse.ArgumentParser):
 
 
 class Once(argparse.Action):
-    """Refuses a second value, which argparse would put in place of the first without a word."""
+    """An argparse action that refuses a second value, where argparse would keep the last."""
 
     def __call__(
-        self, parser: argparse.ArgumentParser, found: argparse.Namespace, value: Any, *flag: Any
+        self, parser: argparse.ArgumentParser, namespace: argparse.Namespace, value: Any, *flag: Any
     ) -> None:
-        if getattr(found, self.dest) not in (None, value):
+        if getattr(namespace, self.dest) not in (None, value):
             parser.error(_("{option} can be given only once", option=self.option_strings[0]))
-        setattr(found, self.dest, value)
+        setattr(namespace, self.dest, value)
 
 
 @dataclass(frozen=True)
 class Option:
+    """A command-line option, and the field of the parsed arguments that it sets."""
+
     flag: str
     field: str
     value: str
-    """How it is shown; empty for a switch, and with bars for a choice."""
+    """The placeholder for its value: empty for a switch, and with bars for a choice."""
     help: str
     read: Callable[[str], object] = str
     repeats: bool = False
 
     def add_to(self, group: argparse._ActionsContainer) -> None:
-        how: dict[str, Any] = {"action": "store_true"}
+        keywords: dict[str, Any] = {"action": "store_true"}
         if self.value:
-            how = {"action": "append" if self.repeats else Once, "type": self.read}
-            how |= (
+            keywords = {"action": "append" if self.repeats else Once, "type": self.read}
+            keywords |= (
                 {"choices": self.value.split("|")} if "|" in self.value else {"metavar": self.value}
             )
         text = _(self.help, rules=RULE_FORMS).replace("%", "%%")  # argparse formats it
-        group.add_argument(self.flag, dest=self.field, help=text, **how)
+        group.add_argument(self.flag, dest=self.field, help=text, **keywords)
 
     def written(self, value: object) -> str:
-        """As it would be typed; with its placeholder if there is no value."""
+        """Return the option as it would be typed, with its placeholder if there is no value."""
         if value is None or value is True:
             return f"{self.flag} {self.value}".strip()
         if not isinstance(value, tuple):
@@ -184,55 +187,54 @@ def add_file_options(parser: Parser) -> None:
             option.add_to(group)
 
 
-def request_of(options: argparse.Namespace) -> Request:
+def request_of(args: argparse.Namespace) -> Request:
+    """Return what the parsed arguments ask to open, refusing options that conflict."""
     given: dict[str, Any] = {
         field.name: tuple(value) if isinstance(value, list) else value
         for field in fields(ReadOptions)
-        if (value := getattr(options, field.name, None))
+        if (value := getattr(args, field.name, None))
     }
-    if options.choose and options.threshold:
+    if args.choose and args.threshold:
         raise Problem(_("Give either --threshold or --choose, not both."))
-    if options.guarantee is not None and not (
-        options.choose or options.rule_out or options.rule_in
-    ):
+    if args.guarantee is not None and not (args.choose or args.rule_out or args.rule_in):
         raise Problem(_("--guarantee needs a rule, such as --choose 'recall>=0.95'."))
-    if options.data and not (options.file and is_analysis(options.file)):
+    if args.data and not (args.file and is_analysis(args.file)):
         text = _("--data applies a saved analysis, so FILE must be a {ending} file.", ending=SUFFIX)
         raise Problem(text)
-    conditions = {key: getattr(options, key) for key in ("cost_fp", "cost_fn", "prevalence")}
+    conditions = {key: getattr(args, key) for key in ("cost_fp", "cost_fn", "prevalence")}
     overrides = Overrides(
-        options.lower_is_positive,
+        args.lower_is_positive,
         None
-        if options.threshold is None
-        else read_number(options.threshold, "threshold", is_option=True),
-        Rule.parse(options.choose, options.guarantee) if options.choose else None,
+        if args.threshold is None
+        else read_number(args.threshold, "threshold", is_option=True),
+        Rule.parse(args.choose, args.guarantee) if args.choose else None,
         {key: value for key, value in conditions.items() if value is not None},
-        tuple(options.where or ()),
-        options.split,
-        options.partial_fpr,
-        calibrate=options.calibrate,
-        abstain_under=options.abstain_under,
+        tuple(args.where or ()),
+        args.split,
+        args.partial_fpr,
+        calibrate=args.calibrate,
+        abstain_under=args.abstain_under,
     )
-    is_saved = bool(options.file and is_analysis(options.file))
-    overrides = with_band(overrides, options.rule_out, options.rule_in, options.guarantee, is_saved)
-    if options.every and not options.by:
+    is_saved = bool(args.file and is_analysis(args.file))
+    overrides = with_band(overrides, args.rule_out, args.rule_in, args.guarantee, is_saved)
+    if args.every and not args.by:
         raise Problem(_("--every needs dates: add --by and a column that holds them."))
-    added = tuple(options.add or ())
+    added = tuple(args.add or ())
     return Request(
-        options.file,
+        args.file,
         ReadOptions.from_user(**given),
         overrides,
         added,
-        options.test,
-        options.data,
-        options.by,
-        find_slices=options.find_slices,
-        every=options.every,
+        args.test,
+        args.data,
+        args.by,
+        find_slices=args.find_slices,
+        every=args.every,
     )
 
 
 def with_advice(problem: Problem) -> str:
-    """Its text, and for each doubt the options that answer it."""
+    """Return the problem's text, with the options that answer each of its questions."""
     if isinstance(problem, DayOrMonth):
         return f"{problem} {_advice([Answer('date_order')])}"
     if not isinstance(problem, Question):

@@ -16,14 +16,17 @@ from ..base.progress import Progress, silent
 
 SAMPLE_ROWS = 2000
 _MOST_PASSES = 3
-"""Over the file. Whoever asks so often is going through the columns, so the last reads them all."""
+"""Passes over the file. A caller who needs so many wants every column, so the last reads all."""
 
 Fetch = Callable[[Sequence[str], Progress], Iterable[pl.Series]]
-"""Reads those columns, whole."""
+"""A function that reads every row of the named columns."""
 
 
 class FileCells:
-    """Any thread may ask. One that asks for a column that has been read never waits."""
+    """The cells of a large file, whose columns are read on first use.
+
+    It is thread-safe, and a request for a column that has been read never waits.
+    """
 
     def __init__(
         self, first: pl.DataFrame, head: pl.DataFrame, sample: pl.DataFrame, fetch: Fetch
@@ -49,7 +52,7 @@ class FileCells:
         return self.height == 0
 
     def head(self, rows: int) -> pl.DataFrame:
-        """At most `SAMPLE_ROWS`."""
+        """Return the first rows of every column, at most `SAMPLE_ROWS` of them."""
         return self.first_rows.head(rows)
 
     @property
@@ -63,7 +66,7 @@ class FileCells:
         return self._whole
 
     def fetch(self, names: Sequence[str], progress: Progress = silent) -> None:
-        """In one pass. Raises `Problem` if the file is no longer as it was."""
+        """Read those columns in one pass. Raises `Problem` if the file has changed."""
         if all(name in self._read for name in names):
             return
         with self._reading:
@@ -74,14 +77,14 @@ class FileCells:
             if self._passes >= _MOST_PASSES:
                 wanted = self.unread
             try:
-                found = list(self.read_from_file(wanted, progress))
+                columns = list(self.read_from_file(wanted, progress))
             except Problem as problem:
                 self.failure = str(problem)
                 raise
             # Only the whole of a column shows its type for certain.
             rows = sample_rows(self.height)
-            self.sample = self.sample.with_columns(cells.gather(rows) for cells in found)
-            self._read = self._read | {cells.name: cells for cells in found}
+            self.sample = self.sample.with_columns(cells.gather(rows) for cells in columns)
+            self._read = self._read | {cells.name: cells for cells in columns}
             self.failure = None
 
 
@@ -97,13 +100,13 @@ def unread(cells: Cells) -> list[str]:
 
 
 def fetch(cells: Cells, names: Iterable[str], progress: Progress = silent) -> None:
-    """Spares a pass over the file for each, where several columns are about to be used."""
+    """Read several columns in one pass over the file, ahead of their use."""
     if isinstance(cells, FileCells):
         cells.fetch(list(names), progress)
 
 
 def sample_rows(height: int) -> Ints:
-    """Rows from all over the table, since files are often sorted by class."""
+    """Return row indices from all over the table, since files are often sorted by class."""
     if height <= SAMPLE_ROWS:
         return np.arange(height)
     spread = np.arange(SAMPLE_ROWS) * 0.6180339887498949 % 1  # in step with no pattern

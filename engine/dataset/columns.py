@@ -24,23 +24,26 @@ def cell_text(cell: object) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Columns:
+    """The table behind a dataset, and which of its columns have a role."""
+
     held: Cells
+    """The whole table, which may have more rows than the dataset."""
     rows: Ints | None = None
-    """Where the dataset's rows are in the frame, so that it need not be copied; `None` for all."""
+    """The dataset's row indices in `held`, which spares a copy; `None` for all rows."""
     outputs: frozenset[str] = frozenset()
-    """Those that hold what a model said."""
+    """The columns of scores and predictions."""
     bookkeeping: frozenset[str] = frozenset()
     """The label, the weight and the ids."""
     match_case: bool = False
     """Whether `Cat` and `cat` are two values."""
     unkept: frozenset[str] = frozenset()
-    """Those of a stacked file that are gone, because they differ among the models of a case."""
+    """Columns dropped from a stacked file because they differ among the models of one case."""
     date_order: str | None = None
     """`day` or `month`: which comes first, where the dates themselves do not tell."""
 
     @property
     def frame(self) -> pl.DataFrame:
-        """Every column. Those of a large file may have to be read, so ask for `cells` if few do."""
+        """Every column. A large file may have to be read, so use `cells` when a few will do."""
         return whole(self.held)
 
     @property
@@ -56,19 +59,19 @@ class Columns:
         fetch(self.held, self.names, progress)
 
     def check_fetched(self) -> None:
-        """For a thread that must not wait for the file."""
+        """Raise `Problem` if a column is still unread, for a thread that must not wait."""
         if isinstance(self.held, FileCells) and not self.is_fetched:
             raise Problem(self.held.failure or _("Reading the other columns…"))
 
     @cached_property
     def spare(self) -> list[str]:
-        """Those that describe a case, and so are worth slicing by."""
+        """The columns that describe a case, and so are worth slicing by."""
         taken = self.outputs | self.bookkeeping
         return [name for name in self.names if name not in taken]
 
     @property
     def sample(self) -> pl.DataFrame:
-        """It never waits for the file, and is final for each column that has been read."""
+        """A sample of the rows. It never waits, and is final for each column already read."""
         return self.held.sample if isinstance(self.held, FileCells) else self._sample
 
     @cached_property
@@ -76,15 +79,16 @@ class Columns:
         return sample_of(self.held)
 
     def find(self, name: str) -> str:
-        found = find_name(name, self.names)
-        if found is None and (gone := find_name(name, self.unkept)):
+        """Return the column that a loosely spelt name stands for, or raise `Problem`."""
+        column = find_name(name, self.names)
+        if column is None and (dropped := find_name(name, self.unkept)):
             text = _(
                 "“{column}” has different values for the models of one case, so it is not kept. "
                 "To slice or filter by it, give each case one value.",
-                column=gone,
+                column=dropped,
             )
             raise Problem(text)
-        if found is None:
+        if column is None:
             raise Problem(
                 _(
                     "There is no column “{column}”. The columns are {columns}.",
@@ -92,24 +96,24 @@ class Columns:
                     columns=display.listing(self.names, 30),
                 )
             )
-        return found
+        return column
 
     def cells(self, name: str, rows: Ints | None = None) -> pl.Series:
-        places = self._places(rows)
-        return self.held[name] if places is None else self.held[name].gather(places)
+        indices = self._indices(rows)
+        return self.held[name] if indices is None else self.held[name].gather(indices)
 
     def texts(self, name: str, rows: list[int]) -> list[str]:
-        """A few cells as they are shown. Indexing is quicker for those than gathering."""
+        """Return a few cells as they are shown. For so few, indexing beats gathering."""
         cells = self.held[name]
-        places = rows if self.rows is None else self.rows[rows].tolist()
-        return [cell_text(cells[place]) for place in places]
+        indices = rows if self.rows is None else self.rows[rows].tolist()
+        return [cell_text(cells[index]) for index in indices]
 
     def take(self, rows: Ints | None = None) -> pl.DataFrame:
-        places = self._places(rows)
-        return self.frame if places is None else self.frame[places]
+        indices = self._indices(rows)
+        return self.frame if indices is None else self.frame[indices]
 
     def with_outputs(self, outputs: list[pl.Series]) -> "Columns":
-        """With more of what models said, each under its own name if that is free."""
+        """Return these columns plus more model outputs, renamed where a name is taken."""
         taken, added = set(self.names), {}
         for cells in outputs:
             taken.add(name := unused_name(cells.name, taken))
@@ -117,5 +121,5 @@ class Columns:
         frame = self.take().hstack(list(added.values()))
         return replace(self, held=frame, rows=None, outputs=self.outputs.union(added))
 
-    def _places(self, rows: Ints | None) -> Ints | None:
+    def _indices(self, rows: Ints | None) -> Ints | None:
         return rows if self.rows is None else pick(self.rows, rows)

@@ -1,4 +1,4 @@
-"""One dataset from another's rows or models."""
+"""Derive one dataset from others: select rows, add classes or models, unstack, concatenate."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -32,7 +32,7 @@ def on_rows(dataset: Dataset, rows: Ints) -> Dataset:
 
 
 def on_shared_rows(dataset: Dataset) -> Dataset:
-    """With every model covering only the rows that all of them do."""
+    """Return the dataset with every model limited to the rows that all of them cover."""
     masks = [model.covered for model in dataset.models if model.covered is not None]
     if not masks or len(dataset.models) == 1:
         return dataset
@@ -44,17 +44,17 @@ def on_shared_rows(dataset: Dataset) -> Dataset:
 
 
 def with_classes(dataset: Dataset, classes: tuple[str, ...]) -> Dataset:
-    """With more classes, among which its own have other places."""
+    """Return the dataset recoded to a superset of its classes."""
     if classes == dataset.classes:
         return dataset
-    places = [classes.index(name) for name in dataset.classes]
-    recode = np.array([*places, NO_CLASS], np.int16)
+    indices = [classes.index(name) for name in dataset.classes]
+    recode = np.array([*indices, NO_CLASS], np.int16)
     models = (
         replace(
             model,
-            by_class={places[old]: scores for old, scores in model.by_class.items()},
+            by_class={indices[old]: scores for old, scores in model.by_class.items()},
             predicted=None if model.predicted is None else recode[model.predicted],
-            names_by_class={places[old]: name for old, name in model.names_by_class.items()},
+            names_by_class={indices[old]: name for old, name in model.names_by_class.items()},
         )
         for model in dataset.models
     )
@@ -62,13 +62,13 @@ def with_classes(dataset: Dataset, classes: tuple[str, ...]) -> Dataset:
 
 
 def with_labels(dataset: Dataset, labels: tuple[str, ...], is_absent: bool) -> Dataset:
-    """With more labels, which its models never predict.
+    """Return the dataset with more labels, which its models never predict.
 
-    `is_absent` says that no row has them; otherwise it is not known which do.
+    `is_absent` says that no row has the new labels; otherwise their truth is unknown.
     """
     if labels == dataset.classes:
         return dataset
-    old = {name: place for place, name in enumerate(dataset.classes)}
+    old = {name: index for index, name in enumerate(dataset.classes)}
 
     def widened(flags: Ints, filling: int) -> Ints:
         wider = np.full((len(flags), len(labels)), filling, np.int8, order="F")
@@ -81,7 +81,8 @@ def with_labels(dataset: Dataset, labels: tuple[str, ...], is_absent: bool) -> D
         covered = np.ones(len(dataset), bool) if model.covered is None else model.covered
         lowest = np.where(covered, 0.0 if is_share else -np.inf, np.nan)
         return {
-            at: model.by_class[old[one]] if one in old else lowest for at, one in enumerate(labels)
+            index: model.by_class[old[label]] if label in old else lowest
+            for index, label in enumerate(labels)
         }
 
     models = (
@@ -95,7 +96,7 @@ def with_labels(dataset: Dataset, labels: tuple[str, ...], is_absent: bool) -> D
 
 
 def with_models(dataset: Dataset, models: Sequence[Model]) -> Dataset:
-    """With more models of its rows and classes, each also as columns to list and export."""
+    """Return the dataset with more models, each also as columns to list and export."""
     outputs = [cells for model in models for cells in _as_columns(model, dataset)]
     return replace(
         dataset, models=(*dataset.models, *models), columns=dataset.columns.with_outputs(outputs)
@@ -114,49 +115,49 @@ def _as_columns(model: Model, dataset: Dataset) -> list[pl.Series]:
     if model.score is not None:
         return [pl.Series(model.name, model.score, nan_to_null=True)]
     return [
-        pl.Series(f"{model.name}_score_{dataset.classes[place]}", scores, nan_to_null=True)
-        for place, scores in model.by_class.items()
+        pl.Series(f"{model.name}_score_{dataset.classes[index]}", scores, nan_to_null=True)
+        for index, scores in model.by_class.items()
     ]
 
 
 def unstacked(dataset: Dataset, models: Grouping, cases: Ints) -> Dataset:
-    """From a row for each case and model to a row for each case.
+    """Pivot a row for each case and model to a row for each case.
 
     `cases` has a number for each row, shared by the rows that are about one case.
     """
     firsts, case_of_row = np.unique(cases, return_index=True, return_inverse=True)[1:]
-    found = []
+    unstacked_models = []
     for name, rows in zip(models.names, models.divide(None), strict=False):
         row_of_case = np.full(len(firsts), -1)
         row_of_case[case_of_row[rows]] = rows
         for model in dataset.models if len(rows) else ():
-            own_name = name if len(dataset.models) == 1 else f"{name} {model.name}"
-            named = replace(model, id=own_name, name=own_name, names_by_class={})
-            found.append(named.on_rows(row_of_case))
+            model_name = name if len(dataset.models) == 1 else f"{name} {model.name}"
+            named = replace(model, id=model_name, name=model_name, names_by_class={})
+            unstacked_models.append(named.on_rows(row_of_case))
     # What differs among the rows of one case is about a model, and has no place on the case's row.
     frame = dataset.columns.take()
     first_of_row = firsts[case_of_row]
-    about_cases = [
+    case_columns = [
         cells
         for cells in frame
         if cells.name == dataset.label
         or (cells.name not in dataset.columns.outputs and cells.equals(cells.gather(first_of_row)))
     ]
-    kept = pl.DataFrame(about_cases)
+    kept = pl.DataFrame(case_columns)
     unkept = frozenset(frame.columns) - {*kept.columns, *dataset.columns.outputs, models.column}
     columns = replace(dataset.columns, held=kept, rows=None, unkept=unkept)
     bare = replace(dataset, models=(), columns=replace(columns, outputs=frozenset()))
-    return with_models(on_rows(bare, firsts), found)
+    return with_models(on_rows(bare, firsts), unstacked_models)
 
 
 def with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:
-    """Its own rows for tuning, and then those of `test`, which has the same classes."""
+    """Return the dataset's rows, for tuning, followed by those of `test`, of the same classes."""
     if dataset.split and "test" in dataset.split.roles.values():
         raise Problem(_("{name} has test rows of its own already.", name=dataset.name))
-    theirs = {model.id: model for model in test.models}
+    test_models = {model.id: model for model in test.models}
     if len(dataset.models) == len(test.models) == 1:
-        theirs = {dataset.models[0].id: test.models[0]}
-    if missing := [model.name for model in dataset.models if model.id not in theirs]:
+        test_models = {dataset.models[0].id: test.models[0]}
+    if missing := [model.name for model in dataset.models if model.id not in test_models]:
         raise Problem(
             _(
                 "{name} lacks these models: {models}.",
@@ -164,7 +165,7 @@ def with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:
                 models=display.listing(missing),
             )
         )
-    frames = _alike(dataset.columns.take(), test.columns.take())
+    frames = _concatenable(dataset.columns.take(), test.columns.take())
     columns = replace(
         dataset.columns,
         held=pl.concat(frames, how="diagonal_relaxed"),
@@ -175,11 +176,13 @@ def with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:
     return replace(
         dataset,
         truth=np.asfortranarray(np.concatenate((dataset.truth, test.truth))),
-        models=tuple(_continued(model, theirs[model.id], test.name) for model in dataset.models),
+        models=tuple(
+            _concatenate_models(model, test_models[model.id], test.name) for model in dataset.models
+        ),
         columns=columns,
-        sampling=_sampled_together(dataset, test),
+        sampling=_concatenate_samplings(dataset, test),
         split=_split_with_test(dataset, len(test)),
-        folds=_folds_together(dataset, test),
+        folds=_concatenate_folds(dataset, test),
         omissions=dataset.omissions + omissions_from(test),
         dropped_rows=dataset.dropped_rows + test.dropped_rows,
         notes=tuple(dict.fromkeys(dataset.notes + test.notes)),
@@ -187,12 +190,14 @@ def with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:
 
 
 def omissions_from(other: Dataset) -> tuple[Omission, ...]:
-    """Its omissions, saying whose they are, to stand among another dataset's."""
-    return tuple(replace(one, reason=f"{other.name}: {one.reason}") for one in other.omissions)
+    """Return a dataset's omissions, prefixed with its name, to list among another's."""
+    return tuple(
+        replace(omission, reason=f"{other.name}: {omission.reason}") for omission in other.omissions
+    )
 
 
-def _alike(first: pl.DataFrame, second: pl.DataFrame) -> list[pl.DataFrame]:
-    """Less any column of lists that the two hold differently, which cannot be put end to end."""
+def _concatenable(first: pl.DataFrame, second: pl.DataFrame) -> list[pl.DataFrame]:
+    """Return both frames, less the nested columns whose types differ and cannot be concatenated."""
     kinds = first.schema
     clashing = [
         name
@@ -203,7 +208,7 @@ def _alike(first: pl.DataFrame, second: pl.DataFrame) -> list[pl.DataFrame]:
     return [first, pl.DataFrame(cells for cells in second if cells.name not in clashing)]
 
 
-def _continued(first: Model, second: Model, source: str) -> Model:
+def _concatenate_models(first: Model, second: Model, source: str) -> Model:
     if first.is_hard != second.is_hard or first.by_class.keys() != second.by_class.keys():
         raise Problem(
             _(
@@ -221,33 +226,37 @@ def _continued(first: Model, second: Model, source: str) -> Model:
             )
         )
 
-    def joined(ours: NDArray[Any] | None, theirs: NDArray[Any] | None) -> NDArray[Any] | None:
-        if ours is None or theirs is None:
+    def joined(head: NDArray[Any] | None, tail: NDArray[Any] | None) -> NDArray[Any] | None:
+        if head is None or tail is None:
             return None
-        return np.asfortranarray(np.concatenate((ours, theirs)))
+        return np.asfortranarray(np.concatenate((head, tail)))
 
     return replace(
         first,
         score=joined(first.score, second.score),
         by_class={
-            place: np.concatenate((scores, second.by_class[place]))
-            for place, scores in first.by_class.items()
+            index: np.concatenate((scores, second.by_class[index]))
+            for index, scores in first.by_class.items()
         },
         predicted=joined(first.predicted, second.predicted),
     )
 
 
-def _sampled_together(*datasets: Dataset) -> Sampling:
+def _concatenate_samplings(*datasets: Dataset) -> Sampling:
     samplings = [dataset.sampling for dataset in datasets]
-    weight_column = next((one.weight_column for one in samplings if one.weight_column), None)
-    cluster_column = next((one.cluster_column for one in samplings if one.cluster_column), None)
+    weight_column = next(
+        (sampling.weight_column for sampling in samplings if sampling.weight_column), None
+    )
+    cluster_column = next(
+        (sampling.cluster_column for sampling in samplings if sampling.cluster_column), None
+    )
     weights, clusters, first_unused = [], [], 0
     for dataset, sampling in zip(datasets, samplings, strict=True):
         weights.append(np.ones(len(dataset)) if sampling.weights is None else sampling.weights)
-        own = np.arange(len(dataset)) if sampling.clusters is None else sampling.clusters
-        clusters.append(own + first_unused)
-        first_unused += int(own.max()) + 1
-    are_counts = all(one.weights is None or one.is_counted for one in samplings)
+        codes = np.arange(len(dataset)) if sampling.clusters is None else sampling.clusters
+        clusters.append(codes + first_unused)
+        first_unused += int(codes.max()) + 1
+    are_counts = all(sampling.weights is None or sampling.is_counted for sampling in samplings)
     return Sampling(
         np.concatenate(weights).astype(np.int64 if are_counts else float)
         if weight_column
@@ -260,15 +269,17 @@ def _sampled_together(*datasets: Dataset) -> Sampling:
 
 def _split_with_test(dataset: Dataset, test_rows: int) -> Split:
     validation: dict[str, Role] = {"validation": "validation"}
-    own = dataset.split or Split(
+    split = dataset.split or Split(
         Grouping(None, ("validation",), np.zeros(len(dataset), np.int16)), validation
     )
-    names = own.groups.names
-    codes = np.append(own.groups.codes, np.full(test_rows, len(names), np.int16))
-    return Split(Grouping(own.groups.column, (*names, "test"), codes), own.roles | {"test": "test"})
+    names = split.groups.names
+    codes = np.append(split.groups.codes, np.full(test_rows, len(names), np.int16))
+    return Split(
+        Grouping(split.groups.column, (*names, "test"), codes), split.roles | {"test": "test"}
+    )
 
 
-def _folds_together(*datasets: Dataset) -> Grouping | None:
+def _concatenate_folds(*datasets: Dataset) -> Grouping | None:
     known = [dataset.folds for dataset in datasets if dataset.folds]
     if not known:
         return None

@@ -21,7 +21,7 @@ _MOST_CANDIDATES = 100
 _LARGEST = 1e100  # leaves room to weight and add them
 
 _read: WeakKeyDictionary[Columns, dict[str, Floats]] = WeakKeyDictionary()
-"""Text is slow to read, and every model, split and slice asks for the same column."""
+"""A cache: text is slow to parse, and every model, split and slice asks for the same column."""
 
 
 def find_cost_column(columns: Columns, name: str) -> str:
@@ -33,13 +33,13 @@ def find_cost_column(columns: Columns, name: str) -> str:
 
 
 def costs_in(columns: Columns, name: str) -> Floats:
-    """One for each row of the dataset; NaN where the cell is blank, negative or no amount."""
+    """Return each row's cost; NaN where the cell is blank, negative or not an amount."""
     column = find_cost_column(columns, name)
-    known = _read.setdefault(columns, {})
-    if column not in known:
+    cache = _read.setdefault(columns, {})
+    if column not in cache:
         amounts = _amounts(columns.cells(column), columns)
-        known[column] = np.where((amounts >= 0) & (amounts < _LARGEST), amounts, np.nan)
-    return known[column]
+        cache[column] = np.where((amounts >= 0) & (amounts < _LARGEST), amounts, np.nan)
+    return cache[column]
 
 
 def cost_candidates(columns: Columns) -> list[str]:
@@ -62,7 +62,7 @@ def cost_candidates(columns: Columns) -> list[str]:
 
 
 def why_no_costs(columns: Columns, name: str, rows: Ints, class_name: str) -> str:
-    """For rows of one class where `costs_in` has NaN."""
+    """Explain why `costs_in` gave NaN on these rows, which are of one class."""
     column = columns.find(name)
     cells = columns.cells(column, rows)
     wrong = np.flatnonzero(~_is_blank(cells))
@@ -99,7 +99,7 @@ def _is_blank(cells: pl.Series) -> Mask:
 
 
 def _amounts(cells: pl.Series, among: Columns | None) -> Floats:
-    """Where its own cells leave the decimal mark in doubt, the columns around it settle that."""
+    """Parse amounts of money. The columns of `among` settle an ambiguous decimal mark."""
     if cells.dtype in (pl.Categorical, pl.Enum):
         cells = cells.cast(pl.String)
     if cells.dtype != pl.String:

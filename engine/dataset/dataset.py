@@ -1,4 +1,4 @@
-"""A study: true classes, models and design, however they were come by."""
+"""A study's true classes, models and design, from whatever source."""
 
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
@@ -17,11 +17,11 @@ _SMALL = 100_000
 
 class Task(StrEnum):
     BINARY = "binary"
-    """One class against the rest, by a threshold."""
+    """The task of judging one class against the rest, by a threshold."""
     MULTICLASS = "multiclass"
-    """All classes at once, by the top score."""
+    """The task of judging all classes at once, by the top score."""
     MULTILABEL = "multilabel"
-    """All labels at once, each by its own threshold. A row may have any number of them."""
+    """The task of judging all labels at once, each by its own threshold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,9 +30,9 @@ class Omission:
 
     reason: str
     lines: Ints
-    """Where they are in their table, from 1."""
+    """The rows' line numbers in their table, from 1."""
     values: pl.Series
-    """What was found on each of those lines."""
+    """The offending cell of each of those lines."""
     column: str | None = None
 
 
@@ -43,7 +43,7 @@ class Sampling:
     weights: Weights | None = None
     weight_column: str | None = None
     clusters: Ints | None = None
-    """For each row, a number that it shares with the rows that it belongs with."""
+    """Each row's cluster, as a number."""
     cluster_column: str | None = None
 
     @property
@@ -53,13 +53,13 @@ class Sampling:
 
     @cached_property
     def shared_clusters(self) -> Ints | None:
-        """`clusters`, unless each of these rows is a case that is alone in its own."""
+        """`clusters`, or `None` if every row is a single case in a cluster of its own."""
         is_alone = self.clusters is not None and self.cluster_count == len(self.clusters)
         return None if is_alone and not self.is_counted else self.clusters
 
     @property
     def is_survey(self) -> bool:
-        """Whether rows belong together or have sampling weights, and so are not all alike."""
+        """Whether the rows are clustered or have sampling weights, and so are not i.i.d."""
         has_weights = self.weights is not None and not self.is_counted
         return has_weights or self.shared_clusters is not None
 
@@ -93,7 +93,7 @@ class Dataset:
     classes
         Their names, in natural order; or those of the labels, if a row can have several.
     truth
-        Each row's place in `classes`, shape (rows,). With several labels to a row, shape
+        Each row's index in `classes`, shape (rows,). With several labels to a row, shape
         (rows, labels): 1 where it has one, 0 where not, and -1 where that is not known.
     positive
         The class that is judged against the rest; `None` to judge all at once.
@@ -143,29 +143,29 @@ class Dataset:
     def is_multilabel(self) -> bool:
         return self.truth.ndim == 2
 
-    def is_of(self, place: int, rows: Ints | None = None) -> Mask:
+    def is_of(self, index: int, rows: Ints | None = None) -> Mask:
         """Whether each row, or each of `rows`, truly has that class or label."""
         if self.is_multilabel:
-            return np.asarray(pick(self.truth[:, place], rows) == 1)
-        return np.asarray(pick(self.truth, rows) == place)
+            return np.asarray(pick(self.truth[:, index], rows) == 1)
+        return np.asarray(pick(self.truth, rows) == index)
 
-    def known(self, place: int) -> Mask | None:
-        """The rows of which that is known; `None` for all."""
+    def known(self, index: int) -> Mask | None:
+        """Return the rows on which that label's truth is known; `None` for all."""
         if not self.is_multilabel:
             return None
-        is_known: Mask = self.truth[:, place] != NO_CLASS
+        is_known: Mask = self.truth[:, index] != NO_CLASS
         return None if is_known.all() else is_known
 
     @property
     def has_many_classes(self) -> bool:
-        """Whether there are over two, and every model can choose among them."""
+        """Whether there are over two classes, and every model can choose among them."""
         if self.is_multilabel:
             return False
         return len(self.classes) > 2 and all(model.score is None for model in self.models)
 
     @property
     def is_small(self) -> bool:
-        """Whether a pass over every row fits within a frame."""
+        """Whether a pass over every row is quick enough for one frame of the window."""
         return len(self) <= _SMALL
 
     @cached_property
@@ -179,10 +179,10 @@ class Dataset:
 
     @cached_property
     def skipped_rows(self) -> int:
-        """How many rows are in no model's figures, whatever the filters."""
+        """How many rows are in no model's metrics, whatever the filters."""
         unscored = 0 if self.covered is None else len(self) - np.count_nonzero(self.covered)
         return self.dropped_rows + int(unscored)
 
     def model_names(self, positive: str | None) -> list[str]:
-        place = self.classes.index(positive) if positive else 0
-        return [model.name_for(place) for model in self.models]
+        index = self.classes.index(positive) if positive else 0
+        return [model.name_for(index) for model in self.models]

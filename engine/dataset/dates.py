@@ -16,12 +16,12 @@ from .periods import EPOCH
 _NO_DAY = -(2**31)
 _CALENDAR = (date.min - EPOCH).days, (date.max - EPOCH).days
 _LEAST_SHARE = 0.9
-"""Of the cells that are filled. The rest, such as "unknown", count as missing."""
+"""The share of filled cells that must be dates. The rest, such as "unknown", are missing."""
 _MONTH_NAMES = (
     "jan ene", "feb", "mar", "apr abr", "may", "jun", "jul", "aug ago", "sep", "oct", "nov",
     "dec dic",
 )  # fmt: skip
-_MONTHS = {name: at for at, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+_MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
 _WORD = f"(?:{'|'.join(_MONTHS)})[a-z]*[.]?"
 _YEAR_FIRST = "[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}"
 _YEAR_LAST = "[0-9]{1,2}[-/.][0-9]{1,2}[-/.][0-9]{4}"
@@ -31,28 +31,28 @@ _DATE = rf"(?i)^\s*({_YEAR_FIRST}|{_YEAR_LAST}|{_IN_WORDS}|{_MONTH_ONLY})(?:\s*$
 
 
 class AmbiguousDates(Problem):
-    """It is not clear whether the day or the month comes first."""
+    """Raised where it is not clear whether the day or the month comes first."""
 
 
 class DayOrMonth(AmbiguousDates):
-    """Every date reads either way, so `Columns.date_order` would settle it."""
+    """Raised where every date reads either way, which `Columns.date_order` would settle."""
 
 
 @dataclass(frozen=True, eq=False)
 class Dates:
     days: Ints
-    """For each row of the dataset; meaningless where it has no date."""
+    """Each row's day, counted from `EPOCH`; meaningless where it has no date."""
     is_known: Mask
     has_days: bool = True
-    """Unless only months are written, which stand here as their first days."""
+    """False if only months are written, which stand here as their first days."""
 
 
 _READ: WeakKeyDictionary[Columns, dict[str, Dates]] = WeakKeyDictionary()
-"""Text is slow to read, and every filter and model asks for the same column."""
+"""A cache: text is slow to parse, and every filter and model asks for the same column."""
 
 
 def holds_dates(columns: Columns, name: str) -> bool:
-    """By a sample of its cells, so it is quick."""
+    """Whether a sample of the column reads as dates."""
     cells = columns.sample[name]
     if cells.dtype in (pl.Date, pl.Datetime):
         return True
@@ -63,7 +63,7 @@ def holds_dates(columns: Columns, name: str) -> bool:
 
 
 def needs_date_order(columns: Columns, name: str) -> bool:
-    """By a sample of its cells, so it is quick."""
+    """Whether a sample of the column reads both day first and month first."""
     cells = columns.sample[name]
     if columns.date_order or cells.dtype.is_temporal() or not holds_dates(columns, name):
         return False
@@ -75,17 +75,17 @@ def needs_date_order(columns: Columns, name: str) -> bool:
 
 
 def dates_in(columns: Columns, name: str) -> Dates:
-    """Of a column that `holds_dates`. Raises `AmbiguousDates` rather than guess."""
-    known = _READ.setdefault(columns, {})
-    if name not in known:
+    """Parse a column that `holds_dates`. Raises `AmbiguousDates` rather than guess."""
+    cache = _READ.setdefault(columns, {})
+    if name not in cache:
         cells, has_days = columns.cells(name), True
         if cells.dtype.is_temporal():
             numbers = cells.dt.date().cast(pl.Int64)
         else:
             numbers, has_days = _from_text(cells, columns.date_order)
         days = numbers.fill_null(_NO_DAY).to_numpy()
-        known[name] = Dates(days, (days >= _CALENDAR[0]) & (days <= _CALENDAR[1]), has_days)
-    return known[name]
+        cache[name] = Dates(days, (days >= _CALENDAR[0]) & (days <= _CALENDAR[1]), has_days)
+    return cache[name]
 
 
 def _from_text(cells: pl.Series, order: str | None) -> tuple[pl.Series, bool]:
@@ -102,7 +102,7 @@ def _numbers_in(text: str) -> list[int]:
 
 
 def _is_day_first(column: str, texts: list[str], order: str | None) -> bool:
-    """Told by the dates that can be read in only one way, or failing those by `order`."""
+    """Whether the day comes first, by the dates that read only one way, or else by `order`."""
     year_last = [text for text in texts if re.fullmatch(_YEAR_LAST, text)]
     readings = {text: (_day_of(text, True), _day_of(text, False)) for text in year_last}
     differing = {text: both for text, both in readings.items() if both[0] != both[1]}
@@ -132,7 +132,7 @@ def _is_day_first(column: str, texts: list[str], order: str | None) -> bool:
 
 
 def _day_of(text: str, is_day_first: bool) -> int | None:
-    """`None` if the calendar has no such day."""
+    """Return the day's number from `EPOCH`, or `None` if the calendar has no such day."""
     numbers = _numbers_in(text)
     if word := re.search("[a-z]{3}", text.casefold()):
         month, (day, year) = _MONTHS.get(word[0], 0), numbers

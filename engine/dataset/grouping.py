@@ -24,7 +24,7 @@ Role = Literal["training", "validation", "test"]
 
 
 def as_texts(cells: pl.Series) -> pl.Series:
-    """Each cell as the name of its group."""
+    """Return each cell as the name of its group."""
     if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Object, pl.Duration):
         raise Problem(
             _(
@@ -39,7 +39,7 @@ def as_texts(cells: pl.Series) -> pl.Series:
 
 
 def as_keys(texts: pl.Series, match_case: bool) -> pl.Series:
-    """Equal for the texts that name one group."""
+    """Return keys that are equal for the texts that name one group."""
     if match_case:
         return texts
     return texts.str.replace_many(_NARROWED).str.normalize("NFC").str.to_lowercase()
@@ -47,16 +47,18 @@ def as_keys(texts: pl.Series, match_case: bool) -> pl.Series:
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
+    """A partition of the rows into named groups."""
+
     column: str | None
-    """`None` where the groups come from separate tables."""
+    """The column that holds the groups; `None` where they come from separate tables."""
     names: tuple[str, ...]
-    """In natural order."""
+    """The groups' names, in natural order."""
     codes: Ints
-    """Each row's place in `names`; one past the last for a row in none of them."""
+    """Each row's index in `names`; one past the last for a row in none of them."""
 
     @staticmethod
     def of(cells: pl.Series, most: int, match_case: bool = False) -> "Grouping":
-        """The commonest `most` values, each under its commonest spelling."""
+        """Group by the commonest `most` values, each under its commonest spelling."""
         tally = cells.alias("cell").value_counts()
         texts = as_texts(tally["cell"].alias(cells.name))
         tally = tally.with_columns(name=texts, key=as_keys(texts, match_case))
@@ -69,18 +71,18 @@ class Grouping:
         )
         key_of = dict(groups.select("name", "key").iter_rows())
         names = sorted(key_of, key=display.natural_order)
-        places = {key_of[name]: place for place, name in enumerate(names)}
-        code_of_value = tally["key"].replace_strict(places, default=len(names))
+        indices = {key_of[name]: index for index, name in enumerate(names)}
+        code_of_value = tally["key"].replace_strict(indices, default=len(names))
         codes = cells.replace_strict(tally["cell"], code_of_value, return_dtype=pl.Int16)
         return Grouping(cells.name, tuple(names), codes.to_numpy())
 
     @staticmethod
     def crossing(columns: Sequence[pl.Series], most: int) -> "Grouping":
-        """Each combination of the columns' values, under the last column's name."""
+        """Group by each combination of the columns' values, under the last column's name."""
         groupings = [Grouping.of(cells, most) for cells in columns]
         if len(groupings) == 1:
             return groupings[0]
-        names = (pl.Series([*one.names, "…"]).gather(one.codes) for one in groupings)
+        names = (pl.Series([*grouping.names, "…"]).gather(grouping.codes) for grouping in groupings)
         crossed = pl.select(pl.concat_str(*names, separator=", ")).to_series()
         return Grouping.of(crossed.alias(columns[-1].name), most)
 
@@ -93,7 +95,7 @@ class Grouping:
         return replace(self, codes=pick(self.codes, rows))
 
     def divide(self, rows: Ints | None) -> list[Ints]:
-        """Those of `rows` in each named group, and last those in none."""
+        """Return those of `rows` in each named group, and last those in none."""
         codes = pick(self.codes, rows)
         order = codes.argsort(kind="stable")
         ends = np.bincount(codes, minlength=len(self.names) + 1).cumsum()
@@ -106,7 +108,7 @@ class Split:
 
     groups: Grouping
     roles: dict[str, Role]
-    """By name, in the order in which they are used. A group may have none."""
+    """The role of each group that has one, in the order training, validation, test."""
 
     @property
     def names(self) -> list[str]:
@@ -114,13 +116,13 @@ class Split:
 
     @property
     def headline(self) -> str:
-        """The rows whose figures lead: the test rows, or else those of validation."""
+        """The split that is judged by default: the test rows, or else those of validation."""
         return self._first("test") or self._first("validation") or self.names[0]
 
     @property
     def for_tuning(self) -> str | None:
-        """The rows that a rule is fitted on. Training rows would flatter it, so never those."""
+        """The split that a rule is fitted on. Training rows would flatter it, so never those."""
         return self._first("validation") or self._first("test")
 
     def _first(self, role: Role) -> str | None:
-        return next((name for name, own in self.roles.items() if own == role), None)
+        return next((name for name, group_role in self.roles.items() if group_role == role), None)

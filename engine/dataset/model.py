@@ -1,4 +1,4 @@
-"""One classifier's output on the rows of a dataset."""
+"""A classifier's output on the rows of a dataset."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,7 @@ from ..base.arrays import Floats, Ints, Mask, pick
 from ..metrics.scales import ScoreScale
 
 NO_CLASS = -1
-"""Stands where the place of a class would, for a row that has none."""
+"""The class index of a row that has none."""
 
 Conversion = Literal["margin", "softmax"]
 """How logits became scores: the difference of two, or the softmax of more."""
@@ -20,21 +20,21 @@ Conversion = Literal["margin", "softmax"]
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """Has exactly one of `score`, `by_class` and `predicted`, with an element for each row.
+    """A classifier's output: exactly one of `score`, `by_class` and `predicted`, for each row.
 
-    Classes are given by their place in `Dataset.classes`. On a row that the model does not
-    cover, a score is NaN and a prediction is `NO_CLASS`. With several labels to a row,
-    `predicted` has shape (rows, labels), like `Dataset.truth`.
+    Classes are given by their index in `Dataset.classes`. On a row that the model does not cover, a
+    score is NaN and a prediction is `NO_CLASS`. With several labels to a row, `predicted` has shape
+    (rows, labels), like `Dataset.truth`.
     """
 
     id: str
-    """Stays the same whichever class is positive and whatever other models are beside it."""
+    """A key that stays the same whichever class is positive and whatever other models there are."""
     name: str
     score: Floats | None = None
     by_class: Mapping[int, Floats] = field(default_factory=dict)
     predicted: Ints | None = None
     names_by_class: Mapping[int, str] = field(default_factory=dict)
-    """With two classes, a model may go by the name of the positive one's column."""
+    """The model's name for each positive class: with two, it may go by that class's column."""
     scale: ScoreScale = ScoreScale.RAW
     conversion: Conversion | None = None
     has_limits: bool = False
@@ -63,7 +63,7 @@ class Model:
         return self.names_by_class.get(positive, self.name)
 
     def scores_for(self, positive: int, rows: Ints | None = None) -> Floats:
-        """How much each row, or each of `rows`, looks like that class."""
+        """Return the score for that class of each row, or of each of `rows`."""
         if self.score is not None:
             return pick(self.score, rows)
         if self.predicted is not None and self.predicted.ndim == 2:
@@ -76,19 +76,19 @@ class Model:
         return np.full_like(any_scores, -np.inf)  # a class that it never learnt
 
     def winners(self) -> Ints:
-        """The class predicted for each row. A tie goes to the first class."""
+        """Return the class predicted for each row. A tie goes to the first class."""
         if self.predicted is not None:
             return self.predicted
         first, *others = sorted(self.by_class)
         best = self.by_class[first].copy()
         winners = np.full(len(best), first, np.int16)
-        for place in others:
-            winners[self.by_class[place] > best] = place
-            np.maximum(best, self.by_class[place], out=best)
+        for index in others:
+            winners[self.by_class[index] > best] = index
+            np.maximum(best, self.by_class[index], out=best)
         return winners
 
     def on_rows(self, rows: Ints | None) -> "Model":
-        """With only these rows. A row numbered -1 is a new one that it does not cover."""
+        """Return the model on these rows. An index of -1 is a new row that it does not cover."""
         if rows is None:
             return self
         is_new = rows < 0
@@ -101,6 +101,6 @@ class Model:
         return replace(
             self,
             score=None if self.score is None else take(self.score, np.nan),
-            by_class={place: take(scores, np.nan) for place, scores in self.by_class.items()},
+            by_class={index: take(scores, np.nan) for index, scores in self.by_class.items()},
             predicted=None if self.predicted is None else take(self.predicted, NO_CLASS),
         )

@@ -18,7 +18,7 @@ EPOCH = date(1970, 1, 1)
 _SINCE_MONDAY = EPOCH.weekday()
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _LONGEST_SPAN: dict[Every, int] = {"day": 42, "week": 210, "month": 1830, "quarter": 5480}
-"""In days. Each makes at most 60 periods, and the next at least 6."""
+"""The most days that each period is the default for: at most 60 of it, and 6 of the next."""
 _NAME = re.compile(r"([0-9]{4})(?:-(?:W([0-9]{2})|Q([1-4])|([0-9]{2})(?:-([0-9]{2}))?))?", re.I)
 
 
@@ -32,12 +32,12 @@ def read_every(text: str) -> Every:
 
 
 def usual_every(span: int) -> Every:
-    """For dates that lie up to that many days apart."""
+    """Return the default period for dates that lie up to that many days apart."""
     return next((every for every, most in _LONGEST_SPAN.items() if span <= most), "year")
 
 
 def period_numbers(days: Ints, every: Every) -> Ints:
-    """Periods that follow each other have numbers that do."""
+    """Return each day's period as a number; consecutive periods have consecutive numbers."""
     if every == "day":
         return days
     if every == "week":
@@ -53,7 +53,7 @@ class Period:
 
     @staticmethod
     def named(name: str) -> "Period | None":
-        """From `2026-02-03`, `2026-W06`, `2026-02`, `2026-Q1` or `2026`."""
+        """Parse `2026-02-03`, `2026-W06`, `2026-02`, `2026-Q1` or `2026`, or return `None`."""
         if not (match := _NAME.fullmatch(name)):
             return None
         year, week, quarter, month, day = (int(part) if part else None for part in match.groups())
@@ -85,7 +85,7 @@ class Period:
 
     @property
     def name(self) -> str:
-        """A week is ISO 8601's: it starts on Monday, and belongs to the year of its Thursday."""
+        """The ISO 8601 name. A week starts on Monday, and is in the year of its Thursday."""
         start = EPOCH + timedelta(self.first_day)
         match self.every:
             case "day":

@@ -27,7 +27,7 @@ SYMBOLS: dict[Operator, str] = {"=": "=", "!=": "≠", "<": "<", "<=": "≤", ">
 _ORDERS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _DATE = r"^[0-9]{4}-[0-9]{2}(-[0-9]{2}.*)?$"
 _PERIOD = r"[0-9]{4}-[0-9]{2}(-[0-9]{2})?"
-"""A month holds its days, and a day its hours."""
+"""A month or a day, which matches the days or the times within it."""
 
 
 @dataclass(frozen=True)
@@ -37,14 +37,15 @@ class Filter:
     column: str
     operator: Operator
     values: tuple[str, ...] = ()
-    """For `=` any of these, and for `!=` none. The others compare with one number or date.
+    """The values that `=` accepts or `!=` refuses, or the one number or date to compare with.
 
-    On a column of dates, a value may be a period, and "no number" stands for no date."""
+    On a column of dates, a value may be a period, and "no number" stands for no date.
+    """
     match_case: bool = False
 
     @staticmethod
     def parse(text: str, columns: Columns) -> "Filter":
-        """From `site=north`, `age>=65` and the like. A column's name may hold such signs too."""
+        """Parse `site=north`, `age>=65` and the like. A column's name may hold such signs too."""
         plain = text.replace("≥", ">=").replace("≤", "<=").replace("≠", "!=")
         signs = list(re.finditer(r"[<>!=]=|[<>=]", plain))
         if not signs:
@@ -60,7 +61,7 @@ class Filter:
 
     @staticmethod
     def of(column: str, operator: Operator, typed: str, is_option: bool = False) -> "Filter":
-        """With a value as a person types it."""
+        """Return the filter for a value as a user types it."""
         value = typed.strip()
         if operator in _ORDERS and not (re.match(_DATE, value) or Period.named(value)):
             value = display.exact(display.read_number(value, "number", is_option=is_option))
@@ -75,6 +76,7 @@ class Filter:
         return f"{self.column} {SYMBOLS[self.operator]} {values}"
 
     def members(self, columns: Columns) -> Mask:
+        """Return which rows meet the condition."""
         column = columns.find(self.column)
         if (by_date := self._by_date(columns, column)) is not None:
             return by_date
@@ -99,7 +101,7 @@ class Filter:
         return np.asarray(compare(guess_numbers(cells)[0], float(limit)))
 
     def _by_date(self, columns: Columns, column: str) -> Mask | None:
-        """`None` unless the column holds dates, and every value is a period."""
+        """Return the rows in the periods, or `None` unless these are dates and periods."""
         periods = [period for value in self.values if (period := Period.named(value))]
         if len(periods) < len(self.values) or not holds_dates(columns, column):
             return None
@@ -136,26 +138,30 @@ class Subset:
         return Subset(dataset.split.headline if dataset.split else None)
 
     def narrowed(self, dataset: Dataset, *filters: Filter) -> "Subset":
-        """With more filters. One on the split's own column replaces the choice of split."""
+        """Return the subset with more filters. One on the split's column replaces the split."""
         subset, split = self, dataset.split
-        for one in filters:
-            if split and one.column == split.groups.column:
-                is_single = one.operator == "=" and len(one.values) == 1
-                chosen = find_name(one.values[0], split.names) if is_single else None
+        for condition in filters:
+            if split and condition.column == split.groups.column:
+                is_single = condition.operator == "=" and len(condition.values) == 1
+                chosen = find_name(condition.values[0], split.names) if is_single else None
                 subset = replace(subset, split=chosen)
                 if chosen:
                     continue
-            if one not in subset.filters:
-                subset = replace(subset, filters=(*subset.filters, one))
+            if condition not in subset.filters:
+                subset = replace(subset, filters=(*subset.filters, condition))
         return subset
 
     def without(self, *filters: Filter) -> "Subset":
-        return replace(self, filters=tuple(one for one in self.filters if one not in filters))
+        return replace(
+            self, filters=tuple(condition for condition in self.filters if condition not in filters)
+        )
 
     def in_split(self, dataset: Dataset, name: str | None) -> "Subset":
-        """The same kind of rows in another split, or with `None` in all of them."""
+        """Return the same filters in another split, or with `None` in all of them."""
         column = dataset.split.groups.column if dataset.split else None
-        return Subset(name, tuple(one for one in self.filters if one.column != column))
+        return Subset(
+            name, tuple(condition for condition in self.filters if condition.column != column)
+        )
 
     def for_tuning(self, dataset: Dataset) -> "Subset":
         """The rows on which a rule is fitted while these are judged."""
@@ -166,17 +172,17 @@ class Subset:
         return self.in_split(dataset, dataset.split.for_tuning)
 
     def rows(self, dataset: Dataset) -> Ints | None:
-        """In ascending order; `None` for all."""
-        masks = [one.members(dataset.columns) for one in self.filters]
+        """Return the row indices in ascending order; `None` for all."""
+        masks = [condition.members(dataset.columns) for condition in self.filters]
         if self.split is not None and dataset.split:
             groups = dataset.split.groups
             masks.append(groups.codes == groups.names.index(self.split))
         return np.flatnonzero(reduce(np.logical_and, masks)) if masks else None
 
     def describe(self) -> str:
-        """Its conditions as a list; empty for all rows."""
+        """Return its conditions in words; empty for all rows."""
         split = [] if self.split is None else [_("split = {name}", name=self.split)]
-        return ", ".join(split + [one.describe() for one in self.filters])
+        return ", ".join(split + [condition.describe() for condition in self.filters])
 
 
 ALL_ROWS = Subset()

@@ -1,4 +1,4 @@
-"""Older `.limen` documents, rewritten as today's so that they give the figures that they gave."""
+"""Rewrite older `.limen` documents in today's format, so that they keep their numbers."""
 
 import math
 from typing import Any
@@ -18,7 +18,10 @@ _READ_AS_IN_FORMAT_1: Json = {
 
 
 def from_format_1(old: Json) -> Json:
-    """Format 1 pooled all rows, judged models on the rows they shared, and counted by weights."""
+    """Return a format 1 document in format 2.
+
+    Format 1 pooled all rows, judged models on the rows they shared, and took weights for counts.
+    """
     choices = {**old["columns"], "positive": old["positive"], "pool": True, "shared_rows": True}
     choices["count"] = choices.pop("weight", None)
     choices |= _READ_AS_IN_FORMAT_1
@@ -43,7 +46,7 @@ def _model(old: Json) -> Json:
 
 
 def _subset(old: Json | None) -> Json:
-    """A slice was one value, all values but some, a bin, or the cells that fell in no bin."""
+    """Convert a slice: one value, all values but some, a bin, or the cells that fell in no bin."""
     if old is None:
         return {}
     column = {"column": old["column"], "match_case": True}

@@ -1,4 +1,4 @@
-"""What only a table's owner can settle."""
+"""Questions about a table that only its owner can answer."""
 
 from dataclasses import dataclass
 
@@ -7,16 +7,18 @@ from ..base.errors import Problem
 
 @dataclass(frozen=True)
 class Answer:
-    """One way to settle a doubt. The window offers a control for it, the command line an option."""
+    """A way to settle an ambiguity: a control in the window, an option on the command line."""
 
     field: str
-    """Of `ReadOptions`."""
+    """The field of `ReadOptions` that it sets."""
     value: str | bool | tuple[str, ...] | None = None
-    """`None` where it is for the person to say."""
+    """The value to set, or `None` if the user must supply one."""
 
 
 @dataclass(frozen=True)
 class Ambiguity:
+    """A question about how to read a table, with the answers on offer."""
+
     text: str
     answers: tuple[Answer, ...]
 
@@ -34,13 +36,16 @@ class Question(Problem):
 
 
 def question(text: str, *answers: Answer | str) -> Question:
-    """With one doubt. A field's name stands for an answer that the person must fill in."""
-    offered = (Answer(one) if isinstance(one, str) else one for one in answers)
+    """Return a `Question` of one ambiguity. A field's name is an answer for the user to fill in."""
+    offered = (Answer(answer) if isinstance(answer, str) else answer for answer in answers)
     return Question(Ambiguity(text, tuple(offered)))
 
 
 def as_feature(column: str, others: tuple[str, ...]) -> Answer:
-    """Unlike `POOL`, it leaves the search for models, splits, folds and clusters on."""
+    """Return the answer that a column is only a feature.
+
+    Unlike `POOL`, it keeps the search for models, splits, folds and clusters on.
+    """
     return Answer("features", (*others, column))
 
 

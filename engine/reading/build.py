@@ -1,4 +1,4 @@
-"""From a schema with no doubts to a `Dataset`. Nothing here guesses or asks."""
+"""Build a `Dataset` from a schema with no ambiguities. Nothing here guesses or asks."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,7 +17,7 @@ from ..metrics.ranking import Ranking
 from ..metrics.thresholds import default_threshold, tidy
 from . import conventions
 from .classes import Classes
-from .layouts.confidence import is_separated, predicting_model, unused_note
+from .layouts.confidence import is_separated, predicting_model, unused_confidence_note
 from .layouts.pairing import agree
 from .layouts.repeats import cluster_codes
 from .multilabel import models as multilabel
@@ -34,7 +34,7 @@ def build(parsed: ParsedTable, schema: Schema, options: ReadOptions) -> Dataset:
 
 
 class _Builder:
-    """Every array here has an element for each row of the table, until `dataset` picks some."""
+    """Builds one dataset. Its arrays cover every row of the table until `dataset` selects some."""
 
     def __init__(self, parsed: ParsedTable, schema: Schema, options: ReadOptions) -> None:
         self.parsed, self.table, self.schema, self.options = parsed, parsed.table, schema, options
@@ -48,7 +48,7 @@ class _Builder:
         if schema.weight:
             unusable |= self.parsed.unusable_weights(schema.weight)
         rows = np.flatnonzero(~unusable) if unusable.any() else None
-        unread = sum(len(one.lines) for one in (*table.malformed, *table.omitted))
+        unread = sum(len(omission.lines) for omission in (*table.malformed, *table.omitted))
         dataset = Dataset(
             table.name, schema.label, schema.classes, truth, schema.positive, tuple(models),
             self._columns(), split=schema.split, folds=schema.folds,
@@ -62,8 +62,8 @@ class _Builder:
 
     def _models(self) -> list[Model]:
         if truth := self.schema.truth:
-            self.notes += (*truth.notes, *multilabel.unknown_note(truth))
-        models = [self._scaled(columns) for columns in self.schema.models]
+            self.notes += (*truth.notes, *multilabel.unknown_truth_note(truth))
+        models = [self._scaled_model(columns) for columns in self.schema.models]
         self._note_limits()
         self._note_uncalculated()
         self._note_other_predictions(models)
@@ -72,17 +72,17 @@ class _Builder:
         return models + rivals[0]
 
     def _truth(self) -> tuple[Ints, Mask]:
-        """With the rows that should have one and do not."""
+        """Return the true classes or labels, and the rows that should have them and do not."""
         schema, height = self.schema, self.table.cells.height
         if block := schema.truth:
             return block.flags(schema.classes, 0 if block.is_open else NO_CLASS), block.blank.copy()
         if schema.label:
-            truth = self._places(schema.label)
+            truth = self._class_indices(schema.label)
             return truth, truth == NO_CLASS
         shape = (height, len(schema.classes)) if schema.is_multilabel else (height,)
         return np.full(shape, NO_CLASS, np.int8, order="F"), np.zeros(height, bool)
 
-    def _places(self, column: str) -> Ints:
+    def _class_indices(self, column: str) -> Ints:
         meanings = next((m.meanings for m in self.schema.models if m.prediction == column), {})
         return self.parsed.classes(column).renamed(meanings).recoded(self.classes, self.schema.gaps)
 
@@ -112,28 +112,30 @@ class _Builder:
             )
 
     def _note_other_predictions(self, models: list[Model]) -> None:
-        """Each is compared with the model that it is named after, or else could have come from."""
+        """Compare each spare prediction with the model that it is named after or fits best."""
         scored = {model.name: model for model in models if not model.is_hard}
         if not scored or self.schema.positive is None:
             return
-        place = self.classes.index(self.schema.positive)
+        positive = self.classes.index(self.schema.positive)
         for column in self.schema.other_predictions:
-            saved = self._places(column)
-            found = []
+            saved = self._class_indices(column)
+            fits = []
             for model in (scored[name] for name in nearest_names(column, list(scored))):
-                scores = model.scores_for(place)
+                scores = model.scores_for(positive)
                 known = (saved != NO_CLASS) & ~np.isnan(scores)
                 if known.any():
-                    scores, flagged = scores[known], saved[known] == place
-                    notes = list(_departure(model.name_for(place), column, scores, flagged))
-                    found.append((bool(notes), not is_separated(scores, flagged), notes))
-            if found:
-                self.notes += min(found)[-1]
+                    scores, flagged = scores[known], saved[known] == positive
+                    notes = list(
+                        _disagreement_note(model.name_for(positive), column, scores, flagged)
+                    )
+                    fits.append((bool(notes), not is_separated(scores, flagged), notes))
+            if fits:
+                self.notes += min(fits)[-1]
 
-    def _scaled(self, columns: ModelColumns) -> Model:
+    def _scaled_model(self, columns: ModelColumns) -> Model:
         scale = self.options.scale_for(columns.name)
         if columns.block:
-            model, notes = multilabel.model_of(
+            model, notes = multilabel.label_model(
                 columns.block, columns.name, self.classes.names, scale
             )
         else:
@@ -144,17 +146,17 @@ class _Builder:
     def _model(self, columns: ModelColumns) -> Model:
         name = columns.name
         if columns.by_class:
-            return self._by_class(columns)
+            return self._per_class_model(columns)
         if columns.score and not columns.is_confidence:
             scores = self.parsed.numbers(columns.score)
             has_limits = bool(self.parsed.beyond_limits.get(columns.score))
             return Model(name, name, score=scores, has_limits=has_limits)
         assert columns.prediction, "a model has scores or predictions, and a confidence both"
-        predicted = self._places(columns.prediction)
+        predicted = self._class_indices(columns.prediction)
         confidences = self.parsed.numbers(columns.score) if columns.score else None
         if columns.score and len(self.classes.names) > 2:
             name = columns.prediction
-            self.notes.append(unused_note(columns.score))
+            self.notes.append(unused_confidence_note(columns.score))
         elif columns.score:
             self.notes.append(
                 _(
@@ -165,10 +167,12 @@ class _Builder:
             )
         return predicting_model(name, predicted, confidences, len(self.classes.names))
 
-    def _by_class(self, columns: ModelColumns) -> Model:
+    def _per_class_model(self, columns: ModelColumns) -> Model:
         names = {self.classes.index(name): column for name, column in columns.by_class.items()}
         by_class = self.parsed.class_scores(columns.by_class, self.classes)
-        if unscored := [name for at, name in enumerate(self.classes.names) if at not in by_class]:
+        if unscored := [
+            name for index, name in enumerate(self.classes.names) if index not in by_class
+        ]:
             self.notes.append(
                 _(
                     "No column scores these classes, so they are never predicted: {classes}.",
@@ -180,10 +184,10 @@ class _Builder:
         return Model(columns.name, columns.name, by_class=by_class, names_by_class=names)
 
     def _compare_with_saved(self, columns: ModelColumns, model: Model) -> list[Model]:
-        """Note where a saved prediction departs from its scores; it may be a model of its own."""
+        """Note where a saved prediction departs from its scores; return it if it is a model too."""
         if columns.prediction is None or model.is_hard:
             return []
-        saved = self._places(columns.prediction)
+        saved = self._class_indices(columns.prediction)
         known = saved != NO_CLASS if model.covered is None else (saved != NO_CLASS) & model.covered
         if model.by_class and len(self.classes.names) > 2:
             differing = int(np.count_nonzero((model.winners() != saved) & known))
@@ -202,9 +206,11 @@ class _Builder:
             rival = Model(columns.prediction, columns.prediction, predicted=saved)
             return [rival] if is_whole else []
         if self.schema.positive is not None and known.any():
-            place = self.classes.index(self.schema.positive)
-            scores, flagged = model.scores_for(place)[known], saved[known] == place
-            self.notes += _departure(model.name_for(place), columns.prediction, scores, flagged)
+            positive = self.classes.index(self.schema.positive)
+            scores, flagged = model.scores_for(positive)[known], saved[known] == positive
+            self.notes += _disagreement_note(
+                model.name_for(positive), columns.prediction, scores, flagged
+            )
         return []
 
     def _omissions(self) -> Iterator[Omission]:
@@ -218,18 +224,18 @@ class _Builder:
 
     def _missing_classes_and_scores(self) -> Iterator[Omission]:
         schema, parsed = self.schema, self.parsed
-        classed = [schema.label] if schema.label else []
+        class_columns = [schema.label] if schema.label else []
         for model in schema.models:
             for column in model.scores:
                 yield from bad_rows.text_among_scores(parsed, column)
                 yield from bad_rows.missing_scores(parsed, column)
             if model.prediction and (model.is_confidence or not model.scores):
-                classed.append(model.prediction)
-        for column in dict.fromkeys(classed):
+                class_columns.append(model.prediction)
+        for column in dict.fromkeys(class_columns):
             reason = _("There is no class in “{column}”.", column=column)
             missing = parsed.classes(column).rows_of(schema.gaps)
             if column != schema.label:
-                missing = self._places(column) == NO_CLASS
+                missing = self._class_indices(column) == NO_CLASS
             yield from bad_rows.omission(self.table, missing, column, reason)
 
     def _columns(self) -> Columns:
@@ -251,7 +257,7 @@ class _Builder:
         )
 
     def _weights(self, column: str, rows: Ints | None) -> Weights:
-        """Only counts act as repeated rows: an amount in cents is whole too, but is no count."""
+        """Return the weights: integers only for counts, since an amount in cents is whole too."""
         values = pick(self.parsed.numbers(column), rows)
         is_named_so = self.parsed.profiles[column].key in conventions.COUNT_NAMES
         return as_weights(values) if self.options.count or is_named_so else values
@@ -297,15 +303,15 @@ class _Builder:
         return combine.unstacked(dataset, stack.models.on_rows(rows), cases)
 
 
-def _departure(name: str, column: str, scores: Floats, flagged: Mask) -> Iterator[str]:
-    """A note, if the saved prediction is not the score cut at the default threshold."""
+def _disagreement_note(name: str, column: str, scores: Floats, flagged: Mask) -> Iterator[str]:
+    """Yield a note if the saved prediction is not the score cut at the default threshold."""
     ranking = Ranking.of(flagged, scores)
     default = default_threshold(ranking)
     counts = ranking.at(default)
     differing = counts.fp + counts.fn
     if not differing:
         return
-    blanks = {
+    fields = {
         "column": column,
         "score": name,
         "default": display.in_full(default),
@@ -318,7 +324,7 @@ def _departure(name: str, column: str, scores: Floats, flagged: Mask) -> Iterato
             "“{column}” differs from {score} ≥ {default} on {count} rows, and no threshold "
             "reproduces it.",
             differing,
-            **blanks,
+            **fields,
         )
         return
     lowest = scores[flagged].min() if flagged.any() else np.nextafter(scores.max(), np.inf)
@@ -329,5 +335,5 @@ def _departure(name: str, column: str, scores: Floats, flagged: Mask) -> Iterato
         "{cut}.",
         differing,
         cut=display.in_full(tidy(ranking, lowest)),
-        **blanks,
+        **fields,
     )

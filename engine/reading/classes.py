@@ -1,4 +1,4 @@
-"""From the many spellings of a class to its one name."""
+"""Normalise the many spellings of a class to one name."""
 
 import re
 import unicodedata
@@ -26,14 +26,14 @@ _NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]*|,0+)?([eE][-+]?[0-9]{1,2})?")
 
 
 # A list of one, a formula that was made safe for a spreadsheet, and Hugging Face's default names.
-_DRESSING = r"^\[([^,\s]+)\]$|^'([=+@-].*)|^LABEL_([0-9]+)$"
+_DECORATION = r"^\[([^,\s]+)\]$|^'([=+@-].*)|^LABEL_([0-9]+)$"
 
 
 def class_name(cell: object) -> str:
-    """`1.0`, `tensor(1)` and `1.000e+00` are `1`; a missing class is the empty text."""
+    """Return a cell's class: `1` for `1.0`, `tensor(1)` or `1.000e+00`, and "" if it is missing."""
     name = unicodedata.normalize("NFC", "" if cell is None else str(cell).strip())
     name = re.sub(WRAPPER, r"\1", name)
-    name = re.sub(_DRESSING, lambda found: found[found.lastindex or 0], name)
+    name = re.sub(_DECORATION, lambda match: match[match.lastindex or 0], name)
     if _NUMBER.fullmatch(name):
         return f"{Decimal(name.replace(',', '.')).normalize() + 0:f}" if len(name) < 28 else name
     return "" if name.lower() in MISSING_CLASSES else name
@@ -51,7 +51,7 @@ def is_numeral(name: str) -> bool:
 
 
 def polarity(name: str) -> bool | None:
-    """Whether convention makes this class the positive one or the negative one."""
+    """Return whether a class is conventionally positive or negative; `None` for neither."""
     folded = fold(name)
     return True if folded in POSITIVE_CLASSES else False if folded in NEGATIVE_CLASSES else None
 
@@ -89,13 +89,16 @@ class ClassColumn:
         return ClassColumn(cells.name, names, codes.to_numpy())
 
     def renamed(self, meanings: Mapping[str, str]) -> "ClassColumn":
-        return ClassColumn(self.column, [meanings.get(one, one) for one in self.names], self.codes)
+        return ClassColumn(
+            self.column, [meanings.get(name, name) for name in self.names], self.codes
+        )
 
     def rows_of(self, names: Collection[str]) -> Mask:
         wanted = np.array([name in names for name in self.names])
         return wanted[self.codes] if wanted.any() else np.zeros(len(self.codes), bool)
 
     def present(self, rows: Mask | None) -> list[str]:
+        """Return the names that occur on those rows, or on all."""
         if rows is None:
             return self.names
         return [self.names[code] for code in np.flatnonzero(np.bincount(pick(self.codes, rows)))]
@@ -107,15 +110,17 @@ class ClassColumn:
         return tally
 
     def recoded(self, classes: "Classes", gaps: Collection[str] = ()) -> Ints:
-        """Each row's place in `classes`, or `NO_CLASS`."""
-        places = [None if name in gaps else classes.place(name) for name in self.names]
-        if places == list(range(len(places))):
+        """Return each row's index in `classes`, or `NO_CLASS`."""
+        indices = [None if name in gaps else classes.place(name) for name in self.names]
+        if indices == list(range(len(indices))):
             return self.codes
-        return np.array([NO_CLASS if at is None else at for at in places], np.int16)[self.codes]
+        return np.array([NO_CLASS if index is None else index for index in indices], np.int16)[
+            self.codes
+        ]
 
 
 def _has_no_others(cells: pl.Series, values: pl.Series) -> bool:
-    """Whether whole numbers leave no room for more, which is quicker to see than to list them."""
+    """Whether `values` fill the range of an integer column, which beats listing its values."""
     if not cells.dtype.is_integer() or cells.has_nulls() or cells.is_empty():
         return False
     return bool(cells.max() - cells.min() + 1 == len(values))  # type: ignore[operator]
@@ -133,11 +138,11 @@ class Classes:
 
     @cached_property
     def _spellings(self) -> dict[object, int]:
-        """Looser spellings of each class, kept only where they fit no other."""
+        """The index for each looser spelling of a class, where it fits no other."""
         spellings: dict[object, int] = {}
         for keys in zip(*map(self._keys, self.names), strict=True):
             uses = Counter(keys)
-            spellings |= {key: at for at, key in enumerate(keys) if uses[key] == 1 and key[1]}
+            spellings |= {key: index for index, key in enumerate(keys) if uses[key] == 1 and key[1]}
         return spellings
 
     def _keys(self, name: str) -> list[tuple[str, str]]:
@@ -150,27 +155,31 @@ class Classes:
         ]
 
     def place(self, name: str, by_meaning: bool = True) -> int | None:
-        """Which class a spelling stands for. `by_meaning` lets `1` stand for `True`."""
+        """Return the index of the class that a spelling stands for, or `None`.
+
+        `by_meaning` lets `1` stand for `True`.
+        """
         keys = self._keys(name)[: None if by_meaning else -1]
         return next((self._spellings[key] for key in keys if key in self._spellings), None)
 
     def index(self, name: str) -> int:
-        """Like `place`, for a name that is known to be among them."""
-        place = self.place(class_name(name))
-        assert place is not None, name
-        return place
+        """Return the index of a name that is known to be among the classes."""
+        index = self.place(class_name(name))
+        assert index is not None, name
+        return index
 
     @property
     def conventional_positive(self) -> int | None:
+        """The index of the class that convention makes the positive one of two, if any."""
         if len(self.names) != 2:
             return None
-        for at, (name, other) in enumerate((self.names, self.names[::-1])):
+        for index, (name, other) in enumerate((self.names, self.names[::-1])):
             negations = {negation + compact(name) for negation in conventions.NEGATIONS}
             if compact(name) and compact(other) in negations:
-                return at
+                return index
             # Beside 2 or "m", a 1 or a "t" is just a code.
             if polarity(name) and (
                 polarity(other) is False or (len(name) > 1 and not polarity(other))
             ):
-                return at
+                return index
         return None

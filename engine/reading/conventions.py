@@ -13,7 +13,7 @@ def _words(text: str) -> frozenset[str]:
 MNIST_COLUMN = "mnist_index"
 PIXELS_COLUMN = "pixels_28x28"
 PART_COLUMN = "table_part"
-"""Names the column that tables put end to end lack, for a person to say that they are models."""
+"""The name by which options refer to the parts of concatenated tables, which have no column."""
 
 # Whole column names, compared by `compact`.
 LABEL_NAMES = _words("""
@@ -23,10 +23,10 @@ LABEL_NAMES = _words("""
     indexedlabel labelindexed labelindex labelidx
 """)
 OUTCOME_NAMES = _words("fraud isfraud churn churned survived")
-"""The label, where no column has one of the names above."""
+"""Names for the label, where no column has one of `LABEL_NAMES`."""
 TRUTH_WORDS = _words("true real actual expected correct gold gt groundtruth observed target")
 CLASS_WORDS = _words("label labels class category y outcome target")
-"""One of each makes a name for the label, such as `real_label`."""
+"""Words that name the label when joined to one of `TRUTH_WORDS`, as in `real_label`."""
 TAG_WORDS = _words(
     "tags topics genres categories classes codes emotions intents findings etiquetas"
 )
@@ -39,7 +39,7 @@ INDEX_NAMES = _words("""
     sample indice mnistindex
 """)
 ROW_NUMBER_NAMES = _words("index idx row rowindex rowname rownames inst unnamed0 indice")
-"""Those of them that often start again from 0 where tables were put end to end."""
+"""The index names that often restart from 0 where tables were concatenated."""
 MODEL_COLUMN_NAMES = _words("""
     model models modelname modelid modeltype method classifier clf algorithm algo learner learnerid
     estimator wflowid config modelo metodo clasificador algoritmo
@@ -47,7 +47,7 @@ MODEL_COLUMN_NAMES = _words("""
 EVERYDAY_MODEL_NAMES = _words("""
     model models modelname modelid modeltype modelo method metodo config
 """)
-"""Those of them that a car, a payment or a machine has too."""
+"""The model column names that a car, a payment or a machine has too."""
 TASK_NAMES = _words("task taskid taskname dataset datasetname endpoint tarea")
 SPLIT_NAMES = _words("""
     split splits datasplit set subset partition dataset data phase stage particion conjunto
@@ -75,7 +75,7 @@ CONFIDENCE_NAMES = _words("""
     predictionscore prediction confidence conf confianza maxprob maxproba topscore top1score
     top1prob top1conf top1confidence predictionconfidence
 """)
-"""Beside a predicted class, these are likely to be the confidence in that class."""
+"""Names that, beside a predicted class, are likely to be the confidence in that class."""
 
 # Words within a column name, found by `tokens`.
 SCORE_WORDS = _words("""
@@ -85,15 +85,15 @@ SCORE_WORDS = _words("""
     confianza propensity
 """)
 EVERYDAY_WORDS = _words("risk riesgo margin decision output outputs")
-"""Those of them that features have too."""
+"""The score words that features have too."""
 MODEL_WORDS = _words("""
     sgd forest rf svm svc nn mlp knn logreg logistic xgb xgboost lgbm lightgbm catboost adaboost
     boosting gbm bayes lda qda glm cnn lstm
 """)
 RIVAL_WORDS = _words("baseline champion challenger ours ensemble bert gpt resnet vit")
-"""With `MODEL_WORDS`, these are models where they are the values of a column such as `method`."""
+"""More words, besides `MODEL_WORDS`, that name models as the values of a `method` column."""
 MODEL_INITIALS = _words("lr dt nb gb")
-"""Models only as a whole name, and with values from 0 to 1."""
+"""Abbreviations that mean a model only as a whole name, with values from 0 to 1."""
 PREDICTION_WORDS = _words("""
     pred preds predict predicted prediction predictions ypred yhat hat response predictionlabel
     top1 top1class top1label prediccion predicho predicha
@@ -103,10 +103,10 @@ PERSON_WORDS = _words("""
     patient subject participant person customer client user account speaker household mrn pid
     patientid subjectid userid customerid subjid usubjid paciente sujeto cliente usuario
 """)
-"""Whoever has several rows. With `NUMBERING_WORDS` or alone, they name an id."""
+"""Words for someone with several rows. Alone or with `NUMBERING_WORDS`, they name an id."""
 NUMBERING_WORDS = _words("id ids no nr num number code key uuid name numero codigo")
 NEUTRAL_STEMS = _words("class classes clase label column col model")
-"""Before a class, these say no more than a single letter does, where `topic` names a feature."""
+"""Prefixes of a class that say no more than a single letter, whereas `topic` names a feature."""
 RAW_WORDS = _words("raw rawprediction logit logits")
 """Scores that a column of probabilities from the same model makes redundant."""
 
@@ -118,7 +118,7 @@ OPPOSITES = (
     ("case", "control"), ("disease", "healthy"), ("diseased", "healthy"), ("abnormal", "normal"),
     ("present", "absent"), ("spam", "ham"), ("fraud", "legit"), ("anomaly", "normal"),
 )  # fmt: skip
-"""Each conventional positive class, with its usual negative."""
+"""The conventional positive classes, each with its usual negative."""
 POSITIVE_CLASSES, NEGATIVE_CLASSES = map(frozenset, zip(*OPPOSITES, strict=True))
 SPLIT_WORDS = {
     "training": _words("train training trn fit derivation entrenamiento"),
@@ -128,10 +128,10 @@ SPLIT_WORDS = {
     "test": _words("test testing tst holdout heldout oot prueba"),
 }
 EVERYDAY_SPLIT_WORDS = _words("fit dev tune tuning calib calibration")
-"""Those of them that alone name no flag of a split."""
+"""The split words that are too common to name a split's flag on their own."""
 FLAG_OPENINGS = ("is", "in", "for", "split", "set", "es", "en")
 FLAG_ENDINGS = ("set", "split", "mask", "row", "rows", "data")
-"""Around one of `SPLIT_WORDS`, these make it a flag of that split: `is_test`, `train_mask`."""
+"""Affixes that make one of `SPLIT_WORDS` a flag of that split: `is_test`, `train_mask`."""
 NEGATIONS = ("not", "non", "no")
 YES_WORDS = _words("1 true t yes y si verdadero")
 NO_WORDS = _words("0 false f no n falso")
@@ -147,17 +147,18 @@ COMMENT_MARKS = ("#", "```")
 
 @lru_cache(4096)
 def tokens(name: str) -> frozenset[str]:
+    """Return a name's words in lower case, and the whole name compacted."""
     parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
     return frozenset([*re.findall(r"[^\W\d_]+", fold(parted)), compact(name)])
 
 
 def words(name: str) -> frozenset[str]:
-    """`tokens`, without the whole name where it has several words."""
+    """Return `tokens`, less the whole name where it has several words."""
     return tokens(name) - {compact(name)} or frozenset([compact(name)])
 
 
 def is_truth_name(name: str) -> bool:
-    """Unlike one of `LABEL_NAMES`, no tool gives such a name to its prediction."""
+    """Whether it is such as `true_label`, which no tool would call its prediction."""
     return compact(name) in _TRUTH_NAMES
 
 
@@ -171,7 +172,7 @@ def is_index_name(name: str) -> bool:
 
 
 def is_person_name(name: str) -> bool:
-    """`patient`, `Subject ID` or `customer_no`, but not `patient_age`."""
+    """Whether it is such as `patient`, `Subject ID` or `customer_no`, but not `patient_age`."""
     return bool(words(name) & PERSON_WORDS) and words(name) <= PERSON_WORDS | NUMBERING_WORDS
 
 
@@ -180,11 +181,11 @@ def is_id_name(name: str) -> bool:
 
 
 def is_score_name(name: str) -> bool:
-    found = tokens(name)
+    parts = tokens(name)
     return (
-        bool(found & (SCORE_WORDS | MODEL_WORDS))
+        bool(parts & (SCORE_WORDS | MODEL_WORDS))
         and not is_index_name(name)
-        and "pvalue" not in found
+        and "pvalue" not in parts
     )
 
 

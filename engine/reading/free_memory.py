@@ -9,7 +9,7 @@ _PROCESS = Path("/proc/self")
 
 
 class _Accounts(NamedTuple):
-    """What one version of Linux's control groups calls its figures."""
+    """The names of the memory counters in one version of Linux's control groups."""
 
     limit: str
     usage: str
@@ -24,7 +24,7 @@ _V2 = _Accounts("memory.max", "memory.current", ("active_file", "inactive_file")
 
 
 def available_memory() -> int:
-    """In bytes. The machine's own figure ignores the limit past which a container is killed."""
+    """Return the free bytes: the least of the machine's and of each control group's limit."""
     import psutil  # most files are too small to be worth its import
 
     rooms: list[int] = [psutil.virtual_memory().available]
@@ -36,21 +36,23 @@ def available_memory() -> int:
 
 
 def _control_groups() -> Iterator[tuple[Path, _Accounts]]:
-    """This process's group and those above it, since the limit of each one holds."""
-    own = {}
+    """Yield this process's control group and its ancestors, since each one's limit holds."""
+    paths = {}
     for line in _lines(_PROCESS / "cgroup"):
         _number, controllers, path = line.split(":", 2)
         if "memory" in controllers.split(","):
-            own[_V1] = PurePosixPath(path)
+            paths[_V1] = PurePosixPath(path)
         elif not controllers:
-            own[_V2] = PurePosixPath(path)
+            paths[_V2] = PurePosixPath(path)
     for line in _lines(_PROCESS / "mountinfo"):
-        place, _dash, system = line.partition(" - ")
+        mount_fields, _dash, system = line.partition(" - ")
         accounts = {"cgroup": _V1, "cgroup2": _V2}.get(system.partition(" ")[0])
-        if accounts is None or accounts not in own:
+        if accounts is None or accounts not in paths:
             continue
-        root, mount = place.split()[3:5]  # a container's own group is often the root of its mount
-        group = own[accounts]
+        root, mount = mount_fields.split()[
+            3:5
+        ]  # a container's own group is often the root of its mount
+        group = paths[accounts]
         below = group.relative_to(root) if group.is_relative_to(root) else PurePosixPath()
         for level in (below, *below.parents):
             yield Path(mount, level), accounts
@@ -60,8 +62,8 @@ def _room_in(group: Path, accounts: _Accounts) -> int:
     limit = int((group / accounts.limit).read_bytes())
     used = int((group / accounts.usage).read_bytes())
     with suppress(OSError):
-        figures = dict(line.split() for line in _lines(group / "memory.stat"))
-        used -= sum(int(figures.get(key, 0)) for key in accounts.cache)
+        counters = dict(line.split() for line in _lines(group / "memory.stat"))
+        used -= sum(int(counters.get(key, 0)) for key in accounts.cache)
     return max(0, limit - max(0, used))
 
 

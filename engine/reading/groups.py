@@ -1,4 +1,4 @@
-"""Values that are kept apart by class, in two files or two columns, put under one label."""
+"""Stack values that are kept apart by class, in two files or two columns, under one label."""
 
 from dataclasses import replace
 
@@ -23,9 +23,9 @@ GROUP_COLUMN = "group"
 
 
 def with_negatives(table: Table, negatives: Table) -> Table:
-    """`table` holds the positives. The label that is added is its one joined column."""
-    for one in (table, negatives):
-        _check_not_split_at_decimal_commas(one)
+    """Return the positives in `table` followed by the negatives, with a label column added."""
+    for part in (table, negatives):
+        _check_not_split_at_decimal_commas(part)
     theirs = negatives.frame
     if table.cells.width == theirs.width == 1:
         theirs = theirs.to_series().to_frame(table.columns[0])
@@ -47,7 +47,7 @@ def with_negatives(table: Table, negatives: Table) -> Table:
         table,
         name=f"{table.name} + {negatives.name}",
         cells=pl.concat(frames, how="diagonal_relaxed"),
-        places=np.concatenate([table.lines, negatives.lines]),
+        row_numbers=np.concatenate([table.lines, negatives.lines]),
         malformed=table.malformed + negatives.malformed,
         omitted=table.omitted + negatives.omitted,
         labels_from=replace(negatives, cells=negatives.frame.clear()),
@@ -69,9 +69,10 @@ def _check_not_split_at_decimal_commas(table: Table) -> None:
 
 
 def side_by_side(table: Table) -> tuple[Table, str | None] | None:
-    """Where each of two columns is a group's values: their rows, and the positive if it is plain.
+    """Stack two columns that each hold one group's values; `None` for any other table.
 
-    Either their names are opposite classes, or one column ends before the other.
+    Their names must be opposite classes, or one column must end before the other. The positive
+    class is returned too, if the names show it.
     """
     if table.cells.width != 2 or any(map(is_conventional, table.columns)):
         return None
@@ -83,13 +84,13 @@ def side_by_side(table: Table) -> tuple[Table, str | None] | None:
         present = values[~np.isnan(values)]
         if 2 * len(present) <= cells.count() or len(np.unique(present)) < 3:  # then it is a label
             return None
-    if all(((one >= 0) & (one <= 1)).all() for one in numbers) and np.allclose(
+    if all(((values >= 0) & (values <= 1)).all() for values in numbers) and np.allclose(
         numbers[0] + numbers[1], 1, atol=0.011
     ):
         return None  # a probability for each class
     positive = _positive_of(*table.columns)
     ends_early = any(c.has_nulls() and not c.head(c.count()).has_nulls() for c in columns)
-    are_measured = all((one[np.isfinite(one)] % 1).any() for one in numbers)
+    are_measured = all((values[np.isfinite(values)] % 1).any() for values in numbers)
     if not positive and not (ends_early and are_measured):
         return None
     frames = (
@@ -99,7 +100,9 @@ def side_by_side(table: Table) -> tuple[Table, str | None] | None:
     stacked = replace(
         table,
         cells=pl.concat(frames, how="vertical_relaxed"),
-        places=np.concatenate([table.lines[cells.is_not_null().to_numpy()] for cells in columns]),
+        row_numbers=np.concatenate(
+            [table.lines[cells.is_not_null().to_numpy()] for cells in columns]
+        ),
         joined={GROUP_COLUMN: GROUP_COLUMN},
     )
     return stacked, positive
@@ -110,10 +113,10 @@ def _positive_of(first: str, second: str) -> str | None:
         word = fold(name.partition("(")[0])
         return {word, word.removesuffix("s"), word.removesuffix("es")} if len(word) > 1 else set()
 
-    for one, other in ((first, second), (second, first)):
+    for name, other in ((first, second), (second, first)):
         is_negated = any(
-            fold(other) == f"{no}{gap}{fold(one)}" for no in NEGATIONS for gap in " -_"
+            fold(other) == f"{no}{gap}{fold(name)}" for no in NEGATIONS for gap in " -_"
         )
-        if is_negated or (forms(one) & POSITIVE_CLASSES and forms(other) & NEGATIVE_CLASSES):
-            return one
+        if is_negated or (forms(name) & POSITIVE_CLASSES and forms(other) & NEGATIVE_CLASSES):
+            return name
     return None

@@ -1,4 +1,4 @@
-"""A table, a person's choices, and what came of reading the one by the other."""
+"""Read a table under a user's options, giving a dataset or the questions that stand in the way."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -22,29 +22,31 @@ from .table import Dialect, Table
 
 @dataclass(frozen=True, eq=False)
 class Reading:
+    """A table, the options that it was read with, and the result."""
+
     as_read: Table
     table: Table
-    """With the labels of a second file joined on, if there is one."""
+    """The table with the labels of a second file joined on, if there is one."""
     choices: ReadOptions
-    """As they were given."""
+    """The options as the user gave them."""
     schema: Schema
     built: Dataset | None = None
-    """`None` while there are doubts."""
+    """The dataset, or `None` while there are ambiguities."""
 
     @property
     def dataset(self) -> Dataset:
-        """Raises a `Question` with every doubt that is open."""
+        """The dataset. Raises a `Question` with every open ambiguity if there is none."""
         if self.built is None:
             raise Question(*self.schema.ambiguities)
         return self.built
 
     @property
     def settled(self) -> ReadOptions:
-        """The choices with all that was found filled in, to read such a table the same way."""
+        """The options with all that was detected filled in, to read such a table the same way."""
         schema, models, table = self.schema, self.schema.models, self.table
         weights = self.built.sampling.weights if self.built else None
         second_file = "negatives_file" if self.choices.negatives_file else "labels_file"
-        found: dict[str, Any] = {
+        detected: dict[str, Any] = {
             **schema.as_options(),
             second_file: table.labels_from and table.labels_from.path,
             "id": table.joined_by,
@@ -52,8 +54,8 @@ class Reading:
         }
         # One answer cannot serve several scores.
         if self.built and len(models) == 1 and models[0].score and models[0].prediction:
-            found["score_of"] = "predicted" if models[0].is_confidence else "positive"
-        settled = replace(self.choices, **{key: value for key, value in found.items() if value})
+            detected["score_of"] = "predicted" if models[0].is_confidence else "positive"
+        settled = replace(self.choices, **{key: value for key, value in detected.items() if value})
         if weights is not None and weights.dtype.kind == "i":
             return replace(settled, weight=None, count=schema.weight)
         return settled
@@ -93,8 +95,8 @@ def interpret(
             joined, implied = groups[0], replace(options, positive=options.positive or groups[1])
         elif main_schema is None:
             _check_width(table)
-    except Question as asked:  # until it is known which table is meant, nothing else can be
-        return Reading(table, joined, options, Schema(ambiguities=asked.ambiguities))
+    except Question as raised:  # until it is known which table is meant, nothing else can be
+        return Reading(table, joined, options, Schema(ambiguities=raised.ambiguities))
     progress(_("Reading the columns"), None)
     chosen = (find_name(name, joined.columns) for name in options.columns)
     fetch(joined.cells, filter(None, chosen), progress)
@@ -114,7 +116,7 @@ def dialect_of(options: ReadOptions) -> Dialect:
 
 
 def _may_be_groups(table: Table, options: ReadOptions, main_schema: Schema | None) -> bool:
-    """Not once one of its columns has been given a role."""
+    """Whether the table may be two groups side by side: not once a column has been given a role."""
     is_alike = main_schema is None or main_schema.label == GROUP_COLUMN
     return is_alike and not any(find_name(name, table.columns) for name in options.columns)
 

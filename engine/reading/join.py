@@ -1,4 +1,4 @@
-"""Matching the rows of two tables: to bring in true labels, or another table's models."""
+"""Match the rows of two tables, to bring in true labels or another table's models."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -27,7 +27,7 @@ from .table import UNNAMED, Table
 
 
 def id_column(table: Table, labels: Table, options: ReadOptions) -> str | None:
-    """`None` where neither table has one, so that their rows match by order."""
+    """Return the column to join on; `None` where neither table has ids, to match by order."""
     if options.id is not None:
         return table.find(options.id, "id")
     theirs = {compact(name) for name in labels.columns}
@@ -38,24 +38,24 @@ def id_column(table: Table, labels: Table, options: ReadOptions) -> str | None:
         return ids[0]
     if not _may_have_ids(table, labels, shared):
         return None
-    blanks = {"one": table.name, "other": labels.name, "columns": display.listing(shared)}
+    fields = {"one": table.name, "other": labels.name, "columns": display.listing(shared)}
     if shared:
         text = _(
-            "Which column matches the rows of {one} and {other}? Both have {columns}.", **blanks
+            "Which column matches the rows of {one} and {other}? Both have {columns}.", **fields
         )
     else:
-        text = _("{one} and {other} share no column by which to match their rows.", **blanks)
+        text = _("{one} and {other} share no column by which to match their rows.", **fields)
     raise question(text, "id")
 
 
 def _may_have_ids(table: Table, labels: Table, shared: list[str]) -> bool:
-    """By a name, or by values that are all different and could put the rows in another order."""
+    """Whether a column is named as an id, or has distinct values that could reorder the rows."""
     for name in (*table.columns, *labels.columns):
         if is_id_name(name) and compact(name) not in ROW_NUMBER_NAMES:
             return True
-    namesakes = {compact(cells.name): cells for cells in reversed(labels.frame.get_columns())}
+    by_key = {compact(cells.name): cells for cells in reversed(labels.frame.get_columns())}
     for name in shared:
-        ours, theirs = table.cells[name], namesakes[compact(name)]
+        ours, theirs = table.cells[name], by_key[compact(name)]
         if name != UNNAMED and _is_distinct(theirs):
             ours, theirs = _comparable(ours, theirs)
             if not ours.equals(theirs):
@@ -63,16 +63,16 @@ def _may_have_ids(table: Table, labels: Table, shared: list[str]) -> bool:
     return all(
         any(
             cells.dtype == pl.String and cells.name not in shared and _is_distinct(cells)
-            for cells in one.frame
+            for cells in side.frame
         )
-        for one in (table, labels)
+        for side in (table, labels)
     )
 
 
 def _is_distinct(cells: pl.Series) -> bool:
     if cells.dtype.is_nested():
         return False
-    return all(some.n_unique() == len(some) for some in (cells.head(100), cells))
+    return all(part.n_unique() == len(part) for part in (cells.head(100), cells))
 
 
 def _join_by_order(table: Table, labels: Table) -> Table:
@@ -80,7 +80,7 @@ def _join_by_order(table: Table, labels: Table) -> Table:
         text = _unequal_lengths(table.name, table.cells.height, labels.name, labels.frame.height)
         raise question(text, "labels_file")
     steps = np.diff(table.lines), np.diff(labels.lines)
-    have_other_gaps = all((one > 1).any() for one in steps) and not np.array_equal(*steps)
+    have_other_gaps = all((step > 1).any() for step in steps) and not np.array_equal(*steps)
     if table.malformed or labels.malformed or have_other_gaps:
         text = _(
             "{own} and {other} have no id, and empty or bad rows put their order in doubt.",
@@ -105,23 +105,23 @@ def _unequal_lengths(name: str, rows: int, other_name: str, other_rows: int) -> 
 
 
 def _with_columns(table: Table, labels: Table, columns: list[pl.Series]) -> Table:
-    taken, own_names = set(table.names), {}
+    taken, original_names = set(table.names), {}
     for cells in columns:
         name = f"{cells.name} (labels)" if cells.name in table.names else cells.name
         taken.add(name := unused_name(name, taken))
-        own_names[name] = cells.name
-    frame = table.frame.hstack(list(map(pl.Series.alias, columns, own_names)))
+        original_names[name] = cells.name
+    frame = table.frame.hstack(list(map(pl.Series.alias, columns, original_names)))
     uncalculated = {
-        name: labels.uncalculated[own]
-        for name, own in own_names.items()
-        if own in labels.uncalculated
+        name: labels.uncalculated[original]
+        for name, original in original_names.items()
+        if original in labels.uncalculated
     }
     return replace(
         table,
         cells=frame,
         malformed=table.malformed + labels.malformed,
         labels_from=replace(labels, cells=labels.frame.clear()),
-        joined=own_names,
+        joined=original_names,
         uncalculated={**table.uncalculated, **uncalculated},
     )
 
@@ -129,29 +129,32 @@ def _with_columns(table: Table, labels: Table, columns: list[pl.Series]) -> Tabl
 def join_labels(
     table: Table, labels: Table, key: str | None, options: ReadOptions
 ) -> tuple[Table, list[Ambiguity]]:
-    """`table` with the columns of `labels` beside it. A row with no single match is a bad row."""
+    """Return `table` with the columns of `labels` beside it, and any questions about ids.
+
+    A row with no single match is a bad row.
+    """
     if key is None:
         return _join_by_order(table, labels), []
     their_key = labels.find(key, "id")
     table.check_calculated([key], "id")
     labels.check_calculated([their_key], "id")
     ours, theirs = _comparable(table.cells[key], labels.frame[their_key])
-    repeated = _repeated(table, ours, options), theirs.is_duplicated() & theirs.is_not_null()
+    repeated = _duplicated_ids(table, ours, options), theirs.is_duplicated() & theirs.is_not_null()
     omissions, unusable = [], []
-    for one, ids, is_repeated, other, other_ids in (
+    for side, ids, is_repeated, other, other_ids in (
         (table, ours, repeated[0], labels, theirs),
         (labels, theirs, repeated[1], table, ours),
     ):
         unmatched = ~ids.is_in(other_ids.implode()).fill_null(False) & ~is_repeated
         for rows, reason in (
-            (is_repeated, _("The id is a duplicate in {name}.", name=one.name)),
+            (is_repeated, _("The id is a duplicate in {name}.", name=side.name)),
             (
                 unmatched,
-                _("The id is in {one} but not in {other}.", one=one.name, other=other.name),
+                _("The id is in {one} but not in {other}.", one=side.name, other=other.name),
             ),
         ):
             if rows.any():
-                omissions.append(Omission(reason, one.lines[rows.to_numpy()], ids.filter(rows)))
+                omissions.append(Omission(reason, side.lines[rows.to_numpy()], ids.filter(rows)))
         unusable.append(is_repeated | unmatched)
     ambiguities = [] if options.skip_bad_rows else list(map(_ask_about_ids, omissions))
     if ambiguities and repeated[0].any():
@@ -159,20 +162,22 @@ def join_labels(
         skip = () if repeated[0].all() else ambiguities[0].answers
         ambiguities[0] = replace(ambiguities[0], answers=(*skip, *reasons))
 
-    places = pl.DataFrame({"id": theirs}).with_row_index("at").filter(~unusable[1])
-    at = pl.DataFrame({"id": ours}).join(places, on="id", how="left", maintain_order="left")["at"]
-    orphans = at.is_null() & ~unusable[0]  # their label's id is duplicated
+    label_rows = pl.DataFrame({"id": theirs}).with_row_index("at").filter(~unusable[1])
+    matches = pl.DataFrame({"id": ours}).join(
+        label_rows, on="id", how="left", maintain_order="left"
+    )["at"]
+    orphans = matches.is_null() & ~unusable[0]  # their label's id is duplicated
     if orphans.any():
         reason = _("The id has more than one label in {name}.", name=labels.name)
         omissions.append(Omission(reason, table.lines[orphans.to_numpy()], ours.filter(orphans)))
-    columns = [cells.gather(at) for cells in labels.frame if cells.name != their_key]
+    columns = [cells.gather(matches) for cells in labels.frame if cells.name != their_key]
     joined = replace(
         _with_columns(table, labels, columns), omitted=(*table.omitted, *omissions), joined_by=key
     )
     return joined.without(unusable[0] | orphans), ambiguities
 
 
-def _repeated(table: Table, ids: pl.Series, options: ReadOptions) -> pl.Series:
+def _duplicated_ids(table: Table, ids: pl.Series, options: ReadOptions) -> pl.Series:
     """The rows whose id comes again for no known reason, such as another model or another visit."""
     if options.cluster or (is_person_name(ids.name) and not options.pool):
         return pl.repeat(False, len(ids), eager=True)
@@ -204,30 +209,31 @@ def _comparable(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Serie
     return as_text(ours), as_text(theirs)
 
 
-def matching_rows(own: Dataset, other: Dataset, key: str | None) -> Ints:
-    """Where each of our rows is in `other`, or -1: by id if both have one, or else by order."""
-    names = [key] if key else [name for name in own.columns.names if is_id_name(name)]
+def matching_rows(dataset: Dataset, other: Dataset, key: str | None) -> Ints:
+    """Return each row's index in `other`, or -1: by id if both have one, or else by order."""
+    names = [key] if key else [name for name in dataset.columns.names if is_id_name(name)]
     pairs = [
-        _comparable(own.columns.cells(here), other.columns.cells(there))
+        _comparable(dataset.columns.cells(our_name), other.columns.cells(their_name))
         for name in names
-        if (here := find_name(name, own.columns.names))
-        if (there := find_name(name, other.columns.names))
+        if (our_name := find_name(name, dataset.columns.names))
+        if (their_name := find_name(name, other.columns.names))
     ]
     if not pairs:
-        return _by_order(own, other)
+        return _by_order(dataset, other)
     # A row's number, split and fold count only where nothing else names it.
     named = [pair for pair in pairs if compact(pair[0].name) not in ROW_NUMBER_NAMES] or pairs
-    parts = list(_shared_parts(own, other))
+    parts = list(_shared_parts(dataset, other))
     if all(ours.equals(theirs) for ours, theirs in named + parts):
-        return np.arange(len(own))
+        return np.arange(len(dataset))
     for keys in named, named + parts, pairs + parts:
         ours, theirs = (
-            pl.DataFrame({str(at): pair[side] for at, pair in enumerate(keys)}) for side in (0, 1)
+            pl.DataFrame({str(index): pair[side] for index, pair in enumerate(keys)})
+            for side in (0, 1)
         )
-        if not any(one.drop_nulls().is_duplicated().any() for one in (ours, theirs)):
+        if not any(frame.drop_nulls().is_duplicated().any() for frame in (ours, theirs)):
             numbered = theirs.with_row_index("at")
-            places = ours.join(numbered, ours.columns, "left", maintain_order="left")["at"]
-            return places.cast(pl.Int64).fill_null(-1).to_numpy()
+            indices = ours.join(numbered, ours.columns, "left", maintain_order="left")["at"]
+            return indices.cast(pl.Int64).fill_null(-1).to_numpy()
     raise Problem(
         _(
             "The rows of {name} cannot be matched: {ids} repeats, and in another order.",
@@ -237,27 +243,27 @@ def matching_rows(own: Dataset, other: Dataset, key: str | None) -> Ints:
     )
 
 
-def _shared_parts(own: Dataset, other: Dataset) -> Iterator[tuple[pl.Series, pl.Series]]:
-    """Each row's split and fold by name, where both have them."""
+def _shared_parts(dataset: Dataset, other: Dataset) -> Iterator[tuple[pl.Series, pl.Series]]:
+    """Yield each row's split and fold by name, where both datasets have them."""
 
     def names(groups: Grouping) -> pl.Series:
         return pl.Series([*groups.names, None]).gather(groups.codes)
 
-    if own.split and other.split:
-        yield names(own.split.groups), names(other.split.groups)
-    if own.folds and other.folds:
-        yield names(own.folds), names(other.folds)
+    if dataset.split and other.split:
+        yield names(dataset.split.groups), names(other.split.groups)
+    if dataset.folds and other.folds:
+        yield names(dataset.folds), names(other.folds)
 
 
-def _by_order(own: Dataset, other: Dataset) -> Ints:
-    """By their places in the tables as read, which rows with no label still hold."""
-    lengths = own.columns.held.height, other.columns.held.height
+def _by_order(dataset: Dataset, other: Dataset) -> Ints:
+    """Match rows by their position in the tables as read, counting rows with no label."""
+    lengths = dataset.columns.held.height, other.columns.held.height
     if lengths[0] != lengths[1]:
-        if len(own) == len(other) and other.label:  # whose agreement will vouch for the order
-            return np.arange(len(own))
-        raise Problem(_unequal_lengths(own.name, lengths[0], other.name, lengths[1]))
-    places = np.full(lengths[1], -1)
-    places[slice(None) if other.columns.rows is None else other.columns.rows] = np.arange(
+        if len(dataset) == len(other) and other.label:  # whose agreement will vouch for the order
+            return np.arange(len(dataset))
+        raise Problem(_unequal_lengths(dataset.name, lengths[0], other.name, lengths[1]))
+    indices = np.full(lengths[1], -1)
+    indices[slice(None) if other.columns.rows is None else other.columns.rows] = np.arange(
         len(other)
     )
-    return places if own.columns.rows is None else places[own.columns.rows]
+    return indices if dataset.columns.rows is None else indices[dataset.columns.rows]

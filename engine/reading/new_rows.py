@@ -1,5 +1,4 @@
-"""Reading a model's output from rows that have no labels, by a `ScoreSource`. Nothing is
-guessed."""
+"""Read a model's output from new rows by its `ScoreSource`, with no labels and no guessing."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -33,8 +32,10 @@ from .table import UNNAMED, Dialect, Table
 
 @dataclass(frozen=True, eq=False)
 class NewRows:
+    """A table to be decided, in two forms."""
+
     as_written: Table
-    """To be written out again."""
+    """The cells as the file has them, to be written out again."""
     table: Table
     """The same rows, with lists and structs spread over columns."""
 
@@ -48,9 +49,11 @@ class NewRows:
 
 @dataclass(frozen=True, eq=False)
 class Output:
+    """A model's output on new rows."""
+
     model: Model
     of_others: int
-    """How many rows are those of other models in a stack. The model covers none of them."""
+    """How many rows belong to other models of a stack. The model covers none of them."""
     logits_are_shares: bool
     """Whether what should be logits adds up to 1 on every row."""
 
@@ -58,93 +61,106 @@ class Output:
 def read_new_rows(
     path: Path,
     source: ScoreSource,
-    said: ReadOptions,
-    usual: ReadOptions,
+    options: ReadOptions,
+    saved: ReadOptions,
     progress: Progress = silent,
 ) -> NewRows:
-    """Text is tried as the `usual` data was written, and then as it seems to be."""
-    expected = (*said.scores, *said.predictions) or tuple(one.name for one in source.columns)
+    """Read a file to decide. Text is tried in the `saved` dialect first, and then as detected."""
+    expected = (*options.scores, *options.predictions) or tuple(
+        column.name for column in source.columns
+    )
     is_nested = source.label_form != "columns" or len(source.columns[0].path) > 1
     holds_lists = source.label_form is not None and is_nested
     dialects = dict.fromkeys(
-        Dialect(said.separator or separator, said.encoding or encoding, True, expected, holds_lists)
-        for separator, encoding in ((usual.separator, usual.encoding), (None, None))
+        Dialect(
+            options.separator or separator,
+            options.encoding or encoding,
+            True,
+            expected,
+            holds_lists,
+        )
+        for separator, encoding in ((saved.separator, saved.encoding), (None, None))
     )
     failures: list[Problem] = []
     for dialect in dialects:
         try:
-            table = read_table(path, said.sheet, progress, dialect)
-            if said.sheet is None and len(table.likely_sheets) > 1:
-                table = read_table(path, _sheet(table, usual.sheet), progress, dialect)
+            table = read_table(path, options.sheet, progress, dialect)
+            if options.sheet is None and len(table.likely_sheets) > 1:
+                table = read_table(path, _pick_sheet(table, saved.sheet), progress, dialect)
             rows = NewRows.of(table)
-            (locate if source.label_form else _found)(source, rows.table, said)
-        except Question as asked:
-            failures.append(asked)
+            (locate if source.label_form else _locate_columns)(source, rows.table, options)
+        except Question as failure:
+            failures.append(failure)
         else:
             return rows
     raise failures[0]
 
 
-def _sheet(table: Table, usual: str | None) -> str:
-    if usual is not None and usual in table.sheets:
-        return usual
-    raise table.ask_for_sheet(*(Answer("sheet", one) for one in table.likely_sheets))
+def _pick_sheet(table: Table, saved: str | None) -> str:
+    if saved is not None and saved in table.sheets:
+        return saved
+    raise table.ask_for_sheet(*(Answer("sheet", sheet) for sheet in table.likely_sheets))
 
 
 def read_output(
-    table: Table, source: ScoreSource, classes: tuple[str, ...], said: ReadOptions
+    table: Table, source: ScoreSource, classes: tuple[str, ...], options: ReadOptions
 ) -> Output:
-    """A cell that is neither a score nor missing is refused, unless bad rows are to be skipped."""
-    mark = said.decimal or table.decimal_mark or source.decimal
+    """Read the model's scores or predictions.
+
+    A cell that is neither a score nor missing is refused, unless bad rows are to be skipped.
+    """
+    mark = options.decimal or table.decimal_mark or source.decimal
     parsed = ParsedTable(table, mark, source.ranks_limits)
-    is_own = _own_rows(table, source.stack)
+    is_of_model = _model_rows(table, source.stack)
     if source.label_form:
-        model, bad = read_labels(parsed, source, classes, said, is_own)
-        if bad and not said.skip_bad_rows:
+        model, bad = read_labels(parsed, source, classes, options, is_of_model)
+        if bad and not options.skip_bad_rows:
             raise Question(bad_rows.ask_to_skip(bad[0], table))
-        return Output(model, int(np.count_nonzero(~is_own)), False)
-    names, prediction = _found(source, table, said)
+        return Output(model, int(np.count_nonzero(~is_of_model)), False)
+    names, prediction = _locate_columns(source, table, options)
     scores, bad = [], list[Omission]()
     for name, column in zip(names, source.scores, strict=True):
         scores.append(_numbers(parsed, name, column))
         if (is_text := parsed.text_among_numbers(name)) is not None:
-            bad += bad_rows.text_on_rows(table, is_text & is_own, name)
-    if not is_own.all():
-        scores = [np.where(is_own, one, np.nan) for one in scores]
+            bad += bad_rows.text_on_rows(table, is_text & is_of_model, name)
+    if not is_of_model.all():
+        scores = [np.where(is_of_model, values, np.nan) for values in scores]
     if prediction:
         predicted, is_unknown = _predicted(parsed, prediction, source, Classes(classes))
         reason = _("“{column}” has a class that the analysis does not know.", column=prediction)
-        bad += bad_rows.omission(table, is_unknown & is_own, prediction, reason)
-        predicted = np.where(is_own, predicted, NO_CLASS)
+        bad += bad_rows.omission(table, is_unknown & is_of_model, prediction, reason)
+        predicted = np.where(is_of_model, predicted, NO_CLASS)
         model = predicting_model("", predicted, scores[0] if scores else None, len(classes))
     else:
-        model = _of_scores(scores, source, classes)
-    if bad and not said.skip_bad_rows:
+        model = _scoring_model(scores, source, classes)
+    if bad and not options.skip_bad_rows:
         raise Question(bad_rows.ask_to_skip(bad[0], table))
-    are_shares = source.conversion is not None and _are_shares(scores)
-    return Output(model, int(np.count_nonzero(~is_own)), are_shares)
+    are_shares = source.conversion is not None and _sum_to_one(scores)
+    return Output(model, int(np.count_nonzero(~is_of_model)), are_shares)
 
 
-def _found(source: ScoreSource, table: Table, said: ReadOptions) -> tuple[list[str], str | None]:
-    """The table's columns of scores, in the source's order, and its column of predictions."""
+def _locate_columns(
+    source: ScoreSource, table: Table, options: ReadOptions
+) -> tuple[list[str], str | None]:
+    """Return the table's score columns, in the source's order, and its column of predictions."""
     if table.columns == [UNNAMED] and len(source.columns) == 1:
         return ([], UNNAMED) if source.prediction else ([UNNAMED], None)
-    names = [one for name in said.scores for one in table.find_all(name, "scores")]
+    names = [column for name in options.scores for column in table.find_all(name, "scores")]
     if names and len(names) != len(source.scores):
         raise source.ask_for_columns("scores")
-    names = names or [table.find(one.name, "scores") for one in source.scores]
+    names = names or [table.find(column.name, "scores") for column in source.scores]
     _check_lists(source.scores, names, table)
     if source.prediction is None:
         return names, None
-    return names, table.find(next(iter(said.predictions), source.prediction.name), "predictions")
+    return names, table.find(next(iter(options.predictions), source.prediction.name), "predictions")
 
 
 def _check_lists(columns: Sequence[Column], names: Sequence[str], table: Table) -> None:
-    """A longer list is another model's, and its places may stand for other classes."""
-    if len(columns) < 2 or any(one.place is None for one in columns):
+    """Refuse longer lists: they are another model's, and may be for other classes."""
+    if len(columns) < 2 or any(column.place is None for column in columns):
         return
     stem = names[0].rpartition("[")[0]
-    was_whole = max(one.place or 0 for one in columns) == len(columns) - 1
+    was_whole = max(column.place or 0 for column in columns) == len(columns) - 1
     if stem and was_whole and f"{stem}[{len(columns)}]" in table.columns:
         text = _(
             "The lists in “{column}” are longer than those of the analysis, which had {count} "
@@ -160,13 +176,13 @@ def _numbers(parsed: ParsedTable, name: str, column: Column) -> Floats:
     return parsed.numbers(name) if widened is None else widened
 
 
-def _own_rows(table: Table, stack: Sequence[StackKey]) -> Mask:
-    """A table that does not say whose its rows are holds only this model's."""
-    is_own = np.ones(table.cells.height, bool)
+def _model_rows(table: Table, stack: Sequence[StackKey]) -> Mask:
+    """Return this model's rows: all of them, if the table does not name each row's model."""
+    is_of_model = np.ones(table.cells.height, bool)
     for key in stack:
         if name := find_name(key.column.name, table.columns):
-            is_own &= _is_among(table.cells[name], key)
-    return is_own
+            is_of_model &= _is_among(table.cells[name], key)
+    return is_of_model
 
 
 def _is_among(cells: pl.Series, key: StackKey) -> Mask:
@@ -183,15 +199,18 @@ def _is_among(cells: pl.Series, key: StackKey) -> Mask:
 def _predicted(
     parsed: ParsedTable, name: str, source: ScoreSource, classes: Classes
 ) -> tuple[Ints, Mask]:
-    """Each row's place among the classes, and which rows name something else."""
-    seen = class_names(one.cell for one in source.spellings)
-    meanings = {own: one.meaning or "" for own, one in zip(seen, source.spellings, strict=True)}
+    """Return each row's class index, and which rows name an unknown class."""
+    seen = class_names(spelling.cell for spelling in source.spellings)
+    meanings = {
+        spelt: spelling.meaning or ""
+        for spelt, spelling in zip(seen, source.spellings, strict=True)
+    }
     column = parsed.classes(name).renamed(meanings)
-    places = column.recoded(classes, {""})
-    return places, (places == NO_CLASS) & ~column.rows_of({"", "NA"})
+    indices = column.recoded(classes, {""})
+    return indices, (indices == NO_CLASS) & ~column.rows_of({"", "NA"})
 
 
-def _of_scores(scores: list[Floats], source: ScoreSource, classes: tuple[str, ...]) -> Model:
+def _scoring_model(scores: list[Floats], source: ScoreSource, classes: tuple[str, ...]) -> Model:
     if not source.scored:
         return Model("", "", score=scores[0])
     model = Model(
@@ -199,11 +218,11 @@ def _of_scores(scores: list[Floats], source: ScoreSource, classes: tuple[str, ..
     )
     if source.conversion is None:
         return model
-    return scaled(model, (one.name for one in source.scores), "logit")[0]
+    return scaled(model, (column.name for column in source.scores), "logit")[0]
 
 
-def _are_shares(scores: list[Floats]) -> bool:
-    if any((one < 0).any() or (one > 1).any() for one in scores):
+def _sum_to_one(scores: list[Floats]) -> bool:
+    if any((values < 0).any() or (values > 1).any() for values in scores):
         return False
     sums = np.sum(scores, axis=0)
     sums = sums[~np.isnan(sums)]

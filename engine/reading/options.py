@@ -1,4 +1,4 @@
-"""What a person says about a table. Whatever is left unsaid is found by convention, or asked."""
+"""The options for reading a table. Whatever is not given is detected, or asked about."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, fields, replace
@@ -21,6 +21,8 @@ BY_RANGE = "range"
 
 @dataclass(frozen=True)
 class ReadOptions:
+    """What a user says about how to read a table. A `.limen` file stores these fields."""
+
     label: str | None = None
     """A column; or, where each class or label has its own, a pattern such as `*_true`."""
     scores: tuple[str, ...] = ()
@@ -31,12 +33,12 @@ class ReadOptions:
     """How many identical, independent cases each row stands for."""
     labels_file: Path | None = None
     negatives_file: Path | None = None
-    """The table holds the positives' scores, and this file the negatives'."""
+    """A file of the negatives' scores, where the table holds the positives'."""
     id: str | None = None
-    """Matches rows to their labels, or to the same case under another model."""
+    """The column that matches rows to their labels, or to the same case under another model."""
 
     model_columns: tuple[str, ...] = ()
-    """Each value, or each combination of values, is a model."""
+    """Columns in which each value, or each combination of values, is a model."""
     split_column: str | None = None
     fold: str | None = None
     cluster: str | None = None
@@ -48,7 +50,7 @@ class ReadOptions:
     """Judge every model only on the rows that all of them scored."""
 
     scales: tuple[str, ...] = ()
-    """One of `SCALES` for every model, or `model=scale` for one."""
+    """Settings such as `logit` for every model, or `model=logit` for one."""
 
     sheet: str | None = None
     separator: str | None = None
@@ -62,7 +64,7 @@ class ReadOptions:
     score_of: Literal["positive", "predicted"] | None = None
     """Whose probability a lone score is: the positive class's, or the predicted class's."""
     class_order: tuple[str, ...] = ()
-    """The label that each score column, or each place in a list, stands for."""
+    """The label that each score column, or each position in a list, stands for."""
     trust_names: bool = False
     """Score columns are for the classes that they seem to name, however odd the result."""
     minus_one: Literal["negative", "positive"] | None = None
@@ -92,22 +94,25 @@ class ReadOptions:
         return self.labels_file or self.negatives_file
 
     def scale_for(self, model: str) -> str | None:
-        said = {name: scale for name, sign, scale in (one.rpartition("=") for one in self.scales)}
-        return said.get(find_name(model, said) or "")
+        by_model = {
+            name: scale
+            for name, sign, scale in (setting.rpartition("=") for setting in self.scales)
+        }
+        return by_model.get(find_name(model, by_model) or "")
 
     @property
     def said(self) -> dict[str, Any]:
-        """The fields that are not left to be found."""
-        return {one.name: value for one in fields(self) if (value := getattr(self, one.name))}
+        """The fields that were given a value."""
+        return {field.name: value for field in fields(self) if (value := getattr(self, field.name))}
 
     @property
     def columns(self) -> set[str]:
-        """All that have been given a role."""
+        """The columns that have been given a role."""
         single = {getattr(self, field) for field in SINGLE_COLUMNS} - {None}
         return single.union(*(getattr(self, field) for field in SEVERAL_COLUMNS))
 
     def releasing(self, columns: Collection[str | None]) -> "ReadOptions":
-        """With these columns freed of their roles, to be given another."""
+        """Return the options with these columns freed of their roles."""
         freed: dict[str, Any] = {
             field: None for field in SINGLE_COLUMNS if getattr(self, field) in columns
         }
@@ -116,18 +121,21 @@ class ReadOptions:
         return replace(self, **freed)
 
     def without_design(self) -> "ReadOptions":
-        """For another table of the same kind, whose rows may be arranged otherwise."""
+        """Return the options for another such table, whose rows may be arranged otherwise."""
         return replace(self, model_columns=(), split_column=None, fold=None, cluster=None)
 
     def overridden(self, newer: "ReadOptions") -> "ReadOptions":
-        """With whatever `newer` says in place of what these say."""
+        """Return the options with each field that `newer` gives taken from it."""
         older = self.without_design() if newer.pool else self
         if newer.weight or newer.count:
             older = replace(older, weight=None, count=None)
         return replace(older, **newer.said)
 
-    def revised(self, field: str, value: Any, found: "ReadOptions") -> "ReadOptions":
-        """With one field changed, and without what that outdates. `found` is what they led to."""
+    def revised(self, field: str, value: Any, detected: "ReadOptions") -> "ReadOptions":
+        """Return the options with one field changed, and without the fields that this outdates.
+
+        `detected` is what these options led to, as `Reading.settled` gives it.
+        """
         older = self
         if field == "sheet":
             older = ReadOptions(labels_file=self.labels_file, negatives_file=self.negatives_file)
@@ -145,7 +153,7 @@ class ReadOptions:
         elif field == "pool":
             older = self.without_design()
         elif field in DESIGN_COLUMNS and not value:  # or it would only be found again
-            design = {name: getattr(found, name) for name in DESIGN_COLUMNS}
+            design = {name: getattr(detected, name) for name in DESIGN_COLUMNS}
             older = replace(self, pool=True, **design)
         if field in SINGLE_COLUMNS + SEVERAL_COLUMNS:
             older = older.releasing(value if isinstance(value, tuple) else [value])

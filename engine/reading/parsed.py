@@ -34,7 +34,7 @@ class ParsedTable:
         self._classes: dict[str, ClassColumn] = {}
 
     def numbers(self, column: str) -> Floats:
-        """NaN where a cell is missing or is not a number."""
+        """Return a column as floats; NaN where a cell is missing or is not a number."""
         return self._parse(column)[0]
 
     def class_scores(self, columns: Mapping[str, str], classes: Classes) -> dict[int, Floats]:
@@ -42,6 +42,7 @@ class ParsedTable:
         return {classes.index(name): self.numbers(column) for name, column in columns.items()}
 
     def text_among_numbers(self, column: str) -> Mask | None:
+        """Return the rows whose cell is neither a number nor missing; `None` if there are none."""
         return self._parse(column)[1]
 
     def unusable_weights(self, column: str) -> Mask:
@@ -49,7 +50,7 @@ class ParsedTable:
         return ~((weights >= 0) & (weights < _LARGEST_WEIGHT))
 
     def classes(self, column: str, field: str = "predictions") -> ClassColumn:
-        """`field` is the choice that put the column forward, to be asked again if it is unfit."""
+        """Return a column as classes. If it is unfit, the question asks for `field` again."""
         if column not in self._classes:
             self._classes[column] = ClassColumn.of(self.table.cells[column], field)
         return self._classes[column]

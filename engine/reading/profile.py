@@ -15,6 +15,8 @@ from .classes import Classes, class_names
 
 @dataclass(frozen=True, eq=False)
 class Profile:
+    """A sample of one column, with the facts that detectors go by."""
+
     cells: pl.Series
 
     @property
@@ -23,6 +25,7 @@ class Profile:
 
     @cached_property
     def key(self) -> str:
+        """The name in lower case, without spaces or punctuation."""
         return compact(self.name)
 
     @cached_property
@@ -40,6 +43,7 @@ class Profile:
 
     @cached_property
     def present(self) -> Floats:
+        """The numbers that are not missing."""
         return self.numbers[~np.isnan(self.numbers)]
 
     @property
@@ -52,17 +56,18 @@ class Profile:
 
     @property
     def is_share(self) -> bool:
+        """Whether it holds fractions from 0 to 1, as a probability does."""
         return self.is_fractional and bool(((self.present >= 0) & (self.present <= 1)).all())
 
     @property
     def is_index(self) -> bool:
-        places = np.arange(len(self.present))
-        counts_up = any(np.array_equal(self.present, places + first) for first in (0, 1))
-        return conventions.is_index_name(self.name) or (counts_up and len(places) > 2)
+        positions = np.arange(len(self.present))
+        counts_up = any(np.array_equal(self.present, positions + first) for first in (0, 1))
+        return conventions.is_index_name(self.name) or (counts_up and len(positions) > 2)
 
     @property
     def is_upper_half(self) -> bool:
-        """As the confidence in the likelier of two classes always is, out of 1 or of 100."""
+        """Whether it is never under half (of 1 or 100), like a confidence among two classes."""
         if not self.is_numeric:
             return False
         low, high = self.present.min(), self.present.max()
@@ -75,7 +80,7 @@ class Profile:
 
     @property
     def lists_classes(self) -> bool:
-        """Whether this could be a list of them, or one place in such a list."""
+        """Whether it could be a list of classes, or one position of such a list."""
         if self.is_numeric:
             return self.name.endswith("]") and not self.is_fractional
         is_text = self.cells.dtype == pl.String
@@ -83,6 +88,7 @@ class Profile:
 
     @cached_property
     def classes(self) -> set[str]:
+        """The distinct class names in the sample; none for fractions or lists."""
         if self.is_fractional or self.cells.dtype.is_nested():
             return set()
         if self.cells.dtype.is_integer():  # which have only one spelling
@@ -91,7 +97,7 @@ class Profile:
 
     @cached_property
     def is_classlike(self) -> bool:
-        """Few enough different values, for its length, to be classes rather than ids."""
+        """Whether it has few enough distinct values, for its length, to be classes and not ids."""
         classes = self.classes if self.cells.dtype.is_integer() else set(map(fold, self.classes))
         return 0 < len(classes) <= max(2, 0.6 * len(self.cells))
 
@@ -100,14 +106,14 @@ class Profile:
         return self.cells.n_unique()
 
     def has_few_values(self, most: int) -> bool:
-        """Whether it could part the rows into at most so many groups."""
+        """Whether it could divide the rows into at most that many groups."""
         kind = self.cells.dtype
         is_plain = kind.is_numeric() or kind in (pl.String, pl.Boolean, pl.Date)
         return is_plain and self.value_count <= most
 
     @property
     def first_seen(self) -> tuple[int, ...]:
-        """Each row's class, numbered as met: equal for columns that differ only in spelling."""
+        """The cells numbered by first appearance: equal for columns that differ in spelling."""
         numbers: dict[object, int] = {}
         return tuple(numbers.setdefault(cell, len(numbers)) for cell in self.cells)
 

@@ -1,4 +1,4 @@
-"""Each model's scale, from its columns' names and values together."""
+"""Detect each model's scale from its columns' names and values, and convert logits."""
 
 import re
 from collections.abc import Iterable
@@ -22,11 +22,11 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _PERCENT_WORDS = {"percent", "percentage", "pct", "porcentaje"}
-_CHANCE_WORDS = {"prob", "probs", "proba", "probability", "probabilidad", "chance"}
+_PROBABILITY_WORDS = {"prob", "probs", "proba", "probability", "probabilidad", "chance"}
 _LOGIT_WORDS = {"logit", "logits", "logodds"}
 
 
-def scaled(model: Model, columns: Iterable[str], said: str | None) -> tuple[Model, list[str]]:
+def scaled(model: Model, columns: Iterable[str], requested: str | None) -> tuple[Model, list[str]]:
     """Return the model with its scale set, and any note on how its scores were converted.
 
     `said` is the scale that was asked for; with `None`, it is detected.
@@ -37,13 +37,17 @@ def scaled(model: Model, columns: Iterable[str], said: str | None) -> tuple[Mode
     arrays = [model.score] if model.score is not None else list(model.by_class.values())
     low = min(np.fmin.reduce(scores, initial=np.inf) for scores in arrays)
     high = max(np.fmax.reduce(scores, initial=-np.inf) for scores in arrays)
-    if len(model.by_class) == 2 and (low < 0 or said == "logit") and len(names) == 2:
+    if len(model.by_class) == 2 and (low < 0 or requested == "logit") and len(names) == 2:
         note = _("The score is the difference of {one} and {other}.", one=names[0], other=names[1])
-        scale = ScoreScale.RAW if said in ("raw", BY_RANGE) else _of_pair(names, arrays, said)
+        scale = (
+            ScoreScale.RAW
+            if requested in ("raw", BY_RANGE)
+            else _scale_of_pair(names, arrays, requested)
+        )
         return replace(model, by_class=_margins(model), scale=scale, conversion="margin"), [note]
-    if said == BY_RANGE:
+    if requested == BY_RANGE:
         return replace(model, scale=_by_range(low, high)), []
-    scale = ScoreScale(said) if said else _found(names, arrays, low, high)
+    scale = ScoreScale(requested) if requested else _detect_scale(names, arrays, low, high)
     if scale is ScoreScale.LOGIT and len(model.by_class) > 2:
         note = _(
             "The scores of {model} are logits, and were turned into probabilities by softmax.",
@@ -71,7 +75,7 @@ def _by_range(low: float, high: float) -> ScoreScale:
     return ScoreScale.PROBABILITY if low >= 0 and high <= 1 else ScoreScale.RAW
 
 
-def _found(names: list[str], arrays: list[Floats], low: float, high: float) -> ScoreScale:
+def _detect_scale(names: list[str], arrays: list[Floats], low: float, high: float) -> ScoreScale:
     name = names[0]
     words = tokens(name)
     if len(arrays) == 1 and _UNIT.search(name):
@@ -84,18 +88,20 @@ def _found(names: list[str], arrays: list[Floats], low: float, high: float) -> S
         sums_to_100 = len(arrays) > 1 and np.nanmedian(abs(_sample_sums(arrays) - 100)) < 1
         if "%" in name or words & _PERCENT_WORDS or sums_to_100:
             return ScoreScale.PERCENT
-        if words & _CHANCE_WORDS and high > 2:
+        if words & _PROBABILITY_WORDS and high > 2:
             return ScoreScale.PERCENT
     # Log-probabilities are logits too. Other signed scores may be one-against-rest margins.
-    if len(arrays) > 2 and high <= 0 and _are_log_shares(arrays):
+    if len(arrays) > 2 and high <= 0 and _are_log_probabilities(arrays):
         return ScoreScale.LOGIT
     if len(arrays) > 2 and low < 0 and words & {"output", "outputs", "raw", "rawprediction"}:
         return ScoreScale.LOGIT
     return _by_range(low, high)
 
 
-def _of_pair(names: list[str], arrays: list[Floats], said: str | None) -> ScoreScale:
-    is_logit = said == "logit" or tokens(names[0]) & _LOGIT_WORDS or _are_log_shares(arrays)
+def _scale_of_pair(names: list[str], arrays: list[Floats], requested: str | None) -> ScoreScale:
+    is_logit = (
+        requested == "logit" or tokens(names[0]) & _LOGIT_WORDS or _are_log_probabilities(arrays)
+    )
     return ScoreScale.LOGIT if is_logit else ScoreScale.RAW
 
 
@@ -103,17 +109,17 @@ def _sample_sums(arrays: Iterable[Floats]) -> Floats:
     return np.asarray(np.sum([scores[:: len(scores) // 500 + 1] for scores in arrays], axis=0))
 
 
-def _are_log_shares(arrays: list[Floats]) -> bool:
-    some = [scores[:: len(scores) // 500 + 1] for scores in arrays]
-    sums = _sample_sums(np.exp(np.minimum(scores, 1)) for scores in some)
+def _are_log_probabilities(arrays: list[Floats]) -> bool:
+    samples = [scores[:: len(scores) // 500 + 1] for scores in arrays]
+    sums = _sample_sums(np.exp(np.minimum(scores, 1)) for scores in samples)
     return bool(np.mean(abs(sums - 1) < 0.01) > 0.5)
 
 
 def _margins(model: Model) -> dict[int, Floats]:
-    """One of two logits means nothing alone: softmax ranks rows by their difference."""
-    (first, one), (second, other) = sorted(model.by_class.items())
+    """Return the difference of two logits for each class, which is how softmax ranks the rows."""
+    (first, first_scores), (second, second_scores) = sorted(model.by_class.items())
     with np.errstate(invalid="ignore", over="ignore"):
-        margin = np.where(one == other, 0.0, other - one)
+        margin = np.where(first_scores == second_scores, 0.0, second_scores - first_scores)
     return {first: -margin, second: margin}
 
 
@@ -123,9 +129,9 @@ def _softmax(model: Model) -> dict[int, Floats]:
         np.maximum(top, scores, out=top)
     with np.errstate(invalid="ignore", over="ignore"):
         powers = {
-            place: np.exp(np.where(scores == top, 0, scores - top))
-            for place, scores in model.by_class.items()
+            index: np.exp(np.where(scores == top, 0, scores - top))
+            for index, scores in model.by_class.items()
         }
     # In the order of the classes, or that of the columns would show in the last digit.
-    total = sum(powers[place] for place in sorted(powers))
-    return {place: np.divide(power, total, out=power) for place, power in powers.items()}
+    total = sum(powers[index] for index in sorted(powers))
+    return {index: np.divide(power, total, out=power) for index, power in powers.items()}

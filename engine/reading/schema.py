@@ -12,13 +12,13 @@ from .multilabel.block import LabelBlock
 
 @dataclass(frozen=True)
 class ModelColumns:
-    """Where one model's output is: one score, a score for each class, or a hard prediction."""
+    """The columns of one model's output: one score, a score for each class, or a prediction."""
 
     name: str
     score: str | None = None
     by_class: Mapping[str, str] = field(default_factory=dict)
     prediction: str | None = None
-    """Beside scores, the prediction that was saved with them."""
+    """The hard prediction; beside scores, the one that was saved with them."""
     about: str | None = None
     """The class that a lone score's name says it is for."""
     is_by_position: bool = False
@@ -28,7 +28,7 @@ class ModelColumns:
     meanings: Mapping[str, str] = field(default_factory=dict)
     """The class that a name in `prediction` stands for, where its spelling does not tell."""
     block: LabelBlock | None = None
-    """With several labels to a row, the whole output. Then `score` is only its first column."""
+    """The whole output, where rows have several labels. Then `score` is only its first column."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -41,17 +41,17 @@ class ModelColumns:
 
 @dataclass(frozen=True, eq=False)
 class Stack:
-    """Models that lie in rows, one under another."""
+    """Several models in long form: each has rows of its own, and `columns` say whose they are."""
 
     columns: tuple[str, ...]
     models: Grouping
     cases: Ints | None
-    """For each row, a number shared by the rows about one case; `None` if they cannot be paired."""
+    """Each row's case, as a number; `None` if the models' rows cannot be paired."""
 
 
 @dataclass(frozen=True, eq=False)
 class Schema:
-    """With no `ambiguities` it is all that `build` needs. Otherwise it is a draft, to be shown."""
+    """The roles of a table's columns: all that `build` needs, or with `ambiguities` a draft."""
 
     label: str | None = None
     classes: tuple[str, ...] = ()
@@ -60,9 +60,9 @@ class Schema:
     positive: str | None = None
     models: tuple[ModelColumns, ...] = ()
     other_predictions: tuple[str, ...] = ()
-    """Saved beside several models' scores, and part of none of them."""
+    """Predictions that were saved beside several models' scores, and belong to none of them."""
     has_third_outcome: bool = False
-    """A test of two true classes also answers something like "indeterminate"."""
+    """Whether a test of two true classes also answers something like "indeterminate"."""
     weight: str | None = None
     stack: Stack | None = None
     split: Split | None = None
@@ -77,7 +77,7 @@ class Schema:
     unjudged: tuple[str, ...] = ()
     """Columns of predicted labels that were saved beside the scores, and are no model."""
     label_order: tuple[str, ...] = ()
-    """The label that each place in a list stands for, unless they go by their numbers."""
+    """The label that each position in a list stands for, unless they go by their numbers."""
 
     @property
     def outputs(self) -> list[LabelBlock]:
@@ -86,7 +86,7 @@ class Schema:
     @property
     def block_columns(self) -> set[str]:
         blocks = filter(None, (self.truth, *self.outputs))
-        named = {name for one in blocks for name in (*one.columns, one.names_from) if name}
+        named = {name for block in blocks for name in (*block.columns, block.names_from) if name}
         return named.union(self.unjudged)
 
     def as_options(self) -> dict[str, Any]:

@@ -1,7 +1,7 @@
-"""Where one model's output is in a table, in a form that outlasts the table.
+"""A record of where one model's output is in a table, which is saved with an analysis.
 
-Reading by convention leans on the labels and on having many rows. This writes down what it found,
-so that new rows can be read the same way though they have no labels, or are only one.
+Detection leans on the labels and on having many rows. This records what it found, so that new rows
+can be read the same way even if they have no labels, or there is only one.
 """
 
 import re
@@ -26,27 +26,29 @@ from .schema import ModelColumns
 from .table import Table
 
 Cell = str | bool | int | float
-Holding = Literal["numbers", "text", "32 bits", "rounded 32 bits"]
+Storage = Literal["numbers", "text", "32 bits", "rounded 32 bits"]
 SINGLE_DECIMALS = 6
 """32-bit scores that all have no more decimals than this are read as those decimals."""
 
 
 @dataclass(frozen=True)
 class Column:
+    """Where a value is in a table, and how it is stored."""
+
     name: str
-    """As Limen calls it."""
+    """Its name in a `Table`."""
     path: tuple[str, ...]
-    """As its table does: a heading, and then any fields of a struct."""
+    """Its name in the file: a heading, and then any fields of a struct."""
     place: int | None = None
-    """Within a list, from 0."""
-    holds: Holding = "numbers"
+    """Its index within a list, from 0."""
+    holds: Storage = "numbers"
 
     @staticmethod
     def of(name: str, table: Table) -> "Column":
-        return Column(name, *_origin(name, table), _holding(table.cells[name]))
+        return Column(name, *_origin(name, table), _storage_of(table.cells[name]))
 
     def widened(self, cells: pl.Series) -> Floats | None:
-        """32 bits as the analysis widened them, whatever the other rows of this batch hold."""
+        """Return 32-bit scores widened as the analysis did it, or `None` if they are not such."""
         if cells.dtype != pl.Float32 or self.holds in ("numbers", "text"):
             return None
         singles = cells.to_numpy()
@@ -57,7 +59,7 @@ class Column:
         return np.where(rounded.astype(np.float32) == singles, rounded, exact)
 
 
-def _holding(cells: pl.Series) -> Holding:
+def _storage_of(cells: pl.Series) -> Storage:
     if cells.dtype != pl.Float32:
         return "text" if cells.dtype == pl.String else "numbers"
     singles = cells.to_numpy()
@@ -74,7 +76,7 @@ class Spelling:
 
 @dataclass(frozen=True)
 class StackKey:
-    """A column that tells whose a row is, and what it holds on this model's rows."""
+    """A column that says which model a row is from, and its values on this model's rows."""
 
     column: Column
     cells: tuple[Cell | None, ...]
@@ -82,10 +84,12 @@ class StackKey:
 
 @dataclass(frozen=True)
 class ScoreSource:
+    """How to read one model's output from new rows."""
+
     scores: tuple[Column, ...] = ()
-    """One, or one for each of `scored`. Beside a `prediction`, the confidence in it."""
+    """The score, or one for each of `scored`. Beside a `prediction`, the confidence in it."""
     scored: tuple[str, ...] = ()
-    """Classes."""
+    """The classes that `scores` are for."""
     conversion: Conversion | None = None
     prediction: Column | None = None
     spellings: tuple[Spelling, ...] = ()
@@ -103,19 +107,19 @@ class ScoreSource:
     each number stands for, if the names are numbers.
     """
     are_flags: bool = False
-    """It says yes or no of each label."""
+    """Whether it gives yes or no for each label, and no scores."""
     blank_is_no: bool = False
     is_signed: bool = False
-    """A label that is left out scores minus infinity, not 0."""
+    """Whether a label that is left out scores minus infinity, not 0."""
     separator: str | None = None
-    """What parts the names, in text such as `a|b`."""
+    """The character between names, in text such as `a|b`."""
 
     @property
     def columns(self) -> tuple[Column, ...]:
         return (*self.scores, self.prediction) if self.prediction else self.scores
 
     def is_hard(self, classes: tuple[str, ...]) -> bool:
-        """A confidence ranks two classes, but no more."""
+        """Whether the model has no scores. A confidence ranks two classes, but no more."""
         if self.label_form:
             return self.are_flags
         return self.prediction is not None and (not self.scores or len(classes) > 2)
@@ -128,8 +132,8 @@ class ScoreSource:
         return question(text, field)
 
     def check(self, classes: tuple[str, ...]) -> None:
-        """Raises `ValueError` if no table could have been read so."""
-        meant = {*self.scored, *(one.meaning for one in self.spellings)} - {None}
+        """Raise `ValueError` if no table could have been read this way."""
+        meant = {*self.scored, *(spelling.meaning for spelling in self.spellings)} - {None}
         columns = *self.columns, *(key.column for key in self.stack)
         count = len(self.scored)
         if self.label_form:
@@ -138,10 +142,12 @@ class ScoreSource:
             is_whole = len(self.scores) <= 1 and not count
         else:
             is_whole = len(self.scores) == max(len(set(self.scored)), count, 1)
-        suits = {None: True, "margin": count == 2, "softmax": count > 2}[self.conversion]
-        are_placed = all(one.path and (one.place or 0) >= 0 for one in columns)
+        conversion_fits = {None: True, "margin": count == 2, "softmax": count > 2}[self.conversion]
+        have_paths = all(column.path and (column.place or 0) >= 0 for column in columns)
         are_keyed = all(key.cells for key in self.stack)
-        if not (is_whole and suits and are_placed and are_keyed and meant <= set(classes)):
+        if not (
+            is_whole and conversion_fits and have_paths and are_keyed and meant <= set(classes)
+        ):
             raise ValueError(_("a model's columns do not fit its classes"))
 
     def _fits_its_form(self) -> bool:
@@ -157,23 +163,23 @@ class ScoreSource:
 
 
 def source_of(reading: Reading, model: Model) -> ScoreSource:
-    """For one of the models of the reading's own dataset."""
+    """Return the source of one of the models of the reading's own dataset."""
     table, classes = reading.table, Classes(reading.schema.classes)
     columns, group = _columns_of(reading, model)
-    usual = ScoreSource(
+    common = ScoreSource(
         stack=() if group is None else _stack_keys(reading, group),
         decimal=reading.choices.decimal or table.decimal_mark,
         ranks_limits=reading.choices.limits != "text",
     )
     if block := columns.block:
-        return _of_labels(replace(usual, is_signed=is_signed(model)), block, reading)
+        return _label_source(replace(common, is_signed=is_signed(model)), block, reading)
     is_predicted = model.is_hard or columns.is_confidence
     prediction = columns.prediction if is_predicted else None
     is_percent = False
     if columns.is_confidence and columns.score:
         is_percent = bool((guess_numbers(table.cells[columns.score])[0] > 1.001).any())
     return replace(
-        usual,
+        common,
         scores=tuple(Column.of(name, table) for name in columns.scores),
         scored=tuple(classes.names[classes.index(name)] for name in columns.by_class),
         conversion=model.conversion,
@@ -183,10 +189,10 @@ def source_of(reading: Reading, model: Model) -> ScoreSource:
     )
 
 
-def _of_labels(usual: ScoreSource, block: LabelBlock, reading: Reading) -> ScoreSource:
+def _label_source(common: ScoreSource, block: LabelBlock, reading: Reading) -> ScoreSource:
     table, labels = reading.table, tuple(block.values)
     source = replace(
-        usual,
+        common,
         label_form=block.form,
         are_flags=block.is_hard,
         blank_is_no=block.blank_is_no,
@@ -200,10 +206,12 @@ def _of_labels(usual: ScoreSource, block: LabelBlock, reading: Reading) -> Score
     if numbers.dtype.is_nested() and not block.is_hard:
         cells = flatten([numbers])
         numbers = cells.items if cells.values is None else cells.values
-    whole = Column(name, _origin(name, table)[0], None, _holding(numbers))
+    whole = Column(name, _origin(name, table)[0], None, _storage_of(numbers))
     if block.form == "vector":
-        places = (replace(whole, name=f"{name}[{at}]", place=at) for at in range(len(labels)))
-        return replace(source, scores=tuple(places), scored=labels)
+        positions = (
+            replace(whole, name=f"{name}[{index}]", place=index) for index in range(len(labels))
+        )
+        return replace(source, scores=tuple(positions), scored=labels)
     source = replace(source, scored=reading.schema.label_order if block.is_by_position else ())
     if block.is_hard:
         return replace(source, prediction=whole)
@@ -214,14 +222,16 @@ def _of_labels(usual: ScoreSource, block: LabelBlock, reading: Reading) -> Score
 
 
 def _columns_of(reading: Reading, model: Model) -> tuple[ModelColumns, int | None]:
-    """With the model's group of rows, if models are stacked."""
+    """Return a model's columns, and its group of rows if models are stacked."""
     schema = reading.schema
-    by_id = {one.name: one for one in schema.models}
-    for one in schema.models:
-        if one.is_confidence and one.prediction and len(schema.classes) > 2:
-            by_id[one.prediction] = by_id.pop(one.name)
-        elif one.prediction:  # it may have turned out to be a model of its own
-            by_id.setdefault(one.prediction, ModelColumns(one.prediction, None, {}, one.prediction))
+    by_id = {columns.name: columns for columns in schema.models}
+    for columns in schema.models:
+        if columns.is_confidence and columns.prediction and len(schema.classes) > 2:
+            by_id[columns.prediction] = by_id.pop(columns.name)
+        elif columns.prediction:  # it may have turned out to be a model of its own
+            by_id.setdefault(
+                columns.prediction, ModelColumns(columns.prediction, None, {}, columns.prediction)
+            )
     if schema.stack is None:
         return by_id[model.id], None
     groups = schema.stack.models.names
@@ -230,8 +240,8 @@ def _columns_of(reading: Reading, model: Model) -> tuple[ModelColumns, int | Non
     return next(
         (columns, group)
         for group, name in enumerate(groups)
-        for own, columns in by_id.items()
-        if model.id == f"{name} {own}"
+        for model_id, columns in by_id.items()
+        if model.id == f"{name} {model_id}"
     )
 
 
@@ -241,46 +251,46 @@ def _spellings(reading: Reading, columns: ModelColumns) -> tuple[Spelling, ...]:
     meanings = next((m.meanings for m in schema.models if m.prediction == columns.prediction), {})
     cells = reading.table.cells[columns.prediction].drop_nulls().unique().sort()
     spellings = []
-    for cell, own in zip(map(_plain, cells), class_names(cells), strict=True):
-        name = meanings.get(own, own)
-        place = None if name in schema.gaps else classes.place(name)
+    for cell, spelt in zip(map(_as_json, cells), class_names(cells), strict=True):
+        name = meanings.get(spelt, spelt)
+        index = None if name in schema.gaps else classes.place(name)
         if cell is not None:
-            spellings.append(Spelling(cell, None if place is None else classes.names[place]))
+            spellings.append(Spelling(cell, None if index is None else classes.names[index]))
     return tuple(spellings)
 
 
 def _stack_keys(reading: Reading, group: int) -> tuple[StackKey, ...]:
     stack, table = reading.schema.stack, reading.table
     assert stack
-    is_own = pl.Series(stack.models.codes == group)
+    is_of_model = pl.Series(stack.models.codes == group)
     return tuple(
         StackKey(
             Column.of(name, table),
-            tuple(map(_plain, table.cells[name].filter(is_own).unique().sort())),
+            tuple(map(_as_json, table.cells[name].filter(is_of_model).unique().sort())),
         )
         for name in stack.columns
         if name in table.cells  # parts put end to end have no column, so new rows cannot tell
     )
 
 
-def _plain(cell: object) -> Cell | None:
-    """As JSON can hold it."""
+def _as_json(cell: object) -> Cell | None:
+    """Return a cell as JSON can hold it."""
     if isinstance(cell, float) and not np.isfinite(cell):
         return None if np.isnan(cell) else str(cell)
     return cell if cell is None or isinstance(cell, Cell) else str(cell)
 
 
 def _origin(name: str, table: Table) -> tuple[tuple[str, ...], int | None]:
-    """Undoes what reading did to a name: tidying its spaces, and spreading lists and structs."""
-    whole, place = name, None
+    """Return a column's path and list index in the file, undoing the tidying and the spreading."""
+    whole, index = name, None
     if name not in table.kinds and (spread := re.fullmatch(r"(.*)\[([0-9]+)\]", name)):
-        whole, place = spread[1], int(spread[2])
-    owners = (one for one in table.kinds if whole == one or whole.startswith(f"{one}."))
+        whole, index = spread[1], int(spread[2])
+    owners = (column for column in table.kinds if whole == column or whole.startswith(f"{column}."))
     owner = whole if whole in table.kinds else max(owners, key=len, default=None)
     if owner is None:  # from a file of labels
         return (name,), None
     if whole == name == owner and table.kinds[owner].is_nested():  # a list of one
-        place = 0
+        index = 0
     heading = table.headings[owner]
     is_usable = heading and list(table.headings.values()).count(heading) == 1
-    return (heading if is_usable else owner, *whole[len(owner) :].split(".")[1:]), place
+    return (heading if is_usable else owner, *whole[len(owner) :].split(".")[1:]), index

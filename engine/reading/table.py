@@ -24,21 +24,21 @@ from .conventions import SUMMARY_ROWS
 
 @dataclass(frozen=True)
 class Dialect:
-    """What a person says of a text file. The rest is guessed."""
+    """What is known about how a text file is written. The rest is detected."""
 
     separator: str | None = None
     encoding: str | None = None
     is_verbatim: bool = False
-    """For rows that are to be written out again: cells stay as the file has them."""
+    """Whether cells stay as the file has them, for rows that are to be written out again."""
     expected: tuple[str, ...] = ()
     """Names that the header is known to hold."""
     holds_lists: bool = False
-    """Its cells are known to be lists, so one line of JSON Lines is a row and not columns."""
+    """Whether cells are known to be lists, so one line of JSON Lines is a row, not columns."""
 
 
 GUESSED = Dialect()
 UNNAMED = "column 1"
-_MADE_UP = "index", "column "
+_DEFAULT_NAMES = "index", "column "
 """How the names that are given to unnamed columns begin."""
 
 
@@ -60,24 +60,26 @@ class Uncalculated:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """A file's cells, with where they came from and which rows could not be read."""
+
     name: str
     cells: Cells
-    places: Ints | range
-    """Where each row is in the file, from 1. Most tables never need them listed."""
+    row_numbers: Ints | range
+    """Each row's number in the file, from 1. Most tables never need them listed."""
     unit: str = "row"
-    """What `places` counts."""
+    """What `row_numbers` counts."""
     malformed: tuple[Omission, ...] = ()
     """Rows that could not be read, and are left out only on request."""
     omitted: tuple[Omission, ...] = ()
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
-    """In a workbook, the sheets that hold a table."""
+    """The sheets that hold a table, if it is from a workbook."""
     likely_sheets: tuple[str, ...] = ()
-    """Those of them that look as much like predictions as any."""
+    """The sheets that look most like predictions."""
     uncalculated: Mapping[str, Uncalculated] = field(default_factory=dict)
     """A workbook's columns with such formulas. They are blank in `frame`, and have no role."""
     dialect: Dialect | None = None
-    """What it was read with, if it is text."""
+    """The dialect that it was read with, if it is text."""
     path: Path | None = None
     stamp: tuple[tuple[int, int], ...] = ()
     """The size and time of the file when it was read."""
@@ -85,11 +87,11 @@ class Table:
     """The second file, of labels or of negatives, once it has been joined on."""
     joined_by: str | None = None
     joined: Mapping[str, str] = field(default_factory=dict)
-    """Those columns, each with the name that it had there."""
+    """The columns from the second file, each with the name that it had there."""
     headings: Mapping[str, str] = field(default_factory=dict)
     """The file's own columns, each with its name as the file spells it."""
     kinds: Mapping[str, pl.DataType] = field(default_factory=dict)
-    """What those held, before lists and structs were spread over several columns."""
+    """The types of the file's own columns, before lists and structs were spread."""
 
     @staticmethod
     def of(frame: Cells, name: str) -> "Table":
@@ -97,10 +99,10 @@ class Table:
 
     @cached_property
     def lines(self) -> Ints:
-        places = self.places
-        if isinstance(places, range):
-            return np.arange(places.start, places.stop, dtype=np.uint32)
-        return places
+        numbers = self.row_numbers
+        if isinstance(numbers, range):
+            return np.arange(numbers.start, numbers.stop, dtype=np.uint32)
+        return numbers
 
     @property
     def frame(self) -> pl.DataFrame:
@@ -113,12 +115,12 @@ class Table:
 
     @cached_property
     def names(self) -> frozenset[str]:
-        """`columns`, to look many up in."""
+        """The columns as a set, for quick look-up."""
         return frozenset(self.columns)
 
     @property
     def all_sheets(self) -> tuple[str, ...]:
-        """Those that `ReadOptions.sheet` picks from: its own, or else those of its labels' file."""
+        """The sheets that `ReadOptions.sheet` picks from: its own, or else its labels' file's."""
         return self.sheets or (self.labels_from.sheets if self.labels_from else ())
 
     @property
@@ -135,13 +137,13 @@ class Table:
 
     @cached_property
     def renamed(self) -> dict[str, str]:
-        """Those of the joined columns whose own names were taken."""
-        return {name: own for name, own in self.joined.items() if name != own}
+        """The joined columns that were renamed because their names were taken."""
+        return {name: original for name, original in self.joined.items() if name != original}
 
     def find(self, name: str, field: str) -> str:
-        """The column that a person means by their choice of `field`."""
-        found = find_name(name, self.columns)
-        if found is None:
+        """Return the column that a loosely spelt name stands for, or ask for `field` again."""
+        column = find_name(name, self.columns)
+        if column is None:
             text = _(
                 "{name} has no column “{column}”. It has {columns}.",
                 name=self.name,
@@ -149,14 +151,15 @@ class Table:
                 columns=display.listing(self.columns, 30),
             )
             raise question(text, field)
-        return found
+        return column
 
     def find_all(self, name: str, field: str) -> list[str]:
-        """Like `find`, but the name of a list stands for all the columns that it was spread
-        over."""
+        """Return the column as `find` does, or all those that such a list was spread over."""
         if name in self.cells:
             return [name]
-        spread = [one for one in self.columns if one.casefold().startswith(f"{name.casefold()}[")]
+        spread = [
+            column for column in self.columns if column.casefold().startswith(f"{name.casefold()}[")
+        ]
         return spread or [self.find(name, field)]
 
     def ask_for_sheet(self, *answers: Answer | str) -> Question:
@@ -168,7 +171,7 @@ class Table:
         return question(text, *answers)
 
     def check_calculated(self, columns: Iterable[str], field: str) -> None:
-        """`field` is the choice that would use them."""
+        """Ask for `field` again if one of the columns has formulas with no results."""
         for column in columns:
             if column in self.uncalculated:
                 raise question(self.uncalculated[column].refusal(), field)
@@ -182,7 +185,9 @@ class Table:
         if not unwanted.any():
             return self
         wanted = ~unwanted
-        return replace(self, cells=self.frame.filter(wanted), places=self.lines[wanted.to_numpy()])
+        return replace(
+            self, cells=self.frame.filter(wanted), row_numbers=self.lines[wanted.to_numpy()]
+        )
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -200,7 +205,7 @@ def unique_names(header: Iterable[str]) -> list[str]:
 
 
 def name_for_values(cells: pl.Series) -> str:
-    """For a lone column that has no name. Whole numbers and words could be anything."""
+    """Return a name for a lone unnamed column. Whole numbers and words could be anything."""
     is_score = cells.dtype.is_float() and (cells.drop_nans() % 1 > 0).any()
     return "score" if is_score else UNNAMED
 
@@ -208,7 +213,7 @@ def name_for_values(cells: pl.Series) -> str:
 def tidied(
     table: Table, header: Sequence[str], is_verbatim: bool = False, last: pl.DataFrame | None = None
 ) -> Table:
-    """Without repeats of the header; nor, unless verbatim, empty rows and columns, or totals.
+    """Drop repeats of the header and, unless verbatim, empty rows and columns and totals.
 
     A table with columns still unread comes with its `last` row, and is read whole only if it may
     have something to tidy.
@@ -232,10 +237,12 @@ def tidied(
 
 
 def _is_tidy(cells: FileCells, last: pl.DataFrame) -> bool:
-    """Its empty rows are gone already, and its unnamed columns are among the first read."""
+    """Whether there is nothing to drop. Empty rows are gone, and unnamed columns are read."""
     if any(column.null_count() == cells.height for column in cells.first):
         return False
-    repeats = _repeats_of_header([one for one in cells.first if not one.name.startswith(_MADE_UP)])
+    repeats = _repeats_of_header(
+        [column for column in cells.first if not column.name.startswith(_DEFAULT_NAMES)]
+    )
     has_numbers = any(column.dtype.is_numeric() for column in cells.first)
     if not has_numbers and (repeats is None or repeats.any()):
         return False
@@ -273,11 +280,13 @@ def _without_totals(table: Table) -> Table:
         return table
     end = -len(titles)
     totals = Omission(_("The row sums up those above."), table.lines[end:], pl.Series(titles))
-    return replace(table, cells=table.frame[:end], places=table.places[:end], omitted=(totals,))
+    return replace(
+        table, cells=table.frame[:end], row_numbers=table.row_numbers[:end], omitted=(totals,)
+    )
 
 
 def _ends_in_sums(cells: Cells) -> bool:
-    """For a row of totals with no title, or one in another language."""
+    """Whether the last row holds totals, though it has no title or one in another language."""
     if cells.height < 10:
         return False
     sums, later = 0, set(unread(cells))

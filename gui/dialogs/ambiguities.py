@@ -1,4 +1,4 @@
-"""Every open doubt about a table, each with a button for the answers that need no typing."""
+"""The open questions about a table, each with a button for the answers that need no typing."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

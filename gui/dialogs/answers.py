@@ -1,4 +1,4 @@
-"""The choices about a table that have a few set answers: the name of each, and theirs."""
+"""The read options that have a few set answers, with the words shown for each."""
 
 from engine.base.translation import N_
 

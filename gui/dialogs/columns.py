@@ -1,4 +1,4 @@
-"""The import dialog: a preview of the table, each column's role, and whatever is in doubt."""
+"""The import dialog: a preview of the table, each column's role, and any open questions."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -36,7 +36,7 @@ class ColumnsDialog(Dialog):
         directions: Directions,
         chosen: Callable[[Reading, Directions], None],
     ) -> None:
-        """`main_schema` is the schema of the table that this one is to join, if any."""
+        """`main_schema` is that of the table that this one is to be added to, if any."""
         super().__init__(parent, _("How to read {name}", name=first.table.name), _("Open"))
         self.jobs, self.reading, self.choices = jobs, first, first.choices
         self._beside, self._chosen = main_schema, chosen
@@ -79,7 +79,7 @@ class ColumnsDialog(Dialog):
         self.go.setEnabled(reading.built is not None)
 
     def _fail(self, problem: Problem) -> None:
-        """The controls stay as they were set, so that the choice can be taken back."""
+        """Show the problem, and leave the controls as set so that the choice can be undone."""
         self._show(replace(self.reading, choices=self.choices, schema=Schema(), built=None))
         self.ambiguities.show_problem(problem)
 

@@ -1,4 +1,4 @@
-"""The controls of the import dialog: one for each thing that a person can say about a table."""
+"""The controls of the import dialog: one for each of the `ReadOptions`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -85,7 +85,7 @@ _USUAL = (
     "cluster labels_file"
 ).split()
 _RARE = ["negatives_file", "count", "id", "features", *ANSWERS, "class_order", *TICKS]
-"""Shown when asked for, in use, or in doubt."""
+"""The controls that are shown only when asked for, in use, or the answer to a question."""
 
 
 def role_names(reading: Reading) -> dict[str, str]:
@@ -96,30 +96,36 @@ def role_names(reading: Reading) -> dict[str, str]:
 
 
 def _columns_by_role(reading: Reading) -> dict[str, tuple[str, ...]]:
-    """By field of `ReadOptions`, with the table's own columns in place of a pattern or a list."""
+    """Return the columns for each field of `ReadOptions`, with patterns and lists expanded."""
     roles, schema = reading.settled, reading.schema
     values = {field: getattr(roles, field) or () for field in _ROLES}
-    found = {field: (one,) if isinstance(one, str) else one for field, one in values.items()}
+    columns = {
+        field: (value,) if isinstance(value, str) else value for field, value in values.items()
+    }
     if schema.truth:
-        found["label"] = schema.truth.columns
+        columns["label"] = schema.truth.columns
     if schema.outputs:
         for field, is_hard in ("scores", False), ("predictions", True):
             blocks = (block for block in schema.outputs if block.is_hard == is_hard)
-            found[field] = tuple(column for block in blocks for column in block.columns)
-        found["predictions"] += tuple(one.names_from for one in schema.outputs if one.names_from)
-    return found
+            columns[field] = tuple(column for block in blocks for column in block.columns)
+        columns["predictions"] += tuple(
+            block.names_from for block in schema.outputs if block.names_from
+        )
+    return columns
 
 
 class RoleForm(QWidget):
     def __init__(
-        self, pick: Callable[[str, Any], None], turned: Callable[[], None], directions: Directions
+        self,
+        pick: Callable[[str, Any], None],
+        direction_changed: Callable[[], None],
+        directions: Directions,
     ) -> None:
-        """`pick` gets a field of `ReadOptions` and its value; `turned` follows a change of
-        direction."""
+        """`pick` is called with a field of `ReadOptions` and its new value."""
         super().__init__()
-        self._pick, self._turned = pick, turned
+        self._pick, self._direction_changed = pick, direction_changed
         self.directions = dict(directions)
-        """Only those that were given, here or before."""
+        """The directions that were given, here or before, by model id."""
         self._reading: Reading | None = None
         names = _PICKERS | {field: answer[0] for field, answer in ANSWERS.items()}
         self.pickers = {
@@ -152,8 +158,8 @@ class RoleForm(QWidget):
         self.setLayout(down(self._rows, across(self.more, None)))
 
     def show_reading(self, reading: Reading) -> None:
-        self._reading, said = reading, reading.choices
-        roles = replace(reading.settled, weight=said.weight, count=said.count)
+        self._reading, options = reading, reading.choices
+        roles = replace(reading.settled, weight=options.weight, count=options.count)
         self._offer(reading, roles)
         self._offer_scores(reading.table.columns, set(_columns_by_role(reading)["scores"]))
         self._name_controls(reading.schema.is_multilabel)
@@ -171,8 +177,10 @@ class RoleForm(QWidget):
         self._reveal()
 
     def _name_controls(self, is_multilabel: bool) -> None:
-        for field, (of_classes, of_labels) in _BY_TASK.items():
-            self.controls[field].setAccessibleName(_(of_labels) if is_multilabel else _(of_classes))
+        for field, (class_name, label_name) in _BY_TASK.items():
+            self.controls[field].setAccessibleName(
+                _(label_name) if is_multilabel else _(class_name)
+            )
 
     def _check_box(self, field: str) -> QCheckBox:
         box = QCheckBox(_(TICKS[field]))
@@ -181,17 +189,17 @@ class RoleForm(QWidget):
 
     def _reveal(self) -> None:
         assert self._reading
-        said, ambiguities = self._reading.choices, self._reading.schema.ambiguities
+        options, ambiguities = self._reading.choices, self._reading.schema.ambiguities
         marked = {answer.field for ambiguity in ambiguities for answer in ambiguity.answers}
         for field, control in self.controls.items():
             is_shown = field in marked or field in _USUAL
             if field == "sheet":
                 is_shown = len(self._reading.table.all_sheets) > 1
             elif field in _RARE:
-                is_in_use = getattr(said, field) or (field == "id" and said.labels_file)
+                is_in_use = getattr(options, field) or (field == "id" and options.labels_file)
                 is_offered = field == "abstentions" and self._reading.schema.has_third_outcome
                 is_offered |= field == "are_separate_models" and bool(
-                    said.scores and said.predictions
+                    options.scores and options.predictions
                 )
                 schema = self._reading.schema
                 is_offered |= field == "labels_per_row" and schema.is_multilabel
@@ -208,14 +216,14 @@ class RoleForm(QWidget):
     def _offer(self, reading: Reading, roles: ReadOptions) -> None:
         automatic, none = (_("Automatic"), None), (_("None"), None)
         columns = [(name, name) for name in reading.table.columns]
-        is_of_all_classes = reading.built is not None and roles.positive is None
+        has_no_positive = reading.built is not None and roles.positive is None
         whole = _("All labels") if reading.schema.is_multilabel else _("All classes")
         options: dict[str, list[Any]] = {
             "sheet": [automatic, *((name, name) for name in reading.table.all_sheets)],
             "label": [automatic, *columns],
             "id": [automatic, *columns],
             "positive": [
-                (whole, None) if is_of_all_classes else automatic,
+                (whole, None) if has_no_positive else automatic,
                 *((name, name) for name in reading.schema.classes),
             ],
         }
@@ -225,14 +233,14 @@ class RoleForm(QWidget):
             )
             options[field] = [
                 (none[0], ()),
-                *((display.listing(one), one) for one in several if one),
+                *((display.listing(names), names) for names in several if names),
             ]
         if unjudged := reading.schema.unjudged:
             options["predictions"].insert(1, (display.listing(unjudged), unjudged))
         for field, (_name, answers) in ANSWERS.items():
             options[field] = [automatic, *((_(text), value) for value, text in answers.items())]
-            if (said := getattr(roles, field)) and said not in answers:
-                options[field].append((said, said))
+            if (current := getattr(roles, field)) and current not in answers:
+                options[field].append((current, current))
         spread = dict.fromkeys(filter(None, (roles.label, *spread_truths(reading.table))))
         options["label"][1:1] = [
             (_("Columns named as the labels") if name == BARE else name, name)
@@ -245,7 +253,7 @@ class RoleForm(QWidget):
 
     def _offer_scores(self, columns: list[str], ticked: set[str]) -> None:
         self.scores.blockSignals(True)
-        if [self.scores.item(at).text() for at in range(self.scores.count())] != columns:
+        if [self.scores.item(index).text() for index in range(self.scores.count())] != columns:
             self.scores.clear()
             self.scores.addItems(columns)
         states = Qt.CheckState
@@ -254,7 +262,7 @@ class RoleForm(QWidget):
         self.scores.blockSignals(False)
 
     def _model_names(self) -> dict[str, str]:
-        """By id."""
+        """Return each model's name by its id."""
         assert self._reading
         dataset = self._reading.built
         if dataset is None:
@@ -263,42 +271,42 @@ class RoleForm(QWidget):
         return dict(zip(ids, dataset.model_names(dataset.positive), strict=True))
 
     def _offer_directions(self) -> None:
-        """Each option is the set of models for which lower means positive."""
+        """List the directions. An item's value is the set of models for which lower is positive."""
         names = self._model_names()
         everyone = frozenset(names)
-        lower = frozenset(one for one in names if self.directions.get(one))
+        lower = frozenset(model for model in names if self.directions.get(model))
         options = {everyone: _("Lower means positive"), frozenset(): _("Higher means positive")}
-        for some in [*(frozenset([one]) for one in names), lower]:
-            listed = display.listing(name for one, name in names.items() if one in some)
-            options.setdefault(some, _("Lower for {models} only", models=listed))
-        in_order = sorted(options, key=lambda some: (bool(some), some != everyone))
-        self.direction.offer((options[some], some) for some in in_order)
+        for models in [*(frozenset([model]) for model in names), lower]:
+            listed = display.listing(name for model, name in names.items() if model in models)
+            options.setdefault(models, _("Lower for {models} only", models=listed))
+        in_order = sorted(options, key=lambda models: (bool(models), models != everyone))
+        self.direction.offer((options[models], models) for models in in_order)
         self.direction.select(lower)
 
     def _offer_scales(self, reading: Reading) -> None:
-        """Each option is a whole value of `ReadOptions.scales`."""
-        said = reading.choices.scales
+        """List the scales. An item's value is a whole `ReadOptions.scales`."""
+        current = reading.choices.scales
         models = reading.built.models if reading.built else ()
-        found = dict.fromkeys(_(_SCALES[model.scale]) for model in models if not model.is_hard)
+        detected = dict.fromkeys(_(_SCALES[model.scale]) for model in models if not model.is_hard)
         options: dict[tuple[str, ...], str] = {(): _("Automatic")}
-        if found and not said:
-            options[()] = _("{scales} (found)", scales=display.listing(found))
+        if detected and not current:
+            options[()] = _("{scales} (found)", scales=display.listing(detected))
         options |= {(scale,): _(text) for scale, text in _SCALES.items()}
         names = [model.name for model in reading.schema.models if model.scores]
         for name in names if len(names) > 1 else ():
-            others = tuple(one for one in said if one.rpartition("=")[0] != name)
+            others = tuple(setting for setting in current if setting.rpartition("=")[0] != name)
             for scale, text in _SCALES.items():
-                entry = f"{name}={scale}"
-                entries = said if entry in said else (*others, entry)
-                options[entries] = _("{scale} for {model}", scale=_(text), model=name)
-        if said not in options or len(said) > 1:
-            options[said] = display.listing(found or said)
-        self.scale.offer((text, entries) for entries, text in options.items())
-        self.scale.select(said)
+                setting = f"{name}={scale}"
+                settings = current if setting in current else (*others, setting)
+                options[settings] = _("{scale} for {model}", scale=_(text), model=name)
+        if current not in options or len(current) > 1:
+            options[current] = display.listing(detected or current)
+        self.scale.offer((text, settings) for settings, text in options.items())
+        self.scale.select(current)
 
     def _pick_direction(self, lower: frozenset[str]) -> None:
-        self.directions |= {one: one in lower for one in self._model_names()}
-        self._turned()
+        self.directions |= {model: model in lower for model in self._model_names()}
+        self._direction_changed()
 
     def _tick_scores(self) -> None:
         items = map(self.scores.item, range(self.scores.count()))

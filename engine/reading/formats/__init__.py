@@ -1,1 +1,1 @@
-"""From bytes to a `Table`."""
+"""Parse each file format into a `Table`."""

@@ -1,4 +1,4 @@
-"""gzip and zip."""
+"""Unpack gzip and zip archives, within limits on their size."""
 
 import gzip
 import lzma
@@ -35,7 +35,7 @@ def gunzipped(data: bytes, name: str, progress: Progress) -> bytes:
 
 
 def unzipped(data: bytes, name: str) -> dict[str, bytes]:
-    """Each file by its path, but for those that macOS adds."""
+    """Return each file's bytes by its path, less the files that macOS adds."""
     with _refusing_damage(name), zipfile.ZipFile(BytesIO(data)) as archive:
         parts = archive.infolist()
         limits.check_unpacked(len(data), sum(part.file_size for part in parts), name)

@@ -21,7 +21,7 @@ Array = NDArray[Any]
 
 
 def read_arrays(files: Mapping[str, bytes], name: str) -> Table:
-    """`files` hold an array each, under its name or an empty one."""
+    """Read a table from `files`, which hold an array each, under its name or an empty one."""
     loaded = {key: _load(data, name) for key, data in files.items()}
     arrays = {key: array for key, array in loaded.items() if array.ndim in (1, 2) and array.size}
     if not arrays:
@@ -43,7 +43,9 @@ def read_arrays(files: Mapping[str, bytes], name: str) -> Table:
         if len(array) == shared[0]
         for column in _columns("" if re.fullmatch(r"arr_\d+", key) else key, array, name)
     ]
-    names = unique_names(column.name or f"column {at}" for at, column in enumerate(columns, 1))
+    names = unique_names(
+        column.name or f"column {number}" for number, column in enumerate(columns, 1)
+    )
     return Table.of(pl.DataFrame(dict(zip(names, columns, strict=True))), name)
 
 
@@ -66,7 +68,9 @@ def _load(data: bytes, name: str) -> Array:
 def _columns(key: str, array: Array, name: str) -> list[pl.Series]:
     limits.check_shape(len(array), 1, name, 2 * array.nbytes)
     if array.dtype.names:
-        return [one for field in array.dtype.names for one in _columns(field, array[field], name)]
+        return [
+            column for field in array.dtype.names for column in _columns(field, array[field], name)
+        ]
     if array.dtype.kind not in "biufSUM" or array.ndim > 2:
         raise Problem(_("{name} has an array that is neither numbers nor text.", name=name))
     if array.dtype.kind == "S":
@@ -86,7 +90,7 @@ def _columns(key: str, array: Array, name: str) -> list[pl.Series]:
 
 
 def _name_for_rows(array: Array) -> str:
-    """Empty where the columns are of different kinds, as labels stacked beside scores are."""
+    """Return a name for a matrix; empty if its columns differ in kind, as labels and scores do."""
     if np.isin(array, (0, 1)).all() and (array.sum(axis=1) == 1).all():
         return "label"
     with np.errstate(all="ignore"):

@@ -23,7 +23,7 @@ _TICKS_A_MINUTE = {"ms": 60 * 10**3, "us": 60 * 10**6, "ns": 60 * 10**9}
 def read_columnar(
     parts: Sequence[Path] | bytes, mark: bytes, name: str, first: FirstColumns | None = None
 ) -> Cells:
-    """With `first`, the other columns may be left in the file."""
+    """Read Parquet or Feather. With `first`, the other columns may be left in the file."""
     # Or Polars panics at a time zone such as +05:30.
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     reader = pl.scan_parquet if mark.startswith(PARQUET_MARK) else pl.scan_ipc
@@ -34,28 +34,34 @@ def read_columnar(
     limits.check_shape(0, len(names), name)
     limits.check_shape(rows, len(wanted), name)
     # A few stored bytes can stand for long lists or texts, so weigh some real rows too.
-    some = scan.head(100 if wanted == names else SAMPLE_ROWS).collect()
-    sizes = {cells.name: cells.estimated_size() * rows / max(some.height, 1) for cells in some}
+    head = scan.head(100 if wanted == names else SAMPLE_ROWS).collect()
+    sizes = {cells.name: cells.estimated_size() * rows / max(head.height, 1) for cells in head}
 
     def read(columns: Sequence[str]) -> pl.DataFrame:
         limits.check_memory(2 * sum(sizes[column] for column in columns), name)
         return (scan if columns == names else scan.select(pl.col(columns))).collect()
 
     def fetch(columns: Sequence[str], progress: Progress) -> Iterator[pl.Series]:
-        for at in range(0, len(columns), _COLUMNS_AT_ONCE):
-            progress(_("Reading {name}", name=name), at / len(columns))
-            yield from read(columns[at : at + _COLUMNS_AT_ONCE])
+        for start in range(0, len(columns), _COLUMNS_AT_ONCE):
+            progress(_("Reading {name}", name=name), start / len(columns))
+            yield from read(columns[start : start + _COLUMNS_AT_ONCE])
 
     if wanted == names or "*" in names:
         return read(names)
     # Scores go first and into one piece, which NumPy need not copy. The rest reuse the room.
-    own = {one: read([one]).to_series().rechunk() for one in wanted if schema[one].is_float()}
-    frame = pl.DataFrame([own[one] if one in own else read([one]).to_series() for one in wanted])
-    return FileCells(frame, some, _sample(frame, some, scan), fetch)
+    floats = {
+        column: read([column]).to_series().rechunk()
+        for column in wanted
+        if schema[column].is_float()
+    }
+    frame = pl.DataFrame(
+        [floats[column] if column in floats else read([column]).to_series() for column in wanted]
+    )
+    return FileCells(frame, head, _sample(frame, head, scan), fetch)
 
 
 def _sample(first: pl.DataFrame, head: pl.DataFrame, scan: pl.LazyFrame) -> pl.DataFrame:
-    """All of a column must be unpacked to sample it, so measurements make do with their head."""
+    """Sample every column. That decodes all of it, so measurements make do with their head."""
     rows, has_score = sample_rows(first.height), any(map(is_score_name, first.columns))
 
     def sampled(top: pl.Series) -> pl.Series:
@@ -71,14 +77,14 @@ def _sample(first: pl.DataFrame, head: pl.DataFrame, scan: pl.LazyFrame) -> pl.D
 
 
 def _is_measurement(cells: pl.Series) -> bool:
-    """With too many values to part the rows by, and some that no probability has."""
+    """Whether it has too many values to group rows by, and some that no probability has."""
     if not cells.dtype.is_float() or 2 * cells.n_unique() <= SAMPLE_ROWS:
         return False
     return not cells.drop_nans().is_between(0, 1).all() and (cells.drop_nans() % 1 > 0).any()
 
 
 def without_offset(cells: pl.Series) -> pl.Series:
-    """Times at a fixed offset become those that its clocks showed. Polars knows only places."""
+    """Return times at a fixed UTC offset as local times, since Polars knows only named zones."""
     kind = cells.dtype
     if not isinstance(kind, pl.Datetime):
         return cells

@@ -39,19 +39,21 @@ class ByteRange(NamedTuple):
 
 @dataclass(frozen=True)
 class TextStart:
+    """The layout of a text, and where its rows begin."""
+
     layout: TextLayout
-    place: int
-    """Of the first row's first byte."""
+    offset: int
+    """The offset of the first row's first byte."""
     bytes_a_row: float
 
 
 @dataclass(frozen=True, eq=False)
 class RowBlock:
-    """Its lines count from 0."""
+    """The rows of one block of text. Its line numbers count from 0."""
 
     frame: pl.DataFrame
     lines: Ints | None
-    """Where each row starts; `None` if each has the next line."""
+    """The line on which each row starts; `None` if each row is the next line."""
     line_count: int
     ragged: Sequence[tuple[int, Row]] = ()
 
@@ -72,7 +74,7 @@ def read_delimited(
     separator: str | None = None,
     dialect: Dialect = GUESSED,
 ) -> Table:
-    """`text` is UTF-8."""
+    """Read delimited text, which must be UTF-8."""
     if b"\r" in text and re.search(rb"\r(?!\n)", text):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if is_weka(text):  # its error column is blank but for a +
@@ -83,7 +85,7 @@ def read_delimited(
         return read_one_column(text, name, dialect.is_verbatim)
     layout, blocks = start.layout, []
     limits.check_shape(len(text) / start.bytes_a_row, len(layout.schema), name)
-    for span, block in blocks_of(io.BytesIO(text), start.place):
+    for span, block in blocks_of(io.BytesIO(text), start.offset):
         progress(_("Reading {name}", name=name), span.start / len(text))
         line = partial(_line_at, text, span.start)
         blocks.append(read_block(block, layout, line))
@@ -95,7 +97,7 @@ def is_weka(text: bytes) -> bool:
 
 
 def find_start(text: bytes, name: str, separator: str | None, dialect: Dialect) -> TextStart | None:
-    """`None` where there is only one column."""
+    """Return the layout and the start of the rows; `None` where there is only one column."""
     end, records = first_records(text, separator or SEPARATORS, SAMPLE_ROWS, _HEAD_BYTES)
     if not records:
         raise Problem(
@@ -117,7 +119,7 @@ def find_start(text: bytes, name: str, separator: str | None, dialect: Dialect) 
 
 
 def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[ByteRange, bytes]]:
-    """Each ends at a line end near the block size, outside any quoted cell."""
+    """Yield blocks of text that end at a line end near the block size, outside any quoted cell."""
     while True:
         end = file.seek(start + _BLOCK_BYTES) + len(file.readline())
         file.seek(start)
@@ -131,7 +133,7 @@ def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[ByteRange, bytes]]:
 
 
 def _rest_of_quoted_cell(file: BinaryIO) -> bytes:
-    """To the end of its last line."""
+    """Read on to the end of the line on which the open quoted cell closes."""
     rest = bytearray()
     for line in file:
         if len(rest) > limits.MOST_CELL_CHARACTERS:  # a stray quote, then
@@ -145,7 +147,7 @@ def _rest_of_quoted_cell(file: BinaryIO) -> bytes:
 def read_block(
     text: bytes, layout: TextLayout, first_line: Callable[[], int] = lambda: 1
 ) -> RowBlock:
-    """`first_line` is asked for only to word an error."""
+    """Parse a block. `first_line` is called only to word an error."""
     return _read_quickly(text, layout) or _read_carefully(text, layout, first_line)
 
 
@@ -154,27 +156,29 @@ def table_of(blocks: Sequence[RowBlock], layout: TextLayout, names: Sequence[str
     frame = pl.concat([empty, *(block.frame for block in blocks)], how="vertical_relaxed")
     *firsts, end = accumulate((block.line_count for block in blocks), initial=layout.first_line + 1)
     ragged = [
-        (first + at, cells)
+        (first + line, cells)
         for first, block in zip(firsts, blocks, strict=True)
-        for at, cells in block.ragged
+        for line, cells in block.ragged
     ]
-    places: Ints | range = range(layout.first_line + 1, end)
+    lines: Ints | range = range(layout.first_line + 1, end)
     if any(block.lines is not None for block in blocks):
-        places = np.concatenate(list(map(RowBlock.lines_from, blocks, firsts)))
-    return Table(layout.name, frame, places, "line", _describe_ragged(ragged, layout))
+        lines = np.concatenate(list(map(RowBlock.lines_from, blocks, firsts)))
+    return Table(layout.name, frame, lines, "line", _describe_ragged(ragged, layout))
 
 
 def parse(
     text: bytes, layout: TextLayout, names: Sequence[str] | None = None
 ) -> pl.DataFrame | None:
-    """By Polars alone, which overlooks much. `None` if a cell is not of its column's type."""
+    """Parse by Polars alone, which overlooks much; `None` if a cell is not of its column's type."""
     nulls = {name: "NA" if kind.is_numeric() else "" for name, kind in layout.schema.items()}
-    places = [at for at, name in enumerate(layout.schema) if name in names] if names else None
+    indices = (
+        [index for index, name in enumerate(layout.schema) if name in names] if names else None
+    )
     try:
         return pl.read_csv(
             text,
             has_header=False,
-            columns=places,
+            columns=indices,
             separator=layout.separator,
             schema=layout.schema,
             null_values=nulls,
@@ -183,8 +187,8 @@ def parse(
         return None
 
 
-def _line_at(text: bytes, place: int) -> int:
-    return text.count(b"\n", 0, place) + 1
+def _line_at(text: bytes, offset: int) -> int:
+    return text.count(b"\n", 0, offset) + 1
 
 
 def _read_quickly(block: bytes, layout: TextLayout) -> RowBlock | None:
@@ -195,19 +199,19 @@ def _read_quickly(block: bytes, layout: TextLayout) -> RowBlock | None:
     texts = [column for column in frame if column.dtype == pl.String]
     if any(column.str.len_bytes().gt(limits.MOST_CELL_CHARACTERS).any() for column in texts):
         return None
-    found = _with_lines(block, frame, layout)
-    if found is None:
+    rows = _with_lines(block, frame, layout)
+    if rows is None:
         return None
     # Polars fills out a short row silently, so count the separators if one may have been.
     if frame.to_series(frame.width - 1).has_nulls():
         quoted = sum(c.str.count_matches(layout.separator, literal=True).sum() for c in texts)
         if separator == b" " or block.count(separator) - quoted != frame.height * (frame.width - 1):
             return None
-    return found
+    return rows
 
 
 def _with_lines(block: bytes, frame: pl.DataFrame, layout: TextLayout) -> RowBlock | None:
-    """`None` where Polars may have taken a comment for a row, or misread a quote."""
+    """Number the rows' lines; `None` if Polars may have misread a comment or a quote."""
     if b'"' in block:
         if block.count(b"\n", 0, -1) + 1 != frame.height:
             starts = _starts_of_long_rows(block, frame, layout)
@@ -220,7 +224,7 @@ def _with_lines(block: bytes, frame: pl.DataFrame, layout: TextLayout) -> RowBlo
 
 
 def _starts_of_long_rows(block: bytes, frame: pl.DataFrame, layout: TextLayout) -> Ints | None:
-    """For cells of several lines. `None` if stray quotes may have made them of several rows."""
+    """Return each row's first line where cells span lines; `None` if stray quotes may join rows."""
     if not is_well_quoted(block, layout.separator):
         return None
     spans = np.ones(frame.height, np.int64)
@@ -239,13 +243,14 @@ def _starts_of_long_rows(block: bytes, frame: pl.DataFrame, layout: TextLayout) 
 
 
 def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], int]) -> RowBlock:
+    """Parse a block with the `csv` module, setting ragged rows aside."""
     width = len(layout.header)
     header = [cell.lower() for cell in layout.header if cell]
-    numeric = [at for at, kind in enumerate(layout.schema.values()) if kind.is_numeric()]
-    named = max(at for at, cell in enumerate(layout.header) if cell) + 1
+    numeric = [index for index, kind in enumerate(layout.schema.values()) if kind.is_numeric()]
+    named = max(index for index, cell in enumerate(layout.header) if cell) + 1
     rows, numbers, ragged = [], [], []
     lines = [text.lstrip("\ufeff") + "\n" for text in block.decode().split("\n")]
-    for at, row in records_of(lines, layout.separator, layout.name, layout.is_verbatim):
+    for line, row in records_of(lines, layout.separator, layout.name, layout.is_verbatim):
         filled = [cell.lower() for cell in row if cell]
         is_kept = layout.is_verbatim and len(row) == width
         if not is_kept and (
@@ -261,7 +266,7 @@ def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], i
                     "{name}, line {line}, repeats the header with its columns in another "
                     "order. Put them in one order.",
                     name=layout.name,
-                    line=first_line() + at,
+                    line=first_line() + line,
                 )
             )
         if len(row) == width:
@@ -269,9 +274,9 @@ def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], i
         elif len(row) >= named and not any(row[width:]):
             rows.append([*row, *[""] * width][:width])
         else:
-            ragged.append((at, row))
+            ragged.append((line, row))
             continue
-        numbers.append(at)
+        numbers.append(line)
     cells = zip(*rows, strict=True) if rows else [()] * width
     columns = (
         _typed(pl.Series(name, column, pl.String).replace("", None), kind)
@@ -283,10 +288,12 @@ def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], i
 
 
 def _is_data(row: Row, width: int, numeric: Sequence[int]) -> bool:
-    """Of a row that starts like a comment: "#12" may be an id, and "# Title" a text."""
+    """Whether a row that starts like a comment is data: "#12" may be an id, "# Title" a text."""
     if len(row) != width:
         return False
-    return row[0][1:2].isalnum() or (bool(numeric) and all(is_number(row[at]) for at in numeric))
+    return row[0][1:2].isalnum() or (
+        bool(numeric) and all(is_number(row[index]) for index in numeric)
+    )
 
 
 def _typed(cells: pl.Series, expected: pl.DataType) -> pl.Series:
@@ -312,8 +319,8 @@ def _describe_ragged(ragged: list[tuple[int, Row]], layout: TextLayout) -> tuple
                 count=width,
                 expected=len(layout.header),
             ),
-            np.array([line for line, _row in found]),
-            pl.Series([layout.separator.join(islice(row, 50)) for _line, row in found]),
+            np.array([line for line, _row in rows]),
+            pl.Series([layout.separator.join(islice(row, 50)) for _line, row in rows]),
         )
-        for width, found in by_width.items()
+        for width, rows in by_width.items()
     )

@@ -1,4 +1,4 @@
-"""How text is encoded and quoted, and what a person says of that."""
+"""Detect and check how text is encoded, separated and quoted."""
 
 import codecs
 import re
@@ -8,8 +8,8 @@ from ...base.translation import _
 from ..ambiguities import question
 
 SEPARATORS = "\t;|, "  # a tie goes to the one less likely to be there by chance
-_HEAD_STARTS: dict[str | None, float] = {"Windows-1252": 1.5}
-"""A few words fit "niño" and "nińo" about alike, and Western text is by far the commoner."""
+_ENCODING_PRIORS: dict[str | None, float] = {"Windows-1252": 1.5}
+"""A prior on encodings: a few words fit "niño" and "nińo" alike, and Western text is commoner."""
 # Each code page more is another way to misread a table's few words: with KOI8-R, "SÍ" is Russian.
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1250 cp1251".split()
 _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
@@ -43,7 +43,7 @@ def check_encoding(name: str | None) -> None:
 
 
 def is_utf8(data: bytes) -> bool:
-    """Text in another encoding hardly ever passes for it, but for UTF-16, which has NUL bytes."""
+    """Whether it decodes as UTF-8, which only UTF-16 does by chance, and that has NUL bytes."""
     if b"\0" in data:
         return False
     try:
@@ -64,9 +64,11 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
     import chardet
 
     guesses = chardet.detect_all(data, True, max_bytes=len(data), include_encodings=_ENCODINGS)
-    found = max(guesses, key=lambda one: one["confidence"] * _HEAD_STARTS.get(one["encoding"], 1))
+    best = max(
+        guesses, key=lambda guess: guess["confidence"] * _ENCODING_PRIORS.get(guess["encoding"], 1)
+    )
     try:
-        return data.decode(found["encoding"] or "utf-8").encode()
+        return data.decode(best["encoding"] or "utf-8").encode()
     except UnicodeError:
         raise Problem(
             _(
@@ -78,14 +80,14 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
 
 
 def first_records(text: bytes, separators: str, most: int, most_bytes: int) -> tuple[int, int]:
-    """Where the first records end, and how many they are. A quoted cell may hold line breaks."""
+    """Return where the first records end, and their number. A quoted cell may hold line breaks."""
     record = re.compile(rb'(?:[^"\n]++|%s|")*+\n?' % _quoted_cell(_DOUBLED, separators))
     end = count = 0
     while count < most and end < len(text):
-        found = record.match(text, end, end + 2 * most_bytes)
-        if found is None or found.end() > most_bytes:
+        match = record.match(text, end, end + 2 * most_bytes)
+        if match is None or match.end() > most_bytes:
             break
-        end, count = found.end(), count + 1
+        end, count = match.end(), count + 1
     return end, count
 
 
@@ -95,7 +97,7 @@ def is_well_quoted(text: bytes, separators: str, quoting: bytes = _DOUBLED) -> b
 
 
 def with_doubled_quotes(text: bytes, separators: str) -> bytes:
-    """Spark and R put a backslash before a quote in a cell, where the standard doubles it."""
+    """Return the text with Spark's and R's backslashed quotes doubled, as the standard has them."""
     if b"\\" not in text or b'\\"' not in text:  # one byte is far quicker to look for
         return text
     if is_well_quoted(text, separators) or not is_well_quoted(text, separators, _ESCAPED):

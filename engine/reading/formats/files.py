@@ -1,4 +1,4 @@
-"""From a path or pasted text to a `Table`. The format is told by content, not by extension."""
+"""Read a path or pasted text as a `Table`. The format is told by content, not by extension."""
 
 import codecs
 import re
@@ -47,26 +47,29 @@ def read_table(
     dialect: Dialect = GUESSED,
     first: FirstColumns | None = None,
 ) -> Table:
-    """With `first`, the other columns of a large file are read only when they are asked for."""
+    """Read a file or a folder of parts.
+
+    With `first`, the other columns of a large file are read only when they are asked for.
+    """
     path, name = path.absolute(), readable(path.absolute().name)
     separator_named(dialect.separator)
     check_encoding(dialect.encoding)
-    with _explained(path, name):
+    with _as_problems(path, name):
         stamp = stamp_of(path)
         is_large = sum(size for size, _time in stamp) >= first_columns.LARGE_BYTES
         first = first if is_large and not (path.is_dir() or dialect.is_verbatim) else None
         if first is None:
-            table = _FileReader(name, sheet, dialect, progress).of_path(path)
+            table = _FileReader(name, sheet, dialect, progress).read(path)
             table = table if dialect.is_verbatim else _finished(table)
             return replace(table, path=path, stamp=stamp)
         with _unchanged(path, name, stamp):
-            table = _FileReader(name, sheet, dialect, progress, first).of_path(path)
-            return _finished_later(replace(table, path=path, stamp=stamp))
+            table = _FileReader(name, sheet, dialect, progress, first).read(path)
+            return _finished_lazily(replace(table, path=path, stamp=stamp))
 
 
 @contextmanager
 def _unchanged(path: Path, name: str, stamp: tuple[tuple[int, int], ...]) -> Iterator[None]:
-    """Around several looks at one file. If it has changed, that is the cause of any failure."""
+    """Guard several reads of one file: if it changes, report that as the cause of any failure."""
 
     def check() -> None:
         if has_changed(path, stamp):
@@ -89,7 +92,7 @@ def _unchanged(path: Path, name: str, stamp: tuple[tuple[int, int], ...]) -> Ite
 
 
 @contextmanager
-def _explained(path: Path, name: str) -> Iterator[None]:
+def _as_problems(path: Path, name: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
@@ -119,7 +122,7 @@ def read_frame(frame: pl.DataFrame, name: str) -> Table:
 
 @dataclass(frozen=True)
 class _FileReader:
-    """The rarer formats are imported when they are met."""
+    """Picks the parser for a path by its first bytes, unpacking any archive."""
 
     name: str
     sheet: str | None
@@ -127,10 +130,10 @@ class _FileReader:
     progress: Progress
     first: FirstColumns | None = None
 
-    def of_path(self, path: Path) -> Table:
+    def read(self, path: Path) -> Table:
         self.progress(_("Reading {name}", name=self.name), None)
         if path.is_dir():
-            return read_folder(path, self.name, self._of_parts)
+            return read_folder(path, self.name, self._read_parts)
         if not path.is_file():
             raise Problem(
                 _(
@@ -138,25 +141,25 @@ class _FileReader:
                     path=readable(str(path)),
                 )
             )
-        return self._of_parts([path])
+        return self._read_parts([path])
 
-    def _of_parts(self, parts: list[Path]) -> Table:
+    def _read_parts(self, parts: list[Path]) -> Table:
         with parts[0].open("rb") as file:
             mark = file.read(8)
         if mark.startswith(_COLUMNAR_MARKS):
             return Table.of(read_columnar(parts, mark, self.name, self.first), self.name)
-        if self.first and (table := self._of_large_text(parts[0], self.first)):
+        if self.first and (table := self._read_large_text(parts[0], self.first)):
             return table
         limits.check_memory(2 * sum(part.stat().st_size for part in parts), self.name)
         contents = [self._content(part) for part in parts]
         if len(contents) > 1:
-            return self._of_text(_end_to_end(contents))
+            return self._read_encoded(_concatenate(contents))
         if contents[0].startswith(_ZIP_MARK):
-            return self._of_zip(contents[0])
-        return self._of_bytes(contents.pop())
+            return self._read_zip(contents[0])
+        return self._read_bytes(contents.pop())
 
-    def _of_large_text(self, path: Path, first: FirstColumns) -> Table | None:
-        """`None` unless it is delimited UTF-8 that needs no rewriting."""
+    def _read_large_text(self, path: Path, first: FirstColumns) -> Table | None:
+        """Read in blocks; `None` unless it is delimited UTF-8 that needs no rewriting."""
         with path.open("rb") as file:
             head = file.read(HEAD_BYTES)
         text = head[: 1 << 20].removeprefix(codecs.BOM_UTF8)
@@ -172,20 +175,20 @@ class _FileReader:
             return data
         return gunzipped(data, self.name, self.progress)
 
-    def _of_zip(self, data: bytes, is_nested: bool = False) -> Table:
+    def _read_zip(self, data: bytes, is_nested: bool = False) -> Table:
         files = unzipped(data, self.name)
         if _WORKBOOK_PARTS & files.keys():
             return read_workbook(
                 data, files, self.name, self.sheet, self.progress, self.dialect.is_verbatim
             )
         if files and all(path.endswith(".npy") for path in files):
-            return read_arrays({path[:-4]: one for path, one in files.items()}, self.name)
+            return read_arrays({path[:-4]: content for path, content in files.items()}, self.name)
         inner = only_table(files, self.name)
         if inner.startswith(_ZIP_MARK) and not is_nested:
-            return self._of_zip(inner, is_nested=True)
-        return self._of_bytes(inner)
+            return self._read_zip(inner, is_nested=True)
+        return self._read_bytes(inner)
 
-    def _of_bytes(self, data: bytes) -> Table:
+    def _read_bytes(self, data: bytes) -> Table:
         if data.startswith(_COLUMNAR_MARKS):
             return Table.of(read_columnar(data, data[:8], self.name), self.name)
         if data.startswith(_OLD_WORKBOOK_MARK):
@@ -194,17 +197,17 @@ class _FileReader:
             )
         if data.startswith(_NUMPY_MARK):
             return read_arrays({"": data}, self.name)
-        return self._of_text(data)
+        return self._read_encoded(data)
 
-    def _of_text(self, data: bytes) -> Table:
+    def _read_encoded(self, data: bytes) -> Table:
         data = as_utf8(data, self.name, self.dialect.encoding)
         separator = separator_named(self.dialect.separator)
         table = _read_text(data, self.name, separator, self.progress, self.dialect)
         return replace(table, dialect=self.dialect)
 
 
-def _end_to_end(parts: list[bytes]) -> bytes:
-    """Repeats of a header that is plainly one are cut here, which spares the slower reading."""
+def _concatenate(parts: list[bytes]) -> bytes:
+    """Concatenate parts, cutting repeats of an obvious header, which spares the slower parser."""
     header = parts[0][: parts[0].find(b"\n") + 1]
     cells = re.split(r'[\s,;|"]+', header.decode(errors="replace"))
     if sum(map(is_conventional, cells)) > 1 and not any(map(is_number, cells)):
@@ -246,11 +249,13 @@ def _flatten(column: pl.Series) -> list[pl.Series]:
     fields = column.struct.unnest()
     if fields.columns == ["type", "size", "indices", "values"]:  # a Spark vector
         return [fields["values"].alias(column.name)]
-    return [flat for one in fields for flat in _flatten(one.alias(f"{column.name}.{one.name}"))]
+    return [
+        flat for field in fields for flat in _flatten(field.alias(f"{column.name}.{field.name}"))
+    ]
 
 
-def _finished_later(table: Table) -> Table:
-    """Like `_finished`, for a table that may have unread columns. They must keep their names."""
+def _finished_lazily(table: Table) -> Table:
+    """Finish a table that may have unread columns, which must keep their names."""
     cells, path = table.cells, table.path
     if not isinstance(cells, FileCells) or path is None:
         return _finished(table)
@@ -259,8 +264,8 @@ def _finished_later(table: Table) -> Table:
         return _finished(table)
     listed = [column.name for column in head if may_hold_lists(_flatten(column)[0])]
     cells.fetch(listed)
-    own = {name: _flatten(cells[name])[0] for name in cells.columns if name not in cells.unread}
-    if any(spread_lists(own[name])[0] is not own[name] for name in listed):
+    by_name = {name: _flatten(cells[name])[0] for name in cells.columns if name not in cells.unread}
+    if any(spread_lists(by_name[name])[0] is not by_name[name] for name in listed):
         return _finished(table)
     read = cells.read_from_file
 
@@ -268,27 +273,28 @@ def _finished_later(table: Table) -> Table:
         return pl.DataFrame([_flatten(column)[0] for column in columns])
 
     def fetch(names: Sequence[str], progress: Progress) -> pl.DataFrame:
-        with _explained(path, table.name), _unchanged(path, table.name, table.stamp):
+        with _as_problems(path, table.name), _unchanged(path, table.name, table.stamp):
             limits.check_memory(16 * height * len(names), table.name)
             return flat(read(names, progress))
 
     height = cells.height
     return replace(
         table,
-        cells=FileCells(pl.DataFrame(own), flat(head), flat(cells.sample), fetch),
+        cells=FileCells(pl.DataFrame(by_name), flat(head), flat(cells.sample), fetch),
         headings={name: table.headings.get(name, name) for name in cells.columns},
         kinds=dict(cells.sample.schema),
     )
 
 
 def _finished(table: Table) -> Table:
+    """Return the table with unique names, and with its structs and lists spread over columns."""
     if table.frame.is_empty() and not table.malformed:
         raise Problem(_("{name} has a header but no rows.", name=table.name))
     limits.check_shape(0, table.frame.width, table.name)
-    own = dict(zip(unique_names(table.columns), table.frame, strict=True))
-    headings = {name: table.headings.get(cells.name, cells.name) for name, cells in own.items()}
-    table = replace(table, headings=headings, kinds={name: own[name].dtype for name in own})
-    named = map(pl.Series.alias, table.frame, own)
+    by_name = dict(zip(unique_names(table.columns), table.frame, strict=True))
+    headings = {name: table.headings.get(cells.name, cells.name) for name, cells in by_name.items()}
+    table = replace(table, headings=headings, kinds={name: by_name[name].dtype for name in by_name})
+    named = map(pl.Series.alias, table.frame, by_name)
     flat = (part for column in named for part in _flatten(column))
     columns = [each for column in flat for each in spread_lists(column)]
     names = unique_names(column.name for column in columns)

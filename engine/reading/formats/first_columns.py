@@ -20,10 +20,10 @@ _ROLE_NAMES = (
 @dataclass(frozen=True)
 class FirstColumns:
     chosen: Collection[str] = ()
-    """As a person typed them."""
+    """The columns that the options name, as the user typed them."""
 
     def among(self, names: Sequence[str], headings: Sequence[str]) -> list[str]:
-        """All of them, if few would be left out or none stands out."""
+        """Return the columns to read now: all, if few would be left out or none stands out."""
         chosen = {find_name(name, names) for name in self.chosen}
         first = [
             name

@@ -18,7 +18,7 @@ _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
 def read_folder(folder: Path, name: str, read_parts: Callable[[list[Path]], Table]) -> Table:
-    """Folders below this one that are named column=value give their rows that column."""
+    """Read a table in parts. A subfolder named column=value gives its rows that column."""
     is_delta = (folder / "_delta_log").is_dir()
     by_folder: dict[Path, list[Path]] = {}
     for part in _live_parts(folder, name) if is_delta else parts_of(folder):
@@ -28,15 +28,15 @@ def read_folder(folder: Path, name: str, read_parts: Callable[[list[Path]], Tabl
         raise Problem(
             _("{name} is a folder with no Parquet parts in it, and no CSV parts.", name=name)
         )
-    tables = {place: read_parts(parts) for place, parts in by_folder.items()}
+    tables = {subfolder: read_parts(parts) for subfolder, parts in by_folder.items()}
     first = next(iter(tables.values()))
     if list(tables) == [Path()]:
         return first
     frames, added = [], set[str]()
-    for place, table in tables.items():
+    for subfolder, table in tables.items():
         if set(table.columns) != set(first.columns):
             raise Problem(_("The parts of {name} differ in their columns.", name=name))
-        keys = {key: value for key, value in _partition(place) if key not in table.frame}
+        keys = {key: value for key, value in _partition(subfolder) if key not in table.frame}
         added |= keys.keys()
         cells = {key: pl.lit(value, pl.String) for key, value in keys.items()}
         frames.append(table.frame.with_columns(**cells))
@@ -44,21 +44,21 @@ def read_folder(folder: Path, name: str, read_parts: Callable[[list[Path]], Tabl
     frame = frame.with_columns(as_numbers_if_all(frame[key]) for key in added)
     return replace(
         Table.of(frame, name),
-        malformed=tuple(one for table in tables.values() for one in table.malformed),
-        omitted=tuple(one for table in tables.values() for one in table.omitted),
+        malformed=tuple(omission for table in tables.values() for omission in table.malformed),
+        omitted=tuple(omission for table in tables.values() for omission in table.omitted),
         dialect=first.dialect,
     )
 
 
-def _partition(place: Path) -> Iterator[tuple[str, str | None]]:
-    for step in place.parts:
+def _partition(subfolder: Path) -> Iterator[tuple[str, str | None]]:
+    for step in subfolder.parts:
         key, sign, value = readable(step).partition("=")
         if sign:
             yield unique_names([unquote(key)])[0], None if value == _NO_VALUE else unquote(value)
 
 
 def _live_parts(folder: Path, name: str) -> list[Path]:
-    """Those that a Delta table's log has added and not removed since."""
+    """Return the parts that a Delta table's log has added and not removed since."""
     commits = delta_log_of(folder)
     unreadable = Problem(
         _(
@@ -67,11 +67,15 @@ def _live_parts(folder: Path, name: str) -> list[Path]:
             name=name,
         )
     )
-    if not commits or [one.stem for one in commits] != [f"{n:020}" for n in range(len(commits))]:
+    if not commits or [commit.stem for commit in commits] != [
+        f"{n:020}" for n in range(len(commits))
+    ]:
         raise unreadable
     live: dict[str, bool] = {}  # whether each can be read as it stands
     try:
-        for line in (line for one in commits for line in one.read_bytes().splitlines() if line):
+        for line in (
+            line for commit in commits for line in commit.read_bytes().splitlines() if line
+        ):
             action = json.loads(line)
             settings = (action.get("metaData") or {}).get("configuration") or {}
             if settings.get("delta.columnMapping.mode", "none") != "none":

@@ -19,9 +19,9 @@ _NUMBER = re.compile(
 @dataclass(frozen=True)
 class Header:
     cells: list[str]
-    """One for each column; empty where the file gives no name."""
+    """The name of each column; empty where the file gives none."""
     first_row: int
-    """Where the data starts, as an index into the rows given."""
+    """The index, among the rows given, at which the data starts."""
     conventional: int = 0
     """How many of the names are conventional ones."""
 
@@ -47,16 +47,16 @@ class _Body:
         return all(column.count(cell) > 1 for cell, column in zip(row, columns, strict=False))
 
     def conventional_names(self, row: Row) -> int:
-        """But for one of a series down its column: the id P-001 is no score's name."""
-        found = 0
-        for at, cell in enumerate(row[:200]):
+        """Count a row's conventional names, less any of a series: the id P-001 names no score."""
+        count = 0
+        for index, cell in enumerate(row[:200]):
             if is_conventional(cell):
-                others = {other[at] for other in self.rows if at < len(other)} - {cell}
-                found += _shape(cell) not in map(_shape, others)
-        return found
+                others = {other[index] for other in self.rows if index < len(other)} - {cell}
+                count += _shape(cell) not in map(_shape, others)
+        return count
 
     def _in_numeric_columns(self, row: Row) -> Iterator[str]:
-        return (row[at] for at in self.numeric_columns if at < len(row))
+        return (row[index] for index in self.numeric_columns if index < len(row))
 
 
 def is_number(cell: str) -> bool:
@@ -74,7 +74,7 @@ def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
 
 
 def find_header(rows: Sequence[Row]) -> Header | None:
-    """`rows` hold stripped cells. `None` when they make no table of two columns or more."""
+    """Find the header among rows of stripped cells; `None` unless they have two columns or more."""
     body = _sample_body(rows)
     if body is None:
         return None
@@ -102,7 +102,7 @@ def _is_second_row(upper: Row, lower: Row, body: _Body) -> bool:
 
 
 def _stacked(upper: Row, lower: Row) -> list[str]:
-    """A heading goes before a name that repeats, or where it says what the column is."""
+    """Merge a header of two rows: a heading prefixes a name that repeats, or that it explains."""
     counts, names, heading = Counter(lower), [], ""
     for above, below in zip(upper, lower, strict=True):
         heading = above or heading
@@ -118,21 +118,21 @@ def _stacked(upper: Row, lower: Row) -> list[str]:
 
 def _best_header(rows: Sequence[Row], body: _Body) -> Header:
     best: Header | None = None
-    data_at: int | None = None  # the first row under `best` that passes for data
+    data_row: int | None = None  # the first row under `best` that passes for data
     for row, candidate in _candidates(rows, body):
-        if data_at is None and _is_numbering(row, body.rows):
+        if data_row is None and _is_numbering(row, body.rows):
             return Header(candidate.cells, candidate.first_row)
-        at = candidate.first_row - 1
-        if data_at is None:
+        index = candidate.first_row - 1
+        if data_row is None:
             is_better = _is_better_header(candidate, best, body)
         else:
-            is_better = _may_discard_data(candidate, best, follows_blank=not any(rows[at - 1]))
+            is_better = _may_discard_data(candidate, best, follows_blank=not any(rows[index - 1]))
         if is_better:
-            best, data_at = candidate, None
-        elif data_at is None:
-            data_at = at
+            best, data_row = candidate, None
+        elif data_row is None:
+            data_row = index
     if best is None:
-        return Header([f"column {number + 1}" for number in range(body.width)], data_at or 0)
+        return Header([f"column {number + 1}" for number in range(body.width)], data_row or 0)
     return best
 
 
@@ -142,14 +142,14 @@ def _sample_body(rows: Sequence[Row]) -> _Body | None:
     if not full:
         return None
     sample = full[len(full) // 2 :][-40:]
-    numeric = [at for at in range(width) if mostly_numbers([row[at] for row in sample])]
+    numeric = [index for index in range(width) if mostly_numbers([row[index] for row in sample])]
     return _Body(sample, width, numeric)
 
 
 def _candidates(rows: Sequence[Row], body: _Body) -> Iterator[tuple[Row, Header]]:
-    """Each row that is full enough to belong to the table, and the header that it would make."""
+    """Yield each row that is full enough to be the table's, and the header that it would make."""
     fewest_filled = max(2, min(map(_filled, body.rows)) - 1)
-    for at, raw in enumerate(rows):
+    for index, raw in enumerate(rows):
         row = _uncommented(raw, body.width)
         if _filled(row) < fewest_filled:
             continue
@@ -157,11 +157,11 @@ def _candidates(rows: Sequence[Row], body: _Body) -> Iterator[tuple[Row, Header]
         conventional = body.conventional_names(row) if may_be_names else 0
         if is_comment(raw) and not (conventional and len(row) == body.width):
             continue
-        yield row, Header(list(row), at + 1, conventional)
+        yield row, Header(list(row), index + 1, conventional)
 
 
 def _is_better_header(candidate: Header, best: Header | None, body: _Body) -> bool:
-    """For a row with no data between it and the best header so far."""
+    """Whether a row beats the best header so far, with no data between them."""
     if body.has_text_for_numbers(candidate.cells) and not body.has_numbers(candidate.cells):
         return best is None or candidate.conventional >= best.conventional
     if best is None and not body.numeric_columns:
@@ -170,7 +170,7 @@ def _is_better_header(candidate: Header, best: Header | None, body: _Body) -> bo
 
 
 def _may_discard_data(candidate: Header, best: Header | None, follows_blank: bool) -> bool:
-    """Rows that pass for data lie above this one, so only an unmistakable header will do."""
+    """Whether a header is so unmistakable that the rows above it, which pass for data, can go."""
     is_unmistakable = candidate.conventional > 1 or follows_blank
     return is_unmistakable and _has_more_conventional_names(candidate, best)
 
@@ -197,7 +197,7 @@ def mostly_numbers(cells: Row) -> bool:
 
 
 def _uncommented(row: Row, width: int) -> Row:
-    """numpy writes its header as a comment, but a first column may also be called #."""
+    """Strip the # with which NumPy writes a header, unless a first column is called #."""
     if not row or not row[0].startswith("#"):
         return row
     first = row[0].lstrip("# ")
@@ -207,12 +207,12 @@ def _uncommented(row: Row, width: int) -> Row:
 
 
 def _is_numbering(row: Row, body: Sequence[Row]) -> bool:
-    """pandas heads unnamed columns 0, 1, 2; as data, those would be the only whole scores."""
+    """Whether it is pandas' header 0, 1, 2: as data, those would be the only whole scores."""
     names = row[1:] if not row[0] else row
     if list(names) != [str(number) for number in range(len(names))]:
         return False
     others = [other for other in body if other is not row]
     return bool(others) and any(
-        not any(other[at].isdigit() for other in others)
-        for at in range(min(len(row), len(body[0])))
+        not any(other[index].isdigit() for other in others)
+        for index in range(min(len(row), len(body[0])))
     )

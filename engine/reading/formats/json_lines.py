@@ -24,7 +24,7 @@ _WINDOWS, _WINDOW_BYTES = 8, 1 << 18
 
 
 def read_json(text: bytes, name: str, is_array: bool, progress: Progress, is_rows: bool) -> Table:
-    """`is_rows` says that even a lone object is a row."""
+    """Read JSON that starts with an object. `is_rows` says that even a lone object is a row."""
     limits.check_memory(4 * len(text), name)
     if is_array:
         _check_keys(text, text.count(b"{"), name)
@@ -34,9 +34,9 @@ def read_json(text: bytes, name: str, is_array: bool, progress: Progress, is_row
             records = _parsed(text, name)  # Python's NaN is no JSON
             if not _are_all(records, dict):
                 raise
-            return Table.of(_of_records(records, name), name)
+            return Table.of(_from_records(records, name), name)
     may_be_columns = not is_rows and not re.search(rb"\}\s*\{", text)
-    if may_be_columns and (frame := _of_object(text, name)) is not None:
+    if may_be_columns and (frame := _from_object(text, name)) is not None:
         return Table.of(frame, name)
     _check_keys(text, text.count(b"\n") + 1, name)
     try:
@@ -46,19 +46,19 @@ def read_json(text: bytes, name: str, is_array: bool, progress: Progress, is_row
 
 
 def read_json_rows(text: bytes, name: str) -> Table | None:
-    """An array of arrays; `None` for anything else."""
+    """Read an array of arrays; `None` for anything else."""
     rows = _parsed(text, name)
     if not _are_all(rows, list):
         return None
-    names = [f"column {at + 1}" for at in range(len(rows[0]))]
-    return Table.of(_of_rows(names, rows, name), name)
+    names = [f"column {index + 1}" for index in range(len(rows[0]))]
+    return Table.of(_from_rows(names, rows, name), name)
 
 
 def _check_keys(text: bytes, rows: int, name: str) -> None:
-    """Every key will be a column. Those of a long text are counted in samples from all over it."""
+    """Refuse too many distinct keys, each of which would be a column. A long text is sampled."""
     step = max(_WINDOW_BYTES, len(text) // _WINDOWS)
     starts = range(0, len(text), step)
-    keys = [key for at in starts for key in _KEY.findall(text, at, at + _WINDOW_BYTES)]
+    keys = [key for start in starts for key in _KEY.findall(text, start, start + _WINDOW_BYTES)]
     limits.check_density(rows, len(set(keys)), len(keys) * step // _WINDOW_BYTES, name)
 
 
@@ -71,44 +71,44 @@ def _parsed(text: bytes, name: str) -> Any:
 
 
 def _are_all(items: Any, kind: type) -> bool:
-    return isinstance(items, list) and bool(items) and all(isinstance(one, kind) for one in items)
+    return isinstance(items, list) and bool(items) and all(isinstance(item, kind) for item in items)
 
 
-def _of_object(text: bytes, name: str) -> pl.DataFrame | None:
-    """pandas' orients split, table, index and columns; `None` for anything else."""
-    whole = _parsed(text, name)
-    if not isinstance(whole, dict):
+def _from_object(text: bytes, name: str) -> pl.DataFrame | None:
+    """Read pandas' orients split, table, index and columns; `None` for anything else."""
+    document = _parsed(text, name)
+    if not isinstance(document, dict):
         return None
-    if isinstance(whole.get("columns"), list) and _are_all(whole.get("data"), list):
-        frame = _of_rows(list(map(str, whole["columns"])), whole["data"], name)
-        index = whole.get("index")
+    if isinstance(document.get("columns"), list) and _are_all(document.get("data"), list):
+        frame = _from_rows(list(map(str, document["columns"])), document["data"], name)
+        index = document.get("index")
         if isinstance(index, list) and len(index) == frame.height and "index" not in frame:
             return frame.hstack([_column(index).alias("index")])
         return frame
-    if "schema" in whole and _are_all(whole.get("data"), dict):
-        return _of_records(whole["data"], name)
-    if _are_all(list(whole.values()), dict) and _is_keyed_by_row(whole):
-        return _of_records([{"index": key, **row} for key, row in whole.items()], name)
-    return _by_columns(whole, name)
+    if "schema" in document and _are_all(document.get("data"), dict):
+        return _from_records(document["data"], name)
+    if _are_all(list(document.values()), dict) and _is_keyed_by_row(document):
+        return _from_records([{"index": key, **row} for key, row in document.items()], name)
+    return _from_columns(document, name)
 
 
-def _is_keyed_by_row(whole: dict[str, Any]) -> bool:
-    """Columns have conventional names, or else are not numbered, or else are the fewer."""
+def _is_keyed_by_row(document: dict[str, Any]) -> bool:
+    """Whether the inner keys are the columns: conventional, or else not numbered, or else fewer."""
 
     def as_columns(keys: list[str]) -> tuple[bool, bool, int]:
         return any(map(is_conventional, keys[:200])), not all(map(str.isdigit, keys)), -len(keys)
 
-    return as_columns(list(next(iter(whole.values())))) > as_columns(list(whole))
+    return as_columns(list(next(iter(document.values())))) > as_columns(list(document))
 
 
-def _of_rows(names: list[str], rows: list[list[Any]], name: str) -> pl.DataFrame:
+def _from_rows(names: list[str], rows: list[list[Any]], name: str) -> pl.DataFrame:
     if any(len(row) != len(names) for row in rows):
         raise Problem(_("The rows of {name} differ in length.", name=name))
     limits.check_shape(len(rows), len(names), name)
     return _frame(names, (_column(list(cells)) for cells in zip(*rows, strict=True)))
 
 
-def _of_records(records: list[dict[str, Any]], name: str) -> pl.DataFrame:
+def _from_records(records: list[dict[str, Any]], name: str) -> pl.DataFrame:
     rows = list(map(_unnested, records))
     keys = dict.fromkeys(key for row in rows for key in row)
     limits.check_density(len(rows), len(keys), sum(map(len, rows)), name)
@@ -131,11 +131,13 @@ def _frame(keys: Iterable[str], columns: Iterable[pl.Series]) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(unique_names(map(_encodable, keys)), columns, strict=True)))
 
 
-def _by_columns(columns: dict[str, Any], name: str) -> pl.DataFrame | None:
-    """A dictionary of lists or of dictionaries; `None` for anything else."""
+def _from_columns(columns: dict[str, Any], name: str) -> pl.DataFrame | None:
+    """Read a dictionary of lists or of dictionaries; `None` for anything else."""
     if not all(isinstance(cells, list | dict) for cells in columns.values()):
         return None
-    keyed = [dict(enumerate(one)) if isinstance(one, list) else one for one in columns.values()]
+    keyed = [
+        dict(enumerate(cells)) if isinstance(cells, list) else cells for cells in columns.values()
+    ]
     if any(cells.keys() != keyed[0].keys() for cells in keyed):
         raise Problem(
             _(
@@ -150,33 +152,33 @@ def _by_columns(columns: dict[str, Any], name: str) -> pl.DataFrame | None:
 
 
 def _read_carefully(text: bytes, name: str, progress: Progress) -> Table:
-    """Slower than Polars, but it takes Python's NaN and can name a bad line."""
+    """Read line by line: slower than Polars, but it takes Python's NaN and can name a bad line."""
     limits.check_memory(12 * len(text), name)
     records: dict[int, dict[str, Any]] = {}
     broken: dict[int, str] = {}
-    stream, doing = BytesIO(text), _("Reading {name}", name=name)
+    stream, message = BytesIO(text), _("Reading {name}", name=name)
     for number, line in enumerate(stream, 1):
-        progress(doing, stream.tell() / len(text))
+        progress(message, stream.tell() / len(text))
         try:
             records[number] = {**json.loads(line)}
         except (ValueError, TypeError, RecursionError):
             if line.strip():
                 broken[number] = line.decode().strip()
-    frame = _of_records(list(records.values()), name)
+    frame = _from_records(list(records.values()), name)
     table = Table(name, frame, np.array(list(records), np.uint32), unit="line")
     if not broken:
         return table
-    lines, found = np.array(list(broken)), pl.Series(list(broken.values()))
-    omission = Omission(_("The line is not a whole JSON object."), lines, found)
+    lines, texts = np.array(list(broken)), pl.Series(list(broken.values()))
+    omission = Omission(_("The line is not a whole JSON object."), lines, texts)
     return replace(table, malformed=(omission,))
 
 
 def _column(cells: list[Any]) -> pl.Series:
-    """As text, like a CSV's, since one column may mix kinds."""
+    """Return the cells as text, like a CSV's, since one column may mix types."""
     texts = [cell if isinstance(cell, str | None) else json.dumps(cell) for cell in cells]
     return pl.Series([text and _encodable(text) for text in texts], dtype=pl.String)
 
 
 def _encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which is no character."""
+    """Replace half of a surrogate pair, which JSON can spell but is no character."""
     return text if text.isascii() else text.encode(errors="replace").decode()

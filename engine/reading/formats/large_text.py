@@ -32,7 +32,7 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 HEAD_BYTES = 12 << 20
-"""More than finding the layout ever looks at."""
+"""The size of the head, which is more than finding the layout ever looks at."""
 _MOST_THREADS = 4
 _PADDED = r"^[\s\x1c-\x1f]|[\s\x1c-\x1f]$"
 
@@ -46,14 +46,17 @@ class _SkimmedBlock:
     span: ByteRange
     block: RowBlock
     line_ends: Ints | None = None
-    """Where its lines are plain, and only some columns have been parsed."""
+    """The offset after each line, if its lines are plain and only some columns were parsed."""
 
 
 def read_large_text(
     path: Path, head: bytes, name: str, dialect: Dialect, first: FirstColumns, progress: Progress
 ) -> Table | None:
-    """`None` if it has to be read in the usual way, which will also say what is wrong with it."""
-    size, doing = path.stat().st_size, _("Reading {name}", name=name)
+    """Read the first columns now and the rest on demand.
+
+    Returns `None` if the text needs the usual reader, which will also say what is wrong with it.
+    """
+    size, message = path.stat().st_size, _("Reading {name}", name=name)
     head = head if len(head) == size else head[: head.rfind(b"\n") + 1]
     if not head:
         return None
@@ -71,10 +74,10 @@ def read_large_text(
         limits.check_shape(rows, len(names), name)
         reader = _BlockReader(path, layout)
         with path.open("rb") as file:
-            texts = blocks_of(file, start.place + len(head) - len(text))
+            texts = blocks_of(file, start.offset + len(head) - len(text))
             parts = []
             for part in _in_parallel(lambda block: reader.skim(*block, names), texts):
-                progress(doing, part.span.start / size)
+                progress(message, part.span.start / size)
                 parts.append(part)
     except _NeedsRewriting:
         return None
@@ -89,7 +92,7 @@ def read_large_text(
     def fetch(wanted: Sequence[str], progress: Progress) -> pl.DataFrame:
         frames: list[pl.DataFrame] = []
         for frame in _in_parallel(lambda part: reader.columns(part, wanted), parts):
-            progress(doing, len(frames) / len(parts))
+            progress(message, len(frames) / len(parts))
             frames.append(frame)
         return pl.concat(frames, how="vertical_relaxed")
 
@@ -126,8 +129,8 @@ class _BlockReader:
         frame = self._parse(text, names)
         return _only(read_block(text, self.layout).frame, names) if frame is None else frame
 
-    def rows(self, parts: Sequence[_SkimmedBlock], places: Ints) -> pl.DataFrame:
-        """Every column of a few rows, which are in order."""
+    def rows(self, parts: Sequence[_SkimmedBlock], indices: Ints) -> pl.DataFrame:
+        """Return every column of a few rows, whose indices ascend."""
         frames, first = [], 0
         texts: list[bytes] = []
 
@@ -139,26 +142,26 @@ class _BlockReader:
         with self.path.open("rb", buffering=0) as file:
             for part in parts:
                 height = part.block.frame.height
-                own = places[(places >= first) & (places < first + height)] - first
+                in_block = indices[(indices >= first) & (indices < first + height)] - first
                 first += height
                 if part.line_ends is None:
                     parse_texts()
-                    frames.append(part.block.frame[own])
+                    frames.append(part.block.frame[in_block])
                     continue
-                starts = np.where(own > 0, part.line_ends[own - 1], 0).tolist()
-                for start, end in zip(starts, part.line_ends[own].tolist(), strict=True):
+                starts = np.where(in_block > 0, part.line_ends[in_block - 1], 0).tolist()
+                for start, end in zip(starts, part.line_ends[in_block].tolist(), strict=True):
                     file.seek(part.span.start + start)
                     texts.append(file.read(end - start).removesuffix(b"\n") + b"\n")
         parse_texts()
         return pl.concat(frames, how="vertical_relaxed", rechunk=True)
 
     def _parse(self, text: bytes, names: Sequence[str]) -> pl.DataFrame | None:
-        """`None` where the cells could depend on the other columns.
+        """Parse some columns; `None` where their cells could depend on the other columns.
 
         A stray word among any column's numbers has a block read carefully, which strips its cells.
         """
         frame = parse(text, self.layout, names)
-        texts = () if frame is None else (one for one in frame if one.dtype == pl.String)
+        texts = () if frame is None else (cells for cells in frame if cells.dtype == pl.String)
         return None if any(cells.str.contains(_PADDED).any() for cells in texts) else frame
 
     def _text(self, span: ByteRange) -> bytes:
@@ -168,12 +171,12 @@ class _BlockReader:
 
     def _line_at(self, span: ByteRange) -> int:
         with self.path.open("rb") as file:
-            sizes = (min(1 << 20, span.start - at) for at in range(0, span.start, 1 << 20))
+            sizes = (min(1 << 20, span.start - start) for start in range(0, span.start, 1 << 20))
             return 1 + sum(file.read(size).count(b"\n") for size in sizes)
 
 
 def _in_parallel(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
-    """A few at a time, so that one block is read and checked while another is parsed."""
+    """Map in order, a few at a time, so that one block is read while another is parsed."""
     threads, begun = min(pl.thread_pool_size(), _MOST_THREADS), deque[Future[U]]()
     with ThreadPoolExecutor(threads, "limen block") as pool:
         for item in items:
@@ -195,7 +198,7 @@ def _are_all_data(frame: pl.DataFrame, lines: int, layout: TextLayout) -> bool:
     if frame.height != lines:
         return False
     is_data = pl.repeat(False, lines, eager=True)
-    for cells in sorted(frame, key=lambda one: one.dtype == pl.String):
+    for cells in sorted(frame, key=lambda cells: cells.dtype == pl.String):
         if cells.dtype == pl.String:
             bare = cells.str.strip_chars("\ufeff").str.to_lowercase()
             is_data |= ~bare.is_in(["", *map(str.lower, layout.header)]).fill_null(True)

@@ -11,7 +11,7 @@ from ..limits import MOST_CLASSES
 
 
 def may_hold_lists(head: pl.Series) -> bool:
-    """Going by a column's first cells."""
+    """Whether a column's first cells look like lists."""
     if head.dtype != pl.String:
         return isinstance(head.dtype, pl.List | pl.Array)
     first = head.drop_nulls().first()
@@ -19,7 +19,7 @@ def may_hold_lists(head: pl.Series) -> bool:
 
 
 def spread_lists(cells: pl.Series) -> list[pl.Series]:
-    """Scores in lists become columns `name[0]`, `name[1]`..., and one-hot labels their places."""
+    """Spread lists of scores over `name[0]`, `name[1]`..., and turn one-hot labels into indices."""
     if isinstance(cells.dtype, pl.Array):
         cells = cells.arr.to_list()
     is_text = cells.dtype == pl.String
@@ -36,16 +36,16 @@ def spread_lists(cells: pl.Series) -> list[pl.Series]:
     if not is_scores or not isinstance(length, int) or not 0 < length <= MOST_CLASSES:
         return [cells]
     lists = _split(cells) if is_text else cells
-    if compact(cells.name) in LABEL_NAMES and (places := _one_hot(lists)) is not None:
-        return [places]
+    if compact(cells.name) in LABEL_NAMES and (classes := _one_hot(lists)) is not None:
+        return [classes]
     fits = (lists.list.len() == length).fill_null(True)
-    spread = [lists.list.get(at, null_on_oob=True) for at in range(length)]
+    spread = [lists.list.get(index, null_on_oob=True) for index in range(length)]
     if not fits.all():  # leave a list of another length as text, to be named as a bad row
         whole = cells if is_text else "[" + cells.cast(pl.List(pl.String)).list.join(", ") + ",]"
         spread = [column.cast(pl.String).zip_with(fits, whole) for column in spread]
     if length == 1:  # a sigmoid's one output
         return [spread[0].alias(cells.name)]
-    return [column.alias(f"{cells.name}[{at}]") for at, column in enumerate(spread)]
+    return [column.alias(f"{cells.name}[{index}]") for index, column in enumerate(spread)]
 
 
 def _one_hot(lists: pl.Series) -> pl.Series | None:

@@ -22,7 +22,7 @@ def is_one_column(rows: Sequence[Row], separator: str) -> bool:
 
 
 def read_one_column(text: bytes, name: str, is_verbatim: bool = False) -> Table:
-    """Blank lines among the values are kept, since rows may be matched by their order."""
+    """Read a value from each line. Blank lines are kept, since rows may be matched by order."""
     limits.check_shape(text.count(b"\n"), 1, name, 4 * len(text))
     cells = pl.Series([text.rstrip().decode()]).str.split("\n").explode().str.strip_chars()
     if cells.str.len_chars().gt(limits.MOST_CELL_CHARACTERS).any():

@@ -21,7 +21,7 @@ _COMMENT_STARTS = [mark.encode()[:1] for mark in COMMENT_MARKS]
 
 
 def plain_line_ends(block: bytes, separator: str, width: int) -> Ints | None:
-    """The place after each line. `None` unless all have `width` cells, and none is a comment."""
+    """Return the offset after each line; `None` for a comment, or a line not `width` wide."""
     if not block.endswith(b"\n"):
         block += b"\n"
     if any(start in block for start in _COMMENT_STARTS) and _COMMENT.search(b"\n" + block):
@@ -38,7 +38,7 @@ def plain_line_ends(block: bytes, separator: str, width: int) -> Ints | None:
         if (opens_late | closes_early | (breaks & quoted)).any():
             return None
         separators &= ~quoted
-    ends = _places(breaks)
+    ends = _set_offsets(breaks)
     is_whole = np.diff(_count_before(separators, ends), prepend=0) == width - 1
     if not is_whole.all() or np.diff(ends, prepend=0).max() > limits.MOST_CELL_CHARACTERS:
         return None
@@ -46,19 +46,19 @@ def plain_line_ends(block: bytes, separator: str, width: int) -> Ints | None:
 
 
 def _bits(block: bytes, characters: str) -> Bits:
-    """A row for each character."""
+    """Return a row of bits for each character, set at the bytes that equal it."""
     codes = np.frombuffer(block, np.uint8)
-    found = np.zeros((len(characters), (len(codes) // 64 + 1) * 8), np.uint8)
+    bits = np.zeros((len(characters), (len(codes) // 64 + 1) * 8), np.uint8)
     for start in range(0, len(codes), _CACHED_BYTES):
         part = codes[start : start + _CACHED_BYTES]
-        for row, character in zip(found, characters, strict=True):
+        for row, character in zip(bits, characters, strict=True):
             packed = np.packbits(part == ord(character), bitorder="little")
             row[start // 8 : start // 8 + len(packed)] = packed
-    return found.view("<u8")
+    return bits.view("<u8")
 
 
 def _after(bits: Bits) -> Bits:
-    """The bytes that follow those, and the very first."""
+    """Mark the byte after each marked one, and the very first."""
     moved = bits << np.uint64(1)
     moved[1:] |= bits[:-1] >> np.uint64(63)
     moved[0] |= np.uint64(1)
@@ -66,7 +66,7 @@ def _after(bits: Bits) -> Bits:
 
 
 def _between(quotes: Bits) -> Bits:
-    """From each odd quote up to the next."""
+    """Mark the bytes from each odd quote up to the next."""
     inside = quotes.copy()
     for shift in (1, 2, 4, 8, 16, 32):
         inside ^= inside << np.uint64(shift)
@@ -75,14 +75,14 @@ def _between(quotes: Bits) -> Bits:
     return inside
 
 
-def _places(bits: Bits) -> Ints:
+def _set_offsets(bits: Bits) -> Ints:
     octets = bits.view(np.uint8)
     filled = np.flatnonzero(octets != 0)
     within = np.flatnonzero(np.unpackbits(octets[filled], bitorder="little").view(bool))
     return np.asarray(filled[within >> 3] * 8 + (within & 7))
 
 
-def _count_before(bits: Bits, places: Ints) -> Ints:
-    words = places >> 6
+def _count_before(bits: Bits, offsets: Ints) -> Ints:
+    words = offsets >> 6
     through_word = np.bitwise_count(bits).cumsum(dtype=np.int64)[words]
-    return np.asarray(through_word - np.bitwise_count(bits[words] >> (places & 63).astype("<u8")))
+    return np.asarray(through_word - np.bitwise_count(bits[words] >> (offsets & 63).astype("<u8")))

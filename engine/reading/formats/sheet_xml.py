@@ -27,11 +27,11 @@ class SheetXml:
         rows = cells = 0
         letters = set[bytes]()
         for start in range(0, len(self.xml), step := 1 << 22):
-            found = re.findall(_FILLED, self.xml[start : start + step + 200])
-            if found:
-                columns, numbers = zip(*found, strict=True)
+            matches = re.findall(_FILLED, self.xml[start : start + step + 200])
+            if matches:
+                columns, numbers = zip(*matches, strict=True)
                 letters.update(columns)
-                rows, cells = max(rows, *map(int, set(numbers))), cells + len(found)
+                rows, cells = max(rows, *map(int, set(numbers))), cells + len(matches)
         return rows, max(map(_column_number, letters), default=0), cells
 
     def merged_down(self) -> list[tuple[int, int, int]]:
@@ -54,17 +54,17 @@ class SheetXml:
             if cell := re.match(_CELL, tag):
                 result = value if value or b't="str"' in tag else None
                 by_column.setdefault(cell[1].decode(), {})[int(cell[2])] = result
-        found: list[tuple[int, int, str]] = []
+        formulas: list[tuple[int, int, str]] = []
         for letters, results in by_column.items():
             are_stand_ins = self.awaits_calculation and set(results.values()) == {b"0"}
             column = _column_number(letters.encode()) - 1
-            rows = (row for row, one in results.items() if one is None or are_stand_ins)
-            found += [(column, row, f"{letters}{row}") for row in rows]
-        return found
+            rows = (row for row, value in results.items() if value is None or are_stand_ins)
+            formulas += [(column, row, f"{letters}{row}") for row in rows]
+        return formulas
 
 
 def sheets_of(files: dict[str, bytes]) -> dict[str, SheetXml]:
-    """By title. None for another kind of workbook."""
+    """Return each sheet's XML by title; nothing for a workbook that is not .xlsx."""
     book, links = files.get("xl/workbook.xml"), files.get("xl/_rels/workbook.xml.rels")
     if not book or not links:
         return {}
@@ -82,7 +82,7 @@ def sheets_of(files: dict[str, bytes]) -> dict[str, SheetXml]:
 
 
 def with_errors_as_text(data: bytes, files: dict[str, bytes]) -> bytes:
-    """fastexcel takes an error for a blank, and fails at the newer ones, such as #SPILL!."""
+    """Retype error cells as text: fastexcel takes them for blanks, and fails at #SPILL!."""
     marked = {path for path in files if "worksheets/" in path and b' t="e"' in files[path]}
     if not marked:
         return data
@@ -95,7 +95,7 @@ def with_errors_as_text(data: bytes, files: dict[str, bytes]) -> bytes:
 
 
 def _column_number(letters: bytes) -> int:
-    """1 for A, 27 for AA."""
+    """Return 1 for A, and 27 for AA."""
     number = 0
     for letter in letters:
         number = 26 * number + letter - ord("A") + 1

@@ -33,41 +33,41 @@ class TextLayout:
     header: list[str]
     schema: dict[str, pl.DataType]
     first_line: int
-    """From 0."""
+    """The line on which the data starts, from 0."""
     is_verbatim: bool = False
 
 
 def records_of(
     lines: Sequence[str], separator: str, name: str, keeps_spaces: bool = False
 ) -> Iterator[tuple[int, Row]]:
-    """Each record's stripped cells, with the index of the line on which it starts."""
+    """Yield each record's stripped cells, with the index of the line on which it starts."""
     if separator == " ":
         lines = list(_unpadded(lines))
-    at = 0
-    while at < len(lines):
-        resumed = at
+    start = 0
+    while start < len(lines):
+        resumed = start
         rest = (lines[index] for index in range(resumed, len(lines)))
         reader = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True)
         try:
             for row in reader:
-                if _are_whole_rows(lines[at : resumed + reader.line_num], row, separator):
+                if _are_whole_rows(lines[start : resumed + reader.line_num], row, separator):
                     raise csv.Error
-                yield at, row if keeps_spaces else [cell.strip() for cell in row]
-                at = resumed + reader.line_num
+                yield start, row if keeps_spaces else [cell.strip() for cell in row]
+                start = resumed + reader.line_num
         except csv.Error:
             # A stray quote must not swallow the lines after it, so take its line alone.
             try:
-                row = next(csv.reader([lines[at]], delimiter=separator, skipinitialspace=True))
+                row = next(csv.reader([lines[start]], delimiter=separator, skipinitialspace=True))
             except csv.Error:
                 raise limits.cell_too_long(name) from None
-            if lines[at].count('"') % 2:
-                row = lines[at].split(separator)
-            yield at, [cell.strip() for cell in row]
-            at += 1
+            if lines[start].count('"') % 2:
+                row = lines[start].split(separator)
+            yield start, [cell.strip() for cell in row]
+            start += 1
 
 
 def _unpadded(lines: Sequence[str]) -> Iterator[str]:
-    """Without the spaces around each row. Those within a quoted cell are part of it."""
+    """Yield the lines without the spaces around each row, keeping those within a quoted cell."""
     trusts_quotes, is_in_cell = is_well_quoted("".join(lines).encode(), " "), False
     for line in lines:
         rest = line if is_in_cell else line.lstrip()
@@ -80,12 +80,12 @@ def _are_whole_rows(lines: Sequence[str], record: Row, separator: str) -> bool:
     """Whether a record's lines are each a row, which two stray quotes have joined."""
     if len(lines) < 2:
         return False
-    numeric = [at for at, cell in enumerate(record) if is_number(cell.strip())]
+    numeric = [index for index, cell in enumerate(record) if is_number(cell.strip())]
     rows = (line.split(separator) for line in lines if line.strip())
     return (
         len(record) > 1
         and all(
-            len(row) == len(record) and all(is_number(row[at].strip()) for at in numeric)
+            len(row) == len(record) and all(is_number(row[index].strip()) for index in numeric)
             for row in rows
         )
         and (bool(numeric) or len(lines) > 2)
@@ -95,7 +95,7 @@ def _are_whole_rows(lines: Sequence[str], record: Row, separator: str) -> bool:
 def find_layout(
     lines: list[str], name: str, chosen: str | None, expected: Sequence[str] = ()
 ) -> TextLayout | None:
-    """`None` where there is only one column."""
+    """Detect the layout from the first lines; `None` where there is only one column."""
     declared = re.fullmatch(r'"?sep=([^\s"]|[\t ])"?[,;]*', lines[0].rstrip("\r\n"), re.IGNORECASE)
     if declared:
         lines[0] = "\n"
@@ -107,7 +107,7 @@ def find_layout(
             continue
     if not readings:
         raise limits.cell_too_long(name)
-    separator = max(readings, key=lambda one: _plausibility(readings[one], len(lines)))
+    separator = max(readings, key=lambda candidate: _plausibility(readings[candidate], len(lines)))
     separator, known = _find_known_header(readings, expected) or (separator, None)
     starts, rows = zip(*readings[separator], strict=True)
     limits.check_shape(0, usual_width(rows)[0], name)
@@ -129,7 +129,7 @@ def find_layout(
 
 
 def _plausibility(records: Sequence[tuple[int, Row]], lines: int) -> tuple[bool, float]:
-    """The right separator shows conventional names, and rows of one width with whole numbers."""
+    """Rank a separator: the right one shows conventional names, and even rows of clean numbers."""
     starts, rows = zip(*records, strict=True)
     width, agreeing = usual_width(rows)
     # Under a wrong separator each line of a quoted text is a row, so lines are what is counted.
@@ -178,21 +178,30 @@ def _type_of(cells: Row, separator: str) -> pl.DataType:
 def _find_known_header(
     readings: Mapping[str, Sequence[tuple[int, Row]]], names: Sequence[str]
 ) -> tuple[str, Header] | None:
-    """With its separator. `readings` are a text's first records under each that it may have."""
-    found = [
-        (separator, Header(list(row), at + 1))
+    """Return the separator and the header that holds these names, even over one or two rows.
+
+    `readings` are the text's first records under each separator that it may have.
+    """
+    headers = [
+        (separator, Header(list(row), index + 1))
         for separator, records in readings.items()
-        for at, (_line, row) in enumerate(records[:_HEADER_ROWS] if names else ())
+        for index, (_line, row) in enumerate(records[:_HEADER_ROWS] if names else ())
         if not is_comment(row) and all(_has_name(row, name) for name in names)
     ]
     # Under a wrong separator a header is one cell, and under a space any title may hold a name.
     return min(
-        found,
-        key=lambda one: (len(one[1].cells) == 1, one[0] == " ", one[1].first_row),
+        headers,
+        key=lambda candidate: (
+            len(candidate[1].cells) == 1,
+            candidate[0] == " ",
+            candidate[1].first_row,
+        ),
         default=None,
     )
 
 
 def _has_name(row: Row, name: str) -> bool:
-    """The name of a place in a list, `p[0]`, stands for that of the list too."""
-    return any(one and find_name(one, row) for one in (name, name.rpartition("[")[0]))
+    """Whether the row has that name, or for `p[0]` the name of the list."""
+    return any(
+        spelling and find_name(spelling, row) for spelling in (name, name.rpartition("[")[0])
+    )

@@ -28,7 +28,7 @@ def read_arff(text: bytes, name: str) -> Table:
         ) from error
     names = unique_names(title for title, _kind in document["attributes"])
     columns = (
-        pl.Series(column, [row[at] for row in document["data"]], strict=False)
-        for at, column in enumerate(names)
+        pl.Series(column, [row[index] for row in document["data"]], strict=False)
+        for index, column in enumerate(names)
     )
     return Table.of(pl.DataFrame(list(columns)), name)

@@ -60,8 +60,8 @@ def read_workbook(
     table = Table(name, pl.DataFrame(columns), np.arange(header.first_row, cells.height) + 1)
     if cells.width > 1:  # a lone column keeps its blanks, to be matched by order
         table = tidied(table, names, is_verbatim)
-    places = (column.absolute_index for column in loaded)
-    named = dict(zip(places, unique_names(names), strict=True))
+    indices = (column.absolute_index for column in loaded)
+    named = dict(zip(indices, unique_names(names), strict=True))
     table = _with_uncalculated_blank(table, source, named, header.first_row)
     if is_verbatim and table.uncalculated:  # a blank would be passed on as the cell's value
         raise Problem(next(iter(table.uncalculated.values())).refusal())
@@ -124,9 +124,9 @@ def _pick_sheet(tables: SheetTables, name: str, sheet: str | None) -> tuple[str,
 
 
 def _lone_header(rows: list[list[str]]) -> Header | None:
-    """Of a sheet with one column, under a conventional name or of numbers alone."""
+    """Return the header of a sheet with one column, conventionally named or of numbers alone."""
     cells = [row[0] for row in rows if len(row) == 1]
-    top = next((at for at, cell in enumerate(cells) if cell), None)
+    top = next((index for index, cell in enumerate(cells) if cell), None)
     if top is None:
         return None
     if is_number(cells[top]):
@@ -138,7 +138,7 @@ def _lone_header(rows: list[list[str]]) -> Header | None:
 def _load(
     book: fastexcel.ExcelReader, title: str, kind: fastexcel.DType, source: SheetXml
 ) -> pl.DataFrame:
-    """A cell that is merged down several rows gives its value to each."""
+    """Load a sheet as one type. A cell that is merged down several rows gives its value to each."""
     sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes=kind)
     frame = sheet.to_polars()
     names = {column.absolute_index: column.name for column in sheet.selected_columns}
@@ -152,7 +152,7 @@ def _load(
 
 
 def _exact(text: pl.Series, numbers: pl.Series) -> pl.Series:
-    """Read as text, numbers come back rounded, so take those from the numeric reading."""
+    """Return a column with its numbers from the numeric reading, since the text one rounds them."""
     is_number = text.cast(pl.Float64, strict=False).is_not_null() & numbers.is_not_null()
     if (is_number | text.is_null()).all():
         return numbers
@@ -160,13 +160,13 @@ def _exact(text: pl.Series, numbers: pl.Series) -> pl.Series:
 
 
 def _as_written(text: pl.Series, numbers: pl.Series) -> pl.Series:
-    """As text, so that 007 stays so; but in full where that reading has rounded a number."""
+    """Return a column as text, so that 007 stays so, but in full where a number was rounded."""
     is_rounded = (text.cast(pl.Float64, strict=False) != numbers).fill_null(False)
     return numbers.cast(pl.String).zip_with(is_rounded, text)
 
 
 def _too_spread_out(source: SheetXml, title: str, name: str) -> Problem | None:
-    """A sheet is read as a full grid, however few of its cells are used."""
+    """Return the refusal of a huge, nearly empty sheet, which would be read as a full grid."""
     rows, columns, filled = source.extent()
     if not limits.is_too_sparse(rows, columns, filled):
         limits.check_memory(64 * rows * columns, name)
@@ -186,23 +186,23 @@ def _too_spread_out(source: SheetXml, title: str, name: str) -> Problem | None:
 def _with_uncalculated_blank(
     table: Table, source: SheetXml, names: dict[int, str], first_row: int
 ) -> Table:
-    """Titles and rows of totals are not read, so their formulas do not matter.
+    """Blank the columns that have formulas with no results, ignoring titles and totals.
 
-    `names` are those of the table's columns, by their places in the sheet.
+    `names` are those of the table's columns, by their indices in the sheet.
     """
     totals = {int(line) for omission in table.omitted for line in omission.lines}
-    found: dict[str, Uncalculated] = {}
+    uncalculated: dict[str, Uncalculated] = {}
     for column, row, cell in source.uncalculated():
         if row > first_row and row not in totals:
             name = names.get(column, f"column {column - min(names) + 1}")
-            found.setdefault(name, Uncalculated(table.name, cell))
-    if not found:
+            uncalculated.setdefault(name, Uncalculated(table.name, cell))
+    if not uncalculated:
         return table
-    if found.keys() >= set(table.columns):
-        raise Problem(next(iter(found.values())).refusal())
-    frame = table.frame.with_columns(pl.lit(None, pl.String).alias(name) for name in found)
-    table = replace(table, cells=frame, uncalculated=found)
-    if frame.width - len(found) == 1:
+    if uncalculated.keys() >= set(table.columns):
+        raise Problem(next(iter(uncalculated.values())).refusal())
+    frame = table.frame.with_columns(pl.lit(None, pl.String).alias(name) for name in uncalculated)
+    table = replace(table, cells=frame, uncalculated=uncalculated)
+    if frame.width - len(uncalculated) == 1:
         return table
     # Formulas are often filled down past the last row.
     return table.without(frame.select(pl.all_horizontal(pl.all().is_null())).to_series())

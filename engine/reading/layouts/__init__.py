@@ -1,1 +1,1 @@
-"""Detectors: each proposes a meaning for some columns, with its evidence."""
+"""Detectors, each of which proposes a meaning for some columns, with its evidence."""

@@ -20,13 +20,13 @@ from .pairing import agree, count, numbered
 from .repeats import Repeats, may_share_evenly
 
 _FEWEST_ROWS = 20
-"""For each value."""
-_CHANCE = 0.02
+"""The rows that each value needs."""
+_ALPHA = 0.02
 """How often a property of the cases may come out so even by luck, where the counts allow it."""
 _DEVIATIONS = 4
 _MOST_UNNAMED = 6
-"""With more columns of even shares than this, they are a design's factors or made-up features."""
-_MOST_WITNESSES = 8
+"""The most evenly shared columns to consider. More are a design's factors or made-up features."""
+_MOST_COMPARED_COLUMNS = 8
 
 _RUN_WORDS = frozenset(
     """
@@ -34,7 +34,7 @@ _RUN_WORDS = frozenset(
     arch architecture variante semilla experimento ejecucion sistema
     """.split()
 )
-"""What the runs of a classifier go by."""
+"""Words that name the runs of a classifier."""
 _CASE_WORDS = conventions.REPEAT_NAMES.union(
     conventions.FOLD_NAMES,
     """
@@ -43,7 +43,7 @@ _CASE_WORDS = conventions.REPEAT_NAMES.union(
     month day week visit wave sexo genero edad centro sitio brazo tratamiento cohorte lote pais
     """.split(),
 )
-"""What studies are balanced by."""
+"""Words for what studies are balanced by."""
 _CASE_VALUES = frozenset(["m", "f", "male", "female", "treatment", "treated", "placebo", "control"])
 _RESULT_WORDS = conventions.OUTPUT_WORDS.union(
     """
@@ -51,11 +51,11 @@ _RESULT_WORDS = conventions.OUTPUT_WORDS.union(
     runtime tokens
     """.split()
 )
-"""What may differ between two models' rows about one case."""
+"""Words for what may differ between two models' rows about one case."""
 
 
 def find_balanced_column(repeats: Repeats, models: Ints) -> str | None:
-    """`models` are those that are known already, within each of which it must hold."""
+    """Return a column that is exactly balanced within each of the `models` already known."""
     candidates = _candidates(repeats)
     fetch(repeats.table.cells, (column.name for column in candidates))
     for column in candidates:
@@ -68,11 +68,11 @@ def find_balanced_column(repeats: Repeats, models: Ints) -> str | None:
 
 
 def _candidates(repeats: Repeats) -> list[Profile]:
-    """From a sample of the rows, so that most files need no other column read."""
+    """Shortlist columns from a sample of the rows, so that most files need no other column read."""
     truth = repeats.truth
-    of_first_class = int(np.count_nonzero(truth == truth[0]))
-    common = math.gcd(len(truth), of_first_class)
-    if common == 1 or of_first_class == len(truth):
+    first_class_rows = int(np.count_nonzero(truth == truth[0]))
+    common = math.gcd(len(truth), first_class_rows)
+    if common == 1 or first_class_rows == len(truth):
         return []
     most = min(MOST_MODELS, common, len(truth) // _FEWEST_ROWS)
     even = [
@@ -126,7 +126,7 @@ def _is_balanced(repeats: Repeats, column: Profile, values: Ints, models: Ints) 
     # Rows that follow a pattern were laid out by a design.
     if not (is_irregular(repeats.truth) or is_irregular(values)):
         return False
-    if _log_luck(np.bincount(kinds), count(values)) > math.log(_CHANCE):
+    if _log_chance(np.bincount(kinds), count(values)) > math.log(_ALPHA):
         return False
     return not _have_other_cases(repeats, column, values, kinds)
 
@@ -137,8 +137,8 @@ def _is_even(values: Ints, kinds: Ints) -> bool:
     return np.array_equal(np.bincount(cells)[cells] * count(values), np.bincount(kinds)[kinds])
 
 
-def _log_luck(sizes: Ints, values: int) -> float:
-    """Of the chance that kinds of these sizes fall evenly, if every value is as likely."""
+def _log_chance(sizes: Ints, values: int) -> float:
+    """Return the log-probability that kinds of these sizes fall evenly over the values."""
     return sum(
         math.lgamma(size + 1) - values * math.lgamma(size / values + 1) - size * math.log(values)
         for size in sizes.tolist()
@@ -151,7 +151,7 @@ def _have_other_cases(repeats: Repeats, column: Profile, values: Ints, kinds: In
         other.name
         for other in repeats.describing(column)
         if not (_is_result(other) or _names_runs(other) or repeats.is_row_number(other.name))
-    ][:_MOST_WITNESSES]
+    ][:_MOST_COMPARED_COLUMNS]
     fetch(repeats.table.cells, names)
     others = (numbered(repeats.table.cells[name]) for name in names)
     # One that has a single value for each of these, such as a learning rate, tells nothing.

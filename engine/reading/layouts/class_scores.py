@@ -57,20 +57,20 @@ class Family:
         return not (self.is_named_as_scores or is_neutral)
 
     def middle(self, column: Profile) -> str | None:
-        """What stands where the class would, in a column named like these."""
+        """Return the text that stands where the class would, in a column named like these."""
         pattern = f"{re.escape(self.prefix)}(.+){re.escape(self.suffix)}"
-        found = re.fullmatch(pattern, column.name, re.IGNORECASE)
-        return class_name(found[1]) if found else None
+        match = re.fullmatch(pattern, column.name, re.IGNORECASE)
+        return class_name(match[1]) if match else None
 
 
 def find_families(
     columns: Sequence[Profile], classes: Classes, options: ReadOptions, is_strict: bool = False
 ) -> list[Family]:
-    """Each set of numeric `columns` that is one model's scores for the classes.
+    """Return each set of numeric `columns` that is one model's scores for the classes.
 
     With `is_strict`, those that are not named as scores must name exactly the classes.
     """
-    found = []
+    families = []
     taken: set[str] = set()
     for family in _candidates(columns, classes):
         free = [column for column in columns if column.name not in taken]
@@ -79,13 +79,13 @@ def find_families(
         if is_strict and not family.is_named_as_scores and not _is_exact(family, classes):
             continue
         if whole := _confirm(family, free, classes, options):
-            found.append(whole)
+            families.append(whole)
             taken |= {member.name for member in whole.members.values()}
-    return found
+    return families
 
 
 def check_not_top_two(families: Sequence[Family], classes: Classes) -> None:
-    """For a table with lists that may say which classes they are: a rare class is sorted too."""
+    """Ask about sorted lists of scores, in a table where other lists may name their classes."""
     for family in families:
         if family.is_list and _are_sorted(list(family.members.values())):
             raise _ask_about_top_k(family, classes)
@@ -93,14 +93,14 @@ def check_not_top_two(families: Sequence[Family], classes: Classes) -> None:
 
 def class_in_name(name: str, classes: Classes) -> str | None:
     """The class that a lone column such as `prob_yes` is about."""
-    return next((reading[1] for reading in _readings(name, classes)), None)
+    return next((reading[1] for reading in _cuts_at_class(name, classes)), None)
 
 
-def _readings(name: str, classes: Classes) -> Iterator[tuple[str, str, str]]:
-    """Each way to cut a name into prefix, class and suffix, with the longest class first."""
+def _cuts_at_class(name: str, classes: Classes) -> Iterator[tuple[str, str, str]]:
+    """Yield each way to cut a name into prefix, class and suffix, with the longest class first."""
     edges = sorted({edge.start() for edge in _EDGE.finditer(name[:200])})
     closed = len(name) - name.endswith((")", "]"))
-    spans = [(0, len(name)), *((at, closed) for at in edges), *((0, at) for at in edges[::-1])]
+    spans = [(0, len(name)), *((cut, closed) for cut in edges), *((0, cut) for cut in edges[::-1])]
     for start, end in spans:
         middle = name[start:end]
         if (
@@ -109,9 +109,9 @@ def _readings(name: str, classes: Classes) -> Iterator[tuple[str, str, str]]:
             or (end < closed and middle[-1] in " _.")
         ):
             continue
-        place = classes.place(class_name(middle), by_meaning=False)
-        if place is not None:
-            yield name[:start], classes.names[place], name[end:]
+        index = classes.place(class_name(middle), by_meaning=False)
+        if index is not None:
+            yield name[:start], classes.names[index], name[end:]
 
 
 def _candidates(columns: Sequence[Profile], classes: Classes) -> list[Family]:
@@ -121,31 +121,38 @@ def _candidates(columns: Sequence[Profile], classes: Classes) -> list[Family]:
         return families.setdefault((prefix.casefold(), suffix.casefold()), Family(prefix, suffix))
 
     for column in columns:
-        for prefix, name, suffix in _readings(column.name, classes):
+        for prefix, name, suffix in _cuts_at_class(column.name, classes):
             family(prefix, suffix).members.setdefault(name, column)
         # Columns may be numbered where the labels are named, or the other way round.
         if parts := re.fullmatch(r"(.*?)[0-9]+(\]?)|([^\W_]+_).+", column.name):
             family(parts[1] or parts[3] or "", parts[2] or "")
-    return sorted(families.values(), key=lambda one: -len(one.members))
+    return sorted(families.values(), key=lambda family: -len(family.members))
 
 
 def _confirm(
     family: Family, columns: Sequence[Profile], classes: Classes, options: ReadOptions
 ) -> Family | None:
     """The family with all its columns matched to classes, if it is one model's scores."""
-    others = _namesakes(family, columns)
-    members, everyone = list(family.members.values()), [*family.members.values(), *others.values()]
-    is_whole = _sum_to_one(everyone) or (family.is_list and len(everyone) > 1)
+    others = _named_alike(family, columns)
+    members, all_columns = (
+        list(family.members.values()),
+        [*family.members.values(), *others.values()],
+    )
+    is_whole = _sum_to_one(all_columns) or (family.is_list and len(all_columns) > 1)
     is_many = len(classes.names) > 2 and family.is_named_as_scores
 
-    counts_from_one = is_many and "1" in others | family.members and everyone[0].is_share
-    may_be_top_k = (family.is_list or counts_from_one) and len(everyone) > 2
-    if may_be_top_k and not options.class_order and _are_sorted(everyone):
+    counts_from_one = is_many and "1" in others | family.members and all_columns[0].is_share
+    may_be_top_k = (family.is_list or counts_from_one) and len(all_columns) > 2
+    if may_be_top_k and not options.class_order and _are_sorted(all_columns):
         raise _ask_about_top_k(family, classes)
-    needs_order = others or len(options.class_order) == len(everyone)
-    is_enough = len(everyone) >= len(classes.names) and (is_whole or is_many)
-    if needs_order and is_enough and (found := _by_position(family, everyone, classes, options)):
-        return replace(family, members=found, is_by_position=True)
+    needs_order = others or len(options.class_order) == len(all_columns)
+    is_enough = len(all_columns) >= len(classes.names) and (is_whole or is_many)
+    if (
+        needs_order
+        and is_enough
+        and (matched := _by_position(family, all_columns, classes, options))
+    ):
+        return replace(family, members=matched, is_by_position=True)
     if others and members and is_whole and not _sum_to_one(members):  # classes that are never true
         return replace(family, members=family.members | others)
     return _by_names_alone(family, others, classes)
@@ -155,7 +162,7 @@ def _is_exact(family: Family, classes: Classes) -> bool:
     return len(family.members) == len(classes.names) and _sum_to_one(list(family.members.values()))
 
 
-def _namesakes(family: Family, columns: Sequence[Profile]) -> dict[str, Profile]:
+def _named_alike(family: Family, columns: Sequence[Profile]) -> dict[str, Profile]:
     """The columns named like the family's, by what stands where a known class would."""
     named = {member.name for member in family.members.values()}
     others = {
@@ -195,20 +202,22 @@ def _by_position(
         columns = [middles[middle] for middle in sorted(middles, key=float)]
         middles = {family.middle(column) or "": column for column in columns}
     names: Sequence[str] = classes.names
-    may_be_by_place = len(columns) == len(names) if are_numbered else not family.members
+    may_be_by_position = len(columns) == len(names) if are_numbered else not family.members
     if len(options.class_order) == len(columns):
         names = [class_name(name) for name in options.class_order]
-    elif not may_be_by_place or len(family.members) == len(names):
+    elif not may_be_by_position or len(family.members) == len(names):
         return None
     elif len(columns) == 2 and (positive := classes.conventional_positive) is not None:
         # The second of two numbered columns is the positive one; named ones say which is.
-        theirs = 1 if are_numbered else Classes(tuple(middles)).conventional_positive
-        if theirs is None:  # people who code churn as 1 do not go by the alphabet
-            names = _by_places(list(middles), names, family.prefix.casefold() == "prediction_")
-        elif theirs != positive:
+        positive_column = 1 if are_numbered else Classes(tuple(middles)).conventional_positive
+        if positive_column is None:  # people who code churn as 1 do not go by the alphabet
+            names = _labels_as_positions(
+                list(middles), names, family.prefix.casefold() == "prediction_"
+            )
+        elif positive_column != positive:
             names = names[::-1]
     elif not are_numbered:
-        names = _by_places(list(middles), names)
+        names = _labels_as_positions(list(middles), names)
     elif not all(map(is_numeral, names)):
         text = _(
             "The scores {columns} are numbered, but the classes have names ({classes}), so their "
@@ -220,18 +229,20 @@ def _by_position(
     return dict(zip(names, columns, strict=True)) if names else None
 
 
-def _by_places(middles: list[str], labels: Sequence[str], may_be_sorted: bool = True) -> list[str]:
-    """MLJAR's labels are places among its columns, which it sorts by name. Else empty."""
-    places = [str(place) for place in range(len(middles))]
-    if not set(labels) <= set(places):
+def _labels_as_positions(
+    middles: list[str], labels: Sequence[str], may_be_sorted: bool = True
+) -> list[str]:
+    """Return labels that index the columns, as MLJAR's do once sorted by name; or else none."""
+    positions = [str(position) for position in range(len(middles))]
+    if not set(labels) <= set(positions):
         return []
     if middles != sorted(middles) or not may_be_sorted:
         text = _(
             "The labels are numbers, but the scores are for {names}.",
             names=display.listing(middles),
         )
-        raise question(text, Answer("class_order", tuple(places)))
-    return places
+        raise question(text, Answer("class_order", tuple(positions)))
+    return positions
 
 
 def _ask_about_top_k(family: Family, classes: Classes) -> Question:

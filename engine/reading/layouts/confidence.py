@@ -19,7 +19,7 @@ from ..profile import Profile
 def is_confidence(
     name: str, scores: Floats, predicted: Ints, classes: Classes, options: ReadOptions
 ) -> bool:
-    """Of a lone score with the prediction that was saved beside it."""
+    """Whether a lone score is the confidence in the prediction that was saved beside it."""
     if options.score_of is not None:
         return options.score_of == "predicted"
     known = ~np.isnan(scores) & (predicted >= 0)
@@ -34,17 +34,18 @@ def is_confidence(
 
 
 def _is_confidence_of_two(name: str, scores: Floats, is_second: Mask) -> bool:
-    """A score for one fixed class puts the two predictions on either side of some threshold.
+    """Whether a score of two classes is a confidence. Asks if it could be either.
 
-    A confidence does so only once it has been turned into such a score, and is rarely under half.
+    A score for one fixed class puts the two predictions on either side of some threshold. A
+    confidence does so only once it has been turned into such a score, and is rarely under half.
     """
     if not len(scores) or scores.min() < 0 or scores.max() > 100:
         return False
     is_named = compact(name) in CONFIDENCE_NAMES
-    whole = _whole(scores)
-    is_high = scores.min() >= whole / 2
+    full_scale = _full_scale(scores)
+    is_high = scores.min() >= full_scale / 2
     fits_plain = is_separated(scores, is_second) or is_separated(scores, ~is_second)
-    fits_confidence = is_separated(np.where(is_second, scores, whole - scores), is_second)
+    fits_confidence = is_separated(np.where(is_second, scores, full_scale - scores), is_second)
     if not is_high and (fits_plain or not is_named):
         return False
     if fits_confidence and (is_named or not fits_plain):
@@ -69,19 +70,21 @@ def check_lone_score(
     if options.are_separate_models or options.score_of == "positive" or not could_be:
         return
     others = [c for c in free if c is not score and c.key not in BOOKKEEPING and not c.is_index]
-    twins = [
+    lookalikes = [
         c.name for c in others if len(c.classes) == len(label.classes) and c.is_drawn_from(classes)
     ]
     # PyCaret 2 and Hugging Face call their prediction "label", and the truth what the user did.
     is_pycaret = (label.name, score.name) == ("Label", "Score")
     is_suspect = score.is_upper_half or len(classes.names) > 2 or is_pycaret
-    has_rivals = bool(twins) and not any(map(is_prediction_name, twins))
+    has_rivals = bool(lookalikes) and not any(map(is_prediction_name, lookalikes))
     if options.label is None and label.key == "label" and has_rivals and is_suspect:
-        columns = display.listing([label.name, *twins])
+        columns = display.listing([label.name, *lookalikes])
         raise question(_("The true class could be in any of {columns}.", columns=columns), "label")
-    is_said = options.score_of == "predicted" and len(options.scores) < 2
-    has_witness = twins or any(is_prediction_name(c.name) and c.is_classlike for c in others)
-    if is_said or (score.is_upper_half and (has_witness or score.key in CONFIDENCE_NAMES)):
+    is_requested = options.score_of == "predicted" and len(options.scores) < 2
+    has_prediction = lookalikes or any(
+        is_prediction_name(c.name) and c.is_classlike for c in others
+    )
+    if is_requested or (score.is_upper_half and (has_prediction or score.key in CONFIDENCE_NAMES)):
         text = _(
             "“{score}” may be the confidence in a predicted class, but no column is known to hold "
             "that class as the labels spell it.",
@@ -90,7 +93,7 @@ def check_lone_score(
         raise question(text, Answer("score_of", "positive"), "predictions")
 
 
-def unused_note(score: str) -> str:
+def unused_confidence_note(score: str) -> str:
     return _(
         "“{score}” is the confidence in the predicted class, which ranks no class, so it is not "
         "used.",
@@ -110,12 +113,12 @@ def predicting_model(
 
 
 def from_confidence(scores: Floats, predicted: Ints) -> dict[int, Floats]:
-    """Each of the two classes' probability."""
+    """Return each of two classes' probability, from the confidence in the predicted one."""
     scores = np.where(predicted < 0, np.nan, scores)
-    if _whole(scores) == 100:
+    if _full_scale(scores) == 100:
         scores = np.round(scores / 100, 15)
     rest = np.round(1 - scores, 15)  # so that 1 - 0.7 ties with a written 0.3
-    return {place: np.where(predicted == place, scores, rest) for place in (0, 1)}
+    return {index: np.where(predicted == index, scores, rest) for index in (0, 1)}
 
 
 def is_separated(scores: Floats, high: Mask) -> bool:
@@ -123,5 +126,5 @@ def is_separated(scores: Floats, high: Mask) -> bool:
     return bool(scores[high].min(initial=np.inf) >= scores[~high].max(initial=-np.inf))
 
 
-def _whole(scores: Floats) -> int:
+def _full_scale(scores: Floats) -> int:
     return 100 if (scores > 1.001).any() else 1

@@ -15,37 +15,37 @@ from ..limits import MOST_MODELS
 from .pairing import NEARLY_ALL, count
 
 _MOST_PARTS = 1000
-_CHANCE = 0.001
+_ALPHA = 0.001
 """How often shuffled labels may repeat by luck."""
 _FEWEST_LABELS = 8
 _FEWEST_IDS = 12
 _FEWEST_NUMBERED_ROWS = 3
-_FIRST_LOOK = 1000
+_QUICK_CHECK_ROWS = 1000
 _FEWEST_SWITCHES = 12
-"""Between classes, down the rows, for two equal runs of labels to be no coincidence."""
+"""The changes of class, down the rows, that make two equal runs of labels no coincidence."""
 
 
 def is_irregular(labels: Ints) -> bool:
-    """Unlike those of a table that is sorted, or whose classes come in turn."""
+    """Whether the labels follow no pattern, unlike those that are sorted or come in turn."""
     switches = np.flatnonzero(np.diff(labels))
     return len(switches) >= _FEWEST_SWITCHES and len(np.unique(np.diff(switches))) > 2
 
 
 def by_labels(truth: Ints, groups: Ints | None) -> Ints | None:
-    """Where the labels of every group, such as a fold, come several times over in one order."""
+    """Find parts where the labels of every group, such as a fold, repeat in one order."""
     order = None if groups is None else groups.argsort(kind="stable")
     sizes = np.array([len(truth)]) if groups is None else np.bincount(groups)
     sizes = sizes[sizes > 0]
     runs = np.split(truth if order is None else truth[order], sizes.cumsum()[:-1])
     times = _times_repeated(runs)
-    if times == 1 or not _is_telling([run[: len(run) // times] for run in runs], times):
+    if times == 1 or not _is_significant([run[: len(run) // times] for run in runs], times):
         return None
     parts = np.concatenate([np.arange(times).repeat(size // times) for size in sizes])
     return parts if order is None else parts[order.argsort()]
 
 
 def by_row_numbers(cells: pl.Series) -> Ints | None:
-    """Where a number rises, and then starts again. Rows that were filtered out leave gaps."""
+    """Find parts where a number rises and then restarts. Rows that were filtered out leave gaps."""
     if not cells.dtype.is_numeric() or cells.has_nulls():
         return None
     numbers = cells.to_numpy()
@@ -63,7 +63,7 @@ def by_row_numbers(cells: pl.Series) -> Ints | None:
 
 
 def by_ids(ids: Ints) -> Ints | None:
-    """Where nearly every id comes once, in any order, before they all come again."""
+    """Find parts where nearly every id comes once, in any order, before they all come again."""
     fewest, start, sizes = max(_FEWEST_IDS, NEARLY_ALL * count(ids)), 0, list[int]()
     while start < len(ids):
         is_first = pl.Series(ids[start : start + count(ids)]).is_first_distinct().to_numpy()
@@ -76,9 +76,9 @@ def by_ids(ids: Ints) -> Ints | None:
 
 
 def have_sure_ends(parts: Ints, ids: Ints) -> bool:
-    """An id that ends one part and is absent from the next could as well begin that one."""
+    """Whether each part's last id is in the next part too. Otherwise it could begin that one."""
     tables = np.split(ids, np.flatnonzero(np.diff(parts)) + 1)
-    return all(one[-1] in following for one, following in pairwise(tables))
+    return all(table[-1] in following for table, following in pairwise(tables))
 
 
 def are_copies(cells: pl.Series, parts: Ints) -> bool:
@@ -91,7 +91,7 @@ def are_copies(cells: pl.Series, parts: Ints) -> bool:
 
 
 def _times_repeated(runs: Sequence[Ints]) -> int:
-    """The most that holds for all of them."""
+    """Return the greatest number of times that every run repeats itself."""
     # It divides the count of any class, which rules out nearly every number at once.
     common = math.gcd(*map(len, runs), int(np.count_nonzero(runs[0] == runs[0][0])))
     for times in range(min(common, _MOST_PARTS), 1, -1):
@@ -102,11 +102,11 @@ def _times_repeated(runs: Sequence[Ints]) -> int:
 
 def _has_period(labels: Ints, period: int) -> bool:
     earlier, later = labels[:-period], labels[period:]
-    looks = slice(None, None, len(later) // _FIRST_LOOK | 1), slice(None)  # it may be sorted
+    looks = slice(None, None, len(later) // _QUICK_CHECK_ROWS | 1), slice(None)  # it may be sorted
     return all(np.array_equal(earlier[rows], later[rows]) for rows in looks)
 
 
-def _is_telling(firsts: Sequence[Ints], times: int) -> bool:
+def _is_significant(firsts: Sequence[Ints], times: int) -> bool:
     """Whether labels that come so many times are due to neither a sampling design nor luck."""
     tallies = [np.unique(labels, return_counts=True)[1] for labels in firsts]
     # Classes in turn, or each case followed by its controls.
@@ -117,10 +117,10 @@ def _is_telling(firsts: Sequence[Ints], times: int) -> bool:
         return False
     if times > min(len(longest), MOST_MODELS) and not is_irregular(longest):  # balanced batches
         return False
-    luck = sum(_log_orders(tally) - _log_orders(times * tally) for tally in tallies)
-    return luck < math.log(_CHANCE)
+    log_chance = sum(_log_orders(tally) - _log_orders(times * tally) for tally in tallies)
+    return log_chance < math.log(_ALPHA)
 
 
 def _log_orders(tally: Ints) -> float:
-    """Of the number of orders in which classes of these sizes can come."""
+    """Return the log of the number of orders in which classes of these sizes can come."""
     return math.lgamma(tally.sum() + 1) - sum(math.lgamma(size + 1) for size in tally)

@@ -21,7 +21,7 @@ _FEWEST_TO_EXPECT_REPEATS = 50
 _TARGET_IN_BRACKETS = re.compile(
     r"(?i)(?:p|prob|probability) ?\((.+?) ?=.+\).*|(?:prediction|predicted) ?\((.+)\)"
 )
-_FORETELLING = (
+_FORECAST_WORDS = (
     (conventions.SCORE_WORDS | conventions.PREDICTION_WORDS)
     - conventions.EVERYDAY_WORDS
     - {"score", "scores", "puntaje", "puntuacion", "response"}
@@ -45,9 +45,9 @@ def _named_as_label(columns: Sequence[Profile], table: Table) -> Iterator[Propos
     ]
     # In a table of any length, a "reference" or a "target" with few repeats is no class.
     is_long = table.cells.height > _FEWEST_TO_EXPECT_REPEATS
-    is_doubtful = is_long and len(named) == 1 and not named[0].is_classlike
+    is_unlikely = is_long and len(named) == 1 and not named[0].is_classlike
     for column in named:
-        yield Proposal(column.name, Evidence.VALUES if is_doubtful else Evidence.NAME)
+        yield Proposal(column.name, Evidence.VALUES if is_unlikely else Evidence.NAME)
 
 
 def _named_as_outcome(columns: Sequence[Profile], _table: Table) -> Iterator[Proposal[str]]:
@@ -57,20 +57,23 @@ def _named_as_outcome(columns: Sequence[Profile], _table: Table) -> Iterator[Pro
 
 
 def _named_by_outputs(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
-    """KNIME's `P (default=1)` and RapidMiner's `prediction(default)` spell out their target."""
-    found = (_TARGET_IN_BRACKETS.fullmatch(name) for name in table.columns)
-    targets = {compact(one[1] or one[2]) for one in found if one}
+    """Propose the target named in KNIME's `P (default=1)` or RapidMiner's `prediction(default)`."""
+    matches = (_TARGET_IN_BRACKETS.fullmatch(name) for name in table.columns)
+    targets = {compact(match[1] or match[2]) for match in matches if match}
     for column in columns:
         if column.key in targets and column.is_classlike:
             yield Proposal(column.name, Evidence.REFERENCE)
 
 
 def _sharing_a_subject(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
-    """`target_churn` or `churn`, beside `churn_proba`. Several such are one-hot, or many tasks."""
+    """Propose `target_churn` or `churn` beside `churn_proba`, unless there are several such.
+
+    Several are one-hot classes, or many tasks.
+    """
     outputs = [conventions.words(name) for name in table.columns if is_output_name(name)]
     subjects = [words - conventions.OUTPUT_WORDS for words in outputs]
-    foretold = [words - conventions.OUTPUT_WORDS for words in outputs if words & _FORETELLING]
-    found = []
+    forecast = [words - conventions.OUTPUT_WORDS for words in outputs if words & _FORECAST_WORDS]
+    proposals = []
     for column in columns:
         words = conventions.words(column.name)
         subject = words - conventions.TRUTH_WORDS - conventions.CLASS_WORDS
@@ -78,10 +81,10 @@ def _sharing_a_subject(columns: Sequence[Profile], table: Table) -> Iterator[Pro
             continue
         if column.is_classlike and column.key not in BOOKKEEPING and len(column.classes) > 1:
             # A `smoker_score` may be a feature, just as `smoker` is.
-            is_sure = subject != words or subject in foretold
-            found.append(Proposal(column.name, Evidence.NAME if is_sure else Evidence.VALUES))
-    if len(found) == 1:
-        yield found[0]
+            is_sure = subject != words or subject in forecast
+            proposals.append(Proposal(column.name, Evidence.NAME if is_sure else Evidence.VALUES))
+    if len(proposals) == 1:
+        yield proposals[0]
 
 
 def _holding_classes(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:

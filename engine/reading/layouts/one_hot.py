@@ -14,18 +14,18 @@ from ..profile import Profile
 from ..table import Table
 
 _FEWEST_ROWS = 8
-"""With fewer, two models may disagree on every row by chance."""
+"""The fewest rows on which two models would not disagree throughout by chance."""
 
 
 @dataclass(frozen=True, eq=False)
 class OneHot:
     classes: pl.Series
-    """Each row's class, under a name such as `true_*`."""
+    """The class of each row, under a name such as `true_*`."""
     columns: tuple[str, ...]
 
 
 def find_one_hot_truth(table: Table) -> OneHot | None:
-    """Only where no single column is named as the label; beside one, these are features."""
+    """Return the one-hot true classes. Beside a column named as the label, they are features."""
     names = list(table.joined or table.columns)
     if any(map(names_true_class, names)):
         return None
@@ -33,18 +33,18 @@ def find_one_hot_truth(table: Table) -> OneHot | None:
     for name in names:
         for pattern, middle in _label_patterns(name):
             groups.setdefault(pattern, {})[middle] = name
-    found = [
+    candidates = [
         OneHot(classes.alias(pattern), tuple(members.values()))
         for pattern, members in groups.items()
         if pattern not in table.columns and not _may_be_a_feature(pattern, members, table)
         if _are_one_hot([Profile(table.sample[name]) for name in members.values()])
         if (classes := _classes(table, members)) is not None
     ]
-    return found[0] if len(found) == 1 else None
+    return candidates[0] if len(candidates) == 1 else None
 
 
 def one_hot_among(columns: Sequence[Profile]) -> set[str]:
-    """Those that are named alike and share out one 1, as a single tree's probabilities do."""
+    """Return the columns that are named alike and one-hot, like a single tree's probabilities."""
     groups: dict[str, list[Profile]] = {}
     for column in columns:
         groups.setdefault(re.sub(r"-?[^\W_]+\W?$", "", column.name), []).append(column)
@@ -57,18 +57,18 @@ def one_hot_among(columns: Sequence[Profile]) -> set[str]:
 
 
 def _label_patterns(name: str) -> Iterator[tuple[str, str]]:
-    """Each way to read a name as a label's name and a class, with a star for the class."""
+    """Yield a name as a label's pattern, with a star for the class, and that class."""
     if (parts := re.fullmatch(r"(.+?)(\[?)([0-9]+)(\]?)", name)) and _is_label(parts[1]):
         yield f"{parts[1]}{parts[2]}*{parts[4]}", parts[3]
         return
-    cuts = [found.start() for found in re.finditer(r"[_ .=:]", name[:200])]
-    for at in reversed(cuts):
-        if _is_label(name[:at]):
-            yield f"{name[: at + 1]}*", name[at + 1 :]
+    cuts = [match.start() for match in re.finditer(r"[_ .=:]", name[:200])]
+    for cut in reversed(cuts):
+        if _is_label(name[:cut]):
+            yield f"{name[: cut + 1]}*", name[cut + 1 :]
             return
-    for at in cuts:
-        if _is_label(name[at + 1 :]):
-            yield f"*{name[at:]}", name[:at]
+    for cut in cuts:
+        if _is_label(name[cut + 1 :]):
+            yield f"*{name[cut:]}", name[:cut]
             return
 
 
@@ -77,11 +77,11 @@ def _is_label(stem: str) -> bool:
 
 
 def _may_be_a_feature(pattern: str, classes: Collection[str], table: Table) -> bool:
-    """A `class` may be a cabin's, unless the scores are for the same classes."""
+    """Whether it is such as a cabin's `class`, with no scores for the same classes."""
     if compact(pattern) not in ("class", "clase", "reference"):
         return False
     scores = [compact(name) for name in table.columns if is_score_name(name)]
-    return not all(any(compact(one) in score for score in scores) for one in classes)
+    return not all(any(compact(name) in score for score in scores) for name in classes)
 
 
 def _are_one_hot(columns: Sequence[Profile]) -> bool:
@@ -92,11 +92,11 @@ def _are_one_hot(columns: Sequence[Profile]) -> bool:
 
 
 def _classes(table: Table, members: dict[str, str]) -> pl.Series | None:
-    """`None` if some row has two classes. A row with none has no label."""
-    places = np.full(table.cells.height, len(members))
-    for place, column in enumerate(members.values()):
+    """Return each row's class, null if it has none; or `None` if some row has two."""
+    indices = np.full(table.cells.height, len(members))
+    for index, column in enumerate(members.values()):
         is_on = guess_numbers(table.cells[column])[0] == 1
-        if (places[is_on] < place).any():
+        if (indices[is_on] < index).any():
             return None
-        places[is_on] = place
-    return pl.Series([*members, None], dtype=pl.String).gather(places)
+        indices[is_on] = index
+    return pl.Series([*members, None], dtype=pl.String).gather(indices)

@@ -13,7 +13,7 @@ NEARLY_ALL = 0.8
 
 
 def numbered(*keys: pl.Series | Ints) -> Ints:
-    """For each row, a number that is shared by the rows that agree on every key.
+    """Return a group number for each row, shared by the rows that agree on every key.
 
     The numbers count from 0, in the order in which they first appear.
     """
@@ -22,22 +22,23 @@ def numbered(*keys: pl.Series | Ints) -> Ints:
         if isinstance(key, pl.Series) or key.any():
             key = _small_codes(key)
             codes = _small_codes(codes * count(key) + key)
-    return _as_first_met(codes)
+    return _by_first_appearance(codes)
 
 
 def count(codes: Ints) -> int:
+    """Return the number of groups, given each row's group number."""
     return int(codes.max()) + 1
 
 
 def agree(values: Ints, groups: Ints) -> bool:
     """Whether all the rows of a group have one value."""
-    of_group = np.empty(groups.max(initial=0) + 1, values.dtype)
-    of_group[groups] = values
-    return np.array_equal(of_group[groups], values)
+    by_group = np.empty(groups.max(initial=0) + 1, values.dtype)
+    by_group[groups] = values
+    return np.array_equal(by_group[groups], values)
 
 
 def _small_codes(key: pl.Series | Ints) -> Ints:
-    """From 0 to a few times the number of rows, so that they can index an array."""
+    """Return codes from 0 to a few times the number of rows, so that they can index an array."""
     cells = pl.Series(key)
     if cells.dtype.is_integer() and not cells.has_nulls():
         values = cells.to_numpy()
@@ -48,7 +49,7 @@ def _small_codes(key: pl.Series | Ints) -> Ints:
     return firsts.to_numpy().astype(np.int64)
 
 
-def _as_first_met(codes: Ints) -> Ints:
+def _by_first_appearance(codes: Ints) -> Ints:
     rows = np.arange(len(codes))
     first_rows = np.full(count(codes), len(codes))
     np.minimum.at(first_rows, codes, rows)
@@ -56,39 +57,44 @@ def _as_first_met(codes: Ints) -> Ints:
     return np.asarray((firsts == rows).cumsum()[firsts] - 1)
 
 
-def _in_turn(groups: Ints, own: Ints) -> Ints:
-    turns = pl.DataFrame({"own": own}).select(pl.int_range(pl.len()).over("own")).to_series()
+def _cases_by_order(groups: Ints, blocks: Ints) -> Ints:
+    turns = pl.DataFrame({"own": blocks}).select(pl.int_range(pl.len()).over("own")).to_series()
     return numbered(groups, turns)
 
 
 @dataclass(frozen=True, eq=False)
 class Pairing:
-    """Each way of pairing gives a number for each row's case, or `None` if it does not fit."""
+    """Ways to pair stacked models' rows. Each returns a case number for each row, or `None`."""
 
     models: Ints
     truth: Ints
     weights: pl.Series | None
 
     def by_key(self, keys: Ints) -> Ints | None:
-        """No model may have a key twice."""
+        """Pair by a key, which no model may have twice."""
         is_unique = count(numbered(keys, self.models)) == len(keys)
         return keys if is_unique and self._fits(keys) else None
 
     def by_order(self, groups: Ints) -> Ints | None:
-        """Within each group, the first rows of all the models are one case, and so on."""
-        own = numbered(groups, self.models)
-        if not agree(np.bincount(own)[own], groups):  # a missing row puts the rest out of step
+        """Pair by order: within each group, the models' first rows are one case, and so on."""
+        blocks = numbered(groups, self.models)
+        if not agree(
+            np.bincount(blocks)[blocks], groups
+        ):  # a missing row puts the rest out of step
             return None
-        cases = _in_turn(groups, own)
+        cases = _cases_by_order(groups, blocks)
         return cases if self._fits(cases) else None
 
     def may_be_in_order(self, groups: Ints) -> bool:
-        """Of a table's first rows, whether they leave `by_order` a chance."""
-        cases, known = _in_turn(groups, numbered(groups, self.models)), self.truth != NO_CLASS
+        """Whether a table's first rows leave `by_order` a chance."""
+        cases, known = (
+            _cases_by_order(groups, numbered(groups, self.models)),
+            self.truth != NO_CLASS,
+        )
         return agree(self.truth[known], cases[known])
 
     def by_second_key(self, groups: Ints, columns: Sequence[pl.Series]) -> Ints | None:
-        """By a column that tells a group's cases apart, as a visit does a patient's."""
+        """Pair by a column that tells a group's cases apart, as a visit does a patient's."""
         for cells in columns:
             cases = self.by_key(numbered(groups, cells))
             if cases is not None and self.is_full(cases):
@@ -101,12 +107,12 @@ class Pairing:
 
     def is_balanced(self, groups: Ints) -> bool:
         """Whether most groups have as many rows under each model, as a feature's seldom do."""
-        own = numbered(groups, self.models)
-        is_even = np.bincount(own)[own] * count(self.models) == np.bincount(groups)[groups]
+        blocks = numbered(groups, self.models)
+        is_even = np.bincount(blocks)[blocks] * count(self.models) == np.bincount(groups)[groups]
         return bool(is_even.mean() > 2 / 3)
 
     def overlap(self, cases: Ints) -> float:
-        """Of the rows outside the largest model, the share that add no new case."""
+        """Return the share of the rows outside the largest model that add no new case."""
         others = len(cases) - np.bincount(self.models).max()
         return float((len(cases) - count(cases)) / max(others, 1))
 

@@ -38,12 +38,14 @@ _ANSWERS = dict.fromkeys(conventions.YES_WORDS, "yes") | dict.fromkeys(
 
 @dataclass(frozen=True, eq=False)
 class Flag:
+    """A column of yes and no that marks the rows of one split."""
+
     column: str
     role: Role
     is_yes: Mask
     is_no: Mask
     is_sure: bool
-    """Its name can mean nothing else, where a bare `test` may be a result and `train` a vehicle."""
+    """Whether its name can mean nothing else: a bare `test` may be a result, `train` a vehicle."""
 
     @property
     def varies(self) -> bool:
@@ -54,7 +56,7 @@ def propose_splits(columns: Sequence[Profile], table: Table) -> Iterator[Proposa
     for column in columns:
         if not column.has_few_values(2 * MOST_SPLITS) or not any(map(_role_in, column.classes)):
             continue
-        split = _of_names(table.cells[column.name])
+        split = _split_by_values(table.cells[column.name])
         roles, is_named = set(split.roles.values()), column.key in conventions.SPLIT_NAMES
         # "dev" and "test" beside "prod" are servers, and "train" beside "bus" is a vehicle.
         is_plain = len(split.roles) == len(split.groups.names)
@@ -62,29 +64,31 @@ def propose_splits(columns: Sequence[Profile], table: Table) -> Iterator[Proposa
             is_plain = any(conventions.tokens(name) & _TRAINED for name in split.roles)
         if len(roles) > 1 and split.groups.is_complete and (is_named or is_plain):
             yield Proposal(column.name, Evidence.NAME if is_named else Evidence.VALUES)
-    found = varying_flags(columns, table)
-    sure = found[:1] if _are_one_split(found) else [one for one in found if one.is_sure]
+    flags = varying_flags(columns, table)
+    sure = flags[:1] if _are_one_split(flags) else [flag for flag in flags if flag.is_sure]
     for flag in sure:
         yield Proposal(flag.column, Evidence.VALUES)
 
 
 def varying_flags(columns: Sequence[Profile], table: Table) -> list[Flag]:
     named = (column.name for column in columns if is_flag_name(column.name))
-    found = _find_flags(table.cells[name] for name in named)
-    return [flag for flag in found if flag.varies]
+    flags = _find_flags(table.cells[name] for name in named)
+    return [flag for flag in flags if flag.varies]
 
 
 def read_split(name: str, others: Sequence[Profile], table: Table) -> Split:
-    """A flag such as `is_test` is read with those of `others` that mark the other splits."""
-    own = _find_flags([table.cells[name]])
-    if not own:
-        return _of_names(table.cells[name])
+    """Read a column as a split; a flag such as `is_test`, with the flags among `others`."""
+    flags = _find_flags([table.cells[name]])
+    if not flags:
+        return _split_by_values(table.cells[name])
     rest = varying_flags([column for column in others if column.name != name], table)
-    together = own + rest, own + [flag for flag in rest if flag.is_sure]
-    return _of_names(_roles_of_rows(next(filter(_are_one_split, together), own)).alias(name))
+    together = flags + rest, flags + [flag for flag in rest if flag.is_sure]
+    return _split_by_values(
+        _roles_of_rows(next(filter(_are_one_split, together), flags)).alias(name)
+    )
 
 
-def _of_names(cells: pl.Series) -> Split:
+def _split_by_values(cells: pl.Series) -> Split:
     groups = Grouping.of(cells, MOST_SPLITS)
     known = {name: role for name in groups.names if (role := _role_in(name))}
     # Of "test" and "test_external", the plain one leads.
@@ -94,12 +98,12 @@ def _of_names(cells: pl.Series) -> Split:
 
 def _role_in(text: str) -> Role | None:
     words = conventions.tokens(text)
-    found = [role for role, known in conventions.SPLIT_WORDS.items() if words & known]
+    roles = [role for role, known in conventions.SPLIT_WORDS.items() if words & known]
     # A "train_val" set was trained on.
-    return cast(Role, found[0]) if found else None
+    return cast(Role, roles[0]) if roles else None
 
 
-def find_unread_split(columns: Sequence[Profile]) -> str | None:
+def find_unreadable_split(columns: Sequence[Profile]) -> str | None:
     """A column called split whose values, such as 0, 1 and 2, do not say which is which."""
     for column in columns:
         is_named = column.key in ("split", "datasplit", "partition")
@@ -109,7 +113,7 @@ def find_unread_split(columns: Sequence[Profile]) -> str | None:
 
 
 def _find_flags(columns: Iterable[pl.Series]) -> list[Flag]:
-    """The test's first. Every row is read, since a sample could miss a few test rows."""
+    """Return the flags, the test's first. All rows are read: a sample could miss a few."""
     order = "test", "validation", "training"
     flags = filter(None, map(_as_flag, columns))
     return sorted(flags, key=lambda flag: (order.index(flag.role), flag.column))
@@ -128,13 +132,13 @@ def _are_one_split(flags: Sequence[Flag]) -> bool:
 
 
 def _roles_of_rows(flags: Sequence[Flag]) -> pl.Series:
-    """The rows that every flag denies are for training, or for testing if training has a flag."""
+    """Return each row's role. Unflagged rows are training, or test if training has a flag."""
     roles = [flag.role for flag in flags]
     rest = next((role for role in ("training", "test", "validation") if role not in roles), None)
     is_rest = np.logical_and.reduce([flag.is_no for flag in flags])
     masks = [*(flag.is_yes for flag in flags), is_rest]
-    places = np.select(masks, list(range(len(masks))), len(masks))
-    return pl.Series([*roles, rest, None]).gather(places)
+    indices = np.select(masks, list(range(len(masks))), len(masks))
+    return pl.Series([*roles, rest, None]).gather(indices)
 
 
 def _as_flag(cells: pl.Series) -> Flag | None:
@@ -154,14 +158,14 @@ def _as_flag(cells: pl.Series) -> Flag | None:
 
 
 def _role_in_name(name: str) -> tuple[Role, bool] | None:
-    """With whether the name is sure to be a split's."""
-    found = _FLAG_NAME.fullmatch(compact(name))
-    if found is None:
+    """Return the role that a flag's name gives, and whether the name is sure to be a split's."""
+    match = _FLAG_NAME.fullmatch(compact(name))
+    if match is None:
         return None
-    word, is_marked = found["word"], bool(found["before"] or found["after"])
+    word, is_marked = match["word"], bool(match["before"] or match["after"])
     if word in conventions.EVERYDAY_SPLIT_WORDS and not is_marked:
         return None
-    is_sure = is_marked and (word not in conventions.EVERYDAY_SPLIT_WORDS or bool(found["after"]))
+    is_sure = is_marked and (word not in conventions.EVERYDAY_SPLIT_WORDS or bool(match["after"]))
     return _ROLE_OF_WORD[word], is_sure
 
 

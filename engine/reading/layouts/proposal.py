@@ -14,11 +14,11 @@ class Evidence(IntEnum):
     VALUES = 1
     """The values would fit, and the name says nothing."""
     HINT = 2
-    """So does the name, but features have such names too."""
+    """The name fits too, but features have such names as well."""
     NAME = 3
     """The name is a conventional one for this role."""
     REFERENCE = 4
-    """Other columns refer to it."""
+    """The names of other columns refer to it."""
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,9 @@ class Proposal(Generic[T]):
 
 
 def strongest(proposals: Iterable[Proposal[T]]) -> list[T]:
-    """The meanings with the best evidence. More than one is a doubt."""
+    """Return the meanings with the best evidence. More than one is an ambiguity."""
     proposals = list(proposals)
-    best = max((one.evidence for one in proposals), default=None)
-    return list(dict.fromkeys(one.meaning for one in proposals if one.evidence == best))
+    best = max((proposal.evidence for proposal in proposals), default=None)
+    return list(
+        dict.fromkeys(proposal.meaning for proposal in proposals if proposal.evidence == best)
+    )

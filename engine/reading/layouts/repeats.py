@@ -24,26 +24,26 @@ from .pairing import NEARLY_ALL, Pairing, agree, count, numbered
 _MOST_VARIANTS = 1000
 _CASES_TO_LOOK_AT = 2000
 _FEWEST_CLUSTERS = 20
-"""With fewer, an id that is no person's, such as a site's, names categories rather than cases."""
+"""The fewest values for an id that is no person's, such as a site's, to name cases."""
 _FEWEST_PEOPLE = 5
-"""With fewer, a `customer` or an `account` is a kind of one."""
+"""The fewest values for a `customer` or an `account` to be an id, and not a category."""
 _COLUMNS_TO_LOOK_AT = 8
-_STRETCH = 1 << 17
+_CHUNK_ROWS = 1 << 17
 """Rows compared at once, since Polars may copy them."""
-_CHANCE = 0.001
+_ALPHA = 0.001
 """How often a property of the cases may show a sign by luck."""
 _DEVIATIONS = 3.1
-"""Of a normal variable, for that chance."""
+"""The standard deviations of a normal variable that give that chance."""
 _FEWEST_DEGREES = 10
 
 
 def cluster_codes(ids: pl.Series) -> Ints:
-    """A row with no id is a cluster of its own."""
+    """Return each row's cluster as a number. A row with no id is a cluster of its own."""
     return numbered(ids, np.where(ids.is_null(), np.arange(1, len(ids) + 1), 0))
 
 
 def models_in(cells: Sequence[pl.Series]) -> Grouping:
-    """Each combination of the columns' values. One more than the limit shows that it is passed."""
+    """Group by each combination of the columns' values, up to one more than the limit on models."""
     return Grouping.crossing(cells, MOST_MODELS + 1)
 
 
@@ -63,9 +63,9 @@ class Match:
     """How the rows of would-be models line up."""
 
     cases: Ints | None
-    """For each row, a number shared by the rows about one case; `None` if they cannot be paired."""
+    """Each row's case, as a number; `None` if the rows cannot be paired."""
     is_convincing: bool = False
-    """They line up too well for the models to be only a property of the cases."""
+    """Whether they line up too well for the models to be only a property of the cases."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +74,7 @@ class Repeats:
 
     table: Table
     columns: Sequence[Profile]
-    """Those with no role yet."""
+    """The columns that have no role yet."""
     truth: Ints
     split: Ints
     fold: Ints
@@ -85,33 +85,33 @@ class Repeats:
     @cached_property
     def ids(self) -> dict[str, Ints]:
         """The columns that name cases and name some twice, with the finest first."""
-        found = {
+        ids = {
             name: codes
             for name, codes in self.repeating_ids.items()
             if name in self.given_ids
-            or (_names_cases(name, count(codes), len(codes)) and not self._restarts(name, codes))
+            or (_is_case_id(name, count(codes), len(codes)) and not self._restarts(name, codes))
         }
-        return dict(sorted(found.items(), key=lambda item: -count(item[1])))
+        return dict(sorted(ids.items(), key=lambda item: -count(item[1])))
 
     def model_columns(self) -> list[Profile]:
-        """Those that are named as models, or hold models' names; one of any that say the same."""
-        found: dict[tuple[int, ...], Profile] = {}
-        for column in sorted(self.variants, key=lambda one: (one.is_numeric, one.name)):
+        """Return the columns that are named as models or hold models' names, less duplicates."""
+        distinct: dict[tuple[int, ...], Profile] = {}
+        for column in sorted(self.variants, key=lambda column: (column.is_numeric, column.name)):
             if column.key in conventions.MODEL_COLUMN_NAMES or names_models(column):
-                found.setdefault(column.first_seen, column)
-        return list(found.values())
+                distinct.setdefault(column.first_seen, column)
+        return list(distinct.values())
 
     def match(self, models: Ints) -> Match:
-        """By id, or else by order. The rows of a case must have one label."""
+        """Pair the models' rows by id, or else by order. The rows of a case must have one label."""
         pairing = self._pairing(models)
         for ids in self.ids.values():
-            if (found := self._match_by(ids, pairing)).cases is not None:
-                return found
+            if (match := self._match_by(ids, pairing)).cases is not None:
+                return match
         # Ids that could have paired the rows and did not are not overruled by their order.
         if any(2 * count(ids) * count(models) > len(ids) for ids in self.ids.values()):
             return Match(None)
         parts = numbered(self.split, self.fold)
-        cases = pairing.by_second_key(parts, self._names_of_cases(count(models)))
+        cases = pairing.by_second_key(parts, self._case_name_columns(count(models)))
         if cases is None:
             cases = pairing.by_order(parts)
         return Match(cases, cases is not None and pairing.overlap(cases) >= 0.5)
@@ -124,7 +124,7 @@ class Repeats:
         return any(map(self._pairing(values).is_balanced, self.ids.values()))
 
     def may_match_by_luck(self, column: Profile, models: Ints) -> bool:
-        """The labels of a few payments by card may well be those of as many in cash."""
+        """Whether a match may be luck, as between a few payments by card and as many in cash."""
         is_everyday = column.key in conventions.EVERYDAY_MODEL_NAMES and not names_models(column)
         are_few = len(models) < _FEWEST_CLUSTERS * count(models)
         return is_everyday and are_few and not (self.ids or column.key.startswith("model"))
@@ -134,9 +134,9 @@ class Repeats:
         words = set().union(*map(tokens, column.classes))
         if column.key not in conventions.EVERYDAY_MODEL_NAMES:
             return True
-        if words & (MODEL_WORDS | conventions.RIVAL_WORDS) or _take_turns(models):
+        if words & (MODEL_WORDS | conventions.RIVAL_WORDS) or _alternate(models):
             return True
-        if not _have_like_sizes(models):
+        if not _have_similar_sizes(models):
             return False
         verdicts = {
             _share_evenly(models, numbered(self._cells(other.name), self.truth))
@@ -146,7 +146,10 @@ class Repeats:
         return True in verdicts or (False not in verdicts and column.key.startswith("model"))
 
     def unexplained(self, models: Ints) -> tuple[str | None, tuple[str, ...]] | None:
-        """An id, or `None` for the labels, that repeats once for each value of some columns."""
+        """Return an id that repeats once for each value of some columns, and those columns.
+
+        The id is `None` where it is the labels that repeat.
+        """
         variants = [
             column
             for column in self.variants
@@ -154,15 +157,15 @@ class Repeats:
         ]
         if finest := next(iter(self.ids), None):
             cases = numbered(self.ids[finest], models, self.split, self.fold)
-            if found := self._telling_apart(cases, variants):
-                return finest, found
+            if columns := self._grid_columns(cases, variants):
+                return finest, columns
         for column in variants:
             if self._repeats_labels(column, models):
                 return None, (column.name,)
         return None
 
     def cluster(self, models: Ints) -> str | None:
-        """A person before any other id, and the coarsest of those, which holds the others."""
+        """Return the id to cluster by: a person's before any other, and the coarsest of those."""
         for name in sorted(self.ids, key=lambda id: (not is_person_name(id), count(self.ids[id]))):
             if count(numbered(self.ids[name], models, self.split)) < len(models):
                 return name
@@ -176,7 +179,7 @@ class Repeats:
 
     @cached_property
     def repeating_ids(self) -> dict[str, Ints]:
-        """Like `ids`, but with those that only number rows or name categories."""
+        """The id columns with repeats, even those that only number rows or name categories."""
         names = {c.name for c in self.columns if conventions.is_id_name(c.name)}
         columns = map(self._cells, sorted(names.union(self.given_ids)))
         return {
@@ -231,7 +234,7 @@ class Repeats:
                 return Match(None)
         return Match(cases, pairing.is_full(cases))
 
-    def _names_of_cases(self, model_count: int) -> list[pl.Series]:
+    def _case_name_columns(self, model_count: int) -> list[pl.Series]:
         """Columns of text, such as files' names, with about as many values as a model has rows."""
         return [
             self._cells(column.name)
@@ -240,14 +243,14 @@ class Repeats:
             if column.value_count * model_count >= NEARLY_ALL * len(column.cells)
         ]
 
-    def _telling_apart(self, cases: Ints, variants: Sequence[Profile]) -> tuple[str, ...]:
+    def _grid_columns(self, cases: Ints, variants: Sequence[Profile]) -> tuple[str, ...]:
         """The columns that cross the cases as a grid, with one row to a cell."""
         if count(cases) == len(cases):
             return ()
         rows = np.flatnonzero(cases < _CASES_TO_LOOK_AT)
         cases, even = cases[rows], []
         fetch(self.table.cells, (column.name for column in variants))
-        for column in sorted(variants, key=lambda one: (one.value_count, one.name)):
+        for column in sorted(variants, key=lambda column: (column.value_count, column.name)):
             cells = self._cells(column.name).gather(rows)
             grid = count(cases) * cells.n_unique()
             if len(rows) < 2 / 3 * grid:  # too many of its cells would be empty
@@ -280,15 +283,15 @@ class Repeats:
         return self._pairing(variants).by_order(numbered(self.split, self.fold)) is not None
 
     def _begins_in_step(self, column: Profile, models: Ints) -> bool:
-        """The first rows rule out most features, which then need not be read."""
+        """Whether the first rows could pair by order, which spares reading most features."""
         head = slice(SAMPLE_ROWS)
         variants = numbered(self.table.cells.head(SAMPLE_ROWS)[column.name], models[head])
         groups = numbered(self.split[head], self.fold[head])
         return Pairing(variants, self.truth[head], None).may_be_in_order(groups)
 
 
-def _names_cases(name: str, values: int, rows: int) -> bool:
-    """Rather than categories, as a `site_id` of three values does."""
+def _is_case_id(name: str, values: int, rows: int) -> bool:
+    """Whether an id names cases, and not categories as a `site_id` of three values does."""
     if values < 2 or values >= _FEWEST_CLUSTERS:
         return values > 1
     if is_person_name(name):
@@ -302,15 +305,17 @@ def _counts_up(cells: pl.Series) -> bool:
 
 def _are_all_different(cells: pl.Series) -> bool:
     cells = cells.drop_nulls()
-    return _rises(cells) or cells.n_unique() == len(cells)  # the first is usual, and far quicker
+    return _is_increasing(cells) or cells.n_unique() == len(
+        cells
+    )  # the first is usual, and far quicker
 
 
-def _rises(cells: pl.Series) -> bool:
-    stretches = (cells.slice(at, _STRETCH + 1) for at in range(0, len(cells), _STRETCH))
-    return cells.dtype.is_numeric() and all((one[1:] > one[:-1]).all() for one in stretches)
+def _is_increasing(cells: pl.Series) -> bool:
+    chunks = (cells.slice(start, _CHUNK_ROWS + 1) for start in range(0, len(cells), _CHUNK_ROWS))
+    return cells.dtype.is_numeric() and all((chunk[1:] > chunk[:-1]).all() for chunk in chunks)
 
 
-def _take_turns(models: Ints) -> bool:
+def _alternate(models: Ints) -> bool:
     """Whether the value changes from row to row more often than by chance: a test of runs."""
     rows, shares = len(models), np.bincount(models) / len(models)
     squares, cubes = (shares**2).sum(), (shares**3).sum()
@@ -319,7 +324,7 @@ def _take_turns(models: Ints) -> bool:
     return bool(excess > 1 and excess**2 > _DEVIATIONS**2 * variance)
 
 
-def _have_like_sizes(models: Ints) -> bool:
+def _have_similar_sizes(models: Ints) -> bool:
     sizes = np.bincount(models)
     return bool(2 * sizes.min() >= sizes.max())
 
@@ -337,4 +342,4 @@ def _share_evenly(models: Ints, kinds: Ints) -> bool | None:
     chi_square = len(cells) * ((np.bincount(cells)[cells] / margins).sum() - 1)
     ratio = max(float(chi_square) / degrees, 1e-12)
     # Chernoff's bound on the lower tail, which spares importing SciPy.
-    return ratio < 1 and degrees / 2 * (math.log(ratio) + 1 - ratio) < math.log(_CHANCE)
+    return ratio < 1 and degrees / 2 * (math.log(ratio) + 1 - ratio) < math.log(_ALPHA)

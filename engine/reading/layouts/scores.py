@@ -27,11 +27,11 @@ from .proposal import Evidence, Proposal
 def as_given(
     columns: Sequence[Profile], classes: Classes, options: ReadOptions
 ) -> list[ModelColumns]:
-    """The models in columns that a person said are scores, in that order."""
+    """Return the models in the columns that the user named as scores, in that order."""
     families = find_families(columns, classes, options)
     owner = {member.name: family for family in families for member in family.members.values()}
     models = (
-        _of_family(owner[c.name]) if c.name in owner else ModelColumns(c.name, c.name)
+        _family_model(owner[c.name]) if c.name in owner else ModelColumns(c.name, c.name)
         for c in columns
     )
     return list({model.scores: model for model in models}.values())
@@ -40,7 +40,7 @@ def as_given(
 def propose_class_scores(
     columns: Sequence[Profile], classes: Classes, options: ReadOptions
 ) -> Iterator[Proposal[ModelColumns]]:
-    """Sets of columns with a score for each class."""
+    """Propose the sets of columns that hold a score for each class."""
     numeric = _numeric(columns)
     has_plain_score = any(column.is_fractional and column.is_plain for column in numeric)
     # One-hot features and labels add up to 1 just as probabilities do.
@@ -52,16 +52,16 @@ def propose_class_scores(
     ]
     if not options.class_order and any(column.lists_classes for column in columns):
         check_not_top_two(families, classes)
-    cooked = [f for f in families if not conventions.tokens(f.stem) & conventions.RAW_WORDS]
-    for family in cooked or families:
+    not_raw = [f for f in families if not conventions.tokens(f.stem) & conventions.RAW_WORDS]
+    for family in not_raw or families:
         evidence = Evidence.NAME if family.is_named_as_scores else Evidence.HINT
         if family.may_be_features and not family.is_list:
             evidence = Evidence.VALUES
-        yield Proposal(_of_family(family), evidence)
+        yield Proposal(_family_model(family), evidence)
 
 
 def sure_scores(columns: Sequence[Profile], classes: Classes) -> list[str]:
-    """Those that are surely a model's own score, and no mere confidence in other columns' class."""
+    """Return the columns that are surely a model's score, not a confidence in another's class."""
     return [
         column.name
         for column in columns
@@ -73,8 +73,10 @@ def sure_scores(columns: Sequence[Profile], classes: Classes) -> list[str]:
 
 def is_everyday(column: Profile) -> bool:
     """Whether its only claim to be a score is a word that features have too: `merchant_risk`."""
-    telling = conventions.tokens(column.name) & (conventions.OUTPUT_WORDS | {"model", "modelo"})
-    return bool(telling) and telling <= conventions.EVERYDAY_WORDS
+    output_words = conventions.tokens(column.name) & (
+        conventions.OUTPUT_WORDS | {"model", "modelo"}
+    )
+    return bool(output_words) and output_words <= conventions.EVERYDAY_WORDS
 
 
 def propose_lone_scores(
@@ -91,7 +93,7 @@ def propose_lone_scores(
 def find_predictions(
     columns: Sequence[Profile], classes: Classes, table: Table, label: str | None
 ) -> list[str]:
-    """By name, or as the label that was not chosen: PyCaret and Hugging Face write those."""
+    """Return the hard predictions: named so, or the spare `label` of PyCaret or Hugging Face."""
 
     def is_prediction(column: Profile) -> bool:
         is_named = (
@@ -102,11 +104,13 @@ def find_predictions(
         is_score = column.is_numeric and conventions.tokens(column.name) & SCORE_WORDS
         return is_named and not is_score and column.is_drawn_from(classes)
 
-    found = [column for column in columns if is_prediction(column)]
-    if any(is_prediction_name(column.name) for column in found):  # so a `Class` is a feature
-        found = [c for c in found if c.key == "label" or not is_label_name(c.name, table)]
-    spread = one_hot_among(found)
-    return [column.name for column in found if column.name not in spread]
+    predictions = [column for column in columns if is_prediction(column)]
+    if any(is_prediction_name(column.name) for column in predictions):  # so a `Class` is a feature
+        predictions = [
+            c for c in predictions if c.key == "label" or not is_label_name(c.name, table)
+        ]
+    spread = one_hot_among(predictions)
+    return [column.name for column in predictions if column.name not in spread]
 
 
 def _numeric(columns: Sequence[Profile]) -> list[Profile]:
@@ -129,33 +133,35 @@ def _is_named_as_score(column: Profile, classes: Classes) -> bool:
 
 
 def _is_surely_a_score(column: Profile) -> bool:
-    """Beside `prob`, other shares are features. Beside `svm` or `profit_margin`, who knows."""
-    telling = conventions.tokens(column.name) & (SCORE_WORDS | conventions.PREDICTION_WORDS)
+    """Whether it rules out other columns as scores, as `prob` does and `profit_margin` does not."""
+    output_words = conventions.tokens(column.name) & (SCORE_WORDS | conventions.PREDICTION_WORDS)
     if column.is_plain:
-        return bool(telling)
+        return bool(output_words)
     return column.is_share and (
-        bool(telling - conventions.EVERYDAY_WORDS) or not is_score_name(column.name)
+        bool(output_words - conventions.EVERYDAY_WORDS) or not is_score_name(column.name)
     )
 
 
-def _of_family(family: Family) -> ModelColumns:
+def _family_model(family: Family) -> ModelColumns:
     columns = {name: column.name for name, column in family.members.items()}
     return ModelColumns(family.name, by_class=columns, is_by_position=family.is_by_position)
 
 
 def propose_votes(columns: Sequence[Profile], classes: Classes) -> Iterator[Proposal[str]]:
-    """Nothing, unless one of them at least is named for a model."""
+    """Propose columns of classes as predictions, if one is named for a model, such as `svm`."""
     holding = [column for column in columns if _holds_classes(column, classes)]
     named = [column for column in holding if _is_named_for_a_model(column)]
     if not named:
         return
     series = {_series(column.name) for column in named} - {None}
     # A feature is often 0 or 1, or yes or no, but seldom cat or dog.
-    are_telling = not any(is_numeral(one) or polarity(one) is not None for one in classes.names)
+    are_distinctive = not any(
+        is_numeral(name) or polarity(name) is not None for name in classes.names
+    )
     for column in holding:
         if column in named:
             yield Proposal(column.name, Evidence.NAME)
-        elif are_telling or _series(column.name) in series:
+        elif are_distinctive or _series(column.name) in series:
             yield Proposal(column.name, Evidence.HINT)
         elif len(column.classes) == len(classes.names) > 2:
             yield Proposal(column.name, Evidence.VALUES)
@@ -178,5 +184,5 @@ def _is_named_for_a_model(column: Profile) -> bool:
 
 def _series(name: str) -> str | None:
     """The `m` of `M1_SVM` and of `M2`."""
-    found = re.match(r"([^\W\d_]+)[\W_]?[0-9]", name)
-    return found[1].casefold() if found else None
+    match = re.match(r"([^\W\d_]+)[\W_]?[0-9]", name)
+    return match[1].casefold() if match else None

@@ -1,4 +1,4 @@
-"""What some columns say of every label: the truth, or one model's output."""
+"""What some columns hold for every label: the truth, or one model's output."""
 
 import re
 from collections.abc import Mapping
@@ -13,12 +13,16 @@ from ...dataset.dataset import Omission
 from ...dataset.model import NO_CLASS
 
 Form = Literal["columns", "vector", "names", "mapping", "paired"]
-"""A column for each label; a list with a place for each; a list of those that apply; names with
-their values in one cell; or a list of names, and beside it a list of their scores."""
+"""How a table holds its labels.
+
+columns: a column for each label. vector: a list with a position for each. names: a list of those
+that apply. mapping: names with their values, in one cell. paired: a list of names, and beside it
+a list of their scores.
+"""
 
 
 def label_key(name: str) -> str:
-    """`Identity hate` is `identity_hate`, but `C++` is not `C#`."""
+    """Return a key by which `Identity hate` is `identity_hate`, but `C++` is not `C#`."""
     return re.sub(r"(?<=\w)[\s_.-]+(?=\w)", " ", name.casefold())
 
 
@@ -30,20 +34,22 @@ class Candidate:
     form: Form
     is_hard: bool = True
     members: dict[str, str] = field(default_factory=dict)
-    """In the form "columns", each label's column."""
+    """Each label's column, in the form "columns"."""
     separator: str | None = None
     names_from: str | None = None
 
 
 @dataclass(frozen=True, eq=False)
 class LabelBlock:
+    """The truth or one model's output, with a value for each row and label."""
+
     name: str
     """A column or a list, or a pattern with a star for the label, such as `*_true`."""
     form: Form
     columns: tuple[str, ...]
-    """Those of the table that it was read from. In the form "columns", one for each value."""
+    """The table's columns that it was read from. In the form "columns", one for each label."""
     values: Mapping[str, NDArray[Any]]
-    """By label, for each row: a score, or else 1, 0 or `NO_CLASS`."""
+    """Each label's values on the rows: scores, or else 1, 0 or `NO_CLASS`."""
     is_hard: bool
     blank: Mask
     """The rows about which it says nothing at all."""
@@ -51,12 +57,12 @@ class LabelBlock:
     notes: tuple[str, ...] = ()
     is_by_position: bool = False
     separator: str | None = None
-    """What parts the names, in text such as `a|b`."""
+    """The character between names, in text such as `a|b`."""
     names_from: str | None = None
-    """In the form "paired", the list of names."""
+    """The column that lists the names, in the form "paired"."""
     blank_is_no: bool = False
     is_sparse: bool = False
-    """A row may leave out the scores of its unlikely labels."""
+    """Whether a row may leave out the scores of its unlikely labels."""
 
     @property
     def is_open(self) -> bool:
@@ -65,7 +71,7 @@ class LabelBlock:
 
     @property
     def option_names(self) -> tuple[str, ...]:
-        """What a person would give as its scores or predictions."""
+        """The names that a user would give as its scores or predictions."""
         if self.form == "columns" and not (self.is_sparse or self.is_by_position):
             return self.columns
         return (self.name.removesuffix(".*"),)
@@ -84,15 +90,15 @@ class LabelBlock:
         return replace(self, values={names.get(k, k): v for k, v in self.values.items()})
 
     def flags(self, labels: tuple[str, ...], absent: int = 0) -> Ints:
-        """Shape (rows, labels), with each label's rows together in memory."""
+        """Return a matrix of shape (rows, labels), with each label's rows together in memory."""
         matrix = np.empty((len(self.blank), len(labels)), np.int8, order="F")
         unmentioned = np.where(self.blank, NO_CLASS, absent)
-        for place, label in enumerate(labels):
-            matrix[:, place] = self.values.get(label, unmentioned)
+        for index, label in enumerate(labels):
+            matrix[:, index] = self.values.get(label, unmentioned)
         return matrix
 
     def combinations(self) -> Ints:
-        """For each row, a number that it shares with those that have just the same labels."""
+        """Return a number for each row, shared by the rows that have exactly the same labels."""
         # A hash: two sets that collided would only look alike to the pairing.
         mixed = np.zeros(len(self.blank), np.uint64)
         for flags in self.values.values():
@@ -101,5 +107,7 @@ class LabelBlock:
         return np.where(self.blank, NO_CLASS, np.unique(mixed, return_inverse=True)[1])
 
     def scores(self, labels: tuple[str, ...]) -> dict[int, Floats]:
-        """By place, for those of `labels` that it scores."""
-        return {at: self.values[one] for at, one in enumerate(labels) if one in self.values}
+        """Return the scores by index in `labels`, for the labels that it has."""
+        return {
+            index: self.values[label] for index, label in enumerate(labels) if label in self.values
+        }

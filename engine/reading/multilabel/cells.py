@@ -1,4 +1,4 @@
-"""From the cells of each form to a `LabelBlock`. Nothing here guesses what a column is for."""
+"""Read the cells of each form as a `LabelBlock`. Nothing here guesses what a column is for."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -35,7 +35,7 @@ _MEANINGS = {
 }
 _MOST_SPELLINGS = 200
 _SIMILAR_OMISSIONS = 3
-"""One bad line has something wrong in each of a thousand labels' columns."""
+"""The most omissions to list, since one bad line spoils each of a thousand labels' columns."""
 
 Spell = Callable[[str], str]
 
@@ -53,7 +53,7 @@ def _codes(cells: pl.Series) -> Ints:
         return np.full(len(cells), _BAD, np.int8)
     text = cells.fill_null("")
     spellings = text.unique(maintain_order=True).head(_MOST_SPELLINGS)
-    meanings = [_MEANINGS.get(fold(class_name(one)), _BAD) for one in spellings]
+    meanings = [_MEANINGS.get(fold(class_name(spelling)), _BAD) for spelling in spellings]
     return text.replace_strict(spellings, meanings, default=_BAD, return_dtype=pl.Int8).to_numpy()
 
 
@@ -65,15 +65,15 @@ def are_flags(cells: pl.Series) -> bool:
 
 
 def _resolve_minus_one(codes: Sequence[Ints], name: str) -> tuple[list[Ints], tuple[str, ...]]:
-    """-1 is "no" in place of 0, and "not known" beside it."""
-    if all(one.max(initial=0) <= 1 for one in codes):
+    """Return flags and a note: -1 means "no" where there is no 0, and otherwise "not known"."""
+    if all(column.max(initial=0) <= 1 for column in codes):
         return list(codes), ()
-    has_zeros = any((one == 0).any() for one in codes)
+    has_zeros = any((column == 0).any() for column in codes)
     meanings = np.array([0, 1, NO_CLASS if has_zeros else 0, NO_CLASS, NO_CLASS], np.int8)
     notes: tuple[str, ...] = ()
-    if has_zeros and any((one == _MINUS_ONE).any() for one in codes):
+    if has_zeros and any((column == _MINUS_ONE).any() for column in codes):
         notes = (_("In “{column}”, -1 is taken to mean that it is not known.", column=name),)
-    return [meanings[one] for one in codes], notes
+    return [meanings[column] for column in codes], notes
 
 
 def _not_flags(table: Table, rows: Mask, column: str) -> list[Omission]:
@@ -84,24 +84,24 @@ def _not_flags(table: Table, rows: Mask, column: str) -> list[Omission]:
 def flag_columns(
     table: Table, name: str, columns: Mapping[str, str], blank_is_no: bool | None = None
 ) -> LabelBlock:
-    """Unless it is said, a blank is "no" where no cell says so in any other way."""
+    """Read a column of yes and no for each label. By default a blank is "no" if no cell says so."""
     limits.check_labels(len(columns), name)
     codes = [_codes(table.cells[column]) for column in columns.values()]
     bad: list[Omission] = []
-    for column, one in zip(columns.values(), codes, strict=True):
-        if len(bad) < _SIMILAR_OMISSIONS and one.max() == _BAD:
-            bad += _not_flags(table, one == _BAD, column)
+    for column, column_codes in zip(columns.values(), codes, strict=True):
+        if len(bad) < _SIMILAR_OMISSIONS and column_codes.max() == _BAD:
+            bad += _not_flags(table, column_codes == _BAD, column)
     if blank_is_no is None:
-        blank_is_no = not any(((one == 0) | (one == _MINUS_ONE)).any() for one in codes)
-        blank_is_no &= any((one == NO_CLASS).any() for one in codes)
+        blank_is_no = not any(((column == 0) | (column == _MINUS_ONE)).any() for column in codes)
+        blank_is_no &= any((column == NO_CLASS).any() for column in codes)
     if blank_is_no:
-        codes = [np.maximum(one, 0) for one in codes]
+        codes = [np.maximum(column, 0) for column in codes]
     flags, notes = _resolve_minus_one(codes, name)
     if blank_is_no:
         notes = (_("“{column}” only ever says yes, so a blank is taken for no.", column=name),)
     blank = np.ones(table.cells.height, bool)
-    for one in flags:
-        blank &= one == NO_CLASS
+    for label_flags in flags:
+        blank &= label_flags == NO_CLASS
     values = dict(zip(columns, flags, strict=True))
     return LabelBlock(
         name,
@@ -121,9 +121,9 @@ def score_columns(
 ) -> LabelBlock:
     limits.check_labels(len(columns), name)
     values, bad = {}, list[Omission]()
-    blank, doing = np.ones(parsed.table.cells.height, bool), _("Reading the scores")
+    blank, message = np.ones(parsed.table.cells.height, bool), _("Reading the scores")
     for done, (label, column) in enumerate(columns.items()):
-        progress(doing, done / len(columns))
+        progress(message, done / len(columns))
         values[label] = parsed.numbers(column)
         blank &= np.isnan(values[label])
         if len(bad) < _SIMILAR_OMISSIONS and parsed.text_among_numbers(column) is not None:
@@ -131,8 +131,8 @@ def score_columns(
     return LabelBlock(name, "columns", tuple(columns.values()), values, False, blank, tuple(bad))
 
 
-def as_keys(block: LabelBlock) -> LabelBlock:
-    """For columns that were the keys of a mapping, which need not have them all, or any."""
+def as_sparse(block: LabelBlock) -> LabelBlock:
+    """Return columns that were the keys of a mapping as sparse: a row may lack some, or all."""
     return block if block.bad else replace(block, is_sparse=True, blank=np.zeros_like(block.blank))
 
 

@@ -10,56 +10,56 @@ from ..conventions import CLASS_WORDS, LABEL_NAMES, TAG_WORDS, TRUTH_WORDS
 from .block import label_key
 
 ColumnsByLabel = dict[str, str]
-"""Each label's column."""
+"""The column of each label."""
 
 BARE = "*"
 _GAP = r"[\s_.=:/()\[\]-]"
-_JOINT = r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=[0-9])"
-_STARTS, _ENDS = re.compile(rf"^|(?<={_GAP})|{_JOINT}"), re.compile(rf"$|(?={_GAP})|{_JOINT}")
+_BOUNDARY = r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=[0-9])"
+_STARTS, _ENDS = re.compile(rf"^|(?<={_GAP})|{_BOUNDARY}"), re.compile(rf"$|(?={_GAP})|{_BOUNDARY}")
 _DIGIT = re.compile("[0-9]")
 _MOST_CUTS = 6
-"""From either end of a name. Those further in are within the label."""
-_OF_TRUTH = TRUTH_WORDS | CLASS_WORDS | LABEL_NAMES | TAG_WORDS | {"ground"}
-_BESIDE_TRUTH = {"is", "has", "test", "val", "id", "ids", "names", "list", "hot", "multi", "of"}
+"""The cuts to try from either end of a name. Those further in are within the label."""
+_TRUTH_NAMING = TRUTH_WORDS | CLASS_WORDS | LABEL_NAMES | TAG_WORDS | {"ground"}
+_FILLER_WORDS = {"is", "has", "test", "val", "id", "ids", "names", "list", "hot", "multi", "of"}
 
 
 @lru_cache(maxsize=4096)
 def names_truth(text: str) -> bool:
     """Whether it has only such words as in `y_true`, `gold_labels` or `tags`."""
     words = conventions.words(text)
-    return bool(words & _OF_TRUTH) and words <= _OF_TRUTH | _BESIDE_TRUTH
+    return bool(words & _TRUTH_NAMING) and words <= _TRUTH_NAMING | _FILLER_WORDS
 
 
 def _cuts(name: str) -> tuple[list[int], list[int]]:
-    starts = [found.start() for found in _STARTS.finditer(name)]
-    ends = [found.start() for found in _ENDS.finditer(name)]
+    starts = [match.start() for match in _STARTS.finditer(name)]
+    ends = [match.start() for match in _ENDS.finditer(name)]
     return starts[: 2 * _MOST_CUTS], ends[-_MOST_CUTS:]
 
 
 def truth_families(names: Mapping[str, str]) -> dict[str, ColumnsByLabel]:
-    """By pattern. `names` has each column with the name that its own file gives it."""
-    found: dict[str, ColumnsByLabel] = {}
+    """Return the families named as truth, by pattern. `names` has each column's original name."""
+    by_pattern: dict[str, ColumnsByLabel] = {}
     for column, name in names.items():
         starts, ends = _cuts(name)
-        for at in starts[1:]:
-            before = name[:at]
-            is_prefix = name[at:] and before[-1] not in "[(" and not _DIGIT.search(before)
+        for cut in starts[1:]:
+            before = name[:cut]
+            is_prefix = name[cut:] and before[-1] not in "[(" and not _DIGIT.search(before)
             if is_prefix and (names_truth(before) or compact(before) in ("is", "has")):
-                found.setdefault(f"{before}*", {})[name[at:]] = column
-        for at in ends[:-1]:
-            if at and not _DIGIT.search(name, at) and names_truth(name[at:]):
-                found.setdefault(f"*{name[at:]}", {})[name[:at]] = column
-    return {pattern: family for pattern, family in found.items() if len(family) > 1}
+                by_pattern.setdefault(f"{before}*", {})[name[cut:]] = column
+        for cut in ends[:-1]:
+            if cut and not _DIGIT.search(name, cut) and names_truth(name[cut:]):
+                by_pattern.setdefault(f"*{name[cut:]}", {})[name[:cut]] = column
+    return {pattern: family for pattern, family in by_pattern.items() if len(family) > 1}
 
 
 def matching(pattern: str, names: Mapping[str, str]) -> ColumnsByLabel:
-    """The columns that a person means by a name with a star in it."""
+    """Return the columns that a name with a star in it stands for."""
     before, _star, after = pattern.partition("*")
     shape = re.compile(f"{re.escape(before)}(.+){re.escape(after)}", re.IGNORECASE)
-    return {found[1]: column for column, name in names.items() if (found := shape.fullmatch(name))}
+    return {match[1]: column for column, name in names.items() if (match := shape.fullmatch(name))}
 
 
-def _readings(name: str, labels: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+def _patterns_in(name: str, labels: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     starts, ends = _cuts(name)
     for start in starts:
         for end in ends:
@@ -71,32 +71,37 @@ def _readings(name: str, labels: Mapping[str, str]) -> Iterator[tuple[str, str]]
 def output_families(
     columns: Iterable[str], labels: Mapping[str, str], is_fit: Callable[[str, str], bool]
 ) -> dict[str, ColumnsByLabel]:
-    """By pattern, in the table's order. `labels` has each under its name and its `label_key`.
+    """Return the families of columns that name the labels, by pattern and in the table's order.
 
-    `severe_toxic_prob` has `toxic` in it too, so the largest families take their columns first.
-    `is_fit` gets a label and a column.
+    `labels` has each label under its name and its `label_key`, and `is_fit` gets a label and a
+    column. `severe_toxic_prob` has `toxic` in it too, so the largest families take their columns
+    first.
     """
-    found: dict[str, ColumnsByLabel] = {}
+    by_pattern: dict[str, ColumnsByLabel] = {}
     for column in columns:
-        for pattern, label in _readings(column, labels):
+        for pattern, label in _patterns_in(column, labels):
             if is_fit(label, column):
-                found.setdefault(pattern, {})[label] = column
+                by_pattern.setdefault(pattern, {})[label] = column
     taken, kept = set[str](), {}
-    for pattern in sorted(found, key=lambda one: (-len(found[one]), len(one))):
-        family = {label: one for label, one in found[pattern].items() if one not in taken}
+    for pattern in sorted(
+        by_pattern, key=lambda pattern: (-len(by_pattern[pattern]), len(pattern))
+    ):
+        family = {
+            label: column for label, column in by_pattern[pattern].items() if column not in taken
+        }
         if len(family) > 1:
             kept[pattern] = family
             taken.update(family.values())
-    return {pattern: kept[pattern] for pattern in found if pattern in kept}
+    return {pattern: kept[pattern] for pattern in by_pattern if pattern in kept}
 
 
 def spellings(labels: Iterable[str]) -> dict[str, str]:
     labels = list(labels)
-    return {label_key(one): one for one in labels} | {one: one for one in labels}
+    return {label_key(label): label for label in labels} | {label: label for label in labels}
 
 
 def model_name(pattern: str) -> str:
-    """`bert_*_prob` is `bert_prob`."""
+    """Return `bert_prob` for `bert_*_prob`."""
     before, star, after = pattern.partition("*")
     parts = [re.sub(rf"^{_GAP}+|{_GAP}+$", "", part) for part in (before, after)]
     return ("_".join(filter(None, parts)) or "score") if star else pattern

@@ -1,4 +1,4 @@
-"""Cells that hold several things, however they are written, as one run of items."""
+"""Flatten cells that hold lists or mappings, however they are written, into one run of items."""
 
 import ast
 import re
@@ -20,7 +20,7 @@ SEPARATORS = ("|", ";", ",")
 _OPENING = r"^\s*(?:[\w.]+\()?[\[{]|^\s*\(.*,.*\)\s*$|^\s*(?:set)?\(\)\s*$"
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _NUMBER = r"(?:[\w.]+\()?[-+.\w]+\)?"
-_ENTRY = rf"""({_QUOTED}|[^\s,:{{}}"'][^,:{{}}]*)\s*:\s*({_NUMBER})"""
+_MAPPING_ITEM = rf"""({_QUOTED}|[^\s,:{{}}"'][^,:{{}}]*)\s*:\s*({_NUMBER})"""
 _RECORD = (
     rf"""["'](?:label|name|tag|class)["']\s*:\s*({_QUOTED}|[0-9]+)\s*,\s*"""
     rf"""["'](?:score|prob|probability|confidence|value)["']\s*:\s*({_NUMBER})"""
@@ -31,6 +31,8 @@ _NO_LABELS = ["none", "-"]
 
 @dataclass(frozen=True, eq=False)
 class FlatLists:
+    """A column of lists, as all of their items end to end."""
+
     lengths: Ints
     """How many of `items` are each row's."""
     items: pl.Series
@@ -38,13 +40,13 @@ class FlatLists:
     is_broken: Mask
     """Rows whose text is no whole list, though the others' is. They have no items."""
     values: pl.Series | None = None
-    """In a mapping, what each item has."""
+    """The value of each item, if the cells are mappings."""
     separator: str | None = None
-    """In text with no brackets."""
+    """The character between items, in text with no brackets."""
 
     @cached_property
     def rows(self) -> Ints:
-        """Whose each item is."""
+        """The row of each item."""
         return np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths)
 
     def rows_with(self, items: Mask | None) -> Mask:
@@ -67,7 +69,7 @@ class FlatLists:
 
     @cached_property
     def numbers(self) -> Floats | None:
-        """`None` if the items are mostly words."""
+        """The items as numbers; `None` if they are mostly words."""
         values, junk = guess_numbers(self.items)
         return None if junk is not None and junk.mean() > 0.5 else values
 
@@ -84,14 +86,14 @@ class FlatLists:
 
     @property
     def recombines(self) -> bool:
-        """Whether names come in any number and place, unlike the steps of `animal|cat`."""
-        places = np.arange(len(self.items)) - (np.cumsum(self.lengths) - self.lengths)[self.rows]
-        placed = pl.DataFrame({"item": self.items, "place": places}).n_unique()
-        return len(np.unique(self.lengths)) > 1 and placed > self.items.n_unique()
+        """Whether names come in any number and position, unlike the steps of `animal|cat`."""
+        positions = np.arange(len(self.items)) - (np.cumsum(self.lengths) - self.lengths)[self.rows]
+        positioned = pl.DataFrame({"item": self.items, "position": positions}).n_unique()
+        return len(np.unique(self.lengths)) > 1 and positioned > self.items.n_unique()
 
 
 def item_name(item: object) -> str:
-    """Without the quotes and escapes of JSON or Python."""
+    """Return an item as a label, without the quotes and escapes of JSON or Python."""
     text = re.sub(WRAPPER, r"\1", str(item).strip()) if item is not None else ""
     if re.fullmatch(_QUOTED, text):
         quoted, text = text, text[1:-1]
@@ -112,38 +114,44 @@ def is_bracketed(cells: pl.Series) -> bool:
 
 
 def _is_number(text: pl.Series) -> pl.Series:
-    """Where most lists have one number, those were unpacked and the others were not."""
+    """Return which cells are a bare number, as lists of one become when most are that long."""
     return text.cast(pl.Float64, strict=False).is_not_nan().fill_null(False)
 
 
 def separator_in(cells: pl.Series, among: Sequence[str] = SEPARATORS) -> str | None:
     if cells.dtype != pl.String:
         return None
-    return next((one for one in among if cells.str.contains(one, literal=True).any()), None)
+    return next(
+        (separator for separator in among if cells.str.contains(separator, literal=True).any()),
+        None,
+    )
 
 
 def flatten(columns: Sequence[pl.Series], separator: str | None = None) -> FlatLists:
-    """Of one column, or of the several that a list was spread over."""
+    """Flatten one column, or the several that a list was spread over."""
     cells = columns[0]
     if len(columns) > 1:
-        return _of_lists(_gathered(columns))
+        return _from_lists(_gathered(columns))
     if isinstance(cells.dtype, pl.List | pl.Array):
-        return _of_lists(cells.arr.to_list() if isinstance(cells.dtype, pl.Array) else cells)
+        return _from_lists(cells.arr.to_list() if isinstance(cells.dtype, pl.Array) else cells)
     text = cells.cast(pl.String).str.strip_chars()
     if is_bracketed(text):
-        return _of_bracketed(text)
-    return _of_parted(text, separator or separator_in(text) or SEPARATORS[0])
+        return _from_brackets(text)
+    return _from_separated(text, separator or separator_in(text) or SEPARATORS[0])
 
 
-def _of_lists(lists: pl.Series, is_broken: Mask | None = None) -> FlatLists:
+def _from_lists(lists: pl.Series, is_broken: Mask | None = None) -> FlatLists:
     lengths = lists.list.len().fill_null(0).to_numpy().astype(np.int64)
     items, values = lists.filter(pl.Series(lengths > 0)).explode(), None
     if isinstance(items.dtype, pl.Struct):
         fields = items.struct.unnest()
-        names = [one for one in fields if compact(one.name) in _NAME_FIELDS]
+        names = [field for field in fields if compact(field.name) in _NAME_FIELDS]
         if names:
-            others = (one for one in fields if one.name != names[0].name)
-            items, values = names[0], next((one for one in others if one.dtype.is_float()), None)
+            others = (field for field in fields if field.name != names[0].name)
+            items, values = (
+                names[0],
+                next((field for field in others if field.dtype.is_float()), None),
+            )
     if items.dtype.is_nested() or isinstance(items.dtype, pl.Categorical | pl.Enum):
         items = pl.Series(map(str, items.to_list()), dtype=pl.String)
     broken = np.zeros(len(lists), bool) if is_broken is None else is_broken
@@ -151,7 +159,7 @@ def _of_lists(lists: pl.Series, is_broken: Mask | None = None) -> FlatLists:
 
 
 def _gathered(columns: Sequence[pl.Series]) -> pl.Series:
-    """A list of another length was left whole, as text, in each of the columns."""
+    """Undo the spreading of lists. One of another length was left as text in each column."""
     frame, first = pl.DataFrame(columns), columns[0]
     is_blank = pl.all_horizontal(pl.all().is_null())
     lists = frame.select(pl.when(~is_blank).then(pl.concat_list(pl.all()))).to_series()
@@ -167,29 +175,29 @@ def _split(text: pl.Series) -> pl.Series:
     return inner.str.extract_all(f"{_QUOTED}|{bare}")
 
 
-def _of_bracketed(text: pl.Series) -> FlatLists:
+def _from_brackets(text: pl.Series) -> FlatLists:
     is_whole = text.str.contains(_OPENING) & text.str.contains(r"[\])}]$")
     is_whole &= ~text.str.contains(r"[\s,]\.\.\.[\s,]")  # NumPy prints only the ends of a long one
     is_whole |= _is_number(text)
     is_broken = (~is_whole & ~_is_missing(text)).fill_null(False).to_numpy()
     text = text.set(~is_whole.fill_null(False), None)
-    for entry, opening in (_RECORD, r"^\[\s*\{"), (_ENTRY, rf"^\{{\s*{_ENTRY}"):
+    for pattern, opening in (_RECORD, r"^\[\s*\{"), (_MAPPING_ITEM, rf"^\{{\s*{_MAPPING_ITEM}"):
         if text.str.contains(opening).any():
-            found = _of_lists(text.str.extract_all(entry), is_broken)
-            names, values = found.items.str.extract_groups(entry).struct.unnest()
-            return FlatLists(found.lengths, names, found.is_blank, is_broken, values)
-    found = _of_lists(_split(text), is_broken)
-    return FlatLists(found.lengths, found.items.str.strip_chars(), found.is_blank, is_broken)
+            lists = _from_lists(text.str.extract_all(pattern), is_broken)
+            names, values = lists.items.str.extract_groups(pattern).struct.unnest()
+            return FlatLists(lists.lengths, names, lists.is_blank, is_broken, values)
+    lists = _from_lists(_split(text), is_broken)
+    return FlatLists(lists.lengths, lists.items.str.strip_chars(), lists.is_blank, is_broken)
 
 
-def _of_parted(text: pl.Series, separator: str) -> FlatLists:
-    """An empty cell has no labels: such text has no other way to say so."""
+def _from_separated(text: pl.Series, separator: str) -> FlatLists:
+    """Split text such as `a|b`. An empty cell has no labels: there is no other way to say so."""
     text = text.fill_null("")
     is_blank = _is_missing(text) & (text != "")
     text = text.set(is_blank | text.str.to_lowercase().is_in(_NO_LABELS), "")
-    found = _of_lists(text.str.extract_all(rf"[^\s{separator}][^{separator}]*"))
-    items = found.items.str.strip_chars()
-    return FlatLists(found.lengths, items, is_blank.to_numpy(), found.is_broken, None, separator)
+    lists = _from_lists(text.str.extract_all(rf"[^\s{separator}][^{separator}]*"))
+    items = lists.items.str.strip_chars()
+    return FlatLists(lists.lengths, items, is_blank.to_numpy(), lists.is_broken, None, separator)
 
 
 def _is_missing(text: pl.Series) -> pl.Series:

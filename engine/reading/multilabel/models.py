@@ -1,4 +1,4 @@
-"""From a model's `LabelBlock` to its `Model`."""
+"""Build a multi-label `Model` from its `LabelBlock`, with notes on what is missing."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -17,10 +17,10 @@ from ..table import Table
 from .block import LabelBlock
 
 
-def model_of(
+def label_model(
     block: LabelBlock, name: str, labels: tuple[str, ...], scale: str | None
 ) -> tuple[Model, list[str]]:
-    """With its notes. The labels do not compete, so the scores of each stay as they are."""
+    """Return the model and its notes. Labels do not compete, so their scores stay as they are."""
     notes = list(block.notes)
     unscored = [label for label in labels if label not in block.values]
     if unscored and not block.is_open:
@@ -33,16 +33,18 @@ def model_of(
     if block.is_hard:
         return Model(name, name, predicted=block.flags(labels)), notes
     scores = block.scores(labels)
-    ends = [(np.fmin.reduce(one), np.fmax.reduce(one)) for one in scores.values()]
-    ranged = scaled(Model(name, name, score=np.array(ends).reshape(-1)), [name], scale)[0]
-    if block.is_sparse and any((np.isnan(one) & ~block.blank).any() for one in scores.values()):
+    extremes = [(np.fmin.reduce(values), np.fmax.reduce(values)) for values in scores.values()]
+    with_scale = scaled(Model(name, name, score=np.array(extremes).reshape(-1)), [name], scale)[0]
+    if block.is_sparse and any(
+        (np.isnan(values) & ~block.blank).any() for values in scores.values()
+    ):
         text = _(
             "A label that a row of “{column}” leaves out has the lowest score.",
             column=block.name.removesuffix(".*"),
         )
         notes.append(text)
-    by_class = completed(block, labels, -np.inf if is_signed(ranged) else 0.0)
-    return replace(ranged, score=None, by_class=by_class), notes
+    by_class = complete_scores(block, labels, -np.inf if is_signed(with_scale) else 0.0)
+    return replace(with_scale, score=None, by_class=by_class), notes
 
 
 def is_signed(model: Model) -> bool:
@@ -50,12 +52,14 @@ def is_signed(model: Model) -> bool:
     return model.scale not in (ScoreScale.PROBABILITY, ScoreScale.PERCENT)
 
 
-def completed(block: LabelBlock, labels: tuple[str, ...], lowest: float) -> dict[int, Floats]:
-    """Scores for every label, with `lowest` for those that are left out."""
+def complete_scores(block: LabelBlock, labels: tuple[str, ...], lowest: float) -> dict[int, Floats]:
+    """Return scores for every label, with `lowest` for those that are left out."""
     scores, unscored = block.scores(labels), np.where(block.blank, np.nan, lowest)
     if block.is_sparse:
-        scores = {at: np.where(np.isnan(one), unscored, one) for at, one in scores.items()}
-    return {place: scores.get(place, unscored) for place in range(len(labels))}
+        scores = {
+            index: np.where(np.isnan(values), unscored, values) for index, values in scores.items()
+        }
+    return {index: scores.get(index, unscored) for index in range(len(labels))}
 
 
 def omissions(
@@ -74,8 +78,8 @@ def omissions(
         yield from bad_rows.omission(table, missing, first, reason)
 
 
-def unknown_note(truth: LabelBlock) -> Iterator[str]:
-    """Unlike a row with no labels at all, such a row still counts for the others."""
+def unknown_truth_note(truth: LabelBlock) -> Iterator[str]:
+    """Yield a note on labels whose truth is unknown on some rows, which count for the others."""
     partly = [
         label for label, flags in truth.values.items() if ((flags == NO_CLASS) & ~truth.blank).any()
     ]

@@ -19,87 +19,93 @@ from ..score_source import Column, ScoreSource
 from ..table import Table
 from . import cells, families
 from .block import LabelBlock
-from .models import completed
+from .models import complete_scores
 from .profile import LabelSpeller, file_columns
 
 
-def locate(source: ScoreSource, table: Table, said: ReadOptions) -> dict[str, tuple[str, ...]]:
-    """The table's columns, by label or by list, in the source's order. May raise a `Question`."""
+def locate(source: ScoreSource, table: Table, options: ReadOptions) -> dict[str, tuple[str, ...]]:
+    """Return the table's columns by label or by list, in the source's order, or ask for them."""
     field = "predictions" if source.are_flags else "scores"
-    given = (*said.scores, *said.predictions)
+    given = (*options.scores, *options.predictions)
     if source.label_form == "columns":
-        return {label: (one,) for label, one in _by_label(source, table, given, field).items()}
-    names = [one.name for one in source.columns]
+        return {
+            label: (column,)
+            for label, column in _label_columns(source, table, given, field).items()
+        }
+    names = [column.name for column in source.columns]
     if source.label_form == "vector":
         names = [names[0].rpartition("[")[0]]
     names[: len(given)] = given[: len(names)]
-    known, found = file_columns(table), {}
+    known, located = file_columns(table), {}
     for name in names:
-        keys = families.matching(f"{name}.*", {one: one for one in known})
-        if own := find_name(name, known):
-            found[own] = known[own]
+        keys = families.matching(f"{name}.*", {column: column for column in known})
+        if whole := find_name(name, known):
+            located[whole] = known[whole]
         elif keys and source.label_form in ("mapping", "names"):
-            found[f"{name}.*"] = tuple(keys.values())
+            located[f"{name}.*"] = tuple(keys.values())
         else:
             table.find(name, field)
-    return found
+    return located
 
 
-def _by_label(
+def _label_columns(
     source: ScoreSource, table: Table, given: tuple[str, ...], field: str
 ) -> dict[str, str]:
-    names = [one.name for one in source.scores]
+    names = [column.name for column in source.scores]
     if len(given) == 1 and "*" in given[0]:
         names = [given[0].replace("*", label, 1) for label in source.scored]
     elif len(given) == len(names):
         names = list(given)
     elif given:
         raise source.ask_for_columns(field)
-    found = (name if name in table.names else table.find(name, field) for name in names)
-    return dict(zip(source.scored, found, strict=True))
+    columns = (name if name in table.names else table.find(name, field) for name in names)
+    return dict(zip(source.scored, columns, strict=True))
 
 
 def read_labels(
     parsed: ParsedTable,
     source: ScoreSource,
     labels: tuple[str, ...],
-    said: ReadOptions,
-    is_own: Mask,
+    options: ReadOptions,
+    is_of_model: Mask,
 ) -> tuple[Model, list[Omission]]:
-    """The model on the rows that are its own, and what is wrong with any."""
-    block = _block(parsed, source, LabelSpeller(labels, keeps_case=False), said)
+    """Return the model on the rows that are its own, and any bad rows."""
+    block = _read_block(parsed, source, LabelSpeller(labels, keeps_case=False), options)
     if source.scored and block.is_open:
         block = block.named_by_position(source.scored)
     bad, known = list(block.bad), set(labels)
-    if others := [one for label, one in block.values.items() if label not in known]:
-        is_named = [one == 1 if block.is_hard else ~np.isnan(one) for one in others]
+    if others := [values for label, values in block.values.items() if label not in known]:
+        is_named = [values == 1 if block.is_hard else ~np.isnan(values) for values in others]
         reason = _("“{column}” has a label that the analysis does not know.", column=block.name)
-        rows = np.any(is_named, axis=0) & is_own
+        rows = np.any(is_named, axis=0) & is_of_model
         bad += bad_rows.omission(parsed.table, rows, block.columns[0], reason)
-        is_own = is_own & ~rows
+        is_of_model = is_of_model & ~rows
     if block.is_hard:
         model = Model("", "", predicted=block.flags(labels))
     else:
         lowest = -np.inf if source.is_signed else 0.0
-        model = Model("", "", by_class=completed(block, labels, lowest))
-    own_rows = None if is_own.all() else np.where(is_own, np.arange(len(is_own)), NO_CLASS)
-    return model.on_rows(own_rows), bad
+        model = Model("", "", by_class=complete_scores(block, labels, lowest))
+    if not is_of_model.all():
+        model = model.on_rows(np.where(is_of_model, np.arange(len(is_of_model)), NO_CLASS))
+    return model, bad
 
 
-def _block(
-    parsed: ParsedTable, source: ScoreSource, spell: LabelSpeller, said: ReadOptions
+def _read_block(
+    parsed: ParsedTable, source: ScoreSource, spell: LabelSpeller, options: ReadOptions
 ) -> LabelBlock:
-    table, found = parsed.table, locate(source, parsed.table, said)
-    (name, columns), *others = found.items()
+    table, located = parsed.table, locate(source, parsed.table, options)
+    (name, columns), *others = located.items()
     if source.label_form == "columns":
-        members = {label: own[0] for label, own in found.items()}
-        return _of_columns(parsed, source, columns[0], members)
+        members = {label: label_columns[0] for label, label_columns in located.items()}
+        return _block_from_columns(parsed, source, columns[0], members)
     if name.endswith(".*"):
         members = {spell(column[len(name) - 1 :]): column for column in columns}
-        block = replace(_of_columns(parsed, source, name, members), form="mapping")
-        return block if block.is_hard else cells.as_keys(block)
+        block = replace(_block_from_columns(parsed, source, name, members), form="mapping")
+        return block if block.is_hard else cells.as_sparse(block)
     if source.label_form == "vector" and len(columns) == len(source.scored):
-        return _of_columns(parsed, source, name, dict(zip(source.scored, columns, strict=True)))
+        return _block_from_columns(
+            parsed, source, name, dict(zip(source.scored, columns, strict=True))
+        )
     lists = cells.ListColumn(
         table, name, columns, read_numbers=partial(_numbers, source.columns[0])
     )
@@ -112,16 +118,16 @@ def _block(
     return lists.as_paired(cells.ListColumn(table, *others[0], source.separator), spell)
 
 
-def _of_columns(
+def _block_from_columns(
     parsed: ParsedTable, source: ScoreSource, name: str, members: dict[str, str]
 ) -> LabelBlock:
     if source.are_flags:
         return cells.flag_columns(parsed.table, name, members, source.blank_is_no)
     block = cells.score_columns(parsed, name, members)
-    own, values = dict(zip(source.scored, source.scores, strict=False)), dict(block.values)
+    saved, values = dict(zip(source.scored, source.scores, strict=False)), dict(block.values)
     for label, column in members.items():
         if (scores := parsed.table.cells[column]).dtype == pl.Float32:
-            values[label] = _numbers(own.get(label, source.scores[0]), scores)[0]
+            values[label] = _numbers(saved.get(label, source.scores[0]), scores)[0]
     return replace(block, values=values)
 
 

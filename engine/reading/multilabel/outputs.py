@@ -1,4 +1,4 @@
-"""Which columns hold what models said of the labels."""
+"""Find the columns that hold models' scores or predictions for the labels."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -22,8 +22,8 @@ from .profile import TableProfile
 OutputField = Literal["scores", "predictions"]
 
 
-def said_roles(profile: TableProfile) -> dict[str, OutputField]:
-    """The columns and lists that a person named, one by one or with a star."""
+def named_roles(profile: TableProfile) -> dict[str, OutputField]:
+    """Return the role of each column or list that the options name, one by one or with a star."""
     whole_of = {
         column: name for name, columns in profile.file_columns.items() for column in columns
     }
@@ -31,18 +31,18 @@ def said_roles(profile: TableProfile) -> dict[str, OutputField]:
     role: OutputField
     for role in ("scores", "predictions"):
         for name in getattr(profile.options, role):
-            roles |= dict.fromkeys(_meant(profile, name, role, whole_of), role)
+            roles |= dict.fromkeys(_columns_named(profile, name, role, whole_of), role)
     return roles
 
 
-def _meant(
+def _columns_named(
     profile: TableProfile, name: str, role: OutputField, whole_of: dict[str, str]
 ) -> Iterable[str]:
     if name in profile.file_columns or name in whole_of:
         return [whole_of.get(name, name)]
-    if found := find_name(name.removesuffix("[*]"), profile.file_columns):
-        return [found]
-    names = {one: one for one in profile.file_columns if not profile.is_joined(one)}
+    if match := find_name(name.removesuffix("[*]"), profile.file_columns):
+        return [match]
+    names = {column: column for column in profile.file_columns if not profile.is_joined(column)}
     if family := families.matching(name if "*" in name else f"{name}.*", names):
         return family.values()
     column = profile.table.find(name, role)
@@ -62,12 +62,16 @@ def _is_rival(pattern: str) -> bool:
 
 
 class OutputFinder:
-    """`labels` are those of the truth; `taken` are its columns."""
+    """Finds the models' outputs for `labels`, outside the columns `taken` by the truth."""
 
     def __init__(
-        self, profile: TableProfile, labels: Iterable[str], own: ColumnsByLabel, taken: set[str]
+        self,
+        profile: TableProfile,
+        labels: Iterable[str],
+        truth_columns: ColumnsByLabel,
+        taken: set[str],
     ) -> None:
-        self.profile, self.own, self.roles = profile, own, said_roles(profile)
+        self.profile, self.truth_columns, self.roles = profile, truth_columns, named_roles(profile)
         self.taken = taken
         self.labels = families.spellings(labels)
         self.label_count = len(set(self.labels.values()))
@@ -78,60 +82,64 @@ class OutputFinder:
         ]
 
     def find(self, is_open: bool) -> list[Candidate]:
-        """With `is_open` the truth lists names, so a model may know of other labels."""
-        found = self._among(self.free, is_open)
+        """Return the models. `is_open` says that they may know labels that the truth lacks."""
+        outputs = self._outputs_among(self.free, is_open)
         if self.roles:
-            return found
-        likeliest = _likeliest(found)
-        scored = [one for one in likeliest if not one.is_hard]
+            return outputs
+        likeliest = _likeliest(outputs)
+        scored = [output for output in likeliest if not output.is_hard]
         return likeliest if self.profile.options.are_separate_models else scored or likeliest
 
-    def aside(self, found: Sequence[Candidate]) -> list[Candidate]:
-        """Hard predictions that were saved with the scores, and are not judged."""
-        used = self.taken | _names_in(found)
+    def unjudged(self, outputs: Sequence[Candidate]) -> list[Candidate]:
+        """Return the hard predictions that were saved with the scores, and are not judged."""
+        used = self.taken | _names_in(outputs)
         rest = [name for name in self.profile.file_columns if name not in used]
-        rest = [one for one in rest if is_prediction_name(one) and not self.profile.is_joined(one)]
-        return [one for one in self._among(rest, is_open=False) if one.is_hard]
+        rest = [
+            name for name in rest if is_prediction_name(name) and not self.profile.is_joined(name)
+        ]
+        return [output for output in self._outputs_among(rest, is_open=False) if output.is_hard]
 
-    def _among(self, names: list[str], is_open: bool) -> list[Candidate]:
+    def _outputs_among(self, names: list[str], is_open: bool) -> list[Candidate]:
         lists = [name for name in names if self.profile.is_list(name)]
         in_lists = set(lists)
         flat = [name for name in names if name not in in_lists]
-        found = list(self._families(flat, is_open))
-        in_families = {column for one in found for column in one.members.values()}
-        found += self._lists(lists, [name for name in flat if name not in in_families])
-        return found
+        outputs = list(self._families(flat, is_open))
+        in_families = {column for output in outputs for column in output.members.values()}
+        outputs += self._lists(lists, [name for name in flat if name not in in_families])
+        return outputs
 
     def _families(self, columns: list[str], is_open: bool) -> Iterator[Candidate]:
         profile, frame = self.profile, self.profile.table.cells
         # One empty column of scores would leave no row with them all.
-        columns = [one for one in columns if frame[one].count() or not is_score_name(one)]
-        found = families.output_families(
-            columns, self.labels, lambda label, column: self.own.get(label) != column
+        columns = [
+            column for column in columns if frame[column].count() or not is_score_name(column)
+        ]
+        by_pattern = families.output_families(
+            columns, self.labels, lambda label, column: self.truth_columns.get(label) != column
         )
-        used = {column for family in found.values() for column in family.values()}
-        for pattern, family in found.items():
+        used = {column for family in by_pattern.values() for column in family.values()}
+        for pattern, family in by_pattern.items():
             if is_open and pattern != BARE and _is_named(pattern):
-                rest = {one: one for one in columns if one not in used}
+                rest = {column: column for column in columns if column not in used}
                 family = families.matching(pattern, rest) | family
             elif not (self.roles or _is_named(pattern) or self._may_be_scores(pattern, family)):
                 continue
-            said = self.roles.get(next(iter(family.values())))
+            role = self.roles.get(next(iter(family.values())))
             flags = sum(map(profile.is_flag, list(family.values())[:50]))
             is_hard = flags > 0.9 * min(len(family), 50)
-            if said:
-                is_hard = said == "predictions"
+            if role:
+                is_hard = role == "predictions"
             elif is_hard and is_score_name(pattern) and not is_prediction_name(pattern):
                 is_hard = not profile.parsed.profiles[next(iter(family.values()))].is_numeric
             yield Candidate(pattern, "columns", is_hard, family)
 
     def _may_be_scores(self, pattern: str, family: ColumnsByLabel) -> bool:
-        """Under a model's own name, such as `bert_toxic`, or under the labels' alone."""
-        some = [self.profile.parsed.profiles[column] for column in list(family.values())[:50]]
+        """Whether columns under a model's name (`bert_toxic`), or the labels' alone, are scores."""
+        columns = [self.profile.parsed.profiles[column] for column in list(family.values())[:50]]
         if pattern == BARE:
-            has_truth_elsewhere = bool(self.profile.table.joined) or not self.own
-            return has_truth_elsewhere or any(one.is_fractional for one in some)
-        return _is_rival(pattern) or 2 * sum(one.is_share for one in some) > len(some)
+            has_truth_elsewhere = bool(self.profile.table.joined) or not self.truth_columns
+            return has_truth_elsewhere or any(column.is_fractional for column in columns)
+        return _is_rival(pattern) or 2 * sum(column.is_share for column in columns) > len(columns)
 
     def _lists(self, lists: list[str], flat: list[str]) -> Iterator[Candidate]:
         profile = self.profile
@@ -144,22 +152,22 @@ class OutputFinder:
             if (is_offered or profile.may_list(name)) and self._names_labels(name, is_offered):
                 content[name] = "names"
         for name, kind in content.items():
-            is_said = self.roles.get(name)
+            role = self.roles.get(name)
             if kind == "flags":
-                is_hard = is_said == "predictions" if is_said else True
-                if is_said or _is_named(name):
+                is_hard = role == "predictions" if role else True
+                if role or _is_named(name):
                     yield Candidate(name, "vector", is_hard)
-            elif kind == "mapping" and (is_said or self._names_labels(name)):
+            elif kind == "mapping" and (role or self._names_labels(name)):
                 yield Candidate(name, "mapping", False)
-            elif kind == "scores" or (is_said == "scores" and kind is None):
-                names_from = self._naming(name)
-                if names_from or is_said or _is_named(name) or self._are_shares(name):
+            elif kind == "scores" or (role == "scores" and kind is None):
+                names_from = self._names_for(name)
+                if names_from or role or _is_named(name) or self._are_shares(name):
                     yield Candidate(
                         name, "paired" if names_from else "vector", False, names_from=names_from
                     )
             elif kind == "names":
                 is_empty = profile.sample(name).items.is_empty()
-                if is_said or (self._names_labels(name) and not is_empty) or _is_named(name):
+                if role or (self._names_labels(name) and not is_empty) or _is_named(name):
                     yield Candidate(name, "names", True)
 
     def _names_labels(self, name: str, may_have_others: bool = True) -> bool:
@@ -178,8 +186,8 @@ class OutputFinder:
 
     @cached_property
     def _lengths_of_names(self) -> dict[str, Ints]:
-        """For each list that may name what a list of scores is for."""
-        profile, found = self.profile, {}
+        """The lengths, row by row, of each list that may name the labels of a list of scores."""
+        profile, lengths = self.profile, {}
         for name in profile.file_columns:
             if name in self.taken or profile.is_joined(name):
                 continue
@@ -188,45 +196,56 @@ class OutputFinder:
             else:
                 may_name = is_prediction_name(name) and not profile.parsed.profiles[name].is_numeric
             if may_name and self._names_labels(name):
-                found[name] = profile.list_column(name).lists.lengths
-        return found
+                lengths[name] = profile.list_column(name).lists.lengths
+        return lengths
 
-    def _naming(self, scores: str) -> str | None:
+    def _names_for(self, scores: str) -> str | None:
         """The list that names what these scores are for, row by row."""
         if not self._lengths_of_names:
             return None
-        own, words = self.profile.list_column(scores).lists.lengths, conventions.words(scores)
-        found = [name for name, one in self._lengths_of_names.items() if np.mean(one == own) > 0.9]
-        return max(found, key=lambda name: len(conventions.words(name) & words), default=None)
+        score_lengths, words = (
+            self.profile.list_column(scores).lists.lengths,
+            conventions.words(scores),
+        )
+        names = [
+            name
+            for name, lengths in self._lengths_of_names.items()
+            if np.mean(lengths == score_lengths) > 0.9
+        ]
+        return max(names, key=lambda name: len(conventions.words(name) & words), default=None)
 
 
-def _likeliest(found: Sequence[Candidate]) -> list[Candidate]:
-    """Those that are named as a model's output, if any are."""
-    naming = {one.names_from for one in found}
-    found = [one for one in found if one.name not in naming]
-    named = [one for one in found if is_named_as_model(one)]
-    if all(one.is_hard for one in named):  # `bert_toxic` may still be what they were cut from
-        return list(found)
+def _likeliest(outputs: Sequence[Candidate]) -> list[Candidate]:
+    """Return the outputs that are named as a model's, if any scores are; or else all of them."""
+    naming = {output.names_from for output in outputs}
+    outputs = [output for output in outputs if output.name not in naming]
+    named = [output for output in outputs if is_named_as_model(output)]
+    if all(output.is_hard for output in named):  # `bert_toxic` may still be what they were cut from
+        return list(outputs)
     return _without_raw(named)
 
 
-def _without_raw(found: list[Candidate]) -> list[Candidate]:
-    """Logits beside the probabilities that they became."""
+def _without_raw(outputs: list[Candidate]) -> list[Candidate]:
+    """Drop logits that stand beside the probabilities that they became."""
 
-    def owner(one: Candidate) -> frozenset[str]:
-        return conventions.words(one.name) - conventions.SCORE_WORDS - conventions.RAW_WORDS
+    def owner(output: Candidate) -> frozenset[str]:
+        return conventions.words(output.name) - conventions.SCORE_WORDS - conventions.RAW_WORDS
 
-    raw = [one for one in found if conventions.words(one.name) & conventions.RAW_WORDS]
-    owners = [owner(one) for one in found if one not in raw]
-    return [one for one in found if one not in raw or owner(one) not in owners]
-
-
-def _names_in(found: Sequence[Candidate]) -> set[str | None]:
-    return {name for one in found for name in (one.name, one.names_from, *one.members.values())}
+    raw = [output for output in outputs if conventions.words(output.name) & conventions.RAW_WORDS]
+    owners = [owner(output) for output in outputs if output not in raw]
+    return [output for output in outputs if output not in raw or owner(output) not in owners]
 
 
-def check_all_used(profile: TableProfile, found: Sequence[Candidate]) -> None:
-    used, roles = _names_in(found), said_roles(profile)
+def _names_in(outputs: Sequence[Candidate]) -> set[str | None]:
+    return {
+        name
+        for output in outputs
+        for name in (output.name, output.names_from, *output.members.values())
+    }
+
+
+def check_all_used(profile: TableProfile, outputs: Sequence[Candidate]) -> None:
+    used, roles = _names_in(outputs), named_roles(profile)
     if unused := [name for name in roles if name not in used]:
         text = _(
             "It is not clear which labels {columns} are for. Name a model's columns alike, with "

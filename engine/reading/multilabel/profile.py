@@ -21,15 +21,15 @@ _SAMPLE_ITEMS = 50_000
 
 
 def file_columns(table: Table) -> dict[str, tuple[str, ...]]:
-    """Each column as its file has it, with the several that a list was spread over."""
-    found: dict[str, list[str]] = {}
+    """Return each column as its file has it, with the several that a list was spread over."""
+    by_name: dict[str, list[str]] = {}
     for column in table.columns:
         spread = _PLACE.fullmatch(table.joined.get(column, column))
         name = spread[1] if spread else column
         if spread and column in table.renamed:
             name = f"{name} (labels)"
-        found.setdefault(name, []).append(column)
-    return {name: tuple(columns) for name, columns in found.items()}
+        by_name.setdefault(name, []).append(column)
+    return {name: tuple(columns) for name, columns in by_name.items()}
 
 
 class LabelSpeller:
@@ -52,6 +52,8 @@ class LabelSpeller:
 
 
 class TableProfile:
+    """What a sample of a table shows of its lists and flags, with each fact computed once."""
+
     def __init__(self, parsed: ParsedTable, options: ReadOptions) -> None:
         self.parsed, self.table, self.options = parsed, parsed.table, options
         self._samples: dict[tuple[str, str | None], FlatLists] = {}
@@ -59,16 +61,16 @@ class TableProfile:
 
     @cached_property
     def file_columns(self) -> dict[str, tuple[str, ...]]:
-        """Less those that a person has given another role."""
-        said, one_hot = self.options, self.parsed.one_hot
-        roles = said.releasing([said.label, *said.scores, *said.predictions]).columns
-        found = file_columns(self.table)
-        taken = {find_name(name, found) for name in (*roles, said.id) if name}
+        """The file's columns, less those that the options give another role."""
+        options, one_hot = self.options, self.parsed.one_hot
+        roles = options.releasing([options.label, *options.scores, *options.predictions]).columns
+        by_name = file_columns(self.table)
+        taken = {find_name(name, by_name) for name in (*roles, options.id) if name}
         taken |= {*self.table.uncalculated, one_hot.classes.name if one_hot else None}
-        return {name: columns for name, columns in found.items() if name not in taken}
+        return {name: columns for name, columns in by_name.items() if name not in taken}
 
-    def own_name(self, name: str) -> str:
-        """As its own file has it."""
+    def original_name(self, name: str) -> str:
+        """Return a column's name as its own file has it."""
         first = self.file_columns[name][0]
         return name.removesuffix(" (labels)") if first in self.table.renamed else name
 
@@ -94,15 +96,15 @@ class TableProfile:
         if (name, separator) not in self._samples:
             columns = [self.cells(column) for column in self.file_columns[name]]
             step = len(columns) * len(columns[0]) // _SAMPLE_ITEMS + 1
-            some = [cells.gather_every(step) for cells in columns]
-            self._samples[name, separator] = flatten(some, separator)
+            sampled = [cells.gather_every(step) for cells in columns]
+            self._samples[name, separator] = flatten(sampled, separator)
         return self._samples[name, separator]
 
     def list_column(self, name: str, separator: str | None = None) -> ListColumn:
         return ListColumn(self.table, name, self.file_columns[name], separator)
 
     def content(self, name: str) -> Content | None:
-        """Of a list. `None` for a sequence, which has the same thing again and again."""
+        """Return what a column's lists hold; `None` for sequences, which repeat their items."""
         sample = self.sample(name)
         if sample.values is not None:
             return "mapping"

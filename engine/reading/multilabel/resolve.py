@@ -1,4 +1,4 @@
-"""The steps that settle a table whose rows may have several labels."""
+"""Resolve a table whose rows may have several labels."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -50,10 +50,12 @@ def resolve_multilabel(draft: Draft, is_last_resort: bool = False) -> Schema | N
 
 
 class _LabelResolver:
+    """Finds the true labels and the models, and adds them to the draft if there are any."""
+
     def __init__(self, draft: Draft, is_last_resort: bool) -> None:
         self.is_last_resort = is_last_resort
         self.draft, self.options = draft, draft.options
-        self.is_said = draft.options.labels_per_row == "several"
+        self.is_requested = draft.options.labels_per_row == "several"
         self.table, self.profile = draft.table, TableProfile(draft.parsed, draft.options)
         self.known = draft.main_schema.classes if draft.main_schema else ()
         self.spell = LabelSpeller(self.known, draft.options.letter_case == "keep")
@@ -64,14 +66,16 @@ class _LabelResolver:
 
     def resolve(self) -> None:
         truths = find_truths(self.profile, self.is_last_resort)
-        if found := self._with_most_labels(truths):
-            self._settle(*found)
-        elif self.known and self.is_said and not self.options.label:
+        if best := self._with_most_labels(truths):
+            self._accept(*best)
+        elif self.known and self.is_requested and not self.options.label:
             if not (outputs := OutputFinder(self.profile, self.known, {}, set()).find(False)):
                 raise self._ask_for_scores()
-            self._settle(None, outputs)
-        elif self.is_said or (self.options.label and truths):
-            if any(one.name != BARE for one in truths if one.members or one.form != "columns"):
+            self._accept(None, outputs)
+        elif self.is_requested or (self.options.label and truths):
+            if any(
+                truth.name != BARE for truth in truths if truth.members or truth.form != "columns"
+            ):
                 raise self._ask_for_scores()
             text = _(
                 "None of {columns} looks like the true labels. They can be a list in one column, "
@@ -86,10 +90,12 @@ class _LabelResolver:
         best, most = None, 0
         for truth in truths:
             # A label with a bare name needs two columns: its own, and its scores'.
-            room = len(truth.members) // (2 if truth.name == BARE and not self.table.joined else 1)
-            found = self._with_outputs(truth) if best is None or room > most else None
-            if found and (best is None or len(found[0].values) > most):
-                best, most = found, len(found[0].values)
+            most_possible = len(truth.members) // (
+                2 if truth.name == BARE and not self.table.joined else 1
+            )
+            pair = self._with_outputs(truth) if best is None or most_possible > most else None
+            if pair and (best is None or len(pair[0].values) > most):
+                best, most = pair, len(pair[0].values)
         return best
 
     def _ask_for_scores(self) -> Question:
@@ -104,7 +110,9 @@ class _LabelResolver:
             return self._in_columns(truth)
         column = self.profile.list_column(truth.name, truth.separator)
         if truth.form == "vector":
-            block = column.as_vectors(self._places(column.lists.width, truth.name), is_hard=True)
+            block = column.as_vectors(
+                self._position_labels(column.lists.width, truth.name), is_hard=True
+            )
         else:
             block = self._by_order(column.as_names(self.spell))
         finder = OutputFinder(
@@ -113,7 +121,9 @@ class _LabelResolver:
         outputs = finder.find(block.is_open)
         if not outputs and truth.form == "vector":
             raise self._ask_for_scores()
-        is_sure = self.is_said or self.is_last_resort or self.options.label or self.table.joined
+        is_sure = (
+            self.is_requested or self.is_last_resort or self.options.label or self.table.joined
+        )
         if may_be_a_feature(truth) and not (is_sure or any(map(is_named_as_model, outputs))):
             return None
         return (block, outputs) if outputs else None
@@ -122,50 +132,50 @@ class _LabelResolver:
         profile, members = self.profile, truth.members
         if self.known:
             members = {self.spell(label): column for label, column in members.items()}
-        is_apart = truth.name != BARE or self.table.joined
-        taken = {one for one in members.values() if is_apart and profile.is_flag(one)}
-        if is_apart and len(taken) < 2:
+        is_distinct = truth.name != BARE or self.table.joined
+        taken = {column for column in members.values() if is_distinct and profile.is_flag(column)}
+        if is_distinct and len(taken) < 2:
             return None
         outputs = OutputFinder(profile, members, members, taken).find(False)
-        if not is_apart:
-            outputs = [one for one in outputs if one.members]
-        named = {label for one in outputs for label in one.members}
-        is_all = not all(one.members for one in outputs)
+        if not is_distinct:
+            outputs = [output for output in outputs if output.members]
+        named = {label for output in outputs for label in output.members}
+        covers_all = not all(output.members for output in outputs)
         kept = {
             label: column
             for label, column in members.items()
-            if (is_all or label in named) and profile.is_flag(column)
+            if (covers_all or label in named) and profile.is_flag(column)
         }
-        if self.known and not is_all:  # an added model may lack some
+        if self.known and not covers_all:  # an added model may lack some
             kept |= {k: v for k, v in members.items() if k in self.known and v in taken}
         if len(kept) < 2 or not outputs:
             return None
         if not any(self.table.cells[column].count() for column in kept.values()):
             return None
-        if not self.is_said and has_one_to_a_row(profile, kept) and self._add_up(outputs):
+        if not self.is_requested and has_one_to_a_row(profile, kept) and self._sum_to_one(outputs):
             return None
         block = cells.flag_columns(self.table, truth.name, kept)
-        left = [v for k, v in members.items() if k not in kept and (k in named or v in taken)]
-        if left:
+        left_out = [v for k, v in members.items() if k not in kept and (k in named or v in taken)]
+        if left_out:
             note = _(
                 "These columns are not among the labels, for they have no scores, or more than "
                 "yes and no: {columns}.",
-                columns=display.listing(left),
+                columns=display.listing(left_out),
             )
             block = replace(block, notes=(*block.notes, note))
         outputs = [
-            replace(one, members={k: v for k, v in one.members.items() if k in kept})
-            for one in outputs
+            replace(output, members={k: v for k, v in output.members.items() if k in kept})
+            for output in outputs
         ]
-        return block, [one for one in outputs if one.members or one.form != "columns"]
+        return block, [output for output in outputs if output.members or output.form != "columns"]
 
-    def _add_up(self, outputs: Sequence[Candidate]) -> bool:
-        """Whether the first model shares one unit among them, as among classes."""
-        profiles = [self.draft.parsed.profiles[one] for one in outputs[0].members.values()]
-        sums = np.sum([one.numbers for one in profiles], axis=0)
+    def _sum_to_one(self, outputs: Sequence[Candidate]) -> bool:
+        """Whether the first model's scores sum to 1 across the labels, as those of classes do."""
+        profiles = [self.draft.parsed.profiles[column] for column in outputs[0].members.values()]
+        sums = np.sum([column.numbers for column in profiles], axis=0)
         return bool(np.mean(abs(sums - 1) < 0.02) > 0.9)
 
-    def _places(self, width: int, column: str) -> tuple[str, ...]:
+    def _position_labels(self, width: int, column: str) -> tuple[str, ...]:
         limits.check_labels(width, column)
         if not self.order:
             return tuple(map(str, range(width)))
@@ -179,21 +189,21 @@ class _LabelResolver:
         return self.order
 
     def _by_order(self, block: LabelBlock) -> LabelBlock:
-        """Lists of numbers name their labels by place."""
+        """Rename labels that are numbers by the label order, if they index it."""
         positions, names = set(map(str, range(len(self.order)))), block.values.keys()
         if names <= positions and not names <= set(self.order):
             return replace(block.named_by_position(self.order), is_by_position=True)
         return block
 
     def _order_for(self, truth: LabelBlock | None, width: int, column: str) -> tuple[str, ...]:
-        """Which label each place of a model's lists is for."""
+        """Return the label that each position of a model's lists is for."""
         labels = tuple(truth.values) if truth else self.known
         if truth and truth.form == "vector":
             return labels
         is_as_columns = truth is not None and truth.form == "columns" and len(labels) == width
-        is_said = self.order and not (is_as_columns and self.order == labels)
-        if is_said and (len(self.order) != width or set(labels) & set(self.order)):
-            return self._places(width, column)
+        is_requested = self.order and not (is_as_columns and self.order == labels)
+        if is_requested and (len(self.order) != width or set(labels) & set(self.order)):
+            return self._position_labels(width, column)
         if all(map(is_numeral, labels)) and set(labels) <= set(map(str, range(width))):
             return tuple(map(str, range(width)))
         if is_as_columns:
@@ -219,22 +229,22 @@ class _LabelResolver:
             if output.is_hard:
                 return cells.flag_columns(table, name, members)
             block = cells.score_columns(self.draft.parsed, name, members, self.draft.progress)
-            return cells.as_keys(block) if name.endswith(".*") and block.has_many_gaps else block
+            return cells.as_sparse(block) if name.endswith(".*") and block.has_many_gaps else block
         columns, separator = profile.file_columns[name], truth.separator if truth else None
         if output.form == "vector" and not output.is_hard and len(columns) > 1:
-            places = self._order_for(truth, len(columns), name)
-            if len(places) == len(columns):
-                members = dict(zip(places, columns, strict=True))
+            order = self._order_for(truth, len(columns), name)
+            if len(order) == len(columns):
+                members = dict(zip(order, columns, strict=True))
                 block = cells.score_columns(self.draft.parsed, name, members, self.draft.progress)
                 return replace(block, is_by_position=True)
         column = profile.list_column(name, separator if output.form == "names" else None)
         if output.form == "vector":
-            places = self._order_for(truth, column.lists.width, name)
-            if len(places) != column.lists.width:
+            order = self._order_for(truth, column.lists.width, name)
+            if len(order) != column.lists.width:
                 assert truth
                 text = cells.unequal_lists(truth.name, name)
                 raise question(text, "predictions" if output.is_hard else "scores")
-            return column.as_vectors(places, output.is_hard)
+            return column.as_vectors(order, output.is_hard)
         if output.form == "names":
             return self._by_order(column.as_names(self.spell))
         if output.names_from is None:
@@ -242,7 +252,7 @@ class _LabelResolver:
         names = profile.list_column(output.names_from, separator)
         return self._by_order(column.as_paired(names, self.spell))
 
-    def _settle(self, truth: LabelBlock | None, outputs: list[Candidate]) -> None:
+    def _accept(self, truth: LabelBlock | None, outputs: list[Candidate]) -> None:
         draft = self.draft
         draft.update(label=truth and truth.name, truth=truth)
         self.spell.learn(truth.values if truth else ())
@@ -259,48 +269,48 @@ class _LabelResolver:
             models[name] = ModelColumns(
                 name, None if block.is_hard else block.columns[0], block=block
             )
-        aside = self._aside(truth, labels, outputs)
+        unjudged = self._unjudged_columns(truth, labels, outputs)
         draft.update(
-            unjudged=aside,
+            unjudged=unjudged,
             classes=Classes.of(labels).names,
             models=tuple(models.values()),
             notes=tuple(dict.fromkeys(self.notes)),
             label_order=self.order or self._implied_order(blocks),
         )
-        draft.ask_to_skip([one for block in (truth, *blocks) if block for one in block.bad][:3])
+        draft.ask_to_skip([bad for block in (truth, *blocks) if block for bad in block.bad][:3])
         if len(labels) < 2:
             text = _("{name} has fewer than two labels.", name=self.table.name)
             raise question(text, "label", Answer("labels_per_row", "one"))
-        self._settle_positive()
+        self._resolve_positive()
 
-    def _aside(
+    def _unjudged_columns(
         self, truth: LabelBlock | None, labels: set[str], outputs: list[Candidate]
     ) -> tuple[str, ...]:
         taken = {truth.name, *truth.columns} if truth else set()
-        found = OutputFinder(self.profile, labels, {}, taken).aside(outputs)
-        if found:
+        unjudged = OutputFinder(self.profile, labels, {}, taken).unjudged(outputs)
+        if unjudged:
             note = _(
                 "The hard predictions in {columns} are not judged. To judge them too, name them "
                 "as predictions.",
-                columns=display.listing(one.name for one in found),
+                columns=display.listing(output.name for output in unjudged),
             )
             self.notes.append(note)
-        names = (name for one in found for name in one.members.values() or [one.name])
+        names = (name for output in unjudged for name in output.members.values() or [output.name])
         return tuple(column for name in names for column in self.profile.file_columns[name])
 
     def _implied_order(self, blocks: Sequence[LabelBlock]) -> tuple[str, ...]:
-        order = next((tuple(one.values) for one in blocks if one.is_by_position), ())
+        order = next((tuple(block.values) for block in blocks if block.is_by_position), ())
         return () if all(map(is_numeral, order)) else order
 
-    def _settle_positive(self) -> None:
-        said, labels = self.options.positive, self.draft.schema.classes
-        if said is None:
+    def _resolve_positive(self) -> None:
+        requested, labels = self.options.positive, self.draft.schema.classes
+        if requested is None:
             return
-        if (found := find_name(said, labels)) is None:
+        if (positive := find_name(requested, labels)) is None:
             text = _(
                 "There is no label “{name}”. The labels are {labels}.",
-                name=said,
+                name=requested,
                 labels=display.listing(labels, 30),
             )
             raise question(text, "positive")
-        self.draft.update(positive=found)
+        self.draft.update(positive=positive)

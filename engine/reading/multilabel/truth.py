@@ -1,4 +1,4 @@
-"""Where a table's true labels are, if a row can have several."""
+"""Find a table's true labels, where a row can have several."""
 
 from collections.abc import Iterator
 
@@ -19,47 +19,55 @@ from .profile import TableProfile, file_columns
 
 
 def find_truths(profile: TableProfile, is_last_resort: bool) -> list[Candidate]:
-    """The likeliest first. Names that say nothing count only as a last resort."""
-    said = profile.options
-    is_said = said.labels_per_row == "several"
-    own = {
-        name: profile.own_name(name)
+    """Return the candidates, likeliest first. Uninformative names count only as a last resort."""
+    options = profile.options
+    is_requested = options.labels_per_row == "several"
+    file_names = {
+        name: profile.original_name(name)
         for name in profile.file_columns
         if profile.is_joined(name) or not profile.table.joined
     }
-    if said.label:
-        return _as_said(profile, said.label, own, is_said)
-    named = [name for name, text in own.items() if _may_be_truth(text)]
-    named = [one for one in named if families.names_truth(own[one]) or profile.may_list(one)]
-    lists = [one for name in named if (one := _listed(profile, name, is_said))]
+    if options.label:
+        return _named_truth(profile, options.label, file_names, is_requested)
+    named = [name for name, text in file_names.items() if _may_be_truth(text)]
+    named = [
+        name for name in named if families.names_truth(file_names[name]) or profile.may_list(name)
+    ]
+    lists = [truth for name in named if (truth := _list_truth(profile, name, is_requested))]
     # Only where it was said can a column that never lists two labels be such a list.
-    lone = [one for one in lists if not (one.separator or profile.is_list(one.name))]
-    lists = [one for one in lists if one.separator or profile.is_list(one.name)]
-    in_lists = {one.name for one in lists}
+    lone = [truth for truth in lists if not (truth.separator or profile.is_list(truth.name))]
+    lists = [truth for truth in lists if truth.separator or profile.is_list(truth.name)]
+    in_lists = {truth.name for truth in lists}
     has_lone_label = any(
-        conventions.names_true_class(own[one]) for one in own if one not in in_lists
+        conventions.names_true_class(file_names[name])
+        for name in file_names
+        if name not in in_lists
     )
-    if has_lone_label and not (is_said or is_last_resort):
+    if has_lone_label and not (is_requested or is_last_resort):
         return []
     if lists:
-        return [_plainest(lists)]
-    if profile.parsed.one_hot and not is_said:
+        return [_best_named(lists)]
+    if profile.parsed.one_hot and not is_requested:
         return []
-    flat = {name: text for name, text in own.items() if len(profile.file_columns[name]) == 1}
-    found = families.truth_families(flat)
-    patterns = sorted(found, key=lambda one: (-len(one), one))
-    truths = [Candidate(one, "columns", members=found[one]) for one in patterns]
-    if not (is_said or is_last_resort or profile.table.joined):
-        truths = [one for one in truths if not may_be_a_feature(one)]
+    flat = {name: text for name, text in file_names.items() if len(profile.file_columns[name]) == 1}
+    by_pattern = families.truth_families(flat)
+    patterns = sorted(by_pattern, key=lambda pattern: (-len(pattern), pattern))
+    truths = [Candidate(pattern, "columns", members=by_pattern[pattern]) for pattern in patterns]
+    if not (is_requested or is_last_resort or profile.table.joined):
+        truths = [truth for truth in truths if not may_be_a_feature(truth)]
     else:
-        if profile.table.joined and len(own) == 1:
-            return list(filter(None, [_listed(profile, next(iter(own)), is_said)]))
+        if profile.table.joined and len(file_names) == 1:
+            return list(filter(None, [_list_truth(profile, next(iter(file_names)), is_requested)]))
         truths.append(
             Candidate(BARE, "columns", members={text: name for name, text in flat.items()})
         )
-    by_subject = _by_subject(profile, own, is_said)
-    truths += (one for one in by_subject if is_said or is_last_resort or profile.is_list(one.name))
-    truths += (one for one in lone if families.names_truth(own[one.name]))
+    by_subject = _by_subject(profile, file_names, is_requested)
+    truths += (
+        truth
+        for truth in by_subject
+        if is_requested or is_last_resort or profile.is_list(truth.name)
+    )
+    truths += (truth for truth in lone if families.names_truth(file_names[truth.name]))
     return truths
 
 
@@ -69,54 +77,56 @@ def may_be_a_feature(truth: Candidate) -> bool:
 
 
 def spread_truths(table: Table) -> list[str]:
-    """Names for several columns at once, to offer as the truth."""
-    found = file_columns(table)
-    flat = {name: name for name, columns in found.items() if len(columns) == 1}
-    lists = [name for name in found if name not in flat and _may_be_truth(name)]
+    """Return the patterns and lists that stand for several columns, to offer as the truth."""
+    by_name = file_columns(table)
+    flat = {name: name for name, columns in by_name.items() if len(columns) == 1}
+    lists = [name for name in by_name if name not in flat and _may_be_truth(name)]
     return [*families.truth_families(flat), *lists]
 
 
-def _as_said(
-    profile: TableProfile, label: str, own: dict[str, str], is_said: bool
+def _named_truth(
+    profile: TableProfile, label: str, file_names: dict[str, str], is_requested: bool
 ) -> list[Candidate]:
     label = label.removesuffix("[*]")
     if "*" in label and label not in profile.file_columns:
-        if profile.parsed.one_hot and not is_said:
+        if profile.parsed.one_hot and not is_requested:
             return []
-        return [Candidate(label, "columns", members=families.matching(label, own))]
-    theirs = {text: name for name, text in own.items()}
-    name = theirs.get(find_name(label, theirs) or "") or find_name(label, profile.file_columns)
-    found = _listed(profile, name, is_said) if name else None
-    return [found] if found else []
+        return [Candidate(label, "columns", members=families.matching(label, file_names))]
+    by_file_name = {text: name for name, text in file_names.items()}
+    name = by_file_name.get(find_name(label, by_file_name) or "") or find_name(
+        label, profile.file_columns
+    )
+    truth = _list_truth(profile, name, is_requested) if name else None
+    return [truth] if truth else []
 
 
 def _may_be_truth(name: str) -> bool:
-    """`labels`, `tags` or `true_diagnoses`."""
+    """Whether it is such as `labels`, `tags` or `true_diagnoses`."""
     words = conventions.words(name)
     if words & (conventions.SCORE_WORDS | conventions.PREDICTION_WORDS):
         return False
     return families.names_truth(name) or (len(words) == 2 and bool(words & TRUTH_WORDS))
 
 
-def _listed(profile: TableProfile, name: str, is_said: bool) -> Candidate | None:
+def _list_truth(profile: TableProfile, name: str, is_requested: bool) -> Candidate | None:
     if profile.is_list(name):
         content, sample = profile.content(name), profile.sample(name)
         if content == "flags":
             is_one_hot = profile.parsed.one_hot and profile.file_columns[name][0] in (
                 profile.parsed.one_hot.columns
             )
-            return None if is_one_hot and not is_said else Candidate(name, "vector")
+            return None if is_one_hot and not is_requested else Candidate(name, "vector")
         is_lone = (sample.lengths[~sample.is_blank] == 1).all()
-        if content in ("names", "mapping") and (is_said or not is_lone):
+        if content in ("names", "mapping") and (is_requested or not is_lone):
             return Candidate(name, "names")
         return None
     cells = profile.cells(name)
-    if is_said:
+    if is_requested:
         if profile.parsed.profiles[name].is_fractional and not separator_in(cells):
             return None
         spaced = " " if separator_in(cells, " ") and profile.sample(name, " ").recombines else None
         return Candidate(name, "names", separator=separator_in(profile.table.cells[name]) or spaced)
-    is_plural = bool(conventions.words(profile.own_name(name)) & (TAG_WORDS | {"labels"}))
+    is_plural = bool(conventions.words(profile.original_name(name)) & (TAG_WORDS | {"labels"}))
     separator = separator_in(cells, SEPARATORS if is_plural else SEPARATORS[:2])
     if separator is None or not profile.sample(name, separator).recombines:
         return None
@@ -127,28 +137,34 @@ def _listed(profile: TableProfile, name: str, is_said: bool) -> Candidate | None
     return None if is_scored else Candidate(name, "names", separator=separator)
 
 
-def _plainest(lists: list[Candidate]) -> Candidate:
-    """Beside `true_labels`, plain `labels` are a model's; beside those, `tags` are a feature."""
+def _best_named(lists: list[Candidate]) -> Candidate:
+    """Pick the truth: `true_labels` before `labels` (a model's), before `tags` (a feature)."""
 
-    def plainness(truth: Candidate) -> tuple[bool, bool, bool]:
+    def priority(truth: Candidate) -> tuple[bool, bool, bool]:
         words = conventions.words(truth.name)
         is_true = bool(words & (TRUTH_WORDS | {"truth", "ytrue"}))
         return is_true, compact(truth.name) in LABEL_NAMES, truth.form == "vector"
 
-    best = [one.name for one in lists if plainness(one) == max(map(plainness, lists))]
+    best = [truth.name for truth in lists if priority(truth) == max(map(priority, lists))]
     if len(best) > 1:
         text = _("The true labels could be in any of {columns}.", columns=display.listing(best))
         raise question(text, *(Answer("label", name) for name in best[:3]), "label")
-    return next(one for one in lists if one.name == best[0])
+    return next(truth for truth in lists if truth.name == best[0])
 
 
-def _by_subject(profile: TableProfile, own: dict[str, str], is_said: bool) -> Iterator[Candidate]:
-    """`diagnoses`, beside `predicted_diagnoses`."""
+def _by_subject(
+    profile: TableProfile, file_names: dict[str, str], is_requested: bool
+) -> Iterator[Candidate]:
+    """Yield a column such as `diagnoses` that stands beside `predicted_diagnoses`."""
     outputs = (name for name in profile.file_columns if conventions.is_prediction_name(name))
-    subjects = {frozenset(conventions.words(one) - conventions.OUTPUT_WORDS) for one in outputs}
-    for name, text in own.items() if subjects else ():
+    subjects = {
+        frozenset(conventions.words(output) - conventions.OUTPUT_WORDS) for output in outputs
+    }
+    for name, text in file_names.items() if subjects else ():
         is_subject = frozenset(conventions.words(text)) in subjects
-        if is_subject and (truth := _listed(profile, name, is_said and not profile.is_flag(name))):
+        if is_subject and (
+            truth := _list_truth(profile, name, is_requested and not profile.is_flag(name))
+        ):
             yield truth
 
 

@@ -1,1 +1,1 @@
-"""Weighing what the detectors propose against what a person said, and asking where in doubt."""
+"""Weigh what the detectors propose against the user's options, and ask where it is ambiguous."""

@@ -1,4 +1,4 @@
-"""Rows that lack something. A missing value goes unasked, but a bad one only on request."""
+"""Rows that lack something. A missing value is left out unasked, a bad one only on request."""
 
 import numpy as np
 import polars as pl
@@ -43,17 +43,17 @@ def bad_weights(parsed: ParsedTable, column: str) -> list[Omission]:
 
 
 def ask_to_skip(bad: Omission, table: Table, *instead: str) -> Ambiguity:
-    """`instead` are the fields to answer with, where skipping would leave no rows."""
-    blanks = {
+    """Ask whether to skip bad rows; or, where none would be left, for the fields in `instead`."""
+    fields = {
         "name": table.name,
         "line": bad.lines[0],
         "reason": bad.reason,
         "found": display.shorten(cell_text(bad.values[0]), 80),
     }
     if table.unit == "line":
-        sentences = [_("{name}, line {line}: {reason} It has “{found}”.", **blanks)]
+        sentences = [_("{name}, line {line}: {reason} It has “{found}”.", **fields)]
     else:
-        sentences = [_("{name}, row {line}: {reason} It has “{found}”.", **blanks)]
+        sentences = [_("{name}, row {line}: {reason} It has “{found}”.", **fields)]
     if others := len(bad.lines) - 1:
         sentences.append(
             ngettext(

@@ -22,13 +22,13 @@ _IGNORED = "-100"
 
 
 def likely_classes(label: ClassColumn, options: ReadOptions) -> Classes:
-    """Enough to recognise columns by, before any question about the classes is asked."""
+    """Return a first guess at the classes, to recognise columns by before any question is asked."""
     names = [n for n in label.names if options.keep_na or n.lower() not in GAP_OR_CLASS]
     if not _keeps_minus_100(options) and len(set(names) - {""}) > 1:
         names = [name for name in names if name != _IGNORED]
     merged = {fold(name): name for name in names if name}
     if len(merged) == 1:
-        return Classes.of((*merged.values(), _counterpart(max(names), options.positive)))
+        return Classes.of((*merged.values(), _other_class(max(names), options.positive)))
     is_exact = len(merged) > 2 and options.letter_case != "merge"
     return Classes.of(names if is_exact else merged.values())
 
@@ -59,7 +59,7 @@ def find_classes(draft: Draft) -> None:
 
 
 def _usable_rows(draft: Draft) -> Mask | None:
-    """Those with a label, a weight and some model's answer; `None` for all."""
+    """Return the rows with a label, a weight and some model's answer; `None` for all."""
     parsed, schema = draft.parsed, draft.schema
 
     def unanswered(model: ModelColumns) -> Mask:
@@ -92,12 +92,16 @@ def _gaps(
     """The names that mean "no class given". `scored` are the classes with a score column."""
     if options.keep_na:
         return frozenset({""})
-    doubtful = {n for c in (label, *predicted) for n in c.names if n.lower() in GAP_OR_CLASS}
-    if doubtful and set(label.names) <= doubtful | {""}:  # leaving them out would leave no rows
-        text = _("“{column}” holds only “{name}”.", column=label.column, name=min(doubtful))
+    ambiguous = {n for c in (label, *predicted) for n in c.names if n.lower() in GAP_OR_CLASS}
+    if ambiguous and set(label.names) <= ambiguous | {""}:  # leaving them out would leave no rows
+        text = _("“{column}” holds only “{name}”.", column=label.column, name=min(ambiguous))
         raise question(text, "label", Answer("keep_na", True))
-    if doubtful and not options.skip_bad_rows and not _are_plainly_gaps(doubtful, label, predicted):
-        raise _ask_about_gap(min(doubtful))
+    if (
+        ambiguous
+        and not options.skip_bad_rows
+        and not _are_plainly_gaps(ambiguous, label, predicted)
+    ):
+        raise _ask_about_gap(min(ambiguous))
     unscored = set(label.names) - {*scored, ""}
     marks = unscored if scored and unscored <= conventions.UNLABELLED else set()
     is_answered = marks == {_IGNORED} and options.minus_100 == "gap"
@@ -111,7 +115,7 @@ def _gaps(
             )
             raise question(text, Answer("minus_100", "gap"), Answer("minus_100", "class"))
         marks = {_IGNORED}
-    return frozenset(doubtful | marks | {""})
+    return frozenset(ambiguous | marks | {""})
 
 
 def _keeps_minus_100(options: ReadOptions) -> bool:
@@ -163,10 +167,10 @@ def _true_classes(
 
 
 def _at_least_two(names: set[str], positive: str | None) -> Classes:
-    return Classes.of(names if len(names) != 1 else {*names, _counterpart(min(names), positive)})
+    return Classes.of(names if len(names) != 1 else {*names, _other_class(min(names), positive)})
 
 
-def _counterpart(name: str, positive: str | None) -> str:
+def _other_class(name: str, positive: str | None) -> str:
     """The other class of a file that holds only `name`."""
     if positive is not None and Classes((name,)).place(class_name(positive)) is None:
         return class_name(positive)
@@ -186,16 +190,16 @@ def find_positive(draft: Draft) -> None:
 def _positive(
     classes: Classes, label: str | None, has_lone_score: bool, options: ReadOptions
 ) -> str | None:
-    """`None` where there are many classes, and every model can choose among them."""
+    """Return the positive class; `None` if there are many and every model can choose among them."""
     names, listed = classes.names, display.listing(classes.names)
     if options.positive is not None:
-        place = classes.place(class_name(options.positive))
-        if place is None:
+        index = classes.place(class_name(options.positive))
+        if index is None:
             text = _(
                 "There is no class “{name}”, only {classes}.", name=options.positive, classes=listed
             )
             raise question(text, "positive")
-        return names[place]
+        return names[index]
     if len(names) > 2 and not has_lone_score:
         return None
     if classes.conventional_positive is not None:
@@ -214,7 +218,7 @@ def _positive(
 
 
 def _check_score_is_for(positive: str, classes: Classes, model: ModelColumns) -> None:
-    """`prob_no` alone beside the labels yes and no would give the AUC's mirror image."""
+    """Ask about a lone `prob_no` where yes is positive, which would mirror the AUC."""
     if model.about is None or classes.place(model.about) == classes.place(positive):
         return
     text = _(

@@ -44,7 +44,7 @@ def _split(table: Table, columns: Sequence[Profile], options: ReadOptions) -> Sp
         raise question(text, "split_column", POOL)
     if names:
         return partitions.read_split(names[0], columns, table)
-    if unread := partitions.find_unread_split(columns):
+    if unread := partitions.find_unreadable_split(columns):
         text = _(
             "The values of “{column}” do not say which rows are for training and which for "
             "testing. If they are not folds, pool the rows and filter on that column.",

@@ -1,4 +1,4 @@
-"""What has been settled about a table so far."""
+"""The schema of a table while it is being resolved."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -20,7 +20,7 @@ from . import bad_rows
 
 
 class Draft:
-    """Each step of resolving adds to its `schema`, or raises a `Question`."""
+    """A schema in the making. Each step of resolving adds to it, or raises a `Question`."""
 
     def __init__(
         self,
@@ -42,21 +42,27 @@ class Draft:
         """Return each row's index among the classes, or `NO_CLASS`."""
         return self.parsed.classes(label).recoded(self.classes, self.schema.gaps)
 
-    def update(self, **found: Any) -> None:
-        self.schema = replace(self.schema, **found)
+    def update(self, **fields: Any) -> None:
+        self.schema = replace(self.schema, **fields)
 
     def add_ambiguities(self, *ambiguities: Ambiguity) -> None:
         self.update(ambiguities=(*self.schema.ambiguities, *ambiguities))
 
     def ask_to_skip(self, omissions: Iterable[Omission]) -> None:
         if not self.options.skip_bad_rows:
-            self.add_ambiguities(*(bad_rows.ask_to_skip(one, self.table) for one in omissions))
+            self.add_ambiguities(
+                *(bad_rows.ask_to_skip(omission, self.table) for omission in omissions)
+            )
 
     def free_columns(self) -> list[Profile]:
         """The columns that have no role yet."""
         schema = self.schema
         taken = self.options.columns | {schema.label, schema.weight, *self.table.uncalculated}
-        taken |= {one.column for one in (schema.folds, schema.split and schema.split.groups) if one}
+        taken |= {
+            grouping.column
+            for grouping in (schema.folds, schema.split and schema.split.groups)
+            if grouping
+        }
         taken |= {name for model in schema.models for name in model.scores}
         taken |= schema.block_columns
         if (one_hot := self.parsed.one_hot) and schema.label:
@@ -65,42 +71,44 @@ class Draft:
         return [column for name, column in self.parsed.profiles.items() if name not in taken]
 
     def among_known(self, names: set[str]) -> Classes:
-        """The other table's classes as it spells them, and any others of these."""
+        """Return the main table's classes as it spells them, with any others among `names`."""
         known = Classes(self.main_schema.classes if self.main_schema else ())
         return Classes.of({*known.names, *(name for name in names if known.place(name) is None)})
 
     def run(self, step: Callable[["Draft"], None]) -> bool:
-        """Whether the step raised no doubt."""
+        """Run a step, recording any question that it raises. Return whether it raised none."""
         try:
             step(self)
-        except Question as asked:
-            self.add_ambiguities(*asked.ambiguities)
+        except Question as raised:
+            self.add_ambiguities(*raised.ambiguities)
             return False
         return True
 
 
 def match_names(draft: Draft) -> None:
-    """Spell the columns that a person named as the table does."""
-    table, said = draft.table, draft.options
+    """Respell the columns that the options name as the table spells them."""
+    table, options = draft.table, draft.options
     names: dict[str, Any] = {
         field: table.find(name, field)
         for field in (*SINGLE_COLUMNS, "id")
-        if (name := getattr(said, field))
+        if (name := getattr(options, field))
     }
     for field in SEVERAL_COLUMNS:
-        found = (one for name in getattr(said, field) for one in _find_all(table, name, field))
-        names[field] = tuple(dict.fromkeys(found))
-    if said.label:  # of two columns with that name, the labels' file has the label
-        joined = (name for name, own in table.renamed.items() if own == names["label"])
+        columns = (
+            column for name in getattr(options, field) for column in _find_all(table, name, field)
+        )
+        names[field] = tuple(dict.fromkeys(columns))
+    if options.label:  # of two columns with that name, the labels' file has the label
+        joined = (name for name, original in table.renamed.items() if original == names["label"])
         names["label"] = next(joined, names["label"])
-    draft.options = replace(said, **names)
+    draft.options = replace(options, **names)
     for field, named in names.items():
         if field != "features":
             table.check_calculated([named] if isinstance(named, str) else named, field)
-    if said.label and names["label"] in replace(draft.options, label=None).columns:
-        text = _("“{column}” cannot be the label and have another role.", column=said.label)
+    if options.label and names["label"] in replace(draft.options, label=None).columns:
+        text = _("“{column}” cannot be the label and have another role.", column=options.label)
         raise question(text, "label")
-    if said.weight and said.count:
+    if options.weight and options.count:
         raise question(_("Rows can have weights or counts, but not both."), "weight", "count")
 
 

@@ -39,13 +39,13 @@ def find_models(draft: Draft) -> None:
     else:
         # Beside hard predictions, the decision that Limen exports with them is no score.
         decided = [c.name for c in free if c.key == "decision" and c.is_drawn_from(classes)]
-        hard += _votes([c for c in free if c.name not in (*hard, *decided)], classes)
+        hard += _named_predictions([c for c in free if c.name not in (*hard, *decided)], classes)
         taken = (*hard, *decided) if hard else ()
         free = [column for column in free if column.name not in taken]
-        models = _weigh(free, classes, options, has_hard=bool(hard))
+        models = _pick_scores(free, classes, options, has_hard=bool(hard))
     if hard and not options.are_separate_models:
         models = [
-            replace(model, prediction=_saved_with(model, models, hard, parsed, options))
+            replace(model, prediction=_paired_prediction(model, models, hard, parsed, options))
             for model in models
         ]
     if not models or options.predictions:
@@ -87,39 +87,39 @@ def _repeats_label(draft: Draft, column: Profile) -> bool:
     return have_same_classes(draft.parsed, label, column.name)
 
 
-def _votes(free: Sequence[Profile], classes: Classes) -> list[str]:
+def _named_predictions(free: Sequence[Profile], classes: Classes) -> list[str]:
     """The hard predictions under models' names, unless there are scores to judge."""
     if any(c.is_fractional and is_score_name(c.name) and not scores.is_everyday(c) for c in free):
         return []
     votes = list(scores.propose_votes(free, classes))
-    sure = tuple(one.meaning for one in votes if one.evidence > Evidence.VALUES)
+    sure = tuple(vote.meaning for vote in votes if vote.evidence > Evidence.VALUES)
     if len(sure) < len(votes):
-        everyone = tuple(one.meaning for one in votes)
-        text = _("The predictions could be in any of {columns}.", columns=display.listing(everyone))
-        raise question(text, Answer("predictions", everyone), Answer("predictions", sure))
+        columns = tuple(vote.meaning for vote in votes)
+        text = _("The predictions could be in any of {columns}.", columns=display.listing(columns))
+        raise question(text, Answer("predictions", columns), Answer("predictions", sure))
     return list(sure)
 
 
-def _weigh(
+def _pick_scores(
     free: Sequence[Profile], classes: Classes, options: ReadOptions, has_hard: bool
 ) -> list[ModelColumns]:
     profiles = {column.name: column for column in free}
     families = list(scores.propose_class_scores(free, classes, options))
     lone = list(scores.propose_lone_scores(free, classes))
     if not families:
-        return _weigh_lone(lone, profiles, classes, has_hard)
+        return _pick_lone_scores(lone, profiles, classes, has_hard)
     for family in families:
         _check_not_features(family, free, classes, options)
     models = [family.meaning for family in families]
     if len(classes.names) == 2:
-        models += _beside_families(lone, families, profiles)
+        models += _rivals_of_families(lone, families, profiles)
     return sorted(models, key=lambda model: list(profiles).index(model.scores[0]))
 
 
 def _check_not_features(
     family: Proposal[ModelColumns], free: Sequence[Profile], classes: Classes, options: ReadOptions
 ) -> None:
-    """Shares of a whole add up to 1 too, and may be numbered just as the classes are."""
+    """Ask about columns that may be shares of a whole, which add up to 1 as probabilities do."""
     model = family.meaning
     if family.evidence > Evidence.VALUES or options.class_order:
         return
@@ -135,10 +135,10 @@ def _check_not_features(
     raise question(text, *answers, Answer("scores", (*others, *model.scores)), "predictions")
 
 
-def _beside_families(
+def _rivals_of_families(
     lone: Proposals, families: Proposals, profiles: dict[str, Profile]
 ) -> list[ModelColumns]:
-    """A "confidence" beside a score for each class is theirs, but an "svm_score" is a rival."""
+    """Return the lone scores that rival per-class ones: an `svm_score`, not a `confidence`."""
     taken = {column for family in families for column in family.meaning.scores}
     may_be_features = all(family.evidence < Evidence.NAME for family in families)
 
@@ -148,54 +148,58 @@ def _beside_families(
         return may_be_features and column.is_plain and column.is_share and not column.is_upper_half
 
     models = (proposal.meaning for proposal in lone)
-    return [one for one in models if one.name not in taken and is_rival(profiles[one.name])]
+    return [model for model in models if model.name not in taken and is_rival(profiles[model.name])]
 
 
-def _weigh_lone(
+def _pick_lone_scores(
     lone: Proposals, profiles: dict[str, Profile], classes: Classes, has_hard: bool
 ) -> list[ModelColumns]:
-    """Empty if the hard predictions are all there is, or if nothing could be a score."""
+    """Return the models with one score: none if there are only hard predictions, or nothing."""
 
     def column_of(proposal: Proposal[ModelColumns]) -> Profile:
         return profiles[proposal.meaning.name]
 
-    named = [one for one in lone if one.evidence > Evidence.VALUES]
+    named = [proposal for proposal in lone if proposal.evidence > Evidence.VALUES]
     # An age or a credit_score beside the model's own column is a feature, not a rival.
-    fractional = [one for one in named if column_of(one).is_fractional]
-    named = fractional or [one for one in named if column_of(one).is_plain or not has_hard]
-    sure = [column_of(one) for one in named if one.evidence == Evidence.NAME]
+    fractional = [proposal for proposal in named if column_of(proposal).is_fractional]
+    named = fractional or [
+        proposal for proposal in named if column_of(proposal).is_plain or not has_hard
+    ]
+    sure = [column_of(proposal) for proposal in named if proposal.evidence == Evidence.NAME]
     if not all(map(scores.is_everyday, sure)):
         named = [n for n in named if column_of(n).is_plain or not scores.is_everyday(column_of(n))]
-    named.sort(key=lambda one: not column_of(one).is_plain)
-    is_sure = any(one.evidence == Evidence.NAME for one in named)
-    has_other_shares = any(column_of(one).is_share for one in lone if one not in named)
+    named.sort(key=lambda proposal: not column_of(proposal).is_plain)
+    is_sure = any(proposal.evidence == Evidence.NAME for proposal in named)
+    has_other_shares = any(
+        column_of(proposal).is_share for proposal in lone if proposal not in named
+    )
     if named and (is_sure or not has_other_shares):
-        return [one.meaning for one in named]
-    if has_hard and not any(column_of(one).is_share for one in lone):
+        return [proposal.meaning for proposal in named]
+    if has_hard and not any(column_of(proposal).is_share for proposal in lone):
         return []
     if len(lone) == 1 and not has_hard and not column_of(lone[0]).is_drawn_from(classes):
         return [lone[0].meaning]
     if lone:
-        columns = display.listing(one.meaning.name for one in lone)
+        columns = display.listing(proposal.meaning.name for proposal in lone)
         raise _ask_for_scores(_("The score could be in any of {columns}.", columns=columns))
     # Let the reading of its cells say what is wrong with them.
     return [ModelColumns(name, name) for name in profiles if is_score_name(name)][:1]
 
 
-def _saved_with(
+def _paired_prediction(
     model: ModelColumns,
     models: Sequence[ModelColumns],
     hard: Sequence[str],
     parsed: ParsedTable,
     options: ReadOptions,
 ) -> str | None:
-    """A confidence means nothing without its prediction, so it must find that among several."""
+    """Return a model's saved prediction. A confidence must find its own among several."""
     if len(models) == len(hard) == 1:
         return hard[0]
     if model.score is None:
         return None
-    is_said = options.score_of == "predicted" and len(models) == 1
-    if not is_said and not parsed.profiles[model.score].is_upper_half:
+    is_requested = options.score_of == "predicted" and len(models) == 1
+    if not is_requested and not parsed.profiles[model.score].is_upper_half:
         return None
     nearest = nearest_names(model.score, hard)
     if len({parsed.profiles[name].first_seen for name in nearest}) > 1:
@@ -209,9 +213,9 @@ def _saved_with(
 
 
 def nearest_names(name: str, others: Sequence[str]) -> list[str]:
-    """Those that share the most words with it."""
-    kinship = {other: len(_name_parts(other) & _name_parts(name)) for other in others}
-    return [other for other in others if kinship[other] == max(kinship.values())]
+    """Return those of `others` that share the most words with `name`."""
+    shared_words = {other: len(_name_parts(other) & _name_parts(name)) for other in others}
+    return [other for other in others if shared_words[other] == max(shared_words.values())]
 
 
 def _name_parts(name: str) -> set[str]:

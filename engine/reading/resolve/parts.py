@@ -22,15 +22,15 @@ from ..schema import Stack
 @dataclass(frozen=True, eq=False)
 class _Parts:
     codes: Ints
-    """For each row, which of its model's tables it is from."""
+    """The number of each row's table, among those of its model."""
     column: str | None = None
-    """The one that starts again; `None` for the labels."""
+    """The column whose values restart; `None` for the labels."""
     have_sure_ends: bool = True
 
 
 def part_names(repeats: Repeats, models: Ints) -> pl.Series:
-    """The column that the table lacks."""
-    parts = _find(repeats, models)
+    """Return each row's part by name, as the column that the table lacks."""
+    parts = _find_parts(repeats, models)
     if parts is None:
         text = _(
             "Nothing shows where one table ends and the next begins in {name}. Add a column that "
@@ -51,8 +51,8 @@ def check_parts(
     outputs: Sequence[str],
     options: ReadOptions,
 ) -> None:
-    """`outputs` are the columns of scores and predictions."""
-    parts = _find(repeats, models)
+    """Ask if the rows look like concatenated tables. `outputs` are the scores and predictions."""
+    parts = _find_parts(repeats, models)
     if parts is None:
         return
     # Each subject may have been through the same trials, and is a cluster.
@@ -99,7 +99,7 @@ def _could_be_models(parts: _Parts, repeats: Repeats, models: Ints) -> bool:
     return count(crossed) <= MOST_MODELS and not agree(repeats.truth, crossed)
 
 
-def _find(repeats: Repeats, models: Ints) -> _Parts | None:
+def _find_parts(repeats: Repeats, models: Ints) -> _Parts | None:
     groups = _groups(repeats, models)
     by_labels = _by_labels(repeats, groups)
     for parts in _by_columns(repeats, groups):
@@ -109,7 +109,7 @@ def _find(repeats: Repeats, models: Ints) -> _Parts | None:
 
 
 def _groups(repeats: Repeats, models: Ints) -> Ints | None:
-    """What is known to part the rows already; `None` for nothing, which is far quicker."""
+    """Return each row's group by model, split and fold; `None`, which is quicker, for just one."""
     known = [codes for codes in (models, repeats.split, repeats.fold) if count(codes) > 1]
     if len(known) > 1:
         return numbered(*known).astype(np.uint16)
@@ -121,7 +121,7 @@ def _by_labels(repeats: Repeats, groups: Ints | None) -> Ints | None:
     if codes is None or end_to_end.is_irregular(repeats.truth[codes == 0]):
         return codes
     # Two sites may each list 50 cases and 50 controls, but would differ in other columns.
-    others = [one.name for one in repeats.columns if not is_index_name(one.name)]
+    others = [column.name for column in repeats.columns if not is_index_name(column.name)]
     are_alike = all(end_to_end.are_copies(repeats.table.cells[name], codes) for name in others)
     return codes if are_alike else None
 
@@ -139,25 +139,25 @@ def _by_columns(repeats: Repeats, groups: Ints | None) -> Iterator[_Parts]:
 
 def _within_groups(repeats: Repeats, name: str, groups: Ints | None) -> _Parts | None:
     """The parts of each model, split and fold, which need not all have as many."""
-    everything = np.arange(len(repeats.truth))
-    divided = [everything]
+    all_rows = np.arange(len(repeats.truth))
+    divided = [all_rows]
     if groups is not None:
         divided = np.split(groups.argsort(kind="stable"), np.bincount(groups).cumsum()[:-1])
-    codes, have_sure_ends = np.zeros_like(everything), True
+    codes, have_sure_ends = np.zeros_like(all_rows), True
     for rows in filter(len, divided):
         ids = repeats.repeating_ids[name]
         if groups is not None:
             ids = numbered(ids[rows])
         if count(ids) == len(rows):
             continue
-        own = None
+        parts = None
         if not is_person_name(name):  # a few who come back, in order, are no second table
-            own = end_to_end.by_row_numbers(repeats.table.cells[name].gather(rows))
-        if own is None:
-            if (own := end_to_end.by_ids(ids)) is None:
+            parts = end_to_end.by_row_numbers(repeats.table.cells[name].gather(rows))
+        if parts is None:
+            if (parts := end_to_end.by_ids(ids)) is None:
                 return None
-            have_sure_ends &= end_to_end.have_sure_ends(own, ids)
-        codes[rows] = own
+            have_sure_ends &= end_to_end.have_sure_ends(parts, ids)
+        codes[rows] = parts
     # The positives and then the negatives, each numbered from the start, are one sample.
     is_by_class = agree(repeats.truth, codes) and agree(codes, numbered(repeats.truth))
     return None if is_by_class or not codes.any() else _Parts(codes, name, have_sure_ends)

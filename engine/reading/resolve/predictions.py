@@ -37,12 +37,12 @@ def with_signs(draft: Draft, model: ModelColumns, true: Classes) -> ModelColumns
 def with_meanings(
     draft: Draft, model: ModelColumns, rows: Mask | None, true: Classes
 ) -> tuple[ModelColumns, set[str]]:
-    """Also gives the predictions that are never true and stay as classes of their own."""
+    """Return the model with its predictions mapped to classes, and any classes that they add."""
     assert model.prediction
     others = only_predicted(draft, model, rows, true)
     # Among three classes, nothing else would tell that "positive" stands for "yes".
-    places = {name: true.place(name) for name in draft.parsed.classes(model.prediction).names}
-    meanings = {name: true.names[at] for name, at in places.items() if at is not None}
+    indices = {name: true.place(name) for name in draft.parsed.classes(model.prediction).names}
+    meanings = {name: true.names[index] for name, index in indices.items() if index is not None}
     is_skipped = draft.options.abstentions == "skip" and draft.schema.label is not None
     meanings |= {**model.meanings, **{name: "" if is_skipped else name for name in others}}
     if others and len(true.names) == 2 and draft.options.abstentions is None:
@@ -67,7 +67,7 @@ def only_predicted(draft: Draft, model: ModelColumns, rows: Mask | None, true: C
     # Beside a 0 of its own, -1 is a third answer rather than another word for 0.
     if "-1" in given and "-1" not in true.names and {0, 1} <= spelt_out:
         new.add("-1")
-    blanks = {
+    fields = {
         "column": column.column,
         "predicted": display.listing(sorted(given), 4),
         "true": display.listing(true.names, 4),
@@ -78,20 +78,20 @@ def only_predicted(draft: Draft, model: ModelColumns, rows: Mask | None, true: C
         text = _(
             "The predictions in “{column}” ({predicted}) are numbered unlike the labels ({true}). "
             "Give both the same names, or pick other columns.",
-            **blanks,
+            **fields,
         )
         raise question(text, "predictions", "label")
     if new == given:
         text = _(
             "The predictions in “{column}” ({predicted}) share no class with the labels ({true}). "
             "Give both the same names, or pick other columns.",
-            **blanks,
+            **fields,
         )
         raise question(text, "predictions", "label")
     return new
 
 
 def _is_off_by_one(true: Collection[str], predicted: Collection[str]) -> bool:
-    """As when R's factor codes, from 1, meet predictions numbered from 0."""
+    """Whether one side counts from 0 and the other from 1, as R's factor codes do."""
     pairs = {frozenset(true), frozenset(predicted)}
     return pairs == {frozenset(map(str, range(first, first + len(true)))) for first in (0, 1)}

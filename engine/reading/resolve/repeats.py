@@ -19,7 +19,7 @@ from .draft import Draft
 
 
 def find_repeats(draft: Draft, has_partitions: bool) -> None:
-    """`has_partitions` says that the splits and folds are known, with no question open."""
+    """Find stacked models and clusters. `has_partitions` says that splits and folds are settled."""
     options = draft.options
     if options.pool and not options.model_columns:
         draft.update(cluster=options.cluster)
@@ -70,8 +70,8 @@ def _find_stack(repeats: Repeats, options: ReadOptions) -> Stack | None:
         return Stack(options.model_columns, models, repeats.match(models.codes).cases)
     candidates = repeats.model_columns()
     together = [candidates] if len(candidates) > 1 else []
-    for columns in [*together, *([one] for one in candidates)]:
-        names = tuple(one.name for one in columns)
+    for columns in [*together, *([column] for column in candidates)]:
+        names = tuple(column.name for column in columns)
         models = _models(repeats, names)
         match = repeats.match(models.codes)
         is_named_twice = all(c.key in MODEL_COLUMN_NAMES and names_models(c) for c in columns)
@@ -138,7 +138,7 @@ def _find_cluster(repeats: Repeats, stack: Stack | None) -> str | None:
 
 
 def _check_balanced_columns(repeats: Repeats, stack: Stack | None, options: ReadOptions) -> None:
-    """The last resort, for models whose rows neither an id nor their order can pair."""
+    """Ask about an exactly balanced column: the last sign of models whose rows cannot be paired."""
     if column := find_balanced_column(repeats, _codes(repeats, stack)):
         text = _(
             "Each value of “{column}” has exactly as many rows of each class, as if several models "

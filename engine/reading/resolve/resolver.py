@@ -16,7 +16,7 @@ from .draft import Draft, match_names
 def resolve(
     parsed: ParsedTable, options: ReadOptions, progress: Progress, main_schema: Schema | None = None
 ) -> Schema:
-    """`main_schema` is the schema of a table that this one is to join, whose classes it takes."""
+    """Return the table's schema. It takes its classes from `main_schema`, if it is to join one."""
     new_draft, table = partial(Draft, parsed, options, progress, main_schema), parsed.table
     if table.cells.is_empty():
         if not table.malformed:
@@ -27,7 +27,7 @@ def resolve(
     draft = new_draft()
     if draft.run(match_names):
         _run_steps(draft)
-        # They come first, since other doubts may be due to them.
+        # They come first, since other questions may be due to them.
         draft.update(ambiguities=(*uncalculated.ambiguities(draft), *draft.schema.ambiguities))
     if any(ambiguity.field == "label" for ambiguity in draft.schema.ambiguities):
         return resolve_multilabel(new_draft(), is_last_resort=True) or draft.schema
@@ -35,7 +35,7 @@ def resolve(
 
 
 def _run_steps(draft: Draft) -> None:
-    """A step waits for those that it needs."""
+    """Run each step whose prerequisites raised no question."""
     run = draft.run
     has_partitions = run(design.find_split) & run(design.find_folds)
     has_label = run(truth.find_label)

@@ -40,7 +40,7 @@ def _check_numbering(model: ModelColumns, labels: Classes, options: ReadOptions)
     if true <= scored and options.label and options.scores:
         return
     in_order = sorted(scored, key=float)
-    orders = [[str(first + at) for at in range(len(scored))] for first in (0, 1)]
+    orders = [[str(first + index) for index in range(len(scored))] for first in (0, 1)]
     orders = [order for order in orders if true <= set(order) and order != in_order]
     if len(true) == len(scored):
         orders = [sorted(true, key=float)]
@@ -92,39 +92,43 @@ def _is_far_below_chance(truth: Ints, predicted: Ints) -> bool:
 
 
 def find_confidences(draft: Draft) -> None:
-    draft.update(models=tuple(_with_confidence(draft, one) for one in draft.schema.models))
-    known = draft.classes
-    models = tuple(_without_idle_confidence(draft, one, known) for one in draft.schema.models)
-    have_changed = [one.score for one in models] != [one.score for one in draft.schema.models]
+    draft.update(models=tuple(_with_confidence(draft, model) for model in draft.schema.models))
+    classes = draft.classes
+    models = tuple(
+        _without_unused_confidence(draft, model, classes) for model in draft.schema.models
+    )
+    have_changed = [model.score for model in models] != [
+        model.score for model in draft.schema.models
+    ]
     draft.update(models=models)
     if have_changed:
         find_classes(draft)
 
 
-def _without_idle_confidence(draft: Draft, model: ModelColumns, known: Classes) -> ModelColumns:
-    """Among more than two answers it ranks nothing, and must not decide which rows count."""
+def _without_unused_confidence(draft: Draft, model: ModelColumns, classes: Classes) -> ModelColumns:
+    """Drop a confidence among over two answers: it ranks nothing, and must not select rows."""
     if not (model.is_confidence and model.prediction):
         return model
-    if len(known.names) == 2:
-        model = with_signs(draft, model, known)
+    if len(classes.names) == 2:
+        model = with_signs(draft, model, classes)
     if draft.options.abstentions == "skip":
         return model
-    if len(known.names) == 2 and not only_predicted(draft, model, None, known):
+    if len(classes.names) == 2 and not only_predicted(draft, model, None, classes):
         return model
     assert model.score and model.prediction
-    draft.update(notes=(*draft.schema.notes, confidence.unused_note(model.score)))
+    draft.update(notes=(*draft.schema.notes, confidence.unused_confidence_note(model.score)))
     return ModelColumns(model.prediction, prediction=model.prediction)
 
 
 def _with_confidence(draft: Draft, model: ModelColumns) -> ModelColumns:
-    parsed, known, label = draft.parsed, draft.classes, draft.schema.label
+    parsed, classes, label = draft.parsed, draft.classes, draft.schema.label
     if model.score is None:
         return model
     if model.prediction is None:
         if label:
             columns = parsed.profiles[model.score], parsed.profiles[label]
-            confidence.check_lone_score(*columns, draft.free_columns(), known, draft.options)
+            confidence.check_lone_score(*columns, draft.free_columns(), classes, draft.options)
         return model
-    scores, saved = parsed.numbers(model.score), parsed.classes(model.prediction).recoded(known)
-    found = confidence.is_confidence(model.score, scores, saved, known, draft.options)
-    return replace(model, is_confidence=found)
+    scores, saved = parsed.numbers(model.score), parsed.classes(model.prediction).recoded(classes)
+    is_confidence = confidence.is_confidence(model.score, scores, saved, classes, draft.options)
+    return replace(model, is_confidence=is_confidence)

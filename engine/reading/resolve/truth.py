@@ -22,21 +22,21 @@ from .classes import likely_classes
 from .draft import Draft
 
 _FEWEST_ROWS = 10
-"""With fewer, any fair model may get them all right."""
-_FIRST_LOOK = 2000
+"""The fewest rows for a perfect model to be suspect."""
+_QUICK_CHECK_ROWS = 2000
 
 
 def find_label(draft: Draft) -> None:
-    found = [draft.options.label] if draft.options.label else _possible_labels(draft)
-    if len(found) > 1 and all(have_same_classes(draft.parsed, found[0], c) for c in found[1:]):
-        found = [max(found, key=lambda name: (len(name), name))]
-    if len(found) > 1:
-        text = _("The true class could be in any of {columns}.", columns=display.listing(found))
-        likely = sorted(found, key=lambda name: draft.table.frame[name].n_unique())[:3]
+    names = [draft.options.label] if draft.options.label else _possible_labels(draft)
+    if len(names) > 1 and all(have_same_classes(draft.parsed, names[0], c) for c in names[1:]):
+        names = [max(names, key=lambda name: (len(name), name))]
+    if len(names) > 1:
+        text = _("The true class could be in any of {columns}.", columns=display.listing(names))
+        likely = sorted(names, key=lambda name: draft.table.frame[name].n_unique())[:3]
         raise question(text, *(Answer("label", name) for name in likely), "label")
-    if found:
-        label = draft.parsed.classes(found[0], "label")
-        draft.update(label=found[0], classes=likely_classes(label, draft.options).names)
+    if names:
+        label = draft.parsed.classes(names[0], "label")
+        draft.update(label=names[0], classes=likely_classes(label, draft.options).names)
     elif draft.main_schema is None:
         columns = display.listing(draft.table.columns)
         text = _("None of {columns} looks like the true class.", columns=columns)
@@ -53,18 +53,22 @@ def _possible_labels(draft: Draft) -> list[str]:
     if draft.main_schema is None:
         return strongest(proposals)
     # Such a table need have no labels, so a column must do more than look like them.
-    alike = [one.meaning for one in proposals if one.meaning == draft.main_schema.label]
-    return alike[:1] or strongest(one for one in proposals if one.evidence > Evidence.VALUES)
+    alike = [
+        proposal.meaning for proposal in proposals if proposal.meaning == draft.main_schema.label
+    ]
+    return alike[:1] or strongest(
+        proposal for proposal in proposals if proposal.evidence > Evidence.VALUES
+    )
 
 
-def have_same_classes(parsed: ParsedTable, one: str, other: str) -> bool:
+def have_same_classes(parsed: ParsedTable, column: str, other: str) -> bool:
     """Whether two columns hold the same class on every row."""
-    profiles = parsed.profiles[one], parsed.profiles[other]
+    profiles = parsed.profiles[column], parsed.profiles[other]
     if not profiles[0].classes or profiles[0].classes != profiles[1].classes:
         return False
     if profiles[0].first_seen != profiles[1].first_seen or not profiles[0].is_classlike:
         return False
-    first, second = (parsed.classes(name, "label") for name in (one, other))
+    first, second = (parsed.classes(name, "label") for name in (column, other))
     cells = [pl.Series(column.names).gather(column.codes) for column in (first, second)]
     return cells[0].equals(cells[1])
 
@@ -88,7 +92,7 @@ def check_label(draft: Draft) -> None:
             column=name,
             columns=display.listing([*rivals, name]),
         )
-        raise question(text, *(Answer("label", one) for one in (*rivals[:2], name)), "label")
+        raise question(text, *(Answer("label", rival) for rival in (*rivals[:2], name)), "label")
     if is_label_name(name, parsed.table):
         return
     for model in draft.schema.models:
@@ -105,7 +109,7 @@ def check_label(draft: Draft) -> None:
 def _rivals(
     parsed: ParsedTable, label: str, free: Sequence[Profile], classes: Classes
 ) -> list[str]:
-    """Other columns that hold these classes."""
+    """Return the other columns that hold these classes, and so could be the truth."""
     if parsed.table.cells.height < _FEWEST_ROWS:
         return []
     return [
@@ -120,10 +124,10 @@ def _rivals(
 
 
 def _follows(truth: Ints, model: ModelColumns, parsed: ParsedTable, classes: Classes) -> bool:
-    """With two classes a tool may have tuned its threshold, so any threshold will do."""
+    """Whether `truth` follows from a model's output; with two classes, at any threshold."""
     if len(classes.names) == 2 and model.scores and not model.is_confidence:
         scores = parsed.numbers(model.scores[-1])
-        for rows in slice(_FIRST_LOOK), slice(None):
+        for rows in slice(_QUICK_CHECK_ROWS), slice(None):
             known = (truth[rows] != NO_CLASS) & ~np.isnan(scores[rows])
             values, is_second = scores[rows][known], truth[rows][known] == 1
             if not (is_separated(values, is_second) or is_separated(values, ~is_second)):
