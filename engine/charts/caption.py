@@ -16,10 +16,8 @@ def caption(chart: Chart, analysis: Analysis, shows_marks: bool) -> list[str]:
     models = chart.models_drawn(analysis)
     about = [*_subject(chart, models), *_sampling_design(analysis), *chart.remarks]
     if shows_marks and chart.is_draggable:
-        about += [
-            _thresholds(models),
-            *(_band(model, len(models)) for model in models if model.band),
-        ]
+        about.append(_thresholds(models))
+        about += [_band(model, len(models)) for model in models if model.band]
         about += _probabilities(models)
     assumptions = []
     if subset := analysis.subset.describe():

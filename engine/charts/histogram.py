@@ -66,9 +66,9 @@ class Histogram(ThresholdChart):
     def _bins(self, view: View) -> _Bins:
         if self._binned is None or self._binned.view != view:
             rows = sum(len(side.scores) for side in self.ranking.sides)
-            max_bins = (
-                view.width / 7 if view.x_zoom != (0, 1) else min(view.width / 7, 24 + 2 * rows**0.5)
-            )
+            max_bins = view.width / 7
+            if view.x_zoom == (0, 1):
+                max_bins = min(max_bins, 24 + 2 * rows**0.5)
             low, high = view.x_span
             positions = multiples(round_step((high - low) / max(max_bins, 1)), low, high)
             values = self.x.value(positions)
@@ -201,10 +201,9 @@ class Histogram(ThresholdChart):
             borders = [(start, before[index]), *cuts, (end, before[index + 1])]
             for part, ((low, under), (high, up_to)) in enumerate(pairwise(borders), first):
                 if up_to > under:
-                    dense = min(
-                        (up_to - under) * (end - start) / max(high - low, 1), weights[index]
-                    )
-                    parts[part].append(bar(low, high, float(size(dense) * scale)))
+                    dense = (up_to - under) * (end - start) / max(high - low, 1)
+                    height = float(size(min(dense, weights[index])) * scale)
+                    parts[part].append(bar(low, high, height))
         return parts
 
     def _captions(self, view: View, lane: int, taken: Span) -> list[Shape]:

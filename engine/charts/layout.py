@@ -128,10 +128,8 @@ class _Layout:
             (view.width, -1, self.width - left - view.width, view.height + 2),
         ]
         title = (
-            Text(
-                _EDGE - left, _EDGE - self.top + (index + 0.5) * LEADING, line, "text", is_bold=True
-            )
-            for index, line in enumerate(self.title_lines)
+            Text(_EDGE - left, _EDGE - self.top + (row + 0.5) * LEADING, line, "text", is_bold=True)
+            for row, line in enumerate(self.title_lines)
         )
         around = [Boxes(margins, "paper"), *title, *self._axes(view), *foot]
         name = self.title or _(self.chart.title)
@@ -220,8 +218,7 @@ def _clipped(view: View, shape: Shape) -> Shape:
         past = points[:, [axis]] - edge
         index = np.flatnonzero(past[:-1] * past[1:] < 0)
         share = past[index] / (past[index] - past[index + 1])
-        points = np.insert(
-            points, index + 1, points[index] + share * (points[index + 1] - points[index]), 0
-        )
+        crossings = points[index] + share * (points[index + 1] - points[index])
+        points = np.insert(points, index + 1, crossings, 0)
     x, y = np.clip(points, -_BLEED, (right, bottom)).T
     return replace(shape, x=x, y=y)

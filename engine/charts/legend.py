@@ -28,7 +28,7 @@ class LegendItem:
         width = 1 if self.is_guide else 2
         line = Line.between((x, y), (x + _SWATCH, y), self.ink, width, self.is_guide)
         texts = (
-            Text(x + _INDENT, y + index * LEADING, text, "text") for index, text in enumerate(lines)
+            Text(x + _INDENT, y + row * LEADING, text, "text") for row, text in enumerate(lines)
         )
         return [Dot(x + _SWATCH / 2, y, self.ink, 5) if self.is_dot else line, *texts]
 

@@ -55,9 +55,8 @@ def _best_reached(
     conditions: Conditions,
 ) -> list[str]:
     """Describe how near one bound can get while the others hold, if its metric is defined."""
-    values = np.where(
-        candidates.meeting(others), bound.figure(candidates.counts, conditions), np.nan
-    )
+    values = bound.figure(candidates.counts, conditions)
+    values = np.where(candidates.meeting(others), values, np.nan)
     best = (np.fmax if bound.is_lower else np.fmin).reduce(values)
     if np.isnan(best):
         return []

@@ -49,11 +49,8 @@ def guaranteed_options(
             )
             raise Problem(text)
     alpha = (1 - confidence) / len(bounds)
-    limits = {
-        bound: _limiting_cut(ranking, bound, alpha)
-        for bound in bounds
-        if bound.key not in _PREDICTIVE
-    }
+    monotonic = (bound for bound in bounds if bound.key not in _PREDICTIVE)
+    limits = {bound: _limiting_cut(ranking, bound, alpha) for bound in monotonic}
     if grids := [_grid(ranking, bound, alpha) for bound in bounds if bound not in limits]:
         cuts = np.concatenate(grids)
     else:

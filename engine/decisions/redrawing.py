@@ -57,15 +57,13 @@ def in_and_out_of_bag(
         return
     costed = _as_single_cases(costed)
     table = UnitTable([(costed.rows, cuts)], costed.costs)
-    # Part of a counted row is in every draw, and of that part the usual 1/e is out of bag.
+    # Part of a counted row is in every replicate, and of that part the usual 1/e is out of bag.
     never_drawn = np.zeros_like(next(table.multiples(1, progress)))
     fixed: Floats = np.array(table.groups(never_drawn))
     for multiplicities in table.multiples(draws, progress):
-        out_of_bag = np.array(table.groups(multiplicities == 0)) - (1 - 1 / math.e) * fixed
-        yield (
-            Replicates(*table.groups(multiplicities)),
-            Replicates(*(Groups(*sides) for sides in out_of_bag)),
-        )
+        left = np.array(table.groups(multiplicities == 0)) - (1 - 1 / math.e) * fixed
+        out_of_bag = Replicates(*(Groups(*sides) for sides in left))
+        yield Replicates(*table.groups(multiplicities)), out_of_bag
 
 
 def _as_single_cases(costed: CostedRows) -> CostedRows:

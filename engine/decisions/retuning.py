@@ -44,7 +44,7 @@ def retuned_gaps(
     rules = [model.rule and without_guarantee(model.ranking, model.rule) for model in (a, b)]
     gaps = []
     for multiplicities in table.multiples(draws, progress):
-        groups = table.groups(multiplicities)  # each model's cases, and then any money
+        groups = table.groups(multiplicities)  # each model's cases, and then any costs
         rates_a, rates_b = (
             _rates(Replicates(*groups[index::2]), rules[index], conditions) for index in (0, 1)
         )
@@ -76,11 +76,6 @@ def _bootstrap_test(observed: float, gaps: Floats) -> tuple[Interval | None, flo
     low, high = np.quantile(gaps, TAILS).tolist()
     standard_error = float(gaps.std())
     tail = min(np.mean(gaps <= 0), np.mean(gaps >= 0))
-    p = max(
-        2 * float(tail),
-        two_sided_p(observed / standard_error) if standard_error else 0,
-        1 / len(gaps),
-    )
-    return (min(low, observed - Z * standard_error), max(high, observed + Z * standard_error)), min(
-        p, 1
-    )
+    normal_p = two_sided_p(observed / standard_error) if standard_error else 0
+    interval = min(low, observed - Z * standard_error), max(high, observed + Z * standard_error)
+    return interval, min(max(2 * float(tail), normal_p, 1 / len(gaps)), 1)

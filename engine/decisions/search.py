@@ -30,9 +30,8 @@ def plain_options(
     ranking: Ranking, bounds: Iterable[Bound], conditions: Conditions
 ) -> CandidateCuts:
     cuts, counts = candidates(ranking)
-    return CandidateCuts(
-        cuts, counts, {bound: bound.is_met(counts, conditions) for bound in bounds}
-    )
+    meets = {bound: bound.is_met(counts, conditions) for bound in bounds}
+    return CandidateCuts(cuts, counts, meets)
 
 
 def candidates(ranking: Ranking) -> tuple[Floats, Counts]:

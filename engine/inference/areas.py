@@ -12,7 +12,7 @@ FEWEST_FOR_DELONG = 8
 """The fewest cases in the smaller class for DeLong's interval and paired test."""
 
 
-def cautious_sizes(ranking: Ranking) -> tuple[float, float]:
+def conservative_sizes(ranking: Ranking) -> tuple[float, float]:
     """Return each class's effective sample size, as if all rows were as heavy as the heaviest."""
     if ranking.survey is None:
         return ranking.class_sizes
@@ -50,7 +50,9 @@ def roc_auc_interval(ranking: Ranking) -> Interval | None:
     # Each class's part of one over the effective size, with half a case added as for a rate.
     parts = [
         (size * variance + 0.25 / size) / (size * auc * (1 - auc) + 0.5)
-        for size, variance in zip(cautious_sizes(ranking), ranking.roc_auc_variances, strict=True)
+        for size, variance in zip(
+            conservative_sizes(ranking), ranking.roc_auc_variances, strict=True
+        )
     ]
     degrees_of_freedom = sum(parts) ** 2 / sum(
         part**2 / (size - 1) for part, size in zip(parts, sizes, strict=True)
@@ -69,7 +71,7 @@ def delong_interval(ranking: Ranking) -> Interval | None:
 
 def area_interval(area: float, variance: float, ranking: Ranking) -> Interval:
     """Return Wilson's interval for a mean over the positives, given its bootstrap variance."""
-    size = effective_size(area * (1 - area), variance, cautious_sizes(ranking)[0])
+    size = effective_size(area * (1 - area), variance, conservative_sizes(ranking)[0])
     return Rate(area, size, ranking.class_sizes[0]).interval()
 
 

@@ -10,7 +10,7 @@ from ..base.progress import Progress, silent
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
-from .areas import area_interval, cautious_sizes
+from .areas import area_interval, conservative_sizes
 from .distributions import student_p, student_t
 from .paired import Difference, area_difference
 from .rates import Interval, wilson, with_odds
@@ -155,7 +155,7 @@ def _average_precision_interval(
     """
     area = ranking.average_precision_in(conditions)
     low, high = area_interval(area, variance, ranking)
-    positives, negatives = cautious_sizes(ranking)
+    positives, negatives = conservative_sizes(ranking)
     prevalence = conditions.prevalence or ranking.positives.total / ranking.total
     excess = max(1 / negatives - prevalence / (1 - prevalence) / positives, 0)
     sample = observed(ranking, group_cuts(ranking))
@@ -197,7 +197,7 @@ def _percentiles(curves: Floats) -> Floats:
 
 def _roc_band(percentiles: Floats, recalls: Floats, ranking: Ranking) -> Floats:
     """Widen the percentile band to Wilson's, since no replicate holds a score beyond those seen."""
-    positives, negatives = cautious_sizes(ranking)
+    positives, negatives = conservative_sizes(ranking)
     low, high = _widened(
         percentiles, *wilson(recalls * positives, positives, student_t(ranking.class_sizes[0] - 1))
     )
@@ -209,7 +209,7 @@ def _roc_band(percentiles: Floats, recalls: Floats, ranking: Ranking) -> Floats:
 def _pr_band(
     percentiles: Floats, precisions: Floats, ranking: Ranking, conditions: Conditions
 ) -> Floats:
-    positives, negatives = cautious_sizes(ranking)
+    positives, negatives = conservative_sizes(ranking)
     prevalence = conditions.prevalence or ranking.positives.total / ranking.total
     # Wilson's interval is for the cases as they were drawn, whose odds differ by this factor.
     factor = prevalence / (1 - prevalence) * negatives / positives

@@ -35,17 +35,10 @@ class SamplingNoise:
         effect = _design_effect(cases, positive, negative) if is_survey else 1.0
         return SamplingNoise(positive, negative, effect)
 
-    def variance(self, shares: Amount, probabilities: Amount) -> Amount:
-        """Return the variance of the observed less the expected positives in such bins."""
-        case_weight = (
-            self.positive_weight * (1 - probabilities) + self.negative_weight * probabilities
-        )
-        return (
-            self.design_effect
-            * shares
-            * np.maximum(probabilities * (1 - probabilities), 0)
-            * case_weight
-        )
+    def variance(self, shares: Amount, rates: Amount) -> Amount:
+        """Return the variance of observed less expected positives, in bins with these rates."""
+        case_weight = self.positive_weight * (1 - rates) + self.negative_weight * rates
+        return self.design_effect * shares * np.maximum(rates * (1 - rates), 0) * case_weight
 
     def expected_error(self, bins: CalibrationBins) -> float:
         """Return the ECE that a perfectly calibrated model would show in these bins."""
@@ -62,17 +55,15 @@ def _design_effect(cases: Cases, positive_weight: float, negative_weight: float)
     totals = np.bincount(bins, cases.shares)
     rates = np.bincount(bins, cases.shares * cases.is_positive) / np.where(totals > 0, totals, 1)
     residuals = cases.is_positive - rates[bins]
-    independent = cases.mean(
-        residuals**2 * np.where(cases.is_positive, positive_weight, negative_weight)
-    )
+    case_weights = np.where(cases.is_positive, positive_weight, negative_weight)
+    independent = cases.mean(residuals**2 * case_weights)
     influence = cases.shares * residuals
     if cases.clusters is None:
         actual = float((influence**2).sum())
     else:
-        in_bins = (np.flatnonzero(bins == rows) for rows in range(len(totals)))
-        actual = sum(
-            (np.bincount(cases.clusters[index], influence[index]) ** 2).sum() for index in in_bins
-        )
+        in_bins = (np.flatnonzero(bins == index) for index in range(len(totals)))
+        by_cluster = (np.bincount(cases.clusters[rows], influence[rows]) for rows in in_bins)
+        actual = sum((sums**2).sum() for sums in by_cluster)
     return max(1.0, actual / independent) if independent else 1.0
 
 
@@ -99,9 +90,8 @@ def consistency_band(cases: Cases, noise: SamplingNoise, progress: Progress = si
         trials = np.diff(np.floor(np.append(0, sizes.cumsum()) + rng.random())).astype(np.int64)
         successes = rng.binomial(trials, np.minimum(positives / sizes, 1))
         positive_shares = np.append(0, successes.cumsum()) * noise.positive_weight
-        totals = (
-            positive_shares + np.append(0, (trials - successes).cumsum()) * noise.negative_weight
-        )
+        negative_shares = np.append(0, (trials - successes).cumsum()) * noise.negative_weight
+        totals = positive_shares + negative_shares
         edges = pool_adjacent_violators(positive_shares, totals)
         rates = np.diff(positive_shares[edges]) / np.diff(totals[edges])
         edges[0] = 0  # a cell that drew no case goes with its neighbour

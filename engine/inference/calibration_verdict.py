@@ -49,24 +49,18 @@ def verdict_on(reliability: Reliability) -> CalibrationVerdict | None:
         )
         return 1 if low > ideal else -1 if high < ideal else 0
 
-    odds = (
-        reliability.observed * (1 - reliability.predicted),
-        reliability.predicted * (1 - reliability.observed),
-    )
+    observed, predicted = reliability.observed, reliability.predicted
+    odds = observed * (1 - predicted), predicted * (1 - observed)
     is_level_off = max(odds) > _SLIGHT * min(odds)
     is_spread_off = not 1 / _SLIGHT <= estimates["slope"] <= _SLIGHT
     is_bent = estimates["miscalibration"] > _SLIGHT_SHARE * estimates["uncertainty"]
+    level, slope = direction("observed_to_expected", 1), direction("slope", 1)
+    bend = direction("miscalibration", 0)
     return CalibrationVerdict(
-        level=-direction("observed_to_expected", 1) if is_level_off else 0,
-        spread=-direction("slope", 1) if is_spread_off else 0,
-        is_uneven=is_bent and direction("miscalibration", 0) > 0,
-        is_inexact=any(
-            (
-                direction("observed_to_expected", 1),
-                direction("slope", 1),
-                direction("miscalibration", 0),
-            )
-        ),
+        level=-level if is_level_off else 0,
+        spread=-slope if is_spread_off else 0,
+        is_uneven=is_bent and bend > 0,
+        is_inexact=any((level, slope, bend)),
         is_reversed=direction("slope", 0) < 0,
         is_precise=_lies_in(intervals.get("slope"), 1 / _MODERATE, _MODERATE)
         and _lies_in(intervals.get("intercept"), -math.log(_MODERATE), math.log(_MODERATE)),

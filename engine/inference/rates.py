@@ -30,12 +30,9 @@ def is_enough(size: float, fewest: float) -> bool:
 
 def wilson(successes: Amount, trials: Amount, critical: Amount = Z) -> tuple[Amount, Amount]:
     """Return Wilson's score interval for a proportion, or for an array of them."""
-    centre = successes + critical**2 / 2
+    centre, denominator = successes + critical**2 / 2, trials + critical**2
     half_width = critical * (successes * ((trials - successes) / trials) + critical**2 / 4) ** 0.5
-    low, high = (
-        (centre - half_width) / (trials + critical**2),
-        (centre + half_width) / (trials + critical**2),
-    )
+    low, high = (centre - half_width) / denominator, (centre + half_width) / denominator
     if isinstance(low, float):  # `np.where` would take most of the time
         return low if successes > 0 else 0.0, high if successes < trials else 1.0
     return np.where(successes > 0, low, 0.0), np.where(successes < trials, high, 1.0)
@@ -96,10 +93,8 @@ class Rate:
     def careful_interval(self) -> Interval:
         """Return the modified Wilson interval, with a Poisson bound where a cell holds 1 to 3."""
         low, high = map(float, wilson(self.hits, self.size, self.critical))
-        failures = self.size - self.hits
-        return min(low, self._poisson_bound(self.hits)), max(
-            high, 1 - self._poisson_bound(failures)
-        )
+        low = min(low, self._poisson_bound(self.hits))
+        return low, max(high, 1 - self._poisson_bound(self.size - self.hits))
 
     def _poisson_bound(self, count: float) -> float:
         if count > len(_EXACT_LOWER_BOUNDS) - 0.5:

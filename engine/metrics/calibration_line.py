@@ -31,11 +31,9 @@ class LogisticFit:
 
     def influence(self, cases: Cases) -> Floats:
         """Return each case's influence on `value`, per unit of its share."""
-        residuals = cases.is_positive - _logistic(
-            _linear_predictor(self.coefficients, cases.logits)
-        )
+        fitted = _logistic(_linear_predictor(self.coefficients, cases.logits))
         leverage = np.polyval(self.inverse_information[-1, ::-1], cases.logits)
-        return np.where(cases.is_certain, 0, residuals * leverage)
+        return np.where(cases.is_certain, 0, (cases.is_positive - fitted) * leverage)
 
 
 def fit_line(cases: Cases, has_slope: bool) -> LogisticFit | None:
@@ -45,13 +43,10 @@ def fit_line(cases: Cases, has_slope: bool) -> LogisticFit | None:
     """
     used = ~cases.is_certain & (cases.shares > 0)
     logits, is_positive, shares = cases.logits[used], cases.is_positive[used], cases.shares[used]
-    positive_logits, negative_logits = logits[is_positive], logits[~is_positive]
-    if not (len(positive_logits) and len(negative_logits)):
+    positives, negatives = logits[is_positive], logits[~is_positive]
+    if not (len(positives) and len(negatives)):
         return None
-    if has_slope and (
-        positive_logits.min() >= negative_logits.max()
-        or positive_logits.max() <= negative_logits.min()
-    ):
+    if has_slope and (positives.min() >= negatives.max() or positives.max() <= negatives.min()):
         return None
     log_odds = np.log(shares[is_positive].sum() / shares[~is_positive].sum())
     if has_slope:

@@ -85,9 +85,8 @@ def platt(
     inliers, outliers = _split_outliers(sides, ranking.sign)
     coefficients = np.array([0.0, flat.intercept])
     if outliers or sum(len(side.inputs) for side in inliers) > 4 * _WARM_START_ROWS:
-        coefficients = _minimise_loss(
-            [side.subsampled() for side in inliers], coefficients, progress
-        )
+        subsamples = [side.subsampled() for side in inliers]
+        coefficients = _minimise_loss(subsamples, coefficients, progress)
     scaled_slope, centre_logit = _minimise_loss(inliers + outliers, coefficients, progress).tolist()
     slope = scaled_slope / 2 / width
     if not math.isfinite(slope):
@@ -129,10 +128,8 @@ def _split_outliers(
     enough to flatten the line.
     """
     positives, negatives = sides
-    is_high, is_low = (
-        sign * positives.inputs > _OUTLIER_DISTANCE,
-        sign * negatives.inputs < -_OUTLIER_DISTANCE,
-    )
+    is_high = sign * positives.inputs > _OUTLIER_DISTANCE
+    is_low = sign * negatives.inputs < -_OUTLIER_DISTANCE
     return (
         positives.subset(~is_high) + negatives.subset(~is_low),
         [side._replace(as_negative=0) for side in positives.subset(is_high)]
@@ -171,12 +168,9 @@ def _loss(sides: list[_ClassRows], coefficients: Floats) -> tuple[float, Floats,
         class_weight = as_positive + as_negative
         target = as_positive / class_weight
         for start in range(0, len(inputs), _BATCH):
-            x = inputs[start : start + _BATCH]
-            weight = (
-                class_weight
-                / len(inputs)
-                * (1 if weights is None else weights[start : start + _BATCH])
-            )
+            batch = slice(start, start + _BATCH)
+            x = inputs[batch]
+            weight = class_weight / len(inputs) * (1 if weights is None else weights[batch])
             logits = coefficients[0] * x + coefficients[1]
             softplus = np.maximum(logits, 0) + np.log1p(np.exp(-abs(logits)))
             residual = weight * (np.exp(logits - softplus) - target)

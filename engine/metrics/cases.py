@@ -78,11 +78,10 @@ class Cases:
         if self.has_fixed_prevalence:
             sums = np.bincount(self.is_positive, self.shares * values, 2)
             negative_mean, positive_mean = sums / self._class_shares
-            influence = self.shares * (
-                values - np.where(self.is_positive, positive_mean, negative_mean)
-            )
+            residuals = values - np.where(self.is_positive, positive_mean, negative_mean)
         else:
-            influence = self.shares * (values - self.mean(values))
+            residuals = values - self.mean(values)
+        influence = self.shares * residuals
         if self.clusters is None:
             unit_influence = influence / self.counts
         else:

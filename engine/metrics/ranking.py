@@ -311,9 +311,8 @@ class Ranking:
             positive_squares += (step_weight * ((below + up_to) / (2 * n) - auc) ** 2).sum()
             between = below - np.append(passed, up_to[:-1])
             negative_squares += (between * (recall - auc) ** 2).sum()
-            negative_squares += (
-                (up_to - below) * (recall - step_weight / (2 * p) - auc) ** 2
-            ).sum()
+            tied_placement = recall - step_weight / (2 * p)
+            negative_squares += ((up_to - below) * (tied_placement - auc) ** 2).sum()
             passed = up_to[-1]
         negative_squares += (n - passed) * auc**2
         return float(positive_squares / (p - 1) / p), float(negative_squares / (n - 1) / n)

@@ -94,9 +94,8 @@ def sorted_cuts(members: Mask, scores: Floats, sign: int) -> Floats:
 def _gather(members: Mask, scores: Floats, into: Floats) -> None:
     filled = 0
     for start in range(0, len(scores), _GATHER_BATCH):
-        batch = scores[start : start + _GATHER_BATCH].compress(
-            members[start : start + _GATHER_BATCH]
-        )
+        rows = slice(start, start + _GATHER_BATCH)
+        batch = scores[rows].compress(members[rows])
         into[filled : filled + len(batch)] = batch
         filled += len(batch)
 
