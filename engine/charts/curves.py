@@ -13,13 +13,13 @@ from ..analysis.analysis import Analysis
 from ..base import display
 from ..base.arrays import Amount, Floats
 from ..base.translation import N_, _
-from ..evaluators.groups import GroupResult
 from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import BAND_GRID, Resampled
 from ..inference.rates import Interval
 from ..metrics.conditions import Conditions
-from ..metrics.counts import METRICS, Counts
+from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
+from ..metrics.registry import METRICS
 from ..metrics.thresholds import tidy
 from .axes import Axis, Probit, View, padded
 from .chart import Chart, ThresholdChart, grid, handle, need_curve
@@ -95,7 +95,7 @@ DET = Curve(N_("Detection error trade-off"), "fpr", "fnr", lambda x, _prevalence
 def describe_at(analysis: Analysis, threshold: float, keys: tuple[str, ...]) -> str:
     counts = analysis.ranking.at(threshold)
     metrics = (
-        f"{_(METRICS[key].name)} {METRICS[key].show(analysis.conditions.figure(key, counts))}"
+        f"{METRICS[key].title} {METRICS[key].show(analysis.conditions.figure(key, counts))}"
         for key in keys
     )
     cut = f"{analysis.name} {analysis.ranking.operator} {display.in_full(threshold)}"
@@ -128,7 +128,7 @@ class CurveChart(Chart):
         overlay: bool = False,
         resampled: Sequence[Resampled | None] = (),
         with_intervals: bool = True,
-        folds: Sequence[GroupResult] = (),
+        folds: Sequence[Ranking] = (),
         with_f1_curves: bool = False,
     ) -> None:
         """Draw every model with `overlay`, and otherwise the one on show.
@@ -148,7 +148,7 @@ class CurveChart(Chart):
             (self._caption(shown, overlay, with_intervals), line_ink(shown.model))
             for shown in (self.models if curve.area else ())
         ]
-        self.folds = [fold.ranking for fold in folds[:_MAX_FOLDS] if not fold.ranking.why_no_curve]
+        self.folds = [fold for fold in folds[:_MAX_FOLDS] if not fold.why_no_curve]
         if self.folds:
             self.legend.append((_("folds"), _FOLD_INK))
         self._traced: dict[int, tuple[View, Floats, Floats, Floats]] = {}
@@ -256,7 +256,7 @@ class ByThreshold(ThresholdChart):
         super().__init__(analysis)
         self.x, self.y = score_axis(self.ranking, _("Threshold"), spacing), Axis("", _UNIT)
         self.inks = {key: METRIC_INKS[key] for key in self.keys if key in METRIC_INKS}
-        self.legend = [(_(METRICS[key].name), ink) for key, ink in self.inks.items()]
+        self.legend = [(METRICS[key].title, ink) for key, ink in self.inks.items()]
 
     def _pixels(
         self, view: View, key: str, thresholds: Amount, counts: Counts

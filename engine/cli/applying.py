@@ -11,7 +11,7 @@ from ..base.translation import N_, _
 from ..documents.saved import SUFFIX
 from ..documents.shipping import OtherScale, Shipment, WhichModel
 from ..reading.options import ReadOptions
-from ..reports.outline import printable
+from ..reports.text import printable
 from .options import Option, Parser, option_for
 
 _USAGE = f"""

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
+from ..analysis.results import Results
 from ..base import display
 from ..base.errors import Problem
 from ..base.files import check_destination, write_atomic
@@ -14,13 +15,12 @@ from ..base.translation import N_, _, in_english, language
 from ..documents.opening import Document, Request
 from ..documents.saved import SUFFIX, is_analysis
 from ..documents.saving import save
-from ..reports.findings import Findings, find, with_label_errors
 from ..reports.html import html_report
-from ..reports.outline import printable, text_report
-from ..reports.summary import summary_of
+from ..reports.report import Report
+from ..reports.text import printable, text_report
 from ..sections.exports import check_table_name, write_table
-from ..sections.label_errors.section import label_errors_table
-from ..sections.slices.section import SliceOptions
+from ..sections.label_errors.section import LabelErrorsSection, label_errors_table
+from ..sections.section import ReportOptions
 from ..training.recipes import MODELS, RECIPES, Plan, train
 from .applying import apply_command
 from .gate import unmet
@@ -62,34 +62,37 @@ def report(words: Sequence[str]) -> int:
     if sys.stdout is None:
         raise Problem(_("The report cannot be printed: standard output is closed."))
 
-    def work_out() -> tuple[Document, Findings]:
+    def open_report() -> tuple[Document, Report]:
         document = request.open(progress)
-        analysis, overrides = document.analysis, request.overrides
-        if analysis.is_multiclass and (overrides.moves_threshold or overrides.conditions):
-            text = _("A threshold, a rule and conditions are about one class: add --positive.")
-            raise Problem(text)
-        is_resampled = options.bootstrap or bool(options.html)
-        slices = SliceOptions(request.every)
-        findings = find(analysis, request.by, is_resampled, progress, request.find_slices, slices)
-        return document, with_label_errors(findings, progress) if options.label_errors else findings
+        analysis = document.analysis
+        wanted = ReportOptions(
+            request.by and analysis.dataset.columns.find(request.by),
+            request.every,
+            bootstrap=options.bootstrap or bool(options.html),
+            find_slices=request.find_slices,
+            label_errors=bool(options.label_errors),
+        )
+        return document, Report(analysis, Results(progress), wanted)
 
     is_gated = overall or in_each or of_labels
     # Notes and names are worded as the file is read, and JSON's must not follow the language.
     with in_english() if options.json else nullcontext():
-        document, findings = work_out()
-        summary = summary_of(findings) if options.json or is_gated else {}
+        document, report = open_report()
+        summary = report.summary() if options.json or is_gated else {}
+    output = json.dumps(summary, allow_nan=False) if options.json else text_report(report)
     failures = unmet(document, summary, overall, in_each, of_labels)
     if options.html:
         if options.json and language() != "en":
-            findings = work_out()[1]
-        write_atomic(options.html, html_report(findings).encode(), document.study.inputs)
+            report = open_report()[1]
+        write_atomic(options.html, html_report(report).encode(), document.study.inputs)
     if options.label_errors:
-        table = label_errors_table(model.label_errors for model in findings.models)
+        sections = report.sibling(LabelErrorsSection).each_model()
+        table = label_errors_table(section.listing() for section in sections)
         write_table(table, options.label_errors, document.study.inputs, progress)
     if options.save:
         save(document, options.save)
     progress("", None)
-    print(json.dumps(summary, allow_nan=False) if options.json else text_report(findings))
+    print(output)
     sys.stdout.flush()  # a report that cannot be delivered is an error, whatever it says
     for failure in failures if sys.stderr else ():
         print(printable(failure), file=sys.stderr)

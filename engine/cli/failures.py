@@ -2,7 +2,7 @@
 
 from ..base.errors import Problem
 from ..base.translation import _
-from ..reports.outline import printable
+from ..reports.text import printable
 from .options import with_advice
 
 

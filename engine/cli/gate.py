@@ -12,8 +12,8 @@ from ..base.translation import _
 from ..decisions.objectives import parse_bound
 from ..documents.left_out import LeftOut, left_out
 from ..documents.opening import Document
-from ..metrics.counts import METRICS
-from ..reports.summary import Summary
+from ..metrics.registry import METRICS
+from ..sections.section import Json
 from ..sections.slices.slicing import MOST_SLICES
 
 _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
@@ -22,13 +22,12 @@ _MOST_LEFT_OUT = 0.01
 """Of any true class, unless a requirement says how many rows may be."""
 _NOT_FIGURES = "rule", "guarantee", "threshold", "scale", "worse", "calibration", "withheld"
 _RANGES = {
-    (0, 1): "*accuracy *precision *recall *f1 *roc_auc partial_auc* prevalence brier ece* p "
-    "miscalibration predicted observed coverage error hamming_loss",
-    (-1, 1): "*kappa",
-    (0, math.inf): "n rows tp fp fn tn skipped_rows cost total_cost* log_loss "
-    "observed_to_expected kept abstained flagged support",
+    (0, 1): "top_* partial_auc* baseline_accuracy ece_* p miscalibration predicted observed "
+    "coverage error",
+    (0, math.inf): "n rows tp fp fn tn skipped_rows total_cost_* observed_to_expected kept "
+    "abstained flagged support",
 }
-"""The values that a figure other than a `Metric` can take, by patterns of keys."""
+"""The values that a number outside the registry of metrics can take, by patterns of keys."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +81,7 @@ class Requirement:
 
 def unmet(
     document: Document,
-    summary: Summary,
+    summary: Json,
     overall: Sequence[str],
     in_each: Sequence[str],
     of_each_label: Sequence[str] = (),
@@ -114,7 +113,7 @@ def unmet(
     return failures
 
 
-def _flattened(record: Summary) -> Summary:
+def _flattened(record: Json) -> Json:
     """With the figures of calibration and abstention among its others, and so for each slice."""
     own = record.get("abstention", {})
     figures = {key: own[key] for key in ("coverage", "error", "kept", "abstained") if own}
@@ -131,7 +130,7 @@ def _range_of(key: str) -> tuple[float, float]:
     return -math.inf, math.inf
 
 
-def _figures_in(records: Sequence[Summary]) -> list[str]:
+def _figures_in(records: Sequence[Json]) -> list[str]:
     keys = (
         key
         for record in records
@@ -141,7 +140,7 @@ def _figures_in(records: Sequence[Summary]) -> list[str]:
     return list(dict.fromkeys(keys))
 
 
-def _unmet_overall(requirement: Requirement, model: Summary) -> Iterator[str]:
+def _unmet_overall(requirement: Requirement, model: Json) -> Iterator[str]:
     value = model.get(requirement.key)
     if not requirement.is_met_by(value):
         yield _(
@@ -153,7 +152,7 @@ def _unmet_overall(requirement: Requirement, model: Summary) -> Iterator[str]:
         )
 
 
-def _unmet_in_slices(requirement: Requirement, model: Summary, are_periods: bool) -> Iterator[str]:
+def _unmet_in_slices(requirement: Requirement, model: Json, are_periods: bool) -> Iterator[str]:
     key, slices = requirement.key, model.get("slices", ())
     # The rarest values are pooled, where a bad one could hide. Periods never are.
     if len(slices) >= MOST_SLICES and not are_periods:
@@ -173,13 +172,13 @@ def _unmet_in_slices(requirement: Requirement, model: Summary, are_periods: bool
             )
 
 
-def _labels_of(model: Summary) -> list[Summary]:
+def _labels_of(model: Json) -> list[Json]:
     """Or its classes, in the same form."""
     classes = ({"name": one["class"]} | one for one in model.get("per_class", ()))
     return list(map(_flattened, model.get("per_label") or classes))
 
 
-def _unmet_by_labels(requirement: Requirement, model: Summary) -> Iterator[str]:
+def _unmet_by_labels(requirement: Requirement, model: Json) -> Iterator[str]:
     """A figure may be undefined only for a label that no row has, and not for all of them."""
     key, labels = requirement.key, _labels_of(model)
     judged = [one for one in labels if one.get(key) is not None or _support_of(one)]
@@ -195,7 +194,7 @@ def _unmet_by_labels(requirement: Requirement, model: Summary) -> Iterator[str]:
             )
 
 
-def _support_of(label: Summary) -> float:
+def _support_of(label: Json) -> float:
     return float(label["support"] if "support" in label else label["tp"] + label["fn"])
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from ..base import display
 from ..base.translation import _
 from ..metrics.conditions import Conditions
-from ..metrics.counts import METRICS
 from ..metrics.ranking import Ranking
+from ..metrics.registry import MATRIX_METRICS
 from ..metrics.thresholds import tidy
 from .objectives import Bound, describe_bounds
 from .search import CandidateCuts
@@ -21,7 +21,10 @@ def why_unmet(
 ) -> str:
     """Return sentences on why no cut meets a rule, and on the best that can be reached."""
     if candidates.meeting(candidates.meets).any():
-        blanks = {"metric": _(METRICS[goal].name), "reason": _(METRICS[goal].undefined)}
+        blanks = {
+            "metric": _(MATRIX_METRICS[goal].name),
+            "reason": _(MATRIX_METRICS[goal].undefined),
+        }
         if candidates.meets:
             return _("{metric} is undefined wherever the bounds are met. {reason}", **blanks)
         return _("{metric} is undefined at every threshold. {reason}", **blanks)
@@ -73,7 +76,7 @@ def _best_reached(
         ]
     text = _(
         "{figure} can reach {best} with {others}, at score {operator} {threshold}.",
-        figure=_("Rows flagged") if is_count else _(METRICS[bound.key].name),
+        figure=_("Rows flagged") if is_count else _(MATRIX_METRICS[bound.key].name),
         others=describe_bounds(others),
         **blanks,
     )

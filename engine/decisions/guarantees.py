@@ -17,8 +17,9 @@ from ..base.translation import _, ngettext
 from ..inference.distributions import binomial_cdf, holm
 from ..inference.rates import Rate
 from ..metrics.conditions import Conditions
-from ..metrics.counts import METRICS, Counts
+from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
+from ..metrics.registry import MATRIX_METRICS
 from ..metrics.sorted_scores import SortedScores
 from ..metrics.thresholds import cut_reaching
 from .objectives import Bound
@@ -45,7 +46,7 @@ def guaranteed_options(
         if conditions.rescales(bound.key):
             text = _(
                 "{figure} can be guaranteed only at the file's own prevalence.",
-                figure=_(METRICS[bound.key].name),
+                figure=_(MATRIX_METRICS[bound.key].name),
             )
             raise Problem(text)
     alpha = (1 - confidence) / len(bounds)
@@ -154,7 +155,7 @@ def _survey_cut(ranking: Ranking, bound: Bound, alpha: float) -> float:
 
 def _survey_p(counts: Counts, bound: Bound) -> float:
     """Return the binomial p-value at no more than Kish's size: one heavy cluster proves little."""
-    cells, error_rate = METRICS[bound.key].bottom, _error_rate(bound)
+    cells, error_rate = MATRIX_METRICS[bound.key].bottom, _error_rate(bound)
     if not counts.sum(cells):
         return 1.0
     rate = Rate.of(counts, _ERRORS[bound.key], cells)
@@ -189,7 +190,7 @@ def _grid(ranking: Ranking, bound: Bound, alpha: float) -> Floats:
 
 def _passing(ranking: Ranking, cuts: Floats, counts: Counts, bound: Bound, alpha: float) -> Mask:
     """Return which cuts' predictive values pass exact binomial tests, with Holm's correction."""
-    metric = METRICS[bound.key]
+    metric = MATRIX_METRICS[bound.key]
     if ranking.survey is None:
         errors, trials = counts.sum(_ERRORS[bound.key]), counts.sum(metric.bottom)
         p_values = binomial_cdf(errors, trials, _error_rate(bound))

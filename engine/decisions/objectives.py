@@ -14,6 +14,7 @@ from ..base.errors import Problem
 from ..base.translation import N_, _
 from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
+from ..metrics.registry import METRICS
 
 ROUNDING = 1e-13
 """Figures this close are equal but for the order of their arithmetic."""
@@ -39,14 +40,12 @@ class Objective:
         return bool(self.operator) and self.key != "flagged"
 
 
+_AIMS = {key: metric.aim for key, metric in METRICS.items() if metric.aim}
 OBJECTIVES = {
     objective.key: objective
     for objective in (
-        Objective("f1", N_("Best F1"), N_("best F1")),
-        Objective("youden", N_("Best Youden's J"), N_("best Youden's J")),
-        Objective("mcc", N_("Best MCC"), N_("best MCC")),
-        Objective("accuracy", N_("Best accuracy"), N_("best accuracy")),
-        Objective("cost", N_("Lowest cost"), N_("lowest cost")),
+        # A menu offers first those that still mean something when one class is rare.
+        *(Objective(key, *_AIMS[key]) for key in ("f1", "youden", "mcc", *_AIMS)),
         Objective("precision", N_("Precision at least"), N_("precision at least {bound}"), ">="),
         Objective("recall", N_("Recall at least"), N_("recall at least {bound}"), ">=", True),
         Objective(

@@ -1,99 +1,141 @@
-"""All classes at once: how sure a model's figures are, and which of two is more accurate."""
+"""All classes at once, where each row is predicted to be its top-scoring class."""
 
-from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 
 import numpy as np
 
-from ..analysis.analysis import Analysis
-from ..analysis.evaluation import Evaluation
-from ..base.arrays import Ints, pick
+from ..analysis.confidence import top_scores
+from ..analysis.evaluation import OneVsRest
+from ..analysis.results import Pace, if_ready
+from ..base.arrays import Floats, Ints, Mask, pick
 from ..base.progress import Progress, silent
-from ..base.translation import _
-from ..dataset.dataset import Dataset
+from ..base.translation import N_, _
+from ..dataset.model import NO_CLASS
 from ..inference.class_cells import ClassCells
-from ..inference.class_intervals import ClassIntervals, accuracy_difference, class_intervals
-from ..inference.distributions import holm
-from ..inference.folds import OverFolds
-from ..inference.paired import Difference, WhoIsRight, who_is_right_codes
+from ..inference.class_intervals import ClassIntervals, class_intervals, may_lack_heavy_rows
+from ..inference.intervals import interval
+from ..inference.paired import who_is_right_codes
 from ..metrics.hits import survey_of_rows
-from .comparison import shared_rows
+from ..metrics.multiclass import Confusion
+from ..metrics.registry import AVERAGED_RATES
+from .comparison import Comparison, compare_hits, with_holm_over_pairs
+from .estimates import StoredEstimates
+from .evaluator import Columns, Evaluator
 
 _QUICK_CLASSES = 30
+_MACRO = "macro_precision", "macro_recall", "macro_f1", "macro_roc_auc"
+_WHY_UNDEFINED = {
+    "precision": N_("never predicted"),
+    "recall": N_("never true"),
+    "roc_auc": N_("no ranking"),
+}
 
 
-@dataclass(frozen=True)
-class AccuracyComparison:
-    """Two models on the rows that both of them cover, each predicting its top class."""
+class MulticlassEvaluator(Evaluator):
+    columns = Columns(
+        models=("accuracy", "kappa", "mcc", *_MACRO),
+        folds=("accuracy", *_MACRO),
+        slices=("accuracy", *_MACRO),
+        choices=("accuracy", *(f"macro_{key}" for key in AVERAGED_RATES), "macro_roc_auc", "mcc"),
+    )
+    compared = ("accuracy",)
 
-    rows: int
-    counts: WhoIsRight
-    accuracy: Difference
-    is_over_folds: bool
-    mcnemar_p: float
-    """Void in a survey."""
+    def is_right(self, rows: Ints | None) -> Mask:
+        analysis = self.analysis
+        predicted = analysis.evaluation.winners(analysis.model, rows)
+        if (predicted == NO_CLASS).any():  # they reach beyond the rows being judged
+            predicted = analysis.sample.model.on_rows(rows).winners()
+        return np.asarray(predicted == self.true_classes(rows))
 
-    def mirrored(self) -> "AccuracyComparison":
-        counts = self.counts._replace(only_a=self.counts.only_b, only_b=self.counts.only_a)
-        return replace(self, counts=counts, accuracy=self.accuracy.mirrored())
+    def true_classes(self, rows: Ints | None) -> Ints:
+        return pick(self.analysis.dataset.truth, rows)
+
+    def confidence(self, rows: Ints) -> Floats | None:
+        return None if self.analysis.is_hard else top_scores(self.analysis.sample.model, rows)
+
+    @property
+    def inputs(self) -> object:
+        return self.analysis.confusion
+
+    def intervals(self) -> ClassIntervals:
+        sample, confusion = self.analysis.sample, self.analysis.confusion
+        is_quick = len(confusion.classes) <= _QUICK_CLASSES and not sample.sampling.is_survey
+        compute = partial(_intervals_of, sample, confusion)
+        pace = Pace.INSTANT if is_quick else Pace.BACKGROUND
+        return self.cached("class intervals", confusion, compute, pace)
+
+    def estimates(self, bootstrap: bool = False) -> StoredEstimates:
+        confusion, intervals = self.analysis.confusion, if_ready(self.intervals)
+        size, bounds = confusion.matrix.sum().item(), intervals.overall if intervals else {}
+        return self.cached(
+            "estimates",
+            (confusion, intervals),
+            lambda _progress: StoredEstimates(
+                len(self.analysis.sample), size, confusion.metrics(), bounds
+            ),
+            Pace.INSTANT,
+        )
+
+    def per_class(self) -> list[StoredEstimates]:
+        """Return each class's metrics against the rest. Its `size` is its support."""
+        confusion, intervals = self.analysis.confusion, if_ready(self.intervals)
+        values = {key: confusion.of_each(key).tolist() for key in confusion.keys}
+        bounds = intervals.of_each_class if intervals else {}
+        reasons = {key: _(_WHY_UNDEFINED.get(key, N_("never true or predicted"))) for key in values}
+        return [
+            StoredEstimates(
+                len(self.analysis.sample),
+                support,
+                {key: column[index] for key, column in values.items()},
+                {key: column[index] for key, column in bounds.items()},
+                reasons,
+            )
+            for index, support in enumerate(confusion.counts.positives.tolist())
+        ]
+
+    def measure(
+        self, rows: Ints | None, is_slice: bool, progress: Progress = silent
+    ) -> StoredEstimates:
+        sample = self.analysis.sample.on(rows)
+        if not len(sample):
+            return StoredEstimates(0, 0, {})
+        confusion, hits = sample.confusion(), sample.hits()
+        if is_slice:
+            intervals = _intervals_of(sample, confusion).overall
+        elif may_lack_heavy_rows(sample.dataset.sampling.weights):
+            intervals = {"accuracy": None}
+        else:
+            intervals = {"accuracy": interval("recall", hits.at(0.5))}
+        return StoredEstimates(len(sample), hits.total, confusion.metrics(), intervals)
+
+    def _compare(self, a: int, b: int, bootstrap: bool) -> Comparison:
+        inputs = self.analysis.evaluation.confusions
+        pairs = if_ready(lambda: self.results.get("accuracies", inputs, self._compare_all))
+        return pairs[a, b] if pairs else Comparison({"accuracy": None})
+
+    def _compare_all(self, progress: Progress) -> dict[tuple[int, int], Comparison]:
+        pairs = list(combinations(range(self.analysis.model_count), 2))
+        comparisons: dict[tuple[int, int], Comparison] = {}
+        for pair in pairs:
+            progress(_("Comparing models"), len(comparisons) / len(pairs))
+            rows = self.shared_rows(*pair)
+            codes = who_is_right_codes(*(self.of_model(model).is_right(rows) for model in pair))
+            comparisons[pair] = compare_hits(self.analysis.dataset, rows, codes)
+        return with_holm_over_pairs(comparisons)
+
+    def compared_by_slice(self, a: int, b: int) -> tuple[str, ...]:
+        return ("accuracy",)
 
 
-def intervals_of_classes(analysis: Analysis, progress: Progress = silent) -> ClassIntervals:
-    sample, sampling, confusion = analysis.sample, analysis.sample.sampling, analysis.confusion
+def _intervals_of(
+    sample: OneVsRest, confusion: Confusion, progress: Progress = silent
+) -> ClassIntervals:
+    dataset, sampling = sample.dataset, sample.sampling
     if sampling.is_survey:
-        truth = pick(analysis.dataset.truth, sample.rows)
+        truth = pick(dataset.truth, sample.rows)
         survey = survey_of_rows(len(sample), sampling.weights, sampling.shared_clusters)
         cells = ClassCells.of_survey(len(confusion.classes), truth, confusion.predicted, survey)
     else:
         cells = ClassCells.of_counts(confusion.matrix)
-    return class_intervals(confusion, cells, progress, analysis.dataset.sampling.weights)
-
-
-def are_quick(analysis: Analysis) -> bool:
-    """Whether `intervals_of_classes` fits within a frame."""
-    is_few = len(analysis.dataset.classes) <= _QUICK_CLASSES
-    return is_few and not analysis.sample.sampling.is_survey
-
-
-def compare_accuracies(
-    evaluation: Evaluation, progress: Progress = silent
-) -> dict[tuple[int, int], AccuracyComparison]:
-    """For every ordered pair of models, with Holm's correction across the pairs."""
-    pairs = list(combinations(range(len(evaluation.samples)), 2))
-    found: list[AccuracyComparison] = []
-    for a, b in pairs:
-        progress(_("Comparing models"), len(found) / len(pairs))
-        found.append(_compare(evaluation, a, b))
-    adjusted = holm(np.array([one.accuracy.p for one in found])).tolist()
-    comparisons = {}
-    for (a, b), one, p in zip(pairs, found, adjusted, strict=True):
-        comparisons[a, b] = replace(one, accuracy=replace(one.accuracy, adjusted_p=p))
-        comparisons[b, a] = comparisons[a, b].mirrored()
-    return comparisons
-
-
-def _compare(evaluation: Evaluation, a: int, b: int) -> AccuracyComparison:
-    dataset, rows = evaluation.dataset, shared_rows(evaluation, a, b)
-    truth = pick(dataset.truth, rows)
-    codes = who_is_right_codes(*(evaluation.winners(model, rows) == truth for model in (a, b)))
-    return compare_hits(dataset, rows, codes)
-
-
-def compare_hits(dataset: Dataset, rows: Ints | None, codes: Ints) -> AccuracyComparison:
-    """From who is right on each of those rows, allowing for weights, clusters and folds."""
-    sampling = dataset.sampling.on_rows(rows)
-    weights = sampling.weights
-    counts = WhoIsRight.of(codes, weights)
-    if not sum(counts):
-        return AccuracyComparison(len(codes), counts, Difference(np.nan), False, np.nan)
-    survey = None
-    if sampling.is_survey:
-        survey = survey_of_rows(len(codes), weights, sampling.shared_clusters)
-    difference = accuracy_difference(counts, codes, survey)
-    places = dataset.folds.on_rows(rows).divide(None)[:-1] if dataset.folds else []
-    folds = (WhoIsRight.of(codes[own], None if weights is None else weights[own]) for own in places)
-    over = OverFolds.of(fold.net_share for fold in folds)
-    if over.interval:  # each fold's model had its own luck in training
-        difference = difference.no_surer_than(over.interval, over.p)
-    mcnemar_p = np.nan if survey else counts.mcnemar_p
-    return AccuracyComparison(len(codes), counts, difference, bool(over.interval), mcnemar_p)
+    return class_intervals(confusion, cells, progress, dataset.sampling.weights)

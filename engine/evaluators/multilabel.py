@@ -1,155 +1,241 @@
-"""All labels at once, each at its own threshold. Everything here touches rows."""
+"""All labels at once, each at its own threshold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..analysis.analysis import Analysis
-from ..analysis.evaluation import OneVsRest, within
+from ..analysis.evaluation import within
 from ..analysis.policy import FittedPolicy
-from ..base.arrays import Ints, Mask, pick, ratio
-from ..base.errors import Problem
+from ..analysis.results import Pace, if_ready
+from ..base.arrays import Ints, Mask
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.model import NO_CLASS
-from ..metrics.counts import Counts
-from ..metrics.multilabel import AREAS, LabelFigures
-from ..metrics.ranking import Ranking
-from ..metrics.sorted_scores import SortedScores
+from ..dataset.subset import Subset
+from ..inference.label_influence import SamplingUnits
+from ..inference.label_intervals import (
+    LinearisedEstimate,
+    label_difference,
+    subset_accuracy_interval,
+)
+from ..inference.paired import Difference
+from ..inference.rates import Interval
+from ..inference.resampling import DRAWS
+from ..metrics.multilabel import LabelMetrics
+from ..metrics.registry import AVERAGED_RATES
+from .binary import estimates_of
+from .comparison import Comparison, Tuning, over_folds, with_holm_over_pairs
+from .estimates import BinaryEstimates, StoredEstimates
+from .evaluator import Columns, Evaluator
+from .groups import fold_groups
+from .label_rows import LabelledRows, has_every_label_right, label_samples, out_of_bag
+from .uncertainty import Intervals, optimism_of
+
+DECISION_METRICS = "micro_f1", "macro_f1", "subset_accuracy"
+_LEADING = "micro_f1", "macro_f1", "subset_accuracy", "hamming_loss", "macro_roc_auc"
+_FEW_LABELS, _SHARED_DRAWS, _FEWEST_DRAWS = 10, 2 * DRAWS, 20
+"""Up to so many tuned labels are each resampled in full. More than that share some draws."""
+_policies: WeakKeyDictionary[Analysis, list[FittedPolicy]] = WeakKeyDictionary()
 
 
 def label_policies(analysis: Analysis) -> list[FittedPolicy]:
-    """The current model's, one for each label."""
-    return [analysis.policy_of(name) for name in analysis.dataset.classes]
-
-
-def _sample(analysis: Analysis, place: int, policy: FittedPolicy) -> OneVsRest:
-    return OneVsRest(analysis.dataset, analysis.sample.model, place, policy.lower_is_positive, None)
-
-
-def is_right(analysis: Analysis, rows: Ints | None) -> Mask:
-    """Whether each of those rows of the dataset (`None` for all) has every known label right."""
-    dataset = analysis.dataset
-    right = np.ones(len(dataset if rows is None else rows), bool)
-    for place, policy in enumerate(label_policies(analysis)):
-        assert policy.threshold is not None
-        truth = pick(dataset.truth[:, place], rows)
-        is_flagged = _sample(analysis, place, policy).is_flagged(policy.threshold, rows)
-        right &= (is_flagged == truth) | (truth == NO_CLASS)
-    return right
-
-
-def judged_rows(analysis: Analysis, rows: Ints | None) -> Ints | None:
-    """Those of the rows that the model covers, and of which some label is known."""
-    dataset = analysis.dataset
-    rows = within(rows, analysis.sample.model.covered)
-    if dataset.known(0) is None:
-        return rows
-    return within(rows, np.asarray((dataset.truth != NO_CLASS).any(axis=1)))
-
-
-def figures_on(analysis: Analysis, rows: Ints | None) -> dict[str, float]:
-    """The averages, `subset_accuracy` and `hamming_loss` on any rows of the dataset."""
-    return label_figures_on(analysis, rows).figures()
-
-
-def label_figures(analysis: Analysis, progress: Progress = silent) -> LabelFigures:
-    """The figures of all labels at once, for one model on the rows that are being judged.
-
-    Parameters
-    ----------
-    analysis
-        From `analyse`, of a dataset with several labels to a row.
-    progress
-        Called with a description and the share done. Whatever it raises stops the work.
-
-    Returns
-    -------
-    A `LabelFigures`, at the data's own prevalences. `summarise` gives the intervals too.
-
-    Raises
-    ------
-    Problem
-        If a row of the dataset has only one class.
-
-    Examples
-    --------
-    >>> from limen.engine import analyse, label_figures, load
-    >>> dataset = load({
-    ...     "cat": [1, 0, 1, 0], "cat_score": [0.9, 0.2, 0.4, 0.1],
-    ...     "dog": [1, 1, 0, 0], "dog_score": [0.8, 0.7, 0.3, 0.1],
-    ... })
-    >>> found = label_figures(analyse(dataset))
-    >>> found.subset_accuracy, found.hamming_loss, found.average("recall", "macro")
-    (0.75, 0.125, 0.75)
-    """
-    if not analysis.dataset.is_multilabel:
-        raise Problem(
-            _("{name} does not have several labels to a row.", name=analysis.dataset.name)
-        )
-    analysis = analysis.viewing(None, progress)
-    progress(_("Judging each label"), None)
-    rankings = [sample.ranking for sample in label_samples(analysis)]
-    return figures_of(analysis, rankings, judged_rows(analysis, analysis.evaluation.rows))
+    """Return the model's policy for each label or class. It is asked for many times in a frame."""
+    if analysis not in _policies:
+        _policies[analysis] = list(map(analysis.policy_of, analysis.dataset.classes))
+    return _policies[analysis]
 
 
 def each_label(analysis: Analysis, progress: Progress = silent) -> Iterator[Analysis]:
-    """Each as a two-class task of the current model."""
+    """Yield each label as a two-class analysis."""
     for done, name in enumerate(analysis.dataset.classes):
         progress(_("Judging each label"), done / len(analysis.dataset.classes))
         yield analysis.of_label(name)
 
 
-def label_samples(analysis: Analysis) -> list[OneVsRest]:
-    """The current model's, on the rows that are being judged."""
-    places = range(len(analysis.dataset.classes))
-    return [analysis.evaluation.sample_of(analysis.model, place) for place in places]
+def count_tuned_here(analysis: Analysis) -> int:
+    return sum(policy.fitted_on == analysis.subset for policy in label_policies(analysis))
 
 
-def label_figures_on(
-    analysis: Analysis, rows: Ints | None, progress: Progress = silent
-) -> LabelFigures:
-    """`rows` are of the dataset, and `None` is all. Those that the model lacks are left out."""
-    rankings = [sample.ranking for sample in samples_on(analysis, rows, progress)]
-    return figures_of(analysis, rankings, judged_rows(analysis, rows))
+def resamples_for_each(tuned: int) -> int:
+    """Return how many bootstrap resamples each of so many tuned labels gets."""
+    return DRAWS if tuned <= _FEW_LABELS else max(_SHARED_DRAWS // tuned, _FEWEST_DRAWS)
 
 
-def samples_on(
-    analysis: Analysis, rows: Ints | None, progress: Progress = silent
-) -> Iterator[OneVsRest]:
-    policies = label_policies(analysis)
-    for place, policy in enumerate(policies):
-        progress(_("Judging each label"), place / len(policies))
-        yield _sample(analysis, place, policy).on(rows)
+@dataclass(frozen=True, eq=False)
+class LabelUncertainty:
+    overall: dict[str, Interval | None]
+    """The intervals of `LabelMetrics.metrics`, by key."""
+    per_label: Sequence[BinaryEstimates]
+    out_of_bag: dict[str, float] | None
+    """The metrics to expect on new data, if thresholds were tuned on these rows."""
 
 
-def figures_of(analysis: Analysis, rankings: Sequence[Ranking], rows: Ints | None) -> LabelFigures:
-    pairs = zip(rankings, label_policies(analysis), strict=True)
-    each = [ranking.at(policy.threshold) for ranking, policy in pairs]
-    counts = Counts(*map(np.array, zip(*((c.tp, c.fp, c.fn, c.tn) for c in each), strict=True)))
-    areas = {key: np.array([getattr(ranking, key) for ranking in rankings]) for key in AREAS}
-    pooled = pooled_ranking(rankings)
-    pooled_areas = {key: getattr(pooled, key) if pooled else np.nan for key in AREAS}
-    right, weights = is_right(analysis, rows), analysis.dataset.sampling.on_rows(rows).weights
-    total = len(right) if weights is None else weights.sum().item()
-    hits = np.count_nonzero(right) if weights is None else weights[right].sum()
-    names = analysis.dataset.classes
-    return LabelFigures(names, len(right), total, counts, areas, pooled_areas, ratio(hits, total))
+class MultilabelEvaluator(Evaluator):
+    columns = Columns(
+        models=(
+            *("micro_f1", "macro_f1", "weighted_f1", "macro_precision", "macro_recall"),
+            *("macro_roc_auc", "macro_average_precision", "subset_accuracy", "hamming_loss"),
+        ),
+        folds=_LEADING,
+        slices=_LEADING,
+        choices=tuple(dict.fromkeys([*_LEADING, *(f"macro_{key}" for key in AVERAGED_RATES)])),
+    )
+    compared = "macro_roc_auc", *DECISION_METRICS
+
+    @property
+    def rows(self) -> Ints | None:
+        return self.judged_rows(self.analysis.evaluation.rows)
+
+    def judged_rows(self, rows: Ints | None) -> Ints | None:
+        dataset = self.analysis.dataset
+        rows = within(rows, self.analysis.sample.model.covered)
+        if dataset.known(0) is None:
+            return rows
+        return within(rows, np.asarray((dataset.truth != NO_CLASS).any(axis=1)))
+
+    def is_right(self, rows: Ints | None) -> Mask:
+        return has_every_label_right(self.analysis, rows)
+
+    def true_classes(self, rows: Ints | None) -> Ints:
+        return np.zeros(len(self.analysis.dataset if rows is None else rows), np.int8)
+
+    @property
+    def inputs(self) -> object:
+        analysis = self.analysis
+        policies, conditions = label_policies(analysis), analysis.conditions
+        return analysis.evaluation, analysis.model, policies, conditions, analysis.partial_fpr
+
+    @property
+    def pace(self) -> Pace:
+        return Pace.LONG
+
+    def metrics(self) -> LabelMetrics:
+        return self.cached(
+            "label metrics", self.inputs, lambda _progress: self._judged().metrics(), Pace.LONG
+        )
+
+    def uncertainty(self) -> LabelUncertainty:
+        metrics = self.metrics()
+        return self.cached(
+            "label intervals", metrics, lambda step: self._uncertainty(metrics, step), Pace.LONG
+        )
+
+    def estimates(self, bootstrap: bool = False) -> StoredEstimates:
+        metrics, uncertainty = self.metrics(), if_ready(self.uncertainty)
+        intervals = uncertainty.overall if uncertainty else {}
+        return self.cached(
+            "estimates",
+            (metrics, uncertainty),
+            lambda _step: StoredEstimates(
+                metrics.rows, metrics.total, metrics.metrics(), intervals
+            ),
+            Pace.INSTANT,
+        )
+
+    def per_label(self) -> Sequence[BinaryEstimates]:
+        """Return each label's metrics without the slow intervals, which `uncertainty` adds."""
+        return self.cached(
+            "plain labels",
+            self.metrics(),
+            lambda step: [estimates_of(label, None) for label in each_label(self.analysis, step)],
+            Pace.LONG,
+        )
+
+    def _judged(self) -> LabelledRows:
+        return LabelledRows(self.analysis, self.rows, list(label_samples(self.analysis)))
+
+    def _uncertainty(self, metrics: LabelMetrics, progress: Progress) -> LabelUncertainty:
+        intervals, _influence = self._judged().intervals(metrics, progress)
+        draws, optimisms, per_label = resamples_for_each(count_tuned_here(self.analysis)), [], []
+        labels = each_label(self.analysis, progress)
+        for label, area in zip(labels, intervals.average_precisions, strict=True):
+            optimisms.append(optimism_of(label, draws=draws))
+            at_threshold = Intervals(label.counts, label.conditions, optimisms[-1])
+            area = area if label.conditions.prevalence is None else None
+            per_label.append(estimates_of(label, at_threshold, average_precision=area))
+        overall = dict(intervals.overall)
+        if not any(optimisms):
+            return LabelUncertainty(overall, per_label, None)
+        expected = out_of_bag(metrics, optimisms)
+        for key, value in metrics.metrics().items():
+            if bounds := overall[key]:
+                shift = float(np.nan_to_num(expected[key] - value))
+                overall[key] = max(bounds[0] + min(shift, 0), 0), min(bounds[1] + max(shift, 0), 1)
+        return LabelUncertainty(overall, per_label, expected)
+
+    def measure(
+        self, rows: Ints | None, is_slice: bool, progress: Progress = silent
+    ) -> StoredEstimates:
+        labelled = LabelledRows.of(self.analysis, self.judged_rows(rows), progress)
+        metrics = labelled.metrics()
+        if not metrics.rows:
+            return StoredEstimates(0, 0, metrics.metrics())
+        if is_slice:
+            intervals = labelled.intervals(metrics, progress)[0].overall
+        else:
+            bounds = subset_accuracy_interval(labelled.is_right, labelled.units)
+            intervals = {"subset_accuracy": bounds}
+        return StoredEstimates(metrics.rows, metrics.total, metrics.metrics(), intervals)
+
+    def _compare(self, a: int, b: int, bootstrap: bool) -> Comparison:
+        inputs = [model.inputs for model in self.each_model()]
+        pairs = if_ready(lambda: self.results.get("labels", inputs, self._compare_all, Pace.LONG))
+        return pairs[a, b] if pairs else Comparison(dict.fromkeys(self.compared))
+
+    def _compare_all(self, progress: Progress) -> dict[tuple[int, int], Comparison]:
+        models, comparisons = self.each_model(), {}
+        known: dict[tuple[int, bytes | None], _Contender] = {}
+        for pair in combinations(range(len(models)), 2):
+            rows = self.shared_rows(*pair)
+            keys = [(model, None if rows is None else rows.tobytes()) for model in pair]
+            for key in keys:
+                if key not in known:
+                    known[key] = models[key[0]]._contender(rows, progress)
+            a, b = (known[key] for key in keys)
+            split = self.analysis.subset.split
+            is_tuned = any(models[model].is_tuned_within(split) for model in pair)
+            differences = {}
+            for metric in self.compared:
+                difference = label_difference(a.pooled[metric], b.pooled[metric], a.units)
+                if is_tuned and metric in DECISION_METRICS:
+                    difference = Difference(difference.value)
+                gaps = [
+                    x.value(metric) - y.value(metric) for x, y in zip(a.folds, b.folds, strict=True)
+                ]
+                differences[metric] = over_folds(difference, gaps)
+            tuning = Tuning.ON_SOME_ROWS if is_tuned else Tuning.NONE
+            comparisons[pair] = Comparison(differences, a.units.rows, tuning=tuning)
+        return with_holm_over_pairs(comparisons)
+
+    def _contender(self, rows: Ints | None, progress: Progress) -> "_Contender":
+        labelled = LabelledRows.of(self.analysis, rows, progress)
+        metrics = labelled.metrics()
+        values, (intervals, influence) = metrics.metrics(), labelled.intervals(metrics, progress)
+        pooled = {
+            key: LinearisedEstimate(values[key], intervals.overall[key], influence.get(key))
+            for key in self.compared
+        }
+        folds = fold_groups(self.analysis.dataset.folds, rows)
+        return _Contender(
+            pooled, labelled.units, [self.measure(fold.rows, False, progress) for fold in folds]
+        )
+
+    def compared_by_slice(self, a: int, b: int) -> tuple[str, ...]:
+        return ("subset_accuracy",)
+
+    @property
+    def tuning_rows(self) -> Iterable[Subset | None]:
+        return (policy.fitted_on for policy in label_policies(self.analysis))
 
 
-def pooled_ranking(rankings: Sequence[Ranking]) -> Ranking | None:
-    """Every label of every row in one order; `None` if their scores cannot share one."""
-    if rankings[0].is_hard or len({ranking.sign for ranking in rankings}) > 1:
-        return None
-    positives, negatives = zip(*(ranking.sides for ranking in rankings), strict=True)
-    return Ranking(_merged(positives), _merged(negatives))
+@dataclass(frozen=True, eq=False)
+class _Contender:
+    """One model's side of a comparison, which serves every pair that shares the same rows."""
 
-
-def _merged(sides: Sequence[SortedScores]) -> SortedScores:
-    scores = np.concatenate([side.scores for side in sides])
-    if sides[0].running is None:
-        scores.sort()
-        return SortedScores(scores, None)
-    weights = np.concatenate([np.diff(side.running) for side in sides if side.running is not None])
-    order = scores.argsort(kind="stable")
-    return SortedScores(scores[order], np.append(0, weights[order].cumsum()))
+    pooled: dict[str, LinearisedEstimate]
+    units: SamplingUnits
+    folds: list[StoredEstimates]

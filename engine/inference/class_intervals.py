@@ -10,8 +10,11 @@ import numpy as np
 from ..base.arrays import Floats, Ints, Weights, are_sampling_weights, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from ..metrics.multiclass import AVERAGES, Confusion
-from ..metrics.survey import ClusterMoments, Survey
+from ..metrics.averaging import AVERAGES
+from ..metrics.counts import Counts
+from ..metrics.multiclass import Confusion
+from ..metrics.registry import AVERAGED_RATES, MATRIX_METRICS
+from ..metrics.survey import ClusterMoments, Survey, in_cells
 from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
 from .class_cells import FN, FP, TP, ClassCells
 from .distributions import Z
@@ -25,7 +28,7 @@ FEWEST_OF_ONE_WEIGHT = 200
 UNSEEN_ROWS = 2
 """How many heavy rows an end allows for: as many as the cases that Wilson's adds to each side."""
 
-_BOTTOMS = {"precision": TP + FP, "recall": TP + FN, "f1": TP + FP + FN}
+_BOTTOMS = {key: in_cells(MATRIX_METRICS[key].bottom)[:3] for key in AVERAGED_RATES}
 """Each is TP out of these cells. For F1 that gives Jaccard's index J, and F1 = 2J / (1 + J)."""
 
 
@@ -34,7 +37,7 @@ class ClassIntervals:
     """`None` is an interval that is withheld, or of a figure that is undefined."""
 
     overall: Mapping[str, Interval | None]
-    """By the keys of `Confusion.figures`, but for the ROC AUCs."""
+    """By the keys of `Confusion.metrics`, but for the ROC AUCs."""
     of_each_class: Mapping[str, Sequence[Interval | None]]
     """By figure, and then by the class's place."""
     may_lack_heavy_rows: bool = False
@@ -80,7 +83,7 @@ def class_intervals(
             overall[f"{kind}_{figure}"] = (
                 _average(figure, kind, confusion, cells, terms, accuracy) if accuracy else None
             )
-        overall[f"micro_{figure}"] = overall["accuracy"]
+        overall[f"micro_{figure}"] = _micro_average(figure, overall["accuracy"])
     overall["weighted_recall"] = overall["accuracy"]  # which it equals
     return ClassIntervals(overall, of_each_class)
 
@@ -116,6 +119,17 @@ def may_lack_heavy_rows(weights: Weights | None) -> bool:
     if weights is None or not are_sampling_weights(weights):
         return False
     return len(weights) < FEWEST_OF_ONE_WEIGHT and len(np.unique(weights)) == 1
+
+
+def _micro_average(key: str, accuracy: Interval | None) -> Interval | None:
+    """Return the interval of a micro average, from the accuracy's.
+
+    Pooled, every miss is another class's false alarm, so the accuracy settles the whole matrix.
+    """
+    if accuracy is None:
+        return None
+    low, high = (getattr(Counts(end, 1 - end, 1 - end, 0), key) for end in accuracy)
+    return low, high
 
 
 def _rate(cells: ClassCells, spread: ClusterMoments, top: Floats, bottom: Floats) -> Rate | None:

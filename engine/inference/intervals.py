@@ -7,7 +7,8 @@ import numpy as np
 
 from ..base.arrays import Floats
 from ..metrics.conditions import AS_IN_FILE, Conditions
-from ..metrics.counts import METRICS, Counts, Method
+from ..metrics.counts import Counts
+from ..metrics.registry import MATRIX_METRICS, IntervalMethod
 from ..metrics.survey import CELL_ORDER, ClusterMoments, SurveyCounts, in_cells
 from .distributions import Z
 from .rates import Interval, Rate, combined, with_odds
@@ -55,7 +56,7 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
     >>> [round(end, 3) for end in interval("recall", counts)]
     [0.208, 0.939]
     """
-    metric, value = METRICS[key], conditions.figure(key, counts)
+    metric, value = MATRIX_METRICS[key], conditions.figure(key, counts)
     if math.isnan(value):
         return None
     if metric.is_rate and not conditions.rescales(key):
@@ -66,9 +67,9 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
     recall, specificity = _class_rates(counts)
     if not (recall.is_known and specificity.is_known):
         return None
-    if metric.method is Method.RATIO:
+    if metric.method is IntervalMethod.RATIO:
         return _ratio(counts, metric.top, metric.bottom)
-    if metric.method is Method.ODDS_RATIO:
+    if metric.method is IntervalMethod.ODDS_RATIO:
         return _odds_ratio(counts)
     if metric.bottom in ("tp fp", "fn tn") and conditions.prevalence is not None:
         return _predictive_value(counts, metric.top, metric.bottom, conditions.prevalence)
@@ -86,7 +87,7 @@ def interval_in_slice(key: str, counts: Counts, conditions: Conditions) -> Inter
     shares = with_odds(ends, factor).clip(1e-12, 1 - 1e-12).tolist()
     moved = [value, *(Conditions(prevalence=share).figure(key, counts) for share in shares)]
     below, above = [value - bounds[0], value - min(moved)], [bounds[1] - value, max(moved) - value]
-    (low, high), (least, most) = combined(value, below, above), METRICS[key].range
+    (low, high), (least, most) = combined(value, below, above), MATRIX_METRICS[key].range
     return max(low, least), min(high, most)
 
 
@@ -172,7 +173,7 @@ def _from_draws(key: str, value: float, counts: Counts, conditions: Conditions) 
     if isinstance(counts, SurveyCounts):
         stretch = max(one.critical for one in rates) / Z * _dependence(key, counts, conditions)
         low, high = value - stretch * (value - low), value + stretch * (high - value)
-    least, most = METRICS[key].range
+    least, most = MATRIX_METRICS[key].range
     return max(float(low), least), min(float(high), most)
 
 

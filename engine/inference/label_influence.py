@@ -14,11 +14,13 @@ from ..base.arrays import Floats, Ints, Mask, Weights, ratio
 from ..metrics.counts import Counts
 from ..metrics.hits import survey_of_rows
 from ..metrics.ranking import Ranking
-from ..metrics.survey import Survey
+from ..metrics.registry import AVERAGED_RATES, MATRIX_METRICS
+from ..metrics.survey import Survey, in_cells
 
-TOPS = np.array([[1, 0, 0, 0], [1, 0, 0, 0], [2, 0, 0, 0]], float)
-BOTTOMS = np.array([[1, 1, 0, 0], [1, 0, 1, 0], [2, 1, 1, 0]], float)
-"""Precision, recall and F1 as ratios of TP, FP, FN and TN."""
+_TP = in_cells("tp")
+TOPS = np.array([_TP + _TP * (key == "f1") for key in AVERAGED_RATES])
+BOTTOMS = TOPS - _TP + [in_cells(MATRIX_METRICS[key].bottom) for key in AVERAGED_RATES]
+"""Each averaged rate as a ratio of sums of TP, FP, FN and TN. F1 counts TP twice in both."""
 
 
 class LabelRows(NamedTuple):

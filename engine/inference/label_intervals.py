@@ -12,8 +12,9 @@ from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..metrics.counts import Counts
 from ..metrics.hits import ranking_of_hits
-from ..metrics.multilabel import AREAS, LABEL_FIGURES, RATES, LabelFigures
+from ..metrics.multilabel import LabelMetrics
 from ..metrics.ranking import Ranking
+from ..metrics.registry import AREAS, AVERAGED_RATES, MATRIX_METRICS
 from ..metrics.survey import ClusterMoments, in_cells
 from .areas import area_interval, roc_auc_interval
 from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
@@ -29,10 +30,10 @@ from .label_influence import (
 from .paired import Difference, area_difference
 from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, is_enough
 
-_OUT_OF = {"precision": "tp fp", "recall": "tp fn", "f1": "tp fp fn"}
+_OUT_OF = {key: MATRIX_METRICS[key].bottom for key in AVERAGED_RATES}
 """Each is TP out of these cells. For F1 that gives Jaccard's index J, and F1 = 2J / (1 + J)."""
 _POSITIVES = in_cells("tp fn")
-_FIGURES = len(LABEL_FIGURES)
+_KEYS = *AVERAGED_RATES, *AREAS
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,7 @@ class LabelIntervals:
     """`None` is an interval that is withheld, or of a figure that is undefined."""
 
     overall: Mapping[str, Interval | None]
-    """By the keys of `LabelFigures.figures`."""
+    """By the keys of `LabelMetrics.metrics`."""
     average_precisions: Sequence[Interval | None]
     """One for each label."""
 
@@ -56,7 +57,7 @@ class _Term(NamedTuple):
 
 
 def label_intervals(
-    figures: LabelFigures,
+    figures: LabelMetrics,
     labels: Iterable[LabelRows],
     pooled: Ranking | None,
     is_right: Mask,
@@ -64,7 +65,7 @@ def label_intervals(
     progress: Progress = silent,
 ) -> tuple[LabelIntervals, dict[str, Floats]]:
     """With each row's pull on each figure, by which two models are compared."""
-    values = figures.figures()
+    values = figures.metrics()
     if not is_enough(draws.effective_count, FEWEST_CLUSTERS):
         return LabelIntervals(dict.fromkeys(values), [None] * len(figures.names)), {}
     sums = _Sums(figures, pooled, draws)
@@ -74,10 +75,10 @@ def label_intervals(
     pulls = sums.pulls()
     spread = sums.pooled_spread()
     overall = {
-        "subset_accuracy": _subset_accuracy(is_right, draws),
+        "subset_accuracy": subset_accuracy_interval(is_right, draws),
         "hamming_loss": _pooled_rate(spread, "fp fn", "tp fp fn tn"),
     }
-    for figure in RATES:
+    for figure in AVERAGED_RATES:
         overall[f"micro_{figure}"] = _as_figure(figure, _pooled_rate(spread, "tp", _OUT_OF[figure]))
     for key in (f"micro_{figure}" for figure in AREAS):
         overall[key] = _pooled_area(values[key], draws.variances(pulls[key][None])[0], spread)
@@ -93,15 +94,15 @@ def label_intervals(
 class _Sums:
     """Each row's pulls, added up one label at a time so that no table of rows by labels is held."""
 
-    def __init__(self, figures: LabelFigures, pooled: Ranking | None, draws: SamplingUnits) -> None:
+    def __init__(self, figures: LabelMetrics, pooled: Ranking | None, draws: SamplingUnits) -> None:
         self._figures, self._draws = figures, draws
         self._pooled_areas = AreaPulls.of(pooled) if pooled else None
         self._cells = np.zeros((4, draws.rows))
         self._on_pooled_areas = np.zeros((len(AREAS), draws.rows))
-        self._macro, self._weighted = np.zeros((2, _FIGURES, draws.rows))
-        self.terms: dict[str, list[_Term]] = {figure: [] for figure in LABEL_FIGURES}
+        self._macro, self._weighted = np.zeros((2, len(_KEYS), draws.rows))
+        self.terms: dict[str, list[_Term]] = {figure: [] for figure in _KEYS}
         self._macro_shares, self._weighted_shares = (
-            np.nan_to_num([figures.terms(figure, kind)[1] for figure in LABEL_FIGURES])
+            np.nan_to_num([figures.terms(figure, kind)[1] for figure in _KEYS])
             for kind in ("macro", "weighted")
         )
         # The weighted shares vary too: one more positive draws the average towards its label.
@@ -115,14 +116,14 @@ class _Sums:
         ranking, rows = label.ranking, slice(None) if label.places is None else label.places
         cells = 2 * (label.cuts < ranking.sign * label.threshold) + ~label.is_positive
         counts = ranking.at(label.threshold)
-        lines = np.zeros((_FIGURES + 4, self._draws.rows))
-        pulls, in_each_cell = lines[:_FIGURES], lines[_FIGURES:]
-        pulls[: len(RATES), rows] = rate_pulls(counts).take(cells, axis=1)
+        lines = np.zeros((len(_KEYS) + 4, self._draws.rows))
+        pulls, in_each_cell = lines[: len(_KEYS)], lines[len(_KEYS) :]
+        pulls[: len(AVERAGED_RATES), rows] = rate_pulls(counts).take(cells, axis=1)
         in_each_cell[:, rows] = cells == np.arange(4)[:, None]
         if not ranking.is_hard:
             of_rows = label.is_positive, label.cuts, label.cuts.argsort()
             if areas := AreaPulls.of(ranking):
-                pulls[len(RATES) :, rows] = areas.on(*of_rows)
+                pulls[len(AVERAGED_RATES) :, rows] = areas.on(*of_rows)
             if self._pooled_areas:
                 self._on_pooled_areas[:, rows] += self._pooled_areas.on(*of_rows)
         self._cells += in_each_cell
@@ -132,14 +133,14 @@ class _Sums:
         self._weighted[:, positives] += self._by_support[:, [place]]
         products = self._draws.products(lines)
         totals = np.array([counts.tp, counts.fp, counts.fn, counts.tn], float)
-        for at, figure in enumerate(LABEL_FIGURES):
-            variance, with_cells = float(products[at, at]), products[at, _FIGURES:]
+        for at, figure in enumerate(_KEYS):
+            variance, with_cells = float(products[at, at]), products[at, len(_KEYS) :]
             # A ratio is biased where its heavier draws fare differently, which no average cancels.
-            bottom = BOTTOMS[at] if figure in RATES else _POSITIVES
+            bottom = BOTTOMS[at] if figure in AVERAGED_RATES else _POSITIVES
             bias = -float(with_cells @ bottom) / (float(totals @ bottom) or 1)
             if figure == "average_precision":
                 bias += own_share_of_precision(ranking)
-            if figure in RATES:
+            if figure in AVERAGED_RATES:
                 bounds = _own_rate(figure, counts)
             else:
                 bounds = _own_area(figure, ranking, variance)
@@ -151,7 +152,7 @@ class _Sums:
         return {
             f"{kind}_{figure}": own
             for kind, lines in kinds.items()
-            for figure, own in zip(LABEL_FIGURES, lines, strict=True)
+            for figure, own in zip(_KEYS, lines, strict=True)
         }
 
     def pooled_spread(self) -> ClusterMoments:
@@ -202,14 +203,14 @@ def _pooled_area(area: float, variance: float, spread: ClusterMoments) -> Interv
     return Rate(area, effective_size(area * (1 - area), variance, clusters), clusters).interval()
 
 
-def _subset_accuracy(is_right: Mask, draws: SamplingUnits) -> Interval | None:
+def subset_accuracy_interval(is_right: Mask, draws: SamplingUnits) -> Interval | None:
     hits = ranking_of_hits(is_right, draws.weights, draws.clusters)
     rate = Rate.of(hits.at(0.5), "tp", "tp fn")
     return rate.interval() if rate.is_known else None
 
 
 def _average(
-    figures: LabelFigures,
+    figures: LabelMetrics,
     figure: str,
     kind: str,
     terms: Sequence[_Term],
@@ -232,13 +233,15 @@ def _average(
     return average_interval(value, normal + below, normal + above, bias, values, unknown)
 
 
-class Estimate(NamedTuple):
+class LinearisedEstimate(NamedTuple):
     value: float
     bounds: Interval | None
     pulls: Floats | None
 
 
-def label_difference(a: Estimate, b: Estimate, draws: SamplingUnits) -> Difference:
+def label_difference(
+    a: LinearisedEstimate, b: LinearisedEstimate, draws: SamplingUnits
+) -> Difference:
     """Of one figure of two models on the same rows, by MOVER and the paired delta method."""
     value = a.value - b.value
     if a.bounds is None or b.bounds is None or a.pulls is None or b.pulls is None:

@@ -28,7 +28,7 @@ _MAX_ROW_PAIRS = 2_000_000_000
 _MAX_TESTS = 200
 """The most slices that are tested for each finding."""
 _TESTS_IN_A_TABLE = 3
-_ALPHA_SHARE_PER_CLASS = 1 / 6
+ALPHA_SHARE_PER_CLASS = 1 / 6
 """Each class's share of the family-wise error rate. The rest is for all errors together."""
 _CHUNK = 65_536
 """The rows counted at once: few enough to stay in the processor's cache, and to stop soon."""
@@ -144,8 +144,8 @@ class _Search:
         hit_count = sum(hit.true_class == scope.true_class for hit in self.hits)
         remaining = max(self.tried[scope.true_class] + self.passed_over - hit_count, 1)
         if scope is self.whole:
-            return remaining / (1 - _ALPHA_SHARE_PER_CLASS * len(self.classes))
-        return remaining / _ALPHA_SHARE_PER_CLASS
+            return remaining / (1 - ALPHA_SHARE_PER_CLASS * len(self.classes))
+        return remaining / ALPHA_SHARE_PER_CLASS
 
     def _promising(self, table: _Table) -> _Table:
         """Drop the slices whose p-value is far from small enough. This can only lose findings."""

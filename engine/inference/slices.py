@@ -6,9 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..base.arrays import Floats
-from ..metrics.counts import Counts
-from ..metrics.survey import SurveyCounts
-from .rates import Rate
 
 Stratum = tuple[float, int, int, int]
 """One class's errors and cases in the slice, and then its errors and cases overall."""
@@ -17,22 +14,12 @@ _MAX_EXACT_DEVIATION = 100
 """The standard deviation of the error count past which the normal approximation is as good."""
 
 
-def excess_errors(part: Counts, whole: Counts) -> tuple[float, float]:
-    """Return a one-sided p-value, and a z that still ranks slices when p is all but 0 or 1.
-
-    Given the slice's own positives and negatives, its misses and its false alarms are each
-    hypergeometric, so a slice is not blamed for holding more of the harder class.
-    """
-    strata = [
-        _stratum(part, whole, errors, cells)
-        for errors, cells in (("fn", "tp fn"), ("fp", "fp tn"))
-        if part.sum(cells)
-    ]
-    return excess_in_classes(strata)
-
-
 def excess_in_classes(strata: Sequence[Stratum]) -> tuple[float, float]:
-    """Return the p and z of `excess_errors` for any number of classes, by convolution."""
+    """Return a one-sided p-value, and the z of the count of errors.
+
+    Given the slice's own classes, its errors in each are hypergeometric, so it is not blamed for
+    holding more of a harder class. Their sum's distribution is found by convolution.
+    """
     observed = math.floor(sum(stratum[0] for stratum in strata) + 1e-9)
     moments = [_moments(*stratum[1:]) for stratum in strata]
     mean, variance = (sum(pair[index] for pair in moments) for index in (0, 1))
@@ -46,18 +33,6 @@ def excess_in_classes(strata: Sequence[Stratum]) -> tuple[float, float]:
         stratum_least, stratum_pmf = _hypergeometric(*stratum[1:])
         least, pmf = least + stratum_least, np.convolve(pmf, stratum_pmf)
     return min(1.0, float(pmf[max(observed - least, 0) :].sum())), z
-
-
-def _stratum(part: Counts, whole: Counts, errors: str, cells: str) -> Stratum:
-    """Return one class's counts, scaled in a survey to their effective sample sizes."""
-    if not isinstance(whole, SurveyCounts):
-        return part.sum(errors), part.sum(cells), whole.sum(errors), whole.sum(cells)
-    inside, overall = Rate.of(part, errors, cells), Rate.of(whole, errors, cells)
-    if not (inside.is_known and overall.is_known):
-        return 0, 0, 0, 0
-    # Neither its own clusters nor the whole's may be taken for more than they are worth.
-    size = math.floor(min(inside.size, overall.size * part.sum(cells) / whole.sum(cells)))
-    return inside.value * size, size, math.ceil(overall.hits), math.ceil(overall.size)
 
 
 def _moments(size: int, errors: int, cases: int) -> tuple[float, float]:

@@ -6,7 +6,6 @@ from ..base.version import __version__
 from ..dataset.dataset import Dataset
 from ..decisions.optimism import optimism
 from ..decisions.rules import Rule, choose
-from ..evaluators.multilabel import label_figures
 from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import resample
 from ..inference.intervals import interval
@@ -14,6 +13,7 @@ from ..metrics.conditions import Conditions
 from .arrays import evaluate
 from .calibration import reliability
 from .label_errors import label_errors
+from .labels import label_figures
 from .shipping import apply, as_python, as_sql
 from .studies import analyse, load, summarise
 from .window import show

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..analysis.analysis import Analysis
 from ..analysis.overrides import Overrides
+from ..analysis.results import Results
 from ..analysis.said_band import with_band
 from ..analysis.settings import Settings
 from ..base.errors import Problem
@@ -22,9 +23,8 @@ from ..metrics.ranking import Ranking
 from ..reading.ambiguities import Ambiguity, Question
 from ..reading.classes import class_name
 from ..reading.options import SEVERAL_COLUMNS, ReadOptions
-from ..reports.findings import find
-from ..reports.summary import summary_of
-from ..sections.slices.section import SliceOptions
+from ..reports.report import Report
+from ..sections.section import ReportOptions
 from .arrays import as_dataset
 from .frames import Data, as_source
 
@@ -263,5 +263,6 @@ def summarise(
         analysis = analyse(analysis)
     if every is not None and not by:
         raise Problem(_("Periods need dates: give `by` a column that holds them."))
-    slices = SliceOptions(None if every is None else read_every(every))
-    return summary_of(find(analysis, by, bootstrap, find_slices=find_slices, slices=slices))
+    period = None if every is None else read_every(every)
+    options = ReportOptions(by or None, period, bootstrap, find_slices)
+    return Report(analysis, Results(), options).summary()

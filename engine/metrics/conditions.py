@@ -8,7 +8,8 @@ from ..base.arrays import Amount, ratio
 from ..base.errors import Problem
 from ..base.translation import _
 from .costs import NO_LOSSES, Losses
-from .counts import METRICS, Counts
+from .counts import Counts
+from .registry import METRICS
 
 
 @dataclass(frozen=True)
@@ -79,9 +80,7 @@ class Conditions:
 
     def rescales(self, key: str) -> bool:
         """Whether the assumed prevalence changes a figure. A rate within one class is safe."""
-        return self.prevalence is not None and not (
-            key in METRICS and METRICS[key].is_within_classes
-        )
+        return self.prevalence is not None and not METRICS[key].is_within_classes
 
     def within(self, part: Counts, whole: Counts) -> "Conditions":
         """For a part of the rows, whose classes are reweighted just as the whole's are."""
@@ -94,7 +93,7 @@ class Conditions:
 
     def qualify(self, key: str) -> str:
         """A metric's name, with the prevalence if the figure assumes one."""
-        name = _(METRICS[key].name)
+        name = METRICS[key].title
         return self.at_prevalence(name) if self.rescales(key) else name
 
     def at_prevalence(self, name: str) -> str:

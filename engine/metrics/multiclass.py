@@ -10,27 +10,31 @@ import numpy as np
 from ..base.arrays import Floats, Ints, Weights, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from .averaging import terms_of_average
+from .averaging import PerTargetMetrics
 from .counts import Counts
 from .ranking import Ranking
 from .sorted_scores import SortedScores
 
-CLASS_FIGURES = ("precision", "recall", "f1", "roc_auc")
-AVERAGES = ("macro", "weighted", "micro")
 _TOP = (2, 3, 5)
 
 Normalisation = Literal["counts", "total", "row", "column"]
 
 
+def one_vs_rest(matrix: Weights) -> Counts:
+    """Return each class's 2x2 matrix against the rest, as arrays."""
+    tp = matrix.diagonal()
+    fp, fn = matrix.sum(axis=0) - tp, matrix.sum(axis=1) - tp
+    return Counts(tp, fp, fn, matrix.sum() - tp - fp - fn)
+
+
 @dataclass(frozen=True, eq=False)
-class Confusion:
+class Confusion(PerTargetMetrics):
+    """The K x K confusion matrix, in which each row is predicted to be its top class."""
+
     classes: tuple[str, ...]
     matrix: Weights
     """Rows are true classes and columns predicted ones."""
     predicted: Ints
-    roc_auc: Floats
-    """Of each class against the rest."""
-    micro_roc_auc: float
     top_k: dict[int, float]
 
     @staticmethod
@@ -64,30 +68,15 @@ class Confusion:
             ahead += (scores > true_scores) | ((scores == true_scores) & (truth < place))
         ks = [k for k in _TOP if k < len(by_class)]
         top_k = {k: float(np.average(ahead < k, weights=weights)) for k in ks if matrix.any()}
-        return Confusion(classes, matrix, predicted, roc_auc, ratio(outranked, negatives), top_k)
 
-    @cached_property
-    def counts(self) -> Counts:
-        """Each class against the rest, as arrays."""
-        tp = self.matrix.diagonal()
-        fp, fn = self.matrix.sum(axis=0) - tp, self.matrix.sum(axis=1) - tp
-        return Counts(tp, fp, fn, self.matrix.sum() - tp - fp - fn)
+        areas, pooled_areas = {"roc_auc": roc_auc}, {"roc_auc": ratio(outranked, negatives)}
+        return Confusion(
+            one_vs_rest(matrix), areas, pooled_areas, classes, matrix, predicted, top_k
+        )
 
     @cached_property
     def accuracy(self) -> float:
         return float(ratio(self.matrix.trace(), self.matrix.sum()))
-
-    def of_each_class(self, figure: str) -> Floats:
-        return self.roc_auc if figure == "roc_auc" else np.asarray(getattr(self.counts, figure))
-
-    def terms(self, figure: str, kind: str) -> tuple[Floats, Floats]:
-        return terms_of_average(self.of_each_class(figure), self.counts.positives, figure, kind)
-
-    def average(self, figure: str, kind: str) -> float:
-        if kind == "micro":  # pooled, every miss is another class's false alarm
-            return self.micro_roc_auc if figure == "roc_auc" else self.accuracy
-        values, shares = self.terms(figure, kind)
-        return float(ratio((values * shares).sum(), shares.sum()))
 
     @cached_property
     def margins(self) -> tuple[Floats, Floats]:
@@ -112,14 +101,9 @@ class Confusion:
         true, predicted = (float(shares @ (1 - shares)) for shares in self.margins)
         return float(np.clip(ratio(self.accuracy - self.chance, (true * predicted) ** 0.5), -1, 1))
 
-    def figures(self) -> dict[str, float]:
-        """Accuracy, kappa, MCC, and each average of each figure, as `macro_f1` and so on."""
-        averages = {
-            f"{kind}_{figure}": self.average(figure, kind)
-            for kind in AVERAGES
-            for figure in CLASS_FIGURES
-        }
-        return {"accuracy": self.accuracy, "kappa": self.kappa, "mcc": self.mcc, **averages}
+    def metrics(self) -> dict[str, float]:
+        """Return accuracy, kappa, MCC and every average, by key."""
+        return {"accuracy": self.accuracy, "kappa": self.kappa, "mcc": self.mcc, **self.averages()}
 
     def normalised(self, by: Normalisation) -> Floats:
         if by == "counts":

@@ -1,33 +1,15 @@
 """One self-contained HTML page. It has no script and refers to nothing outside itself."""
 
-from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from html import escape
 
 from ..base.errors import Problem
 from ..base.translation import _, language
 from ..base.version import __version__
-from ..charts import curves
-from ..charts.chart import Chart
-from ..charts.cost import CostChart
-from ..charts.curves import CurveChart
-from ..charts.histogram import Histogram
 from ..charts.svg import as_svg
-from ..metrics.conditions import AS_IN_FILE
-from ..sections.abstention.section import AbstentionSection
-from ..sections.calibration.section import CalibrationSection, overlaid_decision_curves
-from ..sections.classes.matrix_chart import MatrixChart
-from ..sections.labels.plots import label_forest
-from ..sections.labels.tables import labels_table
-from ..sections.slice_search.section import search_method
-from ..sections.slices.plots import slices_as_svg
+from ..sections.section import Block, Heading, Plots
 from ..sections.table import Cell, ResultTable
-from ..sections.threshold.costs import is_about_money
-from .class_methods import class_methods
-from .findings import Findings, ModelFindings
-from .methods import methods
-from .outline import Block, Heading, Plots, outline
+from .report import Report
 
 _STYLE = """
 body { font: 15px/1.5 system-ui, sans-serif; color: #1c2430; background: #fff; max-width: 980px;
@@ -48,8 +30,8 @@ li, footer { color: #414b59; font-size: .9rem }
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
-def html_report(findings: Findings) -> str:
-    title = escape(findings.analysis.dataset.name)
+def html_report(report: Report) -> str:
+    title = escape(report.analysis.dataset.name)
     credit = _("Made with Limen {version}.", version=__version__)
     return "\n".join(
         (
@@ -57,32 +39,21 @@ def html_report(findings: Findings) -> str:
             f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
             '<meta name="viewport" content="width=device-width">',
             f"<title>{title} · Limen</title><style>{_STYLE}</style></head><body><h1>{title}</h1>",
-            *(_block(block, findings) for block in outline(findings)),
+            *(_block(block) for block in report.blocks()),
             f"<h2>{escape(_('Methods'))}</h2><ul>",
-            *(f"<li>{escape(method)}</li>" for method in _methods(findings)),
+            *(f"<li>{escape(method)}</li>" for method in report.methods()),
             f"</ul><footer>{escape(credit)}</footer></body></html>\n",
         )
     )
 
 
-def _methods(findings: Findings) -> list[str]:
-    sections = (CalibrationSection(model.analysis, model.results) for model in findings.models)
-    of_calibration = dict.fromkeys(
-        text for one in sections if one.applies() for text in one.methods()
-    )
-    of_search = [search_method()] if any(model.search for model in findings.models) else []
-    return [*methods(findings), *class_methods(findings), *of_calibration, *of_search]
-
-
-def _block(block: Block, findings: Findings) -> str:
+def _block(block: Block) -> str:
     match block:
         case Heading(text):
             return f"<h2>{escape(text)}</h2>"
-        case Plots(model, of_slices=True):
-            table, figure = model.sliced if model else None, findings.slice_options.figure
-            return f'<div class="wide">{slices_as_svg(table, figure) if table else ""}</div>'
-        case Plots(model, of_abstention):
-            return f"<div>{_plots(model, findings, of_abstention)}</div>"
+        case Plots():
+            kind = ' class="wide"' if block.is_wide else ""
+            return f"<div{kind}>{_drawings(block)}</div>"
         case ResultTable():
             head = "".join(f"<th>{escape(header)}</th>" for header in block.headers)
             rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
@@ -90,49 +61,14 @@ def _block(block: Block, findings: Findings) -> str:
     return f"<p>{escape(block)}</p>"
 
 
-def _cell(entry: Cell) -> str:
-    aside = entry.aside or entry.why
-    return f"<td>{escape(entry.text)}{f'<small>{escape(aside)}</small>' if aside else ''}</td>"
+def _cell(cell: Cell) -> str:
+    aside = cell.aside or cell.why
+    return f"<td>{escape(cell.text)}{f'<small>{escape(aside)}</small>' if aside else ''}</td>"
 
 
-def _plots(model: ModelFindings | None, findings: Findings, of_abstention: bool) -> str:
-    analysis = model.analysis if model else findings.analysis
-    charts: list[Callable[[], Chart]]
-    if model is None:
-        drawn = [one.resampled for one in findings.models]
-        charts = [
-            partial(CurveChart, analysis, curve, True, drawn) for curve in (curves.PR, curves.ROC)
-        ]
-    elif of_abstention:
-        charts = [*AbstentionSection(analysis, model.results).plots().charts]
-    elif model.labels:
-        sheet = labels_table(analysis, model.labels.uncertainty)
-        charts = [partial(label_forest, analysis, sheet)]
-    elif analysis.is_multiclass:
-        confusion = analysis.confusion
-        charts = [partial(MatrixChart, confusion, "row", errors) for errors in (False, True)]
-    else:
-        charts = [
-            partial(Histogram, analysis, optimism=model.optimism),
-            partial(curves.ByThreshold, analysis),
-            *(
-                partial(CurveChart, analysis, curve, resampled=[model.resampled], folds=model.folds)
-                for curve in (curves.PR, curves.ROC)
-            ),
-        ]
-        if analysis.conditions != AS_IN_FILE or is_about_money(analysis):
-            charts.append(partial(CostChart, analysis))
-    charts += _of_probabilities(model, findings)
+def _drawings(plots: Plots) -> str:
     drawings = []
-    for chart in charts:
+    for chart in plots.charts:
         with suppress(Problem):  # the data cannot feed this plot, and the tables say why
-            drawings.append(as_svg(chart(), analysis))
+            drawings.append(as_svg(chart(), plots.analysis))
     return "\n".join(drawings)
-
-
-def _of_probabilities(model: ModelFindings | None, findings: Findings) -> list[Callable[[], Chart]]:
-    """Of that model, or with `None` the decision curve of all that have probabilities."""
-    if model is None:
-        return [*overlaid_decision_curves(findings.analysis, findings.models[0].results).charts]
-    section = CalibrationSection(model.analysis, model.results)
-    return [*section.plots().charts] if section.applies() else []

@@ -17,7 +17,8 @@ from ..base.files import replacing
 from ..base.progress import Progress, silent
 from ..base.translation import _, in_english
 from ..dataset.subset import ALL_ROWS
-from ..metrics.counts import CELLS, LISTED
+from ..metrics.counts import CELLS
+from ..metrics.registry import LISTED
 from ..reading.formats.columnar import without_offset
 from ..reading.new_rows import read_output
 from ..reading.options import ReadOptions

@@ -1,17 +1,21 @@
 """What every feature offers to the window, the readable reports and the JSON."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
 
 from ..analysis.analysis import Analysis
 from ..analysis.results import Results
 from ..charts.chart import Chart
 from ..dataset.periods import Every
-from ..metrics.counts import USUAL
+from ..evaluators.evaluator import Evaluator
+from ..evaluators.groups import GroupResult
+from ..evaluators.tasks import evaluator_of
+from ..metrics.registry import USUAL
 from .table import ResultTable
 
 Json = dict[str, Any]
+AnySection = TypeVar("AnySection", bound="Section")
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,10 @@ class ReportOptions:
     """The keys of the metrics that tables show."""
     plotted_metric: str | None = None
     """The key of the metric in the plot of slices; `None` for the usual one."""
+
+    @property
+    def has_picked_metrics(self) -> bool:
+        return tuple(self.metrics) != USUAL
 
 
 @dataclass(frozen=True)
@@ -54,15 +62,26 @@ class Section:
     """One feature of one analysis. It is cheap to make, since `results` holds the slow parts.
 
     A subclass has a method for each result, and that method alone says what the result depends
-    on. Panes call those methods, and a report calls the three below.
+    on. Panes call those methods, and a report calls those below.
     """
 
     analysis: Analysis
     results: Results
     options: ReportOptions = ReportOptions()
 
+    @property
+    def evaluator(self) -> Evaluator:
+        return evaluator_of(self.analysis, self.results)
+
+    def sibling(self, kind: type[AnySection]) -> AnySection:
+        """Return another section of the same analysis, which shares this one's results."""
+        return kind(self.analysis, self.results, self.options)
+
+    def each_model(self) -> list[Self]:
+        return [replace(self, analysis=model) for model in self.analysis.each_model()]
+
     def applies(self) -> bool:
-        """Return whether a report of this analysis has this section."""
+        """Return whether a readable report of this analysis has this section."""
         return True
 
     def blocks(self) -> Iterable[Block]:
@@ -70,7 +89,15 @@ class Section:
         return ()
 
     def summary(self) -> Json:
-        """Return the keys that this section adds to the JSON."""
+        """Return the keys that this section adds to the JSON, whether or not it applies."""
+        return {}
+
+    def group_blocks(self, heading: str, groups: Sequence[GroupResult]) -> Iterable[Block]:
+        """Return what this section adds under a table of splits, folds or slices."""
+        return ()
+
+    def group_summary(self, group: GroupResult) -> Json:
+        """Return the keys that this section adds to the JSON of a split, a fold or a slice."""
         return {}
 
     def methods(self) -> Iterable[str]:

@@ -2,16 +2,21 @@
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import polars as pl
 
+from ..analysis.analysis import Analysis
 from ..base import display
+from ..base.translation import _
+from ..evaluators.estimates import Estimate, Estimates
 from ..inference.rates import Interval
+from ..metrics.registry import AREAS
 from ..reading.table import unique_names
 from .exports import as_text
+from .names import name_of, shown_as
 
 
 @dataclass(frozen=True)
@@ -72,3 +77,45 @@ def number_cell(
 
 def count_cell(value: float) -> Cell:
     return number_cell(value, display.count)
+
+
+def estimate_cell(estimate: Estimate) -> Cell:
+    return number_cell(
+        estimate.value, shown_as(estimate.metric), estimate.interval, estimate.reason
+    )
+
+
+def estimate_cells(estimates: Estimates, keys: Iterable[str]) -> dict[str, Cell]:
+    """Return the cells of some metrics, by the heading that each goes under."""
+    return {name_of(key, estimates.conditions): estimate_cell(estimates[key]) for key in keys}
+
+
+def table_of(
+    title: str, rows: Sequence[Mapping[str, Cell]], note: str, keys: Sequence[Any] | None = None
+) -> ResultTable:
+    """Return a table of rows that hold their cells by heading. Keys are by default the indices."""
+    cells = [list(row.values()) for row in rows]
+    return ResultTable(
+        title, list(rows[0]), cells, range(len(rows)) if keys is None else keys, note
+    )
+
+
+def signed(key: str, gap: float) -> str:
+    """Return a difference in a metric, with the same decimals all the way down a column."""
+    if math.isnan(gap):
+        return display.DASH
+    return display.figure_text(f"{gap:+.3f}" if key in AREAS else f"{gap:+.1%}")
+
+
+def signed_span(interval: Interval | None, show: Callable[[float], str]) -> str:
+    """Return the interval of a difference, whose signs would be lost beside a dash."""
+    return _("{low} to {high}", low=show(interval[0]), high=show(interval[1])) if interval else ""
+
+
+def footnote(analysis: Analysis) -> str:
+    """Return which rows and which label a table is for, unless it is for them all."""
+    subset = analysis.subset.describe()
+    notes = [_("Only {subset}", subset=subset)] if subset else []
+    if analysis.dataset.is_multilabel and not analysis.is_aggregate:
+        notes.insert(0, _("Only the label “{label}”", label=analysis.target))
+    return "; ".join(notes)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.results import Pace
 from engine.analysis.settings import Settings
 from engine.base import display
 from engine.base.translation import _, ngettext
@@ -127,10 +128,8 @@ class Chips(QWidget):
         if self.store.state.page != "slices" or not columns.spare:
             return False
         inputs = columns, column_of(self.store)
-        return bool(
-            self.store.results.poll(
-                "date order", inputs, lambda _step: needs_date_order(*inputs), True
-            )
+        return self.store.results.get(
+            "date order", inputs, lambda _step: needs_date_order(*inputs), Pace.INSTANT
         )
 
     def _show_warnings(self, analysis: Analysis) -> None:

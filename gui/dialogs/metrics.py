@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 from engine.base import display
 from engine.base.errors import Problem
 from engine.base.translation import _
-from engine.metrics.counts import LISTED, USUAL
+from engine.metrics.registry import LISTED, USUAL
 from engine.sections.names import full_name
 
 from ..state import preferences

@@ -1,12 +1,11 @@
 """The glossary: each term, and what it means in plain sentences."""
 
 from engine.base.translation import N_
+from engine.metrics.registry import LISTED
 
 # fmt: off
 TERMS = (
-    (N_("Accuracy"),
-     N_("The share of all cases that are classified correctly. It flatters a model when one "
-        "class is rare.")),
+    *(metric.glossary or (metric.name, metric.answers) for metric in LISTED),
     (N_("Area under the ROC curve (ROC AUC)"),
      N_("The chance that a random positive case scores higher than a random negative one. "
         "Guessing gets one half, and a perfect model gets 1.")),
@@ -30,20 +29,12 @@ TERMS = (
     (N_("Cross-validation"),
      N_("The data are cut into parts called folds. Each fold is scored by a model that was "
         "trained on the others.")),
-    (N_("F1"),
-     N_("The harmonic mean of precision and recall. It is high only when both are.")),
-    (N_("False discovery rate (FDR)"),
-     N_("The share of the cases predicted positive that are really negative. It is 1 minus "
-        "precision.")),
     (N_("False negative (FN)"),
      N_("A positive case that is predicted negative, such as an illness that a test overlooks. "
         "It is also called a miss, or a type II error.")),
     (N_("False positive (FP)"),
      N_("A negative case that is predicted positive, such as a healthy person who is told they "
         "are ill. It is also called a false alarm, or a type I error.")),
-    (N_("False positive rate (FPR)"),
-     N_("The share of the negative cases that are predicted positive. It is 1 minus "
-        "specificity.")),
     (N_("Feature"),
      N_("One of the numbers that describe a case to a model. An image of 28 by 28 pixels has "
         "784.")),
@@ -57,20 +48,12 @@ TERMS = (
      N_("The class that a case really belongs to. Predictions are judged against it.")),
     (N_("Likelihood ratio"),
      N_("How many times as likely a result is in a positive case as in a negative one.")),
-    (N_("Matthews correlation (MCC)"),
-     N_("The correlation between the true and the predicted classes. Guessing gets 0, and a "
-        "perfect model gets 1.")),
     (N_("MNIST"),
      N_("A public collection of 70,000 handwritten digits: 60,000 to train on and 10,000 to "
         "test on.")),
-    (N_("Negative predictive value (NPV)"),
-     N_("The share of the cases predicted negative that really are negative.")),
     (N_("Positive class"),
      N_("The class that is being looked for, such as a disease or the digit 5. It need not be "
         "good news.")),
-    (N_("Precision (PPV)"),
-     N_("The share of the cases predicted positive that really are positive. It is also called "
-        "the positive predictive value.")),
     (N_("Precision-recall curve"),
      N_("Precision against recall, at every threshold. Better models come closer to the top "
         "right corner.")),
@@ -80,9 +63,6 @@ TERMS = (
     (N_("Prevalence"),
      N_("The share of all cases that are positive. When it falls, so does precision, even with "
         "the same model and threshold.")),
-    (N_("Recall (sensitivity, TPR)"),
-     N_("The share of the positive cases that are found. It is also called the true positive "
-        "rate.")),
     (N_("ROC curve"),
      N_("Recall against the false positive rate, at every threshold. Guessing follows the "
         "diagonal, and better models come closer to the top left corner.")),
@@ -95,9 +75,6 @@ TERMS = (
     (N_("Slice (subgroup)"),
      N_("The cases that have something in common, such as a site or an age group. A model can "
         "do well overall and badly on a slice.")),
-    (N_("Specificity (TNR)"),
-     N_("The share of the negative cases that are predicted negative. It is also called the "
-        "true negative rate.")),
     (N_("Test set"),
      N_("Cases that played no part in training or in choosing the threshold. They show how the "
         "model does on new data.")),

@@ -10,27 +10,28 @@ from typing import Any
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QWidget
 
+from engine.analysis.results import Results
 from engine.base import display
 from engine.base.errors import Problem
 from engine.base.files import write_atomic
 from engine.base.progress import Progress
 from engine.base.translation import N_, _, ngettext
 from engine.charts.figure import Figure, Options
-from engine.reports.findings import find, with_label_errors
 from engine.reports.html import html_report
+from engine.reports.report import Report
 from engine.sections.exports import all_predictions, all_thresholds, as_text, write_table
 from engine.sections.label_errors.search import LabelErrors
 from engine.sections.label_errors.section import label_errors_table
 from engine.sections.rows.listing import Listing
 from engine.sections.rows.search import search
 from engine.sections.rows.selections import list_rows
-from engine.sections.threshold.tables import metrics_table
+from engine.sections.section import Section
+from engine.sections.tasks import leading_section
 
 from ..dialogs.figure_files import as_image, render
 from ..dialogs.files import file_to_write
-from ..state import slicing
 from ..state.label_errors import label_errors_for
-from ..state.labels import copy_labels
+from ..state.slicing import slices_section
 from ..state.store import State, Store
 
 _PICTURES = {".png": N_("PNG image"), ".svg": N_("SVG drawing"), ".pdf": N_("PDF document")}
@@ -129,24 +130,19 @@ def export_predictions(parent: QWidget, store: Store) -> None:
 
 
 def export_report(parent: QWidget, store: Store) -> None:
-    analysis, by = store.analysis, store.state.slice_by
-    shows_label_errors = isinstance(store.state.selection, LabelErrors)
-    slices = slicing.options_of(store)
+    analysis, state = store.analysis, store.state
+    options = replace(
+        slices_section(store).options,
+        bootstrap=True,
+        find_slices=bool(analysis.dataset.columns.spare),
+        label_errors=isinstance(state.selection, LabelErrors),
+    )
+    if options.by != state.slice_by:  # nobody chose the column
+        options = replace(options, by=None, every=None)
 
     def write(path: Path, inputs: list[Path], progress: Progress) -> None:
-        column = by if by in analysis.dataset.columns.names else None
-        can_slice = bool(analysis.dataset.columns.spare)
-        findings = find(
-            analysis,
-            column,
-            bootstrap=True,
-            progress=progress,
-            find_slices=can_slice,
-            slices=slices,
-        )
-        if shows_label_errors:
-            findings = with_label_errors(findings, progress)
-        write_atomic(path, html_report(findings).encode(), inputs)
+        report = Report(analysis, Results(progress), options)
+        write_atomic(path, html_report(report).encode(), inputs)
 
     _export(parent, store, _("Export report"), _("report"), {".html": N_("Web page")}, write)
 
@@ -179,17 +175,13 @@ def _copied(store: Store, status: str, text: str) -> None:
 
 
 def copy_metrics(store: Store) -> None:
-    if store.analysis.is_multilabel:
-        copy_labels(store)
-        return
+    section = leading_section(store.section(Section))
 
-    def copy() -> None:
-        sheet = metrics_table(
-            store.analysis, store.results.intervals(store.analysis), with_cells=True
-        )
-        _copied(store, _("Copied the metrics"), sheet.for_clipboard())
+    def text(progress: Progress) -> str:
+        tables = replace(section, results=Results(progress)).clipboard_tables()
+        return "\n".join(table.for_clipboard() for table in tables)
 
-    store.once(lambda: store.results.intervals(store.analysis) is not None, copy)
+    store.jobs.start("copy", text, partial(_copied, store, _("Copied the metrics")), store.complain)
 
 
 def copy_rows(store: Store, listing: Listing, start: int, stop: int) -> None:

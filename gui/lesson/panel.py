@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
 
 from engine.base import display
 from engine.base.translation import _
-from engine.metrics.counts import METRICS
+from engine.metrics.registry import MATRIX_METRICS
 
 from .. import theme
 from ..widgets.basics import Caption, Choice, across, button, down, label, quiet_button
@@ -90,7 +90,7 @@ class Panel(QFrame):
         course = self.course
         if course.is_ready:
             for key, caption in zip(course.step.metrics, self.metrics, strict=False):
-                metric = METRICS[key]
+                metric = MATRIX_METRICS[key]
                 value = metric.show(course.store.analysis.figure(key))
                 caption.set_text(_("{metric}: {figure}", metric=_(metric.name), figure=value))
         if self._shown_done != course.done:

@@ -7,13 +7,12 @@ from ..panes.class_matrix import ClassMatrixPane
 from ..panes.class_tables import ConfusedPairsPane
 from ..panes.curves import CurvePane
 from ..panes.histogram import HistogramPane
-from ..state.slicing import has_one_score
 from ..state.store import Store
 
 
 class ScoresBesideSlices(HistogramPane):
     def is_wanted(self, analysis: Analysis) -> bool:
-        return has_one_score(analysis)
+        return _has_one_score(analysis)
 
 
 class RocBesideSlices(CurvePane):
@@ -23,7 +22,7 @@ class RocBesideSlices(CurvePane):
         super().__init__(store, ROC)
 
     def is_wanted(self, analysis: Analysis) -> bool:
-        return has_one_score(analysis) and _has_room_to_spare(self.store, analysis)
+        return _has_one_score(analysis) and _has_room_to_spare(self.store, analysis)
 
 
 class MatrixBesideSlices(ClassMatrixPane):
@@ -40,3 +39,7 @@ class PairsBesideSlices(ConfusedPairsPane):
 
 def _has_room_to_spare(store: Store, analysis: Analysis) -> bool:
     return analysis.model_count == 1 and store.state.selection is None
+
+
+def _has_one_score(analysis: Analysis) -> bool:
+    return not (analysis.is_aggregate or analysis.is_hard)

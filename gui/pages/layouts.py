@@ -14,12 +14,10 @@ from engine.dataset.dataset import Task
 from engine.sections.calibration.probabilities import has_probabilities
 from engine.sections.digits.images import has_digits
 
-from ..panes.agreement import AgreementPane
+from ..panes.agreement import AgreementPane, ClassAgreementPane, LabelPairPane
 from ..panes.band import BandPane, ZonesPane
-from ..panes.by_fold import ByFoldPane
 from ..panes.calibration import CalibrationFiguresPane, DecisionCurvePane, ReliabilityPane
 from ..panes.class_abstention import AbstainPane, CoveragePane, KeptMatrixPane, KeptPane
-from ..panes.class_comparison import ClassAgreementPane, ClassModelsPane
 from ..panes.class_matrix import ClassMatrixPane
 from ..panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
 from ..panes.conditions import ConditionsPane
@@ -29,11 +27,10 @@ from ..panes.found_slices import FoundSlicesPane
 from ..panes.gains import GainsPane
 from ..panes.histogram import HistogramPane
 from ..panes.hyperplane import HyperplanePane, WeightsPane
-from ..panes.label_comparison import LabelModelsPane, LabelPairPane
 from ..panes.labels import AllLabelsPane, EachLabelPane, LabelCurvesPane, LabelPlotPane
 from ..panes.matrix import MatrixPane
 from ..panes.metrics import MetricsPane
-from ..panes.models import ModelsPane
+from ..panes.models import AggregateModelsPane, ByFoldPane, ThresholdModelsPane
 from ..panes.outlook import OutlookPane
 from ..panes.parts import PartsPane
 from ..panes.prevalences import PrevalencesPane
@@ -162,20 +159,20 @@ def _overview(store: Store) -> QWidget:
 def _compare(store: Store) -> QWidget:
     return _one_of(
         (lambda analysis: _has_rivals(analysis) and analysis.is_multilabel, _down(
-            (0, LabelModelsPane), (80, LabelPairPane),
-            (20, partial(ByFoldPane, of_all_classes=True)),
+            (0, AggregateModelsPane), (80, LabelPairPane),
+            (20, ByFoldPane),
         )),
         (lambda analysis: _has_rivals(analysis) and analysis.is_multiclass, _down(
-            (36, ClassModelsPane),
+            (36, AggregateModelsPane),
             (0, ClassAgreementPane),
-            (40, _across((55, partial(ByFoldPane, of_all_classes=True)), (45, _picked_rows))),
+            (40, _across((55, ByFoldPane), (45, _picked_rows))),
         )),
         (_has_rivals, _down(
             (45, _across(
                 (25, partial(_pr, overlay=True)), (25, partial(_roc, overlay=True)),
                 (52, AgreementPane),
             )),
-            (33, ModelsPane),
+            (33, ThresholdModelsPane),
             (22, _across((58, ByFoldPane), (42, RowsPane))),
         )),
     )(store)  # fmt: skip
@@ -221,7 +218,7 @@ def _classes(store: Store) -> QWidget:
             )),
         )),
         (25, _across(
-            (55, partial(PartsPane, of_all_classes=True)),
+            (55, PartsPane),
             (45, _picked_rows),
         )),
     )(store)  # fmt: skip
@@ -253,7 +250,7 @@ def _digits(store: Store) -> QWidget:
 
 def _labels(store: Store) -> QWidget:
     beside = (
-        (75, LabelCurvesPane), (25, partial(PartsPane, of_all_classes=True)), (75, _picked_rows),
+        (75, LabelCurvesPane), (25, PartsPane), (75, _picked_rows),
     )  # fmt: skip
     return _one_of(
         (lambda analysis: len(analysis.dataset.classes) <= 3 and not analysis.is_hard, _across(

@@ -1,37 +1,96 @@
-"""Two models row by row: who is right in each true class, and whether they really differ."""
+"""Two models row by row: who is right, and whether they really differ."""
 
+from dataclasses import replace
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QLayout
 
 from engine.analysis.analysis import Analysis
-from engine.base.progress import Progress
-from engine.base.translation import _
-from engine.evaluators.comparison import (
-    Cuts,
-    DecisionComparison,
-    compare_average_precisions,
-    compare_decisions,
-    compare_rankings,
-    how_cut,
-)
-from engine.sections.comparison import verdicts
+from engine.base import display
+from engine.base.translation import N_, _
+from engine.charts.palette import line_ink
+from engine.evaluators.multilabel import MultilabelEvaluator
+from engine.sections.comparison.section import ComparisonSection
+from engine.sections.labels.section import LabelsSection
+from engine.sections.rows.selections import WhoIsRight
 
 from .. import theme
-from ..state.results import debounced
+from ..state.labels import open_label
 from ..state.store import Store
-from ..widgets.basics import Caption, across, down
-from ..widgets.pair_pane import PairPane
+from ..widgets.basics import Caption, across, down, label
+from ..widgets.cell_button import CellButton
+from ..widgets.pair_choice import PairChoice
+from ..widgets.pane import Pane
+from ..widgets.table_view import ResultTableView
 
+_KINDS = {
+    "both": (N_("Both"), True, True),
+    "only_a": (N_("Only A"), True, False),
+    "only_b": (N_("Only B"), False, True),
+    "neither": (N_("Neither"), False, False),
+}
 _TABLE_WIDTH, _TABLE_HEIGHT, _VERDICT_HEIGHT = 170, 118, 84
 _TALL = 960
 
 
+class PairPane(Pane):
+    """The differences and the verdict. A subclass lays them out, with any rows of counts."""
+
+    def __init__(self, store: Store, title: str) -> None:
+        super().__init__(store, title)
+        self.pair = PairChoice(store, _("Model A"), _("Model B"))
+        self.header.addLayout(across(None, _("A"), self.pair.first, _("B"), self.pair.second))
+        self.cells: dict[tuple[bool | None, str], CellButton] = {}
+        self.table = ResultTableView(_("Model A minus model B"), 22, (0, 78, 140, 72))
+        self.verdict = label(wraps=True)
+        self.verdict.setFont(theme.font(12))
+        self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
+
+    def row_of_cells(self, is_positive: bool | None) -> QLayout:
+        """Return the counts of who is right in one true class, or with `None` in all."""
+        for kind, (name, *_who) in _KINDS.items():
+            select = partial(self._select, is_positive, kind)
+            self.cells[is_positive, kind] = CellButton(_(name), "faint", select)
+            self.cells[is_positive, kind].setMinimumWidth(theme.scaled(60))
+        return across(*(self.cells[is_positive, kind] for kind in _KINDS), spacing=3)
+
+    def inputs(self, analysis: Analysis) -> object:
+        return None
+
+    def draw(self, analysis: Analysis) -> None:
+        self.pair.offer(analysis)
+
+    def mark(self, analysis: Analysis) -> None:
+        section, (a, b) = self.store.section(ComparisonSection, bootstrap=True), self.pair.models()
+        comparison = section.comparison(a, b)
+        names = [display.shorten(analysis.evaluation.model_names[model], 24) for model in (a, b)]
+        inks = {"only_a": line_ink(a), "only_b": line_ink(b)}
+        for (is_positive, kind), cell in self.cells.items():
+            if cell.ink != inks.get(kind, cell.ink):
+                cell.ink = inks[kind]
+                cell.update()
+            counts = comparison.agreement.get(is_positive)
+            is_selected = self.store.state.selection == self._selection(is_positive, kind)
+            cell.show_figure(display.count(getattr(counts, kind)) if counts else "…", is_selected)
+        table = section.differences_table(comparison, *names)
+        metric, _difference, *others = table.headers
+        self.table.show_table(replace(table, headers=[metric, _("A − B"), *others]))
+        self.verdict.setText("\n".join(section.verdicts(comparison, *names)))
+
+    def _selection(self, is_positive: bool | None, kind: str) -> WhoIsRight:
+        return WhoIsRight(
+            *self.store.state.pair, *_KINDS[kind][1:], is_positive, is_positive is None
+        )
+
+    def _select(self, is_positive: bool | None, kind: str) -> None:
+        self.store.toggle_selection(self._selection(is_positive, kind))
+
+
 class AgreementPane(PairPane):
     def __init__(self, store: Store) -> None:
-        super().__init__(store)
-        self._has_tested = False
+        super().__init__(store, _("Who is right"))
         self.classes = Caption("", "muted", pixels=12), Caption("", "muted", pixels=12)
         counts = down(
             self.classes[0], self.row_of_cells(True),
@@ -42,9 +101,7 @@ class AgreementPane(PairPane):
         about_p = _("Each p but PR-AUC's allows for the other tests that were made.")
         differences = down((self.table, 1), Caption(about_p, "muted", pixels=11), spacing=2)
         self._top = across(counts, differences, spacing=10)
-        self.verdict.setFixedHeight(
-            theme.scaled(_VERDICT_HEIGHT)
-        )  # so that nothing moves in a drag
+        self.verdict.setFixedHeight(theme.scaled(_VERDICT_HEIGHT))  # nothing moves in a drag
         self.fill(down(self._top, self.verdict))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -52,53 +109,45 @@ class AgreementPane(PairPane):
         is_tall = self.window().height() >= theme.scaled(_TALL)
         directions = QBoxLayout.Direction
         self._top.setDirection(directions.TopToBottom if is_tall else directions.LeftToRight)
-        for at, share in enumerate((60, 40) if is_tall else (37, 63)):
-            self._top.setStretch(at, share)
+        for index, share in enumerate((60, 40) if is_tall else (37, 63)):
+            self._top.setStretch(index, share)
 
     def draw(self, analysis: Analysis) -> None:
         super().draw(analysis)
         for caption, name in zip(self.classes, analysis.evaluation.class_names, strict=True):
             caption.set_text(_("Actual {name}", name=name))
 
-    def mark(self, analysis: Analysis) -> None:
-        (a, b), names = self.pair(), self.names(analysis)
-        evaluation, conditions, results = (
-            analysis.evaluation,
-            analysis.conditions,
-            self.store.results,
-        )
-        rankings = results.poll("differences", evaluation, partial(compare_rankings, evaluation))
-        found = self._decisions(analysis, a, b)
-        average_precision = results.poll(
-            "PR-AUC difference",
-            (evaluation, conditions.prevalence, a, b),
-            partial(compare_average_precisions, evaluation, a, b, conditions),
-        )
-        self.show_counts(True, found.positives if found else None)
-        self.show_counts(False, found.negatives if found else None)
-        differences = {
-            "roc_auc": rankings[a, b].roc_auc if rankings else None,
-            "average_precision": average_precision,
-            "recall": found.recall if found else None,
-            "specificity": found.specificity if found else None,
-        }
-        self.show_differences(analysis, differences)
-        said = [verdicts.on_ranking(rankings[a, b], *names)] if rankings else []
-        if found:
-            said.append(verdicts.on_decisions(found, *names))
-        self.show_verdict(analysis, said, found.rows if found else None)
 
-    def _decisions(self, analysis: Analysis, a: int, b: int) -> DecisionComparison | None:
-        # The first is done in the background at any size, since it has SciPy to import.
-        at_once = (
-            self._has_tested and analysis.dataset.is_small and how_cut(analysis, a, b) is Cuts.FIXED
-        )
+class ClassAgreementPane(PairPane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Who is right"))
+        self.table.fix_height(60)
+        self.verdict.setFixedHeight(theme.scaled(36))
+        top = across(self.row_of_cells(None), self.table, spacing=14)
+        top.setStretch(0, 1)
+        top.setStretch(1, 1)
+        self.fill(down(top, self.verdict))
 
-        def work(progress: Progress) -> DecisionComparison:
-            compare = partial(compare_decisions, analysis, a, b, progress)
-            return compare() if at_once else debounced(compare, progress)
 
-        inputs = analysis.evaluation, analysis.policies, analysis.conditions, a, b
-        found = self.store.results.poll("agreement", inputs, work, at_once)
-        self._has_tested |= found is not None
-        return found
+class LabelPairPane(PairPane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Which is better"))
+        self.verdict.setFont(theme.font(14))
+        self.table.fix_height(28 + 22 * len(MultilabelEvaluator.compared))
+        self.each = ResultTableView(_("Two models, label by label"))
+        self.each.picked.connect(partial(open_label, store, page="compare"))
+        hint = Caption(_("Click a label to compare the models on it alone."), "muted", pixels=12)
+        left = down(self.verdict, self.table, None, spacing=8)
+        both = across(left, down(hint, (self.each, 1), spacing=2), spacing=20)
+        both.setStretch(0, 38)
+        both.setStretch(1, 62)
+        self.fill(both)
+
+    def inputs(self, analysis: Analysis) -> object:
+        evaluator = self.store.section(LabelsSection).evaluator
+        return [evaluator.of_model(model).metrics() for model in self.store.state.pair]
+
+    def draw(self, analysis: Analysis) -> None:
+        super().draw(analysis)
+        section = self.store.section(LabelsSection)
+        self.each.show_table(section.pair_table(*self.pair.models(), (_("A"), _("B"))))

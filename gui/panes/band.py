@@ -18,7 +18,7 @@ from engine.sections.band.section import (
     describe_zones,
     zones_table,
 )
-from engine.sections.threshold.tables import footnote
+from engine.sections.table import footnote
 
 from .. import theme
 from ..dialogs.rule import RuleDialog

@@ -8,6 +8,7 @@ from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.sections.classes.matrix_chart import MatrixChart
+from engine.sections.classes.section import ClassesSection
 from engine.sections.rows.selections import ClassPair
 
 from ..state.store import Store
@@ -39,29 +40,14 @@ class ClassMatrixPane(ChartPane):
         self.column.insertLayout(1, across(self.errors_only, self.grouped, None, self.search))
         self.plot.clicked.connect(self._select)
 
-    def _chart(self, analysis: Analysis) -> MatrixChart | None:
-        """Built in the background: with a thousand classes it is a million cells."""
-        confusion = analysis.confusion
+    def inputs(self, analysis: Analysis) -> MatrixChart:
         by, errors_only = self.normalisation.value, self.errors_only.isChecked()
-        is_grouped = self.grouped.isChecked()
-        return self.store.results.poll(
-            "class matrix",
-            (confusion, by, errors_only, is_grouped),
-            lambda _progress: MatrixChart(
-                confusion, by, errors_only, confusion.clustered_order if is_grouped else None
-            ),
-            at_once=len(confusion.classes) <= 200 and not is_grouped,
-        )
-
-    def inputs(self, analysis: Analysis) -> object:
-        return self._chart(analysis)
+        section = self.store.section(ClassesSection)
+        return section.matrix_chart(by, errors_only, self.grouped.isChecked())
 
     def chart(self, analysis: Analysis) -> Chart:
         self.names.setStringList(list(analysis.dataset.classes))
-        chart = self._chart(analysis)
-        if chart is None:
-            raise Problem(_("Laying out the matrix…"))
-        return chart
+        return self.inputs(analysis)
 
     def find_class(self, text: str) -> None:
         """Zoom to the class with that name, or else to the first whose name has it."""

@@ -2,7 +2,8 @@
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import N_, _
-from engine.sections.classes import tables as class_tables
+from engine.sections.classes.section import ClassesSection
+from engine.sections.classes.tables import pairs_table
 from engine.sections.rows.selections import ClassPair
 
 from .. import theme
@@ -22,12 +23,7 @@ _AGAINST_THE_REST = N_(
 )
 
 
-class _WithIntervals(Pane):
-    def inputs(self, analysis: Analysis) -> object:
-        return analysis.model, self.store.results.class_intervals(analysis)
-
-
-class PerClassPane(_WithIntervals):
+class PerClassPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Each class"))
         self.header.addWidget(
@@ -45,19 +41,16 @@ class PerClassPane(_WithIntervals):
         self.fill(down((self.table, 1), self.withheld, spacing=2))
 
     def inputs(self, analysis: Analysis) -> object:
-        return super().inputs(analysis), analysis.model_policies
+        return self.store.evaluator.estimates(), analysis.model_policies
 
     def draw(self, analysis: Analysis) -> None:
-        intervals = self.store.results.class_intervals(analysis)
-        self.table.show_table(class_tables.classes_table(analysis, intervals))
-        said = class_tables.explain_missing_intervals(analysis, intervals) if intervals else []
-        said += class_tables.explain_own_thresholds(analysis)
-        self.withheld.setText(" ".join(said))
-        self.withheld.setVisible(bool(said))
+        section = self.store.section(ClassesSection)
+        self.table.show_table(section.classes_table())
+        self.withheld.setText(" ".join(section.remarks()))
+        self.withheld.setVisible(bool(self.withheld.text()))
         self.abstain.setVisible(not analysis.is_hard)
 
     def _decide(self) -> None:
-        self.store.view_all()
         self.store.update(page="decide", selection=None)
 
     def _open(self, place: int) -> None:
@@ -66,7 +59,7 @@ class PerClassPane(_WithIntervals):
         self.store.update(page="overview", selection=None, status=_(_AGAINST_THE_REST))
 
 
-class AveragesPane(_WithIntervals):
+class AveragesPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("All classes"))
         self.top_k = Caption("", "muted", RIGHT, 12)
@@ -79,11 +72,14 @@ class AveragesPane(_WithIntervals):
         self.table.fix_height(_HEADING + 3 * _WITH_INTERVAL)
         self.fill(down(self.overall, self.table, None, spacing=2))
 
+    def inputs(self, analysis: Analysis) -> object:
+        return self.store.evaluator.estimates()
+
     def draw(self, analysis: Analysis) -> None:
-        intervals = self.store.results.class_intervals(analysis)
-        self.overall.show_table(class_tables.overall_table(analysis, intervals))
-        self.table.show_table(class_tables.averages_table(analysis, intervals))
-        self.top_k.set_text(class_tables.describe_top_k(analysis))
+        section = self.store.section(ClassesSection)
+        self.overall.show_table(section.overall_table())
+        self.table.show_table(section.averages_table())
+        self.top_k.set_text(" · ".join(section.describe_top_k()))
 
 
 class ConfusedPairsPane(Pane):
@@ -94,7 +90,7 @@ class ConfusedPairsPane(Pane):
         self.fill(down(self.table))
 
     def draw(self, analysis: Analysis) -> None:
-        self.table.show_table(class_tables.pairs_table(analysis))
+        self.table.show_table(pairs_table(analysis))
 
     def mark(self, analysis: Analysis) -> None:
         pair = self.store.state.selection

@@ -1,11 +1,10 @@
 """The total cost against the threshold."""
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.costs import cheapest_threshold
-from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.charts.chart import Chart, need_curve
 from engine.charts.cost import CostChart, has_bounds
+from engine.sections.threshold.section import ThresholdSection
 
 from ..state.store import Store
 from ..widgets.chart_pane import ChartPane
@@ -20,13 +19,5 @@ class CostPane(ChartPane):
 
     def chart(self, analysis: Analysis) -> Chart:
         need_curve(analysis.ranking)
-        inputs = analysis.sample, analysis.conditions
-        cheapest = self.store.results.poll(
-            "cheapest threshold",
-            inputs,
-            lambda _progress: cheapest_threshold(*inputs),
-            analysis.dataset.is_small,
-        )
-        if cheapest is None:
-            raise Problem(_("Finding the lowest cost…"))
+        cheapest = self.store.section(ThresholdSection).cheapest_threshold()
         return CostChart(analysis, self.store.state.spacing, cheapest)

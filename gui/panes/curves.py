@@ -3,11 +3,13 @@
 from PySide6.QtGui import QAction
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.results import if_ready
 from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.curves import PR, ByThreshold, Curve, CurveChart
-from engine.evaluators.groups import GroupResult
 from engine.inference.bootstrap import Resampled
+from engine.metrics.ranking import Ranking
+from engine.sections.threshold.section import ThresholdSection
 
 from ..state.store import Store
 from ..widgets.chart_pane import ChartPane
@@ -25,21 +27,25 @@ class CurvePane(ChartPane):
             self.more.menu().addAction(self.f1_curves)
             self.plot.addAction(self.f1_curves)
 
-    def _resampled(self, analysis: Analysis) -> list[Resampled | None]:
+    def _resampled(self) -> list[Resampled | None]:
         if not (self.store.state.shows_intervals and self.curve.band):
             return []
-        models = analysis.each_model() if self.overlay else [analysis]
-        return self.store.results.resampled_together(models)
+        evaluator = self.store.section(ThresholdSection).evaluator
+        models = evaluator.each_model() if self.overlay else [evaluator]
+        for model in models:
+            if_ready(model.resampled)  # so that they all join the queue
+        # None until all are ready, so that a plot of many is not redrawn for each.
+        return if_ready(lambda: [model.resampled() for model in models]) or [None] * len(models)
 
-    def _folds(self, analysis: Analysis) -> list[GroupResult]:
-        if self.overlay or not self.curve.area or analysis.dataset.folds is None:
+    def _folds(self) -> list[Ranking]:
+        if self.overlay or not self.curve.area:
             return []
-        return self.store.results.parts(analysis, "folds") or []
+        return if_ready(self.store.section(ThresholdSection).fold_rankings) or []
 
     def inputs(self, analysis: Analysis) -> object:
-        awaited = [drawn is None for drawn in self._resampled(analysis)]
+        awaited = [drawn is None for drawn in self._resampled()]
         has_f1_curves = self.curve is PR and self.store.state.shows_f1_curves
-        return super().inputs(analysis), awaited, len(self._folds(analysis)), has_f1_curves
+        return super().inputs(analysis), awaited, len(self._folds()), has_f1_curves
 
     def chart(self, analysis: Analysis) -> Chart:
         shows_intervals = self.store.state.shows_intervals
@@ -48,9 +54,9 @@ class CurvePane(ChartPane):
             analysis,
             self.curve,
             self.overlay,
-            self._resampled(analysis),
+            self._resampled(),
             shows_intervals,
-            self._folds(analysis),
+            self._folds(),
             self.store.state.shows_f1_curves,
         )
 

@@ -1,11 +1,14 @@
 """The scores, with the threshold to drag."""
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.results import if_ready
 from engine.base.translation import _
 from engine.charts.chart import Chart
 from engine.charts.histogram import Histogram
 from engine.charts.score_axes import SPACING_NAMES, choose_spacing, spacings
+from engine.decisions.optimism import Optimism
 from engine.sections.rows.selections import InRange
+from engine.sections.threshold.section import ThresholdSection
 
 from ..state.store import Store
 from ..widgets.basics import Choice, quiet_button
@@ -26,14 +29,17 @@ class HistogramPane(ChartPane):
 
     def inputs(self, analysis: Analysis) -> object:
         state = self.store.state
-        return analysis.model, state.is_log, state.spacing, self.store.results.optimism(analysis)
+        return analysis.model, state.is_log, state.spacing, self._optimism()
 
     def chart(self, analysis: Analysis) -> Chart:
-        state, optimism = self.store.state, self.store.results.optimism(analysis)
+        state, optimism = self.store.state, self._optimism()
         self.log.setChecked(state.is_log)
         self.spacing.offer((_(SPACING_NAMES[one]), one) for one in spacings(analysis.ranking))
         self.spacing.select(choose_spacing(analysis.ranking, state.spacing))
         return Histogram(analysis, state.is_log, state.spacing, optimism)
+
+    def _optimism(self) -> Optimism | None:
+        return if_ready(self.store.section(ThresholdSection).evaluator.optimism)
 
     def _select(self, low: float, high: float) -> None:
         self.store.update(selection=InRange(low, high))

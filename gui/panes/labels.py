@@ -6,23 +6,16 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QResizeEvent
 
 from engine.analysis.analysis import Analysis
-from engine.base.errors import Problem
 from engine.base.translation import _
-from engine.evaluators.multilabel import each_label
-from engine.metrics.counts import USUAL
-from engine.sections.labels import sentences as label_sentences
-from engine.sections.labels import tables as label_tables
 from engine.sections.labels.curves_chart import MOST_LABEL_CURVES, LabelCurves
 from engine.sections.labels.forest_chart import LabelForest
-from engine.sections.labels.plots import figures_of_labels, label_forest
+from engine.sections.labels.section import LabelsSection
+from engine.sections.labels.sentences import describe_thresholds
 from engine.sections.names import name_of
-from engine.sections.table import ResultTable
 
 from .. import theme
-from ..state import label_results
 from ..state.label_errors import LabelErrorsButton
 from ..state.labels import open_label
-from ..state.results import label_inputs
 from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down, label
 from ..widgets.chart_pane import ChartPane
@@ -38,7 +31,7 @@ class AllLabelsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("All labels"))
         self.header.addWidget(Caption(_("with 95% intervals"), "muted", RIGHT, 11), 1)
-        label_results.offer_to_resume(self)
+        self.offer_to_resume()
         self.lead = label(wraps=True)
         self.lead.setFont(theme.font(15))
         self.remarks = label("", "muted", wraps=True)
@@ -51,18 +44,15 @@ class AllLabelsPane(Pane):
         self.fill(down(self.lead, self.remarks, self.averages, self.overall, None, spacing=8))
 
     def inputs(self, analysis: Analysis) -> object:
-        figures = label_results.figures_or_wait(self.store, analysis)
-        return figures, label_results.uncertainty(self.store.results, analysis)
+        return self.store.evaluator.estimates()
 
     def draw(self, analysis: Analysis) -> None:
-        figures = label_results.figures_or_wait(self.store, analysis)
-        found = label_results.uncertainty(self.store.results, analysis)
-        self.lead.setText(label_sentences.describe_labels(figures))
-        remarks = list(label_sentences.qualify_labels(analysis, figures, found))
-        self.remarks.setText(" ".join(remarks))
-        self.remarks.setVisible(bool(remarks))
-        self.averages.show_table(label_tables.averages_table(analysis, figures, found))
-        self.overall.show_table(label_tables.overall_table(analysis, figures, found))
+        section = self.store.section(LabelsSection)
+        self.lead.setText(section.describe())
+        self.remarks.setText(" ".join(section.remarks()))
+        self.remarks.setVisible(bool(self.remarks.text()))
+        self.averages.show_table(section.averages_table())
+        self.overall.show_table(section.overall_table())
         self._make_room()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -92,17 +82,15 @@ class EachLabelPane(FittedPane):
         self.fill(down(self.thresholds, (self.table, 1), spacing=2))
 
     def inputs(self, analysis: Analysis) -> object:
-        return label_inputs(analysis)
+        return self.store.evaluator.inputs
 
     def draw(self, analysis: Analysis) -> None:
-        self.thresholds.setText(label_sentences.describe_thresholds(analysis))
+        self.thresholds.setText(describe_thresholds(analysis))
 
     def mark(self, analysis: Analysis) -> None:
-        sheet = label_results.sheet(self.store.results, analysis, self.store.state.metrics)
-        if sheet is None:
-            raise Problem(_("Counting…"))
-        if sheet is not self.table.rows.sheet:
-            self.table.show_table(sheet)
+        table = self.store.section(LabelsSection).labels_table()
+        if table is not self.table.rows.sheet:
+            self.table.show_table(table)
         self._fit_table()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -121,18 +109,13 @@ class LabelPlotPane(ChartPane):
         self.add_tools(self.plotted)
         self.plot.clicked.connect(self._open)
 
-    def inputs(self, analysis: Analysis) -> object:
-        return self._sheet(analysis), self.plotted.value
+    def inputs(self, analysis: Analysis) -> LabelForest:
+        section = self.store.section(LabelsSection)
+        self.plotted.offer((name_of(key), key) for key in dict.fromkeys(("f1", *section.keys)))
+        return section.forest_chart(self.plotted.value)
 
     def chart(self, analysis: Analysis) -> LabelForest:
-        self.plotted.offer((name_of(key), key) for key in figures_of_labels(analysis))
-        return label_forest(analysis, self._sheet(analysis), self.plotted.value)
-
-    def _sheet(self, analysis: Analysis) -> ResultTable:
-        sheet = label_results.sheet(self.store.results, analysis, USUAL)
-        if sheet is None:
-            raise Problem(_("Counting…"))
-        return sheet
+        return self.inputs(analysis)
 
     def _open(self, at: QPointF) -> None:
         chart = self.plot.chart
@@ -150,18 +133,8 @@ class LabelCurvesPane(ChartPane):
         are_few = len(analysis.dataset.classes) <= MOST_LABEL_CURVES
         return are_few and not analysis.is_hard and self.store.state.selection is None
 
-    def inputs(self, analysis: Analysis) -> object:
-        return self._found(analysis)
+    def inputs(self, analysis: Analysis) -> LabelCurves:
+        return self.store.section(LabelsSection).curves_chart()
 
     def chart(self, analysis: Analysis) -> LabelCurves:
-        return self._found(analysis)
-
-    def _found(self, analysis: Analysis) -> LabelCurves:
-        chart = self.store.results.poll(
-            "label curves",
-            label_inputs(analysis),
-            lambda progress: LabelCurves(list(each_label(analysis, progress))),
-        )
-        if chart is None:
-            raise Problem(_("Counting…"))
-        return chart
+        return self.inputs(analysis)

@@ -9,7 +9,8 @@ from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import N_, _
 from engine.decisions.bands import BAND_CELLS, ZONES, band_cell_of, zone_name
-from engine.metrics.counts import CELLS, METRICS
+from engine.metrics.counts import CELLS
+from engine.metrics.registry import MATRIX_METRICS
 from engine.sections.rows.selections import InCell
 
 from .. import theme
@@ -123,7 +124,7 @@ class MatrixPane(Pane):
     def mark(self, analysis: Analysis) -> None:
         counts, band = analysis.counts, analysis.band
         by, state = self.normalisation.value, self.store.state
-        metric = METRICS.get(state.pointed_metric or "")
+        metric = MATRIX_METRICS.get(state.pointed_metric or "")
         for key, cell in self.cells.items():
             whole = BAND_CELLS[key].part_of if band else key
             role = metric.role_of(whole) if metric else None

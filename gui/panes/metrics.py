@@ -9,11 +9,10 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
-from engine.metrics.counts import LISTED, METRICS, Metric
+from engine.metrics.registry import LISTED, MATRIX_METRICS, MatrixMetric
 from engine.sections.names import other_names
-from engine.sections.table import Cell
+from engine.sections.table import Cell, estimate_cell
 from engine.sections.threshold.harmonic import HarmonicMean
-from engine.sections.threshold.tables import metric_cell
 
 from .. import theme
 from ..state.store import Store
@@ -29,7 +28,7 @@ _POINTING = {
 
 
 class MetricRow(QWidget):
-    def __init__(self, store: Store, metric: Metric) -> None:
+    def __init__(self, store: Store, metric: MatrixMetric) -> None:
         super().__init__()
         self.store, self.record = store, metric
         self.entry, self.aside, self.shows_interval = Cell(""), "", False
@@ -134,21 +133,21 @@ class MetricsPane(Pane):
         in_field = analysis.conditions.apply(analysis.counts)
         self.size_of_data.set_text(_describe_size(analysis.counts.total, prevalence))
         baseline = display.percent(in_field.baseline)
-        intervals = self.store.results.intervals(analysis)
+        estimates = self.store.evaluator.estimates()
         for key, row in self.rows.items():
             if key == "accuracy":
                 aside = _("larger class {share}", share=baseline)
             else:
                 aside = other_names(key)
             row.show_entry(
-                metric_cell(key, analysis.counts, analysis.conditions, intervals),
+                estimate_cell(estimates[key]),
                 aside,
                 state.shows_intervals,
             )
         self.explained = state.pointed_metric or self.explained
         if self.explained not in self.rows:
             self.explained = next(iter(self.rows))
-        metric, entry = METRICS[self.explained], self.rows[self.explained].entry
+        metric, entry = MATRIX_METRICS[self.explained], self.rows[self.explained].entry
         is_rescaled = analysis.conditions.rescales(metric.key)
         if metric.key == "f1" and (mean := HarmonicMean.of(analysis)).is_defined:
             symbols, working = mean.in_symbols(), mean.in_figures()

@@ -3,10 +3,11 @@
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.results import if_ready
 from engine.base.translation import _
 from engine.sections.threshold import sentences
 from engine.sections.threshold.costs import describe_total
-from engine.sections.threshold.tables import outlook_table
+from engine.sections.threshold.section import ThresholdSection
 
 from ..state.store import Store
 from ..widgets.basics import down
@@ -36,8 +37,8 @@ class OutlookPane(Pane):
         self.fill(down(scrolling))
 
     def mark(self, analysis: Analysis) -> None:
-        optimism = self.store.results.optimism(analysis)
-        splits = self.store.results.parts(analysis, "splits") if analysis.dataset.split else ()
+        section = self.store.section(ThresholdSection, bootstrap=True)
+        optimism, splits = if_ready(section.evaluator.optimism), if_ready(section.evaluator.splits)
         missed = sentences.describe_missed_bounds(analysis)
         expected = [sentences.describe_optimism(analysis, optimism)] if optimism else []
         details = [
@@ -48,13 +49,6 @@ class OutlookPane(Pane):
         self.cases.say("" if analysis.band else sentences.describe_cases(analysis))
         self.caution.say(*missed, *expected)
         self.details.say("\n".join(one for one in details if one not in missed))
-        self.table.show_table(
-            outlook_table(
-                analysis,
-                self.store.results.intervals(analysis),
-                self.store.results.resampled(analysis),
-                self.store.state.metrics,
-            )
-        )
+        self.table.show_table(section.outlook_table())
         rows, heading = self.table.verticalHeader(), self.table.horizontalHeader()
         self.table.setFixedHeight(rows.length() + heading.sizeHint().height() + 2)

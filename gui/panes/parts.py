@@ -3,7 +3,7 @@
 from engine.analysis.analysis import Analysis
 from engine.base.errors import Problem
 from engine.base.translation import _
-from engine.sections.folds.tables import folds_table, splits_table
+from engine.sections.folds.section import FoldsSection
 
 from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down
@@ -12,9 +12,8 @@ from ..widgets.table_view import ResultTableView
 
 
 class PartsPane(Pane):
-    def __init__(self, store: Store, of_all_classes: bool = False) -> None:
+    def __init__(self, store: Store) -> None:
         super().__init__(store, _("Splits and folds"))
-        self.of_all_classes = of_all_classes
         kinds = (_("Splits"), "splits"), (_("Folds"), "folds")
         self.kind = Choice(_("Show splits or folds"), lambda _kind: self.refresh(), kinds)
         self.about = Caption("", "muted", RIGHT, 11)
@@ -36,18 +35,17 @@ class PartsPane(Pane):
         self.title.setText(_("Splits and folds") if has_both else self.kind.currentText())
 
     def mark(self, analysis: Analysis) -> None:
-        kind = self.kind.value
-        parts = self.store.results.parts(analysis, kind, self.of_all_classes)
-        if not parts:
-            self.about.set_text("")
-            if parts is None:
-                raise Problem(_("Counting…"))
+        section, are_splits = self.store.section(FoldsSection), self.kind.value == "splits"
+        if not (section.evaluator.splits() if are_splits else section.evaluator.folds()):
             require_rows(analysis)
             raise Problem(_("These rows span fewer than two folds."))
-        if kind == "splits":
+        if are_splits:
             self.about.set_text(_("Click one to judge it."))
             self.table.current_key = analysis.subset.split
-            self.table.show_table(splits_table(analysis, parts, picked=self.store.state.metrics))
+            self.table.show_table(section.splits_table())
         else:
             self.about.set_text(_("Elsewhere the folds are pooled."))
-            self.table.show_table(folds_table(analysis, parts, self.store.state.metrics))
+            self.table.show_table(section.folds_table())
+
+    def forget(self) -> None:
+        self.about.set_text("")

@@ -5,6 +5,7 @@ from dataclasses import replace
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
 from engine.sections.threshold.prevalences import prevalences_table
+from engine.sections.threshold.section import ThresholdSection
 
 from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, down
@@ -24,7 +25,7 @@ class PrevalencesPane(Pane):
     def mark(self, analysis: Analysis) -> None:
         require_rows(analysis)
         self.table.current_key = analysis.conditions.prevalence or 0
-        self.table.show_table(prevalences_table(analysis, self.store.results.intervals(analysis)))
+        self.table.show_table(prevalences_table(self.store.section(ThresholdSection).estimates()))
 
     def _assume(self, prevalence: float) -> None:
         conditions = replace(self.store.analysis.conditions, prevalence=prevalence or None)

@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.results import Pace, if_ready
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.sections.label_errors.search import LabelErrors
@@ -97,19 +98,19 @@ class RowsPane(Pane):
             self.as_table.hide()
             dataset.columns.check_fetched()
         folder = self.store.study.folder
-        found = self.store.results.poll(
-            "pictures", dataset, lambda _progress: [find_pictures(dataset.columns, folder)]
+        pictures = self.store.results.get(
+            "pictures",
+            dataset,
+            lambda _progress: find_pictures(dataset.columns, folder),
+            waiting=_("Finding the rows…"),
         )
-        if found is None:
-            raise Problem(_("Finding the rows…"))
-        [pictures] = found
         self.gallery.pictures = pictures
         self.as_table.setVisible(pictures is not None)
         if self.prompt and state.selection is None:
             raise Problem(_(self.prompt))
         is_gallery = pictures is not None and not state.rows_as_table
         shown, hidden = (self.gallery, self.table) if is_gallery else (self.table, self.gallery)
-        listing = self._find(analysis)
+        listing = if_ready(partial(self._find, analysis))
         self.views.setCurrentWidget(shown)
         shown.show_listing(listing)
         hidden.show_listing(None)
@@ -128,27 +129,30 @@ class RowsPane(Pane):
         if self.search.text() != state.search:
             self.search.setText(state.search)
 
-    def _find(self, analysis: Analysis) -> Listing | None:
-        """`None` until it is ready."""
+    def _find(self, analysis: Analysis) -> Listing:
         state, results, sample = self.store.state, self.store.results, analysis.sample
         selection, sort, matches = state.selection, state.sort, None
         if state.search:
             work = partial(row_search.search, sample, state.search)
             is_quick = row_search.is_quick(analysis.dataset.columns)
-            matches = results.poll("row search", (sample, state.search), work, is_quick)
-            if matches is None:
-                return None
-        listing = results.poll(
+            matches = results.get(
+                "row search",
+                (sample, state.search),
+                work,
+                Pace.INSTANT if is_quick else Pace.BACKGROUND,
+            )
+        listing = results.get(
             "rows",
             (analysis if follows_threshold(selection) else sample, selection, sort, matches),
             partial(list_rows, analysis, selection, sort, matches),
-            at_once=is_instant(analysis, selection, sort),
+            Pace.INSTANT if is_instant(analysis, selection, sort) else Pace.BACKGROUND,
         )
-        if listing is None or follows_threshold(selection) or listing.analysis is analysis:
+        if follows_threshold(selection) or listing.analysis is analysis:
             return listing
         shown = self.listing
-        is_on_show = shown is not None and shown.runs is listing.runs and shown.analysis is analysis
-        return shown if is_on_show else replace(listing, analysis=analysis)
+        if shown is not None and shown.runs is listing.runs and shown.analysis is analysis:
+            return shown
+        return replace(listing, analysis=analysis)
 
     def forget(self) -> None:
         self.about.set_text("")

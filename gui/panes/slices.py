@@ -1,15 +1,13 @@
 """The same threshold on each group of the rows being judged: a table, and a plot of one figure."""
 
+from functools import partial
+
 from PySide6.QtCore import QPointF
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import N_, _
-from engine.dataset.subset import Filter
 from engine.sections.names import name_of
 from engine.sections.slices.charts import ForestChart, SliceChart
-from engine.sections.slices.plots import slice_chart
-from engine.sections.slices.results import figure_to_plot, plotted_figures
-from engine.sections.slices.tables import slices_table
 
 from ..state import slicing
 from ..state.store import Store
@@ -30,7 +28,7 @@ _PERIODS = {
 class SlicesPane(FittedPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Slices by"))
-        self._feed = slicing.SliceFeed(store)
+        self._feed = slicing.SliceFeed()
         self._was_still = False
         self.by = Choice(
             _("Slice by column"), lambda name: store.update(slice_by=name, slice_every=None)
@@ -46,7 +44,7 @@ class SlicesPane(FittedPane):
         self.header.addWidget(self.hint, 1)
         self.table = ResultTableView(_("Slices"), row_height=35, widths=(130,))
         self.table.pinned_rows = 1
-        self.table.picked.connect(self._narrow)
+        self.table.picked.connect(partial(slicing.toggle_slice, store))
         self.fill(down(self.table))
 
     def inputs(self, analysis: Analysis) -> object:
@@ -60,7 +58,8 @@ class SlicesPane(FittedPane):
     def mark(self, analysis: Analysis) -> None:
         if chosen := self.store.state.slice_every:
             self.every.select(chosen)  # even if it makes too many
-        table = self._feed.table()
+        section = slicing.slices_section(self.store)
+        table = self._feed.slices(section)
         self.every.setVisible(table.slicing.every is not None)
         self.every.select(table.slicing.every)
         if table.slicing.is_ordered:
@@ -71,10 +70,10 @@ class SlicesPane(FittedPane):
             )
         self._say(table.slicing.note or hint)
         in_force = (
-            one.filters for one in table.parts if slicing.is_in_force(self.store, one.filters)
+            one.filters for one in table.groups if slicing.is_in_force(self.store, one.filters)
         )
         self.table.current_key = next(in_force, None) if analysis.subset.filters else None
-        sheet = slices_table(table, self.store.state.metrics)
+        sheet = section.table(table)
         self.table.show_table(sheet)
         self.table.lead_with(len(sheet.headers) - 1)  # the verdict
         if self._feed.is_still and not self._was_still:  # its verdicts may have only just arrived
@@ -92,37 +91,40 @@ class SlicesPane(FittedPane):
             self.hint.set_text(hint)
             self.hint.setToolTip(tip(hint))
 
-    def _narrow(self, filters: tuple[Filter, ...]) -> None:
-        with self.store.complaining():
-            slicing.toggle_slice(self.store, slicing.slicing_now(self.store), filters)
-
 
 class SlicePlotPane(ChartPane):
     """A forest plot, or for dates a line over time."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, _(ForestChart.title))
-        self._feed = slicing.SliceFeed(store)
-        self.plotted = Choice(_("Figure to plot"), lambda key: store.update(slice_figure=key))
+        self._feed = slicing.SliceFeed()
+        self.plotted = Choice(_("Figure to plot"), lambda key: store.update(slice_metric=key))
         self.add_tools(self.plotted)
         self.plot.clicked.connect(self._narrow)
 
     def inputs(self, analysis: Analysis) -> object:
-        return plotted_figures(analysis)
+        return slicing.slices_section(self.store).plotted_keys
 
     def draw(self, analysis: Analysis) -> None:
-        self.plotted.offer((name_of(key), key) for key in plotted_figures(analysis))
+        self.plotted.offer(
+            (name_of(key), key) for key in slicing.slices_section(self.store).plotted_keys
+        )
 
     def chart(self, analysis: Analysis) -> SliceChart:
-        key, before = figure_to_plot(analysis, self.store.state.slice_figure), self.plot.chart
+        section = slicing.slices_section(self.store)
+        key, before = section.plotted_key, self.plot.chart
         self.plotted.select(key)
-        table, kept = self._feed.table(), None
+        table, kept = self._feed.slices(section), None
         if isinstance(before, SliceChart) and not self._feed.is_still:
-            is_alike = before.figure.key == key and before.table.whole is table.whole
+            is_alike = (
+                before.figure.key == key
+                and before.table.slicing is table.slicing
+                and before.table.analysis.model == analysis.model
+            )
             if is_alike and key == "roc_auc" and not (table.verdicts or before.table.verdicts):
                 return before  # no threshold changes it, until the verdicts come
             kept = before.ends if is_alike else None
-        return slice_chart(table, key, kept)
+        return section.chart(table, kept)
 
     def mark(self, analysis: Analysis) -> None:
         """While the axes stay the same, the plot need not lay them out again."""
@@ -150,4 +152,4 @@ class SlicePlotPane(ChartPane):
         if isinstance(chart, SliceChart) and (
             part := chart.part_at(self.plot.view, at.x(), at.y())
         ):
-            slicing.toggle_slice(self.store, chart.table.slicing, part.filters)
+            slicing.toggle_slice(self.store, part.filters)

@@ -1,13 +1,7 @@
 """Moving between all classes or labels and one of them, and the commands for all labels."""
 
-from functools import partial
-
-from PySide6.QtWidgets import QApplication
-
-from engine.base.translation import _
 from engine.dataset.dataset import Task
 from engine.decisions.rules import Rule
-from engine.sections.labels.section import labels_for_clipboard
 
 from .store import Store
 
@@ -41,18 +35,10 @@ def page_in_view(store: Store) -> str:
 
 
 def choose_for_all(store: Store, rule: Rule) -> None:
-    """Apply a rule to every label of every model with scores, so that they compare fairly."""
+    """Apply a rule to what is in view of every model with scores, so that they compare fairly."""
     models = store.analysis.dataset.models
     settings = store.wanted
     for index, model in enumerate(models):
         if not model.is_hard:
             settings = settings.with_rule(rule, index)
     store.edit(lambda _settings: settings)
-
-
-def copy_labels(store: Store) -> None:
-    def done(text: str) -> None:
-        QApplication.clipboard().setText(text)
-        store.update(status=_("Copied the metrics"))
-
-    store.jobs.start("copy", partial(labels_for_clipboard, store.analysis), done, store.complain)

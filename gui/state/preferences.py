@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSettings
 
-from engine.metrics.counts import LISTED, USUAL
+from engine.metrics.registry import LISTED, USUAL
 
 
 def is_clinical() -> bool:

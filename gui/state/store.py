@@ -23,10 +23,13 @@ from engine.dataset.subset import Filter, Subset
 from engine.decisions.confidence_rules import ConfidenceRule
 from engine.documents.opening import Document
 from engine.documents.study import Study
-from engine.metrics.counts import USUAL
+from engine.evaluators.evaluator import Evaluator
+from engine.evaluators.tasks import evaluator_of
+from engine.metrics.registry import USUAL
 from engine.metrics.thresholds import step
 from engine.sections.rows.listing import Sort
 from engine.sections.rows.selections import InCell, InRange, Selection
+from engine.sections.section import AnySection, ReportOptions
 
 from . import preferences
 from .jobs import Jobs
@@ -66,7 +69,9 @@ class State:
     slice_by: str | None = None
     slice_every: Every | None = None
     """`None` for whichever suits the dates."""
-    slice_figure: str | None = None
+    slice_metric: str | None = None
+    pair: tuple[int, int] = 1, 0
+    """The models being compared: a challenger, and its baseline."""
     picked_row: int | None = None
     """The digit that is being looked at, by its row in the dataset."""
     notices: tuple[Notice, ...] = ()
@@ -122,6 +127,16 @@ class Store(QObject):
     @property
     def document(self) -> Document:
         return Document(self.study, self.analysis)
+
+    @property
+    def evaluator(self) -> Evaluator:
+        return evaluator_of(self.analysis, self.results)
+
+    def section(self, kind: type[AnySection], **options: Any) -> AnySection:
+        """Return a feature of the analysis on show. `options` are fields of `ReportOptions`."""
+        return kind(
+            self.analysis, self.results, ReportOptions(metrics=self.state.metrics, **options)
+        )
 
     @property
     def settings(self) -> Settings:
@@ -203,6 +218,7 @@ class Store(QObject):
             "search": "",
             "sort": None,
             "picked_row": None,
+            "pair": State.pair,
             "last_target": analysis.settings.view.target,
             "notices": notices,
             "hint": "",

@@ -98,6 +98,14 @@ class Pane(QFrame):
         self.enlarge.setAccessibleName(hint)
         self._escape.setEnabled(self.fills_window)
 
+    def offer_to_resume(self) -> None:
+        """Add a button to the header, which is seen only after long work was cancelled."""
+        results = self.store.results
+        resume = quiet_button(_("Stopped: resume"), results.resume, _("Work out what is missing"))
+        self.header.addWidget(resume)
+        resume.hide()
+        results.stopped_changed.connect(resume.setVisible)
+
     def is_wanted(self, analysis: Analysis) -> bool:
         """Whether the pane applies to this analysis. If not, it is hidden and gives up its room."""
         return True

@@ -12,10 +12,10 @@ import polars as pl
 from engine.analysis.analysis import Analysis
 from engine.dataset.dataset import Sampling
 from engine.decisions.rules import Rule
-from engine.evaluators.label_comparison import compare_labels
-from engine.evaluators.label_uncertainty import uncertainty_of_labels
-from engine.evaluators.multilabel import label_figures
+from engine.evaluators.tasks import evaluator_of
+from engine.library.labels import label_figures
 from engine.library.studies import load
+from tests.engine.reporting import compared
 
 DESIGNS = {
     "300 rows, 5 labels": {"rows": 300, "labels": 5},
@@ -49,18 +49,18 @@ def draw(random, rows, labels, rarity=0.0, cluster_size=1, is_weighted=False, mo
 def trial(samples, rows, is_tuned=False, **design):
     random = np.random.default_rng(0)
     population = Analysis.of(draw(random, 100_000 if is_tuned else 300_000, **design))
-    truth, held, told_apart = label_figures(population).figures(), {}, 0
+    truth, held, told_apart = label_figures(population).metrics(), {}, 0
     for _sample in range(samples):
         analysis = Analysis.of(draw(random, rows, models=2, **design))
         if is_tuned:
             settings = analysis.settings.with_rule(Rule("f1"))
             analysis = Analysis.of(analysis.dataset, settings, analysis.evaluation)
             fixed = population.settings.with_policies(analysis.decision.models[:1])
-            truth = label_figures(Analysis(population.evaluation, fixed)).figures()
-        for key, bounds in uncertainty_of_labels(analysis, label_figures(analysis)).overall.items():
+            truth = label_figures(Analysis(population.evaluation, fixed)).metrics()
+        for key, bounds in evaluator_of(analysis).estimates().intervals.items():
             if bounds:
                 held.setdefault(key, []).append(bounds[0] <= truth[key] <= bounds[1])
-        told_apart += any(one.winner for one in compare_labels(analysis)[0, 1].differences.values())
+        told_apart += any(one.winner for one in compared(analysis).differences.values())
     return {key: float(np.mean(own)) for key, own in held.items()}, told_apart / samples
 
 

@@ -14,8 +14,8 @@ from engine.dataset.columns import Columns
 from engine.dataset.dataset import Dataset, Sampling
 from engine.dataset.model import Model
 from engine.metrics.scales import ScoreScale
-from engine.sections.slice_search.search import find_weak_slices
 from tests.benchmarks.measuring import print_table
+from tests.engine.reporting import searched
 
 ROWS, PLANTED = 3000, 150
 
@@ -161,7 +161,7 @@ def _weigh(kind, table, dice):
 
 def false_findings(design, samples):
     dice = np.random.default_rng(1)
-    return np.mean([bool(find_weak_slices(sample(design, dice)).found) for _ in range(samples)])
+    return np.mean([bool(searched(sample(design, dice)).found) for _ in range(samples)])
 
 
 def planted_findings(design, samples):
@@ -169,7 +169,7 @@ def planted_findings(design, samples):
     listed."""
     dice, firsts, extras = np.random.default_rng(2), [], []
     for _ in range(samples):
-        found = find_weak_slices(sample(design, dice, is_planted=True)).found
+        found = searched(sample(design, dice, is_planted=True)).found
         said = [[one.describe() for one in weak.filters] for weak in found]
         if design.plants_misses:
             firsts.append(said[:1] == [["channel = a"]] and found[0].kind == "misses")

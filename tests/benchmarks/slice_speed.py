@@ -6,8 +6,8 @@ import numpy as np
 import polars as pl
 
 from engine import analyse, load
-from engine.sections.slice_search.search import find_weak_slices
 from tests.benchmarks.measuring import best_of, duration, print_table, times
+from tests.engine.reporting import searched
 
 COLUMNS, VALUES = 20, 8
 
@@ -30,7 +30,7 @@ def search(_folder):
     for size in (100_000, 1_000_000):
         codes, table = planted(size)
         analysis = analyse(load(table, label="label", scores=["score"]))
-        own, result = best_of(3, partial(find_weak_slices, analysis))
+        own, result = best_of(3, partial(searched, analysis))
         [found] = result.found
         assert [one.describe() for one in found.filters] == ["trait_a = a", "trait_b = a"]
         rows.append([f"{size:,}", f"{result.tried:,}", duration(own), "not run", ""])

@@ -9,8 +9,9 @@ from engine.base.progress import silent
 from engine.inference.label_influence import LabelRows, SamplingUnits
 from engine.inference.label_intervals import label_intervals
 from engine.metrics.counts import Counts
-from engine.metrics.multilabel import AREAS, LabelFigures
+from engine.metrics.multilabel import LabelMetrics
 from engine.metrics.ranking import Ranking
+from engine.metrics.registry import AREAS
 from tests.oracle import recount
 
 THRESHOLD = 0.5
@@ -123,13 +124,13 @@ class Tagged:
             list(recount(truth[own] == 1, scores[own], THRESHOLD, self.sizes[own]).values())
             for truth, scores, own in zip(self.truth.T, self.scores.T, is_known.T, strict=True)
         ]
-        figures = LabelFigures(
-            tuple(map(str, range(len(cells)))),
-            rows,
-            self.sizes.sum(),
+        figures = LabelMetrics(
             Counts(*np.transpose(cells)),
             {key: np.array([getattr(one.ranking, key) for one in self.labels]) for key in AREAS},
             {key: getattr(pooled, key) if is_pooled else np.nan for key in AREAS},
+            tuple(map(str, range(len(cells)))),
+            rows,
+            self.sizes.sum(),
             np.average(self.is_right, weights=self.sizes),
         )
         draws = SamplingUnits(rows, self.weights, self.clusters)

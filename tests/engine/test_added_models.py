@@ -5,8 +5,8 @@ import polars as pl
 import pytest
 
 from engine import analyse, load
-from engine.reports.findings import find
-from engine.sections.comparison import verdicts
+from engine.sections.threshold.verdicts import verdicts
+from tests.engine.reporting import compared
 from tests.engine.study_tables import (
     BOTH,
     FOLDS,
@@ -103,11 +103,11 @@ def test_added_models_keep_their_thresholds_on_new_data(report, refusal, file, t
 @pytest.mark.parametrize(("names", "winner"), [(("good", "poor"), "a"), (("poor", "good"), "b")])
 def test_both_verdicts_name_the_better_model(names, winner, limen, file):
     frame = pl.DataFrame({"label": LABELS, "good": STRONG, "poor": WEAK})
-    [pair] = find(analyse(load(frame, scores=names))).pairs
-    assert (pair.a, pair.b) == names
-    assert pair.ranking.winner == pair.decisions.specificity.winner == winner
-    assert verdicts.on_ranking(pair.ranking, *names).startswith("good ranks better")
-    assert "good finds more positives" in verdicts.on_decisions(pair.decisions, *names)
+    pair = compared(analyse(load(frame, scores=names)))
+    assert pair.differences["roc_auc"].winner == pair.differences["specificity"].winner == winner
+    on_ranking, on_decisions = verdicts(pair, dict(zip("ab", names, strict=True)))
+    assert on_ranking.startswith("good ranks better")
+    assert "good finds more positives" in on_decisions
     printed = limen("report", file(frame), "--score", names[0], "--score", names[1]).out
     text = " ".join(printed.split())
     assert "good ranks better" in text and "good finds more positives" in text

@@ -7,9 +7,9 @@ from pytest import approx
 from scipy import stats
 
 from engine import analyse, evaluate, interval, load
-from engine.evaluators.comparison import compare_rankings
 from engine.inference.areas import delong_interval, standardised
 from engine.metrics.survey import in_cells
+from tests.engine.reporting import compared
 from tests.oracle import DATA
 
 CLINICS, CUT = DATA / "r/clinics.csv", 0.65
@@ -58,7 +58,7 @@ def test_delong_equals_procs(plain):
 
 def test_paired_delong_equals_procs():
     dataset = load(pl.read_csv(CLINICS).drop("clinic", "w"), label="y", scores=("a", "b"))
-    found = compare_rankings(analyse(dataset).evaluation)[0, 1].delong
+    found = compared(analyse(dataset)).delong
     assert (*found.interval, found.p) == approx((0.005332588069, 0.09369338596, 0.02805386912))
 
 
@@ -92,7 +92,7 @@ def test_areas_and_their_variances_equal_surveys(design):
     area, variance, by_jackknife, of_gap = AREAS[design]
     assert (analysis.ranking.roc_auc, analysis.ranking.roc_auc_variance) == approx((area, variance))
     assert analysis.ranking.roc_auc_variance == approx(by_jackknife, rel=0.05)
-    low, high = compare_rankings(analysis.evaluation)[0, 1].delong.interval
+    low, high = compared(analysis).delong.interval
     assert ((high - low) / 2 / stats.norm.ppf(0.975)) ** 2 == approx(of_gap)
 
 

@@ -59,7 +59,7 @@ def test_isotonic_is_scikit_learns_but_never_certain(seed):
     assert list(fitted.heights) == sorted(fitted.heights, reverse=is_lower)
 
 
-def test_a_pure_step_gets_half_a_case_of_each_class():
+def test_a_pure_step_gets_half_a_case_of_each():
     dataset = load({"label": [0, 0, 0, 1, 1, 1, 1], "score": [-3, -2, -1, 1, 2, 3, 4.5]})
     fitted = analyse(dataset, calibrate="isotonic").calibrator
     assert fitted.probabilities([-9, -1, 1, 9]) == pytest.approx([1 / 8, 1 / 8, 0.9, 0.9])

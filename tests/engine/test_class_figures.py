@@ -8,7 +8,7 @@ from engine.metrics.abstention import Confidences, coverage_of, error_of
 from engine.metrics.counts import Counts
 from engine.metrics.hits import ranking_of_hits
 from engine.metrics.multiclass import Confusion
-from engine.metrics.multilabel import LabelFigures
+from engine.metrics.multilabel import LabelMetrics
 
 NAMES = tuple("abcde")
 WEIGHTS = {"rows": None, "counts": np.arange(40) % 3 + 1, "weights": np.linspace(0.2, 3, 40)}
@@ -83,7 +83,7 @@ def test_hits_keep_their_weights_and_clusters(weights):
 
 def test_a_label_never_predicted_has_no_precision_only_if_it_is_never_true():
     tp, fp, fn, tn = np.array([[3, 0, 0], [1, 0, 0], [0, 2, 0], [1, 3, 5]])
-    found = LabelFigures(NAMES[:3], 5, 5, Counts(tp, fp, fn, tn), {}, {}, 0)
+    found = LabelMetrics(Counts(tp, fp, fn, tn), {}, {}, NAMES[:3], 5, 5, 0)
     assert found.average("precision", "macro") == pytest.approx((3 / 4 + 0) / 2)
 
 

@@ -6,10 +6,11 @@ import pytest
 from sklearn.metrics import confusion_matrix
 
 from engine import Conditions, Problem
-from engine.metrics.counts import METRICS, Counts
+from engine.metrics.counts import Counts
+from engine.metrics.registry import MATRIX_METRICS
 
 COUNTS = Counts(tp=7, fp=3, fn=2, tn=13)
-RATES = [key for key, metric in METRICS.items() if metric.is_rate]
+RATES = [key for key, metric in MATRIX_METRICS.items() if metric.is_rate]
 
 
 @pytest.mark.parametrize(("of", "theirs"), [("total", "all"), ("row", "true"), ("column", "pred")])
@@ -22,7 +23,7 @@ def test_a_cells_share_is_scikit_learns(of, theirs):
 
 @pytest.mark.parametrize("key", RATES)
 def test_a_rates_written_formula_works_out_to_its_value(key):
-    assert eval(METRICS[key].in_counts(COUNTS)) == pytest.approx(getattr(COUNTS, key))
+    assert eval(MATRIX_METRICS[key].in_counts(COUNTS)) == pytest.approx(getattr(COUNTS, key))
 
 
 def test_a_ratio_of_one_matrix_is_a_plain_float():
@@ -30,16 +31,16 @@ def test_a_ratio_of_one_matrix_is_a_plain_float():
 
 
 def test_a_formula_has_brackets_only_round_a_sum():
-    assert METRICS["recall"].in_symbols() == "TP / (TP + FN)"
+    assert MATRIX_METRICS["recall"].in_symbols() == "TP / (TP + FN)"
 
 
 def test_the_rates_that_only_serve_plots_and_rules_are_not_listed():
-    assert {key for key in RATES if not METRICS[key].is_listed} == {"fnr", "prevalence"}
+    assert {key for key in RATES if not MATRIX_METRICS[key].is_listed} == {"fnr", "prevalence"}
 
 
 @pytest.mark.parametrize("key", RATES)
 def test_a_rate_is_named_with_the_prevalence_just_when_that_moves_it(key):
-    rare, name = Conditions(prevalence=0.01), METRICS[key].name
+    rare, name = Conditions(prevalence=0.01), MATRIX_METRICS[key].name
     resampled = Counts(tp=7 * 16, fp=3 * 9 * 99, fn=2 * 16, tn=13 * 9 * 99)
     assert rare.figure(key, COUNTS) == pytest.approx(getattr(resampled, key))
     is_moved = getattr(resampled, key) != pytest.approx(getattr(COUNTS, key))

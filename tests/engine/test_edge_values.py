@@ -23,9 +23,9 @@ from engine.inference.resampling import can_resample, group_cuts
 from engine.metrics.calibration import brier
 from engine.metrics.calibrator_fits import platt
 from engine.metrics.calibrators import Calibrator, is_sound
-from engine.metrics.counts import METRICS
 from engine.metrics.multiclass import Confusion
 from engine.metrics.ranking import Ranking
+from engine.metrics.registry import MATRIX_METRICS
 from engine.metrics.scales import ScoreScale
 from engine.metrics.survey import Survey
 from engine.metrics.thresholds import tidy
@@ -68,7 +68,7 @@ def test_two_sources_of_doubt_give_the_outer_ends_and_the_larger_p():
 
 
 @pytest.mark.parametrize(("positives", "is_enough"), [(19, False), (20, True)])
-def test_resampling_needs_twenty_of_each_class(positives, is_enough):
+def test_resampling_needs_twenty_of_each(positives, is_enough):
     assert can_resample(evaluate(np.arange(60) < positives, np.arange(60) % 7)) is is_enough
 
 
@@ -167,7 +167,7 @@ def test_a_bound_on_the_error_must_rule_something_out():
 
 
 def test_each_cell_has_its_place_in_the_formula_of_precision():
-    roles = [METRICS["precision"].role_of(cell) for cell in ("tp", "fp", "fn")]
+    roles = [MATRIX_METRICS["precision"].role_of(cell) for cell in ("tp", "fp", "fn")]
     assert roles == ["numerator and denominator", "denominator", ""]
 
 

@@ -7,9 +7,9 @@ import polars as pl
 import pytest
 
 from engine import analyse, load
-from engine.evaluators.uncertainty import Intervals
+from engine.analysis.results import Results
 from engine.sections.exports import all_thresholds, write_table
-from engine.sections.threshold.tables import metrics_table
+from engine.sections.threshold.section import ThresholdSection
 from tests.oracle import DATA, MARKUP, recount, tied_scores
 
 OUR_TAGS = set(
@@ -97,5 +97,6 @@ def test_the_table_of_all_thresholds_equals_a_recount(saved_as):
 
 def test_the_metrics_copy_as_a_table():
     analysis = analyse(load(DATA / "twenty.csv", scores=("a",)))
-    lines = metrics_table(analysis, Intervals.of(analysis)).for_clipboard().splitlines()
+    [table] = ThresholdSection(analysis, Results()).clipboard_tables()
+    lines = table.for_clipboard().splitlines()
     assert "Recall (sensitivity, TPR)\t75.0%\t40.9–92.9%" in lines

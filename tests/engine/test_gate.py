@@ -224,5 +224,5 @@ def test_an_unexpected_error_exits_with_2(kind, monkeypatch, refusal):
     def fail(*_arguments):
         raise kind("lost")
 
-    monkeypatch.setattr(commands, "find", fail)
+    monkeypatch.setattr(commands, "Report", fail)
     assert "unexpected error" in refusal(*TWENTY)

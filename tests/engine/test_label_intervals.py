@@ -10,10 +10,10 @@ from scipy import stats
 
 from engine.inference.areas import area_interval, roc_auc_interval
 from engine.inference.label_influence import SamplingUnits, own_share_of_precision
-from engine.inference.label_intervals import Estimate, label_difference
+from engine.inference.label_intervals import LinearisedEstimate, label_difference
 from engine.inference.rates import Rate, effective_size
-from engine.metrics.multilabel import AREAS, LABEL_FIGURES
 from engine.metrics.ranking import Ranking
+from engine.metrics.registry import AREAS, AVERAGED_RATES
 from engine.metrics.survey import Survey, in_cells
 from tests.engine.label_oracle import THRESHOLD, Tagged, tagged, value_and_pulls
 
@@ -99,7 +99,7 @@ def test_an_average_is_students_interval_widened_for_small_labels_and_bias(desig
     rows = tagged(design)
     found, supports = rows.judged()[0], rows.sizes @ (rows.truth == 1)
     critical = stats.t.isf(0.025, rows.kish(1) - 1)
-    for figure in LABEL_FIGURES:
+    for figure in (*AVERAGED_RATES, *AREAS):
         *beyond, biases, covariances = np.transpose(
             [doubts_of(rows, at, figure) for at in range(3)]
         )
@@ -194,7 +194,7 @@ def test_progress_is_the_share_of_the_labels_done():
 def estimate_of(values, weights, below=0.0, above=0.0):
     """A weighted mean, whose interval reaches so far either way."""
     mean = np.average(values, weights=weights)
-    return Estimate(mean, (mean - below, mean + above), (values - mean) / weights.sum())
+    return LinearisedEstimate(mean, (mean - below, mean + above), (values - mean) / weights.sum())
 
 
 @pytest.mark.parametrize("design", ["", "weights", "counts", "clusters", "counts clusters"])

@@ -8,14 +8,14 @@ from sklearn import metrics
 
 from engine import Conditions, analyse, label_figures, load, summarise
 from engine.dataset.dataset import Sampling
-from engine.evaluators.multilabel import figures_on, is_right
+from engine.evaluators.tasks import evaluator_of
 from engine.inference.label_influence import AreaPulls
 from engine.metrics.ranking import Ranking
-from engine.reports.findings import find
 from engine.reports.html import html_report
-from engine.reports.outline import text_report
 from engine.reports.paper.formats import paper_text
 from engine.reports.paper.table import paper_table
+from engine.reports.text import text_report
+from tests.engine.reporting import report_of
 
 
 def drawn(seed=0, rows=300, labels=4, skill=1.5):
@@ -57,12 +57,12 @@ def test_figures_agree_with_scikit_learn(weighting, rule):
     thresholds = [analysis.of_label(name).threshold for name in dataset.classes]
     flagged = scores >= thresholds
     expected = by_scikit_learn(truth, scores, flagged, weights)
-    assert label_figures(analysis).figures() == pytest.approx(expected)
+    assert label_figures(analysis).metrics() == pytest.approx(expected)
     rows = np.arange(0, 300, 2)
     own = None if weights is None else weights[rows]
     expected = by_scikit_learn(truth[rows], scores[rows], flagged[rows], own)
-    assert figures_on(analysis, rows) == pytest.approx(expected)
-    assert (is_right(analysis, rows) == (flagged == truth).all(axis=1)[rows]).all()
+    assert evaluator_of(analysis).measure(rows, False).values == pytest.approx(expected)
+    assert (evaluator_of(analysis).is_right(rows) == (flagged == truth).all(axis=1)[rows]).all()
 
 
 def test_an_unknown_label_counts_for_nothing():
@@ -116,7 +116,7 @@ def test_copies_of_a_label_or_of_a_row_add_no_certainty():
 def test_the_better_model_wins_unless_its_thresholds_were_tuned_here():
     truth, good = drawn()
     dataset = load(columns_of(truth, good_score=good, poor_score=drawn(skill=0.5)[1]))
-    said = " ".join(text_report(find(analyse(dataset))).split())
+    said = " ".join(text_report(report_of(analyse(dataset))).split())
     assert "ranks better, beyond chance" in said and "is ahead, beyond chance" in said
     [tuned] = summarise(analyse(dataset, choose="f1"))["comparisons"]
     assert tuned["macro_roc_auc_difference_interval"][0] > 0
@@ -128,19 +128,19 @@ def test_every_report_names_every_label(is_hard):
     truth, scores = drawn()
     output = {"pred": (scores >= 0.5).astype(int)} if is_hard else {"score": scores}
     analysis = analyse(load(columns_of(truth, **output) | {"site": ["a", "b"] * 150}))
-    findings, paper = find(analysis), paper_table(analysis, "site")
+    findings, paper = report_of(analysis), paper_table(analysis, "site")
     for report in (text_report(findings), html_report(findings), paper_text(paper)):
         assert all(name in report for name in (*analysis.dataset.classes, "Hamming loss"))
-    assert "only “tag1” is judged" in text_report(find(analysis.of_label("tag1")))
+    assert "only “tag1” is judged" in text_report(report_of(analysis.of_label("tag1")))
 
 
 def test_a_class_shows_its_threshold_once_it_has_one():
     scores = np.random.default_rng(0).dirichlet(np.ones(3), 60)
     columns = {f"prob_{name}": own for name, own in zip("abc", scores.T, strict=True)}
     analysis = analyse(load({"label": list("abc") * 20, **columns}))
-    assert "Own threshold" not in text_report(find(analysis))
+    assert "Own threshold" not in text_report(report_of(analysis))
     settings = analysis.settings.viewing("b").with_threshold(0.25).viewing(None)
     analysis = type(analysis).of(analysis.dataset, settings)
     each = summarise(analysis)["models"][0]["per_class"]
     assert [one.get("threshold") for one in each] == [None, 0.25, None]
-    assert "≥ 0.25" in text_report(find(analysis))
+    assert "≥ 0.25" in text_report(report_of(analysis))

@@ -13,9 +13,8 @@ from engine.base.errors import Problem
 from engine.charts.axes import View
 from engine.charts.shapes import Line
 from engine.cli.commands import report
-from engine.sections.slices.plots import slice_chart
-from engine.sections.slices.results import SliceTable
 from engine.sections.slices.slicing import slicing_of
+from tests.engine.reporting import sliced
 
 MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split()
 NAMES = {
@@ -113,7 +112,8 @@ def test_rows_without_a_date_are_a_slice_and_an_empty_month_is_a_gap():
         42,
     ]
     assert undated.rows.tolist() == [40, 41, 42]
-    chart = slice_chart(SliceTable.of(analysis, slicing).judged(), "recall")
+    section = sliced(analysis, slicing.column, every=slicing.every, plotted_metric="recall")
+    chart = section.chart(section.slices())
     view = View(chart.x, chart.y, 500, 300)
     lines = [one for one in chart.unmarked(view) if isinstance(one, Line) and not one.is_dashed]
     assert [line.x.round().tolist() for line in lines] == [[50, 150], [350, 450]]

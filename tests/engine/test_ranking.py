@@ -8,7 +8,8 @@ from sklearn.calibration import calibration_curve
 
 from engine import Conditions, Problem, evaluate
 from engine.metrics.calibration import brier, calibration, net_benefit
-from engine.metrics.counts import CELLS, LISTED
+from engine.metrics.counts import CELLS
+from engine.metrics.registry import LISTED
 from tests.oracle import DATA, figures, recount, tied_scores
 
 
@@ -115,7 +116,7 @@ def test_reference_values_for_probabilities():
     ranking = evaluate(labels, scores)
     assert calibration(ranking, 5).error == approx(0.1125)
     assert net_benefit(ranking, 0.3, Conditions()) == approx(0.2)
-    assert net_benefit(ranking, 0.3, Conditions(), at=-math.inf) == approx(0.142857143)
+    assert net_benefit(ranking, 0.3, Conditions(), threshold=-math.inf) == approx(0.142857143)
 
 
 def test_the_positive_class_is_found_by_convention_or_named():

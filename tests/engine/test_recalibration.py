@@ -12,9 +12,8 @@ from engine.analysis.recalibration import recalibrated
 from engine.documents.opening import Request, carry_over
 from engine.documents.saving import save
 from engine.reading.options import ReadOptions
-from engine.reports.findings import find
-from engine.reports.outline import text_report
 from engine.reports.paper.methods import methods_paragraph
+from engine.reports.text import text_report
 from tests.engine.recalibration_data import (
     BOTH,
     RARE,
@@ -24,6 +23,7 @@ from tests.engine.recalibration_data import (
     in_sides,
     of_classes,
 )
+from tests.engine.reporting import report_of
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_the_scores_own_figures_stay_and_the_reports_say_what_was_done():
     share = expit(found["slope"] * after["threshold"] + found["intercept"])
     assert found["threshold_probability"] == pytest.approx(share)
     assert (found["fitted_on"]["split"], found["out_of_fold"]) == ("validation", False)
-    for text in (text_report(find(mended)), methods_paragraph(mended, None, False, False)):
+    for text in (text_report(report_of(mended)), methods_paragraph(mended, None, False, False)):
         assert "Platt scaling, fitted on split = validation." in text.replace("\n", " ")
         assert f"a probability of {share:.1%}" in text.replace("\n", " ")
 
@@ -74,7 +74,7 @@ def test_a_new_prevalence_refits_it_on_its_own_rows_and_never_on_new_data(
     new = Request(path, overrides=rare, other_data=saved_as(other, "new.csv")).open().analysis
     expected = in_sides(analysis.calibrator.probabilities(other["score"]), other["label"])
     assert each_side(recalibrated(new)) == pytest.approx(expected)
-    assert "not fitted for the prevalence" in text_report(find(new)).replace("\n", " ")
+    assert "not fitted for the prevalence" in text_report(report_of(new)).replace("\n", " ")
 
 
 def test_it_is_refitted_when_its_scores_are_told_another_scale(saved_as):

@@ -119,7 +119,7 @@ def test_many_positives_are_pooled_evenly_but_not_at_the_ends():
     assert set(steps[:20]) == set(steps[-20:]) == {1}
 
 
-def test_resampling_needs_scores_and_twenty_of_each_class():
+def test_resampling_needs_scores_and_twenty_of_each():
     assert [can_resample(Ranking.of(*sample(size))) for size in (19, 20)] == [False, True]
     labels, scores = sample()
     assert not can_resample(Ranking.of(labels, 1.0 * (scores > 0), is_hard=True))

@@ -12,9 +12,10 @@ from engine.charts.axes import View
 from engine.charts.cost import CostChart
 from engine.charts.shapes import Area, Line
 from engine.cli.commands import report
-from engine.evaluators.comparison import compare_decisions
+from engine.evaluators.tasks import evaluator_of
 from engine.evaluators.uncertainty import optimism_of
 from engine.sections.threshold.prevalences import prevalences_table
+from tests.engine.reporting import compared_at_tuned_cuts
 
 BOTH = Conditions("fee", "amount")
 
@@ -93,7 +94,7 @@ def test_hard_predictions_have_a_total_at_every_prevalence():
     flagged = rows.pop("score") >= 0.5
     analysis = analyse(load(rows | {"prediction": flagged.astype(int)}), conditions=BOTH)
     assert summarise(analysis)["models"][0]["total_cost"] == pytest.approx(by_hand(rows, flagged))
-    sheet = prevalences_table(analysis, None)
+    sheet = prevalences_table(evaluator_of(analysis).estimates())
     per_1000 = sheet.rows[sheet.keys.index(0.1)][-1].value
     assert per_1000 == pytest.approx(by_hand(rows, flagged, prevalence=0.1) / 60 * 1000, abs=0.06)
 
@@ -128,10 +129,10 @@ def test_a_comparison_tunes_again_by_the_rows_own_costs():
     rows |= {"other": rows["score"][::-1] + rows["label"], "five": np.full(200, 5)}
     dataset = load(rows, scores=["score", "other"])
     column, number = (
-        compare_decisions(analyse(dataset, choose="cost", conditions=costs), 0, 1, draws=400)
+        compared_at_tuned_cuts(analyse(dataset, choose="cost", conditions=costs), 400).differences
         for costs in (Conditions(2, "five"), Conditions(2, 5))
     )
-    assert column.recall.interval == pytest.approx(number.recall.interval, abs=0.05)
+    assert column["recall"].interval == pytest.approx(number["recall"].interval, abs=0.05)
 
 
 def four_rows(amounts):

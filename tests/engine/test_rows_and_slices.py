@@ -10,10 +10,9 @@ from engine.documents.opening import Request
 from engine.sections.rows.listing import Sort
 from engine.sections.rows.pictures import find_pictures
 from engine.sections.rows.selections import ClassPair, InCell, InRange, WhoIsRight, list_rows
-from engine.sections.slices.results import SliceTable
-from engine.sections.slices.slicing import MOST_SLICES, slice_groups, slicing_of
-from engine.sections.slices.tables import slices_table
+from engine.sections.slices.slicing import MOST_SLICES, slice_groups
 from engine.training.datasets import mnist
+from tests.engine.reporting import sliced
 from tests.oracle import DATA, recount, tied_scores
 
 TABLE = """id,label,score_a,score_b,site
@@ -88,7 +87,8 @@ def test_each_slice_equals_a_recount_of_its_rows(report, saved_as):
 
 def test_slices_are_listed_worst_first_and_undefined_stays_undefined():
     analysis = analyse(load(DATA / "one-class-fold.csv"))
-    sheet = slices_table(SliceTable.of(analysis, slicing_of(analysis, "fold")).judged())
+    section = sliced(analysis, "fold")
+    sheet = section.table(section.slices())
     assert [(row[0].text, row[4].text) for row in sheet.rows[1:]] == [
         ("3", "—"), ("1", "1.000"), ("2", "1.000")
     ]  # fmt: skip

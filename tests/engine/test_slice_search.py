@@ -21,9 +21,9 @@ from engine.dataset.model import Model
 from engine.dataset.subset import Filter
 from engine.inference import slice_search
 from engine.sections.slice_search.columns import search_column
-from engine.sections.slice_search.search import find_weak_slices
 from engine.sections.slice_search.section import describe_search, describe_slice
 from tests.benchmarks.slice_errors import DESIGNS, false_findings, planted_findings
+from tests.engine.reporting import searched
 
 ROWS = 3000
 
@@ -53,7 +53,7 @@ def opened(table, **choices):
 
 
 def said(analysis):
-    return [describe_slice(one) for one in find_weak_slices(analysis).found]
+    return [describe_slice(one) for one in searched(analysis).found]
 
 
 def test_a_planted_pair_is_the_only_finding_and_its_figures_are_right():
@@ -77,7 +77,7 @@ def test_p_is_the_exact_one_and_is_corrected_for_all_that_was_tried():
     columns = traits(600)
     inside = (columns["country"] == "b") & (columns["channel"] == "c")
     table = study(columns, inside)
-    search = find_weak_slices(analyse(opened(table)))
+    search = searched(analyse(opened(table)))
     wrong, chances = (table["score"] >= 0.5) != table["label"], np.ones(1)
     for own in (table["label"] == 0, table["label"] == 1):
         draws = hypergeom(own.sum(), (own & wrong).sum(), (own & inside).sum())
@@ -130,7 +130,7 @@ def test_misses_do_not_hide_false_alarms_among_the_same_rows():
     table = frauds(20_000)
     corner = (table["channel"] == "c") & (table["plan"] == "a") & (table["label"] == 0)
     table["score"][np.flatnonzero(corner)[::18]] = 0.9
-    found = find_weak_slices(analyse(opened(table))).found
+    found = searched(analyse(opened(table))).found
     assert [(describe_slice(one), one.kind) for one in found] == [
         ("channel = c", "misses"),
         ("channel = c and plan = a", "false_alarms"),
@@ -140,7 +140,7 @@ def test_misses_do_not_hide_false_alarms_among_the_same_rows():
 def test_a_slice_that_fails_both_classes_is_one_finding():
     table = frauds(20_000)
     table["score"][np.flatnonzero((table["channel"] == "c") & (table["label"] == 0))[::15]] = 0.9
-    [found] = find_weak_slices(analyse(opened(table))).found
+    [found] = searched(analyse(opened(table))).found
     assert (describe_slice(found), found.kind) == ("channel = c", "all")
 
 
@@ -156,7 +156,7 @@ def test_the_misses_of_one_cluster_are_not_a_weak_slice():
     table = frauds()
     is_missed = (table["channel"] == "c") & (table["label"] == 1)
     table["customer"] = np.where(is_missed, -1, np.arange(len(is_missed)) // 2)
-    assert not find_weak_slices(analyse(opened(table, cluster="customer"))).found
+    assert not searched(analyse(opened(table, cluster="customer"))).found
 
 
 def test_dates_and_missing_cells_make_slices():
@@ -217,7 +217,7 @@ def test_ids_texts_and_restatements_are_left_out_and_named():
     dataset = opened(table | restating | ungrouped)
     dataset = replace(dataset, columns=replace(dataset.columns, bookkeeping=frozenset({"label"})))
     for threshold in (0.5, 0.6):
-        search = find_weak_slices(analyse(dataset, threshold=threshold))
+        search = searched(analyse(dataset, threshold=threshold))
         assert (search.restating, search.ungrouped) == ([*restating], [*ungrouped])
         assert [describe_slice(one) for one in search.found] == ["country = b and channel = c"]
 
@@ -227,14 +227,14 @@ def test_the_inputs_of_a_model_with_few_scores_are_still_searched():
     cells = np.unique(np.char.add(columns["country"], columns["channel"]), return_inverse=True)[1]
     scores = dice.permutation(np.linspace(0.02, 0.98, 16))[cells]
     table = {"label": (dice.random(ROWS) < scores).astype(int), "score": scores, **columns}
-    assert find_weak_slices(analyse(opened(table))).columns == [*columns]
+    assert searched(analyse(opened(table))).columns == [*columns]
 
 
 def test_counts_are_repeated_rows():
     table = pl.DataFrame(planted()[0]).with_columns(pl.col("score").round(1))
     counted = table.group_by(table.columns, maintain_order=True).len("count")
     [one], [other] = (
-        find_weak_slices(analyse(dataset)).found
+        searched(analyse(dataset)).found
         for dataset in (opened(table), opened(counted, count="count"))
     )
     assert (one.filters, one.size, one.interval) == (other.filters, other.size, other.interval)
@@ -251,7 +251,7 @@ def test_only_the_rows_being_judged_are_searched_whichever_way_scores_run():
         where="plan!=a",
         conditions=Conditions(prevalence=0.05),
     )
-    [found] = find_weak_slices(analysis).found
+    [found] = searched(analysis).found
     wanted = inside & is_test & is_scored & (table["plan"] != "a")
     assert np.array_equal(found.rows, np.flatnonzero(wanted))
     truth, flagged = table["label"] == 1, table["score"] <= 0.5
@@ -283,7 +283,7 @@ def test_with_several_labels_a_row_is_wrong_if_any_is():
     model = Model("model", "model", predicted=truth ^ flips)
     frame = pl.DataFrame(columns | {"slips": flips.sum(1)})
     dataset = Dataset("tags", "tags", ("x", "y", "z"), truth, None, (model,), Columns(frame))
-    search = find_weak_slices(Analysis.of(dataset, Settings.initial(dataset)))
+    search = searched(Analysis.of(dataset, Settings.initial(dataset)))
     [found] = search.found
     assert (found.filters, search.restating) == ((Filter("plan", "=", ("d",)),), ["slips"])
     assert found.error_rate == pytest.approx(flips.any(1)[inside].mean())
@@ -294,9 +294,9 @@ def test_a_wide_table_pairs_its_worst_columns_and_corrects_for_all(monkeypatch):
     analysis = analyse(
         opened(study(columns, (columns["plan"] == "b") & (columns["channel"] == "c")))
     )
-    whole = find_weak_slices(analysis)
+    whole = searched(analysis)
     monkeypatch.setattr(slice_search, "_MAX_PAIRED", 2)
-    limited = find_weak_slices(analysis)
+    limited = searched(analysis)
     assert limited.tried == whole.tried - 16 * (len([*combinations(columns, 2)]) - 1)
     assert limited.found[0].adjusted_p == whole.found[0].adjusted_p
     assert "pairs of the 2 that look worst" in describe_search(limited)
@@ -312,7 +312,7 @@ def test_a_wide_table_pairs_its_worst_columns_and_corrects_for_all(monkeypatch):
     ],
 )
 def test_nothing_found_is_an_answer(table, answer):
-    search = find_weak_slices(analyse(opened(table)))
+    search = searched(analyse(opened(table)))
     assert not search.found and answer in describe_search(search)
 
 
@@ -322,7 +322,7 @@ def test_it_can_be_stopped_among_the_pairs():
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        find_weak_slices(analyse(opened(planted()[0])), stop)
+        searched(analyse(opened(planted()[0])), stop)
 
 
 def test_the_command_line_gives_text_json_and_html(tmp_path, capsys):

@@ -8,12 +8,10 @@ from sklearn import metrics
 
 from engine import analyse, load, summarise
 from engine.metrics.conditions import Conditions
-from engine.reports.findings import find
 from engine.reports.html import html_report
 from engine.sections.rows.selections import list_rows
-from engine.sections.slices.gains import Changed, gains_by_slice
-from engine.sections.slices.slicing import slicing_of
-from engine.sections.slices.tables import slices_table
+from engine.sections.slices.gains import Changed
+from tests.engine.reporting import report_of, sliced
 
 
 def rivals(seed=0, rows=1200, skill=(2.5, 0, 1)):
@@ -37,10 +35,10 @@ def changed(table):
 
 def test_the_overall_row_leads_and_the_slices_add_up_to_it():
     table = rivals().drop("new_score")
-    sheet = slices_table(
-        find(analyse(load(table), conditions=Conditions(cost_fn=5)), "site").models[0].sliced,
-        ["mcc"],
+    section = sliced(
+        analyse(load(table), conditions=Conditions(cost_fn=5)), "site", metrics=["mcc"]
     )
+    sheet = section.table(section.slices())
     overall, *slices = (dict(zip(sheet.headers, row, strict=True)) for row in sheet.rows)
     _tn, fp, fn, tp = metrics.confusion_matrix(table["label"], table["old_score"] >= 0.5).ravel()
     assert overall["site"].text == "Overall" and overall["MCC"].bounds
@@ -51,8 +49,8 @@ def test_the_overall_row_leads_and_the_slices_add_up_to_it():
 @pytest.mark.parametrize("names", [["<18", "18-64", "65+"], ["(-inf, 5]", "(5, 10]", "(10, inf]"]])
 def test_ranges_written_as_text_keep_their_order(names):
     table = rivals().with_columns(pl.col("site").replace(["north", "east", "west"], names))
-    sliced = find(analyse(load(table)), "site").models[1].sliced
-    assert [part.name for part in sliced.parts] == names and sliced.is_worse(sliced.parts[1])
+    slices = sliced(analyse(load(table)).of_model(1), "site").slices()
+    assert [part.name for part in slices.groups] == names and slices.is_worse(slices.groups[1])
 
 
 def test_gains_are_mcnemars_corrected_for_the_slices():
@@ -82,7 +80,7 @@ def test_equal_models_are_seldom_told_apart_even_in_clusters(copies):
     for seed in range(40):
         table = rivals(seed, 300, (1, 1, 1)).with_row_index("patient")
         analysis = analyse(load(pl.concat([table] * copies), cluster="patient"))
-        gains = gains_by_slice(analysis, slicing_of(analysis, "site"), 0, 1, ["accuracy"])
+        gains = sliced(analysis, "site").gains(0, 1, ["accuracy"])
         said += any(one.changes["accuracy"].gain.winner for one in gains.slices)
     assert said <= 4
 
@@ -97,7 +95,7 @@ def test_broken_rows_are_listed_exactly_and_only_where_both_models_scored():
     lacking = pl.when(pl.int_range(pl.len()) % 7 > 0).then("new_score")
     table = rivals().with_columns(lacking)
     analysis = analyse(load(table))
-    east = gains_by_slice(analysis, slicing_of(analysis, "site"), 0, 1).slices[0]
+    east = sliced(analysis, "site").gains(0, 1, ["accuracy", "recall"]).slices[0]
     is_broken = changed(table)[1].fill_null(False) & (table["site"] == "east")
     for key, rows in (("accuracy", is_broken), ("recall", is_broken & (table["label"] == 1))):
         listed = list_rows(analysis, Changed(0, 1, False, east.filters, key)).indices()
@@ -114,7 +112,7 @@ def test_slices_of_many_classes_have_their_figures_and_intervals_everywhere():
     f1 = metrics.f1_score(label[::2], pred[::2], average="macro")
     low, high = north["intervals"]["macro_f1"]
     assert north["macro_f1"] == pytest.approx(f1) and low < f1 < high
-    page = html_report(find(analyse(load(table)), "site"))
+    page = html_report(report_of(analyse(load(table)), "site"))
     assert "<title>Forest plot</title>" in page and "All classes are judged at once." in page
 
 

@@ -7,11 +7,8 @@ import pytest
 from pytest import approx
 from scipy import optimize, special, stats
 
-from engine.inference.rates import Rate
 from engine.inference.slice_errors import Errors, _binned
-from engine.inference.slices import excess_errors, excess_in_classes
-from engine.metrics.counts import Counts
-from engine.metrics.ranking import Ranking
+from engine.inference.slices import excess_in_classes
 
 
 def tail_and_z(draws):
@@ -54,39 +51,6 @@ def test_large_slices_keep_the_tail_of_the_exact_test(size, seen):
     p, z = excess_in_classes([(seen, size, size, 10 * size)])
     assert p == approx(count.sf(seen - 1), rel=1e-3, abs=0)
     assert z == approx((seen - count.mean()) / count.std())
-
-
-def test_misses_are_drawn_from_the_positives_and_false_alarms_from_the_negatives():
-    whole = Counts(tp=30, fp=12, fn=10, tn=70)
-    assert excess_errors(Counts(3, 4, 5, 6), whole) == approx(
-        tail_and_z([(5, 8, 10, 40), (4, 10, 12, 82)])
-    )
-    assert excess_errors(Counts(3, 0, 5, 0), whole) == approx(tail_and_z([(5, 8, 10, 40)]))
-
-
-@pytest.mark.parametrize("rows", [np.arange(60), np.arange(0, 240, 4), np.arange(12)])
-def test_clustered_rows_count_for_the_less_of_their_own_worth_and_their_share(rows):
-    random, clusters = np.random.default_rng(0), np.arange(240) // 6
-    scores = 1.0 * (random.random(240) > random.beta(1, 2, 40)[clusters])
-    part, whole = (
-        Ranking.of(np.ones(240, bool)[own], scores[own], clusters=clusters[own]).at(1)
-        for own in (rows, slice(None))
-    )
-    own, overall = (Rate.of(one, "fn", "tp fn") for one in (part, whole))
-    size = int(min(own.size, overall.size * len(rows) / 240))
-    draw = own.value * size, size, math.ceil(overall.hits), math.ceil(overall.size)
-    in_two_clusters = len(rows) == 12
-    assert excess_errors(part, whole) == approx((1, 0) if in_two_clusters else tail_and_z([draw]))
-
-
-def test_a_class_that_lies_in_two_clusters_of_a_slice_is_left_out():
-    rows = np.arange(240)
-    labels, scores = rows % 2 == 0, 1.0 * (rows % np.where(rows < 100, 3, 7) == 0)
-    whole, negatives, both = (
-        Ranking.of(labels[own], scores[own], clusters=rows[own] // 4).at(1)
-        for own in (rows, ~labels & (rows < 100), (~labels & (rows < 100)) | (rows < 8))
-    )
-    assert excess_errors(both, whole) == excess_errors(negatives, whole) != (1, 0)
 
 
 def test_many_classes_are_pooled_by_how_hard_they_are_into_ten():

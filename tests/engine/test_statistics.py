@@ -17,13 +17,13 @@ from engine import (
     resample,
     roc_auc_interval,
 )
-from engine.evaluators.comparison import Cuts, compare_decisions
+from engine.evaluators.comparison import Tuning
 from engine.inference.distributions import holm, student_p, student_t
 from engine.inference.folds import OverFolds
-from engine.inference.slices import excess_errors
+from engine.inference.slices import excess_in_classes
 from engine.metrics.counts import Counts
-from engine.reports.findings import find
-from engine.sections.comparison.verdicts import on_decisions
+from engine.sections.threshold.verdicts import verdicts
+from tests.engine.reporting import compared, compared_at_tuned_cuts, sliced
 from tests.oracle import DATA, delong_variance, figures, placements, tied_scores
 
 TWENTY = DATA / "twenty.csv", "--label", "y", "--score", "a", "--score", "b"
@@ -99,7 +99,7 @@ def test_a_gap_over_folds_has_nadeau_and_bengios_interval():
 def test_a_slices_p_is_the_tail_of_two_hypergeometric_counts():
     misses = stats.hypergeom(100, 20, 15).pmf(range(16))
     false_alarms = stats.hypergeom(300, 30, 25).pmf(range(26))
-    p, _z = excess_errors(Counts(9, 5, 6, 20), Counts(80, 30, 20, 270))
+    p, _z = excess_in_classes([(6, 15, 20, 100), (5, 25, 30, 300)])
     assert p == approx(np.convolve(misses, false_alarms)[11:].sum())
 
 
@@ -252,11 +252,13 @@ def test_two_equal_models_at_equal_recall_get_no_winner():
     for _ in range(30):
         a, b = random.normal(size=(2, 1000)) + 1.5 * labels
         dataset = load({"label": labels, "score_a": a, "score_b": b})
-        found = compare_decisions(analyse(dataset, choose="recall>=0.9"), 0, 1, draws=200)
-        assert found.cuts is Cuts.TUNED_HERE and np.isnan(found.mcnemar_p)
-        assert found.specificity.interval
-        winners += bool(found.recall.winner or found.specificity.winner)
-        by_mcnemar += found.negatives.mcnemar_p < 0.05
+        found = compared_at_tuned_cuts(analyse(dataset, choose="recall>=0.9"), draws=200)
+        assert np.isnan(found.mcnemar_p)
+        assert found.differences["specificity"].interval
+        winners += bool(
+            found.differences["recall"].winner or found.differences["specificity"].winner
+        )
+        by_mcnemar += found.agreement[False].mcnemar_p < 0.05
     assert winners <= 2 and by_mcnemar > 15
 
 
@@ -264,7 +266,8 @@ def test_a_better_model_at_equal_recall_does_win():
     random, labels = np.random.default_rng(0), np.arange(1000) < 200
     a, b = random.normal(size=(2, 1000)) + np.outer([2.5, 1.5], labels)
     analysis = analyse(load({"label": labels, "score_a": a, "score_b": b}), choose="recall>=0.9")
-    assert compare_decisions(analysis, 0, 1, draws=200).specificity.winner == "a"
+    assert compared(analysis).differences["specificity"].winner == "a"
+    assert compared(analysis).tuning is Tuning.ON_THESE_ROWS
 
 
 def test_an_amount_in_cents_as_the_weight_grants_no_false_guarantee():
@@ -284,11 +287,14 @@ def test_a_model_that_flags_next_to_nothing_is_not_praised():
     labels, place = np.arange(5000) < 100, np.arange(5000)
     timid, useful = place < 4, (place >= 35) & (place < 400)
     dataset = load({"label": labels, "score_a": timid * 0.9, "score_b": useful * 0.9})
-    found = compare_decisions(analyse(dataset, threshold=0.5), 0, 1)
+    found = compared(analyse(dataset, threshold=0.5))
     assert (timid == labels).mean() > (useful == labels).mean()
-    assert (found.recall.value, found.recall.winner) == (approx(0.04 - 0.65), "b")
-    assert "trade one error for the other: useful finds more" in on_decisions(
-        found, "timid", "useful"
+    assert (found.differences["recall"].value, found.differences["recall"].winner) == (
+        approx(0.04 - 0.65),
+        "b",
+    )
+    assert "trade one error for the other: useful finds more" in " ".join(
+        verdicts(found, {"a": "timid", "b": "useful"})
     )
 
 
@@ -300,12 +306,12 @@ def test_equal_slices_get_no_mark_and_a_planted_one_comes_first(seed):
 
     def slices(distance):
         rows = {"label": labels, "score": noise + distance * (labels - 0.5), "site": sites}
-        return find(analyse(load(rows), threshold=0), by="site").models[0].slices
+        return sliced(analyse(load(rows), threshold=0), "site").slices()
 
     equal, planted = slices(2), slices(np.where(sites == "site 17", 0.3, 2))
-    assert len(equal) == 50 and not any(one.is_worse for one in equal)
-    assert planted[0].part.name == "site 17"
-    assert [one.is_worse for one in planted] == [True] + [False] * 49
+    assert len(equal.groups) == 50 and not any(map(equal.is_worse, equal.groups))
+    assert planted.groups[0].name == "site 17"
+    assert list(map(planted.is_worse, planted.groups)) == [True] + [False] * 49
 
 
 def test_a_slice_under_an_assumed_prevalence_is_no_surer_than_without():
@@ -314,7 +320,7 @@ def test_a_slice_under_an_assumed_prevalence_is_no_surer_than_without():
     rows = {"label": labels, "score": random.normal(size=4000) + 2 * labels}
     dataset = load(rows | {"site": random.choice(list("abcdefghij"), 4000)})
     analysis = analyse(dataset, threshold=1, conditions=Conditions(prevalence=0.3))
-    intervals = find(analysis, by="site").models[0].slices[0].intervals
+    intervals = sliced(analysis, "site").slices().groups[0].estimates.intervals
     expected = stats.binomtest(intervals.counts.tp, intervals.counts.flagged)
     bounds = tuple(expected.proportion_ci(method="wilson"))
     assert intervals.around("precision") == approx(bounds, abs=0.01)

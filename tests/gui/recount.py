@@ -81,7 +81,7 @@ def _on_shared_rows(screen, names, of_all_classes):
 
 
 def _check_agreement(screen, pane):
-    names = pane.a.currentText(), pane.b.currentText()
+    names = pane.pair.first.currentText(), pane.pair.second.currentText()
     of_a, of_b = _on_shared_rows(screen, names, (None, "both") in pane.cells)
     a, b = of_a.is_right, of_b.is_right
     kinds = {"both": a & b, "only_a": a & ~b, "only_b": ~a & b, "neither": ~a & ~b}
@@ -96,9 +96,15 @@ def _check_agreement(screen, pane):
 def _check_parts(screen, pane):
     rows = cells_of(pane.table)
     if "Split" in rows[0]:
-        heading, parts = "Split", screen.groups(screen.filtered, "split", pane.of_all_classes)
+        heading, parts = (
+            "Split",
+            screen.groups(screen.filtered, "split", screen.app.analysis.is_aggregate),
+        )
     else:
-        heading, parts = "Fold", screen.groups(screen.table, "fold", pane.of_all_classes)
+        heading, parts = (
+            "Fold",
+            screen.groups(screen.table, "fold", screen.app.analysis.is_aggregate),
+        )
         mean, deviation, *rows = rows
         for header in list(mean)[2:]:
             values = [part.under(header) for part in parts.values()]
@@ -113,10 +119,10 @@ def _check_by_fold(screen, pane):
     folds = screen.table.partition_by("fold", as_dict=True)
     for row in cells_of(pane.table):
         truths = {
-            str(n): screen.of_model(row["Model"], fold, pane.of_all_classes)
+            str(n): screen.of_model(row["Model"], fold, screen.app.analysis.is_aggregate)
             for (n,), fold in folds.items()
         }
-        values = {name: one.under(pane.figure.currentText()) for name, one in truths.items()}
+        values = {name: one.under(pane.shown.currentText()) for name, one in truths.items()}
         assert_shows(row["Mean"], mean_of(values.values()))
         assert_shows(row["SD"], deviation_of(values.values()))
         for name, value in values.items():

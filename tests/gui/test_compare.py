@@ -60,7 +60,7 @@ def test_every_cell_leads_to_its_rows_and_all_fits(make, has_folds, app, tmp_pat
     assert all(" to " in row["95% interval"] for row in cells_of(pane.table))
     assert not pane.table.verticalScrollBar().isVisible()
     assert_nothing_is_cut_short(app)
-    app.pick_at(pane.a, 1)
+    app.pick_at(pane.pair.first, 0)
     assert pane.reason.text() == "Pick two different models."
 
 

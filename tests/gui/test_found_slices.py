@@ -7,7 +7,6 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from gui.panes import found_slices
 from tests.engine.test_slice_search import frauds, planted
 from tests.gui.driver import LEFT, PLAIN, cells_of
 
@@ -73,7 +72,7 @@ def test_cancel_stops_it_until_it_is_asked_for(app, pane, monkeypatch):
             progress("Trying columns", 0.5)
 
     with monkeypatch.context() as patched:
-        patched.setattr(found_slices, "find_weak_slices", endless)
+        patched.setattr("engine.sections.slice_search.section.find_weak_slices", endless)
         app.store.set_threshold(0.4)
         app.until(app.window.statusBar().cancel.isVisible, seconds=10)
         app.click(app.window.statusBar().cancel)

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QToolButton
 from sklearn.metrics import f1_score
 
-from engine.evaluators.multilabel import label_figures
+from engine.evaluators.label_rows import LabelledRows
 from tests.engine.test_labels import columns_of, drawn
 from tests.gui.driver import cells_of
 from tests.gui.figures import svg_of
@@ -85,11 +85,11 @@ def test_cancelled_work_can_be_resumed(app, tags, monkeypatch):
     app.open(tags(score=SCORES))
     may_go_on = threading.Event()
 
-    def held_up(analysis, progress):
+    def held_up(rows, metrics=LabelledRows.metrics):
         may_go_on.wait(10)
-        return label_figures(analysis, progress)
+        return metrics(rows)
 
-    monkeypatch.setattr("gui.state.label_results.label_figures", held_up)
+    monkeypatch.setattr(LabelledRows, "metrics", held_up)
     app.store.edit(lambda settings: settings.with_threshold(0.9))
     app.until(app.window.status.cancel.isVisible, seconds=5)
     app.window.status.cancel.click()

@@ -17,9 +17,9 @@ from engine.reading.options import ReadOptions
 from engine.training.recipes import Plan
 from gui.pages.layouts import PAGES
 from gui.panes.band import BandPane
-from gui.panes.by_fold import ByFoldPane
 from gui.panes.class_abstention import AbstainPane
 from gui.panes.conditions import ConditionsPane
+from gui.panes.models import ByFoldPane
 from gui.panes.parts import PartsPane
 from gui.panes.raw_scores import MakeProbabilitiesPane
 from gui.panes.recalibrate import RecalibratePane
@@ -142,7 +142,7 @@ class Walk:
         for page in self.dice.choice([["Overview"], ["Compare", "Classes"], ["Compare"]]):
             self.app.command(page)
         choices = [pane.kind for pane in self.app.panes(PartsPane)]
-        choices += [pane.figure for pane in self.app.panes(ByFoldPane)]
+        choices += [pane.shown for pane in self.app.panes(ByFoldPane)]
         for choice in (one for one in choices if one.isVisible()):
             self.app.pick_at(choice, self.dice.randrange(choice.count()))
 

@@ -4,25 +4,32 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ...analysis.analysis import Analysis
+from ...analysis.results import Results
 from ...base import display
 from ...base.progress import Progress
 from ...base.translation import _
 from ...base.version import __version__
+from ...evaluators.estimates import BinaryEstimates
+from ...evaluators.evaluator import Evaluator
 from ...evaluators.groups import Group
-from ...evaluators.label_uncertainty import intervals_on
-from ...evaluators.multilabel import each_label, figures_of, judged_rows, samples_on
 from ...inference.areas import delong_interval, roc_auc_interval
 from ...sections.labels import sentences as label_sentences
-from ...sections.labels import tables as label_tables
-from ...sections.labels.section import LabelFindings, find_labels
-from ...sections.names import name_of, shown_as
-from ...sections.table import Cell, ResultTable, count_cell, number_cell
-from ...sections.threshold.tables import metric_cell
-from .. import methods
+from ...sections.labels.section import LabelsSection
+from ...sections.names import name_of
+from ...sections.table import (
+    Cell,
+    ResultTable,
+    count_cell,
+    estimate_cell,
+    estimate_cells,
+    number_cell,
+    table_of,
+)
+from ...sections.threshold import methods
 from .methods import who_was_left_out
 
 _RATES = ("recall", "specificity", "precision", "f1")
-_OF_SUBGROUPS = ("micro_f1", "macro_f1", "macro_roc_auc", *label_tables.WHOLE)
+_OF_SUBGROUPS = ("micro_f1", "macro_f1", "macro_roc_auc", "subset_accuracy", "hamming_loss")
 _LABELS_TO_A_TABLE = 25
 
 
@@ -31,21 +38,20 @@ def label_paper(
     by: str | None,
     groups: Sequence[Group],
     is_plain_delong: bool,
+    results: Results,
     progress: Progress,
 ) -> tuple[list[ResultTable], str]:
     """Its tables and its methods."""
     sheets: list[ResultTable] = []
     said = list(who_was_left_out(analysis))
     for one in analysis.each_model():
-        found = find_labels(one, progress)
-        sheets += _of_each_label(one, found, is_plain_delong, progress)
-        for sheet in (label_tables.averages_table, label_tables.overall_table):
-            own = sheet(one, found.figures, found.uncertainty)
-            sheets.append(replace(own, title=_title(one, own.title)))
+        section = LabelsSection(one, results)
+        sheets += _of_each_label(one, section.evaluator.uncertainty().per_label, is_plain_delong)
+        for table in (section.averages_table(), section.overall_table()):
+            sheets.append(replace(table, title=_title(one, table.title)))
         if by:
-            sheets.append(_of_subgroups(one, groups, progress))
-        about = [label_sentences.describe_thresholds(one)]
-        about += label_sentences.qualify_labels(one, found.figures, found.uncertainty)
+            sheets.append(_of_subgroups(section.evaluator, groups, progress))
+        about = [label_sentences.describe_thresholds(one), *section.remarks()]
         said.append(_("{model}: {text}", model=one.name, text=" ".join(about)))
     said += [*label_sentences.label_methods(analysis), *methods.on_rates(analysis)]
     if not all(model.is_hard for model in analysis.dataset.models):
@@ -73,10 +79,11 @@ def _title(analysis: Analysis, table: str) -> str:
 
 
 def _of_each_label(
-    analysis: Analysis, found: LabelFindings, is_plain_delong: bool, progress: Progress
+    analysis: Analysis, per_label: Sequence[BinaryEstimates], is_plain_delong: bool
 ) -> Iterator[ResultTable]:
     rows, conditions = [], analysis.conditions
-    for one, intervals in zip(each_label(analysis, progress), found.uncertainty.each, strict=True):
+    for estimates in per_label:
+        one = estimates.analysis
         ranking, sample = one.ranking, one.sample
         events = ranking.positives.total if sample.sampling.is_counted else sample.is_positive.sum()
         entries = {_("Label"): Cell(one.target), _("Events, n"): count_cell(events)}
@@ -85,7 +92,7 @@ def _of_each_label(
             bounds = delong_interval(ranking) if is_plain_delong else roc_auc_interval(ranking)
             entries[_("AUC")] = number_cell(ranking.roc_auc, display.decimal, bounds)
         for key in _RATES:
-            entry = metric_cell(key, one.counts, conditions, intervals)
+            entry = estimate_cell(estimates[key])
             entries[name_of(key, conditions)] = replace(entry, why="")
         rows.append(list(entries.values()))
     title = _title(analysis, _("Each label"))
@@ -94,15 +101,10 @@ def _of_each_label(
         yield ResultTable(own, list(entries), rows[start : start + _LABELS_TO_A_TABLE])
 
 
-def _of_subgroups(analysis: Analysis, groups: Sequence[Group], progress: Progress) -> ResultTable:
-    lines = []
-    for group in groups:
-        rows = judged_rows(analysis, group.rows)
-        samples = list(samples_on(analysis, rows, progress))
-        figures = figures_of(analysis, [sample.ranking for sample in samples], rows)
-        bounds = intervals_on(analysis, figures, samples, rows, progress)[0].overall
-        values = figures.figures()
-        entries = [number_cell(values[key], shown_as(key), bounds[key]) for key in _OF_SUBGROUPS]
-        lines.append([Cell(group.name), count_cell(figures.rows), *entries])
-    headers = ["", _("Rows"), *map(name_of, _OF_SUBGROUPS)]
-    return ResultTable(_title(analysis, _("Subgroups")), headers, lines)
+def _of_subgroups(evaluator: Evaluator, groups: Sequence[Group], progress: Progress) -> ResultTable:
+    rows = [
+        {"": Cell(group.name), _("Rows"): count_cell(group.estimates.row_count)}
+        | estimate_cells(group.estimates, _OF_SUBGROUPS)
+        for group in evaluator.measure_groups(groups, progress)
+    ]
+    return table_of(_title(evaluator.analysis, _("Subgroups")), rows, "", keys=())

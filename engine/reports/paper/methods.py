@@ -16,8 +16,8 @@ from ...sections.calibration.recalibration import (
     method_name,
 )
 from ...sections.dataset.descriptions import describe_unknown, rows_scored
+from ...sections.threshold import methods
 from ...sections.threshold.methods import on_guarantees
-from .. import methods
 
 
 def methods_paragraph(

@@ -15,16 +15,18 @@ from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import N_, _
 from ...base.vocabulary import Vocabulary
-from ...evaluators.groups import Group, parts_of
-from ...evaluators.uncertainty import Intervals, intervals_in, optimism_of
+from ...evaluators.binary import BinaryEvaluator
+from ...evaluators.estimates import BinaryEstimates
+from ...evaluators.groups import Group
 from ...inference.areas import delong_interval, roc_auc_interval
-from ...metrics.counts import CELLS, METRICS
+from ...metrics.counts import CELLS
+from ...metrics.registry import MATRIX_METRICS
 from ...sections.band.section import BandSection, paper_zones_table
 from ...sections.dataset.wording import clinical_words
 from ...sections.names import name_of
 from ...sections.slices.slicing import slice_groups
-from ...sections.table import Cell, ResultTable, count_cell, number_cell
-from ...sections.threshold.tables import metric_cell, partial_areas
+from ...sections.table import Cell, ResultTable, count_cell, estimate_cell, number_cell
+from ...sections.threshold.tables import partial_auc_cells
 from .labels import label_paper
 from .methods import methods_paragraph
 
@@ -68,21 +70,21 @@ def paper_table(
     is_clinical = translation.vocabulary().is_clinical
     words = clinical_words(analysis.dataset) if is_clinical else Vocabulary(is_clinical=True)
     with translation.speaking(words):
-        groups = _subgroups(analysis, by) if by else []
+        groups, results = _subgroups(analysis, by) if by else [], Results(progress)
         if analysis.is_multilabel:
-            tables, said = label_paper(analysis, by, groups, is_plain_delong, progress)
+            tables, said = label_paper(analysis, by, groups, is_plain_delong, results, progress)
             return Paper(tables, " ".join(_legend(tables, _OF_LABELS)), said)
-        markers, overall, is_widened = analysis.each_model(), [], False
-        for one in markers:
-            progress(_("Working out the table"), one.model / len(markers))
-            intervals = Intervals.of(one, optimism_of(one, progress))
-            is_widened |= intervals.optimism is not None
-            overall.append(_Column(one.name, _entries(one, one.sample, intervals, is_plain_delong)))
+        markers, overall = BinaryEvaluator(analysis, results).each_model(), []
+        for marker in markers:
+            progress(_("Working out the table"), marker.analysis.model / len(markers))
+            cells = _entries(marker.analysis.sample, marker.estimates(), is_plain_delong)
+            overall.append(_Column(marker.analysis.name, cells))
+        is_widened = any(marker.optimism() for marker in markers)
         sheets = list(_sheets(_title(analysis), overall))
-        for one in (one for one in markers if one.band):
-            sheets.append(paper_zones_table(one, BandSection(one, Results(progress)).intervals()))
+        for one in (one for one in analysis.each_model() if one.band):
+            sheets.append(paper_zones_table(one, BandSection(one, results).intervals()))
         # A marker's own values make no subgroups in which to judge it.
-        for one in (one for one in markers if by and one.name != by):
+        for one in (one for one in analysis.each_model() if by and one.name != by):
             title = _("Diagnostic accuracy of {model}, by {column}", model=one.name, column=by)
             sheets += _sheets(title, list(_by_subgroup(one, groups, is_plain_delong, progress)))
         methods = methods_paragraph(analysis, by, is_plain_delong, is_widened)
@@ -114,16 +116,18 @@ def _subgroups(analysis: Analysis, by: str) -> list[Group]:
 def _by_subgroup(
     analysis: Analysis, groups: Sequence[Group], is_plain_delong: bool, progress: Progress
 ) -> Iterator[_Column]:
-    for group in groups:
-        for part in parts_of(analysis, [group], False, progress):  # none, if it scored no row
-            sample, intervals = analysis.sample.on(group.rows), intervals_in(analysis, part)
-            yield _Column(part.name, _entries(analysis, sample, intervals, is_plain_delong))
+    evaluator = BinaryEvaluator(analysis)
+    for group in evaluator.measure_groups(groups, progress):
+        estimates = evaluator.current(group, with_intervals=True).estimates
+        assert isinstance(estimates, BinaryEstimates)
+        cells = _entries(analysis.sample.on(group.rows), estimates, is_plain_delong)
+        yield _Column(group.name, cells)
 
 
 def _entries(
-    analysis: Analysis, sample: OneVsRest, intervals: Intervals, is_plain_delong: bool
+    sample: OneVsRest, estimates: BinaryEstimates, is_plain_delong: bool
 ) -> dict[str, Cell]:
-    ranking, counts = sample.ranking, intervals.counts
+    analysis, ranking, counts = estimates.analysis, estimates.ranking, estimates.counts
     entries = _sizes(sample)
     cut_off = f"{ranking.operator} {display.in_full(analysis.threshold)}"
     entries[_("Cut-off")] = Cell(_("Yes/no test") if ranking.is_hard else cut_off)
@@ -133,15 +137,15 @@ def _entries(
         entries[name] = count_cell(getattr(counts, cell.key))
     bounds = delong_interval(ranking) if is_plain_delong else roc_auc_interval(ranking)
     entries[_("AUC (95% CI)")] = _estimate(number_cell(ranking.roc_auc, display.decimal, bounds))
-    areas = partial_areas(ranking, analysis.partial_fpr)
+    areas = partial_auc_cells(estimates)
     entries |= {name: replace(entry, why="") for name, entry in areas.items()}
     for key in _FIGURES:
         name = name_of(key, analysis.conditions)
-        if METRICS[key].is_rate:
+        if MATRIX_METRICS[key].is_rate:
             name = _("{figure}, % (95% CI)", figure=name)
         else:
             name = _("{figure} (95% CI)", figure=name)
-        entries[name] = _estimate(metric_cell(key, counts, intervals.conditions, intervals))
+        entries[name] = _estimate(estimate_cell(estimates[key]))
     return entries
 
 

@@ -19,7 +19,7 @@ from ...charts.shapes import Line, Shape
 from ...charts.trace import trace
 from ...metrics.abstention import Confidences, coverage_of, error_of
 from ...metrics.counts import Counts
-from ...metrics.multiclass import Confusion, Normalisation
+from ...metrics.multiclass import Confusion, Normalisation, one_vs_rest
 from ...metrics.thresholds import tidy
 from ..classes.matrix_chart import MatrixChart
 from ..rows.selections import ClassPair, Selection
@@ -119,8 +119,8 @@ class KeptMatrixChart(MatrixChart):
     ) -> None:
         classes, least = analysis.dataset.classes, least_of(analysis)
         square = np.pad(confidences.matrix_at(least), ((0, 1), (0, 0)))
-        names, no_areas = (*classes, _("Abstained")), np.full(len(square), np.nan)
-        confusion = Confusion(names, square, confidences.predicted, no_areas, np.nan, {})
+        names = *classes, _("Abstained")
+        confusion = Confusion(one_vs_rest(square), {}, {}, names, square, confidences.predicted, {})
         super().__init__(confusion, by, errors_only)
         self.size, self.title = len(classes), N_("Matrix of what is kept")
         self.y = replace(self.y, span=(self.size, 0), scale=Named(classes))

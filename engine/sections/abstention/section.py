@@ -16,8 +16,7 @@ from ...metrics.abstention import Confidences
 from ...metrics.multiclass import Normalisation
 from ...metrics.thresholds import step
 from ..section import Block, Json, Plots, Section
-from ..table import Cell, ResultTable, count_cell, number_cell
-from ..threshold.tables import footnote
+from ..table import Cell, ResultTable, count_cell, footnote, number_cell
 from .charts import CoverageChart, KeptMatrixChart, describe_least
 from .estimates import (
     Abstention,
@@ -73,12 +72,14 @@ class AbstentionSection(Section):
     def group_estimates(self, group: GroupResult) -> Abstention:
         """Return the estimates in a split, fold or slice. Slow for the split that tuned a rule."""
         fitted = self.analysis.abstention
-        assert fitted and group.confidences, "groups have them while a model abstains"
+        assert fitted, "only for a model that abstains"
         is_tuning_split = (
             fitted.fitted_on and not group.filters and group.name == fitted.fitted_on.split
         )
         rule = fitted.rule if is_tuning_split else None
-        return tuned_abstention(group.confidences, least_of(self.analysis), rule)
+        return tuned_abstention(
+            confidences_of(self.analysis.sample.on(group.rows)), least_of(self.analysis), rule
+        )
 
     def matrix_chart(self, by: Normalisation = "row", errors_only: bool = False) -> KeptMatrixChart:
         analysis, confidences = self.analysis, self.confidences()
@@ -116,14 +117,15 @@ class AbstentionSection(Section):
             yield _kept_matrix_table(analysis, self.confidences().matrix_at(least_of(analysis)))
         yield self.plots()
 
-    def groups_table(self, heading: str, groups: Sequence[GroupResult]) -> ResultTable:
-        """Return a row for each group. `heading` says what they are: splits, folds or a column."""
+    def group_blocks(self, heading: str, groups: Sequence[GroupResult]) -> Iterator[Block]:
+        if not self.applies():
+            return
         rows = []
         for group in groups:
             abstention = self.group_estimates(group)
             shares = _share_cells(abstention, "coverage", "error")
             rows.append([Cell(group.name), count_cell(abstention.kept), *shares])
-        return ResultTable(_("Abstention"), [heading, _("Kept"), _("Coverage"), _("Error")], rows)
+        yield ResultTable(_("Abstention"), [heading, _("Kept"), _("Coverage"), _("Error")], rows)
 
     def summary(self) -> Json:
         if not self.applies():

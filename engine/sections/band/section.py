@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
 
 from ...analysis.analysis import Analysis
 from ...analysis.costs import cost_in_review
-from ...analysis.results import Pace, Results
+from ...analysis.results import Pace
 from ...base import display
 from ...base.translation import N_, _
 from ...decisions.bands import ZONES, Band, either, zone_name
-from ...decisions.optimism import Optimism
-from ...evaluators.groups import GroupResult
-from ...evaluators.uncertainty import are_instant, optimism_of
+from ...evaluators.binary import BinaryEvaluator
+from ...evaluators.uncertainty import are_instant
 from ...metrics.ranking import Ranking
 from ..section import Block, Json, Section
 from ..table import Cell, ResultTable, count_cell, number_cell
@@ -36,22 +34,14 @@ _MISSES = (
 _RULE_OUT = N_("Clear a case when {test}."), N_("Rule out a case when {test}.")
 
 
-def threshold_optimism(
-    analysis: Analysis, results: Results, name: str = "optimism"
-) -> Optimism | None:
-    """Return the optimism of the threshold, if a rule tuned it on the rows that are judged."""
-    if not analysis.is_tuned_here:
-        return None
-    inputs = analysis.ranking, analysis.policy.rule, analysis.conditions
-    return results.get(f"{name} {analysis.model}", inputs, partial(optimism_of, analysis))
-
-
 class BandSection(Section):
     def intervals(self) -> ZoneIntervals:
         """Return the zones' intervals, which allow for the tuning of either threshold."""
         analysis = self.analysis
-        rule_out = threshold_optimism(analysis.at_rule_out(), self.results, "rule-out optimism")
-        rule_in = threshold_optimism(analysis, self.results)
+        rule_out = BinaryEvaluator(analysis.at_rule_out(), self.results).optimism(
+            "rule-out optimism"
+        )
+        rule_in = BinaryEvaluator(analysis, self.results).optimism()
         return self.results.get(
             f"zone intervals {analysis.model}",
             (analysis.sample, analysis.policy, analysis.conditions, rule_out, rule_in),
@@ -89,12 +79,12 @@ class BandSection(Section):
             }
         }
 
-    def group_summary(self, group: GroupResult) -> Json:
+    def ranking_summary(self, ranking: Ranking) -> Json:
         """Return the keys that a band adds to the JSON of a split, fold or slice, if any."""
         band = self.analysis.band if self.applies() else None
         if band is None:
             return {}
-        return {"band": _zone_counts(Band.of(group.ranking, band.rule_out, band.rule_in))}
+        return {"band": _zone_counts(Band.of(ranking, band.rule_out, band.rule_in))}
 
     def methods(self) -> Iterator[str]:
         yield _(

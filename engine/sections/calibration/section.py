@@ -14,8 +14,7 @@ from ...inference.calibration_verdict import verdict_on
 from ...metrics.calibration import LEAST_CHANCE
 from ...metrics.ranking import Ranking
 from ..section import Block, Json, Plots, Section
-from ..table import Cell, ResultTable, number_cell
-from ..threshold.tables import footnote
+from ..table import Cell, ResultTable, footnote, number_cell
 from .charts import CalibrationChart, DecisionChart
 from .probabilities import (
     Calibrations,

@@ -1,6 +1,7 @@
 """Likely label errors as a table to export, and as a report words them."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import polars as pl
 
@@ -14,6 +15,7 @@ from ...base.translation import _, in_english, ngettext
 from ...dataset.subset import ALL_ROWS
 from ..rows.listing import Listing
 from ..rows.selections import list_rows
+from ..section import Block, Json, Section
 from ..table import Cell, ResultTable, count_cell
 from .search import LabelErrors
 
@@ -25,19 +27,41 @@ def list_label_errors(analysis: Analysis, progress: Progress = silent) -> Listin
     return list_rows(analysis, LabelErrors.of(analysis), progress=progress)
 
 
-def label_errors_of_models(analysis: Analysis, progress: Progress = silent) -> list[Listing | None]:
-    """`None` for a model with no confidence to go by, unless none has any."""
-    found: list[Listing | None] = []
+class LabelErrorsSection(Section):
+    def listing(self) -> Listing | None:
+        """Return the model's likely label errors.
+
+        `None` for a model with no confidence to go by, unless no model has any.
+        """
+        listings = self.results.get(
+            "label errors", self.analysis.evaluation, partial(_of_each_model, self.analysis)
+        )
+        return listings[self.analysis.model]
+
+    def applies(self) -> bool:
+        return self.options.label_errors
+
+    def blocks(self) -> Iterator[Block]:
+        if (listing := self.listing()) is not None:
+            yield from label_error_blocks(listing)
+
+    def summary(self) -> Json:
+        listing = self.listing() if self.applies() else None
+        return {} if listing is None else {"label_errors": label_errors_summary(listing)}
+
+
+def _of_each_model(analysis: Analysis, progress: Progress) -> list[Listing | None]:
+    listings: list[Listing | None] = []
     problems = []
-    for one in analysis.each_model():
+    for model in analysis.each_model():
         try:
-            found.append(list_label_errors(one, progress))
+            listings.append(list_label_errors(model, progress))
         except Problem as problem:
-            found.append(None)
+            listings.append(None)
             problems.append(problem)
-    if len(problems) == len(found):
+    if len(problems) == len(listings):
         raise problems[0]
-    return found
+    return listings
 
 
 def label_errors_table(listings: Iterable[Listing | None]) -> pl.DataFrame:

@@ -6,18 +6,23 @@ from collections.abc import Iterator
 import numpy as np
 
 from ...analysis.analysis import CLEARLY_REVERSED, Analysis
+from ...analysis.results import if_ready
 from ...base import display
 from ...base.translation import _, ngettext
-from ...evaluators.label_comparison import OF_DECISIONS, OF_RANKING, LabelComparison
-from ...evaluators.label_uncertainty import LabelUncertainty, count_tuned_here, resamples_for_each
-from ...evaluators.multilabel import label_policies
+from ...evaluators.comparison import Comparison, Tuning
+from ...evaluators.multilabel import (
+    MultilabelEvaluator,
+    count_tuned_here,
+    label_policies,
+    resamples_for_each,
+)
 from ...inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
 from ...inference.rates import FEWEST_CLUSTERS
-from ...metrics.multilabel import LabelFigures
+from ...metrics.multilabel import LabelMetrics
 from ..names import name_of
 
 
-def describe_labels(figures: LabelFigures) -> str:
+def describe_labels(figures: LabelMetrics) -> str:
     """The answer in one sentence."""
     if math.isnan(figures.subset_accuracy):
         return _("There are no rows.")
@@ -60,10 +65,13 @@ def describe_thresholds(analysis: Analysis) -> str:
     return _("Every label is predicted at a score {test}.", test=test)
 
 
-def qualify_labels(
-    analysis: Analysis, figures: LabelFigures, found: LabelUncertainty | None
-) -> Iterator[str]:
-    """Whatever keeps the figures from being taken at face value."""
+def qualify_labels(evaluator: MultilabelEvaluator) -> Iterator[str]:
+    """Yield whatever keeps the metrics from being taken at face value."""
+    analysis, figures, found = (
+        evaluator.analysis,
+        evaluator.metrics(),
+        if_ready(evaluator.uncertainty),
+    )
     if unmet := analysis.unmet:
         name, reason = next(iter(unmet.items()))
         yield _(
@@ -72,11 +80,11 @@ def qualify_labels(
             label=display.shorten(name),
             reason=reason,
         )
-    if found and found.expected:
+    if found and found.out_of_bag:
         yield _(
             "Thresholds tuned on these rows flatter them: expect a macro F1 of {expected} on new "
             "data.",
-            expected=display.percent(found.expected["macro_f1"]),
+            expected=display.percent(found.out_of_bag["macro_f1"]),
         )
     elif found and count_tuned_here(analysis):
         yield _(
@@ -97,11 +105,18 @@ def qualify_labels(
             len(absent),
             labels=_few(absent),
         )
-    if found:
-        yield from _explain_missing_intervals(figures, found)
+    if "subset_accuracy" in (withheld := evaluator.estimates().withheld):
+        yield _("An interval needs {fewest} clusters of like weight.", fewest=FEWEST_CLUSTERS)
+    elif withheld:
+        yield _(
+            "An average has no interval if over {share} of it rests on labels with under {fewest} "
+            "independent cases.",
+            share=display.stated_percent(MOST_UNKNOWN),
+            fewest=FEWEST_IN_A_TERM,
+        )
 
 
-def describe_reversals(figures: LabelFigures) -> Iterator[str]:
+def describe_reversals(figures: LabelMetrics) -> Iterator[str]:
     if len(low := np.flatnonzero(figures.of_each("roc_auc") < CLEARLY_REVERSED)):
         yield _(
             "The ROC AUC is well under 0.5 for {labels}: check the direction.",
@@ -113,41 +128,18 @@ def _few(names: list[str]) -> str:
     return display.listing((display.shorten(name, 24) for name in names), 4)
 
 
-def _explain_missing_intervals(figures: LabelFigures, found: LabelUncertainty) -> Iterator[str]:
-    values = figures.figures()
-    missing = {key for key, own in found.overall.items() if not own and not math.isnan(values[key])}
-    if "subset_accuracy" in missing:
-        yield _("An interval needs {fewest} clusters of like weight.", fewest=FEWEST_CLUSTERS)
-    elif missing:
-        yield _(
-            "An average has no interval if over {share} of it rests on labels with under {fewest} "
-            "independent cases.",
-            share=display.stated_percent(MOST_UNKNOWN),
-            fewest=FEWEST_IN_A_TERM,
-        )
-
-
-def on_labels(comparison: LabelComparison, a: str, b: str) -> list[str]:
-    """The verdict on the ranking, if both have scores, and that on the decisions."""
-    if not comparison.rows:
-        return [_("The two models share none of these rows, so they cannot be compared.")]
-    names = {"a": a, "b": b}
-    return [*_on_ranking(comparison, names), *_on_decisions(comparison, names)]
-
-
-def _on_ranking(comparison: LabelComparison, names: dict[str, str]) -> Iterator[str]:
-    difference = comparison.differences[OF_RANKING]
-    if difference.winner:
-        yield _("{model} ranks better, beyond chance.", model=names[difference.winner])
-    elif difference.interval:
+def verdicts(comparison: Comparison, names: dict[str, str]) -> Iterator[str]:
+    """Yield the verdict on the ranking, if both models have scores, and that on the decisions."""
+    differences = {key: gap for key, gap in comparison.differences.items() if gap}
+    if (ranking := differences.pop("macro_roc_auc", None)) is None:
+        return
+    if ranking.winner:
+        yield _("{model} ranks better, beyond chance.", model=names[ranking.winner])
+    elif ranking.interval:
         yield _("The difference in ranking could be chance.")
-    elif not math.isnan(difference.value):
+    elif not math.isnan(ranking.value):
         yield _("The ranking is not tested, because there are too few independent cases.")
-
-
-def _on_decisions(comparison: LabelComparison, names: dict[str, str]) -> Iterator[str]:
-    differences = {key: comparison.differences[key] for key in OF_DECISIONS}
-    if comparison.is_tuned:
+    if comparison.tuning is not Tuning.NONE:
         yield _("The decisions are not tested, because thresholds were tuned on these rows.")
     elif not any(one.interval for one in differences.values()):
         yield _("The decisions are not tested, because there are too few independent cases.")
@@ -186,12 +178,3 @@ def label_methods(analysis: Analysis) -> Iterator[str]:
             "of all labels at once by the whole gap.",
             draws=display.count(resamples_for_each(tuned)),
         )
-
-
-def comparison_methods(is_over_folds: bool) -> Iterator[str]:
-    yield _(
-        "Two models are compared on the rows that both scored, by a paired t test from the delta "
-        "method and an interval by MOVER, with Holm's correction over all figures and pairs."
-    )
-    if is_over_folds:
-        yield _("A difference must also pass Nadeau and Bengio's t test over the folds.")

@@ -15,7 +15,7 @@ from ...base.progress import Progress, silent
 from ...base.translation import N_, _
 from ...dataset.dataset import Task
 from ...decisions.bands import BAND_CELLS, either
-from ...evaluators.comparison import shared_rows
+from ...evaluators.tasks import evaluator_of
 from ...metrics.counts import CELLS, cell_of
 from ...reading.profile import Profile
 from ..abstention.estimates import ByConfidence
@@ -156,7 +156,8 @@ def _unsorted(analysis: Analysis, selection: Selection, progress: Progress) -> L
             return _who_is_right(analysis, selection)
         case Changed():
             rows, shown = selection.rows(analysis), analysis.of_model(selection.challenger)
-            sureness = selection.sureness(shown, rows)
+            sureness = evaluator_of(shown).confidence(rows)
+            sureness = -rows.astype(float) if sureness is None else sureness
             return _surest_first(shown, selection, selection.title(analysis), rows, sureness)
         case ClassPair():
             return _class_pair(analysis, selection)
@@ -202,7 +203,7 @@ def _by_score(analysis: Analysis, selection: InCell | InRange | None, sample: On
 
 def _who_is_right(analysis: Analysis, selection: WhoIsRight) -> Listing:
     a, b = analysis.of_model(selection.a), analysis.of_model(selection.b)
-    shared = shared_rows(analysis.evaluation, a.model, b.model)
+    shared = evaluator_of(analysis).shared_rows(a.model, b.model)
     shared = within(shared, a.dataset.known(a.sample.positive))
     as_asked = selection.a_is_right, selection.b_is_right
     of_a, of_b = (

@@ -12,9 +12,9 @@ from ...base.arrays import Ints, Mask, pick
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from ...dataset.subset import Filter, Subset
-from ...evaluators.groups import Group, GroupResult, parts_of
-from ...evaluators.right_rows import is_right, judged_rows
-from ...evaluators.uncertainty import intervals_in
+from ...evaluators.estimates import BinaryEstimates
+from ...evaluators.evaluator import Evaluator
+from ...evaluators.groups import Group, GroupResult
 from ...inference.intervals import interval
 from ...inference.rates import Interval, complement
 from ...inference.slice_errors import Errors
@@ -56,8 +56,8 @@ class WeakSlice:
     p: float
     adjusted_p: float
     """For everything that was tried."""
-    part: GroupResult | None
-    """For its other figures; `None` where all labels are judged at once."""
+    part: GroupResult
+    """Its other metrics."""
     misses: ClassErrors | None = None
     false_alarms: ClassErrors | None = None
     """Both are there with two classes, whatever the kind."""
@@ -84,42 +84,23 @@ class SliceSearch:
     beyond_limit: Sequence[str] = ()
 
 
-def find_weak_slices(analysis: Analysis, progress: Progress = silent) -> SliceSearch:
+def find_weak_slices(evaluator: Evaluator, progress: Progress = silent) -> SliceSearch:
     """For the model on show, among the rows being judged. This touches every row."""
-    rows = _searched_rows(analysis)
-    errors = _errors_on(analysis, rows)
+    analysis = evaluator.analysis
+    rows, errors = evaluator.errors(analysis.evaluation.rows)
     if not errors.is_wrong.any():
         return SliceSearch(has_errors=False)
     columns, outcome = _columns(analysis, rows, errors, progress)
-    searched = search(errors, [one.binned for one in columns], progress, not analysis.is_aggregate)
+    searched = search(
+        errors, [one.binned for one in columns], progress, evaluator.tests_classes_apart
+    )
     found = []
     for hit in searched.hits:
         progress(_("Testing the worst slices"), None)
-        found.append(_weak_slice(analysis, rows, errors, columns, hit))
+        found.append(_weak_slice(evaluator, rows, errors, columns, hit))
     return replace(
         outcome, found=found, tried=searched.tried, paired_columns=searched.paired_columns
     )
-
-
-def _searched_rows(analysis: Analysis) -> Ints | None:
-    rows = judged_rows(analysis, analysis.evaluation.rows)
-    weights = analysis.dataset.sampling.weights
-    if weights is None or pick(weights, rows).all():
-        return rows
-    return np.flatnonzero(weights) if rows is None else rows[weights[rows] > 0]
-
-
-def _errors_on(analysis: Analysis, rows: Ints | None) -> Errors:
-    dataset, is_wrong = analysis.dataset, ~is_right(analysis, rows)
-    classes: Ints
-    if analysis.is_multilabel:
-        classes = np.zeros(len(is_wrong), np.int8)
-    elif analysis.is_multiclass:
-        classes = pick(dataset.truth, rows)
-    else:
-        classes = dataset.is_of(analysis.sample.positive, rows).astype(np.int8)
-    sampling = dataset.sampling.on_rows(rows)
-    return Errors(is_wrong, classes, sampling.weights, sampling.shared_clusters)
 
 
 def _columns(
@@ -156,30 +137,33 @@ def _columns(
 
 
 def _weak_slice(
-    analysis: Analysis, rows: Ints | None, errors: Errors, columns: Sequence[SearchColumn], hit: Hit
+    evaluator: Evaluator,
+    rows: Ints | None,
+    errors: Errors,
+    columns: Sequence[SearchColumn],
+    hit: Hit,
 ) -> WeakSlice:
     """Its rows are those that its filters pick, so that a click on it shows these very figures."""
-    dataset = analysis.dataset
+    analysis, dataset = evaluator.analysis, evaluator.analysis.dataset
     terms = tuple(columns[at].filters[term] for at, term in hit.terms)
     filters = tuple(one for term in terms for one in term)
     is_picked = np.zeros(len(dataset), bool)
     is_picked[Subset(None, filters).rows(dataset)] = True
     judged = analysis.evaluation.rows
-    own = judged_rows(
-        analysis, np.flatnonzero(is_picked) if judged is None else judged[is_picked[judged]]
+    own = evaluator.judged_rows(
+        np.flatnonzero(is_picked) if judged is None else judged[is_picked[judged]]
     )
     assert own is not None
-    part, members = None, pick(is_picked, rows)
-    if not analysis.is_multilabel:
-        [part] = parts_of(analysis, [Group("", own, filters)], analysis.is_multiclass)
+    [part] = evaluator.measure_groups([Group("", own, filters)])
+    part, members = evaluator.current(part, with_intervals=True), pick(is_picked, rows)
     kind: Kind = "all"
     misses = false_alarms = None
-    if part is None or analysis.is_multiclass:
+    if not isinstance(part.estimates, BinaryEstimates):
         rate, bounds, expected = _errors_in(errors, members)
     else:
         kind = _kind_of(hit, errors.classes[members])
         false_alarms, misses = (_class_errors(errors, members, one) for one in (0, 1))
-        rate, bounds, expected = _errors_under_conditions(analysis, part, kind)
+        rate, bounds, expected = _errors_under_conditions(part.estimates, kind)
     weights = dataset.sampling.weights
     size = len(own) if weights is None else weights[own].sum().item()
     return WeakSlice(
@@ -223,17 +207,17 @@ def _errors_in(errors: Errors, members: Mask) -> tuple[float, Interval | None, f
 
 
 def _errors_under_conditions(
-    analysis: Analysis, part: GroupResult, kind: Kind
+    estimates: BinaryEstimates, kind: Kind
 ) -> tuple[float, Interval | None, float]:
     """With two classes, whose mix may be an assumed one."""
-    intervals, whole = intervals_in(analysis, part), analysis.counts
+    counts, whole = estimates.counts, estimates.analysis.counts
     if kind == "misses":
-        bounds = complement(intervals.around("recall"))
-        return 1 - intervals.counts.recall, bounds, 1 - whole.recall
+        bounds = complement(estimates["recall"].interval)
+        return 1 - counts.recall, bounds, 1 - whole.recall
     if kind == "false_alarms":
-        return intervals.counts.fpr, intervals.around("fpr"), whole.fpr
-    own = intervals.conditions.apply(intervals.counts)
+        return counts.fpr, estimates["fpr"].interval, whole.fpr
+    own = estimates.conditions.apply(counts)
     misses = own.positives * whole.fn / whole.positives if own.positives else 0
     false_alarms = own.negatives * whole.fp / whole.negatives if own.negatives else 0
-    bounds = complement(intervals.around("accuracy"))
+    bounds = complement(estimates["accuracy"].interval)
     return 1 - own.accuracy, bounds, (misses + false_alarms) / own.total

@@ -1,20 +1,20 @@
 """What the slice search found and how far it looked, in words, as a table and for JSON."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import asdict, replace
-from typing import Any
+from functools import partial
 
 from ...analysis.analysis import Analysis
+from ...analysis.results import Pace
 from ...base import display
 from ...base.translation import _, ngettext
 from ...dataset.grouping import MISSING
 from ...dataset.subset import Filter
-from ...evaluators import multilabel as labels
-from ...evaluators.groups import GroupResult
-from ..table import Cell, ResultTable, count_cell, number_cell
-from ..threshold.tables import footnote
+from ..section import Block, Json, Section
+from ..table import Cell, ResultTable, count_cell, footnote, number_cell
+from ..tasks import group_summary
 from .columns import Filters
-from .search import ClassErrors, SliceSearch, WeakSlice
+from .search import ClassErrors, SliceSearch, WeakSlice, find_weak_slices
 
 
 def describe_slice(found: WeakSlice) -> str:
@@ -140,7 +140,7 @@ def weak_slices_table(analysis: Analysis, search: SliceSearch) -> ResultTable:
     rows = []
     for one in search.found:
         errors = number_cell(one.error_rate, display.percent, one.interval)
-        area = one.part.ranking.roc_auc if has_area and one.part else None
+        area = one.part.estimates.value("roc_auc") if has_area else None
         rows.append(
             [
                 Cell(describe_slice(one)),
@@ -167,43 +167,43 @@ def explain_rates(search: SliceSearch) -> Iterator[str]:
         yield _("“Expected” is the error rate if each class were as hard in the slice as overall.")
 
 
-def weak_slice_blocks(
-    analysis: Analysis, search: SliceSearch | None
-) -> Iterator[ResultTable | str]:
-    if search is None:
-        return
-    if search.found:
-        yield weak_slices_table(analysis, search)
-    yield from describe_errors(search)
-    yield " ".join(
-        [describe_search(search), *explain_rates(search), *describe_left_out(analysis, search)]
-    )
+class SliceSearchSection(Section):
+    def search(self) -> SliceSearch:
+        evaluator = self.evaluator
+        inputs = evaluator.decision_inputs, self.analysis.conditions
+        return evaluator.cached(
+            "slice search", inputs, partial(find_weak_slices, evaluator), Pace.LONG
+        )
+
+    def applies(self) -> bool:
+        return self.options.find_slices
+
+    def blocks(self) -> Iterator[Block]:
+        search = self.search()
+        if search.found:
+            yield weak_slices_table(self.analysis, search)
+        yield from describe_errors(search)
+        left_out = describe_left_out(self.analysis, search)
+        yield " ".join([describe_search(search), *explain_rates(search), *left_out])
+
+    def summary(self) -> Json:
+        return _summary(self, self.search()) if self.applies() else {}
+
+    def methods(self) -> Iterator[str]:
+        yield _(
+            "The slice search tries each value or range of each column, and each pair of those. "
+            "Given a slice's true classes, its errors are tested exactly, and with two classes so "
+            "are its misses and its false alarms apart. Holm's correction covers all that was "
+            "tried; with weights or clusters a slice must also pass tests that allow for them. A "
+            "later finding must hold without the rows of earlier ones. The slices were picked for "
+            "looking bad, so their figures and intervals tend to overstate how bad they are."
+        )
 
 
-def search_method() -> str:
-    return _(
-        "The slice search tries each value or range of each column, and each pair of those. Given "
-        "a slice's true classes, its errors are tested exactly, and with two classes so are its "
-        "misses and its false alarms apart. Holm's correction covers all that was tried; with "
-        "weights or clusters a slice must also pass tests that allow for them. A later finding "
-        "must hold without the rows of earlier ones. The slices were picked for looking bad, so "
-        "their figures and intervals tend to overstate how bad they are."
-    )
-
-
-def weak_slices_summary(
-    analysis: Analysis,
-    search: SliceSearch | None,
-    figures_of: Callable[[GroupResult], dict[str, Any]],
-) -> dict[str, Any]:
-    """`figures_of` gives those that any slice has."""
-    if search is None:
-        return {}
+def _summary(section: Section, search: SliceSearch) -> Json:
     slices = []
     for one in search.found:
-        figures: dict[str, Any] = (
-            figures_of(one.part) if one.part else labels.figures_on(analysis, one.rows)
-        )
+        figures = group_summary(section, one.part)
         own = {
             "where": [_as_option(each) for each in one.filters],
             "rows": len(one.rows),
@@ -216,7 +216,7 @@ def weak_slices_summary(
         }
         if one.misses and one.false_alarms:
             own |= {"misses": asdict(one.misses), "false_alarms": asdict(one.false_alarms)}
-        intervals = {**(figures.get("intervals") or {}), "error_rate": one.interval}
+        intervals = {**figures["intervals"], "error_rate": one.interval}
         slices.append(own | figures | {"value": describe_slice(one), "intervals": intervals})
     return {
         "weak_slices": slices,

@@ -19,8 +19,8 @@ from ...charts.chart import Chart
 from ...charts.palette import line_ink
 from ...charts.shapes import LETTER_WIDTH, Area, Boxes, Dot, Line, Shape, Text
 from ...evaluators.groups import GroupResult
-from ...metrics.counts import METRICS
-from .results import SliceTable
+from ...metrics.registry import METRICS
+from .results import SliceResults
 
 MOST_IN_A_FOREST = 24
 _LINE_HEIGHT = 12
@@ -80,27 +80,33 @@ class SliceChart(Chart):
     is_draggable = False
 
     def __init__(
-        self, table: SliceTable, figure: Plotted, parts: Sequence[GroupResult], kept: Span | None
+        self,
+        table: SliceResults,
+        figure: Plotted,
+        subject: Sequence[str],
+        parts: Sequence[GroupResult],
+        kept: Span | None,
     ) -> None:
         """The figure's axis stays at `kept` if that holds every value."""
         self.table, self.figure, self.parts = table, figure, parts
         self.ink = line_ink(table.analysis.model)
-        estimates = [table.estimate(part, figure.key) for part in parts]
+        estimates = [part.estimates[figure.key] for part in parts]
         self.values = np.array([one.value for one in estimates], float)
-        bounds = [one.bounds or (math.nan, math.nan) for one in estimates]
+        bounds = [one.interval or (math.nan, math.nan) for one in estimates]
         self.lows, self.highs = np.array(bounds, float).reshape(-1, 2).T
         self.are_worse = np.array([table.is_worse(part) for part in parts], bool)
-        self.overall = table.estimate(table.whole, figure.key).value
+        self.overall = table.overall.estimates.value(figure.key)
         self.ends = self._ends(kept)
         self.scale = FigureScale(self.ends, figure.show(0.5).endswith("%"))
-        self.remarks = [*_subject(table), _("Intervals are 95%, and the dashed line is overall.")]
+        self.remarks = [*subject, _("Intervals are 95%, and the dashed line is overall.")]
+        if not table.slicing.is_within:
+            self.remarks.insert(0, _("Every split is shown, whichever is being judged."))
         if self.are_worse.any():
             self.remarks.append(_("▲ marks more errors than chance allows."))
 
     def _ends(self, kept: Span | None) -> Span:
         """Round numbers that hold every value, and every interval of a bounded figure."""
-        key = self.figure.key
-        least, most = METRICS[key].range if key in METRICS else (0, 1)
+        least, most = METRICS[self.figure.key].range
         shown = np.append(self.values, self.overall)
         if most < math.inf:
             shown = np.concatenate([shown, self.lows, self.highs])
@@ -134,40 +140,32 @@ class SliceChart(Chart):
         part = self.part_at(view, x, y)
         if part is None:
             return ""
-        said = self.figure.with_interval(*self.table.estimate(part, self.figure.key))
-        rows = ngettext("{n} row", "{n} rows", part.row_count, n=display.count(part.row_count))
+        said = self.figure.with_interval(*part.estimates[self.figure.key][1:3])
+        rows = ngettext(
+            "{n} row",
+            "{n} rows",
+            part.estimates.row_count,
+            n=display.count(part.estimates.row_count),
+        )
         return f"{display.shorten(part.name)} · {self.figure.name} {said} · {rows}"
-
-
-def _subject(table: SliceTable) -> list[str]:
-    """What a caption leaves out for a chart that has no threshold to drag."""
-    analysis, said = table.analysis, []
-    if not table.is_of_the_judged_rows:
-        said.append(_("Every split is shown, whichever is being judged."))
-    if analysis.is_multilabel:
-        return [*said, _("Each label is at its own threshold.")]
-    if analysis.is_multiclass:
-        return [*said, _("All classes are judged at once.")]
-    positive = display.shorten(analysis.evaluation.class_names[0])
-    said.append(_("The positive class is {name}.", name=positive))
-    if not analysis.is_hard:
-        cut = f"{analysis.ranking.operator}\N{NO-BREAK SPACE}{display.in_full(analysis.threshold)}"
-        said.append(ngettext("Threshold: {cuts}.", "Thresholds, in order: {cuts}.", 1, cuts=cut))
-    return said
 
 
 class ForestChart(SliceChart):
     title = N_("Forest plot")
 
-    def __init__(self, table: SliceTable, figure: Plotted, kept: Span | None = None) -> None:
-        super().__init__(table, figure, [table.whole, *table.parts[:MOST_IN_A_FOREST]], kept)
+    def __init__(
+        self, table: SliceResults, figure: Plotted, subject: Sequence[str], kept: Span | None = None
+    ) -> None:
+        super().__init__(
+            table, figure, subject, [table.overall, *table.groups[:MOST_IN_A_FOREST]], kept
+        )
         label = figure.name
-        if len(table.parts) > MOST_IN_A_FOREST:
+        if len(table.groups) > MOST_IN_A_FOREST:
             label = _(
                 "{figure}, in the first {shown} slices of {count}",
                 figure=figure.name,
                 shown=MOST_IN_A_FOREST,
-                count=len(table.parts),
+                count=len(table.groups),
             )
         self.x = Axis(label, padded(*self.ends, 0.04), self.scale)
         names = Names(tuple(part.name for part in self.parts))
@@ -188,7 +186,7 @@ class ForestChart(SliceChart):
                 shapes.append(Boxes([(low[at], y[at] - 1, high[at] - low[at], 2)], ink))
             shapes.append(point(x[at], y[at], ink, radius, self.are_worse[at]))
             if has_roomy_rows(view):
-                estimate = self.table.estimate(self.parts[at], self.figure.key)
+                estimate = self.parts[at].estimates[self.figure.key][1:3]
                 shapes.append(over_dot(view, x[at], y[at], self.figure.with_interval(*estimate)))
         return shapes
 

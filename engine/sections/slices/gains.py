@@ -6,22 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis.analysis import Analysis
-from ...analysis.confidence import top_scores
 from ...analysis.evaluation import within
-from ...base.arrays import Floats, Ints, Mask
+from ...base.arrays import Ints, Mask
 from ...base.progress import Progress, silent
 from ...base.translation import _
 from ...dataset.dataset import Dataset
 from ...dataset.subset import Filter
-from ...evaluators.comparison import Cuts, compare_rankings, how_cut
-from ...evaluators.groups import lie_within
-from ...evaluators.multiclass import compare_hits
-from ...evaluators.right_rows import is_right, judged_rows
-from ...inference.distributions import holm
+from ...evaluators.binary_comparison import compare_rankings
+from ...evaluators.comparison import compare_hits, with_holm
+from ...evaluators.evaluator import Evaluator
+from ...evaluators.tasks import evaluator_of
 from ...inference.paired import Difference, WhoIsRight, who_is_right_codes
 from .slicing import Slicing
 
-_FEW_ROWS, _FEW_SLICES = 20_000, 10
 TRUE_CLASS = {"recall": True, "specificity": False}
 """Whether the rows behind a figure are the positives. Any other figure is of all rows."""
 
@@ -63,75 +60,53 @@ class Gains:
     """Whether a threshold was fitted on some of these rows, which leaves only ROC AUC a test."""
 
 
-def compared_figures(analysis: Analysis, baseline: int, challenger: int) -> tuple[str, ...]:
-    """With the usual one first. At an assumed prevalence the rows' own accuracy says nothing."""
-    if analysis.is_multilabel:
-        return ("subset_accuracy",)
-    if analysis.is_multiclass:
-        return ("accuracy",)
-    rates = tuple(TRUE_CLASS)
-    if analysis.conditions.prevalence is None:
-        rates = "accuracy", *rates
-    if any(analysis.dataset.models[model].is_hard for model in (baseline, challenger)):
-        return rates
-    is_tuned = how_cut(analysis, baseline, challenger) is not Cuts.FIXED
-    return ("roc_auc", *rates) if is_tuned else (*rates, "roc_auc")
-
-
-def are_quick(analysis: Analysis, slicing: Slicing, key: str) -> bool:
-    """Whether `gains_by_slice` for one figure fits within a frame."""
-    dataset = analysis.dataset
-    is_plain = not (analysis.is_multilabel or dataset.folds or key == "roc_auc")
-    return is_plain and len(dataset) <= _FEW_ROWS and len(slicing.groups) <= _FEW_SLICES
-
-
 def gains_by_slice(
-    analysis: Analysis,
+    old: Evaluator,
+    new: Evaluator,
     slicing: Slicing,
-    baseline: int,
-    challenger: int,
-    keys: Sequence[str] | None = None,
+    keys: Sequence[str],
     progress: Progress = silent,
 ) -> Gains:
-    """Each model is at its own threshold. This touches every row."""
-    old, new = analysis.of_model(baseline), analysis.of_model(challenger)
-    keys = keys or compared_figures(analysis, baseline, challenger)
-    is_within = lie_within(analysis, slicing.groups)
-    is_tuned = _is_tuned(analysis, (baseline, challenger), is_within)
+    """Compare a challenger with a baseline, each at its own threshold. This touches every row.
 
-    def gain_in(name: str, filters: tuple[Filter, ...], rows: Ints | None) -> SliceGain:
+    The overall row is left untested, since the comparison of the two models tests it.
+    """
+    analysis = old.analysis
+    split = analysis.subset.split if slicing.is_within else None
+    is_tuned = old.is_tuned_within(split) or new.is_tuned_within(split)
+
+    def gain_in(name: str, rows: Ints | None, filters: tuple[Filter, ...]) -> SliceGain:
         shared = _shared(old, new, rows)
-        codes = who_is_right_codes(is_right(new, shared), is_right(old, shared))
-        changes = {key: _change(old, new, key, shared, codes, is_tuned) for key in keys}
+        codes = who_is_right_codes(new.is_right(shared), old.is_right(shared))
+        changes = {}
+        for key in keys:
+            counted = _behind(analysis, key, shared)
+            counts = _tally(analysis.dataset, shared[counted], codes[counted])
+            if not filters or not sum(counts) or (is_tuned and key != "roc_auc"):
+                gain: Difference | None = Difference(counts.net_share)
+            elif key == "roc_auc":
+                samples = [model.analysis.sample.on(shared) for model in (new, old)]
+                gain = compare_rankings(samples)[0, 1].differences[key]
+            else:
+                comparison = compare_hits(analysis.dataset, shared[counted], codes[counted])
+                gain = comparison.differences["accuracy"]
+            assert gain
+            changes[key] = Change(counts.only_a, counts.only_b, gain)
         counts = _tally(analysis.dataset, shared, codes)
         return SliceGain(name, filters, len(shared), counts.only_a, counts.only_b, changes)
 
-    found = []
+    slices = []
     for done, group in enumerate(slicing.groups):
         progress(_("Comparing models"), done / len(slicing.groups))
-        found.append(gain_in(group.name, group.filters, group.rows))
-    overall = None
-    if is_within:
-        [overall] = _corrected([gain_in(_("Overall"), (), analysis.evaluation.rows)], keys)
-    slices = _corrected([one for one in found if one.rows], keys)
-    return Gains(old, new, slicing, keys, overall, slices, is_tuned)
+        slices.append(gain_in(*group))
+    overall = gain_in(_("Overall"), analysis.evaluation.rows, ()) if slicing.is_within else None
+    slices = _corrected([gain for gain in slices if gain.rows], keys)
+    return Gains(analysis, new.analysis, slicing, keys, overall, slices, is_tuned)
 
 
-def _is_tuned(analysis: Analysis, models: tuple[int, int], is_within: bool) -> bool:
-    if analysis.is_multiclass:
-        return False
-    settings = analysis.settings
-    names = analysis.dataset.classes if analysis.is_multilabel else [analysis.target]
-    fitted = (
-        analysis.of_model(model).policy_of(name).fitted_on for name in names for model in models
-    )
-    judged = settings.subset.split if is_within else None
-    return any(on and (judged is None or on.split in (None, judged)) for on in fitted)
-
-
-def _shared(old: Analysis, new: Analysis, rows: Ints | None) -> Ints:
-    rows = within(judged_rows(old, rows), new.sample.model.covered)
-    return np.arange(len(old.dataset)) if rows is None else rows
+def _shared(old: Evaluator, new: Evaluator, rows: Ints | None) -> Ints:
+    rows = within(old.judged_rows(rows), new.analysis.sample.model.covered)
+    return np.arange(len(old.analysis.dataset)) if rows is None else rows
 
 
 def _behind(one: Analysis, key: str, rows: Ints) -> Mask:
@@ -141,37 +116,26 @@ def _behind(one: Analysis, key: str, rows: Ints) -> Mask:
     return np.asarray(one.dataset.is_of(one.sample.positive, rows) == TRUE_CLASS[key])
 
 
-def _change(
-    old: Analysis, new: Analysis, key: str, rows: Ints, codes: Ints, is_tuned: bool
-) -> Change:
-    counted = _behind(old, key, rows)
-    rows, codes = rows[counted], codes[counted]
-    counts = _tally(old.dataset, rows, codes)
-    if not sum(counts):
-        gain = Difference(np.nan)
-    elif key == "roc_auc":
-        samples = new.sample.on(rows), old.sample.on(rows)
-        pair = replace(old.evaluation, rows=rows, samples=samples)
-        gain = compare_rankings(pair)[0, 1].roc_auc
-    elif is_tuned:
-        gain = Difference(counts.net_share)
-    else:
-        gain = compare_hits(old.dataset, rows, codes).accuracy
-    return Change(counts.only_a, counts.only_b, gain)
-
-
 def _tally(dataset: Dataset, rows: Ints, codes: Ints) -> WhoIsRight:
     weights = dataset.sampling.weights
     return WhoIsRight.of(codes, None if weights is None else weights[rows])
 
 
 def _corrected(slices: list[SliceGain], keys: Sequence[str]) -> list[SliceGain]:
-    changes = [dict(one.changes) for one in slices]
-    for key in keys:
-        adjusted = holm(np.array([own[key].gain.p for own in changes], float)).tolist()
-        for own, p in zip(changes, adjusted, strict=True):
-            own[key] = replace(own[key], gain=replace(own[key].gain, adjusted_p=p))
-    return [replace(one, changes=own) for one, own in zip(slices, changes, strict=True)]
+    """Return the slices with Holm's correction over them, for each metric apart."""
+    adjusted = {
+        key: with_holm({gain.filters: gain.changes[key].gain for gain in slices}) for key in keys
+    }
+    return [
+        replace(
+            gain,
+            changes={
+                key: replace(change, gain=adjusted[key][gain.filters])
+                for key, change in gain.changes.items()
+            },
+        )
+        for gain in slices
+    ]
 
 
 @dataclass(frozen=True)
@@ -187,20 +151,11 @@ class Changed:
     of_all_classes: bool = False
 
     def rows(self, analysis: Analysis) -> Ints:
-        old, new = analysis.of_model(self.baseline), analysis.of_model(self.challenger)
+        old, new = map(evaluator_of(analysis).of_model, (self.baseline, self.challenger))
         subset = analysis.subset.narrowed(analysis.dataset, *self.filters)
         rows = _shared(old, new, subset.rows(analysis.dataset))
-        is_changed = (is_right(new, rows) == self.is_fixed) & (is_right(old, rows) != self.is_fixed)
-        return rows.compress(is_changed & _behind(old, self.key, rows))
-
-    def sureness(self, shown: Analysis, rows: Ints) -> Floats:
-        """What to list the rows by. With no one score, they keep the order of the file."""
-        if shown.is_multilabel or shown.sample.model.is_hard:
-            return -rows.astype(float)
-        if shown.is_multiclass:
-            return top_scores(shown.sample.model, rows)
-        scores = shown.sample.model.scores_for(shown.sample.positive, rows)
-        return np.abs(np.nan_to_num(scores) / 2 - shown.threshold / 2)
+        is_changed = (new.is_right(rows) == self.is_fixed) & (old.is_right(rows) != self.is_fixed)
+        return rows.compress(is_changed & _behind(analysis, self.key, rows))
 
     def title(self, analysis: Analysis) -> str:
         names = analysis.evaluation.model_names

@@ -1,78 +1,276 @@
-"""What a report says of the slices by one column, beyond each slice's own figures."""
+"""A model on each slice of one column, and where a challenger gained on a baseline."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import replace
+from functools import partial
 
-from ...analysis.analysis import Analysis
-from ...base.progress import Progress, silent
+from ...analysis.results import Pace, Pending, if_ready
+from ...base.arrays import Ints
+from ...base.errors import Problem
+from ...base.progress import Progress
 from ...base.translation import _
-from ...dataset.periods import Every
-from ...metrics.counts import USUAL
+from ...charts.axes import Span
+from ...dataset.subset import Filter
+from ...evaluators.groups import GroupResult
+from ...evaluators.uncertainty import FEW_ROWS, are_instant
+from ...metrics.registry import MATRIX_METRICS, IntervalMethod
+from ..names import name_of, shown_as
+from ..section import Block, Json, Plots, Section
 from ..table import ResultTable
+from ..tasks import group_summary, leading_section, task_sections
+from .charts import ForestChart, Plotted, SliceChart
 from .gains import TRUE_CLASS, Gains, gains_by_slice
-from .slicing import Slicing
-from .tables import describe_gains, gains_table
+from .results import SliceResults
+from .slicing import Slicing, slicing_of
+from .tables import describe_gains, gains_table, slices_table, slicing_name
+from .timeline import Timeline
+from .verdicts import Verdict, judge_slices
 
-_VERDICTS = {"a": "gained", "b": "lost", None: None}
-
-
-@dataclass(frozen=True)
-class SliceOptions:
-    every: Every | None = None
-    figure: str | None = None
-    """The key of the one to plot; `None` for the usual."""
-    picked: Sequence[str] = USUAL
+_MOST_SORTED_AT_ONCE, _MOST_IN_A_FRAME = 40, 8
+_TIMES_SLOWER_BY_BOOTSTRAP = 4
+_OUTCOMES = {"a": "gained", "b": "lost", None: None}
 
 
-USUAL_SLICES = SliceOptions()
+class NoSlices(Problem):
+    """The model scored none of the rows."""
 
 
-def gains_on_the_first(
-    analysis: Analysis, slicing: Slicing | None, progress: Progress = silent
-) -> list[Gains]:
-    """The first model is the baseline, and each of the others a challenger."""
-    if slicing is None:
-        return []
-    challengers = range(1, analysis.model_count)
-    return [gains_by_slice(analysis, slicing, 0, one, None, progress) for one in challengers]
+class SlicesSection(Section):
+    """The column is `options.by`."""
 
-
-def gains_blocks(gains: Gains) -> Iterator[ResultTable | str]:
-    if not gains.slices:
-        return
-    yield gains_table(gains)
-    yield " ".join(describe_gains(gains, key) for key in gains.keys)
-
-
-def gains_summary(gains: Gains) -> dict[str, Any]:
-    slices = []
-    for one in gains.slices:
-        record: dict[str, Any] = {"value": one.name, "rows": one.rows}
-        record |= {"fixed": one.fixed, "broken": one.broken}
-        for key, change in one.changes.items():
-            record[key] = {
-                "gain": change.gain.value,
-                "interval": change.gain.interval,
-                "p": change.gain.reported_p,
-                "verdict": _VERDICTS[change.gain.winner],
-            }
-            if key in TRUE_CLASS:
-                record[key] |= {"fixed": change.fixed, "broken": change.broken}
-        slices.append(record)
-    return {"baseline": gains.baseline.name, "challenger": gains.challenger.name, "slices": slices}
-
-
-def slice_methods(slicing: Slicing | None, gains: Sequence[Gains]) -> Iterator[str]:
-    if slicing and slicing.every:
-        yield _(
-            "A time counts on the date that it is written with, in its own zone. Weeks start on "
-            "Monday and are numbered as in ISO 8601."
+    def slicing(self) -> Slicing:
+        analysis, column, every = self.analysis, self.options.by, self.options.every
+        assert column, "it applies only with a column"
+        return self.results.get(
+            "slicing",
+            (analysis.evaluation, column, every),
+            lambda _progress: slicing_of(analysis, column, every),
+            Pace.INSTANT if analysis.dataset.is_small else Pace.BACKGROUND,
+            _("Slicing…"),
         )
-    if gains:
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """The metrics in the table."""
+        evaluator = self.evaluator
+        return evaluator.available(evaluator.shown(evaluator.columns.slices, self.options.metrics))
+
+    @property
+    def plotted_keys(self) -> tuple[str, ...]:
+        return self.evaluator.available(self.evaluator.columns.choices)
+
+    @property
+    def plotted_key(self) -> str:
+        wanted = self.options.plotted_metric
+        return wanted if wanted in self.plotted_keys else self.plotted_keys[0]
+
+    def slices(self) -> SliceResults:
+        """Return the slices at the threshold, with whichever intervals and verdicts are ready."""
+        slicing, verdicts = self.slicing(), if_ready(self._verdicts) or {}
+        groups = list(if_ready(partial(self._current, True)) or self._current(False))
+        if slicing.is_within:  # the very estimates that every other page shows
+            overall = GroupResult(_("Overall"), None, (), self.evaluator.estimates())
+        else:
+            overall = groups.pop()
+        if verdicts and not slicing.is_ordered:
+            groups.sort(key=lambda group: verdicts[group.filters].rank)
+        return SliceResults(self.analysis, slicing, overall, groups, verdicts)
+
+    def table(self, slices: SliceResults) -> ResultTable:
+        return slices_table(slices, self.keys, leading_section(self).slice_cells)
+
+    def chart(self, slices: SliceResults, kept: Span | None = None) -> SliceChart:
+        """Return the plot that suits the column. Its axis stays at `kept` if that holds it all."""
+        key, subject = self.plotted_key, list(leading_section(self).describe_task())
+        plotted = Plotted(key, name_of(key, self.evaluator.conditions), shown_as(key))
+        if slices.slicing.every:
+            return Timeline(slices, plotted, subject, slicing_name(slices.slicing), kept)
+        return ForestChart(slices, plotted, subject, kept)
+
+    def gains(self, baseline: int, challenger: int, keys: Sequence[str]) -> Gains:
+        """Return the gains by slice. Overall, they are the tests that compare the two models."""
+        evaluator, slicing = self.evaluator, self.slicing()
+        old, new = evaluator.of_model(baseline), evaluator.of_model(challenger)
+        evaluator.load_exact_tests()
+        is_quick = self._is_quick(1) and not (self.analysis.dataset.folds or "roc_auc" in keys)
+        gains = self.results.get(
+            f"gains {challenger}",
+            (slicing, old.decision_inputs, new.decision_inputs, keys),
+            partial(gains_by_slice, old, new, slicing, keys),
+            Pace.INSTANT if is_quick and self._is_small else Pace.DEBOUNCED,
+        )
+        if gains.overall is None or not (tested := set(keys) & set(evaluator.compared)):
+            return gains
+        differences, changes = evaluator.comparison(challenger, baseline).differences, {}
+        for key, change in gains.overall.changes.items():
+            if (gain := differences[key] if key in tested else change.gain) is None:
+                raise Pending(_("Counting…"))
+            changes[key] = replace(change, gain=gain)
+        return replace(gains, overall=replace(gains.overall, changes=changes))
+
+    def _whole(self, slicing: Slicing) -> Ints | None:
+        """Return the rows that the slices divide."""
+        analysis, dataset = self.analysis, self.analysis.dataset
+        if slicing.is_within:
+            return analysis.evaluation.rows
+        return analysis.subset.in_split(dataset, None).rows(dataset)
+
+    def _measured(self) -> list[GroupResult]:
+        """Return each slice and, if they reach beyond the judged rows, all of them together."""
+        evaluator, slicing = self.evaluator, self.slicing()
+
+        def measure(progress: Progress) -> list[GroupResult]:
+            groups = evaluator.measure_groups(slicing.groups, progress)
+            if not groups:
+                raise NoSlices(_("{model} scored none of these rows.", model=self.analysis.name))
+            if slicing.is_within:
+                return groups
+            whole = self._whole(slicing)
+            return [*groups, GroupResult(_("Overall"), whole, (), evaluator.measure(whole, False))]
+
+        is_quick = evaluator.pace is Pace.INSTANT and len(slicing.groups) <= _MOST_SORTED_AT_ONCE
+        return self.results.get(
+            f"slices {self.analysis.model}",
+            (slicing, evaluator.inputs),
+            measure,
+            Pace.INSTANT if is_quick else Pace.BACKGROUND,
+            _("Slicing…"),
+        )
+
+    def _current(self, with_intervals: bool) -> list[GroupResult]:
+        evaluator, measured, key = self.evaluator, self._measured(), self.plotted_key
+
+        def move(progress: Progress) -> list[GroupResult]:
+            groups = []
+            for done, group in enumerate(measured):
+                groups.append(evaluator.current(group, with_intervals))
+                if with_intervals:
+                    progress(_("Working out intervals"), done / len(measured))
+                    groups[-1].estimates[key]  # remembered, since the plot draws every slice
+            return groups
+
+        needs_bootstrap = self.analysis.conditions.prevalence is not None or any(
+            key in MATRIX_METRICS and MATRIX_METRICS[key].method is IntervalMethod.BOOTSTRAP
+            for key in (key, *self.keys)
+        )
+        is_quick = not with_intervals or self._is_quick(
+            _TIMES_SLOWER_BY_BOOTSTRAP if needs_bootstrap else 1
+        )
+        return evaluator.cached(
+            "slice intervals" if with_intervals else "current slices",
+            (measured, evaluator.decision_inputs, self.analysis.conditions, key),
+            move,
+            Pace.INSTANT if is_quick else Pace.DEBOUNCED,
+        )
+
+    def _verdicts(self) -> dict[tuple[Filter, ...], Verdict]:
+        evaluator, slicing, whole = self.evaluator, self.slicing(), self._whole
+        groups = [group for group in self._measured() if group.filters]
+
+        def judge(progress: Progress) -> dict[tuple[Filter, ...], Verdict]:
+            slices = [group.rows for group in groups if group.rows is not None]
+            verdicts = judge_slices(evaluator, whole(slicing), slices, progress)
+            return {group.filters: verdict for group, verdict in zip(groups, verdicts, strict=True)}
+
+        is_quick = self._is_small and self._is_quick(1)
+        pace = Pace.INSTANT if is_quick else Pace.DEBOUNCED
+        return evaluator.cached("slice verdicts", (slicing, evaluator.decision_inputs), judge, pace)
+
+    @property
+    def _is_small(self) -> bool:
+        return len(self.analysis.dataset) <= FEW_ROWS and self.evaluator.pace is Pace.INSTANT
+
+    def _is_quick(self, work_per_slice: int) -> bool:
+        """Return whether that much work on every slice fits within a frame of a drag."""
+        work = len(self.slicing().groups) * work_per_slice
+        if self.analysis.model_count > 1:
+            work *= 2  # their gains and losses are counted in the same frame
+        return work <= _MOST_IN_A_FRAME and are_instant(self.analysis)
+
+    def applies(self) -> bool:
+        if self.options.by is None:
+            return False
+        try:
+            return bool(self._measured())
+        except NoSlices:
+            return False
+
+    def blocks(self) -> Iterator[Block]:
+        slices = self.slices()
+        yield self.table(slices)
+        for section in task_sections(self):
+            yield from section.group_blocks(slices.slicing.column, slices.groups)
+        yield Plots(self.analysis, [partial(self.chart, slices)], is_wide=True)
+
+    def summary(self) -> Json:
+        if not self.applies():
+            return {}
+        verdicts = self._verdicts()
+        return {
+            "slices": [
+                group_summary(self, group) | {"p": verdict.p, "worse": verdict.is_worse}
+                for group in self._current(with_intervals=True)
+                if (verdict := verdicts.get(group.filters))
+            ]
+        }
+
+    def methods(self) -> Iterator[str]:
+        yield _(
+            "A slice is marked when its errors exceed chance, given its own true classes, by the "
+            "one-sided tests of the slice search, with Holm's correction over the slices. With two "
+            "classes, misses and false alarms are tested apart too."
+        )
+        if self.slicing().every:
+            yield _(
+                "A time counts on the date that it is written with, in its own zone. Weeks start "
+                "on Monday and are numbered as in ISO 8601."
+            )
+
+
+class GainsSection(Section):
+    """Each later model against the first, slice by slice."""
+
+    def applies(self) -> bool:
+        return self.options.by is not None and self.analysis.model_count > 1
+
+    def _each_challenger(self) -> Iterator[Gains]:
+        for challenger in range(1, self.analysis.model_count):
+            keys = self.evaluator.compared_by_slice(0, challenger)
+            yield self.sibling(SlicesSection).gains(0, challenger, keys)
+
+    def blocks(self) -> Iterator[Block]:
+        for gains in self._each_challenger():
+            if gains.slices:
+                yield gains_table(gains)
+                yield " ".join(describe_gains(gains, key) for key in gains.keys)
+
+    def summary(self) -> Json:
+        return (
+            {"gains": list(map(_gains_summary, self._each_challenger()))} if self.applies() else {}
+        )
+
+    def methods(self) -> Iterator[str]:
         yield _(
             "In a slice, a row is fixed if only the challenger gets it right, and broken if only "
             "the baseline does. Each Δ is the challenger's figure less the baseline's on the same "
             "rows, with a 95% interval. ▲ and ▼ mark those beyond chance after Holm's correction "
             "over the slices, for each figure apart."
         )
+
+
+def _gains_summary(gains: Gains) -> Json:
+    slices = []
+    for gain in gains.slices:
+        summary: Json = {"value": gain.name, "rows": gain.rows}
+        summary |= {"fixed": gain.fixed, "broken": gain.broken}
+        for key, change in gain.changes.items():
+            summary[key] = {
+                "gain": change.gain.value,
+                "interval": change.gain.interval,
+                "p": change.gain.reported_p,
+                "verdict": _OUTCOMES[change.gain.winner],
+            }
+            if key in TRUE_CLASS:
+                summary[key] |= {"fixed": change.fixed, "broken": change.broken}
+        slices.append(summary)
+    return {"baseline": gains.baseline.name, "challenger": gains.challenger.name, "slices": slices}

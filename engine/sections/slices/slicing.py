@@ -20,7 +20,7 @@ from ...dataset.dates import AmbiguousDates, dates_in, holds_dates
 from ...dataset.grouping import MISSING, Grouping
 from ...dataset.periods import Every, Period, period_numbers, usual_every
 from ...dataset.subset import Filter
-from ...evaluators.groups import Group, is_split_column, split_groups
+from ...evaluators.groups import Group, split_groups
 from ...reading.profile import Profile
 
 MOST_SLICES = 100
@@ -48,6 +48,8 @@ class Slicing:
     periods: dict[str, Period] = field(default_factory=dict)
     """By the name of the group."""
     note: str = ""
+    is_within: bool = True
+    """Whether the slices divide the judged rows. Those by the split reach beyond them."""
 
 
 def likely_column(dataset: Dataset) -> str:
@@ -74,6 +76,10 @@ def _tells_the_class(dataset: Dataset, name: str) -> bool:
 
 def holds_numbers(columns: Columns, name: str) -> bool:
     return Profile(columns.sample[name]).is_numeric
+
+
+def is_split_column(dataset: Dataset, column: str) -> bool:
+    return dataset.split is not None and column == dataset.split.groups.column
 
 
 def goes_by_time(dataset: Dataset, name: str) -> bool:
@@ -111,10 +117,11 @@ def slicing_of(analysis: Analysis, column: str, every: Every | None = None) -> S
             )
         )
     if is_split_column(dataset, column):
-        splits = split_groups(analysis)
-        return Slicing(
-            column, [one._replace(filters=(Filter(column, "=", (one.name,)),)) for one in splits]
-        )
+        splits = [
+            split._replace(filters=(Filter(column, "=", (split.name,)),))
+            for split in split_groups(analysis)
+        ]
+        return Slicing(column, splits, is_within=False)
     groups = _by_value(analysis, column)
     if holds_numbers(columns, column):  # a few plain numbers may be mere codes
         are_ranges = any(one.filters[0].operator in ("<", ">=") for one in groups)

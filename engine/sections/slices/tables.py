@@ -3,25 +3,29 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
-from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.translation import N_, _
+from ...evaluators.estimates import Estimates
 from ...evaluators.groups import GroupResult
 from ...inference.paired import Difference
-from ...metrics.conditions import AS_IN_FILE
-from ...metrics.counts import METRICS, USUAL
-from ..folds.tables import OF_ALL_CLASSES, OF_ALL_LABELS
-from ..names import keys_to_show, name_of, shown_as
-from ..table import Cell, ResultTable, count_cell, number_cell
-from ..threshold.costs import is_about_money
-from ..threshold.tables import footnote, metric_cell
+from ..names import name_of
+from ..table import (
+    Cell,
+    ResultTable,
+    count_cell,
+    estimate_cell,
+    footnote,
+    signed,
+    signed_span,
+)
 from .gains import Change, Gains, SliceGain
-from .results import SliceTable
+from .results import SliceResults
 from .slicing import Slicing
+from .verdicts import Verdict
 
-_OF_ONE_CLASS = ("roc_auc", "recall", "precision", "fpr", "accuracy")
 _BY_PERIOD = {
     "day": N_("{column} by day"),
     "week": N_("{column} by week"),
@@ -60,69 +64,44 @@ def slicing_name(slicing: Slicing) -> str:
     return _(_BY_PERIOD[slicing.every], column=slicing.column)
 
 
-def figure_name(analysis: Analysis, key: str) -> str:
-    return name_of(key, AS_IN_FILE if analysis.is_aggregate else analysis.conditions)
+def slices_table(
+    slices: SliceResults, keys: Sequence[str], lead: Callable[[Estimates], dict[str, Cell]]
+) -> ResultTable:
+    """Return all the rows first, and then each slice. A row's key is its filters.
 
+    `lead` gives the cells that go before the metrics.
+    """
+    slicing, overall = slices.slicing, slices.overall.estimates
 
-def slice_keys(analysis: Analysis, picked: Sequence[str] = USUAL) -> list[str]:
-    """The figures in the table. Hard predictions have no area to show."""
-    keys: Sequence[str] = keys_to_show(_OF_ONE_CLASS, picked)
-    if analysis.is_aggregate:
-        keys = OF_ALL_LABELS if analysis.is_multilabel else OF_ALL_CLASSES
-    return [key for key in keys if not (analysis.is_hard and key.endswith("roc_auc"))]
+    def row(group: GroupResult) -> list[Cell]:
+        estimates = group.estimates
+        return [
+            Cell(group.name),
+            count_cell(estimates.size),
+            *lead(estimates).values(),
+            *(estimate_cell(estimates[key]) for key in keys),
+            _verdict_cell(slices.verdicts.get(group.filters)),
+        ]
 
-
-def slices_table(table: SliceTable, picked: Sequence[str] = USUAL) -> ResultTable:
-    """All the rows first, and then each slice. A row's key is its filters."""
-    analysis, is_of_one_class = table.analysis, not table.whole.class_figures
-    keys, has_cost = slice_keys(analysis, picked), is_of_one_class and is_about_money(analysis)
-
-    def row(part: GroupResult) -> list[Cell]:
-        entries = [Cell(part.name), count_cell(part.size)]
-        if is_of_one_class:
-            counts = table.counts(part)
-            entries += number_cell(counts.prevalence, display.percent), count_cell(counts.flagged)
-        if has_cost:
-            entries.append(count_cell(part.total_cost(analysis)))
-        return [*entries, *(_figure(table, part, key) for key in keys), _verdict(table, part)]
-
-    headers = [
-        table.slicing.column,
-        _("Size"),
-        *([_("Prevalence"), _("Flagged")] if is_of_one_class else []),
-        *([name_of("total_cost", analysis.conditions)] if has_cost else []),
-        *(figure_name(analysis, key) for key in keys),
-        _("Errors"),
-    ]
-    parts = [table.whole, *table.parts]
+    names = (name_of(key, overall.conditions) for key in keys)
+    groups = [slices.overall, *slices.groups]
     return ResultTable(
-        _("Slices by {column}", column=table.slicing.column)
-        if table.slicing.every is None
-        else _("Slices of {periods}", periods=slicing_name(table.slicing)),
-        headers,
-        _RowsOnDemand(parts, row),
-        [part.filters for part in parts],
-        footnote(analysis),
+        _("Slices of {periods}", periods=slicing_name(slicing))
+        if slicing.every
+        else _("Slices by {column}", column=slicing.column),
+        [slicing.column, _("Size"), *lead(overall), *names, _("Errors")],
+        _RowsOnDemand(groups, row),
+        [group.filters for group in groups],
+        footnote(slices.analysis),
     )
 
 
-def _figure(table: SliceTable, part: GroupResult, key: str) -> Cell:
-    value, bounds = table.estimate(part, key)
-    why = ""
-    if math.isnan(value) and not part.class_figures:
-        if key in METRICS:
-            return metric_cell(key, table.counts(part), part.conditions(table.analysis), None)
-        why = part.ranking.why_no_curve or ""
-    return number_cell(value, shown_as(key), bounds, why)
-
-
-def _verdict(table: SliceTable, part: GroupResult) -> Cell:
-    judged = table.verdicts.get(part)
-    if judged is None:
+def _verdict_cell(verdict: Verdict | None) -> Cell:
+    if verdict is None:
         return Cell("", math.nan)
-    if judged.is_worse:
-        return Cell(_("▲ More than chance"), 1 - judged.p, display.p_value(judged.p))
-    return Cell(_("As expected"), 1 - judged.p)
+    if verdict.is_worse:
+        return Cell(_("▲ More than chance"), 1 - verdict.p, display.p_value(verdict.p))
+    return Cell(_("As expected"), 1 - verdict.p)
 
 
 def gains_table(gains: Gains) -> ResultTable:
@@ -156,16 +135,10 @@ def being_counted(sheet: ResultTable) -> ResultTable:
 
 
 def _gain(change: Change, key: str, is_marked: bool = False) -> Cell:
-    def show(value: float) -> str:
-        if math.isnan(value):
-            return display.DASH
-        text = f"{value:+.3f}" if key == "roc_auc" else f"{value:+.1%}"
-        return display.figure_text(text)
-
-    gain, bounds = change.gain, change.gain.interval
+    gain, show = change.gain, partial(signed, key)
     mark = {"a": "▲ ", "b": "▼ ", None: ""}[gain.winner if is_marked else None]
-    span = _("{low} to {high}", low=show(bounds[0]), high=show(bounds[1])) if bounds else ""
-    return Cell(mark + show(gain.value), gain.value, span, bounds=bounds)
+    span = signed_span(gain.interval, show)
+    return Cell(mark + show(gain.value), gain.value, span, bounds=gain.interval)
 
 
 def _outcome(gain: Difference) -> Cell:
@@ -184,7 +157,9 @@ def describe_gains(gains: Gains, key: str) -> str:
         return _("The two models share none of these rows, so they cannot be compared.")
     figure, model = name_of(key), display.shorten(gains.challenger.name, 24)
     if gains.is_tuned and key != "roc_auc":
-        text = N_("{figure} is not tested, because a threshold was tuned on some of these rows.")
+        text = N_(
+            "{figure} is not tested by slice, because a threshold was tuned on some of these rows."
+        )
         return _(text, figure=figure)
     gained, lost = (
         [one.name for one in gains.slices if one.changes[key].gain.winner == winner]

@@ -1,6 +1,7 @@
 """A figure period by period, with its band, over bars of how many rows were flagged."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,9 +13,10 @@ from ...base.translation import N_, _, ngettext
 from ...charts.axes import Axis, Scale, Span, Ticks, View
 from ...charts.shapes import LETTER_WIDTH, Area, Boxes, Line, Shape, Text
 from ...dataset.periods import Every, Period
+from ...evaluators.estimates import BinaryEstimates, Estimates
 from ...evaluators.groups import GroupResult
 from .charts import Plotted, SliceChart, point
-from .results import SliceTable
+from .results import SliceResults
 
 _BARS, _UNDER_THE_LINE = 0.3, 0.42
 """Their heights, where that of the figure's own axis is 1."""
@@ -37,27 +39,43 @@ class _Calendar(Scale):
         return [(number + 0.5, Period(self.every, number).name) for number in numbers]
 
 
+def _volume(estimates: Estimates) -> float:
+    """Return what a period's bar shows: the rows that a threshold flags, or else all of them."""
+    return (
+        float(estimates.counts.flagged)
+        if isinstance(estimates, BinaryEstimates)
+        else estimates.size
+    )
+
+
 class Timeline(SliceChart):
     title = N_("Over time")
 
     def __init__(
-        self, table: SliceTable, figure: Plotted, label: str, kept: Span | None = None
+        self,
+        table: SliceResults,
+        figure: Plotted,
+        subject: Sequence[str],
+        label: str,
+        kept: Span | None = None,
     ) -> None:
         periods, every = table.slicing.periods, table.slicing.every
-        parts = [part for part in table.parts if part.name in periods]
+        parts = [part for part in table.groups if part.name in periods]
         if not parts or every is None:
             raise Problem(_("None of these rows has a date."))
-        super().__init__(table, figure, parts, kept)
+        super().__init__(table, figure, subject, parts, kept)
         self.numbers = np.array([periods[part.name].number for part in parts])
-        is_aggregate = bool(table.whole.class_figures)
-        self.volumes = np.array([one.size if is_aggregate else table.flagged(one) for one in parts])
-        self.volume_name = _("Size") if is_aggregate else _("Flagged")
+        self.counts_flagged = isinstance(table.overall.estimates, BinaryEstimates)
+        self.volumes = np.array([_volume(part.estimates) for part in parts])
+        self.volume_name = _("Flagged") if self.counts_flagged else _("Size")
         first, last, (low, high) = int(self.numbers[0]), int(self.numbers[-1]), self.ends
         self.x = Axis(label, (first, last + 1), _Calendar(every, first, last))
         span = low - _UNDER_THE_LINE * (high - low), high + 0.06 * (high - low)
         self.y = Axis(figure.name, span, self.scale)
         self.legend = [(figure.name, self.ink), (self.volume_name, "faint")]
-        if undated := sum(part.row_count for part in table.parts if part.name not in periods):
+        if undated := sum(
+            part.estimates.row_count for part in table.groups if part.name not in periods
+        ):
             left_out = ngettext(
                 "{n} row has no date, and is not drawn.",
                 "{n} rows have no date, and are not drawn.",
@@ -124,6 +142,6 @@ class Timeline(SliceChart):
 
     def describe(self, view: View, x: float, y: float) -> str:
         said, part = super().describe(view, x, y), self.part_at(view, x, y)
-        if part is None or part.class_figures:
+        if part is None or not self.counts_flagged:
             return said
-        return f"{said} · {self.volume_name} {display.count(self.table.flagged(part))}"
+        return f"{said} · {self.volume_name} {display.count(_volume(part.estimates))}"

@@ -47,10 +47,10 @@ def describe_review_cost(analysis: Analysis) -> list[str]:
     return [text]
 
 
-def cost_figures(analysis: Analysis) -> dict[str, float]:
-    """By their keys in the JSON."""
+def cost_summary(analysis: Analysis) -> dict[str, float]:
     found = totals_of(analysis)
     return {
+        "cost": analysis.figure("cost"),
         "total_cost": found.at_threshold,
         "total_cost_flagging_nothing": found.flagging_nothing,
         "total_cost_flagging_everything": found.flagging_everything,

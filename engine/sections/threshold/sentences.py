@@ -11,21 +11,12 @@ from ...decisions.rules import Rule
 from ...evaluators.groups import GroupResult
 from ...inference.rates import FEWEST_CLUSTERS, is_enough
 from ...inference.resampling import FEWEST_FOR_BOOTSTRAP
-from ...metrics.counts import METRICS
-from ...metrics.multiclass import Confusion
+from ...metrics.registry import MATRIX_METRICS
 from ...metrics.scales import ScoreScale
 from ...metrics.thresholds import default_threshold
 from ..band.section import describe_rule_out, explain_other_figures
 from ..calibration.recalibration import describe_probabilities_at_thresholds
 from ..names import name_of, shown_as
-
-
-def describe_accuracy(confusion: Confusion) -> str:
-    tops = (
-        _("top-{k} {share}", k=k, share=display.percent(share))
-        for k, share in confusion.top_k.items()
-    )
-    return " · ".join((_("Accuracy {share}", share=display.percent(confusion.accuracy)), *tops))
 
 
 def describe_cases(analysis: Analysis) -> str:
@@ -128,13 +119,13 @@ def _beside_tuning_rows(analysis: Analysis, rule: Rule, splits: Sequence[GroupRe
         _(
             "{figure} is {there} on {split}, and {here} here.",
             figure=name_of(key),
-            there=shown_as(key)(value),
-            split=part.name,
+            there=shown_as(key)(split.estimates.value(key)),
+            split=split.name,
             here=shown_as(key)(analysis.figure(key)),
         )
-        for part in splits
-        if part.name == fitted_on.split
-        for key, value in part.figures(analysis, rule.figures).items()
+        for split in splits
+        if split.name == fitted_on.split
+        for key in rule.figures
     ]
 
 
@@ -151,7 +142,7 @@ def describe_missed_bounds(analysis: Analysis) -> list[str]:
             value=shown_as(bound.key)(analysis.figure(bound.key)),
         )
         for bound in rule.bounds
-        if bound.key in METRICS and not math.isnan(analysis.figure(bound.key))
+        if bound.key in MATRIX_METRICS and not math.isnan(analysis.figure(bound.key))
         if not bound.is_met(analysis.counts, analysis.conditions)
     ]
 

@@ -5,15 +5,14 @@ import numpy as np
 from engine import Conditions, Problem, Rule, analyse, choose, optimism, resample, roc_auc_interval
 from engine.dataset.grouping import Grouping
 from engine.dataset.subset import Filter
-from engine.evaluators.comparison import (
-    compare_average_precisions,
-    compare_decisions,
-    compare_rankings,
-)
-from engine.evaluators.groups import GroupResult
-from engine.evaluators.uncertainty import Intervals, intervals_in, judge_slices
+from engine.evaluators.binary_comparison import compare_average_precisions
+from engine.evaluators.groups import Group
+from engine.evaluators.tasks import evaluator_of
+from engine.evaluators.uncertainty import Intervals
 from engine.metrics.conditions import AS_IN_FILE
+from engine.sections.slices.verdicts import judge_slices
 from tests.benchmarks.coverage.designs import Rows
+from tests.engine.reporting import compared, compared_at_tuned_cuts
 
 DRAWS = 200
 """A fifth of the product's, to save time."""
@@ -91,8 +90,10 @@ def tuned(design, random, tally):
         return
     for rule, keys in TUNED.items():
         analysis = analyse(dataset, choose=rule)
-        intervals = Intervals.of(
-            analysis, optimism(analysis.ranking, Rule.parse(rule), draws=DRAWS)
+        intervals = Intervals(
+            analysis.counts,
+            analysis.conditions,
+            optimism(analysis.ranking, Rule.parse(rule), draws=DRAWS),
         )
         truth = design.model.figures(analysis.threshold, design.prevalence)
         for key in keys:
@@ -113,13 +114,13 @@ def differences(design, random, tally):
     if not (dataset := _dataset(design, random, b)):
         return
     analysis = analyse(dataset, threshold=_threshold(design, random))
-    found = compare_rankings(analysis.evaluation)[0, 1].roc_auc
+    found = compared(analysis).differences["roc_auc"]
     tally.interval("Difference in ROC AUC", "", found.interval, a.roc_auc - b.roc_auc)
-    decisions = compare_decisions(analysis, 0, 1)
+    decisions = compared(analysis).differences
     for key, gap in _rate_gaps(analysis, a, b).items():
-        bounds = getattr(decisions, key).interval
+        bounds = decisions[key].interval
         tally.interval("Difference in recall, specificity", key, bounds, gap)
-    found = compare_average_precisions(analysis.evaluation, 0, 1, AS_IN_FILE, draws=DRAWS)
+    found = compare_average_precisions(*analysis.evaluation.samples, AS_IN_FILE, draws=DRAWS)
     gap = a.average_precision(design.prevalence) - b.average_precision(design.prevalence)
     tally.interval("Difference in PR-AUC", "", found.interval, gap)
 
@@ -131,25 +132,25 @@ def winners(design, random, tally):
     _note_winners(analyse(dataset, threshold=_threshold(design, random)), tally, "")
     rule = ("recall>=0.9", "youden")[random.integers(2)]
     analysis = analyse(dataset, choose=rule)
-    found = compare_decisions(analysis, 0, 1, draws=DRAWS)
-    tally.claim("A winner at tuned cuts", "", found.recall.winner or found.specificity.winner)
+    found = compared_at_tuned_cuts(analysis, DRAWS).differences
+    tally.claim("A winner at tuned cuts", "", found["recall"].winner or found["specificity"].winner)
     for key, gap in _rate_gaps(analysis, design.model, design.model).items():
-        tally.interval("Difference at tuned cuts", key, getattr(found, key).interval, gap)
+        tally.interval("Difference at tuned cuts", key, found[key].interval, gap)
 
 
 def _note_winners(analysis, tally, name):
     areas = {
-        "ROC AUC": compare_rankings(analysis.evaluation)[0, 1].roc_auc,
-        "PR-AUC": compare_average_precisions(analysis.evaluation, 0, 1, AS_IN_FILE, draws=DRAWS),
+        "ROC AUC": compared(analysis).differences["roc_auc"],
+        "PR-AUC": compare_average_precisions(*analysis.evaluation.samples, AS_IN_FILE, draws=DRAWS),
     }
-    found = compare_decisions(analysis, 0, 1)
+    found = compared(analysis).differences
     for key, difference in areas.items():
         # As the table shows it: an interval that leaves out zero, with a small p.
         is_clear = difference.interval and np.prod(difference.interval) > 0 and difference.p < 0.05
         tally.claim(name or f"A winner in {key}", key, is_clear)
-    winner = found.recall.winner or found.specificity.winner
+    winner = found["recall"].winner or found["specificity"].winner
     tally.claim(name or "A winner at fixed cuts", "decisions", winner)
-    return areas | {"recall": found.recall, "specificity": found.specificity}
+    return areas | {"recall": found["recall"], "specificity": found["specificity"]}
 
 
 def folds(design, random, tally):
@@ -195,9 +196,9 @@ def slices(design, random, tally):
     codes = random.integers(count, size=len(dataset))
     if dataset.sampling.clusters is not None:
         codes = codes[dataset.sampling.clusters]
-    samples = (analysis.sample.on(np.flatnonzero(codes == code)) for code in np.unique(codes))
-    parts = [GroupResult("", (), len(one), one.ranking, None) for one in samples]
-    tally.claim("A worse slice", "", any(one.is_worse for one in judge_slices(analysis, parts)))
+    groups = [np.flatnonzero(codes == code) for code in np.unique(codes)]
+    verdicts = judge_slices(evaluator_of(analysis), None, groups)
+    tally.claim("A worse slice", "", any(verdict.is_worse for verdict in verdicts))
 
 
 def in_slices(design, random, tally):
@@ -208,10 +209,11 @@ def in_slices(design, random, tally):
     analysis = analyse(dataset, threshold=threshold, conditions=FIELD)
     is_in = random.random(len(dataset)) < 1 / 3
     rows = np.flatnonzero(is_in if clusters is None else is_in[clusters])
-    part = GroupResult(
-        "", (Filter("site", "=", ("a",)),), len(rows), analysis.sample.on(rows).ranking, None
-    )
-    intervals, truth = intervals_in(analysis, part), design.model.figures(threshold, 0.01)
+    evaluator, site = evaluator_of(analysis), Group("a", rows, (Filter("site", "=", ("a",)),))
+    if not (measured := evaluator.measure_groups([site])):
+        return
+    intervals = evaluator.current(measured[0], with_intervals=True).estimates.intervals
+    truth = design.model.figures(threshold, 0.01)
     if intervals.counts.positives and intervals.counts.negatives:
         for key in ("precision", "npv", "f1"):
             tally.interval(

@@ -1,0 +1,210 @@
+"""One class against the rest, by a threshold."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from ..analysis.analysis import Analysis
+from ..analysis.results import Pace, if_ready
+from ..base.arrays import Floats, Ints, Mask
+from ..base.errors import Problem
+from ..base.progress import Progress, silent
+from ..dataset.subset import Subset
+from ..decisions.optimism import Optimism
+from ..inference.areas import roc_auc_interval
+from ..inference.bootstrap import Resampled, resample
+from ..inference.rates import Interval
+from ..metrics.conditions import Conditions
+from ..metrics.registry import LISTED, MATRIX_METRICS, USUAL
+from .binary_comparison import compare_average_precisions, compare_decisions, compare_rankings
+from .comparison import Comparison, Tuning
+from .estimates import BinaryEstimates, Estimates
+from .evaluator import Columns, Evaluator
+from .groups import GroupResult
+from .uncertainty import Intervals, are_instant, optimism_of, optimism_on
+
+
+def estimates_of(
+    analysis: Analysis, intervals: Intervals | None, **area_intervals: Interval | None
+) -> BinaryEstimates:
+    """Return the estimates on the judged rows, with those intervals and ROC AUC's."""
+    sample, ranking = analysis.sample, analysis.ranking
+    costs = sample.row_costs(analysis.conditions)
+    areas = {"roc_auc": roc_auc_interval(ranking), **area_intervals}
+    return BinaryEstimates(
+        len(sample), ranking.total, analysis, ranking, costs, areas, intervals=intervals
+    )
+
+
+class BinaryEvaluator(Evaluator):
+    columns = Columns(
+        models=("precision", "recall", "specificity", "fpr", "f1", "accuracy", "mcc"),
+        folds=("roc_auc", "average_precision", "recall", "precision", "f1"),
+        slices=("roc_auc", "recall", "precision", "fpr", "accuracy"),
+        choices=("roc_auc", "average_precision", *(metric.key for metric in LISTED)),
+    )
+    compared = "roc_auc", "recall", "specificity"
+    tests_classes_apart = True
+
+    @property
+    def conditions(self) -> Conditions:
+        return self.analysis.conditions
+
+    def shown(self, usual: Sequence[str], picked: Sequence[str] = USUAL) -> tuple[str, ...]:
+        if tuple(picked) == USUAL:
+            return tuple(usual)
+        return *(key for key in usual if key not in MATRIX_METRICS), *picked
+
+    def is_right(self, rows: Ints | None) -> Mask:
+        return self.analysis.is_right(rows)
+
+    def true_classes(self, rows: Ints | None) -> Ints:
+        return self.analysis.dataset.is_of(self.analysis.sample.positive, rows).astype(np.int8)
+
+    def confidence(self, rows: Ints) -> Floats | None:
+        sample = self.analysis.sample
+        if self.analysis.is_hard:
+            return None
+        scores = sample.model.scores_for(sample.positive, rows)
+        return np.abs(np.nan_to_num(scores) / 2 - self.analysis.threshold / 2)  # cannot overflow
+
+    @property
+    def inputs(self) -> object:
+        analysis, conditions = self.analysis, self.analysis.conditions
+        return analysis.sample, conditions.prevalence, conditions.cost_columns, analysis.partial_fpr
+
+    @property
+    def decision_inputs(self) -> object:
+        return self.analysis.sample, self.analysis.policy
+
+    @property
+    def pace(self) -> Pace:
+        return Pace.INSTANT if self.analysis.dataset.is_small else Pace.BACKGROUND
+
+    def optimism(self, name: str = "optimism") -> Optimism | None:
+        """Return how far the threshold flatters these rows, if it was tuned on them."""
+        analysis = self.analysis
+        if not analysis.is_tuned_here:
+            return None
+        inputs = analysis.ranking, analysis.policy.rule, analysis.conditions
+        return self.cached(name, inputs, partial(optimism_of, analysis), Pace.BACKGROUND)
+
+    def intervals(self) -> Intervals:
+        """Return the intervals of exactly this threshold, so that none is ever stale."""
+        analysis, optimism = self.analysis, self.optimism()
+        return self.cached(
+            "intervals",
+            (analysis.sample, analysis.threshold, analysis.conditions, optimism),
+            lambda _progress: Intervals(analysis.counts, analysis.conditions, optimism),
+            Pace.INSTANT if are_instant(analysis) else Pace.DEBOUNCED,
+        )
+
+    def resampled(self) -> Resampled | None:
+        """Return the bootstrap's intervals of the areas, and its bands; `None` for too few rows."""
+        ranking, conditions = self.analysis.ranking, self.analysis.conditions
+        compute = partial(resample, ranking, conditions)
+        return self.cached("bootstrap", (ranking, conditions.prevalence), compute, Pace.BACKGROUND)
+
+    def estimates(self, bootstrap: bool = False) -> BinaryEstimates:
+        intervals = if_ready(self.intervals)
+        resampled = if_ready(self.resampled) if bootstrap else None
+        areas = {"average_precision": resampled.average_precision} if resampled else {}
+        return self.cached(
+            "bootstrapped estimates" if bootstrap else "estimates",
+            (self.inputs, self.analysis.threshold, self.analysis.conditions, intervals, areas),
+            lambda _progress: estimates_of(self.analysis, intervals, **areas),
+            Pace.INSTANT,
+        )
+
+    def measure(self, rows: Ints | None, is_slice: bool, progress: Progress = silent) -> Estimates:
+        sample = self.analysis.sample.on(rows)
+        try:
+            costs = sample.row_costs(self.analysis.conditions)
+        except Problem:
+            costs = None
+        ranking = sample.ranking
+        areas = {"roc_auc": roc_auc_interval(ranking)}
+        estimates = BinaryEstimates(
+            len(sample), ranking.total, self.analysis, ranking, costs, areas, is_slice
+        )
+        estimates.value("average_precision")  # the ranking remembers it, so that no drawing waits
+        return estimates
+
+    def current(self, group: GroupResult, with_intervals: bool) -> GroupResult:
+        assert isinstance(group.estimates, BinaryEstimates), "it is from `measure`"
+        estimates = replace(group.estimates, analysis=self.analysis, intervals=None)
+        if with_intervals:
+            counts = estimates.ranking.at(self.analysis.threshold)
+            optimism = self._optimism_in(group, estimates)
+            intervals = Intervals(counts, estimates.conditions, optimism, estimates.is_slice)
+            estimates = replace(estimates, intervals=intervals)
+        return GroupResult(group.name, group.rows, group.filters, estimates)
+
+    def _optimism_in(self, group: GroupResult, estimates: BinaryEstimates) -> Optimism | None:
+        """Return the threshold's optimism if the group is the split that it was tuned on."""
+        rule, tuned_on = self.analysis.policy.rule, self.analysis.policy.fitted_on
+        if not (rule and tuned_on) or group.filters or group.name != tuned_on.split:
+            return None
+        if rule.aim == "cost" and estimates.row_costs is None:
+            return None
+        return optimism_on(self.analysis.sample.on(group.rows), rule, self.analysis.conditions)
+
+    def _compare(self, a: int, b: int, bootstrap: bool) -> Comparison:
+        """The ranking's tests stay on show while a drag has those of the decisions made again."""
+        analysis, get = self.analysis, self.results.get
+        samples = analysis.evaluation.samples
+        rankings = if_ready(lambda: get("rankings", samples, partial(compare_rankings, samples)))
+        ranking = rankings[a, b] if rankings else Comparison({"roc_auc": None})
+        differences = dict(ranking.differences)
+        if bootstrap:
+            inputs = samples[a], samples[b], analysis.conditions.prevalence
+            compute = partial(compare_average_precisions, *inputs[:2], analysis.conditions)
+            name = f"PR-AUC difference {a} {b}"
+            differences["average_precision"] = if_ready(lambda: get(name, inputs, compute))
+        decisions = if_ready(lambda: self._compare_decisions(a, b))
+        decisions = decisions or Comparison({"recall": None, "specificity": None})
+        return replace(
+            decisions,
+            differences=differences | dict(decisions.differences),
+            delong=ranking.delong,
+            delong_p_holm=ranking.delong_p_holm,
+            is_suspect=ranking.is_suspect,
+        )
+
+    def _compare_decisions(self, a: int, b: int) -> Comparison:
+        analysis, tuning = self.analysis, self._tuning(a, b)
+        self.load_exact_tests()
+        is_quick = analysis.dataset.is_small and tuning is Tuning.NONE
+        first, second = self.of_model(a), self.of_model(b)
+        return self.results.get(
+            f"decisions {a} {b}",
+            (first.decision_inputs, second.decision_inputs, analysis.conditions),
+            partial(compare_decisions, first.analysis, second.analysis, tuning),
+            Pace.INSTANT if is_quick else Pace.DEBOUNCED,
+        )
+
+    def _tuning(self, a: int, b: int) -> Tuning:
+        subset, pair = self.analysis.subset, (self.of_model(a), self.of_model(b))
+        tuned = [model.analysis for model in pair if model.is_tuned_within(subset.split)]
+        if not tuned:
+            return Tuning.NONE
+        shared = self.shared_rows(a, b)
+        are_the_same_rows = all(
+            model.is_tuned_here and (shared is None or len(shared) == len(model.sample))
+            for model in tuned
+        )
+        return Tuning.ON_THESE_ROWS if are_the_same_rows else Tuning.ON_SOME_ROWS
+
+    def compared_by_slice(self, a: int, b: int) -> tuple[str, ...]:
+        rates: tuple[str, ...] = "recall", "specificity"
+        if self.analysis.conditions.prevalence is None:  # else the rows' own accuracy says nothing
+            rates = "accuracy", *rates
+        if any(self.analysis.dataset.models[model].is_hard for model in (a, b)):
+            return rates
+        return (*rates, "roc_auc") if self._tuning(a, b) is Tuning.NONE else ("roc_auc", *rates)
+
+    @property
+    def tuning_rows(self) -> Iterable[Subset | None]:
+        return [self.analysis.policy.fitted_on]

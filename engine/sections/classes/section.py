@@ -1,0 +1,206 @@
+"""All classes at once: the K x K matrix, each class against the rest, and their averages."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from ...analysis.results import Pace, if_ready
+from ...base import display
+from ...base.translation import _
+from ...evaluators.comparison import Comparison
+from ...evaluators.multiclass import MulticlassEvaluator
+from ...inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
+from ...inference.class_intervals import FEWEST_FOR_AGREEMENT, FEWEST_OF_ONE_WEIGHT
+from ...inference.rates import FEWEST_CLUSTERS
+from ...metrics.multiclass import Normalisation
+from ..section import Block, Json, Plots
+from ..table import Cell, ResultTable, count_cell, estimate_cells, footnote, table_of
+from ..targets import averages_table, overall_table, threshold_cell
+from ..task_section import TaskSection
+from .matrix_chart import MatrixChart
+from .tables import matrix_table, own_policies, pairs_table
+
+MOST_CLASSES_IN_A_GRID = 20
+_MOST_CLASSES_LAID_OUT_AT_ONCE = 200
+
+
+class ClassesSection(TaskSection):
+    @property
+    def evaluator(self) -> MulticlassEvaluator:
+        return MulticlassEvaluator(self.analysis, self.results)
+
+    def matrix_chart(self, by: Normalisation, errors_only: bool, is_grouped: bool) -> MatrixChart:
+        """Return the matrix laid out, which with a thousand classes is a million cells."""
+        confusion = self.analysis.confusion
+        is_quick = len(confusion.classes) <= _MOST_CLASSES_LAID_OUT_AT_ONCE and not is_grouped
+        return self.results.get(
+            "class matrix",
+            (confusion, by, errors_only, is_grouped),
+            lambda _progress: MatrixChart(
+                confusion, by, errors_only, confusion.clustered_order if is_grouped else None
+            ),
+            Pace.INSTANT if is_quick else Pace.BACKGROUND,
+            _("Laying out the matrix…"),
+        )
+
+    def overall_table(self) -> ResultTable:
+        keys = "accuracy", "kappa", "mcc"
+        return overall_table(_("All classes"), self.analysis, self.evaluator.estimates(), keys)
+
+    def averages_table(self) -> ResultTable:
+        keys = self.analysis.confusion.keys
+        return averages_table(self.analysis, self.evaluator.estimates(), keys)
+
+    def classes_table(self) -> ResultTable:
+        confusion, policies, rows = self.analysis.confusion, own_policies(self.analysis), []
+        has_thresholds = any(policies)
+        per_class = zip(confusion.classes, self.evaluator.per_class(), policies, strict=True)
+        for name, estimates, policy in per_class:
+            row = {_("Class"): Cell(name), **estimate_cells(estimates, confusion.keys)}
+            row[_("Support")] = count_cell(estimates.size)
+            if has_thresholds:
+                row[_("Own threshold")] = threshold_cell(policy) if policy else Cell("", math.nan)
+            rows.append(row)
+        return table_of(_("Each class against the rest"), rows, footnote(self.analysis))
+
+    def describe_top_k(self) -> list[str]:
+        return [
+            _("top-{k} {share}", k=k, share=display.percent(share))
+            for k, share in self.analysis.confusion.top_k.items()
+        ]
+
+    def remarks(self) -> Iterator[str]:
+        """Yield what a class's own threshold means here, and why any interval is withheld."""
+        if any(own_policies(self.analysis)):
+            yield _("A class's own threshold holds when it is opened. Here the top score wins.")
+        intervals, withheld = (
+            if_ready(self.evaluator.intervals),
+            self.evaluator.estimates().withheld,
+        )
+        if intervals and intervals.may_lack_heavy_rows:
+            yield _(
+                "There are no intervals: every row has the same weight, and under {fewest} rows "
+                "may well have missed the heavier ones. If all rows were equally likely to be "
+                "drawn, leave out the weights.",
+                fewest=FEWEST_OF_ONE_WEIGHT,
+            )
+            return
+        if "accuracy" in withheld:
+            yield _("An interval needs {fewest} clusters of like weight.", fewest=FEWEST_CLUSTERS)
+            return
+        if withheld & {"kappa", "mcc"}:
+            yield _(
+                "Kappa and MCC need {fewest} independent cases outside the largest class for an "
+                "interval.",
+                fewest=FEWEST_FOR_AGREEMENT,
+            )
+        if withheld - {"kappa", "mcc"}:
+            yield _(
+                "An average has no interval if over {share} of it rests on classes with under "
+                "{fewest} independent cases.",
+                share=display.stated_percent(MOST_UNKNOWN),
+                fewest=FEWEST_IN_A_TERM,
+            )
+        if any(estimates.withheld for estimates in self.evaluator.per_class()):
+            yield _(
+                "A class needs {fewest} clusters of like weight for an interval.",
+                fewest=FEWEST_CLUSTERS,
+            )
+
+    def blocks(self) -> Iterator[Block]:
+        analysis, confusion = self.analysis, self.analysis.confusion
+        accuracy = _("Accuracy {share}", share=display.percent(confusion.accuracy))
+        yield " · ".join([accuracy, *self.describe_top_k()])
+        yield Plots(
+            analysis, [partial(MatrixChart, confusion, "row", only) for only in (False, True)]
+        )
+        if len(confusion.classes) <= MOST_CLASSES_IN_A_GRID:
+            yield matrix_table(confusion)
+        yield self.overall_table()
+        yield self.averages_table()
+        yield pairs_table(analysis, 10)
+        yield self.classes_table()
+        yield from self.remarks()
+
+    def summary(self) -> Json:
+        confusion, estimates = self.analysis.confusion, self.evaluator.estimates()
+        per_class = zip(
+            confusion.classes, self.evaluator.per_class(), own_policies(self.analysis), strict=True
+        )
+        return {
+            "name": self.analysis.name,
+            "n": estimates.size,
+            "matrix": confusion.matrix,
+            **estimates.as_json(),
+            **{f"top_{k}_accuracy": share for k, share in confusion.top_k.items()},
+            "per_class": [
+                {"class": name, **of_class.as_json(), "support": of_class.size}
+                | ({"threshold": policy.threshold} if policy else {})
+                for name, of_class, policy in per_class
+            ],
+        }
+
+    def methods(self) -> Iterator[str]:
+        yield _(
+            "A row's prediction is its top-scoring class. Each class is judged against the rest."
+        )
+        yield _(
+            "Macro averages weigh classes alike, weighted ones by support, and micro ones pool "
+            "the counts."
+        )
+        yield _(
+            "A class that is true somewhere and never predicted has precision 0 in an average. Any "
+            "other undefined figure is left out of it."
+        )
+        yield _(
+            "Intervals are 95% and two-sided, for a fixed model. Accuracy and each class's recall "
+            "and precision have Wilson's interval, and its F1 that of Jaccard's index, "
+            "transformed. Averages, kappa and MCC have the delta method's, widened for small "
+            "samples."
+        )
+        if self.analysis.sample.sampling.is_survey:
+            yield _(
+                "Clusters and sampling weights are allowed for through an effective sample size."
+            )
+
+    def header(self) -> Json:
+        return {"classes": self.analysis.dataset.classes}
+
+    def describe_task(self) -> Iterator[str]:
+        yield _("All classes are judged at once.")
+
+    def clipboard_tables(self) -> list[ResultTable]:
+        self.evaluator.intervals()
+        return [self.classes_table(), self.averages_table(), self.overall_table()]
+
+    def verdicts(self, comparison: Comparison, a: str, b: str) -> Iterator[str]:
+        if (difference := comparison.differences["accuracy"]) is None:
+            return
+        if difference.interval is None:
+            yield _("The accuracies are not tested, because there are too few clusters.")
+        elif difference.winner:
+            model = {"a": a, "b": b}[difference.winner]
+            yield _("{model} is right more often, beyond chance.", model=model)
+        else:
+            yield _("The difference in accuracy could be chance.")
+
+    def pair_details(self, a: int, b: int) -> Iterator[Block]:
+        names = self.analysis.evaluation.model_names
+        only = (_("Only {model}", model=names[model]) for model in (a, b))
+        row = [count_cell(count) for count in self.evaluator.comparison(a, b).agreement[None]]
+        headers = [_("Both"), *only, _("Neither")]
+        yield ResultTable(_("Who is right"), headers, [row], footnote=footnote(self.analysis))
+
+    def comparison_methods(self, comparisons: Sequence[Comparison]) -> Iterator[str]:
+        if any(sample.sampling.is_survey for sample in self.analysis.evaluation.samples):
+            yield _(
+                "Two accuracies are compared on the rows that both models scored, by Bonett and "
+                "Price's interval and its t test."
+            )
+        else:
+            yield _(
+                "Two accuracies are compared on the rows that both models scored, by Bonett and "
+                "Price's interval and McNemar's exact test."
+            )
+        if len(comparisons) > 1:
+            yield _("The p-values have Holm's correction across the pairs.")

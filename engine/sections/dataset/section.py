@@ -1,0 +1,69 @@
+"""The top of a report: what is being judged, and what a reader should know about it."""
+
+from collections.abc import Iterator
+
+from ...base.translation import _
+from ...metrics.conditions import AS_IN_FILE
+from ..section import Block, Heading, Json, Section
+from ..slices.section import SlicesSection
+from ..slices.slicing import Slicing
+from ..tasks import leading_section
+from . import descriptions
+
+_MOST_OMISSIONS = 40
+
+
+class DatasetSection(Section):
+    @property
+    def _slicing(self) -> Slicing | None:
+        return self.sibling(SlicesSection).slicing() if self.options.by else None
+
+    def notes(self) -> list[str]:
+        slicing = self._slicing
+        of_slices = [slicing.note] if slicing and slicing.note else []
+        return [*self.analysis.dataset.notes, *of_slices, *leading_section(self).notes()]
+
+    def blocks(self) -> Iterator[Block]:
+        analysis, dataset = self.analysis, self.analysis.dataset
+        positive = None if analysis.is_aggregate else analysis.target
+        directions = [
+            bool(positive) and model.policy.lower_is_positive for model in analysis.each_model()
+        ]
+        rows = analysis.evaluation.rows
+        yield " ".join(descriptions.describe_dataset(dataset, positive, directions, rows))
+        yield from map(descriptions.describe_omission, dataset.omissions[:_MOST_OMISSIONS])
+        yield from descriptions.describe_subset(analysis)
+        yield from descriptions.describe_unknown(analysis)
+        if analysis.conditions != AS_IN_FILE:
+            yield _("Conditions in force: {conditions}.", conditions=analysis.conditions.describe())
+        yield from self.notes()
+
+    def summary(self) -> Json:
+        analysis, dataset, slicing = self.analysis, self.analysis.dataset, self._slicing
+        return {
+            "task": analysis.task.value,
+            "rows": analysis.evaluation.row_count,
+            "skipped_rows": dataset.skipped_rows,
+            "missing": [
+                {"column": omission.column, "rows": len(omission.lines), "reason": omission.reason}
+                for omission in dataset.omissions
+            ],
+            "label": dataset.label,
+            "weight": dataset.sampling.weight_column,
+            "cluster": dataset.sampling.cluster_column,
+            "clusters": analysis.evaluation.cluster_count,
+            "split": analysis.subset.split,
+            "slice": ", ".join(rule.describe() for rule in analysis.subset.filters) or None,
+            "every": slicing and slicing.every,
+            "notes": self.notes(),
+            **leading_section(self).header(),
+        }
+
+    def methods(self) -> Iterator[str]:
+        yield _("A dash is a figure that is undefined (0/0).")
+
+
+class ModelHeadingSection(Section):
+    def blocks(self) -> Iterator[Block]:
+        yield Heading(self.analysis.name)
+        yield from descriptions.describe_own_rows(self.analysis)

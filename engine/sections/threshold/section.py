@@ -1,0 +1,227 @@
+"""One class against the rest: what the threshold does, and how far to trust that."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
+
+from ...analysis.analysis import Analysis
+from ...analysis.costs import cheapest_threshold
+from ...analysis.results import Pace
+from ...base import display
+from ...base.translation import _, ngettext
+from ...charts.chart import Chart
+from ...charts.cost import CostChart
+from ...charts.curves import PR, ROC, ByThreshold, CurveChart
+from ...charts.histogram import Histogram
+from ...decisions.bands import ZONES, zone_name
+from ...evaluators.binary import BinaryEvaluator
+from ...evaluators.comparison import Comparison
+from ...evaluators.estimates import BinaryEstimates, Estimates
+from ...evaluators.groups import GroupResult
+from ...metrics.calibration import brier
+from ...metrics.conditions import AS_IN_FILE
+from ...metrics.counts import CELLS
+from ...metrics.ranking import Ranking
+from ..band.section import BandSection, describe_rule_out
+from ..band.zones import zone_figure
+from ..calibration.section import overlaid_decision_curves
+from ..names import name_of
+from ..section import Block, Json, Plots
+from ..table import Cell, ResultTable, count_cell, estimate_cells, number_cell
+from ..task_section import TaskSection
+from . import methods, sentences, tables, verdicts
+from .costs import cost_summary, describe_total, is_about_money
+
+_OUTLOOK = "recall", "precision", "specificity", "npv", "f1", "mcc", "accuracy"
+
+
+def threshold_summary(analysis: Analysis, estimates: BinaryEstimates) -> Json:
+    """Return the JSON of a two-class model, or of one label of several."""
+    policy, conditions, counts = analysis.policy, analysis.conditions, analysis.counts
+    return {
+        "name": analysis.name,
+        "threshold": None if analysis.is_hard else analysis.threshold,
+        "scale": None if analysis.is_hard else analysis.ranking.scale,
+        "operator": "<=" if policy.lower_is_positive else ">=",
+        "rule": policy.rule and str(policy.rule),
+        "guarantee": policy.rule and policy.rule.confidence,
+        **estimates.as_json(),
+        "baseline_accuracy": conditions.apply(counts).baseline,
+        **cost_summary(analysis),
+        "per_1000": asdict(conditions.among(1000, counts)),
+        **_optimism_summary(estimates),
+    }
+
+
+def _optimism_summary(estimates: BinaryEstimates) -> Json:
+    optimism = estimates.intervals and estimates.intervals.optimism
+    if not optimism:
+        return {}
+    spread = {"thresholds": optimism.thresholds, "unmet": optimism.unmet}
+    return {"out_of_bag": optimism.expected | spread}
+
+
+class ThresholdSection(TaskSection):
+    @property
+    def evaluator(self) -> BinaryEvaluator:
+        return BinaryEvaluator(self.analysis, self.results)
+
+    def estimates(self) -> BinaryEstimates:
+        return self.evaluator.estimates(self.options.bootstrap)
+
+    def fold_rankings(self) -> list[Ranking]:
+        estimates = (fold.estimates for fold in self.evaluator.folds())
+        return [fold.ranking for fold in estimates if isinstance(fold, BinaryEstimates)]
+
+    def cheapest_threshold(self) -> float:
+        sample, conditions = self.analysis.sample, self.analysis.conditions
+        return self.evaluator.cached(
+            "cheapest threshold",
+            (sample, conditions),
+            lambda _progress: cheapest_threshold(sample, conditions),
+            self.evaluator.pace,
+        )
+
+    def outlook_table(self) -> ResultTable:
+        estimates = self.estimates()
+        cells = estimate_cells(estimates, self.evaluator.shown(_OUTLOOK, self.options.metrics))
+        cells |= tables.area_cells(estimates) | tables.partial_auc_cells(estimates)
+        return tables.metrics_table(self.analysis, cells)
+
+    def blocks(self) -> Iterator[Block]:
+        analysis, band = self.analysis, self.sibling(BandSection)
+        yield from describe_total(analysis)
+        yield from sentences.describe_threshold(
+            analysis, self.evaluator.optimism(), self.evaluator.splits()
+        )
+        if band.applies():
+            yield from band.blocks()
+        elif analysis.conditions != AS_IN_FILE:
+            yield sentences.describe_cases(analysis)
+        yield tables.matrix_table(analysis)
+        size = {"N": count_cell(analysis.counts.total)}
+        yield tables.metrics_table(analysis, size | tables.listed_cells(self.estimates()))
+        yield from sentences.explain_missing_intervals(analysis)
+        yield Plots(analysis, list(self._charts()))
+
+    def _charts(self) -> Iterator[Callable[[], Chart]]:
+        analysis, folds = self.analysis, self.fold_rankings()
+        resampled = [self.evaluator.resampled() if self.options.bootstrap else None]
+        yield partial(Histogram, analysis, optimism=self.evaluator.optimism())
+        yield partial(ByThreshold, analysis)
+        for curve in (PR, ROC):
+            yield partial(CurveChart, analysis, curve, resampled=resampled, folds=folds)
+        if analysis.conditions != AS_IN_FILE or is_about_money(analysis):
+            yield partial(CostChart, analysis)
+
+    def summary(self) -> Json:
+        band = self.sibling(BandSection).summary()
+        return threshold_summary(self.analysis, self.estimates()) | band
+
+    def group_summary(self, group: GroupResult) -> Json:
+        estimates = group.estimates
+        assert isinstance(estimates, BinaryEstimates)
+        return {
+            "flagged": estimates.counts.flagged,
+            "total_cost": estimates.value("total_cost"),
+            **self.sibling(BandSection).ranking_summary(estimates.ranking),
+        }
+
+    def methods(self) -> Iterator[str]:
+        analysis, band = self.analysis, self.sibling(BandSection)
+        yield from methods.on_thresholds()
+        if analysis.conditions.prevalence is not None:
+            yield _(
+                "Figures that depend on prevalence are rescaled to the assumed one. The matrix and "
+                "the histogram are as in the file."
+            )
+        yield from methods.on_costs(analysis)
+        if band.applies():
+            yield from band.methods()
+        yield from methods.on_intervals(analysis, self.options.bootstrap)
+        if self.evaluator.optimism():
+            yield methods.on_tuning()
+        yield from methods.on_guarantees(analysis)
+
+    def header(self) -> Json:
+        return {"positive": self.analysis.target, "conditions": asdict(self.analysis.conditions)}
+
+    def notes(self) -> Iterator[str]:
+        for model in self.analysis.reversed_models():
+            yield _(
+                "{model} has a ROC AUC well under 0.5: its direction may be the other way round.",
+                model=model.name,
+            )
+
+    def describe_task(self) -> Iterator[str]:
+        analysis = self.analysis
+        positive = display.shorten(analysis.evaluation.class_names[0])
+        yield _("The positive class is {name}.", name=positive)
+        if not analysis.is_hard:
+            threshold = display.in_full(analysis.threshold)
+            cut = f"{analysis.ranking.operator}\N{NO-BREAK SPACE}{threshold}"
+            yield ngettext("Threshold: {cuts}.", "Thresholds, in order: {cuts}.", 1, cuts=cut)
+
+    def clipboard_tables(self) -> list[ResultTable]:
+        analysis, counts = self.analysis, self.analysis.counts
+        self.evaluator.intervals()
+        rule = " ".join([sentences.describe_rule(analysis), *describe_rule_out(analysis)])
+        cells = {_("Rule"): Cell(rule), "N": count_cell(counts.total)}
+        cells |= {cell.upper(): count_cell(getattr(counts, cell)) for cell in CELLS}
+        if band := analysis.band:
+            cells |= {zone_name(zone): count_cell(band.zone(zone).total) for zone in ZONES}
+        cells |= tables.listed_cells(self.estimates())
+        if analysis.ranking.as_probabilities and not analysis.calibrator:
+            value = brier(
+                analysis.ranking, analysis.conditions
+            )  # a report has it under Calibration
+            cells[name_of("brier", analysis.conditions)] = number_cell(value, display.decimal)
+        return [tables.metrics_table(analysis, cells)]
+
+    def model_cells(self) -> dict[str, Cell]:
+        """A drag moves one model's threshold, so only that model's cells are made anew."""
+        analysis, estimates = self.analysis, self.estimates()
+        keys = self.evaluator.shown(self.evaluator.columns.models, self.options.metrics)
+        has_cost = is_about_money(analysis)
+        has_band = any(policy.rule_out for policy in analysis.policies)
+
+        def cells(_progress: object) -> dict[str, Cell]:
+            text = f"{analysis.ranking.operator} {display.in_full(analysis.threshold)}"
+            cut = (
+                Cell(display.DASH, math.nan) if analysis.is_hard else Cell(text, analysis.threshold)
+            )
+            row = tables.area_cells(estimates) | {_("Threshold"): cut}
+            row |= estimate_cells(estimates, ("total_cost", *keys) if has_cost else keys)
+            if has_band:
+                share = zone_figure(analysis, "review", "share") if analysis.band else math.nan
+                heading = analysis.conditions.at_prevalence(zone_name("review"))
+                row[heading] = number_cell(share, display.percent)
+            return row
+
+        inputs = estimates, analysis.policy, keys, has_cost, has_band
+        return self.evaluator.cached("model cells", inputs, cells, Pace.INSTANT)
+
+    def slice_cells(self, estimates: Estimates) -> dict[str, Cell]:
+        assert isinstance(estimates, BinaryEstimates)
+        cells = {
+            _("Prevalence"): number_cell(estimates.counts.prevalence, display.percent),
+            _("Flagged"): count_cell(estimates.counts.flagged),
+        }
+        if is_about_money(self.analysis):
+            heading = name_of("total_cost", self.analysis.conditions)
+            cells[heading] = count_cell(estimates.value("total_cost"))
+        return cells
+
+    def verdicts(self, comparison: Comparison, a: str, b: str) -> Iterator[str]:
+        return verdicts.verdicts(comparison, {"a": a, "b": b})
+
+    def comparison_plots(self) -> Iterator[Block]:
+        models = self.evaluator.each_model()
+        resampled = [model.resampled() if self.options.bootstrap else None for model in models]
+        curves = [partial(CurveChart, self.analysis, curve, True, resampled) for curve in (PR, ROC)]
+        decision_curves = overlaid_decision_curves(self.analysis, self.results).charts
+        yield Plots(self.analysis, [*curves, *decision_curves])
+
+    def comparison_methods(self, comparisons: Sequence[Comparison]) -> Iterator[str]:
+        return methods.on_comparisons(self.analysis, comparisons)

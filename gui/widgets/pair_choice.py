@@ -1,0 +1,45 @@
+"""The two models that are being compared, which every page shares."""
+
+from functools import partial
+
+from engine.analysis.analysis import Analysis
+from engine.base.errors import Problem
+from engine.base.translation import _
+
+from .. import theme
+from ..state.store import Store
+from .basics import Choice
+
+_WIDEST = 170
+
+
+class PairChoice:
+    """Two lists of the models. A difference is always the first one's metric less the second's."""
+
+    def __init__(self, store: Store, first: str, second: str) -> None:
+        self._store = store
+        self.first, self.second = (
+            Choice(name, partial(self._pick, side)) for side, name in enumerate((first, second))
+        )
+        for choice in (self.first, self.second):
+            choice.setMaximumWidth(theme.scaled(_WIDEST))
+
+    def offer(self, analysis: Analysis) -> None:
+        for choice in (self.first, self.second):
+            choice.offer(
+                (name, index) for index, name in enumerate(analysis.evaluation.model_names)
+            )
+
+    def models(self) -> tuple[int, int]:
+        """Return the two, and show them. Raise `Problem` if they are the same."""
+        first, second = self._store.state.pair
+        self.first.select(first)
+        self.second.select(second)
+        if first == second:
+            raise Problem(_("Pick two different models."))
+        return first, second
+
+    def _pick(self, side: int, model: int) -> None:
+        """Rows that were listed for the old pair would match no count on show."""
+        first, second = self._store.state.pair
+        self._store.update(pair=(first, model) if side else (model, second), selection=None)

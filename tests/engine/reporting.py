@@ -1,0 +1,31 @@
+"""Short ways to a report, its slices and a comparison."""
+
+from engine.analysis.results import Results
+from engine.evaluators.binary_comparison import compare_decisions
+from engine.evaluators.comparison import Tuning
+from engine.evaluators.tasks import evaluator_of
+from engine.reports.report import Report
+from engine.sections.section import ReportOptions
+from engine.sections.slice_search.search import find_weak_slices
+from engine.sections.slices.section import SlicesSection
+
+
+def report_of(analysis, by=None, **options):
+    return Report(analysis, Results(), ReportOptions(by, **options))
+
+
+def sliced(analysis, by, **options):
+    return report_of(analysis, by, **options).sibling(SlicesSection)
+
+
+def compared(analysis, bootstrap=False):
+    """The first model against the second."""
+    return evaluator_of(analysis).comparison(0, 1, bootstrap)
+
+
+def compared_at_tuned_cuts(analysis, draws):
+    return compare_decisions(*analysis.each_model(), Tuning.ON_THESE_ROWS, draws=draws)
+
+
+def searched(analysis, *progress):
+    return find_weak_slices(evaluator_of(analysis), *progress)
