@@ -16,9 +16,8 @@ from ..dataset.model import NO_CLASS, Model
 from ..dataset.subset import Subset
 from ..metrics.conditions import Conditions
 from ..metrics.costs import CostedRows, RowCosts, RunningCost
-from ..metrics.hits import ranking_of_hits
 from ..metrics.multiclass import Confusion
-from ..metrics.ranking import Ranking
+from ..metrics.ranking import Ranking, accuracy_ranking
 from ..metrics.scales import ScoreScale
 from ..metrics.survey import Survey
 from ..metrics.thresholds import default_threshold
@@ -157,7 +156,7 @@ class OneVsRest:
     def hits(self) -> Ranking:
         """Return a ranking whose recall is accuracy: a row scores 1 if its top class is true."""
         is_right = self.model.on_rows(self.rows).winners() == pick(self.dataset.truth, self.rows)
-        return ranking_of_hits(is_right, self.sampling.weights, self.sampling.shared_clusters)
+        return accuracy_ranking(is_right, self.sampling.weights, self.sampling.shared_clusters)
 
     def confusion(self, progress: Progress = silent) -> Confusion:
         model, truth = self.model.on_rows(self.rows), pick(self.dataset.truth, self.rows)

@@ -13,7 +13,7 @@ from .decider import DECISION, FLAGGED, PROBABILITY, Decider, Decisions
 from .decision import ModelPolicies
 
 
-class Added(NamedTuple):
+class AddedColumns(NamedTuple):
     """The names of the columns that are added."""
 
     listing: str
@@ -22,7 +22,7 @@ class Added(NamedTuple):
     """A name for each label, used only by those that have a calibrator."""
 
     @staticmethod
-    def of(labels: Sequence[str], taken: Collection[str]) -> "Added":
+    def of(labels: Sequence[str], taken: Collection[str]) -> "AddedColumns":
         folded = {name.strip().casefold() for name in taken}
 
         def free(name: str) -> str:
@@ -33,7 +33,7 @@ class Added(NamedTuple):
             folded.add(candidate.casefold())
             return candidate
 
-        return Added(
+        return AddedColumns(
             free(DECISION),
             [free(f"{DECISION}_{label}") for label in labels],
             [free(f"{PROBABILITY}_{label}") for label in labels],
@@ -52,7 +52,7 @@ class LabelDecisions:
 
     def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The frame of those rows, with the labels that each is given and a column for each."""
-        names = Added.of(self.labels, frame.columns)
+        names = AddedColumns.of(self.labels, frame.columns)
         decisions = map(Decisions.named, self.of_each, names.decisions)
         probabilities = (
             pl.Series(name, label.probabilities, nan_to_null=True)

@@ -167,14 +167,14 @@ def _outdated(
     A rule whose rows are gone is not requested. A calibrator from other data stays as it came.
     """
     refit = NO_CHANGE
-    if policy.rule and policy.rule.is_swayed(old, new):
+    if policy.rule and policy.rule.depends_on(old, new):
         if policy.fitted_on:
             refit = replace(refit, threshold=Refit(policy.rule, policy.fitted_on))
         policy = replace(policy, rule=None, fitted_on=None)
     unmet = policy.unmet
-    if unmet and unmet.rule and unmet.fitted_on and unmet.rule.is_swayed(old, new):
+    if unmet and unmet.rule and unmet.fitted_on and unmet.rule.depends_on(old, new):
         refit = replace(refit, threshold=Refit(unmet.rule, unmet.fitted_on))
-    if (rule_out := policy.rule_out) and rule_out.rule and rule_out.rule.is_swayed(old, new):
+    if (rule_out := policy.rule_out) and rule_out.rule and rule_out.rule.depends_on(old, new):
         if rule_out.fitted_on:
             refit = replace(refit, rule_out=Refit(rule_out.rule, rule_out.fitted_on))
         policy = replace(policy, rule_out=RuleOut(rule_out.threshold))

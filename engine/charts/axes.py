@@ -39,8 +39,8 @@ class Scale:
     def value(self, position: Amount) -> Amount:
         return position
 
-    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
-        step = round_step((span[1] - span[0]) * (42 if is_level else 30) / max(pixels, 42))
+    def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
+        step = round_step((span[1] - span[0]) * (42 if is_horizontal else 30) / max(pixels, 42))
         while True:
             values = [
                 value for value in multiples(step, *span).tolist() if span[0] <= value <= span[1]
@@ -49,19 +49,19 @@ class Scale:
             for unit, letter in ((1, ""), (1e3, "k"), (1e6, "M")):
                 labels = [f"{value / unit:,.13g}{letter}" if value else "0" for value in values]
                 fits = max(map(len, labels), default=0) * LETTER_WIDTH + 14 <= room
-                if (fits or not is_level or len(values) < 2) and (unit == 1 or step >= unit):
+                if (fits or not is_horizontal or len(values) < 2) and (unit == 1 or step >= unit):
                     signed = (display.localised(label).replace("-", "−") for label in labels)
                     return list(zip(values, signed, strict=True))
             step = round_step(1.5 * step)
 
-    def _kept_apart(self, wanted: Ticks, span: Span, pixels: float, is_level: bool) -> Ticks:
+    def _kept_apart(self, wanted: Ticks, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
         """Return the tick of each labelled value that is in view, and clear of those before it."""
         ticks: Ticks = []
         for value, label in wanted:
             position = float(self.position(value))
             is_clear = all(
                 abs(position - other) / (span[1] - span[0]) * pixels
-                > (len(label + text) * LETTER_WIDTH / 2 + 16 if is_level else 22)
+                > (len(label + text) * LETTER_WIDTH / 2 + 16 if is_horizontal else 22)
                 for other, text in ticks
             )
             if span[0] <= position <= span[1] and is_clear:
@@ -72,14 +72,14 @@ class Scale:
 class _ProportionScale(Scale):
     """A scale for proportions, stretched near 0 and 1."""
 
-    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+    def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
         tails = [*(10.0**-power for power in range(1, 16)), 0.2, 0.05, 0.3, 0.4, 0.02]
         values = [0.5, *(float(f"{end:.15g}") for tail in tails for end in (tail, 1 - tail))]
         low, high = (float(self.value(end)) for end in span)
-        linear = LINEAR.ticks((low, max(high, low + 1e-12)), pixels, is_level)
+        linear = LINEAR.ticks((low, max(high, low + 1e-12)), pixels, is_horizontal)
         values += [value for value, _label in linear]
         wanted = [(value, self._label(value)) for value in values if not self._is_past_end(value)]
-        return self._kept_apart(wanted, span, pixels, is_level)
+        return self._kept_apart(wanted, span, pixels, is_horizontal)
 
     def _is_past_end(self, value: float) -> bool:
         return self.position(value) in (self.position(value / 2), self.position((1 + value) / 2))
@@ -120,14 +120,14 @@ class Named(Scale):
 
     names: Sequence[str]
 
-    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+    def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
         low, high = sorted(span)
         room = pixels / (high - low)
         fitting = int(room / LETTER_WIDTH)
         # Every name, cut short, while that leaves a word; past that, some names in full.
-        letters = fitting if is_level and fitting >= 6 else 14
+        letters = fitting if is_horizontal and fitting >= 6 else 14
         longest = min(letters, max(map(len, self.names)))
-        stride = math.ceil((longest * LETTER_WIDTH if is_level else 15) / room)
+        stride = math.ceil((longest * LETTER_WIDTH if is_horizontal else 15) / room)
         first = math.ceil(max(0, low - 0.5) / stride) * stride
         shown = range(first, min(len(self.names), math.floor(high - 0.5) + 1), stride)
         return [(index + 0.5, display.shorten(self.names[index], letters)) for index in shown]

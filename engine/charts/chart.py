@@ -7,8 +7,7 @@ from functools import cached_property
 from ..analysis.analysis import Analysis
 from ..base.errors import Problem
 from ..metrics.ranking import Ranking
-from ..metrics.thresholds import tidy
-from ..sections.rows.selections import Selection
+from ..metrics.thresholds import shortest_threshold
 from .axes import Axis, Ticks, View
 from .shapes import Boxes, Dot, Line, Shape
 
@@ -54,7 +53,7 @@ class Chart:
         """Return the shapes that replace `marks` in a figure that shows no threshold."""
         return []
 
-    def highlight(self, view: View, selection: Selection) -> list[Shape]:
+    def highlight(self, view: View, selection: object) -> list[Shape]:
         """Return the shapes that show the selection, if this chart can."""
         return []
 
@@ -104,7 +103,7 @@ class ThresholdChart(Chart):
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
         value = float(view.x_value(min(max(x, 0), view.width)))
-        return self.analysis.model, tidy(self.ranking, value)
+        return self.analysis.model, shortest_threshold(self.ranking, value)
 
 
 def line_x(view: View, threshold: float) -> float:
@@ -130,6 +129,6 @@ def grid(view: View) -> list[Shape]:
     return [Boxes([*vertical, *horizontal], "grid")]
 
 
-def need_curve(ranking: Ranking) -> None:
+def require_curve(ranking: Ranking) -> None:
     if ranking.why_no_curve:
         raise Problem(ranking.why_no_curve)

@@ -32,8 +32,8 @@ def has_bounds(analysis: Analysis) -> bool:
 class _FromZero(Scale):
     """A scale with no ticks under zero, where the room is for the minimum's label."""
 
-    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
-        return [tick for tick in super().ticks(span, pixels, is_level) if tick[0] >= 0]
+    def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
+        return [tick for tick in super().ticks(span, pixels, is_horizontal) if tick[0] >= 0]
 
 
 class CostChart(ByThreshold):

@@ -20,9 +20,9 @@ from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
 from ..metrics.registry import METRICS
-from ..metrics.thresholds import tidy
+from ..metrics.thresholds import shortest_threshold
 from .axes import Axis, Probit, View, padded
-from .chart import Chart, ThresholdChart, grid, handle, need_curve
+from .chart import Chart, ThresholdChart, grid, handle, require_curve
 from .palette import line_ink
 from .score_axes import Spacing, score_axis
 from .shapes import Area, Line, Shape, Text
@@ -138,7 +138,7 @@ class CurveChart(Chart):
         models = analysis.each_model() if overlay else [analysis]
         self.models = [shown for shown in models if not shown.ranking.why_no_curve]
         if not self.models:
-            need_curve(analysis.ranking)
+            require_curve(analysis.ranking)
         self.curve, self.title, self.overlay = curve, curve.title, overlay
         self.resampled = dict(zip((shown.model for shown in models), resampled, strict=False))
         self.has_f1_curves = with_f1_curves and curve is PR
@@ -232,7 +232,7 @@ class CurveChart(Chart):
             index = int(np.argmin(distances))
             nearest.append((distances[index], shown, thresholds[index]))
         _distance, shown, threshold = min(nearest, key=lambda candidate: candidate[0])
-        return shown, tidy(shown.ranking, threshold)
+        return shown, shortest_threshold(shown.ranking, threshold)
 
     def model_at(self, view: View, x: float, y: float) -> Chart:
         alone = copy.copy(self)
@@ -252,7 +252,7 @@ class ByThreshold(ThresholdChart):
     keys: tuple[str, ...] = ("precision", "recall", "f1")
 
     def __init__(self, analysis: Analysis, spacing: Spacing | None = None) -> None:
-        need_curve(analysis.ranking)
+        require_curve(analysis.ranking)
         super().__init__(analysis)
         self.x, self.y = score_axis(self.ranking, _("Threshold"), spacing), Axis("", _UNIT)
         self.inks = {key: METRIC_INKS[key] for key in self.keys if key in METRIC_INKS}

@@ -32,7 +32,7 @@ IntervalMethod = Literal["none", "usual", "delong"]
 
 
 @dataclass(frozen=True)
-class Options:
+class FigureOptions:
     width_mm: float = ONE_COLUMN
     height_mm: float | None = None
     """The height; `None` to follow from the width and the texts."""
@@ -75,14 +75,14 @@ class Figure:
         rows = self.analysis.subset.describe()
         return self.analysis.dataset.name, rows, self.analysis.target, *models
 
-    def usual_options(self, shows_intervals: bool = False) -> Options:
-        return Options(
+    def usual_options(self, shows_intervals: bool = False) -> FigureOptions:
+        return FigureOptions(
             ONE_COLUMN if self.chart.is_square else TWO_COLUMNS,
             interval="usual" if self.is_roc or shows_intervals else "none",
             has_bands=shows_intervals,
         )
 
-    def draw(self, options: Options, progress: Progress = silent) -> Drawing:
+    def draw(self, options: FigureOptions, progress: Progress = silent) -> Drawing:
         """Lay out the figure as SVG. This is slow the first time that it needs the bootstrap."""
         chart, shortfalls = copy.copy(self.chart), list[str]()
         if isinstance(chart, CurveChart):
@@ -101,7 +101,7 @@ class Figure:
         return Drawing(svg, options.width_mm, page.height * _MM_A_PIXEL, shortfalls)
 
     def _curves(
-        self, chart: CurveChart, options: Options, progress: Progress
+        self, chart: CurveChart, options: FigureOptions, progress: Progress
     ) -> tuple[CurveChart, list[str]]:
         if not chart.curve.area:
             named = [abridge(shown.name) for shown in chart.models] if chart.overlay else []
@@ -137,7 +137,9 @@ class Figure:
                 )
         return chart.restyled(legend, bands, remarks), shortfalls
 
-    def _interval(self, shown: Analysis, options: Options, progress: Progress) -> Interval | None:
+    def _interval(
+        self, shown: Analysis, options: FigureOptions, progress: Progress
+    ) -> Interval | None:
         if options.interval == "none":
             return None
         if self.is_roc:
@@ -146,7 +148,7 @@ class Figure:
         resampled = self._resample(shown, progress)
         return resampled.average_precision if resampled else None
 
-    def _method(self, options: Options) -> str:
+    def _method(self, options: FigureOptions) -> str:
         if not self.is_roc:
             return _("CI from the bootstrap.")
         if options.interval == "delong":

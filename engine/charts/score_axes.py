@@ -46,16 +46,16 @@ class Log(Scale):
     def value(self, position: Amount) -> Amount:
         return np.where(position > self.floor, 10.0 ** np.minimum(position, 308), 0.0)[()]
 
-    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+    def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
         powers = range(math.floor(max(span[0], self.floor)), min(math.ceil(span[1]), 307) + 1)
         multiples = (1, 5, 2) if pixels / (span[1] - span[0]) > 150 else (1,)
         values = [0.0, *(float(f"{times}e{power}") for times in multiples for power in powers)]
         wanted = [(value, display.brief(value).replace("-", "−")) for value in values]
         low, high = (float(self.value(end)) for end in span)
         if span[1] - span[0] < 1 and high - low > 1e-290:  # too close in for round multiples
-            wanted = LINEAR.ticks((low, high), pixels, is_level)
+            wanted = LINEAR.ticks((low, high), pixels, is_horizontal)
         shown = [tick for tick in wanted if tick[0] == 0 or self.position(tick[0]) > self.floor]
-        return self._kept_apart(shown, span, pixels, is_level)
+        return self._kept_apart(shown, span, pixels, is_horizontal)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,11 +73,11 @@ class Rank(Scale):
     def value(self, position: Amount) -> Amount:
         return np.interp(position, self.shares, self.scores)
 
-    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+    def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
         positions = np.linspace(*span, max(int(pixels / 70), 2) + 2)[1:-1].tolist()
         slack = 15 / pixels * (span[1] - span[0])
         wanted = [self._round(position, slack) for position in positions]
-        return self._kept_apart(wanted, span, pixels, is_level)
+        return self._kept_apart(wanted, span, pixels, is_horizontal)
 
     def _round(self, position: float, slack: float) -> tuple[float, str]:
         """Return the shortest number that is about at this position, and its label."""

@@ -8,8 +8,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..analysis.overrides import Overrides
-from ..analysis.said_band import with_band
+from ..analysis.overrides import Overrides, with_band
 from ..base.display import read_number
 from ..base.errors import Problem
 from ..base.languages import LANGUAGES

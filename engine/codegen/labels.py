@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis.decider import FLAGGED, Decider
-from ..analysis.label_decider import Added, LabelDecider, separator_of
+from ..analysis.label_decider import AddedColumns, LabelDecider, separator_of
 from ..base.errors import Problem
 from ..base.translation import _
 from ..reading.score_source import ScoreSource
@@ -38,7 +38,7 @@ def labels_as_sql(
     """Return a query for the model `name`. `taken` are the names that its table already uses."""
     _check_can_be_written(source)
     taken = [*taken, *(column.path[0] for column in source.columns)]
-    sql, names = Sql(has_backticks, taken), Added.of(decider.classes, taken)
+    sql, names = Sql(has_backticks, taken), AddedColumns.of(decider.classes, taken)
     has_all = _nested(
         score_requirements(source, sql),
         lambda conditions: "(" + "\n        AND ".join(conditions) + ")",

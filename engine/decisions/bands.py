@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..base.translation import N_, _, vocabulary
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
-from ..metrics.thresholds import tidy
+from ..metrics.thresholds import shortest_threshold
 
 ZONES = "cleared", "review", "flagged"
 """The zones, from the least positive scores to the most."""
@@ -148,6 +148,8 @@ def first_rule_out(ranking: Ranking, rule_in: float) -> float:
     for name, share in _FIRST_SHARE_IN_REVIEW.items():
         side = getattr(ranking, name)
         if unflagged := side.below(ranking.sign * rule_in):
-            threshold = tidy(ranking, ranking.sign * float(side.nth((1 - share) * unflagged)))
+            threshold = shortest_threshold(
+                ranking, ranking.sign * float(side.nth((1 - share) * unflagged))
+            )
             return threshold if math.isfinite(threshold) else rule_in
     return rule_in

@@ -10,7 +10,7 @@ from ..base.errors import Problem
 from ..base.translation import _
 from ..metrics.abstention import coverage_of, error_of
 from ..metrics.ranking import Ranking
-from ..metrics.thresholds import tidy
+from ..metrics.thresholds import shortest_threshold
 from .objectives import parse_bound
 
 _ROUNDING = 1e-12
@@ -47,7 +47,7 @@ class ConfidenceRule:
         counts = ranking.at(candidates)
         if self.key == "coverage":
             is_enough = coverage_of(counts) >= self.bound * (1 - _ROUNDING)
-            return tidy(ranking, candidates[is_enough][0])
+            return shortest_threshold(ranking, candidates[is_enough][0])
         errors = error_of(counts)
         meeting = candidates[errors <= self.bound * (1 + _ROUNDING)]
         if not len(meeting):
@@ -57,7 +57,7 @@ class ConfidenceRule:
                 lowest=display.percent(float(np.nanmin(errors))),
             )
             raise Problem(text)
-        return tidy(ranking, meeting[-1])
+        return shortest_threshold(ranking, meeting[-1])
 
 
 def read_abstention(text: str) -> float | ConfidenceRule:

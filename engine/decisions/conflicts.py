@@ -7,7 +7,7 @@ from ..base.translation import _
 from ..metrics.conditions import Conditions
 from ..metrics.ranking import Ranking
 from ..metrics.registry import MATRIX_METRICS
-from ..metrics.thresholds import tidy
+from ..metrics.thresholds import shortest_threshold
 from .objectives import Bound, describe_bounds
 from .search import CandidateCuts
 
@@ -68,7 +68,7 @@ def _best_reached(
     blanks = {
         "best": display.count(best) if is_count else display.percent(best),
         "operator": ranking.operator,
-        "threshold": display.in_full(tidy(ranking, ranking.sign * cut)),
+        "threshold": display.in_full(shortest_threshold(ranking, ranking.sign * cut)),
     }
     if not others:
         return [

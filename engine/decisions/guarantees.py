@@ -32,7 +32,7 @@ _PREDICTIVE = "precision", "npv"
 """The metrics that are not monotonic in the cut, and so are tested on a grid."""
 
 
-def guaranteed_options(
+def guaranteed_candidates(
     ranking: Ranking,
     bounds: Sequence[Bound],
     confidence: float,

@@ -26,7 +26,7 @@ class Contender(NamedTuple):
     """`None` if its threshold was not tuned on these rows, and so stays put."""
 
 
-def retuned_gaps(
+def retuned_differences(
     a: Contender,
     b: Contender,
     conditions: Conditions,

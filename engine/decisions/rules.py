@@ -15,9 +15,9 @@ from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.costs import NO_LOSSES, NO_ROW_COSTS, Losses, RowCosts
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
-from ..metrics.thresholds import tidy
+from ..metrics.thresholds import shortest_threshold
 from .conflicts import why_unmet
-from .guarantees import guaranteed_options
+from .guarantees import guaranteed_candidates
 from .objectives import (
     OBJECTIVES,
     RULE_FORMS,
@@ -26,7 +26,7 @@ from .objectives import (
     describe_bounds,
     no_such_rule,
 )
-from .search import best_allowed, plain_options
+from .search import best_allowed, plain_candidates
 
 __all__ = ["OBJECTIVES", "RULE_FORMS", "Objective", "Rule", "best_indices", "choose"]
 
@@ -176,7 +176,7 @@ class Rule:
         confidence = display.stated_percent(self.confidence)
         return _("{rule}, with {confidence} confidence", rule=text, confidence=confidence)
 
-    def is_swayed(self, old: Conditions, new: Conditions) -> bool:
+    def depends_on(self, old: Conditions, new: Conditions) -> bool:
         """Whether its answer may change between these conditions."""
         if self.aim == "cost":
             return old != new
@@ -236,16 +236,16 @@ def choose(
     if ranking.why_no_curve:
         raise Problem(_("No threshold can be chosen. {reason}", reason=ranking.why_no_curve))
     if rule.confidence is None:
-        options = plain_options(ranking, rule.bounds, conditions)
+        options = plain_candidates(ranking, rule.bounds, conditions)
     else:
         is_aimed = rule.aim is not None
-        options = guaranteed_options(ranking, rule.bounds, rule.confidence, conditions, is_aimed)
+        options = guaranteed_candidates(ranking, rule.bounds, rule.confidence, conditions, is_aimed)
     allowed = options.meeting(rule.bounds)
     losses = row_costs.losses(options.counts) if rule.aim == "cost" else NO_LOSSES
     best, is_met = best_allowed(options.counts, rule.goal, allowed, conditions, losses)
     if not is_met:
         raise Problem(why_unmet(ranking, options, rule.goal, conditions, rule.confidence))
-    return tidy(ranking, ranking.sign * float(options.cuts[best]))
+    return shortest_threshold(ranking, ranking.sign * float(options.cuts[best]))
 
 
 def best_indices(

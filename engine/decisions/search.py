@@ -26,7 +26,7 @@ class CandidateCuts(NamedTuple):
         return reduce(np.logical_and, masks, np.ones(len(self.cuts), bool))
 
 
-def plain_options(
+def plain_candidates(
     ranking: Ranking, bounds: Iterable[Bound], conditions: Conditions
 ) -> CandidateCuts:
     cuts, counts = candidates(ranking)

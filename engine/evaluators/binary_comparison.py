@@ -14,15 +14,15 @@ from ..analysis.evaluation import OneVsRest, within
 from ..base.arrays import Floats, Ints, pick
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from ..decisions.retuning import Contender, retuned_gaps
+from ..decisions.retuning import Contender, retuned_differences
 from ..inference.bootstrap import average_precision_difference
 from ..inference.distributions import holm
 from ..inference.paired import (
     Difference,
-    WhoIsRight,
+    PairedOutcomes,
     auc_difference,
+    paired_outcome_codes,
     rate_difference,
-    who_is_right_codes,
 )
 from ..inference.rates import Interval, is_enough
 from ..inference.resampling import DRAWS, FEWEST_FOR_BOOTSTRAP
@@ -95,10 +95,10 @@ def compare_decisions(
     """
     samples = _on_shared_rows(a.sample, b.sample)
     sample, rows = samples[0], samples[0].rows
-    codes = who_is_right_codes(a.is_right(rows), b.is_right(rows)) + 4 * ~sample.is_positive
+    codes = paired_outcome_codes(a.is_right(rows), b.is_right(rows)) + 4 * ~sample.is_positive
     counts = _tally(codes, sample, None)
     survey = sample.as_survey() if sample.sampling.is_survey else None
-    spread = survey.spread(codes, 8) if survey else None
+    spread = survey.moments(codes, 8) if survey else None
     retuned = None
     if tuning is Tuning.ON_THESE_ROWS:
         retuned = _retuned_gaps((a, b), samples, progress, draws)
@@ -108,7 +108,7 @@ def compare_decisions(
         cells = slice(4 * side, 4 * side + 4)
         difference = rate_difference(counts[side], spread and spread.of_cells(cells))
         if tuning is not Tuning.NONE:
-            difference = difference.no_surer_than(*(retuned[side] if retuned else (None, math.nan)))
+            difference = difference.widened_to(*(retuned[side] if retuned else (None, math.nan)))
         differences[key] = over_folds(difference, [fold[side].net_share for fold in folds])
     overall = counts[0] + counts[1]
     is_plain = tuning is Tuning.NONE and not survey and a.conditions.prevalence is None
@@ -148,12 +148,14 @@ def _by_fold(sample: OneVsRest) -> list[Ranking]:
     return [sample.on(fold.rows).ranking for fold in fold_groups(sample.dataset.folds, sample.rows)]
 
 
-def _tally(codes: Ints, sample: OneVsRest, indices: Ints | None) -> tuple[WhoIsRight, WhoIsRight]:
+def _tally(
+    codes: Ints, sample: OneVsRest, indices: Ints | None
+) -> tuple[PairedOutcomes, PairedOutcomes]:
     """Return who is right among the positives, and among the negatives."""
     weights = sample.sampling.on_rows(indices).weights
     cells = np.bincount(pick(codes, indices), weights, 8)
     counts = cells.astype(np.int64 if weights is None else weights.dtype).tolist()
-    return WhoIsRight(*counts[:4]), WhoIsRight(*counts[4:])
+    return PairedOutcomes(*counts[:4]), PairedOutcomes(*counts[4:])
 
 
 def _retuned_gaps(
@@ -172,4 +174,4 @@ def _retuned_gaps(
     )
     conditions, needs_costs = models[0].conditions, any(r and r.aim == "cost" for r in rules)
     costed = samples[0].costed_rows(conditions) if needs_costs else None
-    return retuned_gaps(a, b, conditions, progress, draws, costed.costs if costed else None)
+    return retuned_differences(a, b, conditions, progress, draws, costed.costs if costed else None)

@@ -13,8 +13,8 @@ from ..dataset.dataset import Dataset
 from ..inference.class_intervals import accuracy_difference
 from ..inference.distributions import holm
 from ..inference.folds import OverFolds
-from ..inference.paired import DeLong, Difference, WhoIsRight
-from ..metrics.hits import survey_of_rows
+from ..inference.paired import DeLong, Difference, PairedOutcomes
+from ..metrics.ranking import survey_of_rows
 from .groups import fold_groups
 
 Key = TypeVar("Key")
@@ -36,7 +36,7 @@ class Comparison:
     differences: Mapping[str, Difference | None]
     """Each metric of a less that of b, by key; `None` while the window is computing it."""
     rows: int | None = None
-    agreement: Mapping[bool | None, WhoIsRight] = field(default_factory=dict)
+    agreement: Mapping[bool | None, PairedOutcomes] = field(default_factory=dict)
     """Who is right among all the rows (`None`), the positives (`True`) and the negatives."""
     mcnemar_p: float = math.nan
     """Over all rows. NaN at tuned thresholds, under an assumed prevalence and in a survey."""
@@ -46,12 +46,12 @@ class Comparison:
     is_suspect: bool = False
     """Whether one of the AUCs is so low that its model may be read the wrong way round."""
 
-    def mirrored(self) -> "Comparison":
+    def negated(self) -> "Comparison":
         """Return model b against model a: the same tests, with the other sign."""
         delong = self.delong
         return replace(
             self,
-            differences={key: gap and gap.mirrored() for key, gap in self.differences.items()},
+            differences={key: gap and gap.negated() for key, gap in self.differences.items()},
             agreement={
                 key: counts._replace(only_a=counts.only_b, only_b=counts.only_a)
                 for key, counts in self.agreement.items()
@@ -97,20 +97,20 @@ def over_folds(pooled: Difference, gaps: list[float]) -> Difference:
     Each fold has a model of its own, whose luck in training the pooled rows do not show.
     """
     spread = OverFolds.of(gaps)
-    return pooled if spread.interval is None else pooled.no_surer_than(spread.interval, spread.p)
+    return pooled if spread.interval is None else pooled.widened_to(spread.interval, spread.p)
 
 
 def compare_hits(dataset: Dataset, rows: Ints | None, codes: Ints) -> Comparison:
     """Compare accuracies by who is right on each row, allowing for weights, clusters and folds."""
     sampling = dataset.sampling.on_rows(rows)
-    counts = WhoIsRight.of(codes, sampling.weights)
+    counts = PairedOutcomes.of(codes, sampling.weights)
     if not sum(counts):
         return Comparison({"accuracy": Difference(math.nan)}, len(codes), {None: counts})
     survey = None
     if sampling.is_survey:
         survey = survey_of_rows(len(codes), sampling.weights, sampling.shared_clusters)
     gaps = [
-        WhoIsRight.of(codes[fold], sampling.on_rows(fold).weights).net_share
+        PairedOutcomes.of(codes[fold], sampling.on_rows(fold).weights).net_share
         for fold in fold_indices(dataset, rows)
     ]
     difference = over_folds(accuracy_difference(counts, codes, survey), gaps)

@@ -14,7 +14,7 @@ from ..analysis.analysis import Analysis
 from ..analysis.costs import total_of
 from ..base.arrays import ratio
 from ..base.translation import _
-from ..inference.areas import delong_interval, standardised
+from ..inference.areas import delong_interval, standardised_partial_auc
 from ..inference.rates import Interval
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.costs import RowCosts
@@ -165,7 +165,10 @@ class BinaryEstimates(Estimates):
         if (most_fpr := self.analysis.partial_fpr) is None:
             return {}
         area = self.ranking.partial_roc_auc(most_fpr)
-        return {"partial_auc": area, "partial_auc_standardised": standardised(area, most_fpr)}
+        return {
+            "partial_auc": area,
+            "partial_auc_standardised": standardised_partial_auc(area, most_fpr),
+        }
 
     def as_json(self) -> dict[str, Any]:
         estimates = [self[metric.key] for metric in LISTED]

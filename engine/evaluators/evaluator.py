@@ -185,9 +185,7 @@ class Evaluator(ABC):
 
     def comparison(self, a: int, b: int, bootstrap: bool = False) -> Comparison:
         """Return model a against model b. Each pair is tested once, whichever way it is shown."""
-        return (
-            self._compare(a, b, bootstrap) if a < b else self._compare(b, a, bootstrap).mirrored()
-        )
+        return self._compare(a, b, bootstrap) if a < b else self._compare(b, a, bootstrap).negated()
 
     @abstractmethod
     def _compare(self, a: int, b: int, bootstrap: bool) -> Comparison: ...

@@ -15,9 +15,9 @@ from ..dataset.model import NO_CLASS
 from ..inference.class_cells import ClassCells
 from ..inference.class_intervals import ClassIntervals, class_intervals, may_lack_heavy_rows
 from ..inference.intervals import interval
-from ..inference.paired import who_is_right_codes
-from ..metrics.hits import survey_of_rows
+from ..inference.paired import paired_outcome_codes
 from ..metrics.multiclass import Confusion
+from ..metrics.ranking import survey_of_rows
 from ..metrics.registry import AVERAGED_RATES
 from .comparison import Comparison, compare_hits, with_holm_over_pairs
 from .estimates import StoredEstimates
@@ -120,7 +120,7 @@ class MulticlassEvaluator(Evaluator):
         for pair in pairs:
             progress(_("Comparing models"), len(comparisons) / len(pairs))
             rows = self.shared_rows(*pair)
-            codes = who_is_right_codes(*(self.of_model(model).is_right(rows) for model in pair))
+            codes = paired_outcome_codes(*(self.of_model(model).is_right(rows) for model in pair))
             comparisons[pair] = compare_hits(self.analysis.dataset, rows, codes)
         return with_holm_over_pairs(comparisons)
 

@@ -35,7 +35,7 @@ class Intervals:
 
     def __post_init__(self) -> None:
         if isinstance(self.counts, SurveyCounts):
-            self.counts.spread  # noqa: B018  remembered
+            self.counts.moments  # noqa: B018  remembered
 
     def around(self, key: str) -> Interval | None:
         bounds = (interval_in_slice if self.is_slice else interval)(

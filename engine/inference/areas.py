@@ -16,7 +16,7 @@ def conservative_sizes(ranking: Ranking) -> tuple[float, float]:
     """Return each class's effective sample size, as if all rows were as heavy as the heaviest."""
     if ranking.survey is None:
         return ranking.class_sizes
-    positives, negatives = map(ranking.survey.of_classes.cautious_count, np.eye(2))
+    positives, negatives = map(ranking.survey.class_moments.conservative_size, np.eye(2))
     return positives, negatives
 
 
@@ -75,7 +75,7 @@ def area_interval(area: float, variance: float, ranking: Ranking) -> Interval:
     return Rate(area, size, ranking.class_sizes[0]).interval()
 
 
-def standardised(partial_auc: float, max_fpr: float) -> float:
+def standardised_partial_auc(partial_auc: float, max_fpr: float) -> float:
     """Return McClish's standardised partial AUC: 0.5 for a coin toss and 1 for a perfect model."""
     chance = max_fpr**2 / 2
     return (1 + (partial_auc - chance) / (max_fpr - chance)) / 2

@@ -22,7 +22,7 @@ from ..metrics.cases import Cases
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.isotonic import ReliabilityCurve, reliability_curve
 from ..metrics.ranking import Ranking
-from .calibration_noise import Band, SamplingNoise, consistency_band
+from .calibration_noise import ConsistencyBand, SamplingNoise, consistency_band
 from .distributions import student_t
 from .rates import Interval, is_enough
 
@@ -75,7 +75,7 @@ class Reliability:
     cases: Cases = field(repr=False)
     noise: SamplingNoise = field(repr=False)
 
-    def band(self, progress: Progress = silent) -> Band | None:
+    def band(self, progress: Progress = silent) -> ConsistencyBand | None:
         """Return where a perfectly calibrated model's curve would lie in 95% of such samples.
 
         Returns
@@ -89,7 +89,7 @@ class Reliability:
         return consistency_band(self.cases, self.noise, progress)
 
 
-def assess(
+def assess_calibration(
     ranking: Ranking, conditions: Conditions = AS_IN_FILE, progress: Progress = silent
 ) -> Reliability:
     """Compute the calibration metrics of a ranking of probabilities, with their intervals.

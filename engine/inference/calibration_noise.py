@@ -68,7 +68,7 @@ def _design_effect(cases: Cases, positive_weight: float, negative_weight: float)
 
 
 @dataclass(frozen=True, eq=False)
-class Band:
+class ConsistencyBand:
     """The range that holds a calibrated model's curve in 95% of samples, at each probability."""
 
     probabilities: Floats
@@ -76,7 +76,9 @@ class Band:
     highs: Floats
 
 
-def consistency_band(cases: Cases, noise: SamplingNoise, progress: Progress = silent) -> Band:
+def consistency_band(
+    cases: Cases, noise: SamplingNoise, progress: Progress = silent
+) -> ConsistencyBand:
     """Compute the band by consistency resampling: redraw the outcomes, and refit the curve."""
     probabilities, shares = _fine_bins(cases)
     # A class that weighs more is met more rarely among the rows.
@@ -98,7 +100,9 @@ def consistency_band(cases: Cases, noise: SamplingNoise, progress: Progress = si
         fits[draw] = rates.repeat(np.diff(edges))
     deviations = np.quantile(fits, TAILS, axis=0) - probabilities
     lows, highs = np.clip(probabilities + math.sqrt(noise.design_effect) * deviations, 0, 1)
-    return Band(probabilities, np.minimum(lows, probabilities), np.maximum(highs, probabilities))
+    return ConsistencyBand(
+        probabilities, np.minimum(lows, probabilities), np.maximum(highs, probabilities)
+    )
 
 
 def _fine_bins(cases: Cases) -> tuple[Floats, Floats]:

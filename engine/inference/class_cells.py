@@ -169,7 +169,7 @@ class ClassCells:
         return np.column_stack([gather(*cell, self.class_count) for cell in cells])
 
     def _heaviest_of_each_class(self, cases: Floats) -> Floats | None:
-        """As `Survey.spread_at` has it: at least what the other three cells' mean weights imply."""
+        """Return each cell's heaviest weight: at least what the other cells' mean weights imply."""
         if self.heaviest is None:
             return None
         with np.errstate(divide="ignore", invalid="ignore", over="ignore"):

@@ -18,7 +18,7 @@ from ..metrics.survey import ClusterMoments, Survey, in_cells
 from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
 from .class_cells import FN, FP, TP, ClassCells
 from .distributions import Z
-from .paired import Difference, WhoIsRight, rate_difference
+from .paired import Difference, PairedOutcomes, rate_difference
 from .rates import Interval, Rate, effective_size, is_enough
 
 FEWEST_FOR_AGREEMENT = 20
@@ -88,11 +88,11 @@ def class_intervals(
     return ClassIntervals(overall, of_each_class)
 
 
-def accuracy_difference(counts: WhoIsRight, codes: Ints, survey: Survey | None) -> Difference:
+def accuracy_difference(counts: PairedOutcomes, codes: Ints, survey: Survey | None) -> Difference:
     """`codes` are each row's place in `counts`, and `survey` is of those rows if they are one."""
     if survey is None:
         return rate_difference(counts)
-    spread = survey.spread(codes, len(counts))
+    spread = survey.moments(codes, len(counts))
     if not are_sampling_weights(survey.weights):
         return rate_difference(counts, spread)
     if spread.rows[1:3].min() < FEWEST_IN_A_TERM:
@@ -105,8 +105,8 @@ def accuracy_difference(counts: WhoIsRight, codes: Ints, survey: Survey | None) 
         excess = ratio(squares[place], spread.totals[place]) - ratio(squares.sum(), whole)
         if excess > 0:
             padded = spread.totals + UNSEEN_ROWS * excess * np.eye(len(counts))[place]
-            other = rate_difference(WhoIsRight(*padded.tolist()), spread)
-            found = found.no_surer_than(other.interval, other.p)
+            other = rate_difference(PairedOutcomes(*padded.tolist()), spread)
+            found = found.widened_to(other.interval, other.p)
     return found
 
 
@@ -138,7 +138,7 @@ def _rate(cells: ClassCells, spread: ClusterMoments, top: Floats, bottom: Floats
         return None
     if not cells.is_survey:
         return Rate(float(top @ spread.totals) / whole, whole)
-    rate = Rate.in_survey(spread, top, bottom)
+    rate = Rate.from_moments(spread, top, bottom)
     return rate if rate.is_known else None
 
 
@@ -159,7 +159,7 @@ def _of_one_class(
         hit, *misses = (cells.unseen[place] * bottom).tolist()
         low, high = _with_unseen_rows(rate, float(bottom @ spread.totals), hit, max(misses))
     else:
-        low, high = rate.careful_interval()
+        low, high = rate.modified_interval()
     term = _term(figure, rate, low, high, spread) if has_cases else None
     if figure == "f1":
         return (f1_of(low), f1_of(high)), term
@@ -168,7 +168,7 @@ def _of_one_class(
 
 def _with_unseen_rows(rate: Rate, whole: float, hit: float, miss: float) -> Interval:
     """Its interval allows for unseen cases of a usual weight. This adds what heavier ones would."""
-    low, high = rate.careful_interval()
+    low, high = rate.modified_interval()
     hits, misses = (UNSEEN_ROWS * max(own / whole - 1 / rate.size, 0) for own in (hit, miss))
     return low / (1 + misses), (high + hits) / (1 + hits)
 
@@ -239,6 +239,6 @@ def _agreement(
     variance = cells.variance((TP - on_chance - value * on_scale) / cells.weights.sum())
     draws, share = min(accuracy.clusters, cells.unit_count), accuracy.value
     size = min(effective_size(share * (1 - share), variance, draws), accuracy.size)
-    ends = replace(accuracy, size=size).careful_interval()
+    ends = replace(accuracy, size=size).modified_interval()
     low, high = (value + (end - share) / scale for end in ends)
     return max(low, -1.0), min(high, 1.0)

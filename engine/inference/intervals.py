@@ -11,7 +11,7 @@ from ..metrics.counts import Counts
 from ..metrics.registry import MATRIX_METRICS, IntervalMethod
 from ..metrics.survey import CELL_ORDER, ClusterMoments, SurveyCounts, in_cells
 from .distributions import Z
-from .rates import Interval, Rate, combined, with_odds
+from .rates import Interval, Rate, mover_interval, with_odds
 
 _DRAWS = 2000
 _POSITIVES, _NEGATIVES, _ALL = "tp fn", "fp tn", "tp fn fp tn"
@@ -83,11 +83,11 @@ def interval_in_slice(key: str, counts: Counts, conditions: Conditions) -> Inter
         return bounds
     seen, value = Rate.of(counts, _POSITIVES, _ALL), conditions.figure(key, counts)
     factor = assumed / (1 - assumed) * counts.negatives / counts.positives
-    ends = np.array(seen.careful_interval())
+    ends = np.array(seen.modified_interval())
     shares = with_odds(ends, factor).clip(1e-12, 1 - 1e-12).tolist()
     moved = [value, *(Conditions(prevalence=share).figure(key, counts) for share in shares)]
     below, above = [value - bounds[0], value - min(moved)], [bounds[1] - value, max(moved) - value]
-    (low, high), (least, most) = combined(value, below, above), MATRIX_METRICS[key].range
+    (low, high), (least, most) = mover_interval(value, below, above), MATRIX_METRICS[key].range
     return max(low, least), min(high, most)
 
 
@@ -105,9 +105,9 @@ def _correlation(counts: Counts, of_positives: str, of_negatives: str) -> float:
     other = in_cells(of_negatives) - Rate.of(counts, of_negatives, _NEGATIVES).value * in_cells(
         _NEGATIVES
     )
-    if not (_varies(counts.spread, one) and _varies(counts.spread, other)):
+    if not (_varies(counts.moments, one) and _varies(counts.moments, other)):
         return 0.0
-    products = counts.spread.products
+    products = counts.moments.products
     scale = math.sqrt(one @ products @ one) * math.sqrt(other @ products @ other)
     return float(one @ products @ other) / scale
 
@@ -122,8 +122,8 @@ def _ratio(counts: Counts, of_positives: str, of_negatives: str) -> Interval:
     top = Rate.of(counts, of_positives, _POSITIVES)
     bottom = Rate.of(counts, of_negatives, _NEGATIVES)
     (top_low, top_high), (bottom_low, bottom_high) = (
-        top.careful_interval(),
-        bottom.careful_interval(),
+        top.modified_interval(),
+        bottom.modified_interval(),
     )
     # Rates that move together would narrow it, which few clusters cannot be trusted to show.
     correlation = min(_correlation(counts, of_positives, of_negatives), 0)
@@ -148,12 +148,12 @@ def _odds_ratio(counts: Counts) -> Interval:
     """The sum of two logits, by MOVER. With an empty cell, the product of the rates' own ends."""
     rates = _class_rates(counts)
     with np.errstate(divide="ignore", invalid="ignore"):
-        shares = np.array([[one.value, *one.careful_interval()] for one in rates])
+        shares = np.array([[one.value, *one.modified_interval()] for one in rates])
         values, lows, highs = (np.log(shares) - np.log1p(-shares)).T
         if not np.isfinite(values).all():
             return float(np.exp(lows.sum())), float(np.exp(highs.sum()))
     correlation = max(_correlation(counts, "tp", "tn"), 0)
-    low, high = combined(values.sum(), list(values - lows), list(highs - values), correlation)
+    low, high = mover_interval(values.sum(), list(values - lows), list(highs - values), correlation)
     return math.exp(low), math.exp(high)
 
 
@@ -184,8 +184,8 @@ def _plausible_matrices(recall: Rate, specificity: Rate, prevalence: Rate) -> Co
 
     def draw(rate: Rate, priors: tuple[float, ...]) -> Floats:
         added = np.array(priors)[:, None]
-        misses = rate.size - rate.hits
-        return random.beta(rate.hits + added, misses + 1 - added, (len(priors), _DRAWS))
+        misses = rate.size - rate.successes
+        return random.beta(rate.successes + added, misses + 1 - added, (len(priors), _DRAWS))
 
     found, cleared = draw(recall, _PRIORS), draw(specificity, _PRIORS)
     share = draw(prevalence, (0.5,))
@@ -196,7 +196,7 @@ def _plausible_matrices(recall: Rate, specificity: Rate, prevalence: Rate) -> Co
 
 def _dependence(key: str, counts: SurveyCounts, conditions: Conditions) -> float:
     """How much wider the interval must be because the three rates were drawn as if unrelated."""
-    spread, totals = counts.spread, counts.spread.totals
+    spread, totals = counts.moments, counts.moments.totals
     step = 1e-7 * totals.sum()
     nudged = Counts(**dict(zip(CELL_ORDER, totals[:, None] + step * np.eye(4, 5), strict=True)))
     figures = conditions.figure(key, nudged)

@@ -12,8 +12,7 @@ import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, Weights, ratio
 from ..metrics.counts import Counts
-from ..metrics.hits import survey_of_rows
-from ..metrics.ranking import Ranking
+from ..metrics.ranking import Ranking, survey_of_rows
 from ..metrics.registry import AVERAGED_RATES, MATRIX_METRICS
 from ..metrics.survey import Survey, in_cells
 

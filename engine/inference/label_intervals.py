@@ -11,9 +11,8 @@ from ..base.arrays import Floats, Mask, ratio
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..metrics.counts import Counts
-from ..metrics.hits import ranking_of_hits
 from ..metrics.multilabel import LabelMetrics
-from ..metrics.ranking import Ranking
+from ..metrics.ranking import Ranking, accuracy_ranking
 from ..metrics.registry import AREAS, AVERAGED_RATES, MATRIX_METRICS
 from ..metrics.survey import ClusterMoments, in_cells
 from .areas import area_interval, roc_auc_interval
@@ -178,7 +177,7 @@ def _own_rate(figure: str, counts: Counts) -> Interval | None:
     rate = Rate.of(counts, "tp", _OUT_OF[figure])
     if not is_enough(min(rate.size, rate.clusters), FEWEST_IN_A_TERM):
         return None
-    return _as_figure(figure, rate.careful_interval())
+    return _as_figure(figure, rate.modified_interval())
 
 
 def _own_area(figure: str, ranking: Ranking, variance: float) -> Interval | None:
@@ -192,19 +191,19 @@ def _own_area(figure: str, ranking: Ranking, variance: float) -> Interval | None
 def _pooled_rate(spread: ClusterMoments, top: str, bottom: str) -> Interval | None:
     if not in_cells(bottom) @ spread.totals:
         return None
-    rate = Rate.in_survey(spread, in_cells(top), in_cells(bottom))
+    rate = Rate.from_moments(spread, in_cells(top), in_cells(bottom))
     return rate.interval() if rate.is_known else None
 
 
 def _pooled_area(area: float, variance: float, spread: ClusterMoments) -> Interval | None:
-    clusters = min(spread.kish(_POSITIVES), spread.kish(1 - _POSITIVES))
+    clusters = min(spread.kish_size(_POSITIVES), spread.kish_size(1 - _POSITIVES))
     if math.isnan(area) or not is_enough(clusters, FEWEST_CLUSTERS):
         return None
     return Rate(area, effective_size(area * (1 - area), variance, clusters), clusters).interval()
 
 
 def subset_accuracy_interval(is_right: Mask, draws: SamplingUnits) -> Interval | None:
-    hits = ranking_of_hits(is_right, draws.weights, draws.clusters)
+    hits = accuracy_ranking(is_right, draws.weights, draws.clusters)
     rate = Rate.of(hits.at(0.5), "tp", "tp fn")
     return rate.interval() if rate.is_known else None
 

@@ -11,7 +11,7 @@ from ..metrics.ranking import Ranking
 from ..metrics.survey import ClusterMoments, Survey
 from .areas import FEWEST_FOR_DELONG, roc_auc_interval
 from .distributions import Z, binomial_cdf, student_p, student_t, two_sided_p
-from .rates import FEWEST_CLUSTERS, Interval, combined, effective_size, is_enough
+from .rates import FEWEST_CLUSTERS, Interval, effective_size, is_enough, mover_interval
 
 SIGNIFICANCE = 0.05
 
@@ -39,12 +39,12 @@ class Difference:
             return None
         return "a" if self.interval[0] > 0 else "b" if self.interval[1] < 0 else None
 
-    def mirrored(self) -> "Difference":
+    def negated(self) -> "Difference":
         """Return model b's estimate less model a's."""
         bounds = self.interval and (-self.interval[1], -self.interval[0])
         return replace(self, value=-self.value, interval=bounds)
 
-    def no_surer_than(self, interval: Interval | None, p: float) -> "Difference":
+    def widened_to(self, interval: Interval | None, p: float) -> "Difference":
         """Widen to another interval and p-value, such as those over folds or with retuned cuts."""
         if self.interval is None or interval is None:
             return Difference(self.value)
@@ -52,7 +52,7 @@ class Difference:
         return Difference(self.value, (max(low, -1), min(high, 1)), max(self.p, p))
 
 
-class WhoIsRight(NamedTuple):
+class PairedOutcomes(NamedTuple):
     """McNemar's table: the weight of the rows that both models, one or neither get right."""
 
     both: Amount
@@ -60,14 +60,14 @@ class WhoIsRight(NamedTuple):
     only_b: Amount
     neither: Amount
 
-    def __add__(self, other: "WhoIsRight") -> "WhoIsRight":  # type: ignore[override]
-        return WhoIsRight(*(ours + theirs for ours, theirs in zip(self, other, strict=True)))
+    def __add__(self, other: "PairedOutcomes") -> "PairedOutcomes":  # type: ignore[override]
+        return PairedOutcomes(*(ours + theirs for ours, theirs in zip(self, other, strict=True)))
 
     @staticmethod
-    def of(codes: Ints, weights: Weights | None) -> "WhoIsRight":
-        """Count the codes from `who_is_right_codes`."""
+    def of(codes: Ints, weights: Weights | None) -> "PairedOutcomes":
+        """Count the codes from `paired_outcome_codes`."""
         kind = np.int64 if weights is None else weights.dtype
-        return WhoIsRight(*np.bincount(codes, weights, 4).astype(kind).tolist())
+        return PairedOutcomes(*np.bincount(codes, weights, 4).astype(kind).tolist())
 
     @property
     def net_share(self) -> float:
@@ -81,12 +81,12 @@ class WhoIsRight(NamedTuple):
         return min(1.0, 2 * float(binomial_cdf(min(self.only_a, self.only_b), discordant, 0.5)))
 
 
-def who_is_right_codes(a_is_right: Mask, b_is_right: Mask) -> Amount:
-    """Return each row's index among the fields of `WhoIsRight`."""
+def paired_outcome_codes(a_is_right: Mask, b_is_right: Mask) -> Amount:
+    """Return each row's index among the fields of `PairedOutcomes`."""
     return 2 * ~a_is_right + ~b_is_right
 
 
-def rate_difference(counts: WhoIsRight, moments: ClusterMoments | None = None) -> Difference:
+def rate_difference(counts: PairedOutcomes, moments: ClusterMoments | None = None) -> Difference:
     """Test the difference in paired proportions correct, with Bonett and Price's interval.
 
     The test is McNemar's. For a survey, pass the moments of the four counts: the test is then
@@ -98,11 +98,11 @@ def rate_difference(counts: WhoIsRight, moments: ClusterMoments | None = None) -
     only_a, only_b = counts.only_a / total, counts.only_b / total
     value, size, clusters = only_a - only_b, float(total), math.inf
     if moments is not None:
-        clusters = moments.kish(np.ones(4))
+        clusters = moments.kish_size(np.ones(4))
         if not is_enough(clusters, FEWEST_CLUSTERS):
             return Difference(value)
         variance = moments.variance((np.array([0, 1, -1, 0]) - value) / moments.totals.sum())
-        units = moments.cautious_count(np.ones(4))
+        units = moments.conservative_size(np.ones(4))
         size = min(effective_size(only_a + only_b - value**2, variance, units), moments.rows.sum())
     only_a, only_b = ((share * size + 1) / (size + 2) for share in (only_a, only_b))
     standard_error = math.sqrt((only_a + only_b - (only_a - only_b) ** 2) / (size + 2))
@@ -168,6 +168,6 @@ def area_difference(
     scale = 2 * math.sqrt(a_variance * b_variance)
     correlation = min((a_variance + b_variance - variance) / scale, 1) if scale else 0
     below, above = [a - a_interval[0], b_interval[1] - b], [a_interval[1] - a, b - b_interval[0]]
-    low, high = combined(a - b, below, above, -correlation)
+    low, high = mover_interval(a - b, below, above, -correlation)
     half_width = Z * math.sqrt(variance)  # never narrower than the plain interval
     return max(min(low, a - b - half_width), -1), min(max(high, a - b + half_width), 1)

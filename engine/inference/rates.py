@@ -57,17 +57,17 @@ class Rate:
     def of(counts: Counts, top: str, bottom: str) -> "Rate":
         """Return the cells `top` as a proportion of the cells `bottom`, which must not be empty."""
         if isinstance(counts, SurveyCounts):
-            return Rate.in_survey(counts.spread, in_cells(top), in_cells(bottom))
+            return Rate.from_moments(counts.moments, in_cells(top), in_cells(bottom))
         return Rate(counts.sum(top) / counts.sum(bottom), counts.sum(bottom))
 
     @staticmethod
-    def in_survey(moments: ClusterMoments, top: Floats, bottom: Floats) -> "Rate":
+    def from_moments(moments: ClusterMoments, top: Floats, bottom: Floats) -> "Rate":
         """Return the ratio estimate of two sets of cells, sized by its linearised variance."""
         denominator = float(bottom @ moments.totals)
         value = min(float(top @ moments.totals) / denominator, 1.0)
-        clusters = moments.kish(bottom)
+        clusters = moments.kish_size(bottom)
         variance = moments.variance((top - value * bottom) / denominator)
-        size = effective_size(value * (1 - value), variance, moments.cautious_count(bottom))
+        size = effective_size(value * (1 - value), variance, moments.conservative_size(bottom))
         return Rate(value, min(size, float(bottom @ moments.rows)), clusters)
 
     @property
@@ -80,21 +80,21 @@ class Rate:
         return student_t(self.clusters - 1)
 
     @property
-    def hits(self) -> float:
+    def successes(self) -> float:
         return self.value * self.size
 
     def interval(self) -> Interval:
         """Return Wilson's interval, unmodified for independent rows so as to match other tools."""
         if self.clusters < math.inf:
-            return self.careful_interval()
-        low, high = wilson(self.hits, self.size)
+            return self.modified_interval()
+        low, high = wilson(self.successes, self.size)
         return float(low), float(high)
 
-    def careful_interval(self) -> Interval:
+    def modified_interval(self) -> Interval:
         """Return the modified Wilson interval, with a Poisson bound where a cell holds 1 to 3."""
-        low, high = map(float, wilson(self.hits, self.size, self.critical))
-        low = min(low, self._poisson_bound(self.hits))
-        return low, max(high, 1 - self._poisson_bound(self.size - self.hits))
+        low, high = map(float, wilson(self.successes, self.size, self.critical))
+        low = min(low, self._poisson_bound(self.successes))
+        return low, max(high, 1 - self._poisson_bound(self.size - self.successes))
 
     def _poisson_bound(self, count: float) -> float:
         if count > len(_EXACT_LOWER_BOUNDS) - 0.5:
@@ -111,7 +111,7 @@ def effective_size(unit_variance: float, variance: float, clusters: float) -> fl
     return clusters * (clusters * unit_variance + 0.5) / (clusters**2 * variance + 0.5)
 
 
-def combined(
+def mover_interval(
     value: float, below: list[float], above: list[float], correlation: float = 0
 ) -> Interval:
     """Return the MOVER interval of a sum of two terms, from each one's margins below and above."""

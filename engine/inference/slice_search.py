@@ -53,7 +53,7 @@ Term = tuple[int, int]
 
 
 @dataclass(frozen=True)
-class Hit:
+class SliceHit:
     """A slice with significantly more errors than expected."""
 
     terms: tuple[Term, ...]
@@ -64,8 +64,8 @@ class Hit:
 
 
 @dataclass(frozen=True)
-class Searched:
-    hits: list[Hit]
+class SearchResult:
+    hits: list[SliceHit]
     """The findings, with the strongest evidence first."""
     tried: int
     paired_columns: int
@@ -93,7 +93,7 @@ class _Table:
 
 def search(
     errors: Errors, columns: Sequence[Binned], progress: Progress = silent, by_class: bool = False
-) -> Searched:
+) -> SearchResult:
     """Find the worst slices, with a family-wise error rate of at most `SIGNIFICANCE` (Holm).
 
     `by_class` is for classes 0 and 1, and looks within each of them too.
@@ -119,9 +119,9 @@ class _Search:
         self.passed_over = 0
         """Slices by the pairs that were not counted."""
         self.is_explained = np.zeros(len(errors.is_wrong), bool)
-        self.hits: list[Hit] = []
+        self.hits: list[SliceHit] = []
 
-    def run(self) -> Searched:
+    def run(self) -> SearchResult:
         alone = [(column,) for column in range(len(self.columns))]
         tables = self._first_count(alone, _("Trying columns"))
         singles, paired = self.tried[None], self._worth_pairing(tables)
@@ -133,7 +133,7 @@ class _Search:
             if len(self.hits) == MOST_FINDINGS:
                 break
             tables = self._remove_explained(hit, tables)
-        return Searched(self.hits, self.tried[None], len(paired))
+        return SearchResult(self.hits, self.tried[None], len(paired))
 
     def _holm_multiplier(self, scope: ErrorScope) -> float:
         """Return Holm's multiplier: the slices that were or might have been tried, less the hits.
@@ -214,7 +214,7 @@ class _Search:
             tallies = terms[1].astype(float) @ tallies.reshape(-1, *shape[1:])
         return np.reshape(tallies, (-1, shape[-1]))
 
-    def _best_hit(self, tables: Sequence[_Table], pair_penalty: float) -> Hit | None:
+    def _best_hit(self, tables: Sequence[_Table], pair_penalty: float) -> SliceHit | None:
         for table, index in _shortlist([self._promising(table) for table in tables], pair_penalty):
             self.progress(_("Testing the worst slices"), None)
             if hit := self._test(table, index, table.scope):
@@ -234,7 +234,7 @@ class _Search:
 
     def _test(
         self, table: _Table, index: int, scope: ErrorScope, is_corrected: bool = True
-    ) -> Hit | None:
+    ) -> SliceHit | None:
         """Return a hit if the slice is significant both whole and without earlier hits' rows."""
         errors, multiplier = scope.errors, self._holm_multiplier(scope) if is_corrected else 1
         tally = table.tallies[index, scope.cells]
@@ -253,9 +253,9 @@ class _Search:
             rest = scope.restrict(members & ~self.is_explained)
             if p >= level or (self.hits and errors.survey_p(rest) >= level):
                 return None
-        return Hit(terms, p, p * multiplier, scope.true_class)
+        return SliceHit(terms, p, p * multiplier, scope.true_class)
 
-    def _remove_explained(self, hit: Hit, tables: Sequence[_Table]) -> list[_Table]:
+    def _remove_explained(self, hit: SliceHit, tables: Sequence[_Table]) -> list[_Table]:
         """Take a hit's rows out of every other slice, so that none merely restates it."""
         members = members_of(self.columns, hit.terms, with_fringe=True)
         if hit.true_class is not None:  # misses do not explain false alarms

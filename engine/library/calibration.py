@@ -3,7 +3,7 @@
 from ..analysis.analysis import Analysis
 from ..base.errors import Problem
 from ..base.translation import _
-from ..inference.calibration import Reliability, assess
+from ..inference.calibration import Reliability, assess_calibration
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
 from ..sections.calibration.probabilities import (
@@ -49,7 +49,7 @@ def reliability(scored: Analysis | Ranking, conditions: Conditions | None = None
             raise Problem(no_probabilities)
         if reason := why_not_assessed(scored, conditions):
             raise Problem(reason)
-        return assess(scored.as_probabilities, conditions)
+        return assess_calibration(scored.as_probabilities, conditions)
     if conditions is not None:
         raise Problem(_("An analysis has its own conditions. Give them to analyse()."))
     if not has_probabilities(scored):

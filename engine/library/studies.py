@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..analysis.analysis import Analysis
-from ..analysis.overrides import Overrides
+from ..analysis.overrides import Overrides, with_band
 from ..analysis.results import Results
-from ..analysis.said_band import with_band
 from ..analysis.settings import Settings
 from ..base.errors import Problem
 from ..base.translation import _

@@ -11,7 +11,7 @@ from .ranking import Ranking
 from .sorted_scores import SortedScores
 
 BINS = 10
-LEAST_CHANCE = float(np.finfo(float).eps)
+MIN_PROBABILITY = float(np.finfo(float).eps)
 """The floor to which the log loss clips a probability, as in scikit-learn."""
 _BATCH = 1 << 15  # small enough that a batch's temporaries stay in the processor's cache
 
@@ -78,7 +78,7 @@ def squared_loss(probabilities: Floats) -> Floats:
 
 
 def logarithmic_loss(probabilities: Floats) -> Floats:
-    losses = np.maximum(probabilities, LEAST_CHANCE)
+    losses = np.maximum(probabilities, MIN_PROBABILITY)
     return np.negative(np.log(losses, out=losses), out=losses)
 
 

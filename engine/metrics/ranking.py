@@ -98,7 +98,7 @@ class Ranking:
         """The numbers of positives and negatives; in a survey, Kish's effective sample sizes."""
         if self.survey is None:
             return self.positives.total, self.negatives.total
-        positives, negatives = map(self.survey.of_classes.kish, np.eye(2))
+        positives, negatives = map(self.survey.class_moments.kish_size, np.eye(2))
         return positives, negatives
 
     @property
@@ -316,3 +316,14 @@ class Ranking:
             passed = up_to[-1]
         negative_squares += (n - passed) * auc**2
         return float(positive_squares / (p - 1) / p), float(negative_squares / (n - 1) / n)
+
+
+def accuracy_ranking(is_hit: Mask, weights: Weights | None, clusters: Ints | None) -> Ranking:
+    """Rank every row as a positive that scores 1 if correct, so that recall at 0.5 is accuracy."""
+    everyone = np.ones(len(is_hit), bool)
+    return Ranking.of(everyone, is_hit.astype(float), weights, is_hard=True, clusters=clusters)
+
+
+def survey_of_rows(size: int, weights: Weights | None, clusters: Ints | None) -> Survey:
+    """Return a survey of only weights and clusters, whose classes and scores mean nothing."""
+    return Survey(np.ones(size, bool), np.zeros(size), weights, clusters)

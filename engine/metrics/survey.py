@@ -42,19 +42,21 @@ class ClusterMoments:
             self.totals[cells], products, self.rows[cells], self.clusters, heaviest
         )
 
-    def kish(self, cells: Floats) -> float:
+    def kish_size(self, cells: Floats) -> float:
         """Return Kish's effective sample size, in clusters, of the cells that are marked 1."""
         squares = float(cells @ self.products @ cells)
         return float(cells @ self.totals) ** 2 / squares if squares else 0.0
 
-    def cautious_count(self, cells: Floats) -> float:
+    def conservative_size(self, cells: Floats) -> float:
         """Return a conservative effective size: total over heaviest weight, and at most Kish's.
 
         Where the errors are the heavy rows, a sample that happens to lack them looks both better
         and surer than it is. So a case that was not seen is imagined as heavy as any that was.
         """
         heaviest = 0.0 if self.heaviest is None else float((cells * self.heaviest).max())
-        return min(self.kish(cells), float(cells @ self.totals) / heaviest if heaviest else np.inf)
+        return min(
+            self.kish_size(cells), float(cells @ self.totals) / heaviest if heaviest else np.inf
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +93,7 @@ class Survey:
         """The number of cases in each row: its frequency weight, or else one."""
         return np.asarray(self.weights if self.is_counted else self.shares > 0, float)
 
-    def spread(self, cells: Ints, cell_count: int) -> ClusterMoments:
+    def moments(self, cells: Ints, cell_count: int) -> ClusterMoments:
         """Compute the moments of some cells, given the index of each row's cell."""
         units, unit_count = self.units
         totals = np.bincount(cells, self.shares, cell_count)
@@ -111,9 +113,9 @@ class Survey:
             totals.astype(float), products.astype(float), rows.astype(float), unit_count, heaviest
         )
 
-    def spread_at(self, cut: float) -> ClusterMoments:
+    def moments_at(self, cut: float) -> ClusterMoments:
         """Compute the moments of the confusion matrix at a cut, in `CELL_ORDER`."""
-        moments = self.spread(2 * (self.cuts < cut) + ~self.is_positive, len(CELL_ORDER))
+        moments = self.moments(2 * (self.cuts < cut) + ~self.is_positive, len(CELL_ORDER))
         if moments.heaviest is None:
             return moments
         # A few positives may hold no heavy row, while the negatives show that low scores are heavy.
@@ -124,14 +126,14 @@ class Survey:
         return replace(moments, heaviest=np.fmax(moments.heaviest, implied.clip(max=1)))
 
     @cached_property
-    def of_classes(self) -> ClusterMoments:
+    def class_moments(self) -> ClusterMoments:
         """The moments of the positives and the negatives."""
-        moments = self.spread((~self.is_positive).astype(np.int64), 2)
+        moments = self.moments((~self.is_positive).astype(np.int64), 2)
         positives = self.cuts[self.is_positive & (self.shares > 0)]
         if moments.heaviest is None or not len(positives):
             return moments
         # Cut among the lower positives, to see whether the weights depend on the score.
-        by_cell = self.spread_at(float(np.quantile(positives, 0.25, method="lower"))).heaviest
+        by_cell = self.moments_at(float(np.quantile(positives, 0.25, method="lower"))).heaviest
         return replace(moments, heaviest=np.reshape(np.asarray(by_cell), (2, 2)).max(axis=0))
 
     def variances_of_means(self, residuals: Floats) -> tuple[float, float]:
@@ -144,7 +146,7 @@ class Survey:
         influences = [
             np.bincount(units, self.shares * residuals * rows, count) / total
             for rows, total in zip(
-                (self.is_positive, ~self.is_positive), self.of_classes.totals, strict=True
+                (self.is_positive, ~self.is_positive), self.class_moments.totals, strict=True
             )
         ]
         squares = [float(influence @ influence) for influence in influences]
@@ -161,9 +163,9 @@ class SurveyCounts(Counts):
     cut: float = field(kw_only=True, repr=False)
 
     @cached_property
-    def spread(self) -> ClusterMoments:
+    def moments(self) -> ClusterMoments:
         """The moments of the four cells. The first call touches every row."""
-        return self.survey.spread_at(self.cut)
+        return self.survey.moments_at(self.cut)
 
 
 def in_cells(cells: str) -> Floats:

@@ -54,7 +54,7 @@ def neighbours(ranking: Ranking, cut: float) -> tuple[float, float]:
     return low, high
 
 
-def tidy(ranking: Ranking, threshold: float) -> float:
+def shortest_threshold(ranking: Ranking, threshold: float) -> float:
     """Return the shortest decimal that gives the same matrix; the nearest, if there are several."""
     cut = ranking.sign * float(threshold)
     low, high = neighbours(ranking, cut)
@@ -92,4 +92,4 @@ def step(ranking: Ranking, threshold: float, by: int) -> float:
             cut = math.nextafter(high, math.inf) if high < math.inf else cut
         elif cut > ranking.extent[0]:
             cut = low
-    return tidy(ranking, ranking.sign * cut)
+    return shortest_threshold(ranking, ranking.sign * cut)

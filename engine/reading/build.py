@@ -14,7 +14,7 @@ from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset, Omission, Sampling
 from ..dataset.model import NO_CLASS, Model
 from ..metrics.ranking import Ranking
-from ..metrics.thresholds import default_threshold, tidy
+from ..metrics.thresholds import default_threshold, shortest_threshold
 from . import conventions
 from .classes import Classes
 from .layouts.confidence import is_separated, predicting_model, unused_confidence_note
@@ -334,6 +334,6 @@ def _disagreement_note(name: str, column: str, scores: Floats, flagged: Mask) ->
         "“{column}” differs from {score} ≥ {default} on {count} rows; they agree at {score} ≥ "
         "{cut}.",
         differing,
-        cut=display.in_full(tidy(ranking, lowest)),
+        cut=display.in_full(shortest_threshold(ranking, lowest)),
         **fields,
     )

@@ -12,7 +12,7 @@ from engine.base.translation import N_, _
 
 from .. import theme
 from ..state.store import Notice, State, Store
-from ..widgets.basics import Caption, across, button, down, label, quiet_button
+from ..widgets.basics import Caption, across, button, down, flat_button, label
 
 _HINT = N_(
     "Drag in a plot to move the threshold · ← → step · wheel zooms · Shift-drag selects scores"
@@ -44,7 +44,7 @@ class Notices(QWidget):
         row.setObjectName("notice")
         row.setProperty("kind", notice.kind)
         actions = [button(*notice.action)] if notice.action else []
-        close = quiet_button("✕", partial(self.store.dismiss, notice.kind), _("Dismiss"))
+        close = flat_button("✕", partial(self.store.dismiss, notice.kind), _("Dismiss"))
         layout = across((label(display.shorten(notice.text, 700), wraps=True), 1), *actions, close)
         layout.setContentsMargins(10, 3, 4, 3)
         row.setLayout(layout)
@@ -66,7 +66,7 @@ class Welcome(QFrame):
         text = _("New to judging classifiers? The lesson takes you through it, step by step.")
         self.learn = button(_("Start the lesson"), learn)
         self.open_file = button(_("Open a file…"), open_file)
-        self.dismiss = quiet_button("✕", dismiss, _("Dismiss"))
+        self.dismiss = flat_button("✕", dismiss, _("Dismiss"))
         layout = across((label(text, wraps=True), 1), self.learn, self.open_file, self.dismiss)
         layout.setContentsMargins(10, 3, 4, 3)
         self.setLayout(layout)
@@ -83,7 +83,7 @@ class StatusBar(QStatusBar):
         self.bar = QProgressBar(textVisible=False)
         self.bar.setFixedSize(160, 10)
         self.bar.setAccessibleName(_("Progress"))
-        self.cancel = quiet_button(_("Cancel"), store.jobs.cancel_announced, _("Stop this (Esc)"))
+        self.cancel = flat_button(_("Cancel"), store.jobs.cancel_announced, _("Stop this (Esc)"))
         self.busy = QWidget()
         self.busy.setLayout(across(self.doing, self.bar, self.cancel))
         self.addWidget(self.hint, 1)

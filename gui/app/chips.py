@@ -22,7 +22,7 @@ from ..dialogs.filter import FilterDialog
 from ..dialogs.tables import LeftOutDialog
 from ..state.slicing import column_of
 from ..state.store import Store
-from ..widgets.basics import Caption, across, quiet_button, tip, without_mnemonic
+from ..widgets.basics import Caption, across, flat_button, tip, without_mnemonic
 from ..widgets.flow import Flow
 
 _REMOVE = "  ✕"
@@ -54,7 +54,7 @@ class Chips(QWidget):
             self.date_order.menu().addAction(_(text), partial(answer, date_order=order))
         self._is_asking = False
         self.filters: dict[Filter, QToolButton] = {}
-        self.add_filter = quiet_button(
+        self.add_filter = flat_button(
             _("Filter…"), self._ask_for_filter, _("Judge only some of the rows")
         )
         self.add_filter.hide()
@@ -71,7 +71,7 @@ class Chips(QWidget):
         self._arrange()
 
     def _chip(self, pressed: Callable[[], object]) -> QToolButton:
-        chip = quiet_button("", pressed)
+        chip = flat_button("", pressed)
         chip.setObjectName("chip")
         chip.setParent(self._flow)
         chip.hide()

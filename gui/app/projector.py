@@ -26,10 +26,10 @@ def toggle_pane(window: QWidget) -> None:
 
     def claim(pane: Pane) -> tuple[bool, bool, bool, int]:
         has_focus = focus is not None and pane.isAncestorOf(focus)
-        return pane.fills_window, has_focus, pane.underMouse(), pane.width() * pane.height()
+        return pane.is_maximised, has_focus, pane.underMouse(), pane.width() * pane.height()
 
     if panes:
-        max(panes, key=claim).toggle_filling()
+        max(panes, key=claim).toggle_maximised()
 
 
 def can_step_text(steps: int) -> bool:
@@ -44,14 +44,14 @@ def step_text(window: QWidget, store: Store, steps: int) -> None:
 
 def set_text_size(window: QWidget, store: Store, percent: int = 100) -> None:
     """The window sees the change, and makes its controls anew."""
-    alone = [pane.accessibleName() for pane in _panes(window) if pane.fills_window]
+    alone = [pane.accessibleName() for pane in _panes(window) if pane.is_maximised]
     theme.choose_text_size(percent)
     store.update(status=_("Text is at {percent}%.", percent=display.count(percent)))
 
     def fill_again() -> None:
         for pane in _panes(window):
-            if pane.isVisible() and pane.accessibleName() in alone and not pane.fills_window:
-                pane.toggle_filling()
+            if pane.isVisible() and pane.accessibleName() in alone and not pane.is_maximised:
+                pane.toggle_maximised()
 
     # The store tells of a change a moment later, and the new panes come on show after that.
     store.changed.connect(

@@ -25,9 +25,8 @@ from ..panes.class_abstention import AbstainPane
 from ..state.abstention import shows_abstention, step_confidence
 from ..state.labels import HOME_PAGES, page_in_view, turn_to
 from ..state.store import Store
-from ..widgets.basics import CENTRE, across, down, label
+from ..widgets.basics import CENTRE, Scrolling, across, down, label
 from ..widgets.chart_pane import ChartPane
-from ..widgets.scrolling import Scrolling
 from .bars import Notices, StatusBar, Welcome, is_first_launch
 from .chips import Chips
 from .commands import Context

@@ -18,8 +18,7 @@ from engine.base.errors import Problem
 from engine.base.translation import _
 
 from .. import theme
-from ..widgets.basics import LayoutPart, button, down, label
-from ..widgets.scrolling import Scrolling
+from ..widgets.basics import LayoutPart, Scrolling, button, down, label
 
 _FRAME = QSize(16, 40)
 """The size of the border and title bar that the system adds."""

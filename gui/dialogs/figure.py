@@ -24,7 +24,7 @@ from engine.charts.figure import (
     TWO_COLUMNS,
     Drawing,
     Figure,
-    Options,
+    FigureOptions,
 )
 from engine.charts.layout import Content
 
@@ -70,9 +70,11 @@ class FigurePreview(QWidget):
 
 class FigureDialog(Dialog):
     chosen = Signal(object)
-    """Emits the `Options` whenever they change."""
+    """Emits the `FigureOptions` whenever they change."""
 
-    def __init__(self, parent: QWidget, store: Store, figure: Figure, options: Options) -> None:
+    def __init__(
+        self, parent: QWidget, store: Store, figure: Figure, options: FigureOptions
+    ) -> None:
         super().__init__(parent, _("Export {plot}", plot=_(figure.chart.title)))
         self.store, self.figure = store, figure
         self.drawing: Drawing | None = None
@@ -138,9 +140,9 @@ class FigureDialog(Dialog):
 
 
 class FigureForm(QWidget):
-    """The controls for a figure's `Options`."""
+    """The controls for a figure's `FigureOptions`."""
 
-    def __init__(self, figure: Figure, options: Options, changed: Callable[[], None]) -> None:
+    def __init__(self, figure: Figure, options: FigureOptions, changed: Callable[[], None]) -> None:
         super().__init__()
         self._figure, self._changed = figure, changed
         self._rows = QFormLayout(self)
@@ -150,13 +152,13 @@ class FigureForm(QWidget):
         self._add_extras(options)
 
     @property
-    def options(self) -> Options:
+    def options(self) -> FigureOptions:
         typed = (edit.text() for edit in (self.title, self.x_label, self.y_label))
         title, x_label, y_label = (
             None if text == default else text
             for text, default in zip(typed, Content().texts(self._figure.chart), strict=True)
         )
-        return Options(
+        return FigureOptions(
             self.width_mm.value(),
             None if self.fits_height.isChecked() else self.height_mm.value(),
             self.dpi.value,
@@ -171,7 +173,7 @@ class FigureForm(QWidget):
             with QSignalBlocker(self.height_mm):
                 self.height_mm.setValue(round(height_mm))
 
-    def _add_size(self, options: Options) -> None:
+    def _add_size(self, options: FigureOptions) -> None:
         self.one_column = button(_("One column"), lambda: self._preset(ONE_COLUMN))
         self.two_columns = button(_("Two columns"), lambda: self._preset(TWO_COLUMNS))
         self.width_mm = self._millimetres(_("Width"), _WIDTHS, options.width_mm)
@@ -196,7 +198,7 @@ class FigureForm(QWidget):
         self._rows.addRow("", self.clinical)
         self._rows.setRowVisible(self.clinical, self._figure.is_roc)
 
-    def _add_extras(self, options: Options) -> None:
+    def _add_extras(self, options: FigureOptions) -> None:
         methods = [(_("None"), "none"), (_("95%, from the bootstrap"), "usual")]
         if self._figure.is_roc:
             methods[1:] = (_("95%, as in the tables"), "usual"), (_("95%, plain DeLong"), "delong")

@@ -17,7 +17,7 @@ from engine.reading.multilabel.truth import spread_truths
 from engine.reading.options import ReadOptions
 
 from .. import theme
-from ..widgets.basics import Choice, across, button, down, label, quiet_button, without_mnemonic
+from ..widgets.basics import Choice, across, button, down, flat_button, label, without_mnemonic
 from .answers import ANSWERS
 from .files import file_to_read
 
@@ -145,7 +145,7 @@ class RoleForm(QWidget):
         self.class_order = QLineEdit(placeholderText=_("cat, dog, bird"))
         self.class_order.setAccessibleName(_("Class order"))
         self.class_order.textEdited.connect(self._type_class_order)
-        self.more = quiet_button(_("More choices"), self._reveal, is_toggle=True)
+        self.more = flat_button(_("More choices"), self._reveal, is_toggle=True)
         self.controls: dict[str, QWidget] = {
             **self.pickers, **self.ticks, "scores": self.scores, "direction": self.direction,
             **self.files, "scales": self.scale, "class_order": self.class_order,

@@ -16,7 +16,7 @@ from engine.base.errors import Problem
 from engine.base.files import write_atomic
 from engine.base.progress import Progress
 from engine.base.translation import N_, _, ngettext
-from engine.charts.figure import Figure, Options
+from engine.charts.figure import Figure, FigureOptions
 from engine.reports.html import html_report
 from engine.reports.report import Report
 from engine.sections.exports import all_predictions, all_thresholds, as_text, write_table
@@ -147,7 +147,9 @@ def export_report(parent: QWidget, store: Store) -> None:
     _export(parent, store, _("Export report"), _("report"), {".html": N_("Web page")}, write)
 
 
-def export_figure(parent: QWidget, store: Store, figure: "Figure", options: "Options") -> bool:
+def export_figure(
+    parent: QWidget, store: Store, figure: "Figure", options: "FigureOptions"
+) -> bool:
     """Whether a file was chosen."""
 
     def write(path: Path, inputs: list[Path], progress: Progress) -> None:
@@ -158,7 +160,7 @@ def export_figure(parent: QWidget, store: Store, figure: "Figure", options: "Opt
     return _export(parent, store, _("Export {plot}", plot=title), title, _PICTURES, write)
 
 
-def copy_figure(store: Store, figure: "Figure", options: "Options") -> None:
+def copy_figure(store: Store, figure: "Figure", options: "FigureOptions") -> None:
     def work(progress: Progress) -> QImage:
         return as_image(figure.draw(options, progress), options.dpi)
 

@@ -47,11 +47,11 @@ class Course(QObject):
         else:
             self.enter()
 
-    def can_turn(self, by: int) -> bool:
+    def can_move(self, by: int) -> bool:
         return self.is_open and 0 <= self.index + by < len(STEPS)
 
-    def turn(self, by: int) -> None:
-        if self.can_turn(by):
+    def move(self, by: int) -> None:
+        if self.can_move(by):
             self.go_to(self.index + by)
 
     def go_to(self, index: int, threshold: float | None = None) -> None:

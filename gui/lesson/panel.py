@@ -11,7 +11,7 @@ from engine.base.translation import _
 from engine.metrics.registry import MATRIX_METRICS
 
 from .. import theme
-from ..widgets.basics import Caption, Choice, across, button, down, label, quiet_button
+from ..widgets.basics import Caption, Choice, across, button, down, flat_button, label
 from ..widgets.symbols import progress_badge
 from .course import Course
 from .steps import STEPS
@@ -30,7 +30,7 @@ class Panel(QFrame):
         self.setMinimumWidth(theme.scaled(290))
         self.setMaximumWidth(theme.scaled(420))
         self.position = label("", "muted")
-        self.leave = quiet_button(_("Leave the lesson"), course.leave, _("Back to your own work"))
+        self.leave = flat_button(_("Leave the lesson"), course.leave, _("Back to your own work"))
         titles = ((_(step.title), index) for index, step in enumerate(STEPS))
         self.steps = Choice(_("Step"), course.go_to, titles)
         self.steps.setIconSize(QSize(theme.scaled(16), theme.scaled(16)))
@@ -40,7 +40,7 @@ class Panel(QFrame):
         self.text, self.task = label(wraps=True), label(wraps=True)
         self.moral = label(ink="accent", wraps=True)
         self.metrics = [Caption(pixels=15, is_bold=True) for _index in range(_MAX_METRICS)]
-        self.back = button(_("Back"), partial(course.turn, -1))
+        self.back = button(_("Back"), partial(course.move, -1))
         self.next = button(_("Next"), self._next_or_finish)
         card = QFrame()
         card.setObjectName("notice")
@@ -79,8 +79,8 @@ class Panel(QFrame):
         for index, caption in enumerate(self.metrics):
             caption.set_text("")
             caption.setVisible(index < len(step.metrics))
-        self.back.setEnabled(course.can_turn(-1))
-        self.next.setText(_("Next") if course.can_turn(1) else _("Finish"))
+        self.back.setEnabled(course.can_move(-1))
+        self.next.setText(_("Next") if course.can_move(1) else _("Finish"))
         self.page.verticalScrollBar().setValue(0)
         self._shown_done = None
         self.show_progress()
@@ -116,7 +116,7 @@ class Panel(QFrame):
             self.page.verticalScrollBar().setValue(maximum)
 
     def _next_or_finish(self) -> None:
-        if self.course.can_turn(1):
-            self.course.turn(1)
+        if self.course.can_move(1):
+            self.course.move(1)
         else:
             self.course.leave()

@@ -9,10 +9,9 @@ from engine.charts.curves import PR, ROC
 from engine.documents import lesson_data as data
 
 from ..panes.curves import ByThresholdPane, CurvePane
-from ..panes.digits import DigitGridPane, DigitNumbersPane
+from ..panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
 from ..panes.harmonic import HarmonicPane
 from ..panes.histogram import HistogramPane
-from ..panes.hyperplane import HyperplanePane, WeightsPane
 from ..panes.matrix import MatrixPane
 from ..panes.metrics import MetricsPane
 from . import tasks

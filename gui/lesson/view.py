@@ -6,8 +6,7 @@ from PySide6.QtWidgets import QWidget
 from engine.base.translation import _
 
 from ..app.bars import Notices
-from ..widgets.basics import CENTRE, Choice, across, down, label
-from ..widgets.scrolling import Scrolling
+from ..widgets.basics import CENTRE, Choice, Scrolling, across, down, label
 from .course import Course
 from .panel import Panel
 from .tasks import Scene

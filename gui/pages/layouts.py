@@ -16,17 +16,23 @@ from engine.sections.digits.images import has_digits
 
 from ..panes.agreement import AgreementPane, ClassAgreementPane, LabelPairPane
 from ..panes.band import BandPane, ZonesPane
-from ..panes.calibration import CalibrationFiguresPane, DecisionCurvePane, ReliabilityPane
+from ..panes.calibration import (
+    CalibrationMetricsPane,
+    DecisionCurvePane,
+    MakeProbabilitiesPane,
+    ObservedSharePane,
+    RecalibratePane,
+    ReliabilityPane,
+)
 from ..panes.class_abstention import AbstainPane, CoveragePane, KeptMatrixPane, KeptPane
 from ..panes.class_matrix import ClassMatrixPane
 from ..panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
 from ..panes.conditions import ConditionsPane
 from ..panes.curves import ByThresholdPane, CurvePane
-from ..panes.digits import DigitGridPane, DigitNumbersPane
+from ..panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
 from ..panes.found_slices import FoundSlicesPane
 from ..panes.gains import GainsPane
 from ..panes.histogram import HistogramPane
-from ..panes.hyperplane import HyperplanePane, WeightsPane
 from ..panes.labels import AllLabelsPane, EachLabelPane, LabelCurvesPane, LabelPlotPane
 from ..panes.matrix import MatrixPane
 from ..panes.metrics import MetricsPane
@@ -34,8 +40,6 @@ from ..panes.models import AggregateModelsPane, ByFoldPane, ThresholdModelsPane
 from ..panes.outlook import OutlookPane
 from ..panes.parts import PartsPane
 from ..panes.prevalences import PrevalencesPane
-from ..panes.raw_scores import MakeProbabilitiesPane, ObservedSharePane
-from ..panes.recalibrate import RecalibratePane
 from ..panes.rows import RowsPane
 from ..panes.rule import RulePane
 from ..panes.slices import SlicePlotPane, SlicesPane
@@ -138,7 +142,7 @@ def _roc(store: Store, overlay: bool = False) -> QWidget:
 
 
 def _wide_figures(store: Store) -> QWidget:
-    return CalibrationFiguresPane(store, is_wide=True)
+    return CalibrationMetricsPane(store, is_wide=True)
 
 
 def _picked_rows(store: Store) -> QWidget:
@@ -198,7 +202,7 @@ def _calibrate(store: Store) -> QWidget:
             (0, MakeProbabilitiesPane), (100, ObservedSharePane),
         )),
         (lambda analysis: _has_one_score(analysis) and analysis.is_multiclass, _across(
-            (45, _down((0, RecalibratePane), (100, CalibrationFiguresPane))),
+            (45, _down((0, RecalibratePane), (100, CalibrationMetricsPane))),
             (55, ReliabilityPane),
         )),
         (_has_one_score, _across(

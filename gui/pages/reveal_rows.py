@@ -15,8 +15,8 @@ from ..widgets.pane import Pane
 def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) -> None:
     """Call `then` with this page's Rows pane if it shows one, and otherwise the Overview's."""
     for pane in window.findChildren(Pane):
-        if pane.fills_window and not isinstance(pane, RowsPane):
-            pane.toggle_filling()
+        if pane.is_maximised and not isinstance(pane, RowsPane):
+            pane.toggle_maximised()
 
     def look(may_turn: bool) -> None:
         shown = [pane for pane in window.findChildren(RowsPane) if pane.isVisible()]

@@ -73,7 +73,7 @@ class PairPane(Pane):
                 cell.update()
             counts = comparison.agreement.get(is_positive)
             is_selected = self.store.state.selection == self._selection(is_positive, kind)
-            cell.show_figure(display.count(getattr(counts, kind)) if counts else "…", is_selected)
+            cell.show_value(display.count(getattr(counts, kind)) if counts else "…", is_selected)
         table = section.differences_table(comparison, *names)
         metric, _difference, *others = table.headers
         self.table.show_table(replace(table, headers=[metric, _("A − B"), *others]))

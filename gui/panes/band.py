@@ -23,10 +23,8 @@ from engine.sections.table import footnote
 from .. import theme
 from ..dialogs.rule import RuleDialog
 from ..state.store import Store
-from ..widgets.basics import down, field, label, quiet_button
-from ..widgets.form_pane import FormPane
-from ..widgets.pane import Pane, require_rows
-from ..widgets.paragraph import Paragraph
+from ..widgets.basics import Paragraph, down, field, flat_button, label
+from ..widgets.pane import FormPane, Pane, require_rows
 from ..widgets.table_view import ResultTableView
 
 _CLEAR = N_("Clear if {operator}"), N_("Rule out if {operator}")
@@ -46,7 +44,7 @@ class _ThresholdControls:
         self.field.editingFinished.connect(self.apply_typed)
         self.about = Paragraph("muted", 12)
         hint = _("Let a rule choose the threshold")
-        self.choose = quiet_button(_("Rule…"), self._ask_for_rule, hint)
+        self.choose = flat_button(_("Rule…"), self._ask_for_rule, hint)
         self.choose.setAccessibleName(f"{name}: {hint}")
         self._rule: Rule | None = None
 

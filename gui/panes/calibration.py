@@ -2,17 +2,28 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Qt
+
 from engine.analysis.analysis import Analysis
+from engine.analysis.recalibration import why_not
 from engine.analysis.results import if_ready
 from engine.base import display
 from engine.base.translation import _
 from engine.charts.chart import Chart
-from engine.inference.calibration_noise import Band
-from engine.sections.calibration.charts import CalibrationChart, DecisionChart
+from engine.inference.calibration_noise import ConsistencyBand
+from engine.metrics.calibrators import METHODS, Method
+from engine.sections.calibration.charts import CalibrationChart, DecisionChart, ObservedShareChart
 from engine.sections.calibration.probabilities import (
     Calibrations,
+    ObservedShares,
+    default_method,
     has_decision_curve,
     has_probabilities,
+)
+from engine.sections.calibration.recalibration import (
+    describe_probabilities_at_thresholds,
+    describe_recalibration,
+    method_title,
 )
 from engine.sections.calibration.section import (
     CalibrationSection,
@@ -22,12 +33,11 @@ from engine.sections.calibration.section import (
     probabilities_by_model,
 )
 
+from .. import theme
 from ..state.store import Store
-from ..widgets.basics import across, down, quiet_button
+from ..widgets.basics import Choice, Paragraph, across, button, down, flat_button
 from ..widgets.chart_pane import ChartPane
-from ..widgets.form_pane import FormPane
-from ..widgets.pane import require_rows
-from ..widgets.paragraph import Paragraph
+from ..widgets.pane import FormPane, require_rows
 from ..widgets.table_view import ResultTableView
 
 _HEADING, _ROW = 28, 32
@@ -40,7 +50,7 @@ def _section(store: Store, analysis: Analysis) -> CalibrationSection:
     return CalibrationSection(analysis, store.results)
 
 
-class CalibrationFiguresPane(FormPane):
+class CalibrationMetricsPane(FormPane):
     def __init__(self, store: Store, is_wide: bool = False) -> None:
         """A wide pane has the losses beside the other metrics, and not under them."""
         super().__init__(store, _("Calibration"))
@@ -78,13 +88,13 @@ class CalibrationFiguresPane(FormPane):
 class ReliabilityPane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _(CalibrationChart.title))
-        self.bins = quiet_button(
+        self.bins = flat_button(
             _("Bins"),
             store.update,
             _("Ten equal bins in place of the isotonic fit"),
             is_toggle=True,
         )
-        self.logit = quiet_button(
+        self.logit = flat_button(
             _("Logit axes"), self._choose_axes, _("Make room near 0 and 1"), is_toggle=True
         )
         self._is_logit: bool | None = None
@@ -94,7 +104,9 @@ class ReliabilityPane(ChartPane):
         self._is_logit = self.logit.isChecked()
         self.store.update()
 
-    def inputs(self, analysis: Analysis) -> tuple[Calibrations, Band | None, bool, bool | None]:
+    def inputs(
+        self, analysis: Analysis
+    ) -> tuple[Calibrations, ConsistencyBand | None, bool, bool | None]:
         section = _section(self.store, analysis)
         calibrations, band = section.calibrations(), if_ready(section.consistency_band)
         return calibrations, band, self.bins.isChecked(), self._is_logit
@@ -122,3 +134,83 @@ class DecisionCurvePane(ChartPane):
         text = _("Not drawn, for lack of probabilities: {models}.", models=display.listing(raw, 3))
         self.left_out.say(text if raw else "")
         return DecisionChart(analysis, probabilities_by_model(analysis, self.store.results))
+
+
+class MakeProbabilitiesPane(FormPane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("From scores to probabilities"))
+        self.lead, self.offer = Paragraph(pixels=14, is_bold=True), Paragraph()
+        self.make = button(_("Make probabilities"), self._make)
+        self.make.setFont(theme.font(13, is_bold=True))
+        self.make.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # it goes away once clicked
+        self.aside = Paragraph("muted", 12)
+        action = across(self.make, (self.aside, 1), None, spacing=14)
+        self.fill(down(self.lead, self.offer, action, None, spacing=8))
+
+    def draw(self, analysis: Analysis) -> None:
+        self.lead.say(_("These scores rank the rows, but are not probabilities."))
+        self.offer.say(
+            _(
+                "The curve shows what each score turned out to mean. Limen can learn it, give "
+                "every score a probability, and check whether those can be believed. The ranking "
+                "and the thresholds stay as they are."
+            )
+        )
+        hint = _("If they are percentages or logits already, say so in File > Columns.")
+        self.aside.say("" if analysis.sample.lower_is_positive else hint)
+
+    def _make(self) -> None:
+        method = default_method(self.store.analysis)
+        self.store.edit(lambda settings: settings.with_recalibration(method))
+
+
+class ObservedSharePane(ChartPane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _(ObservedShareChart.title))
+
+    def _shares(self, analysis: Analysis) -> ObservedShares:
+        require_rows(analysis)
+        return CalibrationSection(analysis, self.store.results).observed_shares()
+
+    def inputs(self, analysis: Analysis) -> object:
+        return self._shares(analysis), self.store.state.spacing
+
+    def chart(self, analysis: Analysis) -> Chart:
+        return ObservedShareChart(analysis, self._shares(analysis), self.store.state.spacing)
+
+
+class RecalibratePane(FormPane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Recalibrate"))
+        self.method = Choice(_("Method of recalibration"), self.choose)
+        self.header.addStretch()
+        self.header.addWidget(self.method)
+        self.account = Paragraph("muted", 12)
+        self.fill(down(self.account, None, spacing=0))
+
+    def mark(self, analysis: Analysis) -> None:
+        recalibration = analysis.recalibration
+        method = recalibration.method if recalibration else None
+        offered = [option for option in METHODS if option == method or _suits(option, analysis)]
+        self.method.offer(
+            [(_("No recalibration"), None), *((method_title(option), option) for option in offered)]
+        )
+        if not self.store.is_editing:  # a method that was refused does not stay on show
+            self.method.select(method)
+        if recalibration:
+            at_thresholds = describe_probabilities_at_thresholds(analysis)
+            self.account.say(*describe_recalibration(analysis), *at_thresholds)
+        else:
+            self.account.say(
+                _("It mends the probabilities, and leaves the ranking and thresholds alone.")
+            )
+
+    def choose(self, method: Method | None) -> None:
+        self.store.edit(lambda settings: settings.with_recalibration(method))
+
+
+def _suits(method: Method, analysis: Analysis) -> bool:
+    """Whether to offer a method. For two classes, temperature is Platt without an intercept."""
+    if method == "temperature":
+        return method == default_method(analysis)
+    return why_not(method, analysis.sample, analysis.settings) is None

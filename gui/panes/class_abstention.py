@@ -33,8 +33,8 @@ from ..widgets.basics import (
     button,
     down,
     field,
+    flat_button,
     label,
-    quiet_button,
     translated,
 )
 from ..widgets.chart_pane import ChartPane
@@ -183,7 +183,7 @@ class KeptMatrixPane(ChartPane):
         self.normalisation = Choice(
             _("Show the matrix as"), lambda _by: self.refresh(), translated(NORMALISATIONS)
         )
-        self.errors_only = quiet_button(
+        self.errors_only = flat_button(
             _("Errors only"), self.refresh, _("Leave out the diagonal"), True
         )
         self.header.insertWidget(1, self.counting, 1000)

@@ -12,7 +12,7 @@ from engine.sections.classes.section import ClassesSection
 from engine.sections.rows.selections import ClassPair
 
 from ..state.store import Store
-from ..widgets.basics import NORMALISATIONS, Choice, across, field, quiet_button, translated
+from ..widgets.basics import NORMALISATIONS, Choice, across, field, flat_button, translated
 from ..widgets.chart_pane import ChartPane
 
 
@@ -22,10 +22,10 @@ class ClassMatrixPane(ChartPane):
         self.normalisation = Choice(
             _("Show the matrix as"), lambda _by: self.refresh(), translated(NORMALISATIONS)
         )
-        self.errors_only = quiet_button(
+        self.errors_only = flat_button(
             _("Errors only"), self.refresh, _("Leave out the diagonal"), True
         )
-        self.grouped = quiet_button(
+        self.grouped = flat_button(
             _("Group"), self.refresh, _("Bring confused classes together"), True
         )
         self.search = field(_("Find a class"), 130, _("Find a class"))

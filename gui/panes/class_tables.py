@@ -9,7 +9,7 @@ from engine.sections.rows.selections import ClassPair
 from .. import theme
 from ..state.label_errors import LabelErrorsButton
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, down, label, quiet_button
+from ..widgets.basics import RIGHT, Caption, down, flat_button, label
 from ..widgets.pane import Pane
 from ..widgets.table_view import ResultTableView
 
@@ -29,7 +29,7 @@ class PerClassPane(Pane):
         self.header.addWidget(
             Caption(_("click one to open it against the rest"), "muted", RIGHT, 11), 1
         )
-        self.abstain = quiet_button(
+        self.abstain = flat_button(
             _("Abstain…"), self._decide, _("Leave the least sure cases to a person")
         )
         self.header.addWidget(LabelErrorsButton(store))

@@ -11,7 +11,7 @@ from engine.metrics.conditions import AS_IN_FILE, Conditions
 from .. import theme
 from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, across, down, field, label
-from ..widgets.cost_field import CostField
+from ..widgets.fields import CostField
 from ..widgets.pane import Pane
 
 

@@ -2,7 +2,7 @@
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
-from engine.charts.chart import Chart, need_curve
+from engine.charts.chart import Chart, require_curve
 from engine.charts.cost import CostChart, has_bounds
 from engine.sections.threshold.section import ThresholdSection
 
@@ -18,6 +18,6 @@ class CostPane(ChartPane):
         return super().inputs(analysis), self.store.state.spacing, has_bounds(analysis)
 
     def chart(self, analysis: Analysis) -> Chart:
-        need_curve(analysis.ranking)
+        require_curve(analysis.ranking)
         cheapest = self.store.section(ThresholdSection).cheapest_threshold()
         return CostChart(analysis, self.store.state.spacing, cheapest)

@@ -1,16 +1,23 @@
 """The images behind the rows: all of them to browse, and one as the numbers that a model sees."""
 
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QFrame, QScrollArea
 
 from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _, ngettext
+from engine.charts.chart import Chart
+from engine.sections.digits.chart import HyperplaneChart
+from engine.sections.digits.hyperplane import Hyperplane, cell_of_row
 from engine.sections.digits.section import DigitsSection
 
 from ..state.store import Store
-from ..widgets.basics import Caption, down
-from ..widgets.digit_views import DigitGrid, NumberGrid
+from ..widgets.basics import CENTRE, Caption, down
+from ..widgets.chart_pane import ChartPane, Legend
+from ..widgets.digit_views import LOWERING, RAISING, DigitGrid, NumberGrid, ProductView
 from ..widgets.pane import Pane
+from ..widgets.plot import Plot
 
 
 class DigitGridPane(Pane):
@@ -63,3 +70,109 @@ class DigitNumbersPane(Pane):
 
     def forget(self) -> None:
         self.about.set_text("")
+
+
+_PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick
+
+
+def _hyperplane_of(store: Store, analysis: Analysis) -> Hyperplane:
+    return DigitsSection(analysis, store.results).hyperplane(store.study.inputs)
+
+
+class HyperplanePane(ChartPane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _(HyperplaneChart.title))
+        self.about = Caption("", "muted", pixels=12)
+        self.column.addWidget(self.about)
+        self.plot.viewport().installEventFilter(self)
+
+    def _fold(self, analysis: Analysis) -> int:
+        """Return the index of the fold that scored the picked image."""
+        hyperplane = _hyperplane_of(self.store, analysis)
+        return hyperplane.breakdown(hyperplane.digits.shown(self.store.state.picked_row)).fold
+
+    def inputs(self, analysis: Analysis) -> object:
+        return analysis.model, self._fold(analysis)
+
+    def chart(self, analysis: Analysis) -> Chart:
+        chart = HyperplaneChart(
+            analysis, _hyperplane_of(self.store, analysis), self._fold(analysis)
+        )
+        self.about.set_text(" ".join(chart.remarks))
+        return chart
+
+    def mark(self, analysis: Analysis) -> None:
+        if isinstance(chart := self.plot.chart, HyperplaneChart):
+            chart.pick(chart.hyperplane.digits.shown(self.store.state.picked_row))
+        super().mark(analysis)
+
+    def forget(self) -> None:
+        self.about.set_text("")
+        super().forget()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """A press on an image picks it. Anywhere else it moves the line, as in every plot."""
+        if not (event.type() in _PRESSES and isinstance(event, QMouseEvent)):
+            return False
+        is_plain = event.button() == Qt.MouseButton.LeftButton and not event.modifiers()
+        row = self._row_under(self.plot, event) if is_plain else None
+        if row is not None:
+            self.store.update(picked_row=row)
+        return row is not None
+
+    def _row_under(self, plot: Plot, event: QMouseEvent) -> int | None:
+        chart, position = plot.chart, event.position() - plot.area.topLeft()
+        if not isinstance(chart, HyperplaneChart):
+            return None
+        if chart.is_on_line(plot.view, position.x(), self.store.analysis.threshold):
+            return None
+        return chart.row_at(plot.view, position.x(), position.y())
+
+
+class WeightsPane(Pane):
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("From pixels to a score"))
+        self.legend = Legend()
+        self.header.addSpacing(4)
+        self.header.addWidget(self.legend, 1)
+        self.pictures = ProductView()
+        self.sum = Caption("", align=CENTRE, is_bold=True)
+        self.verdict = Caption("", "muted", CENTRE, pixels=12)
+        self.fill(down((self.pictures, 1), self.sum, self.verdict, spacing=2))
+        self._row = 0
+
+    def inputs(self, analysis: Analysis) -> object:
+        return analysis.model, self.store.state.picked_row
+
+    def draw(self, analysis: Analysis) -> None:
+        hyperplane = _hyperplane_of(self.store, analysis)
+        self._row = hyperplane.digits.shown(self.store.state.picked_row)
+        breakdown = hyperplane.breakdown(self._row)
+        self.pictures.show_breakdown(breakdown, len(hyperplane.folds))
+        total, bias, score = (display.figure_text(f"{term:,.3f}") for term in breakdown.rounded())
+        self.sum.set_text(
+            _(
+                "Sum of the products {total} + bias {bias} = score {score}",
+                total=total,
+                bias=bias,
+                score=score,
+            )
+        )
+        self.legend.entries = (_("raises the score"), RAISING), (_("lowers it"), LOWERING)
+        self.legend.update()
+
+    def mark(self, analysis: Analysis) -> None:
+        cell = cell_of_row(analysis, self._row)
+        positive, negative = analysis.evaluation.class_names
+        self.verdict.set_text(
+            _(
+                "At the threshold {threshold}, it is predicted “{name}” ({cell}).",
+                threshold=display.brief(analysis.threshold),
+                name=positive if cell in ("tp", "fp") else negative,
+                cell=cell.upper(),
+            )
+        )
+
+    def forget(self) -> None:
+        self.legend.entries = ()
+        self.legend.update()

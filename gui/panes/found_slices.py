@@ -19,7 +19,7 @@ from engine.sections.slice_search.section import (
 
 from .. import theme
 from ..state.store import Store
-from ..widgets.basics import Caption, down, label, quiet_button, tip
+from ..widgets.basics import Caption, down, flat_button, label, tip
 from ..widgets.pane import Pane, require_rows
 from ..widgets.table_view import ResultTableView
 
@@ -30,8 +30,8 @@ class FoundSlicesPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Where it fails"))
         self.answer = Caption()
-        self.again = quiet_button(_("Search"), self._resume, _("Search for slices again"))
-        self.back = quiet_button(_("Leave this slice"), self._widen, _("Remove its filters"))
+        self.again = flat_button(_("Search"), self._resume, _("Search for slices again"))
+        self.back = flat_button(_("Leave this slice"), self._widen, _("Remove its filters"))
         self.header.addWidget(self.answer, 1)
         self.header.addWidget(self.again)
         self.header.addWidget(self.back)
@@ -86,8 +86,8 @@ class FoundSlicesPane(Pane):
 
     def _clear_table(self) -> None:
         """It keeps its room, so that the page does not jump in a drag."""
-        if self.table.rows.sheet.rows:
-            self.table.show_table(replace(self.table.rows.sheet, rows=(), keys=()))
+        if self.table.rows.table.rows:
+            self.table.show_table(replace(self.table.rows.table, rows=(), keys=()))
 
     def _say(self, answer: str, note: str = "", errors: Sequence[str] = ()) -> None:
         self.errors.setText(errors[0] if errors else "")

@@ -22,8 +22,8 @@ from .. import theme
 from ..state import slicing
 from ..state.store import Store
 from ..widgets.basics import Choice, across, down, label
-from ..widgets.fitted_pane import FittedPane
 from ..widgets.pair_choice import PairChoice
+from ..widgets.pane import FittedPane
 from ..widgets.table_view import ResultTableView
 
 _VERDICT_HEIGHT = 34
@@ -43,7 +43,7 @@ class GainsPane(FittedPane):
         self.verdict.setFixedHeight(theme.scaled(_VERDICT_HEIGHT))  # nothing moves in a drag
         self.table = ResultTableView(_("Gains and losses by slice"), row_height=35)
         self.table.link_columns = FIXED_COLUMN, BROKEN_COLUMN
-        self.table.followed.connect(self._select)
+        self.table.link_clicked.connect(self._select)
         self.table.picked.connect(partial(slicing.toggle_slice, store))
         self.fill(down(self.verdict, (self.table, 1), spacing=2))
 
@@ -68,9 +68,9 @@ class GainsPane(FittedPane):
         selection = self.store.state.selection
         if isinstance(selection, Changed):
             column = FIXED_COLUMN if selection.is_fixed else BROKEN_COLUMN
-            self.table.follow_link((selection.filters, column))
+            self.table.highlight_link((selection.filters, column))
         else:
-            self.table.follow_link(None)
+            self.table.highlight_link(None)
         others = theme.scaled(_VERDICT_HEIGHT + 5) + self.pair.first.sizeHint().height()
         has_plot = (
             bool(analysis.evaluation.confusions) if analysis.is_aggregate else not analysis.is_hard
@@ -88,7 +88,7 @@ class GainsPane(FittedPane):
             if was_counting:
                 self.table.measure()
         elif said != self.verdict.text():
-            self.table.show_table(being_counted(self.table.rows.sheet))
+            self.table.show_table(being_counted(self.table.rows.table))
         self.verdict.setText(said)
 
     def forget(self) -> None:

@@ -4,22 +4,22 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.results import if_ready
 from engine.base.translation import _
 from engine.charts.chart import Chart
-from engine.charts.histogram import Histogram
 from engine.charts.score_axes import SPACING_NAMES, choose_spacing, spacings
 from engine.decisions.optimism import Optimism
 from engine.sections.rows.selections import InRange
+from engine.sections.threshold.histogram import Histogram
 from engine.sections.threshold.section import ThresholdSection
 
 from ..state.store import Store
-from ..widgets.basics import Choice, quiet_button
+from ..widgets.basics import Choice, flat_button
 from ..widgets.chart_pane import ChartPane
 
 
 class HistogramPane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _(Histogram.title), can_select_range=True)
-        self.plot.ranged.connect(self._select)
-        self.log = quiet_button(
+        self.plot.range_selected.connect(self._select)
+        self.log = flat_button(
             _("Log counts"), lambda: store.update(is_log=not store.state.is_log),
             _("Keep small bars visible beside tall ones"), is_toggle=True,
         )  # fmt: skip

@@ -19,8 +19,7 @@ from ..state.labels import open_label
 from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down, label
 from ..widgets.chart_pane import ChartPane
-from ..widgets.fitted_pane import FittedPane
-from ..widgets.pane import Pane
+from ..widgets.pane import FittedPane, Pane
 from ..widgets.table_view import ResultTableView
 
 _HEADING, _WITH_INTERVAL = 28, 32
@@ -89,7 +88,7 @@ class EachLabelPane(FittedPane):
 
     def mark(self, analysis: Analysis) -> None:
         table = self.store.section(LabelsSection).labels_table()
-        if table is not self.table.rows.sheet:
+        if table is not self.table.rows.table:
             self.table.show_table(table)
         self._fit_table()
 

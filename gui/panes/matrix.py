@@ -133,7 +133,7 @@ class MatrixPane(Pane):
             else:
                 figure = display.percent((band or counts).share(key, by))
             is_numerator = metric is not None and whole in metric.top
-            cell.show_figure(figure, state.selection == InCell(key), role, is_numerator)
+            cell.show_value(figure, state.selection == InCell(key), role, is_numerator)
         for caption, is_positive in zip(self.row_totals, self._sides, strict=True):
             caption.set_text(display.count(counts.positives if is_positive else counts.negatives))
         for caption, zone in zip(self.column_totals, self._columns(analysis), strict=False):

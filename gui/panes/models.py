@@ -11,8 +11,7 @@ from .. import theme
 from ..state.labels import choose_for_all
 from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, across, button, down
-from ..widgets.fitted_pane import FittedPane
-from ..widgets.pane import Pane
+from ..widgets.pane import FittedPane, Pane
 from ..widgets.rule_form import RuleForm
 from ..widgets.table_view import ResultTableView
 

@@ -10,10 +10,8 @@ from engine.sections.threshold.costs import describe_total
 from engine.sections.threshold.section import ThresholdSection
 
 from ..state.store import Store
-from ..widgets.basics import down
+from ..widgets.basics import Paragraph, Scrolling, down
 from ..widgets.pane import Pane
-from ..widgets.paragraph import Paragraph
-from ..widgets.scrolling import Scrolling
 from ..widgets.table_view import ResultTableView
 
 

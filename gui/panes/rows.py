@@ -21,12 +21,12 @@ from ..dialogs.row import RowDialog
 from ..files import exporting
 from ..state.label_errors import LabelErrorsButton
 from ..state.store import Store
-from ..widgets.basics import Caption, down, quiet_button, tip
+from ..widgets.basics import Caption, down, flat_button, tip
+from ..widgets.fields import SearchField
 from ..widgets.pane import Pane
 from ..widgets.row_gallery import RowGallery
 from ..widgets.row_table import RowTable
 from ..widgets.row_view import RowView
-from ..widgets.search_field import SearchField
 from ..widgets.thumbnails import Thumbnails
 
 _ROOM_FOR_ONE_LINE = 880
@@ -39,14 +39,14 @@ class RowsPane(Pane):
         super().__init__(store, _("Rows"))
         self.prompt, self.needs_selection = prompt, needs_selection
         self.about = Caption("", "muted", pixels=12)
-        self.clear = quiet_button(
+        self.clear = flat_button(
             "✕", lambda: store.update(selection=None), _("Clear the selection (Esc)")
         )
-        self.export = quiet_button(
+        self.export = flat_button(
             _("Export…"), lambda: exporting.export_label_errors(self, store), _("Save this list")
         )
         self.label_errors = LabelErrorsButton(store)
-        self.as_table = quiet_button(
+        self.as_table = flat_button(
             _("Table"), self._switch_view, _("Show every column"), is_toggle=True
         )
         self.search = SearchField(_("Search the rows"), _("Search"))

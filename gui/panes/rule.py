@@ -5,7 +5,7 @@ from engine.base.translation import _
 
 from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, button, down
-from ..widgets.form_pane import FormPane
+from ..widgets.pane import FormPane
 from ..widgets.rule_form import RuleForm
 
 

@@ -13,7 +13,7 @@ from ..state import slicing
 from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, down, tip, translated
 from ..widgets.chart_pane import ChartPane
-from ..widgets.fitted_pane import FittedPane
+from ..widgets.pane import FittedPane
 from ..widgets.table_view import ResultTableView
 
 _PERIODS = {
@@ -75,7 +75,7 @@ class SlicesPane(FittedPane):
         self.table.current_key = next(in_force, None) if analysis.subset.filters else None
         sheet = section.table(table)
         self.table.show_table(sheet)
-        self.table.lead_with(len(sheet.headers) - 1)  # the verdict
+        self.table.move_to_front(len(sheet.headers) - 1)  # the verdict
         if self._feed.is_still and not self._was_still:  # its verdicts may have only just arrived
             self.table.measure()
         self._was_still = self._feed.is_still

@@ -79,13 +79,13 @@ class Jobs(QObject):
         self._waiting[lane] = _Job(lane, work, done, failed, is_announced, queue, self._ended_count)
         self._start_waiting()
 
-    def still_want(self, lane: str) -> None:
+    def prioritise(self, lane: str) -> None:
         """Move a lane's waiting job ahead of those in its queue not asked for lately."""
         if lane in self._waiting:
             self._waiting[lane].last_wanted = self._ended_count
 
     @contextmanager
-    def giving_way(self) -> Iterator[None]:
+    def pausing_queues(self) -> Iterator[None]:
         """Pause the queues while a frame is drawn.
 
         Qt and NumPy release the GIL hundreds of times in a frame, and the GUI thread would have to

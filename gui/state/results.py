@@ -49,7 +49,7 @@ class BackgroundResults(QObject, Results):
                 self._start(name, inputs, compute, pace)
         result: T = self._latest[name][1]
         if result is _NOT_YET:
-            self._jobs.still_want(name)
+            self._jobs.prioritise(name)
             raise Pending(waiting or _("Counting…"))
         if isinstance(result, Problem):
             raise Problem(str(result))

@@ -143,7 +143,7 @@ class Store(QObject):
         return self.analysis.settings
 
     @property
-    def is_settled(self) -> bool:
+    def is_idle(self) -> bool:
         return self.jobs.is_idle and not (self._timer.isActive() or self._review.isActive())
 
     @property
@@ -183,7 +183,7 @@ class Store(QObject):
             self._timer.start()
 
     def _announce(self) -> None:
-        with self.jobs.giving_way():
+        with self.jobs.pausing_queues():
             self.changed.emit()
 
     def notify(self, notice: Notice) -> None:

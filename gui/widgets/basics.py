@@ -6,16 +6,18 @@ from functools import cache, lru_cache
 from typing import Any
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent
+from PySide6.QtGui import QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
+    QFrame,
     QHBoxLayout,
     QLabel,
     QLayout,
     QLineEdit,
     QMenu,
     QPushButton,
+    QScrollArea,
     QSizePolicy,
     QToolButton,
     QVBoxLayout,
@@ -149,7 +151,7 @@ def button(text: str, pressed: Callable[[], object], hint: str = "") -> QPushBut
     return widget
 
 
-def quiet_button(
+def flat_button(
     text: str, pressed: Callable[[], object], hint: str = "", is_toggle: bool = False
 ) -> QToolButton:
     """Return a small, flat button. If its text is only a symbol, `hint` is its accessible name."""
@@ -166,7 +168,7 @@ def quiet_button(
 
 def menu_button(text: str, hint: str) -> QToolButton:
     """Return a flat button that opens its `menu()`, which starts empty."""
-    widget = quiet_button(text, lambda: None, hint)
+    widget = flat_button(text, lambda: None, hint)
     widget.setMenu(QMenu(widget))
     widget.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     return widget
@@ -252,3 +254,48 @@ def _add_parts(layout: QBoxLayout, parts: Sequence[LayoutPart], spacing: int) ->
             case QWidget():
                 layout.addWidget(part)
     return layout
+
+
+class Paragraph(QLabel):
+    """A wrapping label that fixes its own height, since a splitter ignores height for width."""
+
+    def __init__(self, ink: str = "text", pixels: int = 13, is_bold: bool = False) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.setProperty("ink", ink)
+        self.setFont(theme.font(pixels, is_bold=is_bold))
+        self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def say(self, *sentences: str) -> None:
+        """Show the sentences, or hide if there are none."""
+        text = " ".join(sentences)
+        self.setVisible(bool(text))
+        if text != self.text():
+            self.setText(text)
+            self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def _fit(self) -> None:
+        room = self.contentsRect()
+        needed = self.fontMetrics().boundingRect(room, Qt.TextFlag.TextWordWrap, self.text())
+        self.setFixedHeight(needed.height())
+
+
+class Scrolling(QScrollArea):
+    """A page that scrolls when it cannot fit, so that the window never outgrows the screen."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Tab scrolls to whatever it reaches
+        for bar in (self.horizontalScrollBar(), self.verticalScrollBar()):
+            bar.setObjectName("page_bar")  # darker, as the only sign that there is more
+        self.setWidget(content)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_PageUp, Qt.Key.Key_PageDown):
+            super().keyPressEvent(event)
+        else:
+            event.ignore()  # the arrows step the threshold

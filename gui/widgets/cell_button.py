@@ -25,10 +25,10 @@ class CellButton(QAbstractButton):
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(theme.scaled(70), theme.scaled(58 if meaning else 44))
-        self.figure = ""
+        self.value = ""
         self.clicked.connect(lambda: pressed())
 
-    def show_figure(
+    def show_value(
         self, value: str, is_selected: bool, role: str | None = None, is_numerator: bool = False
     ) -> None:
         """Show a count or a share.
@@ -36,8 +36,8 @@ class CellButton(QAbstractButton):
         `role` is the cell's part in the metric under the pointer. It is empty if the cell has no
         part, and `None` if no metric is pointed at.
         """
-        if (value, is_selected, role) != (self.figure, self.is_selected, self.role):
-            self.figure, self.is_selected = value, is_selected
+        if (value, is_selected, role) != (self.value, self.is_selected, self.role):
+            self.value, self.is_selected = value, is_selected
             self.role, self.is_numerator = role, is_numerator
             self.setAccessibleName(
                 _("{cell} {meaning}: {figure}", cell=self.name, meaning=self.meaning, figure=value)
@@ -70,11 +70,11 @@ class CellButton(QAbstractButton):
             growth = max(1, min(width / 220, height / 130))  # when the pane fills the window
             size = min(
                 round(growth * (26 if height > 84 else 20)),
-                int(1.45 * width / len(self.figure or "0")),
+                int(1.45 * width / len(self.value or "0")),
             )
             lines = [
                 (self.name, "text", round(11 * growth), True),
-                (self.figure, "text", size, True),
+                (self.value, "text", size, True),
             ]
             if self.meaning:
                 ink = "text" if self.role else "muted"

@@ -11,7 +11,7 @@ from engine.analysis.analysis import Analysis
 from engine.base.translation import _
 from engine.charts.axes import UNZOOMED
 from engine.charts.chart import Chart
-from engine.charts.figure import Figure, Options
+from engine.charts.figure import Figure, FigureOptions
 from engine.charts.palette import dashes_of
 from engine.charts.shapes import Line
 
@@ -19,7 +19,7 @@ from .. import theme
 from ..dialogs.figure import FigureDialog
 from ..files import exporting
 from ..state.store import Store
-from .basics import down, menu_button, quiet_button, write
+from .basics import down, flat_button, menu_button, write
 from .painting import paint_shapes
 from .pane import Pane, require_rows
 from .plot import Plot
@@ -83,9 +83,9 @@ class ChartPane(Pane):
         self.plot.zoomed.connect(self._show_reset)
         self.fill(down(self.plot))
         self.legend = Legend()
-        self.reset = quiet_button(_("Reset"), self.reset_zoom, _("Reset the zoom (Home)"))
+        self.reset = flat_button(_("Reset"), self.reset_zoom, _("Reset the zoom (Home)"))
         self.reset.hide()
-        self._export_options: dict[tuple[str, ...], Options] = {}
+        self._export_options: dict[tuple[str, ...], FigureOptions] = {}
         self.more = menu_button("⋯", _("Copy or export the {title} plot", title=title))
         menu = self.more.menu()
         menu.addAction(_("Copy plot"), self.copy)
@@ -135,7 +135,7 @@ class ChartPane(Pane):
         dialog.chosen.connect(partial(self._export_options.__setitem__, figure.subject))
         dialog.open()
 
-    def _options(self, figure: Figure) -> Options:
+    def _options(self, figure: Figure) -> FigureOptions:
         """Return the export options last chosen for this file and model, or else the defaults."""
         defaults = figure.usual_options(self.store.state.shows_intervals)
         return self._export_options.get(figure.subject, defaults)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHideEvent, QMouseEvent, QShortcut, QShowEvent
 from PySide6.QtWidgets import QFrame, QLayout, QScrollArea, QSplitter, QStackedWidget, QWidget
 from shiboken6 import isValid
@@ -14,7 +14,8 @@ from engine.base.translation import _
 
 from .. import theme
 from ..state.store import Store
-from .basics import CENTRE, NO_LIMIT, across, down, label, quiet_button
+from .basics import CENTRE, NO_LIMIT, across, down, flat_button, label
+from .table_view import ResultTableView
 
 _COVERED, _UNWANTED = "is_covered", "is_unwanted"
 """Qt properties for the two reasons to hide a widget: another pane fills the window, or the data
@@ -48,15 +49,15 @@ class Pane(QFrame):
         self._stack = QStackedWidget()
         self._stack.addWidget(self.body)
         self._stack.addWidget(self.reason)
-        self.fills_window = False
+        self.is_maximised = False
         self._covered: list[QWidget] = []
         self._max_height = NO_LIMIT
-        self.enlarge = quiet_button("", self.toggle_filling)
+        self.enlarge = flat_button("", self.toggle_maximised)
         self.enlarge.setProperty("narrow", True)
         self.enlarge.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._escape = QShortcut(Qt.Key.Key_Escape, self)
-        self._escape.activated.connect(self.toggle_filling)
-        self._show_filling()
+        self._escape.activated.connect(self.toggle_maximised)
+        self._show_maximised()
         top = across(self.header, self.enlarge, spacing=2)
         top.setStretch(0, 1)
         self.column = down(top, (self._stack, 1), spacing=3)
@@ -69,39 +70,39 @@ class Pane(QFrame):
     def fill(self, layout: QLayout) -> None:
         self.body.setLayout(layout)
 
-    def toggle_filling(self) -> None:
+    def toggle_maximised(self) -> None:
         """Take the whole page, or give it back.
 
         The other panes are hidden, so they cost a drag nothing. Splitters remember their sizes.
         """
-        self.fills_window = not self.fills_window
-        if self.fills_window:  # an unwanted pane is covered too, since new data may bring it back
+        self.is_maximised = not self.is_maximised
+        if self.is_maximised:  # an unwanted pane is covered too, since new data may bring it back
             self._covered = [
                 part
                 for part in _neighbours(self)
                 if not part.isHidden() or part.property(_UNWANTED)
             ]
         for widget in filter(isValid, self._covered):  # the page may be on its way out
-            _hide_while(widget, _COVERED, self.fills_window)
+            _hide_while(widget, _COVERED, self.is_maximised)
         self.limit_height(self._max_height)
-        self._show_filling()
+        self._show_maximised()
 
     def limit_height(self, pixels: int) -> None:
         """Set a maximum height, which is lifted while the pane fills the window."""
         self._max_height = pixels
-        self.setMaximumHeight(NO_LIMIT if self.fills_window else pixels)
+        self.setMaximumHeight(NO_LIMIT if self.is_maximised else pixels)
 
-    def _show_filling(self) -> None:
-        hint = _("Show the other panes again") if self.fills_window else _("Fill the window")
-        self.enlarge.setText(_("Back (Esc)") if self.fills_window else "⤢")
+    def _show_maximised(self) -> None:
+        hint = _("Show the other panes again") if self.is_maximised else _("Fill the window")
+        self.enlarge.setText(_("Back (Esc)") if self.is_maximised else "⤢")
         self.enlarge.setToolTip(hint)
         self.enlarge.setAccessibleName(hint)
-        self._escape.setEnabled(self.fills_window)
+        self._escape.setEnabled(self.is_maximised)
 
     def offer_to_resume(self) -> None:
         """Add a button to the header, which is seen only after long work was cancelled."""
         results = self.store.results
-        resume = quiet_button(_("Stopped: resume"), results.resume, _("Work out what is missing"))
+        resume = flat_button(_("Stopped: resume"), results.resume, _("Work out what is missing"))
         self.header.addWidget(resume)
         resume.hide()
         results.stopped_changed.connect(resume.setVisible)
@@ -152,13 +153,13 @@ class Pane(QFrame):
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
-        if self.fills_window and not event.spontaneous():  # not when the window is minimised
-            self.toggle_filling()
+        if self.is_maximised and not event.spontaneous():  # not when the window is minimised
+            self.toggle_maximised()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         is_on_header = event.position().y() <= self.header.geometry().bottom()
         if is_on_header and event.button() == Qt.MouseButton.LeftButton:
-            self.toggle_filling()
+            self.toggle_maximised()
 
 
 def _hide_while(widget: QWidget, reason: str, applies: bool) -> None:
@@ -173,3 +174,31 @@ def _neighbours(widget: QWidget) -> Iterator[QWidget]:
             parts = map(parent.widget, range(parent.count()))
             yield from (part for part in parts if part and part is not widget)
         widget = parent
+
+
+class FittedPane(Pane):
+    """A pane that is no taller than its table needs."""
+
+    def fit_to(self, table: ResultTableView | None, others: int = 0) -> None:
+        """Limit the height to the table's, plus `others` pixels. `None` lifts the limit."""
+        margins = self.header.sizeHint().height() + theme.scaled(20)
+        self.limit_height(table.full_height + others + margins if table else NO_LIMIT)
+
+
+class FormPane(Pane):
+    """A pane that is as tall as its controls. The last pane of its column takes up the slack."""
+
+    def event(self, event: QEvent) -> bool:
+        is_handled = super().event(event)
+        if event.type() == QEvent.Type.LayoutRequest and not self.is_maximised:
+            self._fit()
+        return is_handled
+
+    def _fit(self) -> None:
+        column = self.parentWidget()
+        if isinstance(column, QSplitter) and self.isVisible():
+            sizes, index = column.sizes(), column.indexOf(self)
+            if spare := sizes[index] - self.minimumSizeHint().height():
+                sizes[index] -= spare
+                sizes[-1] += spare
+                column.setSizes(sizes)

@@ -61,7 +61,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
     rule_out_dragged = Signal(int, float, object)
     click_ignored = Signal(bool)
     """Emits whether the click was ignored to protect a rule, and not just two thresholds."""
-    ranged = Signal(float, float)
+    range_selected = Signal(float, float)
     """Emits the ends of a range of x, while it is selected with Shift."""
     clicked = Signal(QPointF)
     zoomed = Signal()
@@ -286,7 +286,9 @@ class Plot(GraphicsView):  # type: ignore[misc]
         if self._drag and self.analysis:
             self._drag_to(self._drag, self.analysis, point)
         elif self._is_selecting_range and self._press is not None:
-            self.ranged.emit(*sorted(float(view.x_value(end.x())) for end in (self._press, point)))
+            self.range_selected.emit(
+                *sorted(float(view.x_value(end.x())) for end in (self._press, point))
+            )
         elif event.buttons():
             super().mouseMoveEvent(event)
         else:

@@ -13,7 +13,7 @@ from engine.base.translation import _
 from engine.decisions.objectives import OBJECTIVES, Bound
 from engine.decisions.rules import Rule
 
-from .basics import Choice, across, down, field, label, menu_button, quiet_button
+from .basics import Choice, across, down, field, flat_button, label, menu_button
 
 _DEFAULT_BOUNDS = {
     "precision": "90",
@@ -62,7 +62,7 @@ class _RuleLine(QWidget):
 class _FurtherBound(_RuleLine):
     def __init__(self) -> None:
         super().__init__(_("Further bound"), _BOUNDED)
-        self.remove = quiet_button("✕", lambda: None, _("Remove this bound"))
+        self.remove = flat_button("✕", lambda: None, _("Remove this bound"))
         self.row.insertWidget(0, label(_("and"), "muted"))
         self.row.addWidget(self.remove)
 

@@ -33,36 +33,36 @@ _ROOT = QModelIndex()
 class ResultTableModel(QAbstractTableModel):
     """A `ResultTable` in its sorted order, as Qt's views and screen readers ask for it."""
 
-    sheet = EMPTY
+    table = EMPTY
     order: list[int]
     sorting: tuple[int, bool] | None = None
 
-    def entry(self, index: Index) -> Cell:
-        return self.sheet.rows[self.order[index.row()]][index.column()]
+    def cell(self, index: Index) -> Cell:
+        return self.table.rows[self.order[index.row()]][index.column()]
 
     def rowCount(self, parent: Index = _ROOT) -> int:
-        return len(self.sheet.rows)
+        return len(self.table.rows)
 
     def columnCount(self, parent: Index = _ROOT) -> int:
-        return len(self.sheet.headers)
+        return len(self.table.headers)
 
     def is_numeric(self, column: int) -> bool:
-        return bool(self.sheet.rows) and self.sheet.rows[0][column].value is not None
+        return bool(self.table.rows) and self.table.rows[0][column].value is not None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tip(str(self.entry(index)))
+            return tip(str(self.cell(index)))
         is_text = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.AccessibleTextRole)
-        return str(self.entry(index)) if is_text else None
+        return str(self.cell(index)) if is_text else None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        if orientation == Qt.Orientation.Vertical or section >= len(self.sheet.headers):
+        if orientation == Qt.Orientation.Vertical or section >= len(self.table.headers):
             return None
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return RIGHT if self.is_numeric(section) else LEFT
         is_sorted = self.sorting and self.sorting[0] == section
         arrow = " ↓" if self.sorting == (section, True) else " ↑" if is_sorted else ""
-        return self.sheet.headers[section] + arrow if role == Qt.ItemDataRole.DisplayRole else None
+        return self.table.headers[section] + arrow if role == Qt.ItemDataRole.DisplayRole else None
 
 
 class ResultTableView(QTableView):
@@ -73,7 +73,7 @@ class ResultTableView(QTableView):
 
     picked = Signal(object)
     """Emits the key of the row that was clicked."""
-    followed = Signal(object, int)
+    link_clicked = Signal(object, int)
     """Emits the key of the row, and which of the `link_columns` was clicked."""
 
     def __init__(self, name: str, row_height: int = 23, widths: tuple[int, ...] = ()) -> None:
@@ -84,8 +84,8 @@ class ResultTableView(QTableView):
         self.pinned_rows = 0
         """How many rows stay on top however it is sorted, such as a total."""
         self.link_columns: tuple[int, ...] = ()
-        """The columns whose cells are links, which emit `followed` in place of `picked`."""
-        self.followed_link: tuple[object, int] | None = None
+        """The columns whose cells are links, which emit `link_clicked` in place of `picked`."""
+        self.highlighted_link: tuple[object, int] | None = None
         self._widths = tuple(map(theme.scaled, widths))
         self._is_tall = row_height > 30
         self._min_widths: list[int] = []
@@ -111,11 +111,11 @@ class ResultTableView(QTableView):
 
     def show_table(self, table: ResultTable = EMPTY) -> None:
         rows = self.rows
-        is_reshaped = (table.headers, len(table.rows)) != (rows.sheet.headers, len(rows.sheet.rows))
+        is_reshaped = (table.headers, len(table.rows)) != (rows.table.headers, len(rows.table.rows))
         if is_reshaped:
             rows.beginResetModel()
-            rows.sorting = rows.sorting if table.headers == rows.sheet.headers else None
-        rows.sheet = table
+            rows.sorting = rows.sorting if table.headers == rows.table.headers else None
+        rows.table = table
         rows.order = list(range(len(table.rows)))
         if rows.sorting:
             others = (index for index in table.order(*rows.sorting) if index >= self.pinned_rows)
@@ -135,7 +135,7 @@ class ResultTableView(QTableView):
         self._min_widths = [self._min_width(column) for column in range(self.rows.columnCount())]
         self._allocate_widths()
 
-    def lead_with(self, column: int) -> None:
+    def move_to_front(self, column: int) -> None:
         """Move a column beside the names, so that it stays in sight. A copy keeps the old order."""
         header = self.horizontalHeader()
         if header.visualIndex(column) != 1:
@@ -150,7 +150,7 @@ class ResultTableView(QTableView):
 
     def _repaint_changes(self, is_reshaped: bool) -> None:
         """Repaint only the cells that changed. Text is most of what a frame of a drag costs."""
-        rows, viewport, in_view = self.rows.sheet.rows, self.viewport(), self._visible_rows()
+        rows, viewport, in_view = self.rows.table.rows, self.viewport(), self._visible_rows()
         indices = [self.rows.order[row] for row in in_view]
         texts = [[(cell.text, cell.aside, cell.why) for cell in rows[index]] for index in indices]
         frame = indices, list(map(self._key_of, in_view)), self.current_key
@@ -187,9 +187,9 @@ class ResultTableView(QTableView):
     def _paint_cell(
         self, painter: QPainter, rect: QRectF, row: int, column: int, is_selected: bool
     ) -> None:
-        cell, key = self.rows.sheet.rows[self.rows.order[row]][column], self._key_of(row)
+        cell, key = self.rows.table.rows[self.rows.order[row]][column], self._key_of(row)
         is_current = key is not None and key == self.current_key
-        is_current |= (key, column) == self.followed_link
+        is_current |= (key, column) == self.highlighted_link
         if is_current or is_selected:
             painter.fillRect(rect, theme.color("accent", 0.14 if is_current else 0.07))
         painter.fillRect(rect.adjusted(0, rect.height() - 1, 0, 0), theme.color("grid"))
@@ -206,10 +206,10 @@ class ResultTableView(QTableView):
         ink = "accent" if column in self.link_columns else "text"
         write(painter, rect, cell.text, ink, align, is_bold=row < self.pinned_rows and not column)
 
-    def follow_link(self, link: tuple[object, int] | None) -> None:
+    def highlight_link(self, link: tuple[object, int] | None) -> None:
         """Highlight a link, given as its row's key and its column."""
-        if link != self.followed_link:
-            self.followed_link = link
+        if link != self.highlighted_link:
+            self.highlighted_link = link
             self.viewport().update()
 
     @property
@@ -236,7 +236,7 @@ class ResultTableView(QTableView):
         self._allocate_widths()
 
     def _min_width(self, column: int) -> int:
-        table, metrics = self.rows.sheet, QFontMetrics(theme.font(13))
+        table, metrics = self.rows.table, QFontMetrics(theme.font(13))
         texts = [row[column].text for row in table.rows[:_ROWS_MEASURED]]
         widest = max(map(metrics.horizontalAdvance, texts), default=0)
         if self.pinned_rows and texts and column == 0:
@@ -274,16 +274,16 @@ class ResultTableView(QTableView):
             descending = not descending
         self.rows.sorting = column, descending
         self._names = None  # to measure again, since the arrow needs room
-        self.show_table(self.rows.sheet)
+        self.show_table(self.rows.table)
         self.horizontalHeader().viewport().update()
 
     def _key_of(self, row: int) -> object:
-        keys = self.rows.sheet.keys
+        keys = self.rows.table.keys
         return keys[self.rows.order[row]] if keys else None
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.matches(QKeySequence.StandardKey.Copy) and self.rows.sheet.rows:
-            QApplication.clipboard().setText(self.rows.sheet.for_clipboard(self.rows.order))
+        if event.matches(QKeySequence.StandardKey.Copy) and self.rows.table.rows:
+            QApplication.clipboard().setText(self.rows.table.for_clipboard(self.rows.order))
         elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):
             self._activate(self.currentIndex())
         elif event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
@@ -296,14 +296,16 @@ class ResultTableView(QTableView):
         if self.link_columns and index.isValid():
             key, columns = self._key_of(index.row()), self.link_columns
             links = [(key, column) for column in columns]
-            following = links.index(self.followed_link) + 1 if self.followed_link in links else 0
+            following = (
+                links.index(self.highlighted_link) + 1 if self.highlighted_link in links else 0
+            )
             index = index.siblingAtColumn(columns[min(following, len(columns) - 1)])
         self._pick(index)
 
     def _pick(self, index: QModelIndex) -> None:
-        if not (index.isValid() and self.rows.sheet.keys):
+        if not (index.isValid() and self.rows.table.keys):
             return
         if index.column() in self.link_columns:
-            self.followed.emit(self._key_of(index.row()), index.column())
+            self.link_clicked.emit(self._key_of(index.row()), index.column())
         else:
             self.picked.emit(self._key_of(index.row()))

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 from scipy.special import expit, logit
 
-from engine.inference.calibration import assess
+from engine.inference.calibration import assess_calibration
 from engine.inference.calibration_verdict import verdict_on
 from engine.metrics.conditions import Conditions
 from engine.metrics.ranking import Ranking
@@ -69,14 +69,16 @@ def truth(population, model):
     risks, density = expit(mean + deviation * grid), np.exp(-(grid**2) / 2)
     scores = expit(model[0] + model[1] * logit(risks))
     weights = np.append(density * risks, density * (1 - risks))
-    return assess(Ranking.of(np.arange(4002) < 2001, np.tile(scores, 2), weights)).figures
+    return assess_calibration(
+        Ranking.of(np.arange(4002) < 2001, np.tile(scores, 2), weights)
+    ).figures
 
 
 def row(name, model_name, design, samples):
     population, model, random = POPULATIONS[name], MODELS[model_name], np.random.default_rng(0)
     true, held, given, inside, faults = truth(population, model), Counter(), Counter(), [], 0
     for number in range(samples):
-        found = assess(*sample(random, population[0], population, model, design))
+        found = assess_calibration(*sample(random, population[0], population, model, design))
         for key, (low, high) in found.intervals.items():
             given[key] += 1
             held[key] += low - 1e-9 <= true[key] <= high + 1e-9

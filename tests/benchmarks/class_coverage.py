@@ -17,7 +17,7 @@ import numpy as np
 
 from engine.inference.class_cells import ClassCells
 from engine.inference.class_intervals import accuracy_difference, class_intervals
-from engine.inference.paired import WhoIsRight, who_is_right_codes
+from engine.inference.paired import PairedOutcomes, paired_outcome_codes
 from engine.metrics.multiclass import Confusion
 from engine.metrics.survey import Survey
 
@@ -137,8 +137,8 @@ def simulate(setting, samples, seed=0):
         for key, truths in each.items():
             for bounds, truth in zip(intervals.of_each_class[key], truths, strict=True):
                 note(f"class_{key}", bounds, truth)
-        codes = who_is_right_codes(a == true, b == true)
-        counts = WhoIsRight(*np.bincount(codes, survey.weights, 4).tolist())
+        codes = paired_outcome_codes(a == true, b == true)
+        counts = PairedOutcomes(*np.bincount(codes, survey.weights, 4).tolist())
         difference = accuracy_difference(counts, codes, survey if is_survey else None)
         note("accuracy_difference", difference.interval, 0)
     return {key: np.array(shown) for key, shown in found.items()}

@@ -25,7 +25,7 @@ def longest_pause(app, act):
 
     def tick():
         ticks.append((time.perf_counter(), time.thread_time()))
-        calm.append(app.store.is_settled)
+        calm.append(app.store.is_idle)
         if calm[-5:] == [True] * 5:  # painting the last change may ask for more work
             loop.quit()
 

@@ -23,7 +23,7 @@ def careful_ends(share, size, critical=Z):
     return np.array([low, high])
 
 
-def kish(clusters, weights=None):
+def kish_size(clusters, weights=None):
     sizes = np.bincount(clusters, weights)
     return sizes.sum() ** 2 / (sizes @ sizes)
 
@@ -45,7 +45,7 @@ def worth(unit_variance, variance, draws):
 
 def clustered_rate(hits, among, clusters):
     """The share, its effective size, and the critical value."""
-    share, draws = hits[among].mean(), kish(clusters[among])
+    share, draws = hits[among].mean(), kish_size(clusters[among])
     variance = cluster_variance(pulls_on_mean(hits, among), clusters)
     size = min(worth(share * (1 - share), variance, draws), among.sum())
     return share, size, stats.t.ppf(0.975, draws - 1)

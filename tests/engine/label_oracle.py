@@ -70,7 +70,7 @@ class Tagged:
         """The weighted total of each cluster, or of each row if there are none."""
         return np.bincount(self.units, amounts * self.sizes)[np.unique(self.units)]
 
-    def kish(self, amounts):
+    def kish_size(self, amounts):
         return self.by_draw(amounts).sum() ** 2 / np.square(self.by_draw(amounts)).sum()
 
     def variance(self, pulls):

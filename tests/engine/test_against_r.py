@@ -7,7 +7,7 @@ from pytest import approx
 from scipy import stats
 
 from engine import analyse, evaluate, interval, load
-from engine.inference.areas import delong_interval, standardised
+from engine.inference.areas import delong_interval, standardised_partial_auc
 from engine.metrics.survey import in_cells
 from tests.engine.reporting import compared
 from tests.oracle import DATA
@@ -72,7 +72,7 @@ def test_paired_delong_equals_procs():
 )
 def test_partial_auc_equals_procs(plain, most_fpr, area, mcclish):
     found = plain.partial_roc_auc(most_fpr)
-    assert (found, standardised(found, most_fpr)) == approx((area, mcclish))
+    assert (found, standardised_partial_auc(found, most_fpr)) == approx((area, mcclish))
 
 
 @pytest.mark.parametrize("design", DESIGNS)
@@ -81,9 +81,9 @@ def test_rates_and_their_variances_equal_surveys(design):
     cells = ("tp", "tp fn"), ("tn", "fp tn"), ("tp", "tp fp")
     for (top, bottom), expected in zip(cells, RATES[design], strict=True):
         rate = counts.sum(top) / counts.sum(bottom)
-        whole = in_cells(bottom) @ counts.spread.totals
+        whole = in_cells(bottom) @ counts.moments.totals
         pulls = (in_cells(top) - rate * in_cells(bottom)) / whole
-        assert (rate, counts.spread.variance(pulls)) == approx(expected)
+        assert (rate, counts.moments.variance(pulls)) == approx(expected)
 
 
 @pytest.mark.parametrize("design", DESIGNS)

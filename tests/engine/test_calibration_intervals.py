@@ -10,9 +10,9 @@ from scipy.special import expit, logit
 from sklearn.isotonic import IsotonicRegression
 
 from engine import Conditions, reliability
-from engine.inference.calibration import Withheld, assess
+from engine.inference.calibration import Withheld, assess_calibration
 from engine.metrics.ranking import Ranking
-from tests.engine.interval_oracle import kish
+from tests.engine.interval_oracle import kish_size
 
 
 def forecasts(size, slope=1.0, shift=0.0):
@@ -44,7 +44,7 @@ class OneVsRest:
         classes = np.array([1 - self.observed, self.observed])
         self.of_class = classes / np.bincount(labels)
         self.shares = weights * (classes / np.bincount(labels, weights))[1 * labels]
-        self.size = min(kish(self.clusters[side], weights[side]) for side in (labels, ~labels))
+        self.size = min(kish_size(self.clusters[side], weights[side]) for side in (labels, ~labels))
         self.fitted = IsotonicRegression().fit(chances, labels, self.shares).predict(chances)
         self.runs = np.unique(self.fitted.round(12), return_inverse=True)[1]
         self.bins = (chances * 10).astype(int)
@@ -240,5 +240,5 @@ def test_progress_rises_from_nothing_to_under_the_whole():
         return told
 
     ranking = Ranking.of(*forecasts(100))
-    assert len(told_by(lambda progress: assess(ranking, progress=progress))) > 3
-    assert len(told_by(assess(ranking).band)) > 3
+    assert len(told_by(lambda progress: assess_calibration(ranking, progress=progress))) > 3
+    assert len(told_by(assess_calibration(ranking).band)) > 3

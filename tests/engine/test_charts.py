@@ -12,11 +12,11 @@ from engine.base.arrays import first_where
 from engine.charts import curves
 from engine.charts.axes import View
 from engine.charts.cost import CostChart
-from engine.charts.histogram import Histogram
 from engine.charts.score_axes import Spacing
 from engine.charts.shapes import Boxes, Line
 from engine.charts.svg import as_svg
 from engine.sections.calibration.charts import CalibrationChart, DecisionChart
+from engine.sections.threshold.histogram import Histogram
 
 CURVES = curves.PR, curves.ROC, curves.GAIN, curves.LIFT, curves.DET
 CHARTS = [

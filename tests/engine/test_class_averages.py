@@ -7,16 +7,16 @@ from pytest import approx
 from engine.inference.averages import average_interval
 from engine.inference.class_cells import ClassCells
 from engine.inference.class_intervals import accuracy_difference, class_intervals
-from engine.inference.paired import WhoIsRight, rate_difference
-from engine.metrics.hits import survey_of_rows
+from engine.inference.paired import PairedOutcomes, rate_difference
 from engine.metrics.multiclass import Confusion
+from engine.metrics.ranking import survey_of_rows
 from tests.engine.interval_oracle import (
     Z,
     careful_ends,
     cluster_variance,
     clustered_rate,
     derivatives,
-    kish,
+    kish_size,
     score_ends,
     worth,
 )
@@ -90,7 +90,7 @@ def test_an_average_has_the_delta_methods_interval_moved_by_twice_its_bias(
         step = np.array([[-1e-3], [0], [1e-3]])
         less, same, more = shown(figure, (top.sum() + step * top) / (bottom.sum() + step * bottom))
         slopes, bends = (more - less) / 2e-3, (more - 2 * same + less) / 1e-6
-        values[place], small_sample = same[0], 1 / (1 - 1 / kish(units[among]))
+        values[place], small_sample = same[0], 1 / (1 - 1 / kish_size(units[among]))
         ends = shown(figure, careful_ends(*rate_of(hits, among, clusters)))
         assert found.of_each_class[figure][place] == approx(ends, abs=1e-5)
         normal = Z**2 * small_sample * count * slopes.var(ddof=1)
@@ -138,7 +138,7 @@ def test_agreement_in_clusters_borrows_the_accuracys_interval(key):
     ones = np.ones(len(true))
     (gain, scale), pulls = parts(ones), derivatives(lambda w: np.divide(*parts(w)), ones)
     share, size, t = clustered_rate(true == predicted, true >= 0, clusters)
-    own = worth(share * (1 - share), cluster_variance(scale * pulls, clusters), kish(clusters))
+    own = worth(share * (1 - share), cluster_variance(scale * pulls, clusters), kish_size(clusters))
     assert own < size
     expected = (gain + score_ends(share, own, t) - share) / scale
     assert intervals_of(true, predicted, clusters).overall[key] == approx(expected, abs=1e-6)
@@ -191,8 +191,11 @@ def test_progress_rises_through_the_figures():
 def test_a_gap_in_accuracy_without_sampling_weights_is_that_of_any_rate():
     codes = np.repeat(range(4), [30, 2, 9, 7])
     for counts in (None, np.arange(48) % 3 + 1):
-        survey, right = survey_of_rows(48, counts, np.arange(48) % 10), WhoIsRight.of(codes, counts)
-        expected = rate_difference(right, survey.spread(codes, 4))
+        survey, right = (
+            survey_of_rows(48, counts, np.arange(48) % 10),
+            PairedOutcomes.of(codes, counts),
+        )
+        expected = rate_difference(right, survey.moments(codes, 4))
         assert accuracy_difference(right, codes, survey) == expected
         assert accuracy_difference(right, codes, None) == rate_difference(right)
 

@@ -6,9 +6,9 @@ from sklearn import metrics
 
 from engine.metrics.abstention import Confidences, coverage_of, error_of
 from engine.metrics.counts import Counts
-from engine.metrics.hits import ranking_of_hits
 from engine.metrics.multiclass import Confusion
 from engine.metrics.multilabel import LabelMetrics
+from engine.metrics.ranking import accuracy_ranking
 
 NAMES = tuple("abcde")
 WEIGHTS = {"rows": None, "counts": np.arange(40) % 3 + 1, "weights": np.linspace(0.2, 3, 40)}
@@ -75,9 +75,9 @@ def test_what_is_kept_is_a_recount_of_the_confident_rows(weights):
 @each_weighting
 def test_hits_keep_their_weights_and_clusters(weights):
     is_hit = np.arange(40) % 7 < 3
-    ranking = ranking_of_hits(is_hit, weights, np.arange(40) // 5)
+    ranking = accuracy_ranking(is_hit, weights, np.arange(40) // 5)
     assert ranking.at(0.5).recall == pytest.approx(np.average(is_hit, weights=weights))
-    assert ranking.at(0.5).spread.clusters == 8
+    assert ranking.at(0.5).moments.clusters == 8
     assert ranking.is_hard
 
 

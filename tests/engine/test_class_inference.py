@@ -10,7 +10,7 @@ from sklearn import metrics
 
 from engine.inference.class_cells import ClassCells
 from engine.inference.class_intervals import accuracy_difference, class_intervals
-from engine.inference.paired import WhoIsRight
+from engine.inference.paired import PairedOutcomes
 from engine.metrics.multiclass import Confusion
 from engine.metrics.survey import Survey
 from tests.benchmarks.class_coverage import Setting, simulate
@@ -66,7 +66,7 @@ def test_each_class_varies_as_it_does_against_the_rest(has_clusters):
     design = dice.random(200), clusters if has_clusters else None
     cells = ClassCells.of_survey(4, true, predicted, Survey(true == 0, np.zeros(200), *design))
     for place, spread in enumerate(cells.spreads):
-        alone = Survey(true == place, 1.0 * (predicted == place), *design).spread_at(0.5)
+        alone = Survey(true == place, 1.0 * (predicted == place), *design).moments_at(0.5)
         assert spread.products == approx(alone.products[:3, :3])
         assert spread.totals == approx(alone.totals[:3])
         assert spread.heaviest == approx(alone.heaviest[:3])
@@ -137,7 +137,7 @@ def test_a_lead_is_no_win_if_a_few_more_heavy_rows_would_undo_it():
     codes = np.repeat([0, 1, 2, 2], [600, 70, 5, 2])
     weights = np.repeat([1.0, 10.0], [675, 2])
     survey = Survey(codes == 0, np.zeros(677), weights, None)
-    found = accuracy_difference(WhoIsRight.of(codes, weights), codes, survey)
+    found = accuracy_difference(PairedOutcomes.of(codes, weights), codes, survey)
     assert found.value == approx(45 / 695)
     assert found.interval[0] < 0 and found.p > 0.05
 

@@ -7,10 +7,10 @@ from scipy import stats
 
 from engine.inference.class_cells import ClassCells
 from engine.inference.class_intervals import accuracy_difference, class_intervals
-from engine.inference.paired import WhoIsRight
-from engine.metrics.hits import survey_of_rows
+from engine.inference.paired import PairedOutcomes
 from engine.metrics.multiclass import Confusion
-from tests.engine.interval_oracle import careful_ends, cluster_variance, kish, worth
+from engine.metrics.ranking import survey_of_rows
+from tests.engine.interval_oracle import careful_ends, cluster_variance, kish_size, worth
 
 MATRICES = {
     "mixed": [[20, 4, 3], [5, 14, 2], [1, 6, 9]],
@@ -45,7 +45,7 @@ def intervals_of(true, predicted, weights, clusters=None):
 
 def size_of_mean(values, weights, units, heaviest):
     """The mean, its effective size and its degrees of freedom. Rows outside it weigh 0."""
-    mean, draws = np.average(values, weights=weights), kish(units, weights)
+    mean, draws = np.average(values, weights=weights), kish_size(units, weights)
     variance = cluster_variance(weights * (values - mean) / weights.sum(), units)
     spread = np.average((values - mean) ** 2, weights=weights)
     size = worth(spread, variance, min(draws, weights.sum() / heaviest))
@@ -83,7 +83,7 @@ def class_ends(figure, place, true, predicted, weights, units):
         "precision": (is_called, [(0, 1)], [predicted]),
         "f1": (is_true | is_called, [(1, 0), (0, 1)], [true, predicted]),
     }[figure]
-    if not among.any() or kish(units, weights * among) < 3:
+    if not among.any() or kish_size(units, weights * among) < 3:
         return None
     heaviest = heaviest_row(is_true, is_called, weights, [(1, 1), *cells])
     share, size, freedom = size_of_mean(hits, weights * among, units, heaviest)
@@ -163,14 +163,14 @@ def gap_test(codes, weights, most_cases=np.inf, added=(0, 0)):
     variance = ((weights * (gains - gap) / weights.sum()) ** 2).sum() / (1 - 1 / len(codes))
     size = min(worth(wins.sum() - gap**2, variance, cautious), most_cases, len(codes))
     a, b = (wins * size + 1) / (size + 2)
-    freedom = kish(np.arange(len(codes)), weights) - 1
+    freedom = kish_size(np.arange(len(codes)), weights) - 1
     curve = stats.t(freedom, a - b, np.sqrt((a + b - (a - b) ** 2) / (size + 2)))
     return *curve.interval(0.95), 2 * min(curve.cdf(0), curve.sf(0))
 
 
 def gap_found(codes, weights):
     survey = survey_of_rows(len(codes), weights, None)
-    found = accuracy_difference(WhoIsRight.of(codes, weights), codes, survey)
+    found = accuracy_difference(PairedOutcomes.of(codes, weights), codes, survey)
     return *found.interval, found.p
 
 

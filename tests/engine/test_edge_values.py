@@ -28,7 +28,7 @@ from engine.metrics.ranking import Ranking
 from engine.metrics.registry import MATRIX_METRICS
 from engine.metrics.scales import ScoreScale
 from engine.metrics.survey import Survey
-from engine.metrics.thresholds import tidy
+from engine.metrics.thresholds import shortest_threshold
 from tests.engine.recalibration_data import cases, sigmoid_of
 
 
@@ -61,10 +61,10 @@ def test_a_winner_needs_an_interval_clear_of_zero_as_well_as_a_small_p(interval,
 
 def test_two_sources_of_doubt_give_the_outer_ends_and_the_larger_p():
     first = Difference(0.2, (0.1, 0.4), 0.01)
-    both = first.no_surer_than((-0.1, 0.3), 0.2)
+    both = first.widened_to((-0.1, 0.3), 0.2)
     assert (both.value, both.interval, both.p) == (0.2, (-0.1, 0.4), 0.2)
-    assert first.no_surer_than((-3, 3), 0.9).interval == (-1, 1)
-    assert first.no_surer_than(None, 0.9).interval is None
+    assert first.widened_to((-3, 3), 0.9).interval == (-1, 1)
+    assert first.widened_to(None, 0.9).interval is None
 
 
 @pytest.mark.parametrize(("positives", "is_enough"), [(19, False), (20, True)])
@@ -82,7 +82,7 @@ def test_pooled_groups_keep_each_positive_near_either_end():
 def test_two_clusters_are_the_fewest_that_have_a_variance():
     def variance(clusters):
         survey = Survey(np.ones(4, bool), np.zeros(4), None, np.array(clusters))
-        return survey.spread(np.array([0, 0, 1, 1]), 2).variance(np.array([1, -1]) / 8)
+        return survey.moments(np.array([0, 0, 1, 1]), 2).variance(np.array([1, -1]) / 8)
 
     assert variance([0, 0, 1, 1]) == pytest.approx(np.var([1, 0], ddof=1) / 2)
     assert np.isnan(variance([0, 0, 0, 0]))
@@ -111,7 +111,7 @@ def test_a_saved_isotonic_fit_holds_only_probabilities(heights, expected):
 
 
 def test_a_threshold_far_past_a_top_score_of_zero_comes_back_to_one():
-    assert tidy(evaluate([0, 1], [-1.0, 0.0]), 50) == 1
+    assert shortest_threshold(evaluate([0, 1], [-1.0, 0.0]), 50) == 1
 
 
 def test_platt_takes_the_logit_of_scores_that_look_like_probabilities():
@@ -128,7 +128,7 @@ def test_the_brier_score_counts_every_batch_of_a_long_file():
 
 def test_cells_of_a_survey_may_be_empty():
     survey = Survey(np.array([True, False]), np.ones(2), np.array([1.0, 0.5]), None)
-    assert survey.spread_at(0).products.tolist() == np.diag([1, 0.25, 0, 0]).tolist()
+    assert survey.moments_at(0).products.tolist() == np.diag([1, 0.25, 0, 0]).tolist()
 
 
 def test_a_cell_weighs_at_least_what_the_other_three_imply():
@@ -136,7 +136,7 @@ def test_a_cell_weighs_at_least_what_the_other_three_imply():
     survey = Survey(is_positive, scores, np.array([0.25, 0.5, 0.1, 1]), None)
     # Low scores weigh twice as much among the negatives, so a miss may weigh twice a hit.
     # Among the positives it is the high ones, which takes a false alarm to the most there is.
-    assert survey.spread_at(0.5).heaviest == pytest.approx([0.25, 1, 0.5, 1])
+    assert survey.moments_at(0.5).heaviest == pytest.approx([0.25, 1, 0.5, 1])
 
 
 def test_a_label_that_is_true_once_and_never_predicted_has_no_precision_to_its_credit():
@@ -180,7 +180,7 @@ def test_only_a_known_figure_makes_a_rule_and_only_a_bound_has_a_value(key, boun
 @pytest.mark.parametrize("unit", [1e-200, 1e200])
 def test_weights_in_any_unit_are_worth_as_many_cases(unit):
     survey = Survey(np.ones(3, bool), np.zeros(3), unit * np.array([1, 1, 2]), None)
-    assert survey.of_classes.kish(np.ones(2)) == pytest.approx(4**2 / 6)
+    assert survey.class_moments.kish_size(np.ones(2)) == pytest.approx(4**2 / 6)
 
 
 def test_right_and_wrong_rows_are_added_up_within_each_cluster():

@@ -9,13 +9,13 @@ import pytest
 from engine import analyse, load
 from engine.base import display
 from engine.charts import curves
-from engine.charts.figure import Figure, Options
-from engine.charts.histogram import Histogram
+from engine.charts.figure import Figure, FigureOptions
 from engine.charts.layout import Content, lay_out
 from engine.charts.lettering import TEXT_SIZE, text_width
 from engine.charts.shapes import Boxes, Text
 from engine.inference.areas import delong_interval, roc_auc_interval
 from engine.sections.calibration.charts import CalibrationChart, DecisionChart
+from engine.sections.threshold.histogram import Histogram
 
 LONG = "boosting_with_all_of_the_clinical_covariates_and_every_biomarker_" * 2 + "v{}_score"
 OVERLAID = partial(curves.CurveChart, curve=curves.ROC, overlay=True)
@@ -69,20 +69,22 @@ def test_the_legend_is_in_the_plot_only_where_no_curve_runs(gap, is_inside):
 )
 def test_the_legend_has_the_interval_that_was_chosen(how, method):
     analysis = study()
-    drawing = Figure(OVERLAID(analysis), analysis).draw(Options(interval=how))
+    drawing = Figure(OVERLAID(analysis), analysis).draw(FigureOptions(interval=how))
     for one in analysis.each_model():
         assert display.span(method(one.ranking), display.decimal) in words(drawing)
 
 
 def test_an_interval_that_cannot_be_given_is_said_to_be_missing():
     analysis = study(rows=10)
-    drawing = Figure(OVERLAID(analysis), analysis).draw(Options(interval="delong", has_bands=True))
+    drawing = Figure(OVERLAID(analysis), analysis).draw(
+        FigureOptions(interval="delong", has_bands=True)
+    )
     assert "CI" not in words(drawing) and len(drawing.shortfalls) == 2
 
 
 def test_eight_curves_differ_without_colour_and_long_names_keep_their_ends():
     analysis = study(LONG, gaps=range(8))
-    drawing = Figure(OVERLAID(analysis), analysis).draw(Options())
+    drawing = Figure(OVERLAID(analysis), analysis).draw(FigureOptions())
     lines = ElementTree.fromstring(drawing.svg).findall(".//{*}polyline[@stroke-width='2']")
     assert len({line.get("stroke-dasharray") for line in lines}) == 8
     assert all(f"v{at}" in words(drawing) for at in range(8))

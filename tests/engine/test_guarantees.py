@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import beta
 
 from engine import Conditions, Problem, Rule, choose
-from engine.decisions.guarantees import guaranteed_options
+from engine.decisions.guarantees import guaranteed_candidates
 from engine.decisions.objectives import Bound
 from engine.inference.rates import Rate
 from engine.metrics.ranking import Ranking
@@ -75,7 +75,7 @@ def test_a_predictive_value_is_safe_where_holms_procedure_says_on_twenty_cuts(ke
     while left[best := min(left, key=left.get)] <= 0.1 / len(left):
         safe.append(best)
         del left[best]
-    options = guaranteed_options(ranking, [bound], 0.9, Conditions(), False)
+    options = guaranteed_candidates(ranking, [bound], 0.9, Conditions(), False)
     assert options.cuts == pytest.approx(np.unique(grid)[::-1], abs=1e-8)
     assert safe and options.cuts[options.meets[bound]] == pytest.approx(
         sorted(safe)[::-1], abs=1e-8

@@ -11,13 +11,13 @@ from sklearn.metrics import cohen_kappa_score, matthews_corrcoef
 
 from engine import Conditions, evaluate, reliability
 from engine.base.progress import silent
-from engine.decisions.retuning import Contender, retuned_gaps
+from engine.decisions.retuning import Contender, retuned_differences
 from engine.inference.class_cells import ClassCells
 from engine.inference.class_intervals import accuracy_difference, class_intervals
-from engine.inference.paired import WhoIsRight
+from engine.inference.paired import PairedOutcomes
 from engine.inference.slices import excess_in_classes
-from engine.metrics.hits import survey_of_rows
 from engine.metrics.multiclass import Confusion
+from engine.metrics.ranking import survey_of_rows
 from engine.metrics.survey import Survey
 
 Z = stats.norm.ppf(0.975)
@@ -137,13 +137,13 @@ def test_a_class_with_no_mistake_imagines_one_as_heavy_as_those_of_the_others():
 def bonett_and_price(only_a, only_b, size, weights):
     only_a, only_b = (only_a * size + 1) / (size + 2), (only_b * size + 1) / (size + 2)
     error = math.sqrt((only_a + only_b - (only_a - only_b) ** 2) / (size + 2))
-    kish = weights.sum() ** 2 / (weights @ weights)
-    return stats.t.interval(0.95, kish - 1, only_a - only_b, error)
+    kish_size = weights.sum() ** 2 / (weights @ weights)
+    return stats.t.interval(0.95, kish_size - 1, only_a - only_b, error)
 
 
 def gap_in_accuracy(codes, weights):
     survey = survey_of_rows(len(codes), weights, None)
-    return accuracy_difference(WhoIsRight.of(codes, weights), codes, survey).interval
+    return accuracy_difference(PairedOutcomes.of(codes, weights), codes, survey).interval
 
 
 def test_a_weighted_gap_in_accuracy_is_bonett_and_prices_at_the_effective_size():
@@ -169,6 +169,6 @@ def test_cuts_that_stay_put_are_resampled_to_the_plain_paired_interval():
         Contender(evaluate(labels, scores), Survey(is_positive, scores, None, None), 0.5, None)
         for scores in (first, second)
     ]
-    (found, _p), _specificity = retuned_gaps(*contenders, Conditions(), silent)
+    (found, _p), _specificity = retuned_differences(*contenders, Conditions(), silent)
     gaps = (1.0 * (first >= 0.5) - (second >= 0.5))[is_positive]
     assert found == pytest.approx(stats.norm.interval(0.95, gaps.mean(), stats.sem(gaps)), abs=0.01)

@@ -53,13 +53,13 @@ def test_pooled_figures_take_a_row_for_a_cluster_of_its_labels(design):
     places, truth, scores = is_known.nonzero()[0], rows.truth[is_known] == 1, rows.scores[is_known]
     weights = None if rows.weights is None else rows.weights[places]
     cells = np.where(scores >= THRESHOLD, np.where(truth, 0, 1), np.where(truth, 2, 3))
-    spread = Survey(truth, scores, weights, rows.units[places]).spread(cells, 4)
-    wrong = Rate.in_survey(spread, in_cells("fp fn"), np.ones(4))
+    spread = Survey(truth, scores, weights, rows.units[places]).moments(cells, 4)
+    wrong = Rate.from_moments(spread, in_cells("fp fn"), np.ones(4))
     assert found["hamming_loss"] == approx(wrong.interval())
     for figure, bottom in OUT_OF.items():
-        ends = Rate.in_survey(spread, in_cells("tp"), in_cells(bottom)).interval()
+        ends = Rate.from_moments(spread, in_cells("tp"), in_cells(bottom)).interval()
         assert found[f"micro_{figure}"] == approx(as_figure(figure, ends))
-    clusters = min(rows.kish((rows.truth == side).sum(1)) for side in (0, 1))
+    clusters = min(rows.kish_size((rows.truth == side).sum(1)) for side in (0, 1))
     for figure in AREAS:
         area, pulls = value_and_pulls(rows.overall[f"micro_{figure}"])
         size = effective_size(area * (1 - area), rows.variance(pulls), clusters)
@@ -72,7 +72,7 @@ def test_pooled_figures_take_a_row_for_a_cluster_of_its_labels(design):
 def own_interval(ranking, figure, variance):
     if figure in OUT_OF:
         rate = Rate.of(ranking.at(ranking.sign * THRESHOLD), "tp", OUT_OF[figure])
-        return as_figure(figure, rate.careful_interval())
+        return as_figure(figure, rate.modified_interval())
     if figure == "roc_auc":
         return roc_auc_interval(ranking)
     return area_interval(ranking.average_precision, variance, ranking)
@@ -98,7 +98,7 @@ def doubts_of(rows, place, figure):
 def test_an_average_is_students_interval_widened_for_small_labels_and_bias(design):
     rows = tagged(design)
     found, supports = rows.judged()[0], rows.sizes @ (rows.truth == 1)
-    critical = stats.t.isf(0.025, rows.kish(1) - 1)
+    critical = stats.t.isf(0.025, rows.kish_size(1) - 1)
     for figure in (*AVERAGED_RATES, *AREAS):
         *beyond, biases, covariances = np.transpose(
             [doubts_of(rows, at, figure) for at in range(3)]
@@ -208,7 +208,7 @@ def test_a_difference_is_a_paired_t_test_with_one_more_disagreement_either_way(d
     error = math.sqrt(rows.variance(gaps) + 2 * max(rows.by_draw(gaps) ** 2))
     assert found.value == approx(a.value - b.value)
     assert found.interval == approx((found.value - Z * error, found.value + Z * error))
-    assert found.p == approx(2 * stats.t.sf(abs(found.value) / error, rows.kish(1) - 1))
+    assert found.p == approx(2 * stats.t.sf(abs(found.value) / error, rows.kish_size(1) - 1))
 
 
 def test_a_difference_takes_each_models_own_ends_and_needs_both():

@@ -9,14 +9,14 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 from engine import evaluate, roc_auc_interval
-from engine.inference.areas import area_interval, delong_interval, standardised
+from engine.inference.areas import area_interval, delong_interval, standardised_partial_auc
 from engine.inference.paired import (
     Difference,
-    WhoIsRight,
+    PairedOutcomes,
     area_difference,
     auc_difference,
+    paired_outcome_codes,
     rate_difference,
-    who_is_right_codes,
 )
 from engine.metrics.ranking import Ranking
 from engine.metrics.survey import Survey
@@ -24,7 +24,7 @@ from tests.engine.interval_oracle import (
     Z,
     careful_ends,
     cluster_variance,
-    kish,
+    kish_size,
     mover,
     pulls_on_mean,
     worth,
@@ -51,7 +51,7 @@ def gap_in_auc(labels, a, b, counts=None, clusters=None):
 
 def test_the_standardised_partial_auc_is_scikit_learns():
     labels, scores, _other = two_models(30, 50)
-    found = standardised(evaluate(labels, scores).partial_roc_auc(0.3), 0.3)
+    found = standardised_partial_auc(evaluate(labels, scores).partial_roc_auc(0.3), 0.3)
     assert found == approx(roc_auc_score(labels, scores, max_fpr=0.3))
 
 
@@ -110,7 +110,7 @@ def test_the_gap_in_auc_of_clusters_has_obuchowskis_variance_and_students_t():
     gaps = placed(labels, a) - placed(labels, b)
     pulls = pulls_on_mean(gaps, labels) + pulls_on_mean(gaps, ~labels)
     t = gaps[labels].mean() / cluster_variance(pulls, clusters) ** 0.5
-    freedom = min(kish(clusters[labels]), kish(clusters[~labels])) - 1
+    freedom = min(kish_size(clusters[labels]), kish_size(clusters[~labels])) - 1
     assert gap_in_auc(labels, a, b, clusters=clusters)[0].p == approx(2 * stats.t.sf(t, freedom))
 
 
@@ -132,8 +132,8 @@ def test_an_area_that_never_varies_is_taken_as_unrelated_to_the_other():
 
 def test_who_is_right_counts_rows_or_weights():
     a, b = np.array([[1, 1, 1, 0, 0, 0], [1, 0, 0, 1, 1, 1]], bool)
-    plain = WhoIsRight.of(who_is_right_codes(a, b), None)
-    weighted = WhoIsRight.of(who_is_right_codes(a, b), np.arange(6) + 0.5)
+    plain = PairedOutcomes.of(paired_outcome_codes(a, b), None)
+    weighted = PairedOutcomes.of(paired_outcome_codes(a, b), np.arange(6) + 0.5)
     assert (plain, weighted) == ((1, 2, 3, 0), (0.5, 4, 13.5, 0))
     assert all(isinstance(count, int) for count in plain)
     assert plain + weighted == (1.5, 6, 16.5, 0)
@@ -150,7 +150,11 @@ def bonett_and_price(only_a, only_b, size, freedom=math.inf):
 
 @pytest.mark.parametrize("cells", [(20, 9, 3, 5), (4, 3, 3, 0), (0, 6, 0, 0), (0, 0, 6, 0)])
 def test_the_gap_in_a_rate_has_bonett_and_prices_interval_and_mcnemars_p(cells):
-    found, (_both, a, b, _neither), size = rate_difference(WhoIsRight(*cells)), cells, sum(cells)
+    found, (_both, a, b, _neither), size = (
+        rate_difference(PairedOutcomes(*cells)),
+        cells,
+        sum(cells),
+    )
     ends = bonett_and_price(a / size, b / size, size).interval(0.95)
     assert found.value == approx((a - b) / size)
     assert found.interval == approx(np.clip(ends, -1, 1))
@@ -164,22 +168,22 @@ def test_the_gap_in_a_clustered_rate_is_at_an_effective_size_of_at_most_its_rows
         np.arange(len(codes)) // (6 if is_alike else 7),
         np.array([0, 1, -1, 0])[codes],
     )
-    draws = kish(clusters)
+    draws = kish_size(clusters)
     size = worth(
         gains.var(), cluster_variance((gains - gains.mean()) / len(gains), clusters), draws
     )
     assert (size > len(gains)) == is_alike
     t = bonett_and_price(np.mean(gains > 0), np.mean(gains < 0), min(size, len(gains)), draws - 1)
-    spread = Survey(codes < 2, gains, None, clusters).spread(codes, 4)
-    found = rate_difference(WhoIsRight.of(codes, None), spread)
+    spread = Survey(codes < 2, gains, None, clusters).moments(codes, 4)
+    found = rate_difference(PairedOutcomes.of(codes, None), spread)
     assert (*found.interval, found.p) == approx((*t.interval(0.95), 2 * t.cdf(0)))
 
 
 def test_a_gap_in_a_rate_needs_rows_and_three_clusters():
-    assert math.isnan(rate_difference(WhoIsRight(0, 0, 0, 0)).value)
+    assert math.isnan(rate_difference(PairedOutcomes(0, 0, 0, 0)).value)
     codes = np.array([0, 1, 1, 3])
-    spread = Survey(codes < 2, codes, None, codes % 2).spread(codes, 4)
-    assert rate_difference(WhoIsRight.of(codes, None), spread) == Difference(0.5)
+    spread = Survey(codes < 2, codes, None, codes % 2).moments(codes, 4)
+    assert rate_difference(PairedOutcomes.of(codes, None), spread) == Difference(0.5)
 
 
 @pytest.mark.parametrize(
@@ -195,15 +199,15 @@ def test_a_gap_in_a_rate_needs_rows_and_three_clusters():
 )
 def test_a_winner_needs_an_interval_without_zero_and_a_small_adjusted_p(bounds, p, winners):
     gap = Difference(0.2, bounds, 0.001, p)
-    assert (gap.winner, gap.mirrored().winner) == winners
-    assert gap.mirrored() == Difference(-0.2, bounds and (-0.3, -bounds[0]), 0.001, p)
+    assert (gap.winner, gap.negated().winner) == winners
+    assert gap.negated() == Difference(-0.2, bounds and (-0.3, -bounds[0]), 0.001, p)
     assert gap.reported_p == (0.001 if math.isnan(p) else p)
 
 
 def test_a_second_doubt_only_ever_widens():
     gap = Difference(0.2, (0.1, 0.3), 0.01)
-    assert gap.no_surer_than((0.15, 0.25), 0.001) == gap
-    assert gap.no_surer_than((0, 0.4), 0.3) == Difference(0.2, (0, 0.4), 0.3)
-    assert gap.no_surer_than((-3, 3), 0.9).interval == (-1, 1)
-    assert gap.no_surer_than(None, 0.3) == Difference(0.2)
-    assert Difference(0.2).no_surer_than((0, 0.4), 0.3) == Difference(0.2)
+    assert gap.widened_to((0.15, 0.25), 0.001) == gap
+    assert gap.widened_to((0, 0.4), 0.3) == Difference(0.2, (0, 0.4), 0.3)
+    assert gap.widened_to((-3, 3), 0.9).interval == (-1, 1)
+    assert gap.widened_to(None, 0.3) == Difference(0.2)
+    assert Difference(0.2).widened_to((0, 0.4), 0.3) == Difference(0.2)

@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 from engine.metrics.ranking import Ranking
 from engine.metrics.scales import ScoreScale
 from engine.metrics.sorted_scores import sorted_cuts
-from engine.metrics.thresholds import default_threshold, step, tidy
+from engine.metrics.thresholds import default_threshold, shortest_threshold, step
 from tests import oracle
 
 LARGEST = sys.float_info.max
@@ -132,7 +132,7 @@ def test_the_default_threshold_is_even_odds_or_parts_the_scores_in_half(scores, 
     ],
 )
 def test_a_tidied_threshold_is_the_nearest_short_one_in_its_gap(scores, threshold, expected):
-    assert tidy(ranked(scores), threshold) == expected
+    assert shortest_threshold(ranked(scores), threshold) == expected
 
 
 @pytest.mark.parametrize(("threshold", "by"), [(40, 1), (-3, -1)])

@@ -12,7 +12,7 @@ from engine import Conditions, evaluate, interval
 from engine.inference.distributions import binomial_cdf, holm, student_p, student_t
 from engine.inference.folds import OverFolds
 from engine.inference.intervals import _dependence, interval_in_slice
-from engine.inference.rates import Rate, combined, wilson
+from engine.inference.rates import Rate, mover_interval, wilson
 from engine.metrics.counts import Counts
 from tests.engine.interval_oracle import (
     Z,
@@ -122,12 +122,12 @@ def test_rounding_never_takes_wilsons_ends_off_0_and_1():
 
 @pytest.mark.parametrize("hits", [0, 0.5, 1, 2, 3, 3.4, 3.6, 4, 30, 56, 57, 58, 59, 60])
 def test_up_to_three_cases_have_poissons_bound_at_the_near_end(hits):
-    assert Rate(hits / 60, 60).careful_interval() == approx(careful_ends(hits / 60, 60), abs=2e-6)
+    assert Rate(hits / 60, 60).modified_interval() == approx(careful_ends(hits / 60, 60), abs=2e-6)
 
 
 def test_a_sum_reaches_as_far_as_its_correlated_terms():
-    assert combined(1, [3, 5], [5, 3], -0.5) == approx((1 - 19**0.5, 1 + 19**0.5))
-    assert combined(1, [0.1, 0.1], [math.inf, 0], -1) == (1, math.inf)
+    assert mover_interval(1, [3, 5], [5, 3], -0.5) == approx((1 - 19**0.5, 1 + 19**0.5))
+    assert mover_interval(1, [0.1, 0.1], [math.inf, 0], -1) == (1, math.inf)
 
 
 @pytest.mark.parametrize("kind", ["skill", "mood"])

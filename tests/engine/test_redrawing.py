@@ -12,7 +12,7 @@ from engine.base.progress import silent
 from engine.decisions import redrawing
 from engine.decisions.objectives import Bound
 from engine.decisions.redrawing import in_and_out_of_bag, without_guarantee
-from engine.decisions.retuning import Contender, _bootstrap_test, retuned_gaps
+from engine.decisions.retuning import Contender, _bootstrap_test, retuned_differences
 from engine.inference.resampling import group_cuts
 from engine.metrics.costs import CostedRows
 from engine.metrics.ranking import Ranking
@@ -124,7 +124,7 @@ def test_a_cut_that_never_moves_gives_the_paired_interval(rule, sign):
     first = np.repeat([1.0, 1, 0, 0, 0, 0, 1, 1], [130, 40, 20, 10, 140, 15, 35, 10])
     second = np.repeat([1.0, 0, 1, 0, 0, 1, 0, 1], [130, 40, 20, 10, 140, 15, 35, 10])
     pair = contender(labels, first, rule, sign), contender(labels, second)
-    found = retuned_gaps(*pair, Conditions(), silent, 400)
+    found = retuned_differences(*pair, Conditions(), silent, 400)
     for (ends, p), gaps in zip(
         found, ((first - second)[:200], (second - first)[200:]), strict=True
     ):
@@ -135,7 +135,7 @@ def test_a_cut_that_never_moves_gives_the_paired_interval(rule, sign):
 def test_a_rule_that_pins_recall_moves_the_doubt_to_specificity():
     labels, cuts = np.arange(200) % 2 == 0, np.linspace(0, 1, 200)
     pair = contender(labels, cuts, Rule("recall", 0.5)), contender(labels, 1.0 * labels)
-    (recall, _p), (specificity, _p) = retuned_gaps(*pair, Conditions(), silent, 200)
+    (recall, _p), (specificity, _p) = retuned_differences(*pair, Conditions(), silent, 200)
     assert recall == approx((-0.5, -0.5), abs=0.05)  # or 0.1, at a fixed cut
     assert specificity == approx(stats.norm.interval(0.95, -0.5, math.sqrt(0.5 / 100)), abs=0.03)
 
@@ -147,10 +147,10 @@ def test_a_comparison_tunes_by_the_rows_costs_and_is_withheld_if_the_rule_often_
         contender(labels, cuts, Rule("cost"), costs=50),
     )
     costs = np.where(labels, 50, 1.0)
-    found = retuned_gaps(perfect, thrifty, Conditions(1, "amount"), silent, 50, costs)
+    found = retuned_differences(perfect, thrifty, Conditions(1, "amount"), silent, 50, costs)
     assert found == [((0, 0), 1), ((1, 1), 1 / 50)]
     fragile = contender(labels, cuts, Rule("precision", 0.88))
-    for ends, p in retuned_gaps(perfect, fragile, Conditions(), silent, 50):
+    for ends, p in retuned_differences(perfect, fragile, Conditions(), silent, 50):
         assert ends is None and math.isnan(p)
 
 

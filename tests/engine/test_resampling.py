@@ -18,7 +18,7 @@ from engine.inference.paired import Difference, area_difference
 from engine.inference.resampling import Groups, UnitTable, can_resample, draw, group_cuts, observed
 from engine.metrics.ranking import Ranking
 from engine.metrics.survey import Survey
-from tests.engine.interval_oracle import kish, score_ends
+from tests.engine.interval_oracle import kish_size, score_ends
 
 
 def sample(positives=30, negatives=50, seed=0):
@@ -199,7 +199,7 @@ def test_bands_span_the_percentiles_and_wilsons_interval_and_open_at_the_ends(
         scores[:5] -= 6  # so that the ROC curve reaches 1 only at its very end
     scores, clusters = scores.round(1), np.arange(104) // np.where(labels, 1, 2)
     clusters = np.unique(clusters + 200 * labels, return_inverse=True)[1]
-    times, sizes = given_draws(clusters, 16), (37, kish(clusters[~labels]))
+    times, sizes = given_draws(clusters, 16), (37, kish_size(clusters[~labels]))
     ranking = Ranking.of(labels, scores, clusters=clusters)
     found = resample(ranking, Conditions(prevalence=prevalence))
     aucs = [metrics.roc_auc_score(labels, scores, sample_weight=one) for one in times]

@@ -80,9 +80,9 @@ def test_a_share_lies_between_0_and_1(text):
 )
 def test_a_rule_is_swayed_only_by_conditions_that_enter_its_figures(text, by_costs, by_prevalence):
     rule, old = Rule.parse(text), Conditions()
-    assert rule.is_swayed(old, Conditions(1, 5)) == by_costs
-    assert rule.is_swayed(old, Conditions(prevalence=0.1)) == by_prevalence
-    assert not rule.is_swayed(old, Conditions())
+    assert rule.depends_on(old, Conditions(1, 5)) == by_costs
+    assert rule.depends_on(old, Conditions(prevalence=0.1)) == by_prevalence
+    assert not rule.depends_on(old, Conditions())
 
 
 @pytest.mark.parametrize("unit", [1e-30, 1, 1e30])

@@ -14,14 +14,14 @@ def survey(labels, scores, weights=None, clusters=None):
 
 
 def one_in_each_cell(weights):
-    return survey([1, 0, 1, 0], [1, 1, 0, 0], weights).spread_at(0.5)
+    return survey([1, 0, 1, 0], [1, 1, 0, 0], weights).moments_at(0.5)
 
 
 @pytest.mark.parametrize("weights", [None, [1.0, 0.5, 0.25, 0.75, 0.5, 0.125]])
 def test_the_spread_of_some_cells_is_that_of_their_rows_alone(weights):
     cells, clusters = np.array([0, 1, 2, 0, 1, 2]), [0, 0, 0, 1, 1, 1]
     rows = survey([1] * 6, [0] * 6, weights, clusters)
-    part = rows.spread(cells, 3).of_cells(slice(1, 3))
+    part = rows.moments(cells, 3).of_cells(slice(1, 3))
     by_cluster = np.reshape(weights or [1] * 6, (2, 3))[:, 1:]
     assert part.totals == pytest.approx(by_cluster.sum(0))
     assert part.products == pytest.approx(by_cluster.T @ by_cluster)
@@ -30,18 +30,18 @@ def test_the_spread_of_some_cells_is_that_of_their_rows_alone(weights):
 
 
 def test_an_empty_cell_is_worth_no_cases():
-    spread = survey([1, 0], [1, 0], [0.5, 2.0]).spread_at(0.5)
-    assert spread.kish(in_cells("fp fn")) == spread.cautious_count(in_cells("fp fn")) == 0
+    spread = survey([1, 0], [1, 0], [0.5, 2.0]).moments_at(0.5)
+    assert spread.kish_size(in_cells("fp fn")) == spread.conservative_size(in_cells("fp fn")) == 0
 
 
 @pytest.mark.parametrize(("weights", "cases"), [([3, 0, 2, 0], 5), ([0.3, 0, 2.5, 0], 2)])
 def test_a_row_of_no_weight_is_no_case_and_makes_no_cluster(weights, cases):
-    spread = survey([1, 0, 1, 0], [1, 1, 0, 0], weights, [0, 1, 2, 2]).spread_at(0.5)
+    spread = survey([1, 0, 1, 0], [1, 1, 0, 0], weights, [0, 1, 2, 2]).moments_at(0.5)
     assert (spread.rows.sum(), spread.clusters) == (cases, 2)
 
 
 def test_one_cluster_gives_no_variance():
-    spread = survey([1, 0], [1, 0], clusters=[0, 0]).spread_at(0.5)
+    spread = survey([1, 0], [1, 0], clusters=[0, 0]).moments_at(0.5)
     assert spread.totals.tolist() == [1, 0, 0, 1]
     assert np.isnan(spread.variance(EVERY_CELL))
 
@@ -63,7 +63,7 @@ def test_weights_too_far_apart_to_divide_imply_no_more_than_the_heaviest():
 def test_heavy_negatives_at_low_scores_imply_heavy_positives_there():
     positives = [(1, score, 1.0) for score in range(10, 16)] + [(1, -5, 0.0)] * 6
     negatives = [(0, 0, 8.0), (0, 11.1, 2.0), (0, 20, 2.0), (0, 21, 2.0)]
-    found = survey(*zip(*positives, *negatives, strict=True)).of_classes
+    found = survey(*zip(*positives, *negatives, strict=True)).class_moments
     # A low negative weighs four times what a high one does, so a low positive may too.
     assert 8 * found.heaviest == pytest.approx([4, 8])
 

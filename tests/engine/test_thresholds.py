@@ -8,7 +8,7 @@ from engine import Conditions, Problem, Rule, analyse, choose, evaluate, load
 from engine.analysis.policy import FittedPolicy
 from engine.base import display
 from engine.metrics.ranking import Ranking
-from engine.metrics.thresholds import default_threshold, step, tidy
+from engine.metrics.thresholds import default_threshold, shortest_threshold, step
 from tests.oracle import divide, figures, recount, tied_scores
 
 RULES = "f1 youden mcc accuracy cost precision>=0.7 recall>=0.8 fpr<=0.2 flagged<=9".split()
@@ -118,7 +118,7 @@ def test_a_tidied_threshold_is_the_shortest_that_gives_the_same_matrix(seed):
     scores = random.normal(size=30) * 10.0 ** random.integers(-9, 9)
     ranking = evaluate(np.arange(30) % 2, scores, lower_is_positive=bool(seed % 2))
     for dragged in (*scores, *random.uniform(scores.min(), scores.max(), 20)):
-        tidied = tidy(ranking, dragged)
+        tidied = shortest_threshold(ranking, dragged)
         assert ranking.at(tidied) == ranking.at(dragged)
         for digits in range(16):
             rounded = float(f"{dragged:.{digits}e}")
@@ -128,7 +128,7 @@ def test_a_tidied_threshold_is_the_shortest_that_gives_the_same_matrix(seed):
 
 def test_tidying_keeps_neighbouring_floats_apart():
     scores = [0.3, math.nextafter(0.3, 1)]
-    assert tidy(evaluate([0, 1], scores), scores[1]) == scores[1]
+    assert shortest_threshold(evaluate([0, 1], scores), scores[1]) == scores[1]
 
 
 @pytest.mark.parametrize("is_lower", [False, True])

@@ -58,7 +58,7 @@ class Driver:
 
     def settle(self):
         for _ in range(2):  # painting the last change may ask for more work
-            self.until(lambda: self.store.is_settled and self.window.course.store.is_settled)
+            self.until(lambda: self.store.is_idle and self.window.course.store.is_idle)
 
     def open(self, path=None, **choices):
         self.documents.open(Request(path and Path(path), ReadOptions(**choices)))
@@ -199,9 +199,6 @@ def cells_of(table):
     """A sheet as it is shown: a dictionary of texts for each row."""
     model = table.rows
     return [
-        {
-            name: model.entry(model.index(row, at)).text
-            for at, name in enumerate(model.sheet.headers)
-        }
+        {name: model.cell(model.index(row, at)).text for at, name in enumerate(model.table.headers)}
         for row in range(model.rowCount())
     ]

@@ -87,7 +87,7 @@ def _check_agreement(screen, pane):
     kinds = {"both": a & b, "only_a": a & ~b, "only_b": ~a & b, "neither": ~a & ~b}
     for (is_positive, kind), cell in pane.cells.items():
         members = kinds[kind] & (is_positive is None or of_a.labels == is_positive)
-        assert_shows(cell.figure, of_a.weights[members].sum())
+        assert_shows(cell.value, of_a.weights[members].sum())
     for row in cells_of(pane.table):
         gap = of_a.under(row["Figure"]) - of_b.under(row["Figure"])
         assert_shows(row["A − B"], gap)

@@ -19,7 +19,7 @@ def check(screen, pane):
         case "MatrixPane":
             assert pane.cells.keys() == truth.cells().keys()
             for cell, rows in truth.cells().items():
-                assert_shows(pane.cells[cell].figure, truth.weights[rows].sum())
+                assert_shows(pane.cells[cell].value, truth.weights[rows].sum())
             assert_shows(pane.total.text, truth.weights.sum())
         case "HistogramPane" | "ScoresBesideSlices":
             _check_histogram(truth, pane.plot)

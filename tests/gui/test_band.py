@@ -92,10 +92,10 @@ def test_every_cell_of_the_matrix_clicks_through_to_its_rows(banded):
     assert matrix.cells.keys() == members.keys()
     for key, rows in members.items():
         banded.click(matrix.cells[key])
-        assert matrix.cells[key].figure == str(rows.sum())
+        assert matrix.cells[key].value == str(rows.sum())
         assert sorted(banded.pane("Rows").listing.indices()) == np.flatnonzero(rows).tolist()
     banded.command("Decide")
     banded.click(banded.pane("Two thresholds").switch)
     banded.command("Overview")
     assert banded.store.state.selection is None
-    assert matrix.cells["fn"].figure == str((LABELS & (SCORES < 0.7)).sum())
+    assert matrix.cells["fn"].value == str((LABELS & (SCORES < 0.7)).sum())

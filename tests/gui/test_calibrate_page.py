@@ -6,8 +6,7 @@ import pytest
 from pytest import approx
 from scipy.special import expit
 
-from gui.panes.raw_scores import MakeProbabilitiesPane
-from gui.panes.recalibrate import RecalibratePane
+from gui.panes.calibration import MakeProbabilitiesPane, RecalibratePane
 from tests.gui.driver import cells_of
 from tests.gui.recount import assert_screen
 from tests.gui.walk_tables import tables

@@ -40,7 +40,7 @@ def assert_nothing_is_cut_short(app):
     assert (app.window.width(), app.window.height()) == (1366, 740)
     for table in app.panes(ResultTableView):
         assert not table.horizontalScrollBar().isVisible(), table.accessibleName()
-        for row in table.rows.sheet.rows:
+        for row in table.rows.table.rows:
             for column, entry in enumerate(row):
                 for text, pixels in ((entry.text, 13), (entry.aside, 10)):
                     width = QFontMetrics(theme.font(pixels)).horizontalAdvance(text)
@@ -55,7 +55,7 @@ def test_every_cell_leads_to_its_rows_and_all_fits(make, has_folds, app, tmp_pat
     pane = app.pane("Who is right")
     for cell in pane.cells.values():
         app.click(cell)
-        assert cell.is_selected and str(len(app.pane("Rows").listing)) == cell.figure
+        assert cell.is_selected and str(len(app.pane("Rows").listing)) == cell.value
         assert_screen(app, table)
     assert all(" to " in row["95% interval"] for row in cells_of(pane.table))
     assert not pane.table.verticalScrollBar().isVisible()
@@ -82,12 +82,12 @@ def test_the_classes_page_shows_intervals_or_says_why_not(app, tmp_path):
     open_to_compare(app, tmp_path, table, cluster="site")
     app.command("Classes")
     pane, each = app.pane("All classes"), app.pane("Each class").table
-    assert all(entry.bounds for row in each.rows.sheet.rows for entry in row[1:4])
-    assert all(entry.bounds for entry in pane.overall.rows.sheet.rows[0][:3])
+    assert all(entry.bounds for row in each.rows.table.rows for entry in row[1:4])
+    assert all(entry.bounds for entry in pane.overall.rows.table.rows[0][:3])
     assert_screen(app, table)
     assert_nothing_is_cut_short(app)
     app.add_filter("site", "<", "2")
-    assert not any(entry.bounds for row in each.rows.sheet.rows for entry in row)
+    assert not any(entry.bounds for row in each.rows.table.rows for entry in row)
     withheld = app.pane("Each class").withheld
     assert withheld.isVisible() and "3 clusters" in withheld.text()
 

@@ -4,8 +4,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from engine.base.examples import EXAMPLES
 from engine.training.datasets import mnist
-from gui.panes.digits import DigitGridPane, DigitNumbersPane
-from gui.panes.hyperplane import HyperplanePane, WeightsPane
+from gui.panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
 from tests.gui.figures import svg_of
 
 STORED = pl.read_csv(EXAMPLES[0].path)

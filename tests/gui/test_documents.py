@@ -115,7 +115,7 @@ def test_the_scale_picked_in_the_import_dialog_moves_the_default_threshold(app, 
 def test_rows_left_out_stay_in_view_with_their_lines(app, saved_as):
     app.open(saved_as(FOUR + "1,NA\n"))
     app.click(app.window.chips.left_out)
-    assert [entry.text for entry in app.dialog.table.rows.sheet.rows[0]][:2] == [
+    assert [entry.text for entry in app.dialog.table.rows.table.rows[0]][:2] == [
         "6",
         "There is no score in “score”.",
     ]

@@ -128,8 +128,8 @@ def press_enter(app, widget):
 
 def click_section(app, header, at):
     along = header.sectionViewportPosition(at) + header.sectionSize(at) // 2
-    is_level = header.orientation() == Qt.Orientation.Horizontal
-    app.click(header.viewport(), QPoint(along, 8) if is_level else QPoint(8, along))
+    is_horizontal = header.orientation() == Qt.Orientation.Horizontal
+    app.click(header.viewport(), QPoint(along, 8) if is_horizontal else QPoint(8, along))
 
 
 def click_item(app, view, row):

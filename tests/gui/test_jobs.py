@@ -166,14 +166,14 @@ def test_what_is_still_wanted_goes_ahead_in_its_queue(bench, qtbot):
     held = [bench.start(Held(lane), lane, queue="q") for lane in "abcd"]
     held[0].released.set()
     qtbot.waitUntil(lambda: bench.heard == ["a"])
-    bench.jobs.still_want("d")
+    bench.jobs.prioritise("d")
     bench.finish(*held)
     assert bench.heard == list("abdc")
 
 
 def test_only_queued_work_waits_for_a_frame(bench, monkeypatch):
     monkeypatch.setattr("gui.state.jobs._LONGEST_FRAME", PATIENCE)
-    with bench.jobs.giving_way():
+    with bench.jobs.pausing_queues():
         queued = bench.start(Held("queued"), "a", queue="q")
         urgent = bench.hold("urgent", "b")
         assert not queued.started.wait(0.05)

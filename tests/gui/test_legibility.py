@@ -28,7 +28,7 @@ def test_the_verdict_on_a_slice_stays_beside_its_name_as_columns_come_and_go(app
     for conditions in (Conditions(), Conditions(15, 100), Conditions()):
         app.store.edit(lambda settings, wanted=conditions: settings.with_conditions(wanted))
         app.settle()
-        headers = list(table.rows.sheet.headers)
+        headers = list(table.rows.table.headers)
         shown = sorted(headers, key=lambda name: table.columnViewportPosition(headers.index(name)))
         assert shown == ["shop", "Errors", *headers[1:-1]]
         counts.add(len(headers))

@@ -17,12 +17,11 @@ from engine.reading.options import ReadOptions
 from engine.training.recipes import Plan
 from gui.pages.layouts import PAGES
 from gui.panes.band import BandPane
+from gui.panes.calibration import MakeProbabilitiesPane, RecalibratePane
 from gui.panes.class_abstention import AbstainPane
 from gui.panes.conditions import ConditionsPane
 from gui.panes.models import ByFoldPane
 from gui.panes.parts import PartsPane
-from gui.panes.raw_scores import MakeProbabilitiesPane
-from gui.panes.recalibrate import RecalibratePane
 from gui.panes.slices import SlicesPane
 from gui.widgets.cell_button import CellButton
 from gui.widgets.chart_pane import ChartPane

@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from engine.metrics.conditions import Conditions
-from gui.panes.recalibrate import RecalibratePane
+from gui.panes.calibration import RecalibratePane
 from tests.oracle import DATA
 
 

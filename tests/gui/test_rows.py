@@ -82,7 +82,7 @@ def test_escape_clears_a_search_before_anything_else(app, rows):
     assert len(rows.listing) == 10 and rows.table.hasFocus()
     app.click(rows.search)
     app.press(Qt.Key.Key_Escape)
-    assert len(rows.listing) == 40 and rows.fills_window
+    assert len(rows.listing) == 40 and rows.is_maximised
 
 
 def test_a_row_opens_in_full_and_the_arrows_step(app, rows):

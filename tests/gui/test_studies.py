@@ -222,7 +222,7 @@ def test_no_heading_of_a_table_is_cut_short(study):
     header = table.horizontalHeader()
     option = QStyleOptionHeader()
     header.initStyleOption(option)
-    for at, heading in enumerate(table.rows.sheet.headers):
+    for at, heading in enumerate(table.rows.table.headers):
         option.rect = QRect(0, 0, header.sectionSize(at), header.height())
         room = header.style().subElementRect(QStyle.SubElement.SE_HeaderLabel, option, header)
         assert header.fontMetrics().horizontalAdvance(heading) <= room.width(), heading

@@ -23,7 +23,7 @@ def example(app):
 
 def test_it_opens_on_the_textbook_figures(example):
     cells = example.pane("Confusion matrix").cells
-    shown = {key: cell.figure for key, cell in cells.items()}
+    shown = {key: cell.value for key, cell in cells.items()}
     assert shown == {"tp": "3,530", "fn": "1,891", "fp": "687", "tn": "53,892"}
     assert example.window.windowTitle() == "mnist-5.csv.gz – Limen"
 

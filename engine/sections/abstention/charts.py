@@ -20,9 +20,9 @@ from ...charts.trace import trace
 from ...metrics.abstention import Confidences, coverage_of, error_of
 from ...metrics.counts import Counts
 from ...metrics.multiclass import Confusion, Normalisation, one_vs_rest
-from ...metrics.thresholds import tidy
+from ...metrics.thresholds import shortest_threshold
 from ..classes.matrix_chart import MatrixChart
-from ..rows.selections import ClassPair, Selection
+from ..rows.selections import ClassPair
 from .estimates import ByConfidence, least_of
 
 _LEAST_COVERAGE_IN_VIEW = 0.05
@@ -94,7 +94,7 @@ class CoverageChart(Chart):
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
         """Choose by the coverage alone, so that the point never jumps on a jagged curve."""
         cuts, xs, _ys = self._points(view)
-        return self.model, tidy(self.ranking, cuts[np.argmin(abs(xs - x))])
+        return self.model, shortest_threshold(self.ranking, cuts[np.argmin(abs(xs - x))])
 
     def describe(self, view: View, x: float, y: float) -> str:
         least = self.threshold_at(view, x, y)[1]
@@ -148,7 +148,7 @@ class KeptMatrixChart(MatrixChart):
         is_kept = predicted < self.size
         return ByConfidence(is_kept, true, predicted if is_kept else None)
 
-    def highlight(self, view: View, selection: Selection) -> list[Shape]:
+    def highlight(self, view: View, selection: object) -> list[Shape]:
         if not isinstance(selection, ByConfidence) or selection.true is None:
             return []
         column = self.size if selection.predicted is None else selection.predicted

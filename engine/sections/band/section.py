@@ -15,7 +15,7 @@ from ...metrics.ranking import Ranking
 from ..section import Block, Json, Section
 from ..table import Cell, ResultTable, count_cell, number_cell
 from ..threshold.costs import describe_review_cost
-from .zones import ZONE_METRICS, ZoneIntervals, zone_figure
+from .zones import ZONE_METRICS, ZoneIntervals, zone_metric
 
 _METRIC_NAMES = {
     "share": N_("Share of all"),
@@ -64,7 +64,7 @@ class BandSection(Section):
         assert band
         zones = _zone_counts(band)
         for zone, summary in zones.items():
-            summary |= {key: zone_figure(analysis, zone, key) for key in ZONE_METRICS}
+            summary |= {key: zone_metric(analysis, zone, key) for key in ZONE_METRICS}
             summary["intervals"] = {key: intervals.around(zone, key) for key in ZONE_METRICS}
         return {
             "band": {
@@ -144,7 +144,7 @@ def describe_zones(analysis: Analysis) -> list[str]:
     assert band
     if not len(analysis.sample):
         return [_("{model} scored none of these rows.", model=analysis.name)]
-    if math.isnan(zone_figure(analysis, "cleared", "share")):
+    if math.isnan(zone_metric(analysis, "cleared", "share")):
         return [_("Figures for the field need both classes in the file.")]
     size = analysis.counts.total
     if conditions.prevalence is not None or isinstance(size, float):
@@ -156,7 +156,7 @@ def describe_zones(analysis: Analysis) -> list[str]:
     sizes = {"size": size, "cleared": low, "review": high - low, "flagged": size - high}
     sentences = [either(*_SIZES, **{key: display.count(n) for key, n in sizes.items()})]
     if analysis.counts.positives:
-        share = display.percent(zone_figure(analysis, "cleared", "share_of_positives"))
+        share = display.percent(zone_metric(analysis, "cleared", "share_of_positives"))
         missed = display.count(round(cleared.tp))
         if cleared.tp and not round(cleared.tp):
             missed = "< 1"
@@ -166,7 +166,7 @@ def describe_zones(analysis: Analysis) -> list[str]:
     return [*sentences, *describe_review_cost(analysis)]
 
 
-def explain_other_figures() -> str:
+def explain_other_metrics() -> str:
     return _("The metrics and the cost count a case in review as predicted negative.")
 
 
@@ -179,7 +179,7 @@ def zones_table(
         is_assumed = conditions.rescales(ZONE_METRICS[key])
         cells = (
             number_cell(
-                zone_figure(analysis, zone, key),
+                zone_metric(analysis, zone, key),
                 display.percent,
                 intervals.around(zone, key) if intervals else None,
             )

@@ -19,7 +19,7 @@ ZONE_METRICS = {
 """The metric behind each key, in the matrix in which only the zone counts as flagged."""
 
 
-def zone_figure(analysis: Analysis, zone: str, key: str) -> float:
+def zone_metric(analysis: Analysis, zone: str, key: str) -> float:
     assert analysis.band
     counts = analysis.band.against_rest(zone)
     return float(analysis.conditions.figure(ZONE_METRICS[key], counts))

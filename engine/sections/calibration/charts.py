@@ -10,14 +10,14 @@ from ...base import display
 from ...base.arrays import Amount, Floats, Mask, first_where
 from ...base.translation import N_, _, ngettext
 from ...charts.axes import Axis, View, padded
-from ...charts.chart import ThresholdChart, grid, handle, line_x, need_curve
+from ...charts.chart import ThresholdChart, grid, handle, line_x, require_curve
 from ...charts.palette import line_ink
 from ...charts.score_axes import Spacing, score_axis
 from ...charts.shapes import Boxes, Line, Shape, Text
-from ...inference.calibration_noise import Band
+from ...inference.calibration_noise import ConsistencyBand
 from ...metrics.calibration import net_benefit
 from ...metrics.ranking import Ranking
-from ...metrics.thresholds import tidy
+from ...metrics.thresholds import shortest_threshold
 from . import reliability_shapes as parts
 from .probabilities import Calibrations, ObservedShares, calibrations_of, require_probabilities
 
@@ -35,7 +35,9 @@ def _probability_at(analysis: Analysis, threshold: float) -> float:
 def _threshold_for(analysis: Analysis, probability: float) -> float:
     ranking, calibrator = analysis.ranking, analysis.calibrator
     if calibrator is None:
-        return tidy(ranking, analysis.sample.model.scale.from_probability(probability))
+        return shortest_threshold(
+            ranking, analysis.sample.model.scale.from_probability(probability)
+        )
 
     def reaches(cuts: Floats) -> Mask:
         return calibrator.probabilities(ranking.sign * cuts) >= probability
@@ -45,7 +47,7 @@ def _threshold_for(analysis: Analysis, probability: float) -> float:
     for side in ranking.sides:
         index = first_where(reaches, side.scores)
         cuts += side.scores[index : index + 1].tolist()
-    return tidy(ranking, ranking.sign * min(cuts))
+    return shortest_threshold(ranking, ranking.sign * min(cuts))
 
 
 def _recalibration_remarks(models: Sequence[Analysis]) -> list[str]:
@@ -95,7 +97,7 @@ class CalibrationChart(_ProbabilityChart):
         self,
         analysis: Analysis,
         calibrations: Calibrations | None = None,
-        band: Band | None = None,
+        band: ConsistencyBand | None = None,
         is_binned: bool = False,
         is_logit: bool | None = None,
     ) -> None:
@@ -178,7 +180,7 @@ class DecisionChart(_ProbabilityChart):
 
     def __init__(self, analysis: Analysis, rankings: dict[int, Ranking] | None = None) -> None:
         """`rankings` has the probabilities of each model to draw, or by default of this one."""
-        need_curve(analysis.ranking)
+        require_curve(analysis.ranking)
         require_probabilities(analysis)
         super().__init__(analysis)
         rankings = rankings or {analysis.model: calibrations_of(analysis).current.ranking}

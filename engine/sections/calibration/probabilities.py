@@ -16,7 +16,7 @@ from ...base.arrays import Floats, pick
 from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import _
-from ...inference.calibration import Reliability, assess, critical_value, loss_interval
+from ...inference.calibration import Reliability, assess_calibration, critical_value, loss_interval
 from ...metrics.calibration import logarithmic_loss
 from ...metrics.calibrators import Method
 from ...metrics.cases import Cases
@@ -138,7 +138,7 @@ def calibrations_of(analysis: Analysis, progress: Progress = silent) -> Calibrat
 def _assess_target(analysis: Analysis, progress: Progress) -> Iterator[Reliability]:
     for ranking in (recalibrated(analysis, progress), analysis.ranking.as_probabilities):
         if ranking:
-            yield assess(ranking, analysis.conditions, progress)
+            yield assess_calibration(ranking, analysis.conditions, progress)
 
 
 def _assess_all_classes(analysis: Analysis, progress: Progress) -> Iterator[Reliability]:
@@ -168,7 +168,7 @@ def _assess_top_class(
     is_right, top = analysis.confusion.predicted == truth, np.minimum(top, 1)
     weights, clusters = sample.sampling.weights, sample.sampling.shared_clusters
     ranking = Ranking.of(is_right, top, weights, scale=ScoreScale.PROBABILITY, clusters=clusters)
-    reliability = assess(ranking, AS_IN_FILE, progress)
+    reliability = assess_calibration(ranking, AS_IN_FILE, progress)
     rows = Cases.of_rows(ranking.survey or Survey(is_right, top, weights, None), AS_IN_FILE)
     metrics, intervals = dict(reliability.figures), dict(reliability.intervals)
     for key, losses in (

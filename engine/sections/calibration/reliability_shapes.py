@@ -6,7 +6,7 @@ from ...base.arrays import Floats
 from ...charts.axes import Axis, Logit, View, padded
 from ...charts.shapes import Area, Boxes, Dot, Line, Shape
 from ...inference.calibration import Reliability
-from ...inference.calibration_noise import Band
+from ...inference.calibration_noise import ConsistencyBand
 from ...inference.rates import wilson
 from ...metrics.calibration import class_factors
 from ...metrics.conditions import Conditions
@@ -78,7 +78,7 @@ def distribution(view: View, ranking: Ranking, conditions: Conditions) -> Boxes:
     return Boxes(rects, BARS_INK, 0.4)
 
 
-def band_area(view: View, band: Band) -> Area:
+def band_area(view: View, band: ConsistencyBand) -> Area:
     there_and_back = np.append(band.probabilities, band.probabilities[::-1])
     return Area(
         view.x(there_and_back), view.y(np.append(band.lows, band.highs[::-1])), BAND_INK, 0.3

@@ -9,9 +9,9 @@ from ...analysis.results import Pace, Pending, Results, if_ready
 from ...base import display
 from ...base.translation import N_, _
 from ...inference.calibration import FEWEST_CASES, Reliability, Withheld
-from ...inference.calibration_noise import Band
+from ...inference.calibration_noise import ConsistencyBand
 from ...inference.calibration_verdict import verdict_on
-from ...metrics.calibration import LEAST_CHANCE
+from ...metrics.calibration import MIN_PROBABILITY
 from ...metrics.ranking import Ranking
 from ..section import Block, Json, Plots, Section
 from ..table import Cell, ResultTable, footnote, number_cell
@@ -124,7 +124,7 @@ class CalibrationSection(Section):
             _("Checking the probabilities…"),
         )
 
-    def consistency_band(self) -> Band | None:
+    def consistency_band(self) -> ConsistencyBand | None:
         """Return the range in which the curve of a perfectly calibrated model would lie."""
         calibrations = self.calibrations()
         name = f"calibration band {self.analysis.model}"
@@ -261,7 +261,7 @@ def calibration_notes(calibrations: Calibrations) -> list[str]:
     if any(reliability.cases.is_certain.any() for reliability in columns):
         notes.append(_("The slope and the intercept leave out probabilities of exactly 0 or 1."))
     if any(not reliability.cases.chances.all() for reliability in columns):
-        loss = display.count(round(-math.log(LEAST_CHANCE)))
+        loss = display.count(round(-math.log(MIN_PROBABILITY)))
         notes.append(_("Some of those were wrong, and each has a log loss of {loss}.", loss=loss))
     return list(dict.fromkeys(notes))
 

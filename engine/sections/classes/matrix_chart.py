@@ -12,7 +12,7 @@ from ...charts.axes import Axis, Named, Span, Ticks, View
 from ...charts.chart import Chart
 from ...charts.shapes import LETTER_WIDTH, Line, Raster, Shape, Text
 from ...metrics.multiclass import Confusion, Normalisation
-from ..rows.selections import ClassPair, Selection
+from ..rows.selections import ClassPair
 
 _MOST_NUMBERS = 900
 _TIGHTER = 1.25  # turned names may stand this much closer than the names of rows
@@ -57,8 +57,8 @@ class MatrixChart(Chart):
     def turned_ticks(self, view: View) -> Ticks:
         assert self.x.scale
         # Turned, the names of the columns need the room that those of the rows do.
-        ticks = self.x.scale.ticks(view.x_span, view.width * _TIGHTER, is_level=False)
-        if len(ticks) <= len(self.x.scale.ticks(view.x_span, view.width, is_level=True)):
+        ticks = self.x.scale.ticks(view.x_span, view.width * _TIGHTER, is_horizontal=False)
+        if len(ticks) <= len(self.x.scale.ticks(view.x_span, view.width, is_horizontal=True)):
             return []
         return [(float(view.x(at)), name) for at, name in ticks]
 
@@ -91,7 +91,7 @@ class MatrixChart(Chart):
             shapes.append(Text(*centre, text, ink, "middle"))
         return shapes
 
-    def highlight(self, view: View, selection: Selection) -> list[Shape]:
+    def highlight(self, view: View, selection: object) -> list[Shape]:
         if not isinstance(selection, ClassPair):
             return []
         row, column = self.order.index(selection.true), self.order.index(selection.predicted)

@@ -11,7 +11,7 @@ from ...base.translation import N_, _
 from ...charts.axes import Axis, View, padded
 from ...charts.chart import ThresholdChart, grid, line_x
 from ...charts.shapes import LETTER_WIDTH, Boxes, Dot, Line, Rect, Shape, Text
-from ...metrics.thresholds import tidy
+from ...metrics.thresholds import shortest_threshold
 from .hyperplane import Hyperplane, Points, cell_of_row
 
 _LINE_REACH, _POINT_REACH = 7, 14  # pixels
@@ -117,7 +117,7 @@ class HyperplaneChart(ThresholdChart):
 
     def threshold_at(self, view: View, x: float, y: float) -> tuple[int, float]:
         distance = float(view.x_value(min(max(x, 0), view.width)))
-        return self.analysis.model, tidy(self.ranking, distance * self.length)
+        return self.analysis.model, shortest_threshold(self.ranking, distance * self.length)
 
     def is_on_line(self, view: View, x: float, threshold: float) -> bool:
         return abs(x - line_x(view, threshold / self.length)) <= _LINE_REACH

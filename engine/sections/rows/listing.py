@@ -15,7 +15,7 @@ from ...dataset.columns import cell_text
 from ...dataset.dataset import Task
 from ...decisions.bands import ZONES
 from ...metrics.counts import cell_of
-from ...metrics.thresholds import tidy
+from ...metrics.thresholds import shortest_threshold
 from ..label_errors.search import Suspects, side_names
 from .rounding import brief_beside, confidence_text
 
@@ -131,9 +131,11 @@ class Listing:
         line = min(max(line, 0), len(self))
         last_flagged = line if ranking.sign > 0 else line - 1
         if not 0 <= last_flagged < len(self):
-            return tidy(ranking, ranking.sign * np.nextafter(ranking.extent[1], np.inf))
+            return shortest_threshold(
+                ranking, ranking.sign * np.nextafter(ranking.extent[1], np.inf)
+            )
         [score] = scores_of(self.analysis, self.indices(last_flagged, last_flagged + 1))
-        return tidy(ranking, score)
+        return shortest_threshold(ranking, score)
 
     def rows(self, start: int, stop: int) -> list[Row]:
         rows = self.indices(start, stop)

@@ -18,8 +18,8 @@ from ...evaluators.groups import Group, GroupResult
 from ...inference.intervals import interval
 from ...inference.rates import Interval, complement
 from ...inference.slice_errors import Errors
-from ...inference.slice_search import Hit, search
-from ...metrics.hits import ranking_of_hits
+from ...inference.slice_search import SliceHit, search
+from ...metrics.ranking import accuracy_ranking
 from .columns import Filters, SearchColumn, search_column
 from .leaky_columns import LeakyColumns
 
@@ -141,7 +141,7 @@ def _weak_slice(
     rows: Ints | None,
     errors: Errors,
     columns: Sequence[SearchColumn],
-    hit: Hit,
+    hit: SliceHit,
 ) -> WeakSlice:
     """Its rows are those that its filters pick, so that a click on it shows these very figures."""
     analysis, dataset = evaluator.analysis, evaluator.analysis.dataset
@@ -182,7 +182,7 @@ def _weak_slice(
     )
 
 
-def _kind_of(hit: Hit, classes: Ints) -> Kind:
+def _kind_of(hit: SliceHit, classes: Ints) -> Kind:
     """A slice of one class has errors of one kind, however it was found."""
     true_class = hit.true_class if np.ptp(classes) else classes[0]
     if true_class is None:
@@ -202,7 +202,7 @@ def _class_errors(errors: Errors, members: Mask, true_class: int) -> ClassErrors
 def _errors_in(errors: Errors, members: Mask) -> tuple[float, Interval | None, float]:
     """Their error rate, its interval, and the rate to expect of their classes."""
     own = errors.on(members)
-    counts = ranking_of_hits(own.is_wrong, own.weights, own.clusters).at(0.5)
+    counts = accuracy_ranking(own.is_wrong, own.weights, own.clusters).at(0.5)
     return counts.recall, interval("recall", counts), errors.expected_rate(members)
 
 

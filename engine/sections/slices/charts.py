@@ -51,10 +51,12 @@ class FigureScale(Scale):
     ends: Span
     is_percent: bool
 
-    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+    def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
         times, unit = (100, "%") if self.is_percent else (1, "")
         found = LINEAR.ticks(
-            (times * span[0], times * span[1]), (0.5 if is_level else 1) * pixels, is_level
+            (times * span[0], times * span[1]),
+            (0.5 if is_horizontal else 1) * pixels,
+            is_horizontal,
         )
         low, high = self.ends[0] - 1e-12, self.ends[1] + 1e-12
         return [(at / times, label + unit) for at, label in found if low <= at / times <= high]
@@ -66,7 +68,7 @@ class Names(Scale):
 
     names: tuple[str, ...]
 
-    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+    def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
         low, high = sorted(span)
         every = math.ceil(_LINE_HEIGHT * (high - low) / pixels)
         return [

@@ -16,7 +16,7 @@ from ...evaluators.binary_comparison import compare_rankings
 from ...evaluators.comparison import compare_hits, with_holm
 from ...evaluators.evaluator import Evaluator
 from ...evaluators.tasks import evaluator_of
-from ...inference.paired import Difference, WhoIsRight, who_is_right_codes
+from ...inference.paired import Difference, PairedOutcomes, paired_outcome_codes
 from .slicing import Slicing
 
 TRUE_CLASS = {"recall": True, "specificity": False}
@@ -77,7 +77,7 @@ def gains_by_slice(
 
     def gain_in(name: str, rows: Ints | None, filters: tuple[Filter, ...]) -> SliceGain:
         shared = _shared(old, new, rows)
-        codes = who_is_right_codes(new.is_right(shared), old.is_right(shared))
+        codes = paired_outcome_codes(new.is_right(shared), old.is_right(shared))
         changes = {}
         for key in keys:
             counted = _behind(analysis, key, shared)
@@ -116,9 +116,9 @@ def _behind(one: Analysis, key: str, rows: Ints) -> Mask:
     return np.asarray(one.dataset.is_of(one.sample.positive, rows) == TRUE_CLASS[key])
 
 
-def _tally(dataset: Dataset, rows: Ints, codes: Ints) -> WhoIsRight:
+def _tally(dataset: Dataset, rows: Ints, codes: Ints) -> PairedOutcomes:
     weights = dataset.sampling.weights
-    return WhoIsRight.of(codes, None if weights is None else weights[rows])
+    return PairedOutcomes.of(codes, None if weights is None else weights[rows])
 
 
 def _corrected(slices: list[SliceGain], keys: Sequence[str]) -> list[SliceGain]:

@@ -31,7 +31,7 @@ class _Calendar(Scale):
     first: int
     last: int
 
-    def ticks(self, span: Span, pixels: float, is_level: bool) -> Ticks:
+    def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
         room = len(Period(self.every, self.first).name) * LETTER_WIDTH + 22
         step = max(math.ceil(room * (span[1] - span[0]) / pixels), 1)
         start = self.first + step * max(math.ceil((span[0] - self.first - 0.5) / step), 0)

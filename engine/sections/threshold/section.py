@@ -13,7 +13,6 @@ from ...base.translation import _, ngettext
 from ...charts.chart import Chart
 from ...charts.cost import CostChart
 from ...charts.curves import PR, ROC, ByThreshold, CurveChart
-from ...charts.histogram import Histogram
 from ...decisions.bands import ZONES, zone_name
 from ...evaluators.binary import BinaryEvaluator
 from ...evaluators.comparison import Comparison
@@ -24,7 +23,7 @@ from ...metrics.conditions import AS_IN_FILE
 from ...metrics.counts import CELLS
 from ...metrics.ranking import Ranking
 from ..band.section import BandSection, describe_rule_out
-from ..band.zones import zone_figure
+from ..band.zones import zone_metric
 from ..calibration.section import overlaid_decision_curves
 from ..names import name_of
 from ..section import Block, Json, Plots
@@ -32,6 +31,7 @@ from ..table import Cell, ResultTable, count_cell, estimate_cells, number_cell
 from ..task_section import TaskSection
 from . import methods, sentences, tables, verdicts
 from .costs import cost_summary, describe_total, is_about_money
+from .histogram import Histogram
 
 _OUTLOOK = "recall", "precision", "specificity", "npv", "f1", "mcc", "accuracy"
 
@@ -194,7 +194,7 @@ class ThresholdSection(TaskSection):
             row = tables.area_cells(estimates) | {_("Threshold"): cut}
             row |= estimate_cells(estimates, ("total_cost", *keys) if has_cost else keys)
             if has_band:
-                share = zone_figure(analysis, "review", "share") if analysis.band else math.nan
+                share = zone_metric(analysis, "review", "share") if analysis.band else math.nan
                 heading = analysis.conditions.at_prevalence(zone_name("review"))
                 row[heading] = number_cell(share, display.percent)
             return row

@@ -14,7 +14,7 @@ from ...inference.resampling import FEWEST_FOR_BOOTSTRAP
 from ...metrics.registry import MATRIX_METRICS
 from ...metrics.scales import ScoreScale
 from ...metrics.thresholds import default_threshold
-from ..band.section import describe_rule_out, explain_other_figures
+from ..band.section import describe_rule_out, explain_other_metrics
 from ..calibration.recalibration import describe_probabilities_at_thresholds
 from ..names import name_of, shown_as
 
@@ -90,7 +90,7 @@ def describe_threshold(
     sentences = [describe_rule(analysis), *describe_probabilities_at_thresholds(analysis), *trust]
     if analysis.band:
         own = (one for one in _describe_trust(analysis.at_rule_out(), None, ()) if one not in trust)
-        sentences.append(" ".join([*describe_rule_out(analysis), *own, explain_other_figures()]))
+        sentences.append(" ".join([*describe_rule_out(analysis), *own, explain_other_metrics()]))
     return sentences
 
 

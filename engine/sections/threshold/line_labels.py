@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from .axes import Span, View
-from .lettering import text_width
-from .shapes import LETTER_WIDTH, Shape, Text
+from ...charts.axes import Span, View
+from ...charts.lettering import text_width
+from ...charts.shapes import LETTER_WIDTH, Shape, Text
 
 _GAP = 11
 

@@ -1,9 +1,10 @@
-"""The field for a cost, which is a typed number or a picked column."""
+"""The fields for a cost and for a search."""
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QSizePolicy
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy
 
 from engine.base import display
 from engine.base.translation import _
@@ -13,6 +14,8 @@ from .basics import NO_LIMIT, field
 
 
 class CostField(QComboBox):
+    """A cost, which is a typed number or a picked column."""
+
     submitted = Signal()
 
     def __init__(self, name: str) -> None:
@@ -60,3 +63,38 @@ class CostField(QComboBox):
     def _pick(self) -> None:
         self.edit.setModified(True)
         self.submitted.emit()
+
+
+_WAYS_OUT = Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Down, Qt.Key.Key_Escape
+
+
+class SearchField(QLineEdit):
+    """A field that narrows a list as one types."""
+
+    left = Signal()
+    """Emitted on Enter or ↓, which keep the text, and on Esc, which clears it."""
+
+    def __init__(self, name: str, placeholder: str) -> None:
+        super().__init__(placeholderText=placeholder)
+        self.setAccessibleName(name)
+        self.setFont(theme.font(12))
+        self.setMaxLength(500)
+        self.setMinimumWidth(theme.scaled(64))
+        self.setMaximumWidth(theme.scaled(150))
+        self.setFixedHeight(theme.scaled(21))
+
+    def event(self, event: QEvent) -> bool:
+        """Take Esc from the pane while there is text to clear."""
+        is_override = event.type() == QEvent.Type.ShortcutOverride and self.text()
+        if is_override and isinstance(event, QKeyEvent) and event.key() == Qt.Key.Key_Escape:
+            event.accept()
+            return True
+        return super().event(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.clear()
+        if event.key() in _WAYS_OUT:
+            self.left.emit()
+        elif event.key() != Qt.Key.Key_Up:  # the window would step the threshold
+            super().keyPressEvent(event)

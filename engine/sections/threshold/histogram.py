@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..analysis.analysis import Analysis
-from ..base import display
-from ..base.arrays import Floats, Weights
-from ..base.errors import Problem
-from ..base.translation import N_, _, ngettext
-from ..decisions.bands import BAND_CELLS, ZONES, Band, band_cell_of, zone_name
-from ..decisions.optimism import Optimism
-from ..metrics.counts import cell_of
-from ..sections.rows.selections import InRange, Selection
-from .axes import Axis, Span, View, multiples, round_step
-from .chart import HANDLE_REACH, ThresholdChart, band_shade, grid, line_x
+from ...analysis.analysis import Analysis
+from ...base import display
+from ...base.arrays import Floats, Weights
+from ...base.errors import Problem
+from ...base.translation import N_, _, ngettext
+from ...charts.axes import Axis, Span, View, multiples, round_step
+from ...charts.chart import HANDLE_REACH, ThresholdChart, band_shade, grid, line_x
+from ...charts.score_axes import Spacing, score_axis
+from ...charts.shapes import LETTER_WIDTH, Boxes, Dot, Line, Rect, Shape, Text
+from ...decisions.bands import BAND_CELLS, ZONES, Band, band_cell_of, zone_name
+from ...decisions.optimism import Optimism
+from ...metrics.counts import cell_of
+from ..rows.selections import InRange
 from .line_labels import beside, on_own_sides, zone_labels
-from .score_axes import Spacing, score_axis
-from .shapes import LETTER_WIDTH, Boxes, Dot, Line, Rect, Shape, Text
 
 _HEADER = 20  # pixels above the lanes, for the two predictions
 _CAPTION = 17  # pixels at the top of a lane, for its name
@@ -96,7 +96,7 @@ class Histogram(ThresholdChart):
         low, high = (line_x(view, end) for end in self.tuned_range)
         return [Boxes([(low, _HEADER, max(high - low, 2), view.height)], "faint", 0.3)]
 
-    def highlight(self, view: View, selection: Selection) -> list[Shape]:
+    def highlight(self, view: View, selection: object) -> list[Shape]:
         if not isinstance(selection, InRange):
             return []
         low, high = float(view.x(selection.low)), float(view.x(selection.high))
