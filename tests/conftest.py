@@ -43,8 +43,15 @@ def pytest_collection_modifyitems(items):
         earlier_cases[name] += 1
 
 
-def pytest_collection_finish():
-    gc.freeze()  # the modules and the tests live to the end, so no collection need search them
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """The modules and the tests live to the end, so the garbage collector need not search them."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,7 @@ import sys
 import time
 
 import pytest
+from pyqtgraph.util.garbage_collector import GarbageCollector
 from PySide6.QtGui import QFont
 from PySide6.QtWidgets import QFileDialog
 
@@ -19,10 +20,11 @@ def _usual_font(qapp):
 
 
 @pytest.fixture(autouse=True)
-def _collecting_on_the_gui_thread():
+def _collecting_on_the_gui_thread(qapp):
     """As in the app. Left to itself, the collector could destroy a Qt object on a worker thread."""
-    gc.disable()
+    collector = GarbageCollector()
     yield
+    collector.timer.stop()
     gc.enable()
 
 
