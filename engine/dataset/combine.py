@@ -165,6 +165,7 @@ def with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:
                 models=display.listing(missing),
             )
         )
+    pairs = [(model, test_models[model.id]) for model in dataset.models]
     frames = _concatenable(dataset.columns.take(), test.columns.take())
     columns = replace(
         dataset.columns,
@@ -176,9 +177,7 @@ def with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:
     return replace(
         dataset,
         truth=np.asfortranarray(np.concatenate((dataset.truth, test.truth))),
-        models=tuple(
-            _concatenate_models(model, test_models[model.id], test.name) for model in dataset.models
-        ),
+        models=tuple(_concatenate_models(*pair, test.name) for pair in pairs),
         columns=columns,
         sampling=_concatenate_samplings(dataset, test),
         split=_split_with_test(dataset, len(test)),
@@ -242,20 +241,17 @@ def _concatenate_models(first: Model, second: Model, source: str) -> Model:
     )
 
 
-def _concatenate_samplings(*datasets: Dataset) -> Sampling:
-    samplings = [dataset.sampling for dataset in datasets]
-    weight_column = next(
-        (sampling.weight_column for sampling in samplings if sampling.weight_column), None
-    )
-    cluster_column = next(
-        (sampling.cluster_column for sampling in samplings if sampling.cluster_column), None
-    )
+def _concatenate_samplings(first: Dataset, second: Dataset) -> Sampling:
+    weight_column = first.sampling.weight_column or second.sampling.weight_column
+    cluster_column = first.sampling.cluster_column or second.sampling.cluster_column
     weights, clusters, first_unused = [], [], 0
-    for dataset, sampling in zip(datasets, samplings, strict=True):
+    for dataset in (first, second):
+        sampling = dataset.sampling
         weights.append(np.ones(len(dataset)) if sampling.weights is None else sampling.weights)
         codes = np.arange(len(dataset)) if sampling.clusters is None else sampling.clusters
         clusters.append(codes + first_unused)
         first_unused += int(codes.max()) + 1
+    samplings = first.sampling, second.sampling
     are_counts = all(sampling.weights is None or sampling.is_counted for sampling in samplings)
     return Sampling(
         np.concatenate(weights).astype(np.int64 if are_counts else float)
@@ -274,9 +270,8 @@ def _split_with_test(dataset: Dataset, test_rows: int) -> Split:
     )
     names = split.groups.names
     codes = np.append(split.groups.codes, np.full(test_rows, len(names), np.int16))
-    return Split(
-        Grouping(split.groups.column, (*names, "test"), codes), split.roles | {"test": "test"}
-    )
+    groups = Grouping(split.groups.column, (*names, "test"), codes)
+    return Split(groups, split.roles | {"test": "test"})
 
 
 def _concatenate_folds(*datasets: Dataset) -> Grouping | None:

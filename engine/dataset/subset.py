@@ -152,16 +152,14 @@ class Subset:
         return subset
 
     def without(self, *filters: Filter) -> "Subset":
-        return replace(
-            self, filters=tuple(condition for condition in self.filters if condition not in filters)
-        )
+        kept = (condition for condition in self.filters if condition not in filters)
+        return replace(self, filters=tuple(kept))
 
     def in_split(self, dataset: Dataset, name: str | None) -> "Subset":
         """Return the same filters in another split, or with `None` in all of them."""
         column = dataset.split.groups.column if dataset.split else None
-        return Subset(
-            name, tuple(condition for condition in self.filters if condition.column != column)
-        )
+        kept = (condition for condition in self.filters if condition.column != column)
+        return Subset(name, tuple(kept))
 
     def for_tuning(self, dataset: Dataset) -> "Subset":
         """The rows on which a rule is fitted while these are judged."""

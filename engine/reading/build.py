@@ -125,9 +125,7 @@ class _Builder:
                 known = (saved != NO_CLASS) & ~np.isnan(scores)
                 if known.any():
                     scores, flagged = scores[known], saved[known] == positive
-                    notes = list(
-                        _disagreement_note(model.name_for(positive), column, scores, flagged)
-                    )
+                    notes = list(_disagreement(model.name_for(positive), column, scores, flagged))
                     fits.append((bool(notes), not is_separated(scores, flagged), notes))
             if fits:
                 self.notes += min(fits)[-1]
@@ -170,9 +168,8 @@ class _Builder:
     def _per_class_model(self, columns: ModelColumns) -> Model:
         names = {self.classes.index(name): column for name, column in columns.by_class.items()}
         by_class = self.parsed.class_scores(columns.by_class, self.classes)
-        if unscored := [
-            name for index, name in enumerate(self.classes.names) if index not in by_class
-        ]:
+        unscored = [name for index, name in enumerate(self.classes.names) if index not in names]
+        if unscored:
             self.notes.append(
                 _(
                     "No column scores these classes, so they are never predicted: {classes}.",
@@ -208,7 +205,7 @@ class _Builder:
         if self.schema.positive is not None and known.any():
             positive = self.classes.index(self.schema.positive)
             scores, flagged = model.scores_for(positive)[known], saved[known] == positive
-            self.notes += _disagreement_note(
+            self.notes += _disagreement(
                 model.name_for(positive), columns.prediction, scores, flagged
             )
         return []
@@ -303,7 +300,7 @@ class _Builder:
         return combine.unstacked(dataset, stack.models.on_rows(rows), cases)
 
 
-def _disagreement_note(name: str, column: str, scores: Floats, flagged: Mask) -> Iterator[str]:
+def _disagreement(name: str, column: str, scores: Floats, flagged: Mask) -> Iterator[str]:
     """Yield a note if the saved prediction is not the score cut at the default threshold."""
     ranking = Ranking.of(flagged, scores)
     default = default_threshold(ranking)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -89,9 +89,7 @@ class ClassColumn:
         return ClassColumn(cells.name, names, codes.to_numpy())
 
     def renamed(self, meanings: Mapping[str, str]) -> "ClassColumn":
-        return ClassColumn(
-            self.column, [meanings.get(name, name) for name in self.names], self.codes
-        )
+        return replace(self, names=[meanings.get(name, name) for name in self.names])
 
     def rows_of(self, names: Collection[str]) -> Mask:
         wanted = np.array([name in names for name in self.names])
@@ -111,12 +109,11 @@ class ClassColumn:
 
     def recoded(self, classes: "Classes", gaps: Collection[str] = ()) -> Ints:
         """Return each row's index in `classes`, or `NO_CLASS`."""
-        indices = [None if name in gaps else classes.place(name) for name in self.names]
+        indices = [None if name in gaps else classes.find(name) for name in self.names]
         if indices == list(range(len(indices))):
             return self.codes
-        return np.array([NO_CLASS if index is None else index for index in indices], np.int16)[
-            self.codes
-        ]
+        recode = np.array([NO_CLASS if index is None else index for index in indices], np.int16)
+        return recode[self.codes]
 
 
 def _has_no_others(cells: pl.Series, values: pl.Series) -> bool:
@@ -154,7 +151,7 @@ class Classes:
             ("side", "" if side is None else str(side)),
         ]
 
-    def place(self, name: str, by_meaning: bool = True) -> int | None:
+    def find(self, name: str, by_meaning: bool = True) -> int | None:
         """Return the index of the class that a spelling stands for, or `None`.
 
         `by_meaning` lets `1` stand for `True`.
@@ -164,7 +161,7 @@ class Classes:
 
     def index(self, name: str) -> int:
         """Return the index of a name that is known to be among the classes."""
-        index = self.place(class_name(name))
+        index = self.find(class_name(name))
         assert index is not None, name
         return index
 

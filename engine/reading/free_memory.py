@@ -49,9 +49,8 @@ def _control_groups() -> Iterator[tuple[Path, _Accounts]]:
         accounts = {"cgroup": _V1, "cgroup2": _V2}.get(system.partition(" ")[0])
         if accounts is None or accounts not in paths:
             continue
-        root, mount = mount_fields.split()[
-            3:5
-        ]  # a container's own group is often the root of its mount
+        # A container's own group is often the root of its mount.
+        root, mount = mount_fields.split()[3:5]
         group = paths[accounts]
         below = group.relative_to(root) if group.is_relative_to(root) else PurePosixPath()
         for level in (below, *below.parents):

@@ -162,10 +162,8 @@ def join_labels(
         skip = () if repeated[0].all() else ambiguities[0].answers
         ambiguities[0] = replace(ambiguities[0], answers=(*skip, *reasons))
 
-    label_rows = pl.DataFrame({"id": theirs}).with_row_index("at").filter(~unusable[1])
-    matches = pl.DataFrame({"id": ours}).join(
-        label_rows, on="id", how="left", maintain_order="left"
-    )["at"]
+    label_rows = pl.DataFrame({"id": theirs}).with_row_index("row").filter(~unusable[1])
+    matches = ours.to_frame("id").join(label_rows, "id", "left", maintain_order="left")["row"]
     orphans = matches.is_null() & ~unusable[0]  # their label's id is duplicated
     if orphans.any():
         reason = _("The id has more than one label in {name}.", name=labels.name)
@@ -231,8 +229,8 @@ def matching_rows(dataset: Dataset, other: Dataset, key: str | None) -> Ints:
             for side in (0, 1)
         )
         if not any(frame.drop_nulls().is_duplicated().any() for frame in (ours, theirs)):
-            numbered = theirs.with_row_index("at")
-            indices = ours.join(numbered, ours.columns, "left", maintain_order="left")["at"]
+            numbered = theirs.with_row_index("row")
+            indices = ours.join(numbered, ours.columns, "left", maintain_order="left")["row"]
             return indices.cast(pl.Int64).fill_null(-1).to_numpy()
     raise Problem(
         _(

@@ -71,13 +71,10 @@ def read_new_rows(
     )
     is_nested = source.label_form != "columns" or len(source.columns[0].path) > 1
     holds_lists = source.label_form is not None and is_nested
+    base = Dialect(is_verbatim=True, expected=expected, holds_lists=holds_lists)
     dialects = dict.fromkeys(
-        Dialect(
-            options.separator or separator,
-            options.encoding or encoding,
-            True,
-            expected,
-            holds_lists,
+        replace(
+            base, separator=options.separator or separator, encoding=options.encoding or encoding
         )
         for separator, encoding in ((saved.separator, saved.encoding), (None, None))
     )

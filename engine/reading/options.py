@@ -94,14 +94,12 @@ class ReadOptions:
         return self.labels_file or self.negatives_file
 
     def scale_for(self, model: str) -> str | None:
-        by_model = {
-            name: scale
-            for name, sign, scale in (setting.rpartition("=") for setting in self.scales)
-        }
+        settings = (setting.rpartition("=") for setting in self.scales)
+        by_model = {name: scale for name, _sign, scale in settings}
         return by_model.get(find_name(model, by_model) or "")
 
     @property
-    def said(self) -> dict[str, Any]:
+    def given(self) -> dict[str, Any]:
         """The fields that were given a value."""
         return {field.name: value for field in fields(self) if (value := getattr(self, field.name))}
 
@@ -129,7 +127,7 @@ class ReadOptions:
         older = self.without_design() if newer.pool else self
         if newer.weight or newer.count:
             older = replace(older, weight=None, count=None)
-        return replace(older, **newer.said)
+        return replace(older, **newer.given)
 
     def revised(self, field: str, value: Any, detected: "ReadOptions") -> "ReadOptions":
         """Return the options with one field changed, and without the fields that this outdates.

@@ -119,5 +119,5 @@ class Profile:
 
     def is_drawn_from(self, classes: Classes) -> bool:
         """Whether this could be a prediction of those classes."""
-        known = sum(classes.place(name) is not None for name in self.classes)
+        known = sum(classes.find(name) is not None for name in self.classes)
         return known > 0 and (not self.is_numeric or 2 * known >= len(self.classes))

@@ -39,11 +39,7 @@ def scaled(model: Model, columns: Iterable[str], requested: str | None) -> tuple
     high = max(np.fmax.reduce(scores, initial=-np.inf) for scores in arrays)
     if len(model.by_class) == 2 and (low < 0 or requested == "logit") and len(names) == 2:
         note = _("The score is the difference of {one} and {other}.", one=names[0], other=names[1])
-        scale = (
-            ScoreScale.RAW
-            if requested in ("raw", BY_RANGE)
-            else _scale_of_pair(names, arrays, requested)
-        )
+        scale = _scale_of_pair(names, arrays, requested)
         return replace(model, by_class=_margins(model), scale=scale, conversion="margin"), [note]
     if requested == BY_RANGE:
         return replace(model, scale=_by_range(low, high)), []
@@ -99,10 +95,10 @@ def _detect_scale(names: list[str], arrays: list[Floats], low: float, high: floa
 
 
 def _scale_of_pair(names: list[str], arrays: list[Floats], requested: str | None) -> ScoreScale:
-    is_logit = (
-        requested == "logit" or tokens(names[0]) & _LOGIT_WORDS or _are_log_probabilities(arrays)
-    )
-    return ScoreScale.LOGIT if is_logit else ScoreScale.RAW
+    if requested in ("raw", BY_RANGE):
+        return ScoreScale.RAW
+    is_named = requested == "logit" or tokens(names[0]) & _LOGIT_WORDS
+    return ScoreScale.LOGIT if is_named or _are_log_probabilities(arrays) else ScoreScale.RAW
 
 
 def _sample_sums(arrays: Iterable[Floats]) -> Floats:

@@ -145,9 +145,8 @@ class ScoreSource:
         conversion_fits = {None: True, "margin": count == 2, "softmax": count > 2}[self.conversion]
         have_paths = all(column.path and (column.place or 0) >= 0 for column in columns)
         are_keyed = all(key.cells for key in self.stack)
-        if not (
-            is_whole and conversion_fits and have_paths and are_keyed and meant <= set(classes)
-        ):
+        are_known = meant <= set(classes)
+        if not (is_whole and conversion_fits and have_paths and are_keyed and are_known):
             raise ValueError(_("a model's columns do not fit its classes"))
 
     def _fits_its_form(self) -> bool:
@@ -229,9 +228,8 @@ def _columns_of(reading: Reading, model: Model) -> tuple[ModelColumns, int | Non
         if columns.is_confidence and columns.prediction and len(schema.classes) > 2:
             by_id[columns.prediction] = by_id.pop(columns.name)
         elif columns.prediction:  # it may have turned out to be a model of its own
-            by_id.setdefault(
-                columns.prediction, ModelColumns(columns.prediction, None, {}, columns.prediction)
-            )
+            rival = ModelColumns(columns.prediction, prediction=columns.prediction)
+            by_id.setdefault(columns.prediction, rival)
     if schema.stack is None:
         return by_id[model.id], None
     groups = schema.stack.models.names
@@ -253,7 +251,7 @@ def _spellings(reading: Reading, columns: ModelColumns) -> tuple[Spelling, ...]:
     spellings = []
     for cell, spelt in zip(map(_as_json, cells), class_names(cells), strict=True):
         name = meanings.get(spelt, spelt)
-        index = None if name in schema.gaps else classes.place(name)
+        index = None if name in schema.gaps else classes.find(name)
         if cell is not None:
             spellings.append(Spelling(cell, None if index is None else classes.names[index]))
     return tuple(spellings)

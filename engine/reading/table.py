@@ -157,9 +157,8 @@ class Table:
         """Return the column as `find` does, or all those that such a list was spread over."""
         if name in self.cells:
             return [name]
-        spread = [
-            column for column in self.columns if column.casefold().startswith(f"{name.casefold()}[")
-        ]
+        prefix = f"{name.casefold()}["
+        spread = [column for column in self.columns if column.casefold().startswith(prefix)]
         return spread or [self.find(name, field)]
 
     def ask_for_sheet(self, *answers: Answer | str) -> Question:
@@ -185,9 +184,8 @@ class Table:
         if not unwanted.any():
             return self
         wanted = ~unwanted
-        return replace(
-            self, cells=self.frame.filter(wanted), row_numbers=self.lines[wanted.to_numpy()]
-        )
+        cells, row_numbers = self.frame.filter(wanted), self.lines[wanted.to_numpy()]
+        return replace(self, cells=cells, row_numbers=row_numbers)
 
 
 def unique_names(header: Iterable[str]) -> list[str]:
@@ -240,9 +238,8 @@ def _is_tidy(cells: FileCells, last: pl.DataFrame) -> bool:
     """Whether there is nothing to drop. Empty rows are gone, and unnamed columns are read."""
     if any(column.null_count() == cells.height for column in cells.first):
         return False
-    repeats = _repeats_of_header(
-        [column for column in cells.first if not column.name.startswith(_DEFAULT_NAMES)]
-    )
+    named = [column for column in cells.first if not column.name.startswith(_DEFAULT_NAMES)]
+    repeats = _repeats_of_header(named)
     has_numbers = any(column.dtype.is_numeric() for column in cells.first)
     if not has_numbers and (repeats is None or repeats.any()):
         return False
@@ -280,9 +277,8 @@ def _without_totals(table: Table) -> Table:
         return table
     end = -len(titles)
     totals = Omission(_("The row sums up those above."), table.lines[end:], pl.Series(titles))
-    return replace(
-        table, cells=table.frame[:end], row_numbers=table.row_numbers[:end], omitted=(totals,)
-    )
+    cells, row_numbers = table.frame[:end], table.row_numbers[:end]
+    return replace(table, cells=cells, row_numbers=row_numbers, omitted=(totals,))
 
 
 def _ends_in_sums(cells: Cells) -> bool:

@@ -109,7 +109,7 @@ def _columns_by_role(reading: Reading) -> dict[str, tuple[str, ...]]:
             blocks = (block for block in schema.outputs if block.is_hard == is_hard)
             columns[field] = tuple(column for block in blocks for column in block.columns)
         columns["predictions"] += tuple(
-            block.names_from for block in schema.outputs if block.names_from
+            filter(None, (block.names_from for block in schema.outputs))
         )
     return columns
 
@@ -178,9 +178,8 @@ class RoleForm(QWidget):
 
     def _name_controls(self, is_multilabel: bool) -> None:
         for field, (class_name, label_name) in _BY_TASK.items():
-            self.controls[field].setAccessibleName(
-                _(label_name) if is_multilabel else _(class_name)
-            )
+            name = label_name if is_multilabel else class_name
+            self.controls[field].setAccessibleName(_(name))
 
     def _check_box(self, field: str) -> QCheckBox:
         box = QCheckBox(_(TICKS[field]))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Mapping
 from io import BytesIO
+from itertools import chain
 from tokenize import TokenError
 from typing import Any
 
@@ -43,9 +44,7 @@ def read_arrays(files: Mapping[str, bytes], name: str) -> Table:
         if len(array) == shared[0]
         for column in _columns("" if re.fullmatch(r"arr_\d+", key) else key, array, name)
     ]
-    names = unique_names(
-        column.name or f"column {number}" for number, column in enumerate(columns, 1)
-    )
+    names = unique_names(cells.name or f"column {n}" for n, cells in enumerate(columns, 1))
     return Table.of(pl.DataFrame(dict(zip(names, columns, strict=True))), name)
 
 
@@ -68,9 +67,8 @@ def _load(data: bytes, name: str) -> Array:
 def _columns(key: str, array: Array, name: str) -> list[pl.Series]:
     limits.check_shape(len(array), 1, name, 2 * array.nbytes)
     if array.dtype.names:
-        return [
-            column for field in array.dtype.names for column in _columns(field, array[field], name)
-        ]
+        parts = (_columns(field, array[field], name) for field in array.dtype.names)
+        return list(chain.from_iterable(parts))
     if array.dtype.kind not in "biufSUM" or array.ndim > 2:
         raise Problem(_("{name} has an array that is neither numbers nor text.", name=name))
     if array.dtype.kind == "S":

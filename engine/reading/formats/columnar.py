@@ -49,14 +49,10 @@ def read_columnar(
     if wanted == names or "*" in names:
         return read(names)
     # Scores go first and into one piece, which NumPy need not copy. The rest reuse the room.
-    floats = {
-        column: read([column]).to_series().rechunk()
-        for column in wanted
-        if schema[column].is_float()
-    }
-    frame = pl.DataFrame(
-        [floats[column] if column in floats else read([column]).to_series() for column in wanted]
-    )
+    floats = [column for column in wanted if schema[column].is_float()]
+    loaded = {column: read([column]).to_series().rechunk() for column in floats}
+    loaded |= {column: read([column]).to_series() for column in wanted if column not in loaded}
+    frame = pl.DataFrame([loaded[column] for column in wanted])
     return FileCells(frame, head, _sample(frame, head, scan), fetch)
 
 

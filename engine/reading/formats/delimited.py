@@ -37,16 +37,6 @@ class ByteRange(NamedTuple):
     end: int
 
 
-@dataclass(frozen=True)
-class TextStart:
-    """The layout of a text, and where its rows begin."""
-
-    layout: TextLayout
-    offset: int
-    """The offset of the first row's first byte."""
-    bytes_a_row: float
-
-
 @dataclass(frozen=True, eq=False)
 class RowBlock:
     """The rows of one block of text. Its line numbers count from 0."""
@@ -80,12 +70,12 @@ def read_delimited(
     if is_weka(text):  # its error column is blank but for a +
         text = re.sub(rb" (\+|error) ", b" ", text)
     text = with_doubled_quotes(text, separator or SEPARATORS)
-    start = find_start(text, name, separator, dialect)
-    if start is None:
+    layout = layout_of(text, name, separator, dialect)
+    if layout is None:
         return read_one_column(text, name, dialect.is_verbatim)
-    layout, blocks = start.layout, []
-    limits.check_shape(len(text) / start.bytes_a_row, len(layout.schema), name)
-    for span, block in blocks_of(io.BytesIO(text), start.offset):
+    blocks = []
+    limits.check_shape(len(text) / layout.bytes_a_row, len(layout.schema), name)
+    for span, block in blocks_of(io.BytesIO(text), layout.offset):
         progress(_("Reading {name}", name=name), span.start / len(text))
         line = partial(_line_at, text, span.start)
         blocks.append(read_block(block, layout, line))
@@ -96,8 +86,8 @@ def is_weka(text: bytes) -> bool:
     return _WEKA.search(text, 0, _HEAD_BYTES // 64) is not None
 
 
-def find_start(text: bytes, name: str, separator: str | None, dialect: Dialect) -> TextStart | None:
-    """Return the layout and the start of the rows; `None` where there is only one column."""
+def layout_of(text: bytes, name: str, separator: str | None, dialect: Dialect) -> TextLayout | None:
+    """Return the layout of a text's first records; `None` where there is only one column."""
     end, records = first_records(text, separator or SEPARATORS, SAMPLE_ROWS, _HEAD_BYTES)
     if not records:
         raise Problem(
@@ -113,9 +103,8 @@ def find_start(text: bytes, name: str, separator: str | None, dialect: Dialect) 
         return None
     if dialect.is_verbatim:
         layout = replace(layout, schema=dict.fromkeys(layout.schema, pl.String()), is_verbatim=True)
-    return TextStart(
-        layout, sum(len(line) + 1 for line in head[: layout.first_line]), end / records
-    )
+    offset = sum(len(line) + 1 for line in head[: layout.first_line])
+    return replace(layout, offset=offset, bytes_a_row=end / records)
 
 
 def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[ByteRange, bytes]]:
@@ -171,14 +160,12 @@ def parse(
 ) -> pl.DataFrame | None:
     """Parse by Polars alone, which overlooks much; `None` if a cell is not of its column's type."""
     nulls = {name: "NA" if kind.is_numeric() else "" for name, kind in layout.schema.items()}
-    indices = (
-        [index for index, name in enumerate(layout.schema) if name in names] if names else None
-    )
+    indices = [index for index, name in enumerate(layout.schema) if name in (names or ())]
     try:
         return pl.read_csv(
             text,
             has_header=False,
-            columns=indices,
+            columns=indices if names else None,
             separator=layout.separator,
             schema=layout.schema,
             null_values=nulls,
@@ -291,9 +278,8 @@ def _is_data(row: Row, width: int, numeric: Sequence[int]) -> bool:
     """Whether a row that starts like a comment is data: "#12" may be an id, "# Title" a text."""
     if len(row) != width:
         return False
-    return row[0][1:2].isalnum() or (
-        bool(numeric) and all(is_number(row[index]) for index in numeric)
-    )
+    has_numbers = bool(numeric) and all(is_number(row[index]) for index in numeric)
+    return row[0][1:2].isalnum() or has_numbers
 
 
 def _typed(cells: pl.Series, expected: pl.DataType) -> pl.Series:

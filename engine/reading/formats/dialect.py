@@ -8,7 +8,7 @@ from ...base.translation import _
 from ..ambiguities import question
 
 SEPARATORS = "\t;|, "  # a tie goes to the one less likely to be there by chance
-_ENCODING_PRIORS: dict[str | None, float] = {"Windows-1252": 1.5}
+_PRIORS: dict[str | None, float] = {"Windows-1252": 1.5}
 """A prior on encodings: a few words fit "niño" and "nińo" alike, and Western text is commoner."""
 # Each code page more is another way to misread a table's few words: with KOI8-R, "SÍ" is Russian.
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1252 cp1250 cp1251".split()
@@ -64,9 +64,7 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
     import chardet
 
     guesses = chardet.detect_all(data, True, max_bytes=len(data), include_encodings=_ENCODINGS)
-    best = max(
-        guesses, key=lambda guess: guess["confidence"] * _ENCODING_PRIORS.get(guess["encoding"], 1)
-    )
+    best = max(guesses, key=lambda guess: guess["confidence"] * _PRIORS.get(guess["encoding"], 1))
     try:
         return data.decode(best["encoding"] or "utf-8").encode()
     except UnicodeError:

@@ -249,9 +249,8 @@ def _flatten(column: pl.Series) -> list[pl.Series]:
     fields = column.struct.unnest()
     if fields.columns == ["type", "size", "indices", "values"]:  # a Spark vector
         return [fields["values"].alias(column.name)]
-    return [
-        flat for field in fields for flat in _flatten(field.alias(f"{column.name}.{field.name}"))
-    ]
+    named = (field.alias(f"{column.name}.{field.name}") for field in fields)
+    return [flat for field in named for flat in _flatten(field)]
 
 
 def _finished_lazily(table: Table) -> Table:

@@ -67,15 +67,12 @@ def _live_parts(folder: Path, name: str) -> list[Path]:
             name=name,
         )
     )
-    if not commits or [commit.stem for commit in commits] != [
-        f"{n:020}" for n in range(len(commits))
-    ]:
+    if not commits or any(commit.stem != f"{n:020}" for n, commit in enumerate(commits)):
         raise unreadable
     live: dict[str, bool] = {}  # whether each can be read as it stands
     try:
-        for line in (
-            line for commit in commits for line in commit.read_bytes().splitlines() if line
-        ):
+        lines = (line for commit in commits for line in commit.read_bytes().splitlines())
+        for line in filter(None, lines):
             action = json.loads(line)
             settings = (action.get("metaData") or {}).get("configuration") or {}
             if settings.get("delta.columnMapping.mode", "none") != "none":

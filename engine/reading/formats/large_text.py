@@ -21,7 +21,7 @@ from ...base.translation import _
 from ...dataset.cells import SAMPLE_ROWS, FileCells, sample_rows
 from .. import limits
 from ..table import Dialect, Table, tidied
-from .delimited import ByteRange, RowBlock, blocks_of, find_start, parse, read_block, table_of
+from .delimited import ByteRange, RowBlock, blocks_of, layout_of, parse, read_block, table_of
 from .dialect import is_utf8, separator_named
 from .first_columns import FirstColumns
 from .header import is_number
@@ -63,18 +63,17 @@ def read_large_text(
     try:
         _check_is_ready(head)
         text = head.removeprefix(b"\xef\xbb\xbf")
-        start = find_start(text, name, separator_named(dialect.separator), dialect)
-        if start is None:
+        layout = layout_of(text, name, separator_named(dialect.separator), dialect)
+        if layout is None:
             return None
-        layout = start.layout
         names = first.among(list(layout.schema), layout.header)
         if layout.separator == " " or all(is_number(name) for name in names):
             names = list(layout.schema)
-        rows = size / start.bytes_a_row
+        rows = size / layout.bytes_a_row
         limits.check_shape(rows, len(names), name)
         reader = _BlockReader(path, layout)
         with path.open("rb") as file:
-            texts = blocks_of(file, start.offset + len(head) - len(text))
+            texts = blocks_of(file, layout.offset + len(head) - len(text))
             parts = []
             for part in _in_parallel(lambda block: reader.skim(*block, names), texts):
                 progress(message, part.span.start / size)

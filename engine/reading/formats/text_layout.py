@@ -35,6 +35,9 @@ class TextLayout:
     first_line: int
     """The line on which the data starts, from 0."""
     is_verbatim: bool = False
+    offset: int = 0
+    """The offset of the first row's first byte."""
+    bytes_a_row: float = 1
 
 
 def records_of(
@@ -188,16 +191,13 @@ def _find_known_header(
         for index, (_line, row) in enumerate(records[:_HEADER_ROWS] if names else ())
         if not is_comment(row) and all(_has_name(row, name) for name in names)
     ]
+    return min(headers, key=_header_rank, default=None)
+
+
+def _header_rank(candidate: tuple[str, Header]) -> tuple[bool, bool, int]:
     # Under a wrong separator a header is one cell, and under a space any title may hold a name.
-    return min(
-        headers,
-        key=lambda candidate: (
-            len(candidate[1].cells) == 1,
-            candidate[0] == " ",
-            candidate[1].first_row,
-        ),
-        default=None,
-    )
+    separator, header = candidate
+    return len(header.cells) == 1, separator == " ", header.first_row
 
 
 def _has_name(row: Row, name: str) -> bool:

@@ -109,7 +109,7 @@ def _cuts_at_class(name: str, classes: Classes) -> Iterator[tuple[str, str, str]
             or (end < closed and middle[-1] in " _.")
         ):
             continue
-        index = classes.place(class_name(middle), by_meaning=False)
+        index = classes.find(class_name(middle), by_meaning=False)
         if index is not None:
             yield name[:start], classes.names[index], name[end:]
 
@@ -134,10 +134,8 @@ def _confirm(
 ) -> Family | None:
     """The family with all its columns matched to classes, if it is one model's scores."""
     others = _named_alike(family, columns)
-    members, all_columns = (
-        list(family.members.values()),
-        [*family.members.values(), *others.values()],
-    )
+    members = list(family.members.values())
+    all_columns = [*members, *others.values()]
     is_whole = _sum_to_one(all_columns) or (family.is_list and len(all_columns) > 1)
     is_many = len(classes.names) > 2 and family.is_named_as_scores
 
@@ -147,11 +145,8 @@ def _confirm(
         raise _ask_about_top_k(family, classes)
     needs_order = others or len(options.class_order) == len(all_columns)
     is_enough = len(all_columns) >= len(classes.names) and (is_whole or is_many)
-    if (
-        needs_order
-        and is_enough
-        and (matched := _by_position(family, all_columns, classes, options))
-    ):
+    is_ordered = needs_order and is_enough
+    if is_ordered and (matched := _by_position(family, all_columns, classes, options)):
         return replace(family, members=matched, is_by_position=True)
     if others and members and is_whole and not _sum_to_one(members):  # classes that are never true
         return replace(family, members=family.members | others)
@@ -211,9 +206,8 @@ def _by_position(
         # The second of two numbered columns is the positive one; named ones say which is.
         positive_column = 1 if are_numbered else Classes(tuple(middles)).conventional_positive
         if positive_column is None:  # people who code churn as 1 do not go by the alphabet
-            names = _labels_as_positions(
-                list(middles), names, family.prefix.casefold() == "prediction_"
-            )
+            is_mljar = family.prefix.casefold() == "prediction_"
+            names = _labels_as_positions(list(middles), names, may_be_sorted=is_mljar)
         elif positive_column != positive:
             names = names[::-1]
     elif not are_numbered:

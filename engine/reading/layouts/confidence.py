@@ -81,10 +81,9 @@ def check_lone_score(
         columns = display.listing([label.name, *lookalikes])
         raise question(_("The true class could be in any of {columns}.", columns=columns), "label")
     is_requested = options.score_of == "predicted" and len(options.scores) < 2
-    has_prediction = lookalikes or any(
-        is_prediction_name(c.name) and c.is_classlike for c in others
-    )
-    if is_requested or (score.is_upper_half and (has_prediction or score.key in CONFIDENCE_NAMES)):
+    has_prediction = any(is_prediction_name(c.name) and c.is_classlike for c in others)
+    is_plausible = lookalikes or has_prediction or score.key in CONFIDENCE_NAMES
+    if is_requested or (score.is_upper_half and is_plausible):
         text = _(
             "“{score}” may be the confidence in a predicted class, but no column is known to hold "
             "that class as the labels spell it.",

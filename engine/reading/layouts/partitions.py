@@ -83,9 +83,8 @@ def read_split(name: str, others: Sequence[Profile], table: Table) -> Split:
         return _split_by_values(table.cells[name])
     rest = varying_flags([column for column in others if column.name != name], table)
     together = flags + rest, flags + [flag for flag in rest if flag.is_sure]
-    return _split_by_values(
-        _roles_of_rows(next(filter(_are_one_split, together), flags)).alias(name)
-    )
+    flags = next(filter(_are_one_split, together), flags)
+    return _split_by_values(_roles_of_rows(flags).alias(name))
 
 
 def _split_by_values(cells: pl.Series) -> Split:

@@ -31,6 +31,5 @@ def strongest(proposals: Iterable[Proposal[T]]) -> list[T]:
     """Return the meanings with the best evidence. More than one is an ambiguity."""
     proposals = list(proposals)
     best = max((proposal.evidence for proposal in proposals), default=None)
-    return list(
-        dict.fromkeys(proposal.meaning for proposal in proposals if proposal.evidence == best)
-    )
+    meanings = (proposal.meaning for proposal in proposals if proposal.evidence == best)
+    return list(dict.fromkeys(meanings))

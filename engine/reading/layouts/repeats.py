@@ -305,9 +305,8 @@ def _counts_up(cells: pl.Series) -> bool:
 
 def _are_all_different(cells: pl.Series) -> bool:
     cells = cells.drop_nulls()
-    return _is_increasing(cells) or cells.n_unique() == len(
-        cells
-    )  # the first is usual, and far quicker
+    # Increasing ids are usual, and far quicker to check.
+    return _is_increasing(cells) or cells.n_unique() == len(cells)
 
 
 def _is_increasing(cells: pl.Series) -> bool:

@@ -73,10 +73,8 @@ def sure_scores(columns: Sequence[Profile], classes: Classes) -> list[str]:
 
 def is_everyday(column: Profile) -> bool:
     """Whether its only claim to be a score is a word that features have too: `merchant_risk`."""
-    output_words = conventions.tokens(column.name) & (
-        conventions.OUTPUT_WORDS | {"model", "modelo"}
-    )
-    return bool(output_words) and output_words <= conventions.EVERYDAY_WORDS
+    words = conventions.tokens(column.name) & (conventions.OUTPUT_WORDS | {"model", "modelo"})
+    return bool(words) and words <= conventions.EVERYDAY_WORDS
 
 
 def propose_lone_scores(
@@ -104,13 +102,11 @@ def find_predictions(
         is_score = column.is_numeric and conventions.tokens(column.name) & SCORE_WORDS
         return is_named and not is_score and column.is_drawn_from(classes)
 
-    predictions = [column for column in columns if is_prediction(column)]
-    if any(is_prediction_name(column.name) for column in predictions):  # so a `Class` is a feature
-        predictions = [
-            c for c in predictions if c.key == "label" or not is_label_name(c.name, table)
-        ]
-    spread = one_hot_among(predictions)
-    return [column.name for column in predictions if column.name not in spread]
+    hard = [column for column in columns if is_prediction(column)]
+    if any(is_prediction_name(column.name) for column in hard):  # so a `Class` is a feature
+        hard = [c for c in hard if c.key == "label" or not is_label_name(c.name, table)]
+    spread = one_hot_among(hard)
+    return [column.name for column in hard if column.name not in spread]
 
 
 def _numeric(columns: Sequence[Profile]) -> list[Profile]:
@@ -129,7 +125,7 @@ def _is_named_as_score(column: Profile, classes: Classes) -> bool:
         return column.is_fractional or len(column.classes) > len(classes.names)
     if column.key in conventions.MODEL_INITIALS:
         return column.is_share and len(set(column.present)) > 1
-    return column.is_share and classes.place(column.name, by_meaning=False) is not None
+    return column.is_share and classes.find(column.name, by_meaning=False) is not None
 
 
 def _is_surely_a_score(column: Profile) -> bool:
@@ -155,9 +151,7 @@ def propose_votes(columns: Sequence[Profile], classes: Classes) -> Iterator[Prop
         return
     series = {_series(column.name) for column in named} - {None}
     # A feature is often 0 or 1, or yes or no, but seldom cat or dog.
-    are_distinctive = not any(
-        is_numeral(name) or polarity(name) is not None for name in classes.names
-    )
+    are_distinctive = all(polarity(name) is None and not is_numeral(name) for name in classes.names)
     for column in holding:
         if column in named:
             yield Proposal(column.name, Evidence.NAME)
@@ -172,7 +166,7 @@ def _holds_classes(column: Profile, classes: Classes) -> bool:
         return False
     if not column.is_numeric:
         return column.is_classlike and column.is_drawn_from(classes)
-    unknown = [name for name in column.classes if classes.place(name) is None]
+    unknown = [name for name in column.classes if classes.find(name) is None]
     # Among many classes one may never be true; beside two, a third number makes a count of votes.
     return bool(column.classes) and len(unknown) <= len(classes.names) // 3
 

@@ -83,12 +83,8 @@ def output_families(
             if is_fit(label, column):
                 by_pattern.setdefault(pattern, {})[label] = column
     taken, kept = set[str](), {}
-    for pattern in sorted(
-        by_pattern, key=lambda pattern: (-len(by_pattern[pattern]), len(pattern))
-    ):
-        family = {
-            label: column for label, column in by_pattern[pattern].items() if column not in taken
-        }
+    for pattern, members in sorted(by_pattern.items(), key=lambda p: (-len(p[1]), len(p[0]))):
+        family = {label: column for label, column in members.items() if column not in taken}
         if len(family) > 1:
             kept[pattern] = family
             taken.update(family.values())

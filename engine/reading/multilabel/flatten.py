@@ -121,10 +121,8 @@ def _is_number(text: pl.Series) -> pl.Series:
 def separator_in(cells: pl.Series, among: Sequence[str] = SEPARATORS) -> str | None:
     if cells.dtype != pl.String:
         return None
-    return next(
-        (separator for separator in among if cells.str.contains(separator, literal=True).any()),
-        None,
-    )
+    present = (mark for mark in among if cells.str.contains(mark, literal=True).any())
+    return next(present, None)
 
 
 def flatten(columns: Sequence[pl.Series], separator: str | None = None) -> FlatLists:
@@ -147,11 +145,9 @@ def _from_lists(lists: pl.Series, is_broken: Mask | None = None) -> FlatLists:
         fields = items.struct.unnest()
         names = [field for field in fields if compact(field.name) in _NAME_FIELDS]
         if names:
-            others = (field for field in fields if field.name != names[0].name)
-            items, values = (
-                names[0],
-                next((field for field in others if field.dtype.is_float()), None),
-            )
+            items = names[0]
+            floats = (field for field in fields if field.dtype.is_float())
+            values = next((field for field in floats if field.name != items.name), None)
     if items.dtype.is_nested() or isinstance(items.dtype, pl.Categorical | pl.Enum):
         items = pl.Series(map(str, items.to_list()), dtype=pl.String)
     broken = np.zeros(len(lists), bool) if is_broken is None else is_broken

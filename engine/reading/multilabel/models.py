@@ -35,9 +35,8 @@ def label_model(
     scores = block.scores(labels)
     extremes = [(np.fmin.reduce(values), np.fmax.reduce(values)) for values in scores.values()]
     with_scale = scaled(Model(name, name, score=np.array(extremes).reshape(-1)), [name], scale)[0]
-    if block.is_sparse and any(
-        (np.isnan(values) & ~block.blank).any() for values in scores.values()
-    ):
+    gaps = (np.isnan(values) & ~block.blank for values in scores.values())
+    if block.is_sparse and any(rows.any() for rows in gaps):
         text = _(
             "A label that a row of “{column}” leaves out has the lowest score.",
             column=block.name.removesuffix(".*"),
@@ -56,9 +55,8 @@ def complete_scores(block: LabelBlock, labels: tuple[str, ...], lowest: float) -
     """Return scores for every label, with `lowest` for those that are left out."""
     scores, unscored = block.scores(labels), np.where(block.blank, np.nan, lowest)
     if block.is_sparse:
-        scores = {
-            index: np.where(np.isnan(values), unscored, values) for index, values in scores.items()
-        }
+        for index, values in scores.items():
+            scores[index] = np.where(np.isnan(values), unscored, values)
     return {index: scores.get(index, unscored) for index in range(len(labels))}
 
 

@@ -28,10 +28,8 @@ def locate(source: ScoreSource, table: Table, options: ReadOptions) -> dict[str,
     field = "predictions" if source.are_flags else "scores"
     given = (*options.scores, *options.predictions)
     if source.label_form == "columns":
-        return {
-            label: (column,)
-            for label, column in _label_columns(source, table, given, field).items()
-        }
+        by_label = _label_columns(source, table, given, field)
+        return {label: (column,) for label, column in by_label.items()}
     names = [column.name for column in source.columns]
     if source.label_form == "vector":
         names = [names[0].rpartition("[")[0]]
@@ -103,9 +101,8 @@ def _read_block(
         block = replace(_block_from_columns(parsed, source, name, members), form="mapping")
         return block if block.is_hard else cells.as_sparse(block)
     if source.label_form == "vector" and len(columns) == len(source.scored):
-        return _block_from_columns(
-            parsed, source, name, dict(zip(source.scored, columns, strict=True))
-        )
+        members = dict(zip(source.scored, columns, strict=True))
+        return _block_from_columns(parsed, source, name, members)
     lists = cells.ListColumn(
         table, name, columns, read_numbers=partial(_numbers, source.columns[0])
     )

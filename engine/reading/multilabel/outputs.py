@@ -93,10 +93,8 @@ class OutputFinder:
     def unjudged(self, outputs: Sequence[Candidate]) -> list[Candidate]:
         """Return the hard predictions that were saved with the scores, and are not judged."""
         used = self.taken | _names_in(outputs)
-        rest = [name for name in self.profile.file_columns if name not in used]
-        rest = [
-            name for name in rest if is_prediction_name(name) and not self.profile.is_joined(name)
-        ]
+        named = filter(is_prediction_name, self.profile.file_columns)
+        rest = [name for name in named if name not in used and not self.profile.is_joined(name)]
         return [output for output in self._outputs_among(rest, is_open=False) if output.is_hard]
 
     def _outputs_among(self, names: list[str], is_open: bool) -> list[Candidate]:
@@ -111,9 +109,7 @@ class OutputFinder:
     def _families(self, columns: list[str], is_open: bool) -> Iterator[Candidate]:
         profile, frame = self.profile, self.profile.table.cells
         # One empty column of scores would leave no row with them all.
-        columns = [
-            column for column in columns if frame[column].count() or not is_score_name(column)
-        ]
+        columns = [name for name in columns if frame[name].count() or not is_score_name(name)]
         by_pattern = families.output_families(
             columns, self.labels, lambda label, column: self.truth_columns.get(label) != column
         )
@@ -237,11 +233,8 @@ def _without_raw(outputs: list[Candidate]) -> list[Candidate]:
 
 
 def _names_in(outputs: Sequence[Candidate]) -> set[str | None]:
-    return {
-        name
-        for output in outputs
-        for name in (output.name, output.names_from, *output.members.values())
-    }
+    names = ((output.name, output.names_from, *output.members.values()) for output in outputs)
+    return set().union(*names)
 
 
 def check_all_used(profile: TableProfile, outputs: Sequence[Candidate]) -> None:

@@ -73,9 +73,8 @@ class _LabelResolver:
                 raise self._ask_for_scores()
             self._accept(None, outputs)
         elif self.is_requested or (self.options.label and truths):
-            if any(
-                truth.name != BARE for truth in truths if truth.members or truth.form != "columns"
-            ):
+            nonempty = (truth for truth in truths if truth.members or truth.form != "columns")
+            if any(truth.name != BARE for truth in nonempty):
                 raise self._ask_for_scores()
             text = _(
                 "None of {columns} looks like the true labels. They can be a list in one column, "
@@ -90,9 +89,8 @@ class _LabelResolver:
         best, most = None, 0
         for truth in truths:
             # A label with a bare name needs two columns: its own, and its scores'.
-            most_possible = len(truth.members) // (
-                2 if truth.name == BARE and not self.table.joined else 1
-            )
+            columns_each = 2 if truth.name == BARE and not self.table.joined else 1
+            most_possible = len(truth.members) // columns_each
             pair = self._with_outputs(truth) if best is None or most_possible > most else None
             if pair and (best is None or len(pair[0].values) > most):
                 best, most = pair, len(pair[0].values)
@@ -110,9 +108,8 @@ class _LabelResolver:
             return self._in_columns(truth)
         column = self.profile.list_column(truth.name, truth.separator)
         if truth.form == "vector":
-            block = column.as_vectors(
-                self._position_labels(column.lists.width, truth.name), is_hard=True
-            )
+            labels = self._position_labels(column.lists.width, truth.name)
+            block = column.as_vectors(labels, is_hard=True)
         else:
             block = self._by_order(column.as_names(self.spell))
         finder = OutputFinder(
@@ -121,9 +118,8 @@ class _LabelResolver:
         outputs = finder.find(block.is_open)
         if not outputs and truth.form == "vector":
             raise self._ask_for_scores()
-        is_sure = (
-            self.is_requested or self.is_last_resort or self.options.label or self.table.joined
-        )
+        is_named = self.is_requested or self.options.label
+        is_sure = is_named or self.is_last_resort or self.table.joined
         if may_be_a_feature(truth) and not (is_sure or any(map(is_named_as_model, outputs))):
             return None
         return (block, outputs) if outputs else None

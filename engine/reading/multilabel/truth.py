@@ -22,52 +22,47 @@ def find_truths(profile: TableProfile, is_last_resort: bool) -> list[Candidate]:
     """Return the candidates, likeliest first. Uninformative names count only as a last resort."""
     options = profile.options
     is_requested = options.labels_per_row == "several"
-    file_names = {
+    is_lenient = is_requested or is_last_resort
+    originals = {
         name: profile.original_name(name)
         for name in profile.file_columns
         if profile.is_joined(name) or not profile.table.joined
     }
     if options.label:
-        return _named_truth(profile, options.label, file_names, is_requested)
-    named = [name for name, text in file_names.items() if _may_be_truth(text)]
+        return _named_truth(profile, options.label, originals, is_requested)
     named = [
-        name for name in named if families.names_truth(file_names[name]) or profile.may_list(name)
+        name
+        for name, text in originals.items()
+        if _may_be_truth(text) and (families.names_truth(text) or profile.may_list(name))
     ]
     lists = [truth for name in named if (truth := _list_truth(profile, name, is_requested))]
     # Only where it was said can a column that never lists two labels be such a list.
     lone = [truth for truth in lists if not (truth.separator or profile.is_list(truth.name))]
     lists = [truth for truth in lists if truth.separator or profile.is_list(truth.name)]
     in_lists = {truth.name for truth in lists}
-    has_lone_label = any(
-        conventions.names_true_class(file_names[name])
-        for name in file_names
-        if name not in in_lists
-    )
-    if has_lone_label and not (is_requested or is_last_resort):
+    others = (text for name, text in originals.items() if name not in in_lists)
+    has_lone_label = any(map(conventions.names_true_class, others))
+    if has_lone_label and not is_lenient:
         return []
     if lists:
         return [_best_named(lists)]
     if profile.parsed.one_hot and not is_requested:
         return []
-    flat = {name: text for name, text in file_names.items() if len(profile.file_columns[name]) == 1}
+    flat = {name: text for name, text in originals.items() if len(profile.file_columns[name]) == 1}
     by_pattern = families.truth_families(flat)
     patterns = sorted(by_pattern, key=lambda pattern: (-len(pattern), pattern))
     truths = [Candidate(pattern, "columns", members=by_pattern[pattern]) for pattern in patterns]
-    if not (is_requested or is_last_resort or profile.table.joined):
+    if not (is_lenient or profile.table.joined):
         truths = [truth for truth in truths if not may_be_a_feature(truth)]
     else:
-        if profile.table.joined and len(file_names) == 1:
-            return list(filter(None, [_list_truth(profile, next(iter(file_names)), is_requested)]))
+        if profile.table.joined and len(originals) == 1:
+            return list(filter(None, [_list_truth(profile, next(iter(originals)), is_requested)]))
         truths.append(
             Candidate(BARE, "columns", members={text: name for name, text in flat.items()})
         )
-    by_subject = _by_subject(profile, file_names, is_requested)
-    truths += (
-        truth
-        for truth in by_subject
-        if is_requested or is_last_resort or profile.is_list(truth.name)
-    )
-    truths += (truth for truth in lone if families.names_truth(file_names[truth.name]))
+    by_subject = _by_subject(profile, originals, is_requested)
+    truths += (truth for truth in by_subject if is_lenient or profile.is_list(truth.name))
+    truths += (truth for truth in lone if families.names_truth(originals[truth.name]))
     return truths
 
 
@@ -85,17 +80,16 @@ def spread_truths(table: Table) -> list[str]:
 
 
 def _named_truth(
-    profile: TableProfile, label: str, file_names: dict[str, str], is_requested: bool
+    profile: TableProfile, label: str, originals: dict[str, str], is_requested: bool
 ) -> list[Candidate]:
     label = label.removesuffix("[*]")
     if "*" in label and label not in profile.file_columns:
         if profile.parsed.one_hot and not is_requested:
             return []
-        return [Candidate(label, "columns", members=families.matching(label, file_names))]
-    by_file_name = {text: name for name, text in file_names.items()}
-    name = by_file_name.get(find_name(label, by_file_name) or "") or find_name(
-        label, profile.file_columns
-    )
+        return [Candidate(label, "columns", members=families.matching(label, originals))]
+    by_original = {text: name for name, text in originals.items()}
+    name = by_original.get(find_name(label, by_original) or "")
+    name = name or find_name(label, profile.file_columns)
     truth = _list_truth(profile, name, is_requested) if name else None
     return [truth] if truth else []
 
@@ -153,18 +147,15 @@ def _best_named(lists: list[Candidate]) -> Candidate:
 
 
 def _by_subject(
-    profile: TableProfile, file_names: dict[str, str], is_requested: bool
+    profile: TableProfile, originals: dict[str, str], is_requested: bool
 ) -> Iterator[Candidate]:
     """Yield a column such as `diagnoses` that stands beside `predicted_diagnoses`."""
     outputs = (name for name in profile.file_columns if conventions.is_prediction_name(name))
-    subjects = {
-        frozenset(conventions.words(output) - conventions.OUTPUT_WORDS) for output in outputs
-    }
-    for name, text in file_names.items() if subjects else ():
-        is_subject = frozenset(conventions.words(text)) in subjects
-        if is_subject and (
-            truth := _list_truth(profile, name, is_requested and not profile.is_flag(name))
-        ):
+    subjects = {conventions.words(name) - conventions.OUTPUT_WORDS for name in outputs}
+    for name, text in originals.items() if subjects else ():
+        is_subject = conventions.words(text) in subjects
+        may_be_lone = is_subject and is_requested and not profile.is_flag(name)
+        if is_subject and (truth := _list_truth(profile, name, may_be_lone)):
             yield truth
 
 

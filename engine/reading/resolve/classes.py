@@ -54,7 +54,7 @@ def find_classes(draft: Draft) -> None:
             names |= others
         resolved.append(model)
     draft.update(models=tuple(resolved))
-    names |= {name for name in scored if true.place(name, bool(draft.main_schema)) is None}
+    names |= {name for name in scored if true.find(name, bool(draft.main_schema)) is None}
     draft.update(classes=_at_least_two(names, draft.options.positive).names)
 
 
@@ -96,11 +96,8 @@ def _gaps(
     if ambiguous and set(label.names) <= ambiguous | {""}:  # leaving them out would leave no rows
         text = _("“{column}” holds only “{name}”.", column=label.column, name=min(ambiguous))
         raise question(text, "label", Answer("keep_na", True))
-    if (
-        ambiguous
-        and not options.skip_bad_rows
-        and not _are_plainly_gaps(ambiguous, label, predicted)
-    ):
+    may_ask = ambiguous and not options.skip_bad_rows
+    if may_ask and not _are_plainly_gaps(ambiguous, label, predicted):
         raise _ask_about_gap(min(ambiguous))
     unscored = set(label.names) - {*scored, ""}
     marks = unscored if scored and unscored <= conventions.UNLABELLED else set()
@@ -172,7 +169,7 @@ def _at_least_two(names: set[str], positive: str | None) -> Classes:
 
 def _other_class(name: str, positive: str | None) -> str:
     """The other class of a file that holds only `name`."""
-    if positive is not None and Classes((name,)).place(class_name(positive)) is None:
+    if positive is not None and Classes((name,)).find(class_name(positive)) is None:
         return class_name(positive)
     pairs = (pair for pair in conventions.OPPOSITES if fold(name) in pair)
     return next((b if a == fold(name) else a for a, b in pairs), f"not {name}")
@@ -193,7 +190,7 @@ def _positive(
     """Return the positive class; `None` if there are many and every model can choose among them."""
     names, listed = classes.names, display.listing(classes.names)
     if options.positive is not None:
-        index = classes.place(class_name(options.positive))
+        index = classes.find(class_name(options.positive))
         if index is None:
             text = _(
                 "There is no class “{name}”, only {classes}.", name=options.positive, classes=listed
@@ -219,7 +216,7 @@ def _positive(
 
 def _check_score_is_for(positive: str, classes: Classes, model: ModelColumns) -> None:
     """Ask about a lone `prob_no` where yes is positive, which would mirror the AUC."""
-    if model.about is None or classes.place(model.about) == classes.place(positive):
+    if model.about is None or classes.find(model.about) == classes.find(positive):
         return
     text = _(
         "“{score}” is a score for the class {about}, but the positive class is {positive}. Change "

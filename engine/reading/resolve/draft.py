@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from ...base.arrays import Ints
@@ -50,19 +51,15 @@ class Draft:
 
     def ask_to_skip(self, omissions: Iterable[Omission]) -> None:
         if not self.options.skip_bad_rows:
-            self.add_ambiguities(
-                *(bad_rows.ask_to_skip(omission, self.table) for omission in omissions)
-            )
+            for omission in omissions:
+                self.add_ambiguities(bad_rows.ask_to_skip(omission, self.table))
 
     def free_columns(self) -> list[Profile]:
         """The columns that have no role yet."""
         schema = self.schema
         taken = self.options.columns | {schema.label, schema.weight, *self.table.uncalculated}
-        taken |= {
-            grouping.column
-            for grouping in (schema.folds, schema.split and schema.split.groups)
-            if grouping
-        }
+        groupings = schema.folds, schema.split and schema.split.groups
+        taken |= {grouping.column for grouping in groupings if grouping}
         taken |= {name for model in schema.models for name in model.scores}
         taken |= schema.block_columns
         if (one_hot := self.parsed.one_hot) and schema.label:
@@ -73,7 +70,7 @@ class Draft:
     def among_known(self, names: set[str]) -> Classes:
         """Return the main table's classes as it spells them, with any others among `names`."""
         known = Classes(self.main_schema.classes if self.main_schema else ())
-        return Classes.of({*known.names, *(name for name in names if known.place(name) is None)})
+        return Classes.of({*known.names, *(name for name in names if known.find(name) is None)})
 
     def run(self, step: Callable[["Draft"], None]) -> bool:
         """Run a step, recording any question that it raises. Return whether it raised none."""
@@ -94,10 +91,8 @@ def match_names(draft: Draft) -> None:
         if (name := getattr(options, field))
     }
     for field in SEVERAL_COLUMNS:
-        columns = (
-            column for name in getattr(options, field) for column in _find_all(table, name, field)
-        )
-        names[field] = tuple(dict.fromkeys(columns))
+        columns = (_find_all(table, name, field) for name in getattr(options, field))
+        names[field] = tuple(dict.fromkeys(chain.from_iterable(columns)))
     if options.label:  # of two columns with that name, the labels' file has the label
         joined = (name for name, original in table.renamed.items() if original == names["label"])
         names["label"] = next(joined, names["label"])

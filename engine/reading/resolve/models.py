@@ -155,33 +155,26 @@ def _pick_lone_scores(
     lone: Proposals, profiles: dict[str, Profile], classes: Classes, has_hard: bool
 ) -> list[ModelColumns]:
     """Return the models with one score: none if there are only hard predictions, or nothing."""
-
-    def column_of(proposal: Proposal[ModelColumns]) -> Profile:
-        return profiles[proposal.meaning.name]
-
-    named = [proposal for proposal in lone if proposal.evidence > Evidence.VALUES]
+    by_name = {proposal.meaning.name: proposal for proposal in lone}
+    columns = [profiles[name] for name in by_name]
+    named = [column for column in columns if by_name[column.name].evidence > Evidence.VALUES]
     # An age or a credit_score beside the model's own column is a feature, not a rival.
-    fractional = [proposal for proposal in named if column_of(proposal).is_fractional]
-    named = fractional or [
-        proposal for proposal in named if column_of(proposal).is_plain or not has_hard
-    ]
-    sure = [column_of(proposal) for proposal in named if proposal.evidence == Evidence.NAME]
+    fractional = [column for column in named if column.is_fractional]
+    named = fractional or [column for column in named if column.is_plain or not has_hard]
+    sure = [column for column in named if by_name[column.name].evidence == Evidence.NAME]
     if not all(map(scores.is_everyday, sure)):
-        named = [n for n in named if column_of(n).is_plain or not scores.is_everyday(column_of(n))]
-    named.sort(key=lambda proposal: not column_of(proposal).is_plain)
-    is_sure = any(proposal.evidence == Evidence.NAME for proposal in named)
-    has_other_shares = any(
-        column_of(proposal).is_share for proposal in lone if proposal not in named
-    )
-    if named and (is_sure or not has_other_shares):
-        return [proposal.meaning for proposal in named]
-    if has_hard and not any(column_of(proposal).is_share for proposal in lone):
+        named = [column for column in named if column.is_plain or not scores.is_everyday(column)]
+    named.sort(key=lambda column: not column.is_plain)
+    has_other_shares = any(column.is_share for column in columns if column not in named)
+    if named and (any(column in sure for column in named) or not has_other_shares):
+        return [by_name[column.name].meaning for column in named]
+    if has_hard and not any(column.is_share for column in columns):
         return []
-    if len(lone) == 1 and not has_hard and not column_of(lone[0]).is_drawn_from(classes):
+    if len(lone) == 1 and not has_hard and not columns[0].is_drawn_from(classes):
         return [lone[0].meaning]
     if lone:
-        columns = display.listing(proposal.meaning.name for proposal in lone)
-        raise _ask_for_scores(_("The score could be in any of {columns}.", columns=columns))
+        text = _("The score could be in any of {columns}.", columns=display.listing(by_name))
+        raise _ask_for_scores(text)
     # Let the reading of its cells say what is wrong with them.
     return [ModelColumns(name, name) for name in profiles if is_score_name(name)][:1]
 

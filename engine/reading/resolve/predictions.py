@@ -16,7 +16,7 @@ def with_signs(draft: Draft, model: ModelColumns, true: Classes) -> ModelColumns
     """Return the model with predictions of -1 and 1 mapped to classes, if no label is -1."""
     assert model.prediction
     column, options = draft.parsed.classes(model.prediction), draft.options
-    given = {name for name in column.names if is_numeral(name) or true.place(name) is not None}
+    given = {name for name in column.names if is_numeral(name) or true.find(name) is not None}
     sides = {polarity(name): name for name in true.names}
     are_signs = "-1" in given and given <= {"-1", "1"} and "-1" not in true.names
     if not are_signs or len(true.names) != 2 or set(sides) != {True, False}:
@@ -41,7 +41,7 @@ def with_meanings(
     assert model.prediction
     others = only_predicted(draft, model, rows, true)
     # Among three classes, nothing else would tell that "positive" stands for "yes".
-    indices = {name: true.place(name) for name in draft.parsed.classes(model.prediction).names}
+    indices = {name: true.find(name) for name in draft.parsed.classes(model.prediction).names}
     meanings = {name: true.names[index] for name, index in indices.items() if index is not None}
     is_skipped = draft.options.abstentions == "skip" and draft.schema.label is not None
     meanings |= {**model.meanings, **{name: "" if is_skipped else name for name in others}}
@@ -62,8 +62,8 @@ def only_predicted(draft: Draft, model: ModelColumns, rows: Mask | None, true: C
     assert model.prediction
     column = draft.parsed.classes(model.prediction).renamed(model.meanings)
     given = set(column.present(rows)) - draft.schema.gaps
-    spelt_out = {true.place(name, by_meaning=False) for name in given}
-    new = {name for name in given if true.place(name) is None}
+    spelt_out = {true.find(name, by_meaning=False) for name in given}
+    new = {name for name in given if true.find(name) is None}
     # Beside a 0 of its own, -1 is a third answer rather than another word for 0.
     if "-1" in given and "-1" not in true.names and {0, 1} <= spelt_out:
         new.add("-1")

@@ -92,16 +92,12 @@ def _is_far_below_chance(truth: Ints, predicted: Ints) -> bool:
 
 
 def find_confidences(draft: Draft) -> None:
-    draft.update(models=tuple(_with_confidence(draft, model) for model in draft.schema.models))
-    classes = draft.classes
-    models = tuple(
-        _without_unused_confidence(draft, model, classes) for model in draft.schema.models
-    )
-    have_changed = [model.score for model in models] != [
-        model.score for model in draft.schema.models
-    ]
+    """Mark the scores that are the confidence in a prediction, and drop those of no use."""
+    marked = tuple(_with_confidence(draft, model) for model in draft.schema.models)
+    draft.update(models=marked)
+    models = tuple(_without_unused_confidence(draft, model, draft.classes) for model in marked)
     draft.update(models=models)
-    if have_changed:
+    if [model.score for model in models] != [model.score for model in marked]:
         find_classes(draft)
 
 

@@ -53,12 +53,10 @@ def _possible_labels(draft: Draft) -> list[str]:
     if draft.main_schema is None:
         return strongest(proposals)
     # Such a table need have no labels, so a column must do more than look like them.
-    alike = [
-        proposal.meaning for proposal in proposals if proposal.meaning == draft.main_schema.label
-    ]
-    return alike[:1] or strongest(
-        proposal for proposal in proposals if proposal.evidence > Evidence.VALUES
-    )
+    label = draft.main_schema.label
+    if label and any(proposal.meaning == label for proposal in proposals):
+        return [label]
+    return strongest(proposal for proposal in proposals if proposal.evidence > Evidence.VALUES)
 
 
 def have_same_classes(parsed: ParsedTable, column: str, other: str) -> bool:
@@ -118,7 +116,7 @@ def _rivals(
         if not (is_prediction_name(column.name) or is_score_name(column.name))
         if column.key not in BOOKKEEPING and column.has_few_values(2 * len(classes.names) + 2)
         if len(column.classes) > 1 and not column.is_index
-        if all(classes.place(name) is not None for name in column.classes)
+        if all(classes.find(name) is not None for name in column.classes)
         if not have_same_classes(parsed, label, column.name)
     ]
 

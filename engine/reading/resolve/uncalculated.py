@@ -18,9 +18,8 @@ def ambiguities(draft: Draft) -> Iterator[Ambiguity]:
     for column, cell in draft.table.uncalculated.items():
         if column in draft.options.features:
             continue
-        if any(
-            check(draft, column) for check in (_could_be_label, _could_be_output, _could_be_design)
-        ):
+        checks = _could_be_label, _could_be_output, _could_be_design
+        if any(check(draft, column) for check in checks):
             yield Ambiguity(cell.refusal(), (as_feature(column, draft.options.features),))
 
 
@@ -49,7 +48,7 @@ def _could_be_output(draft: Draft, column: str) -> bool:
         return False
     if not schema.models or not _are_named_as_outputs(draft, used):
         return True
-    if draft.classes.place(column, by_meaning=False) is not None:
+    if draft.classes.find(column, by_meaning=False) is not None:
         return True
     is_feature = scores.is_everyday(draft.parsed.profiles[column])
     return conventions.is_score_name(column) and not is_feature
