@@ -34,6 +34,9 @@ class Analysis:
     Get one from `analyse`, or back from `limen.show`. It speaks for one model at a time, at first
     the first; `each_model` gives them all. A new threshold touches no row, so it is cheap to make.
 
+    While many classes or labels are judged at once there is no one threshold, so `threshold`,
+    `counts`, `band` and `ranking` raise `Problem`: open one of them with `of_label`.
+
     Attributes
     ----------
     dataset
@@ -151,11 +154,13 @@ class Analysis:
 
     @cached_property
     def policy(self) -> FittedPolicy:
+        self._require_one_class()
         return self._policy(self.model, self.evaluation.scope.positive)
 
     @property
     def policies(self) -> tuple[FittedPolicy, ...]:
         """The policy of each model for the target."""
+        self._require_one_class()
         index = self.evaluation.scope.positive
         return tuple(self._policy(model, index) for model in range(self.model_count))
 
@@ -217,6 +222,7 @@ class Analysis:
 
     @property
     def ranking(self) -> Ranking:
+        self._require_one_class()
         return self.sample.ranking
 
     @property
@@ -270,6 +276,23 @@ class Analysis:
     def figure(self, key: str) -> float:
         losses = self.sample.row_costs(self.conditions).losses(self.counts)
         return float(self.conditions.figure(key, self.counts, losses))
+
+    def _require_one_class(self) -> None:
+        """Refuse to answer for the first class alone, which would pass for the answer for all."""
+        if self.is_multiclass:
+            raise Problem(
+                _(
+                    "All classes are judged at once, with no threshold. Use confusion, or for one "
+                    "class against the rest, of_label(name)."
+                )
+            )
+        if self.is_multilabel:
+            raise Problem(
+                _(
+                    "All labels are judged at once, each at its own threshold. Use "
+                    "label_figures(analysis), or for one label, of_label(name)."
+                )
+            )
 
     def of_model(self, model: int) -> "Analysis":
         return Analysis(self.evaluation, self.settings.viewing_model(model))

@@ -49,7 +49,7 @@ def watch(app):
     def look():
         ticks.append(time.perf_counter())
         painted = [plot._backdrop for plot in window.findChildren(Plot) if plot.isVisible()]
-        if painted and all(painted) and (window.store.is_settled or not WAITS):
+        if painted and all(painted) and (window.store.is_idle or not WAITS):
             print(max((b - a for a, b in zip(ticks, ticks[1:])), default=0), flush=True)
             os._exit(0)
     timer = QTimer(app, interval=2, timeout=look)

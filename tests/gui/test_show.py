@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QApplication
 from main import main
 
 def type_a_threshold_and_close(window):
-    if window.store.state.analysis and window.store.is_settled:
+    if window.store.state.analysis and window.store.is_idle:
         window.focus_threshold()
         QTest.keyClicks(window.toolbar.threshold, "0.35")
         QTest.keyClick(window.toolbar.threshold, Qt.Key.Key_Return)

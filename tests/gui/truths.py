@@ -68,7 +68,7 @@ class Truth:
         self.costs = [table[one].to_numpy() if isinstance(one, str) else one for one in costs]
         self.sign, self.threshold = -1 if is_lower else 1, threshold
         place = app.window.toolbar.model.findText(model)
-        self.policy = app.analysis.policies[place]  # only Decide shows the rest of it
+        self.policy = app.analysis.of_model(place).policy_of(positive)  # only Decide shows it all
         self.rule_out = self.policy.rule_out and self.policy.rule_out.threshold
 
     def zones(self):
