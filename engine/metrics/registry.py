@@ -231,6 +231,9 @@ _RECORDS = (
                  top="tp tn", bottom="fp fn", method=IntervalMethod.ODDS_RATIO,
                  answers=N_("How many times higher are the odds of a positive call for a "
                             "positive?")),
+    _rate("jaccard", N_("Jaccard"), "tp", "tp fp fn", also=N_("intersection over union"),
+          answers=N_("Of the rows that are positive or called positive, how many are both?"),
+          averaged_as=N_("Jaccard"), aim=(N_("Best Jaccard"), N_("best Jaccard"))),
     _rate("fnr", N_("Miss rate"), "fn", "tp fn", also=N_("FNR"), is_listed=False,
           answers=N_("Of the real positives, how many were missed?")),
     _rate("flagged_share", N_("Share flagged"), "tp fp", "tp fn fp tn",
