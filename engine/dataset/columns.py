@@ -36,7 +36,7 @@ class Columns:
     """The label, the weight and the ids."""
     match_case: bool = False
     """Whether `Cat` and `cat` are two values."""
-    unkept: frozenset[str] = frozenset()
+    dropped_columns: frozenset[str] = frozenset()
     """Columns dropped from a stacked file because they differ among the models of one case."""
     date_order: str | None = None
     """`day` or `month`: which comes first, where the dates themselves do not tell."""
@@ -81,7 +81,7 @@ class Columns:
     def find(self, name: str) -> str:
         """Return the column that a loosely spelt name stands for, or raise `Problem`."""
         column = find_name(name, self.names)
-        if column is None and (dropped := find_name(name, self.unkept)):
+        if column is None and (dropped := find_name(name, self.dropped_columns)):
             text = _(
                 "“{column}” has different values for the models of one case, so it is not kept. "
                 "To slice or filter by it, give each case one value.",

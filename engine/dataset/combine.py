@@ -144,8 +144,12 @@ def unstacked(dataset: Dataset, models: Grouping, cases: Ints) -> Dataset:
         or (cells.name not in dataset.columns.outputs and cells.equals(cells.gather(first_of_row)))
     ]
     kept = pl.DataFrame(case_columns)
-    unkept = frozenset(frame.columns) - {*kept.columns, *dataset.columns.outputs, models.column}
-    columns = replace(dataset.columns, held=kept, rows=None, unkept=unkept)
+    dropped_columns = frozenset(frame.columns) - {
+        *kept.columns,
+        *dataset.columns.outputs,
+        models.column,
+    }
+    columns = replace(dataset.columns, held=kept, rows=None, dropped_columns=dropped_columns)
     bare = replace(dataset, models=(), columns=replace(columns, outputs=frozenset()))
     return with_models(on_rows(bare, firsts), unstacked_models)
 

@@ -53,7 +53,7 @@ class Applied:
     rows: Table
     """The new rows, as they were written."""
     decisions: Decisions | LabelDecisions
-    of_others: int
+    other_models_rows: int
     """How many rows are other models'."""
 
     @cached_property
@@ -95,19 +95,19 @@ class Applied:
         return " ".join((*sentences, *self.caveats()))
 
     def caveats(self) -> Iterator[str]:
-        if unscored := self.decisions.undecided - self.of_others:
+        if unscored := self.decisions.undecided - self.other_models_rows:
             yield ngettext(
                 "{count} row has no score, and so no decision.",
                 "{count} rows have no score, and so no decision.",
                 unscored,
                 count=display.count(unscored),
             )
-        if self.of_others:
+        if self.other_models_rows:
             yield ngettext(
                 "{count} row is another model's, and has no decision.",
                 "{count} rows are other models', and have no decision.",
-                self.of_others,
-                count=display.count(self.of_others),
+                self.other_models_rows,
+                count=display.count(self.other_models_rows),
             )
         if unread := sum(len(malformed.lines) for malformed in self.rows.malformed):
             yield ngettext(
@@ -214,13 +214,13 @@ class Shipment:
         skips = options.skip_bad_rows or self.choices.skip_bad_rows
         options = replace(options, skip_bad_rows=skips)
         output = read_output(table, self.source, self.decider.classes, options)
-        if output.of_others == table.frame.height:
+        if output.other_models_rows == table.frame.height:
             text = _("No row of {name} is from {model}.", name=table.name, model=self.model.name)
             raise Problem(text)
         progress(_("Deciding"), None)
         if not trusts_scale and (mismatch := self._mismatch(table, output)):
             raise OtherScale(mismatch)
-        return Applied(rows.as_written, self.decider.decide(output.model), output.of_others)
+        return Applied(rows.as_written, self.decider.decide(output.model), output.other_models_rows)
 
     def write(
         self,
@@ -249,7 +249,7 @@ class Shipment:
         is_by_order_alone = decider.least_confidence is None and decider.calibrator is None
         if decider.positive is None and is_by_order_alone:
             return None
-        if output.logits_are_shares:
+        if output.logits_sum_to_one:
             return _(
                 "The scores of {model} add up to 1 as probabilities do, but the analysis was made "
                 "on logits.",

@@ -52,9 +52,9 @@ class Output:
     """A model's output on new rows."""
 
     model: Model
-    of_others: int
+    other_models_rows: int
     """How many rows belong to other models of a stack. The model covers none of them."""
-    logits_are_shares: bool
+    logits_sum_to_one: bool
     """Whether what should be logits adds up to 1 on every row."""
 
 

@@ -97,11 +97,10 @@ def slices_table(
 
 
 def _verdict_cell(verdict: Verdict | None) -> Cell:
+    """Return the verdict alone. A finding shows the p, corrected for all that was searched."""
     if verdict is None:
         return Cell("", math.nan)
-    if verdict.is_worse:
-        return Cell(_("▲ More than chance"), 1 - verdict.p, display.p_value(verdict.p))
-    return Cell(_("As expected"), 1 - verdict.p)
+    return Cell(_("▲ More than chance") if verdict.is_worse else _("As expected"), 1 - verdict.p)
 
 
 def gains_table(gains: Gains) -> ResultTable:
