@@ -34,7 +34,7 @@ class Parser(argparse.ArgumentParser):
         self.add_argument("--lang", choices=list(LANGUAGES), help=_("the language of the text"))
         # argparse would take the -1e-3 in "--threshold -1e-3" for an option.
         joined = re.sub(
-            r"(--threshold|--rule-out|--rule-in|--class-order|--abstain-under)\0(?=-[^-])",
+            r"(--threshold|--rule-out|--rule-in|--class-order|--exclude|--abstain-under)\0(?=-[^-])",
             r"\1=",
             "\0".join(words),
         )
@@ -103,6 +103,8 @@ _GROUPS = {
         Option("--score", "scores", "COL", N_("a model's score"), repeats=True),
         Option("--prediction", "predictions", "COL", N_("a model's hard prediction"), repeats=True),
         Option("--positive", "positive", "CLASS", N_("the positive class")),
+        Option("--exclude", "exclude", "CLASS", N_("a true class whose rows are left out"),
+               repeats=True),
         Option("--lower-is-positive", "lower_is_positive", "", N_("lower scores mean positive")),
         Option("--scale", "scales", "SCALE",
                N_("probability, percent, logit or raw; or COL=raw for one model"), repeats=True),
@@ -142,6 +144,8 @@ _GROUPS = {
                lambda text: text.split(",")),
         Option("--labels-per-row", "labels_per_row", "one|several",
                N_("whether a row is of one class, or has any number of labels")),
+        Option("--blank-label", "blank_label", "unknown|no",
+               N_("what a blank truth means among several labels")),
         Option("--trust-names", "trust_names", "", N_("each score is for the class it names")),
         Option("--separate-prediction", "are_separate_models", "",
                N_("the prediction is a model of its own, not the score's")),

@@ -46,7 +46,7 @@ def load(path: Data, *, add: Sequence[Data] = (), test: Data = None, **choices: 
     test
         A file or frame of test rows for the same models.
     **choices
-        `label`, `scores`, `predictions`, `positive`, `weight`, `count`,
+        `label`, `scores`, `predictions`, `positive`, `exclude`, `weight`, `count`,
         `model_columns`, `split_column`, `fold`, `cluster`, `pool`, `shared_rows` and the other
         fields of `ReadOptions`. Each is the command line's option of that name.
 
@@ -93,6 +93,11 @@ def as_choices(keywords: dict[str, Any]) -> ReadOptions:
         options[key] = _several(options[key])
     if "positive" in options:
         options["positive"] = class_name(options["positive"]) or str(options["positive"])
+    if "exclude" in options:
+        classes = options["exclude"]
+        if isinstance(classes, str) or not isinstance(classes, Iterable):
+            classes = [classes]
+        options["exclude"] = tuple(class_name(name) or str(name) for name in classes)
     for key in {"labels_file", "negatives_file"} & options.keys():
         options[key] = Path(options[key])
     return ReadOptions.from_user(**options)

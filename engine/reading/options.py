@@ -28,6 +28,8 @@ class ReadOptions:
     scores: tuple[str, ...] = ()
     predictions: tuple[str, ...] = ()
     positive: str | None = None
+    exclude: tuple[str, ...] = ()
+    """True classes whose rows are left out, and counted."""
     weight: str | None = None
     count: str | None = None
     """How many identical, independent cases each row stands for."""
@@ -79,6 +81,8 @@ class ReadOptions:
     """A lone prediction is a model of its own, not the one that was saved with the scores."""
     labels_per_row: Literal["one", "several"] | None = None
     """Whether a row is of one class, or has any number of labels."""
+    blank_label: Literal["unknown", "no"] | None = None
+    """What a blank truth means among several labels."""
 
     def __post_init__(self) -> None:
         _check_scales(self.scales, (*SCALES, BY_RANGE))
@@ -141,11 +145,11 @@ class ReadOptions:
             older = replace(self.releasing(self.columns), positive=None, class_order=(), id=None)
         elif field in ("labels_file", "negatives_file"):
             older = replace(self, label=None, positive=None, class_order=(), id=None)
-            older = replace(older, labels_file=None, negatives_file=None)
+            older = replace(older, labels_file=None, negatives_file=None, exclude=())
         elif field == "label":
-            older = replace(self, positive=None, class_order=())
+            older = replace(self, positive=None, class_order=(), exclude=())
         elif field == "labels_per_row":
-            older = replace(self, label=None, scores=(), predictions=(), positive=None)
+            older = replace(self, label=None, scores=(), predictions=(), positive=None, exclude=())
         elif field in ("weight", "count"):
             older = replace(self, weight=None, count=None)
         elif field == "pool":

@@ -15,6 +15,10 @@ ANSWERS = {
         N_("Labels to a row"),
         {"one": N_("One class"), "several": N_("Any number of labels")},
     ),
+    "blank_label": (
+        N_("A blank label"),
+        {"unknown": N_("Blank is unknown"), "no": N_("Blank means no")},
+    ),
     "letter_case": (N_("Cat and cat"), {"merge": N_("One class"), "keep": N_("Two classes")}),
     "score_of": (
         N_("Score is for"),
