@@ -15,7 +15,7 @@ from .groups import GROUP_COLUMN, side_by_side, with_negatives
 from .join import id_column, join_labels
 from .options import ReadOptions
 from .parsed import ParsedTable
-from .resolve.resolver import resolve
+from .resolve.rules import resolve
 from .schema import Schema
 from .table import Dialect, Table
 

@@ -70,6 +70,8 @@ class Schema:
     cluster: str | None = None
     notes: tuple[str, ...] = ()
     ambiguities: tuple[Ambiguity, ...] = ()
+    fired: tuple[str, ...] = ()
+    """The names of the `ReadRule`s that found something or asked something, in order."""
 
     is_multilabel: bool = False
     """Whether a row can have several labels. Then `classes` are the labels."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
@@ -12,10 +11,8 @@ from ...base.translation import _
 from .. import limits
 from ..ambiguities import Answer, Question, question
 from ..classes import Classes, is_numeral
-from ..resolve import design
-from ..resolve.draft import Draft, match_names
-from ..resolve.repeats import find_repeats
-from ..schema import ModelColumns, Schema
+from ..resolve.draft import Draft
+from ..schema import ModelColumns
 from . import cells, families
 from .block import Candidate, LabelBlock
 from .families import BARE
@@ -24,29 +21,28 @@ from .profile import LabelSpeller, TableProfile
 from .truth import find_truths, has_one_to_a_row, may_be_a_feature
 
 
-def resolve_multilabel(draft: Draft, is_last_resort: bool = False) -> Schema | None:
-    """Return the table's schema if its rows have several labels, and otherwise `None`.
+def find_labels(draft: Draft, is_last_resort: bool = False) -> bool:
+    """Add the true labels and the models to the draft, and return whether rows have several.
 
     `is_last_resort` says that no column of true classes was found, so weaker evidence will do.
     """
-    options, main_schema, run = draft.options, draft.main_schema, draft.run
+    options, main_schema = draft.options, draft.main_schema
     if options.labels_per_row == "one" or options.negatives_file:
-        return None
+        return False
     if main_schema:
         if not main_schema.is_multilabel:
-            return None
+            return False
         draft.options = replace(options, labels_per_row="several")
-    has_labels = run(lambda draft: _LabelResolver(draft, is_last_resort).resolve())
-    if has_labels and not draft.schema.classes:
-        return None
+    try:
+        _LabelResolver(draft, is_last_resort).resolve()
+        if not draft.schema.classes:
+            return False
+        draft.passed |= {"truth", "scores"}
+    except Question as raised:
+        draft.add_ambiguities(*raised.ambiguities)
     draft.update(is_multilabel=True)
     draft.options = replace(options, label=None, scores=(), predictions=())
-    if run(match_names) and has_labels:
-        has_partitions = run(design.find_split) & run(design.find_folds)
-        run(design.check_weight)
-        has_partitions &= run(design.check_flags)
-        run(partial(find_repeats, has_partitions=has_partitions))
-    return draft.schema
+    return True
 
 
 class _LabelResolver:

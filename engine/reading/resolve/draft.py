@@ -1,6 +1,6 @@
 """The schema of a table while it is being resolved."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
 from typing import Any
@@ -9,7 +9,7 @@ from ...base.arrays import Ints
 from ...base.progress import Progress
 from ...base.translation import _
 from ...dataset.dataset import Omission
-from ..ambiguities import Ambiguity, Question, question
+from ..ambiguities import Ambiguity, question
 from ..classes import Classes
 from ..conventions import PART_COLUMN
 from ..options import SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
@@ -33,6 +33,8 @@ class Draft:
         self.parsed, self.table = parsed, parsed.table
         self.options, self.progress, self.main_schema = options, progress, main_schema
         self.schema = Schema()
+        self.passed, self.asked = set[str](), set[str]()
+        """The rules so far, by name, that raised no question and that raised one."""
         self.ask_to_skip(self.table.malformed)
 
     @property
@@ -71,15 +73,6 @@ class Draft:
         """Return the main table's classes as it spells them, with any others among `names`."""
         known = Classes(self.main_schema.classes if self.main_schema else ())
         return Classes.of({*known.names, *(name for name in names if known.find(name) is None)})
-
-    def run(self, step: Callable[["Draft"], None]) -> bool:
-        """Run a step, recording any question that it raises. Return whether it raised none."""
-        try:
-            step(self)
-        except Question as raised:
-            self.add_ambiguities(*raised.ambiguities)
-            return False
-        return True
 
 
 def match_names(draft: Draft) -> None:

@@ -1,0 +1,97 @@
+"""The reader's rules in one ordered table, and the loop that applies them to a table."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from ...base.errors import Problem
+from ...base.progress import Progress
+from ...base.translation import _
+from ..ambiguities import Question
+from ..multilabel.resolve import find_labels
+from ..options import ReadOptions
+from ..parsed import ParsedTable
+from ..schema import Schema
+from . import bad_rows, classes, design, models, repeats, scores, truth, uncalculated
+from .draft import Draft, match_names
+
+
+@dataclass(frozen=True)
+class ReadRule:
+    """One step of reading a table. It adds to the draft's schema, or raises a `Question`."""
+
+    name: str
+    apply: Callable[[Draft], None]
+    needs: str = "named columns"
+    """The earlier rule without which it is skipped: one that must have run and asked nothing."""
+    several_labels: bool | None = None
+    """Whether it is only for rows with several labels, or only for those of one class."""
+
+    def is_due(self, draft: Draft) -> bool:
+        is_for_task = self.several_labels in (None, draft.schema.is_multilabel)
+        return is_for_task and (not self.needs or self.needs in draft.passed)
+
+
+def _find_repeats(draft: Draft) -> None:
+    repeats.find_repeats(draft, draft.asked.isdisjoint({"split", "folds", "split flags"}))
+
+
+# fmt: off
+RULES = (
+    ReadRule("named columns", match_names, needs=""),
+    ReadRule("split", design.find_split),
+    ReadRule("folds", design.find_folds),
+    ReadRule("truth", truth.find_label, several_labels=False),
+    ReadRule("weight", design.check_weight),
+    ReadRule("counts", design.find_counts, several_labels=False),
+    ReadRule("models", models.find_models, "truth", several_labels=False),
+    ReadRule("scores", models.read_scores, "models", several_labels=False),
+    ReadRule("numbered scores", scores.check_numbering, "scores", several_labels=False),
+    ReadRule("classes", classes.find_classes, "numbered scores", several_labels=False),
+    ReadRule("confidences", scores.find_confidences, "classes", several_labels=False),
+    ReadRule("truth is no prediction", truth.check_label, "confidences", several_labels=False),
+    ReadRule("above chance", scores.check_above_chance, "truth is no prediction"),
+    ReadRule("positive class", classes.find_positive, "confidences", several_labels=False),
+    ReadRule("split flags", design.check_flags, "scores"),
+    ReadRule("repeats", _find_repeats, "truth"),
+)
+# fmt: on
+
+
+def resolve(
+    parsed: ParsedTable, options: ReadOptions, progress: Progress, main_schema: Schema | None = None
+) -> Schema:
+    """Return the table's schema. It takes its classes from `main_schema`, if it is to join one."""
+    table = parsed.table
+    if table.cells.is_empty():
+        if not table.malformed:
+            raise Problem(_("{name} has no rows left to use.", name=table.name))
+        return Schema(ambiguities=(bad_rows.ask_to_skip(table.malformed[0], table, "separator"),))
+    if find_labels(draft := Draft(parsed, options, progress, main_schema)):
+        return _apply_rules(draft)
+    schema = _apply_rules(draft := Draft(parsed, options, progress, main_schema))
+    if (
+        "named columns" in draft.passed
+    ):  # these come first, since other questions may be due to them
+        draft.update(ambiguities=(*uncalculated.ambiguities(draft), *schema.ambiguities))
+    last_resort = Draft(parsed, options, progress, main_schema)
+    asks_for_label = any(ambiguity.field == "label" for ambiguity in draft.schema.ambiguities)
+    if asks_for_label and find_labels(last_resort, is_last_resort=True):
+        return _apply_rules(last_resort)
+    return draft.schema
+
+
+def _apply_rules(draft: Draft) -> Schema:
+    """Apply each rule that is due, gathering every open question in one pass."""
+    for rule in RULES:
+        if not rule.is_due(draft):
+            continue
+        before = draft.schema
+        try:
+            rule.apply(draft)
+            draft.passed.add(rule.name)
+        except Question as raised:
+            draft.add_ambiguities(*raised.ambiguities)
+            draft.asked.add(rule.name)
+        if any(value is not getattr(before, key) for key, value in vars(draft.schema).items()):
+            draft.update(fired=(*draft.schema.fired, rule.name))
+    return draft.schema
