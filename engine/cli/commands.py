@@ -56,7 +56,7 @@ def report(words: Sequence[str]) -> int:
     request, progress = request_of(options), _terminal_progress()
     _check_outputs(options.html, options.save, options.label_errors, request)
     overall, in_each = options.require or (), options.require_each or ()
-    of_labels = options.of_labels or ()
+    in_each_label = options.of_labels or ()
     if in_each and not request.by:
         raise Problem(_("--require-each needs slices: add --by and a column."))
     if sys.stdout is None:
@@ -74,13 +74,13 @@ def report(words: Sequence[str]) -> int:
         )
         return document, Report(analysis, Results(progress), wanted)
 
-    is_gated = overall or in_each or of_labels
+    is_gated = overall or in_each or in_each_label
     # Notes and names are worded as the file is read, and JSON's must not follow the language.
     with in_english() if options.json else nullcontext():
         document, report = open_report()
         summary = report.summary() if options.json or is_gated else {}
     output = json.dumps(summary, allow_nan=False) if options.json else text_report(report)
-    failures = unmet(document, summary, overall, in_each, of_labels)
+    failures = unmet(document, summary, overall, in_each, in_each_label)
     if options.html:
         if options.json and language() != "en":
             report = open_report()[1]
@@ -102,7 +102,7 @@ def report(words: Sequence[str]) -> int:
 def _check_outputs(
     html: Path | None, saved: Path | None, table: Path | None, request: Request
 ) -> None:
-    """Before any long work is done for them."""
+    """Refuse an output's name before any long work is done for it."""
     if saved and not is_analysis(saved):
         raise Problem(_("The name given to --save must end in {ending}.", ending=SUFFIX))
     others = request.other_data, request.choices.second_file, request.test, *request.added

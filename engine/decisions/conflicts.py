@@ -58,7 +58,7 @@ def _best_reached(
     conditions: Conditions,
 ) -> list[str]:
     """Describe how near one bound can get while the others hold, if its metric is defined."""
-    values = bound.figure(candidates.counts, conditions)
+    values = bound.value_of(candidates.counts, conditions)
     values = np.where(candidates.meeting(others), values, np.nan)
     best = (np.fmax if bound.is_lower else np.fmin).reduce(values)
     if np.isnan(best):

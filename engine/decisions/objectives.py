@@ -17,7 +17,7 @@ from ..metrics.counts import Counts
 from ..metrics.registry import METRICS
 
 ROUNDING = 1e-13
-"""Figures this close are equal but for the order of their arithmetic."""
+"""The gap within which two values are equal but for the order of their arithmetic."""
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,11 @@ class Objective:
 
     key: str
     title: str
-    """As a menu shows it."""
+    """The words of a menu."""
     description: str
-    """As a sentence names it, with its `{bound}` if it has one."""
+    """The words of a sentence, with a `{bound}` if it has one."""
     operator: str = ""
-    """Empty for an aim; otherwise how the bound is written."""
+    """How the bound is written; empty for an aim."""
     asks_for_flags: bool = False
     """Whether the bound is met by flagging more rows, and not by flagging fewer."""
 
@@ -67,7 +67,7 @@ RULE_FORMS = ", ".join(
 
 @dataclass(frozen=True)
 class Bound:
-    """A limit on one figure: a share from 0 to 1, or for `"flagged"` a number of rows."""
+    """A limit on one metric: a share from 0 to 1, or for `"flagged"` a number of rows."""
 
     key: str
     value: float
@@ -82,7 +82,7 @@ class Bound:
 
     @staticmethod
     def parse(text: str) -> "Bound | None":
-        """From `recall>=0.9`, `flagged<=2%` and the like; `None` for anything else."""
+        """Read `recall>=0.9`, `flagged<=2%` and the like; return `None` for anything else."""
         key, operator, value = parse_bound(text) or ("", "", 0)
         if key not in OBJECTIVES or OBJECTIVES[key].operator != operator:
             return None
@@ -110,28 +110,30 @@ class Bound:
         show = display.count if self.key == "flagged" else display.stated_percent
         return _(OBJECTIVES[self.key].description, bound=show(self.value))
 
-    def figure(self, counts: Counts, conditions: Conditions) -> Floats:
+    def value_of(self, counts: Counts, conditions: Conditions) -> Floats:
         values = counts.flagged if self.key == "flagged" else conditions.figure(self.key, counts)
         return np.asarray(values, float)
 
     def is_met(self, counts: Counts, conditions: Conditions) -> Mask:
-        """For each matrix. An undefined figure meets no bound."""
-        margin = self.figure(counts, conditions) - self.value
+        """Return whether each matrix meets it. An undefined metric meets no bound."""
+        margin = self.value_of(counts, conditions) - self.value
         return margin >= -ROUNDING if self.is_lower else margin <= ROUNDING
 
 
 def describe_bounds(bounds: Iterable[Bound]) -> str:
     texts = (bound.describe() for bound in bounds)
-    return reduce(lambda some, one: _("{bounds} and {bound}", bounds=some, bound=one), texts)
+    return reduce(
+        lambda earlier, last: _("{bounds} and {bound}", bounds=earlier, bound=last), texts
+    )
 
 
 def parse_bound(text: str) -> tuple[str, str, float] | None:
-    """`"recall >= 90%"` as `("recall", ">=", 0.9)`."""
+    """Return `"recall >= 90%"` as `("recall", ">=", 0.9)`."""
     plain = text.lower().replace("≥", ">=").replace("≤", "<=").replace(" ", "")
-    found = re.fullmatch(r"(\w+)([<>]=?)(-?[0-9]*\.?[0-9]+)(%|e[-+]?[0-9]+)?", plain)
-    if not found:
+    match = re.fullmatch(r"(\w+)([<>]=?)(-?[0-9]*\.?[0-9]+)(%|e[-+]?[0-9]+)?", plain)
+    if not match:
         return None
-    return found[1], found[2], float(found[3] + (found[4] or "").replace("%", "e-2"))
+    return match[1], match[2], float(match[3] + (match[4] or "").replace("%", "e-2"))
 
 
 def no_such_rule(text: str) -> Problem:

@@ -93,7 +93,7 @@ def optimism(
     if not can_resample(ranking, fewest=2) or (rule.confidence is not None and not rule.aim):
         return None
     rule, cuts, chosen, out_of_bag = without_guarantee(ranking, rule), group_cuts(ranking), [], []
-    estimates: dict[str, list[Floats]] = {key: [] for key in rule.figures}
+    estimates: dict[str, list[Floats]] = {key: [] for key in rule.metrics}
     for in_bag, held_out in in_and_out_of_bag(ranking, costed, cuts, draws, progress):
         best, is_met = in_bag.best(rule, conditions)
         counts, losses = held_out.at(best)

@@ -81,11 +81,11 @@ class Rule:
         if objective is None or bool(objective.operator) != (self.bound is not None):
             raise no_such_rule(self.key)
         bounds = self.bounds
-        for one, other in pairwise(bounds):
-            if one.key == other.key:
+        for bound, other in pairwise(bounds):
+            if bound.key == other.key:
                 text = _(
                     "A rule bounds each figure once, but this has {bounds}.",
-                    bounds=describe_bounds((one, other)),
+                    bounds=describe_bounds((bound, other)),
                 )
                 raise Problem(text)
         if self.confidence is None:
@@ -101,7 +101,7 @@ class Rule:
 
     @staticmethod
     def of(parts: Iterable[str | Bound], confidence: float | None = None) -> "Rule":
-        """From bounds and at most one aim's key. Their order makes no difference."""
+        """Make a rule from bounds and at most one aim's key. Their order makes no difference."""
         parts = list(dict.fromkeys(parts))
         aims = [part for part in parts if isinstance(part, str)]
         bounds = _in_order(part for part in parts if isinstance(part, Bound))
@@ -119,7 +119,7 @@ class Rule:
 
     @staticmethod
     def parse(text: str | Iterable[str], confidence: float | None = None) -> "Rule":
-        """From `f1`, `recall>=0.9`, `fpr<=5%` and the like. Anything else is a `Problem`.
+        """Read `f1`, `recall>=0.9`, `fpr<=5%` and the like, or raise `Problem`.
 
         Several parts come as a list, or with commas between them: `cost, flagged<=2%`.
         """
@@ -155,7 +155,7 @@ class Rule:
         return self.aim or ("fpr" if asks_for_flags else "recall")
 
     @property
-    def figures(self) -> tuple[str, ...]:
+    def metrics(self) -> tuple[str, ...]:
         """What the rule tunes: its aim, what it bounds, and what those trade against."""
         keys = self.aim, *(bound.key for bound in self.bounds), self.goal
         return tuple(dict.fromkeys(key for key in keys if key and key != "flagged"))

@@ -26,7 +26,7 @@ class Tuning(Enum):
     NONE = auto()
     ON_THESE_ROWS = auto()
     ON_SOME_ROWS = auto()
-    """On rows that only overlap those being compared, for which there is no test."""
+    """Tuned on rows that only overlap those being compared, for which there is no test."""
 
 
 @dataclass(frozen=True)

@@ -30,10 +30,10 @@ class Columns(NamedTuple):
 
     models: tuple[str, ...]
     folds: tuple[str, ...]
-    """Of the tables of splits and of folds."""
+    """The columns of the tables of splits and of folds."""
     slices: tuple[str, ...]
     choices: tuple[str, ...]
-    """Those on offer wherever a single metric is shown."""
+    """The choices wherever a single metric is shown."""
 
 
 @dataclass(frozen=True)

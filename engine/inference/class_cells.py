@@ -16,11 +16,11 @@ TP, FP, FN = np.eye(3)
 _Gather = Callable[[Ints, Floats, int], Any]
 
 
-def _largest(places: Ints, amounts: Floats, size: int) -> Floats:
-    """Like `np.bincount`, with the largest of each place's amounts instead of their sum."""
-    found = np.zeros(size)
-    np.maximum.at(found, places, amounts)
-    return found
+def _largest(indices: Ints, amounts: Floats, size: int) -> Floats:
+    """Return, like `np.bincount`, a value for each index: the largest amount, not the sum."""
+    largest = np.zeros(size)
+    np.maximum.at(largest, indices, amounts)
+    return largest
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,17 +35,17 @@ class ClassCells:
     """The sum of the squares of its cases' weights."""
     cases: Floats
     units: Ints | None
-    """Its cluster."""
+    """The cluster of each row."""
     unit_count: int
     is_survey: bool
     heaviest: Floats | None = None
     """The weight of its heaviest row, if rows have weights."""
     is_weighted: bool = False
-    """By sampling weights, as opposed to counts."""
+    """Whether the weights are sampling weights, as opposed to counts."""
 
     @staticmethod
     def of_counts(matrix: Weights) -> "ClassCells":
-        """Of cases that are independent and alike."""
+        """Return the cells of a matrix whose cases are independent and alike."""
         true, predicted = np.nonzero(matrix)
         counts = matrix[true, predicted].astype(float)
         total = int(counts.sum())
@@ -56,7 +56,7 @@ class ClassCells:
         (units, count), shares, cases = survey.units, survey.shares, survey.cases
         is_weighted = are_sampling_weights(survey.weights)
         if survey.clusters is not None:
-            own = None if survey.weights is None else shares
+            row_weights = None if survey.weights is None else shares
             return ClassCells(
                 size,
                 true,
@@ -67,7 +67,7 @@ class ClassCells:
                 units,
                 count,
                 True,
-                own,
+                row_weights,
                 is_weighted,
             )
         cells = true.astype(np.int64) * size + predicted
@@ -88,8 +88,8 @@ class ClassCells:
         return self._of_each_class(self.weights)
 
     @cached_property
-    def spreads(self) -> list[ClusterMoments]:
-        """Of each class's TP, FP and FN."""
+    def moments_by_class(self) -> list[ClusterMoments]:
+        """The moments of each class's TP, FP and FN."""
         if self.units is None:
             products = self._of_each_class(self.squares)[:, :, None] * np.eye(3)
         else:
@@ -97,8 +97,8 @@ class ClassCells:
         cases = self._of_each_class(self.cases)
         heaviest = self._heaviest_of_each_class(cases)
         return [
-            ClusterMoments(*own, self.unit_count, None if heaviest is None else heaviest[place])
-            for place, own in enumerate(zip(self.totals, products, cases, strict=True))
+            ClusterMoments(*moments, self.unit_count, None if heaviest is None else heaviest[index])
+            for index, moments in enumerate(zip(self.totals, products, cases, strict=True))
         ]
 
     @cached_property
@@ -117,7 +117,7 @@ class ClassCells:
 
     @cached_property
     def weight_of_a_hit(self) -> float:
-        """On average, against that of a mistake."""
+        """The mean weight of a right row, over that of a wrong one."""
         totals, cases = self.right_and_wrong.totals, self.right_and_wrong.rows
         with np.errstate(over="ignore"):
             return float(totals[0] / cases[0] * cases[1] / totals[1]) if totals.all() else 1.0
@@ -134,20 +134,20 @@ class ClassCells:
         predicted_hit, false_alarm = self._typical_weights(self.predicted)
         return np.column_stack([np.minimum(true_hit, predicted_hit), false_alarm, miss])
 
-    def variance(self, pulls: Floats) -> float:
-        """Of a figure that each unit of weight in each class's TP, FP and FN pulls by so much."""
-        of_tp, of_fp, of_fn = pulls.T
+    def variance(self, influence: Floats) -> float:
+        """Return a metric's variance, from the influence of each class's TP, FP and FN."""
+        tp, fp, fn = influence.T
         is_right = self.true == self.predicted
-        own = np.where(is_right, of_tp[self.true], of_fn[self.true] + of_fp[self.predicted])
-        own -= own @ self.weights / self.weights.sum()
+        of_rows = np.where(is_right, tp[self.true], fn[self.true] + fp[self.predicted])
+        of_rows -= of_rows @ self.weights / self.weights.sum()
         if self.units is None:
-            squares = own**2 @ self.squares
+            squares = of_rows**2 @ self.squares
         else:
-            squares = (np.bincount(self.units, own * self.weights) ** 2).sum()
+            squares = (np.bincount(self.units, of_rows * self.weights) ** 2).sum()
         return float(squares) * self.unit_count / (self.unit_count - 1)
 
     def _typical_weights(self, classes: Ints) -> Floats:
-        """Of a right row and of a wrong one, in each class.
+        """Return the typical weight of a right row and of a wrong one, in each class.
 
         Rows count by their weight (Σ w² / Σ w), so that a few heavy ones are not averaged away.
         """
@@ -182,14 +182,19 @@ class ClassCells:
         return np.asarray(np.fmax(seen, implied.clip(max=1)))
 
     def _products_in(self, units: Ints) -> Floats:
-        """Only where a cluster meets a class, since most of a thousand never meet most."""
+        """Return each class's sums of products over the clusters.
+
+        Only where a cluster meets a class is visited, since most of a thousand never meet most.
+        """
         size, is_wrong = self.class_count, self.true != self.predicted
         # Every row is a TP or an FN of its true class, and a wrong one an FP of another too.
         meetings = np.append(units * size + self.true, (units * size + self.predicted)[is_wrong])
         cells = np.append(2 * is_wrong, np.ones(is_wrong.sum(), int))
         weights = np.append(self.weights, self.weights[is_wrong])
-        met, places = np.unique(meetings, return_inverse=True)
-        totals = np.bincount(3 * places + cells, weights, 3 * len(met)).reshape(-1, 3).T
+        met, indices = np.unique(meetings, return_inverse=True)
+        totals = np.bincount(3 * indices + cells, weights, 3 * len(met)).reshape(-1, 3).T
         classes = met % size
-        products = [np.bincount(classes, one * other, size) for one in totals for other in totals]
+        products = [
+            np.bincount(classes, first * other, size) for first in totals for other in totals
+        ]
         return np.column_stack(products).reshape(size, 3, 3).astype(float)

@@ -29,25 +29,25 @@ UNSEEN_ROWS = 2
 """How many heavy rows an end allows for: as many as the cases that Wilson's adds to each side."""
 
 _BOTTOMS = {key: in_cells(MATRIX_METRICS[key].bottom)[:3] for key in AVERAGED_RATES}
-"""Each is TP out of these cells. For F1 that gives Jaccard's index J, and F1 = 2J / (1 + J)."""
+"""The denominator of each rate. For F1 it gives Jaccard's index J, and F1 = 2J / (1 + J)."""
 
 
 @dataclass(frozen=True, eq=False)
 class ClassIntervals:
-    """`None` is an interval that is withheld, or of a figure that is undefined."""
+    """The intervals of many classes. `None` is one that is withheld, or of an undefined metric."""
 
     overall: Mapping[str, Interval | None]
-    """By the keys of `Confusion.metrics`, but for the ROC AUCs."""
+    """The intervals of `Confusion.metrics`, by key, but for the ROC AUCs."""
     of_each_class: Mapping[str, Sequence[Interval | None]]
-    """By figure, and then by the class's place."""
+    """Each class's intervals, by metric and then by the class's index."""
     may_lack_heavy_rows: bool = False
     """Whether that is why all are withheld."""
 
 
 class _Term(NamedTuple):
-    """What one class's figure brings to the doubt of an average."""
+    """What one class's metric adds to the uncertainty of an average."""
 
-    pulls: Floats
+    influence: Floats
     below: float
     above: float
     """The squares of how far its own interval reaches, beyond those of a normal interval."""
@@ -62,9 +62,12 @@ def class_intervals(
     progress: Progress = silent,
     file_weights: Weights | None = None,
 ) -> ClassIntervals:
-    """`file_weights` are those of every row, since a slice may well be of a single stratum."""
+    """Return every interval of many classes.
+
+    `file_weights` are those of every row, since a slice may well be of a single stratum.
+    """
     if may_lack_heavy_rows(file_weights):
-        averages = [f"{kind}_{figure}" for kind in AVERAGES for figure in _BOTTOMS]
+        averages = [f"{kind}_{key}" for kind in AVERAGES for key in _BOTTOMS]
         return ClassIntervals(
             dict.fromkeys(["accuracy", "kappa", "mcc", *averages]),
             dict.fromkeys(_BOTTOMS, (None,) * cells.class_count),
@@ -74,22 +77,25 @@ def class_intervals(
     overall = {"accuracy": accuracy.interval() if accuracy else None}
     for key in ("kappa", "mcc"):
         overall[key] = _agreement(key, confusion, cells, accuracy) if accuracy else None
-    of_each_class = {}
-    for done, figure in enumerate(_BOTTOMS):
+    by_class = {}
+    for done, key in enumerate(_BOTTOMS):
         progress(_("Working out intervals"), done / len(_BOTTOMS))
-        found = [_of_one_class(figure, cells, place) for place in range(cells.class_count)]
-        of_each_class[figure], terms = zip(*found, strict=True)
+        per_class = [_of_one_class(key, cells, index) for index in range(cells.class_count)]
+        by_class[key], terms = zip(*per_class, strict=True)
         for kind in ("macro", "weighted"):
-            overall[f"{kind}_{figure}"] = (
-                _average(figure, kind, confusion, cells, terms, accuracy) if accuracy else None
+            overall[f"{kind}_{key}"] = (
+                _average(key, kind, confusion, cells, terms, accuracy) if accuracy else None
             )
-        overall[f"micro_{figure}"] = _micro_average(figure, overall["accuracy"])
+        overall[f"micro_{key}"] = _micro_average(key, overall["accuracy"])
     overall["weighted_recall"] = overall["accuracy"]  # which it equals
-    return ClassIntervals(overall, of_each_class)
+    return ClassIntervals(overall, by_class)
 
 
 def accuracy_difference(counts: PairedOutcomes, codes: Ints, survey: Survey | None) -> Difference:
-    """`codes` are each row's place in `counts`, and `survey` is of those rows if they are one."""
+    """Return the paired difference in accuracy.
+
+    `codes` are each row's index in `counts`, and `survey` is of those rows if they are one.
+    """
     if survey is None:
         return rate_difference(counts)
     spread = survey.moments(codes, len(counts))
@@ -98,16 +104,16 @@ def accuracy_difference(counts: PairedOutcomes, codes: Ints, survey: Survey | No
     if spread.rows[1:3].min() < FEWEST_IN_A_TERM:
         # Too few to show what such rows weigh: count only as many cases as the heaviest would make.
         spread = replace(spread, rows=spread.totals)
-    found = rate_difference(counts, spread)
+    difference = rate_difference(counts, spread)
     # Where one model's wins are the heavy rows, a sample that is short of them looks too sure.
     squares, whole = np.bincount(codes, survey.shares**2, len(counts)), spread.totals.sum()
-    for place in (1, 2):
-        excess = ratio(squares[place], spread.totals[place]) - ratio(squares.sum(), whole)
+    for index in (1, 2):
+        excess = ratio(squares[index], spread.totals[index]) - ratio(squares.sum(), whole)
         if excess > 0:
-            padded = spread.totals + UNSEEN_ROWS * excess * np.eye(len(counts))[place]
+            padded = spread.totals + UNSEEN_ROWS * excess * np.eye(len(counts))[index]
             other = rate_difference(PairedOutcomes(*padded.tolist()), spread)
-            found = found.widened_to(other.interval, other.p)
-    return found
+            difference = difference.widened_to(other.interval, other.p)
+    return difference
 
 
 def may_lack_heavy_rows(weights: Weights | None) -> bool:
@@ -142,11 +148,9 @@ def _rate(cells: ClassCells, spread: ClusterMoments, top: Floats, bottom: Floats
     return rate if rate.is_known else None
 
 
-def _of_one_class(
-    figure: str, cells: ClassCells, place: int
-) -> tuple[Interval | None, _Term | None]:
-    """Its own interval, and its part in an average."""
-    spread, bottom = cells.spreads[place], _BOTTOMS[figure]
+def _of_one_class(key: str, cells: ClassCells, index: int) -> tuple[Interval | None, _Term | None]:
+    """Return a class's own interval, and its term in an average."""
+    spread, bottom = cells.moments_by_class[index], _BOTTOMS[key]
     rate = _rate(cells, spread, TP, bottom)
     if rate is None:
         return None, None
@@ -156,63 +160,66 @@ def _of_one_class(
         rate = replace(rate, size=rate.size / max(odds, 1))
     has_cases = is_enough(min(rate.size, rate.clusters), FEWEST_IN_A_TERM)
     if cells.is_weighted:
-        hit, *misses = (cells.unseen[place] * bottom).tolist()
+        hit, *misses = (cells.unseen[index] * bottom).tolist()
         low, high = _with_unseen_rows(rate, float(bottom @ spread.totals), hit, max(misses))
     else:
         low, high = rate.modified_interval()
-    term = _term(figure, rate, low, high, spread) if has_cases else None
-    if figure == "f1":
+    term = _term(key, rate, low, high, spread) if has_cases else None
+    if key == "f1":
         return (f1_of(low), f1_of(high)), term
     return (low, high) if cells.is_survey else rate.interval(), term
 
 
 def _with_unseen_rows(rate: Rate, whole: float, hit: float, miss: float) -> Interval:
-    """Its interval allows for unseen cases of a usual weight. This adds what heavier ones would."""
+    """Return a rate's interval, widened for unseen rows that are heavier than the usual."""
     low, high = rate.modified_interval()
-    hits, misses = (UNSEEN_ROWS * max(own / whole - 1 / rate.size, 0) for own in (hit, miss))
+    hits, misses = (UNSEEN_ROWS * max(weight / whole - 1 / rate.size, 0) for weight in (hit, miss))
     return low / (1 + misses), (high + hits) / (1 + hits)
 
 
-def _term(figure: str, rate: Rate, low: float, high: float, spread: ClusterMoments) -> _Term:
-    bottom, value = _BOTTOMS[figure], rate.value
+def _term(key: str, rate: Rate, low: float, high: float, spread: ClusterMoments) -> _Term:
+    bottom, value = _BOTTOMS[key], rate.value
     whole, draws = float(bottom @ spread.totals), min(rate.clusters, float(bottom @ spread.rows))
     correction = draws / (draws - 1)
-    pulls = (TP - value * bottom) / whole
+    influence = (TP - value * bottom) / whole
     # A ratio is biased where its heavier clusters fare differently, which no average cancels.
-    bias = -correction * float(pulls @ spread.products @ bottom) / whole
-    pulls = pulls * math.sqrt(correction)
-    variance = spread.variance(pulls)
-    if figure == "f1":
+    bias = -correction * float(influence @ spread.products @ bottom) / whole
+    influence = influence * math.sqrt(correction)
+    variance = spread.variance(influence)
+    if key == "f1":
         slope = 2 / (1 + value) ** 2
         bias = slope * (bias - variance / (1 + value))
-        pulls, variance = slope * pulls, slope**2 * variance
+        influence, variance = slope * influence, slope**2 * variance
         value, low, high = f1_of(value), f1_of(low), f1_of(high)
     below, above = (max((end - value) ** 2 - Z**2 * variance, 0) for end in (low, high))
-    with_support = math.sqrt(correction) * float(pulls @ spread.products @ (TP + FN))
-    return _Term(pulls, below, above, bias, with_support)
+    with_support = math.sqrt(correction) * float(influence @ spread.products @ (TP + FN))
+    return _Term(influence, below, above, bias, with_support)
 
 
 def _average(
-    figure: str,
+    key: str,
     kind: str,
     confusion: Confusion,
     cells: ClassCells,
     terms: Sequence[_Term | None],
     accuracy: Rate,
 ) -> Interval | None:
-    """The delta method, widened by whatever each class's own interval adds to a normal one."""
-    values, shares = confusion.terms(figure, kind)
+    """Return an average's interval by the delta method.
+
+    It is widened by whatever each class's own interval adds to a normal one.
+    """
+    values, shares = confusion.terms(key, kind)
     unknown = shares * np.array([term is None for term in terms])
     if unknown.sum() > MOST_UNKNOWN + 1e-9:
         return None
-    value, nothing = confusion.average(figure, kind), _Term(np.zeros(3), 0, 0, 0, 0)
+    value, nothing = confusion.average(key, kind), _Term(np.zeros(3), 0, 0, 0, 0)
     columns = zip(*(term or nothing for term in terms), strict=True)
-    pulls, below, above, biases, with_support = map(np.array, columns)
-    pulls, bias = pulls * shares[:, None], float(shares @ biases)
+    influence, below, above, biases, with_support = map(np.array, columns)
+    influence, bias = influence * shares[:, None], float(shares @ biases)
     if kind == "weighted":  # the shares vary too, and a lucky class gains in both
         bias += with_support.sum() / cells.weights.sum()
-        pulls += np.outer(values - value, TP + FN) / cells.weights.sum()
-    normal = accuracy.critical**2 * cells.variance(pulls)
+        influence += np.outer(values - value, TP + FN) / cells.weights.sum()
+    normal = accuracy.critical**2 * cells.variance(influence)
     below, above = normal + shares**2 @ below, normal + shares**2 @ above
     return average_interval(value, below, above, bias, values, unknown)
 
@@ -231,10 +238,12 @@ def _agreement(
     if key == "kappa":
         scale, on_scale = 1 - confusion.chance, -on_chance
     else:
-        of_true, of_predicted = (float(shares @ (1 - shares)) for shares in (true, predicted))
-        scale = math.sqrt(of_true * of_predicted)
+        true_spread, predicted_spread = (
+            float(shares @ (1 - shares)) for shares in (true, predicted)
+        )
+        scale = math.sqrt(true_spread * predicted_spread)
         on_scale = -scale * (
-            np.outer(true / of_true, TP + FN) + np.outer(predicted / of_predicted, TP + FP)
+            np.outer(true / true_spread, TP + FN) + np.outer(predicted / predicted_spread, TP + FP)
         )
     variance = cells.variance((TP - on_chance - value * on_scale) / cells.weights.sum())
     draws, share = min(accuracy.clusters, cells.unit_count), accuracy.value

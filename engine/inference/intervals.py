@@ -77,7 +77,7 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
 
 
 def interval_in_slice(key: str, counts: Counts, conditions: Conditions) -> Interval | None:
-    """Under an assumed prevalence a slice's own is still an estimate, whose doubt is added."""
+    """Return `interval`, widened because a slice's own prevalence is only an estimate."""
     bounds, assumed = interval(key, counts, conditions), conditions.prevalence
     if bounds is None or assumed is None or not conditions.rescales(key):
         return bounds
@@ -95,38 +95,38 @@ def _class_rates(counts: Counts) -> tuple[Rate, Rate]:
     return Rate.of(counts, "tp", _POSITIVES), Rate.of(counts, "tn", _NEGATIVES)
 
 
-def _correlation(counts: Counts, of_positives: str, of_negatives: str) -> float:
-    """Between a rate of each class, which clusters that hold both classes bring about."""
+def _correlation(counts: Counts, positive_cell: str, negative_cell: str) -> float:
+    """Return the correlation of a rate of each class, which mixed clusters bring about."""
     if not isinstance(counts, SurveyCounts) or counts.survey.clusters is None:
         return 0.0
-    one = in_cells(of_positives) - Rate.of(counts, of_positives, _POSITIVES).value * in_cells(
+    first = in_cells(positive_cell) - Rate.of(counts, positive_cell, _POSITIVES).value * in_cells(
         _POSITIVES
     )
-    other = in_cells(of_negatives) - Rate.of(counts, of_negatives, _NEGATIVES).value * in_cells(
+    other = in_cells(negative_cell) - Rate.of(counts, negative_cell, _NEGATIVES).value * in_cells(
         _NEGATIVES
     )
-    if not (_varies(counts.moments, one) and _varies(counts.moments, other)):
+    if not (_varies(counts.moments, first) and _varies(counts.moments, other)):
         return 0.0
     products = counts.moments.products
-    scale = math.sqrt(one @ products @ one) * math.sqrt(other @ products @ other)
-    return float(one @ products @ other) / scale
+    scale = math.sqrt(first @ products @ first) * math.sqrt(other @ products @ other)
+    return float(first @ products @ other) / scale
 
 
-def _varies(spread: ClusterMoments, pulls: Floats) -> bool:
-    """A figure that is the same in every cluster has a variance that is only rounding."""
-    return spread.variance(pulls) > 1e-10 * spread.variance(abs(pulls))
+def _varies(spread: ClusterMoments, influence: Floats) -> bool:
+    """Return whether a metric differs between clusters by more than rounding."""
+    return spread.variance(influence) > 1e-10 * spread.variance(abs(influence))
 
 
-def _ratio(counts: Counts, of_positives: str, of_negatives: str) -> Interval:
-    """Donner and Zou's, from the two rates' own intervals."""
-    top = Rate.of(counts, of_positives, _POSITIVES)
-    bottom = Rate.of(counts, of_negatives, _NEGATIVES)
+def _ratio(counts: Counts, positive_cell: str, negative_cell: str) -> Interval:
+    """Return Donner and Zou's MOVER interval of a ratio, from the two rates' own intervals."""
+    top = Rate.of(counts, positive_cell, _POSITIVES)
+    bottom = Rate.of(counts, negative_cell, _NEGATIVES)
     (top_low, top_high), (bottom_low, bottom_high) = (
         top.modified_interval(),
         bottom.modified_interval(),
     )
     # Rates that move together would narrow it, which few clusters cannot be trusted to show.
-    correlation = min(_correlation(counts, of_positives, of_negatives), 0)
+    correlation = min(_correlation(counts, positive_cell, negative_cell), 0)
     low = _ratio_end(top.value, top_low, bottom.value, bottom_high, correlation)
     inverse = _ratio_end(bottom.value, bottom_low, top.value, top_high, correlation)
     return low, 1 / inverse if inverse else math.inf
@@ -145,10 +145,13 @@ def _ratio_end(top: float, top_low: float, bottom: float, bottom_high: float, r:
 
 
 def _odds_ratio(counts: Counts) -> Interval:
-    """The sum of two logits, by MOVER. With an empty cell, the product of the rates' own ends."""
+    """Return the odds ratio's interval by MOVER on the two logits.
+
+    With an empty cell it is the product of the rates' own ends.
+    """
     rates = _class_rates(counts)
     with np.errstate(divide="ignore", invalid="ignore"):
-        shares = np.array([[one.value, *one.modified_interval()] for one in rates])
+        shares = np.array([[rate.value, *rate.modified_interval()] for rate in rates])
         values, lows, highs = (np.log(shares) - np.log1p(-shares)).T
         if not np.isfinite(values).all():
             return float(np.exp(lows.sum())), float(np.exp(highs.sum()))
@@ -158,11 +161,11 @@ def _odds_ratio(counts: Counts) -> Interval:
 
 
 def _predictive_value(counts: Counts, top: str, bottom: str, prevalence: float) -> Interval:
-    """The odds after a call are those before it times its likelihood ratio."""
-    of_positives, of_negatives = bottom.split()
+    """Return the interval of PPV or NPV: the prior odds times a likelihood ratio's interval."""
+    positive_cell, negative_cell = bottom.split()
     before = prevalence / (1 - prevalence)
-    low, high = (1 - 1 / (1 + before * one) for one in _ratio(counts, of_positives, of_negatives))
-    return (low, high) if top == of_positives else (1 - high, 1 - low)
+    low, high = (1 - 1 / (1 + before * end) for end in _ratio(counts, positive_cell, negative_cell))
+    return (low, high) if top == positive_cell else (1 - high, 1 - low)
 
 
 def _from_draws(key: str, value: float, counts: Counts, conditions: Conditions) -> Interval:
@@ -171,7 +174,7 @@ def _from_draws(key: str, value: float, counts: Counts, conditions: Conditions) 
     tail = _DRAWS // 40
     low, high = min(drawn[:, tail].min(), value), max(drawn[:, -1 - tail].max(), value)
     if isinstance(counts, SurveyCounts):
-        stretch = max(one.critical for one in rates) / Z * _dependence(key, counts, conditions)
+        stretch = max(rate.critical for rate in rates) / Z * _dependence(key, counts, conditions)
         low, high = value - stretch * (value - low), value + stretch * (high - value)
     least, most = MATRIX_METRICS[key].range
     return max(float(low), least), min(float(high), most)
@@ -187,10 +190,10 @@ def _plausible_matrices(recall: Rate, specificity: Rate, prevalence: Rate) -> Co
         misses = rate.size - rate.successes
         return random.beta(rate.successes + added, misses + 1 - added, (len(priors), _DRAWS))
 
-    found, cleared = draw(recall, _PRIORS), draw(specificity, _PRIORS)
+    recalls, cleared = draw(recall, _PRIORS), draw(specificity, _PRIORS)
     share = draw(prevalence, (0.5,))
     return Counts(
-        share * found, (1 - share) * (1 - cleared), share * (1 - found), (1 - share) * cleared
+        share * recalls, (1 - share) * (1 - cleared), share * (1 - recalls), (1 - share) * cleared
     )
 
 
@@ -199,14 +202,16 @@ def _dependence(key: str, counts: SurveyCounts, conditions: Conditions) -> float
     spread, totals = counts.moments, counts.moments.totals
     step = 1e-7 * totals.sum()
     nudged = Counts(**dict(zip(CELL_ORDER, totals[:, None] + step * np.eye(4, 5), strict=True)))
-    figures = conditions.figure(key, nudged)
-    pulls = (figures[:-1] - figures[-1]) / step
+    values = conditions.figure(key, nudged)
+    influence = (values[:-1] - values[-1]) / step
     between = np.zeros(len(CELL_ORDER))
     apart = 0.0
     for cells in map(in_cells, (_POSITIVES, _NEGATIVES)):
-        mean = (pulls * cells) @ totals / (cells @ totals)
-        apart += spread.variance((pulls - mean) * cells)
+        mean = (influence * cells) @ totals / (cells @ totals)
+        apart += spread.variance((influence - mean) * cells)
         between += mean * cells
     apart += spread.variance(between)
-    together = spread.variance(pulls)
-    return math.sqrt(together / apart) if together > apart > 0 and _varies(spread, pulls) else 1.0
+    together = spread.variance(influence)
+    return (
+        math.sqrt(together / apart) if together > apart > 0 and _varies(spread, influence) else 1.0
+    )

@@ -1,7 +1,7 @@
-"""How far each row pulls a label's figures: the linearisation behind the averages' intervals.
+"""Each row's influence on a label's metrics: the linearisation behind the averages' intervals.
 
-Labels share their rows, so their errors are not independent. Adding up a row's pulls over the
-labels before squaring them allows for that, and adding up a cluster's allows for clusters.
+Labels share their rows, so their errors are not independent. Adding up a row's influence over the
+labels before squaring it allows for that, and adding up a cluster's allows for clusters.
 """
 
 from dataclasses import dataclass
@@ -27,8 +27,8 @@ class LabelRows(NamedTuple):
 
     ranking: Ranking
     threshold: float
-    places: Ints | None
-    """Where those rows are among all that are judged; `None` if they are all of them."""
+    positions: Ints | None
+    """The positions of those rows among all that are judged; `None` if they are all of them."""
     is_positive: Mask
     cuts: Floats
 
@@ -57,13 +57,14 @@ class SamplingUnits:
 
     @cached_property
     def effective_count(self) -> float:
-        """Kish's."""
+        """Kish's effective number of units."""
         squares = float(self.products(np.ones((1, self.rows)))[0, 0])
         total = self.rows if self.weights is None else float(self.weights.sum())
         return total * (total / squares) if squares else 0.0
 
     def products(self, amounts: Floats) -> Floats:
-        """For each two lines of `amounts`, the sum over the draws of the product of their totals.
+        """Return, for each two lines of `amounts`, the sum over units of the product of their
+        totals.
 
         `amounts` has shape (lines, rows), and is for each unit of a row's weight.
         """
@@ -75,21 +76,21 @@ class SamplingUnits:
             return np.asarray(weighted @ amounts.T)
         return np.asarray(weighted @ weighted.T)
 
-    def variances(self, pulls: Floats) -> Floats:
-        """Of the figure that each line pulls."""
-        return np.asarray(self.products(pulls).diagonal() * ratio(self.count, self.count - 1))
+    def variances(self, influence: Floats) -> Floats:
+        """Return the variance of each metric, from a line of influence for each."""
+        return np.asarray(self.products(influence).diagonal() * ratio(self.count, self.count - 1))
 
-    def largest(self, pulls: Floats) -> float:
-        """The most that one draw pulls a figure."""
+    def largest(self, influence: Floats) -> float:
+        """Return the largest influence of any one unit."""
         if self.weights is not None and (self.clusters is not None or not self.is_counted):
-            pulls = pulls * self.weights
+            influence = influence * self.weights
         if self.clusters is not None:
-            pulls = np.bincount(self.survey.units[0], pulls).astype(float)
-        return float(np.abs(pulls).max(initial=0))
+            influence = np.bincount(self.survey.units[0], influence).astype(float)
+        return float(np.abs(influence).max(initial=0))
 
 
-def rate_pulls(counts: Counts) -> Floats:
-    """Of each cell on precision, recall and F1, shape (3, 4); nothing where one is undefined."""
+def rate_influence(counts: Counts) -> Floats:
+    """Return each cell's influence on each averaged rate; zero where a rate is undefined."""
     totals = np.array([counts.tp, counts.fp, counts.fn, counts.tn], float)
     wholes = (BOTTOMS @ totals)[:, None]
     values = ratio((TOPS @ totals)[:, None], wholes)
@@ -97,34 +98,34 @@ def rate_pulls(counts: Counts) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class AreaPulls:
-    """Those on ROC AUC and average precision, which change only at the score of a positive."""
+class AreaInfluence:
+    """The influence on ROC AUC and average precision, which changes only at a positive's score."""
 
     cuts: Floats
     table: Floats
     """Shape (2, 3 × steps): for a negative above a step, one tied with it, and a positive."""
 
     @staticmethod
-    def of(ranking: Ranking) -> "AreaPulls | None":
+    def of(ranking: Ranking) -> "AreaInfluence | None":
         if ranking.why_no_curve:
             return None
         cuts, positives_below, below, up_to = ranking.steps
         p, n = ranking.positives.total, ranking.negatives.total
         auc, area = ranking.roc_auc, ranking.average_precision
         here, above = np.diff(positives_below) / p, 1 - positives_below[1:] / p
-        found = p - positives_below[:-1]
-        flagged = np.maximum(found + (n - below), np.finfo(float).tiny)
-        precision = found / flagged
+        hits = p - positives_below[:-1]
+        flagged = np.maximum(hits + (n - below), np.finfo(float).tiny)
+        precision = hits / flagged
         # A row is among those flagged at every step up to its own.
         as_miss, as_hit = -(here * precision / flagged), here * (1 - precision) / flagged
-        of_negative = as_miss.cumsum()
+        negative_influence = as_miss.cumsum()
         table = np.zeros((2, len(cuts) + 1, 3))
         table[0, 0, 0] = (1 - auc) / n  # under every positive
         table[0, 1:, 0], table[0, 1:, 1] = (above - auc) / n, (above + here / 2 - auc) / n
         table[0, 1:, 2] = ((below + up_to) / (2 * n) - auc) / p
-        table[1, 1:, 0] = table[1, 1:, 1] = of_negative
+        table[1, 1:, 0] = table[1, 1:, 1] = negative_influence
         table[1, 1:, 2] = (precision - area) / p + as_hit.cumsum()
-        return AreaPulls(cuts, table.reshape(2, -1))
+        return AreaInfluence(cuts, table.reshape(2, -1))
 
     def on(self, is_positive: Mask, cuts: Floats, order: Ints) -> Floats:
         """Shape (2, rows). `order` sorts the cuts, which makes the search several times faster."""
@@ -143,8 +144,8 @@ def own_share_of_precision(ranking: Ranking) -> float:
         return 0.0
     _cuts, positives_below, below, _up_to = ranking.steps
     total = ranking.positives.total
-    one = total / ranking.class_sizes[0]
-    found, false_alarms = total - positives_below[:-1], ranking.negatives.total - below
-    without = ratio(np.maximum(found - one, 0), np.maximum(found - one, 0) + false_alarms)
-    gains = np.nan_to_num(ratio(found, found + false_alarms) - without)
+    unit = total / ranking.class_sizes[0]
+    hits, false_alarms = total - positives_below[:-1], ranking.negatives.total - below
+    without = ratio(np.maximum(hits - unit, 0), np.maximum(hits - unit, 0) + false_alarms)
+    gains = np.nan_to_num(ratio(hits, hits + false_alarms) - without)
     return float(np.diff(positives_below) @ gains / total)

@@ -62,7 +62,7 @@ class Conditions:
 
     @property
     def cost_columns(self) -> tuple[str | None, str | None]:
-        """That of a false alarm and that of a miss; `None` for a cost that is a number."""
+        """The columns of a false alarm's cost and a miss's; `None` for a number."""
         fp, fn = (cost if isinstance(cost, str) else None for cost in (self.cost_fp, self.cost_fn))
         return fp, fn
 
@@ -83,7 +83,7 @@ class Conditions:
         return self.prevalence is not None and not METRICS[key].is_within_classes
 
     def within(self, part: Counts, whole: Counts) -> "Conditions":
-        """For a part of the rows, whose classes are reweighted just as the whole's are."""
+        """Return the conditions of some rows whose classes are reweighted just as the whole's are."""
         if self.prevalence is None:
             return self
         positives = self.prevalence * ratio(part.positives, whole.positives)
@@ -124,8 +124,8 @@ class Conditions:
         if self.prevalence is None:
             return fp + fn
         whole = whole or counts
-        of_negative, of_positive = ratio(fp, whole.negatives), ratio(fn, whole.positives)
-        return whole.total * ((1 - self.prevalence) * of_negative + self.prevalence * of_positive)
+        per_negative, per_positive = ratio(fp, whole.negatives), ratio(fn, whole.positives)
+        return whole.total * ((1 - self.prevalence) * per_negative + self.prevalence * per_positive)
 
     def among(self, cases: int, counts: Counts) -> Counts:
         """The matrix to expect of this many cases from the field."""
@@ -153,7 +153,7 @@ AS_IN_FILE = Conditions()
 
 
 def describe_cost(cost: float | str) -> str:
-    """To follow "a miss costs"."""
+    """Return the words that follow "a miss costs"."""
     if isinstance(cost, str):
         return _("its “{column}”", column=display.shorten(cost))
     return display.in_full(cost)

@@ -46,26 +46,28 @@ class Confusion(PerTargetMetrics):
         weights: Weights | None,
         progress: Progress = silent,
     ) -> "Confusion":
-        """Classes are given by their place. `by_class` is empty for hard predictions."""
+        """Count the matrix. Classes are given by index, and `by_class` is empty for hard
+        predictions.
+        """
         size = len(classes)
         cells = np.bincount(truth.astype(np.int64) * size + predicted, weights, size * size)
         matrix = cells.astype(np.int64 if weights is None else weights.dtype).reshape(size, size)
         true_scores = np.full(len(truth), -np.inf)
-        for place, scores in by_class.items():
-            np.copyto(true_scores, scores, where=truth == place)
+        for index, scores in by_class.items():
+            np.copyto(true_scores, scores, where=truth == index)
         # Pooled, each row is one positive and K - 1 negatives: rank it one class at a time.
         pooled = SortedScores.of(np.isin(truth, list(by_class)), true_scores, weights, 1)
         roc_auc, outranked, negatives = np.full(size, np.nan), 0.0, 0.0
-        for place, scores in by_class.items():
-            progress(_("Ranking each class"), place / size)
-            ranking = Ranking.of(truth == place, scores, weights)
-            roc_auc[place] = ranking.roc_auc
+        for index, scores in by_class.items():
+            progress(_("Ranking each class"), index / size)
+            ranking = Ranking.of(truth == index, scores, weights)
+            roc_auc[index] = ranking.roc_auc
             if ranking.negatives.total:
                 outranked += Ranking(pooled, ranking.negatives).roc_auc * ranking.negatives.total
                 negatives += ranking.negatives.total
         ahead = np.where(np.isin(truth, list(by_class)), 0, size).astype(np.int16)
-        for place, scores in by_class.items():  # scikit-learn puts a later, tied class ahead
-            ahead += (scores > true_scores) | ((scores == true_scores) & (truth < place))
+        for index, scores in by_class.items():  # scikit-learn puts a later, tied class ahead
+            ahead += (scores > true_scores) | ((scores == true_scores) & (truth < index))
         ks = [k for k in _TOP if k < len(by_class)]
         top_k = {k: float(np.average(ahead < k, weights=weights)) for k in ks if matrix.any()}
 
@@ -92,12 +94,12 @@ class Confusion(PerTargetMetrics):
 
     @property
     def kappa(self) -> float:
-        """Cohen's, unweighted."""
+        """Cohen's kappa, unweighted."""
         return float(ratio(self.accuracy - self.chance, 1 - self.chance))
 
     @property
     def mcc(self) -> float:
-        """Gorodkin's, for any number of classes."""
+        """Gorodkin's MCC, for any number of classes."""
         true, predicted = (float(shares @ (1 - shares)) for shares in self.margins)
         return float(np.clip(ratio(self.accuracy - self.chance, (true * predicted) ** 0.5), -1, 1))
 
@@ -125,4 +127,4 @@ class Confusion(PerTargetMetrics):
 
         shares = np.nan_to_num(self.normalised("row"))
         distances = (2 - shares - shares.T)[np.triu_indices(len(shares), 1)]
-        return [int(place) for place in leaves_list(linkage(distances, "average"))]
+        return [int(index) for index in leaves_list(linkage(distances, "average"))]

@@ -12,15 +12,8 @@ def name_of(key: str, conditions: Conditions = AS_IN_FILE) -> str:
     return conditions.qualify(key)
 
 
-def other_names(key: str) -> str:
-    metric = MATRIX_METRICS[key]
-    if key == "precision" and _(metric.also) == metric.title:  # in clinical words
-        return _("positive predictive value")
-    return _(metric.also)
-
-
 def full_name(key: str, conditions: Conditions = AS_IN_FILE) -> str:
-    name, others = name_of(key, conditions), other_names(key)
+    name, others = name_of(key, conditions), _(MATRIX_METRICS[key].also)
     return f"{name} ({others})" if others else name
 
 

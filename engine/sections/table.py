@@ -46,15 +46,15 @@ class ResultTable:
 
     def order(self, column: int, descending: bool) -> list[int]:
         """The rows by one column, with undefined figures last either way."""
-        entries = [row[column] for row in self.rows]
-        undefined = {at for at, entry in enumerate(entries) if math.isnan(entry.value or 0)}
-        defined = (at for at in range(len(entries)) if at not in undefined)
-        keys = [(entry.value or 0, display.natural_order(entry.text)) for entry in entries]
+        cells = [row[column] for row in self.rows]
+        undefined = {index for index, cell in enumerate(cells) if math.isnan(cell.value or 0)}
+        defined = (index for index in range(len(cells)) if index not in undefined)
+        keys = [(cell.value or 0, display.natural_order(cell.text)) for cell in cells]
         return sorted(defined, key=keys.__getitem__, reverse=descending) + sorted(undefined)
 
     def for_clipboard(self, order: Sequence[int] | None = None) -> str:
-        rows = self.rows if order is None else [self.rows[at] for at in order]
-        cells = [[_for_spreadsheet(entry) or None for entry in row] for row in rows]
+        rows = self.rows if order is None else [self.rows[index] for index in order]
+        cells = [[_for_spreadsheet(cell) or None for cell in row] for row in rows]
         if self.footnote:
             cells.append([self.footnote, *[None] * (len(self.headers) - 1)])
         return as_text(
@@ -62,9 +62,9 @@ class ResultTable:
         )
 
 
-def _for_spreadsheet(entry: Cell) -> str:
+def _for_spreadsheet(cell: Cell) -> str:
     """A bare negative figure needs a hyphen, to be read as a number."""
-    return re.sub(r"^−(?=[0-9.,]+%?$)", "-", str(entry))
+    return re.sub(r"^−(?=[0-9.,]+%?$)", "-", str(cell))
 
 
 def number_cell(

@@ -14,7 +14,7 @@ from .terms import TERMS
 
 
 def _folded(text: str) -> str:
-    """So that "precision" finds "Precisión"."""
+    """Return the text without case or accents, so that "precision" finds "Precisión"."""
     letters = unicodedata.normalize("NFKD", text.casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
@@ -38,11 +38,11 @@ class GlossaryDialog(Dialog):
     def _show(self, typed: str) -> None:
         """Terms that have the text in their name come before those that only mention it."""
         wanted = _folded(typed.strip())
-        found = [entry for entry in self._entries if wanted in _folded(" ".join(entry))]
-        found.sort(key=lambda entry: wanted not in _folded(entry[0]))
+        matches = [entry for entry in self._entries if wanted in _folded(" ".join(entry))]
+        matches.sort(key=lambda entry: wanted not in _folded(entry[0]))
         paragraphs = [
             f"<p><b>{html.escape(term)}</b><br>{html.escape(meaning)}</p>"
-            for term, meaning in found
+            for term, meaning in matches
         ]
         nothing = html.escape(_("No term matches “{text}”.", text=typed.strip()))
         self.view.setHtml("".join(paragraphs) or f"<p>{nothing}</p>")

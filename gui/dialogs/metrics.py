@@ -23,9 +23,9 @@ class MetricsDialog(Dialog):
         self.ticks = {metric.key: QCheckBox(full_name(metric.key)) for metric in LISTED}
         grid, height = QGridLayout(), (len(LISTED) + 1) // 2
         grid.setHorizontalSpacing(24)
-        for at, metric in enumerate(LISTED):
+        for index, metric in enumerate(LISTED):
             self.ticks[metric.key].setToolTip(tip(_(metric.answers)))
-            grid.addWidget(self.ticks[metric.key], at % height, at // height)
+            grid.addWidget(self.ticks[metric.key], index % height, index // height)
         self._tick(store.state.metrics)
         self.usual = button(_("The usual ones"), lambda: self._tick(USUAL))
         self.partial_fpr = field(_("FPR limit of the partial AUC, in percent"), 70, _("none"))

@@ -52,8 +52,8 @@ class PaperDialog(Dialog):
         self.status = label("", "muted", wraps=True)
         self.copy = button(_("Copy"), self._copy, _("To paste into Word or Excel"))
         self.save = button(_("Save…"), self._save)
-        for one in (self.copy, self.save):
-            self.buttons.addButton(one, QDialogButtonBox.ButtonRole.ActionRole)
+        for action in (self.copy, self.save):
+            self.buttons.addButton(action, QDialogButtonBox.ButtonRole.ActionRole)
         self.fill(
             across(_("Subgroups"), self.by, None, _("Interval of the AUC"), self.interval),
             (self.preview, 1),
@@ -93,8 +93,8 @@ class PaperDialog(Dialog):
 
     def _show(self, paper: Paper) -> None:
         self._paper = paper
-        self.preview.setHtml(paper_html(replace(paper, sheets=paper.sheets[:_MOST_PREVIEWED])))
-        if len(paper.sheets) > _MOST_PREVIEWED:
+        self.preview.setHtml(paper_html(replace(paper, tables=paper.tables[:_MOST_PREVIEWED])))
+        if len(paper.tables) > _MOST_PREVIEWED:
             self.status.setText(_("Only the first tables are shown. Copy and Save give them all."))
         else:
             self.status.setText(

@@ -53,17 +53,17 @@ class ClassMatrixPane(ChartPane):
         """Zoom to the class with that name, or else to the first whose name has it."""
         names = [name.casefold() for name in self.store.analysis.dataset.classes]
         text = text.strip().casefold()
-        found = [at for at, name in enumerate(names) if text in name]
+        matches = [position for position, name in enumerate(names) if text in name]
         if not text:
             self.reset_zoom()
-        elif not found:
+        elif not matches:
             self.store.complain(Problem(_("No class has “{text}” in its name.", text=text)))
         elif isinstance(self.plot.chart, MatrixChart):
-            place = names.index(text) if text in names else found[0]
-            self.plot.set_zoom(self.plot.chart.around(place))
-            self.store.update(selection=ClassPair(place, place))
+            index = names.index(text) if text in names else matches[0]
+            self.plot.set_zoom(self.plot.chart.around(index))
+            self.store.update(selection=ClassPair(index, index))
 
-    def _select(self, at: QPointF) -> None:
+    def _select(self, point: QPointF) -> None:
         if isinstance(self.plot.chart, MatrixChart):
-            pair = self.plot.chart.pair_at(self.plot.view, at.x(), at.y())
+            pair = self.plot.chart.pair_at(self.plot.view, point.x(), point.y())
             self.store.toggle_selection(ClassPair(*pair))

@@ -53,8 +53,8 @@ class PerClassPane(Pane):
     def _decide(self) -> None:
         self.store.update(page="decide", selection=None)
 
-    def _open(self, place: int) -> None:
-        name = self.store.analysis.dataset.classes[place]
+    def _open(self, index: int) -> None:
+        name = self.store.analysis.dataset.classes[index]
         self.store.view_target(name)
         self.store.update(page="overview", selection=None, status=_(_AGAINST_THE_REST))
 

@@ -64,10 +64,10 @@ class FoundSlicesPane(Pane):
         elif search is not self._shown:
             self._shown = search
             hints = [_("Click a slice to narrow every pane to it."), *explain_rates(search)]
-            notes = [*describe_left_out(analysis, search), *(hints if search.found else ())]
+            notes = [*describe_left_out(analysis, search), *(hints if search.findings else ())]
             self._say(describe_search(search), " ".join(notes), list(describe_errors(search)))
             self.table.show_table(weak_slices_table(analysis, search))
-            self._show_rows(len(search.found))
+            self._show_rows(len(search.findings))
 
     def forget(self) -> None:
         self._shown = None
@@ -85,7 +85,7 @@ class FoundSlicesPane(Pane):
         self.store.results.resume()
 
     def _clear_table(self) -> None:
-        """It keeps its room, so that the page does not jump in a drag."""
+        """Empty the table. It keeps its room, so that the page does not jump in a drag."""
         if self.table.rows.table.rows:
             self.table.show_table(replace(self.table.rows.table, rows=(), keys=()))
 
@@ -109,13 +109,15 @@ class FoundSlicesPane(Pane):
         self.limit_height(height)
 
     def _entered_filters(self) -> tuple[Filter, ...]:
-        """Those of the latest click that is still in force."""
+        """Return the filters of the latest click that is still in force."""
         in_force = set(self.store.settings.subset.filters)
-        return next((own for own in reversed(self._entered) if in_force.issuperset(own)), ())
+        return next(
+            (filters for filters in reversed(self._entered) if in_force.issuperset(filters)), ()
+        )
 
     def _narrow(self, filters: tuple[Filter, ...]) -> None:
         in_force = self.store.settings.subset.filters
-        self._entered.append(tuple(one for one in filters if one not in in_force))
+        self._entered.append(tuple(condition for condition in filters if condition not in in_force))
         self.store.narrow(*filters)
 
     def _widen(self) -> None:

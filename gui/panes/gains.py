@@ -60,7 +60,7 @@ class GainsPane(FittedPane):
         section, (challenger, baseline) = slicing.slices_section(self.store), self.pair.models()
         keys = section.evaluator.compared_by_slice(baseline, challenger)
         key = self._wanted if self._wanted in keys else keys[0]
-        self.compared.offer((name_of(one), one) for one in keys)
+        self.compared.offer((name_of(metric), metric) for metric in keys)
         self.compared.select(key)
         self.compared.setVisible(len(keys) > 1)
         section.slicing()  # the pane waits for this, and only dims its counts for the rest
@@ -80,16 +80,16 @@ class GainsPane(FittedPane):
 
     def _show(self, gains: Gains | None, key: str) -> None:
         """No count of another threshold stays on show."""
-        said = describe_gains(gains, key) if gains else _("Counting…")
+        verdict = describe_gains(gains, key) if gains else _("Counting…")
         if gains:
             self.table.pinned_rows = 1 if gains.overall else 0
             was_counting = self.verdict.text() == _("Counting…")
             self.table.show_table(gains_table(gains))
             if was_counting:
                 self.table.measure()
-        elif said != self.verdict.text():
+        elif verdict != self.verdict.text():
             self.table.show_table(being_counted(self.table.rows.table))
-        self.verdict.setText(said)
+        self.verdict.setText(verdict)
 
     def forget(self) -> None:
         self.table.show_table()

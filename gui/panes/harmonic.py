@@ -68,6 +68,6 @@ class HarmonicPane(Pane):
             self.figures[key].set_text(display.percent(getattr(mean, key)))
         self.symbols.set_text(f"{_('F1')} = {mean.in_symbols()}")
         if mean.is_defined:
-            self.working.set_text(f"{display.percent(mean.f1)} = {mean.in_figures()}")
+            self.working.set_text(f"{display.percent(mean.f1)} = {mean.in_numbers()}")
         else:
             self.working.set_text(_("With no true positives, this formula is 0 / 0."))

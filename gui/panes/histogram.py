@@ -34,7 +34,9 @@ class HistogramPane(ChartPane):
     def chart(self, analysis: Analysis) -> Chart:
         state, optimism = self.store.state, self._optimism()
         self.log.setChecked(state.is_log)
-        self.spacing.offer((_(SPACING_NAMES[one]), one) for one in spacings(analysis.ranking))
+        self.spacing.offer(
+            (_(SPACING_NAMES[spacing]), spacing) for spacing in spacings(analysis.ranking)
+        )
         self.spacing.select(choose_spacing(analysis.ranking, state.spacing))
         return Histogram(analysis, state.is_log, state.spacing, optimism)
 

@@ -116,14 +116,16 @@ class LabelPlotPane(ChartPane):
     def chart(self, analysis: Analysis) -> LabelForest:
         return self.inputs(analysis)
 
-    def _open(self, at: QPointF) -> None:
+    def _open(self, position: QPointF) -> None:
         chart = self.plot.chart
-        if isinstance(chart, LabelForest) and (point := chart.point_at(self.plot.view, at.y())):
-            open_label(self.store, point.place)
+        if isinstance(chart, LabelForest) and (
+            point := chart.point_at(self.plot.view, position.y())
+        ):
+            open_label(self.store, point.index)
 
 
 class LabelCurvesPane(ChartPane):
-    """It leaves its room to any rows that are picked."""
+    """Each label's precision-recall curve. It leaves its room to any rows that are picked."""
 
     def __init__(self, store: Store) -> None:
         super().__init__(store, _(LabelCurves.title))

@@ -50,14 +50,14 @@ class MatrixPane(Pane):
         self.grid.setContentsMargins(0, 0, 0, 0)
         self.grid.setSpacing(0)
         self.grid.setHorizontalSpacing(3)
-        for at in range(len(ZONES)):
-            self.grid.addWidget(self.predicted[at], 0, at + 1)
-            self.grid.addWidget(self.column_totals[at], 9, at + 1)
-        for at in (0, 1):
-            self.grid.addWidget(self.true[at], 4 * at + 2, 0)
-            self.grid.addWidget(self.row_totals[at], 4 * at + 3, 0)
+        for index in range(len(ZONES)):
+            self.grid.addWidget(self.predicted[index], 0, index + 1)
+            self.grid.addWidget(self.column_totals[index], 9, index + 1)
+        for index in (0, 1):
+            self.grid.addWidget(self.true[index], 4 * index + 2, 0)
+            self.grid.addWidget(self.row_totals[index], 4 * index + 3, 0)
             for padding in (1, 4):
-                self.grid.setRowStretch(4 * at + padding, 1)
+                self.grid.setRowStretch(4 * index + padding, 1)
         self.grid.addWidget(self.total, 9, 0)
         self.fill(self.grid)
 
@@ -65,21 +65,21 @@ class MatrixPane(Pane):
         pressed = partial(self.store.toggle_selection, InCell(key))
         if key in CELLS:
             name, meaning = _(CELLS[key].name), _(CELLS[key].meaning)
-            made = CellButton(key.upper(), key, pressed, meaning)
-            made.setToolTip(_("Show the {cell} ({meaning})", cell=name, meaning=meaning))
+            button = CellButton(key.upper(), key, pressed, meaning)
+            button.setToolTip(_("Show the {cell} ({meaning})", cell=name, meaning=meaning))
         else:
             cell = BAND_CELLS[key]
             meaning = _(_MEANINGS[key]).partition(" · ")[0]
-            made = CellButton(zone_name(cell.zone), cell.ink, pressed, meaning)
+            button = CellButton(zone_name(cell.zone), cell.ink, pressed, meaning)
             if cell.zone == "review":  # the two share an ink
-                made.name += " +" if cell.is_positive else " −"
-                made.tint = 0.32 if cell.is_positive else 0.1
-            made.setToolTip(
+                button.name += " +" if cell.is_positive else " −"
+                button.tint = 0.32 if cell.is_positive else 0.1
+            button.setToolTip(
                 _("Show these rows, which are part of {cell}", cell=cell.part_of.upper())
             )
-        made.setParent(self.body)
-        made.hide()
-        return made
+        button.setParent(self.body)
+        button.hide()
+        return button
 
     @property
     def _sides(self) -> tuple[bool, bool]:
@@ -101,25 +101,25 @@ class MatrixPane(Pane):
         for caption, is_positive in zip(self.true, self._sides, strict=True):
             _head(caption, _("Actual {name}", name=names[is_positive]))
         columns, self.cells = self._columns(analysis), {}
-        for at, zone in enumerate(columns):
+        for index, zone in enumerate(columns):
             heading = (
                 zone_name(zone)
                 if analysis.band
                 else _("Predicted {name}", name=names[_SIDES[zone]])
             )
-            _head(self.predicted[at], heading)
+            _head(self.predicted[index], heading)
             for row, is_positive in enumerate(self._sides):
                 key = band_cell_of(is_positive, zone)
                 key = key if analysis.band else BAND_CELLS[key].part_of
                 self.cells[key] = self._buttons[key]
-                self.grid.addWidget(self.cells[key], 4 * row + 1, at + 1, 4, 1)
+                self.grid.addWidget(self.cells[key], 4 * row + 1, index + 1, 4, 1)
         for key, button in self._buttons.items():
             button.setVisible(key in self.cells)
-        for at in range(len(ZONES)):
-            is_used = at < len(columns)
-            self.grid.setColumnStretch(at + 1, int(is_used))
-            self.predicted[at].setVisible(is_used)
-            self.column_totals[at].setVisible(is_used)
+        for index in range(len(ZONES)):
+            is_used = index < len(columns)
+            self.grid.setColumnStretch(index + 1, int(is_used))
+            self.predicted[index].setVisible(is_used)
+            self.column_totals[index].setVisible(is_used)
 
     def mark(self, analysis: Analysis) -> None:
         counts, band = analysis.counts, analysis.band
@@ -129,11 +129,11 @@ class MatrixPane(Pane):
             whole = BAND_CELLS[key].part_of if band else key
             role = metric.role_of(whole) if metric else None
             if by == "counts":
-                figure = display.count(band.count(key) if band else getattr(counts, key))
+                value = display.count(band.count(key) if band else getattr(counts, key))
             else:
-                figure = display.percent((band or counts).share(key, by))
+                value = display.percent((band or counts).share(key, by))
             is_numerator = metric is not None and whole in metric.top
-            cell.show_value(figure, state.selection == InCell(key), role, is_numerator)
+            cell.show_value(value, state.selection == InCell(key), role, is_numerator)
         for caption, is_positive in zip(self.row_totals, self._sides, strict=True):
             caption.set_text(display.count(counts.positives if is_positive else counts.negatives))
         for caption, zone in zip(self.column_totals, self._columns(analysis), strict=False):

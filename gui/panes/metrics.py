@@ -10,7 +10,6 @@ from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
 from engine.metrics.registry import LISTED, MATRIX_METRICS, MatrixMetric
-from engine.sections.names import other_names
 from engine.sections.table import Cell, estimate_cell
 from engine.sections.threshold.harmonic import HarmonicMean
 
@@ -38,12 +37,12 @@ class MetricRow(QWidget):
         self.setMinimumHeight(theme.scaled(18))
         self.setMaximumHeight(theme.scaled(56))
 
-    def show_entry(self, entry: Cell, aside: str, shows_interval: bool) -> None:
-        self.entry, self.aside, self.shows_interval = entry, aside, shows_interval
-        shown = entry, aside, shows_interval, self.store.state.pointed_metric == self.record.key
+    def show_cell(self, cell: Cell, aside: str, shows_interval: bool) -> None:
+        self.entry, self.aside, self.shows_interval = cell, aside, shows_interval
+        shown = cell, aside, shows_interval, self.store.state.pointed_metric == self.record.key
         if shown != self._shown:
             self._shown, name = shown, _(self.record.name)
-            self.setAccessibleName(_("{metric}: {figure}", metric=name, figure=entry))
+            self.setAccessibleName(_("{metric}: {figure}", metric=name, figure=cell))
             self.update()
 
     def event(self, event: QEvent) -> bool:
@@ -52,7 +51,7 @@ class MetricRow(QWidget):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        entry, rect = self.entry, QRectF(self.rect())
+        cell, rect = self.entry, QRectF(self.rect())
         with QPainter(self) as painter:
             painter.fillRect(rect, theme.color("paper"))
             if self.store.state.pointed_metric == self.record.key:
@@ -66,24 +65,24 @@ class MetricRow(QWidget):
             end = QRectF(rect.right() - tail, 0, tail, rect.height())
             rect.setRight(end.left() - 8)
             rect.setRight(
-                rect.right() - write(painter, rect, entry.text, "text", RIGHT, 13, True) - 4
+                rect.right() - write(painter, rect, cell.text, "text", RIGHT, 13, True) - 4
             )
             self._paint_names(painter, rect)
             if not has_bar:
-                write(painter, end, entry.aside, "muted", RIGHT, 11)
-            elif entry.value is not None and not math.isnan(entry.value):
-                self._paint_bar(painter, end, entry.value)
+                write(painter, end, cell.aside, "muted", RIGHT, 11)
+            elif cell.value is not None and not math.isnan(cell.value):
+                self._paint_bar(painter, end, cell.value)
 
     def _paint_names(self, painter: QPainter, rect: QRectF) -> None:
         """The other names go beside the name or, if a tall row is too narrow, under it."""
         aside = self.entry.why or self.aside
         left = rect.left() + write(painter, rect, _(self.record.name)) + 6
-        place = QRectF(left, 1, rect.right() - left, rect.height() - 1)
+        room = QRectF(left, 1, rect.right() - left, rect.height() - 1)
         if self.height() >= theme.scaled(44) and self.width() < theme.scaled(360):
             top = rect.center().y() + theme.scaled(8)
-            place = QRectF(rect.left(), top, self.width() - 6, theme.scaled(14))
-        if place.width() > 20:
-            write(painter, place, aside, "muted", pixels=11)
+            room = QRectF(rect.left(), top, self.width() - 6, theme.scaled(14))
+        if room.width() > 20:
+            write(painter, room, aside, "muted", pixels=11)
 
     def _paint_bar(self, painter: QPainter, rect: QRectF, value: float) -> None:
         def stretch(low: float, high: float, thickness: float) -> QRectF:
@@ -138,8 +137,8 @@ class MetricsPane(Pane):
             if key == "accuracy":
                 aside = _("larger class {share}", share=baseline)
             else:
-                aside = other_names(key)
-            row.show_entry(
+                aside = _(MATRIX_METRICS[key].also)
+            row.show_cell(
                 estimate_cell(estimates[key]),
                 aside,
                 state.shows_intervals,
@@ -147,22 +146,22 @@ class MetricsPane(Pane):
         self.explained = state.pointed_metric or self.explained
         if self.explained not in self.rows:
             self.explained = next(iter(self.rows))
-        metric, entry = MATRIX_METRICS[self.explained], self.rows[self.explained].entry
+        metric, cell = MATRIX_METRICS[self.explained], self.rows[self.explained].entry
         is_rescaled = analysis.conditions.rescales(metric.key)
         if metric.key == "f1" and (mean := HarmonicMean.of(analysis)).is_defined:
-            symbols, working = mean.in_symbols(), mean.in_figures()
+            symbols, working = mean.in_symbols(), mean.in_numbers()
         else:
             symbols = metric.in_symbols()
             working = metric.in_counts(in_field if is_rescaled else analysis.counts)
         self.symbols.set_text(f"{_(metric.name)} = {symbols}")
-        self.working.set_text(f"{entry.text} = {working}")
+        self.working.set_text(f"{cell.text} = {working}")
         sentences = [_(metric.answers)]
         if is_rescaled:
             sentences.append(_("Counts are rescaled to the assumed prevalence."))
         elif self.explained == "accuracy":
             sentences.append(_("Always answering the larger class scores {share}.", share=baseline))
-        self.answers.setText(entry.why or " ".join(sentences))
-        interval = _("95% interval: {interval}", interval=entry.aside) if entry.aside else ""
+        self.answers.setText(cell.why or " ".join(sentences))
+        interval = _("95% interval: {interval}", interval=cell.aside) if cell.aside else ""
         self.rows[self.explained].setToolTip(tip(interval))
 
 

@@ -46,7 +46,7 @@ class OutlookPane(Pane):
         self.total.say(*describe_total(analysis))
         self.cases.say("" if analysis.band else sentences.describe_cases(analysis))
         self.caution.say(*missed, *expected)
-        self.details.say("\n".join(one for one in details if one not in missed))
+        self.details.say("\n".join(sentence for sentence in details if sentence not in missed))
         self.table.show_table(section.outlook_table())
         rows, heading = self.table.verticalHeader(), self.table.horizontalHeader()
         self.table.setFixedHeight(rows.length() + heading.sizeHint().height() + 2)

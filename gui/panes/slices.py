@@ -70,12 +70,14 @@ class SlicesPane(FittedPane):
             )
         self._say(table.slicing.note or hint)
         in_force = (
-            one.filters for one in table.groups if slicing.is_in_force(self.store, one.filters)
+            group.filters
+            for group in table.groups
+            if slicing.is_in_force(self.store, group.filters)
         )
         self.table.current_key = next(in_force, None) if analysis.subset.filters else None
-        sheet = section.table(table)
-        self.table.show_table(sheet)
-        self.table.move_to_front(len(sheet.headers) - 1)  # the verdict
+        shown = section.table(table)
+        self.table.show_table(shown)
+        self.table.move_to_front(len(shown.headers) - 1)  # the verdict
         if self._feed.is_still and not self._was_still:  # its verdicts may have only just arrived
             self.table.measure()
         self._was_still = self._feed.is_still
@@ -117,7 +119,7 @@ class SlicePlotPane(ChartPane):
         table, kept = self._feed.slices(section), None
         if isinstance(before, SliceChart) and not self._feed.is_still:
             is_alike = (
-                before.figure.key == key
+                before.metric.key == key
                 and before.table.slicing is table.slicing
                 and before.table.analysis.model == analysis.model
             )
@@ -147,9 +149,9 @@ class SlicePlotPane(ChartPane):
         self._feed.forget()
         super().forget()
 
-    def _narrow(self, at: QPointF) -> None:
+    def _narrow(self, point: QPointF) -> None:
         chart = self.plot.chart
         if isinstance(chart, SliceChart) and (
-            part := chart.part_at(self.plot.view, at.x(), at.y())
+            group := chart.group_at(self.plot.view, point.x(), point.y())
         ):
-            slicing.toggle_slice(self.store, part.filters)
+            slicing.toggle_slice(self.store, group.filters)

@@ -161,7 +161,7 @@ def _weigh(kind, table, dice):
 
 def false_findings(design, samples):
     dice = np.random.default_rng(1)
-    return np.mean([bool(searched(sample(design, dice)).found) for _ in range(samples)])
+    return np.mean([bool(searched(sample(design, dice)).findings) for _ in range(samples)])
 
 
 def planted_findings(design, samples):
@@ -169,7 +169,7 @@ def planted_findings(design, samples):
     listed."""
     dice, firsts, extras = np.random.default_rng(2), [], []
     for _ in range(samples):
-        found = searched(sample(design, dice, is_planted=True)).found
+        found = searched(sample(design, dice, is_planted=True)).findings
         said = [[one.describe() for one in weak.filters] for weak in found]
         if design.plants_misses:
             firsts.append(said[:1] == [["channel = a"]] and found[0].kind == "misses")

@@ -31,7 +31,7 @@ def search(_folder):
         codes, table = planted(size)
         analysis = analyse(load(table, label="label", scores=["score"]))
         own, result = best_of(3, partial(searched, analysis))
-        [found] = result.found
+        [found] = result.findings
         assert [one.describe() for one in found.filters] == ["trait_a = a", "trait_b = a"]
         rows.append([f"{size:,}", f"{result.tried:,}", duration(own), "not run", ""])
         if size == 100_000:

@@ -65,7 +65,7 @@ def test_each_class_varies_as_it_does_against_the_rest(has_clusters):
     true, predicted, clusters = dice.integers(0, [[4], [4], [30]], (3, 200))
     design = dice.random(200), clusters if has_clusters else None
     cells = ClassCells.of_survey(4, true, predicted, Survey(true == 0, np.zeros(200), *design))
-    for place, spread in enumerate(cells.spreads):
+    for place, spread in enumerate(cells.moments_by_class):
         alone = Survey(true == place, 1.0 * (predicted == place), *design).moments_at(0.5)
         assert spread.products == approx(alone.products[:3, :3])
         assert spread.totals == approx(alone.totals[:3])

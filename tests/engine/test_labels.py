@@ -9,7 +9,7 @@ from sklearn import metrics
 from engine import Conditions, analyse, label_figures, load, summarise
 from engine.dataset.dataset import Sampling
 from engine.evaluators.tasks import evaluator_of
-from engine.inference.label_influence import AreaPulls
+from engine.inference.label_influence import AreaInfluence
 from engine.metrics.ranking import Ranking
 from engine.reports.html import html_report
 from engine.reports.paper.formats import paper_text
@@ -92,7 +92,9 @@ def test_each_label_has_what_it_has_alone():
 def test_pulls_are_the_derivatives_of_the_areas():
     truth, scores = (own[:, 3] for own in drawn(rows=40))
     scores = scores.round(1)
-    pulls = AreaPulls.of(Ranking.of(truth == 1, scores)).on(truth == 1, scores, scores.argsort())
+    pulls = AreaInfluence.of(Ranking.of(truth == 1, scores)).on(
+        truth == 1, scores, scores.argsort()
+    )
     areas = metrics.roc_auc_score, metrics.average_precision_score
     for own, area in zip(pulls, areas, strict=True):
         nudged = [area(truth, scores, sample_weight=1 + 1e-6 * one) for one in np.eye(40)]

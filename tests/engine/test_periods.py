@@ -117,7 +117,7 @@ def test_rows_without_a_date_are_a_slice_and_an_empty_month_is_a_gap():
     view = View(chart.x, chart.y, 500, 300)
     lines = [one for one in chart.unmarked(view) if isinstance(one, Line) and not one.is_dashed]
     assert [line.x.round().tolist() for line in lines] == [[50, 150], [350, 450]]
-    assert chart.part_at(view, 250, 100) is None
+    assert chart.group_at(view, 250, 100) is None
 
 
 def test_the_gate_holds_each_of_many_days_to_its_bound(tmp_path, capsys):

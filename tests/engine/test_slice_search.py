@@ -53,7 +53,7 @@ def opened(table, **choices):
 
 
 def said(analysis):
-    return [describe_slice(one) for one in searched(analysis).found]
+    return [describe_slice(one) for one in searched(analysis).findings]
 
 
 def test_a_planted_pair_is_the_only_finding_and_its_figures_are_right():
@@ -83,8 +83,8 @@ def test_p_is_the_exact_one_and_is_corrected_for_all_that_was_tried():
         draws = hypergeom(own.sum(), (own & wrong).sum(), (own & inside).sum())
         chances = np.convolve(chances, draws.pmf(np.arange(inside.sum() + 1)))
     p = chances[wrong[inside].sum() :].sum()
-    assert 1e-14 < p == pytest.approx(search.found[0].p, rel=1e-4)
-    assert search.found[0].adjusted_p == pytest.approx(p * (3 * 4 + 3 * 16) * 3 / 2, rel=1e-4)
+    assert 1e-14 < p == pytest.approx(search.findings[0].p, rel=1e-4)
+    assert search.findings[0].adjusted_p == pytest.approx(p * (3 * 4 + 3 * 16) * 3 / 2, rel=1e-4)
 
 
 def test_two_causes_are_two_findings_and_one_column_is_not_dressed_up_as_a_pair():
@@ -130,7 +130,7 @@ def test_misses_do_not_hide_false_alarms_among_the_same_rows():
     table = frauds(20_000)
     corner = (table["channel"] == "c") & (table["plan"] == "a") & (table["label"] == 0)
     table["score"][np.flatnonzero(corner)[::18]] = 0.9
-    found = searched(analyse(opened(table))).found
+    found = searched(analyse(opened(table))).findings
     assert [(describe_slice(one), one.kind) for one in found] == [
         ("channel = c", "misses"),
         ("channel = c and plan = a", "false_alarms"),
@@ -140,7 +140,7 @@ def test_misses_do_not_hide_false_alarms_among_the_same_rows():
 def test_a_slice_that_fails_both_classes_is_one_finding():
     table = frauds(20_000)
     table["score"][np.flatnonzero((table["channel"] == "c") & (table["label"] == 0))[::15]] = 0.9
-    [found] = searched(analyse(opened(table))).found
+    [found] = searched(analyse(opened(table))).findings
     assert (describe_slice(found), found.kind) == ("channel = c", "all")
 
 
@@ -156,7 +156,7 @@ def test_the_misses_of_one_cluster_are_not_a_weak_slice():
     table = frauds()
     is_missed = (table["channel"] == "c") & (table["label"] == 1)
     table["customer"] = np.where(is_missed, -1, np.arange(len(is_missed)) // 2)
-    assert not searched(analyse(opened(table, cluster="customer"))).found
+    assert not searched(analyse(opened(table, cluster="customer"))).findings
 
 
 def test_dates_and_missing_cells_make_slices():
@@ -219,7 +219,7 @@ def test_ids_texts_and_restatements_are_left_out_and_named():
     for threshold in (0.5, 0.6):
         search = searched(analyse(dataset, threshold=threshold))
         assert (search.restating, search.ungrouped) == ([*restating], [*ungrouped])
-        assert [describe_slice(one) for one in search.found] == ["country = b and channel = c"]
+        assert [describe_slice(one) for one in search.findings] == ["country = b and channel = c"]
 
 
 def test_the_inputs_of_a_model_with_few_scores_are_still_searched():
@@ -234,7 +234,7 @@ def test_counts_are_repeated_rows():
     table = pl.DataFrame(planted()[0]).with_columns(pl.col("score").round(1))
     counted = table.group_by(table.columns, maintain_order=True).len("count")
     [one], [other] = (
-        searched(analyse(dataset)).found
+        searched(analyse(dataset)).findings
         for dataset in (opened(table), opened(counted, count="count"))
     )
     assert (one.filters, one.size, one.interval) == (other.filters, other.size, other.interval)
@@ -251,7 +251,7 @@ def test_only_the_rows_being_judged_are_searched_whichever_way_scores_run():
         where="plan!=a",
         conditions=Conditions(prevalence=0.05),
     )
-    [found] = searched(analysis).found
+    [found] = searched(analysis).findings
     wanted = inside & is_test & is_scored & (table["plan"] != "a")
     assert np.array_equal(found.rows, np.flatnonzero(wanted))
     truth, flagged = table["label"] == 1, table["score"] <= 0.5
@@ -284,7 +284,7 @@ def test_with_several_labels_a_row_is_wrong_if_any_is():
     frame = pl.DataFrame(columns | {"slips": flips.sum(1)})
     dataset = Dataset("tags", "tags", ("x", "y", "z"), truth, None, (model,), Columns(frame))
     search = searched(Analysis.of(dataset, Settings.initial(dataset)))
-    [found] = search.found
+    [found] = search.findings
     assert (found.filters, search.restating) == ((Filter("plan", "=", ("d",)),), ["slips"])
     assert found.error_rate == pytest.approx(flips.any(1)[inside].mean())
 
@@ -298,7 +298,7 @@ def test_a_wide_table_pairs_its_worst_columns_and_corrects_for_all(monkeypatch):
     monkeypatch.setattr(slice_search, "_MAX_PAIRED", 2)
     limited = searched(analysis)
     assert limited.tried == whole.tried - 16 * (len([*combinations(columns, 2)]) - 1)
-    assert limited.found[0].adjusted_p == whole.found[0].adjusted_p
+    assert limited.findings[0].adjusted_p == whole.findings[0].adjusted_p
     assert "pairs of the 2 that look worst" in describe_search(limited)
 
 
@@ -313,7 +313,7 @@ def test_a_wide_table_pairs_its_worst_columns_and_corrects_for_all(monkeypatch):
 )
 def test_nothing_found_is_an_answer(table, answer):
     search = searched(analyse(opened(table)))
-    assert not search.found and answer in describe_search(search)
+    assert not search.findings and answer in describe_search(search)
 
 
 def test_it_can_be_stopped_among_the_pairs():

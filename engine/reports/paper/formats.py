@@ -13,15 +13,15 @@ from .table import Paper
 _FONT = "font-family:Arial,Helvetica,sans-serif;font-size:9pt;color:#000000"
 _RULE_ABOVE, _RULE_BELOW = "border-top:1px solid #000000", "border-bottom:1px solid #000000"
 _AS_TEXT = r"mso-number-format:'\@'"
-"""Or Excel would take 1-2 for a date."""
+"""The style that keeps Excel from taking 1-2 for a date."""
 
 
 def paper_html(paper: Paper) -> str:
     return "\n".join(
         (
             '<!doctype html>\n<html><head><meta charset="utf-8">',
-            f"<title>{escape(paper.sheets[0].title)}</title></head><body>",
-            *map(_table, paper.sheets),
+            f"<title>{escape(paper.tables[0].title)}</title></head><body>",
+            *map(_table, paper.tables),
             f'<p style="{_FONT}">{_text(paper.legend)}</p>',
             f'<p style="{_FONT}"><b>{_text(_("Methods."))}</b> {_text(paper.methods)}</p>',
             "</body></html>\n",
@@ -31,9 +31,9 @@ def paper_html(paper: Paper) -> str:
 
 def paper_text(paper: Paper) -> str:
     lines: list[list[str]] = []
-    for sheet in paper.sheets:
-        rows = ([str(entry) for entry in row] for row in sheet.rows)
-        lines += [[sheet.title], list(sheet.headers), *rows, []]
+    for table in paper.tables:
+        rows = ([str(cell) for cell in row] for row in table.rows)
+        lines += [[table.title], list(table.headers), *rows, []]
     lines += [[paper.legend], [paper.methods]]
     width = max(map(len, lines))
     cells = [
@@ -44,13 +44,13 @@ def paper_text(paper: Paper) -> str:
     return as_text(pl.DataFrame(cells, columns, orient="row"), has_header=False)
 
 
-def _table(sheet: ResultTable) -> str:
-    *body, last = ([str(entry) for entry in row] for row in sheet.rows)
+def _table(table: ResultTable) -> str:
+    *body, last = ([str(cell) for cell in row] for row in table.rows)
     return "\n".join(
         (
-            f'<p style="{_FONT};page-break-after:avoid"><b>{_text(sheet.title)}</b></p>',
+            f'<p style="{_FONT};page-break-after:avoid"><b>{_text(table.title)}</b></p>',
             '<table width="100%" cellspacing="0" cellpadding="3" style="border-collapse:collapse">',
-            f"<thead>{_row('th', list(sheet.headers), _RULE_ABOVE, _RULE_BELOW)}</thead><tbody>",
+            f"<thead>{_row('th', list(table.headers), _RULE_ABOVE, _RULE_BELOW)}</thead><tbody>",
             *(_row("td", row) for row in body),
             _row("td", last, _RULE_BELOW),
             "</tbody></table>",
@@ -61,8 +61,8 @@ def _table(sheet: ResultTable) -> str:
 def _row(tag: str, texts: list[str], *rules: str) -> str:
     style = ";".join((_FONT, *rules, _AS_TEXT))
     cells = (
-        f'<{tag} align="{"center" if at else "left"}" style="{style}">{_text(text)}</{tag}>'
-        for at, text in enumerate(texts)
+        f'<{tag} align="{"center" if index else "left"}" style="{style}">{_text(text)}</{tag}>'
+        for index, text in enumerate(texts)
     )
     return f"<tr>{''.join(cells)}</tr>"
 

@@ -41,34 +41,34 @@ def label_paper(
     results: Results,
     progress: Progress,
 ) -> tuple[list[ResultTable], str]:
-    """Its tables and its methods."""
-    sheets: list[ResultTable] = []
-    said = list(who_was_left_out(analysis))
-    for one in analysis.each_model():
-        section = LabelsSection(one, results)
-        sheets += _of_each_label(one, section.evaluator.uncertainty().per_label, is_plain_delong)
+    """Return the paper's tables and its methods."""
+    tables: list[ResultTable] = []
+    sentences = list(who_was_left_out(analysis))
+    for model in analysis.each_model():
+        section = LabelsSection(model, results)
+        tables += _of_each_label(model, section.evaluator.uncertainty().per_label, is_plain_delong)
         for table in (section.averages_table(), section.overall_table()):
-            sheets.append(replace(table, title=_title(one, table.title)))
+            tables.append(replace(table, title=_title(model, table.title)))
         if by:
-            sheets.append(_of_subgroups(section.evaluator, groups, progress))
-        about = [label_sentences.describe_thresholds(one), *section.remarks()]
-        said.append(_("{model}: {text}", model=one.name, text=" ".join(about)))
-    said += [*label_sentences.label_methods(analysis), *methods.on_rates(analysis)]
+            tables.append(_of_subgroups(section.evaluator, groups, progress))
+        about = [label_sentences.describe_thresholds(model), *section.remarks()]
+        sentences.append(_("{model}: {text}", model=model.name, text=" ".join(about)))
+    sentences += [*label_sentences.label_methods(analysis), *methods.on_rates(analysis)]
     if not all(model.is_hard for model in analysis.dataset.models):
-        said.append(methods.on_auc(is_plain_delong))
-    said += methods.on_sampling(analysis)
+        sentences.append(methods.on_auc(is_plain_delong))
+    sentences += methods.on_sampling(analysis)
     if analysis.dataset.folds:
-        said.append(_("The folds of cross-validation were pooled."))
+        sentences.append(_("The folds of cross-validation were pooled."))
     if by:
-        said.append(
+        sentences.append(
             _(
                 "Subgroups of “{column}” use the overall threshold, taken as fixed, and their "
                 "intervals are not adjusted for multiplicity.",
                 column=by,
             )
         )
-    said.append(_("The analysis was made with Limen {version}.", version=__version__))
-    return sheets, " ".join(said)
+    sentences.append(_("The analysis was made with Limen {version}.", version=__version__))
+    return tables, " ".join(sentences)
 
 
 def _title(analysis: Analysis, table: str) -> str:
@@ -83,22 +83,22 @@ def _of_each_label(
 ) -> Iterator[ResultTable]:
     rows, conditions = [], analysis.conditions
     for estimates in per_label:
-        one = estimates.analysis
-        ranking, sample = one.ranking, one.sample
+        label = estimates.analysis
+        ranking, sample = label.ranking, label.sample
         events = ranking.positives.total if sample.sampling.is_counted else sample.is_positive.sum()
-        entries = {_("Label"): Cell(one.target), _("Events, n"): count_cell(events)}
+        cells = {_("Label"): Cell(label.target), _("Events, n"): count_cell(events)}
         if not ranking.is_hard:
-            entries[_("Cut-off")] = Cell(f"{ranking.operator} {display.in_full(one.threshold)}")
+            cells[_("Cut-off")] = Cell(f"{ranking.operator} {display.in_full(label.threshold)}")
             bounds = delong_interval(ranking) if is_plain_delong else roc_auc_interval(ranking)
-            entries[_("AUC")] = number_cell(ranking.roc_auc, display.decimal, bounds)
+            cells[_("AUC")] = number_cell(ranking.roc_auc, display.decimal, bounds)
         for key in _RATES:
-            entry = estimate_cell(estimates[key])
-            entries[name_of(key, conditions)] = replace(entry, why="")
-        rows.append(list(entries.values()))
+            cell = estimate_cell(estimates[key])
+            cells[name_of(key, conditions)] = replace(cell, why="")
+        rows.append(list(cells.values()))
     title = _title(analysis, _("Each label"))
     for start in range(0, len(rows), _LABELS_TO_A_TABLE):
-        own = _("{title} (continued)", title=title) if start else title
-        yield ResultTable(own, list(entries), rows[start : start + _LABELS_TO_A_TABLE])
+        heading = _("{title} (continued)", title=title) if start else title
+        yield ResultTable(heading, list(cells), rows[start : start + _LABELS_TO_A_TABLE])
 
 
 def _of_subgroups(evaluator: Evaluator, groups: Sequence[Group], progress: Progress) -> ResultTable:

@@ -27,7 +27,7 @@ def methods_paragraph(
     sentences = [*_who_was_counted(analysis), *_thresholds(analysis), *_calibrators(analysis)]
     sentences += on_guarantees(analysis)
     sentences += methods.on_rates(analysis)
-    if not all(one.is_hard for one in analysis.each_model()):
+    if not all(model.is_hard for model in analysis.each_model()):
         sentences += [methods.on_auc(is_plain_delong), *methods.on_partial_auc(analysis)]
     if is_widened:
         sentences.append(methods.on_tuning())
@@ -51,7 +51,7 @@ def _who_was_counted(analysis: Analysis) -> Iterator[str]:
     )
     yield from who_was_left_out(analysis)
     yield from describe_unknown(analysis)
-    if limited := [one.name for one in analysis.each_model() if one.sample.model.has_limits]:
+    if limited := [model.name for model in analysis.each_model() if model.sample.model.has_limits]:
         yield _(
             "For {models}, results given as under or over a limit were ranked just beyond it.",
             models=", ".join(limited),
@@ -81,24 +81,24 @@ def who_was_left_out(analysis: Analysis) -> Iterator[str]:
             others=display.count(rows - skipped - judged),
             kept=display.count(judged),
         )
-    for one in analysis.each_model():
-        if missing := judged - rows_scored(one):
+    for model in analysis.each_model():
+        if missing := judged - rows_scored(model):
             yield ngettext(
                 "For {model}, {count} more row had no result and was left out.",
                 "For {model}, {count} more rows had no result and were left out.",
                 missing,
-                model=one.name,
+                model=model.name,
                 count=display.count(missing),
             )
 
 
 def _thresholds(analysis: Analysis) -> Iterator[str]:
-    """One sentence for all the models whose thresholds came about alike."""
+    """Yield one sentence for all the models whose thresholds came about alike."""
     alike: dict[str, list[Analysis]] = {}
-    for one in analysis.each_model():
-        alike.setdefault(_how_chosen(one, ""), []).append(one)
-    for own in alike.values():
-        yield _how_chosen(own[0], ", ".join(one.name for one in own))
+    for model in analysis.each_model():
+        alike.setdefault(_how_chosen(model, ""), []).append(model)
+    for names in alike.values():
+        yield _how_chosen(names[0], ", ".join(model.name for model in names))
 
 
 def _how_chosen(analysis: Analysis, models: str) -> str:
@@ -141,10 +141,10 @@ def _without_rule(analysis: Analysis, models: str) -> str:
 
 
 def _calibrators(analysis: Analysis) -> Iterator[str]:
-    models = [one for one in analysis.each_model() if one.recalibration]
-    for one in models:
-        yield from _how_recalibrated(one)
-        yield from describe_probabilities_at_thresholds(one)
+    models = [model for model in analysis.each_model() if model.recalibration]
+    for model in models:
+        yield from _how_recalibrated(model)
+        yield from describe_probabilities_at_thresholds(model)
     if any(map(may_flatter, models)):
         yield _("Recalibrated probabilities were judged out of fold on the rows used to fit them.")
     if models:
@@ -152,12 +152,12 @@ def _calibrators(analysis: Analysis) -> Iterator[str]:
 
 
 def _how_recalibrated(analysis: Analysis) -> Iterator[str]:
-    found = analysis.recalibration
-    assert found and found.calibrator
-    blanks = {"model": analysis.name, "method": method_name(found.method)}
-    if found.fitted_on is None:
+    recalibration = analysis.recalibration
+    assert recalibration and recalibration.calibrator
+    blanks = {"model": analysis.name, "method": method_name(recalibration.method)}
+    if recalibration.fitted_on is None:
         yield _("For {model}, probabilities came from {method}, fitted on earlier data.", **blanks)
-    elif subset := found.fitted_on.describe():
+    elif subset := recalibration.fitted_on.describe():
         yield _(
             "For {model}, probabilities came from {method}, fitted on {subset}.",
             subset=subset,
@@ -165,7 +165,7 @@ def _how_recalibrated(analysis: Analysis) -> Iterator[str]:
         )
     else:
         yield _("For {model}, probabilities came from {method}, fitted on all rows.", **blanks)
-    yield from describe_prevalence_fitted_for(analysis, found.calibrator.prevalence)
+    yield from describe_prevalence_fitted_for(analysis, recalibration.calibrator.prevalence)
 
 
 def _subgroups(analysis: Analysis, by: str) -> Iterator[str]:

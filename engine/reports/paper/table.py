@@ -45,7 +45,7 @@ _OF_LABELS = N_(
 
 @dataclass(frozen=True)
 class Paper:
-    sheets: Sequence[ResultTable]
+    tables: Sequence[ResultTable]
     legend: str
     """What the abbreviations and the dashes mean."""
     methods: str
@@ -56,8 +56,8 @@ class _Column:
     """One marker on all the rows, or on a subgroup."""
 
     heading: str
-    entries: dict[str, Cell]
-    """By the name of the row."""
+    cells: dict[str, Cell]
+    """The cells, by the name of their row."""
 
 
 def paper_table(
@@ -66,29 +66,32 @@ def paper_table(
     is_plain_delong: bool = False,
     progress: Progress = silent,
 ) -> Paper:
-    """Slow. It always says sensitivity and cut-off, but patients only under clinical words."""
+    """Return the paper's tables and methods. It touches every row.
+
+    It always says sensitivity and cut-off, but patients only under clinical words.
+    """
     is_clinical = translation.vocabulary().is_clinical
     words = clinical_words(analysis.dataset) if is_clinical else Vocabulary(is_clinical=True)
     with translation.speaking(words):
         groups, results = _subgroups(analysis, by) if by else [], Results(progress)
         if analysis.is_multilabel:
-            tables, said = label_paper(analysis, by, groups, is_plain_delong, results, progress)
-            return Paper(tables, " ".join(_legend(tables, _OF_LABELS)), said)
+            tables, text = label_paper(analysis, by, groups, is_plain_delong, results, progress)
+            return Paper(tables, " ".join(_legend(tables, _OF_LABELS)), text)
         markers, overall = BinaryEvaluator(analysis, results).each_model(), []
         for marker in markers:
             progress(_("Working out the table"), marker.analysis.model / len(markers))
-            cells = _entries(marker.analysis.sample, marker.estimates(), is_plain_delong)
+            cells = _cells(marker.analysis.sample, marker.estimates(), is_plain_delong)
             overall.append(_Column(marker.analysis.name, cells))
         is_widened = any(marker.optimism() for marker in markers)
-        sheets = list(_sheets(_title(analysis), overall))
-        for one in (one for one in analysis.each_model() if one.band):
-            sheets.append(paper_zones_table(one, BandSection(one, results).intervals()))
+        tables = list(_tables(_title(analysis), overall))
+        for model in (model for model in analysis.each_model() if model.band):
+            tables.append(paper_zones_table(model, BandSection(model, results).intervals()))
         # A marker's own values make no subgroups in which to judge it.
-        for one in (one for one in analysis.each_model() if by and one.name != by):
-            title = _("Diagnostic accuracy of {model}, by {column}", model=one.name, column=by)
-            sheets += _sheets(title, list(_by_subgroup(one, groups, is_plain_delong, progress)))
+        for model in (model for model in analysis.each_model() if by and model.name != by):
+            title = _("Diagnostic accuracy of {model}, by {column}", model=model.name, column=by)
+            tables += _tables(title, list(_by_subgroup(model, groups, is_plain_delong, progress)))
         methods = methods_paragraph(analysis, by, is_plain_delong, is_widened)
-        return Paper(sheets, " ".join(_legend(sheets)), methods)
+        return Paper(tables, " ".join(_legend(tables)), methods)
 
 
 def _title(analysis: Analysis) -> str:
@@ -120,33 +123,31 @@ def _by_subgroup(
     for group in evaluator.measure_groups(groups, progress):
         estimates = evaluator.current(group, with_intervals=True).estimates
         assert isinstance(estimates, BinaryEstimates)
-        cells = _entries(analysis.sample.on(group.rows), estimates, is_plain_delong)
+        cells = _cells(analysis.sample.on(group.rows), estimates, is_plain_delong)
         yield _Column(group.name, cells)
 
 
-def _entries(
-    sample: OneVsRest, estimates: BinaryEstimates, is_plain_delong: bool
-) -> dict[str, Cell]:
+def _cells(sample: OneVsRest, estimates: BinaryEstimates, is_plain_delong: bool) -> dict[str, Cell]:
     analysis, ranking, counts = estimates.analysis, estimates.ranking, estimates.counts
-    entries = _sizes(sample)
+    cells = _sizes(sample)
     cut_off = f"{ranking.operator} {display.in_full(analysis.threshold)}"
-    entries[_("Cut-off")] = Cell(_("Yes/no test") if ranking.is_hard else cut_off)
+    cells[_("Cut-off")] = Cell(_("Yes/no test") if ranking.is_hard else cut_off)
     for cell in CELLS.values():
         name = _(cell.name)
         name = _("{cell}, weighted", cell=name) if _is_weighted(sample) else name
-        entries[name] = count_cell(getattr(counts, cell.key))
+        cells[name] = count_cell(getattr(counts, cell.key))
     bounds = delong_interval(ranking) if is_plain_delong else roc_auc_interval(ranking)
-    entries[_("AUC (95% CI)")] = _estimate(number_cell(ranking.roc_auc, display.decimal, bounds))
+    cells[_("AUC (95% CI)")] = _estimate(number_cell(ranking.roc_auc, display.decimal, bounds))
     areas = partial_auc_cells(estimates)
-    entries |= {name: replace(entry, why="") for name, entry in areas.items()}
+    cells |= {name: replace(area, why="") for name, area in areas.items()}
     for key in _FIGURES:
         name = name_of(key, analysis.conditions)
         if MATRIX_METRICS[key].is_rate:
             name = _("{figure}, % (95% CI)", figure=name)
         else:
             name = _("{figure} (95% CI)", figure=name)
-        entries[name] = _estimate(estimate_cell(estimates[key]))
-    return entries
+        cells[name] = _estimate(estimate_cell(estimates[key]))
+    return cells
 
 
 def _is_weighted(sample: OneVsRest) -> bool:
@@ -154,50 +155,48 @@ def _is_weighted(sample: OneVsRest) -> bool:
 
 
 def _sizes(sample: OneVsRest) -> dict[str, Cell]:
-    """Of those who were seen, whatever their sampling weights."""
+    """Return the numbers of those who were seen, whatever their sampling weights."""
     size, events = sample.ranking.total, sample.ranking.positives.total
     if _is_weighted(sample):
         size, events = len(sample), int(sample.is_positive.sum())
     share = display.percent(events / size).removesuffix("%") if size else ""
     are_patients = translation.vocabulary().are_cases_patients
-    entries = {_("Patients, n") if are_patients else _("Observations, n"): count_cell(size)}
+    cells = {_("Patients, n") if are_patients else _("Observations, n"): count_cell(size)}
     sampling = sample.dataset.sampling
     if sampling.shared_clusters is not None:
         name = _("Clusters ({column}), n", column=sampling.cluster_column)
-        entries[name] = count_cell(sample.sampling.cluster_count or 0)
-    return entries | {_("Events, n (%)"): Cell(display.count(events), events, share)}
+        cells[name] = count_cell(sample.sampling.cluster_count or 0)
+    return cells | {_("Events, n (%)"): Cell(display.count(events), events, share)}
 
 
-def _estimate(entry: Cell) -> Cell:
-    """Its unit is in the name of its row, and the reason for a dash is in the legend."""
-    is_withheld = entry.bounds is None and entry.text != display.DASH
-    aside = display.DASH if is_withheld else entry.aside.removesuffix("%")
-    if entry.bounds and entry.text.endswith("%") and entry.bounds[1] - entry.bounds[0] > 0.01:
-        low, high = (
-            100 * end for end in entry.bounds
-        )  # one decimal throughout, where that will do
-        text, aside = f"{100 * (entry.value or 0):.1f}", f"{low:.1f}–{high:.1f}"
-        return replace(entry, text=display.localised(text), aside=display.localised(aside))
-    return replace(entry, text=entry.text.removesuffix("%"), aside=aside, why="")
+def _estimate(cell: Cell) -> Cell:
+    """Return a cell without its unit, which its row names, or its reason, which the legend has."""
+    is_withheld = cell.bounds is None and cell.text != display.DASH
+    aside = display.DASH if is_withheld else cell.aside.removesuffix("%")
+    if cell.bounds and cell.text.endswith("%") and cell.bounds[1] - cell.bounds[0] > 0.01:
+        low, high = (100 * end for end in cell.bounds)  # one decimal throughout, where that will do
+        text, aside = f"{100 * (cell.value or 0):.1f}", f"{low:.1f}–{high:.1f}"
+        return replace(cell, text=display.localised(text), aside=display.localised(aside))
+    return replace(cell, text=cell.text.removesuffix("%"), aside=aside, why="")
 
 
-def _sheets(title: str, columns: Sequence[_Column]) -> Iterator[ResultTable]:
-    """As few as hold the columns, about equally wide."""
+def _tables(title: str, columns: Sequence[_Column]) -> Iterator[ResultTable]:
+    """Yield as few tables as hold the columns, about equally wide."""
     count = math.ceil(len(columns) / _MOST_COLUMNS)
-    for at in range(count):
-        start, end = (math.ceil(len(columns) * edge / count) for edge in (at, at + 1))
-        own = columns[start:end]
+    for index in range(count):
+        start, end = (math.ceil(len(columns) * edge / count) for edge in (index, index + 1))
+        shown = columns[start:end]
         yield ResultTable(
-            _("{title} (continued)", title=title) if at else title,
-            ["", *(column.heading for column in own)],
-            [[Cell(name), *(column.entries[name] for column in own)] for name in own[0].entries],
+            _("{title} (continued)", title=title) if index else title,
+            ["", *(column.heading for column in shown)],
+            [[Cell(name), *(column.cells[name] for column in shown)] for name in shown[0].cells],
         )
 
 
-def _legend(sheets: Sequence[ResultTable], abbreviations: str = _OF_MARKERS) -> Iterator[str]:
+def _legend(tables: Sequence[ResultTable], abbreviations: str = _OF_MARKERS) -> Iterator[str]:
     yield _(abbreviations)
-    entries = [entry for sheet in sheets for row in sheet.rows for entry in row]
-    if any(entry.text == display.DASH for entry in entries):
+    cells = [cell for table in tables for row in table.rows for cell in row]
+    if any(cell.text == display.DASH for cell in cells):
         yield _("A dash marks a figure that is undefined.")
-    if any(entry.aside == display.DASH for entry in entries):
+    if any(cell.aside == display.DASH for cell in cells):
         yield _("A dash in brackets marks an interval that the data cannot support.")

@@ -45,7 +45,7 @@ class MatrixChart(Chart):
         self.levels = [np.where(shares > 0, 22 + 233 * shares**0.7, 0).astype(np.uint8)]
         while len(self.levels[-1]) > 64:
             self.levels.append(_halved(self.levels[-1]))
-        size, names = len(self.order), Named([confusion.classes[place] for place in self.order])
+        size, names = len(self.order), Named([confusion.classes[index] for index in self.order])
         self.x, self.y = (
             Axis(_("Predicted class"), (0, size), names),
             Axis(_("Actual class"), (size, 0), names),
@@ -60,7 +60,7 @@ class MatrixChart(Chart):
         ticks = self.x.scale.ticks(view.x_span, view.width * _TIGHTER, is_horizontal=False)
         if len(ticks) <= len(self.x.scale.ticks(view.x_span, view.width, is_horizontal=True)):
             return []
-        return [(float(view.x(at)), name) for at, name in ticks]
+        return [(float(view.x(position)), name) for position, name in ticks]
 
     def backdrop(self, view: View) -> list[Shape]:
         size = len(self.order)
@@ -101,16 +101,16 @@ class MatrixChart(Chart):
     def pair_at(self, view: View, x: float, y: float) -> tuple[int, int]:
         """The true and the predicted class under a pixel."""
         row, column = (
-            self.order[min(max(int(at), 0), len(self.order) - 1)]
-            for at in (view.y_value(y), view.x_value(x))
+            self.order[min(max(int(position), 0), len(self.order) - 1)]
+            for position in (view.y_value(y), view.x_value(x))
         )
         return row, column
 
-    def around(self, place: int, reach: int = 7) -> tuple[Span, Span]:
+    def around(self, index: int, reach: int = 7) -> tuple[Span, Span]:
         """The zoom that puts a class's own cell among its neighbours."""
         size = len(self.order)
         width = min(size, 2 * reach + 1)
-        start = min(max(self.order.index(place) - reach, 0), size - width)
+        start = min(max(self.order.index(index) - reach, 0), size - width)
         return (start / size, (start + width) / size), (
             1 - (start + width) / size,
             1 - start / size,

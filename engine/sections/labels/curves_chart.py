@@ -28,23 +28,29 @@ class LabelCurves(Chart):
 
     def __init__(self, labels: Sequence[Analysis]) -> None:
         """`labels` are those of `each_label`. One that has no curve is left out."""
-        self.labels = {at: one for at, one in enumerate(labels) if not one.ranking.why_no_curve}
+        self.labels = {
+            index: label for index, label in enumerate(labels) if not label.ranking.why_no_curve
+        }
         if not self.labels:
             raise Problem(labels[0].ranking.why_no_curve or "")
         qualify = labels[0].conditions.qualify
         self.x, self.y = (Axis(qualify(key), padded(0, 1, 0.04)) for key in (PR.x, PR.y))
         self.legend = [
-            (display.shorten(one.dataset.classes[at], 20), line_ink(at))
-            for at, one in self.labels.items()
+            (display.shorten(label.dataset.classes[index], 20), line_ink(index))
+            for index, label in self.labels.items()
         ]
         self.remarks = [_("Each label is at its own threshold.")]
 
     def backdrop(self, view: View) -> list[Shape]:
         shapes = grid(view)
-        for at, label in self.labels.items():
+        for index, label in self.labels.items():
             _thresholds, x, y = PR.traced(view, label.conditions, label.ranking)
-            shapes.append(PR.line(x, y, line_ink(at), 2))
+            shapes.append(PR.line(x, y, line_ink(index), 2))
         return shapes
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
-        return [dot for at, one in self.labels.items() for dot in _dot(view, one, line_ink(at))]
+        return [
+            dot
+            for index, label in self.labels.items()
+            for dot in _dot(view, label, line_ink(index))
+        ]

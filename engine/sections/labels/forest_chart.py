@@ -1,4 +1,4 @@
-"""One figure of every label, the lowest first, as a forest plot."""
+"""A forest plot of one metric of every label, the lowest first."""
 
 import math
 from collections.abc import Sequence
@@ -13,14 +13,14 @@ from ...charts.chart import Chart
 from ...charts.palette import line_ink
 from ...charts.shapes import Boxes, Dot, Shape
 from ...inference.rates import Interval
-from ..slices.charts import FigureScale, Names, Plotted, has_roomy_rows, over_dot
+from ..slices.charts import MetricScale, Names, Plotted, has_roomy_rows, over_dot
 
 MOST_LABELS_PLOTTED = 30
 
 
 @dataclass(frozen=True)
 class LabelPoint:
-    place: int
+    index: int
     """Among the dataset's labels."""
     name: str
     value: float
@@ -31,25 +31,25 @@ class LabelForest(Chart):
     title = N_("The lowest first")
     is_draggable = False
 
-    def __init__(self, points: Sequence[LabelPoint], figure: Plotted, model: int) -> None:
+    def __init__(self, points: Sequence[LabelPoint], metric: Plotted, model: int) -> None:
         """A label whose figure is undefined comes last, with no dot."""
-        defined = sorted((one for one in points if not math.isnan(one.value)), key=_value_of)
+        defined = sorted((item for item in points if not math.isnan(item.value)), key=_value_of)
         if not defined:
-            raise Problem(_("{figure} is undefined for every label.", figure=figure.name))
-        undefined = [one for one in points if math.isnan(one.value)]
+            raise Problem(_("{figure} is undefined for every label.", figure=metric.name))
+        undefined = [item for item in points if math.isnan(item.value)]
         self.points = [*defined, *undefined][:MOST_LABELS_PLOTTED]
-        self.figure, self.ink = figure, line_ink(model)
-        title = figure.name
+        self.metric, self.ink = metric, line_ink(model)
+        title = metric.name
         if len(points) > len(self.points):
             title = _(
                 "{figure}, in the lowest {shown} labels of {count}",
-                figure=figure.name,
+                metric=metric.name,
                 shown=len(self.points),
                 count=display.count(len(points)),
             )
-        lowest = min((one.bounds or (one.value,))[0] for one in defined)
+        lowest = min((item.bounds or (item.value,))[0] for item in defined)
         ends = max(math.floor(10 * min(lowest, 0.9)) / 10, 0), 1
-        scale = FigureScale(ends, figure.show(0.5).endswith("%"))
+        scale = MetricScale(ends, metric.show(0.5).endswith("%"))
         self.x = Axis(title, padded(*ends, 0.04), scale)
         self.y = Axis(_("Label"), (len(self.points), 0), Names(tuple(p.name for p in self.points)))
         self.remarks = [_("Each label is at its own threshold."), _("Intervals are 95%.")]
@@ -60,8 +60,8 @@ class LabelForest(Chart):
     def unmarked(self, view: View) -> list[Shape]:
         radius = min(max(abs(float(view.y(1) - view.y(0))) / 2.4, 3), 6)
         shapes: list[Shape] = []
-        for at, point in enumerate(self.points):
-            y = float(view.y(at + 0.5))
+        for index, point in enumerate(self.points):
+            y = float(view.y(index + 0.5))
             if point.bounds:
                 low, high = (float(view.x(end)) for end in point.bounds)
                 shapes.append(Boxes([(low, y - 1, high - low, 2)], self.ink))
@@ -69,20 +69,20 @@ class LabelForest(Chart):
                 x = float(view.x(point.value))
                 shapes.append(Dot(x, y, self.ink, radius))
                 if has_roomy_rows(view):
-                    said = self.figure.with_interval(point.value, point.bounds)
-                    shapes.append(over_dot(view, x, y, said))
+                    text = self.metric.with_interval(point.value, point.bounds)
+                    shapes.append(over_dot(view, x, y, text))
         return shapes
 
     def point_at(self, view: View, y: float) -> LabelPoint | None:
-        at = math.floor(view.y_value(y))
-        return self.points[at] if 0 <= at < len(self.points) else None
+        index = math.floor(view.y_value(y))
+        return self.points[index] if 0 <= index < len(self.points) else None
 
     def describe(self, view: View, x: float, y: float) -> str:
         point = self.point_at(view, y)
         if point is None:
             return ""
-        said = self.figure.with_interval(point.value, point.bounds)
-        return f"{display.shorten(point.name)} · {self.figure.name} {said}"
+        text = self.metric.with_interval(point.value, point.bounds)
+        return f"{display.shorten(point.name)} · {self.metric.name} {text}"
 
 
 def _value_of(point: LabelPoint) -> float:

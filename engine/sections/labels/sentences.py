@@ -22,12 +22,12 @@ from ...metrics.multilabel import LabelMetrics
 from ..names import name_of
 
 
-def describe_labels(figures: LabelMetrics) -> str:
+def describe_labels(metrics: LabelMetrics) -> str:
     """The answer in one sentence."""
-    if math.isnan(figures.subset_accuracy):
+    if math.isnan(metrics.subset_accuracy):
         return _("There are no rows.")
-    share, f1 = display.percent(figures.subset_accuracy), figures.of_each("f1")
-    f1 = np.where(figures.counts.positives > 0, f1, np.nan)
+    share, f1 = display.percent(metrics.subset_accuracy), metrics.of_each("f1")
+    f1 = np.where(metrics.counts.positives > 0, f1, np.nan)
     if np.isnan(f1).all() or np.nanmin(f1) == np.nanmax(f1):
         return _("{share} of the rows have every label right.", share=share)
     weakest = int(np.nanargmin(f1))
@@ -35,8 +35,8 @@ def describe_labels(figures: LabelMetrics) -> str:
         "{share} of the rows have every label right; F1 averages {mean} over the labels, and is "
         "lowest for “{label}”, at {least}.",
         share=share,
-        mean=display.percent(figures.average("f1", "macro")),
-        label=display.shorten(figures.names[weakest]),
+        mean=display.percent(metrics.average("f1", "macro")),
+        label=display.shorten(metrics.names[weakest]),
         least=display.percent(float(f1[weakest])),
     )
 
@@ -67,7 +67,7 @@ def describe_thresholds(analysis: Analysis) -> str:
 
 def qualify_labels(evaluator: MultilabelEvaluator) -> Iterator[str]:
     """Yield whatever keeps the metrics from being taken at face value."""
-    analysis, figures, found = (
+    analysis, metrics, uncertainty = (
         evaluator.analysis,
         evaluator.metrics(),
         if_ready(evaluator.uncertainty),
@@ -80,13 +80,13 @@ def qualify_labels(evaluator: MultilabelEvaluator) -> Iterator[str]:
             label=display.shorten(name),
             reason=reason,
         )
-    if found and found.out_of_bag:
+    if uncertainty and uncertainty.out_of_bag:
         yield _(
             "Thresholds tuned on these rows flatter them: expect a macro F1 of {expected} on new "
             "data.",
-            expected=display.percent(found.out_of_bag["macro_f1"]),
+            expected=display.percent(uncertainty.out_of_bag["macro_f1"]),
         )
-    elif found and count_tuned_here(analysis):
+    elif uncertainty and count_tuned_here(analysis):
         yield _(
             "Thresholds tuned on these rows flatter them, and the intervals do not allow for it."
         )
@@ -97,8 +97,8 @@ def qualify_labels(evaluator: MultilabelEvaluator) -> Iterator[str]:
         )
     if any(policy.rule_out for policy in label_policies(analysis)):
         yield _("Where a label has two thresholds, a case in review counts here as not flagged.")
-    yield from describe_reversals(figures)
-    if absent := [figures.names[at] for at in np.flatnonzero(figures.counts.positives == 0)]:
+    yield from describe_reversals(metrics)
+    if absent := [metrics.names[index] for index in np.flatnonzero(metrics.counts.positives == 0)]:
         yield ngettext(
             "No row has the label {labels}, so averages leave out its undefined figures.",
             "No row has the labels {labels}, so averages leave out their undefined figures.",
@@ -116,11 +116,11 @@ def qualify_labels(evaluator: MultilabelEvaluator) -> Iterator[str]:
         )
 
 
-def describe_reversals(figures: LabelMetrics) -> Iterator[str]:
-    if len(low := np.flatnonzero(figures.of_each("roc_auc") < CLEARLY_REVERSED)):
+def describe_reversals(metrics: LabelMetrics) -> Iterator[str]:
+    if len(low := np.flatnonzero(metrics.of_each("roc_auc") < CLEARLY_REVERSED)):
         yield _(
             "The ROC AUC is well under 0.5 for {labels}: check the direction.",
-            labels=_few([figures.names[at] for at in low]),
+            labels=_few([metrics.names[index] for index in low]),
         )
 
 
@@ -141,12 +141,12 @@ def verdicts(comparison: Comparison, names: dict[str, str]) -> Iterator[str]:
         yield _("The ranking is not tested, because there are too few independent cases.")
     if comparison.tuning is not Tuning.NONE:
         yield _("The decisions are not tested, because thresholds were tuned on these rows.")
-    elif not any(one.interval for one in differences.values()):
+    elif not any(gap.interval for gap in differences.values()):
         yield _("The decisions are not tested, because there are too few independent cases.")
-    elif not any(one.winner for one in differences.values()):
+    elif not any(gap.winner for gap in differences.values()):
         yield _("At these thresholds the differences in errors could be chance.")
     for side, model in names.items():
-        if won := [name_of(key) for key, one in differences.items() if one.winner == side]:
+        if won := [name_of(key) for key, gap in differences.items() if gap.winner == side]:
             yield _(
                 "At these thresholds {model} is ahead, beyond chance, in: {figures}.",
                 model=model,

@@ -41,9 +41,9 @@ class ClassErrors:
 @dataclass(frozen=True, eq=False)
 class WeakSlice:
     terms: tuple[Filters, ...]
-    """For each of its one or two columns, what picks its value or range."""
+    """The filters that pick its value or range, for each of its one or two columns."""
     rows: Ints
-    """Of the dataset."""
+    """Indices into the dataset."""
     size: float
     """The number of rows, or their weight."""
     kind: Kind
@@ -55,8 +55,8 @@ class WeakSlice:
     """Were each class as hard here as it is overall."""
     p: float
     adjusted_p: float
-    """For everything that was tried."""
-    part: GroupResult
+    """The p with Holm's correction for everything that was tried."""
+    group: GroupResult
     """Its other metrics."""
     misses: ClassErrors | None = None
     false_alarms: ClassErrors | None = None
@@ -64,12 +64,12 @@ class WeakSlice:
 
     @property
     def filters(self) -> tuple[Filter, ...]:
-        return tuple(one for term in self.terms for one in term)
+        return tuple(condition for term in self.terms for condition in term)
 
 
 @dataclass(frozen=True)
 class SliceSearch:
-    found: Sequence[WeakSlice] = ()
+    findings: Sequence[WeakSlice] = ()
     """The strongest evidence first."""
     has_errors: bool = True
     tried: int = 0
@@ -85,30 +85,34 @@ class SliceSearch:
 
 
 def find_weak_slices(evaluator: Evaluator, progress: Progress = silent) -> SliceSearch:
-    """For the model on show, among the rows being judged. This touches every row."""
+    """Search the judged rows for slices in which the model fails. This touches every row."""
     analysis = evaluator.analysis
     rows, errors = evaluator.errors(analysis.evaluation.rows)
     if not errors.is_wrong.any():
         return SliceSearch(has_errors=False)
     columns, outcome = _columns(analysis, rows, errors, progress)
     searched = search(
-        errors, [one.binned for one in columns], progress, evaluator.tests_classes_apart
+        errors, [column.binned for column in columns], progress, evaluator.tests_classes_apart
     )
-    found = []
+    findings = []
     for hit in searched.hits:
         progress(_("Testing the worst slices"), None)
-        found.append(_weak_slice(evaluator, rows, errors, columns, hit))
+        findings.append(_weak_slice(evaluator, rows, errors, columns, hit))
     return replace(
-        outcome, found=found, tried=searched.tried, paired_columns=searched.paired_columns
+        outcome, findings=findings, tried=searched.tried, paired_columns=searched.paired_columns
     )
 
 
 def _columns(
     analysis: Analysis, rows: Ints | None, errors: Errors, progress: Progress
 ) -> tuple[list[SearchColumn], SliceSearch]:
-    """Those to search, and what became of the others."""
+    """Return the columns to search, and what became of the others."""
     dataset = analysis.dataset
-    design = {one.column for one in (dataset.folds, dataset.split and dataset.split.groups) if one}
+    design = {
+        column.column
+        for column in (dataset.folds, dataset.split and dataset.split.groups)
+        if column
+    }
     design.add(dataset.sampling.cluster_column)
     dataset.columns.fetch(progress)
     names = [name for name in dataset.columns.spare if name not in design]
@@ -129,7 +133,7 @@ def _columns(
         elif np.ptp(column.binned.codes):
             columns.append(column)
     return columns, SliceSearch(
-        columns=[one.name for one in columns],
+        columns=[column.name for column in columns],
         ungrouped=ungrouped,
         restating=restating,
         beyond_limit=beyond_limit,
@@ -143,32 +147,32 @@ def _weak_slice(
     columns: Sequence[SearchColumn],
     hit: SliceHit,
 ) -> WeakSlice:
-    """Its rows are those that its filters pick, so that a click on it shows these very figures."""
+    """Return a finding on the rows that its filters pick, so that a click agrees with it."""
     analysis, dataset = evaluator.analysis, evaluator.analysis.dataset
-    terms = tuple(columns[at].filters[term] for at, term in hit.terms)
-    filters = tuple(one for term in terms for one in term)
+    terms = tuple(columns[index].filters[term] for index, term in hit.terms)
+    filters = tuple(condition for term in terms for condition in term)
     is_picked = np.zeros(len(dataset), bool)
     is_picked[Subset(None, filters).rows(dataset)] = True
     judged = analysis.evaluation.rows
-    own = evaluator.judged_rows(
+    slice_rows = evaluator.judged_rows(
         np.flatnonzero(is_picked) if judged is None else judged[is_picked[judged]]
     )
-    assert own is not None
-    [part] = evaluator.measure_groups([Group("", own, filters)])
-    part, members = evaluator.current(part, with_intervals=True), pick(is_picked, rows)
+    assert slice_rows is not None
+    [group] = evaluator.measure_groups([Group("", slice_rows, filters)])
+    group, members = evaluator.current(group, with_intervals=True), pick(is_picked, rows)
     kind: Kind = "all"
     misses = false_alarms = None
-    if not isinstance(part.estimates, BinaryEstimates):
+    if not isinstance(group.estimates, BinaryEstimates):
         rate, bounds, expected = _errors_in(errors, members)
     else:
         kind = _kind_of(hit, errors.classes[members])
-        false_alarms, misses = (_class_errors(errors, members, one) for one in (0, 1))
-        rate, bounds, expected = _errors_under_conditions(part.estimates, kind)
+        false_alarms, misses = (_class_errors(errors, members, true_class) for true_class in (0, 1))
+        rate, bounds, expected = _errors_under_conditions(group.estimates, kind)
     weights = dataset.sampling.weights
-    size = len(own) if weights is None else weights[own].sum().item()
+    size = len(slice_rows) if weights is None else weights[slice_rows].sum().item()
     return WeakSlice(
         terms,
-        own,
+        slice_rows,
         size,
         kind,
         rate,
@@ -176,7 +180,7 @@ def _weak_slice(
         expected,
         hit.p,
         hit.adjusted_p,
-        part,
+        group,
         misses,
         false_alarms,
     )
@@ -200,24 +204,24 @@ def _class_errors(errors: Errors, members: Mask, true_class: int) -> ClassErrors
 
 
 def _errors_in(errors: Errors, members: Mask) -> tuple[float, Interval | None, float]:
-    """Their error rate, its interval, and the rate to expect of their classes."""
-    own = errors.on(members)
-    counts = accuracy_ranking(own.is_wrong, own.weights, own.clusters).at(0.5)
+    """Return some rows' error rate, its interval, and the rate to expect of their classes."""
+    inside = errors.on(members)
+    counts = accuracy_ranking(inside.is_wrong, inside.weights, inside.clusters).at(0.5)
     return counts.recall, interval("recall", counts), errors.expected_rate(members)
 
 
 def _errors_under_conditions(
     estimates: BinaryEstimates, kind: Kind
 ) -> tuple[float, Interval | None, float]:
-    """With two classes, whose mix may be an assumed one."""
+    """Return what `_errors_in` does for two classes, whose mix may be an assumed one."""
     counts, whole = estimates.counts, estimates.analysis.counts
     if kind == "misses":
         bounds = complement(estimates["recall"].interval)
         return 1 - counts.recall, bounds, 1 - whole.recall
     if kind == "false_alarms":
         return counts.fpr, estimates["fpr"].interval, whole.fpr
-    own = estimates.conditions.apply(counts)
-    misses = own.positives * whole.fn / whole.positives if own.positives else 0
-    false_alarms = own.negatives * whole.fp / whole.negatives if own.negatives else 0
+    in_field = estimates.conditions.apply(counts)
+    misses = in_field.positives * whole.fn / whole.positives if in_field.positives else 0
+    false_alarms = in_field.negatives * whole.fp / whole.negatives if in_field.negatives else 0
     bounds = complement(estimates["accuracy"].interval)
-    return 1 - own.accuracy, bounds, (misses + false_alarms) / own.total
+    return 1 - in_field.accuracy, bounds, (misses + false_alarms) / in_field.total

@@ -17,8 +17,8 @@ from .columns import Filters
 from .search import ClassErrors, SliceSearch, WeakSlice, find_weak_slices
 
 
-def describe_slice(found: WeakSlice) -> str:
-    first, *others = map(_describe_term, found.terms)
+def describe_slice(finding: WeakSlice) -> str:
+    first, *others = map(_describe_term, finding.terms)
     return _("{one} and {other}", one=first, other=others[0]) if others else first
 
 
@@ -30,27 +30,27 @@ def _describe_term(filters: Filters) -> str:
         return low.describe()
     if rest[0].operator == "<=":  # one number, however it is spelt
         return replace(low, operator="=").describe()
-    start, end = (display.localised(one.values[0]) for one in filters)
+    start, end = (display.localised(edge.values[0]) for edge in filters)
     return _("{column} from {start} to under {end}", column=low.column, start=start, end=end)
 
 
 def describe_errors(search: SliceSearch) -> Iterator[str]:
-    """With two classes, which way the model goes wrong in each slice."""
-    for one in search.found:
-        if one.misses and one.false_alarms:
-            yield _errors_sentence(one, one.misses, one.false_alarms)
+    """Yield, for two classes, which way the model goes wrong in each slice."""
+    for finding in search.findings:
+        if finding.misses and finding.false_alarms:
+            yield _errors_sentence(finding, finding.misses, finding.false_alarms)
 
 
-def _errors_sentence(found: WeakSlice, misses: ClassErrors, false_alarms: ClassErrors) -> str:
-    where = describe_slice(found)
-    if found.kind == "misses":
+def _errors_sentence(finding: WeakSlice, misses: ClassErrors, false_alarms: ClassErrors) -> str:
+    where = describe_slice(finding)
+    if finding.kind == "misses":
         return _(
             "Where {slice}, the model misses {rate} of positives, against {elsewhere} elsewhere.",
             slice=where,
             rate=display.percent(misses.rate),
             elsewhere=display.percent(misses.elsewhere),
         )
-    if found.kind == "false_alarms":
+    if finding.kind == "false_alarms":
         return _(
             "Where {slice}, the model flags {rate} of negatives, against {elsewhere} elsewhere.",
             slice=where,
@@ -74,14 +74,14 @@ def describe_search(search: SliceSearch) -> str:
         return _("Nothing found: the model makes no errors on these rows.")
     if not search.tried:
         return _("Nothing to search: no other column divides these rows into large enough groups.")
-    if not search.found:
+    if not search.findings:
         answer = _("Nothing found: no slice has more errors than chance allows.")
     else:
         answer = ngettext(
             "{count} slice has more errors than chance allows.",
             "{count} distinct slices have more errors than chance allows.",
-            len(search.found),
-            count=display.count(len(search.found)),
+            len(search.findings),
+            count=display.count(len(search.findings)),
         )
     return f"{answer} {_describe_reach(search)}"
 
@@ -138,27 +138,27 @@ def weak_slices_table(analysis: Analysis, search: SliceSearch) -> ResultTable:
     ]
     kinds = {"misses": _("Misses"), "false_alarms": _("False alarms"), "all": _("Both kinds")}
     rows = []
-    for one in search.found:
-        errors = number_cell(one.error_rate, display.percent, one.interval)
-        area = one.part.estimates.value("roc_auc") if has_area else None
+    for finding in search.findings:
+        errors = number_cell(finding.error_rate, display.percent, finding.interval)
+        area = finding.group.estimates.value("roc_auc") if has_area else None
         rows.append(
             [
-                Cell(describe_slice(one)),
-                count_cell(one.size),
-                *([Cell(kinds[one.kind])] if is_binary else []),
-                Cell(errors.text, one.error_rate),
-                Cell(errors.aside or display.DASH, one.interval[0] if one.interval else 0),
-                number_cell(one.expected_rate, display.percent),
+                Cell(describe_slice(finding)),
+                count_cell(finding.size),
+                *([Cell(kinds[finding.kind])] if is_binary else []),
+                Cell(errors.text, finding.error_rate),
+                Cell(errors.aside or display.DASH, finding.interval[0] if finding.interval else 0),
+                number_cell(finding.expected_rate, display.percent),
                 *([] if area is None else [number_cell(area, display.decimal)]),
-                number_cell(one.adjusted_p, display.p_value),
+                number_cell(finding.adjusted_p, display.p_value),
             ]
         )
-    keys = [one.filters for one in search.found]
+    keys = [finding.filters for finding in search.findings]
     return ResultTable(_("Where it fails"), headers, rows, keys, footnote(analysis))
 
 
 def explain_rates(search: SliceSearch) -> Iterator[str]:
-    kinds = {one.kind for one in search.found}
+    kinds = {finding.kind for finding in search.findings}
     if "misses" in kinds:
         yield _("For misses, the rates are among positives.")
     if "false_alarms" in kinds:
@@ -180,7 +180,7 @@ class SliceSearchSection(Section):
 
     def blocks(self) -> Iterator[Block]:
         search = self.search()
-        if search.found:
+        if search.findings:
             yield weak_slices_table(self.analysis, search)
         yield from describe_errors(search)
         left_out = describe_left_out(self.analysis, search)
@@ -202,22 +202,25 @@ class SliceSearchSection(Section):
 
 def _summary(section: Section, search: SliceSearch) -> Json:
     slices = []
-    for one in search.found:
-        figures = group_summary(section, one.part)
-        own = {
-            "where": [_as_option(each) for each in one.filters],
-            "rows": len(one.rows),
-            "n": one.size,
-            "kind": one.kind,
-            "p": one.p,
-            "p_holm": one.adjusted_p,
-            "error_rate": one.error_rate,
-            "expected_error_rate": one.expected_rate,
+    for finding in search.findings:
+        metrics = group_summary(section, finding.group)
+        facts = {
+            "where": [_as_option(each) for each in finding.filters],
+            "rows": len(finding.rows),
+            "n": finding.size,
+            "kind": finding.kind,
+            "p": finding.p,
+            "p_holm": finding.adjusted_p,
+            "error_rate": finding.error_rate,
+            "expected_error_rate": finding.expected_rate,
         }
-        if one.misses and one.false_alarms:
-            own |= {"misses": asdict(one.misses), "false_alarms": asdict(one.false_alarms)}
-        intervals = {**figures["intervals"], "error_rate": one.interval}
-        slices.append(own | figures | {"value": describe_slice(one), "intervals": intervals})
+        if finding.misses and finding.false_alarms:
+            facts |= {
+                "misses": asdict(finding.misses),
+                "false_alarms": asdict(finding.false_alarms),
+            }
+        intervals = {**metrics["intervals"], "error_rate": finding.interval}
+        slices.append(facts | metrics | {"value": describe_slice(finding), "intervals": intervals})
     return {
         "weak_slices": slices,
         "slice_search": {
@@ -233,8 +236,8 @@ def _summary(section: Section, search: SliceSearch) -> Json:
     }
 
 
-def _as_option(one: Filter) -> str:
-    """As `--where` takes it."""
-    if one.operator == "no number":
-        return f"{one.column}={MISSING}"
-    return f"{one.column}{one.operator}{one.values[0]}"
+def _as_option(condition: Filter) -> str:
+    """Return a filter as `--where` takes it."""
+    if condition.operator == "no number":
+        return f"{condition.column}={MISSING}"
+    return f"{condition.column}{condition.operator}{condition.values[0]}"

@@ -1,4 +1,4 @@
-"""One figure of every slice: as a forest plot, or as a line over time.
+"""One metric of every slice: as a forest plot, or as a line over time.
 
 A chart stands for one threshold. A drag makes a new one in each frame, and all that it draws is
 among its marks, so the axes are painted again only if they change.
@@ -31,7 +31,7 @@ _ROOMY_ROW = 44
 
 @dataclass(frozen=True)
 class Plotted:
-    """A figure, and how it is written."""
+    """A metric, and how it is written."""
 
     key: str
     name: str
@@ -45,26 +45,28 @@ class Plotted:
 
 
 @dataclass(frozen=True)
-class FigureScale(Scale):
-    """With no tick outside `ends`, where the room may serve something else."""
+class MetricScale(Scale):
+    """A metric's axis. It has no tick outside `ends`, where the room may serve something else."""
 
     ends: Span
     is_percent: bool
 
     def ticks(self, span: Span, pixels: float, is_horizontal: bool) -> Ticks:
         times, unit = (100, "%") if self.is_percent else (1, "")
-        found = LINEAR.ticks(
+        ticks = LINEAR.ticks(
             (times * span[0], times * span[1]),
             (0.5 if is_horizontal else 1) * pixels,
             is_horizontal,
         )
         low, high = self.ends[0] - 1e-12, self.ends[1] + 1e-12
-        return [(at / times, label + unit) for at, label in found if low <= at / times <= high]
+        return [
+            (value / times, label + unit) for value, label in ticks if low <= value / times <= high
+        ]
 
 
 @dataclass(frozen=True)
 class Names(Scale):
-    """One in the middle of each unit, from the top down."""
+    """An axis with a name in the middle of each unit, from the top down."""
 
     names: tuple[str, ...]
 
@@ -72,9 +74,9 @@ class Names(Scale):
         low, high = sorted(span)
         every = math.ceil(_LINE_HEIGHT * (high - low) / pixels)
         return [
-            (at + 0.5, display.shorten(name, _LONGEST_NAME))
-            for at, name in enumerate(self.names)
-            if low <= at + 0.5 <= high and not at % every
+            (index + 0.5, display.shorten(name, _LONGEST_NAME))
+            for index, name in enumerate(self.names)
+            if low <= index + 0.5 <= high and not index % every
         ]
 
 
@@ -84,22 +86,22 @@ class SliceChart(Chart):
     def __init__(
         self,
         table: SliceResults,
-        figure: Plotted,
+        metric: Plotted,
         subject: Sequence[str],
-        parts: Sequence[GroupResult],
+        groups: Sequence[GroupResult],
         kept: Span | None,
     ) -> None:
-        """The figure's axis stays at `kept` if that holds every value."""
-        self.table, self.figure, self.parts = table, figure, parts
+        """The metric's axis stays at `kept` if that holds every value."""
+        self.table, self.metric, self.groups = table, metric, groups
         self.ink = line_ink(table.analysis.model)
-        estimates = [part.estimates[figure.key] for part in parts]
-        self.values = np.array([one.value for one in estimates], float)
-        bounds = [one.interval or (math.nan, math.nan) for one in estimates]
+        estimates = [group.estimates[metric.key] for group in groups]
+        self.values = np.array([estimate.value for estimate in estimates], float)
+        bounds = [estimate.interval or (math.nan, math.nan) for estimate in estimates]
         self.lows, self.highs = np.array(bounds, float).reshape(-1, 2).T
-        self.are_worse = np.array([table.is_worse(part) for part in parts], bool)
-        self.overall = table.overall.estimates.value(figure.key)
+        self.are_worse = np.array([table.is_worse(group) for group in groups], bool)
+        self.overall = table.overall.estimates.value(metric.key)
         self.ends = self._ends(kept)
-        self.scale = FigureScale(self.ends, figure.show(0.5).endswith("%"))
+        self.scale = MetricScale(self.ends, metric.show(0.5).endswith("%"))
         self.remarks = [*subject, _("Intervals are 95%, and the dashed line is overall.")]
         if not table.slicing.is_within:
             self.remarks.insert(0, _("Every split is shown, whichever is being judged."))
@@ -108,7 +110,7 @@ class SliceChart(Chart):
 
     def _ends(self, kept: Span | None) -> Span:
         """Round numbers that hold every value, and every interval of a bounded figure."""
-        least, most = METRICS[self.figure.key].range
+        least, most = METRICS[self.metric.key].range
         shown = np.append(self.values, self.overall)
         if most < math.inf:
             shown = np.concatenate([shown, self.lows, self.highs])
@@ -123,7 +125,7 @@ class SliceChart(Chart):
         return max(low, least), min(high, most)
 
     def looks_like(self, other: "SliceChart") -> bool:
-        """On the same axes."""
+        """Return whether another chart on the same axes would draw the same."""
         pairs = zip(self._drawn(), other._drawn(), strict=True)
         return self.ink == other.ink and all(
             np.array_equal(*pair, equal_nan=True) for pair in pairs
@@ -135,66 +137,68 @@ class SliceChart(Chart):
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         return self.unmarked(view)
 
-    def part_at(self, view: View, x: float, y: float) -> GroupResult | None:
+    def group_at(self, view: View, x: float, y: float) -> GroupResult | None:
         raise NotImplementedError
 
     def describe(self, view: View, x: float, y: float) -> str:
-        part = self.part_at(view, x, y)
-        if part is None:
+        group = self.group_at(view, x, y)
+        if group is None:
             return ""
-        said = self.figure.with_interval(*part.estimates[self.figure.key][1:3])
+        text = self.metric.with_interval(*group.estimates[self.metric.key][1:3])
         rows = ngettext(
             "{n} row",
             "{n} rows",
-            part.estimates.row_count,
-            n=display.count(part.estimates.row_count),
+            group.estimates.row_count,
+            n=display.count(group.estimates.row_count),
         )
-        return f"{display.shorten(part.name)} · {self.figure.name} {said} · {rows}"
+        return f"{display.shorten(group.name)} · {self.metric.name} {text} · {rows}"
 
 
 class ForestChart(SliceChart):
     title = N_("Forest plot")
 
     def __init__(
-        self, table: SliceResults, figure: Plotted, subject: Sequence[str], kept: Span | None = None
+        self, table: SliceResults, metric: Plotted, subject: Sequence[str], kept: Span | None = None
     ) -> None:
         super().__init__(
-            table, figure, subject, [table.overall, *table.groups[:MOST_IN_A_FOREST]], kept
+            table, metric, subject, [table.overall, *table.groups[:MOST_IN_A_FOREST]], kept
         )
-        label = figure.name
+        label = metric.name
         if len(table.groups) > MOST_IN_A_FOREST:
             label = _(
                 "{figure}, in the first {shown} slices of {count}",
-                figure=figure.name,
+                metric=metric.name,
                 shown=MOST_IN_A_FOREST,
                 count=len(table.groups),
             )
         self.x = Axis(label, padded(*self.ends, 0.04), self.scale)
-        names = Names(tuple(part.name for part in self.parts))
-        self.y = Axis(display.shorten(table.slicing.column, 24), (len(self.parts), 0), names)
+        names = Names(tuple(group.name for group in self.groups))
+        self.y = Axis(display.shorten(table.slicing.column, 24), (len(self.groups), 0), names)
 
     def unmarked(self, view: View) -> list[Shape]:
         x, low, high = (
-            view.x(own.clip(*self.x.span)) for own in (self.values, self.lows, self.highs)
+            view.x(values.clip(*self.x.span)) for values in (self.values, self.lows, self.highs)
         )
-        y = view.y(np.arange(len(self.parts)) + 0.5)
+        y = view.y(np.arange(len(self.groups)) + 0.5)
         radius = min(max(abs(view.y(1) - view.y(0)) / 2.4, 3), 6)
         shapes: list[Shape] = []
         if math.isfinite(self.overall):
             shapes.append(Line.between((x[0], 0), (x[0], view.height), "muted", 1, True))
-        for at in np.flatnonzero(~np.isnan(self.values)).tolist():
-            ink = "text" if at == 0 else "warning" if self.are_worse[at] else self.ink
-            if not math.isnan(low[at]):
-                shapes.append(Boxes([(low[at], y[at] - 1, high[at] - low[at], 2)], ink))
-            shapes.append(point(x[at], y[at], ink, radius, self.are_worse[at]))
+        for index in np.flatnonzero(~np.isnan(self.values)).tolist():
+            ink = "text" if index == 0 else "warning" if self.are_worse[index] else self.ink
+            if not math.isnan(low[index]):
+                shapes.append(Boxes([(low[index], y[index] - 1, high[index] - low[index], 2)], ink))
+            shapes.append(point(x[index], y[index], ink, radius, self.are_worse[index]))
             if has_roomy_rows(view):
-                estimate = self.parts[at].estimates[self.figure.key][1:3]
-                shapes.append(over_dot(view, x[at], y[at], self.figure.with_interval(*estimate)))
+                estimate = self.groups[index].estimates[self.metric.key][1:3]
+                shapes.append(
+                    over_dot(view, x[index], y[index], self.metric.with_interval(*estimate))
+                )
         return shapes
 
-    def part_at(self, view: View, x: float, y: float) -> GroupResult | None:
-        at = math.floor(view.y_value(y))
-        return self.parts[at] if 0 <= at < len(self.parts) else None
+    def group_at(self, view: View, x: float, y: float) -> GroupResult | None:
+        index = math.floor(view.y_value(y))
+        return self.groups[index] if 0 <= index < len(self.groups) else None
 
 
 def has_roomy_rows(view: View) -> bool:
@@ -202,7 +206,7 @@ def has_roomy_rows(view: View) -> bool:
 
 
 def over_dot(view: View, x: float, y: float, text: str) -> Text:
-    """It moves aside at an edge, unless a zoom has put the dot itself out of view."""
+    """Return a text over a dot. It moves aside at an edge, unless the dot is out of view."""
     half = len(text) * LETTER_WIDTH / 2
     if 0 <= x <= view.width:
         x = min(max(x, half), view.width - half)

@@ -20,12 +20,12 @@ from ...inference.paired import Difference, PairedOutcomes, paired_outcome_codes
 from .slicing import Slicing
 
 TRUE_CLASS = {"recall": True, "specificity": False}
-"""Whether the rows behind a figure are the positives. Any other figure is of all rows."""
+"""Whether the rows behind a metric are the positives. Any other metric is of all rows."""
 
 
 @dataclass(frozen=True)
 class Change:
-    """Of one figure in one slice."""
+    """The change in one metric in one slice."""
 
     fixed: float
     broken: float
@@ -41,9 +41,9 @@ class SliceGain:
     rows: int
     fixed: float
     broken: float
-    """Of every class."""
+    """The rows of any class that only the challenger gets right, and only the baseline."""
     changes: Mapping[str, Change]
-    """By the key of the figure."""
+    """The change in each metric, by key."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Gains:
     overall: SliceGain | None
     """`None` for slices by the split, which are not parts of the rows being judged."""
     slices: Sequence[SliceGain]
-    """In the column's order, with Holm's correction over them for each figure."""
+    """The slices in the column's order, with Holm's correction over them for each metric."""
     is_tuned: bool
     """Whether a threshold was fitted on some of these rows, which leaves only ROC AUC a test."""
 
@@ -109,11 +109,11 @@ def _shared(old: Evaluator, new: Evaluator, rows: Ints | None) -> Ints:
     return np.arange(len(old.analysis.dataset)) if rows is None else rows
 
 
-def _behind(one: Analysis, key: str, rows: Ints) -> Mask:
-    """Which of the rows count in a figure."""
+def _behind(analysis: Analysis, key: str, rows: Ints) -> Mask:
+    """Return which of the rows count in a metric."""
     if key not in TRUE_CLASS:
         return np.ones(len(rows), bool)
-    return np.asarray(one.dataset.is_of(one.sample.positive, rows) == TRUE_CLASS[key])
+    return np.asarray(analysis.dataset.is_of(analysis.sample.positive, rows) == TRUE_CLASS[key])
 
 
 def _tally(dataset: Dataset, rows: Ints, codes: Ints) -> PairedOutcomes:
@@ -147,7 +147,7 @@ class Changed:
     is_fixed: bool
     filters: tuple[Filter, ...]
     key: str
-    """Of the figure, which may be about one true class."""
+    """The metric, which may be about one true class."""
     of_all_classes: bool = False
 
     def rows(self, analysis: Analysis) -> Ints:
@@ -161,10 +161,10 @@ class Changed:
         names = analysis.evaluation.model_names
         blanks = {"challenger": names[self.challenger], "baseline": names[self.baseline]}
         if self.is_fixed:
-            said = [_("Fixed by {challenger}, against {baseline}", **blanks)]
+            parts = [_("Fixed by {challenger}, against {baseline}", **blanks)]
         else:
-            said = [_("Broken by {challenger}, against {baseline}", **blanks)]
+            parts = [_("Broken by {challenger}, against {baseline}", **blanks)]
         if self.key in TRUE_CLASS:
             name = analysis.evaluation.class_names[0 if TRUE_CLASS[self.key] else 1]
-            said.append(_("Actual {name}", name=name))
-        return " · ".join([*(one.describe() for one in self.filters), *said])
+            parts.append(_("Actual {name}", name=name))
+        return " · ".join([*(condition.describe() for condition in self.filters), *parts])

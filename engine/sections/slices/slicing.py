@@ -46,7 +46,7 @@ class Slicing:
     """Whether they are ranges or periods, whose own order says something."""
     every: Every | None = None
     periods: dict[str, Period] = field(default_factory=dict)
-    """By the name of the group."""
+    """The period of each group, by its name."""
     note: str = ""
     is_within: bool = True
     """Whether the slices divide the judged rows. Those by the split reach beyond them."""
@@ -56,7 +56,9 @@ def likely_column(dataset: Dataset) -> str:
     """A spare column of categories, or else of dates, to slice by until told otherwise."""
     columns, split = dataset.columns, dataset.split
     spare = columns.spare[:50] or columns.names
-    shown_anyway = {one.column for one in (dataset.folds, split and split.groups) if one}
+    shown_anyway = {
+        grouping.column for grouping in (dataset.folds, split and split.groups) if grouping
+    }
     spare.sort(key=lambda name: (name in shown_anyway, _tells_the_class(dataset, name)))
     categories = (name for name in spare if Profile(columns.sample[name]).is_classlike)
     dates = (name for name in spare if holds_dates(columns, name))
@@ -87,7 +89,7 @@ def goes_by_time(dataset: Dataset, name: str) -> bool:
 
 
 def common_values(columns: Columns, name: str) -> tuple[str, ...]:
-    """Some of a column's values, to offer in a filter."""
+    """Return some of a column's values, to offer in a filter."""
     if columns.sample[name].dtype.is_nested():
         return ()
     return Grouping.of(columns.sample[name], MOST_SLICES, columns.match_case).names
@@ -98,8 +100,11 @@ def slice_groups(analysis: Analysis, column: str) -> list[Group]:
 
 
 def slicing_of(analysis: Analysis, column: str, every: Every | None = None) -> Slicing:
-    """In natural order. A numeric column of many values is cut into fifths, and one of dates into
-    periods, which unless `every` is given suit its span."""
+    """Return a column's slices in natural order.
+
+    A numeric column of many values is cut into fifths, and one of dates into periods, which unless
+    `every` is given suit its span.
+    """
     dataset, columns = analysis.dataset, analysis.dataset.columns
     column = columns.find(column)
     if goes_by_time(dataset, column):
@@ -124,7 +129,7 @@ def slicing_of(analysis: Analysis, column: str, every: Every | None = None) -> S
         return Slicing(column, splits, is_within=False)
     groups = _by_value(analysis, column)
     if holds_numbers(columns, column):  # a few plain numbers may be mere codes
-        are_ranges = any(one.filters[0].operator in ("<", ">=") for one in groups)
+        are_ranges = any(group.filters[0].operator in ("<", ">=") for group in groups)
         return Slicing(column, groups, are_ranges)
     ranges = _as_ranges(groups)
     return Slicing(column, ranges or groups, is_ordered=bool(ranges))
@@ -136,22 +141,24 @@ def _by_value(analysis: Analysis, column: str) -> list[Group]:
     cells, profile = columns.cells(column, rows), Profile(columns.sample[column])
     most = 2 * _BINS if profile.is_fractional else _MOST_UNBINNED
     if profile.is_numeric and cells.n_unique() > most:
-        own_weights = None if weights is None else pick(weights, rows)
-        groups = _bins(column, guess_numbers(cells)[0], own_weights)
+        row_weights = None if weights is None else pick(weights, rows)
+        groups = _bins(column, guess_numbers(cells)[0], row_weights)
     else:
         groups = _categories(cells, columns.match_case)
     filled = (group for group in groups if len(group.rows))
-    return [one._replace(rows=one.rows if rows is None else rows[one.rows]) for one in filled]
+    return [
+        group._replace(rows=group.rows if rows is None else rows[group.rows]) for group in filled
+    ]
 
 
 def _as_ranges(groups: list[Group]) -> list[Group]:
-    """From the lowest to the highest; nothing unless every name reads as a range."""
-    places = {MISSING: (math.inf, True), _OTHER: (math.inf, False)}
-    for name in (group.name for group in groups if group.name not in places):
+    """Return the groups from the lowest to the highest, or none unless every name is a range."""
+    ranks = {MISSING: (math.inf, True), _OTHER: (math.inf, False)}
+    for name in (group.name for group in groups if group.name not in ranks):
         if not (match := _RANGE.fullmatch(name)):
             return []
-        places[name] = float(match["first"]), not match["under"]
-    return sorted(groups, key=lambda group: places[group.name])
+        ranks[name] = float(match["first"]), not match["under"]
+    return sorted(groups, key=lambda group: ranks[group.name])
 
 
 def _by_period(analysis: Analysis, column: str, every: Every | None) -> Slicing:
@@ -178,10 +185,12 @@ def _by_period(analysis: Analysis, column: str, every: Every | None) -> Slicing:
                 most=display.count(MOST_PERIODS),
             )
         )
-    periods = {one.name: one for one in (Period(chosen, number) for number in distinct.tolist())}
+    periods = {
+        period.name: period for period in (Period(chosen, number) for number in distinct.tolist())
+    }
     groups = [
-        Group(name, own, (Filter(column, "=", (name,)),))
-        for name, own in zip(periods, np.split(dated[order], starts)[1:], strict=True)
+        Group(name, members, (Filter(column, "=", (name,)),))
+        for name, members in zip(periods, np.split(dated[order], starts)[1:], strict=True)
     ]
     if not is_dated.all():
         groups.append(Group(MISSING, rows[~is_dated], (Filter(column, "no number"),)))
@@ -189,16 +198,16 @@ def _by_period(analysis: Analysis, column: str, every: Every | None) -> Slicing:
 
 
 def _categories(cells: pl.Series, match_case: bool) -> list[Group]:
-    found = Grouping.of(cells, MOST_SLICES, match_case)
-    if not found.is_complete:
-        found = Grouping.of(cells, MOST_SLICES - 1, match_case)
-    *named, others = found.divide(None)
+    grouping = Grouping.of(cells, MOST_SLICES, match_case)
+    if not grouping.is_complete:
+        grouping = Grouping.of(cells, MOST_SLICES - 1, match_case)
+    *named, others = grouping.divide(None)
     return [
         *(
             Group(name, rows, (Filter(cells.name, "=", (name,)),))
-            for name, rows in zip(found.names, named, strict=True)
+            for name, rows in zip(grouping.names, named, strict=True)
         ),
-        Group(_OTHER, others, (Filter(cells.name, "!=", found.names),)),
+        Group(_OTHER, others, (Filter(cells.name, "!=", grouping.names),)),
     ]
 
 

@@ -41,21 +41,21 @@ class _RowsOnDemand(Sequence[list[Cell]]):
     """A frame of a drag shows a few of what may be a thousand rows, so only those are made."""
 
     def __init__(
-        self, parts: Sequence[GroupResult], make: Callable[[GroupResult], list[Cell]]
+        self, groups: Sequence[GroupResult], make: Callable[[GroupResult], list[Cell]]
     ) -> None:
-        self._parts, self._make = parts, make
+        self._parts, self._make = groups, make
         self._made: dict[GroupResult, list[Cell]] = {}
 
     def __len__(self) -> int:
         return len(self._parts)
 
-    def __getitem__(self, at: Any) -> Any:
-        if isinstance(at, slice):
-            return [self[one] for one in range(len(self))[at]]
-        part = self._parts[at]
-        if part not in self._made:
-            self._made[part] = self._make(part)
-        return self._made[part]
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return [self[row] for row in range(len(self))[index]]
+        group = self._parts[index]
+        if group not in self._made:
+            self._made[group] = self._make(group)
+        return self._made[group]
 
 
 def slicing_name(slicing: Slicing) -> str:
@@ -104,17 +104,17 @@ def _verdict_cell(verdict: Verdict | None) -> Cell:
 
 
 def gains_table(gains: Gains) -> ResultTable:
-    """Of one figure with its verdict, or of several with a mark. A row's key is its filters."""
+    """Return one metric with its verdict, or several with a mark. A row's key is its filters."""
     keys = gains.keys
     slices = [*filter(None, [gains.overall]), *gains.slices]
 
-    def row(one: SliceGain) -> list[Cell]:
-        change = one.changes[keys[0]]
-        counted = change if len(keys) == 1 else one
-        entries = [Cell(one.name), count_cell(counted.fixed), count_cell(counted.broken)]
+    def row(gain: SliceGain) -> list[Cell]:
+        change = gain.changes[keys[0]]
+        counted = change if len(keys) == 1 else gain
+        cells = [Cell(gain.name), count_cell(counted.fixed), count_cell(counted.broken)]
         if len(keys) == 1:
-            return [*entries, _gain(change, keys[0]), _outcome(change.gain)]
-        return entries + [_gain(one.changes[key], key, is_marked=True) for key in keys]
+            return [*cells, _gain(change, keys[0]), _outcome(change.gain)]
+        return cells + [_gain(gain.changes[key], key, is_marked=True) for key in keys]
 
     headers = [gains.slicing.column, _("Fixed"), _("Broken")]
     headers += [f"Δ {name_of(key)}" for key in keys] + ([_("Verdict")] if len(keys) == 1 else [])
@@ -123,14 +123,14 @@ def gains_table(gains: Gains) -> ResultTable:
         challenger=gains.challenger.name,
         baseline=gains.baseline.name,
     )
-    filters = [one.filters for one in slices]
+    filters = [gain.filters for gain in slices]
     return ResultTable(title, headers, list(map(row, slices)), filters, footnote(gains.baseline))
 
 
-def being_counted(sheet: ResultTable) -> ResultTable:
-    """With its rows' names and none of their figures."""
-    rows = [[name, *(Cell("…", math.nan) for _other in others)] for name, *others in sheet.rows]
-    return replace(sheet, rows=rows)
+def being_counted(table: ResultTable) -> ResultTable:
+    """Return the table with its rows' names and none of their numbers."""
+    rows = [[name, *(Cell("…", math.nan) for _other in others)] for name, *others in table.rows]
+    return replace(table, rows=rows)
 
 
 def _gain(change: Change, key: str, is_marked: bool = False) -> Cell:
@@ -154,14 +154,14 @@ def _outcome(gain: Difference) -> Cell:
 def describe_gains(gains: Gains, key: str) -> str:
     if not gains.slices:
         return _("The two models share none of these rows, so they cannot be compared.")
-    figure, model = name_of(key), display.shorten(gains.challenger.name, 24)
+    metric, model = name_of(key), display.shorten(gains.challenger.name, 24)
     if gains.is_tuned and key != "roc_auc":
         text = N_(
             "{figure} is not tested by slice, because a threshold was tuned on some of these rows."
         )
-        return _(text, figure=figure)
+        return _(text, figure=metric)
     gained, lost = (
-        [one.name for one in gains.slices if one.changes[key].gain.winner == winner]
+        [gain.name for gain in gains.slices if gain.changes[key].gain.winner == winner]
         for winner in "ab"
     )
     if gained and lost:
@@ -176,4 +176,4 @@ def describe_gains(gains: Gains, key: str) -> str:
         "gained": display.listing(gained, _MOST_NAMED),
         "lost": display.listing(lost, _MOST_NAMED),
     }
-    return _(text, figure=figure, model=model, **where)
+    return _(text, figure=metric, model=model, **where)

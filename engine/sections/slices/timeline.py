@@ -54,27 +54,27 @@ class Timeline(SliceChart):
     def __init__(
         self,
         table: SliceResults,
-        figure: Plotted,
+        metric: Plotted,
         subject: Sequence[str],
         label: str,
         kept: Span | None = None,
     ) -> None:
         periods, every = table.slicing.periods, table.slicing.every
-        parts = [part for part in table.groups if part.name in periods]
-        if not parts or every is None:
+        groups = [group for group in table.groups if group.name in periods]
+        if not groups or every is None:
             raise Problem(_("None of these rows has a date."))
-        super().__init__(table, figure, subject, parts, kept)
-        self.numbers = np.array([periods[part.name].number for part in parts])
+        super().__init__(table, metric, subject, groups, kept)
+        self.numbers = np.array([periods[group.name].number for group in groups])
         self.counts_flagged = isinstance(table.overall.estimates, BinaryEstimates)
-        self.volumes = np.array([_volume(part.estimates) for part in parts])
+        self.volumes = np.array([_volume(group.estimates) for group in groups])
         self.volume_name = _("Flagged") if self.counts_flagged else _("Size")
         first, last, (low, high) = int(self.numbers[0]), int(self.numbers[-1]), self.ends
         self.x = Axis(label, (first, last + 1), _Calendar(every, first, last))
         span = low - _UNDER_THE_LINE * (high - low), high + 0.06 * (high - low)
-        self.y = Axis(figure.name, span, self.scale)
-        self.legend = [(figure.name, self.ink), (self.volume_name, "faint")]
+        self.y = Axis(metric.name, span, self.scale)
+        self.legend = [(metric.name, self.ink), (self.volume_name, "faint")]
         if undated := sum(
-            part.estimates.row_count for part in table.groups if part.name not in periods
+            group.estimates.row_count for group in table.groups if group.name not in periods
         ):
             left_out = ngettext(
                 "{n} row has no date, and is not drawn.",
@@ -90,7 +90,7 @@ class Timeline(SliceChart):
     def unmarked(self, view: View) -> list[Shape]:
         x, width = view.x(self.numbers + 0.5), view.width / (view.x_span[1] - view.x_span[0])
         y, low, high = (
-            view.y(own.clip(*self.ends)) for own in (self.values, self.lows, self.highs)
+            view.y(values.clip(*self.ends)) for values in (self.values, self.lows, self.highs)
         )
         shapes = [*self._bars(view, x, width), *self._band(x, low, high, width)]
         if math.isfinite(self.overall):
@@ -99,9 +99,11 @@ class Timeline(SliceChart):
         is_roomy = width >= _ROOM_FOR_A_DOT
         for run in self._runs(~np.isnan(y)):
             shapes.append(Line(x[run], y[run], self.ink, 2 if is_roomy else 1))
-            for at in run if is_roomy or len(run) == 1 else run[self.are_worse[run]]:
-                ink = "warning" if self.are_worse[at] else self.ink
-                shapes.append(point(x[at], y[at], ink, 4.5 if is_roomy else 3, self.are_worse[at]))
+            for index in run if is_roomy or len(run) == 1 else run[self.are_worse[run]]:
+                ink = "warning" if self.are_worse[index] else self.ink
+                shapes.append(
+                    point(x[index], y[index], ink, 4.5 if is_roomy else 3, self.are_worse[index])
+                )
         return shapes
 
     def _band(self, x: Floats, low: Floats, high: Floats, width: float) -> list[Shape]:
@@ -119,10 +121,10 @@ class Timeline(SliceChart):
         return shapes
 
     def _runs(self, is_defined: Mask) -> list[Ints]:
-        """Of periods that follow each other, so that no line crosses one that has no figure."""
-        places = np.flatnonzero(is_defined)
-        gaps = np.flatnonzero(np.diff(self.numbers[places]) > 1) + 1
-        return np.split(places, gaps) if len(places) else []
+        """Return the runs of consecutive periods, so that no line crosses one that has no value."""
+        indices = np.flatnonzero(is_defined)
+        gaps = np.flatnonzero(np.diff(self.numbers[indices]) > 1) + 1
+        return np.split(indices, gaps) if len(indices) else []
 
     def _bars(self, view: View, x: Floats, width: float) -> list[Shape]:
         most, floor = float(self.volumes.max()), self.y.span[0]
@@ -133,15 +135,15 @@ class Timeline(SliceChart):
             (middle - width / 2, bottom - height, width, height)
             for middle, height in zip(x.tolist(), heights.tolist(), strict=True)
         ]
-        said = _("{volume}, at most {count}", volume=self.volume_name, count=display.count(most))
-        return [Boxes(bars, "faint", 0.7), Text(6, bottom - tallest + 1, said, has_halo=True)]
+        text = _("{volume}, at most {count}", volume=self.volume_name, count=display.count(most))
+        return [Boxes(bars, "faint", 0.7), Text(6, bottom - tallest + 1, text, has_halo=True)]
 
-    def part_at(self, view: View, x: float, y: float) -> GroupResult | None:
-        places = np.flatnonzero(self.numbers == math.floor(view.x_value(x)))
-        return self.parts[places[0]] if len(places) else None
+    def group_at(self, view: View, x: float, y: float) -> GroupResult | None:
+        indices = np.flatnonzero(self.numbers == math.floor(view.x_value(x)))
+        return self.groups[indices[0]] if len(indices) else None
 
     def describe(self, view: View, x: float, y: float) -> str:
-        said, part = super().describe(view, x, y), self.part_at(view, x, y)
-        if part is None or not self.counts_flagged:
-            return said
-        return f"{said} · {self.volume_name} {display.count(_volume(part.estimates))}"
+        text, group = super().describe(view, x, y), self.group_at(view, x, y)
+        if group is None or not self.counts_flagged:
+            return text
+        return f"{text} · {self.volume_name} {display.count(_volume(group.estimates))}"

@@ -17,7 +17,7 @@ from ...inference.slice_search import ALPHA_SHARE_PER_CLASS
 
 class Verdict(NamedTuple):
     p: float
-    """One-sided and unadjusted: of all its errors, or of its misses or its false alarms alone."""
+    """The one-sided, unadjusted p of all its errors, or of its misses or false alarms alone."""
     is_worse: bool
     """Whether that is significant, after allowing for each kind of error and for every slice."""
     rank: tuple[float, float]

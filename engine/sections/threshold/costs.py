@@ -21,16 +21,16 @@ def totals_of(analysis: Analysis) -> Totals:
 def describe_total(analysis: Analysis) -> list[str]:
     if not is_about_money(analysis) or not len(analysis.sample):
         return []
-    found = totals_of(analysis)
-    if math.isnan(found.at_threshold):
+    costs = totals_of(analysis)
+    if math.isnan(costs.at_threshold):
         return []
     text = _(
         "{figure} is {cost}, against {nothing} for flagging nothing and {everything} for flagging "
         "everything.",
         figure=analysis.conditions.at_prevalence(_("Total cost")),
-        cost=display.count(found.at_threshold),
-        nothing=display.count(found.flagging_nothing),
-        everything=display.count(found.flagging_everything),
+        cost=display.count(costs.at_threshold),
+        nothing=display.count(costs.flagging_nothing),
+        everything=display.count(costs.flagging_everything),
     )
     return [text]
 
@@ -48,10 +48,10 @@ def describe_review_cost(analysis: Analysis) -> list[str]:
 
 
 def cost_summary(analysis: Analysis) -> dict[str, float]:
-    found = totals_of(analysis)
+    costs = totals_of(analysis)
     return {
         "cost": analysis.figure("cost"),
-        "total_cost": found.at_threshold,
-        "total_cost_flagging_nothing": found.flagging_nothing,
-        "total_cost_flagging_everything": found.flagging_everything,
+        "total_cost": costs.at_threshold,
+        "total_cost_flagging_nothing": costs.flagging_nothing,
+        "total_cost_flagging_everything": costs.flagging_everything,
     }

@@ -29,6 +29,6 @@ class HarmonicMean:
     def in_symbols(self) -> str:
         return _("2 × precision × recall / (precision + recall)")
 
-    def in_figures(self) -> str:
+    def in_numbers(self) -> str:
         precision, recall = display.percent(self.precision), display.percent(self.recall)
         return f"2 × {precision} × {recall} / ({precision} + {recall})"

@@ -20,7 +20,7 @@ from ..names import name_of, shown_as
 
 
 def describe_cases(analysis: Analysis) -> str:
-    """Of 1,000 cases; of more where that would hold hardly a positive."""
+    """Return what happens to 1,000 cases, or to more where that would hold hardly a positive."""
     if not len(analysis.sample):
         return _("{model} scored none of these rows.", model=analysis.name)
     size = 100_000 if analysis.figure("prevalence") < 0.005 else 1000
@@ -89,8 +89,14 @@ def describe_threshold(
     trust = _describe_trust(analysis, optimism, splits)
     sentences = [describe_rule(analysis), *describe_probabilities_at_thresholds(analysis), *trust]
     if analysis.band:
-        own = (one for one in _describe_trust(analysis.at_rule_out(), None, ()) if one not in trust)
-        sentences.append(" ".join([*describe_rule_out(analysis), *own, explain_other_metrics()]))
+        of_rule_out = (
+            sentence
+            for sentence in _describe_trust(analysis.at_rule_out(), None, ())
+            if sentence not in trust
+        )
+        sentences.append(
+            " ".join([*describe_rule_out(analysis), *of_rule_out, explain_other_metrics()])
+        )
     return sentences
 
 
@@ -125,7 +131,7 @@ def _beside_tuning_rows(analysis: Analysis, rule: Rule, splits: Sequence[GroupRe
         )
         for split in splits
         if split.name == fitted_on.split
-        for key in rule.figures
+        for key in rule.metrics
     ]
 
 
