@@ -54,6 +54,7 @@ def figures(tp, fp, fn, tn):
         "precision": divide(tp, tp + fp),
         "fpr": divide(fp, fp + tn),
         "fdr": divide(fp, fp + tp),
+        "jaccard": divide(tp, tp + fp + fn),
         "f1": divide(2 * tp, 2 * tp + fp + fn),
         "npv": divide(tn, tn + fn),
         "balanced_accuracy": (recall + specificity) / 2,

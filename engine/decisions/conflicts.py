@@ -75,8 +75,8 @@ def _best_reached(
             _("The best that can be reached is {best}, at score {operator} {threshold}.", **blanks)
         ]
     text = _(
-        "{figure} can reach {best} with {others}, at score {operator} {threshold}.",
-        figure=_("Rows flagged") if is_count else _(MATRIX_METRICS[bound.key].name),
+        "{metric} can reach {best} with {others}, at score {operator} {threshold}.",
+        metric=_("Rows flagged") if is_count else _(MATRIX_METRICS[bound.key].name),
         others=describe_bounds(others),
         **blanks,
     )

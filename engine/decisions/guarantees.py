@@ -45,8 +45,8 @@ def guaranteed_candidates(
             raise Problem(_("A guarantee needs a bound strictly between 0% and 100%."))
         if conditions.rescales(bound.key):
             text = _(
-                "{figure} can be guaranteed only at the file's own prevalence.",
-                figure=_(MATRIX_METRICS[bound.key].name),
+                "{metric} can be guaranteed only at the file's own prevalence.",
+                metric=_(MATRIX_METRICS[bound.key].name),
             )
             raise Problem(text)
     alpha = (1 - confidence) / len(bounds)

@@ -84,7 +84,7 @@ class Rule:
         for bound, other in pairwise(bounds):
             if bound.key == other.key:
                 text = _(
-                    "A rule bounds each figure once, but this has {bounds}.",
+                    "A rule bounds each metric once, but this has {bounds}.",
                     bounds=describe_bounds((bound, other)),
                 )
                 raise Problem(text)

@@ -62,7 +62,7 @@ class Conditions:
 
     @property
     def cost_columns(self) -> tuple[str | None, str | None]:
-        """The columns of a false alarm's cost and a miss's; `None` for a number."""
+        """The columns of a false alarm's cost and a miss's; `None` if a number."""
         fp, fn = (cost if isinstance(cost, str) else None for cost in (self.cost_fp, self.cost_fn))
         return fp, fn
 
@@ -83,7 +83,7 @@ class Conditions:
         return self.prevalence is not None and not METRICS[key].is_within_classes
 
     def within(self, part: Counts, whole: Counts) -> "Conditions":
-        """Return the conditions of some rows whose classes are reweighted just as the whole's are."""
+        """Return the conditions of some rows whose classes are reweighted as the whole's are."""
         if self.prevalence is None:
             return self
         positives = self.prevalence * ratio(part.positives, whole.positives)
@@ -101,7 +101,7 @@ class Conditions:
         if self.prevalence is None:
             return name
         prevalence = f"{display.as_percentage(self.prevalence)}%"
-        return _("{figure} at {prevalence}", figure=name, prevalence=prevalence)
+        return _("{metric} at {prevalence}", metric=name, prevalence=prevalence)
 
     def figure(self, key: str, counts: Counts, losses: Losses = NO_LOSSES) -> Amount:
         """A metric, or `"cost"` (the mean for one case), of the observed `counts` in the field."""

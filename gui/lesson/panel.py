@@ -92,7 +92,7 @@ class Panel(QFrame):
             for key, caption in zip(course.step.metrics, self.metrics, strict=False):
                 metric = MATRIX_METRICS[key]
                 value = metric.show(course.store.analysis.figure(key))
-                caption.set_text(_("{metric}: {figure}", metric=_(metric.name), figure=value))
+                caption.set_text(_("{metric}: {value}", metric=_(metric.name), value=value))
         if self._shown_done != course.done:
             self._shown_done = set(course.done)
             self.moral.setVisible(course.step.key in course.done)

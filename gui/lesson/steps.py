@@ -206,8 +206,8 @@ STEPS = (
         "f1",
         N_("F1, a harmonic mean"),
         N_(
-            "F1 joins precision and recall in one figure, their harmonic mean. An ordinary mean "
-            "lets a high figure make up for a low one. The harmonic mean does not."
+            "F1 joins precision and recall in one number, their harmonic mean. An ordinary mean "
+            "lets a high value make up for a low one. The harmonic mean does not."
         ),
         N_("Drag the line far to the left, until recall passes 99%."),
         N_("The ordinary mean stays above 50%, while F1 falls with precision."),

@@ -56,7 +56,7 @@ class CalibrationMetricsPane(FormPane):
         super().__init__(store, _("Calibration"))
         self.verdict, self.notes = Paragraph(pixels=14, is_bold=True), Paragraph("muted", 11)
         self.tables = [
-            ResultTableView(_("Figures of calibration"), _ROW, (0, 108, 108))
+            ResultTableView(_("Metrics of calibration"), _ROW, (0, 108, 108))
             for _side in range(2 if is_wide else 1)
         ]
         if is_wide:

@@ -19,7 +19,7 @@ _AVERAGE_WIDTHS = (0, 81, 81, 81)
 """An interval needs more room than its figure."""
 _AGAINST_THE_REST = N_(
     "Here a threshold on this class's score decides. On the Classes page the top score wins, so "
-    "the figures differ."
+    "the metrics differ."
 )
 
 
@@ -34,7 +34,7 @@ class PerClassPane(Pane):
         )
         self.header.addWidget(LabelErrorsButton(store))
         self.header.addWidget(self.abstain)
-        self.table = ResultTableView(_("Figures for each class"), _WITH_INTERVAL)
+        self.table = ResultTableView(_("Metrics for each class"), _WITH_INTERVAL)
         self.table.picked.connect(self._open)
         self.withheld = label("", "muted", wraps=True)
         self.withheld.setFont(theme.font(11))
@@ -64,7 +64,7 @@ class AveragesPane(Pane):
         super().__init__(store, _("All classes"))
         self.top_k = Caption("", "muted", RIGHT, 12)
         self.header.addWidget(self.top_k, 1)
-        self.overall = ResultTableView(_("Figures of all classes"), _WITH_INTERVAL)
+        self.overall = ResultTableView(_("Metrics of all classes"), _WITH_INTERVAL)
         self.table = ResultTableView(
             _("Averages over the classes"), _WITH_INTERVAL, _AVERAGE_WIDTHS
         )

@@ -33,7 +33,7 @@ class GainsPane(FittedPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Gained and lost"))
         self.pair = PairChoice(store, _("Challenger"), _("Baseline"))
-        self.compared = Choice(_("Figure to compare"), self._choose_figure)
+        self.compared = Choice(_("Metric to compare"), self._choose_figure)
         self._wanted: str | None = None
         self.header.addLayout(across(None, self.compared))
         self.column.insertLayout(1, across(self.pair.first, _("against"), self.pair.second, None))

@@ -37,7 +37,7 @@ class AllLabelsPane(Pane):
         self.remarks.setFont(theme.font(12))
         self.remarks.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.averages = ResultTableView(_("Averages over the labels"), _WITH_INTERVAL)
-        self.overall = ResultTableView(_("Figures of all labels"), _WITH_INTERVAL)
+        self.overall = ResultTableView(_("Metrics of all labels"), _WITH_INTERVAL)
         self.averages.fix_height(_HEADING + 3 * _WITH_INTERVAL)
         self.overall.fix_height(_HEADING + _WITH_INTERVAL)
         self.fill(down(self.lead, self.remarks, self.averages, self.overall, None, spacing=8))
@@ -76,7 +76,7 @@ class EachLabelPane(FittedPane):
         self.header.addWidget(self.label_errors)
         self.thresholds = label("", "muted", wraps=True)
         self.thresholds.setFont(theme.font(12))
-        self.table = ResultTableView(_("Figures for each label"), _WITH_INTERVAL)
+        self.table = ResultTableView(_("Metrics for each label"), _WITH_INTERVAL)
         self.table.picked.connect(partial(open_label, store))
         self.fill(down(self.thresholds, (self.table, 1), spacing=2))
 
@@ -104,7 +104,7 @@ class EachLabelPane(FittedPane):
 class LabelPlotPane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _(LabelForest.title))
-        self.plotted = Choice(_("Figure to plot"), lambda _key: self.refresh())
+        self.plotted = Choice(_("Metric to plot"), lambda _key: self.refresh())
         self.add_tools(self.plotted)
         self.plot.clicked.connect(self._open)
 

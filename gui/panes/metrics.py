@@ -42,7 +42,7 @@ class MetricRow(QWidget):
         shown = cell, aside, shows_interval, self.store.state.pointed_metric == self.record.key
         if shown != self._shown:
             self._shown, name = shown, _(self.record.name)
-            self.setAccessibleName(_("{metric}: {figure}", metric=name, figure=cell))
+            self.setAccessibleName(_("{metric}: {value}", metric=name, value=cell))
             self.update()
 
     def event(self, event: QEvent) -> bool:

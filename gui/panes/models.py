@@ -64,7 +64,7 @@ class ThresholdModelsPane(ModelsPane):
 class ByFoldPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("By fold"))
-        self.shown = Choice(_("Figure"), lambda _key: self.refresh())
+        self.shown = Choice(_("Metric"), lambda _key: self.refresh())
         self.header.addLayout(across(self.shown, None))
         self.table = ResultTableView(_("Models by fold"), row_height=21)
         self.table.ink_of = line_ink

@@ -19,7 +19,7 @@ class PartsPane(Pane):
         self.about = Caption("", "muted", RIGHT, 11)
         self.header.addWidget(self.kind)
         self.header.addWidget(self.about, 1)
-        self.table = ResultTableView(_("Figures for each split or fold"), row_height=21)
+        self.table = ResultTableView(_("Metrics for each split or fold"), row_height=21)
         self.table.picked.connect(store.choose_split)
         self.fill(down(self.table))
 

@@ -100,7 +100,7 @@ class SlicePlotPane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _(ForestChart.title))
         self._feed = slicing.SliceFeed()
-        self.plotted = Choice(_("Figure to plot"), lambda key: store.update(slice_metric=key))
+        self.plotted = Choice(_("Metric to plot"), lambda key: store.update(slice_metric=key))
         self.add_tools(self.plotted)
         self.plot.clicked.connect(self._narrow)
 

@@ -40,7 +40,7 @@ class CellButton(QAbstractButton):
             self.value, self.is_selected = value, is_selected
             self.role, self.is_numerator = role, is_numerator
             self.setAccessibleName(
-                _("{cell} {meaning}: {figure}", cell=self.name, meaning=self.meaning, figure=value)
+                _("{cell} {meaning}: {metric}", cell=self.name, meaning=self.meaning, metric=value)
             )
             self.update()
 

@@ -31,6 +31,7 @@ def figures_of(truth, scores, weights):
             "precision": tp / (tp + fp),
             "recall": tp / positives,
             "f1": 2 * tp / (tp + fp + positives),
+            "jaccard": tp / (fp + positives),
             "roc_auc": (hits @ wins * misses).sum(-1) / positives / misses.sum(-1),
             "average_precision": (hits * precisions).sum(-1) / positives,
         }

@@ -101,7 +101,7 @@ def test_the_order_of_the_parts_makes_no_difference_and_the_text_reads_back():
     ("parts", "confidence", "why"),
     [
         (["f1", "cost"], None, "one aim, but this has f1, cost"),
-        (["recall>=0.8", "recall>=0.9"], None, "each figure once"),
+        (["recall>=0.8", "recall>=0.9"], None, "each metric once"),
         (["cost", "recall"], None, "“recall” is not a rule"),
         (["recall>=0,9"], None, "“recall>=0,9” is not a rule"),
         (["flagged<=0.02"], None, "flagged<=2%"),

@@ -1,5 +1,6 @@
 """The catalogues of Spanish and of clinical words, and the tool that keeps them up to date."""
 
+import ast
 import gettext
 import re
 import runpy
@@ -11,6 +12,7 @@ import pytest
 from engine.base import translation
 from engine.base.translation import _, ngettext, speaking
 from engine.base.vocabulary import Vocabulary
+from tests.oracle import ROOT
 
 TOOL = runpy.run_path(str(Path(__file__).parents[2] / ".packaging/translate.py"))
 ADVICE = "run python .packaging/translate.py"
@@ -97,3 +99,16 @@ def test_a_message_falls_back_from_the_most_specific_catalogue_to_the_source():
     }.items():
         with speaking(words):
             assert list(map(_, messages)) == expected + rest
+
+
+def test_every_message_is_given_the_blanks_that_it_has():
+    wrong = []
+    for path in (*ROOT.glob("engine/**/*.py"), *ROOT.glob("gui/**/*.py")):
+        for call in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(call, ast.Call) and getattr(call.func, "id", "") in ("_", "ngettext"):
+                given = {keyword.arg for keyword in call.keywords}
+                texts = [text.value for text in call.args[:2] if isinstance(text, ast.Constant)]
+                blanks = set(re.findall(r"\{(\w+)", " ".join(map(str, texts))))
+                if None not in given and not blanks <= given:
+                    wrong.append((path.name, call.lineno))
+    assert wrong == []

@@ -185,7 +185,7 @@ def test_two_clusters_give_no_interval_of_anything():
 def test_progress_rises_through_the_figures():
     told = []
     intervals_of(*guesses()[:2], progress=lambda _text, done: told.append(done))
-    assert told == approx([0, 1 / 3, 2 / 3])
+    assert told == approx([0, 1 / 4, 2 / 4, 3 / 4])
 
 
 def test_a_gap_in_accuracy_without_sampling_weights_is_that_of_any_rate():

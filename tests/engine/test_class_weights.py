@@ -81,6 +81,7 @@ def class_ends(figure, place, true, predicted, weights, units):
     among, cells, sides = {
         "recall": (is_true, [(1, 0)], [true]),
         "precision": (is_called, [(0, 1)], [predicted]),
+        "jaccard": (is_true | is_called, [(1, 0), (0, 1)], [true, predicted]),
         "f1": (is_true | is_called, [(1, 0), (0, 1)], [true, predicted]),
     }[figure]
     if not among.any() or kish_size(units, weights * among) < 3:

@@ -18,7 +18,7 @@ from engine.metrics.survey import Survey, in_cells
 from tests.engine.label_oracle import THRESHOLD, Tagged, tagged, value_and_pulls
 
 DESIGNS = "plain", "lower unknown", "weights", "clusters unknown", "weights clusters"
-OUT_OF = {"precision": "tp fp", "recall": "tp fn", "f1": "tp fp fn"}
+OUT_OF = {"precision": "tp fp", "recall": "tp fn", "f1": "tp fp fn", "jaccard": "tp fp fn"}
 Z = stats.norm.isf(0.025)
 
 
@@ -85,7 +85,9 @@ def doubts_of(rows, place, figure):
     ranking, truth, pulls = rows.labels[place].ranking, rows.truth[:, place], rows.by_draw(pulls)
     positives = rows.by_draw(truth == 1)
     flagged = rows.by_draw((truth >= 0) & (rows.scores[:, place] >= THRESHOLD))
-    bottom = {"precision": flagged, "f1": flagged + positives}.get(figure, positives)
+    either = rows.by_draw((truth == 1) | ((truth == 0) & (rows.scores[:, place] >= THRESHOLD)))
+    bottoms = {"precision": flagged, "f1": flagged + positives, "jaccard": either}
+    bottom = bottoms.get(figure, positives)
     bias = -(pulls @ bottom) / bottom.sum()
     if figure == "average_precision":
         bias += own_share_of_precision(ranking)
@@ -146,7 +148,7 @@ def test_a_label_of_under_three_cases_may_be_anything_in_a_quarter_of_an_average
         low, high = common.overall[f"macro_{figure}"]
         assert found.overall[f"macro_{figure}"] == approx((0.75 * low, 0.75 * high + 0.25))
     too_rare, enough = (with_rare_labels(n, n).judged()[0].overall for n in (2, 3))
-    for figure in ("recall", "f1", *AREAS):
+    for figure in ("recall", "f1", "jaccard", *AREAS):
         assert too_rare[f"macro_{figure}"] is None
         assert too_rare[f"weighted_{figure}"] and enough[f"macro_{figure}"]
 
@@ -202,7 +204,7 @@ def test_a_difference_is_a_paired_t_test_with_one_more_disagreement_either_way(d
     rows = tagged(design)
     a, b = (estimate_of(own, rows.sizes) for own in rows.scores.T[:2])
     found = label_difference(a, b, SamplingUnits(48, rows.weights, rows.clusters))
-    gaps = a.pulls - b.pulls
+    gaps = a.influence - b.influence
     if "counts" in design:
         rows, gaps = rows.repeated(), gaps.repeat(rows.weights)
     error = math.sqrt(rows.variance(gaps) + 2 * max(rows.by_draw(gaps) ** 2))
@@ -220,7 +222,7 @@ def test_a_difference_takes_each_models_own_ends_and_needs_both():
     )
     assert label_difference(a, b, draws).interval == approx((0.2 - 0.5, 0.2 + 0.13), abs=1e-3)
     assert label_difference(a, a, draws).p == approx(1)
-    for lacking in (b._replace(bounds=None), b._replace(pulls=None)):
+    for lacking in (b._replace(bounds=None), b._replace(influence=None)):
         for pair, gap in (((a, lacking), 0.2), ((lacking, a), -0.2)):
             found = label_difference(*pair, draws)
             assert found.value == approx(gap) and found.interval is None

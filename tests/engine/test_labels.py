@@ -39,7 +39,7 @@ def by_scikit_learn(truth, scores, flagged, weights=None):
         "hamming_loss": metrics.hamming_loss(truth, flagged, **said),
     }
     for kind in ("micro", "macro", "weighted"):
-        for key in ("precision", "recall", "f1", "roc_auc", "average_precision"):
+        for key in ("precision", "recall", "f1", "jaccard", "roc_auc", "average_precision"):
             given = scores if key in ("roc_auc", "average_precision") else flagged
             score = getattr(metrics, f"{key}_score")
             found[f"{kind}_{key}"] = score(truth, given, average=kind, **said)

@@ -27,7 +27,7 @@ from engine.metrics.ranking import Ranking
 )
 def test_a_rule_knows_what_it_tunes_and_reads_back(text, goal, figures, words):
     rule = Rule.parse(text.upper())
-    assert (rule.goal, rule.figures, rule.describe()) == (goal, tuple(figures.split()), words)
+    assert (rule.goal, rule.metrics, rule.describe()) == (goal, tuple(figures.split()), words)
     assert str(rule) == text and eval(repr(rule), {"Rule": Rule, "Bound": Bound}) == rule
 
 

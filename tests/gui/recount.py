@@ -89,7 +89,7 @@ def _check_agreement(screen, pane):
         members = kinds[kind] & (is_positive is None or of_a.labels == is_positive)
         assert_shows(cell.value, of_a.weights[members].sum())
     for row in cells_of(pane.table):
-        gap = of_a.under(row["Figure"]) - of_b.under(row["Figure"])
+        gap = of_a.under(row["Metric"]) - of_b.under(row["Metric"])
         assert_shows(row["A − B"], gap)
 
 

@@ -17,7 +17,7 @@ from sklearn.metrics import (
 from tests.oracle import divide, figures, recount
 
 _COLUMNS = {"Precision", "Recall", "Specificity", "FPR", "F1", "Accuracy", "MCC", "NPV"}
-_COLUMNS |= {"FDR", "Balanced accuracy"}
+_COLUMNS |= {"FDR", "Balanced accuracy", "Jaccard"}
 _QUOTIENTS = {
     "LR+": lambda recall, fpr: (recall, fpr),
     "LR−": lambda recall, fpr: (1 - recall, 1 - fpr),
@@ -199,6 +199,8 @@ class ClassTruth:
         is_true = self.labels == name
         if header == "Support":
             return is_true.sum()
+        if header == "Jaccard":  # a wrong row is in two unions
+            return self.under("Accuracy") / (2 - self.under("Accuracy"))
         if header != "ROC AUC":
             return figures(**recount(is_true, self.predicted == name, 0.5)).get(header.lower())
         is_ranked = self.scores and 0 < is_true.sum() < len(is_true)
@@ -210,6 +212,8 @@ class ClassTruth:
             values |= dict.fromkeys(set(self.labels) - set(self.predicted), 0)
         if kind != "Micro":
             return mean_of(map(values.get, self.names if kind == "Macro" else self.labels))
+        if header == "Jaccard":  # a wrong row is in two unions
+            return self.under("Accuracy") / (2 - self.under("Accuracy"))
         if header != "ROC AUC":
             return self.under("Accuracy")
         if not (self.scores and len(self.labels)):

@@ -143,9 +143,9 @@ def _cells(sample: OneVsRest, estimates: BinaryEstimates, is_plain_delong: bool)
     for key in _FIGURES:
         name = name_of(key, analysis.conditions)
         if MATRIX_METRICS[key].is_rate:
-            name = _("{figure}, % (95% CI)", figure=name)
+            name = _("{metric}, % (95% CI)", metric=name)
         else:
-            name = _("{figure} (95% CI)", figure=name)
+            name = _("{metric} (95% CI)", metric=name)
         cells[name] = _estimate(estimate_cell(estimates[key]))
     return cells
 
@@ -197,6 +197,6 @@ def _legend(tables: Sequence[ResultTable], abbreviations: str = _OF_MARKERS) -> 
     yield _(abbreviations)
     cells = [cell for table in tables for row in table.rows for cell in row]
     if any(cell.text == display.DASH for cell in cells):
-        yield _("A dash marks a figure that is undefined.")
+        yield _("A dash marks a metric that is undefined.")
     if any(cell.aside == display.DASH for cell in cells):
         yield _("A dash in brackets marks an interval that the data cannot support.")

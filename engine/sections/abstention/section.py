@@ -152,7 +152,7 @@ class AbstentionSection(Section):
         yield _(
             "A case is kept if the score of its top class is at least the least confidence. "
             "Coverage and the error among those kept have Wilson's interval, for a confidence that "
-            "was fixed beforehand. All other figures are of every row."
+            "was fixed beforehand. All other metrics are of every row."
         )
 
 

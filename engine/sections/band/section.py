@@ -145,7 +145,7 @@ def describe_zones(analysis: Analysis) -> list[str]:
     if not len(analysis.sample):
         return [_("{model} scored none of these rows.", model=analysis.name)]
     if math.isnan(zone_metric(analysis, "cleared", "share")):
-        return [_("Figures for the field need both classes in the file.")]
+        return [_("Metrics for the field need both classes in the file.")]
     size = analysis.counts.total
     if conditions.prevalence is not None or isinstance(size, float):
         size = 100_000 if analysis.figure("prevalence") < 0.005 else 1000

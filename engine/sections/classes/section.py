@@ -150,7 +150,7 @@ class ClassesSection(TaskSection):
         )
         yield _(
             "A class that is true somewhere and never predicted has precision 0 in an average. Any "
-            "other undefined figure is left out of it."
+            "other undefined metric is left out of it."
         )
         yield _(
             "Intervals are 95% and two-sided, for a fixed model. Accuracy and each class's recall "

@@ -48,7 +48,7 @@ class ComparisonSection(Section):
             values = spread.mean, spread.deviation, *(by_name.get(n, math.nan) for n in names)
             rows.append([Cell(model), *(number_cell(value, shown_as(key)) for value in values)])
         return ResultTable(
-            _("{figure} by fold", figure=name_of(key, groups[0].estimates.conditions)),
+            _("{metric} by fold", metric=name_of(key, groups[0].estimates.conditions)),
             [_("Model"), _("Mean"), _("SD"), *names],
             rows,
             range(len(rows)),
@@ -72,7 +72,7 @@ class ComparisonSection(Section):
                     Cell(display.p_value(p).removeprefix("p").strip("= "), p),
                 ]
             )
-        headers = [_("Figure"), _("Difference"), _("95% interval"), "p"]
+        headers = [_("Metric"), _("Difference"), _("95% interval"), "p"]
         title = _("{a} minus {b}", a=a, b=b)
         return ResultTable(title, headers, rows, footnote=footnote(self.analysis))
 

@@ -197,8 +197,8 @@ def describe_subset(analysis: Analysis) -> list[str]:
         return []
     return [
         ngettext(
-            "Every figure is for {subset} only: {count} row.",
-            "Every figure is for {subset} only: {count} rows.",
+            "Every number is for {subset} only: {count} row.",
+            "Every number is for {subset} only: {count} rows.",
             rows,
             subset=subset,
             count=display.count(rows),

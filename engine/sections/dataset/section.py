@@ -60,7 +60,7 @@ class DatasetSection(Section):
         }
 
     def methods(self) -> Iterator[str]:
-        yield _("A dash is a figure that is undefined (0/0).")
+        yield _("A dash is a metric that is undefined (0/0).")
 
 
 class ModelHeadingSection(Section):

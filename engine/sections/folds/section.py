@@ -75,6 +75,6 @@ class FoldsSection(Section):
     def methods(self) -> Iterator[str]:
         if self.evaluator.folds():
             yield _(
-                "The leading figures pool the folds' rows. The mean and the standard deviation are "
-                "over the folds in which a figure is defined."
+                "The leading metrics pool the folds' rows. The mean and the standard deviation are "
+                "over the folds in which a metric is defined."
             )

@@ -35,14 +35,14 @@ class LabelForest(Chart):
         """A label whose figure is undefined comes last, with no dot."""
         defined = sorted((item for item in points if not math.isnan(item.value)), key=_value_of)
         if not defined:
-            raise Problem(_("{figure} is undefined for every label.", figure=metric.name))
+            raise Problem(_("{metric} is undefined for every label.", metric=metric.name))
         undefined = [item for item in points if math.isnan(item.value)]
         self.points = [*defined, *undefined][:MOST_LABELS_PLOTTED]
         self.metric, self.ink = metric, line_ink(model)
         title = metric.name
         if len(points) > len(self.points):
             title = _(
-                "{figure}, in the lowest {shown} labels of {count}",
+                "{metric}, in the lowest {shown} labels of {count}",
                 metric=metric.name,
                 shown=len(self.points),
                 count=display.count(len(points)),

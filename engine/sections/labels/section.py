@@ -137,7 +137,7 @@ class LabelsSection(TaskSection):
                 continue
             for name, column in zip(names, values, strict=True):
                 columns.append([number_cell(value, shown_as(key)) for value in column.tolist()])
-                headers.append(_("{figure} of {model}", figure=name_of(key), model=name))
+                headers.append(_("{metric} of {model}", metric=name_of(key), model=name))
             columns.append([Cell(signed(key, gap), gap) for gap in gaps])
             headers.append(_("Difference"))
         rows = list(zip(*columns, strict=True))
@@ -203,6 +203,6 @@ class LabelsSection(TaskSection):
     def comparison_methods(self, comparisons: Sequence[Comparison]) -> Iterator[str]:
         yield _(
             "Two models are compared on the rows that both scored, by a paired t test from the "
-            "delta method and an interval by MOVER, with Holm's correction over all figures and "
+            "delta method and an interval by MOVER, with Holm's correction over all metrics and "
             "pairs."
         )

@@ -92,7 +92,7 @@ def qualify_labels(evaluator: MultilabelEvaluator) -> Iterator[str]:
         )
     if analysis.conditions.prevalence is not None:
         yield _(
-            "The assumed prevalence holds for each label's own figures. Those of all labels at "
+            "The assumed prevalence holds for each label's own metrics. Those of all labels at "
             "once are as in the file."
         )
     if any(policy.rule_out for policy in label_policies(analysis)):
@@ -100,8 +100,8 @@ def qualify_labels(evaluator: MultilabelEvaluator) -> Iterator[str]:
     yield from describe_reversals(metrics)
     if absent := [metrics.names[index] for index in np.flatnonzero(metrics.counts.positives == 0)]:
         yield ngettext(
-            "No row has the label {labels}, so averages leave out its undefined figures.",
-            "No row has the labels {labels}, so averages leave out their undefined figures.",
+            "No row has the label {labels}, so averages leave out its undefined metrics.",
+            "No row has the labels {labels}, so averages leave out their undefined metrics.",
             len(absent),
             labels=_few(absent),
         )
@@ -148,9 +148,9 @@ def verdicts(comparison: Comparison, names: dict[str, str]) -> Iterator[str]:
     for side, model in names.items():
         if won := [name_of(key) for key, gap in differences.items() if gap.winner == side]:
             yield _(
-                "At these thresholds {model} is ahead, beyond chance, in: {figures}.",
+                "At these thresholds {model} is ahead, beyond chance, in: {metrics}.",
                 model=model,
-                figures=display.listing(won),
+                metrics=display.listing(won),
             )
 
 
@@ -163,7 +163,7 @@ def label_methods(analysis: Analysis) -> Iterator[str]:
     )
     yield _(
         "A label that is true somewhere and never predicted has precision 0 in an average. Any "
-        "other undefined figure is left out of it."
+        "other undefined metric is left out of it."
     )
     yield _(
         "Intervals of averages, of Hamming loss and of PR-AUC come from the delta method, widened "

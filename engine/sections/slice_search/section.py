@@ -196,7 +196,7 @@ class SliceSearchSection(Section):
             "are its misses and its false alarms apart. Holm's correction covers all that was "
             "tried; with weights or clusters a slice must also pass tests that allow for them. A "
             "later finding must hold without the rows of earlier ones. The slices were picked for "
-            "looking bad, so their figures and intervals tend to overstate how bad they are."
+            "looking bad, so their metrics and intervals tend to overstate how bad they are."
         )
 
 

@@ -166,7 +166,7 @@ class ForestChart(SliceChart):
         label = metric.name
         if len(table.groups) > MOST_IN_A_FOREST:
             label = _(
-                "{figure}, in the first {shown} slices of {count}",
+                "{metric}, in the first {shown} slices of {count}",
                 metric=metric.name,
                 shown=MOST_IN_A_FOREST,
                 count=len(table.groups),

@@ -252,9 +252,9 @@ class GainsSection(Section):
     def methods(self) -> Iterator[str]:
         yield _(
             "In a slice, a row is fixed if only the challenger gets it right, and broken if only "
-            "the baseline does. Each Δ is the challenger's figure less the baseline's on the same "
+            "the baseline does. Each Δ is the challenger's metric less the baseline's on the same "
             "rows, with a 95% interval. ▲ and ▼ mark those beyond chance after Holm's correction "
-            "over the slices, for each figure apart."
+            "over the slices, for each metric apart."
         )
 
 

@@ -157,23 +157,23 @@ def describe_gains(gains: Gains, key: str) -> str:
     metric, model = name_of(key), display.shorten(gains.challenger.name, 24)
     if gains.is_tuned and key != "roc_auc":
         text = N_(
-            "{figure} is not tested by slice, because a threshold was tuned on some of these rows."
+            "{metric} is not tested by slice, because a threshold was tuned on some of these rows."
         )
-        return _(text, figure=metric)
+        return _(text, metric=metric)
     gained, lost = (
         [gain.name for gain in gains.slices if gain.changes[key].gain.winner == winner]
         for winner in "ab"
     )
     if gained and lost:
-        text = N_("{figure}: {model} gained in {gained}, and lost in {lost}.")
+        text = N_("{metric}: {model} gained in {gained}, and lost in {lost}.")
     elif gained:
-        text = N_("{figure}: {model} gained in {gained}.")
+        text = N_("{metric}: {model} gained in {gained}.")
     elif lost:
-        text = N_("{figure}: {model} lost in {lost}.")
+        text = N_("{metric}: {model} lost in {lost}.")
     else:
-        text = N_("{figure}: no slice shows a gain or a loss beyond chance for {model}.")
+        text = N_("{metric}: no slice shows a gain or a loss beyond chance for {model}.")
     where = {
         "gained": display.listing(gained, _MOST_NAMED),
         "lost": display.listing(lost, _MOST_NAMED),
     }
-    return _(text, figure=metric, model=model, **where)
+    return _(text, metric=metric, model=model, **where)

@@ -25,9 +25,9 @@ def describe_total(analysis: Analysis) -> list[str]:
     if math.isnan(costs.at_threshold):
         return []
     text = _(
-        "{figure} is {cost}, against {nothing} for flagging nothing and {everything} for flagging "
+        "{metric} is {cost}, against {nothing} for flagging nothing and {everything} for flagging "
         "everything.",
-        figure=analysis.conditions.at_prevalence(_("Total cost")),
+        metric=analysis.conditions.at_prevalence(_("Total cost")),
         cost=display.count(costs.at_threshold),
         nothing=display.count(costs.flagging_nothing),
         everything=display.count(costs.flagging_everything),

@@ -61,7 +61,7 @@ def on_intervals(analysis: Analysis, is_bootstrapped: bool) -> Iterator[str]:
     yield from on_rates(analysis)
     yield _(
         "The odds ratio's interval is by MOVER on the two logits. F1, MCC, balanced accuracy and "
-        "any other figure at an assumed prevalence have a seeded Bayesian bootstrap of the matrix."
+        "any other metric at an assumed prevalence have a seeded Bayesian bootstrap of the matrix."
     )
     yield from on_areas(analysis)
     yield from on_sampling(analysis)

@@ -133,7 +133,7 @@ class ThresholdSection(TaskSection):
         yield from methods.on_thresholds()
         if analysis.conditions.prevalence is not None:
             yield _(
-                "Figures that depend on prevalence are rescaled to the assumed one. The matrix and "
+                "Metrics that depend on prevalence are rescaled to the assumed one. The matrix and "
                 "the histogram are as in the file."
             )
         yield from methods.on_costs(analysis)

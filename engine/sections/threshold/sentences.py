@@ -26,7 +26,7 @@ def describe_cases(analysis: Analysis) -> str:
     size = 100_000 if analysis.figure("prevalence") < 0.005 else 1000
     cases = analysis.conditions.among(size, analysis.counts)
     if math.isnan(cases.total):
-        return _("Figures for the field need both classes in the file.")
+        return _("Metrics for the field need both classes in the file.")
     positives, tp, fp = (round(getattr(cases, key)) for key in ("positives", "tp", "fp"))
     amounts = {"positives": positives, "flagged": tp + fp, "tp": tp, "fp": fp, "fn": positives - tp}
     amounts |= {"size": size, "cost": size * analysis.figure("cost")}
@@ -65,8 +65,8 @@ def _here_and_expected(analysis: Analysis, key: str, expected: float) -> str:
         total = display.count(expected * analysis.counts.total)
         return _("On as many new cases, expect a cost of {cost}.", cost=total)
     return _(
-        "{figure} is {here} here; expect {expected} on new data.",
-        figure=name_of(key),
+        "{metric} is {here} here; expect {expected} on new data.",
+        metric=name_of(key),
         here=shown_as(key)(analysis.figure(key)),
         expected=shown_as(key)(expected),
     )
@@ -123,8 +123,8 @@ def _beside_tuning_rows(analysis: Analysis, rule: Rule, splits: Sequence[GroupRe
         return []
     return [
         _(
-            "{figure} is {there} on {split}, and {here} here.",
-            figure=name_of(key),
+            "{metric} is {there} on {split}, and {here} here.",
+            metric=name_of(key),
             there=shown_as(key)(split.estimates.value(key)),
             split=split.name,
             here=shown_as(key)(analysis.figure(key)),
@@ -143,8 +143,8 @@ def describe_missed_bounds(analysis: Analysis) -> list[str]:
         return []
     return [
         _(
-            "These rows miss that bound: {figure} is {value}.",
-            figure=name_of(bound.key),
+            "These rows miss that bound: {metric} is {value}.",
+            metric=name_of(bound.key),
             value=shown_as(bound.key)(analysis.figure(bound.key)),
         )
         for bound in rule.bounds
