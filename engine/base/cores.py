@@ -7,12 +7,12 @@ from typing import TypeVar
 A = TypeVar("A")
 B = TypeVar("B")
 
-WORTH_A_THREAD = 500_000
+MIN_ROWS_FOR_THREAD = 500_000
 
 
 def both(first: Callable[[], A], second: Callable[[], B], rows: int) -> tuple[A, B]:
     """Return the results of both calls, made on two threads if they have enough `rows` to gain."""
-    if rows < WORTH_A_THREAD:
+    if rows < MIN_ROWS_FOR_THREAD:
         return first(), second()
     with ThreadPoolExecutor(1) as pool:
         future = pool.submit(second)

@@ -28,7 +28,7 @@ def localised(number: str) -> str:
     return number.translate(_SPANISH_MARKS) if language() == "es" else number
 
 
-def figure_text(number: str) -> str:
+def metric_text(number: str) -> str:
     """Return a metric's text localised, and with a true minus sign.
 
     A score does not pass through here: it keeps its hyphen, as it is typed.
@@ -41,10 +41,10 @@ def count(value: float) -> str:
     if math.isnan(value):
         return DASH
     if abs(value) >= 1e18:
-        return figure_text(f"{value:.3g}")
+        return metric_text(f"{value:.3g}")
     if float(value).is_integer() or abs(value) >= 1000:
-        return figure_text(f"{value:,.0f}")
-    return figure_text(f"{value:.1f}" if abs(value) >= 10 else f"{value:.3g}")
+        return metric_text(f"{value:,.0f}")
+    return metric_text(f"{value:.1f}" if abs(value) >= 10 else f"{value:.3g}")
 
 
 def percent(share: float) -> str:
@@ -53,7 +53,7 @@ def percent(share: float) -> str:
         return DASH
     distance = min(share, 1 - share)
     decimals = -1 - math.floor(math.log10(distance)) if 1e-14 < distance < 0.00995 else 1
-    return figure_text(f"{share:.{min(decimals, 8)}%}")
+    return metric_text(f"{share:.{min(decimals, 8)}%}")
 
 
 def stated_percent(share: float) -> str:
@@ -67,7 +67,7 @@ def decimal(value: float) -> str:
         return DASH
     distance = min(abs(value) / 10, abs(1 - value))
     decimals = -math.floor(math.log10(distance)) if 1e-14 < distance < 0.000995 else 3
-    return figure_text(f"{value:.{min(decimals, 8)}f}")
+    return metric_text(f"{value:.{min(decimals, 8)}f}")
 
 
 def times(ratio: float) -> str:
@@ -87,7 +87,7 @@ def span(bounds: tuple[float, float] | None, show: Callable[[float], str]) -> st
         return ""
     with in_english():
         low, high, unit = _interval_ends(*bounds, show)
-    low, high = figure_text(low), figure_text(high)
+    low, high = metric_text(low), metric_text(high)
     if bounds[0] < 0:  # a dash would read as another minus
         return _("{low} to {high}", low=low, high=high + unit)
     return f"{low}–{high}{unit}"
@@ -123,7 +123,7 @@ def beside_interval(
         if float(low) <= float(show(value).removesuffix("%").replace("−", "-")) <= float(high):
             return text
     decimals = _decimals_in(low)
-    return figure_text(f"{value:.{decimals}%}" if unit else f"{value:.{decimals}f}")
+    return metric_text(f"{value:.{decimals}%}" if unit else f"{value:.{decimals}f}")
 
 
 def brief(value: float) -> str:

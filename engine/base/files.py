@@ -48,14 +48,14 @@ def _contents_of(path: Path) -> list[Path]:
     return parts_of(path) + delta_log_of(path) if path.is_dir() else [path]
 
 
-def stamp_of(path: Path) -> tuple[tuple[int, int], ...]:
+def file_stamp(path: Path) -> tuple[tuple[int, int], ...]:
     """Return the size and modification time of the file, or of each of its parts."""
     return tuple((stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, _contents_of(path)))
 
 
 def has_changed(path: Path, stamp: tuple[tuple[int, int], ...]) -> bool:
     try:
-        return stamp_of(path) != stamp
+        return file_stamp(path) != stamp
     except OSError:
         return True
 

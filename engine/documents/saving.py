@@ -7,7 +7,7 @@ from pathlib import Path
 from ..analysis.analysis import Analysis
 from ..analysis.decider import DECISION, PROBABILITY
 from ..base.examples import DATA
-from ..base.files import check_destination, has_changed, sha256_of, stamp_of, write_atomic
+from ..base.files import check_destination, file_stamp, has_changed, sha256_of, write_atomic
 from ..reading.interpret import Reading
 from ..sections.exports import write_table
 from ..training import hyperplanes
@@ -103,7 +103,7 @@ def _on_disk(reading: Reading, beside: Path) -> Reading:
     write_table(reading.table.frame, path)
     hyperplanes.save_beside(path, reading.table.name)
     table = replace(
-        reading.table, path=path, stamp=stamp_of(path), labels_from=None, joined={}, sheets=()
+        reading.table, path=path, stamp=file_stamp(path), labels_from=None, joined={}, sheets=()
     )
     choices = replace(reading.settled, labels_file=None, negatives_file=None, sheet=None)
     return replace(reading, as_read=table, table=table, choices=choices)

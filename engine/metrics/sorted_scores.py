@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..base.arrays import Amount, Floats, Ints, Mask, Weights
-from ..base.cores import WORTH_A_THREAD, both
+from ..base.cores import MIN_ROWS_FOR_THREAD, both
 
 _BATCH = 1 << 14  # small enough that a batch's temporaries stay in the processor's cache
 _GATHER_BATCH = 1 << 16  # `compress` lists indices first, which for all rows would double memory
@@ -83,7 +83,7 @@ def sorted_cuts(members: Mask, scores: Floats, sign: int) -> Floats:
     )
     if sign < 0:
         np.negative(cuts, out=cuts)
-    if len(cuts) < WORTH_A_THREAD:
+    if len(cuts) < MIN_ROWS_FOR_THREAD:
         cuts.sort()
     else:
         cuts.partition(half := len(cuts) // 2)

@@ -104,7 +104,7 @@ def signed(key: str, gap: float) -> str:
     """Return a difference in a metric, with the same decimals all the way down a column."""
     if math.isnan(gap):
         return display.DASH
-    return display.figure_text(f"{gap:+.3f}" if key in AREAS else f"{gap:+.1%}")
+    return display.metric_text(f"{gap:+.3f}" if key in AREAS else f"{gap:+.1%}")
 
 
 def signed_span(interval: Interval | None, show: Callable[[float], str]) -> str:

@@ -215,9 +215,9 @@ def _calibrate(store: Store) -> QWidget:
 def _classes(store: Store) -> QWidget:
     return _down(
         (75, _across(
-            (45, ClassMatrixPane),
-            (55, _down(
-                (0, _across((61, AveragesPane), (39, ConfusedPairsPane))),
+            (39, ClassMatrixPane),
+            (61, _down(
+                (0, _across((65, AveragesPane), (35, ConfusedPairsPane))),
                 (100, PerClassPane),
             )),
         )),

@@ -1,7 +1,8 @@
-"""Figures for each of many classes, their averages, and the pairs most confused."""
+"""Metrics for each of many classes, their averages, and the pairs most confused."""
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import N_, _
+from engine.metrics.registry import AVERAGED_RATES
 from engine.sections.classes.section import ClassesSection
 from engine.sections.classes.tables import pairs_table
 from engine.sections.rows.selections import ClassPair
@@ -15,8 +16,8 @@ from ..widgets.table_view import ResultTableView
 
 _HEADING, _WITH_INTERVAL = 28, 32
 """Heights of a table's rows."""
-_AVERAGE_WIDTHS = (0, 81, 81, 81)
-"""An interval needs more room than its figure."""
+_AVERAGE_WIDTHS = (0, *[81] * len(AVERAGED_RATES))
+"""An interval needs more room than its value."""
 _AGAINST_THE_REST = N_(
     "Here a threshold on this class's score decides. On the Classes page the top score wins, so "
     "the metrics differ."

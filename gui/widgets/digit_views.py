@@ -55,7 +55,7 @@ class DigitGrid(QAbstractScrollArea):
     def _scroll_to_row(self) -> None:
         if self.digits is None:
             return
-        bar, line = self.verticalScrollBar(), self.digits.place_of(self.row) // self.columns
+        bar, line = self.verticalScrollBar(), self.digits.index_of(self.row) // self.columns
         bar.setRange(0, max(0, (len(self.digits.rows) - 1) // self.columns + 1 - self.lines))
         bar.setPageStep(self.lines)
         bar.setValue(min(max(bar.value(), line - self.lines + 1), line))
@@ -94,7 +94,7 @@ class DigitGrid(QAbstractScrollArea):
             Qt.Key.Key_Down: self.columns,
         }
         if self.digits and event.key() in steps:
-            self._pick(self.digits.place_of(self.row) + steps[event.key()])
+            self._pick(self.digits.index_of(self.row) + steps[event.key()])
         else:
             super().keyPressEvent(event)
 

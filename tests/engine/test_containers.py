@@ -13,7 +13,7 @@ import pytest
 import xlsxwriter
 
 from engine import Problem
-from engine.base.files import stamp_of
+from engine.base.files import file_stamp
 from engine.reading.formats.files import read_table
 from engine.training.datasets import from_idx
 
@@ -275,10 +275,10 @@ def test_a_delta_table_is_read_by_its_log(tmp_path, report, refusal):
     FRAME.with_columns(score=1 - pl.col("score")).write_parquet(tmp_path / "old.parquet")
     FRAME.write_parquet(tmp_path / "new one.parquet")
     commit(0, {"add": {"path": "old.parquet"}})
-    before = stamp_of(tmp_path)
+    before = file_stamp(tmp_path)
     commit(1, {"add": {"path": "new%20one.parquet"}}, {"remove": {"path": "old.parquet"}})
     assert (report(tmp_path)["rows"], auc(report(tmp_path))) == (4, 0.75)
-    assert stamp_of(tmp_path) != before
+    assert file_stamp(tmp_path) != before
     for action in (
         {"add": {"path": "old.parquet", "deletionVector": {"cardinality": 1}}},
         {"metaData": {"configuration": {"delta.columnMapping.mode": "name"}}},

@@ -199,8 +199,6 @@ class ClassTruth:
         is_true = self.labels == name
         if header == "Support":
             return is_true.sum()
-        if header == "Jaccard":  # a wrong row is in two unions
-            return self.under("Accuracy") / (2 - self.under("Accuracy"))
         if header != "ROC AUC":
             return figures(**recount(is_true, self.predicted == name, 0.5)).get(header.lower())
         is_ranked = self.scores and 0 < is_true.sum() < len(is_true)

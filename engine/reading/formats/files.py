@@ -11,7 +11,7 @@ import polars as pl
 
 from ...base.display import localised
 from ...base.errors import Problem
-from ...base.files import has_changed, readable, stamp_of
+from ...base.files import file_stamp, has_changed, readable
 from ...base.progress import Cancelled, Progress, silent
 from ...base.translation import _
 from ...dataset.cells import FileCells
@@ -55,7 +55,7 @@ def read_table(
     separator_named(dialect.separator)
     check_encoding(dialect.encoding)
     with _as_problems(path, name):
-        stamp = stamp_of(path)
+        stamp = file_stamp(path)
         is_large = sum(size for size, _time in stamp) >= first_columns.LARGE_BYTES
         first = first if is_large and not (path.is_dir() or dialect.is_verbatim) else None
         if first is None:

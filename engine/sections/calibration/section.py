@@ -297,8 +297,8 @@ def _metric_cell(reliability: Reliability, key: str) -> Cell:
         if math.isnan(value):
             return display.DASH
         if abs(value) >= 1e6:
-            return display.figure_text(f"{value:.0e}")
-        return display.figure_text(f"{round(value, decimals) + 0.0:.{decimals}f}")
+            return display.metric_text(f"{value:.0e}")
+        return display.metric_text(f"{round(value, decimals) + 0.0:.{decimals}f}")
 
     return number_cell(reliability.figures[key], show, reliability.intervals.get(key))
 

@@ -47,12 +47,12 @@ class Digits:
         rows = np.arange(len(dataset)) if sample.rows is None else sample.rows
         return Digits(dataset, pictures, rows, int(rows[sample.is_positive.argmax()]))
 
-    def place_of(self, row: int) -> int:
+    def index_of(self, row: int) -> int:
         return int(self.rows.searchsorted(row))
 
     def shown(self, picked: int | None) -> int:
         """Return the picked row if it is among these, and otherwise the first positive."""
-        if picked is None or picked > self.rows[-1] or self.rows[self.place_of(picked)] != picked:
+        if picked is None or picked > self.rows[-1] or self.rows[self.index_of(picked)] != picked:
             return self.first_positive
         return picked
 
