@@ -10,6 +10,7 @@ from engine.base.examples import EXAMPLES, Example
 from engine.base.translation import N_, _
 from engine.documents.opening import Request
 from engine.reading.options import ReadOptions
+from engine.sections.rows.selections import LabelErrors
 from engine.sections.table import Cell, ResultTable
 
 from .. import theme
@@ -28,7 +29,7 @@ from ..pages.layouts import PAGES, Page
 from ..pages.reveal_rows import reach_rows
 from ..state import preferences
 from ..state.abstention import shows_abstention
-from ..state.label_errors import can_doubt_labels, label_errors_for
+from ..state.label_errors import can_doubt_labels
 from ..state.labels import turn_to
 from ..state.store import Notice, Store
 from . import projector
@@ -176,7 +177,7 @@ def _has_confidences(context: Context) -> bool:
 
 
 def _show_label_errors(context: Context) -> None:
-    context.store.update(selection=label_errors_for(context.store), sort=None, search="")
+    context.store.update(selection=LabelErrors(), sort=None, search="")
     reach_rows(context.window, context.store, lambda pane: pane.focus_rows())
 
 

@@ -20,17 +20,15 @@ from engine.charts.figure import Figure, FigureOptions
 from engine.reports.html import html_report
 from engine.reports.report import Report
 from engine.sections.exports import all_predictions, all_thresholds, as_text, write_table
-from engine.sections.label_errors.search import LabelErrors
 from engine.sections.label_errors.section import label_errors_table
 from engine.sections.rows.listing import Listing
 from engine.sections.rows.search import search
-from engine.sections.rows.selections import list_rows
+from engine.sections.rows.selections import LabelErrors, list_rows
 from engine.sections.section import Section
 from engine.sections.tasks import leading_section
 
 from ..dialogs.figure_files import as_image, render
 from ..dialogs.files import file_to_write
-from ..state.label_errors import label_errors_for
 from ..state.slicing import slices_section
 from ..state.store import State, Store
 
@@ -105,7 +103,7 @@ def export_label_errors(parent: QWidget, store: Store) -> None:
     """As Rows lists them, if it does; otherwise all of them."""
     state = store.state
     if not isinstance(state.selection, LabelErrors):
-        state = replace(state, selection=label_errors_for(store), search="", sort=None)
+        state = replace(state, selection=LabelErrors(), search="", sort=None)
 
     def table(progress: Progress) -> Any:
         return label_errors_table([_listed(state, progress)])

@@ -23,7 +23,7 @@ def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) 
         if shown:
             then(shown[0])
         elif may_turn:
-            if store.analysis.is_multiclass and store.state.selection is None:
+            if store.state.selection is None:
                 turn_to(store, "overview")  # all classes list only the rows that are picked
             store.update(page="overview")
             store.once(lambda: not store.is_editing, partial(once_drawn, may_turn=False))

@@ -80,9 +80,7 @@ class PairPane(Pane):
         self.verdict.setText("\n".join(section.verdicts(comparison, *names)))
 
     def _selection(self, is_positive: bool | None, kind: str) -> WhoIsRight:
-        return WhoIsRight(
-            *self.store.state.pair, *_KINDS[kind][1:], is_positive, is_positive is None
-        )
+        return WhoIsRight(*self.store.state.pair, *_KINDS[kind][1:], is_positive)
 
     def _select(self, is_positive: bool | None, kind: str) -> None:
         self.store.toggle_selection(self._selection(is_positive, kind))

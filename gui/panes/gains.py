@@ -102,7 +102,4 @@ class GainsPane(FittedPane):
 
     def _select(self, filters: tuple[Filter, ...], column: int) -> None:
         pair, key = self.store.state.pair[::-1], self.compared.value
-        is_aggregate = self.store.analysis.is_multiclass
-        self.store.toggle_selection(
-            Changed(*pair, column == FIXED_COLUMN, filters, key, is_aggregate)
-        )
+        self.store.toggle_selection(Changed(*pair, column == FIXED_COLUMN, filters, key))

@@ -1,20 +1,17 @@
 """The rows at the threshold, or those behind whatever was selected."""
 
-from dataclasses import replace
 from functools import partial
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from engine.analysis.analysis import Analysis
-from engine.analysis.results import Pace, if_ready
+from engine.analysis.results import if_ready
 from engine.base.errors import Problem
 from engine.base.translation import _
-from engine.sections.label_errors.search import LabelErrors
-from engine.sections.rows import search as row_search
 from engine.sections.rows.listing import Listing, Sort
-from engine.sections.rows.pictures import find_pictures
-from engine.sections.rows.selections import follows_threshold, is_instant, list_rows
+from engine.sections.rows.section import RowsSection
+from engine.sections.rows.selections import LabelErrors
 
 from .. import theme
 from ..dialogs.row import RowDialog
@@ -35,7 +32,7 @@ _ROOM_FOR_ONE_LINE = 880
 
 class RowsPane(Pane):
     def __init__(self, store: Store, prompt: str = "", needs_selection: bool = False) -> None:
-        """Until something is selected it may show a `prompt`, marked with `N_`, or give way."""
+        """Until something is selected, the pane may show a `prompt` marked with `N_`, or hide."""
         super().__init__(store, _("Rows"))
         self.prompt, self.needs_selection = prompt, needs_selection
         self.about = Caption("", "muted", pixels=12)
@@ -97,20 +94,14 @@ class RowsPane(Pane):
         if not dataset.columns.is_fetched:
             self.as_table.hide()
             dataset.columns.check_fetched()
-        folder = self.store.study.folder
-        pictures = self.store.results.get(
-            "pictures",
-            dataset,
-            lambda _progress: find_pictures(dataset.columns, folder),
-            waiting=_("Finding the rows…"),
-        )
-        self.gallery.pictures = pictures
+        section = self.store.section(RowsSection)
+        self.gallery.pictures = pictures = section.pictures(self.store.study.folder)
         self.as_table.setVisible(pictures is not None)
         if self.prompt and state.selection is None:
             raise Problem(_(self.prompt))
         is_gallery = pictures is not None and not state.rows_as_table
         shown, hidden = (self.gallery, self.table) if is_gallery else (self.table, self.gallery)
-        listing = if_ready(partial(self._find, analysis))
+        listing = if_ready(partial(section.listing, state.selection, state.sort, state.search))
         self.views.setCurrentWidget(shown)
         shown.show_listing(listing)
         hidden.show_listing(None)
@@ -128,31 +119,6 @@ class RowsPane(Pane):
         self._place_caption()
         if self.search.text() != state.search:
             self.search.setText(state.search)
-
-    def _find(self, analysis: Analysis) -> Listing:
-        state, results, sample = self.store.state, self.store.results, analysis.sample
-        selection, sort, matches = state.selection, state.sort, None
-        if state.search:
-            work = partial(row_search.search, sample, state.search)
-            is_quick = row_search.is_quick(analysis.dataset.columns)
-            matches = results.get(
-                "row search",
-                (sample, state.search),
-                work,
-                Pace.INSTANT if is_quick else Pace.BACKGROUND,
-            )
-        listing = results.get(
-            "rows",
-            (analysis if follows_threshold(selection) else sample, selection, sort, matches),
-            partial(list_rows, analysis, selection, sort, matches),
-            Pace.INSTANT if is_instant(analysis, selection, sort) else Pace.BACKGROUND,
-        )
-        if follows_threshold(selection) or listing.analysis is analysis:
-            return listing
-        shown = self.listing
-        if shown is not None and shown.runs is listing.runs and shown.analysis is analysis:
-            return shown
-        return replace(listing, analysis=analysis)
 
     def forget(self) -> None:
         self.about.set_text("")

@@ -4,8 +4,7 @@ from PySide6.QtWidgets import QToolButton
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import _
-from engine.sections.label_errors.search import LabelErrors
-from engine.sections.rows.selections import is_aggregate
+from engine.sections.rows.selections import LabelErrors
 
 from .. import theme
 from .store import Store
@@ -13,13 +12,6 @@ from .store import Store
 
 def can_doubt_labels(analysis: Analysis) -> bool:
     return not analysis.is_hard
-
-
-def label_errors_for(store: Store) -> LabelErrors:
-    """Of all classes wherever the page is about all, even while one of them is open elsewhere."""
-    if store.state.page == "classes" or is_aggregate(store.state.selection):
-        return LabelErrors(of_all=True)
-    return LabelErrors.of(store.analysis)
 
 
 class LabelErrorsButton(QToolButton):
@@ -39,7 +31,7 @@ class LabelErrorsButton(QToolButton):
         self._follow()
 
     def _toggle(self) -> None:
-        selection = label_errors_for(self._store) if self.isChecked() else None
+        selection = LabelErrors() if self.isChecked() else None
         self._store.update(selection=selection, sort=None)
 
     def _follow(self) -> None:

@@ -28,7 +28,7 @@ from engine.evaluators.tasks import evaluator_of
 from engine.metrics.registry import USUAL
 from engine.metrics.thresholds import step
 from engine.sections.rows.listing import Sort
-from engine.sections.rows.selections import InCell, InRange, Selection
+from engine.sections.rows.selections import Selection
 from engine.sections.section import AnySection, ReportOptions
 
 from . import preferences
@@ -362,11 +362,7 @@ class Store(QObject):
             self._gesture = gesture
         if analysis.evaluation is not before.evaluation:
             self.results.clear()
-        if isinstance(selection, InRange) and analysis.ranking is not before.ranking:
-            selection = None
-        if isinstance(selection, InCell) and not selection.is_in_matrix(analysis):
-            selection = None
-        if analysis.task is not before.task:
+        if selection and (analysis.task is not before.task or selection.is_stale(before, analysis)):
             selection = None
         self.dismiss("problem")
         last_target = analysis.settings.view.target or self.state.last_target

@@ -15,8 +15,8 @@ from PySide6.QtWidgets import QApplication
 
 from engine.base import display
 from engine.base.translation import _
-from engine.dataset.dataset import Task
-from engine.sections.rows.listing import Listing, Row
+from engine.sections.rows.listing import Listing
+from engine.sections.rows.outcomes import Row
 from engine.sections.rows.pictures import Pictures
 
 from .. import theme
@@ -85,7 +85,7 @@ class RowGallery(RowView):
                 painter, tile.adjusted(2, 2, -2, -2), self.pictures.of(cell), self._thumbnail
             )
             line = QRectF(left + offset * pitch, tile.bottom() + 2, pitch, theme.scaled(14))
-            write(painter, line, _caption(listing, row, name), row.cell, CENTRE, 11, True)
+            write(painter, line, _caption(row, name), row.cell, CENTRE, 11, True)
             write(painter, line.translated(0, theme.scaled(13)), row.outcome, "muted", CENTRE, 11)
         if listing.line is not None:
             x = left + (listing.line - self.bar.value()) * pitch
@@ -129,9 +129,8 @@ class RowGallery(RowView):
         QApplication.sendEvent(self.bar, event)
 
 
-def _caption(listing: Listing, row: Row, name: str) -> str:
-    if not row.suggested:
-        return f"{display.shorten(name, 12)} · {row.mark}"
-    if listing.task is Task.MULTILABEL:  # "cat → not cat" would say it twice
-        return f"→ {row.suggested}"
-    return f"{display.shorten(name, 12)} → {row.suggested}"
+def _caption(row: Row, name: str) -> str:
+    name = display.shorten(name, 12)
+    if row.suggested:
+        return f"{name} → {row.suggested}".lstrip()
+    return f"{name} · {row.mark}" if name else row.mark

@@ -7,7 +7,8 @@ from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QPainter
 
 from engine.base.translation import _
 from engine.sections.rows.cells import around_match, shown_cells
-from engine.sections.rows.listing import Listing, Row
+from engine.sections.rows.listing import Listing
+from engine.sections.rows.outcomes import Row
 
 from .. import theme
 from .basics import LEFT, RIGHT, elided, write

@@ -11,7 +11,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from engine.base.translation import _
-from engine.sections.rows.listing import Listing, Row
+from engine.sections.rows.listing import Listing
+from engine.sections.rows.outcomes import Row
 
 from .. import theme
 from .basics import CENTRE, make_opaque, write

@@ -14,9 +14,8 @@ from engine.dataset.columns import Columns
 from engine.dataset.dataset import Dataset
 from engine.dataset.model import Model
 from engine.metrics.scales import ScoreScale
-from engine.sections.label_errors.search import LabelErrors
 from engine.sections.rows.detail import describe_row
-from engine.sections.rows.selections import InCell, WhoIsRight, list_rows
+from engine.sections.rows.selections import InCell, LabelErrors, WhoIsRight, list_rows
 
 ROWS, SPOILT = 2000, 60
 
@@ -154,7 +153,7 @@ def test_one_of_several_labels_lists_its_own_known_rows():
 
 def test_a_row_of_several_labels_shows_the_doubted_one_first():
     dataset, _spoilt = tagged()
-    listing = list_rows(Analysis.of(dataset), LabelErrors(of_all=True))
+    listing = list_rows(Analysis.of(dataset), LabelErrors())
     [row] = listing.rows(0, 1)
     detail = describe_row(listing, 0)
     _model, name, actual, _score, threshold, call = (one.text for one in detail.calls.rows[0])

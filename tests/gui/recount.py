@@ -200,9 +200,10 @@ def _check_rows(screen, pane):
             wanted = (kept == is_kept) | (is_kept is None)
             wanted &= true is None or called.labels == screen.classes[true]
             wanted &= predicted is None or called.predicted == screen.classes[predicted]
-        case WhoIsRight(a, b, a_is_right, b_is_right, is_positive, of_all_classes):
+        case WhoIsRight(a, b, a_is_right, b_is_right, is_positive):
+            of_all_classes = screen.app.analysis.is_multiclass
             shows_cuts = screen.app.store.state.page == "compare"  # no other shows both
-            if not of_all_classes and (screen.app.analysis.is_multiclass or not shows_cuts):
+            if not (of_all_classes or shows_cuts):
                 return
             names = [screen.app.window.toolbar.model.itemText(model) for model in (a, b)]
             truth, other = _on_shared_rows(screen, names, of_all_classes)

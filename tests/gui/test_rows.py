@@ -106,7 +106,7 @@ def test_label_errors_are_listed_exported_and_not_sought_again_in_a_drag(
     app.click(rows.label_errors)
     assert set(ids(rows)[:2]) == {"r0", "r39"} and ids(rows)[2:] == ["r36"]
     assert rows.about.text == "Likely label errors · 3 rows · most confident first"
-    monkeypatch.delattr(label_errors, "_search")
+    monkeypatch.delattr(label_errors, "_ranked")
     app.type(app.window.toolbar.threshold, "0.95")
     assert rows.table.visible_rows()[2].mark == "TN"
     app.type(rows.search, "refund")

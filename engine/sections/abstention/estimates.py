@@ -19,6 +19,8 @@ from ...inference.resampling import DRAWS
 from ...metrics.abstention import KEEP_ALL, Confidences
 from ...metrics.conditions import AS_IN_FILE
 from ...metrics.counts import Counts
+from ..rows.listing import Sort
+from ..rows.selections import ScannedRows
 
 _SHARES = {
     "coverage": ("tp fp", "tp fp fn tn"),
@@ -116,7 +118,7 @@ def tuned_abstention(
 
 
 @dataclass(frozen=True)
-class ByConfidence:
+class ByConfidence(ScannedRows):
     """A selection of kept or abstained rows, which follows the least confidence.
 
     A field that is `None` matches any row.
@@ -126,7 +128,8 @@ class ByConfidence:
     true: int | None = None
     predicted: int | None = None
 
-    def title(self, classes: tuple[str, ...]) -> str:
+    def title(self, analysis: Analysis) -> str:
+        classes = analysis.dataset.classes
         if self.true is None:
             return {True: _("Kept"), False: _("Abstained"), None: _("All rows")}[self.is_kept]
         true = classes[self.true]
@@ -135,7 +138,7 @@ class ByConfidence:
         predicted = classes[self.predicted]
         return _("Actual {true}, predicted {predicted} and kept", true=true, predicted=predicted)
 
-    def is_instant(self, analysis: Analysis) -> bool:
+    def is_instant(self, analysis: Analysis, sort: Sort | None) -> bool:
         """Whether `rows`, which reads every class's scores, is quick enough for a drag."""
         return len(analysis.sample) * len(analysis.dataset.classes) <= _FEW_ROWS * _FEW_CLASSES
 

@@ -206,7 +206,7 @@ def abstention_table(analysis: Analysis, abstention: Abstention) -> ResultTable:
     everything = count_cell(total), whole, *_share_cells(abstention, "overall_error")
     keys = [ByConfidence(True), ByConfidence(False), ByConfidence(None)]
     rows = [
-        [Cell(key.title(analysis.dataset.classes)), *row]
+        [Cell(key.title(analysis)), *row]
         for key, row in zip(keys, (kept, abstained, everything), strict=True)
     ]
     headers = [_("Cases"), _("Size"), _("Share"), _("Error")]

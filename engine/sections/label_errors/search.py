@@ -5,20 +5,22 @@ it on the rows that are labelled so, but at most 80%. A row is a suspect if anot
 likelier than its label and reaches its own bar.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import polars as pl
 
 from ...analysis.analysis import Analysis
-from ...analysis.evaluation import OneVsRest, class_names
+from ...analysis.evaluation import OneVsRest
 from ...base.arrays import Floats, Ints, Mask, Weights
 from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import _
-from ...dataset.dataset import Dataset, Task
+from ...evaluators.multilabel import label_policies
 from ...metrics.calibrator_fits import platt
 from ...metrics.calibrators import Calibrator, gaps_to_top
 from ...metrics.scales import ScoreScale
@@ -33,36 +35,19 @@ _OVER_ONE = 1.05
 """Probabilities that add up to more are of each class against the rest, not merely rounded."""
 
 
-@dataclass(frozen=True)
-class LabelErrors:
-    """A selection of rows."""
-
-    of_all: bool = False
-    """Whether of all classes or labels at once, or of the positive one against the rest."""
-
-    @staticmethod
-    def of(analysis: Analysis) -> "LabelErrors":
-        return LabelErrors(analysis.task is not Task.BINARY)
-
-    def task(self, dataset: Dataset) -> Task:
-        if self.of_all and dataset.is_multilabel:
-            return Task.MULTILABEL
-        return Task.MULTICLASS if self.of_all and dataset.has_many_classes else Task.BINARY
-
-
-class _Ambiguities(NamedTuple):
+class Contradictions(NamedTuple):
     """Each array has an element for each label in doubt."""
 
     rows: Ints
     given: Ints
     suggested: Ints
-    """Places in `Suspects.names`."""
+    """Indices into `Outcomes.label_names`, as is `given`."""
     confidence: Floats
     tie_break: Floats
     """Tells apart confidences that round to 1."""
 
-    def take(self, which: Ints | Mask) -> "_Ambiguities":
-        return _Ambiguities._make(values[which] for values in self)
+    def take(self, which: Ints | Mask) -> "Contradictions":
+        return Contradictions._make(values[which] for values in self)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,26 +58,32 @@ class Suspects:
     """Of the dataset."""
     given: Ints
     suggested: Ints
-    """Places in `names`."""
+    """Indices into `Outcomes.label_names`, as is `given`."""
     confidence: Floats
     """The probability of what is suggested."""
     others: dict[int, list[int]]
     """What else is suggested for a row, where it can have several labels."""
-    task: Task
     is_fitted: bool
     """Whether the scores were no probabilities, and had to be turned into some."""
 
     def __len__(self) -> int:
         return len(self.rows)
 
-    def names(self, analysis: Analysis) -> list[str]:
-        """The classes; or for each label in turn, to have it and to lack it."""
-        dataset = analysis.dataset
-        if self.task is Task.MULTICLASS:
-            return list(dataset.classes)
-        is_one = self.task is Task.BINARY
-        places = [analysis.sample.positive] if is_one else range(len(dataset.classes))
-        return [name for place in places for name in side_names(dataset, place)]
+    def suggestions(self, row: Ints) -> list[int]:
+        """Return all that is suggested for one row."""
+        return [*self.suggested[self.ranks(row)].tolist(), *self.others.get(row[0], ())]
+
+    def column(self, key: str, rows: Ints, names: list[str]) -> pl.Series:
+        """Return a column to show or export, for some of the rows. `names` are the labels'."""
+        ranks = self.ranks(rows)
+        if key == "also_suggested":
+            others = (self.others.get(row, ()) for row in rows.tolist())
+            texts = ["; ".join(names[label] for label in labels) or None for labels in others]
+            return pl.Series(key, texts, pl.String)
+        if key in ("given_label", "suggested_label"):
+            labels = self.given if key == "given_label" else self.suggested
+            return pl.Series(key, names).gather(labels[ranks])
+        return pl.Series(key, self.confidence[ranks] if key == "confidence" else ranks + 1)
 
     def ranks(self, rows: Ints) -> Ints:
         """Where some of its rows come, from 0."""
@@ -103,80 +94,70 @@ class Suspects:
         return self.rows.argsort()
 
 
-_found: WeakKeyDictionary[OneVsRest, dict[object, Suspects]] = WeakKeyDictionary()
-"""So that sorting, searching and exporting them is not to find them again."""
+Search = Callable[[Analysis, Progress], tuple[Contradictions, bool]]
+"""Returns the contradicted labels of the whole split, and whether probabilities were fitted."""
+_suspects: WeakKeyDictionary[OneVsRest, dict[object, Suspects]] = WeakKeyDictionary()
+"""Finished searches, so that sorting, narrowing and exporting need not repeat them."""
 
 
-def side_names(dataset: Dataset, place: int) -> tuple[str, str]:
-    """To have a class or label, and to lack it. One of two labels is not the other's opposite."""
-    if dataset.is_multilabel:
-        return dataset.classes[place], _("not {name}", name=dataset.classes[place])
-    return class_names(dataset, place)
-
-
-def find_suspects(analysis: Analysis, asked: LabelErrors, progress: Progress = silent) -> Suspects:
-    """Of the model on show. The bars are those of the whole split, so a filter only narrows."""
-    sample, dataset, task = analysis.sample, analysis.dataset, asked.task(analysis.dataset)
-    if sample.model.is_hard:
+def find_suspects(analysis: Analysis, search: Search, progress: Progress) -> Suspects:
+    """Return the model's suspects. The bars are the whole split's, so a filter only narrows."""
+    if analysis.is_hard:
         raise Problem(_("Hard predictions have no confidence by which to doubt a label."))
-    names = dataset.classes if task is Task.MULTILABEL else ()
-    policies = [analysis.policy_of(name) for name in names]
-    directions = tuple(policy.lower_is_positive for policy in policies)
-    known = _found.setdefault(sample, {})
-    if (task, directions) not in known:
-        known[task, directions] = _search(analysis, task, directions, progress)
-    return known[task, directions]
+    known = _suspects.setdefault(analysis.sample, {})
+    key = search, analysis.settings.reversed_targets
+    if key not in known:
+        known[key] = _ranked(analysis, *search(analysis, progress))
+    return known[key]
 
 
-def _search(
-    analysis: Analysis, task: Task, directions: tuple[bool, ...], progress: Progress
-) -> Suspects:
-    dataset, sample, subset = analysis.dataset, analysis.sample, analysis.subset
-    split = subset.without(*subset.filters).rows(dataset)
-    if task is Task.MULTILABEL:
-        ambiguities, is_fitted = _of_labels(sample, directions, split, progress)
-    else:
-        whole = sample.on(split) if subset.filters else sample
-        of_task = _of_classes if task is Task.MULTICLASS else _of_one_class
-        ambiguities, is_fitted = of_task(whole, progress)
+def _ranked(analysis: Analysis, doubted: Contradictions, is_fitted: bool) -> Suspects:
+    dataset, subset = analysis.dataset, analysis.subset
     if subset.filters and (judged := analysis.evaluation.rows) is not None:
-        ambiguities = ambiguities.take(np.isin(ambiguities.rows, judged))
+        doubted = doubted.take(np.isin(doubted.rows, judged))
     if (weights := dataset.sampling.weights) is not None:
-        ambiguities = ambiguities.take(weights[ambiguities.rows] > 0)
-    ambiguities = ambiguities.take(
-        np.lexsort((ambiguities.rows, -ambiguities.tie_break, -ambiguities.confidence))
-    )
-    is_first = np.zeros(len(ambiguities.rows), bool)
-    is_first[np.unique(ambiguities.rows, return_index=True)[1]] = True
-    first, rest = ambiguities.take(is_first), ambiguities.take(~is_first)
+        doubted = doubted.take(weights[doubted.rows] > 0)
+    doubted = doubted.take(np.lexsort((doubted.rows, -doubted.tie_break, -doubted.confidence)))
+    is_first = np.zeros(len(doubted.rows), bool)
+    is_first[np.unique(doubted.rows, return_index=True)[1]] = True
+    first, rest = doubted.take(is_first), doubted.take(~is_first)
     others: dict[int, list[int]] = {}
     for row, suggested in zip(rest.rows.tolist(), rest.suggested.tolist(), strict=True):
         others.setdefault(row, []).append(suggested)
-    return Suspects(
-        first.rows, first.given, first.suggested, first.confidence, others, task, is_fitted
-    )
+    return Suspects(first.rows, first.given, first.suggested, first.confidence, others, is_fitted)
 
 
-def _of_labels(
-    sample: OneVsRest, directions: tuple[bool, ...], rows: Ints | None, progress: Progress
-) -> tuple[_Ambiguities, bool]:
+def _split_rows(analysis: Analysis) -> Ints | None:
+    return analysis.subset.without(*analysis.subset.filters).rows(analysis.dataset)
+
+
+def _whole_split(analysis: Analysis) -> OneVsRest:
+    return analysis.sample.on(_split_rows(analysis)) if analysis.subset.filters else analysis.sample
+
+
+def in_target(analysis: Analysis, progress: Progress) -> tuple[Contradictions, bool]:
+    return _in_sample(_whole_split(analysis), progress)
+
+
+def in_labels(analysis: Analysis, progress: Progress) -> tuple[Contradictions, bool]:
+    sample, rows, policies = analysis.sample, _split_rows(analysis), label_policies(analysis)
     each, are_fitted = [], []
-    for place, is_lower in enumerate(directions):
-        progress(_("Looking for label errors"), place / len(directions))
-        own = OneVsRest(sample.dataset, sample.model, place, is_lower, None).on(rows)
+    for index, policy in enumerate(policies):
+        progress(_("Looking for label errors"), index / len(policies))
+        label = OneVsRest(sample.dataset, sample.model, index, policy.lower_is_positive, None)
         try:
-            found, is_fitted = _of_one_class(own, silent)
+            found, is_fitted = _in_sample(label.on(rows), silent)
         except Problem:  # a label that the scores say nothing of leaves the others to be judged
             continue
-        offset = 2 * place
+        offset = 2 * index
         each.append(found._replace(given=found.given + offset, suggested=found.suggested + offset))
         are_fitted.append(is_fitted)
     if not each:
         raise Problem(_says_nothing(sample))
-    return _Ambiguities._make(map(np.concatenate, zip(*each, strict=True))), any(are_fitted)
+    return Contradictions._make(map(np.concatenate, zip(*each, strict=True))), any(are_fitted)
 
 
-def _of_one_class(sample: OneVsRest, progress: Progress) -> tuple[_Ambiguities, bool]:
+def _in_sample(sample: OneVsRest, progress: Progress) -> tuple[Contradictions, bool]:
     scores, scale = sample.scores, sample.model.scale
     is_fitted = scale is ScoreScale.RAW or sample.lower_is_positive
     if is_fitted:
@@ -195,10 +176,13 @@ def _of_one_class(sample: OneVsRest, progress: Progress) -> tuple[_Ambiguities, 
     cuts = -scores[places] if sample.lower_is_positive else scores[places]
     confidence = np.where(given, positive, 1 - positive)
     rows = places if sample.rows is None else sample.rows[places]
-    return _Ambiguities(rows, given, 1 - given, confidence, np.where(given, cuts, -cuts)), is_fitted
+    return Contradictions(
+        rows, given, 1 - given, confidence, np.where(given, cuts, -cuts)
+    ), is_fitted
 
 
-def _of_classes(sample: OneVsRest, progress: Progress) -> tuple[_Ambiguities, bool]:
+def in_classes(analysis: Analysis, progress: Progress) -> tuple[Contradictions, bool]:
+    sample = _whole_split(analysis)
     dataset, model = sample.dataset, sample.model
     learnt = np.array(sorted(model.by_class))
     rows = np.arange(len(dataset)) if sample.rows is None else sample.rows
@@ -224,9 +208,8 @@ def _of_classes(sample: OneVsRest, progress: Progress) -> tuple[_Ambiguities, bo
         top[part], best[part] = probabilities.argmax(1), probabilities.max(1)
         own[part] = probabilities[np.arange(len(probabilities)), given[part]]
     is_doubted = (best > own) & (best >= _bars(given, own, weights, len(learnt))[top])
-    return _Ambiguities(rows, learnt[given], learnt[top], best, -own).take(
-        is_doubted
-    ), slope is not None
+    candidates = Contradictions(rows, learnt[given], learnt[top], best, -own)
+    return candidates.take(is_doubted), slope is not None
 
 
 def _class_probabilities(scores: Floats, scale: ScoreScale, slope: float | None) -> Floats:

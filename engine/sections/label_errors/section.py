@@ -14,17 +14,16 @@ from ...base.spelling import unused_name
 from ...base.translation import _, in_english, ngettext
 from ...dataset.subset import ALL_ROWS
 from ..rows.listing import Listing
-from ..rows.selections import list_rows
+from ..rows.selections import LabelErrors
 from ..section import Block, Json, Section
 from ..table import Cell, ResultTable, count_cell
-from .search import LabelErrors
 
 _MOST_REPORTED = 10
 
 
 def list_label_errors(analysis: Analysis, progress: Progress = silent) -> Listing:
     """Of the model on show, for the analysis's task."""
-    return list_rows(analysis, LabelErrors.of(analysis), progress=progress)
+    return LabelErrors().listing(analysis, progress)
 
 
 class LabelErrorsSection(Section):
@@ -47,7 +46,10 @@ class LabelErrorsSection(Section):
 
     def summary(self) -> Json:
         listing = self.listing() if self.applies() else None
-        return {} if listing is None else {"label_errors": label_errors_summary(listing)}
+        if listing is None or listing.suspects is None:
+            return {}
+        counts = {"rows": len(listing), "fitted": listing.suspects.is_fitted}
+        return {"label_errors": counts | {"first": _likeliest(listing)}}
 
 
 def _of_each_model(analysis: Analysis, progress: Progress) -> list[Listing | None]:
@@ -107,27 +109,23 @@ def describe_label_errors(listing: Listing) -> str:
 def label_error_blocks(listing: Listing) -> Iterator[ResultTable | str]:
     yield describe_label_errors(listing)
     if listing.suspects:
-        first = listing.rows(0, _MOST_REPORTED)
-        numbers = _row_numbers(listing, _MOST_REPORTED).tolist()
-        shares = listing.suspects.confidence[:_MOST_REPORTED].tolist()
         rows = [
             [
-                count_cell(number),
-                Cell(row.true_class),
+                count_cell(error["row"]),
+                Cell(row.true_class or error["given_label"]),
                 Cell(row.suggested),
-                Cell(row.outcome, share),
+                Cell(row.outcome, error["confidence"]),
             ]
-            for number, row, share in zip(numbers, first, shares, strict=True)
+            for row, error in zip(listing.rows(0, _MOST_REPORTED), _likeliest(listing), strict=True)
         ]
         headers = _("Row"), _("Label"), _("Suggested"), _("Confidence")
         yield ResultTable(_("The likeliest label errors"), headers, rows)
 
 
-def label_errors_summary(listing: Listing) -> dict[str, object]:
-    suspects = listing.suspects
+def _likeliest(listing: Listing) -> list[Json]:
+    suspects, names = listing.suspects, listing.label_names
     assert suspects is not None
-    names = suspects.names(listing.analysis)
-    first = [
+    return [
         {
             "row": number,
             "given_label": names[suspects.given[rank]],
@@ -136,4 +134,3 @@ def label_errors_summary(listing: Listing) -> dict[str, object]:
         }
         for rank, number in enumerate(_row_numbers(listing, _MOST_REPORTED).tolist())
     ]
-    return {"rows": len(suspects), "fitted": suspects.is_fitted, "first": first}

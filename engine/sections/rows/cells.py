@@ -10,7 +10,8 @@ import polars as pl
 from ...analysis.policy import FittedPolicy
 from ...base import display
 from ...dataset.columns import cell_text
-from .listing import Listing, Row, scores_of
+from .listing import Listing
+from .outcomes import Row
 from .rounding import confidence_text, rounded
 
 _ROWS_MEASURED = 120
@@ -43,12 +44,10 @@ def style_of(listing: Listing, column: str) -> ColumnStyle:
     if key == "confidence":
         return ColumnStyle(True, confidence_text(0.9999))
     if key in ("called", "suggested_label"):
-        names = analysis.dataset.classes
-        names = names if listing.suspects is None else tuple(listing.suspects.names(analysis))
-        return ColumnStyle(False, max(names, key=len))
+        return ColumnStyle(False, max(listing.label_names, key=len))
     rows = np.linspace(0, len(analysis.dataset) - 1, _ROWS_MEASURED).astype(np.int64)
     if key == "score":
-        texts = [cell_text(score) for score in scores_of(analysis, rows).tolist()]
+        texts = [cell_text(score) for score in listing.cells(column, rows).to_list()]
     else:
         texts = columns.texts(column, rows.tolist())
     texts = [text for text in texts if text not in ("", "nan")]

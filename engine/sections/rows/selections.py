@@ -1,27 +1,25 @@
-"""From a number to the rows behind it. A selection is a rule, so it follows the threshold."""
+"""Selections of the rows behind a number. Each is a rule, so its rows follow the threshold."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
 
 from ...analysis.analysis import Analysis
-from ...analysis.confidence import top_scores
-from ...analysis.evaluation import OneVsRest, within
+from ...analysis.evaluation import OneVsRest
 from ...base import display
-from ...base.arrays import Floats, Ints, pick
+from ...base.arrays import Ints
 from ...base.numerals import guess_numbers
 from ...base.progress import Progress, silent
 from ...base.translation import N_, _
-from ...dataset.dataset import Task
 from ...decisions.bands import BAND_CELLS, either
 from ...evaluators.tasks import evaluator_of
 from ...metrics.counts import CELLS, cell_of
 from ...reading.profile import Profile
-from ..abstention.estimates import ByConfidence
-from ..label_errors.search import LabelErrors, find_suspects, side_names
-from ..slices.gains import Changed
-from .listing import Listing, Sort, scores_of
+from .listing import Listing, Sort
+from .outcomes import outcomes_of
 from .search import Matches, spelt_out
 
 _CELL_TITLES = {
@@ -45,65 +43,184 @@ _PAIR_TITLES = {
 }
 
 
+class RowSelection(ABC):
+    follows_threshold: ClassVar[bool] = True
+    """If not, its listing serves for any other threshold too."""
+
+    @abstractmethod
+    def listing(self, analysis: Analysis, progress: Progress) -> Listing: ...
+
+    def searched(self, listing: Listing, matches: Matches) -> Listing:
+        """Return those rows of its listing that a search found."""
+        rows = listing.indices()
+        return replace(listing, runs=(rows[matches.members[rows]],))
+
+    def is_instant(self, analysis: Analysis, sort: Sort | None) -> bool:
+        """Whether the rows can be listed within a frame of a drag."""
+        return analysis.dataset.is_small
+
+    def is_stale(self, before: Analysis, after: Analysis) -> bool:
+        """Whether an edit, within one task, leaves the selection without a meaning."""
+        return False
+
+
+Selection = RowSelection | None
+"""`None` is every row, in score order."""
+
+
+class _ByScore(RowSelection):
+    """Runs of the rows in score order, which are found by binary search."""
+
+    @abstractmethod
+    def among(self, analysis: Analysis, sample: OneVsRest) -> Listing:
+        """List the selected rows of `sample`, which is the analysis's own or a part of it."""
+
+    def listing(self, analysis: Analysis, progress: Progress) -> Listing:
+        return self.among(analysis, analysis.sample)
+
+    def searched(self, listing: Listing, matches: Matches) -> Listing:
+        return self.among(listing.analysis, matches.sample)
+
+    def is_instant(self, analysis: Analysis, sort: Sort | None) -> bool:
+        return analysis.dataset.is_small or (sort is None and analysis.sample.has_order)
+
+
+class _EveryRow(_ByScore):
+    def among(self, analysis: Analysis, sample: OneVsRest) -> Listing:
+        ranking = sample.ranking
+        cut, rows = ranking.sign * analysis.threshold, sample.order.everyone
+        below = int(sum(side.scores.searchsorted(cut) for side in ranking.sides))
+        line = below if ranking.sign > 0 else len(rows) - below
+        order = "" if ranking.is_hard else _("in score order")
+        return Listing(analysis, self, "", order, (rows[:: ranking.sign],), line)
+
+
+EVERY_ROW = _EveryRow()
+
+
 @dataclass(frozen=True)
-class InCell:
+class InCell(_ByScore):
     cell: str
-    """One of `CELLS` or of `BAND_CELLS`."""
+    """A key of `CELLS` or of `BAND_CELLS`."""
 
-    def is_in_matrix(self, analysis: Analysis) -> bool:
-        return self.cell in (BAND_CELLS if analysis.band else CELLS)
+    def is_stale(self, before: Analysis, after: Analysis) -> bool:
+        return self.cell not in (BAND_CELLS if after.band else CELLS)
+
+    def among(self, analysis: Analysis, sample: OneVsRest) -> Listing:
+        if self.cell in _BAND_TITLES:
+            title, rows = either(*_BAND_TITLES[self.cell]), _band_cell(analysis, sample, self.cell)
+            is_cleared = BAND_CELLS[self.cell].zone == "cleared"
+            order = _(_SUREST_FIRST) if is_cleared else _("most positive first")
+        else:
+            title, rows = _(_CELL_TITLES[self.cell]), _cells(analysis, sample)[self.cell]
+            order = "" if analysis.is_hard else _(_SUREST_FIRST)
+        return Listing(analysis, self, title, order, (rows,))
 
 
 @dataclass(frozen=True)
-class InRange:
+class InRange(_ByScore):
     low: float
     high: float
 
+    def is_stale(self, before: Analysis, after: Analysis) -> bool:
+        return after.ranking is not before.ranking
+
+    def among(self, analysis: Analysis, sample: OneVsRest) -> Listing:
+        sign, low, high = sample.ranking.sign, self.low, self.high
+        cells = _cells(analysis, sample, *sorted((sign * low, sign * high)))
+        title = _("Scores from {low} to {high}", low=display.brief(low), high=display.brief(high))
+        runs = tuple(cells[cell] for cell in ("fp", "fn", "tp", "tn"))
+        return Listing(analysis, self, title, _("mistakes first"), runs)
+
+
+class ScannedRows(RowSelection):
+    """Rows that take a pass over the data to find. The most confident are listed first."""
+
+    @abstractmethod
+    def rows(self, analysis: Analysis) -> Ints:
+        """Return the rows' indices in the dataset, in order."""
+
+    @abstractmethod
+    def title(self, analysis: Analysis) -> str: ...
+
+    def shown_model(self, analysis: Analysis) -> int:
+        """Return the model whose predictions the listing shows."""
+        return analysis.model
+
+    def listing(self, analysis: Analysis, progress: Progress) -> Listing:
+        rows, weights = self.rows(analysis), analysis.dataset.sampling.weights
+        shown, order = analysis.of_model(self.shown_model(analysis)), ""
+        if (confidence := evaluator_of(shown).confidence(rows)) is not None:
+            rows, order = rows[np.argsort(-confidence)], _(_SUREST_FIRST)
+        counted = rows if weights is None else rows[weights[rows] > 0]
+        return Listing(shown, self, self.title(analysis), order, (counted,))
+
 
 @dataclass(frozen=True)
-class WhoIsRight:
+class WhoIsRight(ScannedRows):
     a: int
     b: int
     a_is_right: bool
     b_is_right: bool
     is_positive: bool | None = None
-    """Only the rows of that true class; `None` for both."""
-    of_all_classes: bool = False
-    """Whether to be right is to give the true class the top score, whatever the thresholds."""
+    """The true class of the rows; `None` for any."""
+
+    def rows(self, analysis: Analysis) -> Ints:
+        a, b = map(evaluator_of(analysis).of_model, (self.a, self.b))
+        shared = a.shared_rows(self.a, self.b)
+        members = (a.is_right(shared) == self.a_is_right) & (b.is_right(shared) == self.b_is_right)
+        if self.is_positive is not None:
+            members &= a.true_classes(shared) == self.is_positive
+        return np.flatnonzero(members) if shared is None else shared[members]
+
+    def title(self, analysis: Analysis) -> str:
+        names = analysis.evaluation.model_names
+        title = _(_PAIR_TITLES[self.a_is_right, self.b_is_right], a=names[self.a], b=names[self.b])
+        if self.is_positive is None:
+            return title
+        name = analysis.evaluation.class_names[0 if self.is_positive else 1]
+        return " · ".join((_("Actual {name}", name=name), title))
+
+    def shown_model(self, analysis: Analysis) -> int:
+        return self.b if analysis.model == self.b else self.a  # a third need not cover these rows
 
 
 @dataclass(frozen=True)
-class ClassPair:
+class ClassPair(ScannedRows):
     true: int
     predicted: int
+    follows_threshold = False
+
+    def rows(self, analysis: Analysis) -> Ints:
+        judged = analysis.sample.rows
+        is_true = analysis.dataset.is_of(self.true, judged)
+        members = is_true & (analysis.confusion.predicted == self.predicted)
+        return np.flatnonzero(members) if judged is None else judged[members]
+
+    def title(self, analysis: Analysis) -> str:
+        true, predicted = (analysis.dataset.classes[index] for index in (self.true, self.predicted))
+        return _("Actual {true}, predicted {predicted}", true=true, predicted=predicted)
 
 
-Selection = InCell | InRange | WhoIsRight | ClassPair | ByConfidence | Changed | LabelErrors | None
-"""`None` is every row, in score order."""
+@dataclass(frozen=True)
+class LabelErrors(RowSelection):
+    follows_threshold = False
 
+    def listing(self, analysis: Analysis, progress: Progress) -> Listing:
+        suspects = outcomes_of(analysis).suspects(progress)
+        title, order = _("Likely label errors"), _(_SUREST_FIRST)
+        return Listing(analysis, self, title, order, (suspects.rows,), suspects=suspects)
 
-def is_instant(analysis: Analysis, selection: Selection, sort: Sort | None) -> bool:
-    """Whether `list_rows` is quick enough for a drag."""
-    if isinstance(selection, ByConfidence):
-        return selection.is_instant(analysis)
-    if isinstance(selection, LabelErrors):
+    def searched(self, listing: Listing, matches: Matches) -> Listing:
+        """Search the suggested labels too."""
+        assert listing.suspects is not None
+        rows, text = listing.indices(), matches.text.casefold()
+        is_match = np.array([text in name.casefold() for name in listing.label_names])
+        members = matches.members[rows] | is_match[listing.suspects.suggested]
+        return replace(listing, runs=(rows[members],))
+
+    def is_instant(self, analysis: Analysis, sort: Sort | None) -> bool:
         return False
-    is_contiguous = sort is None and isinstance(selection, InCell | InRange | None)
-    return analysis.dataset.is_small or (is_contiguous and analysis.sample.has_order)
-
-
-def follows_threshold(selection: Selection) -> bool:
-    """If not, a listing serves for any other analysis of the same sample."""
-    return not isinstance(selection, ClassPair | LabelErrors)
-
-
-def is_aggregate(selection: Selection) -> bool:
-    """Whether it is about all classes or labels at once."""
-    if isinstance(selection, WhoIsRight | Changed):
-        return selection.of_all_classes
-    if isinstance(selection, LabelErrors):
-        return selection.of_all
-    return isinstance(selection, ClassPair | ByConfidence)
 
 
 def list_rows(
@@ -113,24 +230,13 @@ def list_rows(
     matches: Matches | None = None,
     progress: Progress = silent,
 ) -> Listing:
-    """Unless sorted by a column that it has, the most confident mistakes come first."""
-    listing = _unsorted(analysis, selection, progress)
+    """List a selection's rows, in its own order unless `sort` names one of their columns."""
+    selection = selection or EVERY_ROW
+    listing = selection.listing(analysis, progress)
     if matches is not None:
-        listing = _searched(listing, selection, matches)
+        narrowed = selection.searched(listing, matches)
+        listing = replace(narrowed, search=matches.text, unsearched=len(listing))
     return _sorted(listing, sort) if sort and sort.column in listing.columns else listing
-
-
-def _searched(listing: Listing, selection: Selection, matches: Matches) -> Listing:
-    if isinstance(selection, InCell | InRange | None):
-        found = _by_score(listing.analysis, selection, matches.sample)
-    else:
-        rows, suspects = listing.indices(), listing.suspects
-        members = matches.members[rows]
-        if suspects is not None:
-            text, names = matches.text.casefold(), suspects.names(listing.analysis)
-            members |= np.array([text in name.casefold() for name in names])[suspects.suggested]
-        found = replace(listing, runs=(rows[members],))
-    return replace(found, search=matches.text, unsearched=len(listing))
 
 
 def _sorted(listing: Listing, sort: Sort) -> Listing:
@@ -148,114 +254,6 @@ def _sorted(listing: Listing, sort: Sort) -> Listing:
     else:
         order = _("by {column}, ascending", column=sort.column)
     return replace(listing, runs=(rows[places.to_numpy()],), line=None, order=order, sort=sort)
-
-
-def _unsorted(analysis: Analysis, selection: Selection, progress: Progress) -> Listing:
-    match selection:
-        case WhoIsRight():
-            return _who_is_right(analysis, selection)
-        case Changed():
-            rows, shown = selection.rows(analysis), analysis.of_model(selection.challenger)
-            sureness = evaluator_of(shown).confidence(rows)
-            sureness = -rows.astype(float) if sureness is None else sureness
-            return _surest_first(shown, selection, selection.title(analysis), rows, sureness)
-        case ClassPair():
-            return _class_pair(analysis, selection)
-        case ByConfidence():
-            rows, title = selection.rows(analysis), selection.title(analysis.dataset.classes)
-            return _surest_first(analysis, selection, title, rows, _top_scores(analysis, rows))
-        case LabelErrors():
-            found = find_suspects(analysis, selection, progress)
-            title, order = _("Likely label errors"), _(_SUREST_FIRST)
-            return Listing(
-                analysis, selection, title, order, (found.rows,), task=found.task, suspects=found
-            )
-        case _:
-            return _by_score(analysis, selection, analysis.sample)
-
-
-def _by_score(analysis: Analysis, selection: InCell | InRange | None, sample: OneVsRest) -> Listing:
-    """These touch no row. `sample` is the analysis's own, or a part of it."""
-    ranking = sample.ranking
-    match selection:
-        case None:
-            cut, everyone = ranking.sign * analysis.threshold, sample.order.everyone
-            below = int(sum(side.scores.searchsorted(cut) for side in ranking.sides))
-            line = below if ranking.sign > 0 else len(everyone) - below
-            order = "" if ranking.is_hard else _("in score order")
-            return Listing(analysis, None, "", order, (everyone[:: ranking.sign],), line)
-        case InCell(cell) if cell in _BAND_TITLES:
-            title, rows = either(*_BAND_TITLES[cell]), _band_cell(analysis, sample, cell)
-            is_cleared = BAND_CELLS[cell].zone == "cleared"
-            order = _(_SUREST_FIRST) if is_cleared else _("most positive first")
-            return Listing(analysis, selection, title, order, (rows,))
-        case InCell(cell):
-            title, rows = _(_CELL_TITLES[cell]), _cells(analysis, sample)[cell]
-            order = "" if ranking.is_hard else _(_SUREST_FIRST)
-            return Listing(analysis, selection, title, order, (rows,))
-        case InRange(low, high):
-            cells = _cells(analysis, sample, *sorted((ranking.sign * low, ranking.sign * high)))
-            ends = {"low": display.brief(low), "high": display.brief(high)}
-            title = _("Scores from {low} to {high}", **ends)
-            runs = tuple(cells[cell] for cell in ("fp", "fn", "tp", "tn"))
-            return Listing(analysis, selection, title, _("mistakes first"), runs)
-
-
-def _who_is_right(analysis: Analysis, selection: WhoIsRight) -> Listing:
-    a, b = analysis.of_model(selection.a), analysis.of_model(selection.b)
-    shared = evaluator_of(analysis).shared_rows(a.model, b.model)
-    shared = within(shared, a.dataset.known(a.sample.positive))
-    as_asked = selection.a_is_right, selection.b_is_right
-    of_a, of_b = (
-        one.evaluation.winners(one.model, shared) == pick(a.dataset.truth, shared)
-        if selection.of_all_classes
-        else one.is_right(shared)
-        for one in (a, b)
-    )
-    members = (of_a == as_asked[0]) & (of_b == as_asked[1])
-    if selection.is_positive is not None:
-        members &= a.dataset.is_of(a.sample.positive, shared) == selection.is_positive
-    rows = np.flatnonzero(members) if shared is None else shared[members]
-    shown = b if analysis.model == b.model else a  # a third model need not cover these rows
-    if selection.of_all_classes:
-        sureness = _top_scores(shown, rows)
-    else:
-        sureness = abs(np.nan_to_num(scores_of(shown, rows)) / 2 - shown.threshold / 2)
-    title = _(_PAIR_TITLES[as_asked], a=a.name, b=b.name)
-    if selection.is_positive is not None:
-        name = side_names(a.dataset, a.sample.positive)[0 if selection.is_positive else 1]
-        title = " · ".join((_("Actual {name}", name=name), title))
-    return _surest_first(shown, selection, title, rows, sureness)
-
-
-def _class_pair(analysis: Analysis, pair: ClassPair) -> Listing:
-    dataset, own = analysis.dataset, analysis.sample.rows
-    is_true = dataset.is_of(pair.true, own)
-    members = is_true & (analysis.confusion.predicted == pair.predicted)
-    rows = np.flatnonzero(members) if own is None else own[members]
-    scores = analysis.sample.model.by_class.get(pair.predicted)
-    sureness = -rows.astype(float) if scores is None else scores[rows]
-    names = {"true": dataset.classes[pair.true], "predicted": dataset.classes[pair.predicted]}
-    title = _("Actual {true}, predicted {predicted}", **names)
-    return _surest_first(analysis, pair, title, rows, sureness)
-
-
-def _surest_first(
-    analysis: Analysis, selection: Selection, title: str, rows: Ints, sureness: Floats
-) -> Listing:
-    rows, weights = rows[np.argsort(-sureness)], analysis.dataset.sampling.weights
-    counted = rows if weights is None else rows[weights[rows] > 0]
-    whole = Task.MULTILABEL if analysis.dataset.is_multilabel else Task.MULTICLASS
-    task = whole if is_aggregate(selection) else Task.BINARY
-    is_ranked = not (analysis.is_hard or task is Task.MULTILABEL)
-    order = _(_SUREST_FIRST) if is_ranked else ""
-    return Listing(analysis, selection, title, order, (counted,), task=task)
-
-
-def _top_scores(analysis: Analysis, rows: Ints) -> Floats:
-    """Hard predictions have none, and keep the order of the file."""
-    model = analysis.sample.model
-    return top_scores(model, rows) if model.by_class else -rows.astype(float)
 
 
 def _band_cell(analysis: Analysis, sample: OneVsRest, key: str) -> Ints:

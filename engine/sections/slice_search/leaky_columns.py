@@ -5,16 +5,14 @@ with the rows in order of class and score, it hardly ever changes. Only a confid
 its name too, since beside hard predictions there is no score for it to follow.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
 from ...analysis.analysis import Analysis
 from ...base.arrays import Floats, Ints
 from ...base.spelling import compact
-from ...dataset.model import Model
 from ...inference.slice_errors import Errors
 from ...reading import conventions
+from ..rows.outcomes import outcomes_of
 from .columns import SearchColumn
 
 _ROWS_OF_EACH_OUTCOME = 1000
@@ -28,13 +26,13 @@ class LeakyColumns:
         dice = np.random.default_rng(0)
         outcomes = np.flatnonzero(errors.is_wrong), np.flatnonzero(~errors.is_wrong)
         drawn = [dice.choice(one, min(len(one), _ROWS_OF_EACH_OUTCOME), False) for one in outcomes]
-        self._places = places = dice.permutation(np.concatenate(drawn))  # so ties have no order
-        self._is_wrong, self._is_multilabel = errors.is_wrong[places], analysis.is_multilabel
+        self._drawn = places = dice.permutation(np.concatenate(drawn))  # so ties have no order
+        self._is_wrong = errors.is_wrong[places]
         own = places if rows is None else rows[places]
         self._cells = [2 * errors.classes[places].astype(np.int64) + self._is_wrong]
         self._orders: list[Ints] = []
         for model in (model.on_rows(own) for model in analysis.dataset.models):
-            for groups, scores in _outputs(analysis, model, own):
+            for groups, scores in outcomes_of(analysis).leakable(model, own):
                 if scores is None:
                     self._cells.append(groups)
                 else:
@@ -42,42 +40,18 @@ class LeakyColumns:
         self._neighbours = [_neighbours_in(cells) for cells in self._cells]
 
     def include(self, column: SearchColumn) -> bool:
-        codes = column.binned.codes[self._places]
+        codes = column.binned.codes[self._drawn]
         return (
             (column.is_ordered and compact(column.name) in conventions.CONFIDENCE_NAMES)
             or any(_is_fixed_by_cell(codes, *pair) for pair in self._neighbours)
             or any(_follows(codes[order]) for order in self._orders)
-            or (self._is_multilabel and column.is_ordered and self._counts_errors(codes))
+            or (column.is_ordered and self._counts_errors(codes))
         )
 
     def _counts_errors(self, codes: Ints) -> bool:
         """As the number of wrong labels does: no value of a right row is that of a wrong one."""
         wrong, right = codes[self._is_wrong], codes[~self._is_wrong]
         return len(np.unique(right)) == 1 and len(wrong) > 0 and right[0] not in wrong
-
-
-def _outputs(analysis: Analysis, model: Model, rows: Ints) -> Iterator[tuple[Ints, Floats | None]]:
-    """Groups of the rows, each with any score that a column might follow within them."""
-    dataset, positive = analysis.dataset, analysis.sample.positive
-    if analysis.is_multilabel:
-        return
-    truth = dataset.is_of(positive, rows).astype(np.int64)
-    if not model.is_hard:
-        yield truth, model.scores_for(positive)
-    if model.score is not None or dataset.is_multilabel:
-        if model.is_hard:
-            yield 2 * truth + (model.scores_for(positive) == 1), None
-        return
-    truth, winners = dataset.truth[rows].astype(np.int64), model.winners()
-    yield truth * (len(dataset.classes) + 1) + winners, None
-    if len(model.by_class) > 2:
-        scores = np.array(list(model.by_class.values()))
-        of_truth = np.where(np.array(list(model.by_class))[:, None] == truth, scores, -np.inf)
-        second, top = np.partition(scores, -2, axis=0)[-2:]
-        shares = scores.clip(1e-300, 1)
-        with np.errstate(invalid="ignore"):  # scores may be infinite
-            summaries = top, top - second, of_truth.max(0), (shares * np.log(shares)).sum(0)
-        yield from ((np.asarray(winners == truth, np.int64), one) for one in summaries)
 
 
 def _distinct_in_order(groups: Ints, scores: Floats) -> Ints:

@@ -17,6 +17,7 @@ from ...evaluators.comparison import compare_hits, with_holm
 from ...evaluators.evaluator import Evaluator
 from ...evaluators.tasks import evaluator_of
 from ...inference.paired import Difference, PairedOutcomes, paired_outcome_codes
+from ..rows.selections import ScannedRows
 from .slicing import Slicing
 
 TRUE_CLASS = {"recall": True, "specificity": False}
@@ -139,7 +140,7 @@ def _corrected(slices: list[SliceGain], keys: Sequence[str]) -> list[SliceGain]:
 
 
 @dataclass(frozen=True)
-class Changed:
+class Changed(ScannedRows):
     """A selection: the rows of a slice that the challenger fixed, or those that it broke."""
 
     baseline: int
@@ -148,7 +149,9 @@ class Changed:
     filters: tuple[Filter, ...]
     key: str
     """The metric, which may be about one true class."""
-    of_all_classes: bool = False
+
+    def shown_model(self, analysis: Analysis) -> int:
+        return self.challenger
 
     def rows(self, analysis: Analysis) -> Ints:
         old, new = map(evaluator_of(analysis).of_model, (self.baseline, self.challenger))
