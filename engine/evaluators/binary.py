@@ -151,6 +151,10 @@ class BinaryEvaluator(Evaluator):
             return None
         return optimism_on(self.analysis.sample.on(group.rows), rule, self.analysis.conditions)
 
+    @property
+    def has_decision_curve(self) -> bool:
+        return not self.analysis.ranking.why_no_curve
+
     def _compare(self, a: int, b: int, bootstrap: bool) -> Comparison:
         """The ranking's tests stay on show while a drag has those of the decisions made again."""
         analysis, get = self.analysis, self.results.get

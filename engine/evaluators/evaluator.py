@@ -9,15 +9,19 @@ import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..analysis.evaluation import within
+from ..analysis.recalibration import recalibrated
 from ..analysis.results import Pace, Results
 from ..base.arrays import Floats, Ints, Mask
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.subset import Subset
+from ..inference.calibration import assess_calibration
 from ..inference.distributions import binomial_cdf
 from ..inference.slice_errors import Errors
+from ..metrics.calibrators import Method
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.registry import AREAS, USUAL
+from .calibration import Calibrations, ObservedShares
 from .comparison import Comparison
 from .estimates import Estimates
 from .groups import Group, GroupResult, fold_groups, split_groups
@@ -53,6 +57,8 @@ class Evaluator(ABC):
     """The metrics that `comparison` tests."""
     tests_classes_apart: ClassVar[bool] = False
     """Whether misses and false alarms are tested apart too, in looking for weak slices."""
+    calibration_method: ClassVar[Method] = "platt"
+    """The usual way to turn the scores into probabilities."""
 
     def of_model(self, model: int) -> Self:
         return replace(self, analysis=self.analysis.of_model(model))
@@ -180,6 +186,35 @@ class Evaluator(ABC):
             lambda _progress: [self.current(group, with_intervals) for group in measured],
             Pace.DEBOUNCED if with_intervals else Pace.INSTANT,
         )
+
+    # Probabilities
+
+    @property
+    def gives_probabilities(self) -> bool:
+        """Whether the model's own scores are probabilities."""
+        return self.analysis.sample.ranking.as_probabilities is not None
+
+    @property
+    def has_decision_curve(self) -> bool:
+        """Whether the scores would give a decision curve, if they were probabilities."""
+        return False
+
+    @property
+    def can_abstain(self) -> bool:
+        return False
+
+    def calibrations(self, progress: Progress) -> Calibrations:
+        """Assess the probabilities after and before any recalibration. There must be some."""
+        rankings = recalibrated(self.analysis, progress), self.analysis.ranking.as_probabilities
+        assessed = (
+            assess_calibration(ranking, self.conditions, progress)
+            for ranking in rankings
+            if ranking
+        )
+        return Calibrations(False, *assessed)
+
+    def observed_shares(self) -> ObservedShares:
+        return ObservedShares.of(False, self.analysis.ranking, self.conditions)
 
     # Comparisons
 

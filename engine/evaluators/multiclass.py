@@ -7,6 +7,7 @@ import numpy as np
 
 from ..analysis.confidence import top_scores
 from ..analysis.evaluation import OneVsRest
+from ..analysis.recalibration import recalibrated_classes
 from ..analysis.results import Pace, if_ready
 from ..base.arrays import Floats, Ints, Mask, pick
 from ..base.progress import Progress, silent
@@ -17,8 +18,10 @@ from ..inference.class_intervals import ClassIntervals, class_intervals, may_lac
 from ..inference.intervals import interval
 from ..inference.paired import paired_outcome_codes
 from ..metrics.multiclass import Confusion
-from ..metrics.ranking import survey_of_rows
+from ..metrics.ranking import Ranking, survey_of_rows
 from ..metrics.registry import AVERAGED_RATES
+from ..metrics.scales import ScoreScale
+from .calibration import Calibrations, ObservedShares, assess_top_class
 from .comparison import Comparison, compare_hits, with_holm_over_pairs
 from .estimates import StoredEstimates
 from .evaluator import Columns, Evaluator
@@ -40,6 +43,7 @@ class MulticlassEvaluator(Evaluator):
         choices=("accuracy", *(f"macro_{key}" for key in AVERAGED_RATES), "macro_roc_auc", "mcc"),
     )
     compared = ("accuracy",)
+    calibration_method = "temperature"
 
     def is_right(self, rows: Ints | None) -> Mask:
         analysis = self.analysis
@@ -108,6 +112,33 @@ class MulticlassEvaluator(Evaluator):
         else:
             intervals = {"accuracy": interval("recall", hits.at(0.5))}
         return StoredEstimates(len(sample), hits.total, confusion.metrics(), intervals)
+
+    @property
+    def gives_probabilities(self) -> bool:
+        model = self.analysis.sample.model
+        return bool(model.by_class) and model.scale in (ScoreScale.PROBABILITY, ScoreScale.PERCENT)
+
+    @property
+    def can_abstain(self) -> bool:
+        return not self.analysis.is_hard
+
+    def calibrations(self, progress: Progress) -> Calibrations:
+        analysis, model, assessed = self.analysis, self.analysis.sample.model, []
+        if (after := recalibrated_classes(analysis, progress)) is not None:
+            assessed.append(assess_top_class(analysis, enumerate(after.T), progress))
+        if self.gives_probabilities:
+            columns = (
+                (index, model.scale.to_probability(model.scores_for(index, self.rows)))
+                for index in sorted(model.by_class)  # the order of a sum shows in its last digit
+            )
+            assessed.append(assess_top_class(analysis, columns, progress))
+        return Calibrations(True, *assessed)
+
+    def observed_shares(self) -> ObservedShares:
+        sample = self.analysis.sample
+        is_right, top = self.is_right(sample.rows), top_scores(sample.model, sample.rows)
+        ranking = Ranking.of(is_right, top, sample.sampling.weights, scale=sample.model.scale)
+        return ObservedShares.of(True, ranking, self.conditions)
 
     def _compare(self, a: int, b: int, bootstrap: bool) -> Comparison:
         inputs = self.analysis.evaluation.confusions

@@ -24,6 +24,7 @@ from ..reading.new_rows import read_output
 from ..reading.options import ReadOptions
 from ..reading.score_source import ScoreSource
 from ..reading.table import Table, unique_names
+from .dataset.descriptions import open_label
 
 _BATCH_CELLS = 2_000_000
 _FORMULA = r"^\s*[=+@-]|^[\t\r]"
@@ -171,8 +172,8 @@ def all_thresholds(analysis: Analysis) -> pl.DataFrame:
     table = pl.DataFrame(columns, nan_to_null=True)
     if analysis.conditions.prevalence is not None:
         table = table.with_columns(assumed_prevalence=pl.lit(analysis.conditions.prevalence))
-    if analysis.dataset.is_multilabel:
-        table = table.with_columns(label=pl.lit(analysis.target))
+    if (label := open_label(analysis)) is not None:
+        table = table.with_columns(label=pl.lit(label))
     if analysis.subset != ALL_ROWS:
         with in_english():
             table = table.with_columns(rows=pl.lit(analysis.subset.describe()))

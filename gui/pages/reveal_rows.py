@@ -24,7 +24,9 @@ def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) 
             then(shown[0])
         elif may_turn:
             if store.state.selection is None:
-                turn_to(store, "overview")  # all classes list only the rows that are picked
+                turn_to(
+                    store, "overview"
+                )  # all classes or labels list only the rows that are picked
             store.update(page="overview")
             store.once(lambda: not store.is_editing, partial(once_drawn, may_turn=False))
 

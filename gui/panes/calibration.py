@@ -10,16 +10,12 @@ from engine.analysis.results import if_ready
 from engine.base import display
 from engine.base.translation import _
 from engine.charts.chart import Chart
+from engine.evaluators.calibration import Calibrations
+from engine.evaluators.tasks import evaluator_of
 from engine.inference.calibration_noise import ConsistencyBand
 from engine.metrics.calibrators import METHODS, Method
 from engine.sections.calibration.charts import CalibrationChart, DecisionChart, ObservedShareChart
-from engine.sections.calibration.probabilities import (
-    Calibrations,
-    ObservedShares,
-    default_method,
-    has_decision_curve,
-    has_probabilities,
-)
+from engine.sections.calibration.probabilities import has_probabilities
 from engine.sections.calibration.recalibration import (
     describe_probabilities_at_thresholds,
     describe_recalibration,
@@ -124,7 +120,7 @@ class DecisionCurvePane(ChartPane):
         self.column.addWidget(self.left_out)
 
     def is_wanted(self, analysis: Analysis) -> bool:
-        return has_decision_curve(analysis)
+        return evaluator_of(analysis).has_decision_curve
 
     def inputs(self, analysis: Analysis) -> object:
         return super().inputs(analysis), probabilities_by_model(analysis, self.store.results)
@@ -160,7 +156,7 @@ class MakeProbabilitiesPane(FormPane):
         self.aside.say("" if analysis.sample.lower_is_positive else hint)
 
     def _make(self) -> None:
-        method = default_method(self.store.analysis)
+        method = self.store.evaluator.calibration_method
         self.store.edit(lambda settings: settings.with_recalibration(method))
 
 
@@ -168,15 +164,13 @@ class ObservedSharePane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _(ObservedShareChart.title))
 
-    def _shares(self, analysis: Analysis) -> ObservedShares:
-        require_rows(analysis)
-        return CalibrationSection(analysis, self.store.results).observed_shares()
-
     def inputs(self, analysis: Analysis) -> object:
-        return self._shares(analysis), self.store.state.spacing
+        return _section(self.store, analysis).observed_shares(), self.store.state.spacing
 
     def chart(self, analysis: Analysis) -> Chart:
-        return ObservedShareChart(analysis, self._shares(analysis), self.store.state.spacing)
+        return ObservedShareChart(
+            analysis, _section(self.store, analysis).observed_shares(), self.store.state.spacing
+        )
 
 
 class RecalibratePane(FormPane):
@@ -212,5 +206,5 @@ class RecalibratePane(FormPane):
 def _suits(method: Method, analysis: Analysis) -> bool:
     """Whether to offer a method. For two classes, temperature is Platt without an intercept."""
     if method == "temperature":
-        return method == default_method(analysis)
+        return method == evaluator_of(analysis).calibration_method
     return why_not(method, analysis.sample, analysis.settings) is None

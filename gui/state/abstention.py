@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from engine.base.errors import Problem
-from engine.sections.abstention.section import AbstentionSection, can_abstain
+from engine.sections.abstention.section import AbstentionSection
 
 from ..widgets.pane import require_rows
 from .store import Store
@@ -11,7 +11,7 @@ from .store import Store
 
 def shows_abstention(store: Store) -> bool:
     analysis = store.state.analysis
-    return analysis is not None and store.state.page == "decide" and can_abstain(analysis)
+    return analysis is not None and store.state.page == "decide" and store.evaluator.can_abstain
 
 
 def step_confidence(store: Store, by: int) -> None:

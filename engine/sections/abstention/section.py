@@ -31,10 +31,6 @@ _MOST_CLASSES_IN_A_GRID = 20
 _MOST_CLASSES_SORTED_AT_ONCE = 30
 
 
-def can_abstain(analysis: Analysis) -> bool:
-    return analysis.is_multiclass and not analysis.is_hard
-
-
 class AbstentionSection(Section):
     """One model's abstention. Its results also serve a model that still keeps every case."""
 
@@ -106,7 +102,7 @@ class AbstentionSection(Section):
         return Plots(self.analysis, [coverage_chart, self.matrix_chart])
 
     def applies(self) -> bool:
-        return can_abstain(self.analysis) and self.analysis.least_confidence is not None
+        return self.evaluator.can_abstain and self.analysis.least_confidence is not None
 
     def blocks(self) -> Iterator[Block]:
         analysis, abstention = self.analysis, self.estimates()

@@ -50,7 +50,8 @@ class BandSection(Section):
         )
 
     def applies(self) -> bool:
-        return not self.analysis.is_aggregate and self.analysis.band is not None
+        policy = self.analysis.settings.policy
+        return policy is not None and policy.rule_out is not None
 
     def blocks(self) -> Iterator[Block]:
         yield " ".join(describe_zones(self.analysis))

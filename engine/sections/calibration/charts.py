@@ -14,12 +14,13 @@ from ...charts.chart import ThresholdChart, grid, handle, line_x, require_curve
 from ...charts.palette import line_ink
 from ...charts.score_axes import Spacing, score_axis
 from ...charts.shapes import Boxes, Line, Shape, Text
+from ...evaluators.calibration import Calibrations, ObservedShares
 from ...inference.calibration_noise import ConsistencyBand
 from ...metrics.calibration import net_benefit
 from ...metrics.ranking import Ranking
 from ...metrics.thresholds import shortest_threshold
 from . import reliability_shapes as parts
-from .probabilities import Calibrations, ObservedShares, calibrations_of, require_probabilities
+from .probabilities import calibrations_of, require_probabilities
 
 _NEGLIGIBLE = 0.03
 """A net benefit too small to show, as a share of the prevalence, which is its maximum."""

@@ -8,6 +8,8 @@ from ...analysis.analysis import Analysis
 from ...analysis.results import Pace, Pending, Results, if_ready
 from ...base import display
 from ...base.translation import N_, _
+from ...evaluators.calibration import Calibrations, ObservedShares
+from ...evaluators.tasks import evaluator_of
 from ...inference.calibration import FEWEST_CASES, Reliability, Withheld
 from ...inference.calibration_noise import ConsistencyBand
 from ...inference.calibration_verdict import verdict_on
@@ -17,11 +19,7 @@ from ..section import Block, Json, Plots, Section
 from ..table import Cell, ResultTable, footnote, number_cell
 from .charts import CalibrationChart, DecisionChart
 from .probabilities import (
-    Calibrations,
-    ObservedShares,
     calibrations_of,
-    has_decision_curve,
-    has_one_calibration,
     has_probabilities,
     observed_shares,
     require_probabilities,
@@ -96,9 +94,6 @@ _WITHHELD = {
 class RecalibrationSection(Section):
     """How a model was recalibrated, which a report says before any of its numbers."""
 
-    def applies(self) -> bool:
-        return has_one_calibration(self.analysis)
-
     def blocks(self) -> Iterator[Block]:
         if sentences := describe_recalibration(self.analysis):
             yield " ".join(sentences)
@@ -153,11 +148,8 @@ class CalibrationSection(Section):
         return DecisionChart(self.analysis, {self.analysis.model: self.probabilities()})
 
     def plots(self) -> Plots:
-        decision = [self.decision_chart] if has_decision_curve(self.analysis) else []
+        decision = [self.decision_chart] if self.evaluator.has_decision_curve else []
         return Plots(self.analysis, [self.reliability_chart, *decision])
-
-    def applies(self) -> bool:
-        return has_one_calibration(self.analysis)
 
     def blocks(self) -> Iterator[Block]:
         if why_no_calibration(self.analysis):
@@ -199,7 +191,7 @@ def probabilities_by_model(analysis: Analysis, results: Results) -> dict[int, Ra
     rankings = {  # all are asked for before any is awaited
         model.model: if_ready(CalibrationSection(model, results).probabilities)
         for model in analysis.each_model()
-        if has_decision_curve(model) and has_probabilities(model)
+        if evaluator_of(model).has_decision_curve and has_probabilities(model)
     }
     if None in rankings.values():
         raise Pending(_("Checking the probabilities…"))

@@ -55,6 +55,11 @@ def headline(analysis: Analysis, is_aggregate: bool = False) -> str:
     return " · ".join(labels)
 
 
+def open_label(analysis: Analysis) -> str | None:
+    """Return the label that a two-class analysis judges, if the dataset has several."""
+    return analysis.target if analysis.dataset.is_multilabel else None
+
+
 def rows_scored(analysis: Analysis) -> int:
     if not analysis.is_multilabel:
         return len(analysis.sample)

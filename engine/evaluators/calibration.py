@@ -1,0 +1,78 @@
+"""Assessed probabilities: of the positive class, or with many classes of the top one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..analysis.analysis import Analysis
+from ..base.arrays import Floats, pick
+from ..base.progress import Progress
+from ..base.translation import _
+from ..inference.calibration import Reliability, assess_calibration, critical_value, loss_interval
+from ..metrics.calibration import logarithmic_loss
+from ..metrics.cases import Cases
+from ..metrics.conditions import AS_IN_FILE, Conditions
+from ..metrics.isotonic import ReliabilityCurve, reliability_curve
+from ..metrics.ranking import Ranking
+from ..metrics.scales import ScoreScale
+from ..metrics.survey import Survey
+
+
+@dataclass(frozen=True, eq=False)
+class Calibrations:
+    is_top_class: bool
+    """Whether all but the log loss and the Brier score are of the top class's confidence."""
+    current: Reliability
+    """The reliability of the probabilities in force."""
+    before: Reliability | None = None
+    """The reliability of the model's own probabilities, if it has any and was recalibrated."""
+
+    @property
+    def in_order(self) -> list[Reliability]:
+        return [self.before, self.current] if self.before else [self.current]
+
+
+@dataclass(frozen=True, eq=False)
+class ObservedShares:
+    """How often each score was positive, or how often each top score was right."""
+
+    is_top_class: bool
+    ranking: Ranking
+    conditions: Conditions
+    curve: ReliabilityCurve
+    """The isotonic fit over the ranking's cuts, which are the scores times its sign."""
+
+    @staticmethod
+    def of(is_top_class: bool, ranking: Ranking, conditions: Conditions) -> "ObservedShares":
+        curve = reliability_curve(ranking, conditions)
+        return ObservedShares(is_top_class, ranking, conditions, curve)
+
+
+def assess_top_class(
+    analysis: Analysis, columns: Iterable[tuple[int, Floats]], progress: Progress
+) -> Reliability:
+    """Assess pairs of a class's index and its probabilities, one at a time to spare memory."""
+    sample = analysis.sample
+    truth = pick(analysis.dataset.truth, sample.rows)
+    top, true_class_probability, squares = np.zeros((3, len(sample)))
+    for index, probabilities in columns:
+        progress(_("Checking the probabilities"), None)
+        np.maximum(top, probabilities, out=top)
+        np.copyto(true_class_probability, probabilities, where=truth == index)
+        squares += np.square(probabilities)
+    is_right, top = analysis.confusion.predicted == truth, np.minimum(top, 1)
+    weights, clusters = sample.sampling.weights, sample.sampling.shared_clusters
+    ranking = Ranking.of(is_right, top, weights, scale=ScoreScale.PROBABILITY, clusters=clusters)
+    reliability = assess_calibration(ranking, AS_IN_FILE, progress)
+    rows = Cases.of_rows(ranking.survey or Survey(is_right, top, weights, None), AS_IN_FILE)
+    metrics, intervals = dict(reliability.figures), dict(reliability.intervals)
+    for key, losses in (
+        ("log_loss", logarithmic_loss(true_class_probability)),
+        ("brier", np.maximum(squares - 2 * true_class_probability + 1, 0)),
+    ):
+        metrics[key] = rows.mean(losses)
+        if not reliability.withheld:
+            critical = critical_value(min(ranking.class_sizes))
+            intervals[key] = loss_interval(metrics[key], losses, rows, critical)
+    return replace(reliability, figures=metrics, intervals=intervals)
