@@ -16,6 +16,7 @@ from engine.dataset.model import Model
 from engine.metrics.scales import ScoreScale
 from engine.sections.rows.detail import describe_row
 from engine.sections.rows.selections import InCell, LabelErrors, WhoIsRight, list_rows
+from engine.sections.slices.gains import Changed
 
 ROWS, SPOILT = 2000, 60
 
@@ -160,6 +161,18 @@ def test_a_row_of_several_labels_shows_the_doubted_one_first():
     assert (name, threshold) == (row.suggested.removeprefix("not "), "0")
     assert (actual, call) in (("Yes", "No · FN"), ("No", "Yes · FP"))
     assert f"suggested {row.suggested}" in detail.headline
+
+
+def test_rows_that_a_challenger_broke_are_listed_for_all_labels():
+    dataset, _spoilt = tagged()
+    baseline, challenger = dataset.models
+    worse = replace(challenger, by_class={**challenger.by_class, 1: -challenger.by_class[1]})
+    analysis = Analysis.of(replace(dataset, models=(baseline, worse)))
+    listing = list_rows(analysis, Changed(0, 1, False, (), "subset_accuracy"))
+    flagged = np.stack(list(baseline.by_class.values()), 1) >= 0
+    was_right = ((flagged == dataset.truth) | (dataset.truth == -1)).all(1)
+    assert listing.frame()["id"].to_list() == np.flatnonzero(was_right).tolist()
+    assert {row.mark for row in listing.rows(0, 9)} == {"✗"}
 
 
 def test_counts_are_repeated_rows():

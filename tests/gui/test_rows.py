@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 from engine.base.examples import TEN_DIGITS
 from engine.sections.label_errors import search as label_errors
 from engine.sections.rows import search as row_search
+from engine.sections.rows.selections import InCell, InRange
 from gui.state.label_errors import LabelErrorsButton
 from tests.gui.driver import LEFT, PLAIN, cells_of
 
@@ -133,3 +134,12 @@ def test_the_ten_digits_show_their_label_errors_from_classes_and_from_the_menu(a
     app.until(lambda: app.store.state.page == "overview", seconds=5)
     app.settle()
     assert app.pane("Rows").gallery.visible_rows()[0] == first
+
+
+@pytest.mark.parametrize("selection", [InCell("fp"), InRange(0.2, 0.8)])
+def test_going_back_to_all_classes_drops_a_selection_of_one(selection, app):
+    app.open(TEN_DIGITS.path)
+    app.command("Overview")
+    app.store.update(selection=selection)
+    app.command("Classes")
+    assert app.analysis.is_multiclass and app.store.state.selection is None
