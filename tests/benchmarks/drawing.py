@@ -83,7 +83,7 @@ def launch(folder):
     plots, digits, empty = map(median, zip(*runs, strict=True))
     rows = [
         [name, duration(seconds), duration(empty), times(seconds, empty)]
-        for name, seconds in (("Every figure and plot", plots), ("The digits too", digits))
+        for name, seconds in (("Every metric and plot", plots), ("The digits too", digits))
     ]
     print_table([f"Launch on {EXAMPLES[0].path.name}", "Limen", "An empty plot", "Ratio"], rows)
     path = write_csv(folder / "scores.csv", 10_000_000)

@@ -28,7 +28,7 @@ def curve(_folder):
         )
         timed = (f"{duration(own)} ({times(theirs, own)})" for own in (ours, with_sort))
         rows.append((f"{prevalence:.0%}", duration(theirs), *timed, duration(figures)))
-    headers = "Positive", "scikit-learn", "Curve", "With the sort", "Every figure and interval"
+    headers = "Positive", "scikit-learn", "Curve", "With the sort", "Every metric and interval"
     print_table(headers, rows)
 
 

@@ -97,7 +97,7 @@ def tuned(design, random, tally):
         )
         truth = design.model.figures(analysis.threshold, design.prevalence)
         for key in keys:
-            name = "A ratio" if key in ("lr_positive", "lr_negative", "odds_ratio") else "A figure"
+            name = "A ratio" if key in ("lr_positive", "lr_negative", "odds_ratio") else "A metric"
             bounds = intervals.around(key)
             tally.interval(f"{name} at its tuned cut", f"{key} at {rule}", bounds, truth[key])
 
@@ -217,7 +217,7 @@ def in_slices(design, random, tally):
     if intervals.counts.positives and intervals.counts.negatives:
         for key in ("precision", "npv", "f1"):
             tally.interval(
-                "A slice's figure at 1% prevalence", key, intervals.around(key), truth[key]
+                "A slice's metric at 1% prevalence", key, intervals.around(key), truth[key]
             )
 
 
