@@ -18,9 +18,11 @@ from ..metrics.conditions import Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
+from .decider import Decider
 from .decision import Decision, ModelPolicies, Target
 from .evaluation import Evaluation, OneVsRest, Scope
 from .fitting import fit_at_once, fit_settings
+from .label_decider import LabelDecider
 from .policy import Abstaining, FittedPolicy, Recalibration
 from .settings import Settings
 
@@ -146,6 +148,16 @@ class Analysis:
     def is_hard(self) -> bool:
         """Whether the model gives predictions, and no scores."""
         return self.dataset.models[self.model].is_hard
+
+    @property
+    def has_threshold(self) -> bool:
+        """Whether one threshold is in view, and can be moved."""
+        return not (self.is_aggregate or self.is_hard)
+
+    @property
+    def decider(self) -> Decider | LabelDecider:
+        """The decider that ships for the model in view, whichever class or label is open."""
+        return self.decision.decider(self.model)
 
     @property
     def model_policies(self) -> ModelPolicies:
@@ -360,14 +372,14 @@ def _scope(settings: Settings, dataset: Dataset) -> Scope:
         for model, target in settings.reversed_targets
         if target in index_of and not dataset.models[model].is_hard
     )
-    positive = index_of[settings.view.target or dataset.classes[0]]
-    return Scope(positive, lower_is_positive, settings.subset, settings.task is Task.MULTILABEL)
+    target = None if settings.view.target is None else index_of[settings.view.target]
+    return Scope(target, lower_is_positive, settings.subset)
 
 
 def _prepare(evaluation: Evaluation, settings: Settings, progress: Progress) -> None:
     """Compute what the samples in view cache, so that no drawing has to wait for it."""
     samples, target = evaluation.samples, settings.view.target
-    if evaluation.scope.is_of_all_labels:
+    if settings.task is Task.MULTILABEL:
         keys = product(range(len(samples)), range(len(evaluation.dataset.classes)))
         samples = tuple(evaluation.sample_of(*key) for key in keys)
     for done, sample in enumerate(samples):

@@ -16,6 +16,7 @@ from ..metrics.ranking import Ranking
 from ..metrics.scales import ScoreScale
 from ..metrics.temperature import inverse_temperature
 from .cross_fitting import FoldAssignment, assign_folds
+from .decision import Target
 from .evaluation import OneVsRest
 from .policy import Recalibration
 
@@ -25,19 +26,19 @@ class CalibrationRows:
     """A sample as a calibrator sees it: one score a row, or one for each class that has any."""
 
     sample: OneVsRest
-    of_all_classes: bool
+    target: Target
 
     @cached_property
     def scores(self) -> Floats:
         model, rows = self.sample.model, self.sample.rows
-        if not self.of_all_classes:
+        if self.target is not None:
             return self.sample.scores
         return np.column_stack([model.scores_for(index, rows) for index in sorted(model.by_class)])
 
     @cached_property
     def classes(self) -> Ints | Mask:
         """The column of each row's true class, or -1; with one score, whether it is positive."""
-        if not self.of_all_classes:
+        if self.target is not None:
             return self.sample.is_positive
         dataset, known = self.sample.dataset, sorted(self.sample.model.by_class)
         columns = np.full(len(dataset.classes), -1, np.int16)
@@ -46,7 +47,7 @@ class CalibrationRows:
 
     def folds(self) -> FoldAssignment:
         scores = self.scores
-        if self.of_all_classes:  # any number will do that tells unlike rows apart
+        if self.target is None:  # any number will do that tells unlike rows apart
             gaps = gaps_to_top(scores, self.sample.model.scale)
             scores = np.einsum("ij,j->i", gaps, np.sqrt(2 + np.arange(gaps.shape[1])))
         return assign_folds(self.sample, self.classes, scores)
@@ -78,7 +79,7 @@ class CalibrationRows:
         self, scores: Floats, classes: Ints | Mask, weights: Weights | None, progress: Progress
     ) -> Calibrator:
         scale = self.sample.model.scale
-        if self.of_all_classes:
+        if self.target is None:
             gaps = gaps_to_top(scores, scale)
         else:
             pairs = np.column_stack((np.zeros(len(scores)), margins(scores, scale)))
@@ -115,7 +116,7 @@ class CalibrationRows:
 
     def suits(self, method: Method) -> bool:
         """Whether the method fits the task. With many classes, temperature is for all at once."""
-        if self.of_all_classes:
+        if self.target is None:
             return method == "temperature"
         return method != "temperature" or not self.sample.dataset.has_many_classes
 
@@ -140,7 +141,7 @@ class CalibrationRows:
             return bool(cases.sum() >= 2)
 
         where = subset.describe() or _("all rows")
-        if self.of_all_classes:
+        if self.target is None:
             if not has_two_draws(self.classes >= 0):
                 text = _(
                     "There are too few independent cases to recalibrate on ({subset}).",

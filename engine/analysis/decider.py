@@ -11,7 +11,6 @@ from ..base.spelling import unused_name
 from ..dataset.model import NO_CLASS, Model
 from ..metrics.calibrators import Calibrator
 from .confidence import top_scores
-from .decision import ModelPolicies, Target
 
 DECISION, PROBABILITY = "decision", "probability"
 """The columns that are added. Programs read them and their values, so none is translated."""
@@ -23,16 +22,16 @@ _BATCH_CELLS = 2_000_000
 @dataclass(frozen=True, eq=False)
 class Decisions:
     outcomes: tuple[str, ...]
-    places: Ints
+    indices: Ints
     """The index of each row's outcome, or `NO_CLASS` if it has no score."""
     probabilities: Floats | None
 
     @property
     def undecided(self) -> int:
-        return int(np.count_nonzero(self.places == NO_CLASS))
+        return int(np.count_nonzero(self.indices == NO_CLASS))
 
     def named(self, column: str) -> pl.Series:
-        return pl.Series(column, [*self.outcomes, None], pl.String).gather(self.places)
+        return pl.Series(column, [*self.outcomes, None], pl.String).gather(self.indices)
 
     def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Return the frame of those rows with the decisions, under column names that it has not
@@ -46,7 +45,7 @@ class Decisions:
         return frame.hstack(added)
 
     def tally(self) -> dict[str, int]:
-        counts = np.bincount(self.places[self.places != NO_CLASS], minlength=len(self.outcomes))
+        counts = np.bincount(self.indices[self.indices != NO_CLASS], minlength=len(self.outcomes))
         return dict(zip(self.outcomes, counts.tolist(), strict=True))
 
 
@@ -62,24 +61,6 @@ class Decider:
     least_confidence: float | None = None
     """A row whose top score is under this goes to review."""
     calibrator: Calibrator | None = None
-
-    @staticmethod
-    def of(classes: tuple[str, ...], positive: Target, policies: ModelPolicies) -> "Decider":
-        """Return the decider of one class against the rest, or with `None` of all classes."""
-        if positive is None:
-            abstaining, fit = policies.abstaining, policies.temperature
-            least = abstaining.least if abstaining else None
-            calibrator = fit.calibrator if fit else None
-            return Decider(classes, None, least_confidence=least, calibrator=calibrator)
-        policy = policies.by_target[positive]
-        return Decider(
-            classes,
-            classes.index(positive),
-            policy.threshold,
-            policy.lower_is_positive,
-            policy.rule_out.threshold if policy.rule_out else None,
-            calibrator=policy.recalibration.calibrator if policy.recalibration else None,
-        )
 
     @property
     def outcomes(self) -> tuple[str, ...]:

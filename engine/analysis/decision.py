@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import Subset
+from .decider import Decider
+from .label_decider import LabelDecider
 from .policy import Abstaining, FittedPolicy, Recalibration, Rename, with_rows_renamed
 
 Target = str | None
@@ -24,8 +26,8 @@ class ModelPolicies:
 
     @property
     def recalibrations(self) -> list[Recalibration]:
-        of_targets = (policy.recalibration for policy in self.by_target.values())
-        return list(filter(None, (*of_targets, self.temperature)))
+        per_target = (policy.recalibration for policy in self.by_target.values())
+        return list(filter(None, (*per_target, self.temperature)))
 
     @property
     def fitted_subsets(self) -> list[Subset]:
@@ -46,14 +48,27 @@ class ModelPolicies:
             self.abstaining and with_rows_renamed(self.abstaining, rename),
         )
 
-    def moved(self, old: str, new: str) -> "ModelPolicies":
-        """Return the policy of one class alone, as that of another."""
-        return ModelPolicies({new: self.by_target[old]} if old in self.by_target else {})
-
     def among(self, classes: Iterable[str]) -> "ModelPolicies":
         """Return these policies without those of any other class or label."""
         kept = {name: self.by_target[name] for name in classes if name in self.by_target}
         return replace(self, by_target=kept)
+
+    def decider(self, classes: tuple[str, ...], positive: Target) -> Decider:
+        """Return the decider of one class against the rest, or with `None` of all classes."""
+        if positive is None:
+            abstaining, fit = self.abstaining, self.temperature
+            least = abstaining.least if abstaining else None
+            calibrator = fit.calibrator if fit else None
+            return Decider(classes, None, least_confidence=least, calibrator=calibrator)
+        policy = self.by_target[positive]
+        return Decider(
+            classes,
+            classes.index(positive),
+            policy.threshold,
+            policy.lower_is_positive,
+            policy.rule_out.threshold if policy.rule_out else None,
+            calibrator=policy.recalibration.calibrator if policy.recalibration else None,
+        )
 
 
 @dataclass(frozen=True)
@@ -89,6 +104,40 @@ class Decision:
         return self.positive or self.classes[0]
 
     @property
-    def required_targets(self) -> tuple[str, ...]:
-        """The classes or labels that have a stored policy in every `Analysis`."""
-        return self.classes if self.task is Task.MULTILABEL else (self.main_target,)
+    def targets(self) -> tuple[Target, ...]:
+        """Every target that can be in view."""
+        return (*self.classes, None) if self.has_many_targets else self.classes
+
+    @property
+    def shipped_targets(self) -> tuple[Target, ...]:
+        """The targets that decide new rows: every label, or one class, or the top score."""
+        return self.classes if self.task is Task.MULTILABEL else (self.positive,)
+
+    def alternatives(self, in_view: Target) -> list[Target]:
+        """Return the choice of what ships, if any: all of many classes, or one of them."""
+        offered = list(dict.fromkeys((None, self.positive, in_view)))
+        return offered if self.task is Task.MULTICLASS and len(offered) > 1 else []
+
+    def inherited(
+        self, policies: ModelPolicies, source: "Decision", is_same_truth: bool = True
+    ) -> ModelPolicies:
+        """Return what a model's policies in `source` become in this decision.
+
+        Many classes or labels keep theirs by name. Otherwise the main target's policy moves to
+        the new one, and loses its fits unless both are one class of one column of truth.
+        """
+        is_by_name = self.has_many_targets and self.task is source.task
+        if is_by_name and (is_same_truth or self.task is Task.MULTILABEL):
+            return policies
+        old = policies.by_target.get(source.main_target)
+        moved = ModelPolicies({self.main_target: old} if old else {})
+        is_same_class = is_same_truth and self.main_target == source.main_target
+        return moved if is_same_class else moved.for_other_scores()
+
+    def decider(self, model: int) -> Decider | LabelDecider:
+        """Return what applies a model's policies to new scores."""
+        policies = self.models[model]
+        if self.task is Task.MULTILABEL:
+            each = (policies.decider((name, f"not {name}"), name) for name in self.classes)
+            return LabelDecider(self.classes, tuple(each))
+        return policies.decider(self.classes, self.positive)

@@ -26,11 +26,16 @@ from ..metrics.thresholds import default_threshold
 class Scope(NamedTuple):
     """The part of `Settings` whose change calls for a new evaluation."""
 
-    positive: int
+    target: int | None
+    """The index of the class or label in view; `None` for all at once."""
     lower_is_positive: frozenset[tuple[int, int]]
     """The indices of each model and target for which lower scores mean positive."""
     subset: Subset
-    is_of_all_labels: bool = False
+
+    @property
+    def positive(self) -> int:
+        """The target of the samples, which is the first while all are in view."""
+        return self.target or 0
 
 
 class Order(NamedTuple):
@@ -197,7 +202,7 @@ class _Samples:
     def __init__(self, dataset: Dataset, subset: Subset) -> None:
         self.dataset = dataset
         self.rows = within(subset.rows(dataset), dataset.covered)
-        self._of_models = [within(self.rows, model.covered) for model in dataset.models]
+        self._model_rows = [within(self.rows, model.covered) for model in dataset.models]
         self._samplings: dict[int, Sampling] = {}
         self._known: dict[int, Ints | None] = {}
         self._cache: dict[tuple[int, int, bool], OneVsRest] = {}
@@ -219,7 +224,7 @@ class _Samples:
         if (known := self.known(target)) is not self.rows:
             return OneVsRest(dataset, outputs, target, is_lower, within(known, outputs.covered))
         # Labels that are known everywhere share their rows, weights and clusters.
-        rows = self._of_models[model]
+        rows = self._model_rows[model]
         if model not in self._samplings:
             self._samplings[model] = dataset.sampling.on_rows(rows)
         return OneVsRest(dataset, outputs, target, is_lower, rows, self._samplings[model])
@@ -270,7 +275,7 @@ class Evaluation:
             confusions = tuple(sample.confusion(progress) for sample in samples)
         else:
             confusions = ()
-        rows = cache.rows if scope.is_of_all_labels else cache.known(scope.positive)
+        rows = cache.rows if scope.target is None else cache.known(scope.target)
         return Evaluation(dataset, scope, rows, samples, confusions, cache)
 
     def sample_of(self, model: int, target: int) -> OneVsRest:
@@ -280,8 +285,7 @@ class Evaluation:
 
     def of_target(self, target: int) -> "Evaluation":
         """The same rows, with that class or label alone on show."""
-        scope = self.scope._replace(positive=target, is_of_all_labels=False)
-        return Evaluation.of(self.dataset, scope, self)
+        return Evaluation.of(self.dataset, self.scope._replace(target=target), self)
 
     def winners(self, model: int, rows: Ints | None) -> Ints:
         """Return the class that a model predicts for each of some rows that it covers."""

@@ -35,9 +35,10 @@ from .settings import Settings
 
 @dataclass(frozen=True)
 class JudgedRows:
-    """One model and target on the rows being judged, from which those to fit on follow."""
+    """The rows on which a model is judged for a target, and the way to those to fit it on."""
 
     sample: OneVsRest
+    target: Target
     subset: Subset
     conditions: Conditions
     progress: Progress = silent
@@ -72,7 +73,7 @@ def fit_settings(settings: Settings, evaluation: Evaluation, progress: Progress)
     steps = len(decision.classes) * len(decision.models)
     for model, policies in enumerate(decision.models):
         by_target, failures = {}, []
-        required = {*decision.required_targets, *policies.by_target}
+        required = {decision.main_target, *decision.shipped_targets, *policies.by_target}
         for index, target in enumerate(decision.classes):
             if target not in required and (model, target) not in settings.requests:
                 continue
@@ -116,7 +117,7 @@ def _fit_target(
     is_in_view = target == settings.view.target
     index = evaluation.scope.positive if is_in_view else settings.decision.classes.index(target)
     sample = evaluation.sample_of(model, index)
-    rows = JudgedRows(sample, settings.subset, settings.conditions, progress)
+    rows = JudgedRows(sample, target, settings.subset, settings.conditions, progress)
     try:
         return fit_policy(settings.requests.get((model, target), NO_CHANGE), current, rows)
     except Problem as problem:
@@ -136,10 +137,10 @@ def _fit_all_classes(
         return ModelPolicies(policies.by_target)
     if (spec.threshold, spec.rule_out, spec.lower_is_positive) != (KEEP, KEEP, KEEP):
         raise Problem(_("A threshold is about one class. Open one first."))
-    rows = JudgedRows(sample, settings.subset, settings.conditions, progress)
+    rows = JudgedRows(sample, None, settings.subset, settings.conditions, progress)
     try:
         abstaining = _fit_abstention(spec, policies.abstaining, rows)
-        temperature = _fit_recalibration(spec, policies.temperature, rows, of_all_classes=True)
+        temperature = _fit_recalibration(spec, policies.temperature, rows)
     except Problem as problem:
         raise _named(str(problem), evaluation, model, None) from None
     return ModelPolicies(policies.by_target, temperature, abstaining)
@@ -253,14 +254,14 @@ def _uncrossed(policy: FittedPolicy) -> FittedPolicy:
 
 
 def _with_recalibration(spec: PolicySpec, policy: FittedPolicy, rows: JudgedRows) -> FittedPolicy:
-    fitted = _fit_recalibration(spec, policy.recalibration, rows, of_all_classes=False)
+    fitted = _fit_recalibration(spec, policy.recalibration, rows)
     return policy if fitted is policy.recalibration else replace(policy, recalibration=fitted)
 
 
 def _fit_recalibration(
-    spec: PolicySpec, current: Recalibration | None, rows: JudgedRows, of_all_classes: bool
+    spec: PolicySpec, current: Recalibration | None, rows: JudgedRows
 ) -> Recalibration | None:
-    judged, prevalence = CalibrationRows(rows.sample, of_all_classes), rows.conditions.prevalence
+    judged, prevalence = CalibrationRows(rows.sample, rows.target), rows.conditions.prevalence
     wanted = spec.calibrate
     if wanted is KEEP:
         # The same rows may have been read anew, for another task or on another scale.
@@ -278,7 +279,7 @@ def _fit_recalibration(
         raise Problem(reason)
     rows.progress(_("Recalibrating"), None)
     subset = wanted.rows if isinstance(wanted, Refit) else _rows_to_calibrate_on(rows)
-    seen = CalibrationRows(rows.on(subset), of_all_classes)
+    seen = CalibrationRows(rows.on(subset), rows.target)
     return seen.recalibration(method, subset, prevalence, rows.progress)
 
 

@@ -8,9 +8,7 @@ import numpy as np
 import polars as pl
 
 from ..dataset.model import NO_CLASS, Model
-from .analysis import Analysis
 from .decider import DECISION, FLAGGED, PROBABILITY, Decider, Decisions
-from .decision import ModelPolicies
 
 
 class AddedColumns(NamedTuple):
@@ -43,32 +41,32 @@ class AddedColumns(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class LabelDecisions:
     labels: tuple[str, ...]
-    of_each: tuple[Decisions, ...]
+    per_label: tuple[Decisions, ...]
 
     @property
     def undecided(self) -> int:
         """The number of rows with no decision. A row has one on every label, or on none."""
-        return self.of_each[0].undecided
+        return self.per_label[0].undecided
 
     def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
         """The frame of those rows, with the labels that each is given and a column for each."""
         names = AddedColumns.of(self.labels, frame.columns)
-        decisions = map(Decisions.named, self.of_each, names.decisions)
+        decisions = map(Decisions.named, self.per_label, names.decisions)
         probabilities = (
             pl.Series(name, label.probabilities, nan_to_null=True)
-            for name, label in zip(names.probabilities, self.of_each, strict=True)
+            for name, label in zip(names.probabilities, self.per_label, strict=True)
             if label.probabilities is not None
         )
         return frame.hstack([self._listing().alias(names.listing), *decisions, *probabilities])
 
     def tally(self) -> dict[str, int]:
         """How many rows are given each label."""
-        flagged = (int(np.count_nonzero(label.places == FLAGGED)) for label in self.of_each)
+        flagged = (int(np.count_nonzero(label.indices == FLAGGED)) for label in self.per_label)
         return dict(zip(self.labels, flagged, strict=True))
 
     def _listing(self) -> pl.Series:
-        outcomes = self.of_each[0].places
-        rows = [np.flatnonzero(label.places == FLAGGED) for label in self.of_each]
+        outcomes = self.per_label[0].indices
+        rows = [np.flatnonzero(label.indices == FLAGGED) for label in self.per_label]
         labels = np.repeat(np.arange(len(rows)), list(map(len, rows)))
         given = pl.DataFrame(
             {"row": np.concatenate(rows), "label": pl.Series(self.labels).gather(labels)}
@@ -83,29 +81,16 @@ class LabelDecisions:
 class LabelDecider:
     classes: tuple[str, ...]
     """The labels."""
-    of_each: tuple[Decider, ...]
+    per_label: tuple[Decider, ...]
     """The decider of each label, between the label and not it."""
-
-    @staticmethod
-    def of(labels: tuple[str, ...], policies: ModelPolicies) -> "LabelDecider":
-        deciders = (Decider.of((name, f"not {name}"), name, policies) for name in labels)
-        return LabelDecider(labels, tuple(deciders))
 
     def decide(self, model: Model) -> LabelDecisions:
         """Decide every row of a model that has this decider's labels."""
         decisions = (
             decider.decide_scores(model.scores_for(index), model.covered)
-            for index, decider in enumerate(self.of_each)
+            for index, decider in enumerate(self.per_label)
         )
         return LabelDecisions(self.classes, tuple(decisions))
-
-
-def decider_in(analysis: Analysis) -> Decider | LabelDecider:
-    """Return the decider that ships for the model in view, whichever class or label is open."""
-    classes, policies = analysis.dataset.classes, analysis.model_policies
-    if analysis.dataset.is_multilabel:
-        return LabelDecider.of(classes, policies)
-    return Decider.of(classes, analysis.decision.positive, policies)
 
 
 def separator_of(labels: Sequence[str]) -> str:

@@ -10,7 +10,7 @@ from ..base import display
 from ..base.errors import Problem
 from ..base.spelling import find_name
 from ..base.translation import _
-from ..dataset.dataset import Dataset, Task
+from ..dataset.dataset import Dataset
 from ..dataset.subset import Filter, Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.objectives import OBJECTIVES
@@ -18,6 +18,7 @@ from ..decisions.rules import Rule
 from ..metrics.calibrators import Method
 from ..reading.ambiguities import question
 from .confidence import check_on_scale
+from .decision import Decision, Target
 from .policy import KEEP, Keep, PolicySpec
 from .settings import Settings
 
@@ -56,8 +57,14 @@ class Overrides:
         thresholds = self.threshold, self.rule, self.rule_out
         return any(threshold is not None for threshold in thresholds) or self.lower_is_positive
 
+    def replaces_limit(self, decision: Decision) -> bool:
+        """Whether they set anew the threshold, or the least confidence, by which it ships."""
+        if decision.is_by_top_score:
+            return self.abstain_under is not None
+        return self.threshold is not None or self.rule is not None
+
     def applied(self, settings: Settings, dataset: Dataset) -> Settings:
-        self._check(settings.task, dataset)
+        self._check(settings.targets, dataset)
         conditions = replace(settings.conditions, **self.conditions)
         settings = replace(
             settings.with_conditions(conditions, may_tune=False),
@@ -75,21 +82,21 @@ class Overrides:
             settings = settings.requesting(spec, model)
         return settings
 
-    def _check(self, task: Task, dataset: Dataset) -> None:
-        """Raise `Problem` for an option that means nothing for the task or the models."""
+    def _check(self, targets: tuple[Target, ...], dataset: Dataset) -> None:
+        """Raise `Problem` for an option that means nothing for the targets or the models."""
         scored = [model for model in dataset.models if not model.is_hard]
         if self.moves_threshold and not scored:
             raise Problem(_("Hard predictions have no scores, so no threshold and no direction."))
         if self.calibrate and not scored:
             raise Problem(_("Hard predictions have no scores to recalibrate."))
-        if task is Task.MULTICLASS and self.lower_is_positive:
+        if None in targets and self.lower_is_positive:
             raise no_direction_for_all_classes()
-        if task is Task.MULTICLASS and (self.moves_threshold or self.conditions):
+        if None in targets and (self.moves_threshold or self.conditions):
             text = _("A threshold, a rule and conditions are about one class.")
             raise question(text, "positive")
         if self.abstain_under is None:
             return
-        if task is not Task.MULTICLASS:
+        if None not in targets:
             raise Problem(_("Abstaining is for three or more classes, judged all at once."))
         if not scored:
             raise Problem(_("Hard predictions have no confidence to abstain under."))

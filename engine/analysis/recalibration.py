@@ -12,7 +12,6 @@ import numpy as np
 from ..base.arrays import Floats, Ints, pick
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from ..dataset.dataset import Task
 from ..metrics.calibrators import Calibrator, Method
 from ..metrics.ranking import Ranking
 from ..metrics.scales import ScoreScale
@@ -28,20 +27,18 @@ _UNSEEN = -1
 
 def why_not(method: Method, sample: OneVsRest, settings: Settings) -> str | None:
     """Return why the scores in view cannot be recalibrated so, or `None`. It touches no row."""
-    rows = CalibrationRows(sample, settings.task is Task.MULTICLASS)
+    rows = CalibrationRows(sample, settings.targets[0])
     return rows.why_not(method, settings.conditions.prevalence)
 
 
-def probability_at(analysis: "Analysis", threshold: float | None) -> float | None:
-    """Return the calibrated probability of a score, or `None` for all classes at once."""
-    if analysis.calibrator is None or analysis.is_multiclass:
-        return None
-    if threshold is None or not math.isfinite(threshold):
+def probability_at(analysis: Analysis, threshold: float | None) -> float | None:
+    """Return the calibrated probability of a score, if there is a calibrator."""
+    if analysis.calibrator is None or threshold is None or not math.isfinite(threshold):
         return None
     return float(analysis.calibrator.probabilities(threshold))
 
 
-def recalibrated(analysis: "Analysis", progress: Progress = silent) -> Ranking | None:
+def recalibrated(analysis: Analysis, progress: Progress = silent) -> Ranking | None:
     """The judged rows, by their recalibrated probability of the positive class."""
     if analysis.recalibration is None:
         return None
@@ -50,7 +47,7 @@ def recalibrated(analysis: "Analysis", progress: Progress = silent) -> Ranking |
     if (by_class := recalibrated_classes(analysis, progress)) is not None:
         shares, weights = by_class[:, sample.positive], sample.sampling.weights
         return Ranking.of(sample.is_positive, shares, weights, scale=scale, clusters=clusters)
-    rows = CalibrationRows(sample, False)
+    rows = CalibrationRows(sample, analysis.target)
     fits = list(_fair_fits(analysis, rows, progress))
     shares = np.concatenate([fit.probabilities(rows.scores[part.indices]) for part, fit in fits])
     indices, _folds, weights = joined([part for part, _fit in fits])
@@ -58,15 +55,15 @@ def recalibrated(analysis: "Analysis", progress: Progress = silent) -> Ranking |
     return Ranking.of(sample.is_positive[indices], shares, weights, scale=scale, clusters=clusters)
 
 
-def recalibrated_classes(analysis: "Analysis", progress: Progress = silent) -> Floats | None:
+def recalibrated_classes(analysis: Analysis, progress: Progress = silent) -> Floats | None:
     """Return the probabilities, shape (rows, classes); `None` unless all classes are in view.
 
     A counted row whose cases are in several folds gets their mean.
     """
-    if analysis.recalibration is None or not analysis.is_multiclass:
+    if analysis.recalibration is None or analysis.settings.view.target is not None:
         return None
     sample = analysis.sample
-    rows, weights = CalibrationRows(sample, True), sample.sampling.weights
+    rows, weights = CalibrationRows(sample, None), sample.sampling.weights
     probabilities = np.zeros((len(sample), len(analysis.dataset.classes)))
     known = np.array(sorted(sample.model.by_class))
     for part, fit in _fair_fits(analysis, rows, progress):
@@ -79,7 +76,7 @@ def recalibrated_classes(analysis: "Analysis", progress: Progress = silent) -> F
 
 
 def _fair_fits(
-    analysis: "Analysis", judged: CalibrationRows, progress: Progress
+    analysis: Analysis, judged: CalibrationRows, progress: Progress
 ) -> Iterator[tuple[FoldAssignment, Calibrator]]:
     """The judged rows in parts, each with a calibrator that was not fitted on it."""
     recalibration, sample = analysis.recalibration, judged.sample
@@ -90,7 +87,7 @@ def _fair_fits(
         seen = judged
         if recalibration.fitted_on != analysis.subset:
             fitted_sample = sample.on(recalibration.fitted_on.rows(sample.dataset))
-            seen = CalibrationRows(fitted_sample, judged.of_all_classes)
+            seen = CalibrationRows(fitted_sample, judged.target)
         seen.require_enough(recalibration.fitted_on)
         assignment, among_judged = seen.folds(), _indices_among(seen.sample, sample)
         is_judged = among_judged[assignment.indices] >= 0
@@ -108,10 +105,10 @@ def _fair_fits(
     yield everyone.where(is_unseen), calibrator
 
 
-def may_flatter(analysis: "Analysis") -> bool:
+def may_flatter(analysis: Analysis) -> bool:
     """Whether the calibrator may have seen some judged rows, which then go out of fold.
 
-    A shift learns only their prevalence, which the figures replace with the assumed one.
+    A shift learns only their prevalence, which the metrics replace with the assumed one.
     """
     recalibration = analysis.recalibration
     if recalibration is None or recalibration.fitted_on is None or recalibration.method == "shift":

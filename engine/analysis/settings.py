@@ -54,6 +54,11 @@ class Settings:
         return self.decision.task if self.view.target is None else Task.BINARY
 
     @property
+    def targets(self) -> tuple[Target, ...]:
+        """The targets in view, which a request is about. All labels at once are each of them."""
+        return self.decision.classes if self.task is Task.MULTILABEL else (self.view.target,)
+
+    @property
     def policy(self) -> FittedPolicy | None:
         """The stored policy of the class or label in view, if it has one."""
         view = self.view
@@ -89,10 +94,7 @@ class Settings:
         if old.has_many_targets or positive == old.positive:
             return replace(self, decision=new)
         # Two classes share a threshold, but what is fitted for one says nothing of the other.
-        models = (
-            policies.moved(old.main_target, new.main_target).for_other_scores()
-            for policies in old.models
-        )
+        models = (new.inherited(policies, old) for policies in old.models)
         requests = {
             (model, positive): PolicySpec(lower_is_positive=spec.lower_is_positive)
             for (model, _target), spec in self.requests.items()
@@ -112,11 +114,10 @@ class Settings:
         if spec == NO_CHANGE:
             return self
         model = self.view.model if model is None else model
-        targets: tuple[Target, ...] = (self.view.target,)
         if self.task is Task.MULTILABEL:
-            targets, spec = self.decision.classes, replace(spec, may_fail=True)
+            spec = replace(spec, may_fail=True)
         requests = dict(self.requests)
-        for target in targets:
+        for target in self.targets:
             requests[model, target] = requests.get((model, target), NO_CHANGE).then(spec)
         return replace(self, requests=requests)
 

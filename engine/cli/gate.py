@@ -19,8 +19,9 @@ from ..sections.slices.slicing import MOST_SLICES
 _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _SKIPPED = "skipped_rows"
 _MOST_LEFT_OUT = 0.01
-"""Of any true class, unless a requirement says how many rows may be."""
-_NOT_FIGURES = "rule", "guarantee", "threshold", "scale", "worse", "calibration", "withheld"
+"""The share of any true class that may be left out, unless a requirement allows more rows."""
+_NOT_METRICS = "rule", "guarantee", "threshold", "scale", "worse", "calibration", "withheld"
+_ABSTENTION_KEYS = "coverage", "error", "kept", "abstained"
 _RANGES = {
     (0, 1): "top_* partial_auc* baseline_accuracy ece_* p miscalibration predicted observed "
     "coverage error",
@@ -38,30 +39,27 @@ class Requirement:
     bound: float
 
     @staticmethod
-    def parse(text: str, known: Sequence[str], has_many_classes: bool) -> "Requirement":
+    def parse(text: str, known: Sequence[str], hint: str = "") -> "Requirement":
+        """Read a bound on one of the `known` keys. `hint` is added to a refusal."""
         parsed = parse_bound(text)
         if parsed is None or parsed[0] not in known:
-            sentences = [
-                _(
-                    "“{text}” is not a requirement. Write one like 'accuracy>=0.9', with any of "
-                    "{keys}.",
-                    text=text,
-                    keys=display.listing(known, 40),
-                )
-            ]
-            if has_many_classes:
-                sentences.append(_("For one class against the rest, add --positive."))
-            raise Problem(" ".join(sentences))
+            message = _(
+                "“{text}” is not a requirement. Write one like 'accuracy>=0.9', with any of "
+                "{keys}.",
+                text=text,
+                keys=display.listing(known, 40),
+            )
+            raise Problem(f"{message} {hint}".strip())
         requirement = Requirement(text, *parsed)
         requirement._check_decides()
         return requirement
 
     def is_met_by(self, value: float | str | None) -> bool:
-        """An undefined figure meets nothing, and an infinite one comes as text."""
+        """Whether a value is within the bound. `None` never is, and infinity comes as text."""
         return value is not None and bool(_COMPARE[self.comparison](float(value), self.bound))
 
     def _check_decides(self) -> None:
-        """Refuse a bound that every value of the figure meets, or none."""
+        """Refuse a bound that every value of the metric meets, or none."""
         low, high = _range_of(self.key)
         if self.is_met_by(low) != self.is_met_by(high):
             return
@@ -84,41 +82,41 @@ def unmet(
     summary: Json,
     overall: Sequence[str],
     in_each: Sequence[str],
-    of_each_label: Sequence[str] = (),
+    in_each_label: Sequence[str] = (),
 ) -> list[str]:
-    """A sentence for each failure of a bound such as `recall>=0.9`, wherever it must hold."""
-    if not (overall or in_each or of_each_label):
+    """Return a sentence for each failure of a bound such as `recall>=0.9`."""
+    if not (overall or in_each or in_each_label):
         return []
-    models, has_many_classes = list(map(_flattened, summary["models"])), "positive" not in summary
-    known = [*_figures_in(models if has_many_classes else models[:1]), _SKIPPED]
-    required = [Requirement.parse(text, known, has_many_classes) for text in overall]
-    known = _figures_in([part for model in models for part in model.get("slices", ())])
-    of_slices = [Requirement.parse(text, known, has_many_classes) for text in in_each]
-    known = _figures_in([label for model in models for label in _labels_of(model)])
-    if of_each_label and not known:
+    models = list(map(_flattened, summary["models"]))
+    hint = "" if "positive" in summary else _("For one class against the rest, add --positive.")
+    known = [*_metrics_in(models), _SKIPPED]
+    required = [Requirement.parse(text, known, hint) for text in overall]
+    known = _metrics_in([part for model in models for part in model.get("slices", ())])
+    per_slice = [Requirement.parse(text, known, hint) for text in in_each]
+    known = _metrics_in([label for model in models for label in _labels_of(model)])
+    if in_each_label and not known:
         raise Problem(_("--require-each-label needs all labels or classes, and no --positive."))
-    of_labels = [Requirement.parse(text, known, False) for text in of_each_label]
-    has_allowance = any(one.key == _SKIPPED and "<" in one.comparison for one in required)
+    per_label = [Requirement.parse(text, known) for text in in_each_label]
+    has_allowance = any(bound.key == _SKIPPED and "<" in bound.comparison for bound in required)
     failures: list[str] = []
     for model, lost in zip(models, left_out(document.study, document.analysis), strict=True):
-        figures = model | {_SKIPPED: lost.rows}
-        for one in required:
-            failures += _unmet_overall(one, figures)
-        for one in of_slices:
-            failures += _unmet_in_slices(one, model, bool(summary.get("every")))
-        for one in of_labels:
-            failures += _unmet_by_labels(one, model)
+        for requirement in required:
+            failures += _unmet_overall(requirement, model | {_SKIPPED: lost.rows})
+        for requirement in per_slice:
+            failures += _unmet_in_slices(requirement, model, bool(summary.get("every")))
+        for requirement in per_label:
+            failures += _unmet_by_labels(requirement, model)
         if lost.share > _MOST_LEFT_OUT and not has_allowance:
             failures.append(_too_much_left_out(lost))
     return failures
 
 
 def _flattened(record: Json) -> Json:
-    """With the figures of calibration and abstention among its others, and so for each slice."""
-    own = record.get("abstention", {})
-    figures = {key: own[key] for key in ("coverage", "error", "kept", "abstained") if own}
-    figures |= record.get("calibration") or {}
-    return figures | record | {"slices": list(map(_flattened, record.get("slices", ())))}
+    """Return a record and its slices, with the metrics of calibration and abstention on top."""
+    abstention = record.get("abstention", {})
+    nested = {key: abstention[key] for key in _ABSTENTION_KEYS if abstention}
+    nested |= record.get("calibration") or {}
+    return nested | record | {"slices": list(map(_flattened, record.get("slices", ())))}
 
 
 def _range_of(key: str) -> tuple[float, float]:
@@ -130,12 +128,12 @@ def _range_of(key: str) -> tuple[float, float]:
     return -math.inf, math.inf
 
 
-def _figures_in(records: Sequence[Json]) -> list[str]:
+def _metrics_in(records: Sequence[Json]) -> list[str]:
     keys = (
         key
         for record in records
         for key, value in record.items()
-        if (isinstance(value, int | float | None) or key in METRICS) and key not in _NOT_FIGURES
+        if (isinstance(value, int | float | None) or key in METRICS) and key not in _NOT_METRICS
     )
     return list(dict.fromkeys(keys))
 
@@ -173,15 +171,15 @@ def _unmet_in_slices(requirement: Requirement, model: Json, are_periods: bool) -
 
 
 def _labels_of(model: Json) -> list[Json]:
-    """Or its classes, in the same form."""
-    classes = ({"name": one["class"]} | one for one in model.get("per_class", ()))
+    """Return the records of a model's labels, or of its classes in the same form."""
+    classes = ({"name": record["class"]} | record for record in model.get("per_class", ()))
     return list(map(_flattened, model.get("per_label") or classes))
 
 
 def _unmet_by_labels(requirement: Requirement, model: Json) -> Iterator[str]:
-    """A figure may be undefined only for a label that no row has, and not for all of them."""
+    """Yield the failures. A label that no row has may lack the metric, unless all lack it."""
     key, labels = requirement.key, _labels_of(model)
-    judged = [one for one in labels if one.get(key) is not None or _support_of(one)]
+    judged = [label for label in labels if label.get(key) is not None or _support_of(label)]
     for label in judged or labels:
         if not requirement.is_met_by(value := label.get(key)):
             yield _(

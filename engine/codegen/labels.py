@@ -112,7 +112,7 @@ def _check_can_be_written(source: ScoreSource) -> None:
 
 def _labels(decider: LabelDecider, source: ScoreSource, language: Language) -> Iterator[_LabelCode]:
     columns = dict(zip(source.scored, source.scores, strict=True))
-    for label, label_decider in zip(decider.classes, decider.of_each, strict=True):
+    for label, label_decider in zip(decider.classes, decider.per_label, strict=True):
         if label not in columns:
             yield _never_scored(label_decider, -np.inf if source.is_signed else 0.0, language)
             continue
@@ -124,7 +124,7 @@ def _labels(decider: LabelDecider, source: ScoreSource, language: Language) -> I
 def _never_scored(decider: Decider, lowest: float, language: Language) -> _LabelCode:
     """Return the code for a label that the model never scores, which has the lowest score."""
     decisions = decider.decide_scores(np.array([lowest]), None)
-    [outcome], probabilities = decisions.places, decisions.probabilities
+    [outcome], probabilities = decisions.indices, decisions.probabilities
     return _LabelCode(
         [("", language.text(decisions.outcomes[outcome]))],
         None if probabilities is None else [("", language.number(probabilities[0]))],

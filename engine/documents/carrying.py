@@ -25,9 +25,7 @@ def with_old_policies(fresh: Settings, old: Study, analysis: Analysis, new: Stud
     Unless the new study `has_same_rows`, they are still to be `revisited`.
     """
     before, after, dataset = analysis.decision, fresh.decision, new.dataset
-    has_targets = after.has_many_targets and before.task is after.task
-    is_same_truth = dataset.label == old.dataset.label or (has_targets and dataset.is_multilabel)
-    is_same_target = is_same_truth and (has_targets or after.main_target == before.main_target)
+    is_same_truth = dataset.label == old.dataset.label
     rename, has_new_scales = _renamer(old, new), new.main.choices.scales != old.main.choices.scales
     old_indices = {model.id: index for index, model in enumerate(old.dataset.models)}
     models, requests = [], dict[tuple[int, Target], PolicySpec]()
@@ -35,22 +33,17 @@ def with_old_policies(fresh: Settings, old: Study, analysis: Analysis, new: Stud
         if (old_index := old_indices.get(model.id)) is None:
             models.append(ModelPolicies())
             continue
-        policies, defaults = before.models[old_index], ModelPolicies()
+        policies = after.inherited(before.models[old_index], before, is_same_truth)
+        defaults = ModelPolicies()
         if has_new_scales and model.scale != old.dataset.models[old_index].scale:
-            defaults = _at_default(analysis, old_index)
-        if not (has_targets and is_same_truth):
-            policies = policies.moved(before.main_target, after.main_target)
-            defaults = defaults.moved(before.main_target, after.main_target)
+            defaults = after.inherited(_at_default(analysis, old_index), before, is_same_truth)
         # A threshold that nobody moved becomes the new scale's default, in its old direction.
         for name, policy in defaults.by_target.items():
             requests[index, name] = PolicySpec(lower_is_positive=policy.lower_is_positive)
         policies = policies.among(
             name for name in dataset.classes if name not in defaults.by_target
         )
-        if is_same_target:
-            models.append(policies.with_rows_renamed(lambda rows: rename(rows) or rows))
-        else:
-            models.append(policies.for_other_scores())
+        models.append(policies.with_rows_renamed(lambda rows: rename(rows) or rows))
     return replace(fresh.with_policies(models), requests=requests)
 
 

@@ -1,4 +1,4 @@
-"""How much of each true class is missing from a model's figures."""
+"""How much of each true class is missing from a model's metrics."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -65,7 +65,7 @@ def _left_out_of_labels(study: Study, analysis: Analysis) -> list[LeftOut]:
     for reading in _in_force(study, subset):
         unread += sum(len(malformed.lines) for malformed in reading.table.malformed)
         unread += sum(int(is_wanted.sum()) for _frame, is_wanted in _dropped(reading, subset))
-    judged = range(len(dataset.classes)) if analysis.is_multilabel else [analysis.sample.positive]
+    judged = [dataset.classes.index(name) for name in analysis.settings.targets if name]
     models = []
     for name, model in zip(analysis.evaluation.model_names, dataset.models, strict=True):
         coverage, worst = _Coverage.of(study, model, rows), (0.0, "")

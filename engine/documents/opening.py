@@ -68,7 +68,7 @@ class Request:
         if document.mismatches:
             # A rule would be fitted on the main table, and meet the same test rows again.
             answers = ("threshold",) if self.test else ("threshold", "choose")
-            if document.analysis.is_multiclass:
+            if document.analysis.decision.is_by_top_score:
                 answers = ("abstain_under",)
             raise question(" ".join(document.mismatches), *answers)
         return document
@@ -82,20 +82,12 @@ class Request:
                 is_other = self.other_data is not None
                 changed = [] if is_other else changed_files(saved, study)
                 study, settings = restored_settings(saved, study, is_other, changed, progress)
-                other_scales = against_saved(
-                    saved, study.dataset, is_other or bool(changed), progress
-                )
-                overrides = self.overrides
-                is_for_all = settings.decision.is_by_top_score
-                anew = (
-                    (overrides.abstain_under,)
-                    if is_for_all
-                    else (overrides.threshold, overrides.rule)
-                )
-                if all(option is None for option in anew):
+                is_new = is_other or bool(changed)
+                other_scales = list(against_saved(saved, study.dataset, is_new, progress))
+                if not self.overrides.replaces_limit(settings.decision):
                     mismatches += other_scales
-                elif _has_band_or_calibrator(settings):
-                    study, settings = _without_old_scale(study, settings, list(other_scales))
+                elif other_scales and _has_band_or_calibrator(settings):
+                    study, settings = _without_old_scale(study, settings, other_scales)
             if self.test and self.overrides.threshold is None:
                 mismatches += _against_test_rows(study, settings)
             settings = self.overrides.applied(settings, study.dataset)
@@ -144,9 +136,7 @@ def _has_band_or_calibrator(settings: Settings) -> bool:
 def _without_old_scale(
     study: Study, settings: Settings, mismatches: list[str]
 ) -> tuple[Study, Settings]:
-    """Drop the saved bands and calibrators, if the scores are now on another scale."""
-    if not mismatches:
-        return study, settings
+    """Drop the saved bands and calibrators, since the scores are now on another scale."""
     note = " ".join((*mismatches, _("The saved review band and calibrator are not used.")))
     dataset = replace(study.dataset, notes=(note, *study.dataset.notes))
     settings = settings.with_policies(
@@ -170,7 +160,7 @@ def _is_rewritten(saved: Saved) -> bool:
 def _against_test_rows(study: Study, settings: Settings) -> list[str]:
     if study.test is None:
         return []
-    return list(against_dataset(study.main.dataset, study.test.dataset, settings.decision.positive))
+    return list(against_dataset(study.main.dataset, study.test.dataset, settings.decision))
 
 
 def _with_directions(settings: Settings, dataset: Dataset, directions: Directions) -> Settings:
@@ -201,7 +191,7 @@ def carry_over(
     # The class may have been changed since the table was read.
     if study.main is old.study.main or (keeps_class and dataset.classes == was.classes):
         positive = before.decision.positive
-        if positive or fresh.decision.has_many_targets:
+        if positive in fresh.decision.targets:
             fresh = fresh.with_positive(positive).viewing(positive)
     settings = with_old_policies(fresh, old.study, old.analysis, study)
     settings = replace(
@@ -215,17 +205,15 @@ def carry_over(
     if not is_same_split:
         subset = fresh.subset.narrowed(dataset, *subset.filters)
     if not has_same_rows(old.study, before.decision, study):
-        fingerprints, judged = (
-            fingerprints_for(study, was, before.decision),
-            settings.with_subset(subset),
-        )
+        fingerprints = fingerprints_for(study, was, before.decision)
+        judged = settings.with_subset(subset)
         dataset, judged = revisited(dataset, judged, fingerprints, True, progress)
         study, settings = replace(study, dataset=dataset), judged.with_subset(settings.subset)
     try:
         analysis = Analysis.of(dataset, settings.with_subset(subset), None, progress)
     except Problem:  # the filters leave no rows any more, or their column is gone
         analysis = Analysis.of(dataset, settings, None, progress)
-    mismatches = list(against_dataset(was, dataset, settings.decision.positive))
+    mismatches = list(against_dataset(was, dataset, settings.decision))
     if study.test is not old.study.test:
         mismatches = mismatches or _against_test_rows(study, settings)
     return Document(replace(study, copied_from=old.study.copied_from), analysis, tuple(mismatches))
@@ -236,5 +224,5 @@ def _carried_view(old: Analysis, decision: Decision, dataset: Dataset) -> View:
     ids, shown = [model.id for model in dataset.models], old.sample.model.id
     target = old.settings.view.target
     is_same = (decision.task, decision.positive) == (old.decision.task, old.decision.positive)
-    is_kept = is_same and target in (None, *dataset.classes)
+    is_kept = is_same and target in decision.targets
     return View(ids.index(shown) if shown in ids else 0, target if is_kept else decision.positive)

@@ -1,6 +1,6 @@
 """Putting saved decisions back on their data, or on new data. No threshold is tuned again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -36,26 +36,16 @@ def restored_settings(
         for path in changed
     ]
     dataset = _with_saved_names(study.dataset, saved, is_other_data)
-    notes += _about_labels(saved, dataset)
-    matched, is_renamed = (
-        _matched(saved.models, dataset),
-        not any(_namesakes(saved.models, dataset)),
-    )
+    notes += saved.check_labels(dataset)
+    matched = _matched(saved.models, dataset)
+    is_renamed = not any(_namesakes(saved.models, dataset))
     if not (is_other_data or changed) and study.main.choices == saved.main.choices:
         _check_splits(saved, dataset)
     settings = Settings.initial(dataset)
-    decision = settings.decision
-    target = saved.target if decision.has_many_targets else None
-    is_other_class = target is None and dataset.positive not in (saved.main.choices.positive, None)
 
     def restored(model: SavedModel | None) -> ModelPolicies:
-        if model is None:
-            return ModelPolicies()
-        if target is None:
-            model = replace(model, others=())
-        policies = model.policies(target or decision.main_target, saved.is_by_top_score)
-        policies = policies.among(dataset.classes)
-        if is_renamed or is_other_class:  # a rule says nothing of another column or class
+        policies = saved.policies(model, settings.decision) if model else ModelPolicies()
+        if is_renamed:  # a rule says nothing of another column
             return policies.for_other_scores()
         return _on_same_rows(policies, saved, study, is_other_data or bool(changed))
 
@@ -80,26 +70,6 @@ def restored_settings(
 def _has_only_moved(saved: Saved, study: Study) -> bool:
     path = study.main.table.path
     return path is not None and sha256_of(path) == saved.main.sha256
-
-
-def _about_labels(saved: Saved, dataset: Dataset) -> Iterator[str]:
-    """Yield a note on new labels, and refuse missing ones, which would change every average."""
-    if not saved.is_multilabel:
-        return
-    present = set(dataset.classes if dataset.is_multilabel else ())
-    gone = [name for name in saved.classes if name not in present]
-    if gone and not (present and all(model.is_hard for model in dataset.models)):
-        text = _(
-            "The analysis has thresholds for labels that {name} lacks: {labels}.",
-            name=dataset.name,
-            labels=display.listing(gone),
-        )
-        raise Problem(text)
-    if new := [name for name in dataset.classes if name not in saved.classes]:
-        yield _(
-            "These labels are not in the saved analysis, and have the default threshold: {labels}.",
-            labels=display.listing(new),
-        )
 
 
 def _with_saved_names(dataset: Dataset, saved: Saved, is_other_data: bool) -> Dataset:

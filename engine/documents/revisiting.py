@@ -1,6 +1,6 @@
 """What becomes of fitted policies on data that is not, byte for byte, what they were fitted on.
 
-On the same rows, edited, they are still fitted on those rows: a threshold stays and its figures
+On the same rows, edited, they are still fitted on those rows: a threshold stays and its metrics
 allow for the tuning, and a calibrator is fitted again and judged out of fold. On other rows they
 are frozen.
 """
@@ -47,21 +47,20 @@ def revisited(
     """Return the settings with each model's policies refitted or frozen, and notes on that.
 
     The policies name the rows that they were fitted on in the earlier data, of which each model
-    has a trace. The notes are added to the dataset.
+    has a fingerprint. The notes are added to the dataset.
     """
     notes, refitted, models, names = [], [], [], dataset.model_names(dataset.positive)
-    for model, (trace, before) in enumerate(
-        zip(fingerprints, settings.decision.models, strict=True)
-    ):
+    for model, before in enumerate(settings.decision.models):
+        fingerprint = fingerprints[model]
         subsets = {subset for subset in before.fitted_subsets if _if_named(dataset, subset)}
-        share = _share(trace, dataset, model, subsets) if subsets else 0
+        share = _share(fingerprint, dataset, model, subsets) if subsets else 0
         is_edited = is_own_file if share is None else share >= (_SOME if is_own_file else _MOST)
         kept = before.with_rows_renamed(partial(_if_named, dataset) if is_edited else _gone)
         after = _with_calibrators_refitted(kept, dataset, model, progress)
         if _calibrators(after) != _calibrators(before):
             refitted.append(names[model])
         if len(after.fitted_subsets) < len(before.fitted_subsets):
-            notes += _warn_of_old_rows(trace, dataset, model, settings.subset)
+            notes += _warn_of_old_rows(fingerprint, dataset, model, settings.subset)
         models.append(after)
     if refitted:
         text = _(
@@ -75,9 +74,9 @@ def revisited(
 
 
 def _warn_of_old_rows(
-    trace: FitFingerprint | None, dataset: Dataset, model: int, judged: Subset
+    fingerprint: FitFingerprint | None, dataset: Dataset, model: int, judged: Subset
 ) -> list[str]:
-    share = _share(trace, dataset, model, {judged})
+    share = _share(fingerprint, dataset, model, {judged})
     if share is None or share < _SOME:
         return []
     text = _(
@@ -97,13 +96,11 @@ def _with_calibrators_refitted(
     def refit(old: Recalibration | None, target: Target, is_lower: bool) -> Recalibration | None:
         if old is None or old.fitted_on is None:
             return old
-        index, prevalence = (
-            dataset.classes.index(target) if target else 0,
-            old.calibrator.prevalence,
-        )
+        index = dataset.classes.index(target) if target else 0
+        prevalence = old.calibrator.prevalence
         whole = OneVsRest(dataset, dataset.models[model], index, is_lower, None)
         with suppress(Problem):
-            rows = CalibrationRows(whole.on(old.fitted_on.rows(dataset)), target is None)
+            rows = CalibrationRows(whole.on(old.fitted_on.rows(dataset)), target)
             if not rows.why_not(old.method, prevalence):
                 progress(_("Recalibrating"), None)
                 return rows.recalibration(old.method, old.fitted_on, prevalence, progress)
@@ -132,13 +129,13 @@ def _if_named(dataset: Dataset, subset: Subset) -> Subset | None:
 
 
 def _share(
-    trace: FitFingerprint | None, dataset: Dataset, model: int, subsets: set[Subset]
+    fingerprint: FitFingerprint | None, dataset: Dataset, model: int, subsets: set[Subset]
 ) -> float | None:
-    if trace is None:
+    if fingerprint is None:
         return None
     with suppress(Problem):  # a filter no longer suits its column
-        if trace.of_class in dataset.classes:
-            return trace.share_of(_scores(dataset, model, trace.of_class, subsets))
+        if fingerprint.of_class in dataset.classes:
+            return fingerprint.share_of(_scores(dataset, model, fingerprint.of_class, subsets))
     return 0
 
 

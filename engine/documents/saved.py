@@ -3,20 +3,24 @@
 import json
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
+from ..analysis.decision import Decision, ModelPolicies, Target
+from ..base import display
 from ..base.errors import Problem
 from ..base.translation import _
+from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import ALL_ROWS, Filter, Subset
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..reading.options import ReadOptions
 from .migration import from_format_1
 from .saved_models import SavedModel
+from .score_ranges import Baseline
 
 FORMAT = 2
 SUFFIX = ".limen"
@@ -63,6 +67,57 @@ class Saved:
     def is_by_top_score(self) -> bool:
         """Whether it ships all of many classes."""
         return self.main.choices.positive is None and not self.is_multilabel
+
+    @property
+    def decision(self) -> Decision:
+        """What ships, as far as it can be told without the data, and with no policies yet."""
+        task = Task.MULTICLASS if self.is_by_top_score else Task.BINARY
+        task = Task.MULTILABEL if self.is_multilabel else task
+        return Decision(task, self.classes, self.main.choices.positive, ())
+
+    def with_targets(self, decision: Decision) -> "Saved":
+        """Return it with the decision's classes or labels, and which of them ship."""
+        return replace(
+            self,
+            main=replace(self.main, choices=replace(self.main.choices, positive=decision.positive)),
+            classes=decision.classes,
+            target=decision.main_target if decision.has_many_targets else None,
+            is_multilabel=decision.task is Task.MULTILABEL,
+        )
+
+    def policies(self, model: SavedModel, decision: Decision) -> ModelPolicies:
+        """Return a saved model's policies for the targets of a decision on any data."""
+        if self.target and decision.has_many_targets:
+            return model.policies(self.target, self.is_by_top_score).among(decision.classes)
+        policies = replace(model, others=()).policies(decision.main_target, self.is_by_top_score)
+        is_same_class = decision.positive in (self.main.choices.positive, None)
+        return policies if is_same_class else policies.for_other_scores()
+
+    def baselines(self, model: SavedModel, decision: Decision) -> dict[Target, Baseline]:
+        """Return what a saved model's new scores are compared with, for each target that ships."""
+        if self.target and decision.has_many_targets:
+            return model.baselines(self.target, decision.shipped_targets)
+        return replace(model, others=()).baselines(decision.main_target, decision.shipped_targets)
+
+    def check_labels(self, dataset: Dataset) -> Iterator[str]:
+        """Yield a note on new labels, and refuse missing ones, which would change every average."""
+        if not self.is_multilabel:
+            return
+        present = set(dataset.classes if dataset.is_multilabel else ())
+        gone = [name for name in self.classes if name not in present]
+        if gone and not (present and all(model.is_hard for model in dataset.models)):
+            text = _(
+                "The analysis has thresholds for labels that {name} lacks: {labels}.",
+                name=dataset.name,
+                labels=display.listing(gone),
+            )
+            raise Problem(text)
+        if new := [name for name in dataset.classes if name not in self.classes]:
+            yield _(
+                "These labels are not in the saved analysis, and have the default threshold: "
+                "{labels}.",
+                labels=display.listing(new),
+            )
 
     @property
     def files(self) -> dict[Path, str | None]:

@@ -1,10 +1,11 @@
 """What a `.limen` file holds about one model."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from ..analysis.decision import ModelPolicies
+from ..analysis.decision import ModelPolicies, Target
 from ..analysis.policy import Abstaining, FittedPolicy, Recalibration, RuleOut, Unmet
 from ..base.translation import _
 from ..dataset.subset import Subset
@@ -13,7 +14,7 @@ from ..decisions.rules import Rule
 from ..metrics.calibrators import is_sound
 from ..reading.score_source import ScoreSource
 from .fingerprints import FitFingerprint
-from .score_ranges import ScoreRange
+from .score_ranges import Baseline, ScoreRange
 
 Infinity = Literal["inf", "-inf"]
 """JSON has none, so it is written as text."""
@@ -122,11 +123,16 @@ class SavedModel:
         """Return what was saved for each class or label."""
         return {main_target: self} | {other.name: other for other in self.others}
 
-    def ranges(self, labels: tuple[str, ...]) -> dict[str, ScoreRange | None]:
-        """Return the range of each label's scores."""
-        return dict.fromkeys(labels, self.scores) | {
-            other.name: other.scores for other in self.others
+    def baselines(self, main_target: str, targets: Iterable[Target]) -> dict[Target, Baseline]:
+        """Return what the new scores of those targets are compared with, where scale matters."""
+        known: dict[Target, Baseline] = {
+            name: Baseline(part.scores, float(part.threshold))
+            for name, part in self.by_target(main_target).items()
         }
+        # The top class is the same on any scale, but its confidence is not.
+        if self.least_confidence is not None or self.recalibration:
+            known[None] = Baseline(self.top_scores)
+        return {target: known[target] for target in targets if target in known}
 
     @property
     def subsets(self) -> list[Subset]:

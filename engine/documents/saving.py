@@ -15,7 +15,7 @@ from .opening import Document
 from .revisiting import fingerprint_of
 from .saved import FORMAT, Saved, SavedTable
 from .saved_models import SavedModel
-from .score_ranges import range_of, top_range_of
+from .score_ranges import range_of
 from .study import Study
 
 
@@ -30,28 +30,25 @@ def save(document: Document, path: Path) -> Study:
         added=tuple(_on_disk(reading, path) for reading in study.added),
         copied_from=tuple(dict.fromkeys(study.inputs)),
     )
-    main, decision = _saved_table(study.main), analysis.decision
+    models = (
+        replace(
+            saved_model(study, shown),
+            trace=fingerprint_of(shown.dataset, shown.decision, shown.model),
+        )
+        for shown in analysis.each_model()
+    )
     saved = Saved(
         FORMAT,
-        replace(main, choices=replace(main.choices, positive=decision.positive)),
-        tuple(
-            replace(
-                saved_model(study, shown),
-                trace=fingerprint_of(shown.dataset, decision, shown.model),
-            )
-            for shown in analysis.each_model()
-        ),
+        _saved_table(study.main),
+        tuple(models),
         _saved_table(study.test) if study.test else None,
         tuple(map(_saved_table, study.added)),
         analysis.model,
         settings.conditions,
         settings.subset,
         settings.partial_fpr,
-        analysis.dataset.classes,
-        taken_names(study),
-        decision.main_target if decision.has_many_targets else None,
-        analysis.dataset.is_multilabel,
-    )
+        taken_names=taken_names(study),
+    ).with_targets(analysis.decision)
     write_atomic(path, saved.encoded(path.resolve().parent), study.inputs)
     return study
 
@@ -69,7 +66,7 @@ def saved_model(study: Study, analysis: Analysis) -> SavedModel:
         main.with_all_classes(policies, decision.is_by_top_score),
         name=model.name_for(dataset.classes.index(decision.main_target)),
         id=model.id,
-        top_scores=top_range_of(model, dataset) if decision.is_by_top_score else None,
+        top_scores=range_of(model, dataset, None) if decision.is_by_top_score else None,
         source=study.source_of(analysis.model),
         others=tuple(by_target.values()),
     )

@@ -1,16 +1,18 @@
 """Whether new scores are on the scale that a threshold was chosen on.
 
 A batch may be tiny, hold one class, have drifted or come from a worse model. Those are for its
-figures to show, so each test here asks for more than they could explain.
+metrics to show, so each test here asks for more than they could explain.
 """
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from ..analysis.confidence import top_scores
+from ..analysis.decision import Target
 from ..base import display
 from ..base.arrays import Floats
 from ..base.translation import _
@@ -60,36 +62,52 @@ class ScoreRange:
             raise ValueError(_("a range of scores is impossible"))
 
 
-def range_of(model: Model, dataset: Dataset, positive: str | None) -> ScoreRange | None:
-    """Return the range of a class's scores, or `None` where no threshold is in play."""
-    if positive is None or model.is_hard:
+class Baseline(NamedTuple):
+    """What new scores are compared with: the earlier range, or failing that the threshold."""
+
+    scores: ScoreRange | None
+    threshold: float | None = None
+
+
+def range_of(model: Model, dataset: Dataset, target: Target) -> ScoreRange | None:
+    """Return the range of a target's scores, which for all classes are the rows' top scores."""
+    if model.is_hard:
         return None
-    scores, positives, negatives = _finite_scores(model, dataset, positive)
+    scores, positives, negatives = _finite_scores(model, dataset, target)
     if not len(scores):
         return None
     low, high = float(scores.min()), float(scores.max())
     classes = _class_range(positives), _class_range(negatives)
-    return ScoreRange(model.scale, len(scores), low, high, positive, *classes)
+    return ScoreRange(model.scale, len(scores), low, high, target or dataset.classes[0], *classes)
 
 
 def scale_mismatch(
-    earlier: ScoreRange | None,
-    threshold: float | None,
-    model: Model,
-    dataset: Dataset,
-    positive: str | None,
+    baselines: Mapping[Target, Baseline], model: Model, dataset: Dataset
 ) -> str | None:
-    """A sentence, if the model's scores are on another scale. The rows need no labels.
+    """Return a message if some target's scores are on another scale. The rows need no labels."""
+    texts = {
+        target: text
+        for target, baseline in baselines.items()
+        if (text := _mismatch(baseline, model, dataset, target))
+    }
+    if not texts or not dataset.is_multilabel:
+        return next(iter(texts.values()), None)
+    first, *others = map(str, texts)
+    text = _("Label “{name}”: {problem}", name=first, problem=texts[first])
+    if not others:
+        return text
+    return f"{text} {_('The same goes for {labels}.', labels=display.listing(others))}"
 
-    Without an `earlier` range there is only the threshold itself to go by.
-    """
-    if positive is None or model.is_hard:
+
+def _mismatch(baseline: Baseline, model: Model, dataset: Dataset, target: Target) -> str | None:
+    if model.is_hard or (target is None and not model.by_class):
         return None
-    scores, *classes = _finite_scores(model, dataset, positive)
+    scores, *classes = _finite_scores(model, dataset, target)
     if not len(scores):
         return None
+    earlier, threshold = baseline
     blanks = {
-        "model": model.name_for(dataset.classes.index(positive)),
+        "model": model.name_for(dataset.classes.index(target)) if target else model.name,
         "low": display.brief(float(scores.min())),
         "high": display.brief(float(scores.max())),
     }
@@ -102,7 +120,7 @@ def scale_mismatch(
             threshold=display.brief(threshold),
             **blanks,
         )
-    if not _differs(earlier, scores, classes if positive == earlier.positive else []):
+    if not _differs(earlier, scores, classes if target in (None, earlier.positive) else []):
         return None
     return _(
         "The scores of {model} range from {low} to {high}, which looks like another scale: its "
@@ -113,48 +131,20 @@ def scale_mismatch(
     )
 
 
-def labels_mismatch(
-    earlier: Mapping[str, ScoreRange | None], model: Model, dataset: Dataset
-) -> str | None:
-    """Return one sentence for all the labels whose scores are on another scale."""
-    shared = (name for name in dataset.classes if name in earlier)
-    texts = {name: scale_mismatch(earlier[name], None, model, dataset, name) for name in shared}
-    mismatched = [name for name, text in texts.items() if text]
-    if not mismatched:
-        return None
-    first = _("Label “{name}”: {problem}", name=mismatched[0], problem=texts[mismatched[0]])
-    if len(mismatched) == 1:
-        return first
-    return f"{first} {_('The same goes for {labels}.', labels=display.listing(mismatched[1:]))}"
-
-
-def top_range_of(model: Model, dataset: Dataset) -> ScoreRange | None:
-    """Return the range of the rows' top scores, which a least confidence is compared with."""
-    return None if model.is_hard else range_of(*_by_top_score(model, dataset))
-
-
-def top_mismatch(earlier: ScoreRange | None, model: Model, dataset: Dataset) -> str | None:
-    if earlier is None or not model.by_class:
-        return None
-    return scale_mismatch(earlier, None, *_by_top_score(model, dataset))
-
-
-def _by_top_score(model: Model, dataset: Dataset) -> tuple[Model, Dataset, str]:
-    """Return the top scores as a model of one class, since they belong to no single class."""
-    top = Model(model.id, model.name, top_scores(model, None), scale=model.scale)
-    return top, replace(dataset, truth=np.zeros(len(dataset), np.int8)), dataset.classes[0]
-
-
-def _finite_scores(model: Model, dataset: Dataset, positive: str) -> tuple[Floats, Floats, Floats]:
+def _finite_scores(model: Model, dataset: Dataset, target: Target) -> tuple[Floats, Floats, Floats]:
     """Return the finite scores of all rows, of the positives and of the negatives."""
-    index = dataset.classes.index(positive)
+    if target is None:  # top scores belong to no one class, so all count as positives
+        scores = top_scores(model, None)
+        scores = scores[np.isfinite(scores)]
+        return scores, scores, scores[:0]
+    index = dataset.classes.index(target)
     scores = model.scores_for(index)
     is_finite = np.isfinite(scores)
-    if dataset.is_multilabel:
-        scores, has_it = scores[is_finite], dataset.truth[:, index][is_finite]
-        return scores, scores[has_it == 1], scores[has_it == 0]
-    scores, truth = scores[is_finite], dataset.truth[is_finite]
-    return scores, scores[truth == index], scores[(truth != index) & (truth != NO_CLASS)]
+    truth, positive = (
+        (dataset.truth[:, index], 1) if dataset.is_multilabel else (dataset.truth, index)
+    )
+    scores, truth = scores[is_finite], truth[is_finite]
+    return scores, scores[truth == positive], scores[(truth != positive) & (truth != NO_CLASS)]
 
 
 def _percentile(scores: Floats, share: float) -> float:

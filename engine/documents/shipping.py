@@ -1,6 +1,6 @@
 """Applying one model's decision to rows that have no labels."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,7 +10,8 @@ import numpy as np
 import polars as pl
 
 from ..analysis.decider import Decider, Decisions
-from ..analysis.label_decider import LabelDecider, LabelDecisions, decider_in
+from ..analysis.decision import Target
+from ..analysis.label_decider import LabelDecider, LabelDecisions
 from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
@@ -32,10 +33,10 @@ from ..reading.score_source import ScoreSource
 from ..reading.table import Table
 from ..sections.exports import check_table_name, write_as_read
 from .opening import Document, Request
-from .saved import SUFFIX, Saved, is_analysis, read_saved
+from .saved import SUFFIX, is_analysis, read_saved
 from .saved_models import SavedModel
 from .saving import saved_model, taken_names
-from .score_ranges import labels_mismatch, scale_mismatch, top_mismatch
+from .score_ranges import Baseline, scale_mismatch
 
 NO_OPTIONS = ReadOptions()
 
@@ -128,6 +129,7 @@ class Shipment:
 
     model: SavedModel
     decider: Decider | LabelDecider
+    baselines: Mapping[Target, Baseline]
     choices: ReadOptions
     """How that data was read."""
     taken: tuple[str, ...]
@@ -139,9 +141,11 @@ class Shipment:
     def of(document: Document) -> "Shipment":
         """Return the shipment of the model in view."""
         study, analysis = document.study, document.analysis
+        model, decision = saved_model(study, analysis), analysis.decision
         return Shipment(
-            saved_model(study, analysis),
-            decider_in(analysis),
+            model,
+            analysis.decider,
+            model.baselines(decision.main_target, decision.shipped_targets),
             study.main.settled,
             taken_names(study),
             tuple(study.inputs),
@@ -161,9 +165,11 @@ class Shipment:
         index, inputs = _index_of(model, saved.models), (path, *saved.files)
         saved_model, choices = saved.models[index], saved.main.choices
         if saved_model.source:
-            return Shipment(
-                saved_model, _decider_of(saved, saved_model), choices, saved.taken_names, inputs
+            decision = replace(
+                saved.decision, models=(saved.policies(saved_model, saved.decision),)
             )
+            decider, baselines = decision.decider(0), saved.baselines(saved_model, decision)
+            return Shipment(saved_model, decider, baselines, choices, saved.taken_names, inputs)
         if missing := saved.missing_files:
             text = _(
                 "{name} was saved by an older Limen, and needs its data, {path}, which is not "
@@ -239,46 +245,29 @@ class Shipment:
         return applied
 
     def _mismatch(self, table: Table, output: Output) -> str | None:
-        decider, saved_model = self.decider, self.model
-        model = replace(output.model, name=saved_model.name)
-        if isinstance(decider, LabelDecider):
-            labels, columns = decider.classes, Columns(table.frame)
-            unknown = np.broadcast_to(np.int8(NO_CLASS), (table.frame.height, len(labels)))
-            dataset = Dataset(table.name, None, labels, unknown, None, (model,), columns)
-            return labels_mismatch(saved_model.ranges(labels), model, dataset)
-        is_by_order_alone = decider.least_confidence is None and decider.calibrator is None
-        if decider.positive is None and is_by_order_alone:
+        if not self.baselines:
             return None
         if output.logits_sum_to_one:
             return _(
                 "The scores of {model} add up to 1 as probabilities do, but the analysis was made "
                 "on logits.",
-                model=saved_model.name,
+                model=self.model.name,
             )
-        dataset = Dataset(
-            table.name, None, decider.classes, self._truth(table), None, (model,),
-            Columns(table.frame),
-        )  # fmt: skip
-        if decider.positive is None:
-            return top_mismatch(saved_model.top_scores, model, dataset)
-        positive = decider.classes[decider.positive]
-        return scale_mismatch(saved_model.scores, decider.threshold, model, dataset, positive)
+        model, classes = replace(output.model, name=self.model.name), self.decider.classes
+        truth, columns = self._truth(table), Columns(table.frame)
+        dataset = Dataset(table.name, None, classes, truth, None, (model,), columns)
+        return scale_mismatch(self.baselines, model, dataset)
 
     def _truth(self, table: Table) -> Ints:
         """Return any labels that the rows have, which sharpen the check of scale."""
+        if self.source.label_form:
+            shape = table.frame.height, len(self.decider.classes)
+            return np.broadcast_to(np.int8(NO_CLASS), shape)
         if self.choices.label and (name := find_name(self.choices.label, table.columns)):
             with suppress(Problem):
                 labels = ClassColumn.of(table.frame[name], "label")
                 return labels.recoded(Classes(self.decider.classes))
         return np.full(table.frame.height, NO_CLASS, np.int8)
-
-
-def _decider_of(saved: Saved, model: SavedModel) -> Decider | LabelDecider:
-    classes, positive = saved.classes, saved.main.choices.positive
-    if saved.is_multilabel and saved.target is not None:
-        return LabelDecider.of(classes, model.policies(saved.target, False))
-    policies = model.policies(positive or saved.target or classes[0], saved.is_by_top_score)
-    return Decider.of(classes, positive, policies)
 
 
 def _index_of(name: str | None, models: tuple[SavedModel, ...]) -> int:

@@ -11,7 +11,6 @@ import polars as pl
 
 from ..analysis.analysis import Analysis
 from ..analysis.decider import free_name
-from ..analysis.label_decider import decider_in
 from ..base.errors import Problem
 from ..base.files import replacing
 from ..base.progress import Progress, silent
@@ -186,7 +185,7 @@ def all_predictions(analysis: Analysis, source: ScoreSource | None = None) -> pl
     Each row has the decision of the model on show. One that was left out for want of a label has
     it only by the model's `source`.
     """
-    dataset, subset, decider = analysis.dataset, analysis.subset, decider_in(analysis)
+    dataset, subset, decider = analysis.dataset, analysis.subset, analysis.decider
     columns, model = dataset.columns, analysis.sample.model
     frame = columns.frame
     if subset != ALL_ROWS:
