@@ -54,9 +54,9 @@ def cheapest_threshold(sample: OneVsRest, conditions: Conditions) -> float:
 def cost_in_review(sample: OneVsRest, band: Band, conditions: Conditions) -> float:
     """The part of the total that is for the positives in review, and that finding them saves."""
 
-    def of_misses(threshold: float) -> float:
+    def cost_of_misses(threshold: float) -> float:
         counts = sample.ranking.at(threshold)
         without_alarms = Counts(counts.tp, 0, counts.fn, counts.negatives)
         return total_of(without_alarms, sample.row_costs(conditions), conditions)
 
-    return of_misses(band.rule_in) - of_misses(band.rule_out)
+    return cost_of_misses(band.rule_in) - cost_of_misses(band.rule_out)

@@ -1,4 +1,4 @@
-"""Slow results, each computed once for its inputs and shared by whoever asks."""
+"""A cache of slow results, each computed once for its inputs and shared by whoever asks."""
 
 from collections.abc import Callable
 from enum import Enum, auto
@@ -14,12 +14,12 @@ class Pace(Enum):
     """How the window should schedule a computation. A report simply waits for it."""
 
     INSTANT = auto()
-    """It fits within a frame."""
+    """Work that fits within a frame."""
     DEBOUNCED = auto()
-    """It depends on the threshold, so it runs in the background once a drag pauses."""
+    """Work that depends on the threshold, and so runs in the background once a drag pauses."""
     BACKGROUND = auto()
     LONG = auto()
-    """It runs in the background, with progress and Cancel in the status bar."""
+    """Work that runs in the background, with progress and Cancel in the status bar."""
 
 
 class Pending(Problem):

@@ -99,8 +99,8 @@ class Chips(QWidget):
         analysis = self.store.state.analysis
         if analysis is None:
             return
-        has_rule = not analysis.is_aggregate and analysis.policy.rule
-        self.rule.set_text(describe_rule(analysis) if has_rule else "")
+        policy = analysis.settings.policy
+        self.rule.set_text(describe_rule(analysis) if policy and policy.rule else "")
         self.rule.setToolTip(tip(self.rule.text))
         target, positive = analysis.settings.view.target, analysis.decision.positive
         if self._shown != (inputs := (analysis.evaluation, analysis.conditions, target, positive)):
@@ -133,7 +133,7 @@ class Chips(QWidget):
         )
 
     def _show_warnings(self, analysis: Analysis) -> None:
-        backwards = [] if analysis.is_aggregate else analysis.reversed_models()
+        backwards = analysis.reversed_models() if analysis.settings.view.target else []
         low = display.shorten(display.listing(model.name for model in backwards), 30)
         text = _("AUC of {models} is well under 0.5: reverse the direction", models=low)
         _show(self.reverse, low and text)
@@ -165,8 +165,8 @@ class Chips(QWidget):
     def _show_what_ships(self, analysis: Analysis) -> None:
         """Offer all of many classes, or one against the rest, once one is open or ships."""
         positive = analysis.decision.positive
-        offered = dict.fromkeys((None, positive, analysis.settings.view.target))
-        if not analysis.dataset.has_many_classes or len(offered) == 1:
+        offered = analysis.decision.alternatives(analysis.settings.view.target)
+        if not offered:
             self.ships.hide()
             return
         _show(self.ships, _("Ships: {what}", what=_describe_shipped(positive)), "  ▾")

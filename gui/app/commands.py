@@ -90,7 +90,7 @@ def _has_data(context: Context) -> bool:
 
 
 def _has_one_threshold(context: Context) -> bool:
-    return _has_data(context) and not context.store.analysis.is_aggregate
+    return _has_data(context) and context.store.settings.view.target is not None
 
 
 def _lists_rows(context: Context) -> bool:

@@ -3,12 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QSizePolicy, QWidget
 
 from engine.analysis.analysis import Analysis
-from engine.base import display
 from engine.base.translation import _
 from engine.decisions.rules import OBJECTIVES, Objective, Rule
 from engine.sections.dataset.descriptions import headline
@@ -17,7 +15,8 @@ from .. import theme
 from ..dialogs.rule import RuleDialog
 from ..state.labels import choose_for_all
 from ..state.store import Store
-from ..widgets.basics import Caption, Choice, across, button, field, label, tip
+from ..widgets.basics import Caption, Choice, across, button, label, tip
+from ..widgets.fields import ThresholdField
 
 _OTHER_COLUMNS = -1
 _ROOM_FOR_SUMMARY = 140
@@ -41,10 +40,9 @@ class Toolbar(QWidget):
         self.positive.setToolTip(_("The class that is being looked for"))
         self.direction = Choice(_("Direction"), self._pick_direction, (("≥", False), ("≤", True)))
         self.direction.setToolTip(_("≥: higher scores mean positive.  ≤: lower scores do."))
-        self.threshold = field(_("Threshold"), 96)
-        self.threshold.setToolTip(_("Type a threshold, or step through the scores with ↑ and ↓"))
-        self.threshold.editingFinished.connect(self._type_threshold)
-        self.threshold.returnPressed.connect(self.threshold.clearFocus)  # ← and → step again
+        self.threshold = ThresholdField(
+            _("Threshold"), 96, store.type_threshold, store.step_threshold
+        )
         self.choose = QPushButton(_("Choose"))
         self.choose.setToolTip(_("Let a rule choose the threshold"))
         self._offer_rules(self.choose, self._apply)
@@ -119,8 +117,7 @@ class Toolbar(QWidget):
             return
         self.controls.setEnabled(True)
         dataset, evaluation = analysis.dataset, analysis.evaluation
-        is_hard = analysis.is_hard
-        is_aggregate = analysis.is_aggregate
+        is_hard, is_aggregate = analysis.is_hard, analysis.is_aggregate
         if self._shown != (analysis.sample, is_aggregate):
             self._shown = analysis.sample, is_aggregate
             self._target_controls.setHidden(is_aggregate)
@@ -147,10 +144,7 @@ class Toolbar(QWidget):
         self.direction.select(analysis.policy.lower_is_positive)
         for control in (self.direction, self.threshold, self.choose):
             control.setEnabled(not is_hard)
-        text = "" if is_hard else display.in_full(analysis.threshold)
-        if text != self.threshold.text() and not self.threshold.isModified():
-            self.threshold.setText(text)
-            self.threshold.setCursorPosition(0)
+        self.threshold.show_value(None if is_hard else analysis.threshold)
 
     def _show_target_controls(self, analysis: Analysis) -> None:
         dataset = analysis.dataset
@@ -166,18 +160,6 @@ class Toolbar(QWidget):
         self.back.setToolTip(hint)
         self._positive_label.setText(" " + name)
         self.positive.setAccessibleName(name)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.threshold.hasFocus() and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            self._type_threshold()
-            self.store.step_threshold(1 if event.key() == Qt.Key.Key_Up else -1)
-        else:
-            event.ignore()
-
-    def _type_threshold(self) -> None:
-        if self.threshold.isModified():
-            self.threshold.setModified(False)
-            self.store.type_threshold(self.threshold.text())
 
     def _pick_direction(self, is_lower: bool) -> None:
         self.store.edit(lambda settings: settings.with_direction(is_lower))

@@ -174,7 +174,7 @@ class Window(QMainWindow):
     def _refresh_bars(self) -> None:
         self.menus.refresh()
         state = self.shown.state
-        if state.analysis and state.analysis.is_multilabel and not state.hint:
+        if state.analysis and not state.hint and page_in_view(self.shown) == "labels":
             state = replace(state, hint=N_("Open a label to see its matrix, curves and rows"))
         self.status.show_hint(state)
 
@@ -203,9 +203,7 @@ class Window(QMainWindow):
         by_key = {page.key: page for page in shown}
         current = by_key.get(page_in_view(self.store)) or by_key[HOME_PAGES[state.analysis.task]]
         self.tabs.blockSignals(True)
-        if [self.tabs.tabData(index) for index in range(self.tabs.count())] != [
-            p.key for p in shown
-        ]:
+        if list(map(self.tabs.tabData, range(self.tabs.count()))) != list(by_key):
             while self.tabs.count():
                 self.tabs.removeTab(0)
             for page in shown:
@@ -236,14 +234,14 @@ class Window(QMainWindow):
         turn_to(self.store, self.tabs.tabData(index))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in _STEPS and shows_abstention(self.shown):
-            is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
-            step_confidence(self.shown, _STEPS[Qt.Key(event.key())] * (100 if is_long else 1))
-        elif event.key() in _STEPS:
+        if event.key() in _STEPS:
             is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             is_rule_out = bool(event.modifiers() & Qt.KeyboardModifier.AltModifier)
             by = _STEPS[Qt.Key(event.key())] * (100 if is_long else 1)
-            self.shown.step_threshold(by, is_rule_out)
+            if shows_abstention(self.shown):
+                step_confidence(self.shown, by)
+            else:
+                self.shown.step_threshold(by, is_rule_out)
         elif event.key() == Qt.Key.Key_Escape and self.store.jobs.progress:
             self.store.jobs.cancel_announced()
         elif event.key() == Qt.Key.Key_Escape:

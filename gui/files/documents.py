@@ -44,14 +44,14 @@ Show = Callable[[Document], None]
 
 class Documents(QObject):
     opening = Signal()
-    """Someone has asked for other data, which the example at start-up is not."""
+    """Emitted when the user asks for other data, and not for the example at start-up."""
 
     def __init__(self, window: QWidget, store: Store) -> None:
         super().__init__(window)
         self.window, self.store = window, store
         self.save_controller = SaveController(window, store)
         self._loads = 0
-        """How many were begun. Only the last may be shown."""
+        """The number of loads that were begun. Only the last may be shown."""
         self._announced: Study | None = None
         # Polled, because a watcher loses a file that is replaced rather than rewritten.
         self._watch = QTimer(self, interval=1500)
@@ -187,11 +187,11 @@ class Documents(QObject):
                 answer = replace(request, choices=replace(request.choices, **options))
                 self._load(*answer.plan(saved), show, {})
 
-            own_labels = _("Use “{column}”", column=asked.column.replace("&", "&&"))
-            saved_ones = _("Use {name}", name=asked.labels_file.name.replace("&", "&&"))
+            use_column = _("Use “{column}”", column=asked.column.replace("&", "&&"))
+            use_file = _("Use {name}", name=asked.labels_file.name.replace("&", "&&"))
             answers = (
-                (own_labels, partial(answered, label=asked.column)),
-                (saved_ones, partial(answered, labels_file=asked.labels_file)),
+                (use_column, partial(answered, label=asked.column)),
+                (use_file, partial(answered, labels_file=asked.labels_file)),
             )
             ask(self.window, str(asked), answers)
 
@@ -245,7 +245,7 @@ class Documents(QObject):
         self._load(gather, finish, show, {}, REVISING)
 
     def _replacing(self, request: Request) -> Show:
-        """Shows another document. Work that was done while it was read is asked about too."""
+        """Return what shows another document. It asks about work that was done meanwhile too."""
         settings = self.store.wanted if self.store.state.analysis else None
 
         def show(document: Document) -> None:
@@ -270,7 +270,7 @@ class Documents(QObject):
             slice_by=request.by,
             slice_every=request.every,
             hint=hint,
-            status="" if analysis.is_aggregate else explain_start(analysis),
+            status=explain_start(analysis) if analysis.settings.policy else "",
             spacing=None,
         )
         self._fetch_other_columns()

@@ -44,8 +44,8 @@ _MOST_CELLS_COPIED = 2_000_000
 
 def suggested_name(store: Store, what: str = "") -> str:
     stem = store.analysis.dataset.name.partition(".")[0]
-    if store.analysis.dataset.is_multilabel:
-        stem += f" {store.settings.view.target or ''}"
+    if (target := store.settings.view.target) not in (None, store.analysis.decision.positive):
+        stem += f" {target}"
     return re.sub(r"[^\w+]+", "-", f"{stem} {what.lower()}").strip("-")
 
 
@@ -57,7 +57,7 @@ def _export(
     kinds: dict[str, str],
     write: Callable[[Path, list[Path], Progress], None],
 ) -> bool:
-    """Whether a file was chosen. `title` is the dialog's, and `what` ends the name it suggests."""
+    """Write to a file that the user picks, and return whether they did. `what` ends its name."""
     path = file_to_write(parent, title, suggested_name(store, what), kinds)
     if path is None:
         return False
@@ -90,7 +90,7 @@ def export_thresholds(parent: QWidget, store: Store) -> None:
 
 
 def export_rows(parent: QWidget, store: Store) -> None:
-    """Those that Rows lists, in its order."""
+    """Export the rows that the Rows pane lists, in its order."""
     state = store.state
     if isinstance(state.selection, LabelErrors):
         export_label_errors(parent, store)
@@ -100,7 +100,7 @@ def export_rows(parent: QWidget, store: Store) -> None:
 
 
 def export_label_errors(parent: QWidget, store: Store) -> None:
-    """As Rows lists them, if it does; otherwise all of them."""
+    """Export the label errors as the Rows pane lists them, or all of them if it does not."""
     state = store.state
     if not isinstance(state.selection, LabelErrors):
         state = replace(state, selection=LabelErrors(), search="", sort=None)
@@ -145,10 +145,8 @@ def export_report(parent: QWidget, store: Store) -> None:
     _export(parent, store, _("Export report"), _("report"), {".html": N_("Web page")}, write)
 
 
-def export_figure(
-    parent: QWidget, store: Store, figure: "Figure", options: "FigureOptions"
-) -> bool:
-    """Whether a file was chosen."""
+def export_figure(parent: QWidget, store: Store, figure: Figure, options: FigureOptions) -> bool:
+    """Export a plot, and return whether a file was chosen."""
 
     def write(path: Path, inputs: list[Path], progress: Progress) -> None:
         drawing = figure.draw(options, progress)
@@ -158,7 +156,7 @@ def export_figure(
     return _export(parent, store, _("Export {plot}", plot=title), title, _PICTURES, write)
 
 
-def copy_figure(store: Store, figure: "Figure", options: "FigureOptions") -> None:
+def copy_figure(store: Store, figure: Figure, options: FigureOptions) -> None:
     def work(progress: Progress) -> QImage:
         return as_image(figure.draw(options, progress), options.dpi)
 

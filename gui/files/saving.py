@@ -1,4 +1,4 @@
-"""Losing no work: saving it, and asking before anything would drop it."""
+"""Saving the analysis, and asking before anything would discard unsaved work."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -42,7 +42,7 @@ class SaveController:
         self.window, self.store = window, store
         self.saved_at: Path | None = None
         self._kept: Document | None = None
-        """As it was opened or last saved."""
+        """The document as it was opened or last saved."""
 
     def start_from(self, document: Document, saved_at: Path | None) -> None:
         self._kept, self.saved_at = document, saved_at
@@ -66,7 +66,7 @@ class SaveController:
         return study.is_only_in_memory or is_combined or has_new_rule or has_new_conditions
 
     def save(self, is_save_as: bool = False, then: GoOn | None = None) -> None:
-        """Saves what was last asked for, not what that is about to replace."""
+        """Save what was last asked for, not what that is about to replace."""
         store = self.store
         store.once(
             lambda: not (store.is_editing or store.is_revising),

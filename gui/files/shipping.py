@@ -76,7 +76,7 @@ def _apply(
     again = partial(_apply, parent, store, document, new, out)
 
     def work(progress: Progress) -> Callable[[], None]:
-        """Returns what the window is to do next."""
+        """Return what the window is to do next."""
         try:
             applied = Shipment.of(document).write(new, out, options, trusts_scale, progress)
         except (Question, OtherScale) as problem:

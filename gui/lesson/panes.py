@@ -1,9 +1,6 @@
 """The lesson's pared-down panes, and how a step lays them out."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base import display
@@ -20,8 +17,6 @@ from ..widgets.basics import down
 from ..widgets.pane import Pane
 from ..widgets.row_gallery import RowGallery
 from ..widgets.table_view import ResultTableView
-
-Build = Callable[[Store], QWidget]
 
 
 class _WholeGallery(RowGallery):
@@ -87,16 +82,3 @@ def class_matrix(store: Store) -> ClassMatrixPane:
     pane.grouped.hide()
     pane.search.hide()
     return pane
-
-
-def above(*parts: tuple[int, Build]) -> Build:
-    """Return a builder that stacks parts, each given with its share of the height."""
-
-    def build(store: Store) -> QWidget:
-        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=7)
-        for _share, part in parts:
-            splitter.addWidget(part(store))
-        splitter.setSizes([100 * share for share, _part in parts])
-        return splitter
-
-    return build

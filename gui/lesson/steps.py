@@ -14,8 +14,9 @@ from ..panes.harmonic import HarmonicPane
 from ..panes.histogram import HistogramPane
 from ..panes.matrix import MatrixPane
 from ..panes.metrics import MetricsPane
+from ..widgets.arrangements import Build, above
 from . import tasks
-from .panes import AreasPane, Build, LineUpPane, above, class_matrix, selected_rows
+from .panes import AreasPane, LineUpPane, class_matrix, selected_rows
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,11 +1,9 @@
 """The pages: which panes each has, where, and what data it needs."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base.translation import N_
@@ -44,17 +42,8 @@ from ..panes.rows import RowsPane
 from ..panes.rule import RulePane
 from ..panes.slices import SlicePlotPane, SlicesPane
 from ..state.store import Store
-from ..widgets.pane import Pane
-from .beside_slices import (
-    MatrixBesideSlices,
-    PairsBesideSlices,
-    RocBesideSlices,
-    ScoresBesideSlices,
-)
+from ..widgets.arrangements import Build, Test, above, beside, one_of
 from .plot_tabs import PlotTabs
-
-Build = Callable[[Store], QWidget]
-Test = Callable[[Analysis], bool]
 
 
 @dataclass(frozen=True)
@@ -67,56 +56,39 @@ class Page:
     build: Build
 
 
-class _OneOf(QStackedWidget):
-    """The first of several layouts that suits the analysis, built when it is first needed."""
-
-    def __init__(self, layouts: Sequence[tuple[Test, Build]], store: Store) -> None:
-        super().__init__()
-        self._store, self._layouts = store, layouts
-        self._built: dict[Build, QWidget] = {}
-        store.changed.connect(self._follow)  # ahead of its panes, so that the wrong ones never draw
-        self._follow()
-
-    def setVisible(self, visible: bool) -> None:
-        if visible:  # the window turns to a page before that hears of a change
-            self._follow()
-        super().setVisible(visible)
-
-    def _follow(self) -> None:
-        analysis = self._store.state.analysis
-        build = next(
-            (layout for suits, layout in self._layouts if analysis and suits(analysis)), None
-        )
-        if build is None:
-            return
-        if build not in self._built:
-            self._built[build] = build(self._store)
-            self.addWidget(self._built[build])
-        self.setCurrentWidget(self._built[build])
+class ScoresBesideSlices(HistogramPane):
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return analysis.has_threshold
 
 
-def _one_of(*layouts: tuple[Test, Build]) -> Build:
-    return partial(_OneOf, layouts)
+class RocBesideSlices(CurvePane):
+    """The ROC curve, unless the comparison of two models or picked rows need its room."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, ROC)
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return analysis.has_threshold and _has_room_to_spare(self.store, analysis)
+
+
+class MatrixBesideSlices(ClassMatrixPane):
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return analysis.is_multiclass
+
+
+class PairsBesideSlices(ConfusedPairsPane):
+    """The most confused pairs, which fill spare room so that the matrix's cells stay square."""
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return analysis.is_multiclass and _has_room_to_spare(self.store, analysis)
+
+
+def _has_room_to_spare(store: Store, analysis: Analysis) -> bool:
+    return analysis.model_count == 1 and store.state.selection is None
 
 
 def _has_rivals(analysis: Analysis) -> bool:
     return analysis.model_count > 1
-
-
-def _split(orientation: Qt.Orientation, *parts: tuple[int, Build]) -> Build:
-    """Lay out parts, each with its share of the room. A share of 0 is just what the part needs."""
-
-    def build(store: Store) -> QWidget:
-        splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=7)
-        for index, (share, part) in enumerate(parts):
-            splitter.addWidget(widget := part(store))
-            if isinstance(widget, Pane):
-                widget.refresh()  # so that one which is not wanted is never seen
-            splitter.setStretchFactor(index, 1 if share else 0)
-        splitter.setSizes([max(100 * share, 1) for share, _part in parts])
-        return splitter
-
-    return build
 
 
 def _has_one_score(analysis: Analysis) -> bool:
@@ -127,12 +99,6 @@ def _is_one_yes_or_no(analysis: Analysis) -> bool:
     return analysis.is_hard and analysis.task is Task.BINARY
 
 
-_across, _down = (
-    partial(_split, Qt.Orientation.Horizontal),
-    partial(_split, Qt.Orientation.Vertical),
-)
-
-
 def _pr(store: Store, overlay: bool = False) -> QWidget:
     return CurvePane(store, curve=PR, overlay=overlay)
 
@@ -141,7 +107,7 @@ def _roc(store: Store, overlay: bool = False) -> QWidget:
     return CurvePane(store, curve=ROC, overlay=overlay)
 
 
-def _wide_figures(store: Store) -> QWidget:
+def _wide_metrics(store: Store) -> QWidget:
     return CalibrationMetricsPane(store, is_wide=True)
 
 
@@ -150,78 +116,78 @@ def _picked_rows(store: Store) -> QWidget:
 
 
 def _overview(store: Store) -> QWidget:
-    return _across(
-        (29, _down((36, MatrixPane), (64, MetricsPane))),
-        (71, _down(
+    return beside(
+        (29, above((36, MatrixPane), (64, MetricsPane))),
+        (71, above(
             (36, HistogramPane),
-            (39, _across((33, _pr), (32, _roc), (35, ByThresholdPane))),
-            (25, _across((56, PartsPane), (44, RowsPane))),
+            (39, beside((33, _pr), (32, _roc), (35, ByThresholdPane))),
+            (25, beside((56, PartsPane), (44, RowsPane))),
         )),
     )(store)  # fmt: skip
 
 
 def _compare(store: Store) -> QWidget:
-    return _one_of(
-        (lambda analysis: _has_rivals(analysis) and analysis.is_multilabel, _down(
+    return one_of(
+        (lambda analysis: _has_rivals(analysis) and analysis.is_multilabel, above(
             (0, AggregateModelsPane), (80, LabelPairPane),
             (20, ByFoldPane),
         )),
-        (lambda analysis: _has_rivals(analysis) and analysis.is_multiclass, _down(
+        (lambda analysis: _has_rivals(analysis) and analysis.is_multiclass, above(
             (36, AggregateModelsPane),
             (0, ClassAgreementPane),
-            (40, _across((55, ByFoldPane), (45, _picked_rows))),
+            (40, beside((55, ByFoldPane), (45, _picked_rows))),
         )),
-        (_has_rivals, _down(
-            (45, _across(
+        (_has_rivals, above(
+            (45, beside(
                 (25, partial(_pr, overlay=True)), (25, partial(_roc, overlay=True)),
                 (52, AgreementPane),
             )),
             (33, ThresholdModelsPane),
-            (22, _across((58, ByFoldPane), (42, RowsPane))),
+            (22, beside((58, ByFoldPane), (42, RowsPane))),
         )),
     )(store)  # fmt: skip
 
 
 def _decide(store: Store) -> QWidget:
-    return _one_of(
-        (lambda analysis: analysis.is_multiclass, _down(
-            (0, _across((0, AbstainPane), (100, KeptPane))),
-            (68, _across((48, CoveragePane), (52, KeptMatrixPane))),
+    return one_of(
+        (lambda analysis: analysis.is_multiclass, above(
+            (0, beside((0, AbstainPane), (100, KeptPane))),
+            (68, beside((48, CoveragePane), (52, KeptMatrixPane))),
             (32, _picked_rows),
         )),
-        (_has_one_score, _across(
-            (30, _down((0, RulePane), (0, BandPane), (0, ConditionsPane), (100, OutlookPane))),
-            (70, _down((48, _across((52, HistogramPane), (48, ZonesPane))), (52, PlotTabs))),
+        (_has_one_score, beside(
+            (30, above((0, RulePane), (0, BandPane), (0, ConditionsPane), (100, OutlookPane))),
+            (70, above((48, beside((52, HistogramPane), (48, ZonesPane))), (52, PlotTabs))),
         )),
     )(store)  # fmt: skip
 
 
 def _calibrate(store: Store) -> QWidget:
-    return _one_of(
-        (lambda analysis: _has_one_score(analysis) and not has_probabilities(analysis), _down(
+    return one_of(
+        (lambda analysis: _has_one_score(analysis) and not has_probabilities(analysis), above(
             (0, MakeProbabilitiesPane), (100, ObservedSharePane),
         )),
-        (lambda analysis: _has_one_score(analysis) and analysis.is_multiclass, _across(
-            (45, _down((0, RecalibratePane), (100, CalibrationMetricsPane))),
+        (lambda analysis: _has_one_score(analysis) and analysis.is_multiclass, beside(
+            (45, above((0, RecalibratePane), (100, CalibrationMetricsPane))),
             (55, ReliabilityPane),
         )),
-        (_has_one_score, _across(
-            (62, _down((0, _wide_figures), (100, DecisionCurvePane))),
-            (38, _down((0, RecalibratePane), (100, ReliabilityPane))),
+        (_has_one_score, beside(
+            (62, above((0, _wide_metrics), (100, DecisionCurvePane))),
+            (38, above((0, RecalibratePane), (100, ReliabilityPane))),
         )),
     )(store)  # fmt: skip
 
 
 def _classes(store: Store) -> QWidget:
-    return _down(
-        (75, _across(
+    return above(
+        (75, beside(
             (39, ClassMatrixPane),
-            (61, _down(
-                (0, _across((65, AveragesPane), (35, ConfusedPairsPane))),
+            (61, above(
+                (0, beside((65, AveragesPane), (35, ConfusedPairsPane))),
                 (100, PerClassPane),
             )),
         )),
-        (25, _across(
+        (25, beside(
             (55, PartsPane),
             (45, _picked_rows),
         )),
@@ -229,9 +195,9 @@ def _classes(store: Store) -> QWidget:
 
 
 def _slices(store: Store) -> QWidget:
-    return _across(
-        (66, _down((0, FoundSlicesPane), (50, SlicesPane), (50, SlicePlotPane))),
-        (34, _down(
+    return beside(
+        (66, above((0, FoundSlicesPane), (50, SlicesPane), (50, SlicePlotPane))),
+        (34, above(
             (38, ScoresBesideSlices), (60, MatrixBesideSlices), (50, RocBesideSlices),
             (40, PairsBesideSlices), (55, GainsPane), (40, _picked_rows),
         )),
@@ -239,34 +205,34 @@ def _slices(store: Store) -> QWidget:
 
 
 def _use(store: Store) -> QWidget:
-    return _across(
-        (30, _down((0, ConditionsPane), (100, OutlookPane))),
+    return beside(
+        (30, above((0, ConditionsPane), (100, OutlookPane))),
         (70, PrevalencesPane),
     )(store)  # fmt: skip
 
 
 def _digits(store: Store) -> QWidget:
-    return _across(
-        (55, _down((60, HyperplanePane), (40, WeightsPane))),
-        (45, _down((30, DigitGridPane), (70, DigitNumbersPane))),
+    return beside(
+        (55, above((60, HyperplanePane), (40, WeightsPane))),
+        (45, above((30, DigitGridPane), (70, DigitNumbersPane))),
     )(store)  # fmt: skip
 
 
 def _labels(store: Store) -> QWidget:
-    beside = (
+    plots = (
         (75, LabelCurvesPane), (25, PartsPane), (75, _picked_rows),
     )  # fmt: skip
-    return _one_of(
-        (lambda analysis: len(analysis.dataset.classes) <= 3 and not analysis.is_hard, _across(
-            (56, _down(
+    return one_of(
+        (lambda analysis: len(analysis.dataset.classes) <= 3 and not analysis.is_hard, beside(
+            (56, above(
                 (0, AllLabelsPane), (70, partial(EachLabelPane, is_fitted=True)),
                 (30, LabelPlotPane),
             )),
-            (44, _down(*beside)),
+            (44, above(*plots)),
         )),
-        (lambda _analysis: True, _across(
-            (56, _down((0, AllLabelsPane), (100, EachLabelPane))),
-            (44, _down((60, LabelPlotPane), *beside)),
+        (lambda _analysis: True, beside(
+            (56, above((0, AllLabelsPane), (100, EachLabelPane))),
+            (44, above((60, LabelPlotPane), *plots)),
         )),
     )(store)  # fmt: skip
 

@@ -29,7 +29,7 @@ def turn_to(store: Store, page: str) -> None:
 def page_in_view(store: Store) -> str:
     """Return the key of the page to show. An undo may bring a view that `State.page` cannot."""
     analysis, page = store.analysis, store.state.page
-    if page in (PAGES_OF_ONE if analysis.is_aggregate else PAGES_OF_ALL):
+    if page in (PAGES_OF_ONE if store.settings.view.target is None else PAGES_OF_ALL):
         return HOME_PAGES[analysis.task]
     return page
 

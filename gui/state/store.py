@@ -1,4 +1,4 @@
-"""One frozen state and one signal. Gestures write here; drawing only reads."""
+"""The window's one frozen state, and its one signal. Gestures write here; drawing only reads."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -58,7 +58,7 @@ class State:
     analysis: Analysis | None = None
     selection: Selection = None
     search: str = ""
-    """Narrows what Rows lists and exports, and no figure."""
+    """Narrows what Rows lists and exports, and no metric."""
     sort: Sort | None = None
     rows_as_table: bool = False
     """Whether rows are listed as a table even where they have pictures."""
@@ -273,7 +273,7 @@ class Store(QObject):
         self.update(status=f"{lost} {met}".strip())
 
     def type_threshold(self, text: str, is_rule_out: bool = False) -> None:
-        """What is typed is taken exactly, or else refused."""
+        """Set a threshold exactly as typed, or say why it cannot be."""
         with self.complaining():
             typed, before = display.read_number(text, "threshold"), self.analysis.policy
             if is_rule_out:
@@ -287,7 +287,7 @@ class Store(QObject):
     def step_threshold(self, by: int, is_rule_out: bool = False) -> None:
         """Step a threshold through the scores. Without a band, it is always the only one."""
         analysis = self.state.analysis
-        if analysis is None or analysis.is_aggregate or analysis.is_hard:
+        if analysis is None or not analysis.has_threshold:
             return
         band = analysis.band if is_rule_out else None
         to = step(analysis.ranking, band.rule_out if band else analysis.threshold, by)

@@ -174,7 +174,12 @@ def menu_button(text: str, hint: str) -> QToolButton:
     return widget
 
 
-class _Field(QLineEdit):
+class Field(QLineEdit):
+    def __init__(self, name: str, width: int, placeholder: str = "") -> None:
+        super().__init__(placeholderText=placeholder)
+        self.setAccessibleName(name)
+        self.setFixedWidth(theme.scaled(width))
+
     def event(self, event: QEvent) -> bool:
         """Leave Undo and Redo to the window, unless there is typing here to undo."""
         is_override = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride
@@ -184,10 +189,7 @@ class _Field(QLineEdit):
 
 
 def field(name: str, width: int, placeholder: str = "") -> QLineEdit:
-    widget = _Field(placeholderText=placeholder)
-    widget.setAccessibleName(name)
-    widget.setFixedWidth(theme.scaled(width))
-    return widget
+    return Field(name, width, placeholder)
 
 
 class Choice(QComboBox):

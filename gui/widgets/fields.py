@@ -1,6 +1,6 @@
-"""The fields for a cost and for a search."""
+"""The fields for a threshold, for a cost and for a search."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QKeyEvent
@@ -10,7 +10,40 @@ from engine.base import display
 from engine.base.translation import _
 
 from .. import theme
-from .basics import NO_LIMIT, field
+from .basics import NO_LIMIT, Field
+
+_STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
+
+
+class ThresholdField(Field):
+    """A threshold that is typed, or stepped with ↑ and ↓. No update overwrites unsent typing."""
+
+    def __init__(
+        self, name: str, width: int, typed: Callable[[str], None], stepped: Callable[[int], None]
+    ) -> None:
+        super().__init__(name, width)
+        self._typed, self._stepped = typed, stepped
+        self.setToolTip(_("Type a threshold, or step through the scores with ↑ and ↓"))
+        self.editingFinished.connect(self._submit)
+        self.returnPressed.connect(self.clearFocus)  # ← and → step again
+
+    def show_value(self, value: float | None) -> None:
+        text = "" if value is None else display.in_full(value)
+        if text != self.text() and not self.isModified():
+            self.setText(text)
+            self.setCursorPosition(0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in _STEPS:
+            self._submit()
+            self._stepped(_STEPS[Qt.Key(event.key())])
+        else:
+            super().keyPressEvent(event)
+
+    def _submit(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self._typed(self.text())
 
 
 class CostField(QComboBox):
@@ -22,7 +55,7 @@ class CostField(QComboBox):
         super().__init__()
         self.setAccessibleName(name)
         self.setToolTip(_("Type a number, or pick the column that holds each row's own cost"))
-        self.edit = field(name, 0)
+        self.edit = Field(name, 0)
         self.edit.setMaximumWidth(NO_LIMIT)
         self.setLineEdit(self.edit)
         self.setCompleter(None)  # type: ignore[arg-type]  # it would turn 2 into "2024 amount"
