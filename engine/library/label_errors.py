@@ -4,7 +4,8 @@ import polars as pl
 
 from ..analysis.analysis import Analysis
 from ..dataset.dataset import Dataset
-from ..sections.label_errors.section import label_errors_table, list_label_errors
+from ..sections.label_errors.section import label_errors_table
+from ..sections.rows.selections import LabelErrors, list_rows
 
 
 def label_errors(analysis: Analysis | Dataset) -> pl.DataFrame:
@@ -43,4 +44,4 @@ def label_errors(analysis: Analysis | Dataset) -> pl.DataFrame:
     """
     if isinstance(analysis, Dataset):
         analysis = Analysis.of(analysis)
-    return label_errors_table([list_label_errors(analysis)])
+    return label_errors_table([list_rows(analysis, LabelErrors())])

@@ -23,7 +23,7 @@ from ..reading.new_rows import read_output
 from ..reading.options import ReadOptions
 from ..reading.score_source import ScoreSource
 from ..reading.table import Table, unique_names
-from .dataset.descriptions import open_label
+from .dataset.descriptions import label_in_view
 
 _BATCH_CELLS = 2_000_000
 _FORMULA = r"^\s*[=+@-]|^[\t\r]"
@@ -46,21 +46,22 @@ def check_table_name(path: Path) -> None:
 def write_table(
     frame: pl.DataFrame, path: Path, inputs: Iterable[Path] = (), progress: Progress = silent
 ) -> None:
-    """Parquet, TSV or CSV by the name's ending, and gzipped if that is `.gz`."""
+    """Write Parquet, TSV or CSV by the name's ending, and gzip it if that is `.gz`."""
     _write(frame, path, inputs, progress, _for_a_spreadsheet)
 
 
 def write_as_read(
     frame: pl.DataFrame,
-    own: int,
+    file_width: int,
     is_text: bool,
     path: Path,
     inputs: Iterable[Path],
     progress: Progress = silent,
 ) -> None:
-    """For a program to read: no cell changes, but for text that a spreadsheet would run.
+    """Write a table for a program: no cell changes, but for text that a spreadsheet would run.
 
-    The first `own` columns are a file's. With `is_text` it had no types, so Parquet is given some.
+    The first `file_width` columns came from a file. With `is_text` that had no types, so Parquet
+    is given some.
     """
 
     def encoded(rows: pl.DataFrame, separator: str, is_first: bool) -> bytes:
@@ -72,11 +73,11 @@ def write_as_read(
         return text.encode()
 
     is_typed = is_text and path.suffix.lower() == ".parquet"
-    _write(with_numbers(frame, own) if is_typed else frame, path, inputs, progress, encoded)
+    _write(with_numbers(frame, file_width) if is_typed else frame, path, inputs, progress, encoded)
 
 
-def with_numbers(frame: pl.DataFrame, own: int) -> pl.DataFrame:
-    """Those of the first `own` columns that are plainly numbers, as such. An id of 007 is not."""
+def with_numbers(frame: pl.DataFrame, file_width: int) -> pl.DataFrame:
+    """Cast any of the first `file_width` columns that plainly hold numbers, unlike an id of 007."""
 
     def typed(cells: pl.Series) -> pl.Series:
         if cells.dtype != pl.String or cells.null_count() == len(cells):
@@ -87,11 +88,11 @@ def with_numbers(frame: pl.DataFrame, own: int) -> pl.DataFrame:
         return cells
 
     columns = frame.get_columns()
-    return _side_by_side([*map(typed, columns[:own]), *columns[own:]])
+    return _side_by_side([*map(typed, columns[:file_width]), *columns[file_width:]])
 
 
 def _side_by_side(columns: list[pl.Series]) -> pl.DataFrame:
-    """By name, or Polars would make one up for a column that has none."""
+    """Return a frame, built by name so that Polars makes up none for an unnamed column."""
     return pl.DataFrame({cells.name: cells for cells in columns})
 
 
@@ -127,14 +128,14 @@ def _for_a_spreadsheet(rows: pl.DataFrame, separator: str, is_first: bool) -> by
 
 
 def as_text(frame: pl.DataFrame, separator: str = "\t", has_header: bool = True) -> str:
-    """Delimited text in which a spreadsheet finds no formula."""
+    """Return delimited text in which a spreadsheet finds no formula."""
     names = unique_names(_defused(pl.Series(frame.columns)))
     safe = pl.DataFrame({name: _defused(column) for name, column in zip(names, frame, strict=True)})
     return safe.write_csv(separator=separator, include_header=has_header)
 
 
 def _as_cells(cells: pl.Series) -> pl.Series:
-    """Of a kind that delimited text can hold."""
+    """Return a column in a type that delimited text can hold."""
     if isinstance(cells.dtype, pl.BaseExtension):
         return _as_cells(cells.ext.storage())
     if cells.dtype.is_nested() or cells.dtype in (pl.Binary, pl.Duration):
@@ -158,7 +159,7 @@ def _defused(cells: pl.Series, formula: str = _FORMULA) -> pl.Series:
 
 
 def all_thresholds(analysis: Analysis) -> pl.DataFrame:
-    """The matrix and the metrics at every distinct score."""
+    """Return the matrix and the metrics at every distinct score."""
     if analysis.is_hard:
         raise Problem(_("Hard predictions have no thresholds."))
     thresholds = analysis.ranking.thresholds()
@@ -171,7 +172,7 @@ def all_thresholds(analysis: Analysis) -> pl.DataFrame:
     table = pl.DataFrame(columns, nan_to_null=True)
     if analysis.conditions.prevalence is not None:
         table = table.with_columns(assumed_prevalence=pl.lit(analysis.conditions.prevalence))
-    if (label := open_label(analysis)) is not None:
+    if (label := label_in_view(analysis)) is not None:
         table = table.with_columns(label=pl.lit(label))
     if analysis.subset != ALL_ROWS:
         with in_english():
@@ -180,10 +181,10 @@ def all_thresholds(analysis: Analysis) -> pl.DataFrame:
 
 
 def all_predictions(analysis: Analysis, source: ScoreSource | None = None) -> pl.DataFrame:
-    """The table as read; or only the rows being judged, if a split or a filter is in force.
+    """Return the table as read, or only the judged rows if a split or a filter is in force.
 
-    Each row has the decision of the model on show. One that was left out for want of a label has
-    it only by the model's `source`.
+    Each row has the decision of the model in view. A row that was left out for want of a label
+    has one only if the model's `source` is given.
     """
     dataset, subset, decider = analysis.dataset, analysis.subset, analysis.decider
     columns, model = dataset.columns, analysis.sample.model
@@ -192,12 +193,12 @@ def all_predictions(analysis: Analysis, source: ScoreSource | None = None) -> pl
         rows = subset.rows(dataset)
         frame, model = columns.take(rows), model.on_rows(rows)
     elif columns.rows is not None and source:
-        said = ReadOptions(decimal=source.decimal, skip_bad_rows=True)
-        model = read_output(Table.of(frame, dataset.name), source, dataset.classes, said).model
+        options = ReadOptions(decimal=source.decimal, skip_bad_rows=True)
+        model = read_output(Table.of(frame, dataset.name), source, dataset.classes, options).model
     elif columns.rows is not None:
-        places = np.full(frame.height, -1)
-        places[columns.rows] = np.arange(len(dataset))
-        model = model.on_rows(places)
+        indices = np.full(frame.height, -1)
+        indices[columns.rows] = np.arange(len(dataset))
+        model = model.on_rows(indices)
     frame = decider.decide(model).beside(frame)
     if len(dataset.models) == 1:
         return frame

@@ -29,7 +29,6 @@ from ..pages.layouts import PAGES, Page
 from ..pages.reveal_rows import reach_rows
 from ..state import preferences
 from ..state.abstention import shows_abstention
-from ..state.label_errors import can_doubt_labels
 from ..state.labels import turn_to
 from ..state.store import Notice, Store
 from . import projector
@@ -173,7 +172,7 @@ def _search_rows(context: Context) -> None:
 
 
 def _has_confidences(context: Context) -> bool:
-    return _has_data(context) and can_doubt_labels(context.store.analysis)
+    return _has_data(context) and not context.store.analysis.is_hard
 
 
 def _show_label_errors(context: Context) -> None:

@@ -122,7 +122,7 @@ class Toolbar(QWidget):
             self._shown = analysis.sample, is_aggregate
             self._target_controls.setHidden(is_aggregate)
             self._show_target_controls(analysis)
-            summary = headline(analysis, is_aggregate)
+            summary = headline(analysis)
             self.summary.set_text(summary)
             self.summary.setToolTip(tip(summary))
             hint = _(

@@ -23,11 +23,10 @@ def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) 
         if shown:
             then(shown[0])
         elif may_turn:
-            if store.state.selection is None:
-                turn_to(
-                    store, "overview"
-                )  # all classes or labels list only the rows that are picked
-            store.update(page="overview")
+            if store.state.selection is None:  # a page of all classes lists only picked rows
+                turn_to(store, "overview")
+            else:
+                store.update(page="overview")
             store.once(lambda: not store.is_editing, partial(once_drawn, may_turn=False))
 
     def once_drawn(may_turn: bool) -> None:

@@ -27,7 +27,7 @@ from ..widgets.row_view import RowView
 from ..widgets.thumbnails import Thumbnails
 
 _ROOM_FOR_ONE_LINE = 880
-"""In a narrower pane, the caption has a line of its own, once it has something to tell."""
+"""The width under which the caption gets a line of its own, once it has something to tell."""
 
 
 class RowsPane(Pane):
@@ -139,18 +139,18 @@ class RowsPane(Pane):
             self.column.insertWidget(1, self.about)
 
     def _switch_view(self) -> None:
-        """Pictures have no headings by which to undo a sort."""
+        """Switch views and drop any sort, since pictures have no headings by which to undo it."""
         self.store.update(rows_as_table=self.as_table.isChecked(), sort=None)
 
     def _sort(self, column: str) -> None:
-        """Ascending, descending, then back to the order of the scores."""
+        """Cycle through ascending, descending and the selection's own order."""
         following = {Sort(column): Sort(column, True), Sort(column, True): None}
-        now = self.store.state.sort
-        self.store.update(sort=following.get(now, Sort(column)) if now else Sort(column))
+        current = self.store.state.sort
+        self.store.update(sort=following.get(current, Sort(column)) if current else Sort(column))
 
-    def _open(self, place: int) -> None:
+    def _open(self, index: int) -> None:
         if (listing := self.listing) is not None:
-            dialog = RowDialog(self.window(), self.store, listing, self.gallery.pictures, place)
+            dialog = RowDialog(self.window(), self.store, listing, self.gallery.pictures, index)
             dialog.moved.connect(self.view.select)
             dialog.open()
 

@@ -2,16 +2,11 @@
 
 from PySide6.QtWidgets import QToolButton
 
-from engine.analysis.analysis import Analysis
 from engine.base.translation import _
 from engine.sections.rows.selections import LabelErrors
 
 from .. import theme
 from .store import Store
-
-
-def can_doubt_labels(analysis: Analysis) -> bool:
-    return not analysis.is_hard
 
 
 class LabelErrorsButton(QToolButton):
@@ -38,4 +33,4 @@ class LabelErrorsButton(QToolButton):
         state = self._store.state
         self.setChecked(isinstance(state.selection, LabelErrors))
         if state.analysis:
-            self.setEnabled(self.isChecked() or can_doubt_labels(state.analysis))
+            self.setEnabled(self.isChecked() or not state.analysis.is_hard)

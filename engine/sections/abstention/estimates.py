@@ -36,7 +36,7 @@ _AS_METRICS = {
     "error": ("precision", True),
     "abstained_error": ("npv", False),
 }
-"""Each share's metric of a `Confidences.ranking`, and whether the share is one minus it."""
+"""The metric of `Confidences.ranking` behind each share, and whether to take its complement."""
 _FEW_ROWS, _FEW_CLASSES = 20_000, 6
 
 

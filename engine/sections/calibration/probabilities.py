@@ -1,7 +1,6 @@
 """Whether a model has probabilities to assess, and why not."""
 
 from ...analysis.analysis import Analysis
-from ...analysis.recalibration import probability_at
 from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import _
@@ -14,15 +13,6 @@ from ...metrics.ranking import Ranking
 def has_probabilities(analysis: Analysis) -> bool:
     """Whether the model gives probabilities, by itself or through a calibrator."""
     return analysis.calibrator is not None or evaluator_of(analysis).gives_probabilities
-
-
-def threshold_probabilities(analysis: Analysis) -> tuple[float | None, float | None]:
-    """Return the calibrated probabilities of the rule-out threshold and of the threshold."""
-    policy = analysis.settings.policy
-    if policy is None:
-        return None, None
-    rule_out = policy.rule_out.threshold if policy.rule_out else None
-    return probability_at(analysis, rule_out), probability_at(analysis, policy.threshold)
 
 
 def why_not_assessed(ranking: Ranking, conditions: Conditions) -> str | None:

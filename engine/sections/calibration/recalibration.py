@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from ...analysis.analysis import Analysis
-from ...analysis.recalibration import may_flatter
+from ...analysis.recalibration import may_flatter, probability_at
 from ...base import display
 from ...base.translation import N_, _
 from ...metrics.calibrators import Method
-from .probabilities import threshold_probabilities
 
 _NAMES: dict[Method, str] = {
     "platt": N_("Platt scaling"),
@@ -57,8 +56,17 @@ def describe_prevalence_fitted_for(analysis: Analysis, fitted_for: float | None)
         yield _("The calibrator was not fitted for the prevalence that is assumed here.")
 
 
+def _threshold_probabilities(analysis: Analysis) -> tuple[float | None, float | None]:
+    """Return the calibrated probabilities of the rule-out threshold and of the threshold."""
+    policy = analysis.settings.policy
+    if policy is None:
+        return None, None
+    rule_out = policy.rule_out.threshold if policy.rule_out else None
+    return probability_at(analysis, rule_out), probability_at(analysis, policy.threshold)
+
+
 def describe_probabilities_at_thresholds(analysis: Analysis) -> list[str]:
-    clearing, flagging = threshold_probabilities(analysis)
+    clearing, flagging = _threshold_probabilities(analysis)
     if flagging is None:
         return []
     if clearing is None:
@@ -88,7 +96,7 @@ def recalibration_summary(analysis: Analysis) -> dict[str, Any] | None:
         },
         "out_of_fold": may_flatter(analysis),
         "prevalence": calibrator.prevalence,
-        "threshold_probability": threshold_probabilities(analysis)[1],
+        "threshold_probability": _threshold_probabilities(analysis)[1],
     }
     if calibrator.knots:
         return summary | {"knots": calibrator.knots, "heights": calibrator.heights}

@@ -31,13 +31,13 @@ def row_count(rows: float) -> str:
     return ngettext("{count} row", "{count} rows", rows, count=display.count(rows))
 
 
-def headline(analysis: Analysis, is_aggregate: bool = False) -> str:
-    """A few labels, for a toolbar. With `is_aggregate`, no class is the positive one."""
+def headline(analysis: Analysis) -> str:
+    """Return a few facts for the toolbar."""
     dataset, evaluation = analysis.dataset, analysis.evaluation
-    own, rows = rows_scored(analysis), evaluation.row_count
+    scored, rows = rows_scored(analysis), evaluation.row_count
     labels = [dataset.name, row_count(rows)]
-    if own < rows:
-        counts = {"own": display.count(own), "count": display.count(rows)}
+    if scored < rows:
+        counts = {"own": display.count(scored), "count": display.count(rows)}
         labels[1] = ngettext(
             "{own} of {count} row scored", "{own} of {count} rows scored", rows, **counts
         )
@@ -50,12 +50,12 @@ def headline(analysis: Analysis, is_aggregate: bool = False) -> str:
         labels.append(_("{count} labels", count=display.count(len(dataset.classes))))
     elif len(dataset.classes) > 2 and not dataset.is_multilabel:
         labels.append(_("{count} classes", count=display.count(len(dataset.classes))))
-    if own and not is_aggregate:
+    if scored and not analysis.is_aggregate:
         labels.append(_("{share} positive", share=display.percent(analysis.counts.prevalence)))
     return " · ".join(labels)
 
 
-def open_label(analysis: Analysis) -> str | None:
+def label_in_view(analysis: Analysis) -> str | None:
     """Return the label that a two-class analysis judges, if the dataset has several."""
     return analysis.target if analysis.dataset.is_multilabel else None
 
@@ -73,9 +73,9 @@ def describe_dataset(
     lower_is_positive: Sequence[bool],
     rows: Ints | None = None,
 ) -> list[str]:
-    """How the data is being read. There is a direction for each model.
+    """Return sentences on how the data is read. `lower_is_positive` has an item for each model.
 
-    The share of positives is that among `rows`, so that it agrees with the figures.
+    The share of positives is that among `rows`, so that it agrees with the metrics.
     """
     kinds: dict[str, list[str]] = {}
     names, whole = dataset.model_names(positive), "labels" if dataset.is_multilabel else "classes"
@@ -86,7 +86,7 @@ def describe_dataset(
     return [
         *_describe_size(dataset),
         *_describe_truth(dataset, positive, rows),
-        *(_(_OUTPUTS[kind], models=display.listing(own)) for kind, own in kinds.items()),
+        *(_(_OUTPUTS[kind], models=display.listing(models)) for kind, models in kinds.items()),
         *_describe_scales(dataset, names),
         *_describe_design(dataset),
     ]
@@ -119,9 +119,9 @@ def _describe_truth(dataset: Dataset, positive: str | None, rows: Ints | None) -
     if positive is None:
         yield _("There are {count} classes in {label}.", count=count, label=dataset.label)
         return
-    place = dataset.classes.index(positive)
-    weights, is_positive = dataset.sampling.weights, dataset.is_of(place)
-    rows = within(rows, dataset.known(place))
+    index = dataset.classes.index(positive)
+    weights, is_positive = dataset.sampling.weights, dataset.is_of(index)
+    rows = within(rows, dataset.known(index))
     if dataset.covered is not None:
         weights = dataset.covered if weights is None else weights * dataset.covered
     is_positive, weights = pick(is_positive, rows), None if weights is None else pick(weights, rows)
@@ -141,14 +141,16 @@ def _describe_truth(dataset: Dataset, positive: str | None, rows: Ints | None) -
 
 def _describe_scales(dataset: Dataset, names: Sequence[str]) -> Iterator[str]:
     scored = [
-        (m.scale, name) for m, name in zip(dataset.models, names, strict=True) if not m.is_hard
+        (model.scale, name)
+        for model, name in zip(dataset.models, names, strict=True)
+        if not model.is_hard
     ]
     scales = list(dict.fromkeys(scale for scale, name in scored))
     if len(scales) == 1:
         yield _("Scale: {scale}.", scale=_(SCALE_NAMES[scales[0]]))
         return
     for scale in scales:
-        models = display.listing(name for own, name in scored if own is scale)
+        models = display.listing(name for model_scale, name in scored if model_scale is scale)
         yield _("Scale of {models}: {scale}.", models=models, scale=_(SCALE_NAMES[scale]))
 
 
@@ -196,7 +198,7 @@ def describe_omission(omission: Omission) -> str:
 
 
 def describe_subset(analysis: Analysis) -> list[str]:
-    """Nothing where all rows are judged."""
+    """Return a sentence on which rows are judged, unless all are."""
     subset, rows = analysis.subset.describe(), analysis.evaluation.row_count
     if not subset:
         return []
@@ -212,7 +214,7 @@ def describe_subset(analysis: Analysis) -> list[str]:
 
 
 def describe_unknown(analysis: Analysis) -> list[str]:
-    """Nothing unless one label of several is judged, and is not known of every row."""
+    """Return a sentence on the rows that lack a truth for the label in view, if any do."""
     dataset = analysis.dataset
     known = None if analysis.is_multilabel else dataset.known(analysis.sample.positive)
     if known is None:
@@ -230,15 +232,15 @@ def describe_unknown(analysis: Analysis) -> list[str]:
 
 
 def describe_own_rows(analysis: Analysis) -> list[str]:
-    """Nothing where the model covers every row that is being judged."""
-    own, rows = rows_scored(analysis), analysis.evaluation.row_count
-    if own == rows:
+    """Return a sentence on the rows that the model scored, unless it scored all."""
+    scored, rows = rows_scored(analysis), analysis.evaluation.row_count
+    if scored == rows:
         return []
     return [
         _(
             "{model} scored {own} of the {count} rows, and is judged on those.",
             model=analysis.name,
-            own=display.count(own),
+            own=display.count(scored),
             count=display.count(rows),
         )
     ]

@@ -36,7 +36,7 @@ _OVER_ONE = 1.05
 
 
 class Contradictions(NamedTuple):
-    """Each array has an element for each label in doubt."""
+    """The labels that are in doubt. Each array has an element for each."""
 
     rows: Ints
     given: Ints
@@ -52,10 +52,10 @@ class Contradictions(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Suspects:
-    """Surest first. A row comes once, by the label that is most in doubt."""
+    """The likely label errors, surest first. A row comes once, by its most doubtful label."""
 
     rows: Ints
-    """Of the dataset."""
+    """The rows' indices in the dataset."""
     given: Ints
     suggested: Ints
     """Indices into `Outcomes.label_names`, as is `given`."""
@@ -86,7 +86,7 @@ class Suspects:
         return pl.Series(key, self.confidence[ranks] if key == "confidence" else ranks + 1)
 
     def ranks(self, rows: Ints) -> Ints:
-        """Where some of its rows come, from 0."""
+        """Return the positions of some of the rows, from 0."""
         return self._by_row[self.rows.searchsorted(rows, sorter=self._by_row)]
 
     @cached_property
@@ -136,25 +136,29 @@ def _whole_split(analysis: Analysis) -> OneVsRest:
 
 
 def in_target(analysis: Analysis, progress: Progress) -> tuple[Contradictions, bool]:
+    """Search the class or label in view against the rest."""
     return _in_sample(_whole_split(analysis), progress)
 
 
 def in_labels(analysis: Analysis, progress: Progress) -> tuple[Contradictions, bool]:
+    """Search each label against its absence."""
     sample, rows, policies = analysis.sample, _split_rows(analysis), label_policies(analysis)
-    each, are_fitted = [], []
+    by_label, are_fitted = [], []
     for index, policy in enumerate(policies):
         progress(_("Looking for label errors"), index / len(policies))
         label = OneVsRest(sample.dataset, sample.model, index, policy.lower_is_positive, None)
         try:
-            found, is_fitted = _in_sample(label.on(rows), silent)
+            doubted, is_fitted = _in_sample(label.on(rows), silent)
         except Problem:  # a label that the scores say nothing of leaves the others to be judged
             continue
         offset = 2 * index
-        each.append(found._replace(given=found.given + offset, suggested=found.suggested + offset))
+        by_label.append(
+            doubted._replace(given=doubted.given + offset, suggested=doubted.suggested + offset)
+        )
         are_fitted.append(is_fitted)
-    if not each:
+    if not by_label:
         raise Problem(_says_nothing(sample))
-    return Contradictions._make(map(np.concatenate, zip(*each, strict=True))), any(are_fitted)
+    return Contradictions._make(map(np.concatenate, zip(*by_label, strict=True))), any(are_fitted)
 
 
 def _in_sample(sample: OneVsRest, progress: Progress) -> tuple[Contradictions, bool]:
@@ -169,19 +173,20 @@ def _in_sample(sample: OneVsRest, progress: Progress) -> tuple[Contradictions, b
     else:
         positive = np.clip(scale.to_probability(scores), 0, 1)
     given = (~sample.is_positive).astype(np.int32)
-    own = np.where(sample.is_positive, positive, 1 - positive)
-    bars = _bars(given, own, sample.sampling.weights, 2)
-    places = np.flatnonzero((own < 0.5) & (1 - own >= bars[1 - given]))
-    given, positive = given[places], positive[places]
-    cuts = -scores[places] if sample.lower_is_positive else scores[places]
+    given_probability = np.where(sample.is_positive, positive, 1 - positive)
+    bars = _bars(given, given_probability, sample.sampling.weights, 2)
+    doubted = np.flatnonzero((given_probability < 0.5) & (1 - given_probability >= bars[1 - given]))
+    given, positive = given[doubted], positive[doubted]
+    cuts = -scores[doubted] if sample.lower_is_positive else scores[doubted]
     confidence = np.where(given, positive, 1 - positive)
-    rows = places if sample.rows is None else sample.rows[places]
+    rows = doubted if sample.rows is None else sample.rows[doubted]
     return Contradictions(
         rows, given, 1 - given, confidence, np.where(given, cuts, -cuts)
     ), is_fitted
 
 
 def in_classes(analysis: Analysis, progress: Progress) -> tuple[Contradictions, bool]:
+    """Search all classes at once."""
     sample = _whole_split(analysis)
     dataset, model = sample.dataset, sample.model
     learnt = np.array(sorted(model.by_class))
@@ -192,28 +197,34 @@ def in_classes(analysis: Analysis, progress: Progress) -> tuple[Contradictions, 
     given = learnt.searchsorted(dataset.truth[rows])
 
     def scores_of(part: slice) -> Floats:
-        return np.stack([model.by_class[place][rows[part]] for place in learnt.tolist()], 1)
+        return np.stack([model.by_class[index][rows[part]] for index in learnt.tolist()], 1)
 
     batch, slope = max(1, _CELLS_AT_ONCE // len(learnt)), None
     if model.scale not in (ScoreScale.PROBABILITY, ScoreScale.PERCENT) and len(rows):
-        some = slice(None, None, 1 + len(rows) // batch)
-        gaps = gaps_to_top(scores_of(some), model.scale)
-        shares = None if weights is None else weights[some]
-        slope = inverse_temperature(gaps, given[some], shares, progress)
-    top, best, own = np.empty(len(rows), np.int64), np.empty(len(rows)), np.empty(len(rows))
+        thinned = slice(None, None, 1 + len(rows) // batch)
+        gaps = gaps_to_top(scores_of(thinned), model.scale)
+        shares = None if weights is None else weights[thinned]
+        slope = inverse_temperature(gaps, given[thinned], shares, progress)
+    top, best, given_probability = (
+        np.empty(len(rows), np.int64),
+        np.empty(len(rows)),
+        np.empty(len(rows)),
+    )
     for start in range(0, len(rows), batch):
         progress(_("Looking for label errors"), start / len(rows))
         part = slice(start, start + batch)
         probabilities = _class_probabilities(scores_of(part), model.scale, slope)
         top[part], best[part] = probabilities.argmax(1), probabilities.max(1)
-        own[part] = probabilities[np.arange(len(probabilities)), given[part]]
-    is_doubted = (best > own) & (best >= _bars(given, own, weights, len(learnt))[top])
-    candidates = Contradictions(rows, learnt[given], learnt[top], best, -own)
+        given_probability[part] = probabilities[np.arange(len(probabilities)), given[part]]
+    is_doubted = (best > given_probability) & (
+        best >= _bars(given, given_probability, weights, len(learnt))[top]
+    )
+    candidates = Contradictions(rows, learnt[given], learnt[top], best, -given_probability)
     return candidates.take(is_doubted), slope is not None
 
 
 def _class_probabilities(scores: Floats, scale: ScoreScale, slope: float | None) -> Floats:
-    """Shape (rows, classes). With a `slope`, by the softmax at that inverse temperature."""
+    """Return shape (rows, classes). A `slope` is the inverse temperature of a softmax."""
     if slope is None:
         shares = scale.to_probability(scores)
         totals = shares.sum(1, keepdims=True)
@@ -221,10 +232,12 @@ def _class_probabilities(scores: Floats, scale: ScoreScale, slope: float | None)
     return Calibrator(scale, slope).class_probabilities(scores)
 
 
-def _bars(given: Ints, own: Floats, weights: Weights | None, classes: int) -> Floats:
-    """A class that no row is labelled with needs even odds."""
+def _bars(given: Ints, given_probability: Floats, weights: Weights | None, classes: int) -> Floats:
+    """Return each class's bar. A class that no row is labelled with needs even odds."""
     totals = np.bincount(given, weights, classes)
-    sums = np.bincount(given, own if weights is None else own * weights, classes)
+    sums = np.bincount(
+        given, given_probability if weights is None else given_probability * weights, classes
+    )
     means = np.divide(sums, totals, np.full(classes, 0.5), where=totals > 0)
     return np.asarray(np.minimum(means, _HIGHEST_BAR) - _ROUNDING)
 

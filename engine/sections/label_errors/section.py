@@ -9,7 +9,7 @@ from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.arrays import Ints
 from ...base.errors import Problem
-from ...base.progress import Progress, silent
+from ...base.progress import Progress
 from ...base.spelling import unused_name
 from ...base.translation import _, in_english, ngettext
 from ...dataset.subset import ALL_ROWS
@@ -19,11 +19,6 @@ from ..section import Block, Json, Section
 from ..table import Cell, ResultTable, count_cell
 
 _MOST_REPORTED = 10
-
-
-def list_label_errors(analysis: Analysis, progress: Progress = silent) -> Listing:
-    """Of the model on show, for the analysis's task."""
-    return LabelErrors().listing(analysis, progress)
 
 
 class LabelErrorsSection(Section):
@@ -57,7 +52,7 @@ def _of_each_model(analysis: Analysis, progress: Progress) -> list[Listing | Non
     problems = []
     for model in analysis.each_model():
         try:
-            listings.append(list_label_errors(model, progress))
+            listings.append(LabelErrors().listing(model, progress))
         except Problem as problem:
             listings.append(None)
             problems.append(problem)
@@ -67,8 +62,8 @@ def _of_each_model(analysis: Analysis, progress: Progress) -> list[Listing | Non
 
 
 def label_errors_table(listings: Iterable[Listing | None]) -> pl.DataFrame:
-    """One model after another, with what it takes to find each row again."""
-    return pl.concat(_table(one) for one in listings if one is not None)
+    """Return each model's label errors in turn, with what it takes to find each row again."""
+    return pl.concat(_table(listing) for listing in listings if listing is not None)
 
 
 def _table(listing: Listing) -> pl.DataFrame:
@@ -80,13 +75,13 @@ def _table(listing: Listing) -> pl.DataFrame:
         with in_english():
             subset = analysis.subset.describe()
         added.append(pl.Series("rows", [subset] * frame.height, pl.String))
-    return frame.hstack([one.alias(unused_name(one.name, frame.columns)) for one in added])
+    return frame.hstack([cells.alias(unused_name(cells.name, frame.columns)) for cells in added])
 
 
 def _row_numbers(listing: Listing, stop: int | None = None) -> Ints:
-    """In the table as it was read, from 1."""
-    rows, places = listing.indices(0, stop), listing.analysis.dataset.columns.rows
-    return (rows if places is None else places[rows]) + 1
+    """Return the rows' numbers in the table as it was read, from 1."""
+    rows, source_rows = listing.indices(0, stop), listing.analysis.dataset.columns.rows
+    return (rows if source_rows is None else source_rows[rows]) + 1
 
 
 def describe_label_errors(listing: Listing) -> str:
@@ -100,10 +95,10 @@ def describe_label_errors(listing: Listing) -> str:
         count,
         n=display.count(count),
     )
-    said = [lead, _("Look before you relabel: it may be the model that is wrong.")]
+    sentences = [lead, _("Look before you relabel: it may be the model that is wrong.")]
     if listing.suspects.is_fitted:
-        said.append(_("The confidences are probabilities that were fitted to the scores."))
-    return " ".join(said)
+        sentences.append(_("The confidences are probabilities that were fitted to the scores."))
+    return " ".join(sentences)
 
 
 def label_error_blocks(listing: Listing) -> Iterator[ResultTable | str]:

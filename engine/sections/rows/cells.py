@@ -25,20 +25,20 @@ _LONG_FRACTION = 6
 _NUMBER = re.compile(
     r"\s*[-+]?(?![1-9][0-9]{0,2},[0-9]{3}$)(?:[0-9]+|[0-9]*[.,]([0-9]+)|inf)([eE][-+][0-9]+)?\s*"
 )
-"""But not 1,234, which may be about one or about a thousand."""
+"""A number, except one like 1,234, which may be about one or about a thousand."""
 
 
 @dataclass(frozen=True)
 class ColumnStyle:
     is_number: bool
     longest: str
-    """Of the cells that were looked at, as it is shown."""
+    """The longest of the sampled cells, as it is shown."""
     rounding: tuple[str, int] | None = None
     """A format, `f` or `g`, and the fewest digits; `None` leaves the cells as they are."""
 
 
 def style_of(listing: Listing, column: str) -> ColumnStyle:
-    """From rows all over the dataset, so that it holds still while the listing changes."""
+    """Return a column's style. Rows all over the dataset decide it, so it holds still in a drag."""
     analysis, columns = listing.analysis, listing.analysis.dataset.columns
     key = listing.added.get(column)
     if key == "confidence":
@@ -51,7 +51,7 @@ def style_of(listing: Listing, column: str) -> ColumnStyle:
     else:
         texts = columns.texts(column, rows.tolist())
     texts = [text for text in texts if text not in ("", "nan")]
-    numbers = [found for found in map(_NUMBER.fullmatch, texts) if found]
+    numbers = [match for match in map(_NUMBER.fullmatch, texts) if match]
     is_number = 2 * len(numbers) > len(texts)
     is_score = key == "score" or column in columns.outputs
     is_name = column in columns.bookkeeping  # every digit of an id or a class counts
@@ -78,19 +78,19 @@ def shown_cells(listing: Listing, column: str, style: ColumnStyle, rows: list[Ro
 
 
 def around_match(listing: Listing, column: str, row: Row) -> str | None:
-    """A cell from just before what was searched for; `None` if that is not far into it."""
+    """Return a cell's text from just before the match; `None` if that is near its start."""
     if column in listing.added:
         return None
     [cell] = listing.cells(column, np.array([row.index])).to_list()
-    found = re.search(re.escape(listing.search), str(cell), re.IGNORECASE)
-    if found is None or found.start() <= _LETTERS_BEFORE_A_MATCH:
+    match = re.search(re.escape(listing.search), str(cell), re.IGNORECASE)
+    if match is None or match.start() <= _LETTERS_BEFORE_A_MATCH:
         return None
-    start = found.start() - _LETTERS_BEFORE_A_MATCH
+    start = match.start() - _LETTERS_BEFORE_A_MATCH
     return "…" + display.shorten(str(cell)[start:], _MOST_LETTERS)
 
 
 def _policy_of(listing: Listing, column: str) -> FittedPolicy | None:
-    """That of the model whose scores the column holds."""
+    """Return the policy of the model whose scores the column holds, if it holds any."""
     analysis = listing.analysis
     if listing.added.get(column) == "score":
         return analysis.policy
@@ -101,13 +101,15 @@ def _policy_of(listing: Listing, column: str) -> FittedPolicy | None:
 def _rounding(
     numbers: list[re.Match[str]], is_score: bool, is_text: bool
 ) -> tuple[str, int] | None:
-    """About four figures of a large value, and never more decimals than the data has."""
-    decimals = max(17 if one[2] else len(one[1] or "") for one in numbers)
+    """Return about four digits for a large value, and never more decimals than the data has."""
+    decimals = max(17 if number[2] else len(number[1] or "") for number in numbers)
     if not decimals or (is_text and decimals <= _SHORT_FRACTION):
         return None
     if not is_score and decimals <= _LONG_FRACTION:
         return "f", decimals
-    sizes = [abs(value) for value in (_value(one[0]) for one in numbers) if math.isfinite(value)]
+    sizes = [
+        abs(value) for value in (_value(number[0]) for number in numbers) if math.isfinite(value)
+    ]
     large = max(sizes, default=0)
     if not 0.01 <= large < 1e12:
         return "g", 4
@@ -115,12 +117,12 @@ def _rounding(
 
 
 def _rounded(texts: list[str], rounding: tuple[str, int], policy: FittedPolicy | None) -> list[str]:
-    """A cell that is no number, such as `<0.01`, stays as it is."""
-    places = [at for at, text in enumerate(texts) if _NUMBER.fullmatch(text)]
+    """Round the cells. One that is no number, such as `<0.01`, stays as it is."""
+    indices = [index for index, text in enumerate(texts) if _NUMBER.fullmatch(text)]
     shown = list(texts)
-    numbers = rounded([_value(texts[at]) for at in places], *rounding, policy)
-    for at, number in zip(places, numbers, strict=True):
-        shown[at] = number
+    numbers = rounded([_value(texts[index]) for index in indices], *rounding, policy)
+    for index, number in zip(indices, numbers, strict=True):
+        shown[index] = number
     return shown
 
 

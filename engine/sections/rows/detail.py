@@ -1,4 +1,4 @@
-"""All that is known of one row: its label, what every model said, and every column in full."""
+"""A row in full: its label, every model's prediction, and every column."""
 
 from dataclasses import dataclass
 
@@ -22,12 +22,12 @@ class RowDetail:
     cells: ResultTable
     """The columns that fit on a line, with every digit."""
     texts: dict[str, str]
-    """The others, by name."""
+    """The longer cells, by their column's name."""
 
 
 def describe_row(listing: Listing, index: int) -> RowDetail:
     """Describe the row at that index in the listing."""
-    row, headers = listing.indices(index, index + 1), listing.outcomes.call_headers()
+    row, headers = listing.indices(index, index + 1), listing.outcomes.call_headers
     suggested = [] if listing.suspects is None else listing.suspects.suggestions(row)
     rows = []
     for outcomes in map(outcomes_of, listing.analysis.each_model()):
@@ -46,8 +46,10 @@ def _headline(listing: Listing, index: int) -> str:
     truth = listing.outcomes.describe_truth(row)
     if not row.suggested:
         return truth
-    doubt = _("suggested {name}, with confidence {share}", name=row.suggested, share=row.outcome)
-    return f"{truth} · {doubt}"
+    suggestion = _(
+        "suggested {name}, with confidence {share}", name=row.suggested, share=row.outcome
+    )
+    return f"{truth} · {suggestion}"
 
 
 def _columns(listing: Listing, row: Ints) -> tuple[ResultTable, dict[str, str]]:

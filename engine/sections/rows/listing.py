@@ -1,4 +1,4 @@
-"""Some rows in some order: what they are called, and how the model on show judged each."""
+"""An ordered list of rows, with its caption, its columns and its cells."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -40,7 +40,7 @@ class Listing:
     selection: object
     title: str
     order: str
-    """In words."""
+    """The order of the rows, in words."""
     runs: tuple[Ints, ...]
     """Views of rows of the dataset, one after another, so that nothing is copied."""
     line: int | None = None
@@ -80,7 +80,7 @@ class Listing:
 
     @cached_property
     def added(self) -> dict[str, str]:
-        """What each of the columns that are not the dataset's holds, by its heading."""
+        """The key of each column that is not the dataset's, by its heading."""
         keys = self.outcomes.shown_columns()
         if self.suspects is not None:  # the suggestion is the predicted class
             keys = ["suggested_label", "confidence", *(key for key in keys if key != "called")]
@@ -89,7 +89,9 @@ class Listing:
 
     @cached_property
     def columns(self) -> list[str]:
-        """Any id, the label and what the model on show said; then the case; then other outputs."""
+        """The headings: any id, the label and the prediction; then the features; then other
+        outputs.
+        """
         columns, shown = self.analysis.dataset.columns, self.analysis.name
         has_many_labels = len(columns.bookkeeping) > _FEW_LEADING
 
@@ -111,7 +113,7 @@ class Listing:
         return np.concatenate(parts)
 
     def threshold_at(self, line: int) -> float:
-        """The threshold that puts the line there, or as near as ties allow."""
+        """Return the threshold that puts the line after so many rows, or as near as ties allow."""
         ranking = self.analysis.ranking
         line = min(max(line, 0), len(self))
         last_flagged = line if ranking.sign > 0 else line - 1
@@ -137,17 +139,17 @@ class Listing:
         ]
 
     def texts(self, column: str, rows: list[Row]) -> list[str]:
-        """Of one of the dataset's columns, with every digit."""
+        """Return the text of one of the dataset's columns, with every digit."""
         columns, records = self.analysis.dataset.columns, self._records
         if columns.frame.width > _FEW_COLUMNS:
             return columns.texts(column, [row.index for row in rows])
         if len(records) > _MOST_RECORDS:
             records.clear()
         for index in (row.index for row in rows if row.index not in records):
-            place = index if columns.rows is None else int(columns.rows[index])
-            records[index] = columns.frame.row(place)
-        at = columns.frame.get_column_index(column)
-        return [cell_text(records[row.index][at]) for row in rows]
+            source_row = index if columns.rows is None else int(columns.rows[index])
+            records[index] = columns.frame.row(source_row)
+        position = columns.frame.get_column_index(column)
+        return [cell_text(records[row.index][position]) for row in rows]
 
     @cached_property
     def _records(self) -> dict[int, tuple[object, ...]]:
@@ -155,11 +157,11 @@ class Listing:
         return {}
 
     def cells(self, column: str, rows: Ints) -> pl.Series:
-        """Of any of `columns`."""
+        """Return the values of any of `columns`."""
         if column not in self.added:
             return self.analysis.dataset.columns.cells(column, rows)
         key = self.added[column]
-        if self.suspects is not None and key in self.outcomes.suspect_columns():
+        if self.suspects is not None and key in self.outcomes.suspect_columns:
             return self.suspects.column(key, rows, self.label_names)
         return self.outcomes.column(key, rows)
 
@@ -171,7 +173,7 @@ class Listing:
         else:
             with in_english():
                 names = outcomes.label_names()
-            added = [suspects.column(key, rows, names) for key in outcomes.suspect_columns()]
+            added = [suspects.column(key, rows, names) for key in outcomes.suspect_columns]
         columns = self.analysis.dataset.columns
         named = [cells.alias(unused_name(cells.name, columns.names)) for cells in added]
         return columns.take(rows).hstack(named)

@@ -4,6 +4,7 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import polars as pl
@@ -33,7 +34,7 @@ class Row:
     index: int
     """The row's index in the dataset."""
     true_class: str
-    """Empty while several labels are judged at once."""
+    """The class's name, or nothing while several labels are judged at once."""
     outcome: str
     """The score, the predicted class, or the confidence in a suggested label."""
     cell: str
@@ -52,6 +53,17 @@ class Outcomes(ABC):
     """
 
     analysis: Analysis
+
+    call_headers: ClassVar[tuple[str, ...]]
+    """The headings of `calls`, marked with `N_`."""
+    find_contradictions: ClassVar[search.Search]
+    suspect_columns: ClassVar[tuple[str, ...]] = (
+        "rank",
+        "given_label",
+        "suggested_label",
+        "confidence",
+    )
+    """The columns of `Suspects` that are exported."""
 
     @property
     def model(self) -> Model:
@@ -77,10 +89,6 @@ class Outcomes(ABC):
         return _("Actual {name}", name=row.true_class)
 
     @abstractmethod
-    def call_headers(self) -> Sequence[str]:
-        """Return the headings of `calls`, marked with `N_`."""
-
-    @abstractmethod
     def calls(self, row: Ints, suggested: Sequence[int]) -> list[list[str]]:
         """Return a table of the model's output for one row. `suggested` index `label_names`."""
 
@@ -88,13 +96,9 @@ class Outcomes(ABC):
     def label_names(self) -> list[str]:
         """Return the labels that a row may have been given, or have suggested for it."""
 
-    @abstractmethod
     def suspects(self, progress: Progress) -> search.Suspects:
         """Return the rows whose label a confident prediction contradicts."""
-
-    def suspect_columns(self) -> list[str]:
-        """Return the columns of `Suspects` that are exported."""
-        return ["rank", "given_label", "suggested_label", "confidence"]
+        return search.find_suspects(self.analysis, type(self).find_contradictions, progress)
 
     def leakable(self, model: Model, rows: Ints) -> Iterator[tuple[Ints, Floats | None]]:
         """Yield groups of the rows, each with any score that a column might follow within them.
@@ -112,6 +116,9 @@ class Outcomes(ABC):
 
 
 class _ByThreshold(Outcomes):
+    call_headers = N_("Score"), N_("Threshold"), N_("Call")
+    find_contradictions = search.in_target
+
     @property
     def model_name(self) -> str:
         return self.analysis.name
@@ -159,9 +166,6 @@ class _ByThreshold(Outcomes):
         is_flagged = sample.is_flagged(analysis.threshold, rows)
         return pl.Series(key, ["TN", "FP", "FN", "TP"]).gather(2 * is_positive + is_flagged)
 
-    def call_headers(self) -> Sequence[str]:
-        return N_("Score"), N_("Threshold"), N_("Call")
-
     def calls(self, row: Ints, suggested: Sequence[int]) -> list[list[str]]:
         analysis, [judged] = self.analysis, self.rows(row)
         name = self.label_names()[0 if judged.cell in ("tp", "fp") else 1]
@@ -172,11 +176,11 @@ class _ByThreshold(Outcomes):
     def label_names(self) -> list[str]:
         return list(self.analysis.evaluation.class_names)
 
-    def suspects(self, progress: Progress) -> search.Suspects:
-        return search.find_suspects(self.analysis, search.in_target, progress)
-
 
 class _ByTopClass(Outcomes):
+    call_headers = N_("Class"), N_("Score"), N_("Call")
+    find_contradictions = search.in_classes
+
     def rows(self, rows: Ints) -> list[Row]:
         classes, truth = self.analysis.dataset.classes, self.analysis.dataset.truth[rows].tolist()
         winners = self.model.on_rows(rows).winners().tolist()
@@ -193,9 +197,6 @@ class _ByTopClass(Outcomes):
 
     def column(self, key: str, rows: Ints) -> pl.Series:
         return pl.Series(key, self.label_names()).gather(self.model.on_rows(rows).winners())
-
-    def call_headers(self) -> Sequence[str]:
-        return N_("Class"), N_("Score"), N_("Call")
 
     def calls(self, row: Ints, suggested: Sequence[int]) -> list[list[str]]:
         """List the top classes, and the true one wherever it came."""
@@ -219,11 +220,12 @@ class _ByTopClass(Outcomes):
     def label_names(self) -> list[str]:
         return list(self.analysis.dataset.classes)
 
-    def suspects(self, progress: Progress) -> search.Suspects:
-        return search.find_suspects(self.analysis, search.in_classes, progress)
-
 
 class _ByLabels(Outcomes):
+    call_headers = N_("Label"), N_("Actual"), N_("Score"), N_("Threshold"), N_("Call")
+    find_contradictions = search.in_labels
+    suspect_columns = *Outcomes.suspect_columns, "also_suggested"
+
     def rows(self, rows: Ints) -> list[Row]:
         are_right = has_every_label_right(self.analysis, rows).tolist()
         return [
@@ -235,9 +237,6 @@ class _ByLabels(Outcomes):
         dataset = self.analysis.dataset
         names = [dataset.classes[index] for index in np.flatnonzero(dataset.truth[row.index] == 1)]
         return _("Labels: {names}", names=display.listing(names)) if names else _("No labels")
-
-    def call_headers(self) -> Sequence[str]:
-        return N_("Label"), N_("Actual"), N_("Score"), N_("Threshold"), N_("Call")
 
     def calls(self, row: Ints, suggested: Sequence[int]) -> list[list[str]]:
         """List the labels that are true, flagged or in doubt, and the top scorers."""
@@ -266,12 +265,6 @@ class _ByLabels(Outcomes):
         dataset = self.analysis.dataset
         labels = range(len(dataset.classes))
         return [name for label in labels for name in class_names(dataset, label)]
-
-    def suspects(self, progress: Progress) -> search.Suspects:
-        return search.find_suspects(self.analysis, search.in_labels, progress)
-
-    def suspect_columns(self) -> list[str]:
-        return [*super().suspect_columns(), "also_suggested"]
 
     def leakable(self, model: Model, rows: Ints) -> Iterator[tuple[Ints, Floats | None]]:
         return iter(())

@@ -23,13 +23,13 @@ Picture = bytes | Path | None
 class Pictures:
     column: str
     of: Callable[[str], Picture]
-    """From the text of a cell in that column."""
+    """Returns the picture for the text of a cell in that column."""
     caption: str | None = None
     """A column that says what is pictured, where the label says only what it is not."""
 
 
 def find_pictures(columns: Columns, folder: Path) -> Pictures | None:
-    """Paths in a column are taken from `folder`."""
+    """Return the rows' pictures, if they have any. Paths in a column are relative to `folder`."""
     caption = next((name for name in ("digit", "category") if name in columns.names), None)
     if MNIST_COLUMN in columns.names:
         images = mnist().images

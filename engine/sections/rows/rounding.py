@@ -7,14 +7,14 @@ from ...analysis.policy import FittedPolicy
 from ...base import display
 
 _MOST_DIGITS = 17
-"""With these, any float reads back as itself."""
+"""Enough for any float to read back as itself."""
 _MOST_DECIMALS = 12
 
 
 def rounded(
     scores: Sequence[float], style: str, digits: int, policy: FittedPolicy | None
 ) -> list[str]:
-    """All alike, in the format `style` (`f` or `g`), with `digits` or as many more as it takes."""
+    """Format scores alike, as `f` or `g`, with `digits` or as many as keep them on their side."""
     if policy:
         digits = _digits_needed(scores, style, digits, policy)
         if style == "f" and digits > _MOST_DECIMALS:
@@ -26,7 +26,7 @@ def rounded(
 
 
 def brief_beside(scores: Sequence[float], policy: FittedPolicy) -> list[str]:
-    """As `display.brief` has them, but for any that it would put on the wrong side."""
+    """Format scores as `display.brief` does, with more digits if one would cross a threshold."""
     texts = []
     for score in scores:
         style, digits = ("f", 0) if 1000 <= abs(score) < 1e12 else ("g", 4)
@@ -38,7 +38,7 @@ def brief_beside(scores: Sequence[float], policy: FittedPolicy) -> list[str]:
 
 
 def confidence_text(share: float) -> str:
-    """One decimal throughout a column, and never a certainty that is only rounding."""
+    """Return a percentage with one decimal, which never rounds up to a certainty."""
     return display.localised(">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}")
 
 

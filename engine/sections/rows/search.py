@@ -23,20 +23,20 @@ _FRACTION = r"^\s*[-+]?[0-9]*[.,][0-9]+([eE][-+]?[0-9]+)?\s*$"
 class Matches:
     text: str
     members: Mask
-    """An element for each row of the dataset."""
+    """Whether each row of the dataset holds the text."""
     sample: OneVsRest
     """The model on just those rows and in order, so that a drag among them touches none."""
 
 
 def is_quick(columns: Columns) -> bool:
-    """Whether a search fits between two keys."""
+    """Whether a search fits between two key presses."""
     return columns.frame.width <= 50 and columns.frame.estimated_size() <= _FEW_BYTES
 
 
 def search(sample: OneVsRest, text: str, progress: Progress = silent) -> Matches:
     members = _holding(sample.dataset.columns, text, progress)
-    own = np.flatnonzero(members) if sample.rows is None else sample.rows[members[sample.rows]]
-    narrowed = sample.on(own)
+    rows = np.flatnonzero(members) if sample.rows is None else sample.rows[members[sample.rows]]
+    narrowed = sample.on(rows)
     narrowed.order  # noqa: B018  remembered, so that no drawing waits
     return Matches(text, members, narrowed)
 
@@ -44,30 +44,30 @@ def search(sample: OneVsRest, text: str, progress: Progress = silent) -> Matches
 def _holding(columns: Columns, text: str, progress: Progress) -> Mask:
     frame = columns.frame
     members = np.zeros(frame.height, bool)
-    for at, cells in enumerate(frame):
+    for index, cells in enumerate(frame):
         is_hopeless = cells.dtype.is_numeric() and not _IN_A_NUMBER.fullmatch(text)
         if is_hopeless or cells.name == PIXELS_COLUMN:
             continue
         is_rounded = cells.name in columns.outputs or cells.dtype.is_float()
         for start in range(0, frame.height, _BATCH):
-            progress(_("Searching the rows"), (at + start / frame.height) / frame.width)
+            progress(_("Searching the rows"), (index + start / frame.height) / frame.width)
             texts = spelt_out(cells.slice(start, _BATCH))
             members[start : start + _BATCH] |= _in_texts(texts, text, is_rounded)
     return pick(members, columns.rows)
 
 
 def _in_texts(texts: pl.Series, text: str, is_rounded: bool) -> Mask:
-    """A score matches from its start, or any digits would turn up among its hidden decimals."""
-    found = texts.str.contains(f"(?i){pl.escape_regex(text)}")
+    """Match each text. A score matches from its start, as its hidden decimals hold any digits."""
+    is_match = texts.str.contains(f"(?i){pl.escape_regex(text)}")
     if is_rounded and _IN_A_NUMBER.fullmatch(text):
         either_mark = re.sub(r"\\\.|,", "[.,]", pl.escape_regex(text))
         begins = texts.str.contains(rf"(?i)^\s*[-+]?{either_mark}")
-        found = begins | (found & ~texts.str.contains(_FRACTION))
-    return found.fill_null(False).to_numpy()
+        is_match = begins | (is_match & ~texts.str.contains(_FRACTION))
+    return is_match.fill_null(False).to_numpy()
 
 
 def spelt_out(cells: pl.Series) -> pl.Series:
-    """Any column as text, under no name: Polars takes one such as ^a.*$ for a pattern."""
+    """Return any column as text, with no name: Polars takes one such as ^a.*$ for a pattern."""
     cells, kind = cells.alias(""), cells.dtype
     if isinstance(kind, pl.Datetime) and kind.time_zone is None:
         return cells.cast(pl.String)

@@ -45,7 +45,7 @@ _PAIR_TITLES = {
 
 class RowSelection(ABC):
     follows_threshold: ClassVar[bool] = True
-    """If not, its listing serves for any other threshold too."""
+    """Whether its rows can change with a threshold."""
 
     @abstractmethod
     def listing(self, analysis: Analysis, progress: Progress) -> Listing: ...
@@ -242,22 +242,22 @@ def list_rows(
 def _sorted(listing: Listing, sort: Sort) -> Listing:
     rows, sample = listing.indices(), listing.analysis.dataset.columns.sample
     cells = listing.cells(sort.column, rows)
-    own = sample[sort.column] if sort.column in sample else cells.head(100)
-    if cells.dtype == pl.String and Profile(own).is_numeric:
+    sampled = sample[sort.column] if sort.column in sample else cells.head(100)
+    if cells.dtype == pl.String and Profile(sampled).is_numeric:
         cells = pl.Series(guess_numbers(cells)[0], nan_to_null=True)
     try:
-        places = cells.arg_sort(descending=sort.descending, nulls_last=True)
+        positions = cells.arg_sort(descending=sort.descending, nulls_last=True)
     except pl.exceptions.PolarsError:  # values with no order of their own
-        places = spelt_out(cells).arg_sort(descending=sort.descending, nulls_last=True)
+        positions = spelt_out(cells).arg_sort(descending=sort.descending, nulls_last=True)
     if sort.descending:
         order = _("by {column}, descending", column=sort.column)
     else:
         order = _("by {column}, ascending", column=sort.column)
-    return replace(listing, runs=(rows[places.to_numpy()],), line=None, order=order, sort=sort)
+    return replace(listing, runs=(rows[positions.to_numpy()],), line=None, order=order, sort=sort)
 
 
 def _band_cell(analysis: Analysis, sample: OneVsRest, key: str) -> Ints:
-    """The rows that are not flagged begin with the cleared, and end with those to review."""
+    """Return a cell's rows. The unflagged begin with the cleared, and end with those to review."""
     cell, ranking = BAND_CELLS[key], sample.ranking
     unflagged = _cells(analysis, sample)[cell.part_of]
     side = ranking.positives if cell.is_positive else ranking.negatives
@@ -269,7 +269,7 @@ def _band_cell(analysis: Analysis, sample: OneVsRest, key: str) -> Ints:
 def _cells(
     analysis: Analysis, sample: OneVsRest, low: float = -np.inf, high: float = np.inf
 ) -> dict[str, Ints]:
-    """Each confusion cell's rows with cuts from `low` to `high`, farthest from the line first."""
+    """Return each cell's rows with cuts from `low` to `high`, farthest from the threshold first."""
     order, ranking = sample.order, sample.ranking
     cells = {}
     for is_positive, side, rows in zip(

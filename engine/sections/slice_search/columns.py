@@ -45,7 +45,7 @@ class SearchColumn:
 def search_column(
     columns: Columns, name: str, rows: Ints | None, counts: Weights | None
 ) -> SearchColumn | None:
-    """`None` for ids, free text and whatever else makes no groups. `counts` are of those rows."""
+    """Bin a column; `None` for ids, free text and the like. `counts` are the weights of `rows`."""
     sample = columns.sample[name]
     if sample.dtype.is_nested() or sample.dtype in (pl.Binary, pl.Object, pl.Duration):
         return None
@@ -69,7 +69,7 @@ def search_column(
 
 
 def _holds_codes(profile: Profile) -> bool:
-    """Whole numbers that name things, so that a range of them means nothing."""
+    """Whether whole numbers name things, so that a range of them means nothing."""
     if profile.is_fractional:
         return False
     is_row_number = profile.is_index and len(profile.present) > _MOST_UNBINNED
@@ -78,15 +78,15 @@ def _holds_codes(profile: Profile) -> bool:
 
 
 def _categories(cells: pl.Series, match_case: bool) -> SearchColumn:
-    found = _plain_groups(cells) or Grouping.of(cells, _MOST_VALUES, match_case)
-    terms = np.eye(len(found.names), len(found.names) + 1, dtype=bool)
-    binned = Binned(found.codes.astype(np.uint8), terms, terms, len(terms))
-    filters = [(Filter(cells.name, "=", (name,)),) for name in found.names]
+    grouping = _plain_groups(cells) or Grouping.of(cells, _MOST_VALUES, match_case)
+    terms = np.eye(len(grouping.names), len(grouping.names) + 1, dtype=bool)
+    binned = Binned(grouping.codes.astype(np.uint8), terms, terms, len(terms))
+    filters = [(Filter(cells.name, "=", (name,)),) for name in grouping.names]
     return SearchColumn(cells.name, binned, filters, False)
 
 
 def _plain_groups(cells: pl.Series) -> Grouping | None:
-    """What `Grouping.of` gives, several times sooner, for a few texts that need no tidying."""
+    """Return what `Grouping.of` does, several times sooner, for a few texts that are tidy."""
     if cells.dtype != pl.String:
         return None
     names = sorted(cells.head(_ROWS_FOR_VALUES).drop_nulls().unique())
@@ -121,7 +121,7 @@ def _numbers(cells: pl.Series, counts: Weights | None) -> SearchColumn:
 
 
 def _dates(columns: Columns, name: str, rows: Ints | None, counts: Weights | None) -> SearchColumn:
-    """By the day, or by the minute if there are hardly any days."""
+    """Bin dates by the day, or by the minute if there are hardly any days."""
     dates, missing = dates_in(columns, name), Filter(name, "no number")
     days = np.where(pick(dates.is_known, rows), pick(dates.days, rows), np.nan)
     edges = _tenths(days, counts)
@@ -153,7 +153,7 @@ def _written_minute(edge: float) -> str:
 
 
 def _few_values(values: Floats) -> list[float] | None:
-    """In order, if they are few enough for each to be a bin."""
+    """Return the distinct values in order, if they are few enough for each to be a bin."""
     if len(np.unique(values[:500])) > _MOST_UNBINNED + 1:
         return None
     distinct = pl.Series(values).unique().drop_nans().sort()
@@ -162,32 +162,32 @@ def _few_values(values: Floats) -> list[float] | None:
 
 
 def _tenths(values: Floats, counts: Weights | None) -> list[float]:
-    """The edges between them. A value that fills several, as 0 often does, gets its own bin."""
-    places = np.flatnonzero(np.isfinite(values))
-    if len(places) > _ROWS_FOR_EDGES:
-        places = np.random.default_rng(0).choice(places, _ROWS_FOR_EDGES)
-    if not len(places):
+    """Return the deciles. A value that fills several tenths, as 0 often does, gets its own bin."""
+    indices = np.flatnonzero(np.isfinite(values))
+    if len(indices) > _ROWS_FOR_EDGES:
+        indices = np.random.default_rng(0).choice(indices, _ROWS_FOR_EDGES)
+    if not len(indices):
         return []
-    own, weights = values[places], None if counts is None else counts[places]
-    edges = np.quantile(own, np.arange(_BINS) / _BINS, method="inverted_cdf", weights=weights)
+    finite, weights = values[indices], None if counts is None else counts[indices]
+    edges = np.quantile(finite, np.arange(_BINS) / _BINS, method="inverted_cdf", weights=weights)
     distinct, repeats = np.unique(edges, return_counts=True)
-    after = [own[own > edge].min() for edge in distinct[repeats > 1] if edge < own.max()]
+    after = [finite[finite > edge].min() for edge in distinct[repeats > 1] if edge < finite.max()]
     return sorted({*distinct[1:].tolist(), *map(float, after)})
 
 
 def _rounded(edges: Sequence[float]) -> list[float]:
-    """Each to as few digits as leave it near its place between its neighbours."""
+    """Round each edge to as few digits as keep it well apart from its neighbours."""
     gaps = [high / 2 - low / 2 for low, high in pairwise(edges)]
     rounded = []
-    for at, edge in enumerate(edges):
-        gap = min(gaps[max(at - 1, 0) : at + 1], default=abs(edge) / 20)
+    for index, edge in enumerate(edges):
+        gap = min(gaps[max(index - 1, 0) : index + 1], default=abs(edge) / 20)
         near = round(edge, -math.floor(math.log10(gap))) if gap > 1e-300 else edge
         rounded.append(near if near or not edge else edge)  # just above 0 stays above it
     return sorted(set(rounded))
 
 
 def _codes(values: Floats, edges: Sequence[float]) -> Ints:
-    """How many edges each value reaches; and one past the last bin for a missing value."""
+    """Return how many edges each value reaches, or one past the last bin if it is missing."""
     codes = np.isnan(values) * np.uint8(len(edges) + 1)
     for edge in edges:
         codes += values >= edge
@@ -201,7 +201,7 @@ def _ranges(
     missing: Filter,
     alone: Sequence[Filters] = (),
 ) -> SearchColumn:
-    """Every run of bins is a term. `alone` picks each bin, if each holds a single value."""
+    """Make a term of every run of bins. `alone` picks each bin, if each holds a single value."""
     name, bins = missing.column, len(edges) + 1
 
     def is_paired(run: tuple[int, int]) -> bool:
@@ -221,8 +221,8 @@ def _ranges(
     terms, fringed = np.zeros((2, len(runs) + 1, bins + 2), bool)
     terms[0, bins] = fringed[0, bins] = True
     reach = 0 if alone else 1
-    for at, (start, stop) in enumerate(runs, 1):
-        terms[at, start:stop] = True
-        fringed[at, max(start - reach, 0) : min(stop + reach, bins)] = True
+    for term, (start, stop) in enumerate(runs, 1):
+        terms[term, start:stop] = True
+        fringed[term, max(start - reach, 0) : min(stop + reach, bins)] = True
     binned = Binned(codes, terms, fringed, 1 + sum(map(is_paired, runs)))
     return SearchColumn(name, binned, [(missing,), *(filters_of(*run) for run in runs)], True)

@@ -23,16 +23,19 @@ _MOST_TURNS = 5
 class LeakyColumns:
     def __init__(self, analysis: Analysis, rows: Ints | None, errors: Errors) -> None:
         """`errors` are those of `rows`."""
-        dice = np.random.default_rng(0)
+        rng = np.random.default_rng(0)
         outcomes = np.flatnonzero(errors.is_wrong), np.flatnonzero(~errors.is_wrong)
-        drawn = [dice.choice(one, min(len(one), _ROWS_OF_EACH_OUTCOME), False) for one in outcomes]
-        self._drawn = places = dice.permutation(np.concatenate(drawn))  # so ties have no order
-        self._is_wrong = errors.is_wrong[places]
-        own = places if rows is None else rows[places]
-        self._cells = [2 * errors.classes[places].astype(np.int64) + self._is_wrong]
+        drawn = [
+            rng.choice(indices, min(len(indices), _ROWS_OF_EACH_OUTCOME), False)
+            for indices in outcomes
+        ]
+        self._drawn = shuffled = rng.permutation(np.concatenate(drawn))  # so ties have no order
+        self._is_wrong = errors.is_wrong[shuffled]
+        sampled = shuffled if rows is None else rows[shuffled]
+        self._cells = [2 * errors.classes[shuffled].astype(np.int64) + self._is_wrong]
         self._orders: list[Ints] = []
-        for model in (model.on_rows(own) for model in analysis.dataset.models):
-            for groups, scores in outcomes_of(analysis).leakable(model, own):
+        for model in (model.on_rows(sampled) for model in analysis.dataset.models):
+            for groups, scores in outcomes_of(analysis).leakable(model, sampled):
                 if scores is None:
                     self._cells.append(groups)
                 else:
@@ -49,13 +52,13 @@ class LeakyColumns:
         )
 
     def _counts_errors(self, codes: Ints) -> bool:
-        """As the number of wrong labels does: no value of a right row is that of a wrong one."""
+        """Whether it acts as an error count: right rows share a value that no wrong row has."""
         wrong, right = codes[self._is_wrong], codes[~self._is_wrong]
         return len(np.unique(right)) == 1 and len(wrong) > 0 and right[0] not in wrong
 
 
 def _distinct_in_order(groups: Ints, scores: Floats) -> Ints:
-    """One row for each score in each group.
+    """Return the index of one row for each score in each group, in order.
 
     A model of a few categories has a few scores, each of which gives its category away. Counting
     each score once keeps such columns from passing for functions of the score.
@@ -69,7 +72,7 @@ def _distinct_in_order(groups: Ints, scores: Floats) -> Ints:
 
 
 def _neighbours_in(cells: Ints) -> tuple[Ints, Ints]:
-    """Pairs of rows in the same cell."""
+    """Return the indices of pairs of rows that are in the same cell."""
     order = cells.argsort(kind="stable")
     is_shared = cells[order[1:]] == cells[order[:-1]]
     return order[1:][is_shared], order[:-1][is_shared]
@@ -79,9 +82,9 @@ def _chance_to_differ(codes: Ints) -> float:
     return 1 - float(np.square(np.bincount(codes) / max(len(codes), 1)).sum())
 
 
-def _is_fixed_by_cell(codes: Ints, ones: Ints, others: Ints) -> bool:
-    by_chance = len(ones) * _chance_to_differ(codes)
-    return by_chance >= 5 and np.array_equal(codes[ones], codes[others])
+def _is_fixed_by_cell(codes: Ints, left: Ints, right: Ints) -> bool:
+    by_chance = len(left) * _chance_to_differ(codes)
+    return by_chance >= 5 and np.array_equal(codes[left], codes[right])
 
 
 def _follows(codes: Ints) -> bool:
