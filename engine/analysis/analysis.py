@@ -54,7 +54,7 @@ class Analysis:
     ranking
         Its sorted scores, with ROC AUC and average precision.
     confusion
-        With many classes, its K x K matrix and the figures that follow.
+        With many classes, its K x K matrix and the metrics that follow.
     calibrator
         The model's, or `None`. Its `probabilities(scores)` are those of new scores; with many
         classes, `class_probabilities(scores)` takes and gives shape (rows, classes).

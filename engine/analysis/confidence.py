@@ -8,14 +8,11 @@ from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.model import Model
 from ..metrics.abstention import Confidences
-from ..metrics.scales import ScoreScale
 from .evaluation import OneVsRest
-
-_TOPS = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}
 
 
 def top_scores(model: Model, rows: Ints | None) -> Floats:
-    """The confidence of each of those rows."""
+    """Return the confidence of each of those rows, which is its highest score."""
     if model.is_hard:
         raise Problem(_("Hard predictions have no confidence to abstain under."))
     first, *others = model.by_class.values()
@@ -26,7 +23,7 @@ def top_scores(model: Model, rows: Ints | None) -> Floats:
 
 
 def confidences_of(sample: OneVsRest, predicted: Ints | None = None) -> Confidences:
-    """`predicted` are the top classes of its rows, if they are known already."""
+    """Return a sample's confidences. `predicted` are its rows' top classes, if already known."""
     dataset, sampling = sample.dataset, sample.sampling
     scores = top_scores(sample.model, sample.rows)
     if predicted is None:
@@ -39,7 +36,7 @@ def confidences_of(sample: OneVsRest, predicted: Ints | None = None) -> Confiden
 
 def check_on_scale(least: float, model: Model) -> None:
     """Refuse 90 for 0.9, which would abstain on everything."""
-    top = _TOPS.get(model.scale)
+    top = model.scale.top
     if top and not 0 <= least <= top:
         text = _(
             "The confidences of {model} lie between 0 and {top}, and {value} does not.",

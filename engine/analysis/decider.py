@@ -34,9 +34,7 @@ class Decisions:
         return pl.Series(column, [*self.outcomes, None], pl.String).gather(self.indices)
 
     def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Return the frame of those rows with the decisions, under column names that it has not
-        used.
-        """
+        """Return the rows' frame with the decisions, under column names that it has not used."""
         taken = frame.columns
         added = [self.named(free_name(DECISION, taken))]
         if self.probabilities is not None:

@@ -11,8 +11,7 @@ from ..analysis.label_decider import AddedColumns, LabelDecider, separator_of
 from ..base.errors import Problem
 from ..base.translation import _
 from ..reading.score_source import ScoreSource
-from .languages import READ_SCORE, Python, Sql
-from .rule import python_heading, sql_query
+from .languages import Python, Sql
 from .steps import Cases, Language, Steps, score_requirements
 
 _MAX_JOINED = 30
@@ -28,17 +27,12 @@ class _LabelCode(NamedTuple):
     """The condition on which a row gets the label."""
 
 
-def labels_as_sql(
-    name: str,
-    decider: LabelDecider,
-    source: ScoreSource,
-    taken: Collection[str] = (),
-    has_backticks: bool = False,
-) -> str:
-    """Return a query for the model `name`. `taken` are the names that its table already uses."""
+def label_columns(
+    decider: LabelDecider, source: ScoreSource, sql: Sql, taken: Collection[str]
+) -> tuple[str, str, dict[str, Cases | None]]:
+    """Return a query's join, its condition that a row is scored, and the columns that it adds."""
     _check_can_be_written(source)
-    taken = [*taken, *(column.path[0] for column in source.columns)]
-    sql, names = Sql(has_backticks, taken), AddedColumns.of(decider.classes, taken)
+    names = AddedColumns.of(decider.classes, taken)
     has_all = _nested(
         score_requirements(source, sql),
         lambda conditions: "(" + "\n        AND ".join(conditions) + ")",
@@ -46,12 +40,12 @@ def labels_as_sql(
     # A join is worked out once for a row. A database would copy a step into every label's column.
     join = (
         "LEFT JOIN (SELECT 1 AS is_scored) AS s\n"
-        f"  ON s.is_scored = CASE WHEN {has_all} THEN 1 ELSE 0 END"
+        f"  ON s.is_scored = CASE WHEN {has_all} THEN 1 ELSE 0 END\n"
     )
     labels, separator = list(_labels(decider, source, sql)), separator_of(decider.classes)
 
     def joined(texts: Sequence[str]) -> str:
-        if has_backticks:
+        if sql.has_backticks:
             return "CONCAT(" + ",\n      ".join(texts) + ")"
         return "(" + "\n      || ".join(texts) + ")"
 
@@ -59,16 +53,16 @@ def labels_as_sql(
         sql.choice([(code.is_given, sql.text(separator + label)), ("", sql.text(""))])
         for label, code in zip(decider.classes, labels, strict=True)
     ]
-    columns: list[tuple[str, Cases | None]] = [
-        (names.listing, [("", f"SUBSTR({_nested(given_names, joined)}, 2)")]),
-        *zip(names.decisions, (code.decision for code in labels), strict=True),
-        *zip(names.probabilities, (code.probability for code in labels), strict=True),
-    ]
-    return sql_query(name, source, sql, "s.is_scored = 1", columns) + join + "\n"
+    columns: dict[str, Cases | None] = {
+        names.listing: [("", f"SUBSTR({_nested(given_names, joined)}, 2)")]
+    }
+    columns.update(zip(names.decisions, (code.decision for code in labels), strict=True))
+    columns.update(zip(names.probabilities, (code.probability for code in labels), strict=True))
+    return join, "s.is_scored = 1", columns
 
 
-def labels_as_python(name: str, decider: LabelDecider, source: ScoreSource) -> str:
-    """Return a module with `decide(row)`, `decide_each(row)` and any `probabilities(row)`."""
+def label_functions(decider: LabelDecider, source: ScoreSource) -> Iterator[str]:
+    """Yield the source of `decide(row)`, `decide_each(row)` and any `probabilities(row)`."""
     _check_can_be_written(source)
     python = Python()
     requirements = score_requirements(source, python)
@@ -81,14 +75,10 @@ def labels_as_python(name: str, decider: LabelDecider, source: ScoreSource) -> s
         )
         return python.function(name, requirements, [("", "{" + "".join(items) + "\n    }")])
 
-    parts = [
-        python_heading(name, source),
-        _DECIDE.format(separator=separator_of(decider.classes)),
-        function("decide_each", {label: code.decision for label, code in labels.items()}),
-    ]
+    yield _DECIDE.format(separator=separator_of(decider.classes))
+    yield function("decide_each", {label: code.decision for label, code in labels.items()})
     if fitted := {label: code.probability for label, code in labels.items() if code.probability}:
-        parts.append(function("probabilities", fitted))
-    return "\n\n\n".join((*parts, READ_SCORE)) + "\n"
+        yield function("probabilities", fitted)
 
 
 _DECIDE = """def decide(row):

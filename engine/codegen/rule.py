@@ -1,22 +1,24 @@
-"""The decision on two or more classes as SQL or Python, and what labels share with it."""
+"""A decision as SQL or as Python, for use without Limen."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from textwrap import wrap
 
 from ..analysis.decider import DECISION, PROBABILITY, Decider, free_name
+from ..analysis.label_decider import LabelDecider
 from ..base import display
 from ..base.translation import _
 from ..reading.score_source import ScoreSource
+from .labels import label_columns, label_functions
 from .languages import READ_SCORE, Python, Sql
-from .steps import Cases, Steps
+from .steps import Steps
 
 _TABLE = "predictions"
 
 
 def as_sql(
     name: str,
-    decider: Decider,
+    decider: Decider | LabelDecider,
     source: ScoreSource,
     taken: Collection[str] = (),
     has_backticks: bool = False,
@@ -24,26 +26,18 @@ def as_sql(
     """Return a query for the model `name`. `taken` are the names that its table already uses."""
     taken = [*taken, *(column.path[0] for column in source.columns)]
     sql = Sql(has_backticks, taken)
-    steps = Steps(decider, source, sql)
-    is_scored = "\n      AND ".join(steps.requirements())
-    columns = (
-        (free_name(DECISION, taken), steps.decision()),
-        (free_name(PROBABILITY, taken), steps.probability()),
-    )
-    return sql_query(name, source, sql, is_scored, columns)
-
-
-def sql_query(
-    name: str,
-    source: ScoreSource,
-    sql: Sql,
-    is_scored: str,
-    columns: Iterable[tuple[str, Cases | None]],
-) -> str:
-    """Return the query that adds each of `columns` that has any cases, with its comments."""
+    if isinstance(decider, LabelDecider):
+        join, is_scored, columns = label_columns(decider, source, sql, taken)
+    else:
+        steps = Steps(decider, source, sql)
+        join, is_scored = "", "\n      AND ".join(steps.requirements())
+        columns = {
+            free_name(DECISION, taken): steps.decision(),
+            free_name(PROBABILITY, taken): steps.probability(),
+        }
     added = [
         f"  CASE WHEN {is_scored} THEN\n{sql.indented(cases, 4)}\n  END AS {sql.quoted(column)}"
-        for column, cases in columns
+        for column, cases in columns.items()
         if cases
     ]
     if sql.has_backticks:
@@ -60,29 +54,30 @@ def sql_query(
         lines.append(f"  SELECT t.*,\n{sql.indented(cases, 4)} AS {column}\n  FROM {table} AS t")
         lines.append(")," if number < len(sql.steps) else ")")
         table = f"step_{number}"
-    return "\n".join((*lines, ",\n".join(("SELECT t.*", *added)), f"FROM {table} AS t")) + "\n"
+    return (
+        "\n".join((*lines, ",\n".join(("SELECT t.*", *added)), f"FROM {table} AS t")) + f"\n{join}"
+    )
 
 
-def as_python(name: str, decider: Decider, source: ScoreSource) -> str:
-    """Return a module with `decide(row)`, and `probability(row)` if there is a calibrator."""
-    parts = [python_heading(name, source)]
-    for function, cases_of in (("decide", Steps.decision), ("probability", Steps.probability)):
-        python = Python()
-        steps = Steps(decider, source, python)
-        requirements, cases = steps.requirements(), cases_of(steps)
-        if cases:
-            parts.append(python.function(function, requirements, cases))
-    if source.scores:
-        parts.append(READ_SCORE)
-    return "\n\n\n".join(parts) + "\n"
-
-
-def python_heading(name: str, source: ScoreSource) -> str:
+def as_python(name: str, decider: Decider | LabelDecider, source: ScoreSource) -> str:
+    """Return a module with `decide(row)`, and a function for any calibrated probabilities."""
     advice = _(
         "A row is anything that gives a cell by its column's name: a dict, a row of Spark, or "
         "one of pandas, as in frame.apply(decide, axis=1)."
     )
-    return "\n".join((*_comments("#", name, source, advice), "import math"))
+    parts = ["\n".join((*_comments("#", name, source, advice), "import math"))]
+    if isinstance(decider, LabelDecider):
+        parts += label_functions(decider, source)
+    else:
+        for function, cases_of in (("decide", Steps.decision), ("probability", Steps.probability)):
+            python = Python()
+            steps = Steps(decider, source, python)
+            requirements, cases = steps.requirements(), cases_of(steps)
+            if cases:
+                parts.append(python.function(function, requirements, cases))
+    if source.scores:
+        parts.append(READ_SCORE)
+    return "\n\n\n".join(parts) + "\n"
 
 
 def _comments(mark: str, name: str, source: ScoreSource, *advice: str) -> Iterator[str]:

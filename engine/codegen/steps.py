@@ -16,7 +16,6 @@ import numpy as np
 
 from ..analysis.decider import CLEARED, FLAGGED, Decider
 from ..metrics.calibrators import EDGE, Calibrator
-from ..metrics.scales import ScoreScale
 from ..reading.classes import is_numeral
 from ..reading.layouts.confidence import from_confidence
 from ..reading.score_source import SINGLE_DECIMALS, Cell, Column, ScoreSource
@@ -27,7 +26,6 @@ _LARGEST = sys.float_info.max
 _MAX_EXPONENT = 700
 """Past this, `EXP` overflows or underflows, which some databases take for an error."""
 _MAX_COMPARED = 10
-_FULL_SCALES = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}
 
 
 class Language(Protocol):
@@ -254,7 +252,7 @@ class Steps:
     def _logistic(self, calibrator: Calibrator) -> Cases:
         language, margin, cases = self.language, self._score, Cases()
         farthest = math.inf
-        if whole := _FULL_SCALES.get(calibrator.scale):
+        if whole := calibrator.scale.top:
             ends = whole * EDGE, whole * (1 - EDGE)
             least, most = map(language.number, calibrator.probabilities(np.array([0.0, whole])))
             cases.append((f"{margin} <= {language.number(ends[0])}", least))
@@ -272,7 +270,7 @@ class Steps:
     def _tempered(self, calibrator: Calibrator) -> str:
         """Return the top class's probability after temperature scaling."""
         language, top, slope = self.language, self._top, self.language.number(calibrator.slope)
-        whole, terms = _FULL_SCALES.get(calibrator.scale), []
+        whole, terms = calibrator.scale.top, []
 
         def at_least(value: str, least: str) -> str:
             return language.choice([(f"{value} > {least}", value), ("", least)])

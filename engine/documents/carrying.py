@@ -1,4 +1,4 @@
-"""Which policies still apply when a study is read anew."""
+"""Reading the open study anew, and keeping the policies and the view that still apply to it."""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -9,25 +9,84 @@ import numpy as np
 from ..analysis.analysis import Analysis
 from ..analysis.decision import Decision, ModelPolicies, Target
 from ..analysis.policy import FittedPolicy, PolicySpec, Rename
-from ..analysis.settings import Settings
+from ..analysis.settings import Settings, View
 from ..base.arrays import Ints
 from ..base.errors import Problem
+from ..base.progress import Progress, silent
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Subset
-from .fingerprints import FitFingerprint
-from .revisiting import fingerprint_of
+from .mismatches import against_dataset, against_test_rows
+from .opening import Document, with_directions
+from .revisiting import fingerprint_of, revisited
+from .sources import Directions
 from .study import Study
 
 
-def with_old_policies(fresh: Settings, old: Study, analysis: Analysis, new: Study) -> Settings:
-    """Return `fresh`, the new study's settings, with the policies of the old one's `analysis`.
+def carry_over(
+    old: Document,
+    study: Study,
+    directions: Directions,
+    progress: Progress = silent,
+    keeps_class: bool = False,
+) -> Document:
+    """Analyse a new reading of the same study, keeping the decisions that still apply to it.
 
-    Unless the new study `has_same_rows`, they are still to be `revisited`.
+    With `keeps_class`, the positive class is the old analysis's and not the new reading's.
     """
+    dataset, before, was = study.dataset, old.analysis.settings, old.study.dataset
+    fresh = Settings.initial(dataset)
+    # The class may have been changed since the table was read.
+    if study.main is old.study.main or (keeps_class and dataset.classes == was.classes):
+        positive = before.decision.positive
+        if positive in fresh.decision.targets:
+            fresh = fresh.with_positive(positive).viewing(positive)
+    rename = _renamer(old.study, study)
+    settings = _with_old_policies(fresh, old, study, rename)
+    settings = replace(
+        with_directions(settings, dataset, directions),
+        view=_carried_view(old.analysis, settings.decision, dataset),
+        conditions=before.conditions,
+        partial_fpr=before.partial_fpr,
+    )
+    is_same_split = dataset.split and was.split and dataset.split.names == was.split.names
+    subset = before.subset
+    if not is_same_split:
+        subset = fresh.subset.narrowed(dataset, *subset.filters)
+    if not all(rename(rows) for model in before.decision.models for rows in model.fitted_subsets):
+        known = {}
+        for index, model in enumerate(was.models):
+            with suppress(Problem):  # a filter's column was never read, and the file has changed
+                known[model.id] = fingerprint_of(was, before.decision, index)
+        fingerprints = [known.get(model.id) for model in dataset.models]
+        judged = settings.with_subset(subset)
+        dataset, judged = revisited(dataset, judged, fingerprints, True, progress)
+        study, settings = replace(study, dataset=dataset), judged.with_subset(settings.subset)
+    try:
+        analysis = Analysis.of(dataset, settings.with_subset(subset), None, progress)
+    except Problem:  # the filters leave no rows any more, or their column is gone
+        analysis = Analysis.of(dataset, settings, None, progress)
+    mismatches = tuple(against_dataset(was, dataset, settings.decision))
+    if study.test is not old.study.test:
+        mismatches = mismatches or tuple(against_test_rows(study, settings.decision))
+    return Document(replace(study, copied_from=old.study.copied_from), analysis, mismatches)
+
+
+def _carried_view(old: Analysis, decision: Decision, dataset: Dataset) -> View:
+    """Return the old view as far as it still exists. A new positive class comes into view."""
+    ids, shown = [model.id for model in dataset.models], old.sample.model.id
+    target = old.settings.view.target
+    is_same = (decision.task, decision.positive) == (old.decision.task, old.decision.positive)
+    is_kept = is_same and target in decision.targets
+    return View(ids.index(shown) if shown in ids else 0, target if is_kept else decision.positive)
+
+
+def _with_old_policies(fresh: Settings, old: Document, new: Study, rename: Rename) -> Settings:
+    """Return `fresh`, the new study's settings, with the old document's policies."""
+    analysis, was = old.analysis, old.study.dataset
     before, after, dataset = analysis.decision, fresh.decision, new.dataset
-    is_same_truth = dataset.label == old.dataset.label
-    rename, has_new_scales = _renamer(old, new), new.main.choices.scales != old.main.choices.scales
-    old_indices = {model.id: index for index, model in enumerate(old.dataset.models)}
+    is_same_truth = dataset.label == was.label
+    has_new_scales = new.main.choices.scales != old.study.main.choices.scales
+    old_indices = {model.id: index for index, model in enumerate(was.models)}
     models, requests = [], dict[tuple[int, Target], PolicySpec]()
     for index, model in enumerate(dataset.models):
         if (old_index := old_indices.get(model.id)) is None:
@@ -35,7 +94,7 @@ def with_old_policies(fresh: Settings, old: Study, analysis: Analysis, new: Stud
             continue
         policies = after.inherited(before.models[old_index], before, is_same_truth)
         defaults = ModelPolicies()
-        if has_new_scales and model.scale != old.dataset.models[old_index].scale:
+        if has_new_scales and model.scale != was.models[old_index].scale:
             defaults = after.inherited(_at_default(analysis, old_index), before, is_same_truth)
         # A threshold that nobody moved becomes the new scale's default, in its old direction.
         for name, policy in defaults.by_target.items():
@@ -45,23 +104,6 @@ def with_old_policies(fresh: Settings, old: Study, analysis: Analysis, new: Stud
         )
         models.append(policies.with_rows_renamed(lambda rows: rename(rows) or rows))
     return replace(fresh.with_policies(models), requests=requests)
-
-
-def has_same_rows(old: Study, before: Decision, new: Study) -> bool:
-    """Whether all that was fitted on is in the new study, as it was."""
-    subsets = (subset for policies in before.models for subset in policies.fitted_subsets)
-    return all(map(_renamer(old, new), subsets))
-
-
-def fingerprints_for(
-    new: Study, old_dataset: Dataset, before: Decision
-) -> list[FitFingerprint | None]:
-    """Return, for each of the new study's models, the fingerprint of its old fitted rows."""
-    known = {}
-    for index, model in enumerate(old_dataset.models):
-        with suppress(Problem):  # a filter's column was never read, and the file has changed
-            known[model.id] = fingerprint_of(old_dataset, before, index)
-    return [known.get(model.id) for model in new.dataset.models]
 
 
 def _at_default(analysis: Analysis, model: int) -> ModelPolicies:

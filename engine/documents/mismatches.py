@@ -1,6 +1,6 @@
 """The scale check, for each way in which a threshold comes to meet other scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from ..analysis.decision import Decision, Target
@@ -12,6 +12,7 @@ from .restoring import saved_for_each
 from .saved import Saved
 from .score_ranges import Baseline, ScoreRange, range_of, scale_mismatch
 from .sources import Sources, Unread, read_study
+from .study import Study
 
 
 def against_saved(
@@ -41,6 +42,10 @@ def against_dataset(earlier: Dataset, dataset: Dataset, decision: Decision) -> I
             baselines = {target: Baseline(range_of(old, earlier, target)) for target in targets}
             if text := scale_mismatch(baselines, model, dataset):
                 yield text
+
+
+def against_test_rows(study: Study, decision: Decision) -> Iterable[str]:
+    return against_dataset(study.main.dataset, study.test.dataset, decision) if study.test else ()
 
 
 def _from_first_data(saved: Saved, progress: Progress) -> dict[str, ScoreRange | None]:

@@ -5,10 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..analysis.analysis import Analysis
-from ..analysis.decision import Decision
 from ..analysis.overrides import Overrides
-from ..analysis.settings import Settings, View
-from ..base.errors import Problem
+from ..analysis.settings import Settings
 from ..base.examples import EXAMPLES
 from ..base.files import sha256_of
 from ..base.progress import Progress, silent
@@ -18,11 +16,9 @@ from ..dataset.periods import Every
 from ..reading.ambiguities import question
 from ..reading.options import ReadOptions
 from ..reading.table import Table
-from .carrying import fingerprints_for, has_same_rows, with_old_policies
-from .mismatches import against_dataset, against_saved
+from .mismatches import against_saved, against_test_rows
 from .new_labels import with_labels_resolved
 from .restoring import changed_files, restored_settings
-from .revisiting import revisited
 from .saved import Saved, is_analysis, read_saved
 from .sources import Directions, Sources, Unread, read_study
 from .study import Study
@@ -89,9 +85,9 @@ class Request:
                 elif other_scales and _has_band_or_calibrator(settings):
                     study, settings = _without_old_scale(study, settings, other_scales)
             if self.test and self.overrides.threshold is None:
-                mismatches += _against_test_rows(study, settings)
+                mismatches += against_test_rows(study, settings.decision)
             settings = self.overrides.applied(settings, study.dataset)
-            settings = _with_directions(settings, study.dataset, directions)
+            settings = with_directions(settings, study.dataset, directions)
             analysis = Analysis.of(study.dataset, settings, None, progress)
             return Document(study, analysis, tuple(mismatches))
 
@@ -157,13 +153,7 @@ def _is_rewritten(saved: Saved) -> bool:
         return False
 
 
-def _against_test_rows(study: Study, settings: Settings) -> list[str]:
-    if study.test is None:
-        return []
-    return list(against_dataset(study.main.dataset, study.test.dataset, settings.decision))
-
-
-def _with_directions(settings: Settings, dataset: Dataset, directions: Directions) -> Settings:
+def with_directions(settings: Settings, dataset: Dataset, directions: Directions) -> Settings:
     """Request the directions that the Columns dialog changed. They are about what ships."""
     if settings.decision.is_by_top_score:
         return settings
@@ -173,56 +163,3 @@ def _with_directions(settings: Settings, dataset: Dataset, directions: Direction
         if directions.get(model.id, is_lower) != is_lower:  # else each label keeps its own
             settings = settings.with_direction(directions[model.id], index)
     return settings
-
-
-def carry_over(
-    old: Document,
-    study: Study,
-    directions: Directions,
-    progress: Progress = silent,
-    keeps_class: bool = False,
-) -> Document:
-    """Analyse a new reading of the same study, keeping the decisions that still apply to it.
-
-    With `keeps_class`, the positive class is the old analysis's and not the new reading's.
-    """
-    dataset, before, was = study.dataset, old.analysis.settings, old.study.dataset
-    fresh = Settings.initial(dataset)
-    # The class may have been changed since the table was read.
-    if study.main is old.study.main or (keeps_class and dataset.classes == was.classes):
-        positive = before.decision.positive
-        if positive in fresh.decision.targets:
-            fresh = fresh.with_positive(positive).viewing(positive)
-    settings = with_old_policies(fresh, old.study, old.analysis, study)
-    settings = replace(
-        _with_directions(settings, dataset, directions),
-        view=_carried_view(old.analysis, settings.decision, dataset),
-        conditions=before.conditions,
-        partial_fpr=before.partial_fpr,
-    )
-    is_same_split = dataset.split and was.split and dataset.split.names == was.split.names
-    subset = before.subset
-    if not is_same_split:
-        subset = fresh.subset.narrowed(dataset, *subset.filters)
-    if not has_same_rows(old.study, before.decision, study):
-        fingerprints = fingerprints_for(study, was, before.decision)
-        judged = settings.with_subset(subset)
-        dataset, judged = revisited(dataset, judged, fingerprints, True, progress)
-        study, settings = replace(study, dataset=dataset), judged.with_subset(settings.subset)
-    try:
-        analysis = Analysis.of(dataset, settings.with_subset(subset), None, progress)
-    except Problem:  # the filters leave no rows any more, or their column is gone
-        analysis = Analysis.of(dataset, settings, None, progress)
-    mismatches = list(against_dataset(was, dataset, settings.decision))
-    if study.test is not old.study.test:
-        mismatches = mismatches or _against_test_rows(study, settings)
-    return Document(replace(study, copied_from=old.study.copied_from), analysis, tuple(mismatches))
-
-
-def _carried_view(old: Analysis, decision: Decision, dataset: Dataset) -> View:
-    """Return the old view as far as it still exists. A new positive class comes into view."""
-    ids, shown = [model.id for model in dataset.models], old.sample.model.id
-    target = old.settings.view.target
-    is_same = (decision.task, decision.positive) == (old.decision.task, old.decision.positive)
-    is_kept = is_same and target in decision.targets
-    return View(ids.index(shown) if shown in ids else 0, target if is_kept else decision.positive)

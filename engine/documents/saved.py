@@ -58,7 +58,7 @@ class Saved:
     partial_fpr: float | None = None
     classes: tuple[str, ...] = ()
     taken_names: tuple[str, ...] = ()
-    """The data's columns that are called as those which a decision adds."""
+    """The data's columns that have the names of those that a decision adds."""
     target: str | None = None
     """The class or label whose policy each model leads with, if each has its own."""
     is_multilabel: bool = False
@@ -127,7 +127,7 @@ class Saved:
 
     @property
     def subsets(self) -> list[Subset]:
-        """The rows on show, and all those that something was fitted on."""
+        """The judged rows, and all those that something was fitted on."""
         return [self.subset, *(subset for model in self.models for subset in model.subsets)]
 
     @property
@@ -139,9 +139,7 @@ class Saved:
         return self._with_paths(lambda path: new_path if path == missing else path)
 
     def encoded(self, folder: Path) -> bytes:
-        """Return the file's bytes, with paths relative to `folder` so that it can move with its
-        data.
-        """
+        """Return the file's bytes. Paths are relative to `folder`, to move with the data."""
 
         def relative(path: Path) -> Path:
             try:

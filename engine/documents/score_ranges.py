@@ -20,7 +20,6 @@ from ..dataset.dataset import Dataset
 from ..dataset.model import NO_CLASS, Model
 from ..metrics.scales import ScoreScale
 
-_TOPS = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}
 _SLACK = 0.05
 """How far a probability may stray past either end."""
 _ENOUGH_ROWS = 20
@@ -173,7 +172,7 @@ def _differs(earlier: ScoreRange, scores: Floats, classes: list[Floats]) -> bool
     known = [span for span in before if span]
     if _became_probabilities(earlier, known, scores, pairs):
         return True
-    if top := _TOPS.get(earlier.scale):
+    if top := earlier.scale.top:
         return _share_within(scores, -_SLACK * top, (1 + _SLACK) * top) < 1
     return _is_far_outside(earlier, scores) or _is_shifted(pairs) or _is_shrunk(known, scores)
 

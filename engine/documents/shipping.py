@@ -19,7 +19,6 @@ from ..base.files import check_destination
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _, ngettext
-from ..codegen.labels import labels_as_python, labels_as_sql
 from ..codegen.rule import as_python, as_sql
 from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset
@@ -192,13 +191,9 @@ class Shipment:
         return self.model.source
 
     def as_sql(self, has_backticks: bool = False) -> str:
-        if isinstance(decider := self.decider, LabelDecider):
-            return labels_as_sql(self.model.name, decider, self.source, self.taken, has_backticks)
-        return as_sql(self.model.name, decider, self.source, self.taken, has_backticks)
+        return as_sql(self.model.name, self.decider, self.source, self.taken, has_backticks)
 
     def as_python(self) -> str:
-        if isinstance(self.decider, LabelDecider):
-            return labels_as_python(self.model.name, self.decider, self.source)
         return as_python(self.model.name, self.decider, self.source)
 
     def apply(

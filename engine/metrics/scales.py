@@ -13,6 +13,11 @@ class ScoreScale(StrEnum):
     LOGIT = "logit"
     RAW = "raw"
 
+    @property
+    def top(self) -> int | None:
+        """The score that stands for certainty; `None` if the scale has no end."""
+        return {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}.get(self)
+
     def to_probability(self, scores: Amount) -> Amount:
         if self is ScoreScale.LOGIT:
             return np.exp(-np.logaddexp(0, np.negative(scores)))

@@ -1,4 +1,4 @@
-"""Whatever makes the numbers other than those of the whole file as it is, with a way back."""
+"""The chips that show the filters, split and assumptions in force, each with a way to undo it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -31,7 +31,7 @@ _ROOM_FOR_RULE = 500
 
 
 class Chips(QWidget):
-    """Beside the tabs while they fit there whole, and otherwise in `overflow`, under the tabs."""
+    """The chips: beside the tabs while they fit there, and otherwise below, in `overflow`."""
 
     def __init__(
         self, store: Store, ask_for_columns: Callable[[], None], answer: Callable[..., None]

@@ -13,8 +13,9 @@ from engine.base.examples import EXAMPLES
 from engine.base.files import has_changed
 from engine.base.progress import Progress
 from engine.base.translation import _
+from engine.documents.carrying import carry_over
 from engine.documents.new_labels import WhichLabels
-from engine.documents.opening import Document, Finish, Gather, Request, carry_over
+from engine.documents.opening import Document, Finish, Gather, Request
 from engine.documents.saved import Saved, read_saved
 from engine.documents.sources import AmbiguousTable, Directions, Sources, Unread, read_study
 from engine.documents.study import Study

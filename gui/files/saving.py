@@ -67,11 +67,7 @@ class SaveController:
 
     def save(self, is_save_as: bool = False, then: GoOn | None = None) -> None:
         """Save what was last asked for, not what that is about to replace."""
-        store = self.store
-        store.once(
-            lambda: not (store.is_editing or store.is_revising),
-            partial(self._save, is_save_as, then),
-        )
+        self.store.after_edits(partial(self._save, is_save_as, then))
 
     def unless_unsaved(self, go_on: GoOn) -> None:
         """Ask first, if going on would lose work."""

@@ -35,7 +35,7 @@ def apply_to_new_rows(parent: QWidget, store: Store) -> None:
         return
     name = f"{new.name.partition('.')[0]}-{_('decisions')}"
     if out := file_to_write(parent, _("Save the rows with their decisions"), name, TABLES):
-        _after_edits(store, lambda document: _apply(parent, store, document, new, out))
+        store.after_edits(lambda: _apply(parent, store, store.document, new, out))
 
 
 def copy_sql(store: Store, has_backticks: bool = False) -> None:
@@ -46,22 +46,18 @@ def copy_python(store: Store) -> None:
     _copy(store, Shipment.as_python, _("Copied the rule as Python"))
 
 
-def _after_edits(store: Store, act: Callable[[Document], None]) -> None:
-    """Act on the document once every edit under way is in it."""
-    store.once(lambda: not (store.is_editing or store.is_revising), lambda: act(store.document))
-
-
 def _copy(store: Store, code: Callable[[Shipment], str], status: str) -> None:
     def done(text: str) -> None:
         QApplication.clipboard().setText(text)
         store.update(status=status)
 
-    def start(document: Document) -> None:
+    def start() -> None:
+        document = store.document
         store.jobs.start(
             "copy", lambda _progress: code(Shipment.of(document)), done, store.complain
         )
 
-    _after_edits(store, start)
+    store.after_edits(start)
 
 
 def _apply(

@@ -172,6 +172,10 @@ class Store(QObject):
         else:
             self._awaited.append((is_ready, act))
 
+    def after_edits(self, act: Callable[[], object]) -> None:
+        """Act once every edit and every new reading that is under way has been adopted."""
+        self.once(lambda: not (self.is_editing or self.is_revising), act)
+
     def _do_what_is_due(self) -> None:
         awaited, self._awaited = self._awaited, []
         for is_ready, act in awaited:

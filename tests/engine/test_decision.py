@@ -9,7 +9,8 @@ import pytest
 from engine import Conditions, Problem, Rule, analyse, apply, load, summarise
 from engine.analysis.analysis import Analysis
 from engine.analysis.policy import PolicySpec
-from engine.documents.opening import Request, carry_over
+from engine.documents.carrying import carry_over
+from engine.documents.opening import Request
 from engine.documents.saving import save
 from tests.decisions import STUDIES, many_classes, saved_decision
 

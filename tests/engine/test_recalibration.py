@@ -9,7 +9,8 @@ from scipy.special import expit
 
 from engine import Problem, analyse, load, summarise
 from engine.analysis.recalibration import recalibrated
-from engine.documents.opening import Request, carry_over
+from engine.documents.carrying import carry_over
+from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.reading.options import ReadOptions
 from engine.reports.paper.methods import methods_paragraph

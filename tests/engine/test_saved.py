@@ -8,7 +8,8 @@ from engine import Analysis, summarise
 from engine.analysis.policy import FittedPolicy, Recalibration, RuleOut
 from engine.dataset.subset import Subset
 from engine.decisions.rules import Rule
-from engine.documents.opening import Request, carry_over
+from engine.documents.carrying import carry_over
+from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.metrics.calibrators import Calibrator
 from engine.metrics.scales import ScoreScale

@@ -14,7 +14,8 @@ from engine.analysis.policy import FittedPolicy
 from engine.base.errors import Problem
 from engine.base.progress import Cancelled
 from engine.decisions.rules import Rule
-from engine.documents.opening import Request, carry_over
+from engine.documents.carrying import carry_over
+from engine.documents.opening import Request
 from engine.documents.saving import save
 from engine.metrics.conditions import Conditions
 from tests.engine.label_data import columns_of, dataset_of, draw
