@@ -10,12 +10,17 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from .display import natural_order
 from .errors import Problem
 from .examples import DATA
 from .translation import N_, _
 
 _PART = re.compile(r".*\.(parquet|parq|pq)|(part-)?[0-9][^.]*")
 _TEXT_PART = re.compile(r"(part-.*|[0-9]+\.part)\.(csv|tsv|json)(\.gz)?")
+_NUMBERED_PART = re.compile(
+    r"(.*[0-9]\.(csv|tsv|json|jsonl|part)|.*[0-9]{12}|.*(_[0-9]+){3})(\.gz)?"
+)
+"""As DuckDB, Dask, BigQuery and Snowflake name theirs: data_0.csv, 0.part, out_0_1_0.csv.gz."""
 
 
 def readable(name: str) -> str:
@@ -27,7 +32,14 @@ def parts_of(path: Path) -> list[Path]:
     """Return the file itself, or a folder's part files: Parquet, or else text."""
     if not path.is_dir():
         return [path]
-    return _parts_named(path, _PART) or _parts_named(path, _TEXT_PART)
+    if parts := _parts_named(path, _PART) or _parts_named(path, _TEXT_PART):
+        return parts
+    parts = _parts_named(path, _NUMBERED_PART)
+    if (
+        len({re.sub("[0-9]+", "0", part.name) for part in parts}) > 1
+    ):  # then they are of no one table
+        return []
+    return sorted(parts, key=lambda part: natural_order(str(part)))
 
 
 def _parts_named(path: Path, pattern: re.Pattern[str]) -> list[Path]:
@@ -73,7 +85,8 @@ def check_destination(path: Path, inputs: Iterable[Path] = ()) -> None:
     target = path.resolve()
     for source in inputs:
         is_same = target.exists() and source.exists() and target.samefile(source)
-        is_part = target.suffix == ".parquet" or _TEXT_PART.fullmatch(target.name)
+        is_text_part = _TEXT_PART.fullmatch(target.name) or _NUMBERED_PART.fullmatch(target.name)
+        is_part = target.suffix == ".parquet" or is_text_part
         is_new_part = is_part and target.is_relative_to(source.resolve())
         if is_same or is_new_part:
             raise Problem(

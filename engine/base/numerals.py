@@ -107,7 +107,8 @@ def may_be_thousands(cells: pl.Series) -> bool:
     """Whether there are points, and each of them could be a thousands separator."""
     pointed = cells.filter(cells.str.contains(".", literal=True))
     grouped = _GROUPED.format(group=".", mark=",")
-    return not pointed.is_empty() and pointed.str.contains(grouped).all()
+    parts = pointed.head(100), pointed  # the few nearly always tell
+    return not pointed.is_empty() and all(part.str.contains(grouped).all() for part in parts)
 
 
 def evident_mark(columns: Iterable[pl.Series]) -> Mark | None:

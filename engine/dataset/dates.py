@@ -1,4 +1,7 @@
-"""A column as days of the calendar. A time counts on the day that its own clock showed."""
+"""A column as days of the calendar. A time counts on the day that its own clock showed.
+
+A Unix time has no clock of its own, and counts in UTC.
+"""
 
 import re
 from dataclasses import dataclass
@@ -17,6 +20,11 @@ _NO_DAY = -(2**31)
 _CALENDAR = (date.min - EPOCH).days, (date.max - EPOCH).days
 _LEAST_SHARE = 0.9
 """The share of filled cells that must be dates. The rest, such as "unknown", are missing."""
+_TEXT = pl.String, pl.Categorical, pl.Enum
+_UNIX_DAYS = (date(1990, 1, 1) - EPOCH).days, (date(2050, 1, 1) - EPOCH).days
+_TIME_NAME = re.compile(
+    r"(?i)time|unix|epoch|fecha|(?<![a-z])(date|day|ts|dt|t|utc|at|when|created|updated)(?![a-z])"
+)
 _MONTH_NAMES = (
     "jan ene", "feb", "mar", "apr abr", "may", "jun", "jul", "aug ago", "sep", "oct", "nov",
     "dec dic",
@@ -56,7 +64,9 @@ def holds_dates(columns: Columns, name: str) -> bool:
     cells = columns.sample[name]
     if cells.dtype in (pl.Date, pl.Datetime):
         return True
-    if cells.dtype not in (pl.String, pl.Categorical, pl.Enum):
+    if cells.dtype.is_numeric():
+        return _ticks_a_day(cells) is not None
+    if cells.dtype not in _TEXT:
         return False
     texts = cells.cast(pl.String).str.strip_chars().replace("", None).drop_nulls()
     return len(texts) > 0 and texts.str.contains(_DATE).sum() >= _LEAST_SHARE * len(texts)
@@ -65,7 +75,7 @@ def holds_dates(columns: Columns, name: str) -> bool:
 def needs_date_order(columns: Columns, name: str) -> bool:
     """Whether a sample of the column reads both day first and month first."""
     cells = columns.sample[name]
-    if columns.date_order or cells.dtype.is_temporal() or not holds_dates(columns, name):
+    if columns.date_order or cells.dtype not in _TEXT or not holds_dates(columns, name):
         return False
     try:
         _from_text(cells, None)
@@ -81,11 +91,29 @@ def dates_in(columns: Columns, name: str) -> Dates:
         cells, has_days = columns.cells(name), True
         if cells.dtype.is_temporal():
             numbers = cells.dt.date().cast(pl.Int64)
+        elif cells.dtype.is_numeric():
+            ticks = _ticks_a_day(columns.sample[name])
+            times = cells.cast(pl.Float64)
+            numbers = (times.set(times <= 0, None) / ticks).floor().cast(pl.Int64, strict=False)
         else:
             numbers, has_days = _from_text(cells, columns.date_order)
         days = numbers.fill_null(_NO_DAY).to_numpy()
         cache[name] = Dates(days, (days >= _CALENDAR[0]) & (days <= _CALENDAR[1]), has_days)
     return cache[name]
+
+
+def _ticks_a_day(cells: pl.Series) -> int | None:
+    """Return the unit of a column of Unix times, or `None` if it is not one.
+
+    Amounts and ids can be as large, so its name must speak of time too.
+    """
+    times = cells.cast(pl.Float64).drop_nans().drop_nulls()
+    if times.is_empty() or not _TIME_NAME.search(re.sub("(?<=[a-z])(?=[A-Z])", "_", cells.name)):
+        return None
+    for ticks in 86_400, 86_400 * 10**3, 86_400 * 10**6, 86_400 * 10**9:  # seconds to nanoseconds
+        if (times / ticks).is_between(*_UNIX_DAYS).sum() >= _LEAST_SHARE * len(times):
+            return ticks
+    return None
 
 
 def _from_text(cells: pl.Series, order: str | None) -> tuple[pl.Series, bool]:

@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal, cast
@@ -14,12 +15,13 @@ from ..base.arrays import Ints, Mask
 from ..base.errors import Problem
 from ..base.numerals import guess_numbers
 from ..base.spelling import find_name
-from ..base.translation import _
+from ..base.translation import _, ngettext
 from .columns import Columns
 from .dataset import Dataset
 from .dates import dates_in, holds_dates
 from .grouping import MISSING, as_keys, as_texts
 from .periods import Period, period_numbers
+from .ranges import Ranges
 
 Operator = Literal["=", "!=", "<", "<=", ">", ">=", "no number"]
 
@@ -85,7 +87,7 @@ class Filter:
             is_among = self._is_among(cells, self.match_case or columns.match_case)
             return is_among if self.operator == "=" else ~is_among
         if self.operator == "no number":
-            return np.isnan(guess_numbers(cells)[0])
+            return np.isnan(Ranges.of(cells).low)
         compare, [limit] = _ORDERS[self.operator], self.values
         if re.match(_DATE, limit):  # such dates sort as text, and a day holds all of its hours
             texts = as_texts(cells).str.replace("T", " ")
@@ -98,7 +100,22 @@ class Filter:
                 column=column,
             )
             raise Problem(text)
-        return np.asarray(compare(guess_numbers(cells)[0], float(limit)))
+        return Ranges.of(cells).meet(compare, float(limit))
+
+    def undecided(self, columns: Columns) -> Mask | None:
+        """Return the rows left out because their cells, such as `90+` or `unknown`, do not tell."""
+        column = columns.find(self.column)
+        if self.operator not in _ORDERS or columns.cells(column).dtype != pl.String:
+            return None
+        [limit] = self.values
+        if holds_dates(columns, column):
+            if not Period.named(limit):
+                return None
+            is_filled = as_texts(columns.cells(column)) != MISSING
+            return np.asarray(is_filled.to_numpy() & ~dates_in(columns, column).is_known)
+        if re.match(_DATE, limit):
+            return None
+        return Ranges.of(columns.cells(column)).undecided(_ORDERS[self.operator], float(limit))
 
     def _by_date(self, columns: Columns, column: str) -> Mask | None:
         """Return the rows in the periods, or `None` unless these are dates and periods."""
@@ -118,12 +135,21 @@ class Filter:
         distinct, wanted = cells.unique(), pl.Series(self.values, dtype=pl.String)
         keys = as_keys(as_texts(distinct), match_case)
         is_wanted = keys.is_in(as_keys(wanted, match_case).implode())
-        if cells.dtype.is_numeric():  # so that 0.10 finds 0.1
-            numbers = pl.Series(guess_numbers(wanted)[0], nan_to_null=True)
-            is_wanted |= distinct.cast(pl.Float64).is_in(numbers.implode()).fill_null(False)
+        if cells.dtype.is_numeric() or _have_fixed_decimals(distinct):  # so that 0.10 finds 0.1
+            numbers = guess_numbers(wanted)[0]
+            exact = numbers[np.abs(numbers) < 2**53]  # past that, several ids are one float
+            is_wanted |= pl.Series(np.isin(guess_numbers(distinct)[0], exact))
         for period in (value for value in self.values if re.fullmatch(_PERIOD, value)):
             is_wanted |= keys.str.contains(f"(?i)^{period}[-T ][0-9]")
         return cells.is_in(distinct.filter(is_wanted).implode(), nulls_equal=True).to_numpy()
+
+
+def _have_fixed_decimals(cells: pl.Series) -> bool:
+    """Whether text is of numbers that are all padded to one number of decimals."""
+    if cells.dtype != pl.String:
+        return False
+    decimals = cells.str.extract(r"^-?(?:0|[1-9][0-9]*)\.([0-9]+)$").str.len_bytes()
+    return 2 * decimals.count() > cells.count() and decimals.drop_nulls().n_unique() == 1
 
 
 @dataclass(frozen=True)
@@ -176,6 +202,25 @@ class Subset:
             groups = dataset.split.groups
             masks.append(groups.codes == groups.names.index(self.split))
         return np.flatnonzero(reduce(np.logical_and, masks)) if masks else None
+
+    def describe_undecided(self, dataset: Dataset) -> Iterator[str]:
+        """Yield a sentence for each filter that leaves out rows which might meet it."""
+        for condition in self.filters:
+            if (is_undecided := condition.undecided(dataset.columns)) is None:
+                continue
+            rows = np.flatnonzero(is_undecided)
+            if (others := self.without(condition).rows(dataset)) is not None:
+                rows = np.intersect1d(rows, others, assume_unique=True)
+            if len(rows):
+                cells = dataset.columns.cells(dataset.columns.find(condition.column), rows[:1000])
+                yield ngettext(
+                    "{count} row is left out, as it cannot be told whether {filter}: {values}.",
+                    "{count} rows are left out, as it cannot be told whether {filter}: {values}.",
+                    len(rows),
+                    count=display.count(len(rows)),
+                    values=display.listing((f"“{cell}”" for cell in cells.unique().sort()), 4),
+                    filter=condition.describe(),
+                )
 
     def describe(self) -> str:
         """Return its conditions in words; empty for all rows."""

@@ -12,6 +12,7 @@ import polars as pl
 
 from ..base import display
 from ..base.arrays import Ints
+from ..base.errors import Problem
 from ..base.numerals import Mark, evident_mark
 from ..base.spelling import compact, find_name
 from ..base.translation import _
@@ -202,9 +203,40 @@ def unique_names(header: Iterable[str]) -> list[str]:
     return list(names)
 
 
+def pick_sheet(
+    shapes: Mapping[str, tuple[int, int]], name: str, sheet: str | None
+) -> tuple[str, list[str]]:
+    """Return which of a file's tables to read, and all those that could hold the predictions.
+
+    `shapes` has each table's number of conventional names and of rows, by its title.
+    """
+    likely = [title for title, (names, _rows) in shapes.items() if names > 1]
+    likely = likely or [title for title, (names, _rows) in shapes.items() if names]
+    # A short summary may have better names than the data that it is about.
+    longest = max((shapes[title][1] for title in likely), default=0)
+    rivals = likely + [title for title, (_names, rows) in shapes.items() if rows > longest]
+    if not rivals:
+        raise Problem(
+            _("{name} is empty, or has no sheet with a table of two columns or more.", name=name)
+        )
+    matching = (title for title in shapes if title.casefold() == (sheet or "").casefold())
+    title = rivals[0] if sheet is None else next(matching, None)
+    if title is None:
+        raise Problem(
+            _(
+                "{name} has no table on a sheet “{sheet}”. Choose one of {sheets}.",
+                name=name,
+                sheet=sheet,
+                sheets=display.listing(shapes),
+            )
+        )
+    return title, rivals
+
+
 def name_for_values(cells: pl.Series) -> str:
     """Return a name for a lone unnamed column. Whole numbers and words could be anything."""
-    is_score = cells.dtype.is_float() and (cells.drop_nans() % 1 > 0).any()
+    numbers = cells.cast(pl.Float64, strict=False)
+    is_score = numbers.count() == cells.count() and (numbers.drop_nans() % 1 > 0).any()
     return "score" if is_score else UNNAMED
 
 

@@ -11,7 +11,7 @@ import pytest
 import xlsxwriter
 
 from engine import load
-from engine.reading.formats import delimited
+from engine.reading.formats import blocks
 from engine.reading.formats.files import read_pasted, read_table
 from engine.reading.interpret import interpret
 from engine.reading.options import ReadOptions
@@ -69,7 +69,7 @@ def assert_holds(dataset, labels, scores):
 
 @pytest.mark.parametrize("seed", range(300))
 def test_random_dialects_read_back_bit_for_bit(seed, saved_as, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 3000)  # so that oddities fall in later blocks
+    monkeypatch.setattr(blocks, "_BLOCK_BYTES", 3000)  # so that oddities fall in later blocks
     data, labels, scores = in_a_random_dialect(seed)
     reading = interpret(read_table(saved_as(data)), ReadOptions())
     assert_holds(reading.dataset, labels, scores)

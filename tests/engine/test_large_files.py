@@ -14,7 +14,7 @@ from engine.base.progress import Cancelled
 from engine.dataset.cells import unread
 from engine.documents.opening import Request
 from engine.documents.saving import save
-from engine.reading.formats import delimited, first_columns
+from engine.reading.formats import blocks, first_columns, text_layout
 from engine.reading.formats.files import read_table
 from engine.reading.formats.first_columns import FirstColumns
 from engine.reading.formats.plain_lines import plain_line_ends
@@ -114,8 +114,8 @@ def nasty_text(seed):
 
 
 def test_nasty_text(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 1500)
-    monkeypatch.setattr(delimited, "SAMPLE_ROWS", 30)  # so that types are belied further down
+    monkeypatch.setattr(blocks, "_BLOCK_BYTES", 1500)
+    monkeypatch.setattr(text_layout, "SAMPLE_ROWS", 30)  # so that types are belied further down
     narrow, seeds = 0, range(36)
     for seed in seeds:
         path = tmp_path / f"{seed}.csv"

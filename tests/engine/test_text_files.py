@@ -11,7 +11,7 @@ from dataclasses import replace
 import pytest
 
 from engine import load
-from engine.reading.formats import delimited
+from engine.reading.formats import blocks
 from engine.reading.formats.files import read_table
 from engine.reading.interpret import interpret
 from engine.reading.options import ReadOptions
@@ -49,7 +49,7 @@ def written(rows, **dialect):
 
 @pytest.mark.parametrize("seed", range(110))
 def test_what_the_csv_module_writes_is_read_back(seed, saved_as, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 2000)
+    monkeypatch.setattr(blocks, "_BLOCK_BYTES", 2000)
     dice = random.Random(seed)
     separator, most = dice.choice(",;\t| :~"), dice.choice([2, 8, 150])
 

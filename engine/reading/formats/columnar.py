@@ -2,16 +2,20 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
+from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.translation import _
 from ...dataset.cells import SAMPLE_ROWS, Cells, FileCells, sample_rows
 from .. import limits
-from ..conventions import is_score_name
+from ..conventions import is_conventional, is_score_name
 from ..table import unique_names
 from .first_columns import FirstColumns
 
@@ -24,10 +28,7 @@ def read_columnar(
     parts: Sequence[Path] | bytes, mark: bytes, name: str, first: FirstColumns | None = None
 ) -> Cells:
     """Read Parquet or Feather. With `first`, the other columns may be left in the file."""
-    # Or Polars panics at a time zone such as +05:30.
-    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
-    reader = pl.scan_parquet if mark.startswith(PARQUET_MARK) else pl.scan_ipc
-    scan = reader(_sources(parts), glob=False, hive_partitioning=False)
+    scan = _scan(parts, mark, name)
     schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
     names = schema.names()
     wanted = first.among(names, names) if first and rows and unique_names(names) == names else names
@@ -54,6 +55,44 @@ def read_columnar(
     loaded |= {column: read([column]).to_series() for column in wanted if column not in loaded}
     frame = pl.DataFrame([loaded[column] for column in wanted])
     return FileCells(frame, head, _sample(frame, head, scan), fetch)
+
+
+def check_same_table(columns_of_parts: Sequence[Collection[str]], name: str) -> None:
+    """Refuse parts unless one has all the others' columns, as where a table has gained some."""
+    if len(set().union(*columns_of_parts)) > max(map(len, columns_of_parts)):
+        raise Problem(_("The parts of {name} differ in their columns.", name=name))
+
+
+def _scan(parts: Sequence[Path] | bytes, mark: bytes, name: str) -> pl.LazyFrame:
+    """Scan parts whose columns may differ in number and type, less any that Polars cannot read."""
+    # Or Polars panics at a time zone such as +05:30, and at an interval.
+    os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
+    os.environ.setdefault("POLARS_IMPORT_INTERVAL_AS_STRUCT", "1")
+    pl.Config.reload_env_vars()
+    reader = pl.scan_parquet if mark.startswith(PARQUET_MARK) else pl.scan_ipc
+    scan_of = partial(reader, glob=False, hive_partitioning=False)
+    runs = groupby(_sources(parts), lambda source: scan_of(source).collect_schema())
+    schemas, scans = [], []
+    for schema, sources in runs:
+        unreadable = [column for column, kind in schema.items() if _is_unreadable(kind)]
+        for column in filter(is_conventional, unreadable):
+            text = _(
+                "“{column}” in {name} holds intervals or decimals of over 38 digits, which cannot "
+                "be read. Save it as floating-point numbers.",
+                column=column,
+                name=name,
+            )
+            raise Problem(text)
+        schemas.append(schema)
+        scans.append(scan_of(list(sources)).drop(unreadable))
+    check_same_table(schemas, name)
+    return pl.concat(scans, how="diagonal_relaxed")
+
+
+def _is_unreadable(kind: pl.DataType) -> bool:
+    if isinstance(kind, pl.Struct):  # an interval
+        return list(kind.to_schema()) == ["months", "days", "nanoseconds"]
+    return isinstance(kind, pl.Decimal) and kind.precision > 38
 
 
 def _sample(first: pl.DataFrame, head: pl.DataFrame, scan: pl.LazyFrame) -> pl.DataFrame:
@@ -92,7 +131,7 @@ def without_offset(cells: pl.Series) -> pl.Series:
     return ticks.cast(pl.Datetime(kind.time_unit))
 
 
-def _sources(parts: Sequence[Path] | bytes) -> list[Path] | list[bytes]:
+def _sources(parts: Sequence[Path] | bytes) -> list[Any]:
     if isinstance(parts, bytes):
         return [parts]
     if all(str(part).isprintable() for part in parts):

@@ -1,312 +1,252 @@
-"""CSV and its relatives.
+"""CSV and its relatives, read in blocks, which gives progress and Cancel.
 
-The text is read in blocks, which gives progress and Cancel. Polars reads each block; one that
-it cannot vouch for, line by line, goes to the slower `csv` module, which can name a bad line.
+Of a large file only some columns are parsed at first. A block whose lines are all plain rows gives
+the same cells whichever of its columns are parsed; any other is parsed whole, and kept.
 """
 
+import codecs
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import accumulate, islice
-from typing import BinaryIO, NamedTuple
+from pathlib import Path
+from typing import BinaryIO, TypeVar
 
 import numpy as np
 import polars as pl
 
 from ...base.arrays import Ints
-from ...base.errors import Problem
-from ...base.progress import Progress
-from ...base.translation import _, ngettext
-from ...dataset.dataset import Omission
+from ...base.progress import Progress, silent
+from ...base.translation import _
+from ...dataset.cells import SAMPLE_ROWS, FileCells, sample_rows
 from .. import limits
-from ..table import GUESSED, Dialect, Table, tidied
-from .dialect import SEPARATORS, first_records, is_well_quoted, with_doubled_quotes
-from .header import SAMPLE_ROWS, Row, is_comment, is_number
+from ..table import Dialect, Table, tidied
+from .blocks import ByteRange, RowBlock, blocks_of, parse, read_block, table_of
+from .dialect import SEPARATORS, is_utf8, separator_named, with_doubled_quotes
+from .first_columns import FirstColumns
+from .header import is_number
 from .one_column import read_one_column
-from .text_layout import TextLayout, find_layout, records_of
+from .plain_lines import plain_line_ends
+from .text_layout import HEAD_BYTES, TextLayout, layout_of
 
-_BLOCK_BYTES = 8 << 20
-_HEAD_BYTES = 4 << 20
+T = TypeVar("T")
+U = TypeVar("U")
+
+_MOST_THREADS = 4
 _WEKA = re.compile(rb"inst# +actual +predicted +error")
+_WEKA_BYTES = 1 << 16
 
 
-class ByteRange(NamedTuple):
-    start: int
-    end: int
+class _NeedsRewriting(Exception):
+    """The text has something that is mended in all of it at once, before it is parsed."""
 
 
 @dataclass(frozen=True, eq=False)
-class RowBlock:
-    """The rows of one block of text. Its line numbers count from 0."""
-
-    frame: pl.DataFrame
-    lines: Ints | None
-    """The line on which each row starts; `None` if each row is the next line."""
-    line_count: int
-    ragged: Sequence[tuple[int, Row]] = ()
-
-    def lines_from(self, first: int) -> Ints:
-        lines = np.arange(self.frame.height) if self.lines is None else self.lines
-        return (first + lines).astype(np.uint32)
-
-    def without_blanks(self) -> "RowBlock":
-        is_filled = self.frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-        lines = self.lines_from(0)[is_filled.to_numpy()]
-        return replace(self, frame=self.frame.filter(is_filled), lines=lines)
+class _Block:
+    span: ByteRange
+    rows: RowBlock
+    """With the columns that were asked for first."""
+    line_ends: Ints | None = None
+    """The offset after each line, if its lines are plain and only some columns were parsed."""
+    texts: pl.DataFrame | None = None
+    """Every column, if only some were asked for but its lines are not plain."""
 
 
-def read_delimited(
-    text: bytes,
-    name: str,
-    progress: Progress,
-    separator: str | None = None,
-    dialect: Dialect = GUESSED,
-) -> Table:
+def read_delimited(text: bytes, name: str, dialect: Dialect, progress: Progress) -> Table:
     """Read delimited text, which must be UTF-8."""
-    if b"\r" in text and re.search(rb"\r(?!\n)", text):
+    if _has_lone_return(text):
         text = text.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    if is_weka(text):  # its error column is blank but for a +
+    if _WEKA.search(text, 0, _WEKA_BYTES):  # its error column is blank but for a +
         text = re.sub(rb" (\+|error) ", b" ", text)
-    text = with_doubled_quotes(text, separator or SEPARATORS)
-    layout = layout_of(text, name, separator, dialect)
+    text = with_doubled_quotes(text, separator_named(dialect.separator) or SEPARATORS)
+    layout = layout_of(text, name, dialect)
     if layout is None:
         return read_one_column(text, name, dialect.is_verbatim)
-    blocks = []
-    limits.check_shape(len(text) / layout.bytes_a_row, len(layout.schema), name)
-    for span, block in blocks_of(io.BytesIO(text), layout.offset):
-        progress(_("Reading {name}", name=name), span.start / len(text))
-        line = partial(_line_at, text, span.start)
-        blocks.append(read_block(block, layout, line))
-    return tidied(table_of(blocks, layout, list(layout.schema)), layout.header, dialect.is_verbatim)
+    reader = _BlockReader(partial(io.BytesIO, text), len(text), layout)
+    return tidied(reader.read(layout.names, progress)[0], layout.header, dialect.is_verbatim)
 
 
-def is_weka(text: bytes) -> bool:
-    return _WEKA.search(text, 0, _HEAD_BYTES // 64) is not None
+def read_large_text(
+    path: Path, name: str, dialect: Dialect, first: FirstColumns, progress: Progress
+) -> Table | None:
+    """Read the first columns now, straight from the disk, and the rest on demand.
 
-
-def layout_of(text: bytes, name: str, separator: str | None, dialect: Dialect) -> TextLayout | None:
-    """Return the layout of a text's first records; `None` where there is only one column."""
-    end, records = first_records(text, separator or SEPARATORS, SAMPLE_ROWS, _HEAD_BYTES)
-    if not records:
-        raise Problem(
-            _(
-                "{name} starts with a line longer than the limit, {limit} MB.",
-                name=name,
-                limit=_HEAD_BYTES >> 20,
-            )
-        )
-    head = text[:end].removesuffix(b"\n").split(b"\n")
-    layout = find_layout([line.decode() + "\n" for line in head], name, separator, dialect.expected)
-    if layout is None:
+    Returns `None` unless it is delimited UTF-8 that needs no rewriting.
+    """
+    size = path.stat().st_size
+    with path.open("rb") as file:
+        head = file.read(3 * HEAD_BYTES)  # more than finding the layout ever looks at
+    head = head if len(head) == size else head[: head.rfind(b"\n") + 1]
+    text = head.removeprefix(codecs.BOM_UTF8)
+    is_other = re.match(rb"[\s,;]*+([\[{%@]|$)", text) or _WEKA.search(text, 0, _WEKA_BYTES)
+    if is_other or dialect.encoding:
         return None
-    if dialect.is_verbatim:
-        layout = replace(layout, schema=dict.fromkeys(layout.schema, pl.String()), is_verbatim=True)
-    offset = sum(len(line) + 1 for line in head[: layout.first_line])
-    return replace(layout, offset=offset, bytes_a_row=end / records)
-
-
-def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[ByteRange, bytes]]:
-    """Yield blocks of text that end at a line end near the block size, outside any quoted cell."""
-    while True:
-        end = file.seek(start + _BLOCK_BYTES) + len(file.readline())
-        file.seek(start)
-        text = file.read(end - start)
-        if not text:
-            return
-        if b'"' in text and np.count_nonzero(np.frombuffer(text, np.uint8) == ord('"')) % 2:
-            text += _rest_of_quoted_cell(file)
-        yield ByteRange(start, start + len(text)), text
-        start += len(text)
-
-
-def _rest_of_quoted_cell(file: BinaryIO) -> bytes:
-    """Read on to the end of the line on which the open quoted cell closes."""
-    rest = bytearray()
-    for line in file:
-        if len(rest) > limits.MOST_CELL_CHARACTERS:  # a stray quote, then
-            return b""
-        rest += line
-        if line.count(b'"') % 2:
-            break
-    return bytes(rest)
-
-
-def read_block(
-    text: bytes, layout: TextLayout, first_line: Callable[[], int] = lambda: 1
-) -> RowBlock:
-    """Parse a block. `first_line` is called only to word an error."""
-    return _read_quickly(text, layout) or _read_carefully(text, layout, first_line)
-
-
-def table_of(blocks: Sequence[RowBlock], layout: TextLayout, names: Sequence[str]) -> Table:
-    empty = pl.DataFrame(schema={name: layout.schema[name] for name in names})
-    frame = pl.concat([empty, *(block.frame for block in blocks)], how="vertical_relaxed")
-    *firsts, end = accumulate((block.line_count for block in blocks), initial=layout.first_line + 1)
-    ragged = [
-        (first + line, cells)
-        for first, block in zip(firsts, blocks, strict=True)
-        for line, cells in block.ragged
-    ]
-    lines: Ints | range = range(layout.first_line + 1, end)
-    if any(block.lines is not None for block in blocks):
-        lines = np.concatenate(list(map(RowBlock.lines_from, blocks, firsts)))
-    return Table(layout.name, frame, lines, "line", _describe_ragged(ragged, layout))
-
-
-def parse(
-    text: bytes, layout: TextLayout, names: Sequence[str] | None = None
-) -> pl.DataFrame | None:
-    """Parse by Polars alone, which overlooks much; `None` if a cell is not of its column's type."""
-    nulls = {name: "NA" if kind.is_numeric() else "" for name, kind in layout.schema.items()}
-    indices = [index for index, name in enumerate(layout.schema) if name in (names or ())]
     try:
-        return pl.read_csv(
-            text,
-            has_header=False,
-            columns=indices if names else None,
-            separator=layout.separator,
-            schema=layout.schema,
-            null_values=nulls,
-        )
-    except pl.exceptions.PolarsError:
-        return None
-
-
-def _line_at(text: bytes, offset: int) -> int:
-    return text.count(b"\n", 0, offset) + 1
-
-
-def _read_quickly(block: bytes, layout: TextLayout) -> RowBlock | None:
-    """The block's rows, if all are whole."""
-    separator, frame = layout.separator.encode(), parse(block, layout)
-    if frame is None:
-        return None
-    texts = [column for column in frame if column.dtype == pl.String]
-    if any(column.str.len_bytes().gt(limits.MOST_CELL_CHARACTERS).any() for column in texts):
-        return None
-    rows = _with_lines(block, frame, layout)
-    if rows is None:
-        return None
-    # Polars fills out a short row silently, so count the separators if one may have been.
-    if frame.to_series(frame.width - 1).has_nulls():
-        quoted = sum(c.str.count_matches(layout.separator, literal=True).sum() for c in texts)
-        if separator == b" " or block.count(separator) - quoted != frame.height * (frame.width - 1):
+        _check_is_ready(head)
+        if (layout := layout_of(text, name, dialect)) is None:
             return None
-    return rows
-
-
-def _with_lines(block: bytes, frame: pl.DataFrame, layout: TextLayout) -> RowBlock | None:
-    """Number the rows' lines; `None` if Polars may have misread a comment or a quote."""
-    if b'"' in block:
-        if block.count(b"\n", 0, -1) + 1 != frame.height:
-            starts = _starts_of_long_rows(block, frame, layout)
-            return None if starts is None else RowBlock(frame, starts[:-1], int(starts[-1]))
-        if layout.separator.encode() + b' "' in block:
-            return None
-    if b"#" in block and (block.startswith(b"# ") or b"\n# " in block):
+        layout = replace(layout, offset=layout.offset + len(head) - len(text))
+        names = first.among(layout.names, layout.header)
+        if layout.separator == " " or all(is_number(name) for name in names):
+            names = layout.names
+        reader = _BlockReader(lambda: path.open("rb"), size, layout, _check_is_ready)
+        table, blocks = reader.read(names, progress)
+    except _NeedsRewriting:
         return None
-    return RowBlock(frame, None, frame.height)
-
-
-def _starts_of_long_rows(block: bytes, frame: pl.DataFrame, layout: TextLayout) -> Ints | None:
-    """Return each row's first line where cells span lines; `None` if stray quotes may join rows."""
-    if not is_well_quoted(block, layout.separator):
+    if names == layout.names:
+        return tidied(table, layout.header)
+    height = table.cells.height
+    if not height:
         return None
-    spans = np.ones(frame.height, np.int64)
-    for column in frame:
-        if column.dtype == pl.String:
-            spans += column.str.count_matches("\n", literal=True).fill_null(0).to_numpy()
-    offsets = np.concatenate([[0], np.cumsum(spans)])
-    codes = np.frombuffer(block, np.uint8)
-    edges = np.concatenate([[0], np.flatnonzero(codes[:-1] == ord("\n")) + 1, [len(block)]])
-    if offsets[-1] != len(edges) - 1 or (codes[edges[offsets[:-1]]] == ord("#")).any():
-        return None
-    separators = np.diff(np.searchsorted(np.flatnonzero(codes == ord(layout.separator)), edges))
-    could_be_row = (separators == frame.width - 1) | (np.diff(edges) <= len(b"\r\n"))
-    could_be_rows = np.logical_and.reduceat(could_be_row, offsets[:-1])
-    return None if (could_be_rows & (spans > 1)).any() else offsets
+    top = reader.rows(blocks, np.arange(min(height, SAMPLE_ROWS)))
+    sample = reader.rows(blocks, sample_rows(height)).with_columns(table.frame[sample_rows(height)])
+    top = top.with_columns(table.frame.head(SAMPLE_ROWS))
+    cells = FileCells(table.frame, top, sample, partial(reader.columns, blocks))
+    last = reader.rows(blocks, np.array([height - 1]))
+    return tidied(replace(table, cells=cells), layout.header, last=last)
 
 
-def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], int]) -> RowBlock:
-    """Parse a block with the `csv` module, setting ragged rows aside."""
-    width = len(layout.header)
-    header = [cell.lower() for cell in layout.header if cell]
-    numeric = [index for index, kind in enumerate(layout.schema.values()) if kind.is_numeric()]
-    named = max(index for index, cell in enumerate(layout.header) if cell) + 1
-    rows, numbers, ragged = [], [], []
-    lines = [text.lstrip("\ufeff") + "\n" for text in block.decode().split("\n")]
-    for line, row in records_of(lines, layout.separator, layout.name, layout.is_verbatim):
-        filled = [cell.lower() for cell in row if cell]
-        is_kept = layout.is_verbatim and len(row) == width
-        if not is_kept and (
-            not any(map(str.strip, filled))
-            or filled == header
-            or (is_comment(row) and not _is_data(row, width, numeric))
-        ):
-            continue
-        is_shuffled = header[0] in filled and filled != header and sorted(filled) == sorted(header)
-        if is_shuffled and not is_number(header[0]):
-            raise Problem(
-                _(
-                    "{name}, line {line}, repeats the header with its columns in another "
-                    "order. Put them in one order.",
-                    name=layout.name,
-                    line=first_line() + line,
-                )
-            )
-        if len(row) == width:
-            rows.append(row)
-        elif len(row) >= named and not any(row[width:]):
-            rows.append([*row, *[""] * width][:width])
-        else:
-            ragged.append((line, row))
-            continue
-        numbers.append(line)
-    cells = zip(*rows, strict=True) if rows else [()] * width
-    columns = (
-        _typed(pl.Series(name, column, pl.String).replace("", None), kind)
-        for (name, kind), column in zip(layout.schema.items(), cells, strict=True)
-    )
-    return RowBlock(
-        pl.DataFrame(list(columns)), np.array(numbers, np.uint32), len(lines) - 1, ragged
-    )
+@dataclass(frozen=True)
+class _BlockReader:
+    open: Callable[[], BinaryIO]
+    size: int
+    layout: TextLayout
+    check: Callable[[bytes], None] = lambda _text: None
+    """Called with each block before it is parsed."""
+
+    def read(self, names: Sequence[str], progress: Progress) -> tuple[Table, list[_Block]]:
+        """Check every line, and return the table of these columns, and its blocks."""
+        layout, blocks = self.layout, []
+        limits.check_shape(self.size / layout.bytes_a_row, len(names), layout.name)
+        with self.open() as file:
+            texts = blocks_of(file, layout.offset)
+            for block in _in_parallel(lambda text: self._skim(*text, names), texts):
+                progress(_("Reading {name}", name=layout.name), block.span.start / self.size)
+                blocks.append(block)
+        frame = self._joined(blocks, [block.rows.frame for block in blocks], names)
+        return table_of(frame, [block.rows for block in blocks], layout), blocks
+
+    def columns(
+        self, blocks: Sequence[_Block], names: Sequence[str], progress: Progress = silent
+    ) -> pl.DataFrame:
+        """Read every row of more columns."""
+        layout, frames = self.layout, list[pl.DataFrame]()
+        for frame in _in_parallel(lambda b: layout.typed(self._cells(b, names, layout)), blocks):
+            progress(_("Reading {name}", name=layout.name), len(frames) / len(blocks))
+            frames.append(frame)
+        return self._joined(blocks, frames, names)
+
+    def rows(self, blocks: Sequence[_Block], indices: Ints) -> pl.DataFrame:
+        """Return every column of a few rows, whose indices ascend."""
+        frames, lines, first = [], list[bytes](), 0
+
+        def parse_lines() -> None:
+            if lines:
+                frames.append(read_block(b"".join(lines), self.layout.as_text).frame)
+                lines.clear()
+
+        with self.open() as file:
+            for block in blocks:
+                height, ends = block.rows.frame.height, block.line_ends
+                in_block = indices[(indices >= first) & (indices < first + height)] - first
+                first += height
+                if ends is None:
+                    parse_lines()
+                    frames.append(self._cells(block, self.layout.names, self.layout)[in_block])
+                    continue
+                starts = np.where(in_block > 0, ends[in_block - 1], 0).tolist()
+                for start, end in zip(starts, ends[in_block].tolist(), strict=True):
+                    file.seek(block.span.start + start)
+                    lines.append(file.read(end - start).removesuffix(b"\n") + b"\n")
+        parse_lines()
+        return self.layout.typed(pl.concat(frames, rechunk=True))
+
+    def _skim(self, span: ByteRange, text: bytes, names: Sequence[str]) -> _Block:
+        self.check(text)
+        layout, is_partial = self.layout, len(names) < len(self.layout.names)
+        ends = plain_line_ends(text, layout.separator, len(layout.names)) if is_partial else None
+        if ends is not None and (frame := parse(text, layout, names)) is not None:
+            frame = layout.typed(frame)
+            if _are_all_data(frame, len(ends), layout):
+                return _Block(span, RowBlock(frame, None, len(ends)), ends)
+        rows = read_block(text, layout.as_text if is_partial else layout, lambda: self._line(span))
+        frame = layout.typed(_only(rows.frame, names))
+        return _Block(span, replace(rows, frame=frame), texts=rows.frame if is_partial else None)
+
+    def _joined(
+        self, blocks: Sequence[_Block], frames: Sequence[pl.DataFrame], names: Sequence[str]
+    ) -> pl.DataFrame:
+        """Concatenate the blocks' frames, with the types that each whole column would be given.
+
+        A column on whose type the blocks disagree is read again, so no number is printed as text.
+        """
+        kinds = {
+            name: {frame[name].dtype for frame in frames if frame[name].count()} or {pl.String()}
+            for name in names
+        }
+        columns = {
+            name: pl.concat([pl.Series(name, dtype=kind), *(f[name].cast(kind) for f in frames)])
+            for name, (kind, *others) in kinds.items()
+            if not others
+        }
+        if mixed := [name for name in names if name not in columns]:
+            layout = self.layout.as_text
+            texts = _in_parallel(lambda block: self._cells(block, mixed, layout), blocks)
+            columns |= self.layout.typed(pl.concat(texts)).to_dict()
+        return pl.DataFrame([columns[name] for name in names])
+
+    def _cells(self, block: _Block, names: Sequence[str], layout: TextLayout) -> pl.DataFrame:
+        if block.texts is not None:
+            return _only(block.texts, names)
+        with self.open() as file:
+            file.seek(block.span.start)
+            text = file.read(block.span.end - block.span.start)
+        frame = None if block.line_ends is None else parse(text, layout, names)
+        return _only(read_block(text, layout).frame if frame is None else frame, names)
+
+    def _line(self, span: ByteRange) -> int:
+        with self.open() as file:
+            sizes = (min(1 << 20, span.start - start) for start in range(0, span.start, 1 << 20))
+            return 1 + sum(file.read(size).count(b"\n") for size in sizes)
 
 
-def _is_data(row: Row, width: int, numeric: Sequence[int]) -> bool:
-    """Whether a row that starts like a comment is data: "#12" may be an id, "# Title" a text."""
-    if len(row) != width:
+def _in_parallel(work: Callable[[T], U], items: Iterable[T]) -> Iterator[U]:
+    """Map in order, a few at a time, so that one block is read while another is parsed."""
+    threads, begun = min(pl.thread_pool_size(), _MOST_THREADS), deque[Future[U]]()
+    with ThreadPoolExecutor(threads, "limen block") as pool:
+        for item in items:
+            begun.append(pool.submit(work, item))
+            if len(begun) > threads:
+                yield begun.popleft().result()
+        yield from (future.result() for future in begun)
+
+
+def _has_lone_return(text: bytes) -> bool:
+    return b"\r" in text and re.search(rb"\r(?!\n)", text) is not None
+
+
+def _check_is_ready(text: bytes) -> None:
+    if _has_lone_return(text) or (b"\\" in text and b'\\"' in text) or not is_utf8(text):
+        raise _NeedsRewriting
+
+
+def _are_all_data(frame: pl.DataFrame, lines: int, layout: TextLayout) -> bool:
+    """Whether these columns show that no line is empty or repeats the header."""
+    if frame.height != lines:
         return False
-    has_numbers = bool(numeric) and all(is_number(row[index]) for index in numeric)
-    return row[0][1:2].isalnum() or has_numbers
+    is_data = pl.repeat(False, lines, eager=True)
+    for cells in sorted(frame, key=lambda cells: cells.dtype == pl.String):
+        if cells.dtype == pl.String:
+            is_data |= ~cells.str.to_lowercase().is_in(layout.header_cells).fill_null(True)
+        elif not is_number(cells.name):
+            is_data |= cells.is_not_null()
+        if is_data.all():
+            return True
+    return False
 
 
-def _typed(cells: pl.Series, expected: pl.DataType) -> pl.Series:
-    if expected.is_numeric():
-        present = cells.replace("NA", None)
-        for kind in (expected, pl.Float64()):
-            numbers = present.cast(kind, strict=False)
-            if numbers.null_count() == present.null_count():
-                return numbers
-    return cells
-
-
-def _describe_ragged(ragged: list[tuple[int, Row]], layout: TextLayout) -> tuple[Omission, ...]:
-    by_width: dict[int, list[tuple[int, Row]]] = {}
-    for line, row in ragged:
-        by_width.setdefault(len(row), []).append((line, row))
-    return tuple(
-        Omission(
-            ngettext(
-                "The row has {count} field where the table has {expected}.",
-                "The row has {count} fields where the table has {expected}.",
-                width,
-                count=width,
-                expected=len(layout.header),
-            ),
-            np.array([line for line, _row in rows]),
-            pl.Series([layout.separator.join(islice(row, 50)) for _line, row in rows]),
-        )
-        for width, rows in by_width.items()
-    )
+def _only(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:
+    return pl.DataFrame([frame[name] for name in names])

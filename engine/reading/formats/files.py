@@ -1,6 +1,5 @@
 """Read a path or pasted text as a `Table`. The format is told by content, not by extension."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,14 +21,13 @@ from . import first_columns
 from .archives import gunzipped, only_table, unzipped
 from .arrays import read_arrays
 from .columnar import FEATHER_MARK, PARQUET_MARK, read_columnar, without_offset
-from .delimited import is_weka, read_delimited
+from .delimited import read_delimited, read_large_text
 from .dialect import as_utf8, check_encoding, separator_named
 from .first_columns import FirstColumns
 from .folders import read_folder
 from .header import is_number
 from .json_lines import read_json, read_json_rows
-from .large_text import HEAD_BYTES, read_large_text
-from .list_cells import may_hold_lists, spread_lists
+from .list_cells import may_hold_lists, spark_vectors, spread_lists
 from .weka import read_arff
 from .workbook import read_workbook
 
@@ -111,7 +109,7 @@ def _as_problems(path: Path, name: str) -> Iterator[None]:
 def read_pasted(text: str, progress: Progress = silent) -> Table:
     name = _("Pasted table")
     try:
-        return _finished(_read_text(text.encode(errors="replace"), name, None, progress))
+        return _finished(_read_text(text.encode(errors="replace"), name, GUESSED, progress))
     except pl.exceptions.PolarsError as error:
         raise Problem(_("The pasted text is not a table.")) from error
 
@@ -133,7 +131,7 @@ class _FileReader:
     def read(self, path: Path) -> Table:
         self.progress(_("Reading {name}", name=self.name), None)
         if path.is_dir():
-            return read_folder(path, self.name, self._read_parts)
+            return read_folder(path, self.name, self.dialect, self._read_parts_in)
         if not path.is_file():
             raise Problem(
                 _(
@@ -143,13 +141,18 @@ class _FileReader:
             )
         return self._read_parts([path])
 
+    def _read_parts_in(self, parts: list[Path], dialect: Dialect) -> Table:
+        return replace(self, dialect=dialect)._read_parts(parts)
+
     def _read_parts(self, parts: list[Path]) -> Table:
         with parts[0].open("rb") as file:
             mark = file.read(8)
         if mark.startswith(_COLUMNAR_MARKS):
             return Table.of(read_columnar(parts, mark, self.name, self.first), self.name)
-        if self.first and (table := self._read_large_text(parts[0], self.first)):
-            return table
+        if self.first:
+            table = read_large_text(parts[0], self.name, self.dialect, self.first, self.progress)
+            if table:
+                return replace(table, dialect=self.dialect)
         limits.check_memory(2 * sum(part.stat().st_size for part in parts), self.name)
         contents = [self._content(part) for part in parts]
         if len(contents) > 1:
@@ -157,17 +160,6 @@ class _FileReader:
         if contents[0].startswith(_ZIP_MARK):
             return self._read_zip(contents[0])
         return self._read_bytes(contents.pop())
-
-    def _read_large_text(self, path: Path, first: FirstColumns) -> Table | None:
-        """Read in blocks; `None` unless it is delimited UTF-8 that needs no rewriting."""
-        with path.open("rb") as file:
-            head = file.read(HEAD_BYTES)
-        text = head[: 1 << 20].removeprefix(codecs.BOM_UTF8)
-        is_other = re.match(rb"[\s,;]*+([\[{%@]|$)", text) or is_weka(text)
-        if is_other or self.dialect.encoding:
-            return None
-        table = read_large_text(path, head, self.name, self.dialect, first, self.progress)
-        return table and replace(table, dialect=self.dialect)
 
     def _content(self, path: Path) -> bytes:
         data = path.read_bytes()
@@ -201,9 +193,8 @@ class _FileReader:
 
     def _read_encoded(self, data: bytes) -> Table:
         data = as_utf8(data, self.name, self.dialect.encoding)
-        separator = separator_named(self.dialect.separator)
-        table = _read_text(data, self.name, separator, self.progress, self.dialect)
-        return replace(table, dialect=self.dialect)
+        table = _read_text(data, self.name, self.dialect, self.progress, self.sheet)
+        return table if table.sheet else replace(table, dialect=self.dialect)
 
 
 def _concatenate(parts: list[bytes]) -> bytes:
@@ -216,7 +207,7 @@ def _concatenate(parts: list[bytes]) -> bytes:
 
 
 def _read_text(
-    text: bytes, name: str, separator: str | None, progress: Progress, dialect: Dialect = GUESSED
+    text: bytes, name: str, dialect: Dialect, progress: Progress, sheet: str | None = None
 ) -> Table:
     if (zero := text.find(b"\0")) >= 0:
         line = text.count(b"\n", 0, zero) + 1
@@ -231,12 +222,12 @@ def _read_text(
         raise Problem(_("{name} is empty.", name=name))
     if opening := re.match(rb'\s*(\[\s*)?\{\s*"', text):
         is_rows = dialect.holds_lists and name.lower().endswith((".jsonl", ".ndjson"))
-        return read_json(text, name, bool(opening[1]), progress, is_rows)
+        return read_json(text, name, bool(opening[1]), progress, is_rows, sheet)
     if re.match(rb"\s*\[\s*\[", text) and (table := read_json_rows(text, name)):
         return table
     if _ARFF.match(text):
         return read_arff(text, name)
-    return read_delimited(text, name, progress, separator, dialect)
+    return read_delimited(text, name, dialect, progress)
 
 
 def _flatten(column: pl.Series) -> list[pl.Series]:
@@ -248,7 +239,7 @@ def _flatten(column: pl.Series) -> list[pl.Series]:
         return [without_offset(column)]
     fields = column.struct.unnest()
     if fields.columns == ["type", "size", "indices", "values"]:  # a Spark vector
-        return [fields["values"].alias(column.name)]
+        return [spark_vectors(fields, column.name)]
     named = (field.alias(f"{column.name}.{field.name}") for field in fields)
     return [flat for field in named for flat in _flatten(field)]
 

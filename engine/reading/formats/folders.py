@@ -11,13 +11,16 @@ import polars as pl
 from ...base.errors import Problem
 from ...base.files import delta_log_of, parts_of, readable
 from ...base.translation import _
-from ..table import Table, unique_names
-from .one_column import as_numbers_if_all
+from ..table import Dialect, Table, unique_names
+from .column_types import stripped, typed
+from .columnar import check_same_table
 
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
-def read_folder(folder: Path, name: str, read_parts: Callable[[list[Path]], Table]) -> Table:
+def read_folder(
+    folder: Path, name: str, dialect: Dialect, read_parts: Callable[[list[Path], Dialect], Table]
+) -> Table:
     """Read a table in parts. A subfolder named column=value gives its rows that column."""
     is_delta = (folder / "_delta_log").is_dir()
     by_folder: dict[Path, list[Path]] = {}
@@ -28,25 +31,29 @@ def read_folder(folder: Path, name: str, read_parts: Callable[[list[Path]], Tabl
         raise Problem(
             _("{name} is a folder with no Parquet parts in it, and no CSV parts.", name=name)
         )
-    tables = {subfolder: read_parts(parts) for subfolder, parts in by_folder.items()}
-    first = next(iter(tables.values()))
-    if list(tables) == [Path()]:
-        return first
+    if list(by_folder) == [Path()]:
+        return read_parts(by_folder[Path()], dialect)
+    # Text is given its types only once all of a column is there.
+    as_written = replace(dialect, is_verbatim=True)
+    tables = {subfolder: read_parts(parts, as_written) for subfolder, parts in by_folder.items()}
+    check_same_table([table.columns for table in tables.values()], name)
+    is_text = any(table.dialect for table in tables.values())
     frames, added = [], set[str]()
     for subfolder, table in tables.items():
-        if set(table.columns) != set(first.columns):
-            raise Problem(_("The parts of {name} differ in their columns.", name=name))
         keys = {key: value for key, value in _partition(subfolder) if key not in table.frame}
         added |= keys.keys()
         cells = {key: pl.lit(value, pl.String) for key, value in keys.items()}
         frames.append(table.frame.with_columns(**cells))
     frame = pl.concat(frames, how="diagonal_relaxed")
-    frame = frame.with_columns(as_numbers_if_all(frame[key]) for key in added)
+    if is_text and not dialect.is_verbatim:
+        texts = (cells for cells in frame if cells.dtype == pl.String and cells.name not in added)
+        frame = frame.with_columns(typed(stripped(cells)) for cells in texts)
+    frame = frame.with_columns(typed(frame[key], is_measured=False) for key in added)
     return replace(
         Table.of(frame, name),
         malformed=tuple(omission for table in tables.values() for omission in table.malformed),
         omitted=tuple(omission for table in tables.values() for omission in table.omitted),
-        dialect=first.dialect,
+        dialect=dialect if is_text else None,
     )
 
 

@@ -33,6 +33,7 @@ class _Body:
     rows: Sequence[Row]
     width: int
     numeric_columns: Sequence[int]
+    all_rows: Sequence[Row]
 
     def has_numbers(self, row: Row) -> bool:
         return any(map(is_number, self._in_numeric_columns(row)))
@@ -47,11 +48,14 @@ class _Body:
         return all(column.count(cell) > 1 for cell, column in zip(row, columns, strict=False))
 
     def conventional_names(self, row: Row) -> int:
-        """Count a row's conventional names, less any of a series: the id P-001 names no score."""
+        """Count a row's conventional names, less any that are values of their columns.
+
+        The class "high risk" names no score, and nor does the id P-001 in a series of such ids.
+        """
         count = 0
         for index, cell in enumerate(row[:200]):
-            if is_conventional(cell):
-                others = {other[index] for other in self.rows if index < len(other)} - {cell}
+            if is_conventional(cell) and index < self.width:
+                others = {other[index] for other in self.all_rows if other != row}
                 count += _shape(cell) not in map(_shape, others)
         return count
 
@@ -117,23 +121,37 @@ def _stacked(upper: Row, lower: Row) -> list[str]:
 
 
 def _best_header(rows: Sequence[Row], body: _Body) -> Header:
+    """Take the first full row for the header, unless it is data or a later one is plainer."""
     best: Header | None = None
     data_row: int | None = None  # the first row under `best` that passes for data
-    for row, candidate in _candidates(rows, body):
-        if data_row is None and _is_numbering(row, body.rows):
-            return Header(candidate.cells, candidate.first_row)
-        index = candidate.first_row - 1
-        if data_row is None:
-            is_better = _is_better_header(candidate, best, body)
+    for candidate in _candidates(rows, body):
+        row, index = candidate.cells, candidate.first_row - 1
+        if best is None and data_row is None and _is_numbering(row, body.rows):
+            return Header(row, candidate.first_row)
+        has_better_names = candidate.conventional > (best.conventional if best else 0)
+        has_text = body.has_text_for_numbers(row)
+        if data_row is not None:  # the rows above it would go, so its shape must show it too
+            follows_blank = not any(rows[index - 1])
+            is_set_apart = follows_blank or (has_text and candidate.conventional > 1)
+            is_better = has_better_names and is_set_apart
+        elif has_text and not body.has_numbers(row):
+            is_better = best is None or candidate.conventional >= best.conventional
+        elif best is None and not body.numeric_columns:
+            is_better = has_better_names or not body.has_only_common_values(row)
         else:
-            is_better = _may_discard_data(candidate, best, follows_blank=not any(rows[index - 1]))
+            is_better = has_better_names
         if is_better:
             best, data_row = candidate, None
         elif data_row is None:
             data_row = index
-    if best is None:
-        return Header([f"column {number + 1}" for number in range(body.width)], data_row or 0)
-    return best
+    if best is not None:
+        return best
+    # A header may be mostly blank, as where R has bound unnamed columns.
+    above = rows[data_row - 1] if data_row else ()
+    is_whole = len(above) == body.width and _filled(above) > 1 and not is_comment(above)
+    if is_whole and body.has_text_for_numbers(above) and not body.has_numbers(above):
+        return Header(list(above), data_row or 0, body.conventional_names(above))
+    return Header([f"column {number + 1}" for number in range(body.width)], data_row or 0)
 
 
 def _sample_body(rows: Sequence[Row]) -> _Body | None:
@@ -143,11 +161,11 @@ def _sample_body(rows: Sequence[Row]) -> _Body | None:
         return None
     sample = full[len(full) // 2 :][-40:]
     numeric = [index for index in range(width) if mostly_numbers([row[index] for row in sample])]
-    return _Body(sample, width, numeric)
+    return _Body(sample, width, numeric, full)
 
 
-def _candidates(rows: Sequence[Row], body: _Body) -> Iterator[tuple[Row, Header]]:
-    """Yield each row that is full enough to be the table's, and the header that it would make."""
+def _candidates(rows: Sequence[Row], body: _Body) -> Iterator[Header]:
+    """Yield each row that is full enough to be the table's, as the header that it would make."""
     fewest_filled = max(2, min(map(_filled, body.rows)) - 1)
     for index, raw in enumerate(rows):
         row = _uncommented(raw, body.width)
@@ -157,26 +175,7 @@ def _candidates(rows: Sequence[Row], body: _Body) -> Iterator[tuple[Row, Header]
         conventional = body.conventional_names(row) if may_be_names else 0
         if is_comment(raw) and not (conventional and len(row) == body.width):
             continue
-        yield row, Header(list(row), index + 1, conventional)
-
-
-def _is_better_header(candidate: Header, best: Header | None, body: _Body) -> bool:
-    """Whether a row beats the best header so far, with no data between them."""
-    if body.has_text_for_numbers(candidate.cells) and not body.has_numbers(candidate.cells):
-        return best is None or candidate.conventional >= best.conventional
-    if best is None and not body.numeric_columns:
-        return candidate.conventional > 0 or not body.has_only_common_values(candidate.cells)
-    return _has_more_conventional_names(candidate, best)
-
-
-def _may_discard_data(candidate: Header, best: Header | None, follows_blank: bool) -> bool:
-    """Whether a header is so unmistakable that the rows above it, which pass for data, can go."""
-    is_unmistakable = candidate.conventional > 1 or follows_blank
-    return is_unmistakable and _has_more_conventional_names(candidate, best)
-
-
-def _has_more_conventional_names(candidate: Header, best: Header | None) -> bool:
-    return candidate.conventional > (best.conventional if best else 0)
+        yield Header(list(row), index + 1, conventional)
 
 
 def _is_remark(row: Row) -> bool:
@@ -211,8 +210,8 @@ def _is_numbering(row: Row, body: Sequence[Row]) -> bool:
     names = row[1:] if not row[0] else row
     if list(names) != [str(number) for number in range(len(names))]:
         return False
-    others = [other for other in body if other is not row]
+    others = [other for other in body if other != row]
     return bool(others) and any(
-        not any(other[index].isdigit() for other in others)
+        not any(other[index].lstrip("-").isdigit() for other in others)
         for index in range(min(len(row), len(body[0])))
     )

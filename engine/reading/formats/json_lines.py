@@ -1,10 +1,11 @@
-"""JSON Lines, an array of objects, and the layouts that pandas writes."""
+"""JSON Lines, an array of objects, the layouts that pandas writes, and any of those under a key."""
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from io import BytesIO
+from types import UnionType
 from typing import Any
 
 import numpy as np
@@ -17,13 +18,18 @@ from ...base.translation import _
 from ...dataset.dataset import Omission
 from .. import limits
 from ..conventions import is_conventional
-from ..table import Table, unique_names
+from ..table import Table, pick_sheet, unique_names
 
 _KEY = re.compile(rb'[{,]\s*+"([^"]*+)"\s*+:')
+_DEEPEST = 4
+"""How many keys deep a table is looked for."""
+_MOST_PARTS = 10
 _WINDOWS, _WINDOW_BYTES = 8, 1 << 18
 
 
-def read_json(text: bytes, name: str, is_array: bool, progress: Progress, is_rows: bool) -> Table:
+def read_json(
+    text: bytes, name: str, is_array: bool, progress: Progress, is_rows: bool, sheet: str | None
+) -> Table:
     """Read JSON that starts with an object. `is_rows` says that even a lone object is a row."""
     limits.check_memory(4 * len(text), name)
     if is_array:
@@ -35,9 +41,9 @@ def read_json(text: bytes, name: str, is_array: bool, progress: Progress, is_row
             if not _are_all(records, dict):
                 raise
             return Table.of(_from_records(records, name), name)
-    may_be_columns = not is_rows and not re.search(rb"\}\s*\{", text)
-    if may_be_columns and (frame := _from_object(text, name)) is not None:
-        return Table.of(frame, name)
+    is_document = not is_rows and not re.search(rb"\}[ \t\r]*\n\s*\{", text)
+    if is_document and (table := _read_document(_parsed(text, name), name, sheet)):
+        return table
     _check_keys(text, text.count(b"\n") + 1, name)
     try:
         return Table.of(pl.read_ndjson(text, infer_schema_length=None), name)
@@ -70,26 +76,72 @@ def _parsed(text: bytes, name: str) -> Any:
         return None
 
 
-def _are_all(items: Any, kind: type) -> bool:
+def _are_all(items: Any, kind: type | UnionType) -> bool:
     return isinstance(items, list) and bool(items) and all(isinstance(item, kind) for item in items)
 
 
-def _from_object(text: bytes, name: str) -> pl.DataFrame | None:
-    """Read pandas' orients split, table, index and columns; `None` for anything else."""
-    document = _parsed(text, name)
-    if not isinstance(document, dict):
-        return None
-    if isinstance(document.get("columns"), list) and _are_all(document.get("data"), list):
-        frame = _from_rows(list(map(str, document["columns"])), document["data"], name)
-        index = document.get("index")
+def _read_document(document: Any, name: str, sheet: str | None) -> Table | None:
+    """Read a document's table. Several are like a workbook's sheets, titled by their keys."""
+    frames = {".".join(keys): frame for keys, frame in _tables_in(document, name)}
+    frames = {title: frame for title, frame in frames.items() if frame.height > 1} or frames
+    if len(frames) > 1:
+        shapes = {
+            title: (sum(map(is_conventional, frame.columns[:200])), frame.height)
+            for title, frame in frames.items()
+        }
+        title, likely = pick_sheet(shapes, name, sheet)
+        table = Table.of(frames[title], name)
+        return replace(table, sheet=title, sheets=tuple(frames), likely_sheets=tuple(likely))
+    if frames:
+        return Table.of(frames.popitem()[1], name)
+    if isinstance(document, dict) and _are_all(list(document.values()), list | dict):
+        text = _(
+            "The columns of {name} ({columns}) differ in their rows.",
+            name=name,
+            columns=display.listing(document),
+        )
+        raise Problem(text)
+    return None
+
+
+def _tables_in(
+    node: Any, name: str, keys: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], pl.DataFrame]]:
+    """Yield the tables at or under a value, each with the keys that lead to it."""
+    if _are_all(node, dict):
+        yield keys, _from_records(node, name)
+    elif isinstance(node, dict) and node:
+        if (frame := _from_object(node, name)) is not None:
+            yield keys, frame
+        elif len(keys) < _DEEPEST:
+            for key, child in node.items():
+                yield from _tables_in(child, name, (*keys, _encodable(key)))
+
+
+def _from_object(node: dict[str, Any], name: str) -> pl.DataFrame | None:
+    """Read pandas' orients split, table, index and columns, or lists that are columns."""
+    if isinstance(node.get("columns"), list) and _are_all(node.get("data"), list):
+        frame = _from_rows(list(map(str, node["columns"])), node["data"], name)
+        index = node.get("index")
         if isinstance(index, list) and len(index) == frame.height and "index" not in frame:
             return frame.hstack([_column(index).alias("index")])
         return frame
-    if "schema" in document and _are_all(document.get("data"), dict):
-        return _from_records(document["data"], name)
-    if _are_all(list(document.values()), dict) and _is_keyed_by_row(document):
-        return _from_records([{"index": key, **row} for key, row in document.items()], name)
-    return _from_columns(document, name)
+    if "schema" in node and _are_all(node.get("data"), dict):
+        return _from_records(node["data"], name)
+    if _are_all(list(node.values()), dict) and _is_keyed_by_row(node):
+        first, *others = node.values()
+        if not all(first.keys() & row.keys() for row in others) or _holds_tables(node):
+            return None
+        return _from_records([{"index": key, **row} for key, row in node.items()], name)
+    return _from_columns(node, name)
+
+
+def _holds_tables(node: dict[str, Any]) -> bool:
+    """Whether an object's values are a few named parts with long lists, rather than rows."""
+    if len(node) > _MOST_PARTS or all(map(str.isdigit, node)):
+        return False
+    lists = (cell for part in node.values() for cell in part.values() if isinstance(cell, list))
+    return any(len(cells) > _MOST_PARTS for cells in lists)
 
 
 def _is_keyed_by_row(document: dict[str, Any]) -> bool:
@@ -131,24 +183,25 @@ def _frame(keys: Iterable[str], columns: Iterable[pl.Series]) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(unique_names(map(_encodable, keys)), columns, strict=True)))
 
 
-def _from_columns(columns: dict[str, Any], name: str) -> pl.DataFrame | None:
-    """Read a dictionary of lists or of dictionaries; `None` for anything else."""
-    if not all(isinstance(cells, list | dict) for cells in columns.values()):
+def _from_columns(node: dict[str, Any], name: str) -> pl.DataFrame | None:
+    """Read an object whose lists or objects are columns; `None` if they do not share their rows.
+
+    Lists may stand among a run's other details, and beside a shorter one of the classes' names.
+    """
+    lists = {key: cells for key, cells in node.items() if isinstance(cells, list)}
+    height = max(map(len, lists.values()), default=0)
+    columns = {key: cells for key, cells in lists.items() if len(cells) == height}
+    if not lists and _are_all(list(node.values()), dict):
+        rows = next(iter(node.values())).keys()
+        if any(cells.keys() != rows for cells in node.values()):
+            return None
+        columns = {key: [cells[row] for row in rows] for key, cells in node.items()}
+    elif any(2 * len(lists[key]) > height for key in lists.keys() - columns):
+        return None  # one of the columns has lost some rows
+    elif len(columns) < min(2, len(node)) or all(_are_all(c, dict) for c in columns.values()):
         return None
-    keyed = [
-        dict(enumerate(cells)) if isinstance(cells, list) else cells for cells in columns.values()
-    ]
-    if any(cells.keys() != keyed[0].keys() for cells in keyed):
-        raise Problem(
-            _(
-                "The columns of {name} ({columns}) differ in their rows.",
-                name=name,
-                columns=display.listing(columns),
-            )
-        )
-    limits.check_shape(len(keyed[0]), len(keyed), name)
-    aligned = (_column([cells[row] for row in keyed[0]]) for cells in keyed)
-    return _frame(columns, aligned)
+    limits.check_shape(height, len(columns), name)
+    return _frame(columns, map(_column, columns.values()))
 
 
 def _read_carefully(text: bytes, name: str, progress: Progress) -> Table:

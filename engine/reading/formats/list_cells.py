@@ -1,13 +1,18 @@
 """Cells that hold a list: a score for each class, or a one-hot label."""
 
 import re
+from collections.abc import Sequence
 
+import numpy as np
 import polars as pl
 
 from ...base.numerals import WRAPPER, read_numbers
 from ...base.spelling import compact
 from ..conventions import LABEL_NAMES, is_output_name
 from ..limits import MOST_CLASSES
+
+_SPARSE_VECTOR = r"^\(([0-9]{1,3}), ?\[([0-9, ]*)\], ?\[([^\]]*)\]\)$"
+"""How Spark prints one: its size, the indices that are not zero, and their values."""
 
 
 def may_hold_lists(head: pl.Series) -> bool:
@@ -28,6 +33,9 @@ def spread_lists(cells: pl.Series) -> list[pl.Series]:
     head = cells.drop_nulls().head(100)
     if head.is_empty() or not may_hold_lists(head):
         return [cells]
+    if is_text and is_output_name(cells.name) and cells.str.contains(_SPARSE_VECTOR).any():
+        cells = _dense_texts(cells)
+        head = cells.drop_nulls().head(100)
     head = _split(head) if is_text else head
     length = head.list.len().mode().max()
     # An empty list would pass for numbers, whatever the others hold.
@@ -46,6 +54,36 @@ def spread_lists(cells: pl.Series) -> list[pl.Series]:
     if length == 1:  # a sigmoid's one output
         return [spread[0].alias(cells.name)]
     return [column.alias(f"{cells.name}[{index}]") for index, column in enumerate(spread)]
+
+
+def spark_vectors(fields: pl.DataFrame, name: str) -> pl.Series:
+    """Return Spark's vectors as lists, with the zeros that a model's sparse ones leave out."""
+    lists, rows = fields["values"].alias(name), (fields["type"] == 0).arg_true()
+    if rows.is_empty() or not (is_output_name(name) or compact(name) in LABEL_NAMES):
+        return lists
+    if (fields["size"] > MOST_CLASSES).any():
+        return lists
+    sparse = fields[rows].select("size", "indices", "values").iter_rows()
+    dense = pl.Series(name, [_dense(*vector) for vector in sparse], lists.dtype)
+    sources = np.arange(len(lists))
+    sources[rows.to_numpy()] = len(lists) + np.arange(len(dense))
+    return pl.concat([lists, dense]).gather(sources)
+
+
+def _dense(size: int, indices: Sequence[int], values: Sequence[object]) -> list[object]:
+    by_index = dict(zip(indices, values, strict=False))
+    return [by_index.get(index, 0.0) for index in range(size)]
+
+
+def _dense_texts(cells: pl.Series) -> pl.Series:
+    def dense(match: re.Match[str]) -> str:
+        indices = [int(index) for index in re.findall("[0-9]+", match[2])]
+        return f"[{','.join(map(str, _dense(int(match[1]), indices, match[3].split(','))))}]"
+
+    rows = cells.str.contains(_SPARSE_VECTOR).arg_true()
+    return cells.clone().scatter(
+        rows, [re.sub(_SPARSE_VECTOR, dense, text) for text in cells[rows]]
+    )
 
 
 def _one_hot(lists: pl.Series) -> pl.Series | None:

@@ -7,7 +7,8 @@ import polars as pl
 
 from ...base.spelling import MISSING_NUMBERS
 from .. import limits
-from ..table import Table, name_for_values, unique_names
+from ..table import UNNAMED, Table, name_for_values, unique_names
+from .column_types import typed
 from .header import SAMPLE_ROWS, Row, is_number, mostly_numbers
 
 
@@ -35,18 +36,11 @@ def read_one_column(text: bytes, name: str, is_verbatim: bool = False) -> Table:
     if len(cells) and _is_title(cells[0], cells[1:]):
         title, cells, lines = cells[0], cells[1:], lines[1:]
     cells = cells.replace("", None)
-    if not is_verbatim and not cells.str.contains(r"^-?0[0-9]|^-?[1-9][0-9]{0,2}\.[0-9]{3}$").any():
-        cells = as_numbers_if_all(cells)
-    column = unique_names([title or name_for_values(cells)])[0]
-    return Table(name, cells.to_frame(column), lines, unit="line")
-
-
-def as_numbers_if_all(cells: pl.Series) -> pl.Series:
-    for kind in (pl.Int64, pl.Float64):
-        numbers = cells.cast(kind, strict=False)
-        if numbers.null_count() == cells.null_count():
-            return numbers
-    return cells
+    column = unique_names([title or (UNNAMED if is_verbatim else name_for_values(cells))])[0]
+    cells = cells.alias(column)
+    if not is_verbatim:
+        cells = typed(cells, may_group_thousands=True)
+    return Table(name, cells.to_frame(), lines, unit="line")
 
 
 def _is_title(first: str, rest: pl.Series) -> bool:

@@ -1,12 +1,14 @@
-"""What an .xlsx file says of its cells that fastexcel does not pass on."""
+"""What a workbook says of its cells that fastexcel does not pass on."""
 
 import posixpath
 import re
 import zipfile
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from io import BytesIO
 from xml.etree import ElementTree
 
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _CELL = rb'<(?:\w+:)?c\b[^<>]*?\br="([A-Z]{1,3})(\d{1,7})"'
 _FILLED = _CELL + rb"[^<>]*(?<!/)>"
 _FORMULA = (
@@ -21,6 +23,17 @@ class SheetXml:
     xml: bytes = b""
     awaits_calculation: bool = False
     """The workbook asks to be calculated when opened, as those written by a program do."""
+    merged_down: Sequence[tuple[int, int, int]] = ()
+    """The column, first row and last row of each cell that spans rows, from 0."""
+
+    @staticmethod
+    def of(xml: bytes, awaits_calculation: bool) -> "SheetXml":
+        merges = [
+            (_column_number(letters) - 1, int(top) - 1, int(bottom) - 1)
+            for letters, top, bottom in re.findall(_MERGE, xml)
+            if int(bottom) > int(top) > 0
+        ]
+        return SheetXml(xml, awaits_calculation, merges)
 
     def extent(self) -> tuple[int, int, int]:
         """The last row and column that hold a value, from 1, and how many cells do."""
@@ -33,14 +46,6 @@ class SheetXml:
                 letters.update(columns)
                 rows, cells = max(rows, *map(int, set(numbers))), cells + len(matches)
         return rows, max(map(_column_number, letters), default=0), cells
-
-    def merged_down(self) -> list[tuple[int, int, int]]:
-        """The column, first row and last row of each cell that spans rows, from 0."""
-        return [
-            (_column_number(letters) - 1, int(top) - 1, int(bottom) - 1)
-            for letters, top, bottom in re.findall(_MERGE, self.xml)
-            if int(bottom) > int(top) > 0
-        ]
 
     def uncalculated(self) -> list[tuple[int, int, str]]:
         """The column, row and name of each formula with no result, or with a writer's 0 for one.
@@ -64,7 +69,12 @@ class SheetXml:
 
 
 def sheets_of(files: dict[str, bytes]) -> dict[str, SheetXml]:
-    """Return each sheet's XML by title; nothing for a workbook that is not .xlsx."""
+    """Return each sheet's XML by title. Of an .ods file only the merged cells are given."""
+    if b"number-rows-spanned" in (content := files.get("content.xml", b"")):
+        tables = ElementTree.fromstring(content).iter(f"{_ODS}table")
+        return {
+            t.get(f"{_ODS}name", ""): SheetXml(merged_down=list(_ods_merges(t))) for t in tables
+        }
     book, links = files.get("xl/workbook.xml"), files.get("xl/_rels/workbook.xml.rels")
     if not book or not links:
         return {}
@@ -74,11 +84,22 @@ def sheets_of(files: dict[str, bytes]) -> dict[str, SheetXml]:
     }
     awaits = re.search(rb'fullCalcOnLoad="(1|true)"', book) is not None
     return {
-        sheet.get("name", ""): SheetXml(files.get(paths.get(link, ""), b""), awaits)
+        sheet.get("name", ""): SheetXml.of(files.get(paths.get(link, ""), b""), awaits)
         for sheet in ElementTree.fromstring(book).iterfind(".//{*}sheet")
         for key, link in sheet.items()
         if key.endswith("}id")
     }
+
+
+def _ods_merges(table: ElementTree.Element) -> Iterator[tuple[int, int, int]]:
+    top = 0
+    for row in table.iter(f"{_ODS}table-row"):
+        column = 0
+        for cell in row:
+            if (rows := int(cell.get(f"{_ODS}number-rows-spanned", 1))) > 1:
+                yield column, top, top + rows - 1
+            column += int(cell.get(f"{_ODS}number-columns-repeated", 1))
+        top += int(row.get(f"{_ODS}number-rows-repeated", 1))
 
 
 def with_errors_as_text(data: bytes, files: dict[str, bytes]) -> bytes:

@@ -1,29 +1,36 @@
-"""What the first lines of delimited text tell: its separator, header and columns' types."""
+"""What the first lines of delimited text tell: its separator, its header and its measurements."""
 
 import csv
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
 
 from ...base.errors import Problem
-from ...base.numerals import may_be_thousands
 from ...base.spelling import find_name
+from ...base.translation import _
 from .. import limits
 from ..conventions import is_conventional
-from ..table import unique_names
-from .dialect import SEPARATORS, is_well_quoted
-from .header import Header, Row, find_header, is_comment, is_number, usual_width
+from ..table import Dialect, unique_names
+from .column_types import is_measurement, typed
+from .dialect import SEPARATORS, first_records, is_well_quoted, separator_named
+from .header import (
+    SAMPLE_ROWS,
+    Header,
+    Row,
+    find_header,
+    is_comment,
+    is_number,
+    mostly_numbers,
+    usual_width,
+)
 from .one_column import is_one_column
 
+HEAD_BYTES = 4 << 20
 _HEADER_ROWS = 30
 """How far down a header is looked for by its names."""
-_INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})|NA|")
-_FLOAT = re.compile(r"[-+]?((0|[1-9][0-9]{0,14})?(\.[0-9]*)?([eE][-+]?[0-9]+)?|inf)|nan|NaN|NA")
-
-csv.field_size_limit(limits.MOST_CELL_CHARACTERS)
 
 
 @dataclass(frozen=True)
@@ -31,13 +38,42 @@ class TextLayout:
     name: str
     separator: str
     header: list[str]
-    schema: dict[str, pl.DataType]
+    names: list[str]
+    """The header's cells, made unique."""
+    measured: frozenset[str]
+    """The columns that start as measurements."""
+    numeric: list[int]
+    """The indices of the columns that start mostly with numbers."""
     first_line: int
     """The line on which the data starts, from 0."""
-    is_verbatim: bool = False
-    offset: int = 0
+    is_verbatim: bool
+    offset: int
     """The offset of the first row's first byte."""
-    bytes_a_row: float = 1
+    bytes_a_row: float
+
+    @property
+    def as_text(self) -> "TextLayout":
+        """The layout in which even measurements are parsed as text."""
+        return replace(self, measured=frozenset())
+
+    @property
+    def header_cells(self) -> list[str]:
+        """The cells in lower case that a repeat of the header may have."""
+        return [mark + cell.lower() for cell in self.header for mark in ("", "\ufeff")]
+
+    def typed(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Return some rows of some columns, with numbers for the text that stands for them."""
+        if self.is_verbatim:
+            return frame
+        may_group_thousands = self.separator in ";\t"
+        return pl.DataFrame(
+            [
+                typed(cells, cells.name in self.measured, may_group_thousands)
+                if cells.dtype == pl.String
+                else cells
+                for cells in frame
+            ]
+        )
 
 
 def records_of(
@@ -95,10 +131,20 @@ def _are_whole_rows(lines: Sequence[str], record: Row, separator: str) -> bool:
     )
 
 
-def find_layout(
-    lines: list[str], name: str, chosen: str | None, expected: Sequence[str] = ()
-) -> TextLayout | None:
-    """Detect the layout from the first lines; `None` where there is only one column."""
+def layout_of(text: bytes, name: str, dialect: Dialect) -> TextLayout | None:
+    """Detect the layout from the first records; `None` where there is only one column."""
+    chosen = separator_named(dialect.separator)
+    end, records = first_records(text, chosen or SEPARATORS, SAMPLE_ROWS, HEAD_BYTES)
+    if not records:
+        raise Problem(
+            _(
+                "{name} starts with a line longer than the limit, {limit} MB.",
+                name=name,
+                limit=HEAD_BYTES >> 20,
+            )
+        )
+    head = text[:end].removesuffix(b"\n").split(b"\n")
+    lines = [line.decode() + "\n" for line in head]
     declared = re.fullmatch(r'"?sep=([^\s"]|[\t ])"?[,;]*', lines[0].rstrip("\r\n"), re.IGNORECASE)
     if declared:
         lines[0] = "\n"
@@ -111,7 +157,7 @@ def find_layout(
     if not readings:
         raise limits.cell_too_long(name)
     separator = max(readings, key=lambda candidate: _plausibility(readings[candidate], len(lines)))
-    separator, known = _find_known_header(readings, expected) or (separator, None)
+    separator, known = _find_known_header(readings, dialect.expected) or (separator, None)
     starts, rows = zip(*readings[separator], strict=True)
     limits.check_shape(0, usual_width(rows)[0], name)
     header = known or find_header(rows)
@@ -124,10 +170,22 @@ def find_layout(
     starts_with_quote = first_line < len(lines) and lines[first_line].startswith('"')
     cells = _fit_header(header, body, may_have_row_names=separator != "," or starts_with_quote)
     data = (row for row in body if len(row) == len(cells) and set(row) != set(cells))
-    columns = zip(*data, strict=True)
-    types = [_type_of(column, separator) for column in columns] or [pl.String()] * len(cells)
+    names, columns = unique_names(cells), list(zip(*data, strict=True))
+    texts = (
+        pl.Series(title, [cell or None for cell in column], pl.String)
+        for title, column in zip(names, () if dialect.is_verbatim else columns, strict=False)
+    )
     return TextLayout(
-        name, separator, cells, dict(zip(unique_names(cells), types, strict=True)), first_line
+        name,
+        separator,
+        cells,
+        names,
+        measured=frozenset(column.name for column in texts if is_measurement(column)),
+        numeric=[index for index, column in enumerate(columns) if mostly_numbers(column[:40])],
+        first_line=first_line,
+        is_verbatim=dialect.is_verbatim,
+        offset=sum(len(line) + 1 for line in head[:first_line]),
+        bytes_a_row=end / records,
     )
 
 
@@ -166,16 +224,6 @@ def _fit_header(header: Header, body: Sequence[Row], may_have_row_names: bool) -
     if len(cells) == width - 1 and may_have_row_names and len({r[0] for r in wide}) == len(wide):
         return ["", *cells]
     return cells
-
-
-def _type_of(cells: Row, separator: str) -> pl.DataType:
-    if all(cell in ("", "NA") for cell in cells):
-        return pl.String()
-    if separator in ";\t" and may_be_thousands(pl.Series(cells)):
-        return pl.String()
-    if all(map(_INTEGER.fullmatch, cells)):
-        return pl.Int64()
-    return pl.Float64() if all(map(_FLOAT.fullmatch, cells)) else pl.String()
 
 
 def _find_known_header(

@@ -14,7 +14,8 @@ from ...base.progress import Progress
 from ...base.translation import _
 from .. import limits
 from ..conventions import is_conventional
-from ..table import UNNAMED, Table, Uncalculated, tidied, unique_names
+from ..table import UNNAMED, Table, Uncalculated, pick_sheet, tidied, unique_names
+from .column_types import typed
 from .header import SAMPLE_ROWS, Header, find_header, is_number, mostly_numbers
 from .sheet_xml import SheetXml, sheets_of, with_errors_as_text
 
@@ -38,7 +39,8 @@ def read_workbook(
         sources = sheets_of(files)
         book = fastexcel.read_excel(with_errors_as_text(data, files))
         tables = _tables_by_sheet(book, sources, name, sheet, progress)
-        title, likely = _pick_sheet(tables, name, sheet)
+        shapes = {title: (top.conventional, cells.height) for title, (top, cells) in tables.items()}
+        title, likely = pick_sheet(shapes, name, sheet)
         header, cells = tables[title]
         source = sources.get(title, SheetXml())
         numbers = _load(book, title, "float", source)
@@ -52,12 +54,12 @@ def read_workbook(
             )
         ) from error
     names = [*header.cells, *[""] * cells.width][: cells.width]
-    read = _as_written if is_verbatim else _exact
     columns = [
-        read(text[header.first_row :], number[header.first_row :]).alias(column)
+        _as_written(text[header.first_row :], number[header.first_row :]).alias(column)
         for text, number, column in zip(cells, numbers, unique_names(names), strict=True)
     ]
-    table = Table(name, pl.DataFrame(columns), np.arange(header.first_row, cells.height) + 1)
+    frame = pl.DataFrame(columns if is_verbatim else list(map(typed, columns)))
+    table = Table(name, frame, np.arange(header.first_row, cells.height) + 1)
     if cells.width > 1:  # a lone column keeps its blanks, to be matched by order
         table = tidied(table, names, is_verbatim)
     indices = (column.absolute_index for column in loaded)
@@ -95,34 +97,6 @@ def _tables_by_sheet(
     return tables
 
 
-def _pick_sheet(tables: SheetTables, name: str, sheet: str | None) -> tuple[str, list[str]]:
-    """Return the title of the sheet to read, and those of all that could hold the predictions."""
-    likely = [title for title, (header, _cells) in tables.items() if header.conventional > 1]
-    likely = likely or [title for title in tables if tables[title][0].conventional]
-    # A short summary may have better names than the data that it is about.
-    longest = max((tables[title][1].height for title in likely), default=0)
-    rivals = likely + [title for title in tables if tables[title][1].height > longest]
-    if not rivals:
-        raise Problem(
-            _(
-                "{name} is empty, or has no sheet with a table of two columns or more.",
-                name=name,
-            )
-        )
-    matching = (title for title in tables if title.casefold() == (sheet or "").casefold())
-    title = rivals[0] if sheet is None else next(matching, "")
-    if not title:
-        raise Problem(
-            _(
-                "{name} has no table on a sheet “{sheet}”. Choose one of {sheets}.",
-                name=name,
-                sheet=sheet,
-                sheets=display.listing(tables),
-            )
-        )
-    return title, rivals
-
-
 def _lone_header(rows: list[list[str]]) -> Header | None:
     """Return the header of a sheet with one column, conventionally named or of numbers alone."""
     cells = [row[0] for row in rows if len(row) == 1]
@@ -143,20 +117,12 @@ def _load(
     frame = sheet.to_polars()
     names = {column.absolute_index: column.name for column in sheet.selected_columns}
     origins: dict[str, Ints] = {}
-    for column, top, bottom in source.merged_down():
+    for column, top, bottom in source.merged_down:
         if column in names:
             if names[column] not in origins:
                 origins[names[column]] = np.arange(frame.height)
             origins[names[column]][top : bottom + 1] = top
     return frame.with_columns(frame[name].gather(rows) for name, rows in origins.items())
-
-
-def _exact(text: pl.Series, numbers: pl.Series) -> pl.Series:
-    """Return a column with its numbers from the numeric reading, since the text one rounds them."""
-    is_number = text.cast(pl.Float64, strict=False).is_not_null() & numbers.is_not_null()
-    if (is_number | text.is_null()).all():
-        return numbers
-    return numbers.cast(pl.String).str.strip_suffix(".0").zip_with(is_number, text)
 
 
 def _as_written(text: pl.Series, numbers: pl.Series) -> pl.Series:

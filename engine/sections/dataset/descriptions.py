@@ -209,7 +209,8 @@ def describe_subset(analysis: Analysis) -> list[str]:
             rows,
             subset=subset,
             count=display.count(rows),
-        )
+        ),
+        *analysis.subset.describe_undecided(analysis.dataset),
     ]
 
 

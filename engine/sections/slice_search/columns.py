@@ -13,11 +13,11 @@ import polars as pl
 
 from ...base import display
 from ...base.arrays import Floats, Ints, Weights, pick
-from ...base.numerals import guess_numbers
 from ...dataset.columns import Columns
 from ...dataset.dates import AmbiguousDates, dates_in, holds_dates
 from ...dataset.grouping import MISSING, Grouping, as_texts
 from ...dataset.periods import EPOCH
+from ...dataset.ranges import Ranges
 from ...dataset.subset import Filter
 from ...inference.slice_search import Binned
 from ...reading import conventions
@@ -55,12 +55,11 @@ def search_column(
     profile, present = Profile(sample), sample.drop_nulls()
     distinct = present.unique()
     may_have_digits = sample.dtype != pl.String or re.search("[0-9]", "".join(distinct))
-    if may_have_digits and profile.is_numeric:
-        if not _holds_codes(profile):
-            return _numbers(cells, counts)
-    elif may_have_digits and holds_dates(columns, name):
+    if may_have_digits and holds_dates(columns, name):
         with suppress(AmbiguousDates):  # then they are only texts
             return _dates(columns, name, rows, counts)
+    elif may_have_digits and profile.is_numeric and not _holds_codes(profile):
+        return _numbers(cells, counts)
     is_mostly_distinct = len(distinct) > max(_MOST_UNBINNED, 0.6 * len(present))
     # A row of counts is many cases, so there a value may well have just one row.
     if is_mostly_distinct and (counts is None or len(distinct) > _MOST_VALUES):
@@ -103,11 +102,12 @@ def _plain_groups(cells: pl.Series) -> Grouping | None:
 
 
 def _numbers(cells: pl.Series, counts: Weights | None) -> SearchColumn:
-    values, name = guess_numbers(cells)[0], cells.name
+    numbers, name = Ranges.of(cells), cells.name
+    values = numbers.values
     missing = Filter(name, "no number")
-    few = _few_values(values)
+    few = _few_values(values) if numbers.are_exact else None
     if few is None:
-        edges = _rounded(_tenths(values, counts))
+        edges = numbers.uncut(_rounded(_tenths(values, counts)))
         return _ranges(_codes(values, edges), edges, display.exact, missing)
     texts = [display.exact(value) for value in few]
     is_spelt_so = set(as_texts(cells.unique())) <= {*texts, MISSING}

@@ -12,13 +12,13 @@ from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.arrays import Floats, Ints, Weights, pick
 from ...base.errors import Problem
-from ...base.numerals import guess_numbers
 from ...base.translation import _
 from ...dataset.columns import Columns
 from ...dataset.dataset import Dataset
 from ...dataset.dates import AmbiguousDates, dates_in, holds_dates
 from ...dataset.grouping import MISSING, Grouping
 from ...dataset.periods import Every, Period, period_numbers, usual_every
+from ...dataset.ranges import Ranges
 from ...dataset.subset import Filter
 from ...evaluators.groups import Group, split_groups
 from ...reading.profile import Profile
@@ -142,7 +142,7 @@ def _by_value(analysis: Analysis, column: str) -> list[Group]:
     most = 2 * _BINS if profile.is_fractional else _MOST_UNBINNED
     if profile.is_numeric and cells.n_unique() > most:
         row_weights = None if weights is None else pick(weights, rows)
-        groups = _bins(column, guess_numbers(cells)[0], row_weights)
+        groups = _bins(column, Ranges.of(cells), row_weights)
     else:
         groups = _categories(cells, columns.match_case)
     filled = (group for group in groups if len(group.rows))
@@ -211,9 +211,9 @@ def _categories(cells: pl.Series, match_case: bool) -> list[Group]:
     ]
 
 
-def _bins(column: str, values: Floats, weights: Weights | None) -> list[Group]:
-    groups = []
-    for low, high in pairwise([-math.inf, *_edges(values, weights), math.inf]):
+def _bins(column: str, numbers: Ranges, weights: Weights | None) -> list[Group]:
+    groups, values = [], numbers.values
+    for low, high in pairwise([-math.inf, *numbers.uncut(_edges(values, weights)), math.inf]):
         start, end = display.exact(low), display.exact(high)
         from_low, under_high = Filter(column, ">=", (start,)), Filter(column, "<", (end,))
         start, end = display.in_full(low), display.in_full(high)
