@@ -29,7 +29,7 @@ from ..pages.layouts import PAGES, Page
 from ..pages.reveal_rows import reach_rows
 from ..state import preferences
 from ..state.abstention import shows_abstention
-from ..state.labels import turn_to
+from ..state.navigation import turn_to
 from ..state.store import Notice, Store
 from . import projector
 from .language import LANGUAGES, choose, chosen

@@ -13,7 +13,7 @@ from engine.sections.dataset.descriptions import headline
 
 from .. import theme
 from ..dialogs.rule import RuleDialog
-from ..state.labels import choose_for_all
+from ..state.navigation import choose_for_all
 from ..state.store import Store
 from ..widgets.basics import Caption, Choice, across, button, label, tip
 from ..widgets.fields import ThresholdField

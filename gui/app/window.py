@@ -23,7 +23,7 @@ from ..lesson.view import LessonView
 from ..pages.layouts import PAGES, Page
 from ..panes.class_abstention import AbstainPane
 from ..state.abstention import shows_abstention, step_confidence
-from ..state.labels import HOME_PAGES, page_in_view, turn_to
+from ..state.navigation import HOME_PAGES, page_in_view, turn_to
 from ..state.store import Store
 from ..widgets.basics import CENTRE, Scrolling, across, down, label
 from ..widgets.chart_pane import ChartPane

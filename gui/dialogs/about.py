@@ -29,8 +29,7 @@ class AboutDialog(Dialog):
         icon = QLabel(
             pixmap=QApplication.windowIcon().pixmap(72), alignment=Qt.AlignmentFlag.AlignTop
         )
-        name = label(f"Limen {__version__}")
-        name.setFont(theme.font(20, is_bold=True))
+        name = label(f"Limen {__version__}", pixels=20, is_bold=True)
         paragraphs = (
             _("Judge a classifier and choose its threshold, offline."),
             _(MNIST_CREDIT),

@@ -11,7 +11,7 @@ from engine.base.translation import N_, _
 from engine.documents.typed_counts import check_counts, read_count, read_four_counts
 from engine.metrics.counts import CELLS, Counts
 
-from ..widgets.basics import Choice, across, button, down, field, label, translated
+from ..widgets.basics import Choice, Field, across, button, down, label, translated
 from .base import FormDialog
 
 _LAYOUTS = {
@@ -30,7 +30,7 @@ class CountsDialog(FormDialog):
         self._on_accept = on_accept
         self.arrangement = Choice(_("Layout"), self._name_cells, translated(_LAYOUTS))
         self.paste = button(_("Paste"), self._paste, _("Fill in the table from the clipboard"))
-        self.fields = [field("", 150) for _cell in CELLS]
+        self.fields = [Field("", 150) for _cell in CELLS]
         self._names = [label("", "muted") for _cell in CELLS]
         self._rows, self._columns = (label(), label()), (label(), label())
         grid = QGridLayout()

@@ -31,7 +31,7 @@ from engine.charts.layout import Content
 from .. import theme
 from ..files import exporting
 from ..state.store import Store
-from ..widgets.basics import CENTRE, Caption, Choice, across, button, down, field, label
+from ..widgets.basics import CENTRE, Caption, Choice, Field, across, button, down, label
 from .base import Dialog
 from .figure_files import as_image
 
@@ -86,11 +86,8 @@ class FigureDialog(Dialog):
         self.save = self.add_button(_("Save…"), self._save, _("As PNG, SVG or PDF"))
         # So that Enter, after typing a title, does not shut the dialog.
         self.buttons.button(QDialogButtonBox.StandardButton.Close).setAutoDefault(False)
-        columns = across(
-            down(self.form, self.shortfalls, None), down(self.preview, self.dimensions), spacing=18
-        )
-        columns.setStretch(1, 1)
-        self.fill(columns)
+        left, right = down(self.form, self.shortfalls, None), down(self.preview, self.dimensions)
+        self.fill(across(left, (right, 1), spacing=18))
         self.resize(1040, 640)
         self.finished.connect(lambda: store.jobs.cancel(_LANE))
         self._draw()
@@ -232,7 +229,7 @@ class FigureForm(QWidget):
         return check_box
 
     def _add_text_field(self, name: str, text: str) -> QLineEdit:
-        edit = field(name, _FIELD_WIDTH, _("None"))
+        edit = Field(name, _FIELD_WIDTH, _("None"))
         edit.setMaxLength(_MAX_TEXT_LENGTH)
         edit.setText(text)
         edit.textChanged.connect(lambda: self._changed())

@@ -99,9 +99,7 @@ class PageView(QTextBrowser):
     def _set_spacing(self) -> None:
         for block in self._blocks():
             block_format = block.blockFormat()
-            block_format.setNonBreakableLines(
-                False
-            )  # a long line of code would widen the whole page
+            block_format.setNonBreakableLines(False)  # or long lines of code widen the page
             if block_format.headingLevel():
                 block_format.setTopMargin(theme.scaled(16))
                 block_format.setBottomMargin(theme.scaled(6))

@@ -12,11 +12,11 @@ from engine.sections.names import full_name
 
 from ..state import preferences
 from ..state.store import Store
-from ..widgets.basics import across, button, field, label, tip
-from .base import Dialog
+from ..widgets.basics import Field, across, button, label, tip
+from .base import FormDialog
 
 
-class MetricsDialog(Dialog):
+class MetricsDialog(FormDialog):
     def __init__(self, parent: QWidget, store: Store) -> None:
         super().__init__(parent, _("Metrics to show"), _("Show these"))
         self.store = store
@@ -28,10 +28,9 @@ class MetricsDialog(Dialog):
             grid.addWidget(self.ticks[metric.key], index % height, index // height)
         self._tick(store.state.metrics)
         self.usual = button(_("The usual ones"), lambda: self._tick(USUAL))
-        self.partial_fpr = field(_("FPR limit of the partial AUC, in percent"), 70, _("none"))
+        self.partial_fpr = Field(_("FPR limit of the partial AUC, in percent"), 70, _("none"))
         if (limit := store.wanted.partial_fpr) is not None:
             self.partial_fpr.setText(display.as_percentage(limit))
-        self.problem = label("", "warning", wraps=True)
         about = _("With the usual ones, narrow tables show a few. Any other pick is shown in full.")
         self.fill(
             grid,
@@ -39,24 +38,21 @@ class MetricsDialog(Dialog):
             label(about, "muted", wraps=True),
             across(_("Partial AUC up to an FPR of"), self.partial_fpr, "%", None),
             label(_("The partial AUC is shown on the Decide page and in exports."), "muted"),
-            self.problem,
+            self.fault,
         )
 
     def accept(self) -> None:
         keys = tuple(key for key, tick in self.ticks.items() if tick.isChecked())
         typed = self.partial_fpr.text().strip()
-        try:
+        with self.validating():
             if not keys:
                 raise Problem(_("Pick at least one metric."))
             limit = display.read_number(typed, "share", is_percentage=True) if typed else None
             if limit != self.store.wanted.partial_fpr:
                 self.store.edit(lambda settings: replace(settings, partial_fpr=limit))
-        except Problem as problem:
-            self.problem.setText(str(problem))
-            return
-        preferences.keep_metrics(keys)
-        self.store.update(metrics=keys)
-        super().accept()
+            preferences.keep_metrics(keys)
+            self.store.update(metrics=keys)
+            super().accept()
 
     def _tick(self, keys: tuple[str, ...]) -> None:
         for key, tick in self.ticks.items():

@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QMimeData, QStringListModel, Qt
-from PySide6.QtWidgets import QApplication, QDialogButtonBox, QTextBrowser, QWidget
+from PySide6.QtWidgets import QApplication, QTextBrowser, QWidget
 
 from engine.base.errors import Problem
 from engine.base.files import write_atomic
@@ -14,7 +14,7 @@ from engine.reports.paper.table import Paper, paper_table
 
 from ..files.exporting import suggested_name, write_and_say
 from ..state.store import Store
-from ..widgets.basics import Choice, across, button, label
+from ..widgets.basics import Choice, across, label
 from .base import Dialog
 from .files import file_to_write
 
@@ -50,10 +50,8 @@ class PaperDialog(Dialog):
         self.preview.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.preview.document().setDocumentMargin(18)
         self.status = label("", "muted", wraps=True)
-        self.copy = button(_("Copy"), self._copy, _("To paste into Word or Excel"))
-        self.save = button(_("Save…"), self._save)
-        for action in (self.copy, self.save):
-            self.buttons.addButton(action, QDialogButtonBox.ButtonRole.ActionRole)
+        self.copy = self.add_button(_("Copy"), self._copy, _("To paste into Word or Excel"))
+        self.save = self.add_button(_("Save…"), self._save)
         self.fill(
             across(_("Subgroups"), self.by, None, _("Interval of the AUC"), self.interval),
             (self.preview, 1),

@@ -56,8 +56,7 @@ class RowDialog(Dialog):
     ) -> None:
         super().__init__(parent, _("Row"))
         self._store, self._listing, self._pictures, self.index = store, listing, pictures, index
-        self.headline = label("", wraps=True)
-        self.headline.setFont(theme.font(15, is_bold=True))
+        self.headline = label("", wraps=True, pixels=15, is_bold=True)
         self.about = Caption(listing.caption, "muted", pixels=12)
         self.position = label("", "muted")
         self.back = button("←", partial(self._step, -1), _("Previous row"))
@@ -78,9 +77,8 @@ class RowDialog(Dialog):
         self._content.setVisible(pictures is not None)
         self.picture.setVisible(pictures is not None)
         self.text.hide()
-        top = across(down(self.headline, self.about, spacing=2), self.position)
-        top.setStretch(0, 1)
-        top.addLayout(across(self.back, self.forward, spacing=2))
+        titles = down(self.headline, self.about, spacing=2)
+        top = across((titles, 1), self.position, across(self.back, self.forward, spacing=2))
         middle = QWidget()
         middle.setLayout(across((self._content, 3), (self.cells, 2), spacing=10))
         self.fill(top, self.calls, (middle, 1))

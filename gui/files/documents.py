@@ -33,7 +33,7 @@ from ..dialogs.columns import ColumnsDialog
 from ..dialogs.counts import CountsDialog
 from ..dialogs.files import file_to_read, folder_to_read
 from ..dialogs.training import TrainDialog
-from ..state.labels import HOME_PAGES
+from ..state.navigation import HOME_PAGES
 from ..state.store import REVISING, Notice, Store
 from .saving import SaveController, remember
 

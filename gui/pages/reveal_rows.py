@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from ..panes.rows import RowsPane
-from ..state.labels import turn_to
+from ..state.navigation import turn_to
 from ..state.store import Store
 from ..widgets.pane import Pane
 

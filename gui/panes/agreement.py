@@ -17,7 +17,7 @@ from engine.sections.labels.section import LabelsSection
 from engine.sections.rows.selections import WhoIsRight
 
 from .. import theme
-from ..state.labels import open_label
+from ..state.navigation import open_label
 from ..state.store import Store
 from ..widgets.basics import Caption, across, down, label
 from ..widgets.cell_button import CellButton
@@ -44,8 +44,7 @@ class PairPane(Pane):
         self.header.addLayout(across(None, _("A"), self.pair.first, _("B"), self.pair.second))
         self.cells: dict[tuple[bool | None, str], CellButton] = {}
         self.table = ResultTableView(_("Model A minus model B"), 22, (0, 78, 140, 72))
-        self.verdict = label(wraps=True)
-        self.verdict.setFont(theme.font(12))
+        self.verdict = label(wraps=True, pixels=12)
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignTop)
 
     def row_of_cells(self, is_positive: bool | None) -> QLayout:
@@ -55,12 +54,6 @@ class PairPane(Pane):
             self.cells[is_positive, kind] = CellButton(_(name), "faint", select)
             self.cells[is_positive, kind].setMinimumWidth(theme.scaled(60))
         return across(*(self.cells[is_positive, kind] for kind in _KINDS), spacing=3)
-
-    def inputs(self, analysis: Analysis) -> object:
-        return None
-
-    def draw(self, analysis: Analysis) -> None:
-        self.pair.offer(analysis)
 
     def mark(self, analysis: Analysis) -> None:
         section, (a, b) = self.store.section(ComparisonSection, bootstrap=True), self.pair.models()
@@ -111,7 +104,6 @@ class AgreementPane(PairPane):
             self._top.setStretch(index, share)
 
     def draw(self, analysis: Analysis) -> None:
-        super().draw(analysis)
         for caption, name in zip(self.classes, analysis.evaluation.class_names, strict=True):
             caption.set_text(_("Actual {name}", name=name))
 
@@ -119,11 +111,9 @@ class AgreementPane(PairPane):
 class ClassAgreementPane(PairPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Who is right"))
-        self.table.fix_height(60)
+        self.table.fix_height(rows=1)
         self.verdict.setFixedHeight(theme.scaled(36))
-        top = across(self.row_of_cells(None), self.table, spacing=14)
-        top.setStretch(0, 1)
-        top.setStretch(1, 1)
+        top = across((self.row_of_cells(None), 1), (self.table, 1), spacing=14)
         self.fill(down(top, self.verdict))
 
 
@@ -131,21 +121,18 @@ class LabelPairPane(PairPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Which is better"))
         self.verdict.setFont(theme.font(14))
-        self.table.fix_height(28 + 22 * len(MultilabelEvaluator.compared))
+        self.table.fix_height(rows=len(MultilabelEvaluator.compared))
         self.each = ResultTableView(_("Two models, label by label"))
         self.each.picked.connect(partial(open_label, store, page="compare"))
         hint = Caption(_("Click a label to compare the models on it alone."), "muted", pixels=12)
         left = down(self.verdict, self.table, None, spacing=8)
-        both = across(left, down(hint, (self.each, 1), spacing=2), spacing=20)
-        both.setStretch(0, 38)
-        both.setStretch(1, 62)
-        self.fill(both)
+        right = down(hint, (self.each, 1), spacing=2)
+        self.fill(across((left, 38), (right, 62), spacing=20))
 
     def inputs(self, analysis: Analysis) -> object:
         evaluator = self.store.section(LabelsSection).evaluator
         return [evaluator.of_model(model).metrics() for model in self.store.state.pair]
 
     def draw(self, analysis: Analysis) -> None:
-        super().draw(analysis)
         section = self.store.section(LabelsSection)
         self.each.show_table(section.pair_table(*self.pair.models(), (_("A"), _("B"))))

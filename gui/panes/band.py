@@ -20,10 +20,9 @@ from engine.sections.band.section import (
 )
 from engine.sections.table import footnote
 
-from .. import theme
 from ..dialogs.rule import RuleDialog
 from ..state.store import Store
-from ..widgets.basics import Paragraph, down, field, flat_button, label
+from ..widgets.basics import Field, Paragraph, down, flat_button, label
 from ..widgets.pane import FormPane, Pane, require_rows
 from ..widgets.table_view import ResultTableView
 
@@ -39,7 +38,7 @@ class _ThresholdControls:
         self.store, self.is_rule_out = store, is_rule_out
         name = _("Rule-out threshold") if is_rule_out else _("Rule-in threshold")
         self.test = label("", "muted")
-        self.field = field(name, 76)
+        self.field = Field(name, 76)
         self.field.setToolTip(_("Type a threshold, or step through the scores with ↑ and ↓"))
         self.field.editingFinished.connect(self.apply_typed)
         self.about = Paragraph("muted", 12)
@@ -129,17 +128,16 @@ class BandPane(FormPane):
 class ZonesPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, band_title())
-        self.sentences = label(wraps=True)
-        self.sentences.setFont(theme.font(12))
+        self.sentences = label(wraps=True, pixels=12)
         self.sentences.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.table = ResultTableView(_("Shares with their intervals"), row_height=34)
         self.fill(down(self.sentences, (self.table, 1)))
 
     def is_wanted(self, analysis: Analysis) -> bool:
-        return BandSection(analysis, self.store.results).applies()
+        return self.store.section(BandSection).applies()
 
     def mark(self, analysis: Analysis) -> None:
         require_rows(analysis)
         self.sentences.setText(" ".join(describe_zones(analysis)))
-        intervals = if_ready(BandSection(analysis, self.store.results).intervals)
+        intervals = if_ready(self.store.section(BandSection).intervals)
         self.table.show_table(zones_table(analysis, intervals, footnote(analysis)))

@@ -34,16 +34,14 @@ from ..state.store import Store
 from ..widgets.basics import Choice, Paragraph, across, button, down, flat_button
 from ..widgets.chart_pane import ChartPane
 from ..widgets.pane import FormPane, require_rows
-from ..widgets.table_view import ResultTableView
+from ..widgets.table_view import WITH_INTERVAL, ResultTableView
 
-_HEADING, _ROW = 28, 32
-"""Heights in the tables."""
 _ROWS_ON_A_SIDE = 5
 
 
 def _section(store: Store, analysis: Analysis) -> CalibrationSection:
     require_rows(analysis)
-    return CalibrationSection(analysis, store.results)
+    return store.section(CalibrationSection)
 
 
 class CalibrationMetricsPane(FormPane):
@@ -52,12 +50,12 @@ class CalibrationMetricsPane(FormPane):
         super().__init__(store, _("Calibration"))
         self.verdict, self.notes = Paragraph(pixels=14, is_bold=True), Paragraph("muted", 11)
         self.tables = [
-            ResultTableView(_("Metrics of calibration"), _ROW, (0, 108, 108))
+            ResultTableView(_("Metrics of calibration"), WITH_INTERVAL, (0, 108, 108))
             for _side in range(2 if is_wide else 1)
         ]
         if is_wide:
             for table in self.tables:
-                table.fix_height(_HEADING + _ROWS_ON_A_SIDE * _ROW)
+                table.fix_height(rows=_ROWS_ON_A_SIDE)
         self.fill(down(self.verdict, across(*self.tables, spacing=20), self.notes))
 
     def inputs(self, analysis: Analysis) -> object:

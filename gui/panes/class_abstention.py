@@ -22,43 +22,40 @@ from engine.sections.abstention.section import (
     qualify_abstention,
 )
 
-from .. import theme
 from ..state.abstention import step_confidence
 from ..state.store import Store
 from ..widgets.basics import (
-    NORMALISATIONS,
     Caption,
     Choice,
+    Field,
     across,
     button,
     down,
-    field,
     flat_button,
     label,
     translated,
 )
 from ..widgets.chart_pane import ChartPane
+from ..widgets.fields import normalisation_choice
 from ..widgets.pane import Pane, require_rows
-from ..widgets.table_view import ResultTableView
+from ..widgets.table_view import WITH_INTERVAL, ResultTableView
 
 _AIMS = {"error": N_("Error at most"), "coverage": N_("Coverage at least")}
 _USUAL_BOUNDS = {"error": "5", "coverage": "90"}
 _STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 _DRAG_PIXELS = 4
 """The pixels that a press must travel before it ends a rule."""
-_HEADING, _WITH_INTERVAL = 28, 32
-"""Heights of the table's rows."""
 
 
 def _section(store: Store, analysis: Analysis) -> AbstentionSection:
     require_rows(analysis)
-    return AbstentionSection(analysis, store.results)
+    return store.section(AbstentionSection)
 
 
 class AbstainPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Abstain"))
-        self.least = field(_("Least confidence"), 110, _("none"))
+        self.least = Field(_("Least confidence"), 110, _("none"))
         self.least.setToolTip(
             _("A case is kept if its top class scores at least this. Step with ↑ and ↓")
         )
@@ -66,7 +63,7 @@ class AbstainPane(Pane):
         self.least.returnPressed.connect(self.least.clearFocus)  # ← and → step again
         self.keep_all = button(_("Keep all"), lambda: store.abstain_under(None))
         self.aim = Choice(_("Rule"), self._start_with, translated(_AIMS))
-        self.bound = field(_("Bound"), 56)
+        self.bound = Field(_("Bound"), 56)
         self.bound.returnPressed.connect(self._find)
         self.find_it = button(_("Find"), self._find, _("Find the confidence that gives this"))
         self._start_with("error")
@@ -125,16 +122,13 @@ class AbstainPane(Pane):
 class KeptPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("What to expect"))
-        self.lead, self.remarks = label(wraps=True), label("", "muted", wraps=True)
-        self.lead.setFont(theme.font(14))
-        self.remarks.setFont(theme.font(12))
-        self.table = ResultTableView(_("What is kept and what is not"), row_height=_WITH_INTERVAL)
-        self.table.fix_height(_HEADING + 3 * _WITH_INTERVAL)
+        self.lead = label(wraps=True, pixels=14)
+        self.remarks = label("", "muted", wraps=True, pixels=12)
+        self.table = ResultTableView(_("What is kept and what is not"), row_height=WITH_INTERVAL)
+        self.table.fix_height(rows=3)
         self.table.picked.connect(store.toggle_selection)
-        sides = across(down(self.lead, self.remarks, None), down(self.table, None), spacing=16)
-        sides.setStretch(0, 55)
-        sides.setStretch(1, 45)
-        self.fill(sides)
+        left, right = down(self.lead, self.remarks, None), down(self.table, None)
+        self.fill(across((left, 55), (right, 45), spacing=16))
 
     def mark(self, analysis: Analysis) -> None:
         abstention = _section(self.store, analysis).estimates_so_far()
@@ -180,9 +174,7 @@ class KeptMatrixPane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Matrix of what is kept"))
         self.counting = Caption("", "warning", pixels=12)
-        self.normalisation = Choice(
-            _("Show the matrix as"), lambda _by: self.refresh(), translated(NORMALISATIONS)
-        )
+        self.normalisation = normalisation_choice(self.refresh)
         self.errors_only = flat_button(
             _("Errors only"), self.refresh, _("Leave out the diagonal"), True
         )

@@ -12,23 +12,22 @@ from engine.sections.classes.section import ClassesSection
 from engine.sections.rows.selections import ClassPair
 
 from ..state.store import Store
-from ..widgets.basics import NORMALISATIONS, Choice, across, field, flat_button, translated
+from ..widgets.basics import Field, across, flat_button
 from ..widgets.chart_pane import ChartPane
+from ..widgets.fields import normalisation_choice
 
 
 class ClassMatrixPane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Confusion matrix"))
-        self.normalisation = Choice(
-            _("Show the matrix as"), lambda _by: self.refresh(), translated(NORMALISATIONS)
-        )
+        self.normalisation = normalisation_choice(self.refresh)
         self.errors_only = flat_button(
             _("Errors only"), self.refresh, _("Leave out the diagonal"), True
         )
         self.grouped = flat_button(
             _("Group"), self.refresh, _("Bring confused classes together"), True
         )
-        self.search = field(_("Find a class"), 130, _("Find a class"))
+        self.search = Field(_("Find a class"), 130, _("Find a class"))
         self.names = QStringListModel(self)
         completer = QCompleter(self.names, self)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)

@@ -7,15 +7,12 @@ from engine.sections.classes.section import ClassesSection
 from engine.sections.classes.tables import pairs_table
 from engine.sections.rows.selections import ClassPair
 
-from .. import theme
-from ..state.label_errors import LabelErrorsButton
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, down, flat_button, label
+from ..widgets.basics import RIGHT, Caption, Paragraph, down, flat_button
+from ..widgets.label_errors import LabelErrorsButton
 from ..widgets.pane import Pane
-from ..widgets.table_view import ResultTableView
+from ..widgets.table_view import WITH_INTERVAL, ResultTableView
 
-_HEADING, _WITH_INTERVAL = 28, 32
-"""Heights of a table's rows."""
 _AVERAGE_WIDTHS = (0, *[81] * len(AVERAGED_RATES))
 """An interval needs more room than its value."""
 _AGAINST_THE_REST = N_(
@@ -35,10 +32,9 @@ class PerClassPane(Pane):
         )
         self.header.addWidget(LabelErrorsButton(store))
         self.header.addWidget(self.abstain)
-        self.table = ResultTableView(_("Metrics for each class"), _WITH_INTERVAL)
+        self.table = ResultTableView(_("Metrics for each class"), WITH_INTERVAL)
         self.table.picked.connect(self._open)
-        self.withheld = label("", "muted", wraps=True)
-        self.withheld.setFont(theme.font(11))
+        self.withheld = Paragraph("muted", 11)
         self.fill(down((self.table, 1), self.withheld, spacing=2))
 
     def inputs(self, analysis: Analysis) -> object:
@@ -47,8 +43,7 @@ class PerClassPane(Pane):
     def draw(self, analysis: Analysis) -> None:
         section = self.store.section(ClassesSection)
         self.table.show_table(section.classes_table())
-        self.withheld.setText(" ".join(section.remarks()))
-        self.withheld.setVisible(bool(self.withheld.text()))
+        self.withheld.say(*section.remarks())
         self.abstain.setVisible(not analysis.is_hard)
 
     def _decide(self) -> None:
@@ -65,12 +60,10 @@ class AveragesPane(Pane):
         super().__init__(store, _("All classes"))
         self.top_k = Caption("", "muted", RIGHT, 12)
         self.header.addWidget(self.top_k, 1)
-        self.overall = ResultTableView(_("Metrics of all classes"), _WITH_INTERVAL)
-        self.table = ResultTableView(
-            _("Averages over the classes"), _WITH_INTERVAL, _AVERAGE_WIDTHS
-        )
-        self.overall.fix_height(_HEADING + _WITH_INTERVAL)
-        self.table.fix_height(_HEADING + 3 * _WITH_INTERVAL)
+        self.overall = ResultTableView(_("Metrics of all classes"), WITH_INTERVAL)
+        self.table = ResultTableView(_("Averages over the classes"), WITH_INTERVAL, _AVERAGE_WIDTHS)
+        self.overall.fix_height(rows=1)
+        self.table.fix_height(rows=3)
         self.fill(down(self.overall, self.table, None, spacing=2))
 
     def inputs(self, analysis: Analysis) -> object:

@@ -8,17 +8,15 @@ from engine.base.translation import _
 from engine.dataset.costs import cost_candidates, find_cost_column
 from engine.metrics.conditions import AS_IN_FILE, Conditions
 
-from .. import theme
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, across, down, field, label
+from ..widgets.basics import RIGHT, Caption, Field, across, down, label
 from ..widgets.fields import CostField
 from ..widgets.pane import Pane
 
 
 def _titled(title: str, controls: QLayout) -> QLayout:
     """Put a title above the controls, which leaves a field the width for a column's name."""
-    heading = label(title, "muted")
-    heading.setFont(theme.font(12))
+    heading = label(title, "muted", pixels=12)
     return down(heading, controls, spacing=2)
 
 
@@ -27,7 +25,7 @@ class ConditionsPane(Pane):
         super().__init__(store, _("Conditions of use"))
         self.cost_fp = CostField(_("Cost of a false alarm"))
         self.cost_fn = CostField(_("Cost of a miss"))
-        self.prevalence = field(_("Prevalence in the field, in percent"), 90, _("as in file"))
+        self.prevalence = Field(_("Prevalence in the field, in percent"), 90, _("as in file"))
         for cost in (self.cost_fp, self.cost_fn):
             cost.submitted.connect(self.apply)
         self.prevalence.editingFinished.connect(self.apply)

@@ -30,14 +30,14 @@ class DigitGridPane(Pane):
         self.fill(down(self.grid))
 
     def draw(self, analysis: Analysis) -> None:
-        images = len(DigitsSection(analysis, self.store.results).digits().rows)
+        images = len(self.store.section(DigitsSection).digits().rows)
         text = ngettext(
             "{n} image", "{n} images. Click one to look at it.", images, n=display.count(images)
         )
         self.about.set_text(text)
 
     def mark(self, analysis: Analysis) -> None:
-        digits = DigitsSection(analysis, self.store.results).digits()
+        digits = self.store.section(DigitsSection).digits()
         self.grid.show_digits(digits, digits.shown(self.store.state.picked_row))
 
     def forget(self) -> None:
@@ -63,7 +63,7 @@ class DigitNumbersPane(Pane):
         return analysis.model, self.store.state.picked_row
 
     def draw(self, analysis: Analysis) -> None:
-        digits = DigitsSection(analysis, self.store.results).digits()
+        digits = self.store.section(DigitsSection).digits()
         row = digits.shown(self.store.state.picked_row)
         self.numbers.show_image(*digits.images([row]))
         self.about.set_text(_("28 × 28 pixels, from 0 (blank) to 255 (ink)"))
@@ -76,7 +76,7 @@ _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick
 
 
 def _hyperplane_of(store: Store, analysis: Analysis) -> Hyperplane:
-    return DigitsSection(analysis, store.results).hyperplane(store.study.inputs)
+    return store.section(DigitsSection).hyperplane(store.study.inputs)
 
 
 class HyperplanePane(ChartPane):
@@ -121,7 +121,7 @@ class HyperplanePane(ChartPane):
         return row is not None
 
     def _row_under(self, plot: Plot, event: QMouseEvent) -> int | None:
-        chart, position = plot.chart, event.position() - plot.area.topLeft()
+        chart, position = plot.chart, plot.chart_point(event)
         if not isinstance(chart, HyperplaneChart):
             return None
         if chart.is_on_line(plot.view, position.x(), self.store.analysis.threshold):

@@ -92,10 +92,8 @@ class FoundSlicesPane(Pane):
     def _say(self, answer: str, note: str = "", errors: Sequence[str] = ()) -> None:
         self.errors.setText(errors[0] if errors else "")
         self.errors.setToolTip(tip(" ".join(errors)))
-        for caption, text in ((self.answer, answer), (self.note, note)):
-            if text != caption.text:
-                caption.set_text(text)
-                caption.setToolTip(tip(text))
+        self.answer.set_text(answer)
+        self.note.set_text(note)
 
     def _show_rows(self, count: int) -> None:
         if not count and self.table.hasFocus() and self.back.isVisible():

@@ -33,12 +33,11 @@ class GainsPane(FittedPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Gained and lost"))
         self.pair = PairChoice(store, _("Challenger"), _("Baseline"))
-        self.compared = Choice(_("Metric to compare"), self._choose_figure)
+        self.compared = Choice(_("Metric to compare"), self._choose_metric)
         self._wanted: str | None = None
         self.header.addLayout(across(None, self.compared))
         self.column.insertLayout(1, across(self.pair.first, _("against"), self.pair.second, None))
-        self.verdict = label(wraps=True)
-        self.verdict.setFont(theme.font(12))
+        self.verdict = label(wraps=True, pixels=12)
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.verdict.setFixedHeight(theme.scaled(_VERDICT_HEIGHT))  # nothing moves in a drag
         self.table = ResultTableView(_("Gains and losses by slice"), row_height=35)
@@ -49,12 +48,6 @@ class GainsPane(FittedPane):
 
     def is_wanted(self, analysis: Analysis) -> bool:
         return analysis.model_count > 1
-
-    def inputs(self, analysis: Analysis) -> object:
-        return None
-
-    def draw(self, analysis: Analysis) -> None:
-        self.pair.offer(analysis)
 
     def mark(self, analysis: Analysis) -> None:
         section, (challenger, baseline) = slicing.slices_section(self.store), self.pair.models()
@@ -94,7 +87,7 @@ class GainsPane(FittedPane):
     def forget(self) -> None:
         self.table.show_table()
 
-    def _choose_figure(self, key: str) -> None:
+    def _choose_metric(self, key: str) -> None:
         self._wanted = key
         if isinstance(self.store.state.selection, Changed):  # its rows would match no count
             self.store.update(selection=None)

@@ -46,11 +46,11 @@ class HarmonicPane(Pane):
             "f1": _("F1"),
         }
         self.bars = {key: _Bar(METRIC_INKS.get(key, "faint")) for key in names}
-        self.figures = {key: Caption("", "text", RIGHT, is_bold=True) for key in names}
+        self.values = {key: Caption("", "text", RIGHT, is_bold=True) for key in names}
         grid = QGridLayout()
         for row, (key, name) in enumerate(names.items()):
             grid.addWidget(label(name), row, 0)
-            grid.addWidget(self.figures[key], row, 1)
+            grid.addWidget(self.values[key], row, 1)
             grid.addWidget(self.bars[key], row, 2)
         grid.setColumnMinimumWidth(1, theme.scaled(60))
         grid.setColumnStretch(2, 1)
@@ -65,7 +65,7 @@ class HarmonicPane(Pane):
         mean = HarmonicMean.of(analysis)
         for key, bar in self.bars.items():
             bar.show_share(getattr(mean, key))
-            self.figures[key].set_text(display.percent(getattr(mean, key)))
+            self.values[key].set_text(display.percent(getattr(mean, key)))
         self.symbols.set_text(f"{_('F1')} = {mean.in_symbols()}")
         if mean.is_defined:
             self.working.set_text(f"{display.percent(mean.f1)} = {mean.in_numbers()}")

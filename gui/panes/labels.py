@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QResizeEvent
 
 from engine.analysis.analysis import Analysis
@@ -13,17 +13,13 @@ from engine.sections.labels.section import LabelsSection
 from engine.sections.labels.sentences import describe_thresholds
 from engine.sections.names import name_of
 
-from .. import theme
-from ..state.label_errors import LabelErrorsButton
-from ..state.labels import open_label
+from ..state.navigation import open_label
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, Choice, down, label
+from ..widgets.basics import RIGHT, Caption, Choice, Paragraph, down, label
 from ..widgets.chart_pane import ChartPane
+from ..widgets.label_errors import LabelErrorsButton
 from ..widgets.pane import FittedPane, Pane
-from ..widgets.table_view import ResultTableView
-
-_HEADING, _WITH_INTERVAL = 28, 32
-"""Heights of a table's rows."""
+from ..widgets.table_view import WITH_INTERVAL, ResultTableView
 
 
 class AllLabelsPane(Pane):
@@ -31,15 +27,11 @@ class AllLabelsPane(Pane):
         super().__init__(store, _("All labels"))
         self.header.addWidget(Caption(_("with 95% intervals"), "muted", RIGHT, 11), 1)
         self.offer_to_resume()
-        self.lead = label(wraps=True)
-        self.lead.setFont(theme.font(15))
-        self.remarks = label("", "muted", wraps=True)
-        self.remarks.setFont(theme.font(12))
-        self.remarks.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.averages = ResultTableView(_("Averages over the labels"), _WITH_INTERVAL)
-        self.overall = ResultTableView(_("Metrics of all labels"), _WITH_INTERVAL)
-        self.averages.fix_height(_HEADING + 3 * _WITH_INTERVAL)
-        self.overall.fix_height(_HEADING + _WITH_INTERVAL)
+        self.lead, self.remarks = Paragraph(pixels=15), Paragraph("muted", 12)
+        self.averages = ResultTableView(_("Averages over the labels"), WITH_INTERVAL)
+        self.overall = ResultTableView(_("Metrics of all labels"), WITH_INTERVAL)
+        self.averages.fix_height(rows=3)
+        self.overall.fix_height(rows=1)
         self.fill(down(self.lead, self.remarks, self.averages, self.overall, None, spacing=8))
 
     def inputs(self, analysis: Analysis) -> object:
@@ -47,23 +39,10 @@ class AllLabelsPane(Pane):
 
     def draw(self, analysis: Analysis) -> None:
         section = self.store.section(LabelsSection)
-        self.lead.setText(section.describe())
-        self.remarks.setText(" ".join(section.remarks()))
-        self.remarks.setVisible(bool(self.remarks.text()))
+        self.lead.say(section.describe())
+        self.remarks.say(*section.remarks())
         self.averages.show_table(section.averages_table())
         self.overall.show_table(section.overall_table())
-        self._make_room()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._make_room()
-
-    def _make_room(self) -> None:
-        """A splitter does not ask how high wrapped text is."""
-        margins = self.column.contentsMargins()
-        width = self.width() - margins.left() - margins.right() - 2 * self.frameWidth()
-        for text in (self.lead, self.remarks):
-            text.setMinimumHeight(0)
-            text.setMinimumHeight(max(text.heightForWidth(width), 0))
 
 
 class EachLabelPane(FittedPane):
@@ -74,9 +53,8 @@ class EachLabelPane(FittedPane):
         self.header.addWidget(Caption(_("click one to open it"), "muted", RIGHT, 11), 1)
         self.label_errors = LabelErrorsButton(store)
         self.header.addWidget(self.label_errors)
-        self.thresholds = label("", "muted", wraps=True)
-        self.thresholds.setFont(theme.font(12))
-        self.table = ResultTableView(_("Metrics for each label"), _WITH_INTERVAL)
+        self.thresholds = label("", "muted", wraps=True, pixels=12)
+        self.table = ResultTableView(_("Metrics for each label"), WITH_INTERVAL)
         self.table.picked.connect(partial(open_label, store))
         self.fill(down(self.thresholds, (self.table, 1), spacing=2))
 

@@ -15,8 +15,9 @@ from engine.sections.rows.selections import InCell
 
 from .. import theme
 from ..state.store import Store
-from ..widgets.basics import CENTRE, NORMALISATIONS, RIGHT, Caption, Choice, tip, translated
+from ..widgets.basics import CENTRE, RIGHT, Caption
 from ..widgets.cell_button import CellButton
+from ..widgets.fields import normalisation_choice
 from ..widgets.pane import Pane
 
 _SIDES = {"flagged": True, "cleared": False}
@@ -32,9 +33,7 @@ _MEANINGS = {
 class MatrixPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Confusion matrix"))
-        self.normalisation = Choice(
-            _("Show the matrix as"), lambda _by: self.refresh(), translated(NORMALISATIONS)
-        )
+        self.normalisation = normalisation_choice(self.refresh)
         self.header.addStretch()
         self.header.addWidget(self.normalisation)
         self._buttons = {key: self._button(key) for key in CELLS | BAND_CELLS}
@@ -99,7 +98,7 @@ class MatrixPane(Pane):
         widest = max(measure(_("Actual {name}", name=name)) for name in names.values())
         self.grid.setColumnMinimumWidth(0, min(max(66, widest + 2), theme.scaled(96)))
         for caption, is_positive in zip(self.true, self._sides, strict=True):
-            _head(caption, _("Actual {name}", name=names[is_positive]))
+            caption.set_text(_("Actual {name}", name=names[is_positive]))
         columns, self.cells = self._columns(analysis), {}
         for index, zone in enumerate(columns):
             heading = (
@@ -107,7 +106,7 @@ class MatrixPane(Pane):
                 if analysis.band
                 else _("Predicted {name}", name=names[_SIDES[zone]])
             )
-            _head(self.predicted[index], heading)
+            self.predicted[index].set_text(heading)
             for row, is_positive in enumerate(self._sides):
                 key = band_cell_of(is_positive, zone)
                 key = key if analysis.band else BAND_CELLS[key].part_of
@@ -142,8 +141,3 @@ class MatrixPane(Pane):
             )
             caption.set_text(display.count(total))
         self.total.set_text(display.count(counts.total))
-
-
-def _head(caption: Caption, text: str) -> None:
-    caption.set_text(text)
-    caption.setToolTip(tip(text))

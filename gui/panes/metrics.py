@@ -29,8 +29,8 @@ _POINTING = {
 class MetricRow(QWidget):
     def __init__(self, store: Store, metric: MatrixMetric) -> None:
         super().__init__()
-        self.store, self.record = store, metric
-        self.entry, self.aside, self.shows_interval = Cell(""), "", False
+        self.store, self.definition = store, metric
+        self.cell, self.aside, self.shows_interval = Cell(""), "", False
         self._shown: object = None
         make_opaque(self)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -38,26 +38,28 @@ class MetricRow(QWidget):
         self.setMaximumHeight(theme.scaled(56))
 
     def show_cell(self, cell: Cell, aside: str, shows_interval: bool) -> None:
-        self.entry, self.aside, self.shows_interval = cell, aside, shows_interval
-        shown = cell, aside, shows_interval, self.store.state.pointed_metric == self.record.key
+        self.cell, self.aside, self.shows_interval = cell, aside, shows_interval
+        shown = cell, aside, shows_interval, self.store.state.pointed_metric == self.definition.key
         if shown != self._shown:
-            self._shown, name = shown, _(self.record.name)
+            self._shown, name = shown, _(self.definition.name)
             self.setAccessibleName(_("{metric}: {value}", metric=name, value=cell))
             self.update()
 
     def event(self, event: QEvent) -> bool:
         if event.type() in _POINTING:
-            self.store.update(pointed_metric=self.record.key if _POINTING[event.type()] else None)
+            self.store.update(
+                pointed_metric=self.definition.key if _POINTING[event.type()] else None
+            )
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        cell, rect = self.entry, QRectF(self.rect())
+        cell, rect = self.cell, QRectF(self.rect())
         with QPainter(self) as painter:
             painter.fillRect(rect, theme.color("paper"))
-            if self.store.state.pointed_metric == self.record.key:
+            if self.store.state.pointed_metric == self.definition.key:
                 painter.fillRect(rect, theme.color("accent", 0.12))
             rect.adjust(3, 0, -3, 0)
-            has_bar = not self.shows_interval and self.record.range[1] < math.inf
+            has_bar = not self.shows_interval and self.definition.range[1] < math.inf
             spare = max(50, rect.width() - theme.scaled(285))
             tail = theme.scaled(98) if self.shows_interval else spare
             if not has_bar and not self.shows_interval:  # a ratio, whose interval stands in for it
@@ -75,8 +77,8 @@ class MetricRow(QWidget):
 
     def _paint_names(self, painter: QPainter, rect: QRectF) -> None:
         """The other names go beside the name or, if a tall row is too narrow, under it."""
-        aside = self.entry.why or self.aside
-        left = rect.left() + write(painter, rect, _(self.record.name)) + 6
+        aside = self.cell.why or self.aside
+        left = rect.left() + write(painter, rect, _(self.definition.name)) + 6
         room = QRectF(left, 1, rect.right() - left, rect.height() - 1)
         if self.height() >= theme.scaled(44) and self.width() < theme.scaled(360):
             top = rect.center().y() + theme.scaled(8)
@@ -93,8 +95,8 @@ class MetricRow(QWidget):
 
         painter.fillRect(stretch(0, 1, 6), theme.color("grid"))
         painter.fillRect(stretch(0, value, 6), theme.color("accent", 0.55))
-        if self.entry.bounds:
-            painter.fillRect(stretch(*self.entry.bounds, 2), theme.color("text"))
+        if self.cell.bounds:
+            painter.fillRect(stretch(*self.cell.bounds, 2), theme.color("text"))
 
 
 class MetricsPane(Pane):
@@ -110,8 +112,7 @@ class MetricsPane(Pane):
             Caption("", "muted", pixels=11),
             Caption("", pixels=12, is_bold=True),
         )
-        self.answers = label("", "muted", wraps=True)
-        self.answers.setFont(theme.font(11))
+        self.answers = label("", "muted", wraps=True, pixels=11)
         self.answers.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.answers.setFixedHeight(theme.scaled(32))
         layout = down(*((row, 1) for row in self._all_rows.values()), spacing=0)
@@ -138,15 +139,11 @@ class MetricsPane(Pane):
                 aside = _("larger class {share}", share=baseline)
             else:
                 aside = _(MATRIX_METRICS[key].also)
-            row.show_cell(
-                estimate_cell(estimates[key]),
-                aside,
-                state.shows_intervals,
-            )
+            row.show_cell(estimate_cell(estimates[key]), aside, state.shows_intervals)
         self.explained = state.pointed_metric or self.explained
         if self.explained not in self.rows:
             self.explained = next(iter(self.rows))
-        metric, cell = MATRIX_METRICS[self.explained], self.rows[self.explained].entry
+        metric, cell = MATRIX_METRICS[self.explained], self.rows[self.explained].cell
         is_rescaled = analysis.conditions.rescales(metric.key)
         if metric.key == "f1" and (mean := HarmonicMean.of(analysis)).is_defined:
             symbols, working = mean.in_symbols(), mean.in_numbers()

@@ -8,7 +8,7 @@ from engine.sections.comparison.section import ComparisonSection
 from engine.sections.names import name_of
 
 from .. import theme
-from ..state.labels import choose_for_all
+from ..state.navigation import choose_for_all
 from ..state.store import Store
 from ..widgets.basics import RIGHT, Caption, Choice, across, button, down
 from ..widgets.pane import FittedPane, Pane

@@ -1,4 +1,4 @@
-"""What the threshold will do, in sentences and in figures with their intervals."""
+"""What the threshold will do, in sentences and in metrics with their intervals."""
 
 from PySide6.QtWidgets import QWidget
 

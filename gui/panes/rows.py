@@ -16,10 +16,10 @@ from engine.sections.rows.selections import LabelErrors
 from .. import theme
 from ..dialogs.row import RowDialog
 from ..files import exporting
-from ..state.label_errors import LabelErrorsButton
 from ..state.store import Store
-from ..widgets.basics import Caption, down, flat_button, tip
+from ..widgets.basics import Caption, down, flat_button
 from ..widgets.fields import SearchField
+from ..widgets.label_errors import LabelErrorsButton
 from ..widgets.pane import Pane
 from ..widgets.row_gallery import RowGallery
 from ..widgets.row_table import RowTable
@@ -105,10 +105,7 @@ class RowsPane(Pane):
         self.views.setCurrentWidget(shown)
         shown.show_listing(listing)
         hidden.show_listing(None)
-        caption = "" if listing is None else listing.caption
-        if caption != self.about.text:
-            self.about.set_text(caption)
-            self.about.setToolTip(tip(caption))
+        self.about.set_text("" if listing is None else listing.caption)
 
     def _show_controls(self) -> None:
         state = self.store.state

@@ -1,4 +1,4 @@
-"""The same threshold on each group of the rows being judged: a table, and a plot of one figure."""
+"""The same threshold on each group of the rows being judged: a table, and a plot of one metric."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ from engine.sections.slices.charts import ForestChart, SliceChart
 
 from ..state import slicing
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, Choice, down, tip, translated
+from ..widgets.basics import RIGHT, Caption, Choice, down, translated
 from ..widgets.chart_pane import ChartPane
 from ..widgets.pane import FittedPane
 from ..widgets.table_view import ResultTableView
@@ -68,7 +68,7 @@ class SlicesPane(FittedPane):
             hint = _(
                 "The strongest evidence of failure first. Click one to narrow every pane to it."
             )
-        self._say(table.slicing.note or hint)
+        self.hint.set_text(table.slicing.note or hint)
         in_force = (
             group.filters
             for group in table.groups
@@ -85,13 +85,8 @@ class SlicesPane(FittedPane):
 
     def forget(self) -> None:
         self._feed.forget()
-        self._say("")
+        self.hint.set_text("")
         self.table.show_table()
-
-    def _say(self, hint: str) -> None:
-        if hint != self.hint.text:
-            self.hint.set_text(hint)
-            self.hint.setToolTip(tip(hint))
 
 
 class SlicePlotPane(ChartPane):
@@ -131,11 +126,8 @@ class SlicePlotPane(ChartPane):
     def mark(self, analysis: Analysis) -> None:
         """While the axes stay the same, the plot need not lay them out again."""
         chart, before = self.chart(analysis), self.plot.chart
-        if isinstance(before, SliceChart) and (before.x, before.y, before.legend) == (
-            chart.x,
-            chart.y,
-            chart.legend,
-        ):
+        axes = chart.x, chart.y, chart.legend
+        if isinstance(before, SliceChart) and (before.x, before.y, before.legend) == axes:
             self.plot.chart = chart
             if chart is before or chart.looks_like(before):
                 self.plot.analysis = analysis

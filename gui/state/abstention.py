@@ -18,6 +18,6 @@ def step_confidence(store: Store, by: int) -> None:
     least = None
     with suppress(Problem):  # the page says why
         require_rows(store.analysis)
-        least = AbstentionSection(store.analysis, store.results).stepped_confidence(by)
+        least = store.section(AbstentionSection).stepped_confidence(by)
     if least is not None:
         store.abstain_under(least)

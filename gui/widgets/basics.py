@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.base import display
-from engine.base.translation import N_, _
+from engine.base.translation import _
 
 from .. import theme
 from .symbols import SymbolButton
@@ -36,12 +36,6 @@ CENTRE = Qt.AlignmentFlag.AlignCenter
 NO_LIMIT = 2**24 - 1
 """The maximum width or height that Qt takes to mean there is none."""
 _HISTORY_KEYS = QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo
-NORMALISATIONS = {
-    "counts": N_("Counts"),
-    "total": N_("% of total"),
-    "row": N_("% of row"),
-    "column": N_("% of column"),
-}
 
 
 def translated(titles: Mapping[str, str]) -> list[tuple[str, str]]:
@@ -103,9 +97,14 @@ def _on_one_line(align: Qt.AlignmentFlag) -> int:
     return int(align | Qt.TextFlag.TextSingleLine)
 
 
-def label(text: str = "", ink: str = "text", wraps: bool = False) -> QLabel:
+def label(
+    text: str = "", ink: str = "text", wraps: bool = False, pixels: int = 0, is_bold: bool = False
+) -> QLabel:
+    """Return a label of plain text, in the usual font unless `pixels` gives its size."""
     widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wraps)
     widget.setProperty("ink", ink)
+    if pixels:
+        widget.setFont(theme.font(pixels, is_bold))
     if wraps:
         widget.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
@@ -115,7 +114,7 @@ def label(text: str = "", ink: str = "text", wraps: bool = False) -> QLabel:
 
 
 class Caption(QWidget):
-    """One line of text that is elided to fit, and that can change without a new layout."""
+    """One line of text that can change without a new layout. Cut short, it gains a tooltip."""
 
     def __init__(
         self,
@@ -134,7 +133,16 @@ class Caption(QWidget):
         if text != self.text:
             self.text = text
             self.setAccessibleName(text)
+            self._offer_whole_text()
             self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._offer_whole_text()
+
+    def _offer_whole_text(self) -> None:
+        _ink, _align, pixels, is_bold = self._style
+        shown, _width = elided(self.text, self.width(), theme.scaled(pixels), is_bold)
+        self.setToolTip("" if shown == self.text else tip(self.text))
 
     def sizeHint(self) -> QSize:
         return QSize(40, self.minimumHeight())
@@ -188,10 +196,6 @@ class Field(QLineEdit):
         return super().event(event)
 
 
-def field(name: str, width: int, placeholder: str = "") -> QLineEdit:
-    return Field(name, width, placeholder)
-
-
 class Choice(QComboBox):
     """A drop-down of values that calls `picked` only when the user picks one."""
 
@@ -228,8 +232,8 @@ class Choice(QComboBox):
             self.setCurrentIndex(values.index(value) if value in values else 0)
 
 
-LayoutPart = QWidget | QLayout | str | tuple[QWidget, int] | None
-"""A part of a layout. Text is a label, `None` a stretch, and a pair a widget and its stretch."""
+LayoutPart = QWidget | QLayout | str | tuple[QWidget | QLayout, int] | None
+"""A part of a layout. Text is a label, `None` a stretch, and a pair a part and its stretch."""
 
 
 def across(*parts: LayoutPart, spacing: int = 6) -> QBoxLayout:
@@ -251,7 +255,9 @@ def _add_parts(layout: QBoxLayout, parts: Sequence[LayoutPart], spacing: int) ->
                 layout.addWidget(label(part, "muted"))
             case QLayout():
                 layout.addLayout(part)
-            case (widget, stretch):
+            case (QLayout() as inner, stretch):
+                layout.addLayout(inner, stretch)
+            case (QWidget() as widget, stretch):
                 layout.addWidget(widget, stretch)
             case QWidget():
                 layout.addWidget(part)

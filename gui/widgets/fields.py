@@ -1,4 +1,4 @@
-"""The fields for a threshold, for a cost and for a search."""
+"""The fields for a threshold, a cost, a search and a matrix's normalisation."""
 
 from collections.abc import Callable, Sequence
 
@@ -7,11 +7,17 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QComboBox, QLineEdit, QSizePolicy
 
 from engine.base import display
-from engine.base.translation import _
+from engine.base.translation import N_, _
 
 from .. import theme
-from .basics import NO_LIMIT, Field
+from .basics import NO_LIMIT, Choice, Field, translated
 
+_NORMALISATIONS = {
+    "counts": N_("Counts"),
+    "total": N_("% of total"),
+    "row": N_("% of row"),
+    "column": N_("% of column"),
+}
 _STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 
 
@@ -131,3 +137,8 @@ class SearchField(QLineEdit):
             self.left.emit()
         elif event.key() != Qt.Key.Key_Up:  # the window would step the threshold
             super().keyPressEvent(event)
+
+
+def normalisation_choice(picked: Callable[[], object]) -> Choice:
+    """Return the list that shows a confusion matrix as counts or as shares."""
+    return Choice(_("Show the matrix as"), lambda _by: picked(), translated(_NORMALISATIONS))

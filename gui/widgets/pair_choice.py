@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from engine.analysis.analysis import Analysis
 from engine.base.errors import Problem
 from engine.base.translation import _
 
@@ -24,17 +23,13 @@ class PairChoice:
         for choice in (self.first, self.second):
             choice.setMaximumWidth(theme.scaled(_WIDEST))
 
-    def offer(self, analysis: Analysis) -> None:
-        for choice in (self.first, self.second):
-            choice.offer(
-                (name, index) for index, name in enumerate(analysis.evaluation.model_names)
-            )
-
     def models(self) -> tuple[int, int]:
         """Return the two, and show them. Raise `Problem` if they are the same."""
         first, second = self._store.state.pair
-        self.first.select(first)
-        self.second.select(second)
+        names = self._store.analysis.evaluation.model_names
+        for choice, model in ((self.first, first), (self.second, second)):
+            choice.offer((name, index) for index, name in enumerate(names))
+            choice.select(model)
         if first == second:
             raise Problem(_("Pick two different models."))
         return first, second

@@ -231,14 +231,14 @@ class Plot(GraphicsView):  # type: ignore[misc]
     def _widest(self, ticks: Ticks) -> int:
         return max((self.fontMetrics().horizontalAdvance(text) for _x, text in ticks), default=0)
 
-    def _chart_point(self, event: QMouseEvent) -> QPointF:
+    def chart_point(self, event: QMouseEvent) -> QPointF:
         """Return the pointer's position in the chart's coordinates."""
         return (event.position() - self.area.topLeft()) / theme.magnification()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.chart is None or event.button() == Qt.MouseButton.RightButton:
             return
-        point, modifiers = self._chart_point(event), event.modifiers()
+        point, modifiers = self.chart_point(event), event.modifiers()
         is_plain = event.button() == Qt.MouseButton.LeftButton and not (
             modifiers & Qt.KeyboardModifier.ControlModifier
         )
@@ -282,7 +282,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.chart is None:
             return
-        point, view = self._chart_point(event), self.view
+        point, view = self.chart_point(event), self.view
         if self._drag and self.analysis:
             self._drag_to(self._drag, self.analysis, point)
         elif self._is_selecting_range and self._press is not None:
@@ -303,7 +303,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
         if was_dragging or event.button() == Qt.MouseButton.RightButton:
             return
         super().mouseReleaseEvent(event)
-        is_still = press is not None and (self._chart_point(event) - press).manhattanLength() < 5
+        is_still = press is not None and (self.chart_point(event) - press).manhattanLength() < 5
         if self.chart and is_still and self.area.contains(event.position()):
             self.clicked.emit(press)
 

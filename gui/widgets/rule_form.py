@@ -13,7 +13,7 @@ from engine.base.translation import _
 from engine.decisions.objectives import OBJECTIVES, Bound
 from engine.decisions.rules import Rule
 
-from .basics import Choice, across, down, field, flat_button, label, menu_button
+from .basics import Choice, Field, across, down, flat_button, label, menu_button
 
 _DEFAULT_BOUNDS = {
     "precision": "90",
@@ -33,7 +33,7 @@ class _RuleLine(QWidget):
     def __init__(self, name: str, keys: Iterable[str]) -> None:
         super().__init__()
         self.objective = Choice(name, self.start_with, ((_(OBJECTIVES[k].title), k) for k in keys))
-        self.bound, self.unit = field(_("Bound"), 56), label("", "muted")
+        self.bound, self.unit = Field(_("Bound"), 56), label("", "muted")
         self.row = across((self.objective, 1), self.bound, self.unit)
         self.setLayout(self.row)
 
@@ -83,7 +83,7 @@ class RuleForm(QWidget):
         self.further: list[_FurtherBound] = []
         self.guarantee = QCheckBox(_("Guarantee it, with confidence"))
         self.guarantee.setToolTip(_("The bound must hold on new data, not just on these rows"))
-        self.confidence = field(_("Confidence in percent"), 46)
+        self.confidence = Field(_("Confidence in percent"), 46)
         self.confidence.setText("95")
         self.confidence.returnPressed.connect(self.submitted)
         self.add = menu_button(_("+ Bound"), _("Add a bound that must also be met"))

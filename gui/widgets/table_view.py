@@ -20,7 +20,9 @@ from engine.sections.table import Cell, ResultTable
 from .. import theme
 from .basics import LEFT, RIGHT, make_opaque, tip, write
 
-_PADDING, _SWATCH = 13, 18
+WITH_INTERVAL = 32
+"""The height of a row that has intervals under its values."""
+_HEADING, _PADDING, _SWATCH = 28, 13, 18
 _MAX_CONTENT_WIDTH = 150
 _ROWS_MEASURED = 30
 _WIDEST_INTERVAL = "88.8–100.0%"
@@ -218,11 +220,12 @@ class ResultTableView(QTableView):
         content = self.horizontalHeader().sizeHint().height() + self.verticalHeader().length()
         return max(content + self._bar_height(), self.minimumHeight())
 
-    def fix_height(self, height: int) -> None:
-        """Fix the height. A scroll bar adds to it, so that it never covers the last row."""
+    def fix_height(self, rows: int) -> None:
+        """Keep room for so many rows. A scroll bar adds to it, so that it never covers the last."""
+        height = theme.scaled(_HEADING) + rows * self.verticalHeader().defaultSectionSize()
 
         def fit() -> None:
-            self.setFixedHeight(theme.scaled(height) + self._bar_height())
+            self.setFixedHeight(height + self._bar_height())
 
         self.horizontalScrollBar().rangeChanged.connect(fit)
         fit()

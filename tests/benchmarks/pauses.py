@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 from engine.decisions.rules import Rule
 from engine.documents.opening import Request
 from gui.dialogs.figure_files import render
-from gui.state.labels import choose_for_all, open_label
+from gui.state.navigation import choose_for_all, open_label
 from tests.benchmarks.drawing import frames
 from tests.benchmarks.measuring import duration, predictions, print_table
 from tests.gui.driver import Driver

@@ -27,7 +27,7 @@ def _check(screen, pane):
     match type(pane).__name__:
         case "MetricsPane":
             for key, row in pane.rows.items():
-                assert_shows(row.entry.text, screen.truth.figure(key))
+                assert_shows(row.cell.text, screen.truth.figure(key))
         case "CurvePane" | "RocBesideSlices":
             _check_legend(screen, pane)
         case "OutlookPane":

@@ -154,7 +154,7 @@ def test_picked_metrics_and_the_partial_auc(study, tmp_path):
     for key in ("precision", "lr_positive"):
         app.click(app.dialog.ticks[key])
     app.type(app.dialog.partial_fpr, "200")
-    assert "at most" in app.dialog.problem.text()
+    assert "at most" in app.dialog.fault.text()
     app.type(app.dialog.partial_fpr, "20")
     [metrics] = app.panes(MetricsPane)
     shown = set(metrics.rows)

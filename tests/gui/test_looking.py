@@ -9,7 +9,7 @@ from engine.analysis.overrides import Overrides
 from engine.decisions.confidence_rules import read_abstention
 from engine.documents.opening import Request
 from gui.pages.layouts import PAGES
-from gui.state.labels import turn_to
+from gui.state.navigation import turn_to
 from tests.decisions import STUDIES, many_classes, saved_decision
 
 

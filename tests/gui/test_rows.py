@@ -8,7 +8,7 @@ from engine.base.examples import TEN_DIGITS
 from engine.sections.label_errors import search as label_errors
 from engine.sections.rows import search as row_search
 from engine.sections.rows.selections import InCell, InRange
-from gui.state.label_errors import LabelErrorsButton
+from gui.widgets.label_errors import LabelErrorsButton
 from tests.gui.driver import LEFT, PLAIN, cells_of
 
 CTRL = Qt.KeyboardModifier.ControlModifier

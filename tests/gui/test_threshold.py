@@ -144,7 +144,7 @@ def test_the_twelve_digits(threshold, precision, recall, app):
     app.command("Twelve digits")
     app.type(app.window.toolbar.threshold, threshold)
     rows = app.pane("Metrics").rows
-    assert (rows["precision"].entry.text, rows["recall"].entry.text) == (precision, recall)
+    assert (rows["precision"].cell.text, rows["recall"].cell.text) == (precision, recall)
 
 
 @pytest.mark.parametrize("direction", ["≥", "≤"])

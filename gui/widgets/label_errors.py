@@ -6,7 +6,7 @@ from engine.base.translation import _
 from engine.sections.rows.selections import LabelErrors
 
 from .. import theme
-from .store import Store
+from ..state.store import Store
 
 
 class LabelErrorsButton(QToolButton):
