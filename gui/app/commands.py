@@ -29,7 +29,7 @@ from ..pages.layouts import PAGES, Page
 from ..pages.reveal_rows import reach_rows
 from ..state import preferences
 from ..state.abstention import shows_abstention
-from ..state.navigation import turn_to
+from ..state.navigation import show_page
 from ..state.store import Notice, Store
 from . import projector
 from .language import LANGUAGES, choose, chosen
@@ -138,7 +138,7 @@ def _page(page: Page, number: int) -> Command:
     return Command(
         "view",
         page.title,
-        lambda c: turn_to(c.store, page.key),
+        lambda c: show_page(c.store, page.key),
         f"Ctrl+{number}",
         lambda c: _has_data(c) and page.can_show(c.store.analysis),
     )

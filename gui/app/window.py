@@ -23,7 +23,7 @@ from ..lesson.view import LessonView
 from ..pages.layouts import PAGES, Page
 from ..panes.class_abstention import AbstainPane
 from ..state.abstention import shows_abstention, step_confidence
-from ..state.navigation import HOME_PAGES, page_in_view, turn_to
+from ..state.navigation import HOME_PAGES, page_in_view, show_page
 from ..state.store import Store
 from ..widgets.basics import CENTRE, Scrolling, across, down, label
 from ..widgets.chart_pane import ChartPane
@@ -231,7 +231,7 @@ class Window(QMainWindow):
             self.stack.setFocus()  # so that the arrow keys step the threshold at once
 
     def _turn_page(self, index: int) -> None:
-        turn_to(self.store, self.tabs.tabData(index))
+        show_page(self.store, self.tabs.tabData(index))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from ..panes.rows import RowsPane
-from ..state.navigation import turn_to
+from ..state.navigation import show_page
 from ..state.store import Store
 from ..widgets.pane import Pane
 
@@ -24,7 +24,7 @@ def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) 
             then(shown[0])
         elif may_turn:
             if store.state.selection is None:  # a page of all classes lists only picked rows
-                turn_to(store, "overview")
+                show_page(store, "overview")
             else:
                 store.update(page="overview")
             store.once(lambda: not store.is_editing, partial(once_drawn, may_turn=False))

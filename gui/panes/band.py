@@ -1,13 +1,13 @@
 """Two thresholds: the controls that set them, and what they do."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.band import with_rule_out
 from engine.analysis.results import if_ready
-from engine.base import display
 from engine.base.translation import N_, _
 from engine.decisions.bands import either, first_rule_out
 from engine.decisions.rules import Rule
@@ -22,13 +22,13 @@ from engine.sections.table import footnote
 
 from ..dialogs.rule import RuleDialog
 from ..state.store import Store
-from ..widgets.basics import Field, Paragraph, down, flat_button, label
+from ..widgets.basics import Paragraph, down, flat_button, label
+from ..widgets.fields import ThresholdField
 from ..widgets.pane import FormPane, Pane, require_rows
 from ..widgets.table_view import ResultTableView
 
 _CLEAR = N_("Clear if {operator}"), N_("Rule out if {operator}")
 _FLAG = N_("Flag if {operator}"), N_("Rule in if {operator}")
-_STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 
 
 class _ThresholdControls:
@@ -38,9 +38,9 @@ class _ThresholdControls:
         self.store, self.is_rule_out = store, is_rule_out
         name = _("Rule-out threshold") if is_rule_out else _("Rule-in threshold")
         self.test = label("", "muted")
-        self.field = Field(name, 76)
-        self.field.setToolTip(_("Type a threshold, or step through the scores with ↑ and ↓"))
-        self.field.editingFinished.connect(self.apply_typed)
+        typed = partial(store.type_threshold, is_rule_out=is_rule_out)
+        stepped = partial(store.step_threshold, is_rule_out=is_rule_out)
+        self.field = ThresholdField(name, 76, typed, stepped)
         self.about = Paragraph("muted", 12)
         hint = _("Let a rule choose the threshold")
         self.choose = flat_button(_("Rule…"), self._ask_for_rule, hint)
@@ -49,17 +49,9 @@ class _ThresholdControls:
 
     def show(self, test: str, analysis: Analysis) -> None:
         self.test.setText(test)
-        text = display.in_full(analysis.threshold)
-        if text != self.field.text() and not self.field.isModified():
-            self.field.setText(text)
-            self.field.setCursorPosition(0)
+        self.field.show_value(analysis.threshold)
         self._rule = analysis.policy.rule
         self.about.say(self._rule.describe() if self._rule else _("By hand"))
-
-    def apply_typed(self) -> None:
-        if self.field.isModified():
-            self.field.setModified(False)
-            self.store.type_threshold(self.field.text(), self.is_rule_out)
 
     def _ask_for_rule(self) -> None:
         usual = "recall" if self.is_rule_out else "precision"
@@ -87,10 +79,8 @@ class BandPane(FormPane):
         self.header.addStretch()
         self.header.addWidget(self.switch)
         self.column.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.rule_out, self.rule_in = (
-            _ThresholdControls(store, True),
-            _ThresholdControls(store, False),
-        )
+        self.rule_out = _ThresholdControls(store, is_rule_out=True)
+        self.rule_in = _ThresholdControls(store, is_rule_out=False)
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setHorizontalSpacing(6)
@@ -115,14 +105,6 @@ class BandPane(FormPane):
         is_on = self.switch.isChecked()
         start = first_rule_out(analysis.ranking, analysis.threshold) if is_on else None
         self.store.edit(lambda settings: with_rule_out(settings, start))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        focused = [end for end in (self.rule_out, self.rule_in) if end.field.hasFocus()]
-        if focused and event.key() in _STEPS:
-            focused[0].apply_typed()
-            self.store.step_threshold(_STEPS[Qt.Key(event.key())], focused[0].is_rule_out)
-        else:
-            event.ignore()
 
 
 class ZonesPane(Pane):

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QPointF
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.confidence import check_on_scale
@@ -36,13 +35,12 @@ from ..widgets.basics import (
     translated,
 )
 from ..widgets.chart_pane import ChartPane
-from ..widgets.fields import normalisation_choice
+from ..widgets.fields import ThresholdField, normalisation_choice
 from ..widgets.pane import Pane, require_rows
 from ..widgets.table_view import WITH_INTERVAL, ResultTableView
 
 _AIMS = {"error": N_("Error at most"), "coverage": N_("Coverage at least")}
 _USUAL_BOUNDS = {"error": "5", "coverage": "90"}
-_STEPS = {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}
 _DRAG_PIXELS = 4
 """The pixels that a press must travel before it ends a rule."""
 
@@ -55,12 +53,13 @@ def _section(store: Store, analysis: Analysis) -> AbstentionSection:
 class AbstainPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Abstain"))
-        self.least = Field(_("Least confidence"), 110, _("none"))
+        self.least = ThresholdField(
+            _("Least confidence"), 110, self._type, partial(step_confidence, store)
+        )
+        self.least.setPlaceholderText(_("none"))
         self.least.setToolTip(
             _("A case is kept if its top class scores at least this. Step with ↑ and ↓")
         )
-        self.least.editingFinished.connect(self._type)
-        self.least.returnPressed.connect(self.least.clearFocus)  # ← and → step again
         self.keep_all = button(_("Keep all"), lambda: store.abstain_under(None))
         self.aim = Choice(_("Rule"), self._start_with, translated(_AIMS))
         self.bound = Field(_("Bound"), 56)
@@ -87,25 +86,12 @@ class AbstainPane(Pane):
     def mark(self, analysis: Analysis) -> None:
         least = analysis.least_confidence
         self.keep_all.setEnabled(least is not None)
-        text = "" if least is None else display.in_full(least)
-        if text != self.least.text() and not self.least.isModified():
-            self.least.setText(text)
-            self.least.setCursorPosition(0)
+        self.least.show_value(least)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.least.hasFocus() and event.key() in _STEPS:
-            self._type()
-            step_confidence(self.store, _STEPS[Qt.Key(event.key())])
-        else:
-            event.ignore()
-
-    def _type(self) -> None:
-        if not self.least.isModified():
-            return
-        self.least.setModified(False)
+    def _type(self, text: str) -> None:
         with self.store.complaining():
             least = None
-            if text := self.least.text().strip():
+            if text := text.strip():
                 least = display.read_number(text, "confidence")
                 check_on_scale(least, self.store.analysis.sample.model)
             self.store.abstain_under(least)

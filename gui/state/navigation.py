@@ -16,7 +16,7 @@ def open_label(store: Store, index: int, page: str = "overview") -> None:
     store.update(page=page, selection=None)
 
 
-def turn_to(store: Store, page: str) -> None:
+def show_page(store: Store, page: str) -> None:
     """Show a page, and bring into view the one class, or all of them, that it is about."""
     decision, target = store.wanted.decision, store.wanted.view.target
     if page in PAGES_OF_ALL and target is not None:

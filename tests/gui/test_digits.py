@@ -1,9 +1,10 @@
 import polars as pl
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, QPointF, Qt
 
 from engine.base.examples import EXAMPLES
 from engine.training.datasets import mnist
+from gui import theme
 from gui.panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
 from tests.gui.figures import svg_of
 
@@ -40,6 +41,16 @@ def test_a_click_picks_a_point_and_a_drag_moves_the_threshold(app, panes):
     app.drag(plot, (plot.view.x(0), y), (x + 10, y))
     assert app.analysis.threshold > STORED["sgd"][int(points.rows[at])]
     assert "predicted “not 5”" in weights.verdict.text
+
+
+def test_a_click_picks_the_same_point_when_the_text_is_larger(app, panes):
+    app.command("Larger text")
+    plot = app.panes(HyperplanePane)[0].plot
+    points, length = plot.chart.points, plot.chart.length
+    at = points.scores.argmax()
+    point = QPointF(plot.view.x(points.scores[at] / length), plot.view.y(points.heights[at]))
+    app.click(plot.viewport(), (plot.area.topLeft() + point * theme.magnification()).toPoint())
+    assert app.store.state.picked_row == points.rows[at]
 
 
 def test_the_scatter_follows_the_picked_digit_to_its_fold_and_can_be_exported(app, panes):

@@ -13,7 +13,7 @@ from tests.engine.test_labels import columns_of, drawn
 from tests.gui.driver import cells_of
 
 
-def turn_to(app, title):
+def show_page(app, title):
     tabs = app.window.tabs
     [at] = (at for at in range(tabs.count()) if tabs.tabText(at) == title)
     app.click(tabs, tabs.tabRect(at).center())
@@ -57,17 +57,17 @@ def test_a_fraud_model_goes_from_its_file_to_an_applied_decision(
     chips = app.window.chips
     assert "customer_id" in chips.cluster.text() and "test" in chips.split.text()
 
-    turn_to(app, "Slices")
+    show_page(app, "Slices")
     found = app.pane("Where it fails")
     assert cells_of(found.table)[0]["Slice"] == "channel = phone"
     app.click_row(found.table, 0)
-    turn_to(app, "Overview")
+    show_page(app, "Overview")
     app.click(app.pane("Confusion matrix").cells["fn"])
     missed = test.filter(pl.col("fraud_score") < 0.5, channel="phone", is_fraud=1)
     assert len(app.pane("Rows").listing) == missed.height
     app.click(*chips.filters.values())
 
-    turn_to(app, "Slices")
+    show_page(app, "Slices")
     slices = app.pane("Slices by")
     app.pick(slices.by, "day")
     app.pick(slices.every, "By month")
@@ -75,7 +75,7 @@ def test_a_fraud_model_goes_from_its_file_to_an_applied_decision(
     shown = [(row["day"], int(row["Size"])) for row in cells_of(slices.table)[1:]]
     assert shown == months.rows() and app.pane("Over time")
 
-    turn_to(app, "Decide")
+    show_page(app, "Decide")
     conditions = app.pane("Conditions of use")
     app.pick(conditions.cost_fn, "amount")
     app.type(conditions.cost_fp.edit, "15")
@@ -102,7 +102,7 @@ def test_three_cross_validated_models_are_compared_from_one_long_file(app, answe
     long = pl.concat(pl.DataFrame(cases | {"model": m, "score": s}) for m, s in scores.items())
     open_file(app, answer, long, tmp_path / "long.csv")
 
-    turn_to(app, "Compare")
+    show_page(app, "Compare")
     assert all(app.pane(title).plot.width() >= 300 for title in ("Precision-recall", "ROC"))
     models = app.pane("Models")
     areas = {row["Model"]: row["ROC AUC"] for row in cells_of(models.table)}
@@ -119,8 +119,8 @@ def test_three_cross_validated_models_are_compared_from_one_long_file(app, answe
     }
     assert all(0.8 <= recall_score(truth, own) < 0.82 for own in calls.values())
     pair = app.pane("Who is right")
-    app.pick(pair.a, "logistic")
-    app.pick(pair.b, "boosted")
+    app.pick(pair.pair.first, "logistic")
+    app.pick(pair.pair.second, "boosted")
     assert "boosted ranks better" in pair.verdict.text()
     app.click(pair.cells[False, "only_b"])
     spared = (truth == 0) & calls["logistic"] & ~calls["boosted"]
@@ -148,12 +148,12 @@ def test_dates_that_read_either_way_are_asked_about_and_the_answer_is_saved(app,
     open_file(app, answer, frame, tmp_path / "dated.csv")
     chip = app.window.chips.date_order
     assert not chip.isVisible()
-    turn_to(app, "Slices")
+    show_page(app, "Slices")
     app.choose(chip, chip.menu().actions()[:1])
     answer(tmp_path / "dated.limen")
     app.press(Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
     app.open(tmp_path / "dated.limen")
-    turn_to(app, "Slices")
+    show_page(app, "Slices")
     app.pick(app.pane("Slices by").every, "By month")
     sizes = {row["seen"]: row["Size"] for row in cells_of(app.pane("Slices by").table)[1:]}
     assert sizes == {"2026-03": "10", "2026-04": "5", "2026-05": "5"} and not chip.isVisible()

@@ -9,7 +9,7 @@ from engine.analysis.overrides import Overrides
 from engine.decisions.confidence_rules import read_abstention
 from engine.documents.opening import Request
 from gui.pages.layouts import PAGES
-from gui.state.navigation import turn_to
+from gui.state.navigation import show_page
 from tests.decisions import STUDIES, many_classes, saved_decision
 
 
@@ -76,7 +76,7 @@ def test_no_sequence_of_views_changes_the_decision_or_a_number(study, app, saved
     kept = saved_decision(store.document, tmp_path)
     actions = [
         lambda: store.show_model(dice.randrange(first.model_count)),
-        lambda: turn_to(store, dice.choice([p.key for p in PAGES if p.can_show(app.analysis)])),
+        lambda: show_page(store, dice.choice([p.key for p in PAGES if p.can_show(app.analysis)])),
         store.undo,
     ]
     if first.is_aggregate:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QWi
 from engine.sections.rows.selections import ClassPair
 from gui.pages.layouts import PAGES
 from gui.panes.band import BandPane
+from gui.widgets.basics import Caption
 from gui.widgets.chart_pane import ChartPane
 from tests.gui.driver import cells_of
 from tests.oracle import MARKUP, tied_scores
@@ -60,14 +61,15 @@ def test_a_name_that_looks_like_markup_stays_text(name, app, saved_as):
         app.command(page.title)
         for label in app.panes(QLabel):
             assert name not in label.text() or label.textFormat() == Qt.TextFormat.PlainText
-        for widget in app.panes(QWidget):
-            seen += [widget.accessibleName()]
-            if widget.toolTip().startswith("<"):
-                seen += ["tip " + QTextDocumentFragment.fromHtml(widget.toolTip()).toPlainText()]
+        seen += [widget.accessibleName() for widget in app.panes(QWidget)]
         for pane in app.panes(ChartPane):
             axes = pane.plot.axes
             seen += [text for axis in axes for _, text in axis._tickLevels[0]]
-    assert {f"Actual {name}", f"tip Predicted {name}", name} <= set(seen)
+    assert {f"Actual {name}", name} <= set(seen)
+    caption = Caption(f"Predicted {name}")
+    caption.resize(20, 20)
+    caption.grab()
+    assert QTextDocumentFragment.fromHtml(caption.toolTip()).toPlainText() == f"Predicted {name}"
 
 
 def test_all_models_can_be_set_to_one_recall(app, saved_as):

@@ -37,7 +37,7 @@ def test_the_harmonic_pane_follows_the_threshold(app, alone):
     app.command("Twelve digits")
     pane = alone(HarmonicPane)
     app.type(app.window.toolbar.threshold, "2000")
-    assert [one.text for one in pane.figures.values()] == ["100.0%", "50.0%", "75.0%", "66.7%"]
+    assert [one.text for one in pane.values.values()] == ["100.0%", "50.0%", "75.0%", "66.7%"]
     app.type(app.window.toolbar.threshold, "1e9")
     assert "0 / 0" in pane.working.text
 
