@@ -18,12 +18,12 @@ from .rules import Rule
 
 @dataclass(frozen=True)
 class Optimism:
-    """What a rule's tuned figures are worth on rows that it did not see, as `optimism` returns it.
+    """What a rule's tuned metrics are worth on rows that it did not see, as `optimism` returns it.
 
     Attributes
     ----------
     expected : dict of str to float
-        The mean out-of-bag value of the rule's aim and of each figure that it bounds or trades
+        The mean out-of-bag value of the rule's aim and of each metric that it bounds or trades
         against, by their keys. A number of rows flagged is not among them.
     thresholds : (float, float)
         Where the middle 95% of the resampled thresholds fell.
@@ -57,7 +57,7 @@ def optimism(
 ) -> Optimism | None:
     """Estimate how a rule's threshold will do on new data.
 
-    A figure is flattered by the rows that its threshold was tuned on. This runs the rule on each
+    A metric is flattered by the rows that its threshold was tuned on. This runs the rule on each
     bootstrap resample, and scores its threshold on the rows left out. The draws are seeded.
 
     Parameters

@@ -52,12 +52,12 @@ class Rule:
         If given, all the bounds must hold together on new data with this one-sided confidence,
         strictly between 0 and 1. Not for a bound on `"flagged"`.
     also : tuple of Bound, optional
-        Further bounds, each on a figure of its own.
+        Further bounds, each on a metric of its own.
 
     Raises
     ------
     Problem
-        If the key is unknown, if a figure is bounded twice, or if a bound or the confidence is
+        If the key is unknown, if a metric is bounded twice, or if a bound or the confidence is
         out of range or does not suit the rule.
 
     Examples
@@ -150,7 +150,7 @@ class Rule:
 
     @property
     def goal(self) -> str:
-        """The figure that it makes the best of: its aim, or the one that its bounds hold back."""
+        """The metric that it makes the best of: its aim, or the one that its bounds hold back."""
         asks_for_flags = all(OBJECTIVES[bound.key].asks_for_flags for bound in self.bounds)
         return self.aim or ("fpr" if asks_for_flags else "recall")
 

@@ -50,9 +50,9 @@ class Reliability:
     figures : dict of str to float
         `observed_to_expected`, `intercept`, `slope`, `log_loss`, `brier`, its parts
         `miscalibration`, `discrimination` and `uncertainty`, `ece`, and `ece_if_calibrated`,
-        which a perfect model would show on as many cases. An undefined figure is NaN.
+        which a perfect model would show on as many cases. An undefined metric is NaN.
     intervals : dict of str to (float, float)
-        95%, for those of the figures that have one.
+        95%, for those of the metrics that have one.
     withheld : Withheld or None
         Why there are no intervals, if there are none.
     curve : ReliabilityCurve

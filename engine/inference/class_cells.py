@@ -11,7 +11,7 @@ from ..base.arrays import Floats, Ints, Weights, are_sampling_weights
 from ..metrics.survey import ClusterMoments, Survey
 
 TP, FP, FN = np.eye(3)
-"""What marks each of a class's cells. No figure of many classes needs its true negatives."""
+"""What marks each of a class's cells. No metric of many classes needs its true negatives."""
 
 _Gather = Callable[[Ints, Floats, int], Any]
 

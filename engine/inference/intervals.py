@@ -26,7 +26,7 @@ def interval(key: str, counts: Counts, conditions: Conditions = AS_IN_FILE) -> I
     """The 95% confidence interval of a metric at a threshold that was fixed beforehand.
 
     A rate gets Wilson's interval. Likelihood ratios, the odds ratio and predictive values at an
-    assumed prevalence combine those of two rates by MOVER. Any other figure gets a seeded Bayesian
+    assumed prevalence combine those of two rates by MOVER. Any other metric gets a seeded Bayesian
     bootstrap. Clusters and sampling weights are allowed for through an effective sample size.
 
     Parameters

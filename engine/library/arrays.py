@@ -92,7 +92,7 @@ def evaluate(
     Returns
     -------
     A `Ranking`, with `roc_auc`, `average_precision` and `at(threshold)`. For a matrix of over
-    two classes and no `positive`, an `Analysis`, whose `confusion` has the figures of them
+    two classes and no `positive`, an `Analysis`, whose `confusion` has the metrics of them
     all; and an `Analysis` for several labels to a row. `summarise` takes either.
 
     Raises

@@ -14,7 +14,7 @@ from ..sections.calibration.probabilities import (
 
 
 def reliability(scored: Analysis | Ranking, conditions: Conditions | None = None) -> Reliability:
-    """The reliability curve and the figures of calibration, with their intervals.
+    """The reliability curve and the metrics of calibration, with their intervals.
 
     Parameters
     ----------

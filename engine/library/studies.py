@@ -161,7 +161,7 @@ def analyse(
     calibrate
         `"platt"` or `"isotonic"`, which take any score; `"temperature"`, for many classes; or
         `"shift"`, from the rows' prevalence to that of `conditions`. It is fitted on the
-        validation rows, or else judged out of fold. Thresholds and ranking figures stay the
+        validation rows, or else judged out of fold. Thresholds and ranking metrics stay the
         score's own; `Analysis.calibrator` gives the probabilities of new scores.
     rule_out, rule_in
         Two thresholds, each a number or a rule. A case that does not reach the first is cleared,
@@ -171,11 +171,11 @@ def analyse(
     abstain_under
         With many classes, a case is kept only if its top class scores at least this. Or a rule
         that finds each model's confidence: `"error<=0.02"` or `"coverage>=0.9"`. `summarise`
-        then gives the model an `abstention`; its other figures stay those of all rows.
+        then gives the model an `abstention`; its other metrics stay those of all rows.
 
     Returns
     -------
-    An `Analysis`, to read figures from or to pass to `summarise`.
+    An `Analysis`, to read metrics from or to pass to `summarise`.
 
     Raises
     ------
@@ -223,14 +223,14 @@ def summarise(
     find_slices: bool = False,
     every: str | None = None,
 ) -> dict[str, Any]:
-    """Every figure, interval and comparison, as plain data.
+    """Every metric, interval and comparison, as plain data.
 
     Parameters
     ----------
     analysis
         From `analyse`; or what `load` or `evaluate` returns, at its default threshold.
     by
-        A column, for the figures of each of its values too.
+        A column, for the metrics of each of its values too.
     bootstrap
         Whether to add PR-AUC's interval, which takes a moment.
     find_slices
@@ -244,7 +244,7 @@ def summarise(
 
     Returns
     -------
-    What `limen report --json` prints. An undefined figure is `None`. With several labels to a row,
+    What `limen report --json` prints. An undefined metric is `None`. With several labels to a row,
     a model has the averages, and under `per_label` a two-class model's keys for each label.
 
     Raises

@@ -79,7 +79,7 @@ class Conditions:
         )
 
     def rescales(self, key: str) -> bool:
-        """Whether the assumed prevalence changes a figure. A rate within one class is safe."""
+        """Whether the assumed prevalence changes a metric. A rate within one class is safe."""
         return self.prevalence is not None and not METRICS[key].is_within_classes
 
     def within(self, part: Counts, whole: Counts) -> "Conditions":
@@ -92,12 +92,12 @@ class Conditions:
         return replace(self, prevalence=share if 0 < share < 1 else None)  # one class: as it is
 
     def qualify(self, key: str) -> str:
-        """A metric's name, with the prevalence if the figure assumes one."""
+        """A metric's name, with the prevalence if the metric assumes one."""
         name = METRICS[key].title
         return self.at_prevalence(name) if self.rescales(key) else name
 
     def at_prevalence(self, name: str) -> str:
-        """A figure's name, already translated, with the assumed prevalence if there is one."""
+        """A metric's name, already translated, with the assumed prevalence if there is one."""
         if self.prevalence is None:
             return name
         prevalence = f"{display.as_percentage(self.prevalence)}%"

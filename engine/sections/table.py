@@ -45,7 +45,7 @@ class ResultTable:
     """The rows that it is for, to go wherever it is copied."""
 
     def order(self, column: int, descending: bool) -> list[int]:
-        """The rows by one column, with undefined figures last either way."""
+        """The rows by one column, with undefined values last either way."""
         cells = [row[column] for row in self.rows]
         undefined = {index for index, cell in enumerate(cells) if math.isnan(cell.value or 0)}
         defined = (index for index in range(len(cells)) if index not in undefined)
@@ -63,7 +63,7 @@ class ResultTable:
 
 
 def _for_spreadsheet(cell: Cell) -> str:
-    """A bare negative figure needs a hyphen, to be read as a number."""
+    """A bare negative number needs a hyphen, to be read as a number."""
     return re.sub(r"^−(?=[0-9.,]+%?$)", "-", str(cell))
 
 

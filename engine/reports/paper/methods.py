@@ -1,4 +1,4 @@
-"""The paragraph under the paper's table: who was counted, and how each figure was come by."""
+"""The paragraph under the paper's table: who was counted, and how each metric was computed."""
 
 from collections.abc import Iterator
 

@@ -1,6 +1,6 @@
 """The table of a diagnostic accuracy study, with its methods.
 
-Figures run down and markers across, a few to a table, so that it fits a portrait page.
+Metrics run down and markers across, a few to a table, so that it fits a portrait page.
 """
 
 import math

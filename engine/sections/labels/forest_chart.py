@@ -32,7 +32,7 @@ class LabelForest(Chart):
     is_draggable = False
 
     def __init__(self, points: Sequence[LabelPoint], metric: Plotted, model: int) -> None:
-        """A label whose figure is undefined comes last, with no dot."""
+        """A label whose metric is undefined comes last, with no dot."""
         defined = sorted((item for item in points if not math.isnan(item.value)), key=_value_of)
         if not defined:
             raise Problem(_("{metric} is undefined for every label.", metric=metric.name))

@@ -26,7 +26,7 @@ MOST_IN_A_FOREST = 24
 _LINE_HEIGHT = 12
 _LONGEST_NAME = 26
 _ROOMY_ROW = 44
-"""The height from which a row of a forest has its figure written over its dot."""
+"""The height from which a row of a forest has its metric written over its dot."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +109,7 @@ class SliceChart(Chart):
             self.remarks.append(_("▲ marks more errors than chance allows."))
 
     def _ends(self, kept: Span | None) -> Span:
-        """Round numbers that hold every value, and every interval of a bounded figure."""
+        """Round numbers that hold every value, and every interval of a bounded metric."""
         least, most = METRICS[self.metric.key].range
         shown = np.append(self.values, self.overall)
         if most < math.inf:

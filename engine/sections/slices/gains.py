@@ -32,7 +32,7 @@ class Change:
     broken: float
     """The rows, or their weight, that only the challenger gets right; and only the baseline."""
     gain: Difference
-    """The challenger's figure less the baseline's, so a winner "a" is the challenger."""
+    """The challenger's metric less the baseline's, so a winner "a" is the challenger."""
 
 
 @dataclass(frozen=True)

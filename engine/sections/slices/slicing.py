@@ -66,7 +66,7 @@ def likely_column(dataset: Dataset) -> str:
 
 
 def _tells_the_class(dataset: Dataset, name: str) -> bool:
-    """Whether each value has rows of only one class, which leaves most of its figures undefined."""
+    """Whether each value has rows of only one class, which leaves most of its metrics undefined."""
     sample, label = dataset.columns.sample, dataset.label
     if label is None or label not in sample or sample[name].dtype.is_nested():
         return False

@@ -1,4 +1,4 @@
-"""A figure period by period, with its band, over bars of how many rows were flagged."""
+"""A metric period by period, with its band, over bars of how many rows were flagged."""
 
 import math
 from collections.abc import Sequence
@@ -19,7 +19,7 @@ from .charts import Plotted, SliceChart, point
 from .results import SliceResults
 
 _BARS, _UNDER_THE_LINE = 0.3, 0.42
-"""Their heights, where that of the figure's own axis is 1."""
+"""Their heights, where that of the metric's own axis is 1."""
 _ROOM_FOR_A_DOT = 9
 
 
