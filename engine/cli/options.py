@@ -118,6 +118,7 @@ _GROUPS = {
         Option("--cluster", "cluster", "COL", N_("rows that belong together")),
         Option("--feature", "features", "COL", N_("only describes the cases"), repeats=True),
         Option("--pool", "pool", "", N_("all rows are one independent sample")),
+        Option("--copies", "copies", "once|keep", N_("how rows that repeat others count")),
         Option("--where", "where", "EXPR", N_("only rows with, say, age>=65"), repeats=True),
         Option("--split", "split", "NAME", N_("the split to judge, if not the test rows")),
         Option("--shared-rows", "shared_rows", "", N_("only rows that every model scored")),

@@ -77,6 +77,16 @@ class Sampling:
         return None if self.clusters is None else int(np.count_nonzero(np.bincount(self.clusters)))
 
 
+@dataclass(frozen=True)
+class SpanningClusters:
+    """Patients, or other clusters, who have rows both in the judged split and in another."""
+
+    column: str
+    count: int
+    total: int
+    """How many the judged split has in all."""
+
+
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """A study: what is true of each case, what each model said of it, and how it was sampled.
@@ -113,6 +123,8 @@ class Dataset:
         How many rows were unfit to be among these at all.
     notes
         What a reader should know about how the data was understood.
+    spanning
+        The clusters that span the splits, if any do.
 
     Examples
     --------
@@ -135,6 +147,7 @@ class Dataset:
     omissions: tuple[Omission, ...] = ()
     dropped_rows: int = 0
     notes: tuple[str, ...] = ()
+    spanning: SpanningClusters | None = None
 
     def __len__(self) -> int:
         return len(self.truth)

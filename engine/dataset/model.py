@@ -1,8 +1,8 @@
 """A classifier's output on the rows of a dataset."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -44,19 +44,19 @@ class Model:
     def is_hard(self) -> bool:
         return self.predicted is not None
 
+    @property
+    def score_arrays(self) -> list[Floats]:
+        """Its one score, or that of each class; none for hard predictions."""
+        return list(self.by_class.values()) if self.score is None else [self.score]
+
     @cached_property
     def covered(self) -> Mask | None:
         """The rows on which it has an answer; `None` for all."""
         if self.predicted is not None:
             missing = self.predicted == NO_CLASS
             missing = missing.any(1) if missing.ndim == 2 else missing
-        elif self.score is not None:
-            missing = np.isnan(self.score)
         else:
-            first, *others = self.by_class.values()
-            missing = np.isnan(first)
-            for scores in others:
-                missing |= np.isnan(scores)
+            missing = reduce(np.logical_or, map(np.isnan, self.score_arrays))
         return ~missing if missing.any() else None
 
     def name_for(self, positive: int) -> str:
@@ -87,6 +87,12 @@ class Model:
             np.maximum(best, self.by_class[index], out=best)
         return winners
 
+    def mapped(self, change: Callable[[Floats], Floats]) -> "Model":
+        """Return the model with each array of scores changed."""
+        by_class = {index: change(scores) for index, scores in self.by_class.items()}
+        score = None if self.score is None else change(self.score)
+        return replace(self, score=score, by_class=by_class)
+
     def on_rows(self, rows: Ints | None) -> "Model":
         """Return the model on these rows. An index of -1 is a new row that it does not cover."""
         if rows is None:
@@ -98,9 +104,5 @@ class Model:
             taken[is_new] = missing
             return taken
 
-        return replace(
-            self,
-            score=None if self.score is None else take(self.score, np.nan),
-            by_class={index: take(scores, np.nan) for index, scores in self.by_class.items()},
-            predicted=None if self.predicted is None else take(self.predicted, NO_CLASS),
-        )
+        predicted = None if self.predicted is None else take(self.predicted, NO_CLASS)
+        return replace(self.mapped(lambda scores: take(scores, np.nan)), predicted=predicted)

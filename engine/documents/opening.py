@@ -119,7 +119,8 @@ class Request:
         if saved.main.choices.labels_file and (self.other_data or _is_rewritten(saved)):
             main = with_labels_resolved(main, self.choices, progress)
         _check_is_there((main.choices or choices).labels_file, saved, "labels_file")
-        return Sources(main, test, added)
+        is_as_saved = not (self.other_data or self.test or self.added or self.choices.given)
+        return Sources(main, test, added, saved if is_as_saved else None)
 
 
 def _has_band_or_calibrator(settings: Settings) -> bool:

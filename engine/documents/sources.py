@@ -5,9 +5,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..base.files import sha256_of
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
-from ..reading.ambiguities import Question
+from ..base.translation import _
+from ..dataset.overlap import reuses_tuning_rows
+from ..metrics.scales import ScoreScale
+from ..reading.ambiguities import Ambiguity, Answer, Question
 from ..reading.conventions import PART_COLUMN
 from ..reading.formats.files import read_table
 from ..reading.formats.first_columns import FirstColumns
@@ -16,6 +20,7 @@ from ..reading.multilabel.families import BARE, matching
 from ..reading.options import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..reading.schema import Schema
 from ..reading.table import Table
+from .saved import Saved
 from .study import Study, added_id
 
 Directions = Mapping[str, bool]
@@ -39,6 +44,8 @@ class Sources:
     main: Source
     test: Source | None = None
     added: tuple[Source, ...] = ()
+    saved: Saved | None = None
+    """The analysis whose own tables and options these are."""
 
     @staticmethod
     def of(study: Study) -> "Sources":
@@ -72,7 +79,54 @@ class AmbiguousTable(Question):
 
 
 def read_study(sources: Sources, progress: Progress = silent) -> Study:
-    """Read every table and combine them. May raise `AmbiguousTable`."""
+    """Read every table and combine them. May raise `AmbiguousTable`.
+
+    A saved analysis of unchanged files keeps its reading, whatever newer checks would make of it.
+    """
+    saved = sources.saved
+    try:
+        study = _read_tables(sources, progress)
+    except AmbiguousTable:
+        if not (saved and _is_unchanged(saved)):
+            raise
+    else:
+        if not (saved and _reads_otherwise(saved, study) and _is_unchanged(saved)):
+            return study
+    return _read_tables(_as_saved(sources, saved), progress)
+
+
+def _is_unchanged(saved: Saved) -> bool:
+    return all(sha256_of(path) == digest for path, digest in saved.files.items())
+
+
+def _reads_otherwise(saved: Saved, study: Study) -> bool:
+    scales = {model.id: model.scores.scale for model in saved.models if model.scores}
+    has_new_split = study.main.schema.split and not saved.main.choices.split_column
+    models = study.dataset.models
+    return bool(has_new_split) or any(scales.get(m.id, m.scale) != m.scale for m in models)
+
+
+def _as_saved(sources: Sources, saved: Saved) -> Sources:
+    """Return the sources with no search for a design, and with raw scores staying raw."""
+    raw = [
+        f"{name}=raw"
+        for model in saved.models
+        if model.source and model.scores and model.scores.scale is ScoreScale.RAW
+        for name in (model.id, *(column.name for column in model.source.scores[:1]))
+    ]
+
+    def pinned(source: Source) -> Source:
+        assert isinstance(source, Unread) and source.choices
+        scales = tuple(dict.fromkeys((*source.choices.scales, *raw)))
+        copies = source.choices.copies or "keep"
+        choices = replace(source.choices, pool=True, copies=copies, scales=scales)
+        return replace(source, choices=choices)
+
+    test = sources.test and pinned(sources.test)
+    return Sources(pinned(sources.main), test, tuple(map(pinned, sources.added)))
+
+
+def _read_tables(sources: Sources, progress: Progress) -> Study:
     given = sources.main.choices or ReadOptions()
     added = [_loaded(source, given, progress) for source in sources.added]
     main = _read_main(_loaded(sources.main, given, progress), added, progress)
@@ -99,7 +153,25 @@ def read_study(sources: Sources, progress: Progress = silent) -> Study:
         readings.append(_read_beside(source, main, inherited, progress))
         if readings[-1].built is None:
             raise _ambiguous_addition(replace(done, test=test), main, readings)
-    return Study.of(main, test, readings)
+    study = Study.of(main, test, readings)
+    _check_test_rows(study)
+    return study
+
+
+def _check_test_rows(study: Study) -> None:
+    reading = study.test or study.main
+    if reading.choices.copies == "keep" or not reuses_tuning_rows(study.dataset):
+        return
+    text = _(
+        "Many test rows of {name} are the same as the rows for tuning, so they are no fair test "
+        "of a threshold or a calibrator. Use other test rows, or keep these.",
+        name=reading.table.name,
+    )
+    schema = replace(reading.schema, ambiguities=(Ambiguity(text, (Answer("copies", "keep"),)),))
+    asked, sources = replace(reading, schema=schema, built=None), Sources.of(study)
+    if study.test:
+        raise AmbiguousTable(asked, study.main.schema, lambda answer: replace(sources, test=answer))
+    raise AmbiguousTable(asked, None, lambda answer: replace(sources, main=answer))
 
 
 def _ambiguous_addition(sources: Sources, main: Reading, readings: list[Reading]) -> AmbiguousTable:

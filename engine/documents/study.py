@@ -14,8 +14,9 @@ from ..base.translation import _, ngettext
 from ..dataset import combine
 from ..dataset.dataset import Dataset
 from ..dataset.model import NO_CLASS, Model
+from ..dataset.overlap import spanning_clusters
 from ..reading.classes import Classes
-from ..reading.conventions import PREDICTION_WORDS, SCORE_WORDS, tokens
+from ..reading.conventions import PREDICTION_WORDS, SCORE_WORDS, is_person_name, tokens
 from ..reading.interpret import Reading
 from ..reading.join import matching_rows
 from ..reading.limits import MOST_MODELS, check_labels
@@ -58,7 +59,7 @@ class Study:
             note for reading in (main, test) if reading for note in _label_source(reading)
         ]:
             dataset = replace(dataset, notes=tuple(dict.fromkeys((*sources, *dataset.notes))))
-        return Study(main, test, tuple(added), dataset)
+        return Study(main, test, tuple(added), _with_spanning_clusters(dataset))
 
     def source_of(self, model: int) -> ScoreSource:
         """Return the columns in which a model has its output, in its own table."""
@@ -127,6 +128,24 @@ def _label_source(reading: Reading) -> Iterator[str]:
     label = reading.schema.truth.columns[0] if reading.schema.truth else reading.schema.label
     if table.labels_from and label in table.joined:
         yield _("The true labels are from {name}.", name=table.labels_from.name)
+
+
+def _with_spanning_clusters(dataset: Dataset) -> Dataset:
+    """Note the people who span the splits, though each may have only one row in a split."""
+    names = dataset.columns.names
+    people = [name for name in names if is_person_name(name)]
+    column = dataset.sampling.cluster_column or next(iter(people), None)
+    if not (dataset.split and column in names and (spanning := spanning_clusters(dataset, column))):
+        return dataset
+    note = _(
+        "Of the {total} values of “{column}” in {split}, another split has {count} too. The "
+        "results may be better than they would be for new ones.",
+        total=display.count(spanning.total),
+        column=column,
+        split=dataset.split.headline,
+        count=display.count(spanning.count),
+    )
+    return replace(dataset, spanning=spanning, notes=(note, *dataset.notes))
 
 
 def _with_test_rows(dataset: Dataset, test: Dataset) -> Dataset:

@@ -13,6 +13,7 @@ from .build import build
 from .formats.files import read_table
 from .groups import GROUP_COLUMN, side_by_side, with_negatives
 from .join import id_column, join_labels
+from .layouts.copies import without_copies
 from .options import ReadOptions
 from .parsed import ParsedTable
 from .resolve.rules import resolve
@@ -78,19 +79,21 @@ def interpret(
         if table.path and table.dialect not in (None, dialect):
             joined = table = read_table(table.path, None, progress, dialect)
         _check_sheet(table, options.sheet)
+        if options.copies == "once":
+            joined = without_copies(table)
         if options.labels_file and options.negatives_file:
             text = _("A file of negatives gives the labels, so there can be no file of labels.")
             raise question(text, "labels_file", "negatives_file")
         if options.second_file:
             sheet = None if table.sheet else options.sheet
             second = read_table(options.second_file, sheet, progress, dialect)
-            joined = replace(table, labels_from=second)
+            rows, joined = joined, replace(table, labels_from=second)
             _check_sheet(second, sheet)
             if options.negatives_file:
-                joined = with_negatives(table, second)
+                joined = with_negatives(rows, second)
             else:
                 key = id_column(table, second, options)
-                joined, ambiguities = join_labels(table, second, key, options)
+                joined, ambiguities = join_labels(rows, second, key, options)
         elif _may_be_groups(table, options, main_schema) and (groups := side_by_side(table)):
             joined, implied = groups[0], replace(options, positive=options.positive or groups[1])
         elif main_schema is None:

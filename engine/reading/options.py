@@ -48,6 +48,8 @@ class ReadOptions:
     """Columns that only describe the cases, whatever their names or values suggest."""
     pool: bool = False
     """Look for no models in rows, splits, folds or clusters beyond those named."""
+    copies: Literal["once", "keep"] | None = None
+    """Whether a row that repeats another is left out. "keep" allows tuning rows among test rows."""
     shared_rows: bool = False
     """Judge every model only on the rows that all of them scored."""
 

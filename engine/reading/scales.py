@@ -1,7 +1,7 @@
 """Detect each model's scale from its columns' names and values, and convert logits."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -9,10 +9,10 @@ import numpy as np
 from ..base import display
 from ..base.arrays import Floats
 from ..base.errors import Problem
-from ..base.translation import _
+from ..base.translation import _, ngettext
 from ..dataset.model import Model
 from ..metrics.scales import ScoreScale
-from .conventions import tokens
+from .conventions import is_score_name, tokens
 from .options import BY_RANGE
 
 _UNIT = re.compile(
@@ -25,26 +25,43 @@ _PERCENT_WORDS = {"percent", "percentage", "pct", "porcentaje"}
 _PROBABILITY_WORDS = {"prob", "probs", "proba", "probability", "probabilidad", "chance"}
 _LOGIT_WORDS = {"logit", "logits", "logodds"}
 
+_TOPS = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}
+_ROUNDING = 1e-4
+"""The largest rounding error, as a share of the highest score."""
+_SLACK = 0.05
+"""How far past either end a regression on 0 and 1 may stray, as a share of the scale."""
+_NINES = 9, 99, 999, 9999, 99999
+"""The codes for a missing value, besides the negative whole numbers."""
+_MOST_CODES = 2
+_MOST_SAMPLED = 20
+"""The most classes or labels whose scores are sampled."""
+_FEWEST_VALUES = 10
+"""The distinct values within a scale that show the scores to be on it."""
 
-def scaled(model: Model, columns: Iterable[str], requested: str | None) -> tuple[Model, list[str]]:
-    """Return the model with its scale set, and any note on how its scores were converted.
 
-    `said` is the scale that was asked for; with `None`, it is detected.
+def scaled(
+    model: Model, columns: Iterable[str], requested: str | None, are_rivals: bool = True
+) -> tuple[Model, list[str]]:
+    """Return the model with its scale set, and notes on any change to its scores.
+
+    With no `requested` scale, it is detected. `are_rivals` is false for the scores of labels that
+    do not exclude each other, which are never converted.
     """
-    names = list(columns)
     if model.is_hard:
         return model, []
-    arrays = [model.score] if model.score is not None else list(model.by_class.values())
-    low = min(np.fmin.reduce(scores, initial=np.inf) for scores in arrays)
-    high = max(np.fmax.reduce(scores, initial=-np.inf) for scores in arrays)
-    if len(model.by_class) == 2 and (low < 0 or requested == "logit") and len(names) == 2:
+    names, arrays = list(columns), model.score_arrays
+    low, high = _extent(arrays)
+    rivals = arrays if are_rivals else arrays[:1]
+    scale = _scale(names, rivals, low, high, requested)
+    # One 1.0000001 must not make percentages of probabilities, nor one -1 raw scores.
+    may_stray = requested in (None, *_TOPS) and (low < 0 or high > 1)
+    if may_stray and (mended := _with_strays_mended(model, names, rivals, requested)):
+        return mended
+    if len(rivals) == len(names) == 2 and (low < 0 or requested == "logit"):
         note = _("The score is the difference of {one} and {other}.", one=names[0], other=names[1])
         scale = _scale_of_pair(names, arrays, requested)
         return replace(model, by_class=_margins(model), scale=scale, conversion="margin"), [note]
-    if requested == BY_RANGE:
-        return replace(model, scale=_by_range(low, high)), []
-    scale = ScoreScale(requested) if requested else _detect_scale(names, arrays, low, high)
-    if scale is ScoreScale.LOGIT and len(model.by_class) > 2:
+    if scale is ScoreScale.LOGIT and len(rivals) > 2:
         note = _(
             "The scores of {model} are logits, and were turned into probabilities by softmax.",
             model=model.name,
@@ -62,16 +79,89 @@ def scaled(model: Model, columns: Iterable[str], requested: str | None) -> tuple
     return replace(model, scale=scale), []
 
 
+def _with_strays_mended(
+    model: Model, names: list[str], rivals: list[Floats], requested: str | None
+) -> tuple[Model, list[str]] | None:
+    """Return the model as probabilities or percentages, if it is that but for a few strays.
+
+    A rounding error is clipped, and a code for "no score" becomes a missing score. Any other stray
+    stays as it is, since it still ranks its row.
+    """
+    arrays = model.score_arrays
+    is_percent = requested == "percent" or (not requested and _is_named_percent(names[0]))
+    sample = np.concatenate(_samples(arrays[:_MOST_SAMPLED]))
+    for scale, top in list(_TOPS.items())[is_percent:]:
+        usual = sample[(sample >= 0) & (sample <= top)]
+        far = sample[abs(sample / top - 0.5) > 0.5 + _SLACK]
+        is_likely = len(np.unique(far)) <= _MOST_CODES and len(np.unique(usual)) >= _FEWEST_VALUES
+        if is_likely and _scale(names, rivals, *_extent([usual]), requested) is scale:
+            break
+    else:
+        return None
+    strays = np.concatenate([scores[(scores < 0) | (scores > top)] for scores in arrays])
+    excess, rounding = abs(strays - strays.clip(0, top)), _ROUNDING * usual.max()
+    is_whole = np.isfinite(strays) & (np.ceil(strays) == strays)
+    is_code = is_whole & ((strays < 0) | np.isin(strays, _NINES))
+    codes, is_kept = np.unique(strays[is_code]), (excess > rounding) & ~is_code
+    # A marker may have one high value, but a model's score with one is a probability still.
+    are_near = (excess[is_kept] <= _SLACK * top).all()
+    most_kept = (0.1 if are_near else 0.01 * is_score_name(names[0])) * len(arrays) * len(arrays[0])
+    if requested or usual.max() < top / 2:
+        most_kept = 0
+    if not len(strays) or len(codes) > _MOST_CODES or np.count_nonzero(is_kept) > most_kept:
+        return None
+
+    def mended(scores: Floats) -> Floats:
+        clipped = scores.clip(0, top)
+        scores = np.where(abs(scores - clipped) <= rounding, clipped, scores)
+        return np.where(np.isin(scores, codes), np.nan, scores)
+
+    model = replace(model.mapped(mended), scale=scale)
+    return model, list(_describe_strays(model, codes, strays[is_kept], top))
+
+
+def _describe_strays(model: Model, codes: Floats, kept: Floats, top: int) -> Iterator[str]:
+    if len(codes) and model.covered is not None:
+        rows = int(np.count_nonzero(~model.covered))
+        yield ngettext(
+            "{model} has {codes} as a code for no score, so it leaves out {count} row. On the raw "
+            "scale that would be a score.",
+            "{model} has {codes} as a code for no score, so it leaves out {count} rows. On the raw "
+            "scale that would be a score.",
+            rows,
+            model=model.name,
+            codes=display.listing(map(display.exact, codes.tolist())),
+            count=display.count(rows),
+        )
+    if len(kept):
+        yield ngettext(
+            "{count} score of {model} is outside 0 to {top}, and ranks as it is.",
+            "{count} scores of {model} are outside 0 to {top}, and rank as they are.",
+            len(kept),
+            count=display.count(len(kept)),
+            model=model.name,
+            top=top,
+        )
+
+
+def _extent(arrays: list[Floats]) -> tuple[float, float]:
+    low = min(np.fmin.reduce(scores, initial=np.inf) for scores in arrays)
+    return low, max(np.fmax.reduce(scores, initial=-np.inf) for scores in arrays)
+
+
 def _fits(scale: ScoreScale, low: float, high: float) -> bool:
-    top = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}.get(scale)
-    return top is None or (low >= 0 and high <= top)
+    return scale not in _TOPS or (low >= 0 and high <= _TOPS[scale])
 
 
 def _by_range(low: float, high: float) -> ScoreScale:
     return ScoreScale.PROBABILITY if low >= 0 and high <= 1 else ScoreScale.RAW
 
 
-def _detect_scale(names: list[str], arrays: list[Floats], low: float, high: float) -> ScoreScale:
+def _scale(
+    names: list[str], arrays: list[Floats], low: float, high: float, requested: str | None
+) -> ScoreScale:
+    if requested:
+        return _by_range(low, high) if requested == BY_RANGE else ScoreScale(requested)
     name = names[0]
     words = tokens(name)
     if len(arrays) == 1 and _UNIT.search(name):
@@ -81,8 +171,8 @@ def _detect_scale(names: list[str], arrays: list[Floats], low: float, high: floa
     if words & _LOGIT_WORDS and not is_within_unit:
         return ScoreScale.LOGIT
     if low >= 0 and 1 < high <= 100:
-        sums_to_100 = len(arrays) > 1 and np.nanmedian(abs(_sample_sums(arrays) - 100)) < 1
-        if "%" in name or words & _PERCENT_WORDS or sums_to_100:
+        sums_to_100 = len(arrays) > 1 and np.nanmedian(abs(np.sum(_samples(arrays), 0) - 100)) < 1
+        if _is_named_percent(name) or sums_to_100:
             return ScoreScale.PERCENT
         if words & _PROBABILITY_WORDS and high > 2:
             return ScoreScale.PERCENT
@@ -94,6 +184,10 @@ def _detect_scale(names: list[str], arrays: list[Floats], low: float, high: floa
     return _by_range(low, high)
 
 
+def _is_named_percent(name: str) -> bool:
+    return "%" in name or bool(tokens(name) & _PERCENT_WORDS)
+
+
 def _scale_of_pair(names: list[str], arrays: list[Floats], requested: str | None) -> ScoreScale:
     if requested in ("raw", BY_RANGE):
         return ScoreScale.RAW
@@ -101,13 +195,12 @@ def _scale_of_pair(names: list[str], arrays: list[Floats], requested: str | None
     return ScoreScale.LOGIT if is_named or _are_log_probabilities(arrays) else ScoreScale.RAW
 
 
-def _sample_sums(arrays: Iterable[Floats]) -> Floats:
-    return np.asarray(np.sum([scores[:: len(scores) // 500 + 1] for scores in arrays], axis=0))
+def _samples(arrays: list[Floats]) -> list[Floats]:
+    return [scores[:: len(scores) // 500 + 1] for scores in arrays]
 
 
 def _are_log_probabilities(arrays: list[Floats]) -> bool:
-    samples = [scores[:: len(scores) // 500 + 1] for scores in arrays]
-    sums = _sample_sums(np.exp(np.minimum(scores, 1)) for scores in samples)
+    sums = np.exp(np.minimum(_samples(arrays), 1)).sum(axis=0)
     return bool(np.mean(abs(sums - 1) < 0.01) > 0.5)
 
 

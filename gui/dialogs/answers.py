@@ -19,6 +19,7 @@ ANSWERS = {
         N_("A blank label"),
         {"unknown": N_("Blank is unknown"), "no": N_("Blank means no")},
     ),
+    "copies": (N_("Copies of rows"), {"once": N_("Count them once"), "keep": N_("Keep them all")}),
     "letter_case": (N_("Cat and cat"), {"merge": N_("One class"), "keep": N_("Two classes")}),
     "score_of": (
         N_("Score is for"),

@@ -225,7 +225,7 @@ def test_test_rows_and_added_models(layout, tmp_path):
     dataset = load(path, add=[path, pl.DataFrame(bare).reverse()], **said)
     assert np.array_equal(output(dataset.models[1]), expected)
     assert np.array_equal(output(dataset.models[2]), 1 - P)
-    dataset = load(path, test=path, **said)
+    dataset = load(path, test=path, copies="keep", **said)
     assert np.array_equal(dataset.truth, np.vstack([Y, Y])) and dataset.truth.flags.f_contiguous
 
 

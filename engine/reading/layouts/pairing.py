@@ -57,11 +57,6 @@ def _by_first_appearance(codes: Ints) -> Ints:
     return np.asarray((firsts == rows).cumsum()[firsts] - 1)
 
 
-def _cases_by_order(groups: Ints, blocks: Ints) -> Ints:
-    turns = pl.DataFrame({"own": blocks}).select(pl.int_range(pl.len()).over("own")).to_series()
-    return numbered(groups, turns)
-
-
 @dataclass(frozen=True, eq=False)
 class Pairing:
     """Ways to pair stacked models' rows. Each returns a case number for each row, or `None`."""
@@ -78,20 +73,12 @@ class Pairing:
     def by_order(self, groups: Ints) -> Ints | None:
         """Pair by order: within each group, the models' first rows are one case, and so on."""
         blocks = numbered(groups, self.models)
-        if not agree(
-            np.bincount(blocks)[blocks], groups
-        ):  # a missing row puts the rest out of step
+        sizes = np.bincount(blocks)[blocks]
+        if not agree(sizes, groups):  # a missing row puts the rest out of step
             return None
-        cases = _cases_by_order(groups, blocks)
+        turns = pl.DataFrame({"block": blocks}).select(pl.int_range(pl.len()).over("block"))
+        cases = numbered(groups, turns.to_series())
         return cases if self._fits(cases) else None
-
-    def may_be_in_order(self, groups: Ints) -> bool:
-        """Whether a table's first rows leave `by_order` a chance."""
-        cases, known = (
-            _cases_by_order(groups, numbered(groups, self.models)),
-            self.truth != NO_CLASS,
-        )
-        return agree(self.truth[known], cases[known])
 
     def by_second_key(self, groups: Ints, columns: Sequence[pl.Series]) -> Ints | None:
         """Pair by a column that tells a group's cases apart, as a visit does a patient's."""

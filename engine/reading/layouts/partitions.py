@@ -21,6 +21,8 @@ MOST_SPLITS = 12
 MOST_FOLDS = 100
 _ROLES: tuple[Role, ...] = ("training", "validation", "test")
 _TRAINED = conventions.SPLIT_WORDS["training"] - {"fit"}
+_DEVELOPMENT = frozenset(["development", "dev", "discovery", "desarrollo", "derivacion"])
+_EXTERNAL = frozenset(["external", "replication", "externa"])
 _REPEAT_VALUE = r"(?i)^repeat[ _-]?[0-9]+$"
 _FOLD_VALUE = r"(?i)^(fold|resample|bootstrap)[ _-]?[0-9]+"
 _MOST_SPELLINGS = 8
@@ -54,14 +56,17 @@ class Flag:
 
 def propose_splits(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
     for column in columns:
-        if not column.has_few_values(2 * MOST_SPLITS) or not any(map(_role_in, column.classes)):
+        if not column.has_few_values(2 * MOST_SPLITS) or not _roles_of(list(column.classes)):
             continue
         split = _split_by_values(table.cells[column.name])
         roles, is_named = set(split.roles.values()), column.key in conventions.SPLIT_NAMES
         # "dev" and "test" beside "prod" are servers, and "train" beside "bus" is a vehicle.
         is_plain = len(split.roles) == len(split.groups.names)
-        if "training" in roles:  # someone may be "fit", too
-            is_plain = any(conventions.tokens(name) & _TRAINED for name in split.roles)
+        words = set().union(*map(conventions.tokens, split.roles))
+        if words & conventions.SPLIT_WORDS["training"]:  # someone may be "fit", too
+            is_plain = bool(words & _TRAINED)
+        elif "training" in roles:  # but servers have no validation cohort
+            is_plain |= "validation" in roles
         if len(roles) > 1 and split.groups.is_complete and (is_named or is_plain):
             yield Proposal(column.name, Evidence.NAME if is_named else Evidence.VALUES)
     flags = varying_flags(columns, table)
@@ -89,10 +94,26 @@ def read_split(name: str, others: Sequence[Profile], table: Table) -> Split:
 
 def _split_by_values(cells: pl.Series) -> Split:
     groups = Grouping.of(cells, MOST_SPLITS)
-    known = {name: role for name in groups.names if (role := _role_in(name))}
+    known = _roles_of(groups.names)
     # Of "test" and "test_external", the plain one leads.
     in_order = sorted(known, key=lambda name: (_ROLES.index(known[name]), len(name)))
     return Split(groups, {name: known[name] for name in in_order})
+
+
+def _roles_of(names: Sequence[str]) -> dict[str, Role]:
+    """Return the role of each value that has one, which may depend on the values beside it."""
+    roles = {name: role for name in names if (role := _role_in(name))}
+    words = {name: conventions.tokens(name) for name in names}
+    if "training" not in roles.values():
+        # A clinical model is fitted on its development cohort, but a "dev" set is for tuning.
+        validated = [name for name, role in roles.items() if role == "validation"]
+        for name in names:
+            if words[name] & _DEVELOPMENT and validated != [name]:
+                roles[name] = "training"
+    for name in names if "training" in roles.values() else ():
+        if words[name] & _EXTERNAL:
+            roles.setdefault(name, "test")
+    return roles
 
 
 def _role_in(text: str) -> Role | None:

@@ -33,8 +33,9 @@ def label_model(
     if block.is_hard:
         return Model(name, name, predicted=block.flags(labels)), notes
     scores = block.scores(labels)
-    extremes = [(np.fmin.reduce(values), np.fmax.reduce(values)) for values in scores.values()]
-    with_scale = scaled(Model(name, name, score=np.array(extremes).reshape(-1)), [name], scale)[0]
+    with_scale, changes = scaled(Model(name, name, by_class=scores), [name], scale, False)
+    mended = {labels[index]: values for index, values in with_scale.by_class.items()}
+    block, notes = replace(block, values=mended), notes + changes
     gaps = (np.isnan(values) & ~block.blank for values in scores.values())
     if block.is_sparse and any(rows.any() for rows in gaps):
         text = _(
@@ -43,7 +44,7 @@ def label_model(
         )
         notes.append(text)
     by_class = complete_scores(block, labels, -np.inf if is_signed(with_scale) else 0.0)
-    return replace(with_scale, score=None, by_class=by_class), notes
+    return replace(with_scale, by_class=by_class), notes
 
 
 def is_signed(model: Model) -> bool:
