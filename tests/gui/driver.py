@@ -1,6 +1,7 @@
 """Using the real window as a person does, with mouse and key events."""
 
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
@@ -149,6 +150,15 @@ class Driver:
         QTest.mouseRelease(view.viewport(), LEFT, PLAIN, item)
         self.settle()
         assert not QApplication.activePopupWidget(), "the click missed"
+
+    @contextmanager
+    def pointing(self, widget, point):
+        """It moves away again, since the pointer would stay there for the tests that follow."""
+        QTest.mouseMove(self.window.windowHandle(), widget.mapTo(self.window, point))
+        self.settle()
+        yield
+        QTest.mouseMove(self.window.windowHandle(), QPoint(600, 2))
+        self.settle()
 
     def add_filter(self, column, symbol, value):
         self.click(self.window.chips.add_filter)

@@ -93,11 +93,9 @@ def slide_hyperplane(app):
 
 
 def point_at_recall(app):
-    """And away again, since the pointer would stay there for the tests that follow."""
     row = the(app, MetricsPane).rows["recall"]
-    for at in (row.mapTo(app.window, row.rect().center()), QPoint(600, 2)):
-        QTest.mouseMove(app.window.windowHandle(), at)
-        app.settle()
+    with app.pointing(row, row.rect().center()):
+        assert the(app, MetricsPane).explained == "recall"
 
 
 def drag_between_digits(app):

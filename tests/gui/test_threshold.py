@@ -103,8 +103,8 @@ def test_the_wheel_zooms_and_repaints_and_new_data_starts_unzoomed(example):
 
 def test_hovering_says_what_is_under_the_pointer(example):
     plot = example.pane("ROC").plot
-    QTest.mouseMove(plot.viewport(), plot.area.center().toPoint())
-    assert "Recall" in example.window.status.currentMessage()
+    with example.pointing(plot.viewport(), plot.area.center().toPoint()):
+        assert "Recall" in example.window.status.currentMessage()
 
 
 def test_pointing_at_a_metric_lights_its_cells_and_works_its_formula(example):
