@@ -86,7 +86,8 @@ class MulticlassEvaluator(Evaluator):
         confusion, intervals = self.analysis.confusion, if_ready(self.intervals)
         values = {key: confusion.of_each(key).tolist() for key in confusion.keys}
         bounds = intervals.of_each_class if intervals else {}
-        reasons = {key: _(_WHY_UNDEFINED.get(key, N_("never true or predicted"))) for key in values}
+        why = dict.fromkeys(values, N_("never true or predicted")) | _WHY_UNDEFINED
+        reasons = {key: _(why[key]) for key in values}
         return [
             StoredEstimates(
                 len(self.analysis.sample),
