@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import random
 
 import numpy as np
@@ -59,7 +60,9 @@ def outcome(path, first, choices):
 def assert_same_as_whole(path, **said):
     """Returns the columns that were left unread."""
     choices = ReadOptions(**said)
-    expected, whole = outcome(path, None, choices)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(first_columns, "LARGE_BYTES", math.inf)
+        expected, whole = outcome(path, None, choices)
     found, table = outcome(path, FirstColumns(choices.columns), choices)
     assert found == expected
     if table is None:

@@ -24,6 +24,7 @@ def auc(result):
     ("text", "names", "rows"),
     [
         ("label,score\n0,1\n1,0.4\n0,0.2\n", ["label", "score"], 3),
+        ("token\tgold\tpred\nno\tO\tO\n#\tO\tB\n\n##ing\tB\tO\n", ["token", "gold", "pred"], 3),
         ("a,b\nlow risk,low risk\nhigh risk,low risk\nlow risk,high risk\n", ["a", "b"], 3),
         (
             "text,truth,guess\nx,cat,dog\ny,dog,dog\nz,output,scores\n",

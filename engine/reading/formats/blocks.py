@@ -4,8 +4,9 @@ Polars parses each block. One that it cannot vouch for, line by line, goes to th
 module, which can name a bad line.
 """
 
+import codecs
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice
 from typing import BinaryIO, NamedTuple
@@ -47,12 +48,18 @@ class RowBlock:
         lines = np.arange(self.frame.height) if self.lines is None else self.lines
         return (first + lines).astype(np.uint32)
 
-    def without_blanks(self) -> "RowBlock":
-        if not all(cells.has_nulls() for cells in self.frame):
-            return self
-        is_filled = self.frame.select(pl.any_horizontal(pl.all().is_not_null())).to_series()
-        lines = self.lines_from(0)[is_filled.to_numpy()]
-        return replace(self, frame=self.frame.filter(is_filled), lines=lines)
+    def without_blanks(self, numeric: Collection[int]) -> "RowBlock":
+        """Drop the rows whose cells are all empty, or missing numbers in the `numeric` columns."""
+        is_blank = pl.repeat(True, self.frame.height, eager=True)
+        for index, cells in enumerate(self.frame):
+            if index in numeric and cells.dtype == pl.String:
+                is_blank &= (cells == MISSING_NUMBER).fill_null(True)
+            else:
+                is_blank &= cells.is_null()
+            if not is_blank.any():
+                return self
+        lines = self.lines_from(0)[~is_blank.to_numpy()]
+        return replace(self, frame=self.frame.filter(~is_blank), lines=lines)
 
 
 def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[ByteRange, bytes]]:
@@ -86,7 +93,7 @@ def read_block(
 ) -> RowBlock:
     """Parse a block. `first_line` is called only to word an error."""
     rows = _read_quickly(text, layout) or _read_carefully(text, layout, first_line)
-    return rows if layout.is_verbatim else rows.without_blanks()
+    return rows if layout.is_verbatim else rows.without_blanks(layout.numeric)
 
 
 def table_of(frame: pl.DataFrame, blocks: Sequence[RowBlock], layout: TextLayout) -> Table:
@@ -106,7 +113,7 @@ def table_of(frame: pl.DataFrame, blocks: Sequence[RowBlock], layout: TextLayout
 def parse(text: bytes, layout: TextLayout, names: Sequence[str]) -> pl.DataFrame | None:
     """Parse some columns of plain lines; `None` if a measurement is no number."""
     frame = _parse_by_polars(text, layout, names)
-    return None if frame is None else _stripped(frame)
+    return None if frame is None else _stripped(frame, text)
 
 
 def _parse_by_polars(text: bytes, layout: TextLayout, names: Sequence[str]) -> pl.DataFrame | None:
@@ -128,17 +135,20 @@ def _parse_by_polars(text: bytes, layout: TextLayout, names: Sequence[str]) -> p
         return None
 
 
-def _stripped(frame: pl.DataFrame) -> pl.DataFrame:
+def _stripped(frame: pl.DataFrame, text: bytes) -> pl.DataFrame:
+    if b" " not in text:
+        return frame
     return pl.DataFrame([stripped(cells) if cells.dtype == pl.String else cells for cells in frame])
 
 
 def _read_quickly(block: bytes, layout: TextLayout) -> RowBlock | None:
     """The block's rows, if all are whole and none is a header."""
     separator, frame = layout.separator.encode(), _parse_by_polars(block, layout, layout.names)
-    if frame is None or (not block.isascii() and "\ufeff".encode() in block):
+    if frame is None or (b"\xef" in block and codecs.BOM_UTF8 in block):
         return None
     texts = [column for column in frame if column.dtype == pl.String]
-    if any(column.str.len_bytes().gt(limits.MOST_CELL_CHARACTERS).any() for column in texts):
+    longest = frame.select(pl.col(pl.String).str.len_bytes().max()).rows()
+    if any(max(filter(None, sizes), default=0) > limits.MOST_CELL_CHARACTERS for sizes in longest):
         return None
     rows = _with_lines(block, frame, layout)
     if rows is None:
@@ -150,7 +160,7 @@ def _read_quickly(block: bytes, layout: TextLayout) -> RowBlock | None:
             return None
     if layout.is_verbatim:
         return rows
-    rows = replace(rows, frame=_stripped(frame))
+    rows = replace(rows, frame=_stripped(frame, block))
     return None if len(texts) == frame.width and _has_header(rows.frame, layout) else rows
 
 
@@ -239,11 +249,12 @@ def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], i
 
 
 def _is_data(row: Row, width: int, numeric: Sequence[int]) -> bool:
-    """Whether a row that starts like a comment is data: "#12" may be an id, "# Title" a text."""
+    """Whether a row that starts like a comment is data: "#12" may be an id, and "#" a token."""
     if len(row) != width:
         return False
-    has_numbers = bool(numeric) and all(is_number(row[index]) for index in numeric)
-    return row[0][1:2].isalnum() or has_numbers
+    if row[0][1:2].isalnum() or any(is_number(row[index]) for index in numeric):
+        return True
+    return not numeric and (width > 2 or " " not in row[0])
 
 
 def _describe_ragged(ragged: list[tuple[int, Row]], layout: TextLayout) -> tuple[Omission, ...]:

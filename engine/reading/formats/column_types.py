@@ -5,6 +5,7 @@ no spelling is lost by that: `038`, `1.10` and `12E3` may be codes, so they stay
 needs numbers parses them from either kind of column.
 """
 
+import numpy as np
 import polars as pl
 
 from ...base.numerals import may_be_thousands
@@ -12,11 +13,14 @@ from ..conventions import is_id_name, is_score_name
 
 MISSING_NUMBER = "NA"
 """How R writes one."""
+_WORDS = "na", "nan", "inf", "infinity"
+"""The words that a column of numbers may hold."""
 _HEAD_ROWS = 300
-_INTEGER = r"^(?:0|-?[1-9][0-9]{0,18})$"
 _SHORTEST_FLOAT = (
-    r"^(?:-?(?:(?:0|[1-9][0-9]{0,14})(?:\.0|\.[0-9]*[1-9])?(?:[eE][-+][0-9]+)?|inf)|nan|NaN)$"
+    r"^(?:-?(?:(?:0|[1-9][0-9]{0,14})(?:\.0|\.[0-9]*[1-9])?(?:[eE][-+][0-9]+)?|inf)|nan|NaN|NA)$"
 )
+_LEAST = np.array([0, 0, *(10**power for power in range(1, 19))])
+"""The least integer with each number of digits."""
 
 
 def is_measurement(cells: pl.Series) -> bool:
@@ -37,26 +41,45 @@ def typed(
     `is_measured` is given where the cells are not the column's first. `may_group_thousands` keeps
     a column such as `1.234` as text, for the decimal mark to be settled later.
     """
-    first = cells.head(_HEAD_ROWS).replace(MISSING_NUMBER, None)
-    if first.cast(pl.Float64, strict=False).null_count() > first.null_count():  # spares the rest
-        return cells
-    numerals = cells.replace(MISSING_NUMBER, None) if (cells == MISSING_NUMBER).any() else cells
-    if not numerals.count():
-        return cells
+    if (
+        (first := cells[0] if len(cells) else None)
+        and first[0].isalpha()
+        and first.lower() not in _WORDS
+    ):
+        return cells  # which spares parsing the rest
     if is_measurement(cells) if is_measured is None else is_measured:
-        numbers = numerals.cast(pl.Float64, strict=False)
-    elif numerals.str.len_bytes().max() == 1 or numerals.str.contains(_INTEGER).all():
-        numbers = numerals.cast(pl.Int64, strict=False)
-    elif may_group_thousands and may_be_thousands(numerals):
+        numbers = _parsed(cells, pl.Float64())
+        return cells if numbers is None else numbers
+    if (numbers := _parsed(cells, pl.Int64())) is not None:
+        return numbers if _are_unpadded(cells, numbers) else cells
+    if may_group_thousands and may_be_thousands(cells):
         return cells
-    elif numerals.str.contains(_SHORTEST_FLOAT).all():
-        numbers = numerals.cast(pl.Float64)
-    else:
-        return cells
-    return numbers if numbers.null_count() == numerals.null_count() else cells
+    numbers = _parsed(cells, pl.Float64()) if cells.str.contains(_SHORTEST_FLOAT).all() else None
+    return cells if numbers is None else numbers
+
+
+def _parsed(cells: pl.Series, kind: pl.DataType) -> pl.Series | None:
+    """Return the numbers, if there are some and every other cell is missing."""
+    numbers = cells.cast(kind, strict=False)
+    unread = numbers.null_count() - cells.null_count()
+    is_whole = not unread or unread == (cells == MISSING_NUMBER).sum()
+    return numbers if is_whole and numbers.count() else None
+
+
+def _are_unpadded(cells: pl.Series, integers: pl.Series) -> bool:
+    """Whether each integer is written in the fewest characters, which beats matching a pattern."""
+    lengths = cells.str.len_bytes()
+    if lengths.max() == 1:
+        return True
+    if integers.has_nulls():
+        lengths, integers = lengths.filter(integers.is_not_null()), integers.drop_nulls()
+    values = integers.to_numpy()
+    digits = lengths.to_numpy() - (values < 0)
+    return digits.max() < len(_LEAST) and bool((np.abs(values) >= _LEAST[digits]).all())
 
 
 def stripped(cells: pl.Series) -> pl.Series:
     """Return text without the spaces around it, and a blank cell as missing."""
-    bare = cells.str.strip_chars()
-    return bare.replace("", None) if bare.str.len_bytes().min() == 0 else bare
+    if not (cells.str.starts_with(" ").any() or cells.str.ends_with(" ").any()):
+        return cells
+    return cells.str.strip_chars().replace("", None)

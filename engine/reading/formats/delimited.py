@@ -25,6 +25,7 @@ from ...dataset.cells import SAMPLE_ROWS, FileCells, sample_rows
 from .. import limits
 from ..table import Dialect, Table, tidied
 from .blocks import ByteRange, RowBlock, blocks_of, parse, read_block, table_of
+from .column_types import MISSING_NUMBER
 from .dialect import SEPARATORS, is_utf8, separator_named, with_doubled_quotes
 from .first_columns import FirstColumns
 from .header import is_number
@@ -70,15 +71,15 @@ def read_delimited(text: bytes, name: str, dialect: Dialect, progress: Progress)
 
 
 def read_large_text(
-    path: Path, name: str, dialect: Dialect, first: FirstColumns, progress: Progress
+    path: Path, name: str, dialect: Dialect, first: FirstColumns | None, progress: Progress
 ) -> Table | None:
-    """Read the first columns now, straight from the disk, and the rest on demand.
+    """Read straight from the disk: the `first` columns now, and the rest on demand.
 
     Returns `None` unless it is delimited UTF-8 that needs no rewriting.
     """
     size = path.stat().st_size
     with path.open("rb") as file:
-        head = file.read(3 * HEAD_BYTES)  # more than finding the layout ever looks at
+        head = file.read(2 * HEAD_BYTES + 1)  # all that the layout is found from
     head = head if len(head) == size else head[: head.rfind(b"\n") + 1]
     text = head.removeprefix(codecs.BOM_UTF8)
     is_other = re.match(rb"[\s,;]*+([\[{%@]|$)", text) or _WEKA.search(text, 0, _WEKA_BYTES)
@@ -89,7 +90,7 @@ def read_large_text(
         if (layout := layout_of(text, name, dialect)) is None:
             return None
         layout = replace(layout, offset=layout.offset + len(head) - len(text))
-        names = first.among(layout.names, layout.header)
+        names = first.among(layout.names, layout.header) if first else layout.names
         if layout.separator == " " or all(is_number(name) for name in names):
             names = layout.names
         reader = _BlockReader(lambda: path.open("rb"), size, layout, _check_is_ready)
@@ -97,7 +98,7 @@ def read_large_text(
     except _NeedsRewriting:
         return None
     if names == layout.names:
-        return tidied(table, layout.header)
+        return tidied(table, layout.header, dialect.is_verbatim)
     height = table.cells.height
     if not height:
         return None
@@ -183,15 +184,12 @@ class _BlockReader:
 
         A column on whose type the blocks disagree is read again, so no number is printed as text.
         """
-        kinds = {
-            name: {frame[name].dtype for frame in frames if frame[name].count()} or {pl.String()}
-            for name in names
-        }
-        columns = {
-            name: pl.concat([pl.Series(name, dtype=kind), *(f[name].cast(kind) for f in frames)])
-            for name, (kind, *others) in kinds.items()
-            if not others
-        }
+        columns = {}
+        for name in names:
+            parts = [frame[name] for frame in frames] or [pl.Series(name, dtype=pl.String)]
+            kind, *others = {part.dtype for part in parts if part.count()} or {pl.String()}
+            if not others:
+                columns[name] = pl.concat(p if p.count() else p.cast(kind) for p in parts)
         if mixed := [name for name in names if name not in columns]:
             layout = self.layout.as_text
             texts = _in_parallel(lambda block: self._cells(block, mixed, layout), blocks)
@@ -238,9 +236,10 @@ def _are_all_data(frame: pl.DataFrame, lines: int, layout: TextLayout) -> bool:
     if frame.height != lines:
         return False
     is_data = pl.repeat(False, lines, eager=True)
+    doubtful = [*layout.header_cells, MISSING_NUMBER.lower()]
     for cells in sorted(frame, key=lambda cells: cells.dtype == pl.String):
         if cells.dtype == pl.String:
-            is_data |= ~cells.str.to_lowercase().is_in(layout.header_cells).fill_null(True)
+            is_data |= ~cells.str.to_lowercase().is_in(doubtful).fill_null(True)
         elif not is_number(cells.name):
             is_data |= cells.is_not_null()
         if is_data.all():

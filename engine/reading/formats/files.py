@@ -149,7 +149,7 @@ class _FileReader:
             mark = file.read(8)
         if mark.startswith(_COLUMNAR_MARKS):
             return Table.of(read_columnar(parts, mark, self.name, self.first), self.name)
-        if self.first:
+        if len(parts) == 1 and parts[0].stat().st_size >= first_columns.LARGE_BYTES:
             table = read_large_text(parts[0], self.name, self.dialect, self.first, self.progress)
             if table:
                 return replace(table, dialect=self.dialect)

@@ -53,10 +53,10 @@ class _Body:
         The class "high risk" names no score, and nor does the id P-001 in a series of such ids.
         """
         count = 0
-        for index, cell in enumerate(row[:200]):
-            if is_conventional(cell) and index < self.width:
-                others = {other[index] for other in self.all_rows if other != row}
-                count += _shape(cell) not in map(_shape, others)
+        for index, cell in enumerate(row[: min(self.width, 200)]):
+            if is_conventional(cell):
+                others = (_shape(other[index]) for other in self.all_rows if other != row)
+                count += _shape(cell) not in others
         return count
 
     def _in_numeric_columns(self, row: Row) -> Iterator[str]:
@@ -129,12 +129,10 @@ def _best_header(rows: Sequence[Row], body: _Body) -> Header:
         if best is None and data_row is None and _is_numbering(row, body.rows):
             return Header(row, candidate.first_row)
         has_better_names = candidate.conventional > (best.conventional if best else 0)
-        has_text = body.has_text_for_numbers(row)
         if data_row is not None:  # the rows above it would go, so its shape must show it too
-            follows_blank = not any(rows[index - 1])
-            is_set_apart = follows_blank or (has_text and candidate.conventional > 1)
-            is_better = has_better_names and is_set_apart
-        elif has_text and not body.has_numbers(row):
+            is_plain = candidate.conventional > 1 and body.has_text_for_numbers(row)
+            is_better = has_better_names and (is_plain or not any(rows[index - 1]))
+        elif body.has_text_for_numbers(row) and not body.has_numbers(row):
             is_better = best is None or candidate.conventional >= best.conventional
         elif best is None and not body.numeric_columns:
             is_better = has_better_names or not body.has_only_common_values(row)
@@ -171,8 +169,9 @@ def _candidates(rows: Sequence[Row], body: _Body) -> Iterator[Header]:
         row = _uncommented(raw, body.width)
         if _filled(row) < fewest_filled:
             continue
-        may_be_names = not body.numeric_columns or body.has_text_for_numbers(row)
-        conventional = body.conventional_names(row) if may_be_names else 0
+        conventional = body.conventional_names(row)
+        if conventional and body.numeric_columns and not body.has_text_for_numbers(row):
+            conventional = 0
         if is_comment(raw) and not (conventional and len(row) == body.width):
             continue
         yield Header(list(row), index + 1, conventional)
