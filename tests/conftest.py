@@ -79,10 +79,14 @@ def limen(monkeypatch, capsys):
 
 @pytest.fixture
 def report(limen):
+    """The JSON of a report, less `columns`, so that two files with the same results are equal."""
+
     def run(*words):
         done = limen("report", *words, "--json")
         assert (done.status, done.err) == (0, "")
-        return json.loads(done.out, parse_constant=pytest.fail)
+        summary = json.loads(done.out, parse_constant=pytest.fail)
+        del summary["columns"]
+        return summary
 
     return run
 

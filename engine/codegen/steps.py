@@ -15,6 +15,8 @@ from typing import Protocol
 import numpy as np
 
 from ..analysis.decider import CLEARED, FLAGGED, Decider
+from ..base.errors import Problem
+from ..base.translation import _
 from ..metrics.calibrators import EDGE, Calibrator
 from ..reading.classes import is_numeral
 from ..reading.layouts.confidence import from_confidence
@@ -63,6 +65,16 @@ class Steps:
     decider: Decider
     source: ScoreSource
     language: Language
+
+    def __post_init__(self) -> None:
+        if self.source.label_form in ("mapping", "paired"):
+            text = _(
+                "A rule in SQL or Python needs each class's score in a column or at a fixed place "
+                "in a list, and “{column}” has them by name. Decide new rows with limen apply "
+                "instead.",
+                column=self.source.columns[0].name,
+            )
+            raise Problem(text)
 
     def requirements(self) -> list[str]:
         """Return the conditions that a row must meet to have a decision."""

@@ -11,6 +11,7 @@ from ..base.arrays import Ints, Mask, Weights, pick
 from .columns import Columns
 from .grouping import Grouping, Split
 from .model import NO_CLASS, Model
+from .roles import ColumnRole
 
 _SMALL = 100_000
 
@@ -117,6 +118,8 @@ class Dataset:
         Training, validation and test rows, if they are told apart.
     folds
         Those of cross-validation, if any.
+    roles
+        Each column of the main table, with its role and the reason for it.
     omissions
         What is missing, by column and reason.
     dropped_rows
@@ -144,6 +147,7 @@ class Dataset:
     sampling: Sampling = field(default_factory=Sampling)
     split: Split | None = None
     folds: Grouping | None = None
+    roles: tuple[ColumnRole, ...] = ()
     omissions: tuple[Omission, ...] = ()
     dropped_rows: int = 0
     notes: tuple[str, ...] = ()

@@ -17,6 +17,7 @@ from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import ALL_ROWS, Filter, Subset
 from ..metrics.conditions import AS_IN_FILE, Conditions
+from ..reading.classes import undecided_among
 from ..reading.options import ReadOptions
 from .migration import from_format_1
 from .saved_models import SavedModel
@@ -207,7 +208,22 @@ def read_saved(path: Path) -> Saved:
         )
         raise Problem(text) from error
     folder = path.resolve().parent
-    return saved._with_paths(lambda relative: Path(os.path.normpath(folder / relative)))
+    return _with_classes_kept(saved)._with_paths(
+        lambda relative: Path(os.path.normpath(folder / relative))
+    )
+
+
+def _with_classes_kept(saved: Saved) -> Saved:
+    """Keep a class such as "indeterminate" among the negatives, if it was saved among them."""
+    if not saved.main.choices.positive or saved.is_multilabel or not undecided_among(saved.classes):
+        return saved
+
+    def kept(table: SavedTable) -> SavedTable:
+        choices = table.choices
+        return replace(table, choices=replace(choices, abstentions=choices.abstentions or "keep"))
+
+    test, added = saved.test and kept(saved.test), tuple(map(kept, saved.added))
+    return replace(saved, main=kept(saved.main), test=test, added=added)
 
 
 def _check_format(number: object, path: Path) -> None:
@@ -243,7 +259,7 @@ def _check_values(saved: Saved) -> None:
 
 
 def _check_targets(saved: Saved, model: SavedModel) -> None:
-    if model.source and bool(model.source.label_form) != saved.is_multilabel:
+    if model.source and not model.source.suits(saved.is_multilabel):
         raise ValueError(_("a model's columns do not fit its classes"))
     if saved.target is None and not (model.others or saved.is_multilabel):
         return

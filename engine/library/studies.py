@@ -109,7 +109,10 @@ def _several(names: str | Iterable[object]) -> tuple[str, ...]:
 
 def with_keywords(ambiguity: Ambiguity) -> Ambiguity:
     ways = (
-        f"{answer.field}={'…' if answer.value is None else repr(answer.value)}"
+        ", ".join(
+            f"{part.field}={'…' if part.value is None else repr(part.value)}"
+            for part in answer.parts
+        )
         for answer in ambiguity.answers
     )
     advice = _("Answer with {option}.", option=" | ".join(ways))

@@ -1,8 +1,10 @@
 """Questions about a table that only its owner can answer."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from ..base.errors import Problem
+from .options import ReadOptions
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,36 @@ class Answer:
     """The field of `ReadOptions` that it sets."""
     value: str | bool | tuple[str, ...] | None = None
     """The value to set, or `None` if the user must supply one."""
+    also: tuple["Answer", ...] = ()
+    """The other fields that it sets, where it takes several to reach a whole reading."""
+    reading: str = ""
+    """The whole reading that it gives, in plain words."""
+
+    @property
+    def parts(self) -> tuple["Answer", ...]:
+        return (Answer(self.field, self.value), *self.also)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The value of each field of `ReadOptions` that it sets."""
+        return {part.field: part.value for part in self.parts if part != LOWER_IS_POSITIVE}
+
+    @property
+    def unspoken(self) -> list["Answer"]:
+        """The parts that `reading` does not put into words."""
+        spoken = (
+            "label",
+            "scores",
+            "predictions",
+            "positive",
+            "class_order",
+            "exclude",
+            "lower_is_positive",
+        )
+        return [part for part in self.parts if not self.reading or part.field not in spoken]
+
+    def applied_to(self, options: ReadOptions) -> ReadOptions:
+        return replace(options, **self.options)
 
 
 @dataclass(frozen=True)
@@ -25,6 +57,11 @@ class Ambiguity:
     @property
     def field(self) -> str:
         return self.answers[0].field
+
+    @property
+    def ready(self) -> list[Answer]:
+        """The answers that need no value from the user."""
+        return [answer for answer in self.answers if answer.value is not None]
 
 
 class Question(Problem):
@@ -51,3 +88,5 @@ def as_feature(column: str, others: tuple[str, ...]) -> Answer:
 
 SKIP_BAD_ROWS = Answer("skip_bad_rows", True)
 POOL = Answer("pool", True)
+LOWER_IS_POSITIVE = Answer("lower_is_positive", True)
+"""Part of an answer, though the direction belongs to the analysis and not to the reading."""

@@ -13,6 +13,7 @@ from ..dataset import combine
 from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset, Omission, Sampling
 from ..dataset.model import NO_CLASS, Model
+from ..dataset.roles import Role
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import default_threshold, shortest_threshold
 from . import conventions
@@ -20,11 +21,11 @@ from .classes import Classes
 from .layouts.confidence import is_separated, predicting_model, unused_confidence_note
 from .layouts.pairing import agree
 from .layouts.repeats import cluster_codes
+from .layouts.scores import nearest_names
 from .multilabel import models as multilabel
 from .options import ReadOptions
 from .parsed import ParsedTable
 from .resolve import bad_rows
-from .resolve.models import nearest_names
 from .scales import scaled
 from .schema import ModelColumns, Schema
 
@@ -53,7 +54,7 @@ class _Builder:
             table.name, schema.label, schema.classes, truth, schema.positive, tuple(models),
             self._columns(), split=schema.split, folds=schema.folds,
             omissions=(*table.malformed, *table.omitted, *self._omissions()),
-            dropped_rows=unread + int(np.count_nonzero(unusable)),
+            dropped_rows=unread + int(np.count_nonzero(unusable)), roles=schema.roles,
         )  # fmt: skip
         if rows is not None:
             dataset = combine.on_rows(dataset, rows)
@@ -84,7 +85,8 @@ class _Builder:
 
     def _class_indices(self, column: str) -> Ints:
         meanings = next((m.meanings for m in self.schema.models if m.prediction == column), {})
-        return self.parsed.classes(column).renamed(meanings).recoded(self.classes, self.schema.gaps)
+        gaps = self.schema.unlabelled if column == self.schema.label else self.schema.gaps
+        return self.parsed.classes(column).renamed(meanings).recoded(self.classes, gaps)
 
     def _note_limits(self) -> None:
         for column, count in self.parsed.beyond_limits.items():
@@ -212,9 +214,8 @@ class _Builder:
 
     def _omissions(self) -> Iterator[Omission]:
         schema = self.schema
-        if schema.is_multilabel:
-            yield from multilabel.omissions(self.table, schema.truth, schema.outputs)
-        else:
+        yield from multilabel.omissions(self.table, schema.truth, schema.outputs)
+        if not schema.is_multilabel:
             yield from self._missing_classes_and_scores()
         if schema.weight:
             yield from bad_rows.bad_weights(self.parsed, schema.weight)
@@ -223,7 +224,7 @@ class _Builder:
         schema, parsed = self.schema, self.parsed
         class_columns = [schema.label] if schema.label else []
         for model in schema.models:
-            for column in model.scores:
+            for column in () if model.block else model.scores:
                 yield from bad_rows.text_among_scores(parsed, column)
                 yield from bad_rows.missing_scores(parsed, column)
             if model.prediction and (model.is_confidence or not model.scores):
@@ -234,20 +235,22 @@ class _Builder:
             if column != schema.label:
                 missing = self._class_indices(column) == NO_CLASS
             yield from bad_rows.omission(self.table, missing, column, reason)
+        if schema.label and schema.excluded:
+            reason = _(
+                "The true class is {classes}, which is excluded.",
+                classes=display.listing(sorted(schema.excluded)),
+            )
+            rows = parsed.classes(schema.label).rows_of(schema.excluded)
+            yield from bad_rows.omission(self.table, rows, schema.label, reason)
 
     def _columns(self) -> Columns:
         schema, table = self.schema, self.table
-        outputs = {name for model in schema.models for name in model.columns}
         ids = filter(conventions.is_index_name, self.table.columns)
-        bookkeeping = {schema.label, schema.weight, schema.cluster, *ids}
-        if (one_hot := self.parsed.one_hot) and one_hot.classes.name == schema.label:
-            bookkeeping.update(one_hot.columns)
-        if schema.truth:
-            bookkeeping.update(schema.truth.columns)
-        outputs |= schema.block_columns - bookkeeping
+        truth = (column.name for column in schema.roles if column.role is Role.TRUTH)
+        bookkeeping = {schema.weight, schema.cluster, *ids, *truth}
         return Columns(
             table.frame.drop(*table.uncalculated) if table.uncalculated else table.cells,
-            outputs=frozenset(outputs),
+            outputs=frozenset(schema.output_columns),
             bookkeeping=frozenset(filter(None, bookkeeping)),
             match_case=self.options.letter_case == "keep",
             date_order=self.options.date_order,

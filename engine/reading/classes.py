@@ -166,6 +166,12 @@ class Classes:
         return index
 
     @property
+    def are_distinctive(self) -> bool:
+        """Whether a column would not hold them by chance, as features hold 0 and 1."""
+        flags = conventions.YES_WORDS | conventions.NO_WORDS
+        return not any(is_numeral(name) or fold(name) in flags for name in self.names)
+
+    @property
     def conventional_positive(self) -> int | None:
         """The index of the class that convention makes the positive one of two, if any."""
         if len(self.names) != 2:
@@ -174,9 +180,25 @@ class Classes:
             negations = {negation + compact(name) for negation in conventions.NEGATIONS}
             if compact(name) and compact(other) in negations:
                 return index
+            if fold(other) in conventions.UNREMARKABLE_CLASSES and polarity(name) is not False:
+                return None if fold(name) in conventions.UNREMARKABLE_CLASSES else index
             # Beside 2 or "m", a 1 or a "t" is just a code.
             if polarity(name) and (
                 polarity(other) is False or (len(name) > 1 and not polarity(other))
             ):
                 return index
         return None
+
+
+def undecided_among(names: Collection[str]) -> list[str]:
+    """Return the classes that are neither yes nor no: "equivocal", or a third beside opposites."""
+
+    def is_undecided(name: str) -> bool:
+        if len(names) > 3 or is_numeral(name) or polarity(name) is not None:
+            return fold(name) in conventions.UNDECIDED_CLASSES
+        first, second = sorted(set(names) - {name}, key=len)
+        is_negation = compact(second) in {no + compact(first) for no in conventions.NEGATIONS}
+        are_opposites = is_negation or {polarity(first), polarity(second)} == {True, False}
+        return are_opposites or fold(name) in conventions.UNDECIDED_CLASSES
+
+    return sorted(filter(is_undecided, names)) if len(names) > 2 else []

@@ -27,6 +27,13 @@ OUTCOME_NAMES = _words("fraud isfraud churn churned survived")
 TRUTH_WORDS = _words("true real actual expected correct gold gt groundtruth observed target")
 CLASS_WORDS = _words("label labels class category y outcome target")
 """Words that name the label when joined to one of `TRUTH_WORDS`, as in `real_label`."""
+EXPLICIT_TRUTH_WORDS = _words("true truth gold gt groundtruth actual actuals ytrue")
+LABEL_WORDS = _words("label labels y outcome target etiqueta")
+"""Words that mark the truth within a longer name: surely, and perhaps."""
+VERDICT_WORDS = _words("""
+    correct incorrect correctness wrong error match matches hit misclassified tp fp fn tn acierto
+""")
+"""Words for whether a prediction was right."""
 TAG_WORDS = _words(
     "tags topics genres categories classes codes emotions intents findings etiquetas"
 )
@@ -34,6 +41,8 @@ TAG_WORDS = _words(
 _TRUTH_NAMES = {"expected", "esperado"}.union(
     *((truth + kind, kind + truth) for truth in TRUTH_WORDS for kind in CLASS_WORDS)
 )
+_TRUTH_NAMING = TRUTH_WORDS | CLASS_WORDS | LABEL_NAMES | TAG_WORDS | {"ground"}
+_FILLER_WORDS = _words("is has test val id ids idx index name names text numeric list hot multi of")
 INDEX_NAMES = _words("""
     id ids index idx row rowid rowids rowindex rowname rownames inst unnamed0 key uuid guid muestra
     sample indice mnistindex
@@ -92,6 +101,7 @@ MODEL_WORDS = _words("""
 """)
 RIVAL_WORDS = _words("baseline champion challenger ours ensemble bert gpt resnet vit")
 """More words, besides `MODEL_WORDS`, that name models as the values of a `method` column."""
+MACHINE_WORDS = _words("model modelo clf classifier llm judge")
 MODEL_INITIALS = _words("lr dt nb gb")
 """Abbreviations that mean a model only as a whole name, with values from 0 to 1."""
 PREDICTION_WORDS = _words("""
@@ -99,6 +109,17 @@ PREDICTION_WORDS = _words("""
     top1 top1class top1label prediccion predicho predicha
 """)
 OUTPUT_WORDS = SCORE_WORDS | MODEL_WORDS | PREDICTION_WORDS | {"y"}
+FORECAST_WORDS = (
+    (SCORE_WORDS | PREDICTION_WORDS)
+    - EVERYDAY_WORDS
+    - _words("score scores puntaje puntuacion response")
+)
+"""The output words that features do not have."""
+STATISTIC_WORDS = _words("""
+    std sd var variance entropy uncertainty threshold thresh cutoff loss lower upper time ms
+""")
+"""Words for a number about a score, or about the run, that is no score itself."""
+ROLE_WORDS = SCORE_WORDS | PREDICTION_WORDS | _TRUTH_NAMING | _FILLER_WORDS
 PERSON_WORDS = _words("""
     patient subject participant person customer client user account speaker household mrn pid
     patientid subjectid userid customerid subjid usubjid paciente sujeto cliente usuario
@@ -132,6 +153,11 @@ EVERYDAY_SPLIT_WORDS = _words("fit dev tune tuning calib calibration")
 FLAG_OPENINGS = ("is", "in", "for", "split", "set", "es", "en")
 FLAG_ENDINGS = ("set", "split", "mask", "row", "rows", "data")
 """Affixes that make one of `SPLIT_WORDS` a flag of that split: `is_test`, `train_mask`."""
+UNDECIDED_CLASSES = _words("""
+    indeterminate undetermined equivocal inconclusive uncertain unknown unsure indeterminado dudoso
+""")
+UNREMARKABLE_CLASSES = _words("benign normal healthy control legit legitimate ham sano benigno")
+"""Classes beside which any other is the positive one."""
 NEGATIONS = ("not", "non", "no")
 YES_WORDS = _words("1 true t yes y si verdadero")
 NO_WORDS = _words("0 false f no n falso")
@@ -157,9 +183,37 @@ def words(name: str) -> frozenset[str]:
     return tokens(name) - {compact(name)} or frozenset([compact(name)])
 
 
+@lru_cache(4096)
+def pieces(name: str) -> tuple[str, ...]:
+    """Return a name's words and numbers in order."""
+    return tuple(re.findall(r"[^\W\d_]+|[0-9]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+
+
+def share_a_pattern(name: str, other: str) -> bool:
+    """Whether two names begin or end alike, as `run1` and `run2` or `old_score` and `score` do."""
+    return pieces(name)[:1] == pieces(other)[:1] or pieces(name)[-1:] == pieces(other)[-1:]
+
+
 def is_truth_name(name: str) -> bool:
     """Whether it is such as `true_label`, which no tool would call its prediction."""
     return compact(name) in _TRUTH_NAMES
+
+
+@lru_cache(4096)
+def names_truth(name: str) -> bool:
+    """Whether it has only such words as in `y_true`, `gold_labels` or `tags`."""
+    return bool(words(name) & _TRUTH_NAMING) and words(name) <= _TRUTH_NAMING | _FILLER_WORDS
+
+
+def subject_of(name: str) -> frozenset[str]:
+    """Return the words that say what or whose a column is: `churn` for `churn_proba`."""
+    return words(name) - ROLE_WORDS
+
+
+def names_a_model(name: str) -> bool:
+    """Whether it is such as `svm`, `bert_score`, `model_b` or `LR`."""
+    model_words = MODEL_WORDS | RIVAL_WORDS | MACHINE_WORDS
+    return bool(tokens(name) & model_words) or compact(name) in MODEL_INITIALS
 
 
 def names_true_class(name: str) -> bool:

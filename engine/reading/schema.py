@@ -6,6 +6,7 @@ from typing import Any
 
 from ..base.arrays import Ints
 from ..dataset.grouping import Grouping, Split
+from ..dataset.roles import ColumnRole
 from .ambiguities import Ambiguity
 from .multilabel.block import LabelBlock
 
@@ -28,14 +29,18 @@ class ModelColumns:
     meanings: Mapping[str, str] = field(default_factory=dict)
     """The class that a name in `prediction` stands for, where its spelling does not tell."""
     block: LabelBlock | None = None
-    """The whole output, where rows have several labels. Then `score` is only its first column."""
+    """The whole output, where rows have several labels or a list names each score's class."""
 
     @property
     def columns(self) -> tuple[str, ...]:
+        if self.block:
+            return (*self.block.columns, *filter(None, [self.block.names_from]))
         return (*self.scores, self.prediction) if self.prediction else self.scores
 
     @property
     def scores(self) -> tuple[str, ...]:
+        if self.block:
+            return () if self.block.is_hard else self.block.columns
         return (self.score,) if self.score else tuple(self.by_class.values())
 
 
@@ -57,6 +62,8 @@ class Schema:
     classes: tuple[str, ...] = ()
     gaps: frozenset[str] = frozenset()
     """The names that mean "no class given"."""
+    excluded: frozenset[str] = frozenset()
+    """The true classes whose rows are left out. They can still be predicted."""
     positive: str | None = None
     models: tuple[ModelColumns, ...] = ()
     other_predictions: tuple[str, ...] = ()
@@ -70,6 +77,7 @@ class Schema:
     cluster: str | None = None
     notes: tuple[str, ...] = ()
     ambiguities: tuple[Ambiguity, ...] = ()
+    roles: tuple[ColumnRole, ...] = ()
     fired: tuple[str, ...] = ()
     """The names of the `ReadRule`s that found something or asked something, in order."""
 
@@ -82,14 +90,17 @@ class Schema:
     """The label that each position in a list stands for, unless they go by their numbers."""
 
     @property
+    def unlabelled(self) -> frozenset[str]:
+        """The names in the truth that leave a row out."""
+        return self.gaps | self.excluded
+
+    @property
     def outputs(self) -> list[LabelBlock]:
         return [model.block for model in self.models if model.block]
 
     @property
-    def block_columns(self) -> set[str]:
-        blocks = filter(None, (self.truth, *self.outputs))
-        named = {name for block in blocks for name in (*block.columns, block.names_from) if name}
-        return named.union(self.unjudged)
+    def output_columns(self) -> set[str]:
+        return {*self.unjudged, *(name for model in self.models for name in model.columns)}
 
     def as_options(self) -> dict[str, Any]:
         """Return the values of `ReadOptions` that would read another such table the same way."""
@@ -107,7 +118,14 @@ class Schema:
         }
         if self.is_multilabel:
             values |= {"labels_per_row": "several", "class_order": self.label_order}
-            for key, is_hard in ("scores", False), ("predictions", True):
-                blocks = (block for block in self.outputs if block.is_hard == is_hard)
-                values[key] = tuple(name for block in blocks for name in block.option_names)
+        for key, is_hard in (("scores", False), ("predictions", True)) if self.outputs else ():
+            blocks = (block for block in self.outputs if block.is_hard == is_hard)
+            values[key] = tuple(name for block in blocks for name in block.option_names)
+        # Or else the one prediction would be taken for that of the one score.
+        values["are_separate_models"] = (
+            len(models) == 2
+            and len(values["predictions"]) == 1
+            and not all(m.scores for m in models)
+            and not self.outputs
+        )
         return values

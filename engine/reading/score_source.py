@@ -100,7 +100,7 @@ class ScoreSource:
     """Whether `<0.01` is a score."""
 
     label_form: Form | None = None
-    """How it is written, if a row can have several labels.
+    """How it is written, if a row can have several labels or a list names each score's class.
 
     Columns and vectors have one of `scores` for each of `scored`. A mapping is the one of `scores`,
     and a list of names the `prediction`; "paired" has both. In those, `scored` is the label that
@@ -123,6 +123,10 @@ class ScoreSource:
         if self.label_form:
             return self.are_flags
         return self.prediction is not None and (not self.scores or len(classes) > 2)
+
+    def suits(self, is_multilabel: bool) -> bool:
+        """Whether its form is one for that task. Scores by name serve for either."""
+        return self.label_form in ("mapping", "paired") or bool(self.label_form) == is_multilabel
 
     def ask_for_columns(self, field: str) -> Question:
         text = _(

@@ -2,16 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
 
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QBoxLayout, QFrame, QPushButton, QWidget
 
 from engine.base import display
 from engine.base.errors import Problem
 from engine.base.translation import N_, _
 from engine.reading.ambiguities import Ambiguity, Answer
 
-from ..widgets.basics import across, button, down, label, without_mnemonic
+from ..widgets.basics import across, button, down, label, tip, without_mnemonic
 from .answers import ANSWERS
 from .roles import TICKS
 
@@ -30,7 +29,7 @@ _WITH_A_VALUE = {
 
 
 class AmbiguityList(QWidget):
-    def __init__(self, pick: Callable[[str, Any], None]) -> None:
+    def __init__(self, pick: Callable[[Answer], None]) -> None:
         super().__init__()
         self._pick, self._rows = pick, list[QWidget]()
         self.texts: list[str] = []
@@ -40,8 +39,9 @@ class AmbiguityList(QWidget):
     def show_ambiguities(self, ambiguities: Sequence[Ambiguity]) -> None:
         self._clear()
         for ambiguity in ambiguities[:_MOST_SHOWN]:
-            ready = (answer for answer in ambiguity.answers if answer.value is not None)
-            self._add(ambiguity.text, [self._button(answer) for answer in ready])
+            answers = ambiguity.ready[:_MOST_SHOWN]
+            is_list = any(answer.reading for answer in answers)
+            self._add(ambiguity.text, list(map(self._button, answers)), is_list)
         self.setVisible(bool(ambiguities))
 
     def show_problem(self, problem: Problem) -> None:
@@ -50,24 +50,22 @@ class AmbiguityList(QWidget):
         self.show()
 
     def _button(self, answer: Answer) -> QPushButton:
-        field, value = answer.field, answer.value
-        if field in TICKS:
-            text = _(TICKS[field])
-        elif field in ANSWERS and value in ANSWERS[field][1]:
-            text = _(ANSWERS[field][1][str(value)])
-        else:
-            shown = display.listing(value) if isinstance(value, tuple) else str(value)
-            shown = display.shorten(shown, 24)
-            text = _("Use {value}", value=shown)
-            if field in _WITH_A_VALUE:
-                text = _(_WITH_A_VALUE[field], value=shown)
-        return button(without_mnemonic(text), partial(self._pick, field, value))
+        text = "; ".join(filter(None, (answer.reading, *map(_title, answer.unspoken))))
+        control = button(without_mnemonic(display.shorten(text, 110)), partial(self._pick, answer))
+        control.setToolTip(tip(text) if len(text) > 110 else "")
+        return control
 
-    def _add(self, text: str, buttons: Sequence[QPushButton]) -> None:
+    def _add(self, text: str, buttons: Sequence[QPushButton], is_list: bool = False) -> None:
+        """Add a notice. Its buttons go beside the text, or under it if they are whole readings."""
         row = QFrame()
         row.setObjectName("notice")
         row.setProperty("kind", "changed")
-        layout = across((label(display.shorten(text, 500), wraps=True), 1), *buttons)
+        sentence = label(display.shorten(text, 500), wraps=True)
+        layout: QBoxLayout
+        if is_list:
+            layout = down(sentence, *(across(control, None) for control in buttons), spacing=4)
+        else:
+            layout = across((sentence, 1), *buttons)
         layout.setContentsMargins(10, 5, 6, 5)
         row.setLayout(layout)
         self._column.addWidget(row)
@@ -79,3 +77,15 @@ class AmbiguityList(QWidget):
             row.hide()
             row.deleteLater()
         self._rows, self.texts = [], []
+
+
+def _title(answer: Answer) -> str:
+    field, value = answer.field, answer.value
+    if field in TICKS:
+        return _(TICKS[field])
+    if field in ANSWERS and value in ANSWERS[field][1]:
+        return _(ANSWERS[field][1][str(value)])
+    shown = display.shorten(display.listing(value) if isinstance(value, tuple) else str(value), 24)
+    if field in _WITH_A_VALUE:
+        return _(_WITH_A_VALUE[field], value=shown)
+    return _("Use {value}", value=shown)

@@ -11,6 +11,7 @@ from engine.base import display
 from engine.base.errors import Problem
 from engine.base.translation import _
 from engine.documents.sources import Directions
+from engine.reading.ambiguities import LOWER_IS_POSITIVE, Answer
 from engine.reading.interpret import Reading, interpret
 from engine.reading.schema import Schema
 from engine.sections.dataset.descriptions import describe_dataset
@@ -21,7 +22,7 @@ from ..widgets.basics import across, label
 from .ambiguities import AmbiguityList
 from .base import Dialog
 from .preview import TablePreview
-from .roles import RoleForm, role_names
+from .roles import RoleForm
 
 _LANE = "columns"
 
@@ -41,7 +42,7 @@ class ColumnsDialog(Dialog):
         self.jobs, self.reading, self.choices = jobs, first, first.choices
         self._beside, self._chosen = main_schema, chosen
         self.sentence = label(wraps=True)
-        self.ambiguities = AmbiguityList(self._pick)
+        self.ambiguities = AmbiguityList(self._answer)
         for top in (self.sentence, self.ambiguities):  # so that the form stays under the pointer
             top.setMinimumHeight(theme.scaled(52))
         self.form = RoleForm(self._pick, self._describe, directions)
@@ -66,6 +67,18 @@ class ColumnsDialog(Dialog):
 
     def _pick(self, field: str, value: Any) -> None:
         self.choices = self.choices.revised(field, value, self.reading.settled)
+        self._read()
+
+    def _answer(self, answer: Answer) -> None:
+        if LOWER_IS_POSITIVE in answer.parts:
+            self.form.directions |= dict.fromkeys(answer.options["scores"], True)
+        if answer.reading:  # it was tried with exactly these options
+            self.choices = answer.applied_to(self.choices)
+            self._read()
+        else:
+            self._pick(answer.field, answer.value)
+
+    def _read(self) -> None:
         self.go.setEnabled(False)
         work = partial(interpret, self.reading.as_read, self.choices, main_schema=self._beside)
         self.jobs.start(_LANE, work, self._show, self._fail, is_announced=False)
@@ -74,7 +87,7 @@ class ColumnsDialog(Dialog):
         self.reading = reading
         self.ambiguities.show_ambiguities(reading.schema.ambiguities)
         self.form.show_reading(reading)
-        self.preview.show_table(reading.table, role_names(reading))
+        self.preview.show_table(reading.table, reading.schema.roles)
         self._describe()
         self.go.setEnabled(reading.built is not None)
 

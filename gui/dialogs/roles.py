@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QListWidget, QW
 
 from engine.base import display
 from engine.base.translation import N_, _
+from engine.dataset.roles import Role
 from engine.documents.sources import Directions
 from engine.reading.interpret import Reading
 from engine.reading.multilabel.families import BARE
@@ -62,18 +63,6 @@ _PICKERS = {
     "id": N_("Matched by"),
     "features": N_("Only a feature"),
 }
-_ROLES = {
-    "id": N_("id"),
-    "cluster": N_("cluster"),
-    "fold": N_("fold"),
-    "split_column": N_("split"),
-    "model_columns": N_("model"),
-    "weight": N_("weight"),
-    "count": N_("count"),
-    "label": N_("true class"),
-    "predictions": N_("prediction"),
-    "scores": N_("score"),
-}
 _BY_TASK = {
     "label": (_PICKERS["label"], N_("True labels")),
     "positive": (_PICKERS["positive"], N_("Label on show")),
@@ -88,30 +77,9 @@ _RARE = ["negatives_file", "count", "id", "features", *ANSWERS, "class_order", *
 """The controls that are shown only when asked for, in use, or the answer to a question."""
 
 
-def role_names(reading: Reading) -> dict[str, str]:
-    """Return the name of each column's role, for the columns that have one."""
-    names = _ROLES | ({"label": N_("truth")} if reading.schema.is_multilabel else {})
-    roles = _columns_by_role(reading).items()
-    return {column: _(names[field]) for field, columns in roles for column in columns}
-
-
-def _columns_by_role(reading: Reading) -> dict[str, tuple[str, ...]]:
-    """Return the columns for each field of `ReadOptions`, with patterns and lists expanded."""
-    roles, schema = reading.settled, reading.schema
-    values = {field: getattr(roles, field) or () for field in _ROLES}
-    columns = {
-        field: (value,) if isinstance(value, str) else value for field, value in values.items()
-    }
-    if schema.truth:
-        columns["label"] = schema.truth.columns
-    if schema.outputs:
-        for field, is_hard in ("scores", False), ("predictions", True):
-            blocks = (block for block in schema.outputs if block.is_hard == is_hard)
-            columns[field] = tuple(column for block in blocks for column in block.columns)
-        columns["predictions"] += tuple(
-            filter(None, (block.names_from for block in schema.outputs))
-        )
-    return columns
+def _ticked_scores(reading: Reading) -> set[str]:
+    scores = (column.name for column in reading.schema.roles if column.role is Role.SCORE)
+    return {*scores, *reading.choices.scores}
 
 
 class RoleForm(QWidget):
@@ -161,7 +129,7 @@ class RoleForm(QWidget):
         self._reading, options = reading, reading.choices
         roles = replace(reading.settled, weight=options.weight, count=options.count)
         self._offer(reading, roles)
-        self._offer_scores(reading.table.columns, set(_columns_by_role(reading)["scores"]))
+        self._offer_scores(reading.table.columns, _ticked_scores(reading))
         self._name_controls(reading.schema.is_multilabel)
         self._offer_directions()
         self._offer_scales(reading)

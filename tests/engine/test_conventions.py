@@ -64,7 +64,7 @@ QUESTIONS = [
     ('label,top1,ids,probs\n0,0,"[0,1]","[.6,.4]"\n1,1,"[1,0]","[.9,.1]"\n', "top-k",
      ["--prediction", "top1"]),
     ("y,profit_margin,pd\n1,.1,.9\n0,.3,.2\n", "profit_margin, pd", ["--score", "pd"]),
-    ("y,svm,ours\n1,.1,.9\n0,.3,.2\n", "svm, ours", ["--score", "svm", "--score", "ours"]),
+    ("y,svm,mine\n1,.1,.9\n0,.3,.2\n", "svm, mine", ["--score", "svm", "--score", "mine"]),
     ("response,treated,prob\n1,0,.9\n0,1,.2\n", "response, treated", ["--label", "response"]),
     ("label,indexedLabel,p0,p1\n1,0,.9,.1\n0,1,.2,.8\n", "indexedLabel",
      ["--label", "indexedLabel"]),

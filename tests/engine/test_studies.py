@@ -204,7 +204,7 @@ def test_naming_the_learners_does_not_pool_the_tasks(refusal, file):
 
 def test_all_open_doubts_come_at_once(refusal, report, file):
     path = file(table(target=1 - LABELS, split=FOLDS, fold=FOLDS, kfold=OTHER_FOLDS))
-    assert len(refusal(path).splitlines()) == 3
+    assert refusal(path).count("Answer with") == 3
     assert report(path, "--label", "label", "--fold", "fold", "--pool")["rows"] == ROWS
 
 

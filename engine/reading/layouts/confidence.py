@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...base import display
 from ...base.arrays import Floats, Ints, Mask
 from ...base.spelling import compact
 from ...base.translation import _
 from ...dataset.model import NO_CLASS, Model
 from ..ambiguities import Answer, Question, question
 from ..classes import Classes
-from ..conventions import BOOKKEEPING, CONFIDENCE_NAMES, is_prediction_name
+from ..conventions import CONFIDENCE_NAMES, is_prediction_name
 from ..options import ReadOptions
 from ..profile import Profile
+from .labels import is_bookkeeping
 
 
 def is_confidence(
@@ -66,30 +66,27 @@ def check_lone_score(
     score: Profile, label: Profile, free: Sequence[Profile], classes: Classes, options: ReadOptions
 ) -> None:
     """Ask about a score that has no known prediction beside it, yet looks like a confidence."""
-    could_be = score.is_share or score.is_upper_half
-    if options.are_separate_models or options.score_of == "positive" or not could_be:
+    is_requested = options.score_of == "predicted" and len(options.scores) < 2 and score.is_share
+    if options.are_separate_models or options.score_of == "positive":
         return
-    others = [c for c in free if c is not score and c.key not in BOOKKEEPING and not c.is_index]
+    if not (is_requested or score.is_upper_half):
+        return
+    others = [column for column in free if column.is_classlike and not is_bookkeeping(column)]
     lookalikes = [
         c.name for c in others if len(c.classes) == len(label.classes) and c.is_drawn_from(classes)
     ]
-    # PyCaret 2 and Hugging Face call their prediction "label", and the truth what the user did.
-    is_pycaret = (label.name, score.name) == ("Label", "Score")
-    is_suspect = score.is_upper_half or len(classes.names) > 2 or is_pycaret
-    has_rivals = bool(lookalikes) and not any(map(is_prediction_name, lookalikes))
-    if options.label is None and label.key == "label" and has_rivals and is_suspect:
-        columns = display.listing([label.name, *lookalikes])
-        raise question(_("The true class could be in any of {columns}.", columns=columns), "label")
-    is_requested = options.score_of == "predicted" and len(options.scores) < 2
-    has_prediction = any(is_prediction_name(c.name) and c.is_classlike for c in others)
-    is_plausible = lookalikes or has_prediction or score.key in CONFIDENCE_NAMES
-    if is_requested or (score.is_upper_half and is_plausible):
+    if options.label is None and label.key == "label" and lookalikes and not is_requested:
+        return  # the question is then which of them is the truth
+    has_prediction = any(is_prediction_name(column.name) for column in others)
+    if is_requested or lookalikes or has_prediction or score.key in CONFIDENCE_NAMES:
         text = _(
             "“{score}” may be the confidence in a predicted class, but no column is known to hold "
             "that class as the labels spell it.",
             score=score.name,
         )
-        raise question(text, Answer("score_of", "positive"), "predictions")
+        with_score = (Answer("scores", (score.name,)),)
+        answers = (Answer("predictions", (name,), with_score) for name in lookalikes[-3:])
+        raise question(text, Answer("score_of", "positive"), *answers, "predictions")
 
 
 def unused_confidence_note(score: str) -> str:

@@ -1,110 +1,119 @@
-"""Which column holds the true class. A new convention is one more function in `_DETECTORS`."""
+"""The candidates for a table's column of true classes, each with what its name says for it."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from ...base.spelling import compact
 from .. import conventions
-from ..conventions import (
-    BOOKKEEPING,
-    LABEL_NAMES,
-    OUTCOME_NAMES,
-    is_output_name,
-    is_prediction_name,
-    is_score_name,
-)
+from ..conventions import LABEL_NAMES, is_output_name, names_truth, subject_of, words
+from ..multilabel.block import Candidate
 from ..profile import Profile
 from ..table import Table
-from .proposal import Evidence, Proposal
+from .partitions import is_flag_name
+from .proposal import Evidence
 
 _FEWEST_TO_EXPECT_REPEATS = 50
 _TARGET_IN_BRACKETS = re.compile(
     r"(?i)(?:p|prob|probability) ?\((.+?) ?=.+\).*|(?:prediction|predicted) ?\((.+)\)"
 )
-_FORECAST_WORDS = (
-    (conventions.SCORE_WORDS | conventions.PREDICTION_WORDS)
-    - conventions.EVERYDAY_WORDS
-    - {"score", "scores", "puntaje", "puntuacion", "response"}
-)
-
-
-def propose_labels(columns: Sequence[Profile], table: Table) -> list[Proposal[str]]:
-    return [proposal for detect in _DETECTORS for proposal in detect(columns, table)]
+_SPLIT_WORDS = frozenset[str]().union(*conventions.SPLIT_WORDS.values())
 
 
 def is_label_name(name: str, table: Table) -> bool:
     return compact(table.renamed.get(name, name)) in LABEL_NAMES
 
 
-def _named_as_label(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
-    named = [
-        column
-        for column in columns
-        if is_label_name(column.name, table) or conventions.is_truth_name(column.name)
-        if not column.is_fractional
-    ]
-    # In a table of any length, a "reference" or a "target" with few repeats is no class.
-    is_long = table.cells.height > _FEWEST_TO_EXPECT_REPEATS
-    is_unlikely = is_long and len(named) == 1 and not named[0].is_classlike
-    for column in named:
-        yield Proposal(column.name, Evidence.VALUES if is_unlikely else Evidence.NAME)
+def is_bookkeeping(column: Profile) -> bool:
+    """Whether it numbers, counts or divides the rows, or marks those that a model got right."""
+    if column.key in conventions.BOOKKEEPING:  # some tools call a probability the weight
+        return not (column.key == "weight" and column.is_share and column.value_count > 100)
+    name = words(column.name)
+    if name & conventions.VERDICT_WORDS and not conventions.is_truth_name(column.name):
+        return bool(name & conventions.PREDICTION_WORDS or not name & conventions.LABEL_WORDS)
+    if column.is_index:  # `label_id` and `pred_id` number the classes, not the rows
+        has_role = name & (
+            conventions.CLASS_WORDS | conventions.TRUTH_WORDS | conventions.PREDICTION_WORDS
+        )
+        return not (has_role and column.is_classlike)
+    if column.is_numeric or not column.has_few_values(len(_SPLIT_WORDS)):
+        return False
+    return len(column.classes) > 1 and set(map(compact, column.classes)) <= _SPLIT_WORDS
 
 
-def _named_as_outcome(columns: Sequence[Profile], _table: Table) -> Iterator[Proposal[str]]:
-    for column in columns:
-        if column.key in OUTCOME_NAMES and column.is_classlike:
-            yield Proposal(column.name, Evidence.HINT)
-
-
-def _named_by_outputs(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
-    """Propose the target named in KNIME's `P (default=1)` or RapidMiner's `prediction(default)`."""
+def propose_class_columns(columns: Sequence[Profile], table: Table) -> list[Candidate]:
+    """Return the columns that could hold the true class."""
     matches = (_TARGET_IN_BRACKETS.fullmatch(name) for name in table.columns)
     targets = {compact(match[1] or match[2]) for match in matches if match}
+    forecast = _forecast_column(columns, table)
+    candidates = []
     for column in columns:
-        if column.key in targets and column.is_classlike:
-            yield Proposal(column.name, Evidence.REFERENCE)
+        evidence = _evidence_for(column, table)
+        if column.key in targets and column.is_classlike:  # KNIME's `P (default=1)`
+            evidence = Evidence.REFERENCE
+        elif column is forecast:
+            evidence = max(evidence or Evidence.NAME, Evidence.NAME)
+        if evidence:
+            candidates.append(Candidate(column.name, None, evidence=evidence))
+    # With nothing else, whether each answer was right is the truth that a confidence is judged by.
+    return candidates or [
+        Candidate(column.name, None)
+        for column in columns
+        if words(column.name) & conventions.VERDICT_WORDS and len(column.classes) == 2
+    ]
 
 
-def _sharing_a_subject(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
-    """Propose `target_churn` or `churn` beside `churn_proba`, unless there are several such.
+def _evidence_for(column: Profile, table: Table) -> Evidence | None:
+    """Return what a column's own name says for it as the true class; `None` if it cannot be."""
+    name = table.renamed.get(column.name, column.name)
+    is_explicit = bool(words(name) & conventions.EXPLICIT_TRUTH_WORDS)
+    if is_label_name(name, table) or conventions.is_truth_name(name):
+        if column.is_fractional:
+            return None
+        # In a table of any length, a "reference" or a "target" with few repeats is no class.
+        if table.cells.height > _FEWEST_TO_EXPECT_REPEATS and not column.is_classlike:
+            return Evidence.VALUES
+        return (
+            Evidence.EXPLICIT if is_explicit or conventions.is_truth_name(name) else Evidence.NAME
+        )
+    # mlr3 calls its prediction "response", and a trial its outcome.
+    is_predicted = conventions.is_prediction_name(name) and column.key != "response"
+    has_role_word = is_explicit or bool(words(name) & conventions.LABEL_WORDS)
+    if is_predicted or conventions.names_a_model(name) or not column.is_classlike:
+        return None
+    if is_bookkeeping(column) or (is_output_name(name) and not _may_be_misnamed(column)):
+        return None
+    # A rare class may be missing from the sample.
+    if len(column.classes) < 2 < table.cells.width and table.cells[column.name].n_unique() < 2:
+        return None
+    if is_explicit:
+        return Evidence.EXPLICIT if names_truth(name) else Evidence.NAME
+    if has_role_word or column.key in conventions.OUTCOME_NAMES:
+        return Evidence.HINT
+    return Evidence.VALUES if not is_flag_name(name) or column.key == "test" else None
 
-    Several are one-hot classes, or many tasks.
+
+def _may_be_misnamed(column: Profile) -> bool:
+    """Whether a column with an output's name is such as `response`, `risk` or `y_test_score`."""
+    if column.key == "response" or not column.is_numeric:
+        return not words(column.name) & {"confidence", "conf"}
+    return len(column.classes) == 2 and bool(words(column.name) - conventions.OUTPUT_WORDS)
+
+
+def _forecast_column(columns: Sequence[Profile], table: Table) -> Profile | None:
+    """Return `target_churn` or `churn` beside `churn_proba`, unless there are several such.
+
+    Several are one-hot classes, labels, or many tasks.
     """
-    outputs = [conventions.words(name) for name in table.columns if is_output_name(name)]
-    subjects = [words - conventions.OUTPUT_WORDS for words in outputs]
-    forecast = [words - conventions.OUTPUT_WORDS for words in outputs if words & _FORECAST_WORDS]
-    proposals = []
-    for column in columns:
-        words = conventions.words(column.name)
-        subject = words - conventions.TRUTH_WORDS - conventions.CLASS_WORDS
-        if not subject or subject not in subjects or is_output_name(column.name):
-            continue
-        if column.is_classlike and column.key not in BOOKKEEPING and len(column.classes) > 1:
-            # A `smoker_score` may be a feature, just as `smoker` is.
-            is_sure = subject != words or subject in forecast
-            proposals.append(Proposal(column.name, Evidence.NAME if is_sure else Evidence.VALUES))
-    if len(proposals) == 1:
-        yield proposals[0]
+    outputs = [name for name in table.columns if is_output_name(name)]
+    forecasts = {subject_of(name) for name in outputs if words(name) & conventions.FORECAST_WORDS}
+    scored = set(map(subject_of, outputs))
 
+    def is_forecast(name: str) -> bool:
+        if not (subject := subject_of(name)) or is_output_name(name):
+            return False
+        # A `smoker_score` may be a feature, just as `smoker` is.
+        is_marked = words(name) & (conventions.TRUTH_WORDS | conventions.CLASS_WORDS)
+        return any(subject <= other for other in (scored if is_marked else forecasts))
 
-def _holding_classes(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
-    for column in columns:
-        # mlr3 calls its prediction "response", and a trial its outcome.
-        is_predicted = is_prediction_name(column.name) and column.key != "response"
-        if column.key in BOOKKEEPING or is_predicted or is_score_name(column.name):
-            continue
-        if column.is_index or not column.is_classlike:
-            continue
-        # A rare class may be missing from the sample.
-        varies = len(column.classes) > 1 or table.cells[column.name].n_unique() > 1
-        if varies or table.cells.width == 2:
-            yield Proposal(column.name, Evidence.VALUES)
-
-
-_DETECTORS = (
-    _named_as_label,
-    _named_as_outcome,
-    _named_by_outputs,
-    _sharing_a_subject,
-    _holding_classes,
-)
+    about = [c for c in columns if is_forecast(c.name) and _evidence_for(c, table)]
+    return about[0] if len(about) == 1 else None

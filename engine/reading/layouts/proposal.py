@@ -17,7 +17,9 @@ class Evidence(IntEnum):
     """The name fits too, but features have such names as well."""
     NAME = 3
     """The name is a conventional one for this role."""
-    REFERENCE = 4
+    EXPLICIT = 4
+    """The name can mean nothing else, as `y_true` cannot and `label` can."""
+    REFERENCE = 5
     """The names of other columns refer to it."""
 
 

@@ -1,182 +1,389 @@
-"""Which columns could hold a model's output, among ids, features and bookkeeping."""
+"""Which columns hold models' outputs, for a truth that gives each row one class.
 
-import re
-from collections.abc import Iterator, Sequence
+Values come first: a score is the column that a saved prediction is a cut of, and a column that
+restates another is no second model. Names decide only what that leaves open.
+"""
 
-from .. import conventions
-from ..classes import Classes, is_numeral, polarity
-from ..conventions import (
-    BOOKKEEPING,
-    MODEL_INITIALS,
-    MODEL_WORDS,
-    SCORE_WORDS,
-    is_prediction_name,
-    is_score_name,
-    tokens,
-)
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from ...base import display
+from ...base.translation import _
+from .. import conventions, limits
+from ..ambiguities import LOWER_IS_POSITIVE, Answer, Question, question
+from ..classes import is_numeral
+from ..conventions import names_a_model, pieces, share_a_pattern, tokens, words
 from ..options import ReadOptions
 from ..profile import Profile
 from ..schema import ModelColumns
-from ..table import Table
-from .class_scores import Family, check_not_top_two, class_in_name, find_families
-from .labels import is_label_name
-from .one_hot import one_hot_among
-from .proposal import Evidence, Proposal
+from . import values
+from .class_scores import Family, FamilyFinder, class_in_name
+from .labels import is_bookkeeping
+from .predictions import Predictions
+from .proposal import Evidence
 
-
-def as_given(
-    columns: Sequence[Profile], classes: Classes, options: ReadOptions
-) -> list[ModelColumns]:
-    """Return the models in the columns that the user named as scores, in that order."""
-    families = find_families(columns, classes, options)
-    owner = {member.name: family for family in families for member in family.members.values()}
-    models = (
-        _family_model(owner[c.name]) if c.name in owner else ModelColumns(c.name, c.name)
-        for c in columns
-    )
-    return list({model.scores: model for model in models}.values())
-
-
-def propose_class_scores(
-    columns: Sequence[Profile], classes: Classes, options: ReadOptions
-) -> Iterator[Proposal[ModelColumns]]:
-    """Propose the sets of columns that hold a score for each class."""
-    numeric = _numeric(columns)
-    has_plain_score = any(column.is_fractional and column.is_plain for column in numeric)
-    # One-hot features and labels add up to 1 just as probabilities do.
-    families = [
-        family
-        for family in find_families(numeric, classes, options, bool(sure_scores(numeric, classes)))
-        if any(member.is_fractional for member in family.members.values())
-        or (family.is_named_as_scores and not has_plain_score)
-    ]
-    if not options.class_order and any(column.lists_classes for column in columns):
-        check_not_top_two(families, classes)
-    not_raw = [f for f in families if not conventions.tokens(f.stem) & conventions.RAW_WORDS]
-    for family in not_raw or families:
-        evidence = Evidence.NAME if family.is_named_as_scores else Evidence.HINT
-        if family.may_be_features and not family.is_list:
-            evidence = Evidence.VALUES
-        yield Proposal(_family_model(family), evidence)
-
-
-def sure_scores(columns: Sequence[Profile], classes: Classes) -> list[str]:
-    """Return the columns that are surely a model's score, not a confidence in another's class."""
-    return [
-        column.name
-        for column in columns
-        if column.is_fractional and _is_surely_a_score(column) and is_score_name(column.name)
-        if len(classes.names) == 2 and not column.is_upper_half
-        if column.key not in conventions.CONFIDENCE_NAMES - {"prediction"}
-    ]
+_NEARLY = 0.1
+"""The misfit of a cut that thresholds set fold by fold, or rounding, could explain."""
+_MOST_OFFERED = 5
 
 
 def is_everyday(column: Profile) -> bool:
     """Whether its only claim to be a score is a word that features have too: `merchant_risk`."""
-    words = conventions.tokens(column.name) & (conventions.OUTPUT_WORDS | {"model", "modelo"})
-    return bool(words) and words <= conventions.EVERYDAY_WORDS
+    output_words = tokens(column.name) & (conventions.OUTPUT_WORDS | conventions.MACHINE_WORDS)
+    return bool(output_words) and output_words <= conventions.EVERYDAY_WORDS
 
 
-def propose_lone_scores(
-    columns: Sequence[Profile], classes: Classes
-) -> Iterator[Proposal[ModelColumns]]:
-    for column in _numeric(columns):
-        model = ModelColumns(column.name, column.name, about=class_in_name(column.name, classes))
-        if _is_named_as_score(column, classes):
-            yield Proposal(model, Evidence.NAME if _is_surely_a_score(column) else Evidence.HINT)
-        elif not column.is_index and column.key not in conventions.BOOKKEEPING:
-            yield Proposal(model, Evidence.VALUES)
+def _rules_out_unnamed(column: Profile) -> bool:
+    """Whether unnamed columns are features beside it, as beside `prob` but not beside `svm`."""
+    output_words = tokens(column.name) & (conventions.SCORE_WORDS | conventions.PREDICTION_WORDS)
+    return bool(output_words) and (column.is_plain or (column.is_share and not is_everyday(column)))
 
 
-def find_predictions(
-    columns: Sequence[Profile], classes: Classes, table: Table, label: str | None
-) -> list[str]:
-    """Return the hard predictions: named so, or the spare `label` of PyCaret or Hugging Face."""
+def _claim(column: Profile) -> tuple[bool, ...]:
+    """Return a key that orders columns by how much they look like a score."""
+    return not is_everyday(column), column.is_share, column.is_plain, column.is_fractional
 
-    def is_prediction(column: Profile) -> bool:
-        is_named = (
-            is_prediction_name(column.name)
-            or is_label_name(column.name, table)
-            or table.renamed.get(label or "") == column.name
+
+def nearest_names(name: str, others: Sequence[str]) -> list[str]:
+    """Return those of `others` that share the most words with `name`."""
+    shared_words = {other: len(set(pieces(other)) & set(pieces(name))) for other in others}
+    return [other for other in others if shared_words[other] == max(shared_words.values())]
+
+
+class ClassOutputs:
+    """Finds the models among a table's free columns, given the hard predictions there."""
+
+    def __init__(self, predictions: Predictions, options: ReadOptions) -> None:
+        self.predictions, self.options = predictions, options
+        self.columns, self.classes = predictions.columns, predictions.classes
+        self.likely, self.owner = predictions.likely, predictions.owner
+        self.is_binary = len(self.classes.names) <= 2
+        has_lists = any(
+            column.lists_classes
+            for column in self.columns
+            if column.name[-1:] == "]" or not column.is_numeric
         )
-        is_score = column.is_numeric and conventions.tokens(column.name) & SCORE_WORDS
-        return is_named and not is_score and column.is_drawn_from(classes)
+        self.finder = FamilyFinder(
+            self.classes, options, [*map(predictions.indices, self.likely)], has_lists
+        )
 
-    hard = [column for column in columns if is_prediction(column)]
-    if any(is_prediction_name(column.name) for column in hard):  # so a `Class` is a feature
-        hard = [c for c in hard if c.key == "label" or not is_label_name(c.name, table)]
-    spread = one_hot_among(hard)
-    return [column.name for column in hard if column.name not in spread]
+    @cached_property
+    def numeric(self) -> list[Profile]:
+        """The columns that could rank the rows."""
+        predictions = self.predictions
+        taken = {*predictions.possible, *predictions.coded}
+        return [
+            column
+            for column in self.columns
+            if column.is_numeric or (not column.classes and conventions.is_score_name(column.name))
+            if column not in taken and not conventions.is_index_name(column.name)
+            if conventions.is_output_name(column.name)
+            or not (is_bookkeeping(column) or predictions.copies_truth(column))
+            if not any(values.is_copy(column, prediction) for prediction in predictions.named)
+        ]
+
+    def evidence(self, column: Profile) -> Evidence | None:
+        """Return what a numeric column's name says for it as a score; `None` if it is none."""
+        name = column.name
+        is_leak = words(name) & conventions.EXPLICIT_TRUTH_WORDS and not column.is_plain
+        if words(name) & conventions.STATISTIC_WORDS or (
+            is_leak and not class_in_name(name, self.classes)
+        ):
+            return None
+        is_output, is_of_model = conventions.is_output_name(name), names_a_model(name)
+        if column.is_share:
+            is_of_class = self.classes.find(name, by_meaning=False) is not None
+            is_sure = is_of_model or is_of_class or bool(tokens(name) & conventions.FORECAST_WORDS)
+        else:
+            is_sure = is_output and (is_of_model or bool(tokens(name) & {"logit", "logits"}))
+        if column.is_fractional and (is_sure or (is_output and column.is_plain)):
+            return Evidence.NAME
+        return Evidence.HINT if is_output else Evidence.VALUES
+
+    def class_above(self, score: Profile, prediction: Profile) -> int | None:
+        """Return the class that is predicted above some threshold of the score, if there is one."""
+        if not self.is_binary:
+            return None
+        fit = values.cut_misfit(score.numbers, self.predictions.indices(prediction))
+        tolerance = _NEARLY if conventions.is_output_name(score.name) else 0
+        return fit[1] if fit and fit[0] <= tolerance else None
+
+    def is_saved_with(self, prediction: Profile, model: ModelColumns, score: Profile) -> bool:
+        """Whether a prediction was made from a model's scores, of which `score` is the last."""
+        if self.class_above(score, prediction) is not None:
+            return True
+        is_theirs = self.owner(prediction.name) <= self.owner(model.name)
+        if model.score and (score.is_upper_half or not self.is_binary or self.options.score_of):
+            return is_theirs or len(self.likely) == 1 or not self.owner(model.name)
+        return is_theirs and prediction in self.predictions.named
+
+    def as_given(self, columns: Sequence[Profile]) -> list[ModelColumns]:
+        """Return the models in the columns that the user named as scores, in that order."""
+        families = replace(self.finder, has_class_lists=False).find(columns)
+        model_of = {column.name: family.model for family in families for column in family.columns}
+        models = (model_of.get(c.name) or ModelColumns(c.name, c.name) for c in columns)
+        return list({model.scores: model for model in models}.values())
+
+    def scored_models(self) -> list[ModelColumns]:
+        """Return the models with scores: none if there are only hard predictions, or nothing."""
+        families = self._families()
+        if not families:
+            return list(map(self._lone_model, self._lone_scores()))
+        members = {column for family in families for column in family.columns}
+        are_named = any(family.is_named_as_scores for family in families)
+        rivals = [
+            self._lone_model(column)
+            for column in (self.numeric if self.is_binary else ())
+            if column not in members and self.evidence(column) == Evidence.NAME
+            if names_a_model(column.name) or not (are_named or column.is_upper_half)
+            if not any(self._restates(column, member) for member in members)
+        ]
+        position = {column.name: index for index, column in enumerate(self.columns)}
+        models = *(family.model for family in families), *rivals
+        return sorted(models, key=lambda model: position[model.scores[0]])
+
+    def hard_models(self, scored: Sequence[ModelColumns], saved: Sequence[str]) -> list[Profile]:
+        """Return the predictions that are models of their own, beside any that are `scored`."""
+        predictions = self.predictions
+        likely = [column for column in self.likely if column.name not in saved]
+        if scored:
+            doubtful = [c for c in likely if c not in predictions.named and names_a_model(c.name)]
+            if doubtful and not saved and self.is_binary:
+                raise self._ask_about_kinds(scored, likely)
+            return [c for c in likely if c in predictions.named or c in doubtful]
+        unsure = [c for c in predictions.possible if c not in likely and len(c.classes) > 1]
+        if likely or predictions.coded:
+            unsure = [c for c in unsure if len(c.classes) > 2 and not predictions.named]
+        elif len(unsure) == 1 and not self.numeric:
+            return unsure
+        if not unsure:
+            return [*likely, *predictions.coded]
+        columns = [column for column in predictions.possible if column in (*likely, *unsure)]
+        groups = [columns, likely] if likely else [*([c] for c in reversed(unsure)), unsure]
+        scores = [[c] for c in self.numeric if not likely and _rules_out_unnamed(c)]
+        answers = *_answers("predictions", groups), *_answers("scores", scores)
+        text = _("The predictions could be in any of {columns}.", columns=_listing(columns))
+        raise question(text, *answers, "predictions", "scores")
+
+    def _ask_about_kinds(self, scored: Sequence[ModelColumns], hard: list[Profile]) -> Question:
+        text = _(
+            "The predictions in {predictions} do not follow from the scores in {scores}.",
+            predictions=_listing(hard),
+            scores=display.listing(model.name for model in scored),
+        )
+        scores = Answer("scores", tuple(name for model in scored for name in model.scores))
+        [predictions] = _answers("predictions", [hard])
+        both = replace(scores, also=(predictions, Answer("are_separate_models", True)))
+        return question(text, both, scores, predictions)
+
+    def _families(self) -> list[Family]:
+        columns = [
+            c
+            for c in self.numeric + self.predictions.possible
+            if c.is_numeric or c.name[-1:] == "]" or not c.classes
+            if c not in self.likely
+        ]
+        sure = [
+            column.name
+            for column in columns
+            if self.is_binary and column.is_fractional and _rules_out_unnamed(column)
+            if not column.is_upper_half
+            and column.key not in conventions.CONFIDENCE_NAMES - {"prediction"}
+        ]
+        has_plain_score = any(column.is_fractional and column.is_plain for column in columns)
+        families = [
+            family
+            for family in self.finder.find(columns, is_strict=bool(sure))
+            if not words(family.stem) & conventions.STATISTIC_WORDS
+            # One-hot features and labels add up to 1 just as probabilities do.
+            if any(column.is_fractional for column in family.columns)
+            or (family.is_named_as_scores and not has_plain_score)
+        ]
+        if any(not family.may_be_features for family in families):
+            families = [f for f in families if not f.may_be_features or self._is_whole(f)]
+        elif families and not self.options.class_order:
+            self._check_not_features(families[0], sure)
+        return [f for f in families if not tokens(f.stem) & conventions.RAW_WORDS] or families
+
+    def _is_whole(self, family: Family) -> bool:
+        """Whether it names exactly the classes, and adds up as their probabilities would."""
+        is_exact = not family.is_by_position and set(family.members) == set(self.classes.names)
+        return is_exact and values.sum_to_one(family.columns)
+
+    def _check_not_features(self, family: Family, sure: list[str]) -> None:
+        scores = family.model.scores
+        others = tuple(name for name in sure if name not in scores)
+        has_rival = others and all(map(is_numeral, self.classes.names))
+        if self.finder.is_predicted_from(family) or (self._is_whole(family) and not has_rival):
+            return
+        text = _(
+            "{columns} may be the scores of the classes, or features.",
+            columns=display.listing(scores),
+        )
+        answers = [Answer("scores", others)] if others else _answers("predictions", [self.likely])
+        raise question(text, *answers, Answer("scores", (*others, *scores)), "predictions")
+
+    def _lone_model(self, score: Profile) -> ModelColumns:
+        """Return a score as a model, for the class that the predictions or its name show."""
+        above = {self.class_above(score, prediction) for prediction in self.likely} - {None}
+        about = class_in_name(score.name, self.classes)
+        if len(above) == 1 and not score.is_upper_half:
+            about = self.classes.names[above.pop() or 0]
+        return ModelColumns(score.name, score.name, about=about)
+
+    def _lone_scores(self) -> list[Profile]:
+        evidence = {column: self.evidence(column) for column in self.numeric}
+        named = [column for column in self.numeric if (evidence[column] or 0) > Evidence.VALUES]
+        if not self.is_binary and (self.likely or self.predictions.coded):
+            return self._confidences(named)
+        unnamed = [column for column in self.numeric if evidence[column] == Evidence.VALUES]
+        cut = self._cut_scores(named, unnamed)
+        sure = [*cut, *(column for column in named if evidence[column] == Evidence.NAME)]
+        if not sure and (hinted := list(filter(self._may_go_with_predictions, named))):
+            best = [column for column in hinted if _claim(column) == max(map(_claim, hinted))]
+            sure = [c for c in hinted if c in best or _is_kin(c, best, on_any_scale=True)]
+        kin = [column for column in named if _is_kin(column, sure)]
+        chosen = [column for column in self.numeric if column in sure or column in kin]
+        chosen = sorted(self._distinct(chosen), key=lambda column: not column.is_plain)
+        shares = [column for column in unnamed if column.is_share and column not in chosen]
+        if chosen and (cut or not shares or any(map(_rules_out_unnamed, chosen))):
+            return self._of_one_task(self._in_one_direction(chosen, shares), cut)
+        has_hard = (
+            self.likely
+            or self.predictions.coded
+            or (self.predictions.possible and not self.is_binary)
+        )
+        if not chosen and (has_hard or not self.numeric):
+            return []
+        if len(self.numeric) == 1 and (
+            self.numeric[0].is_fractional or not self.predictions.possible
+        ):
+            return self.numeric
+        by_claim = sorted(self.numeric, key=lambda column: (column in chosen, _claim(column)))
+        raise self._ask_for_score([[*chosen, *shares], chosen, *([c] for c in reversed(by_claim))])
+
+    def _ask_for_score(self, groups: Sequence[Sequence[Profile]]) -> Question:
+        hard = _answers("predictions", ([column] for column in self.predictions.possible[-2:]))
+        text = _("The score could be in any of {columns}.", columns=_listing(self.numeric))
+        return question(text, *_answers("scores", groups), *hard, "scores", "predictions")
+
+    def _confidences(self, named: Sequence[Profile]) -> list[Profile]:
+        """Return each prediction's confidence: all that one score can be among many classes."""
+        scores = [c for c in named if self.evidence(c) == Evidence.NAME or _rules_out_unnamed(c)]
+        scores.sort(key=lambda column: display.natural_order(column.name))
+        scores.sort(key=lambda c: (c.key in conventions.CONFIDENCE_NAMES, _claim(c)), reverse=True)
+        chosen = []
+        for prediction in self.likely:
+            theirs = [c for c in scores if self.owner(c.name) == self.owner(prediction.name)]
+            chosen += (theirs or (scores if len(self.likely) == 1 else []))[:1]
+        return list(dict.fromkeys(chosen))
+
+    def _cut_scores(self, named: Sequence[Profile], unnamed: Sequence[Profile]) -> list[Profile]:
+        """Return the columns that some prediction is a cut of, whatever their names."""
+        continuous = [column for column in unnamed if column.is_fractional]
+        cut = []
+        for prediction in self.likely:
+            scores = [c for c in named if self.class_above(c, prediction) is not None]
+            # A tree's prediction may be a cut of one of its features, but seldom of a share.
+            others = [
+                column
+                for column in (() if scores else continuous)
+                if column.is_share
+                or len(continuous) == 1
+                or share_a_pattern(column.name, prediction.name)
+                if self.class_above(column, prediction) is not None
+            ]
+            cut += others if len(others) == 1 else scores
+        return cut
+
+    def _may_go_with_predictions(self, column: Profile) -> bool:
+        """Whether it could be their confidence, or too few rows show it is no score."""
+        indices = map(self.predictions.indices, self.likely)
+        return column.is_upper_half or not any(
+            values.cut_misfit(column.numbers, i) for i in indices
+        )
+
+    def _distinct(self, columns: Sequence[Profile]) -> list[Profile]:
+        """Return the scores less those that restate another, as a logit or a confidence does."""
+        limits.check_models(len(columns) // 3)
+        kept: list[Profile] = []
+        for column in sorted(
+            columns, key=lambda c: (not c.is_share, c.is_upper_half, len(c.name), c.name)
+        ):
+            if not any(self._restates(column, score) for score in kept):
+                kept.append(column)
+        return [column for column in columns if column in kept]
+
+    def _restates(self, column: Profile, score: Profile) -> bool:
+        is_theirs = self.owner(column.name) <= self.owner(score.name) | conventions.SUMMARY_ROWS | {
+            "top"
+        }
+        return score.is_share and is_theirs and values.restates(column, score)
+
+    def _in_one_direction(self, chosen: list[Profile], shares: Sequence[Profile]) -> list[Profile]:
+        """Ask about a score that falls as a probability rises, if nothing shows which is meant."""
+        for score in chosen:
+            for other in (*(c for c in chosen if c.is_share), *(() if score.is_share else shares)):
+                if values.shared_ranking(score.numbers, other.numbers) >= 0:
+                    continue
+                about = [self._lone_model(column).about for column in (score, other)]
+                positive = self.classes.conventional_positive
+                if (
+                    positive is not None
+                    and self.classes.names[positive] in about
+                    and about[0] != about[1]
+                ):
+                    loser = (other, score)[about.index(self.classes.names[positive])]
+                    return [column for column in chosen if column is not loser] or [other]
+                text = _(
+                    "“{score}” falls as “{other}” rises, so only one of them is higher for the "
+                    "positive class.",
+                    score=score.name,
+                    other=other.name,
+                )
+                lower = Answer("scores", (score.name,), (LOWER_IS_POSITIVE,))
+                raise question(text, *_answers("scores", [[other], [score]]), lower)
+        return chosen
+
+    def _of_one_task(self, chosen: list[Profile], cut: Sequence[Profile]) -> list[Profile]:
+        """Ask where only some scores are tied to the truth by name, or to a prediction."""
+        truth = self.predictions.truth
+        subject = conventions.subject_of(truth.name) if truth else frozenset()
+        ours = [column for column in chosen if subject and subject <= words(column.name)]
+        if not ours:
+            tied = [c for c in chosen if c in cut or (c.is_upper_half and self.likely)]
+            ours = [column for column in chosen if column in tied or _is_kin(column, tied)]
+        others = [
+            column
+            for column in chosen
+            if column not in (*ours, *cut) and self.owner(column.name)
+            if not names_a_model(column.name)
+        ]
+        if ours and others:
+            text = _(
+                "{columns} may be about something other than the truth.", columns=_listing(others)
+            )
+            groups = [column for column in chosen if column not in others], chosen
+            raise question(text, *_answers("scores", groups), "scores")
+        return chosen
 
 
-def _numeric(columns: Sequence[Profile]) -> list[Profile]:
-    return [
-        column
-        for column in columns
-        if column.is_numeric or (not column.classes and is_score_name(column.name))
-        if not conventions.is_index_name(column.name)
-    ]
-
-
-def _is_named_as_score(column: Profile, classes: Classes) -> bool:
-    if is_score_name(column.name):
-        return True
-    if is_prediction_name(column.name):
-        return column.is_fractional or len(column.classes) > len(classes.names)
-    if column.key in conventions.MODEL_INITIALS:
-        return column.is_share and len(set(column.present)) > 1
-    return column.is_share and classes.find(column.name, by_meaning=False) is not None
-
-
-def _is_surely_a_score(column: Profile) -> bool:
-    """Whether it rules out other columns as scores, as `prob` does and `profit_margin` does not."""
-    output_words = conventions.tokens(column.name) & (SCORE_WORDS | conventions.PREDICTION_WORDS)
-    if column.is_plain:
-        return bool(output_words)
-    return column.is_share and (
-        bool(output_words - conventions.EVERYDAY_WORDS) or not is_score_name(column.name)
+def _is_kin(column: Profile, sure: Sequence[Profile], on_any_scale: bool = False) -> bool:
+    """Whether a doubtful score has the pattern and the range of one that is surely a model's."""
+    return not is_everyday(column) and any(
+        column.is_fractional == other.is_fractional
+        and (on_any_scale or column.is_share == other.is_share)
+        and share_a_pattern(column.name, other.name)
+        for other in sure
     )
 
 
-def _family_model(family: Family) -> ModelColumns:
-    columns = {name: column.name for name, column in family.members.items()}
-    return ModelColumns(family.name, by_class=columns, is_by_position=family.is_by_position)
+def _listing(columns: Iterable[Profile]) -> str:
+    return display.listing(column.name for column in columns)
 
 
-def propose_votes(columns: Sequence[Profile], classes: Classes) -> Iterator[Proposal[str]]:
-    """Propose columns of classes as predictions, if one is named for a model, such as `svm`."""
-    holding = [column for column in columns if _holds_classes(column, classes)]
-    named = [column for column in holding if _is_named_for_a_model(column)]
-    if not named:
-        return
-    series = {_series(column.name) for column in named} - {None}
-    # A feature is often 0 or 1, or yes or no, but seldom cat or dog.
-    are_distinctive = all(polarity(name) is None and not is_numeral(name) for name in classes.names)
-    for column in holding:
-        if column in named:
-            yield Proposal(column.name, Evidence.NAME)
-        elif are_distinctive or _series(column.name) in series:
-            yield Proposal(column.name, Evidence.HINT)
-        elif len(column.classes) == len(classes.names) > 2:
-            yield Proposal(column.name, Evidence.VALUES)
-
-
-def _holds_classes(column: Profile, classes: Classes) -> bool:
-    if column.is_index or column.key in BOOKKEEPING or tokens(column.name) & SCORE_WORDS:
-        return False
-    if not column.is_numeric:
-        return column.is_classlike and column.is_drawn_from(classes)
-    unknown = [name for name in column.classes if classes.find(name) is None]
-    # Among many classes one may never be true; beside two, a third number makes a count of votes.
-    return bool(column.classes) and len(unknown) <= len(classes.names) // 3
-
-
-def _is_named_for_a_model(column: Profile) -> bool:
-    is_numbered = re.match(r"(?i)(model|modelo|clf|classifier)[\W_]?([0-9]+|[a-z])$", column.name)
-    return bool(tokens(column.name) & MODEL_WORDS or column.key in MODEL_INITIALS or is_numbered)
-
-
-def _series(name: str) -> str | None:
-    """The `m` of `M1_SVM` and of `M2`."""
-    match = re.match(r"([^\W\d_]+)[\W_]?[0-9]", name)
-    return match[1].casefold() if match else None
+def _answers(field: str, groups: Iterable[Sequence[Profile]]) -> list[Answer]:
+    """Return an answer for each of the first few different groups of columns."""
+    names = (tuple(column.name for column in group) for group in groups if group)
+    return [Answer(field, group) for group in dict.fromkeys(names)][:_MOST_OFFERED]

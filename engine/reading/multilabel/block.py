@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ...base.arrays import Floats, Ints, Mask
 from ...dataset.dataset import Omission
 from ...dataset.model import NO_CLASS
+from ..layouts.proposal import Evidence
 
 Form = Literal["columns", "vector", "names", "mapping", "paired"]
 """How a table holds its labels.
@@ -31,12 +32,17 @@ class Candidate:
     """Columns that may hold the truth or a model's output, before they are read as a block."""
 
     name: str
-    form: Form
+    form: Form | None
+    """`None` for one column that gives each row one class."""
     is_hard: bool = True
     members: dict[str, str] = field(default_factory=dict)
     """Each label's column, in the form "columns"."""
     separator: str | None = None
     names_from: str | None = None
+    evidence: Evidence = Evidence.VALUES
+    """What its name says for it as the truth."""
+    left_out: tuple[str, ...] = ()
+    """Columns of a true family that are no labels, for want of outputs or of flags."""
 
 
 @dataclass(frozen=True, eq=False)

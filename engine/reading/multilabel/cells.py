@@ -91,13 +91,14 @@ def flag_columns(
     for column, column_codes in zip(columns.values(), codes, strict=True):
         if len(bad) < _SIMILAR_OMISSIONS and column_codes.max() == _BAD:
             bad += _not_flags(table, column_codes == _BAD, column)
+    is_inferred = blank_is_no is None
     if blank_is_no is None:
         blank_is_no = not any(((column == 0) | (column == _MINUS_ONE)).any() for column in codes)
         blank_is_no &= any((column == NO_CLASS).any() for column in codes)
     if blank_is_no:
         codes = [np.maximum(column, 0) for column in codes]
     flags, notes = _resolve_minus_one(codes, name)
-    if blank_is_no:
+    if blank_is_no and is_inferred:
         notes = (_("“{column}” only ever says yes, so a blank is taken for no.", column=name),)
     blank = np.ones(table.cells.height, bool)
     for label_flags in flags:
@@ -180,8 +181,11 @@ class ListColumn:
         block = LabelBlock(name, "vector", self.columns, values, is_hard, blank, tuple(bad), notes)
         return replace(block, is_by_position=True)
 
-    def as_names(self, spell: Spell) -> LabelBlock:
-        """Read lists of the labels that apply, or mappings from labels to yes or no."""
+    def as_names(self, spell: Spell, blank_is_no: bool | None = None) -> LabelBlock:
+        """Read lists of the labels that apply, or mappings from labels to yes or no.
+
+        By default a missing list is unknown, and empty `a|b` text has no labels.
+        """
         name, lists = self.name, self.lists
         labels, indices = _label_indices(lists, name, spell, cell_bytes=1)
         matrix = np.zeros((len(labels) + 1, len(lists.lengths)), np.int8)
@@ -192,9 +196,11 @@ class ListColumn:
             codes = _codes(lists.values)
             bad += _not_flags(self.table, lists.rows_with(codes == _BAD), self.columns[0])
             [matrix[indices, lists.rows]], notes = _resolve_minus_one([codes], name)
-        blank = lists.is_blank
+        blank = lists.is_blank & (not blank_is_no)
+        if lists.separator and blank_is_no is False:
+            blank = lists.lengths == 0
         matrix[:, blank] = NO_CLASS
-        if lists.separator and ((lists.lengths == 0) & ~blank).any():
+        if lists.separator and blank_is_no is None and ((lists.lengths == 0) & ~blank).any():
             notes = (_("An empty cell in “{column}” is a row that has no labels.", column=name),)
         values = dict(zip(labels, matrix, strict=False))
         block = LabelBlock(name, "names", self.columns, values, True, blank, tuple(bad), notes)

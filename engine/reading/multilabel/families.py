@@ -1,46 +1,49 @@
-"""Columns that are named alike but for a label: `toxic_prob`, `insult_prob`."""
+"""Columns that are named alike but for a class or a label: `toxic_prob`, `insult_prob`."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import lru_cache
 
 from ...base.spelling import compact
-from .. import conventions
-from ..conventions import CLASS_WORDS, LABEL_NAMES, TAG_WORDS, TRUTH_WORDS
+from ..conventions import names_truth
 from .block import label_key
 
 ColumnsByLabel = dict[str, str]
 """The column of each label."""
 
 BARE = "*"
-_GAP = r"[\s_.=:/()\[\]-]"
+_GAP = r"[\W_]"
 _BOUNDARY = r"(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=[0-9])"
 _STARTS, _ENDS = re.compile(rf"^|(?<={_GAP})|{_BOUNDARY}"), re.compile(rf"$|(?={_GAP})|{_BOUNDARY}")
 _DIGIT = re.compile("[0-9]")
 _MOST_CUTS = 6
 """The cuts to try from either end of a name. Those further in are within the label."""
-_TRUTH_NAMING = TRUTH_WORDS | CLASS_WORDS | LABEL_NAMES | TAG_WORDS | {"ground"}
-_FILLER_WORDS = {"is", "has", "test", "val", "id", "ids", "names", "list", "hot", "multi", "of"}
 
 
-@lru_cache(maxsize=4096)
-def names_truth(text: str) -> bool:
-    """Whether it has only such words as in `y_true`, `gold_labels` or `tags`."""
-    words = conventions.words(text)
-    return bool(words & _TRUTH_NAMING) and words <= _TRUTH_NAMING | _FILLER_WORDS
-
-
-def _cuts(name: str) -> tuple[list[int], list[int]]:
+def _edges(name: str) -> tuple[list[int], list[int]]:
     starts = [match.start() for match in _STARTS.finditer(name)]
     ends = [match.start() for match in _ENDS.finditer(name)]
     return starts[: 2 * _MOST_CUTS], ends[-_MOST_CUTS:]
+
+
+def cuts(name: str) -> Iterator[tuple[str, str, str]]:
+    """Yield each way to cut a name into a prefix, what may be a class or a label, and a suffix."""
+    starts, ends = _edges(name)
+    for start in starts:
+        for end in reversed(ends):
+            middle = name[start:end]
+            if (
+                middle
+                and not (start and middle[0] in " _.(=:[")
+                and not (name[end:] and middle[-1] in " _.")
+            ):
+                yield name[:start], middle, name[end:]
 
 
 def truth_families(names: Mapping[str, str]) -> dict[str, ColumnsByLabel]:
     """Return the families named as truth, by pattern. `names` has each column's original name."""
     by_pattern: dict[str, ColumnsByLabel] = {}
     for column, name in names.items():
-        starts, ends = _cuts(name)
+        starts, ends = _edges(name)
         for cut in starts[1:]:
             before = name[:cut]
             is_prefix = name[cut:] and before[-1] not in "[(" and not _DIGIT.search(before)
@@ -59,15 +62,6 @@ def matching(pattern: str, names: Mapping[str, str]) -> ColumnsByLabel:
     return {match[1]: column for column, name in names.items() if (match := shape.fullmatch(name))}
 
 
-def _patterns_in(name: str, labels: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    starts, ends = _cuts(name)
-    for start in starts:
-        for end in ends:
-            middle = name[start:end]
-            if middle and (label := labels.get(middle) or labels.get(label_key(middle))):
-                yield f"{name[:start]}*{name[end:]}", label
-
-
 def output_families(
     columns: Iterable[str], labels: Mapping[str, str], is_fit: Callable[[str, str], bool]
 ) -> dict[str, ColumnsByLabel]:
@@ -79,9 +73,10 @@ def output_families(
     """
     by_pattern: dict[str, ColumnsByLabel] = {}
     for column in columns:
-        for pattern, label in _patterns_in(column, labels):
-            if is_fit(label, column):
-                by_pattern.setdefault(pattern, {})[label] = column
+        for prefix, middle, suffix in cuts(column):
+            label = labels.get(middle) or labels.get(label_key(middle))
+            if label and is_fit(label, column):
+                by_pattern.setdefault(f"{prefix}*{suffix}", {})[label] = column
     taken, kept = set[str](), {}
     for pattern, members in sorted(by_pattern.items(), key=lambda p: (-len(p[1]), len(p[0]))):
         family = {label: column for label, column in members.items() if column not in taken}

@@ -1,6 +1,7 @@
 """Find the columns that hold models' scores or predictions for the labels."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Literal
 
@@ -8,11 +9,12 @@ import numpy as np
 
 from ...base import display
 from ...base.arrays import Ints
-from ...base.spelling import find_name
 from ...base.translation import _
 from .. import conventions
 from ..ambiguities import question
 from ..conventions import is_prediction_name, is_score_name
+from ..layouts.values import sum_to_one
+from ..limits import MOST_LABELS
 from . import families
 from .block import Candidate, label_key
 from .families import BARE, ColumnsByLabel
@@ -20,33 +22,94 @@ from .flatten import item_name
 from .profile import TableProfile
 
 OutputField = Literal["scores", "predictions"]
+_NO_MODEL_WORDS = conventions.STATISTIC_WORDS | conventions.VERDICT_WORDS | {"weight", "prior"}
 
 
 def named_roles(profile: TableProfile) -> dict[str, OutputField]:
-    """Return the role of each column or list that the options name, one by one or with a star."""
+    """Return the role of each column or list that the options name."""
     whole_of = {
         column: name for name, columns in profile.file_columns.items() for column in columns
     }
     roles: dict[str, OutputField] = {}
     role: OutputField
     for role in ("scores", "predictions"):
-        for name in getattr(profile.options, role):
-            roles |= dict.fromkeys(_columns_named(profile, name, role, whole_of), role)
+        names = getattr(profile.options, role)
+        roles |= {whole_of[name]: role for name in names if name in whole_of}
     return roles
 
 
-def _columns_named(
-    profile: TableProfile, name: str, role: OutputField, whole_of: dict[str, str]
-) -> Iterable[str]:
-    if name in profile.file_columns or name in whole_of:
-        return [whole_of.get(name, name)]
-    if match := find_name(name.removesuffix("[*]"), profile.file_columns):
-        return [match]
-    names = {column: column for column in profile.file_columns if not profile.is_joined(column)}
-    if family := families.matching(name if "*" in name else f"{name}.*", names):
-        return family.values()
-    column = profile.table.find(name, role)
-    return [whole_of[column]] if column in whole_of else []
+def with_outputs(
+    profile: TableProfile, truth: Candidate, known: Sequence[str]
+) -> tuple[Candidate, list[Candidate]]:
+    """Return the truth with only the labels that can be judged, and the models' outputs for it.
+
+    `known` are labels that it has besides those in its sample, or that the main table has.
+    """
+    if truth.form == "columns":
+        return _with_outputs_by_column(profile, truth, known)
+    sample = profile.sample(truth.name, truth.separator)
+    if truth.form == "vector":
+        labels = [*known] or [*profile.options.class_order] or [*map(str, range(sample.width))]
+    else:
+        labels = [*known, *map(item_name, sample.items.unique().head(4 * MOST_LABELS))]
+    finder = OutputFinder(profile, filter(None, labels), {"": truth.name}, {truth.name})
+    outputs = finder.find(is_open=truth.form != "vector")
+    return truth, [output for output in outputs if not _copies(profile, output, truth)]
+
+
+def _copies(profile: TableProfile, output: Candidate, truth: Candidate) -> bool:
+    """Whether a list that nothing names as a model's is the truth once more."""
+    if output.form != "names" or is_named_as_model(output) or profile.options.predictions:
+        return False
+    ours, theirs = (profile.sample(name, truth.separator) for name in (truth.name, output.name))
+    is_namesake = profile.original_name(truth.name) == output.name
+    are_equal = np.array_equal(ours.lengths, theirs.lengths) and ours.items.equals(theirs.items)
+    return are_equal and not is_namesake
+
+
+def _with_outputs_by_column(
+    profile: TableProfile, truth: Candidate, known: Sequence[str]
+) -> tuple[Candidate, list[Candidate]]:
+    members, known_keys = truth.members, set(map(label_key, known))
+    is_distinct = truth.name != BARE or bool(profile.table.joined)
+    taken = {column for column in members.values() if is_distinct and profile.is_flag(column)}
+    if is_distinct and len(taken) < 2:
+        return truth, []
+    outputs = OutputFinder(profile, members, members, taken).find(is_open=False)
+    outputs = [output for output in outputs if is_distinct or output.members]
+    named = {label for output in outputs for label in output.members}
+    covers_all = not all(output.members for output in outputs)
+    kept = {
+        label: column
+        for label, column in members.items()
+        # An added model may lack some of the main table's labels.
+        if covers_all or label in named or (label_key(label) in known_keys and column in taken)
+        if profile.is_flag(column)
+    }
+    if len(kept) < 2 or not outputs or _is_one_class(profile, kept, outputs[0]):
+        return truth, []
+    left_out = (v for k, v in members.items() if k not in kept and (k in named or v in taken))
+    outputs = [
+        replace(output, members={k: v for k, v in output.members.items() if k in kept})
+        for output in outputs
+    ]
+    narrowed = replace(truth, members=kept, left_out=(*truth.left_out, *left_out))
+    return narrowed, [output for output in outputs if output.members or output.form != "columns"]
+
+
+def _is_one_class(profile: TableProfile, truth: ColumnsByLabel, output: Candidate) -> bool:
+    """Whether the flags are empty, copies of one column, or one-hot classes."""
+    profiles = profile.parsed.profiles
+    if not any(profile.table.cells[column].count() for column in truth.values()):
+        return True
+    if profile.options.labels_per_row == "several":
+        return False
+    ones = np.sum([profiles[column].numbers == 1 for column in truth.values()], axis=0)
+    are_copies = all(map(conventions.names_truth, truth.values())) and set(ones) <= {0, len(truth)}
+    if ones.max() != 1 or ones.mean() <= 0.9:
+        return are_copies
+    has_class_column = any(map(conventions.names_true_class, profile.table.columns))
+    return has_class_column or sum_to_one([profiles[column] for column in output.members.values()])
 
 
 def is_named_as_model(output: Candidate) -> bool:
@@ -86,9 +149,26 @@ class OutputFinder:
         outputs = self._outputs_among(self.free, is_open)
         if self.roles:
             return outputs
-        likeliest = _likeliest(outputs)
+        likeliest = _likeliest([o for o in outputs if not self._is_broken(o)] or outputs)
         scored = [output for output in likeliest if not output.is_hard]
         return likeliest if self.profile.options.are_separate_models else scored or likeliest
+
+    def _is_broken(self, output: Candidate) -> bool:
+        """Whether many of its cells are no whole list, as in a language model's raw response."""
+        return not output.members and self.profile.sample(output.name).is_broken.mean() > 0.05
+
+    def named_scores(self) -> list[Candidate]:
+        """Return the lists that give each score with its class, as a ranked output does."""
+        options = self.profile.options
+        if options.predictions and not options.scores:
+            return []
+        lists = [name for name in self.free if self.profile.is_list(name)]
+        outputs = [
+            output for output in self._lists(lists, []) if output.form in ("mapping", "paired")
+        ]
+        return [
+            output for output in _likeliest(outputs) if self.profile.sample(output.name).width > 1
+        ]
 
     def unjudged(self, outputs: Sequence[Candidate]) -> list[Candidate]:
         """Return the hard predictions that were saved with the scores, and are not judged."""
@@ -115,6 +195,8 @@ class OutputFinder:
         )
         used = {column for family in by_pattern.values() for column in family.values()}
         for pattern, family in by_pattern.items():
+            if not self.roles and conventions.words(pattern) & _NO_MODEL_WORDS:
+                continue
             if is_open and pattern != BARE and _is_named(pattern):
                 rest = {column: column for column in columns if column not in used}
                 family = families.matching(pattern, rest) | family
@@ -135,7 +217,8 @@ class OutputFinder:
         if pattern == BARE:
             has_truth_elsewhere = bool(self.profile.table.joined) or not self.truth_columns
             return has_truth_elsewhere or any(column.is_fractional for column in columns)
-        return _is_rival(pattern) or 2 * sum(column.is_share for column in columns) > len(columns)
+        shares = sum(column.is_share and column.value_count > 1 for column in columns)
+        return _is_rival(pattern) or 2 * shares > len(columns)
 
     def _lists(self, lists: list[str], flat: list[str]) -> Iterator[Candidate]:
         profile = self.profile
@@ -212,13 +295,22 @@ class OutputFinder:
 
 
 def _likeliest(outputs: Sequence[Candidate]) -> list[Candidate]:
-    """Return the outputs that are named as a model's, if any scores are; or else all of them."""
+    """Return the outputs, less the unnamed lists where another is named as a model's.
+
+    A second family of scores is a second model, whatever its name.
+    """
     naming = {output.names_from for output in outputs}
     outputs = [output for output in outputs if output.name not in naming]
     named = [output for output in outputs if is_named_as_model(output)]
-    if all(output.is_hard for output in named):  # `bert_toxic` may still be what they were cut from
-        return list(outputs)
-    return _without_raw(named)
+    return _without_raw(
+        [
+            o
+            for o in outputs
+            if o in named
+            or not named
+            or (not o.is_hard and (o.members or all(n.is_hard for n in named)))
+        ]
+    )
 
 
 def _without_raw(outputs: list[Candidate]) -> list[Candidate]:

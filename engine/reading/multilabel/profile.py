@@ -80,9 +80,11 @@ class TableProfile:
     def cells(self, column: str) -> pl.Series:
         return self.parsed.profiles[column].cells
 
+    def is_spread(self, name: str) -> bool:
+        return len(self.file_columns[name]) > 1
+
     def is_list(self, name: str) -> bool:
-        columns = self.file_columns[name]
-        return len(columns) > 1 or is_bracketed(self.cells(columns[0]))
+        return self.is_spread(name) or is_bracketed(self.cells(self.file_columns[name][0]))
 
     def may_list(self, name: str) -> bool:
         return self.is_list(name) or separator_in(self.cells(name)) is not None

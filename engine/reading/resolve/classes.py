@@ -1,6 +1,7 @@
 """The steps that find the classes, the names that mean a missing class, and the positive class."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -11,19 +12,21 @@ from ...base.errors import Problem
 from ...base.spelling import GAP_OR_CLASS, fold
 from ...base.translation import _
 from .. import conventions
-from ..ambiguities import SKIP_BAD_ROWS, Answer, Question, question
-from ..classes import ClassColumn, Classes, class_name, is_numeral, polarity
+from ..ambiguities import LOWER_IS_POSITIVE, SKIP_BAD_ROWS, Answer, Question, question
+from ..classes import ClassColumn, Classes, class_name, is_numeral, polarity, undecided_among
 from ..options import ReadOptions
 from ..schema import ModelColumns
 from .draft import Draft
-from .predictions import with_meanings, with_signs
+from .predictions import with_codes, with_meanings, with_signs
 
 _IGNORED = "-100"
+_MOST_OFFERED = 4
 
 
 def likely_classes(label: ClassColumn, options: ReadOptions) -> Classes:
     """Return a first guess at the classes, to recognise columns by before any question is asked."""
     names = [n for n in label.names if options.keep_na or n.lower() not in GAP_OR_CLASS]
+    names = [name for name in names if name not in _excluded(label, options)]
     if not _keeps_minus_100(options) and len(set(names) - {""}) > 1:
         names = [name for name in names if name != _IGNORED]
     merged = {fold(name): name for name in names if name}
@@ -33,15 +36,29 @@ def likely_classes(label: ClassColumn, options: ReadOptions) -> Classes:
     return Classes.of(names if is_exact else merged.values())
 
 
+def _excluded(label: ClassColumn, options: ReadOptions) -> frozenset[str]:
+    unwanted = {fold(class_name(name)) for name in options.exclude}
+    return frozenset(name for name in label.names if fold(name) in unwanted)
+
+
 def find_classes(draft: Draft) -> None:
     parsed, models = draft.parsed, draft.schema.models
-    scored = {name for model in models for name in model.by_class}
+    scored = {name for m in models for name in (m.block.values if m.block else m.by_class)}
     predicted = [parsed.classes(model.prediction) for model in models if model.prediction]
     names: set[str] = set()
     draft.update(gaps=frozenset({""}))
     if draft.schema.label:
         label = parsed.classes(draft.schema.label)
-        draft.update(gaps=_gaps(label, predicted, scored, draft.options))
+        excluded = _excluded(label, draft.options)
+        if draft.options.exclude and not excluded and not draft.main_schema:
+            draft.add_note(
+                _(
+                    "No row's true class is {classes}, so none is excluded.",
+                    classes=display.listing(draft.options.exclude),
+                )
+            )
+        kept = label.renamed(dict.fromkeys(excluded, ""))
+        draft.update(gaps=_gaps(kept, predicted, scored, draft.options), excluded=excluded)
     usable = _usable_rows(draft)
     if draft.schema.label:
         names = _true_classes(label, usable, scored, draft.options)
@@ -50,7 +67,8 @@ def find_classes(draft: Draft) -> None:
     resolved = []
     for model in models:
         if not model.scores:
-            model, others = with_meanings(draft, with_signs(draft, model, true), usable, true)
+            model = with_codes(draft, with_signs(draft, model, true), true)
+            model, others = with_meanings(draft, model, usable, true)
             names |= others
         resolved.append(model)
     draft.update(models=tuple(resolved))
@@ -63,6 +81,8 @@ def _usable_rows(draft: Draft) -> Mask | None:
     parsed, schema = draft.parsed, draft.schema
 
     def unanswered(model: ModelColumns) -> Mask:
+        if model.block:
+            return model.block.blank
         if model.prediction and not model.scores:
             return parsed.classes(model.prediction).rows_of(schema.gaps)
         return reduce(np.logical_or, (np.isnan(parsed.numbers(c)) for c in model.scores))
@@ -70,7 +90,7 @@ def _usable_rows(draft: Draft) -> Mask | None:
     combine = np.logical_or if draft.options.shared_rows else np.logical_and
     unusable = reduce(combine, map(unanswered, schema.models))
     if schema.label:
-        unusable = unusable | parsed.classes(schema.label).rows_of(schema.gaps)
+        unusable = unusable | parsed.classes(schema.label).rows_of(schema.unlabelled)
     if schema.weight:
         unusable = unusable | parsed.unusable_weights(schema.weight)
     if unusable.all():
@@ -175,12 +195,39 @@ def _other_class(name: str, positive: str | None) -> str:
     return next((b if a == fold(name) else a for a, b in pairs), f"not {name}")
 
 
+def check_undecided(draft: Draft) -> None:
+    """Ask about a true class such as "indeterminate", which would count among the negatives."""
+    schema, options = draft.schema, draft.options
+    is_one_against_rest = options.positive or any(model.score for model in schema.models)
+    if not schema.label or options.abstentions == "keep" or not is_one_against_rest:
+        return
+    true = set(draft.parsed.classes(schema.label).names) & set(schema.classes) - schema.excluded
+    outputs = {name for m in schema.models for name in (*m.by_class, *m.meanings.values())}
+
+    positive = fold(class_name(options.positive))
+    undecided = [n for n in undecided_among(true) if n not in outputs and fold(n) != positive]
+    if undecided and not any(model.block for model in schema.models):
+        text = _(
+            "The rows whose true class is {classes} may be neither positive nor negative. Leave "
+            "them out, or keep them as negatives.",
+            classes=display.listing(undecided),
+        )
+        excluded = (*options.exclude, *undecided)
+        raise question(text, Answer("exclude", excluded), Answer("abstentions", "keep"))
+
+
 def find_positive(draft: Draft) -> None:
     schema = draft.schema
     has_lone_score = any(model.score and not model.is_confidence for model in schema.models)
-    positive = _positive(draft.classes, schema.label, has_lone_score, draft.options)
+    about = {model.about for model in schema.models if model.score and not model.is_confidence}
+    options = draft.options
+    if len(about) == 1 and options.positive is None and draft.classes.conventional_positive is None:
+        [name] = about  # a `score_1` beside classes 1 and 2 may as well be the first model's
+        is_shown = name and (not is_numeral(name) or any(m.prediction for m in schema.models))
+        options = replace(options, positive=name if is_shown and len(schema.classes) == 2 else None)
+    positive = _positive(draft.classes, schema.label, has_lone_score, options)
     draft.update(positive=positive)
-    if positive and len(schema.models) == 1:
+    if positive and len(schema.models) == 1 and has_lone_score:
         _check_score_is_for(positive, draft.classes, schema.models[0])
 
 
@@ -201,9 +248,10 @@ def _positive(
         return None
     if classes.conventional_positive is not None:
         return names[classes.conventional_positive]
+    answers = [Answer("positive", name) for name in names] if len(names) <= _MOST_OFFERED else []
     if len(names) == 2:
         text = _("Which class of “{label}” is positive: {classes}?", label=label, classes=listed)
-        raise question(text, "positive")
+        raise question(text, *answers)
     text = _(
         "Which class of “{label}” is positive: {classes}? There are {count} classes and not a "
         "score for each, so the true class may also be in another column.",
@@ -211,7 +259,7 @@ def _positive(
         classes=listed,
         count=display.count(len(names)),
     )
-    raise question(text, "positive", "label")
+    raise question(text, *(answers or [Answer("positive")]), "label")
 
 
 def _check_score_is_for(positive: str, classes: Classes, model: ModelColumns) -> None:
@@ -225,4 +273,5 @@ def _check_score_is_for(positive: str, classes: Classes, model: ModelColumns) ->
         about=model.about,
         positive=positive,
     )
-    raise question(text, Answer("positive", model.about), Answer("scores", (model.name,)))
+    is_lower = (LOWER_IS_POSITIVE,) if len(classes.names) == 2 else ()
+    raise question(text, Answer("positive", model.about), Answer("scores", (model.name,), is_lower))

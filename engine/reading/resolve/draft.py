@@ -2,16 +2,21 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
 from ...base.arrays import Ints
 from ...base.progress import Progress
+from ...base.spelling import find_name
 from ...base.translation import _
 from ...dataset.dataset import Omission
 from ..ambiguities import Ambiguity, question
 from ..classes import Classes
 from ..conventions import PART_COLUMN
+from ..multilabel.block import Candidate
+from ..multilabel.families import matching
+from ..multilabel.profile import TableProfile
 from ..options import SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..parsed import ParsedTable
 from ..profile import Profile
@@ -32,7 +37,14 @@ class Draft:
     ) -> None:
         self.parsed, self.table = parsed, parsed.table
         self.options, self.progress, self.main_schema = options, progress, main_schema
+        if main_schema or options.negatives_file:
+            is_multilabel = (
+                main_schema and main_schema.is_multilabel and options.labels_per_row != "one"
+            )
+            self.options = replace(options, labels_per_row="several" if is_multilabel else "one")
         self.schema = Schema()
+        self.truth: Candidate | None = None
+        """The block that the true labels are read from, where a row can have several."""
         self.passed, self.asked = set[str](), set[str]()
         """The rules so far, by name, that raised no question and that raised one."""
         self.ask_to_skip(self.table.malformed)
@@ -41,12 +53,28 @@ class Draft:
     def classes(self) -> Classes:
         return Classes(self.schema.classes)
 
+    @property
+    def known_classes(self) -> tuple[str, ...]:
+        """The classes or labels of the main table, if this one is to join it."""
+        return self.main_schema.classes if self.main_schema else ()
+
+    @cached_property
+    def profile(self) -> TableProfile:
+        return TableProfile(self.parsed, self.options)
+
+    def anew(self, options: ReadOptions) -> "Draft":
+        """Return an empty draft of the same table, on which to try another reading."""
+        return Draft(self.parsed, options, self.progress, self.main_schema)
+
     def true_classes(self, label: str) -> Ints:
         """Return each row's index among the classes, or `NO_CLASS`."""
-        return self.parsed.classes(label).recoded(self.classes, self.schema.gaps)
+        return self.parsed.classes(label).recoded(self.classes, self.schema.unlabelled)
 
     def update(self, **fields: Any) -> None:
         self.schema = replace(self.schema, **fields)
+
+    def add_note(self, note: str) -> None:
+        self.update(notes=tuple(dict.fromkeys((*self.schema.notes, note))))
 
     def add_ambiguities(self, *ambiguities: Ambiguity) -> None:
         self.update(ambiguities=(*self.schema.ambiguities, *ambiguities))
@@ -62,8 +90,7 @@ class Draft:
         taken = self.options.columns | {schema.label, schema.weight, *self.table.uncalculated}
         groupings = schema.folds, schema.split and schema.split.groups
         taken |= {grouping.column for grouping in groupings if grouping}
-        taken |= {name for model in schema.models for name in model.scores}
-        taken |= schema.block_columns
+        taken |= {*schema.output_columns, *(schema.truth.columns if schema.truth else ())}
         if (one_hot := self.parsed.one_hot) and schema.label:
             is_label = schema.label == one_hot.classes.name
             taken |= set(one_hot.columns if is_label else [one_hot.classes.name])
@@ -71,7 +98,7 @@ class Draft:
 
     def among_known(self, names: set[str]) -> Classes:
         """Return the main table's classes as it spells them, with any others among `names`."""
-        known = Classes(self.main_schema.classes if self.main_schema else ())
+        known = Classes(self.known_classes)
         return Classes.of({*known.names, *(name for name in names if known.find(name) is None)})
 
 
@@ -81,14 +108,16 @@ def match_names(draft: Draft) -> None:
     names: dict[str, Any] = {
         field: table.find(name, field)
         for field in (*SINGLE_COLUMNS, "id")
-        if (name := getattr(options, field))
+        if field != "label" and (name := getattr(options, field))
     }
     for field in SEVERAL_COLUMNS:
         columns = (_find_all(table, name, field) for name in getattr(options, field))
         names[field] = tuple(dict.fromkeys(chain.from_iterable(columns)))
-    if options.label:  # of two columns with that name, the labels' file has the label
-        joined = (name for name, original in table.renamed.items() if original == names["label"])
-        names["label"] = next(joined, names["label"])
+    if label := options.label:  # which may be a list or a pattern, and then no column has its name
+        label = label if "*" in label else find_name(label, table.columns) or label
+        # Of two columns with that name, the labels' file has the label.
+        joined = (name for name, original in table.renamed.items() if original == label)
+        names["label"] = next(joined, label)
     draft.options = replace(options, **names)
     for field, named in names.items():
         if field != "features":
@@ -101,5 +130,13 @@ def match_names(draft: Draft) -> None:
 
 
 def _find_all(table: Table, name: str, field: str) -> list[str]:
-    is_part = field == "model_columns" and name == PART_COLUMN
-    return [name] if is_part else table.find_all(name, field)
+    """Return the column, or those of the list, the mapping or the pattern, that a name is for."""
+    if name in table.names or (field == "model_columns" and name == PART_COLUMN):
+        return [name]
+    name = name.removesuffix("[*]")
+    if field in ("scores", "predictions") and ("*" in name or not find_name(name, table.columns)):
+        own = {column: column for column in table.columns if column not in table.joined}
+        for pattern in (name,) if "*" in name else (f"{name}[*]", f"{name}.*"):
+            if members := matching(pattern, own):
+                return list(members.values())
+    return table.find_all(name, field)

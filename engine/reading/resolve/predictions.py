@@ -7,9 +7,33 @@ from ...base import display
 from ...base.arrays import Mask
 from ...base.translation import _
 from ..ambiguities import Answer, question
-from ..classes import Classes, is_numeral, polarity
+from ..classes import Classes, class_name, is_numeral, polarity
 from ..schema import ModelColumns
 from .draft import Draft
+
+
+def with_codes(draft: Draft, model: ModelColumns, true: Classes) -> ModelColumns:
+    """Return the model with its predictions mapped to classes, if none is spelt as a class."""
+    assert model.prediction
+    column, order = draft.parsed.classes(model.prediction), draft.options.class_order
+    given = Classes.of(set(column.names) - draft.schema.gaps).names
+    is_foreign = all(true.find(name, by_meaning=False) is None for name in given)
+    if not is_foreign or len(given) != len(true.names) or model.meanings:
+        return model
+    if len(order) == len(given):
+        return replace(model, meanings=dict(zip(given, map(class_name, order), strict=True)))
+    if any(true.find(name) is not None for name in given):
+        return model
+    text = _(
+        "The predictions in “{column}” ({predicted}) share no class with the labels ({true}). "
+        "Give the label that each stands for, in that order, or pick other columns.",
+        column=column.column,
+        predicted=display.listing(given, 4),
+        true=display.listing(true.names, 4),
+    )
+    orders = (true.names, true.names[::-1]) if len(given) == 2 else (true.names,)
+    answers = (Answer("class_order", names) for names in orders)
+    raise question(text, *answers, "class_order", "predictions", "label")
 
 
 def with_signs(draft: Draft, model: ModelColumns, true: Classes) -> ModelColumns:

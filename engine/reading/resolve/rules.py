@@ -1,17 +1,29 @@
 """The reader's rules in one ordered table, and the loop that applies them to a table."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.translation import _
 from ..ambiguities import Question
-from ..multilabel.resolve import find_labels
 from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..schema import Schema
-from . import bad_rows, classes, design, models, repeats, scores, truth, uncalculated
+from . import (
+    bad_rows,
+    blocks,
+    classes,
+    design,
+    models,
+    readings,
+    repeats,
+    roles,
+    scores,
+    truth,
+    uncalculated,
+)
 from .draft import Draft, match_names
 
 
@@ -37,24 +49,33 @@ def _find_repeats(draft: Draft) -> None:
 
 # fmt: off
 RULES = (
+    # What the columns hold.
     ReadRule("named columns", match_names, needs=""),
-    ReadRule("split", design.find_split),
-    ReadRule("folds", design.find_folds),
-    ReadRule("truth", truth.find_label, several_labels=False),
+    ReadRule("truth", truth.find_truth),
     ReadRule("weight", design.check_weight),
     ReadRule("counts", design.find_counts, several_labels=False),
-    ReadRule("models", models.find_models, "truth", several_labels=False),
-    ReadRule("scores", models.read_scores, "models", several_labels=False),
+    ReadRule("models", models.find_models, "truth"),
+    ReadRule("blank labels", blocks.check_blanks, "models", several_labels=True),
+    ReadRule("label on show", blocks.find_shown_label, "models", several_labels=True),
+    ReadRule("scores", models.read_scores, "models"),
     ReadRule("numbered scores", scores.check_numbering, "scores", several_labels=False),
-    ReadRule("classes", classes.find_classes, "numbered scores", several_labels=False),
-    ReadRule("confidences", scores.find_confidences, "classes", several_labels=False),
-    ReadRule("truth is no prediction", truth.check_label, "confidences", several_labels=False),
+    ReadRule("classes", classes.find_classes, "numbered scores"),
+    ReadRule("confidences", scores.find_confidences, "classes"),
+    ReadRule("truth is no prediction", truth.check_truth, "confidences"),
     ReadRule("above chance", scores.check_above_chance, "truth is no prediction"),
-    ReadRule("positive class", classes.find_positive, "confidences", several_labels=False),
+    ReadRule("undecided truth", classes.check_undecided, "truth is no prediction"),
+    ReadRule("positive class", classes.find_positive, "undecided truth"),
+    # What the rows are.
+    ReadRule("split", design.find_split),
+    ReadRule("folds", design.find_folds),
     ReadRule("split flags", design.check_flags, "scores"),
     ReadRule("repeats", _find_repeats, "truth"),
+    # What is left.
+    ReadRule("uncalculated formulas", uncalculated.check),
+    ReadRule("roles", roles.account_for_columns, needs=""),
 )
 # fmt: on
+_COLUMN_RULES = tuple(takewhile(lambda rule: rule.name != "split", RULES))
 
 
 def resolve(
@@ -66,23 +87,19 @@ def resolve(
         if not table.malformed:
             raise Problem(_("{name} has no rows left to use.", name=table.name))
         return Schema(ambiguities=(bad_rows.ask_to_skip(table.malformed[0], table, "separator"),))
-    if find_labels(draft := Draft(parsed, options, progress, main_schema)):
-        return _apply_rules(draft)
-    schema = _apply_rules(draft := Draft(parsed, options, progress, main_schema))
-    if (
-        "named columns" in draft.passed
-    ):  # these come first, since other questions may be due to them
-        draft.update(ambiguities=(*uncalculated.ambiguities(draft), *schema.ambiguities))
-    last_resort = Draft(parsed, options, progress, main_schema)
-    asks_for_label = any(ambiguity.field == "label" for ambiguity in draft.schema.ambiguities)
-    if asks_for_label and find_labels(last_resort, is_last_resort=True):
-        return _apply_rules(last_resort)
-    return draft.schema
+    draft = Draft(parsed, options, progress, main_schema)
+    about_columns = _apply(_COLUMN_RULES, draft).ambiguities
+    if draft.asked:
+        offered = readings.with_whole_readings(
+            about_columns, options, lambda tried: _apply(_COLUMN_RULES, draft.anew(tried))
+        )
+        draft.schema = replace(draft.schema, ambiguities=offered)
+    return _apply(RULES[len(_COLUMN_RULES) :], draft)
 
 
-def _apply_rules(draft: Draft) -> Schema:
+def _apply(rules: Iterable[ReadRule], draft: Draft) -> Schema:
     """Apply each rule that is due, gathering every open question in one pass."""
-    for rule in RULES:
+    for rule in rules:
         if not rule.is_due(draft):
             continue
         before = draft.schema

@@ -1,142 +1,412 @@
-"""The steps that find the column of true classes, and check that it is not a prediction."""
+"""Pick the truth among its candidates, for every task, and check that it is no prediction.
+
+Each candidate is weighed twice: by its name, and by how its values fit the outputs beside it. One
+that leads on both is taken. Where the two disagree, or several tie, the user is asked.
+"""
 
 from collections.abc import Sequence
+from enum import IntEnum
+from functools import cache, cached_property
 
 import numpy as np
-import polars as pl
 
 from ...base import display
 from ...base.arrays import Ints
+from ...base.spelling import GAP_OR_CLASS
 from ...base.translation import _
 from ...dataset.model import NO_CLASS, Model
-from ..ambiguities import Answer, question
-from ..classes import Classes
-from ..conventions import BOOKKEEPING, is_prediction_name, is_score_name
+from .. import conventions
+from ..ambiguities import Answer, Question, question
+from ..classes import Classes, class_name
+from ..conventions import is_output_name
+from ..layouts import values
 from ..layouts.confidence import is_separated
-from ..layouts.labels import is_label_name, propose_labels
-from ..layouts.proposal import Evidence, strongest
-from ..parsed import ParsedTable
+from ..layouts.labels import is_bookkeeping, is_label_name, propose_class_columns
+from ..layouts.partitions import is_flag_name
+from ..layouts.proposal import Evidence
+from ..multilabel.block import Candidate
+from ..multilabel.families import BARE, cuts
+from ..multilabel.outputs import is_named_as_model, with_outputs
+from ..multilabel.truth import propose_blocks
 from ..profile import Profile
 from ..schema import ModelColumns
+from . import blocks
 from .classes import likely_classes
 from .draft import Draft
+from .models import find_models
 
-_FEWEST_ROWS = 10
-"""The fewest rows for a perfect model to be suspect."""
+_MOST_OFFERED = 5
 _QUICK_CHECK_ROWS = 2000
+_EITHER = ("label", "response")
+"""Names that some tools give the truth, and others the prediction."""
+_FORMS = ("columns", "names", "vector")
+"""The forms of a block of true labels, from the least preferred."""
 
 
-def find_label(draft: Draft) -> None:
-    names = [draft.options.label] if draft.options.label else _possible_labels(draft)
-    if len(names) > 1 and all(have_same_classes(draft.parsed, names[0], c) for c in names[1:]):
-        names = [max(names, key=lambda name: (len(name), name))]
-    if len(names) > 1:
-        text = _("The true class could be in any of {columns}.", columns=display.listing(names))
-        likely = sorted(names, key=lambda name: draft.table.frame[name].n_unique())[:3]
-        raise question(text, *(Answer("label", name) for name in likely), "label")
-    if names:
-        label = draft.parsed.classes(names[0], "label")
-        draft.update(label=names[0], classes=likely_classes(label, draft.options).names)
-    elif draft.main_schema is None:
-        columns = display.listing(draft.table.columns)
-        text = _("None of {columns} looks like the true class.", columns=columns)
-        raise question(text, "label", "labels_file")
-    if draft.main_schema:
+class Fit(IntEnum):
+    """How a candidate's values fit the outputs beside it."""
+
+    NONE = 0
+    SCORE = 1
+    """A score could be for it, as it could for any column with as many classes."""
+    SHARED = 2
+    """The outputs have its classes, but those are such as 0 and 1, which features have too."""
+    DISTINCTIVE = 3
+    """The outputs have its classes, and could not by chance."""
+
+
+def find_truth(draft: Draft) -> None:
+    """Take the truth that was named or that leads the others. An added table may have none."""
+    options, main = draft.options, draft.main_schema
+    truth = _named_truth(draft) if options.label else _Contest(draft).winner()
+    if truth is None and main is None:
+        raise _ask_for_any_truth(draft)
+    draft.update(is_multilabel=bool(truth.form) if truth else options.labels_per_row == "several")
+    if draft.schema.is_multilabel:
+        blocks.take_truth(draft, truth)
+        return
+    if truth:
+        _take_class_column(draft, truth.name)
+    if main:
         draft.update(classes=draft.among_known(set(draft.schema.classes)).names)
 
 
-def _possible_labels(draft: Draft) -> list[str]:
-    joined = draft.table.joined
-    columns = [c for c in draft.free_columns() if c.name in joined or not joined]
-    columns = [column for column in columns if column.name != draft.options.id]
-    proposals = propose_labels(columns, draft.table)
-    if draft.main_schema is None:
-        return strongest(proposals)
-    # Such a table need have no labels, so a column must do more than look like them.
-    label = draft.main_schema.label
-    if label and any(proposal.meaning == label for proposal in proposals):
-        return [label]
-    return strongest(proposal for proposal in proposals if proposal.evidence > Evidence.VALUES)
+def _take_class_column(draft: Draft, name: str) -> None:
+    column = draft.parsed.classes(name, "label")
+    draft.update(label=name, classes=likely_classes(column, draft.options).names)
 
 
-def have_same_classes(parsed: ParsedTable, column: str, other: str) -> bool:
-    """Whether two columns hold the same class on every row."""
-    profiles = parsed.profiles[column], parsed.profiles[other]
-    if not profiles[0].classes or profiles[0].classes != profiles[1].classes:
-        return False
-    if profiles[0].first_seen != profiles[1].first_seen or not profiles[0].is_classlike:
-        return False
-    first, second = (parsed.classes(name, "label") for name in (column, other))
-    cells = [pl.Series(column.names).gather(column.codes) for column in (first, second)]
-    return cells[0].equals(cells[1])
+def _named_truth(draft: Draft) -> Candidate:
+    options = draft.options
+    assert options.label
+    if options.labels_per_row != "one":
+        for block in propose_blocks(draft.profile):
+            if block.members or block.form != "columns":
+                return block
+    if options.labels_per_row == "several":
+        raise _ask_for_any_truth(draft)
+    return Candidate(draft.table.find(options.label, "label"), None)
 
 
-def check_label(draft: Draft) -> None:
+def _ask_for_any_truth(draft: Draft) -> Question:
+    columns = display.listing(draft.table.columns)
+    if draft.options.labels_per_row != "several":
+        text = _("None of {columns} looks like the true class.", columns=columns)
+        return question(text, "label", "labels_file")
+    text = _(
+        "None of {columns} looks like the true labels. They can be a list in one column, "
+        "or a column of yes and no for each label, named like *_true.",
+        columns=columns,
+    )
+    return question(text, "label", "labels_file", Answer("labels_per_row", "one"))
+
+
+class _Contest:
+    """Weighs the candidates for the truth against each other, on the table's sample."""
+
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.table, self.profiles = draft, draft.table, draft.parsed.profiles
+        self._block_fits: dict[str, tuple[Candidate, Fit]] = {}
+        self._class_fit = cache(self._fit_of_classes)
+
+    def winner(self) -> Candidate | None:
+        """Return the candidate that clearly leads, or `None` if there is none. Asks on a tie."""
+        columns, all_blocks = self._columns(), self._blocks()
+        main = self.draft.main_schema
+        if main and (same := [column for column in columns if column.name == main.label]):
+            return same[0]
+        if main:  # such a table need have no labels, so a column must do more than look like them
+            columns = [column for column in columns if column.evidence > Evidence.VALUES]
+        # Looking for bare labels' outputs is slow, and pointless beside a sure truth with outputs.
+        is_sure = any(c.evidence >= Evidence.NAME and self.fit(c) for c in columns)
+        tried = [
+            b for b in all_blocks if not (is_sure and b.evidence < Evidence.NAME and b.members)
+        ]
+        fitting = self._largest([self._narrowed(block) for block in tried if self.fit(block)])
+        candidates = [*fitting, *(c for c in columns if not self._is_part_of(c, fitting))]
+        if not any(map(self.fit, candidates)):
+            candidates = self._without_outputs(all_blocks, columns) or candidates
+        leaders = self._leaders(candidates) if candidates else [None]
+        if len(leaders) > 1:
+            raise self._ask([leader for leader in leaders if leader])
+        return leaders[0]
+
+    def _columns(self) -> list[Candidate]:
+        options, joined = self.draft.options, self.table.joined
+        if options.labels_per_row == "several":
+            return []
+        free = [c for c in self.draft.free_columns() if c.name in joined or not joined]
+        return propose_class_columns([c for c in free if c.name != options.id], self.table)
+
+    def _blocks(self) -> list[Candidate]:
+        return (
+            [] if self.draft.options.labels_per_row == "one" else propose_blocks(self.draft.profile)
+        )
+
+    def _without_outputs(
+        self, blocks: list[Candidate], columns: list[Candidate]
+    ) -> list[Candidate]:
+        """Return a block that is surely the truth, so that the question is about its outputs."""
+        if self.draft.main_schema or any(
+            column.evidence >= Evidence.NAME and not self._is_part_of(column, blocks)
+            for column in columns
+        ):
+            return []
+        is_requested = self.draft.options.labels_per_row == "several"
+        return [b for b in blocks if b.form == "vector" or (is_requested and b.name != BARE)][:1]
+
+    def _leaders(self, candidates: list[Candidate]) -> list[Candidate]:
+        """Return those with the best name and then the best fit, and any whose fit overrules."""
+
+        def rank(truth: Candidate) -> tuple[Evidence, Fit]:
+            is_idle_hint = truth.evidence == Evidence.HINT and not self.fit(truth)
+            return Evidence.VALUES if is_idle_hint else truth.evidence, self.fit(truth)
+
+        evidence, fit = best = max(map(rank, candidates))
+        leaders = [self._best_spelling(c, candidates) for c in candidates if rank(c) == best]
+        if any(leader.form for leader in leaders):
+            form = max(_FORMS.index(leader.form) for leader in leaders if leader.form)
+            leaders = [leader for leader in leaders if leader.form in (None, _FORMS[form])]
+        fit = max(map(self.fit, leaders))
+        needed = Fit.DISTINCTIVE if fit and evidence >= Evidence.NAME else Fit.SHARED
+        rivals = [c for c in candidates if fit < Fit.SHARED and self.fit(c) >= needed]
+        if evidence == Evidence.VALUES and fit == Fit.SCORE and not self._is_flag(leaders[0]):
+            rivals = candidates  # `sex` has two classes too
+        leaders = list({truth.name: truth for truth in (*leaders, *rivals)}.values())
+        if evidence >= Evidence.NAME and 1 < len(leaders) <= _MOST_OFFERED:
+            named = [c for c in leaders if c.evidence >= Evidence.NAME and not self._is_derived(c)]
+            return leaders if len(named) != 1 or rivals else named
+        return leaders
+
+    def _best_spelling(self, truth: Candidate, candidates: list[Candidate]) -> Candidate:
+        """Return the column or a copy of it: whichever spells the classes as the outputs do."""
+        if truth.form:
+            return truth
+        column = self.profiles[truth.name]
+        copies = [
+            c for c in candidates if not c.form and values.is_copy(column, self.profiles[c.name])
+        ]
+        return max(
+            copies or [truth],
+            key=lambda c: (
+                self.fit(c) >= Fit.SHARED,
+                self._is_flag(c),
+                c.evidence,
+                len(c.name),
+                c.name,
+            ),
+        )
+
+    def _is_flag(self, truth: Candidate) -> bool:
+        classes = Classes.of(() if truth.form else _classes_in(self.profiles[truth.name]))
+        return classes.conventional_positive is not None
+
+    def _is_derived(self, truth: Candidate) -> bool:
+        """Whether, in the reading that takes it for the truth, it follows from the scores."""
+        if truth.form or self.table.cells.height < values.FEWEST_ROWS:
+            return False
+        trial = self.draft.anew(self.draft.options)
+        try:
+            _take_class_column(trial, truth.name)
+            find_models(trial)
+            return any(_follows(trial, model) for model in trial.schema.models if model.scores)
+        except Question:
+            return False
+
+    def _ask(self, leaders: list[Candidate]) -> Question:
+        """Ask which is the truth. Among equals, those nearest to the outputs are offered first."""
+        position = {name: index for index, name in enumerate(self.table.columns)}
+        outputs = [position[name] for name in position if is_output_name(name)]
+        outputs = (
+            outputs
+            or [position[name] for name, c in self.profiles.items() if c.is_share]
+            or [len(position)]
+        )
+
+        def likelihood(truth: Candidate) -> tuple[Evidence, Fit, int]:
+            distance = min(abs(position.get(truth.name, index) - index) for index in outputs)
+            return truth.evidence, self.fit(truth), -distance
+
+        likely = sorted(leaders, key=likelihood, reverse=True)[:_MOST_OFFERED]
+        names = display.listing(sorted((c.name for c in leaders), key=lambda n: position.get(n, 0)))
+        text = _("The true class could be in any of {columns}.", columns=names)
+        if all(truth.form for truth in leaders):
+            text = _("The true labels could be in any of {columns}.", columns=names)
+        return question(text, *(Answer("label", truth.name) for truth in likely), "label")
+
+    def fit(self, truth: Candidate) -> Fit:
+        if truth.form is None:
+            is_explicit = bool(conventions.words(truth.name) & conventions.EXPLICIT_TRUTH_WORDS)
+            return self._class_fit(_classes_in(self.profiles[truth.name]), is_explicit)
+        if truth.name not in self._block_fits:
+            narrowed, outputs = with_outputs(self.draft.profile, truth, self.draft.known_classes)
+            is_named = truth.evidence >= Evidence.NAME or (
+                not truth.members and any(map(is_named_as_model, outputs))
+            )
+            fit = Fit.DISTINCTIVE if is_named else Fit.SHARED
+            self._block_fits[truth.name] = narrowed, fit if outputs else Fit.NONE
+        return self._block_fits[truth.name][1]
+
+    def _narrowed(self, block: Candidate) -> Candidate:
+        return self._block_fits[block.name][0]
+
+    def _fit_of_classes(self, names: frozenset[str], is_explicit: bool) -> Fit:
+        """Beside an explicit truth, `label` and `response` count as predictions."""
+        classes = Classes.of(names)
+        predicted = (
+            _classes_in(c) for c in self._predictions if is_explicit or c.key not in _EITHER
+        )
+        if any(values.are_same_classes(classes, other) for other in (*predicted, *self._scored)):
+            return Fit.DISTINCTIVE if classes.are_distinctive else Fit.SHARED
+        is_ranked = len(names) <= 2 and self._has_numbers
+        return Fit.SCORE if is_ranked or len(names) in map(len, self._scored) else Fit.NONE
+
+    @cached_property
+    def _predictions(self) -> list[Profile]:
+        """The columns of classes that are named as a prediction might be."""
+        given = {*self.draft.options.predictions, *self.table.renamed.values()}
+        return [
+            column
+            for name, column in self.profiles.items()
+            if name in given
+            or column.key in _EITHER
+            or conventions.is_prediction_name(name)
+            or conventions.names_a_model(name)
+            or column.key.startswith("predicted")
+            if column.classes and not is_bookkeeping(column)
+        ]
+
+    @cached_property
+    def _scored(self) -> list[frozenset[str]]:
+        """The sets of names that families of scores are for: cat and dog, for `p_cat, p_dog`."""
+        by_pattern: dict[tuple[str, str], set[str]] = {}
+        for column in self.profiles.values():
+            if is_output_name(column.name) and column.is_fractional:
+                for prefix, middle, suffix in cuts(column.name):
+                    by_pattern.setdefault((prefix, suffix), set()).add(class_name(middle))
+            elif column.is_share:
+                by_pattern.setdefault((BARE, ""), set()).add(class_name(column.name))
+        by_pattern.pop(("", ""), None)
+        return list({frozenset(names) for names in by_pattern.values() if len(names) > 1})
+
+    @cached_property
+    def _has_numbers(self) -> bool:
+        columns = self.profiles.values()
+        ranking = (c for c in columns if c.value_count > 2 or conventions.is_score_name(c.name))
+        return any(column.is_numeric and not column.is_index for column in ranking)
+
+    def _columns_of(self, truth: Candidate) -> set[str]:
+        return {*truth.members.values(), *self.draft.profile.file_columns.get(truth.name, ())}
+
+    def _is_part_of(self, column: Candidate, blocks: Sequence[Candidate]) -> bool:
+        """Whether it is one label of a block, as `y_true` is beside `x_true` and `z_true`."""
+        return any(
+            column.name in self._columns_of(block)
+            for block in blocks
+            if not block.members or column.evidence <= max(block.evidence, Evidence.HINT)
+        )
+
+    def _largest(self, blocks: list[Candidate]) -> list[Candidate]:
+        """Return the blocks less those that overlap a larger one, as `y_*` does `y_true_*`."""
+        kept, taken = [], set[str]()
+        for block in sorted(blocks, key=lambda b: (len(b.members), len(b.name)), reverse=True):
+            if taken.isdisjoint(columns := self._columns_of(block)):
+                kept.append(block)
+                taken |= columns
+        return kept
+
+
+def _classes_in(column: Profile) -> frozenset[str]:
+    """Return the classes in a column's sample, with one spelling each and no marks of a gap."""
+    by_key = {name.lower(): name for name in column.classes if name != "-100"}
+    return frozenset(name for key, name in by_key.items() if key not in GAP_OR_CLASS)
+
+
+def check_truth(draft: Draft) -> None:
     """Ask if the column that was detected as the truth may be a model's own prediction.
 
     KNIME gives its prediction the target's name, and PyCaret 2 and MLJAR call it `label`.
     """
-    parsed, name, classes = draft.parsed, draft.schema.label, draft.classes
+    name, models = draft.schema.label, draft.schema.models
     if not name or draft.options.label or draft.table.joined:
         return
-    rivals = _rivals(parsed, name, draft.free_columns(), classes)
-    if not rivals and is_label_name(name, parsed.table):
-        return
-    truth = draft.true_classes(name)
-    if rivals and any(_follows(truth, model, parsed, classes) for model in draft.schema.models):
+    rivals = _rivals(draft, draft.parsed.profiles[name])
+    answers = *(Answer("label", rival) for rival in (*rivals[-3:][::-1], name)), Answer("label")
+    columns = display.listing([*rivals, name])
+    is_long = draft.table.cells.height >= values.FEWEST_ROWS
+    if rivals and is_long and any(_follows(draft, model) for model in models):
         text = _(
             "“{column}” follows from the model's output on every row, so it may be the prediction. "
             "The true class could be in any of {columns}.",
             column=name,
-            columns=display.listing([*rivals, name]),
+            columns=columns,
         )
-        raise question(text, *(Answer("label", rival) for rival in (*rivals[:2], name)), "label")
-    if is_label_name(name, parsed.table):
+        raise question(text, *answers)
+    if rivals and any(_may_be_confidence_in(draft, name, model) for model in models):
+        raise question(_("The true class could be in any of {columns}.", columns=columns), *answers)
+    if is_label_name(name, draft.table) or conventions.names_truth(name):
         return
-    for model in draft.schema.models:
-        predicted = _predicted(model, parsed, classes)
-        if predicted is not None and np.array_equal(predicted, truth):
+    for model in models:
+        predicted = _predicted(draft, model)
+        if predicted is not None and np.array_equal(predicted, draft.true_classes(name)):
             text = _(
                 "“{column}” equals the model's prediction on every row, so it may not be the "
                 "true class.",
                 column=name,
             )
-            raise question(text, "label", "labels_file")
+            raise question(text, Answer("label", name), "label", "labels_file")
 
 
-def _rivals(
-    parsed: ParsedTable, label: str, free: Sequence[Profile], classes: Classes
-) -> list[str]:
-    """Return the other columns that hold these classes, and so could be the truth."""
-    if parsed.table.cells.height < _FEWEST_ROWS:
-        return []
+def _rivals(draft: Draft, truth: Profile) -> list[str]:
+    """Return the other columns that hold the truth's classes, and so could be the truth."""
+    classes, used = draft.classes, {model.prediction for model in draft.schema.models}
     return [
         column.name
-        for column in free
-        if not (is_prediction_name(column.name) or is_score_name(column.name))
-        if column.key not in BOOKKEEPING and column.has_few_values(2 * len(classes.names) + 2)
-        if len(column.classes) > 1 and not column.is_index
+        for column in (
+            *draft.free_columns(),
+            *(draft.parsed.profiles[name] for name in used if name),
+        )
+        if not (is_output_name(column.name) or is_flag_name(column.name))
+        if not conventions.names_a_model(column.name)
+        if column.has_few_values(2 * len(classes.names) + 2) and len(column.classes) > 1
         if all(classes.find(name) is not None for name in column.classes)
-        if not have_same_classes(parsed, label, column.name)
+        if not (is_bookkeeping(column) or values.is_copy(truth, column))
     ]
 
 
-def _follows(truth: Ints, model: ModelColumns, parsed: ParsedTable, classes: Classes) -> bool:
-    """Whether `truth` follows from a model's output; with two classes, at any threshold."""
-    if len(classes.names) == 2 and model.scores and not model.is_confidence:
-        scores = parsed.numbers(model.scores[-1])
+def _may_be_confidence_in(draft: Draft, name: str, model: ModelColumns) -> bool:
+    """Whether `label` and a score may be a predicted class and the confidence in it."""
+    if model.score is None or draft.options.are_separate_models or draft.options.score_of:
+        return False
+    if model.prediction and is_output_name(model.prediction):
+        return False
+    score = draft.parsed.profiles[model.score]
+    is_pycaret = (name, score.name) == ("Label", "Score")
+    could_be = score.is_upper_half or (
+        score.is_share and (len(draft.classes.names) > 2 or is_pycaret)
+    )
+    return name.lower() == "label" and could_be
+
+
+def _follows(draft: Draft, model: ModelColumns) -> bool:
+    """Whether the truth follows from a model's output; with two classes, at any threshold."""
+    assert draft.schema.label
+    truth = draft.true_classes(draft.schema.label)
+    if len(draft.classes.names) == 2 and model.scores and not (model.is_confidence or model.block):
+        scores = draft.parsed.numbers(model.scores[-1])
         for rows in slice(_QUICK_CHECK_ROWS), slice(None):
             known = (truth[rows] != NO_CLASS) & ~np.isnan(scores[rows])
-            values, is_second = scores[rows][known], truth[rows][known] == 1
-            if not (is_separated(values, is_second) or is_separated(values, ~is_second)):
+            ranked, is_second = scores[rows][known], truth[rows][known] == 1
+            if not (is_separated(ranked, is_second) or is_separated(ranked, ~is_second)):
                 return False
-        return bool(len(values) and values.min() < values.max())
-    predicted = _predicted(model, parsed, classes)
+        return bool(len(ranked) and ranked.min() < ranked.max())
+    predicted = _predicted(draft, model)
     return predicted is not None and bool(((predicted == truth) | (truth == NO_CLASS)).all())
 
 
-def _predicted(model: ModelColumns, parsed: ParsedTable, classes: Classes) -> Ints | None:
-    if model.by_class:
+def _predicted(draft: Draft, model: ModelColumns) -> Ints | None:
+    parsed, classes = draft.parsed, draft.classes
+    if model.by_class and all(classes.find(name) is not None for name in model.by_class):
         return Model("", "", by_class=parsed.class_scores(model.by_class, classes)).winners()
     if model.prediction and (model.is_confidence or not model.score):
         return parsed.classes(model.prediction).renamed(model.meanings).recoded(classes)

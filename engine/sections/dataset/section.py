@@ -49,6 +49,10 @@ class DatasetSection(Section):
                 for omission in dataset.omissions
             ],
             "label": dataset.label,
+            "columns": [
+                {"name": column.name, "role": column.role.value, "reason": column.reason}
+                for column in dataset.roles
+            ],
             "weight": dataset.sampling.weight_column,
             "cluster": dataset.sampling.cluster_column,
             "clusters": analysis.evaluation.cluster_count,

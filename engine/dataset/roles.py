@@ -1,0 +1,29 @@
+"""What each column of a table was taken for, and why."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Role(StrEnum):
+    TRUTH = "truth"
+    SCORE = "score"
+    PREDICTION = "prediction"
+    SAVED_PREDICTION = "saved_prediction"
+    """A prediction that was made from a model's scores, and is no model of its own."""
+    WEIGHT = "weight"
+    MODEL = "model"
+    """The column that names each row's model."""
+    SPLIT = "split"
+    FOLD = "fold"
+    CLUSTER = "cluster"
+    ID = "id"
+    FEATURE = "feature"
+    UNUSED = "unused"
+    """A column that could have been the truth or a model."""
+
+
+@dataclass(frozen=True)
+class ColumnRole:
+    name: str
+    role: Role
+    reason: str

@@ -1,0 +1,83 @@
+"""Turn a question about one column into a choice among whole readings, each of which was tried.
+
+An answer is followed through the questions that it leads to. What fails on the way is not offered,
+and what is offered needs no further answer about the columns.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from ...base import display
+from ...base.errors import Problem
+from ...base.translation import _
+from ..ambiguities import LOWER_IS_POSITIVE, Ambiguity, Answer
+from ..options import ReadOptions
+from ..schema import Schema
+
+Trial = Callable[[ReadOptions], Schema]
+"""Resolves the table's columns under other options."""
+
+_MOST_FOLLOW_UPS = 3
+_MOST_OFFERED = 10
+_MOST_FOR_AN_ANSWER = 4
+_MOST_TRIALS_FOR_AN_ANSWER = 12
+_ROLE_FIELDS = {"label", "scores", "predictions", "exclude"}
+
+
+def with_whole_readings(
+    ambiguities: Sequence[Ambiguity], options: ReadOptions, trial: Trial
+) -> tuple[Ambiguity, ...]:
+    """Return the ambiguities with each ready answer replaced by the readings that it leads to."""
+    offered = []
+    for ambiguity in ambiguities:
+        others = {other.text for other in ambiguities if other is not ambiguity}
+        answers: list[Answer] = []
+        for answer in ambiguity.answers:
+            readings = _Search(options, trial, others).follow(answer)
+            answers += [answer] if answer.value is None else islice(readings, _MOST_FOR_AN_ANSWER)
+        answers = [a for index, a in enumerate(answers) if index < _MOST_OFFERED or not a.reading]
+        if not any(a.also or (a.field in _ROLE_FIELDS and a.reading) for a in answers):
+            answers = [replace(answer, reading="") for answer in answers]  # the question says all
+        offered.append(replace(ambiguity, answers=tuple(answers) or ambiguity.answers))
+    return tuple(offered)
+
+
+class _Search:
+    """Follows one answer through later questions, but for those that are `asked` beside it."""
+
+    def __init__(self, options: ReadOptions, trial: Trial, asked: set[str]) -> None:
+        self.options, self.trial, self.asked = options, trial, asked
+        self.trials_left = _MOST_TRIALS_FOR_AN_ANSWER
+
+    def follow(self, answer: Answer) -> Iterator[Answer]:
+        self.trials_left -= 1
+        try:
+            schema = self.trial(answer.applied_to(self.options))
+        except Problem:
+            return
+        follow_ups = [other for other in schema.ambiguities if other.text not in self.asked]
+        if not follow_ups:
+            yield replace(answer, reading=_describe(schema, answer))
+        elif len(answer.also) < _MOST_FOLLOW_UPS:
+            answered = {part.field for part in answer.parts}
+            for then in follow_ups[0].ready:
+                if self.trials_left > 0 and answered.isdisjoint(part.field for part in then.parts):
+                    yield from self.follow(replace(answer, also=(*answer.also, *then.parts)))
+
+
+def _describe(schema: Schema, answer: Answer) -> str:
+    """Return a reading in plain words."""
+    models = display.listing((model.name for model in schema.models), 4)
+    clauses = [_("Judge {models} against “{truth}”", models=models, truth=schema.label or "")]
+    if schema.positive and not schema.is_multilabel:
+        clauses.append(_("{value} is positive", value=schema.positive))
+    if LOWER_IS_POSITIVE in answer.parts:
+        clauses.append(_("lower scores mean positive"))
+    if order := answer.options.get("class_order"):
+        clauses.append(_("the scores are for {classes}", classes=display.listing(order, 4)))
+    if any(model.is_confidence for model in schema.models):
+        clauses.append(_("the score is the confidence in the predicted class"))
+    if schema.excluded:
+        clauses.append(_("{classes} is left out", classes=display.listing(sorted(schema.excluded))))
+    return "; ".join(clauses)
