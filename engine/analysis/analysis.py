@@ -14,7 +14,7 @@ from ..dataset.subset import Subset
 from ..decisions.bands import Band
 from ..decisions.confidence_rules import ConfidenceRule
 from ..metrics.calibrators import Calibrator
-from ..metrics.conditions import Conditions
+from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.counts import Counts
 from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking
@@ -57,7 +57,8 @@ class Analysis:
         With many classes, its K x K matrix and the metrics that follow.
     calibrator
         The model's, or `None`. Its `probabilities(scores)` are those of new scores; with many
-        classes, `class_probabilities(scores)` takes and gives shape (rows, classes).
+        classes, `class_probabilities(scores)` takes and gives shape (rows, classes). With several
+        labels, each has its own: use `of_label`.
     settings
         The decision that ships, the model and class in view, the conditions and the rows.
 
@@ -116,7 +117,8 @@ class Analysis:
 
     @property
     def conditions(self) -> Conditions:
-        return self.settings.conditions
+        """The conditions in force. They are about one class, so none holds for the top score."""
+        return AS_IN_FILE if self.is_multiclass else self.settings.conditions
 
     @property
     def model(self) -> int:
@@ -188,9 +190,7 @@ class Analysis:
 
     @property
     def recalibration(self) -> Recalibration | None:
-        if self.is_multiclass:
-            return self.model_policies.temperature
-        return None if self.is_multilabel else self.policy.recalibration
+        return self.model_policies.temperature if self.is_multiclass else self.policy.recalibration
 
     @property
     def abstention(self) -> Abstaining | None:

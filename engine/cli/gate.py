@@ -20,7 +20,9 @@ _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operato
 _SKIPPED = "skipped_rows"
 _MOST_LEFT_OUT = 0.01
 """The share of any true class that may be left out, unless a requirement allows more rows."""
-_NOT_METRICS = "rule", "guarantee", "threshold", "scale", "worse", "calibration", "withheld"
+_NOT_METRICS = (
+    "rule", "guarantee", "threshold", "scale", "worse", "calibration", "recalibration", "withheld",
+)  # fmt: skip
 _ABSTENTION_KEYS = "coverage", "error", "kept", "abstained"
 _RANGES = {
     (0, 1): "top_* partial_auc* baseline_accuracy ece_* p miscalibration predicted observed "

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from engine import Problem, analyse, label_figures, load, summarise
+from engine import Analysis, Conditions, Problem, analyse, label_figures, load, summarise
 from engine.base.examples import DATA
 from engine.sections.comparison.section import ComparisonSection
 from engine.sections.slices.section import GainsSection
@@ -51,6 +51,35 @@ def test_what_needs_one_class_names_the_call_to_use(study, call, attribute):
     with pytest.raises(Problem, match=rf"{call}.*of_label"):
         getattr(analysis, attribute)
     assert analysis.of_label("dog").counts.total == 300
+
+
+def test_a_calibrator_belongs_to_one_label():
+    analysis = analyse(load(three_labels()[0]), calibrate="platt")
+    with pytest.raises(Problem, match="of_label"):
+        _ = analysis.calibrator
+    assert analysis.of_label("dog").calibrator.slope > 0
+
+
+def test_all_classes_are_not_said_to_follow_the_conditions_of_one():
+    plain = analyse(load(three_classes()[0]), calibrate="temperature")
+    conditions = Conditions(prevalence=0.05, cost_fn=9)
+    assuming = Analysis.of(plain.dataset, plain.settings.with_conditions(conditions))
+
+    def sentences(analysis):
+        return [block for block in report_of(analysis).blocks() if isinstance(block, str)]
+
+    assert summarise(assuming) == summarise(plain) and sentences(assuming) == sentences(plain)
+    assert assuming.of_label("dog").conditions == conditions
+
+
+@pytest.mark.parametrize("columns", [two_markers(0), three_classes()[0], three_labels()[0]])
+def test_a_models_json_begins_with_its_name(columns):
+    assert next(iter(summarise(load(columns))["models"][0])) == "name"
+
+
+def test_a_recalibration_is_no_metric_to_require(limen, saved_as):
+    done = limen("report", saved_as(two_markers(0)), "--require", "recalibration>=1")
+    assert done.status == 2 and "is not a requirement" in done.err
 
 
 def test_the_calls_that_are_named_agree_with_the_report():

@@ -128,7 +128,6 @@ class ClassesSection(TaskSection):
             confusion.classes, self.evaluator.per_class(), own_policies(self.analysis), strict=True
         )
         return {
-            "name": self.analysis.name,
             "n": estimates.size,
             "matrix": confusion.matrix,
             **estimates.as_json(),

@@ -71,3 +71,6 @@ class ModelHeadingSection(Section):
     def blocks(self) -> Iterator[Block]:
         yield Heading(self.analysis.name)
         yield from descriptions.describe_own_rows(self.analysis)
+
+    def summary(self) -> Json:
+        return {"name": self.analysis.name}

@@ -157,7 +157,6 @@ class LabelsSection(TaskSection):
     def summary(self) -> Json:
         estimates, uncertainty = self.evaluator.estimates(), self.evaluator.uncertainty()
         return {
-            "name": self.analysis.name,
             "n": estimates.size,
             **estimates.as_json(),
             **({"out_of_bag": uncertainty.out_of_bag} if uncertainty.out_of_bag else {}),
@@ -166,14 +165,14 @@ class LabelsSection(TaskSection):
 
     def _label_summary(self, estimates: BinaryEstimates) -> Json:
         label = estimates.analysis
-        summary = threshold_summary(label, estimates)
+        summary = {"name": label.target} | threshold_summary(label, estimates)
         kinds: list[type[Section]] = [RecalibrationSection, BandSection]
         if self.options.bootstrap or len(label.dataset.classes) <= _MOST_CALIBRATED:
             kinds.append(CalibrationSection)
         for kind in kinds:
             summary |= kind(label, self.results).summary()
         unmet = label.policy.unmet and label.policy.unmet.reason
-        return summary | {"name": label.target, "support": label.counts.positives, "unmet": unmet}
+        return summary | {"support": label.counts.positives, "unmet": unmet}
 
     def methods(self) -> Iterator[str]:
         yield from methods.on_thresholds()

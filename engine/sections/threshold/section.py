@@ -40,7 +40,6 @@ def threshold_summary(analysis: Analysis, estimates: BinaryEstimates) -> Json:
     """Return the JSON of a two-class model, or of one label of several."""
     policy, conditions, counts = analysis.policy, analysis.conditions, analysis.counts
     return {
-        "name": analysis.name,
         "threshold": None if analysis.is_hard else analysis.threshold,
         "scale": None if analysis.is_hard else analysis.ranking.scale,
         "operator": "<=" if policy.lower_is_positive else ">=",
