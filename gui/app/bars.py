@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QWidget
 
 from engine.base import display
 from engine.base.translation import N_, _
+from engine.dataset.dataset import Task
 
 from .. import theme
 from ..state.store import Notice, State, Store
@@ -17,6 +18,10 @@ from ..widgets.basics import Caption, across, button, down, flat_button, label
 _HINT = N_(
     "Drag in a plot to move the threshold · ← → step · wheel zooms · Shift-drag selects scores"
 )
+_HINTS_WITHOUT_THRESHOLD = {
+    Task.MULTICLASS: N_("Open a class to see its matrix, curves and rows"),
+    Task.MULTILABEL: N_("Open a label to see its matrix, curves and rows"),
+}
 
 
 class Notices(QWidget):
@@ -97,8 +102,8 @@ class StatusBar(QStatusBar):
         store.jobs.changed.connect(self._watch)
 
     def show_hint(self, state: State) -> None:
-        hint = state.hint or _HINT
-        self.hint.set_text(state.status or _(hint))
+        usual = state.analysis and _HINTS_WITHOUT_THRESHOLD.get(state.analysis.task)
+        self.hint.set_text(state.status or _(state.hint or usual or _HINT))
 
     def _watch(self) -> None:
         if self.store.jobs.progress is None:

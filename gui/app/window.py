@@ -1,7 +1,6 @@
 """The main window: the toolbar and the bars, around one page at a time."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from weakref import ref
 
@@ -10,7 +9,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QTabBar, QWidget
 
 from engine.base import translation
-from engine.base.translation import N_, _
+from engine.base.translation import _
 from engine.base.vocabulary import GENERAL, Vocabulary
 from engine.documents.opening import Request
 from engine.documents.saving import save
@@ -50,7 +49,8 @@ class Window(QMainWindow):
         self._is_welcoming = is_first_launch()
         # First, so that panes on a page which the new data cannot feed are hidden before they draw.
         self.store.changed.connect(self._refresh)
-        self.store.jobs.changed.connect(self._show_invitation)
+        # Queued, so that a job that has ended has delivered its data by then.
+        self.store.jobs.changed.connect(self._show_invitation, Qt.ConnectionType.QueuedConnection)
         self._words = self._wanted_words()
         translation.use_vocabulary(self._words)
         self._build_centre()
@@ -173,10 +173,7 @@ class Window(QMainWindow):
 
     def _refresh_bars(self) -> None:
         self.menus.refresh()
-        state = self.shown.state
-        if state.analysis and not state.hint and page_in_view(self.shown) == "labels":
-            state = replace(state, hint=N_("Open a label to see its matrix, curves and rows"))
-        self.status.show_hint(state)
+        self.status.show_hint(self.shown.state)
 
     def _refresh(self) -> None:
         state = self.store.state

@@ -42,23 +42,29 @@ TABLES = {
 _MOST_CELLS_COPIED = 2_000_000
 
 
-def suggested_name(store: Store, what: str = "") -> str:
+def shipped_name(store: Store, ending: str = "") -> str:
+    """Return a name for a file that is the same whichever class or label is in view."""
     stem = store.analysis.dataset.name.partition(".")[0]
-    if (target := store.settings.view.target) not in (None, store.analysis.decision.positive):
-        stem += f" {target}"
-    return re.sub(r"[^\w+]+", "-", f"{stem} {what.lower()}").strip("-")
+    return re.sub(r"[^\w+]+", "-", f"{stem} {ending}").strip("-")
+
+
+def suggested_name(store: Store, what: str) -> str:
+    """Return a name for a file about what is in view."""
+    target = store.settings.view.target
+    is_named = target not in (None, store.analysis.decision.positive)
+    return shipped_name(store, f"{target if is_named else ''} {what.lower()}")
 
 
 def _export(
     parent: QWidget,
     store: Store,
     title: str,
-    what: str,
+    name: str,
     kinds: dict[str, str],
     write: Callable[[Path, list[Path], Progress], None],
 ) -> bool:
-    """Write to a file that the user picks, and return whether they did. `what` ends its name."""
-    path = file_to_write(parent, title, suggested_name(store, what), kinds)
+    """Write to a file that the user picks, and return whether they did. `name` is suggested."""
+    path = file_to_write(parent, title, name, kinds)
     if path is None:
         return False
     write_and_say(store, path, partial(write, path, store.study.inputs))
@@ -70,12 +76,12 @@ def write_and_say(store: Store, path: Path, work: Callable[[Progress], None]) ->
 
 
 def _export_table(
-    parent: QWidget, store: Store, title: str, what: str, table: Callable[[Progress], Any]
+    parent: QWidget, store: Store, title: str, name: str, table: Callable[[Progress], Any]
 ) -> None:
     def write(path: Path, inputs: list[Path], progress: Progress) -> None:
         write_table(table(progress), path, inputs, progress)
 
-    _export(parent, store, title, what, TABLES, write)
+    _export(parent, store, title, name, TABLES, write)
 
 
 def export_thresholds(parent: QWidget, store: Store) -> None:
@@ -84,7 +90,7 @@ def export_thresholds(parent: QWidget, store: Store) -> None:
         parent,
         store,
         _("Export thresholds"),
-        _("thresholds"),
+        suggested_name(store, _("thresholds")),
         lambda _progress: all_thresholds(analysis),
     )
 
@@ -95,8 +101,8 @@ def export_rows(parent: QWidget, store: Store) -> None:
     if isinstance(state.selection, LabelErrors):
         export_label_errors(parent, store)
         return
-    what = f"{_('rows')} {state.search[:30]}"
-    _export_table(parent, store, _("Export rows"), what, lambda step: _listed(state, step).frame())
+    name = suggested_name(store, f"{_('rows')} {state.search[:30]}")
+    _export_table(parent, store, _("Export rows"), name, lambda step: _listed(state, step).frame())
 
 
 def export_label_errors(parent: QWidget, store: Store) -> None:
@@ -108,8 +114,8 @@ def export_label_errors(parent: QWidget, store: Store) -> None:
     def table(progress: Progress) -> Any:
         return label_errors_table([_listed(state, progress)])
 
-    what = f"{_('label errors')} {state.search[:30]}"
-    _export_table(parent, store, _("Export label errors"), what, table)
+    name = suggested_name(store, f"{_('label errors')} {state.search[:30]}")
+    _export_table(parent, store, _("Export label errors"), name, table)
 
 
 def _listed(state: State, progress: Progress) -> Listing:
@@ -124,7 +130,9 @@ def export_predictions(parent: QWidget, store: Store) -> None:
     def table(_progress: Progress) -> Any:
         return all_predictions(analysis, study.source_of(analysis.model))
 
-    _export_table(parent, store, _("Export predictions"), _("predictions"), table)
+    _export_table(
+        parent, store, _("Export predictions"), shipped_name(store, _("predictions")), table
+    )
 
 
 def export_report(parent: QWidget, store: Store) -> None:
@@ -142,7 +150,8 @@ def export_report(parent: QWidget, store: Store) -> None:
         report = Report(analysis, Results(progress), options)
         write_atomic(path, html_report(report).encode(), inputs)
 
-    _export(parent, store, _("Export report"), _("report"), {".html": N_("Web page")}, write)
+    name = suggested_name(store, _("report"))
+    _export(parent, store, _("Export report"), name, {".html": N_("Web page")}, write)
 
 
 def export_figure(parent: QWidget, store: Store, figure: Figure, options: FigureOptions) -> bool:
@@ -153,7 +162,8 @@ def export_figure(parent: QWidget, store: Store, figure: Figure, options: Figure
         write_atomic(path, render(drawing, path.suffix.lower(), options.dpi), inputs)
 
     title = _(figure.chart.title)
-    return _export(parent, store, _("Export {plot}", plot=title), title, _PICTURES, write)
+    name = suggested_name(store, title)
+    return _export(parent, store, _("Export {plot}", plot=title), name, _PICTURES, write)
 
 
 def copy_figure(store: Store, figure: Figure, options: FigureOptions) -> None:

@@ -21,7 +21,7 @@ from engine.metrics.conditions import AS_IN_FILE
 from ..dialogs.base import ask
 from ..dialogs.files import file_to_write
 from ..state.store import Store
-from .exporting import suggested_name
+from .exporting import shipped_name
 
 _MOST_RECENT = 10
 
@@ -62,6 +62,9 @@ class SaveController:
             for policies in wanted.decision.models
             for name, policy in policies.by_target.items()
         ) or any(isinstance(spec.threshold, Rule | Refit) for spec in wanted.requests.values())
+        old_abstentions = [old.abstaining for old in kept.decision.models]
+        abstentions = filter(None, (policies.abstaining for policies in wanted.decision.models))
+        has_new_rule |= any(new.rule and new not in old_abstentions for new in abstentions)
         has_new_conditions = wanted.conditions not in (kept.conditions, AS_IN_FILE)
         return study.is_only_in_memory or is_combined or has_new_rule or has_new_conditions
 
@@ -107,7 +110,7 @@ class SaveController:
         path = None if is_save_as else self.saved_at
         document = self.store.document
         path = path or file_to_write(
-            self.window, _("Save the analysis"), suggested_name(self.store), kinds
+            self.window, _("Save the analysis"), shipped_name(self.store), kinds
         )
         if path is None:
             return

@@ -224,15 +224,15 @@ def _labels(store: Store) -> QWidget:
     )  # fmt: skip
     return one_of(
         (lambda analysis: len(analysis.dataset.classes) <= 3 and not analysis.is_hard, beside(
-            (56, above(
+            (60, above(
                 (0, AllLabelsPane), (70, partial(EachLabelPane, is_fitted=True)),
                 (30, LabelPlotPane),
             )),
-            (44, above(*plots)),
+            (40, above(*plots)),
         )),
         (lambda _analysis: True, beside(
-            (56, above((0, AllLabelsPane), (100, EachLabelPane))),
-            (44, above((60, LabelPlotPane), *plots)),
+            (60, above((0, AllLabelsPane), (100, EachLabelPane))),
+            (40, above((60, LabelPlotPane), *plots)),
         )),
     )(store)  # fmt: skip
 

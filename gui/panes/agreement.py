@@ -114,7 +114,9 @@ class ClassAgreementPane(PairPane):
         self.table.fix_height(rows=1)
         self.verdict.setFixedHeight(theme.scaled(36))
         top = across((self.row_of_cells(None), 1), (self.table, 1), spacing=14)
-        self.fill(down(top, self.verdict))
+        for cell in self.cells.values():  # the pane may have most of the page
+            cell.setMaximumHeight(theme.scaled(70))
+        self.fill(down(top, self.verdict, None))
 
 
 class LabelPairPane(PairPane):

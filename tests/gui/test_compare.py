@@ -67,6 +67,7 @@ def test_every_cell_leads_to_its_rows_and_all_fits(make, has_folds, app, tmp_pat
 def test_compare_goes_from_all_classes_to_one_and_back(app, tmp_path):
     open_to_compare(app, tmp_path, table := many_classes())
     assert "svm is right more often" in app.pane("Who is right").verdict.text()
+    assert all(cell.height() < cell.width() for cell in app.pane("Who is right").cells.values())
     app.command("Overview")
     app.command("Compare")
     app.pick(app.window.toolbar.positive, "cat")

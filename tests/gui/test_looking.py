@@ -1,16 +1,18 @@
 """Looking at a model, a class, a label or a page changes nothing that ships."""
 
 import random
+from pathlib import Path
 
 import pytest
+from PySide6.QtWidgets import QFileDialog
 
-from engine import Rule, apply, summarise
+from engine import Conditions, Rule, apply, summarise
 from engine.analysis.overrides import Overrides
 from engine.decisions.confidence_rules import read_abstention
 from engine.documents.opening import Request
 from gui.pages.layouts import PAGES
 from gui.state.navigation import show_page
-from tests.decisions import STUDIES, many_classes, saved_decision
+from tests.decisions import ROWS, STUDIES, many_classes, saved_decision
 
 
 def save_as(app, answer, path):
@@ -90,3 +92,64 @@ def test_no_sequence_of_views_changes_the_decision_or_a_number(study, app, saved
             first.viewing(app.analysis.settings.view.target)
         )
         assert not app.documents.save_controller.is_unsaved and not app.notices
+
+
+def test_conditions_are_shown_only_with_the_class_that_they_hold_for(app, saved_as):
+    app.open(saved_as(many_classes(3)))
+    chip = app.window.chips.conditions
+    app.command("Overview")
+    app.store.edit(lambda settings: settings.with_conditions(Conditions(prevalence=0.05)))
+    app.command("Classes")
+    assert not chip.isVisible()
+    app.command("Reload")
+    app.command("Overview")
+    assert chip.isVisible() and "5%" in chip.text()
+
+
+def test_what_ships_is_not_named_after_the_class_in_view(app, saved_as, monkeypatch):
+    suggested = []
+
+    def cancel(_parent, _title, path, _kinds):
+        suggested.append(Path(path).stem)
+        return "", ""
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", cancel)
+    app.open(data := saved_as(many_classes(3)))
+    app.click_row(app.pane("Each class").table, 1)
+    for command in "Save analysis as", "Predictions", "HTML report":
+        app.command(command)
+    assert suggested == [data.stem, f"{data.stem}-predictions", f"{data.stem}-c1-report"]
+
+
+def test_a_rule_for_abstaining_is_work_to_save(app, saved_as):
+    app.open(saved_as(many_classes(3)))
+    app.store.abstain_under(read_abstention("error<=0.05"))
+    app.settle()
+    assert "not saved" in app.window.windowTitle()
+
+
+def test_the_papers_table_asks_for_a_class_in_the_windows_own_words(app, saved_as):
+    app.open(saved_as(many_classes(3)))
+    app.command("Table for a paper")
+    assert app.dialog.status.text().endswith("Open a class first.")
+    app.dialog.reject()
+    app.command("Overview")
+    app.command("Table for a paper")
+    assert "label = c0" in app.dialog.preview.toPlainText()
+
+
+@pytest.mark.parametrize(("study", "target"), [("many classes", "class"), ("labels", "label")])
+def test_the_hint_offers_a_drag_only_where_there_is_a_threshold(study, target, app, saved_as):
+    app.open(saved_as(STUDIES[study][0] | {"site": ["north", "south"] * (ROWS // 2)}))
+    app.command("Slices")
+    assert app.window.status.hint.text.startswith(f"Open a {target}")
+    app.store.view_target(app.analysis.dataset.classes[0])
+    app.settle()
+    assert app.window.status.hint.text.startswith("Drag in a plot")
+
+
+def test_nobody_is_invited_to_open_a_file_while_one_is_on_its_way(app, saved_as):
+    texts = set()
+    app.store.jobs.changed.connect(lambda: texts.add(app.window.placeholder.text()))
+    app.open(saved_as(many_classes(3)))
+    assert texts == {""}

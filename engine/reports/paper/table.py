@@ -70,6 +70,8 @@ def paper_table(
 
     It always says sensitivity and cut-off, but patients only under clinical words.
     """
+    if analysis.is_multiclass:
+        raise Problem(_("This table is about one class against the rest. Open a class first."))
     is_clinical = translation.vocabulary().is_clinical
     words = clinical_words(analysis.dataset) if is_clinical else Vocabulary(is_clinical=True)
     with translation.speaking(words):
