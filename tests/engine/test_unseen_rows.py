@@ -85,6 +85,15 @@ def test_runs_under_any_name_are_told_by_the_cases_that_they_share():
     assert len(load(shuffled(frame.drop("note"))).models) == 1
 
 
+def test_the_units_of_a_panel_share_their_dates_and_no_cases():
+    dates = np.datetime64("2026-01-01") + IDS
+    units = table(STRONG, unit="a", date=dates), table(WEAK, unit="b", date=dates)
+    assert (
+        len(load(pl.concat([units[0], shuffled(units[1]).with_columns(date=dates)[3:]])).models)
+        == 1
+    )
+
+
 def test_several_tasks_for_each_patient_are_not_pooled(refusal, study, file):
     path = file(tasks(random(), 600))
     assert "--model-column x" in refusal(path)

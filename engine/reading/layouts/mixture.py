@@ -60,6 +60,8 @@ _RESULT_WORDS = conventions.OUTPUT_WORDS.union(
     """.split()
 )
 """Words for what may differ between two models' rows about one case."""
+_DATE_WORDS = frozenset("date datetime day week month year period fecha".split())
+"""Words for what the units of a panel share, though they are different cases."""
 
 Outcomes = Callable[[Ints], tuple[Mask, Floats | None]]
 """For some rows: which are positive, and their scores; or which are predicted rightly, and None."""
@@ -249,7 +251,7 @@ class Mixture:
             other.name
             for other in sorted(repeats.columns, key=lambda c: (-c.value_count, c.name))
             if other is not column and other.has_few_values(len(other.cells))
-            if not tokens(other.name) & (_RESULT_WORDS | _RUN_WORDS)
+            if not tokens(other.name) & (_RESULT_WORDS | _RUN_WORDS | _DATE_WORDS)
             if not repeats.is_row_number(other.name)
         ][:_MOST_COMPARED_COLUMNS]
         fetch(repeats.table.cells, names)
