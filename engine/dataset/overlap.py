@@ -62,9 +62,10 @@ def spanning_clusters(dataset: Dataset, column: str) -> SpanningClusters | None:
         return None
     is_judged = split.groups.codes == split.groups.names.index(split.headline)
     ids = dataset.columns.cells(column)
-    # In cross-validation, every case is for training in the other folds.
-    folds = dataset.folds.codes if dataset.folds else 0
-    rows = pl.DataFrame({"id": ids, "fold": folds, "is_judged": is_judged}).drop_nulls()
-    judged, others = (rows.filter(is_judged=side) for side in (True, False))
-    shared = judged.join(others, ["id", "fold"], "semi")["id"].n_unique()
-    return SpanningClusters(column, shared, judged["id"].n_unique()) if shared else None
+    cases = ids
+    if dataset.folds:  # in cross-validation, every case is for training in the other folds
+        cases = pl.DataFrame({"id": ids, "fold": dataset.folds.codes}).hash_rows()
+    is_shared = cases.filter(is_judged).is_in(cases.filter(~is_judged).implode())
+    judged = ids.filter(is_judged)
+    shared, total = (cells.drop_nulls().n_unique() for cells in (judged.filter(is_shared), judged))
+    return SpanningClusters(column, shared, total) if shared else None

@@ -230,8 +230,11 @@ class Mixture:
         is_named = _is_named_as_runs(column) or (
             column.key in conventions.MODEL_COLUMN_NAMES and same_cases is None
         )
-        has_one_mix = _dispersion(values, numbered(self.repeats.truth)) <= 0
-        return bool(same_cases) or (is_named and has_one_mix)
+        if same_cases or not is_named:
+            return bool(same_cases)
+        return (
+            _dispersion(values, numbered(self.repeats.truth)) <= 0
+        )  # runs have one mix of classes
 
     def _have_same_cases(self, column: Profile, values: Ints) -> bool | None:
         """Whether another column is dealt more evenly than by chance; `None` if none can tell."""
@@ -378,9 +381,10 @@ def _is_exactly_even(values: Ints, kinds: Ints) -> bool:
 def _dispersion(values: Ints, kinds: Ints) -> int:
     """Return -1 if the kinds are dealt among the values more evenly than by chance, 1 if less."""
     degrees = max((count(kinds) - 1) * (count(values) - 1), 1)
-    cells = numbered(kinds, values)
-    margins = np.bincount(kinds)[kinds] * np.bincount(values)[values]
-    chi_square = len(cells) * ((np.bincount(cells)[cells] / margins).sum() - 1)
+    cells, sizes = np.unique(kinds * count(values) + values, return_counts=True)
+    kind, value = np.divmod(cells, count(values))
+    margins = np.bincount(kinds)[kind] * np.bincount(values)[value]
+    chi_square = len(values) * ((sizes**2 / margins).sum() - 1)
     excess = max(float(chi_square) / degrees, 1e-12)
     # Chernoff's bound on either tail, which spares importing SciPy.
     is_significant = degrees / 2 * (math.log(excess) + 1 - excess) < math.log(_ALPHA)
