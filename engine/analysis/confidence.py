@@ -13,9 +13,9 @@ from .evaluation import OneVsRest
 
 def top_scores(model: Model, rows: Ints | None) -> Floats:
     """Return the confidence of each of those rows, which is its highest score."""
-    if model.is_hard:
+    if not model.score_arrays:
         raise Problem(_("Hard predictions have no confidence to abstain under."))
-    first, *others = model.by_class.values()
+    first, *others = model.score_arrays
     best = pick(first, rows).astype(float)
     for scores in others:
         np.maximum(best, pick(scores, rows), out=best)

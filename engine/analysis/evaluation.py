@@ -90,9 +90,10 @@ class OneVsRest:
     @cached_property
     def ranking(self) -> Ranking:
         model, sampling = self.model, self.sampling
+        scale = ScoreScale.RAW if model.is_hard else model.scale  # which is then its confidence's
         return Ranking.of(
             self.is_positive, self.scores, sampling.weights, self.lower_is_positive,
-            model.is_hard, model.scale, sampling.shared_clusters,
+            model.is_hard, scale, sampling.shared_clusters,
         )  # fmt: skip
 
     @cached_property

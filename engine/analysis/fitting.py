@@ -133,14 +133,16 @@ def _fit_all_classes(
 ) -> ModelPolicies:
     """Return the model's policies with its abstention and its temperature as requested."""
     sample, spec = evaluation.samples[model], settings.requests.get((model, None), NO_CHANGE)
-    if settings.decision.task is not Task.MULTICLASS or sample.model.is_hard:
+    if settings.decision.task is not Task.MULTICLASS or not sample.model.has_confidence:
         return ModelPolicies(policies.by_target)
     if (spec.threshold, spec.rule_out, spec.lower_is_positive) != (KEEP, KEEP, KEEP):
         raise Problem(_("A threshold is about one class. Open one first."))
     rows = JudgedRows(sample, None, settings.subset, settings.conditions, progress)
     try:
         abstaining = _fit_abstention(spec, policies.abstaining, rows)
-        temperature = _fit_recalibration(spec, policies.temperature, rows)
+        temperature = None  # which needs a score for each class
+        if sample.model.by_class:
+            temperature = _fit_recalibration(spec, policies.temperature, rows)
     except Problem as problem:
         raise _named(str(problem), evaluation, model, None) from None
     return ModelPolicies(policies.by_target, temperature, abstaining)

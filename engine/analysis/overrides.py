@@ -98,10 +98,11 @@ class Overrides:
             return
         if None not in targets:
             raise Problem(_("Abstaining is for three or more classes, judged all at once."))
-        if not scored:
+        confident = [model for model in dataset.models if model.has_confidence]
+        if not confident:
             raise Problem(_("Hard predictions have no confidence to abstain under."))
         if not isinstance(self.abstain_under, ConfidenceRule):
-            for model in scored:
+            for model in confident:
                 check_on_scale(self.abstain_under, model)
 
     def _subset(self, subset: Subset, dataset: Dataset) -> Subset:

@@ -238,14 +238,16 @@ class Steps:
     def _by_top_score(self, names: Sequence[str]) -> Cases:
         language, source, classes = self.language, self.source, self.decider.classes
         if source.prediction:
-            return [(self._predicts(name), names[index]) for index, name in enumerate(classes)]
-        cases = [
-            (f"{self._by_class[name]} {language.equals} {self._top}", names[index])
-            for index, name in enumerate(classes)
-            if name in self._by_class
-        ]
+            cases = [(self._predicts(name), names[index]) for index, name in enumerate(classes)]
+        else:
+            cases = [
+                (f"{self._by_class[name]} {language.equals} {self._top}", names[index])
+                for index, name in enumerate(classes)
+                if name in self._by_class
+            ]
         if (least := self.decider.least_confidence) is not None:
-            top = f"1 / {self._total}" if source.conversion else self._top
+            top = language.score(source.scores[0]) if source.prediction else self._top
+            top = f"1 / {self._total}" if source.conversion else top
             cases.insert(0, (self._compared(top, "<", least, source.scores[0]), names[-1]))
         return cases
 

@@ -111,7 +111,8 @@ def _as_columns(model: Model, dataset: Dataset) -> list[pl.Series]:
         ]
     if model.predicted is not None:
         names = pl.Series(model.name, [*dataset.classes, None])
-        return [names.gather(model.predicted)]
+        confidences = (pl.Series(f"{model.name}_confidence", cells) for cells in model.score_arrays)
+        return [names.gather(model.predicted), *(cells.fill_nan(None) for cells in confidences)]
     if model.score is not None:
         return [pl.Series(model.name, model.score, nan_to_null=True)]
     return [
@@ -220,6 +221,10 @@ def _concatenate_models(first: Model, second: Model, source: str) -> Model:
                 model=first.name,
             )
         )
+    if first.is_hard and not (first.has_confidence and second.has_confidence):
+        first, second = (
+            replace(model, confidence=None, scale=ScoreScale.RAW) for model in (first, second)
+        )
     if first.scale != second.scale:
         raise Problem(
             _(
@@ -242,6 +247,7 @@ def _concatenate_models(first: Model, second: Model, source: str) -> Model:
             for index, scores in first.by_class.items()
         },
         predicted=joined(first.predicted, second.predicted),
+        confidence=joined(first.confidence, second.confidence),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property, reduce
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -37,6 +38,8 @@ class Model:
     """The model's name for each positive class: with two, it may go by that class's column."""
     scale: ScoreScale = ScoreScale.RAW
     conversion: Conversion | None = None
+    confidence: Floats | None = None
+    """Its confidence in each of `predicted`, on `scale`. That ranks no class, but can abstain."""
     has_limits: bool = False
     """Whether some scores were written as beyond a limit, as in `<0.01`."""
 
@@ -46,17 +49,23 @@ class Model:
 
     @property
     def score_arrays(self) -> list[Floats]:
-        """Its one score, or that of each class; none for hard predictions."""
-        return list(self.by_class.values()) if self.score is None else [self.score]
+        """Its one score, that of each class, or its confidence; none for bare predictions."""
+        lone = self.confidence if self.is_hard else self.score
+        return list(self.by_class.values()) if lone is None else [lone]
+
+    @property
+    def has_confidence(self) -> bool:
+        """Whether it says how sure it is of the class that it predicts."""
+        return bool(self.by_class) or self.confidence is not None
 
     @cached_property
     def covered(self) -> Mask | None:
         """The rows on which it has an answer; `None` for all."""
+        gaps: list[Mask] = []
         if self.predicted is not None:
-            missing = self.predicted == NO_CLASS
-            missing = missing.any(1) if missing.ndim == 2 else missing
-        else:
-            missing = reduce(np.logical_or, map(np.isnan, self.score_arrays))
+            is_blank = self.predicted == NO_CLASS
+            gaps = [is_blank.any(axis=1) if is_blank.ndim == 2 else is_blank]
+        missing: Mask = reduce(np.logical_or, chain(gaps, map(np.isnan, self.score_arrays)))
         return ~missing if missing.any() else None
 
     def name_for(self, positive: int) -> str:
@@ -90,8 +99,10 @@ class Model:
     def mapped(self, change: Callable[[Floats], Floats]) -> "Model":
         """Return the model with each array of scores changed."""
         by_class = {index: change(scores) for index, scores in self.by_class.items()}
-        score = None if self.score is None else change(self.score)
-        return replace(self, score=score, by_class=by_class)
+        score, confidence = (
+            None if lone is None else change(lone) for lone in (self.score, self.confidence)
+        )
+        return replace(self, score=score, by_class=by_class, confidence=confidence)
 
     def on_rows(self, rows: Ints | None) -> "Model":
         """Return the model on these rows. An index of -1 is a new row that it does not cover."""

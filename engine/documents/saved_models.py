@@ -167,11 +167,11 @@ class SavedModel:
         can_choose = is_hard or bool(source.scored or source.label_form)
         has_task = can_choose if positive is None else positive in classes
         parts = (target.rule_out or target.recalibration for target in (self, *self.others))
-        needs_scores = any(parts) or self.least_confidence is not None
+        lacks_confidence = self.least_confidence is not None and not source.scores
         fewest = 1 if source.label_form else 2
         if (
             not has_task
-            or (is_hard and needs_scores)
+            or (is_hard and (any(parts) or lacks_confidence))
             or len(set(classes)) < max(len(classes), fewest)
         ):
             raise ValueError(_("a model's columns do not fit its classes"))

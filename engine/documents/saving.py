@@ -62,12 +62,15 @@ def saved_model(study: Study, analysis: Analysis) -> SavedModel:
         for name, policy in policies.by_target.items()
     }
     main = by_target.pop(decision.main_target)
+    source, selects_rows = study.source_of(analysis.model), study.main.choices.abstentions == "skip"
+    if model.confidence is not None and not (policies.abstaining or selects_rows):
+        source = replace(source, scores=(), is_percent_confidence=False)  # new rows need none
     return replace(
         main.with_all_classes(policies, decision.is_by_top_score),
         name=model.name_for(dataset.classes.index(decision.main_target)),
         id=model.id,
         top_scores=range_of(model, dataset, None) if decision.is_by_top_score else None,
-        source=study.source_of(analysis.model),
+        source=source,
         others=tuple(by_target.values()),
     )
 

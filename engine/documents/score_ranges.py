@@ -70,7 +70,7 @@ class Baseline(NamedTuple):
 
 def range_of(model: Model, dataset: Dataset, target: Target) -> ScoreRange | None:
     """Return the range of a target's scores, which for all classes are the rows' top scores."""
-    if model.is_hard:
+    if not _has_scores(model, target):
         return None
     scores, positives, negatives = _finite_scores(model, dataset, target)
     if not len(scores):
@@ -99,7 +99,7 @@ def scale_mismatch(
 
 
 def _mismatch(baseline: Baseline, model: Model, dataset: Dataset, target: Target) -> str | None:
-    if model.is_hard or (target is None and not model.by_class):
+    if not _has_scores(model, target):
         return None
     scores, *classes = _finite_scores(model, dataset, target)
     if not len(scores):
@@ -128,6 +128,10 @@ def _mismatch(baseline: Baseline, model: Model, dataset: Dataset, target: Target
         earlier_high=display.brief(earlier.high),
         **blanks,
     )
+
+
+def _has_scores(model: Model, target: Target) -> bool:
+    return model.has_confidence if target is None else not model.is_hard
 
 
 def _finite_scores(model: Model, dataset: Dataset, target: Target) -> tuple[Floats, Floats, Floats]:
@@ -173,7 +177,8 @@ def _differs(earlier: ScoreRange, scores: Floats, classes: list[Floats]) -> bool
     if _became_probabilities(earlier, known, scores, pairs):
         return True
     if top := earlier.scale.top:
-        return _share_within(scores, -_SLACK * top, (1 + _SLACK) * top) < 1
+        ends = min(-_SLACK * top, earlier.low), max((1 + _SLACK) * top, earlier.high)
+        return _share_within(scores, *ends) < 1
     return _is_far_outside(earlier, scores) or _is_shifted(pairs) or _is_shrunk(known, scores)
 
 

@@ -49,6 +49,21 @@ class ObservedShares:
         return ObservedShares(is_top_class, ranking, conditions, curve)
 
 
+def assess_confidences(analysis: Analysis, top: Floats, progress: Progress) -> Reliability:
+    """Assess the top class's probabilities, which give no log loss and no Brier score."""
+    sample = analysis.sample
+    is_right = analysis.confusion.predicted == pick(analysis.dataset.truth, sample.rows)
+    weights, clusters = sample.sampling.weights, sample.sampling.shared_clusters
+    ranking = Ranking.of(
+        is_right, top.clip(0, 1), weights, scale=ScoreScale.PROBABILITY, clusters=clusters
+    )
+    reliability = assess_calibration(ranking, AS_IN_FILE, progress)
+    losses = "log_loss", "brier"
+    intervals = {key: ends for key, ends in reliability.intervals.items() if key not in losses}
+    metrics = {**reliability.figures, **dict.fromkeys(losses, np.nan)}
+    return replace(reliability, figures=metrics, intervals=intervals)
+
+
 def assess_top_class(
     analysis: Analysis, columns: Iterable[tuple[int, Floats]], progress: Progress
 ) -> Reliability:
@@ -61,10 +76,9 @@ def assess_top_class(
         np.maximum(top, probabilities, out=top)
         np.copyto(true_class_probability, probabilities, where=truth == index)
         squares += np.square(probabilities)
-    is_right, top = analysis.confusion.predicted == truth, np.minimum(top, 1)
-    weights, clusters = sample.sampling.weights, sample.sampling.shared_clusters
-    ranking = Ranking.of(is_right, top, weights, scale=ScoreScale.PROBABILITY, clusters=clusters)
-    reliability = assess_calibration(ranking, AS_IN_FILE, progress)
+    top, is_right = np.minimum(top, 1), analysis.confusion.predicted == truth
+    reliability = assess_confidences(analysis, top, progress)
+    ranking, weights = reliability.ranking, sample.sampling.weights
     rows = Cases.of_rows(ranking.survey or Survey(is_right, top, weights, None), AS_IN_FILE)
     metrics, intervals = dict(reliability.figures), dict(reliability.intervals)
     for key, losses in (

@@ -21,7 +21,7 @@ from ..metrics.multiclass import Confusion
 from ..metrics.ranking import Ranking, survey_of_rows
 from ..metrics.registry import AVERAGED_RATES
 from ..metrics.scales import ScoreScale
-from .calibration import Calibrations, ObservedShares, assess_top_class
+from .calibration import Calibrations, ObservedShares, assess_confidences, assess_top_class
 from .comparison import Comparison, compare_hits, with_holm_over_pairs
 from .estimates import StoredEstimates
 from .evaluator import Columns, Evaluator
@@ -56,7 +56,7 @@ class MulticlassEvaluator(Evaluator):
         return pick(self.analysis.dataset.truth, rows)
 
     def confidence(self, rows: Ints) -> Floats | None:
-        return None if self.analysis.is_hard else top_scores(self.analysis.sample.model, rows)
+        return top_scores(self.analysis.sample.model, rows) if self.can_abstain else None
 
     @property
     def inputs(self) -> object:
@@ -117,17 +117,20 @@ class MulticlassEvaluator(Evaluator):
     @property
     def gives_probabilities(self) -> bool:
         model = self.analysis.sample.model
-        return bool(model.by_class) and model.scale in (ScoreScale.PROBABILITY, ScoreScale.PERCENT)
+        return model.has_confidence and model.scale in (ScoreScale.PROBABILITY, ScoreScale.PERCENT)
 
     @property
     def can_abstain(self) -> bool:
-        return not self.analysis.is_hard
+        return self.analysis.sample.model.has_confidence
 
     def calibrations(self, progress: Progress) -> Calibrations:
         analysis, model, assessed = self.analysis, self.analysis.sample.model, []
         if (after := recalibrated_classes(analysis, progress)) is not None:
             assessed.append(assess_top_class(analysis, enumerate(after.T), progress))
-        if self.gives_probabilities:
+        if model.is_hard:
+            confidences = model.scale.to_probability(top_scores(model, self.rows))
+            assessed.append(assess_confidences(analysis, confidences, progress))
+        elif self.gives_probabilities:
             columns = (
                 (index, model.scale.to_probability(model.scores_for(index, self.rows)))
                 for index in sorted(model.by_class)  # the order of a sum shows in its last digit

@@ -18,7 +18,7 @@ from ..metrics.ranking import Ranking
 from ..metrics.thresholds import default_threshold, shortest_threshold
 from . import conventions
 from .classes import Classes
-from .layouts.confidence import is_separated, predicting_model, unused_confidence_note
+from .layouts.confidence import is_separated, predicting_model
 from .layouts.pairing import agree
 from .layouts.repeats import cluster_codes
 from .layouts.scores import nearest_names
@@ -156,7 +156,6 @@ class _Builder:
         confidences = self.parsed.numbers(columns.score) if columns.score else None
         if columns.score and len(self.classes.names) > 2:
             name = columns.prediction
-            self.notes.append(unused_confidence_note(columns.score))
         elif columns.score:
             self.notes.append(
                 _(

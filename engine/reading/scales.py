@@ -47,10 +47,12 @@ def scaled(
     With no `requested` scale, it is detected. `are_rivals` is false for the scores of labels that
     do not exclude each other, which are never converted.
     """
-    if model.is_hard:
-        return model, []
     names, arrays = list(columns), model.score_arrays
+    if not arrays:
+        return model, []
     low, high = _extent(arrays)
+    if model.is_hard and not requested and low >= 0 and 10 < high <= 100:
+        requested = "percent"  # a confidence, and no rating from 1 to 10
     rivals = arrays if are_rivals else arrays[:1]
     scale = _scale(names, rivals, low, high, requested)
     # One 1.0000001 must not make percentages of probabilities, nor one -1 raw scores.

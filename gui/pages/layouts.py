@@ -9,6 +9,7 @@ from engine.analysis.analysis import Analysis
 from engine.base.translation import N_
 from engine.charts.curves import PR, ROC
 from engine.dataset.dataset import Task
+from engine.evaluators.tasks import evaluator_of
 from engine.sections.calibration.probabilities import has_probabilities
 from engine.sections.digits.images import has_digits
 
@@ -95,6 +96,14 @@ def _has_one_score(analysis: Analysis) -> bool:
     return not (analysis.is_hard or analysis.is_multilabel)
 
 
+def _can_decide(analysis: Analysis) -> bool:
+    return _has_one_score(analysis) or evaluator_of(analysis).can_abstain
+
+
+def _can_calibrate(analysis: Analysis) -> bool:
+    return _has_one_score(analysis) or (analysis.is_multiclass and has_probabilities(analysis))
+
+
 def _is_one_yes_or_no(analysis: Analysis) -> bool:
     return analysis.is_hard and analysis.task is Task.BINARY
 
@@ -171,6 +180,9 @@ def _calibrate(store: Store) -> QWidget:
             (45, above((0, RecalibratePane), (100, CalibrationMetricsPane))),
             (55, ReliabilityPane),
         )),
+        (lambda analysis: analysis.is_hard and _can_calibrate(analysis), beside(
+            (45, CalibrationMetricsPane), (55, ReliabilityPane),
+        )),
         (_has_one_score, beside(
             (62, above((0, _wide_metrics), (100, DecisionCurvePane))),
             (38, above((0, RecalibratePane), (100, ReliabilityPane))),
@@ -240,8 +252,8 @@ def _labels(store: Store) -> QWidget:
 PAGES = (
     Page("overview", N_("Overview"), lambda analysis: not analysis.is_multilabel, _overview),
     Page("compare", N_("Compare"), _has_rivals, _compare),
-    Page("decide", N_("Decide"), _has_one_score, _decide),
-    Page("calibrate", N_("Calibrate"), _has_one_score, _calibrate),
+    Page("decide", N_("Decide"), _can_decide, _decide),
+    Page("calibrate", N_("Calibrate"), _can_calibrate, _calibrate),
     Page("classes", N_("Classes"), lambda analysis: analysis.dataset.has_many_classes, _classes),
     Page("slices", N_("Slices"), lambda analysis: bool(analysis.dataset.columns.spare), _slices),
     Page("use", N_("In use"), _is_one_yes_or_no, _use),

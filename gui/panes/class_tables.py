@@ -44,7 +44,7 @@ class PerClassPane(Pane):
         section = self.store.section(ClassesSection)
         self.table.show_table(section.classes_table())
         self.withheld.say(*section.remarks())
-        self.abstain.setVisible(not analysis.is_hard)
+        self.abstain.setVisible(self.store.evaluator.can_abstain)
 
     def _decide(self) -> None:
         self.store.update(page="decide", selection=None)

@@ -76,6 +76,20 @@ def confidence(whole, decimals, dtype=float):
     return case
 
 
+def top_class(whole, dtype=float):
+    def case(random):
+        classes, sure = (
+            [NO, YES, MAYBE],
+            (random.uniform(0.4, 1, ROWS).round(1) * whole).astype(dtype),
+        )
+        said = pl.Series(random.choice(classes, ROWS)).scatter(5, None)
+        return {"y": np.resize(classes, ROWS), "prediction": said, "confidence": sure}, {
+            "positive": None
+        }
+
+    return case
+
+
 def hard(classes, positive):
     def case(random):
         said = pl.Series(random.choice(classes, ROWS)).scatter(5, None)
@@ -109,6 +123,9 @@ CASES = {
     "full confidence": confidence(1, 17),
     "confidence in percent": confidence(100, 1),
     "confidence in 32 bits": confidence(1, 2, np.float32),
+    "top class": top_class(1),
+    "top class in percent": top_class(100),
+    "top class in 32 bits": top_class(1, np.float32),
     "hard": hard([NO, YES], YES),
     "hard Booleans": hard([False, True], "True"),
     "hard numbers": hard([1, 2, 3], None),
@@ -118,6 +135,8 @@ CASES = {
 def random_policies(random, analysis):
     """Every limit is some row's own score."""
     model = analysis.sample.model
+    if model.confidence is not None:
+        return ModelPolicies({}, None, Abstaining(float(random.choice(model.confidence))))
     if model.is_hard:
         return analysis.model_policies
     if analysis.is_multiclass:
@@ -155,7 +174,8 @@ def by_hand(analysis):
         if model.covered is not None and not model.covered[row]:
             yield None
         elif analysis.is_multiclass and model.is_hard:
-            yield classes[model.predicted[row]]
+            is_sure = model.confidence is None or model.confidence[row] >= analysis.least_confidence
+            yield classes[model.predicted[row]] if is_sure else "review"
         elif analysis.is_multiclass:
             scores = [model.by_class[place][row] for place in range(len(classes))]
             is_sure = max(scores) >= analysis.least_confidence

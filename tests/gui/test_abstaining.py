@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 
 from engine.sections.abstention import estimates as abstention
 from tests.engine.test_abstention import animals, by_hand
+from tests.engine.test_top_class import TOP_ONLY
 from tests.gui.driver import cells_of
 from tests.gui.figures import svg_of
 
@@ -90,3 +91,16 @@ def test_a_rule_on_the_error_shows_the_wider_intervals_of_the_report(app, column
     assert "95% CI" in lead and lead in " ".join(said.split())
     app.type(app.pane("Abstain").least, f"{least(app)}0")
     assert app.pane("What to expect").lead.text() != lead
+
+
+def test_a_class_with_its_confidence_can_abstain_and_is_assessed(app, saved_as):
+    app.open(saved_as(TOP_ONLY.write_csv()))
+    app.click(app.pane("Each class").abstain)
+    app.type(app.pane("Abstain").least, "0.6")
+    app.click_row(app.pane("What to expect").table, 1)
+    assert len(app.pane("Rows").listing) == (TOP_ONLY["confidence"] < 0.6).sum()
+    app.command("Calibrate")
+    assert "Reliability" in svg_of(app.pane("Reliability"))
+    app.command("Classes")
+    app.click_row(app.pane("Each class").table, 1)
+    assert app.analysis.is_hard and app.analysis.target == "dog"

@@ -100,11 +100,12 @@ def unused_confidence_note(score: str) -> str:
 def predicting_model(
     name: str, predicted: Ints, confidences: Floats | None, class_count: int
 ) -> Model:
-    """Return the model of hard predictions. A confidence ranks two classes, but no more."""
+    """Return the model of predictions. A confidence ranks two classes; with more it can abstain."""
     if confidences is None:
         return Model(name, name, predicted=predicted)
     if class_count > 2:
-        return Model(name, name, predicted=np.where(np.isnan(confidences), NO_CLASS, predicted))
+        predicted = np.where(np.isnan(confidences), NO_CLASS, predicted)
+        return Model(name, name, predicted=predicted, confidence=confidences)
     return Model(name, name, by_class=from_confidence(confidences, predicted))
 
 

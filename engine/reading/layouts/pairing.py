@@ -50,11 +50,13 @@ def _small_codes(key: pl.Series | Ints) -> Ints:
 
 
 def _by_first_appearance(codes: Ints) -> Ints:
-    rows = np.arange(len(codes))
     first_rows = np.full(count(codes), len(codes))
-    np.minimum.at(first_rows, codes, rows)
-    firsts = first_rows[codes]
-    return np.asarray((firsts == rows).cumsum()[firsts] - 1)
+    first_rows[codes[::-1]] = np.arange(len(codes))[::-1]  # of several assignments, the last stays
+    if len(first_rows) ** 2 < len(codes):  # so few are quicker to sort
+        return np.asarray(first_rows.argsort().argsort()[codes])
+    is_first = np.zeros(len(codes) + 1, bool)
+    is_first[first_rows] = True
+    return np.asarray((is_first.cumsum()[first_rows] - 1)[codes])
 
 
 @dataclass(frozen=True, eq=False)

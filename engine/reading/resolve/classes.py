@@ -66,7 +66,7 @@ def find_classes(draft: Draft) -> None:
     names = set(true.names)
     resolved = []
     for model in models:
-        if not model.scores:
+        if not model.scores or (model.is_confidence and len(draft.classes.names) > 2):
             model = with_codes(draft, with_signs(draft, model, true), true)
             model, others = with_meanings(draft, model, usable, true)
             names |= others

@@ -97,12 +97,12 @@ def find_confidences(draft: Draft) -> None:
     draft.update(models=marked)
     models = tuple(_without_unused_confidence(draft, model, draft.classes) for model in marked)
     draft.update(models=models)
-    if [model.score for model in models] != [model.score for model in marked]:
+    if any(model.is_confidence for model in marked):  # its predictions may add classes
         find_classes(draft)
 
 
 def _without_unused_confidence(draft: Draft, model: ModelColumns, classes: Classes) -> ModelColumns:
-    """Drop a confidence among over two answers: it ranks nothing, and must not select rows."""
+    """Drop a confidence that would leave rows out, or that is of two classes and an abstention."""
     if not (model.is_confidence and model.prediction):
         return model
     if len(classes.names) == 2:
@@ -112,6 +112,10 @@ def _without_unused_confidence(draft: Draft, model: ModelColumns, classes: Class
     if len(classes.names) == 2 and not only_predicted(draft, model, None, classes):
         return model
     assert model.score and model.prediction
+    is_answered = ~draft.parsed.classes(model.prediction).rows_of(draft.schema.gaps)
+    has_gaps = np.isnan(draft.parsed.numbers(model.score)[is_answered]).any()
+    if len(classes.names) > 2 and not has_gaps:
+        return model
     draft.update(notes=(*draft.schema.notes, confidence.unused_confidence_note(model.score)))
     return ModelColumns(model.prediction, prediction=model.prediction)
 

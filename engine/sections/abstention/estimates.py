@@ -143,10 +143,10 @@ class ByConfidence(ScannedRows):
         return len(analysis.sample) * len(analysis.dataset.classes) <= _FEW_ROWS * _FEW_CLASSES
 
     def rows(self, analysis: Analysis) -> Ints:
-        """Return the indices of the dataset's rows, in order. Hard predictions are all kept."""
+        """Return the indices of the dataset's rows, in order. With no confidence, all are kept."""
         sample = analysis.sample
         members = np.full(len(sample), self.is_kept is not False)
-        if self.is_kept is not None and not sample.model.is_hard:
+        if self.is_kept is not None and sample.model.has_confidence:
             members = (top_scores(sample.model, sample.rows) >= least_of(analysis)) == self.is_kept
         if self.true is not None:
             members &= pick(analysis.dataset.truth, sample.rows) == self.true

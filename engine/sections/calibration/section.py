@@ -246,7 +246,9 @@ def calibration_notes(calibrations: Calibrations) -> list[str]:
         for reliability in columns
         if reliability.withheld
     ]
-    if calibrations.is_top_class:
+    if math.isnan(calibrations.current.figures["brier"]):
+        notes.append(_("This is of the top class. The losses need a score for each class."))
+    elif calibrations.is_top_class:
         notes.append(
             _("Log loss and the Brier score are of all classes; the rest is of the top class.")
         )

@@ -20,6 +20,7 @@ SCALE_NAMES = {
 }
 _OUTPUTS = {
     "hard": N_("Hard predictions: {models}."),
+    "confident": N_("A class and the confidence in it: {models}."),
     "classes": N_("A score for each class: {models}."),
     "labels": N_("A score for each label: {models}."),
     "higher": N_("Score: {models}, where higher means positive."),
@@ -82,6 +83,7 @@ def describe_dataset(
     for model, name, is_lower in zip(dataset.models, names, lower_is_positive, strict=True):
         direction = "lower" if is_lower else "higher"
         kind = "hard" if model.is_hard else whole if positive is None else direction
+        kind = kind if model.confidence is None else "confident"
         kinds.setdefault(kind, []).append(name)
     return [
         *_describe_size(dataset),
@@ -143,7 +145,7 @@ def _describe_scales(dataset: Dataset, names: Sequence[str]) -> Iterator[str]:
     scored = [
         (model.scale, name)
         for model, name in zip(dataset.models, names, strict=True)
-        if not model.is_hard
+        if model.score_arrays
     ]
     scales = list(dict.fromkeys(scale for scale, name in scored))
     if len(scales) == 1:

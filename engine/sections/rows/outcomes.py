@@ -204,9 +204,10 @@ class _ByTopClass(Outcomes):
         true, least = int(self.analysis.dataset.truth[row[0]]), self.analysis.least_confidence
         [winner] = model.on_rows(row).winners().tolist()
         verdict = _("Predicted ✓") if winner == true else _("Predicted ✗")
-        if model.is_hard:
+        if not model.has_confidence:
             return [[classes[winner], display.DASH, verdict]]
-        scores = {index: float(column[row[0]]) for index, column in sorted(model.by_class.items())}
+        columns = model.by_class if model.confidence is None else {winner: model.confidence}
+        scores = {index: float(column[row[0]]) for index, column in sorted(columns.items())}
         limit = -math.inf if least is None else least
         calls = {true: _("Actual"), winner: _("Abstained") if scores[winner] < limit else verdict}
         top = sorted(scores, key=lambda index: -scores[index])[:_TOP_CLASSES]
