@@ -100,8 +100,6 @@ def _is_blank(cells: pl.Series) -> Mask:
 
 def _amounts(cells: pl.Series, among: Columns | None) -> Floats:
     """Parse amounts of money. The columns of `among` settle an ambiguous decimal mark."""
-    if cells.dtype in (pl.Categorical, pl.Enum):
-        cells = cells.cast(pl.String)
     if cells.dtype != pl.String:
         return read_numbers(cells)[0]
     mark = evident_mark(among.sample) if among else None

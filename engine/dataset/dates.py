@@ -20,7 +20,6 @@ _NO_DAY = -(2**31)
 _CALENDAR = (date.min - EPOCH).days, (date.max - EPOCH).days
 _LEAST_SHARE = 0.9
 """The share of filled cells that must be dates. The rest, such as "unknown", are missing."""
-_TEXT = pl.String, pl.Categorical, pl.Enum
 _UNIX_DAYS = (date(1990, 1, 1) - EPOCH).days, (date(2050, 1, 1) - EPOCH).days
 _TIME_NAME = re.compile(
     r"(?i)time|unix|epoch|fecha|(?<![a-z])(date|day|ts|dt|t|utc|at|when|created|updated)(?![a-z])"
@@ -66,16 +65,16 @@ def holds_dates(columns: Columns, name: str) -> bool:
         return True
     if cells.dtype.is_numeric():
         return _ticks_a_day(cells) is not None
-    if cells.dtype not in _TEXT:
+    if cells.dtype != pl.String:
         return False
-    texts = cells.cast(pl.String).str.strip_chars().replace("", None).drop_nulls()
+    texts = cells.str.strip_chars().replace("", None).drop_nulls()
     return len(texts) > 0 and texts.str.contains(_DATE).sum() >= _LEAST_SHARE * len(texts)
 
 
 def needs_date_order(columns: Columns, name: str) -> bool:
     """Whether a sample of the column reads both day first and month first."""
     cells = columns.sample[name]
-    if columns.date_order or cells.dtype not in _TEXT or not holds_dates(columns, name):
+    if columns.date_order or cells.dtype != pl.String or not holds_dates(columns, name):
         return False
     try:
         _from_text(cells, None)
@@ -117,7 +116,7 @@ def _ticks_a_day(cells: pl.Series) -> int | None:
 
 
 def _from_text(cells: pl.Series, order: str | None) -> tuple[pl.Series, bool]:
-    written = cells.cast(pl.String).str.extract(_DATE)
+    written = cells.str.extract(_DATE)
     distinct: list[str] = written.drop_nulls().unique().sort().to_list()
     is_day_first = _is_day_first(cells.name, distinct, order)
     days = pl.Series([_day_of(text, is_day_first) for text in distinct], dtype=pl.Int64)

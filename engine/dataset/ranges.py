@@ -31,9 +31,9 @@ class Ranges:
     """The cells that are neither numbers, ranges nor missing."""
 
     @staticmethod
-    def of(cells: pl.Series) -> "Ranges":
+    def of(cells: pl.Series, reads_ranges: bool = True) -> "Ranges":
         values, is_text = guess_numbers(cells)
-        if is_text is None or cells.dtype != pl.String:
+        if is_text is None or cells.dtype != pl.String or not reads_ranges:
             return Ranges(values, values, is_text)
         parts = cells.filter(is_text).str.extract_groups(_RANGE).struct.unnest()
         if not (parts["limit"].count() or parts["start"].count()):

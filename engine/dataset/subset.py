@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal, cast
@@ -44,6 +44,8 @@ class Filter:
     On a column of dates, a value may be a period, and "no number" stands for no date.
     """
     match_case: bool = False
+    reads_ranges: bool = False
+    """Whether `90+` counts as a number. Comparisons saved by release 2.0 do not say so."""
 
     @staticmethod
     def parse(text: str, columns: Columns) -> "Filter":
@@ -67,7 +69,7 @@ class Filter:
         value = typed.strip()
         if operator in _ORDERS and not (re.match(_DATE, value) or Period.named(value)):
             value = display.exact(display.read_number(value, "number", is_option=is_option))
-        return Filter(column, operator, (value or MISSING,))
+        return Filter(column, operator, (value or MISSING,), reads_ranges=operator in _ORDERS)
 
     def describe(self) -> str:
         if self.operator == "no number":
@@ -84,23 +86,24 @@ class Filter:
             return by_date
         cells = columns.cells(column)
         if self.operator in ("=", "!="):
-            is_among = self._is_among(cells, self.match_case or columns.match_case)
-            return is_among if self.operator == "=" else ~is_among
+            is_equal = is_among(cells, self.values, self.match_case or columns.match_case)
+            return is_equal if self.operator == "=" else ~is_equal
         if self.operator == "no number":
-            return np.isnan(Ranges.of(cells).low)
+            return np.isnan(Ranges.of(cells, self.reads_ranges).low)
         compare, [limit] = _ORDERS[self.operator], self.values
-        if re.match(_DATE, limit):  # such dates sort as text, and a day holds all of its hours
+        is_date = re.match(_DATE, limit)
+        if is_date and not cells.dtype.is_numeric():  # they sort as text, and a day holds its hours
             texts = as_texts(cells).str.replace("T", " ")
             start = texts.str.slice(0, len(limit))
             is_met = texts.str.contains(_DATE) & compare(start, limit.replace("T", " "))
             return np.asarray(is_met.to_numpy())
-        if "-" in limit and Period.named(limit):
+        if is_date or ("-" in limit and Period.named(limit)):
             text = _(
                 "“{column}” does not hold dates such as 2026-01-31, so it has no periods.",
                 column=column,
             )
             raise Problem(text)
-        return Ranges.of(cells).meet(compare, float(limit))
+        return Ranges.of(cells, self.reads_ranges).meet(compare, float(limit))
 
     def undecided(self, columns: Columns) -> Mask | None:
         """Return the rows left out because their cells, such as `90+` or `unknown`, do not tell."""
@@ -115,7 +118,8 @@ class Filter:
             return np.asarray(is_filled.to_numpy() & ~dates_in(columns, column).is_known)
         if re.match(_DATE, limit):
             return None
-        return Ranges.of(columns.cells(column)).undecided(_ORDERS[self.operator], float(limit))
+        numbers = Ranges.of(columns.cells(column), self.reads_ranges)
+        return numbers.undecided(_ORDERS[self.operator], float(limit))
 
     def _by_date(self, columns: Columns, column: str) -> Mask | None:
         """Return the rows in the periods, or `None` unless these are dates and periods."""
@@ -131,17 +135,19 @@ class Filter:
         is_met &= dates.is_known
         return ~is_met if self.operator == "!=" else is_met
 
-    def _is_among(self, cells: pl.Series, match_case: bool) -> Mask:
-        distinct, wanted = cells.unique(), pl.Series(self.values, dtype=pl.String)
-        keys = as_keys(as_texts(distinct), match_case)
-        is_wanted = keys.is_in(as_keys(wanted, match_case).implode())
-        if cells.dtype.is_numeric() or _have_fixed_decimals(distinct):  # so that 0.10 finds 0.1
-            numbers = guess_numbers(wanted)[0]
-            exact = numbers[np.abs(numbers) < 2**53]  # past that, several ids are one float
-            is_wanted |= pl.Series(np.isin(guess_numbers(distinct)[0], exact))
-        for period in (value for value in self.values if re.fullmatch(_PERIOD, value)):
-            is_wanted |= keys.str.contains(f"(?i)^{period}[-T ][0-9]")
-        return cells.is_in(distinct.filter(is_wanted).implode(), nulls_equal=True).to_numpy()
+
+def is_among(cells: pl.Series, values: Sequence[str], match_case: bool = False) -> Mask:
+    """Return which cells are one of these values, or within one that is a month or a day."""
+    distinct, wanted = cells.unique(), pl.Series(values, dtype=pl.String)
+    keys = as_keys(as_texts(distinct), match_case)
+    is_wanted = keys.is_in(as_keys(wanted, match_case).implode())
+    if cells.dtype.is_numeric() or _have_fixed_decimals(distinct):  # so that 0.10 finds 0.1
+        numbers = guess_numbers(wanted)[0]
+        exact = numbers[np.abs(numbers) < 2**53]  # past that, several ids are one float
+        is_wanted |= pl.Series(np.isin(guess_numbers(distinct)[0], exact))
+    for period in (value for value in values if re.fullmatch(_PERIOD, value)):
+        is_wanted |= keys.str.contains(f"(?i)^{period}[-T ][0-9]")
+    return cells.is_in(distinct.filter(is_wanted).implode(), nulls_equal=True).to_numpy()
 
 
 def _have_fixed_decimals(cells: pl.Series) -> bool:

@@ -1,10 +1,12 @@
 """What Limen refuses to open. Each limit is far above real use, and is checked early."""
 
-from ..base.display import localised
+from contextlib import suppress
+from pathlib import Path
+
+from ..base import display
 from ..base.errors import Problem
 from ..base.translation import N_, _, ngettext
 from .ambiguities import question
-from .free_memory import available_memory
 
 MOST_ROWS = 500_000_000
 MOST_COLUMNS = 20_000
@@ -16,10 +18,39 @@ MOST_INFLATION = 200
 """How many times its own size an archive may unpack to, once past `_SMALL` bytes."""
 _SMALL = 128 << 20
 _MOST_BLANKS = 10_000_000
+_MEMBERSHIP, _GROUPS = Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")
+_COUNTERS = {
+    "memory": ("memory.limit_in_bytes", "memory.usage_in_bytes", "total_"),  # version 1
+    "": ("memory.max", "memory.current", ""),
+}
 
 _ADVICE = N_(
     "Count the rows with GROUP BY label, score where they are stored, and open the counts."
 )
+
+
+def available_memory() -> int:
+    """Return the free bytes: the least of the machine's and of each of Linux's control groups."""
+    import psutil  # most files are too small to be worth its import
+
+    rooms: list[int] = [psutil.virtual_memory().available]
+    with suppress(OSError, ValueError):  # only Linux has these files
+        for line in _MEMBERSHIP.read_text(encoding="utf-8").splitlines():
+            _number, controllers, group = line.split(":", 2)
+            if counters := _COUNTERS.get(controllers):
+                # A container's own group is the root, and the limits of a job's ancestors hold.
+                for level in (path := Path(group.lstrip("/")), *path.parents):
+                    with suppress(OSError, ValueError):  # no limit is no file, or the word "max"
+                        rooms.append(_room_in(_GROUPS / controllers / level, *counters))
+    return min(rooms)
+
+
+def _room_in(group: Path, limit: str, usage: str, prefix: str) -> int:
+    """Cached files count as used, but give way when memory is wanted."""
+    stat = dict(line.split() for line in (group / "memory.stat").read_text("ascii").splitlines())
+    cache = sum(int(stat.get(f"{prefix}{kind}_file", 0)) for kind in ("active", "inactive"))
+    used = max(0, int((group / usage).read_bytes()) - cache)
+    return max(0, int((group / limit).read_bytes()) - used)
 
 
 def check_memory(needed: float, name: str) -> None:
@@ -31,8 +62,8 @@ def check_memory(needed: float, name: str) -> None:
             _(
                 "{name} needs about {needed} GB of memory and {free} GB is free. {advice}",
                 name=name,
-                needed=localised(f"{needed / 1e9:,.1f}"),
-                free=localised(f"{available / 1e9:,.1f}"),
+                needed=display.localised(f"{needed / 1e9:,.1f}"),
+                free=display.localised(f"{available / 1e9:,.1f}"),
                 advice=_(_ADVICE),
             )
         )
@@ -46,8 +77,8 @@ def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> No
                 "{name} has {count} columns, and the limit is {limit}.",
                 columns,
                 name=name,
-                count=localised(f"{columns:,}"),
-                limit=localised(f"{MOST_COLUMNS:,}"),
+                count=display.count(columns),
+                limit=display.count(MOST_COLUMNS),
             )
         )
     if rows > MOST_ROWS:
@@ -55,7 +86,7 @@ def check_shape(rows: float, columns: int, name: str, text_bytes: int = 0) -> No
             _(
                 "{name} has more rows than the limit of {limit}. {advice}",
                 name=name,
-                limit=localised(f"{MOST_ROWS:,}"),
+                limit=display.count(MOST_ROWS),
                 advice=_(_ADVICE),
             )
         )
@@ -69,7 +100,7 @@ def check_labels(count: int, name: str) -> None:
                 "“{name}” has more than {limit} labels, which is the limit. Keep the commonest, or "
                 "judge them in several files.",
                 name=name,
-                limit=localised(f"{MOST_LABELS:,}"),
+                limit=display.count(MOST_LABELS),
             )
         )
 
@@ -78,7 +109,7 @@ def check_models(count: int) -> None:
     if count > MOST_MODELS:
         text = _(
             "There are {count} models here, and the limit is {limit}.",
-            count=localised(f"{count:,}"),
+            count=display.count(count),
             limit=MOST_MODELS,
         )
         raise question(text, "scores")
@@ -96,8 +127,8 @@ def check_density(rows: int, columns: int, filled: int, name: str) -> None:
                 "{name} has about {columns} different keys over {rows} rows, and each would be a "
                 "column that is almost empty. Save it with only the keys that its rows share.",
                 name=name,
-                columns=localised(f"{columns:,}"),
-                rows=localised(f"{rows:,}"),
+                columns=display.count(columns),
+                rows=display.count(rows),
             )
         )
 
@@ -120,6 +151,6 @@ def cell_too_long(name: str) -> Problem:
         _(
             "{name} has a cell longer than the limit, {limit} characters.",
             name=name,
-            limit=localised(f"{MOST_CELL_CHARACTERS:,}"),
+            limit=display.count(MOST_CELL_CHARACTERS),
         )
     )

@@ -10,13 +10,13 @@ import polars as pl
 from ..base import display
 from ..base.arrays import Floats, Ints, Mask
 from ..base.errors import Problem
-from ..base.numerals import guess_numbers
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.dataset import Omission
-from ..dataset.grouping import MISSING, as_keys, as_texts
+from ..dataset.grouping import MISSING, as_texts
 from ..dataset.model import NO_CLASS, Model
+from ..dataset.subset import is_among
 from .ambiguities import Answer, Question
 from .classes import Classes, class_names
 from .formats.files import read_frame, read_table
@@ -178,19 +178,9 @@ def _model_rows(table: Table, stack: Sequence[StackKey]) -> Mask:
     is_of_model = np.ones(table.cells.height, bool)
     for key in stack:
         if name := find_name(key.column.name, table.columns):
-            is_of_model &= _is_among(table.cells[name], key)
+            values = [MISSING if cell is None else str(cell) for cell in key.cells]
+            is_of_model &= is_among(table.cells[name], as_texts(pl.Series(values)).to_list())
     return is_of_model
-
-
-def _is_among(cells: pl.Series, key: StackKey) -> Mask:
-    distinct = cells.unique()
-    texts = [MISSING if cell is None else str(cell) for cell in key.cells]
-    wanted = as_keys(as_texts(pl.Series(texts)), False)
-    is_wanted = as_keys(as_texts(distinct), False).is_in(wanted.implode())
-    if numbers := [cell for cell in key.cells if isinstance(cell, int | float)]:  # 0.10 is 0.1
-        read = guess_numbers(distinct)[0]
-        is_wanted |= pl.Series(np.isin(read, numbers))
-    return cells.is_in(distinct.filter(is_wanted).implode(), nulls_equal=True).to_numpy()
 
 
 def _predicted(

@@ -39,8 +39,6 @@ class Dialect:
 
 GUESSED = Dialect()
 UNNAMED = "column 1"
-_DEFAULT_NAMES = "index", "column "
-"""How the names that are given to unnamed columns begin."""
 
 
 @dataclass(frozen=True)
@@ -267,13 +265,8 @@ def tidied(
 
 
 def _is_tidy(cells: FileCells, last: pl.DataFrame) -> bool:
-    """Whether there is nothing to drop. Empty rows are gone, and unnamed columns are read."""
+    """Whether there is no total to drop, and no empty column. The unnamed ones have been read."""
     if any(column.null_count() == cells.height for column in cells.first):
-        return False
-    named = [column for column in cells.first if not column.name.startswith(_DEFAULT_NAMES)]
-    repeats = _repeats_of_header(named)
-    has_numbers = any(column.dtype.is_numeric() for column in cells.first)
-    if not has_numbers and (repeats is None or repeats.any()):
         return False
     return _title_of_total(last.row(0, named=True)) is None and not _ends_in_sums(cells)
 

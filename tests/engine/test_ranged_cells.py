@@ -1,5 +1,6 @@
 """Filters and slices on numbers that are censored or top-coded, and on Unix times."""
 
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -71,3 +72,18 @@ def test_unix_times_are_dates(name, unit, saved_as, report):
 def test_large_amounts_and_short_times_are_no_dates(saved_as):
     columns = load(saved_as(table(revenue=[1_770_000_000, 1_780_000_000], time=[3, 5]))).columns
     assert not holds_dates(columns, "revenue") and not holds_dates(columns, "time")
+
+
+def test_a_filter_saved_before_ranges_were_read_keeps_its_rows(saved_as, report, limen, tmp_path):
+    path, saved = saved_as(table(age=["70", "80", "90+", "40"])), tmp_path / "a.limen"
+    report(path, "--where", "age>=65", "--save", saved)
+    assert report(saved)["rows"] == 3
+    document = json.loads(saved.read_text())
+    del document["subset"]["filters"][0]["reads_ranges"]
+    saved.write_text(json.dumps(document))
+    assert report(saved)["rows"] == 2
+    assert "1 row is left out" in limen("report", saved).out
+
+
+def test_a_date_is_not_compared_with_plain_numbers(saved_as, refusal):
+    assert "does not hold dates" in refusal(saved_as(table(x=[3, 5])), "--where", "x>=2026-01-03")

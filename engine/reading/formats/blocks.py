@@ -119,17 +119,16 @@ def parse(text: bytes, layout: TextLayout, names: Sequence[str]) -> pl.DataFrame
 def _parse_by_polars(text: bytes, layout: TextLayout, names: Sequence[str]) -> pl.DataFrame | None:
     """Polars overlooks much, such as a short row. Measurements are spared the step through text."""
     schema = {name: pl.Float64 if name in layout.measured else pl.String for name in layout.names}
-    wanted = set(names)
+    nulls = {name: MISSING_NUMBER if name in layout.measured else "" for name in schema}
+    indices = np.flatnonzero(np.isin(layout.names, names)).tolist()
     try:
         return pl.read_csv(
             text,
             has_header=False,
-            columns=[index for index, name in enumerate(schema) if name in wanted]
-            if len(wanted) < len(schema)
-            else None,
+            columns=indices if len(names) < len(schema) else None,
             separator=layout.separator,
             schema=schema,
-            null_values={name: MISSING_NUMBER * (name in layout.measured) for name in schema},
+            null_values=nulls if b'"' in text or b"N" in text else None,  # which costs a tenth
         )
     except pl.exceptions.PolarsError:
         return None

@@ -37,6 +37,8 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 _MOST_THREADS = 4
+_LINE_BYTES = 512
+"""A small buffer, since a sample seeks to each of its lines."""
 _WEKA = re.compile(rb"inst# +actual +predicted +error")
 _WEKA_BYTES = 1 << 16
 
@@ -93,7 +95,7 @@ def read_large_text(
         names = first.among(layout.names, layout.header) if first else layout.names
         if layout.separator == " " or all(is_number(name) for name in names):
             names = layout.names
-        reader = _BlockReader(lambda: path.open("rb"), size, layout, _check_is_ready)
+        reader = _BlockReader(lambda: path.open("rb", _LINE_BYTES), size, layout, _check_is_ready)
         table, blocks = reader.read(names, progress)
     except _NeedsRewriting:
         return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -56,13 +56,10 @@ def read_table(
         stamp = file_stamp(path)
         is_large = sum(size for size, _time in stamp) >= first_columns.LARGE_BYTES
         first = first if is_large and not (path.is_dir() or dialect.is_verbatim) else None
-        if first is None:
-            table = _FileReader(name, sheet, dialect, progress).read(path)
-            table = table if dialect.is_verbatim else _finished(table)
-            return replace(table, path=path, stamp=stamp)
-        with _unchanged(path, name, stamp):
+        with _unchanged(path, name, stamp) if is_large else nullcontext():
             table = _FileReader(name, sheet, dialect, progress, first).read(path)
-            return _finished_lazily(replace(table, path=path, stamp=stamp))
+            table = replace(table, path=path, stamp=stamp)
+            return table if dialect.is_verbatim else _finished_lazily(table)
 
 
 @contextmanager
@@ -170,9 +167,7 @@ class _FileReader:
     def _read_zip(self, data: bytes, is_nested: bool = False) -> Table:
         files = unzipped(data, self.name)
         if _WORKBOOK_PARTS & files.keys():
-            return read_workbook(
-                data, files, self.name, self.sheet, self.progress, self.dialect.is_verbatim
-            )
+            return read_workbook(data, files, self.name, self.sheet, self.dialect, self.progress)
         if files and all(path.endswith(".npy") for path in files):
             return read_arrays({path[:-4]: content for path, content in files.items()}, self.name)
         inner = only_table(files, self.name)
@@ -184,9 +179,7 @@ class _FileReader:
         if data.startswith(_COLUMNAR_MARKS):
             return Table.of(read_columnar(data, data[:8], self.name), self.name)
         if data.startswith(_OLD_WORKBOOK_MARK):
-            return read_workbook(
-                data, {}, self.name, self.sheet, self.progress, self.dialect.is_verbatim
-            )
+            return read_workbook(data, {}, self.name, self.sheet, self.dialect, self.progress)
         if data.startswith(_NUMPY_MARK):
             return read_arrays({"": data}, self.name)
         return self._read_encoded(data)
@@ -220,9 +213,8 @@ def _read_text(
         )
     if not re.search(rb"[^\s,;]", text):
         raise Problem(_("{name} is empty.", name=name))
-    if opening := re.match(rb'\s*(\[\s*)?\{\s*"', text):
-        is_rows = dialect.holds_lists and name.lower().endswith((".jsonl", ".ndjson"))
-        return read_json(text, name, bool(opening[1]), progress, is_rows, sheet)
+    if re.match(rb'\s*(\[\s*)?\{\s*"', text):
+        return read_json(text, name, sheet, dialect, progress)
     if re.match(rb"\s*\[\s*\[", text) and (table := read_json_rows(text, name)):
         return table
     if _ARFF.match(text):

@@ -54,7 +54,7 @@ class _Body:
         """
         count = 0
         for index, cell in enumerate(row[: min(self.width, 200)]):
-            if is_conventional(cell):
+            if cell.strip("0123456789-.") and is_conventional(cell):
                 others = (_shape(other[index]) for other in self.all_rows if other != row)
                 count += _shape(cell) not in others
         return count

@@ -18,7 +18,7 @@ from ...base.translation import _
 from ...dataset.dataset import Omission
 from .. import limits
 from ..conventions import is_conventional
-from ..table import Table, pick_sheet, unique_names
+from ..table import Dialect, Table, pick_sheet, unique_names
 
 _KEY = re.compile(rb'[{,]\s*+"([^"]*+)"\s*+:')
 _DEEPEST = 4
@@ -28,11 +28,11 @@ _WINDOWS, _WINDOW_BYTES = 8, 1 << 18
 
 
 def read_json(
-    text: bytes, name: str, is_array: bool, progress: Progress, is_rows: bool, sheet: str | None
+    text: bytes, name: str, sheet: str | None, dialect: Dialect, progress: Progress
 ) -> Table:
-    """Read JSON that starts with an object. `is_rows` says that even a lone object is a row."""
+    """Read JSON that starts with an object, or with an array of them."""
     limits.check_memory(4 * len(text), name)
-    if is_array:
+    if re.match(rb"\s*\[", text):
         _check_keys(text, text.count(b"{"), name)
         try:
             return Table.of(pl.read_json(text, infer_schema_length=None), name)
@@ -41,6 +41,7 @@ def read_json(
             if not _are_all(records, dict):
                 raise
             return Table.of(_from_records(records, name), name)
+    is_rows = dialect.holds_lists and name.lower().endswith((".jsonl", ".ndjson"))
     is_document = not is_rows and not re.search(rb"\}[ \t\r]*\n\s*\{", text)
     if is_document and (table := _read_document(_parsed(text, name), name, sheet)):
         return table

@@ -181,7 +181,7 @@ def layout_of(text: bytes, name: str, dialect: Dialect) -> TextLayout | None:
         cells,
         names,
         measured=frozenset(column.name for column in texts if is_measurement(column)),
-        numeric=[index for index, column in enumerate(columns) if mostly_numbers(column[:40])],
+        numeric=[index for index, column in enumerate(columns) if mostly_numbers(column[:20])],
         first_line=first_line,
         is_verbatim=dialect.is_verbatim,
         offset=sum(len(line) + 1 for line in head[:first_line]),

@@ -14,7 +14,7 @@ from ...base.progress import Progress
 from ...base.translation import _
 from .. import limits
 from ..conventions import is_conventional
-from ..table import UNNAMED, Table, Uncalculated, pick_sheet, tidied, unique_names
+from ..table import UNNAMED, Dialect, Table, Uncalculated, pick_sheet, tidied, unique_names
 from .column_types import typed
 from .header import SAMPLE_ROWS, Header, find_header, is_number, mostly_numbers
 from .sheet_xml import SheetXml, sheets_of, with_errors_as_text
@@ -28,8 +28,8 @@ def read_workbook(
     files: dict[str, bytes],
     name: str,
     sheet: str | None,
+    dialect: Dialect,
     progress: Progress,
-    is_verbatim: bool = False,
 ) -> Table:
     """The sheet named, or else the first that holds a table; `Table.sheets` has its rivals.
 
@@ -58,14 +58,14 @@ def read_workbook(
         _as_written(text[header.first_row :], number[header.first_row :]).alias(column)
         for text, number, column in zip(cells, numbers, unique_names(names), strict=True)
     ]
-    frame = pl.DataFrame(columns if is_verbatim else list(map(typed, columns)))
+    frame = pl.DataFrame(columns if dialect.is_verbatim else list(map(typed, columns)))
     table = Table(name, frame, np.arange(header.first_row, cells.height) + 1)
     if cells.width > 1:  # a lone column keeps its blanks, to be matched by order
-        table = tidied(table, names, is_verbatim)
+        table = tidied(table, names, dialect.is_verbatim)
     indices = (column.absolute_index for column in loaded)
     named = dict(zip(indices, unique_names(names), strict=True))
     table = _with_uncalculated_blank(table, source, named, header.first_row)
-    if is_verbatim and table.uncalculated:  # a blank would be passed on as the cell's value
+    if dialect.is_verbatim and table.uncalculated:  # a blank would be passed on as the cell's value
         raise Problem(next(iter(table.uncalculated.values())).refusal())
     return replace(table, sheet=title, sheets=tuple(tables), likely_sheets=tuple(likely))
 

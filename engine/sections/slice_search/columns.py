@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from itertools import combinations, pairwise
 
@@ -18,7 +18,7 @@ from ...dataset.dates import AmbiguousDates, dates_in, holds_dates
 from ...dataset.grouping import MISSING, Grouping, as_texts
 from ...dataset.periods import EPOCH
 from ...dataset.ranges import Ranges
-from ...dataset.subset import Filter
+from ...dataset.subset import Filter, Operator
 from ...inference.slice_search import Binned
 from ...reading import conventions
 from ...reading.profile import Profile
@@ -104,7 +104,7 @@ def _plain_groups(cells: pl.Series) -> Grouping | None:
 def _numbers(cells: pl.Series, counts: Weights | None) -> SearchColumn:
     numbers, name = Ranges.of(cells), cells.name
     values = numbers.values
-    missing = Filter(name, "no number")
+    missing = Filter(name, "no number", reads_ranges=not numbers.are_exact)
     few = _few_values(values) if numbers.are_exact else None
     if few is None:
         edges = numbers.uncut(_rounded(_tenths(values, counts)))
@@ -204,6 +204,9 @@ def _ranges(
     """Make a term of every run of bins. `alone` picks each bin, if each holds a single value."""
     name, bins = missing.column, len(edges) + 1
 
+    def condition(operator: Operator, edge: float) -> Filter:
+        return replace(missing, operator=operator, values=(written(edge),))
+
     def is_paired(run: tuple[int, int]) -> bool:
         start, stop = run
         is_coarse = stop - start == 1 if alone else start % 2 == stop % 2 == 0
@@ -212,8 +215,8 @@ def _ranges(
     def filters_of(start: int, stop: int) -> Filters:
         if alone and stop - start == 1:
             return alone[start]
-        low = [Filter(name, ">=", (written(edges[start - 1]),))] if start else []
-        high = [Filter(name, "<", (written(edges[stop - 1]),))] if stop < bins else []
+        low = [condition(">=", edges[start - 1])] if start else []
+        high = [condition("<", edges[stop - 1])] if stop < bins else []
         return *low, *high
 
     runs = [run for run in combinations(range(bins + 1), 2) if run != (0, bins)]

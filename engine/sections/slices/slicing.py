@@ -3,6 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -213,9 +214,10 @@ def _categories(cells: pl.Series, match_case: bool) -> list[Group]:
 
 def _bins(column: str, numbers: Ranges, weights: Weights | None) -> list[Group]:
     groups, values = [], numbers.values
+    condition = partial(Filter, column, reads_ranges=not numbers.are_exact)
     for low, high in pairwise([-math.inf, *numbers.uncut(_edges(values, weights)), math.inf]):
         start, end = display.exact(low), display.exact(high)
-        from_low, under_high = Filter(column, ">=", (start,)), Filter(column, "<", (end,))
+        from_low, under_high = condition(">=", (start,)), condition("<", (end,))
         start, end = display.in_full(low), display.in_full(high)
         rows: Ints = np.flatnonzero((values >= low) & ((values < high) | (high == math.inf)))
         if high == math.inf:
@@ -226,7 +228,7 @@ def _bins(column: str, numbers: Ranges, weights: Weights | None) -> list[Group]:
             name = _("{start} to < {end}", start=start, end=end)
             groups.append(Group(name, rows, (from_low, under_high)))
     missing = np.flatnonzero(np.isnan(values))
-    return [*groups, Group(MISSING, missing, (Filter(column, "no number"),))]
+    return [*groups, Group(MISSING, missing, (condition("no number"),))]
 
 
 def _edges(values: Floats, weights: Weights | None) -> list[float]:
