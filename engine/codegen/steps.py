@@ -55,7 +55,13 @@ class Language(Protocol):
 def score_requirements(source: ScoreSource, language: Language) -> list[str]:
     """Return the conditions that a row is this model's, and has every one of its scores."""
     is_of_model = [language.is_among(key.column, key.cells) for key in source.stack]
-    return is_of_model + [language.is_score(language.score(column)) for column in source.scores]
+    scores = list(map(language.score, source.scores))
+    are_no_codes = (
+        language.either((f"{score} < {code}", f"{score} > {code}"))
+        for score in scores
+        for code in map(language.number, source.no_score_codes)
+    )
+    return [*is_of_model, *map(language.is_score, scores), *are_no_codes]
 
 
 @dataclass(frozen=True, eq=False)

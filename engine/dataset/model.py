@@ -40,6 +40,8 @@ class Model:
     conversion: Conversion | None = None
     confidence: Floats | None = None
     """Its confidence in each of `predicted`, on `scale`. That ranks no class, but can abstain."""
+    no_score_codes: tuple[float, ...] = ()
+    """Numbers, such as -1, that stood for a missing score."""
     has_limits: bool = False
     """Whether some scores were written as beyond a limit, as in `<0.01`."""
 
@@ -103,6 +105,13 @@ class Model:
             None if lone is None else change(lone) for lone in (self.score, self.confidence)
         )
         return replace(self, score=score, by_class=by_class, confidence=confidence)
+
+    def without_codes(self, codes: tuple[float, ...]) -> "Model":
+        """Return the model with these numbers as missing scores."""
+        if not codes:
+            return self
+        model = self.mapped(lambda scores: np.where(np.isin(scores, codes), np.nan, scores))
+        return replace(model, no_score_codes=codes)
 
     def on_rows(self, rows: Ints | None) -> "Model":
         """Return the model on these rows. An index of -1 is a new row that it does not cover."""

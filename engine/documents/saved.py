@@ -152,6 +152,8 @@ class Saved:
         for table in filter(None, (document["main"], document["test"], *document["added"])):
             table["choices"] = {key: value for key, value in table["choices"].items() if value}
         for model in document["models"]:  # a thousand labels need not each list what they lack
+            if model["source"] and not model["source"]["no_score_codes"]:
+                del model["source"]["no_score_codes"]
             model["others"] = [
                 {key: value for key, value in other.items() if value not in (None, (), [])}
                 for other in model["others"]

@@ -113,17 +113,16 @@ def _with_strays_mended(
     if not len(strays) or len(codes) > _MOST_CODES or np.count_nonzero(is_kept) > most_kept:
         return None
 
-    def mended(scores: Floats) -> Floats:
-        clipped = scores.clip(0, top)
-        scores = np.where(abs(scores - clipped) <= rounding, clipped, scores)
-        return np.where(np.isin(scores, codes), np.nan, scores)
+    def clipped(scores: Floats) -> Floats:
+        within = scores.clip(0, top)
+        return np.where(abs(scores - within) <= rounding, within, scores)
 
-    model = replace(model.mapped(mended), scale=scale)
-    return model, list(_describe_strays(model, codes, strays[is_kept], top))
+    model = replace(model.mapped(clipped), scale=scale).without_codes(tuple(codes.tolist()))
+    return model, list(_describe_strays(model, strays[is_kept], top))
 
 
-def _describe_strays(model: Model, codes: Floats, kept: Floats, top: int) -> Iterator[str]:
-    if len(codes) and model.covered is not None:
+def _describe_strays(model: Model, kept: Floats, top: int) -> Iterator[str]:
+    if model.no_score_codes and model.covered is not None:
         rows = int(np.count_nonzero(~model.covered))
         yield ngettext(
             "{model} has {codes} as a code for no score, so it leaves out {count} row. On the raw "
@@ -132,7 +131,7 @@ def _describe_strays(model: Model, codes: Floats, kept: Floats, top: int) -> Ite
             "scale that would be a score.",
             rows,
             model=model.name,
-            codes=display.listing(map(display.exact, codes.tolist())),
+            codes=display.listing(map(display.exact, model.no_score_codes)),
             count=display.count(rows),
         )
     if len(kept):

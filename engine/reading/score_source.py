@@ -98,6 +98,7 @@ class ScoreSource:
     decimal: Mark | None = None
     ranks_limits: bool = True
     """Whether `<0.01` is a score."""
+    no_score_codes: tuple[float, ...] = ()
 
     label_form: Form | None = None
     """How it is written, if a row can have several labels or a list names each score's class.
@@ -173,6 +174,7 @@ def source_of(reading: Reading, model: Model) -> ScoreSource:
         stack=() if group is None else _stack_keys(reading, group),
         decimal=reading.choices.decimal or table.decimal_mark,
         ranks_limits=reading.choices.limits != "text",
+        no_score_codes=() if columns.block and columns.block.is_sparse else model.no_score_codes,
     )
     if block := columns.block:
         return _label_source(replace(common, is_signed=is_signed(model)), block, reading)

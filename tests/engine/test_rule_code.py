@@ -101,6 +101,7 @@ def hard(classes, positive):
 
 CASES = {
     "probability": lone(lambda r: gaps(r, r.random(ROWS), 0, 1)),
+    "a code for no score": lone(lambda r: gaps(r, r.random(ROWS), -1, -1, 999)),
     "ties": lone(lambda r: r.random(ROWS).round(1)),
     "percent": lone(lambda r: r.integers(0, 101, ROWS), scales=("percent",)),
     "logit": lone(lambda r: gaps(r, r.normal(0, 9, ROWS), np.inf, -np.inf), scales=("logit",)),

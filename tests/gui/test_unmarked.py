@@ -15,3 +15,17 @@ def test_a_test_is_only_a_feature_and_the_parts_are_models(app, saved_as):
     assert app.dialog.form.pickers["model_columns"].currentText() == "table_part"
     app.click(app.dialog.go)
     assert [len(sample) for sample in app.analysis.evaluation.samples] == [ROWS, ROWS]
+
+
+def test_copies_count_once(app, saved_as):
+    app.open(saved_as(pl.concat([table(), table()[:8]]).write_csv()))
+    answer_with(app, "Count them once")
+    app.click(app.dialog.go)
+    assert (len(app.analysis.dataset), app.analysis.dataset.dropped_rows) == (ROWS, 8)
+
+
+def test_test_rows_that_are_the_tuning_rows_can_be_kept(app, saved_as):
+    app.open(saved_as(pl.concat(table(split=name) for name in ("valid", "test")).write_csv()))
+    answer_with(app, "Keep them all")
+    app.click(app.dialog.go)
+    assert app.analysis.subset.split == "test"

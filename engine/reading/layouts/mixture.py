@@ -12,9 +12,10 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from ...base.arrays import Floats, Ints, Mask, ratio
+from ...base.arrays import Floats, Ints, Mask
 from ...dataset.cells import SAMPLE_ROWS, fetch, sample_rows, unread
 from ...dataset.model import NO_CLASS
+from ...inference.heterogeneity import dispersion, groups_differ
 from .. import conventions
 from ..classes import polarity
 from ..conventions import tokens
@@ -29,12 +30,8 @@ _MOST_UNNAMED = 6
 """The most evenly shared columns to consider. More are a design's factors or made-up features."""
 _MOST_COMPARED_COLUMNS = 8
 _FEWEST_DEGREES = 10
-_ALPHA = 0.001
 _BALANCE_ALPHA = 0.02
 """How often a property of the cases may come out exactly even by luck, where the counts allow."""
-_FAR = 0.04
-"""The mean distance of the groups' AUC or accuracy from the pooled one that makes a difference."""
-_PERMUTATIONS = 200
 
 _RUN_WORDS = frozenset(
     """
@@ -232,9 +229,7 @@ class Mixture:
         )
         if same_cases or not is_named:
             return bool(same_cases)
-        return (
-            _dispersion(values, numbered(self.repeats.truth)) <= 0
-        )  # runs have one mix of classes
+        return dispersion(values, numbered(self.repeats.truth)) <= 0  # runs have one mix of classes
 
     def _have_same_cases(self, column: Profile, values: Ints) -> bool | None:
         """Whether another column is dealt more evenly than by chance; `None` if none can tell."""
@@ -242,7 +237,7 @@ class Mixture:
         for other in self._other_columns(column, values):
             kinds = numbered(other, self.repeats.truth)
             if (count(kinds) - 1) * (count(values) - 1) >= _FEWEST_DEGREES:
-                if _dispersion(values, kinds) < 0:
+                if dispersion(values, kinds) < 0:
                     return True
                 verdict = False
         return verdict
@@ -294,46 +289,16 @@ class Mixture:
         return np.concatenate([rows[sample_rows(len(rows))] for rows in sides])
 
     def _differ(self, cells: pl.Series, rows: Ints, outcomes: Outcomes) -> bool:
-        """Whether the groups' own results are far from the pooled one: a permutation test."""
+        """Whether the groups' own results are far from the pooled one."""
         is_hit, scores = outcomes(rows)
         known = self.repeats.truth[rows] != NO_CLASS
         known &= True if scores is None else ~np.isnan(scores)
         if not known.any():
             return False
         rows, is_hit = rows[known], is_hit[known]
-        ranks = None if scores is None else np.unique(scores[known], return_inverse=True)[1]
         pools = numbered(self.models[rows], self.repeats.split[rows])
-        pooled = _metric_by_row(pools, is_hit, ranks)
-
-        def distance(groups: Ints) -> float:
-            gaps = abs(_metric_by_row(groups, is_hit, ranks) - pooled)
-            return float(np.nansum(gaps) / len(gaps))
-
         groups = numbered(pools, cells.filter(known))
-        observed = distance(groups)
-        if observed < _FAR:
-            return False
-        # Each group keeps its number of positives, on which the noise in its AUC depends.
-        blocks = pools if ranks is None else 2 * pools + is_hit
-        in_order, random = groups[blocks.argsort()], np.random.default_rng(0)
-        for _draw in range(_PERMUTATIONS):
-            groups[(blocks + random.random(len(rows))).argsort()] = in_order
-            if distance(groups) >= observed:
-                return False
-        return True
-
-
-def _metric_by_row(groups: Ints, is_hit: Mask, ranks: Ints | None) -> Floats:
-    """Return for each row its group's ROC AUC, or with no `ranks` its accuracy."""
-    sizes, hits = np.bincount(groups), np.bincount(groups, is_hit)
-    if ranks is None:
-        return np.asarray(hits / sizes)[groups]
-    keys = groups * len(groups) + ranks
-    negatives, positives = np.sort(keys[~is_hit]), keys[is_hit]
-    below = (negatives.searchsorted(positives) + negatives.searchsorted(positives, "right")) / 2
-    below -= negatives.searchsorted(groups[is_hit] * len(groups))
-    wins = np.bincount(groups[is_hit], below, len(sizes))
-    return np.asarray(ratio(wins, hits * (sizes - hits)))[groups]
+        return groups_differ(groups, pools, is_hit, None if scores is None else scores[known])
 
 
 def _shortlist(columns: list[Profile]) -> list[Profile]:
@@ -376,16 +341,3 @@ def _is_exactly_even(values: Ints, kinds: Ints) -> bool:
     """Whether each kind of row comes as often under every value."""
     cells = numbered(kinds, values)
     return np.array_equal(np.bincount(cells)[cells] * count(values), np.bincount(kinds)[kinds])
-
-
-def _dispersion(values: Ints, kinds: Ints) -> int:
-    """Return -1 if the kinds are dealt among the values more evenly than by chance, 1 if less."""
-    degrees = max((count(kinds) - 1) * (count(values) - 1), 1)
-    cells, sizes = np.unique(kinds * count(values) + values, return_counts=True)
-    kind, value = np.divmod(cells, count(values))
-    margins = np.bincount(kinds)[kind] * np.bincount(values)[value]
-    chi_square = len(values) * ((sizes**2 / margins).sum() - 1)
-    excess = max(float(chi_square) / degrees, 1e-12)
-    # Chernoff's bound on either tail, which spares importing SciPy.
-    is_significant = degrees / 2 * (math.log(excess) + 1 - excess) < math.log(_ALPHA)
-    return int(np.sign(excess - 1)) if is_significant else 0
