@@ -28,7 +28,7 @@ TRUTH_WORDS = _words("true real actual expected correct gold gt groundtruth obse
 CLASS_WORDS = _words("label labels class category y outcome target")
 """Words that name the label when joined to one of `TRUTH_WORDS`, as in `real_label`."""
 EXPLICIT_TRUTH_WORDS = _words("true truth gold gt groundtruth actual actuals ytrue")
-LABEL_WORDS = _words("label labels y outcome target etiqueta")
+LABEL_WORDS = _words("label labels y outcome target etiqueta real observed expected")
 """Words that mark the truth within a longer name: surely, and perhaps."""
 VERDICT_WORDS = _words("""
     correct incorrect correctness wrong error match matches hit misclassified tp fp fn tn acierto
@@ -91,13 +91,13 @@ SCORE_WORDS = _words("""
     score scores prob probs proba probas probability probabilities p phat logit logits risk margin
     decision confidence conf output outputs likelihood softmax yprob yproba yscore predprob
     predproba ypredproba rawprediction predictionscore puntaje puntuacion probabilidad riesgo
-    confianza propensity
+    confianza propensity oof
 """)
 EVERYDAY_WORDS = _words("risk riesgo margin decision output outputs")
 """The score words that features have too."""
 MODEL_WORDS = _words("""
-    sgd forest rf svm svc nn mlp knn logreg logistic xgb xgboost lgbm lightgbm catboost adaboost
-    boosting gbm bayes lda qda glm cnn lstm
+    sgd forest rf svm svc nn mlp knn logreg logistic xgb xgboost lgb lgbm lightgbm catboost
+    adaboost boosting gbm bayes lda qda glm cnn lstm
 """)
 RIVAL_WORDS = _words("baseline champion challenger ours ensemble bert gpt resnet vit")
 """More words, besides `MODEL_WORDS`, that name models as the values of a `method` column."""
@@ -138,6 +138,7 @@ OPPOSITES = (
     ("verdadero", "falso"), ("sick", "healthy"), ("enfermo", "sano"), ("malignant", "benign"),
     ("case", "control"), ("disease", "healthy"), ("diseased", "healthy"), ("abnormal", "normal"),
     ("present", "absent"), ("spam", "ham"), ("fraud", "legit"), ("anomaly", "normal"),
+    ("fake", "real"),
 )  # fmt: skip
 """The conventional positive classes, each with its usual negative."""
 POSITIVE_CLASSES, NEGATIVE_CLASSES = map(frozenset, zip(*OPPOSITES, strict=True))
@@ -244,7 +245,8 @@ def is_score_name(name: str) -> bool:
 
 
 def is_prediction_name(name: str) -> bool:
-    return bool(tokens(name) & PREDICTION_WORDS) and not is_index_name(name)
+    is_run_together = compact(name).startswith("predicted")
+    return bool(tokens(name) & PREDICTION_WORDS or is_run_together) and not is_index_name(name)
 
 
 def is_output_name(name: str) -> bool:

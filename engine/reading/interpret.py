@@ -53,9 +53,12 @@ class Reading:
             "id": table.joined_by,
             "sheet": table.sheet if len(table.sheets) > 1 else None,
         }
-        # One answer cannot serve several scores.
-        if self.built and len(models) == 1 and models[0].score and models[0].prediction:
-            detected["score_of"] = "predicted" if models[0].is_confidence else "positive"
+        # One answer serves several scores only if all are confidences.
+        lone = [model for model in models if model.score and self.built]
+        if lone and all(model.is_confidence for model in lone):
+            detected["score_of"] = "predicted"
+        elif len(models) == 1 and lone and lone[0].prediction:
+            detected["score_of"] = "positive"
         settled = replace(self.choices, **{key: value for key, value in detected.items() if value})
         if weights is not None and weights.dtype.kind == "i":
             return replace(settled, weight=None, count=schema.weight)

@@ -72,6 +72,18 @@ OPENS = {
         "y", ["prob"]),
     "scores on two scales": (
         {"y": Y, "old_score": P, "new_score": 9 * OTHER_P}, "y", ["old_score", "new_score"]),
+    "one more model among models": (
+        {"y": Y, "svm": CUT, "Random Forest": OTHER_CUT, "Voting": FLAG},
+        "y", ["svm", "Random Forest", "Voting"]),
+    "a blend of the scores": (
+        {"y": Y, "svm_prob": P, "rf_prob": OTHER_P, "blend": (3 * P + OTHER_P) / 4},
+        "y", ["svm_prob", "rf_prob", "blend"]),
+    "a truth named like a verdict": (
+        {"colour": COLOUR, "is_match": Y, "pred": CUT}, "is_match", ["pred"]),
+    "a verdict beside an unnamed truth": (
+        {"late": Y, "pred": CUT, "correct": CUT == Y}, "late", ["pred"]),
+    "a prediction under any name that the scores explain": (
+        {"y": K, "final_pred": TOP, **spread("prob_{}", range(3), SHARES)}, "y", ["prob"]),
     "numbered models": (
         {"y": Y, "m0_score": NOISE, "m1_score": P, "m2_score": OTHER_P},
         "y", ["m0_score", "m1_score", "m2_score"]),
@@ -133,6 +145,9 @@ OPENS = {
     "two families for the labels": (
         {**spread("{}_true", PETS, TAGS), **spread("bert_{}", PETS, TAG_SCORES[0]),
          **spread("zz_{}", PETS, TAG_SCORES[1])}, "*_true", ["bert", "zz"]),
+    "a flag beside bare labels": (
+        {**spread("{}", PETS, TAGS), **spread("pred_{}", PETS, TAGS[::-1]), "urgent": FLAG},
+        "*", ["pred"]),
     "a label named y": (
         {**spread("{}_true", "xyz", TAGS), **spread("{}_score", "xyz", TAG_SCORES[0])},
         "*_true", ["score"]),
@@ -151,6 +166,8 @@ ASKS = {
     "two tasks": (
         {"true_a": K, "pred_a": TOP, "a_correct": K == TOP, "true_b": GRADE, "pred_b": OTHER_TOP},
         {"label": "true_a"}),
+    "label beside its confidence": (
+        {"kind": PETS[K], "label": PETS[TOP], "score": SHARES.max(0)}, {"label": "kind"}),
     "a scorecard": (
         {"target": Y, "score": (600 - 40 * LOGIT).round(), "pd": P}, {"scores": ("pd",)}),
     "a distance": ({"y": Y, "distance": 3 - 3 * P, "pred": CUT}, {"scores": ("distance",)}),
@@ -160,6 +177,13 @@ ASKS = {
         {"y": Y, "model_verdict": OTHER_CUT, "prob": P}, {"predictions": ("model_verdict",)}),
     "codes for classes with names": (
         {"y": PETS[K], "pred": TOP}, {"class_order": tuple(PETS)}),
+    "codes by the alphabet": (
+        {"y": np.where(Y, "abnormal", "normal"), "pred": 1 - CUT},
+        {"class_order": ("abnormal", "normal")}),
+    "a probability by the alphabet": (
+        {"y": np.where(Y, "Attack", "Normal"), "prob": 1 - P}, {"positive": "Normal"}),
+    "a feature named like the score": (
+        {"y": Y, "score": P, "mood_score": NOISE}, {"scores": ("score",)}),
     "an undecided truth": ({"diagnosis": STATES, "score": P}, {"exclude": ("Equivocal",)}),
     "mostly blank labels": (
         {**spread("{}_true", PETS, MOSTLY_BLANK), **spread("{}_prob", PETS, TAG_SCORES[0])},
@@ -187,9 +211,8 @@ def test_it_opens_with_no_question_and_reopens_alike(name):
     again = read(columns, reading.settled)
     for dataset in reading.dataset, again.dataset:
         assert (dataset.label, [model.name for model in dataset.models]) == (truth, models)
-    if not any("confidence in the predicted" in note for note in reading.dataset.notes):
-        assert again.dataset.roles == reading.dataset.roles
-        assert again.dataset.notes == reading.dataset.notes
+    assert again.dataset.roles == reading.dataset.roles
+    assert again.dataset.notes == reading.dataset.notes
 
 
 @pytest.mark.parametrize("name", [name for name in OPENS if "y" in OPENS[name][0]][::3])
@@ -238,6 +261,15 @@ def test_every_answer_on_offer_opens_the_file(name, saved_as):
     assert ambiguity.ready
     for answer in ambiguity.ready:
         assert len(interpret(table, answer.applied_to(ReadOptions())).dataset)
+
+
+def test_an_answer_settles_the_questions_about_rows_that_it_leads_to():
+    run = pl.DataFrame(ASKS["two flags beside a prediction"][0] | {"id": range(ROWS)})
+    other = run.with_columns(Prediction=OTHER_CUT, arm=pl.lit("b"))
+    frame = pl.concat([run.with_columns(arm=pl.lit("a")), other])
+    [ambiguity] = read(frame).schema.ambiguities
+    assert ambiguity.ready[0].options == {"label": "swab result", "model_columns": ("arm",)}
+    assert all(read(frame, answer.applied_to(ReadOptions())).built for answer in ambiguity.ready)
 
 
 @pytest.mark.parametrize("name", ["nor the positive class", "a distance"])

@@ -1,6 +1,7 @@
 """Columns that hold one score for each class: `p0, p1`, `.pred_cat`, `P (y=cat)`, `prob[2]`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -142,14 +143,19 @@ class FamilyFinder:
             # Columns may be numbered where the labels are named, or the other way round.
             if parts := re.fullmatch(r"(.*?)[0-9]+(\]?)|([^\W_]+_).+", column.name):
                 family(parts[1] or parts[3] or "", parts[2] or "")
-            if conventions.is_output_name(column.name):
-                for prefix, _middle, suffix in cuts(column.name):
-                    if conventions.words(prefix + suffix) & conventions.FORECAST_WORDS:
-                        family(prefix, suffix)
-        return sorted(
-            families.values(),
-            key=lambda f: (-len(f.members), len(f.stem) if f.members else -len(f.stem)),
+        outputs = (column.name for column in columns if conventions.is_output_name(column.name))
+        patterns = Counter(
+            (prefix, suffix) for name in outputs for prefix, _middle, suffix in cuts(name)
         )
+        for (prefix, suffix), count in patterns.items():
+            if count > 1 and conventions.words(prefix + suffix) & conventions.FORECAST_WORDS:
+                family(prefix, suffix)
+
+        def priority(family: Family) -> tuple[int, int]:
+            """The most classes first; then the pattern that leaves whole classes in the middle."""
+            return -len(family.members), len(family.stem) * (1 if family.members else -1)
+
+        return sorted(families.values(), key=priority)
 
     def _confirm(self, family: Family, columns: Sequence[Profile]) -> Family | None:
         """The family with all its columns matched to classes, if it is one model's scores."""

@@ -25,7 +25,7 @@ def is_confidence(
     known = ~np.isnan(scores) & (predicted >= 0)
     if len(classes.names) == 2:
         return _is_confidence_of_two(name, scores[known], predicted[known] == 1)
-    if not options.scores or compact(name) in CONFIDENCE_NAMES:
+    if not (options.scores and options.positive) or compact(name) in CONFIDENCE_NAMES:
         return True
     # The likeliest of K classes has at least one chance in K.
     if (scores[known] * len(classes.names) > 0.99).all() and (scores[known] <= 1).all():

@@ -16,6 +16,7 @@ _FEWEST_TO_EXPECT_REPEATS = 50
 _TARGET_IN_BRACKETS = re.compile(
     r"(?i)(?:p|prob|probability) ?\((.+?) ?=.+\).*|(?:prediction|predicted) ?\((.+)\)"
 )
+_CLASS_ID_WORDS = conventions.CLASS_WORDS | conventions.TRUTH_WORDS | conventions.PREDICTION_WORDS
 _SPLIT_WORDS = frozenset[str]().union(*conventions.SPLIT_WORDS.values())
 
 
@@ -24,20 +25,20 @@ def is_label_name(name: str, table: Table) -> bool:
 
 
 def is_bookkeeping(column: Profile) -> bool:
-    """Whether it numbers, counts or divides the rows, or marks those that a model got right."""
+    """Whether it numbers, counts or divides the rows."""
     if column.key in conventions.BOOKKEEPING:  # some tools call a probability the weight
         return not (column.key == "weight" and column.is_share and column.value_count > 100)
-    name = words(column.name)
-    if name & conventions.VERDICT_WORDS and not conventions.is_truth_name(column.name):
-        return bool(name & conventions.PREDICTION_WORDS or not name & conventions.LABEL_WORDS)
     if column.is_index:  # `label_id` and `pred_id` number the classes, not the rows
-        has_role = name & (
-            conventions.CLASS_WORDS | conventions.TRUTH_WORDS | conventions.PREDICTION_WORDS
-        )
-        return not (has_role and column.is_classlike)
+        return not (words(column.name) & _CLASS_ID_WORDS and column.is_classlike)
     if column.is_numeric or not column.has_few_values(len(_SPLIT_WORDS)):
         return False
     return len(column.classes) > 1 and set(map(compact, column.classes)) <= _SPLIT_WORDS
+
+
+def may_be_verdict(column: Profile) -> bool:
+    """Whether it is named as a mark of the rows that a model got right: `is_correct`, `error`."""
+    name = column.name
+    return bool(words(name) & conventions.VERDICT_WORDS) and not conventions.is_truth_name(name)
 
 
 def propose_class_columns(columns: Sequence[Profile], table: Table) -> list[Candidate]:
@@ -54,49 +55,42 @@ def propose_class_columns(columns: Sequence[Profile], table: Table) -> list[Cand
             evidence = max(evidence or Evidence.NAME, Evidence.NAME)
         if evidence:
             candidates.append(Candidate(column.name, None, evidence=evidence))
-    # With nothing else, whether each answer was right is the truth that a confidence is judged by.
-    return candidates or [
-        Candidate(column.name, None)
-        for column in columns
-        if words(column.name) & conventions.VERDICT_WORDS and len(column.classes) == 2
-    ]
+    return candidates
 
 
 def _evidence_for(column: Profile, table: Table) -> Evidence | None:
     """Return what a column's own name says for it as the true class; `None` if it cannot be."""
     name = table.renamed.get(column.name, column.name)
     is_explicit = bool(words(name) & conventions.EXPLICIT_TRUTH_WORDS)
+    is_explicit |= conventions.is_truth_name(name)
     if is_label_name(name, table) or conventions.is_truth_name(name):
         if column.is_fractional:
             return None
         # In a table of any length, a "reference" or a "target" with few repeats is no class.
         if table.cells.height > _FEWEST_TO_EXPECT_REPEATS and not column.is_classlike:
             return Evidence.VALUES
-        return (
-            Evidence.EXPLICIT if is_explicit or conventions.is_truth_name(name) else Evidence.NAME
-        )
-    # mlr3 calls its prediction "response", and a trial its outcome.
-    is_predicted = conventions.is_prediction_name(name) and column.key != "response"
-    has_role_word = is_explicit or bool(words(name) & conventions.LABEL_WORDS)
-    if is_predicted or conventions.names_a_model(name) or not column.is_classlike:
-        return None
-    if is_bookkeeping(column) or (is_output_name(name) and not _may_be_misnamed(column)):
+        return Evidence.EXPLICIT if is_explicit else Evidence.NAME
+    if not column.is_classlike or is_bookkeeping(column) or _is_an_output(column, is_explicit):
         return None
     # A rare class may be missing from the sample.
     if len(column.classes) < 2 < table.cells.width and table.cells[column.name].n_unique() < 2:
         return None
     if is_explicit:
         return Evidence.EXPLICIT if names_truth(name) else Evidence.NAME
-    if has_role_word or column.key in conventions.OUTCOME_NAMES:
+    if words(name) & conventions.LABEL_WORDS or column.key in conventions.OUTCOME_NAMES:
         return Evidence.HINT
     return Evidence.VALUES if not is_flag_name(name) or column.key == "test" else None
 
 
-def _may_be_misnamed(column: Profile) -> bool:
-    """Whether a column with an output's name is such as `response`, `risk` or `y_test_score`."""
-    if column.key == "response" or not column.is_numeric:
-        return not words(column.name) & {"confidence", "conf"}
-    return len(column.classes) == 2 and bool(words(column.name) - conventions.OUTPUT_WORDS)
+def _is_an_output(column: Profile, is_explicit: bool) -> bool:
+    """Whether it is named as a model's. `response`, `true_risk` and `y_test_score` need not be."""
+    name = column.name
+    if conventions.is_prediction_name(name) and "response" not in words(name):
+        return True
+    if is_explicit or not conventions.is_score_name(name):
+        return conventions.names_a_model(name) and not is_explicit
+    is_flag = len(column.classes) == 2 and not column.is_plain
+    return conventions.names_a_model(name) or (column.is_numeric and not is_flag)
 
 
 def _forecast_column(columns: Sequence[Profile], table: Table) -> Profile | None:
@@ -105,7 +99,11 @@ def _forecast_column(columns: Sequence[Profile], table: Table) -> Profile | None
     Several are one-hot classes, labels, or many tasks.
     """
     outputs = [name for name in table.columns if is_output_name(name)]
-    forecasts = {subject_of(name) for name in outputs if words(name) & conventions.FORECAST_WORDS}
+    forecasts = {
+        subject_of(name) - conventions.MODEL_WORDS
+        for name in outputs
+        if words(name) & conventions.FORECAST_WORDS
+    }
     scored = set(map(subject_of, outputs))
 
     def is_forecast(name: str) -> bool:
@@ -113,7 +111,7 @@ def _forecast_column(columns: Sequence[Profile], table: Table) -> Profile | None
             return False
         # A `smoker_score` may be a feature, just as `smoker` is.
         is_marked = words(name) & (conventions.TRUTH_WORDS | conventions.CLASS_WORDS)
-        return any(subject <= other for other in (scored if is_marked else forecasts))
+        return any(subject <= other for other in scored) if is_marked else subject in forecasts
 
     about = [c for c in columns if is_forecast(c.name) and _evidence_for(c, table)]
     return about[0] if len(about) == 1 else None

@@ -14,7 +14,7 @@ from ..conventions import names_a_model, pieces, share_a_pattern, tokens, words
 from ..profile import Profile
 from ..table import Table
 from . import values
-from .labels import is_bookkeeping, is_label_name
+from .labels import is_bookkeeping, is_label_name, may_be_verdict
 from .one_hot import one_hot_among
 
 
@@ -41,10 +41,13 @@ class Predictions:
         """The columns that hold the classes, less copies and the runners-up of a top-k."""
         holders = [column for column in self.columns if self._holds_classes(column)]
         # Failing those, let the reading of its cells say what is wrong with them.
-        holders = holders or [c for c in self.columns if self._is_named(c) and self._is_near(c)]
+        holders = holders or [
+            c for c in self.columns if self._is_named(c) and c.is_drawn_from(self.classes)
+        ]
         spread = one_hot_among(list(filter(self._is_named, holders)))
         holders = [c for c in holders if c.name not in spread and not self.copies_truth(c)]
-        holders.sort(key=lambda c: (not self._is_named(c), display.natural_order(c.name)))
+        holders.sort(key=lambda column: display.natural_order(column.name))
+        holders.sort(key=lambda column: (not self._is_named(column), len(self.owner(column.name))))
         compared = holders[: 3 * limits.MOST_MODELS]
         repeats = {
             column
@@ -85,6 +88,7 @@ class Predictions:
             for column in self.columns
             if self._is_named(column) or (names_a_model(column.name) and column.is_numeric)
             if len(column.classes) == len(self.classes.names) and not is_bookkeeping(column)
+            if not self._is_verdict(column)
             if not column.is_drawn_from(self.classes) and not self._is_score(column)
             if all(column.first_seen != other.first_seen for other in self.possible)
             if self.classes.are_distinctive or not self.possible
@@ -98,9 +102,11 @@ class Predictions:
 
     def _holds_classes(self, column: Profile) -> bool:
         is_named, count = self._is_named(column), len(self.classes.names)
-        if not (is_named or column.has_few_values(2 * count + 3)) or not self._is_near(column):
+        if not (is_named or column.has_few_values(2 * count + 3)) or not column.is_drawn_from(
+            self.classes
+        ):
             return False
-        if is_bookkeeping(column) or self._is_score(column):
+        if is_bookkeeping(column) or self._is_verdict(column) or self._is_score(column):
             return False
         if not column.is_numeric:
             return 2 * int(np.sum(self.indices(column) != NO_CLASS)) >= column.cells.count()
@@ -108,14 +114,15 @@ class Predictions:
         unknown = sum(self.classes.find(name) is None for name in column.classes)
         return is_named or unknown <= count // 3
 
-    def _is_near(self, column: Profile) -> bool:
-        return column.is_drawn_from(self.classes)
-
     def _is_named(self, column: Profile) -> bool:
         is_namesake = self.truth and self.table.renamed.get(self.truth.name) == column.name
-        has_word = tokens(column.name) & conventions.PREDICTION_WORDS
-        is_named = is_namesake or has_word or column.key.startswith("predicted")
+        has_word = tokens(column.name) & conventions.PREDICTION_WORDS  # even as `pred_id`
+        is_named = is_namesake or has_word or conventions.is_prediction_name(column.name)
         return bool(is_named) and not self._is_score(column)
+
+    def _is_verdict(self, column: Profile) -> bool:
+        """Whether it is such as `pred_correct`, unless the truth is such as `is_match` too."""
+        return may_be_verdict(column) and bool(self.owner(column.name) & conventions.VERDICT_WORDS)
 
     def _is_score(self, column: Profile) -> bool:
         """Whether it is such as a `y_prob` that happens to hold only 0 and 1."""
@@ -132,11 +139,10 @@ class Predictions:
         return self.owner(column.name) == self.owner(other.name) or not are_rivals
 
     def _trails(self, column: Profile, other: Profile) -> bool:
-        """Whether it is named like another prediction and never agrees with it."""
+        """Whether it never agrees with another prediction, among three classes or more."""
         if len(self.classes.names) < 3 or len(column.cells) < values.FEWEST_ROWS:
             return False
-        is_alike = words(column.name) == words(other.name) and column is not other
-        return is_alike and not (self.indices(column) == self.indices(other)).any()
+        return not (self.indices(column) == self.indices(other)).any()
 
     def _has_runner_up(self, column: Profile) -> bool:
         alike = (c for c in self.columns if words(c.name) == words(column.name))

@@ -26,6 +26,7 @@ from .proposal import Evidence
 _NEARLY = 0.1
 """The misfit of a cut that thresholds set fold by fold, or rounding, could explain."""
 _MOST_OFFERED = 5
+_VERSIONS = {"old", "new", "v"}
 
 
 def is_everyday(column: Profile) -> bool:
@@ -59,14 +60,9 @@ class ClassOutputs:
         self.columns, self.classes = predictions.columns, predictions.classes
         self.likely, self.owner = predictions.likely, predictions.owner
         self.is_binary = len(self.classes.names) <= 2
-        has_lists = any(
-            column.lists_classes
-            for column in self.columns
-            if column.name[-1:] == "]" or not column.is_numeric
-        )
-        self.finder = FamilyFinder(
-            self.classes, options, [*map(predictions.indices, self.likely)], has_lists
-        )
+        has_lists = any(column.lists_classes for column in self.columns)
+        indices = list(map(predictions.indices, self.likely))
+        self.finder = FamilyFinder(self.classes, options, indices, has_lists)
 
     @cached_property
     def numeric(self) -> list[Profile]:
@@ -87,16 +83,18 @@ class ClassOutputs:
         """Return what a numeric column's name says for it as a score; `None` if it is none."""
         name = column.name
         is_leak = words(name) & conventions.EXPLICIT_TRUTH_WORDS and not column.is_plain
-        if words(name) & conventions.STATISTIC_WORDS or (
-            is_leak and not class_in_name(name, self.classes)
-        ):
+        if is_leak and not class_in_name(
+            name, self.classes
+        ):  # such as the true class's probability
+            return None
+        if words(name) & conventions.STATISTIC_WORDS:
             return None
         is_output, is_of_model = conventions.is_output_name(name), names_a_model(name)
         if column.is_share:
             is_of_class = self.classes.find(name, by_meaning=False) is not None
             is_sure = is_of_model or is_of_class or bool(tokens(name) & conventions.FORECAST_WORDS)
         else:
-            is_sure = is_output and (is_of_model or bool(tokens(name) & {"logit", "logits"}))
+            is_sure = is_output and (is_of_model or bool(tokens(name) & conventions.RAW_WORDS))
         if column.is_fractional and (is_sure or (is_output and column.is_plain)):
             return Evidence.NAME
         return Evidence.HINT if is_output else Evidence.VALUES
@@ -109,13 +107,16 @@ class ClassOutputs:
         tolerance = _NEARLY if conventions.is_output_name(score.name) else 0
         return fit[1] if fit and fit[0] <= tolerance else None
 
-    def is_saved_with(self, prediction: Profile, model: ModelColumns, score: Profile) -> bool:
-        """Whether a prediction was made from a model's scores, of which `score` is the last."""
-        if self.class_above(score, prediction) is not None:
+    def is_saved_with(self, prediction: Profile, name: str, scores: Sequence[Profile]) -> bool:
+        """Whether a prediction was made from the scores of the model with that name."""
+        if self.class_above(scores[-1], prediction) is not None:
             return True
-        is_theirs = self.owner(prediction.name) <= self.owner(model.name)
-        if model.score and (score.is_upper_half or not self.is_binary or self.options.score_of):
-            return is_theirs or len(self.likely) == 1 or not self.owner(model.name)
+        is_theirs = self.owner(prediction.name) <= self.owner(name)
+        if len(scores) > 1:
+            if values.top_classes(scores, self.predictions.indices(prediction)):
+                return True
+        elif scores[0].is_upper_half or not self.is_binary or self.options.score_of:
+            return is_theirs or len(self.likely) == 1 or not self.owner(name)  # as its confidence
         return is_theirs and prediction in self.predictions.named
 
     def as_given(self, columns: Sequence[Profile]) -> list[ModelColumns]:
@@ -152,13 +153,13 @@ class ClassOutputs:
             if doubtful and not saved and self.is_binary:
                 raise self._ask_about_kinds(scored, likely)
             return [c for c in likely if c in predictions.named or c in doubtful]
-        unsure = [c for c in predictions.possible if c not in likely and len(c.classes) > 1]
-        if likely or predictions.coded:
-            unsure = [c for c in unsure if len(c.classes) > 2 and not predictions.named]
-        elif len(unsure) == 1 and not self.numeric:
-            return unsure
-        if not unsure:
-            return [*likely, *predictions.coded]
+        count = len(self.classes.names)
+        unsure = [c for c in predictions.possible if c not in likely and len(c.classes) >= count]
+        if predictions.named or predictions.coded or (self.is_binary and len(likely) == 1):
+            unsure = []
+        # With no features in sight, one more column of the classes is one more model.
+        if not unsure or (not self.numeric and (len(likely) > 1 or len(likely + unsure) == 1)):
+            return [*likely, *unsure, *predictions.coded]
         columns = [column for column in predictions.possible if column in (*likely, *unsure)]
         groups = [columns, likely] if likely else [*([c] for c in reversed(unsure)), unsure]
         scores = [[c] for c in self.numeric if not likely and _rules_out_unnamed(c)]
@@ -178,12 +179,9 @@ class ClassOutputs:
         return question(text, both, scores, predictions)
 
     def _families(self) -> list[Family]:
-        columns = [
-            c
-            for c in self.numeric + self.predictions.possible
-            if c.is_numeric or c.name[-1:] == "]" or not c.classes
-            if c not in self.likely
-        ]
+        # A tree's probabilities may all be 0 or 1, and so look like predictions.
+        flags = (c for c in self.predictions.possible if c.is_numeric and c not in self.likely)
+        columns = [*self.numeric, *flags]
         sure = [
             column.name
             for column in columns
@@ -233,9 +231,9 @@ class ClassOutputs:
         return ModelColumns(score.name, score.name, about=about)
 
     def _lone_scores(self) -> list[Profile]:
-        evidence = {column: self.evidence(column) for column in self.numeric}
+        predictions, evidence = self.predictions, {c: self.evidence(c) for c in self.numeric}
         named = [column for column in self.numeric if (evidence[column] or 0) > Evidence.VALUES]
-        if not self.is_binary and (self.likely or self.predictions.coded):
+        if not self.is_binary and (predictions.possible or predictions.coded):
             return self._confidences(named)
         unnamed = [column for column in self.numeric if evidence[column] == Evidence.VALUES]
         cut = self._cut_scores(named, unnamed)
@@ -243,23 +241,18 @@ class ClassOutputs:
         if not sure and (hinted := list(filter(self._may_go_with_predictions, named))):
             best = [column for column in hinted if _claim(column) == max(map(_claim, hinted))]
             sure = [c for c in hinted if c in best or _is_kin(c, best, on_any_scale=True)]
-        kin = [column for column in named if _is_kin(column, sure)]
-        chosen = [column for column in self.numeric if column in sure or column in kin]
-        chosen = sorted(self._distinct(chosen), key=lambda column: not column.is_plain)
+        chosen = self._distinct([*sure, *(column for column in named if _is_kin(column, sure))])
         shares = [column for column in unnamed if column.is_share and column not in chosen]
+        if len(chosen) > 1 and all(column.is_share for column in unnamed):
+            # Among several models and no features, a share that moves with one is one more.
+            chosen += (c for c in shares if any(values.move_together(c, s) for s in chosen[:]))
         if chosen and (cut or not shares or any(map(_rules_out_unnamed, chosen))):
             return self._of_one_task(self._in_one_direction(chosen, shares), cut)
-        has_hard = (
-            self.likely
-            or self.predictions.coded
-            or (self.predictions.possible and not self.is_binary)
-        )
-        if not chosen and (has_hard or not self.numeric):
+        if not chosen and (self.likely or predictions.coded or not self.numeric):
             return []
-        if len(self.numeric) == 1 and (
-            self.numeric[0].is_fractional or not self.predictions.possible
-        ):
-            return self.numeric
+        [first, *others] = self.numeric
+        if not others and (first.is_fractional or not predictions.possible):
+            return [first]
         by_claim = sorted(self.numeric, key=lambda column: (column in chosen, _claim(column)))
         raise self._ask_for_score([[*chosen, *shares], chosen, *([c] for c in reversed(by_claim))])
 
@@ -271,6 +264,7 @@ class ClassOutputs:
     def _confidences(self, named: Sequence[Profile]) -> list[Profile]:
         """Return each prediction's confidence: all that one score can be among many classes."""
         scores = [c for c in named if self.evidence(c) == Evidence.NAME or _rules_out_unnamed(c)]
+        scores = [c for c in scores if not is_everyday(c) and (c.is_fractional or c.is_upper_half)]
         scores.sort(key=lambda column: display.natural_order(column.name))
         scores.sort(key=lambda c: (c.key in conventions.CONFIDENCE_NAMES, _claim(c)), reverse=True)
         chosen = []
@@ -281,44 +275,34 @@ class ClassOutputs:
 
     def _cut_scores(self, named: Sequence[Profile], unnamed: Sequence[Profile]) -> list[Profile]:
         """Return the columns that some prediction is a cut of, whatever their names."""
-        continuous = [column for column in unnamed if column.is_fractional]
-        cut = []
+        continuous, cut = [column for column in unnamed if column.is_fractional], []
         for prediction in self.likely:
             scores = [c for c in named if self.class_above(c, prediction) is not None]
-            # A tree's prediction may be a cut of one of its features, but seldom of a share.
-            others = [
-                column
-                for column in (() if scores else continuous)
-                if column.is_share
-                or len(continuous) == 1
-                or share_a_pattern(column.name, prediction.name)
-                if self.class_above(column, prediction) is not None
-            ]
-            cut += others if len(others) == 1 else scores
+            if (
+                not scores
+            ):  # where several unnamed ones are, they are features that part the classes
+                scores = [c for c in continuous if self.class_above(c, prediction) is not None]
+                scores = scores if len(scores) == 1 else []
+            cut += scores
         return cut
 
     def _may_go_with_predictions(self, column: Profile) -> bool:
         """Whether it could be their confidence, or too few rows show it is no score."""
-        indices = map(self.predictions.indices, self.likely)
-        return column.is_upper_half or not any(
-            values.cut_misfit(column.numbers, i) for i in indices
-        )
+        fits = (values.cut_misfit(column.numbers, index) for index in self.finder.predictions)
+        return column.is_upper_half or not any(fits)
 
     def _distinct(self, columns: Sequence[Profile]) -> list[Profile]:
-        """Return the scores less those that restate another, as a logit or a confidence does."""
+        """Return the scores, plain names first, less any that restates another as a logit does."""
         limits.check_models(len(columns) // 3)
         kept: list[Profile] = []
-        for column in sorted(
-            columns, key=lambda c: (not c.is_share, c.is_upper_half, len(c.name), c.name)
-        ):
+        by_name = sorted(set(columns), key=lambda column: (len(column.name), column.name))
+        for column in sorted(by_name, key=lambda c: (not c.is_share, c.is_upper_half)):
             if not any(self._restates(column, score) for score in kept):
                 kept.append(column)
-        return [column for column in columns if column in kept]
+        return sorted((c for c in self.numeric if c in kept), key=lambda c: not c.is_plain)
 
     def _restates(self, column: Profile, score: Profile) -> bool:
-        is_theirs = self.owner(column.name) <= self.owner(score.name) | conventions.SUMMARY_ROWS | {
-            "top"
-        }
+        is_theirs = self.owner(column.name) - {"max", "top"} <= self.owner(score.name)
         return score.is_share and is_theirs and values.restates(column, score)
 
     def _in_one_direction(self, chosen: list[Profile], shares: Sequence[Profile]) -> list[Profile]:
@@ -327,15 +311,9 @@ class ClassOutputs:
             for other in (*(c for c in chosen if c.is_share), *(() if score.is_share else shares)):
                 if values.shared_ranking(score.numbers, other.numbers) >= 0:
                     continue
-                about = [self._lone_model(column).about for column in (score, other)]
-                positive = self.classes.conventional_positive
-                if (
-                    positive is not None
-                    and self.classes.names[positive] in about
-                    and about[0] != about[1]
-                ):
-                    loser = (other, score)[about.index(self.classes.names[positive])]
-                    return [column for column in chosen if column is not loser] or [other]
+                pair = [c for c in (score, other) if self._is_for_positive(c)]
+                if len(pair) == 1:
+                    return [c for c in chosen if c in pair or c not in (score, other)] or pair
                 text = _(
                     "“{score}” falls as “{other}” rises, so only one of them is higher for the "
                     "positive class.",
@@ -346,6 +324,10 @@ class ClassOutputs:
                 raise question(text, *_answers("scores", [[other], [score]]), lower)
         return chosen
 
+    def _is_for_positive(self, score: Profile) -> bool:
+        about, positive = self._lone_model(score).about, self.classes.conventional_positive
+        return positive is not None and about == self.classes.names[positive]
+
     def _of_one_task(self, chosen: list[Profile], cut: Sequence[Profile]) -> list[Profile]:
         """Ask where only some scores are tied to the truth by name, or to a prediction."""
         truth = self.predictions.truth
@@ -353,14 +335,19 @@ class ClassOutputs:
         ours = [column for column in chosen if subject and subject <= words(column.name)]
         if not ours:
             tied = [c for c in chosen if c in cut or (c.is_upper_half and self.likely)]
-            ours = [column for column in chosen if column in tied or _is_kin(column, tied)]
+            ours = [c for c in chosen if not tied or c in tied or _is_kin(c, tied)]
+        if any(column.is_plain for column in chosen):  # `sentiment_score` beside `score`
+            hints = (c for c in chosen if self.evidence(c) == Evidence.HINT)
+            ours = list(
+                set(ours) - {c for c in hints if words(c.name) - conventions.ROLE_WORDS - _VERSIONS}
+            )
         others = [
             column
             for column in chosen
             if column not in (*ours, *cut) and self.owner(column.name)
             if not names_a_model(column.name)
         ]
-        if ours and others:
+        if others and len(others) < len(chosen):
             text = _(
                 "{columns} may be about something other than the truth.", columns=_listing(others)
             )

@@ -6,6 +6,7 @@ measures how well a column predicts the truth.
 
 import math
 from collections.abc import Collection, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -18,6 +19,7 @@ FEWEST_ROWS = 10
 """The fewest rows on which two columns would not agree throughout by chance."""
 _LEAST_ODDS = 1000
 """How many ways there must be to pick the flagged rows, for a cut to be no accident."""
+_LIKE_FIRST_ROW = WeakKeyDictionary[Profile, bytes]()
 
 
 def indices(column: Profile, classes: Classes) -> Ints:
@@ -41,12 +43,30 @@ def is_copy(column: Profile, other: Profile) -> bool:
     """
     if not column.classes or len(column.classes) != len(other.classes):
         return False
-    if column.first_seen != other.first_seen:
+    if _like_first_row(column) != _like_first_row(other) or column.first_seen != other.first_seen:
         return False
     classes = Classes.of(column.classes)
     if all(classes.find(name) is not None for name in other.classes):
         return np.array_equal(indices(column, classes), indices(other, classes))
     return len(column.cells) >= FEWEST_ROWS and column.is_classlike
+
+
+def _like_first_row(column: Profile) -> bytes:
+    """Return which rows equal the first: a quick sign that two columns differ."""
+    if column not in _LIKE_FIRST_ROW:
+        is_same = column.cells.eq_missing(column.cells.head(1))
+        _LIKE_FIRST_ROW[column] = np.packbits(is_same.to_numpy()).tobytes()
+    return _LIKE_FIRST_ROW[column]
+
+
+def is_verdict(column: Profile, prediction: Profile, truth: Profile) -> bool:
+    """Whether a column's two values mark the rows on which a prediction equals a truth."""
+    classes = Classes.of(truth.classes)
+    if len(column.classes) != 2 or not are_same_classes(classes, prediction.classes):
+        return False
+    is_right = indices(prediction, classes) == indices(truth, classes)
+    is_second = indices(column, Classes.of(column.classes)) == 1
+    return bool(abs(np.mean(is_right == is_second) - 0.5) > 0.49)
 
 
 def cut_misfit(scores: Floats, predicted: Ints) -> tuple[float, int] | None:
@@ -108,6 +128,12 @@ def restates(column: Profile, probability: Profile) -> bool:
     return len(values) >= FEWEST_ROWS and any(
         np.allclose(values, same, atol=0.006) for same in (shares, np.maximum(shares, 1 - shares))
     )
+
+
+def move_together(first: Profile, second: Profile) -> bool:
+    """Whether two columns are mostly on the same side of their medians."""
+    above = [column.numbers > np.nanmedian(column.numbers) for column in (first, second)]
+    return len(above[0]) >= FEWEST_ROWS and bool(np.mean(above[0] == above[1]) > 0.75)
 
 
 def sum_to_one(columns: Sequence[Profile]) -> bool:

@@ -35,10 +35,11 @@ def _find_in_columns(draft: Draft) -> None:
         models = outputs.as_given([profiles[name] for name in options.scores])
     else:
         models = [] if options.predictions else outputs.scored_models()
+    scores = {model.name: [profiles[name] for name in model.scores] for model in models}
     saved = [
         column.name
         for column in (() if options.are_separate_models and not options.scores else outputs.likely)
-        if any(outputs.is_saved_with(column, m, profiles[m.scores[-1]]) for m in models)
+        if any(outputs.is_saved_with(column, *model) for model in scores.items())
     ]
     hard = list(options.predictions)
     if not (options.scores or hard):
@@ -73,7 +74,8 @@ def _confident_of(draft: Draft, model: ModelColumns, predictions: Sequence[str])
     if model.score is None:
         return None
     is_requested = options.score_of == "predicted" and len(options.scores) < 2
-    ranks_no_class = len(draft.classes.names) > 2 and not (options.scores and options.positive)
+    is_for_one_class = options.scores and options.positive and options.score_of != "predicted"
+    ranks_no_class = len(draft.classes.names) > 2 and not is_for_one_class
     if not (is_requested or ranks_no_class or profiles[model.score].is_upper_half):
         return None
     nearest = nearest_names(model.score, predictions)

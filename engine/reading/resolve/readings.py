@@ -1,10 +1,10 @@
 """Turn a question about one column into a choice among whole readings, each of which was tried.
 
 An answer is followed through the questions that it leads to. What fails on the way is not offered,
-and what is offered needs no further answer about the columns.
+and what is offered opens the file.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 
@@ -16,31 +16,29 @@ from ..options import ReadOptions
 from ..schema import Schema
 
 Trial = Callable[[ReadOptions], Schema]
-"""Resolves the table's columns under other options."""
+"""Resolves the table under other options."""
 
 _MOST_FOLLOW_UPS = 3
-_MOST_OFFERED = 10
+_MOST_OFFERED = 8
 _MOST_FOR_AN_ANSWER = 4
 _MOST_TRIALS_FOR_AN_ANSWER = 12
 _ROLE_FIELDS = {"label", "scores", "predictions", "exclude"}
 
 
 def with_whole_readings(
-    ambiguities: Sequence[Ambiguity], options: ReadOptions, trial: Trial
-) -> tuple[Ambiguity, ...]:
-    """Return the ambiguities with each ready answer replaced by the readings that it leads to."""
-    offered = []
-    for ambiguity in ambiguities:
-        others = {other.text for other in ambiguities if other is not ambiguity}
-        answers: list[Answer] = []
-        for answer in ambiguity.answers:
-            readings = _Search(options, trial, others).follow(answer)
-            answers += [answer] if answer.value is None else islice(readings, _MOST_FOR_AN_ANSWER)
-        answers = [a for index, a in enumerate(answers) if index < _MOST_OFFERED or not a.reading]
-        if not any(a.also or (a.field in _ROLE_FIELDS and a.reading) for a in answers):
-            answers = [replace(answer, reading="") for answer in answers]  # the question says all
-        offered.append(replace(ambiguity, answers=tuple(answers) or ambiguity.answers))
-    return tuple(offered)
+    ambiguity: Ambiguity, schema: Schema, options: ReadOptions, trial: Trial
+) -> Ambiguity:
+    """Return one of a schema's ambiguities, with the readings that each ready answer leads to."""
+    others = {other.text for other in schema.ambiguities if other is not ambiguity}
+    answers: list[Answer] = []
+    for answer in ambiguity.answers:
+        if answer.value is None:
+            answers.append(answer)
+        elif len(answers) < _MOST_OFFERED:
+            answers += islice(_Search(options, trial, others).follow(answer), _MOST_FOR_AN_ANSWER)
+    if not any(answer.also or answer.field in _ROLE_FIELDS for answer in answers if answer.reading):
+        answers = [replace(answer, reading="") for answer in answers]  # the question says it all
+    return replace(ambiguity, answers=tuple(answers) or ambiguity.answers)
 
 
 class _Search:

@@ -17,7 +17,6 @@ from . import (
     classes,
     design,
     models,
-    readings,
     repeats,
     roles,
     scores,
@@ -25,6 +24,7 @@ from . import (
     uncalculated,
 )
 from .draft import Draft, match_names
+from .readings import with_whole_readings
 
 
 @dataclass(frozen=True)
@@ -65,6 +65,7 @@ RULES = (
     ReadRule("above chance", scores.check_above_chance, "truth is no prediction"),
     ReadRule("undecided truth", classes.check_undecided, "truth is no prediction"),
     ReadRule("positive class", classes.find_positive, "undecided truth"),
+    ReadRule("conventional positive", classes.check_convention, "positive class"),
     # What the rows are.
     ReadRule("split", design.find_split),
     ReadRule("folds", design.find_folds),
@@ -76,6 +77,8 @@ RULES = (
 )
 # fmt: on
 _COLUMN_RULES = tuple(takewhile(lambda rule: rule.name != "split", RULES))
+_MOST_ROWS_TO_TRY = 50_000
+"""In a longer table, a reading is tried without the slow search for repeated cases."""
 
 
 def resolve(
@@ -89,12 +92,22 @@ def resolve(
         return Schema(ambiguities=(bad_rows.ask_to_skip(table.malformed[0], table, "separator"),))
     draft = Draft(parsed, options, progress, main_schema)
     about_columns = _apply(_COLUMN_RULES, draft).ambiguities
-    if draft.asked:
-        offered = readings.with_whole_readings(
-            about_columns, options, lambda tried: _apply(_COLUMN_RULES, draft.anew(tried))
-        )
-        draft.schema = replace(draft.schema, ambiguities=offered)
-    return _apply(RULES[len(_COLUMN_RULES) :], draft)
+    is_in_doubt = bool(draft.asked)
+    schema = _apply(RULES[len(_COLUMN_RULES) :], draft)
+    if not is_in_doubt:
+        return schema
+    rules = RULES[:-1] if table.cells.height <= _MOST_ROWS_TO_TRY else _COLUMN_RULES
+
+    def trial(other_options: ReadOptions) -> Schema:
+        return _apply(rules, draft.anew(other_options))
+
+    offered = (
+        with_whole_readings(ambiguity, schema, options, trial)
+        if ambiguity in about_columns
+        else ambiguity
+        for ambiguity in schema.ambiguities
+    )
+    return replace(schema, ambiguities=tuple(offered))
 
 
 def _apply(rules: Iterable[ReadRule], draft: Draft) -> Schema:

@@ -21,7 +21,7 @@ from ..classes import Classes, class_name
 from ..conventions import is_output_name
 from ..layouts import values
 from ..layouts.confidence import is_separated
-from ..layouts.labels import is_bookkeeping, is_label_name, propose_class_columns
+from ..layouts.labels import is_bookkeeping, is_label_name, may_be_verdict, propose_class_columns
 from ..layouts.partitions import is_flag_name
 from ..layouts.proposal import Evidence
 from ..multilabel.block import Candidate
@@ -39,7 +39,7 @@ _MOST_OFFERED = 5
 _QUICK_CHECK_ROWS = 2000
 _EITHER = ("label", "response")
 """Names that some tools give the truth, and others the prediction."""
-_FORMS = ("columns", "names", "vector")
+_FORMS = (None, "columns", "names", "vector")
 """The forms of a block of true labels, from the least preferred."""
 
 
@@ -111,95 +111,106 @@ class _Contest:
 
     def winner(self) -> Candidate | None:
         """Return the candidate that clearly leads, or `None` if there is none. Asks on a tie."""
-        columns, all_blocks = self._columns(), self._blocks()
-        main = self.draft.main_schema
+        draft, main, task = self.draft, self.draft.main_schema, self.draft.options.labels_per_row
+        columns = [] if task == "several" else self._columns()
+        all_blocks = [] if task == "one" else propose_blocks(draft.profile)
         if main and (same := [column for column in columns if column.name == main.label]):
             return same[0]
         if main:  # such a table need have no labels, so a column must do more than look like them
             columns = [column for column in columns if column.evidence > Evidence.VALUES]
+        named = [column for column in columns if column.evidence >= Evidence.NAME]
         # Looking for bare labels' outputs is slow, and pointless beside a sure truth with outputs.
-        is_sure = any(c.evidence >= Evidence.NAME and self.fit(c) for c in columns)
-        tried = [
-            b for b in all_blocks if not (is_sure and b.evidence < Evidence.NAME and b.members)
-        ]
-        fitting = self._largest([self._narrowed(block) for block in tried if self.fit(block)])
+        if any(map(self.fit, named)):
+            all_blocks = [b for b in all_blocks if b.evidence >= Evidence.NAME or not b.members]
+        fitting = self._largest([self._narrowed(block) for block in all_blocks if self.fit(block)])
         candidates = [*fitting, *(c for c in columns if not self._is_part_of(c, fitting))]
-        if not any(map(self.fit, candidates)):
-            candidates = self._without_outputs(all_blocks, columns) or candidates
-        leaders = self._leaders(candidates) if candidates else [None]
-        if len(leaders) > 1:
-            raise self._ask([leader for leader in leaders if leader])
-        return leaders[0]
+        if not (main or any(map(self.fit, candidates))):
+            # If a block is surely the truth, the question is about its outputs.
+            sure = [b for b in all_blocks if b.form == "vector" or (task and b.name != BARE)]
+            if sure and all(self._is_part_of(column, sure) for column in named):
+                return sure[0]
+        if not candidates:
+            return None
+        leader, *others = leaders = self._leaders(candidates)
+        if others:
+            raise self._ask(leaders)
+        return leader
 
     def _columns(self) -> list[Candidate]:
-        options, joined = self.draft.options, self.table.joined
-        if options.labels_per_row == "several":
-            return []
-        free = [c for c in self.draft.free_columns() if c.name in joined or not joined]
-        return propose_class_columns([c for c in free if c.name != options.id], self.table)
-
-    def _blocks(self) -> list[Candidate]:
-        return (
-            [] if self.draft.options.labels_per_row == "one" else propose_blocks(self.draft.profile)
-        )
-
-    def _without_outputs(
-        self, blocks: list[Candidate], columns: list[Candidate]
-    ) -> list[Candidate]:
-        """Return a block that is surely the truth, so that the question is about its outputs."""
-        if self.draft.main_schema or any(
-            column.evidence >= Evidence.NAME and not self._is_part_of(column, blocks)
-            for column in columns
-        ):
-            return []
-        is_requested = self.draft.options.labels_per_row == "several"
-        return [b for b in blocks if b.form == "vector" or (is_requested and b.name != BARE)][:1]
+        joined, key = self.table.joined, self.draft.options.id
+        free = [
+            c
+            for c in self.draft.free_columns()
+            if c.name != key and (c.name in joined or not joined)
+        ]
+        candidates = propose_class_columns(free, self.table)
+        columns = [self.profiles[candidate.name] for candidate in candidates]
+        verdicts = {
+            verdict.name
+            for verdict in filter(may_be_verdict, columns)
+            for prediction in self._predictions
+            if any(
+                values.is_verdict(verdict, prediction, c) for c in columns if not may_be_verdict(c)
+            )
+        }
+        return [candidate for candidate in candidates if candidate.name not in verdicts]
 
     def _leaders(self, candidates: list[Candidate]) -> list[Candidate]:
-        """Return those with the best name and then the best fit, and any whose fit overrules."""
+        """Return those with the best name and then the best fit, and any that fit better still."""
 
         def rank(truth: Candidate) -> tuple[Evidence, Fit]:
             is_idle_hint = truth.evidence == Evidence.HINT and not self.fit(truth)
             return Evidence.VALUES if is_idle_hint else truth.evidence, self.fit(truth)
 
         evidence, fit = best = max(map(rank, candidates))
-        leaders = [self._best_spelling(c, candidates) for c in candidates if rank(c) == best]
-        if any(leader.form for leader in leaders):
-            form = max(_FORMS.index(leader.form) for leader in leaders if leader.form)
-            leaders = [leader for leader in leaders if leader.form in (None, _FORMS[form])]
+        leaders = [c for c in candidates if rank(c) == best]
+        if len(leaders) <= _MOST_OFFERED:
+            leaders = [self._best_spelling(leader, candidates) for leader in leaders]
+        form = max((leader.form for leader in leaders), key=_FORMS.index)
+        leaders = list({c.name: c for c in leaders if c.form in (None, form)}.values())
         fit = max(map(self.fit, leaders))
-        needed = Fit.DISTINCTIVE if fit and evidence >= Evidence.NAME else Fit.SHARED
-        rivals = [c for c in candidates if fit < Fit.SHARED and self.fit(c) >= needed]
         if evidence == Evidence.VALUES and fit == Fit.SCORE and not self._is_flag(leaders[0]):
-            rivals = candidates  # `sex` has two classes too
-        leaders = list({truth.name: truth for truth in (*leaders, *rivals)}.values())
+            # `sex` has two classes too.
+            return leaders + [
+                c for c in candidates if c not in leaders and not self._are_copies(c, leaders[0])
+            ]
+
+        def is_rival(truth: Candidate) -> bool:
+            if fit == Fit.NONE:
+                return self.fit(truth) >= (
+                    Fit.SHARED if truth.evidence < Evidence.HINT else Fit.SCORE
+                )
+            needed = Fit.DISTINCTIVE if evidence >= Evidence.NAME else Fit.SHARED
+            return fit < Fit.SHARED and self.fit(truth) >= needed
+
+        if rivals := [c for c in candidates if c not in leaders and is_rival(c)]:
+            # Codes may stand for the outputs' names, but other names do not.
+            are_words = all(self._classes(leader).are_distinctive for leader in leaders)
+            is_overruled = are_words and all(self.fit(c) == Fit.DISTINCTIVE for c in rivals)
+            return rivals if is_overruled else [*leaders, *rivals]
         if evidence >= Evidence.NAME and 1 < len(leaders) <= _MOST_OFFERED:
-            named = [c for c in leaders if c.evidence >= Evidence.NAME and not self._is_derived(c)]
-            return leaders if len(named) != 1 or rivals else named
+            return [leader for leader in leaders if not self._is_derived(leader)] or leaders
         return leaders
 
     def _best_spelling(self, truth: Candidate, candidates: list[Candidate]) -> Candidate:
         """Return the column or a copy of it: whichever spells the classes as the outputs do."""
-        if truth.form:
-            return truth
-        column = self.profiles[truth.name]
-        copies = [
-            c for c in candidates if not c.form and values.is_copy(column, self.profiles[c.name])
-        ]
-        return max(
-            copies or [truth],
-            key=lambda c: (
-                self.fit(c) >= Fit.SHARED,
-                self._is_flag(c),
-                c.evidence,
-                len(c.name),
-                c.name,
-            ),
-        )
+
+        def merit(copy: Candidate) -> tuple[object, ...]:
+            is_shared = self.fit(copy) >= Fit.SHARED
+            return is_shared, self._is_flag(copy), copy.evidence, len(copy.name), copy.name
+
+        return max((c for c in candidates if self._are_copies(truth, c)), key=merit)
+
+    def _are_copies(self, truth: Candidate, other: Candidate) -> bool:
+        if truth.form or other.form or truth.name == other.name:
+            return truth.name == other.name
+        return values.is_copy(self.profiles[truth.name], self.profiles[other.name])
+
+    def _classes(self, truth: Candidate) -> Classes:
+        return Classes.of(() if truth.form else _classes_in(self.profiles[truth.name]))
 
     def _is_flag(self, truth: Candidate) -> bool:
-        classes = Classes.of(() if truth.form else _classes_in(self.profiles[truth.name]))
-        return classes.conventional_positive is not None
+        return self._classes(truth).conventional_positive is not None
 
     def _is_derived(self, truth: Candidate) -> bool:
         """Whether, in the reading that takes it for the truth, it follows from the scores."""
@@ -216,16 +227,14 @@ class _Contest:
     def _ask(self, leaders: list[Candidate]) -> Question:
         """Ask which is the truth. Among equals, those nearest to the outputs are offered first."""
         position = {name: index for index, name in enumerate(self.table.columns)}
-        outputs = [position[name] for name in position if is_output_name(name)]
-        outputs = (
-            outputs
-            or [position[name] for name, c in self.profiles.items() if c.is_share]
-            or [len(position)]
-        )
+        outputs = [name for name in position if is_output_name(name)]
+        outputs = outputs or [name for name in position if self.profiles[name].is_share]
 
-        def likelihood(truth: Candidate) -> tuple[Evidence, Fit, int]:
-            distance = min(abs(position.get(truth.name, index) - index) for index in outputs)
-            return truth.evidence, self.fit(truth), -distance
+        def likelihood(truth: Candidate) -> tuple[object, ...]:
+            index = position.get(truth.name, 0)
+            distance = min((abs(index - position[name]) for name in outputs), default=-index)
+            is_derived = len(leaders) <= _MOST_OFFERED and self._is_derived(truth)
+            return not is_derived, self.fit(truth), truth.evidence, -distance
 
         likely = sorted(leaders, key=likelihood, reverse=True)[:_MOST_OFFERED]
         names = display.listing(sorted((c.name for c in leaders), key=lambda n: position.get(n, 0)))
@@ -240,10 +249,9 @@ class _Contest:
             return self._class_fit(_classes_in(self.profiles[truth.name]), is_explicit)
         if truth.name not in self._block_fits:
             narrowed, outputs = with_outputs(self.draft.profile, truth, self.draft.known_classes)
-            is_named = truth.evidence >= Evidence.NAME or (
-                not truth.members and any(map(is_named_as_model, outputs))
-            )
-            fit = Fit.DISTINCTIVE if is_named else Fit.SHARED
+            # Two lists of tags may both be features.
+            is_named = truth.evidence >= Evidence.NAME or any(map(is_named_as_model, outputs))
+            fit = Fit.DISTINCTIVE if is_named or truth.members else Fit.SHARED
             self._block_fits[truth.name] = narrowed, fit if outputs else Fit.NONE
         return self._block_fits[truth.name][1]
 
@@ -272,8 +280,8 @@ class _Contest:
             or column.key in _EITHER
             or conventions.is_prediction_name(name)
             or conventions.names_a_model(name)
-            or column.key.startswith("predicted")
             if column.classes and not is_bookkeeping(column)
+            if not conventions.words(name) & conventions.EXPLICIT_TRUTH_WORDS
         ]
 
     @cached_property
@@ -370,7 +378,7 @@ def _rivals(draft: Draft, truth: Profile) -> list[str]:
         if not conventions.names_a_model(column.name)
         if column.has_few_values(2 * len(classes.names) + 2) and len(column.classes) > 1
         if all(classes.find(name) is not None for name in column.classes)
-        if not (is_bookkeeping(column) or values.is_copy(truth, column))
+        if not (is_bookkeeping(column) or may_be_verdict(column) or values.is_copy(truth, column))
     ]
 
 
