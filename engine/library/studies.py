@@ -19,7 +19,7 @@ from ..documents.sources import Sources, Unread, read_study
 from ..metrics.calibrators import Method, method_named
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
-from ..reading.ambiguities import Ambiguity, Question
+from ..reading.ambiguities import LOWER_IS_POSITIVE, Ambiguity, Answer, Question
 from ..reading.classes import class_name
 from ..reading.options import SEVERAL_COLUMNS, ReadOptions
 from ..reports.report import Report
@@ -107,14 +107,13 @@ def _several(names: str | Iterable[object]) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else tuple(map(str, names))
 
 
+def _keyword(part: Answer) -> str:
+    written = f"{part.field}={'…' if part.value is None else repr(part.value)}"
+    return f"analyse(…, {written})" if part == LOWER_IS_POSITIVE else written
+
+
 def with_keywords(ambiguity: Ambiguity) -> Ambiguity:
-    ways = (
-        ", ".join(
-            f"{part.field}={'…' if part.value is None else repr(part.value)}"
-            for part in answer.parts
-        )
-        for answer in ambiguity.answers
-    )
+    ways = (", ".join(map(_keyword, answer.parts)) for answer in ambiguity.answers)
     advice = _("Answer with {option}.", option=" | ".join(ways))
     return replace(ambiguity, text=f"{ambiguity.text} {advice}")
 

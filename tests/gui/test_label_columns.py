@@ -5,6 +5,7 @@ import polars as pl
 from PySide6.QtWidgets import QPushButton
 
 from tests.engine.test_label_reading import LABELS, P, Y, columns, names, written
+from tests.engine.test_roles import ASKS
 
 
 def test_the_order_of_a_vector_is_asked_for_and_answered(app, tmp_path):
@@ -35,3 +36,16 @@ def test_one_hot_truth_can_be_said_to_be_labels(app, saved_as):
     app.click(dialog.go)
     app.settle()
     assert np.array_equal(app.analysis.dataset.truth, one_hot)
+
+
+def test_one_click_takes_a_whole_reading(app, tmp_path):
+    columns, _answer = ASKS["a distance"]
+    pl.DataFrame(columns).write_csv(tmp_path / "far.csv")
+    app.open(tmp_path / "far.csv")
+    dialog = app.dialog
+    [lower] = [b for b in dialog.ambiguities.findChildren(QPushButton) if "lower" in b.text()]
+    app.click(lower)
+    heading = dialog.preview.horizontalHeaderItem(1)
+    assert heading.text() == "distance\n(score)" and "is a cut of it" in heading.toolTip()
+    app.click(dialog.go)
+    assert app.store.analysis.ranking.roc_auc > 0.8

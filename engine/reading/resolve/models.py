@@ -27,10 +27,12 @@ def find_models(draft: Draft) -> None:
 
 def _find_in_columns(draft: Draft) -> None:
     options, profiles = draft.options, draft.parsed.profiles
-    taken = {*draft.table.joined, options.id}
-    free = [column for column in draft.free_columns() if column.name not in taken]
+    free = [
+        c for c in draft.free_columns() if c.name not in draft.table.joined and c.name != options.id
+    ]
+    columns = [*(profiles[name] for name in options.predictions), *free]
     truth = profiles.get(draft.schema.label or "")
-    outputs = ClassOutputs(Predictions(free, draft.classes, truth, draft.table), options)
+    outputs = ClassOutputs(Predictions(columns, draft.classes, truth, draft.table), options)
     if options.scores:
         models = outputs.as_given([profiles[name] for name in options.scores])
     else:
@@ -45,24 +47,19 @@ def _find_in_columns(draft: Draft) -> None:
     if not (options.scores or hard):
         hard = [column.name for column in outputs.hard_models(models, saved)]
     if not options.are_separate_models and (pairable := options.predictions or saved):
-        is_only_pair = len(models) == len({*pairable, *hard}) == 1
-        models = [
-            replace(
-                model,
-                prediction=pairable[0] if is_only_pair else _confident_of(draft, model, pairable),
-            )
-            for model in models
-        ]
-    paired = {model.prediction for model in models}
+        if len(models) == len({*pairable, *hard}) == 1:
+            models = [replace(models[0], prediction=pairable[0])]
+        else:
+            models = [replace(m, prediction=_confident_of(draft, m, pairable)) for m in models]
     if not options.scores and not outputs.is_binary and not any(m.by_class for m in models):
         hard += saved  # a confidence stands for only its own prediction
+    paired = {model.prediction for model in models}
     models += [ModelColumns(name, prediction=name) for name in hard if name not in paired]
-    if not models:  # let the reading of its cells say what is wrong with them
-        models = [ModelColumns(c.name, c.name) for c in free if is_score_name(c.name)][:1]
+    # Failing all else, let the reading of its cells say what is wrong with them.
+    models = models or [ModelColumns(c.name, c.name) for c in free if is_score_name(c.name)][:1]
     if not models:
-        text = _(
-            "None of {columns} looks like a score.", columns=display.listing(draft.table.columns)
-        )
+        names = display.listing(draft.table.columns)
+        text = _("None of {columns} looks like a score.", columns=names)
         raise question(text, "scores", "predictions")
     others = tuple(name for name in saved if name not in paired and name not in hard)
     draft.update(models=tuple(models), other_predictions=others)

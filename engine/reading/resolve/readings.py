@@ -66,7 +66,8 @@ class _Search:
 
 def _describe(schema: Schema, answer: Answer) -> str:
     """Return a reading in plain words."""
-    models = display.listing((model.name for model in schema.models), 4)
+    names = (model.prediction if model.is_confidence else model.name for model in schema.models)
+    models = display.listing(names, 4)
     clauses = [_("Judge {models} against “{truth}”", models=models, truth=schema.label or "")]
     if schema.positive and not schema.is_multilabel:
         clauses.append(_("{value} is positive", value=schema.positive))
