@@ -25,7 +25,7 @@ from .dialect import is_well_quoted
 from .header import Row, is_comment, is_number
 from .text_layout import TextLayout, records_of
 
-_BLOCK_BYTES = 8 << 20
+_BLOCK_BYTES = 4 << 20
 _REMARK = re.compile(rb"\n#(?![A-Za-z0-9])")
 
 
@@ -111,15 +111,15 @@ def table_of(frame: pl.DataFrame, blocks: Sequence[RowBlock], layout: TextLayout
 
 
 def parse(text: bytes, layout: TextLayout, names: Sequence[str]) -> pl.DataFrame | None:
-    """Parse some columns of plain lines; `None` if a measurement is no number."""
+    """Parse some columns of plain lines; `None` if a cell is not of its known type."""
     frame = _parse_by_polars(text, layout, names)
     return None if frame is None else _stripped(frame, text)
 
 
 def _parse_by_polars(text: bytes, layout: TextLayout, names: Sequence[str]) -> pl.DataFrame | None:
-    """Polars overlooks much, such as a short row. Measurements are spared the step through text."""
-    schema = {name: pl.Float64 if name in layout.measured else pl.String for name in layout.names}
-    nulls = {name: MISSING_NUMBER if name in layout.measured else "" for name in schema}
+    """Polars overlooks much, such as a short row. Known types spare the step through text."""
+    schema = {name: layout.known_types.get(name, pl.String()) for name in layout.names}
+    nulls = {name: MISSING_NUMBER if name in layout.known_types else "" for name in schema}
     indices = np.flatnonzero(np.isin(layout.names, names)).tolist()
     try:
         return pl.read_csv(

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from ...base.numerals import may_be_thousands
-from ..conventions import is_id_name, is_score_name
+from ..conventions import is_id_name, is_score_name, names_true_class
 
 MISSING_NUMBER = "NA"
 """How R writes one."""
@@ -23,7 +23,7 @@ _LEAST = np.array([0, 0, *(10**power for power in range(1, 19))])
 """The least integer with each number of digits."""
 
 
-def is_measurement(cells: pl.Series) -> bool:
+def _is_measurement(cells: pl.Series) -> bool:
     """Whether a column starts with fractions that are named as scores, or too fine for codes."""
     head = cells.head(_HEAD_ROWS).replace(MISSING_NUMBER, None).drop_nulls()
     if head.is_empty() or head.cast(pl.Float64, strict=False).has_nulls() or is_id_name(head.name):
@@ -31,6 +31,14 @@ def is_measurement(cells: pl.Series) -> bool:
     if is_score_name(head.name):
         return head.str.contains(".", literal=True).any() and not may_be_thousands(head)
     return 2 * head.str.contains(r"\.[0-9]{4}").sum() > len(head)
+
+
+def known_type(head: pl.Series) -> pl.DataType | None:
+    """Return the type of a column whose spelling cannot matter, going by its first cells."""
+    if _is_measurement(head):
+        return pl.Float64()
+    is_flag = names_true_class(head.name) and head.count() and head.is_in(["0", "1"]).all()
+    return pl.Int64() if is_flag else None
 
 
 def typed(
@@ -47,7 +55,7 @@ def typed(
         and first.lower() not in _WORDS
     ):
         return cells  # which spares parsing the rest
-    if is_measurement(cells) if is_measured is None else is_measured:
+    if _is_measurement(cells) if is_measured is None else is_measured:
         numbers = _parsed(cells, pl.Float64())
         return cells if numbers is None else numbers
     if (numbers := _parsed(cells, pl.Int64())) is not None:

@@ -14,7 +14,7 @@ from ...base.translation import _
 from .. import limits
 from ..conventions import is_conventional
 from ..table import Dialect, unique_names
-from .column_types import is_measurement, typed
+from .column_types import known_type, typed
 from .dialect import SEPARATORS, first_records, is_well_quoted, separator_named
 from .header import (
     SAMPLE_ROWS,
@@ -40,8 +40,8 @@ class TextLayout:
     header: list[str]
     names: list[str]
     """The header's cells, made unique."""
-    measured: frozenset[str]
-    """The columns that start as measurements."""
+    known_types: Mapping[str, pl.DataType]
+    """The types of the columns that start as measurements or as labels of 0 and 1."""
     numeric: list[int]
     """The indices of the columns that start mostly with numbers."""
     first_line: int
@@ -53,8 +53,8 @@ class TextLayout:
 
     @property
     def as_text(self) -> "TextLayout":
-        """The layout in which even measurements are parsed as text."""
-        return replace(self, measured=frozenset())
+        """The layout in which every column is parsed as text."""
+        return replace(self, known_types={})
 
     @property
     def header_cells(self) -> list[str]:
@@ -68,7 +68,7 @@ class TextLayout:
         may_group_thousands = self.separator in ";\t"
         return pl.DataFrame(
             [
-                typed(cells, cells.name in self.measured, may_group_thousands)
+                typed(cells, self.known_types.get(cells.name) == pl.Float64, may_group_thousands)
                 if cells.dtype == pl.String
                 else cells
                 for cells in frame
@@ -180,7 +180,7 @@ def layout_of(text: bytes, name: str, dialect: Dialect) -> TextLayout | None:
         separator,
         cells,
         names,
-        measured=frozenset(column.name for column in texts if is_measurement(column)),
+        known_types={column.name: kind for column in texts if (kind := known_type(column))},
         numeric=[index for index, column in enumerate(columns) if mostly_numbers(column[:20])],
         first_line=first_line,
         is_verbatim=dialect.is_verbatim,
