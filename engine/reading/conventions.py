@@ -68,7 +68,7 @@ FOLD_NAMES = _words("""
 REPEAT_NAMES = _words("repeat rep repetition repeticion")
 """Rounds of repeated cross-validation, in each of which every case appears."""
 GROUPING_NAMES = (
-    _words("split set type usage error iter iteration epoch")
+    _words("split set usage iter iteration epoch")
     | FOLD_NAMES | REPEAT_NAMES | MODEL_COLUMN_NAMES
 )  # fmt: skip
 COUNT_NAMES = _words("""

@@ -118,6 +118,8 @@ class Schema:
         }
         if self.is_multilabel:
             values |= {"labels_per_row": "several", "class_order": self.label_order}
+        elif any("|" in name or ";" in name for name in self.classes):
+            values["labels_per_row"] = "one"
         for key, is_hard in (("scores", False), ("predictions", True)) if self.outputs else ():
             blocks = (block for block in self.outputs if block.is_hard == is_hard)
             values[key] = tuple(name for block in blocks for name in block.option_names)

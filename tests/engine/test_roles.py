@@ -42,6 +42,7 @@ AGE, AMOUNT = random.integers(20, 80, ROWS), random.lognormal(3, 1, ROWS).round(
 COLOUR, WORDS = random.choice(["red", "green", "blue"], ROWS), np.array(["kept", "left"])
 TAGS = (random.random((3, ROWS)) < 0.4).astype(int)
 TAG_SCORES = (0.3 * TAGS + 0.7 * random.random((2, 3, ROWS))).round(3)
+ONE_HOT = np.eye(3, dtype=int)[K].T
 RANKS = np.argsort(-SHARES, axis=0)
 RANKED = [
     [{"label": PETS[k], "score": SHARES[k, row]} for k in RANKS[:, row]] for row in range(ROWS)
@@ -136,8 +137,8 @@ OPENS = {
         {"Label": K, **spread("RawFormulaVal:Class={}", range(3), np.log(SHARES) + 2)},
         "Label", ["RawFormulaVal"]),
     "a top three in columns": (
-        {"y": K, **spread("#{} Class", (1, 2, 3), RANKS),
-         **spread("#{} Score", (1, 2, 3), -np.sort(-SHARES, axis=0))}, "y", ["#1 Class"]),
+        {"Label": K, "Assigned": TOP, **spread("#{} Class", (1, 2, 3), RANKS),
+         **spread("#{} Score", (1, 2, 3), -np.sort(-SHARES, axis=0))}, "Label", ["#1 Class"]),
     "a ranked list": ({"label": PETS[K], "predictions": RANKED}, "label", ["predictions"]),
     "two models with their confidences": (
         {"y": K, "a_pred": TOP, "a_conf": SHARES.max(0), "b_pred": OTHER_TOP, "b_conf": NOISE},
@@ -148,6 +149,14 @@ OPENS = {
     "a flag beside bare labels": (
         {**spread("{}", PETS, TAGS), **spread("pred_{}", PETS, TAGS[::-1]), "urgent": FLAG},
         "*", ["pred"]),
+    "one-hot classes, numbered": (
+        {**spread("true_{}", range(3), ONE_HOT), **spread("pred_{}", range(3), SHARES)},
+        "true_*", ["pred"]),
+    "one-hot classes under their own names": (
+        {**spread("{}", PETS, ONE_HOT), **spread("{}_pred", PETS, SHARES)}, "*", ["pred"]),
+    "runs that share a pattern": (
+        {"label": K, "seed0": TOP, "seed1": OTHER_TOP}, "label", ["seed0", "seed1"]),
+    "a truth called type": ({"type": PETS[K], "predicted": PETS[TOP]}, "type", ["predicted"]),
     "a label named y": (
         {**spread("{}_true", "xyz", TAGS), **spread("{}_score", "xyz", TAG_SCORES[0])},
         "*_true", ["score"]),
@@ -231,6 +240,7 @@ def test_a_wide_table_of_features_changes_nothing(name):
         "raw values for each class",
         "a top three in columns",
         "a ranked list",
+        "one-hot classes under their own names",
     ],
 )
 def test_each_score_goes_to_its_own_class(name):
@@ -391,6 +401,19 @@ def test_ranked_scores_ship_by_apply_and_not_as_sql(tmp_path, study, limen):
     )
     assert pl.read_csv(out.with_suffix(".csv"))["decision"].to_list() == PETS[TOP].tolist()
     assert "by name" in limen("apply", tmp_path / "study.limen", "--sql").err
+
+
+@pytest.mark.parametrize("separator", [", ", " "])
+def test_names_that_also_come_alone_are_a_list(separator):
+    cells = [text.replace("|", separator) for text in LISTED]
+    assert np.array_equal(read({"actual": cells, "predicted": cells[::-1]}).dataset.truth, TAGS.T)
+    grades = np.array(["good", "very good", "bad", "very bad"])[2 * Y + FLAG]
+    assert len(read({"actual": grades, "predicted": grades[::-1]}).dataset.classes) == 4
+
+
+def test_codes_index_scores_that_are_named_in_alphabetical_order():
+    model = first_model({"label": K, **spread("{}", PETS, SHARES)})
+    assert model["accuracy"] == approx(np.mean(TOP == K))
 
 
 def test_a_file_that_is_nearly_all_unlabelled_opens():

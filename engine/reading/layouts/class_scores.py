@@ -150,6 +150,9 @@ class FamilyFinder:
         for (prefix, suffix), count in patterns.items():
             if count > 1 and conventions.words(prefix + suffix) & conventions.FORECAST_WORDS:
                 family(prefix, suffix)
+        shares = [column for column in columns if column.is_share]
+        if sum_to_one(shares) and all(top_classes(shares, p) for p in self.predictions):
+            family("", "")
 
         def priority(family: Family) -> tuple[int, int]:
             """The most classes first; then the pattern that leaves whole classes in the middle."""

@@ -9,7 +9,14 @@ import polars as pl
 
 from ...base.numerals import guess_numbers
 from ...base.spelling import compact
-from ..conventions import LABEL_NAMES, is_score_name, is_truth_name, names_true_class
+from ..conventions import (
+    LABEL_NAMES,
+    is_output_name,
+    is_score_name,
+    is_truth_name,
+    names_true_class,
+)
+from ..multilabel.families import BARE, cuts
 from ..profile import Profile
 from ..table import Table
 
@@ -33,6 +40,10 @@ def find_one_hot_truth(table: Table) -> OneHot | None:
     for name in names:
         for pattern, middle in _label_patterns(name):
             groups.setdefault(pattern, {})[middle] = name
+    outputs = (name for name in table.columns if is_output_name(name))
+    scored = {middle for name in outputs for _, middle, _ in cuts(name) if middle != name}
+    if not groups and scored:  # `rust` and `scab`, beside `rust_pred` and `scab_pred`
+        groups[BARE] = {name: name for name in names if name in scored and not is_output_name(name)}
     candidates = [
         OneHot(classes.alias(pattern), tuple(members.values()))
         for pattern, members in groups.items()

@@ -98,7 +98,7 @@ class Predictions:
         """Whether it is the truth once more. A column that is named as a model's may be perfect."""
         if self.truth is None or self._is_named(column) or names_a_model(column.name):
             return False
-        return conventions.is_truth_name(column.name) or values.is_copy(self.truth, column)
+        return values.is_copy(self.truth, column)
 
     def _holds_classes(self, column: Profile) -> bool:
         is_named, count = self._is_named(column), len(self.classes.names)
@@ -136,7 +136,8 @@ class Predictions:
         are_rivals = share_a_pattern(column.name, other.name) or (
             names_a_model(column.name) and (self._is_named(other) or names_a_model(other.name))
         )
-        return self.owner(column.name) == self.owner(other.name) or not are_rivals
+        is_in_list = column.name.endswith("]")
+        return is_in_list or self.owner(column.name) == self.owner(other.name) or not are_rivals
 
     def _trails(self, column: Profile, other: Profile) -> bool:
         """Whether it never agrees with another prediction, among three classes or more."""

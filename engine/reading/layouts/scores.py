@@ -87,7 +87,7 @@ class ClassOutputs:
             name, self.classes
         ):  # such as the true class's probability
             return None
-        if words(name) & conventions.STATISTIC_WORDS:
+        if self.owner(name) & conventions.STATISTIC_WORDS:
             return None
         is_output, is_of_model = conventions.is_output_name(name), names_a_model(name)
         if column.is_share:
@@ -158,7 +158,11 @@ class ClassOutputs:
         if predictions.named or predictions.coded or (self.is_binary and len(likely) == 1):
             unsure = []
         # With no features in sight, one more column of the classes is one more model.
-        if not unsure or (not self.numeric and (len(likely) > 1 or len(likely + unsure) == 1)):
+        is_family = not self.is_binary and all(
+            share_a_pattern(c.name, unsure[0].name) for c in unsure
+        )
+        are_models = len(likely) > 1 or len(likely + unsure) == 1 or (is_family and not likely)
+        if not unsure or (are_models and not self.numeric):
             return [*likely, *unsure, *predictions.coded]
         columns = [column for column in predictions.possible if column in (*likely, *unsure)]
         groups = [columns, likely] if likely else [*([c] for c in reversed(unsure)), unsure]
@@ -193,7 +197,7 @@ class ClassOutputs:
         families = [
             family
             for family in self.finder.find(columns, is_strict=bool(sure))
-            if not words(family.stem) & conventions.STATISTIC_WORDS
+            if not self.owner(family.stem) & conventions.STATISTIC_WORDS
             # One-hot features and labels add up to 1 just as probabilities do.
             if any(column.is_fractional for column in family.columns)
             or (family.is_named_as_scores and not has_plain_score)
@@ -245,7 +249,12 @@ class ClassOutputs:
         shares = [column for column in unnamed if column.is_share and column not in chosen]
         if len(chosen) > 1 and all(column.is_share for column in unnamed):
             # Among several models and no features, a share that moves with one is one more.
-            chosen += (c for c in shares if any(values.move_together(c, s) for s in chosen[:]))
+            rest = [
+                c
+                for c in named + shares
+                if c.is_share and not any(c is s or values.restates(c, s) for s in chosen)
+            ]
+            chosen += (c for c in rest if any(values.move_together(c, s) for s in chosen[:]))
         if chosen and (cut or not shares or any(map(_rules_out_unnamed, chosen))):
             return self._of_one_task(self._in_one_direction(chosen, shares), cut)
         if not chosen and (self.likely or predictions.coded or not self.numeric):

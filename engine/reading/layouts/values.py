@@ -132,8 +132,10 @@ def restates(column: Profile, probability: Profile) -> bool:
 
 def move_together(first: Profile, second: Profile) -> bool:
     """Whether two columns are mostly on the same side of their medians."""
-    above = [column.numbers > np.nanmedian(column.numbers) for column in (first, second)]
-    return len(above[0]) >= FEWEST_ROWS and bool(np.mean(above[0] == above[1]) > 0.75)
+    if min(len(first.present), len(second.present)) < FEWEST_ROWS:
+        return False
+    above = [column.numbers > np.median(column.present) for column in (first, second)]
+    return bool(np.mean(above[0] == above[1]) > 0.75)
 
 
 def sum_to_one(columns: Sequence[Profile]) -> bool:

@@ -91,6 +91,14 @@ class FlatLists:
         positioned = pl.DataFrame({"item": self.items, "position": positions}).n_unique()
         return len(np.unique(self.lengths)) > 1 and positioned > self.items.n_unique()
 
+    @property
+    def joins_whole_cells(self) -> bool:
+        """Whether nearly every item of the longer lists is a whole cell elsewhere."""
+        is_alone = pl.Series(self.lengths[self.rows] == 1)
+        joined = self.items.filter(~is_alone).unique()
+        alone = joined.is_in(self.items.filter(is_alone).implode()).sum()
+        return len(joined) > 2 and alone > 0.85 * len(joined)
+
 
 def item_name(item: object) -> str:
     """Return an item as a label, without the quotes and escapes of JSON or Python."""

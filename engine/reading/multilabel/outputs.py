@@ -149,13 +149,16 @@ class OutputFinder:
         outputs = self._outputs_among(self.free, is_open)
         if self.roles:
             return outputs
-        likeliest = _likeliest([o for o in outputs if not self._is_broken(o)] or outputs)
+        likeliest = _likeliest([o for o in outputs if not self._is_unfit(o)] or outputs)
         scored = [output for output in likeliest if not output.is_hard]
         return likeliest if self.profile.options.are_separate_models else scored or likeliest
 
-    def _is_broken(self, output: Candidate) -> bool:
-        """Whether many of its cells are no whole list, as in a language model's raw response."""
-        return not output.members and self.profile.sample(output.name).is_broken.mean() > 0.05
+    def _is_unfit(self, output: Candidate) -> bool:
+        """Whether it is such as a language model's raw response, or ids beside named labels."""
+        if output.members:
+            return False
+        is_foreign = output.form == "names" and not self._names_labels(output.name)
+        return is_foreign or self.profile.sample(output.name).is_broken.mean() > 0.05
 
     def named_scores(self) -> list[Candidate]:
         """Return the lists that give each score with its class, as a ranked output does."""

@@ -111,10 +111,13 @@ def _list_truth(profile: TableProfile, name: str, is_requested: bool) -> Candida
         return Candidate(name, "names", separator=separator_in(profile.table.cells[name]) or spaced)
     is_plural = bool(words(profile.original_name(name)) & (TAG_WORDS | {"labels"}))
     separator = separator_in(cells, SEPARATORS if is_plural else SEPARATORS[:2])
+    doubtful = separator_in(cells, ", ")
+    if separator is None and doubtful and profile.sample(name, doubtful).joins_whole_cells:
+        separator = doubtful
     if separator is None or not profile.sample(name, separator).recombines:
         return None
     if profile.sample(name, separator).repeats or profile.parsed.profiles[name].is_fractional:
         return None
     # With a score of its own, `cat|dog` is a class.
-    is_scored = any(separator in column for column in profile.table.columns)
+    is_scored = separator != " " and any(separator in column for column in profile.table.columns)
     return None if is_scored else Candidate(name, "names", separator=separator)

@@ -137,12 +137,10 @@ class _Contest:
         return leader
 
     def _columns(self) -> list[Candidate]:
-        joined, key = self.table.joined, self.draft.options.id
-        free = [
-            c
-            for c in self.draft.free_columns()
-            if c.name != key and (c.name in joined or not joined)
-        ]
+        joined, one_hot = self.table.joined, self.draft.parsed.one_hot
+        taken = {self.draft.options.id, *(one_hot.columns if one_hot else ())}
+        free = [c for c in self.draft.free_columns() if c.name in joined or not joined]
+        free = [column for column in free if column.name not in taken]
         candidates = propose_class_columns(free, self.table)
         columns = [self.profiles[candidate.name] for candidate in candidates]
         verdicts = {
@@ -386,8 +384,13 @@ def _may_be_confidence_in(draft: Draft, name: str, model: ModelColumns) -> bool:
     """Whether `label` and a score may be a predicted class and the confidence in it."""
     if model.score is None or draft.options.are_separate_models or draft.options.score_of:
         return False
-    if model.prediction and is_output_name(model.prediction):
-        return False
+    prediction = model.prediction
+    if prediction and (
+        is_output_name(prediction)
+        or conventions.names_a_model(prediction)
+        or conventions.share_a_pattern(prediction, model.score)
+    ):
+        return False  # the score has a prediction of its own
     score = draft.parsed.profiles[model.score]
     is_pycaret = (name, score.name) == ("Label", "Score")
     could_be = score.is_upper_half or (
