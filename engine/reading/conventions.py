@@ -102,6 +102,7 @@ MODEL_WORDS = _words("""
 RIVAL_WORDS = _words("baseline champion challenger ours ensemble bert gpt resnet vit")
 """More words, besides `MODEL_WORDS`, that name models as the values of a `method` column."""
 MACHINE_WORDS = _words("model modelo clf classifier llm judge")
+VERSION_WORDS = _words("old new v other second final")
 MODEL_INITIALS = _words("lr dt nb gb")
 """Abbreviations that mean a model only as a whole name, with values from 0 to 1."""
 PREDICTION_WORDS = _words("""

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -18,8 +19,9 @@ def test_the_text_report_has_the_rule_the_matrix_and_the_metrics(limen):
     assert "ROC AUC 0.818 0.529–0.947" in lines
 
 
-def test_the_library_gives_what_the_command_line_prints(report):
-    assert summarise(analyse(load(DATA / "twenty.csv", scores=("a",)))) == report(*TWENTY)
+def test_the_library_gives_what_the_command_line_prints(limen):
+    printed = json.loads(limen("report", *TWENTY, "--json").out)
+    assert summarise(analyse(load(DATA / "twenty.csv", scores=("a",)))) == printed
 
 
 def test_a_plain_report_imports_neither_qt_nor_scikit_learn_nor_scipy():

@@ -26,7 +26,6 @@ from .proposal import Evidence
 _NEARLY = 0.1
 """The misfit of a cut that thresholds set fold by fold, or rounding, could explain."""
 _MOST_OFFERED = 5
-_VERSIONS = {"old", "new", "v"}
 
 
 def is_everyday(column: Profile) -> bool:
@@ -44,6 +43,11 @@ def _rules_out_unnamed(column: Profile) -> bool:
 def _claim(column: Profile) -> tuple[bool, ...]:
     """Return a key that orders columns by how much they look like a score."""
     return not is_everyday(column), column.is_share, column.is_plain, column.is_fractional
+
+
+def _is_a_version(column: Profile) -> bool:
+    """Whether it is such as `old_score` or `score_b`, unlike the `sentiment_score` of a feature."""
+    return pieces(column.name)[0] in conventions.OUTPUT_WORDS | conventions.VERSION_WORDS
 
 
 def nearest_names(name: str, others: Sequence[str]) -> list[str]:
@@ -345,11 +349,8 @@ class ClassOutputs:
         if not ours:
             tied = [c for c in chosen if c in cut or (c.is_upper_half and self.likely)]
             ours = [c for c in chosen if not tied or c in tied or _is_kin(c, tied)]
-        if any(column.is_plain for column in chosen):  # `sentiment_score` beside `score`
-            hints = (c for c in chosen if self.evidence(c) == Evidence.HINT)
-            ours = list(
-                set(ours) - {c for c in hints if words(c.name) - conventions.ROLE_WORDS - _VERSIONS}
-            )
+        if any(column.is_plain for column in chosen):
+            ours = [c for c in ours if self.evidence(c) != Evidence.HINT or _is_a_version(c)]
         others = [
             column
             for column in chosen
