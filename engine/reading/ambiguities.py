@@ -87,6 +87,7 @@ def as_feature(column: str, others: tuple[str, ...]) -> Answer:
 
 
 SKIP_BAD_ROWS = Answer("skip_bad_rows", True)
+TRUST_NAMES = Answer("trust_names", True)
 POOL = Answer("pool", True)
 LOWER_IS_POSITIVE = Answer("lower_is_positive", True)
 """Part of an answer, though the direction belongs to the analysis and not to the reading."""

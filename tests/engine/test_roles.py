@@ -85,6 +85,9 @@ OPENS = {
         {"late": Y, "pred": CUT, "correct": CUT == Y}, "late", ["pred"]),
     "a prediction under any name that the scores explain": (
         {"y": K, "final_pred": TOP, **spread("prob_{}", range(3), SHARES)}, "y", ["prob"]),
+    "a score beside a family": (
+        {"y": Y, "prob_0": 1 - P, "prob_1": P, "image_prob": OTHER_P, "confidence": SURE},
+        "y", ["prob", "image_prob"]),
     "numbered models": (
         {"y": Y, "m0_score": NOISE, "m1_score": P, "m2_score": OTHER_P},
         "y", ["m0_score", "m1_score", "m2_score"]),
@@ -177,6 +180,8 @@ ASKS = {
         {"label": "true_a"}),
     "label beside its confidence": (
         {"kind": PETS[K], "label": PETS[TOP], "score": SHARES.max(0)}, {"label": "kind"}),
+    "a feature with a truth's name": (
+        {"Class": FLAG + 1, "late": Y, "pred": CUT, "prob": P}, {"label": "late"}),
     "a scorecard": (
         {"target": Y, "score": (600 - 40 * LOGIT).round(), "pd": P}, {"scores": ("pd",)}),
     "a distance": ({"y": Y, "distance": 3 - 3 * P, "pred": CUT}, {"scores": ("distance",)}),

@@ -141,7 +141,8 @@ class ClassOutputs:
             self._lone_model(column)
             for column in (self.numeric if self.is_binary else ())
             if column not in members and self.evidence(column) == Evidence.NAME
-            if names_a_model(column.name) or not (are_named or column.is_upper_half)
+            if names_a_model(column.name) or not column.is_upper_half
+            if self.owner(column.name) or not are_named
             if not any(self._restates(column, member) for member in members)
         ]
         position = {column.name: index for index, column in enumerate(self.columns)}

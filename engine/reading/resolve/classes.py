@@ -11,13 +11,9 @@ from ...base.arrays import Mask
 from ...base.errors import Problem
 from ...base.spelling import GAP_OR_CLASS, fold
 from ...base.translation import _
-from ...dataset.cells import sample_rows
-from ...dataset.model import NO_CLASS
-from ...metrics.ranking import Ranking
 from .. import conventions
 from ..ambiguities import LOWER_IS_POSITIVE, SKIP_BAD_ROWS, Answer, Question, question
 from ..classes import ClassColumn, Classes, class_name, is_numeral, polarity, undecided_among
-from ..layouts.values import FEWEST_ROWS
 from ..options import ReadOptions
 from ..schema import ModelColumns
 from .draft import Draft
@@ -25,7 +21,6 @@ from .predictions import with_codes, with_meanings, with_signs
 
 _IGNORED = "-100"
 _MOST_OFFERED = 4
-_FAR_BELOW_CHANCE = 0.3
 
 
 def likely_classes(label: ClassColumn, options: ReadOptions) -> Classes:
@@ -235,47 +230,6 @@ def find_positive(draft: Draft) -> None:
     draft.update(positive=positive)
     if positive and len(schema.models) == 1 and has_lone_score:
         _check_score_is_for(positive, draft.classes, schema.models[0])
-
-
-def check_convention(draft: Draft) -> None:
-    """Ask if a model is far below chance with the positive class that convention gave.
-
-    An encoder numbers classes by the alphabet, so its 1 is `normal` and not `abnormal`.
-    """
-    schema, options, classes = draft.schema, draft.options, draft.classes
-    is_given = options.positive or options.class_order or options.scores
-    if is_given or not (schema.label and schema.positive and classes.are_distinctive):
-        return
-    rows = sample_rows(draft.table.cells.height)
-    truth, positive = draft.true_classes(schema.label)[rows], classes.index(schema.positive)
-    for model in schema.models:
-        column = draft.parsed.profiles.get(model.score or model.prediction or "")
-        is_coded = model.score is None and any(map(is_numeral, model.meanings))
-        if not column or not (is_coded or (column.is_share and not model.is_confidence)):
-            continue
-        scores = draft.parsed.numbers(column.name)[rows]
-        known = (truth != NO_CLASS) & ~np.isnan(scores)
-        is_positive = truth[known] == positive
-        rarer = min(is_positive.sum(), (~is_positive).sum())
-        if (
-            rarer >= FEWEST_ROWS
-            and not model.about
-            and Ranking.of(is_positive, scores[known]).roc_auc < _FAR_BELOW_CHANCE
-        ):
-            names = classes.names[positive], classes.names[1 - positive]
-            text = _(
-                "With higher values of “{column}” taken for {positive}, the model is right far "
-                "less often than chance, so they may stand for {negative}.",
-                column=column.name,
-                positive=names[0],
-                negative=names[1],
-            )
-            if is_coded:
-                raise question(
-                    text, *(Answer("class_order", order) for order in (names, names[::-1]))
-                )
-            lower = Answer("scores", (column.name,), (LOWER_IS_POSITIVE,))
-            raise question(text, lower, *(Answer("positive", name) for name in names[::-1]))
 
 
 def _positive(

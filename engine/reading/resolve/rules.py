@@ -14,6 +14,7 @@ from ..schema import Schema
 from . import (
     bad_rows,
     blocks,
+    checks,
     classes,
     design,
     models,
@@ -61,11 +62,11 @@ RULES = (
     ReadRule("numbered scores", scores.check_numbering, "scores", several_labels=False),
     ReadRule("classes", classes.find_classes, "numbered scores"),
     ReadRule("confidences", scores.find_confidences, "classes"),
-    ReadRule("truth is no prediction", truth.check_truth, "confidences"),
-    ReadRule("above chance", scores.check_above_chance, "truth is no prediction"),
+    ReadRule("truth is no prediction", checks.check_truth, "confidences"),
+    ReadRule("above chance", checks.check_above_chance, "truth is no prediction"),
     ReadRule("undecided truth", classes.check_undecided, "truth is no prediction"),
     ReadRule("positive class", classes.find_positive, "undecided truth"),
-    ReadRule("conventional positive", classes.check_convention, "positive class"),
+    ReadRule("conventional positive", checks.check_convention, "positive class"),
     # What the rows are.
     ReadRule("split", design.find_split),
     ReadRule("folds", design.find_folds),

@@ -5,10 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ...base import display
-from ...base.arrays import Ints
 from ...base.translation import _
-from ...dataset.model import NO_CLASS, Model
-from ..ambiguities import Answer, question
+from ..ambiguities import TRUST_NAMES, Answer, question
 from ..classes import Classes, is_numeral
 from ..conventions import UNLABELLED
 from ..layouts import confidence
@@ -17,10 +15,6 @@ from ..schema import ModelColumns
 from .classes import find_classes
 from .draft import Draft
 from .predictions import only_predicted, with_signs
-
-_TRUST_NAMES = Answer("trust_names", True)
-_MOST_ROWS = 20_000
-_STANDARD_ERRORS = 3
 
 
 def check_numbering(draft: Draft) -> None:
@@ -52,43 +46,7 @@ def _check_numbering(model: ModelColumns, labels: Classes, options: ReadOptions)
             labels=display.listing(sorted(true, key=float)),
         )
         answers = (Answer("class_order", tuple(order)) for order in orders)
-        raise question(text, *answers, _TRUST_NAMES)
-
-
-def check_above_chance(draft: Draft) -> None:
-    """Ask where scores that were matched to classes by number or order are far below chance."""
-    schema, options = draft.schema, draft.options
-    uncertain = [
-        model
-        for model in schema.models
-        if model.by_class and (model.is_by_position or all(map(is_numeral, model.by_class)))
-    ]
-    if not (schema.label and uncertain) or options.trust_names or options.class_order:
-        return
-    sample = slice(None, None, draft.table.cells.height // _MOST_ROWS + 1)
-    truth = draft.true_classes(schema.label)[sample]
-    for model in uncertain:
-        by_class = draft.parsed.class_scores(model.by_class, draft.classes)
-        scored = Model("", "", by_class={index: s[sample] for index, s in by_class.items()})
-        known = truth != NO_CLASS
-        if scored.covered is not None:
-            known &= scored.covered
-        if known.any() and _is_far_below_chance(truth[known], scored.winners()[known]):
-            text = _(
-                "With the scores {columns} taken for the classes {classes}, the model is right far "
-                "less often than chance, so they may stand for other classes.",
-                columns=display.listing(model.by_class.values()),
-                classes=display.listing(model.by_class),
-            )
-            raise question(text, "class_order", _TRUST_NAMES)
-
-
-def _is_far_below_chance(truth: Ints, predicted: Ints) -> bool:
-    rows, classes = len(truth), int(max(truth.max(), predicted.max())) + 1
-    true_shares = np.bincount(truth, minlength=classes) / rows
-    chance = float(true_shares @ np.bincount(predicted, minlength=classes)) / rows
-    accuracy, error = np.mean(truth == predicted), np.sqrt(max(chance * (1 - chance), 0) / rows)
-    return bool(accuracy < 0.6 * chance and accuracy < chance - _STANDARD_ERRORS * error)
+        raise question(text, *answers, TRUST_NAMES)
 
 
 def find_confidences(draft: Draft) -> None:

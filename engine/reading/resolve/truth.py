@@ -1,4 +1,4 @@
-"""Pick the truth among its candidates, for every task, and check that it is no prediction.
+"""Pick the truth among its candidates, for every task.
 
 Each candidate is weighed twice: by its name, and by how its values fit the outputs beside it. One
 that leads on both is taken. Where the two disagree, or several tie, the user is asked.
@@ -8,35 +8,28 @@ from collections.abc import Sequence
 from enum import IntEnum
 from functools import cache, cached_property
 
-import numpy as np
-
 from ...base import display
-from ...base.arrays import Ints
 from ...base.spelling import GAP_OR_CLASS
 from ...base.translation import _
-from ...dataset.model import NO_CLASS, Model
 from .. import conventions
 from ..ambiguities import Answer, Question, question
 from ..classes import Classes, class_name
 from ..conventions import is_output_name
 from ..layouts import values
-from ..layouts.confidence import is_separated
-from ..layouts.labels import is_bookkeeping, is_label_name, may_be_verdict, propose_class_columns
-from ..layouts.partitions import is_flag_name
+from ..layouts.labels import is_bookkeeping, may_be_verdict, propose_class_columns
 from ..layouts.proposal import Evidence
 from ..multilabel.block import Candidate
 from ..multilabel.families import BARE, cuts
 from ..multilabel.outputs import is_named_as_model, with_outputs
 from ..multilabel.truth import propose_blocks
 from ..profile import Profile
-from ..schema import ModelColumns
 from . import blocks
+from .checks import follows_from
 from .classes import likely_classes
 from .draft import Draft
 from .models import find_models
 
 _MOST_OFFERED = 5
-_QUICK_CHECK_ROWS = 2000
 _EITHER = ("label", "response")
 """Names that some tools give the truth, and others the prediction."""
 _FORMS = (None, "columns", "names", "vector")
@@ -173,15 +166,17 @@ class _Contest:
                 c for c in candidates if c not in leaders and not self._are_copies(c, leaders[0])
             ]
 
-        def is_rival(truth: Candidate) -> bool:
-            if fit == Fit.NONE:
-                return self.fit(truth) >= (
-                    Fit.SHARED if truth.evidence < Evidence.HINT else Fit.SCORE
-                )
-            needed = Fit.DISTINCTIVE if evidence >= Evidence.NAME else Fit.SHARED
-            return fit < Fit.SHARED and self.fit(truth) >= needed
+        # Sharing 0 and 1 with the outputs is no match for a named flag that has a score.
+        is_sure = fit and evidence >= Evidence.NAME and all(map(self._is_flag, leaders))
+        needed = Fit.DISTINCTIVE if is_sure else Fit.SHARED
 
-        if rivals := [c for c in candidates if c not in leaders and is_rival(c)]:
+        def is_rival(truth: Candidate) -> bool:
+            is_hinted = truth.evidence >= Evidence.HINT and self.fit(truth) > fit == Fit.NONE
+            return is_hinted or self.fit(truth) >= needed
+
+        if rivals := [
+            c for c in candidates if fit < Fit.SHARED and c not in leaders and is_rival(c)
+        ]:
             # Codes may stand for the outputs' names, but other names do not.
             are_words = all(self._classes(leader).are_distinctive for leader in leaders)
             is_overruled = are_words and all(self.fit(c) == Fit.DISTINCTIVE for c in rivals)
@@ -218,7 +213,7 @@ class _Contest:
         try:
             _take_class_column(trial, truth.name)
             find_models(trial)
-            return any(_follows(trial, model) for model in trial.schema.models if model.scores)
+            return any(follows_from(trial, model) for model in trial.schema.models if model.scores)
         except Question:
             return False
 
@@ -326,99 +321,3 @@ def _classes_in(column: Profile) -> frozenset[str]:
     """Return the classes in a column's sample, with one spelling each and no marks of a gap."""
     by_key = {name.lower(): name for name in column.classes if name != "-100"}
     return frozenset(name for key, name in by_key.items() if key not in GAP_OR_CLASS)
-
-
-def check_truth(draft: Draft) -> None:
-    """Ask if the column that was detected as the truth may be a model's own prediction.
-
-    KNIME gives its prediction the target's name, and PyCaret 2 and MLJAR call it `label`.
-    """
-    name, models = draft.schema.label, draft.schema.models
-    if not name or draft.options.label or draft.table.joined:
-        return
-    rivals = _rivals(draft, draft.parsed.profiles[name])
-    answers = *(Answer("label", rival) for rival in (*rivals[-3:][::-1], name)), Answer("label")
-    columns = display.listing([*rivals, name])
-    is_long = draft.table.cells.height >= values.FEWEST_ROWS
-    if rivals and is_long and any(_follows(draft, model) for model in models):
-        text = _(
-            "“{column}” follows from the model's output on every row, so it may be the prediction. "
-            "The true class could be in any of {columns}.",
-            column=name,
-            columns=columns,
-        )
-        raise question(text, *answers)
-    if rivals and any(_may_be_confidence_in(draft, name, model) for model in models):
-        raise question(_("The true class could be in any of {columns}.", columns=columns), *answers)
-    if is_label_name(name, draft.table) or conventions.names_truth(name):
-        return
-    for model in models:
-        predicted = _predicted(draft, model)
-        if predicted is not None and np.array_equal(predicted, draft.true_classes(name)):
-            text = _(
-                "“{column}” equals the model's prediction on every row, so it may not be the "
-                "true class.",
-                column=name,
-            )
-            raise question(text, Answer("label", name), "label", "labels_file")
-
-
-def _rivals(draft: Draft, truth: Profile) -> list[str]:
-    """Return the other columns that hold the truth's classes, and so could be the truth."""
-    classes, used = draft.classes, {model.prediction for model in draft.schema.models}
-    return [
-        column.name
-        for column in (
-            *draft.free_columns(),
-            *(draft.parsed.profiles[name] for name in used if name),
-        )
-        if not (is_output_name(column.name) or is_flag_name(column.name))
-        if not conventions.names_a_model(column.name)
-        if column.has_few_values(2 * len(classes.names) + 2) and len(column.classes) > 1
-        if all(classes.find(name) is not None for name in column.classes)
-        if not (is_bookkeeping(column) or may_be_verdict(column) or values.is_copy(truth, column))
-    ]
-
-
-def _may_be_confidence_in(draft: Draft, name: str, model: ModelColumns) -> bool:
-    """Whether `label` and a score may be a predicted class and the confidence in it."""
-    if model.score is None or draft.options.are_separate_models or draft.options.score_of:
-        return False
-    prediction = model.prediction
-    if prediction and (
-        is_output_name(prediction)
-        or conventions.names_a_model(prediction)
-        or conventions.share_a_pattern(prediction, model.score)
-    ):
-        return False  # the score has a prediction of its own
-    score = draft.parsed.profiles[model.score]
-    is_pycaret = (name, score.name) == ("Label", "Score")
-    could_be = score.is_upper_half or (
-        score.is_share and (len(draft.classes.names) > 2 or is_pycaret)
-    )
-    return name.lower() == "label" and could_be
-
-
-def _follows(draft: Draft, model: ModelColumns) -> bool:
-    """Whether the truth follows from a model's output; with two classes, at any threshold."""
-    assert draft.schema.label
-    truth = draft.true_classes(draft.schema.label)
-    if len(draft.classes.names) == 2 and model.scores and not (model.is_confidence or model.block):
-        scores = draft.parsed.numbers(model.scores[-1])
-        for rows in slice(_QUICK_CHECK_ROWS), slice(None):
-            known = (truth[rows] != NO_CLASS) & ~np.isnan(scores[rows])
-            ranked, is_second = scores[rows][known], truth[rows][known] == 1
-            if not (is_separated(ranked, is_second) or is_separated(ranked, ~is_second)):
-                return False
-        return bool(len(ranked) and ranked.min() < ranked.max())
-    predicted = _predicted(draft, model)
-    return predicted is not None and bool(((predicted == truth) | (truth == NO_CLASS)).all())
-
-
-def _predicted(draft: Draft, model: ModelColumns) -> Ints | None:
-    parsed, classes = draft.parsed, draft.classes
-    if model.by_class and all(classes.find(name) is not None for name in model.by_class):
-        return Model("", "", by_class=parsed.class_scores(model.by_class, classes)).winners()
-    if model.prediction and (model.is_confidence or not model.score):
-        return parsed.classes(model.prediction).renamed(model.meanings).recoded(classes)
-    return None
