@@ -214,6 +214,8 @@ def subject_of(name: str) -> frozenset[str]:
 
 def names_a_model(name: str) -> bool:
     """Whether it is such as `svm`, `bert_score`, `model_b` or `LR`."""
+    if "target" in words(name) and not is_output_name(name):  # what a model is to predict
+        return False
     model_words = MODEL_WORDS | RIVAL_WORDS | MACHINE_WORDS
     return bool(tokens(name) & model_words) or compact(name) in MODEL_INITIALS
 

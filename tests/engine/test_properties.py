@@ -36,16 +36,6 @@ labels that are places among the columns, whose order then matters."""
 KNOWN_BY_SHAPE = {
     "lower-is-sick.csv": {"label": "sick", "scores": "ferritin"},
     "numpy": {"label": "column 1", "scores": "column 2"},
-    # Beside hard predictions alone, any share could be their score.
-    "int-float.csv": {"predictions": "prediction"},
-    "studies/classes-by-site.csv": {"predictions": "pred"},
-    **{
-        name: {"predictions": tuple(c for c in columns if c not in ("y", "expected", "smoker"))}
-        for name, (columns, _) in PLAIN.items()
-        if "under models' names" in name
-    },
-    "signs tell classes apart": {"predictions": "predicted"},
-    "two ways to write an accent": {"predictions": "predicted"},
 }
 """No name says what these columns are, so a newcomer of the same shape is a fair question."""
 

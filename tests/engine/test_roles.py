@@ -159,6 +159,7 @@ OPENS = {
         {**spread("{}", PETS, ONE_HOT), **spread("{}_pred", PETS, SHARES)}, "*", ["pred"]),
     "runs that share a pattern": (
         {"label": K, "seed0": TOP, "seed1": OTHER_TOP}, "label", ["seed0", "seed1"]),
+    "a model's target": ({"clf_target": Y, "age": AGE, "prob": P}, "clf_target", ["prob"]),
     "a truth called type": ({"type": PETS[K], "predicted": PETS[TOP]}, "type", ["predicted"]),
     "a label named y": (
         {**spread("{}_true", "xyz", TAGS), **spread("{}_score", "xyz", TAG_SCORES[0])},
