@@ -103,7 +103,8 @@ class StatusBar(QStatusBar):
 
     def show_hint(self, state: State) -> None:
         usual = state.analysis and _HINTS_WITHOUT_THRESHOLD.get(state.analysis.task)
-        self.hint.set_text(state.status or _(state.hint or usual or _HINT))
+        hint = state.hint or usual or _HINT
+        self.hint.set_text(state.status or _(hint))
 
     def _watch(self) -> None:
         if self.store.jobs.progress is None:

@@ -12,6 +12,7 @@ from engine.analysis.settings import Settings
 from engine.base import display
 from engine.base.translation import _, ngettext
 from engine.dataset.dates import needs_date_order
+from engine.dataset.overlap import SpanningClusters
 from engine.dataset.subset import Filter
 from engine.metrics.conditions import AS_IN_FILE
 from engine.sections.threshold.sentences import describe_rule
@@ -46,7 +47,7 @@ class Chips(QWidget):
         self.conditions = self._chip(
             lambda: store.edit(lambda settings: settings.with_conditions(AS_IN_FILE))
         )
-        self.cluster = self._chip(ask_for_columns)
+        self.cluster, self.spanning = self._chip(ask_for_columns), self._chip(ask_for_columns)
         self.split = self._chip_with_menu()
         self.ships = self._chip_with_menu()
         self.date_order = self._chip_with_menu()
@@ -84,7 +85,14 @@ class Chips(QWidget):
         return chip
 
     def _arrange(self) -> None:
-        chips = self.reverse, self.left_out, self.conditions, self.cluster, self.split
+        chips = (
+            self.reverse,
+            self.left_out,
+            self.conditions,
+            self.cluster,
+            self.spanning,
+            self.split,
+        )
         self._flow.arrange([self.date_order, self.ships, *chips, *self.filters.values()])
         needed = self._flow.width_of_one_line
         fits = not needed or needed + theme.scaled(_ROOM_FOR_RULE) <= self.width()
@@ -101,7 +109,6 @@ class Chips(QWidget):
             return
         policy = analysis.settings.policy
         self.rule.set_text(describe_rule(analysis) if policy and policy.rule else "")
-        self.rule.setToolTip(tip(self.rule.text))
         target, positive = analysis.settings.view.target, analysis.decision.positive
         if self._shown != (inputs := (analysis.evaluation, analysis.conditions, target, positive)):
             self._shown = inputs
@@ -150,6 +157,7 @@ class Chips(QWidget):
         dataset, chosen = analysis.dataset, analysis.subset.split
         cluster = dataset.sampling.cluster_column
         _show(self.cluster, _("Clustered by {column}", column=cluster) if cluster else "")
+        _show(self.spanning, _describe_spanning(dataset.spanning) if dataset.spanning else "")
         if dataset.split is None:
             self.split.hide()
             return
@@ -208,3 +216,12 @@ def _show(chip: QToolButton, text: str, ending: str = "") -> None:
     chip.setVisible(bool(text))
     chip.setText(without_mnemonic(display.shorten(text, 76)) + ending)
     chip.setToolTip(tip(text))
+
+
+def _describe_spanning(spanning: SpanningClusters) -> str:
+    return _(
+        "{column}: {count} of {total} also in another split",
+        column=spanning.column,
+        count=display.count(spanning.count),
+        total=display.count(spanning.total),
+    )

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from engine.base import translation
 from engine.base.vocabulary import GENERAL
+from gui import theme
 from tests.gui.driver import Driver
 
 
@@ -42,6 +43,8 @@ def app(qtbot, tmp_path):
     """`qtbot` fails the test on any exception in a slot and on any Qt warning."""
     driver = Driver(tmp_path / "settings")
     yield driver
+    if theme.text_size() != 100:
+        theme.choose_text_size(100)
     driver.close()
     translation.use_vocabulary(GENERAL)
 

@@ -26,9 +26,7 @@ class AThirdLonger(gettext.NullTranslations):
 @pytest.fixture
 def example(app):
     app.open()
-    yield app
-    if theme.text_size() != 100:
-        theme.choose_text_size(100)
+    return app
 
 
 def places(app):

@@ -238,3 +238,17 @@ def test_a_model_with_no_rows_in_the_filter_says_so(app, file_of):
     app.command("Compare")
     assert "share none of these rows" in app.pane("Who is right").verdict.text()
     assert app.pane("ROC").body.isVisible()
+
+
+def test_patients_who_span_the_splits_are_counted_beside_the_headline(app, saved_as):
+    random = np.random.default_rng(0)
+    labels = random.integers(2, size=200)
+    columns = {
+        "patient_id": [f"p{number}" for number in (*range(100), *range(70, 170))],
+        "split": ["train"] * 100 + ["test"] * 100,
+        "label": labels,
+        "score": (0.3 * labels + 0.7 * random.random(200)).round(4),
+    }
+    app.open(saved_as(pl.DataFrame(columns)))
+    chip = app.window.chips.spanning
+    assert chip.isVisible() and chip.text() == "patient_id: 30 of 100 also in another split"
