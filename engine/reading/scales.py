@@ -110,7 +110,8 @@ def _with_strays_mended(
     most_kept = (0.1 if are_near else 0.01 * is_score_name(names[0])) * len(arrays) * len(arrays[0])
     if requested or usual.max() < top / 2:
         most_kept = 0
-    if not len(strays) or len(codes) > _MOST_CODES or np.count_nonzero(is_kept) > most_kept:
+    most_codes = 0 if model.is_hard else _MOST_CODES  # a prediction counts, however sure it is
+    if not len(strays) or len(codes) > most_codes or np.count_nonzero(is_kept) > most_kept:
         return None
 
     def clipped(scores: Floats) -> Floats:

@@ -11,8 +11,8 @@ from engine.analysis.results import Pace
 from engine.analysis.settings import Settings
 from engine.base import display
 from engine.base.translation import _, ngettext
+from engine.dataset.dataset import SpanningClusters
 from engine.dataset.dates import needs_date_order
-from engine.dataset.overlap import SpanningClusters
 from engine.dataset.subset import Filter
 from engine.metrics.conditions import AS_IN_FILE
 from engine.sections.threshold.sentences import describe_rule

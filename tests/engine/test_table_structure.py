@@ -6,8 +6,8 @@ import zipfile
 
 import polars as pl
 import pytest
+from limen.engine import load
 
-from engine import load
 from engine.reading.formats.files import read_table
 from tests.oracle import ROOT
 
@@ -166,3 +166,11 @@ def test_an_integer_of_arff_is_any_number(saved_as):
     frame = read_table(saved_as(text + FRAME.write_csv(include_header=False), "a.arff")).frame
     assert frame.rows() == FRAME.rows()
     assert frame.dtypes == FRAME.dtypes
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n", "\nwell, you know, fine\n"])
+def test_lines_of_a_quoted_text_with_as_many_commas_as_a_row_stay_one_cell(gap, saved_as):
+    text = f'"So far, so good, sorry!{gap}#art",cat,dog\n'
+    path = saved_as("text,label,prediction\n" + text + "a,cat,cat\nb,dog,dog\nc,owl,owl\n" * 3)
+    dataset = load(path)
+    assert (len(dataset), dataset.classes) == (10, ("cat", "dog", "owl"))

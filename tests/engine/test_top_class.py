@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from limen.engine import analyse, load
 from pytest import approx
 from scipy.special import softmax
 
@@ -83,3 +84,10 @@ def test_a_class_that_is_only_predicted_leaves_no_row_out(report, file):
     frame = TOP_ONLY.with_columns(TOP_ONLY["prediction"].clone().scatter(range(30), "yak"))
     [model] = report(file(frame), "--abstain-under", 0.6)["models"]
     assert (model["n"], model["abstention"]["kept"]) == (300, (SHARES.max(1) >= 0.6).sum())
+
+
+def test_a_wrong_prediction_with_a_margin_of_minus_one_still_counts():
+    truth = ["cat", "dog", "owl"] * 6
+    margins = [-1, *(0.99 - 0.01 * row for row in range(17))]
+    columns = {"Class": truth, "predicted Class": ["dog", *truth[1:]], "prediction margin": margins}
+    assert analyse(load(columns)).confusion.accuracy == pytest.approx(17 / 18)

@@ -249,6 +249,6 @@ def test_patients_who_span_the_splits_are_counted_beside_the_headline(app, saved
         "label": labels,
         "score": (0.3 * labels + 0.7 * random.random(200)).round(4),
     }
-    app.open(saved_as(pl.DataFrame(columns)))
+    app.open(saved_as(pl.DataFrame(columns).write_csv()))
     chip = app.window.chips.spanning
     assert chip.isVisible() and chip.text() == "patient_id: 30 of 100 also in another split"

@@ -120,15 +120,14 @@ def _are_whole_rows(lines: Sequence[str], record: Row, separator: str) -> bool:
     if len(lines) < 2:
         return False
     numeric = [index for index, cell in enumerate(record) if is_number(cell.strip())]
-    rows = (line.split(separator) for line in lines if line.strip())
-    return (
-        len(record) > 1
-        and all(
-            len(row) == len(record) and all(is_number(row[index].strip()) for index in numeric)
-            for row in rows
-        )
-        and (bool(numeric) or len(lines) > 2)
-    )
+    rows = [line.split(separator) for line in lines if line.strip()]
+    if len(record) < 2 or any(len(row) != len(record) for row in rows):
+        return False
+    if numeric:
+        return all(is_number(row[index].strip()) for row in rows for index in numeric)
+    # Lines of prose may have as many commas by chance, but a space follows those.
+    spacings = {tuple(cell.startswith(" ") for cell in row[1:]) for row in rows}
+    return len(rows) > 2 and len(spacings) == 1
 
 
 def layout_of(text: bytes, name: str, dialect: Dialect) -> TextLayout | None:

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from ...base import display
 from ...base.translation import _
 from ..ambiguities import TRUST_NAMES, Answer, question
@@ -71,8 +69,9 @@ def _without_unused_confidence(draft: Draft, model: ModelColumns, classes: Class
         return model
     assert model.score and model.prediction
     is_answered = ~draft.parsed.classes(model.prediction).rows_of(draft.schema.gaps)
-    has_gaps = np.isnan(draft.parsed.numbers(model.score)[is_answered]).any()
-    if len(classes.names) > 2 and not has_gaps:
+    # A gap fails this too. Weka's margin is negative just where it is wrong: it knows the truth.
+    is_usable = (draft.parsed.numbers(model.score)[is_answered] >= 0).all()
+    if len(classes.names) > 2 and is_usable:
         return model
     draft.update(notes=(*draft.schema.notes, confidence.unused_confidence_note(model.score)))
     return ModelColumns(model.prediction, prediction=model.prediction)
