@@ -118,6 +118,8 @@ def beside_interval(
     text = show(value)
     if bounds is None or show is times or math.isnan(value):
         return text
+    if show in (percent, decimal) and bounds[0] + 0.001 < value < bounds[1] - 0.001:
+        return text  # too far from either end for rounding to matter
     with in_english():
         low, high, unit = _interval_ends(*bounds, show)
         if float(low) <= float(show(value).removesuffix("%").replace("−", "-")) <= float(high):

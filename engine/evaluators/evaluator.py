@@ -72,7 +72,8 @@ class Evaluator(ABC):
 
     def available(self, keys: Iterable[str]) -> tuple[str, ...]:
         """Return those of the metrics that the model has. Hard predictions have no areas."""
-        return tuple(key for key in keys if not (self.analysis.is_hard and key.endswith(AREAS)))
+        is_hard = self.analysis.is_hard
+        return tuple(key for key in keys if not (is_hard and key.endswith(AREAS)))
 
     @property
     def conditions(self) -> Conditions:
