@@ -25,7 +25,7 @@ _PERCENT_WORDS = {"percent", "percentage", "pct", "porcentaje"}
 _PROBABILITY_WORDS = {"prob", "probs", "proba", "probability", "probabilidad", "chance"}
 _LOGIT_WORDS = {"logit", "logits", "logodds"}
 
-_TOPS = {ScoreScale.PROBABILITY: 1, ScoreScale.PERCENT: 100}
+_TOPS = {scale: scale.top for scale in ScoreScale if scale.top}
 _ROUNDING = 1e-4
 """The largest rounding error, as a share of the highest score."""
 _SLACK = 0.05

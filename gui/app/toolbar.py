@@ -122,9 +122,7 @@ class Toolbar(QWidget):
             self._shown = analysis.sample, is_aggregate
             self._target_controls.setHidden(is_aggregate)
             self._show_target_controls(analysis)
-            summary = headline(analysis)
-            self.summary.set_text(summary)
-            self.summary.setToolTip(tip(summary))
+            self.summary.set_text(headline(analysis))
             hint = _(
                 "The true classes are in “{column}”. Click to change any column.",
                 column=dataset.label or "",
