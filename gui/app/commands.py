@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QWidget
 
 from engine.base.examples import EXAMPLES, Example
 from engine.base.translation import N_, _
@@ -22,15 +21,15 @@ from ..dialogs.metrics import MetricsDialog
 from ..dialogs.paper import PaperDialog
 from ..dialogs.tables import TableDialog
 from ..files import exporting
-from ..files.documents import Documents
 from ..files.shipping import apply_to_new_rows, copy_python, copy_sql
-from ..lesson.course import Course
-from ..pages.layouts import PAGES, Page
+from ..pages.context import Context
 from ..pages.reveal_rows import reach_rows
+from ..pages.tabs import PAGES, Page
 from ..state import preferences
 from ..state.abstention import shows_abstention
-from ..state.navigation import show_page
-from ..state.store import Notice, Store
+from ..state.store import Notice
+from ..widgets.chart_pane import ChartPane
+from ..widgets.fields import ThresholdField
 from . import projector
 from .language import LANGUAGES, choose, chosen
 from .launcher import install_launcher
@@ -59,24 +58,6 @@ _GESTURES = (
     (N_("Copy a table or the selected rows"), N_("Ctrl+C")),
     (N_("Cancel work, or clear the selection"), N_("Esc")),
 )
-
-
-@dataclass(frozen=True)
-class Context:
-    """What a command may work with."""
-
-    window: QWidget
-    """The parent of dialogs, which Quit closes."""
-    store: Store
-    documents: Documents
-    focus_threshold: Callable[[], None]
-    reset_zoom: Callable[[], None]
-    course: Course
-
-    @property
-    def shown(self) -> Store:
-        """The store whose panes are on screen."""
-        return self.course.store if self.course.is_open else self.store
 
 
 def _always(_context: Context) -> bool:
@@ -109,7 +90,7 @@ def _shows_data(context: Context) -> bool:
 @dataclass(frozen=True)
 class Command:
     menu: str
-    """A key of `MENUS`."""
+    """A key of `MENUS`; empty for the shortcut of a control that is on a page."""
     text: str
     """Marked with `N_`."""
     run: Callable[[Context], object]
@@ -136,12 +117,23 @@ def _example(example: Example) -> Command:
 
 def _page(page: Page, number: int) -> Command:
     return Command(
-        "view",
-        page.title,
-        lambda c: show_page(c.store, page.key),
-        f"Ctrl+{number}",
-        lambda c: _has_data(c) and page.can_show(c.store.analysis),
+        "", page.title, lambda c: c.store.update(page=page.key), f"Ctrl+{number}", _always
     )
+
+
+def _focus_threshold(context: Context) -> None:
+    """Focus the first threshold in sight: the toolbar's, or else the least confidence."""
+    for field in context.window.findChildren(ThresholdField):
+        if field.isVisible() and field.isEnabled():
+            field.setFocus()
+            field.selectAll()
+            return
+
+
+def _reset_zoom(context: Context) -> None:
+    for pane in context.window.findChildren(ChartPane):
+        if pane.store is context.shown:
+            pane.reset_zoom()
 
 
 def _language(code: str) -> Command:
@@ -243,7 +235,7 @@ COMMANDS = (
             lambda c: copy_sql(c.store, has_backticks=True)),
     Command("edit", N_("Copy as P&ython"), lambda c: copy_python(c.store)),
     Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _is_at_work),
-    Command("edit", N_("Type a &threshold"), lambda c: c.focus_threshold(), "Ctrl+L",
+    Command("edit", N_("Type a &threshold"), _focus_threshold, "Ctrl+L",
             lambda c: _has_one_threshold(c) or (_is_at_work(c) and shows_abstention(c.store)),
             starts_group=True),
     Command("edit", N_("&Filter the rows…"), lambda c: FilterDialog(c.window, c.store).open(),
@@ -259,7 +251,7 @@ COMMANDS = (
             starts_group=True),
     Command("view", N_("Clinical &words"), _switch_words, "", _is_at_work,
             lambda c: c.store.state.is_clinical),
-    Command("view", N_("Reset &zoom"), lambda c: c.reset_zoom(), "Ctrl+0", _shows_data,
+    Command("view", N_("Reset &zoom"), _reset_zoom, "Ctrl+0", _shows_data,
             starts_group=True),
     Command("view", N_("Fill the window with a &pane"), lambda c: projector.toggle_pane(c.window),
             "Ctrl+Shift+F", _shows_data, starts_group=True),

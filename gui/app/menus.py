@@ -9,8 +9,9 @@ from engine.base.translation import _
 from engine.documents.opening import Request
 
 from ..files.saving import recent_files
+from ..pages.context import Context
 from ..widgets.basics import without_mnemonic
-from .commands import COMMANDS, MENUS, OPEN, Command, Context
+from .commands import COMMANDS, MENUS, OPEN, Command
 
 
 class Menus:
@@ -37,10 +38,10 @@ class Menus:
             action.setText(_(command.text))
 
     def _add(self, command: Command) -> QAction:
-        menu = self._menu(command.menu)
         if command.starts_group:
-            menu.addSeparator()
-        action = menu.addAction(_(command.text))
+            self._menu(command.menu).addSeparator()
+        home = self._menu(command.menu) if command.menu else self._context.window
+        action = home.addAction(_(command.text))
         if isinstance(command.keys, str):
             action.setShortcut(command.keys)
         else:

@@ -1,8 +1,6 @@
 """The main window: the toolbar and the bars, around one page at a time."""
 
-from collections.abc import Callable
 from pathlib import Path
-from weakref import ref
 
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
@@ -19,16 +17,13 @@ from .. import theme
 from ..files.documents import Documents
 from ..lesson.course import Course
 from ..lesson.view import LessonView
-from ..pages.layouts import PAGES, Page
-from ..panes.class_abstention import AbstainPane
+from ..pages.context import Context
+from ..pages.tabs import PAGES, Page
 from ..state.abstention import shows_abstention, step_confidence
-from ..state.navigation import HOME_PAGES, page_in_view, show_page
 from ..state.store import Store
 from ..widgets.basics import CENTRE, Scrolling, across, down, label
-from ..widgets.chart_pane import ChartPane
 from .bars import Notices, StatusBar, Welcome, is_first_launch
 from .chips import Chips
-from .commands import Context
 from .menus import Menus
 from .toolbar import Toolbar
 
@@ -53,11 +48,9 @@ class Window(QMainWindow):
         self.store.jobs.changed.connect(self._show_invitation, Qt.ConnectionType.QueuedConnection)
         self._words = self._wanted_words()
         translation.use_vocabulary(self._words)
+        self._context = Context(self, self.store, self.documents, self.course)
         self._build_centre()
-        context = Context(
-            self, self.store, self.documents, self.focus_threshold, self.reset_zoom, self.course
-        )
-        self.menus = Menus(self.menuBar(), context)
+        self.menus = Menus(self.menuBar(), self._context)
         self.setAcceptDrops(True)
         self._may_discard = False
         self._restore_geometry()
@@ -76,7 +69,9 @@ class Window(QMainWindow):
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName(_("Pages"))
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # ← and → are the threshold's; Ctrl+1…
-        self.tabs.currentChanged.connect(self._turn_page)
+        for page in PAGES:
+            self.tabs.setTabToolTip(self.tabs.addTab(_(page.title)), _(page.question))
+        self.tabs.currentChanged.connect(lambda index: self.store.update(page=PAGES[index].key))
         self.chips, self.notices = (
             Chips(self.store, self.documents.ask_for_columns, self.documents.answer),
             Notices(self.store),
@@ -86,7 +81,6 @@ class Window(QMainWindow):
         self.placeholder.setAlignment(CENTRE)
         self.stack.addWidget(self.placeholder)
         self._built: dict[str, QWidget] = {}
-        self._on_show: Callable[[], object] = lambda: None
         self.welcome = Welcome(self.course.enter, self.documents.browse, self._end_welcome)
         layout = down(
             self.toolbar,
@@ -150,16 +144,6 @@ class Window(QMainWindow):
         self._show_lesson_or_work()
         self.store.update()
 
-    def focus_threshold(self) -> None:
-        pane = self.work.findChild(AbstainPane) if shows_abstention(self.store) else None
-        field = pane.least if pane else self.toolbar.threshold
-        field.setFocus()
-        field.selectAll()
-
-    def reset_zoom(self) -> None:
-        for pane in (self.lesson or self.work).findChildren(ChartPane):
-            pane.reset_zoom()
-
     def _restore_geometry(self) -> None:
         saved = QSettings().value("geometry")
         if not (isinstance(saved, QByteArray) and self.restoreGeometry(saved)):
@@ -182,43 +166,30 @@ class Window(QMainWindow):
             self._reword()
         self._show_lesson_or_work()
         self._refresh_bars()
+        self.setWindowTitle(self._title())
+        index, page = next(pair for pair in enumerate(PAGES) if pair[1].key == state.page)
+        self.tabs.setCurrentIndex(index)
+        if state.analysis is None and page.needs_data:
+            self.stack.setCurrentWidget(self.placeholder)
+        else:
+            self._show_page(page)
+
+    def _title(self) -> str:
+        analysis, save_controller = self.store.state.analysis, self.documents.save_controller
         if self.course.is_open:
-            self.setWindowTitle(_("Lesson – Limen"))
-            return
-        if state.analysis is None:
-            self.setWindowTitle("Limen")
-            return
-        saved_at = self.documents.save_controller.saved_at
-        name = saved_at.name if saved_at else state.analysis.dataset.name
+            return _("Lesson – Limen")
+        if analysis is None:
+            return "Limen"
+        name = (save_controller.saved_at or analysis.dataset).name
         name = name.replace("[*]", "[*][*]")  # Qt's placeholder for a mark of changes
-        if self.documents.save_controller.is_unsaved:
-            self.setWindowTitle(_("{name} (not saved) – Limen", name=name))
-        else:
-            self.setWindowTitle(f"{name} – Limen")
-        shown = [page for page in PAGES if page.can_show(state.analysis)]
-        shown.sort(key=lambda page: page.key != "labels")  # the way back to them all comes first
-        by_key = {page.key: page for page in shown}
-        current = by_key.get(page_in_view(self.store)) or by_key[HOME_PAGES[state.analysis.task]]
-        self.tabs.blockSignals(True)
-        if list(map(self.tabs.tabData, range(self.tabs.count()))) != list(by_key):
-            while self.tabs.count():
-                self.tabs.removeTab(0)
-            for page in shown:
-                self.tabs.setTabData(self.tabs.addTab(_(page.title)), page.key)
-        self.tabs.setCurrentIndex(shown.index(current))
-        self.tabs.blockSignals(False)
-        is_only_a_turn = self._on_show() is state.analysis
-        self._on_show = ref(state.analysis)
-        if is_only_a_turn and current.key not in self._built:
-            self.build(current)
-            self.store.update()  # its tab is marked first, and it is drawn in the next turn
-        else:
-            self._show_page(current)
+        if save_controller.is_unsaved:
+            return _("{name} (not saved) – Limen", name=name)
+        return f"{name} – Limen"
 
     def build(self, page: Page) -> QWidget:
         """Return a page's widget, built when first needed so that the window opens sooner."""
         if page.key not in self._built:
-            self._built[page.key] = Scrolling(page.build(self.store))
+            self._built[page.key] = Scrolling(page.build(self._context))
             self.stack.addWidget(self._built[page.key])
         return self._built[page.key]
 
@@ -226,9 +197,6 @@ class Window(QMainWindow):
         if self.stack.currentWidget() is not self.build(page):
             self.stack.setCurrentWidget(self.build(page))
             self.stack.setFocus()  # so that the arrow keys step the threshold at once
-
-    def _turn_page(self, index: int) -> None:
-        show_page(self.store, self.tabs.tabData(index))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:

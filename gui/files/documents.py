@@ -33,7 +33,6 @@ from ..dialogs.columns import ColumnsDialog
 from ..dialogs.counts import CountsDialog
 from ..dialogs.files import file_to_read, folder_to_read
 from ..dialogs.training import TrainDialog
-from ..state.navigation import HOME_PAGES
 from ..state.store import REVISING, Notice, Store
 from .saving import SaveController, remember
 
@@ -264,10 +263,9 @@ class Documents(QObject):
         hint = next((example.hint for example in EXAMPLES if example.path == path), "")
         if path and not hint:
             remember(path)
-        usual = HOME_PAGES[analysis.task]
         self.store.show(
             document,
-            page="slices" if request.by or request.find_slices else usual,
+            page="slices" if request.by or request.find_slices else "overview",
             slice_by=request.by,
             slice_every=request.every,
             hint=hint,

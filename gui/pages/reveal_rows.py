@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QWidget
 
 from ..panes.rows import RowsPane
-from ..state.navigation import show_page
 from ..state.store import Store
 from ..widgets.pane import Pane
 
@@ -23,10 +22,9 @@ def reach_rows(window: QWidget, store: Store, then: Callable[[RowsPane], None]) 
         if shown:
             then(shown[0])
         elif may_turn:
-            if store.state.selection is None:  # a page of all classes lists only picked rows
-                show_page(store, "overview")
-            else:
-                store.update(page="overview")
+            if store.state.selection is None and store.wanted.view.target is None:
+                store.view_target(store.wanted.decision.main_target)  # all list only picked rows
+            store.update(page="overview")
             store.once(lambda: not store.is_editing, partial(once_drawn, may_turn=False))
 
     def once_drawn(may_turn: bool) -> None:

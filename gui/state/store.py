@@ -63,8 +63,6 @@ class State:
     rows_as_table: bool = False
     """Whether rows are listed as a table even where they have pictures."""
     page: str = "overview"
-    last_target: str | None = None
-    """The class or label that was last in view."""
     pointed_metric: str | None = None
     slice_by: str | None = None
     slice_every: Every | None = None
@@ -223,7 +221,6 @@ class Store(QObject):
             "sort": None,
             "picked_row": None,
             "pair": State.pair,
-            "last_target": analysis.settings.view.target,
             "notices": notices,
             "hint": "",
             "status": "",
@@ -369,8 +366,7 @@ class Store(QObject):
         if selection and (analysis.task is not before.task or selection.is_stale(before, analysis)):
             selection = None
         self.dismiss("problem")
-        last_target = analysis.settings.view.target or self.state.last_target
-        self.update(analysis=analysis, selection=selection, last_target=last_target)
+        self.update(analysis=analysis, selection=selection)
 
 
 def _describe_lost_rule(before: FittedPolicy, after: FittedPolicy) -> str:

@@ -43,6 +43,11 @@ class _OneOf(QStackedWidget):
         self.setCurrentWidget(self._built[build])
 
 
+def otherwise(_analysis: Analysis) -> bool:
+    """The test of the last layout of `one_of`."""
+    return True
+
+
 def one_of(*layouts: tuple[Test, Build]) -> Build:
     return partial(_OneOf, layouts)
 

@@ -12,6 +12,7 @@ from engine.documents.opening import Request
 from engine.reading.options import ReadOptions
 from gui import theme
 from gui.app.window import Window
+from gui.pages.answer import Answer
 from gui.widgets.pane import Pane
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -42,6 +43,12 @@ class Driver:
     @property
     def dialog(self):
         return next((one for one in self.window.findChildren(QDialog) if one.isVisible()), None)
+
+    @property
+    def answer(self):
+        """The sentence that opens the page."""
+        [answer] = self.panes(Answer)
+        return answer.text
 
     @property
     def notices(self):
@@ -83,15 +90,25 @@ class Driver:
         return next(pane for pane in self.panes() if pane.title.text() == title)
 
     def command(self, text):
-        """Through the menu bar. A command that is greyed out is left alone."""
+        """Through a tab, the menu bar or a shortcut. A command that is greyed out is left alone."""
+        tabs = self.window.tabs
+        titles = [tabs.tabText(index).split()[0] for index in range(tabs.count())]
+        if text in titles and tabs.isVisible():
+            self.click(tabs, tabs.tabRect(titles.index(text)).center())
+            return
         actions = self.window.menus.actions.values()
         self.trigger(next(one for one in actions if one.text().replace("&", "").startswith(text)))
 
     def trigger(self, action):
         bar = self.window.menuBar()
         self.until(lambda: True)  # so that the menus know of the last change
-        if action.isEnabled():
-            self.choose(bar, next(path for path in menu_paths(bar) if path[-1] is action))
+        path = next((path for path in menu_paths(bar) if path[-1] is action), None)
+        if path and action.isEnabled():
+            self.choose(bar, path)
+        elif not path:
+            self.window.activateWindow()
+            QTest.qWaitForWindowActive(self.window)
+            QTest.keySequence(self.window, action.shortcut())
         self.settle()
 
     def choose(self, opener, path):

@@ -39,7 +39,7 @@ from engine.base.examples import TWELVE_DIGITS
 from gui import theme
 from gui.app import language
 from gui.dialogs.about import ErrorDialog
-from gui.pages.layouts import PAGES
+from gui.pages.tabs import PAGES
 from gui.widgets.pane import Pane
 from gui.widgets.row_view import RowView
 from tests.gui.driver import Driver, menu_paths

@@ -10,8 +10,7 @@ from engine import Conditions, Rule, apply, summarise
 from engine.analysis.overrides import Overrides
 from engine.decisions.confidence_rules import read_abstention
 from engine.documents.opening import Request
-from gui.pages.layouts import PAGES
-from gui.state.navigation import show_page
+from gui.pages.tabs import PAGES
 from tests.decisions import ROWS, STUDIES, many_classes, saved_decision
 
 
@@ -78,7 +77,7 @@ def test_no_sequence_of_views_changes_the_decision_or_a_number(study, app, saved
     kept = saved_decision(store.document, tmp_path)
     actions = [
         lambda: store.show_model(dice.randrange(first.model_count)),
-        lambda: show_page(store, dice.choice([p.key for p in PAGES if p.can_show(app.analysis)])),
+        lambda: store.update(page=dice.choice([page.key for page in PAGES])),
         store.undo,
     ]
     if first.is_aggregate:

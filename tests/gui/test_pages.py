@@ -7,7 +7,7 @@ from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QWidget
 
 from engine.sections.rows.selections import ClassPair
-from gui.pages.layouts import PAGES
+from gui.pages.tabs import PAGES
 from gui.panes.band import BandPane
 from gui.widgets.basics import Caption
 from gui.widgets.chart_pane import ChartPane

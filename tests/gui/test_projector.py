@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit
 from engine.base import translation
 from engine.base.examples import EXAMPLES
 from gui import theme
-from gui.pages.layouts import PAGES
+from gui.pages.tabs import PAGES
 from gui.panes.histogram import HistogramPane
 from tests.gui.driver import LEFT
 

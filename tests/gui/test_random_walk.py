@@ -15,7 +15,7 @@ from PySide6.QtCore import Qt
 from engine.documents.opening import Request
 from engine.reading.options import ReadOptions
 from engine.training.recipes import Plan
-from gui.pages.layouts import PAGES
+from gui.pages.tabs import PAGES
 from gui.panes.band import BandPane
 from gui.panes.calibration import MakeProbabilitiesPane, RecalibratePane
 from gui.panes.class_abstention import AbstainPane

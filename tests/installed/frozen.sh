@@ -90,7 +90,7 @@ prints "applies" "" apply a.limen new.csv --out decided.csv
 prints "joins the menu" "limen.desktop" launcher
 grep -qF "$limen" .local/share/applications/limen.desktop || fail "the menu starts this copy"
 
-# Every page. Ctrl and a digit turns to one, in the order of gui/pages/layouts.py.
+# Every page. Ctrl and a digit turns to one, in the order of gui.pages.tabs.py.
 openbox 2>/dev/null &
 sleep 1
 "${bare[@]}" "$limen" &

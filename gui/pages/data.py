@@ -1,0 +1,12 @@
+"""Data: what am I judging?"""
+
+from PySide6.QtWidgets import QWidget
+
+from engine.base.translation import N_
+
+from .answer import needs
+from .context import Context
+
+
+def build(context: Context) -> QWidget:
+    return needs(N_("Data"), (N_("Columns…"), context.documents.ask_for_columns))(context.store)

@@ -1,0 +1,12 @@
+"""Ship: what goes out?"""
+
+from PySide6.QtWidgets import QWidget
+
+from engine.base.translation import N_
+
+from .answer import needs
+from .context import Context
+
+
+def build(context: Context) -> QWidget:
+    return needs(N_("Ship"))(context.store)
