@@ -139,6 +139,12 @@ class Analysis:
         return self.dataset.classes[self.evaluation.scope.positive]
 
     @property
+    def label(self) -> str | None:
+        """The label that is open, if a row can have several and one of them is."""
+        target = self.settings.view.target
+        return target if target in self.dataset.label_names else None
+
+    @property
     def subset(self) -> Subset:
         return self.settings.subset
 

@@ -155,7 +155,7 @@ class OneVsRest:
         dataset, rows = self.dataset, indices if self.rows is None else self.rows[indices]
         costs = costs_in(dataset.columns, column)[rows]
         if len(lacking := rows[np.isnan(costs)]):
-            name = class_names(dataset, self.positive)[0 if is_positive else 1]
+            name = dataset.class_names(self.positive)[0 if is_positive else 1]
             raise Problem(why_no_costs(dataset.columns, column, lacking, name))
         return costs
 
@@ -313,16 +313,4 @@ class Evaluation:
 
     @property
     def class_names(self) -> tuple[str, str]:
-        return class_names(self.dataset, self.scope.positive)
-
-
-def class_names(dataset: Dataset, positive: int) -> tuple[str, str]:
-    """The positive class and the negative one."""
-    classes = dataset.classes
-    if (
-        len(classes) == 2
-        and not dataset.is_multilabel
-        and classes[1 - positive] != f"not {classes[positive]}"
-    ):
-        return classes[positive], classes[1 - positive]
-    return classes[positive], _("not {name}", name=classes[positive])
+        return self.dataset.class_names(self.scope.positive)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from ..base.arrays import Ints, Mask, Weights, pick
+from ..base.translation import _
 from .columns import Columns
 from .grouping import Grouping, Split
 from .model import NO_CLASS, Model
@@ -160,11 +161,29 @@ class Dataset:
     def is_multilabel(self) -> bool:
         return self.truth.ndim == 2
 
+    @property
+    def label_names(self) -> tuple[str, ...]:
+        """The labels of which a row can have several; none if each row is of one class."""
+        return self.classes if self.is_multilabel else ()
+
+    @property
+    def task(self) -> Task:
+        """The task of judging everything. It is binary if one score serves all classes."""
+        if self.is_multilabel:
+            return Task.MULTILABEL
+        return Task.MULTICLASS if self.has_many_classes else Task.BINARY
+
     def is_of(self, index: int, rows: Ints | None = None) -> Mask:
         """Whether each row, or each of `rows`, truly has that class or label."""
         if self.is_multilabel:
             return np.asarray(pick(self.truth[:, index], rows) == 1)
         return np.asarray(pick(self.truth, rows) == index)
+
+    def is_not_of(self, index: int) -> Mask:
+        """Whether each row is known not to have that class or label."""
+        if self.is_multilabel:
+            return np.asarray(self.truth[:, index] == 0)
+        return np.asarray((self.truth != index) & (self.truth != NO_CLASS))
 
     def known(self, index: int) -> Mask | None:
         """Return the rows on which that label's truth is known; `None` for all."""
@@ -172,6 +191,14 @@ class Dataset:
             return None
         is_known: Mask = self.truth[:, index] != NO_CLASS
         return None if is_known.all() else is_known
+
+    def class_names(self, index: int) -> tuple[str, str]:
+        """Return the name of that class or label, and the name of the rest."""
+        name = self.classes[index]
+        is_pair = len(self.classes) == 2 and not self.is_multilabel
+        if is_pair and self.classes[1 - index] != f"not {name}":
+            return name, self.classes[1 - index]
+        return name, _("not {name}", name=name)
 
     @property
     def has_many_classes(self) -> bool:

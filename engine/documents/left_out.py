@@ -7,7 +7,6 @@ import numpy as np
 import polars as pl
 
 from ..analysis.analysis import Analysis
-from ..analysis.evaluation import class_names
 from ..base.arrays import Floats, Ints, Mask, Weights, pick
 from ..base.spelling import find_name
 from ..dataset.columns import Columns
@@ -73,7 +72,7 @@ def _left_out_of_labels(study: Study, analysis: Analysis) -> list[LeftOut]:
             sides = (1 - pick(dataset.truth[:, index], rows)).astype(np.intp)  # yes, no, not known
             is_present = np.bincount(sides, minlength=3) > 0
             shares = coverage.shares_missing(sides, unread * is_present * 1.0).tolist()
-            worst = max(worst, *zip(shares, class_names(dataset, index), strict=False))
+            worst = max(worst, *zip(shares, dataset.class_names(index), strict=False))
         models.append(LeftOut(name, coverage.count, worst[1], worst[0]))
     return models
 

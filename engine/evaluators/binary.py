@@ -23,7 +23,7 @@ from .comparison import Comparison, Tuning
 from .estimates import BinaryEstimates, Estimates
 from .evaluator import Columns, Evaluator
 from .groups import GroupResult
-from .uncertainty import Intervals, are_instant, optimism_of, optimism_on
+from .uncertainty import Intervals, are_instant, label_interval, optimism_in, optimism_of
 
 
 def estimates_of(
@@ -104,7 +104,13 @@ class BinaryEvaluator(Evaluator):
     def resampled(self) -> Resampled | None:
         """Return the bootstrap's intervals of the areas, and its bands; `None` for too few rows."""
         ranking, conditions = self.analysis.ranking, self.analysis.conditions
-        compute = partial(resample, ranking, conditions)
+
+        def compute(progress: Progress) -> Resampled | None:
+            resampled = resample(ranking, conditions, progress)
+            if resampled and (interval := label_interval(self.analysis)):
+                return replace(resampled, average_precision=interval)
+            return resampled
+
         return self.cached("bootstrap", (ranking, conditions.prevalence), compute, Pace.BACKGROUND)
 
     def estimates(self, bootstrap: bool = False) -> BinaryEstimates:
@@ -137,19 +143,10 @@ class BinaryEvaluator(Evaluator):
         estimates = replace(group.estimates, analysis=self.analysis, intervals=None)
         if with_intervals:
             counts = estimates.ranking.at(self.analysis.threshold)
-            optimism = self._optimism_in(group, estimates)
+            optimism = None if group.filters else optimism_in(self.analysis, group.name, group.rows)
             intervals = Intervals(counts, estimates.conditions, optimism, estimates.is_slice)
             estimates = replace(estimates, intervals=intervals)
         return GroupResult(group.name, group.rows, group.filters, estimates)
-
-    def _optimism_in(self, group: GroupResult, estimates: BinaryEstimates) -> Optimism | None:
-        """Return the threshold's optimism if the group is the split that it was tuned on."""
-        rule, tuned_on = self.analysis.policy.rule, self.analysis.policy.fitted_on
-        if not (rule and tuned_on) or group.filters or group.name != tuned_on.split:
-            return None
-        if rule.aim == "cost" and estimates.row_costs is None:
-            return None
-        return optimism_on(self.analysis.sample.on(group.rows), rule, self.analysis.conditions)
 
     @property
     def has_decision_curve(self) -> bool:

@@ -14,7 +14,8 @@ from ..base.translation import _
 from ..dataset.model import NO_CLASS
 from ..decisions.optimism import Optimism
 from ..inference.label_influence import LabelRows, SamplingUnits
-from ..inference.label_intervals import LabelIntervals, label_intervals
+from ..inference.label_intervals import label_intervals
+from ..inference.rates import Interval
 from ..metrics.counts import Counts
 from ..metrics.multilabel import LabelMetrics
 from ..metrics.ranking import Ranking
@@ -84,7 +85,7 @@ class LabelledRows:
 
     def intervals(
         self, metrics: LabelMetrics, progress: Progress
-    ) -> tuple[LabelIntervals, dict[str, Floats]]:
+    ) -> tuple[dict[str, Interval | None], dict[str, Floats]]:
         """Return the intervals at thresholds taken as fixed, and each row's influence."""
         positions = np.arange(len(self.analysis.dataset))
         if self.rows is not None:

@@ -1,7 +1,7 @@
 """All labels at once, each at its own threshold."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import combinations
 from weakref import WeakKeyDictionary
 
@@ -24,21 +24,18 @@ from ..inference.label_intervals import (
 )
 from ..inference.paired import Difference
 from ..inference.rates import Interval
-from ..inference.resampling import DRAWS
 from ..metrics.multilabel import LabelMetrics
 from ..metrics.registry import AVERAGED_RATES
 from .binary import estimates_of
 from .comparison import Comparison, Tuning, over_folds, with_holm_over_pairs
 from .estimates import BinaryEstimates, StoredEstimates
 from .evaluator import Columns, Evaluator
-from .groups import fold_groups
+from .groups import Group, GroupResult, fold_groups
 from .label_rows import LabelledRows, has_every_label_right, label_samples, out_of_bag
-from .uncertainty import Intervals, optimism_of
+from .uncertainty import Intervals, label_interval, optimism_in, optimism_of
 
 DECISION_METRICS = "micro_f1", "macro_f1", "subset_accuracy"
 _LEADING = "micro_f1", "macro_f1", "subset_accuracy", "hamming_loss", "macro_roc_auc"
-_FEW_LABELS, _SHARED_DRAWS, _FEWEST_DRAWS = 10, 2 * DRAWS, 20
-"""Up to so many tuned labels are each resampled in full. More than that share some draws."""
 _policies: WeakKeyDictionary[Analysis, list[FittedPolicy]] = WeakKeyDictionary()
 
 
@@ -54,15 +51,6 @@ def each_label(analysis: Analysis, progress: Progress = silent) -> Iterator[Anal
     for done, name in enumerate(analysis.dataset.classes):
         progress(_("Judging each label"), done / len(analysis.dataset.classes))
         yield analysis.of_label(name)
-
-
-def count_tuned_here(analysis: Analysis) -> int:
-    return sum(policy.fitted_on == analysis.subset for policy in label_policies(analysis))
-
-
-def resamples_for_each(tuned: int) -> int:
-    """Return how many bootstrap resamples each of so many tuned labels gets."""
-    return DRAWS if tuned <= _FEW_LABELS else max(_SHARED_DRAWS // tuned, _FEWEST_DRAWS)
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,22 +138,35 @@ class MultilabelEvaluator(Evaluator):
 
     def _uncertainty(self, metrics: LabelMetrics, progress: Progress) -> LabelUncertainty:
         intervals, _influence = self._judged().intervals(metrics, progress)
-        draws, optimisms, per_label = resamples_for_each(count_tuned_here(self.analysis)), [], []
-        labels = each_label(self.analysis, progress)
-        for label, area in zip(labels, intervals.average_precisions, strict=True):
-            optimisms.append(optimism_of(label, draws=draws))
+        optimisms, per_label = [], []
+        for label in each_label(self.analysis, progress):
+            optimisms.append(optimism_of(label))
             at_threshold = Intervals(label.counts, label.conditions, optimisms[-1])
-            area = area if label.conditions.prevalence is None else None
+            area = label_interval(label)
             per_label.append(estimates_of(label, at_threshold, average_precision=area))
-        overall = dict(intervals.overall)
         if not any(optimisms):
-            return LabelUncertainty(overall, per_label, None)
+            return LabelUncertainty(intervals, per_label, None)
         expected = out_of_bag(metrics, optimisms)
-        for key, value in metrics.metrics().items():
-            if bounds := overall[key]:
-                shift = float(np.nan_to_num(expected[key] - value))
-                overall[key] = max(bounds[0] + min(shift, 0), 0), min(bounds[1] + max(shift, 0), 1)
-        return LabelUncertainty(overall, per_label, expected)
+        return LabelUncertainty(_widened(intervals, metrics, expected), per_label, expected)
+
+    def measure_groups(
+        self, groups: Sequence[Group], progress: Progress = silent
+    ) -> list[GroupResult]:
+        """Return the metrics on each group. A split that was tuned on has wider intervals."""
+        measured = super().measure_groups(groups, progress)
+        tuned = {rows.split for rows in self.tuning_rows if rows}
+        return [
+            self._as_tuned(group, progress) if group.name in tuned and not group.filters else group
+            for group in measured
+        ]
+
+    def _as_tuned(self, split: GroupResult, progress: Progress) -> GroupResult:
+        assert isinstance(split.estimates, StoredEstimates), "it is from `measure`"
+        labels = each_label(self.analysis, progress)
+        optimisms = [optimism_in(label, split.name, split.rows) for label in labels]
+        metrics = LabelledRows.of(self.analysis, self.judged_rows(split.rows), progress).metrics()
+        intervals = _widened(split.estimates.intervals, metrics, out_of_bag(metrics, optimisms))
+        return replace(split, estimates=replace(split.estimates, intervals=intervals))
 
     def measure(
         self, rows: Ints | None, is_slice: bool, progress: Progress = silent
@@ -175,7 +176,7 @@ class MultilabelEvaluator(Evaluator):
         if not metrics.rows:
             return StoredEstimates(0, 0, metrics.metrics())
         if is_slice:
-            intervals = labelled.intervals(metrics, progress)[0].overall
+            intervals = labelled.intervals(metrics, progress)[0]
         else:
             bounds = subset_accuracy_interval(labelled.is_right, labelled.units)
             intervals = {"subset_accuracy": bounds}
@@ -216,7 +217,7 @@ class MultilabelEvaluator(Evaluator):
         metrics = labelled.metrics()
         values, (intervals, influence) = metrics.metrics(), labelled.intervals(metrics, progress)
         pooled = {
-            key: LinearisedEstimate(values[key], intervals.overall[key], influence.get(key))
+            key: LinearisedEstimate(values[key], intervals[key], influence.get(key))
             for key in self.compared
         }
         folds = fold_groups(self.analysis.dataset.folds, rows)
@@ -230,6 +231,18 @@ class MultilabelEvaluator(Evaluator):
     @property
     def tuning_rows(self) -> Iterable[Subset | None]:
         return (policy.fitted_on for policy in label_policies(self.analysis))
+
+
+def _widened(
+    intervals: Mapping[str, Interval | None], metrics: LabelMetrics, expected: Mapping[str, float]
+) -> dict[str, Interval | None]:
+    """Return the intervals, each stretched by the whole gap to its out-of-bag value."""
+    widened, values = dict(intervals), metrics.metrics()
+    for key, bounds in intervals.items():
+        if bounds:
+            shift = float(np.nan_to_num(expected[key] - values[key]))
+            widened[key] = max(bounds[0] + min(shift, 0), 0), min(bounds[1] + max(shift, 0), 1)
+    return widened
 
 
 @dataclass(frozen=True, eq=False)

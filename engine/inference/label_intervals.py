@@ -1,8 +1,7 @@
 """95% intervals for all labels at once: the averages, subset accuracy and Hamming loss."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from ..metrics.counts import Counts
 from ..metrics.multilabel import LabelMetrics
 from ..metrics.ranking import Ranking, accuracy_ranking
 from ..metrics.registry import AREAS, AVERAGED_RATES, MATRIX_METRICS
-from ..metrics.survey import ClusterMoments, in_cells
+from ..metrics.survey import ClusterMoments, Survey, in_cells
 from .areas import area_interval, roc_auc_interval
 from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
 from .distributions import Z, student_p, student_t
@@ -35,16 +34,6 @@ _POSITIVES = in_cells("tp fn")
 _KEYS = *AVERAGED_RATES, *AREAS
 
 
-@dataclass(frozen=True, eq=False)
-class LabelIntervals:
-    """The intervals of several labels. `None` is withheld, or of an undefined metric."""
-
-    overall: Mapping[str, Interval | None]
-    """The intervals of `LabelMetrics.metrics`, by key."""
-    average_precisions: Sequence[Interval | None]
-    """The interval of each label's PR-AUC."""
-
-
 class _Term(NamedTuple):
     """What one label's metric adds to the uncertainty of an average."""
 
@@ -62,11 +51,14 @@ def label_intervals(
     is_right: Mask,
     draws: SamplingUnits,
     progress: Progress = silent,
-) -> tuple[LabelIntervals, dict[str, Floats]]:
-    """Return every interval, and each row's influence on each metric for comparing models."""
+) -> tuple[dict[str, Interval | None], dict[str, Floats]]:
+    """Return each metric's interval, and each row's influence on it for comparing models.
+
+    An interval is `None` if it is withheld, or its metric is undefined.
+    """
     values = metrics.metrics()
     if not is_enough(draws.effective_count, FEWEST_CLUSTERS):
-        return LabelIntervals(dict.fromkeys(values), [None] * len(metrics.names)), {}
+        return dict.fromkeys(values), {}
     sums = _Sums(metrics, pooled, draws)
     for index, label in enumerate(labels):
         progress(_("Working out intervals"), index / len(metrics.names))
@@ -86,8 +78,17 @@ def label_intervals(
             key = f"{kind}_{metric}"
             overall[key] = _average(metrics, metric, kind, terms, influence[key], draws)
     influence["subset_accuracy"] = (is_right - metrics.subset_accuracy) / metrics.total
-    areas = [term.bounds for term in sums.terms["average_precision"]]
-    return LabelIntervals({key: overall[key] for key in values}, areas), influence
+    return {key: overall[key] for key in values}, influence
+
+
+def average_precision_interval(ranking: Ranking, rows: Survey) -> Interval | None:
+    """Return the interval of one label's PR-AUC, by the delta method. `rows` are the ranking's."""
+    draws = SamplingUnits(len(rows.cuts), rows.weights, rows.clusters)
+    areas = None if ranking.is_hard else AreaInfluence.of(ranking)
+    if areas is None or not is_enough(draws.effective_count, FEWEST_CLUSTERS):
+        return None
+    _on_roc_auc, influence = areas.on(rows.is_positive, rows.cuts, rows.cuts.argsort())
+    return _own_area("average_precision", ranking, float(draws.products(influence[None])[0, 0]))
 
 
 class _Sums:

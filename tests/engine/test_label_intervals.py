@@ -39,7 +39,7 @@ def test_each_rows_pull_is_the_derivative_by_its_weight(design):
 @pytest.mark.parametrize("design", ["counts", "counts clusters unknown"])
 def test_counted_rows_have_the_intervals_of_repeated_rows(design):
     rows = tagged(design)
-    counted, repeated = rows.judged()[0].overall, rows.repeated().judged()[0].overall
+    counted, repeated = rows.judged()[0], rows.repeated().judged()[0]
     # A label's own interval takes a counted row of a cluster for a heavy one.
     tolerance = 1e-9 if rows.clusters is None else 2e-4
     for key, ends in counted.items():
@@ -49,7 +49,7 @@ def test_counted_rows_have_the_intervals_of_repeated_rows(design):
 @pytest.mark.parametrize("design", [*DESIGNS, "skewed weights"])
 def test_pooled_figures_take_a_row_for_a_cluster_of_its_labels(design):
     rows = tagged(design)
-    found, is_known = rows.judged()[0].overall, rows.truth >= 0
+    found, is_known = rows.judged()[0], rows.truth >= 0
     places, truth, scores = is_known.nonzero()[0], rows.truth[is_known] == 1, rows.scores[is_known]
     weights = None if rows.weights is None else rows.weights[places]
     cells = np.where(scores >= THRESHOLD, np.where(truth, 0, 1), np.where(truth, 2, 3))
@@ -113,8 +113,10 @@ def test_an_average_is_students_interval_widened_for_small_labels_and_bias(desig
             below, above = np.sqrt(critical**2 * rows.variance(pulls) + beyond @ shares**2)
             unbiased = value - 2 * (shares @ biases + luck)
             ends = min(value, unbiased) - below, min(max(value, unbiased) + above, 1)
-            assert found.overall[f"{kind}_{figure}"] == approx(ends), (kind, figure)
-    for label, own, ends in zip(rows.labels, rows.each, found.average_precisions, strict=True):
+            assert found[f"{kind}_{figure}"] == approx(ends), (kind, figure)
+    for label, own, ends in zip(
+        rows.labels, rows.each, rows.average_precision_intervals(), strict=True
+    ):
         pulls = rows.by_draw(value_and_pulls(own["average_precision"])[1])
         assert ends == approx(own_interval(label.ranking, "average_precision", pulls @ pulls))
 
@@ -143,18 +145,19 @@ def with_rare_labels(*positives):
 
 def test_a_label_of_under_three_cases_may_be_anything_in_a_quarter_of_an_average():
     common, found = tagged().judged()[0], with_rare_labels(2).judged()[0]
-    assert found.average_precisions == [*map(approx, common.average_precisions), None]
+    areas = with_rare_labels(2).average_precision_intervals()
+    assert areas == [*map(approx, tagged().average_precision_intervals()), None]
     for figure in ("precision", "roc_auc", "average_precision"):  # in which it is perfect
-        low, high = common.overall[f"macro_{figure}"]
-        assert found.overall[f"macro_{figure}"] == approx((0.75 * low, 0.75 * high + 0.25))
-    too_rare, enough = (with_rare_labels(n, n).judged()[0].overall for n in (2, 3))
+        low, high = common[f"macro_{figure}"]
+        assert found[f"macro_{figure}"] == approx((0.75 * low, 0.75 * high + 0.25))
+    too_rare, enough = (with_rare_labels(n, n).judged()[0] for n in (2, 3))
     for figure in ("recall", "f1", "jaccard", *AREAS):
         assert too_rare[f"macro_{figure}"] is None
         assert too_rare[f"weighted_{figure}"] and enough[f"macro_{figure}"]
 
 
 def test_a_label_that_is_never_true_nor_predicted_changes_no_average():
-    common, found = tagged().judged()[0].overall, with_rare_labels(0).judged()[0].overall
+    common, found = tagged().judged()[0], with_rare_labels(0).judged()[0]
     for key in common:
         if key.startswith(("macro", "weighted")):
             assert found[key] == approx(common[key]), key
@@ -163,27 +166,28 @@ def test_a_label_that_is_never_true_nor_predicted_changes_no_average():
 def test_hard_predictions_have_the_same_rates_and_no_areas():
     rows = tagged()
     hard = replace(rows, scores=1.0 * (rows.scores >= THRESHOLD), is_hard=True)
-    found = hard.judged()[0].overall
-    for key, ends in rows.judged()[0].overall.items():
+    found = hard.judged()[0]
+    for key, ends in rows.judged()[0].items():
         assert found[key] == (None if key.endswith(AREAS) else approx(ends)), key
 
 
 def test_labels_that_cannot_be_ranked_together_lack_only_the_pooled_areas():
-    expected = tagged().judged()[0].overall | {f"micro_{figure}": None for figure in AREAS}
-    assert tagged().judged(is_pooled=False)[0].overall == expected
+    expected = tagged().judged()[0] | {f"micro_{figure}": None for figure in AREAS}
+    assert tagged().judged(is_pooled=False)[0] == expected
 
 
 def test_what_rests_on_under_three_clusters_has_no_interval():
     rows = tagged()
-    found, pulls = replace(rows, clusters=np.arange(48) % 2).judged()
+    in_two_clusters = replace(rows, clusters=np.arange(48) % 2)
+    found, pulls = in_two_clusters.judged()
     assert SamplingUnits(0, None, None).effective_count == 0
-    assert not pulls and found.average_precisions == [None] * 3
-    assert found.overall == dict.fromkeys([*rows.overall, "hamming_loss"])
-    assert replace(rows, clusters=np.arange(48) % 3).judged()[0].overall["hamming_loss"]
+    assert not pulls and in_two_clusters.average_precision_intervals() == [None] * 3
+    assert found == dict.fromkeys([*rows.overall, "hamming_loss"])
+    assert replace(rows, clusters=np.arange(48) % 3).judged()[0]["hamming_loss"]
     in_two_rows = replace(rows, truth=np.tile(np.arange(48)[:, None] < 2, 3).astype(int))
-    found = in_two_rows.judged()[0].overall
+    found = in_two_rows.judged()[0]
     assert found["micro_precision"] and found["micro_recall"] is found["micro_roc_auc"] is None
-    found = replace(rows, scores=rows.scores - 9).judged()[0].overall
+    found = replace(rows, scores=rows.scores - 9).judged()[0]
     assert found["micro_recall"] and found["micro_precision"] is found["macro_precision"] is None
 
 

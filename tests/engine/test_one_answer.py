@@ -187,3 +187,27 @@ def test_jaccard_of_each_class_or_label_and_their_averages(study, each):
         assert model[key] == pytest.approx(value) and low < value < high
         in_north = metrics.jaccard_score(truth[::2], predicted[::2], average=average)
         assert model["slices"][0][key] == pytest.approx(in_north)
+
+
+def test_a_label_among_many_has_the_intervals_of_its_own_page():
+    random = np.random.default_rng(0)
+    truth = (random.random((120, 12)) < 0.4).astype(int)
+    scores = (0.35 + 0.3 * truth + random.normal(0, 0.2, truth.shape)).clip(0, 1)
+    columns = {f"tag{at}": truth[:, at] for at in range(12)}
+    columns |= {f"tag{at}_score": scores[:, at] for at in range(12)}
+    analysis = analyse(load(columns), choose="f1")
+    in_table = summarise(analysis)["models"][0]["per_label"][3]
+    [on_page] = summarise(analysis.of_label("tag3"), bootstrap=True)["models"]
+    assert in_table["intervals"] == on_page["intervals"]
+    assert in_table["intervals"]["average_precision"]
+    [fixed] = summarise(analyse(load(columns), threshold=on_page["threshold"]))["models"]
+    assert in_table["intervals"]["f1"][0] < fixed["per_label"][3]["intervals"]["f1"][0]
+
+
+def test_the_split_that_labels_were_tuned_on_has_one_interval():
+    dataset = load(three_labels()[0] | {"split": ["valid", "test"] * 150})
+    splits = summarise(analyse(dataset, choose="f1"))["models"][0]["splits"]
+    for split in splits:
+        [judged] = summarise(analyse(dataset, choose="f1", split=split["value"]))["models"]
+        assert split["intervals"]["subset_accuracy"] == judged["intervals"]["subset_accuracy"]
+    assert len(splits) == 2

@@ -30,7 +30,7 @@ def methods_paragraph(
     if not all(model.is_hard for model in analysis.each_model()):
         sentences += [methods.on_auc(is_plain_delong), *methods.on_partial_auc(analysis)]
     if is_widened:
-        sentences.append(methods.on_tuning())
+        sentences.append(methods.on_tuning(analysis))
     sentences += methods.on_sampling(analysis)
     if analysis.dataset.folds:
         sentences.append(_("The folds of cross-validation were pooled."))

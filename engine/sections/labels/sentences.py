@@ -12,10 +12,9 @@ from ...base.translation import _, ngettext
 from ...evaluators.comparison import Comparison, Tuning
 from ...evaluators.multilabel import (
     MultilabelEvaluator,
-    count_tuned_here,
     label_policies,
-    resamples_for_each,
 )
+from ...evaluators.uncertainty import resample_count
 from ...inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
 from ...inference.rates import FEWEST_CLUSTERS
 from ...metrics.multilabel import LabelMetrics
@@ -86,7 +85,7 @@ def qualify_labels(evaluator: MultilabelEvaluator) -> Iterator[str]:
             "data.",
             expected=display.percent(uncertainty.out_of_bag["macro_f1"]),
         )
-    elif uncertainty and count_tuned_here(analysis):
+    elif uncertainty and _is_tuned_here(analysis):
         yield _(
             "Thresholds tuned on these rows flatter them, and the intervals do not allow for it."
         )
@@ -122,6 +121,10 @@ def describe_reversals(metrics: LabelMetrics) -> Iterator[str]:
             "The ROC AUC is well under 0.5 for {labels}: check the direction.",
             labels=_few([metrics.names[index] for index in low]),
         )
+
+
+def _is_tuned_here(analysis: Analysis) -> bool:
+    return any(policy.fitted_on == analysis.subset for policy in label_policies(analysis))
 
 
 def _few(names: list[str]) -> str:
@@ -170,11 +173,11 @@ def label_methods(analysis: Analysis) -> Iterator[str]:
         "for small samples, with a row's labels kept together. Those of single labels are not "
         "adjusted for multiplicity."
     )
-    if tuned := max(map(count_tuned_here, analysis.each_model())):
+    if any(map(_is_tuned_here, analysis.each_model())):
         yield _(
             "Where a threshold was chosen on the same data, estimates at it are optimistic. It was "
             "chosen again in {draws} bootstrap resamples, unless rows have sampling weights. A "
             "label's intervals are widened by 0.632 of the gap to the out-of-bag value, and those "
             "of all labels at once by the whole gap.",
-            draws=display.count(resamples_for_each(tuned)),
+            draws=display.count(resample_count(analysis.dataset)),
         )

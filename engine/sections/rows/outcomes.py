@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from ...analysis.analysis import Analysis
-from ...analysis.evaluation import class_names
 from ...analysis.policy import FittedPolicy
 from ...base import display
 from ...base.arrays import Floats, Ints
@@ -265,7 +264,7 @@ class _ByLabels(Outcomes):
         """Name each label in turn, and then its absence."""
         dataset = self.analysis.dataset
         labels = range(len(dataset.classes))
-        return [name for label in labels for name in class_names(dataset, label)]
+        return [name for label in labels for name in dataset.class_names(label)]
 
     def leakable(self, model: Model, rows: Ints) -> Iterator[tuple[Ints, Floats | None]]:
         return iter(())

@@ -6,6 +6,7 @@ from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.translation import _
 from ...evaluators.comparison import Comparison, Tuning
+from ...evaluators.uncertainty import has_label_interval, resample_count
 from ...inference.areas import FEWEST_FOR_DELONG
 from ...inference.resampling import DRAWS
 
@@ -65,7 +66,14 @@ def on_intervals(analysis: Analysis, is_bootstrapped: bool) -> Iterator[str]:
     )
     yield from on_areas(analysis)
     yield from on_sampling(analysis)
-    if is_bootstrapped:
+    if is_bootstrapped and has_label_interval(analysis):
+        yield _(
+            "A label's PR-AUC has the delta method's interval, as in the table of labels. The "
+            "bands on the curves are pointwise percentiles of {draws} seeded bootstrap resamples, "
+            "widened to at least Wilson's interval. Any clusters are drawn whole.",
+            draws=display.count(DRAWS),
+        )
+    elif is_bootstrapped:
         yield _(
             "PR-AUC's interval is Wilson's at the effective sample size that its variance over "
             "{draws} seeded bootstrap resamples implies. The bands on the curves are pointwise "
@@ -136,12 +144,12 @@ def on_sampling(analysis: Analysis) -> Iterator[str]:
         yield _("Cases were taken to be independent.")
 
 
-def on_tuning() -> str:
+def on_tuning(analysis: Analysis) -> str:
     return _(
         "Where a threshold was chosen on the same data, estimates at it are optimistic. Their "
         "intervals are widened by 0.632 of the gap to the out-of-bag value, over {draws} bootstrap "
         "resamples in which the threshold was chosen again.",
-        draws=display.count(DRAWS),
+        draws=display.count(resample_count(analysis.dataset)),
     )
 
 

@@ -140,7 +140,7 @@ class ThresholdSection(TaskSection):
             yield from band.methods()
         yield from methods.on_intervals(analysis, self.options.bootstrap)
         if self.evaluator.optimism():
-            yield methods.on_tuning()
+            yield methods.on_tuning(analysis)
         yield from methods.on_guarantees(analysis)
 
     def header(self) -> Json:
