@@ -141,7 +141,8 @@ _GROUPS = {
         Option("--date-order", "date_order", "day|month", N_("which comes first in 03/04/2026")),
         Option("--letter-case", "letter_case", "merge|keep", N_("whether Cat and cat are one")),
         Option("--score-of", "score_of", "positive|predicted", N_("the class that a score is for")),
-        Option("--class-order", "class_order", "A,B,C", N_("the label that each score is for"),
+        Option("--class-order", "class_order", "A,B,C",
+               N_("the class or label that each score column, list item or predicted code is"),
                lambda text: text.split(",")),
         Option("--labels-per-row", "labels_per_row", "one|several",
                N_("whether a row is of one class, or has any number of labels")),
@@ -154,7 +155,7 @@ _GROUPS = {
         Option("--minus-100", "minus_100", "gap|class", N_("what a label of -100 is")),
         Option("--limits", "limits", "rank|text", N_("what a score such as <0.01 is")),
         Option("--abstentions", "abstentions", "keep|skip",
-               N_("predictions that are no true class")),
+               N_("whether rows with an undecided outcome or prediction, or no confidence, count")),
     ),
     N_("the threshold"): (
         Option("--threshold", "threshold", "T",
