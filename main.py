@@ -4,6 +4,8 @@ Limen's own modules are imported only once they are needed. Polars must not load
 processor is checked, a command must not load Qt, and a failed import must still end with status 2.
 """
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -70,6 +72,7 @@ def _is_command(words: list[str]) -> bool:
 def _run_command(name: str, words: list[str]) -> int:
     from engine.cli.commands import apply, report, train_command
 
+    atexit.register(gc.freeze)  # the last collection would search every module, to free nothing
     return {"report": report, "apply": apply, "train": train_command}[name](words)
 
 
