@@ -58,7 +58,8 @@ def pytest_collection():
 def _in_english(monkeypatch, tmp_path_factory):
     """Whatever this machine's user, or the test before, has chosen."""
     # Not `mktemp`, which lists every earlier test's folder to number its own.
-    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.getbasetemp() / uuid4().hex))
+    for variable in "XDG_CONFIG_HOME", "XDG_STATE_HOME":
+        monkeypatch.setenv(variable, str(tmp_path_factory.getbasetemp() / uuid4().hex))
     yield
     translation.use_language("en")
 

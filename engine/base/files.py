@@ -7,6 +7,7 @@ import secrets
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
 
@@ -21,6 +22,10 @@ _NUMBERED_PART = re.compile(
     r"(.*[0-9]\.(csv|tsv|json|jsonl|part)|.*[0-9]{12}|.*(_[0-9]+){3})(\.gz)?"
 )
 """As DuckDB, Dask, BigQuery and Snowflake name theirs: data_0.csv, 0.part, out_0_1_0.csv.gz."""
+_SLOW_TO_HASH = 32 << 20
+"""The bytes from which a hash is cached. No such file is rewritten within a tick of the clock."""
+
+Stamp = tuple[tuple[int, int], ...]
 
 
 def readable(name: str) -> str:
@@ -60,12 +65,12 @@ def _contents_of(path: Path) -> list[Path]:
     return parts_of(path) + delta_log_of(path) if path.is_dir() else [path]
 
 
-def file_stamp(path: Path) -> tuple[tuple[int, int], ...]:
+def file_stamp(path: Path) -> Stamp:
     """Return the size and modification time of the file, or of each of its parts."""
     return tuple((stat.st_size, stat.st_mtime_ns) for stat in map(Path.stat, _contents_of(path)))
 
 
-def has_changed(path: Path, stamp: tuple[tuple[int, int], ...]) -> bool:
+def has_changed(path: Path, stamp: Stamp) -> bool:
     try:
         return file_stamp(path) != stamp
     except OSError:
@@ -73,6 +78,15 @@ def has_changed(path: Path, stamp: tuple[tuple[int, int], ...]) -> bool:
 
 
 def sha256_of(path: Path) -> str:
+    stamp = file_stamp(path)
+    is_large = sum(size for size, _time in stamp) >= _SLOW_TO_HASH
+    return (_sha256 if is_large else _sha256.__wrapped__)(
+        path.resolve(), path.stat().st_ctime_ns, stamp
+    )
+
+
+@lru_cache(maxsize=32)
+def _sha256(path: Path, *_version: object) -> str:
     digest = hashlib.sha256()
     for part in _contents_of(path):
         with part.open("rb") as file:

@@ -37,7 +37,7 @@ def remember(table: str, detectors: Iterable[Hyperplanes]) -> None:
 def known(tables: Iterable[Path] = ()) -> list[Hyperplanes]:
     """Return the weights fitted so far, those of the examples, and any saved beside `tables`."""
     fitted = [planes for detectors in list(_fitted.values()) for planes in detectors]
-    return [*fitted, *_shipped(), *(planes for table in tables for planes in _saved_beside(table))]
+    return [*fitted, *_shipped(), *(planes for table in tables for planes in saved_beside(table))]
 
 
 def save_beside(path: Path, table: str) -> None:
@@ -47,7 +47,7 @@ def save_beside(path: Path, table: str) -> None:
         write_atomic(path.with_suffix(_SUFFIX), content.getvalue())
 
 
-def _saved_beside(path: Path) -> list[Hyperplanes]:
+def saved_beside(path: Path) -> list[Hyperplanes]:
     """Return the saved weights, or none: a bad file costs only the view of the hyperplane."""
     with suppress(OSError, ValueError):
         saved = np.lib.format.open_memmap(path.with_suffix(_SUFFIX), mode="r")

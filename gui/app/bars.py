@@ -48,7 +48,7 @@ class Notices(QWidget):
         row = QFrame()
         row.setObjectName("notice")
         row.setProperty("kind", notice.kind)
-        actions = [button(*notice.action)] if notice.action else []
+        actions = [button(*action) for action in (notice.action, notice.other_action) if action]
         close = flat_button("✕", partial(self.store.dismiss, notice.kind), _("Dismiss"))
         layout = across((label(display.shorten(notice.text, 700), wraps=True), 1), *actions, close)
         layout.setContentsMargins(10, 3, 4, 3)

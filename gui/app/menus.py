@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QMenuBar
 from engine.base.translation import _
 from engine.documents.opening import Request
 
-from ..files.saving import recent_files
+from ..files.recovery import recoveries
+from ..files.saving import describe_recovery, recent_files
 from ..pages.context import Context
 from ..widgets.basics import without_mnemonic
 from .commands import COMMANDS, MENUS, OPEN, Command
@@ -65,6 +66,9 @@ class Menus:
 
     def _list_recent(self) -> None:
         self.recent.clear()
+        for recovery in recoveries():
+            restore = partial(self._context.documents.open, recovery)
+            self.recent.addAction(without_mnemonic(describe_recovery(recovery)), restore)
         for path in recent_files():
             open_it = partial(self._context.documents.open, Request(path))
             self.recent.addAction(without_mnemonic(f"{path.name}  ({path.parent})"), open_it)

@@ -1,5 +1,6 @@
 """The main window: the toolbar and the bars, around one page at a time."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
@@ -225,45 +226,27 @@ class Window(QMainWindow):
             self.documents.open(Request(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self._may_discard and self._has_work_to_lose:
+        saving = self.documents.save_controller
+        if not self._may_discard and (self.store.being_written or not saving.is_safe):
             event.ignore()
-            self._ask_before_closing()
+            close_once_safe = partial(saving.once_safe, self.discard_and_close)
+            if self.store.being_written:
+                saving.ask_to_wait(self.close, close_once_safe)
+            else:
+                close_once_safe()
             return
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()
         self.store.jobs.close()
         self.course.store.jobs.close()
-
-    @property
-    def _has_work_to_lose(self) -> bool:
-        if self.store.being_written:
-            return True
-        return (
-            self.store.is_editing if self._is_awaited else self.documents.save_controller.is_unsaved
-        )
-
-    def _ask_before_closing(self) -> None:
-        save_controller, store = self.documents.save_controller, self.store
-
-        def close_once_kept() -> None:
-            if self._is_awaited:
-                store.once(lambda: not store.is_editing, self.discard_and_close)
-            else:
-                save_controller.unless_unsaved(self.discard_and_close)
-
-        if store.being_written:
-            save_controller.ask_to_wait(self.close, close_once_kept)
-        else:
-            close_once_kept()
-
-    @property
-    def _is_awaited(self) -> bool:
-        """Whether the script that opened the window is still there to take its analysis."""
-        return self._hand_back_to is not None and self._hand_back_to.parent.exists()
+        saving.draft.release()
 
     def hand_back(self) -> None:
-        if self._hand_back_to and self._is_awaited and self.store.state.analysis:
-            save(self.store.document, self._hand_back_to)
+        """Give the analysis to the script that opened the window, if it is still there."""
+        path = self._hand_back_to
+        if path and path.parent.exists() and self.store.state.analysis:
+            save(self.store.document, path)
+            self.documents.save_controller.draft.remove()
 
     def discard_and_close(self) -> None:
         self._may_discard = True

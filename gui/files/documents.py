@@ -49,7 +49,7 @@ class Documents(QObject):
     def __init__(self, window: QWidget, store: Store) -> None:
         super().__init__(window)
         self.window, self.store = window, store
-        self.save_controller = SaveController(window, store)
+        self.save_controller = SaveController(window, store, self.open)
         self._loads = 0
         """The number of loads that were begun. Only the last may be shown."""
         self._announced: Study | None = None
@@ -67,7 +67,10 @@ class Documents(QObject):
             self.open(Request(path))
 
     def open(self, request: Request) -> None:
-        self.save_controller.unless_unsaved(partial(self._open, request))
+        if request.source is not None:
+            self.opening.emit()
+        with self.store.complaining():
+            self._restore(request, read_saved(request.saved_at) if request.saved_at else None)
 
     def paste(self) -> None:
         text = QApplication.clipboard().text()
@@ -162,20 +165,13 @@ class Documents(QObject):
             for model, policies in pairs
         }
 
-    def _open(self, request: Request) -> None:
-        if request.source is not None:
-            self.opening.emit()
-        with self.store.complaining():
-            self._restore(request, read_saved(request.saved_at) if request.saved_at else None)
-
     def _restore(self, request: Request, saved: Saved | None) -> None:
         missing = next(iter(saved.missing_files), None) if saved else None
         if saved and missing and not request.other_data:
 
             def locate() -> None:
                 if located := file_to_read(self.window, _("Where is {name}?", name=missing.name)):
-                    relocated = saved.relocated(missing, located)
-                    self.save_controller.unless_unsaved(partial(self._restore, request, relocated))
+                    self._restore(request, saved.relocated(missing, located))
 
             text = _("The analysis needs {path}, which is not there.", path=missing)
             self.store.notify(Notice("problem", text, (_("Locate…"), locate)))
@@ -202,12 +198,9 @@ class Documents(QObject):
         def gather(progress: Progress) -> Sources:
             return Sources(make(progress))
 
-        def load() -> None:
-            self.opening.emit()
-            request = Request()
-            self._load(gather, request.plan(None)[1], self._replacing(request), {})
-
-        self.save_controller.unless_unsaved(load)
+        self.opening.emit()
+        request = Request()
+        self._load(gather, request.plan(None)[1], self._replacing(request), {})
 
     def _add_models(self, source: Callable[[Progress], Unread]) -> None:
         study = self.store.study
@@ -245,20 +238,12 @@ class Documents(QObject):
         self._load(gather, finish, show, {}, REVISING)
 
     def _replacing(self, request: Request) -> Show:
-        """Return what shows another document. It asks about work that was done meanwhile too."""
-        settings = self.store.wanted if self.store.state.analysis else None
-
-        def show(document: Document) -> None:
-            if settings and self.store.wanted != settings:
-                self.save_controller.unless_unsaved(partial(self._show_new, document, request))
-            else:
-                self._show_new(document, request)
-
-        return show
+        """Return what shows another document, once the work on this one is safe."""
+        once_safe = self.save_controller.once_safe
+        return lambda document: once_safe(partial(self._show_new, document, request))
 
     def _show_new(self, document: Document, request: Request) -> None:
         self._announced = None
-        self.save_controller.start_from(document, None if request.other_data else request.saved_at)
         analysis, path = document.analysis, request.saved_at or document.study.main.table.path
         hint = next((example.hint for example in EXAMPLES if example.path == path), "")
         if path and not hint:
@@ -272,6 +257,7 @@ class Documents(QObject):
             status=explain_start(analysis) if analysis.settings.policy else "",
             spacing=None,
         )
+        self.save_controller.start_from(document, request)
         self._fetch_other_columns()
 
     def _fetch_other_columns(self) -> None:

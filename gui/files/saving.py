@@ -1,28 +1,35 @@
-"""Saving the analysis, and asking before anything would discard unsaved work."""
+"""Saving the analysis, and keeping unsaved work in a draft that is offered back."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.policy import Refit
+from engine.analysis.settings import Settings
 from engine.base import display
+from engine.base.errors import Problem
+from engine.base.files import Stamp, file_stamp, has_changed, readable
+from engine.base.progress import Progress
 from engine.base.translation import N_, _, ngettext
-from engine.decisions.rules import Rule
-from engine.documents.opening import Document
+from engine.documents.opening import Document, Request
 from engine.documents.saved import SUFFIX
 from engine.documents.saving import save
 from engine.documents.study import Study
-from engine.metrics.conditions import AS_IN_FILE
 
 from ..dialogs.base import ask
 from ..dialogs.files import file_to_write
-from ..state.store import Store
+from ..state.store import Notice, Store
 from .exporting import shipped_name
+from .recovery import Draft, Origin, Recovery, drafts_folder, recoveries
 
+_LANE = "draft"
+_PAUSE_MS = 1000
+"""How long nothing must change before the draft is written, so that a drag pays nothing."""
 _MOST_RECENT = 10
 
 GoOn = Callable[[], object]
@@ -33,59 +40,147 @@ def recent_files() -> list[Path]:
 
 
 def remember(path: Path) -> None:
-    paths = dict.fromkeys([path.absolute(), *recent_files()])
-    QSettings().setValue("recent", [str(recent) for recent in paths][:_MOST_RECENT])
+    if not path.is_relative_to(drafts_folder()):
+        paths = dict.fromkeys([path.absolute(), *recent_files()])
+        QSettings().setValue("recent", [str(recent) for recent in paths][:_MOST_RECENT])
+
+
+def describe_recovery(recovery: Recovery) -> str:
+    time = f"{datetime.fromtimestamp(recovery.written):%Y-%m-%d %H:%M}"
+    return _("Unsaved work on {name}, from {time}", name=recovery.origin.name, time=time)
 
 
 class SaveController:
-    def __init__(self, window: QWidget, store: Store) -> None:
-        self.window, self.store = window, store
+    def __init__(self, window: QWidget, store: Store, open_: Callable[[Request], None]) -> None:
+        self.window, self.store, self._open = window, store, open_
         self.saved_at: Path | None = None
+        self._stamp: Stamp = ()
+        """The size and time of `saved_at` when this window last read or wrote it."""
         self._kept: Document | None = None
-        """The document as it was opened or last saved."""
+        """The document as it was opened or last saved; `None` if it came from a draft."""
+        self._has_begun = False
+        self.draft = Draft()
+        self._drafted: tuple[Study, Settings] | None = None
+        self._failure: Problem | None = None
+        """Why the draft could not be written the last time."""
+        self._pause = QTimer(window, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._update_draft)
+        store.changed.connect(self._pause.start)
 
-    def start_from(self, document: Document, saved_at: Path | None) -> None:
-        self._kept, self.saved_at = document, saved_at
+    def start_from(self, document: Document, request: Request) -> None:
+        """Take up the document that is now on show, and offer any work that was left on it."""
+        is_first, left, self._has_begun = not self._has_begun, self.draft, True
+        self.store.jobs.cancel(_LANE)
+        left.release()
+        self.draft, self._drafted, self._kept = Draft(), None, document
+        self.saved_at = None if request.other_data else request.saved_at
+        with suppress(OSError):
+            self._stamp = file_stamp(self.saved_at) if self.saved_at else ()
+        if isinstance(request, Recovery):
+            origin, self._kept = request.origin, None
+            self.saved_at = Path(origin.path) if origin.stamp else None
+            self._stamp = origin.stamp or ()
+            self.draft = Draft(request.draft.folder)
+            if not self.draft.hold():
+                self.draft = Draft()
+            self._update_draft()
+        if left.folder.exists():
+            self.store.update(status=_("Your unsaved work is kept under File > Open recent."))
+        if not isinstance(request, Recovery):
+            offers, path = recoveries(), self._origin().path
+            same_file = [offer for offer in offers if path and offer.origin.path == path]
+            if offers := same_file or (offers if is_first else []):
+                self._offer(offers[0])
+
+    def _offer(self, recovery: Recovery) -> None:
+        def restore() -> None:
+            if recovery.draft.is_free and recovery.draft.folder.exists():
+                self._open(recovery)
+            else:
+                self.store.dismiss("draft")
+                self.store.complain(Problem(_("Another window has taken up that work.")))
+
+        def discard() -> None:
+            recovery.draft.remove()
+            self.store.dismiss("draft")
+
+        text = describe_recovery(recovery)
+        self.store.notify(Notice("draft", text, (_("Restore"), restore), (_("Discard"), discard)))
 
     @property
     def is_unsaved(self) -> bool:
-        """Whether there is work that opening the same file again would not bring back."""
-        if self._kept is None:
-            return False
-        study, wanted, kept = self.store.study, self.store.wanted, self._kept.analysis.settings
+        """Whether anything but the view differs from what opening the file again would show."""
+        study, kept = self.store.state.study, self._kept
+        if study is None or kept is None:
+            return self._has_begun
+        wanted = self.store.wanted
+        if study is not kept.study and (self.saved_at or _choices(study) != _choices(kept.study)):
+            return True
+        is_edited = wanted != replace(kept.analysis.settings, view=wanted.view)
+        return is_edited or study.is_only_in_memory or self.store.is_revising
+
+    @property
+    def is_safe(self) -> bool:
+        """Whether the draft has all that is unsaved, or is gone since nothing is."""
+        store = self.store
+        is_busy = store.is_editing or store.is_revising or store.jobs.is_busy(_LANE)
+        return not is_busy and self._drafted == self._unsaved_work()
+
+    def once_safe(self, go_on: GoOn) -> None:
+        """Go on when that would lose nothing. Ask only if the draft cannot be written."""
+
+        def update() -> None:
+            self._update_draft()
+            self.store.once(lambda: not self.store.jobs.is_busy(_LANE), check)
+
+        def check() -> None:
+            if self._failure is None or not self.is_unsaved:
+                self.once_safe(go_on)  # more may have been done meanwhile
+                return
+            text = _("Your unsaved work could not be kept for later. Save it first?")
+            answers = (_("Save…"), partial(self.save, then=go_on)), (_("Discard"), go_on)
+            ask(self.window, f"{text}\n\n{self._failure}", answers)
+
+        if self.is_safe:
+            go_on()
+        else:
+            self.store.after_edits(update)
+
+    def _unsaved_work(self) -> tuple[Study, Settings] | None:
+        return (self.store.study, self.store.settings) if self.is_unsaved else None
+
+    def _origin(self) -> Origin:
+        table = self.store.study.main.table
         if self.saved_at:
-            is_reread = study is not self._kept.study or self.store.is_revising
-            return is_reread or wanted != replace(kept, view=wanted.view)
-        is_combined = len(study.readings) > len(self._kept.study.readings)
-        has_new_rule = any(
-            policy.rule and all(policy != old.by_target.get(name) for old in kept.decision.models)
-            for policies in wanted.decision.models
-            for name, policy in policies.by_target.items()
-        ) or any(isinstance(spec.threshold, Rule | Refit) for spec in wanted.requests.values())
-        old_abstentions = [old.abstaining for old in kept.decision.models]
-        abstentions = filter(None, (policies.abstaining for policies in wanted.decision.models))
-        has_new_rule |= any(new.rule and new not in old_abstentions for new in abstentions)
-        has_new_conditions = wanted.conditions not in (kept.conditions, AS_IN_FILE)
-        return study.is_only_in_memory or is_combined or has_new_rule or has_new_conditions
+            return Origin(readable(self.saved_at.name), str(self.saved_at.absolute()), self._stamp)
+        return Origin(table.name, str(table.path or ""))
+
+    def _update_draft(self) -> None:
+        work, draft, self._failure = self._unsaved_work(), self.draft, None
+        if work == self._drafted and not self.store.jobs.is_busy(_LANE):
+            return
+        document, origin = self.store.document, self._origin()
+
+        def write(_progress: Progress) -> None:
+            try:
+                draft.write(document, origin) if work else draft.remove()
+            except OSError as error:
+                raise Problem(str(error)) from error
+
+        def done(_none: None) -> None:
+            self._drafted = work
+
+        def failed(problem: Problem) -> None:
+            self._failure = problem
+
+        self.store.jobs.start(_LANE, write, done, failed, is_announced=False)
 
     def save(self, is_save_as: bool = False, then: GoOn | None = None) -> None:
-        """Save what was last asked for, not what that is about to replace."""
-        self.store.after_edits(partial(self._save, is_save_as, then))
-
-    def unless_unsaved(self, go_on: GoOn) -> None:
-        """Ask first, if going on would lose work."""
-        if not self.is_unsaved:
-            go_on()
-            return
-        name = self.store.analysis.dataset.name
-        if self.saved_at:
-            text = _("Save the changes to {name} first?", name=self.saved_at.name)
-        elif self.store.study.is_only_in_memory:
-            text = _("The predictions “{name}” exist only in memory. Save them first?", name=name)
-        else:
-            text = _("Your analysis of {name} was never saved. Save it first?", name=name)
-        answers = (_("Save…"), partial(self.save, then=go_on)), (_("Discard"), go_on)
-        ask(self.window, text, answers)
+        """Save what was last asked for, once this window's own last save has ended."""
+        store, save_now = self.store, partial(self._save, is_save_as, then)
+        store.once(
+            lambda: self.saved_at not in store.being_written, partial(store.after_edits, save_now)
+        )
 
     def ask_to_wait(self, when_written: GoOn, at_once: GoOn) -> None:
         """Offer to wait for files that are being written. A failure keeps the window open."""
@@ -106,24 +201,40 @@ class SaveController:
         ask(self.window, text, ((_("Wait, then quit"), wait), (_("Quit now"), at_once)))
 
     def _save(self, is_save_as: bool, then: GoOn | None) -> None:
-        kinds = {SUFFIX: N_("Limen analysis")}
-        path = None if is_save_as else self.saved_at
-        document = self.store.document
-        path = path or file_to_write(
-            self.window, _("Save the analysis"), shipped_name(self.store), kinds
-        )
-        if path is None:
-            return
+        path, kinds = self.saved_at, {SUFFIX: N_("Limen analysis")}
+        if is_save_as or path is None:
+            name = shipped_name(self.store)
+            if path := file_to_write(self.window, _("Save the analysis"), name, kinds):
+                self._write(path, then)
+        elif path.exists() and has_changed(path, self._stamp):
+            text = _(
+                "Another window or program has changed {name}. Replacing it loses those changes.",
+                name=path.name,
+            )
+            save_as, overwrite = partial(self.save, True, then), partial(self._write, path, then)
+            ask(self.window, text, ((_("Save as…"), save_as), (_("Replace"), overwrite)))
+        else:
+            self._write(path, then)
 
-        def saved(study: Study) -> None:
+    def _write(self, path: Path, then: GoOn | None) -> None:
+        document, draft = self.store.document, self.draft
+
+        def saved(written: tuple[Study, Stamp]) -> None:
+            study, stamp = written
             remember(path)
             self.store.update(status=_("Saved {path}", path=path))
-            if self.store.study.dataset is not study.dataset:
+            if self.draft is not draft:  # another document is open by now
                 return
-            self.start_from(replace(document, study=study), path)
-            self.store.dismiss("changed")
-            self.store.update(study=study)
+            self._kept, self.saved_at, self._stamp = replace(document, study=study), path, stamp
+            if self.store.study is document.study:
+                self.store.dismiss("changed")
+                self.store.update(study=study)
+            self._update_draft()
             if then:
-                self.unless_unsaved(then)  # more may have been done while it was written
+                self.once_safe(then)  # more may have been done while it was written
 
-        self.store.write(path, lambda _progress: save(document, path), saved)
+        self.store.write(path, lambda _progress: (save(document, path), file_stamp(path)), saved)
+
+
+def _choices(study: Study) -> list[object]:
+    return [(reading.table.path, reading.settled) for reading in study.readings]

@@ -50,6 +50,7 @@ class Notice:
     kind: str
     text: str
     action: tuple[str, Callable[[], None]] | None = None
+    other_action: tuple[str, Callable[[], None]] | None = None
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,13 @@
 """Using the real window as a person does, with mouse and key events."""
 
+import os
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QMenuBar, QMessageBox, QRadioButton
+from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QMenuBar, QRadioButton
 
 from engine.documents.opening import Request
 from engine.reading.options import ReadOptions
@@ -20,6 +21,7 @@ LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 class Driver:
     def __init__(self, settings_folder, is_first_launch=False):
+        os.environ["XDG_STATE_HOME"] = str(settings_folder)
         QApplication.setOrganizationName("Limen tests")
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(
@@ -71,12 +73,6 @@ class Driver:
     def open(self, path=None, **choices):
         self.documents.open(Request(path and Path(path), ReadOptions(**choices)))
         self.settle()
-
-    def discard(self):
-        """If asked whether to save first."""
-        if isinstance(self.dialog, QMessageBox):
-            [button] = (one for one in self.dialog.buttons() if one.text() == "Discard")
-            QTest.mouseClick(button, LEFT)
 
     def close(self):
         self.window.discard_and_close()

@@ -11,7 +11,6 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from engine.base.examples import EXAMPLES
 from engine.charts.palette import LIGHT
 from engine.decisions.rules import Rule
 from engine.sections.threshold.sentences import describe_rule
@@ -129,23 +128,6 @@ def test_a_changed_file_is_offered_and_reloads_with_the_threshold_kept(app, save
     assert "changed on disk" in app.notices
     app.command("Reload")
     assert (app.analysis.threshold, app.analysis.counts.tp, app.notices) == (0.6, 2, "")
-
-
-def test_pasted_predictions_are_not_lost_without_asking(app, answer, tmp_path):
-    paste(app, FOUR)
-    app.type(app.window.toolbar.threshold, "0.6")
-    app.window.close()
-    press(app, "Cancel")
-    assert app.window.isVisible() and "not saved" in app.window.windowTitle()
-    path = answer(tmp_path / "kept.limen")
-    app.open()
-    press(app, "Save…")
-    assert app.analysis.dataset.name == EXAMPLES[0].path.name
-    app.open(path)
-    assert (app.analysis.threshold, app.analysis.counts.tp, app.analysis.counts.fp) == (0.6, 1, 1)
-    app.press(Qt.Key.Key_Right)
-    app.window.close()
-    assert app.dialog.text() == "Save the changes to kept.limen first?"
 
 
 def test_moved_data_can_be_located(app, answer, saved_as, tmp_path):

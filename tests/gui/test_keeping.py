@@ -1,4 +1,4 @@
-"""No work is dropped without a question. A job is held at an event to make each race."""
+"""No work is dropped in a race. A job is held at an event to make each."""
 
 import json
 import threading
@@ -13,6 +13,7 @@ from engine.decisions.rules import Rule
 from engine.documents import saving
 from engine.documents.opening import Request
 from gui.files import documents, exporting
+from gui.files.recovery import recoveries
 from tests.engine.test_edited_data import EDITS, NEW, OLD
 
 FOUR = "label,score,other\n1,.91,.2\n0,.62,.3\n1,.55,.9\n0,.08,.1\n"
@@ -74,47 +75,29 @@ def choose_f1(app):
     app.store.edit(lambda settings: settings.with_rule(Rule("f1")))
 
 
-@pytest.mark.parametrize("is_still_read", [False, True])
-def test_changed_columns_are_asked_about_and_saved(is_still_read, app, analysis_file, hold):
-    app.command("Columns")
-    scores = app.dialog.form.scores
-    scores.item(scores.count() - 1).setCheckState(Qt.CheckState.Checked)
-    app.settle()
+def left_work():
+    """The analysis of the one draft that no window holds."""
+    [recovery] = recoveries()
+    return recovery.open().analysis
+
+
+def test_closing_waits_for_a_new_reading_and_keeps_it(app, analysis_file, hold):
     reading = hold(documents, "read_study")
-    QTest.mouseClick(app.dialog.go, Qt.MouseButton.LeftButton)
-    if not is_still_read:
-        reading.set()
-        app.settle()
-    app.window.close()
-    press(app, "Save…")
+    app.documents.answer(scores=("score", "other"))
+    assert not app.window.close()
     reading.set()
     app.until(app.window.isHidden, 10)
-    assert len(json.loads(analysis_file.read_text())["models"]) == 2
+    assert left_work().model_count == 2
+    assert len(json.loads(analysis_file.read_text())["models"]) == 1
 
 
-def test_costs_that_were_never_saved_are_asked_about(app, opened):
-    app.command("Decide")
-    app.type(app.pane("Conditions of use").cost_fn.edit, "5")
-    app.open()
-    assert "never saved" in app.dialog.text()
-    press(app, "Cancel")
-    assert app.analysis.conditions.cost_fn == 5
-
-
-@pytest.mark.parametrize("is_still_fitted", [False, True])
-def test_a_rule_that_was_never_saved_is_asked_about(is_still_fitted, app, opened, hold):
+def test_closing_waits_for_a_rule_and_keeps_it(app, opened, hold):
     fitting = hold(Analysis, "of")
     choose_f1(app)
-    if not is_still_fitted:
-        fitting.set()
-        app.settle()
-    app.window.close()
-    assert app.window.isVisible() and "never saved" in app.dialog.text()
-
-
-def test_looking_around_asks_nothing(app, opened):
-    app.type(app.window.toolbar.threshold, "0.6")
-    assert app.window.close()
+    assert not app.window.close()
+    fitting.set()
+    app.until(app.window.isHidden, 10)
+    assert left_work().policy.rule == Rule("f1")
 
 
 @pytest.mark.parametrize("error", [None, Problem("The disk is full.")])
@@ -133,7 +116,7 @@ def test_quitting_waits_for_an_export(error, app, opened, hold, answer, tmp_path
         assert app.window.isHidden() and path.exists()
 
 
-def test_quitting_waits_for_a_save_and_asks_about_later_edits(app, analysis_file, hold):
+def test_quitting_waits_for_a_save_and_keeps_later_edits(app, analysis_file, hold):
     type_threshold(app, "0.6")
     writing = hold(saving, "save")
     QTest.keyClick(app.window, Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
@@ -144,18 +127,16 @@ def test_quitting_waits_for_a_save_and_asks_about_later_edits(app, analysis_file
     writing.set()
     app.settle()
     assert json.loads(analysis_file.read_text())["models"][0]["threshold"] == 0.6
-    assert app.dialog.text() == "Save the changes to a.limen first?"
+    assert app.window.isHidden() and left_work().threshold == 0.7
 
 
-def test_an_edit_made_while_another_file_loads_is_asked_about(app, analysis_file, hold, saved_as):
+def test_an_edit_made_while_another_file_loads_is_kept(app, analysis_file, hold, saved_as):
     reading = hold(documents, "read_study")
     app.documents.open(Request(saved_as("label,score\n1,.9\n0,.1\n", "next.csv")))
     type_threshold(app, "0.6")
     reading.set()
     app.settle()
-    press(app, "Save…")
-    app.settle()
-    assert json.loads(analysis_file.read_text())["models"][0]["threshold"] == 0.6
+    assert left_work().threshold == 0.6
     assert app.analysis.dataset.name == "next.csv"
 
 
@@ -193,8 +174,6 @@ def test_scores_on_another_scale_get_a_notice(app, analysis_file, saved_as):
     app.command("Reload")
     assert "another scale" in app.notices
     app.open(analysis_file)
-    press(app, "Discard")
-    app.settle()
     assert "another scale" in app.notices and "has changed" in app.notices
 
 

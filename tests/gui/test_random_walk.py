@@ -68,7 +68,6 @@ class Walk:
     def do_open(self):
         for _ in range(self.dice.choice([1, 1, 3])):  # only the last may show
             self.app.documents.open(request := self.request())
-            self.app.discard()
         self.app.settle()
         assert self.app.analysis.dataset.name == request.source.name
 
@@ -208,13 +207,11 @@ class Walk:
 
     def do_train(self):
         self.app.documents.train(Plan(5, ("forest",), "textbook"))
-        self.app.discard()
         self.app.until(multiprocessing.active_children)
         self.app.store.jobs.cancel_announced()
 
     def do_close(self):
         self.app.documents.train(Plan(5, ("sgd",), "textbook"))
-        self.app.discard()
         self.app.until(multiprocessing.active_children)
         self.app.close()
         assert_nothing_runs()
