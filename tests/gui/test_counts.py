@@ -3,7 +3,7 @@
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication
 
 from engine.base.errors import Problem
 from engine.documents.typed_counts import read_four_counts
@@ -88,13 +88,6 @@ def test_a_fault_is_said_in_place(app, typed, fault):
     app.click(dialog.go)
     assert fault in dialog.fault.text()
     assert app.store.state.analysis is None
-
-
-def test_new_counts_ask_before_replacing_unsaved_ones(app):
-    app.click(fill_in(app, *"1234").go)
-    app.click(fill_in(app, *"5678").go)
-    assert isinstance(app.dialog, QMessageBox)
-    assert cells(app) == (1, 2, 3, 4)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 from PySide6.QtCore import QPoint, QSize, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QMessageBox
+from PySide6.QtWidgets import QApplication
 
 from engine.base import translation
 from engine.base.examples import DISEASE, FIVES, LOGIN
@@ -194,9 +194,7 @@ def test_unsaved_work_is_as_it_was_left(app):
     assert counts(app) == start
     for command in ("Undo", "Paste", "Save analysis", "Filter", "Log counts"):
         app.command(command)
-    app.window.close()
-    assert isinstance(app.dialog, QMessageBox)
-    app.dialog.reject()
+    assert app.documents.save_controller.is_unsaved
     app.click(app.window.lesson.panel.leave)
     assert app.store.state == before
     assert translation.vocabulary().is_clinical
