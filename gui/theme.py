@@ -32,7 +32,7 @@ _ROLES = {
 }
 _STYLE = """
 #pane {{ background: {paper}; border: 1px solid {border}; border-radius: 8px }}
-#notice {{ background: {paper}; border: 1px solid {border}; border-left: 4px solid {accent} }}
+#notice {{ background: {paper}; border: 1px solid {muted}; border-left: 4px solid {accent} }}
 #notice[kind="problem"] {{ border-left-color: {fp} }}
 #notice[kind="changed"] {{ border-left-color: {fn} }}
 QLabel[ink="muted"] {{ color: {muted} }}
@@ -42,7 +42,11 @@ QSplitter::handle {{ background: transparent }}
 QTabBar::tab {{ background: transparent; color: {muted}; padding: 5px 14px; border: none;
                 border-bottom: 2px solid transparent }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent} }}
-QTabBar::tab:hover {{ color: {accent} }}
+QTabBar::tab:hover, QTabBar::tab:selected:focus {{ color: {accent} }}
+#titles::tab {{ padding: 2px 0; margin-right: 14px }}
+#titles::tab:only-one {{ border-bottom-color: transparent }}
+#switch::tab {{ padding: 2px 12px; border: 1px solid {border} }}
+#switch::tab:selected {{ background: {paper}; border-color: {accent} }}
 #chip, #quiet {{ border: 1px solid transparent; border-radius: 5px; padding: 1px 7px;
                  background: transparent; color: {muted} }}
 #chip {{ border-color: {warning}; color: {warning}; border-radius: 9px; padding: 1px 10px }}

@@ -113,10 +113,10 @@ class Decision:
         """The targets that decide new rows: every label, or one class, or the top score."""
         return self.classes if self.task is Task.MULTILABEL else (self.positive,)
 
-    def alternatives(self, in_view: Target) -> list[Target]:
-        """Return the choice of what ships, if any: all of many classes, or one of them."""
-        offered = list(dict.fromkeys((None, self.positive, in_view)))
-        return offered if self.task is Task.MULTICLASS and len(offered) > 1 else []
+    @property
+    def alternatives(self) -> tuple[Target, ...]:
+        """The choice of what ships, if there is any: all of many classes, or one of them."""
+        return (None, *self.classes) if self.task is Task.MULTICLASS else ()
 
     def inherited(
         self, policies: ModelPolicies, source: "Decision", is_same_truth: bool = True

@@ -285,6 +285,10 @@ MATRIX_METRICS = {metric.key: metric for metric in _RECORDS if isinstance(metric
 LISTED = tuple(metric for metric in MATRIX_METRICS.values() if metric.is_listed)
 USUAL = tuple(metric.key for metric in LISTED)[:10]
 """The metrics that a table shows until others are picked."""
+FEW = "accuracy", "recall", "specificity", "precision", "f1"
+TEXTBOOK = "accuracy", "recall", "specificity", "precision", "fpr", "fdr", "f1"
+CLINICAL = "recall", "specificity", "precision", "npv", "lr_positive", "lr_negative"
+"""What the window leads with: at work, on the examples, and in clinical words."""
 AREAS = "roc_auc", "average_precision"
 AVERAGED_RATES = tuple(
     dict.fromkeys(["precision", *(metric.key for metric in LISTED if metric.averaged_as)])

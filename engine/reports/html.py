@@ -1,7 +1,10 @@
 """One self-contained HTML page. It has no script and refers to nothing outside itself."""
 
+from base64 import b64encode
 from contextlib import suppress
+from dataclasses import replace
 from html import escape
+from itertools import islice
 
 from ..base.errors import Problem
 from ..base.translation import _, language
@@ -27,6 +30,12 @@ svg { width: 49%; min-width: 320px; height: auto; break-inside: avoid }
 .wide svg { width: 70% }
 li, footer { color: #414b59; font-size: .9rem }
 """
+_PREVIEW_STYLE = """
+table { border-collapse: collapse }
+th, td { padding: 3px 9px; text-align: left; border-bottom: 1px solid #e8ebf0 }
+th, small { color: #5d6878; font-weight: 400 }
+"""
+_PREVIEWED_BLOCKS, _PREVIEWED_ROWS = 24, 30
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
@@ -47,13 +56,31 @@ def html_report(report: Report) -> str:
     )
 
 
+def html_preview(report: Report) -> str:
+    """Return the opening of the report, for a viewer that has few styles and no inline SVG."""
+    parts = [f"<style>{_PREVIEW_STYLE}</style><h1>{escape(report.analysis.dataset.name)}</h1>"]
+    for block in islice(report.blocks(), _PREVIEWED_BLOCKS):
+        if isinstance(block, Plots):
+            encoded = (b64encode(svg.encode()).decode() for svg in _drawings(block))
+            images = (f'<img src="data:image/svg+xml;base64,{svg}">' for svg in encoded)
+            parts.append(f"<p>{' '.join(images)}</p>")
+        elif isinstance(block, ResultTable):
+            parts.append(f"<h3>{escape(block.title)}</h3>")
+            table = _block(replace(block, title="", rows=block.rows[:_PREVIEWED_ROWS]))
+            parts.append(table.replace("<small>", " <small>"))
+        else:
+            parts.append(_block(block))
+    parts.append(f"<p><i>{escape(_('The saved report is whole, and ends with its methods.'))}</i>")
+    return "\n".join(parts)
+
+
 def _block(block: Block) -> str:
     match block:
         case Heading(text):
             return f"<h2>{escape(text)}</h2>"
         case Plots():
             kind = ' class="wide"' if block.is_wide else ""
-            return f"<div{kind}>{_drawings(block)}</div>"
+            return f"<div{kind}>{''.join(_drawings(block))}</div>"
         case ResultTable():
             head = "".join(f"<th>{escape(header)}</th>" for header in block.headers)
             rows = "".join(f"<tr>{''.join(map(_cell, row))}</tr>" for row in block.rows)
@@ -66,9 +93,9 @@ def _cell(cell: Cell) -> str:
     return f"<td>{escape(cell.text)}{f'<small>{escape(aside)}</small>' if aside else ''}</td>"
 
 
-def _drawings(plots: Plots) -> str:
+def _drawings(plots: Plots) -> list[str]:
     drawings = []
     for chart in plots.charts:
         with suppress(Problem):  # the data cannot feed this plot, and the tables say why
             drawings.append(as_svg(chart(), plots.analysis))
-    return "\n".join(drawings)
+    return drawings

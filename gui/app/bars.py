@@ -3,46 +3,61 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QSettings, QTimer
+from PySide6.QtCore import QEvent, QObject, QSettings, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QWidget
 
 from engine.base import display
 from engine.base.translation import N_, _
-from engine.dataset.dataset import Task
 
 from .. import theme
 from ..state.store import Notice, State, Store
 from ..widgets.basics import Caption, across, button, down, flat_button, label
 
+_WIDEST_NOTICE = 900
 _HINT = N_(
     "Drag in a plot to move the threshold · ← → step · wheel zooms · Shift-drag selects scores"
 )
-_HINTS_WITHOUT_THRESHOLD = {
-    Task.MULTICLASS: N_("Open a class to see its matrix, curves and rows"),
-    Task.MULTILABEL: N_("Open a label to see its matrix, curves and rows"),
-}
 
 
 class Notices(QWidget):
-    def __init__(self, store: Store) -> None:
-        super().__init__()
-        self.store = store
+    """Messages that float over the foot of a page, so that nothing moves when one appears."""
+
+    def __init__(self, store: Store, page: QWidget) -> None:
+        super().__init__(page)
+        self.store, self._page = store, page
         self._rows: dict[Notice, QWidget] = {}
         self._column = down(spacing=4)
         self.setLayout(self._column)
         self.hide()
+        page.installEventFilter(self)
         store.changed.connect(self._refresh)
+
+    def eventFilter(self, page: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Resize:
+            self._float()
+        return False
+
+    def _float(self) -> None:
+        room = self._page.rect().adjusted(24, 0, -24, -12)
+        width = min(room.width(), theme.scaled(_WIDEST_NOTICE))
+        self.resize(width, self._column.heightForWidth(width))
+        self.move(room.center().x() - width // 2, room.bottom() - self.height())
+        self.raise_()
 
     def _refresh(self) -> None:
         notices = self.store.state.notices
+        if set(notices) == set(self._rows):
+            return
         for gone in [notice for notice in self._rows if notice not in notices]:
             self._rows[gone].hide()
             self._rows.pop(gone).deleteLater()
         for new in (notice for notice in notices if notice not in self._rows):
             self._rows[new] = self._row(new)
             self._column.insertWidget(0, self._rows[new])
+            self._rows[new].show()
         self.setVisible(bool(notices))
+        self._float()
 
     def _row(self, notice: Notice) -> QWidget:
         row = QFrame()
@@ -51,7 +66,7 @@ class Notices(QWidget):
         actions = [button(*action) for action in (notice.action, notice.other_action) if action]
         close = flat_button("✕", partial(self.store.dismiss, notice.kind), _("Dismiss"))
         layout = across((label(display.shorten(notice.text, 700), wraps=True), 1), *actions, close)
-        layout.setContentsMargins(10, 3, 4, 3)
+        layout.setContentsMargins(12, 8, 6, 8)
         row.setLayout(layout)
         return row
 
@@ -102,9 +117,9 @@ class StatusBar(QStatusBar):
         store.jobs.changed.connect(self._watch)
 
     def show_hint(self, state: State) -> None:
-        usual = state.analysis and _HINTS_WITHOUT_THRESHOLD.get(state.analysis.task)
-        hint = state.hint or usual or _HINT
-        self.hint.set_text(state.status or _(hint))
+        can_drag = state.analysis and state.analysis.has_threshold
+        hint = state.hint or (_HINT if can_drag else "")
+        self.hint.set_text(state.status or (hint and _(hint)))
 
     def _watch(self) -> None:
         if self.store.jobs.progress is None:

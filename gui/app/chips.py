@@ -1,7 +1,8 @@
-"""The chips that show the filters, split and assumptions in force, each with a way to undo it."""
+"""The chips that show the rule, filters, split and assumptions in force, each with a way to it."""
 
 from collections.abc import Callable
 from functools import partial
+from itertools import accumulate
 
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
@@ -15,56 +16,48 @@ from engine.dataset.dataset import SpanningClusters
 from engine.dataset.dates import needs_date_order
 from engine.dataset.subset import Filter
 from engine.metrics.conditions import AS_IN_FILE
-from engine.sections.threshold.sentences import describe_rule
 
 from .. import theme
 from ..dialogs.answers import ANSWERS
 from ..dialogs.filter import FilterDialog
-from ..dialogs.tables import LeftOutDialog
 from ..state.slicing import column_of
 from ..state.store import Store
-from ..widgets.basics import Caption, across, flat_button, tip, without_mnemonic
-from ..widgets.flow import Flow
+from ..widgets.basics import across, flat_button, tip, without_mnemonic
 
 _REMOVE = "  ✕"
-_ROOM_FOR_RULE = 500
-"""Kept even with no rule, since a drag ends a rule and must not move the page."""
+_ROOM_FOR_MORE = 64
 
 
 class Chips(QWidget):
-    """The chips: beside the tabs while they fit there, and otherwise below, in `overflow`."""
+    """One line beside the tabs. The chips that do not fit there go into the menu of the last."""
 
-    def __init__(
-        self, store: Store, ask_for_columns: Callable[[], None], answer: Callable[..., None]
-    ) -> None:
+    def __init__(self, store: Store, answer: Callable[..., None]) -> None:
         """`answer` reads the file again, with the choices that it is given by name."""
         super().__init__()
         self.store = store
-        self.rule = Caption("", "muted", pixels=12)
-        self._flow = Flow()
+        self._line = across(None)
+        self.setLayout(self._line)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._chips: list[QToolButton] = []
+        self.more = self._chip_with_menu()
+        self._chips.clear()
+        self.add_filter = flat_button(
+            _("Filter…"), self._ask_for_filter, _("Judge only some of the rows")
+        )
+        self._line.addWidget(self.add_filter)
+        self.add_filter.hide()
+        show_data = partial(store.update, page="data")
         self.reverse = self._chip(self._reverse)
-        self.left_out = self._chip(self._list_left_out)
+        self.left_out, self.spanning = self._chip(show_data), self._chip(show_data)
+        self.rule = self._chip(partial(store.update, page="decide", shows_calibration=False))
         self.conditions = self._chip(
             lambda: store.edit(lambda settings: settings.with_conditions(AS_IN_FILE))
         )
-        self.cluster, self.spanning = self._chip(ask_for_columns), self._chip(ask_for_columns)
-        self.split = self._chip_with_menu()
-        self.ships = self._chip_with_menu()
-        self.date_order = self._chip_with_menu()
+        self.split, self.date_order = self._chip_with_menu(), self._chip_with_menu()
         for order, text in ANSWERS["date_order"][1].items():
             self.date_order.menu().addAction(_(text), partial(answer, date_order=order))
         self._is_asking = False
         self.filters: dict[Filter, QToolButton] = {}
-        self.add_filter = flat_button(
-            _("Filter…"), self._ask_for_filter, _("Judge only some of the rows")
-        )
-        self.add_filter.hide()
-        self._beside, self._below = across(self._flow), across()
-        self.setLayout(across(" ", (self.rule, 1), self._beside, self.add_filter))
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.overflow = QWidget()
-        self.overflow.setLayout(self._below)
-        self.overflow.hide()
         self._shown: object = None
         store.changed.connect(self._refresh)
 
@@ -74,7 +67,8 @@ class Chips(QWidget):
     def _chip(self, pressed: Callable[[], object]) -> QToolButton:
         chip = flat_button("", pressed)
         chip.setObjectName("chip")
-        chip.setParent(self._flow)
+        self._line.insertWidget(1 + len(self._chips), chip)
+        self._chips.append(chip)
         chip.hide()
         return chip
 
@@ -85,46 +79,39 @@ class Chips(QWidget):
         return chip
 
     def _arrange(self) -> None:
-        chips = (
-            self.reverse,
-            self.left_out,
-            self.conditions,
-            self.cluster,
-            self.spanning,
-            self.split,
-        )
-        self._flow.arrange([self.date_order, self.ships, *chips, *self.filters.values()])
-        needed = self._flow.width_of_one_line
-        fits = not needed or needed + theme.scaled(_ROOM_FOR_RULE) <= self.width()
-        home = self._beside if fits else self._below
-        if home.indexOf(self._flow) < 0:
-            home.addWidget(self._flow)
-            self._flow.show()
-        self._flow.setMinimumWidth(needed if fits else 0)
-        self.overflow.setVisible(not fits)
+        chips = [chip for chip in self._chips if chip.text()]
+        widths = [chip.sizeHint().width() + self._line.spacing() for chip in chips]
+        room = self.width() - self.add_filter.sizeHint().width()
+        if sum(widths) > room:
+            room -= theme.scaled(_ROOM_FOR_MORE)
+        fitting = sum(width <= room for width in accumulate(widths))
+        for chip in self._chips:
+            chip.setVisible(chip in chips[:fitting])
+        menu = self.more.menu()
+        menu.clear()
+        for chip in chips[fitting:]:
+            menu.addAction(chip.text(), chip.click).setMenu(chip.menu())
+        _show(self.more, f"+{len(chips) - fitting}", "  ▾")
+        self.more.setVisible(fitting < len(chips))
 
     def _refresh(self) -> None:
         analysis = self.store.state.analysis
         if analysis is None:
             return
         policy = analysis.settings.policy
-        self.rule.set_text(describe_rule(analysis) if policy and policy.rule else "")
-        target, positive = analysis.settings.view.target, analysis.decision.positive
-        if self._shown != (inputs := (analysis.evaluation, analysis.conditions, target, positive)):
+        rule, target = policy and policy.rule, analysis.settings.view.target
+        if self._shown != (inputs := (analysis.evaluation, analysis.conditions, target, rule)):
             self._shown = inputs
             self.add_filter.show()
+            _show(self.rule, _("Chosen for {rule}", rule=rule.describe()) if rule else "")
             self._show_warnings(analysis)
             self._show_design(analysis)
-            self._show_what_ships(analysis)
             self._show_filters(analysis.subset.filters)
             self._arrange()
         if self._is_asking != self._needs_date_order(analysis):
             self._is_asking = not self._is_asking
             _show(self.date_order, _("Day or month first?") if self._is_asking else "", "  ▾")
             self._arrange()
-
-    def _list_left_out(self) -> None:
-        LeftOutDialog(self, self.store.analysis.dataset).open()
 
     def _ask_for_filter(self) -> None:
         FilterDialog(self, self.store).open()
@@ -150,16 +137,14 @@ class Chips(QWidget):
             text = ngettext("{count} row left out", "{count} rows left out", skipped, count=count)
         else:
             text = _("Some scores are missing") if dataset.omissions else ""
-        _show(self.left_out, text, "…")
+        _show(self.left_out, text)
         _show(self.conditions, conditions and _("Assuming {them}", them=conditions), _REMOVE)
 
     def _show_design(self, analysis: Analysis) -> None:
         dataset, chosen = analysis.dataset, analysis.subset.split
-        cluster = dataset.sampling.cluster_column
-        _show(self.cluster, _("Clustered by {column}", column=cluster) if cluster else "")
         _show(self.spanning, _describe_spanning(dataset.spanning) if dataset.spanning else "")
         if dataset.split is None:
-            self.split.hide()
+            _show(self.split, "")
             return
         _show(self.split, _("Split: {name}", name=chosen) if chosen else _("Splits pooled"), "  ▾")
         menu = self.split.menu()
@@ -170,25 +155,10 @@ class Chips(QWidget):
             action.setCheckable(True)
             action.setChecked(name == chosen)
 
-    def _show_what_ships(self, analysis: Analysis) -> None:
-        """Offer all of many classes, or one against the rest, once one is open or ships."""
-        positive = analysis.decision.positive
-        offered = analysis.decision.alternatives(analysis.settings.view.target)
-        if not offered:
-            self.ships.hide()
-            return
-        _show(self.ships, _("Ships: {what}", what=_describe_shipped(positive)), "  ▾")
-        self.ships.setToolTip(tip(_("What is saved, applied to new rows and copied as code")))
-        menu = self.ships.menu()
-        menu.clear()
-        for target in offered:
-            ship = partial(self.store.edit, partial(Settings.with_positive, positive=target))
-            action = menu.addAction(without_mnemonic(_describe_shipped(target)), ship)
-            action.setCheckable(True)
-            action.setChecked(target == positive)
-
     def _show_filters(self, filters: tuple[Filter, ...]) -> None:
         for gone in [condition for condition in self.filters if condition not in filters]:
+            self._chips.remove(self.filters[gone])
+            self._line.removeWidget(self.filters[gone])
             self.filters[gone].hide()
             self.filters.pop(gone).deleteLater()
         for new in (condition for condition in filters if condition not in self.filters):
@@ -206,15 +176,8 @@ class Chips(QWidget):
         self.store.edit(turned)
 
 
-def _describe_shipped(positive: str | None) -> str:
-    if positive is None:
-        return _("all classes")
-    return _("“{name}” against the rest", name=display.shorten(positive, 24))
-
-
 def _show(chip: QToolButton, text: str, ending: str = "") -> None:
-    chip.setVisible(bool(text))
-    chip.setText(without_mnemonic(display.shorten(text, 76)) + ending)
+    chip.setText(text and without_mnemonic(display.shorten(text, 64)) + ending)
     chip.setToolTip(tip(text))
 
 

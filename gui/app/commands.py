@@ -9,7 +9,6 @@ from engine.base.examples import EXAMPLES, Example
 from engine.base.translation import N_, _
 from engine.documents.opening import Request
 from engine.reading.options import ReadOptions
-from engine.sections.rows.selections import LabelErrors
 from engine.sections.table import Cell, ResultTable
 
 from .. import theme
@@ -17,16 +16,12 @@ from ..dialogs.about import AboutDialog
 from ..dialogs.filter import FilterDialog
 from ..dialogs.glossary import GlossaryDialog
 from ..dialogs.manual import ManualDialog
-from ..dialogs.metrics import MetricsDialog
-from ..dialogs.paper import PaperDialog
 from ..dialogs.tables import TableDialog
 from ..files import exporting
-from ..files.shipping import apply_to_new_rows, copy_python, copy_sql
 from ..pages.context import Context
 from ..pages.reveal_rows import reach_rows
 from ..pages.tabs import PAGES, Page
 from ..state import preferences
-from ..state.abstention import shows_abstention
 from ..state.store import Notice
 from ..widgets.chart_pane import ChartPane
 from ..widgets.fields import ThresholdField
@@ -37,7 +32,6 @@ from .launcher import install_launcher
 MENUS = {
     "file": N_("&File"),
     "file/recent": N_("Open &recent"),
-    "file/export": N_("&Export"),
     "edit": N_("&Edit"),
     "view": N_("&View"),
     "view/theme": N_("&Theme"),
@@ -69,16 +63,6 @@ def _has_data(context: Context) -> bool:
     return _is_at_work(context) and context.store.state.analysis is not None
 
 
-def _has_one_threshold(context: Context) -> bool:
-    return _has_data(context) and context.store.settings.view.target is not None
-
-
-def _lists_rows(context: Context) -> bool:
-    """Whether there are rows to export. All classes or labels have no one order of scores."""
-    is_selected = _has_data(context) and context.store.state.selection is not None
-    return is_selected or _has_one_threshold(context)
-
-
 def _is_at_work(context: Context) -> bool:
     return not context.course.is_open
 
@@ -100,14 +84,14 @@ class Command:
     starts_group: bool = False
 
 
-def _toggle(text: str, field: str, keys: str = "", starts_group: bool = False) -> Command:
+def _toggle(text: str, field: str, keys: str = "") -> Command:
     def is_on(context: Context) -> bool:
         return bool(getattr(context.shown.state, field))
 
     def flip(context: Context) -> None:
         context.shown.update(**{field: not is_on(context)})
 
-    return Command("view", text, flip, keys, _shows_data, is_on, starts_group)
+    return Command("view", text, flip, keys, _shows_data, is_on)
 
 
 def _example(example: Example) -> Command:
@@ -163,15 +147,6 @@ def _search_rows(context: Context) -> None:
     reach_rows(context.window, context.store, lambda pane: pane.focus_search())
 
 
-def _has_confidences(context: Context) -> bool:
-    return _has_data(context) and not context.store.analysis.is_hard
-
-
-def _show_label_errors(context: Context) -> None:
-    context.store.update(selection=LabelErrors(), sort=None, search="")
-    reach_rows(context.window, context.store, lambda pane: pane.focus_rows())
-
-
 def _show_shortcuts(context: Context) -> None:
     rows = [[Cell(_(what)), Cell(_(how))] for what, how in _GESTURES]
     for command in COMMANDS:
@@ -210,53 +185,30 @@ COMMANDS = (
             starts_group=True),
     Command("file", N_("Save analysis &as…"), lambda c: c.documents.save(is_save_as=True),
             "Ctrl+Shift+S"),
-    Command("file", N_("Appl&y to new rows…"), lambda c: apply_to_new_rows(c.window, c.store)),
-    Command("file/export", N_("HTML &report…"),
-            lambda c: exporting.export_report(c.window, c.store), "Ctrl+E"),
-    Command("file/export", N_("Table &for a paper…"),
-            lambda c: PaperDialog(c.window, c.store).open(), "Ctrl+Shift+T"),
-    Command("file/export", N_("All &thresholds…"),
-            lambda c: exporting.export_thresholds(c.window, c.store), "", _has_one_threshold),
-    Command("file/export", N_("&Selected rows…"),
-            lambda c: exporting.export_rows(c.window, c.store), "", _lists_rows),
-    Command("file/export", N_("&Label errors…"),
-            lambda c: exporting.export_label_errors(c.window, c.store), "", _has_confidences),
-    Command("file/export", N_("&Predictions…"),
-            lambda c: exporting.export_predictions(c.window, c.store)),
     Command("file", N_("&Quit"), lambda c: c.window.close(), "Ctrl+Q", _always, starts_group=True),
     Command("edit", N_("&Undo"), lambda c: c.shown.undo(), _Key.Undo,
             lambda c: c.shown.can_undo),
     Command("edit", N_("&Redo"), lambda c: c.shown.redo(), _Key.Redo,
             lambda c: c.shown.can_redo),
-    Command("edit", N_("&Copy the metrics"), lambda c: exporting.copy_metrics(c.store),
-            "Ctrl+Shift+C", starts_group=True),
-    Command("edit", N_("Copy as &SQL"), lambda c: copy_sql(c.store)),
-    Command("edit", N_("Copy as SQL for Spark, &BigQuery or MySQL"),
-            lambda c: copy_sql(c.store, has_backticks=True)),
-    Command("edit", N_("Copy as P&ython"), lambda c: copy_python(c.store)),
-    Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _is_at_work),
-    Command("edit", N_("Type a &threshold"), _focus_threshold, "Ctrl+L",
-            lambda c: _has_one_threshold(c) or (_is_at_work(c) and shows_abstention(c.store)),
+    Command("edit", N_("&Paste a table"), lambda c: c.documents.paste(), _Key.Paste, _is_at_work,
             starts_group=True),
-    Command("edit", N_("&Filter the rows…"), lambda c: FilterDialog(c.window, c.store).open(),
+    Command("", N_("Type a threshold"), _focus_threshold, "Ctrl+L"),
+    Command("", N_("Filter the rows…"), lambda c: FilterDialog(c.window, c.store).open(),
             "Ctrl+Shift+L"),
-    Command("edit", N_("Searc&h the rows"), _search_rows, "Ctrl+F"),
+    Command("", N_("Search the rows"), _search_rows, "Ctrl+F"),
+    Command("", N_("Copy the metrics"), lambda c: exporting.copy_metrics(c.store), "Ctrl+Shift+C"),
+    Command("", N_("Save the report…"), lambda c: exporting.export_report(c.window, c.store),
+            "Ctrl+E"),
+    Command("", N_("Reset zoom"), _reset_zoom, "Ctrl+0", _shows_data),
+    Command("", N_("Fill the window with a pane"), lambda c: projector.toggle_pane(c.window),
+            "Ctrl+Shift+F", _shows_data),
     *(_page(page, number) for number, page in enumerate(PAGES, start=1)),
-    Command("view", N_("Li&kely label errors"), _show_label_errors, "", _has_confidences,
-            starts_group=True),
-    _toggle(N_("&Intervals and bands"), "shows_intervals", "Ctrl+I", starts_group=True),
+    _toggle(N_("&Intervals and bands"), "shows_intervals", "Ctrl+I"),
     _toggle(N_("scikit-learn's &matrix layout"), "is_sklearn_layout"),
-    _toggle(N_("&Log counts"), "is_log"),
-    Command("view", N_("M&etrics to show…"), lambda c: MetricsDialog(c.window, c.store).open(),
-            starts_group=True),
     Command("view", N_("Clinical &words"), _switch_words, "", _is_at_work,
             lambda c: c.store.state.is_clinical),
-    Command("view", N_("Reset &zoom"), _reset_zoom, "Ctrl+0", _shows_data,
-            starts_group=True),
-    Command("view", N_("Fill the window with a &pane"), lambda c: projector.toggle_pane(c.window),
-            "Ctrl+Shift+F", _shows_data, starts_group=True),
     Command("view", N_("&Full screen"), lambda c: projector.toggle_full_screen(c.window), "F11",
-            _always, lambda c: c.window.isFullScreen()),
+            _always, lambda c: c.window.isFullScreen(), starts_group=True),
     Command("view", N_("La&rger text"),
             lambda c: projector.step_text(c.window, c.store, 1), _Key.ZoomIn,
             lambda _c: projector.can_step_text(1)),

@@ -61,22 +61,14 @@ class Window(QMainWindow):
         self._built_for = translation.language(), theme.text_size()
         self.status = StatusBar(self.store)
         self.setStatusBar(self.status)
-        self.toolbar = Toolbar(
-            self.store,
-            self.documents.browse,
-            self.documents.ask_to_train,
-            self.documents.ask_for_columns,
-        )
+        self.toolbar = Toolbar(self._context)
         self.tabs = QTabBar(drawBase=False, expanding=False, usesScrollButtons=False)
         self.tabs.setAccessibleName(_("Pages"))
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # ← and → are the threshold's; Ctrl+1…
         for page in PAGES:
             self.tabs.setTabToolTip(self.tabs.addTab(_(page.title)), _(page.question))
         self.tabs.currentChanged.connect(lambda index: self.store.update(page=PAGES[index].key))
-        self.chips, self.notices = (
-            Chips(self.store, self.documents.ask_for_columns, self.documents.answer),
-            Notices(self.store),
-        )
+        self.chips = Chips(self.store, self.documents.answer)
         self.stack = QStackedWidget()
         self.placeholder = label("", "muted")
         self.placeholder.setAlignment(CENTRE)
@@ -86,15 +78,14 @@ class Window(QMainWindow):
         layout = down(
             self.toolbar,
             across(self.tabs, (self.chips, 1)),
-            self.chips.overflow,
             self.welcome,
-            self.notices,
             (self.stack, 1),
             spacing=5,
         )
         layout.setContentsMargins(8, 4, 8, 0)
         self.work = QWidget()
         self.work.setLayout(layout)
+        self.notices = Notices(self.store, self.work)
         self.welcome.setVisible(self._is_welcoming)
         self.lesson: LessonView | None = None
         self._centre = down(self.work)

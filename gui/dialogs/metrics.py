@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 from engine.base import display
 from engine.base.errors import Problem
 from engine.base.translation import _
-from engine.metrics.registry import LISTED, USUAL
+from engine.metrics.registry import LISTED
 from engine.sections.names import full_name
 
 from ..state import preferences
@@ -26,16 +26,14 @@ class MetricsDialog(FormDialog):
         for index, metric in enumerate(LISTED):
             self.ticks[metric.key].setToolTip(tip(_(metric.answers)))
             grid.addWidget(self.ticks[metric.key], index % height, index // height)
-        self._tick(store.state.metrics)
-        self.usual = button(_("The usual ones"), lambda: self._tick(USUAL))
+        self._tick(store.state.shown_metrics)
+        self.usual = button(_("The usual ones"), lambda: self._tick(store.state.usual_metrics))
         self.partial_fpr = Field(_("FPR limit of the partial AUC, in percent"), 70, _("none"))
         if (limit := store.wanted.partial_fpr) is not None:
             self.partial_fpr.setText(display.as_percentage(limit))
-        about = _("With the usual ones, narrow tables show a few. Any other pick is shown in full.")
         self.fill(
             grid,
             across(self.usual, None),
-            label(about, "muted", wraps=True),
             across(_("Partial AUC up to an FPR of"), self.partial_fpr, "%", None),
             label(_("The partial AUC is shown on the Decide page and in exports."), "muted"),
             self.fault,
@@ -50,8 +48,9 @@ class MetricsDialog(FormDialog):
             limit = display.read_number(typed, "share", is_percentage=True) if typed else None
             if limit != self.store.wanted.partial_fpr:
                 self.store.edit(lambda settings: replace(settings, partial_fpr=limit))
-            preferences.keep_metrics(keys)
-            self.store.update(metrics=keys)
+            picked = () if set(keys) == set(self.store.state.usual_metrics) else keys
+            preferences.keep_metrics(picked)
+            self.store.update(metrics=picked)
             super().accept()
 
     def _tick(self, keys: tuple[str, ...]) -> None:

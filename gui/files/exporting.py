@@ -18,13 +18,15 @@ from engine.base.progress import Progress
 from engine.base.translation import N_, _, ngettext
 from engine.charts.figure import Figure, FigureOptions
 from engine.reports.html import html_report
+from engine.reports.paper.formats import paper_html, paper_text
+from engine.reports.paper.table import Paper
 from engine.reports.report import Report
 from engine.sections.exports import all_predictions, all_thresholds, as_text, write_table
 from engine.sections.label_errors.section import label_errors_table
 from engine.sections.rows.listing import Listing
 from engine.sections.rows.search import search
 from engine.sections.rows.selections import LabelErrors, list_rows
-from engine.sections.section import Section
+from engine.sections.section import ReportOptions, Section
 from engine.sections.tasks import leading_section
 
 from ..dialogs.figure_files import as_image, render
@@ -39,6 +41,7 @@ TABLES = {
     ".parquet": N_("Parquet"),
     ".csv.gz": N_("Gzipped CSV"),
 }
+_PAPERS = {".html": N_("Web page, which Word opens"), ".tsv": N_("Tab-separated")}
 _MOST_CELLS_COPIED = 2_000_000
 
 
@@ -67,12 +70,9 @@ def _export(
     path = file_to_write(parent, title, name, kinds)
     if path is None:
         return False
-    write_and_say(store, path, partial(write, path, store.study.inputs))
-    return True
-
-
-def write_and_say(store: Store, path: Path, work: Callable[[Progress], None]) -> None:
+    work = partial(write, path, store.study.inputs)
     store.write(path, work, lambda _nothing: store.update(status=_("Wrote {path}", path=path)))
+    return True
 
 
 def _export_table(
@@ -98,24 +98,15 @@ def export_thresholds(parent: QWidget, store: Store) -> None:
 def export_rows(parent: QWidget, store: Store) -> None:
     """Export the rows that the Rows pane lists, in its order."""
     state = store.state
-    if isinstance(state.selection, LabelErrors):
-        export_label_errors(parent, store)
-        return
-    name = suggested_name(store, f"{_('rows')} {state.search[:30]}")
-    _export_table(parent, store, _("Export rows"), name, lambda step: _listed(state, step).frame())
-
-
-def export_label_errors(parent: QWidget, store: Store) -> None:
-    """Export the label errors as the Rows pane lists them, or all of them if it does not."""
-    state = store.state
-    if not isinstance(state.selection, LabelErrors):
-        state = replace(state, selection=LabelErrors(), search="", sort=None)
+    are_label_errors = isinstance(state.selection, LabelErrors)
 
     def table(progress: Progress) -> Any:
-        return label_errors_table([_listed(state, progress)])
+        listing = _listed(state, progress)
+        return label_errors_table([listing]) if are_label_errors else listing.frame()
 
-    name = suggested_name(store, f"{_('label errors')} {state.search[:30]}")
-    _export_table(parent, store, _("Export label errors"), name, table)
+    what = _("label errors") if are_label_errors else _("rows")
+    name = suggested_name(store, f"{what} {state.search[:30]}")
+    _export_table(parent, store, _("Export rows"), name, table)
 
 
 def _listed(state: State, progress: Progress) -> Listing:
@@ -135,16 +126,20 @@ def export_predictions(parent: QWidget, store: Store) -> None:
     )
 
 
-def export_report(parent: QWidget, store: Store) -> None:
-    analysis, state = store.analysis, store.state
+def report_options(store: Store) -> ReportOptions:
+    state = store.state
     options = replace(
         slices_section(store).options,
         bootstrap=True,
-        find_slices=bool(analysis.dataset.columns.spare),
+        find_slices=bool(store.analysis.dataset.columns.spare),
         label_errors=isinstance(state.selection, LabelErrors),
     )
-    if options.by != state.slice_by:  # nobody chose the column
-        options = replace(options, by=None, every=None)
+    is_chosen = options.by == state.slice_by
+    return options if is_chosen else replace(options, by=None, every=None)
+
+
+def export_report(parent: QWidget, store: Store) -> None:
+    analysis, options = store.analysis, report_options(store)
 
     def write(path: Path, inputs: list[Path], progress: Progress) -> None:
         report = Report(analysis, Results(progress), options)
@@ -152,6 +147,16 @@ def export_report(parent: QWidget, store: Store) -> None:
 
     name = suggested_name(store, _("report"))
     _export(parent, store, _("Export report"), name, {".html": N_("Web page")}, write)
+
+
+def export_paper(parent: QWidget, store: Store, paper: Paper) -> None:
+    def write(path: Path, inputs: list[Path], _progress: Progress) -> None:
+        if path.suffix.lower() == ".tsv":
+            write_atomic(path, paper_text(paper).encode("utf-8-sig"), inputs)  # marked for Excel
+        else:
+            write_atomic(path, paper_html(paper).encode(), inputs)
+
+    _export(parent, store, _("Save the table"), suggested_name(store, _("table")), _PAPERS, write)
 
 
 def export_figure(parent: QWidget, store: Store, figure: Figure, options: FigureOptions) -> bool:
@@ -194,11 +199,7 @@ def copy_metrics(store: Store) -> None:
 
 def copy_rows(store: Store, listing: Listing, start: int, stop: int) -> None:
     if (stop - start) * len(listing.analysis.dataset.columns.names) > _MOST_CELLS_COPIED:
-        store.complain(
-            Problem(
-                _("That is too many rows for the clipboard. Use File > Export > Selected rows.")
-            )
-        )
+        store.complain(Problem(_("That is too many rows for the clipboard. Export them instead.")))
         return
     rows = stop - start
     status = ngettext("Copied {n} row", "Copied {n} rows", rows, n=display.count(rows))

@@ -1,4 +1,4 @@
-"""Taking the decision to new rows, or to the clipboard as code."""
+"""Taking the decision to new rows."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.base.errors import Problem
 from engine.base.progress import Progress
@@ -36,28 +36,6 @@ def apply_to_new_rows(parent: QWidget, store: Store) -> None:
     name = f"{new.name.partition('.')[0]}-{_('decisions')}"
     if out := file_to_write(parent, _("Save the rows with their decisions"), name, TABLES):
         store.after_edits(lambda: _apply(parent, store, store.document, new, out))
-
-
-def copy_sql(store: Store, has_backticks: bool = False) -> None:
-    _copy(store, lambda shipment: shipment.as_sql(has_backticks), _("Copied the rule as SQL"))
-
-
-def copy_python(store: Store) -> None:
-    _copy(store, Shipment.as_python, _("Copied the rule as Python"))
-
-
-def _copy(store: Store, code: Callable[[Shipment], str], status: str) -> None:
-    def done(text: str) -> None:
-        QApplication.clipboard().setText(text)
-        store.update(status=status)
-
-    def start() -> None:
-        document = store.document
-        store.jobs.start(
-            "copy", lambda _progress: code(Shipment.of(document)), done, store.complain
-        )
-
-    store.after_edits(start)
 
 
 def _apply(

@@ -18,7 +18,8 @@ class LessonView(QWidget):
         self.course = course
         self.panel = Panel(course)
         self.stage = QWidget()
-        self._column = down(Notices(course.store), (self.stage, 1))
+        self._column = down((self.stage, 1))
+        self.notices = Notices(course.store, self)
         layout = across((self.panel, 27))
         layout.addLayout(self._column, 73)
         layout.setContentsMargins(8, 4, 8, 0)

@@ -1,6 +1,7 @@
 """How a page opens: with its answer in one sentence, or with what it needs in order to give one."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent, QShowEvent
@@ -11,7 +12,7 @@ from engine.base.translation import _
 
 from .. import theme
 from ..state.store import Store
-from ..widgets.arrangements import Build
+from ..widgets.arrangements import Build, Test, one_of
 from ..widgets.basics import CENTRE, LEFT, across, button, down, label, make_opaque
 
 Sentence = Callable[[Store], str]
@@ -71,17 +72,34 @@ class Answer(QWidget):
             painter.drawText(self._room, _WRAPPED, self.text)
 
 
-def answered(sentence: Sentence, panes: Build, *controls: Build) -> Build:
-    """Lay out panes under their answer. Any controls stand at the end of the answer's line."""
+def answered(sentence: Sentence, panes: Build, control: Build | None = None) -> Build:
+    """Lay out panes under their answer. Any `control` stands at the end of the answer's line."""
 
     def build(store: Store) -> QWidget:
-        page, line = QWidget(), across((Answer(store, sentence), 1))
-        for control in controls:
-            line.addWidget(control(store))
+        page = QWidget()
+        line = across((Answer(store, sentence), 1), *([control(store)] if control else []))
         page.setLayout(down(line, (panes(store), 1), spacing=4))
         return page
 
     return build
+
+
+class Case(NamedTuple):
+    """One kind of data, and what a page says and shows for it."""
+
+    suits: Test
+    sentence: Sentence | None
+    panes: Build
+
+
+def by_case(*cases: Case, control: Build | None = None) -> Build:
+    """Lay out the first case that suits the analysis."""
+
+    def sentence(store: Store) -> str:
+        case = next(case for case in cases if case.suits(store.analysis))
+        return case.sentence(store) if case.sentence else ""
+
+    return answered(sentence, one_of(*((case.suits, case.panes) for case in cases)), control)
 
 
 def needs(text: str, *actions: tuple[str, Callable[[], object]]) -> Build:

@@ -5,50 +5,54 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.analysis import Analysis
+from engine.base import display
+from engine.base.translation import N_, _
 from engine.charts.curves import PR, ROC
+from engine.sections.comparison.section import ComparisonSection
 
 from ..panes.agreement import AgreementPane, ClassAgreementPane, LabelPairPane
 from ..panes.curves import CurvePane
-from ..panes.models import AggregateModelsPane, ByFoldPane, ThresholdModelsPane
-from ..panes.rows import RowsPane
+from ..panes.gains import GainsPane
+from ..panes.models import ByFoldPane, ModelsPane
+from ..panes.rows import RowsPane, picked_rows
 from ..state.store import Store
-from ..widgets.arrangements import above, beside, one_of
+from ..widgets.arrangements import above, beside, otherwise
+from ..widgets.tabbed import tabbed
+from .answer import Case, by_case, needs
 from .context import Context
 
 
-def _has_rivals(analysis: Analysis) -> bool:
-    return analysis.model_count > 1
+class _Overlay(CurvePane):
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return not all(model.is_hard for model in analysis.dataset.models)
 
 
-def _pr(store: Store, overlay: bool = False) -> QWidget:
-    return CurvePane(store, curve=PR, overlay=overlay)
+_MODELS = tabbed(ModelsPane, ByFoldPane)
+_CURVES = tabbed(*(partial(_Overlay, curve=curve, overlay=True) for curve in (ROC, PR)))
+_WHERE = tabbed(GainsPane, picked_rows)
 
 
-def _roc(store: Store, overlay: bool = False) -> QWidget:
-    return CurvePane(store, curve=ROC, overlay=overlay)
-
-
-def _picked_rows(store: Store) -> QWidget:
-    return RowsPane(store, needs_selection=True)
+def _verdict(store: Store) -> str:
+    section, pair = store.section(ComparisonSection, bootstrap=True), store.pair
+    names = (display.shorten(store.analysis.evaluation.model_names[model], 24) for model in pair)
+    return next(iter(section.verdicts(section.comparison(*pair), *names)), _("Comparing models"))
 
 
 def build(context: Context) -> QWidget:
-    return one_of(
-        (lambda analysis: _has_rivals(analysis) and analysis.is_multilabel, above(
-            (0, AggregateModelsPane), (80, LabelPairPane),
-            (20, ByFoldPane),
+    documents = context.documents
+    return by_case(
+        Case(lambda analysis: analysis.model_count == 1, None, needs(
+            N_("A comparison needs a second model for the same cases."),
+            (N_("Add models from a file…"), documents.add_from_file),
         )),
-        (lambda analysis: _has_rivals(analysis) and analysis.is_multiclass, above(
-            (36, AggregateModelsPane),
-            (0, ClassAgreementPane),
-            (40, beside((55, ByFoldPane), (45, _picked_rows))),
+        Case(lambda analysis: analysis.is_multilabel, _verdict, above(
+            (35, _MODELS), (65, beside((62, LabelPairPane), (38, _WHERE))),
         )),
-        (_has_rivals, above(
-            (45, beside(
-                (25, partial(_pr, overlay=True)), (25, partial(_roc, overlay=True)),
-                (52, AgreementPane),
-            )),
-            (33, ThresholdModelsPane),
-            (22, beside((58, ByFoldPane), (42, RowsPane))),
+        Case(lambda analysis: analysis.is_multiclass, _verdict, above(
+            (40, _MODELS), (60, beside((40, ClassAgreementPane), (60, _WHERE))),
+        )),
+        Case(otherwise, _verdict, above(
+            (40, _MODELS),
+            (60, beside((29, _CURVES), (32, AgreementPane), (39, tabbed(GainsPane, RowsPane)))),
         )),
     )(context.store)  # fmt: skip

@@ -1,39 +1,130 @@
 """Decide: where do I cut, and can I believe the probabilities?"""
 
-from PySide6.QtWidgets import QWidget
+from functools import partial
 
-from engine.analysis.analysis import Analysis
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabBar, QWidget
 
-from ..panes.band import BandPane, ZonesPane
+from engine.base.translation import N_, _
+from engine.charts.curves import DET, GAIN, LIFT
+from engine.evaluators.tasks import evaluator_of
+from engine.sections.abstention.section import AbstentionSection, describe_abstention
+from engine.sections.calibration.probabilities import has_probabilities
+from engine.sections.calibration.section import CalibrationSection, describe_calibration
+from engine.sections.labels.sentences import describe_thresholds
+from engine.sections.threshold.sentences import describe_rule
+
+from ..panes.calibration import (
+    CalibrationMetricsPane,
+    DecisionCurvePane,
+    MakeProbabilitiesPane,
+    ObservedSharePane,
+    RecalibratePane,
+    ReliabilityPane,
+)
 from ..panes.class_abstention import AbstainPane, CoveragePane, KeptMatrixPane, KeptPane
-from ..panes.conditions import ConditionsPane
+from ..panes.cost import CostPane
+from ..panes.curves import CurvePane
 from ..panes.histogram import HistogramPane
-from ..panes.outlook import OutlookPane
-from ..panes.rows import RowsPane
-from ..panes.rule import RulePane
+from ..panes.labels import AllLabelsPane, EachLabelPane
+from ..panes.outlook import OutlookPane, ZonesPane
+from ..panes.prevalences import PrevalencesPane
+from ..panes.rows import picked_rows
+from ..panes.rule import ConditionsPane, RulePane
 from ..state.store import Store
-from ..widgets.arrangements import above, beside, one_of
+from ..widgets.arrangements import Test, above, beside, otherwise
+from ..widgets.pane import require_rows
+from ..widgets.tabbed import tabbed
+from .answer import Case, by_case, needs
 from .context import Context
-from .plot_tabs import PlotTabs
+
+_CURVES = (partial(CurvePane, curve=curve) for curve in (DET, GAIN, LIFT))
+# fmt: off
+_THRESHOLD = beside(
+    (34, above((0, RulePane), (100, OutlookPane))),
+    (66, above((46, HistogramPane), (54, tabbed(ZonesPane, CostPane, *_CURVES)))),
+)
+_EACH_LABEL = beside(
+    (34, RulePane), (66, above((0, AllLabelsPane), (100, tabbed(EachLabelPane, picked_rows)))),
+)
+_ABSTENTION = above(
+    (0, beside((0, AbstainPane), (100, KeptPane))),
+    (100, beside((48, CoveragePane), (52, tabbed(KeptMatrixPane, picked_rows)))),
+)
+_IN_USE = beside((34, above((0, ConditionsPane), (100, OutlookPane))), (66, PrevalencesPane))
+_RAW_SCORES = above((0, MakeProbabilitiesPane), (100, ObservedSharePane))
+_CALIBRATION = beside(
+    (38, above((0, RecalibratePane), (100, CalibrationMetricsPane))),
+    (62, tabbed(ReliabilityPane, DecisionCurvePane)),
+)
+# fmt: on
 
 
-def _has_one_score(analysis: Analysis) -> bool:
-    return not (analysis.is_hard or analysis.is_multilabel)
+def _abstention(store: Store) -> str:
+    require_rows(store.analysis)
+    return describe_abstention(store.analysis, store.section(AbstentionSection).estimates_so_far())
 
 
-def _picked_rows(store: Store) -> QWidget:
-    return RowsPane(store, needs_selection=True)
+def _calibration(store: Store) -> str:
+    require_rows(store.analysis)
+    return describe_calibration(store.section(CalibrationSection).calibrations())
+
+
+class _Switch(QTabBar):
+    """The two halves of the page's question."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(drawBase=False, expanding=False, usesScrollButtons=False)
+        self._store = store
+        self.setObjectName("switch")
+        self.setAccessibleName(_("What to decide"))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        for title in (_("Threshold"), _("Calibration")):
+            self.addTab(title)
+        self._follow()
+        self.currentChanged.connect(lambda index: store.update(shows_calibration=bool(index)))
+        store.changed.connect(self._follow)
+
+    def _follow(self) -> None:
+        self.setCurrentIndex(self._store.state.shows_calibration)
 
 
 def build(context: Context) -> QWidget:
-    return one_of(
-        (lambda analysis: analysis.is_multiclass, above(
-            (0, beside((0, AbstainPane), (100, KeptPane))),
-            (68, beside((48, CoveragePane), (52, KeptMatrixPane))),
-            (32, _picked_rows),
+    store = context.store
+
+    def calibrating(test: Test) -> Test:
+        return lambda analysis: store.state.shows_calibration and test(analysis)
+
+    def open_label() -> None:
+        store.view_target(store.analysis.dataset.classes[0])
+
+    needs_scores = needs(
+        N_("This needs scores, and the model has only its predicted classes."),
+        (N_("See the columns"), partial(store.update, page="data")),
+    )
+    return by_case(
+        Case(calibrating(lambda analysis: analysis.is_multilabel), None, needs(
+            N_("Each label has probabilities of its own."), (N_("Open a label"), open_label),
         )),
-        (_has_one_score, beside(
-            (30, above((0, RulePane), (0, BandPane), (0, ConditionsPane), (100, OutlookPane))),
-            (70, above((48, beside((52, HistogramPane), (48, ZonesPane))), (52, PlotTabs))),
-        )),
-    )(context.store)  # fmt: skip
+        Case(calibrating(has_probabilities), _calibration, _CALIBRATION),
+        Case(calibrating(lambda analysis: analysis.is_hard), None, needs_scores),
+        Case(
+            calibrating(otherwise),
+            lambda _store: _("These scores rank the rows, but are not probabilities."),
+            _RAW_SCORES,
+        ),
+        Case(
+            lambda analysis: analysis.has_threshold,
+            lambda store: describe_rule(store.analysis),
+            _THRESHOLD,
+        ),
+        Case(lambda analysis: evaluator_of(analysis).can_abstain, _abstention, _ABSTENTION),
+        Case(
+            lambda analysis: not analysis.is_aggregate,
+            lambda store: describe_rule(store.analysis),
+            _IN_USE,
+        ),
+        Case(lambda analysis: analysis.is_hard, None, needs_scores),
+        Case(otherwise, lambda store: describe_thresholds(store.analysis), _EACH_LABEL),
+        control=_Switch,
+    )(store)  # fmt: skip

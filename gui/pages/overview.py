@@ -5,6 +5,10 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from engine.charts.curves import PR, ROC
+from engine.sections.band.section import describe_zones
+from engine.sections.classes.sentences import describe_classes
+from engine.sections.labels.section import LabelsSection
+from engine.sections.threshold.sentences import describe_rates
 
 from ..panes.class_matrix import ClassMatrixPane
 from ..panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
@@ -14,73 +18,61 @@ from ..panes.labels import AllLabelsPane, EachLabelPane, LabelCurvesPane, LabelP
 from ..panes.matrix import MatrixPane
 from ..panes.metrics import MetricsPane
 from ..panes.parts import PartsPane
-from ..panes.rows import RowsPane
+from ..panes.rows import RowsPane, picked_rows
 from ..state.store import Store
-from ..widgets.arrangements import above, beside, one_of, otherwise
+from ..widgets.arrangements import above, beside, otherwise
+from ..widgets.tabbed import tabbed
+from .answer import Case, by_case
 from .context import Context
 
-
-def _pr(store: Store, overlay: bool = False) -> QWidget:
-    return CurvePane(store, curve=PR, overlay=overlay)
-
-
-def _roc(store: Store, overlay: bool = False) -> QWidget:
-    return CurvePane(store, curve=ROC, overlay=overlay)
-
-
-def _picked_rows(store: Store) -> QWidget:
-    return RowsPane(store, needs_selection=True)
-
-
-def _overview(store: Store) -> QWidget:
-    return beside(
-        (29, above((36, MatrixPane), (64, MetricsPane))),
-        (71, above(
-            (36, HistogramPane),
-            (39, beside((33, _pr), (32, _roc), (35, ByThresholdPane))),
-            (25, beside((56, PartsPane), (44, RowsPane))),
+# fmt: off
+_SCORES = beside(
+    (27, above((46, MatrixPane), (54, MetricsPane))),
+    (73, above(
+        (36, HistogramPane),
+        (39, beside(
+            (33, partial(CurvePane, curve=PR)), (33, partial(CurvePane, curve=ROC)),
+            (33, ByThresholdPane),
         )),
-    )(store)  # fmt: skip
+        (25, beside((56, PartsPane), (44, RowsPane))),
+    )),
+)
+_YES_OR_NO = above(
+    (62, beside((50, MatrixPane), (50, MetricsPane))),
+    (38, beside((56, PartsPane), (44, RowsPane))),
+)
+_CLASSES = above(
+    (75, beside(
+        (37, ClassMatrixPane),
+        (63, above((0, beside((62, AveragesPane), (38, ConfusedPairsPane))), (100, PerClassPane))),
+    )),
+    (25, beside((55, PartsPane), (45, picked_rows))),
+)
+_LABELS = beside(
+    (60, above((0, AllLabelsPane), (100, EachLabelPane))),
+    (40, above((50, LabelPlotPane), (50, tabbed(LabelCurvesPane, PartsPane, picked_rows)))),
+)
+# fmt: on
 
 
-def _classes(store: Store) -> QWidget:
-    return above(
-        (75, beside(
-            (39, ClassMatrixPane),
-            (61, above(
-                (0, beside((65, AveragesPane), (35, ConfusedPairsPane))),
-                (100, PerClassPane),
-            )),
-        )),
-        (25, beside(
-            (55, PartsPane),
-            (45, _picked_rows),
-        )),
-    )(store)  # fmt: skip
+def _rates(store: Store) -> str:
+    if store.analysis.band:
+        return describe_zones(store.analysis)[0]
+    return describe_rates(store.analysis, store.evaluator.estimates())
 
 
-def _labels(store: Store) -> QWidget:
-    plots = (
-        (75, LabelCurvesPane), (25, PartsPane), (75, _picked_rows),
-    )  # fmt: skip
-    return one_of(
-        (lambda analysis: len(analysis.dataset.classes) <= 3 and not analysis.is_hard, beside(
-            (60, above(
-                (0, AllLabelsPane), (70, partial(EachLabelPane, is_fitted=True)),
-                (30, LabelPlotPane),
-            )),
-            (40, above(*plots)),
-        )),
-        (lambda _analysis: True, beside(
-            (60, above((0, AllLabelsPane), (100, EachLabelPane))),
-            (40, above((60, LabelPlotPane), *plots)),
-        )),
-    )(store)  # fmt: skip
+def _classes(store: Store) -> str:
+    return describe_classes(store.analysis, store.evaluator.estimates())
+
+
+def _labels(store: Store) -> str:
+    return store.section(LabelsSection).describe()
 
 
 def build(context: Context) -> QWidget:
-    return one_of(
-        (lambda analysis: analysis.is_multilabel, _labels),
-        (lambda analysis: analysis.is_multiclass, _classes),
-        (otherwise, _overview),
+    return by_case(
+        Case(lambda analysis: analysis.has_threshold, _rates, _SCORES),
+        Case(lambda analysis: analysis.is_multilabel, _labels, _LABELS),
+        Case(lambda analysis: analysis.is_multiclass, _classes, _CLASSES),
+        Case(otherwise, _rates, _YES_OR_NO),
     )(context.store)

@@ -2,11 +2,27 @@
 
 from PySide6.QtWidgets import QWidget
 
-from engine.base.translation import N_
+from engine.base import display
+from engine.base.translation import _
+from engine.sections.dataset.descriptions import row_count
 
-from .answer import needs
+from ..panes.handover import ExportsPane, PaperPane, ReportPane
+from ..state.store import Store
+from ..widgets.arrangements import beside
+from ..widgets.tabbed import tabbed
+from .answer import answered
 from .context import Context
 
 
+def _contents(store: Store) -> str:
+    analysis = store.analysis
+    return _(
+        "The results of {models} on {rows}, as one offline web page or as a paper's table.",
+        models=display.listing(analysis.evaluation.model_names, 3),
+        rows=row_count(analysis.evaluation.row_count),
+    )
+
+
 def build(context: Context) -> QWidget:
-    return needs(N_("Report"))(context.store)
+    panes = beside((74, tabbed(ReportPane, PaperPane)), (26, ExportsPane))
+    return answered(_contents, panes)(context.store)

@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QBoxLayout, QLayout
+from PySide6.QtWidgets import QLayout
 
 from engine.analysis.analysis import Analysis
 from engine.base import display
@@ -17,7 +16,6 @@ from engine.sections.labels.section import LabelsSection
 from engine.sections.rows.selections import WhoIsRight
 
 from .. import theme
-from ..state.navigation import open_label
 from ..state.store import Store
 from ..widgets.basics import Caption, across, down, label
 from ..widgets.cell_button import CellButton
@@ -31,8 +29,7 @@ _KINDS = {
     "only_b": (N_("Only B"), False, True),
     "neither": (N_("Neither"), False, False),
 }
-_TABLE_WIDTH, _TABLE_HEIGHT, _VERDICT_HEIGHT = 170, 118, 84
-_TALL = 960
+_VERDICT_HEIGHT = 64
 
 
 class PairPane(Pane):
@@ -88,20 +85,12 @@ class AgreementPane(PairPane):
             self.classes[1], self.row_of_cells(False),
             spacing=2,
         )  # fmt: skip
-        self.table.setMinimumSize(theme.scaled(_TABLE_WIDTH), theme.scaled(_TABLE_HEIGHT))
-        about_p = _("Each p but PR-AUC's allows for the other tests that were made.")
-        differences = down((self.table, 1), Caption(about_p, "muted", pixels=11), spacing=2)
-        self._top = across(counts, differences, spacing=10)
-        self.verdict.setFixedHeight(theme.scaled(_VERDICT_HEIGHT))  # nothing moves in a drag
-        self.fill(down(self._top, self.verdict))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        """In a tall window the table goes under the cells, where it leaves no gap."""
-        is_tall = self.window().height() >= theme.scaled(_TALL)
-        directions = QBoxLayout.Direction
-        self._top.setDirection(directions.TopToBottom if is_tall else directions.LeftToRight)
-        for index, share in enumerate((60, 40) if is_tall else (37, 63)):
-            self._top.setStretch(index, share)
+        self.table.fix_height(rows=4)
+        about_p = label(
+            _("Each p but PR-AUC's allows for the other tests that were made."), "muted", True, 11
+        )
+        self.verdict.setMinimumHeight(theme.scaled(_VERDICT_HEIGHT))  # nothing moves in a drag
+        self.fill(down((counts, 1), self.table, about_p, self.verdict))
 
     def draw(self, analysis: Analysis) -> None:
         for caption, name in zip(self.classes, analysis.evaluation.class_names, strict=True):
@@ -112,11 +101,9 @@ class ClassAgreementPane(PairPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Who is right"))
         self.table.fix_height(rows=1)
-        self.verdict.setFixedHeight(theme.scaled(36))
-        top = across((self.row_of_cells(None), 1), (self.table, 1), spacing=14)
-        for cell in self.cells.values():  # the pane may have most of the page
-            cell.setMaximumHeight(theme.scaled(70))
-        self.fill(down(top, self.verdict, None))
+        self.fill(down(self.row_of_cells(None), self.table, (self.verdict, 1), spacing=12))
+        for cell in self.cells.values():
+            cell.setFixedHeight(theme.scaled(80))
 
 
 class LabelPairPane(PairPane):
@@ -125,7 +112,7 @@ class LabelPairPane(PairPane):
         self.verdict.setFont(theme.font(14))
         self.table.fix_height(rows=len(MultilabelEvaluator.compared))
         self.each = ResultTableView(_("Two models, label by label"))
-        self.each.picked.connect(partial(open_label, store, page="compare"))
+        self.each.picked.connect(store.open_target)
         hint = Caption(_("Click a label to compare the models on it alone."), "muted", pixels=12)
         left = down(self.verdict, self.table, None, spacing=8)
         right = down(hint, (self.each, 1), spacing=2)

@@ -1,7 +1,5 @@
 """Whether the probabilities can be believed, and what acting on them is worth."""
 
-from dataclasses import replace
-
 from PySide6.QtCore import Qt
 
 from engine.analysis.analysis import Analysis
@@ -25,7 +23,6 @@ from engine.sections.calibration.section import (
     CalibrationSection,
     calibration_notes,
     calibration_table,
-    describe_calibration,
     probabilities_by_model,
 )
 
@@ -33,10 +30,8 @@ from .. import theme
 from ..state.store import Store
 from ..widgets.basics import Choice, Paragraph, across, button, down, flat_button
 from ..widgets.chart_pane import ChartPane
-from ..widgets.pane import FormPane, require_rows
+from ..widgets.pane import FormPane, Pane, require_rows
 from ..widgets.table_view import WITH_INTERVAL, ResultTableView
-
-_ROWS_ON_A_SIDE = 5
 
 
 def _section(store: Store, analysis: Analysis) -> CalibrationSection:
@@ -44,36 +39,22 @@ def _section(store: Store, analysis: Analysis) -> CalibrationSection:
     return store.section(CalibrationSection)
 
 
-class CalibrationMetricsPane(FormPane):
-    def __init__(self, store: Store, is_wide: bool = False) -> None:
-        """A wide pane has the losses beside the other metrics, and not under them."""
+class CalibrationMetricsPane(Pane):
+    def __init__(self, store: Store) -> None:
         super().__init__(store, _("Calibration"))
-        self.verdict, self.notes = Paragraph(pixels=14, is_bold=True), Paragraph("muted", 11)
-        self.tables = [
-            ResultTableView(_("Metrics of calibration"), WITH_INTERVAL, (0, 108, 108))
-            for _side in range(2 if is_wide else 1)
-        ]
-        if is_wide:
-            for table in self.tables:
-                table.fix_height(rows=_ROWS_ON_A_SIDE)
-        self.fill(down(self.verdict, across(*self.tables, spacing=20), self.notes))
+        self.table = ResultTableView(_("Metrics of calibration"), WITH_INTERVAL, (0, 108, 108))
+        self.notes = Paragraph("muted", 11)
+        self.fill(down((self.table, 1), self.notes))
 
     def inputs(self, analysis: Analysis) -> object:
         return _section(self.store, analysis).calibrations()
 
     def draw(self, analysis: Analysis) -> None:
         calibrations = _section(self.store, analysis).calibrations()
-        metrics, notes = calibration_table(analysis, calibrations), calibration_notes(calibrations)
-        self.title.setText(metrics.title)
-        self.verdict.say(describe_calibration(calibrations))
-        rows_per_side = len(metrics.rows) // len(self.tables)
-        for side, table in enumerate(self.tables):
-            table.show_table(
-                replace(
-                    metrics, rows=metrics.rows[side * rows_per_side : (side + 1) * rows_per_side]
-                )
-            )
-        self.notes.say(*notes)
+        table = calibration_table(analysis, calibrations)
+        self.title.setText(table.title)
+        self.table.show_table(table)
+        self.notes.say(*calibration_notes(calibrations))
 
     def forget(self) -> None:
         self.title.setText(_("Calibration"))
@@ -133,16 +114,15 @@ class DecisionCurvePane(ChartPane):
 class MakeProbabilitiesPane(FormPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("From scores to probabilities"))
-        self.lead, self.offer = Paragraph(pixels=14, is_bold=True), Paragraph()
+        self.offer = Paragraph()
         self.make = button(_("Make probabilities"), self._make)
         self.make.setFont(theme.font(13, is_bold=True))
         self.make.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # it goes away once clicked
         self.aside = Paragraph("muted", 12)
         action = across(self.make, (self.aside, 1), None, spacing=14)
-        self.fill(down(self.lead, self.offer, action, None, spacing=8))
+        self.fill(down(self.offer, action, None, spacing=8))
 
     def draw(self, analysis: Analysis) -> None:
-        self.lead.say(_("These scores rank the rows, but are not probabilities."))
         self.offer.say(
             _(
                 "The curve shows what each score turned out to mean. Limen can learn it, give "
@@ -150,7 +130,7 @@ class MakeProbabilitiesPane(FormPane):
                 "and the thresholds stay as they are."
             )
         )
-        hint = _("If they are percentages or logits already, say so in File > Columns.")
+        hint = _("If they are percentages or logits already, say so on the Data page.")
         self.aside.say("" if analysis.sample.lower_is_positive else hint)
 
     def _make(self) -> None:
@@ -179,6 +159,9 @@ class RecalibratePane(FormPane):
         self.header.addWidget(self.method)
         self.account = Paragraph("muted", 12)
         self.fill(down(self.account, None, spacing=0))
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return not analysis.is_hard
 
     def mark(self, analysis: Analysis) -> None:
         recalibration = analysis.recalibration

@@ -17,7 +17,6 @@ from engine.sections.abstention.charts import CoverageChart, KeptMatrixChart
 from engine.sections.abstention.section import (
     AbstentionSection,
     abstention_table,
-    describe_abstention,
     qualify_abstention,
 )
 
@@ -108,12 +107,11 @@ class AbstainPane(Pane):
 class KeptPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("What to expect"))
-        self.lead = label(wraps=True, pixels=14)
         self.remarks = label("", "muted", wraps=True, pixels=12)
         self.table = ResultTableView(_("What is kept and what is not"), row_height=WITH_INTERVAL)
         self.table.fix_height(rows=3)
         self.table.picked.connect(store.toggle_selection)
-        left, right = down(self.lead, self.remarks, None), down(self.table, None)
+        left, right = down(self.remarks, None), down(self.table, None)
         self.fill(across((left, 55), (right, 45), spacing=16))
 
     def mark(self, analysis: Analysis) -> None:
@@ -121,7 +119,6 @@ class KeptPane(Pane):
         remarks = list(qualify_abstention(analysis, abstention))
         if analysis.least_confidence is None:
             remarks.append(_("Drag the point on the curve to abstain on the least sure cases."))
-        self.lead.setText(describe_abstention(analysis, abstention))
         self.remarks.setText(" ".join(remarks))
         self.table.current_key = self.store.state.selection
         self.table.show_table(abstention_table(analysis, abstention))

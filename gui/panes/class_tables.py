@@ -8,7 +8,7 @@ from engine.sections.classes.tables import pairs_table
 from engine.sections.rows.selections import ClassPair
 
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, Paragraph, down, flat_button
+from ..widgets.basics import RIGHT, Caption, Paragraph, down
 from ..widgets.label_errors import LabelErrorsButton
 from ..widgets.pane import Pane
 from ..widgets.table_view import WITH_INTERVAL, ResultTableView
@@ -16,7 +16,7 @@ from ..widgets.table_view import WITH_INTERVAL, ResultTableView
 _AVERAGE_WIDTHS = (0, *[81] * len(AVERAGED_RATES))
 """An interval needs more room than its value."""
 _AGAINST_THE_REST = N_(
-    "Here a threshold on this class's score decides. On the Classes page the top score wins, so "
+    "Here a threshold on this class's score decides. Among all classes the top score wins, so "
     "the metrics differ."
 )
 
@@ -27,11 +27,7 @@ class PerClassPane(Pane):
         self.header.addWidget(
             Caption(_("click one to open it against the rest"), "muted", RIGHT, 11), 1
         )
-        self.abstain = flat_button(
-            _("Abstain…"), self._decide, _("Leave the least sure cases to a person")
-        )
         self.header.addWidget(LabelErrorsButton(store))
-        self.header.addWidget(self.abstain)
         self.table = ResultTableView(_("Metrics for each class"), WITH_INTERVAL)
         self.table.picked.connect(self._open)
         self.withheld = Paragraph("muted", 11)
@@ -44,15 +40,10 @@ class PerClassPane(Pane):
         section = self.store.section(ClassesSection)
         self.table.show_table(section.classes_table())
         self.withheld.say(*section.remarks())
-        self.abstain.setVisible(self.store.evaluator.can_abstain)
-
-    def _decide(self) -> None:
-        self.store.update(page="decide", selection=None)
 
     def _open(self, index: int) -> None:
-        name = self.store.analysis.dataset.classes[index]
-        self.store.view_target(name)
-        self.store.update(page="overview", selection=None, status=_(_AGAINST_THE_REST))
+        self.store.open_target(index)
+        self.store.update(status=_(_AGAINST_THE_REST))
 
 
 class AveragesPane(Pane):

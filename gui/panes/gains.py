@@ -22,21 +22,21 @@ from .. import theme
 from ..state import slicing
 from ..state.store import Store
 from ..widgets.basics import Choice, across, down, label
-from ..widgets.pair_choice import PairChoice
-from ..widgets.pane import FittedPane
+from ..widgets.pane import Pane
 from ..widgets.table_view import ResultTableView
 
 _VERDICT_HEIGHT = 34
 
 
-class GainsPane(FittedPane):
+class GainsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Gained and lost"))
-        self.pair = PairChoice(store, _("Challenger"), _("Baseline"))
+        self.by = Choice(
+            _("Slice by"), lambda column: store.update(slice_by=column, slice_every=None)
+        )
         self.compared = Choice(_("Metric to compare"), self._choose_metric)
         self._wanted: str | None = None
-        self.header.addLayout(across(None, self.compared))
-        self.column.insertLayout(1, across(self.pair.first, _("against"), self.pair.second, None))
+        self.header.addLayout(across(None, self.compared, _("by"), self.by))
         self.verdict = label(wraps=True, pixels=12)
         self.verdict.setAlignment(Qt.AlignmentFlag.AlignVCenter)
         self.verdict.setFixedHeight(theme.scaled(_VERDICT_HEIGHT))  # nothing moves in a drag
@@ -47,10 +47,12 @@ class GainsPane(FittedPane):
         self.fill(down(self.verdict, (self.table, 1), spacing=2))
 
     def is_wanted(self, analysis: Analysis) -> bool:
-        return analysis.model_count > 1
+        return analysis.model_count > 1 and bool(analysis.dataset.columns.spare)
 
     def mark(self, analysis: Analysis) -> None:
-        section, (challenger, baseline) = slicing.slices_section(self.store), self.pair.models()
+        section, (challenger, baseline) = slicing.slices_section(self.store), self.store.pair
+        self.by.offer((name, name) for name in analysis.dataset.columns.spare)
+        self.by.select(slicing.column_of(self.store))
         keys = section.evaluator.compared_by_slice(baseline, challenger)
         key = self._wanted if self._wanted in keys else keys[0]
         self.compared.offer((name_of(metric), metric) for metric in keys)
@@ -64,12 +66,6 @@ class GainsPane(FittedPane):
             self.table.highlight_link((selection.filters, column))
         else:
             self.table.highlight_link(None)
-        others = theme.scaled(_VERDICT_HEIGHT + 5) + self.pair.first.sizeHint().height()
-        has_plot = (
-            bool(analysis.evaluation.confusions) if analysis.is_aggregate else not analysis.is_hard
-        )
-        if self.table.rows.rowCount():
-            self.fit_to(self.table if has_plot else None, others)
 
     def _show(self, gains: Gains | None, key: str) -> None:
         """No count of another threshold stays on show."""

@@ -14,8 +14,9 @@ from engine.sections.table import Cell, estimate_cell
 from engine.sections.threshold.harmonic import HarmonicMean
 
 from .. import theme
+from ..dialogs.metrics import MetricsDialog
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, down, label, make_opaque, tip, write
+from ..widgets.basics import RIGHT, Caption, down, flat_button, label, make_opaque, tip, write
 from ..widgets.pane import Pane
 
 _POINTING = {
@@ -104,6 +105,10 @@ class MetricsPane(Pane):
         super().__init__(store, _("Metrics"))
         self.size_of_data = Caption("", "muted", RIGHT, 12)
         self.header.addWidget(self.size_of_data, 1)
+        self.more = flat_button(
+            _("More…"), lambda: MetricsDialog(self, store).open(), _("Pick the metrics to show")
+        )
+        self.header.addWidget(self.more)
         self._all_rows = {metric.key: MetricRow(store, metric) for metric in LISTED}
         self.rows: dict[str, MetricRow] = {}
         """Those on show."""
@@ -121,10 +126,10 @@ class MetricsPane(Pane):
         self.fill(layout)
 
     def inputs(self, analysis: Analysis) -> object:
-        return self.store.state.metrics
+        return self.store.state.shown_metrics
 
     def draw(self, analysis: Analysis) -> None:
-        self.rows = {key: self._all_rows[key] for key in self.store.state.metrics}
+        self.rows = {key: self._all_rows[key] for key in self.store.state.shown_metrics}
         for key, row in self._all_rows.items():
             row.setVisible(key in self.rows)
 

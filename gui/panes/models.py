@@ -7,20 +7,17 @@ from engine.charts.palette import line_ink
 from engine.sections.comparison.section import ComparisonSection
 from engine.sections.names import name_of
 
-from .. import theme
-from ..state.navigation import choose_for_all
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, Choice, across, button, down
-from ..widgets.pane import FittedPane, Pane
-from ..widgets.rule_form import RuleForm
+from ..widgets.basics import RIGHT, Caption, Choice, across, down
+from ..widgets.pane import FittedPane
 from ..widgets.table_view import ResultTableView
-
-_MOST_MODELS_IN_VIEW = 6
 
 
 class ModelsPane(FittedPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Models"))
+        self.header.addWidget(Caption(_("with 95% intervals"), "muted", RIGHT, 11), 1)
+        self.offer_to_resume()
         self.table = ResultTableView(_("Models"), row_height=35, widths=(170,))
         self.table.ink_of = line_ink
         self.table.picked.connect(store.show_model)
@@ -32,36 +29,7 @@ class ModelsPane(FittedPane):
         self.fit_to(self.table)
 
 
-class AggregateModelsPane(ModelsPane):
-    """The models on all classes or labels at once."""
-
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
-        self.header.addWidget(Caption(_("with 95% intervals"), "muted", RIGHT, 11), 1)
-        self.offer_to_resume()
-
-    def draw(self, analysis: Analysis) -> None:
-        lines = min(analysis.model_count, _MOST_MODELS_IN_VIEW)
-        self.table.setMinimumHeight(theme.scaled(44 + 35 * lines))
-
-
-class ThresholdModelsPane(ModelsPane):
-    """The models on one class, with a way to give them all the same rule."""
-
-    def __init__(self, store: Store) -> None:
-        super().__init__(store)
-        self.form = RuleForm("recall", is_one_line=True)
-        self.form.submitted.connect(self.level)
-        self.header.addLayout(
-            across(None, _("Set all to"), self.form, button(_("Set"), self.level))
-        )
-
-    def level(self) -> None:
-        with self.store.complaining():
-            choose_for_all(self.store, self.form.rule())
-
-
-class ByFoldPane(Pane):
+class ByFoldPane(FittedPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("By fold"))
         self.shown = Choice(_("Metric"), lambda _key: self.refresh())
@@ -86,3 +54,4 @@ class ByFoldPane(Pane):
             raise Problem(_("These rows span fewer than two folds."))
         self.table.current_key = analysis.model
         self.table.show_table(table)
+        self.fit_to(self.table)

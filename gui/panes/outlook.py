@@ -5,13 +5,15 @@ from PySide6.QtWidgets import QWidget
 from engine.analysis.analysis import Analysis
 from engine.analysis.results import if_ready
 from engine.base.translation import _
+from engine.sections.band.section import BandSection, band_title, describe_zones, zones_table
+from engine.sections.table import footnote
 from engine.sections.threshold import sentences
 from engine.sections.threshold.costs import describe_total
 from engine.sections.threshold.section import ThresholdSection
 
 from ..state.store import Store
 from ..widgets.basics import Paragraph, Scrolling, down
-from ..widgets.pane import Pane
+from ..widgets.pane import Pane, require_rows
 from ..widgets.table_view import ResultTableView
 
 
@@ -40,7 +42,7 @@ class OutlookPane(Pane):
         missed = sentences.describe_missed_bounds(analysis)
         expected = [sentences.describe_optimism(analysis, optimism)] if optimism else []
         details = [
-            *sentences.describe_threshold(analysis, None, splits or ()),
+            *sentences.describe_threshold(analysis, None, splits or ())[1:],  # after the answer
             *sentences.explain_missing_intervals(analysis),
         ]
         self.total.say(*describe_total(analysis))
@@ -50,3 +52,25 @@ class OutlookPane(Pane):
         self.table.show_table(section.outlook_table())
         rows, heading = self.table.verticalHeader(), self.table.horizontalHeader()
         self.table.setFixedHeight(rows.length() + heading.sizeHint().height() + 2)
+
+
+class ZonesPane(Pane):
+    """What two thresholds clear, send to review and flag."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, band_title())
+        self.sentences = Paragraph(pixels=12)
+        self.table = ResultTableView(_("Shares with their intervals"), row_height=34)
+        self.fill(down(self.sentences, (self.table, 1)))
+
+    def is_wanted(self, analysis: Analysis) -> bool:
+        return self.store.section(BandSection).applies()
+
+    def subject(self) -> object:
+        return "band"
+
+    def mark(self, analysis: Analysis) -> None:
+        require_rows(analysis)
+        self.sentences.say(*describe_zones(analysis))
+        intervals = if_ready(self.store.section(BandSection).intervals)
+        self.table.show_table(zones_table(analysis, intervals, footnote(analysis)))

@@ -40,7 +40,7 @@ class RowsPane(Pane):
             "✕", lambda: store.update(selection=None), _("Clear the selection (Esc)")
         )
         self.export = flat_button(
-            _("Export…"), lambda: exporting.export_label_errors(self, store), _("Save this list")
+            _("Export…"), lambda: exporting.export_rows(self, store), _("Save this list")
         )
         self.label_errors = LabelErrorsButton(store)
         self.as_table = flat_button(
@@ -84,6 +84,9 @@ class RowsPane(Pane):
     def is_wanted(self, analysis: Analysis) -> bool:
         return not self.needs_selection or self.store.state.selection is not None
 
+    def subject(self) -> object:
+        return self.store.state.selection
+
     def draw(self, analysis: Analysis) -> None:
         self.thumbnails.clear()
         self.table.widths.remeasure()
@@ -109,9 +112,9 @@ class RowsPane(Pane):
 
     def _show_controls(self) -> None:
         state = self.store.state
-        are_label_errors = isinstance(state.selection, LabelErrors)
-        self.clear.setVisible(state.selection is not None and not are_label_errors)
-        self.export.setVisible(are_label_errors)
+        self.clear.setVisible(
+            bool(state.selection) and not isinstance(state.selection, LabelErrors)
+        )
         self.as_table.setChecked(state.rows_as_table)
         self._place_caption()
         if self.search.text() != state.search:
@@ -154,3 +157,7 @@ class RowsPane(Pane):
     def _copy(self, start: int, stop: int) -> None:
         if self.table.listing is not None:
             exporting.copy_rows(self.store, self.table.listing, start, stop)
+
+
+picked_rows = partial(RowsPane, needs_selection=True)
+"""The pane for a page that lists rows only once some are picked."""

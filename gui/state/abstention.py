@@ -10,8 +10,9 @@ from .store import Store
 
 
 def shows_abstention(store: Store) -> bool:
-    analysis = store.state.analysis
-    return analysis is not None and store.state.page == "decide" and store.evaluator.can_abstain
+    state = store.state
+    is_deciding = state.analysis and state.page == "decide" and not state.shows_calibration
+    return bool(is_deciding) and store.evaluator.can_abstain
 
 
 def step_confidence(store: Store, by: int) -> None:

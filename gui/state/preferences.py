@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSettings
 
-from engine.metrics.registry import LISTED, USUAL
+from engine.metrics.registry import LISTED
 
 
 def is_clinical() -> bool:
@@ -14,9 +14,9 @@ def keep_is_clinical(is_on: bool) -> None:
 
 
 def metrics() -> tuple[str, ...]:
-    """Less any that another version of Limen kept and this one does not know."""
+    """Return the metrics that were picked, less any that only another version of Limen knows."""
     kept = str(QSettings().value("metrics", "")).split()
-    return tuple(metric.key for metric in LISTED if metric.key in kept) or USUAL
+    return tuple(metric.key for metric in LISTED if metric.key in kept)
 
 
 def keep_metrics(keys: tuple[str, ...]) -> None:

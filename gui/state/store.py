@@ -21,11 +21,12 @@ from engine.charts.score_axes import Spacing
 from engine.dataset.periods import Every
 from engine.dataset.subset import Filter, Subset
 from engine.decisions.confidence_rules import ConfidenceRule
+from engine.decisions.rules import Rule
 from engine.documents.opening import Document
 from engine.documents.study import Study
 from engine.evaluators.evaluator import Evaluator
 from engine.evaluators.tasks import evaluator_of
-from engine.metrics.registry import USUAL
+from engine.metrics.registry import CLINICAL, FEW, TEXTBOOK, USUAL
 from engine.metrics.thresholds import step
 from engine.sections.rows.listing import Sort
 from engine.sections.rows.selections import Selection
@@ -85,8 +86,20 @@ class State:
     """The spacing of the axis of the scores; `None` for whichever shows them best."""
     shows_f1_curves: bool = False
     is_clinical: bool = False
-    metrics: tuple[str, ...] = USUAL
-    """The keys of those that the tables show."""
+    metrics: tuple[str, ...] = ()
+    """The keys of those that the user picked, if any."""
+    shows_calibration: bool = False
+    """Which half of Decide is in view."""
+    begun_rule: str | None = None
+    """An objective that was picked in the toolbar, and whose bound is yet to be typed."""
+
+    @property
+    def usual_metrics(self) -> tuple[str, ...]:
+        return CLINICAL if self.is_clinical else TEXTBOOK if self.hint else FEW
+
+    @property
+    def shown_metrics(self) -> tuple[str, ...]:
+        return self.metrics or self.usual_metrics
 
 
 class Store(QObject):
@@ -133,9 +146,15 @@ class Store(QObject):
 
     def section(self, kind: type[AnySection], **options: Any) -> AnySection:
         """Return a feature of the analysis on show. `options` are fields of `ReportOptions`."""
-        return kind(
-            self.analysis, self.results, ReportOptions(metrics=self.state.metrics, **options)
-        )
+        metrics = self.state.metrics or (CLINICAL if self.state.is_clinical else USUAL)
+        return kind(self.analysis, self.results, ReportOptions(metrics=metrics, **options))
+
+    @property
+    def pair(self) -> tuple[int, int]:
+        """The challenger and its baseline. Raises `Problem` if they are one model."""
+        if self.state.pair[0] == self.state.pair[1]:
+            raise Problem(_("Pick two different models."))
+        return self.state.pair
 
     @property
     def settings(self) -> Settings:
@@ -243,6 +262,18 @@ class Store(QObject):
     def view_target(self, name: str) -> None:
         """Open one class or label against the rest."""
         self.edit(lambda settings: settings.opening(name))
+
+    def open_target(self, index: int) -> None:
+        self.view_target(self.analysis.dataset.classes[index])
+        self.update(selection=None)
+
+    def apply_rule(self, rule: Rule, to_all_models: bool = False) -> None:
+        """Apply a rule to the model in view, or to every one with scores, to compare fairly."""
+        settings = self.wanted
+        for index, model in enumerate(self.analysis.dataset.models):
+            if index == settings.view.model or (to_all_models and not model.is_hard):
+                settings = settings.with_rule(rule, index)
+        self.edit(lambda _settings: settings)
 
     def view_all(self) -> None:
         """Go back to all classes or labels at once."""

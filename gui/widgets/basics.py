@@ -264,6 +264,11 @@ def _add_parts(layout: QBoxLayout, parts: Sequence[LayoutPart], spacing: int) ->
     return layout
 
 
+def offer(action: QPushButton, about: str) -> QBoxLayout:
+    """Return a button above a sentence on what it does."""
+    return down(across(action, None), label(about, "muted", wraps=True, pixels=12), spacing=3)
+
+
 class Paragraph(QLabel):
     """A wrapping label that fixes its own height, since a splitter ignores height for width."""
 

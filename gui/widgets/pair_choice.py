@@ -1,9 +1,6 @@
-"""The two models that are being compared, which every page shares."""
+"""The two models that are being compared, which the panes of Compare share."""
 
 from functools import partial
-
-from engine.base.errors import Problem
-from engine.base.translation import _
 
 from .. import theme
 from ..state.store import Store
@@ -30,9 +27,7 @@ class PairChoice:
         for choice, model in ((self.first, first), (self.second, second)):
             choice.offer((name, index) for index, name in enumerate(names))
             choice.select(model)
-        if first == second:
-            raise Problem(_("Pick two different models."))
-        return first, second
+        return self._store.pair
 
     def _pick(self, side: int, model: int) -> None:
         """Rows that were listed for the old pair would match no count on show."""

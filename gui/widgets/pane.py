@@ -17,9 +17,9 @@ from ..state.store import Store
 from .basics import CENTRE, NO_LIMIT, across, down, flat_button, label
 from .table_view import ResultTableView
 
-_COVERED, _UNWANTED = "is_covered", "is_unwanted"
-"""Qt properties for the two reasons to hide a widget: another pane fills the window, or the data
-has no use for it."""
+COVERED, UNWANTED, BEHIND = _REASONS = "is_covered", "is_unwanted", "is_behind"
+"""Qt properties for the reasons to hide a widget: another pane fills the window, the data has no
+use for it, or another pane is in front of it among tabs."""
 
 
 def require_rows(analysis: Analysis) -> None:
@@ -76,12 +76,10 @@ class Pane(QFrame):
         self.is_maximised = not self.is_maximised
         if self.is_maximised:  # an unwanted pane is covered too, since new data may bring it back
             self._covered = [
-                part
-                for part in _neighbours(self)
-                if not part.isHidden() or part.property(_UNWANTED)
+                part for part in _neighbours(self) if not part.isHidden() or part.property(UNWANTED)
             ]
         for widget in filter(isValid, self._covered):  # the page may be on its way out
-            _hide_while(widget, _COVERED, self.is_maximised)
+            hide_while(widget, COVERED, self.is_maximised)
         self.limit_height(self._max_height)
         self._show_maximised()
 
@@ -109,6 +107,10 @@ class Pane(QFrame):
         """Whether the pane applies to this analysis. If not, it is hidden and gives up its room."""
         return True
 
+    def subject(self) -> object:
+        """Return what the user asked the pane to show. Among tabs, a new one brings it forward."""
+        return None
+
     def inputs(self, analysis: Analysis) -> object:
         """Return what `draw` depends on, besides the evaluation."""
         return analysis.model, analysis.conditions
@@ -128,7 +130,7 @@ class Pane(QFrame):
             return
         if (is_wanted := self.is_wanted(analysis)) != self._was_wanted:
             self._was_wanted = is_wanted
-            _hide_while(self, _UNWANTED, not is_wanted)
+            hide_while(self, UNWANTED, not is_wanted)
         if not self.isVisible():
             if self._drawn and self._drawn[0] is not analysis.evaluation:
                 self._drawn = None
@@ -160,9 +162,9 @@ class Pane(QFrame):
             self.toggle_maximised()
 
 
-def _hide_while(widget: QWidget, reason: str, applies: bool) -> None:
+def hide_while(widget: QWidget, reason: str, applies: bool) -> None:
     widget.setProperty(reason, applies)
-    widget.setHidden(bool(widget.property(_COVERED) or widget.property(_UNWANTED)))
+    widget.setHidden(any(map(widget.property, _REASONS)))
 
 
 def _neighbours(widget: QWidget) -> Iterator[QWidget]:

@@ -68,15 +68,14 @@ class _FurtherBound(_RuleLine):
 
 
 class RuleForm(QWidget):
-    """A form for a rule. With `is_one_line`, it has no room to offer further bounds."""
+    """A form for a rule, which is empty while the threshold is set by hand."""
 
     submitted = Signal()
-    """Emitted when Enter is pressed."""
+    """Emitted on Enter, and on any change that leaves a whole rule."""
     edited = Signal()
     """Emitted when a bound is added or changed for another, and so waits for its value."""
-    bound_removed = Signal()
 
-    def __init__(self, key: str = "f1", is_one_line: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self._first = _RuleLine(_("Rule"), OBJECTIVES)
         self.objective, self.bound = self._first.objective, self._first.bound
@@ -86,7 +85,7 @@ class RuleForm(QWidget):
         self.confidence = Field(_("Confidence in percent"), 46)
         self.confidence.setText("95")
         self.confidence.returnPressed.connect(self.submitted)
-        self.add = menu_button(_("+ Bound"), _("Add a bound that must also be met"))
+        self.add = menu_button(_("And…"), _("Add a bound that must also be met"))
         self._add_actions = {
             key: self.add.menu().addAction(
                 _(OBJECTIVES[key].title), partial(self._add_and_edit, key)
@@ -94,21 +93,25 @@ class RuleForm(QWidget):
             for key in _BOUNDED
         }
         self._first.row.addWidget(self.add)
-        self.add.setVisible(not is_one_line)
-        self._is_one_line, self._guarantee_row = is_one_line, QWidget()
+        self._guarantee_row = QWidget()
         self._guarantee_row.setLayout(across(self.guarantee, self.confidence, "%", None))
-        self._lines = (across if is_one_line else down)(self._first, self._guarantee_row)
+        self._lines = down(self._first, self._guarantee_row)
         self.setLayout(self._lines)
         self._connect(self._first)
-        self.start_with(key)
+        self.objective.setPlaceholderText(_("By hand"))
+        self.objective.activated.connect(self.submitted)
+        self.guarantee.clicked.connect(self.submitted)
+        self.show_rule(None)
 
-    def start_with(self, key: str) -> None:
-        """Reset the form to one objective, with its default bound."""
+    def begin(self, key: str) -> None:
+        """Start a rule with one bound, whose default is selected so that typing replaces it."""
         self._show_parts([key])
+        self.bound.setFocus()
+        self.bound.selectAll()
 
     def show_rule(self, rule: Rule | None) -> None:
         if rule is None:
-            self.start_with("f1")
+            self._show_parts(["f1"])
             self.objective.setCurrentIndex(-1)
             return
         if not self.shows(rule):  # or else the lines stay in the order that they were added in
@@ -139,10 +142,7 @@ class RuleForm(QWidget):
         return any(OBJECTIVES[key].can_guarantee for key in self._keys())
 
     def _update_controls(self) -> None:
-        for control in (self.guarantee, self.confidence):
-            control.setEnabled(self._has_bound_to_guarantee())
-        # On one line it stays, so that the controls beside it do not jump.
-        self._guarantee_row.setVisible(self._is_one_line or self._has_bound_to_guarantee())
+        self._guarantee_row.setVisible(self._has_bound_to_guarantee())
         for key, action in self._add_actions.items():
             action.setEnabled(key not in self._keys())
 
@@ -184,7 +184,7 @@ class RuleForm(QWidget):
         self._drop(line)
         self._update_controls()
         self.objective.setFocus()
-        self.bound_removed.emit()
+        self.submitted.emit()
 
     def _drop(self, line: _FurtherBound) -> None:
         self.further.remove(line)

@@ -7,7 +7,14 @@ from pathlib import Path
 
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QCheckBox, QDialog, QMenuBar, QRadioButton
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QDialog,
+    QMenuBar,
+    QRadioButton,
+    QTabBar,
+)
 
 from engine.documents.opening import Request
 from engine.reading.options import ReadOptions
@@ -83,7 +90,21 @@ class Driver:
         return [pane for pane in self.window.findChildren(kind) if pane.isVisible()]
 
     def pane(self, title):
-        return next(pane for pane in self.panes() if pane.title.text() == title)
+        """By its title. One that is behind a tab is first brought forward by a click."""
+        for pane in self.panes():
+            if pane.title.text() == title:
+                return pane
+        for tabs in self.panes(QTabBar):
+            for index in range(tabs.count()):
+                if tabs.tabText(index) == title and tabs.isTabVisible(index):
+                    self.click(tabs, tabs.tabRect(index).center())
+                    return next(pane for pane in self.panes() if pane.title.text() == title)
+        raise LookupError(f"no pane is called {title}")
+
+    def calibrate(self):
+        self.command("Decide")
+        switch = self.window.findChild(QTabBar, "switch")
+        self.click(switch, switch.tabRect(1).center())
 
     def command(self, text):
         """Through a tab, the menu bar or a shortcut. A command that is greyed out is left alone."""

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QWi
 
 from engine.sections.rows.selections import ClassPair
 from gui.pages.tabs import PAGES
-from gui.panes.band import BandPane
 from gui.widgets.basics import Caption
 from gui.widgets.chart_pane import ChartPane
 from tests.gui.driver import cells_of
@@ -41,8 +40,7 @@ def test_each_pane_draws_fits_and_names_its_controls(page, app, saved_as):
     app.command(page.title)
     assert (app.window.width(), app.window.height()) == (1366, 740)
     for pane in app.panes():
-        is_off = isinstance(pane, BandPane) and not pane.switch.isChecked()
-        assert is_off or pane.body.isVisible() or pane.reason.text().startswith("Click")
+        assert pane.body.isVisible()
         assert pane.width() >= pane.minimumSizeHint().width()
     for control in app.panes(QComboBox) + app.panes(QLineEdit) + app.panes(QAbstractButton):
         assert control.accessibleName() or control.text()

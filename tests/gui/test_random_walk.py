@@ -10,16 +10,16 @@ import numpy as np
 import polars as pl
 import psutil
 import pytest
+from gui.panes.band import BandPane
+from gui.panes.conditions import ConditionsPane
 from PySide6.QtCore import Qt
 
 from engine.documents.opening import Request
 from engine.reading.options import ReadOptions
 from engine.training.recipes import Plan
 from gui.pages.tabs import PAGES
-from gui.panes.band import BandPane
 from gui.panes.calibration import MakeProbabilitiesPane, RecalibratePane
 from gui.panes.class_abstention import AbstainPane
-from gui.panes.conditions import ConditionsPane
 from gui.panes.models import ByFoldPane
 from gui.panes.parts import PartsPane
 from gui.panes.slices import SlicesPane

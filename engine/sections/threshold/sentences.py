@@ -8,6 +8,7 @@ from ...base import display
 from ...base.translation import _
 from ...decisions.optimism import Optimism
 from ...decisions.rules import Rule
+from ...evaluators.estimates import Estimates
 from ...evaluators.groups import GroupResult
 from ...inference.rates import FEWEST_CLUSTERS, is_enough
 from ...inference.resampling import FEWEST_FOR_BOOTSTRAP
@@ -17,6 +18,31 @@ from ...metrics.thresholds import default_threshold
 from ..band.section import describe_rule_out, explain_other_metrics
 from ..calibration.recalibration import describe_probabilities_at_thresholds
 from ..names import name_of, shown_as
+from ..table import estimate_cell
+
+
+def describe_rates(analysis: Analysis, estimates: Estimates) -> str:
+    """Return the answer in one sentence: the shares of each class that are called right."""
+    recall, specificity = (estimate_cell(estimates[key]) for key in ("recall", "specificity"))
+    if not estimates.row_count:
+        return _("{model} scored none of these rows.", model=analysis.name)
+    positive = display.shorten(analysis.evaluation.class_names[0])
+    if recall.why:
+        text = _(
+            "No case is “{positive}”, and it clears {share}.", positive=positive, share=specificity
+        )
+    elif specificity.why:
+        text = _(
+            "Every case is “{positive}”, and it finds {share}.", positive=positive, share=recall
+        )
+    else:
+        text = _(
+            "Finds {recall} of the “{positive}” cases, and clears {specificity} of the rest.",
+            recall=recall,
+            positive=positive,
+            specificity=specificity,
+        )
+    return text
 
 
 def describe_cases(analysis: Analysis) -> str:
@@ -158,6 +184,7 @@ def explain_start(analysis: Analysis) -> str:
     threshold = analysis.threshold
     if (
         threshold == 0
+        or analysis.is_hard
         or analysis.ranking.scale is not ScoreScale.RAW
         or threshold != default_threshold(analysis.ranking)
     ):

@@ -1,6 +1,6 @@
 """The costs and the prevalence where the model will be used."""
 
-from PySide6.QtWidgets import QLayout
+from PySide6.QtWidgets import QLayout, QWidget
 
 from engine.analysis.analysis import Analysis
 from engine.base import display
@@ -9,9 +9,8 @@ from engine.dataset.costs import cost_candidates, find_cost_column
 from engine.metrics.conditions import AS_IN_FILE, Conditions
 
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, Field, across, down, label
-from ..widgets.fields import CostField
-from ..widgets.pane import Pane
+from .basics import Field, across, down, label
+from .fields import CostField
 
 
 def _titled(title: str, controls: QLayout) -> QLayout:
@@ -20,9 +19,10 @@ def _titled(title: str, controls: QLayout) -> QLayout:
     return down(heading, controls, spacing=2)
 
 
-class ConditionsPane(Pane):
+class ConditionsForm(QWidget):
     def __init__(self, store: Store) -> None:
-        super().__init__(store, _("Conditions of use"))
+        super().__init__()
+        self.store = store
         self.cost_fp = CostField(_("Cost of a false alarm"))
         self.cost_fn = CostField(_("Cost of a miss"))
         self.prevalence = Field(_("Prevalence in the field, in percent"), 90, _("as in file"))
@@ -31,35 +31,29 @@ class ConditionsPane(Pane):
         self.prevalence.editingFinished.connect(self.apply)
         self._columns: list[str] = []
         self._shown = AS_IN_FILE
-        self.refused = Caption("", "warning", RIGHT, 12)
-        self.header.addWidget(self.refused, 1)
-        self.fill(
-            down(
-                across(
-                    _titled(_("False alarm cost"), across(self.cost_fp)),
-                    _titled(_("Miss cost"), across(self.cost_fn)),
-                    _titled(_("Field prevalence"), across(self.prevalence, "%")),
-                    spacing=10,
-                ),
-                None,
+        self.is_in_force = True
+        """Whether what is typed holds. If it was refused it stays, to be mended."""
+        self.setLayout(
+            across(
+                _titled(_("False alarm cost"), across(self.cost_fp)),
+                _titled(_("Miss cost"), across(self.cost_fn)),
+                _titled(_("Field prevalence"), across(self.prevalence, "%")),
+                spacing=10,
             )
         )
 
-    def inputs(self, analysis: Analysis) -> object:
-        return analysis.conditions
-
-    def draw(self, analysis: Analysis) -> None:
+    def offer_columns(self, analysis: Analysis) -> None:
         self._columns = cost_candidates(analysis.dataset.columns)
         self._show(self.store.wanted.conditions)
 
-    def mark(self, analysis: Analysis) -> None:
-        """A column takes a while to add up, and may turn out to have gaps."""
+    def follow(self) -> None:
+        """Show the conditions last asked for. A column takes a while, and may be refused."""
         if self._shown != self.store.wanted.conditions:
             self._show(self.store.wanted.conditions)
 
     def _show(self, conditions: Conditions) -> None:
         self._shown = conditions
-        self.refused.set_text("")
+        self.is_in_force = True
         self.cost_fp.show_cost(conditions.cost_fp, self._columns)
         self.cost_fn.show_cost(conditions.cost_fn, self._columns)
         share = conditions.prevalence
@@ -70,7 +64,7 @@ class ConditionsPane(Pane):
         if not any(edit.isModified() for edit in edits):
             return
         typed = self.prevalence.text().strip()
-        self.refused.set_text(_("not in force"))  # what was typed stays, to be mended
+        self.is_in_force = False
         with self.store.complaining():
             prevalence = display.read_number(typed, "prevalence", True) if typed else None
             conditions = Conditions(self.cost_fp.cost(), self.cost_fn.cost(), prevalence)

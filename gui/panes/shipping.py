@@ -1,0 +1,101 @@
+"""What goes out: the decision, its code, and new rows."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QFont, QFontDatabase
+from PySide6.QtWidgets import QApplication, QPlainTextEdit
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.results import Pace
+from engine.analysis.settings import Settings
+from engine.base.translation import _
+from engine.documents.shipping import Shipment
+from engine.sections.shipping import describe_output, name_shipped
+
+from .. import theme
+from ..files.shipping import apply_to_new_rows
+from ..state.store import Store
+from ..widgets.basics import Choice, Paragraph, across, button, down, label, offer
+from ..widgets.pane import Pane
+
+
+class DecisionPane(Pane):
+    def __init__(self, store: Store, save: Callable[[], None]) -> None:
+        super().__init__(store, _("The decision"))
+        self.ships, self._ships_label = (
+            Choice(_("What ships"), self._ship),
+            label(_("Ships"), "muted"),
+        )
+        self.output = Paragraph()
+        self.save = button(_("Save the analysis"), save)
+        self.apply = button(_("Apply to new rows…"), partial(apply_to_new_rows, self, store))
+        self.fill(
+            down(
+                across(self._ships_label, self.ships, None),
+                self.output,
+                offer(self.apply, _("Decide a file that has scores. It needs no labels.")),
+                offer(
+                    self.save,
+                    _("A .limen file, with which “limen apply” decides new rows with no window."),
+                ),
+                None,
+                spacing=16,
+            )
+        )
+
+    def inputs(self, analysis: Analysis) -> object:
+        return analysis.decision, analysis.model
+
+    def draw(self, analysis: Analysis) -> None:
+        decision = analysis.decision
+        self.ships.offer((name_shipped(target), target) for target in decision.alternatives)
+        self.ships.select(decision.positive)
+        for control in (self._ships_label, self.ships):
+            control.setVisible(bool(decision.alternatives))
+        self.output.say(*describe_output(analysis))
+
+    def _ship(self, positive: str | None) -> None:
+        self.store.edit(partial(Settings.with_positive, positive=positive))
+
+
+class CodePane(Pane):
+    """The decision of the model in view, in one language."""
+
+    def __init__(self, store: Store, title: str, write: Callable[[Shipment], str]) -> None:
+        super().__init__(store, title)
+        self._write = write
+        self.code = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        self.code.setAccessibleName(title)
+        self.code.setFrameShape(QPlainTextEdit.Shape.NoFrame)
+        font = QFont(theme.font(12))
+        font.setFamilies(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).families())
+        self.code.setFont(font)
+        self._text = ""
+        self.copy = button(_("Copy"), lambda: store.after_edits(self._copy))
+        self.header.addLayout(across(None, self.copy))
+        self.fill(down(self.code))
+
+    def inputs(self, analysis: Analysis) -> str:
+        document = self.store.document
+        return self.store.results.get(
+            f"code {self.accessibleName()}",
+            (document.study, analysis.decision, analysis.model),
+            lambda _progress: self._write(Shipment.of(document)),
+            Pace.BACKGROUND,
+            _("Writing the code…"),
+        )
+
+    def draw(self, analysis: Analysis) -> None:
+        self._text = self.inputs(analysis)
+        self.code.setPlainText(self._text)
+        self.copy.setEnabled(True)
+
+    def forget(self) -> None:
+        self.copy.setEnabled(False)
+
+    def _copy(self) -> None:
+        self.refresh()  # so that the code of an older decision is never copied
+        if self.copy.isEnabled():
+            QApplication.clipboard().setText(self._text)
+            self.store.update(status=_("Copied the code"))
