@@ -53,9 +53,7 @@ MODEL_COLUMN_NAMES = _words("""
     model models modelname modelid modeltype method classifier clf algorithm algo learner learnerid
     estimator wflowid config modelo metodo clasificador algoritmo
 """)
-EVERYDAY_MODEL_NAMES = _words("""
-    model models modelname modelid modeltype modelo method metodo config
-""")
+EVERYDAY_MODEL_NAMES = _words("model modelid modeltype modelo method metodo config")
 """The model column names that a car, a payment or a machine has too."""
 TASK_NAMES = _words("task taskid taskname dataset datasetname endpoint tarea")
 SPLIT_NAMES = _words("""
@@ -131,6 +129,22 @@ NEUTRAL_STEMS = _words("class classes clase label column col model")
 """Prefixes of a class that say no more than a single letter, whereas `topic` names a feature."""
 RAW_WORDS = _words("raw rawprediction logit logits")
 """Scores that a column of probabilities from the same model makes redundant."""
+RUN_WORDS = _words("""
+    variant run seed version experiment exp checkpoint ckpt epoch system prompt candidate pipeline
+    arch architecture variante semilla experimento ejecucion sistema
+""")
+DATE_WORDS = _words("date datetime day week month year period fecha")
+CASE_WORDS = REPEAT_NAMES | FOLD_NAMES | DATE_WORDS | _words("""
+    sex gender age race ethnicity site center centre hospital clinic ward arm treatment treated
+    cohort stratum strata block batch plate region country city state language lang side eye visit
+    wave trial session sexo genero edad centro sitio brazo tratamiento cohorte lote pais
+""")  # fmt: skip
+"""Words for what studies are balanced by."""
+RESULT_WORDS = OUTPUT_WORDS | _words("""
+    correct right wrong hit error loss entropy latency time timestamp ms seconds elapsed duration
+    runtime tokens
+""")
+"""Words for what may differ between two models' rows about one case."""
 
 # Cells.
 OPPOSITES = (
@@ -152,9 +166,9 @@ SPLIT_WORDS = {
 }
 EVERYDAY_SPLIT_WORDS = _words("fit dev tune tuning calib calibration")
 """The split words that are too common to name a split's flag on their own."""
-FLAG_OPENINGS = ("is", "in", "for", "split", "set", "es", "en")
-FLAG_ENDINGS = ("set", "split", "mask", "row", "rows", "data")
-"""Affixes that make one of `SPLIT_WORDS` a flag of that split: `is_test`, `train_mask`."""
+DEVELOPMENT_WORDS = _words("development dev discovery desarrollo derivacion")
+EXTERNAL_WORDS = _words("external replication externa")
+CASE_VALUES = _words("m f male female treatment treated placebo control")
 UNDECIDED_CLASSES = _words("""
     indeterminate undetermined equivocal inconclusive uncertain unknown unsure indeterminado dudoso
 """)

@@ -10,7 +10,7 @@ from ..base.arrays import Floats
 from ..base.numerals import guess_numbers, without_limits
 from ..base.spelling import compact, fold
 from . import conventions
-from .classes import Classes, class_names
+from .classes import Classes, class_names, polarity
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +77,24 @@ class Profile:
     def is_plain(self) -> bool:
         """Whether its name has nothing in it but words for a model's output."""
         return conventions.words(self.name) <= conventions.OUTPUT_WORDS
+
+    @property
+    def is_flag(self) -> bool:
+        """Whether it holds yes and no, or another conventional pair."""
+        return self.has_few_values(3) and set(map(polarity, self.classes)) == {True, False}
+
+    @property
+    def lists_models(self) -> bool:
+        """Whether its values are such as `logreg` and `xgb`."""
+        words = conventions.MODEL_WORDS | conventions.MODEL_INITIALS
+        known = [name for name in self.classes if conventions.tokens(name) & words]
+        return len(known) > 1 and 2 * len(known) >= len(self.classes)
+
+    @property
+    def may_be_feature(self) -> bool:
+        """Whether it is named as models, but may as well be a car's or a payment's."""
+        names = (name for name in self.classes if conventions.names_a_model(name))
+        return self.key in conventions.EVERYDAY_MODEL_NAMES and not any(names)
 
     @property
     def lists_classes(self) -> bool:

@@ -173,7 +173,7 @@ DOUBTS = {
     "seeds": ([stacked(id=IDS, seed=n) for n in (1, 2)], 4),
     "tasks": ([mlr3(learner, task) for learner in "AB" for task in ("sonar", "pima")], 4),
     "datasets": ([table(dataset=np.sort(SITES))], 2),
-    "visits": ([table(patient_id=IDS // 3, visit=IDS % 3)], 3),
+    "findings": ([table(patient_id=IDS // 3, finding=np.resize(["a", "b", "c"], ROWS))], 3),
     "a pivot": ([PIVOTED], 2),
     "a pivot sorted by label": ([PIVOTED.sort("label", maintain_order=True)], 2),
     "models with a row missing": ([stacked()[1:]], 2),
@@ -238,6 +238,16 @@ def test_customers_who_return_and_pay_otherwise_are_clusters(again, study, file)
     methods[[0, ROWS]] = "card", "cash"
     found = study(file(frame.with_columns(method=methods)))
     assert (len(found["models"]), found["rows"], found["clusters"]) == (1, len(frame), ROWS)
+
+
+def test_a_persons_numbered_visits_are_a_cluster(study, file):
+    found = study(file(table(patient_id=IDS // 3, visit=IDS % 3)))
+    assert (len(found["models"]), found["clusters"]) == (1, 40)
+
+
+def test_a_split_with_more_numbers_than_there_are_roles_holds_folds(study, file):
+    [model] = study(file(table(split=[f"split_{id % 6}" for id in IDS])))["models"]
+    assert len(model["folds"]) == 6
 
 
 def test_a_row_with_no_id_is_a_cluster_of_its_own(study, file):

@@ -112,7 +112,7 @@ def test_tasks_put_end_to_end_under_stacked_models(refusal, study, file):
 def test_parts_with_no_sure_end_are_not_guessed(refusal, file):
     names = [f"{number}.png" for number in IDS]
     path = file(pl.concat([table(id=names)[1:], table(STRONG, id=names)]))
-    assert "table_part" not in refusal(path) and "add a column" in refusal(path, *AS_PARTS)
+    assert "table_part" not in refusal(path) and "Add a column" in refusal(path, *AS_PARTS)
     assert "Nothing shows" in refusal(file(table()), *AS_PARTS)
 
 

@@ -73,14 +73,14 @@ def runs(kind, name="variant"):
 @pytest.mark.parametrize("kind", ["score", "hard", "classes", "labels"])
 def test_shuffled_runs_with_gaps_are_asked_about(kind, refusal, study, file):
     path = file(runs(kind))
-    assert "far from the pooled" in refusal(path) and "--model-column variant" in refusal(path)
+    assert "--model-column variant" in refusal(path)
     assert len(study(path, "--model-column", "variant")["models"]) == 2
     assert len(study(path, "--feature", "variant")["models"]) == 1
 
 
 def test_runs_under_any_name_are_told_by_the_cases_that_they_share():
     frame = gapped(random(), 600, "zz", note=[f"text {number}" for number in range(300)])
-    with pytest.raises(Question, match="“zz” seem to share their cases"):
+    with pytest.raises(Question, match="“zz” may be several models"):
         load(shuffled(frame))
     assert len(load(shuffled(frame.drop("note"))).models) == 1
 

@@ -1,6 +1,6 @@
 """Which rows of stacked models are about the same case."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -72,23 +72,23 @@ class Pairing:
         is_unique = count(numbered(keys, self.models)) == len(keys)
         return keys if is_unique and self._fits(keys) else None
 
-    def by_order(self, groups: Ints) -> Ints | None:
-        """Pair by order: within each group, the models' first rows are one case, and so on."""
-        blocks = numbered(groups, self.models)
-        sizes = np.bincount(blocks)[blocks]
-        if not agree(sizes, groups):  # a missing row puts the rest out of step
-            return None
-        turns = pl.DataFrame({"block": blocks}).select(pl.int_range(pl.len()).over("block"))
-        cases = numbered(groups, turns.to_series())
-        return cases if self._fits(cases) else None
-
-    def by_second_key(self, groups: Ints, columns: Sequence[pl.Series]) -> Ints | None:
-        """Pair by a column that tells a group's cases apart, as a visit does a patient's."""
-        for cells in columns:
+    def within(
+        self, groups: Ints, keys: Iterable[pl.Series], must_be_in_step: bool = True
+    ) -> Ints | None:
+        """Pair within groups: by one of `keys`, as a visit tells a patient's rows, or by order."""
+        for cells in keys:
             cases = self.by_key(numbered(groups, cells))
             if cases is not None and self.is_full(cases):
                 return cases
-        return None
+        blocks = numbered(groups, self.models)
+        if not agree(
+            np.bincount(blocks)[blocks], groups
+        ):  # a missing row puts the rest out of step
+            return None
+        turns = pl.DataFrame({"block": blocks}).select(pl.int_range(pl.len()).over("block"))
+        cases = numbered(groups, turns.to_series())
+        is_paired = self._fits(cases) and (not must_be_in_step or self._is_in_step(cases))
+        return cases if is_paired else None
 
     def is_full(self, cases: Ints) -> bool:
         """Whether nearly every case has a row for every model."""
@@ -100,12 +100,11 @@ class Pairing:
         is_even = np.bincount(blocks)[blocks] * count(self.models) == np.bincount(groups)[groups]
         return bool(is_even.mean() > 2 / 3)
 
-    def overlap(self, cases: Ints) -> float:
-        """Return the share of the rows outside the largest model that add no new case."""
-        others = len(cases) - np.bincount(self.models).max()
-        return float((len(cases) - count(cases)) / max(others, 1))
+    def overlaps(self, cases: Ints) -> bool:
+        """Whether most of the rows outside the largest model add no new case."""
+        return bool(2 * (len(cases) - count(cases)) >= len(cases) - np.bincount(self.models).max())
 
-    def is_in_step(self, cases: Ints) -> bool:
+    def _is_in_step(self, cases: Ints) -> bool:
         """Whether the models list the cases that they all have in one order."""
         is_shared = np.bincount(cases)[cases] == count(self.models)
         first, *others = (

@@ -1,7 +1,7 @@
-"""Detect the columns that divide the rows into splits or folds, by value or as flags: `is_test`."""
+"""Read the columns that divide the rows into splits: by their values, or as flags: `is_test`."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import cast
 
@@ -12,30 +12,19 @@ from ...base.arrays import Mask
 from ...base.spelling import compact, fold
 from ...dataset.grouping import Grouping, Role, Split
 from .. import conventions
-from ..classes import class_name, polarity
+from ..classes import class_name
+from ..conventions import EVERYDAY_SPLIT_WORDS, NO_WORDS, SPLIT_WORDS, YES_WORDS, tokens
 from ..profile import Profile
 from ..table import Table
-from .proposal import Evidence, Proposal
 
-MOST_SPLITS = 12
-MOST_FOLDS = 100
-_ROLES: tuple[Role, ...] = ("training", "validation", "test")
-_TRAINED = conventions.SPLIT_WORDS["training"] - {"fit"}
-_DEVELOPMENT = frozenset(["development", "dev", "discovery", "desarrollo", "derivacion"])
-_EXTERNAL = frozenset(["external", "replication", "externa"])
-_REPEAT_VALUE = r"(?i)^repeat[ _-]?[0-9]+$"
-_FOLD_VALUE = r"(?i)^(fold|resample|bootstrap)[ _-]?[0-9]+"
+_MOST_SPLITS = 12
 _MOST_SPELLINGS = 8
-_ROLE_OF_WORD = {
-    word: cast(Role, role) for role, words in conventions.SPLIT_WORDS.items() for word in words
-}
+_ROLE_OF_WORD = {word: cast(Role, role) for role, words in SPLIT_WORDS.items() for word in words}
 _FLAG_NAME = re.compile(
-    f"(?P<before>(?:{'|'.join(conventions.FLAG_OPENINGS)})*)(?P<word>{'|'.join(_ROLE_OF_WORD)})"
-    f"(?P<after>{'|'.join(conventions.FLAG_ENDINGS)})?(?:flag|ind|indicator)?"
+    f"(?P<before>(?:is|in|for|split|set|es|en)*)(?P<word>{'|'.join(_ROLE_OF_WORD)})"
+    "(?P<after>set|split|mask|row|rows|data)?(?:flag|ind|indicator)?"
 )
-_ANSWERS = dict.fromkeys(conventions.YES_WORDS, "yes") | dict.fromkeys(
-    conventions.NO_WORDS | {"-1"}, "no"
-)
+_ANSWERS = dict.fromkeys(YES_WORDS, 1) | dict.fromkeys(NO_WORDS | {"-1"}, 0) | {"": -1}
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,98 +38,76 @@ class Flag:
     is_sure: bool
     """Whether its name can mean nothing else: a bare `test` may be a result, `train` a vehicle."""
 
-    @property
-    def varies(self) -> bool:
-        return bool(self.is_yes.any() and self.is_no.any())
 
-
-def propose_splits(columns: Sequence[Profile], table: Table) -> Iterator[Proposal[str]]:
-    for column in columns:
-        if not column.has_few_values(2 * MOST_SPLITS) or not _roles_of(list(column.classes)):
-            continue
-        split = _split_by_values(table.cells[column.name])
-        roles, is_named = set(split.roles.values()), column.key in conventions.SPLIT_NAMES
-        # "dev" and "test" beside "prod" are servers, and "train" beside "bus" is a vehicle.
-        is_plain = len(split.roles) == len(split.groups.names)
-        words = set().union(*map(conventions.tokens, split.roles))
-        if words & conventions.SPLIT_WORDS["training"]:  # someone may be "fit", too
-            is_plain = bool(words & _TRAINED)
-        elif "training" in roles:  # but servers have no validation cohort
-            is_plain |= "validation" in roles
-        if len(roles) > 1 and split.groups.is_complete and (is_named or is_plain):
-            yield Proposal(column.name, Evidence.NAME if is_named else Evidence.VALUES)
+def propose_splits(columns: Sequence[Profile], table: Table) -> list[str]:
+    """Return the columns that are surely a split, or of those the ones that are named so."""
+    by_values = [column for column in columns if _holds_splits(column, table)]
     flags = varying_flags(columns, table)
     sure = flags[:1] if _are_one_split(flags) else [flag for flag in flags if flag.is_sure]
-    for flag in sure:
-        yield Proposal(flag.column, Evidence.VALUES)
-
-
-def varying_flags(columns: Sequence[Profile], table: Table) -> list[Flag]:
-    named = (column.name for column in columns if is_flag_name(column.name))
-    flags = _find_flags(table.cells[name] for name in named)
-    return [flag for flag in flags if flag.varies]
+    named = [column.name for column in by_values if column.key in conventions.SPLIT_NAMES]
+    return named or [column.name for column in by_values] + [flag.column for flag in sure]
 
 
 def read_split(name: str, others: Sequence[Profile], table: Table) -> Split:
     """Read a column as a split; a flag such as `is_test`, with the flags among `others`."""
-    flags = _find_flags([table.cells[name]])
-    if not flags:
-        return _split_by_values(table.cells[name])
-    rest = varying_flags([column for column in others if column.name != name], table)
-    together = flags + rest, flags + [flag for flag in rest if flag.is_sure]
-    flags = next(filter(_are_one_split, together), flags)
-    return _split_by_values(_roles_of_rows(flags).alias(name))
+    cells = table.cells[name]
+    if flag := _as_flag(cells):
+        rest = varying_flags((column for column in others if column.name != name), table)
+        together = [flag, *rest], [flag, *(other for other in rest if other.is_sure)]
+        flags = next(filter(_are_one_split, together), [flag])
+        # Unflagged rows are for training, or for testing if training has a flag.
+        roles = [flag.role for flag in flags]
+        spare = next((r for r in ("training", "test", "validation") if r not in roles), None)
+        masks = [*(flag.is_yes for flag in flags), np.all([flag.is_no for flag in flags], axis=0)]
+        indices = np.select(masks, list(range(len(masks))), len(masks))
+        cells = pl.Series(name, [*roles, spare, None]).gather(indices)
+    groups = Grouping.of(cells, _MOST_SPLITS)
+    return Split(groups, _roles_of(groups.names))
 
 
-def _split_by_values(cells: pl.Series) -> Split:
-    groups = Grouping.of(cells, MOST_SPLITS)
-    known = _roles_of(groups.names)
-    # Of "test" and "test_external", the plain one leads.
-    in_order = sorted(known, key=lambda name: (_ROLES.index(known[name]), len(name)))
-    return Split(groups, {name: known[name] for name in in_order})
+def varying_flags(columns: Iterable[Profile], table: Table) -> list[Flag]:
+    """Return the flags, the test's first. All rows are read: a sample could miss a few."""
+    flags = (_as_flag(table.cells[c.name]) for c in columns if is_flag_name(c.name))
+    varying = (flag for flag in flags if flag and flag.is_yes.any() and flag.is_no.any())
+    return sorted(varying, key=lambda flag: (-list(SPLIT_WORDS).index(flag.role), flag.column))
+
+
+def is_flag_name(name: str) -> bool:
+    match = _FLAG_NAME.fullmatch(compact(name))
+    return bool(
+        match and (match["before"] or match["after"] or match["word"] not in EVERYDAY_SPLIT_WORDS)
+    )
+
+
+def _holds_splits(column: Profile, table: Table) -> bool:
+    if not column.has_few_values(2 * _MOST_SPLITS) or not _roles_of(list(column.classes)):
+        return False
+    split = read_split(column.name, (), table)
+    roles, words = set(split.roles.values()), set().union(*map(tokens, split.roles))
+    # "dev" and "test" beside "prod" are servers, and "train" beside "bus" is a vehicle.
+    is_plain = len(split.roles) == len(split.groups.names) or {"training", "validation"} <= roles
+    if trained := words & SPLIT_WORDS["training"]:
+        is_plain = trained != {"fit"}  # which someone may be, too
+    is_named = column.key in conventions.SPLIT_NAMES
+    return len(roles) > 1 and split.groups.is_complete and (is_named or is_plain)
 
 
 def _roles_of(names: Sequence[str]) -> dict[str, Role]:
     """Return the role of each value that has one, which may depend on the values beside it."""
-    roles = {name: role for name in names if (role := _role_in(name))}
-    words = {name: conventions.tokens(name) for name in names}
+    # A "train_val" set was trained on, so the first role that fits is taken.
+    roles = {n: r for r, words in reversed(SPLIT_WORDS.items()) for n in names if tokens(n) & words}
     if "training" not in roles.values():
         # A clinical model is fitted on its development cohort, but a "dev" set is for tuning.
         validated = [name for name, role in roles.items() if role == "validation"]
-        for name in names:
-            if words[name] & _DEVELOPMENT and validated != [name]:
-                roles[name] = "training"
-    for name in names if "training" in roles.values() else ():
-        if words[name] & _EXTERNAL:
-            roles.setdefault(name, "test")
-    return roles
-
-
-def _role_in(text: str) -> Role | None:
-    words = conventions.tokens(text)
-    roles = [role for role, known in conventions.SPLIT_WORDS.items() if words & known]
-    # A "train_val" set was trained on.
-    return cast(Role, roles[0]) if roles else None
-
-
-def find_unreadable_split(columns: Sequence[Profile]) -> str | None:
-    """A column called split whose values, such as 0, 1 and 2, do not say which is which."""
-    for column in columns:
-        is_named = column.key in ("split", "datasplit", "partition")
-        if is_named and column.has_few_values(MOST_FOLDS) and len(column.classes) > 1:
-            return column.name
-    return None
-
-
-def _find_flags(columns: Iterable[pl.Series]) -> list[Flag]:
-    """Return the flags, the test's first. All rows are read: a sample could miss a few."""
-    order = "test", "validation", "training"
-    flags = filter(None, map(_as_flag, columns))
-    return sorted(flags, key=lambda flag: (order.index(flag.role), flag.column))
-
-
-def is_flag_name(name: str) -> bool:
-    return _role_in_name(name) is not None
+        developed = (name for name in names if tokens(name) & conventions.DEVELOPMENT_WORDS)
+        roles |= {name: "training" for name in developed if validated != [name]}
+    if "training" in roles.values():
+        roles = {n: "test" for n in names if tokens(n) & conventions.EXTERNAL_WORDS} | roles
+    # Of "test" and "test_external", the plain one leads.
+    in_order = sorted(
+        roles, key=lambda n: (list(SPLIT_WORDS).index(roles[n]), len(n), names.index(n))
+    )
+    return {name: cast(Role, roles[name]) for name in in_order}
 
 
 def _are_one_split(flags: Sequence[Flag]) -> bool:
@@ -151,71 +118,14 @@ def _are_one_split(flags: Sequence[Flag]) -> bool:
     return bool(marks.max() == 1 and (marks.min() == 1 or all(flag.is_sure for flag in flags)))
 
 
-def _roles_of_rows(flags: Sequence[Flag]) -> pl.Series:
-    """Return each row's role. Unflagged rows are training, or test if training has a flag."""
-    roles = [flag.role for flag in flags]
-    rest = next((role for role in ("training", "test", "validation") if role not in roles), None)
-    is_rest = np.logical_and.reduce([flag.is_no for flag in flags])
-    masks = [*(flag.is_yes for flag in flags), is_rest]
-    indices = np.select(masks, list(range(len(masks))), len(masks))
-    return pl.Series([*roles, rest, None]).gather(indices)
-
-
 def _as_flag(cells: pl.Series) -> Flag | None:
-    named = _role_in_name(cells.name)
-    is_plain = cells.dtype.is_numeric() or cells.dtype in (pl.String, pl.Boolean)
-    if named is None or not is_plain or cells.n_unique() > _MOST_SPELLINGS:
+    match = _FLAG_NAME.fullmatch(compact(cells.name))
+    if not match or cells.dtype.is_nested() or len(values := cells.unique()) > _MOST_SPELLINGS:
         return None
-    values = cells.unique()
-    names = [fold(class_name(value)) for value in values]
-    if any(name and name not in _ANSWERS for name in names):
+    meanings = [_ANSWERS.get(fold(class_name(value))) for value in values]
+    if None in meanings:
         return None
-    answers = cells.replace_strict(values, [_ANSWERS.get(name, "") for name in names])
-    is_yes, is_no = ((answers == answer).to_numpy() for answer in ("yes", "no"))
-    if not is_no.any():  # only the rows that it holds for were filled in
-        is_no = ~is_yes
-    return Flag(cells.name, named[0], is_yes, is_no, named[1])
-
-
-def _role_in_name(name: str) -> tuple[Role, bool] | None:
-    """Return the role that a flag's name gives, and whether the name is sure to be a split's."""
-    match = _FLAG_NAME.fullmatch(compact(name))
-    if match is None:
-        return None
-    word, is_marked = match["word"], bool(match["before"] or match["after"])
-    if word in conventions.EVERYDAY_SPLIT_WORDS and not is_marked:
-        return None
-    is_sure = is_marked and (word not in conventions.EVERYDAY_SPLIT_WORDS or bool(match["after"]))
-    return _ROLE_OF_WORD[word], is_sure
-
-
-def propose_folds(columns: Sequence[Profile]) -> Iterator[Proposal[str]]:
-    is_mlr3 = any(column.key == "rowids" for column in columns)
-    for column in columns:
-        if not column.has_few_values(MOST_FOLDS) or len(column.classes) < 2:
-            continue
-        if column.key == "cv" or (column.key == "iteration" and is_mlr3):
-            if not _is_flag(column):
-                yield Proposal(column.name, Evidence.HINT)
-        elif column.key in conventions.FOLD_NAMES:
-            yield Proposal(column.name, Evidence.NAME)
-        elif _all_match(column, _FOLD_VALUE):
-            yield Proposal(column.name, Evidence.VALUES)
-
-
-def find_rounds(columns: Sequence[Profile]) -> str | None:
-    """The column that numbers the rounds of a repeated cross-validation."""
-    for column in columns:
-        if column.has_few_values(MOST_FOLDS) and len(column.classes) > 1:
-            is_named = column.key in conventions.REPEAT_NAMES and column.is_numeric
-            if is_named or _all_match(column, _REPEAT_VALUE):
-                return column.name
-    return None
-
-
-def _all_match(column: Profile, pattern: str) -> bool:
-    return all(re.match(pattern, value) for value in column.classes)
-
-
-def _is_flag(column: Profile) -> bool:
-    return column.has_few_values(3) and set(map(polarity, column.classes)) == {True, False}
+    answers, word = cells.replace_strict(values, meanings).to_numpy(), match["word"]
+    is_no = answers == 0 if 0 in meanings else answers != 1  # only the yeses may be filled in
+    is_sure = match["after"] or (match["before"] and word not in EVERYDAY_SPLIT_WORDS)
+    return Flag(cells.name, _ROLE_OF_WORD[word], answers == 1, is_no, bool(is_sure))

@@ -9,11 +9,10 @@ import polars as pl
 
 from ...base.arrays import Ints
 from ...base.spelling import compact
-from ...dataset.grouping import Grouping
+from ...dataset.cells import SAMPLE_ROWS
 from ...dataset.model import NO_CLASS
 from .. import conventions
-from ..conventions import MODEL_INITIALS, MODEL_WORDS, is_person_name, tokens
-from ..limits import MOST_MODELS
+from ..conventions import is_person_name
 from ..profile import Profile
 from ..table import Table
 from .pairing import NEARLY_ALL, Pairing, agree, count, numbered
@@ -24,39 +23,11 @@ FEWEST_CASES = 20
 _FEWEST_PEOPLE = 5
 """The fewest values for a `customer` or an `account` to be an id, and not a category."""
 _CHUNK_ROWS = 1 << 17
-"""Rows compared at once, since Polars may copy them."""
 
 
 def cluster_codes(ids: pl.Series) -> Ints:
     """Return each row's cluster as a number. A row with no id is a cluster of its own."""
     return numbered(ids, np.where(ids.is_null(), np.arange(1, len(ids) + 1), 0))
-
-
-def models_in(cells: Sequence[pl.Series]) -> Grouping:
-    """Group by each combination of the columns' values, up to one more than the limit on models."""
-    return Grouping.crossing(cells, MOST_MODELS + 1)
-
-
-def names_models(column: Profile) -> bool:
-    """Whether its values are such as `logreg` and `xgb`."""
-    known = [name for name in column.classes if tokens(name) & (MODEL_WORDS | MODEL_INITIALS)]
-    return len(known) > 1 and 2 * len(known) >= len(column.classes)
-
-
-def may_be_a_feature(column: Profile) -> bool:
-    """Whether a column that is named as models may as well be, say, a payment's `method`."""
-    is_everyday = column.key in conventions.EVERYDAY_MODEL_NAMES and not names_models(column)
-    return is_everyday and not column.key.startswith("model")
-
-
-@dataclass(frozen=True, eq=False)
-class Match:
-    """How the rows of would-be models line up."""
-
-    cases: Ints | None
-    """Each row's case, as a number; `None` if the rows cannot be paired."""
-    is_convincing: bool = False
-    """Whether they line up too well for the models to be only a property of the cases."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,24 +59,49 @@ class Repeats:
         """Return the columns that are named as models or hold models' names, less duplicates."""
         distinct: dict[tuple[int, ...], Profile] = {}
         for column in sorted(self.variants, key=lambda column: (column.is_numeric, column.name)):
-            if column.key in conventions.MODEL_COLUMN_NAMES or names_models(column):
+            if column.key in conventions.MODEL_COLUMN_NAMES or column.lists_models:
                 distinct.setdefault(column.first_seen, column)
         return list(distinct.values())
 
-    def match(self, models: Ints) -> Match:
-        """Pair the models' rows by id, or else by order. The rows of a case must have one label."""
+    def match(self, models: Ints) -> tuple[Ints | None, bool]:
+        """Pair the models' rows by id, or else by order. The rows of a case must have one label.
+
+        Returns each row's case, or `None`; and whether they line up too well for a feature's.
+        """
         pairing = self.pairing(models)
         for ids in self.ids.values():
-            if (match := self._match_by(ids, pairing)).cases is not None:
-                return match
+            # Folds come second, since each model may have drawn its own.
+            for groups in (numbered(ids, within) for within in (self.split, self.partition)):
+                if (cases := pairing.by_key(groups)) is not None:
+                    return cases, pairing.overlaps(cases)
+            if pairing.is_balanced(groups):
+                others = (self.cells(c.name) for c in self.columns if not c.cells.dtype.is_nested())
+                if (cases := pairing.within(groups, others)) is not None:
+                    return cases, pairing.is_full(cases)
         # Ids that could have paired the rows and did not are not overruled by their order.
         if any(2 * count(ids) * count(models) > len(ids) for ids in self.ids.values()):
-            return Match(None)
-        parts = numbered(self.split, self.fold)
-        cases = pairing.by_second_key(parts, self._case_name_columns(count(models)))
-        if cases is None:
-            cases = pairing.by_order(parts)
-        return Match(cases, cases is not None and pairing.overlap(cases) >= 0.5)
+            return None, False
+        names = (  # such as those of files, with about as many values as a model has rows
+            self.cells(c.name)
+            for c in self.columns
+            if c.cells.dtype == pl.String and not c.is_numeric
+            if c.value_count * count(models) >= NEARLY_ALL * len(c.cells)
+        )
+        cases = pairing.within(self.partition, names, must_be_in_step=False)
+        return cases, cases is not None and pairing.overlaps(cases)
+
+    def first_cases(self, models: Ints) -> tuple[Ints, Ints] | None:
+        """Return the rows of the first cases, and each one's case; `None` if no case repeats."""
+        if not self.ids:
+            return None
+        cases = numbered(next(iter(self.ids.values())), models, self.partition)
+        rows = np.flatnonzero(cases < SAMPLE_ROWS)
+        return (rows, cases[rows]) if count(cases) < len(cases) else None
+
+    @cached_property
+    def partition(self) -> Ints:
+        """Each row's split and fold, as one number."""
+        return numbered(self.split, self.fold)
 
     def cluster(self, models: Ints) -> str | None:
         """Return the id to cluster by: a person's before any other, and the coarsest of those."""
@@ -150,31 +146,6 @@ class Repeats:
             return False
         return _counts_up(self.cells(name)) or compact(name) in conventions.ROW_NUMBER_NAMES
 
-    def _match_by(self, ids: Ints, pairing: Pairing) -> Match:
-        # Folds come second, since each model may have drawn its own.
-        for keys in (self.split,), (self.split, self.fold):
-            groups = numbered(ids, *keys)
-            if (cases := pairing.by_key(groups)) is not None:
-                return Match(cases, pairing.overlap(cases) >= 0.5)
-        if not pairing.is_balanced(groups):
-            return Match(None)
-        others = [self.cells(c.name) for c in self.columns if not c.cells.dtype.is_nested()]
-        cases = pairing.by_second_key(groups, others)
-        if cases is None:
-            cases = pairing.by_order(groups)
-            if cases is None or not pairing.is_in_step(cases):
-                return Match(None)
-        return Match(cases, pairing.is_full(cases))
-
-    def _case_name_columns(self, model_count: int) -> list[pl.Series]:
-        """Columns of text, such as files' names, with about as many values as a model has rows."""
-        return [
-            self.cells(column.name)
-            for column in self.columns
-            if column.cells.dtype == pl.String and not column.is_numeric
-            if column.value_count * model_count >= NEARLY_ALL * len(column.cells)
-        ]
-
 
 def _is_case_id(name: str, values: int, rows: int) -> bool:
     """Whether an id names cases, and not categories as a `site_id` of three values does."""
@@ -191,10 +162,7 @@ def _counts_up(cells: pl.Series) -> bool:
 
 def _are_all_different(cells: pl.Series) -> bool:
     cells = cells.drop_nulls()
-    # Increasing ids are usual, and far quicker to check.
-    return _is_increasing(cells) or cells.n_unique() == len(cells)
-
-
-def _is_increasing(cells: pl.Series) -> bool:
+    # Increasing ids are usual, and far quicker to check. Polars may copy what it compares.
     chunks = (cells.slice(start, _CHUNK_ROWS + 1) for start in range(0, len(cells), _CHUNK_ROWS))
-    return cells.dtype.is_numeric() and all((chunk[1:] > chunk[:-1]).all() for chunk in chunks)
+    is_increasing = cells.dtype.is_numeric() and all((c[1:] > c[:-1]).all() for c in chunks)
+    return is_increasing or cells.n_unique() == len(cells)

@@ -11,6 +11,7 @@ from ...base.progress import Progress
 from ...base.spelling import find_name
 from ...base.translation import _
 from ...dataset.dataset import Omission
+from ...dataset.model import Model
 from ..ambiguities import Ambiguity, question
 from ..classes import Classes
 from ..conventions import PART_COLUMN
@@ -20,7 +21,7 @@ from ..multilabel.profile import TableProfile
 from ..options import SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..parsed import ParsedTable
 from ..profile import Profile
-from ..schema import Schema
+from ..schema import ModelColumns, Schema
 from ..table import Table
 from . import bad_rows
 
@@ -69,6 +70,16 @@ class Draft:
     def true_classes(self, label: str) -> Ints:
         """Return each row's index among the classes, or `NO_CLASS`."""
         return self.parsed.classes(label).recoded(self.classes, self.schema.unlabelled)
+
+    def predicted(self, model: ModelColumns, rows: slice = slice(None)) -> Ints | None:
+        """Return the index of the class that a model predicts; `None` if that takes a threshold."""
+        parsed, classes = self.parsed, self.classes
+        if model.by_class and all(classes.find(name) is not None for name in model.by_class):
+            by_class = {k: s[rows] for k, s in parsed.class_scores(model.by_class, classes).items()}
+            return Model("", "", by_class=by_class).winners()
+        if model.prediction and (model.is_confidence or not model.score):
+            return parsed.classes(model.prediction).renamed(model.meanings).recoded(classes)[rows]
+        return None
 
     def update(self, **fields: Any) -> None:
         self.schema = replace(self.schema, **fields)

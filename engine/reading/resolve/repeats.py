@@ -1,6 +1,4 @@
-"""The step that explains why a case has several rows: stacked models, tasks or clusters."""
-
-from functools import partial
+"""The rule that explains why a case has several rows: stacked models, tasks or clusters."""
 
 import numpy as np
 import polars as pl
@@ -9,273 +7,199 @@ from ...base import display
 from ...base.arrays import Floats, Ints, Mask
 from ...base.translation import _, ngettext
 from ...dataset.grouping import Grouping
-from ...dataset.model import Model
 from ..ambiguities import POOL, Answer, Question, as_feature, question
 from ..conventions import FOLD_NAMES, MODEL_COLUMN_NAMES, PART_COLUMN, SPLIT_NAMES
 from ..layouts.copies import padding_rows
 from ..layouts.end_to_end import Parts, are_copies, find_parts
-from ..layouts.mixture import Mixture, Outcomes
+from ..layouts.mixture import Mixture
 from ..layouts.pairing import agree, count, numbered
-from ..layouts.repeats import FEWEST_CASES, Repeats, may_be_a_feature, models_in, names_models
+from ..layouts.repeats import FEWEST_CASES, Repeats
 from ..limits import MOST_MODELS
-from ..options import ReadOptions
+from ..profile import Profile
 from ..schema import Stack
 from .draft import Draft
 
 
-def find_repeats(draft: Draft, has_partitions: bool) -> None:
-    """Find stacked models and clusters. `has_partitions` says that splits and folds are settled."""
+def find_repeats(draft: Draft) -> None:
+    """Find stacked models and clusters, and ask about any sign of further models or tasks."""
     options = draft.options
+    draft.update(cluster=options.cluster)
     if options.pool and not options.model_columns:
-        draft.update(cluster=options.cluster)
         return
-    repeats = _repeats(draft, has_partitions)
-    outputs = [name for model in draft.schema.models for name in model.columns]
-    if not (options.pool or options.cluster or options.copies) and outputs:
-        _check_copies(repeats, outputs, options)
-    stack = _find_stack(repeats, options)
-    draft.update(stack=stack, cluster=options.cluster)
+    search, outputs = _Search(draft), [name for m in draft.schema.models for name in m.columns]
+    if outputs and not (options.pool or options.cluster or options.copies):
+        search.check_copies(outputs)
+    draft.update(stack=search.find_stack())
     if options.pool:
         return
-    mixture = Mixture(repeats, _codes(repeats, stack))
-    _check_tasks(mixture, stack)
+    mixture = Mixture(search.repeats, search.models)
+    if column := mixture.named_column():
+        raise search.ask_about(column)
     if options.cluster:
         return
-    _check_grid(mixture, stack)
-    if draft.schema.label and outputs and has_partitions:
-        _check_balance(mixture, stack, options)
+    search.check_grid(mixture.grid_columns())
+    # These signs are weaker, and hold only once the truth and the outputs are certain.
+    if draft.schema.label and all(asked.field == "positive" for asked in draft.schema.ambiguities):
+        if column := mixture.balanced_column():
+            raise search.ask_about(column, may_be_folds=not draft.schema.folds)
         if PART_COLUMN not in options.model_columns and options.copies != "keep":
-            _check_parts(repeats, stack, outputs, options)
-        if all(ambiguity.field == "positive" for ambiguity in draft.schema.ambiguities):
-            _check_results(mixture, stack, options, partial(_outcomes, draft, repeats.truth))
-    draft.update(cluster=repeats.cluster(mixture.models))
+            search.check_parts(outputs)
+        if search.repeats.variants and (column := mixture.differing_column(*search.outcomes())):
+            raise search.ask_about(column)
+    draft.update(cluster=search.repeats.cluster(search.models))
 
 
-def _repeats(draft: Draft, has_partitions: bool) -> Repeats:
-    schema, one_group = draft.schema, np.zeros(draft.table.cells.height, np.int8)
-    taken: set[object] = {model.prediction for model in schema.models}
-    if not has_partitions:  # a column that has a question already is not asked about twice
-        taken |= {answer.value for ambiguity in schema.ambiguities for answer in ambiguity.answers}
-        taken |= {c.name for c in draft.free_columns() if c.key in SPLIT_NAMES | FOLD_NAMES}
-    truth: Ints = one_group
-    if schema.truth:
-        truth = schema.truth.combinations()
-    elif schema.label:
-        truth = draft.true_classes(schema.label)
-    return Repeats(
-        draft.table,
-        [column for column in draft.free_columns() if column.name not in taken],
-        truth,
-        schema.split.groups.codes if schema.split else one_group,
-        schema.folds.codes if schema.folds else one_group,
-        schema.weight,
-        tuple(filter(None, (draft.options.id, draft.options.cluster))),
-    )
+class _Search:
+    """Looks for models among a draft's rows, and words the questions that are left."""
 
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.options, schema = draft, draft.options, draft.schema
+        one_group = np.zeros(draft.table.cells.height, np.int8)
+        free = draft.free_columns()
+        if draft.asked & {"split", "folds"}:  # no column is asked about twice
+            asked = [answer.value for a in schema.ambiguities for answer in a.answers]
+            free = [
+                c for c in free if c.name not in asked and c.key not in SPLIT_NAMES | FOLD_NAMES
+            ]
+        truth: Ints = schema.truth.combinations() if schema.truth else one_group
+        if schema.label and not schema.truth:
+            truth = draft.true_classes(schema.label)
+        split = schema.split.groups.codes if schema.split else one_group
+        fold = schema.folds.codes if schema.folds else one_group
+        ids = tuple(filter(None, (draft.options.id, draft.options.cluster)))
+        self.repeats = Repeats(draft.table, free, truth, split, fold, schema.weight, ids)
+        self.models: Ints = one_group
+        """Each row's model, as far as the models are known."""
 
-def _find_stack(repeats: Repeats, options: ReadOptions) -> Stack | None:
-    if options.model_columns:
-        models = _models(repeats, options.model_columns)
-        _check_count(models, options.model_columns)
-        return Stack(options.model_columns, models, repeats.match(models.codes).cases)
-    candidates = repeats.model_columns()
-    together = [candidates] if len(candidates) > 1 else []
-    for columns in [*together, *([column] for column in candidates)]:
-        names = tuple(column.name for column in columns)
-        models = _models(repeats, names)
-        match = repeats.match(models.codes)
-        is_named_twice = all(c.key in MODEL_COLUMN_NAMES and names_models(c) for c in columns)
-        if is_named_twice or match.is_convincing:
-            # A few payments by card and as many in cash may match by luck.
-            are_few = len(models.codes) < FEWEST_CASES * len(models.names) and not repeats.ids
-            if len(columns) == 1 and are_few and may_be_a_feature(columns[0]):
-                raise _ask_if_models(repeats, names[0], options)
-            _check_count(models, names)
-            return Stack(names, models, match.cases)
-    for column in candidates:
-        models = _models(repeats, (column.name,))
-        if not models.is_complete or len(models.names) < 2:
-            continue
-        if Mixture(repeats, _codes(repeats, None)).looks_like_models(column, models.codes):
-            raise _ask_if_models(repeats, column.name, options)
-    return None
+    def check_copies(self, outputs: list[str]) -> None:
+        named = [c.name for c in self.repeats.model_columns() if not _may_be_method(c)]
+        if copies := padding_rows(self.repeats, outputs, self.options.model_columns or named):
+            text = ngettext(
+                "{count} row is an exact copy of an earlier one, as when a batch is padded.",
+                "{count} rows are exact copies of earlier ones, as when a batch is padded.",
+                copies,
+                count=display.count(copies),
+            )
+            raise question(text, Answer("copies", "once"), Answer("copies", "keep"))
 
+    def find_stack(self) -> Stack | None:
+        """Return the models that were named, or whose rows pair up too well to be a feature's."""
+        repeats, given = self.repeats, self.options.model_columns
+        candidates = [] if given else repeats.model_columns()
+        singles = [[column] for column in candidates] if len(candidates) > 1 else []
+        for columns in [candidates, *singles] if given or candidates else []:
+            names = given or tuple(column.name for column in columns)
+            models = self._grouping(names)
+            cases, is_convincing = repeats.match(models.codes)
+            if not all(c.key in MODEL_COLUMN_NAMES and c.lists_models for c in columns):
+                if not is_convincing:
+                    continue
+                # A few payments by card and as many in cash may match by luck.
+                are_few = len(models.codes) < FEWEST_CASES * len(models.names) and not repeats.ids
+                if are_few and all(map(_may_be_method, columns)):
+                    raise self.ask_about(names[0])
+            if len(models.names) > MOST_MODELS:
+                text = _(
+                    "{columns} would make more than {limit} models, which is the limit. To judge "
+                    "one of them, pool the rows and filter on it.",
+                    columns=display.listing(names),
+                    limit=MOST_MODELS,
+                )
+                raise question(text, "model_columns", POOL)
+            self.models = models.codes
+            return Stack(names, models, cases)
+        return None
 
-def _ask_if_models(repeats: Repeats, column: str, options: ReadOptions) -> Question:
-    text = _(
-        "Each value of “{column}” may be a model, with rows of its own, or only a property of the "
-        "cases.",
-        column=column,
-    )
-    as_models = _as_models(repeats, None, (column,))
-    return question(text, *as_models, as_feature(column, options.features), POOL)
-
-
-def _check_copies(repeats: Repeats, outputs: list[str], options: ReadOptions) -> None:
-    named = [column.name for column in repeats.model_columns() if not may_be_a_feature(column)]
-    if copies := padding_rows(repeats, outputs, options.model_columns or named):
-        text = ngettext(
-            "{count} row is an exact copy of an earlier one, as when a batch is padded.",
-            "{count} rows are exact copies of earlier ones, as when a batch is padded.",
-            copies,
-            count=display.count(copies),
-        )
-        raise question(text, Answer("copies", "once"), Answer("copies", "keep"))
-
-
-def _check_tasks(mixture: Mixture, stack: Stack | None) -> None:
-    if column := mixture.stacked_tasks():
+    def ask_about(self, column: str, may_be_folds: bool = False) -> Question:
         text = _(
-            "“{column}” may stack several tasks, whose rows should be judged apart. Is each a "
-            "model of its own, or is this all one sample?",
+            "The values of “{column}” may be several models or tasks, whose rows should be judged "
+            "apart, or only a property of the cases.",
             column=column,
         )
-        raise question(text, *_as_models(mixture.repeats, stack, (column,)), POOL)
+        answers = self._as_models(column) + [Answer("fold", column)] * may_be_folds
+        return question(text, *answers, as_feature(column, self.options.features), POOL)
+
+    def check_grid(self, columns: tuple[str, ...]) -> None:
+        if columns:
+            repeated = next(iter(self.repeats.ids))
+            text = _(
+                "Each “{id}” has a row for each value of {columns}. Are those models, repeated "
+                "measurements of one case, or is this all one sample?",
+                id=repeated,
+                columns=display.listing(columns),
+            )
+            raise question(text, *self._as_models(*columns), Answer("cluster", repeated), POOL)
+
+    def check_parts(self, outputs: list[str]) -> None:
+        """Ask if the rows look like tables that were put end to end."""
+        repeats = self.repeats
+        parts = find_parts(repeats, self.models)
+        # Each subject may have been through the same trials, and is a cluster.
+        if parts is None or any(agree(ids, parts.codes) for ids in repeats.ids.values()):
+            return
+        # Copies of one table are no other model's, and pooling them moves no estimate.
+        if all(are_copies(repeats.cells(name), parts.codes) for name in outputs):
+            return
+        can_be_named = parts.have_sure_ends and PART_COLUMN not in repeats.table.cells
+        have_classes = not agree(repeats.truth, numbered(parts.codes, self.models))
+        answers = self._as_models(PART_COLUMN) if can_be_named and have_classes else []
+        if parts.column in repeats.ids:
+            answers.append(Answer("cluster", parts.column))
+        elif parts.column:
+            answers.append(as_feature(parts.column, self.options.features))
+        raise question(_describe(parts), *answers, POOL)
+
+    def outcomes(self) -> tuple[Mask, Floats | None]:
+        """Return which rows are positive, and the first model's scores; or which it gets right."""
+        draft, truth = self.draft, self.repeats.truth
+        schema, model = draft.schema, draft.schema.models[0]
+        if schema.truth and model.block:  # the commonest label stands for all
+            label, flags = max(schema.truth.values.items(), key=lambda item: (item[1] == 1).sum())
+            return flags == 1, model.block.values.get(label, np.zeros(len(truth)))
+        if len(model.by_class) != 2 and (predicted := draft.predicted(model)) is not None:
+            return predicted == truth, None
+        positive = draft.classes.index(schema.positive) if schema.positive else 0
+        return truth == positive, draft.parsed.numbers(model.scores[0])
+
+    def _as_models(self, *columns: str) -> list[Answer]:
+        """Return the answer that makes models of these columns too, unless there are too many."""
+        stack = self.draft.schema.stack
+        columns = (*(stack.columns if stack else ()), *columns)
+        fits = len(self._grouping(columns).names) <= MOST_MODELS
+        return [Answer("model_columns", columns)] if fits else []
+
+    def _grouping(self, columns: tuple[str, ...]) -> Grouping:
+        """Group by each combination of the columns' values, to one more than the most models."""
+        table = self.draft.table
+        cells = [table.cells[name] for name in columns if name in table.names]
+        if len(cells) < len(columns):  # `PART_COLUMN` is among them
+            known = Grouping.crossing(cells, MOST_MODELS + 1).codes if cells else self.models
+            parts = find_parts(self.repeats, known)
+            if not (parts and parts.have_sure_ends):
+                text = _(
+                    "Nothing shows where one table ends and the next begins in {name}. Add a "
+                    "column that names each row's model.",
+                    name=table.name,
+                )
+                raise question(text, "model_columns", POOL)
+            names = [f"part {number + 1}" for number in range(count(parts.codes))]
+            cells.append(pl.Series(PART_COLUMN, names).gather(parts.codes))
+        return Grouping.crossing(cells, MOST_MODELS + 1)
 
 
-def _check_grid(mixture: Mixture, stack: Stack | None) -> None:
-    if columns := mixture.grid_columns():
-        repeated = next(iter(mixture.repeats.ids))
-        text = _(
-            "Each “{id}” has a row for each value of {columns}. Are those models, repeated "
-            "measurements of one case, or is this all one sample?",
-            id=repeated,
-            columns=display.listing(columns),
-        )
-        as_models = _as_models(mixture.repeats, stack, columns)
-        raise question(text, *as_models, Answer("cluster", repeated), POOL)
+def _may_be_method(column: Profile) -> bool:
+    return column.may_be_feature and not column.key.startswith("model")
 
 
-def _check_balance(mixture: Mixture, stack: Stack | None, options: ReadOptions) -> None:
-    if column := mixture.balanced_column():
-        text = _(
-            "Each value of “{column}” has exactly as many rows of each class, as if several models "
-            "had scored the same cases. Are those models, folds, or only a property of the cases?",
-            column=column,
-        )
-        as_folds = [] if mixture.repeats.fold.any() else [Answer("fold", column)]
-        as_models = _as_models(mixture.repeats, stack, (column,))
-        raise question(text, *as_models, *as_folds, as_feature(column, options.features), POOL)
-
-
-def _check_results(
-    mixture: Mixture, stack: Stack | None, options: ReadOptions, outcomes: Outcomes
-) -> None:
-    if column := mixture.differing_column(outcomes):
-        text = _(
-            "The values of “{column}” seem to share their cases, and the result for each is far "
-            "from the pooled one. Are they models or tasks, to be judged apart, or only a "
-            "property of the cases?",
-            column=column,
-        )
-        as_models = _as_models(mixture.repeats, stack, (column,))
-        raise question(text, *as_models, as_feature(column, options.features), POOL)
-
-
-def _outcomes(draft: Draft, truth: Ints, rows: Ints) -> tuple[Mask, Floats | None]:
-    """Return the first model's `Outcomes`. Of several labels, the commonest stands for all."""
-    schema, parsed, model = draft.schema, draft.parsed, draft.schema.models[0]
-    if schema.truth and model.block:
-        has_label = {name: flags[rows] == 1 for name, flags in schema.truth.values.items()}
-        label = max(has_label, key=lambda name: has_label[name].sum())
-        scores = model.block.values.get(label)
-        return has_label[label], np.zeros(len(rows)) if scores is None else scores[rows]
-    if model.prediction and (model.is_confidence or not model.scores):
-        predicted = parsed.classes(model.prediction).renamed(model.meanings)
-        return predicted.recoded(draft.classes, schema.gaps)[rows] == truth[rows], None
-    if len(model.by_class) > 2:
-        by_class = parsed.class_scores(model.by_class, draft.classes)
-        return Model("", "", by_class=by_class).on_rows(rows).winners() == truth[rows], None
-    positive = draft.classes.index(schema.positive) if schema.positive else 0
-    return truth[rows] == positive, parsed.numbers(model.scores[0])[rows]
-
-
-def _check_parts(
-    repeats: Repeats, stack: Stack | None, outputs: list[str], options: ReadOptions
-) -> None:
-    """Ask if the rows look like concatenated tables. `outputs` are the scores and predictions."""
-    models = _codes(repeats, stack)
-    parts = find_parts(repeats, models)
-    # Each subject may have been through the same trials, and is a cluster.
-    if parts is None or any(agree(ids, parts.codes) for ids in repeats.ids.values()):
-        return
-    # Copies of one table are no other model's, and pooling them moves no estimate.
-    if all(are_copies(repeats.cells(name), parts.codes) for name in outputs):
-        return
-    answers, crossed = [], numbered(parts.codes, models)
-    can_be_named = parts.have_sure_ends and PART_COLUMN not in repeats.table.cells
-    if can_be_named and not agree(repeats.truth, crossed):
-        answers = _as_models(repeats, stack, (PART_COLUMN,))
-    if parts.column in repeats.ids:
-        answers.append(Answer("cluster", parts.column))
-    elif parts.column:
-        answers.append(as_feature(parts.column, options.features))
-    raise question(_describe_parts(parts), *answers, POOL)
-
-
-def _describe_parts(parts: Parts) -> str:
+def _describe(parts: Parts) -> str:
     if parts.column is None:
         return _(
             "The same labels come {count} times in the same order, as if several models' "
             "predictions were put end to end. Is each part a model, or is this all one sample?",
             count=display.count(count(parts.codes)),
         )
-    if parts.have_sure_ends:
-        return _(
-            "“{column}” starts again, as if {count} tables were put end to end. Those of different "
-            "models or tasks should be judged apart.",
-            column=parts.column,
-            count=display.count(count(parts.codes)),
-        )
     return _(
-        "“{column}” starts again, as if several tables were put end to end. If they are of "
-        "different models or tasks, add a column that tells them apart.",
+        "“{column}” starts again, as if several tables were put end to end. Those of different "
+        "models or tasks should be judged apart.",
         column=parts.column,
     )
-
-
-def _part_names(repeats: Repeats, models: Ints) -> pl.Series:
-    """Return each row's part by name, as the column that the table lacks."""
-    parts = find_parts(repeats, models)
-    if parts is None:
-        text = _(
-            "Nothing shows where one table ends and the next begins in {name}. Add a column that "
-            "names each row's model.",
-            name=repeats.table.name,
-        )
-        raise question(text, "model_columns", POOL)
-    if not parts.have_sure_ends:
-        raise question(_describe_parts(parts), "model_columns", POOL)
-    names = [f"part {number + 1}" for number in range(count(parts.codes))]
-    return pl.Series(PART_COLUMN, names).gather(parts.codes)
-
-
-def _models(repeats: Repeats, columns: tuple[str, ...]) -> Grouping:
-    table = repeats.table
-    cells = [table.cells[name] for name in columns if name in table.names]
-    if len(cells) < len(columns):
-        known = models_in(cells).codes if cells else _codes(repeats, None)
-        cells.append(_part_names(repeats, known))
-    return models_in(cells)
-
-
-def _codes(repeats: Repeats, stack: Stack | None) -> Ints:
-    return stack.models.codes if stack else np.broadcast_to(np.int16(0), len(repeats.truth))
-
-
-def _as_models(repeats: Repeats, stack: Stack | None, columns: tuple[str, ...]) -> list[Answer]:
-    """The answer that makes models of these columns too, unless there would be too many."""
-    columns = (*(stack.columns if stack else ()), *columns)
-    fits = len(_models(repeats, columns).names) <= MOST_MODELS
-    return [Answer("model_columns", columns)] if fits else []
-
-
-def _check_count(models: Grouping, columns: tuple[str, ...]) -> None:
-    if len(models.names) > MOST_MODELS:
-        text = _(
-            "{columns} would make more than {limit} models, which is the limit. To judge one of "
-            "them, pool the rows and filter on it.",
-            columns=display.listing(columns),
-            limit=MOST_MODELS,
-        )
-        raise question(text, "model_columns", POOL)

@@ -44,10 +44,6 @@ class ReadRule:
         return is_for_task and (not self.needs or self.needs in draft.passed)
 
 
-def _find_repeats(draft: Draft) -> None:
-    repeats.find_repeats(draft, draft.asked.isdisjoint({"split", "folds", "split flags"}))
-
-
 # fmt: off
 RULES = (
     # What the columns hold.
@@ -70,8 +66,7 @@ RULES = (
     # What the rows are.
     ReadRule("split", design.find_split),
     ReadRule("folds", design.find_folds),
-    ReadRule("split flags", design.check_flags, "scores"),
-    ReadRule("repeats", _find_repeats, "truth"),
+    ReadRule("repeats", repeats.find_repeats, "truth"),
     # What is left.
     ReadRule("uncalculated formulas", uncalculated.check),
     ReadRule("roles", roles.account_for_columns, needs=""),
