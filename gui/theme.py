@@ -38,6 +38,9 @@ _STYLE = """
 QLabel[ink="muted"] {{ color: {muted} }}
 QLabel[ink="accent"] {{ color: {accent} }}
 QLabel[ink="warning"] {{ color: {warning} }}
+#badge {{ border-radius: 7px }}
+#badge[kind="notes"] {{ background: {border} }}
+#badge[kind="question"] {{ background: {warning}; color: {paper} }}
 QSplitter::handle {{ background: transparent }}
 QTabBar::tab {{ background: transparent; color: {muted}; padding: 5px 14px; border: none;
                 border-bottom: 2px solid transparent }}

@@ -155,7 +155,7 @@ def _is_rewritten(saved: Saved) -> bool:
 
 
 def with_directions(settings: Settings, dataset: Dataset, directions: Directions) -> Settings:
-    """Request the directions that the Columns dialog changed. They are about what ships."""
+    """Request the directions that came with an answer. They are about what ships."""
     if settings.decision.is_by_top_score:
         return settings
     reversed_targets = settings.reversed_targets

@@ -75,6 +75,11 @@ class Study:
         return [reading for reading in (self.main, self.test, *self.added) if reading]
 
     @property
+    def of_rows(self) -> list[Reading]:
+        """The readings that give rows, and not only models."""
+        return [reading for reading in (self.main, self.test) if reading]
+
+    @property
     def tables(self) -> list[Table]:
         """The tables that were read, labels' files included."""
         pairs = ((reading.table, reading.table.labels_from) for reading in self.readings)

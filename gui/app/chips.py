@@ -16,9 +16,9 @@ from engine.dataset.dataset import SpanningClusters
 from engine.dataset.dates import needs_date_order
 from engine.dataset.subset import Filter
 from engine.metrics.conditions import AS_IN_FILE
+from engine.sections.dataset.options import ANSWERS
 
 from .. import theme
-from ..dialogs.answers import ANSWERS
 from ..dialogs.filter import FilterDialog
 from ..state.slicing import column_of
 from ..state.store import Store

@@ -178,7 +178,6 @@ COMMANDS = (
     Command("file", N_("Add &models from a file…"), lambda c: c.documents.add_from_file(),
             starts_group=True),
     Command("file", N_("Add test ro&ws from a file…"), lambda c: c.documents.add_test_rows()),
-    Command("file", N_("&Columns…"), lambda c: c.documents.ask_for_columns(), "Ctrl+K"),
     Command("file", N_("Re&load"), lambda c: c.documents.reload(), "Ctrl+R",
             lambda c: _has_data(c) and c.documents.can_reload),
     Command("file", N_("&Save analysis"), lambda c: c.documents.save(), _Key.Save,

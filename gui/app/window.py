@@ -19,6 +19,7 @@ from ..files.documents import Documents
 from ..lesson.course import Course
 from ..lesson.view import LessonView
 from ..pages.context import Context
+from ..pages.data import Badge
 from ..pages.tabs import PAGES, Page
 from ..state.abstention import shows_abstention, step_confidence
 from ..state.store import Store
@@ -67,6 +68,8 @@ class Window(QMainWindow):
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # ← and → are the threshold's; Ctrl+1…
         for page in PAGES:
             self.tabs.setTabToolTip(self.tabs.addTab(_(page.title)), _(page.question))
+        self.badge = Badge(self.store)
+        self.tabs.setTabButton(0, QTabBar.ButtonPosition.RightSide, self.badge)
         self.tabs.currentChanged.connect(lambda index: self.store.update(page=PAGES[index].key))
         self.chips = Chips(self.store, self.documents.answer)
         self.stack = QStackedWidget()

@@ -1,4 +1,4 @@
-"""Getting data into the store: open, paste, train, add and reload."""
+"""Getting data into the store: open, paste, train, add, reload and read another way."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,11 +16,13 @@ from engine.base.translation import _
 from engine.documents.carrying import carry_over
 from engine.documents.new_labels import WhichLabels
 from engine.documents.opening import Document, Finish, Gather, Request
+from engine.documents.revising import Change, OpenQuestion, revised_sources, with_answer
 from engine.documents.saved import Saved, read_saved
 from engine.documents.sources import AmbiguousTable, Directions, Sources, Unread, read_study
 from engine.documents.study import Study
 from engine.documents.typed_counts import counts_table
 from engine.metrics.counts import Counts
+from engine.reading.ambiguities import Answer
 from engine.reading.formats.files import read_frame, read_pasted
 from engine.reading.interpret import Reading
 from engine.reading.options import ReadOptions
@@ -29,7 +31,6 @@ from engine.sections.threshold.sentences import explain_start
 from engine.training.recipes import Plan, train
 
 from ..dialogs.base import ask
-from ..dialogs.columns import ColumnsDialog
 from ..dialogs.counts import CountsDialog
 from ..dialogs.files import file_to_read, folder_to_read
 from ..dialogs.training import TrainDialog
@@ -52,6 +53,10 @@ class Documents(QObject):
         self.save_controller = SaveController(window, store, self.open)
         self._loads = 0
         """The number of loads that were begun. Only the last may be shown."""
+        self._after_question: tuple[Show, str] = store.show, _LANE
+        """How the load that stopped at the open question was to end, and its lane."""
+        self._directions: Directions = {}
+        """The directions that answers gave to the last load."""
         self._announced: Study | None = None
         # Polled, because a watcher loses a file that is replaced rather than rewritten.
         self._watch = QTimer(self, interval=1500)
@@ -111,22 +116,59 @@ class Documents(QObject):
     def reload(self) -> None:
         study = self.store.study
         main = Unread(study.main.table.path or study.main.as_read, self._as_chosen().choices)
-        self._revise(lambda _progress: Sources.around(main, study, from_disk=True))
+        sources = Sources.around(main, study, from_disk=True)
+        self._revise(lambda _progress: sources, can_undo=False)
+
+    @property
+    def reading(self) -> Reading:
+        """The table that `reread` is about: the one in question, or else the main one."""
+        question = self.store.state.question
+        return question.reading if question else self._as_chosen()
+
+    def reread(self, change: Change) -> None:
+        """Read the table again with other options, after any change that is still under way."""
+        store = self.store
+        store.once(lambda: not self._is_rereading, partial(self._reread, change))
 
     def answer(self, **options: Any) -> None:
-        """Read the open table again, with these fields of its `ReadOptions` changed."""
-        study = self.store.study
-        main = Unread(study.main.as_read, replace(self._as_chosen().choices, **options))
-        self._revise(lambda _progress: Sources.around(main, study))
+        """Read the table again, with these fields of its `ReadOptions` changed."""
+        self.reread(lambda reading: replace(reading.choices, **options))
 
-    def ask_for_columns(self) -> None:
-        study = self.store.study
+    def take_answer(self, answer: Answer) -> None:
+        """Go on with one of the readings that the open question offers."""
+        if question := self.store.state.question:
+            gather = partial(question.sources, with_answer(answer, question.reading))
+            show, lane = self._after_question
+            self._load(gather, question.finish, show, question.directions_after(answer), lane)
 
-        def chosen(reading: Reading, directions: Directions) -> None:
-            self._revise(lambda _progress: Sources.around(reading, study), directions)
+    def drop_question(self) -> None:
+        self.store.jobs.cancel(self._after_question[1])
+        self.store.results.clear()  # the previews
+        self.store.update(question=None)
 
-        first = self._as_chosen()
-        ColumnsDialog(self.window, self.store.jobs, first, None, self._directions(), chosen).open()
+    @property
+    def _is_rereading(self) -> bool:
+        store = self.store
+        is_answering = store.state.question and store.jobs.is_busy(_LANE)
+        return bool(is_answering) or store.is_revising or store.is_editing
+
+    def _reread(self, change: Change) -> None:
+        if self.store.jobs.is_busy(_LANE):  # another file is about to take this one's place
+            return
+        question, reading = self.store.state.question, self.reading
+        options = change(reading)
+        if question is None:
+            sources = revised_sources(self.store.study, reading.choices, options)
+            self._revise(lambda _progress: sources)
+            return
+        show, lane = self._after_question
+
+        def show_on_data(document: Document) -> None:
+            show(document)
+            self.store.update(page="data")  # there may be more to change
+
+        gather = partial(question.sources, options)
+        self._load(gather, question.finish, show_on_data, question.directions, lane)
 
     def save(self, is_save_as: bool = False) -> None:
         self.save_controller.save(is_save_as)
@@ -155,15 +197,6 @@ class Documents(QObject):
         main = replace(main, schema=replace(main.schema, positive=positive))
         built = replace(main.dataset, positive=positive)
         return replace(main, choices=replace(main.settled, positive=positive), built=built)
-
-    def _directions(self) -> Directions:
-        """Return each model's direction for what ships, whichever class is in view."""
-        decision = self.store.analysis.decision
-        pairs = zip(self.store.analysis.dataset.models, decision.models, strict=True)
-        return {
-            model.id: policies.by_target[decision.main_target].lower_is_positive
-            for model, policies in pairs
-        }
 
     def _restore(self, request: Request, saved: Saved | None) -> None:
         missing = next(iter(saved.missing_files), None) if saved else None
@@ -213,29 +246,31 @@ class Documents(QObject):
     def _revise(
         self,
         gather: Gather,
-        directions: Directions | None = None,
         page: str = "",
+        can_undo: bool = True,
         keeps_class: bool = False,
+        directions: Directions | None = None,
     ) -> None:
         """Read the open study anew, keeping the decisions that still apply."""
-        before, chosen = self.store.document, dict(directions or {})
+        before = self.store.document
 
         def finish(study: Study, answered: Directions, progress: Progress) -> Document:
-            chosen.update(answered)
-            return carry_over(before, study, chosen, progress, keeps_class)
+            return carry_over(before, study, answered, progress, keeps_class)
 
         def show(document: Document) -> None:
             current, then = self.store.settings, before.analysis.settings
             if current != then:  # edited while it was read, so carry over again
                 is_class_newer = keeps_class or current.decision.positive != then.decision.positive
                 sources = Sources.of(document.study)
-                self._revise(lambda _progress: sources, chosen, page, is_class_newer)
+                self._revise(
+                    lambda _step: sources, page, can_undo, is_class_newer, self._directions
+                )
                 return
             self._announced, state = None, self.store.state
-            self.store.show(document, page=page or state.page, slice_by=state.slice_by)
+            self.store.show(document, can_undo, page=page or state.page, slice_by=state.slice_by)
             self._fetch_other_columns()
 
-        self._load(gather, finish, show, {}, REVISING)
+        self._load(gather, finish, show, directions or {}, REVISING)
 
     def _replacing(self, request: Request) -> Show:
         """Return what shows another document, once the work on this one is safe."""
@@ -285,9 +320,9 @@ class Documents(QObject):
         lane: str = _LANE,
         ask_which: Callable[[WhichLabels], None] | None = None,
     ) -> None:
-        """Read and finish in one job. The import dialog comes in for each table in doubt."""
+        """Read and finish in one job. A table in doubt stops it, with a question on Data."""
         self._loads += 1
-        number, store = self._loads, self.store
+        number, store, self._directions = self._loads, self.store, directions
 
         def show_if_last(document: Document) -> None:
             if number == self._loads:
@@ -305,20 +340,12 @@ class Documents(QObject):
         def failed(problem: Problem) -> None:
             if ask_which and isinstance(problem, WhichLabels):
                 ask_which(problem)
-                return
-            if not isinstance(problem, AmbiguousTable):
-                self.store.complain(problem)
-                return
-
-            def chosen(reading: Reading, answered: Directions) -> None:
-                named = {
-                    problem.model_id(model_id): is_lower for model_id, is_lower in answered.items()
-                }
-                sources = problem.with_answer(reading)
-                self._load(lambda _progress: sources, finish, show, {**directions, **named}, lane)
-
-            jobs, first = self.store.jobs, problem.reading
-            ColumnsDialog(self.window, jobs, first, problem.beside, {}, chosen).open()
+            elif isinstance(problem, AmbiguousTable):
+                self._after_question = show, lane
+                store.dismiss("problem")
+                store.update(question=OpenQuestion(problem, finish, directions), page="data")
+            else:
+                store.complain(problem)
 
         store.jobs.cancel(REVISING if lane == _LANE else _LANE)
         store.jobs.start(lane, work, done, failed)

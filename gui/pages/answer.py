@@ -34,7 +34,8 @@ class Answer(QWidget):
         store.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        if not (self.isVisible() and self._store.state.analysis):
+        state = self._store.state
+        if not (self.isVisible() and (state.analysis or state.question)):
             return
         try:
             text, self._ink = self._sentence(self._store), "text"

@@ -23,6 +23,7 @@ from engine.dataset.subset import Filter, Subset
 from engine.decisions.confidence_rules import ConfidenceRule
 from engine.decisions.rules import Rule
 from engine.documents.opening import Document
+from engine.documents.revising import OpenQuestion
 from engine.documents.study import Study
 from engine.evaluators.evaluator import Evaluator
 from engine.evaluators.tasks import evaluator_of
@@ -58,6 +59,8 @@ class Notice:
 class State:
     study: Study | None = None
     analysis: Analysis | None = None
+    question: OpenQuestion | None = None
+    """What stands in the way of a new reading. The last analysis stays meanwhile."""
     selection: Selection = None
     search: str = ""
     """Narrows what Rows lists and exports, and no metric."""
@@ -115,6 +118,8 @@ class Store(QObject):
         self.results = BackgroundResults(self.jobs, self.update)
         self._history: list[Settings] = []
         self._history_index = 0
+        self._readings: dict[int, Document] = {}
+        """The documents on either side of each new reading, by their index in the history."""
         self._gesture: object = None
         self._rule_lost: tuple[object, str] = None, ""
         """The last gesture that discarded a rule, and what was said of it."""
@@ -225,17 +230,36 @@ class Store(QObject):
         except Problem as problem:
             self.complain(problem)
 
-    def show(self, document: Document, **changes: Any) -> None:
-        """Show new data, with a new history."""
+    def show(self, document: Document, can_undo: bool = False, /, **changes: Any) -> None:
+        """Show new data with a new history, or with `can_undo` another reading as one more edit."""
+        last, settings = self._history_index, document.analysis.settings
+        if not can_undo:
+            self._history, self._readings = [], {}
+        elif self.analysis.dataset.is_small:
+            del self._history[last + 1 :]
+            self._readings[last] = self.document
+        else:  # only one earlier reading is worth its memory
+            self._history, self._readings = [self.settings], {0: self.document}
+        self._history_index = len(self._history)
+        self._history.append(settings)
+        if can_undo:
+            self._readings[self._history_index] = document
+        self._display(document, **changes)
+
+    def _display(self, document: Document, **changes: Any) -> None:
         analysis = document.analysis
         self.jobs.cancel(_LANE)
         self.results.clear()
-        self._history, self._history_index, self._gesture = [analysis.settings], 0, None
-        notes = analysis.dataset.notes
+        self._gesture = None
+        of_reader = {note for reading in document.study.readings for note in reading.dataset.notes}
+        notes = [
+            note for note in analysis.dataset.notes if note not in of_reader
+        ]  # those are on Data
         notices: tuple[Notice, ...] = (Notice("note", " ".join(notes)),) if notes else ()
         if document.mismatches:
             notices = (Notice("scale", " ".join(document.mismatches)), *notices)
         fresh = {
+            "question": None,
             "selection": None,
             "search": "",
             "sort": None,
@@ -343,14 +367,21 @@ class Store(QObject):
 
     @property
     def can_undo(self) -> bool:
-        return self._destination(-1) >= 0
+        return self._is_asking or self._destination(-1) >= 0
+
+    @property
+    def _is_asking(self) -> bool:
+        return self.state.question is not None and self.state.page == "data"
 
     @property
     def can_redo(self) -> bool:
-        return self._destination(1) < len(self._history)
+        is_new_edit = self._pending and self.is_editing and self._pending[1] is None
+        return not is_new_edit and self._destination(1) < len(self._history)
 
     def undo(self) -> None:
-        if self.can_undo:
+        if self._is_asking:  # the change that raised the question was never made
+            self.update(question=None)
+        elif self.can_undo:
             self._revisit(self._destination(-1))
 
     def redo(self) -> None:
@@ -359,7 +390,13 @@ class Store(QObject):
 
     def _revisit(self, index: int) -> None:
         self.update(status="")
-        self._apply_settings(self._history[index], index, None)
+        document = self._readings.get(index)
+        if document and document.study.dataset is not self.study.dataset:
+            self._history_index = index
+            self.jobs.cancel(REVISING)
+            self._display(document)
+        else:
+            self._apply_settings(self._history[index], index, None)
 
     def _destination(self, by: int) -> int:
         if not (self._pending and self.is_editing):
@@ -392,6 +429,9 @@ class Store(QObject):
             if not continues_drag:
                 self._history_index += 1
             self._history[self._history_index :] = [analysis.settings]
+            self._readings = {
+                i: old for i, old in self._readings.items() if i < self._history_index
+            }
             self._gesture = gesture
         if analysis.evaluation is not before.evaluation:
             self.results.clear()

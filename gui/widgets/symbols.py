@@ -20,7 +20,7 @@ _ROOM = "\N{NO-BREAK SPACE}" * 3
 _BADGE, _BADGE_DETAIL = 16, 4
 
 
-def _paint_symbol(painter: QPainter, symbol: str, ink: QColor, width: float = 1.3) -> None:
+def paint_symbol(painter: QPainter, symbol: str, ink: QColor, width: float = 1.3) -> None:
     """Paint a symbol around the painter's origin."""
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     for stroke in _STROKES[symbol]:
@@ -56,7 +56,7 @@ class SymbolButton(QToolButton):
         with QPainter(self) as painter:
             painter.translate((self.width() + words.width()) / 2, self.height() / 2)
             painter.scale(theme.magnification(), theme.magnification())
-            _paint_symbol(painter, self.symbol, theme.color(ink if self.isEnabled() else "faint"))
+            paint_symbol(painter, self.symbol, theme.color(ink if self.isEnabled() else "faint"))
 
 
 @cache
@@ -73,5 +73,5 @@ def progress_badge(is_done: bool) -> QIcon:
             painter.setBrush(QColor(theme.TICKED))
         painter.drawEllipse(QPointF(), 7, 7)
         if is_done:
-            _paint_symbol(painter, "✓", QColor("white"), 1.8)
+            paint_symbol(painter, "✓", QColor("white"), 1.8)
     return QIcon(pixmap)

@@ -13,7 +13,6 @@ from PySide6.QtWidgets import QApplication
 
 from engine.charts.palette import LIGHT
 from engine.decisions.rules import Rule
-from engine.sections.threshold.sentences import describe_rule
 from gui.app.application import ErrorReporter
 from gui.app.launcher import install_launcher
 from gui.widgets.chart_pane import ChartPane
@@ -50,74 +49,6 @@ def test_a_dropped_file_opens_and_is_remembered(app, saved_as):
     assert app.window.windowTitle() == "R&D.csv – Limen"
     app.window.menus.recent.aboutToShow.emit()
     assert app.window.menus.recent.actions()[0].text().startswith("R&&D.csv")
-
-
-def test_a_doubt_is_asked_in_the_import_dialog(app, saved_as):
-    app.open(saved_as("lesion,score\ncat,.9\ndog,.2\ncat,.7\n"))
-    dialog = app.dialog
-    assert "positive" in dialog.ambiguities.texts[0] and not dialog.go.isEnabled()
-    app.pick(dialog.form.pickers["positive"], "cat")
-    assert dialog.sentence.text().startswith("3 rows. Positive: lesion = cat (66.7%). Score: score")
-    app.click(dialog.go)
-    assert app.analysis.ranking.roc_auc == 1
-
-
-@pytest.mark.parametrize("key", ["skip_bad_rows", "keep_na"])
-def test_a_tick_in_the_import_dialog_follows_real_clicks(key, app, saved_as):
-    app.open(saved_as(FOUR))
-    app.command("Columns")
-    app.click(app.dialog.form.more)
-    for expected in (True, False):
-        app.click(app.dialog.form.ticks[key])
-        assert getattr(app.dialog.choices, key) is expected
-
-
-def read_with(app, picker, text):
-    """Make one choice in File > Columns, and accept it."""
-    app.command("Columns")
-    control = app.dialog.form.controls[picker]
-    if not control.isVisible():
-        app.click(app.dialog.form.more)
-    app.pick(control, text)
-    app.click(app.dialog.go)
-    assert app.dialog is None
-
-
-def test_the_separator_picked_in_the_import_dialog_splits_the_rows(app, saved_as):
-    """With commas, the first two columns are a table; with bars, the last two."""
-    rows = ["1,.9,a|0|.9", "0,.2,b|1|.2", "1,.7,c|0|.7", "0,.4,d|1|.4"]
-    app.open(saved_as("\n".join(["label,score,x|label|score", *rows, ""])))
-    for separator, roc_auc in [("Bar", 0), ("Comma", 1)]:
-        read_with(app, "separator", separator)
-        assert app.analysis.ranking.roc_auc == roc_auc
-
-
-def test_the_encoding_picked_in_the_import_dialog_decodes_the_text(app, tmp_path):
-    path = tmp_path / "few words.csv"
-    path.write_bytes(FOUR.replace("score", "score niño").encode("cp1252"))
-    app.open(path)
-    assert app.analysis.dataset.models[0].name == "score niño"
-    read_with(app, "encoding", "Central European (cp1250)")
-    assert app.analysis.dataset.models[0].name == "score nińo"
-
-
-def test_the_scale_picked_in_the_import_dialog_moves_the_default_threshold(app, saved_as):
-    app.open(saved_as("label,score\n1,91\n0,42\n1,35\n0,8\n"))
-    assert (app.analysis.ranking.scale, app.analysis.threshold) == ("raw", 38.5)
-    read_with(app, "scales", "Percentage")
-    assert (app.analysis.ranking.scale, app.analysis.threshold) == ("percent", 50)
-    app.type(app.window.toolbar.threshold, "40")
-    read_with(app, "scales", "Raw score")
-    assert (app.analysis.ranking.scale, app.analysis.threshold) == ("raw", 40)
-
-
-def test_rows_left_out_stay_in_view_with_their_lines(app, saved_as):
-    app.open(saved_as(FOUR + "1,NA\n"))
-    app.click(app.window.chips.left_out)
-    assert [entry.text for entry in app.dialog.table.rows.table.rows[0]][:2] == [
-        "6",
-        "There is no score in “score”.",
-    ]
 
 
 def test_a_changed_file_is_offered_and_reloads_with_the_threshold_kept(app, saved_as):
@@ -187,24 +118,6 @@ def test_every_plot_is_copied_whole_even_when_zoomed(page, app):
             pane.copy()
             app.settle()
             assert QApplication.clipboard().image().width() > 1500
-
-
-def test_each_marker_has_its_own_direction_and_keeps_its_rule(app, saved_as):
-    path = saved_as("y,crp,albumin,age\n1,90,20,7\n0,10,40,5\n1,60,30,3\n0,20,45,9\n")
-    app.open(path, scores=("crp", "albumin"))
-    app.store.edit(lambda settings: settings.with_rule(Rule("youden")))
-    app.settle()
-    app.command("Columns")
-    app.pick(app.dialog.form.direction, "Lower for albumin only")
-    app.dialog.form.scores.item(3).setCheckState(Qt.CheckState.Checked)
-    app.settle()
-    assert (
-        "crp, age, where higher means positive. Score: albumin, where lower"
-        in app.dialog.sentence.text()
-    )
-    app.click(app.dialog.go)
-    assert [one.ranking.operator for one in app.analysis.each_model()] == ["≥", "≤", "≥"]
-    assert describe_rule(app.analysis).endswith("chosen for best Youden's J.")
 
 
 def test_a_bound_that_reloaded_rows_miss_is_said_to_be_missed(app, saved_as):

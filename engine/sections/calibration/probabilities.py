@@ -27,7 +27,7 @@ def why_no_calibration(analysis: Analysis) -> str | None:
     if not has_probabilities(analysis):
         return _(
             "This needs probabilities of the positive class, where higher means positive. "
-            "If “{model}” is that, set its scale in File > Columns.",
+            "If “{model}” is that, set its scale on the Data page.",
             model=analysis.name,
         )
     return why_not_assessed(analysis.sample.ranking, evaluator_of(analysis).conditions)

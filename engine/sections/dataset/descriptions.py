@@ -90,7 +90,7 @@ def describe_dataset(
         *_describe_truth(dataset, positive, rows),
         *(_(_OUTPUTS[kind], models=display.listing(models)) for kind, models in kinds.items()),
         *_describe_scales(dataset, names),
-        *_describe_design(dataset),
+        *describe_design(dataset),
     ]
 
 
@@ -156,7 +156,7 @@ def _describe_scales(dataset: Dataset, names: Sequence[str]) -> Iterator[str]:
         yield _("Scale of {models}: {scale}.", models=models, scale=_(SCALE_NAMES[scale]))
 
 
-def _describe_design(dataset: Dataset) -> Iterator[str]:
+def describe_design(dataset: Dataset) -> Iterator[str]:
     if dataset.split:
         yield _("Splits: {names}.", names=display.listing(dataset.split.names))
     if dataset.folds:

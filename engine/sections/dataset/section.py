@@ -23,6 +23,12 @@ class DatasetSection(Section):
         of_slices = [slicing.note] if slicing and slicing.note else []
         return [*self.analysis.dataset.notes, *of_slices, *leading_section(self).notes()]
 
+    def remarks(self) -> list[str]:
+        """Return the notes, and a sentence on each gap in the models' outputs."""
+        dataset = self.analysis.dataset
+        gaps = [gap for gap in dataset.omissions if gap.column in dataset.columns.outputs]
+        return [*self.notes(), *map(descriptions.describe_omission, gaps[:_MOST_OMISSIONS])]
+
     def blocks(self) -> Iterator[Block]:
         analysis, dataset = self.analysis, self.analysis.dataset
         positive = None if analysis.is_aggregate else analysis.target

@@ -1,6 +1,9 @@
-"""The read options that have a few set answers, with the words shown for each."""
+"""The read options and the answers to a question, in plain words."""
 
-from engine.base.translation import N_
+from ...base import display
+from ...base.translation import N_, _
+from ...reading.ambiguities import Answer
+from ...reading.interpret import Reading
 
 ANSWERS = {
     "decimal": (
@@ -68,3 +71,59 @@ ANSWERS = {
         },
     ),
 }
+"""The name of each option that has a few set values, and the words for each value."""
+TICKS = {
+    "pool": N_("All one sample"),
+    "shared_rows": N_("Only rows that every model scored"),
+    "skip_bad_rows": N_("Leave out bad rows"),
+    "keep_na": N_("NA and None are classes"),
+    "trust_names": N_("Scores are for the classes they name"),
+    "are_separate_models": N_("The prediction is a test of its own"),
+}
+FILES = {
+    "labels_file": N_("The file with the true labels"),
+    "negatives_file": N_("The file with the negatives' scores"),
+}
+NAMES = {
+    **{field: name for field, (name, _values) in ANSWERS.items()},
+    **FILES,
+    **TICKS,
+    "class_order": N_("Class order"),
+    "positive": N_("Positive class"),
+    "sheet": N_("Sheet"),
+}
+"""The name of every option that is not a column's role."""
+_WITH_A_VALUE = {
+    "model_columns": N_("They are models"),
+    "cluster": N_("Repeated measurements"),
+    "fold": N_("They are folds"),
+    "count": N_("It is a count"),
+    "class_order": N_("The order is {value}"),
+    "positive": N_("{value} is positive"),
+    "label": N_("{value} is the truth"),
+    "split_column": N_("It is the split"),
+    "features": N_("Only a feature"),
+    "sheet": N_("Read the sheet “{value}”"),
+}
+
+
+def values_of(field: str, reading: Reading) -> dict[str, str]:
+    """Return the values that an option can take for this table, if they can be listed, in words."""
+    if field in ANSWERS:
+        return {value: _(text) for value, text in ANSWERS[field][1].items()}
+    names = {"sheet": reading.table.all_sheets, "positive": reading.schema.classes}
+    return {name: name for name in names.get(field, ())}
+
+
+def describe_answer(answer: Answer) -> str:
+    return "; ".join(filter(None, (answer.reading, *map(_describe_part, answer.unspoken))))
+
+
+def _describe_part(answer: Answer) -> str:
+    field, value = answer.field, answer.value
+    if field in TICKS:
+        return _(TICKS[field])
+    if field in ANSWERS and value in ANSWERS[field][1]:
+        return _(ANSWERS[field][1][str(value)])
+    shown = display.listing(value if isinstance(value, tuple) else [value], 6)
+    return _(_WITH_A_VALUE.get(field, N_("Use {value}")), value=shown)

@@ -1,0 +1,156 @@
+"""What is being judged in one sentence, the outcome's values, and where every row went."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ...analysis.analysis import Analysis
+from ...analysis.evaluation import within
+from ...base import display
+from ...base.arrays import Ints, pick
+from ...base.translation import _, ngettext
+from ...dataset.columns import cell_text
+from ...dataset.dataset import Dataset
+from ...reading.classes import class_name
+from ...reading.interpret import Reading
+from ..table import Cell, ResultTable
+from .descriptions import row_count
+
+_MOST_LISTED, _MOST_REASONS = 2000, 25
+
+Account = tuple[str, int]
+"""What became of some rows, and how many they are."""
+
+
+def describe_judged(analysis: Analysis) -> str:
+    """Return the answer to "What am I judging?"."""
+    dataset, size = analysis.dataset, row_count(analysis.evaluation.row_count)
+    if dataset.sampling.is_counted and not analysis.is_aggregate:
+        cases = analysis.counts.total
+        size = ngettext("{count} case", "{count} cases", cases, count=display.count(cases))
+    *others, last = names = analysis.evaluation.model_names
+    models = display.listing(names, 3)
+    if 0 < len(others) < 3:
+        models = _("{names} and {last}", names=display.listing(others), last=display.shorten(last))
+    blanks = {
+        "models": models,
+        "rows": size,
+        "name": dataset.name,
+        "truth": display.shorten(dataset.label or ""),
+        "count": display.count(len(dataset.classes)),
+    }
+    if analysis.decision.positive and not analysis.is_aggregate:
+        share = display.percent(analysis.counts.prevalence)
+        blanks |= {"positive": display.shorten(analysis.target), "share": share}
+        if dataset.is_multilabel:
+            return _(
+                "You are judging {models} on {rows} of {name}, for only the label “{positive}” "
+                "({share}).",
+                **blanks,
+            )
+        return _(
+            "You are judging {models} on {rows} of {name}, where {truth} = {positive} is positive "
+            "({share}).",
+            **blanks,
+        )
+    if dataset.is_multilabel:
+        return _("You are judging {models} on {rows} of {name}, with {count} labels.", **blanks)
+    return _(
+        "You are judging {models} on {rows} of {name}, with {count} classes in “{truth}”.", **blanks
+    )
+
+
+def count_classes(dataset: Dataset) -> dict[str, int]:
+    """Return how many rows truly have each class or label; or cases, where rows are counts."""
+    cases = dataset.sampling.weights if dataset.sampling.is_counted else None
+    if dataset.is_multilabel:
+        has = (dataset.is_of(index) for index in range(len(dataset.classes)))
+        counts = [np.count_nonzero(rows) if cases is None else cases[rows].sum() for rows in has]
+    else:
+        counts = np.bincount(dataset.truth + 1, cases, len(dataset.classes) + 1)[1:].tolist()
+    return dict(zip(dataset.classes, map(int, counts), strict=True))
+
+
+def count_unlabelled(readings: Sequence[Reading]) -> Counter[str]:
+    """Return the outcome's values that leave a row out, with their counts. A blank is ""."""
+    counts: Counter[str] = Counter()
+    for reading in readings:
+        for omission in reading.dataset.omissions:
+            if omission.column == reading.schema.label and not reading.schema.is_multilabel:
+                for value, rows in omission.values.alias("value").value_counts().iter_rows():
+                    counts[class_name(value)] += rows
+    return counts
+
+
+def account_for_rows(analysis: Analysis, readings: Sequence[Reading]) -> list[Account]:
+    """Return the rows that were read, each lot that is not judged, and the rest, which are.
+
+    `readings` are the tables that gave rows. A row is counted under the first reason that it meets.
+    """
+    read = sum(reading.table.cells.height + _unread(reading) for reading in readings)
+    lots: Counter[str] = Counter()
+    for reason, rows in (*(lot for r in readings for lot in _dropped(r)), *_set_aside(analysis)):
+        lots[reason] += rows
+    names = display.listing(reading.table.name for reading in readings)
+    judged = _("Judged"), analysis.evaluation.row_count
+    return [(_("Read from {name}", name=names), read), *(+lots).items(), judged]
+
+
+def _unread(reading: Reading) -> int:
+    return sum(len(lot.lines) for lot in (*reading.table.malformed, *reading.table.omitted))
+
+
+def _dropped(reading: Reading) -> Iterator[Account]:
+    """Yield the rows of a table that are not in its dataset."""
+    dataset, outputs = reading.dataset, reading.schema.output_columns
+    left, seen = dataset.dropped_rows, np.zeros(0, int)
+    for omission in dataset.omissions:
+        if omission.column not in outputs:  # a row that lacks a score may serve another model
+            rows = min(left, int(np.count_nonzero(~np.isin(omission.lines, seen))))
+            left, seen = left - rows, np.concatenate((seen, omission.lines))
+            yield omission.reason, rows
+    yield _("The row has no usable truth or weight."), left
+    merged = reading.table.cells.height + _unread(reading) - dataset.dropped_rows - len(dataset)
+    yield _("The row is another model's, for the same case."), merged
+
+
+def _set_aside(analysis: Analysis) -> Iterator[Account]:
+    """Yield the rows of the dataset that are not judged."""
+    dataset, subset = analysis.dataset, analysis.subset
+
+    def size(rows: Ints | None) -> int:
+        return len(dataset if rows is None else rows)
+
+    scored = within(None, dataset.covered)
+    left = size(scored)
+    yield _("A score or a prediction is missing."), len(dataset) - left
+    if (split := dataset.split) and subset.split is not None:
+        names = (*split.groups.names, display.DASH)
+        counts = np.bincount(pick(split.groups.codes, scored), minlength=len(names))
+        for name, rows in zip(names, counts.tolist(), strict=True):
+            if name == subset.split:
+                left = rows
+            elif name == split.for_tuning:
+                yield _("The split “{name}” is kept for tuning.", name=name), rows
+            else:
+                yield _("The split “{name}” is not judged.", name=name), rows
+    kept = size(within(subset.rows(dataset), dataset.covered))
+    filters = ", ".join(condition.describe() for condition in subset.filters)
+    yield _("The filter keeps only {filters}.", filters=filters), left - kept
+    yield _("The label's truth is not known."), kept - analysis.evaluation.row_count
+
+
+def omitted_rows(dataset: Dataset) -> ResultTable:
+    """Return the first rows that lack something, each with its number in the file and its cell."""
+    rows = [
+        [Cell(display.count(line), line), Cell(omission.reason), Cell(cell_text(value))]
+        for omission in dataset.omissions[:_MOST_REASONS]
+        for line, value in zip(
+            omission.lines[:_MOST_LISTED].tolist(), omission.values, strict=False
+        )
+    ]
+    is_cut = len(rows) < sum(len(omission.lines) for omission in dataset.omissions)
+    headers = _("Line or row"), _("Why"), _("Found")
+    note = _("Only the first of them are listed.") if is_cut else ""
+    return ResultTable(_("What is missing"), headers, rows, footnote=note)

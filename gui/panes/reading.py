@@ -1,0 +1,247 @@
+"""What the table was taken to mean: the outcome's values, the models, and where the rows went."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QGridLayout, QHeaderView, QLayout, QStackedWidget, QWidget
+
+from engine.analysis.analysis import Analysis
+from engine.analysis.results import Pace
+from engine.base import display
+from engine.base.translation import N_, _
+from engine.dataset.model import Model
+from engine.documents.revising import with_scale, with_value
+from engine.sections.dataset import accounts
+from engine.sections.dataset.descriptions import describe_design
+from engine.sections.dataset.section import DatasetSection
+from engine.sections.table import Cell, ResultTable
+
+from .. import theme
+from ..files.documents import Documents
+from ..state.store import Store
+from ..widgets.basics import NO_LIMIT, Caption, Scrolling, across, button, down, flat_button, label
+from ..widgets.menu_table import Bar, MenuCell, MenuTable, Option
+from ..widgets.pane import Pane
+from ..widgets.table_view import ResultTableView
+
+_FEW_CLASSES = 6
+_DIRECTIONS = {False: N_("Higher"), True: N_("Lower")}
+_SCALES = {
+    "probability": N_("Probability"),
+    "percent": N_("Percentage"),
+    "logit": N_("Logit"),
+    "raw": N_("Raw score"),
+}
+
+
+def _pace(analysis: Analysis) -> Pace:
+    return Pace.INSTANT if analysis.dataset.is_small else Pace.BACKGROUND
+
+
+class _ChoicesPane(Pane):
+    def __init__(self, documents: Documents, store: Store, title: str) -> None:
+        super().__init__(store, title)
+        self._documents, self.table = documents, MenuTable(title)
+        self.fill(down(self.table))
+
+    def _show(self, headers: list[str], rows: list[list[Cell]]) -> None:
+        """Show a table whose names take the spare room, and are never squeezed to nothing."""
+        self.table.show_table(ResultTable("", headers, rows))
+        self.table.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        others = sum(map(self.table.columnWidth, range(1, len(headers))))
+        self.table.setMinimumWidth(others + theme.scaled(110))
+
+
+class OutcomePane(_ChoicesPane):
+    def __init__(self, documents: Documents, store: Store) -> None:
+        super().__init__(documents, store, _("Outcome"))
+        self.about = Caption("", "muted", pixels=12)
+        self.judge_all = button("", partial(self._make_positive, None))
+        self.header.addWidget(self.about, 1)
+        self.header.addWidget(self.judge_all)
+
+    def inputs(self, analysis: Analysis) -> object:
+        return analysis.decision.positive
+
+    def draw(self, analysis: Analysis) -> None:
+        dataset, decision, readings = analysis.dataset, analysis.decision, self.store.study.of_rows
+        truth, is_part = dataset.label or "", analysis.subset.describe()
+        self.about.set_text(_("{truth}, in all rows", truth=truth) if is_part else truth)
+        text = _("Judge all labels") if dataset.is_multilabel else _("Judge all classes")
+        self.judge_all.setText(text)
+        self.judge_all.setVisible(decision.has_many_targets and decision.positive is not None)
+        classes, unlabelled = self.store.results.get(
+            "outcome",
+            dataset,
+            lambda _step: (accounts.count_classes(dataset), accounts.count_unlabelled(readings)),
+            _pace(analysis),
+        )
+        most = max(1, *classes.values(), *unlabelled.values())
+
+        def bar(count: int) -> Bar:
+            return Bar(display.count(count), count / most)
+
+        rows = [
+            [Cell(name), bar(count), self._choice(name, analysis)]
+            for name, count in classes.items()
+            if count or name not in unlabelled
+        ]
+        for name, count in unlabelled.items():
+            choice = Cell(_("Left out"))
+            if name in self.store.study.main.schema.excluded:
+                choice = MenuCell(
+                    choice.text, ink="warning", options=partial(self._ways_back, name)
+                )
+            rows.append([Cell(name or _("(blank)")), bar(count), choice])
+        size = _("Cases") if dataset.sampling.is_counted else _("Rows")
+        self._show([_("Value"), size, _("Counts as")], rows)
+
+    def _choice(self, name: str, analysis: Analysis) -> MenuCell:
+        positive, is_label = analysis.decision.positive, analysis.dataset.is_multilabel
+        if is_label:
+            text = _("A label") if positive in (None, name) else _("Not judged")
+        else:
+            text = (
+                _("Positive") if positive == name else _("Negative") if positive else _("A class")
+            )
+        ink = "tp" if positive in (None, name) else "muted"
+        return MenuCell(text, ink=ink, options=partial(self._options, name))
+
+    def _options(self, name: str) -> Iterator[Option]:
+        dataset, decision = self.store.analysis.dataset, self.store.analysis.decision
+        positive, alone = decision.positive, partial(self._make_positive, name)
+        if decision.has_many_targets:
+            yield Option(
+                self.judge_all.text(), positive is None, partial(self._make_positive, None)
+            )
+        if dataset.is_multilabel:
+            yield Option(_("Judge only this label"), positive == name, alone)
+            return
+        yield Option(_("Positive"), positive == name, alone)
+        others = [other for other in dataset.classes if other != name]
+        swap = partial(self._make_positive, others[0]) if len(others) == 1 else None
+        yield Option(_("Negative"), positive not in (None, name), swap)
+        leave_out = partial(self._documents.reread, partial(with_value, name, None))
+        yield Option(_("Left out"), False, leave_out if len(others) > 1 else None)
+
+    def _ways_back(self, name: str) -> Iterator[Option]:
+        as_other = _("Negative") if self.store.analysis.decision.positive else _("A class")
+        for text, is_positive in (_("Positive"), True), (as_other, False):
+            change = partial(with_value, name, is_positive)
+            yield Option(text, False, partial(self._documents.reread, change))
+        yield Option(_("Left out"), True, None)
+
+    def _make_positive(self, name: str | None) -> None:
+        self.store.edit(lambda settings: settings.with_positive(name).viewing(name))
+
+
+class DirectionsPane(_ChoicesPane):
+    def __init__(self, documents: Documents, store: Store) -> None:
+        super().__init__(documents, store, _("Models"))
+
+    def inputs(self, analysis: Analysis) -> object:
+        return None  # the directions are part of the evaluation
+
+    def draw(self, analysis: Analysis) -> None:
+        models = zip(analysis.evaluation.model_names, analysis.dataset.models, strict=True)
+        rows = [
+            [Cell(name), self._direction(index, analysis), self._scale(model)]
+            for index, (name, model) in enumerate(models)
+        ]
+        self._show([_("Model"), _("Positive if"), _("Scale")], rows)
+        is_room_needed = len(analysis.dataset.classes) > max(len(rows), _FEW_CLASSES)
+        self.limit_height(theme.scaled(80 + 27 * len(rows)) if is_room_needed else NO_LIMIT)
+
+    def _direction(self, model: int, analysis: Analysis) -> Cell:
+        if analysis.dataset.models[model].is_hard:
+            return Cell(display.DASH)
+        if analysis.is_multiclass:
+            return Cell(_("Top score"))
+        lower = analysis.settings.reversed_targets
+        current = {(model, target) in lower for target in analysis.settings.targets}
+        options = [
+            Option(_(text), current == {is_lower}, partial(self._turn, model, is_lower))
+            for is_lower, text in _DIRECTIONS.items()
+        ]
+        text = next((option.text for option in options if option.is_current), _("By label"))
+        return MenuCell(text, options=lambda: options)
+
+    def _turn(self, model: int, is_lower: bool) -> None:
+        self.store.edit(lambda settings: settings.with_direction(is_lower, model))
+
+    def _scale(self, model: Model) -> Cell:
+        if not model.score_arrays:
+            return Cell(display.DASH)
+        if all(model.id != other.id for other in self.store.study.main.dataset.models):
+            return Cell(_(_SCALES[model.scale]))  # it is from an added file
+
+        def option(scale: str | None, text: str) -> Option:
+            change = partial(with_scale, model, scale)
+            return Option(text, scale == model.scale, partial(self._documents.reread, change))
+
+        options = [option(scale, _(text)) for scale, text in _SCALES.items()]
+        automatic = option(None, _("Automatic"))
+        return MenuCell(_(_SCALES[model.scale]), options=lambda: (*options, None, automatic))
+
+
+class AccountsPane(Pane):
+    """Where every row went, beside the notes; or in their place, the rows that lack something."""
+
+    def __init__(self, store: Store) -> None:
+        super().__init__(store, _("Rows and notes"))
+        self.list_rows = flat_button(_("What is missing"), self.refresh, is_toggle=True)
+        self.header.addStretch()
+        self.header.addWidget(self.list_rows)
+        self.omitted = ResultTableView(_("What is missing"), widths=(90,))
+        self._text, self._sides = Scrolling(QWidget()), QStackedWidget()
+        self._text.viewport().setAutoFillBackground(False)
+        self._sides.addWidget(self._text)
+        self._sides.addWidget(self.omitted)
+        self.fill(down(self._sides))
+
+    def inputs(self, analysis: Analysis) -> object:
+        return self.list_rows.isChecked()
+
+    def draw(self, analysis: Analysis) -> None:
+        dataset, readings = analysis.dataset, self.store.study.of_rows
+        self.list_rows.setVisible(bool(dataset.omissions))
+        if dataset.omissions and self.list_rows.isChecked():
+            self.omitted.show_table(accounts.omitted_rows(dataset))
+            self._sides.setCurrentWidget(self.omitted)
+            return
+        lots, design = self.store.results.get(
+            "accounts",
+            analysis.evaluation,
+            lambda _step: (
+                accounts.account_for_rows(analysis, readings),
+                [*describe_design(dataset)],
+            ),
+            _pace(analysis),
+        )
+        notes = self.store.section(DatasetSection).remarks()
+        lines = [label(note, wraps=True) for note in notes] or [label(_("No notes."), "muted")]
+        content = QWidget()
+        columns = (
+            (down(_ledger(lots), label(" ".join(design), "muted", wraps=True), None), 1),
+            (down(*lines, None), 1),
+        )
+        content.setLayout(across(*columns, spacing=theme.scaled(28)))
+        self._text.setWidget(content)
+        content.setAutoFillBackground(False)
+        self._sides.setCurrentWidget(self._text)
+
+
+def _ledger(lots: list[accounts.Account]) -> QLayout:
+    """Lay out the rows as a subtraction: those read, less each lot, leave those judged."""
+    grid, sides = QGridLayout(), (Qt.AlignmentFlag.AlignRight, Qt.AlignmentFlag.AlignLeft)
+    grid.setHorizontalSpacing(theme.scaled(10))
+    grid.setColumnStretch(1, 1)
+    for row, (text, count) in enumerate(lots):
+        is_total = row in (0, len(lots) - 1)
+        number = display.count(count) if is_total else f"− {display.count(count)}"
+        for column, words in enumerate((number, text)):
+            cell = label(words, wraps=bool(column), pixels=13, is_bold=is_total and not column)
+            cell.setAlignment(sides[column] | Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(cell, row, column)
+    return grid
