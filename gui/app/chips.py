@@ -17,6 +17,7 @@ from engine.dataset.dates import needs_date_order
 from engine.dataset.subset import Filter
 from engine.metrics.conditions import AS_IN_FILE
 from engine.sections.dataset.options import ANSWERS
+from engine.sections.threshold.sentences import describe_tuning
 
 from .. import theme
 from ..dialogs.filter import FilterDialog
@@ -98,12 +99,11 @@ class Chips(QWidget):
         analysis = self.store.state.analysis
         if analysis is None:
             return
-        policy = analysis.settings.policy
-        rule, target = policy and policy.rule, analysis.settings.view.target
+        rule, target = describe_tuning(analysis), analysis.settings.view.target
         if self._shown != (inputs := (analysis.evaluation, analysis.conditions, target, rule)):
             self._shown = inputs
             self.add_filter.show()
-            _show(self.rule, _("Chosen for {rule}", rule=rule.describe()) if rule else "")
+            _show(self.rule, rule)
             self._show_warnings(analysis)
             self._show_design(analysis)
             self._show_filters(analysis.subset.filters)

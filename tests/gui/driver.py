@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent, QPoint, QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
+    QAbstractButton,
     QApplication,
     QCheckBox,
     QDialog,
@@ -101,10 +102,25 @@ class Driver:
                     return next(pane for pane in self.panes() if pane.title.text() == title)
         raise LookupError(f"no pane is called {title}")
 
+    def use(self, page, title, text):
+        """Go to a page, and click a button of one of its panes."""
+        self.command(page)
+        buttons = self.pane(title).findChildren(QAbstractButton)
+        self.click(next(button for button in buttons if button.text() == text))
+
+    def open_class(self, index=0):
+        self.pick_at(self.window.toolbar.positive, index)
+
+    def go_back(self):
+        self.click(self.window.toolbar.back)
+
     def calibrate(self):
+        self.decide(half=1)
+
+    def decide(self, half=0):
         self.command("Decide")
-        switch = self.window.findChild(QTabBar, "switch")
-        self.click(switch, switch.tabRect(1).center())
+        [switch] = (tabs for tabs in self.panes(QTabBar) if tabs.objectName() == "switch")
+        self.click(switch, switch.tabRect(half).center())
 
     def command(self, text):
         """Through a tab, the menu bar or a shortcut. A command that is greyed out is left alone."""

@@ -18,7 +18,7 @@ _FEW = 30
 def check(screen, pane):
     truth, is_multiclass = screen.truth, screen.app.analysis.is_multiclass
     match type(pane).__name__:
-        case "CalibrationFiguresPane" if is_multiclass:
+        case "CalibrationMetricsPane" if is_multiclass:
             _check_class_figures(screen, pane)
         case "ObservedSharePane" if is_multiclass:
             called = screen.on(screen.table, of_all_classes=True)
@@ -26,7 +26,7 @@ def check(screen, pane):
             _check_curve(pane.plot.chart.shares.curve, top, called.is_right, called.weights)
         case _ if is_multiclass:
             pass
-        case "CalibrationFiguresPane":
+        case "CalibrationMetricsPane":
             _check_figures(screen, pane)
         case "ObservedSharePane":
             curve = pane.plot.chart.shares.curve
@@ -118,7 +118,7 @@ def _check_account(screen, said):
 
 def _columns(pane):
     """The figures by name, for each heading."""
-    rows = [row for table in pane.tables for row in cells_of(table)]
+    rows = cells_of(pane.table)
     return {head: {row["Metric"]: row[head] for row in rows} for head in list(rows[0])[1:]}
 
 
@@ -140,7 +140,7 @@ def _check_figures(screen, pane):
 
 
 def _check_class_figures(screen, pane):
-    called, recalibration = screen.on(screen.table, True), screen.truth.policy.recalibration
+    called, recalibration = screen.on(screen.table, True), screen.app.analysis.recalibration
     is_true = called.labels[:, None] == np.array(called.names)
     for heading, shown in _columns(pane).items():
         given = np.column_stack(list(called.scores.values()))

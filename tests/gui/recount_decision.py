@@ -23,9 +23,8 @@ def check(screen, pane):
             assert_shows(pane.total.text, truth.weights.sum())
         case "HistogramPane" | "ScoresBesideSlices":
             _check_histogram(truth, pane.plot)
-        case "BandPane":
-            assert float(pane.rule_out.field.text()) == truth.rule_out
-            assert float(pane.rule_in.field.text()) == truth.threshold
+        case "RulePane" if pane.band.isVisible():
+            assert float(pane.rule_out.text()) == truth.rule_out
             assert truth.sign * truth.rule_out <= truth.sign * truth.threshold
         case "ZonesPane":
             _check_zones(truth, pane)

@@ -35,10 +35,12 @@ class Screen:
         self.classes = sorted(whole["label"].unique())
         self.whole = self.filtered = whole.with_row_index(PLACE)
         for chip in chips.filters.values():
-            assert chip.isVisible() and chip.width() >= chip.sizeHint().width()
+            assert (
+                chip.width() >= chip.sizeHint().width() if chip.isVisible() else chips.more.text()
+            )
             self.filtered = where(self.filtered, *chip.text().split()[:3])
-        assert chips.split.isVisible() == ("split" in whole)
-        split = chips.split.isVisible() and re.match(r"Split: (\w+)", chips.split.text())
+        assert bool(chips.split.text()) == ("split" in whole)
+        split = re.match(r"Split: (\w+)", chips.split.text())
         self.table = self.filtered.filter(split=split[1]) if split else self.filtered
         has_threshold = bar.threshold.isEnabled() and bar.threshold.isVisible()
         threshold = float(bar.threshold.text()) if has_threshold else None

@@ -14,7 +14,7 @@ from tests.gui.figures import svg_of
 @pytest.fixture
 def columns(app, saved_as):
     app.open(saved_as(made := animals()))
-    app.click(app.pane("Each class").abstain)
+    app.decide()
     return made
 
 
@@ -32,9 +32,9 @@ def check_screen(app, columns):
 @pytest.mark.parametrize("few_rows", [20_000, 0], ids=["at once", "in the background"])
 def test_typing_stepping_dragging_and_undoing(app, columns, monkeypatch, few_rows):
     monkeypatch.setattr(abstention, "_FEW_ROWS", few_rows)
-    assert "every case kept" in app.pane("What to expect").lead.text()
+    assert "every case kept" in app.answer
     app.type(app.pane("Abstain").least, "0.7")
-    assert "95% CI" in app.pane("What to expect").lead.text()
+    assert "95% CI" in app.answer
     check_screen(app, columns)
     app.press(Qt.Key.Key_Right)
     assert least(app) == 0.8
@@ -60,11 +60,10 @@ def test_a_rule_outlives_a_stray_click_and_a_look_at_one_class(app, columns):
     found = least(app)
     assert by_hand(columns, found)[:, 3].sum() <= 150 < by_hand(columns, found + 0.05)[:, 3].sum()
     app.drag(plot, (30, 30))
-    app.store.update(page="classes")
-    app.settle()
+    app.command("Overview")
     app.click_row(app.pane("Each class").table, 1)
-    app.command("Classes")
-    app.click(app.pane("Each class").abstain)
+    app.go_back()
+    app.decide()
     assert least(app) == found and "same rows" in app.pane("What to expect").remarks.text()
     for title in ("Error against coverage", "Matrix of what is kept"):
         svg = svg_of(app.pane(title))
@@ -73,8 +72,9 @@ def test_a_rule_outlives_a_stray_click_and_a_look_at_one_class(app, columns):
 
 def test_cells_and_the_abstained_lead_to_their_rows(app, columns):
     app.type(app.pane("Abstain").least, "0.6")
-    plot, matrix = app.pane("Matrix of what is kept").plot, by_hand(columns, 0.6)
+    matrix = by_hand(columns, 0.6)
     for true, column in ((0, 1), (2, 3)):
+        plot = app.pane("Matrix of what is kept").plot
         at = QPoint(round(plot.view.x(column + 0.5)), round(plot.view.y(true + 0.5)))
         app.click(plot.viewport(), plot.area.topLeft().toPoint() + at)
         assert len(app.pane("Rows").listing) == matrix[true, column]
@@ -86,21 +86,21 @@ def test_cells_and_the_abstained_lead_to_their_rows(app, columns):
 
 def test_a_rule_on_the_error_shows_the_wider_intervals_of_the_report(app, columns, saved_as, limen):
     app.type(app.pane("Abstain").bound, "20")
-    lead = app.pane("What to expect").lead.text()
+    lead = app.answer
     said = limen("report", saved_as(columns), "--abstain-under", "error<=20%").out
     assert "95% CI" in lead and lead in " ".join(said.split())
     app.type(app.pane("Abstain").least, f"{least(app)}0")
-    assert app.pane("What to expect").lead.text() != lead
+    assert app.answer != lead
 
 
 def test_a_class_with_its_confidence_can_abstain_and_is_assessed(app, saved_as):
     app.open(saved_as(TOP_ONLY.write_csv()))
-    app.click(app.pane("Each class").abstain)
+    app.decide()
     app.type(app.pane("Abstain").least, "0.6")
     app.click_row(app.pane("What to expect").table, 1)
     assert len(app.pane("Rows").listing) == (TOP_ONLY["confidence"] < 0.6).sum()
-    app.command("Calibrate")
+    app.calibrate()
     assert "Reliability" in svg_of(app.pane("Reliability"))
-    app.command("Classes")
+    app.command("Overview")
     app.click_row(app.pane("Each class").table, 1)
     assert app.analysis.is_hard and app.analysis.target == "dog"

@@ -17,11 +17,11 @@ def banded(app, tmp_path):
     pl.DataFrame({"label": LABELS.astype(int), "score": SCORES}).write_csv(tmp_path / "risk.csv")
     app.open(tmp_path / "risk.csv")
     app.command("Decide")
-    pane = app.pane("Two thresholds")
+    pane = app.pane("Rule")
     app.click(pane.switch)
     assert app.analysis.band.review.total
-    app.type(pane.rule_in.field, "0.7")
-    app.type(pane.rule_out.field, "0.3")
+    app.type(app.window.toolbar.threshold, "0.7")
+    app.type(pane.rule_out, "0.3")
     return app
 
 
@@ -57,7 +57,7 @@ def test_a_click_moves_neither_and_a_typed_crossing_is_refused(banded):
     drag(banded, 0.45)
     for field, text in (
         (banded.window.toolbar.threshold, "0.2"),
-        (banded.pane("Two thresholds").rule_out.field, "0.8"),
+        (banded.pane("Rule").rule_out, "0.8"),
     ):
         banded.type(field, text)
         assert ends(banded) == (0.3, 0.7) and "cannot be stricter" in banded.notices
@@ -65,20 +65,19 @@ def test_a_click_moves_neither_and_a_typed_crossing_is_refused(banded):
 
 
 def test_each_takes_a_rule_and_the_table_counts_the_misses(banded):
-    pane = banded.pane("Two thresholds")
-    for end, is_guaranteed in ((pane.rule_in, False), (pane.rule_out, True)):
-        banded.click(end.choose)
-        if is_guaranteed:
-            banded.click(banded.dialog.form.guarantee)
-        banded.click(banded.dialog.go)
+    pane = banded.pane("Rule")
+    banded.pick(pane.form.objective, "Precision at least")
+    banded.pick(pane.rule_out_form.objective, "Recall at least")
+    banded.click(pane.rule_out_form.guarantee)
     lenient, strict = ends(banded)
-    assert pane.rule_out.about.text() == "recall at least 90%, with 95% confidence"
+    said = banded.pane("What to expect").details.text()
+    assert "chosen for recall at least 90%, with 95% confidence" in said
     assert LABELS[strict <= SCORES].mean() >= 0.9
     missed = (SCORES[LABELS] < lenient).mean()
     shares = cells_of(banded.pane("Clear, review, flag").table)[2]
     assert missed < 0.1 and shares["Cleared"] == f"{missed:.1%}"
     drag(banded, lenient, lenient - 0.1)
-    assert pane.rule_out.about.text() == "By hand" and "Undo" in banded.window.status.hint.text
+    assert pane.rule_out_form.objective.value is None and "Undo" in banded.window.status.hint.text
     assert banded.analysis.settings.policy.rule
 
 
@@ -95,7 +94,7 @@ def test_every_cell_of_the_matrix_clicks_through_to_its_rows(banded):
         assert matrix.cells[key].value == str(rows.sum())
         assert sorted(banded.pane("Rows").listing.indices()) == np.flatnonzero(rows).tolist()
     banded.command("Decide")
-    banded.click(banded.pane("Two thresholds").switch)
+    banded.click(banded.pane("Rule").switch)
     banded.command("Overview")
     assert banded.store.state.selection is None
     assert matrix.cells["fn"].value == str((LABELS & (SCORES < 0.7)).sum())

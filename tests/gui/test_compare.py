@@ -1,10 +1,11 @@
-"""The Compare page, of two classes and of many, and the intervals of the Classes page."""
+"""The Compare page, of two classes and of many, and the intervals of all classes."""
 
 import numpy as np
 import polars as pl
 import pytest
 from PySide6.QtGui import QFontMetrics
 
+from engine import Rule
 from gui import theme
 from gui.widgets.table_view import ResultTableView
 from tests.gui.driver import cells_of
@@ -68,8 +69,6 @@ def test_compare_goes_from_all_classes_to_one_and_back(app, tmp_path):
     open_to_compare(app, tmp_path, table := many_classes())
     assert "svm is right more often" in app.pane("Who is right").verdict.text()
     assert all(cell.height() < cell.width() for cell in app.pane("Who is right").cells.values())
-    app.command("Overview")
-    app.command("Compare")
     app.pick(app.window.toolbar.positive, "cat")
     assert app.pane("Who is right").classes[1].text == "Actual not cat"
     assert_screen(app, table)
@@ -78,10 +77,10 @@ def test_compare_goes_from_all_classes_to_one_and_back(app, tmp_path):
     assert_screen(app, table)
 
 
-def test_the_classes_page_shows_intervals_or_says_why_not(app, tmp_path):
+def test_all_classes_show_intervals_or_say_why_not(app, tmp_path):
     table = many_classes().with_columns(site=np.arange(ROWS) % 30)
     open_to_compare(app, tmp_path, table, cluster="site")
-    app.command("Classes")
+    app.command("Overview")
     pane, each = app.pane("All classes"), app.pane("Each class").table
     assert all(entry.bounds for row in each.rows.table.rows for entry in row[1:4])
     assert all(entry.bounds for entry in pane.overall.rows.table.rows[0][:3])
@@ -96,7 +95,8 @@ def test_the_classes_page_shows_intervals_or_says_why_not(app, tmp_path):
 def test_a_new_threshold_never_shows_the_old_differences(app, tmp_path):
     open_to_compare(app, tmp_path, two_classes())
     pane = app.pane("Who is right")
-    app.type(app.pane("Models").form.bound, "80")
+    app.store.apply_rule(Rule("recall", 0.8), to_all_models=True)
+    app.settle()
     before = cells_of(pane.table)
     app.store.set_threshold(3.0)
     pane.refresh()

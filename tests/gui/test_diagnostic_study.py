@@ -31,9 +31,13 @@ def study(app, saved_as):
     return open_it
 
 
+def paper(app):
+    return app.pane("Table for a paper")
+
+
 def copied(app):
     """The tables as {column: {row: text}}, and the methods paragraph."""
-    app.click(app.dialog.copy)
+    app.click(paper(app).copy)
     lines = list(csv.reader(io.StringIO(QApplication.clipboard().text()), delimiter="\t"))
     columns, headers = {}, []
     for name, *cells in lines:
@@ -68,8 +72,8 @@ def assert_column(column, truth, level, cut):
 def test_the_table_overall_and_by_subgroup(study):
     app = study()
     app.type(app.window.toolbar.threshold, "22")
-    app.command("Table for a paper")
-    app.pick(app.dialog.by, "site")
+    app.command("Report")
+    app.pick(paper(app).by, "site")
     columns, methods = copied(app)
     assert_column(columns["level"], TRUTH, LEVEL, 22)
     for site in ("north", "south"):
@@ -80,8 +84,8 @@ def test_the_table_overall_and_by_subgroup(study):
 
 def test_plain_delong(study):
     app = study()
-    app.command("Table for a paper")
-    app.pick(app.dialog.interval, "Plain DeLong")
+    app.command("Report")
+    app.pick(paper(app).interval, "Plain DeLong")
     columns, methods = copied(app)
     wins = (np.sign(LEVEL[TRUTH == 1, None] - LEVEL[TRUTH == 0]) + 1) / 2
     variance = sum(means.var(ddof=1) / len(means) for means in (wins.mean(0), wins.mean(1)))
@@ -97,9 +101,9 @@ def test_the_methods_name_the_design_and_count_what_was_left_out(study):
     app.command("Clinical words")
     app.add_filter("site", "=", "north")
     app.command("Decide")
-    app.type(app.pane("Conditions of use").prevalence, "5")
+    app.type(app.pane("Rule").conditions.prevalence, "5")
     app.pick(app.pane("Rule").form.objective, "Best Youden's J")
-    app.command("Table for a paper")
+    app.command("Report")
     columns, methods = copied(app)
     kept = SITE[3:] == "north"
     assert columns["level"]["Observations, n"] == str(kept.sum())
@@ -113,25 +117,26 @@ def test_the_methods_name_the_design_and_count_what_was_left_out(study):
 def test_a_yes_no_test_with_a_hostile_name_is_saved_as_text(study, answer, tmp_path):
     name = "=1+<b>1"
     app = study({name: (LEVEL >= 22).astype(int)}, scores=(), predictions=(name,))
-    app.command("Table for a paper")
+    app.command("Report")
     columns, methods = copied(app)
     assert columns[f"'{name}"]["Cut-off"] == "Yes/no test" and "yes or no" in methods
     assert int(columns[f"'{name}"]["True positives"]) == TRUTH[LEVEL >= 22].sum()
     path = answer(tmp_path / "table.html")
-    app.click(app.dialog.save)
+    app.click(paper(app).save)
     assert ">\N{WORD JOINER}=1+&lt;b&gt;1<" in path.read_text("utf-8")
 
 
 def test_too_many_subgroups_leave_nothing_stale_to_copy(study):
     app = study({"ward": [f"w{n % 40}" for n in range(120)]})
-    app.command("Table for a paper")
-    app.pick(app.dialog.by, "ward")
-    assert "too many" in app.dialog.status.text() and not app.dialog.copy.isEnabled()
+    app.command("Report")
+    app.pick(paper(app).by, "ward")
+    assert "too many" in paper(app).reason.text() and not paper(app).copy.isEnabled()
 
 
 def test_clinical_words_reach_the_window_and_are_remembered(study, tmp_path):
     app = study({"recall model": LEVEL}, scores=("recall model",))
     app.command("Clinical words")
+    assert list(app.pane("Metrics").rows)[-3:] == ["npv", "lr_positive", "lr_negative"]
     assert "120 patients" in app.window.toolbar.summary.text
     assert app.window.toolbar.model.currentText() == "recall model"
     for page in ("Overview", "Decide", "Subgroups"):
@@ -150,7 +155,7 @@ def test_clinical_words_reach_the_window_and_are_remembered(study, tmp_path):
 
 def test_picked_metrics_and_the_partial_auc(study, tmp_path):
     app = study()
-    app.command("Metrics to show")
+    app.click(app.pane("Metrics").more)
     for key in ("precision", "lr_positive"):
         app.click(app.dialog.ticks[key])
     app.type(app.dialog.partial_fpr, "200")

@@ -89,7 +89,7 @@ def uses_of(app, widget):
             for at in some(widget.count()):
                 yield at, partial(app.pick_at, widget, at)
         case QTabBar():
-            for at in range(widget.count()):
+            for at in filter(widget.isTabVisible, range(widget.count())):
                 yield widget.tabText(at), partial(app.click, widget, widget.tabRect(at).center())
         case QLineEdit():
             yield "type", partial(app.type, widget, "2")
@@ -305,6 +305,6 @@ def test_every_control_can_be_used(tour, saved_as):
     assert {page.key for page in PAGES} <= {control[1] for control in tour.used}
     commands = set(tour.app.window.menus.actions.values())
     paths = [path for path in menu_paths(tour.app.window.menuBar()) if path[-1] in commands]
-    assert len(paths) == len(commands)
+    assert len(paths) == sum(bool(command.menu) for command in tour.app.window.menus.actions)
     unused = set(map(menu_name, paths)) - {control[-1] for control in tour.used}
     assert unused == {"&Learn > &Next step", "&Learn > &Previous step"}  # test_lesson.py uses them

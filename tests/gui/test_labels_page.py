@@ -26,11 +26,6 @@ def tags(tmp_path):
     return written
 
 
-def tabs(app):
-    bar = app.window.tabs
-    return [bar.tabText(at) for at in range(bar.count())]
-
-
 def column(app, name):
     return [row[name] for row in cells_of(app.pane("Each label").table)]
 
@@ -38,8 +33,7 @@ def column(app, name):
 def test_a_label_opens_and_keeps_its_own_threshold(app, tags):
     app.open(tags(score=SCORES))
     toolbar = app.window.toolbar
-    assert tabs(app)[0] == "Labels" and "Overview" not in tabs(app)
-    assert not toolbar.threshold.isVisible()
+    assert "have every label right" in app.answer and not toolbar.threshold.isEnabled()
     shown = [pane.title.text() for pane in app.panes()]
     assert "Rows" not in shown, "one label's rows must not pass for those of all"
     before = app.store.settings
@@ -54,7 +48,7 @@ def test_a_label_opens_and_keeps_its_own_threshold(app, tags):
     assert column(app, "F1") == [f"{f1:.1%}" for f1 in expected]
     app.command("Undo")
     assert app.pane("Confusion matrix") and app.analysis.threshold == 0.7
-    app.click(app.window.tabs, app.window.tabs.tabRect(0).center())
+    app.go_back()
     assert app.analysis.is_multilabel and app.pane("Each label")
 
 
@@ -62,8 +56,10 @@ def test_one_action_chooses_for_every_label_and_model(app, tags):
     app.open(tags(good_score=SCORES, poor_score=drawn(rows=120, labels=3, skill=0.2)[1]))
     app.command("Compare")
     assert "good_score ranks better" in app.pane("Which is better").verdict.text()
-    opener = app.window.toolbar.choose_for_all
+    opener = app.window.toolbar.choose
     app.choose(opener, [opener.menu().actions()[0]])
+    app.use("Decide", "Rule", "All models")
+    assert app.answer == "Each label's threshold was chosen for best F1 on all rows."
     models = app.analysis.decision.models
     assert all(
         model.by_target[name].rule for name in app.analysis.dataset.classes for model in models
@@ -72,13 +68,13 @@ def test_one_action_chooses_for_every_label_and_model(app, tags):
     copied = QApplication.clipboard().text()
     assert all(text in copied for text in ("tag0", "tag2", "Macro", "Hamming loss"))
     app.command("Undo")
-    assert not app.analysis.policy_of("tag0").rule
+    assert [bool(model.policy_of("tag0").rule) for model in app.analysis.each_model()] == [1, 0]
 
 
 def test_hard_predictions_offer_no_threshold(app, tags):
     app.open(tags(pred=(SCORES >= 0.5).astype(int)))
     assert "Threshold" not in cells_of(app.pane("Each label").table)[0]
-    assert not app.window.toolbar.choose_for_all.isVisible() and "In use" not in tabs(app)
+    assert not app.window.toolbar.choose.isEnabled()
 
 
 def test_cancelled_work_can_be_resumed(app, tags, monkeypatch):
@@ -100,7 +96,7 @@ def test_cancelled_work_can_be_resumed(app, tags, monkeypatch):
     app.settle()
     assert pane.reason.isVisible()
     app.click(resume)
-    assert pane.lead.isVisible() and not resume.isVisible()
+    assert pane.averages.isVisible() and not resume.isVisible()
 
 
 def test_the_curves_follow_a_threshold_and_give_way_to_rows(app, tags):

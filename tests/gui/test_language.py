@@ -56,5 +56,5 @@ def test_the_menu_changes_the_language(app):
     for name, page, negative in (("Español", "Resumen", "no 5"), ("English", "Overview", "not 5")):
         next(one for one in app.window.menus.actions.values() if one.text() == name).trigger()
         app.settle()
-        assert app.window.tabs.tabText(0) == page
+        assert app.window.tabs.tabText(1) == page
         assert app.analysis.evaluation.class_names[1] == negative

@@ -40,7 +40,7 @@ def open_without_waiting(app, path):
 
 def test_figures_come_first_and_rows_follow(app, release, tmp_path):
     open_without_waiting(app, written(wide(), tmp_path / "rows.csv"))
-    for page in ("compare", "decide", "calibrate", "slices", "overview"):
+    for page in ("compare", "decide", "ship", "report", "data", "slices", "overview"):
         app.store.update(page=page)
         for _ in range(3):
             app.until(lambda: True)

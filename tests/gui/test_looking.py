@@ -27,8 +27,11 @@ def test_a_look_at_one_of_twenty_classes_leaves_all_twenty_to_ship(app, answer, 
     before = apply(save_as(app, answer, tmp_path / "before.limen"), data)["decision"]
     assert before.n_unique() == 21 and "review" in before
     app.click_row(app.pane("Each class").table, 3)
-    assert app.analysis.target == "c3" and app.window.chips.ships.text().startswith("Ships: all")
+    assert app.analysis.target == "c3"
     assert "not saved" not in app.window.windowTitle()
+    app.command("Ship")
+    assert app.answer.startswith("Predict the class that") and "review the case" in app.answer
+    app.command("Overview")
     looking = save_as(app, answer, tmp_path / "looking.limen")
     app.click(app.window.toolbar.back)
     assert app.pane("Each class")
@@ -36,30 +39,19 @@ def test_a_look_at_one_of_twenty_classes_leaves_all_twenty_to_ship(app, answer, 
         assert apply(path, data)["decision"].equals(before)
 
 
-def test_one_class_ships_only_when_the_chip_says_so(app, answer, saved_as, tmp_path):
+def test_one_class_ships_only_when_that_is_chosen(app, answer, saved_as, tmp_path):
     app.open(data := saved_as(many_classes(3)))
     app.click_row(app.pane("Each class").table, 1)
     app.store.edit(lambda settings: settings.with_rule(Rule("f1")))
-    chip = app.window.chips.ships
-    app.choose(chip, [chip.menu().actions()[1]])
-    app.command("Classes")
-    assert app.analysis.is_multiclass and "“c1” against the rest" in chip.text()
+    app.command("Ship")
+    app.pick(ships := app.pane("The decision").ships, "“c1” against the rest")
+    app.go_back()
+    assert app.analysis.is_multiclass and app.answer.startswith("Predict c1 when")
     decided = apply(save_as(app, answer, tmp_path / "a.limen"), data)["decision"]
     assert set(decided) == {"c1", "not c1"}
-    app.choose(chip, [chip.menu().actions()[0]])
-    assert app.analysis.decision.positive is None and not chip.isVisible()
+    app.pick(ships, "all classes")
+    assert app.analysis.decision.positive is None
     assert "not saved" in app.window.windowTitle()
-
-
-def test_the_overview_opens_the_class_that_was_last_looked_at(app, saved_as):
-    app.open(saved_as(many_classes(3)))
-    app.click_row(app.pane("Each class").table, 2)
-    app.command("Classes")
-    assert app.analysis.is_multiclass
-    app.command("Overview")
-    assert (app.analysis.is_multiclass, app.analysis.target) == (False, "c2")
-    app.command("Undo")
-    assert app.analysis.is_multiclass and app.pane("Each class")
 
 
 def test_a_threshold_for_all_of_many_classes_is_refused(app, saved_as):
@@ -96,12 +88,12 @@ def test_no_sequence_of_views_changes_the_decision_or_a_number(study, app, saved
 def test_conditions_are_shown_only_with_the_class_that_they_hold_for(app, saved_as):
     app.open(saved_as(many_classes(3)))
     chip = app.window.chips.conditions
-    app.command("Overview")
+    app.open_class()
     app.store.edit(lambda settings: settings.with_conditions(Conditions(prevalence=0.05)))
-    app.command("Classes")
+    app.go_back()
     assert not chip.isVisible()
     app.command("Reload")
-    app.command("Overview")
+    app.open_class()
     assert chip.isVisible() and "5%" in chip.text()
 
 
@@ -115,8 +107,9 @@ def test_what_ships_is_not_named_after_the_class_in_view(app, saved_as, monkeypa
     monkeypatch.setattr(QFileDialog, "getSaveFileName", cancel)
     app.open(data := saved_as(many_classes(3)))
     app.click_row(app.pane("Each class").table, 1)
-    for command in "Save analysis as", "Predictions", "HTML report":
-        app.command(command)
+    app.command("Save analysis as")
+    app.use("Report", "The numbers", "Predictions…")
+    app.use("Report", "Report", "Save the report…")
     assert suggested == [data.stem, f"{data.stem}-predictions", f"{data.stem}-c1-report"]
 
 
@@ -129,19 +122,18 @@ def test_a_rule_for_abstaining_is_work_to_save(app, saved_as):
 
 def test_the_papers_table_asks_for_a_class_in_the_windows_own_words(app, saved_as):
     app.open(saved_as(many_classes(3)))
-    app.command("Table for a paper")
-    assert app.dialog.status.text().endswith("Open a class first.")
-    app.dialog.reject()
-    app.command("Overview")
-    app.command("Table for a paper")
-    assert "label = c0" in app.dialog.preview.toPlainText()
+    app.command("Report")
+    pane = app.pane("Table for a paper")
+    assert pane.reason.text().endswith("Open a class first.")
+    app.open_class()
+    assert "label = c0" in pane.preview.toPlainText()
 
 
-@pytest.mark.parametrize(("study", "target"), [("many classes", "class"), ("labels", "label")])
-def test_the_hint_offers_a_drag_only_where_there_is_a_threshold(study, target, app, saved_as):
+@pytest.mark.parametrize("study", ["many classes", "labels"])
+def test_the_hint_offers_a_drag_only_where_there_is_a_threshold(study, app, saved_as):
     app.open(saved_as(STUDIES[study][0] | {"site": ["north", "south"] * (ROWS // 2)}))
     app.command("Slices")
-    assert app.window.status.hint.text.startswith(f"Open a {target}")
+    assert not app.window.status.hint.text
     app.store.view_target(app.analysis.dataset.classes[0])
     app.settle()
     assert app.window.status.hint.text.startswith("Drag in a plot")

@@ -23,7 +23,7 @@ def shop(app, saved_as):
     gaps = [None, *ROWS["amount"][1:].tolist()]
     app.open(saved_as({key: own.tolist() for key, own in ROWS.items()} | {"[gaps]": gaps}))
     app.command("Decide")
-    conditions = app.pane("Conditions of use")
+    conditions = app.pane("Rule").conditions
     app.pick(conditions.cost_fn, "amount")
     app.type(conditions.cost_fp.edit, "15")
     return app
@@ -34,7 +34,7 @@ def add_bound(app, form, title):
 
 
 def test_a_band_says_what_a_review_could_save(shop):
-    shop.click(shop.pane("Two thresholds").switch)
+    shop.click(shop.pane("Rule").switch)
     band = shop.analysis.band
     in_review = (ROWS["label"] == 1) & (band.low <= ROWS["score"]) & (band.high > ROWS["score"])
     said = shop.pane("Clear, review, flag").sentences.text()
@@ -75,18 +75,18 @@ def test_bounds_in_conflict_stay_in_the_form_to_be_mended(shop):
 
 
 def test_only_amounts_are_offered_and_a_column_with_gaps_is_refused(shop):
-    field = shop.pane("Conditions of use").cost_fp
+    field = shop.pane("Rule").conditions.cost_fp
     assert [field.itemText(at) for at in range(field.count())] == ["15", "amount", "fee", "[gaps]"]
     shop.pick(field, "[gaps]")
     assert "blank in 1 row" in shop.notices
     assert shop.analysis.conditions.cost_fp == 15 and field.currentText() == "15"
-    shop.pick(shop.pane("Conditions of use").cost_fn, "1")
+    shop.pick(shop.pane("Rule").conditions.cost_fn, "1")
     assert shop.analysis.conditions.cost_fn == 1
 
 
 def test_a_drag_follows_the_total_and_touches_no_row(shop, monkeypatch):
     monkeypatch.setattr(dataset, "_SMALL", 0)  # so that the minimum is found in the background
-    shop.type(shop.pane("Conditions of use").cost_fp.edit, "fee")
+    shop.type(shop.pane("Rule").conditions.cost_fp.edit, "fee")
     plot = shop.pane("Cost").plot
     assert plot.chart.totals.at_threshold == pytest.approx(lowest())
     monkeypatch.setattr(OneVsRest, "_indices_of", None)

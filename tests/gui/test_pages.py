@@ -72,8 +72,11 @@ def test_a_name_that_looks_like_markup_stays_text(name, app, saved_as):
 
 def test_all_models_can_be_set_to_one_recall(app, saved_as):
     app.open(saved_as(two_models()))
+    choose = app.window.toolbar.choose
+    app.choose(choose, [next(aim for aim in choose.menu().actions() if "Recall at" in aim.text())])
+    app.type(app.window.focusWidget(), "80")
+    app.click(app.pane("Rule").for_all)
     app.command("Compare")
-    app.type(app.pane("Models").form.bound, "80")
     recalls = [float(row["Recall"][:-1]) for row in cells_of(app.pane("Models").table)]
     assert len(recalls) == 2 and all(80 <= recall < 90 for recall in recalls)
 
@@ -93,14 +96,14 @@ def test_a_tuned_cut_remembers_its_rows_through_a_slice(app, saved_as):
     app.command("Decide")
     app.pick(app.pane("Rule").form.objective, "Best F1")
     outlook = app.pane("What to expect")
-    said = outlook.details.text() + outlook.caution.text()
+    said = app.answer + outlook.caution.text()
     assert "chosen for best F1." in said and "on new data" in said
     app.command("Slices")
     app.click_row(app.pane("Slices by").table, 1)
-    assert "on all rows" in app.window.chips.rule.text
+    assert "on all rows" in app.window.chips.rule.text()
     app.click(*app.window.chips.filters.values())
     app.command("Decide")
-    assert outlook.details.text() + outlook.caution.text() == said
+    assert app.answer + outlook.caution.text() == said
 
 
 def test_a_guarantee_that_needs_more_rows_says_how_many(app):
@@ -132,9 +135,10 @@ def test_one_of_a_thousand_classes_can_be_found_by_name(app, saved_as):
     assert "class 640" in [text for _, text in pane.plot.view.y_ticks()]
 
 
-def test_hard_predictions_say_why_there_are_no_curves(app, saved_as):
+def test_hard_predictions_have_no_empty_panes(app, saved_as):
     app.open(saved_as("label,predicted\n1,1\n0,1\n0,0\n"))
-    assert "Hard predictions" in app.pane("ROC").reason.text()
+    assert [pane.title.text() for pane in app.panes()] == ["Confusion matrix", "Metrics", "Rows"]
+    assert app.answer.startswith("Finds 100.0%") and "clears 50.0%" in app.answer
     assert not app.window.toolbar.threshold.isEnabled()
 
 

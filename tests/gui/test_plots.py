@@ -6,9 +6,7 @@ import numpy as np
 import pytest
 
 from engine.charts.shapes import Line
-from gui.pages.plot_tabs import PlotTabs
 from gui.panes.harmonic import HarmonicPane
-from gui.widgets.pane import Pane
 from tests.gui.figures import svg_of
 
 
@@ -55,21 +53,25 @@ def test_f1_is_the_same_all_along_each_of_its_curves(app):
     assert "F1 80%" in svg_of(pane)
 
 
-def test_tabs_show_one_plot(app, alone, saved_as):
+def test_tabs_show_one_pane_and_bring_forward_one_with_news(app, saved_as):
     def shown():
-        return [one.title.text() for one in plots.findChildren(Pane) if one.isVisible()]
+        return {pane.title.text() for pane in app.panes()} - {"Rule", "What to expect", "Scores"}
 
     app.open(saved_as("label,score\n1,.9\n1,.3\n0,.7\n0,.1\n"))
-    plots = alone(PlotTabs)
-    assert shown() == ["Cost"]
-    app.click(plots.tabs, plots.tabs.tabRect(3).center())
-    assert shown() == ["Lift"]
+    app.command("Decide")
+    assert shown() == {"Cost"}
+    app.click(app.pane("Lift").enlarge)
+    assert app.panes() == [app.pane("Lift")]
+    assert app.pane("Cost").is_maximised and len(app.panes()) == 1
+    app.click(app.pane("Cost").enlarge)
+    for titles in ({"Clear, review, flag"}, {"Cost"}):
+        app.click(app.pane("Rule").switch)
+        assert shown() == titles
 
 
 def test_each_of_nineteen_columns_is_named(app, saved_as):
     names = [f"category {letter}" for letter in "abcdefghijklmnopqrs"]
     app.open(saved_as({"label": names * 3, "prediction": names * 2 + names[::-1]}))
-    app.command("Classes")
     [pane] = (one for one in app.panes() if type(one).__name__ == "ClassMatrixPane")
     assert [name for _x, name in pane.plot.chart.turned_ticks(pane.plot.view)] == names
     assert all(svg_of(pane).count(f">{name}<") == 2 for name in names)

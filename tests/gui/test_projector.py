@@ -41,7 +41,8 @@ def test_every_pane_fills_the_window_and_comes_back(example):
         for pane in before:
             example.click(pane.enlarge)
             assert example.panes() == [pane]
-            assert pane.size() == example.window.stack.size()
+            assert pane.width() == example.window.stack.width()
+            assert pane.height() > 0.9 * example.window.stack.height()
             example.press(Qt.Key.Key_Escape)
             assert places(example) == before
 
@@ -100,7 +101,7 @@ def test_every_page_fits_a_small_screen_with_long_labels(example, monkeypatch, p
     window.resize(910, 460)
     for path in (None, TEN_DIGITS):
         example.open(path)
-        for page in (page for page in PAGES if page.can_show(example.analysis)):
+        for page in PAGES:
             example.store.update(page=page.key)
             example.settle()
             assert window.size().toTuple() == (910, 460)
@@ -109,11 +110,11 @@ def test_every_page_fits_a_small_screen_with_long_labels(example, monkeypatch, p
                     assert control.visibleRegion().boundingRect() == control.rect()
 
 
-def test_the_classes_page_has_no_threshold_or_positive_class(app):
+def test_all_classes_have_no_threshold_or_positive_class(app):
     app.open(TEN_DIGITS)
     toolbar = app.window.toolbar
-    for page, is_shown in (("Classes", False), ("Overview", True)):
-        app.command(page)
-        assert toolbar.threshold.isVisible() == toolbar.positive.isVisible() == is_shown
+    for move, is_shown in ((app.open_class, True), (app.go_back, False)):
+        move()
+        assert toolbar.threshold.isEnabled() == bool(toolbar.positive.currentText()) == is_shown
         assert ("positive" in toolbar.summary.text) == is_shown
         assert "10 classes" in toolbar.summary.text

@@ -10,8 +10,6 @@ import numpy as np
 import polars as pl
 import psutil
 import pytest
-from gui.panes.band import BandPane
-from gui.panes.conditions import ConditionsPane
 from PySide6.QtCore import Qt
 
 from engine.documents.opening import Request
@@ -22,9 +20,13 @@ from gui.panes.calibration import MakeProbabilitiesPane, RecalibratePane
 from gui.panes.class_abstention import AbstainPane
 from gui.panes.models import ByFoldPane
 from gui.panes.parts import PartsPane
+from gui.panes.rule import RulePane
+from gui.panes.shipping import DecisionPane
 from gui.panes.slices import SlicesPane
 from gui.widgets.cell_button import CellButton
 from gui.widgets.chart_pane import ChartPane
+from gui.widgets.conditions_form import ConditionsForm
+from gui.widgets.tabbed import Tabbed
 from gui.widgets.table_view import ResultTableView
 from tests.gui.driver import PLAIN, Driver
 from tests.gui.recount import assert_screen
@@ -96,8 +98,12 @@ class Walk:
         bar = self.app.window.toolbar
         choice = self.dice.choice([bar.model, bar.positive, bar.direction])
         if choice.isEnabled() and choice.isVisible():
-            offered = choice.count() - (choice is bar.model)  # less "Other…", which is a dialog
-            self.app.pick(choice, choice.itemText(self.dice.randrange(offered)))
+            self.app.pick_at(choice, self.dice.randrange(choice.count()))
+
+    def do_tab(self):
+        for tabs in (slot.tabs for slot in self.app.panes(Tabbed)):
+            index = self.dice.choice(list(filter(tabs.isTabVisible, range(tabs.count()))))
+            self.app.click(tabs, tabs.tabRect(index).center())
 
     def do_filter(self):
         columns, dice = self.app.analysis.dataset.columns.names, self.dice
@@ -110,7 +116,7 @@ class Walk:
             self.app.add_filter(*dice.choice(possible))
 
     def do_remove_filter(self):
-        if chips := list(self.app.window.chips.filters.values()):
+        if chips := [chip for chip in self.app.window.chips.filters.values() if chip.isVisible()]:
             self.app.click(self.dice.choice(chips))
 
     def do_split(self):
@@ -118,8 +124,9 @@ class Walk:
             self.app.choose_split(self.dice.choice(chip.menu().actions()).text())
 
     def do_ship(self):
-        if (chip := self.app.window.chips.ships).isVisible():
-            self.app.choose(chip, [self.dice.choice(chip.menu().actions())])
+        self.app.command("Ship")
+        for ships in (pane.ships for pane in self.app.panes(DecisionPane) if pane.ships.count()):
+            self.app.pick_at(ships, self.dice.randrange(ships.count()))
 
     def do_go_back(self):
         if (back := self.app.window.toolbar.back).isVisible():
@@ -137,8 +144,8 @@ class Walk:
 
     def do_pick(self):
         """Splits or folds, or the figure that is shown by fold."""
-        for page in self.dice.choice([["Overview"], ["Compare", "Classes"], ["Compare"]]):
-            self.app.command(page)
+        self.app.command(self.dice.choice(["Overview", "Compare"]))
+        self.do_tab()
         choices = [pane.kind for pane in self.app.panes(PartsPane)]
         choices += [pane.shown for pane in self.app.panes(ByFoldPane)]
         for choice in (one for one in choices if one.isVisible()):
@@ -155,12 +162,13 @@ class Walk:
     def do_choose(self):
         if (button := self.app.window.toolbar.choose).isEnabled() and button.isVisible():
             self.dice.choice(button.menu().actions()).trigger()
-            if self.app.dialog:
-                self.app.dialog.accept()
+            self.app.settle()
+            for pane in self.app.panes(RulePane):
+                self.app.type(pane.form.bound, pane.form.bound.text())
 
     def do_assume(self):
-        self.app.command("Decide")
-        for pane in self.app.panes(ConditionsPane):
+        self.app.decide()
+        for pane in self.app.panes(ConditionsForm):
             field = self.dice.choice([pane.cost_fn.edit, pane.cost_fp.edit, pane.prevalence])
             self.app.type(field, self.dice.choice(["", "1", "20", "-3", "amount", "amount"]))
             self.check()
@@ -168,24 +176,24 @@ class Walk:
             self.app.pick_at(cost, self.dice.randrange(cost.count()))
 
     def do_band(self):
-        self.app.command("Decide")
-        for pane in self.app.panes(BandPane):
+        self.app.decide()
+        for pane in self.app.panes(RulePane):
             if not pane.switch.isChecked() or self.dice.random() < 0.2:
                 self.app.click(pane.switch)
                 self.check()
-            end = self.dice.choice([pane.rule_out, pane.rule_in])
-            if end.field.isVisible() and self.dice.random() < 0.5:
-                self.app.type(end.field, self.dice.choice(["0.2", "0.7", "-1e5", "-inf", "low"]))
-            elif end.field.isVisible():
-                self.app.click(end.choose)
-                self.app.click(self.app.dialog.go)
+            field = self.dice.choice([pane.rule_out, self.app.window.toolbar.threshold])
+            form = self.dice.choice([pane.rule_out_form, pane.form])
+            if field.isVisible() and self.dice.random() < 0.5:
+                self.app.type(field, self.dice.choice(["0.2", "0.7", "-1e5", "-inf", "low"]))
+            elif form.isVisible():
+                self.app.pick(form.objective, self.dice.choice(["Recall at least", "Best F1"]))
         for pane in self.app.panes(AbstainPane):
             self.app.type(pane.least, self.dice.choice(["", "0.5", "0.8", "90"]))
         self.check()
         self.app.command(self.dice.choice(["Overview", "Compare", "Decide"]))
 
     def do_recalibrate(self):
-        self.app.command("Calibrate")
+        self.app.calibrate()
         self.check()
         for pane in self.app.panes(MakeProbabilitiesPane):
             self.app.click(pane.make)
@@ -194,7 +202,7 @@ class Walk:
             self.app.pick_at(pane.method, self.dice.randrange(pane.method.count()))
 
     def do_command(self):
-        commands = "Undo Undo Undo Redo Reload Intervals Log scikit Reset"
+        commands = "Undo Undo Undo Redo Reload Intervals scikit Reset"
         self.app.command(self.dice.choice(commands.split()))
 
     def do_hurry(self):

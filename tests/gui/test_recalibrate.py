@@ -19,9 +19,9 @@ def pane(app, qtbot):
 
 def test_one_click_makes_probabilities_of_the_shipped_margins_and_is_undone(app):
     app.open()
-    app.command("Calibrate")
+    app.calibrate()
     before, offer = app.analysis, app.pane("From scores to probabilities")
-    assert "not probabilities" in offer.lead.text()
+    assert "not probabilities" in app.answer
     app.click(offer.make)
     pane = app.pane("Recalibrate")
     assert (app.analysis.threshold, app.analysis.counts) == (before.threshold, before.counts)

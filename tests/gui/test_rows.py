@@ -63,7 +63,7 @@ def test_the_caption_and_the_export_follow_a_search_and_a_sort(
     is_quick, app, rows, answer, tmp_path, monkeypatch
 ):
     monkeypatch.setattr(row_search, "is_quick", lambda _columns: is_quick)
-    app.command("Calibrate")
+    app.calibrate()
     app.press(Qt.Key.Key_F, CTRL)
     app.until(rows.search.hasFocus, seconds=5)
     QTest.keyClicks(rows.search, "rEFUND")
@@ -73,7 +73,7 @@ def test_the_caption_and_the_export_follow_a_search_and_a_sort(
     assert ids(rows) == [f"r{at}" for at in range(36, -1, -4)]
     assert rows.about.text == "“rEFUND” in 10 of 40 rows · by score, descending"
     path = answer(tmp_path / "found.csv")
-    app.command("Selected rows")
+    app.use("Overview", "Rows", "Export…")
     assert pl.read_csv(path)["id"].to_list() == ids(rows)
 
 
@@ -118,28 +118,20 @@ def test_label_errors_are_listed_exported_and_not_sought_again_in_a_drag(
     assert len(rows.listing) == 10
 
 
-def test_the_ten_digits_show_their_label_errors_from_classes_and_from_the_menu(app):
+def test_the_ten_digits_show_their_label_errors_among_all_classes(app):
     app.open(TEN_DIGITS.path)
-    app.command("Classes")
     app.click(app.pane("Each class").findChild(LabelErrorsButton))
     gallery = app.pane("Rows").gallery
     first = gallery.visible_rows()[0]
     QTest.mouseDClick(gallery.viewport(), LEFT, PLAIN, QPoint(20, 20))
     assert app.dialog.headline.text().startswith(f"Actual {first.true_class} · suggested")
     assert app.dialog.picture.picture and cells_of(app.dialog.calls)[0]["Class"] == first.suggested
-    app.dialog.close()
-    app.click(app.pane("Rows").label_errors)
-    app.command("Calibrate")
-    app.command("Likely label errors")
-    app.until(lambda: app.store.state.page == "overview", seconds=5)
-    app.settle()
-    assert app.pane("Rows").gallery.visible_rows()[0] == first
 
 
 @pytest.mark.parametrize("selection", [InCell("fp"), InRange(0.2, 0.8)])
 def test_going_back_to_all_classes_drops_a_selection_of_one(selection, app):
     app.open(TEN_DIGITS.path)
-    app.command("Overview")
+    app.open_class()
     app.store.update(selection=selection)
-    app.command("Classes")
+    app.go_back()
     assert app.analysis.is_multiclass and app.store.state.selection is None

@@ -16,7 +16,7 @@ def apply_to(app, monkeypatch, tmp_path):
         monkeypatch.setattr(
             QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "o.csv"), "")
         )
-        app.command("Apply to new rows")
+        app.use("Ship", "The decision", "Apply to new rows…")
         return tmp_path / "o.csv"
 
     return run
@@ -37,16 +37,19 @@ def test_the_window_and_all_that_it_hands_over_decide_alike(app, apply_to, answe
     assert app.analysis.counts.tp + app.analysis.counts.fp == wanted.count(flagged)
 
     out = apply_to(saved_as(frame.drop("label").with_row_index().to_dict(), "new.csv"))
+    assert app.answer == (
+        f"Predict {flagged} when {name} ≥ 0.7, and otherwise review the case when {name} ≥ 0.3."
+    )
     assert as_text(out)["decision"].to_list() == wanted
     assert f"{wanted.count('review')} “review”" in app.notices
-    app.command("Copy as SQL")
+    app.use("Ship", "SQL", "Copy")
     assert [row["decision"] for row in in_sqlite(QApplication.clipboard().text(), frame)] == wanted
-    app.command("Copy as SQL for Spark")
+    app.use("Ship", "SQL for Spark, BigQuery or MySQL", "Copy")
     assert f"`{name}`" in QApplication.clipboard().text()
-    app.command("Copy as Python")
+    app.use("Ship", "Python", "Copy")
     assert in_python(QApplication.clipboard().text(), frame) == wanted
     exported = answer(out.with_name("exported.csv"))
-    app.command("Predictions")
+    app.use("Report", "The numbers", "Predictions…")
     assert as_text(exported)["decision"].to_list() == wanted
 
 

@@ -18,7 +18,7 @@ from main import main
 
 def type_a_threshold_and_close(window):
     if window.store.state.analysis and window.store.is_idle:
-        window.focus_threshold()
+        window.toolbar.threshold.selectAll()
         QTest.keyClicks(window.toolbar.threshold, "0.35")
         QTest.keyClick(window.toolbar.threshold, Qt.Key.Key_Return)
         window.close()

@@ -76,7 +76,7 @@ def test_a_rule_is_tuned_on_validation_while_test_is_shown(study):
     assert is_best_for_f1(STUDY.filter(split="val"), study.analysis.threshold)
     assert not is_best_for_f1(STUDY.filter(split="test"), study.analysis.threshold)
     assert study.window.chips.split.text().startswith("Split: test")
-    assert study.window.chips.rule.text.endswith("on split = val.")
+    assert study.window.chips.rule.text().endswith("on split = val")
     assert_screen(study, STUDY)
 
 
@@ -87,7 +87,7 @@ def test_added_test_rows_keep_a_tuned_threshold_and_say_where_it_was_tuned(app, 
     answer(file_of(TEST, "test.csv"))
     app.command("Add test rows")
     assert (app.analysis.threshold, app.analysis.counts.total) == (tuned, 150)
-    assert app.window.chips.rule.text.endswith("on split = validation.")
+    assert app.window.chips.rule.text().endswith("on split = validation")
     parts = (
         VALIDATION.with_columns(split=pl.lit("validation")),
         TEST.with_columns(split=pl.lit("test")),
@@ -140,17 +140,19 @@ def test_filters_hold_in_every_export(study, answer, tmp_path):
     kept = STUDY.filter(pl.col("age") >= 40, split="test", site="north")
     named = "split = test, site = north, age ≥ 40"
 
-    def exported(command, name):
+    def exported(control, name):
         path = answer(tmp_path / name)
-        study.command(command)
+        study.use(*control)
         return path
 
-    for command in ("Selected rows", "Predictions"):
-        assert pl.read_csv(exported(command, "out.csv"))["id"].sort().equals(kept["id"])
-    thresholds = pl.read_csv(exported("All thresholds", "out.csv"))
+    for control in (("Overview", "Rows", "Export…"), ("Report", "The numbers", "Predictions…")):
+        assert pl.read_csv(exported(control, "out.csv"))["id"].sort().equals(kept["id"])
+    thresholds = pl.read_csv(exported(("Report", "The numbers", "All thresholds…"), "out.csv"))
     assert set(thresholds["rows"]) == {named}
     assert set(thresholds.select("tp", "fp", "fn", "tn").sum_horizontal()) == {len(kept)}
-    report = exported("HTML report", "out.html").read_text(encoding="utf-8")
+    report = exported(("Report", "Report", "Save the report…"), "out.html").read_text("utf-8")
+    assert f"{named} only: {len(kept)} rows" in study.pane("Report").preview.toPlainText()
+    study.command("Overview")
     assert f"{named} only: {len(kept)} rows" in report
     for title in ("Scores", "Precision-recall", "ROC", "By threshold"):
         assert named in svg_of(study.pane(title))
@@ -182,7 +184,7 @@ def test_a_study_of_three_files_is_saved_reopened_and_reloaded(app, answer, file
         app.command("Compare")
         chips = app.window.chips
         texts = [one.text() for one in (chips.split, *chips.filters.values())]
-        return chips.rule.text, texts, cells_of(app.pane("Models").table)
+        return chips.rule.text(), texts, cells_of(app.pane("Models").table)
 
     before = shown()
     assert len(before[2]) == 2
@@ -202,19 +204,20 @@ def test_a_study_of_three_files_is_saved_reopened_and_reloaded(app, answer, file
     assert [int(row["Size"]) for row in models] == sizes
 
 
-def test_many_chips_stay_whole_and_give_their_line_back(study):
-    chips, size = study.window.chips, study.window.size()
+def test_many_chips_move_nothing_and_can_all_be_reached(study):
+    chips, page = study.window.chips, study.window.stack.geometry()
     for age in range(20, 32):
         study.add_filter("age", "≠", str(age))
-    shown = [chips.split, *chips.filters.values()]
-    assert len(shown) == 13 and study.window.width() == size.width()
-    for chip in shown:
-        assert chip.width() >= chip.sizeHint().width()
-        assert chip.parentWidget().rect().contains(chip.geometry())
-        assert sum(chip.geometry().intersects(other.geometry()) for other in shown) == 1
-    for chip in shown[1:]:
-        study.click(chip)
-    assert chips.split.isVisible() and not chips.overflow.isVisible()
+    study.type(study.window.toolbar.threshold, "a word, to bring out a notice")
+    assert study.notices and study.window.stack.geometry() == page
+    shown = [chip for chip in (chips.split, *chips.filters.values()) if chip.isVisible()]
+    assert len(shown) + len(chips.more.menu().actions()) == 13
+    assert all(chip.width() >= chip.sizeHint().width() for chip in shown)
+    study.choose(chips.more, chips.more.menu().actions()[-1:])
+    assert [chip.text().split()[2] for chip in chips.filters.values()][-1] == "30"
+    while chips.filters:
+        study.click(next(iter(chips.filters.values())))
+    assert chips.split.isVisible() and not chips.more.isVisible()
 
 
 def test_no_heading_of_a_table_is_cut_short(study):

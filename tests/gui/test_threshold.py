@@ -167,16 +167,17 @@ def test_the_line_among_the_digits_can_be_dragged_from_end_to_end(direction, app
 
 def test_what_was_refused_stays_in_its_field_and_says_that_it_is_not_in_force(example):
     example.command("Decide")
-    conditions, rule = example.pane("Conditions of use"), example.pane("Rule")
+    rule = example.pane("Rule")
+    conditions = rule.conditions
     example.type(conditions.cost_fn.edit, "lots")
     example.type(conditions.prevalence, "2")
-    assert conditions.refused.text and "lots" in example.notices
+    assert rule.refused.text and "lots" in example.notices
     example.type(conditions.cost_fn.edit, "9")
     assert (
         example.analysis.conditions.describe() == "prevalence 2%; a false alarm costs 1, a miss 9"
     )
     example.pick(rule.form.objective, "Recall at least")
-    assert not conditions.refused.text and not rule.refused.text
+    assert not rule.refused.text
     example.type(rule.form.bound, "200")
     assert rule.refused.text and example.analysis.settings.policy.rule.bound == 0.9
 

@@ -4,7 +4,6 @@ import polars as pl
 import pytest
 
 from engine import analyse, load, summarise
-from gui.panes.conditions import ConditionsPane
 from tests.gui.driver import cells_of
 
 RESULTS = {
@@ -34,12 +33,12 @@ def test_a_third_outcome_is_negative_or_left_out(study, said, cells, left_out):
 
 def test_a_yes_no_test_takes_a_prevalence_and_costs(app, study):
     app.open(study, **COLUMNS, abstentions="skip")
-    app.command("In use")
+    app.command("Decide")
     table = app.pane("By prevalence").table
     rare = next(at for at, row in enumerate(cells_of(table)) if row["Prevalence"] == "1%")
     assert cells_of(table)[rare]["Precision"].startswith(f"{0.009 / (0.009 + 0.099):.1%}")
     app.click_row(table, rare)
-    app.type(app.panes(ConditionsPane)[0].cost_fn.edit, "20")
+    app.type(app.pane("Conditions of use").conditions.cost_fn.edit, "20")
     assert "at a cost of 119." in app.pane("What to expect").cases.text()  # 99 + 20 × 1
 
 

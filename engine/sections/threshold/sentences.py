@@ -86,6 +86,20 @@ def describe_rule(analysis: Analysis) -> str:
     return _("Predict {positive} when {test}, chosen for {rule} on all rows.", **blanks)
 
 
+def describe_tuning(analysis: Analysis) -> str:
+    """Return the rule in force, and the rows that it was fitted on unless they are these."""
+    policy = analysis.settings.policy
+    if policy is None or policy.rule is None:
+        return ""
+    rule = policy.rule.describe()
+    if analysis.is_tuned_here:
+        return _("Chosen for {rule}", rule=rule)
+    if policy.fitted_on is None:
+        return _("Chosen for {rule} on earlier data", rule=rule)
+    rows = policy.fitted_on.describe() or _("all rows")
+    return _("Chosen for {rule} on {rows}", rule=rule, rows=rows)
+
+
 def _here_and_expected(analysis: Analysis, key: str, expected: float) -> str:
     if key == "cost":
         total = display.count(expected * analysis.counts.total)
