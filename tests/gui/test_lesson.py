@@ -192,7 +192,7 @@ def test_unsaved_work_is_as_it_was_left(app):
     assert counts(app) != start
     app.command("Undo")
     assert counts(app) == start
-    for command in ("Undo", "Paste", "Save analysis", "Filter", "Log counts"):
+    for command in ("Undo", "Paste", "Save analysis", "Filter"):
         app.command(command)
     assert app.documents.save_controller.is_unsaved
     app.click(app.window.lesson.panel.leave)

@@ -92,4 +92,4 @@ def test_a_drag_follows_the_total_and_touches_no_row(shop, monkeypatch):
     monkeypatch.setattr(OneVsRest, "_indices_of", None)
     shop.drag(plot, (300, 50), (500, 50))
     total = by_hand(ROWS, ROWS["score"] >= shop.analysis.threshold)
-    assert f"Total cost is {total:,.0f}"[:17] in shop.pane("What to expect").total.text()
+    assert_shows(re.search(r"is (\S+),", shop.pane("What to expect").total.text())[1], total)

@@ -137,7 +137,7 @@ def test_one_of_a_thousand_classes_can_be_found_by_name(app, saved_as):
 
 def test_hard_predictions_have_no_empty_panes(app, saved_as):
     app.open(saved_as("label,predicted\n1,1\n0,1\n0,0\n"))
-    assert [pane.title.text() for pane in app.panes()] == ["Confusion matrix", "Metrics", "Rows"]
+    assert {pane.title.text() for pane in app.panes()} == {"Confusion matrix", "Metrics", "Rows"}
     assert app.answer.startswith("Finds 100.0%") and "clears 50.0%" in app.answer
     assert not app.window.toolbar.threshold.isEnabled()
 

@@ -44,7 +44,7 @@ class Truth:
     """One model on those of some rows of the file that it scored."""
 
     def __init__(self, app, table, model, threshold, is_lower):
-        positive = app.window.toolbar.positive.value
+        positive = app.window.toolbar.positive.value or app.analysis.dataset.classes[0]
         column = model if model in table else f"{model}_{positive}"
         self.table = table = table.drop_nulls(column)
         self.model, self.places = model, table[PLACE].to_numpy()
