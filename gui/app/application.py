@@ -18,6 +18,7 @@ from engine.documents.opening import Request
 from .. import theme
 from ..dialogs.about import ErrorDialog
 from . import language
+from .refusal import exiting_without_display
 from .window import Window
 
 
@@ -66,7 +67,8 @@ class _Application(QApplication):
 
 def run(request: Request, hand_back: Path | None = None) -> int:
     """Run the window. `hand_back` is where a script looks for the analysis once it has closed."""
-    app = _Application(sys.argv[:1])
+    with exiting_without_display():
+        app = _Application(sys.argv[:1])
     app.setOrganizationName("Limen")
     app.setApplicationName("Limen")
     app.setDesktopFileName("limen")
