@@ -1,8 +1,9 @@
 """Reading the open study anew, and keeping the policies and the view that still apply to it."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from ..analysis.analysis import Analysis
 from ..analysis.decision import Decision, ModelPolicies, Target
 from ..analysis.policy import FittedPolicy, PolicySpec, Rename
 from ..analysis.settings import Settings, View
+from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
+from ..base.translation import N_, _
 from ..dataset.dataset import Dataset
 from ..dataset.subset import Subset
 from .mismatches import against_dataset, against_test_rows
@@ -20,6 +23,8 @@ from .opening import Document, with_directions
 from .revisiting import fingerprint_of, revisited
 from .sources import Directions
 from .study import Study
+
+_THRESHOLD, _CALIBRATOR = N_("the threshold of {model}"), N_("the calibrator of {model}")
 
 
 def carry_over(
@@ -48,9 +53,9 @@ def carry_over(
         conditions=before.conditions,
         partial_fpr=before.partial_fpr,
     )
-    is_same_split = dataset.split and was.split and dataset.split.names == was.split.names
-    subset = before.subset
-    if not is_same_split:
+    subset, names = before.subset, dataset.split.names if dataset.split else []
+    is_same_split = was.split and names == was.split.names
+    if not (is_same_split or (_is_split_chosen(old.analysis) and subset.split in names)):
         subset = fresh.subset.narrowed(dataset, *subset.filters)
     if not all(rename(rows) for model in before.decision.models for rows in model.fitted_subsets):
         known = {}
@@ -61,14 +66,70 @@ def carry_over(
         judged = settings.with_subset(subset)
         dataset, judged = revisited(dataset, judged, fingerprints, True, progress)
         study, settings = replace(study, dataset=dataset), judged.with_subset(settings.subset)
-    try:
-        analysis = Analysis.of(dataset, settings.with_subset(subset), None, progress)
-    except Problem:  # the filters leave no rows any more, or their column is gone
-        analysis = Analysis.of(dataset, settings, None, progress)
+    analysis = _analysed_within(subset, dataset, settings, progress)
     mismatches = tuple(against_dataset(was, dataset, settings.decision))
     if study.test is not old.study.test:
         mismatches = mismatches or tuple(against_test_rows(study, settings.decision))
+    if lost := list(_losses(old.analysis, analysis)):
+        text = _("Dropped, as the data no longer allows it: {lost}.", lost=display.listing(lost))
+        mismatches = (text, *mismatches)
     return Document(replace(study, copied_from=old.study.copied_from), analysis, mismatches)
+
+
+def _analysed_within(
+    subset: Subset, dataset: Dataset, settings: Settings, progress: Progress
+) -> Analysis:
+    """Analyse the subset, less each filter that leaves no rows any more or has lost its column."""
+
+    def on(rows: Subset) -> Analysis:
+        return Analysis.of(dataset, settings.with_subset(rows), None, progress)
+
+    with suppress(Problem):
+        return on(subset)
+    analysis = on(settings.subset)
+    with suppress(Problem):
+        analysis = on(Subset(subset.split))
+    for condition in subset.filters:
+        with suppress(Problem):
+            analysis = on(analysis.subset.narrowed(dataset, condition))
+    return analysis
+
+
+def _is_split_chosen(analysis: Analysis) -> bool:
+    return analysis.subset.split not in (None, Subset.headline(analysis.dataset).split)
+
+
+def _losses(old: Analysis, new: Analysis) -> Iterator[str]:
+    """Yield the name of each choice in the old analysis that the new one lacks."""
+    if _is_split_chosen(old) and old.subset.split != new.subset.split:
+        yield Subset(old.subset.split).describe()
+    for condition in old.subset.without(*new.subset.filters).filters:
+        yield _("the filter {filter}", filter=condition.describe())
+    ids, names = [model.id for model in new.dataset.models], old.evaluation.model_names
+    for index, model in enumerate(old.dataset.models):
+        kept = set(_parts(new, ids.index(model.id))) if model.id in ids else set()
+        for part, target in _parts(old, index):
+            if (part, target) in kept or (part == _THRESHOLD and _is_default(old, index, target)):
+                continue
+            yield _(part, model=f"{names[index]} ({target})" if target else names[index])
+
+
+def _parts(analysis: Analysis, model: int) -> Iterator[tuple[str, Target]]:
+    """Yield the message for each part of a model's policies, and its class or label if many."""
+    policies = analysis.decision.models[model]
+    for name, policy in policies.by_target.items():
+        parts = {
+            _THRESHOLD: True,
+            N_("the rule of {model}"): policy.rule,
+            N_("the rule-out threshold of {model}"): policy.rule_out,
+            _CALIBRATOR: policy.recalibration,
+        }
+        target = name if analysis.decision.has_many_targets else None
+        yield from ((part, target) for part in parts if parts[part])
+    if policies.temperature:
+        yield _CALIBRATOR, None
+    if policies.abstaining:
+        yield N_("the abstention of {model}"), None
 
 
 def _carried_view(old: Analysis, decision: Decision, dataset: Dataset) -> View:
@@ -95,7 +156,11 @@ def _with_old_policies(fresh: Settings, old: Document, new: Study, rename: Renam
         policies = after.inherited(before.models[old_index], before, is_same_truth)
         defaults = ModelPolicies()
         if has_new_scales and model.scale != was.models[old_index].scale:
-            defaults = after.inherited(_at_default(analysis, old_index), before, is_same_truth)
+            old_policies = before.models[old_index]
+            unmoved = filter(partial(_is_default, analysis, old_index), old_policies.by_target)
+            defaults = after.inherited(
+                ModelPolicies(old_policies.among(unmoved).by_target), before, is_same_truth
+            )
         # A threshold that nobody moved becomes the new scale's default, in its old direction.
         for name, policy in defaults.by_target.items():
             requests[index, name] = PolicySpec(lower_is_positive=policy.lower_is_positive)
@@ -106,15 +171,12 @@ def _with_old_policies(fresh: Settings, old: Document, new: Study, rename: Renam
     return replace(fresh.with_policies(models), requests=requests)
 
 
-def _at_default(analysis: Analysis, model: int) -> ModelPolicies:
-    """Return those of a model's policies that are the default for their direction."""
-
-    def is_default(name: str, policy: FittedPolicy) -> bool:
-        sample = analysis.evaluation.sample_of(model, analysis.dataset.classes.index(name))
-        return policy == FittedPolicy(sample.default_threshold, policy.lower_is_positive)
-
-    policies = analysis.decision.models[model].by_target.items()
-    return ModelPolicies({name: policy for name, policy in policies if is_default(name, policy)})
+def _is_default(analysis: Analysis, model: int, target: Target) -> bool:
+    """Whether a model's policy for that target, or the main one, is its direction's default."""
+    name = target or analysis.decision.main_target
+    policy = analysis.decision.models[model].by_target[name]
+    sample = analysis.evaluation.sample_of(model, analysis.dataset.classes.index(name))
+    return policy == FittedPolicy(sample.default_threshold, policy.lower_is_positive)
 
 
 def _renamer(old: Study, new: Study) -> Rename:

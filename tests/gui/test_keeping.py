@@ -4,16 +4,20 @@ import json
 import threading
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from engine.analysis.analysis import Analysis
 from engine.base.errors import Problem
+from engine.dataset.subset import Filter
 from engine.decisions.rules import Rule
 from engine.documents import saving
 from engine.documents.opening import Request
 from gui.files import documents, exporting
 from gui.files.recovery import recoveries
+from tests.decisions import many_classes
 from tests.engine.test_edited_data import EDITS, NEW, OLD
 
 FOUR = "label,score,other\n1,.91,.2\n0,.62,.3\n1,.55,.9\n0,.08,.1\n"
@@ -206,3 +210,54 @@ def test_reloading_edited_rows_fits_the_calibrator_again_and_judges_out_of_fold(
     saved_as(NEW.write_csv())
     app.command("Reload")
     assert app.analysis.calibrator == afresh.calibrator and not app.analysis.is_tuned_here
+
+
+def sites(north="north", column="site"):
+    return {
+        "label": [row % 2 for row in range(400)],
+        "score": [row * 7 % 100 / 100 for row in range(400)],
+        column: [north] * 110 + ["south"] * 290,
+        "age": list(range(400)),
+    }
+
+
+@pytest.mark.parametrize("changed", [sites(north="N"), sites(column="centre")])
+def test_reload_names_the_filter_that_it_drops_and_keeps_the_others(changed, app, saved_as):
+    app.open(saved_as(sites()))
+    app.store.narrow(Filter("site", "=", ("north",)), Filter("age", "<", ("300",)))
+    app.command("Reload")
+    assert (app.analysis.counts.total, app.notices) == (110, "")
+    saved_as(changed)
+    app.command("Reload")
+    assert app.analysis.counts.total == 300
+    assert "Dropped, as the data no longer allows it: the filter site = north." in app.notices
+
+
+def test_a_new_reading_names_the_policies_that_it_drops(app, saved_as):
+    app.open(saved_as(FOUR), scores=("score", "other"))
+    choose_f1(app)
+    app.settle()
+    app.documents.answer(scores=("score",))
+    app.settle()
+    assert "Dropped" not in app.notices  # nothing was chosen for the other model
+    app.documents.answer(scores=("other",))
+    app.settle()
+    assert "it: the threshold of score, the rule of score." in app.notices
+
+
+@pytest.mark.parametrize("content", ["label,prediction\n1,1\n0,1\n0,0\n", many_classes(3), FOUR])
+def test_a_load_may_end_while_a_plots_menu_is_open(content, app, opened, hold, saved_as):
+    reading, pane = hold(documents, "read_study"), app.pane("ROC")
+    app.documents.open(Request(saved_as(content, "next.csv")))
+    click = QContextMenuEvent(QContextMenuEvent.Reason.Mouse, QPoint(60, 40), QPoint(60, 40))
+    QApplication.sendEvent(pane.plot.viewport(), click)
+    menu = QApplication.activePopupWidget()
+    assert menu.actions()[0].text() == "Copy plot"
+    reading.set()
+    app.settle()
+    assert menu.isVisible() == (content == FOUR)  # the other files have no such plot
+    if menu.isVisible():
+        first = menu.actionGeometry(menu.actions()[0]).center()
+        QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=first)
+        app.settle()
+        assert not QApplication.clipboard().image().isNull()
