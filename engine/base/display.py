@@ -124,8 +124,19 @@ def beside_interval(
         low, high, unit = _interval_ends(*bounds, show)
         if float(low) <= float(show(value).removesuffix("%").replace("−", "-")) <= float(high):
             return text
-    decimals = _decimals_in(low)
-    return metric_text(f"{value:.{decimals}%}" if unit else f"{value:.{decimals}f}")
+    return with_decimals(value, percent if unit else decimal, _decimals_in(low))
+
+
+def with_decimals(value: float, show: Callable[[float], str], decimals: int) -> str:
+    """Format as `percent` or `decimal` does, but with that many decimals."""
+    return metric_text(f"{value:.{decimals}%}" if show is percent else f"{value:.{decimals}f}")
+
+
+def decimals_needed(share: float, bounds: tuple[float, float] | None, most: int) -> int:
+    """Return the fewest decimals of a share that tell it from 0 and 1, inside its interval."""
+    gap, (low, high) = min(abs(share), abs(1 - share)), bounds or (-math.inf, math.inf)
+    least = -math.floor(math.log10(gap * (1 + 1e-9))) if 1e-14 < gap < 0.001 else 3
+    return next((n for n in range(least, most) if low <= round(share, n) <= high), most)
 
 
 def brief(value: float) -> str:

@@ -10,7 +10,7 @@ from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
 from ..base.spelling import compact, find_name, unused_name
-from ..base.translation import _
+from ..base.translation import _, ngettext
 from ..dataset.dataset import Dataset, Omission
 from ..dataset.grouping import Grouping
 from .ambiguities import SKIP_BAD_ROWS, Ambiguity, Answer, question
@@ -95,8 +95,10 @@ def _join_by_order(table: Table, labels: Table) -> Table:
 
 
 def _unequal_lengths(name: str, rows: int, other_name: str, other_rows: int) -> str:
-    return _(
+    return ngettext(
+        "{other} has {theirs} row and {own} has {ours}, with no id in both to match them by.",
         "{other} has {theirs} rows and {own} has {ours}, with no id in both to match them by.",
+        other_rows,
         other=other_name,
         theirs=display.count(other_rows),
         own=name,

@@ -12,7 +12,7 @@ from ..base.arrays import Floats, Ints, Mask
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
-from ..base.translation import _
+from ..base.translation import _, ngettext
 from ..dataset.dataset import Omission
 from ..dataset.grouping import MISSING, as_texts
 from ..dataset.model import NO_CLASS, Model
@@ -159,9 +159,12 @@ def _check_lists(columns: Sequence[Column], names: Sequence[str], table: Table) 
     stem = names[0].rpartition("[")[0]
     was_whole = max(column.place or 0 for column in columns) == len(columns) - 1
     if stem and was_whole and f"{stem}[{len(columns)}]" in table.columns:
-        text = _(
+        text = ngettext(
+            "The lists in “{column}” are longer than those of the analysis, which had {count} "
+            "score each.",
             "The lists in “{column}” are longer than those of the analysis, which had {count} "
             "scores each.",
+            len(columns),
             column=stem,
             count=display.count(len(columns)),
         )

@@ -3,7 +3,8 @@
 import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import starmap
 from typing import Any
 
 import polars as pl
@@ -18,6 +19,10 @@ from ..reading.table import unique_names
 from .exports import as_text
 from .names import name_of, shown_as
 
+_DECIMALS = re.compile(r"[.,]([0-9]+)%?$")
+_MOST_ON_DEMAND = 30
+"""A table whose rows are made on demand aligns its decimals only up to this many."""
+
 
 @dataclass(frozen=True)
 class Cell:
@@ -29,6 +34,8 @@ class Cell:
     why: str = ""
     """The reason for a dash."""
     bounds: Interval | None = None
+    show: Callable[[float], str] | None = None
+    """What formatted the value, if its decimals may be changed to those of its column."""
 
     def __str__(self) -> str:
         return f"{self.text} ({self.aside or self.why})" if self.aside or self.why else self.text
@@ -43,6 +50,11 @@ class ResultTable:
     """What each row is about: a model, a class, a slice."""
     footnote: str = ""
     """The rows that it is for, to go wherever it is copied."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.rows, list) or len(self.rows) <= _MOST_ON_DEMAND:
+            columns = map(in_column, zip(*self.rows, strict=True))
+            object.__setattr__(self, "rows", list(map(list, zip(*columns, strict=True))))
 
     def order(self, column: int, descending: bool) -> list[int]:
         """The rows by one column, with undefined values last either way."""
@@ -62,6 +74,27 @@ class ResultTable:
         )
 
 
+def in_column(cells: Sequence[Cell]) -> list[Cell]:
+    """Return the cells with one number of decimals for their percentages, and one for their areas.
+
+    That is the fewest that any has, or more if one would pass for 0 or 1, or leave its interval.
+    """
+    aligned = list(cells)
+    for show, in_unit in (display.percent, 2), (display.decimal, 0):
+        numbers = {
+            index: (cell.value, cell.bounds, len(digits[1]) + in_unit)
+            for index, cell in enumerate(cells)
+            if cell.show is show and cell.value is not None
+            if (digits := _DECIMALS.search(cell.text))
+        }
+        if len(shown := {decimals for _value, _bounds, decimals in numbers.values()}) > 1:
+            needed = max(min(shown), *starmap(display.decimals_needed, numbers.values()))
+            for index, (value, _bounds, _decimals) in numbers.items():
+                text = display.with_decimals(value, show, needed - in_unit)
+                aligned[index] = replace(cells[index], text=text)
+    return aligned
+
+
 def _for_spreadsheet(cell: Cell) -> str:
     """A bare negative number needs a hyphen, to be read as a number."""
     return re.sub(r"^−(?=[0-9.,]+%?$)", "-", str(cell))
@@ -72,7 +105,7 @@ def number_cell(
 ) -> Cell:
     reason = why if why and math.isnan(value) else ""
     text = display.beside_interval(value, bounds, show)
-    return Cell(text, value, display.span(bounds, show), reason, bounds)
+    return Cell(text, value, display.span(bounds, show), reason, bounds, show)
 
 
 def count_cell(value: float) -> Cell:

@@ -10,7 +10,7 @@ from engine.analysis.analysis import Analysis
 from engine.base import display
 from engine.base.translation import _
 from engine.metrics.registry import LISTED, MATRIX_METRICS, MatrixMetric
-from engine.sections.table import Cell, estimate_cell
+from engine.sections.table import Cell, estimate_cell, in_column
 from engine.sections.threshold.harmonic import HarmonicMean
 
 from .. import theme
@@ -139,12 +139,13 @@ class MetricsPane(Pane):
         self.size_of_data.set_text(_describe_size(analysis.counts.total, prevalence))
         baseline = display.percent(in_field.baseline)
         estimates = self.store.evaluator.estimates()
-        for key, row in self.rows.items():
+        cells = in_column([estimate_cell(estimates[key]) for key in self.rows])
+        for (key, row), cell in zip(self.rows.items(), cells, strict=True):
             if key == "accuracy":
                 aside = _("larger class {share}", share=baseline)
             else:
                 aside = _(MATRIX_METRICS[key].also)
-            row.show_cell(estimate_cell(estimates[key]), aside, state.shows_intervals)
+            row.show_cell(cell, aside, state.shows_intervals)
         self.explained = state.pointed_metric or self.explained
         if self.explained not in self.rows:
             self.explained = next(iter(self.rows))

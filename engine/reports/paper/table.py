@@ -173,6 +173,7 @@ def _sizes(sample: OneVsRest) -> dict[str, Cell]:
 
 def _estimate(cell: Cell) -> Cell:
     """Return a cell without its unit, which its row names, or its reason, which the legend has."""
+    cell = replace(cell, show=None)
     is_withheld = cell.bounds is None and cell.text != display.DASH
     aside = display.DASH if is_withheld else cell.aside.removesuffix("%")
     if cell.bounds and cell.text.endswith("%") and cell.bounds[1] - cell.bounds[0] > 0.01:

@@ -42,9 +42,10 @@ def headline(analysis: Analysis) -> str:
         labels[1] = ngettext(
             "{own} of {count} row scored", "{own} of {count} rows scored", rows, **counts
         )
-    if evaluation.cluster_count:
-        clusters = {"count": display.count(evaluation.cluster_count)}
-        labels.append(_("{count} clusters", **clusters))
+    if count := evaluation.cluster_count:
+        labels.append(
+            ngettext("{count} cluster", "{count} clusters", count, count=display.count(count))
+        )
     if dataset.sampling.weight_column:
         labels.append(_("weighted by {column}", column=dataset.sampling.weight_column))
     if analysis.is_multilabel:

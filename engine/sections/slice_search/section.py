@@ -104,8 +104,10 @@ def _describe_reach(search: SliceSearch) -> str:
             columns=columns,
             paired=display.count(search.paired_columns),
         )
-    return _(
+    return ngettext(
+        "Searched {slices} slice by {columns} columns and their pairs.",
         "Searched {slices} slices by {columns} columns and their pairs.",
+        search.tried,
         slices=slices,
         columns=columns,
     )
