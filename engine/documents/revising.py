@@ -76,6 +76,8 @@ def with_scale(model: Model, scale: str | None, reading: Reading) -> ReadOptions
     """Set a model's scale, or with `None` let it be detected."""
     options = reading.choices
     scales = {columns.name: options.scale_for(columns.name) for columns in reading.schema.models}
+    if len(scales) == 1:  # whatever a file of test rows calls it
+        return replace(options, scales=(scale,) if scale else ())
     # Models in rows share their columns, and have the columns' name at the end of theirs.
     names = [name for name in scales if f" {model.id}".endswith(f" {name}")] or list(scales)
     scales[model.id if model.id in scales else max(names, key=len)] = scale

@@ -4,9 +4,10 @@ import numpy as np
 import polars as pl
 import pytest
 from PySide6.QtCore import QRect
-from PySide6.QtWidgets import QApplication, QPushButton, QStyle, QStyleOptionHeader
+from PySide6.QtWidgets import QApplication, QStyle, QStyleOptionHeader
 
 from gui.widgets.table_view import ResultTableView
+from tests.gui.data_page import answer_with, give_role
 from tests.gui.driver import cells_of
 from tests.gui.figures import svg_of
 from tests.gui.recount import assert_screen
@@ -51,11 +52,6 @@ def f1_at(table, threshold):
 
 def is_best_for_f1(table, threshold):
     return f1_at(table, threshold) == max(f1_at(table, score) for score in table["score"])
-
-
-def answer_with(app, text):
-    buttons = app.dialog.ambiguities.findChildren(QPushButton)
-    app.click(next(one for one in buttons if one.isVisible() and one.text() == text))
 
 
 def test_the_test_rows_lead_and_the_chip_or_the_table_shows_others(study):
@@ -108,29 +104,20 @@ def test_a_file_with_no_labels_and_fewer_rows_adds_its_model(app, answer, file_o
     assert_screen(app, both)
 
 
-def test_all_doubts_show_at_once_and_their_buttons_answer_them(app, file_of):
+def test_the_tab_counts_the_questions_as_they_are_answered(app, file_of):
     table = cases(60).select("id", "label", pl.col("score").cast(pl.String), split=pl.col("id") % 3)
     table = pl.concat([table.with_columns(cp=cp) for cp in (0.01, 0.05)])
     table[7, "score"] = "oops"
     app.open(file_of(table))
-    dialog = app.dialog
     for left, text in ((3, "They are folds"), (2, "They are models"), (1, "Leave out bad rows")):
-        assert len(dialog.ambiguities.texts) == left and not dialog.go.isEnabled(), (
-            dialog.ambiguities.texts
-        )
+        assert app.window.badge.text() == str(left)
         answer_with(app, text)
-    app.click(dialog.go)
     assert [len(sample) for sample in app.analysis.evaluation.samples] == [59, 60]
     assert [row["Fold"] for row in cells_of(app.pane("Folds").table)][2:] == ["0", "1", "2"]
 
 
-def test_none_for_a_detected_split_pools_its_rows(study):
-    study.command("Columns")
-    picker = study.dialog.form.pickers["split_column"]
-    assert picker.currentText() == "split"
-    study.pick(picker, "None")
-    assert picker.currentText() == "None"
-    study.click(study.dialog.go)
+def test_a_detected_split_that_is_made_a_feature_pools_its_rows(study):
+    give_role(study, "split", "Feature")
     assert study.analysis.counts.total == 600 and not study.window.chips.split.isVisible()
 
 

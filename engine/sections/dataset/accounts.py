@@ -150,7 +150,6 @@ def omitted_rows(dataset: Dataset) -> ResultTable:
             omission.lines[:_MOST_LISTED].tolist(), omission.values, strict=False
         )
     ]
-    is_cut = len(rows) < sum(len(omission.lines) for omission in dataset.omissions)
-    headers = _("Line or row"), _("Why"), _("Found")
-    note = _("Only the first of them are listed.") if is_cut else ""
-    return ResultTable(_("What is missing"), headers, rows, footnote=note)
+    if len(rows) < sum(len(omission.lines) for omission in dataset.omissions):
+        rows.append([Cell("…", np.inf), Cell(_("Only the first of them are listed.")), Cell("")])
+    return ResultTable(_("What is missing"), (_("Line or row"), _("Why"), _("Found")), rows)
