@@ -9,8 +9,8 @@ from ..base.translation import _
 from ..reading.ambiguities import Ambiguity, Answer, Question
 from ..reading.conventions import LABEL_NAMES, OUTCOME_NAMES
 from ..reading.interpret import Reading
-from ..reading.multilabel.families import BARE
-from ..reading.multilabel.truth import spread_truths
+from ..reading.layouts.families import BARE
+from ..reading.layouts.labels import spread_truths
 from ..reading.options import ReadOptions
 from ..reading.table import Table
 from .sources import AmbiguousTable, Sources, Unread, has_column, read_study

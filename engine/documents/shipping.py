@@ -24,10 +24,10 @@ from ..dataset.columns import Columns
 from ..dataset.dataset import Dataset
 from ..dataset.model import NO_CLASS
 from ..reading.ambiguities import Question
+from ..reading.bad_rows import ask_to_skip
 from ..reading.classes import ClassColumn, Classes
 from ..reading.new_rows import NewRows, Output, read_new_rows, read_output
 from ..reading.options import ReadOptions
-from ..reading.resolve.bad_rows import ask_to_skip
 from ..reading.score_source import ScoreSource
 from ..reading.table import Table
 from ..sections.exports import check_table_name, write_as_read

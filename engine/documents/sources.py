@@ -16,7 +16,7 @@ from ..reading.conventions import PART_COLUMN
 from ..reading.formats.files import read_table
 from ..reading.formats.first_columns import FirstColumns
 from ..reading.interpret import Reading, dialect_of, interpret
-from ..reading.multilabel.families import BARE, matching
+from ..reading.layouts.families import BARE, matching
 from ..reading.options import DESIGN_COLUMNS, SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..reading.schema import Schema
 from ..reading.table import Table
@@ -249,6 +249,6 @@ def has_column(table: Table, name: str) -> bool:
     """Whether the table has that column, or a list, a mapping or a pattern of that name."""
     if name in table.names or name == PART_COLUMN:
         return True
-    if matching(name if "*" in name else f"{name}.*", {column: column for column in table.names}):
+    if matching(name if "*" in name else f"{name}.*", table.names):
         return True
     return any(find_name(column, table.names) for column in (name, f"{name}[0]"))

@@ -16,16 +16,15 @@ from ..dataset.model import NO_CLASS, Model
 from ..dataset.roles import Role
 from ..metrics.ranking import Ranking
 from ..metrics.thresholds import default_threshold, shortest_threshold
-from . import conventions
+from . import bad_rows, conventions
+from .block import Block
 from .classes import Classes
 from .layouts.confidence import is_separated, predicting_model
 from .layouts.pairing import agree
 from .layouts.repeats import cluster_codes
 from .layouts.scores import nearest_names
-from .multilabel import models as multilabel
 from .options import ReadOptions
 from .parsed import ParsedTable
-from .resolve import bad_rows
 from .scales import scaled
 from .schema import ModelColumns, Schema
 
@@ -62,8 +61,7 @@ class _Builder:
         return replace(dataset, notes=tuple(self.notes))
 
     def _models(self) -> list[Model]:
-        if truth := self.schema.truth:
-            self.notes += (*truth.notes, *multilabel.unknown_truth_note(truth))
+        self.notes += self.schema.truth.notes if self.schema.truth else ()
         models = [self._scaled_model(columns) for columns in self.schema.models]
         self._note_limits()
         self._note_uncalculated()
@@ -135,13 +133,35 @@ class _Builder:
     def _scaled_model(self, columns: ModelColumns) -> Model:
         scale = self.options.scale_for(columns.name)
         if columns.block:
-            model, notes = multilabel.label_model(
-                columns.block, columns.name, self.classes.names, scale
-            )
-        else:
-            model, notes = scaled(self._model(columns), columns.scores, scale)
+            return self._block_model(columns.block, columns.name, scale)
+        model, notes = scaled(self._model(columns), columns.scores, scale)
         self.notes += notes
         return model
+
+    def _block_model(self, block: Block, name: str, scale: str | None) -> Model:
+        """Return a block's model. Labels do not compete, so their scores are never converted."""
+        labels = self.classes.names
+        self.notes += block.notes
+        if not block.is_open and (unscored := [k for k in labels if k not in block.values]):
+            note = _(
+                "{model} says nothing of these labels, so it never predicts them: {labels}.",
+                model=name,
+                labels=display.listing(unscored),
+            )
+            self.notes.append(note)
+        if block.is_hard:
+            return Model(name, name, predicted=block.flags(labels))
+        scores = {i: block.values[label] for i, label in enumerate(labels) if label in block.values}
+        model, notes = scaled(Model(name, name, by_class=scores), [name], scale, False)
+        self.notes += notes
+        if block.is_open and block.gaps():
+            note = _(
+                "A label that a row of “{column}” leaves out has the lowest score.",
+                column=block.name.removesuffix(".*"),
+            )
+            self.notes.append(note)
+        mended = replace(block, values={labels[i]: values for i, values in model.by_class.items()})
+        return replace(model, by_class=mended.scores(labels, not model.scale.top))
 
     def _model(self, columns: ModelColumns) -> Model:
         name = columns.name
@@ -213,7 +233,15 @@ class _Builder:
 
     def _omissions(self) -> Iterator[Omission]:
         schema = self.schema
-        yield from multilabel.omissions(self.table, schema.truth, schema.outputs)
+        if truth := schema.truth:
+            reason = _("There are no true labels in “{column}”.", column=truth.name)
+            yield from truth.bad
+            yield from bad_rows.omission(self.table, truth.blank, truth.columns[0], reason)
+        for block in schema.outputs:
+            missing = np.any([block.blank, *(() if block.is_open else block.gaps().values())], 0)
+            reason = _("“{column}” lacks an answer for some or all labels.", column=block.name)
+            yield from block.bad
+            yield from bad_rows.omission(self.table, missing, block.columns[0], reason)
         if not schema.is_multilabel:
             yield from self._missing_classes_and_scores()
         if schema.weight:

@@ -2,29 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from ..base import display
-from ..base.arrays import Floats, Ints, Mask
+from ..base.arrays import Floats, Mask
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.spelling import find_name
 from ..base.translation import _, ngettext
-from ..dataset.dataset import Omission
 from ..dataset.grouping import MISSING, as_texts
 from ..dataset.model import NO_CLASS, Model
 from ..dataset.subset import is_among
+from . import bad_rows
 from .ambiguities import Answer, Question
+from .block import Block, BlockReader, Candidate
 from .classes import Classes, class_names
+from .file_columns import spread_over
 from .formats.files import read_frame, read_table
 from .layouts.confidence import predicting_model
-from .multilabel.new_rows import locate, read_labels
+from .layouts.families import matching
 from .options import ReadOptions
 from .parsed import ParsedTable
-from .resolve import bad_rows
 from .scales import scaled
 from .score_source import Column, ScoreSource, StackKey
 from .table import UNNAMED, Dialect, Table
@@ -85,7 +87,7 @@ def read_new_rows(
             if options.sheet is None and len(table.likely_sheets) > 1:
                 table = read_table(path, _pick_sheet(table, saved.sheet), progress, dialect)
             rows = NewRows.of(table)
-            (locate if source.label_form else _locate_columns)(source, rows.table, options)
+            _locate(source, rows.table, options)
         except Question as failure:
             failures.append(failure)
         else:
@@ -107,49 +109,68 @@ def read_output(
     A cell that is neither a score nor missing is refused, unless bad rows are to be skipped.
     """
     mark = options.decimal or table.decimal_mark or source.decimal
-    parsed = ParsedTable(table, mark, source.ranks_limits)
-    is_of_model = _model_rows(table, source.stack)
+    output, is_of_model = _locate(source, table, options), _model_rows(table, source.stack)
+    cells = _cells_to_read(table, output, source, is_of_model)
+    parsed = ParsedTable(replace(table, cells=cells), mark, source.ranks_limits)
+    block = BlockReader(parsed, classes, widen=source.columns[0].widened).read(output)
+    scores = list(block.values.values())
     if source.label_form:
-        model, bad = read_labels(parsed, source, classes, options, is_of_model)
-        if bad and not options.skip_bad_rows:
-            raise Question(bad_rows.ask_to_skip(bad[0], table))
-        return Output(model, int(np.count_nonzero(~is_of_model)), False)
-    names, prediction = _locate_columns(source, table, options)
-    scores, bad = [], list[Omission]()
-    for name, column in zip(names, source.scores, strict=True):
-        scores.append(_numbers(parsed, name, column))
-        if (is_text := parsed.text_among_numbers(name)) is not None:
-            bad += bad_rows.text_on_rows(table, is_text & is_of_model, name)
-    if not is_of_model.all():
-        scores = [np.where(is_of_model, values, np.nan) for values in scores]
-    if prediction:
-        predicted, is_unknown = _predicted(parsed, prediction, source, Classes(classes))
-        reason = _("“{column}” has a class that the analysis does not know.", column=prediction)
-        bad += bad_rows.omission(table, is_unknown & is_of_model, prediction, reason)
-        predicted = np.where(is_of_model, predicted, NO_CLASS)
-        model = predicting_model("", predicted, scores[0] if scores else None, len(classes))
+        model, is_unknown = _block_model(block, source, classes)
+        column = block.columns[0]
+        reason = _("“{column}” has a label that the analysis does not know.", column=block.name)
     else:
-        model = _scoring_model(scores, source, classes)
+        column = output.names_from or ""
+        model, is_unknown = _class_model(parsed, scores, column, source, classes)
+        reason = _("“{column}” has a class that the analysis does not know.", column=column)
+    bad = *block.bad, *bad_rows.omission(table, is_unknown, column, reason)
     if bad and not options.skip_bad_rows:
         raise Question(bad_rows.ask_to_skip(bad[0], table))
+    if not (is_decided := is_of_model & ~is_unknown).all():
+        model = model.on_rows(np.where(is_decided, np.arange(len(is_decided)), NO_CLASS))
     are_shares = source.conversion is not None and _sum_to_one(scores)
     return Output(model, int(np.count_nonzero(~is_of_model)), are_shares)
 
 
-def _locate_columns(
-    source: ScoreSource, table: Table, options: ReadOptions
-) -> tuple[list[str], str | None]:
-    """Return the table's score columns, in the source's order, and its column of predictions."""
+def _locate(source: ScoreSource, table: Table, options: ReadOptions) -> Candidate:
+    """Return where the table has the model's output, or ask for its columns."""
+    form, field = source.label_form or "columns", "predictions" if source.are_flags else "scores"
+    output = Candidate("", form, source.are_flags, order=source.scored, separator=source.separator)
+    given = (*options.scores, *(options.predictions if source.label_form else ()))
+    if form == "columns":
+        names = _find_scores(source, table, given, field)
+        members = dict(zip(source.scored or [""], names, strict=False))
+        if source.prediction:
+            name = next(iter(options.predictions), source.prediction.name)
+            is_lone = table.columns == [UNNAMED] and not names
+            output = replace(
+                output, names_from=UNNAMED if is_lone else table.find(name, "predictions")
+            )
+        name = next(iter(names), "")
+        return replace(output, name=name, members=members, blank_is_no=source.blank_is_no)
+    names = [column.name for column in source.columns]
+    if form == "vector":
+        names = [names[0].rpartition("[")[0]]
+    names[: len(given)] = given[: len(names)]
+    lists = spread_over(table)
+    keys = matching(f"{names[0]}.*", lists)
+    if keys and form in ("mapping", "names") and not find_name(names[0], lists):
+        return replace(output, name=f"{names[0]}.*", members=keys, blank_is_no=False)
+    name, *others = (find_name(name, lists) or table.find(name, field) for name in names)
+    return replace(output, name=name, names_from=next(iter(others), None))
+
+
+def _find_scores(source: ScoreSource, table: Table, given: Sequence[str], field: str) -> list[str]:
+    """Return the table's column for each of the source's scores."""
     if table.columns == [UNNAMED] and len(source.columns) == 1:
-        return ([], UNNAMED) if source.prediction else ([UNNAMED], None)
-    names = [column for name in options.scores for column in table.find_all(name, "scores")]
+        return [UNNAMED] * len(source.scores)
+    if len(given) == 1 and "*" in given[0] and given[0] not in table.names:
+        given = [given[0].replace("*", label, 1) for label in source.scored] or given
+    names = [column for name in given for column in table.find_all(name, field)]
     if names and len(names) != len(source.scores):
-        raise source.ask_for_columns("scores")
-    names = names or [table.find(column.name, "scores") for column in source.scores]
+        raise source.ask_for_columns(field)
+    names = names or [table.find(column.name, field) for column in source.scores]
     _check_lists(source.scores, names, table)
-    if source.prediction is None:
-        return names, None
-    return names, table.find(next(iter(options.predictions), source.prediction.name), "predictions")
+    return names
 
 
 def _check_lists(columns: Sequence[Column], names: Sequence[str], table: Table) -> None:
@@ -171,9 +192,14 @@ def _check_lists(columns: Sequence[Column], names: Sequence[str], table: Table) 
         raise Problem(text)
 
 
-def _numbers(parsed: ParsedTable, name: str, column: Column) -> Floats:
-    widened = column.widened(parsed.table.cells[name])
-    return parsed.numbers(name) if widened is None else widened
+def _cells_to_read(
+    table: Table, output: Candidate, source: ScoreSource, is_of_model: Mask
+) -> pl.DataFrame:
+    """Return the cells with 32-bit scores widened, and with other models' rows blank."""
+    names = [*output.members.values()] or spread_over(table).get(output.name, [])
+    pairs = zip(names, cycle(source.columns))
+    cells = table.frame.with_columns(column.widened(table.cells[name]) for name, column in pairs)
+    return cells.select(pl.when(pl.Series(is_of_model)).then(pl.all())) if source.stack else cells
 
 
 def _model_rows(table: Table, stack: Sequence[StackKey]) -> Mask:
@@ -186,29 +212,37 @@ def _model_rows(table: Table, stack: Sequence[StackKey]) -> Mask:
     return is_of_model
 
 
-def _predicted(
-    parsed: ParsedTable, name: str, source: ScoreSource, classes: Classes
-) -> tuple[Ints, Mask]:
-    """Return each row's class index, and which rows name an unknown class."""
-    seen = class_names(spelling.cell for spelling in source.spellings)
-    meanings = {
-        spelt: spelling.meaning or ""
-        for spelt, spelling in zip(seen, source.spellings, strict=True)
-    }
-    column = parsed.classes(name).renamed(meanings)
-    indices = column.recoded(classes, {""})
-    return indices, (indices == NO_CLASS) & ~column.rows_of({"", "NA"})
+def _block_model(block: Block, source: ScoreSource, labels: tuple[str, ...]) -> tuple[Model, Mask]:
+    """Return the model, and the rows that name an unknown label."""
+    block = block.numbered_as(source.scored) if block.is_open else block
+    is_unknown = np.zeros(len(block.blank), bool)
+    for label in block.values.keys() - labels:
+        is_unknown |= block.values[label] == 1 if block.is_hard else ~np.isnan(block.values[label])
+    if block.is_hard:
+        return Model("", "", predicted=block.flags(labels)), is_unknown
+    return Model("", "", by_class=block.scores(labels, source.is_signed)), is_unknown
 
 
-def _scoring_model(scores: list[Floats], source: ScoreSource, classes: tuple[str, ...]) -> Model:
-    if not source.scored:
-        return Model("", "", score=scores[0])
-    model = Model(
-        "", "", by_class=dict(zip(map(classes.index, source.scored), scores, strict=True))
-    )
-    if source.conversion is None:
-        return model
-    return scaled(model, (column.name for column in source.scores), "logit")[0]
+def _class_model(
+    parsed: ParsedTable,
+    scores: list[Floats],
+    prediction: str,
+    source: ScoreSource,
+    classes: tuple[str, ...],
+) -> tuple[Model, Mask]:
+    """Return the model, and the rows that predict an unknown class."""
+    if prediction:
+        seen = class_names(spelling.cell for spelling in source.spellings)
+        meanings = (spelling.meaning or "" for spelling in source.spellings)
+        column = parsed.classes(prediction).renamed(dict(zip(seen, meanings, strict=True)))
+        predicted = column.recoded(Classes(classes), {""})
+        model = predicting_model("", predicted, next(iter(scores), None), len(classes))
+        return model, (predicted == NO_CLASS) & ~column.rows_of({"", "NA"})
+    by_class = dict(zip(map(classes.index, source.scored), scores, strict=False))
+    model = Model("", "", by_class=by_class) if by_class else Model("", "", score=scores[0])
+    if source.conversion:
+        model = scaled(model, (column.name for column in source.scores), "logit")[0]
+    return model, np.zeros(len(scores[0]), bool)
 
 
 def _sum_to_one(scores: list[Floats]) -> bool:

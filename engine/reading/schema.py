@@ -8,7 +8,7 @@ from ..base.arrays import Ints
 from ..dataset.grouping import Grouping, Split
 from ..dataset.roles import ColumnRole
 from .ambiguities import Ambiguity
-from .multilabel.block import LabelBlock
+from .block import Block
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class ModelColumns:
     """The lone score is the confidence in `prediction`, whichever class that is."""
     meanings: Mapping[str, str] = field(default_factory=dict)
     """The class that a name in `prediction` stands for, where its spelling does not tell."""
-    block: LabelBlock | None = None
+    block: Block | None = None
     """The whole output, where rows have several labels or a list names each score's class."""
 
     @property
@@ -83,7 +83,7 @@ class Schema:
 
     is_multilabel: bool = False
     """Whether a row can have several labels. Then `classes` are the labels."""
-    truth: LabelBlock | None = None
+    truth: Block | None = None
     unjudged: tuple[str, ...] = ()
     """Columns of predicted labels that were saved beside the scores, and are no model."""
     label_order: tuple[str, ...] = ()
@@ -95,7 +95,7 @@ class Schema:
         return self.gaps | self.excluded
 
     @property
-    def outputs(self) -> list[LabelBlock]:
+    def outputs(self) -> list[Block]:
         return [model.block for model in self.models if model.block]
 
     @property

@@ -12,16 +12,14 @@ import numpy as np
 import polars as pl
 
 from ..base import display
-from ..base.arrays import Floats
 from ..base.numerals import Mark, guess_numbers
 from ..base.translation import _
 from ..dataset.model import Conversion, Model
 from .ambiguities import Question, question
+from .block import Block, Form
 from .classes import Classes, class_names
 from .interpret import Reading
-from .multilabel.block import Form, LabelBlock
-from .multilabel.flatten import SEPARATORS, flatten
-from .multilabel.models import is_signed
+from .lists import SEPARATORS, flatten
 from .schema import ModelColumns
 from .table import Table
 
@@ -47,16 +45,14 @@ class Column:
     def of(name: str, table: Table) -> "Column":
         return Column(name, *_origin(name, table), _storage_of(table.cells[name]))
 
-    def widened(self, cells: pl.Series) -> Floats | None:
-        """Return 32-bit scores widened as the analysis did it, or `None` if they are not such."""
+    def widened(self, cells: pl.Series) -> pl.Series:
+        """Return 32-bit scores widened as the analysis did it, and any others as they are."""
         if cells.dtype != pl.Float32 or self.holds in ("numbers", "text"):
-            return None
+            return cells
         singles = cells.to_numpy()
-        exact = singles.astype(float)
-        if self.holds == "32 bits":
-            return exact
-        rounded = exact.round(SINGLE_DECIMALS)
-        return np.where(rounded.astype(np.float32) == singles, rounded, exact)
+        rounded = singles.astype(float).round(SINGLE_DECIMALS)
+        is_short = (rounded.astype(np.float32) == singles) & (self.holds == "rounded 32 bits")
+        return pl.Series(cells.name, np.where(is_short, rounded, singles))
 
 
 def _storage_of(cells: pl.Series) -> Storage:
@@ -174,10 +170,10 @@ def source_of(reading: Reading, model: Model) -> ScoreSource:
         stack=() if group is None else _stack_keys(reading, group),
         decimal=reading.choices.decimal or table.decimal_mark,
         ranks_limits=reading.choices.limits != "text",
-        no_score_codes=() if columns.block and columns.block.is_sparse else model.no_score_codes,
+        no_score_codes=() if columns.block and columns.block.is_open else model.no_score_codes,
     )
     if block := columns.block:
-        return _label_source(replace(common, is_signed=is_signed(model)), block, reading)
+        return _label_source(replace(common, is_signed=not model.scale.top), block, reading)
     is_predicted = model.is_hard or columns.is_confidence
     prediction = columns.prediction if is_predicted else None
     is_percent = False
@@ -194,34 +190,30 @@ def source_of(reading: Reading, model: Model) -> ScoreSource:
     )
 
 
-def _label_source(common: ScoreSource, block: LabelBlock, reading: Reading) -> ScoreSource:
+def _label_source(common: ScoreSource, block: Block, reading: Reading) -> ScoreSource:
     table, labels = reading.table, tuple(block.values)
     source = replace(
         common,
         label_form=block.form,
+        scored=block.order if block.is_open else labels,
         are_flags=block.is_hard,
-        blank_is_no=block.blank_is_no,
+        blank_is_no=bool(block.blank_is_no),
         separator=block.separator,
     )
-    if block.form == "columns" and not block.is_sparse:
-        columns = tuple(Column.of(name, table) for name in block.columns)
-        form: Form = "vector" if block.is_by_position else "columns"
-        return replace(source, label_form=form, scores=columns, scored=labels)
+    if not block.is_open and len(block.columns) == len(labels):
+        return replace(source, scores=tuple(Column.of(name, table) for name in block.columns))
     name, numbers = block.name.removesuffix(".*"), table.cells[block.columns[0]]
     if numbers.dtype.is_nested() and not block.is_hard:
         cells = flatten([numbers])
         numbers = cells.items if cells.values is None else cells.values
     whole = Column(name, _origin(name, table)[0], None, _storage_of(numbers))
     if block.form == "vector":
-        positions = (
-            replace(whole, name=f"{name}[{index}]", place=index) for index in range(len(labels))
-        )
-        return replace(source, scores=tuple(positions), scored=labels)
-    source = replace(source, scored=reading.schema.label_order if block.is_by_position else ())
+        positions = (replace(whole, name=f"{name}[{i}]", place=i) for i in range(len(labels)))
+        return replace(source, scores=tuple(positions))
     if block.is_hard:
         return replace(source, prediction=whole)
     if block.names_from is None:
-        return replace(source, label_form="mapping", scores=(whole,))
+        return replace(source, scores=(whole,))
     names = Column(block.names_from, _origin(block.names_from, table)[0])
     return replace(source, scores=(whole,), prediction=names)
 

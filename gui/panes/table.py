@@ -12,8 +12,8 @@ from engine.base.translation import N_, _
 from engine.dataset.roles import ColumnRole, Role
 from engine.documents.revising import SAVED_PREDICTIONS, with_option, with_role
 from engine.reading.interpret import Reading
-from engine.reading.multilabel.families import BARE
-from engine.reading.multilabel.truth import spread_truths
+from engine.reading.layouts.families import BARE
+from engine.reading.layouts.labels import spread_truths
 from engine.sections.dataset.options import FILES, NAMES, TICKS, values_of
 from engine.sections.table import Cell, ResultTable
 
@@ -91,7 +91,7 @@ class TablePane(Pane):
         self.class_order.setText(", ".join(options.class_order))
         self.class_order.setVisible(
             "class_order" in _pertinent(reading)
-            or any(block.is_by_position for block in reading.schema.outputs)
+            or any(block.order for block in reading.schema.outputs)
         )
         self.search.setVisible(
             len(table.columns) > 2 * _COLUMNS_IN_VIEW or bool(self.search.text())

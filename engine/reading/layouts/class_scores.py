@@ -1,7 +1,6 @@
 """Columns that hold one score for each class: `p0, p1`, `.pred_cat`, `P (y=cat)`, `prob[2]`."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -15,10 +14,10 @@ from ...dataset.model import NO_CLASS
 from .. import conventions
 from ..ambiguities import Answer, Question, question
 from ..classes import Classes, class_name, is_numeral
-from ..multilabel.families import cuts
 from ..options import ReadOptions
 from ..profile import Profile
 from ..schema import ModelColumns
+from .families import cuts, families_among
 from .values import FEWEST_ROWS, sum_to_one, top_classes
 
 
@@ -144,12 +143,9 @@ class FamilyFinder:
             if parts := re.fullmatch(r"(.*?)[0-9]+(\]?)|([^\W_]+_).+", column.name):
                 family(parts[1] or parts[3] or "", parts[2] or "")
         outputs = (column.name for column in columns if conventions.is_output_name(column.name))
-        patterns = Counter(
-            (prefix, suffix) for name in outputs for prefix, _middle, suffix in cuts(name)
-        )
-        for (prefix, suffix), count in patterns.items():
-            if count > 1 and conventions.words(prefix + suffix) & conventions.FORECAST_WORDS:
-                family(prefix, suffix)
+        for pattern in families_among(outputs):
+            if conventions.words(pattern) & conventions.FORECAST_WORDS:
+                family(*pattern.split("*", 1))
         shares = [column for column in columns if column.is_share]
         if sum_to_one(shares) and all(top_classes(shares, p) for p in self.predictions):
             family("", "")

@@ -1,14 +1,18 @@
-"""The candidates for a table's column of true classes, each with what its name says for it."""
+"""The candidates for a table's truth, each with what its name says for it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from ...base.spelling import compact
+from ...base.spelling import compact, find_name
 from .. import conventions
-from ..conventions import LABEL_NAMES, is_output_name, names_truth, subject_of, words
-from ..multilabel.block import Candidate
+from ..block import Candidate
+from ..conventions import LABEL_NAMES, TAG_WORDS, is_output_name, names_truth, subject_of, words
+from ..file_columns import FileColumn, FileColumns, spread_over
+from ..lists import SEPARATORS, separator_in
 from ..profile import Profile
 from ..table import Table
+from .families import BARE, families_among, is_truth_pattern, matching
 from .partitions import is_flag_name
 from .proposal import Evidence
 
@@ -115,3 +119,97 @@ def _forecast_column(columns: Sequence[Profile], table: Table) -> Profile | None
 
     about = [c for c in columns if is_forecast(c.name) and _evidence_for(c, table)]
     return about[0] if len(about) == 1 else None
+
+
+def propose_blocks(columns: FileColumns) -> list[Candidate]:
+    """Return the lists and the families of flags that could hold several true labels to a row."""
+    label, is_requested = columns.options.label, columns.options.labels_per_row == "several"
+    by_name = {c.original_name: c for c in columns.values() if c.is_joined or not c.table.joined}
+    if label and ("*" not in label.removesuffix("[*]") or label in columns):
+        column = by_name.get(find_name(label, by_name) or "")
+        column = column or columns.get(find_name(label, columns) or "")
+        truth = column and _as_list(column, columns, is_requested)
+        return [truth] if truth else []
+    flat = {name: name for name, column in by_name.items() if len(column.parts) == 1}
+    if columns.parsed.one_hot and not is_requested:
+        families = {}
+    elif label:
+        families = {label: matching(label, by_name)}
+    else:
+        families = {p: f for p, f in families_among(flat).items() if is_truth_pattern(p)}
+        families[BARE] = flat
+    blocks = [] if label else list(_lists(by_name, columns, is_requested))
+    for pattern, family in families.items():
+        members = {middle: by_name[name].name for middle, name in family.items()}
+        blocks.append(Candidate(pattern, "columns", members=members, evidence=_by_name(pattern)))
+    return blocks
+
+
+def _lists(
+    by_name: dict[str, FileColumn], columns: FileColumns, is_requested: bool
+) -> Iterator[Candidate]:
+    """Yield lists that are named as the truth, or like `diagnoses` beside `predicted_diagnoses`."""
+    outputs = filter(conventions.is_prediction_name, columns)
+    subjects = {words(name) - conventions.OUTPUT_WORDS for name in outputs}
+    for name, column in by_name.items():
+        is_named = _may_name_labels(name) and (names_truth(name) or column.may_list)
+        if not (is_named or (column.is_joined and len(by_name) == 1) or words(name) in subjects):
+            continue
+        # Only on request can a column that never lists two labels be such a list.
+        may_be_lone = is_requested and (column.is_list or not column.is_flag)
+        if truth := _as_list(column, columns, may_be_lone):
+            evidence = _by_name(name) if is_named else Evidence.HINT
+            yield replace(truth, evidence=evidence) if truth.separator or column.is_list else truth
+
+
+def _by_name(name: str) -> Evidence:
+    """Return what a block's name says for it. Features are called `tags` and `is_*` too."""
+    if name == BARE:
+        return Evidence.VALUES
+    if words(name) & (conventions.EXPLICIT_TRUTH_WORDS | conventions.TRUTH_WORDS - {"target"}):
+        return Evidence.EXPLICIT
+    is_everyday = words(name) <= TAG_WORDS | {"is", "has", "class", "category"}
+    return Evidence.HINT if is_everyday else Evidence.NAME
+
+
+def spread_truths(table: Table) -> list[str]:
+    """Return the patterns and lists that stand for several columns, to offer as the truth."""
+    by_name = spread_over(table)
+    families = families_among(name for name in by_name if len(by_name[name]) == 1)
+    lists = (name for name in by_name if len(by_name[name]) > 1)
+    return [*filter(is_truth_pattern, families), *filter(_may_name_labels, lists)]
+
+
+def _may_name_labels(name: str) -> bool:
+    """Whether it is such as `labels`, `tags` or `true_diagnoses`."""
+    is_true = len(words(name)) == 2 and bool(words(name) & conventions.TRUTH_WORDS)
+    is_output = words(name) & (conventions.SCORE_WORDS | conventions.PREDICTION_WORDS)
+    return (names_truth(name) or is_true) and not is_output
+
+
+def _as_list(column: FileColumn, columns: FileColumns, is_requested: bool) -> Candidate | None:
+    """Return a column as a list of the true labels, if its cells could be such."""
+    name, cells, one_hot = column.name, column.first.cells, columns.parsed.one_hot
+    if column.is_list:
+        if column.content == "flags":
+            is_one_hot = one_hot and column.first.name in one_hot.columns
+            return None if is_one_hot and not is_requested else Candidate(name, "vector")
+        is_lone = (column.lists().lengths[~column.lists().is_blank] == 1).all()
+        is_named = column.content in ("names", "mapping")
+        return Candidate(name, "names") if is_named and (is_requested or not is_lone) else None
+    if is_requested:
+        if column.first.is_fractional and not separator_in(cells):
+            return None
+        spaced = " " if separator_in(cells, " ") and column.lists(" ").recombines else None
+        return Candidate(name, "names", separator=separator_in(column.table.cells[name]) or spaced)
+    is_plural = bool(words(column.original_name) & (TAG_WORDS | {"labels"}))
+    separator = separator_in(cells, SEPARATORS if is_plural else SEPARATORS[:2])
+    doubtful = separator_in(cells, ", ")
+    if separator is None and doubtful and column.lists(doubtful).joins_whole_cells:
+        separator = doubtful
+    if separator is None or column.first.is_fractional:
+        return None
+    # With a score of its own, `cat|dog` is a class.
+    is_scored = separator != " " and any(separator in other for other in column.table.columns)
+    is_list = column.lists(separator).recombines and not column.lists(separator).repeats
+    return Candidate(name, "names", separator=separator) if is_list and not is_scored else None

@@ -1,7 +1,7 @@
 """Classes spread over columns of 0 and 1, with one 1 to a row: `true_cat, true_dog`."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +16,9 @@ from ..conventions import (
     is_truth_name,
     names_true_class,
 )
-from ..multilabel.families import BARE, cuts
 from ..profile import Profile
 from ..table import Table
+from .families import BARE, cuts, families_among
 
 _FEWEST_ROWS = 8
 """The fewest rows on which two models would not disagree throughout by chance."""
@@ -36,10 +36,14 @@ def find_one_hot_truth(table: Table) -> OneHot | None:
     names = list(table.joined or table.columns)
     if any(map(names_true_class, names)):
         return None
-    groups: dict[str, dict[str, str]] = {}
-    for name in names:
-        for pattern, middle in _label_patterns(name):
-            groups.setdefault(pattern, {})[middle] = name
+    families = sorted(families_among(names).items(), key=lambda family: len(family[0]))
+    # `y_*` has the same columns as `y_true_*`, which leaves the classes alone under its star.
+    longest = {
+        tuple(members.values()): (pattern, members)
+        for pattern, members in families
+        if compact(pattern) in LABEL_NAMES or is_truth_name(pattern)
+    }
+    groups = dict(longest.values())
     outputs = (name for name in table.columns if is_output_name(name))
     scored = {middle for name in outputs for _, middle, _ in cuts(name) if middle != name}
     if not groups and scored:  # `rust` and `scab`, beside `rust_pred` and `scab_pred`
@@ -65,26 +69,6 @@ def one_hot_among(columns: Sequence[Profile]) -> set[str]:
         if (len(group) > 2 or len(group[0].cells) >= _FEWEST_ROWS) and _are_one_hot(group)
         for column in group
     }
-
-
-def _label_patterns(name: str) -> Iterator[tuple[str, str]]:
-    """Yield a name as a label's pattern, with a star for the class, and that class."""
-    if (parts := re.fullmatch(r"(.+?)(\[?)([0-9]+)(\]?)", name)) and _is_label(parts[1]):
-        yield f"{parts[1]}{parts[2]}*{parts[4]}", parts[3]
-        return
-    cuts = [match.start() for match in re.finditer(r"[_ .=:]", name[:200])]
-    for cut in reversed(cuts):
-        if _is_label(name[:cut]):
-            yield f"{name[: cut + 1]}*", name[cut + 1 :]
-            return
-    for cut in cuts:
-        if _is_label(name[cut + 1 :]):
-            yield f"*{name[cut:]}", name[:cut]
-            return
-
-
-def _is_label(stem: str) -> bool:
-    return compact(stem) in LABEL_NAMES or is_truth_name(stem)
 
 
 def _may_be_a_feature(pattern: str, classes: Collection[str], table: Table) -> bool:

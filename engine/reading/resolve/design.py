@@ -8,12 +8,11 @@ import polars as pl
 from ...base import display
 from ...base.translation import _
 from ...dataset.grouping import Grouping
-from .. import conventions
+from .. import bad_rows, conventions
 from ..ambiguities import POOL, Answer, Question, as_feature, question
 from ..layouts import partitions
 from ..layouts.labels import is_label_name
 from ..profile import Profile
-from . import bad_rows
 from .draft import Draft
 
 _MOST_FOLDS = 100

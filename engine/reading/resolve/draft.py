@@ -12,18 +12,18 @@ from ...base.spelling import find_name
 from ...base.translation import _
 from ...dataset.dataset import Omission
 from ...dataset.model import Model
+from .. import bad_rows
 from ..ambiguities import Ambiguity, question
+from ..block import Candidate
 from ..classes import Classes
 from ..conventions import PART_COLUMN
-from ..multilabel.block import Candidate
-from ..multilabel.families import matching
-from ..multilabel.profile import TableProfile
+from ..file_columns import FileColumns
+from ..layouts.families import matching
 from ..options import SEVERAL_COLUMNS, SINGLE_COLUMNS, ReadOptions
 from ..parsed import ParsedTable
 from ..profile import Profile
 from ..schema import ModelColumns, Schema
 from ..table import Table
-from . import bad_rows
 
 
 class Draft:
@@ -60,8 +60,8 @@ class Draft:
         return self.main_schema.classes if self.main_schema else ()
 
     @cached_property
-    def profile(self) -> TableProfile:
-        return TableProfile(self.parsed, self.options)
+    def file_columns(self) -> FileColumns:
+        return FileColumns(self.parsed, self.options)
 
     def anew(self, options: ReadOptions) -> "Draft":
         """Return an empty draft of the same table, on which to try another reading."""
@@ -146,7 +146,7 @@ def _find_all(table: Table, name: str, field: str) -> list[str]:
         return [name]
     name = name.removesuffix("[*]")
     if field in ("scores", "predictions") and ("*" in name or not find_name(name, table.columns)):
-        own = {column: column for column in table.columns if column not in table.joined}
+        own = [column for column in table.columns if column not in table.joined]
         for pattern in (name,) if "*" in name else (f"{name}[*]", f"{name}.*"):
             if members := matching(pattern, own):
                 return list(members.values())

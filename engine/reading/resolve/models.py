@@ -8,13 +8,13 @@ import numpy as np
 from ...base import display
 from ...base.translation import _
 from ...dataset.dataset import Omission
-from .. import limits
+from .. import bad_rows, limits
 from ..ambiguities import Answer, Question, question
 from ..conventions import is_score_name
 from ..layouts.predictions import Predictions
 from ..layouts.scores import ClassOutputs, nearest_names
 from ..schema import ModelColumns
-from . import bad_rows, blocks
+from . import blocks
 from .draft import Draft
 
 

@@ -7,12 +7,12 @@ from itertools import takewhile
 from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.translation import _
+from .. import bad_rows
 from ..ambiguities import Question
 from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..schema import Schema
 from . import (
-    bad_rows,
     blocks,
     checks,
     classes,

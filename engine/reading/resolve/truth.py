@@ -13,15 +13,14 @@ from ...base.spelling import GAP_OR_CLASS
 from ...base.translation import _
 from .. import conventions
 from ..ambiguities import Answer, Question, question
+from ..block import Candidate
 from ..classes import Classes, class_name
 from ..conventions import is_output_name
 from ..layouts import values
-from ..layouts.labels import is_bookkeeping, may_be_verdict, propose_class_columns
+from ..layouts.block_outputs import is_named_as_model, with_outputs
+from ..layouts.families import BARE, cuts
+from ..layouts.labels import is_bookkeeping, may_be_verdict, propose_blocks, propose_class_columns
 from ..layouts.proposal import Evidence
-from ..multilabel.block import Candidate
-from ..multilabel.families import BARE, cuts
-from ..multilabel.outputs import is_named_as_model, with_outputs
-from ..multilabel.truth import propose_blocks
 from ..profile import Profile
 from . import blocks
 from .checks import follows_from
@@ -73,7 +72,7 @@ def _named_truth(draft: Draft) -> Candidate:
     options = draft.options
     assert options.label
     if options.labels_per_row != "one":
-        for block in propose_blocks(draft.profile):
+        for block in propose_blocks(draft.file_columns):
             if block.members or block.form != "columns":
                 return block
     if options.labels_per_row == "several":
@@ -106,7 +105,7 @@ class _Contest:
         """Return the candidate that clearly leads, or `None` if there is none. Asks on a tie."""
         draft, main, task = self.draft, self.draft.main_schema, self.draft.options.labels_per_row
         columns = [] if task == "several" else self._columns()
-        all_blocks = [] if task == "one" else propose_blocks(draft.profile)
+        all_blocks = [] if task == "one" else propose_blocks(draft.file_columns)
         if main and (same := [column for column in columns if column.name == main.label]):
             return same[0]
         if main:  # such a table need have no labels, so a column must do more than look like them
@@ -241,7 +240,9 @@ class _Contest:
             is_explicit = bool(conventions.words(truth.name) & conventions.EXPLICIT_TRUTH_WORDS)
             return self._class_fit(_classes_in(self.profiles[truth.name]), is_explicit)
         if truth.name not in self._block_fits:
-            narrowed, outputs = with_outputs(self.draft.profile, truth, self.draft.known_classes)
+            narrowed, outputs = with_outputs(
+                self.draft.file_columns, truth, self.draft.known_classes
+            )
             # Two lists of tags may both be features.
             is_named = truth.evidence >= Evidence.NAME or any(map(is_named_as_model, outputs))
             fit = Fit.DISTINCTIVE if is_named or truth.members else Fit.SHARED
@@ -297,7 +298,8 @@ class _Contest:
         return any(column.is_numeric and not column.is_index for column in ranking)
 
     def _columns_of(self, truth: Candidate) -> set[str]:
-        return {*truth.members.values(), *self.draft.profile.file_columns.get(truth.name, ())}
+        column = self.draft.file_columns.get(truth.name)
+        return {*truth.members.values(), *(part.name for part in (column.parts if column else ()))}
 
     def _is_part_of(self, column: Candidate, blocks: Sequence[Candidate]) -> bool:
         """Whether it is one label of a block, as `y_true` is beside `x_true` and `z_true`."""

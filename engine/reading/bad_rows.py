@@ -3,14 +3,14 @@
 import numpy as np
 import polars as pl
 
-from ...base import display
-from ...base.arrays import Mask
-from ...base.translation import _, ngettext
-from ...dataset.columns import cell_text
-from ...dataset.dataset import Omission
-from ..ambiguities import SKIP_BAD_ROWS, Ambiguity, Answer
-from ..parsed import ParsedTable
-from ..table import Table
+from ..base import display
+from ..base.arrays import Mask
+from ..base.translation import _, ngettext
+from ..dataset.columns import cell_text
+from ..dataset.dataset import Omission
+from .ambiguities import SKIP_BAD_ROWS, Ambiguity, Answer
+from .parsed import ParsedTable
+from .table import Table
 
 
 def omission(table: Table, rows: Mask | None, column: str, reason: str) -> list[Omission]:

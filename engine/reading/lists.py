@@ -5,16 +5,17 @@ import re
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from ...base.arrays import Floats, Ints, Mask
-from ...base.numerals import WRAPPER, guess_numbers
-from ...base.spelling import MISSING_CLASSES, compact
-from ..classes import class_name
+from ..base.arrays import Ints, Mask
+from ..base.numerals import WRAPPER
+from ..base.spelling import MISSING_CLASSES, compact
+from .classes import class_name
+from .profile import Profile
 
 SEPARATORS = ("|", ";", ",")
 _OPENING = r"^\s*(?:[\w.]+\()?[\[{]|^\s*\(.*,.*\)\s*$|^\s*(?:set)?\(\)\s*$"
@@ -49,10 +50,19 @@ class FlatLists:
         """The row of each item."""
         return np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths)
 
+    @property
+    def positions(self) -> Ints:
+        """The index of each item within its row."""
+        return np.arange(len(self.items)) - (np.cumsum(self.lengths) - self.lengths)[self.rows]
+
+    def blanked(self, rows: Mask) -> "FlatLists":
+        items, lengths = self.items.filter(~rows[self.rows]), np.where(rows, 0, self.lengths)
+        return replace(self, lengths=lengths, items=items, is_blank=self.is_blank | rows)
+
     def rows_with(self, items: Mask | None) -> Mask:
         """Return which rows hold any of those items."""
         rows = np.zeros(len(self.lengths), bool)
-        if items is not None and items.any():
+        if items is not None:
             rows[self.rows[items]] = True
         return rows
 
@@ -68,15 +78,8 @@ class FlatLists:
         return self.width > 1 and int(np.count_nonzero(lengths != self.width)) <= len(lengths) / 10
 
     @cached_property
-    def numbers(self) -> Floats | None:
-        """The items as numbers; `None` if they are mostly words."""
-        values, junk = guess_numbers(self.items)
-        return None if junk is not None and junk.mean() > 0.5 else values
-
-    @property
-    def is_fractional(self) -> bool:
-        numbers = self.numbers
-        return numbers is not None and bool((numbers[np.isfinite(numbers)] % 1).any())
+    def as_column(self) -> Profile:
+        return Profile(self.items)
 
     @property
     def repeats(self) -> bool:
@@ -87,8 +90,7 @@ class FlatLists:
     @property
     def recombines(self) -> bool:
         """Whether names come in any number and position, unlike the steps of `animal|cat`."""
-        positions = np.arange(len(self.items)) - (np.cumsum(self.lengths) - self.lengths)[self.rows]
-        positioned = pl.DataFrame({"item": self.items, "position": positions}).n_unique()
+        positioned = pl.DataFrame({"item": self.items, "position": self.positions}).n_unique()
         return len(np.unique(self.lengths)) > 1 and positioned > self.items.n_unique()
 
     @property

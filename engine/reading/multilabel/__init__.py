@@ -1,1 +1,0 @@
-"""Tables in which a row may have any number of labels."""
