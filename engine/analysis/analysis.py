@@ -22,7 +22,6 @@ from .decider import Decider
 from .decision import Decision, ModelPolicies, Target
 from .evaluation import Evaluation, OneVsRest, Scope
 from .fitting import fit_at_once, fit_settings
-from .label_decider import LabelDecider
 from .policy import Abstaining, FittedPolicy, Recalibration
 from .settings import Settings
 
@@ -131,7 +130,7 @@ class Analysis:
     @property
     def task(self) -> Task:
         """The task in view, which is binary while one class or label of many is open."""
-        return self.settings.task
+        return self.decision.task if self.is_aggregate else Task.BINARY
 
     @property
     def target(self) -> str:
@@ -163,9 +162,9 @@ class Analysis:
         return not (self.is_aggregate or self.is_hard)
 
     @property
-    def decider(self) -> Decider | LabelDecider:
+    def decider(self) -> Decider:
         """The decider that ships for the model in view, whichever class or label is open."""
-        return self.decision.decider(self.model)
+        return Decider(self.decision, self.model_policies)
 
     @property
     def model_policies(self) -> ModelPolicies:
@@ -274,12 +273,12 @@ class Analysis:
 
     @property
     def is_multiclass(self) -> bool:
-        return self.settings.task is Task.MULTICLASS
+        return self.task is Task.MULTICLASS
 
     @property
     def is_multilabel(self) -> bool:
         """Whether all labels are judged at once. One of them alone is a two-class task."""
-        return self.settings.task is Task.MULTILABEL
+        return self.task is Task.MULTILABEL
 
     @property
     def is_aggregate(self) -> bool:
@@ -385,8 +384,8 @@ def _scope(settings: Settings, dataset: Dataset) -> Scope:
 def _prepare(evaluation: Evaluation, settings: Settings, progress: Progress) -> None:
     """Compute what the samples in view cache, so that no drawing has to wait for it."""
     samples, target = evaluation.samples, settings.view.target
-    if settings.task is Task.MULTILABEL:
-        keys = product(range(len(samples)), range(len(evaluation.dataset.classes)))
+    if target is None and (labels := settings.decision.labels):
+        keys = product(range(len(samples)), range(len(labels)))
         samples = tuple(evaluation.sample_of(*key) for key in keys)
     for done, sample in enumerate(samples):
         progress(_("Sorting the scores"), done / len(samples))

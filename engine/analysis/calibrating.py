@@ -92,15 +92,6 @@ class CalibrationRows:
         sample = self.sample
         if sample.model.is_hard:
             return _("Hard predictions have no scores to recalibrate.")
-        if not self.suits(method):
-            if method == "temperature":
-                return _(
-                    "With many classes, temperature is for all at once, with no positive class."
-                )
-            return _(
-                "All classes at once are recalibrated by temperature. For another method, choose "
-                "a positive class."
-            )
         if method == "temperature" and sample.lower_is_positive:
             return _("Temperature needs scores for which higher means positive.")
         if method != "shift":
@@ -113,12 +104,6 @@ class CalibrationRows:
         if prevalence is None:
             return _("A shift needs the prevalence in the field.")
         return None
-
-    def suits(self, method: Method) -> bool:
-        """Whether the method fits the task. With many classes, temperature is for all at once."""
-        if self.target is None:
-            return method == "temperature"
-        return method != "temperature" or not self.sample.dataset.has_many_classes
 
     def recalibration(
         self, method: Method, subset: Subset, prevalence: float | None, progress: Progress

@@ -1,123 +1,189 @@
-"""Turning one model's scores into a decision for each row, with no labels and no dataset."""
+"""Turning one model's scores into decisions for each row, with no truth and no dataset."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import chain, count
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from ..base.arrays import Floats, Ints, Mask
-from ..base.spelling import unused_name
 from ..dataset.model import NO_CLASS, Model
-from ..metrics.calibrators import Calibrator
 from .confidence import top_scores
+from .decision import Decision, ModelPolicies, Target
 
 DECISION, PROBABILITY = "decision", "probability"
 """The columns that are added. Programs read them and their values, so none is translated."""
+
 FLAGGED, CLEARED = 0, 1
-"""Their indices among the outcomes, with one class against the rest."""
+"""Their indices among the outcomes, with one class or label against the rest."""
+
 _BATCH_CELLS = 2_000_000
 
 
-@dataclass(frozen=True, eq=False)
-class Decisions:
-    outcomes: tuple[str, ...]
-    indices: Ints
-    """The index of each row's outcome, or `NO_CLASS` if it has no score."""
-    probabilities: Floats | None
+class Namer:
+    """A source of names that clash with no earlier one, even in SQL, which ignores letter case."""
 
-    @property
-    def undecided(self) -> int:
-        return int(np.count_nonzero(self.indices == NO_CLASS))
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = {name.strip().casefold() for name in taken}
 
-    def named(self, column: str) -> pl.Series:
-        return pl.Series(column, [*self.outcomes, None], pl.String).gather(self.indices)
+    def numbered(self, name: str) -> str:
+        """Return the first that is free of `name`, `name_2`, `name_3` and so on."""
+        candidates = chain([name], (f"{name}_{number}" for number in count(2)))
+        free = next(other for other in candidates if other.casefold() not in self._taken)
+        self._taken.add(free.casefold())
+        return free
 
-    def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Return the rows' frame with the decisions, under column names that it has not used."""
-        taken = frame.columns
-        added = [self.named(free_name(DECISION, taken))]
-        if self.probabilities is not None:
-            name = free_name(PROBABILITY, taken)
-            added.append(pl.Series(name, self.probabilities, nan_to_null=True))
-        return frame.hstack(added)
+    def marked(self, name: str) -> str:
+        """Return the name, or if it is taken one that marks it as Limen's."""
+        return self.numbered(f"limen_{name}" if name.casefold() in self._taken else name)
 
-    def tally(self) -> dict[str, int]:
-        counts = np.bincount(self.indices[self.indices != NO_CLASS], minlength=len(self.outcomes))
-        return dict(zip(self.outcomes, counts.tolist(), strict=True))
+
+class AddedColumns(NamedTuple):
+    """The names of the columns that are added, with an item for each target that ships."""
+
+    listing: str
+    """The column that lists a row's labels; empty if it can have only one class."""
+    decisions: list[str]
+    probabilities: list[str]
+    """Only the targets that have a calibrator use theirs."""
 
 
 @dataclass(frozen=True)
 class Decider:
-    classes: tuple[str, ...]
-    positive: int | None
-    """The index of the positive class; `None` for all classes at once, where the top score wins."""
-    threshold: float = 0.5
-    lower_is_positive: bool = False
-    rule_out: float | None = None
-    """A row that reaches this, but not the threshold, goes to review."""
-    least_confidence: float | None = None
-    """A row whose top score is under this goes to review."""
-    calibrator: Calibrator | None = None
+    """One model's policies, applied to each target that a decision ships."""
+
+    decision: Decision
+    policies: ModelPolicies
 
     @property
-    def outcomes(self) -> tuple[str, ...]:
-        """What a row may be called. The word for review, if any row can go there, is last."""
-        names = self.classes
-        if self.positive is not None:
-            flagged = names[self.positive]
-            names = flagged, names[1 - self.positive] if len(names) == 2 else f"not {flagged}"
-        if self.rule_out is None and self.least_confidence is None:
-            return names
-        return *names, free_name("review", self.classes)
+    def separator(self) -> str:
+        """What parts a row's labels: a mark that no label holds, if there is any."""
+        labels = self.decision.labels
+        return next((mark for mark in "|;," if not any(mark in label for label in labels)), "|")
 
-    def decide(self, model: Model) -> Decisions:
-        """Decide every row of a model that has this decider's classes."""
-        if self.positive is None:
-            return self._where_covered(*self._by_top_score(model), model.covered)
-        return self.decide_scores(model.scores_for(self.positive), model.covered)
+    def outcomes(self, target: Target) -> tuple[str, ...]:
+        """Return what a row may be called. The word for review, if a row can go there, is last."""
+        classes = self.decision.classes
+        if target is None:
+            names, has_review = classes, self.policies.abstaining is not None
+        else:
+            if self.decision.labels:  # each is a pair of classes by itself
+                classes = target, f"not {target}"
+            rest = classes[1 - classes.index(target)] if len(classes) == 2 else f"not {target}"
+            names, has_review = (target, rest), self.policies.by_target[target].rule_out is not None
+        return (*names, Namer(classes).marked("review")) if has_review else names
 
-    def decide_scores(self, scores: Floats, covered: Mask | None) -> Decisions:
-        """Decide from the scores of the positive class."""
-        return self._where_covered(*self._by_threshold(scores), covered)
+    def added_columns(self, taken: Iterable[str]) -> AddedColumns:
+        """Return names that are not `taken`. Each label's end in its own name."""
+        namer, labels = Namer(taken), self.decision.labels
+        endings = [f"_{label}" for label in labels] or [""]
+        return AddedColumns(
+            namer.marked(DECISION) if labels else "",
+            [namer.marked(DECISION + ending) for ending in endings],
+            [namer.marked(PROBABILITY + ending) for ending in endings],
+        )
 
-    def _where_covered(
-        self, indices: Ints, probabilities: Floats | None, covered: Mask | None
-    ) -> Decisions:
-        if covered is not None:
-            indices = np.where(covered, indices, NO_CLASS)
-            if probabilities is not None:
-                probabilities = np.where(covered, probabilities, np.nan)
-        return Decisions(self.outcomes, indices, probabilities)
+    def decide(self, model: Model) -> "Decisions":
+        """Decide every row of a model that has the decision's classes or labels."""
+        columns = []
+        for target in self.decision.shipped_targets:
+            if target is None:
+                column = self._by_top_score(model)
+            else:
+                scores = model.scores_for(self.decision.classes.index(target))
+                column = self.by_threshold(target, scores)
+            columns.append(column if model.covered is None else column.only_on(model.covered))
+        return Decisions(self, columns)
 
-    def _by_threshold(self, scores: Floats) -> tuple[Ints, Floats | None]:
+    def by_threshold(self, target: str, scores: Floats) -> "TargetDecisions":
+        """Decide one class or label from its scores."""
+        policy, outcomes = self.policies.by_target[target], self.outcomes(target)
+
         def reaching(limit: float) -> Mask:
-            return scores <= limit if self.lower_is_positive else scores >= limit
+            return scores <= limit if policy.lower_is_positive else scores >= limit
 
         indices = np.full(len(scores), CLEARED, np.int16)
-        if self.rule_out is not None:
-            indices[reaching(self.rule_out)] = len(self.outcomes) - 1
-        indices[reaching(self.threshold)] = FLAGGED
+        if policy.rule_out:
+            indices[reaching(policy.rule_out.threshold)] = len(outcomes) - 1
+        indices[reaching(policy.threshold)] = FLAGGED
+        calibrator = self.policies.calibrator(target)
         with np.errstate(invalid="ignore"):  # a row with no score
-            return indices, self.calibrator.probabilities(scores) if self.calibrator else None
+            probabilities = calibrator.probabilities(scores) if calibrator else None
+        return TargetDecisions(outcomes, indices, probabilities)
 
-    def _by_top_score(self, model: Model) -> tuple[Ints, Floats | None]:
-        indices = model.winners().astype(np.int16)
-        if self.least_confidence is not None:
-            indices[top_scores(model, None) < self.least_confidence] = len(self.outcomes) - 1
-        if self.calibrator is None:
-            return indices, None
+    def _by_top_score(self, model: Model) -> "TargetDecisions":
+        indices, outcomes = model.winners().astype(np.int16), self.outcomes(None)
+        if abstaining := self.policies.abstaining:
+            indices[top_scores(model, None) < abstaining.least] = len(outcomes) - 1
+        if (calibrator := self.policies.calibrator(None)) is None:
+            return TargetDecisions(outcomes, indices, None)
         probabilities, step = np.empty(len(indices)), _BATCH_CELLS // len(model.by_class)
         for start in range(0, len(indices), step):
             rows = slice(start, start + step)
             scores = np.column_stack([column[rows] for column in model.by_class.values()])
             with np.errstate(invalid="ignore"):
-                shares = self.calibrator.class_probabilities(scores)
+                shares = calibrator.class_probabilities(scores)
             probabilities[rows] = shares[np.arange(len(scores)), scores.argmax(1)]
-        return indices, probabilities
+        return TargetDecisions(outcomes, indices, probabilities)
 
 
-def free_name(name: str, taken: Collection[str]) -> str:
-    """Return the name, or if it is taken one that marks it as Limen's. SQL ignores letter case."""
-    folded = {column.strip().casefold() for column in taken}
-    return name if name not in folded else unused_name(f"limen_{name}", folded)
+class TargetDecisions(NamedTuple):
+    """Every row's decision on one class, one label or all classes."""
+
+    outcomes: tuple[str, ...]
+    indices: Ints
+    """The index of each row's outcome, or `NO_CLASS` if it has no score."""
+    probabilities: Floats | None
+
+    def only_on(self, covered: Mask) -> "TargetDecisions":
+        shares = self.probabilities
+        shares = None if shares is None else np.where(covered, shares, np.nan)
+        return TargetDecisions(self.outcomes, np.where(covered, self.indices, NO_CLASS), shares)
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """Every row's decisions. A row has one on every target that ships, or on none."""
+
+    decider: Decider
+    by_target: list[TargetDecisions]
+
+    @property
+    def undecided(self) -> int:
+        return int(np.count_nonzero(self.by_target[0].indices == NO_CLASS))
+
+    def beside(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Return the rows' frame with the decisions, under column names that it has not used."""
+        names = self.decider.added_columns(frame.columns)
+        added = [self._listing().alias(names.listing)] if names.listing else []
+        for name, target in zip(names.decisions, self.by_target, strict=True):
+            added.append(
+                pl.Series(name, [*target.outcomes, None], pl.String).gather(target.indices)
+            )
+        for name, target in zip(names.probabilities, self.by_target, strict=True):
+            if target.probabilities is not None:
+                added.append(pl.Series(name, target.probabilities, nan_to_null=True))
+        return frame.hstack(added)
+
+    def tally(self) -> dict[str, int]:
+        """Return how many rows are given each label, or else each outcome."""
+        if labels := self.decider.decision.labels:
+            return dict(zip(labels, map(len, self._flagged_rows()), strict=True))
+        [(outcomes, indices, _probabilities)] = self.by_target
+        counts = np.bincount(indices[indices != NO_CLASS], minlength=len(outcomes))
+        return dict(zip(outcomes, counts.tolist(), strict=True))
+
+    def _flagged_rows(self) -> list[Ints]:
+        return [np.flatnonzero(target.indices == FLAGGED) for target in self.by_target]
+
+    def _listing(self) -> pl.Series:
+        """Return each row's labels as one text."""
+        rows, names = self._flagged_rows(), pl.Series(self.decider.decision.labels)
+        labels = names.gather(np.repeat(np.arange(len(rows)), list(map(len, rows))))
+        given = pl.DataFrame({"row": np.concatenate(rows), "label": labels}).group_by("row")
+        joined = given.agg(pl.col("label").str.join(self.decider.separator)).sort("row")
+        is_unscored = self.by_target[0].indices == NO_CLASS
+        listing = pl.Series(["", None], dtype=pl.String).gather(is_unscored.astype(int))
+        return listing.scatter(joined["row"], joined["label"]) if len(joined) else listing

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import Subset
-from .decider import Decider
-from .label_decider import LabelDecider
+from ..metrics.calibrators import Calibrator, Method
 from .policy import Abstaining, FittedPolicy, Recalibration, Rename, with_rows_renamed
 
 Target = str | None
@@ -53,22 +53,9 @@ class ModelPolicies:
         kept = {name: self.by_target[name] for name in classes if name in self.by_target}
         return replace(self, by_target=kept)
 
-    def decider(self, classes: tuple[str, ...], positive: Target) -> Decider:
-        """Return the decider of one class against the rest, or with `None` of all classes."""
-        if positive is None:
-            abstaining, fit = self.abstaining, self.temperature
-            least = abstaining.least if abstaining else None
-            calibrator = fit.calibrator if fit else None
-            return Decider(classes, None, least_confidence=least, calibrator=calibrator)
-        policy = self.by_target[positive]
-        return Decider(
-            classes,
-            classes.index(positive),
-            policy.threshold,
-            policy.lower_is_positive,
-            policy.rule_out.threshold if policy.rule_out else None,
-            calibrator=policy.recalibration.calibrator if policy.recalibration else None,
-        )
+    def calibrator(self, target: Target) -> Calibrator | None:
+        fit = self.temperature if target is None else self.by_target[target].recalibration
+        return fit.calibrator if fit else None
 
 
 @dataclass(frozen=True)
@@ -83,15 +70,23 @@ class Decision:
 
     @staticmethod
     def initial(dataset: Dataset) -> "Decision":
-        task = Task.MULTICLASS if dataset.has_many_classes else Task.BINARY
-        task = Task.MULTILABEL if dataset.is_multilabel else task
         models = (ModelPolicies(),) * len(dataset.models)
-        return Decision(task, dataset.classes, dataset.positive, models)
+        return Decision(dataset.task, dataset.classes, dataset.positive, models)
 
     @property
     def has_many_targets(self) -> bool:
         """Whether each class or label has a policy of its own. Two classes share one."""
         return self.task is not Task.BINARY
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        """The labels of which a row can have several; none if each row is of one class."""
+        return self.classes if self.task is Task.MULTILABEL else ()
+
+    @property
+    def policy_targets(self) -> tuple[str, ...]:
+        """The classes or labels that can have a policy of their own."""
+        return self.classes if self.has_many_targets else (self.main_target,)
 
     @property
     def is_by_top_score(self) -> bool:
@@ -111,7 +106,7 @@ class Decision:
     @property
     def shipped_targets(self) -> tuple[Target, ...]:
         """The targets that decide new rows: every label, or one class, or the top score."""
-        return self.classes if self.task is Task.MULTILABEL else (self.positive,)
+        return self.labels or (self.positive,)
 
     @property
     def alternatives(self) -> tuple[Target, ...]:
@@ -134,10 +129,13 @@ class Decision:
         is_same_class = is_same_truth and self.main_target == source.main_target
         return moved if is_same_class else moved.for_other_scores()
 
-    def decider(self, model: int) -> Decider | LabelDecider:
-        """Return what applies a model's policies to new scores."""
-        policies = self.models[model]
-        if self.task is Task.MULTILABEL:
-            each = (policies.decider((name, f"not {name}"), name) for name in self.classes)
-            return LabelDecider(self.classes, tuple(each))
-        return policies.decider(self.classes, self.positive)
+    def why_unsuited(self, method: Method, target: Target) -> str | None:
+        """Return why a target cannot be recalibrated by that method, or `None` if it can."""
+        if target is None and method != "temperature":
+            return _(
+                "All classes at once are recalibrated by temperature. For another method, choose "
+                "a positive class."
+            )
+        if target is not None and method == "temperature" and self.task is Task.MULTICLASS:
+            return _("With many classes, temperature is for all at once, with no positive class.")
+        return None

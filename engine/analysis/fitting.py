@@ -8,12 +8,10 @@ from dataclasses import dataclass, replace
 from ..base.errors import Problem
 from ..base.progress import Progress, silent
 from ..base.translation import _
-from ..dataset.dataset import Task
 from ..dataset.subset import Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule, choose
 from ..metrics.calibrators import Method
-from ..metrics.conditions import Conditions
 from ..metrics.costs import NO_ROW_COSTS
 from .calibrating import CalibrationRows
 from .confidence import confidences_of
@@ -39,17 +37,16 @@ class JudgedRows:
 
     sample: OneVsRest
     target: Target
-    subset: Subset
-    conditions: Conditions
+    settings: Settings
     progress: Progress = silent
 
     def on(self, subset: Subset) -> OneVsRest:
         """Return the sample on a subset. Its own is not sorted again."""
         sample = self.sample
-        return sample if subset == self.subset else sample.on(subset.rows(sample.dataset))
+        return sample if subset == self.settings.subset else sample.on(subset.rows(sample.dataset))
 
     def for_tuning(self) -> Subset:
-        return self.subset.for_tuning(self.sample.dataset)
+        return self.settings.subset.for_tuning(self.sample.dataset)
 
     def choose_on(self, subset: Subset, choose_on: Callable[[OneVsRest], float]) -> float:
         """Run a rule on a subset. A failure names those rows, unless they are the judged ones."""
@@ -84,7 +81,7 @@ def fit_settings(settings: Settings, evaluation: Evaluation, progress: Progress)
                 failures.append((target, fitted.unmet))
             by_target[target] = fitted
         # A failure is only put up with for the sake of the other targets.
-        if len(failures) == (len(decision.classes) if decision.has_many_targets else 1):
+        if len(failures) == len(decision.policy_targets):
             target, unmet = failures[0]
             raise _named(unmet.reason, evaluation, model, target)
         policies = replace(policies, by_target=by_target)
@@ -117,7 +114,7 @@ def _fit_target(
     is_in_view = target == settings.view.target
     index = evaluation.scope.positive if is_in_view else settings.decision.classes.index(target)
     sample = evaluation.sample_of(model, index)
-    rows = JudgedRows(sample, target, settings.subset, settings.conditions, progress)
+    rows = JudgedRows(sample, target, settings, progress)
     try:
         return fit_policy(settings.requests.get((model, target), NO_CHANGE), current, rows)
     except Problem as problem:
@@ -133,11 +130,11 @@ def _fit_all_classes(
 ) -> ModelPolicies:
     """Return the model's policies with its abstention and its temperature as requested."""
     sample, spec = evaluation.samples[model], settings.requests.get((model, None), NO_CHANGE)
-    if settings.decision.task is not Task.MULTICLASS or not sample.model.has_confidence:
+    if not (evaluation.confusions and sample.model.has_confidence):
         return ModelPolicies(policies.by_target)
     if (spec.threshold, spec.rule_out, spec.lower_is_positive) != (KEEP, KEEP, KEEP):
         raise Problem(_("A threshold is about one class. Open one first."))
-    rows = JudgedRows(sample, None, settings.subset, settings.conditions, progress)
+    rows = JudgedRows(sample, None, settings, progress)
     try:
         abstaining = _fit_abstention(spec, policies.abstaining, rows)
         temperature = None  # which needs a score for each class
@@ -227,7 +224,7 @@ def _choose(
         wanted = Refit(wanted, rows.for_tuning())
     if not isinstance(wanted, Refit):
         return wanted, None, None
-    rule, conditions = wanted.method, rows.conditions
+    rule, conditions = wanted.method, rows.settings.conditions
 
     def choose_on(sample: OneVsRest) -> float:
         row_costs = sample.row_costs(conditions) if rule.aim == "cost" else NO_ROW_COSTS
@@ -263,11 +260,14 @@ def _with_recalibration(spec: PolicySpec, policy: FittedPolicy, rows: JudgedRows
 def _fit_recalibration(
     spec: PolicySpec, current: Recalibration | None, rows: JudgedRows
 ) -> Recalibration | None:
-    judged, prevalence = CalibrationRows(rows.sample, rows.target), rows.conditions.prevalence
-    wanted = spec.calibrate
+    judged, prevalence = (
+        CalibrationRows(rows.sample, rows.target),
+        rows.settings.conditions.prevalence,
+    )
+    wanted, why_unsuited = spec.calibrate, rows.settings.decision.why_unsuited
     if wanted is KEEP:
         # The same rows may have been read anew, for another task or on another scale.
-        if current is None or not judged.suits(current.method):
+        if current is None or why_unsuited(current.method, rows.target):
             return None
         if current.fitted_on is None or current.calibrator.scale == rows.sample.model.scale:
             return current
@@ -277,7 +277,7 @@ def _fit_recalibration(
     if wanted is None:
         return None
     method: Method = wanted.method if isinstance(wanted, Refit) else wanted
-    if reason := judged.why_not(method, prevalence):
+    if reason := why_unsuited(method, rows.target) or judged.why_not(method, prevalence):
         raise Problem(reason)
     rows.progress(_("Recalibrating"), None)
     subset = wanted.rows if isinstance(wanted, Refit) else _rows_to_calibrate_on(rows)

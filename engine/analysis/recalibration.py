@@ -27,8 +27,9 @@ _UNSEEN = -1
 
 def why_not(method: Method, sample: OneVsRest, settings: Settings) -> str | None:
     """Return why the scores in view cannot be recalibrated so, or `None`. It touches no row."""
-    rows = CalibrationRows(sample, settings.targets[0])
-    return rows.why_not(method, settings.conditions.prevalence)
+    target, prevalence = settings.targets[0], settings.conditions.prevalence
+    unsuited = None if sample.model.is_hard else settings.decision.why_unsuited(method, target)
+    return unsuited or CalibrationRows(sample, target).why_not(method, prevalence)
 
 
 def probability_at(analysis: Analysis, threshold: float | None) -> float | None:

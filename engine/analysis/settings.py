@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 from ..base.errors import Problem
 from ..base.translation import _
-from ..dataset.dataset import Dataset, Task
+from ..dataset.dataset import Dataset
 from ..dataset.subset import ALL_ROWS, Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
@@ -49,14 +49,11 @@ class Settings:
         return Settings(Decision.initial(dataset), view, Subset.headline(dataset))
 
     @property
-    def task(self) -> Task:
-        """The task in view, which is binary while one class or label of many is open."""
-        return self.decision.task if self.view.target is None else Task.BINARY
-
-    @property
     def targets(self) -> tuple[Target, ...]:
         """The targets in view, which a request is about. All labels at once are each of them."""
-        return self.decision.classes if self.task is Task.MULTILABEL else (self.view.target,)
+        return (
+            (self.decision.labels or (None,)) if self.view.target is None else (self.view.target,)
+        )
 
     @property
     def policy(self) -> FittedPolicy | None:
@@ -85,17 +82,18 @@ class Settings:
 
     def opening(self, name: str) -> "Settings":
         """Return them with that class or label in view. Of two classes, it becomes positive."""
-        return self.viewing(name) if self.decision.has_many_targets else self.with_positive(name)
+        has_policy = name in self.decision.policy_targets
+        return self.viewing(name) if has_policy else self.with_positive(name)
 
     def with_positive(self, positive: Target) -> "Settings":
         """Return them shipping that class against the rest, or with `None` all classes."""
         old = self.decision
         new = replace(old, positive=positive)
-        if old.has_many_targets or positive == old.positive:
+        if positive is None or positive in old.policy_targets:
             return replace(self, decision=new)
         # Two classes share a threshold, but what is fitted for one says nothing of the other.
         models = (new.inherited(policies, old) for policies in old.models)
-        requests = {
+        requests: dict[tuple[int, Target], PolicySpec] = {
             (model, positive): PolicySpec(lower_is_positive=spec.lower_is_positive)
             for (model, _target), spec in self.requests.items()
         }
@@ -114,15 +112,15 @@ class Settings:
         if spec == NO_CHANGE:
             return self
         model = self.view.model if model is None else model
-        if self.task is Task.MULTILABEL:
+        if self.view.target not in self.targets:
             spec = replace(spec, may_fail=True)
         requests = dict(self.requests)
         for target in self.targets:
             requests[model, target] = requests.get((model, target), NO_CHANGE).then(spec)
         return replace(self, requests=requests)
 
-    def with_threshold(self, threshold: float, model: int | None = None) -> "Settings":
-        return self.requesting(PolicySpec(threshold), model)
+    def with_threshold(self, threshold: float) -> "Settings":
+        return self.requesting(PolicySpec(threshold))
 
     def with_rule(self, rule: Rule, model: int | None = None) -> "Settings":
         return self.requesting(PolicySpec(rule), model)

@@ -3,16 +3,14 @@
 import argparse
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 from ..base.errors import Problem
 from ..base.progress import Progress
 from ..base.translation import N_, _
 from ..documents.saved import SUFFIX
 from ..documents.shipping import OtherScale, Shipment, WhichModel
-from ..reading.options import ReadOptions
 from ..reports.text import printable
-from .options import Option, Parser, option_for
+from .options import Option, Parser, option_for, read_options
 
 _USAGE = f"""
   limen apply A{SUFFIX} NEW --out OUT [options]
@@ -49,14 +47,9 @@ def apply_command(words: Sequence[str], progress: Progress) -> int:
             shipment.as_python() if options.python else shipment.as_sql(options.backticks), end=""
         )
         return 0
-    read_options: dict[str, Any] = {
-        field: tuple(value) if isinstance(value, list) else value
-        for field in _READ_OPTIONS
-        if (value := getattr(options, field))
-    }
     try:
         applied = shipment.write(
-            options.new, options.out, ReadOptions(**read_options), options.trust_scale, progress
+            options.new, options.out, read_options(options), options.trust_scale, progress
         )
     except OtherScale as problem:
         advice = _("To go on regardless, add {option}.", option="--trust-scale")

@@ -3,12 +3,12 @@
 from ..base.errors import Problem
 from ..base.translation import _
 from ..reports.text import printable
-from .advice import with_answers
+from .options import with_advice
 
 
 def explain(error: BaseException) -> str:
     if isinstance(error, Problem):
-        text = with_answers(error)
+        text = with_advice(error)
     elif isinstance(error, MemoryError):
         text = _("There is not enough memory for this.")
     elif isinstance(error, OSError):

@@ -19,7 +19,7 @@ from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import RULE_FORMS, Rule
 from ..documents.opening import Request
 from ..documents.saved import SUFFIX, is_analysis
-from ..reading.ambiguities import Answer, Question
+from ..reading.ambiguities import Ambiguity, Answer, Question
 from ..reading.options import ReadOptions
 
 
@@ -29,8 +29,8 @@ class Parser(argparse.ArgumentParser):
         raise Problem(_("{cause}. See {command} --help.", cause=cause, command=self.prog))
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
-        # For the help, and to refuse any other: `adopt_language` has taken the one that counts.
         """Parse the words of a command line."""
+        # For the help, and to refuse any other: `adopt_language` has taken the one that counts.
         self.add_argument("--lang", choices=list(LANGUAGES), help=_("the language of the text"))
         # argparse would take the -1e-3 in "--threshold -1e-3" for an option.
         joined = re.sub(
@@ -192,13 +192,18 @@ def add_file_options(parser: Parser) -> None:
             option.add_to(group)
 
 
-def request_of(args: argparse.Namespace) -> Request:
-    """Return what the parsed arguments ask to open, refusing options that conflict."""
+def read_options(args: argparse.Namespace) -> ReadOptions:
+    """Return those of the parsed arguments that say how to read a file."""
     given: dict[str, Any] = {
         field.name: tuple(value) if isinstance(value, list) else value
         for field in fields(ReadOptions)
         if (value := getattr(args, field.name, None))
     }
+    return ReadOptions.from_user(**given)
+
+
+def request_of(args: argparse.Namespace) -> Request:
+    """Return what the parsed arguments ask to open, refusing options that conflict."""
     if args.choose and args.threshold:
         raise Problem(_("Give either --threshold or --choose, not both."))
     if args.guarantee is not None and not (args.choose or args.rule_out or args.rule_in):
@@ -227,7 +232,7 @@ def request_of(args: argparse.Namespace) -> Request:
     added = tuple(args.add or ())
     return Request(
         args.file,
-        ReadOptions.from_user(**given),
+        read_options(args),
         overrides,
         added,
         args.test,
@@ -244,9 +249,19 @@ def with_advice(problem: Problem) -> str:
         return f"{problem} {_advice([Answer('date_order')])}"
     if not isinstance(problem, Question):
         return str(problem)
-    return "\n".join(
-        f"{ambiguity.text} {_advice(ambiguity.answers)}" for ambiguity in problem.ambiguities
-    )
+    return "\n".join(map(_with_answers, problem.ambiguities))
+
+
+def _with_answers(ambiguity: Ambiguity) -> str:
+    """Return a question with its answers. Those that are whole readings have a line each."""
+    if not any(answer.reading for answer in ambiguity.answers):
+        return f"{ambiguity.text} {_advice(ambiguity.answers)}"
+    lines = [f"{ambiguity.text} {_('Answer with one of:')}"]
+    for answer in ambiguity.answers:
+        typed = " ".join(option_for(part.field).written(part.value) for part in answer.parts)
+        meanings = answer.reading, *(_(option_for(part.field).help) for part in answer.unspoken)
+        lines.append(f"{typed} ({'; '.join(filter(None, meanings))})")
+    return "\n  ".join(lines)
 
 
 def _advice(answers: Sequence[Answer]) -> str:

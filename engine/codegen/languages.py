@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection, Iterable, Sequence
 from fractions import Fraction
 
+from ..analysis.decider import Namer
 from ..reading.score_source import Cell, Column
 from .steps import Cases
 
@@ -12,7 +13,7 @@ class Sql:
     always, never, equals, exp, log = "1 = 1", "1 = 0", "=", "EXP", "LN"
 
     def __init__(self, has_backticks: bool, taken: Collection[str]) -> None:
-        self.has_backticks, self._taken = has_backticks, taken
+        self.has_backticks, self._namer = has_backticks, Namer(taken)
         self.steps: list[tuple[str, Cases]] = []
 
     def quoted(self, name: str) -> str:
@@ -75,8 +76,7 @@ class Sql:
         return " ".join(line.strip() for line in self._lines(cases))
 
     def named(self, name: str, cases: Cases) -> str:
-        taken = [*self._taken, *(column for column, _cases in self.steps)]
-        self.steps.append((_unused_name(f"limen_{name}", taken), cases))
+        self.steps.append((self._namer.numbered(f"limen_{name}"), cases))
         return f"t.{self.steps[-1][0]}"
 
     def indented(self, cases: Cases, indent: int) -> str:
@@ -156,7 +156,7 @@ class Python:
         return f"({ifs}{last})" if first else last
 
     def named(self, name: str, cases: Cases) -> str:
-        variable = _unused_name(name, [*self._scores.values(), *self._steps])
+        variable = Namer([*self._scores.values(), *self._steps]).numbered(name)
         self._steps[variable] = cases
         return variable
 
@@ -165,12 +165,6 @@ def _any_of(conditions: list[str], word: str) -> str:
     if len(conditions) == 1:
         return conditions[0]
     return "(" + f" {word} ".join(f"({condition})" for condition in conditions) + ")"
-
-
-def _unused_name(name: str, taken: Iterable[str]) -> str:
-    folded = {other.casefold() for other in taken}
-    names = (name, *(f"{name}_{number}" for number in range(2, len(folded) + 2)))
-    return next(other for other in names if other not in folded)
 
 
 def _spellings(cell: Cell | None) -> list[str]:

@@ -15,8 +15,8 @@ from typing import Protocol
 import numpy as np
 
 from ..analysis.decider import CLEARED, FLAGGED, Decider
-from ..base.errors import Problem
-from ..base.translation import _
+from ..analysis.decision import Target
+from ..analysis.policy import FittedPolicy
 from ..metrics.calibrators import EDGE, Calibrator
 from ..reading.classes import is_numeral
 from ..reading.layouts.confidence import from_confidence
@@ -52,8 +52,8 @@ class Language(Protocol):
         """Define a value once, before the expressions that use it, and return its name."""
 
 
-def score_requirements(source: ScoreSource, language: Language) -> list[str]:
-    """Return the conditions that a row is this model's, and has every one of its scores."""
+def requirements(decider: Decider, source: ScoreSource, language: Language) -> list[str]:
+    """Return the conditions that a row is this model's, and has all of its output."""
     is_of_model = [language.is_among(key.column, key.cells) for key in source.stack]
     scores = list(map(language.score, source.scores))
     are_no_codes = (
@@ -61,62 +61,71 @@ def score_requirements(source: ScoreSource, language: Language) -> list[str]:
         for score in scores
         for code in map(language.number, source.no_score_codes)
     )
-    return [*is_of_model, *map(language.is_score, scores), *are_no_codes]
+    conditions = [*is_of_model, *map(language.is_score, scores), *are_no_codes]
+    if source.prediction:
+        conditions.append(_predicts(source, language, *decider.decision.classes))
+    return conditions
+
+
+def _predicts(source: ScoreSource, language: Language, *names: str) -> str:
+    """Return the condition that the hard prediction is one of these classes."""
+    assert source.prediction
+    cells = [spelling.cell for spelling in source.spellings if spelling.meaning in names]
+    seen = {spelling.meaning for spelling in source.spellings}
+    for name in (name for name in names if name not in seen):
+        if source.prediction.holds == "text":
+            cells.append(name)
+        elif any(isinstance(spelling.cell, bool) for spelling in source.spellings):
+            cells += {True, False} - {spelling.cell for spelling in source.spellings}
+        elif is_numeral(name):
+            cells.append(int(name) if name.lstrip("-").isdigit() else float(name))
+    return language.is_among(source.prediction, cells) if cells else language.never
 
 
 @dataclass(frozen=True, eq=False)
 class Steps:
-    """The expressions of one decider, in one language."""
+    """The expressions that decide one target, in one language."""
 
     decider: Decider
+    target: Target
     source: ScoreSource
     language: Language
 
-    def __post_init__(self) -> None:
-        if self.source.label_form in ("mapping", "paired"):
-            text = _(
-                "A rule in SQL or Python needs each class's score in a column or at a fixed place "
-                "in a list, and “{column}” has them by name. Decide new rows with limen apply "
-                "instead.",
-                column=self.source.columns[0].name,
-            )
-            raise Problem(text)
-
-    def requirements(self) -> list[str]:
-        """Return the conditions that a row must meet to have a decision."""
-        conditions = score_requirements(self.source, self.language)
-        if self.source.prediction:
-            conditions.append(self._predicts(*self.decider.classes))
-        return conditions
-
     def decision(self) -> Cases:
-        decider = self.decider
-        names = list(map(self.language.text, decider.outcomes))
-        if decider.positive is None:
+        names = list(map(self.language.text, self.decider.outcomes(self.target)))
+        if self.target is None:
             return self._by_top_score(names)
-        cases = [(self._reaches(decider.threshold), names[FLAGGED])]
-        if decider.rule_out is not None:
-            cases.append((self._reaches(decider.rule_out), names[-1]))
+        cases = [(self._reaches(self._policy.threshold), names[FLAGGED])]
+        if rule_out := self._policy.rule_out:
+            cases.append((self._reaches(rule_out.threshold), names[-1]))
         return [*cases, ("", names[CLEARED])]
 
     def probability(self) -> Cases | None:
-        calibrator = self.decider.calibrator
+        calibrator = self.decider.policies.calibrator(self.target)
         if calibrator is None:
             return None
-        if self.decider.positive is None:
+        if self.target is None:
             return [("", self._tempered(calibrator))]
         return self._between_knots(calibrator) if calibrator.knots else self._logistic(calibrator)
 
     @property
+    def _classes(self) -> tuple[str, ...]:
+        return self.decider.decision.classes
+
+    @property
     def _positive(self) -> str:
-        assert self.decider.positive is not None
-        return self.decider.classes[self.decider.positive]
+        assert self.target is not None
+        return self.target
+
+    @property
+    def _policy(self) -> FittedPolicy:
+        return self.decider.policies.by_target[self._positive]
 
     @cached_property
     def _are_cells_rounded(self) -> bool:
         """Whether 32 bits must be rounded outright, since moving a threshold will not do."""
         is_mixed = len({column.holds == "rounded 32 bits" for column in self.source.scores}) > 1
-        return self.source.conversion is not None or (is_mixed and self.decider.positive is None)
+        return self.source.conversion is not None or (is_mixed and self.target is None)
 
     @cached_property
     def _by_class(self) -> dict[str, str]:
@@ -147,7 +156,7 @@ class Steps:
     @cached_property
     def _total(self) -> str:
         """The denominator of the softmax, added up in the order in which reading does."""
-        names = sorted(self._by_class, key=self.decider.classes.index)
+        names = sorted(self._by_class, key=self._classes.index)
         return self.language.named("total", [("", " + ".join(map(self._power, names)))])
 
     def _power(self, name: str) -> str:
@@ -171,7 +180,7 @@ class Steps:
             share = language.score(source.scores[0])
             share += f" / {language.number(100)}" if source.is_percent_confidence else ""
             return language.named(
-                "score", [(self._predicts(positive), share), ("", f"1 - {share}")]
+                "score", [(_predicts(source, language, positive), share), ("", f"1 - {share}")]
             )
         if not source.scored:
             return language.score(source.scores[0])
@@ -188,11 +197,11 @@ class Steps:
 
     def _reaches(self, limit: float) -> str:
         """Return the condition that the score is at `limit` or beyond it, on the positive side."""
-        language, source, is_lower = self.language, self.source, self.decider.lower_is_positive
-        if source.is_hard(self.decider.classes):
-            return self._predicts(self._positive)
+        language, source, is_lower = self.language, self.source, self._policy.lower_is_positive
+        if source.is_hard(self._classes):
+            return _predicts(source, language, self._positive)
         if source.prediction:
-            sides = (self._confidence_reaches(name, limit) for name in self.decider.classes)
+            sides = (self._confidence_reaches(name, limit) for name in self._classes)
             return language.either(sides)
         if source.scored and self._positive not in source.scored:
             return language.always if is_lower or limit == -math.inf else language.never
@@ -200,7 +209,7 @@ class Steps:
         return self._compared(self._score, "<=" if is_lower else ">=", limit, column)
 
     def _confidence_reaches(self, predicted: str, limit: float) -> str:
-        source, is_lower = self.source, self.decider.lower_is_positive
+        source, is_lower = self.source, self._policy.lower_is_positive
         whole = 100.0 if source.is_percent_confidence else 1.0
         is_positive = predicted == self._positive
 
@@ -212,7 +221,7 @@ class Steps:
         sign, ends = (">=", (0, whole)) if is_positive != is_lower else ("<=", (whole, 0))
         column, language = source.scores[0], self.language
         is_sure = self._compared(language.score(column), sign, _boundary(reaches, *ends), column)
-        return language.both((self._predicts(predicted), is_sure))
+        return language.both((_predicts(source, language, predicted), is_sure))
 
     def _compared(self, score: str, sign: str, limit: float, column: Column | None) -> str:
         """Return the comparison. Infinity has no standard literal: the largest float stands in."""
@@ -226,35 +235,25 @@ class Steps:
             limit = way * _float32_limit(way * limit)
         return f"{score} {sign} {language.number(limit)}"
 
-    def _predicts(self, *names: str) -> str:
-        """Return the condition that the hard prediction is one of these classes."""
-        source = self.source
-        assert source.prediction
-        cells = [spelling.cell for spelling in source.spellings if spelling.meaning in names]
-        seen = {spelling.meaning for spelling in source.spellings}
-        for name in (name for name in names if name not in seen):
-            if source.prediction.holds == "text":
-                cells.append(name)
-            elif any(isinstance(spelling.cell, bool) for spelling in source.spellings):
-                cells += {True, False} - {spelling.cell for spelling in source.spellings}
-            elif is_numeral(name):
-                cells.append(int(name) if name.lstrip("-").isdigit() else float(name))
-        return self.language.is_among(source.prediction, cells) if cells else self.language.never
-
     def _by_top_score(self, names: Sequence[str]) -> Cases:
-        language, source, classes = self.language, self.source, self.decider.classes
+        language, source, classes = self.language, self.source, self._classes
         if source.prediction:
-            cases = [(self._predicts(name), names[index]) for index, name in enumerate(classes)]
+            cases = [
+                (_predicts(source, language, name), names[index])
+                for index, name in enumerate(classes)
+            ]
         else:
             cases = [
                 (f"{self._by_class[name]} {language.equals} {self._top}", names[index])
                 for index, name in enumerate(classes)
                 if name in self._by_class
             ]
-        if (least := self.decider.least_confidence) is not None:
+        if abstaining := self.decider.policies.abstaining:
             top = language.score(source.scores[0]) if source.prediction else self._top
             top = f"1 / {self._total}" if source.conversion else top
-            cases.insert(0, (self._compared(top, "<", least, source.scores[0]), names[-1]))
+            cases.insert(
+                0, (self._compared(top, "<", abstaining.least, source.scores[0]), names[-1])
+            )
         return cases
 
     def _between_knots(self, calibrator: Calibrator) -> Cases:

@@ -1,7 +1,8 @@
 """How much of each true class is missing from a model's metrics."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,7 @@ from ..base.arrays import Floats, Ints, Mask, Weights, pick
 from ..base.spelling import find_name
 from ..dataset.columns import Columns
 from ..dataset.grouping import as_texts
-from ..dataset.model import NO_CLASS, Model
+from ..dataset.model import NO_CLASS
 from ..dataset.subset import Filter, Subset
 from ..reading.classes import ClassColumn, Classes
 from ..reading.formats.files import read_table
@@ -33,84 +34,74 @@ class LeftOut:
     """The share of that class that is missing, by rows or by weight, whichever is more."""
 
 
+class _Truth(NamedTuple):
+    """The true classes of the rows in force. Having a label is one, and lacking it another."""
+
+    names: Sequence[str]
+    indices: Ints
+    dropped: Floats
+    """How many rows of each class never reached the dataset."""
+
+
 def left_out(study: Study, analysis: Analysis) -> list[LeftOut]:
-    """Return what each model is not judged on. An unreadable line counts against every class."""
-    dataset, subset = analysis.dataset, analysis.settings.subset
-    if dataset.is_multilabel:
-        return _left_out_of_labels(study, analysis)
-    rows, size = subset.rows(dataset), len(dataset.classes)
-    dropped, unread = np.zeros(size), 0
-    for reading in _in_force(study, subset):
-        unread += sum(len(malformed.lines) for malformed in reading.table.malformed)
-        for indices in _dropped_classes(reading, subset, Classes(dataset.classes)):
-            dropped += np.bincount(indices[indices != NO_CLASS], minlength=size)
-    truth, models = pick(dataset.truth, rows), []
-    dropped += unread * (np.bincount(truth, minlength=size) + dropped > 0)
+    """Return what each model is not judged on."""
+    dataset, stack, models = analysis.dataset, study.main.schema.stack, []
+    rows = analysis.subset.rows(dataset)
+    truths, weights = list(_truths(study, analysis, rows)), dataset.sampling.on_rows(rows).weights
+
+    def among(covered: Mask | None) -> Mask:
+        return pick(np.ones(len(dataset), bool) if covered is None else covered, rows)
+
     for name, model in zip(analysis.evaluation.model_names, dataset.models, strict=True):
-        coverage = _Coverage.of(study, model, rows)
-        shares = coverage.shares_missing(truth, dropped)
-        worst = int(shares.argmax())
-        models.append(LeftOut(name, coverage.count, dataset.classes[worst], float(shares[worst])))
-    return models
-
-
-def _left_out_of_labels(study: Study, analysis: Analysis) -> list[LeftOut]:
-    """Return the same for labels, where having a label is one class and lacking it another.
-
-    A row that never reached the dataset may have had any label, so it counts against each.
-    """
-    dataset, subset = analysis.dataset, analysis.settings.subset
-    rows, unread = subset.rows(dataset), 0
-    for reading in _in_force(study, subset):
-        unread += sum(len(malformed.lines) for malformed in reading.table.malformed)
-        unread += sum(int(is_wanted.sum()) for _frame, is_wanted in _dropped(reading, subset))
-    judged = [dataset.classes.index(name) for name in analysis.settings.targets if name]
-    models = []
-    for name, model in zip(analysis.evaluation.model_names, dataset.models, strict=True):
-        coverage, worst = _Coverage.of(study, model, rows), (0.0, "")
-        for index in judged if unread or coverage.is_missing.any() else ():
-            sides = (1 - pick(dataset.truth[:, index], rows)).astype(np.intp)  # yes, no, not known
-            is_present = np.bincount(sides, minlength=3) > 0
-            shares = coverage.shares_missing(sides, unread * is_present * 1.0).tolist()
-            worst = max(worst, *zip(shares, dataset.class_names(index), strict=False))
-        models.append(LeftOut(name, coverage.count, worst[1], worst[0]))
-    return models
-
-
-@dataclass(frozen=True, eq=False)
-class _Coverage:
-    """Which of the rows in force one model is judged on, and which it lacks."""
-
-    is_judged: Mask
-    is_missing: Mask
-    weights: Weights | None
-    count: int
-    """The number of rows that it lacks, with those that never reached the dataset."""
-
-    @staticmethod
-    def of(study: Study, model: Model, rows: Ints | None) -> "_Coverage":
-        dataset, stack = study.dataset, study.main.schema.stack
-
-        def among(covered: Mask | None) -> Mask:
-            return pick(np.ones(len(dataset), bool) if covered is None else covered, rows)
-
         # Another model's rows were never this one's to score.
         is_missing = ~among(dataset.covered if stack and stack.cases is None else model.covered)
-        weights = dataset.sampling.on_rows(rows).weights
+        shares = {"": 0.0}
+        for truth in (truth for truth in truths if is_missing.any() or truth.dropped.any()):
+            missing = _shares_missing(truth, is_missing, among(model.covered), weights)
+            shares.update(zip(truth.names, missing.tolist(), strict=False))
+        worst = max(shares, key=shares.__getitem__)
         count = dataset.dropped_rows + int(is_missing.sum())
-        return _Coverage(among(model.covered), is_missing, weights, count)
+        models.append(LeftOut(name, count, worst, shares[worst]))
+    return models
 
-    def shares_missing(self, classes: Ints, dropped: Floats) -> Floats:
-        """Return the missing share of each class, by rows or by weight, whichever is more."""
-        shares = np.zeros(len(dropped))
-        for weights in (None,) if self.weights is None else (None, self.weights):
-            missing, judged = (
-                np.bincount(classes, mask if weights is None else mask * weights, len(dropped))
-                for mask in (self.is_missing, self.is_judged)
-            )
-            lost = missing + dropped if weights is None else missing
-            shares = np.maximum(shares, lost / np.where(lost > 0, lost + judged, 1))
-        return shares
+
+def _truths(study: Study, analysis: Analysis, rows: Ints | None) -> Iterator[_Truth]:
+    """Yield the classes, or each label in view.
+
+    An unreadable line counts against every class, and any dropped row against every label.
+    """
+    dataset, subset = analysis.dataset, analysis.subset
+    readings = _in_force(study, subset)
+    unread = sum(len(bad.lines) for reading in readings for bad in reading.table.malformed)
+    if labels := [name for name in analysis.settings.targets if name in dataset.label_names]:
+        unread += sum(is_in.sum() for part in readings for _frame, is_in in _dropped(part, subset))
+        for index in map(dataset.classes.index, labels):
+            sides = 1 - pick(dataset.truth[:, index], rows)  # yes, no, not known
+            is_present = np.bincount(sides, minlength=3) > 0
+            yield _Truth(dataset.class_names(index), sides, unread * is_present * 1.0)
+        return
+    truth, size = pick(dataset.truth, rows), len(dataset.classes)
+    dropped = np.zeros(size)
+    for reading in readings:
+        for indices in _dropped_classes(reading, subset, Classes(dataset.classes)):
+            dropped += np.bincount(indices[indices != NO_CLASS], minlength=size)
+    is_present = np.bincount(truth, minlength=size) + dropped > 0
+    yield _Truth(dataset.classes, truth, dropped + unread * is_present)
+
+
+def _shares_missing(
+    truth: _Truth, is_missing: Mask, is_judged: Mask, weights: Weights | None
+) -> Floats:
+    """Return the missing share of each class, by rows or by weight, whichever is more."""
+    shares = np.zeros(len(truth.dropped))
+    for amounts, dropped in (1, truth.dropped), (1 if weights is None else weights, 0):
+        missing, judged = (
+            np.bincount(truth.indices, mask * amounts, len(shares))
+            for mask in (is_missing, is_judged)
+        )
+        lost = missing + dropped
+        shares = np.maximum(shares, lost / np.where(lost > 0, lost + judged, 1))
+    return shares
 
 
 def _in_force(study: Study, subset: Subset) -> list[Reading]:

@@ -92,6 +92,7 @@ def _with_calibrators_refitted(
     policies: ModelPolicies, dataset: Dataset, model: int, progress: Progress
 ) -> ModelPolicies:
     """Refit each calibrator on its rows as they are now, or freeze it if too few are left."""
+    why_unsuited = Decision.initial(dataset).why_unsuited
 
     def refit(old: Recalibration | None, target: Target, is_lower: bool) -> Recalibration | None:
         if old is None or old.fitted_on is None:
@@ -101,7 +102,7 @@ def _with_calibrators_refitted(
         whole = OneVsRest(dataset, dataset.models[model], index, is_lower, None)
         with suppress(Problem):
             rows = CalibrationRows(whole.on(old.fitted_on.rows(dataset)), target)
-            if not rows.why_not(old.method, prevalence):
+            if not (why_unsuited(old.method, target) or rows.why_not(old.method, prevalence)):
                 progress(_("Recalibrating"), None)
                 return rows.recalibration(old.method, old.fitted_on, prevalence, progress)
         return replace(old, fitted_on=None)

@@ -19,7 +19,7 @@ from ..dataset.subset import ALL_ROWS, Filter, Subset
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..reading.classes import undecided_among
 from ..reading.options import ReadOptions
-from .migration import from_format_1
+from .migration import Json, from_format_1
 from .saved_models import SavedModel
 from .score_ranges import Baseline
 
@@ -27,6 +27,8 @@ FORMAT = 2
 SUFFIX = ".limen"
 _MOST_BYTES = 256 << 20
 """Room for a calibrator for each of a thousand labels, in each of several models."""
+_LIMITS = "threshold", "least_confidence"
+"""The keys whose numbers may be infinite. JSON has no infinity, so it is written as text."""
 _DAMAGE = ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError
 
 
@@ -152,6 +154,9 @@ class Saved:
         for table in filter(None, (document["main"], document["test"], *document["added"])):
             table["choices"] = {key: value for key, value in table["choices"].items() if value}
         for model in document["models"]:  # a thousand labels need not each list what they lack
+            for part in (model, *model["others"]):
+                _spell_infinities(part)
+                _spell_infinities(part["rule_out"] or {})
             if model["source"] and not model["source"]["no_score_codes"]:
                 del model["source"]["no_score_codes"]
             model["others"] = [
@@ -181,6 +186,16 @@ def _plain(value: Path | float) -> str | float:
     return value.as_posix() if isinstance(value, Path) else float(value)
 
 
+def _spell_infinities(record: Json) -> None:
+    record |= {key: str(record[key]) for key in _LIMITS if math.isinf(record.get(key) or 0)}
+
+
+def _with_infinities(record: Json) -> Json:
+    return record | {
+        key: float(record[key]) for key in _LIMITS if record.get(key) in ("inf", "-inf")
+    }
+
+
 def is_analysis(path: Path) -> bool:
     return path.suffix.lower() == SUFFIX
 
@@ -190,7 +205,7 @@ def read_saved(path: Path) -> Saved:
     try:
         if path.stat().st_size > _MOST_BYTES:
             raise ValueError(_("it is far too large"))
-        document = json.loads(path.read_bytes())
+        document = json.loads(path.read_bytes(), object_hook=_with_infinities)
         json.dumps(document, ensure_ascii=False).encode()  # half a surrogate pair is no text
         _check_format(document["format"], path)
         if document["format"] == 1:

@@ -2,8 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import Literal
+from dataclasses import dataclass, fields, replace
 
 from ..analysis.decision import ModelPolicies, Target
 from ..analysis.policy import Abstaining, FittedPolicy, Recalibration, RuleOut, Unmet
@@ -16,25 +15,8 @@ from ..reading.score_source import ScoreSource
 from .fingerprints import FitFingerprint
 from .score_ranges import Baseline, ScoreRange
 
-Infinity = Literal["inf", "-inf"]
-"""JSON has none, so it is written as text."""
-_INFINITIES: dict[float, Infinity] = {math.inf: "inf", -math.inf: "-inf"}
-
-
-@dataclass(frozen=True)
-class SavedRuleOut:
-    threshold: float | Infinity
-    rule: Rule | None = None
-    fitted_on: Subset | None = None
-    has_given_way: bool = False
-
-    @staticmethod
-    def of(rule_out: RuleOut) -> "SavedRuleOut":
-        threshold = _written(rule_out.threshold)
-        return SavedRuleOut(threshold, rule_out.rule, rule_out.fitted_on, rule_out.has_given_way)
-
-    def restored(self) -> RuleOut:
-        return RuleOut(float(self.threshold), self.rule, self.fitted_on, self.has_given_way)
+_POLICY_KEYS = [field.name for field in fields(FittedPolicy)]
+"""A saved model has each part of a policy under the same name."""
 
 
 @dataclass(frozen=True)
@@ -42,16 +24,16 @@ class SavedModel:
     """A model as the file lays it out: its main target's policy, with the rest attached."""
 
     name: str
-    threshold: float | Infinity
+    threshold: float
     id: str | None = None
     lower_is_positive: bool = False
     rule: Rule | None = None
     fitted_on: Subset | None = None
     scores: ScoreRange | None = None
     """The range of the scores when this was saved, to tell when new ones are on another scale."""
-    rule_out: SavedRuleOut | None = None
+    rule_out: RuleOut | None = None
     recalibration: Recalibration | None = None
-    least_confidence: float | Infinity | None = None
+    least_confidence: float | None = None
     top_scores: ScoreRange | None = None
     """The range of each row's top score, if all classes ship."""
     source: ScoreSource | None = None
@@ -70,54 +52,35 @@ class SavedModel:
     @staticmethod
     def of(name: str, policy: FittedPolicy, scores: ScoreRange | None) -> "SavedModel":
         return SavedModel(
-            name,
-            _written(policy.threshold),
-            lower_is_positive=policy.lower_is_positive,
-            rule=policy.rule,
-            fitted_on=policy.fitted_on,
-            scores=scores,
-            rule_out=SavedRuleOut.of(policy.rule_out) if policy.rule_out else None,
-            recalibration=policy.recalibration,
-            unmet=policy.unmet,
+            name, scores=scores, **{key: getattr(policy, key) for key in _POLICY_KEYS}
         )
 
     def with_all_classes(self, policies: ModelPolicies, is_by_top_score: bool) -> "SavedModel":
         """Return it with the model's temperature and abstention."""
-        saved = replace(self, set_aside=policies.temperature)._swapped(is_by_top_score)
+        saved = replace(self, set_aside=policies.temperature)
+        if is_by_top_score:
+            saved = replace(self, recalibration=policies.temperature, set_aside=self.recalibration)
         if abstaining := policies.abstaining:
             return replace(
                 saved,
-                least_confidence=_written(abstaining.least),
+                least_confidence=float(abstaining.least),
                 confidence_rule=abstaining.rule,
                 confidence_fitted_on=abstaining.fitted_on,
             )
         return saved
 
     def policies(self, main_target: str, is_by_top_score: bool) -> ModelPolicies:
-        saved, abstaining = self._swapped(is_by_top_score), None
+        main, temperature, abstaining = self, self.set_aside, None
+        if is_by_top_score:
+            main, temperature = replace(self, recalibration=self.set_aside), self.recalibration
         if (least := self.least_confidence) is not None:
-            abstaining = Abstaining(float(least), self.confidence_rule, self.confidence_fitted_on)
-        by_target = {name: part._policy for name, part in saved.by_target(main_target).items()}
-        is_temperature = saved.set_aside and saved.set_aside.method == "temperature"
-        return ModelPolicies(by_target, saved.set_aside if is_temperature else None, abstaining)
-
-    def _swapped(self, is_by_top_score: bool) -> "SavedModel":
-        """Exchange the two calibrators where all classes ship, to write them or to read them."""
-        if not is_by_top_score:
-            return self
-        return replace(self, recalibration=self.set_aside, set_aside=self.recalibration)
-
-    @property
-    def _policy(self) -> FittedPolicy:
-        return FittedPolicy(
-            float(self.threshold),
-            self.lower_is_positive,
-            self.rule,
-            self.fitted_on,
-            self.rule_out.restored() if self.rule_out else None,
-            self.recalibration,
-            self.unmet,
-        )
+            abstaining = Abstaining(least, self.confidence_rule, self.confidence_fitted_on)
+        by_target = {
+            name: FittedPolicy(**{key: getattr(part, key) for key in _POLICY_KEYS})
+            for name, part in main.by_target(main_target).items()
+        }
+        is_temperature = temperature and temperature.method == "temperature"
+        return ModelPolicies(by_target, temperature if is_temperature else None, abstaining)
 
     def by_target(self, main_target: str) -> "dict[str, SavedModel]":
         """Return what was saved for each class or label."""
@@ -126,7 +89,7 @@ class SavedModel:
     def baselines(self, main_target: str, targets: Iterable[Target]) -> dict[Target, Baseline]:
         """Return what the new scores of those targets are compared with, where scale matters."""
         known: dict[Target, Baseline] = {
-            name: Baseline(part.scores, float(part.threshold))
+            name: Baseline(part.scores, part.threshold)
             for name, part in self.by_target(main_target).items()
         }
         # The top class is the same on any scale, but its confidence is not.
@@ -175,7 +138,3 @@ class SavedModel:
             or len(set(classes)) < max(len(classes), fewest)
         ):
             raise ValueError(_("a model's columns do not fit its classes"))
-
-
-def _written(threshold: float) -> float | Infinity:
-    return _INFINITIES.get(threshold, float(threshold))

@@ -17,7 +17,7 @@ from ..base import display
 from ..base.arrays import Floats
 from ..base.translation import _
 from ..dataset.dataset import Dataset
-from ..dataset.model import NO_CLASS, Model
+from ..dataset.model import Model
 from ..metrics.scales import ScoreScale
 
 _SLACK = 0.05
@@ -89,7 +89,7 @@ def scale_mismatch(
         for target, baseline in baselines.items()
         if (text := _mismatch(baseline, model, dataset, target))
     }
-    if not texts or not dataset.is_multilabel:
+    if texts.keys().isdisjoint(dataset.label_names):
         return next(iter(texts.values()), None)
     first, *others = map(str, texts)
     text = _("Label “{name}”: {problem}", name=first, problem=texts[first])
@@ -143,11 +143,8 @@ def _finite_scores(model: Model, dataset: Dataset, target: Target) -> tuple[Floa
     index = dataset.classes.index(target)
     scores = model.scores_for(index)
     is_finite = np.isfinite(scores)
-    truth, positive = (
-        (dataset.truth[:, index], 1) if dataset.is_multilabel else (dataset.truth, index)
-    )
-    scores, truth = scores[is_finite], truth[is_finite]
-    return scores, scores[truth == positive], scores[(truth != positive) & (truth != NO_CLASS)]
+    sides = is_finite & dataset.is_of(index), is_finite & dataset.is_not_of(index)
+    return scores[is_finite], scores[sides[0]], scores[sides[1]]
 
 
 def _percentile(scores: Floats, share: float) -> float:

@@ -11,7 +11,6 @@ import polars as pl
 
 from ..analysis.decider import Decider, Decisions
 from ..analysis.decision import Target
-from ..analysis.label_decider import LabelDecider, LabelDecisions
 from ..base import display
 from ..base.arrays import Ints
 from ..base.errors import Problem
@@ -52,7 +51,7 @@ class OtherScale(Problem):
 class Applied:
     rows: Table
     """The new rows, as they were written."""
-    decisions: Decisions | LabelDecisions
+    decisions: Decisions
     other_models_rows: int
     """How many rows are other models'."""
 
@@ -127,7 +126,7 @@ class Shipment:
     """A decision with all that it needs for new rows, even once its data is gone."""
 
     model: SavedModel
-    decider: Decider | LabelDecider
+    decider: Decider
     baselines: Mapping[Target, Baseline]
     choices: ReadOptions
     """How that data was read."""
@@ -164,10 +163,8 @@ class Shipment:
         index, inputs = _index_of(model, saved.models), (path, *saved.files)
         saved_model, choices = saved.models[index], saved.main.choices
         if saved_model.source:
-            decision = replace(
-                saved.decision, models=(saved.policies(saved_model, saved.decision),)
-            )
-            decider, baselines = decision.decider(0), saved.baselines(saved_model, decision)
+            decider = Decider(saved.decision, saved.policies(saved_model, saved.decision))
+            baselines = saved.baselines(saved_model, saved.decision)
             return Shipment(saved_model, decider, baselines, choices, saved.taken_names, inputs)
         if missing := saved.missing_files:
             text = _(
@@ -214,7 +211,7 @@ class Shipment:
         progress(_("Reading the columns"), None)
         skips = options.skip_bad_rows or self.choices.skip_bad_rows
         options = replace(options, skip_bad_rows=skips)
-        output = read_output(table, self.source, self.decider.classes, options)
+        output = read_output(table, self.source, self.decider.decision.classes, options)
         output = replace(output, model=output.model.without_codes(self.source.no_score_codes))
         if output.other_models_rows == table.frame.height:
             text = _("No row of {name} is from {model}.", name=table.name, model=self.model.name)
@@ -249,7 +246,7 @@ class Shipment:
                 "on logits.",
                 model=self.model.name,
             )
-        model, classes = replace(output.model, name=self.model.name), self.decider.classes
+        model, classes = replace(output.model, name=self.model.name), self.decider.decision.classes
         truth, columns = self._truth(table), Columns(table.frame)
         dataset = Dataset(table.name, None, classes, truth, None, (model,), columns)
         return scale_mismatch(self.baselines, model, dataset)
@@ -257,12 +254,12 @@ class Shipment:
     def _truth(self, table: Table) -> Ints:
         """Return any labels that the rows have, which sharpen the check of scale."""
         if self.source.label_form:
-            shape = table.frame.height, len(self.decider.classes)
+            shape = table.frame.height, len(self.decider.decision.classes)
             return np.broadcast_to(np.int8(NO_CLASS), shape)
         if self.choices.label and (name := find_name(self.choices.label, table.columns)):
             with suppress(Problem):
                 labels = ClassColumn.of(table.frame[name], "label")
-                return labels.recoded(Classes(self.decider.classes))
+                return labels.recoded(Classes(self.decider.decision.classes))
         return np.full(table.frame.height, NO_CLASS, np.int8)
 
 

@@ -39,7 +39,7 @@ def label_figures(analysis: Analysis, progress: Progress = silent) -> LabelMetri
     >>> labels.subset_accuracy, labels.hamming_loss, labels.average("recall", "macro")
     (0.75, 0.125, 0.75)
     """
-    if not analysis.dataset.is_multilabel:
+    if not analysis.dataset.label_names:
         raise Problem(
             _("{name} does not have several labels to a row.", name=analysis.dataset.name)
         )

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from ..analysis.analysis import Analysis
-from ..analysis.decider import free_name
+from ..analysis.decider import Namer
 from ..base.errors import Problem
 from ..base.files import replacing
 from ..base.progress import Progress, silent
@@ -23,7 +23,6 @@ from ..reading.new_rows import read_output
 from ..reading.options import ReadOptions
 from ..reading.score_source import ScoreSource
 from ..reading.table import Table, unique_names
-from .dataset.descriptions import label_in_view
 
 _BATCH_CELLS = 2_000_000
 _FORMULA = r"^\s*[=+@-]|^[\t\r]"
@@ -172,8 +171,8 @@ def all_thresholds(analysis: Analysis) -> pl.DataFrame:
     table = pl.DataFrame(columns, nan_to_null=True)
     if analysis.conditions.prevalence is not None:
         table = table.with_columns(assumed_prevalence=pl.lit(analysis.conditions.prevalence))
-    if (label := label_in_view(analysis)) is not None:
-        table = table.with_columns(label=pl.lit(label))
+    if analysis.label is not None:
+        table = table.with_columns(label=pl.lit(analysis.label))
     if analysis.subset != ALL_ROWS:
         with in_english():
             table = table.with_columns(rows=pl.lit(analysis.subset.describe()))
@@ -202,4 +201,6 @@ def all_predictions(analysis: Analysis, source: ScoreSource | None = None) -> pl
     frame = decider.decide(model).beside(frame)
     if len(dataset.models) == 1:
         return frame
-    return frame.with_columns(pl.lit(analysis.name).alias(free_name("decided_by", frame.columns)))
+    return frame.with_columns(
+        pl.lit(analysis.name).alias(Namer(frame.columns).marked("decided_by"))
+    )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ..analysis.analysis import Analysis
-from ..analysis.decider import DECISION, PROBABILITY, Decider
+from ..analysis.decider import DECISION, PROBABILITY
 from ..base import display
 from ..base.translation import _
 
@@ -15,45 +15,46 @@ def name_shipped(positive: str | None) -> str:
 
 
 def describe_decision(analysis: Analysis) -> str:
-    decider, positive = analysis.decider, analysis.decision.positive
+    policies, positive = analysis.model_policies, analysis.decision.positive
     model = analysis.dataset.model_names(positive)[analysis.model]
     if analysis.is_hard:
         return _("Predict whatever {model} says.", model=model)
-    if not isinstance(decider, Decider):
+    if analysis.decision.labels:
         return _("Give a row each label whose score in {model} reaches its threshold.", model=model)
-    if positive is None and decider.least_confidence is None:
-        return _("Predict the class that {model} scores highest.", model=model)
-    if positive is None and decider.least_confidence is not None:
+    if positive is None:
+        if policies.abstaining is None:
+            return _("Predict the class that {model} scores highest.", model=model)
         return _(
             "Predict the class that {model} scores highest, or review the case if that is under "
             "{least}.",
             model=model,
-            least=display.in_full(decider.least_confidence),
+            least=display.in_full(policies.abstaining.least),
         )
-    operator = "≤" if decider.lower_is_positive else "≥"
-    test = f"{model} {operator} {display.in_full(decider.threshold)}"
-    if decider.rule_out is None:
+    policy = policies.by_target[positive]
+    operator = "≤" if policy.lower_is_positive else "≥"
+    test = f"{model} {operator} {display.in_full(policy.threshold)}"
+    if policy.rule_out is None:
         return _("Predict {positive} when {test}.", positive=positive, test=test)
     return _(
         "Predict {positive} when {test}, and otherwise review the case when {lenient}.",
         positive=positive,
         test=test,
-        lenient=f"{model} {operator} {display.in_full(decider.rule_out)}",
+        lenient=f"{model} {operator} {display.in_full(policy.rule_out.threshold)}",
     )
 
 
 def describe_output(analysis: Analysis) -> Iterator[str]:
     """Yield sentences on the columns that new rows gain."""
-    decider = analysis.decider
-    if not isinstance(decider, Decider):
+    decider, positive = analysis.decider, analysis.decision.positive
+    if analysis.decision.labels:
         yield _("Each row gains a list of its labels, and a column for each label.")
     else:
-        outcomes = display.listing((f"“{name}”" for name in decider.outcomes), 6)
+        outcomes = display.listing((f"“{name}”" for name in decider.outcomes(positive)), 6)
         yield _(
             "Each row gains “{column}”, which is one of: {outcomes}.",
             column=DECISION,
             outcomes=outcomes,
         )
-        if decider.calibrator:
+        if decider.policies.calibrator(positive):
             yield _("It also gains “{column}”, recalibrated.", column=PROBABILITY)
     yield _("A row with no score gets no decision.")

@@ -149,6 +149,6 @@ def footnote(analysis: Analysis) -> str:
     """Return which rows and which label a table is for, unless it is for them all."""
     subset = analysis.subset.describe()
     notes = [_("Only {subset}", subset=subset)] if subset else []
-    if analysis.dataset.is_multilabel and not analysis.is_aggregate:
-        notes.insert(0, _("Only the label “{label}”", label=analysis.target))
+    if analysis.label is not None:
+        notes.insert(0, _("Only the label “{label}”", label=analysis.label))
     return "; ".join(notes)

@@ -8,7 +8,6 @@ from ...analysis.results import Results
 from ...base import display
 from ...base.progress import Progress
 from ...base.translation import _
-from ...base.version import __version__
 from ...evaluators.estimates import BinaryEstimates
 from ...evaluators.evaluator import Evaluator
 from ...evaluators.groups import Group
@@ -26,7 +25,7 @@ from ...sections.table import (
     table_of,
 )
 from ...sections.threshold import methods
-from .methods import who_was_left_out
+from .methods import closing_sentences, who_was_left_out
 
 _RATES = ("recall", "specificity", "precision", "f1")
 _OF_SUBGROUPS = ("micro_f1", "macro_f1", "macro_roc_auc", "subset_accuracy", "hamming_loss")
@@ -56,19 +55,7 @@ def label_paper(
     sentences += [*label_sentences.label_methods(analysis), *methods.on_rates(analysis)]
     if not all(model.is_hard for model in analysis.dataset.models):
         sentences.append(methods.on_auc(is_plain_delong))
-    sentences += methods.on_sampling(analysis)
-    if analysis.dataset.folds:
-        sentences.append(_("The folds of cross-validation were pooled."))
-    if by:
-        sentences.append(
-            _(
-                "Subgroups of “{column}” use the overall threshold, taken as fixed, and their "
-                "intervals are not adjusted for multiplicity.",
-                column=by,
-            )
-        )
-    sentences.append(_("The analysis was made with Limen {version}.", version=__version__))
-    return tables, " ".join(sentences)
+    return tables, " ".join((*sentences, *closing_sentences(analysis, by)))
 
 
 def _title(analysis: Analysis, table: str) -> str:

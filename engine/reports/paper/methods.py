@@ -7,6 +7,7 @@ from ...analysis.recalibration import may_flatter
 from ...base import display
 from ...base.translation import _, ngettext
 from ...base.version import __version__
+from ...evaluators.tasks import evaluator_of
 from ...metrics.conditions import describe_cost
 from ...metrics.scales import ScoreScale
 from ...metrics.thresholds import default_threshold
@@ -31,13 +32,17 @@ def methods_paragraph(
         sentences += [methods.on_auc(is_plain_delong), *methods.on_partial_auc(analysis)]
     if is_widened:
         sentences.append(methods.on_tuning(analysis))
-    sentences += methods.on_sampling(analysis)
+    return " ".join((*sentences, *closing_sentences(analysis, by)))
+
+
+def closing_sentences(analysis: Analysis, by: str | None) -> Iterator[str]:
+    """Yield the study's design and its subgroups, and the credit."""
+    yield from methods.on_sampling(analysis)
     if analysis.dataset.folds:
-        sentences.append(_("The folds of cross-validation were pooled."))
+        yield _("The folds of cross-validation were pooled.")
     if by:
-        sentences += _subgroups(analysis, by)
-    sentences.append(_("The analysis was made with Limen {version}.", version=__version__))
-    return " ".join(sentences)
+        yield from _subgroups(analysis, by)
+    yield _("The analysis was made with Limen {version}.", version=__version__)
 
 
 def _who_was_counted(analysis: Analysis) -> Iterator[str]:
@@ -45,7 +50,7 @@ def _who_was_counted(analysis: Analysis) -> Iterator[str]:
     yield _(
         "The reference standard was “{label}”, with {positive} as the event and {negative} as its "
         "absence.",
-        label=positive if analysis.dataset.is_multilabel else analysis.dataset.label,
+        label=analysis.label or analysis.dataset.label,
         positive=positive,
         negative=negative,
     )
@@ -174,7 +179,7 @@ def _subgroups(analysis: Analysis, by: str) -> Iterator[str]:
         "are not adjusted for multiplicity.",
         column=by,
     )
-    if analysis.conditions.prevalence is not None:
+    if evaluator_of(analysis).conditions.prevalence is not None:
         yield _(
             "The assumed prevalence is that of the whole: both classes are reweighted alike in "
             "every subgroup, so each keeps a prevalence of its own."

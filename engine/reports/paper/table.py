@@ -98,7 +98,7 @@ def paper_table(
 
 def _title(analysis: Analysis) -> str:
     blanks = {"label": analysis.dataset.label, "positive": analysis.evaluation.class_names[0]}
-    if analysis.dataset.is_multilabel:
+    if analysis.label is not None:
         blanks["label"] = _("label")
     if subset := analysis.subset.describe():
         return _("Diagnostic accuracy for {label} = {positive} ({subset})", subset=subset, **blanks)

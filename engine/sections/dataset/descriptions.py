@@ -57,14 +57,7 @@ def headline(analysis: Analysis) -> str:
     return " · ".join(labels)
 
 
-def label_in_view(analysis: Analysis) -> str | None:
-    """Return the label that a two-class analysis judges, if the dataset has several."""
-    return analysis.target if analysis.dataset.is_multilabel else None
-
-
 def rows_scored(analysis: Analysis) -> int:
-    if not analysis.is_multilabel:
-        return len(analysis.sample)
     rows = within(analysis.evaluation.rows, analysis.sample.model.covered)
     return len(analysis.dataset if rows is None else rows)
 
@@ -220,7 +213,7 @@ def describe_subset(analysis: Analysis) -> list[str]:
 def describe_unknown(analysis: Analysis) -> list[str]:
     """Return a sentence on the rows that lack a truth for the label in view, if any do."""
     dataset = analysis.dataset
-    known = None if analysis.is_multilabel else dataset.known(analysis.sample.positive)
+    known = None if analysis.label is None else dataset.known(analysis.sample.positive)
     if known is None:
         return []
     rows = within(analysis.subset.rows(dataset), dataset.covered)

@@ -31,7 +31,7 @@ class DatasetSection(Section):
 
     def blocks(self) -> Iterator[Block]:
         analysis, dataset = self.analysis, self.analysis.dataset
-        positive = None if analysis.is_aggregate else analysis.target
+        positive = analysis.settings.view.target
         directions = [
             bool(positive) and model.policy.lower_is_positive for model in analysis.each_model()
         ]

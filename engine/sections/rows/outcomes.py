@@ -136,7 +136,7 @@ class _ByThreshold(Outcomes):
             outcomes = [f"→ {positive if is_flagged else negative}" for is_flagged in flagged]
         else:
             outcomes = brief_beside(self.column("score", rows).to_list(), analysis.policy)
-        if dataset.is_multilabel:
+        if analysis.label is not None:
             names = [positive if is_positive else negative for is_positive in are_positive]
         else:
             names = [dataset.classes[true] for true in dataset.truth[rows].tolist()]
