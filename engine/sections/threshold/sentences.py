@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ...analysis.analysis import Analysis
 from ...base import display
-from ...base.translation import _
+from ...base.translation import _, ngettext
 from ...decisions.optimism import Optimism
 from ...decisions.rules import Rule
 from ...evaluators.estimates import Estimates
@@ -54,12 +54,16 @@ def describe_cases(analysis: Analysis) -> str:
     if math.isnan(cases.total):
         return _("Metrics for the field need both classes in the file.")
     positives, tp, fp = (round(getattr(cases, key)) for key in ("positives", "tp", "fp"))
-    amounts = {"positives": positives, "flagged": tp + fp, "tp": tp, "fp": fp, "fn": positives - tp}
-    amounts |= {"size": size, "cost": size * analysis.figure("cost")}
+    flagged, fn, count = tp + fp, positives - tp, display.count
     return _(
-        "Of {size} cases, {positives} are positive and {flagged} are flagged: {tp} found, {fn} "
-        "missed and {fp} false alarms, at a cost of {cost}.",
-        **{key: display.count(amount) for key, amount in amounts.items()},
+        "Of {size} cases, {positives} and {flagged}: {tp}, {fn} and {fp}, at a cost of {cost}.",
+        size=count(size),
+        positives=ngettext("{n} is positive", "{n} are positive", positives, n=count(positives)),
+        flagged=ngettext("{n} is flagged", "{n} are flagged", flagged, n=count(flagged)),
+        tp=ngettext("{n} found", "{n} found", tp, n=count(tp)),
+        fn=ngettext("{n} missed", "{n} missed", fn, n=count(fn)),
+        fp=ngettext("{n} false alarm", "{n} false alarms", fp, n=count(fp)),
+        cost=count(size * analysis.figure("cost")),
     )
 
 
