@@ -9,16 +9,15 @@ from ..base.translation import _
 from .axes import UNZOOMED, View, Zoom
 from .caption import caption
 from .chart import Chart
+from .frame import Frame
 from .legend import LEADING, LegendItem, in_corner, in_rows
-from .lettering import TEXT_SIZE, abridge, text_width, wrap
+from .lettering import abridge, text_width, wrap
 from .shapes import Area, Boxes, Dot, Line, Shape, Text
 
 _SMALL = 7 / 8
 _SMALL_LEADING = 13
 _EDGE = 6
 _RIGHT = 10
-_TICK = 4
-_UNDER_TICKS = 23
 _MIN_PLOT_SIZE = 120
 _BOLD = 1.1  # how much wider bold letters are
 _MAX_DOT_RADIUS = 5.5
@@ -95,8 +94,9 @@ class _Layout:
         self.chart, self.analysis, self.shows_marks = chart, analysis, content.shows_marks
         self.width, self.height, self.zoom = width, height, zoom
         self.room = width - 2 * _EDGE
-        self.title, self.x_label, self.y_label = content.texts(chart)
-        self.title_lines = wrap(self.title, self.room, TEXT_SIZE * _BOLD)
+        self.title, x_label, y_label = content.texts(chart)
+        self.frame = Frame(chart, x_label, y_label)
+        self.title_lines = wrap(self.title, self.room / _BOLD)
         self.top = _EDGE + LEADING * len(self.title_lines) + 4
         self.caption = caption(chart, analysis, self.shows_marks) if content.has_caption else []
         legend = chart.legend if self.shows_marks else chart.unmarked_legend
@@ -131,7 +131,7 @@ class _Layout:
             Text(_EDGE - left, _EDGE - self.top + (row + 0.5) * LEADING, line, "text", is_bold=True)
             for row, line in enumerate(self.title_lines)
         )
-        around = [Boxes(margins, "paper"), *title, *self._axes(view), *foot]
+        around = [Boxes(margins, "paper"), *title, *self.frame.shapes(view), *foot]
         name = self.title or _(self.chart.title)
         return PageLayout(self.width, height, left, self.top, view, plotted, around, name)
 
@@ -140,8 +140,7 @@ class _Layout:
         view = View(self.chart.x, self.chart.y, self.room, self.room, *self.zoom)
         margin = 0.0
         for _round in range(4):
-            labels = LEADING * len(wrap(self.y_label, view.height))
-            margin = max(margin, _EDGE + labels + _tick_room(view))
+            margin = max(margin, _EDGE + self.frame.left(view))
             widest = width = max(self.width - margin - _RIGHT, _MIN_PLOT_SIZE / 2)
             if self.height is None:
                 height = width if self.chart.is_square else max(0.56 * width, 220)
@@ -153,32 +152,10 @@ class _Layout:
             view = replace(view, width=width, height=height)
         return view, margin + (widest - width) / 2
 
-    def _axes(self, view: View) -> list[Shape]:
-        w, h = view.width, view.height
-        shapes: list[Shape] = [Line(np.array([0, 0, w]), np.array([0, h, h]), "text", 1)]
-        turned = self.chart.turned_ticks(view)
-        for x, label in turned or view.x_ticks():
-            shapes.append(Line.between((x, h), (x, h + _TICK), "text", 1))
-            if turned:
-                shapes.append(Text(x, h + _TICK + 3, label, "text", "end", is_upright=True))
-            else:
-                shapes.append(Text(x, h + 13, label, "text", "middle"))
-        for y, label in view.y_ticks():
-            tick = Line.between((-_TICK, y), (0, y), "text", 1)
-            shapes += tick, Text(-_TICK - 3, y, label, "text", "end")
-        for index, line in enumerate(reversed(wrap(self.y_label, h))):
-            x = -_tick_room(view) - (index + 0.5) * LEADING
-            shapes.append(Text(x, h / 2, line, "text", "middle", is_upright=True))
-        return shapes
-
     def _foot(self, below: list[LegendItem], left: float, view: View) -> tuple[list[Shape], float]:
-        """Return all that is under the ticks, and its height from the x axis to the page's end."""
+        """Return all that is under the frame, and its height from the x axis to the page's end."""
         shapes: list[Shape] = []
-        turned = (_TICK + 7 + text_width(label) for _x, label in self.chart.turned_ticks(view))
-        y = view.height + max(turned, default=_UNDER_TICKS)
-        for line in wrap(self.x_label, view.width):
-            shapes.append(Text(view.width / 2, y + LEADING / 2, line, "text", "middle"))
-            y += LEADING
+        y = view.height + self.frame.bottom(view)
         y += 6 if below or self.keys else 0
         for legend_items in filter(None, (below, self.keys)):
             rows, height = in_rows(legend_items, _EDGE - left, y, self.room)
@@ -186,14 +163,10 @@ class _Layout:
             y += height
         y += 4 if self.caption else 0
         for paragraph in self.caption:
-            for line in wrap(paragraph, self.room, TEXT_SIZE * _SMALL):
+            for line in wrap(paragraph, self.room / _SMALL):
                 shapes.append(Text(_EDGE - left, y + _SMALL_LEADING / 2, line, scale=_SMALL))
                 y += _SMALL_LEADING
         return shapes, y + _EDGE - view.height
-
-
-def _tick_room(view: View) -> float:
-    return _TICK + 9 + max((text_width(label) for _y, label in view.y_ticks()), default=0)
 
 
 def _for_paper(view: View, shape: Shape) -> Shape:

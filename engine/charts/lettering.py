@@ -1,6 +1,7 @@
 """How wide a text is on paper, with no font at hand: a figure is set in Helvetica or Arial."""
 
 import unicodedata
+from collections.abc import Callable
 
 TEXT_SIZE = 12
 _ASCII = (
@@ -28,22 +29,22 @@ def _letter_width(letter: str) -> float:
     return 0.85 if letter.isupper() else 0.7
 
 
-def wrap(text: str, room: float, size: float = TEXT_SIZE) -> list[str]:
+def wrap(text: str, room: float, measure: Callable[[str], float] = text_width) -> list[str]:
     """Break a text into lines that fit `room` pixels. A word is split only if it exceeds a line."""
     lines: list[str] = []
     for word in filter(None, text.replace("\n", " ").split(" ")):
-        if lines and text_width(f"{lines[-1]} {word}", size) <= room:
+        if lines and measure(f"{lines[-1]} {word}") <= room:
             lines[-1] += f" {word}"
         else:
-            lines += _broken(word, room, size)
+            lines += _broken(word, room, measure)
     return lines
 
 
-def _broken(word: str, room: float, size: float) -> list[str]:
+def _broken(word: str, room: float, measure: Callable[[str], float]) -> list[str]:
     pieces = [""]
     for letter in word:
         piece = pieces[-1]
-        if piece and text_width(piece + letter, size) > room:
+        if piece and measure(piece + letter) > room:
             joint = max(map(piece.rfind, "_-/")) + 1
             cut = joint if joint > len(piece) / 2 else len(piece)
             pieces[-1:] = piece[:cut], piece[cut:]

@@ -91,8 +91,10 @@ class ChartPane(Pane):
         menu.addAction(_("Copy plot"), self.copy)
         menu.addAction(_("Export plot…"), self.export)
         menu.addAction(_("Reset zoom"), self.reset_zoom)
-        self.plot.addActions(menu.actions())
-        self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.plot.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.plot.customContextMenuRequested.connect(
+            lambda point: menu.popup(self.plot.viewport().mapToGlobal(point))
+        )
         self.header.addSpacing(4)
         self.header.addWidget(self.legend, 100)
         self.header.addStretch(1)
@@ -122,8 +124,8 @@ class ChartPane(Pane):
 
     def figure(self) -> Figure:
         """Return the plot, at its present zoom, as a figure to export."""
-        assert self.plot.chart
-        return Figure(self.plot.chart, self.store.analysis, self.plot.zoom)
+        assert self.plot.chart and self.plot.analysis
+        return Figure(self.plot.chart, self.plot.analysis, self.plot.zoom)
 
     def copy(self) -> None:
         figure = self.figure()
@@ -131,7 +133,7 @@ class ChartPane(Pane):
 
     def export(self) -> None:
         figure = self.figure()
-        dialog = FigureDialog(self, self.store, figure, self._options(figure))
+        dialog = FigureDialog(self.window(), self.store, figure, self._options(figure))
         dialog.chosen.connect(partial(self._export_options.__setitem__, figure.subject))
         dialog.open()
 
@@ -146,6 +148,8 @@ class ChartPane(Pane):
     def _show(self, chart: Chart | None) -> None:
         self.plot.show_chart(chart)
         self.more.setEnabled(chart is not None)
+        if chart is None:  # other data arrived while the menu was open
+            self.more.menu().close()
         self.legend.entries = chart.legend if chart else ()
         self.legend.update()
         self._place_legend()

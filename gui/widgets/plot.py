@@ -1,16 +1,17 @@
-"""The one plot widget. pyqtgraph gives the axes, zoom and pan; a `Chart` gives the rest.
+"""The one plot widget. pyqtgraph gives zoom and pan; a `Chart` gives the rest.
 
 Axes and curves are painted once into a pixmap. A frame of a drag copies that and adds only the
 marks, so its cost does not depend on the data.
 """
 
-import html
+import math
 from dataclasses import dataclass, field
 
-from pyqtgraph import AxisItem, GraphicsView, GraphicsWidget, ViewBox
+from pyqtgraph import GraphicsView, ViewBox
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QFocusEvent,
+    QFontMetricsF,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -18,16 +19,16 @@ from PySide6.QtGui import (
     QPixmap,
     QStatusTipEvent,
 )
-from PySide6.QtWidgets import QApplication, QGraphicsGridLayout, QSizePolicy
+from PySide6.QtWidgets import QApplication, QSizePolicy
 from shiboken6 import isValid
 
 from engine.analysis.analysis import Analysis
-from engine.charts.axes import UNZOOMED, Ticks, View, Zoom
+from engine.charts.axes import UNZOOMED, View, Zoom
 from engine.charts.chart import Chart, ThresholdChart
 from engine.charts.curves import CurveChart
+from engine.charts.frame import Frame
 from engine.charts.lettering import abridge
 from engine.charts.palette import dashes_of
-from engine.charts.shapes import Text
 from engine.sections.rows.selections import Selection
 
 from .. import theme
@@ -77,7 +78,8 @@ class Plot(GraphicsView):  # type: ignore[misc]
         self._press: QPointF | None = None
         self._drag: _Drag | None = None
         self._is_selecting_range = self._has_focus_ring = False
-        self._add_box_and_axes()
+        self.box = ViewBox(enableMenu=False)
+        self.centralLayout.addItem(self.box, 0, 0)
         self.box.disableAutoRange()
         self.box.sigRangeChanged.connect(self.zoomed)
         self.zoomed.connect(self.viewport().update)
@@ -86,22 +88,6 @@ class Plot(GraphicsView):  # type: ignore[misc]
         self.setMinimumSize(theme.scaled(120), theme.scaled(90))
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         make_opaque(self.viewport())
-
-    def _add_box_and_axes(self) -> None:
-        """Lay out a view and two axes. A `PlotItem` would add dozens of unused menu widgets."""
-        self.box = ViewBox(enableMenu=False)
-        self.axes = [AxisItem(side, linkView=self.box) for side in ("left", "bottom")]
-        self._grid = QGraphicsGridLayout()
-        self._grid.setContentsMargins(0, 2, 3, 2)
-        self._grid.setSpacing(0)
-        self._grid.addItem(self.axes[0], 0, 0)
-        self._grid.addItem(self.box, 0, 1)
-        self._grid.addItem(self.axes[1], 1, 1)
-        self._grid.setRowStretchFactor(0, 1)
-        self._grid.setColumnStretchFactor(1, 1)
-        container = GraphicsWidget()
-        container.setLayout(self._grid)
-        self.setCentralItem(container)
 
     def show_chart(self, chart: Chart | None) -> None:
         before, self.chart, self._backdrop = self.chart, chart, None
@@ -185,51 +171,40 @@ class Plot(GraphicsView):  # type: ignore[misc]
         return self.view
 
     def _paint_backdrop(self, chart: Chart) -> QPixmap:
-        self._lay_out_axes(chart)
+        frame = self.frame()
+        self._make_room_for(frame)
         pixmap = QPixmap(self.size() * self.devicePixelRatioF())
         pixmap.setDevicePixelRatio(self.devicePixelRatioF())
         pixmap.fill(theme.color("paper"))
         with QPainter(pixmap) as painter:
-            self.scene().prepareForPaint()
-            self.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
             view = self._transform(painter)
+            painter.setClipping(False)
+            paint_shapes(painter, frame.shapes(view))
+            painter.setClipping(True)
             if is_crowded(chart):
                 self._crowd.repaint(chart, view, self.zoom, self.devicePixelRatioF())
             else:
                 paint_shapes(painter, chart.backdrop(view), dashes_of(chart.legend))
-            painter.setClipping(False)
-            names = (
-                Text(x, view.height + 6, name, anchor="end", is_upright=True)
-                for x, name in chart.turned_ticks(view)
-            )
-            paint_shapes(painter, names)
         return pixmap
 
-    def _lay_out_axes(self, chart: Chart) -> None:
-        left, bottom = self.axes
-        for axis, text in ((left, chart.y.label), (bottom, chart.x.label)):
-            axis.enableAutoSIPrefix(False)
-            axis.setPen(theme.color("border"))
-            axis.setTextPen(theme.color("muted"))
-            axis.setStyle(tickFont=theme.font(11), tickLength=3, hideOverlappingLabels=14)
-            style = {"color": theme.color("muted").name(), "font-size": f"{theme.scaled(11)}px"}
-            axis.setLabel(html.escape(abridge(text, 60)), **style)
-        left.setVisible(chart.y.scale is not None)
-        bottom.setHeight(theme.scaled(35))
-        self._grid.activate()
-        widest = self._widest(self.view.y_ticks())
-        left.setWidth(widest + theme.scaled(25 if chart.y.label else 6) if chart.y.scale else 0)
-        self._grid.activate()
-        if turned := chart.turned_ticks(self.view):
-            bottom.setHeight(self._widest(turned) + theme.scaled(20))
-            self._grid.activate()
-        view = self.view
-        x_ticks = [(x, "") for x, _name in turned] or view.x_ticks()
-        left.setTicks([[(view.y_unit(y), text) for y, text in view.y_ticks()]])
-        bottom.setTicks([[(view.x_unit(x), text) for x, text in x_ticks]])
+    def frame(self) -> Frame:
+        """Return the axes, as measured in the font that they are painted in."""
+        assert self.chart
+        x, y = self.chart.x, self.chart.y
+        titles = abridge(x.label, 60), abridge(y.label, 60) if y.scale else ""
+        measure = QFontMetricsF(theme.unscaled_font(11)).horizontalAdvance
+        return Frame(self.chart, *titles, measure, "border", "muted")
 
-    def _widest(self, ticks: Ticks) -> int:
-        return max((self.fontMetrics().horizontalAdvance(text) for _x, text in ticks), default=0)
+    def _make_room_for(self, frame: Frame) -> None:
+        """Widen the margins until the frame fits, since it depends on the room that is left."""
+        margins, needed = (-1.0, -1.0), (0.0, 0.0)
+        while needed != margins:
+            margins = needed
+            left, bottom = (math.ceil((room + 1) * theme.magnification()) for room in margins)
+            self.centralLayout.setContentsMargins(left, theme.scaled(3), theme.scaled(4), bottom)
+            self.centralLayout.activate()
+            view = self.view
+            needed = max(margins[0], frame.left(view)), max(margins[1], frame.bottom(view))
 
     def chart_point(self, event: QMouseEvent) -> QPointF:
         """Return the pointer's position in the chart's coordinates."""

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextDocumentFragment
 from PySide6.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QWidget
 
+from engine.charts.shapes import Text
 from engine.sections.rows.selections import ClassPair
 from gui.pages.tabs import PAGES
 from gui.widgets.basics import Caption
@@ -61,8 +62,8 @@ def test_a_name_that_looks_like_markup_stays_text(name, app, saved_as):
             assert name not in label.text() or label.textFormat() == Qt.TextFormat.PlainText
         seen += [widget.accessibleName() for widget in app.panes(QWidget)]
         for pane in app.panes(ChartPane):
-            axes = pane.plot.axes
-            seen += [text for axis in axes for _, text in axis._tickLevels[0]]
+            shapes = pane.plot.frame().shapes(pane.plot.view) if pane.plot.chart else []
+            seen += [shape.text for shape in shapes if isinstance(shape, Text)]
     assert {f"Actual {name}", name} <= set(seen)
     caption = Caption(f"Predicted {name}")
     caption.resize(20, 20)
