@@ -42,7 +42,7 @@ class BinaryEvaluator(Evaluator):
     columns = Columns(
         models=("precision", "recall", "specificity", "fpr", "f1", "accuracy", "mcc"),
         folds=("roc_auc", "average_precision", "recall", "precision", "f1"),
-        slices=("roc_auc", "recall", "precision", "fpr", "accuracy"),
+        slices=("recall", "fpr", "precision", "roc_auc"),
         choices=("roc_auc", "average_precision", *(metric.key for metric in LISTED)),
     )
     compared = "roc_auc", "recall", "specificity"

@@ -16,6 +16,8 @@ from .distributions import student_p, two_sided_p
 from .rates import FEWEST_CLUSTERS, is_enough
 from .slices import excess_in_classes
 
+_ALPHA_SHARE_PER_CLASS = 1 / 6
+"""Each class's share of the family-wise error rate. The rest is for all errors together."""
 _MAX_STRATA = 10
 _MAX_POINTS = 64
 """The number of bins in which a distribution over more clusters is summarised."""
@@ -88,9 +90,15 @@ class Errors:
         evidence[worse] = log_ratio / (1 / null).sum(0) / variance[worse]
         return evidence
 
-    def exact_p(self, tally: Floats) -> float:
+    def tally(self, members: Mask) -> Floats:
+        """Return the cases of those rows in each of the `cells`."""
+        counts = None if self.counts is None else self.counts[members]
+        return np.bincount(self.cells[members], counts, len(self.totals)).astype(float)
+
+    def exact_p(self, tally: Floats, totals: Floats | None = None) -> float:
         """Return the stratified exact p-value of a slice's cases by cell, taken as independent."""
-        inside, whole = np.rint([tally, self.totals]).astype(int).reshape(2, -1, 2).tolist()
+        tables = np.rint([tally, self.totals if totals is None else totals])
+        inside, whole = tables.astype(int).reshape(2, -1, 2).tolist()
         strata = [
             (wrong, right + wrong, all_wrong, all_right + all_wrong)
             for (right, wrong), (all_right, all_wrong) in zip(inside, whole, strict=True)
@@ -196,6 +204,8 @@ class ErrorScope:
     """The errors among the scope's rows."""
     cells: slice
     """The scope's cells, among those of all rows."""
+    share: float
+    """Its share of the family-wise error rate."""
     true_class: int | None = None
     in_class: Mask | None = None
     """Whether each row is of that class."""
@@ -204,19 +214,31 @@ class ErrorScope:
         """Restrict a mask over all rows to the scope's rows."""
         return members if self.in_class is None else members[self.in_class]
 
+    def holds_apart(self, tally: Floats, apart: Floats, all_apart: Floats, level: float) -> bool:
+        """Return whether a slice is still significant without the slices that fail the other class.
 
-def class_scopes(errors: Errors) -> list[ErrorScope]:
-    """Return scopes for classes 0 and 1, except one that is all right or all wrong."""
-    if len(errors.totals) != 4:  # with one class, its errors are all the errors
-        return []
-    scopes = []
-    for true_class in (0, 1):
+        A group whose scores are all too low has few false alarms, beside which every other group
+        would seem to have too many. `apart` and `all_apart` are the cases by cell that are left,
+        in the slice and overall. Where too few are left to tell, the slice stands.
+        """
+        tally, apart, all_apart = (cases[self.cells] for cases in (tally, apart, all_apart))
+        can_tell = tally.sum() <= 2 * apart.sum() <= all_apart.sum()
+        return not can_tell or self.errors.exact_p(apart, all_apart) < level
+
+
+def error_scopes(errors: Errors, by_class: bool) -> list[ErrorScope]:
+    """Return the scope of all errors and, if `by_class`, of classes 0 and 1.
+
+    A class that is all right or all wrong has none, nor has the only class.
+    """
+    classes = []
+    for true_class in (0, 1) if by_class and len(errors.totals) == 4 else ():
         in_class = errors.classes == true_class
         first = 2 * int(errors.strata[in_class.argmax()])
-        cells = slice(first, first + 2)
+        cells, share = slice(first, first + 2), _ALPHA_SHARE_PER_CLASS
         if errors.totals[cells].all():
-            scopes.append(ErrorScope(errors.on(in_class), cells, true_class, in_class))
-    return scopes
+            classes.append(ErrorScope(errors.on(in_class), cells, share, true_class, in_class))
+    return [ErrorScope(errors, slice(None), 1 - _ALPHA_SHARE_PER_CLASS * len(classes)), *classes]
 
 
 def _sums(groups: Ints, values: Floats) -> Floats:

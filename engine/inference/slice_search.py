@@ -18,7 +18,7 @@ from ..base.arrays import Floats, Ints, Mask, pick
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from .paired import SIGNIFICANCE
-from .slice_errors import Errors, ErrorScope, class_scopes
+from .slice_errors import Errors, ErrorScope, error_scopes
 
 FEWEST_CASES = 10
 MOST_FINDINGS = 5
@@ -28,8 +28,6 @@ _MAX_ROW_PAIRS = 2_000_000_000
 _MAX_TESTS = 200
 """The most slices that are tested for each finding."""
 _TESTS_IN_A_TABLE = 3
-ALPHA_SHARE_PER_CLASS = 1 / 6
-"""Each class's share of the family-wise error rate. The rest is for all errors together."""
 _CHUNK = 65_536
 """The rows counted at once: few enough to stay in the processor's cache, and to stop soon."""
 
@@ -112,8 +110,7 @@ class _Search:
         self, errors: Errors, columns: Sequence[Binned], progress: Progress, by_class: bool
     ) -> None:
         self.errors, self.columns, self.progress = errors, columns, progress
-        self.whole = ErrorScope(errors, slice(None))
-        self.classes = class_scopes(errors) if by_class else []
+        self.whole, *self.classes = error_scopes(errors, by_class)
         self.tried: Counter[int | None] = Counter()
         """The slices in each scope, by its class."""
         self.passed_over = 0
@@ -133,7 +130,21 @@ class _Search:
             if len(self.hits) == MOST_FINDINGS:
                 break
             tables = self._remove_explained(hit, tables)
-        return SearchResult(self.hits, self.tried[None], len(paired))
+        return SearchResult(
+            list(filter(self._holds_apart, self.hits)), self.tried[None], len(paired)
+        )
+
+    def _holds_apart(self, hit: SliceHit) -> bool:
+        opposed = [other for other in self.hits if {hit.true_class, other.true_class} == {0, 1}]
+        if not opposed:
+            return True
+        [scope] = (scope for scope in self.classes if scope.true_class == hit.true_class)
+        members, *others = (members_of(self.columns, each.terms) for each in (hit, *opposed))
+        is_left = ~np.any(others, axis=0)
+        tally, apart, all_apart = map(self.errors.tally, (members, members & is_left, is_left))
+        return scope.holds_apart(
+            tally, apart, all_apart, SIGNIFICANCE / self._holm_multiplier(scope)
+        )
 
     def _holm_multiplier(self, scope: ErrorScope) -> float:
         """Return Holm's multiplier: the slices that were or might have been tried, less the hits.
@@ -142,10 +153,7 @@ class _Search:
         does not pay for the many of a common one.
         """
         hit_count = sum(hit.true_class == scope.true_class for hit in self.hits)
-        remaining = max(self.tried[scope.true_class] + self.passed_over - hit_count, 1)
-        if scope is self.whole:
-            return remaining / (1 - ALPHA_SHARE_PER_CLASS * len(self.classes))
-        return remaining / ALPHA_SHARE_PER_CLASS
+        return max(self.tried[scope.true_class] + self.passed_over - hit_count, 1) / scope.share
 
     def _promising(self, table: _Table) -> _Table:
         """Drop the slices whose p-value is far from small enough. This can only lose findings."""

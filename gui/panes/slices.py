@@ -1,20 +1,25 @@
-"""The same threshold on each group of the rows being judged: a table, and a plot of one metric."""
+"""The same threshold on each group of the rows being judged: a table, or a line over time."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QPointF
 
 from engine.analysis.analysis import Analysis
+from engine.analysis.results import if_ready
 from engine.base.translation import N_, _
+from engine.charts.palette import line_ink
 from engine.sections.names import name_of
-from engine.sections.slices.charts import ForestChart, SliceChart
+from engine.sections.slices.results import SliceResults
+from engine.sections.slices.section import SlicesSection
+from engine.sections.slices.tables import VERDICTS, explain_verdicts
+from engine.sections.slices.timeline import Timeline
 
 from ..state import slicing
 from ..state.store import Store
-from ..widgets.basics import RIGHT, Caption, Choice, down, translated
+from ..widgets.basics import Caption, Choice, translated
 from ..widgets.chart_pane import ChartPane
-from ..widgets.pane import FittedPane
-from ..widgets.table_view import ResultTableView
+from ..widgets.interval_table import IntervalTable
 
 _PERIODS = {
     "day": N_("By day"),
@@ -23,13 +28,12 @@ _PERIODS = {
     "quarter": N_("By quarter"),
     "year": N_("By year"),
 }
+_VIEWS = {"line": Timeline.title, "metrics": N_("Metrics")}
 
 
-class SlicesPane(FittedPane):
+class SlicesPane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Slices by"))
-        self._feed = slicing.SliceFeed()
-        self._was_still = False
         self.by = Choice(
             _("Slice by column"), lambda name: store.update(slice_by=name, slice_every=None)
         )
@@ -38,112 +42,103 @@ class SlicesPane(FittedPane):
             lambda every: store.update(slice_every=every),
             translated(_PERIODS),
         )
-        self.hint = Caption("", "muted", RIGHT, 11)
-        self.header.addWidget(self.by)
-        self.header.addWidget(self.every)
-        self.header.addWidget(self.hint, 1)
-        self.table = ResultTableView(_("Slices"), row_height=35, widths=(130,))
-        self.table.pinned_rows = 1
+        self.view = Choice(_("What to show of each slice"), lambda _view: self.refresh())
+        self.plotted = Choice(_("Metric to plot"), lambda key: store.update(slice_metric=key))
+        for position, control in enumerate((self.by, self.every), 1):
+            self.header.insertWidget(position, control)
+        self.add_tools(self.plotted, self.view)
+        self.table = IntervalTable(_("Slices"), map(_, VERDICTS.values()))
         self.table.picked.connect(partial(slicing.toggle_slice, store))
-        self.fill(down(self.table))
+        self.plot.clicked.connect(self._narrow)
+        self.hint = Caption("", "muted", pixels=11)
+        self.column.addWidget(self.hint)
+        layout = self.body.layout()
+        assert layout
+        layout.addWidget(self.table)
+        self.table.hide()
+        self._ranks: dict[str, int] = {}
 
     def inputs(self, analysis: Analysis) -> object:
-        return self.store.state.slice_by
+        return self.store.state.slice_by, self.store.state.slice_every, analysis.model
 
     def draw(self, analysis: Analysis) -> None:
+        self._show(None)
+        is_by_time = slicing.is_by_time(self.store)
         self.by.offer((name, name) for name in analysis.dataset.columns.names)
         self.by.select(slicing.column_of(self.store))
-        self.every.setVisible(slicing.is_by_time(self.store))
+        self.every.setVisible(is_by_time)
+        self.view.offer(translated(_VIEWS)[0 if is_by_time else 1 :])
+        self.view.setVisible(self.view.count() > 1)
+        keys = slicing.slices_section(self.store).plotted_keys
+        self.plotted.offer((name_of(key), key) for key in keys)
 
     def mark(self, analysis: Analysis) -> None:
         if chosen := self.store.state.slice_every:
             self.every.select(chosen)  # even if it makes too many
         section = slicing.slices_section(self.store)
-        table = self._feed.slices(section)
-        self.every.setVisible(table.slicing.every is not None)
-        self.every.select(table.slicing.every)
-        if table.slicing.is_ordered:
-            hint = _("Click a slice to narrow every pane to it.")
+        if self._is_line_unmoved(section):
+            return
+        slices = section.slices()
+        self.every.select(slices.slicing.every)
+        is_line = self.view.value == "line" and slices.slicing.every is not None
+        if is_line == self.plot.isHidden():
+            for widget in (self.plot, self.plotted, self.more):
+                widget.setVisible(is_line)
+            self.table.setVisible(not is_line)
+            self._show(None)
+        hint = f"{_('Click a slice to narrow every pane to it.')} {explain_verdicts(slices)}"
+        self.hint.set_text(slices.slicing.note or hint)
+        if is_line:
+            self._mark_line(section, slices)
         else:
-            hint = _(
-                "The strongest evidence of failure first. Click one to narrow every pane to it."
-            )
-        self.hint.set_text(table.slicing.note or hint)
-        in_force = (
-            group.filters
-            for group in table.groups
-            if slicing.is_in_force(self.store, group.filters)
-        )
-        self.table.current_key = next(in_force, None) if analysis.subset.filters else None
-        shown = section.table(table)
-        self.table.show_table(shown)
-        self.table.move_to_front(len(shown.headers) - 1)  # the verdict
-        if self._feed.is_still and not self._was_still:  # its verdicts may have only just arrived
-            self.table.measure()
-        self._was_still = self._feed.is_still
-        self.fit_to(self.table)
+            self._mark_table(section, slices)
+
+    def _is_line_unmoved(self, section: SlicesSection) -> bool:
+        """Whether ROC AUC is plotted in mid-drag, which spares moving hundreds of periods."""
+        chart = self.plot.chart
+        if not isinstance(chart, Timeline) or chart.slices.verdicts or self.view.value != "line":
+            return False
+        is_area = chart.metric.key == section.plotted_key == "roc_auc"
+        return is_area and not if_ready(section.verdicts)
+
+    def _mark_table(self, section: SlicesSection, slices: SliceResults) -> None:
+        """The verdicts come when the threshold rests. Until then the order and the scales hold."""
+        if slices.verdicts:
+            self._ranks = {group.name: rank for rank, group in enumerate(slices.groups)}
+        elif not slices.slicing.is_ordered:
+            groups = sorted(slices.groups, key=lambda group: self._ranks.get(group.name, 0))
+            slices = replace(slices, groups=groups)
+        table = self.table
+        table.drawn_count, table.ink = len(section.keys), line_ink(slices.analysis.model)
+        warned = {group.filters for group in slices.groups if slices.is_worse(group)}
+        if warned != table.warned:
+            table.warned = warned
+            table.viewport().update()
+        table.show_table(section.table(slices))
+        if slices.verdicts:
+            table.measure()
+
+    def _mark_line(self, section: SlicesSection, slices: SliceResults) -> None:
+        """While the axes stay the same, the plot need not lay them out again."""
+        before, kept = self.plot.chart, None
+        self.plotted.select(key := section.plotted_key)
+        if isinstance(before, Timeline) and before.metric.key == key and not slices.verdicts:
+            kept = before.ends
+        chart = section.chart(slices, kept)
+        if before and (before.x, before.y, before.legend) == (chart.x, chart.y, chart.legend):
+            self.plot.chart = chart
+        else:
+            self._show(chart)
+        super().mark(slices.analysis)
 
     def forget(self) -> None:
-        self._feed.forget()
         self.hint.set_text("")
         self.table.show_table()
-
-
-class SlicePlotPane(ChartPane):
-    """A forest plot, or for dates a line over time."""
-
-    def __init__(self, store: Store) -> None:
-        super().__init__(store, _(ForestChart.title))
-        self._feed = slicing.SliceFeed()
-        self.plotted = Choice(_("Metric to plot"), lambda key: store.update(slice_metric=key))
-        self.add_tools(self.plotted)
-        self.plot.clicked.connect(self._narrow)
-
-    def inputs(self, analysis: Analysis) -> object:
-        return slicing.slices_section(self.store).plotted_keys
-
-    def draw(self, analysis: Analysis) -> None:
-        self.plotted.offer(
-            (name_of(key), key) for key in slicing.slices_section(self.store).plotted_keys
-        )
-
-    def chart(self, analysis: Analysis) -> SliceChart:
-        section = slicing.slices_section(self.store)
-        key, before = section.plotted_key, self.plot.chart
-        self.plotted.select(key)
-        table, kept = self._feed.slices(section), None
-        if isinstance(before, SliceChart) and not self._feed.is_still:
-            is_alike = (
-                before.metric.key == key
-                and before.table.slicing is table.slicing
-                and before.table.analysis.model == analysis.model
-            )
-            if is_alike and key == "roc_auc" and not (table.verdicts or before.table.verdicts):
-                return before  # no threshold changes it, until the verdicts come
-            kept = before.ends if is_alike else None
-        return section.chart(table, kept)
-
-    def mark(self, analysis: Analysis) -> None:
-        """While the axes stay the same, the plot need not lay them out again."""
-        chart, before = self.chart(analysis), self.plot.chart
-        axes = chart.x, chart.y, chart.legend
-        if isinstance(before, SliceChart) and (before.x, before.y, before.legend) == axes:
-            self.plot.chart = chart
-            if chart is before or chart.looks_like(before):
-                self.plot.analysis = analysis
-                return
-        else:
-            self.title.setText(_(chart.title))
-            self._show(chart)
-        super().mark(analysis)
-
-    def forget(self) -> None:
-        self._feed.forget()
         super().forget()
 
     def _narrow(self, point: QPointF) -> None:
         chart = self.plot.chart
-        if isinstance(chart, SliceChart) and (
+        if isinstance(chart, Timeline) and (
             group := chart.group_at(self.plot.view, point.x(), point.y())
         ):
             slicing.toggle_slice(self.store, group.filters)

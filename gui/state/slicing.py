@@ -1,12 +1,9 @@
-"""What the panes of the Slices page share: the column, and the slices in a steady order."""
+"""What the panes of the Slices page share: the columns to slice by."""
 
-from dataclasses import replace
-
-from engine.analysis.results import Pace, if_ready
+from engine.analysis.results import Pace
 from engine.dataset.subset import Filter
-from engine.sections.slices.results import SliceResults
 from engine.sections.slices.section import SlicesSection
-from engine.sections.slices.slicing import Slicing, goes_by_time, likely_column
+from engine.sections.slices.slicing import goes_by_time, likely_column
 
 from .store import Store
 
@@ -47,30 +44,3 @@ def toggle_slice(store: Store, filters: tuple[Filter, ...]) -> None:
             store.widen(*filters)
         else:
             store.narrow(*filters)
-
-
-class SliceFeed:
-    """Gives a pane the slices at the threshold, in an order that holds still through a drag."""
-
-    def __init__(self) -> None:
-        self._ranks: dict[str, int] = {}
-        self._ordered: Slicing | None = None
-        self.is_still = True
-        """Whether the threshold has come to rest."""
-
-    def slices(self, section: SlicesSection) -> SliceResults:
-        slices, inputs = section.slices(), section.evaluator.decision_inputs
-        has_rested = if_ready(
-            lambda: section.results.get("at rest", inputs, lambda _: True, Pace.DEBOUNCED)
-        )
-        self.is_still = bool(has_rested and slices.verdicts)
-        if slices.verdicts and (self.is_still or self._ordered is not slices.slicing):
-            self._ranks = {group.name: rank for rank, group in enumerate(slices.groups)}
-            self._ordered = slices.slicing
-        if slices.slicing.is_ordered:
-            return slices
-        groups = sorted(slices.groups, key=lambda group: self._ranks.get(group.name, 0))
-        return replace(slices, groups=groups)
-
-    def forget(self) -> None:
-        self._ordered = None

@@ -137,14 +137,6 @@ class ResultTableView(QTableView):
         self._min_widths = [self._min_width(column) for column in range(self.rows.columnCount())]
         self._allocate_widths()
 
-    def move_to_front(self, column: int) -> None:
-        """Move a column beside the names, so that it stays in sight. A copy keeps the old order."""
-        header = self.horizontalHeader()
-        if header.visualIndex(column) != 1:
-            others = (other for other in range(1, header.count()) if other != column)
-            for position, other in enumerate((column, *others), 1):
-                header.moveSection(header.visualIndex(other), position)
-
     def _visible_rows(self) -> range:
         """Return the positions, in sorted order, of the rows in view."""
         first, last = max(self.rowAt(0), 0), self.rowAt(self.viewport().height())

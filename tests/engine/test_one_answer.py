@@ -134,7 +134,7 @@ def test_the_ten_digits_finding_is_marked_in_the_table_too():
     assert finding.filters[0].values == ("light",) and len(finding.filters) == 1
     assert slices.groups[0].name == "light" and slices.is_worse(slices.groups[0])
     assert slices.verdicts[slices.groups[0].filters].p == pytest.approx(finding.p)
-    assert section.table(slices).rows[1][-1].text == "▲ More than chance"
+    assert section.table(slices).rows[1][1].text == "▲ More errors"
 
 
 @pytest.mark.parametrize("design", [{}, {"cluster": "patient"}, {"weight": "w"}])

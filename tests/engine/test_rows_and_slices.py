@@ -89,7 +89,7 @@ def test_slices_are_listed_worst_first_and_undefined_stays_undefined():
     analysis = analyse(load(DATA / "one-class-fold.csv"))
     section = sliced(analysis, "fold")
     sheet = section.table(section.slices())
-    assert [(row[0].text, row[4].text) for row in sheet.rows[1:]] == [
+    assert [(row[0].text, row[-1].text) for row in sheet.rows[1:]] == [
         ("3", "—"), ("1", "1.000"), ("2", "1.000")
     ]  # fmt: skip
 

@@ -21,7 +21,7 @@ from engine.dataset.model import Model
 from engine.dataset.subset import Filter
 from engine.inference import slice_search
 from engine.sections.slice_search.columns import search_column
-from engine.sections.slice_search.section import describe_search, describe_slice
+from engine.sections.slice_search.section import describe_search, describe_slice, search_notes
 from tests.benchmarks.slice_errors import DESIGNS, false_findings, planted_findings
 from tests.engine.reporting import searched
 
@@ -299,7 +299,7 @@ def test_a_wide_table_pairs_its_worst_columns_and_corrects_for_all(monkeypatch):
     limited = searched(analysis)
     assert limited.tried == whole.tried - 16 * (len([*combinations(columns, 2)]) - 1)
     assert limited.findings[0].adjusted_p == whole.findings[0].adjusted_p
-    assert "pairs of the 2 that look worst" in describe_search(limited)
+    assert "pairs of the 2 that look worst" in next(search_notes(analysis, limited))
 
 
 @pytest.mark.parametrize(
@@ -312,8 +312,9 @@ def test_a_wide_table_pairs_its_worst_columns_and_corrects_for_all(monkeypatch):
     ],
 )
 def test_nothing_found_is_an_answer(table, answer):
-    search = searched(analyse(opened(table)))
-    assert not search.findings and answer in describe_search(search)
+    search = searched(analysis := analyse(opened(table)))
+    sentences = [describe_search(search), *search_notes(analysis, search)]
+    assert not search.findings and answer in " ".join(sentences)
 
 
 def test_it_can_be_stopped_among_the_pairs():

@@ -53,6 +53,29 @@ def test_ranges_written_as_text_keep_their_order(names):
     assert [part.name for part in slices.groups] == names and slices.is_worse(slices.groups[1])
 
 
+def shifted(rows, prevalence=0.2, groups="ABCDE"):
+    """Every score of the last group is too low."""
+    random = np.random.default_rng(0)
+    label, group = random.random(rows) < prevalence, random.choice(list(groups), rows)
+    margin = random.normal(size=rows) + 2.2 * (label - 0.5) - 1.3 * (group == groups[-1])
+    columns = {"label": label * 1, "score": 1 / (1 + np.exp(-margin)), "group": group}
+    return pl.DataFrame(columns | {"sex": random.choice(["F", "M"], rows)})
+
+
+@pytest.mark.parametrize(
+    ("table", "kinds"),
+    [
+        (shifted(3000), {"E": "misses"}),
+        (shifted(60_000, 0.01), {"E": "misses"}),
+        (shifted(3000, groups="AE"), {"A": "false_alarms", "E": "misses"}),
+    ],
+)
+def test_a_group_with_low_scores_is_marked_and_its_many_peers_are_not(table, kinds):
+    [model] = summarise(load(table.drop("sex")), "group", find_slices=True)["models"]
+    assert {row["value"]: row["kind"] for row in model["slices"] if row["worse"]} == kinds
+    assert {row["value"][-1]: row["kind"] for row in model["weak_slices"]} == kinds
+
+
 def test_gains_are_mcnemars_corrected_for_the_slices():
     table = rivals()
     [gains] = summarise(load(table), "site")["gains"]

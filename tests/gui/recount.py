@@ -28,7 +28,7 @@ def _check(screen, pane):
         case "MetricsPane":
             for key, row in pane.rows.items():
                 assert_shows(row.cell.text, screen.truth.figure(key))
-        case "CurvePane" | "RocBesideSlices":
+        case "CurvePane":
             _check_legend(screen, pane)
         case "OutlookPane":
             for row in cells_of(pane.table):
@@ -53,7 +53,7 @@ def _check(screen, pane):
                 assert_shows(text, screen.on(screen.table, of_all_classes=True).under(header))
         case "PerClassPane" | "ConfusedPairsPane":
             _check_classes(screen, cells_of(pane.table))
-        case "ClassMatrixPane" | "MatrixBesideSlices":
+        case "ClassMatrixPane":
             _check_class_matrix(screen, pane.plot)
         case "KeptPane":
             called, kept = _kept(

@@ -7,8 +7,13 @@ import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
+from gui.pages.answer import Answer
 from tests.engine.test_slice_search import frauds, planted
 from tests.gui.driver import LEFT, PLAIN, cells_of
+
+
+def answer(app):
+    return next(line.text for line in app.window.findChildren(Answer) if line.isVisible())
 
 
 @pytest.fixture
@@ -26,11 +31,11 @@ def test_a_click_makes_a_finding_the_filter(app, pane):
     app.click_row(pane.table, 0)
     assert app.analysis.evaluation.rows.tolist() == inside.nonzero()[0].tolist()
     assert row["Error rate"] == f"{1 - app.analysis.counts.accuracy:.1%}"
-    assert pane.answer.text.startswith("Nothing found") and not pane.table.isVisible()
-    app.click(pane.back)
-    assert cells_of(pane.table) == [row] and not pane.back.isVisible()
+    assert answer(app).startswith("Nothing found") and "Searched" in answer(app)
+    assert {pane.title.text() for pane in app.panes()} == {"Scores", "Slices by", "Rows"}
+    assert sorted(app.pane("Rows").listing.indices()) == inside.nonzero()[0].tolist()
     app.press(Qt.Key.Key_Z, Qt.KeyboardModifier.ControlModifier)
-    assert app.analysis.evaluation.row_count == inside.sum()
+    assert cells_of(pane.table) == [row] and pane.table.isVisible()
 
 
 def test_a_slice_of_rare_misses_says_so(app, tmp_path):
@@ -39,7 +44,7 @@ def test_a_slice_of_rare_misses_says_so(app, tmp_path):
     app.store.update(page="slices")
     app.settle()
     pane = app.pane("Where it fails")
-    [row], said = cells_of(pane.table), pane.errors.text()
+    [row], said = cells_of(pane.table), answer(app)
     missed = table["score"][(table["label"] == 1) & (table["channel"] != "c")] < 0.5
     app.click_row(pane.table, 0)
     rate = f"{1 - app.analysis.counts.recall:.1%}"
@@ -48,16 +53,16 @@ def test_a_slice_of_rare_misses_says_so(app, tmp_path):
         f"Where channel = c, the model misses {rate} of positives, "
         f"against {missed.mean():.1%} elsewhere."
     )
-    assert not pane.errors.isVisible()
 
 
 def test_a_drag_shows_nothing_stale_and_the_page_stays_still(app, pane):
-    before, height, plot = cells_of(pane.table), pane.height(), app.pane("Scores").plot
+    before, plot = cells_of(pane.table), app.pane("Scores").plot
+    size = plot.size()
     start = plot.area.center().toPoint()
     QTest.mousePress(plot.viewport(), LEFT, PLAIN, start)
     QTest.mouseMove(plot.viewport(), start + QPoint(40, 0))
-    app.until(lambda: pane.answer.text == "Searching…", seconds=5)
-    assert not cells_of(pane.table) and pane.height() == height
+    app.until(lambda: answer(app) == "Searching…", seconds=5)
+    assert not pane.table.isVisible() and plot.size() == size
     QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, start + QPoint(40, 0))
     app.settle()
     table, inside = planted()
@@ -78,6 +83,6 @@ def test_cancel_stops_it_until_it_is_asked_for(app, pane, monkeypatch):
         app.click(app.window.statusBar().cancel)
     app.store.set_threshold(0.45)
     app.settle()
-    assert pane.answer.text == "The search was stopped." and not cells_of(pane.table)
+    assert answer(app) == "The search was stopped." and not pane.table.isVisible()
     app.click(pane.again)
     assert len(cells_of(pane.table)) == 1 and not pane.again.isVisible()

@@ -71,9 +71,11 @@ def test_a_fraud_model_goes_from_its_file_to_an_applied_decision(
     slices = app.pane("Slices by")
     app.pick(slices.by, "day")
     app.pick(slices.every, "By month")
+    assert slices.plot.isVisible()
+    app.pick(slices.view, "Metrics")
     months = test.group_by(pl.col("day").dt.strftime("%Y-%m"), maintain_order=True).len()
     shown = [(row["day"], int(row["Size"])) for row in cells_of(slices.table)[1:]]
-    assert shown == months.rows() and app.pane("Over time")
+    assert shown == months.rows()
 
     show_page(app, "Decide")
     conditions = app.pane("Conditions of use")
@@ -155,5 +157,6 @@ def test_dates_that_read_either_way_are_asked_about_and_the_answer_is_saved(app,
     app.open(tmp_path / "dated.limen")
     show_page(app, "Slices")
     app.pick(app.pane("Slices by").every, "By month")
+    app.pick(app.pane("Slices by").view, "Metrics")
     sizes = {row["seen"]: row["Size"] for row in cells_of(app.pane("Slices by").table)[1:]}
     assert sizes == {"2026-03": "10", "2026-04": "5", "2026-05": "5"} and not chip.isVisible()

@@ -30,6 +30,6 @@ def test_the_verdict_on_a_slice_stays_beside_its_name_as_columns_come_and_go(app
         app.settle()
         headers = list(table.rows.table.headers)
         shown = sorted(headers, key=lambda name: table.columnViewportPosition(headers.index(name)))
-        assert shown == ["shop", "Errors", *headers[1:-1]]
+        assert shown == ["shop", "Verdict", *headers[2:]]
         counts.add(len(headers))
     assert len(counts) == 2

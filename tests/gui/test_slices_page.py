@@ -9,7 +9,6 @@ from PySide6.QtGui import QImage
 from gui.panes.gains import GainsPane
 from gui.panes.histogram import HistogramPane
 from gui.panes.rows import RowsPane
-from gui.panes.slices import SlicePlotPane
 from tests.engine.test_periods import days_from, timed
 from tests.engine.test_slice_tables import changed, rivals
 from tests.gui.driver import cells_of
@@ -30,8 +29,10 @@ def test_a_click_on_the_line_narrows_to_that_month(app, tmp_path):
     slices = show(app, tmp_path, timed(days))
     assert slices.every.currentText() == "By week"
     app.pick(slices.every, "By month")
+    app.pick(slices.view, "Metrics")
     assert [row["when"] for row in cells_of(slices.table)][:3] == ["Overall", "2026-01", "2026-02"]
-    [pane] = app.panes(SlicePlotPane)
+    assert not slices.plot.isVisible()
+    app.pick((pane := slices).view, "Over time")
     app.pick(pane.plotted, "Recall")
     assert "Recall" in svg_of(pane) and "Threshold:" in svg_of(pane)
     app.click(pane.plot.viewport(), pane.plot.area.center().toPoint())
@@ -45,6 +46,7 @@ def test_a_click_on_the_line_narrows_to_that_month(app, tmp_path):
 def test_a_count_of_broken_rows_lists_them_by_mouse_or_keyboard(app, tmp_path):
     table = rivals()
     show(app, tmp_path, table)
+    app.command("Compare")
     [gains] = app.panes(GainsPane)
     assert gains.verdict.text() == "Accuracy: new_score gained in north, and lost in east."
     fixed, broken = (
@@ -54,7 +56,7 @@ def test_a_count_of_broken_rows_lists_them_by_mouse_or_keyboard(app, tmp_path):
     assert sorted(app.panes(RowsPane)[0].listing.indices()) == broken
     gains.table.setFocus()
     app.press(Qt.Key.Key_Return)
-    assert not app.panes(RowsPane)
+    assert app.store.state.selection is None
     app.press(Qt.Key.Key_Return)
     assert sorted(app.panes(RowsPane)[0].listing.indices()) == fixed
 
@@ -83,4 +85,4 @@ def test_beside_many_classes_no_plot_shows_one_against_the_rest(app, tmp_path):
     scores = {f"p_{name}": 0.2 + 0.4 * (pl.col("label") == name) for name in names}
     slices = show(app, tmp_path, table.with_columns(**scores))
     assert "Macro F1" in cells_of(slices.table)[0] and not app.panes(HistogramPane)
-    assert {pane.title.text() for pane in app.panes()} >= {"Confusion matrix", "Forest plot"}
+    assert [pane.title.text() for pane in app.panes()] == ["Slices by"]

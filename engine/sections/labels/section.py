@@ -17,7 +17,7 @@ from ..band.section import BandSection
 from ..calibration.section import CalibrationSection, RecalibrationSection
 from ..names import name_of, shown_as
 from ..section import Block, Json, Plots, Section
-from ..slices.charts import Plotted
+from ..slices.charts import ForestPoint, Plotted
 from ..table import (
     Cell,
     ResultTable,
@@ -35,7 +35,7 @@ from ..threshold.section import threshold_summary
 from ..threshold.tables import partial_auc_cells
 from . import sentences
 from .curves_chart import LabelCurves
-from .forest_chart import LabelForest, LabelPoint
+from .forest_chart import LabelForest
 
 T = TypeVar("T")
 _MOST_CALIBRATED = 50
@@ -99,7 +99,7 @@ class LabelsSection(TaskSection):
     def forest_chart(self, key: str = "f1") -> LabelForest:
         def chart(per_label: Sequence[BinaryEstimates], _progress: Progress) -> LabelForest:
             points = [
-                LabelPoint(index, label.analysis.target, label[key].value, label[key].interval)
+                ForestPoint(index, label.analysis.target, label[key].value, label[key].interval)
                 for index, label in enumerate(per_label)
             ]
             plotted = Plotted(key, name_of(key, self.analysis.conditions), shown_as(key))

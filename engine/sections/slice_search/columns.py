@@ -20,11 +20,10 @@ from ...dataset.periods import EPOCH
 from ...dataset.ranges import Ranges
 from ...dataset.subset import Filter, Operator
 from ...inference.slice_search import Binned
-from ...reading import conventions
 from ...reading.profile import Profile
+from ..slices.kinds import MOST_UNBINNED, holds_quantities
 
 _MOST_VALUES = 100
-_MOST_UNBINNED = 20
 _BINS = 10
 _ROWS_FOR_EDGES = 20_000
 _ROWS_FOR_VALUES = 5000
@@ -58,22 +57,13 @@ def search_column(
     if may_have_digits and holds_dates(columns, name):
         with suppress(AmbiguousDates):  # then they are only texts
             return _dates(columns, name, rows, counts)
-    elif may_have_digits and profile.is_numeric and not _holds_codes(profile):
+    elif may_have_digits and holds_quantities(profile):
         return _numbers(cells, counts)
-    is_mostly_distinct = len(distinct) > max(_MOST_UNBINNED, 0.6 * len(present))
+    is_mostly_distinct = len(distinct) > max(MOST_UNBINNED, 0.6 * len(present))
     # A row of counts is many cases, so there a value may well have just one row.
     if is_mostly_distinct and (counts is None or len(distinct) > _MOST_VALUES):
         return None
     return _categories(cells, columns.match_case)
-
-
-def _holds_codes(profile: Profile) -> bool:
-    """Whether whole numbers name things, so that a range of them means nothing."""
-    if profile.is_fractional:
-        return False
-    is_row_number = profile.is_index and len(profile.present) > _MOST_UNBINNED
-    names_a_code = conventions.words(profile.name) & {"id", "ids", "code", "key", "codigo"}
-    return is_row_number or bool(names_a_code)
 
 
 def _categories(cells: pl.Series, match_case: bool) -> SearchColumn:
@@ -154,10 +144,10 @@ def _written_minute(edge: float) -> str:
 
 def _few_values(values: Floats) -> list[float] | None:
     """Return the distinct values in order, if they are few enough for each to be a bin."""
-    if len(np.unique(values[:500])) > _MOST_UNBINNED + 1:
+    if len(np.unique(values[:500])) > MOST_UNBINNED + 1:
         return None
     distinct = pl.Series(values).unique().drop_nans().sort()
-    is_few = 0 < len(distinct) <= _MOST_UNBINNED and distinct.is_finite().all()
+    is_few = 0 < len(distinct) <= MOST_UNBINNED and distinct.is_finite().all()
     return distinct.to_list() if is_few else None
 
 

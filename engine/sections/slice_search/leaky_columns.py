@@ -48,7 +48,7 @@ class LeakyColumns:
             (column.is_ordered and compact(column.name) in conventions.CONFIDENCE_NAMES)
             or any(_is_fixed_by_cell(codes, *pair) for pair in self._neighbours)
             or any(_follows(codes[order]) for order in self._orders)
-            or (column.is_ordered and self._counts_errors(codes))
+            or self._counts_errors(codes)
         )
 
     def _counts_errors(self, codes: Ints) -> bool:

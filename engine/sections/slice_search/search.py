@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
@@ -20,14 +19,13 @@ from ...inference.rates import Interval, complement
 from ...inference.slice_errors import Errors
 from ...inference.slice_search import SliceHit, search
 from ...metrics.ranking import accuracy_ranking
+from ..slices.verdicts import KINDS, Kind
 from .columns import Filters, SearchColumn, search_column
 from .leaky_columns import LeakyColumns
 
 _MOST_COLUMNS = 500
 _FEWEST_COLUMNS = 20
 _MOST_CELLS = 500_000_000
-
-Kind = Literal["misses", "false_alarms", "all"]
 
 
 @dataclass(frozen=True)
@@ -188,10 +186,7 @@ def _weak_slice(
 
 def _kind_of(hit: SliceHit, classes: Ints) -> Kind:
     """A slice of one class has errors of one kind, however it was found."""
-    true_class = hit.true_class if np.ptp(classes) else classes[0]
-    if true_class is None:
-        return "all"
-    return "misses" if true_class else "false_alarms"
+    return KINDS[hit.true_class if np.ptp(classes) else int(classes[0])]
 
 
 def _class_errors(errors: Errors, members: Mask, true_class: int) -> ClassErrors:

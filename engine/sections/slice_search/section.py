@@ -14,7 +14,7 @@ from ..section import Block, Json, Section
 from ..table import Cell, ResultTable, count_cell, footnote, number_cell
 from ..tasks import group_summary
 from .columns import Filters
-from .search import ClassErrors, SliceSearch, WeakSlice, find_weak_slices
+from .search import SliceSearch, WeakSlice, find_weak_slices
 
 
 def describe_slice(finding: WeakSlice) -> str:
@@ -34,15 +34,16 @@ def _describe_term(filters: Filters) -> str:
     return _("{column} from {start} to under {end}", column=low.column, start=start, end=end)
 
 
-def describe_errors(search: SliceSearch) -> Iterator[str]:
-    """Yield, for two classes, which way the model goes wrong in each slice."""
-    for finding in search.findings:
-        if finding.misses and finding.false_alarms:
-            yield _errors_sentence(finding, finding.misses, finding.false_alarms)
-
-
-def _errors_sentence(finding: WeakSlice, misses: ClassErrors, false_alarms: ClassErrors) -> str:
-    where = describe_slice(finding)
+def describe_errors(finding: WeakSlice) -> str:
+    """Return which way the model goes wrong in a slice."""
+    where, misses, false_alarms = describe_slice(finding), finding.misses, finding.false_alarms
+    if not (misses and false_alarms):
+        return _(
+            "Where {slice}, the model gets {rate} wrong, against {expected} expected.",
+            slice=where,
+            rate=display.percent(finding.error_rate),
+            expected=display.percent(finding.expected_rate),
+        )
     if finding.kind == "misses":
         return _(
             "Where {slice}, the model misses {rate} of positives, against {elsewhere} elsewhere.",
@@ -69,21 +70,14 @@ def _errors_sentence(finding: WeakSlice, misses: ClassErrors, false_alarms: Clas
 
 
 def describe_search(search: SliceSearch) -> str:
-    """The answer, with how much was searched."""
+    """Return the answer in a sentence: the worst slice, or why there is none."""
+    if search.findings:
+        return describe_errors(search.findings[0])
     if not search.has_errors:
         return _("Nothing found: the model makes no errors on these rows.")
     if not search.tried:
         return _("Nothing to search: no other column divides these rows into large enough groups.")
-    if not search.findings:
-        answer = _("Nothing found: no slice has more errors than chance allows.")
-    else:
-        answer = ngettext(
-            "{count} slice has more errors than chance allows.",
-            "{count} distinct slices have more errors than chance allows.",
-            len(search.findings),
-            count=display.count(len(search.findings)),
-        )
-    return f"{answer} {_describe_reach(search)}"
+    return _("Nothing found: no slice has more errors than chance allows.")
 
 
 def _describe_reach(search: SliceSearch) -> str:
@@ -113,7 +107,11 @@ def _describe_reach(search: SliceSearch) -> str:
     )
 
 
-def describe_left_out(analysis: Analysis, search: SliceSearch) -> Iterator[str]:
+def search_notes(analysis: Analysis, search: SliceSearch) -> Iterator[str]:
+    """Yield how far the search looked, how to read its table, and what it left out."""
+    if search.tried:
+        yield _describe_reach(search)
+    yield from _explain_table(search)
     if subset := analysis.subset.describe():
         yield _("Slices are compared only with the other rows where {subset}.", subset=subset)
     if names := display.listing(search.restating, 6):
@@ -126,7 +124,6 @@ def describe_left_out(analysis: Analysis, search: SliceSearch) -> Iterator[str]:
 
 def weak_slices_table(analysis: Analysis, search: SliceSearch) -> ResultTable:
     is_binary = not analysis.is_aggregate
-    has_area = is_binary and not analysis.is_hard
     rate = _("Any label wrong") if analysis.is_multilabel else _("Error rate")
     headers = [
         _("Slice"),
@@ -135,14 +132,12 @@ def weak_slices_table(analysis: Analysis, search: SliceSearch) -> ResultTable:
         analysis.conditions.at_prevalence(rate) if is_binary else rate,
         _("95% interval"),
         _("Expected"),
-        *([_("ROC AUC")] if has_area else []),
-        _("Corrected p"),
+        _("Holm's p"),
     ]
     kinds = {"misses": _("Misses"), "false_alarms": _("False alarms"), "all": _("Both kinds")}
     rows = []
     for finding in search.findings:
         errors = number_cell(finding.error_rate, display.percent, finding.interval)
-        area = finding.group.estimates.value("roc_auc") if has_area else None
         rows.append(
             [
                 Cell(describe_slice(finding)),
@@ -151,7 +146,6 @@ def weak_slices_table(analysis: Analysis, search: SliceSearch) -> ResultTable:
                 Cell(errors.text, finding.error_rate),
                 Cell(errors.aside or display.DASH, finding.interval[0] if finding.interval else 0),
                 number_cell(finding.expected_rate, display.percent),
-                *([] if area is None else [number_cell(area, display.decimal)]),
                 number_cell(finding.adjusted_p, display.p_value),
             ]
         )
@@ -159,7 +153,7 @@ def weak_slices_table(analysis: Analysis, search: SliceSearch) -> ResultTable:
     return ResultTable(_("Where it fails"), headers, rows, keys, footnote(analysis))
 
 
-def explain_rates(search: SliceSearch) -> Iterator[str]:
+def _explain_table(search: SliceSearch) -> Iterator[str]:
     kinds = {finding.kind for finding in search.findings}
     if "misses" in kinds:
         yield _("For misses, the rates are among positives.")
@@ -167,6 +161,14 @@ def explain_rates(search: SliceSearch) -> Iterator[str]:
         yield _("For false alarms, the rates are among negatives.")
     if kinds:
         yield _("“Expected” is the error rate if each class were as hard in the slice as overall.")
+    if any(
+        finding.interval and finding.interval[0] <= finding.expected_rate
+        for finding in search.findings
+    ):
+        yield _(
+            "An interval reaches “Expected” because it takes the slice alone; the test sets the "
+            "slice directly against the other rows."
+        )
 
 
 class SliceSearchSection(Section):
@@ -184,9 +186,10 @@ class SliceSearchSection(Section):
         search = self.search()
         if search.findings:
             yield weak_slices_table(self.analysis, search)
-        yield from describe_errors(search)
-        left_out = describe_left_out(self.analysis, search)
-        yield " ".join([describe_search(search), *explain_rates(search), *left_out])
+        yield describe_search(search)
+        yield from map(describe_errors, search.findings[1:])
+        if notes := " ".join(search_notes(self.analysis, search)):
+            yield notes
 
     def summary(self) -> Json:
         return _summary(self, self.search()) if self.applies() else {}

@@ -1,8 +1,4 @@
-"""One metric of every slice: as a forest plot, or as a line over time.
-
-A chart stands for one threshold. A drag makes a new one in each frame, and all that it draws is
-among its marks, so the axes are painted again only if they change.
-"""
+"""One metric with its intervals, as a forest plot, and what a line over time shares with that."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -13,16 +9,16 @@ import numpy as np
 from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.arrays import Floats
-from ...base.translation import N_, _, ngettext
+from ...base.translation import N_, _
 from ...charts.axes import LINEAR, Axis, Scale, Span, Ticks, View, padded, round_step
 from ...charts.chart import Chart
 from ...charts.palette import line_ink
 from ...charts.shapes import LETTER_WIDTH, Area, Boxes, Dot, Line, Shape, Text
-from ...evaluators.groups import GroupResult
+from ...inference.rates import Interval
 from ...metrics.registry import METRICS
 from .results import SliceResults
 
-MOST_IN_A_FOREST = 24
+_MOST_IN_A_FOREST = 24
 _LINE_HEIGHT = 12
 _LONGEST_NAME = 26
 _ROOMY_ROW = 44
@@ -36,6 +32,10 @@ class Plotted:
     key: str
     name: str
     show: Callable[[float], str]
+
+    @property
+    def is_percent(self) -> bool:
+        return self.show(0.5).endswith("%")
 
     def with_interval(self, value: float, bounds: Span | None) -> str:
         if not bounds:
@@ -80,137 +80,116 @@ class Names(Scale):
         ]
 
 
-class SliceChart(Chart):
+def round_ends(key: str, values: Floats, bounds: Floats, kept: Span | None = None) -> Span:
+    """Return round ends for every value, and for every interval of a bounded metric.
+
+    They stay at `kept` if that holds them all.
+    """
+    least, most = METRICS[key].range
+    shown = np.append(values, bounds if most < math.inf else [])
+    shown = shown[np.isfinite(shown)]
+    if not len(shown):
+        return kept or (0, 1)
+    low, high = float(shown.min()), float(shown.max()) * (1 if most < math.inf else 1.5)
+    if kept and kept[0] <= low and high <= kept[1]:
+        return kept
+    step = round_step((high - low or 0.1) / 4)
+    low, high = step * math.floor(low / step - 1e-9), step * math.ceil(high / step + 1e-9)
+    return max(low, least), min(high, most)
+
+
+@dataclass(frozen=True)
+class ForestPoint:
+    index: int
+    """Among the labels, or the slices."""
+    name: str
+    value: float
+    bounds: Interval | None
+    is_worse: bool = False
+
+
+class ForestChart(Chart):
+    title = N_("Forest plot")
     is_draggable = False
 
     def __init__(
         self,
-        table: SliceResults,
+        points: Sequence[ForestPoint],
         metric: Plotted,
-        subject: Sequence[str],
-        groups: Sequence[GroupResult],
-        kept: Span | None,
+        model: int,
+        titles: tuple[str, str],
+        overall: float = math.nan,
     ) -> None:
-        """The metric's axis stays at `kept` if that holds every value."""
-        self.table, self.metric, self.groups = table, metric, groups
-        self.ink = line_ink(table.analysis.model)
-        estimates = [group.estimates[metric.key] for group in groups]
-        self.values = np.array([estimate.value for estimate in estimates], float)
-        bounds = [estimate.interval or (math.nan, math.nan) for estimate in estimates]
-        self.lows, self.highs = np.array(bounds, float).reshape(-1, 2).T
-        self.are_worse = np.array([table.is_worse(group) for group in groups], bool)
-        self.overall = table.overall.estimates.value(metric.key)
-        self.ends = self._ends(kept)
-        self.scale = MetricScale(self.ends, metric.show(0.5).endswith("%"))
-        self.remarks = [*subject, _("Intervals are 95%, and the dashed line is overall.")]
-        if not table.slicing.is_within:
-            self.remarks.insert(0, _("Every split is shown, whichever is being judged."))
-        if self.are_worse.any():
-            self.remarks.append(_("▲ marks more errors than chance allows."))
-
-    def _ends(self, kept: Span | None) -> Span:
-        """Round numbers that hold every value, and every interval of a bounded metric."""
-        least, most = METRICS[self.metric.key].range
-        shown = np.append(self.values, self.overall)
-        if most < math.inf:
-            shown = np.concatenate([shown, self.lows, self.highs])
-        shown = shown[np.isfinite(shown)]
-        if not len(shown):
-            return kept or (0, 1)
-        low, high = float(shown.min()), float(shown.max()) * (1 if most < math.inf else 1.5)
-        if kept and kept[0] <= low and high <= kept[1]:
-            return kept
-        step = round_step((high - low or 0.1) / 4)
-        low, high = step * math.floor(low / step - 1e-9), step * math.ceil(high / step + 1e-9)
-        return max(low, least), min(high, most)
-
-    def looks_like(self, other: "SliceChart") -> bool:
-        """Return whether another chart on the same axes would draw the same."""
-        pairs = zip(self._drawn(), other._drawn(), strict=True)
-        return self.ink == other.ink and all(
-            np.array_equal(*pair, equal_nan=True) for pair in pairs
+        """`titles` are those of the two axes. A dashed line marks `overall`."""
+        self.points, self.metric, self.ink, self.overall = points, metric, line_ink(model), overall
+        values = np.array([row.value for row in points])
+        ends = round_ends(
+            metric.key, values, np.array([row.bounds for row in points if row.bounds])
         )
-
-    def _drawn(self) -> list[Floats]:
-        return [self.values, self.lows, self.highs, 1.0 * self.are_worse, np.array(self.overall)]
+        self.x = Axis(titles[0], padded(*ends, 0.04), MetricScale(ends, metric.is_percent))
+        self.y = Axis(titles[1], (len(points), 0), Names(tuple(row.name for row in points)))
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
         return self.unmarked(view)
 
-    def group_at(self, view: View, x: float, y: float) -> GroupResult | None:
-        raise NotImplementedError
-
-    def describe(self, view: View, x: float, y: float) -> str:
-        group = self.group_at(view, x, y)
-        if group is None:
-            return ""
-        text = self.metric.with_interval(*group.estimates[self.metric.key][1:3])
-        rows = ngettext(
-            "{n} row",
-            "{n} rows",
-            group.estimates.row_count,
-            n=display.count(group.estimates.row_count),
-        )
-        return f"{display.shorten(group.name)} · {self.metric.name} {text} · {rows}"
-
-
-class ForestChart(SliceChart):
-    title = N_("Forest plot")
-
-    def __init__(
-        self, table: SliceResults, metric: Plotted, subject: Sequence[str], kept: Span | None = None
-    ) -> None:
-        super().__init__(
-            table, metric, subject, [table.overall, *table.groups[:MOST_IN_A_FOREST]], kept
-        )
-        label = metric.name
-        if len(table.groups) > MOST_IN_A_FOREST:
-            label = _(
-                "{metric}, in the first {shown} slices of {count}",
-                metric=metric.name,
-                shown=MOST_IN_A_FOREST,
-                count=len(table.groups),
-            )
-        self.x = Axis(label, padded(*self.ends, 0.04), self.scale)
-        names = Names(tuple(group.name for group in self.groups))
-        self.y = Axis(display.shorten(table.slicing.column, 24), (len(self.groups), 0), names)
-
     def unmarked(self, view: View) -> list[Shape]:
-        x, low, high = (
-            view.x(values.clip(*self.x.span)) for values in (self.values, self.lows, self.highs)
-        )
-        y = view.y(np.arange(len(self.groups)) + 0.5)
-        radius = min(max(abs(view.y(1) - view.y(0)) / 2.4, 3), 6)
+        def x_of(value: float) -> float:
+            return float(view.x(np.clip(value, *self.x.span)))
+
+        row_height = abs(float(view.y(1) - view.y(0)))
         shapes: list[Shape] = []
         if math.isfinite(self.overall):
-            shapes.append(Line.between((x[0], 0), (x[0], view.height), "muted", 1, True))
-        for index in np.flatnonzero(~np.isnan(self.values)).tolist():
-            ink = "text" if index == 0 else "warning" if self.are_worse[index] else self.ink
-            if not math.isnan(low[index]):
-                shapes.append(Boxes([(low[index], y[index] - 1, high[index] - low[index], 2)], ink))
-            shapes.append(point(x[index], y[index], ink, radius, self.are_worse[index]))
-            if has_roomy_rows(view):
-                estimate = self.groups[index].estimates[self.metric.key][1:3]
+            x = x_of(self.overall)
+            shapes.append(Line.between((x, 0), (x, view.height), "muted", 1, True))
+        for position, row in enumerate(self.points):
+            if math.isnan(row.value):
+                continue
+            x, y = x_of(row.value), float(view.y(position + 0.5))
+            ink = "warning" if row.is_worse else self.ink
+            if row.bounds:
+                low, high = map(x_of, row.bounds)
+                shapes.append(Boxes([(low, y - 1, high - low, 2)], ink))
+            shapes.append(point(x, y, ink, min(max(row_height / 2.4, 3), 6), row.is_worse))
+            if row_height >= _ROOMY_ROW:
                 shapes.append(
-                    over_dot(view, x[index], y[index], self.metric.with_interval(*estimate))
+                    _over_dot(view, x, y, self.metric.with_interval(row.value, row.bounds))
                 )
         return shapes
 
-    def group_at(self, view: View, x: float, y: float) -> GroupResult | None:
+    def point_at(self, view: View, y: float) -> ForestPoint | None:
         index = math.floor(view.y_value(y))
-        return self.groups[index] if 0 <= index < len(self.groups) else None
+        return self.points[index] if 0 <= index < len(self.points) else None
+
+    def describe(self, view: View, x: float, y: float) -> str:
+        if (row := self.point_at(view, y)) is None:
+            return ""
+        text = self.metric.with_interval(row.value, row.bounds)
+        return f"{display.shorten(row.name)} · {self.metric.name} {text}"
 
 
-def has_roomy_rows(view: View) -> bool:
-    return abs(float(view.y(1) - view.y(0))) >= _ROOMY_ROW
+def slices_forest(slices: SliceResults, metric: Plotted) -> ForestChart:
+    groups, title = [slices.overall, *slices.groups[:_MOST_IN_A_FOREST]], metric.name
+    if len(slices.groups) > _MOST_IN_A_FOREST:
+        title = _(
+            "{metric}, in the first {shown} slices of {count}",
+            metric=metric.name,
+            shown=_MOST_IN_A_FOREST,
+            count=len(slices.groups),
+        )
+    points = [
+        ForestPoint(index, group.name, *group.estimates[metric.key][1:3], slices.is_worse(group))
+        for index, group in enumerate(groups)
+    ]
+    titles = title, display.shorten(slices.slicing.column, 24)
+    return ForestChart(points, metric, slices.analysis.model, titles, points[0].value)
 
 
-def over_dot(view: View, x: float, y: float, text: str) -> Text:
+def _over_dot(view: View, x: float, y: float, text: str) -> Text:
     """Return a text over a dot. It moves aside at an edge, unless the dot is out of view."""
     half = len(text) * LETTER_WIDTH / 2
     if 0 <= x <= view.width:
         x = min(max(x, half), view.width - half)
-    return Text(float(x), float(y) - 15, text, "text", "middle", has_halo=True)
+    return Text(x, y - 15, text, "text", "middle", has_halo=True)
 
 
 def point(x: float, y: float, ink: str, radius: float, is_worse: bool) -> Shape:

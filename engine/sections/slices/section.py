@@ -10,6 +10,7 @@ from ...base.errors import Problem
 from ...base.progress import Progress
 from ...base.translation import _
 from ...charts.axes import Span
+from ...charts.chart import Chart
 from ...dataset.subset import Filter
 from ...evaluators.groups import GroupResult
 from ...evaluators.uncertainty import FEW_ROWS, are_instant
@@ -18,11 +19,11 @@ from ..names import name_of, shown_as
 from ..section import Block, Json, Plots, Section
 from ..table import ResultTable
 from ..tasks import group_summary, leading_section, task_sections
-from .charts import ForestChart, Plotted, SliceChart
+from .charts import Plotted, slices_forest
 from .gains import TRUE_CLASS, Gains, gains_by_slice
 from .results import SliceResults
 from .slicing import Slicing, slicing_of
-from .tables import describe_gains, gains_table, slices_table, slicing_name
+from .tables import describe_gains, explain_verdicts, gains_table, slices_table
 from .timeline import Timeline
 from .verdicts import Verdict, judge_slices
 
@@ -66,7 +67,7 @@ class SlicesSection(Section):
 
     def slices(self) -> SliceResults:
         """Return the slices at the threshold, with whichever intervals and verdicts are ready."""
-        slicing, verdicts = self.slicing(), if_ready(self._verdicts) or {}
+        slicing, verdicts = self.slicing(), if_ready(self.verdicts) or {}
         groups = list(if_ready(partial(self._current, True)) or self._current(False))
         if slicing.is_within:  # the very estimates that every other page shows
             overall = GroupResult(_("Overall"), None, (), self.evaluator.estimates())
@@ -79,13 +80,20 @@ class SlicesSection(Section):
     def table(self, slices: SliceResults) -> ResultTable:
         return slices_table(slices, self.keys, leading_section(self).slice_cells)
 
-    def chart(self, slices: SliceResults, kept: Span | None = None) -> SliceChart:
-        """Return the plot that suits the column. Its axis stays at `kept` if that holds it all."""
-        key, subject = self.plotted_key, list(leading_section(self).describe_task())
+    def chart(self, slices: SliceResults, kept: Span | None = None) -> Chart:
+        """Return the plot that suits the column. A line's axis stays at `kept` if it can."""
+        key = self.plotted_key
         plotted = Plotted(key, name_of(key, self.evaluator.conditions), shown_as(key))
-        if slices.slicing.every:
-            return Timeline(slices, plotted, subject, slicing_name(slices.slicing), kept)
-        return ForestChart(slices, plotted, subject, kept)
+        is_line = slices.slicing.every
+        chart = Timeline(slices, plotted, kept) if is_line else slices_forest(slices, plotted)
+        remarks = [*leading_section(self).describe_task(), *chart.remarks]
+        if not slices.slicing.is_within:
+            remarks.insert(0, _("Every split is shown, whichever is being judged."))
+        remarks.append(_("Intervals are 95%, and the dashed line is overall."))
+        if any(verdict.is_worse for verdict in slices.verdicts.values()):
+            remarks.append(_("▲ marks more errors than chance allows."))
+        chart.remarks = remarks
+        return chart
 
     def gains(self, baseline: int, challenger: int, keys: Sequence[str]) -> Gains:
         """Return the gains by slice. Overall, they are the tests that compare the two models."""
@@ -163,7 +171,7 @@ class SlicesSection(Section):
             Pace.INSTANT if is_quick else Pace.DEBOUNCED,
         )
 
-    def _verdicts(self) -> dict[tuple[Filter, ...], Verdict]:
+    def verdicts(self) -> dict[tuple[Filter, ...], Verdict]:
         evaluator, slicing, whole = self.evaluator, self.slicing(), self._whole
         groups = [group for group in self._measured() if group.filters]
 
@@ -172,9 +180,9 @@ class SlicesSection(Section):
             verdicts = judge_slices(evaluator, whole(slicing), slices, progress)
             return {group.filters: verdict for group, verdict in zip(groups, verdicts, strict=True)}
 
-        is_quick = self._is_small and self._is_quick(1)
-        pace = Pace.INSTANT if is_quick else Pace.DEBOUNCED
-        return evaluator.cached("slice verdicts", (slicing, evaluator.decision_inputs), judge, pace)
+        # Even on few rows they wait for a drag to pause, or the slices would jump about.
+        inputs = slicing, evaluator.decision_inputs
+        return evaluator.cached("slice verdicts", inputs, judge, Pace.DEBOUNCED)
 
     @property
     def _is_small(self) -> bool:
@@ -183,8 +191,6 @@ class SlicesSection(Section):
     def _is_quick(self, work_per_slice: int) -> bool:
         """Return whether that much work on every slice fits within a frame of a drag."""
         work = len(self.slicing().groups) * work_per_slice
-        if self.analysis.model_count > 1:
-            work *= 2  # their gains and losses are counted in the same frame
         return work <= _MOST_IN_A_FRAME and are_instant(self.analysis)
 
     def applies(self) -> bool:
@@ -198,6 +204,7 @@ class SlicesSection(Section):
     def blocks(self) -> Iterator[Block]:
         slices = self.slices()
         yield self.table(slices)
+        yield explain_verdicts(slices)
         for section in task_sections(self):
             yield from section.group_blocks(slices.slicing.column, slices.groups)
         yield Plots(self.analysis, [partial(self.chart, slices)], is_wide=True)
@@ -205,10 +212,11 @@ class SlicesSection(Section):
     def summary(self) -> Json:
         if not self.applies():
             return {}
-        verdicts = self._verdicts()
+        verdicts = self.verdicts()
         return {
             "slices": [
-                group_summary(self, group) | {"p": verdict.p, "worse": verdict.is_worse}
+                group_summary(self, group)
+                | {"p": verdict.p, "worse": verdict.is_worse, "kind": verdict.kind}
                 for group in self._current(with_intervals=True)
                 if (verdict := verdicts.get(group.filters))
             ]

@@ -13,7 +13,7 @@ from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.arrays import Floats, Ints, Weights, pick
 from ...base.errors import Problem
-from ...base.translation import _
+from ...base.translation import N_, _
 from ...dataset.columns import Columns
 from ...dataset.dataset import Dataset
 from ...dataset.dates import AmbiguousDates, dates_in, holds_dates
@@ -23,13 +23,20 @@ from ...dataset.ranges import Ranges
 from ...dataset.subset import Filter
 from ...evaluators.groups import Group, split_groups
 from ...reading.profile import Profile
+from .kinds import MOST_UNBINNED, holds_quantities
 
 MOST_SLICES = 100
-_MOST_UNBINNED = 20
 _BINS = 5
 _OTHER = "(other)"
 MOST_PERIODS = 1100
 """Three years of days."""
+_BY_PERIOD = {
+    "day": N_("{column} by day"),
+    "week": N_("{column} by week"),
+    "month": N_("{column} by month"),
+    "quarter": N_("{column} by quarter"),
+    "year": N_("{column} by year"),
+}
 _NUMBER = r"-?[0-9]+(?:\.[0-9]+)?"
 _RANGE = re.compile(
     rf"(?P<under><|≤|under |[(\[]-inf,)?[=>≥(\[ ]*(?:over )?(?P<first>{_NUMBER})"
@@ -51,6 +58,10 @@ class Slicing:
     note: str = ""
     is_within: bool = True
     """Whether the slices divide the judged rows. Those by the split reach beyond them."""
+
+    @property
+    def title(self) -> str:
+        return _(_BY_PERIOD[self.every], column=self.column) if self.every else self.column
 
 
 def likely_column(dataset: Dataset) -> str:
@@ -140,8 +151,8 @@ def _by_value(analysis: Analysis, column: str) -> list[Group]:
     dataset, rows = analysis.dataset, analysis.evaluation.rows
     columns, weights = dataset.columns, dataset.sampling.weights
     cells, profile = columns.cells(column, rows), Profile(columns.sample[column])
-    most = 2 * _BINS if profile.is_fractional else _MOST_UNBINNED
-    if profile.is_numeric and cells.n_unique() > most:
+    most = 2 * _BINS if profile.is_fractional else MOST_UNBINNED
+    if holds_quantities(profile) and cells.n_unique() > most:
         row_weights = None if weights is None else pick(weights, rows)
         groups = _bins(column, Ranges.of(cells), row_weights)
     else:

@@ -10,7 +10,7 @@ from ...base import display
 from ...base.translation import N_, _
 from ...evaluators.estimates import Estimates
 from ...evaluators.groups import GroupResult
-from ...inference.paired import Difference
+from ...inference.paired import SIGNIFICANCE, Difference
 from ..names import name_of
 from ..table import (
     Cell,
@@ -23,15 +23,14 @@ from ..table import (
 )
 from .gains import Change, Gains, SliceGain
 from .results import SliceResults
-from .slicing import Slicing
 from .verdicts import Verdict
 
-_BY_PERIOD = {
-    "day": N_("{column} by day"),
-    "week": N_("{column} by week"),
-    "month": N_("{column} by month"),
-    "quarter": N_("{column} by quarter"),
-    "year": N_("{column} by year"),
+VERDICTS = {
+    "misses": N_("▲ More misses"),
+    "false_alarms": N_("▲ More false alarms"),
+    "all": N_("▲ More errors"),
+    "doubtful": N_("Could be chance"),
+    "none": N_("As expected"),
 }
 _MOST_NAMED = 4
 FIXED_COLUMN, BROKEN_COLUMN = 1, 2
@@ -58,12 +57,6 @@ class _RowsOnDemand(Sequence[list[Cell]]):
         return self._made[group]
 
 
-def slicing_name(slicing: Slicing) -> str:
-    if slicing.every is None:
-        return slicing.column
-    return _(_BY_PERIOD[slicing.every], column=slicing.column)
-
-
 def slices_table(
     slices: SliceResults, keys: Sequence[str], lead: Callable[[Estimates], dict[str, Cell]]
 ) -> ResultTable:
@@ -77,19 +70,19 @@ def slices_table(
         estimates = group.estimates
         return [
             Cell(group.name),
+            _verdict_cell(slices.verdicts.get(group.filters)),
             count_cell(estimates.size),
             *lead(estimates).values(),
             *(estimate_cell(estimates[key]) for key in keys),
-            _verdict_cell(slices.verdicts.get(group.filters)),
         ]
 
     names = (name_of(key, overall.conditions) for key in keys)
     groups = [slices.overall, *slices.groups]
     return ResultTable(
-        _("Slices of {periods}", periods=slicing_name(slicing))
+        _("Slices of {periods}", periods=slicing.title)
         if slicing.every
         else _("Slices by {column}", column=slicing.column),
-        [slicing.column, _("Size"), *lead(overall), *names, _("Errors")],
+        [slicing.column, _("Verdict"), _("Size"), *lead(overall), *names],
         _RowsOnDemand(groups, row),
         [group.filters for group in groups],
         footnote(slices.analysis),
@@ -100,7 +93,17 @@ def _verdict_cell(verdict: Verdict | None) -> Cell:
     """Return the verdict alone. A finding shows the p, corrected for all that was searched."""
     if verdict is None:
         return Cell("", math.nan)
-    return Cell(_("▲ More than chance") if verdict.is_worse else _("As expected"), 1 - verdict.p)
+    # One that looks worse when taken alone may well have an interval that says so.
+    key = verdict.kind or ("doubtful" if verdict.p < SIGNIFICANCE else "none")
+    return Cell(_(VERDICTS[key]), verdict.is_worse + 1 - verdict.p)
+
+
+def explain_verdicts(slices: SliceResults) -> str:
+    return _(
+        "Each 95% interval is of its slice alone. A verdict allows for testing all {count} "
+        "(Holm's correction).",
+        count=display.count(len(slices.groups)),
+    )
 
 
 def gains_table(gains: Gains) -> ResultTable:

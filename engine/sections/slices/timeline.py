@@ -1,21 +1,27 @@
-"""A metric period by period, with its band, over bars of how many rows were flagged."""
+"""A metric period by period, with its band, over bars of how many rows were flagged.
+
+A drag makes a new chart in each frame. All that it draws is among its marks, so the axes are
+painted again only if they change.
+"""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ...analysis.analysis import Analysis
 from ...base import display
 from ...base.arrays import Floats, Ints, Mask
 from ...base.errors import Problem
 from ...base.translation import N_, _, ngettext
 from ...charts.axes import Axis, Scale, Span, Ticks, View
+from ...charts.chart import Chart
+from ...charts.palette import line_ink
 from ...charts.shapes import LETTER_WIDTH, Area, Boxes, Line, Shape, Text
 from ...dataset.periods import Every, Period
 from ...evaluators.estimates import BinaryEstimates, Estimates
 from ...evaluators.groups import GroupResult
-from .charts import Plotted, SliceChart, point
+from .charts import MetricScale, Plotted, point, round_ends
 from .results import SliceResults
 
 _BARS, _UNDER_THE_LINE = 0.3, 0.42
@@ -48,33 +54,36 @@ def _volume(estimates: Estimates) -> float:
     )
 
 
-class Timeline(SliceChart):
+class Timeline(Chart):
     title = N_("Over time")
+    is_draggable = False
 
-    def __init__(
-        self,
-        table: SliceResults,
-        metric: Plotted,
-        subject: Sequence[str],
-        label: str,
-        kept: Span | None = None,
-    ) -> None:
-        periods, every = table.slicing.periods, table.slicing.every
-        groups = [group for group in table.groups if group.name in periods]
-        if not groups or every is None:
+    def __init__(self, slices: SliceResults, metric: Plotted, kept: Span | None = None) -> None:
+        """The metric's axis stays at `kept` if that holds every value."""
+        periods, every = slices.slicing.periods, slices.slicing.every
+        assert every, "it has periods"
+        self.slices, self.metric, self.ink = slices, metric, line_ink(slices.analysis.model)
+        self.groups = groups = [group for group in slices.groups if group.name in periods]
+        if not groups:
             raise Problem(_("None of these rows has a date."))
-        super().__init__(table, metric, subject, groups, kept)
+        estimates = [group.estimates[metric.key] for group in groups]
+        self.values = np.array([estimate.value for estimate in estimates], float)
+        bounds = np.array([estimate.interval or (math.nan, math.nan) for estimate in estimates])
+        self.lows, self.highs = bounds.T
+        self.are_worse = np.array([slices.is_worse(group) for group in groups], bool)
+        self.overall = slices.overall.estimates.value(metric.key)
+        self.ends = round_ends(metric.key, np.append(self.values, self.overall), bounds, kept)
         self.numbers = np.array([periods[group.name].number for group in groups])
-        self.counts_flagged = isinstance(table.overall.estimates, BinaryEstimates)
+        self.counts_flagged = isinstance(slices.overall.estimates, BinaryEstimates)
         self.volumes = np.array([_volume(group.estimates) for group in groups])
         self.volume_name = _("Flagged") if self.counts_flagged else _("Size")
         first, last, (low, high) = int(self.numbers[0]), int(self.numbers[-1]), self.ends
-        self.x = Axis(label, (first, last + 1), _Calendar(every, first, last))
+        self.x = Axis(slices.slicing.title, (first, last + 1), _Calendar(every, first, last))
         span = low - _UNDER_THE_LINE * (high - low), high + 0.06 * (high - low)
-        self.y = Axis(metric.name, span, self.scale)
+        self.y = Axis(metric.name, span, MetricScale(self.ends, metric.is_percent))
         self.legend = [(metric.name, self.ink), (self.volume_name, "faint")]
         if undated := sum(
-            group.estimates.row_count for group in table.groups if group.name not in periods
+            group.estimates.row_count for group in slices.groups if group.name not in periods
         ):
             left_out = ngettext(
                 "{n} row has no date, and is not drawn.",
@@ -82,10 +91,10 @@ class Timeline(SliceChart):
                 undated,
                 n=display.count(undated),
             )
-            self.remarks = [*self.remarks, left_out]
+            self.remarks = [left_out]
 
-    def _drawn(self) -> list[Floats]:
-        return [*super()._drawn(), self.volumes, 1.0 * self.numbers]
+    def marks(self, view: View, analysis: Analysis) -> list[Shape]:
+        return self.unmarked(view)
 
     def unmarked(self, view: View) -> list[Shape]:
         x, width = view.x(self.numbers + 0.5), view.width / (view.x_span[1] - view.x_span[0])
@@ -143,7 +152,12 @@ class Timeline(SliceChart):
         return self.groups[indices[0]] if len(indices) else None
 
     def describe(self, view: View, x: float, y: float) -> str:
-        text, group = super().describe(view, x, y), self.group_at(view, x, y)
-        if group is None or not self.counts_flagged:
-            return text
-        return f"{text} · {self.volume_name} {display.count(_volume(group.estimates))}"
+        if (group := self.group_at(view, x, y)) is None:
+            return ""
+        estimates, count = group.estimates, group.estimates.row_count
+        text = self.metric.with_interval(*estimates[self.metric.key][1:3])
+        rows = ngettext("{n} row", "{n} rows", count, n=display.count(count))
+        parts = [group.name, f"{self.metric.name} {text}", rows]
+        if self.counts_flagged:
+            parts.append(f"{self.volume_name} {display.count(_volume(estimates))}")
+        return " · ".join(parts)

@@ -1,7 +1,7 @@
 """Whether a model errs in a slice more than chance allows, by the very test of the slice search."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -11,17 +11,24 @@ from ...base.translation import _
 from ...evaluators.evaluator import Evaluator
 from ...inference.distributions import holm
 from ...inference.paired import SIGNIFICANCE
-from ...inference.slice_errors import ErrorScope, class_scopes
-from ...inference.slice_search import ALPHA_SHARE_PER_CLASS
+from ...inference.slice_errors import ErrorScope, error_scopes
+
+Kind = Literal["misses", "false_alarms", "all"]
+KINDS: dict[int | None, Kind] = {1: "misses", 0: "false_alarms", None: "all"}
+"""The errors of each true class, and of both."""
 
 
 class Verdict(NamedTuple):
     p: float
     """The one-sided, unadjusted p of all its errors, or of its misses or false alarms alone."""
-    is_worse: bool
-    """Whether that is significant, after allowing for each kind of error and for every slice."""
-    rank: tuple[float, float]
+    kind: Kind | None
+    """The errors that it has too many of, after allowing for each kind and for every slice."""
+    rank: tuple[bool, float, float]
     """Sorts the strongest evidence first, even where p is all but 0."""
+
+    @property
+    def is_worse(self) -> bool:
+        return self.kind is not None
 
 
 def judge_slices(
@@ -30,10 +37,8 @@ def judge_slices(
     """Return a verdict on each slice of the rows `whole`, given the true classes that it holds."""
     rows, errors = evaluator.errors(whole)
     if not len(errors.is_wrong):
-        return [Verdict(1.0, False, (1.0, 0.0))] * len(slices)
-    by_class = class_scopes(errors) if evaluator.tests_classes_apart else []
-    shares = [1 - ALPHA_SHARE_PER_CLASS * len(by_class), *[ALPHA_SHARE_PER_CLASS] * len(by_class)]
-    scopes = [ErrorScope(errors, slice(None)), *by_class]
+        return [Verdict(1.0, None, (True, 1.0, 0.0))] * len(slices)
+    scopes = error_scopes(errors, evaluator.tests_classes_apart)
     # Each row's slice; those that are in none go in one more.
     slice_of = np.full(len(evaluator.analysis.dataset), len(slices), np.int32)
     for index, members in enumerate(slices):
@@ -43,19 +48,40 @@ def judge_slices(
     tallies = cases.reshape(-1, width)[:-1].astype(float)
 
     def p_in(scope: ErrorScope, index: int) -> float:
+        progress(_("Testing the worst slices"), index / len(slices))
         p = scope.errors.exact_p(tallies[index, scope.cells])
         if p < SIGNIFICANCE and scope.errors.is_survey:  # it touches every row, and only raises p
             return max(p, scope.errors.survey_p(scope.restrict(slice_of == index)))
         return p
 
-    strongest = []
-    for index in range(len(slices)):
-        progress(_("Testing the worst slices"), index / len(slices))
-        tests = zip((p_in(scope, index) for scope in scopes), shares, strict=True)
-        strongest.append(min((p / share, p) for p, share in tests))
-    adjusted = holm(np.minimum([weighted for weighted, _p in strongest], 1)).tolist()
-    evidence = errors.evidence(tallies).tolist()
+    ps = np.array([[p_in(scope, index) for scope in scopes] for index in range(len(slices))])
+    weighted = ps / [scope.share for scope in scopes]
+    best, strongest, level = weighted.argmin(1), weighted.min(1), SIGNIFICANCE / len(slices)
+    blamed = {}
+    for index in np.flatnonzero(holm(strongest.clip(max=1)) < SIGNIFICANCE).tolist():
+        # As in the search, an excess of all errors is one class's if the other shows no sign of it.
+        fails = (
+            weighted[index] <= max(level, strongest[index])
+            if best[index]
+            else ps[index] < SIGNIFICANCE
+        )
+        failed = [
+            scope for scope, has_failed in zip(scopes[1:], fails[1:], strict=True) if has_failed
+        ]
+        blamed[index] = failed[0] if len(failed) == 1 else scopes[0]
+
+    def kind_of(index: int) -> Kind | None:
+        if (scope := blamed.get(index)) is None:
+            return None
+        opposed = [
+            other for other in blamed if {scope.true_class, blamed[other].true_class} == {0, 1}
+        ]
+        tally, apart = tallies[index], errors.totals - tallies[opposed].sum(0)
+        holds = not opposed or scope.holds_apart(tally, tally, apart, level * scope.share)
+        return KINDS[scope.true_class] if holds else None
+
+    evidence = errors.evidence(tallies)
     return [
-        Verdict(p, adjusted[index] < SIGNIFICANCE, (weighted, -evidence[index]))
-        for index, (weighted, p) in enumerate(strongest)
+        Verdict(float(ps[index, best[index]]), kind, (not kind, strongest[index], -evidence[index]))
+        for index, kind in enumerate(map(kind_of, range(len(slices))))
     ]
