@@ -130,6 +130,7 @@ class CurveChart(Chart):
         with_intervals: bool = True,
         folds: Sequence[Ranking] = (),
         with_f1_curves: bool = False,
+        is_shaded: bool = False,
     ) -> None:
         """Draw every model with `overlay`, and otherwise the one on show.
 
@@ -141,7 +142,7 @@ class CurveChart(Chart):
             require_curve(analysis.ranking)
         self.curve, self.title, self.overlay = curve, curve.title, overlay
         self.resampled = dict(zip((shown.model for shown in models), resampled, strict=False))
-        self.has_f1_curves = with_f1_curves and curve is PR
+        self.has_f1_curves, self.is_shaded = with_f1_curves and curve is PR, is_shaded
         self.prevalence = analysis.figure("prevalence")
         self.x, self.y = (self._axis(analysis, key) for key in (curve.x, curve.y))
         self.legend = [
@@ -209,7 +210,11 @@ class CurveChart(Chart):
         for ranking in self.folds:
             shapes.append(self.curve.line(*self._trace(view, ranking)[1:], _FOLD_INK, 1))
         for shown in self.models:
-            shapes.append(self.curve.line(*self._points(view, shown)[1:], line_ink(shown.model), 2))
+            line = self.curve.line(*self._points(view, shown)[1:], line_ink(shown.model), 2)
+            if self.is_shaded:
+                x, y = np.append(line.x, line.x[[-1, 0]]), np.append(line.y, view.y(np.zeros(2)))
+                shapes.append(Area(x, y, line.ink, 0.16))
+            shapes.append(line)
         return shapes
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:

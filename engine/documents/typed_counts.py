@@ -60,14 +60,17 @@ def check_counts(counts: Counts) -> None:
         raise Problem(_("The table needs at least one real positive and one real negative."))
 
 
-def counts_table(counts: Counts, positive: str = "yes", negative: str = "no") -> Unread:
+def counts_table(counts: Counts) -> Unread:
+    """Return the table in the language in use, since none of its words are the user's."""
     check_counts(counts)
+    label, test, count = _("label"), _("test"), _("count")
+    positive, negative = _("positive"), _("negative")
     frame = pl.DataFrame(
         {
-            "label": [positive, positive, negative, negative],
-            "test": [positive, negative, positive, negative],
-            "count": [int(count) for count in (counts.tp, counts.fn, counts.fp, counts.tn)],
+            label: [positive, positive, negative, negative],
+            test: [positive, negative, positive, negative],
+            count: [int(cell) for cell in (counts.tp, counts.fn, counts.fp, counts.tn)],
         }
     )
-    choices = ReadOptions(label="label", predictions=("test",), positive=positive, count="count")
+    choices = ReadOptions(label=label, predictions=(test,), positive=positive, count=count)
     return Unread(read_frame(frame, _("Typed counts")), choices)

@@ -43,6 +43,8 @@ class Plan:
     openml: str | None = None
     is_quick_in_folds: bool = False
     """Whether `quick` scores the images that `textbook` does, so that the two can be compared."""
+    negative: str = ""
+    """The name of the other digits' class, if it is not the usual "not 5"."""
 
     @property
     def is_in_folds(self) -> bool:
@@ -60,17 +62,18 @@ class Plan:
 
     @property
     def detector_classes(self) -> tuple[str, str]:
-        return f"{self.digit}", f"not {self.digit}"
+        return f"{self.digit}", self.negative or f"not {self.digit}"
 
     @property
     def classes(self) -> tuple[str, ...]:
         """The classes that it tells apart in MNIST."""
         return tuple("0123456789") if self.digit is None else self.detector_classes
 
-    def for_rows(self, rows: int) -> "Plan":
-        """Return the plan that scores the same images as a table of so many rows, if any can."""
+    def for_table(self, rows: int, classes: tuple[str, ...]) -> "Plan":
+        """Return the plan that scores a table's images and names its classes alike, if any can."""
+        negative = next((name for name in classes if name.endswith(f" {self.digit}")), "")
         needs_folds = self.is_mnist and self.recipe == "quick" and rows == _TRAINING_ROWS
-        return replace(self, is_quick_in_folds=needs_folds)
+        return replace(self, is_quick_in_folds=needs_folds, negative=negative)
 
     def check_can_join(self, name: str, rows: int, classes: tuple[str, ...]) -> None:
         """Refuse before the training, rather than after it, a model that could not be added."""

@@ -1,10 +1,8 @@
 """The strips around the page: notices, and the status of long work."""
 
-from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QSettings, QTimer
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QFrame, QProgressBar, QStatusBar, QWidget
 
 from engine.base import display
@@ -69,30 +67,6 @@ class Notices(QWidget):
         layout.setContentsMargins(12, 8, 6, 8)
         row.setLayout(layout)
         return row
-
-
-def is_first_launch() -> bool:
-    return not QSettings().contains("welcomed")
-
-
-class Welcome(QFrame):
-    """The two ways to begin. Once it has been seen, no later launch shows it."""
-
-    def __init__(
-        self, learn: Callable[[], None], open_file: Callable[[], None], dismiss: Callable[[], None]
-    ) -> None:
-        super().__init__()
-        self.setObjectName("notice")
-        text = _("New to judging classifiers? The lesson takes you through it, step by step.")
-        self.learn = button(_("Start the lesson"), learn)
-        self.open_file = button(_("Open a file…"), open_file)
-        self.dismiss = flat_button("✕", dismiss, _("Dismiss"))
-        layout = across((label(text, wraps=True), 1), self.learn, self.open_file, self.dismiss)
-        layout.setContentsMargins(10, 3, 4, 3)
-        self.setLayout(layout)
-
-    def showEvent(self, event: QShowEvent) -> None:
-        QSettings().setValue("welcomed", True)
 
 
 class StatusBar(QStatusBar):

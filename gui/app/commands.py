@@ -5,16 +5,12 @@ from dataclasses import dataclass
 
 from PySide6.QtGui import QKeySequence
 
-from engine.base.examples import EXAMPLES, Example
 from engine.base.translation import N_, _
-from engine.documents.opening import Request
-from engine.reading.options import ReadOptions
 from engine.sections.table import Cell, ResultTable
 
 from .. import theme
 from ..dialogs.about import AboutDialog
 from ..dialogs.filter import FilterDialog
-from ..dialogs.glossary import GlossaryDialog
 from ..dialogs.manual import ManualDialog
 from ..dialogs.tables import TableDialog
 from ..files import exporting
@@ -36,8 +32,6 @@ MENUS = {
     "view": N_("&View"),
     "view/theme": N_("&Theme"),
     "view/language": N_("L&anguage"),
-    "examples": N_("E&xamples"),
-    "learn": N_("&Learn"),
     "help": N_("&Help"),
 }
 """Titles by key. A submenu's key is its parent's, a slash, and a name of its own."""
@@ -94,11 +88,6 @@ def _toggle(text: str, field: str, keys: str = "") -> Command:
     return Command("view", text, flip, keys, _shows_data, is_on)
 
 
-def _example(example: Example) -> Command:
-    request = Request(example.path, ReadOptions(positive=example.positive))
-    return Command("examples", example.title, lambda c: c.documents.open(request), "", _always)
-
-
 def _page(page: Page, number: int) -> Command:
     return Command(
         "", page.title, lambda c: c.store.update(page=page.key), f"Ctrl+{number}", _always
@@ -123,6 +112,7 @@ def _reset_zoom(context: Context) -> None:
 def _language(code: str) -> Command:
     def run(context: Context) -> None:
         choose(code)
+        context.documents.reword_example()
         context.store.update()
 
     return Command("view/language", LANGUAGES[code], run, "", _always, lambda _c: chosen() == code)
@@ -163,14 +153,11 @@ def _add_launcher(context: Context) -> None:
 
 _Key = QKeySequence.StandardKey
 OPEN = Command("file", N_("&Open…"), lambda c: c.documents.browse(), _Key.Open, _always)
-LEARN = Command(
-    "learn", N_("&Lesson"), lambda c: c.course.toggle(), "F2", _always, lambda c: c.course.is_open
-)
 
 # fmt: off
 COMMANDS = (
-    Command("file", N_("&New from counts…"), lambda c: c.documents.ask_for_counts(), "Ctrl+N",
-            _always),
+    Command("", N_("Your counts"), lambda c: c.store.update(page="learn", topic="counts"),
+            "Ctrl+N", _always),
     OPEN,
     Command("file", N_("Open a Parquet &folder…"), lambda c: c.documents.browse_folder(), "",
             _always),
@@ -218,14 +205,12 @@ COMMANDS = (
             lambda c: projector.set_text_size(c.window, c.store), "", _always),
     *(_theme(key, title) for key, title in theme.THEMES.items()),
     *map(_language, LANGUAGES),
-    *map(_example, EXAMPLES),
-    LEARN,
-    Command("learn", N_("&Next step"), lambda c: c.course.move(1), "PgDown",
-            lambda c: c.course.can_move(1), starts_group=True),
-    Command("learn", N_("&Previous step"), lambda c: c.course.move(-1), "PgUp",
+    Command("", N_("Lesson"), lambda c: c.course.toggle(), "F2", _always),
+    Command("", N_("Next step"), lambda c: c.course.move(1), "PgDown",
+            lambda c: c.course.can_move(1)),
+    Command("", N_("Previous step"), lambda c: c.course.move(-1), "PgUp",
             lambda c: c.course.can_move(-1)),
     Command("help", N_("Ma&nual"), lambda c: ManualDialog(c.window).open(), "", _always),
-    Command("help", N_("&Glossary"), lambda c: GlossaryDialog(c.window).open(), "", _always),
     Command("help", N_("&Shortcuts"), _show_shortcuts, "F1", _always),
     Command("help", N_("Add to the application &menu"), _add_launcher, "", _always),
     Command("help", N_("&About Limen"), lambda c: AboutDialog(c.window).open(), "", _always),

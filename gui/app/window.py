@@ -17,14 +17,13 @@ from engine.sections.dataset.wording import clinical_words
 from .. import theme
 from ..files.documents import Documents
 from ..lesson.course import Course
-from ..lesson.view import LessonView
 from ..pages.context import Context
 from ..pages.data import Badge
 from ..pages.tabs import PAGES, Page
 from ..state.abstention import shows_abstention, step_confidence
 from ..state.store import Store
 from ..widgets.basics import CENTRE, Scrolling, across, down, label
-from .bars import Notices, StatusBar, Welcome, is_first_launch
+from .bars import Notices, StatusBar
 from .chips import Chips
 from .menus import Menus
 from .toolbar import Toolbar
@@ -38,12 +37,8 @@ class Window(QMainWindow):
         self._hand_back_to = hand_back_to
         self.store: Store = Store(self)
         self.documents: Documents = Documents(self, self.store)
-        self.course: Course = Course(self)
-        self.course.moved.connect(self._refresh)
+        self.course: Course = Course(self.store)
         self.course.store.changed.connect(self._refresh_bars)
-        self.documents.opening.connect(self.course.leave)
-        self.documents.opening.connect(self._end_welcome)
-        self._is_welcoming = is_first_launch()
         # First, so that panes on a page which the new data cannot feed are hidden before they draw.
         self.store.changed.connect(self._refresh)
         # Queued, so that a job that has ended has delivered its data by then.
@@ -77,49 +72,18 @@ class Window(QMainWindow):
         self.placeholder.setAlignment(CENTRE)
         self.stack.addWidget(self.placeholder)
         self._built: dict[str, QWidget] = {}
-        self.welcome = Welcome(self.course.enter, self.documents.browse, self._end_welcome)
         layout = down(
             self.toolbar,
             across(self.tabs, (self.chips, 1)),
-            self.welcome,
             (self.stack, 1),
             spacing=5,
         )
         layout.setContentsMargins(8, 4, 8, 0)
-        self.work = QWidget()
-        self.work.setLayout(layout)
-        self.notices = Notices(self.store, self.work)
-        self.welcome.setVisible(self._is_welcoming)
-        self.lesson: LessonView | None = None
-        self._centre = down(self.work)
         centre = QWidget()
-        centre.setLayout(self._centre)
+        centre.setLayout(layout)
+        self.notices = Notices(self.store, centre)
         self.setCentralWidget(centre)  # Qt deletes the one before
         centre.show()
-
-    def _end_welcome(self) -> None:
-        self._is_welcoming = False
-        self.welcome.hide()
-
-    def _show_lesson_or_work(self) -> None:
-        """Show the lesson or the work. The work is only hidden, so it comes back as it was left."""
-        if self.course.is_open and self.lesson is None:
-            self._end_welcome()
-            self.work.hide()
-            self.lesson = LessonView(self.course)
-            self._centre.addWidget(self.lesson)
-            self.lesson.setFocus()
-        elif not self.course.is_open and self.lesson is not None:
-            self.lesson.hide()
-            self.lesson.deleteLater()
-            self.lesson = None
-            self.work.show()
-            self.stack.setFocus()
-
-    @property
-    def shown(self) -> Store:
-        """The store whose panes are on screen."""
-        return self.course.store if self.course.is_open else self.store
 
     def _wanted_words(self) -> Vocabulary:
         state = self.store.state
@@ -135,8 +99,6 @@ class Window(QMainWindow):
         self.menus.reword()
         self._build_centre()
         self._show_invitation()
-        self.course.reword()
-        self._show_lesson_or_work()
         self.store.update()
 
     def _restore_geometry(self) -> None:
@@ -152,18 +114,19 @@ class Window(QMainWindow):
 
     def _refresh_bars(self) -> None:
         self.menus.refresh()
-        self.status.show_hint(self.shown.state)
+        self.status.show_hint(self._context.shown.state)
 
     def _refresh(self) -> None:
         state = self.store.state
         is_outdated = self._built_for != (translation.language(), theme.text_size())
         if is_outdated or self._words != self._wanted_words():
             self._reword()
-        self._show_lesson_or_work()
         self._refresh_bars()
         self.setWindowTitle(self._title())
         index, page = next(pair for pair in enumerate(PAGES) if pair[1].key == state.page)
         self.tabs.setCurrentIndex(index)
+        for control in (self.toolbar.controls, self.chips):  # the lesson has data of its own
+            control.setHidden(self.course.is_open)
         if state.analysis is None and page.needs_data:
             self.stack.setCurrentWidget(self.placeholder)
         else:
@@ -171,8 +134,6 @@ class Window(QMainWindow):
 
     def _title(self) -> str:
         analysis, save_controller = self.store.state.analysis, self.documents.save_controller
-        if self.course.is_open:
-            return _("Lesson – Limen")
         if analysis is None:
             return "Limen"
         name = (save_controller.saved_at or analysis.dataset).name
@@ -198,15 +159,15 @@ class Window(QMainWindow):
             is_long = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
             is_rule_out = bool(event.modifiers() & Qt.KeyboardModifier.AltModifier)
             by = _STEPS[Qt.Key(event.key())] * (100 if is_long else 1)
-            if shows_abstention(self.shown):
-                step_confidence(self.shown, by)
+            if shows_abstention(self._context.shown):
+                step_confidence(self._context.shown, by)
             else:
-                self.shown.step_threshold(by, is_rule_out)
+                self._context.shown.step_threshold(by, is_rule_out)
         elif event.key() == Qt.Key.Key_Escape and self.store.jobs.progress:
             self.store.jobs.cancel_announced()
         elif event.key() == Qt.Key.Key_Escape:
-            self.shown.dismiss("problem")
-            self.shown.update(selection=None)
+            self._context.shown.dismiss("problem")
+            self._context.shown.update(selection=None)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _dropped_file(event.mimeData()):

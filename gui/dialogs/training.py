@@ -86,14 +86,15 @@ class TrainDialog(Dialog):
             location if source == "openml" else None,
         )
         if self._dataset is not None and self.add.isChecked():
-            return plan.for_rows(len(self._dataset))
+            return plan.for_table(len(self._dataset), self._dataset.classes)
         return plan
 
     def _match_task(self, is_added: bool) -> None:
         """Select the open dataset's task, when the new models are to be added to it."""
         if is_added and self._dataset is not None:
+            rows, classes = len(self._dataset), self._dataset.classes
             for digit in (*range(10), None):
-                if Plan(digit).classes == self._dataset.classes:
+                if Plan(digit).for_table(rows, classes).classes == classes:
                     self.digit.select(digit)
         self._refresh()
 

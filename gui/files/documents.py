@@ -5,15 +5,16 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
 from engine.base.errors import Problem
-from engine.base.examples import EXAMPLES
+from engine.base.examples import EXAMPLES, Example
 from engine.base.files import has_changed
 from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.documents.carrying import carry_over
+from engine.documents.lesson_data import read_example
 from engine.documents.new_labels import WhichLabels
 from engine.documents.opening import Document, Finish, Gather, Request
 from engine.documents.revising import Change, OpenQuestion, revised_sources, with_answer
@@ -31,7 +32,6 @@ from engine.sections.threshold.sentences import explain_start
 from engine.training.recipes import Plan, train
 
 from ..dialogs.base import ask
-from ..dialogs.counts import CountsDialog
 from ..dialogs.files import file_to_read, folder_to_read
 from ..dialogs.training import TrainDialog
 from ..state.store import REVISING, Notice, Store
@@ -44,9 +44,6 @@ Show = Callable[[Document], None]
 
 
 class Documents(QObject):
-    opening = Signal()
-    """Emitted when the user asks for other data, and not for the example at start-up."""
-
     def __init__(self, window: QWidget, store: Store) -> None:
         super().__init__(window)
         self.window, self.store = window, store
@@ -72,8 +69,9 @@ class Documents(QObject):
             self.open(Request(path))
 
     def open(self, request: Request) -> None:
-        if request.source is not None:
-            self.opening.emit()
+        if request == Request():
+            self.open_example(EXAMPLES[0])
+            return
         with self.store.complaining():
             self._restore(request, read_saved(request.saved_at) if request.saved_at else None)
 
@@ -81,11 +79,21 @@ class Documents(QObject):
         text = QApplication.clipboard().text()
         self._open_table(lambda progress: Unread(read_pasted(text, progress)))
 
-    def ask_for_counts(self) -> None:
-        def typed(counts: Counts) -> None:
-            self._open_table(lambda _progress: counts_table(counts))
+    def open_counts(self, counts: Counts) -> None:
+        self._open_table(lambda _progress: counts_table(counts))
 
-        CountsDialog(self.window, typed).open()
+    def open_example(self, example: Example, page: str = "") -> None:
+        """Open an example on `page`, or else leave the page as it is."""
+        self._open_table(partial(read_example, example), page)
+
+    def reword_example(self) -> None:
+        """Open an example again in the language in use, unless there is work on it to lose."""
+        study, store = self.store.state.study, self.store
+        has_work = store.can_undo or store.can_redo or store.state.question
+        if study and not (has_work or store.jobs.is_busy(_LANE) or len(study.readings) > 1):
+            for example in EXAMPLES:
+                if example.path == study.main.table.path:
+                    self.open_example(example)
 
     def ask_to_train(self) -> None:
         analysis = self.store.state.analysis
@@ -176,7 +184,9 @@ class Documents(QObject):
     @property
     def can_reload(self) -> bool:
         study = self.store.state.study
-        return study is not None and any(table.path for table in study.tables)
+        if study is None or any(example.path == study.main.table.path for example in EXAMPLES):
+            return False  # an example never changes, and its file has only the English names
+        return any(table.path for table in study.tables)
 
     def look_for_changes(self) -> None:
         study = self.store.state.study
@@ -227,13 +237,12 @@ class Documents(QObject):
         show = self._replacing(request)
         self._load(gather, finish, show, {}, ask_which=ask_which)
 
-    def _open_table(self, make: Callable[[Progress], Unread]) -> None:
+    def _open_table(self, make: Callable[[Progress], Unread], page: str = "overview") -> None:
         def gather(progress: Progress) -> Sources:
             return Sources(make(progress))
 
-        self.opening.emit()
         request = Request()
-        self._load(gather, request.plan(None)[1], self._replacing(request), {})
+        self._load(gather, request.plan(None)[1], self._replacing(request, page), {})
 
     def _add_models(self, source: Callable[[Progress], Unread]) -> None:
         study = self.store.study
@@ -272,12 +281,12 @@ class Documents(QObject):
 
         self._load(gather, finish, show, directions or {}, REVISING)
 
-    def _replacing(self, request: Request) -> Show:
+    def _replacing(self, request: Request, page: str = "overview") -> Show:
         """Return what shows another document, once the work on this one is safe."""
         once_safe = self.save_controller.once_safe
-        return lambda document: once_safe(partial(self._show_new, document, request))
+        return lambda document: once_safe(partial(self._show_new, document, request, page))
 
-    def _show_new(self, document: Document, request: Request) -> None:
+    def _show_new(self, document: Document, request: Request, page: str) -> None:
         self._announced = None
         analysis, path = document.analysis, request.saved_at or document.study.main.table.path
         hint = next((example.hint for example in EXAMPLES if example.path == path), "")
@@ -285,7 +294,7 @@ class Documents(QObject):
             remember(path)
         self.store.show(
             document,
-            page="slices" if request.by or request.find_slices else "overview",
+            page="slices" if request.by or request.find_slices else page or self.store.state.page,
             slice_by=request.by,
             slice_every=request.every,
             hint=hint,

@@ -1,1 +1,1 @@
-"""The lesson: its steps, where a person is in it, and how it looks."""
+"""What Learn holds: the lesson, typed counts and the glossary."""

@@ -1,8 +1,12 @@
-"""Progress through the lesson. It outlives the widgets, which a new language replaces."""
+"""Progress through the lesson. It outlives the widgets, and is kept between launches."""
 
-from PySide6.QtCore import QObject, Signal
+from functools import partial
 
-from engine.documents.lesson_data import Material
+from PySide6.QtCore import QObject, QSettings, Signal
+
+from engine.base import translation
+from engine.base.examples import Example
+from engine.documents.lesson_data import open_example
 from engine.documents.opening import Document
 
 from ..state.store import State, Store
@@ -13,39 +17,44 @@ _LANE = "lesson"
 
 class Course(QObject):
     moved = Signal()
-    """Emitted on entering or leaving the lesson, on a new step, and when its data arrives."""
+    """Emitted on a new step, and when its data arrives."""
 
-    def __init__(self, parent: QObject) -> None:
-        super().__init__(parent)
+    def __init__(self, work: Store) -> None:
+        super().__init__(work)
+        self._work = work
         self.store = Store(self)
         """A separate store, so that nothing done in the lesson reaches the user's work."""
-        self.is_open = False
         self.is_ready = False
         """Whether the store holds this step's data."""
-        self.index = 0
-        self.done: set[str] = set()
-        self._documents: dict[tuple[Material, tuple[str, ...]], Document] = {}
-        self._class_names: tuple[str, ...] = ()
+        keys, kept = [step.key for step in STEPS], QSettings()
+        self.index = keys.index(key) if (key := str(kept.value("lesson/step"))) in keys else 0
+        self.done = set(str(kept.value("lesson/done")).split()) & set(keys)
+        self._documents: dict[Example, Document] = {}
+        self._language = ""
+        self._came_from = State.page
 
     @property
     def step(self) -> Step:
         return STEPS[self.index]
 
-    def enter(self) -> None:
-        self.is_open = True
-        self.go_to(self.index)
-
-    def leave(self) -> None:
-        if self.is_open:
-            self.is_open = False
-            self.store.jobs.cancel(_LANE)
-            self.moved.emit()
+    @property
+    def is_open(self) -> bool:
+        return (self._work.state.page, self._work.state.topic) == ("learn", "lesson")
 
     def toggle(self) -> None:
+        """Turn to the lesson, or back to the page that it was called from."""
         if self.is_open:
-            self.leave()
+            self._work.update(page=self._came_from)
         else:
-            self.enter()
+            self._came_from = self._work.state.page.replace("learn", State.page)
+            self._work.update(page="learn", topic="lesson")
+
+    def resume(self) -> None:
+        """Open the step, unless its data is there already and in the language in use."""
+        if self._language != translation.language():
+            self._language, self._documents = translation.language(), {}
+            is_moved = self.is_ready and self.store.can_undo and self.store.analysis.has_threshold
+            self.go_to(self.index, self.store.analysis.threshold if is_moved else None)
 
     def can_move(self, by: int) -> bool:
         return self.is_open and 0 <= self.index + by < len(STEPS)
@@ -54,34 +63,34 @@ class Course(QObject):
         if self.can_move(by):
             self.go_to(self.index + by)
 
+    def tick(self) -> None:
+        self.done.add(self.step.key)
+        QSettings().setValue("lesson/done", " ".join(sorted(self.done)))
+
+    def start_again(self) -> None:
+        self.done.clear()
+        QSettings().remove("lesson")
+        self.go_to(0)
+
     def go_to(self, index: int, threshold: float | None = None) -> None:
         """Open a step with a fresh state, so that its text is true of what it shows."""
         self.index, self.is_ready = index, False
-        material = self.step.material
-        self._class_names = material.class_names
-        key = material, self._class_names
+        QSettings().setValue("lesson/step", self.step.key)
+        example = self.step.example
 
         def opened(document: Document) -> None:
-            self._documents[key] = document
+            self._documents[example] = document
             self.store.state = State()
-            self.store.show(document, hint=material.about, notices=(), **self.step.state)
+            self.store.show(document, hint=example.about, notices=(), **self.step.state)
             if threshold is not None:
                 self.store.set_threshold(threshold)
             self.is_ready = True
             self.moved.emit()
 
         self.store.jobs.cancel(_LANE)
-        if key in self._documents:
-            opened(self._documents[key])
+        if example in self._documents:
+            opened(self._documents[example])
         else:
-            self.store.jobs.start(_LANE, material.open, opened, self.store.complain)
+            work = partial(open_example, example)
+            self.store.jobs.start(_LANE, work, opened, self.store.complain)
             self.moved.emit()
-
-    def reword(self) -> None:
-        """Follow a change of language, and reload the step if its class names are translated."""
-        if not self.is_open:
-            return
-        self.store.results.clear()
-        self.store.update()
-        if self._class_names != self.step.material.class_names:
-            self.go_to(self.index, self.store.analysis.threshold if self.is_ready else None)

@@ -15,9 +15,10 @@ from ..widgets.basics import Caption, Choice, across, button, down, flat_button,
 from ..widgets.symbols import progress_badge
 from .course import Course
 from .steps import STEPS
+from .tasks import Attempt
 
 _MAX_METRICS = 3
-_LARGE_SIZE = 320, 600
+_LARGE_SIZE = 320, 500
 """The width and height from which the panel uses larger text."""
 
 
@@ -30,7 +31,7 @@ class Panel(QFrame):
         self.setMinimumWidth(theme.scaled(290))
         self.setMaximumWidth(theme.scaled(420))
         self.position = label("", "muted")
-        self.leave = flat_button(_("Leave the lesson"), course.leave, _("Back to your own work"))
+        self.again = flat_button(_("Start again"), course.start_again, _("Clear every tick"))
         titles = ((_(step.title), index) for index, step in enumerate(STEPS))
         self.steps = Choice(_("Step"), course.go_to, titles)
         self.steps.setIconSize(QSize(theme.scaled(16), theme.scaled(16)))
@@ -38,13 +39,13 @@ class Panel(QFrame):
             Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
         self.text, self.task = label(wraps=True), label(wraps=True)
-        self.moral = label(ink="accent", wraps=True)
+        self.moral, self.hint = label(ink="accent", wraps=True), label(ink="warning", wraps=True)
         self.metrics = [Caption(pixels=15, is_bold=True) for _index in range(_MAX_METRICS)]
         self.back = button(_("Back"), partial(course.move, -1))
-        self.next = button(_("Next"), self._next_or_finish)
+        self.next = button(_("Next"), partial(course.move, 1))
         card = QFrame()
         card.setObjectName("notice")
-        inside = down(self.task, *self.metrics, self.moral, spacing=4)
+        inside = down(self.task, *self.metrics, self.moral, self.hint, spacing=4)
         inside.setContentsMargins(10, 6, 6, 6)
         card.setLayout(inside)
         page = QWidget()
@@ -55,10 +56,10 @@ class Panel(QFrame):
         self.page.setWidget(page)
         page.setAutoFillBackground(False)
         self.page.viewport().setAutoFillBackground(False)
-        for text in (self.text, self.task, self.moral):
+        for text in (self.text, self.task, self.moral, self.hint):
             text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         layout = down(
-            across(self.position, None, self.leave),
+            across(self.position, None, self.again),
             self.steps,
             (self.page, 1),
             across((self.back, 1), (self.next, 1)),
@@ -66,8 +67,7 @@ class Panel(QFrame):
         )
         layout.setContentsMargins(12, 6, 12, 10)
         self.setLayout(layout)
-        self.page.verticalScrollBar().rangeChanged.connect(self._reveal_moral)
-        self._shown_done: set[str] | None = None
+        self.page.verticalScrollBar().rangeChanged.connect(self._reveal_answer)
 
     def show_step(self) -> None:
         course, step = self.course, self.course.step
@@ -80,43 +80,39 @@ class Panel(QFrame):
             caption.set_text("")
             caption.setVisible(index < len(step.metrics))
         self.back.setEnabled(course.can_move(-1))
-        self.next.setText(_("Next") if course.can_move(1) else _("Finish"))
+        self.next.setEnabled(course.can_move(1))
         self.page.verticalScrollBar().setValue(0)
-        self._shown_done = None
-        self.show_progress()
+        self.show_attempt(None)
 
-    def show_progress(self) -> None:
-        """Update the step's metrics and the ticks. This runs in every frame of a drag."""
+    def show_metrics(self) -> None:
+        """Update the step's metrics. This runs in every frame of a drag."""
+        for key, caption in zip(self.course.step.metrics, self.metrics, strict=False):
+            metric = MATRIX_METRICS[key]
+            value = metric.show(self.course.store.analysis.figure(key))
+            caption.set_text(_("{metric}: {value}", metric=_(metric.name), value=value))
+
+    def show_attempt(self, attempt: Attempt | None) -> None:
+        """Answer an attempt with the moral, or else with what it was and a hint."""
         course = self.course
-        if course.is_ready:
-            for key, caption in zip(course.step.metrics, self.metrics, strict=False):
-                metric = MATRIX_METRICS[key]
-                value = metric.show(course.store.analysis.figure(key))
-                caption.set_text(_("{metric}: {value}", metric=_(metric.name), value=value))
-        if self._shown_done != course.done:
-            self._shown_done = set(course.done)
-            self.moral.setVisible(course.step.key in course.done)
-            for index, step in enumerate(STEPS):
-                is_done = step.key in course.done
-                spoken = _("{step}, done", step=_(step.title)) if is_done else _(step.title)
-                self.steps.setItemIcon(index, progress_badge(is_done))
-                self.steps.setItemData(index, spoken, Qt.ItemDataRole.AccessibleTextRole)
-            self.steps.select(course.index)
+        self.moral.setVisible(bool(attempt and attempt.is_right))
+        self.hint.setVisible(bool(attempt and not attempt.is_right))
+        self.hint.setText(f"{attempt.description} {_(course.step.hint)}" if attempt else "")
+        for index, step in enumerate(STEPS):
+            is_done = step.key in course.done
+            spoken = _("{step}, done", step=_(step.title)) if is_done else _(step.title)
+            self.steps.setItemIcon(index, progress_badge(is_done))
+            self.steps.setItemData(index, spoken, Qt.ItemDataRole.AccessibleTextRole)
+        self.steps.select(course.index)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        pixels = 17 if self.width() >= _LARGE_SIZE[0] and self.height() >= _LARGE_SIZE[1] else 14
-        for plain in (self.text, self.moral):
+        width, height = map(theme.scaled, _LARGE_SIZE)
+        pixels = 17 if self.width() >= width and self.height() >= height else 14
+        for plain in (self.text, self.moral, self.hint):
             plain.setFont(theme.font(pixels))
         for bold in (self.steps, self.task):
             bold.setFont(theme.font(pixels, is_bold=True))
 
-    def _reveal_moral(self, _minimum: int, maximum: int) -> None:
-        """Scroll to the news that the task is done, which may have arrived out of sight."""
-        if self.moral.isVisible():
+    def _reveal_answer(self, _minimum: int, maximum: int) -> None:
+        """Scroll to the answer to an attempt, which may have arrived out of sight."""
+        if self.moral.isVisible() or self.hint.isVisible():
             self.page.verticalScrollBar().setValue(maximum)
-
-    def _next_or_finish(self) -> None:
-        if self.course.can_move(1):
-            self.course.move(1)
-        else:
-            self.course.leave()

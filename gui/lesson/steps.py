@@ -4,19 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import partial
 
+from engine.base import examples
 from engine.base.translation import N_
 from engine.charts.curves import PR, ROC
-from engine.documents import lesson_data as data
 
 from ..panes.curves import ByThresholdPane, CurvePane
 from ..panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
 from ..panes.harmonic import HarmonicPane
-from ..panes.histogram import HistogramPane
 from ..panes.matrix import MatrixPane
-from ..panes.metrics import MetricsPane
-from ..widgets.arrangements import Build, above
+from ..widgets.arrangements import Build, above, beside
 from . import tasks
-from .panes import AreasPane, LineUpPane, class_matrix, selected_rows
+from .panes import AreasPane, FormulasPane, LineUpPane, class_matrix, scores, selected_rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,21 +25,23 @@ class Step:
     title: str
     text: str
     task: str
+    hint: str
+    """What follows a wrong attempt."""
     moral: str
     """The conclusion, shown once the task is done."""
-    material: data.Material
+    example: examples.Example
     build: Build
-    is_done: tasks.Check
+    check: tasks.Check
     metrics: tuple[str, ...] = ()
     """The keys of the metrics that are shown under the task."""
     state: Mapping[str, object] = field(default_factory=dict)
     """The fields of `State` that the step starts with."""
 
 
-_pr, _roc = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
-_scores_and_matrix = above((55, HistogramPane), (45, MatrixPane))
-_ON_A_ZERO = {"picked_row": 1}
-"""A state with a 0 picked. The first digit is a 5, which would give the task away."""
+_pr, _roc = (partial(CurvePane, curve=curve, is_shaded=True) for curve in (PR, ROC))
+_scores_and_matrix = above((55, scores), (45, MatrixPane))
+_ON_A_ZERO = {"picked_row": tasks.FIRST_ZERO}
+_LOWER = N_("Recall rises as the line moves left, since more digits are then called 5s.")
 
 STEPS = (
     Step(
@@ -53,8 +53,9 @@ STEPS = (
             "Its rows are the truth, and its columns are what the test said."
         ),
         N_("Click the cell of the sick people whom the test called healthy."),
+        N_("Take the row of the sick people, and the column of those called healthy."),
         N_("These are the false negatives, or misses."),
-        data.DISEASE,
+        examples.DISEASE,
         MatrixPane,
         tasks.selects("fn"),
     ),
@@ -67,8 +68,9 @@ STEPS = (
             "is far worse."
         ),
         N_("Drag the line to the left until nobody sick is missed: FN is 0."),
+        N_("Every sick person must be to the right of the line."),
         N_("The price is more false alarms."),
-        data.DISEASE,
+        examples.DISEASE,
         _scores_and_matrix,
         tasks.reaches("recall", 1),
     ),
@@ -81,8 +83,9 @@ STEPS = (
             "so the costly error is now the opposite one."
         ),
         N_("Drag the line to the right until no impostor gets in: FP is 0."),
+        N_("Every impostor must be to the left of the line."),
         N_("The best threshold depends on what each error costs."),
-        data.LOGIN,
+        examples.LOGIN,
         _scores_and_matrix,
         tasks.reaches("specificity", 1),
     ),
@@ -90,16 +93,15 @@ STEPS = (
         "formulas",
         N_("The formulas"),
         N_(
-            "Each of these metrics divides some cells of the matrix by others. Point at one to see "
-            "its formula, and its cells light up. For a table of your own, use File > New from "
-            "counts."
+            "N counts all the cases, and each metric divides some cells of the matrix by others. "
+            "Click a formula, and its cells light up. Drag the line, and every formula follows."
         ),
-        N_("The test found 17 of the 21 sick people. Point at the metric that says so."),
+        N_("Click the formula that says what share of the sick people the test found."),
+        N_("Look for the one that divides by all the sick people, found or missed."),
         N_("Recall, or sensitivity, is TP / (TP + FN)."),
-        data.WORKED_TABLE,
-        above((52, MatrixPane), (48, MetricsPane)),
-        tasks.points_at("recall"),
-        state={"metrics": ("accuracy", "precision", "recall", "specificity", "fpr", "fdr")},
+        examples.WORKED_TABLE,
+        above((36, beside((55, MatrixPane), (45, scores))), (64, FormulasPane)),
+        tasks.picks_recall,
     ),
     Step(
         "digits",
@@ -110,10 +112,11 @@ STEPS = (
             "it on digits that it has never seen."
         ),
         N_("Find a 5, and click it."),
+        N_("Look for a flat top above an open curve."),
         N_("A classifier must learn to do the same from examples."),
-        data.FIVES,
+        examples.FIVES,
         DigitGridPane,
-        tasks.picks_a_five,
+        tasks.picks_digit_in("tp", "fn"),
         state=_ON_A_ZERO,
     ),
     Step(
@@ -124,8 +127,9 @@ STEPS = (
             "from 0 (blank) to 255 (ink). So a digit is a list of 784 numbers, called its features."
         ),
         N_("Click another digit, and watch the numbers change."),
+        "",
         N_("Each digit is one point in a space of 784 dimensions."),
-        data.FIVES,
+        examples.FIVES,
         above((18, DigitGridPane), (82, DigitNumbersPane)),
         tasks.picks_another_digit,
     ),
@@ -138,8 +142,9 @@ STEPS = (
             "saying “not 5” would be right 91% of the time."
         ),
         N_("Click the cell of the digits that it wrongly took for a 5."),
+        N_("Take the row of the other digits, and the column of those called 5s."),
         N_("Precision counts these errors, and recall counts the 5s that it missed."),
-        data.FIVES,
+        examples.FIVES,
         above((62, MatrixPane), (38, selected_rows)),
         tasks.selects("fp"),
         ("accuracy",),
@@ -153,10 +158,11 @@ STEPS = (
             "digit's score, and from 0 upwards it says “5”."
         ),
         N_("Click digits until you find one whose score is above 0."),
+        N_("Its score is below 0. A clearly written 5 is the best bet."),
         N_("What raises its score outweighs what lowers it."),
-        data.FIVES,
+        examples.FIVES,
         above((30, DigitGridPane), (70, WeightsPane)),
-        tasks.picks_a_flagged_digit,
+        tasks.picks_digit_in("tp", "fp"),
         state=_ON_A_ZERO,
     ),
     Step(
@@ -168,8 +174,9 @@ STEPS = (
             "the hyperplane at 0, and the sign says on which side it lies."
         ),
         N_("Drag the line to the left until recall passes 80%."),
+        _LOWER,
         N_("Moving the threshold slides the hyperplane, and never turns it."),
-        data.FIVES,
+        examples.FIVES,
         HyperplanePane,
         tasks.reaches("recall", 0.8),
         ("precision", "recall"),
@@ -180,14 +187,17 @@ STEPS = (
         N_(
             "Here are twelve digits in order of score, and those to the right of the line are "
             "called 5s. Precision is the share of those that really are 5s. Recall is the share "
-            "of all six 5s that are to the right."
+            "of all six 5s that are to the right. The arrows mark three thresholds."
         ),
         N_("Drag the line between the digits until precision is 100%."),
+        N_("Leave at least one 5 to the right of the line, and no other digit."),
         N_("At least two of the six 5s are then missed. That is the precision/recall trade-off."),
-        data.TWELVE_DIGITS,
-        above((42, LineUpPane), (58, MatrixPane)),
+        examples.TWELVE_DIGITS,
+        above(
+            (55, LineUpPane),
+            (45, partial(FormulasPane, keys=("precision", "recall"), adds_up=True)),
+        ),
         tasks.reaches("precision", 1),
-        ("precision", "recall"),
     ),
     Step(
         "thresholds",
@@ -197,8 +207,9 @@ STEPS = (
             "only fall. Precision tends to rise, though it may dip on the way."
         ),
         N_("Drag the line until precision passes 90%."),
+        N_("Move the line to where the curve of precision is above 0.9."),
         N_("When someone promises a precision, ask at what recall."),
-        data.FIVES,
+        examples.FIVES,
         ByThresholdPane,
         tasks.reaches("precision", 0.9),
         ("precision", "recall"),
@@ -211,8 +222,9 @@ STEPS = (
             "lets a high value make up for a low one. The harmonic mean does not."
         ),
         N_("Drag the line far to the left, until recall passes 99%."),
+        _LOWER,
         N_("The ordinary mean stays above 50%, while F1 falls with precision."),
-        data.FIVES,
+        examples.FIVES,
         above((54, ByThresholdPane), (46, HarmonicPane)),
         tasks.reaches("recall", 0.99),
     ),
@@ -221,12 +233,13 @@ STEPS = (
         N_("The PR curve"),
         N_(
             "Each threshold gives one precision and one recall, and so one point of this curve. "
-            "A perfect classifier would reach the top right corner. Along each faint curve, F1 "
-            "stays the same."
+            "A perfect classifier would reach the top right corner, and its shaded area (PR-AUC) "
+            "would be 1. Along each faint curve, F1 stays the same."
         ),
         N_("Drag the point along the curve until recall passes 90%."),
+        N_("Recall is the horizontal axis, so go further right."),
         N_("Finding the last 5s costs a great deal of precision."),
-        data.FIVES,
+        examples.FIVES,
         _pr,
         tasks.reaches("recall", 0.9),
         ("precision", "recall", "f1"),
@@ -237,12 +250,13 @@ STEPS = (
         N_("The ROC curve"),
         N_(
             "The ROC curve sets recall against the false positive rate (FPR): the share of the "
-            "other digits that are taken for a 5. Guessing follows the diagonal. The area under "
-            "the curve (AUC) is 0.5 for guessing and 1 for a perfect classifier."
+            "other digits that are taken for a 5. Guessing follows the diagonal. The shaded area "
+            "under the curve (AUC) is 0.5 for guessing and 1 for a perfect classifier."
         ),
         N_("Drag the point up the curve until recall passes 95%."),
+        N_("Recall is the vertical axis, so go further up."),
         N_("With few positives, ROC can look good while precision is poor."),
-        data.FIVES,
+        examples.FIVES,
         _roc,
         tasks.reaches("recall", 0.95),
         ("recall", "fpr", "precision"),
@@ -256,10 +270,11 @@ STEPS = (
             "area is the better one."
         ),
         N_("In the table, click the model with the larger PR-AUC."),
+        N_("Which curve has more shaded area under it?"),
         N_("The forest finds more of the 5s at the same precision."),
-        data.FIVES,
+        examples.FIVES,
         above((73, partial(_pr, overlay=True)), (27, AreasPane)),
-        tasks.shows_the_best_model,
+        tasks.picks_the_best_model,
     ),
     Step(
         "classes",
@@ -269,8 +284,9 @@ STEPS = (
             "counts the right answers. Every other cell is one digit taken for another."
         ),
         N_("Click a cell off the diagonal to see its digits."),
+        N_("Pick a cell whose row and column differ."),
         N_("The row is what they are, and the column is what they were taken for."),
-        data.TEN_DIGITS,
+        examples.TEN_DIGITS,
         above((70, class_matrix), (30, selected_rows)),
         tasks.selects_a_confusion,
     ),
@@ -283,8 +299,9 @@ STEPS = (
             "classes on an equal footing."
         ),
         N_("Above the matrix, change “Counts” to “% of total”, and then to “% of row”."),
+        N_("With “% of row”, each row adds up to 100%."),
         N_("The diagonal is now each digit's recall. That is the end of the lesson."),
-        data.TEN_DIGITS,
+        examples.TEN_DIGITS,
         class_matrix,
         tasks.normalises_by_row,
     ),

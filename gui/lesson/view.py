@@ -1,38 +1,41 @@
 """The lesson on screen: the panel, and beside it the panes of one step."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QWidget
+from contextlib import suppress
 
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QWidget
+
+from engine.base.errors import Problem
 from engine.base.translation import _
 
 from ..app.bars import Notices
 from ..widgets.basics import CENTRE, Choice, Scrolling, across, down, label
 from .course import Course
 from .panel import Panel
-from .tasks import Scene
+
+_REST = 300
+"""The milliseconds without a change after which an attempt is judged. Held keys repeat sooner."""
 
 
 class LessonView(QWidget):
     def __init__(self, course: Course) -> None:
         super().__init__()
         self.course = course
+        course.resume()
         self.panel = Panel(course)
         self.stage = QWidget()
-        self._column = down((self.stage, 1))
+        self._column = down(self.stage)
+        self.setLayout(across((self.panel, 27), (self._column, 73)))
         self.notices = Notices(course.store, self)
-        layout = across((self.panel, 27))
-        layout.addLayout(self._column, 73)
-        layout.setContentsMargins(8, 4, 8, 0)
-        self.setLayout(layout)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.resting = QTimer(self, singleShot=True, interval=_REST)
+        self.resting.timeout.connect(self._judge)
         course.moved.connect(self._set_stage)
-        course.store.changed.connect(self._check_task)
+        course.store.changed.connect(self._follow)
         self._set_stage()
 
     def _set_stage(self) -> None:
         course = self.course
-        if not course.is_open:
-            return
         # Hidden at once, so that no pane draws data that was meant for another.
         self.stage.hide()
         self.stage.deleteLater()
@@ -43,15 +46,25 @@ class LessonView(QWidget):
             self.stage = waiting = label(_("Opening the example…"), "muted")
             waiting.setAlignment(CENTRE)
         for choice in self.stage.findChildren(Choice):
-            choice.activated.connect(self._check_task)
+            choice.activated.connect(self._follow)
         self._column.addWidget(self.stage, 1)
         self.panel.show_step()
+        self._follow()
         self.setFocus()  # so that the arrow keys step the threshold at once
 
-    def _check_task(self) -> None:
-        course, store = self.course, self.course.store
-        if not (course.is_open and course.is_ready):
-            return
-        if course.step.is_done(Scene(store.state, store.analysis, self)):
-            course.done.add(course.step.key)
-        self.panel.show_progress()
+    def _follow(self) -> None:
+        if self.course.is_ready:
+            self.panel.show_metrics()
+            self.resting.start()
+
+    def _judge(self) -> None:
+        """Judge where things have come to rest, and never what a drag is passing through."""
+        course = self.course
+        if QApplication.mouseButtons():
+            self.resting.start()
+        elif course.is_ready:
+            with suppress(Problem):  # the images are still being read, and will be announced
+                attempt = course.step.check(course.store, self.stage)
+                if attempt and attempt.is_right:
+                    course.tick()
+                self.panel.show_attempt(attempt)

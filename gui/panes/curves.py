@@ -18,9 +18,11 @@ from ..widgets.chart_pane import ChartPane
 class CurvePane(ChartPane):
     """One metric against another, for the model on show or with `overlay` for all."""
 
-    def __init__(self, store: Store, curve: Curve, overlay: bool = False) -> None:
+    def __init__(
+        self, store: Store, curve: Curve, overlay: bool = False, is_shaded: bool = False
+    ) -> None:
         super().__init__(store, _(curve.title))
-        self.curve, self.overlay = curve, overlay
+        self.curve, self.overlay, self.is_shaded = curve, overlay, is_shaded
         self.f1_curves = QAction(_("Curves of equal F1"), self, checkable=True)
         self.f1_curves.triggered.connect(lambda is_on: store.update(shows_f1_curves=is_on))
         if curve is PR:
@@ -58,6 +60,7 @@ class CurvePane(ChartPane):
             shows_intervals,
             self._folds(),
             self.store.state.shows_f1_curves,
+            is_shaded=self.is_shaded,
         )
 
 

@@ -68,6 +68,10 @@ class State:
     rows_as_table: bool = False
     """Whether rows are listed as a table even where they have pictures."""
     page: str = "overview"
+    topic: str = "lesson"
+    """The part of Learn that is in view."""
+    typed_counts: tuple[str, ...] = ()
+    """The layout and the four cells that were typed in Learn."""
     pointed_metric: str | None = None
     slice_by: str | None = None
     slice_every: Every | None = None

@@ -13,30 +13,32 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QMenuBar,
+    QPushButton,
     QRadioButton,
     QTabBar,
 )
 
+from engine.base.examples import EXAMPLES
 from engine.documents.opening import Request
 from engine.reading.options import ReadOptions
 from gui import theme
 from gui.app.window import Window
 from gui.pages.answer import Answer
+from gui.pages.learn import TOPICS, LearnPage
+from gui.pages.tabs import PAGES
 from gui.widgets.pane import Pane
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 
 
 class Driver:
-    def __init__(self, settings_folder, is_first_launch=False):
+    def __init__(self, settings_folder):
         os.environ["XDG_STATE_HOME"] = str(settings_folder)
         QApplication.setOrganizationName("Limen tests")
         QSettings.setDefaultFormat(QSettings.Format.IniFormat)
         QSettings.setPath(
             QSettings.defaultFormat(), QSettings.Scope.UserScope, str(settings_folder)
         )
-        if not is_first_launch:
-            QSettings().setValue("welcomed", True)
         if not QApplication.instance().styleSheet():
             QApplication.setStyle("Fusion")
             theme.apply()
@@ -129,8 +131,19 @@ class Driver:
         if text in titles and tabs.isVisible():
             self.click(tabs, tabs.tabRect(titles.index(text)).center())
             return
+        if example := next((one for one in EXAMPLES if one.title.startswith(text)), None):
+            buttons = self.learn("examples").findChildren(QPushButton)
+            self.click(buttons[EXAMPLES.index(example)])
+            return
         actions = self.window.menus.actions.values()
         self.trigger(next(one for one in actions if one.text().replace("&", "").startswith(text)))
+
+    def learn(self, topic):
+        """Click the Learn tab and one of its topics, and return the view of that."""
+        self.click(self.window.tabs, self.window.tabs.tabRect(len(PAGES) - 1).center())
+        [page] = self.panes(LearnPage)
+        self.click(page.topics, page.topics.tabRect(list(TOPICS).index(topic)).center())
+        return self.panes(LearnPage)[0].stack.currentWidget()  # other words make a new page
 
     def trigger(self, action):
         bar = self.window.menuBar()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.base.errors import Problem
 from engine.documents.typed_counts import read_four_counts
+from gui.lesson.counts import TypedCounts
 
 
 def cells(app):
@@ -15,11 +16,11 @@ def cells(app):
 
 
 def fill_in(app, *texts):
-    app.command("New from counts")
-    dialog = app.dialog
-    for edit, text in zip(dialog.fields, texts, strict=True):
+    form = app.learn("counts")
+    for edit, text in zip(form.fields, texts, strict=True):
+        edit.clear()
         QTest.keyClicks(edit, text)
-    return dialog
+    return form
 
 
 @pytest.mark.parametrize(
@@ -67,10 +68,10 @@ def test_typed_counts_are_opened_saved_and_opened_again(app, answer, tmp_path, t
 )
 def test_the_layout_says_which_pasted_count_is_which(app, layout, expected):
     QApplication.clipboard().setText("17\t4\n1\t20")
-    dialog = fill_in(app, "", "", "", "")
-    QTest.keyClick(dialog.fields[0], Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
-    app.pick_at(dialog.arrangement, layout)
-    app.click(dialog.go)
+    form = fill_in(app, "", "", "", "")
+    QTest.keyClick(form.fields[0], Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    app.pick_at(form.arrangement, layout)
+    app.click(form.go)
     assert cells(app) == expected
 
 
@@ -84,9 +85,22 @@ def test_the_layout_says_which_pasted_count_is_which(app, layout, expected):
     ],
 )
 def test_a_fault_is_said_in_place(app, typed, fault):
-    dialog = fill_in(app, *typed)
-    app.click(dialog.go)
-    assert fault in dialog.fault.text()
+    form = fill_in(app, *typed)
+    app.click(form.go)
+    assert fault in form.fault.text()
+    assert app.store.state.analysis is None
+
+
+def test_the_formulas_follow_the_typing_and_it_outlasts_a_larger_text(app):
+    app.press(Qt.Key.Key_N, Qt.KeyboardModifier.ControlModifier)
+    [form] = app.panes(TypedCounts)
+    assert form.board.buttons["precision"].accessibleName() == "Precision = TP / (TP + FP)"
+    for count in "6023":
+        QTest.keyClicks(QApplication.focusWidget(), count)
+        app.press(Qt.Key.Key_Tab)
+    app.command("Larger text")
+    [form] = app.panes(TypedCounts)
+    assert form.board.buttons["precision"].accessibleName().endswith("= 6 / (6 + 2) = 75.0%")
     assert app.store.state.analysis is None
 
 

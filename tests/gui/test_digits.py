@@ -1,9 +1,11 @@
 import polars as pl
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtWidgets import QPushButton
 
 from engine.base.examples import EXAMPLES
 from engine.training.datasets import mnist
+from engine.training.recipes import Plan
 from gui import theme
 from gui.panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
 from tests.gui.figures import svg_of
@@ -14,7 +16,7 @@ STORED = pl.read_csv(EXAMPLES[0].path)
 @pytest.fixture
 def panes(app):
     app.open()
-    app.command("Digits")
+    app.learn("digits")
     kinds = DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
     return [app.panes(kind)[0] for kind in kinds]
 
@@ -67,6 +69,19 @@ def test_a_forest_is_told_why_it_has_no_hyperplane(app, panes):
     assert "A forest has no hyperplane" in panes[2].reason.text()
 
 
+def test_other_data_is_offered_the_example_and_ten_classes_one_of_them(app):
+    app.click(app.learn("digits").findChild(QPushButton))
+    assert app.panes(WeightsPane)[0].sum.isVisible()
+    app.command("Ten digits")
+    app.click(app.learn("digits").findChild(QPushButton))
+    assert app.panes(WeightsPane)[0].sum.isVisible()
+
+
+def test_a_trained_model_names_its_classes_as_the_translated_example_does():
+    assert Plan(5).for_table(60_000, ("5", "no 5")).classes == ("5", "no 5")
+    assert Plan(3).for_table(60_000, ("5", "no 5")).classes == ("3", "not 3")
+
+
 def test_training_with_its_defaults_adds_to_the_start_up_example(app):
     app.open()
     app.command("Train")
@@ -77,5 +92,5 @@ def test_training_with_its_defaults_adds_to_the_start_up_example(app):
     assert len(added.sample) == 60_000
     assert 0.9 < added.ranking.roc_auc != shipped.ranking.roc_auc
     app.store.edit(lambda _settings: added.settings)
-    app.command("Digits")
+    app.learn("digits")
     assert app.panes(WeightsPane)[0].sum.isVisible()

@@ -42,9 +42,8 @@ def test_a_click_follows_a_link_and_back_returns(app):
 
 def test_the_glossary_finds_a_term_by_any_of_its_names(app):
     app.command("Clinical words")
-    app.command("Glossary")
-    dialog = app.dialog
+    glossary = app.learn("glossary")
     for typed, first in (("SENSITIV", "Recall"), ("type II", "False negative"), ("<b>", "No term")):
-        dialog.search.selectAll()
-        QTest.keyClicks(dialog.search, typed)
-        assert dialog.view.toPlainText().startswith(first)
+        glossary.search.selectAll()
+        QTest.keyClicks(glossary.search, typed)
+        assert glossary.view.toPlainText().startswith(first)

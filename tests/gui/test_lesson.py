@@ -1,21 +1,26 @@
 """The lesson, walked with real events. Controls are found by object, never by their text."""
 
+import shutil
+
+import numpy as np
 import polars as pl
 import pytest
 from PySide6.QtCore import QPoint, QSize, Qt
-from PySide6.QtTest import QTest
+from PySide6.QtTest import QSignalSpy, QTest
 from PySide6.QtWidgets import QApplication
+from sklearn.metrics import average_precision_score, roc_auc_score
 
 from engine.base import translation
-from engine.base.examples import DISEASE, FIVES, LOGIN
-from gui.app.commands import LEARN
+from engine.base.examples import DISEASE, EXAMPLES, FIVES, LOGIN, WORDS, WORKED_TABLE
+from engine.charts.shapes import Area
 from gui.app.language import LANGUAGES, choose
-from gui.lesson.panes import AreasPane, LineUpPane
+from gui.lesson.panes import AreasPane, FormulasPane, LineUpPane
 from gui.lesson.steps import STEPS
+from gui.lesson.view import LessonView
 from gui.panes.class_matrix import ClassMatrixPane
 from gui.panes.digits import DigitGridPane
 from gui.panes.matrix import MatrixPane
-from gui.panes.metrics import MetricsPane
+from gui.widgets.basics import Caption
 from gui.widgets.chart_pane import ChartPane
 from tests.gui.driver import LEFT, PLAIN, Driver
 
@@ -37,9 +42,16 @@ def speak(app):
 
 
 def learn(app, key=None):
-    app.trigger(app.window.menus.actions[LEARN])
+    lesson = app.learn("lesson")
     if key:
-        app.pick_at(app.window.lesson.panel.steps, KEYS.index(key))
+        app.pick_at(lesson.panel.steps, KEYS.index(key))
+    return lesson.panel
+
+
+def rest(app):
+    """Wait until the lesson has judged what was done."""
+    app.settle()
+    app.until(lambda: not the(app, LessonView).resting.isActive())
 
 
 def the(app, kind):
@@ -92,10 +104,12 @@ def slide_hyperplane(app):
     app.drag(plot, (x, view.height / 2), (x - view.width / 8, view.height / 2))
 
 
-def point_at_recall(app):
-    row = the(app, MetricsPane).rows["recall"]
-    with app.pointing(row, row.rect().center()):
-        assert the(app, MetricsPane).explained == "recall"
+def click_formula(key):
+    return lambda app: app.click(the(app, FormulasPane).board.buttons[key])
+
+
+def formulas(app):
+    return [button.accessibleName() for button in the(app, FormulasPane).board.buttons.values()]
 
 
 def drag_between_digits(app):
@@ -109,16 +123,18 @@ def drag_between_digits(app):
     assert (counts(app).tp, counts(app).fp) == (3, 0)
 
 
-def click_a_confusion(app):
-    plot = the(app, ClassMatrixPane).plot
-    app.drag(plot, (0.55 * plot.view.width, 0.35 * plot.view.height))
+def click_class_cell(true, predicted):
+    def click(app):
+        plot = the(app, ClassMatrixPane).plot
+        app.drag(
+            plot, ((predicted + 0.5) * plot.view.width / 10, (true + 0.5) * plot.view.height / 10)
+        )
+
+    return click
 
 
-def normalise(app):
-    choice = the(app, ClassMatrixPane).normalisation
-    app.pick_at(choice, 1)
-    assert "normalised" not in app.window.course.done
-    app.pick_at(choice, 2)
+def normalise(index):
+    return lambda app: app.pick_at(the(app, ClassMatrixPane).normalisation, index)
 
 
 def story(example, label):
@@ -129,7 +145,7 @@ ANSWERS = {
     "outcomes": click_cell("fn"),
     "disease": drag_line(story(DISEASE, "sick").min() - 0.02),
     "login": drag_line(story(LOGIN, "impostor").max() + 0.02),
-    "formulas": point_at_recall,
+    "formulas": click_formula("recall"),
     "digits": click_digit(DIGITS["digit"].to_list().index(5, 1)),
     "numbers": click_digit(2),
     "matrix": click_cell("fp"),
@@ -141,42 +157,119 @@ ANSWERS = {
     "pr": drag_point(0.95, 0.7),
     "roc": drag_point(0.4, 0.03),
     "compare": lambda app: app.click_row(the(app, AreasPane).table, 1),
-    "classes": click_a_confusion,
-    "normalised": normalise,
+    "classes": click_class_cell(3, 5),
+    "normalised": normalise(2),
 }
 MISTAKES = {
-    "outcomes": click_cell("fp"),
-    "disease": drag_line(0.7),
-    "login": drag_line(0.3),
-    "digits": click_digit(2),
-    "weights": click_digit(2),
-    "thresholds": drag_line(-6000),
-    "compare": lambda app: app.click_row(the(app, AreasPane).table, 0),
+    "outcomes": (click_cell("fp"), "That is FP: really “healthy”, and predicted “sick”."),
+    "disease": (drag_line(0.7), "Not yet."),
+    "login": (drag_line(0.3), "Not yet."),
+    "formulas": (click_formula("precision"), "Precision asks something else: Of the rows called"),
+    "digits": (click_digit(2), "That digit is labelled 4."),
+    "matrix": (click_cell("fn"), "That is FN: really “5”, and predicted “not 5”."),
+    "weights": (click_digit(2), "That digit is labelled 4."),
+    "thresholds": (drag_line(-6000), "Not yet."),
+    "compare": (lambda app: app.click_row(the(app, AreasPane).table, 0), "That is sgd, whose"),
+    "classes": (click_class_cell(7, 7), "That cell is on the diagonal: each 7"),
+    "normalised": (normalise(1), "The cells now show “% of total”."),
 }
 
 
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_the_whole_lesson_can_be_walked_in_a_small_window(app, speak, language):
     speak(language)
-    learn(app)
+    panel, course = learn(app), app.window.course
     app.window.resize(SMALL)
-    app.settle()
-    course, panel = app.window.course, app.window.lesson.panel
     for step in STEPS:
+        rest(app)
         assert course.step is step
         assert panel.text.text() == translation._(step.text)
         assert 1 <= len(app.panes()) <= 3
+        assert not (panel.moral.isVisible() or panel.hint.isVisible()), step.key
         if step.key in MISTAKES:
-            MISTAKES[step.key](app)
-        assert not panel.moral.isVisible(), step.key
+            mistake, reply = MISTAKES[step.key]
+            mistake(app)
+            rest(app)
+            assert panel.hint.isVisible() and step.key not in course.done, step.key
+            assert panel.hint.text().endswith(translation._(step.hint))
+            assert panel.hint.text().startswith(reply) == (language == "en")
         ANSWERS[step.key](app)
-        assert panel.moral.isVisible(), step.key
+        rest(app)
+        assert panel.moral.isVisible() and not panel.hint.isVisible(), step.key
         assert all(pane.body.isVisible() for pane in app.panes()), step.key
         assert app.window.size() == SMALL, step.key
         assert not course.store.state.notices
         app.click(panel.next)
-    assert app.window.lesson is None
-    assert app.window.work.isVisible()
+    assert course.done == set(KEYS)
+
+
+def test_a_drag_that_pauses_on_the_answer_and_goes_back_earns_no_tick(app):
+    panel = learn(app, "disease")
+    plot, resting = the(app, ChartPane).plot, the(app, LessonView).resting
+    start, past = (
+        plot.area.topLeft().toPoint() + QPoint(round(plot.view.x(at)), 50) for at in (0.6, 0.1)
+    )
+    QTest.mousePress(plot.viewport(), LEFT, PLAIN, start)
+    QTest.mouseMove(plot.viewport(), past)
+    app.settle()
+    assert counts(app).fn == 0
+    judged = QSignalSpy(resting.timeout)
+    app.until(judged.count)
+    QTest.mouseMove(plot.viewport(), start)
+    QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, start)
+    rest(app)
+    assert not app.window.course.done
+    assert panel.hint.isVisible()
+
+
+def test_the_formulas_are_worked_in_the_live_counts_and_pointing_answers_nothing(app):
+    learn(app, "formulas")
+    assert formulas(app) == [
+        "N = TP + FP + TN + FN = 17 + 1 + 20 + 4 = 42",
+        "Accuracy = (TP + TN) / N = (17 + 20) / 42 = 88.1%",
+        "Recall = TP / (TP + FN) = 17 / (17 + 4) = 81.0%",
+        "Specificity = TN / (TN + FP) = 20 / (20 + 1) = 95.2%",
+        "Precision = TP / (TP + FP) = 17 / (17 + 1) = 94.4%",
+        "FPR = FP / (FP + TN) = 1 / (1 + 20) = 4.8%",
+        "FDR = FP / (FP + TP) = 1 / (1 + 17) = 5.6%",
+        "F1 = (2 × P × R) / (P + R) = (2 × 0.944 × 0.810) / (0.944 + 0.810) = 87.2%",
+    ]
+    recall = the(app, FormulasPane).board.buttons["recall"]
+    assert recall.pixels >= 20
+    with app.pointing(recall, recall.rect().center()):
+        rest(app)
+    assert not app.window.course.done
+    drag_line(0.6)(app)
+    found = (story(WORKED_TABLE, "sick") >= app.window.course.store.analysis.threshold).sum()
+    assert found < 17 and f"= {found} / ({found} + {21 - found}) =" in formulas(app)[2]
+
+
+def test_the_twelve_digits_show_their_fractions_and_the_moral_holds(app):
+    panel = learn(app, "twelve")
+    captions = [caption.text for caption in the(app, LineUpPane).findChildren(Caption)]
+    assert captions[:8] == ["Precision", "6/8", "4/5", "3/3", "Recall", "6/6", "4/6", "3/6"]
+    assert [text.split(" = ")[3] for text in formulas(app)] == ["4 / 5", "4 / 6"]
+    app.press(Qt.Key.Key_Right)
+    rest(app)
+    assert [text.split(" = ")[3] for text in formulas(app)] == ["4 / 4", "4 / 6"]
+    assert panel.moral.isVisible() and "At least two of the six" in panel.moral.text()
+    spoken = panel.steps.currentData(Qt.ItemDataRole.AccessibleTextRole)
+    assert spoken == "Precision or recall, done"
+
+
+@pytest.mark.parametrize(
+    ("key", "area", "models"),
+    [("roc", roc_auc_score, ["sgd"]), ("compare", average_precision_score, ["sgd", "forest"])],
+)
+def test_what_is_shaded_is_the_area_under_the_curve(app, key, area, models):
+    learn(app, key)
+    plot = the(app, ChartPane).plot
+    view = plot.view
+    shaded = [shape for shape in plot.chart.backdrop(view) if isinstance(shape, Area)]
+    for shape, model in zip(shaded, models, strict=True):
+        x, y = view.x_value(shape.x), (shape.y - view.y(0)) / (view.y(1) - view.y(0))
+        enclosed = abs(x @ np.roll(y, 1) - y @ np.roll(x, 1)) / 2
+        assert enclosed == pytest.approx(area(DIGITS["label"] == "5", DIGITS[model]), abs=0.003)
 
 
 def test_unsaved_work_is_as_it_was_left(app):
@@ -184,18 +277,19 @@ def test_unsaved_work_is_as_it_was_left(app):
     app.command("Paste")
     app.type(app.window.toolbar.threshold, "0.3")
     app.command("Clinical words")
+    app.command("Decide")
     before = app.store.state
-    learn(app, "disease")
-    assert app.dialog is None
+    app.press(Qt.Key.Key_F2)
+    app.press(Qt.Key.Key_PageDown)
+    assert not app.window.toolbar.threshold.isVisible()
     start = counts(app)
     app.press(Qt.Key.Key_Right)
     assert counts(app) != start
     app.command("Undo")
     assert counts(app) == start
-    for command in ("Undo", "Paste", "Save analysis", "Filter"):
+    for command in ("Undo", "Paste", "Save analysis"):
         app.command(command)
-    assert app.documents.save_controller.is_unsaved
-    app.click(app.window.lesson.panel.leave)
+    app.press(Qt.Key.Key_F2)
     assert app.store.state == before
     assert translation.vocabulary().is_clinical
     app.command("Undo")
@@ -208,45 +302,58 @@ def test_a_new_language_keeps_the_step_and_what_was_done(app, speak, key):
     ANSWERS[key](app)
     before = counts(app)
     speak("es")
-    panel = app.window.lesson.panel
+    rest(app)
+    panel = the(app, LessonView).panel
     assert panel.task.text() == translation._(task := STEPS[KEYS.index(key)].task) != task
     assert panel.moral.isVisible()
     assert counts(app) == before
     assert all(pane.body.isVisible() for pane in app.panes())
 
 
-def test_keys_turn_the_steps_and_the_lesson_resumes_where_it_was_left(app):
-    app.press(Qt.Key.Key_F2)
-    for key in (Qt.Key.Key_PageDown, Qt.Key.Key_PageDown, Qt.Key.Key_PageUp, Qt.Key.Key_F2):
-        app.press(key)
-    assert app.window.lesson is None
-    learn(app)
-    assert app.window.course.step is STEPS[1]
+def test_the_step_and_the_ticks_outlast_the_window_until_started_again(qtbot, tmp_path):
+    seen = []
+    for act in (ANSWERS["outcomes"], lambda app: app.click(the(app, LessonView).panel.again), rest):
+        app = Driver(tmp_path)
+        app.press(Qt.Key.Key_F2)
+        seen.append((app.window.course.step.key, set(app.window.course.done)))
+        act(app)
+        rest(app)
+        for key in (Qt.Key.Key_PageDown, Qt.Key.Key_PageDown, Qt.Key.Key_PageUp):
+            app.press(key)
+        app.close()
+    assert seen == [("outcomes", set()), ("disease", {"outcomes"}), ("disease", set())]
 
 
 def test_opening_data_leaves_the_lesson(app):
     learn(app)
     app.open(DISEASE.path)
-    assert app.window.lesson is None
     assert the(app, MatrixPane).store is app.store
+    assert app.window.toolbar.threshold.isVisible()
 
 
-def test_only_the_first_launch_offers_the_lesson(qtbot, tmp_path):
-    for is_first in (True, False):
-        app = Driver(tmp_path, is_first_launch=True)
-        app.open()
-        assert app.window.welcome.isVisible() == is_first
-        if is_first:
-            app.click(app.window.welcome.learn)
-            assert app.window.lesson.isVisible()
-        app.close()
+@pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.path.name)
+def test_an_example_follows_the_language_and_gives_the_same_numbers(app, speak, example):
+    app.command(example.title)
+    english, accuracy = app.analysis, app.store.evaluator.estimates()["accuracy"]
+    app.command("Español")
+    dataset = app.analysis.dataset
+    words = {*dataset.classes, *dataset.columns.names, *app.analysis.evaluation.model_names}
+    words |= {cell for cells in dataset.columns.sample for cell in cells}
+    assert words & set(WORDS) <= {"impostor"}
+    assert app.store.evaluator.estimates()["accuracy"] == accuracy
+    assert app.analysis.model_count == english.model_count
+    assert not (app.notices or app.documents.save_controller.is_unsaved)
 
 
-def test_the_moral_of_the_twelve_digits_holds_at_the_first_perfect_precision(app):
-    learn(app, "twelve")
-    app.press(Qt.Key.Key_Right)
-    assert (counts(app).fp, counts(app).fn) == (0, 2)
-    panel = app.window.lesson.panel
-    assert panel.moral.isVisible() and "At least two of the six" in panel.moral.text()
-    spoken = panel.steps.currentData(Qt.ItemDataRole.AccessibleTextRole)
-    assert spoken == "Precision or recall, done"
+def test_a_translated_example_is_saved_whole_and_a_users_words_stay(app, speak, answer, tmp_path):
+    app.command("A system login")
+    app.command("Español")
+    app.type(app.window.toolbar.threshold, "0,6")
+    path = answer(tmp_path / "login.limen")
+    app.command("Guardar")
+    app.command("English")
+    app.open(path)
+    assert (app.analysis.target, app.analysis.threshold) == ("legítimo", 0.6)
+    app.open(shutil.copy(DISEASE.path, tmp_path))
+    app.command("Español")
+    assert set(app.analysis.dataset.classes) == {"sick", "healthy"}

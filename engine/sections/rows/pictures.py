@@ -30,7 +30,9 @@ class Pictures:
 
 def find_pictures(columns: Columns, folder: Path) -> Pictures | None:
     """Return the rows' pictures, if they have any. Paths in a column are relative to `folder`."""
-    caption = next((name for name in ("digit", "category") if name in columns.names), None)
+    caption = next(
+        (name for name in ("digit", "dígito", "category") if name in columns.names), None
+    )
     if MNIST_COLUMN in columns.names:
         images = mnist().images
 

@@ -1,18 +1,22 @@
-"""The dialog in which a 2x2 confusion matrix is typed or pasted."""
+"""A 2x2 confusion matrix that is typed or pasted, with its formulas worked out as it changes."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import pairwise
 
-from PySide6.QtCore import QEvent, QObject
-from PySide6.QtGui import QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QGridLayout, QWidget
+from PySide6.QtCore import QEvent, QObject, QTimer
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtWidgets import QApplication, QFrame, QGridLayout
 
 from engine.base.errors import Problem
 from engine.base.translation import N_, _
 from engine.documents.typed_counts import check_counts, read_count, read_four_counts
 from engine.metrics.counts import CELLS, Counts
+from engine.sections.threshold.formulas import FORMULAS, work_out
 
+from ..pages.context import Context
 from ..widgets.basics import Choice, Field, across, button, down, label, translated
-from .base import FormDialog
+from .formulas import Board
 
 _LAYOUTS = {
     "tp fn fp tn": N_("The truth in rows"),
@@ -24,40 +28,70 @@ _TRUTH = {True: N_("Really positive"), False: N_("Really negative")}
 _RESULT = {True: N_("Tested positive"), False: N_("Tested negative")}
 
 
-class CountsDialog(FormDialog):
-    def __init__(self, parent: QWidget, on_accept: Callable[[Counts], None]) -> None:
-        super().__init__(parent, _("New from counts"), _("Open"))
-        self._on_accept = on_accept
-        self.arrangement = Choice(_("Layout"), self._name_cells, translated(_LAYOUTS))
+class TypedCounts(QFrame):
+    def __init__(self, context: Context) -> None:
+        super().__init__()
+        self.setObjectName("pane")
+        self._context = context
+        self.arrangement = Choice(_("Layout"), lambda _layout: self._follow(), translated(_LAYOUTS))
         self.paste = button(_("Paste"), self._paste, _("Fill in the table from the clipboard"))
+        self.go = button(_("Open as data"), self._open, _("Judge it on every page, with intervals"))
         self.fields = [Field("", 150) for _cell in CELLS]
         self._names = [label("", "muted") for _cell in CELLS]
         self._rows, self._columns = (label(), label()), (label(), label())
+        self.fault, self.board = label("", "warning", wraps=True), Board(FORMULAS)
+        self.board.setEnabled(False)  # there is no matrix here for a click to light up
         grid = QGridLayout()
-        grid.setSpacing(10)
         for index in (0, 1):
             grid.addWidget(self._columns[index], 0, index + 1)
             grid.addWidget(self._rows[index], index + 1, 0)
+        layout, *texts = context.store.state.typed_counts or (None, "", "", "", "")
+        self.arrangement.select(layout)
         for index, (edit, name) in enumerate(zip(self.fields, self._names, strict=True)):
             grid.addLayout(down(edit, name, spacing=1), index // 2 + 1, index % 2 + 1)
+            edit.setText(texts[index])
             edit.installEventFilter(self)
+            edit.textChanged.connect(self._follow)
+            edit.returnPressed.connect(self._open)
         about = _("Type or paste how many cases fell in each cell. Check that the titles match.")
-        self.fill(
-            label(about, wraps=True),
-            across(_("Layout"), self.arrangement, None, self.paste),
-            grid,
-            self.fault,
+        controls = across(self.arrangement, self.paste, self.go, None)
+        form = across(
+            grid, (down(label(about, wraps=True), controls, self.fault, None), 1), spacing=24
         )
-        self._name_cells(self.arrangement.value)
-        self.fields[0].setFocus()
+        self.setLayout(down(form, (self.board, 1), spacing=10))
+        for before, after in pairwise((*self.fields, self.arrangement, self.paste, self.go)):
+            self.setTabOrder(before, after)
+        self.setContentsMargins(12, 8, 12, 8)
+        self._follow()
 
-    def accept(self) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
+        QTimer.singleShot(0, self, self.fields[0].setFocus)  # once the window has given its own
+
+    def _counts(self) -> Counts:
         cells = zip(self.arrangement.value.split(), self.fields, strict=True)
-        with self.validating():
-            counts = Counts(**{key: read_count(edit.text()) for key, edit in cells})
-            check_counts(counts)
-            super().accept()
-            self._on_accept(counts)
+        return Counts(**{key: read_count(edit.text()) for key, edit in cells})
+
+    def _follow(self) -> None:
+        texts, counts = [edit.text() for edit in self.fields], None
+        self._context.store.update(typed_counts=(self.arrangement.value, *texts))
+        self._name_cells(self.arrangement.value)
+        self.fault.clear()
+        if all(texts):
+            with self._validating():
+                counts = self._counts()
+        self.board.show_formulas([work_out(key, counts) for key in FORMULAS])
+
+    def _open(self) -> None:
+        with self._validating():
+            check_counts(counts := self._counts())
+            self._context.documents.open_counts(counts)
+
+    @contextmanager
+    def _validating(self) -> Iterator[None]:
+        try:
+            yield
+        except Problem as problem:
+            self.fault.setText(str(problem))
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Make a paste into any cell fill the whole table, unless it is a single count."""
@@ -72,7 +106,7 @@ class CountsDialog(FormDialog):
         return False
 
     def _paste(self) -> None:
-        with self.validating():
+        with self._validating():
             counts = read_four_counts(QApplication.clipboard().text())
             for edit, count in zip(self.fields, counts, strict=True):
                 edit.setText(str(count))

@@ -9,7 +9,8 @@ from engine.base import translation
 from engine.base.translation import _
 from engine.base.vocabulary import GENERAL
 
-from .base import Dialog
+from .. import theme
+from ..widgets.basics import down
 from .terms import TERMS
 
 
@@ -19,9 +20,9 @@ def _folded(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-class GlossaryDialog(Dialog):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent, _("Glossary"))
+class Glossary(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
         with translation.speaking(GENERAL):  # the entries give the clinic's words themselves
             entries = [(_(term), _(meaning)) for term, meaning in TERMS]
         self._entries = sorted(entries, key=lambda entry: _folded(entry[0]))
@@ -31,8 +32,10 @@ class GlossaryDialog(Dialog):
         self.view = QTextBrowser(openLinks=False)
         self.view.setAccessibleName(_("Terms"))
         self.view.document().setDocumentMargin(12)
-        self.fill(self.search, (self.view, 1))
-        self.resize(600, 560)
+        self.view.setObjectName("pane")
+        self.view.setFont(theme.font(14))
+        self.search.setMaximumWidth(theme.scaled(320))
+        self.setLayout(down(self.search, (self.view, 1)))
         self._show("")
 
     def _show(self, typed: str) -> None:
