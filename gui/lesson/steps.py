@@ -10,7 +10,6 @@ from engine.charts.curves import PR, ROC
 
 from ..panes.curves import ByThresholdPane, CurvePane
 from ..panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
-from ..panes.harmonic import HarmonicPane
 from ..panes.matrix import MatrixPane
 from ..widgets.arrangements import Build, above, beside
 from . import tasks
@@ -219,14 +218,16 @@ STEPS = (
         N_("F1, a harmonic mean"),
         N_(
             "F1 joins precision and recall in one number, their harmonic mean. An ordinary mean "
-            "lets a high value make up for a low one. The harmonic mean does not."
+            "lets a high value make up for a low one. The harmonic mean does not: it is high "
+            "only when both are."
         ),
         N_("Drag the line far to the left, until recall passes 99%."),
         _LOWER,
         N_("The ordinary mean stays above 50%, while F1 falls with precision."),
         examples.FIVES,
-        above((54, ByThresholdPane), (46, HarmonicPane)),
+        above((54, ByThresholdPane), (46, partial(FormulasPane, keys=("mean", "f1")))),
         tasks.reaches("recall", 0.99),
+        ("precision", "recall"),
     ),
     Step(
         "pr",

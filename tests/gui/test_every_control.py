@@ -223,7 +223,7 @@ class Tour:
             self.app.store.update()
             self.app.settle()
         if self.app.window.course.is_open:  # test_lesson.py walks it
-            self.app.click(self.app.window.lesson.panel.leave)
+            self.app.learn("examples")
         self.used.add(control)
         self._trail.append(control)
         self._look((*self.routes[control], control))
@@ -307,4 +307,4 @@ def test_every_control_can_be_used(tour, saved_as):
     paths = [path for path in menu_paths(tour.app.window.menuBar()) if path[-1] in commands]
     assert len(paths) == sum(bool(command.menu) for command in tour.app.window.menus.actions)
     unused = set(map(menu_name, paths)) - {control[-1] for control in tour.used}
-    assert unused == {"&Learn > &Next step", "&Learn > &Previous step"}  # test_lesson.py uses them
+    assert unused == set()

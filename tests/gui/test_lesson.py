@@ -13,6 +13,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from engine.base import translation
 from engine.base.examples import DISEASE, EXAMPLES, FIVES, LOGIN, WORDS, WORKED_TABLE
 from engine.charts.shapes import Area
+from engine.metrics.counts import Counts
+from engine.sections.threshold.formulas import work_out
 from gui.app.language import LANGUAGES, choose
 from gui.lesson.panes import AreasPane, FormulasPane, LineUpPane
 from gui.lesson.steps import STEPS
@@ -255,6 +257,18 @@ def test_the_twelve_digits_show_their_fractions_and_the_moral_holds(app):
     assert panel.moral.isVisible() and "At least two of the six" in panel.moral.text()
     spoken = panel.steps.currentData(Qt.ItemDataRole.AccessibleTextRole)
     assert spoken == "Precision or recall, done"
+
+
+@pytest.mark.parametrize(
+    ("cells", "mean", "f1"),
+    [
+        ((3, 0, 3, 6), "(1.000 + 0.500) / 2 = 75.0%", "/ (1.000 + 0.500) = 66.7%"),
+        ((0, 2, 6, 4), "(P + R) / 2 = 0.0%", "/ (P + R) = 0.0%"),
+    ],
+)
+def test_both_means_are_worked_from_precision_and_recall(cells, mean, f1):
+    assert str(work_out("mean", Counts(*cells))).endswith(mean)
+    assert str(work_out("f1", Counts(*cells))).endswith(f1)
 
 
 @pytest.mark.parametrize(

@@ -3,24 +3,9 @@
 from statistics import harmonic_mean
 
 import numpy as np
-import pytest
 
 from engine.charts.shapes import Line
-from gui.panes.harmonic import HarmonicPane
 from tests.gui.figures import svg_of
-
-
-@pytest.fixture
-def alone(app, qtbot):
-    def show(kind):
-        widget = kind(app.store)
-        qtbot.addWidget(widget)
-        widget.resize(700, 400)
-        widget.show()
-        app.settle()
-        return widget
-
-    return show
 
 
 def test_pointing_at_f1_works_it_from_precision_and_recall(app):
@@ -29,15 +14,6 @@ def test_pointing_at_f1_works_it_from_precision_and_recall(app):
     metrics.rows["f1"].setFocus()
     app.settle()
     assert metrics.working.text == "72.7% = 2 × 80.0% × 66.7% / (80.0% + 66.7%)"
-
-
-def test_the_harmonic_pane_follows_the_threshold(app, alone):
-    app.command("Twelve digits")
-    pane = alone(HarmonicPane)
-    app.type(app.window.toolbar.threshold, "2000")
-    assert [one.text for one in pane.values.values()] == ["100.0%", "50.0%", "75.0%", "66.7%"]
-    app.type(app.window.toolbar.threshold, "1e9")
-    assert "0 / 0" in pane.working.text
 
 
 def test_f1_is_the_same_all_along_each_of_its_curves(app):

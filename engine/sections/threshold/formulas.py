@@ -30,7 +30,7 @@ class Formula:
 
 
 def work_out(key: str, counts: Counts | None, adds_up: bool = False) -> Formula:
-    """Return one of `FORMULAS`, only in symbols if there are no counts.
+    """Return one of `FORMULAS` or the ordinary "mean", only in symbols if there are no counts.
 
     With `adds_up`, a rate's sums are worked out too, so that 6 / (6 + 2) goes on to 6 / 8.
     """
@@ -39,15 +39,10 @@ def work_out(key: str, counts: Counts | None, adds_up: bool = False) -> Formula:
         if counts:
             terms += [(_in_counts(_ALL_CELLS, counts),), (display.count(counts.total),)]
         return Formula("N", _("all the cases"), tuple(terms))
+    if key in ("mean", "f1"):
+        return _work_out_mean(key == "f1", counts)
     metric = MATRIX_METRICS[key]
-    also = _(metric.also)
-    if key == "f1":
-        also = _("P: precision · R: recall")
-        terms = [(_("2 × P × R"), _("P + R"))]
-        if counts and counts.tp:  # otherwise it is 0 / 0
-            precision, recall = display.decimal(counts.precision), display.decimal(counts.recall)
-            terms.append((f"2 × {precision} × {recall}", f"{precision} + {recall}"))
-    elif key == "accuracy":
+    if key == "accuracy":
         terms = [(_in_symbols(metric.top), "N")]
         if counts:
             terms.append((_in_counts(metric.top, counts), display.count(counts.total)))
@@ -60,7 +55,23 @@ def work_out(key: str, counts: Counts | None, adds_up: bool = False) -> Formula:
             terms.append(tuple(display.count(counts.sum(cells)) for cells in (metric.top, bottom)))
     if counts:
         terms.append((metric.show(float(metric.of(counts))),))
-    return Formula(metric.title, also, tuple(terms))
+    return Formula(metric.title, _(metric.also), tuple(terms))
+
+
+def _work_out_mean(is_harmonic: bool, counts: Counts | None) -> Formula:
+    def written(p: str, r: str) -> Term:
+        return (f"2 × {p} × {r}", f"{p} + {r}") if is_harmonic else (f"{p} + {r}", "2")
+
+    terms = [written(_("P"), _("R"))]
+    if counts:
+        precision, recall = float(counts.precision), float(counts.recall)
+        if counts.tp:  # otherwise there is a 0 / 0 in it
+            terms.append(written(display.decimal(precision), display.decimal(recall)))
+        terms.append(
+            (display.percent(float(counts.f1) if is_harmonic else (precision + recall) / 2),)
+        )
+    name = _("F1") if is_harmonic else _("Ordinary mean")
+    return Formula(name, _("P: precision · R: recall"), tuple(terms))
 
 
 def _in_symbols(cells: str) -> str:

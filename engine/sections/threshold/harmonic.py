@@ -22,10 +22,6 @@ class HarmonicMean:
         """Otherwise the formula is 0/0, though the counts may still give an F1 of 0."""
         return bool(self.precision + self.recall > 0)
 
-    @property
-    def ordinary_mean(self) -> float:
-        return (self.precision + self.recall) / 2
-
     def in_symbols(self) -> str:
         return _("2 × precision × recall / (precision + recall)")
 
