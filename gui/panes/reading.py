@@ -57,7 +57,7 @@ class OutcomePane(_ChoicesPane):
     def __init__(self, documents: Documents, store: Store) -> None:
         super().__init__(documents, store, _("Outcome"))
         self.about = Caption("", "muted", pixels=12)
-        self.judge_all = button("", partial(self._make_positive, None))
+        self.judge_all = button(_("Judge all"), partial(self._make_positive, None))
         self.header.addWidget(self.about, 1)
         self.header.addWidget(self.judge_all)
 
@@ -68,8 +68,6 @@ class OutcomePane(_ChoicesPane):
         dataset, decision, readings = analysis.dataset, analysis.decision, self.store.study.of_rows
         truth, is_part = dataset.label or "", analysis.subset.describe()
         self.about.set_text(_("{truth}, in all rows", truth=truth) if is_part else truth)
-        text = _("Judge all labels") if dataset.is_multilabel else _("Judge all classes")
-        self.judge_all.setText(text)
         self.judge_all.setVisible(decision.has_many_targets and decision.positive is not None)
         classes, unlabelled = self.store.results.get(
             "outcome",

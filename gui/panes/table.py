@@ -41,7 +41,7 @@ _ROLES: dict[str, tuple[Role | None, str, str, str]] = {
     "fold": (Role.FOLD, "line0", N_("Fold"), N_("of cross-validation")),
     "cluster": (Role.CLUSTER, "line0", N_("Cluster"), N_("rows that belong together")),
     "id": (Role.ID, "muted", N_("Id"), N_("matches rows across files or models")),
-    "features": (Role.FEATURE, "muted", N_("Feature"), N_("only for slices and filters")),
+    "features": (Role.FEATURE, "muted", N_("Other"), N_("a feature, for slices and filters")),
 }  # fmt: skip
 """For each field of `ReadOptions`: the role that it gives, and its ink, name and meaning."""
 _FIELDS = {role: field for field, (role, *_words) in _ROLES.items() if role}

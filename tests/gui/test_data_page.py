@@ -129,7 +129,7 @@ def test_a_new_marker_leaves_the_others_their_directions_and_rules(app, saved_as
     give_role(app, "age", "Score")
     assert [model.ranking.operator for model in app.analysis.each_model()] == ["≥", "≤", "≥"]
     assert app.analysis.policy.rule == Rule("youden")
-    give_role(app, "crp", "Feature")
+    give_role(app, "crp", "Other")
     assert app.analysis.evaluation.model_names == ["albumin", "age"]
 
 

@@ -15,6 +15,8 @@ from engine.charts.palette import LIGHT
 from engine.decisions.rules import Rule
 from gui.app.application import ErrorReporter
 from gui.app.launcher import install_launcher
+from gui.pages.answer import Answer
+from gui.panes.rule import RulePane
 from gui.widgets.chart_pane import ChartPane
 
 FOUR = "label,score\n1,.91\n0,.62\n1,.55\n0,.08\n"
@@ -127,14 +129,14 @@ def test_a_bound_that_reloaded_rows_miss_is_said_to_be_missed(app, saved_as):
     saved_as(FOUR + "1,.01\n1,.02\n")
     app.command("Reload")
     outlook = app.pane("What to expect")
-    assert "score ≥ 0.5," in outlook.details.text()
+    assert "score ≥ 0.5" in app.panes(Answer)[0].text
     assert "miss that bound: Recall is 50.0%" in outlook.caution.text()
 
 
 def test_saving_takes_in_a_value_that_is_still_being_typed(app, answer, saved_as, tmp_path):
     app.open(saved_as(FOUR))
     app.command("Decide")
-    field = app.pane("Conditions of use").prevalence
+    field = app.panes(RulePane)[0].conditions.prevalence
     field.setFocus()
     QTest.keyClicks(field, "7")
     path = answer(tmp_path / "a.limen")
@@ -147,10 +149,10 @@ def test_exported_rows_say_how_they_were_called_and_never_replace_the_input(
     app, answer, saved_as, tmp_path
 ):
     app.open(answer(data := saved_as(FOUR)))
-    app.command("Selected rows")
+    app.click(app.pane("Rows").export)
     assert app.notices and data.read_text() == FOUR
     path = answer(tmp_path / "rows.csv")
-    app.command("Selected rows")
+    app.click(app.pane("Rows").export)
     assert pl.read_csv(path)["cell"].to_list() == ["TN", "TP", "FP", "TP"]
 
 

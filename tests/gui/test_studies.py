@@ -109,7 +109,7 @@ def test_the_tab_counts_the_questions_as_they_are_answered(app, file_of):
     table = pl.concat([table.with_columns(cp=cp) for cp in (0.01, 0.05)])
     table[7, "score"] = "oops"
     app.open(file_of(table))
-    for left, text in ((3, "They are folds"), (2, "They are models"), (1, "Leave out bad rows")):
+    for left, text in ((3, "Leave out bad rows"), (2, "They are folds"), (1, "They are models")):
         assert app.window.badge.text() == str(left)
         answer_with(app, text)
     assert [len(sample) for sample in app.analysis.evaluation.samples] == [59, 60]
@@ -117,7 +117,7 @@ def test_the_tab_counts_the_questions_as_they_are_answered(app, file_of):
 
 
 def test_a_detected_split_that_is_made_a_feature_pools_its_rows(study):
-    give_role(study, "split", "Feature")
+    give_role(study, "split", "Other")
     assert study.analysis.counts.total == 600 and not study.window.chips.split.isVisible()
 
 
