@@ -298,10 +298,14 @@ def test_a_wide_table_leads_with_each_kind_of_column_and_finds_the_rest(app, sav
 
 
 def test_a_typed_table_counts_cases(app):
-    app.documents._open_table(lambda _progress: counts_table(Counts(tp=18, fp=8, fn=2, tn=72)))
+    counts = Counts(tp=18, fp=8, fn=2, tn=72)
+    app.documents._open_table(lambda _progress: counts_table(counts))
     app.settle()
     assert "on 100 cases" in sentence(app)
-    assert rows_of(app, "Outcome") == [("no", "80", "Negative"), ("yes", "20", "Positive")]
+    assert rows_of(app, "Outcome") == [
+        ("negative", "80", "Negative"),
+        ("positive", "20", "Positive"),
+    ]
 
 
 @pytest.mark.parametrize("text", ["Leave out bad rows", "NA and None are classes"])
