@@ -188,6 +188,11 @@ class Analysis:
         stored = self.model_policies.by_target.get(target)
         return stored or self._policy(self.model, self.dataset.classes.index(target))
 
+    @cached_property
+    def target_policies(self) -> list[FittedPolicy]:
+        """The model's policy for each class or label. A default may take a sort."""
+        return [self._policy(self.model, index) for index in range(len(self.dataset.classes))]
+
     def _policy(self, model: int, index: int) -> FittedPolicy:
         """Return the stored policy, or the default for a class that is only looked at."""
         stored = self.decision.models[model].by_target.get(self.dataset.classes[index])

@@ -132,11 +132,8 @@ class OneVsRest:
 
     def _running_cost(self, column: str | None, is_positive: bool) -> RunningCost | None:
         if column is not None and (column, is_positive) not in self._running_costs:
-            indices, weights, ranking = (
-                self._indices_of(is_positive),
-                self.sampling.weights,
-                self.ranking,
-            )
+            indices = self._indices_of(is_positive)
+            weights, ranking = self.sampling.weights, self.ranking
             costs = self._costs(column, indices, is_positive)
             self._running_costs[column, is_positive] = RunningCost.of(
                 ranking.sign * self.scores[indices],
@@ -244,8 +241,7 @@ class Evaluation:
     """The sample of each model, on the rows that it covers."""
     confusions: tuple[Confusion, ...]
     """The K x K matrix of each model, if there are many classes."""
-    _all: _Samples | None = field(default=None, repr=False)
-    """`None` in one that was put together from some samples, and is about those alone."""
+    _all: _Samples = field(repr=False)
 
     @staticmethod
     def of(
@@ -258,7 +254,7 @@ class Evaluation:
             return previous
         if previous and (previous.dataset, previous.scope.subset) != (dataset, scope.subset):
             previous = None
-        cache = (previous and previous._all) or _Samples(dataset, scope.subset)
+        cache = previous._all if previous else _Samples(dataset, scope.subset)
         if cache.rows is not None and not len(cache.rows):
             raise Problem(
                 _(
@@ -281,7 +277,6 @@ class Evaluation:
 
     def sample_of(self, model: int, target: int) -> OneVsRest:
         """Return any class or label against the rest. It is cached, and so is sorted only once."""
-        assert self._all, "`Evaluation.of` makes room for every class and label"
         return self._all.of(model, target, self.scope)
 
     def of_target(self, target: int) -> "Evaluation":

@@ -113,10 +113,17 @@ class BinaryEvaluator(Evaluator):
 
         return self.cached("bootstrap", (ranking, conditions.prevalence), compute, Pace.BACKGROUND)
 
+    def _average_precision_interval(self) -> Interval | None:
+        if resampled := self.resampled():
+            return resampled.average_precision
+        analysis = self.analysis  # a label too rare to be resampled still has its table's interval
+        inputs = analysis.ranking, analysis.conditions.prevalence
+        return self.cached("label area", inputs, lambda _step: label_interval(analysis), self.pace)
+
     def estimates(self, bootstrap: bool = False) -> BinaryEstimates:
         intervals = if_ready(self.intervals)
-        resampled = if_ready(self.resampled) if bootstrap else None
-        areas = {"average_precision": resampled.average_precision} if resampled else {}
+        area = if_ready(self._average_precision_interval) if bootstrap else None
+        areas = {"average_precision": area} if area else {}
         return self.cached(
             "bootstrapped estimates" if bootstrap else "estimates",
             (self.inputs, self.analysis.threshold, self.analysis.conditions, intervals, areas),

@@ -25,11 +25,8 @@ from ..metrics.sorted_scores import SortedScores
 
 def label_samples(analysis: Analysis) -> Iterator[tuple[OneVsRest, float]]:
     """Yield each label on the judged rows, with its threshold."""
-    for index, name in enumerate(analysis.dataset.classes):
-        yield (
-            analysis.evaluation.sample_of(analysis.model, index),
-            analysis.policy_of(name).threshold,
-        )
+    for index, policy in enumerate(analysis.target_policies):
+        yield analysis.evaluation.sample_of(analysis.model, index), policy.threshold
 
 
 def has_every_label_right(analysis: Analysis, rows: Ints | None) -> Mask:

@@ -3,13 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..analysis.analysis import Analysis
 from ..analysis.evaluation import within
-from ..analysis.policy import FittedPolicy
 from ..analysis.results import Pace, if_ready
 from ..base.arrays import Ints, Mask
 from ..base.progress import Progress, silent
@@ -36,14 +34,6 @@ from .uncertainty import Intervals, label_interval, optimism_in, optimism_of
 
 DECISION_METRICS = "micro_f1", "macro_f1", "subset_accuracy"
 _LEADING = "micro_f1", "macro_f1", "subset_accuracy", "hamming_loss", "macro_roc_auc"
-_policies: WeakKeyDictionary[Analysis, list[FittedPolicy]] = WeakKeyDictionary()
-
-
-def label_policies(analysis: Analysis) -> list[FittedPolicy]:
-    """Return the model's policy for each label or class. It is asked for many times in a frame."""
-    if analysis not in _policies:
-        _policies[analysis] = list(map(analysis.policy_of, analysis.dataset.classes))
-    return _policies[analysis]
 
 
 def each_label(analysis: Analysis, progress: Progress = silent) -> Iterator[Analysis]:
@@ -94,7 +84,7 @@ class MultilabelEvaluator(Evaluator):
     @property
     def inputs(self) -> object:
         analysis = self.analysis
-        policies, conditions = label_policies(analysis), analysis.conditions
+        policies, conditions = analysis.target_policies, analysis.conditions
         return analysis.evaluation, analysis.model, policies, conditions, analysis.partial_fpr
 
     @property
@@ -230,7 +220,7 @@ class MultilabelEvaluator(Evaluator):
 
     @property
     def tuning_rows(self) -> Iterable[Subset | None]:
-        return (policy.fitted_on for policy in label_policies(self.analysis))
+        return (policy.fitted_on for policy in self.analysis.target_policies)
 
 
 def _widened(

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..analysis.analysis import Analysis
 from ..analysis.overrides import no_direction_for_all_classes
 from ..analysis.settings import Settings
-from ..base.arrays import Floats, Mask, as_weights
+from ..base.arrays import Floats, Ints, Mask, Weights, as_weights
 from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.columns import Columns
@@ -20,7 +20,7 @@ from ..dataset.model import Model
 from ..metrics.ranking import Ranking
 from ..reading.classes import Classes, class_name
 from ..reading.formats.files import read_frame
-from ..reading.interpret import interpret
+from ..reading.interpret import Reading, interpret
 from ..reading.layouts.repeats import cluster_codes
 from ..reading.options import ReadOptions
 from ..reading.scales import scaled
@@ -113,7 +113,7 @@ def evaluate(
         raise Problem(_("Rows can have weights or counts, but not both."))
     if has_several_labels(labels):
         design = {"weight": weights, "count": counts, "cluster": clusters}
-        dataset = _with_several_labels(labels, scores, positive, design)
+        dataset = _read(labels, scores, positive, design, pool=True).dataset
         settings = Settings.initial(dataset)
         return Analysis.of(dataset, settings.with_direction(True) if lower_is_positive else None)
     truth, amounts = np.asarray(labels), weights if counts is None else counts
@@ -125,13 +125,7 @@ def evaluate(
     ids = None if clusters is None else as_series(clusters)
     _check(truth, values, counted, ids)
     row_weights = counted if counted is None or counts is None else as_weights(counted)
-    codes = None if ids is None else cluster_codes(ids)
-    sampling = Sampling(
-        row_weights,
-        None if amounts is None else "weight",
-        codes,
-        None if ids is None else "cluster",
-    )
+    sampling = _sampling(row_weights, None if ids is None else cluster_codes(ids))
     if values.ndim == 2 and values.shape[1] > 1:
         dataset = replace(_from_matrix(truth, values, positive), sampling=sampling)
         if dataset.positive is None:
@@ -152,6 +146,11 @@ def evaluate(
     return _NamedRanking(*ranked.sides, ranked.sign, survey=ranked.survey, positive=name)
 
 
+def _sampling(weights: Weights | None, clusters: Ints | None) -> Sampling:
+    weight_column = None if weights is None else "weight"
+    return Sampling(weights, weight_column, clusters, None if clusters is None else "cluster")
+
+
 def _check(truth: Any, scores: Floats, weights: Floats | None, ids: pl.Series | None) -> None:
     shapes = {array.shape for array in (truth, weights, ids) if array is not None}
     shapes.add(scores.shape[:1] if scores.ndim == 2 else scores.shape)
@@ -166,31 +165,23 @@ def _check(truth: Any, scores: Floats, weights: Floats | None, ids: pl.Series | 
         raise Problem(_("Weights must be finite, and zero or more."))
 
 
+def _read(labels: Any, scores: Any, positive: Any, design: dict[str, Any], **more: Any) -> Reading:
+    """Read the arrays as a table, with a column for each option in `design` that has an array."""
+    frame, options = labelled_scores(labels, scores)
+    given = {field: cells for field, cells in design.items() if cells is not None}
+    frame = as_frame({cells.name: cells for cells in frame} | given)
+    options |= {field: field for field in given} | more
+    choices = ReadOptions(**options, positive=None if positive is None else class_name(positive))
+    return interpret(read_frame(frame, _("arrays")), choices)
+
+
 def _from_matrix(truth: Any, scores: Floats, positive: Any) -> Dataset:
-    frame, options = labelled_scores(truth, scores)
-    name = None if positive is None else class_name(positive)
-    choices = ReadOptions(**options, positive=name, keep_na=True, letter_case="keep")
-    reading = interpret(read_frame(frame, _("arrays")), choices)
-    if (
-        any(ambiguity.field == "positive" for ambiguity in reading.schema.ambiguities)
-        and positive is None
-    ):
+    reading = _read(truth, scores, positive, {}, keep_na=True, letter_case="keep")
+    if positive is None and "positive" in (asked.field for asked in reading.schema.ambiguities):
         raise _ask_for_positive()
     if reading.dataset.dropped_rows:
         raise Problem(_("Some labels or scores are NaN. Leave those rows out first."))
     return reading.dataset
-
-
-def _with_several_labels(
-    labels: Any, scores: Any, positive: Any, sampling: dict[str, Any]
-) -> Dataset:
-    frame, options = labelled_scores(labels, scores)
-    given = {field: cells for field, cells in sampling.items() if cells is not None}
-    frame = as_frame({cells.name: cells for cells in frame} | given)
-    name = None if positive is None else class_name(positive)
-    options |= {field: field for field in given}
-    choices = ReadOptions(**options, positive=name, pool=True)
-    return interpret(read_frame(frame, _("arrays")), choices).dataset
 
 
 def _positives(truth: Any, positive: Any) -> tuple[str, Mask]:
@@ -220,14 +211,9 @@ def as_dataset(ranking: Ranking) -> Dataset:
     sampling = Sampling()
     if survey := ranking.survey:
         scores, truth = ranking.sign * survey.cuts, (~survey.is_positive).astype(np.int8)
-        sampling = Sampling(
-            survey.weights,
-            None if survey.weights is None else "weight",
-            survey.clusters,
-            None if survey.clusters is None else "cluster",
-        )
+        sampling = _sampling(survey.weights, survey.clusters)
     elif running := [side.running for side in ranking.sides if side.running is not None]:
-        sampling = Sampling(np.concatenate(list(map(np.diff, running))), "weight")
+        sampling = _sampling(np.concatenate(list(map(np.diff, running))), None)
     classes, model = (positive, f"not {positive}"), Model("score", "score", score=scores)
     model = scaled(model, ["score"], None)[0]
     columns = Columns(pl.DataFrame({"score": scores}))

@@ -189,9 +189,10 @@ def test_jaccard_of_each_class_or_label_and_their_averages(study, each):
         assert model["slices"][0][key] == pytest.approx(in_north)
 
 
-def test_a_label_among_many_has_the_intervals_of_its_own_page():
+@pytest.mark.parametrize("share", [0.4, 0.1])  # the second is too rare for a bootstrap of PR-AUC
+def test_a_label_among_many_has_the_intervals_of_its_own_page(share):
     random = np.random.default_rng(0)
-    truth = (random.random((120, 12)) < 0.4).astype(int)
+    truth = (random.random((120, 12)) < share).astype(int)
     scores = (0.35 + 0.3 * truth + random.normal(0, 0.2, truth.shape)).clip(0, 1)
     columns = {f"tag{at}": truth[:, at] for at in range(12)}
     columns |= {f"tag{at}_score": scores[:, at] for at in range(12)}

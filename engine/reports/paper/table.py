@@ -41,6 +41,8 @@ _OF_LABELS = N_(
     "AUC, area under the ROC curve; CI, confidence interval; PPV, positive predictive value; "
     "PR-AUC, average precision."
 )
+_Column = tuple[str, dict[str, Cell]]
+"""The heading of one marker or subgroup, and its cells by the name of their row."""
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,6 @@ class Paper:
     legend: str
     """What the abbreviations and the dashes mean."""
     methods: str
-
-
-@dataclass(frozen=True)
-class _Column:
-    """One marker on all the rows, or on a subgroup."""
-
-    heading: str
-    cells: dict[str, Cell]
-    """The cells, by the name of their row."""
 
 
 def paper_table(
@@ -83,7 +76,7 @@ def paper_table(
         for marker in markers:
             progress(_("Working out the table"), marker.analysis.model / len(markers))
             cells = _cells(marker.analysis.sample, marker.estimates(), is_plain_delong)
-            overall.append(_Column(marker.analysis.name, cells))
+            overall.append((marker.analysis.name, cells))
         is_widened = any(marker.optimism() for marker in markers)
         tables = list(_tables(_title(analysis), overall))
         for model in (model for model in analysis.each_model() if model.band):
@@ -125,8 +118,7 @@ def _by_subgroup(
     for group in evaluator.measure_groups(groups, progress):
         estimates = evaluator.current(group, with_intervals=True).estimates
         assert isinstance(estimates, BinaryEstimates)
-        cells = _cells(analysis.sample.on(group.rows), estimates, is_plain_delong)
-        yield _Column(group.name, cells)
+        yield group.name, _cells(analysis.sample.on(group.rows), estimates, is_plain_delong)
 
 
 def _cells(sample: OneVsRest, estimates: BinaryEstimates, is_plain_delong: bool) -> dict[str, Cell]:
@@ -188,11 +180,11 @@ def _tables(title: str, columns: Sequence[_Column]) -> Iterator[ResultTable]:
     count = math.ceil(len(columns) / _MOST_COLUMNS)
     for index in range(count):
         start, end = (math.ceil(len(columns) * edge / count) for edge in (index, index + 1))
-        shown = columns[start:end]
+        headings, shown = zip(*columns[start:end], strict=True)
         yield ResultTable(
             _("{title} (continued)", title=title) if index else title,
-            ["", *(column.heading for column in shown)],
-            [[Cell(name), *(column.cells[name] for column in shown)] for name in shown[0].cells],
+            ["", *headings],
+            [[Cell(name), *(column[name] for column in shown)] for name in shown[0]],
         )
 
 

@@ -20,7 +20,6 @@ from ...base.arrays import Floats, Ints, Mask, Weights
 from ...base.errors import Problem
 from ...base.progress import Progress, silent
 from ...base.translation import _
-from ...evaluators.multilabel import label_policies
 from ...metrics.calibrator_fits import platt
 from ...metrics.calibrators import Calibrator, gaps_to_top
 from ...metrics.scales import ScoreScale
@@ -142,7 +141,7 @@ def in_target(analysis: Analysis, progress: Progress) -> tuple[Contradictions, b
 
 def in_labels(analysis: Analysis, progress: Progress) -> tuple[Contradictions, bool]:
     """Search each label against its absence."""
-    sample, rows, policies = analysis.sample, _split_rows(analysis), label_policies(analysis)
+    sample, rows, policies = analysis.sample, _split_rows(analysis), analysis.target_policies
     by_label, are_fitted = [], []
     for index, policy in enumerate(policies):
         progress(_("Looking for label errors"), index / len(policies))

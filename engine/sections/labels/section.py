@@ -11,7 +11,7 @@ from ...base.progress import Progress
 from ...base.translation import _
 from ...evaluators.comparison import Comparison
 from ...evaluators.estimates import BinaryEstimates
-from ...evaluators.multilabel import MultilabelEvaluator, each_label, label_policies
+from ...evaluators.multilabel import MultilabelEvaluator, each_label
 from ...metrics.registry import AREAS, AVERAGED_RATES
 from ..band.section import BandSection
 from ..calibration.section import CalibrationSection, RecalibrationSection
@@ -68,7 +68,7 @@ class LabelsSection(TaskSection):
     def labels_table(self, is_exact: bool = False) -> ResultTable:
         """Return a row for each label. With `is_exact`, the thresholds have every digit."""
         analysis = self.analysis
-        are_rules_mixed = len({policy.rule for policy in label_policies(analysis)}) > 1
+        are_rules_mixed = len({policy.rule for policy in analysis.target_policies}) > 1
         rates = self.options.metrics if self.options.has_picked_metrics else AVERAGED_RATES
 
         def row(estimates: BinaryEstimates) -> dict[str, Cell]:

@@ -12,7 +12,6 @@ from ...base.translation import _, ngettext
 from ...evaluators.comparison import Comparison, Tuning
 from ...evaluators.multilabel import (
     MultilabelEvaluator,
-    label_policies,
 )
 from ...evaluators.uncertainty import resample_count
 from ...inference.averages import FEWEST_IN_A_TERM, MOST_UNKNOWN
@@ -43,7 +42,7 @@ def describe_labels(metrics: LabelMetrics) -> str:
 def describe_thresholds(analysis: Analysis) -> str:
     if analysis.is_hard:
         return _("These are hard predictions, with no thresholds.")
-    policies = label_policies(analysis)
+    policies = analysis.target_policies
     first, ruled = policies[0], sum(policy.rule is not None for policy in policies)
     if first.rule and all((p.rule, p.fitted_on) == (first.rule, first.fitted_on) for p in policies):
         rule = first.rule.describe()
@@ -94,7 +93,7 @@ def qualify_labels(evaluator: MultilabelEvaluator) -> Iterator[str]:
             "The assumed prevalence holds for each label's own metrics. Those of all labels at "
             "once are as in the file."
         )
-    if any(policy.rule_out for policy in label_policies(analysis)):
+    if any(policy.rule_out for policy in analysis.target_policies):
         yield _("Where a label has two thresholds, a case in review counts here as not flagged.")
     yield from describe_reversals(metrics)
     if absent := [metrics.names[index] for index in np.flatnonzero(metrics.counts.positives == 0)]:
@@ -124,7 +123,7 @@ def describe_reversals(metrics: LabelMetrics) -> Iterator[str]:
 
 
 def _is_tuned_here(analysis: Analysis) -> bool:
-    return any(policy.fitted_on == analysis.subset for policy in label_policies(analysis))
+    return any(policy.fitted_on == analysis.subset for policy in analysis.target_policies)
 
 
 def _few(names: list[str]) -> str:

@@ -19,7 +19,6 @@ from ...dataset.dataset import Task
 from ...dataset.model import NO_CLASS, Model
 from ...decisions.bands import ZONES, zone_name
 from ...evaluators.label_rows import has_every_label_right
-from ...evaluators.multilabel import label_policies
 from ...metrics.counts import cell_of
 from ..label_errors import search
 from .rounding import brief_beside
@@ -240,7 +239,7 @@ class _ByLabels(Outcomes):
 
     def calls(self, row: Ints, suggested: Sequence[int]) -> list[list[str]]:
         """List the labels that are true, flagged or in doubt, and the top scorers."""
-        dataset, policies = self.analysis.dataset, label_policies(self.analysis)
+        dataset, policies = self.analysis.dataset, self.analysis.target_policies
         truth, doubted = dataset.truth[row[0]].tolist(), [side // 2 for side in suggested]
         scores = [float(self.model.scores_for(label, row)[0]) for label in range(len(truth))]
         ranked = sorted(range(len(truth)), key=lambda label: (label not in doubted, -scores[label]))
