@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QApplication
 from engine.decisions.rules import Rule
 from engine.documents.opening import Request
 from gui.dialogs.figure_files import render
-from gui.state.navigation import choose_for_all, open_label
 from tests.benchmarks.drawing import frames
 from tests.benchmarks.measuring import duration, predictions, print_table
 from tests.gui.driver import Driver
@@ -64,7 +63,7 @@ def comparing(folder, models):
         "Opening": pause(partial(app.documents.open, Request(path))),
         "Turning to Compare": pause(partial(update, page="compare")),
         "Intervals and bands on": pause(partial(update, shows_intervals=True)),
-        "Set all to": pause(app.pane("Models").level),
+        "One rule for all": pause(partial(app.store.apply_rule, Rule("recall", 0.9), True)),
         "Dragging": longest_frame(app, "ROC"),
     }
     assert app.analysis.model_count == models
@@ -83,8 +82,8 @@ def labelling(folder, labels=1000, size=1000):
     pause = partial(longest_pause, app)
     found = {"Opening 1,000 labels": pause(partial(app.documents.open, Request(path)))}
     assert app.analysis.is_multilabel
-    found["Choosing every threshold"] = pause(partial(choose_for_all, app.store, Rule("f1")))
-    found["Opening one of them"] = pause(partial(open_label, app.store, 7))
+    found["Choosing every threshold"] = pause(partial(app.store.apply_rule, Rule("f1")))
+    found["Opening one of them"] = pause(partial(app.store.open_target, 7))
     found["Back to all"] = pause(app.store.view_all)
     app.close()
     return found

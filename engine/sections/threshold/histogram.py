@@ -1,7 +1,7 @@
 """Each class's scores in a lane of its own, so that a rare class is as visible as a common one."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -26,12 +26,60 @@ _HEADER = 20  # pixels above the lanes, for the two predictions
 _CAPTION = 17  # pixels at the top of a lane, for its name
 
 
+class _Bars:
+    """One class's bars. They are laid out once, and a drag cuts only those under its lines."""
+
+    def __init__(self, edges: Floats, running: Weights, lane: Span, is_log: bool) -> None:
+        weights, (top, self._floor) = np.diff(running), lane
+        least = weights[weights > 0].min(initial=1) or 1
+        size = (lambda weight: np.log1p(weight / least)) if is_log else np.asarray
+        scale = (self._floor - top - _CAPTION) / (size(weights.max()) or 1)
+        self._height = lambda weight: np.maximum(size(weight) * scale, 1.5)
+        filled, pixels = np.flatnonzero(weights), edges.round()
+        self._before, self._after = running[filled].tolist(), running[filled + 1].tolist()
+        starts, heights = pixels[filled], self._height(weights[filled])
+        sides = starts, self._floor - heights, pixels[filled + 1] - 1 - starts, heights
+        self._whole: list[Rect] = list(zip(*(side.tolist() for side in sides), strict=True))
+
+    def between(self, lines: Sequence[tuple[float, float]]) -> list[list[Rect]]:
+        """Return the bars between some lines, each given as a pixel and the weight to its left."""
+        parts: list[list[Rect]] = [[] for _part in range(len(lines) + 1)]
+        on_left = [weight for _x, weight in lines]
+        # Sums of sampling weights differ by their rounding.
+        slack = 1e-12 * on_left[-1] if lines and isinstance(on_left[-1], float) else 0
+        index = 0
+        while index < len(self._whole):
+            last = bisect_left(on_left, self._after[index] - slack)
+            first = min(bisect_right(on_left, self._before[index] + slack), last)
+            if first == last:
+                limit = on_left[first] + slack if first < len(lines) else np.inf
+                end = max(bisect_right(self._after, limit), index + 1)
+                parts[first] += self._whole[index:end]
+                index = end
+            else:
+                for part, piece in enumerate(self._cut(index, lines[first:last]), first):
+                    parts[part] += piece
+                index += 1
+        return parts
+
+    def _cut(self, index: int, lines: Sequence[tuple[float, float]]) -> Iterator[list[Rect]]:
+        """Yield a bar's piece, if any, between each two lines. None is larger than its rows."""
+        start, _top, width, _height = self._whole[index]
+        before, after, end = self._before[index], self._after[index], start + width
+        cuts = [(min(max(x, start + 1), end - 1), weight) for x, weight in lines]
+        for (low, under), (high, up_to) in pairwise([(start, before), *cuts, (end, after)]):
+            dense = max(up_to - under, 0) * width / max(high - low, 1)
+            height = float(self._height(min(dense, after - before)))
+            yield [(low, self._floor - height, high - low, height)] if up_to > under else []
+
+
 class _Bins(NamedTuple):
     view: View
     values: Floats
     pixels: Floats
     running: list[Weights]
     """The cumulative weight of each class to the left of each edge."""
+    bars: list[_Bars]
 
 
 class Histogram(ThresholdChart):
@@ -78,7 +126,11 @@ class Histogram(ThresholdChart):
             left = [side.below(cuts) for side in self.ranking.sides]
             if self.ranking.sign < 0:
                 left = [s.total - below for s, below in zip(self.ranking.sides, left, strict=True)]
-            self._binned = _Bins(view, values, (positions - low) / (high - low) * view.width, left)
+            edges = (positions - low) / (high - low) * view.width
+            bars = [
+                _Bars(edges, left[lane], self._lane(view, lane), self.is_log) for lane in (0, 1)
+            ]
+            self._binned = _Bins(view, values, edges, left, bars)
         return self._binned
 
     def _lane(self, view: View, lane: int) -> Span:
@@ -112,7 +164,7 @@ class Histogram(ThresholdChart):
             is_positive = lane == 0
             cells = cell_of(is_positive, not flags_right), cell_of(is_positive, flags_right)
             counts = [getattr(analysis.counts, cell) for cell in cells]
-            shapes += map(Boxes, self._bars(view, lane, [(x, counts[0])]), cells)
+            shapes += map(Boxes, self._bins(view).bars[lane].between([(x, counts[0])]), cells)
             labels = [
                 f"{cell.upper()} {display.count(count)}"
                 for cell, count in zip(cells, counts, strict=True)
@@ -134,7 +186,7 @@ class Histogram(ThresholdChart):
             cells = [band_cell_of(lane == 0, zone) for zone in zones]
             counts, inks = list(map(band.count, cells)), [BAND_CELLS[cell].ink for cell in cells]
             borders = [(lines[0], counts[0]), (lines[1], counts[0] + counts[1])]
-            shapes += map(Boxes, self._bars(view, lane, borders), inks)
+            shapes += map(Boxes, self._bins(view).bars[lane].between(borders), inks)
             y = self._lane(view, lane)[0] + _CAPTION / 2
             texts = [
                 Text(0, y, display.count(count), ink, is_bold=True)
@@ -164,47 +216,9 @@ class Histogram(ThresholdChart):
     def unmarked(self, view: View) -> list[Shape]:
         shapes: list[Shape] = []
         for lane, ink in enumerate(("tp", "tn")):
-            [bars] = self._bars(view, lane, [])
+            [bars] = self._bins(view).bars[lane].between([])
             shapes += [Boxes(bars, ink), *self._captions(view, lane, (view.width, view.width))]
         return shapes
-
-    def _bars(
-        self, view: View, lane: int, lines: Sequence[tuple[float, float]]
-    ) -> list[list[Rect]]:
-        """Return the bars between some lines, each given as a pixel and the weight to its left."""
-        bins = self._bins(view)
-        edges, running = bins.pixels, bins.running
-        weights = np.diff(running[lane])
-        top, floor = self._lane(view, lane)
-        least = weights[weights > 0].min(initial=1) or 1
-        size = (lambda weight: np.log1p(weight / least)) if self.is_log else np.asarray
-        scale = (floor - top - _CAPTION) / (size(weights.max()) or 1)
-        heights = (size(weights) * scale).tolist()
-
-        def bar(start: float, end: float, height: float) -> Rect:
-            return start, floor - max(height, 1.5), end - start, max(height, 1.5)
-
-        parts: list[list[Rect]] = [[] for _part in range(len(lines) + 1)]
-        pixels, before = edges.round().tolist(), running[lane].tolist()
-        # Sums of sampling weights differ by their rounding.
-        slack = 1e-12 * lines[-1][1] if lines and isinstance(lines[-1][1], float) else 0
-        on_left = [weight for _x, weight in lines]
-        for index in np.flatnonzero(weights).tolist():
-            start, end = pixels[index], pixels[index + 1] - 1
-            last = bisect_left(on_left, before[index + 1] - slack)
-            first = min(bisect_right(on_left, before[index] + slack), last)
-            if first == last:
-                parts[first].append(bar(start, end, heights[index]))
-                continue
-            # Cut at the lines, with no part larger than its rows deserve.
-            cuts = [(min(max(x, start + 1), end - 1), weight) for x, weight in lines[first:last]]
-            borders = [(start, before[index]), *cuts, (end, before[index + 1])]
-            for part, ((low, under), (high, up_to)) in enumerate(pairwise(borders), first):
-                if up_to > under:
-                    dense = (up_to - under) * (end - start) / max(high - low, 1)
-                    height = float(size(min(dense, weights[index])) * scale)
-                    parts[part].append(bar(low, high, height))
-        return parts
 
     def _captions(self, view: View, lane: int, taken: Span) -> list[Shape]:
         """Label a lane's class and size, clear of the pixels `taken`, and its rows out of view."""
