@@ -151,8 +151,8 @@ class Window(QMainWindow):
 
     def _show_page(self, page: Page) -> None:
         if self.stack.currentWidget() is not self.build(page):
+            self.stack.setFocus()  # the arrow keys step the threshold, unless a pane takes it
             self.stack.setCurrentWidget(self.build(page))
-            self.stack.setFocus()  # so that the arrow keys step the threshold at once
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in _STEPS:

@@ -34,7 +34,11 @@ class _Bars:
         least = weights[weights > 0].min(initial=1) or 1
         size = (lambda weight: np.log1p(weight / least)) if is_log else np.asarray
         scale = (self._floor - top - _CAPTION) / (size(weights.max()) or 1)
-        self._height = lambda weight: np.maximum(size(weight) * scale, 1.5)
+
+        def height(weight: Floats | float) -> Floats:
+            return np.asarray(np.maximum(size(weight) * scale, 1.5))
+
+        self._height = height
         filled, pixels = np.flatnonzero(weights), edges.round()
         self._before, self._after = running[filled].tolist(), running[filled + 1].tolist()
         starts, heights = pixels[filled], self._height(weights[filled])
