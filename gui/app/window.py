@@ -1,6 +1,5 @@
 """The main window: the toolbar and the bars, around one page at a time."""
 
-from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QMimeData, QSettings, Qt
@@ -181,14 +180,22 @@ class Window(QMainWindow):
             self.documents.open(Request(path))
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        saving = self.documents.save_controller
-        if not self._may_discard and (self.store.being_written or not saving.is_safe):
-            event.ignore()
-            close_once_safe = partial(saving.once_safe, self.discard_and_close)
-            if self.store.being_written:
-                saving.ask_to_wait(self.close, close_once_safe)
+        store, saving, failures = (
+            self.store,
+            self.documents.save_controller,
+            self.store.failed_writes,
+        )
+
+        def close_unless_failed() -> None:
+            if store.failed_writes == failures:
+                saving.once_safe(self.discard_and_close)
             else:
-                close_once_safe()
+                store.update(status="")
+
+        if not self._may_discard and (store.being_written or not saving.is_safe):
+            event.ignore()
+            store.update(status=_("Limen will close as soon as its work is on the disk."))
+            store.once(lambda: not store.being_written, close_unless_failed)
             return
         QSettings().setValue("geometry", self.saveGeometry())
         self.hide()

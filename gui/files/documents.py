@@ -288,8 +288,9 @@ class Documents(QObject):
 
     def _show_new(self, document: Document, request: Request, page: str) -> None:
         self._announced = None
-        analysis, path = document.analysis, request.saved_at or document.study.main.table.path
-        hint = next((example.hint for example in EXAMPLES if example.path == path), "")
+        analysis, source = document.analysis, document.study.main.table.path
+        path = request.saved_at or source
+        hint = next((example.hint for example in EXAMPLES if example.path == source), "")
         if path and not hint:
             remember(path)
         self.store.show(
@@ -353,6 +354,8 @@ class Documents(QObject):
                 self._after_question = show, lane
                 store.dismiss("problem")
                 store.update(question=OpenQuestion(problem, finish, directions), page="data")
+                if lane == _LANE:  # a draft of this file has the answers
+                    self.save_controller.offer_work(problem.reading.table.path)
             else:
                 store.complain(problem)
 

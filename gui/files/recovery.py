@@ -16,6 +16,7 @@ from pathlib import Path
 import msgspec
 from PySide6.QtCore import QLockFile, QStandardPaths
 
+from engine.base.examples import DATA
 from engine.base.files import Stamp, write_atomic
 from engine.base.progress import Progress
 from engine.documents.opening import Document, Finish, Gather, Request
@@ -124,6 +125,8 @@ class Recovery(Request):
         if path.parent != self.draft.folder:
             return source
         name = self.origin.table_names.get(path.name, path.name)
+        if Path(self.origin.path) == DATA / name:  # an example
+            return replace(source, table=DATA / name)
         hyperplanes.remember(name, hyperplanes.saved_beside(path))
         return replace(source, table=replace(read_table(path), name=name, path=None, stamp=()))
 
@@ -134,7 +137,10 @@ def drafts_folder() -> Path:
 
 
 def recoveries() -> list[Recovery]:
-    """Return the drafts that no window holds, newest first. Those past the limit are deleted."""
+    """Return the drafts that no window holds, newest first, and delete those past the limit.
+
+    Those of the examples come last, so that playing with one never pushes real work out.
+    """
     offers = []
     for draft in map(Draft, drafts_folder().glob("*/")):
         with suppress(OSError):
@@ -145,7 +151,7 @@ def recoveries() -> list[Recovery]:
                     draft.remove()
                     continue
                 offers.append(Recovery(draft.analysis, draft=draft, origin=origin, written=written))
-    offers.sort(key=lambda recovery: -recovery.written)
+    offers.sort(key=lambda offer: (Path(offer.origin.path).is_relative_to(DATA), -offer.written))
     for recovery in offers[MOST_DRAFTS:]:
         recovery.draft.remove()
     return offers[:MOST_DRAFTS]

@@ -11,11 +11,10 @@ from PySide6.QtCore import QSettings, QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.analysis.settings import Settings
-from engine.base import display
 from engine.base.errors import Problem
 from engine.base.files import Stamp, file_stamp, has_changed, readable
 from engine.base.progress import Progress
-from engine.base.translation import N_, _, ngettext
+from engine.base.translation import N_, _
 from engine.documents.opening import Document, Request
 from engine.documents.saved import SUFFIX
 from engine.documents.saving import save
@@ -57,7 +56,7 @@ class SaveController:
         self._stamp: Stamp = ()
         """The size and time of `saved_at` when this window last read or wrote it."""
         self._kept: Document | None = None
-        """The document as it was opened or last saved; `None` if it came from a draft."""
+        """The document as it was opened or last saved; `None` if no file would give it back."""
         self._has_begun = False
         self.draft = Draft()
         self._drafted: tuple[Study, Settings] | None = None
@@ -76,21 +75,27 @@ class SaveController:
         self.saved_at = None if request.other_data else request.saved_at
         with suppress(OSError):
             self._stamp = file_stamp(self.saved_at) if self.saved_at else ()
-        if isinstance(request, Recovery):
-            origin, self._kept = request.origin, None
-            self.saved_at = Path(origin.path) if origin.stamp else None
-            self._stamp = origin.stamp or ()
-            self.draft = Draft(request.draft.folder)
-            if not self.draft.hold():
-                self.draft = Draft()
-            self._update_draft()
         if left.folder.exists():
             self.store.update(status=_("Your unsaved work is kept under File > Open recent."))
-        if not isinstance(request, Recovery):
-            offers, path = recoveries(), self._origin().path
-            same_file = [offer for offer in offers if path and offer.origin.path == path]
-            if offers := same_file or (offers if is_first else []):
-                self._offer(offers[0])
+        if isinstance(request, Recovery):
+            self._take_up(request)
+            return
+        if not request.saved_at and document.study.main.choices != request.choices:
+            self._kept = None  # the answers to its questions are work too
+        self.offer_work(self._origin().path if request.source else None, is_first)
+
+    def _take_up(self, recovery: Recovery) -> None:
+        origin, draft = recovery.origin, Draft(recovery.draft.folder)
+        self.saved_at, self._stamp = Path(origin.path) if origin.stamp else None, origin.stamp or ()
+        self.draft, self._kept = draft if draft.hold() else Draft(), None
+        self._update_draft()
+
+    def offer_work(self, path: Path | str | None, or_any: bool = False) -> None:
+        """Offer the newest draft of that file, or else perhaps of any."""
+        offers = recoveries()
+        same_file = [offer for offer in offers if path and offer.origin.path == str(path)]
+        if offers := same_file or (offers if or_any else []):
+            self._offer(offers[0])
 
     def _offer(self, recovery: Recovery) -> None:
         def restore() -> None:
@@ -181,24 +186,6 @@ class SaveController:
         store.once(
             lambda: self.saved_at not in store.being_written, partial(store.after_edits, save_now)
         )
-
-    def ask_to_wait(self, when_written: GoOn, at_once: GoOn) -> None:
-        """Offer to wait for files that are being written. A failure keeps the window open."""
-        store, failures = self.store, self.store.failed_writes
-        names = [path.name for path in store.being_written]
-        text = ngettext(
-            "{names} is still being written. Wait for it?",
-            "{names} are still being written. Wait for them?",
-            len(names),
-            names=display.listing(names),
-        )
-
-        def finished() -> None:
-            if store.failed_writes == failures:
-                when_written()
-
-        wait = partial(store.once, lambda: not store.being_written, finished)
-        ask(self.window, text, ((_("Wait, then quit"), wait), (_("Quit now"), at_once)))
 
     def _save(self, is_save_as: bool, then: GoOn | None) -> None:
         path, kinds = self.saved_at, {SUFFIX: N_("Limen analysis")}

@@ -109,8 +109,7 @@ def test_quitting_waits_for_an_export(error, app, opened, hold, answer, tmp_path
     path, writing = answer(tmp_path / "rows.csv"), hold(exporting, "write_table", error)
     exporting.export_rows(app.window, app.store)
     app.window.close()
-    assert app.dialog.text().startswith("rows.csv is still being written")
-    press(app, "Wait, then quit")
+    assert "will close" in app.store.state.status
     assert app.window.isVisible()
     writing.set()
     app.settle()
@@ -123,11 +122,10 @@ def test_quitting_waits_for_an_export(error, app, opened, hold, answer, tmp_path
 def test_quitting_waits_for_a_save_and_keeps_later_edits(app, analysis_file, hold):
     type_threshold(app, "0.6")
     writing = hold(saving, "save")
-    QTest.keyClick(app.window, Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
+    app.documents.save()
     app.until(lambda: app.store.being_written, 10)
     type_threshold(app, "0.7")
     app.window.close()
-    press(app, "Wait, then quit")
     writing.set()
     app.settle()
     assert json.loads(analysis_file.read_text())["models"][0]["threshold"] == 0.6

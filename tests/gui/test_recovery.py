@@ -11,6 +11,7 @@ import pytest
 from PySide6.QtWidgets import QApplication, QPushButton
 
 from engine.analysis.policy import PolicySpec
+from engine.base.examples import EXAMPLES
 from engine.dataset.subset import Filter
 from engine.decisions.confidence_rules import read_abstention
 from engine.decisions.rules import Rule
@@ -137,6 +138,24 @@ def test_typed_counts_are_kept_when_another_file_opens(app, saved_as):
     assert app.analysis.dataset.name == "Typed counts"
 
 
+def test_an_example_comes_back_as_itself(app, launch):
+    work_on(app, None, "100")
+    close(app)
+    press(later := launch(None), "Restore")
+    assert (later.analysis.threshold, later.store.state.hint) == (100, EXAMPLES[0].hint)
+
+
+def test_a_question_need_not_be_answered_again(app, launch, saved_as):
+    app.open(path := saved_as("lesion,score\ncat,.9\ndog,.2\ncat,.7\n"))
+    app.documents.answer(positive="dog")
+    app.settle()
+    close(app)
+    later = launch(path)
+    assert later.store.state.question
+    press(later, "Restore")
+    assert later.store.state.question is None and later.analysis.target == "dog"
+
+
 def test_looking_or_undoing_leaves_nothing(app, saved_as):
     work_on(app, saved_as(ROWS))
     app.until(lambda: app.documents.save_controller.is_safe, 30)
@@ -168,10 +187,11 @@ def test_two_windows_do_not_take_up_the_same_work(app, launch, saved_as):
     assert [offer.open().analysis.threshold for offer in recoveries()] == [0.6]
 
 
-def test_only_the_newest_drafts_are_kept(app, saved_as, monkeypatch):
+def test_the_newest_drafts_are_kept_and_no_example_pushes_one_out(app, saved_as, monkeypatch):
     monkeypatch.setattr(recovery, "MOST_DRAFTS", 2)
     for threshold in "0.1", "0.2", "0.3":
         work_on(app, saved_as(ROWS, f"{threshold}.csv"), threshold)
+    work_on(app, EXAMPLES[0].path)
     app.open(saved_as(ROWS))
     assert len(list(drafts_folder().iterdir())) == 2
     assert [offer.open().analysis.threshold for offer in recoveries()] == [0.3, 0.2]
