@@ -226,7 +226,7 @@ class View:
             (height - float(_pixels(position, self.y_span, height)), label)
             for position, label in ticks
         ]
-        return [(y, label) for y, label in placed if y >= 3]  # any higher, the edge would cut it
+        return [(y, label) for y, label in placed if y >= 1]  # any higher, the edge would cut it
 
 
 def _fits_around(label: str, x: float, width: float) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 from ..analysis.analysis import Analysis
 from ..base import display
 from ..base.arrays import Amount, Floats
-from ..base.translation import N_, _
+from ..base.translation import N_, _, vocabulary
 from ..inference.areas import roc_auc_interval
 from ..inference.bootstrap import BAND_GRID, Resampled
 from ..inference.rates import Interval
@@ -24,11 +24,12 @@ from ..metrics.thresholds import shortest_threshold
 from .axes import Axis, Probit, View, padded
 from .chart import Chart, ThresholdChart, grid, handle, require_curve
 from .palette import line_ink
-from .score_axes import Spacing, score_axis
+from .score_axes import Log, Spacing, score_axis
 from .shapes import Area, Line, Shape, Text
-from .trace import stairs, trace
+from .trace import bent, stairs, trace
 
 METRIC_INKS = {"precision": "line3", "recall": "line4", "f1": "line7"}
+_CLINICAL_INKS = {"recall": "line4", "specificity": "line3"}
 _F1_LEVELS = 0.2, 0.4, 0.6, 0.8
 _MAX_FOLDS = 25
 _FOLD_INK = "faint"
@@ -65,8 +66,8 @@ class Curve:
             y[0] = y[1]
         return thresholds, x, y
 
-    def line(self, x: Floats, y: Floats, ink: str, width: float) -> Line:
-        points = stairs(x, y, rises_first=True) if self.is_stepped else (x, y)
+    def line(self, view: View, x: Floats, y: Floats, ink: str, width: float) -> Line:
+        points = stairs(x, y, rises_first=True) if self.is_stepped else bent(view, x, y)
         return Line(*points, ink, width)
 
 
@@ -131,10 +132,12 @@ class CurveChart(Chart):
         folds: Sequence[Ranking] = (),
         with_f1_curves: bool = False,
         is_shaded: bool = False,
+        is_log: bool = False,
     ) -> None:
         """Draw every model with `overlay`, and otherwise the one on show.
 
         `resampled`, if given, has an element for each of those. `folds` are drawn thinly behind.
+        `is_log` puts the FPR of a ROC curve on a log axis.
         """
         models = analysis.each_model() if overlay else [analysis]
         self.models = [shown for shown in models if not shown.ranking.why_no_curve]
@@ -143,6 +146,7 @@ class CurveChart(Chart):
         self.curve, self.title, self.overlay = curve, curve.title, overlay
         self.resampled = dict(zip((shown.model for shown in models), resampled, strict=False))
         self.has_f1_curves, self.is_shaded = with_f1_curves and curve is PR, is_shaded
+        self.is_log = is_log and curve is ROC
         self.prevalence = analysis.figure("prevalence")
         self.x, self.y = (self._axis(analysis, key) for key in (curve.x, curve.y))
         self.legend = [
@@ -171,10 +175,17 @@ class CurveChart(Chart):
 
     def _axis(self, analysis: Analysis, key: str) -> Axis:
         name = _(_ROC_AXES[key]) if self.curve is ROC else analysis.conditions.qualify(key)
-        if self.curve is DET:  # down to the rate that a single row makes
-            side = analysis.ranking.negatives if key == "fpr" else analysis.ranking.positives
-            rows = max(len(side.scores), 50)
-            return Axis(name, (float(Probit().position(0.5 / rows)), 1.8), Probit(), (-0.5, 1.8))
+        sides = (
+            shown.ranking.negatives if key == "fpr" else shown.ranking.positives
+            for shown in self.models
+        )
+        least = 0.5 / max(50, *(len(side.scores) for side in sides))  # under a single row's rate
+        if self.curve is DET:
+            name = _("{label}, normal deviate axis", label=name)
+            return Axis(name, (float(Probit().position(least)), 1.8), Probit(), (-0.5, 1.8))
+        if self.is_log and key == "fpr":
+            floor = 1.1 * math.log10(least)
+            return Axis(_("{label}, log axis", label=name), padded(floor, 0, 0.04), Log(floor))
         return Axis(name, padded(0, 1 / self.prevalence, 0.04) if key == "lift" else _UNIT)
 
     def _caption(self, shown: Analysis, is_named: bool, with_interval: bool) -> str:
@@ -196,21 +207,24 @@ class CurveChart(Chart):
         return self.curve.traced(view, self.models[0].conditions, ranking)
 
     def backdrop(self, view: View) -> list[Shape]:
-        across = np.linspace(0, 1, 2 if self.curve is not DET else 400)
+        across = np.array([0.0, 1.0])
         chance = np.broadcast_to(self.curve.chance(across, self.prevalence), across.shape)
-        shapes = [*grid(view), Line(view.x(across), view.y(chance), "faint", 1, is_dashed=True)]
+        guide = bent(view, view.x(across), view.y(chance))
+        shapes = [*grid(view), Line(*guide, "faint", 1, is_dashed=True)]
         if self.has_f1_curves:
             shapes += _f1_curves(view)
         for index, resampled in self.resampled.items():
             if resampled and self.curve.band:
-                low, high = self.curve.band(resampled)
-                there_and_back = view.x(np.append(BAND_GRID, BAND_GRID[::-1]))
+                # It has no points between 0 and 1%, which is most of a log axis.
+                band = np.vstack((BAND_GRID, self.curve.band(resampled)))
+                across, low, high = band[:, 1:] if self.is_log else band
+                there_and_back = view.x(np.append(across, across[::-1]))
                 outline = there_and_back, view.y(np.append(low, high[::-1]))
                 shapes.append(Area(*outline, line_ink(index), 0.17))
         for ranking in self.folds:
-            shapes.append(self.curve.line(*self._trace(view, ranking)[1:], _FOLD_INK, 1))
+            shapes.append(self.curve.line(view, *self._trace(view, ranking)[1:], _FOLD_INK, 1))
         for shown in self.models:
-            line = self.curve.line(*self._points(view, shown)[1:], line_ink(shown.model), 2)
+            line = self.curve.line(view, *self._points(view, shown)[1:], line_ink(shown.model), 2)
             if self.is_shaded:
                 x, y = np.append(line.x, line.x[[-1, 0]]), np.append(line.y, view.y(np.zeros(2)))
                 shapes.append(Area(x, y, line.ink, 0.16))
@@ -254,13 +268,16 @@ class CurveChart(Chart):
 
 class ByThreshold(ThresholdChart):
     title = N_("By threshold")
-    keys: tuple[str, ...] = ("precision", "recall", "f1")
+    keys: tuple[str, ...] = ()
+    """The metrics that it plots; by default those that suit the reader."""
 
     def __init__(self, analysis: Analysis, spacing: Spacing | None = None) -> None:
         require_curve(analysis.ranking)
         super().__init__(analysis)
         self.x, self.y = score_axis(self.ranking, _("Threshold"), spacing), Axis("", _UNIT)
-        self.inks = {key: METRIC_INKS[key] for key in self.keys if key in METRIC_INKS}
+        inks = _CLINICAL_INKS if vocabulary().is_clinical else METRIC_INKS
+        self.keys = self.keys or tuple(inks)
+        self.inks = {key: inks[key] for key in self.keys if key in inks}
         self.legend = [(METRICS[key].title, ink) for key, ink in self.inks.items()]
 
     def _pixels(

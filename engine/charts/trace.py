@@ -11,10 +11,12 @@ import numpy as np
 from ..base.arrays import Floats
 from ..metrics.counts import Counts
 from ..metrics.ranking import Ranking
-from .axes import View
+from .axes import LINEAR, View
 
 ToPixels = Callable[[Floats, Counts], tuple[Floats, Floats]]
 """A function from thresholds and their confusion matrices to pixels."""
+_FRACTIONS = 1 / (1 + np.exp(np.linspace(-14, 14, 71)))
+"""From 0 to 1, and closest near the ends, which curved axes stretch."""
 
 
 def trace(ranking: Ranking, to_pixels: ToPixels, view: View) -> Floats:
@@ -55,6 +57,17 @@ def _is_coarse(
     low, high = corners.min(axis=1), corners.max(axis=1)
     is_outside = ((high < 0) | (low > np.array([[view.width], [view.height]]))).any(axis=0)
     return np.asarray(~is_outside & ~(high - low <= 1).all(axis=0))
+
+
+def bent(view: View, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """Insert points along each diagonal, which is straight in values but not on a curved axis."""
+    if view.x_axis.scale is LINEAR and view.y_axis.scale is LINEAR:
+        return x, y
+    points = np.arange(len(x))
+    diagonals = np.flatnonzero((abs(np.diff(x)) > 1) & (abs(np.diff(y)) > 1))
+    along = np.union1d(points, diagonals[:, None] + _FRACTIONS)
+    x, y = (np.interp(along, points, values) for values in (view.x_value(x), view.y_value(y)))
+    return view.x(x), view.y(y)
 
 
 def stairs(x: Floats, y: Floats, rises_first: bool) -> tuple[Floats, Floats]:

@@ -6,12 +6,13 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.results import if_ready
 from engine.base.translation import _
 from engine.charts.chart import Chart
-from engine.charts.curves import PR, ByThreshold, Curve, CurveChart
+from engine.charts.curves import PR, ROC, ByThreshold, Curve, CurveChart
 from engine.inference.bootstrap import Resampled
 from engine.metrics.ranking import Ranking
 from engine.sections.threshold.section import ThresholdSection
 
 from ..state.store import Store
+from ..widgets.basics import flat_button
 from ..widgets.chart_pane import ChartPane
 
 
@@ -27,7 +28,12 @@ class CurvePane(ChartPane):
         self.f1_curves.triggered.connect(lambda is_on: store.update(shows_f1_curves=is_on))
         if curve is PR:
             self.more.menu().addAction(self.f1_curves)
-            self.plot.addAction(self.f1_curves)
+        self.log = flat_button(
+            _("Log"), lambda: store.update(is_log_fpr=not store.state.is_log_fpr),
+            _("Spread out the small FPRs, on a log axis"), is_toggle=True,
+        )  # fmt: skip
+        if curve is ROC:
+            self.add_tools(self.log)
 
     def _resampled(self) -> list[Resampled | None]:
         if not (self.store.state.shows_intervals and self.curve.band):
@@ -46,12 +52,14 @@ class CurvePane(ChartPane):
 
     def inputs(self, analysis: Analysis) -> object:
         awaited = [drawn is None for drawn in self._resampled()]
-        has_f1_curves = self.curve is PR and self.store.state.shows_f1_curves
-        return super().inputs(analysis), awaited, len(self._folds()), has_f1_curves
+        state = self.store.state
+        style = self.curve is PR and state.shows_f1_curves, self.curve is ROC and state.is_log_fpr
+        return super().inputs(analysis), awaited, len(self._folds()), style
 
     def chart(self, analysis: Analysis) -> Chart:
         shows_intervals = self.store.state.shows_intervals
         self.f1_curves.setChecked(self.store.state.shows_f1_curves)
+        self.log.setChecked(self.store.state.is_log_fpr)
         return CurveChart(
             analysis,
             self.curve,
@@ -60,6 +68,7 @@ class CurvePane(ChartPane):
             shows_intervals,
             self._folds(),
             self.store.state.shows_f1_curves,
+            is_log=self.store.state.is_log_fpr,
             is_shaded=self.is_shaded,
         )
 

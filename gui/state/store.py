@@ -89,6 +89,7 @@ class State:
     is_sklearn_layout: bool = False
     shows_intervals: bool = False
     is_log: bool = False
+    is_log_fpr: bool = False
     spacing: Spacing | None = None
     """The spacing of the axis of the scores; `None` for whichever shows them best."""
     shows_f1_curves: bool = False

@@ -85,7 +85,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
         self.zoomed.connect(self.viewport().update)
         self.setAccessibleName(name)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(theme.scaled(120), theme.scaled(90))
+        self.setMinimumSize(theme.scaled(120), theme.scaled(120))
         self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         make_opaque(self.viewport())
 
@@ -201,7 +201,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
         while needed != margins:
             margins = needed
             left, bottom = (math.ceil((room + 1) * theme.magnification()) for room in margins)
-            self.centralLayout.setContentsMargins(left, theme.scaled(3), theme.scaled(4), bottom)
+            self.centralLayout.setContentsMargins(left, theme.scaled(5), theme.scaled(4), bottom)
             self.centralLayout.activate()
             view = self.view
             needed = max(margins[0], frame.left(view)), max(margins[1], frame.bottom(view))

@@ -45,7 +45,7 @@ class LabelCurves(Chart):
         shapes = grid(view)
         for index, label in self.labels.items():
             _thresholds, x, y = PR.traced(view, label.conditions, label.ranking)
-            shapes.append(PR.line(x, y, line_ink(index), 2))
+            shapes.append(PR.line(view, x, y, line_ink(index), 2))
         return shapes
 
     def marks(self, view: View, analysis: Analysis) -> list[Shape]:
