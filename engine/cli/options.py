@@ -4,7 +4,7 @@ import argparse
 import re
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -226,13 +226,16 @@ def request_of(args: argparse.Namespace) -> Request:
         abstain_under=args.abstain_under,
     )
     is_saved = bool(args.file and is_analysis(args.file))
+    options = read_options(args)
+    if args.lower_is_positive and not is_saved:  # which answers the question of direction
+        options = replace(options, score_of=options.score_of or "positive")
     overrides = with_band(overrides, args.rule_out, args.rule_in, args.guarantee, is_saved)
     if args.every and not args.by:
         raise Problem(_("--every needs dates: add --by and a column that holds them."))
     added = tuple(args.add or ())
     return Request(
         args.file,
-        read_options(args),
+        options,
         overrides,
         added,
         args.test,

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from ..base.translation import _
+
 
 class Role(StrEnum):
     TRUTH = "truth"
@@ -26,4 +28,11 @@ class Role(StrEnum):
 class ColumnRole:
     name: str
     role: Role
-    reason: str
+    message: str
+    """The reason, untranslated: the language and the wording may change after a file is read."""
+    other: str | None = None
+    """The column that the reason speaks of."""
+
+    @property
+    def reason(self) -> str:
+        return _(self.message, column=self.other)

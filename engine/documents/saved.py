@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -17,7 +18,8 @@ from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
 from ..dataset.subset import ALL_ROWS, Filter, Subset
 from ..metrics.conditions import AS_IN_FILE, Conditions
-from ..reading.classes import undecided_among
+from ..metrics.scales import ScoreScale
+from ..reading.classes import is_numeral, shortest, undecided_among
 from ..reading.options import ReadOptions
 from .migration import Json, from_format_1
 from .saved_models import SavedModel
@@ -225,19 +227,30 @@ def read_saved(path: Path) -> Saved:
         )
         raise Problem(text) from error
     folder = path.resolve().parent
-    return _with_classes_kept(saved)._with_paths(
+    return _with_reading_kept(saved)._with_paths(
         lambda relative: Path(os.path.normpath(folder / relative))
     )
 
 
-def _with_classes_kept(saved: Saved) -> Saved:
-    """Keep a class such as "indeterminate" among the negatives, if it was saved among them."""
-    if not saved.main.choices.positive or saved.is_multilabel or not undecided_among(saved.classes):
-        return saved
+def _with_reading_kept(saved: Saved) -> Saved:
+    """Spell out what its classes and scores show that it was read with, though no default now."""
+    implied: dict[str, Any] = {}
+    if saved.main.choices.positive and not saved.is_multilabel and undecided_among(saved.classes):
+        implied["abstentions"] = "keep"
+    codes = [name for name in saved.classes or [saved.main.choices.positive or ""] if "." in name]
+    if codes and all(is_numeral(name) and name == shortest(name) for name in codes):
+        implied["letter_case"] = "merge"  # which makes 1.10 the class 1.1
+    raw = [
+        f"{model.id}=raw"
+        for model in saved.models
+        if model.source and len(model.source.scored) > 2 and not model.source.label_form
+        if model.scores and model.scores.scale is ScoreScale.RAW
+    ]
+    if raw:  # and not passed through softmax
+        implied["scales"] = ("raw",) if len(raw) == len(saved.models) else tuple(raw)
 
     def kept(table: SavedTable) -> SavedTable:
-        choices = table.choices
-        return replace(table, choices=replace(choices, abstentions=choices.abstentions or "keep"))
+        return replace(table, choices=replace(table.choices, **implied | table.choices.given))
 
     test, added = saved.test and kept(saved.test), tuple(map(kept, saved.added))
     return replace(saved, main=kept(saved.main), test=test, added=added)

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import permutations, starmap
 
 import numpy as np
 import polars as pl
@@ -19,7 +20,7 @@ from ..base.translation import _
 from ..dataset.model import NO_CLASS
 from . import conventions
 from .ambiguities import question
-from .conventions import NEGATIVE_CLASSES, POSITIVE_CLASSES
+from .conventions import NEGATIONS, NEGATIVE_CLASSES, POSITIVE_CLASSES
 from .limits import MOST_CLASSES
 
 _NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]*|,0+)?([eE][-+]?[0-9]{1,2})?")
@@ -30,13 +31,22 @@ _DECORATION = r"^\[([^,\s]+)\]$|^'([=+@-].*)|^LABEL_([0-9]+)$"
 
 
 def class_name(cell: object) -> str:
-    """Return a cell's class: `1` for `1.0`, `tensor(1)` or `1.000e+00`, and "" if it is missing."""
+    """Return a cell's class: `1` for `1.0`, `tensor(1)` or `1.000e+00`, and "" if it is missing.
+
+    A code such as `1.10` stays as it is written, since `1.1` may be another.
+    """
     name = unicodedata.normalize("NFC", "" if cell is None else str(cell).strip())
     name = re.sub(WRAPPER, r"\1", name)
     name = re.sub(_DECORATION, lambda match: match[match.lastindex or 0], name)
-    if _NUMBER.fullmatch(name):
-        return f"{Decimal(name.replace(',', '.')).normalize() + 0:f}" if len(name) < 28 else name
-    return "" if name.lower() in MISSING_CLASSES else name
+    if name.lower() in MISSING_CLASSES:
+        return ""
+    return name if re.fullmatch(r"[0-9]+\.[0-9]*[1-9]0+", name) else shortest(name)
+
+
+def shortest(name: str) -> str:
+    """Return a number in its shortest spelling, and any other name as it is."""
+    is_number = is_numeral(name) and len(name) < 28
+    return f"{Decimal(name.replace(',', '.')).normalize() + 0:f}" if is_number else name
 
 
 def class_names(cells: Iterable[object]) -> list[str]:
@@ -70,9 +80,8 @@ class ClassColumn:
             raise question(_("“{column}” holds lists, not classes.", column=cells.name), field)
         values = cells.head(20 * MOST_CLASSES).unique()  # an id gives itself away at once
         if len(values) <= 2 * MOST_CLASSES:
-            values = (values if _has_no_others(cells, values) else cells.unique()).sort(
-                nulls_last=True
-            )
+            values = values if _has_no_others(cells, values) else cells.unique()
+            values = values.sort(nulls_last=True)
         names = class_names(values.head(2 * MOST_CLASSES + 1))
         if len(values) > len(names) or len(set(names) - {""}) > MOST_CLASSES:
             text = _(
@@ -147,7 +156,10 @@ class Classes:
         return [
             ("exact", name),
             ("folded", fold(name)),
-            ("unspaced", "" if is_numeral(name) else re.sub(r"[\s_.]|\b-\b", "", fold(name))),
+            (
+                "unspaced",
+                shortest(name) if is_numeral(name) else re.sub(r"[\s_.]|\b-\b", "", fold(name)),
+            ),
             ("side", "" if side is None else str(side)),
         ]
 
@@ -177,17 +189,22 @@ class Classes:
         if len(self.names) != 2:
             return None
         for index, (name, other) in enumerate((self.names, self.names[::-1])):
-            negations = {negation + compact(name) for negation in conventions.NEGATIONS}
-            if compact(name) and compact(other) in negations:
+            if _are_opposites(name, other):
                 return index
             if fold(other) in conventions.UNREMARKABLE_CLASSES and polarity(name) is not False:
                 return None if fold(name) in conventions.UNREMARKABLE_CLASSES else index
             # Beside 2 or "m", a 1 or a "t" is just a code.
-            if polarity(name) and (
-                polarity(other) is False or (len(name) > 1 and not polarity(other))
-            ):
+            if polarity(name) and len(name) > 1 and not polarity(other):
                 return index
         return None
+
+
+def _are_opposites(positive: str, negative: str) -> bool:
+    """Whether they are such as `sepsis` and `no sepsis`, or `tested_pos` and `tested_neg`."""
+    if compact(positive) and compact(negative) in {no + compact(positive) for no in NEGATIONS}:
+        return True
+    ours, theirs = (set(re.split(r"[\s_]+", name)) for name in (positive, negative))
+    return polarity(" ".join(ours - theirs)) is True and polarity(" ".join(theirs - ours)) is False
 
 
 def undecided_among(names: Collection[str]) -> list[str]:
@@ -196,9 +213,7 @@ def undecided_among(names: Collection[str]) -> list[str]:
     def is_undecided(name: str) -> bool:
         if len(names) > 3 or is_numeral(name) or polarity(name) is not None:
             return fold(name) in conventions.UNDECIDED_CLASSES
-        first, second = sorted(set(names) - {name}, key=len)
-        is_negation = compact(second) in {no + compact(first) for no in conventions.NEGATIONS}
-        are_opposites = is_negation or {polarity(first), polarity(second)} == {True, False}
+        are_opposites = any(starmap(_are_opposites, permutations(set(names) - {name})))
         return are_opposites or fold(name) in conventions.UNDECIDED_CLASSES
 
     return sorted(filter(is_undecided, names)) if len(names) > 2 else []

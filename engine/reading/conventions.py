@@ -89,7 +89,7 @@ SCORE_WORDS = _words("""
     score scores prob probs proba probas probability probabilities p phat logit logits risk margin
     decision confidence conf output outputs likelihood softmax yprob yproba yscore predprob
     predproba ypredproba rawprediction predictionscore puntaje puntuacion probabilidad riesgo
-    confianza propensity oof
+    confianza propensity oof probabilidade probabilite probabilitas wahrscheinlichkeit
 """)
 EVERYDAY_WORDS = _words("risk riesgo margin decision output outputs")
 """The score words that features have too."""
@@ -100,12 +100,11 @@ MODEL_WORDS = _words("""
 RIVAL_WORDS = _words("baseline champion challenger ours ensemble bert gpt resnet vit")
 """More words, besides `MODEL_WORDS`, that name models as the values of a `method` column."""
 MACHINE_WORDS = _words("model modelo clf classifier llm judge")
-VERSION_WORDS = _words("old new v other second final")
 MODEL_INITIALS = _words("lr dt nb gb")
 """Abbreviations that mean a model only as a whole name, with values from 0 to 1."""
 PREDICTION_WORDS = _words("""
     pred preds predict predicted prediction predictions ypred yhat hat response predictionlabel
-    top1 top1class top1label prediccion predicho predicha
+    top1 top1class top1label prediccion predicho predicha predicao predito prediksi vorhersage
 """)
 OUTPUT_WORDS = SCORE_WORDS | MODEL_WORDS | PREDICTION_WORDS | {"y"}
 FORECAST_WORDS = (
@@ -185,13 +184,18 @@ SUMMARY_ROWS = _words("""
     accuracy auc rocauc
 """)
 COMMENT_MARKS = ("#", "```")
+_UNSPACED = {
+    "预测": "pred", "概率": "prob", "得分": "score", "置信度": "confidence", "真实": "true",
+    "实际": "actual", "标签": "label", "类别": "class", "予測": "pred", "確率": "prob",
+    "正解": "true",
+}  # fmt: skip
+"""Chinese and Japanese words, which no space sets apart from the rest of a name."""
 
 
 @lru_cache(4096)
 def tokens(name: str) -> frozenset[str]:
     """Return a name's words in lower case, and the whole name compacted."""
-    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
-    return frozenset([*re.findall(r"[^\W\d_]+", fold(parted)), compact(name)])
+    return frozenset([*(piece for piece in pieces(name) if not piece.isdigit()), compact(name)])
 
 
 def words(name: str) -> frozenset[str]:
@@ -202,7 +206,9 @@ def words(name: str) -> frozenset[str]:
 @lru_cache(4096)
 def pieces(name: str) -> tuple[str, ...]:
     """Return a name's words and numbers in order."""
-    return tuple(re.findall(r"[^\W\d_]+|[0-9]+", fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))))
+    parted = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    parted = re.sub("|".join(_UNSPACED), lambda match: f" {_UNSPACED[match[0]]} ", parted)
+    return tuple(re.findall(r"[^\W\d_]+|[0-9]+", fold(parted)))
 
 
 def share_a_pattern(name: str, other: str) -> bool:
@@ -268,6 +274,10 @@ def is_prediction_name(name: str) -> bool:
 
 def is_output_name(name: str) -> bool:
     return is_score_name(name) or is_prediction_name(name)
+
+
+def may_be_output(name: str) -> bool:
+    return is_output_name(name) or names_a_model(name)
 
 
 def is_conventional(name: str) -> bool:

@@ -24,6 +24,7 @@ _UNIT = re.compile(
 _PERCENT_WORDS = {"percent", "percentage", "pct", "porcentaje"}
 _PROBABILITY_WORDS = {"prob", "probs", "proba", "probability", "probabilidad", "chance"}
 _LOGIT_WORDS = {"logit", "logits", "logodds"}
+_MARGIN_WORDS = {"decision", "margin", "margins", "distance", "dist", "svm", "svc", "sgd", "ovr"}
 
 _TOPS = {scale: scale.top for scale in ScoreScale if scale.top}
 _ROUNDING = 1e-4
@@ -174,14 +175,10 @@ def _scale(
         return ScoreScale.LOGIT
     if low >= 0 and 1 < high <= 100:
         sums_to_100 = len(arrays) > 1 and np.nanmedian(abs(np.sum(_samples(arrays), 0) - 100)) < 1
-        if _is_named_percent(name) or sums_to_100:
+        if _is_named_percent(name) or sums_to_100 or (words & _PROBABILITY_WORDS and high > 2):
             return ScoreScale.PERCENT
-        if words & _PROBABILITY_WORDS and high > 2:
-            return ScoreScale.PERCENT
-    # Log-probabilities are logits too. Other signed scores may be one-against-rest margins.
-    if len(arrays) > 2 and high <= 0 and _are_log_probabilities(arrays):
-        return ScoreScale.LOGIT
-    if len(arrays) > 2 and low < 0 and words & {"output", "outputs", "raw", "rawprediction"}:
+    # Signed scores of many classes are a network's logits, unless they are margins or cosines.
+    if len(arrays) > 2 and low < 0 and max(-low, high) > 1 + _SLACK and not words & _MARGIN_WORDS:
         return ScoreScale.LOGIT
     return _by_range(low, high)
 

@@ -11,6 +11,8 @@ from sklearn.metrics import roc_auc_score
 
 from engine import load, summarise
 from engine.base.errors import Problem
+from engine.base.translation import speaking
+from engine.base.vocabulary import Vocabulary
 from engine.dataset.roles import Role
 from engine.reading.formats.files import read_frame, read_table
 from engine.reading.interpret import interpret
@@ -79,6 +81,8 @@ OPENS = {
     "a blend of the scores": (
         {"y": Y, "svm_prob": P, "rf_prob": OTHER_P, "blend": (3 * P + OTHER_P) / 4},
         "y", ["svm_prob", "rf_prob", "blend"]),
+    "a verdict named like a prediction": (
+        {"y": Y, "pred": CUT, "correct_prediction": (CUT == Y) * 1}, "y", ["pred"]),
     "a truth named like a verdict": (
         {"colour": COLOUR, "is_match": Y, "pred": CUT}, "is_match", ["pred"]),
     "a verdict beside an unnamed truth": (
@@ -164,6 +168,17 @@ OPENS = {
     "a label named y": (
         {**spread("{}_true", "xyz", TAGS), **spread("{}_score", "xyz", TAG_SCORES[0])},
         "*_true", ["score"]),
+    "a cut at a half, under names that say nothing": (
+        {"label": Y, "kor": AGE, "nem": FLAG, "esely": P, "dontes": CUT}, "label", ["esely"]),
+    "names in Chinese": (
+        {"会员": FLAG, "实际流失": Y, "频率": NOISE, "预测流失概率": P},
+        "实际流失", ["预测流失概率"]),
+    "a family with an odd name": (
+        {"y": PETS[K], "pred": PETS[TOP], "p_cat": SHARES[0],
+         **spread("p_{}_pet", PETS[1:], SHARES[1:])}, "y", ["p_pet"]),
+    "a score that never varies": ({"y": Y, "prob": 0.0 * Y, "pred": 0 * Y}, "y", ["prob"]),
+    "a name with both classes in it": (
+        {"y": Y, "prob_0_low_1_high": P}, "y", ["prob_0_low_1_high"]),
     "a copy of the true labels": (
         {"group": LISTED, "target": LISTED, "predictions": LISTED[::-1]},
         "target", ["predictions"]),
@@ -184,8 +199,11 @@ ASKS = {
     "a feature with a truth's name": (
         {"Class": FLAG + 1, "late": Y, "pred": CUT, "prob": P}, {"label": "late"}),
     "a scorecard": (
-        {"target": Y, "score": (600 - 40 * LOGIT).round(), "pd": P}, {"scores": ("pd",)}),
+        {"target": Y, "score": (600 - 40 * LOGIT).round(), "pd": P}, {"scores": ("score",)}),
     "a distance": ({"y": Y, "distance": 3 - 3 * P, "pred": CUT}, {"scores": ("distance",)}),
+    "a lone distance": ({"same": Y, "d": 3 - 3 * P}, {"scores": ("d",)}),
+    "one of two scores falls": (
+        {"y": Y, "a_prob": P, "b_prob": 1 - OTHER_P}, {"scores": ("a_prob",)}),
     "a score for another question": (
         {"y_late": Y, "p_late": P, "p_reached": NOISE}, {"scores": ("p_late",)}),
     "a model that no score explains": (
@@ -288,7 +306,7 @@ def test_an_answer_settles_the_questions_about_rows_that_it_leads_to():
     assert all(read(frame, answer.applied_to(ReadOptions())).built for answer in ambiguity.ready)
 
 
-@pytest.mark.parametrize("name", ["nor the positive class", "a distance"])
+@pytest.mark.parametrize("name", ["nor the positive class", "a distance", "a lone distance"])
 def test_the_command_line_lists_whole_readings_that_can_be_pasted(name, file, refusal, report):
     path = file(pl.DataFrame(ASKS[name][0]))
     lines = [line for line in refusal(path).splitlines()[1:] if "(Judge " in line]
@@ -341,14 +359,14 @@ def test_every_column_has_a_role_and_a_reason(file, limen):
     assert by_name["prob"]["reason"] == "“pred” is a cut of it."
     assert by_name["outcome_text"]["reason"] == "It is a copy of the truth."
     [note] = summary["notes"]
-    assert "mine" in note and "name it as a score" in note
+    assert "mine" in note and "To use one" in note
 
 
 def test_a_truth_or_a_prediction_that_is_passed_over_is_named():
     columns = {"y_true": PETS[K], "target": PETS[GRADE], "pred": PETS[TOP], "mine": PETS[OTHER_TOP]}
     reading = read(columns)
-    truth, prediction = reading.dataset.notes
-    assert "target" in truth and "mine" in prediction
+    [note] = reading.dataset.notes
+    assert "target, mine" in note
     assert roles(reading)["mine"] is Role.UNUSED
 
 
@@ -365,11 +383,44 @@ def test_the_reading_records_the_rules_that_fired():
         ({"label": np.where(Y, "Pathogenic", "Benign"), "score": P}, "Pathogenic"),
         ({"label": PETS[1 - Y], "pred": PETS[1 - CUT], "score": P}, "cat"),
         ({"label": PETS[Y], "prob_dog": P}, "dog"),
+        ({"label": np.where(Y, "tested_positive", "tested_negative"), "p": P}, "tested_positive"),
     ],
 )
 def test_the_positive_class_shows_in_the_values(columns, positive):
     assert read(columns).dataset.positive == positive
     assert first_model(columns)["roc_auc"] == approx(roc_auc_score(Y, P))
+
+
+def test_a_direction_on_the_command_line_is_not_asked_for(file, study):
+    [model] = study(file(pl.DataFrame(ASKS["a lone distance"][0])), "--lower-is-positive")["models"]
+    assert model["roc_auc"] == approx(roc_auc_score(Y, P))
+
+
+def test_a_default_threshold_that_flags_nearly_none_is_remarked_on(file, report):
+    path = file(pl.DataFrame({"y": Y, "prob": P / 2}))
+    assert "nearly every row the same decision" in report(path)["notes"][0]
+    assert report(path, "--choose", "f1")["notes"] == []
+
+
+def test_codes_that_are_one_number_are_two_classes(file, study, report, tmp_path):
+    codes, saved = np.array(["1.1", "1.10", "1.2"]), tmp_path / "merged.limen"
+    path = file(pl.DataFrame({"y": codes[K], "pred": codes[np.maximum(TOP, 1)]}))
+    words = "--label", "y", "--prediction", "pred"
+    summary = study(path, *words)
+    assert summary["classes"] == ["1.1", "1.10", "1.2"]
+    assert summary["models"][0]["accuracy"] == approx(np.mean(np.maximum(TOP, 1) == K))
+    merged = report(path, *words, "--letter-case", "merge", "--positive", "1.1", "--save", saved)
+    document = json.loads(saved.read_text())
+    del document["main"]["choices"]["letter_case"]  # as when they were merged unasked
+    saved.write_text(json.dumps(document))
+    assert report(saved) == merged and merged["models"][0]["tp"] == np.sum((K < 2) & (TOP < 2))
+
+
+def test_a_reason_is_worded_when_it_is_shown():
+    with speaking(Vocabulary(is_clinical=True)):
+        dataset = read({"y": Y, "prob": P, "age": AGE}).dataset
+        assert dataset.roles[2].reason == "It describes the observations."
+    assert dataset.roles[2].reason == "It describes the cases."
 
 
 def test_an_excluded_class_is_left_out_and_counted(file, study):

@@ -1,5 +1,7 @@
 """What a score is decides its threshold and its calibration, never its ranking."""
 
+import json
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -53,7 +55,9 @@ def test_a_scale_is_stated_and_can_be_changed_for_one_model(report, refusal, lim
     assert "not a scale" in refusal(path, "--scale", "odds")
 
 
-@pytest.mark.parametrize(("prefix", "spell"), [("logit", np.asarray), ("logp_score", log_softmax)])
+@pytest.mark.parametrize(
+    ("prefix", "spell"), [("logit", np.asarray), ("logp_score", log_softmax), ("score", np.asarray)]
+)
 def test_many_logits_rank_as_their_softmax(prefix, spell, report, saved_as):
     truth = np.arange(200) % 3
     logits = RANDOM.normal(size=(200, 3)) + np.eye(3)[truth] + RANDOM.normal(0, 5, (200, 1))
@@ -61,6 +65,28 @@ def test_many_logits_rank_as_their_softmax(prefix, spell, report, saved_as):
     path = saved_as({"label": truth} | {f"{prefix}_{at}": written[:, at] for at in range(3)})
     expected = metrics.roc_auc_score(truth, softmax(logits, axis=1), multi_class="ovr")
     assert report(path)["models"][0]["macro_roc_auc"] == approx(expected)
+
+
+def test_margins_stay_raw_and_so_do_scores_that_were_saved_raw(report, saved_as, tmp_path):
+    truth, saved = np.arange(200) % 3, tmp_path / "a.limen"
+    margins = RANDOM.normal(size=(200, 3)) + np.eye(3)[truth] + RANDOM.normal(0, 5, (200, 1))
+
+    def table(prefix, rows=200):
+        columns = {f"{prefix}_{index}": margins[:rows, index] for index in range(3)}
+        return saved_as({"label": truth[:rows]} | columns, f"{prefix}{rows}.csv")
+
+    def area(*words):
+        return report(*words)["models"][0]["macro_roc_auc"]
+
+    raw = metrics.roc_auc_score(np.eye(3)[truth], margins)
+    assert area(table("decision")) == approx(raw)
+    report(table("score"), "--scale", "raw", "--save", saved)
+    document = json.loads(saved.read_text())
+    del document["main"]["choices"]["scales"]  # as when that was the default
+    saved.write_text(json.dumps(document))
+    assert area(saved) == approx(raw)
+    fewer = metrics.roc_auc_score(np.eye(3)[truth[:150]], margins[:150])
+    assert area(saved, "--data", table("score", 150)) == approx(fewer)
 
 
 def test_a_drag_on_the_decision_curve_of_percentages_sets_a_percentage():

@@ -213,7 +213,7 @@ def test_other_strays_keep_their_rank_and_move_no_threshold(strays, report, file
     "scores", [STRONG - 0.5, (STRONG - 0.5) / 20, (STRONG - 0.1) / 1e7, 1.3 * STRONG, -np.log(WEAK)]
 )
 def test_scores_on_another_scale_have_no_strays(scores):
-    [model] = load(table(scores)).models
+    [model] = load(table(scores), scores="score").models
     assert model.scale == "raw" and np.array_equal(model.score, scores)
 
 

@@ -52,7 +52,7 @@ class Mixture:
             if column.key.startswith("model") and column in self._suspects():
                 same_cases = self._have_same_cases(column, values)
                 has_id = any(conventions.is_id_name(other.name) for other in repeats.columns)
-                if same_cases or (same_cases is None and not has_id):
+                if same_cases or (same_cases is None and not (has_id or repeats.ids)):
                     return column.name
         return None
 

@@ -14,7 +14,7 @@ from ..conventions import names_a_model, pieces, share_a_pattern, tokens, words
 from ..profile import Profile
 from ..table import Table
 from . import values
-from .labels import is_bookkeeping, is_label_name, may_be_verdict
+from .labels import is_bookkeeping, is_label_name
 from .one_hot import one_hot_among
 
 
@@ -76,7 +76,8 @@ class Predictions:
                 return False
             is_spare_label = is_label_name(column.name, self.table)
             is_telling = self.classes.are_distinctive and len(column.classes) > 1
-            return is_spare_label or is_telling or self._has_runner_up(column)
+            is_cut = (self.indices(column) == 1).tobytes() in self._cuts
+            return is_spare_label or is_telling or is_cut or self._has_runner_up(column)
 
         return list(filter(is_likely, self.possible))
 
@@ -94,6 +95,16 @@ class Predictions:
             if self.classes.are_distinctive or not self.possible
         ]
 
+    @cached_property
+    def _cuts(self) -> set[bytes]:
+        """The rows that each share flags at a half, where no name tells of any output."""
+        if len(self.classes.names) > 2 or any(
+            conventions.may_be_output(c.name) for c in self.columns
+        ):
+            return set()
+        cuts = (column.numbers >= 0.5 for column in self.columns if column.is_share)
+        return {cut.tobytes() for cut in cuts if min(cut.sum(), (~cut).sum()) >= values.FEWEST_ROWS}
+
     def copies_truth(self, column: Profile) -> bool:
         """Whether it is the truth once more. A column that is named as a model's may be perfect."""
         if self.truth is None or self._is_named(column) or names_a_model(column.name):
@@ -102,9 +113,8 @@ class Predictions:
 
     def _holds_classes(self, column: Profile) -> bool:
         is_named, count = self._is_named(column), len(self.classes.names)
-        if not (is_named or column.has_few_values(2 * count + 3)) or not column.is_drawn_from(
-            self.classes
-        ):
+        is_few = is_named or column.has_few_values(2 * count + 3)
+        if not (is_few and column.is_drawn_from(self.classes)):
             return False
         if is_bookkeeping(column) or self._is_verdict(column) or self._is_score(column):
             return False
@@ -122,7 +132,8 @@ class Predictions:
 
     def _is_verdict(self, column: Profile) -> bool:
         """Whether it is such as `pred_correct`, unless the truth is such as `is_match` too."""
-        return may_be_verdict(column) and bool(self.owner(column.name) & conventions.VERDICT_WORDS)
+        marks = words(column.name) & conventions.VERDICT_WORDS
+        return bool(marks - words(self.truth.name) if self.truth else marks)
 
     def _is_score(self, column: Profile) -> bool:
         """Whether it is such as a `y_prob` that happens to hold only 0 and 1."""

@@ -4,14 +4,14 @@ Values come first: a score is the column that a saved prediction is a cut of, an
 restates another is no second model. Names decide only what that leaves open.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 from ...base import display
 from ...base.translation import _
 from .. import conventions, limits
-from ..ambiguities import LOWER_IS_POSITIVE, Answer, Question, question
+from ..ambiguities import Answer, Question, question
 from ..classes import is_numeral
 from ..conventions import names_a_model, pieces, share_a_pattern, tokens, words
 from ..options import ReadOptions
@@ -25,7 +25,8 @@ from .proposal import Evidence
 
 _NEARLY = 0.1
 """The misfit of a cut that thresholds set fold by fold, or rounding, could explain."""
-_MOST_OFFERED = 5
+_VERSION_WORDS = conventions.OUTPUT_WORDS | {"old", "new", "v", "other", "second", "final"}
+"""How `old_score` and `score_b` begin, unlike the `sentiment_score` of a feature."""
 
 
 def is_everyday(column: Profile) -> bool:
@@ -43,11 +44,6 @@ def _rules_out_unnamed(column: Profile) -> bool:
 def _claim(column: Profile) -> tuple[bool, ...]:
     """Return a key that orders columns by how much they look like a score."""
     return not is_everyday(column), column.is_share, column.is_plain, column.is_fractional
-
-
-def _is_a_version(column: Profile) -> bool:
-    """Whether it is such as `old_score` or `score_b`, unlike the `sentiment_score` of a feature."""
-    return pieces(column.name)[0] in conventions.OUTPUT_WORDS | conventions.VERSION_WORDS
 
 
 def nearest_names(name: str, others: Sequence[str]) -> list[str]:
@@ -80,18 +76,18 @@ class ClassOutputs:
             if column not in taken and not conventions.is_index_name(column.name)
             if conventions.is_output_name(column.name)
             or not (is_bookkeeping(column) or predictions.copies_truth(column))
-            if not any(values.is_copy(column, prediction) for prediction in predictions.named)
+            if column.value_count < 2
+            or not any(values.is_copy(column, c) for c in predictions.named)
         ]
 
     def evidence(self, column: Profile) -> Evidence | None:
         """Return what a numeric column's name says for it as a score; `None` if it is none."""
         name = column.name
-        is_leak = words(name) & conventions.EXPLICIT_TRUTH_WORDS and not column.is_plain
-        if is_leak and not class_in_name(
+        # The probability of the true class is a leak, unless a class is called `true`.
+        is_leak = words(name) & conventions.EXPLICIT_TRUTH_WORDS and not class_in_name(
             name, self.classes
-        ):  # such as the true class's probability
-            return None
-        if self.owner(name) & conventions.STATISTIC_WORDS:
+        )
+        if is_leak or self.owner(name) & conventions.STATISTIC_WORDS:
             return None
         is_output, is_of_model = conventions.is_output_name(name), names_a_model(name)
         if column.is_share:
@@ -126,6 +122,7 @@ class ClassOutputs:
     def as_given(self, columns: Sequence[Profile]) -> list[ModelColumns]:
         """Return the models in the columns that the user named as scores, in that order."""
         families = replace(self.finder, has_class_lists=False).find(columns)
+        families = [self._completed(family, columns) for family in families]
         model_of = {column.name: family.model for family in families for column in family.columns}
         models = (model_of.get(c.name) or ModelColumns(c.name, c.name) for c in columns)
         return list({model.scores: model for model in models}.values())
@@ -156,7 +153,8 @@ class ClassOutputs:
         if scored:
             doubtful = [c for c in likely if c not in predictions.named and names_a_model(c.name)]
             if doubtful and not saved and self.is_binary:
-                raise self._ask_about_kinds(scored, likely)
+                used = [c for c in self.columns if any(c.name in m.scores for m in scored)]
+                raise self._ask(used + likely, used, likely)
             return [c for c in likely if c in predictions.named or c in doubtful]
         count = len(self.classes.names)
         unsure = [c for c in predictions.possible if c not in likely and len(c.classes) >= count]
@@ -172,69 +170,72 @@ class ClassOutputs:
         columns = [column for column in predictions.possible if column in (*likely, *unsure)]
         groups = [columns, likely] if likely else [*([c] for c in reversed(unsure)), unsure]
         scores = [[c] for c in self.numeric if not likely and _rules_out_unnamed(c)]
-        answers = *_answers("predictions", groups), *_answers("scores", scores)
-        text = _("The predictions could be in any of {columns}.", columns=_listing(columns))
-        raise question(text, *answers, "predictions", "scores")
+        raise self._ask(*groups[:5], *scores[:2], among=columns)
 
-    def _ask_about_kinds(self, scored: Sequence[ModelColumns], hard: list[Profile]) -> Question:
-        text = _(
-            "The predictions in {predictions} do not follow from the scores in {scores}.",
-            predictions=_listing(hard),
-            scores=display.listing(model.name for model in scored),
-        )
-        scores = Answer("scores", tuple(name for model in scored for name in model.scores))
-        [predictions] = _answers("predictions", [hard])
-        both = replace(scores, also=(predictions, Answer("are_separate_models", True)))
-        return question(text, both, scores, predictions)
+    def _ask(self, *readings: Sequence[Profile], among: Sequence[Profile] = ()) -> Question:
+        """Return the question of which columns are the models, with an answer for each reading."""
+        answers = []
+        for columns in filter(None, readings):
+            are_hard = all(column in self.predictions.possible for column in columns)
+            hard = tuple(c.name for c in columns if are_hard or c in self.likely)
+            scores = tuple(c.name for c in columns if c.name not in hard)
+            answer = Answer("predictions", hard)
+            also = (answer, Answer("are_separate_models", True)) if hard else ()
+            answers.append(Answer("scores", scores, also) if scores else answer)
+        listed = {*among, *(column for columns in readings for column in columns)}
+        names = display.listing(column.name for column in self.columns if column in listed)
+        text = _("The score could be in any of {columns}.", columns=names)
+        if answers[0].field == "predictions":
+            text = _("The predictions could be in any of {columns}.", columns=names)
+        return question(text, *dict.fromkeys(answers), "scores", "predictions")
 
     def _families(self) -> list[Family]:
         # A tree's probabilities may all be 0 or 1, and so look like predictions.
         flags = (c for c in self.predictions.possible if c.is_numeric and c not in self.likely)
         columns = [*self.numeric, *flags]
         sure = [
-            column.name
-            for column in columns
-            if self.is_binary and column.is_fractional and _rules_out_unnamed(column)
-            if not column.is_upper_half
-            and column.key not in conventions.CONFIDENCE_NAMES - {"prediction"}
+            c
+            for c in columns
+            if self.is_binary and c.is_fractional and _rules_out_unnamed(c) and not c.is_upper_half
+            if c.key not in conventions.CONFIDENCE_NAMES - {"prediction"}
         ]
         has_plain_score = any(column.is_fractional and column.is_plain for column in columns)
         families = [
-            family
+            self._completed(family, columns)
             for family in self.finder.find(columns, is_strict=bool(sure))
             if not self.owner(family.stem) & conventions.STATISTIC_WORDS
             # One-hot features and labels add up to 1 just as probabilities do.
             if any(column.is_fractional for column in family.columns)
             or (family.is_named_as_scores and not has_plain_score)
         ]
+        exact = (
+            f for f in families if not f.is_by_position and {*f.members} == {*self.classes.names}
+        )
+        whole = [family for family in exact if values.sum_to_one(family.columns)]
         if any(not family.may_be_features for family in families):
-            families = [f for f in families if not f.may_be_features or self._is_whole(f)]
+            families = [f for f in families if not f.may_be_features or f in whole]
         elif families and not self.options.class_order:
-            self._check_not_features(families[0], sure)
+            family, others = families[0], [c for c in sure if c not in families[0].columns]
+            has_rival = others and all(map(is_numeral, self.classes.names))
+            if not self.finder.is_predicted_from(family) and (has_rival or family not in whole):
+                raise self._ask(others or self.likely, others + family.columns)
         return [f for f in families if not tokens(f.stem) & conventions.RAW_WORDS] or families
 
-    def _is_whole(self, family: Family) -> bool:
-        """Whether it names exactly the classes, and adds up as their probabilities would."""
-        is_exact = not family.is_by_position and set(family.members) == set(self.classes.names)
-        return is_exact and values.sum_to_one(family.columns)
-
-    def _check_not_features(self, family: Family, sure: list[str]) -> None:
-        scores = family.model.scores
-        others = tuple(name for name in sure if name not in scores)
-        has_rival = others and all(map(is_numeral, self.classes.names))
-        if self.finder.is_predicted_from(family) or (self._is_whole(family) and not has_rival):
-            return
-        text = _(
-            "{columns} may be the scores of the classes, or features.",
-            columns=display.listing(scores),
+    def _completed(self, family: Family, columns: Sequence[Profile]) -> Family:
+        """Return it with the columns, named otherwise, that make its scores add up to 1."""
+        if len(family.members) >= len(self.classes.names):
+            return family
+        others = {class_in_name(c.name, self.classes): c for c in columns if c.is_share}
+        members = {name: column for name, column in others.items() if name} | family.members
+        return (
+            replace(family, members=members) if values.sum_to_one([*members.values()]) else family
         )
-        answers = [Answer("scores", others)] if others else _answers("predictions", [self.likely])
-        raise question(text, *answers, Answer("scores", (*others, *scores)), "predictions")
 
     def _lone_model(self, score: Profile) -> ModelColumns:
         """Return a score as a model, for the class that the predictions or its name show."""
         above = {self.class_above(score, prediction) for prediction in self.likely} - {None}
-        about = class_in_name(score.name, self.classes)
+        named = {self.classes.find(piece, by_meaning=False) for piece in pieces(score.name)}
+        about = class_in_name(score.name, self.classes) if len(named - {None}) < 2 else None
         if len(above) == 1 and not score.is_upper_half:
             about = self.classes.names[above.pop() or 0]
         return ModelColumns(score.name, score.name, about=about)
@@ -247,7 +248,7 @@ class ClassOutputs:
         unnamed = [column for column in self.numeric if evidence[column] == Evidence.VALUES]
         cut = self._cut_scores(named, unnamed)
         sure = [*cut, *(column for column in named if evidence[column] == Evidence.NAME)]
-        if not sure and (hinted := list(filter(self._may_go_with_predictions, named))):
+        if not sure and (hinted := [c for c in named if c.is_upper_half or not self._is_uncut(c)]):
             best = [column for column in hinted if _claim(column) == max(map(_claim, hinted))]
             sure = [c for c in hinted if c in best or _is_kin(c, best, on_any_scale=True)]
         chosen = self._distinct([*sure, *(column for column in named if _is_kin(column, sure))])
@@ -261,19 +262,15 @@ class ClassOutputs:
             ]
             chosen += (c for c in rest if any(values.move_together(c, s) for s in chosen[:]))
         if chosen and (cut or not shares or any(map(_rules_out_unnamed, chosen))):
-            return self._of_one_task(self._in_one_direction(chosen, shares), cut)
+            return self._of_one_task(chosen, cut)
         if not chosen and (self.likely or predictions.coded or not self.numeric):
             return []
         [first, *others] = self.numeric
         if not others and (first.is_fractional or not predictions.possible):
             return [first]
         by_claim = sorted(self.numeric, key=lambda column: (column in chosen, _claim(column)))
-        raise self._ask_for_score([[*chosen, *shares], chosen, *([c] for c in reversed(by_claim))])
-
-    def _ask_for_score(self, groups: Sequence[Sequence[Profile]]) -> Question:
-        hard = _answers("predictions", ([column] for column in self.predictions.possible[-2:]))
-        text = _("The score could be in any of {columns}.", columns=_listing(self.numeric))
-        return question(text, *_answers("scores", groups), *hard, "scores", "predictions")
+        alone = [[column] for column in (*by_claim[::-1][:3], *predictions.possible[-2:])]
+        raise self._ask([*chosen, *shares], chosen, *alone, among=self.numeric)
 
     def _confidences(self, named: Sequence[Profile]) -> list[Profile]:
         """Return each prediction's confidence: all that one score can be among many classes."""
@@ -292,18 +289,14 @@ class ClassOutputs:
         continuous, cut = [column for column in unnamed if column.is_fractional], []
         for prediction in self.likely:
             scores = [c for c in named if self.class_above(c, prediction) is not None]
-            if (
-                not scores
-            ):  # where several unnamed ones are, they are features that part the classes
-                scores = [c for c in continuous if self.class_above(c, prediction) is not None]
-                scores = scores if len(scores) == 1 else []
-            cut += scores
+            others = (c for c in continuous if self.class_above(c, prediction) is not None)
+            # Where several unnamed ones are, they are features that part the classes.
+            cut += scores or (only if len(only := list(others)) == 1 else [])
         return cut
 
-    def _may_go_with_predictions(self, column: Profile) -> bool:
-        """Whether it could be their confidence, or too few rows show it is no score."""
-        fits = (values.cut_misfit(column.numbers, index) for index in self.finder.predictions)
-        return column.is_upper_half or not any(fits)
+    def _is_uncut(self, column: Profile) -> bool:
+        """Whether there are rows enough to show that a prediction was not made from it."""
+        return any(values.cut_misfit(column.numbers, index) for index in self.finder.predictions)
 
     def _distinct(self, columns: Sequence[Profile]) -> list[Profile]:
         """Return the scores, plain names first, less any that restates another as a logit does."""
@@ -319,29 +312,6 @@ class ClassOutputs:
         is_theirs = self.owner(column.name) - {"max", "top"} <= self.owner(score.name)
         return score.is_share and is_theirs and values.restates(column, score)
 
-    def _in_one_direction(self, chosen: list[Profile], shares: Sequence[Profile]) -> list[Profile]:
-        """Ask about a score that falls as a probability rises, if nothing shows which is meant."""
-        for score in chosen:
-            for other in (*(c for c in chosen if c.is_share), *(() if score.is_share else shares)):
-                if values.shared_ranking(score.numbers, other.numbers) >= 0:
-                    continue
-                pair = [c for c in (score, other) if self._is_for_positive(c)]
-                if len(pair) == 1:
-                    return [c for c in chosen if c in pair or c not in (score, other)] or pair
-                text = _(
-                    "“{score}” falls as “{other}” rises, so only one of them is higher for the "
-                    "positive class.",
-                    score=score.name,
-                    other=other.name,
-                )
-                lower = Answer("scores", (score.name,), (LOWER_IS_POSITIVE,))
-                raise question(text, *_answers("scores", [[other], [score]]), lower)
-        return chosen
-
-    def _is_for_positive(self, score: Profile) -> bool:
-        about, positive = self._lone_model(score).about, self.classes.conventional_positive
-        return positive is not None and about == self.classes.names[positive]
-
     def _of_one_task(self, chosen: list[Profile], cut: Sequence[Profile]) -> list[Profile]:
         """Ask where only some scores are tied to the truth by name, or to a prediction."""
         truth = self.predictions.truth
@@ -351,7 +321,11 @@ class ClassOutputs:
             tied = [c for c in chosen if c in cut or (c.is_upper_half and self.likely)]
             ours = [c for c in chosen if not tied or c in tied or _is_kin(c, tied)]
         if any(column.is_plain for column in chosen):
-            ours = [c for c in ours if self.evidence(c) != Evidence.HINT or _is_a_version(c)]
+            ours = [
+                c
+                for c in ours
+                if self.evidence(c) != Evidence.HINT or pieces(c.name)[0] in _VERSION_WORDS
+            ]
         others = [
             column
             for column in chosen
@@ -359,11 +333,7 @@ class ClassOutputs:
             if not names_a_model(column.name)
         ]
         if others and len(others) < len(chosen):
-            text = _(
-                "{columns} may be about something other than the truth.", columns=_listing(others)
-            )
-            groups = [column for column in chosen if column not in others], chosen
-            raise question(text, *_answers("scores", groups), "scores")
+            raise self._ask([column for column in chosen if column not in others], chosen)
         return chosen
 
 
@@ -375,13 +345,3 @@ def _is_kin(column: Profile, sure: Sequence[Profile], on_any_scale: bool = False
         and share_a_pattern(column.name, other.name)
         for other in sure
     )
-
-
-def _listing(columns: Iterable[Profile]) -> str:
-    return display.listing(column.name for column in columns)
-
-
-def _answers(field: str, groups: Iterable[Sequence[Profile]]) -> list[Answer]:
-    """Return an answer for each of the first few different groups of columns."""
-    names = (tuple(column.name for column in group) for group in groups if group)
-    return [Answer(field, group) for group in dict.fromkeys(names)][:_MOST_OFFERED]

@@ -3,30 +3,29 @@
 These rules compare outputs with the truth, but only ever to ask. None of them picks a column.
 """
 
+import math
+from dataclasses import replace
+
 import numpy as np
 
 from ...base import display
-from ...base.arrays import Ints
+from ...base.arrays import Floats, Ints, Mask
 from ...base.translation import _
-from ...dataset.cells import sample_rows
-from ...dataset.model import NO_CLASS, Model
+from ...dataset.model import NO_CLASS
 from ...metrics.ranking import Ranking
 from .. import conventions
 from ..ambiguities import LOWER_IS_POSITIVE, TRUST_NAMES, Answer, question
 from ..classes import is_numeral
-from ..conventions import is_output_name
 from ..layouts import values
 from ..layouts.confidence import is_separated
 from ..layouts.labels import is_bookkeeping, is_label_name, may_be_verdict
 from ..layouts.partitions import is_flag_name
-from ..profile import Profile
 from ..schema import ModelColumns
 from .draft import Draft
 
-_QUICK_CHECK_ROWS = 2000
-_MOST_ROWS = 20_000
+_MOST_ROWS = 50_000
 _STANDARD_ERRORS = 3
-_FAR_BELOW_CHANCE = 0.3
+_LOW_AUC = 0.4
 
 
 def check_truth(draft: Draft) -> None:
@@ -37,166 +36,183 @@ def check_truth(draft: Draft) -> None:
     name, models = draft.schema.label, draft.schema.models
     if not name or draft.options.label or draft.table.joined:
         return
-    rivals = _rivals(draft, draft.parsed.profiles[name])
-    answers = *(Answer("label", rival) for rival in (*rivals[-3:][::-1], name)), Answer("label")
-    columns = display.listing([*rivals, name])
-    is_long = draft.table.cells.height >= values.FEWEST_ROWS
-    if rivals and is_long and any(follows_from(draft, model) for model in models):
+    rivals = _rivals(draft, name)
+    answers = [Answer("label", rival) for rival in (*rivals[-3:][::-1], name, None)]
+    if rivals and any(_may_be_confidence_in(draft, name, model) for model in models):
         text = _(
-            "“{column}” follows from the model's output on every row, so it may be the prediction. "
-            "The true class could be in any of {columns}.",
-            column=name,
-            columns=columns,
+            "The true class could be in any of {columns}.", columns=display.listing([*rivals, name])
         )
         raise question(text, *answers)
-    if rivals and any(_may_be_confidence_in(draft, name, model) for model in models):
-        raise question(_("The true class could be in any of {columns}.", columns=columns), *answers)
-    if is_label_name(name, draft.table) or conventions.names_truth(name):
-        return
-    for model in models:
-        predicted = _predicted(draft, model)
-        if predicted is not None and np.array_equal(predicted, draft.true_classes(name)):
-            text = _(
-                "“{column}” equals the model's prediction on every row, so it may not be the "
-                "true class.",
-                column=name,
-            )
-            raise question(text, Answer("label", name), "label", "labels_file")
-
-
-def _rivals(draft: Draft, truth: Profile) -> list[str]:
-    """Return the other columns that hold the truth's classes, and so could be the truth."""
-    classes, used = draft.classes, {model.prediction for model in draft.schema.models}
-    return [
-        column.name
-        for column in (
-            *draft.free_columns(),
-            *(draft.parsed.profiles[name] for name in used if name),
+    is_named = is_label_name(name, draft.table) or conventions.names_truth(name)
+    if not (rivals and draft.table.cells.height >= values.FEWEST_ROWS):
+        models = tuple(model for model in models if not (is_named or model.score))
+    if any(follows_from(draft, model) for model in models):
+        text = _(
+            "“{column}” follows from the model's output on every row, so it may be the prediction, "
+            "and not the true class.",
+            column=name,
         )
-        if not (is_output_name(column.name) or is_flag_name(column.name))
-        if not conventions.names_a_model(column.name)
-        if column.has_few_values(2 * len(classes.names) + 2) and len(column.classes) > 1
-        if all(classes.find(name) is not None for name in column.classes)
-        if not (is_bookkeeping(column) or may_be_verdict(column) or values.is_copy(truth, column))
+        raise question(text, *answers, "labels_file")
+
+
+def _rivals(draft: Draft, truth: str) -> list[str]:
+    """Return the other columns that hold the truth's classes, and so could be the truth."""
+    profiles, classes = draft.parsed.profiles, draft.classes
+    saved = [profiles[model.prediction] for model in draft.schema.models if model.prediction]
+    return [
+        c.name
+        for c in draft.free_columns() + saved
+        if not (conventions.may_be_output(c.name) or is_flag_name(c.name))
+        if c.has_few_values(2 * len(classes.names) + 2) and len(c.classes) > 1
+        if all(classes.find(name) is not None for name in c.classes)
+        if not (is_bookkeeping(c) or may_be_verdict(c) or values.is_copy(profiles[truth], c))
     ]
 
 
 def _may_be_confidence_in(draft: Draft, name: str, model: ModelColumns) -> bool:
     """Whether `label` and a score may be a predicted class and the confidence in it."""
-    if model.score is None or draft.options.are_separate_models or draft.options.score_of:
+    options, prediction = draft.options, model.prediction
+    if (
+        name.lower() != "label"
+        or not model.score
+        or options.are_separate_models
+        or options.score_of
+    ):
         return False
-    prediction = model.prediction
     if prediction and (
-        is_output_name(prediction)
-        or conventions.names_a_model(prediction)
+        conventions.may_be_output(prediction)
         or conventions.share_a_pattern(prediction, model.score)
     ):
         return False  # the score has a prediction of its own
-    score = draft.parsed.profiles[model.score]
-    is_pycaret = (name, score.name) == ("Label", "Score")
-    could_be = score.is_upper_half or (
-        score.is_share and (len(draft.classes.names) > 2 or is_pycaret)
+    score, is_pycaret = (
+        draft.parsed.profiles[model.score],
+        (name, model.score) == ("Label", "Score"),
     )
-    return name.lower() == "label" and could_be
+    return score.is_upper_half or (score.is_share and (len(draft.classes.names) > 2 or is_pycaret))
 
 
 def follows_from(draft: Draft, model: ModelColumns) -> bool:
     """Whether the truth follows from a model's output; with two classes, at any threshold."""
-    assert draft.schema.label
-    truth = draft.true_classes(draft.schema.label)
-    if len(draft.classes.names) == 2 and model.scores and not (model.is_confidence or model.block):
-        scores = draft.parsed.numbers(model.scores[-1])
-        for rows in slice(_QUICK_CHECK_ROWS), slice(None):
-            known = (truth[rows] != NO_CLASS) & ~np.isnan(scores[rows])
-            ranked, is_second = scores[rows][known], truth[rows][known] == 1
-            if not (is_separated(ranked, is_second) or is_separated(ranked, ~is_second)):
-                return False
-        return bool(len(ranked) and ranked.min() < ranked.max())
-    predicted = _predicted(draft, model)
-    return predicted is not None and bool(((predicted == truth) | (truth == NO_CLASS)).all())
+    rows, truth = _sampled_truth(draft)
+    if len(draft.classes.names) == 2 and model.scores and not model.block:
+        scores = draft.parsed.numbers(model.scores[-1])[rows]
+        scores, is_second = scores[~np.isnan(scores)], truth[~np.isnan(scores)] == 1
+        is_cut = is_separated(scores, is_second) or is_separated(scores, ~is_second)
+        if is_cut and len(np.unique(scores)) > 1:
+            return True
+    predicted = draft.predicted(replace(model, score=None), rows)
+    return predicted is not None and np.array_equal(predicted, truth)
 
 
-def _predicted(draft: Draft, model: ModelColumns) -> Ints | None:
-    parsed, classes = draft.parsed, draft.classes
-    if model.by_class and all(classes.find(name) is not None for name in model.by_class):
-        return Model("", "", by_class=parsed.class_scores(model.by_class, classes)).winners()
-    if model.prediction and (model.is_confidence or not model.score):
-        return parsed.classes(model.prediction).renamed(model.meanings).recoded(classes)
-    return None
-
-
-def check_above_chance(draft: Draft) -> None:
-    """Ask where scores that were matched to classes by number or order are far below chance."""
-    schema, options = draft.schema, draft.options
-    uncertain = [
-        model
-        for model in schema.models
-        if model.by_class and (model.is_by_position or all(map(is_numeral, model.by_class)))
-    ]
-    if not (schema.label and uncertain) or options.trust_names or options.class_order:
-        return
-    sample = slice(None, None, draft.table.cells.height // _MOST_ROWS + 1)
-    truth = draft.true_classes(schema.label)[sample]
-    for model in uncertain:
-        by_class = draft.parsed.class_scores(model.by_class, draft.classes)
-        scored = Model("", "", by_class={index: s[sample] for index, s in by_class.items()})
-        known = truth != NO_CLASS
-        if scored.covered is not None:
-            known &= scored.covered
-        if known.any() and _is_far_below_chance(truth[known], scored.winners()[known]):
+def check_numbering(draft: Draft) -> None:
+    """Ask where numbered score columns only partly match numbered labels."""
+    options = draft.options
+    for model in draft.schema.models if draft.schema.label and not options.trust_names else ():
+        scored = set() if model.is_by_position else set(model.by_class)
+        true = set(draft.classes.names) - (conventions.UNLABELLED - scored)
+        # A batch that lacks a class is no surprise to whoever has named every column.
+        is_expected = true == scored or (true < scored and options.label and options.scores)
+        if is_expected or not scored or not all(map(is_numeral, scored | true)):
+            continue
+        names, labels = sorted(scored, key=float), sorted(true, key=float)
+        orders = [[str(first + index) for index in range(len(scored))] for first in (0, 1)]
+        orders = [order for order in orders if true <= set(order) and order != names]
+        if orders := [labels] if len(true) == len(scored) else orders:
             text = _(
-                "With the scores {columns} taken for the classes {classes}, the model is right far "
-                "less often than chance, so they may stand for other classes.",
-                columns=display.listing(model.by_class.values()),
-                classes=display.listing(model.by_class),
+                "The scores {columns} are numbered unlike the labels ({labels}), so they may stand "
+                "for the classes by their order and not by their names.",
+                columns=display.listing(model.by_class[name] for name in names),
+                labels=display.listing(labels),
             )
-            raise question(text, "class_order", TRUST_NAMES)
+            raise question(
+                text, *(Answer("class_order", (*order,)) for order in orders), TRUST_NAMES
+            )
 
 
-def _is_far_below_chance(truth: Ints, predicted: Ints) -> bool:
-    rows, classes = len(truth), int(max(truth.max(), predicted.max())) + 1
-    true_shares = np.bincount(truth, minlength=classes) / rows
-    chance = float(true_shares @ np.bincount(predicted, minlength=classes)) / rows
-    accuracy, error = np.mean(truth == predicted), np.sqrt(max(chance * (1 - chance), 0) / rows)
-    return bool(accuracy < 0.6 * chance and accuracy < chance - _STANDARD_ERRORS * error)
-
-
-def check_convention(draft: Draft) -> None:
-    """Ask if a model is far below chance with the positive class that convention gave.
+def check_order(draft: Draft) -> None:
+    """Ask where outputs that were matched to classes by number or order are far below chance.
 
     An encoder numbers classes by the alphabet, so its 1 is `normal` and not `abnormal`.
     """
     schema, options, classes = draft.schema, draft.options, draft.classes
-    is_given = options.positive or options.class_order or options.scores
-    if is_given or not (schema.label and schema.positive and classes.are_distinctive):
-        return
-    rows = sample_rows(draft.table.cells.height)
-    truth, positive = draft.true_classes(schema.label)[rows], classes.index(schema.positive)
-    for model in schema.models:
-        column = draft.parsed.profiles.get(model.score or model.prediction or "")
-        is_coded = model.score is None and any(map(is_numeral, model.meanings))
-        if not column or not (is_coded or (column.is_share and not model.is_confidence)):
+    for model in schema.models if schema.label else ():
+        by_number = model.by_class and all(map(is_numeral, model.by_class))
+        is_coded = classes.are_distinctive and any(map(is_numeral, model.meanings))
+        is_guessed = model.is_by_position or by_number or (is_coded and not options.positive)
+        if not is_guessed or options.trust_names or options.class_order:
             continue
-        scores = draft.parsed.numbers(column.name)[rows]
-        known = (truth != NO_CLASS) & ~np.isnan(scores)
-        is_positive = truth[known] == positive
-        rarer = min(is_positive.sum(), (~is_positive).sum())
-        if (
-            rarer >= values.FEWEST_ROWS
-            and not model.about
-            and Ranking.of(is_positive, scores[known]).roc_auc < _FAR_BELOW_CHANCE
-        ):
-            names = classes.names[positive], classes.names[1 - positive]
+        rows, truth = _sampled_truth(draft)
+        predicted = draft.predicted(model, rows)
+        if predicted is not None and _is_seldom_right(truth, predicted):
             text = _(
-                "With higher values of “{column}” taken for {positive}, the model is right far "
-                "less often than chance, so they may stand for {negative}.",
-                column=column.name,
-                positive=names[0],
-                negative=names[1],
+                "With {columns} taken for the classes {classes}, the model is right far less often "
+                "than chance, so they may stand for other classes.",
+                columns=display.listing(model.by_class.values() or model.columns),
+                classes=display.listing(model.by_class or classes.names),
             )
-            if is_coded:
-                raise question(
-                    text, *(Answer("class_order", order) for order in (names, names[::-1]))
-                )
-            lower = Answer("scores", (column.name,), (LOWER_IS_POSITIVE,))
-            raise question(text, lower, *(Answer("positive", name) for name in names[::-1]))
+            orders = (classes.names, classes.names[::-1]) if len(classes.names) == 2 else (None,)
+            raise question(text, *(Answer("class_order", order) for order in orders), TRUST_NAMES)
+
+
+def check_direction(draft: Draft) -> None:
+    """Ask which way a detected score points, if it may fall for the positives as a distance does.
+
+    Its name or a saved prediction may say so, or else a ROC AUC that is far below chance.
+    """
+    schema, options, classes = draft.schema, draft.options, draft.classes
+    lone = [model for model in schema.models if model.score and not model.is_confidence]
+    if not (lone and schema.positive) or options.scores or options.score_of == "positive":
+        return
+    about = lone[0].about if len(schema.models) == 1 else None
+    falling = [model.name for model in lone if about not in (None, schema.positive)]
+    if schema.label and not (falling or draft.main_schema):
+        rows, truth = _sampled_truth(draft)
+        is_positive = truth == classes.index(schema.positive)
+        falling = [m.name for m in lone if _falls(is_positive, draft.parsed.numbers(m.name)[rows])]
+    if not falling:
+        return
+    text = _(
+        "Higher values of {columns} seem to point away from the positive class, {positive}.",
+        columns=display.listing(falling),
+        positive=schema.positive,
+    )
+    every = tuple(name for model in schema.models for name in model.scores)
+    answers = [Answer("scores", tuple(falling), (LOWER_IS_POSITIVE,)), Answer("scores", every)]
+    if rising := tuple(name for name in every if name not in falling):
+        answers.insert(0, Answer("scores", rising))
+    elif not options.positive and len(classes.names) == 2:
+        answers.insert(1, Answer("positive", classes.names[1 - classes.index(schema.positive)]))
+    raise question(text, *answers)
+
+
+def _sampled_truth(draft: Draft) -> tuple[Ints, Ints]:
+    """Return labelled rows from all over the table, and their true classes."""
+    assert draft.schema.label
+    truth = draft.true_classes(draft.schema.label)
+    rows = np.arange(0, len(truth), len(truth) // _MOST_ROWS | 1)
+    rows = rows[truth[rows] != NO_CLASS]
+    return rows, truth[rows]
+
+
+def _is_seldom_right(truth: Ints, predicted: Ints) -> bool:
+    """Whether the accuracy is far below that of a guess with the same shares of the classes."""
+    truth, predicted = truth[predicted != NO_CLASS], predicted[predicted != NO_CLASS]
+    if not len(truth):
+        return False
+    chance = sum(
+        np.mean(truth == index) * np.mean(predicted == index) for index in np.unique(truth)
+    )
+    accuracy, error = (
+        np.mean(truth == predicted),
+        math.sqrt(max(chance - chance**2, 0) / len(truth)),
+    )
+    return bool(accuracy < min(0.6 * chance, chance - _STANDARD_ERRORS * error))
+
+
+def _falls(is_positive: Mask, scores: Floats) -> bool:
+    """Whether the ROC AUC is far below chance, by the standard error of Mann and Whitney."""
+    is_positive, scores = is_positive[~np.isnan(scores)], scores[~np.isnan(scores)]
+    if not (pairs := int(is_positive.sum()) * int((~is_positive).sum())):
+        return False
+    error = math.sqrt((len(scores) + 1) / 12 / pairs)
+    return Ranking.of(is_positive, scores).roc_auc < min(_LOW_AUC, 0.5 - _STANDARD_ERRORS * error)

@@ -1,7 +1,6 @@
 """The steps that find the classes, the names that mean a missing class, and the positive class."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -12,8 +11,16 @@ from ...base.errors import Problem
 from ...base.spelling import GAP_OR_CLASS, fold
 from ...base.translation import _
 from .. import conventions
-from ..ambiguities import LOWER_IS_POSITIVE, SKIP_BAD_ROWS, Answer, Question, question
-from ..classes import ClassColumn, Classes, class_name, is_numeral, polarity, undecided_among
+from ..ambiguities import SKIP_BAD_ROWS, Answer, question
+from ..classes import (
+    ClassColumn,
+    Classes,
+    class_name,
+    is_numeral,
+    polarity,
+    shortest,
+    undecided_among,
+)
 from ..options import ReadOptions
 from ..schema import ModelColumns
 from .draft import Draft
@@ -28,7 +35,7 @@ def likely_classes(label: ClassColumn, options: ReadOptions) -> Classes:
     names = [n for n in label.names if options.keep_na or n.lower() not in GAP_OR_CLASS]
     excluded = _excluded(label, options)
     names = [name for name in names if name not in excluded]
-    if not _keeps_minus_100(options) and len(set(names) - {""}) > 1:
+    if not options.keep_na and options.minus_100 != "class" and len(set(names) - {""}) > 1:
         names = [name for name in names if name != _IGNORED]
     merged = {fold(name): name for name in names if name}
     if len(merged) == 1:
@@ -52,11 +59,9 @@ def find_classes(draft: Draft) -> None:
         label = parsed.classes(draft.schema.label)
         excluded = _excluded(label, draft.options)
         if draft.options.exclude and not excluded and not draft.main_schema:
+            absent = display.listing(draft.options.exclude)
             draft.add_note(
-                _(
-                    "No row's true class is {classes}, so none is excluded.",
-                    classes=display.listing(draft.options.exclude),
-                )
+                _("No row's true class is {classes}, so none is excluded.", classes=absent)
             )
         kept = label.renamed(dict.fromkeys(excluded, ""))
         draft.update(gaps=_gaps(kept, predicted, scored, draft.options), excluded=excluded)
@@ -74,7 +79,9 @@ def find_classes(draft: Draft) -> None:
         resolved.append(model)
     draft.update(models=tuple(resolved))
     names |= {name for name in scored if true.find(name, bool(draft.main_schema)) is None}
-    draft.update(classes=_at_least_two(names, draft.options.positive).names)
+    if len(names) == 1:
+        names.add(_other_class(min(names), draft.options.positive))
+    draft.update(classes=Classes.of(names).names)
 
 
 def _usable_rows(draft: Draft) -> Mask | None:
@@ -95,12 +102,11 @@ def _usable_rows(draft: Draft) -> Mask | None:
     if schema.weight:
         unusable = unusable | parsed.unusable_weights(schema.weight)
     if unusable.all():
-        raise Problem(
-            _(
-                "{name} has no rows left to use: none has both a label and a usable score.",
-                name=draft.table.name,
-            )
+        text = _(
+            "{name} has no rows left to use: none has both a label and a usable score.",
+            name=draft.table.name,
         )
+        raise Problem(text)
     return ~unusable if unusable.any() else None
 
 
@@ -117,27 +123,24 @@ def _gaps(
     if ambiguous and set(label.names) <= ambiguous | {""}:  # leaving them out would leave no rows
         text = _("“{column}” holds only “{name}”.", column=label.column, name=min(ambiguous))
         raise question(text, "label", Answer("keep_na", True))
-    may_ask = ambiguous and not options.skip_bad_rows
-    if may_ask and not _are_plainly_gaps(ambiguous, label, predicted):
-        raise _ask_about_gap(min(ambiguous))
     unscored = set(label.names) - {*scored, ""}
     marks = unscored if scored and unscored <= conventions.UNLABELLED else set()
-    is_answered = marks == {_IGNORED} and options.minus_100 == "gap"
-    if marks and not options.skip_bad_rows and not is_answered:
-        raise _ask_about_gap(min(marks))
-    if _IGNORED in label.names and not scored and not _keeps_minus_100(options):
-        if options.minus_100 is None and not options.skip_bad_rows:
-            text = _(
-                "-100 in “{column}” may mark rows to ignore, as in PyTorch, or be a class.",
-                column=label.column,
-            )
-            raise question(text, Answer("minus_100", "gap"), Answer("minus_100", "class"))
+    answers = Answer("keep_na", True), SKIP_BAD_ROWS
+    doubtful = (
+        ambiguous if ambiguous and not _are_plainly_gaps(ambiguous, label, predicted) else set()
+    )
+    if _IGNORED in label.names and not scored and options.minus_100 != "class":  # as in PyTorch
         marks = {_IGNORED}
+        answers = (
+            answers if doubtful else (Answer("minus_100", "gap"), Answer("minus_100", "class"))
+        )
+    doubtful = doubtful or (marks - {_IGNORED} if options.minus_100 == "gap" else marks)
+    if doubtful and not options.skip_bad_rows:
+        text = _(
+            "“{name}” among the classes may be a class of its own or a gap.", name=min(doubtful)
+        )
+        raise question(text, *answers)
     return frozenset(ambiguous | marks | {""})
-
-
-def _keeps_minus_100(options: ReadOptions) -> bool:
-    return options.keep_na or options.minus_100 == "class"
 
 
 def _are_plainly_gaps(
@@ -152,16 +155,13 @@ def _are_plainly_gaps(
     return is_binary
 
 
-def _ask_about_gap(name: str) -> Question:
-    text = _("“{name}” among the classes may be a class of its own or a gap.", name=name)
-    return question(text, Answer("keep_na", True), SKIP_BAD_ROWS)
-
-
 def _true_classes(
     label: ClassColumn, rows: Mask | None, scored: Collection[str], options: ReadOptions
 ) -> set[str]:
     """The label's names on these rows, less those that only spell another differently."""
     names = set(label.present(rows))
+    if options.letter_case == "merge":
+        names = set(map(shortest, names))
     if names <= set(scored):  # a score column each settles that "a" and "A" are two classes
         return names
     is_yes_or_no = {fold(name) for name in names} <= conventions.YES_WORDS | conventions.NO_WORDS
@@ -182,10 +182,6 @@ def _true_classes(
         raise question(text, Answer("letter_case", "merge"), Answer("letter_case", "keep"))
     tally = label.tally()
     return {max(same, key=tally.__getitem__) for same in spellings.values()}
-
-
-def _at_least_two(names: set[str], positive: str | None) -> Classes:
-    return Classes.of(names if len(names) != 1 else {*names, _other_class(min(names), positive)})
 
 
 def _other_class(name: str, positive: str | None) -> str:
@@ -218,61 +214,32 @@ def check_undecided(draft: Draft) -> None:
 
 
 def find_positive(draft: Draft) -> None:
-    schema = draft.schema
-    has_lone_score = any(model.score and not model.is_confidence for model in schema.models)
+    """Take the positive class, which many classes need only beside a lone score."""
+    schema, classes, requested = draft.schema, draft.classes, draft.options.positive
+    names, index = classes.names, classes.conventional_positive
     about = {model.about for model in schema.models if model.score and not model.is_confidence}
-    options = draft.options
-    if len(about) == 1 and options.positive is None and draft.classes.conventional_positive is None:
-        [name] = about  # a `score_1` beside classes 1 and 2 may as well be the first model's
-        is_shown = name and (not is_numeral(name) or any(m.prediction for m in schema.models))
-        options = replace(options, positive=name if is_shown and len(schema.classes) == 2 else None)
-    positive = _positive(draft.classes, schema.label, has_lone_score, options)
-    draft.update(positive=positive)
-    if positive and len(schema.models) == 1 and has_lone_score:
-        _check_score_is_for(positive, draft.classes, schema.models[0])
-
-
-def _positive(
-    classes: Classes, label: str | None, has_lone_score: bool, options: ReadOptions
-) -> str | None:
-    """Return the positive class; `None` if there are many and every model can choose among them."""
-    names, listed = classes.names, display.listing(classes.names)
-    if options.positive is not None:
-        index = classes.find(class_name(options.positive))
-        if index is None:
-            text = _(
-                "There is no class “{name}”, only {classes}.", name=options.positive, classes=listed
-            )
-            raise question(text, "positive")
-        return names[index]
-    if len(names) > 2 and not has_lone_score:
-        return None
-    if classes.conventional_positive is not None:
-        return names[classes.conventional_positive]
-    answers = [Answer("positive", name) for name in names] if len(names) <= _MOST_OFFERED else []
-    if len(names) == 2:
-        text = _("Which class of “{label}” is positive: {classes}?", label=label, classes=listed)
-        raise question(text, *answers)
-    text = _(
-        "Which class of “{label}” is positive: {classes}? There are {count} classes and not a "
-        "score for each, so the true class may also be in another column.",
-        label=label,
-        classes=listed,
-        count=display.count(len(names)),
-    )
-    raise question(text, *(answers or [Answer("positive")]), "label")
-
-
-def _check_score_is_for(positive: str, classes: Classes, model: ModelColumns) -> None:
-    """Ask about a lone `prob_no` where yes is positive, which would mirror the AUC."""
-    if model.about is None or classes.find(model.about) == classes.find(positive):
-        return
-    text = _(
-        "“{score}” is a score for the class {about}, but the positive class is {positive}. Change "
-        "the positive class, or pick this score yourself and let lower mean positive.",
-        score=model.name,
-        about=model.about,
-        positive=positive,
-    )
-    is_lower = (LOWER_IS_POSITIVE,) if len(classes.names) == 2 else ()
-    raise question(text, Answer("positive", model.about), Answer("scores", (model.name,), is_lower))
+    if requested is not None and (index := classes.find(class_name(requested))) is None:
+        text = _(
+            "There is no class “{name}”, only {classes}.",
+            name=requested,
+            classes=display.listing(names),
+        )
+        raise question(text, "positive")
+    # A `score_1` beside classes 1 and 2 may as well be the first model's.
+    name = next(iter(about)) if len(about) == 1 and len(names) == 2 else None
+    if (
+        index is None
+        and name
+        and (not is_numeral(name) or any(m.prediction for m in schema.models))
+    ):
+        index = classes.index(name)
+    if index is not None:
+        draft.update(positive=names[index])
+    elif len(names) == 2 or about:
+        text = _(
+            "Which class of “{label}” is positive: {classes}?",
+            label=schema.label,
+            classes=display.listing(names),
+        )
+        answers = [Answer("positive", name) for name in names if len(names) <= _MOST_OFFERED]
+        raise question(text, *(answers or [Answer("positive")]), *["label"] * (len(names) > 2))

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
-from ...base.arrays import Ints
+from ...base.arrays import Ints, pick
 from ...base.progress import Progress
 from ...base.spelling import find_name
 from ...base.translation import _
@@ -71,14 +71,18 @@ class Draft:
         """Return each row's index among the classes, or `NO_CLASS`."""
         return self.parsed.classes(label).recoded(self.classes, self.schema.unlabelled)
 
-    def predicted(self, model: ModelColumns, rows: slice = slice(None)) -> Ints | None:
+    def predicted(self, model: ModelColumns, rows: Ints | None = None) -> Ints | None:
         """Return the index of the class that a model predicts; `None` if that takes a threshold."""
         parsed, classes = self.parsed, self.classes
         if model.by_class and all(classes.find(name) is not None for name in model.by_class):
-            by_class = {k: s[rows] for k, s in parsed.class_scores(model.by_class, classes).items()}
+            by_class = {
+                k: pick(s, rows) for k, s in parsed.class_scores(model.by_class, classes).items()
+            }
             return Model("", "", by_class=by_class).winners()
         if model.prediction and (model.is_confidence or not model.score):
-            return parsed.classes(model.prediction).renamed(model.meanings).recoded(classes)[rows]
+            return pick(
+                parsed.classes(model.prediction).renamed(model.meanings).recoded(classes), rows
+            )
         return None
 
     def update(self, **fields: Any) -> None:

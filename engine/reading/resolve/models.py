@@ -12,7 +12,7 @@ from .. import bad_rows, limits
 from ..ambiguities import Answer, Question, question
 from ..conventions import is_score_name
 from ..layouts.predictions import Predictions
-from ..layouts.scores import ClassOutputs, nearest_names
+from ..layouts.scores import ClassOutputs, is_everyday, nearest_names
 from ..schema import ModelColumns
 from . import blocks
 from .draft import Draft
@@ -50,13 +50,17 @@ def _find_in_columns(draft: Draft) -> None:
         if len(models) == len({*pairable, *hard}) == 1:
             models = [replace(models[0], prediction=pairable[0])]
         else:
-            models = [replace(m, prediction=_confident_of(draft, m, pairable)) for m in models]
+            models = [
+                replace(m, prediction=_confident_of(draft, m, pairable, len(models) == 1))
+                for m in models
+            ]
     if not options.scores and not outputs.is_binary and not any(m.by_class for m in models):
         hard += saved  # a confidence stands for only its own prediction
     paired = {model.prediction for model in models}
     models += [ModelColumns(name, prediction=name) for name in hard if name not in paired]
     # Failing all else, let the reading of its cells say what is wrong with them.
-    models = models or [ModelColumns(c.name, c.name) for c in free if is_score_name(c.name)][:1]
+    named = (c.name for c in free if is_score_name(c.name) and not is_everyday(c))
+    models = models or [ModelColumns(name, name) for name in named][:1]
     if not models:
         names = display.listing(draft.table.columns)
         text = _("None of {columns} looks like a score.", columns=names)
@@ -65,12 +69,14 @@ def _find_in_columns(draft: Draft) -> None:
     draft.update(models=tuple(models), other_predictions=others)
 
 
-def _confident_of(draft: Draft, model: ModelColumns, predictions: Sequence[str]) -> str | None:
+def _confident_of(
+    draft: Draft, model: ModelColumns, predictions: Sequence[str], is_alone: bool
+) -> str | None:
     """Return the prediction, among several, that a score may be the confidence in."""
     options, profiles = draft.options, draft.parsed.profiles
     if model.score is None:
         return None
-    is_requested = options.score_of == "predicted" and len(options.scores) < 2
+    is_requested = options.score_of == "predicted" and is_alone
     is_for_one_class = options.scores and options.positive and options.score_of != "predicted"
     ranks_no_class = len(draft.classes.names) > 2 and not is_for_one_class
     if not (is_requested or ranks_no_class or profiles[model.score].is_upper_half):

@@ -1,6 +1,5 @@
 """Which class each value in a column of hard predictions stands for."""
 
-from collections.abc import Collection
 from dataclasses import replace
 
 from ...base import display
@@ -13,27 +12,30 @@ from .draft import Draft
 
 
 def with_codes(draft: Draft, model: ModelColumns, true: Classes) -> ModelColumns:
-    """Return the model with its predictions mapped to classes, if none is spelt as a class."""
+    """Return the model with its predictions mapped to classes, if they are not spelt as those."""
     assert model.prediction
     column, order = draft.parsed.classes(model.prediction), draft.options.class_order
     given = Classes.of(set(column.names) - draft.schema.gaps).names
     is_foreign = all(true.find(name, by_meaning=False) is None for name in given)
-    if not is_foreign or len(given) != len(true.names) or model.meanings:
+    # One side may count from 0 and the other from 1, as R's factor codes do.
+    counts = {tuple(map(str, range(first, first + len(given)))) for first in (0, 1)}
+    is_off_by_one = {given, true.names} == counts and len(column.codes) > 5 * len(given) > 5
+    if not (is_foreign or is_off_by_one) or model.meanings or not given or len(true.names) < 2:
         return model
-    if len(order) == len(given):
+    if len(order) == len(given) == len(true.names):
         return replace(model, meanings=dict(zip(given, map(class_name, order), strict=True)))
-    if any(true.find(name) is not None for name in given):
+    if not is_off_by_one and any(true.find(name) is not None for name in given):
         return model
     text = _(
-        "The predictions in “{column}” ({predicted}) share no class with the labels ({true}). "
-        "Give the label that each stands for, in that order, or pick other columns.",
+        "The predictions in “{column}” ({predicted}) are named or numbered unlike the labels "
+        "({true}).",
         column=column.column,
         predicted=display.listing(given, 4),
         true=display.listing(true.names, 4),
     )
-    orders = (true.names, true.names[::-1]) if len(given) == 2 else (true.names,)
-    answers = (Answer("class_order", names) for names in orders)
-    raise question(text, *answers, "class_order", "predictions", "label")
+    orders = (true.names, true.names[::-1]) if len(given) == 2 else (true.names, None)
+    answers = (Answer("class_order", names) for names in orders if len(given) == len(true.names))
+    raise question(text, *answers, "predictions", "label")
 
 
 def with_signs(draft: Draft, model: ModelColumns, true: Classes) -> ModelColumns:
@@ -76,8 +78,8 @@ def with_meanings(
             column=model.name,
             names=display.listing(sorted(others), 4),
         )
-        notes = tuple(dict.fromkeys((*draft.schema.notes, note)))
-        draft.update(notes=notes, has_third_outcome=True)
+        draft.add_note(note)
+        draft.update(has_third_outcome=True)
     return replace(model, meanings=meanings), set() if is_skipped else others
 
 
@@ -91,31 +93,4 @@ def only_predicted(draft: Draft, model: ModelColumns, rows: Mask | None, true: C
     # Beside a 0 of its own, -1 is a third answer rather than another word for 0.
     if "-1" in given and "-1" not in true.names and {0, 1} <= spelt_out:
         new.add("-1")
-    fields = {
-        "column": column.column,
-        "predicted": display.listing(sorted(given), 4),
-        "true": display.listing(true.names, 4),
-    }
-    if len(true.names) < 2 or not given:
-        return new
-    if _is_off_by_one(true.names, given) and len(column.codes) > 5 * len(true.names):
-        text = _(
-            "The predictions in “{column}” ({predicted}) are numbered unlike the labels ({true}). "
-            "Give both the same names, or pick other columns.",
-            **fields,
-        )
-        raise question(text, "predictions", "label")
-    if new == given:
-        text = _(
-            "The predictions in “{column}” ({predicted}) share no class with the labels ({true}). "
-            "Give both the same names, or pick other columns.",
-            **fields,
-        )
-        raise question(text, "predictions", "label")
     return new
-
-
-def _is_off_by_one(true: Collection[str], predicted: Collection[str]) -> bool:
-    """Whether one side counts from 0 and the other from 1, as R's factor codes do."""
-    pairs = {frozenset(true), frozenset(predicted)}
-    return pairs == {frozenset(map(str, range(first, first + len(true)))) for first in (0, 1)}

@@ -4,10 +4,10 @@ A reason states what the table shows, and not whether the role was detected or g
 analysis reopens with the same ones.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from ...base import display
-from ...base.translation import _
+from ...base.translation import N_, _
 from ...dataset.roles import ColumnRole, Role
 from .. import conventions
 from ..layouts import values
@@ -15,7 +15,6 @@ from ..layouts.labels import propose_class_columns
 from ..layouts.predictions import Predictions
 from ..layouts.proposal import Evidence
 from ..layouts.scores import ClassOutputs
-from ..profile import Profile
 from ..schema import ModelColumns
 from .draft import Draft
 
@@ -24,77 +23,59 @@ _MOST_INSPECTED = 300
 _MOST_SHARES = 3
 """Any more unnamed columns from 0 to 1 are scaled features."""
 
-Roles = Iterator[tuple[Sequence[str | None], Role, str]]
-"""Columns, with their role and its reason."""
+Roles = Iterator[tuple[Iterable[str | None], Role, str]]
+"""Columns, with their role and its reason. The first that a column gets is the one it keeps."""
 
 
 def account_for_columns(draft: Draft) -> None:
-    roles: dict[str | None, tuple[Role, str]] = {}
-    for source in _truth_and_models, _design, _passed_over:
-        for names, role, reason in source(draft):
-            roles = dict.fromkeys(names, (role, reason)) | roles
-    as_id = Role.ID, _("It is named as an id.")
-    as_feature = Role.FEATURE, _("It describes the cases.")
-    draft.update(
-        roles=tuple(
-            ColumnRole(
-                name, *roles.get(name, as_id if conventions.is_id_name(name) else as_feature)
-            )
-            for name in draft.table.columns
-        )
-    )
-
-
-def _truth_and_models(draft: Draft) -> Roles:
-    schema, one_hot = draft.schema, draft.parsed.one_hot
-    if schema.truth:
-        yield schema.truth.columns, Role.TRUTH, _("It holds labels that the outputs are for.")
-    elif one_hot and one_hot.classes.name == schema.label:
-        yield (schema.label, *one_hot.columns), Role.TRUTH, _("It is part of a one-hot truth.")
-    elif schema.label and conventions.words(schema.label) & (
-        conventions.LABEL_NAMES | conventions.TRUTH_WORDS
+    roles = {m.score: _as_score(draft, m, m.score) for m in draft.schema.models if m.score}
+    ids = filter(conventions.is_id_name, draft.table.columns)
+    for names, role, reason in (
+        *_in_use(draft),
+        *_passed_over(draft),
+        (ids, Role.ID, N_("It is named as an id.")),
+        (draft.table.columns, Role.FEATURE, N_("It describes the cases.")),
     ):
-        yield [schema.label], Role.TRUTH, _("It holds classes, and is named as the truth.")
-    else:
-        yield [schema.label], Role.TRUTH, _("It holds the classes that the outputs are for.")
-    saved = _("It was saved with the scores, which are judged in its place.")
-    for model in schema.models:
-        if model.scores:
-            yield model.scores, Role.SCORE, _why_a_score(draft, model)
-        if model.is_confidence or not model.scores or model.block:
-            yield model.columns, Role.PREDICTION, _("It holds the truth's classes or labels.")
-        yield [model.prediction], Role.SAVED_PREDICTION, saved
-    yield (*schema.other_predictions, *schema.unjudged), Role.SAVED_PREDICTION, saved
+        roles = {name: ColumnRole(name, role, reason) for name in names if name} | roles
+    draft.update(roles=tuple(roles[name] for name in draft.table.columns))
 
 
-def _why_a_score(draft: Draft, model: ModelColumns) -> str:
-    if model.score is None:
-        return _("It is part of {model}, which scores each class or label.", model=model.name)
-    if model.is_confidence:
-        return _("It is the confidence in “{column}”.", column=model.prediction)
+def _as_score(draft: Draft, model: ModelColumns, name: str) -> ColumnRole:
     profiles, classes = draft.parsed.profiles, draft.classes
-    for name in filter(None, (model.prediction, *draft.schema.other_predictions)):
-        fit = values.cut_misfit(
-            profiles[model.score].numbers, values.indices(profiles[name], classes)
+    if model.is_confidence:
+        return ColumnRole(
+            name, Role.SCORE, N_("It is the confidence in “{column}”."), model.prediction
         )
+    for saved in filter(None, (model.prediction, *draft.schema.other_predictions)):
+        fit = values.cut_misfit(profiles[name].numbers, values.indices(profiles[saved], classes))
         if fit and not fit[0] and len(classes.names) == 2:
-            return _("“{column}” is a cut of it.", column=name)
-    if conventions.is_output_name(model.score):
-        return _("It holds numbers, and is named as a model's output.")
-    return _("It holds numbers that rank the rows.")
+            return ColumnRole(name, Role.SCORE, N_("“{column}” is a cut of it."), saved)
+    return ColumnRole(name, Role.SCORE, N_("It holds numbers that rank the rows."))
 
 
-def _design(draft: Draft) -> Roles:
-    schema, table = draft.schema, draft.table
+def _in_use(draft: Draft) -> Roles:
+    schema, table, one_hot = draft.schema, draft.table, draft.parsed.one_hot
+    if schema.truth:
+        yield schema.truth.columns, Role.TRUTH, N_("It holds labels that the outputs are for.")
+    elif one_hot and one_hot.classes.name == schema.label:
+        yield (schema.label, *one_hot.columns), Role.TRUTH, N_("It is part of a one-hot truth.")
+    yield [schema.label], Role.TRUTH, N_("It holds the classes that the outputs are for.")
+    for model in schema.models:
+        yield model.scores, Role.SCORE, N_("It is one of the scores for each class or label.")
+        if model.is_confidence or not model.scores or model.block:
+            yield model.columns, Role.PREDICTION, N_("It holds the truth's classes or labels.")
+    saved = *(m.prediction for m in schema.models), *schema.other_predictions, *schema.unjudged
+    reason = N_("It was saved with the scores, which are judged in its place.")
+    yield saved, Role.SAVED_PREDICTION, reason
     split = schema.split.groups.column if schema.split else None
     folds = schema.folds.column if schema.folds else None
-    yield [schema.weight], Role.WEIGHT, _("It says how much each row counts.")
-    yield schema.stack.columns if schema.stack else (), Role.MODEL, _("Each value is a model.")
-    yield [split], Role.SPLIT, _("It parts the training, validation and test rows.")
-    yield [folds], Role.FOLD, _("Each value is a fold of cross-validation.")
-    yield [schema.cluster], Role.CLUSTER, _("Rows with the same value belong together.")
-    yield [table.joined_by, draft.options.id], Role.ID, _("Rows are matched by it.")
-    yield [*table.uncalculated], Role.UNUSED, _("It has formulas that were never calculated.")
+    yield [schema.weight], Role.WEIGHT, N_("It says how much each row counts.")
+    yield schema.stack.columns if schema.stack else (), Role.MODEL, N_("Each value is a model.")
+    yield [split], Role.SPLIT, N_("It parts the training, validation and test rows.")
+    yield [folds], Role.FOLD, N_("Each value is a fold of cross-validation.")
+    yield [schema.cluster], Role.CLUSTER, N_("Rows with the same value belong together.")
+    yield [table.joined_by, draft.options.id], Role.ID, N_("Rows are matched by it.")
+    yield table.uncalculated, Role.UNUSED, N_("It has formulas that were never calculated.")
 
 
 def _passed_over(draft: Draft) -> Roles:
@@ -102,63 +83,42 @@ def _passed_over(draft: Draft) -> Roles:
 
     A column with a model's sure name is left out only on request or as a copy, so it gets no note.
     """
-    schema, table = draft.schema, draft.table
+    schema, table, classes = draft.schema, draft.table, draft.classes
     if schema.ambiguities or schema.is_multilabel or not schema.label:
         return
-    truth, classes = draft.parsed.profiles[schema.label], draft.classes
-    taken = {
-        schema.cluster,
-        *schema.other_predictions,
-        *(schema.stack.columns if schema.stack else ()),
-    }
+    taken = {name for names, _role, _reason in _in_use(draft) for name in names}
     free = [
         column
         for index, column in enumerate(draft.free_columns())
         if column.name not in taken
         if index < _MOST_INSPECTED or conventions.is_conventional(column.name)
     ]
+    truth = draft.parsed.profiles[schema.label]
+    copies = [
+        c for c in free if c.has_few_values(2 * len(classes.names) + 3) and values.is_copy(truth, c)
+    ]
+    yield [column.name for column in copies], Role.UNUSED, N_("It is a copy of the truth.")
+    candidates = propose_class_columns([column for column in free if column not in copies], table)
+    close = [candidate.name for candidate in candidates if candidate.evidence >= Evidence.NAME]
+    yield [*close], Role.UNUSED, N_("It could be the truth.")
+
     judged = [draft.parsed.profiles[m.prediction] for m in schema.models if m.prediction]
     predictions = Predictions([*judged, *free], classes, truth, table)
-    outputs = ClassOutputs(predictions, draft.options)
-    few_valued = (column for column in free if column.has_few_values(2 * len(classes.names) + 3))
-    copies = [column for column in few_valued if values.is_copy(truth, column)]
-    yield _names(copies), Role.UNUSED, _("It is a copy of the truth.")
-
-    candidates = propose_class_columns([column for column in free if column not in copies], table)
-    truths = [candidate.name for candidate in candidates if candidate.evidence >= Evidence.NAME]
-    yield truths, Role.UNUSED, _("It could be the truth.")
-    if truths:
-        note = _(
-            "The truth could also be in {columns}. To use it, name it as the true class.",
-            columns=display.listing(truths, 6),
-        )
-        draft.add_note(note)
-
     hard = predictions.possible if classes.are_distinctive else predictions.likely
-    hard = [column for column in hard if column.name not in truths and column not in judged]
-    yield _names(hard), Role.UNUSED, _("It could be a model's prediction.")
-    if close := [column.name for column in hard if column not in predictions.named]:
-        note = _(
-            "These could be predictions, and are not judged: {columns}. To judge one, name it as a "
-            "prediction.",
-            columns=display.listing(close, 6),
-        )
-        draft.add_note(note)
+    yield [column.name for column in hard], Role.UNUSED, N_("It could be a model's prediction.")
+    close += (column.name for column in hard if column not in (*predictions.named, *judged))
 
+    outputs = ClassOutputs(predictions, draft.options)
     numbers = (c for c in outputs.numeric if outputs.is_binary and c.is_fractional)
-    evidence = {c: outputs.evidence(c) for c in numbers if c.name not in table.joined}
-    named = [column for column in evidence if (evidence[column] or 0) > Evidence.VALUES]
+    evidence = {c: outputs.evidence(c) or 0 for c in numbers if c.name not in table.joined}
     shares = [c for c in evidence if evidence[c] == Evidence.VALUES and c.is_share]
-    scores = named + (shares if len(shares) <= _MOST_SHARES else [])
-    yield _names(scores), Role.UNUSED, _("It could be a model's score.")
-    if close := [column.name for column in scores if evidence[column] != Evidence.NAME]:
+    scores = [c for c in evidence if evidence[c] > Evidence.VALUES]
+    scores += shares if len(shares) <= _MOST_SHARES else []
+    yield [column.name for column in scores], Role.UNUSED, N_("It could be a model's score.")
+    if close := close + [column.name for column in scores if evidence[column] != Evidence.NAME]:
         note = _(
-            "These could be scores, and are not judged: {columns}. To judge one, name it as a "
-            "score.",
-            columns=display.listing(close, 6),
+            "These could be the truth or a model's output, and are not used: {columns}. To use "
+            "one, name it as the true class, a score or a prediction.",
+            columns=display.listing(dict.fromkeys(close), 6),
         )
         draft.add_note(note)
-
-
-def _names(columns: Sequence[Profile]) -> list[str]:
-    return [column.name for column in columns]

@@ -12,18 +12,8 @@ from ..ambiguities import Question
 from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..schema import Schema
-from . import (
-    blocks,
-    checks,
-    classes,
-    design,
-    models,
-    repeats,
-    roles,
-    scores,
-    truth,
-    uncalculated,
-)
+from . import blocks, checks, classes, design, models, repeats, roles, truth, uncalculated
+from .confidences import find_confidences
 from .draft import Draft, match_names
 from .readings import with_whole_readings
 
@@ -55,14 +45,14 @@ RULES = (
     ReadRule("blank labels", blocks.check_blanks, "models", several_labels=True),
     ReadRule("label on show", blocks.find_shown_label, "models", several_labels=True),
     ReadRule("scores", models.read_scores, "models"),
-    ReadRule("numbered scores", scores.check_numbering, "scores", several_labels=False),
+    ReadRule("numbered scores", checks.check_numbering, "scores", several_labels=False),
     ReadRule("classes", classes.find_classes, "numbered scores"),
-    ReadRule("confidences", scores.find_confidences, "classes"),
-    ReadRule("truth is no prediction", checks.check_truth, "confidences"),
-    ReadRule("above chance", checks.check_above_chance, "truth is no prediction"),
-    ReadRule("undecided truth", classes.check_undecided, "truth is no prediction"),
+    ReadRule("truth is no prediction", checks.check_truth, "classes"),
+    ReadRule("confidences", find_confidences, "truth is no prediction"),
+    ReadRule("class order", checks.check_order, "confidences"),
+    ReadRule("undecided truth", classes.check_undecided, "confidences"),
     ReadRule("positive class", classes.find_positive, "undecided truth"),
-    ReadRule("conventional positive", checks.check_convention, "positive class"),
+    ReadRule("direction", checks.check_direction, "positive class"),
     # What the rows are.
     ReadRule("split", design.find_split),
     ReadRule("folds", design.find_folds),

@@ -53,6 +53,21 @@ def threshold_summary(analysis: Analysis, estimates: BinaryEstimates) -> Json:
     }
 
 
+def _has_lopsided_default(analysis: Analysis) -> bool:
+    """Whether the threshold is the default, and decides a class under a tenth of its true count."""
+    counts, ranking = analysis.counts, analysis.ranking
+    if (
+        ranking.is_hard
+        or analysis.policy.rule
+        or analysis.threshold != analysis.sample.default_threshold
+    ):
+        return False
+    cleared = counts.total - counts.flagged
+    return bool(
+        10 * counts.flagged + 10 <= counts.positives or 10 * cleared + 10 <= counts.negatives
+    )
+
+
 def _optimism_summary(estimates: BinaryEstimates) -> Json:
     optimism = estimates.intervals and estimates.intervals.optimism
     if not optimism:
@@ -150,6 +165,12 @@ class ThresholdSection(TaskSection):
         for model in self.analysis.reversed_models():
             yield _(
                 "{model} has a ROC AUC well under 0.5: its direction may be the other way round.",
+                model=model.name,
+            )
+        for model in filter(_has_lopsided_default, self.analysis.each_model()):
+            yield _(
+                "The default threshold gives nearly every row the same decision under {model}. "
+                "Choose a threshold, or check the scale.",
                 model=model.name,
             )
 
