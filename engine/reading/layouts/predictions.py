@@ -89,7 +89,7 @@ class Predictions:
             for column in self.columns
             if self._is_named(column) or (names_a_model(column.name) and column.is_numeric)
             if len(column.classes) == len(self.classes.names) and not is_bookkeeping(column)
-            if not self._is_verdict(column)
+            if not self.is_verdict(column)
             if not column.is_drawn_from(self.classes) and not self._is_score(column)
             if all(column.first_seen != other.first_seen for other in self.possible)
             if self.classes.are_distinctive or not self.possible
@@ -116,7 +116,7 @@ class Predictions:
         is_few = is_named or column.has_few_values(2 * count + 3)
         if not (is_few and column.is_drawn_from(self.classes)):
             return False
-        if is_bookkeeping(column) or self._is_verdict(column) or self._is_score(column):
+        if is_bookkeeping(column) or self.is_verdict(column) or self._is_score(column):
             return False
         if not column.is_numeric:
             return 2 * int(np.sum(self.indices(column) != NO_CLASS)) >= column.cells.count()
@@ -130,7 +130,7 @@ class Predictions:
         is_named = is_namesake or has_word or conventions.is_prediction_name(column.name)
         return bool(is_named) and not self._is_score(column)
 
-    def _is_verdict(self, column: Profile) -> bool:
+    def is_verdict(self, column: Profile) -> bool:
         """Whether it is such as `pred_correct`, unless the truth is such as `is_match` too."""
         marks = words(column.name) & conventions.VERDICT_WORDS
         return bool(marks - words(self.truth.name) if self.truth else marks)

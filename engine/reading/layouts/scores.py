@@ -74,6 +74,7 @@ class ClassOutputs:
             for column in self.columns
             if column.is_numeric or (not column.classes and conventions.is_score_name(column.name))
             if column not in taken and not conventions.is_index_name(column.name)
+            if column.is_fractional or not predictions.is_verdict(column)
             if conventions.is_output_name(column.name)
             or not (is_bookkeeping(column) or predictions.copies_truth(column))
             if column.value_count < 2
