@@ -1,5 +1,6 @@
 """The axes around a plotting area: their lines, ticks and titles, for the screen and for paper."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -25,6 +26,8 @@ class Frame:
     measure: Callable[[str], float] = text_width
     line_ink: str = "text"
     text_ink: str = "text"
+    may_shorten: bool = False
+    """Whether a title gives up its words in brackets sooner than take a second line."""
 
     def left(self, view: View) -> float:
         """Return the room that it takes to the left of the plotting area."""
@@ -57,10 +60,15 @@ class Frame:
         return shapes
 
     def _x_lines(self, view: View) -> list[str]:
-        return wrap(self.x_title, view.width + self._y_tick_room(view), self.measure)
+        return self._lines(self.x_title, view.width + self._y_tick_room(view))
 
     def _y_lines(self, view: View) -> list[str]:
-        return wrap(self.y_title, view.height + _UNDER_TICKS, self.measure)
+        return self._lines(self.y_title, view.height + _UNDER_TICKS)
+
+    def _lines(self, title: str, room: float) -> list[str]:
+        if self.may_shorten and self.measure(title) > room:
+            title = re.sub(r" \(.*\)", "", title)
+        return wrap(title, room, self.measure)
 
     def _x_tick_room(self, view: View) -> float:
         turned = self.chart.turned_ticks(view)

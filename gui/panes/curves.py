@@ -1,6 +1,6 @@
 """Panes that are a chart and nothing more."""
 
-from PySide6.QtGui import QAction
+from PySide6.QtGui import QAction, QResizeEvent
 
 from engine.analysis.analysis import Analysis
 from engine.analysis.results import if_ready
@@ -11,6 +11,7 @@ from engine.inference.bootstrap import Resampled
 from engine.metrics.ranking import Ranking
 from engine.sections.threshold.section import ThresholdSection
 
+from .. import theme
 from ..state.store import Store
 from ..widgets.basics import flat_button
 from ..widgets.chart_pane import ChartPane
@@ -28,12 +29,19 @@ class CurvePane(ChartPane):
         self.f1_curves.triggered.connect(lambda is_on: store.update(shows_f1_curves=is_on))
         if curve is PR:
             self.more.menu().addAction(self.f1_curves)
-        self.log = flat_button(
-            _("Log"), lambda: store.update(is_log_fpr=not store.state.is_log_fpr),
-            _("Spread out the small FPRs, on a log axis"), is_toggle=True,
-        )  # fmt: skip
+        self.log_axis = QAction(_("Log axis, for small FPRs"), self, checkable=True)
+        self.log_axis.triggered.connect(lambda is_on: store.update(is_log_fpr=is_on))
+        self.log = flat_button(_("Log"), self.log_axis.trigger, self.log_axis.text(), True)
+        self.log_axis.toggled.connect(self.log.setChecked)
+        self.add_tools(self.log)
+        self.log.hide()
         if curve is ROC:
-            self.add_tools(self.log)
+            self.more.menu().addAction(self.log_axis)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """A narrow pane leaves the log axis to its menu."""
+        self.log.setVisible(self.curve is ROC and self.width() >= theme.scaled(240))
+        super().resizeEvent(event)
 
     def _resampled(self) -> list[Resampled | None]:
         if not (self.store.state.shows_intervals and self.curve.band):
@@ -59,7 +67,7 @@ class CurvePane(ChartPane):
     def chart(self, analysis: Analysis) -> Chart:
         shows_intervals = self.store.state.shows_intervals
         self.f1_curves.setChecked(self.store.state.shows_f1_curves)
-        self.log.setChecked(self.store.state.is_log_fpr)
+        self.log_axis.setChecked(self.store.state.is_log_fpr)
         return CurveChart(
             analysis,
             self.curve,

@@ -193,7 +193,7 @@ class Plot(GraphicsView):  # type: ignore[misc]
         x, y = self.chart.x, self.chart.y
         titles = abridge(x.label, 60), abridge(y.label, 60) if y.scale else ""
         measure = QFontMetricsF(theme.unscaled_font(11)).horizontalAdvance
-        return Frame(self.chart, *titles, measure, "border", "muted")
+        return Frame(self.chart, *titles, measure, "border", "muted", may_shorten=True)
 
     def _make_room_for(self, frame: Frame) -> None:
         """Widen the margins until the frame fits, since it depends on the room that is left."""

@@ -244,7 +244,7 @@ class Histogram(ThresholdChart):
             shapes.append(Text(4, y, name, "text"))
         elif len(name) * LETTER_WIDTH < room:
             shapes.append(Text(view.width - 4, y, name, "text", "end"))
-        y = min(y + _CAPTION, floor - 8)
+        y = max(y + 13, min(y + _CAPTION, floor - 8))  # never over the name
         if running[0] > 1e-12 * total:
             before = ngettext(
                 "← {n} row out of view",
