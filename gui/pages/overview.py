@@ -10,6 +10,7 @@ from engine.sections.classes.sentences import describe_classes
 from engine.sections.labels.section import LabelsSection
 from engine.sections.threshold.sentences import describe_rates
 
+from .. import theme
 from ..panes.class_matrix import ClassMatrixPane
 from ..panes.class_tables import AveragesPane, ConfusedPairsPane, PerClassPane
 from ..panes.curves import ByThresholdPane, CurvePane
@@ -25,15 +26,21 @@ from ..widgets.tabbed import tabbed
 from .answer import Case, by_case
 from .context import Context
 
+_PR, _ROC = partial(CurvePane, curve=PR), partial(CurvePane, curve=ROC)
+
+
+def _curves(store: Store) -> QWidget:
+    if theme.text_size() >= 130:  # three would not fit side by side on a projector
+        return beside((50, tabbed(_PR, ByThresholdPane)), (50, _ROC))(store)
+    return beside((33, _PR), (33, _ROC), (33, ByThresholdPane))(store)
+
+
 # fmt: off
 _SCORES = beside(
     (27, above((46, MatrixPane), (54, MetricsPane))),
     (73, above(
         (36, HistogramPane),
-        (39, beside(
-            (33, partial(CurvePane, curve=PR)), (33, partial(CurvePane, curve=ROC)),
-            (33, ByThresholdPane),
-        )),
+        (39, _curves),
         (25, beside((56, PartsPane), (44, RowsPane))),
     )),
 )

@@ -10,6 +10,7 @@ from engine.sections.rows.selections import InRange
 from engine.sections.threshold.histogram import Histogram
 from engine.sections.threshold.section import ThresholdSection
 
+from .. import theme
 from ..state.store import Store
 from ..widgets.basics import Choice, flat_button
 from ..widgets.chart_pane import ChartPane
@@ -18,6 +19,7 @@ from ..widgets.chart_pane import ChartPane
 class HistogramPane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _(Histogram.title), can_select_range=True)
+        self.plot.setMinimumHeight(theme.scaled(140))  # two lanes, each with two captions
         self.plot.range_selected.connect(self._select)
         self.log = flat_button(
             _("Log counts"), lambda: store.update(is_log=not store.state.is_log),

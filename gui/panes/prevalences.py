@@ -16,7 +16,7 @@ from ..widgets.table_view import ResultTableView
 class PrevalencesPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("By prevalence"))
-        hint = _("The same test, where positives are rarer or more common. Click one to assume it.")
+        hint = _("click one to assume it")
         self.header.addWidget(Caption(hint, "muted", RIGHT, 11), 1)
         self.table = ResultTableView(_("By prevalence"), row_height=35, widths=(170,))
         self.table.picked.connect(self._assume)

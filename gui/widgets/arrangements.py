@@ -3,16 +3,18 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QSplitter, QStackedWidget, QWidget
 
 from engine.analysis.analysis import Analysis
 
+from .. import theme
 from ..state.store import Store
 from .pane import Pane
 
 Build = Callable[[Store], QWidget]
 Test = Callable[[Analysis], bool]
+_GAP, _LEAST_STACKED_HEIGHT = 7, 250
 
 
 class _OneOf(QStackedWidget):
@@ -29,6 +31,10 @@ class _OneOf(QStackedWidget):
         if visible:  # the window turns to a page before that hears of a change
             self._follow()
         super().setVisible(visible)
+
+    def minimumSizeHint(self) -> QSize:
+        """Return that of the layout in view, where Qt would make room for them all."""
+        return shown.minimumSizeHint() if (shown := self.currentWidget()) else QSize()
 
     def _follow(self) -> None:
         analysis = self._store.state.analysis
@@ -52,21 +58,56 @@ def one_of(*layouts: tuple[Test, Build]) -> Build:
     return partial(_OneOf, layouts)
 
 
-def _split(orientation: Qt.Orientation, *parts: tuple[int, Build]) -> Build:
+class _Row(QSplitter):
+    """Parts side by side or, where large text leaves no room for that, one under another."""
+
+    def __init__(self, shares: Sequence[int]) -> None:
+        super().__init__()
+        self._shares = shares
+
+    def _needs(self) -> list[QSize]:
+        parts = filter(None, map(self.widget, range(self.count())))
+        return [part.minimumSizeHint() for part in parts if not part.isHidden()]
+
+    def minimumSizeHint(self) -> QSize:
+        needs = self._needs()
+        width = max((need.width() for need in needs), default=0)
+        if self.orientation() == Qt.Orientation.Horizontal:
+            return QSize(width, super().minimumSizeHint().height())
+        return QSize(width, sum(map(_stacked_height, needs)) + _GAP * (len(needs) - 1))
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.LayoutRequest):
+            fits = sum(need.width() + _GAP for need in self._needs()) - _GAP <= self.width()
+            if fits != (self.orientation() == Qt.Orientation.Horizontal):
+                self.setOrientation(Qt.Orientation.Horizontal if fits else Qt.Orientation.Vertical)
+                self.setSizes(list(self._shares if fits else [max(self._shares)] * self.count()))
+                self.updateGeometry()
+        return super().event(event)
+
+
+def _stacked_height(need: QSize) -> int:
+    return max(need.height(), theme.scaled(_LEAST_STACKED_HEIGHT))
+
+
+def _split(is_row: bool, *parts: tuple[int, Build]) -> Build:
     """Lay out parts, each with its share of the room. A share of 0 is just what the part needs."""
 
     def build(store: Store) -> QWidget:
-        splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=7)
+        sizes = [max(100 * share, 1) for share, _part in parts]
+        splitter = _Row(sizes) if is_row else QSplitter(Qt.Orientation.Vertical)
+        splitter.setChildrenCollapsible(False)
+        splitter.setHandleWidth(_GAP)
         for index, (share, part) in enumerate(parts):
             splitter.addWidget(widget := part(store))
             if isinstance(widget, Pane):
                 widget.refresh()  # so that one which is not wanted is never seen
             splitter.setStretchFactor(index, 1 if share else 0)
-        splitter.setSizes([max(100 * share, 1) for share, _part in parts])
+        splitter.setSizes(sizes)
         return splitter
 
     return build
 
 
-beside = partial(_split, Qt.Orientation.Horizontal)
-above = partial(_split, Qt.Orientation.Vertical)
+beside = partial(_split, True)
+above = partial(_split, False)

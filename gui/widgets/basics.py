@@ -114,7 +114,10 @@ def label(
 
 
 class Caption(QWidget):
-    """One line of text that can change without a new layout. Cut short, it gains a tooltip."""
+    """One line of text that can change without a new layout.
+
+    Short of room, it does without its last parts, if " · " divides it, and gains a tooltip.
+    """
 
     def __init__(
         self,
@@ -126,6 +129,7 @@ class Caption(QWidget):
     ) -> None:
         super().__init__()
         self.text, self._style = text, (ink, align, pixels, is_bold)
+        self._shown = text
         self.setAccessibleName(text)
         self.setFixedHeight(theme.scaled(pixels + 5))
 
@@ -133,23 +137,29 @@ class Caption(QWidget):
         if text != self.text:
             self.text = text
             self.setAccessibleName(text)
-            self._offer_whole_text()
+            self._fit()
             self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._offer_whole_text()
+        self._fit()
 
-    def _offer_whole_text(self) -> None:
+    def _fit(self) -> None:
         _ink, _align, pixels, is_bold = self._style
-        shown, _width = elided(self.text, self.width(), theme.scaled(pixels), is_bold)
-        self.setToolTip("" if shown == self.text else tip(self.text))
+
+        def fits(text: str) -> bool:
+            return text == elided(text, self.width(), theme.scaled(pixels), is_bold)[0]
+
+        self._shown = self.text
+        self.setToolTip("" if fits(self.text) else tip(self.text))
+        while " · " in self._shown and not fits(self._shown):
+            self._shown = self._shown.rpartition(" · ")[0]
 
     def sizeHint(self) -> QSize:
         return QSize(40, self.minimumHeight())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            write(painter, QRectF(self.rect()), self.text, *self._style)
+            write(painter, QRectF(self.rect()), self._shown, *self._style)
 
 
 def button(text: str, pressed: Callable[[], object], hint: str = "") -> QPushButton:

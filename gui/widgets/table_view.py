@@ -1,6 +1,7 @@
 """A sortable, copyable view of a `ResultTable`."""
 
 from collections.abc import Callable
+from itertools import zip_longest
 from typing import Any
 
 from PySide6.QtCore import (
@@ -9,6 +10,7 @@ from PySide6.QtCore import (
     QPersistentModelIndex,
     QRect,
     QRectF,
+    QSize,
     Qt,
     Signal,
 )
@@ -23,7 +25,7 @@ from .basics import LEFT, RIGHT, make_opaque, tip, write
 WITH_INTERVAL = 32
 """The height of a row that has intervals under its values."""
 _HEADING, _PADDING, _SWATCH = 28, 13, 18
-_MAX_CONTENT_WIDTH = 150
+_MAX_CONTENT_WIDTH, _MAX_ASKED_WIDTH = 320, 840
 _ROWS_MEASURED = 30
 _WIDEST_INTERVAL = "88.8–100.0%"
 """The interval that tall rows keep room for, since theirs may arrive after the layout."""
@@ -136,6 +138,13 @@ class ResultTableView(QTableView):
         """Fit the columns to the text that they now hold."""
         self._min_widths = [self._min_width(column) for column in range(self.rows.columnCount())]
         self._allocate_widths()
+        self.updateGeometry()
+
+    def minimumSizeHint(self) -> QSize:
+        """Ask for the width that shows every column, unless no window could give that."""
+        width = sum(map(max, zip_longest(self._min_widths, self._widths, fillvalue=0)))
+        width += self.verticalScrollBar().sizeHint().width()
+        return QSize(min(width, theme.scaled(_MAX_ASKED_WIDTH)), super().minimumSizeHint().height())
 
     def _visible_rows(self) -> range:
         """Return the positions, in sorted order, of the rows in view."""

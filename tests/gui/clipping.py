@@ -1,10 +1,12 @@
 """Finding text that the window cuts short, or pushes out of sight."""
 
+import inspect
 from unittest.mock import patch
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
+    QApplication,
     QComboBox,
     QLabel,
     QScrollArea,
@@ -13,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from gui.widgets import basics
+from gui.widgets.pane import Pane
 from gui.widgets.row_view import RowView
 from gui.widgets.table_view import ResultTableView
 
@@ -21,13 +24,15 @@ _ARROW = 24
 
 def clipped_texts(window):
     """Rows of the user's own table may be cut short, since a double click shows them whole."""
+    for _level in range(12):  # a new size takes a turn to pass each level of the layout
+        QApplication.processEvents()
     widgets = [widget for widget in window.findChildren(QWidget) if widget.isVisible()]
     texts = [text for widget in widgets for text in _cut_by_qt(widget)]
     elided = basics.elided
 
     def recording(text, *room):
         shown, width = elided(text, *room)
-        if shown != text:
+        if shown != text and inspect.stack(0)[1].function == "write":  # not merely measured
             texts.append(text)
         return shown, width
 
@@ -62,5 +67,9 @@ def _cut_by_qt(widget):
             yield widget.accessibleName()
         case ResultTableView() if widget.horizontalScrollBar().maximum():
             yield f"the last columns of {widget.accessibleName()}"
+        case Pane() if (
+            widget.minimumSizeHint().boundedTo(widget.size()) != widget.minimumSizeHint()
+        ):
+            yield f"part of {widget.accessibleName()}"
         case QScrollArea() if widget.horizontalScrollBar().maximum():
             yield "the right of the page"
