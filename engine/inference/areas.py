@@ -1,15 +1,22 @@
-"""95% confidence intervals for ROC AUC and average precision."""
+"""95% confidence intervals for ROC AUC and average precision, and each row's influence on them."""
 
 import math
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
+from ..base.arrays import Floats, Ints, Mask
+from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
+from ..metrics.survey import Survey
 from .distributions import Z, student_t
 from .rates import FEWEST_CLUSTERS, Interval, Rate, effective_size, is_enough, wilson
 
 FEWEST_FOR_DELONG = 8
 """The fewest cases in the smaller class for DeLong's interval and paired test."""
+FEWEST_FOR_AVERAGE_PRECISION = 20
+_UNSEEN_NEGATIVES = 2
 
 
 def conservative_sizes(ranking: Ranking) -> tuple[float, float]:
@@ -70,9 +77,108 @@ def delong_interval(ranking: Ranking) -> Interval | None:
 
 
 def area_interval(area: float, variance: float, ranking: Ranking) -> Interval:
-    """Return Wilson's interval for a mean over the positives, given its bootstrap variance."""
+    """Return Wilson's interval for a mean over the positives, given its variance."""
     size = effective_size(area * (1 - area), variance, conservative_sizes(ranking)[0])
     return Rate(area, size, ranking.class_sizes[0]).interval()
+
+
+def average_precision_bounds(ranking: Ranking, variance: float, conditions: Conditions) -> Interval:
+    """Return the interval of average precision, allowing for false alarms that were not seen.
+
+    The variance knows of no negative above those seen, which matters where one outweighs a
+    positive: at a low assumed prevalence, or where negatives were sampled more thinly. The low end
+    then allows for such negatives at the very top, by the weight they have in excess.
+    """
+    area = ranking.average_precision_in(conditions)
+    low, high = area_interval(area, variance, ranking)
+    positives, negatives = conservative_sizes(ranking)
+    prevalence = conditions.prevalence or ranking.positives.total / ranking.total
+    excess = max(1 / negatives - prevalence / (1 - prevalence) / positives, 0)
+    _cuts, missed, cleared, _up_to = ranking.steps
+    counts = ranking.counts(missed[:-1], cleared)
+    counts = replace(counts, fp=counts.fp + _UNSEEN_NEGATIVES * excess * ranking.negatives.total)
+    with_unseen = np.diff(missed) @ conditions.figure("precision", counts) / missed[-1]
+    return max(area - math.hypot(area - low, area - with_unseen), 0), high
+
+
+@dataclass(frozen=True, eq=False)
+class AreaInfluence:
+    """How far ROC AUC and average precision move for each unit of weight that a row gains.
+
+    It changes only at a positive's score, so it is a table by the steps of recall.
+    """
+
+    cuts: Floats
+    table: Floats
+    """Shape (2, 3 × steps): for a negative above a step, one tied with it, and a positive."""
+
+    @staticmethod
+    def of(ranking: Ranking, conditions: Conditions = AS_IN_FILE) -> "AreaInfluence | None":
+        if ranking.why_no_curve:
+            return None
+        cuts, positives_below, below, up_to = ranking.steps
+        p, n = ranking.positives.total, ranking.negatives.total
+        auc, area = ranking.roc_auc, ranking.average_precision_in(conditions)
+        here, above = np.diff(positives_below) / p, 1 - positives_below[1:] / p
+        hits, assumed = p - positives_below[:-1], conditions.prevalence
+        negative_weight = (1 - assumed) / assumed * (p / n) if assumed else 1
+        flagged = np.maximum(hits + negative_weight * (n - below), np.finfo(float).tiny)
+        precision = hits / flagged
+        table = np.zeros((2, len(cuts) + 1, 3))
+        table[0, 0, 0] = (1 - auc) / n  # under every positive
+        table[0, 1:, 0], table[0, 1:, 1] = (above - auc) / n, (above + here / 2 - auc) / n
+        table[0, 1:, 2] = ((below + up_to) / (2 * n) - auc) / p
+        # A row is among those flagged at every step up to its own.
+        table[1, 1:, :2] = -negative_weight * (here * precision / flagged).cumsum()[:, None]
+        table[1, 1:, 2] = (precision - area) / p + (here * (1 - precision) / flagged).cumsum()
+        if assumed:  # a class's total is then fixed, so a row gains at the cost of the others
+            table[1] += here @ (precision * (1 - precision)) * np.array([1 / n, 1 / n, -1 / p])
+        return AreaInfluence(cuts, table.reshape(2, -1))
+
+    def on(self, is_positive: Mask, cuts: Floats, order: Ints | None = None) -> Floats:
+        """Shape (2, rows). `order` sorts the cuts, which makes the search several times faster."""
+        steps, order = np.empty(len(cuts), np.intp), cuts.argsort() if order is None else order
+        steps[order] = self.cuts.searchsorted(cuts[order], "right")
+        is_tied = self.cuts[steps - 1] == cuts
+        return self.table.take(3 * steps + np.where(is_positive, 2, is_tied), axis=1)
+
+
+class LinearisedArea(NamedTuple):
+    """An area with what is needed to compare it with any other model's on the same rows."""
+
+    value: float
+    interval: Interval | None = None
+    """`None` if there are too few cases for a test."""
+    influence: Floats = np.zeros(0)
+    """Each row's or cluster's influence, scaled so that the sum of squares is the variance."""
+    degrees_of_freedom: float = math.inf
+
+
+def linearised_areas(
+    ranking: Ranking, rows: Survey, conditions: Conditions = AS_IN_FILE
+) -> tuple[LinearisedArea, LinearisedArea]:
+    """Return ROC AUC and average precision. ROC AUC's variance is DeLong's, or Obuchowski's."""
+    auc, area = ranking.roc_auc, ranking.average_precision_in(conditions)
+    table, cases = AreaInfluence.of(ranking, conditions), min(ranking.class_sizes)
+    if table is None or not is_enough(cases, FEWEST_FOR_DELONG):
+        return LinearisedArea(auc), LinearisedArea(area)
+    influence = table.on(rows.is_positive, rows.cuts)
+    weights = 1 if rows.weights is None else rows.weights
+    if ranking.survey:
+        units, count = rows.units
+        influence = np.array([np.bincount(units, line * weights, count) for line in influence])
+        influence *= math.sqrt(count / (count - 1))
+    else:
+        p, n = ranking.class_sizes
+        influence *= np.sqrt(weights * np.where(rows.is_positive, p / (p - 1), n / (n - 1)))
+    bounds = None
+    if is_enough(cases, FEWEST_FOR_AVERAGE_PRECISION):
+        bounds = average_precision_bounds(ranking, float(influence[1] @ influence[1]), conditions)
+    freedom = cases - 1 if ranking.survey else math.inf
+    return (
+        LinearisedArea(auc, roc_auc_interval(ranking), influence[0], freedom),
+        LinearisedArea(area, bounds, influence[1], cases - 1),
+    )
 
 
 def standardised_partial_auc(partial_auc: float, max_fpr: float) -> float:

@@ -10,7 +10,7 @@ from ..base.progress import Progress, silent
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.ranking import Ranking
 from ..metrics.survey import Survey
-from .areas import area_interval, conservative_sizes
+from .areas import average_precision_bounds, conservative_sizes
 from .distributions import student_p, student_t
 from .paired import Difference, area_difference
 from .rates import Interval, wilson, with_odds
@@ -19,7 +19,6 @@ from .resampling import DRAWS, TAILS, Groups, UnitTable, can_resample, draw, gro
 BAND_GRID = np.linspace(0, 1, 101)
 _MIN_CASES_BEYOND = 3.7
 """The fewest cases expected past a point. With fewer, over 2.5% of samples hold none at all."""
-_UNSEEN_NEGATIVES = 2
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ def resample(
     low, high = np.clip(np.nanquantile(aucs, TAILS) + ranking.roc_auc - sample_auc, 0, 1).tolist()
     return Resampled(
         (low, high),
-        _average_precision_interval(ranking, float(np.nanvar(areas)), conditions),
+        average_precision_bounds(ranking, float(np.nanvar(areas)), conditions),
         _roc_band(_percentiles(roc), sample_roc, ranking),
         _pr_band(_percentiles(pr), sample_pr, ranking, conditions),
     )
@@ -134,7 +133,7 @@ def average_precision_difference(
     if not variances[2]:
         return Difference(areas[0] - areas[1])
     intervals = [
-        _average_precision_interval(*pair, conditions)
+        average_precision_bounds(*pair, conditions)
         for pair in zip(rankings, variances, strict=False)
     ]
     bounds = area_difference(areas[0], intervals[0], areas[1], intervals[1], *variances)
@@ -142,30 +141,6 @@ def average_precision_difference(
     cases = min(rankings[0].class_sizes)  # resamples of few cases vary a little less than samples
     standard_error = math.sqrt(variances[2] * cases / (cases - 1))
     return Difference(value, bounds, student_p(value / standard_error, cases - 1))
-
-
-def _average_precision_interval(
-    ranking: Ranking, variance: float, conditions: Conditions
-) -> Interval:
-    """Return the interval of average precision, allowing for false alarms that were not seen.
-
-    No replicate holds a negative above those seen, which matters where one outweighs a positive: at
-    a low assumed prevalence, or where negatives were sampled more thinly. The low end then allows
-    for such negatives at the very top, by the weight they have in excess.
-    """
-    area = ranking.average_precision_in(conditions)
-    low, high = area_interval(area, variance, ranking)
-    positives, negatives = conservative_sizes(ranking)
-    prevalence = conditions.prevalence or ranking.positives.total / ranking.total
-    excess = max(1 / negatives - prevalence / (1 - prevalence) / positives, 0)
-    sample = observed(ranking, group_cuts(ranking))
-    unseen = np.zeros(len(sample.negatives))
-    unseen[0] = _UNSEEN_NEGATIVES * excess * ranking.negatives.total
-    as_seen, with_unseen = (
-        float(_average_precisions(groups, _precisions(groups, conditions)))
-        for groups in (sample, sample._replace(negatives=sample.negatives + unseen))
-    )
-    return max(area - math.hypot(area - low, as_seen - with_unseen), 0), high
 
 
 def _precisions(groups: Groups, conditions: Conditions) -> Floats:

@@ -97,44 +97,6 @@ def rate_influence(counts: Counts) -> Floats:
     return np.asarray(np.nan_to_num(ratio(TOPS - values * BOTTOMS, wholes)))
 
 
-@dataclass(frozen=True, eq=False)
-class AreaInfluence:
-    """The influence on ROC AUC and average precision, which changes only at a positive's score."""
-
-    cuts: Floats
-    table: Floats
-    """Shape (2, 3 × steps): for a negative above a step, one tied with it, and a positive."""
-
-    @staticmethod
-    def of(ranking: Ranking) -> "AreaInfluence | None":
-        if ranking.why_no_curve:
-            return None
-        cuts, positives_below, below, up_to = ranking.steps
-        p, n = ranking.positives.total, ranking.negatives.total
-        auc, area = ranking.roc_auc, ranking.average_precision
-        here, above = np.diff(positives_below) / p, 1 - positives_below[1:] / p
-        hits = p - positives_below[:-1]
-        flagged = np.maximum(hits + (n - below), np.finfo(float).tiny)
-        precision = hits / flagged
-        # A row is among those flagged at every step up to its own.
-        as_miss, as_hit = -(here * precision / flagged), here * (1 - precision) / flagged
-        negative_influence = as_miss.cumsum()
-        table = np.zeros((2, len(cuts) + 1, 3))
-        table[0, 0, 0] = (1 - auc) / n  # under every positive
-        table[0, 1:, 0], table[0, 1:, 1] = (above - auc) / n, (above + here / 2 - auc) / n
-        table[0, 1:, 2] = ((below + up_to) / (2 * n) - auc) / p
-        table[1, 1:, 0] = table[1, 1:, 1] = negative_influence
-        table[1, 1:, 2] = (precision - area) / p + as_hit.cumsum()
-        return AreaInfluence(cuts, table.reshape(2, -1))
-
-    def on(self, is_positive: Mask, cuts: Floats, order: Ints) -> Floats:
-        """Shape (2, rows). `order` sorts the cuts, which makes the search several times faster."""
-        steps = np.empty(len(cuts), np.intp)
-        steps[order] = self.cuts.searchsorted(cuts[order], "right")
-        is_tied = self.cuts[steps - 1] == cuts
-        return self.table.take(3 * steps + np.where(is_positive, 2, is_tied), axis=1)
-
-
 def own_share_of_precision(ranking: Ranking) -> float:
     """How much average precision gains from each positive being counted among its own hits.
 

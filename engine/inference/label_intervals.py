@@ -14,12 +14,11 @@ from ..metrics.multilabel import LabelMetrics
 from ..metrics.ranking import Ranking, accuracy_ranking
 from ..metrics.registry import AREAS, AVERAGED_RATES, MATRIX_METRICS
 from ..metrics.survey import ClusterMoments, Survey, in_cells
-from .areas import area_interval, roc_auc_interval
+from .areas import AreaInfluence, area_interval, roc_auc_interval
 from .averages import FEWEST_IN_A_TERM, MOST_UNKNOWN, average_interval, f1_of
 from .distributions import Z, student_p, student_t
 from .label_influence import (
     BOTTOMS,
-    AreaInfluence,
     LabelRows,
     SamplingUnits,
     own_share_of_precision,
@@ -87,7 +86,7 @@ def average_precision_interval(ranking: Ranking, rows: Survey) -> Interval | Non
     areas = None if ranking.is_hard else AreaInfluence.of(ranking)
     if areas is None or not is_enough(draws.effective_count, FEWEST_CLUSTERS):
         return None
-    _on_roc_auc, influence = areas.on(rows.is_positive, rows.cuts, rows.cuts.argsort())
+    _on_roc_auc, influence = areas.on(rows.is_positive, rows.cuts)
     return _own_area("average_precision", ranking, float(draws.products(influence[None])[0, 0]))
 
 

@@ -6,10 +6,16 @@ import numpy as np
 import pytest
 from pytest import approx
 from scipy import stats
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import average_precision_score, roc_auc_score
 
-from engine import evaluate, roc_auc_interval
-from engine.inference.areas import area_interval, delong_interval, standardised_partial_auc
+from engine import Conditions, evaluate, roc_auc_interval
+from engine.inference.areas import (
+    AreaInfluence,
+    area_interval,
+    delong_interval,
+    linearised_areas,
+    standardised_partial_auc,
+)
 from engine.inference.paired import (
     Difference,
     PairedOutcomes,
@@ -78,6 +84,36 @@ def test_an_areas_interval_is_a_rates_among_the_positives(area):
     size = worth(area * (1 - area), 0.002, 30)
     expected = careful_ends(area, size, stats.t.ppf(0.975, 29))
     assert area_interval(area, 0.002, ranking) == approx(expected, abs=1e-5)
+
+
+def average_precision(labels, scores, weights, prevalence):
+    if prevalence:
+        totals = np.where(labels, weights[labels].sum(), weights[~labels].sum())
+        weights = weights / totals * np.where(labels, prevalence, 1 - prevalence)
+    return average_precision_score(labels, scores, sample_weight=weights)
+
+
+def slopes(labels, scores, weights, prevalence):
+    """How scikit-learn's average precision moves with each row's weight."""
+    nudges = 1e-5 * np.eye(len(labels))
+    up, down = (
+        np.array([average_precision(labels, scores, each, prevalence) for each in nudged])
+        for nudged in (weights + nudges, weights - nudges)
+    )
+    return (up - down) / 2e-5
+
+
+@pytest.mark.parametrize("prevalence", [None, 0.03])
+def test_a_rows_influence_on_average_precision_is_its_slope_in_the_rows_weight(prevalence):
+    labels, scores, _other = two_models(25, 35)
+    weights, conditions = np.linspace(0.5, 3, 60), Conditions(prevalence=prevalence)
+    clusters = np.arange(60) % 50
+    ranking = Ranking.of(labels, scores, weights, clusters=clusters)
+    expected = slopes(labels, scores, weights, prevalence)
+    assert AreaInfluence.of(ranking, conditions).on(labels, scores)[1] == approx(expected, abs=1e-8)
+    auc, area = linearised_areas(ranking, ranking.survey, conditions)
+    assert area.influence @ area.influence == approx(cluster_variance(expected * weights, clusters))
+    assert auc.influence @ auc.influence == approx(ranking.roc_auc_variance)
 
 
 def test_the_gap_in_auc_is_delongs_widened_by_each_models_own_interval():
