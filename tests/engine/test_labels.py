@@ -9,7 +9,7 @@ from sklearn import metrics
 from engine import Conditions, analyse, label_figures, load, summarise
 from engine.dataset.dataset import Sampling
 from engine.evaluators.tasks import evaluator_of
-from engine.inference.label_influence import AreaInfluence
+from engine.inference.areas import AreaInfluence
 from engine.metrics.ranking import Ranking
 from engine.reports.html import html_report
 from engine.reports.paper.formats import paper_text
