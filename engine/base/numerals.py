@@ -18,8 +18,13 @@ Mark = Literal["point", "comma"]
 WRAPPER = r"^(?:tensor|array|np\.\w+|tf\.Tensor|DenseVector)\(((?s:.)*?)(?:,\s*[a-z_]+=.*)?\)$"
 """What PyTorch, numpy, TensorFlow and Spark print around a value."""
 _GROUPED = r"^[-+]?[1-9][0-9]{{0,2}}(?:[{group}][0-9]{{3}})+(?:[{mark}][0-9]*)?(?:e-2)?$"
+THOUSANDS = _GROUPED.format(group=".", mark=",")
+"""A number whose points may be thousands separators."""
+SINGLE_DECIMALS = 6
+"""32-bit scores that all have no more decimals than this are read as those decimals."""
 _DECIMAL = r"^[-+]?[0-9{group}]*[{mark}][0-9]+(?:[eE].*|\s*%)?$|^[0-9-]+([{group}][0-9]{{3}}){{2}}"
 _LIMIT = r"^\s*(?:[<>]=?|[≤≥⩽⩾])\s*([-+−]?[.,]?[0-9])"
+_MANY_ROWS = 100_000
 _SPACES = " \u00a0\u202f'"
 _AMBIGUOUS = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}(?:e-2)?$"
 """1,234 or 1.234: about one, or about a thousand."""
@@ -35,7 +40,7 @@ def read_numbers(cells: pl.Series, mark: Mark | None = None) -> tuple[Floats, Ma
     `mark` is the decimal mark to assume in 1,234, where the column itself does not show it.
     """
     if cells.dtype == pl.Float32:
-        return _to_float64(cells.to_numpy()), None
+        return widened(cells.to_numpy(), are_short(cells.to_numpy())), None
     if cells.dtype.is_numeric() or cells.dtype in (pl.Boolean, pl.Null):
         return _to_array(cells.cast(pl.Float64)), None
     if cells.dtype != pl.String:
@@ -72,7 +77,7 @@ def without_limits(cells: pl.Series) -> tuple[pl.Series, Floats] | None:
 
 def _to_array(cells: pl.Series) -> Floats:
     """Return the column as one array. NumPy's large pages make copying its chunks quicker."""
-    if cells.n_chunks() < 2:
+    if cells.n_chunks() < 2 or len(cells) < _MANY_ROWS:
         return cells.to_numpy()
     joined = np.empty(len(cells))
 
@@ -85,16 +90,26 @@ def _to_array(cells: pl.Series) -> Floats:
     return joined
 
 
-def _to_float64(singles: NDArray[np.float32]) -> Floats:
-    """Convert to float64, rounding to six decimals if that is all that the values hold.
+def widened(singles: NDArray[np.float32], rounds: bool) -> Floats:
+    """Convert to float64; with `rounds`, to the short decimal that a value stands for, if any.
 
     A forest's 0.7 in 32 bits is under 0.7 in 64, and would fall short of that threshold.
     """
-    for part in (singles[:100], singles):  # the few, to spare rounding the many in vain
-        rounded = part.astype(float).round(6)
-        if not np.array_equal(rounded.astype(np.float32), part, equal_nan=True):
-            return singles.astype(float)
-    return rounded
+    exact = singles.astype(float)
+    if not rounds:
+        return exact
+    rounded = exact.round(SINGLE_DECIMALS)
+    return np.where(rounded.astype(np.float32) == singles, rounded, exact)
+
+
+def are_short(singles: NDArray[np.float32]) -> bool:
+    """Whether all stand for short decimals. The first few spare rounding the many in vain."""
+    return all(
+        np.array_equal(
+            part.astype(float).round(SINGLE_DECIMALS).astype(np.float32), part, equal_nan=True
+        )
+        for part in (singles[:100], singles)
+    )
 
 
 def guess_numbers(cells: pl.Series) -> tuple[Floats, Mask | None]:
@@ -106,9 +121,8 @@ def guess_numbers(cells: pl.Series) -> tuple[Floats, Mask | None]:
 def may_be_thousands(cells: pl.Series) -> bool:
     """Whether there are points, and each of them could be a thousands separator."""
     pointed = cells.filter(cells.str.contains(".", literal=True))
-    grouped = _GROUPED.format(group=".", mark=",")
     parts = pointed.head(100), pointed  # the few nearly always tell
-    return not pointed.is_empty() and all(part.str.contains(grouped).all() for part in parts)
+    return not pointed.is_empty() and all(part.str.contains(THOUSANDS).all() for part in parts)
 
 
 def evident_mark(columns: Iterable[pl.Series]) -> Mark | None:

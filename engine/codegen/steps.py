@@ -17,10 +17,11 @@ import numpy as np
 from ..analysis.decider import CLEARED, FLAGGED, Decider
 from ..analysis.decision import Target
 from ..analysis.policy import FittedPolicy
+from ..base.numerals import SINGLE_DECIMALS, widened
 from ..metrics.calibrators import EDGE, Calibrator
 from ..reading.classes import is_numeral
 from ..reading.layouts.confidence import from_confidence
-from ..reading.score_source import SINGLE_DECIMALS, Cell, Column, ScoreSource
+from ..reading.score_source import Cell, Column, ScoreSource
 
 Cases = list[tuple[str, str]]
 """Conditions with their values. The first that holds wins; the last has none."""
@@ -322,6 +323,5 @@ def _float32_limit(limit: float) -> float:
     single = np.float32(limit)
     around = np.array([np.nextafter(single, -np.inf), single, np.nextafter(single, np.inf)])
     exact = around.astype(np.float32).astype(float)
-    rounded = exact.round(SINGLE_DECIMALS)
-    reach = np.where(rounded.astype(np.float32) == exact, rounded, exact) >= limit
+    reach = widened(around.astype(np.float32), rounds=True) >= limit
     return limit if np.array_equal(reach, exact >= limit) else float(exact[reach][0])

@@ -64,7 +64,8 @@ class _Builder:
         self.notes += self.schema.truth.notes if self.schema.truth else ()
         models = [self._scaled_model(columns) for columns in self.schema.models]
         self._note_limits()
-        self._note_uncalculated()
+        for column, cause in self.table.unreadable.items():
+            self.notes.append(_("“{column}” is left out. {reason}", column=column, reason=cause))
         self._note_other_predictions(models)
         pairs = zip(self.schema.models, models, strict=True)
         rivals = [self._compare_with_saved(*pair) for pair in pairs]
@@ -97,17 +98,6 @@ class _Builder:
                     count,
                     column=column,
                     count=display.count(count),
-                )
-            )
-
-    def _note_uncalculated(self) -> None:
-        for column, first in self.table.uncalculated.items():
-            self.notes.append(
-                _(
-                    "“{column}” is left out: it has formulas that were never calculated, the "
-                    "first in cell {cell}.",
-                    column=column,
-                    cell=first.cell,
                 )
             )
 
@@ -276,7 +266,7 @@ class _Builder:
         truth = (column.name for column in schema.roles if column.role is Role.TRUTH)
         bookkeeping = {schema.weight, schema.cluster, *ids, *truth}
         return Columns(
-            table.frame.drop(*table.uncalculated) if table.uncalculated else table.cells,
+            table.frame.drop(*table.unreadable) if table.unreadable else table.cells,
             outputs=frozenset(schema.output_columns),
             bookkeeping=frozenset(filter(None, bookkeeping)),
             match_case=self.options.letter_case == "keep",

@@ -134,7 +134,7 @@ class FileColumns(dict[str, FileColumn]):
         roles = options.releasing([options.label, *options.scores, *options.predictions]).columns
         by_name = spread_over(self.table)
         taken = {find_name(name, by_name) for name in (*roles, options.id) if name}
-        taken |= {*self.table.uncalculated, parsed.one_hot.classes.name if parsed.one_hot else None}
+        taken |= {*self.table.unreadable, parsed.one_hot.classes.name if parsed.one_hot else None}
         for name, columns in by_name.items():
             if name not in taken:
                 self[name] = FileColumn(name, [parsed.profiles[c] for c in columns], self.table)

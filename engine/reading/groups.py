@@ -52,7 +52,7 @@ def with_negatives(table: Table, negatives: Table) -> Table:
         omitted=table.omitted + negatives.omitted,
         labels_from=replace(negatives, cells=negatives.frame.clear()),
         joined={label: label},
-        uncalculated={**negatives.uncalculated, **table.uncalculated},
+        unreadable={**negatives.unreadable, **table.unreadable},
     )
 
 

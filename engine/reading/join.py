@@ -113,10 +113,10 @@ def _with_columns(table: Table, labels: Table, columns: list[pl.Series]) -> Tabl
         taken.add(name := unused_name(name, taken))
         original_names[name] = cells.name
     frame = table.frame.hstack(list(map(pl.Series.alias, columns, original_names)))
-    uncalculated = {
-        name: labels.uncalculated[original]
+    unreadable = {
+        name: labels.unreadable[original]
         for name, original in original_names.items()
-        if original in labels.uncalculated
+        if original in labels.unreadable
     }
     return replace(
         table,
@@ -124,7 +124,7 @@ def _with_columns(table: Table, labels: Table, columns: list[pl.Series]) -> Tabl
         malformed=table.malformed + labels.malformed,
         labels_from=replace(labels, cells=labels.frame.clear()),
         joined=original_names,
-        uncalculated={**table.uncalculated, **uncalculated},
+        unreadable={**table.unreadable, **unreadable},
     )
 
 
@@ -138,8 +138,8 @@ def join_labels(
     if key is None:
         return _join_by_order(table, labels), []
     their_key = labels.find(key, "id")
-    table.check_calculated([key], "id")
-    labels.check_calculated([their_key], "id")
+    table.check_readable([key], "id")
+    labels.check_readable([their_key], "id")
     ours, theirs = _comparable(table.cells[key], labels.frame[their_key])
     repeated = _duplicated_ids(table, ours, options), theirs.is_duplicated() & theirs.is_not_null()
     omissions, unusable = [], []

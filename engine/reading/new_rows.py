@@ -43,6 +43,8 @@ class NewRows:
 
     @staticmethod
     def of(as_written: Table) -> "NewRows":
+        for cause in as_written.unreadable.values():  # or blanks would be passed on as its cells
+            raise Problem(cause)
         if as_written.frame.is_empty() and as_written.malformed:
             raise Question(bad_rows.ask_to_skip(as_written.malformed[0], as_written, "separator"))
         spread = read_frame(as_written.frame, as_written.name).frame

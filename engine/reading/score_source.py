@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from ..base import display
-from ..base.numerals import Mark, guess_numbers
+from ..base.numerals import Mark, are_short, guess_numbers, widened
 from ..base.translation import _
 from ..dataset.model import Conversion, Model
 from .ambiguities import Question, question
@@ -25,8 +25,6 @@ from .table import Table
 
 Cell = str | bool | int | float
 Storage = Literal["numbers", "text", "32 bits", "rounded 32 bits"]
-SINGLE_DECIMALS = 6
-"""32-bit scores that all have no more decimals than this are read as those decimals."""
 
 
 @dataclass(frozen=True)
@@ -49,18 +47,13 @@ class Column:
         """Return 32-bit scores widened as the analysis did it, and any others as they are."""
         if cells.dtype != pl.Float32 or self.holds in ("numbers", "text"):
             return cells
-        singles = cells.to_numpy()
-        rounded = singles.astype(float).round(SINGLE_DECIMALS)
-        is_short = (rounded.astype(np.float32) == singles) & (self.holds == "rounded 32 bits")
-        return pl.Series(cells.name, np.where(is_short, rounded, singles))
+        return pl.Series(cells.name, widened(cells.to_numpy(), self.holds == "rounded 32 bits"))
 
 
 def _storage_of(cells: pl.Series) -> Storage:
     if cells.dtype != pl.Float32:
         return "text" if cells.dtype == pl.String else "numbers"
-    singles = cells.to_numpy()
-    rounded = singles.astype(float).round(SINGLE_DECIMALS).astype(np.float32)
-    return "rounded 32 bits" if np.array_equal(rounded, singles, equal_nan=True) else "32 bits"
+    return "rounded 32 bits" if are_short(cells.to_numpy()) else "32 bits"
 
 
 @dataclass(frozen=True)

@@ -41,22 +41,6 @@ GUESSED = Dialect()
 UNNAMED = "column 1"
 
 
-@dataclass(frozen=True)
-class Uncalculated:
-    """The first formula of a column that has no result."""
-
-    file: str
-    cell: str
-
-    def refusal(self) -> str:
-        return _(
-            "{name} has formulas that were never calculated, the first in cell {cell}. "
-            "Open it in a spreadsheet program, recalculate it and save it.",
-            name=self.file,
-            cell=self.cell,
-        )
-
-
 @dataclass(frozen=True, eq=False)
 class Table:
     """A file's cells, with where they came from and which rows could not be read."""
@@ -75,8 +59,8 @@ class Table:
     """The sheets that hold a table, if it is from a workbook."""
     likely_sheets: tuple[str, ...] = ()
     """The sheets that look most like predictions."""
-    uncalculated: Mapping[str, Uncalculated] = field(default_factory=dict)
-    """A workbook's columns with such formulas. They are blank in `frame`, and have no role."""
+    unreadable: Mapping[str, str] = field(default_factory=dict)
+    """Why each column whose cells cannot be read is blank in `frame`, and has no role."""
     dialect: Dialect | None = None
     """The dialect that it was read with, if it is text."""
     path: Path | None = None
@@ -168,11 +152,11 @@ class Table:
         )
         return question(text, *answers)
 
-    def check_calculated(self, columns: Iterable[str], field: str) -> None:
-        """Ask for `field` again if one of the columns has formulas with no results."""
+    def check_readable(self, columns: Iterable[str], field: str) -> None:
+        """Ask for `field` again if one of the columns cannot be read."""
         for column in columns:
-            if column in self.uncalculated:
-                raise question(self.uncalculated[column].refusal(), field)
+            if column in self.unreadable:
+                raise question(self.unreadable[column], field)
 
     def preview(self, columns: Sequence[str], rows: int = 20) -> list[list[str]]:
         head = self.cells.head(rows)

@@ -18,6 +18,7 @@ from ..base.translation import _, in_english
 from ..dataset.subset import ALL_ROWS
 from ..metrics.counts import CELLS
 from ..metrics.registry import LISTED
+from ..reading.formats.column_types import typed
 from ..reading.formats.columnar import without_offset
 from ..reading.new_rows import read_output
 from ..reading.options import ReadOptions
@@ -28,8 +29,6 @@ _BATCH_CELLS = 2_000_000
 _FORMULA = r"^\s*[=+@-]|^[\t\r]"
 _COMMAND = r"^\s*=|^\s*[+@-].*[(|!]"
 """The formulas that could do something. A class such as + or -ve is none."""
-_WHOLE = r"^(0|-?[1-9][0-9]{0,17})$"
-_FRACTION = r"^(-?(0|[1-9][0-9]{0,14}|(0|[1-9][0-9]*)?\.[0-9]+|inf)([eE][-+][0-9]+)?|nan|NaN)$"
 _NUMBER = r"^\s*[-+]?([0-9][0-9.,]*|[.,][0-9]+)([eE][-+]?[0-9]+)?\s*%?\s*$"
 
 
@@ -77,17 +76,9 @@ def write_as_read(
 
 def with_numbers(frame: pl.DataFrame, file_width: int) -> pl.DataFrame:
     """Cast any of the first `file_width` columns that plainly hold numbers, unlike an id of 007."""
-
-    def typed(cells: pl.Series) -> pl.Series:
-        if cells.dtype != pl.String or cells.null_count() == len(cells):
-            return cells
-        for pattern, kind in ((_WHOLE, pl.Int64), (_FRACTION, pl.Float64)):
-            if all(part.str.contains(pattern).all() for part in (cells.head(100), cells)):
-                return cells.cast(kind, strict=False)
-        return cells
-
     columns = frame.get_columns()
-    return _side_by_side([*map(typed, columns[:file_width]), *columns[file_width:]])
+    numbers = (typed(c) if c.dtype == pl.String else c for c in columns[:file_width])
+    return _side_by_side([*numbers, *columns[file_width:]])
 
 
 def _side_by_side(columns: list[pl.Series]) -> pl.DataFrame:

@@ -18,7 +18,7 @@ from engine.documents.saving import save
 from engine.reading.formats import blocks, first_columns, text_layout
 from engine.reading.formats.files import read_table
 from engine.reading.formats.first_columns import FirstColumns
-from engine.reading.formats.plain_lines import plain_line_ends
+from engine.reading.formats.plain_lines import plain_rows
 from engine.reading.interpret import interpret
 from engine.reading.options import ReadOptions
 from tests.oracle import ROOT
@@ -127,20 +127,28 @@ def test_nasty_text(tmp_path, monkeypatch):
     assert narrow > len(seeds) / 2
 
 
-def test_plain_lines_are_those_that_the_csv_module_reads_as_rows():
+def test_plain_rows_are_those_that_the_csv_module_reads():
     chance, plain = random.Random(0), 0
-    cells = ["", "1", "abcdefghij" * 4, '"a,b"', '"a""b"', '""'] * 12 + ['a"b', '"a\nb"', "1,2"]
+    cells = ["", "1", "abcdefghij" * 4, '"a,b"', '"a""b"', '""', '"x\nno commas\ny"'] * 12 + [
+        'a"b',
+        "1,2",
+    ]
     for _ in range(500):
-        lines = [",".join(chance.choices(cells, k=3)) + "\n" for _ in range(6)]
-        text = "".join(lines)
-        ends = plain_line_ends(text.encode(), ",", 3)
-        rows = list(csv.reader(io.StringIO(text)))
-        is_plain = text.count("\n") == 6 and {len(row) for row in rows} == {3}
-        assert (ends is not None) == (is_plain and ',a"b' not in "," + text.replace("\n", ","))
-        if ends is not None:
-            assert ends.tolist() == np.cumsum([len(line) for line in lines]).tolist()
+        rows = [",".join(chance.choices(cells, k=3)) + "\n" for _ in range(6)]
+        text = "".join(rows)
+        result = plain_rows(text.encode(), ",", 3)
+        is_plain = {len(row) for row in csv.reader(io.StringIO(text))} == {3}
+        assert (result is not None) == (is_plain and ',a"b' not in "," + text.replace("\n", ","))
+        if result is not None:
+            assert np.diff(result[0]).tolist() == [len(row) for row in rows]
+            assert np.diff(result[1]).tolist() == [row.count("\n") for row in rows]
             plain += 1
-    assert 100 < plain < 450
+    assert 100 < plain < 490
+
+
+def test_rows_that_two_stray_quotes_would_join_are_not_plain():
+    assert plain_rows(b'1,0.9,"big\n0,0.2,5"\n', ",", 3) is None
+    assert plain_rows(b'1,0.9,"big\n', ",", 3) is None
 
 
 def wide(rows=6000, **more):

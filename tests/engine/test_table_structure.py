@@ -6,7 +6,7 @@ import zipfile
 
 import polars as pl
 import pytest
-from limen.engine import load
+from limen.engine import Problem, apply, load
 
 from engine.reading.formats.files import read_table
 from tests.oracle import ROOT
@@ -110,9 +110,17 @@ def test_parquet_parts_may_gain_a_column_or_differ_in_type(folders, is_delta, tm
     assert frame["site"].to_list() == [None, None, "York", "York"]
 
 
-@pytest.mark.parametrize("name", ["decimal76.parquet", "interval.parquet"])
-def test_a_column_that_polars_has_no_type_for_stops_nothing(name, report):
-    assert auc(report(ROOT / "tests" / "data" / name)) == 0.75
+@pytest.mark.parametrize(("name", "column"), [("decimal76", "big"), ("interval", "wait")])
+def test_a_column_that_polars_cannot_read_is_accounted_for(name, column, report, refusal, tmp_path):
+    path = ROOT / "tests" / "data" / f"{name}.parquet"
+    result = report(path, "--save", tmp_path / "a.limen")
+    assert auc(result) == 0.75
+    roles = {entry.name: entry.role for entry in load(path).roles}
+    assert roles == {"label": "truth", column: "unused", "score": "score"}
+    assert [f"“{column}” is left out" in note for note in result["notes"]] == [True]
+    assert "cannot be read" in refusal(path, "--weight", column)
+    with pytest.raises(Problem, match="cannot be read"):  # or its cells would be lost
+        apply(tmp_path / "a.limen", path)
 
 
 def test_sparse_spark_vectors_have_their_zeros(tmp_path, saved_as):

@@ -223,3 +223,9 @@ def test_a_file_name_that_is_not_utf8(kind, saved_as, limen, tmp_path):
         getattr(frame, f"write_{kind}")(file)
     done = limen("report", path)
     assert (done.status, "caf\ufffd" in done.out) == (0, True)
+
+
+def test_a_cell_may_be_as_long_as_the_limit(saved_as):
+    text = "x" * 999_000
+    path = saved_as(f"label,score,text\n1,0.9,{text}\n# a remark\n0,0.1,y\n")
+    assert read_table(path).frame["text"].to_list() == [text, "y"]

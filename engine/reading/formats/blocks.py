@@ -6,10 +6,10 @@ module, which can name a bad line.
 
 import codecs
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, islice
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO
 
 import numpy as np
 import polars as pl
@@ -21,17 +21,12 @@ from ...dataset.dataset import Omission
 from .. import limits
 from ..table import Table
 from .column_types import MISSING_NUMBER, stripped
-from .dialect import is_well_quoted
 from .header import Row, is_comment, is_number
+from .plain_lines import plain_rows
 from .text_layout import TextLayout, records_of
 
 _BLOCK_BYTES = 4 << 20
-_REMARK = re.compile(rb"\n#(?![A-Za-z0-9])")
-
-
-class ByteRange(NamedTuple):
-    start: int
-    end: int
+_REMARK = re.compile(rb'\n[ "]*+(?:#(?![A-Za-z0-9])|```)')
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,36 +38,24 @@ class RowBlock:
     """The line on which each row starts; `None` if each row is the next line."""
     line_count: int
     ragged: Sequence[tuple[int, Row]] = ()
+    offsets: Ints | None = None
+    """Where each row starts and the last one ends, if only some columns were parsed."""
 
     def lines_from(self, first: int) -> Ints:
         lines = np.arange(self.frame.height) if self.lines is None else self.lines
         return (first + lines).astype(np.uint32)
 
-    def without_blanks(self, numeric: Collection[int]) -> "RowBlock":
-        """Drop the rows whose cells are all empty, or missing numbers in the `numeric` columns."""
-        is_blank = pl.repeat(True, self.frame.height, eager=True)
-        for index, cells in enumerate(self.frame):
-            if index in numeric and cells.dtype == pl.String:
-                is_blank &= (cells == MISSING_NUMBER).fill_null(True)
-            else:
-                is_blank &= cells.is_null()
-            if not is_blank.any():
-                return self
-        lines = self.lines_from(0)[~is_blank.to_numpy()]
-        return replace(self, frame=self.frame.filter(~is_blank), lines=lines)
 
-
-def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[ByteRange, bytes]]:
-    """Yield blocks of text that end at a line end near the block size, outside any quoted cell."""
+def blocks_of(file: BinaryIO, start: int) -> Iterator[tuple[range, bytes]]:
+    """Yield blocks that end at a line end outside any quoted cell, each after its byte range."""
     while True:
         end = file.seek(start + _BLOCK_BYTES) + len(file.readline())
         file.seek(start)
-        text = file.read(end - start)
-        if not text:
+        if not (text := file.read(end - start)):
             return
         if b'"' in text and np.count_nonzero(np.frombuffer(text, np.uint8) == ord('"')) % 2:
             text += _rest_of_quoted_cell(file)
-        yield ByteRange(start, start + len(text)), text
+        yield range(start, start + len(text)), text
         start += len(text)
 
 
@@ -89,11 +72,24 @@ def _rest_of_quoted_cell(file: BinaryIO) -> bytes:
 
 
 def read_block(
-    text: bytes, layout: TextLayout, first_line: Callable[[], int] = lambda: 1
+    text: bytes, layout: TextLayout, names: Sequence[str], first_line: Callable[[], int]
 ) -> RowBlock:
-    """Parse a block. `first_line` is called only to word an error."""
-    rows = _read_quickly(text, layout) or _read_carefully(text, layout, first_line)
-    return rows if layout.is_verbatim else rows.without_blanks(layout.numeric)
+    """Parse those columns of a plain block, or every column of any other as text.
+
+    `first_line` is called only to word an error.
+    """
+    block = (
+        _read_quickly(text, layout, names)
+        or _read_quickly(text, layout.as_text, layout.names)
+        or _read_carefully(text, layout, first_line)
+    )
+    gaps = {layout.names[index]: [MISSING_NUMBER.lower()] for index in layout.numeric}
+    if layout.is_verbatim or not (is_blank := _rows_made_of(block.frame, gaps)).any():
+        return block
+    if block.offsets is not None:  # only the other columns can tell
+        return read_block(text, layout.as_text, layout.names, first_line)
+    lines = block.lines_from(0)[~is_blank.to_numpy()]
+    return replace(block, frame=block.frame.filter(~is_blank), lines=lines)
 
 
 def table_of(frame: pl.DataFrame, blocks: Sequence[RowBlock], layout: TextLayout) -> Table:
@@ -111,98 +107,72 @@ def table_of(frame: pl.DataFrame, blocks: Sequence[RowBlock], layout: TextLayout
 
 
 def parse(text: bytes, layout: TextLayout, names: Sequence[str]) -> pl.DataFrame | None:
-    """Parse some columns of plain lines; `None` if a cell is not of its known type."""
-    frame = _parse_by_polars(text, layout, names)
-    return None if frame is None else _stripped(frame, text)
-
-
-def _parse_by_polars(text: bytes, layout: TextLayout, names: Sequence[str]) -> pl.DataFrame | None:
-    """Polars overlooks much, such as a short row. Known types spare the step through text."""
+    """Parse some columns of plain rows; `None` if a cell is not of its known type."""
     schema = {name: layout.known_types.get(name, pl.String()) for name in layout.names}
     nulls = {name: MISSING_NUMBER if name in layout.known_types else "" for name in schema}
-    indices = np.flatnonzero(np.isin(layout.names, names)).tolist()
+    is_partial = len(names) < len(schema)
     try:
-        return pl.read_csv(
+        frame = pl.read_csv(
             text,
             has_header=False,
-            columns=indices if len(names) < len(schema) else None,
+            columns=np.flatnonzero(np.isin(layout.names, names)).tolist() if is_partial else None,
             separator=layout.separator,
             schema=schema,
             null_values=nulls if b'"' in text or b"N" in text else None,  # which costs a tenth
         )
     except pl.exceptions.PolarsError:
         return None
-
-
-def _stripped(frame: pl.DataFrame, text: bytes) -> pl.DataFrame:
-    if b" " not in text:
+    if layout.is_verbatim or b" " not in text:
         return frame
     return pl.DataFrame([stripped(cells) if cells.dtype == pl.String else cells for cells in frame])
 
 
-def _read_quickly(block: bytes, layout: TextLayout) -> RowBlock | None:
-    """The block's rows, if all are whole and none is a header."""
-    separator, frame = layout.separator.encode(), _parse_by_polars(block, layout, layout.names)
-    if frame is None or (b"\xef" in block and codecs.BOM_UTF8 in block):
+def _read_quickly(text: bytes, layout: TextLayout, names: Sequence[str]) -> RowBlock | None:
+    """Return the block's rows, if all are whole and none is a header or a comment."""
+    frame = parse(text, layout, names)
+    if frame is None or (b"\xef" in text and codecs.BOM_UTF8 in text):
         return None
-    texts = [column for column in frame if column.dtype == pl.String]
-    longest = frame.select(pl.col(pl.String).str.len_bytes().max()).rows()
-    if any(max(filter(None, sizes), default=0) > limits.MOST_CELL_CHARACTERS for sizes in longest):
-        return None
-    rows = _with_lines(block, frame, layout)
-    if rows is None:
-        return None
-    # Polars fills out a short row silently, so count the separators if one may have been.
-    if frame.to_series(frame.width - 1).has_nulls():
-        quoted = sum(c.str.count_matches(layout.separator, literal=True).sum() for c in texts)
-        if separator == b" " or block.count(separator) - quoted != frame.height * (frame.width - 1):
+    if set(frame.dtypes) == {pl.String()} and not layout.is_verbatim:
+        header = [cell.lower() for cell in layout.header]
+        if _rows_made_of(frame, dict.fromkeys(names, header)).any():
             return None
-    if layout.is_verbatim:
-        return rows
-    rows = replace(rows, frame=_stripped(frame, block))
-    return None if len(texts) == frame.width and _has_header(rows.frame, layout) else rows
-
-
-def _has_header(frame: pl.DataFrame, layout: TextLayout) -> bool:
-    """Whether some row has nothing but the header's names, in any order."""
-    is_header = pl.repeat(True, frame.height, eager=True)
-    for cells in frame:
-        is_header &= cells.str.to_lowercase().is_in(layout.header_cells).fill_null(True)
-        if not is_header.any():
-            return False
-    return True
-
-
-def _with_lines(block: bytes, frame: pl.DataFrame, layout: TextLayout) -> RowBlock | None:
-    """Number the rows' lines; `None` if Polars may have misread a comment or a quote."""
-    if b'"' in block:
-        if block.count(b"\n", 0, -1) + 1 != frame.height:
-            starts = _starts_of_long_rows(block, frame, layout)
-            return None if starts is None else RowBlock(frame, starts[:-1], int(starts[-1]))
-        if layout.separator.encode() + b' "' in block:
-            return None
-    if b"#" in block and _REMARK.search(b"\n" + block):
+    has_marks = b"#" in text or b"`" in text
+    remarks = [match.start() for match in _REMARK.finditer(b"\n" + text)] if has_marks else []
+    is_partial = frame.width < len(layout.names)
+    if not (is_partial or remarks or _may_be_misread(text, frame, layout.separator)):
+        return RowBlock(frame, None, frame.height)
+    rows = (
+        plain_rows(text, layout.separator, len(layout.names)) if layout.separator != " " else None
+    )
+    if rows is None or len(rows[0]) != frame.height + 1 or np.isin(remarks, rows[0]).any():
         return None
-    return RowBlock(frame, None, frame.height)
+    offsets, lines = rows
+    starts = None if lines[-1] == frame.height else lines[:-1]
+    return RowBlock(frame, starts, int(lines[-1]), offsets=offsets if is_partial else None)
 
 
-def _starts_of_long_rows(block: bytes, frame: pl.DataFrame, layout: TextLayout) -> Ints | None:
-    """Return each row's first line where cells span lines; `None` if stray quotes may join rows."""
-    if not is_well_quoted(block, layout.separator):
-        return None
-    spans = np.ones(frame.height, np.int64)
-    for column in frame:
-        if column.dtype == pl.String:
-            spans += column.str.count_matches("\n", literal=True).fill_null(0).to_numpy()
-    offsets = np.concatenate([[0], np.cumsum(spans)])
-    codes = np.frombuffer(block, np.uint8)
-    edges = np.concatenate([[0], np.flatnonzero(codes[:-1] == ord("\n")) + 1, [len(block)]])
-    if offsets[-1] != len(edges) - 1 or (codes[edges[offsets[:-1]]] == ord("#")).any():
-        return None
-    separators = np.diff(np.searchsorted(np.flatnonzero(codes == ord(layout.separator)), edges))
-    could_be_row = (separators == frame.width - 1) | (np.diff(edges) <= len(b"\r\n"))
-    could_be_rows = np.logical_and.reduceat(could_be_row, offsets[:-1])
-    return None if (could_be_rows & (spans > 1)).any() else offsets
+def _may_be_misread(text: bytes, frame: pl.DataFrame, separator: str) -> bool:
+    """Whether Polars may have filled out a short row, joined lines, or kept a cell's quotes."""
+    sizes = (cells.str.len_bytes() for cells in frame if cells.dtype == pl.String)
+    is_overlong = any((size > limits.MOST_CELL_CHARACTERS).any() for size in sizes)
+    if is_overlong or frame.to_series(frame.width - 1).has_nulls():
+        return True
+    return b'"' in text and (
+        text.count(b"\n", 0, -1) + 1 != frame.height or f'{separator} "'.encode() in text
+    )
+
+
+def _rows_made_of(frame: pl.DataFrame, words: Mapping[str, list[str]]) -> pl.Series:
+    """Return the rows in which each cell is empty or, in lower case, one of its column's words."""
+    rows = pl.repeat(True, frame.height, eager=True)
+    for cells in sorted(frame, key=lambda cells: cells.dtype == pl.String):
+        if cells.dtype == pl.String and cells.name in words:
+            rows &= cells.str.to_lowercase().is_in(words[cells.name]).fill_null(True)
+        else:
+            rows &= cells.is_null()
+        if not rows.any():
+            break
+    return rows
 
 
 def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], int]) -> RowBlock:
@@ -231,14 +201,11 @@ def _read_carefully(block: bytes, layout: TextLayout, first_line: Callable[[], i
                     line=first_line() + line,
                 )
             )
-        if len(row) == width:
-            rows.append(row)
-        elif len(row) >= named and not any(row[width:]):
-            rows.append([*row, *[""] * width][:width])
+        if len(row) >= named and not any(row[width:]):
+            rows.append(row if len(row) == width else [*row, *[""] * width][:width])
+            numbers.append(line)
         else:
             ragged.append((line, row))
-            continue
-        numbers.append(line)
     cells = zip(*rows, strict=True) if rows else [()] * width
     columns = [
         pl.Series(name, column, pl.String).replace("", None)

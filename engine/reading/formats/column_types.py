@@ -5,10 +5,13 @@ no spelling is lost by that: `038`, `1.10` and `12E3` may be codes, so they stay
 needs numbers parses them from either kind of column.
 """
 
+import re
+from collections.abc import Iterable
+
 import numpy as np
 import polars as pl
 
-from ...base.numerals import may_be_thousands
+from ...base.numerals import THOUSANDS, may_be_thousands
 from ..conventions import is_id_name, is_score_name, names_true_class
 
 MISSING_NUMBER = "NA"
@@ -16,6 +19,7 @@ MISSING_NUMBER = "NA"
 _WORDS = "na", "nan", "inf", "infinity"
 """The words that a column of numbers may hold."""
 _HEAD_ROWS = 300
+_FLOATS = re.compile(r"(?i)(?:[-+]?+(?:[0-9.]++(?:e[-+]?[0-9]++)?+|infinity|inf|nan)\n)*+")
 _SHORTEST_FLOAT = (
     r"^(?:-?(?:(?:0|[1-9][0-9]{0,14})(?:\.0|\.[0-9]*[1-9])?(?:[eE][-+][0-9]+)?|inf)|nan|NaN|NA)$"
 )
@@ -23,22 +27,22 @@ _LEAST = np.array([0, 0, *(10**power for power in range(1, 19))])
 """The least integer with each number of digits."""
 
 
-def _is_measurement(cells: pl.Series) -> bool:
-    """Whether a column starts with fractions that are named as scores, or too fine for codes."""
-    head = cells.head(_HEAD_ROWS).replace(MISSING_NUMBER, None).drop_nulls()
-    if head.is_empty() or head.cast(pl.Float64, strict=False).has_nulls() or is_id_name(head.name):
-        return False
-    if is_score_name(head.name):
-        return head.str.contains(".", literal=True).any() and not may_be_thousands(head)
-    return 2 * head.str.contains(r"\.[0-9]{4}").sum() > len(head)
+def known_type(name: str, head: Iterable[str | None]) -> pl.DataType | None:
+    """Return the type of a column whose spelling cannot matter, going by its first cells.
 
-
-def known_type(head: pl.Series) -> pl.DataType | None:
-    """Return the type of a column whose spelling cannot matter, going by its first cells."""
-    if _is_measurement(head):
-        return pl.Float64()
-    is_flag = names_true_class(head.name) and head.count() and head.is_in(["0", "1"]).all()
-    return pl.Int64() if is_flag else None
+    That is a label of 0 and 1, or a measurement: fractions that are named as scores, or are too
+    fine for codes.
+    """
+    cells = [cell for cell in head if cell and cell != MISSING_NUMBER]
+    if cells and set(cells) <= {"0", "1"}:
+        return pl.Int64() if names_true_class(name) else None
+    if is_id_name(name) or not _FLOATS.fullmatch(text := "\n".join([*cells, ""])):
+        return None
+    if is_score_name(name):
+        is_measured = any("." in cell and not re.match(THOUSANDS, cell) for cell in cells)
+    else:
+        is_measured = 2 * len(re.findall(r"\.[0-9]{4}", text)) > len(cells)
+    return pl.Float64() if is_measured else None
 
 
 def typed(
@@ -49,13 +53,12 @@ def typed(
     `is_measured` is given where the cells are not the column's first. `may_group_thousands` keeps
     a column such as `1.234` as text, for the decimal mark to be settled later.
     """
-    if (
-        (first := cells[0] if len(cells) else None)
-        and first[0].isalpha()
-        and first.lower() not in _WORDS
-    ):
+    first = cells.first()
+    if isinstance(first, str) and first[:1].isalpha() and first.lower() not in _WORDS:
         return cells  # which spares parsing the rest
-    if _is_measurement(cells) if is_measured is None else is_measured:
+    if is_measured is None:
+        is_measured = known_type(cells.name, cells.head(_HEAD_ROWS)) == pl.Float64
+    if is_measured:
         numbers = _parsed(cells, pl.Float64())
         return cells if numbers is None else numbers
     if (numbers := _parsed(cells, pl.Int64())) is not None:

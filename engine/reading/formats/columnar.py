@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -15,8 +16,8 @@ from ...base.progress import Progress
 from ...base.translation import _
 from ...dataset.cells import SAMPLE_ROWS, Cells, FileCells, sample_rows
 from .. import limits
-from ..conventions import is_conventional, is_score_name
-from ..table import unique_names
+from ..conventions import is_score_name
+from ..table import Table, unique_names
 from .first_columns import FirstColumns
 
 PARQUET_MARK, FEATHER_MARK = b"PAR1", b"ARROW1"
@@ -25,10 +26,23 @@ _TICKS_A_MINUTE = {"ms": 60 * 10**3, "us": 60 * 10**6, "ns": 60 * 10**9}
 
 
 def read_columnar(
-    parts: Sequence[Path] | bytes, mark: bytes, name: str, first: FirstColumns | None = None
-) -> Cells:
+    parts: Sequence[Path | bytes], mark: bytes, name: str, first: FirstColumns | None = None
+) -> Table:
     """Read Parquet or Feather. With `first`, the other columns may be left in the file."""
-    scan = _scan(parts, mark, name)
+    scan, unreadable = _scan(parts, mark, name)
+    causes = {
+        column: _(
+            "{name} has intervals or decimals of over 38 digits, which cannot be read. Save "
+            "“{column}” as floating-point numbers.",
+            name=name,
+            column=column,
+        )
+        for column in unique_names(sorted(unreadable))
+    }
+    return replace(Table.of(_read(scan, name, first), name), unreadable=causes)
+
+
+def _read(scan: pl.LazyFrame, name: str, first: FirstColumns | None) -> Cells:
     schema, rows = scan.collect_schema(), scan.select(pl.len()).collect().item()
     names = schema.names()
     wanted = first.among(names, names) if first and rows and unique_names(names) == names else names
@@ -63,30 +77,24 @@ def check_same_table(columns_of_parts: Sequence[Collection[str]], name: str) -> 
         raise Problem(_("The parts of {name} differ in their columns.", name=name))
 
 
-def _scan(parts: Sequence[Path] | bytes, mark: bytes, name: str) -> pl.LazyFrame:
-    """Scan parts whose columns may differ in number and type, less any that Polars cannot read."""
+def _scan(parts: Sequence[Path | bytes], mark: bytes, name: str) -> tuple[pl.LazyFrame, set[str]]:
+    """Scan parts that may differ in their columns. Also return any that had to be left blank."""
     # Or Polars panics at a time zone such as +05:30, and at an interval.
     os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
     os.environ.setdefault("POLARS_IMPORT_INTERVAL_AS_STRUCT", "1")
     pl.Config.reload_env_vars()
     reader = pl.scan_parquet if mark.startswith(PARQUET_MARK) else pl.scan_ipc
     scan_of = partial(reader, glob=False, hive_partitioning=False)
-    runs = groupby(_sources(parts), lambda source: scan_of(source).collect_schema())
-    schemas, scans = [], []
-    for schema, sources in runs:
-        unreadable = [column for column, kind in schema.items() if _is_unreadable(kind)]
-        for column in filter(is_conventional, unreadable):
-            text = _(
-                "“{column}” in {name} holds intervals or decimals of over 38 digits, which cannot "
-                "be read. Save it as floating-point numbers.",
-                column=column,
-                name=name,
-            )
-            raise Problem(text)
+    # Polars takes only paths that are UTF-8.
+    sources = (p if isinstance(p, bytes) or str(p).isprintable() else p.read_bytes() for p in parts)
+    schemas, scans, unreadable = [], [], set[str]()
+    for (schema, _kind), run in groupby(sources, lambda s: (scan_of(s).collect_schema(), type(s))):
+        blank = {c: pl.lit(None, pl.String) for c, kind in schema.items() if _is_unreadable(kind)}
         schemas.append(schema)
-        scans.append(scan_of(list(sources)).drop(unreadable))
+        scans.append(scan_of(list[Any](run)).with_columns(**blank))
+        unreadable.update(blank)
     check_same_table(schemas, name)
-    return pl.concat(scans, how="diagonal_relaxed")
+    return pl.concat(scans, how="diagonal_relaxed"), unreadable
 
 
 def _is_unreadable(kind: pl.DataType) -> bool:
@@ -129,11 +137,3 @@ def without_offset(cells: pl.Series) -> pl.Series:
     minutes = int(offset[1] + offset[2]) * 60 + int(offset[1] + offset[3])
     ticks = cells.to_physical() + minutes * _TICKS_A_MINUTE[kind.time_unit]
     return ticks.cast(pl.Datetime(kind.time_unit))
-
-
-def _sources(parts: Sequence[Path] | bytes) -> list[Any]:
-    if isinstance(parts, bytes):
-        return [parts]
-    if all(str(part).isprintable() for part in parts):
-        return list(parts)
-    return [part.read_bytes() for part in parts]  # Polars takes only paths that are UTF-8

@@ -12,8 +12,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
-from typing import BinaryIO, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 import polars as pl
@@ -24,13 +25,11 @@ from ...base.translation import _
 from ...dataset.cells import SAMPLE_ROWS, FileCells, sample_rows
 from .. import limits
 from ..table import Dialect, Table, tidied
-from .blocks import ByteRange, RowBlock, blocks_of, parse, read_block, table_of
-from .column_types import MISSING_NUMBER
+from .blocks import RowBlock, blocks_of, parse, read_block, table_of
 from .dialect import SEPARATORS, is_utf8, separator_named, with_doubled_quotes
 from .first_columns import FirstColumns
 from .header import is_number
 from .one_column import read_one_column
-from .plain_lines import plain_line_ends
 from .text_layout import HEAD_BYTES, TextLayout, layout_of
 
 T = TypeVar("T")
@@ -49,12 +48,10 @@ class _NeedsRewriting(Exception):
 
 @dataclass(frozen=True, eq=False)
 class _Block:
-    span: ByteRange
+    span: range
     rows: RowBlock
     """With the columns that were asked for first."""
-    line_ends: Ints | None = None
-    """The offset after each line, if its lines are plain and only some columns were parsed."""
-    texts: pl.DataFrame | None = None
+    texts: pl.DataFrame | None
     """Every column, if only some were asked for but its lines are not plain."""
 
 
@@ -104,9 +101,10 @@ def read_large_text(
     height = table.cells.height
     if not height:
         return None
-    top = reader.rows(blocks, np.arange(min(height, SAMPLE_ROWS)))
-    sample = reader.rows(blocks, sample_rows(height)).with_columns(table.frame[sample_rows(height)])
-    top = top.with_columns(table.frame.head(SAMPLE_ROWS))
+    top, sample = (
+        reader.rows(blocks, rows).with_columns(table.frame[rows])
+        for rows in (np.arange(min(height, SAMPLE_ROWS)), sample_rows(height))
+    )
     cells = FileCells(table.frame, top, sample, partial(reader.columns, blocks))
     last = reader.rows(blocks, np.array([height - 1]))
     return tidied(replace(table, cells=cells), layout.header, last=last)
@@ -144,40 +142,29 @@ class _BlockReader:
 
     def rows(self, blocks: Sequence[_Block], indices: Ints) -> pl.DataFrame:
         """Return every column of a few rows, whose indices ascend."""
-        frames, lines, first = [], list[bytes](), 0
-
-        def parse_lines() -> None:
-            if lines:
-                frames.append(read_block(b"".join(lines), self.layout.as_text).frame)
-                lines.clear()
-
+        parts, first, layout = list[Any](), 0, self.layout.as_text
         with self.open() as file:
             for block in blocks:
-                height, ends = block.rows.frame.height, block.line_ends
+                height, offsets = block.rows.frame.height, block.rows.offsets
                 in_block = indices[(indices >= first) & (indices < first + height)] - first
                 first += height
-                if ends is None:
-                    parse_lines()
-                    frames.append(self._cells(block, self.layout.names, self.layout)[in_block])
+                if offsets is None:
+                    parts.append(self._cells(block, layout.names, layout)[in_block])
                     continue
-                starts = np.where(in_block > 0, ends[in_block - 1], 0).tolist()
-                for start, end in zip(starts, ends[in_block].tolist(), strict=True):
-                    file.seek(block.span.start + start)
-                    lines.append(file.read(end - start).removesuffix(b"\n") + b"\n")
-        parse_lines()
+                for start, end in zip(offsets[in_block], offsets[in_block + 1], strict=True):
+                    file.seek(block.span.start + int(start))
+                    parts.append(file.read(end - start).removesuffix(b"\n") + b"\n")
+        frames = list[Any]()
+        for kind, run in groupby(parts, type):
+            items = list(run)
+            frames += [parse(b"".join(items), layout, layout.names)] if kind is bytes else items
         return self.layout.typed(pl.concat(frames, rechunk=True))
 
-    def _skim(self, span: ByteRange, text: bytes, names: Sequence[str]) -> _Block:
+    def _skim(self, span: range, text: bytes, names: Sequence[str]) -> _Block:
         self.check(text)
-        layout, is_partial = self.layout, len(names) < len(self.layout.names)
-        ends = plain_line_ends(text, layout.separator, len(layout.names)) if is_partial else None
-        if ends is not None and (frame := parse(text, layout, names)) is not None:
-            frame = layout.typed(frame)
-            if _are_all_data(frame, len(ends), layout):
-                return _Block(span, RowBlock(frame, None, len(ends)), ends)
-        rows = read_block(text, layout.as_text if is_partial else layout, lambda: self._line(span))
-        frame = layout.typed(_only(rows.frame, names))
-        return _Block(span, replace(rows, frame=frame), texts=rows.frame if is_partial else None)
+        rows = read_block(text, self.layout, names, lambda: self._line(span))
+        texts = rows.frame if rows.frame.width > len(names) else None
+        return _Block(span, replace(rows, frame=self.layout.typed(_only(rows.frame, names))), texts)
 
     def _joined(
         self, blocks: Sequence[_Block], frames: Sequence[pl.DataFrame], names: Sequence[str]
@@ -203,11 +190,12 @@ class _BlockReader:
             return _only(block.texts, names)
         with self.open() as file:
             file.seek(block.span.start)
-            text = file.read(block.span.end - block.span.start)
-        frame = None if block.line_ends is None else parse(text, layout, names)
-        return _only(read_block(text, layout).frame if frame is None else frame, names)
+            text = file.read(len(block.span))
+        if block.rows.offsets is None or (frame := parse(text, layout, names)) is None:
+            frame = read_block(text, layout, names, lambda: self._line(block.span)).frame
+        return _only(frame, names)
 
-    def _line(self, span: ByteRange) -> int:
+    def _line(self, span: range) -> int:
         with self.open() as file:
             sizes = (min(1 << 20, span.start - start) for start in range(0, span.start, 1 << 20))
             return 1 + sum(file.read(size).count(b"\n") for size in sizes)
@@ -231,22 +219,6 @@ def _has_lone_return(text: bytes) -> bool:
 def _check_is_ready(text: bytes) -> None:
     if _has_lone_return(text) or (b"\\" in text and b'\\"' in text) or not is_utf8(text):
         raise _NeedsRewriting
-
-
-def _are_all_data(frame: pl.DataFrame, lines: int, layout: TextLayout) -> bool:
-    """Whether these columns show that no line is empty or repeats the header."""
-    if frame.height != lines:
-        return False
-    is_data = pl.repeat(False, lines, eager=True)
-    doubtful = [*layout.header_cells, MISSING_NUMBER.lower()]
-    for cells in sorted(frame, key=lambda cells: cells.dtype == pl.String):
-        if cells.dtype == pl.String:
-            is_data |= ~cells.str.to_lowercase().is_in(doubtful).fill_null(True)
-        elif not is_number(cells.name):
-            is_data |= cells.is_not_null()
-        if is_data.all():
-            return True
-    return False
 
 
 def _only(frame: pl.DataFrame, names: Sequence[str]) -> pl.DataFrame:

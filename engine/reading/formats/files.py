@@ -145,7 +145,7 @@ class _FileReader:
         with parts[0].open("rb") as file:
             mark = file.read(8)
         if mark.startswith(_COLUMNAR_MARKS):
-            return Table.of(read_columnar(parts, mark, self.name, self.first), self.name)
+            return read_columnar(parts, mark, self.name, self.first)
         if len(parts) == 1 and parts[0].stat().st_size >= first_columns.LARGE_BYTES:
             table = read_large_text(parts[0], self.name, self.dialect, self.first, self.progress)
             if table:
@@ -177,7 +177,7 @@ class _FileReader:
 
     def _read_bytes(self, data: bytes) -> Table:
         if data.startswith(_COLUMNAR_MARKS):
-            return Table.of(read_columnar(data, data[:8], self.name), self.name)
+            return read_columnar([data], data[:8], self.name)
         if data.startswith(_OLD_WORKBOOK_MARK):
             return read_workbook(data, {}, self.name, self.sheet, self.dialect, self.progress)
         if data.startswith(_NUMPY_MARK):

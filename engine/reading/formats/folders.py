@@ -53,6 +53,7 @@ def read_folder(
         Table.of(frame, name),
         malformed=tuple(omission for table in tables.values() for omission in table.malformed),
         omitted=tuple(omission for table in tables.values() for omission in table.omitted),
+        unreadable={c: why for table in tables.values() for c, why in table.unreadable.items()},
         dialect=dialect if is_text else None,
     )
 

@@ -1,33 +1,31 @@
-"""Whether each line of some text is one whole row, found without parsing a cell.
+"""Whether some text is nothing but whole rows, found without parsing a cell.
 
 Polars does not look past the last column that it is asked for, so it cannot tell. Here each kind
 of character is a row of bits, one for each byte, and 64 are looked at in one step.
 """
-
-import re
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...base.arrays import Ints
 from .. import limits
-from ..conventions import COMMENT_MARKS
 
 Bits = NDArray[np.uint64]
 
 _CACHED_BYTES = 1 << 20
-_COMMENT = re.compile(rb'\n[\s"]*+(?:%s)' % b"|".join(re.escape(m.encode()) for m in COMMENT_MARKS))
-_COMMENT_STARTS = [mark.encode()[:1] for mark in COMMENT_MARKS]
 
 
-def plain_line_ends(block: bytes, separator: str, width: int) -> Ints | None:
-    """Return the offset after each line; `None` for a comment, or a line not `width` wide."""
+def plain_rows(block: bytes, separator: str, width: int) -> tuple[Ints, Ints] | None:
+    """Return the offset and the line at which each row starts, and then those of the block's end.
+
+    Returns `None` for a row that is not `width` wide, or a quote that may be a stray one.
+    """
     if not block.endswith(b"\n"):
         block += b"\n"
-    if any(start in block for start in _COMMENT_STARTS) and _COMMENT.search(b"\n" + block):
-        return None
     has_quotes = b'"' in block
     breaks, separators, *others = _bits(block, "\n" + separator + ('"\r' if has_quotes else ""))
+    ends = _set_offsets(breaks)
+    lines = np.arange(len(ends) + 1)
     if has_quotes:
         quotes, returns = others
         quoted = _between(quotes)
@@ -35,14 +33,19 @@ def plain_line_ends(block: bytes, separator: str, width: int) -> Ints | None:
         opens_late = quotes & quoted & ~_after(edges)
         closes_early = _after(quotes & ~quoted) & ~(edges | returns)
         closes_early[0] &= ~np.uint64(1)
-        if (opens_late | closes_early | (breaks & quoted)).any():
+        if (opens_late | closes_early).any() or quoted[-1] >> np.uint64(63):
             return None
+        if (breaks & quoted).any():
+            lines = np.flatnonzero(np.append(0, _counts(quotes, ends).cumsum()) % 2 == 0)
+            is_empty = np.diff(ends, prepend=-1) <= len(b"\r\n")
+            could_be_rows = (_counts(separators, ends) == width - 1) | is_empty
+            if (np.logical_and.reduceat(could_be_rows, lines[:-1]) & (np.diff(lines) > 1)).any():
+                return None
+            ends = ends[lines[1:] - 1]
         separators &= ~quoted
-    ends = _set_offsets(breaks)
-    is_whole = np.diff(_count_before(separators, ends), prepend=0) == width - 1
-    if not is_whole.all() or np.diff(ends, prepend=0).max() > limits.MOST_CELL_CHARACTERS:
-        return None
-    return (ends + 1).astype(np.uint32)
+    offsets = np.append(0, ends + 1).astype(np.uint32)
+    is_short = np.diff(offsets).max() <= limits.MOST_CELL_CHARACTERS
+    return (offsets, lines) if is_short and (_counts(separators, ends) == width - 1).all() else None
 
 
 def _bits(block: bytes, characters: str) -> Bits:
@@ -82,7 +85,9 @@ def _set_offsets(bits: Bits) -> Ints:
     return np.asarray(filled[within >> 3] * 8 + (within & 7))
 
 
-def _count_before(bits: Bits, offsets: Ints) -> Ints:
-    words = offsets >> 6
+def _counts(bits: Bits, ends: Ints) -> Ints:
+    """Return the number of marked bytes before each of the offsets, since the one before."""
+    words = ends >> 6
     through_word = np.bitwise_count(bits).cumsum(dtype=np.int64)[words]
-    return np.asarray(through_word - np.bitwise_count(bits[words] >> (offsets & 63).astype("<u8")))
+    within_word = np.bitwise_count(bits[words] >> (ends & 63).astype("<u8"))
+    return np.asarray(np.diff(through_word - within_word, prepend=0))

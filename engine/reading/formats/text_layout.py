@@ -32,6 +32,8 @@ HEAD_BYTES = 4 << 20
 _HEADER_ROWS = 30
 """How far down a header is looked for by its names."""
 
+csv.field_size_limit(limits.MOST_CELL_CHARACTERS)
+
 
 @dataclass(frozen=True)
 class TextLayout:
@@ -55,11 +57,6 @@ class TextLayout:
     def as_text(self) -> "TextLayout":
         """The layout in which every column is parsed as text."""
         return replace(self, known_types={})
-
-    @property
-    def header_cells(self) -> list[str]:
-        """The cells in lower case that a repeat of the header may have."""
-        return [mark + cell.lower() for cell in self.header for mark in ("", "\ufeff")]
 
     def typed(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Return some rows of some columns, with numbers for the text that stands for them."""
@@ -155,8 +152,15 @@ def layout_of(text: bytes, name: str, dialect: Dialect) -> TextLayout | None:
             continue
     if not readings:
         raise limits.cell_too_long(name)
-    separator = max(readings, key=lambda candidate: _plausibility(readings[candidate], len(lines)))
-    separator, known = _find_known_header(readings, dialect.expected) or (separator, None)
+    # Under a wrong separator a header is one cell, and under a space any title may hold a name.
+    headers = {
+        (len(row) == 1, separator == " ", index): (separator, Header(list(row), index + 1))
+        for separator, records in reversed(readings.items())
+        for index, (_line, row) in enumerate(records[:_HEADER_ROWS])
+        if _has_names(row, dialect.expected)
+    }
+    likeliest = max(readings, key=lambda candidate: _plausibility(readings[candidate], len(lines)))
+    separator, known = headers[min(headers)] if headers else (likeliest, None)
     starts, rows = zip(*readings[separator], strict=True)
     limits.check_shape(0, usual_width(rows)[0], name)
     header = known or find_header(rows)
@@ -170,16 +174,15 @@ def layout_of(text: bytes, name: str, dialect: Dialect) -> TextLayout | None:
     cells = _fit_header(header, body, may_have_row_names=separator != "," or starts_with_quote)
     data = (row for row in body if len(row) == len(cells) and set(row) != set(cells))
     names, columns = unique_names(cells), list(zip(*data, strict=True))
-    texts = (
-        pl.Series(title, [cell or None for cell in column], pl.String)
-        for title, column in zip(names, () if dialect.is_verbatim else columns, strict=False)
-    )
+    kinds = dict(zip(names, map(known_type, names, columns), strict=False))
     return TextLayout(
         name,
         separator,
         cells,
         names,
-        known_types={column.name: kind for column in texts if (kind := known_type(column))},
+        known_types={
+            title: kind for title, kind in kinds.items() if kind and not dialect.is_verbatim
+        },
         numeric=[index for index, column in enumerate(columns) if mostly_numbers(column[:20])],
         first_line=first_line,
         is_verbatim=dialect.is_verbatim,
@@ -225,30 +228,8 @@ def _fit_header(header: Header, body: Sequence[Row], may_have_row_names: bool) -
     return cells
 
 
-def _find_known_header(
-    readings: Mapping[str, Sequence[tuple[int, Row]]], names: Sequence[str]
-) -> tuple[str, Header] | None:
-    """Return the separator and the header that holds these names, even over one or two rows.
-
-    `readings` are the text's first records under each separator that it may have.
-    """
-    headers = [
-        (separator, Header(list(row), index + 1))
-        for separator, records in readings.items()
-        for index, (_line, row) in enumerate(records[:_HEADER_ROWS] if names else ())
-        if not is_comment(row) and all(_has_name(row, name) for name in names)
-    ]
-    return min(headers, key=_header_rank, default=None)
-
-
-def _header_rank(candidate: tuple[str, Header]) -> tuple[bool, bool, int]:
-    # Under a wrong separator a header is one cell, and under a space any title may hold a name.
-    separator, header = candidate
-    return len(header.cells) == 1, separator == " ", header.first_row
-
-
-def _has_name(row: Row, name: str) -> bool:
-    """Whether the row has that name, or for `p[0]` the name of the list."""
-    return any(
-        spelling and find_name(spelling, row) for spelling in (name, name.rpartition("[")[0])
-    )
+def _has_names(row: Row, names: Sequence[str]) -> bool:
+    """Whether the row is a header with those names, or for `p[0]` the name of the list."""
+    spellings = (filter(None, (name, name.rpartition("[")[0])) for name in names)
+    has_each = all(any(find_name(name, row) for name in either) for either in spellings)
+    return bool(names) and has_each and not is_comment(row)

@@ -14,7 +14,7 @@ from ...base.progress import Progress
 from ...base.translation import _
 from .. import limits
 from ..conventions import is_conventional
-from ..table import UNNAMED, Dialect, Table, Uncalculated, pick_sheet, tidied, unique_names
+from ..table import UNNAMED, Dialect, Table, pick_sheet, tidied, unique_names
 from .column_types import typed
 from .header import SAMPLE_ROWS, Header, find_header, is_number, mostly_numbers
 from .sheet_xml import SheetXml, sheets_of, with_errors_as_text
@@ -65,8 +65,6 @@ def read_workbook(
     indices = (column.absolute_index for column in loaded)
     named = dict(zip(indices, unique_names(names), strict=True))
     table = _with_uncalculated_blank(table, source, named, header.first_row)
-    if dialect.is_verbatim and table.uncalculated:  # a blank would be passed on as the cell's value
-        raise Problem(next(iter(table.uncalculated.values())).refusal())
     return replace(table, sheet=title, sheets=tuple(tables), likely_sheets=tuple(likely))
 
 
@@ -157,17 +155,22 @@ def _with_uncalculated_blank(
     `names` are those of the table's columns, by their indices in the sheet.
     """
     totals = {int(line) for omission in table.omitted for line in omission.lines}
-    uncalculated: dict[str, Uncalculated] = {}
+    uncalculated: dict[str, str] = {}
     for column, row, cell in source.uncalculated():
         if row > first_row and row not in totals:
             name = names.get(column, f"column {column - min(names) + 1}")
-            uncalculated.setdefault(name, Uncalculated(table.name, cell))
+            uncalculated[name] = uncalculated.get(name) or _(
+                "{name} has formulas that were never calculated, the first in cell {cell}. "
+                "Open it in a spreadsheet program, recalculate it and save it.",
+                name=table.name,
+                cell=cell,
+            )
     if not uncalculated:
         return table
     if uncalculated.keys() >= set(table.columns):
-        raise Problem(next(iter(uncalculated.values())).refusal())
+        raise Problem(next(iter(uncalculated.values())))
     frame = table.frame.with_columns(pl.lit(None, pl.String).alias(name) for name in uncalculated)
-    table = replace(table, cells=frame, uncalculated=uncalculated)
+    table = replace(table, cells=frame, unreadable=uncalculated)
     if frame.width - len(uncalculated) == 1:
         return table
     # Formulas are often filled down past the last row.

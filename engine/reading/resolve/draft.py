@@ -102,7 +102,7 @@ class Draft:
     def free_columns(self) -> list[Profile]:
         """The columns that have no role yet."""
         schema = self.schema
-        taken = self.options.columns | {schema.label, schema.weight, *self.table.uncalculated}
+        taken = self.options.columns | {schema.label, schema.weight, *self.table.unreadable}
         groupings = schema.folds, schema.split and schema.split.groups
         taken |= {grouping.column for grouping in groupings if grouping}
         taken |= {*schema.output_columns, *(schema.truth.columns if schema.truth else ())}
@@ -136,7 +136,7 @@ def match_names(draft: Draft) -> None:
     draft.options = replace(options, **names)
     for field, named in names.items():
         if field != "features":
-            table.check_calculated([named] if isinstance(named, str) else named, field)
+            table.check_readable([named] if isinstance(named, str) else named, field)
     if options.label and names["label"] in replace(draft.options, label=None).columns:
         text = _("“{column}” cannot be the label and have another role.", column=options.label)
         raise question(text, "label")

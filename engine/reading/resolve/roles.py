@@ -75,7 +75,7 @@ def _in_use(draft: Draft) -> Roles:
     yield [folds], Role.FOLD, N_("Each value is a fold of cross-validation.")
     yield [schema.cluster], Role.CLUSTER, N_("Rows with the same value belong together.")
     yield [table.joined_by, draft.options.id], Role.ID, N_("Rows are matched by it.")
-    yield table.uncalculated, Role.UNUSED, N_("It has formulas that were never calculated.")
+    yield table.unreadable, Role.UNUSED, N_("Its cells cannot be read.")
 
 
 def _passed_over(draft: Draft) -> Roles:

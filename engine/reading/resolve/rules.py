@@ -12,7 +12,7 @@ from ..ambiguities import Question
 from ..options import ReadOptions
 from ..parsed import ParsedTable
 from ..schema import Schema
-from . import blocks, checks, classes, design, models, repeats, roles, truth, uncalculated
+from . import blocks, checks, classes, design, models, repeats, roles, truth, unreadable
 from .confidences import find_confidences
 from .draft import Draft, match_names
 from .readings import with_whole_readings
@@ -58,7 +58,7 @@ RULES = (
     ReadRule("folds", design.find_folds),
     ReadRule("repeats", repeats.find_repeats, "truth"),
     # What is left.
-    ReadRule("uncalculated formulas", uncalculated.check),
+    ReadRule("unreadable columns", unreadable.check),
     ReadRule("roles", roles.account_for_columns, needs=""),
 )
 # fmt: on

@@ -1,4 +1,4 @@
-"""A workbook's columns of formulas with no results, which matter only if they could have a role."""
+"""Columns whose cells cannot be read, which matter only if they could have a role."""
 
 from .. import conventions
 from ..ambiguities import Ambiguity, as_feature
@@ -10,8 +10,8 @@ from .draft import Draft
 def check(draft: Draft) -> None:
     """Ask about each column that could have had a role, before the questions that it causes."""
     first = [
-        Ambiguity(cell.refusal(), (as_feature(column, draft.options.features),))
-        for column, cell in draft.table.uncalculated.items()
+        Ambiguity(cause, (as_feature(column, draft.options.features),))
+        for column, cause in draft.table.unreadable.items()
         if column not in draft.options.features and _could_have_a_role(draft, column)
     ]
     if first:
