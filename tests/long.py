@@ -112,6 +112,7 @@ SWEEPS = """
     test_mixed_models_with_rows_missing
     test_models_put_end_to_end
     test_no_sequence_of_views_changes_the_decision_or_a_number
+    test_no_text_is_clipped
     test_order_and_the_names_of_features_change_no_role
     test_random_dialects_read_back_bit_for_bit
     test_reopening_restores_the_same_numbers_wherever_the_folder_goes

@@ -31,7 +31,7 @@ def check(screen, pane):
         case "ObservedSharePane":
             curve = pane.plot.chart.shares.curve
             _check_curve(curve, truth.ranked, truth.labels, truth.field_weights())
-        case "RecalibratePane" if truth.policy.recalibration:
+        case "RecalibratePane" if screen.app.analysis.recalibration:
             _check_fit(screen)
             _check_account(screen, pane.account.text())
         case "DecisionCurvePane" if (given := _in_force(screen)) is not None:
@@ -39,7 +39,7 @@ def check(screen, pane):
 
 
 def _fitted_on(screen):
-    subset, table = screen.truth.policy.recalibration.fitted_on, screen.whole
+    subset, table = screen.app.analysis.recalibration.fitted_on, screen.whole
     for one in subset.filters:
         table = where(table, one.column, one.operator, *one.values)
     return screen.on(table.filter(split=subset.split) if subset.split else table)
@@ -59,19 +59,19 @@ def _was_seen(screen):
     """Whether any judged row went into a fit that could flatter it."""
     fitted = _fitted_on(screen)
     is_shared = np.isin(fitted.places[fitted.weights > 0], screen.truth.places).any()
-    return is_shared and screen.truth.policy.recalibration.method != "shift"
+    return is_shared and screen.app.analysis.recalibration.method != "shift"
 
 
 def _in_force(screen):
     """Each judged row's probability; `None` where that depends on a draw of folds."""
-    truth, recalibration = screen.truth, screen.truth.policy.recalibration
+    truth, recalibration = screen.truth, screen.app.analysis.recalibration
     if recalibration is None:
         return truth.scores
     return None if _was_seen(screen) else _calibrated(recalibration.calibrator, truth.scores)
 
 
 def _check_fit(screen):
-    recalibration, rows = screen.truth.policy.recalibration, _fitted_on(screen)
+    recalibration, rows = screen.app.analysis.recalibration, _fitted_on(screen)
     calibrator, weights = recalibration.calibrator, rows.field_weights()
     assert calibrator.prevalence == approx(rows.prevalence)
     if len(weights) < _FEW:
@@ -113,7 +113,7 @@ def _check_account(screen, said):
     shown = re.findall(r"[\d.]+%", said.partition("The threshold")[2])
     thresholds = truth.threshold, truth.rule_out
     for text, threshold in zip(shown[::-1], thresholds, strict=False):
-        assert_shows(text, _calibrated(truth.policy.recalibration.calibrator, threshold))
+        assert_shows(text, _calibrated(screen.app.analysis.recalibration.calibrator, threshold))
 
 
 def _columns(pane):
