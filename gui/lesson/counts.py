@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 
-from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShowEvent
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QFrame, QGridLayout
 
 from engine.base.errors import Problem
@@ -42,6 +42,7 @@ class TypedCounts(QFrame):
         self.fault, self.board = label("", "warning", wraps=True), Board(FORMULAS)
         self.board.setEnabled(False)  # there is no matrix here for a click to light up
         grid = QGridLayout()
+        grid.setAlignment(Qt.AlignmentFlag.AlignTop)
         for index in (0, 1):
             grid.addWidget(self._columns[index], 0, index + 1)
             grid.addWidget(self._rows[index], index + 1, 0)
@@ -61,11 +62,9 @@ class TypedCounts(QFrame):
         self.setLayout(down(form, (self.board, 1), spacing=10))
         for before, after in pairwise((*self.fields, self.arrangement, self.paste, self.go)):
             self.setTabOrder(before, after)
+        self.setFocusProxy(self.fields[0])
         self.setContentsMargins(12, 8, 12, 8)
         self._follow()
-
-    def showEvent(self, event: QShowEvent) -> None:
-        QTimer.singleShot(0, self, self.fields[0].setFocus)  # once the window has given its own
 
     def _counts(self) -> Counts:
         cells = zip(self.arrangement.value.split(), self.fields, strict=True)

@@ -1,6 +1,7 @@
 """Formulas with built-up fractions, all in one size of text: the largest that fits."""
 
 from collections.abc import Sequence
+from itertools import product
 from math import ceil
 
 from PySide6.QtCore import QRectF, Qt
@@ -13,7 +14,7 @@ from .. import theme
 from ..widgets.basics import CENTRE, LEFT, write
 
 # Lengths are in ems: multiples of the size of the text.
-_LINE, _EQUALS, _MARGIN, _HEIGHT = 1.2, 1.5, 0.4, 4.0
+_LINE, _EQUALS, _MARGIN = 1.2, 1.5, 0.4
 _LARGEST = 44
 
 
@@ -21,33 +22,40 @@ def _width(term: Term, is_bold: bool = False) -> float:
     return max(map(QFontMetricsF(theme.unscaled_font(100, is_bold)).horizontalAdvance, term)) / 100
 
 
+def _terms(formula: Formula, has_title: bool) -> tuple[Term, ...]:
+    """Return the sides of the equation. Its name is the first, if there is no room for a title."""
+    return formula.terms if has_title else ((formula.name,), *formula.terms)
+
+
 class FormulaButton(QAbstractButton):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
-        self.formula, self.pixels = Formula("", "", ()), 13
+        self.formula, self.pixels, self.has_title = Formula("", "", ()), 13, True
         self.setAutoExclusive(True)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        em, formula = self.pixels, self.formula
-        x, top = _MARGIN * em, (self.height() - 3 * _LINE * em) / 2
+        em, formula, terms = self.pixels, self.formula, _terms(self.formula, self.has_title)
+        x, height = _MARGIN * em, _LINE * em
+        middle = (self.height() + self.has_title * height) / 2
         with QPainter(self) as painter:
             if self.isChecked() or self.hasFocus():
                 painter.fillRect(self.rect(), theme.color("accent", 0.12))
-            title, size = QRectF(x, top, self.width() - x, _LINE * em), em / theme.magnification()
-            used = write(painter, title, formula.name, "accent", LEFT, int(0.9 * size), True)
-            title.setLeft(x + used + em / 2)
-            write(painter, title, formula.also, "muted", LEFT, int(0.7 * size))
-            middle = top + 2 * _LINE * em
-            painter.setPen(theme.color("text"))
-            for index, term in enumerate(formula.terms):
-                is_result = 0 < index == len(formula.terms) - 1
+            if self.has_title:
+                title = QRectF(x, middle - 2 * height, self.width() - x, height)
+                size = em / theme.magnification()
+                used = write(painter, title, formula.name, "accent", LEFT, int(0.9 * size), True)
+                title.setLeft(x + used + em / 2)
+                write(painter, title, formula.also, "muted", LEFT, int(0.7 * size))
+            for index, term in enumerate(terms):
+                is_result = 0 < index == len(terms) - 1 and len(term) == 1
+                painter.setPen(theme.color("text" if index or self.has_title else "accent"))
                 painter.setFont(theme.unscaled_font(em))
                 if index:
                     painter.drawText(QRectF(x, middle - em, _EQUALS * em, 2 * em), CENTRE, "=")
                     x += _EQUALS * em
                 painter.setFont(theme.unscaled_font(em, is_result))
-                width, height = _width(term, is_result) * em, _LINE * em
+                width = _width(term, is_result) * em
                 for row, line in enumerate(term):
                     y = middle + (row - len(term) / 2) * height
                     painter.drawText(QRectF(x - em, y, width + 2 * em, height), CENTRE, line)
@@ -57,7 +65,7 @@ class FormulaButton(QAbstractButton):
 
 
 class Board(QWidget):
-    """A formula for each key, in as many columns as make the text largest."""
+    """A formula for each key, in whichever columns and style make the text largest."""
 
     def __init__(self, keys: Sequence[str]) -> None:
         super().__init__()
@@ -68,6 +76,7 @@ class Board(QWidget):
         for button, formula in zip(self.buttons.values(), formulas, strict=True):
             button.formula = formula
             button.setAccessibleName(str(formula))
+            button.setToolTip(formula.also)
         self._arrange()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -75,17 +84,21 @@ class Board(QWidget):
 
     def _arrange(self) -> None:
         buttons = self.buttons.values()
-        widest = max(
-            sum(_width(term) + _EQUALS for term in button.formula.terms) for button in buttons
+
+        def pixels(columns: int, has_title: bool) -> float:
+            equations = (_terms(button.formula, has_title) for button in buttons)
+            width = max(16, *(sum(_width(term) + _EQUALS for term in terms) for terms in equations))
+            height = ceil(len(buttons) / columns) * (2.4 + has_title) * _LINE
+            return min(self.width() / columns / width, self.height() / height)
+
+        # Titles give the other names too, which is worth somewhat smaller text.
+        columns, has_title = max(
+            product((1, 2, 3), (True, False)),
+            key=lambda style: pixels(*style) * (1.15 if style[1] else 1),
         )
-
-        def pixels(columns: int) -> float:
-            rows = ceil(len(buttons) / columns)
-            return min(self.width() / columns / max(widest, 16), self.height() / rows / _HEIGHT)
-
-        columns = max((1, 2, 3), key=pixels)
+        size = max(4, min(int(pixels(columns, has_title)), _LARGEST))
         width, height = self.width() // columns, self.height() // ceil(len(buttons) / columns)
         for index, button in enumerate(buttons):
-            button.pixels = max(4, min(int(pixels(columns)), _LARGEST))
+            button.pixels, button.has_title = size, has_title
             button.setGeometry(index % columns * width, index // columns * height, width, height)
         self.update()

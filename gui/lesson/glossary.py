@@ -36,6 +36,7 @@ class Glossary(QWidget):
         self.view.setFont(theme.font(14))
         self.search.setMaximumWidth(theme.scaled(320))
         self.setLayout(down(self.search, (self.view, 1)))
+        self.setFocusProxy(self.search)
         self._show("")
 
     def _show(self, typed: str) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QGridLayout
 
 from engine.analysis.analysis import Analysis
@@ -35,6 +36,11 @@ class _WholeGallery(RowGallery):
     @property
     def _pitch(self) -> int:
         return max(1, self.viewport().width() // max(1, len(self.listing or ())))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        """Bring the line to the pointer, as a press in a plot does."""
+        self._gesture = object()
+        self.mouseMoveEvent(event)
 
 
 class LineUpPane(Pane):
@@ -130,8 +136,9 @@ def scores(store: Store) -> HistogramPane:
 
 
 def class_matrix(store: Store) -> ClassMatrixPane:
-    """Return a confusion matrix without grouping or search, which ten classes do not need."""
+    """Return a confusion matrix without the tools that no step explains."""
     pane = ClassMatrixPane(store)
+    pane.errors_only.hide()
     pane.grouped.hide()
     pane.search.hide()
     return pane

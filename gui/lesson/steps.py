@@ -55,7 +55,7 @@ STEPS = (
         N_("Take the row of the sick people, and the column of those called healthy."),
         N_("These are the false negatives, or misses."),
         examples.DISEASE,
-        MatrixPane,
+        partial(MatrixPane, heading_pixels=17),
         tasks.selects("fn"),
     ),
     Step(
@@ -99,7 +99,7 @@ STEPS = (
         N_("Look for the one that divides by all the sick people, found or missed."),
         N_("Recall, or sensitivity, is TP / (TP + FN)."),
         examples.WORKED_TABLE,
-        above((36, beside((55, MatrixPane), (45, scores))), (64, FormulasPane)),
+        above((36, beside((64, MatrixPane), (36, scores))), (64, FormulasPane)),
         tasks.picks_recall,
     ),
     Step(

@@ -54,7 +54,9 @@ def picks_recall(store: Store, _stage: QWidget) -> Attempt | None:
         return Attempt(False, _("N only counts the cases."))
     metric = MATRIX_METRICS[key]
     text = _(
-        "{metric} asks something else: {question}", metric=metric.title, question=_(metric.answers)
+        "{metric} answers another question. {question}",
+        metric=metric.title,
+        question=_(metric.answers),
     )
     return Attempt(key == "recall", text)
 
@@ -104,4 +106,4 @@ def selects_a_confusion(store: Store, _stage: QWidget) -> Attempt | None:
 def normalises_by_row(_store: Store, stage: QWidget) -> Attempt | None:
     [choice] = (pane.normalisation for pane in stage.findChildren(ClassMatrixPane))
     text = _("The cells now show “{choice}”.", choice=choice.currentText())
-    return Attempt(choice.value == "row", text) if choice.value != "counts" else None
+    return Attempt(choice.value == "row", text) if choice.value in ("row", "column") else None

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFrame, QStackedWidget, QTabBar, QWidget
 
@@ -17,7 +17,7 @@ from ..lesson.glossary import Glossary
 from ..lesson.view import LessonView
 from ..panes.digits import DigitGridPane, DigitNumbersPane, HyperplanePane, WeightsPane
 from ..widgets.arrangements import above, beside
-from ..widgets.basics import Scrolling, across, button, down, label
+from ..widgets.basics import Caption, Scrolling, across, button, down, label
 from .answer import needs
 from .context import Context
 
@@ -96,7 +96,7 @@ class LearnPage(QWidget):
         for topic in TOPICS.values():
             self.topics.addTab(_(topic.title))
         self.topics.currentChanged.connect(lambda index: store.update(topic=list(TOPICS)[index]))
-        self.answer = label(wraps=True, pixels=15)
+        self.answer = Caption(pixels=15)
         self.stack = QStackedWidget()
         self._built: dict[View, QWidget] = {}
         line = across(self.topics, (self.answer, 1), spacing=16)
@@ -105,6 +105,7 @@ class LearnPage(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._follow()
+        self._hand_over_focus()
 
     def _follow(self) -> None:
         if not self.isVisible():
@@ -112,7 +113,7 @@ class LearnPage(QWidget):
         state = self._context.store.state
         topic = TOPICS[state.topic]
         self.topics.setCurrentIndex(list(TOPICS).index(state.topic))
-        self.answer.setText(_(topic.answer))
+        self.answer.set_text(_(topic.answer))
         view = topic.view
         if view is _digits and not (state.analysis and has_digits(state.analysis)):
             view = _offer_digits
@@ -121,7 +122,14 @@ class LearnPage(QWidget):
         if view not in self._built:
             self._built[view] = view(self._context)
             self.stack.addWidget(self._built[view])
-        self.stack.setCurrentWidget(self._built[view])
+        if self.stack.currentWidget() is not self._built[view]:
+            self.stack.setCurrentWidget(self._built[view])
+            self._hand_over_focus()
+
+    def _hand_over_focus(self) -> None:
+        """Focus the view, unless keys are turning the topics. The window focuses the page first."""
+        if (view := self.stack.currentWidget()) and not self.topics.hasFocus():
+            QTimer.singleShot(0, view, view.setFocus)
 
 
 build = LearnPage

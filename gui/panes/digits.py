@@ -13,7 +13,7 @@ from engine.sections.digits.hyperplane import Hyperplane, cell_of_row
 from engine.sections.digits.section import DigitsSection
 
 from ..state.store import Store
-from ..widgets.basics import CENTRE, Caption, down
+from ..widgets.basics import CENTRE, Caption, Paragraph, down
 from ..widgets.chart_pane import ChartPane, Legend
 from ..widgets.digit_views import LOWERING, RAISING, DigitGrid, NumberGrid, ProductView
 from ..widgets.pane import Pane
@@ -31,9 +31,7 @@ class DigitGridPane(Pane):
 
     def draw(self, analysis: Analysis) -> None:
         images = len(self.store.section(DigitsSection).digits().rows)
-        text = ngettext(
-            "{n} image", "{n} images. Click one to look at it.", images, n=display.count(images)
-        )
+        text = ngettext("{n} image", "{n} images. Click one.", images, n=display.count(images))
         self.about.set_text(text)
 
     def mark(self, analysis: Analysis) -> None:
@@ -48,8 +46,7 @@ class DigitGridPane(Pane):
 class DigitNumbersPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("One digit as 784 numbers"))
-        self.about = Caption("", "muted", pixels=12)
-        self.header.addWidget(self.about, 1)
+        self.header.addWidget(Caption(_("0 is blank, 255 is ink"), "muted", pixels=12), 1)
         self.numbers = NumberGrid()
         scroller = QScrollArea(widgetResizable=True)
         scroller.setAccessibleName(self.numbers.accessibleName())
@@ -66,10 +63,6 @@ class DigitNumbersPane(Pane):
         digits = self.store.section(DigitsSection).digits()
         row = digits.shown(self.store.state.picked_row)
         self.numbers.show_image(*digits.images([row]))
-        self.about.set_text(_("28 × 28 pixels, from 0 (blank) to 255 (ink)"))
-
-    def forget(self) -> None:
-        self.about.set_text("")
 
 
 _PRESSES = QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick
@@ -82,7 +75,7 @@ def _hyperplane_of(store: Store, analysis: Analysis) -> Hyperplane:
 class HyperplanePane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _(HyperplaneChart.title))
-        self.about = Caption("", "muted", pixels=12)
+        self.about = Paragraph("muted", pixels=12)
         self.column.addWidget(self.about)
         self.plot.viewport().installEventFilter(self)
 
@@ -98,7 +91,7 @@ class HyperplanePane(ChartPane):
         chart = HyperplaneChart(
             analysis, _hyperplane_of(self.store, analysis), self._fold(analysis)
         )
-        self.about.set_text(" ".join(chart.remarks))
+        self.about.say(*chart.remarks)
         return chart
 
     def mark(self, analysis: Analysis) -> None:
@@ -107,7 +100,7 @@ class HyperplanePane(ChartPane):
         super().mark(analysis)
 
     def forget(self) -> None:
-        self.about.set_text("")
+        self.about.say()
         super().forget()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -152,7 +145,7 @@ class WeightsPane(Pane):
         total, bias, score = (display.metric_text(f"{term:,.3f}") for term in breakdown.rounded())
         self.sum.set_text(
             _(
-                "Sum of the products {total} + bias {bias} = score {score}",
+                "Sum {total} + bias {bias} = score {score}",
                 total=total,
                 bias=bias,
                 score=score,

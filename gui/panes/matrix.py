@@ -31,7 +31,7 @@ _MEANINGS = {
 
 
 class MatrixPane(Pane):
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, heading_pixels: int = 11) -> None:
         super().__init__(store, _("Confusion matrix"))
         self.normalisation = normalisation_choice(self.refresh)
         self.header.addStretch()
@@ -39,7 +39,8 @@ class MatrixPane(Pane):
         self._buttons = {key: self._button(key) for key in CELLS | BAND_CELLS}
         self.cells = {key: self._buttons[key] for key in CELLS}
         """Those on show."""
-        small = partial(Caption, "", pixels=11)
+        self._pixels = heading_pixels
+        small = partial(Caption, "", pixels=heading_pixels)
         self.predicted = [small("text", CENTRE) for _zone in ZONES]
         self.column_totals = [small("muted", CENTRE) for _zone in ZONES]
         self.true = [small("text", RIGHT) for _side in range(2)]
@@ -93,10 +94,12 @@ class MatrixPane(Pane):
         return self._columns(analysis)
 
     def draw(self, analysis: Analysis) -> None:
-        measure = QFontMetrics(theme.font(11)).horizontalAdvance
+        measure = QFontMetrics(theme.font(self._pixels)).horizontalAdvance
         names = dict(zip((True, False), analysis.evaluation.class_names, strict=True))
         widest = max(measure(_("Actual {name}", name=name)) for name in names.values())
-        self.grid.setColumnMinimumWidth(0, min(max(66, widest + 2), theme.scaled(96)))
+        self.grid.setColumnMinimumWidth(
+            0, min(max(66, widest + 2), theme.scaled(9 * self._pixels - 3))
+        )
         for caption, is_positive in zip(self.true, self._sides, strict=True):
             caption.set_text(_("Actual {name}", name=names[is_positive]))
         columns, self.cells = self._columns(analysis), {}

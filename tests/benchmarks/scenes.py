@@ -84,5 +84,5 @@ SCENES = {
 """By what makes their columns."""
 OF_THE_EXAMPLE = (
     Scene("Overview, the example's 60,000 digits", "overview"),
-    Scene("Digits, the same", "digits", "The hyperplane"),
+    Scene("Digits, the same", "learn", "The hyperplane", state={"topic": "digits"}),
 )

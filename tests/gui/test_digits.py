@@ -58,7 +58,7 @@ def test_a_click_picks_the_same_point_when_the_text_is_larger(app, panes):
 def test_the_scatter_follows_the_picked_digit_to_its_fold_and_can_be_exported(app, panes):
     app.store.update(picked_row=59_999)
     app.settle()
-    assert "fold 3 of 3" in panes[2].about.text
+    assert "fold 3 of 3" in panes[2].about.text()
     assert "Signed distance" in svg_of(panes[2])
 
 

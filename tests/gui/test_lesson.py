@@ -15,6 +15,7 @@ from engine.base.examples import DISEASE, EXAMPLES, FIVES, LOGIN, WORDS, WORKED_
 from engine.charts.shapes import Area
 from engine.metrics.counts import Counts
 from engine.sections.threshold.formulas import work_out
+from gui import theme
 from gui.app.language import LANGUAGES, choose
 from gui.lesson.panes import AreasPane, FormulasPane, LineUpPane
 from gui.lesson.steps import STEPS
@@ -166,14 +167,14 @@ MISTAKES = {
     "outcomes": (click_cell("fp"), "That is FP: really “healthy”, and predicted “sick”."),
     "disease": (drag_line(0.7), "Not yet."),
     "login": (drag_line(0.3), "Not yet."),
-    "formulas": (click_formula("precision"), "Precision asks something else: Of the rows called"),
+    "formulas": (click_formula("precision"), "Precision answers another question. Of the rows"),
     "digits": (click_digit(2), "That digit is labelled 4."),
     "matrix": (click_cell("fn"), "That is FN: really “5”, and predicted “not 5”."),
     "weights": (click_digit(2), "That digit is labelled 4."),
     "thresholds": (drag_line(-6000), "Not yet."),
     "compare": (lambda app: app.click_row(the(app, AreasPane).table, 0), "That is sgd, whose"),
     "classes": (click_class_cell(7, 7), "That cell is on the diagonal: each 7"),
-    "normalised": (normalise(1), "The cells now show “% of total”."),
+    "normalised": (normalise(3), "The cells now show “% of column”."),
 }
 
 
@@ -203,6 +204,21 @@ def test_the_whole_lesson_can_be_walked_in_a_small_window(app, speak, language):
         assert not course.store.state.notices
         app.click(panel.next)
     assert course.done == set(KEYS)
+
+
+def test_no_step_needs_scrolling_in_spanish_at_large_text(app, speak):
+    theme.choose_text_size(150)
+    speak("es")
+    app.learn("counts")
+    panel = learn(app)
+    for step in STEPS:
+        stage = the(app, LessonView).stage
+        for area in (app.window.stack.currentWidget(), stage):
+            bars = area.horizontalScrollBar(), area.verticalScrollBar()
+            assert [bar.maximum() for bar in bars] == [0, 0], step.key
+        for pane in app.panes(FormulasPane):
+            assert min(button.pixels for button in pane.board.buttons.values()) >= 16, step.key
+        app.click(panel.next)
 
 
 def test_a_drag_that_pauses_on_the_answer_and_goes_back_earns_no_tick(app):
