@@ -11,6 +11,7 @@ from ..base.errors import Problem
 from ..base.spelling import find_name
 from ..base.translation import _
 from ..dataset.dataset import Dataset
+from ..dataset.grouping import SliceSpec
 from ..dataset.subset import Filter, Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.objectives import OBJECTIVES
@@ -51,6 +52,7 @@ class Overrides:
     calibrate: Method | None = None
     rule_out: float | Rule | None = None
     abstain_under: float | ConfidenceRule | None = None
+    slices: SliceSpec | None = None
 
     @property
     def moves_threshold(self) -> bool:
@@ -71,6 +73,9 @@ class Overrides:
             subset=self._subset(settings.subset, dataset),
             partial_fpr=settings.partial_fpr if self.partial_fpr is None else self.partial_fpr,
         )
+        if self.slices:
+            columns = tuple(map(dataset.columns.find, self.slices.columns))
+            settings = settings.slicing(replace(self.slices, columns=columns))
         spec = PolicySpec(
             self.rule or _or_keep(self.threshold),
             _or_keep(self.rule_out),
@@ -94,6 +99,8 @@ class Overrides:
         if None in targets and (self.moves_threshold or self.conditions):
             text = _("A threshold, a rule and conditions are about one class.")
             raise question(text, "positive")
+        if self.slices and self.slices.reference and (None in targets or len(targets) > 1):
+            raise question(_("Ratios to a reference are about one class."), "positive")
         if self.abstain_under is None:
             return
         if None not in targets:

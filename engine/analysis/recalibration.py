@@ -5,7 +5,7 @@ Any other row gets it from the calibrator itself, as a new row would.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -43,17 +43,37 @@ def recalibrated(analysis: Analysis, progress: Progress = silent) -> Ranking | N
     """The judged rows, by their recalibrated probability of the positive class."""
     if analysis.recalibration is None:
         return None
-    sample = analysis.sample
-    clusters, scale = sample.sampling.shared_clusters, ScoreScale.PROBABILITY
+    return next(recalibrated_groups(analysis, [None], progress))
+
+
+def recalibrated_groups(
+    analysis: Analysis, groups: Iterable[Ints | None], progress: Progress = silent
+) -> Iterator[Ranking]:
+    """Yield the same for the judged rows in each group of the dataset's rows, or `None` for all."""
+    sample, weights = analysis.sample, analysis.sample.sampling.weights
+    indices: Ints
     if (by_class := recalibrated_classes(analysis, progress)) is not None:
-        shares, weights = by_class[:, sample.positive], sample.sampling.weights
-        return Ranking.of(sample.is_positive, shares, weights, scale=scale, clusters=clusters)
-    rows = CalibrationRows(sample, analysis.target)
-    fits = list(_fair_fits(analysis, rows, progress))
-    shares = np.concatenate([fit.probabilities(rows.scores[part.indices]) for part, fit in fits])
-    indices, _folds, weights = joined([part for part, _fit in fits])
-    clusters = None if clusters is None else clusters[indices]
-    return Ranking.of(sample.is_positive[indices], shares, weights, scale=scale, clusters=clusters)
+        shares, indices = by_class[:, sample.positive], np.arange(len(sample))
+    else:
+        rows = CalibrationRows(sample, analysis.target)
+        fits = list(_fair_fits(analysis, rows, progress))
+        shares = np.concatenate(
+            [fit.probabilities(rows.scores[part.indices]) for part, fit in fits]
+        )
+        indices, _folds, weights = joined([part for part, _fit in fits])
+    clusters, in_dataset = (
+        sample.sampling.shared_clusters,
+        indices if sample.rows is None else sample.rows[indices],
+    )
+    for group in groups:
+        kept = slice(None) if group is None else np.isin(in_dataset, group, kind="table")
+        yield Ranking.of(
+            sample.is_positive[indices[kept]],
+            shares[kept],
+            None if weights is None else weights[kept],
+            scale=ScoreScale.PROBABILITY,
+            clusters=None if clusters is None else clusters[indices[kept]],
+        )
 
 
 def recalibrated_classes(analysis: Analysis, progress: Progress = silent) -> Floats | None:

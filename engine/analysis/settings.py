@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.dataset import Dataset
+from ..dataset.grouping import SliceSpec
 from ..dataset.subset import ALL_ROWS, Subset
 from ..decisions.confidence_rules import ConfidenceRule
 from ..decisions.rules import Rule
@@ -21,6 +22,7 @@ class View:
 
     model: int
     target: Target
+    slices: SliceSpec = field(default_factory=SliceSpec)
 
 
 @dataclass(frozen=True)
@@ -75,10 +77,13 @@ class Settings:
         return frozenset(key for key, is_lower in directions.items() if is_lower)
 
     def viewing(self, target: Target) -> "Settings":
-        return replace(self, view=View(self.view.model, target))
+        return replace(self, view=replace(self.view, target=target))
 
     def viewing_model(self, model: int) -> "Settings":
-        return replace(self, view=View(model, self.view.target))
+        return replace(self, view=replace(self.view, model=model))
+
+    def slicing(self, slices: SliceSpec) -> "Settings":
+        return replace(self, view=replace(self.view, slices=slices))
 
     def opening(self, name: str) -> "Settings":
         """Return them with that class or label in view. Of two classes, it becomes positive."""

@@ -57,17 +57,15 @@ def report(words: Sequence[str]) -> int:
     _check_outputs(options.html, options.save, options.label_errors, request)
     overall, in_each = options.require or (), options.require_each or ()
     in_each_label = options.of_labels or ()
-    if in_each and not request.by:
-        raise Problem(_("--require-each needs slices: add --by and a column."))
     if sys.stdout is None:
         raise Problem(_("The report cannot be printed: standard output is closed."))
 
     def open_report() -> tuple[Document, Report]:
         document = request.open(progress)
         analysis = document.analysis
+        if in_each and not analysis.settings.view.slices.columns:
+            raise Problem(_("--require-each needs slices: add --by and a column."))
         wanted = ReportOptions(
-            request.by and analysis.dataset.columns.find(request.by),
-            request.every,
             bootstrap=options.bootstrap or bool(options.html),
             find_slices=request.find_slices,
             label_errors=bool(options.label_errors),

@@ -14,7 +14,7 @@ from ..documents.left_out import LeftOut, left_out
 from ..documents.opening import Document
 from ..metrics.registry import METRICS
 from ..sections.section import Json
-from ..sections.slices.slicing import MOST_SLICES
+from ..sections.slices.slicing import MOST_SLICES, OTHER
 
 _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _SKIPPED = "skipped_rows"
@@ -22,13 +22,14 @@ _MOST_LEFT_OUT = 0.01
 """The share of any true class that may be left out, unless a requirement allows more rows."""
 _NOT_METRICS = (
     "rule", "guarantee", "threshold", "scale", "worse", "calibration", "recalibration", "withheld",
+    "kind", "reference",
 )  # fmt: skip
 _ABSTENTION_KEYS = "coverage", "error", "kept", "abstained"
 _RANGES = {
     (0, 1): "top_* partial_auc* baseline_accuracy ece_* p miscalibration predicted observed "
     "coverage error",
     (0, math.inf): "n rows tp fp fn tn skipped_rows total_cost_* observed_to_expected kept "
-    "abstained flagged support",
+    "abstained flagged support *_ratio",
 }
 """The values that a number outside the registry of metrics can take, by patterns of keys."""
 
@@ -105,7 +106,7 @@ def unmet(
         for requirement in required:
             failures += _unmet_overall(requirement, model | {_SKIPPED: lost.rows})
         for requirement in per_slice:
-            failures += _unmet_in_slices(requirement, model, bool(summary.get("every")))
+            failures += _unmet_in_slices(requirement, model)
         for requirement in per_label:
             failures += _unmet_by_labels(requirement, model)
         if lost.share > _MOST_LEFT_OUT and not has_allowance:
@@ -114,10 +115,13 @@ def unmet(
 
 
 def _flattened(record: Json) -> Json:
-    """Return a record and its slices, with the metrics of calibration and abstention on top."""
+    """Return a record and its slices, with the ratios, calibration and abstention on top."""
     abstention = record.get("abstention", {})
     nested = {key: abstention[key] for key in _ABSTENTION_KEYS if abstention}
     nested |= record.get("calibration") or {}
+    nested |= {f"{key}_ratio": ratio for key, ratio in record.get("ratios", {}).items()}
+    for key, ends in record.get("ratio_intervals", {}).items():
+        nested[f"{key}_ratio_low"], nested[f"{key}_ratio_high"] = ends or (None, None)
     return nested | record | {"slices": list(map(_flattened, record.get("slices", ())))}
 
 
@@ -152,10 +156,10 @@ def _unmet_overall(requirement: Requirement, model: Json) -> Iterator[str]:
         )
 
 
-def _unmet_in_slices(requirement: Requirement, model: Json, are_periods: bool) -> Iterator[str]:
+def _unmet_in_slices(requirement: Requirement, model: Json) -> Iterator[str]:
     key, slices = requirement.key, model.get("slices", ())
-    # The rarest values are pooled, where a bad one could hide. Periods never are.
-    if len(slices) >= MOST_SLICES and not are_periods:
+    # The rarest values are pooled, where a bad one could hide.
+    if len(slices) >= MOST_SLICES and any(OTHER in part["value"] for part in slices):
         text = _("--require-each needs a column of under {limit} values.", limit=MOST_SLICES)
         raise Problem(text)
     blanks = {"model": model["name"], "requirement": requirement.text, "key": key}

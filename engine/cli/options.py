@@ -14,6 +14,7 @@ from ..base.errors import Problem
 from ..base.languages import LANGUAGES
 from ..base.translation import N_, _
 from ..dataset.dates import DayOrMonth
+from ..dataset.grouping import SliceSpec
 from ..dataset.periods import EVERY
 from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import RULE_FORMS, Rule
@@ -172,7 +173,9 @@ _GROUPS = {
         Option("--partial-fpr", "partial_fpr", "X", N_("add the ROC AUC up to this FPR"), _share),
         Option("--abstain-under", "abstain_under", "X",
                N_("with many classes: a confidence, 'error<=X' or 'coverage>=X'"), read_abstention),
-        Option("--by", "by", "COL", N_("results for each value of a column")),
+        Option("--by", "by", "COL", N_("results for each value of a column; repeat to cross two"),
+               repeats=True),
+        Option("--reference", "reference", "VALUE", N_("the slice that ratios are taken against")),
         Option("--find-slices", "find_slices", "", N_("search for slices where a model fails")),
         Option("--every", "every", "|".join(EVERY), N_("with --by on dates: the period")),
     ),
@@ -232,6 +235,10 @@ def request_of(args: argparse.Namespace) -> Request:
     overrides = with_band(overrides, args.rule_out, args.rule_in, args.guarantee, is_saved)
     if args.every and not args.by:
         raise Problem(_("--every needs dates: add --by and a column that holds them."))
+    if args.reference is not None and not args.by:
+        raise Problem(_("--reference needs slices: add --by and a column."))
+    if args.by:
+        overrides = replace(overrides, slices=SliceSpec(tuple(args.by), args.every, args.reference))
     added = tuple(args.add or ())
     return Request(
         args.file,
@@ -240,9 +247,7 @@ def request_of(args: argparse.Namespace) -> Request:
         added,
         args.test,
         args.data,
-        args.by,
         find_slices=args.find_slices,
-        every=args.every,
     )
 
 

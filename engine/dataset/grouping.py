@@ -1,6 +1,6 @@
 """A column as groups of rows: its splits, folds, models or slices."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
@@ -12,6 +12,7 @@ from ..base import display
 from ..base.arrays import Ints, pick
 from ..base.errors import Problem
 from ..base.translation import _
+from .periods import Every
 
 MISSING = "(missing)"
 """The name of the group whose cells are empty. It is a value in saved files, so never
@@ -21,6 +22,25 @@ _NARROWED = {chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)}
 """Full-width ASCII. NFKC would narrow it too, but would also make 102 of 10²."""
 
 Role = Literal["training", "validation", "test"]
+
+
+@dataclass(frozen=True)
+class SliceSpec:
+    """How the rows are sliced: by one column, by two crossed, or with no column not at all."""
+
+    columns: tuple[str, ...] = ()
+    every: Every | None = None
+    """The period of slices by date; `None` for whichever suits their span."""
+    reference: str | None = None
+    """The slice that the others' ratios are taken against; `None` for the largest."""
+
+    def __post_init__(self) -> None:
+        if len(self.columns) > min(2, len(set(self.columns))):
+            raise Problem(_("Slices are by one column, or by two different ones crossed."))
+
+    def among(self, names: Collection[str]) -> "SliceSpec":
+        """Return it for data with those columns, where it lapses if one of its own is gone."""
+        return self if all(column in names for column in self.columns) else SliceSpec()
 
 
 def as_texts(cells: pl.Series) -> pl.Series:

@@ -46,6 +46,8 @@ class Filter:
     match_case: bool = False
     reads_ranges: bool = False
     """Whether `90+` counts as a number. Comparisons saved by release 2.0 do not say so."""
+    is_on_length: bool = False
+    """Whether it is about the number of characters in each cell."""
 
     @staticmethod
     def parse(text: str, columns: Columns) -> "Filter":
@@ -59,9 +61,11 @@ class Filter:
         # "age>" passes for "age" when punctuation is ignored, so the exact name goes first.
         exact = (sign for sign in signs if plain[: sign.start()].strip() in columns.names)
         sign = next(exact, signs[0])
-        column = columns.find(plain[: sign.start()].strip())
-        written = cast(Operator, sign[0].replace("==", "="))
-        return Filter.of(column, written, plain[sign.end() :], is_option=True)
+        name, written = plain[: sign.start()].strip(), cast(Operator, sign[0].replace("==", "="))
+        length = None if name in columns.names else re.fullmatch(r"length\((.+)\)", name)
+        column = columns.find(length[1] if length else name)
+        condition = Filter.of(column, written, plain[sign.end() :], is_option=True)
+        return replace(condition, is_on_length=bool(length))
 
     @staticmethod
     def of(column: str, operator: Operator, typed: str, is_option: bool = False) -> "Filter":
@@ -71,20 +75,24 @@ class Filter:
             value = display.exact(display.read_number(value, "number", is_option=is_option))
         return Filter(column, operator, (value or MISSING,), reads_ranges=operator in _ORDERS)
 
+    @property
+    def subject(self) -> str:
+        return _("length of {column}", column=self.column) if self.is_on_length else self.column
+
     def describe(self) -> str:
         if self.operator == "no number":
-            return f"{self.column} = {MISSING}"
+            return f"{self.subject} = {MISSING}"
         values = display.listing(self.values, 4)
         if self.operator in _ORDERS and not re.match(_DATE, values):
             values = display.localised(values)
-        return f"{self.column} {SYMBOLS[self.operator]} {values}"
+        return f"{self.subject} {SYMBOLS[self.operator]} {values}"
 
     def members(self, columns: Columns) -> Mask:
         """Return which rows meet the condition."""
         column = columns.find(self.column)
         if (by_date := self._by_date(columns, column)) is not None:
             return by_date
-        cells = columns.cells(column)
+        cells = lengths_of(columns.cells(column)) if self.is_on_length else columns.cells(column)
         if self.operator in ("=", "!="):
             is_equal = is_among(cells, self.values, self.match_case or columns.match_case)
             return is_equal if self.operator == "=" else ~is_equal
@@ -108,7 +116,8 @@ class Filter:
     def undecided(self, columns: Columns) -> Mask | None:
         """Return the rows left out because their cells, such as `90+` or `unknown`, do not tell."""
         column = columns.find(self.column)
-        if self.operator not in _ORDERS or columns.cells(column).dtype != pl.String:
+        is_text = not self.is_on_length and columns.cells(column).dtype == pl.String
+        if self.operator not in _ORDERS or not is_text:
             return None
         [limit] = self.values
         if holds_dates(columns, column):
@@ -124,7 +133,7 @@ class Filter:
     def _by_date(self, columns: Columns, column: str) -> Mask | None:
         """Return the rows in the periods, or `None` unless these are dates and periods."""
         periods = [period for value in self.values if (period := Period.named(value))]
-        if len(periods) < len(self.values) or not holds_dates(columns, column):
+        if self.is_on_length or len(periods) < len(self.values) or not holds_dates(columns, column):
             return None
         dates = dates_in(columns, column)
         if self.operator == "no number":
@@ -134,6 +143,14 @@ class Filter:
             is_met |= compare(period_numbers(dates.days, period.every), period.number)
         is_met &= dates.is_known
         return ~is_met if self.operator == "!=" else is_met
+
+
+def lengths_of(cells: pl.Series) -> pl.Series:
+    return as_texts(cells).replace(MISSING, "").str.len_chars()
+
+
+def on_lengths(filters: Sequence[Filter]) -> tuple[Filter, ...]:
+    return tuple(replace(condition, is_on_length=True) for condition in filters)
 
 
 def is_among(cells: pl.Series, values: Sequence[str], match_case: bool = False) -> Mask:

@@ -12,7 +12,6 @@ from ..base.files import sha256_of
 from ..base.progress import Progress, silent
 from ..base.translation import _
 from ..dataset.dataset import Dataset
-from ..dataset.periods import Every
 from ..reading.ambiguities import question
 from ..reading.options import ReadOptions
 from ..reading.table import Table
@@ -49,9 +48,7 @@ class Request:
     added: tuple[Path, ...] = ()
     test: Path | None = None
     other_data: Path | None = None
-    by: str | None = None
     find_slices: bool = False
-    every: Every | None = None
 
     @property
     def saved_at(self) -> Path | None:

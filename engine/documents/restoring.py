@@ -59,6 +59,8 @@ def restored_settings(
         subset=subset,
         partial_fpr=saved.partial_fpr,
     )
+    if saved.slices:
+        settings = settings.slicing(saved.slices.among(dataset.columns.names))
     if is_other_data or changed:
         fingerprints = [model.trace if model else None for model in matched]
         is_fitted = any(model.subsets for model in saved.models)

@@ -16,6 +16,7 @@ from ..base import display
 from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.dataset import Dataset, Task
+from ..dataset.grouping import SliceSpec
 from ..dataset.subset import ALL_ROWS, Filter, Subset
 from ..metrics.conditions import AS_IN_FILE, Conditions
 from ..metrics.scales import ScoreScale
@@ -67,6 +68,7 @@ class Saved:
     target: str | None = None
     """The class or label whose policy each model leads with, if each has its own."""
     is_multilabel: bool = False
+    slices: SliceSpec | None = None
 
     @property
     def is_by_top_score(self) -> bool:

@@ -48,6 +48,7 @@ def save(document: Document, path: Path) -> Study:
         settings.subset,
         settings.partial_fpr,
         taken_names=taken_names(study),
+        slices=settings.view.slices if settings.view.slices.columns else None,
     ).with_targets(analysis.decision)
     write_atomic(path, saved.encoded(path.resolve().parent), study.inputs)
     return study

@@ -118,17 +118,22 @@ def _varies(spread: ClusterMoments, influence: Floats) -> bool:
 
 
 def _ratio(counts: Counts, positive_cell: str, negative_cell: str) -> Interval:
-    """Return Donner and Zou's MOVER interval of a ratio, from the two rates' own intervals."""
+    """Return the interval of a rate of the positives over one of the negatives."""
     top = Rate.of(counts, positive_cell, _POSITIVES)
     bottom = Rate.of(counts, negative_cell, _NEGATIVES)
-    (top_low, top_high), (bottom_low, bottom_high) = (
-        top.modified_interval(),
-        bottom.modified_interval(),
-    )
     # Rates that move together would narrow it, which few clusters cannot be trusted to show.
     correlation = min(_correlation(counts, positive_cell, negative_cell), 0)
-    low = _ratio_end(top.value, top_low, bottom.value, bottom_high, correlation)
-    inverse = _ratio_end(bottom.value, bottom_low, top.value, top_high, correlation)
+    return ratio_interval(
+        top.value, top.modified_interval(), bottom.value, bottom.modified_interval(), correlation
+    )
+
+
+def ratio_interval(
+    top: float, top_bounds: Interval, bottom: float, bottom_bounds: Interval, correlation: float = 0
+) -> Interval:
+    """Return Donner and Zou's MOVER interval of a ratio, from its two terms' own intervals."""
+    low = _ratio_end(top, top_bounds[0], bottom, bottom_bounds[1], correlation)
+    inverse = _ratio_end(bottom, bottom_bounds[0], top, top_bounds[1], correlation)
     return low, 1 / inverse if inverse else math.inf
 
 

@@ -6,13 +6,13 @@ tests, each sound where another is weak, and its p is the largest of theirs.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..base.arrays import Floats, Ints, Mask, Weights
-from .distributions import student_p, two_sided_p
+from .distributions import binomial_cdf, student_p, two_sided_p
 from .rates import FEWEST_CLUSTERS, is_enough
 from .slices import excess_in_classes
 
@@ -32,11 +32,17 @@ class Errors:
     """The true class, to stratify by: a slice is not blamed for holding more of a harder class."""
     weights: Weights | None = None
     clusters: Ints | None = None
+    is_fixed: Mask | None = None
+    """Against a baseline, the rows that only it gets wrong."""
 
     def on(self, members: Mask) -> "Errors":
-        weights = None if self.weights is None else self.weights[members]
-        clusters = None if self.clusters is None else self.clusters[members]
-        return Errors(self.is_wrong[members], self.classes[members], weights, clusters)
+        arrays = self.is_wrong, self.classes, self.weights, self.clusters, self.is_fixed
+        return Errors(*(array if array is None else array[members] for array in arrays))  # type: ignore[arg-type]
+
+    def against(self, was_wrong: Mask) -> "Errors":
+        """Return the regressions: the errors that a baseline did not make."""
+        is_wrong = self.is_wrong
+        return replace(self, is_wrong=is_wrong & ~was_wrong, is_fixed=was_wrong & ~is_wrong)
 
     @cached_property
     def counts(self) -> Weights | None:
@@ -127,6 +133,23 @@ class Errors:
             loadings = _sums(self._units, contrast * shares)
             p = max(p, self._robust_p(contrast, influence), self._chernoff_p(loadings, excess))
         return p
+
+    def regression_p(self, members: Mask) -> float:
+        """Return the one-sided p-value of more of those rows being broken than fixed.
+
+        The test is McNemar's. With weights or clusters it is Hoeffding's bound on giving each
+        unit's net loss a random sign.
+        """
+        assert self.is_fixed is not None
+        cases = members * (1 if self.weights is None else self.weights)
+        broken, fixed = cases * self.is_wrong, cases * self.is_fixed
+        if broken.sum() <= fixed.sum():
+            return 1.0
+        if not self.is_survey:
+            return float(binomial_cdf(fixed.sum(), broken.sum() + fixed.sum(), 0.5))
+        losses = (broken - fixed) / cases.max()
+        losses = losses if self.clusters is None else _sums(self._units, losses)
+        return math.exp(-(losses.sum() ** 2) / (2 * losses @ losses))
 
     def expected_rate(self, members: Mask) -> float:
         """Return the error rate of those rows, were each class as hard there as it is overall."""

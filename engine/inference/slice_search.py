@@ -255,11 +255,12 @@ class _Search:
         shape = [len(masks) for masks in self._terms_of(table.columns)]
         term_indices = map(int, np.unravel_index(table.indices[index], shape))
         terms = tuple(zip(table.columns, term_indices, strict=True))
-        if errors.is_survey:
+        tests = [] if errors.is_fixed is None else [errors.regression_p]
+        for test in [*tests, errors.survey_p] if errors.is_survey else tests:  # on every row
             members = members_of(self.columns, terms)
-            p = max(p, errors.survey_p(scope.restrict(members)))
+            p = max(p, test(scope.restrict(members)))
             rest = scope.restrict(members & ~self.is_explained)
-            if p >= level or (self.hits and errors.survey_p(rest) >= level):
+            if p >= level or (self.hits and test(rest) >= level):
                 return None
         return SliceHit(terms, p, p * multiplier, scope.true_class)
 

@@ -12,6 +12,7 @@ from ..analysis.settings import Settings
 from ..base.errors import Problem
 from ..base.translation import _
 from ..dataset.dataset import Dataset
+from ..dataset.grouping import SliceSpec
 from ..dataset.periods import read_every
 from ..decisions.confidence_rules import read_abstention
 from ..decisions.rules import Rule
@@ -132,6 +133,9 @@ def analyse(
     rule_out: float | Rule | str | None = None,
     rule_in: float | Rule | str | None = None,
     abstain_under: float | str | None = None,
+    by: str | Sequence[str] | None = None,
+    every: str | None = None,
+    reference: str | None = None,
 ) -> Analysis:
     """Give each model of a dataset a threshold, and judge it there.
 
@@ -174,6 +178,8 @@ def analyse(
         With many classes, a case is kept only if its top class scores at least this. Or a rule
         that finds each model's confidence: `"error<=0.02"` or `"coverage>=0.9"`. `summarise`
         then gives the model an `abstention`; its other metrics stay those of all rows.
+    by, every, reference
+        The slices of its summary and its report, which are saved with it: see `summarise`.
 
     Returns
     -------
@@ -204,6 +210,7 @@ def analyse(
     overrides = Overrides(
         lower_is_positive, threshold, rule, assumed, _several(where), split, partial_fpr
     )
+    overrides = replace(overrides, slices=_slices(by, every, reference))
     if calibrate is not None:
         overrides = replace(overrides, calibrate=method_named(calibrate))
     overrides = with_band(overrides, rule_out, rule_in)
@@ -217,13 +224,28 @@ def analyse(
     return Analysis.of(dataset, settings)
 
 
+def _slices(
+    by: str | Sequence[str] | None, every: str | None, reference: str | None
+) -> SliceSpec | None:
+    if every is not None and not by:
+        raise Problem(_("Periods need dates: give `by` a column that holds them."))
+    if reference is not None and not by:
+        raise Problem(_("A reference needs slices: give `by` a column."))
+    period, name = (
+        None if every is None else read_every(every),
+        None if reference is None else str(reference),
+    )
+    return SliceSpec(_several(by), period, name) if by else None
+
+
 def summarise(
     analysis: Analysis | Dataset | Ranking,
-    by: str | None = None,
+    by: str | Sequence[str] | None = None,
     bootstrap: bool = False,
     *,
     find_slices: bool = False,
     every: str | None = None,
+    reference: str | None = None,
 ) -> dict[str, Any]:
     """Every metric, interval and comparison, as plain data.
 
@@ -232,17 +254,20 @@ def summarise(
     analysis
         From `analyse`; or what `load` or `evaluate` returns, at its default threshold.
     by
-        A column, for the metrics of each of its values too.
+        A column, for the metrics of each of its values too; or two, to cross them.
     bootstrap
         Whether to add PR-AUC's interval, which takes a moment.
     find_slices
         Whether to search the other columns, and their pairs, for slices with more errors than
         chance allows. Each model then has `weak_slices`, the strongest evidence first, and
         `slice_search`, which says what was tried. A slice's `where` can be given to `analyse`.
+        Each model after the first also has `regressed_slices`, where it is worse than the first.
     every
         Where `by` holds dates: "day", "week", "month", "quarter" or "year". By default, whichever
         suits their span. The slices are named like `2026-02-03`, `2026-W06`, `2026-02`, `2026-Q1`
         and `2026`.
+    reference
+        The slice that the others' `ratios` are taken against. By default, the largest.
 
     Returns
     -------
@@ -267,8 +292,5 @@ def summarise(
         analysis = analyse(as_dataset(analysis), lower_is_positive=analysis.sign < 0)
     elif isinstance(analysis, Dataset):
         analysis = analyse(analysis)
-    if every is not None and not by:
-        raise Problem(_("Periods need dates: give `by` a column that holds them."))
-    period = None if every is None else read_every(every)
-    options = ReportOptions(by or None, period, bootstrap, find_slices)
+    options = ReportOptions(_slices(by, every, reference), bootstrap, find_slices)
     return Report(analysis, Results(), options).summary()

@@ -7,7 +7,7 @@ from typing import Any, Self, TypeVar
 from ..analysis.analysis import Analysis
 from ..analysis.results import Results
 from ..charts.chart import Chart
-from ..dataset.periods import Every
+from ..dataset.grouping import SliceSpec
 from ..evaluators.evaluator import Evaluator
 from ..evaluators.groups import GroupResult
 from ..evaluators.tasks import evaluator_of
@@ -22,10 +22,8 @@ AnySection = TypeVar("AnySection", bound="Section")
 class ReportOptions:
     """What was asked for beyond the usual report."""
 
-    by: str | None = None
-    """The column to slice by."""
-    every: Every | None = None
-    """The period of slices by date; `None` for whichever suits their span."""
+    by: SliceSpec | None = None
+    """Slices in place of the analysis's own."""
     bootstrap: bool = False
     find_slices: bool = False
     label_errors: bool = False
@@ -72,6 +70,10 @@ class Section:
     @property
     def evaluator(self) -> Evaluator:
         return evaluator_of(self.analysis, self.results)
+
+    @property
+    def slice_spec(self) -> SliceSpec:
+        return self.options.by or self.analysis.settings.view.slices
 
     def sibling(self, kind: type[AnySection]) -> AnySection:
         """Return another section of the same analysis, which shares this one's results."""

@@ -276,7 +276,7 @@ class Documents(QObject):
                 )
                 return
             self._announced, state = None, self.store.state
-            self.store.show(document, can_undo, page=page or state.page, slice_by=state.slice_by)
+            self.store.show(document, can_undo, page=page or state.page)
             self._fetch_other_columns()
 
         self._load(gather, finish, show, directions or {}, REVISING)
@@ -295,9 +295,9 @@ class Documents(QObject):
             remember(path)
         self.store.show(
             document,
-            page="slices" if request.by or request.find_slices else page or self.store.state.page,
-            slice_by=request.by,
-            slice_every=request.every,
+            page="slices"
+            if request.overrides.slices or request.find_slices
+            else page or self.store.state.page,
             hint=hint,
             status=explain_start(analysis) if analysis.settings.policy else "",
             spacing=None,

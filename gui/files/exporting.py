@@ -134,8 +134,7 @@ def report_options(store: Store) -> ReportOptions:
         find_slices=bool(store.analysis.dataset.columns.spare),
         label_errors=isinstance(state.selection, LabelErrors),
     )
-    is_chosen = options.by == state.slice_by
-    return options if is_chosen else replace(options, by=None, every=None)
+    return replace(options, by=None)  # only slices that were chosen
 
 
 def export_report(parent: QWidget, store: Store) -> None:

@@ -31,7 +31,7 @@ def _panes(store: Store) -> QWidget:
         (36, beside((64, lambda _store: findings), (36, ScoresBesideSlices))),
         (64, SlicesPane),
         (50, RowsOfSlice),
-    ))(store)  # fmt: skip
+    ), lambda _store: findings.against)(store)  # fmt: skip
 
 
 def build(context: Context) -> QWidget:

@@ -1,5 +1,7 @@
 """The slices in which the model fails, searched for whenever the threshold comes to rest."""
 
+from functools import partial
+
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
@@ -16,7 +18,7 @@ from engine.sections.slice_search.section import (
 )
 
 from ..state.store import Store
-from ..widgets.basics import Paragraph, down, flat_button
+from ..widgets.basics import Choice, Paragraph, down, flat_button
 from ..widgets.pane import Pane, require_rows
 from ..widgets.table_view import ResultTableView
 
@@ -33,6 +35,8 @@ class FoundSlicesPane(Pane):
         self.table.picked.connect(lambda filters: store.narrow(*filters))
         self.notes = Paragraph("muted", 11)
         self.fill(down((self.table, 1), self.notes, spacing=2))
+        self.against = Choice(_("What to search for"), self._choose_baseline)
+        """It stands beside the answer, since this pane may be hidden."""
         self._shown: SliceSearch | None = None
         self._is_stopped = False
         store.results.stopped_changed.connect(self._notice_cancel)
@@ -61,19 +65,34 @@ class FoundSlicesPane(Pane):
         if (search := self._search()) is not self._shown:
             self._shown = search
             self.notes.say(*search_notes(analysis, search))
-            self.table.show_table(weak_slices_table(analysis, search))
+            self.table.show_table(table := weak_slices_table(analysis, search))
+            self.title.setText(table.title)
 
     def forget(self) -> None:
         self._shown = None
 
     def _search(self) -> SliceSearch:
-        require_rows(self.store.analysis)
+        analysis = self.store.analysis
+        first = analysis.evaluation.model_names[0]
+        regressions = _("Regressions from {baseline}", baseline=first)
+        self.against.offer([(_("Failures"), None), (regressions, 0)])
+        self.against.setVisible(analysis.model_count > 1)
+        if not analysis.model:
+            self.against.select(None)
+        require_rows(analysis)
         if self._is_stopped:
             raise Problem(_("The search was stopped."))
-        search = if_ready(self.store.section(SliceSearchSection).search)
+        search = if_ready(
+            partial(self.store.section(SliceSearchSection).search, self.against.value)
+        )
         if search is None:
             raise Pending(_("Searching…"))
         return search
+
+    def _choose_baseline(self, baseline: int | None) -> None:
+        if baseline == self.store.analysis.model:
+            self.store.show_model(1)
+        self.store.update()
 
     def _notice_cancel(self, is_stopped: bool) -> None:
         """A search that was stopped stays so, whatever else changes, until it is asked for."""

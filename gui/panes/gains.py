@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from engine.analysis.analysis import Analysis
 from engine.analysis.results import if_ready
 from engine.base.translation import _
+from engine.dataset.grouping import SliceSpec
 from engine.dataset.subset import Filter
 from engine.sections.names import name_of
 from engine.sections.slices.gains import Changed, Gains
@@ -32,7 +33,7 @@ class GainsPane(Pane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Gained and lost"))
         self.by = Choice(
-            _("Slice by"), lambda column: store.update(slice_by=column, slice_every=None)
+            _("Slice by"), lambda column: slicing.slice_by(store, SliceSpec((column,)))
         )
         self.compared = Choice(_("Metric to compare"), self._choose_metric)
         self._wanted: str | None = None

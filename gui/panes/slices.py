@@ -9,10 +9,19 @@ from engine.analysis.analysis import Analysis
 from engine.analysis.results import if_ready
 from engine.base.translation import N_, _
 from engine.charts.palette import line_ink
+from engine.dataset.grouping import SliceSpec
 from engine.sections.names import name_of
-from engine.sections.slices.results import SliceResults
+from engine.sections.slices.results import RATIO_KEYS, SliceResults
 from engine.sections.slices.section import SlicesSection
-from engine.sections.slices.tables import VERDICTS, explain_verdicts
+from engine.sections.slices.tables import (
+    CALIBRATION_NAMES,
+    VERDICTS,
+    calibration_table,
+    explain_calibration,
+    explain_ratios,
+    explain_verdicts,
+    ratios_table,
+)
 from engine.sections.slices.timeline import Timeline
 
 from ..state import slicing
@@ -28,25 +37,33 @@ _PERIODS = {
     "quarter": N_("By quarter"),
     "year": N_("By year"),
 }
-_VIEWS = {"line": Timeline.title, "metrics": N_("Metrics")}
+_VIEWS = {
+    "line": Timeline.title,
+    "metrics": N_("Metrics"),
+    "ratios": N_("Ratios"),
+    "calibration": N_("Calibration"),
+}
 
 
 class SlicesPane(ChartPane):
     def __init__(self, store: Store) -> None:
         super().__init__(store, _("Slices by"))
-        self.by = Choice(
-            _("Slice by column"), lambda name: store.update(slice_by=name, slice_every=None)
-        )
+        self.by = Choice(_("Slice by column"), self._choose_columns)
+        self.crossed = Choice(_("Cross with column"), self._choose_columns)
         self.every = Choice(
             _("Length of a period"),
-            lambda every: store.update(slice_every=every),
+            lambda every: slicing.slice_by(store, SliceSpec(slicing.spec_of(store).columns, every)),
             translated(_PERIODS),
+        )
+        self.reference = Choice(
+            _("Reference slice"),
+            lambda name: slicing.slice_by(store, replace(slicing.spec_of(store), reference=name)),
         )
         self.view = Choice(_("What to show of each slice"), lambda _view: self.refresh())
         self.plotted = Choice(_("Metric to plot"), lambda key: store.update(slice_metric=key))
-        for position, control in enumerate((self.by, self.every), 1):
+        for position, control in enumerate((self.by, self.crossed, self.every), 1):
             self.header.insertWidget(position, control)
-        self.add_tools(self.plotted, self.view)
+        self.add_tools(self.view, self.plotted, self.reference)
         self.table = IntervalTable(_("Slices"), map(_, VERDICTS.values()))
         self.table.picked.connect(partial(slicing.toggle_slice, store))
         self.plot.clicked.connect(self._narrow)
@@ -55,68 +72,100 @@ class SlicesPane(ChartPane):
         layout = self.body.layout()
         assert layout
         layout.addWidget(self.table)
-        self.table.hide()
         self._ranks: dict[str, int] = {}
 
     def inputs(self, analysis: Analysis) -> object:
-        return self.store.state.slice_by, self.store.state.slice_every, analysis.model
+        return analysis.settings.view, analysis.recalibration, self.view.value
 
     def draw(self, analysis: Analysis) -> None:
-        self._show(None)
-        is_by_time = slicing.is_by_time(self.store)
-        self.by.offer((name, name) for name in analysis.dataset.columns.names)
-        self.by.select(slicing.column_of(self.store))
+        """Set the controls. This never waits, so that they can undo a choice that fails."""
+        section, is_by_time = slicing.slices_section(self.store), slicing.is_by_time(self.store)
+        columns, spec = analysis.dataset.columns, section.slice_spec
+        self.by.offer((name, name) for name in columns.names)
+        self.by.select(spec.columns[0])
+        others = (name for name in columns.names if name != spec.columns[0])
+        self.crossed.offer(
+            [(_("× another column…"), None), *((f"× {name}", name) for name in others)]
+        )
+        self.crossed.select(spec.columns[-1])
         self.every.setVisible(is_by_time)
-        self.view.offer(translated(_VIEWS)[0 if is_by_time else 1 :])
-        self.view.setVisible(self.view.count() > 1)
-        keys = slicing.slices_section(self.store).plotted_keys
-        self.plotted.offer((name_of(key), key) for key in keys)
+        self.every.select(spec.every)
+        is_offered = {
+            "line": is_by_time and len(spec.columns) == 1,
+            "ratios": not analysis.is_aggregate,
+            "calibration": section.has_calibration,
+        }
+        views = [(title, key) for title, key in translated(_VIEWS) if is_offered.get(key, True)]
+        view = self.view.value if self.view.findText(views[0][0]) == 0 else None
+        self.view.offer(views)
+        self.view.select(view)
+        self.view.setVisible(len(views) > 1)
+        self.reference.setVisible(self.view.value == "ratios")
+        self.plotted.offer((name_of(key), key) for key in section.plotted_keys)
+        self._show_line(self.view.value == "line")
 
     def mark(self, analysis: Analysis) -> None:
-        if chosen := self.store.state.slice_every:
-            self.every.select(chosen)  # even if it makes too many
         section = slicing.slices_section(self.store)
         if self._is_line_unmoved(section):
             return
         slices = section.slices()
         self.every.select(slices.slicing.every)
-        is_line = self.view.value == "line" and slices.slicing.every is not None
-        if is_line == self.plot.isHidden():
-            for widget in (self.plot, self.plotted, self.more):
-                widget.setVisible(is_line)
-            self.table.setVisible(not is_line)
-            self._show(None)
-        hint = f"{_('Click a slice to narrow every pane to it.')} {explain_verdicts(slices)}"
-        self.hint.set_text(slices.slicing.note or hint)
-        if is_line:
+        if self.view.value == "line" and slices.slicing.periods:
             self._mark_line(section, slices)
+            note = explain_verdicts(slices)
         else:
-            self._mark_table(section, slices)
+            note = self._mark_table(section, slices)
+        hint = f"{_('Click a slice to narrow every pane to it.')} {note}"
+        self.hint.set_text(slices.slicing.note or hint)
+
+    def _choose_columns(self, _name: str | None) -> None:
+        columns = filter(None, dict.fromkeys((self.by.value, self.crossed.value)))
+        slicing.slice_by(self.store, SliceSpec(tuple(columns)))
+
+    def _show_line(self, is_line: bool) -> None:
+        for widget in (self.plot, self.plotted, self.more):
+            widget.setVisible(is_line)
+        self.table.setVisible(not is_line)
+        self._show(None)
 
     def _is_line_unmoved(self, section: SlicesSection) -> bool:
         """Whether ROC AUC is plotted in mid-drag, which spares moving hundreds of periods."""
         chart = self.plot.chart
-        if not isinstance(chart, Timeline) or chart.slices.verdicts or self.view.value != "line":
+        if not isinstance(chart, Timeline) or chart.slices.verdicts:
             return False
         is_area = chart.metric.key == section.plotted_key == "roc_auc"
         return is_area and not if_ready(section.verdicts)
 
-    def _mark_table(self, section: SlicesSection, slices: SliceResults) -> None:
-        """The verdicts come when the threshold rests. Until then the order and the scales hold."""
+    def _mark_table(self, section: SlicesSection, slices: SliceResults) -> str:
+        """Show the table, and return a note on it.
+
+        The verdicts come when the threshold rests. Until then the order and the scales hold.
+        """
+        if self.table.isHidden():  # the dates' order is in doubt, so they make no line
+            self._show_line(False)
         if slices.verdicts:
             self._ranks = {group.name: rank for rank, group in enumerate(slices.groups)}
         elif not slices.slicing.is_ordered:
             groups = sorted(slices.groups, key=lambda group: self._ranks.get(group.name, 0))
             slices = replace(slices, groups=groups)
-        table = self.table
-        table.drawn_count, table.ink = len(section.keys), line_ink(slices.analysis.model)
-        warned = {group.filters for group in slices.groups if slices.is_worse(group)}
-        if warned != table.warned:
-            table.warned = warned
-            table.viewport().update()
-        table.show_table(section.table(slices))
+        warned = set()
+        if self.view.value == "ratios" and slices.reference:
+            self.reference.offer(
+                (_("to {slice}", slice=group.name), group.name) for group in slices.slicing.groups
+            )
+            self.reference.select(slices.reference.name)
+            table, drawn, note = ratios_table(slices), len(RATIO_KEYS), explain_ratios()
+        elif self.view.value == "calibration":
+            table = calibration_table(slices, section.calibrations())
+            drawn, note = len(CALIBRATION_NAMES), explain_calibration(slices)
+        else:
+            table, drawn, note = section.table(slices), len(section.keys), explain_verdicts(slices)
+            warned = {group.filters for group in slices.groups if slices.is_worse(group)}
+        self.table.style_intervals(drawn, line_ink(slices.analysis.model), warned)
+        self.table.show_table(table)
         if slices.verdicts:
-            table.measure()
+            self.table.measure()
+        return note
 
     def _mark_line(self, section: SlicesSection, slices: SliceResults) -> None:
         """While the axes stay the same, the plot need not lay them out again."""

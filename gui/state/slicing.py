@@ -1,6 +1,7 @@
 """What the panes of the Slices page share: the columns to slice by."""
 
 from engine.analysis.results import Pace
+from engine.dataset.grouping import SliceSpec
 from engine.dataset.subset import Filter
 from engine.sections.slices.section import SlicesSection
 from engine.sections.slices.slicing import goes_by_time, likely_column
@@ -8,39 +9,44 @@ from engine.sections.slices.slicing import goes_by_time, likely_column
 from .store import Store
 
 
-def column_of(store: Store) -> str:
-    dataset, wanted = store.analysis.dataset, store.state.slice_by
-    if wanted is not None and wanted in dataset.columns.names:
-        return wanted
+def spec_of(store: Store) -> SliceSpec:
+    """Return the slices that were chosen, or else those by a likely column."""
+    dataset, spec = store.analysis.dataset, store.settings.view.slices
+    if spec.columns:
+        return spec
     return store.results.get(
-        "likely column", dataset, lambda _: likely_column(dataset), Pace.INSTANT
+        "likely column", dataset, lambda _: SliceSpec((likely_column(dataset),)), Pace.INSTANT
     )
 
 
+def column_of(store: Store) -> str:
+    return spec_of(store).columns[0]
+
+
 def is_by_time(store: Store) -> bool:
-    inputs = store.analysis.dataset, column_of(store)
-    return store.results.get("by time", inputs, lambda _: goes_by_time(*inputs), Pace.INSTANT)
+    return any(goes_by_time(store.analysis.dataset, column) for column in spec_of(store).columns)
+
+
+def slice_by(store: Store, spec: SliceSpec) -> None:
+    store.edit(lambda settings: settings.slicing(spec))
 
 
 def slices_section(store: Store) -> SlicesSection:
-    every = store.state.slice_every if is_by_time(store) else None
-    plotted = store.state.slice_metric
-    return store.section(SlicesSection, by=column_of(store), every=every, plotted_metric=plotted)
-
-
-def is_in_force(store: Store, filters: tuple[Filter, ...]) -> bool:
-    return bool(filters) and set(filters) <= set(store.settings.subset.filters)
+    return store.section(SlicesSection, by=spec_of(store), plotted_metric=store.state.slice_metric)
 
 
 def toggle_slice(store: Store, filters: tuple[Filter, ...]) -> None:
     """Narrow every pane to a slice. A second click, or one on the overall row, widens again."""
     with store.complaining():
-        slicing, in_force = slices_section(store).slicing(), store.settings.subset.filters
-        # Fewer rows might otherwise call for another column, or for shorter periods.
-        store.update(slice_by=slicing.column, slice_every=slicing.every)
+        spec, subset = spec_of(store), store.settings.subset
         if not filters:
-            store.widen(*(rule for rule in in_force if rule.column == slicing.column))
-        elif is_in_force(store, filters):
-            store.widen(*filters)
+            subset = subset.without(
+                *(rule for rule in subset.filters if rule.column in spec.columns)
+            )
+        elif set(filters) <= set(subset.filters):
+            subset = subset.without(*filters)
         else:
-            store.narrow(*filters)
+            subset = subset.narrowed(store.analysis.dataset, *filters)
+        # Fewer rows might otherwise call for shorter periods, and they may lack the reference.
+        spec = SliceSpec(spec.columns, slices_section(store).slicing().every)
+        store.edit(lambda settings: settings.slicing(spec).with_subset(subset))

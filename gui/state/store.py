@@ -18,7 +18,6 @@ from engine.base.errors import Problem
 from engine.base.progress import Progress
 from engine.base.translation import _
 from engine.charts.score_axes import Spacing
-from engine.dataset.periods import Every
 from engine.dataset.subset import Filter, Subset
 from engine.decisions.confidence_rules import ConfidenceRule
 from engine.decisions.rules import Rule
@@ -73,9 +72,6 @@ class State:
     typed_counts: tuple[str, ...] = ()
     """The layout and the four cells that were typed in Learn."""
     pointed_metric: str | None = None
-    slice_by: str | None = None
-    slice_every: Every | None = None
-    """`None` for whichever suits the dates."""
     slice_metric: str | None = None
     pair: tuple[int, int] = 1, 0
     """The models being compared: a challenger, and its baseline."""

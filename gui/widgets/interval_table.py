@@ -1,11 +1,12 @@
 """A table that draws each interval beside its number, as a forest plot would."""
 
 import math
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Set
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QFontMetrics, QPainter
 
+from engine.base.translation import _
 from engine.sections.table import ResultTable
 
 from .. import theme
@@ -18,23 +19,25 @@ class IntervalTable(ResultTableView):
     """The line down the middle of each drawn column is the value of the top row."""
 
     def __init__(self, name: str, verdicts: Iterable[str]) -> None:
-        """The second column has room for any of the `verdicts`, which arrive after the layout."""
+        """It keeps room for any of the `verdicts`, which arrive after the layout."""
         super().__init__(name, WITH_INTERVAL + 3)
         self._verdict_width = 16 + max(
             map(QFontMetrics(theme.font(13)).horizontalAdvance, verdicts)
         )
         self.pinned_rows = 1
-        self.drawn_count = 0
-        """How many of the last columns are drawn."""
-        self.ink = "accent"
-        self.warned: Container[object] = ()
-        """The keys of the rows that are drawn as a warning."""
+        self._drawn_count, self._ink, self._warned = 0, "", set[object]()
         self._middles: dict[int, float] = {}
         self._reaches: dict[int, float] = {}
         """How far each column's scale goes on either side. It holds still through a drag."""
 
+    def style_intervals(self, count: int, ink: str, warned: Set[object]) -> None:
+        """Draw the last `count` columns, and the rows with the keys `warned` as a warning."""
+        if (count, ink, warned) != (self._drawn_count, self._ink, self._warned):
+            self._drawn_count, self._ink, self._warned = count, ink, set(warned)
+            self.viewport().update()
+
     def show_table(self, table: ResultTable = EMPTY) -> None:
-        columns = range(len(table.headers))[-self.drawn_count :]
+        columns = range(len(table.headers))[-self._drawn_count :]
         before = self._middles
         self._middles = {column: table.rows[0][column].value or 0.0 for column in columns}
         super().show_table(table)
@@ -54,11 +57,12 @@ class IntervalTable(ResultTableView):
     def _min_width(self, column: int) -> int:
         if column in self._middles:
             return max(super()._min_width(column), theme.scaled(_NUMBER_WIDTH) + _LEAST_BAR_WIDTH)
-        return self._verdict_width if column == 1 else super()._min_width(column)
+        is_verdict = column == 1 and self.rows.table.headers[1] == _("Verdict")
+        return self._verdict_width if is_verdict else super()._min_width(column)
 
     def _allocate_widths(self) -> None:
         """Only the drawn columns gain by more room."""
-        self._widths = tuple(self._min_widths[: -self.drawn_count])
+        self._widths = tuple(self._min_widths[: -self._drawn_count])
         super()._allocate_widths()
 
     def _paint_cell(
@@ -77,7 +81,7 @@ class IntervalTable(ResultTableView):
             centre.x() + min(max((value - middle) / self._reaches[column], -1), 1) * bar.width() / 2
             for value in (cell.value, *(cell.bounds or (cell.value, cell.value)))
         )
-        color = theme.color("warning" if self._key_of(row) in self.warned else self.ink)
+        color = theme.color("warning" if self._key_of(row) in self._warned else self._ink)
         painter.fillRect(QRectF(low, centre.y() - 1, high - low, 2), color)
         half = theme.scaled(7) / 2
         painter.fillRect(QRectF(x - half + 0.5, centre.y() - half, 2 * half, 2 * half), color)

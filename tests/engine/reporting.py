@@ -1,6 +1,7 @@
 """Short ways to a report, its slices and a comparison."""
 
 from engine.analysis.results import Results
+from engine.dataset.grouping import SliceSpec
 from engine.evaluators.binary_comparison import compare_decisions
 from engine.evaluators.comparison import Tuning
 from engine.evaluators.tasks import evaluator_of
@@ -10,8 +11,8 @@ from engine.sections.slice_search.search import find_weak_slices
 from engine.sections.slices.section import SlicesSection
 
 
-def report_of(analysis, by=None, **options):
-    return Report(analysis, Results(), ReportOptions(by, **options))
+def report_of(analysis, by=None, every=None, **options):
+    return Report(analysis, Results(), ReportOptions(by and SliceSpec((by,), every), **options))
 
 
 def sliced(analysis, by, **options):

@@ -13,6 +13,7 @@ from engine.base.errors import Problem
 from engine.charts.axes import View
 from engine.charts.shapes import Line
 from engine.cli.commands import report
+from engine.dataset.grouping import SliceSpec
 from engine.sections.slices.slicing import slicing_of
 from tests.engine.reporting import sliced
 
@@ -55,7 +56,7 @@ def days_from(start, span, count=60):
 def test_each_period_holds_its_rows_and_its_filter_picks_them(every, year):
     days = days_from(date(year, 12, 20), 130, 40)
     dataset = load(timed(days))
-    groups = slicing_of(analyse(dataset), "when", every).groups
+    groups = slicing_of(analyse(dataset), SliceSpec(("when",), every)).groups
     names = list(map(NAMES[every], days))
     assert [group.name for group in groups] == sorted(set(names))
     for group in groups:
@@ -104,7 +105,7 @@ def test_periods_that_cannot_be_made_are_refused(when, every, said):
 def test_rows_without_a_date_are_a_slice_and_an_empty_month_is_a_gap():
     when = [f"2026-{month:02}-15" for month in (1, 2, 4, 5) for _row in range(10)]
     analysis = analyse(load(timed([*when, None, "unknown", "2026-02-30"])))
-    slicing = slicing_of(analysis, "when", "month")
+    slicing = slicing_of(analysis, SliceSpec(("when",), "month"))
     undated = slicing.groups[-1]
     assert np.flatnonzero(undated.filters[0].members(analysis.dataset.columns)).tolist() == [
         40,

@@ -213,7 +213,7 @@ def test_ids_texts_and_restatements_are_left_out_and_named():
         "sureness": abs(scores - 0.5),
         "tier": np.array(["low", "middle", "high"])[np.digitize(scores, [0.35, 0.65])],
     }
-    ungrouped = {"ticket_id": np.arange(ROWS) * 7, "note": [f"case {n} of" for n in range(ROWS)]}
+    ungrouped = {"ticket_id": np.arange(ROWS) * 7, "note": [f"case {n}" for n in range(ROWS)]}
     dataset = opened(table | restating | ungrouped)
     dataset = replace(dataset, columns=replace(dataset.columns, bookkeeping=frozenset({"label"})))
     for threshold in (0.5, 0.6):

@@ -72,7 +72,7 @@ def test_a_drag_shows_nothing_stale_and_the_page_stays_still(app, pane):
 
 
 def test_cancel_stops_it_until_it_is_asked_for(app, pane, monkeypatch):
-    def endless(_analysis, progress):
+    def endless(_evaluator, progress, baseline):
         while not threading.Event().wait(0.01):
             progress("Trying columns", 0.5)
 

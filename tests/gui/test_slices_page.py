@@ -5,14 +5,18 @@ from datetime import date
 import polars as pl
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
 
+from engine.sections.slices.tables import BROKEN_COLUMN
+from gui.panes.found_slices import FoundSlicesPane
 from gui.panes.gains import GainsPane
 from gui.panes.histogram import HistogramPane
 from gui.panes.rows import RowsPane
 from tests.engine.test_periods import days_from, timed
-from tests.engine.test_slice_tables import changed, rivals
-from tests.gui.driver import cells_of
+from tests.engine.test_slice_tables import changed, rivals, shifted
+from tests.gui.driver import LEFT, PLAIN, cells_of
 from tests.gui.figures import svg_of
+from tests.gui.test_found_slices import answer as page_answer
 
 _RGB = QImage.Format.Format_RGB32
 
@@ -52,11 +56,16 @@ def test_a_count_of_broken_rows_lists_them_by_mouse_or_keyboard(app, tmp_path):
     fixed, broken = (
         (rows & (table["site"] == "east")).arg_true().to_list() for rows in changed(table)
     )
-    app.click(gains.table.viewport(), gains.table.visualRect(gains.table.rows.index(1, 2)).center())
+    app.click(
+        gains.table.viewport(),
+        gains.table.visualRect(gains.table.rows.index(1, BROKEN_COLUMN)).center(),
+    )
     assert sorted(app.panes(RowsPane)[0].listing.indices()) == broken
+    app.store.update(selection=None)
+    bar = gains.parentWidget().tabs
+    app.click(bar, bar.tabRect(0).center())
     gains.table.setFocus()
-    app.press(Qt.Key.Key_Return)
-    assert app.store.state.selection is None
+    gains.table.selectRow(1)
     app.press(Qt.Key.Key_Return)
     assert sorted(app.panes(RowsPane)[0].listing.indices()) == fixed
 
@@ -86,3 +95,47 @@ def test_beside_many_classes_no_plot_shows_one_against_the_rest(app, tmp_path):
     slices = show(app, tmp_path, table.with_columns(**scores))
     assert "Macro F1" in cells_of(slices.table)[0] and not app.panes(HistogramPane)
     assert [pane.title.text() for pane in app.panes()] == ["Slices by"]
+
+
+def test_ratios_of_crossed_slices_follow_a_drag_and_are_saved(app, tmp_path, answer):
+    table = shifted(3000, groups="ABE")
+    pane = show(app, tmp_path, table)
+    app.pick(pane.crossed, "× sex")
+    app.pick(pane.view, "Ratios")
+    app.pick(pane.reference, "to B, M")
+    plot = app.pane("Scores").plot
+    start = plot.area.center().toPoint()
+    QTest.mousePress(plot.viewport(), LEFT, PLAIN, start)
+    QTest.mouseMove(plot.viewport(), end := start - QPoint(90, 0))
+    app.until(lambda: app.analysis.threshold < 0.45)
+    rows = {row["group × sex"]: row for row in cells_of(pane.table)}
+    top, bottom = (
+        (table.filter(group=group, sex=sex)["score"] >= app.analysis.threshold).mean()
+        for group, sex in ("EF", "BM")
+    )
+    assert next(iter(rows)) == "B, M" and len(rows) == 6
+    assert rows["E, F"]["Share flagged ratio"] == f"{top / bottom:.2f}"
+    QTest.mouseRelease(plot.viewport(), LEFT, PLAIN, end)
+    answer(saved := tmp_path / "groups.limen")
+    app.press(Qt.Key.Key_S, Qt.KeyboardModifier.ControlModifier)
+    app.pick(pane.by, "sex")
+    app.open(saved)
+    app.command("Slices")
+    assert (pane.by.value, pane.crossed.value, pane.reference.value) == ("group", "sex", "B, M")
+    app.click_row(pane.table, [row["group × sex"] for row in cells_of(pane.table)].index("E, F"))
+    assert len(app.pane("Rows").listing) == len(table.filter(group="E", sex="F"))
+
+
+def test_each_slices_calibration_is_one_choice_away(app, tmp_path):
+    pane = show(app, tmp_path, table := shifted(3000))
+    app.pick(pane.view, "Calibration")
+    row, rows = cells_of(pane.table)[1], table.filter(group="E")
+    assert (row["group"], row["Mean probability"]) == ("E", f"{rows['score'].mean():.1%}")
+
+
+def test_the_answer_can_be_where_a_challenger_regressed(app, tmp_path):
+    show(app, tmp_path, rivals(rows=3000))
+    assert page_answer(app).startswith("Nothing found") and not app.panes(FoundSlicesPane)
+    app.pick(app.window.findChild(FoundSlicesPane).against, "Regressions from old_score")
+    assert page_answer(app).startswith("Where site = east, new_score gets")
+    assert cells_of(app.pane("Where it regressed").table)[0]["Slice"] == "site = east"

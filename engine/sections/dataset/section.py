@@ -16,7 +16,7 @@ _MOST_OMISSIONS = 40
 class DatasetSection(Section):
     @property
     def _slicing(self) -> Slicing | None:
-        return self.sibling(SlicesSection).slicing() if self.options.by else None
+        return self.sibling(SlicesSection).slicing() if self.slice_spec.columns else None
 
     def notes(self) -> list[str]:
         slicing = self._slicing

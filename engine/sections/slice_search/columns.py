@@ -18,10 +18,10 @@ from ...dataset.dates import AmbiguousDates, dates_in, holds_dates
 from ...dataset.grouping import MISSING, Grouping, as_texts
 from ...dataset.periods import EPOCH
 from ...dataset.ranges import Ranges
-from ...dataset.subset import Filter, Operator
+from ...dataset.subset import Filter, Operator, lengths_of, on_lengths
 from ...inference.slice_search import Binned
 from ...reading.profile import Profile
-from ..slices.kinds import MOST_UNBINNED, holds_quantities
+from ..slices.kinds import MOST_UNBINNED, holds_free_text, holds_quantities
 
 _MOST_VALUES = 100
 _BINS = 10
@@ -44,7 +44,7 @@ class SearchColumn:
 def search_column(
     columns: Columns, name: str, rows: Ints | None, counts: Weights | None
 ) -> SearchColumn | None:
-    """Bin a column; `None` for ids, free text and the like. `counts` are the weights of `rows`."""
+    """Bin a column; `None` for ids, lists and the like. `counts` are the weights of `rows`."""
     sample = columns.sample[name]
     if sample.dtype.is_nested() or sample.dtype in (pl.Binary, pl.Object, pl.Duration):
         return None
@@ -58,7 +58,11 @@ def search_column(
         with suppress(AmbiguousDates):  # then they are only texts
             return _dates(columns, name, rows, counts)
     elif may_have_digits and holds_quantities(profile):
-        return _numbers(cells, counts)
+        is_row_number = profile.is_index and len(distinct) > MOST_UNBINNED
+        return None if is_row_number else _numbers(cells, counts)
+    if holds_free_text(profile):
+        column = _numbers(lengths_of(cells), counts)
+        return replace(column, filters=list(map(on_lengths, column.filters)))
     is_mostly_distinct = len(distinct) > max(MOST_UNBINNED, 0.6 * len(present))
     # A row of counts is many cases, so there a value may well have just one row.
     if is_mostly_distinct and (counts is None or len(distinct) > _MOST_VALUES):

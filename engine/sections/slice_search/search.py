@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...analysis.analysis import Analysis
+from ...analysis.evaluation import within
 from ...base.arrays import Ints, Mask, pick
 from ...base.progress import Progress, silent
 from ...base.translation import _
@@ -50,7 +51,7 @@ class WeakSlice:
     """Misses are a share of the positives, and false alarms of the negatives."""
     interval: Interval | None
     expected_rate: float
-    """Were each class as hard here as it is overall."""
+    """Were each class as hard here as it is overall; for a regression, the baseline's."""
     p: float
     adjusted_p: float
     """The p with Holm's correction for everything that was tried."""
@@ -76,28 +77,41 @@ class SliceSearch:
     paired_columns: int = 0
     """How many of them were tried in pairs too."""
     ungrouped: Sequence[str] = ()
-    """Columns left out as ids, free text or lists."""
+    """Columns left out as ids or lists."""
     restating: Sequence[str] = ()
     """Columns left out for restating the label, a score or the outcome."""
     beyond_limit: Sequence[str] = ()
+    models: tuple[str, str] | None = None
+    """The challenger and the baseline, if the search was for regressions."""
 
 
-def find_weak_slices(evaluator: Evaluator, progress: Progress = silent) -> SliceSearch:
-    """Search the judged rows for slices in which the model fails. This touches every row."""
-    analysis = evaluator.analysis
-    rows, errors = evaluator.errors(analysis.evaluation.rows)
-    if not errors.is_wrong.any():
-        return SliceSearch(has_errors=False)
+def find_weak_slices(
+    evaluator: Evaluator, progress: Progress = silent, baseline: int | None = None
+) -> SliceSearch:
+    """Search the judged rows for slices in which the model fails. This touches every row.
+
+    Given a baseline, it looks for those in which the model is worse than that one.
+    """
+    analysis, old = evaluator.analysis, None if baseline is None else evaluator.of_model(baseline)
+    rows, errors = evaluator.errors(old.rows if old else analysis.evaluation.rows)
+    tested = errors.against(~old.is_right(rows)) if old else errors
+    models = (analysis.name, old.analysis.name) if old else None
+    if not tested.is_wrong.any():
+        return SliceSearch(has_errors=False, models=models)
     columns, outcome = _columns(analysis, rows, errors, progress)
     searched = search(
-        errors, [column.binned for column in columns], progress, evaluator.tests_classes_apart
+        tested, [column.binned for column in columns], progress, evaluator.tests_classes_apart
     )
     findings = []
     for hit in searched.hits:
         progress(_("Testing the worst slices"), None)
-        findings.append(_weak_slice(evaluator, rows, errors, columns, hit))
+        findings.append(_weak_slice(evaluator, rows, errors, columns, hit, old))
     return replace(
-        outcome, findings=findings, tried=searched.tried, paired_columns=searched.paired_columns
+        outcome,
+        findings=findings,
+        tried=searched.tried,
+        paired_columns=searched.paired_columns,
+        models=models,
     )
 
 
@@ -144,6 +158,7 @@ def _weak_slice(
     errors: Errors,
     columns: Sequence[SearchColumn],
     hit: SliceHit,
+    old: Evaluator | None,
 ) -> WeakSlice:
     """Return a finding on the rows that its filters pick, so that a click agrees with it."""
     analysis, dataset = evaluator.analysis, evaluator.analysis.dataset
@@ -151,21 +166,23 @@ def _weak_slice(
     filters = tuple(condition for term in terms for condition in term)
     is_picked = np.zeros(len(dataset), bool)
     is_picked[Subset(None, filters).rows(dataset)] = True
-    judged = analysis.evaluation.rows
     slice_rows = evaluator.judged_rows(
-        np.flatnonzero(is_picked) if judged is None else judged[is_picked[judged]]
+        within(old.rows if old else analysis.evaluation.rows, is_picked)
     )
     assert slice_rows is not None
     [group] = evaluator.measure_groups([Group("", slice_rows, filters)])
     group, members = evaluator.current(group, with_intervals=True), pick(is_picked, rows)
-    kind: Kind = "all"
-    misses = false_alarms = None
-    if not isinstance(group.estimates, BinaryEstimates):
-        rate, bounds, expected = _errors_in(errors, members)
-    else:
-        kind = _kind_of(hit, errors.classes[members])
+    kind = _kind_of(hit, errors.classes[members]) if evaluator.tests_classes_apart else "all"
+    misses = false_alarms = bounds = None
+    if old:
+        counted = members if kind == "all" else members & (errors.classes == (kind == "misses"))
+        was_wrong = ~old.is_right(rows)
+        rate, expected = (_rate(errors, wrong, counted) for wrong in (errors.is_wrong, was_wrong))
+    elif isinstance(group.estimates, BinaryEstimates):
         false_alarms, misses = (_class_errors(errors, members, true_class) for true_class in (0, 1))
         rate, bounds, expected = _errors_under_conditions(group.estimates, kind)
+    else:
+        rate, bounds, expected = _errors_in(errors, members)
     weights = dataset.sampling.weights
     size = len(slice_rows) if weights is None else weights[slice_rows].sum().item()
     return WeakSlice(
@@ -189,13 +206,14 @@ def _kind_of(hit: SliceHit, classes: Ints) -> Kind:
     return KINDS[hit.true_class if np.ptp(classes) else int(classes[0])]
 
 
-def _class_errors(errors: Errors, members: Mask, true_class: int) -> ClassErrors:
-    def rate(rows: Mask) -> float:
-        weights = None if errors.weights is None else errors.weights[rows]
-        return float(np.average(errors.is_wrong[rows], weights=weights)) if rows.any() else math.nan
+def _rate(errors: Errors, is_wrong: Mask, rows: Mask) -> float:
+    weights = None if errors.weights is None else errors.weights[rows]
+    return float(np.average(is_wrong[rows], weights=weights)) if rows.any() else math.nan
 
-    is_of_class = errors.classes == true_class
-    return ClassErrors(rate(is_of_class & members), rate(is_of_class & ~members))
+
+def _class_errors(errors: Errors, members: Mask, true_class: int) -> ClassErrors:
+    sides = ((errors.classes == true_class) & side for side in (members, ~members))
+    return ClassErrors(*(_rate(errors, errors.is_wrong, rows) for rows in sides))
 
 
 def _errors_in(errors: Errors, members: Mask) -> tuple[float, Interval | None, float]:

@@ -7,7 +7,7 @@ from functools import partial
 from ...analysis.analysis import Analysis
 from ...analysis.results import Pace
 from ...base import display
-from ...base.translation import _, ngettext
+from ...base.translation import N_, _, ngettext
 from ...dataset.grouping import MISSING
 from ...dataset.subset import Filter
 from ..section import Block, Json, Section
@@ -15,6 +15,12 @@ from ..table import Cell, ResultTable, count_cell, footnote, number_cell
 from ..tasks import group_summary
 from .columns import Filters
 from .search import SliceSearch, WeakSlice, find_weak_slices
+
+_REGRESSIONS = {
+    "misses": N_("Where {slice}, {model} misses {rate} of positives, and {baseline} {old}."),
+    "false_alarms": N_("Where {slice}, {model} flags {rate} of negatives, and {baseline} {old}."),
+    "all": N_("Where {slice}, {model} gets {rate} wrong, and {baseline} {old}."),
+}
 
 
 def describe_slice(finding: WeakSlice) -> str:
@@ -25,18 +31,23 @@ def describe_slice(finding: WeakSlice) -> str:
 def _describe_term(filters: Filters) -> str:
     low, *rest = filters
     if low.operator == "no number" or low.values == (MISSING,):
-        return _("{column} is missing", column=low.column)
+        return _("{column} is missing", column=low.subject)
     if not rest:
         return low.describe()
     if rest[0].operator == "<=":  # one number, however it is spelt
         return replace(low, operator="=").describe()
     start, end = (display.localised(edge.values[0]) for edge in filters)
-    return _("{column} from {start} to under {end}", column=low.column, start=start, end=end)
+    return _("{column} from {start} to under {end}", column=low.subject, start=start, end=end)
 
 
-def describe_errors(finding: WeakSlice) -> str:
+def describe_errors(search: SliceSearch, finding: WeakSlice) -> str:
     """Return which way the model goes wrong in a slice."""
     where, misses, false_alarms = describe_slice(finding), finding.misses, finding.false_alarms
+    if search.models:
+        model, baseline = search.models
+        rate, old = map(display.percent, (finding.error_rate, finding.expected_rate))
+        text = _REGRESSIONS[finding.kind]
+        return _(text, slice=where, model=model, rate=rate, old=old, baseline=baseline)
     if not (misses and false_alarms):
         return _(
             "Where {slice}, the model gets {rate} wrong, against {expected} expected.",
@@ -72,7 +83,10 @@ def describe_errors(finding: WeakSlice) -> str:
 def describe_search(search: SliceSearch) -> str:
     """Return the answer in a sentence: the worst slice, or why there is none."""
     if search.findings:
-        return describe_errors(search.findings[0])
+        return describe_errors(search, search.findings[0])
+    if search.models and (search.tried or not search.has_errors):
+        text = N_("Nothing found: no slice stands out as worse with {model} than with {baseline}.")
+        return _(text, model=search.models[0], baseline=search.models[1])
     if not search.has_errors:
         return _("Nothing found: the model makes no errors on these rows.")
     if not search.tried:
@@ -117,7 +131,7 @@ def search_notes(analysis: Analysis, search: SliceSearch) -> Iterator[str]:
     if names := display.listing(search.restating, 6):
         yield _("Left out for restating the label, score or outcome: {columns}.", columns=names)
     if names := display.listing(search.ungrouped, 6):
-        yield _("Left out as ids, free text or lists: {columns}.", columns=names)
+        yield _("Left out as ids or lists: {columns}.", columns=names)
     if names := display.listing(search.beyond_limit, 3):
         yield _("Left out as beyond the limit on columns: {columns}.", columns=names)
 
@@ -125,32 +139,32 @@ def search_notes(analysis: Analysis, search: SliceSearch) -> Iterator[str]:
 def weak_slices_table(analysis: Analysis, search: SliceSearch) -> ResultTable:
     is_binary = not analysis.is_aggregate
     rate = _("Any label wrong") if analysis.is_multilabel else _("Error rate")
-    headers = [
-        _("Slice"),
-        _("Size"),
-        *([_("Errors")] if is_binary else []),
-        analysis.conditions.at_prevalence(rate) if is_binary else rate,
-        _("95% interval"),
-        _("Expected"),
-        _("Holm's p"),
-    ]
     kinds = {"misses": _("Misses"), "false_alarms": _("False alarms"), "all": _("Both kinds")}
-    rows = []
-    for finding in search.findings:
+    title = _("Where it regressed") if search.models else _("Where it fails")
+    if search.models:
+        rates = list(search.models)
+    else:
+        rate = analysis.conditions.at_prevalence(rate) if is_binary else rate
+        rates = [rate, _("95% interval"), _("Expected")]
+
+    def row(finding: WeakSlice) -> list[Cell]:
         errors = number_cell(finding.error_rate, display.percent, finding.interval)
-        rows.append(
-            [
-                Cell(describe_slice(finding)),
-                count_cell(finding.size),
-                *([Cell(kinds[finding.kind])] if is_binary else []),
-                Cell(errors.text, finding.error_rate),
-                Cell(errors.aside or display.DASH, finding.interval[0] if finding.interval else 0),
-                number_cell(finding.expected_rate, display.percent),
-                number_cell(finding.adjusted_p, display.p_value),
-            ]
+        interval = Cell(
+            errors.aside or display.DASH, finding.interval[0] if finding.interval else 0
         )
+        return [
+            Cell(describe_slice(finding)),
+            count_cell(finding.size),
+            *([Cell(kinds[finding.kind])] if is_binary else []),
+            Cell(errors.text, finding.error_rate),
+            *([] if search.models else [interval]),
+            number_cell(finding.expected_rate, display.percent),
+            number_cell(finding.adjusted_p, display.p_value),
+        ]
+
+    headers = [_("Slice"), _("Size"), *([_("Errors")] if is_binary else []), *rates, _("Holm's p")]
     keys = [finding.filters for finding in search.findings]
-    return ResultTable(_("Where it fails"), headers, rows, keys, footnote(analysis))
+    return ResultTable(title, headers, list(map(row, search.findings)), keys, footnote(analysis))
 
 
 def _explain_table(search: SliceSearch) -> Iterator[str]:
@@ -159,7 +173,7 @@ def _explain_table(search: SliceSearch) -> Iterator[str]:
         yield _("For misses, the rates are among positives.")
     if "false_alarms" in kinds:
         yield _("For false alarms, the rates are among negatives.")
-    if kinds:
+    if kinds and not search.models:
         yield _("“Expected” is the error rate if each class were as hard in the slice as overall.")
     if any(
         finding.interval and finding.interval[0] <= finding.expected_rate
@@ -172,27 +186,47 @@ def _explain_table(search: SliceSearch) -> Iterator[str]:
 
 
 class SliceSearchSection(Section):
-    def search(self) -> SliceSearch:
-        evaluator = self.evaluator
-        inputs = evaluator.decision_inputs, self.analysis.conditions
-        return evaluator.cached(
-            "slice search", inputs, partial(find_weak_slices, evaluator), Pace.LONG
-        )
+    def search(self, baseline: int | None = None) -> SliceSearch:
+        """Return where the model fails or, given a baseline, where it regressed."""
+        evaluator, name = self.evaluator, "slice search" if baseline is None else "regressions"
+        old = None if baseline is None else evaluator.of_model(baseline).decision_inputs
+        inputs = evaluator.decision_inputs, old, self.analysis.conditions
+        compute = partial(find_weak_slices, evaluator, baseline=baseline)
+        return evaluator.cached(name, inputs, compute, Pace.LONG)
 
     def applies(self) -> bool:
         return self.options.find_slices
 
     def blocks(self) -> Iterator[Block]:
-        search = self.search()
-        if search.findings:
-            yield weak_slices_table(self.analysis, search)
-        yield describe_search(search)
-        yield from map(describe_errors, search.findings[1:])
-        if notes := " ".join(search_notes(self.analysis, search)):
-            yield notes
+        for search in map(self.search, (None, 0) if self.analysis.model else (None,)):
+            if search.findings:
+                yield weak_slices_table(self.analysis, search)
+            yield describe_search(search)
+            yield from (describe_errors(search, finding) for finding in search.findings[1:])
+            if notes := " ".join(search_notes(self.analysis, search)):
+                yield notes
 
     def summary(self) -> Json:
-        return _summary(self, self.search()) if self.applies() else {}
+        if not self.applies():
+            return {}
+        search = self.search()
+        left_out = {
+            "no_groups": list(search.ungrouped),
+            "restating": list(search.restating),
+            "beyond_limit": list(search.beyond_limit),
+        }
+        summary: Json = {
+            "weak_slices": _findings_summary(self, search),
+            "slice_search": {
+                "slices": search.tried,
+                "columns": list(search.columns),
+                "paired_columns": search.paired_columns,
+                "left_out": left_out,
+            },
+        }
+        if self.analysis.model:
+            summary["regressed_slices"] = _findings_summary(self, self.search(0))
+        return summary
 
     def methods(self) -> Iterator[str]:
         yield _(
@@ -203,13 +237,18 @@ class SliceSearchSection(Section):
             "later finding must hold without the rows of earlier ones. The slices were picked for "
             "looking bad, so their metrics and intervals tend to overstate how bad they are."
         )
+        if self.analysis.model:
+            yield _(
+                "A regression is a slice that holds more than its share of the errors which the "
+                "first model does not make, and that McNemar's test finds worse at the same level."
+            )
 
 
-def _summary(section: Section, search: SliceSearch) -> Json:
+def _findings_summary(section: Section, search: SliceSearch) -> list[Json]:
     slices = []
     for finding in search.findings:
         metrics = group_summary(section, finding.group)
-        facts = {
+        facts: Json = {
             "where": [_as_option(each) for each in finding.filters],
             "rows": len(finding.rows),
             "n": finding.size,
@@ -217,7 +256,9 @@ def _summary(section: Section, search: SliceSearch) -> Json:
             "p": finding.p,
             "p_holm": finding.adjusted_p,
             "error_rate": finding.error_rate,
-            "expected_error_rate": finding.expected_rate,
+            "baseline_error_rate"
+            if search.models
+            else "expected_error_rate": finding.expected_rate,
         }
         if finding.misses and finding.false_alarms:
             facts |= {
@@ -226,23 +267,12 @@ def _summary(section: Section, search: SliceSearch) -> Json:
             }
         intervals = {**metrics["intervals"], "error_rate": finding.interval}
         slices.append(facts | metrics | {"value": describe_slice(finding), "intervals": intervals})
-    return {
-        "weak_slices": slices,
-        "slice_search": {
-            "slices": search.tried,
-            "columns": list(search.columns),
-            "paired_columns": search.paired_columns,
-            "left_out": {
-                "no_groups": list(search.ungrouped),
-                "restating": list(search.restating),
-                "beyond_limit": list(search.beyond_limit),
-            },
-        },
-    }
+    return slices
 
 
 def _as_option(condition: Filter) -> str:
     """Return a filter as `--where` takes it."""
+    column = f"length({condition.column})" if condition.is_on_length else condition.column
     if condition.operator == "no number":
-        return f"{condition.column}={MISSING}"
-    return f"{condition.column}{condition.operator}{condition.values[0]}"
+        return f"{column}={MISSING}"
+    return f"{column}{condition.operator}{condition.values[0]}"

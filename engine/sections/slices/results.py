@@ -1,13 +1,18 @@
 """One model on every slice of a column and on all of them together, as tables and plots need it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from ...analysis.analysis import Analysis
 from ...dataset.subset import Filter
+from ...evaluators.estimates import Estimate
 from ...evaluators.groups import GroupResult
+from ...inference.intervals import ratio_interval
 from .slicing import Slicing
 from .verdicts import Verdict
+
+RATIO_KEYS = "flagged_share", "recall", "fpr", "precision"
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +24,21 @@ class SliceResults:
     """In the order in which they are shown."""
     verdicts: Mapping[tuple[Filter, ...], Verdict]
     """By a slice's filters; empty while the window is computing them."""
+    reference: GroupResult | None
+    """The slice that ratios are taken against; `None` unless a threshold's metrics are in view."""
 
     def is_worse(self, group: GroupResult) -> bool:
         return group.filters in self.verdicts and self.verdicts[group.filters].is_worse
+
+    def ratio(self, group: GroupResult, key: str) -> Estimate:
+        """Return a slice's metric over the reference's."""
+        assert self.reference, "only where there is one"
+        top, bottom = group.estimates[key], self.reference.estimates[key]
+        value = top.value / bottom.value if bottom.value else top.value * math.inf
+        if math.isnan(value) or not (top.interval and bottom.interval):
+            return Estimate(key, value)
+        if group is self.reference:
+            return Estimate(key, value, (value, value))
+        return Estimate(
+            key, value, ratio_interval(top.value, top.interval, bottom.value, bottom.interval)
+        )

@@ -5,25 +5,39 @@ from dataclasses import replace
 from functools import partial
 
 from ...analysis.results import Pace, Pending, if_ready
+from ...base import display
 from ...base.arrays import Ints
 from ...base.errors import Problem
 from ...base.progress import Progress
-from ...base.translation import _
+from ...base.spelling import find_name
+from ...base.translation import N_, _
 from ...charts.axes import Span
 from ...charts.chart import Chart
+from ...dataset.grouping import MISSING
 from ...dataset.subset import Filter
 from ...evaluators.groups import GroupResult
 from ...evaluators.uncertainty import FEW_ROWS, are_instant
 from ...metrics.registry import MATRIX_METRICS, IntervalMethod
+from ..calibration.probabilities import why_no_calibration
 from ..names import name_of, shown_as
 from ..section import Block, Json, Plots, Section
 from ..table import ResultTable
 from ..tasks import group_summary, leading_section, task_sections
+from .calibration import Calibrations, calibrate_slices
 from .charts import Plotted, slices_forest
 from .gains import TRUE_CLASS, Gains, gains_by_slice
-from .results import SliceResults
-from .slicing import Slicing, slicing_of
-from .tables import describe_gains, explain_verdicts, gains_table, slices_table
+from .results import RATIO_KEYS, SliceResults
+from .slicing import OTHER, Slicing, slicing_of
+from .tables import (
+    calibration_table,
+    describe_gains,
+    explain_calibration,
+    explain_ratios,
+    explain_verdicts,
+    gains_table,
+    ratios_table,
+    slices_table,
+)
 from .timeline import Timeline
 from .verdicts import Verdict, judge_slices
 
@@ -37,15 +51,13 @@ class NoSlices(Problem):
 
 
 class SlicesSection(Section):
-    """The column is `options.by`."""
-
     def slicing(self) -> Slicing:
-        analysis, column, every = self.analysis, self.options.by, self.options.every
-        assert column, "it applies only with a column"
+        analysis, spec = self.analysis, self.slice_spec
+        assert spec.columns, "it applies only with a column"
         return self.results.get(
             "slicing",
-            (analysis.evaluation, column, every),
-            lambda _progress: slicing_of(analysis, column, every),
+            (analysis.evaluation, spec.columns, spec.every),
+            lambda _progress: slicing_of(analysis, spec),
             Pace.INSTANT if analysis.dataset.is_small else Pace.BACKGROUND,
             _("Slicing…"),
         )
@@ -73,9 +85,36 @@ class SlicesSection(Section):
             overall = GroupResult(_("Overall"), None, (), self.evaluator.estimates())
         else:
             overall = groups.pop()
+        reference = self._reference(groups)
         if verdicts and not slicing.is_ordered:
             groups.sort(key=lambda group: verdicts[group.filters].rank)
-        return SliceResults(self.analysis, slicing, overall, groups, verdicts)
+        return SliceResults(self.analysis, slicing, overall, groups, verdicts, reference)
+
+    def _reference(self, groups: list[GroupResult]) -> GroupResult | None:
+        """Return the slice that was named or, if the rows have none of that name, the largest."""
+        if self.analysis.is_aggregate:
+            return None
+        if name := self._named_reference():
+            return next((group for group in groups if group.name == name), None)
+        return max(
+            groups, key=lambda group: (group.name not in (MISSING, OTHER), group.estimates.size)
+        )
+
+    def _named_reference(self) -> str | None:
+        wanted = self.slice_spec.reference
+        return wanted and find_name(wanted, [group.name for group in self.slicing().groups])
+
+    @property
+    def has_calibration(self) -> bool:
+        return not (self.analysis.is_aggregate or why_no_calibration(self.analysis))
+
+    def calibrations(self) -> Calibrations:
+        analysis, groups = self.analysis, self._measured()
+        if self.slicing().is_within:
+            groups = [*groups, GroupResult("", self.evaluator.rows, (), self.evaluator.estimates())]
+        inputs = self.slicing(), self.evaluator.inputs, analysis.recalibration
+        compute = partial(calibrate_slices, analysis, groups)
+        return self.evaluator.cached("slice calibration", inputs, compute, Pace.BACKGROUND)
 
     def table(self, slices: SliceResults) -> ResultTable:
         return slices_table(slices, self.keys, leading_section(self).slice_cells)
@@ -84,7 +123,7 @@ class SlicesSection(Section):
         """Return the plot that suits the column. A line's axis stays at `kept` if it can."""
         key = self.plotted_key
         plotted = Plotted(key, name_of(key, self.evaluator.conditions), shown_as(key))
-        is_line = slices.slicing.every
+        is_line = slices.slicing.periods
         chart = Timeline(slices, plotted, kept) if is_line else slices_forest(slices, plotted)
         remarks = [*leading_section(self).describe_task(), *chart.remarks]
         if not slices.slicing.is_within:
@@ -194,8 +233,12 @@ class SlicesSection(Section):
         return work <= _MOST_IN_A_FRAME and are_instant(self.analysis)
 
     def applies(self) -> bool:
-        if self.options.by is None:
+        if not self.slice_spec.columns:
             return False
+        if (wanted := self.slice_spec.reference) and not self._named_reference():
+            names = display.listing(f"“{group.name}”" for group in self.slicing().groups)
+            text = N_("There is no slice “{name}” to take ratios against, only {names}.")
+            raise Problem(_(text, name=wanted, names=names))
         try:
             return bool(self._measured())
         except NoSlices:
@@ -205,6 +248,11 @@ class SlicesSection(Section):
         slices = self.slices()
         yield self.table(slices)
         yield explain_verdicts(slices)
+        # Over many periods, these would bury the rest.
+        if slices.reference and (self.slice_spec.reference or not slices.slicing.every):
+            yield from (ratios_table(slices), explain_ratios())
+        if self.has_calibration and not slices.slicing.every:
+            yield from (calibration_table(slices, self.calibrations()), explain_calibration(slices))
         for section in task_sections(self):
             yield from section.group_blocks(slices.slicing.column, slices.groups)
         yield Plots(self.analysis, [partial(self.chart, slices)], is_wide=True)
@@ -212,15 +260,20 @@ class SlicesSection(Section):
     def summary(self) -> Json:
         if not self.applies():
             return {}
-        verdicts = self.verdicts()
-        return {
-            "slices": [
-                group_summary(self, group)
-                | {"p": verdict.p, "worse": verdict.is_worse, "kind": verdict.kind}
-                for group in self._current(with_intervals=True)
-                if (verdict := verdicts.get(group.filters))
-            ]
-        }
+        slices, records = self.slices(), []
+        calibrations = self.calibrations() if self.has_calibration else {}
+        for group in (group for group in self._current(with_intervals=True) if group.filters):
+            verdict, record = slices.verdicts[group.filters], group_summary(self, group)
+            record |= {"p": verdict.p, "worse": verdict.is_worse, "kind": verdict.kind}
+            if slices.reference:
+                ratios = [slices.ratio(group, key) for key in RATIO_KEYS]
+                record["ratios"] = {ratio.metric: ratio.value for ratio in ratios}
+                record["ratio_intervals"] = {ratio.metric: ratio.interval for ratio in ratios}
+            if fit := calibrations.get(group.filters):
+                shares = {"predicted": fit.predicted, "observed": fit.observed}
+                record["calibration"] = {**fit.figures, **shares, "intervals": fit.intervals}
+            records.append(record)
+        return {"slices": records, "reference": slices.reference and slices.reference.name}
 
     def methods(self) -> Iterator[str]:
         yield _(
@@ -228,6 +281,8 @@ class SlicesSection(Section):
             "one-sided tests of the slice search, with Holm's correction over the slices. With two "
             "classes, misses and false alarms are tested apart too."
         )
+        if not self.analysis.is_aggregate:
+            yield _("A ratio's interval is Donner and Zou's (MOVER), from those of its two rates.")
         if self.slicing().every:
             yield _(
                 "A time counts on the date that it is written with, in its own zone. Weeks start "
@@ -239,7 +294,7 @@ class GainsSection(Section):
     """Each later model against the first, slice by slice."""
 
     def applies(self) -> bool:
-        return self.options.by is not None and self.analysis.model_count > 1
+        return bool(self.slice_spec.columns) and self.analysis.model_count > 1
 
     def _each_challenger(self) -> Iterator[Gains]:
         for challenger in range(1, self.analysis.model_count):

@@ -17,17 +17,17 @@ from ...base.translation import N_, _
 from ...dataset.columns import Columns
 from ...dataset.dataset import Dataset
 from ...dataset.dates import AmbiguousDates, dates_in, holds_dates
-from ...dataset.grouping import MISSING, Grouping
+from ...dataset.grouping import MISSING, Grouping, SliceSpec
 from ...dataset.periods import Every, Period, period_numbers, usual_every
 from ...dataset.ranges import Ranges
-from ...dataset.subset import Filter
+from ...dataset.subset import Filter, lengths_of, on_lengths
 from ...evaluators.groups import Group, split_groups
 from ...reading.profile import Profile
-from .kinds import MOST_UNBINNED, holds_quantities
+from .kinds import MOST_UNBINNED, holds_free_text, holds_quantities
 
 MOST_SLICES = 100
 _BINS = 5
-_OTHER = "(other)"
+OTHER = "(other)"
 MOST_PERIODS = 1100
 """Three years of days."""
 _BY_PERIOD = {
@@ -49,19 +49,24 @@ _RANGE = re.compile(
 @dataclass(frozen=True, eq=False)
 class Slicing:
     column: str
+    """The heading over the groups' names."""
     groups: list[Group]
     is_ordered: bool = False
     """Whether they are ranges or periods, whose own order says something."""
     every: Every | None = None
     periods: dict[str, Period] = field(default_factory=dict)
-    """The period of each group, by its name."""
+    """The period of each group, by its name. Periods crossed with a column have none."""
     note: str = ""
     is_within: bool = True
     """Whether the slices divide the judged rows. Those by the split reach beyond them."""
 
     @property
     def title(self) -> str:
-        return _(_BY_PERIOD[self.every], column=self.column) if self.every else self.column
+        return (
+            _(_BY_PERIOD[self.every], column=self.column)
+            if self.every and self.periods
+            else self.column
+        )
 
 
 def likely_column(dataset: Dataset) -> str:
@@ -108,17 +113,50 @@ def common_values(columns: Columns, name: str) -> tuple[str, ...]:
 
 
 def slice_groups(analysis: Analysis, column: str) -> list[Group]:
-    return slicing_of(analysis, column).groups
+    return slicing_of(analysis, SliceSpec((column,))).groups
 
 
-def slicing_of(analysis: Analysis, column: str, every: Every | None = None) -> Slicing:
-    """Return a column's slices in natural order.
+def slicing_of(analysis: Analysis, spec: SliceSpec) -> Slicing:
+    """Return the slices in natural order.
 
-    A numeric column of many values is cut into fifths, and one of dates into periods, which unless
-    `every` is given suit its span.
+    A quantity of many values is cut into fifths, as is the length of free text. Dates are cut into
+    periods.
     """
+    dataset = analysis.dataset
+    columns = [dataset.columns.find(column) for column in spec.columns]
+    if spec.every and not any(goes_by_time(dataset, column) for column in columns):
+        raise Problem(
+            _(
+                "“{column}” does not hold dates such as 2026-01-31, so it has no periods.",
+                column=columns[0],
+            )
+        )
+    slicings = [_by_column(analysis, column, spec.every, len(columns) > 1) for column in columns]
+    return slicings[0] if len(slicings) == 1 else _crossed(len(dataset), *slicings)
+
+
+def _crossed(row_count: int, first: Slicing, second: Slicing) -> Slicing:
+    codes = np.full(row_count, len(second.groups), np.int16)
+    for index, group in enumerate(second.groups):
+        codes[group.rows] = index
+    grouping = Grouping(None, tuple(group.name for group in second.groups), codes)
+    groups = [
+        Group(f"{outer.name}, {inner.name}", rows, outer.filters + inner.filters)
+        for outer in first.groups
+        for inner, rows in zip(second.groups, grouping.divide(outer.rows), strict=False)
+        if len(rows)
+    ]
+    title = f"{first.column} × {second.column}"
+    if len(groups) > MOST_PERIODS:
+        text = N_("{columns} makes {count} slices, and the most is {most}.")
+        count, most = map(display.count, (len(groups), MOST_PERIODS))
+        raise Problem(_(text, columns=title, count=count, most=most))
+    every = first.every or second.every
+    return Slicing(title, groups, first.is_ordered, every, note=first.note or second.note)
+
+
+def _by_column(analysis: Analysis, column: str, every: Every | None, is_crossed: bool) -> Slicing:
     dataset, columns = analysis.dataset, analysis.dataset.columns
-    column = columns.find(column)
     if goes_by_time(dataset, column):
         try:
             return _by_period(analysis, column, every)
@@ -126,14 +164,13 @@ def slicing_of(analysis: Analysis, column: str, every: Every | None = None) -> S
             if every or columns.cells(column).n_unique() >= MOST_SLICES:
                 raise
             return Slicing(column, _by_value(analysis, column), note=str(ambiguity))
-    if every:
-        raise Problem(
-            _(
-                "“{column}” does not hold dates such as 2026-01-31, so it has no periods.",
-                column=column,
-            )
-        )
-    if is_split_column(dataset, column):
+    if holds_free_text(Profile(columns.sample[column])):
+        groups = [
+            group._replace(filters=on_lengths(group.filters))
+            for group in _by_value(analysis, column, is_by_length=True)
+        ]
+        return Slicing(groups[0].filters[0].subject, groups, is_ordered=True)
+    if is_split_column(dataset, column) and not is_crossed:
         splits = [
             split._replace(filters=(Filter(column, "=", (split.name,)),))
             for split in split_groups(analysis)
@@ -147,12 +184,13 @@ def slicing_of(analysis: Analysis, column: str, every: Every | None = None) -> S
     return Slicing(column, ranges or groups, is_ordered=bool(ranges))
 
 
-def _by_value(analysis: Analysis, column: str) -> list[Group]:
+def _by_value(analysis: Analysis, column: str, is_by_length: bool = False) -> list[Group]:
     dataset, rows = analysis.dataset, analysis.evaluation.rows
     columns, weights = dataset.columns, dataset.sampling.weights
     cells, profile = columns.cells(column, rows), Profile(columns.sample[column])
     most = 2 * _BINS if profile.is_fractional else MOST_UNBINNED
-    if holds_quantities(profile) and cells.n_unique() > most:
+    cells = lengths_of(cells) if is_by_length else cells
+    if (is_by_length or holds_quantities(profile)) and cells.n_unique() > most:
         row_weights = None if weights is None else pick(weights, rows)
         groups = _bins(column, Ranges.of(cells), row_weights)
     else:
@@ -165,7 +203,7 @@ def _by_value(analysis: Analysis, column: str) -> list[Group]:
 
 def _as_ranges(groups: list[Group]) -> list[Group]:
     """Return the groups from the lowest to the highest, or none unless every name is a range."""
-    ranks = {MISSING: (math.inf, True), _OTHER: (math.inf, False)}
+    ranks = {MISSING: (math.inf, True), OTHER: (math.inf, False)}
     for name in (group.name for group in groups if group.name not in ranks):
         if not (match := _RANGE.fullmatch(name)):
             return []
@@ -219,7 +257,7 @@ def _categories(cells: pl.Series, match_case: bool) -> list[Group]:
             Group(name, rows, (Filter(cells.name, "=", (name,)),))
             for name, rows in zip(grouping.names, named, strict=True)
         ),
-        Group(_OTHER, others, (Filter(cells.name, "!=", grouping.names),)),
+        Group(OTHER, others, (Filter(cells.name, "!=", grouping.names),)),
     ]
 
 

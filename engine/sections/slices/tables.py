@@ -1,7 +1,7 @@
 """The table of slices, and that of where a challenger gained and lost."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,6 +10,7 @@ from ...base import display
 from ...base.translation import N_, _
 from ...evaluators.estimates import Estimates
 from ...evaluators.groups import GroupResult
+from ...inference.calibration import FEWEST_CASES
 from ...inference.paired import SIGNIFICANCE, Difference
 from ..names import name_of
 from ..table import (
@@ -18,11 +19,13 @@ from ..table import (
     count_cell,
     estimate_cell,
     footnote,
+    number_cell,
     signed,
     signed_span,
 )
+from .calibration import Calibrations
 from .gains import Change, Gains, SliceGain
-from .results import SliceResults
+from .results import RATIO_KEYS, SliceResults
 from .verdicts import Verdict
 
 VERDICTS = {
@@ -32,8 +35,14 @@ VERDICTS = {
     "doubtful": N_("Could be chance"),
     "none": N_("As expected"),
 }
+CALIBRATION_NAMES = {
+    "observed_to_expected": N_("Observed / expected"),
+    "slope": N_("Slope (ideal 1)"),
+    "brier": N_("Brier score"),
+}
 _MOST_NAMED = 4
-FIXED_COLUMN, BROKEN_COLUMN = 1, 2
+FIXED_COLUMN, BROKEN_COLUMN = 2, 3
+"""Those of a table of one metric."""
 
 
 class _RowsOnDemand(Sequence[list[Cell]]):
@@ -57,36 +66,85 @@ class _RowsOnDemand(Sequence[list[Cell]]):
         return self._made[group]
 
 
-def slices_table(
-    slices: SliceResults, keys: Sequence[str], lead: Callable[[Estimates], dict[str, Cell]]
+def _table(
+    slices: SliceResults,
+    title: str,
+    top: GroupResult,
+    headers: Iterable[str],
+    cells: Callable[[GroupResult], Iterable[Cell]],
 ) -> ResultTable:
-    """Return all the rows first, and then each slice. A row's key is its filters.
-
-    `lead` gives the cells that go before the metrics.
-    """
-    slicing, overall = slices.slicing, slices.overall.estimates
-
-    def row(group: GroupResult) -> list[Cell]:
-        estimates = group.estimates
-        return [
-            Cell(group.name),
-            _verdict_cell(slices.verdicts.get(group.filters)),
-            count_cell(estimates.size),
-            *lead(estimates).values(),
-            *(estimate_cell(estimates[key]) for key in keys),
-        ]
-
-    names = (name_of(key, overall.conditions) for key in keys)
-    groups = [slices.overall, *slices.groups]
+    """Return a table of `top` and then each other slice. A row's key is its filters."""
+    groups = [top, *(group for group in slices.groups if group is not top)]
     return ResultTable(
-        _("Slices of {periods}", periods=slicing.title)
-        if slicing.every
-        else _("Slices by {column}", column=slicing.column),
-        [slicing.column, _("Verdict"), _("Size"), *lead(overall), *names],
-        _RowsOnDemand(groups, row),
+        title,
+        [slices.slicing.column, *headers],
+        _RowsOnDemand(groups, lambda group: [Cell(group.name), *cells(group)]),
         [group.filters for group in groups],
         footnote(slices.analysis),
     )
+
+
+def slices_table(
+    slices: SliceResults, keys: Sequence[str], lead: Callable[[Estimates], dict[str, Cell]]
+) -> ResultTable:
+    """Return the verdicts and the metrics. `lead` gives the cells that go before the metrics."""
+    slicing, overall = slices.slicing, slices.overall.estimates
+
+    def cells(group: GroupResult) -> Iterable[Cell]:
+        yield _verdict_cell(slices.verdicts.get(group.filters))
+        yield count_cell(group.estimates.size)
+        yield from lead(group.estimates).values()
+        yield from (estimate_cell(group.estimates[key]) for key in keys)
+
+    title = _("Slices by {column}", column=slicing.column)
+    if slicing.periods:
+        title = _("Slices of {periods}", periods=slicing.title)
+    names = (name_of(key, overall.conditions) for key in keys)
+    headers = _("Verdict"), _("Size"), *lead(overall), *names
+    return _table(slices, title, slices.overall, headers, cells)
+
+
+def ratios_table(slices: SliceResults) -> ResultTable:
+    reference = slices.reference
+    assert reference, "only where there is one"
+
+    def cells(group: GroupResult) -> Iterable[Cell]:
+        yield count_cell(group.estimates.size)
+        for ratio in (slices.ratio(group, key) for key in RATIO_KEYS):
+            yield number_cell(
+                ratio.value, display.times, None if group is reference else ratio.interval
+            )
+
+    names = (
+        _("{metric} ratio", metric=name_of(key, slices.analysis.conditions)) for key in RATIO_KEYS
+    )
+    title = _("Ratios to {reference}", reference=reference.name)
+    return _table(slices, title, reference, [_("Size"), *names], cells)
+
+
+def calibration_table(slices: SliceResults, calibrations: Calibrations) -> ResultTable:
+    def cells(group: GroupResult) -> Iterable[Cell]:
+        yield count_cell(group.estimates.size)
+        if (fit := calibrations.get(group.filters)) is None:
+            yield from [Cell(display.DASH, math.nan)] * (2 + len(CALIBRATION_NAMES))
+            return
+        yield from (number_cell(share, display.percent) for share in (fit.predicted, fit.observed))
+        for key in CALIBRATION_NAMES:
+            yield number_cell(fit.figures[key], display.decimal, fit.intervals.get(key))
+
+    headers = _("Size"), _("Mean probability"), _("Prevalence"), *map(_, CALIBRATION_NAMES.values())
+    title = slices.analysis.conditions.at_prevalence(_("Calibration of each slice"))
+    return _table(slices, title, slices.overall, headers, cells)
+
+
+def explain_ratios() -> str:
+    return _("Each 95% interval is of one ratio alone, with no correction for the other slices.")
+
+
+def explain_calibration(slices: SliceResults) -> str:
+    if slices.analysis.conditions.prevalence is not None:
+        return _("At an assumed prevalence a slice's own is uncertain, so it has no intervals.")
+    return _("Intervals need {fewest} cases of each outcome.", fewest=FEWEST_CASES)
 
 
 def _verdict_cell(verdict: Verdict | None) -> Cell:
@@ -114,13 +172,15 @@ def gains_table(gains: Gains) -> ResultTable:
     def row(gain: SliceGain) -> list[Cell]:
         change = gain.changes[keys[0]]
         counted = change if len(keys) == 1 else gain
-        cells = [Cell(gain.name), count_cell(counted.fixed), count_cell(counted.broken)]
-        if len(keys) == 1:
-            return [*cells, _gain(change, keys[0]), _outcome(change.gain)]
-        return cells + [_gain(gain.changes[key], key, is_marked=True) for key in keys]
+        return [
+            Cell(gain.name),
+            *([_outcome(change.gain, bool(gain.filters))] if len(keys) == 1 else []),
+            *map(count_cell, (counted.fixed, counted.broken)),
+            *(_gain(gain.changes[key], key, is_marked=len(keys) > 1) for key in keys),
+        ]
 
-    headers = [gains.slicing.column, _("Fixed"), _("Broken")]
-    headers += [f"Δ {name_of(key)}" for key in keys] + ([_("Verdict")] if len(keys) == 1 else [])
+    headers = [gains.slicing.column, *([_("Verdict")] if len(keys) == 1 else [])]
+    headers += [_("Fixed"), _("Broken"), *(f"Δ {name_of(key)}" for key in keys)]
     title = _(
         "{challenger} against {baseline}, slice by slice",
         challenger=gains.challenger.name,
@@ -143,15 +203,18 @@ def _gain(change: Change, key: str, is_marked: bool = False) -> Cell:
     return Cell(mark + show(gain.value), gain.value, span, bounds=gain.interval)
 
 
-def _outcome(gain: Difference) -> Cell:
+def _outcome(gain: Difference, is_slice: bool) -> Cell:
     if gain.interval is None:
         return Cell(_("Not tested"), math.nan)
     p = gain.reported_p
+    aside = _("{p} (Holm)", p=display.p_value(p)) if is_slice else ""
     if gain.winner is None:
-        return Cell(_("Could be chance"), 0)
+        # Its interval, which is of the slice alone, may leave out zero.
+        is_clear_alone = is_slice and gain.interval[0] * gain.interval[1] > 0
+        return Cell(_("Could be chance"), 0, _("after Holm's correction") if is_clear_alone else "")
     if gain.winner == "a":
-        return Cell(_("▲ Gained"), 1 - p, display.p_value(p))
-    return Cell(_("▼ Lost"), p - 1, display.p_value(p))
+        return Cell(_("▲ Gained"), 1 - p, aside)
+    return Cell(_("▼ Lost"), p - 1, aside)
 
 
 def describe_gains(gains: Gains, key: str) -> str:
