@@ -11,7 +11,7 @@ from engine.base import display
 from engine.base.translation import _
 from engine.metrics.registry import LISTED, MATRIX_METRICS, MatrixMetric
 from engine.sections.table import Cell, estimate_cell, in_column
-from engine.sections.threshold.harmonic import HarmonicMean
+from engine.sections.threshold.formulas import on_one_line, work_out
 
 from .. import theme
 from ..dialogs.metrics import MetricsDialog
@@ -151,11 +151,11 @@ class MetricsPane(Pane):
             self.explained = next(iter(self.rows))
         metric, cell = MATRIX_METRICS[self.explained], self.rows[self.explained].cell
         is_rescaled = analysis.conditions.rescales(metric.key)
-        if metric.key == "f1" and (mean := HarmonicMean.of(analysis)).is_defined:
-            symbols, working = mean.in_symbols(), mean.in_numbers()
-        else:
-            symbols = metric.in_symbols()
-            working = metric.in_counts(in_field if is_rescaled else analysis.counts)
+        counts = in_field if is_rescaled else analysis.counts
+        symbols, working = metric.in_symbols(), metric.in_counts(counts)
+        if metric.key == "f1" and counts.tp:  # as the harmonic mean, unless that is 0 / 0
+            symbols = _("2 × precision × recall / (precision + recall)")
+            working = on_one_line(work_out("f1", counts).terms[1])
         self.symbols.set_text(f"{_(metric.name)} = {symbols}")
         self.working.set_text(f"{cell.text} = {working}")
         sentences = [_(metric.answers)]

@@ -13,7 +13,7 @@ def test_pointing_at_f1_works_it_from_precision_and_recall(app):
     metrics = app.pane("Metrics")
     metrics.rows["f1"].setFocus()
     app.settle()
-    assert metrics.working.text == "72.7% = 2 × 80.0% × 66.7% / (80.0% + 66.7%)"
+    assert metrics.working.text == "72.7% = (2 × 0.800 × 0.667) / (0.800 + 0.667)"
 
 
 def test_f1_is_the_same_all_along_each_of_its_curves(app):

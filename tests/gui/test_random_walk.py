@@ -44,6 +44,7 @@ class Walk:
 
     def start(self):
         self.app = Driver(self.folder / "settings")
+        self.app.store.update(topic="digits")  # the lesson shows other data than the walk recounts
         self.do_open()
 
     def step(self):

@@ -22,11 +22,11 @@ class Formula:
     terms: tuple[Term, ...]
 
     def __str__(self) -> str:
-        sides = (
-            " / ".join(f"({line})" if " " in line and len(term) > 1 else line for line in term)
-            for term in self.terms
-        )
-        return " = ".join((self.name, *sides))
+        return " = ".join((self.name, *map(on_one_line, self.terms)))
+
+
+def on_one_line(term: Term) -> str:
+    return " / ".join(f"({line})" if " " in line and len(term) > 1 else line for line in term)
 
 
 def work_out(key: str, counts: Counts | None, adds_up: bool = False) -> Formula:
